@@ -1,0 +1,56 @@
+import type { Problem } from './problems.ts';
+import type { Answer, Conversation } from './record.ts';
+
+/** Something that only the engine can do. Each ends in one event. */
+export const effects = ['open', 'compose', 'click', 'settle', 'reopen', 'watch', 'capture', 'withdraw'] as const;
+export type Effect = (typeof effects)[number];
+
+/** What the page or its traffic said about the round. */
+export interface Observed {
+  conversation?: Conversation | null;
+  model?: string | null;
+  warnings?: string[];
+}
+
+/**
+ * How we know that a send did not land: the latch was revoked before any click, or it blocked the click; or, with the
+ * page unloaded and its traffic watched without a gap, every send was rejected or none left.
+ */
+export type NonDelivery = 'never_clicked' | 'click_blocked' | 'rejected' | 'none_left';
+
+export type RoundEvent =
+  // From admission
+  | { type: 'admitted'; tabId: number; jobId: string; conversation: Conversation | null }
+  | { type: 'parent.failed'; problem: Problem }
+  // From the lease holder
+  | { type: 'leased'; pageHung?: boolean }
+  | { type: 'page.ready' }
+  | { type: 'account.held' }
+  | { type: 'latch.armed'; latchId: string; warnings?: string[] }
+  | ({ type: 'delivery.proven' } & Observed)
+  | { type: 'delivery.ruledOut'; latchId: string; proof: NonDelivery; problem?: Problem }
+  | ({ type: 'conversation.seen' } & Observed)
+  | ({ type: 'conversation.reopened' } & Observed)
+  | { type: 'limit.seen' }
+  | ({ type: 'answer.finished' } & Observed)
+  | { type: 'answer.changed' }
+  | { type: 'answer.captured'; answer: Answer; warnings?: string[] }
+  | { type: 'blocked'; problem: Problem; partial?: Answer }
+  | { type: 'page.lost' }
+  | { type: 'page.usable' }
+  | { type: 'interrupted' }
+  | ({ type: 'withdrawn'; sent: 'no' | 'yes' | 'unknown'; partial?: Answer } & Observed)
+  // From a person
+  | { type: 'cancel' }
+  | { type: 'retry' }
+  | { type: 'recover' }
+  | { type: 'resend' }
+  | { type: 'restored' };
+
+/** What the store knows when it applies an event, and a pure machine cannot. */
+export interface Stamp {
+  at: number;
+  account: { heldByAnother: boolean; layoutFailures: number };
+}
+
+export type StampedEvent = RoundEvent & Stamp;

@@ -1,0 +1,187 @@
+import { and, enqueueActions, not } from 'xstate';
+import type { Problem } from './problems.ts';
+import { roundSetup } from './setup.ts';
+
+const blame = (params: Problem) => ({ type: 'blame', params }) as const;
+
+const crashLoop = blame({ code: 'crash_loop', message: 'The worker or the page crashed each time that it was tried.' });
+const unproven = blame({ code: 'delivery_not_proven', message: 'It cannot be told whether the site took the prompt.' });
+const overdue = blame({ code: 'deadline_exceeded', message: 'The deadline passed while the page was not responding.' });
+const refused = blame({ code: 'send_not_accepted', message: 'The page did not send the prompt when it was told to.' });
+const restored = blame({
+  code: 'delivery_not_proven',
+  message: 'This round comes from a backup, and may have been sent after the backup was made.',
+});
+
+/** What to do about a problem, in any step that holds the tab. */
+const blocked = [
+  { guard: 'cancelRequested', target: 'recovering', reenter: true },
+  { guard: 'anotherHoldsAccount', target: 'queued', actions: ['coolAccount', 'releaseTab'] },
+  { guard: 'needsPerson', target: 'needsHuman', actions: 'noteProblem' },
+  { guard: 'mayWait', target: 'coolingDown', actions: ['noteProblem', 'coolAccount'] },
+  { guard: 'mayRollOver', target: 'rollingOver' },
+  { target: 'failed', actions: ['noteProblem', 'coolAccount'] },
+] as const;
+
+/** A lease in the middle of a step means that its last holder died or lost the page. */
+const leasedAgain = [
+  { guard: and(['crashesTooOften', 'cancelRequested']), target: 'cancelled' },
+  { guard: and(['crashesTooOften', 'deliveryUnknown']), target: 'needsHuman', actions: unproven },
+  { guard: 'crashesTooOften', target: 'failed', actions: crashLoop },
+  { guard: 'hangsPastDeadline', target: 'failed', actions: overdue },
+  { target: 'recovering', reenter: true, actions: ['countCrash', 'noteLease'] },
+] as const;
+
+const fromBackup = [
+  { guard: and(['maybeSent', not('deliveryUnknown')]), target: 'queued', reenter: true, actions: 'distrustBackup' },
+  { target: 'needsHuman', reenter: true, actions: ['distrustBackup', restored] },
+] as const;
+
+const holdingTab = {
+  blocked,
+  leased: leasedAgain,
+  restored: fromBackup,
+  cancel: { actions: 'requestCancel' },
+  interrupted: { guard: 'cancelRequested', target: 'recovering', reenter: true },
+} as const;
+
+const waitingForAdmission = {
+  admitted: { target: 'leasing', actions: 'takeTab' },
+  restored: fromBackup,
+  cancel: 'cancelled',
+} as const;
+
+const delivered = { target: 'awaiting', actions: 'noteDelivery' } as const;
+
+const opening = {
+  ...holdingTab,
+  'page.ready': 'preparing',
+  'account.held': [
+    { guard: 'cancelRequested', target: 'recovering' },
+    { target: 'queued', actions: 'releaseTab' },
+  ],
+  // A person may have pressed Send on our draft.
+  'delivery.proven': delivered,
+  blocked: [
+    {
+      guard: and(['layoutKeepsFailing', not('anotherHoldsAccount'), not('cancelRequested')]),
+      target: 'needsHuman',
+      actions: 'noteProblem',
+    },
+    ...blocked,
+  ],
+} as const;
+
+/** Only proof about the very latch that was committed makes a round unsent again. */
+const ruledOut = [
+  {
+    guard: and(['isCurrentLatch', 'refusedTooOften', not('cancelRequested')]),
+    target: 'failed',
+    actions: ['noteNotSent', refused, 'noteProblem'],
+  },
+  { guard: and(['isCurrentLatch', 'hasProblem']), actions: ['countRefusal', 'noteNotSent', 'raiseProblem'] },
+  { guard: 'isCurrentLatch', target: 'recovering', reenter: true, actions: ['countRefusal', 'noteNotSent'] },
+] as const;
+
+const again = { target: 'queued', actions: 'startAfresh' } as const;
+const decisions = {
+  retry: { guard: 'neverSent', ...again },
+  recover: { guard: 'maybeSent', ...again },
+  resend: { guard: 'deliveryUnknown', target: 'queued', actions: ['noteNotSent', 'startAfresh'] },
+} as const;
+
+export const roundMachine = roundSetup.createMachine({
+  id: 'round',
+  context: ({ input }) => input,
+  initial: 'queued',
+  states: {
+    queued: {
+      entry: 'requeue',
+      on: { ...waitingForAdmission, 'parent.failed': { target: 'failed', actions: 'noteProblem' } },
+    },
+
+    leasing: {
+      on: {
+        leased: [
+          { guard: 'neverSent', target: 'preflight', actions: 'noteLease' },
+          { target: 'recovering', actions: 'noteLease' },
+        ],
+        restored: fromBackup,
+        cancel: 'cancelled',
+      },
+    },
+
+    preflight: { entry: 'open', on: opening },
+
+    preparing: {
+      entry: 'compose',
+      on: {
+        ...holdingTab,
+        'latch.armed': [
+          { guard: 'cancelRequested', target: 'recovering' },
+          { target: 'sending', actions: ['noteLatch', 'observe'] },
+        ],
+      },
+    },
+
+    // The only way in is from `preparing`, with a new latch: whoever finds a round here never clicks.
+    sending: {
+      entry: 'click',
+      on: {
+        ...holdingTab,
+        'delivery.proven': delivered,
+        'delivery.ruledOut': ruledOut,
+      },
+    },
+
+    awaiting: {
+      entry: ['releaseAccount', 'watch'],
+      exit: 'forgiveOldCrashes',
+      on: {
+        ...holdingTab,
+        'conversation.seen': { actions: 'observe' },
+        'limit.seen': { actions: 'coolAccount' },
+        'page.lost': 'recovering',
+        'answer.finished': { target: 'capturing', actions: 'observe' },
+      },
+    },
+
+    capturing: {
+      entry: 'capture',
+      on: {
+        ...holdingTab,
+        'answer.changed': 'awaiting',
+        'answer.captured': { target: 'captured', actions: 'noteAnswer' },
+      },
+    },
+
+    recovering: {
+      entry: enqueueActions(({ context, enqueue }) => {
+        if (context.cancelRequested) enqueue('withdraw');
+        else if (context.sent === 'unknown') enqueue('settle');
+        else if (context.sent === 'yes') enqueue('reopen');
+      }),
+      always: { guard: 'mayStartOver', target: 'preflight' },
+      on: {
+        ...holdingTab,
+        'delivery.proven': { guard: 'deliveryUnknown', ...delivered },
+        'delivery.ruledOut': ruledOut,
+        'conversation.reopened': { guard: not('deliveryUnknown'), target: 'awaiting', actions: 'observe' },
+        withdrawn: { guard: 'cancelRequested', target: 'cancelled', actions: 'noteWithdrawal' },
+      },
+    },
+
+    rollingOver: { entry: ['rollOver', 'open'], on: opening },
+
+    coolingDown: { entry: 'waitOutside', on: waitingForAdmission },
+
+    needsHuman: {
+      entry: 'park',
+      on: { ...decisions, 'page.usable': 'queued', restored: fromBackup, cancel: 'cancelled' },
+    },
+
+    captured: { type: 'final', entry: ['end', 'clearProblem'] },
+    failed: { entry: 'end', on: decisions },
+    cancelled: { entry: ['end', 'clearProblem'], on: { recover: decisions.recover } },
+  },
+});

@@ -1,0 +1,22 @@
+import type { Facts } from './record.ts';
+
+/** Sends that provably never landed, before the round gives up. */
+export const MAX_REFUSED_SENDS = 3;
+/** From this many crashes in a row a round resumes alone, so that it takes no other down with it. */
+export const SUSPECT_CRASHES = 3;
+export const MAX_CRASHES = 8;
+/** A round that was watched this long before a crash did not cause it. */
+export const PROBATION_MS = 30_000;
+/** The third page in a row that we cannot read holds the account. */
+export const LAYOUT_FAILURES_BEFORE_HOLD = 2;
+/** How long one round may keep the others from typing. */
+export const SEND_TURN_MS = 120_000;
+const UNREACHABLE_PAUSE_MS = 15_000;
+
+export function isOverdue({ deadlineAt }: Facts, at: number): boolean {
+  return deadlineAt !== null && at >= deadlineAt;
+}
+
+export function pauseFor(code: string | undefined, { request }: Facts): number {
+  return code === 'site_unreachable' ? Math.min(UNREACHABLE_PAUSE_MS, request.cooldownMs) : request.cooldownMs;
+}

@@ -1,0 +1,37 @@
+/**
+ * What can stand between a round and its answer, and what the machine does about it:
+ * - `signIn`: park the round and hold its account until a person has made the site usable
+ * - `decide`: park this round alone
+ * - `wait`: cool the account down, then try again
+ * - `fail`: end the round
+ */
+export const problems = {
+  signed_out: 'signIn',
+  human_check: 'signIn',
+  account_blocked: 'signIn',
+  delivery_not_proven: 'decide',
+  conversation_not_found: 'decide',
+  rate_limited: 'wait',
+  site_unreachable: 'wait',
+  conversation_full: 'fail',
+  conversation_mismatch: 'fail',
+  conversation_busy: 'fail',
+  layout_changed: 'fail',
+  prompt_not_entered: 'fail',
+  prompt_rejected: 'fail',
+  send_not_accepted: 'fail',
+  provider_error: 'fail',
+  answer_cut_off: 'fail',
+  submitted_no_response_proof: 'fail',
+  witness_mismatch: 'fail',
+  deadline_exceeded: 'fail',
+  parent_failed: 'fail',
+  crash_loop: 'fail',
+} as const;
+
+export type ProblemCode = keyof typeof problems;
+
+export interface Problem {
+  code: ProblemCode;
+  message: string;
+}

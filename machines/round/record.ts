@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import { problems, type ProblemCode } from './problems.ts';
+
+export const RECORD_VERSION = 1;
+
+export const stepSchema = z.enum([
+  'queued',
+  'leasing',
+  'preflight',
+  'preparing',
+  'sending',
+  'awaiting',
+  'capturing',
+  'captured',
+  'failed',
+  'cancelled',
+  'coolingDown',
+  'rollingOver',
+  'recovering',
+  'needsHuman',
+]);
+
+const time = z.number();
+const problemCode = z.enum(Object.keys(problems) as ProblemCode[]);
+const conversationSchema = z.object({ id: z.string(), url: z.string() });
+
+/** What was asked. Fixed at dispatch; the prompt's text is stored beside the record. */
+const requestSchema = z.object({
+  provider: z.string(),
+  /** The browser that runs the round. */
+  profile: z.string(),
+  /** The machine that submitted it, and writes its files. */
+  machine: z.string(),
+  sentinel: z.string(),
+  promptHash: z.string(),
+  promptChars: z.int(),
+  /** Equal for dispatches that ask for the same thing. */
+  fingerprint: z.string(),
+  key: z.string().nullable(),
+  label: z.string().nullable(),
+  parentId: z.string().nullable(),
+  /** The page to start from; null is a new chat. */
+  url: z.string().nullable(),
+  output: z.string().nullable(),
+  mayRollOver: z.boolean(),
+  deadlineMs: z.number(),
+  graceMs: z.number(),
+  cooldownMs: z.number(),
+  rateLimitRetries: z.int(),
+  spacingMs: z.number(),
+});
+
+const answerSchema = z.object({
+  hash: z.string(),
+  chars: z.int(),
+  /** Null for a partial text. */
+  proof: z.enum(['sentinel', 'stream_end']).nullable(),
+  capture: z.enum(['stream', 'copy', 'dom']),
+});
+
+const factsSchema = z.object({
+  id: z.string(),
+  request: requestSchema,
+  createdAt: time,
+  updatedAt: time,
+  endedAt: time.nullable(),
+  /** The one job that may act for this round. */
+  jobId: z.string().nullable(),
+  leasedAt: time.nullable(),
+  tabId: z.int().nullable(),
+  holdsTab: z.boolean(),
+  holdsConversation: z.boolean(),
+  /** The account admits no other round until this one finds the site usable. */
+  holdsAccount: z.boolean(),
+  /** It has been admitted before, so it goes first. */
+  resumed: z.boolean(),
+  coolUntil: time.nullable(),
+  conversation: conversationSchema.nullable(),
+  rolledOverFrom: conversationSchema.nullable(),
+  sent: z.enum(['no', 'yes', 'unknown']),
+  /** The latch of the send that may be in flight. Only proof about this very latch allows another. */
+  latchId: z.string().nullable(),
+  acceptedAt: time.nullable(),
+  deadlineAt: time.nullable(),
+  cancelRequested: z.boolean(),
+  counts: z.object({ crashes: z.int(), refusedSends: z.int(), rateLimits: z.int() }),
+  problem: z.object({ code: problemCode, message: z.string() }).nullable(),
+  model: z.string().nullable(),
+  answer: answerSchema.nullable(),
+  warnings: z.array(z.string()),
+});
+
+export const roundSchema = factsSchema.extend({ version: z.literal(RECORD_VERSION), step: stepSchema });
+
+export type Step = z.infer<typeof stepSchema>;
+export type Conversation = z.infer<typeof conversationSchema>;
+export type RoundRequest = z.infer<typeof requestSchema>;
+export type Answer = z.infer<typeof answerSchema>;
+export type Facts = z.infer<typeof factsSchema>;
+export type Round = z.infer<typeof roundSchema>;
+
+export function newRound(id: string, request: RoundRequest, conversation: Conversation | null, at: number): Round {
+  return {
+    version: RECORD_VERSION,
+    step: 'queued',
+    id,
+    request,
+    createdAt: at,
+    updatedAt: at,
+    endedAt: null,
+    jobId: null,
+    leasedAt: null,
+    tabId: null,
+    holdsTab: false,
+    holdsConversation: false,
+    holdsAccount: false,
+    resumed: false,
+    coolUntil: null,
+    conversation,
+    rolledOverFrom: null,
+    sent: 'no',
+    latchId: null,
+    acceptedAt: null,
+    deadlineAt: null,
+    cancelRequested: false,
+    counts: { crashes: 0, refusedSends: 0, rateLimits: 0 },
+    problem: null,
+    model: null,
+    answer: null,
+    warnings: [],
+  };
+}

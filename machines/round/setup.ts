@@ -1,0 +1,167 @@
+import { assign, raise, setup } from 'xstate';
+import { effects, type Effect, type Observed, type StampedEvent } from './events.ts';
+import * as policy from './policy.ts';
+import { problems, type Problem } from './problems.ts';
+import type { Facts } from './record.ts';
+
+interface Now {
+  context: Facts;
+  event: StampedEvent;
+}
+
+const update = (change: (now: Now) => Partial<Facts>) =>
+  assign<Facts, StampedEvent, undefined, StampedEvent, never>(change);
+
+const problemOf = ({ event }: Now): Problem | undefined => ('problem' in event ? event.problem : undefined);
+const codeOf = (now: Now): string | undefined => problemOf(now)?.code;
+const remedyOf = (now: Now): string | undefined => {
+  const problem = problemOf(now);
+  return problem && problems[problem.code];
+};
+
+function observed({ context, event }: Now): Partial<Facts> {
+  const { conversation, model, warnings = [] } = event as Observed;
+  return {
+    // The first lasting address is the round's own: a tab that wanders off does not change it.
+    conversation: context.conversation ?? conversation ?? null,
+    model: model ?? context.model,
+    warnings: [...new Set([...context.warnings, ...warnings])],
+  };
+}
+
+const counted = ({ counts }: Facts, name: keyof Facts['counts']): Partial<Facts> => ({
+  counts: { ...counts, [name]: counts[name] + 1 },
+});
+
+const fresh = { crashes: 0, refusedSends: 0, rateLimits: 0 };
+
+/** A click that a crash forestalled is not the page's doing, and rate limits have a count of their own. */
+const isRefusal = (now: Now): boolean =>
+  now.event.type === 'delivery.ruledOut' && now.event.proof !== 'never_clicked' && codeOf(now) !== 'rate_limited';
+
+/** The round's vocabulary. An effect is a name and no more: the engine runs it once its step is committed. */
+export const roundSetup = setup({
+  types: { context: {} as Facts, events: {} as StampedEvent, input: {} as Facts },
+
+  guards: {
+    neverSent: ({ context }) => context.sent === 'no',
+    maybeSent: ({ context }) => context.sent !== 'no',
+    deliveryUnknown: ({ context }) => context.sent === 'unknown',
+    cancelRequested: ({ context }) => context.cancelRequested,
+    mayStartOver: ({ context }) => context.sent === 'no' && !context.cancelRequested,
+    isCurrentLatch: ({ context, event }) => 'latchId' in event && event.latchId === context.latchId,
+    crashesTooOften: ({ context }) => context.counts.crashes >= policy.MAX_CRASHES,
+    hangsPastDeadline: ({ context, event }) =>
+      event.type === 'leased' && !!event.pageHung && context.counts.crashes > 0 && policy.isOverdue(context, event.at),
+    refusedTooOften: (now) => isRefusal(now) && now.context.counts.refusedSends + 1 >= policy.MAX_REFUSED_SENDS,
+    hasProblem: (now) => problemOf(now) !== undefined,
+    anotherHoldsAccount: (now) =>
+      now.event.account.heldByAnother &&
+      now.context.sent === 'no' &&
+      (remedyOf(now) === 'signIn' || remedyOf(now) === 'wait' || codeOf(now) === 'layout_changed'),
+    needsPerson: (now) => remedyOf(now) === 'signIn' || remedyOf(now) === 'decide',
+    layoutKeepsFailing: (now) =>
+      codeOf(now) === 'layout_changed' && now.event.account.layoutFailures >= policy.LAYOUT_FAILURES_BEFORE_HOLD,
+    mayWait: (now) =>
+      codeOf(now) === 'site_unreachable' ||
+      (codeOf(now) === 'rate_limited' && now.context.counts.rateLimits < now.context.request.rateLimitRetries),
+    mayRollOver: (now) => {
+      const { sent, request, conversation, rolledOverFrom } = now.context;
+      return (
+        codeOf(now) === 'conversation_full' && sent === 'no' && request.mayRollOver && !!conversation && !rolledOverFrom
+      );
+    },
+  },
+
+  actions: {
+    ...(Object.fromEntries(effects.map((name) => [name, () => {}])) as Record<Effect, () => void>),
+
+    takeTab: update(({ context, event }) =>
+      event.type === 'admitted'
+        ? {
+            tabId: event.tabId,
+            jobId: event.jobId,
+            conversation: context.conversation ?? event.conversation,
+            holdsTab: true,
+            holdsConversation: true,
+            resumed: true,
+            problem: null,
+          }
+        : {},
+    ),
+    noteLease: update(({ event }) => ({ leasedAt: event.at })),
+    countCrash: update(({ context }) => counted(context, 'crashes')),
+    forgiveOldCrashes: update(({ context, event }) =>
+      event.at - (context.leasedAt ?? 0) > policy.PROBATION_MS && !policy.isOverdue(context, event.at)
+        ? { counts: { ...context.counts, crashes: 0 } }
+        : {},
+    ),
+    observe: update(observed),
+    noteLatch: update(({ event }) => ('latchId' in event ? { latchId: event.latchId, sent: 'unknown' } : {})),
+    noteDelivery: update((now) => ({
+      ...observed(now),
+      sent: 'yes',
+      latchId: null,
+      acceptedAt: now.event.at,
+      deadlineAt: now.event.at + now.context.request.deadlineMs,
+      counts: { ...now.context.counts, crashes: 0 },
+    })),
+    noteNotSent: update(() => ({ sent: 'no', latchId: null })),
+    countRefusal: update((now) => (isRefusal(now) ? counted(now.context, 'refusedSends') : {})),
+    raiseProblem: raise(({ event }) => ({ ...event, type: 'blocked' }) as StampedEvent),
+    noteProblem: update((now) => ({
+      problem: problemOf(now) ?? now.context.problem,
+      answer: ('partial' in now.event ? now.event.partial : undefined) ?? now.context.answer,
+    })),
+    blame: assign<Facts, StampedEvent, Problem, StampedEvent, never>((_, problem) => ({ problem })),
+    noteAnswer: update((now) => ({ ...observed(now), answer: 'answer' in now.event ? now.event.answer : null })),
+    noteWithdrawal: update((now) => {
+      if (now.event.type !== 'withdrawn') return {};
+      const { sent, partial } = now.event;
+      return { ...observed(now), sent: now.context.sent === 'yes' ? 'yes' : sent, answer: partial ?? null };
+    }),
+    requestCancel: update(() => ({ cancelRequested: true })),
+    coolAccount: update((now) =>
+      remedyOf(now) === 'wait' || now.event.type === 'limit.seen'
+        ? { coolUntil: now.event.at + policy.pauseFor(codeOf(now), now.context) }
+        : {},
+    ),
+    waitOutside: update((now) => ({
+      jobId: null,
+      holdsAccount: true,
+      ...(codeOf(now) === 'rate_limited' && counted(now.context, 'rateLimits')),
+    })),
+    rollOver: update(({ context }) => ({
+      rolledOverFrom: context.conversation,
+      conversation: null,
+      problem: null,
+      warnings: [
+        ...context.warnings,
+        'The conversation was full, so this went to a new chat without its earlier context.',
+      ],
+    })),
+    park: update(({ context }) => ({
+      // The reaper queues this job every few seconds; it only looks.
+      jobId: context.holdsTab ? `${context.id}-look` : null,
+      latchId: null,
+      holdsAccount: context.problem !== null && problems[context.problem.code] !== 'decide',
+    })),
+    releaseAccount: update(() => ({ holdsAccount: false })),
+    releaseTab: update(() => ({ holdsTab: false })),
+    requeue: update(() => ({ jobId: null, holdsAccount: false, problem: null, endedAt: null, cancelRequested: false })),
+    startAfresh: update(({ context, event }) => ({
+      counts: fresh,
+      deadlineAt: context.sent === 'yes' ? event.at + context.request.deadlineMs : null,
+    })),
+    distrustBackup: update(({ context }) => ({ sent: context.sent === 'yes' ? 'yes' : 'unknown', holdsTab: false })),
+    clearProblem: update(() => ({ problem: null })),
+    end: update(({ event }) => ({
+      endedAt: event.at,
+      jobId: null,
+      latchId: null,
+      holdsTab: false,
+      holdsConversation: false,
+      holdsAccount: false,
+    })),
+  },
+});

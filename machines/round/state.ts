@@ -1,0 +1,35 @@
+import type { Round } from './record.ts';
+
+/** The coarse states that callers see; `step` is the machine's own. */
+export const states = ['queued', 'dispatching', 'awaiting', 'needs_human', 'captured', 'failed', 'cancelled'] as const;
+export type State = (typeof states)[number];
+
+export function stateOf({ step, sent }: Pick<Round, 'step' | 'sent'>): State {
+  switch (step) {
+    case 'queued':
+    case 'captured':
+    case 'failed':
+    case 'cancelled':
+      return step;
+    case 'needsHuman':
+      return 'needs_human';
+    default:
+      return sent === 'yes' ? 'awaiting' : 'dispatching';
+  }
+}
+
+export function hasEnded(state: string): boolean {
+  return state === 'captured' || state === 'failed' || state === 'cancelled';
+}
+
+export function awaitsAdmission({ step }: Pick<Round, 'step'>): boolean {
+  return step === 'queued' || step === 'coolingDown';
+}
+
+export function holdsSlot({ step }: Pick<Round, 'step'>): boolean {
+  return !hasEnded(step) && !awaitsAdmission({ step }) && step !== 'needsHuman';
+}
+
+export function accountOf({ request }: { request: Pick<Round['request'], 'profile' | 'provider'> }): string {
+  return `${request.profile}/${request.provider}`;
+}

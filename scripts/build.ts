@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { manifest } from '../src/contract/manifest.ts';
+import type { Build } from '../src/contract/wire.ts';
+
+export const root = resolve(import.meta.dirname, '..');
+
+const processes = {
+  cli: 'src/cli/main.ts',
+  supervisor: 'src/daemon/supervisor/main.ts',
+  daemon: 'src/daemon/main.ts',
+  worker: 'workers/main.ts',
+};
+
+/** Bundles of their own, which an `import()` loads by path, so that nothing parses code that it does not run. */
+const onDemand = {
+  local: 'src/local/index.ts',
+  lifecycle: 'src/client/lifecycle.ts',
+  text: 'src/home/text.ts',
+  markdown: 'src/browser/markdown.ts',
+  simulator: 'src/simulator/index.ts',
+};
+
+const pages = {
+  'page-agent': 'src/browser/page/main.ts',
+  'simulator-page': 'src/simulator/page/main.ts',
+};
+
+const splitting: Plugin = {
+  name: 'on demand',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
+      const [name] =
+        Object.entries(onDemand).find(([, source]) => join(root, source) === resolve(resolveDir, path)) ?? [];
+      return name && kind === 'dynamic-import' ? { path: `./${name}.cjs`, external: true } : undefined;
+    });
+    bundler.onLoad({ filter: /contract\/manifest\.ts$/ }, () => ({
+      contents: `export const manifest = ${JSON.stringify(manifest)}`,
+    }));
+  },
+};
+
+function sourceDigest(): string {
+  const hash = createHash('sha256');
+  const files = ['machines', 'src', 'workers'].flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)),
+  );
+  for (const file of [...files.toSorted(), 'package.json', 'package-lock.json', 'scripts/build.ts']) {
+    if (statSync(join(root, file)).isFile()) hash.update(file).update(readFileSync(join(root, file)));
+  }
+  return hash.digest('hex');
+}
+
+/** The same sources keep the same stamp, so that building them again does not restart a running engine. */
+function stampFor(outdir: string): Build & { digest: string } {
+  const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8')) as Build;
+  const file = join(outdir, 'build.json');
+  const last = existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as ReturnType<typeof stampFor>) : undefined;
+  const digest = sourceDigest();
+  return last?.digest === digest ? last : { version, builtAt: Date.now(), digest };
+}
+
+export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = []): Promise<void> {
+  const stamp = stampFor(outdir);
+  const common = {
+    absWorkingDir: root,
+    outdir,
+    bundle: true,
+    minify: true,
+    write: false,
+    legalComments: 'eof',
+    logLevel: 'warning',
+  } satisfies BuildOptions;
+  const results = await Promise.all([
+    build({
+      ...common,
+      entryPoints: { ...processes, ...onDemand },
+      outExtension: { '.js': '.cjs' },
+      platform: 'node',
+      target: 'node20',
+      // Names are kept for the sake of stack traces in the logs.
+      minifyIdentifiers: false,
+      minify: false,
+      minifyWhitespace: true,
+      minifySyntax: true,
+      lineLimit: 400,
+      // CommonJS starts some milliseconds sooner than a module, and so does `require` than `import()`.
+      format: 'cjs',
+      supported: { 'dynamic-import': false },
+      external: ['playwright-core', 'pg', 'redis', 'bullmq-otel'],
+      define: {
+        'import.meta.dirname': '__dirname',
+        SURF_BUILD: JSON.stringify({ version: stamp.version, builtAt: stamp.builtAt }),
+      },
+      plugins: [splitting, ...plugins],
+    }),
+    build({ ...common, entryPoints: pages, format: 'iife', target: 'chrome120' }),
+  ]);
+
+  mkdirSync(outdir, { recursive: true });
+  for (const { path, text } of results.flatMap(({ outputFiles }) => outputFiles)) {
+    const isProgram = basename(path) === 'cli.cjs';
+    // An engine may be running from this folder, and must never load half a file.
+    writeFileSync(`${path}.new`, isProgram ? `#!/usr/bin/env node\n${text}` : text, {
+      mode: isProgram ? 0o755 : 0o644,
+    });
+    renameSync(`${path}.new`, path);
+  }
+  writeFileSync(join(outdir, 'build.json'), JSON.stringify(stamp));
+}
+
+if (process.argv[1] === import.meta.filename) await buildAll();

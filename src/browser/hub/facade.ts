@@ -1,0 +1,82 @@
+import type { CdpClient, CdpMessage } from '../cdp.ts';
+
+/** These take the user's focus, or reach beyond the one tab. */
+const refused = new Set([
+  'Page.bringToFront',
+  'Target.activateTarget',
+  'Target.createTarget',
+  'Target.closeTarget',
+  'Target.attachToTarget',
+  'Target.attachToBrowserTarget',
+  'Browser.close',
+  'Network.getCookies',
+  'Network.getAllCookies',
+  'Storage.getCookies',
+]);
+
+/** Left waiting for a debugger, the page's new service workers would hang. */
+const allButServiceWorkers = [
+  { type: 'service_worker', exclude: true },
+  { type: 'browser', exclude: true },
+  { type: 'tab', exclude: true },
+  {},
+];
+
+/** A browser that has one tab, as far as Playwright can tell: left to itself, it would attach to all of the user's. */
+export class Facade {
+  private readonly sessions: Set<string>;
+  private readonly stopListening: () => void;
+
+  constructor(
+    private readonly cdp: CdpClient,
+    readonly targetId: string,
+    readonly sessionId: string,
+    private readonly toClient: (message: CdpMessage) => void,
+    onTabGone: () => void,
+  ) {
+    this.sessions = new Set([sessionId]);
+    this.stopListening = cdp.listen((event) => {
+      if (event.method === 'Target.detachedFromTarget' && event.params.sessionId === sessionId) return onTabGone();
+      if (!this.sessions.has(event.sessionId ?? '')) return;
+      if (event.method === 'Inspector.targetCrashed' && event.sessionId === sessionId) return onTabGone();
+      if (event.method === 'Target.attachedToTarget') this.sessions.add(event.params.sessionId);
+      toClient(event);
+    });
+  }
+
+  handle({ id, method = '', params, sessionId }: CdpMessage): void {
+    const reply = ({ result, error }: CdpMessage): void => this.toClient({ id, sessionId, result, error });
+    if (sessionId === undefined) return this.answerAsBrowser(method, reply);
+    if (!this.sessions.has(sessionId) || refused.has(method))
+      return reply({ error: { message: `${method} is not open to a lease.` } });
+    const filtered = method === 'Target.setAutoAttach' ? { ...params, filter: allButServiceWorkers } : params;
+    this.cdp.relay({ method, params: filtered, sessionId }, reply);
+  }
+
+  /** Also ends the session's emulation, its scripts for new documents and its hold on new workers. */
+  detach(): void {
+    this.stopListening();
+    this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
+  }
+
+  private answerAsBrowser(method: string, reply: (message: CdpMessage) => void): void {
+    const { targetId, sessionId } = this;
+    switch (method) {
+      case 'Browser.getVersion':
+        return this.cdp.relay({ method }, reply);
+      case 'Target.getTargetInfo':
+        return this.cdp.relay({ method, params: { targetId } }, reply);
+      case 'Target.setAutoAttach':
+        return this.cdp.relay({ method: 'Target.getTargetInfo', params: { targetId } }, ({ result, error }) => {
+          if (result)
+            this.toClient({
+              method: 'Target.attachedToTarget',
+              params: { ...result, sessionId, waitingForDebugger: false },
+            });
+          reply({ result: error ? undefined : {}, error });
+        });
+      default:
+        return reply({ error: { message: `${method} is not open to a lease.` } });
+    }
+  }
+}

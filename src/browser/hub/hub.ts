@@ -1,0 +1,171 @@
+import type { Socket } from 'node:net';
+import { failureOf } from '../../contract/errors.ts';
+import { readLines, writeLine } from '../../contract/lines.ts';
+import type { Logger } from '../../home/log.ts';
+import type { CdpMessage, Payload } from '../cdp.ts';
+import type { Link } from '../link.ts';
+import type { BrowserSource } from '../source.ts';
+import { Facade } from './facade.ts';
+import { MORE_TRAFFIC, type HubCalls } from './protocol.ts';
+import { Recorder } from './recorder.ts';
+import { Tabs, type TabRegistry } from './tabs.ts';
+import { drain, wake } from './wake.ts';
+
+/** A page that cannot acknowledge a mouse move in this time is hung. */
+const MAX_PROBE_MS = 10_000;
+
+interface Tab {
+  /** Never lowered. */
+  epoch: number;
+  holder?: Socket;
+  recording?: { latchId: string; targetId: string; recorder: Recorder };
+}
+
+interface Attachment {
+  tab: Tab;
+  epoch: number;
+  link: Link;
+  facade: Facade;
+  /** Input stops before the latch lapses, so that a late click cannot outlive its check. */
+  inputUntil: number;
+}
+
+type Params<Name extends keyof HubCalls> = Parameters<HubCalls[Name]>[0];
+
+/** The only way to a tab. A connection is one lease, whose epoch is checked on every message. */
+export class Hub {
+  private readonly known = new Map<number, Tab>();
+  private readonly tabs: Tabs;
+
+  constructor(
+    readonly browser: BrowserSource,
+    private readonly registry: TabRegistry,
+    private readonly options: { owner: string; pageMs: number; log: Logger },
+  ) {
+    this.tabs = new Tabs(registry, options.owner);
+  }
+
+  async openTab(tabId: number): Promise<void> {
+    await this.tabs.open(await this.browser.link(), tabId);
+  }
+
+  /** Brings one of our tabs, or else a new one at `url`, before the person who asked to see it. */
+  async show(tabId: number | null, url: string): Promise<void> {
+    const link = await this.browser.link();
+    const ours = tabId === null ? undefined : await this.tabs.find(link, tabId);
+    const { targetId } = ours?.url.startsWith('http') ? ours : await link.cdp.call('Target.createTarget', { url });
+    await link.cdp.call('Target.activateTarget', { targetId });
+  }
+
+  accept(socket: Socket): void {
+    let attachment: Attachment | undefined;
+    const held = (): Attachment => {
+      if (!attachment || attachment.epoch !== attachment.tab.epoch) throw new Error('This lease has ended.');
+      return attachment;
+    };
+    const calls: { [Name in keyof HubCalls]: (params: Params<Name>) => Promise<ReturnType<HubCalls[Name]>> } = {
+      'Surf.attach': async (params) => {
+        attachment = await this.attach(socket, params);
+        return { targetId: attachment.facade.targetId, sessionId: attachment.facade.sessionId };
+      },
+      'Surf.record': async (params) => this.record(held(), params),
+      'Surf.traffic': async (params) => this.traffic(held(), socket, params),
+      'Surf.close': async ({ tabId }) => ({ closed: await this.close(tabId) }),
+    };
+
+    const handle = async (message: CdpMessage): Promise<void> => {
+      const { id, method = '', params } = message;
+      if (Object.hasOwn(calls, method))
+        return writeLine(socket, { id, result: await calls[method as keyof HubCalls](params as Payload) });
+      if (method.startsWith('Input.') && performance.now() > held().inputUntil) throw new Error('No latch is armed.');
+      held().facade.handle(message);
+    };
+    socket.on('error', () => {});
+    readLines(socket, (message: CdpMessage) => {
+      handle(message).catch((error: unknown) => {
+        const data = failureOf(error);
+        writeLine(socket, { id: message.id, sessionId: message.sessionId, error: { message: data.message, data } });
+      });
+    });
+  }
+
+  private async attach(socket: Socket, { tabId, epoch, acting }: Params<'Surf.attach'>): Promise<Attachment> {
+    const stored = await this.registry.epochOf(tabId);
+    const tab = this.known.get(tabId) ?? { epoch: 0 };
+    if (epoch !== stored || epoch <= tab.epoch) throw new Error(`Epoch ${epoch} of tab ${tabId} has been superseded.`);
+    this.known.set(tabId, tab);
+    tab.holder?.destroy();
+    Object.assign(tab, { epoch, holder: socket });
+
+    const link = await this.browser.link();
+    const probeMs = Math.min(this.options.pageMs, MAX_PROBE_MS);
+    const { targetId, isNew } = await this.tabs.open(link, tabId);
+    const { sessionId } = await link.cdp.call('Target.attachToTarget', { targetId, flatten: true });
+    const hangUp = (): void => void socket.destroy();
+    const facade = new Facade(link.cdp, targetId, sessionId, (message) => writeLine(socket, message), hangUp);
+    const release = (): void => {
+      link.cdp.ended.removeEventListener('abort', hangUp);
+      facade.detach();
+    };
+    link.cdp.ended.addEventListener('abort', hangUp);
+    if (socket.destroyed) release();
+    else socket.once('close', release);
+
+    try {
+      if (acting) await wake(link.cdp, sessionId, probeMs);
+      if (acting && !isNew) await drain(link.cdp, sessionId, probeMs);
+    } catch (error) {
+      if (!socket.destroyed) await this.replaceIfHung(link, tabId, sessionId, probeMs);
+      throw error;
+    }
+    return { tab, epoch, link, facade, inputUntil: 0 };
+  }
+
+  /** Asks once more, since a timeout may only mean that the machine slept. The next lease opens a fresh tab. */
+  private async replaceIfHung(link: Link, tabId: number, sessionId: string, probeMs: number): Promise<void> {
+    await link.cdp.call('Browser.getVersion');
+    const answers = await link.cdp.call('Runtime.evaluate', { expression: '0' }, sessionId, probeMs / 4).then(
+      () => true,
+      () => false,
+    );
+    if (answers) return;
+    this.options.log.warn({ tabId }, 'Replacing a tab that does not respond.');
+    await this.tabs.close(link, tabId);
+  }
+
+  private async record(attachment: Attachment, { latchId, filter, inputMs }: Params<'Surf.record'>): Promise<object> {
+    const {
+      tab,
+      link,
+      facade: { targetId },
+    } = attachment;
+    attachment.inputUntil = performance.now() + inputMs;
+    const recorder = await Recorder.start(link.cdp, targetId, filter);
+    if (attachment.epoch !== tab.epoch) {
+      recorder.stop();
+      throw new Error('This lease has ended.');
+    }
+    tab.recording?.recorder.stop();
+    tab.recording = { latchId, targetId, recorder };
+    return {};
+  }
+
+  private async traffic(
+    { tab: { recording }, facade }: Attachment,
+    socket: Socket,
+    { from, latchId }: Params<'Surf.traffic'>,
+  ): Promise<ReturnType<HubCalls['Surf.traffic']>> {
+    if (!recording || (latchId !== null && latchId !== recording.latchId)) return { events: [], recording: false };
+    const events = await recording.recorder.read(from, () => writeLine(socket, { method: MORE_TRAFFIC }));
+    return { events, recording: recording.recorder.isRecording && recording.targetId === facade.targetId };
+  }
+
+  private async close(tabId: number): Promise<boolean> {
+    const tab = this.known.get(tabId);
+    tab?.holder?.destroy();
+    tab?.recording?.recorder.stop();
+    this.known.delete(tabId);
+    // A browser that has gone took its tabs along, and is not started just to be told so.
+    return this.browser.isRunning && this.tabs.close(await this.browser.link(), tabId);
+  }
+}

@@ -1,0 +1,16 @@
+import type { TrafficEvent, TrafficFilter } from '../traffic.ts';
+
+/** What the hub answers itself. Any other message is CDP, for the leased tab. */
+export interface HubCalls {
+  /** `acting` wakes and drains the tab; a lease that only looks leaves it as the person has it. */
+  'Surf.attach': (params: { tabId: number; epoch: number; acting: boolean }) => { targetId: string; sessionId: string };
+  /** Starts recording for this latch, and lets input through for `inputMs`. */
+  'Surf.record': (params: { latchId: string; filter: TrafficFilter; inputMs: number }) => object;
+  /** With `latchId`, a recording of any other send counts as none. */
+  'Surf.traffic': (params: { from: number; latchId: string | null }) => { events: TrafficEvent[]; recording: boolean };
+  /** Needs no lease: it ends the tab's. */
+  'Surf.close': (params: { tabId: number }) => { closed: boolean };
+}
+
+/** Sent once after each `Surf.traffic`, when there is more. */
+export const MORE_TRAFFIC = 'Surf.moreTraffic';

@@ -1,0 +1,188 @@
+import { unzipSync } from 'node:zlib';
+import type { CdpClient, CdpMessage, Payload } from '../cdp.ts';
+import type { TrafficEvent, TrafficFilter } from '../traffic.ts';
+
+const MAX_RECORDED_CHARS = 48 * 1024 * 1024;
+const BUFFERS = { maxTotalBufferSize: 64 * 1024 * 1024, maxResourceBufferSize: 32 * 1024 * 1024, maxPostDataSize: 0 };
+
+/** A request whose reply we collect before we know whether it is ours: by then the reply might be over. */
+interface Exchange {
+  id: string;
+  sessionId: string;
+  /** Its events, until its body has been read; then they go straight to the log. */
+  held: TrafficEvent[] | undefined;
+  decoder: TextDecoder;
+  streaming: Promise<boolean>;
+  bytesBeforeStreaming: number;
+  charset: string;
+}
+
+/**
+ * Records the traffic of one send, and only observes. It lives in the hub, on a session of its own, because a detach
+ * loses a fetch in flight: this way the stream survives the death of a worker.
+ */
+export class Recorder {
+  private readonly log: TrafficEvent[] = [];
+  private readonly exchanges = new Map<string, Exchange>();
+  private readonly sessions: Set<string>;
+  private readonly unread = new Set<Promise<void>>();
+  private readonly stopListening: () => void;
+  private chars = 0;
+  private onEvent: (() => void) | undefined;
+
+  private constructor(
+    private readonly cdp: CdpClient,
+    private readonly sessionId: string,
+    private readonly filter: TrafficFilter,
+  ) {
+    this.sessions = new Set([sessionId]);
+    this.stopListening = cdp.listen((event) => this.receive(event));
+  }
+
+  static async start(cdp: CdpClient, targetId: string, filter: TrafficFilter): Promise<Recorder> {
+    const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+    const recorder = new Recorder(cdp, sessionId, filter);
+    const workers = {
+      autoAttach: true,
+      waitForDebuggerOnStart: true,
+      flatten: true,
+      filter: [{ type: 'worker' }, { type: 'iframe' }],
+    };
+    await Promise.all([
+      cdp.call('Network.enable', BUFFERS, sessionId),
+      cdp.call('Target.setAutoAttach', workers, sessionId),
+    ]);
+    return recorder;
+  }
+
+  /** The events from `from` on, once every request seen so far has been judged. `onEvent` is told of the next. */
+  async read(from: number, onEvent: () => void): Promise<TrafficEvent[]> {
+    await Promise.all(this.unread);
+    this.onEvent = onEvent;
+    return this.log.slice(from);
+  }
+
+  get isRecording(): boolean {
+    return !this.cdp.ended.aborted && this.sessions.size > 0;
+  }
+
+  stop(): void {
+    this.stopListening();
+    this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
+  }
+
+  private record(event: TrafficEvent): void {
+    if ('text' in event) this.chars += event.text.length;
+    if (this.chars <= MAX_RECORDED_CHARS) this.log.push(event);
+    else this.sessions.clear();
+    this.onEvent?.();
+    this.onEvent = undefined;
+  }
+
+  private note(exchange: Exchange, event: TrafficEvent): void {
+    if (exchange.held) exchange.held.push(event);
+    else this.record(event);
+  }
+
+  private noteBytes(exchange: Exchange, base64: string): void {
+    const text = exchange.decoder.decode(Buffer.from(base64, 'base64'), { stream: true });
+    if (text) this.note(exchange, { kind: 'data', id: exchange.id, text });
+  }
+
+  private receive({ method, params, sessionId = '' }: CdpMessage): void {
+    if (method === 'Target.detachedFromTarget' && params.sessionId === this.sessionId) return this.sessions.clear();
+    if (!this.sessions.has(sessionId)) return;
+    const exchange = this.exchanges.get(params?.requestId);
+    switch (method) {
+      case 'Target.attachedToTarget':
+        this.sessions.add(params.sessionId);
+        this.cdp.tell('Network.enable', BUFFERS, params.sessionId);
+        return this.cdp.tell('Runtime.runIfWaitingForDebugger', {}, params.sessionId);
+      case 'Network.requestWillBeSent':
+        return exchange ? undefined : this.begin(params, sessionId);
+      case 'Network.responseReceived':
+        if (exchange) exchange.charset = params.response.charset;
+        return exchange && this.note(exchange, { kind: 'response', id: exchange.id, status: params.response.status });
+      case 'Network.dataReceived':
+        if (exchange && params.data === undefined) exchange.bytesBeforeStreaming += params.dataLength;
+        return exchange && params.data && this.noteBytes(exchange, params.data);
+      case 'Network.loadingFinished':
+      case 'Network.loadingFailed':
+        return exchange && void this.finish(exchange);
+      case 'Network.webSocketFrameSent': {
+        // A send by socket has no reply by which it could be known as rejected.
+        const { opcode, payloadData } = params.response;
+        return opcode !== 1 || payloadData.includes(this.filter.nonce) ? this.record({ kind: 'gap' }) : undefined;
+      }
+      case 'Network.webSocketFrameReceived':
+        return this.record({ kind: 'frame', text: params.response.payloadData });
+      case 'Network.webSocketClosed':
+        return this.record({ kind: 'socketClosed' });
+    }
+  }
+
+  private begin({ requestId: id, request }: Payload, sessionId: string): void {
+    const { method, url, hasPostData } = request;
+    const mayCarryNonce = hasPostData || method === 'POST' || url.includes(this.filter.nonce);
+    if (!mayCarryNonce || this.filter.ignoredPaths.some((path) => new URL(url).pathname.startsWith(path))) return;
+
+    const streaming = this.cdp.call('Network.streamResourceContent', { requestId: id }, sessionId).then(
+      ({ bufferedData }) => {
+        // An overflowing buffer drops the start without a word.
+        if (Buffer.byteLength(bufferedData, 'base64') < exchange.bytesBeforeStreaming)
+          this.note(exchange, { kind: 'torn', id });
+        this.noteBytes(exchange, bufferedData);
+        return true;
+      },
+      () => false,
+    );
+    const exchange: Exchange = {
+      id,
+      sessionId,
+      held: [],
+      decoder: new TextDecoder(),
+      streaming,
+      bytesBeforeStreaming: 0,
+      charset: '',
+    };
+    this.exchanges.set(id, exchange);
+
+    const judged = (hasPostData ? this.readBody(exchange, request) : Promise.resolve('')).then((body) => {
+      this.unread.delete(judged);
+      if (body === undefined) this.record({ kind: 'gap' });
+      if (body === undefined || !(url + body).includes(this.filter.nonce)) return void this.exchanges.delete(id);
+      const held = exchange.held ?? [];
+      exchange.held = undefined;
+      for (const event of [{ kind: 'request', id, method, url, body } as const, ...held]) this.record(event);
+    });
+    this.unread.add(judged);
+  }
+
+  private async readBody({ id, sessionId }: Exchange, request: Payload): Promise<string | undefined> {
+    try {
+      const { postData, base64Encoded } = await this.cdp.call(
+        'Network.getRequestPostData',
+        { requestId: id },
+        sessionId,
+      );
+      const bytes = Buffer.from(postData, base64Encoded ? 'base64' : 'utf8');
+      return (new Headers(request.headers).has('content-encoding') ? unzipSync(bytes) : bytes).toString();
+    } catch {
+      return undefined;
+    }
+  }
+
+  private async finish(exchange: Exchange): Promise<void> {
+    const { id, sessionId } = exchange;
+    if (!(await exchange.streaming)) {
+      // It was over before we asked. Chrome still has it, but reads an event stream with no charset as windows-1252.
+      const reply = await this.cdp.call('Network.getResponseBody', { requestId: id }, sessionId).catch(() => undefined);
+      if (reply?.base64Encoded) this.noteBytes(exchange, reply.body);
+      else if (reply && (/utf-?8/i.test(exchange.charset) || /^\p{ASCII}*$/u.test(reply.body)))
+        this.note(exchange, { kind: 'data', id, text: reply.body });
+      else this.note(exchange, { kind: 'torn', id });
+    }
+    this.note(exchange, { kind: 'end', id });
+    this.exchanges.delete(id);
+  }
+}

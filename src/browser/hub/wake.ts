@@ -1,0 +1,19 @@
+import type { CdpClient } from '../cdp.ts';
+
+/**
+ * A hidden tab draws no frames and drops clicks. Emulated focus and a screencast that never sends a picture wake it,
+ * for as long as the session lasts, without showing it. This is observed, not documented: a test guards it.
+ */
+export async function wake(cdp: CdpClient, sessionId: string, timeoutMs: number): Promise<void> {
+  const screencast = { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1_000_000 };
+  await Promise.all([
+    cdp.call('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId, timeoutMs),
+    cdp.call('Page.startScreencast', screencast, sessionId, timeoutMs),
+  ]);
+}
+
+/** Once a mouse move has been acknowledged, no earlier click is still on its way to the page. */
+export async function drain(cdp: CdpClient, sessionId: string, timeoutMs: number): Promise<void> {
+  await cdp.call('Input.dispatchMouseEvent', { type: 'mouseMoved', x: 1, y: 1 }, sessionId, timeoutMs);
+  await cdp.call('Runtime.evaluate', { expression: '0' }, sessionId, timeoutMs);
+}

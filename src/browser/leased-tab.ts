@@ -1,0 +1,139 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
+import { bundled } from '../home/paths.ts';
+import { Bell, TimeoutError, within } from '../home/time.ts';
+import { CdpError, type CdpClient, type CdpMessage } from './cdp.ts';
+import { connectToHub, type HubConnection } from './hub/client.ts';
+import { MORE_TRAFFIC } from './hub/protocol.ts';
+import type { Agent } from './page/agent.ts';
+import { AGENT_GLOBAL, CHANGE_BINDING, type Brief, type Point } from './page/types.ts';
+
+const WORLD = 'surf';
+const agentSource = readFileSync(bundled('page-agent.js'), 'utf8');
+
+export interface TabLease {
+  hubSocket: string;
+  tabId: number;
+  epoch: number;
+  acting: boolean;
+  /** The limit of each call to the page. */
+  pageMs: number;
+  brief: Brief;
+}
+
+const isOurs = ({ method, params }: CdpMessage): boolean =>
+  method === MORE_TRAFFIC || (method === 'Runtime.bindingCalled' && params.name === CHANGE_BINDING);
+
+function transportOver(cdp: CdpClient): ConnectOverCDPTransport {
+  const transport: ConnectOverCDPTransport = {
+    send: (message: CdpMessage) =>
+      cdp.relay(message, (reply) => transport.onmessage?.({ ...reply, id: message.id, sessionId: message.sessionId })),
+    close: () => {},
+  };
+  cdp.listen((event) => isOurs(event) || transport.onmessage?.(event));
+  cdp.ended.addEventListener('abort', () => transport.onclose?.());
+  return transport;
+}
+
+/** One tab, for as long as its lease lasts: Playwright's view of it, and our agent in its isolated world. */
+export class LeasedTab implements Disposable {
+  /** Rings when the page or its traffic changes, or the tab goes. */
+  readonly changes = new Bell();
+
+  private constructor(
+    readonly hub: HubConnection,
+    readonly page: Page,
+    private readonly target: { targetId: string; sessionId: string },
+    private readonly pageMs: number,
+  ) {
+    hub.cdp.listen((event) => isOurs(event) && this.changes.ring());
+    hub.cdp.ended.addEventListener('abort', this.changes.ring);
+    page.on('framenavigated', this.changes.ring);
+  }
+
+  static async open({ hubSocket, tabId, epoch, acting, pageMs, brief }: TabLease): Promise<LeasedTab> {
+    const hub = await connectToHub(hubSocket, pageMs);
+    try {
+      const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
+      const browser = await chromium.connectOverCDP(transportOver(hub.cdp), { noDefaults: true, timeout: pageMs });
+      const page = browser.contexts()[0]?.pages()[0];
+      if (!page) throw new Error('The tab has gone.');
+      page.setDefaultTimeout(pageMs);
+      const tab = new LeasedTab(hub, page, target, pageMs);
+      await Promise.all([
+        tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),
+        tab.inEveryDocument(`${agentSource};globalThis.${AGENT_GLOBAL}?.brief(${JSON.stringify(brief)})`, true),
+      ]);
+      return tab;
+    } catch (error) {
+      hub[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  /** Calls the agent. Between two documents there is none, so the call waits for the next. */
+  async agent<Name extends keyof Agent>(
+    name: Name,
+    ...args: Parameters<Agent[Name]>
+  ): Promise<Awaited<ReturnType<Agent[Name]>>> {
+    const expression = `globalThis.${AGENT_GLOBAL} && Promise.resolve(${AGENT_GLOBAL}.${name}(...${JSON.stringify(args)})).then((value) => [value])`;
+    for (const until = Date.now() + this.pageMs; Date.now() < until; await sleep(20)) {
+      const reply = await this.evaluate(expression);
+      if (reply?.exceptionDetails)
+        throw new Error(reply.exceptionDetails.exception?.description ?? `${name} failed in the page.`);
+      if (reply?.result.value) return reply.result.value[0];
+    }
+    throw new TimeoutError('The page has no document that can be read.');
+  }
+
+  /** Runs in the page's own world, as the site's scripts do. */
+  inPage<Arg, Result>(script: (arg: Arg) => Promise<Result>, arg: Arg): Promise<Result> {
+    return within(
+      this.pageMs,
+      'A script in the page',
+      this.page.evaluate(script as (arg: unknown) => Promise<Result>, arg),
+    );
+  }
+
+  /** Until the returned function is called, a new document starts with its sends blocked. */
+  async guardNewDocuments(forMs: number): Promise<() => void> {
+    const identifier = await this.inEveryDocument(`globalThis.${AGENT_GLOBAL}?.guard(${forMs})`, false);
+    return () => this.hub.cdp.tell('Page.removeScriptToEvaluateOnNewDocument', { identifier }, this.target.sessionId);
+  }
+
+  click({ x, y }: Point): Promise<void> {
+    return within(this.pageMs, 'The click', this.page.mouse.click(x, y));
+  }
+
+  [Symbol.dispose](): void {
+    this.hub[Symbol.dispose]();
+  }
+
+  private send(method: string, params: object) {
+    return this.hub.cdp.call(method, params, this.target.sessionId);
+  }
+
+  private async inEveryDocument(source: string, runImmediately: boolean): Promise<string> {
+    return (await this.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD, runImmediately }))
+      .identifier;
+  }
+
+  private async evaluate(expression: string) {
+    try {
+      const { executionContextId } = await this.send('Page.createIsolatedWorld', {
+        frameId: this.target.targetId,
+        worldName: WORLD,
+      });
+      return await this.send('Runtime.evaluate', {
+        expression,
+        contextId: executionContextId,
+        returnByValue: true,
+        awaitPromise: true,
+      });
+    } catch (error) {
+      if (error instanceof CdpError && /context|navigated|frame/i.test(error.message)) return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { WebSocket } from 'ws';
+import { FreezeWatch, PULSE_MS } from '../home/pulse.ts';
+import { CdpClient, type CdpMessage } from './cdp.ts';
+
+export const FROZEN = 'The browser stopped answering.';
+const CONNECT_TIMEOUT_MS = 5000;
+
+/** A connection to one run of a browser. It attaches to no tab by itself. */
+export interface Link {
+  cdp: CdpClient;
+  /** Differs each time that the browser starts. */
+  run: string;
+  close(): void;
+}
+
+export interface LinkTimes {
+  callMs: number;
+  freezeSeconds: number;
+}
+
+async function debuggerUrl(address: string): Promise<string> {
+  if (address.startsWith('ws')) return address;
+  const response = await fetch(new URL('/json/version', address), { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
+  return ((await response.json()) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
+}
+
+export async function openLink(address: string, { callMs, freezeSeconds }: LinkTimes): Promise<Link> {
+  const url = await debuggerUrl(address);
+  // One message a macrotask keeps replies, which resolve promises, in order with events.
+  const socket = new WebSocket(url, {
+    allowSynchronousEvents: false,
+    perMessageDeflate: false,
+    maxPayload: 0,
+    handshakeTimeout: CONNECT_TIMEOUT_MS,
+  });
+  await once(socket, 'open');
+
+  const cdp = new CdpClient((message) => socket.send(JSON.stringify(message)), callMs);
+  let received = 0;
+  socket.on('message', (data: Buffer) => {
+    received++;
+    cdp.receive(JSON.parse(data.toString()) as CdpMessage);
+  });
+
+  // A hung page delays only its own calls, so the browser as a whole is asked something that it always answers.
+  const watch = new FreezeWatch(freezeSeconds);
+  const pulse = setInterval(() => {
+    if (!cdp.busy) return;
+    if (watch.isFrozen(received)) return end(FROZEN);
+    cdp.tell('Browser.getVersion');
+  }, PULSE_MS).unref();
+
+  function end(reason: string): void {
+    clearInterval(pulse);
+    cdp.end(reason);
+    socket.terminate();
+  }
+  socket.on('error', ({ message }) => end(message));
+  socket.on('close', () => end('The connection to the browser was cut.'));
+  return { cdp, run: new URL(url).pathname, close: () => end('The link was closed.') };
+}

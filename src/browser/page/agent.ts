@@ -1,0 +1,175 @@
+import { clear, draftOf, holdsExactly, paste } from './composer.ts';
+import { exposedPoint, inherited, layoutOf, shown } from './dom.ts';
+import { pageText, plainHtml } from './extract.ts';
+import { Latch } from './latch.ts';
+import { findNotice } from './signs.ts';
+import { Turn } from './turn.ts';
+import type { Arming, Brief, Look, Point, TurnLook } from './types.ts';
+
+const COPY_MARK = 'data-surf-copy';
+
+/** Our eyes and hands in one document. It knows no site, only the selectors that it is briefed with. */
+export function createAgent(notify: () => void) {
+  let brief: Brief;
+  let watched = false;
+  let typed = '';
+  let lastDueAt = -Infinity;
+  let touched = document.readyState !== 'loading';
+
+  const layout = () => layoutOf(brief.page);
+  const part = (name: 'composer' | 'send' | 'stop'): HTMLElement | undefined => {
+    const current = layout();
+    return current && shown(current[name]).at(-1);
+  };
+  const turn = (): Turn | undefined => {
+    const current = layout();
+    return current && Turn.find(current, brief.nonce);
+  };
+  const holdsPrompt = (): boolean => {
+    const composer = part('composer');
+    return !!composer && holdsExactly(composer, typed);
+  };
+
+  const latch = new Latch((event) => {
+    const target = event.target as Node;
+    if (event instanceof KeyboardEvent) {
+      const presses = (event.key === 'Enter' || event.key === ' ') && !!part('send')?.contains(target);
+      return presses || (event.key === 'Enter' && !event.shiftKey && !!part('composer')?.contains(target));
+    }
+    return event.type === 'submit' ? target.contains(part('composer') ?? null) : !!part('send')?.contains(target);
+  });
+
+  // One notice for each look, however much changes: the pace is the worker's.
+  const changed = (): void => {
+    if (watched) notify();
+    watched = false;
+  };
+  new MutationObserver(changed).observe(document, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributes: true,
+  });
+  for (const type of ['pointerdown', 'keydown'])
+    addEventListener(type, ({ isTrusted }) => (touched ||= isTrusted && !typed), true);
+
+  function lookAtTurn(found: Turn): TurnLook {
+    const { userId, activity } = layout()!;
+    return {
+      messageId: inherited(found.message, userId),
+      answer: found.lookAtAnswer(),
+      generating: (found.isLast && !!part('stop')) || found.within(activity).length > 0,
+      hasActions: !!found.copyButton,
+      notice: findNotice(brief.page, ['turn'], (selector) => found.within(selector)),
+    };
+  }
+
+  function look(): Look {
+    watched = true;
+    const [current, composer, found] = [layout(), part('composer'), turn()];
+    return {
+      url: location.href,
+      layout: current?.name ?? null,
+      hasComposer: !!composer,
+      hasOurDraft: !!composer?.textContent.includes(brief.nonce),
+      hasMessages: !!current && shown(current.userText).length > 0,
+      hasStop: !!part('stop'),
+      notice: findNotice(brief.page, composer ? ['page'] : ['page', 'bare']),
+      turn: found ? lookAtTurn(found) : null,
+      latch: latch.look,
+      abandonedMs: touched || !document.hidden ? 0 : performance.now(),
+    };
+  }
+
+  return {
+    brief: (given: Brief): void => void (brief = given),
+    guard: (forMs: number): void => latch.guard(forMs),
+    look,
+
+    /** In one evaluation, so that no click can come between the two. */
+    revokeAndLook(): Look {
+      latch.revoke();
+      return look();
+    },
+
+    release(): void {
+      latch.release();
+      typed = '';
+    },
+
+    /** Returns what was there. */
+    clearComposer(): string {
+      const composer = part('composer');
+      const draft = composer ? draftOf(composer) : '';
+      if (composer && draft) clear(composer);
+      typed = '';
+      return draft;
+    },
+
+    /** Clears the composer if we typed in it or it holds our prompt, and otherwise leaves it. */
+    withdrawDraft(): void {
+      const composer = part('composer');
+      if (composer?.textContent && (typed || composer.textContent.includes(brief.nonce))) clear(composer);
+    },
+
+    type(text: string): void {
+      const composer = part('composer');
+      if (composer) paste(composer, text);
+      typed += text;
+    },
+
+    /** Arms the latch if the composer holds exactly what was typed and the send button can be clicked. */
+    arm(id: string, forMs: number): Arming {
+      watched = true;
+      if (!typed || !holdsPrompt()) return 'text_differs';
+      const send = part('send');
+      if (!send || send.matches(':disabled, [aria-disabled="true"]')) return 'no_send_button';
+      if (!exposedPoint(send)) return 'covered';
+      const { pathname } = location;
+      latch.arm({
+        id,
+        forMs,
+        mismatch: () =>
+          location.pathname === pathname ? (holdsPrompt() ? null : 'the text changed') : 'the page changed',
+      });
+      return 'armed';
+    },
+
+    /** Where to click now. If there is nowhere, the latch is spent. */
+    sendPoint(): Point | null {
+      const send = part('send');
+      const point = (send && exposedPoint(send)) ?? null;
+      if (!point) latch.revoke('the send button has gone');
+      return latch.look?.status === 'armed' ? point : null;
+    },
+
+    /** Only ever for our own turn. */
+    pressStop(): void {
+      if (turn()?.isLast) part('stop')?.click();
+    },
+
+    /** Returns a selector by which a script in the page's own world finds the button. */
+    markCopyButton(): string | null {
+      for (const old of document.querySelectorAll(`[${COPY_MARK}]`)) old.removeAttribute(COPY_MARK);
+      return turn()?.copyButton?.toggleAttribute(COPY_MARK, true) ? `[${COPY_MARK}]` : null;
+    },
+
+    answerHtml(): string {
+      const answer = turn()?.answer;
+      return answer ? plainHtml(answer, layout()!) : '';
+    },
+
+    /** True at most once in `everyMs` in this document, whichever lease asks. */
+    isDue(everyMs: number): boolean {
+      if (performance.now() - lastDueAt < everyMs) return false;
+      lastDueAt = performance.now();
+      return true;
+    },
+
+    recentLinks: (): string[] =>
+      [...document.querySelectorAll<HTMLAnchorElement>(brief.page.recentLinks)].map(({ href }) => href),
+    pageText: (): string => pageText(brief.page.private),
+  };
+}
+
+export type Agent = ReturnType<typeof createAgent>;

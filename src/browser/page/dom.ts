@@ -1,0 +1,35 @@
+import type { Layout, PageMap, Point } from './types.ts';
+
+/** After in-app navigation a site may keep the last page in the document, hidden. */
+export function shown<Found extends HTMLElement>(selector: string, root: ParentNode = document): Found[] {
+  return [...root.querySelectorAll<Found>(selector)].filter((element) => element.checkVisibility());
+}
+
+export function layoutOf({ layouts }: PageMap): Layout | undefined {
+  return layouts.find(({ marker }) => shown(marker).length > 0);
+}
+
+export function inherited(element: Element, attribute: string | null): string | null {
+  return attribute && (element.closest(`[${attribute}]`)?.getAttribute(attribute) ?? null);
+}
+
+/** Text with its line breaks, which `textContent` drops and `innerText` miscounts. */
+export function linesOf(root: Node, block: string): string {
+  let text = '';
+  let blocks = 0;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    if (!(node instanceof Element)) text += node.nodeValue;
+    else if (node.matches(block)) text += blocks++ > 0 ? '\n' : '';
+    else if (node.matches('br') && node.nextSibling) text += '\n';
+  }
+  return text;
+}
+
+/** The element's middle, unless something else lies over it. */
+export function exposedPoint(element: HTMLElement): Point | null {
+  element.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+  const { x, y, width, height } = element.getBoundingClientRect();
+  const point = { x: x + width / 2, y: y + height / 2 };
+  return element.contains(document.elementFromPoint(point.x, point.y)) ? point : null;
+}

@@ -1,0 +1,18 @@
+/** What a tab's network showed of one send. Only requests that carry the round's nonce appear. */
+export type TrafficEvent =
+  | { kind: 'request'; id: string; method: string; url: string; body: string }
+  | { kind: 'response'; id: string; status: number }
+  | { kind: 'data'; id: string; text: string }
+  /** Part of this reply was missed. */
+  | { kind: 'torn'; id: string }
+  | { kind: 'end'; id: string }
+  | { kind: 'frame'; text: string }
+  | { kind: 'socketClosed' }
+  /** A request may have left unseen. */
+  | { kind: 'gap' };
+
+export interface TrafficFilter {
+  nonce: string;
+  /** Paths that start so are never read: the site's drafts and its anti-abuse calls. */
+  ignoredPaths: readonly string[];
+}

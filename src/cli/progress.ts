@@ -1,0 +1,37 @@
+import type { RoundView } from '../contract/views.ts';
+import { waitingText } from './render.ts';
+import { say, showStatus } from './terminal.ts';
+
+const REDRAW_MS = 500;
+/** Queueing is the ordinary course of things, and worth no line in a log. */
+const routine = ['turn', 'parent'];
+
+/** A wait, as it shows on stderr: a live line on a terminal, and elsewhere only what holds the round up. */
+export class Progress implements Disposable {
+  latest: RoundView | undefined;
+  private readonly timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly live: boolean) {
+    if (live) this.timer = setInterval(() => this.draw(), REDRAW_MS);
+  }
+
+  readonly update = (view: RoundView): void => {
+    const { waiting, error } = view;
+    if (waiting && waiting.code !== this.latest?.waiting?.code && !routine.includes(waiting.code)) {
+      say(`Waiting: [${waiting.code}] ${waitingText(waiting)}${error ? `\n${error.hint}` : ''}`);
+    }
+    this.latest = view;
+    this.draw();
+  };
+
+  [Symbol.dispose](): void {
+    clearInterval(this.timer);
+  }
+
+  private draw(): void {
+    if (!this.live || !this.latest) return;
+    const { step, created_at, chars } = this.latest;
+    const seconds = Math.max(0, Math.floor((Date.now() - Date.parse(created_at)) / 1000));
+    showStatus(`${step} · ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')} · ${chars} characters`);
+  }
+}

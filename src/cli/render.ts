@@ -1,0 +1,135 @@
+import type { Check } from '../contract/engine.ts';
+import type { CommandName, OutputOf, UpdateOf } from '../contract/index.ts';
+import type { ChangeView, EngineView, RoundView } from '../contract/views.ts';
+import { inert, oneLine, table } from './terminal.ts';
+
+type Fields = Record<string, string | number | null | undefined | false>;
+
+const fields = (values: Fields): string =>
+  table(Object.entries(values).flatMap(([name, value]) => (value || value === 0 ? [[name, String(value)]] : [])));
+
+const counts = (values: Record<string, number>): string =>
+  Object.entries(values)
+    .map(([name, count]) => `${count} ${name.replaceAll('_', ' ')}`)
+    .join(', ');
+
+export const waitingText = ({ message, until }: NonNullable<RoundView['waiting']>): string =>
+  until ? `${message} Until ${until}.` : message;
+
+function round(view: RoundView): string {
+  const { state, step, error, waiting } = view;
+  return fields({
+    id: view.id,
+    state: state === step || state === 'needs_human' ? state : `${state} (${step})`,
+    provider: view.provider,
+    label: view.label,
+    sent: view.sent,
+    proof: view.proof && `${view.proof}, captured from the ${view.capture === 'dom' ? 'page' : view.capture}`,
+    model: view.model.observed,
+    answer: view.chars > 0 && `${view.chars} characters${view.ended_at && !view.proof ? ', partial' : ''}`,
+    conversation: view.conversation_url,
+    'rolled over from': view.rollover?.from,
+    follows: view.parent_id,
+    output: view.output,
+    created: view.created_at,
+    ended: view.ended_at,
+    waiting: !error && waiting && waitingText(waiting),
+    warnings: view.warnings.join(' '),
+    error: error && `[${error.code}] ${error.message}`,
+    next: error?.hint,
+  });
+}
+
+function roundList(rounds: RoundView[]): string {
+  if (rounds.length === 0) return 'No rounds.';
+  const rows = rounds.map((one) => [
+    one.id,
+    one.state,
+    one.provider,
+    one.created_at.slice(0, 19).replace('T', ' '),
+    one.label ?? '',
+    one.error?.code ?? one.waiting?.code ?? '',
+  ]);
+  return table([['ID', 'STATE', 'PROVIDER', 'CREATED (UTC)', 'LABEL', 'NOTE'], ...rows]);
+}
+
+function engine(view: EngineView): string {
+  const { redis, browser } = view;
+  return fields({
+    engine: `${view.version}, ${view.healthy ? 'taking jobs' : 'NOT taking jobs (see: surf doctor)'}`,
+    home: view.home,
+    supervisor: view.supervisor.pid,
+    daemon: view.daemon.pid,
+    workers: view.workers.map(({ pid }) => pid).join(', '),
+    redis: `${redis.pid ?? 'external'}${redis.connected ? '' : ', not answering'}`,
+    browser: `${browser.kind}${browser.pid ? ` (${browser.pid})` : ''}, ${browser.connected ? 'connected' : 'not connected'}`,
+    rounds: counts(Object.fromEntries(Object.entries(view.rounds).filter(([, count]) => count > 0))) || 'none',
+  });
+}
+
+const change = ({ at, id, event, step, detail }: ChangeView): string =>
+  `${at}  ${id}  ${event} → ${step}${detail ? ` (${detail})` : ''}`;
+
+const checks = (all: Check[]): string =>
+  table(
+    all.flatMap(({ ok, name, detail, fix }) => [[ok ? 'ok' : 'FAIL', name, detail], ...(fix ? [['', '', fix]] : [])]),
+  );
+
+const decided = (output: OutputOf<'cancel'>): string =>
+  'id' in output
+    ? round(output)
+    : `${roundList(output.rounds)}${output.dry_run ? '\nA dry run: nothing was changed.' : ''}`;
+
+/** Each command's output for a person. `--json` prints the output itself. */
+export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => string } = {
+  status: (output) => ('id' in output ? round(output) : engine(output)),
+  up: engine,
+  rounds: ({ rounds, more }) => `${roundList(rounds)}${more ? '\nThere are more: raise --limit, or filter.' : ''}`,
+  show: (shown) =>
+    [
+      round(shown.round),
+      fields({ sentinel: shown.sentinel, receipt: shown.folder, files: Object.keys(shown.files).join(', ') }),
+      shown.timeline.map(change).join('\n'),
+      inert(shown.prompt),
+    ].join('\n\n'),
+  cancel: decided,
+  retry: decided,
+  recover: decided,
+  resend: round,
+  verify: (output) => checks(output.checks),
+  doctor: (output) => checks(output.checks),
+  login: ({ url }) => `${url} is open in the engine's browser. Sign in there; parked rounds then go on by themselves.`,
+  account: ({ accounts }) =>
+    table([
+      ['ACCOUNT', 'RUNNING', 'QUEUED', 'HOLD'],
+      ...accounts.map(({ account, running, queued, hold }) => [
+        account,
+        String(running),
+        String(queued),
+        hold ? `[${hold.code}] ${waitingText(hold)}` : '',
+      ]),
+    ]),
+  down: ({ stopped }) => (stopped.length > 0 ? `Stopped: ${stopped.join(', ')}.` : 'The engine was not running.'),
+  config: ({ settings }) => table(settings.map(({ name, value, source }) => [name, value ?? '-', source])),
+  reap: counts,
+  backup: ({ file, rounds }) => `${rounds} rounds written to ${file}`,
+  restore: counts,
+};
+
+const levels = ['', 'trace', 'debug', 'info', 'warn', 'error', 'fatal'];
+
+/** For commands that print as they go. With `--json` these print JSON Lines. */
+export const updateText: { [Name in CommandName]?: (update: UpdateOf<Name>) => string } = {
+  watch: change,
+  logs: ({ time, level, name, msg, round: id, err }) =>
+    oneLine(
+      [new Date(time).toISOString(), levels[level / 10], name, id, msg, (err as Error | undefined)?.message]
+        .filter(Boolean)
+        .join(' '),
+    ),
+  demo: ({ say }) => say,
+  sim: (update) =>
+    'received' in update
+      ? `received: ${oneLine(update.received).slice(0, 100)}`
+      : `The simulator is up. In another shell:\n\n  export SURF_HOME=$(mktemp -d) SURF_CDP_URL=${update.cdp_url}\n  surf ask "Hello"\n`,
+};

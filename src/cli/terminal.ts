@@ -1,0 +1,64 @@
+import { writeSync } from 'node:fs';
+import { errnoOf } from '../contract/errors.ts';
+
+// oxlint-disable-next-line no-control-regex -- These are what it is for.
+const CONTROLS = /[\0-\x08\x0B-\x1F\x7F-\x9F]/g;
+
+/** Answers and pages are untrusted: their escape codes must not drive a terminal. */
+export const inert = (text: string): string => text.replaceAll(CONTROLS, '\uFFFD');
+export const oneLine = (text: string): string => inert(text.replaceAll(/\s+/g, ' '));
+
+/** Writes all of it before returning, however slow the pipe, and spares every command the set-up of Node's streams. */
+function write(fd: 1 | 2, text: string): void {
+  const bytes = Buffer.from(text);
+  for (let done = 0; done < bytes.length;) {
+    try {
+      done += writeSync(fd, bytes, done);
+    } catch (error) {
+      if (errnoOf(error) === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      else if (fd === 2) return;
+      else process.exit(errnoOf(error) === 'EPIPE' ? 0 : 1);
+    }
+  }
+}
+
+export function isTerminal(fd: 0 | 1 | 2): boolean {
+  return process.getBuiltinModule('node:tty').isatty(fd);
+}
+
+let hasStatusLine = false;
+
+/** A line on a terminal that the next output replaces. */
+export function showStatus(text: string): void {
+  write(2, `\r\x1B[K${oneLine(text).slice(0, (process.stderr.columns || 80) - 1)}`);
+  hasStatusLine = text !== '';
+}
+
+export function print(text: string): void {
+  if (hasStatusLine) showStatus('');
+  write(1, `${text}\n`);
+}
+
+/** To stderr: stdout is for the answer alone. */
+export function say(text: string): void {
+  if (hasStatusLine) showStatus('');
+  write(2, `${inert(text)}\n`);
+}
+
+/** JSON escapes the low control codes itself, but not the high ones. */
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value).replaceAll(CONTROLS, (code) => `\\u00${code.charCodeAt(0).toString(16)}`));
+}
+
+export function table(rows: string[][]): string {
+  const cells = rows.map((row) => row.map(oneLine));
+  const widths = cells[0]?.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0))) ?? [];
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

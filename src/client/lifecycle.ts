@@ -1,0 +1,45 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { engineEnvironment } from '../home/engine-environment.ts';
+import { launchPart } from '../home/launch.ts';
+import { makeHome, pathsOf, type Paths } from '../home/paths.ts';
+import { ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
+import { findRedis } from '../home/programs.ts';
+import type { Configuration } from '../home/settings.ts';
+import { supervisorFile } from '../home/supervisor-lock.ts';
+import { asSandboxed } from './exchange.ts';
+
+const PATIENCE_MS = 2500;
+
+/** Starts a supervisor unless there is one. Of several that start at once, one takes the lock and the rest exit. */
+export function startEngine(configuration: Configuration): void {
+  const paths = pathsOf(configuration);
+  try {
+    if (supervisorFile(paths).living()) return;
+    if (!configuration.settings.redisUrl) findRedis();
+    makeHome(paths);
+    rmSync(paths.stopped, { force: true });
+    launchPart(paths, 'supervisor', engineEnvironment(configuration));
+  } catch (error) {
+    throw asSandboxed(error, paths.home);
+  }
+}
+
+/** Ends the engine's processes and returns their names. Nothing needs saving: a stop is a crash that we chose. */
+export async function stopEngine(paths: Paths, { browser }: { browser: boolean }): Promise<string[]> {
+  if (!existsSync(paths.run)) return [];
+  try {
+    writeFileSync(paths.stopped, '');
+  } catch (error) {
+    throw asSandboxed(error, paths.home);
+  }
+  const stopped: string[] = [];
+  const stop = async (name: string, running: ProcessId | undefined): Promise<void> => {
+    if (!running) return;
+    await terminate(running, PATIENCE_MS, name === 'browser');
+    stopped.push(name);
+  };
+  await stop('supervisor', supervisorFile(paths).living());
+  const roles = ['worker', 'daemon', 'redis', ...(browser ? (['browser'] as const) : [])] as const;
+  await Promise.all(roles.map((role) => stop(role, ProcessFile.of(paths, role).living())));
+  return stopped;
+}

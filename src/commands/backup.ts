@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+import { z } from 'zod';
+import { messageOf, SurfError } from '../contract/errors.ts';
+import { parseJson } from '../contract/lines.ts';
+import { archivedSchema, archiveRounds, restoreRound, type Archived } from '../store/archive.ts';
+import type { Handler } from './context.ts';
+import { assertStoreIsSafe } from './dispatch.ts';
+
+/* A backup is JSON Lines in ASCII: a header, one line a round, and a count that shows the file to be whole. */
+const header = z.object({ surf_backup: z.literal(1) });
+const footer = z.object({ rounds: z.int() });
+
+const line = (value: object): string =>
+  `${JSON.stringify(value).replaceAll(/[^\0-\x7E]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
+
+export const backup: Handler<'backup'> = async ({ file }, { store }) => {
+  let rounds = 0;
+  async function* lines(): AsyncGenerator<string> {
+    yield line({ surf_backup: 1 });
+    for await (const round of archiveRounds(store)) {
+      rounds++;
+      yield line(round);
+    }
+    yield line({ rounds });
+  }
+  const draft = `${file}.${randomUUID()}`;
+  try {
+    await pipeline(lines, createWriteStream(draft, { mode: 0o600, flush: true }));
+    await rename(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw new SurfError('output_unwritable', `${file} cannot be written: ${messageOf(error)}`, {
+      hint: 'Name a file in a folder that you can write.',
+    });
+  }
+  return { file, rounds };
+};
+
+async function* readBackup(file: string): AsyncGenerator<Archived> {
+  const refuse = (why: string): SurfError =>
+    new SurfError('input_unreadable', `${file} ${why}. Nothing was restored.`, {
+      hint: 'Give a whole file, as `surf backup FILE` wrote it.',
+    });
+  let [number, rounds, hasHeader, total] = [0, 0, false, -1];
+  try {
+    for await (const text of createInterface({ input: createReadStream(file), crlfDelay: Infinity })) {
+      number++;
+      if (!text.trim()) continue;
+      const value = parseJson(text.trim());
+      if (!hasHeader) {
+        if (!(hasHeader = header.safeParse(value).success))
+          throw refuse('does not begin as a surf backup does, in ASCII or UTF-8');
+        continue;
+      }
+      const round = archivedSchema.safeParse(value).data;
+      if (round) {
+        rounds++;
+        yield round;
+      } else if ((total = footer.safeParse(value).data?.rounds ?? -1) < 0) throw refuse(`is damaged at line ${number}`);
+    }
+  } catch (error) {
+    throw error instanceof SurfError ? error : refuse(`cannot be read (${messageOf(error)})`);
+  }
+  if (total !== rounds) throw refuse(`is cut short after ${rounds} rounds`);
+}
+
+export const restore: Handler<'restore'> = async ({ file }, call) => {
+  await assertStoreIsSafe(call);
+  // Once to check all of it, and once to store it: a backup may be larger than memory.
+  for await (const _ of readBackup(file));
+  const tally = { restored: 0, already_stored: 0, need_resend: 0, set_aside: 0 };
+  for await (const round of readBackup(file)) tally[await restoreRound(call.store, round, call.machine)]++;
+  return tally;
+};

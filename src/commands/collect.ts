@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Round } from '../../machines/round/record.ts';
+import { accountOf, awaitsAdmission, hasEnded } from '../../machines/round/state.ts';
+import { parseDuration } from '../contract/duration.ts';
+import { errors, failure, failureOf, type ErrorCode, type Failure } from '../contract/errors.ts';
+import type { RoundView } from '../contract/views.ts';
+import { Bell } from '../home/time.ts';
+import { readJournal } from '../store/journal.ts';
+import { concerns } from '../store/news.ts';
+import { loadRound, markCollected } from '../store/records.ts';
+import type { Call, Handler } from './context.ts';
+import { deliver, receiptOf, writeAnswer, writeReceipt } from './files.ts';
+import { viewRound } from './view.ts';
+
+/** News is pushed; this catches what has none, such as the end of a cooldown. */
+const SAFETY_POLL_MS = 5000;
+
+/** The round's own trouble, or that of the account behind which it is queued. */
+function personNeeded({ id, provider, state, error, waiting }: RoundView): Failure | undefined {
+  if (state === 'needs_human') return error;
+  const code = waiting?.code as ErrorCode;
+  const isHeld = state === 'queued' && (errors[code]?.exit === 'needsPerson' || code === 'layout_changed');
+  return isHeld ? failure(code, waiting!.message, { details: { id, provider } }) : undefined;
+}
+
+async function waitFor(
+  call: Call<RoundView>,
+  id: string,
+  ms: number,
+  patient: boolean,
+): Promise<{ round: Round; view: RoundView }> {
+  const { store, news, signal, update } = call;
+  const changed = new Bell();
+  let queuedIn: string | undefined;
+  using _ = news.listen((item) => {
+    const mayHold = item.kind === 'account' || (item.kind === 'change' && item.change.detail !== null);
+    if (concerns(item, id) || (mayHold && item.account === queuedIn)) changed.ring();
+  });
+  for (const until = Date.now() + ms; ;) {
+    const { round } = await loadRound(store, id);
+    const view = await viewRound(store, round);
+    queuedIn = awaitsAdmission(round) ? accountOf(round) : undefined;
+    if (hasEnded(round.step) || Date.now() >= until || (!patient && personNeeded(view))) return { round, view };
+    update(view);
+    await changed.wait(Math.min(SAFETY_POLL_MS, until - Date.now()), signal);
+  }
+}
+
+export const result: Handler<'result'> = async ({ id, wait, timeout, patient = false, output, output_dir }, call) => {
+  const waitMs = timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);
+  const { round, view } = await waitFor(call, id, waitMs, patient);
+  if (!hasEnded(round.step)) {
+    const why = view.waiting ? ` ${view.waiting.message}` : '';
+    return {
+      ...view,
+      error: personNeeded(view) ?? failure('not_finished', `Round ${id} is ${view.state}.${why}`, { details: { id } }),
+    };
+  }
+  try {
+    if (output_dir) await writeReceipt(call, round, output_dir);
+    if (output && view.response !== undefined) await writeAnswer(output, id, view.response);
+    // A delivery that was already under way may have begun before the round ended.
+    await deliver(call, id)
+      .then((delivered) => delivered || deliver(call, id))
+      .catch((error: unknown) => {
+        if (wait && !output && !output_dir) throw error;
+        call.warn(failureOf(error).message);
+      });
+    return view;
+  } catch (error) {
+    return { ...view, error: view.error ?? failureOf(error) };
+  }
+};
+
+export const collected: Handler<'collected'> = async ({ id }, { store }) => {
+  await markCollected(store, await loadRound(store, id));
+  return {};
+};
+
+export const show: Handler<'show'> = async ({ id }, call) => {
+  const { round } = await loadRound(call.store, id);
+  const { receipt, prompt } = await receiptOf(call, round);
+  const folder = join(call.paths.receipts, id);
+  return { ...receipt, prompt, folder: existsSync(folder) ? folder : null };
+};
+
+export const watch: Handler<'watch'> = async ({ id }, { store, news, signal, update }) => {
+  const changed = new Bell();
+  using _ = news.listen((item) => {
+    if (id === undefined && item.kind === 'change') update(item.change);
+    if (id !== undefined && concerns(item, id)) changed.ring();
+  });
+  for (let seen = 0; ; await changed.wait(SAFETY_POLL_MS, signal)) {
+    if (id === undefined) continue;
+    const { round } = await loadRound(store, id);
+    const changes = await readJournal(store, id, seen);
+    changes.forEach(update);
+    seen += changes.length;
+    if (hasEnded(round.step)) return {};
+  }
+};

@@ -1,0 +1,34 @@
+import type { Hub } from '../browser/hub/hub.ts';
+import type { CommandName, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
+import type { Logger } from '../home/log.ts';
+import type { Paths } from '../home/paths.ts';
+import type { Given, Settings } from '../home/settings.ts';
+import type { Store } from '../store/connection.ts';
+import type { News } from '../store/news.ts';
+
+export interface Services {
+  settings: Settings;
+  given: Given;
+  paths: Paths;
+  /** This home's name in Redis, and that of its browser profile. */
+  machine: string;
+  log: Logger;
+  store: Store;
+  news: News;
+}
+
+/** One call of a command. */
+export interface Call<Update = never> extends Services {
+  hub: Hub;
+  /** The engine's settings, with those of the caller that travel with a round. */
+  settings: Settings;
+  /** Aborts when the caller has gone. */
+  signal: AbortSignal;
+  update: (update: Update) => void;
+  warn: (warning: string) => void;
+}
+
+export type Handler<Name extends CommandName> = (
+  input: ParsedInputOf<Name>,
+  call: Call<UpdateOf<Name>>,
+) => Promise<OutputOf<Name>>;

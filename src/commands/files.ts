@@ -1,0 +1,98 @@
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Round } from '../../machines/round/record.ts';
+import { messageOf, SurfError } from '../contract/errors.ts';
+import type { Receipt } from '../contract/views.ts';
+import { crashWindow } from '../home/crash-window.ts';
+import { sha256, writeWhole } from '../home/files.ts';
+import { readJournal } from '../store/journal.ts';
+import { findRound, readText } from '../store/records.ts';
+import { isDelivered, markDelivered } from '../store/retention.ts';
+import type { Services } from './context.ts';
+import { viewRound } from './view.ts';
+
+const EVIDENCE = ['screenshot.png', 'page.txt'];
+
+type Files = Record<string, string | Buffer>;
+
+/** The receipt, and the files that it vouches for. A text file ends in one newline, as it would on stdout. */
+export async function receiptOf(
+  { store, paths }: Services,
+  round: Round,
+): Promise<{ receipt: Receipt; prompt: string; files: Files }> {
+  const folder = join(paths.receipts, round.id);
+  const [{ response, partial_response: partial, ...view }, prompt, timeline, present] = await Promise.all([
+    viewRound(store, round),
+    readText(store, round.id, 'prompt'),
+    readJournal(store, round.id),
+    readdir(folder).catch((): string[] => []),
+  ]);
+  const files: Files = { 'prompt.md': `${prompt}\n` };
+  if (response !== undefined) files['answer.md'] = `${response}\n`;
+  if (partial !== undefined) files['partial.md'] = `${partial}\n`;
+  for (const name of EVIDENCE)
+    if (round.step !== 'captured' && present.includes(name)) files[name] = await readFile(join(folder, name));
+  const receipt: Receipt = {
+    version: 1,
+    round: view,
+    sentinel: round.request.sentinel,
+    prompt_sha256: round.request.promptHash,
+    answer_sha256: round.answer?.hash ?? null,
+    timeline,
+    files: Object.fromEntries(Object.entries(files).map(([name, content]) => [name, sha256(content)])),
+  };
+  return { receipt, prompt, files };
+}
+
+async function writing(path: string, id: string, write: () => Promise<unknown>): Promise<void> {
+  await write().catch((error: unknown) => {
+    throw new SurfError('output_unwritable', `${path} cannot be written: ${messageOf(error)}`, {
+      details: { id },
+      hint: `Nothing is lost: surf result ${id}`,
+    });
+  });
+}
+
+export function writeAnswer(file: string, id: string, response: string): Promise<void> {
+  return writing(file, id, () => writeWhole(file, `${response}\n`));
+}
+
+/** The receipt comes last, so that where there is one, its files are there too. */
+export async function writeReceipt(services: Services, round: Round, folder: string): Promise<void> {
+  const { receipt, files } = await receiptOf(services, round);
+  await writing(folder, round.id, async () => {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await Promise.all(Object.entries(files).map(([name, content]) => writeWhole(join(folder, name), content)));
+    await writeWhole(join(folder, 'receipt.json'), `${JSON.stringify(receipt, null, 2)}\n`);
+  });
+}
+
+const underWay = new Map<string, Promise<boolean>>();
+
+async function deliverNow(services: Services, id: string): Promise<boolean> {
+  const { store, machine, paths } = services;
+  const loaded = await findRound(store, id);
+  if (!loaded || loaded.round.endedAt === null || (await isDelivered(store, machine, id))) return false;
+  const { round } = loaded;
+  const folder = join(paths.receipts, id);
+  const output = round.step === 'captured' ? round.request.output : null;
+  crashWindow('before', 'deliver');
+  await Promise.all([
+    output !== null && readText(store, id, 'answer').then((answer) => writeAnswer(output, id, answer)),
+    writeReceipt(services, round, folder),
+    // What an earlier ending of this round left behind.
+    ...(round.step === 'captured' ? [...EVIDENCE, 'partial.md'] : []).map((name) =>
+      rm(join(folder, name), { force: true }),
+    ),
+  ]);
+  crashWindow('after', 'deliver');
+  await markDelivered(store, loaded);
+  return true;
+}
+
+/** Writes an ended round's output file and receipt, once. False if there was nothing to do. */
+export function deliver(services: Services, id: string): Promise<boolean> {
+  const delivery = underWay.get(id) ?? deliverNow(services, id).finally(() => underWay.delete(id));
+  underWay.set(id, delivery);
+  return delivery;
+}

@@ -1,0 +1,32 @@
+import type { CommandName } from '../contract/index.ts';
+import { account, login } from './accounts.ts';
+import { backup, restore } from './backup.ts';
+import { collected, result, show, watch } from './collect.ts';
+import type { Handler } from './context.ts';
+import { cancel, recover, resend, retry } from './decide.ts';
+import { ask, follow } from './dispatch.ts';
+import { reachBrowser, reap, status, up } from './engine.ts';
+import { rounds } from './select.ts';
+
+/** The commands that run in the daemon. The others run in the caller: see `src/local`. */
+export const handlers: { [Name in CommandName]?: Handler<Name> } = {
+  ask,
+  follow,
+  result,
+  collected,
+  status,
+  show,
+  watch,
+  rounds,
+  cancel,
+  retry,
+  recover,
+  resend,
+  account,
+  login,
+  up,
+  reap,
+  backup,
+  restore,
+  'reach-browser': reachBrowser,
+};

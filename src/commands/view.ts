@@ -1,0 +1,109 @@
+import { problems } from '../../machines/round/problems.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { accountOf, awaitsAdmission, hasEnded, holdsSlot, stateOf } from '../../machines/round/state.ts';
+import { failure, type Failure } from '../contract/errors.ts';
+import type { AccountView, RoundView } from '../contract/views.ts';
+import { readAccount, type AccountState } from '../store/accounts.ts';
+import type { Store } from '../store/connection.ts';
+import { readHeartbeat, type Heartbeat } from '../store/heartbeats.ts';
+import { readText } from '../store/records.ts';
+
+const iso = (time: number | null | undefined): string | null => (time ? new Date(time).toISOString() : null);
+
+export function holdOn({ paused, coolUntil, holders }: AccountState): AccountView['hold'] {
+  const holder =
+    holders.find(({ problem }) => problem && problems[problem.code] !== 'wait') ??
+    holders.find(({ problem }) => problem);
+  if (holder?.problem) return { ...holder.problem, until: iso(coolUntil), round_id: holder.id };
+  if (coolUntil)
+    return { code: 'rate_limited', message: 'The account is cooling down.', until: iso(coolUntil), round_id: null };
+  return paused
+    ? { code: 'paused', message: 'The account is paused. To go on: surf account resume', until: null, round_id: null }
+    : null;
+}
+
+function waitingOf(
+  round: Round,
+  account: AccountState | undefined,
+  heartbeat: Heartbeat | undefined,
+): RoundView['waiting'] {
+  if (round.step === 'needsHuman' && round.problem) return { ...round.problem, until: null };
+  if (heartbeat?.waitingFor && heartbeat.at >= round.updatedAt - 1) return { ...heartbeat.waitingFor, until: null };
+  if (!account || !awaitsAdmission(round)) return null;
+  const hold = holdOn(account);
+  if (hold) return { code: hold.code, message: hold.message, until: hold.until };
+  const { parentId } = round.request;
+  if (parentId)
+    return { code: 'parent', message: `It follows round ${parentId}, in the same conversation.`, until: null };
+  return account.running > 0
+    ? { code: 'turn', message: `The account has ${account.running} running and ${account.queued} queued.`, until: null }
+    : null;
+}
+
+function proofStatusOf({ step, sent, problem }: Round): RoundView['proof_status'] {
+  if (step === 'captured') return 'response_proven';
+  if (problem?.code === 'rate_limited') return 'rate_limited';
+  if (problem?.code === 'conversation_mismatch' || problem?.code === 'witness_mismatch') return 'wrong_tab';
+  return ({ no: 'not_submitted', unknown: 'delivery_not_proven', yes: 'submitted_no_response_proof' } as const)[sent];
+}
+
+function errorOf({ id, step, problem, request, conversation }: Round): Failure | undefined {
+  const details = { id, provider: request.provider, conversation_url: conversation?.url };
+  if (step === 'cancelled') return failure('cancelled', 'The round was cancelled.', { details });
+  return problem && (step === 'failed' || step === 'needsHuman')
+    ? failure(problem.code, problem.message, { details })
+    : undefined;
+}
+
+function toView(round: Round, account?: AccountState, heartbeat?: Heartbeat): RoundView {
+  const { request, answer, conversation, rolledOverFrom } = round;
+  return {
+    id: round.id,
+    provider: request.provider,
+    profile: request.profile,
+    state: stateOf(round),
+    step: round.step,
+    proof_status: proofStatusOf(round),
+    proof: answer?.proof ?? null,
+    capture: answer?.capture ?? null,
+    sent: round.sent,
+    conversation_url: conversation?.url ?? null,
+    tab_id: round.tabId,
+    model: { requested: null, observed: round.model },
+    label: request.label,
+    key: request.key,
+    parent_id: request.parentId,
+    rollover: rolledOverFrom && { from: rolledOverFrom.url, to: conversation?.url ?? null },
+    output: request.output,
+    created_at: iso(round.createdAt)!,
+    accepted_at: iso(round.acceptedAt),
+    ended_at: iso(round.endedAt),
+    chars: heartbeat?.chars ?? answer?.chars ?? 0,
+    heartbeat_at: iso(heartbeat?.at),
+    waiting: waitingOf(round, account, heartbeat),
+    warnings: round.warnings,
+    error: errorOf(round),
+  };
+}
+
+/** Without their answers' text. */
+export function viewRounds(store: Store, rounds: Round[]): Promise<RoundView[]> {
+  const names = new Set(rounds.filter(awaitsAdmission).map(accountOf));
+  const accounts = new Map([...names].map((name) => [name, readAccount(store, name)]));
+  const view = async (round: Round): Promise<RoundView> =>
+    toView(
+      round,
+      await accounts.get(accountOf(round)),
+      holdsSlot(round) ? await readHeartbeat(store, round.id) : undefined,
+    );
+  return Promise.all(rounds.map(view));
+}
+
+export async function viewRound(store: Store, round: Round): Promise<RoundView> {
+  const [view] = (await viewRounds(store, [round])) as [RoundView];
+  if (!round.answer || !hasEnded(round.step)) return view;
+  return {
+    ...view,
+    [round.step === 'captured' ? 'response' : 'partial_response']: await readText(store, round.id, 'answer'),
+  };
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
+import { SurfError } from './errors.ts';
+
+export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> {
+  name: string;
+  summary: string;
+  /** Null for a command that only our own client calls. */
+  example: string | null;
+  /** The input fields that the command line takes by position, in order. */
+  positionals?: readonly string[];
+  input: Input;
+  output: z.ZodType<Output>;
+  /** What it reports while it runs. */
+  update?: z.ZodType<Update>;
+}
+
+export function defineCommand<Input extends z.ZodObject, Output, Update = never>(
+  command: Command<Input, Output, Update>,
+): Command<Input, Output, Update> {
+  return command;
+}
+
+/** How the command line shows a field: the word for its value, or not at all when the client fills it in. */
+export interface FlagMeta {
+  value?: string;
+  internal?: boolean;
+}
+
+export const text = (value: string, description: string) => z.string().min(1).meta({ value, description });
+export const toggle = (description: string) => z.boolean().default(false).describe(description);
+export const path = (description: string, value = 'FILE') => text(value, description);
+
+export const duration = (description: string) =>
+  z
+    .union([z.string(), z.number()])
+    .refine((given) => isTimerLength(parseDuration(given)), `expected ${DURATION_FORMS}, of at most 24 days`)
+    .meta({ value: 'TIME', description });
+
+export function parseInput<Input extends z.ZodObject>(command: Command<Input>, input: unknown): z.output<Input> {
+  const parsed = command.input.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  const field = String(issue?.path[0] ?? '');
+  const spelt = command.positionals?.includes(field) ? field.toUpperCase() : `--${field.replaceAll('_', '-')}`;
+  throw new SurfError('bad_usage', `${field ? `${spelt}: ` : ''}${issue?.message}`, {
+    hint: `See: surf ${command.name} --help`,
+  });
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { defineCommand, path, text, toggle } from './define.ts';
+import { providerNames } from './limits.ts';
+import { accountView, engineView } from './views.ts';
+
+const nothing = z.strictObject({});
+const provider = text('NAME', `The site: ${providerNames.join(', ')}`);
+
+const check = z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), fix: z.string().optional() });
+export type Check = z.infer<typeof check>;
+
+export const up = defineCommand({
+  name: 'up',
+  summary: 'Start the engine. Any command that needs it does so too.',
+  example: 'surf up',
+  input: nothing,
+  output: engineView,
+});
+
+export const down = defineCommand({
+  name: 'down',
+  summary: 'Stop the engine. Unfinished rounds go on at the next start.',
+  example: 'surf down --browser',
+  input: z.strictObject({ browser: toggle('Close the managed browser too') }),
+  output: z.object({ stopped: z.array(z.string()) }),
+});
+
+export const doctor = defineCommand({
+  name: 'doctor',
+  summary: 'Check the home, Redis, the engine and the browser, and name each fix.',
+  example: 'surf doctor',
+  input: nothing,
+  output: z.object({ ok: z.boolean(), checks: z.array(check) }),
+});
+
+export const reachBrowser = defineCommand({
+  name: 'reach-browser',
+  summary: 'Make a round trip to the browser.',
+  example: null,
+  input: nothing,
+  output: z.object({ product: z.string() }),
+});
+
+export const login = defineCommand({
+  name: 'login',
+  summary: "Show a site in the engine's browser, for signing in.",
+  example: 'surf login chatgpt',
+  positionals: ['provider'],
+  input: z.strictObject({ provider }),
+  output: z.object({ provider: z.string(), url: z.string() }),
+});
+
+export const account = defineCommand({
+  name: 'account',
+  summary: 'List the accounts, or pause or resume one.',
+  example: 'surf account pause --provider chatgpt',
+  positionals: ['action'],
+  input: z.strictObject({
+    action: z.enum(['list', 'pause', 'resume']).default('list').describe('list, pause or resume'),
+    provider: provider.optional(),
+  }),
+  output: z.object({ accounts: z.array(accountView) }),
+});
+
+const tally = z.object({ queued: z.int(), delivered: z.int(), tabs_closed: z.int(), expired: z.int() });
+export type Tally = z.infer<typeof tally>;
+
+export const reap = defineCommand({
+  name: 'reap',
+  summary: 'Run the reaper once: queue orphans, deliver files, close idle tabs, apply retention.',
+  example: 'surf reap',
+  input: nothing,
+  output: tally,
+});
+
+export const backup = defineCommand({
+  name: 'backup',
+  summary: 'Write every stored round to a file.',
+  example: 'surf backup rounds.jsonl',
+  positionals: ['file'],
+  input: z.strictObject({ file: path('Where to write it') }),
+  output: z.object({ file: z.string(), rounds: z.int() }),
+});
+
+export const restore = defineCommand({
+  name: 'restore',
+  summary: "Add a backup's rounds to the store. None is sent without `surf resend`.",
+  example: 'surf restore rounds.jsonl',
+  positionals: ['file'],
+  input: z.strictObject({ file: path('A file that `surf backup` wrote') }),
+  output: z.object({ restored: z.int(), already_stored: z.int(), need_resend: z.int(), set_aside: z.int() }),
+});
+
+export const config = defineCommand({
+  name: 'config',
+  summary: 'Show each setting, its value and where that comes from.',
+  example: 'surf config',
+  input: nothing,
+  output: z.object({
+    settings: z.array(z.object({ name: z.string(), value: z.string().nullable(), source: z.string() })),
+  }),
+});
+
+export const logs = defineCommand({
+  name: 'logs',
+  summary: "Print the engine's latest log lines.",
+  example: 'surf logs --round ID',
+  input: z.strictObject({
+    lines: z.coerce.number<number | string>().int().min(1).default(100).meta({ value: 'N', description: 'How many' }),
+    round: text('ID', 'Only lines about this round').optional(),
+  }),
+  output: z.object({}),
+  update: z.looseObject({ time: z.number(), level: z.number(), name: z.string(), msg: z.string() }),
+});
+
+export const sim = defineCommand({
+  name: 'sim',
+  summary: 'Serve a stand-in for chatgpt.com, with a browser that sees only it, until interrupted.',
+  example: 'surf sim --skin classic',
+  input: z.strictObject({
+    skin: z
+      .enum(['shell', 'classic'])
+      .default('shell')
+      .meta({ value: 'NAME', description: 'The front end: shell or classic' }),
+    headed: toggle("Show the browser's window"),
+  }),
+  output: z.object({}),
+  update: z.union([z.object({ cdp_url: z.string() }), z.object({ received: z.string() })]),
+});
+
+export const demo = defineCommand({
+  name: 'demo',
+  summary: 'Run a few rounds against the simulator, in a throwaway home.',
+  example: 'surf demo',
+  input: nothing,
+  output: z.object({ rounds: z.int(), sends: z.int() }),
+  update: z.object({ say: z.string() }),
+});

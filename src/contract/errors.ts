@@ -1,0 +1,143 @@
+import type { ProblemCode } from '../../machines/round/problems.ts';
+
+export const exitCodes = { ok: 0, failure: 1, usage: 2, unfinished: 3, needsPerson: 4, interrupted: 130 } as const;
+
+interface Entry {
+  exit: keyof typeof exitCodes;
+  /** The next command to run. `ID`, `PROVIDER` and `URL` stand for the round's. */
+  hint: string;
+}
+
+const entry = (exit: Entry['exit'], hint: string): Entry => ({ exit, hint });
+const signIn = entry(
+  'needsPerson',
+  'Run `surf login PROVIDER`; the round then goes on by itself: surf result ID --wait',
+);
+const lookAgain = entry('failure', 'Look at the conversation again, without sending: surf recover ID');
+const tryAgain = entry('failure', 'Nothing was sent. Queue it again: surf retry ID');
+
+const roundErrors: Record<ProblemCode, Entry> = {
+  signed_out: signIn,
+  human_check: signIn,
+  account_blocked: signIn,
+  delivery_not_proven: entry(
+    'needsPerson',
+    'Look again with `surf recover ID`. If the site does not have it: surf resend ID',
+  ),
+  conversation_not_found: entry('needsPerson', "Open the conversation in the round's tab, or run: surf recover ID"),
+  rate_limited: entry(
+    'failure',
+    'Let the limit lift, then run `surf retry ID` (or, if it was sent, `surf recover ID`).',
+  ),
+  site_unreachable: entry('unfinished', 'Check the network; the round goes on by itself: surf result ID --wait'),
+  conversation_full: entry('failure', 'Start a new chat: surf ask PROMPT'),
+  conversation_mismatch: entry('failure', 'Check that this account can open the conversation: surf status ID'),
+  conversation_busy: entry('failure', 'Let the answer in that conversation finish, then run: surf retry ID'),
+  layout_changed: entry('failure', 'See what the page showed: surf show ID'),
+  prompt_not_entered: tryAgain,
+  prompt_rejected: entry('failure', 'Shorten or change the prompt, then run: surf ask'),
+  send_not_accepted: tryAgain,
+  provider_error: entry('failure', 'Ask again in the same conversation: surf ask --url URL PROMPT'),
+  answer_cut_off: entry('failure', 'Ask for the rest: surf ask --url URL "Continue"'),
+  submitted_no_response_proof: lookAgain,
+  witness_mismatch: lookAgain,
+  deadline_exceeded: lookAgain,
+  parent_failed: entry('failure', 'Once its parent has an answer, run: surf retry ID'),
+  crash_loop: entry('failure', 'See `surf logs`, then run `surf retry ID` (or, if it was sent, `surf recover ID`).'),
+};
+
+export const errors = {
+  ...roundErrors,
+  cancelled: entry('failure', 'See how far it got: surf show ID'),
+  not_finished: entry('unfinished', 'The round goes on. Collect it with: surf result ID --wait'),
+  interrupted: entry('interrupted', 'Recover with: surf result ID'),
+  wrong_state: entry('failure', 'See where it stands: surf status ID'),
+  record_corrupt: entry('failure', 'It is set aside and will not run. Its stored text is in: surf backup FILE'),
+  verification_failed: entry('failure', 'Write the files again: surf result ID --output-dir DIR'),
+
+  bad_usage: entry('usage', 'See: surf --help'),
+  bad_setting: entry('usage', 'Correct it, then check with: surf config'),
+  empty_prompt: entry('usage', 'Give a prompt: surf ask "…", or --input FILE, or on stdin.'),
+  prompt_too_large: entry('usage', 'Split it over several rounds with: surf follow ID PROMPT'),
+  input_unreadable: entry('usage', 'Check the path and its permissions, then run the command again.'),
+  input_not_text: entry('usage', 'Save it as UTF-8, then run the command again.'),
+  output_unwritable: entry('usage', 'Name a file in a folder that you can write: --output FILE'),
+  unknown_provider: entry('usage', 'See the providers in: surf ask --help'),
+  unknown_round: entry('failure', 'List the rounds: surf rounds'),
+  key_conflict: entry('usage', 'Use another --key, or see the round that has it: surf status ID'),
+
+  sandboxed: entry('failure', 'Allow that path in the sandbox, or run `surf up` outside it.'),
+  settings_conflict: entry('failure', 'Unset it, or stop the engine so that it starts with yours: surf down'),
+  engine_outdated: entry('failure', 'Restart the engine: surf down && surf up'),
+  engine_unavailable: entry('failure', 'See why: surf doctor'),
+  redis_missing: entry(
+    'failure',
+    'Install it (`sudo apt-get install redis-server`, `brew install redis`) or set SURF_REDIS_URL.',
+  ),
+  redis_unavailable: entry(
+    'failure',
+    'Start Redis or correct SURF_REDIS_URL, then run the command again. See: surf doctor',
+  ),
+  redis_unsafe: entry(
+    'failure',
+    'Set `appendonly yes`, `appendfsync always` and `maxmemory-policy noeviction`, or accept the risk with SURF_ALLOW_UNSAFE_REDIS=1.',
+  ),
+  dispatch_unconfirmed: entry('unfinished', 'It may have been queued. Before you ask again, run: surf status ID'),
+  disk_full: entry('failure', 'Free some space, then run the command again.'),
+  browser_missing: entry(
+    'failure',
+    'Install one (`sudo apt-get install chromium`, `brew install --cask google-chrome`) or set SURF_CHROME.',
+  ),
+  browser_unreachable: entry('failure', 'Start the browser or correct SURF_CDP_URL. See: surf doctor'),
+  unhealthy: entry('failure', 'Follow the fixes listed, then run: surf doctor'),
+  internal: entry('failure', 'This is a fault in surf. The details are in: surf logs'),
+} satisfies Record<string, Entry>;
+
+export type ErrorCode = keyof typeof errors;
+
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+  hint: string;
+  details: Record<string, unknown>;
+}
+
+interface Particulars {
+  /** `id`, `provider` and `conversation_url` also fill in the hint. */
+  details?: { id?: string; provider?: string; conversation_url?: string; [name: string]: unknown };
+  hint?: string;
+}
+
+export function failure(code: ErrorCode, message: string, { details = {}, hint }: Particulars = {}): Failure {
+  const words: Record<string, string | undefined> = {
+    ID: details.id,
+    PROVIDER: details.provider,
+    URL: details.conversation_url,
+  };
+  const filled = hint ?? errors[code].hint.replaceAll(/\b(ID|PROVIDER|URL)\b/g, (word) => words[word] ?? word);
+  return { code, message, hint: filled, details };
+}
+
+export class SurfError extends Error {
+  readonly failure: Failure;
+
+  constructor(code: ErrorCode, message: string, particulars?: Particulars) {
+    super(message);
+    this.failure = failure(code, message, particulars);
+  }
+}
+
+/** By shape rather than by class: each bundle has its own copy of `SurfError`. */
+export function failureOf(error: unknown): Failure {
+  if (error instanceof Error && 'failure' in error) return error.failure as Failure;
+  return failure('internal', messageOf(error));
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The code of a system error, such as ENOENT. */
+export function errnoOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}

@@ -1,0 +1,44 @@
+import type { z } from 'zod';
+import type { Command } from './define.ts';
+import * as engine from './engine.ts';
+import * as round from './rounds.ts';
+
+/** Every command, in the order that help lists them. */
+export const commands = {
+  ask: round.ask,
+  result: round.result,
+  follow: round.follow,
+  status: round.status,
+  rounds: round.rounds,
+  watch: round.watch,
+  show: round.show,
+  cancel: round.cancel,
+  retry: round.retry,
+  recover: round.recover,
+  resend: round.resend,
+  verify: round.verify,
+  login: engine.login,
+  account: engine.account,
+  up: engine.up,
+  down: engine.down,
+  doctor: engine.doctor,
+  config: engine.config,
+  logs: engine.logs,
+  reap: engine.reap,
+  backup: engine.backup,
+  restore: engine.restore,
+  demo: engine.demo,
+  sim: engine.sim,
+  collected: round.collected,
+  'reach-browser': engine.reachBrowser,
+};
+
+export type CommandName = keyof typeof commands;
+/** As a caller gives it. */
+export type InputOf<Name extends CommandName> = z.input<(typeof commands)[Name]['input']>;
+/** As a handler gets it, with defaults filled in. */
+export type ParsedInputOf<Name extends CommandName> = z.output<(typeof commands)[Name]['input']>;
+export type OutputOf<Name extends CommandName> = z.output<(typeof commands)[Name]['output']>;
+export type UpdateOf<Name extends CommandName> = z.output<NonNullable<(typeof commands)[Name]['update']>>;
+
+export const allCommands: Command[] = Object.values(commands);

@@ -1,0 +1,34 @@
+import type { Socket } from 'node:net';
+import { MAX_MESSAGE_CHARS } from './limits.ts';
+
+export function writeLine(socket: Socket, message: unknown): void {
+  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+}
+
+/**
+ * Reads JSON Lines. Not `readline`, which has no size limit and, in newer Nodes, also splits at U+2028 inside strings.
+ * A peer that sends anything else is cut off.
+ */
+export function readLines(socket: Socket, receive: (message: never) => void): void {
+  let pending = '';
+  socket.setEncoding('utf8').on('data', (chunk: string) => {
+    const lines = chunk.split('\n');
+    lines[0] = pending + lines[0];
+    pending = lines.pop() ?? '';
+    if (pending.length > MAX_MESSAGE_CHARS) socket.destroy();
+    for (const line of lines) {
+      const message = parseJson(line);
+      if (typeof message === 'object' && message !== null) receive(message as never);
+      else socket.destroy();
+    }
+  });
+}
+
+/** Undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

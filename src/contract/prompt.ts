@@ -1,0 +1,32 @@
+import { SurfError } from './errors.ts';
+import { MAX_PROMPT_BYTES, providerNames } from './limits.ts';
+
+export function promptTooLarge(): SurfError {
+  return new SurfError(
+    'prompt_too_large',
+    `The prompt is larger than the limit of ${MAX_PROMPT_BYTES / 1024 / 1024} MB.`,
+  );
+}
+
+/** The prompt as it will be typed. Blank lines before it and white space after it say nothing, and editors add them. */
+export function normalizePrompt(text = ''): string {
+  const prompt = text.toWellFormed().replaceAll(/\r\n?/g, '\n').trimEnd();
+  if (!prompt) throw new SurfError('empty_prompt', 'The prompt is empty.');
+  if (prompt.includes('\0')) throw new SurfError('input_not_text', 'The prompt has a NUL character.');
+  if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES) throw promptTooLarge();
+  return prompt.slice(prompt.lastIndexOf('\n', prompt.search(/\S/)) + 1);
+}
+
+export function assertProvider(name: string): asserts name is (typeof providerNames)[number] {
+  if ((providerNames as readonly string[]).includes(name)) return;
+  throw new SurfError(
+    'unknown_provider',
+    `There is no provider "${name}". The providers are: ${providerNames.join(', ')}.`,
+  );
+}
+
+/** Ids sort by time, and mean nothing else. */
+export function mintRoundId(): string {
+  const random = Math.floor(Math.random() * 36 ** 8).toString(36);
+  return `r${Date.now().toString(36)}${random.padStart(8, '0')}`;
+}

@@ -1,0 +1,183 @@
+import { z } from 'zod';
+import { problems, type ProblemCode } from '../../machines/round/problems.ts';
+import { states } from '../../machines/round/state.ts';
+import { defineCommand, duration, path, text, toggle } from './define.ts';
+import { DURATION_FORMS, parseDuration } from './duration.ts';
+import { providerNames } from './limits.ts';
+import { changeView, engineView, receiptView, roundView } from './views.ts';
+
+const id = text('ID', "The round's id");
+const timeout = duration('Stop waiting after this long; the round goes on').optional();
+const output = path('Write the answer to this file').optional();
+const provider = text('NAME', `The site: ${providerNames.join(', ')}`);
+
+const dispatchFields = {
+  prompt: z.string().describe('What to ask; without it, --input or stdin').optional(),
+  input: path('Read the prompt from this file').optional(),
+  provider: provider.optional(),
+  output,
+  detach: toggle("Print the round's id and return at once"),
+  key: text('KEY', 'Return the round that already has this key instead of asking again').max(200).optional(),
+  again: toggle('Start a new round even if the same one is under way'),
+  timeout,
+  deadline: duration('Give up this long after the site has taken the prompt').default('90m'),
+  label: text('LABEL', 'A name to find the round by').max(200).optional(),
+  rollover: z.boolean().default(true).describe('Fail, rather than move to a new chat, if the conversation is full'),
+  dry_run: toggle('Show what would be sent, and queue nothing'),
+  request_id: z
+    .string()
+    .regex(/^[a-z0-9]{8,40}$/)
+    .meta({ internal: true })
+    .optional(),
+  expires_at: z.number().meta({ internal: true }).optional(),
+};
+
+const dispatched = roundView.extend({ attached: z.boolean() });
+
+export const ask = defineCommand({
+  name: 'ask',
+  summary: 'Put a prompt to a chat site and print the answer.',
+  example: 'surf ask "Name three uses of a Bloom filter" --output answer.md',
+  positionals: ['prompt'],
+  input: z.strictObject({
+    ...dispatchFields,
+    url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
+  }),
+  output: dispatched,
+});
+
+export const follow = defineCommand({
+  name: 'follow',
+  summary: "Ask a further question in a round's conversation.",
+  example: 'surf follow ID "Now as a table"',
+  positionals: ['id', 'prompt'],
+  input: z.strictObject({ id, ...dispatchFields }),
+  output: dispatched,
+});
+
+export const result = defineCommand({
+  name: 'result',
+  summary: "Print a round's answer.",
+  example: 'surf result ID --wait --timeout 90s',
+  positionals: ['id'],
+  input: z.strictObject({
+    id,
+    wait: toggle('Wait for the round to end'),
+    timeout,
+    output,
+    output_dir: path('Write the answer, prompt and receipt to this folder', 'DIR').optional(),
+    /** A terminal keeps waiting while a person is needed. */
+    patient: z.boolean().meta({ internal: true }).optional(),
+  }),
+  output: roundView,
+  update: roundView,
+});
+
+export const collected = defineCommand({
+  name: 'collected',
+  summary: 'Note that an answer has reached its caller, so that the same prompt may be asked anew.',
+  example: null,
+  input: z.strictObject({ id }),
+  output: z.object({}),
+});
+
+export const status = defineCommand({
+  name: 'status',
+  summary: 'Show a stored round or, with no id, the engine.',
+  example: 'surf status ID --json',
+  positionals: ['id'],
+  input: z.strictObject({ id: id.optional() }),
+  output: z.union([roundView, engineView]),
+});
+
+export const show = defineCommand({
+  name: 'show',
+  summary: "Show a round's prompt, timeline and receipt.",
+  example: 'surf show ID',
+  positionals: ['id'],
+  input: z.strictObject({ id }),
+  output: receiptView.extend({ prompt: z.string(), folder: z.string().nullable() }),
+});
+
+export const watch = defineCommand({
+  name: 'watch',
+  summary: "Print a round's steps until it ends or, with no id, every round's.",
+  example: 'surf watch ID',
+  positionals: ['id'],
+  input: z.strictObject({ id: id.optional() }),
+  output: z.object({}),
+  update: changeView,
+});
+
+const filter = z.object({
+  state: z
+    .enum(states)
+    .meta({ value: 'STATE', description: `Only these: ${states.join(', ')}` })
+    .optional(),
+  provider: provider.optional(),
+  label: text('LABEL', 'Only rounds with this label').optional(),
+  code: z
+    .enum(Object.keys(problems) as ProblemCode[])
+    .meta({ value: 'CODE', description: 'Only rounds with this error code' })
+    .optional(),
+  since: text('TIME', 'Only rounds made within this time (2h) or since this date')
+    .refine(
+      (given) => parseDuration(given) >= 0 || (/^\d{4}-/.test(given) && Date.parse(given) >= 0),
+      `expected ${DURATION_FORMS}, or an ISO date`,
+    )
+    .optional(),
+});
+
+export type Filter = z.infer<typeof filter>;
+
+export const rounds = defineCommand({
+  name: 'rounds',
+  summary: 'List rounds, newest first.',
+  example: 'surf rounds --state failed --since 2h',
+  input: z.strictObject({
+    ...filter.shape,
+    limit: z.coerce
+      .number<number | string>()
+      .int()
+      .min(1)
+      .max(10_000)
+      .default(50)
+      .meta({ value: 'N', description: 'List at most this many' }),
+  }),
+  output: z.object({ rounds: z.array(roundView), more: z.boolean() }),
+});
+
+const oneOrMany = z.union([roundView, z.object({ rounds: z.array(roundView), dry_run: z.boolean() })]);
+const selection = z.strictObject({
+  id: id.optional(),
+  ...filter.shape,
+  dry_run: toggle('List the rounds and change nothing'),
+});
+
+const decision = (name: string, summary: string, example: string) =>
+  defineCommand({ name, summary, example, positionals: ['id'], input: selection, output: oneOrMany });
+
+export const cancel = decision('cancel', 'Stop a round, or all that match a filter.', 'surf cancel --label nightly');
+export const retry = decision('retry', 'Queue again a round that was never sent.', 'surf retry --code rate_limited');
+export const recover = decision('recover', "Look at a round's conversation again; never sends.", 'surf recover ID');
+
+export const resend = defineCommand({
+  name: 'resend',
+  summary: 'Send a round whose delivery is unknown, on your word that the site does not have it.',
+  example: 'surf resend ID',
+  positionals: ['id'],
+  input: z.strictObject({ id }),
+  output: roundView,
+});
+
+export const verify = defineCommand({
+  name: 'verify',
+  summary: "Check a round's receipt and files, offline.",
+  example: 'surf verify ID',
+  positionals: ['target'],
+  input: z.strictObject({ target: text('ID|DIR', "A round's id, or a folder that --output-dir wrote") }),
+  output: z.object({
+    id: z.string(),
+    checks: z.array(z.object({ name: z.string(), ok: z.boolean(), detail: z.string() })),
+  }),
+});

@@ -1,0 +1,31 @@
+import type { Failure } from './errors.ts';
+
+/** Replaced by the build: the package's version, and when it was built. */
+declare const SURF_BUILD: Build;
+
+export interface Build {
+  version: string;
+  builtAt: number;
+}
+
+export const build: Build = typeof SURF_BUILD === 'undefined' ? { version: '0.0.0', builtAt: 0 } : SURF_BUILD;
+
+export function isNewer(one: Build, other: Build): boolean {
+  if (one.version === other.version) return one.builtAt > other.builtAt;
+  return one.version.localeCompare(other.version, 'en', { numeric: true }) > 0;
+}
+
+export interface Caller {
+  build: Build;
+  /** The settings that the caller set itself, by variable name. */
+  settings: Record<string, string>;
+}
+
+/** The daemon's socket speaks JSON Lines: one request a connection, any number of notices, then one outcome. */
+export interface Request {
+  command: string;
+  input: unknown;
+  caller: Caller;
+}
+
+export type Reply = { warning: string } | { update: unknown } | { result: unknown } | { error: Failure };

@@ -1,0 +1,32 @@
+import type { Services } from '../commands/context.ts';
+import { SurfError } from '../contract/errors.ts';
+import { build, isNewer, type Caller } from '../contract/wire.ts';
+import { parseSettings, settingTable, withoutPassword, type Settings } from '../home/settings.ts';
+
+/** The settings for one call. Only what the caller set itself is compared, so that any plain shell can collect a round. */
+export function settingsFor(caller: Caller, engine: Services, warn: (warning: string) => void): Settings {
+  const wanted = parseSettings({ ...engine.given, ...caller.settings });
+  const travelling: Partial<Record<keyof Settings, unknown>> = {};
+  for (const [key, { variable, scope }] of Object.entries(settingTable)) {
+    const name = key as keyof Settings;
+    if (wanted[name] === engine.settings[name] || name === 'socket') continue;
+    const [theirs, ours] = [wanted, engine.settings].map((settings) =>
+      withoutPassword(String(settings[name] ?? 'unset')),
+    );
+    const difference = `${variable} is ${theirs} here, but the running engine has it ${ours === 'unset' ? ours : `as ${ours}`}.`;
+    if (scope === 'fixed') throw new SurfError('settings_conflict', difference);
+    if (scope === 'round') travelling[name] = wanted[name];
+    else warn(`${difference} Yours applies after: surf down`);
+  }
+  return { ...engine.settings, ...travelling } as Settings;
+}
+
+/** The caller then starts the engine again, with the settings that it has now. */
+export function assertNotOutdated(caller: Caller, { given }: Services): void {
+  if (!isNewer(caller.build, build)) return;
+  throw new SurfError(
+    'engine_outdated',
+    `The engine (${build.version}) is older than this command (${caller.build.version}).`,
+    { details: { given } },
+  );
+}

@@ -1,0 +1,22 @@
+import type { Services } from '../commands/context.ts';
+import { engineConfiguration } from '../home/engine-environment.ts';
+import { openLog } from '../home/log.ts';
+import { machineName } from '../home/machine.ts';
+import { pathsOf } from '../home/paths.ts';
+import { keepPulse } from '../home/pulse.ts';
+import { openStore } from '../store/connection.ts';
+import { News } from '../store/news.ts';
+
+/** What the daemon and the worker both start with. Either may die at any moment, so neither has a shutdown. */
+export function startServices(role: 'daemon' | 'worker'): Services {
+  const configuration = engineConfiguration();
+  const { settings, given } = configuration;
+  const paths = pathsOf(configuration);
+  const log = openLog(paths, role);
+  process.on('unhandledRejection', (err) => log.error({ err }, 'A failure that nothing handled.'));
+  process.on('uncaughtExceptionMonitor', (err) => log.fatal({ err }, 'Crashed.'));
+  keepPulse(paths, role, settings.freezeSeconds);
+  const store = openStore(settings, paths, log);
+  log.info('Started.');
+  return { settings, given, paths, machine: machineName(paths), log, store, news: new News(store) };
+}

@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { engineConfiguration } from '../../home/engine-environment.ts';
+import { launchPart } from '../../home/launch.ts';
+import { openLog } from '../../home/log.ts';
+import { machineName } from '../../home/machine.ts';
+import { pathsOf } from '../../home/paths.ts';
+import { identify, ProcessFile } from '../../home/processes.ts';
+import { PULSE_MS } from '../../home/pulse.ts';
+import { takeSupervisorLock } from '../../home/supervisor-lock.ts';
+import { launchRedis, redisPulse } from './redis.ts';
+import { Ward } from './ward.ts';
+
+const configuration = engineConfiguration();
+const { freezeSeconds, redisUrl } = configuration.settings;
+const paths = pathsOf(configuration);
+const lock = takeSupervisorLock(paths, identify(process.pid)!) ?? process.exit(0);
+
+const log = openLog(paths, 'supervisor');
+const mayStart = (): boolean => existsSync(paths.run) && !existsSync(paths.stopped);
+const common = { freezeSeconds, mayStart, log };
+log.info(`Supervising ${machineName(paths)}.`);
+
+const wards = (['daemon', 'worker'] as const).map((name) => {
+  const file = ProcessFile.of(paths, name);
+  return new Ward({ ...common, name, file, launch: () => launchPart(paths, name), pulse: () => file.lastBeat() });
+});
+if (!redisUrl) {
+  wards.unshift(
+    new Ward({
+      ...common,
+      name: 'Redis server',
+      file: ProcessFile.of(paths, 'redis'),
+      launch: () => launchRedis(paths),
+      pulse: redisPulse(paths),
+    }),
+  );
+}
+
+function tend(): void {
+  if (!mayStart()) process.exit(0);
+  lock.beat();
+  for (const ward of wards) ward.tend();
+}
+tend();
+setInterval(tend, PULSE_MS);

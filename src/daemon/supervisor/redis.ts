@@ -1,0 +1,41 @@
+import type { ChildProcess } from 'node:child_process';
+import { connect, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { launch } from '../../home/launch.ts';
+import type { Paths } from '../../home/paths.ts';
+import { findRedis } from '../../home/programs.ts';
+
+export function launchRedis(paths: Paths): ChildProcess {
+  const options = {
+    port: '0',
+    unixsocket: paths.redisSocket,
+    unixsocketperm: '600',
+    dir: paths.redisData,
+    logfile: join(paths.logs, 'redis.txt'),
+    loglevel: 'warning',
+    save: '',
+    appendonly: 'yes',
+    appendfsync: 'always',
+    'maxmemory-policy': 'noeviction',
+    hz: '4',
+  };
+  return launch(
+    paths,
+    findRedis(),
+    Object.entries(options).flatMap(([name, value]) => [`--${name}`, value]),
+  );
+}
+
+/** Each call pings, and returns how many replies there have been. Any reply will do, "loading" too. */
+export function redisPulse({ redisSocket }: Paths): () => number {
+  let replies = 0;
+  let socket: Socket | undefined;
+  return () => {
+    if (!socket || socket.destroyed)
+      socket = connect(redisSocket)
+        .on('data', () => replies++)
+        .on('error', () => {});
+    socket.write('PING\r\n');
+    return replies;
+  };
+}

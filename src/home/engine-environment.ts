@@ -1,0 +1,15 @@
+import { parseSettings, type Configuration } from './settings.ts';
+
+const VARIABLE = 'SURF_ENGINE';
+
+/** The settings are resolved once, by whoever starts the engine, so that a restarted process cannot see others. */
+export function engineEnvironment({ home, given }: Pick<Configuration, 'home' | 'given'>): NodeJS.ProcessEnv {
+  return { ...process.env, [VARIABLE]: JSON.stringify({ home, given }) };
+}
+
+export function engineConfiguration(): Configuration {
+  const text = process.env[VARIABLE];
+  if (!text) throw new Error('This process is part of the engine. Start it with: surf up');
+  const { home, given } = JSON.parse(text) as Configuration;
+  return { home, given, settings: parseSettings(given), sources: {} };
+}

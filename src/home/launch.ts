@@ -1,0 +1,18 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundled, type Paths } from './paths.ts';
+
+/** In a process group of its own and off the caller's pipes, so that neither an agent's timeout nor Ctrl-C reaches it. */
+export function launch(paths: Paths, program: string, args: string[], env = process.env): ChildProcess {
+  const crashes = openSync(join(paths.logs, 'stderr.txt'), 'a', 0o600);
+  const child = spawn(program, args, { cwd: paths.home, env, detached: true, stdio: ['ignore', crashes, crashes] });
+  closeSync(crashes);
+  child.unref();
+  return child;
+}
+
+export function launchPart(paths: Paths, part: 'supervisor' | 'daemon' | 'worker', env = process.env): ChildProcess {
+  // These processes mostly wait: a small young generation saves tens of megabytes in each.
+  return launch(paths, process.execPath, ['--max-semi-space-size=4', bundled(`${part}.cjs`)], env);
+}

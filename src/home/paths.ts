@@ -1,0 +1,77 @@
+import { lstatSync, mkdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { SurfError } from '../contract/errors.ts';
+import { defaultHome, type Configuration } from './settings.ts';
+
+/** Node cuts a longer socket path silently, so that two homes could collide. */
+const MAX_SOCKET_BYTES = 100;
+
+export interface Paths {
+  home: string;
+  socket: string;
+  hubSocket: string;
+  redisSocket: string;
+  /** Who is running: one file a process. */
+  run: string;
+  /** Present once `surf down` has been run, until the next start. */
+  stopped: string;
+  redisData: string;
+  browserProfile: string;
+  logs: string;
+  receipts: string;
+  machineName: string;
+}
+
+/** FNV-1a: `node:crypto` would cost every command more than the rest of its start. */
+function digest(text: string): string {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(36);
+}
+
+/** Not TMPDIR, which differs between the shells of one user. */
+const privateFolder = (): string => `/tmp/surf-${process.getuid?.()}`;
+
+function socketAt(path: string): string {
+  return Buffer.byteLength(path) <= MAX_SOCKET_BYTES ? path : join(privateFolder(), `${digest(path)}.sock`);
+}
+
+export function pathsOf({ home, settings }: Configuration): Paths {
+  const run = join(home, 'run');
+  const usualSocket = home === defaultHome() ? '/tmp/surf.sock' : join(home, 'surf.sock');
+  return {
+    home,
+    socket: socketAt(resolve(settings.socket ?? usualSocket)),
+    hubSocket: socketAt(join(run, 'hub.sock')),
+    redisSocket: socketAt(join(run, 'redis.sock')),
+    run,
+    stopped: join(run, 'stopped'),
+    redisData: join(home, 'redis'),
+    browserProfile: join(home, 'browser'),
+    logs: join(home, 'logs'),
+    receipts: join(home, 'receipts'),
+    machineName: join(home, 'machine'),
+  };
+}
+
+/** A socket or folder in a shared place may have been put there by another user. */
+export function assertOurs(path: string): void {
+  const owner = lstatSync(path, { throwIfNoEntry: false })?.uid;
+  if (owner === undefined || owner === process.getuid?.()) return;
+  throw new SurfError('engine_unavailable', `${path} belongs to another user.`, {
+    hint: 'Set SURF_SOCKET to a path of your own.',
+  });
+}
+
+export function makeHome(paths: Paths): void {
+  const socketFolders = [paths.socket, paths.hubSocket, paths.redisSocket].map((socket) => dirname(socket));
+  for (const folder of [paths.run, paths.logs, paths.receipts, paths.redisData, ...socketFolders]) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
+  if (socketFolders.includes(privateFolder())) assertOurs(privateFolder());
+}
+
+/** A sibling of the running bundle. Processes start each other by path. */
+export function bundled(file: string): string {
+  return join(import.meta.dirname, file);
+}

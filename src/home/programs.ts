@@ -1,0 +1,44 @@
+import which from 'which';
+import { SurfError } from '../contract/errors.ts';
+
+const browsers = [
+  'google-chrome',
+  'google-chrome-stable',
+  'chromium',
+  'chromium-browser',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+];
+
+export function findProgram(...names: string[]): string | undefined {
+  for (const name of names) {
+    const found = which.sync(name, { nothrow: true });
+    if (found) return found;
+  }
+  return undefined;
+}
+
+export function findRedis(): string {
+  const found = findProgram('redis-server', 'valkey-server');
+  if (found) return found;
+  throw new SurfError('redis_missing', 'Neither redis-server nor valkey-server is on PATH.');
+}
+
+export function findBrowser(configured: string | null): string {
+  const found = findProgram(...(configured ? [configured] : browsers));
+  if (found) return found;
+  throw new SurfError(
+    'browser_missing',
+    configured ? `SURF_CHROME names ${configured}, which is not a program.` : 'No Chrome or Chromium was found.',
+  );
+}
+
+export type Display = 'screen' | 'xvfb' | 'headless';
+
+export function findDisplay(): Display {
+  if (process.platform === 'darwin' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY) return 'screen';
+  return findProgram('xvfb-run') && findProgram('xauth') ? 'xvfb' : 'headless';
+}
+
+export const HEADLESS_WARNING =
+  'There is no display, so the browser runs headless, which sites often refuse. Install Xvfb: sudo apt-get install xvfb xauth';

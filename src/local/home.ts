@@ -1,0 +1,45 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stopEngine } from '../client/lifecycle.ts';
+import { logs as declaration } from '../contract/engine.ts';
+import { parseJson } from '../contract/lines.ts';
+import { settingTable, withoutPassword, type Settings } from '../home/settings.ts';
+import type { LocalHandler } from './context.ts';
+
+export const down: LocalHandler<'down'> = async ({ browser }, { client }) => ({
+  stopped: await stopEngine(client.paths, { browser }),
+});
+
+export const config: LocalHandler<'config'> = async (_, { client: { configuration, paths } }) => {
+  const values: Settings = { ...configuration.settings, socket: paths.socket };
+  const settings = Object.entries(settingTable).map(([name, { variable }]) => {
+    const value = values[name as keyof Settings];
+    return {
+      name: variable,
+      value: value === null ? null : withoutPassword(String(value)),
+      source: configuration.sources[variable] ?? 'default',
+    };
+  });
+  return {
+    settings: [
+      { name: 'SURF_HOME', value: paths.home, source: process.env.SURF_HOME ? 'environment' : 'default' },
+      ...settings,
+    ],
+  };
+};
+
+export const logs: LocalHandler<'logs'> = async ({ lines, round }, { client: { paths }, update }) => {
+  const files = existsSync(paths.logs) ? readdirSync(paths.logs).filter((name) => /\.log(\.1)?$/.test(name)) : [];
+  files
+    .flatMap((name) =>
+      readFileSync(join(paths.logs, name), 'utf8')
+        .split('\n')
+        .filter((line) => !round || line.includes(round))
+        .slice(-lines - 1),
+    )
+    .flatMap((line) => declaration.update!.safeParse(parseJson(line)).data ?? [])
+    .toSorted((one, other) => one.time - other.time)
+    .slice(-lines)
+    .forEach(update);
+  return {};
+};

@@ -1,0 +1,37 @@
+import { withSentinel } from '../../machines/round/sentinel.ts';
+import { planRound } from '../commands/request.ts';
+import { parseInput, type Command } from '../contract/define.ts';
+import { commands, type CommandName } from '../contract/index.ts';
+import type { Configuration } from '../home/settings.ts';
+import type { LocalCall, LocalHandler } from './context.ts';
+import { demo } from './demo.ts';
+import { doctor } from './doctor.ts';
+import { config, down, logs } from './home.ts';
+import { sim } from './simulated.ts';
+import { verify } from './verify.ts';
+
+const handlers: { [Name in CommandName]?: LocalHandler<Name> } = { config, demo, doctor, down, logs, sim, verify };
+
+export function runLocally(name: CommandName, input: unknown, call: LocalCall<unknown>): Promise<unknown> {
+  const handler = handlers[name] as (input: unknown, call: LocalCall<unknown>) => Promise<unknown>;
+  return handler(parseInput(commands[name] as Command, input), call);
+}
+
+/** What `ask` or `follow` would queue. The message's sentinel is a sample: each round gets its own. */
+export function dryRun(name: 'ask' | 'follow', input: unknown, { settings }: Configuration) {
+  const { prompt, request } = planRound(
+    name === 'ask' ? parseInput(commands.ask, input) : parseInput(commands.follow, input),
+    settings,
+  );
+  return {
+    dry_run: true,
+    provider: request.provider,
+    url: request.url,
+    parent_id: request.parentId,
+    output: request.output,
+    prompt,
+    prompt_chars: request.promptChars,
+    prompt_sha256: request.promptHash,
+    message: withSentinel(prompt, request.sentinel),
+  };
+}

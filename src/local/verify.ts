@@ -1,0 +1,96 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { Check } from '../contract/engine.ts';
+import { failure, SurfError } from '../contract/errors.ts';
+import { parseJson } from '../contract/lines.ts';
+import { receiptView, type Receipt } from '../contract/views.ts';
+import { sha256 } from '../home/files.ts';
+import { decodeText } from '../home/text.ts';
+import type { LocalHandler } from './context.ts';
+
+const verdict = (name: string, flaw: string | false, detail: string): Check => ({
+  name,
+  ok: !flaw,
+  detail: flaw || detail,
+});
+
+/** `textHash` is of the text alone, without the newline that ends its file. */
+function checkFile(name: string, path: string, fileHash: string | undefined, textHash?: string | null): Check {
+  if (!existsSync(path)) return verdict(name, `${path} is missing`, '');
+  const bytes = readFileSync(path);
+  const matches = sha256(bytes) === fileHash && (textHash === undefined || sha256(bytes.subarray(0, -1)) === textHash);
+  return verdict(
+    name,
+    !matches && `${path} is not, byte for byte, what the round stored`,
+    `sha256 ${fileHash?.slice(0, 12)}`,
+  );
+}
+
+function checkTimeline({ timeline, round }: Receipt): Check {
+  const isWhole =
+    timeline.every(({ id, revision }, index) => id === round.id && revision === index + 1) &&
+    timeline.at(-1)?.step === round.step;
+  return verdict(
+    'timeline',
+    !isWhole && 'it has a gap, or does not end where the round did',
+    `${timeline.length} steps, ending ${round.step}`,
+  );
+}
+
+/** Between two clicks there must be proof that the first did not land, or a person's word. */
+function checkSentOnce({ timeline }: Receipt): Check {
+  const sends = timeline.filter(
+    ({ event, step }) =>
+      (event === 'latch.armed' && step === 'sending') || event === 'delivery.ruledOut' || event === 'resend',
+  );
+  const repeated = sends.some(({ event }, index) => event === 'latch.armed' && sends[index - 1]?.event === event);
+  return verdict(
+    'one send',
+    repeated && 'a send was repeated with no proof that the last had failed',
+    'no send was repeated without proof',
+  );
+}
+
+function checkProof({ round, files }: Receipt): Check {
+  const isProven = round.proof !== null && round.sent === 'yes' && 'answer.md' in files;
+  return verdict(
+    'proof',
+    round.state === 'captured' && !isProven && 'it is captured, but has no proof or no answer',
+    round.proof ?? `none: the round is ${round.state}`,
+  );
+}
+
+export const verify: LocalHandler<'verify'> = async ({ target }, { client: { paths } }) => {
+  const stored = join(paths.receipts, basename(target));
+  const folder = [resolve(target), stored].find((place) => existsSync(join(place, 'receipt.json')));
+  if (!folder) {
+    throw new SurfError('unknown_round', `There is no receipt for ${target}. A round has one once it has ended.`, {
+      hint: `See: surf status ${basename(target)}`,
+    });
+  }
+  const file = join(folder, 'receipt.json');
+  const receipt = receiptView.safeParse(parseJson(decodeText(readFileSync(file), file))).data;
+  if (!receipt) throw new SurfError('verification_failed', `${file} is not a whole receipt.`);
+
+  const { round, files } = receipt;
+  const textHashes: Record<string, string | null> = {
+    'prompt.md': receipt.prompt_sha256,
+    'answer.md': receipt.answer_sha256,
+    'partial.md': receipt.answer_sha256,
+  };
+  const names = new Set(['prompt.md', ...Object.keys(files)]);
+  const checks = [
+    ...[...names].map((name) => checkFile(name, join(folder, basename(name)), files[name], textHashes[name])),
+    ...(folder === stored && round.state === 'captured' && round.output && round.output !== '/dev/null'
+      ? [checkFile('output', round.output, files['answer.md'])]
+      : []),
+    checkTimeline(receipt),
+    checkSentOnce(receipt),
+    checkProof(receipt),
+  ];
+  const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
+  const error = failure('verification_failed', `Round ${round.id} fails on: ${failed.join(', ')}.`, {
+    details: { id: round.id },
+  });
+  return { id: round.id, checks, ...(failed.length > 0 && { error }) };
+};

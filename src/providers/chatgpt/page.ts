@@ -1,0 +1,117 @@
+import type { Layout, PageMap, Sign } from '../../browser/page/types.ts';
+
+const shellForm = 'form[data-chatgpt-composer]';
+const stopLabels = ['Stop', '停止', '중지', 'Остановить'].map((label) => `[aria-label^="${label}"]`).join();
+
+const shell: Layout = {
+  name: 'shell',
+  marker: `${shellForm}, [data-turn-key]`,
+  composer: `${shellForm} .ProseMirror[contenteditable="true"]`,
+  send: `${shellForm} button.bg-composer-primary[type="submit"]`,
+  stop: `${shellForm} button.bg-composer-primary:is(${stopLabels})`,
+  userText: '[data-user-message-bubble] .whitespace-pre-wrap',
+  userId: 'data-turn-key',
+  // Progress notes use the same text style, but lie outside the message.
+  answer:
+    '[data-chatgpt-selection-message-id] :is([data-markdown-text-style="assistant-message"], [data-dil-response]):not([data-dil-response] *)',
+  answerId: 'data-chatgpt-selection-message-id',
+  answerModel: null,
+  // The first button of the bar, whatever the language. The user's own bar lies inside its unit.
+  copy: '.turn-action-controls:not([data-chatgpt-search-unit-key] *) button',
+  activity: '[class*="cadencedShimmer-"], [data-markdown-animated]',
+  furniture: '[data-markdown-copy="exclude"], button, svg, .sr-only',
+  inlineCode: '[data-markdown-copy="inline-code"]',
+  codeBlock: '[data-markdown-copy="code-block"]',
+  codeText: '[data-code-block-source] > code, pre > code, .cm-content',
+  codeHeader: '[data-markdown-copy="exclude"]',
+};
+
+const classic: Layout = {
+  name: 'classic',
+  marker: '#prompt-textarea, [data-message-author-role]',
+  composer: 'div#prompt-textarea[contenteditable="true"]',
+  send: 'form button[data-testid="send-button"]',
+  stop: 'form button[data-testid="stop-button"]',
+  userText: '[data-message-author-role="user"] .whitespace-pre-wrap',
+  userId: 'data-message-id',
+  answer: '[data-message-author-role="assistant"] .markdown:not([data-streaming-response-status] *)',
+  answerId: 'data-message-id',
+  answerModel: 'data-message-model-slug',
+  // The user's turn has a button with the same test id.
+  copy: '[data-turn="assistant"] [data-testid="copy-turn-action-button"]',
+  activity: '.loading-shimmer, .streaming-animation, .result-streaming',
+  furniture: 'button:not(.behavior-btn), svg, .sr-only',
+  inlineCode: 'code:not(pre *)',
+  codeBlock: 'pre',
+  codeText: '.cm-content, code',
+  codeHeader: '.sticky',
+};
+
+const alerts = '[role="alert"], .text-token-text-error';
+export const CONVERSATION_FULL = 'maximum length for this conversation';
+export const PROMPT_TOO_LONG = 'message you submitted was too long';
+const usageCap = 'hit your limit|reached our limit of messages';
+
+const signs: Sign[] = [
+  {
+    code: 'signed_out',
+    scope: 'page',
+    selector: '[data-testid="login-button"], #modal-no-auth-login, #modal-expired-session, #mobile-composer-prompt',
+  },
+  { code: 'signed_out', scope: 'page', selector: 'button, a', text: '^(Log in|Sign up for free)$' },
+  // Healthy pages load the challenge script too, so only a page without the app counts.
+  {
+    code: 'human_check',
+    scope: 'bare',
+    selector:
+      '#challenge-form, #challenge-running, #challenge-stage, .cf-turnstile, iframe[src*="challenges.cloudflare.com"]',
+  },
+  {
+    code: 'human_check',
+    scope: 'bare',
+    selector: 'body',
+    text: '^(?=.{0,600}$).*(Verify you are human|Checking your browser)',
+  },
+  {
+    code: 'account_blocked',
+    scope: 'bare',
+    selector: 'body',
+    text: 'Suspicious activity detected.*secure your account',
+  },
+  { code: 'account_blocked', scope: 'page', selector: '[role="dialog"]', text: 'Suspicious activity detected' },
+  { code: 'rate_limited', scope: 'page', selector: '#modal-conversation-history-rate-limit [role="dialog"]' },
+  {
+    code: 'rate_limited',
+    scope: 'page',
+    selector: '[role="dialog"]',
+    text: `Too many requests|リクエストが多すぎます|Excesso de solicitações|${usageCap}`,
+  },
+  { code: 'conversation_full', scope: 'page', selector: alerts, text: CONVERSATION_FULL },
+  {
+    code: 'load_failed',
+    scope: 'bare',
+    selector: 'body',
+    text: 'Could not load this ChatGPT conversation|Unable to load conversation',
+  },
+
+  { code: 'conversation_full', scope: 'turn', selector: alerts, text: CONVERSATION_FULL },
+  { code: 'prompt_rejected', scope: 'turn', selector: alerts, text: PROMPT_TOO_LONG },
+  {
+    code: 'stream_lost',
+    scope: 'turn',
+    selector: `${alerts}, [role="status"]`,
+    text: 'Connection interrupted|Resume stream unavailable|A network error occurred|Stream cache expired|stream recovery polling',
+  },
+  {
+    code: 'provider_error',
+    scope: 'turn',
+    selector: '[data-turn] .text-token-text-error, [data-turn-key] [role="alert"]',
+  },
+];
+
+export const page: PageMap = {
+  layouts: [shell, classic],
+  signs,
+  private: 'nav, [data-testid="accounts-profile-button"]',
+  recentLinks: 'nav a[href*="/c/"]',
+};

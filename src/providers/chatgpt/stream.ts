@@ -1,0 +1,126 @@
+import { createParser, type EventSourceMessage } from 'eventsource-parser';
+import { parseJson } from '../../contract/lines.ts';
+import type { Reading, StreamReader } from '../provider.ts';
+import { DeltaDecoder, type Delta } from './delta.ts';
+
+interface Message {
+  id?: string;
+  author?: { role?: string };
+  content?: { content_type?: string; parts?: unknown[] };
+  status?: string;
+  end_turn?: boolean | null;
+  recipient?: string;
+  channel?: string | null;
+  metadata?: {
+    model_slug?: string;
+    finish_details?: { type?: string };
+    is_visually_hidden_from_conversation?: boolean;
+    is_thinking_preamble_message?: boolean;
+  };
+}
+
+type Document = { message?: Message; conversation_id?: string; error?: unknown } | undefined;
+
+/** The stored text of a component-tree answer only points at it. */
+const POINTER = '::chatgpt-content-reference{';
+
+function isForTheUser({ author, recipient = 'all', content, channel, metadata }: Message): boolean {
+  const hidden = metadata?.is_visually_hidden_from_conversation || metadata?.is_thinking_preamble_message;
+  return (
+    author?.role === 'assistant' &&
+    recipient === 'all' &&
+    content?.content_type === 'text' &&
+    (channel ?? 'final') === 'final' &&
+    !hidden
+  );
+}
+
+function* objectsIn(value: unknown): Generator<Record<string, unknown>> {
+  if (typeof value !== 'object' || value === null) return;
+  yield value as Record<string, unknown>;
+  for (const child of Object.values(value)) yield* objectsIn(child);
+}
+
+/** Follows the reply to a send, over HTTP and, after a hand-off, over the page's socket. */
+export class ChatGptStream implements StreamReader {
+  private readonly decoder = new DeltaDecoder();
+  private readonly http = createParser({ onEvent: (event) => this.receive(event, 'http') });
+  private readonly socket = createParser({ onEvent: (event) => this.receive(event, 'socket') });
+  private readonly seenItems = new Set<unknown>();
+  /** Frames may overtake the hand-off that names their topic. */
+  private earlyFrames: string[] = [];
+  private format: 'unseen' | 'known' | 'unknown' = 'unseen';
+  private topic: string | undefined;
+  private complete = false;
+  private error: string | null = null;
+
+  data(text: string): void {
+    this.http.feed(text);
+  }
+
+  frame(text: string): void {
+    if (this.topic === undefined) return void this.earlyFrames.push(text);
+    const quotedTopic = JSON.stringify(this.topic);
+    for (const message of [parseJson(text)].flat()) {
+      if (!JSON.stringify(message ?? '').includes(quotedTopic)) continue;
+      for (const { encoded_item: item, stream_item_id: id } of objectsIn(message)) {
+        if (typeof item !== 'string' || this.seenItems.has(id)) continue;
+        if (id !== undefined) this.seenItems.add(id);
+        this.socket.feed(`${item}\n\n`);
+      }
+    }
+  }
+
+  get reading(): Reading {
+    const documents = this.decoder.documents as Document[];
+    const messages = documents.flatMap((document) => document?.message ?? []);
+    const answer = messages.findLast(isForTheUser);
+    const parts = answer?.content?.parts;
+    const text = Array.isArray(parts) ? parts.filter((part) => typeof part === 'string').join('') : '';
+    return {
+      status: this.statusOf(answer, text),
+      text,
+      error: this.error,
+      conversationId:
+        documents.find((document) => typeof document?.conversation_id === 'string')?.conversation_id ?? null,
+      model: answer?.metadata?.model_slug ?? null,
+      messageIds: messages.flatMap(({ id }) => id ?? []),
+    };
+  }
+
+  private statusOf(answer: Message | undefined, text: string): Reading['status'] {
+    if (this.format !== 'known') return 'silent';
+    if (this.error !== null) return 'failed';
+    if (!this.complete) return this.topic === undefined ? 'streaming' : 'elsewhere';
+    const ending = answer?.metadata?.finish_details?.type ?? 'stop';
+    if (ending === 'max_tokens' || ending === 'interrupted') return 'cut_off';
+    const endedNormally = ending === 'stop' && answer?.status === 'finished_successfully' && answer.end_turn === true;
+    return endedNormally && text.trim() && !text.includes(POINTER) ? 'finished' : 'ended';
+  }
+
+  private receive({ event, data }: EventSourceMessage, via: 'http' | 'socket'): void {
+    if (this.format === 'unknown') return;
+    const payload = parseJson(data) as Record<string, unknown> | null | undefined;
+    if (event === 'delta_encoding') this.format = data === '"v1"' ? 'known' : 'unknown';
+    else if (data === '[DONE]') this.complete ||= via === 'socket' || this.topic === undefined;
+    else if (event === 'delta') this.applyDelta(payload as Delta);
+    else if (payload?.type === 'message_stream_complete') this.complete = true;
+    else if (payload?.type === 'stream_handoff') this.handOff(data);
+    const error = event === 'delta' ? (payload?.v as Document)?.error : payload?.error;
+    if (error) this.error = typeof error === 'string' ? error : JSON.stringify(error);
+  }
+
+  private applyDelta(delta: Delta): void {
+    try {
+      this.decoder.apply(delta);
+    } catch {
+      this.format = 'unknown';
+    }
+  }
+
+  private handOff(data: string): void {
+    this.topic = /"(conversation-turn-[^"]+)"/.exec(data)?.[1];
+    if (this.topic === undefined) this.format = 'unknown';
+    for (const frame of this.earlyFrames.splice(0)) this.frame(frame);
+  }
+}

@@ -1,0 +1,61 @@
+import type { Problem } from '../../machines/round/problems.ts';
+import type { Conversation } from '../../machines/round/record.ts';
+import type { PageMap } from '../browser/page/types.ts';
+
+/** A send request in a format that we know. */
+export interface SentMessage {
+  messageId: string;
+  text: string;
+  conversationId: string | null;
+}
+
+/** What a reply stream has said so far. */
+export interface Reading {
+  /**
+   * - `silent`: nothing that we recognise, or no longer whole; the page is the only witness
+   * - `elsewhere`: the rest comes over a socket
+   * - `ended`: over, with no answer in it that can stand alone
+   */
+  status: 'silent' | 'streaming' | 'elsewhere' | 'finished' | 'cut_off' | 'failed' | 'ended';
+  text: string;
+  error: string | null;
+  conversationId: string | null;
+  model: string | null;
+  messageIds: string[];
+}
+
+export interface StreamReader {
+  data(text: string): void;
+  frame(text: string): void;
+  readonly reading: Reading;
+}
+
+/** A site: selectors and texts as data, and functions that locate and parse. It never types, clicks or retries. */
+export interface Provider {
+  title: string;
+  newChatUrl: string;
+  page: PageMap;
+  /** Whether a round may start from this address. */
+  owns(url: URL): boolean;
+  isLoginPage(url: URL): boolean;
+  /** Null unless the address names a conversation for good. */
+  conversationAt(url: URL): Conversation | null;
+  conversationWithId(id: string): Conversation | null;
+  /** Takes the site's own marks out of an answer's source. */
+  cleanAnswer(text: string): string;
+
+  wire: {
+    ignoredPaths: readonly string[];
+    readSend(request: { method: string; url: string; body: string }): SentMessage | null;
+    explainRejection(status: number, body: string): Problem | null;
+    createReader(): StreamReader;
+  };
+
+  /** These run in the page as source text, so they may use nothing from outside themselves. No token leaves them. */
+  inPage: {
+    /** Null if the site does not say. */
+    isSignedIn: (arg: null) => Promise<boolean | null>;
+    /** The id of the recent conversation in which the user said `nonce`; false if none; null if the site does not say. */
+    findConversation: (arg: { nonce: string; limit: number }) => Promise<string | false | null>;
+  };
+}

@@ -1,0 +1,188 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { calm, FULL_NOTICE, replyOf, type Beat, type Conditions, type Conversation, type Turn } from './model.ts';
+
+/** A pause that lasts until the promise settles, or for so many milliseconds. */
+type Pause = Promise<unknown> | number;
+
+/** `MARKER` in any text stands for the line that the prompt asked the answer to end with. */
+export type Step = Beat | { kind: 'pause'; until: Pause } | { kind: 'drop' };
+
+export interface Rejection {
+  status: number;
+  detail: string;
+}
+
+/** What the site does with one prompt. */
+export interface Script {
+  /** The marker follows it. */
+  answer?: string;
+  /** The whole turn instead. `drop` cuts the page's stream while generation goes on. */
+  steps?: Step[];
+  /** The first sends get these, one each. */
+  rejections?: Rejection[];
+  /** The request stays open, not yet taken. It is lost if the page goes first. */
+  beforeAccepting?: Pause;
+  /** The message is taken, but the page is not told yet. */
+  beforeReplying?: Pause;
+}
+
+/** A message that the site took. */
+export interface Entry {
+  text: string;
+  conversationId: string;
+  messageId: string;
+  receivedAt: number;
+  /** The latest text that it generated, marker and all. */
+  answer: string;
+  ending: string | null;
+  endedAt: number | null;
+}
+
+interface Events {
+  /** A send has come in, and is yet to be taken or rejected. */
+  request: [text: string];
+  send: [Entry];
+  rejection: [Rejection];
+  finish: [Entry];
+  beat: [Turn];
+  drop: [Turn];
+  load: [path: string];
+  conditions: [];
+}
+
+export interface Message {
+  id: string;
+  text: string;
+  conversationId: string | undefined;
+}
+
+const pause = (until: Pause | undefined): Promise<unknown> | undefined =>
+  typeof until === 'number' ? sleep(until) : until;
+
+export const defaultAnswer = (prompt: string): string => `You said: ${prompt.split('\n', 1)[0]?.slice(0, 200)}`;
+
+/** The site behind every skin: conversations, generation that outlives any page, faults, and the ledger. */
+export class Backend {
+  readonly events = new EventEmitter<Events>().setMaxListeners(0);
+  readonly ledger: Entry[] = [];
+  readonly rejected: (Rejection & { text: string; at: number })[] = [];
+  readonly pageLoads: string[] = [];
+  readonly conversations = new Map<string, Conversation>();
+  readonly conditions: Conditions;
+  /** The most answers that were ever being generated at once. */
+  peakGenerating = 0;
+  private readonly scripts = new Map<string, Script>();
+  private readonly running = new Map<Turn, Entry>();
+
+  constructor(conditions: Partial<Conditions>) {
+    this.conditions = { ...calm, ...conditions };
+  }
+
+  set(conditions: Partial<Conditions>): void {
+    Object.assign(this.conditions, conditions);
+    this.events.emit('conditions');
+  }
+
+  /** For every prompt that starts with `opening`. */
+  script(opening: string, script: Script): void {
+    this.scripts.set(opening, { ...script, rejections: [...(script.rejections ?? [])] });
+  }
+
+  /** A conversation from before, as prompts and the beats of their answers. */
+  seed(turns: { prompt: string; beats: Beat[] }[], isFull = false): Conversation {
+    const conversation = { id: randomUUID(), isFull, turns: turns.map((turn) => ({ id: randomUUID(), ...turn })) };
+    this.conversations.set(conversation.id, conversation);
+    return conversation;
+  }
+
+  get recent(): Conversation[] {
+    return [...this.conversations.values()].slice(-28).toReversed();
+  }
+
+  /** Undefined if the sender went away before the message was taken. */
+  async receive(
+    message: Message,
+    isGone: () => boolean,
+  ): Promise<Rejection | { conversation: Conversation; turn: Turn } | undefined> {
+    const { id, text, conversationId } = message;
+    const script = [...this.scripts].findLast(([opening]) => text.startsWith(opening))?.[1] ?? {};
+    this.events.emit('request', text);
+    await pause(script.beforeAccepting);
+    if (script.beforeAccepting !== undefined && isGone()) return undefined;
+
+    const rejection = this.refusalOf(conversationId) ?? script.rejections?.shift();
+    if (rejection) {
+      this.rejected.push({ ...rejection, text, at: Date.now() });
+      this.events.emit('rejection', rejection);
+      return rejection;
+    }
+    const conversation = this.conversations.get(conversationId ?? '') ?? this.seed([]);
+    const turn: Turn = { id, prompt: text, beats: [] };
+    const entry: Entry = {
+      text,
+      conversationId: conversation.id,
+      messageId: id,
+      receivedAt: Date.now(),
+      answer: '',
+      ending: null,
+      endedAt: null,
+    };
+    conversation.turns.push(turn);
+    this.ledger.push(entry);
+    this.running.set(turn, entry);
+    this.peakGenerating = Math.max(this.peakGenerating, this.running.size);
+    this.events.emit('send', entry);
+    void this.generate(turn, script);
+    await pause(script.beforeReplying);
+    return { conversation, turn };
+  }
+
+  stop(conversationId: string): void {
+    const turn = this.conversations.get(conversationId)?.turns.at(-1);
+    if (turn) this.play(turn, { kind: 'end', how: 'interrupted' });
+  }
+
+  private refusalOf(conversationId: string | undefined): Rejection | undefined {
+    if (this.conditions.access === 'login' || this.conditions.access === 'challenge')
+      return { status: 401, detail: 'Your session has expired.' };
+    if (conversationId === undefined) return undefined;
+    const conversation = this.conversations.get(conversationId);
+    if (!conversation) return { status: 404, detail: 'Conversation not found.' };
+    return conversation.isFull ? { status: 400, detail: FULL_NOTICE } : undefined;
+  }
+
+  private async generate(turn: Turn, { answer = defaultAnswer(turn.prompt), steps }: Script): Promise<void> {
+    const marker = /<<<[^\s<>]+>>>$/.exec(turn.prompt)?.[0];
+    const marked = (text: string): string => text.replaceAll('MARKER', () => marker ?? '');
+    for (const step of steps ?? [{ kind: 'text', text: marker ? `${answer}\n\nMARKER` : answer }]) {
+      if (step.kind === 'pause') await pause(step.until);
+      else if (step.kind === 'drop') this.events.emit('drop', turn);
+      else if (step.kind === 'text') await this.write(turn, marked(step.text));
+      else this.play(turn, step.kind === 'think' ? { ...step, note: marked(step.note) } : step);
+    }
+    this.play(turn, { kind: 'end', how: 'stop' });
+  }
+
+  /** Word by word, or faster if the text is long. A token may end in the middle of a surrogate pair. */
+  private async write(turn: Turn, text: string): Promise<void> {
+    const size = Math.max(7, Math.ceil(text.length / 200));
+    for (let from = 0; from < text.length && this.running.has(turn); from += size) {
+      await (this.conditions.tokenDelayMs > 0 ? sleep(this.conditions.tokenDelayMs) : nextTurn());
+      this.play(turn, { kind: 'text', text: text.slice(from, from + size) });
+    }
+  }
+
+  private play(turn: Turn, beat: Beat): void {
+    const entry = this.running.get(turn);
+    if (!entry) return;
+    turn.beats.push(beat);
+    const { text, ending } = replyOf(turn);
+    Object.assign(entry, { answer: text, ending, endedAt: ending && Date.now() });
+    this.events.emit('beat', turn);
+    if (!ending) return;
+    this.running.delete(turn);
+    this.events.emit('finish', entry);
+  }
+}

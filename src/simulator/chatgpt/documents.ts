@@ -1,0 +1,45 @@
+import type { Boot } from '../model.ts';
+
+const style = `
+body { margin: 0; font: 15px/1.5 system-ui; display: flex; height: 100vh }
+nav { width: 200px; flex: none; overflow: hidden; background: #f4f4f4 } nav a { display: block; white-space: nowrap }
+main { flex: 1; min-width: 0; display: flex; flex-direction: column } [hidden], .hidden { display: none !important }
+.thread { flex: 1; overflow: auto; padding: 16px } .whitespace-pre-wrap { white-space: pre-wrap }
+.folded { max-height: 120px; overflow: hidden } .sr-only { position: absolute; clip-path: inset(50%) }
+form { display: flex; gap: 8px; margin: 16px; padding: 8px; border: 1px solid #ccc; align-items: end }
+.ProseMirror { flex: 1; max-height: 200px; overflow: auto; white-space: pre-wrap; outline: none } .ProseMirror p { margin: 0 }
+button { min-width: 32px; min-height: 32px } .backdrop { position: fixed; inset: 0; background: #0008; display: grid; place-items: center }
+[role=dialog] { background: #fff; padding: 24px; max-width: 400px }`;
+
+const page = (title: string, body: string): string =>
+  `<!doctype html><html lang="en"><head><meta charset="utf-8"><title>${title}</title><link rel="icon" href="data:,"><style>${style}</style></head><body>${body}</body></html>`;
+
+/** The challenge script is on healthy pages too. */
+export const appDocument = (boot: Boot): string =>
+  page(
+    'ChatGPT',
+    `<script id="boot" type="application/json">${JSON.stringify(boot).replaceAll('<', '\\u003c')}</script>
+     <script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js" async></script><script src="/cdn/assets/app.js"></script>`,
+  );
+
+/** Submitting the form is what a person does to get through. */
+const gate = (id: string, content: string): string =>
+  `<form id="${id}" method="post" action="/auth/pass">${content}</form>`;
+
+export const loginDocument = page(
+  'Log in - OpenAI',
+  gate(
+    'login',
+    '<h1>Welcome back</h1><p>someone@example.com</p><input type="password" value="correct-horse-9"><button>Continue</button>',
+  ),
+);
+
+export const challengeDocument = page(
+  'Just a moment...',
+  gate('challenge-form', '<p>Verify you are human</p><button>Verify</button>'),
+);
+
+export const blockedDocument = page(
+  'ChatGPT',
+  '<p>Suspicious activity detected. Please secure your account to regain access.</p>',
+);

@@ -1,0 +1,154 @@
+import { readFileSync } from 'node:fs';
+import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
+import { json } from 'node:stream/consumers';
+import type { WebSocketServer } from 'ws';
+import { bundled } from '../../home/paths.ts';
+import type { Backend, Message } from '../backend.ts';
+import { replyOf, type Conditions, type Conversation } from '../model.ts';
+import { appDocument, blockedDocument, challengeDocument, loginDocument } from './documents.ts';
+import { storedMessage } from './encoder.ts';
+import { streamTurn } from './streams.ts';
+
+const TOKEN = 'eyJzaW11bGF0ZWQ.eyJ0b2tlbg.c2VjcmV0';
+
+// oxlint-disable-next-line typescript/no-explicit-any -- Only the simulator's own page, and the tools under test, post here.
+type Body = any;
+
+const titleOf = ({ turns }: Conversation): string => turns[0]?.prompt.slice(0, 24) ?? 'New chat';
+
+function treeOf({ id, turns }: Conversation): object {
+  const messages = turns.flatMap((turn) => {
+    const { messageId, text, ending } = replyOf(turn);
+    const finished = ending ? { status: 'finished_successfully', end_turn: true } : {};
+    return [
+      [turn.id, storedMessage(turn.id, 'user', turn.prompt)],
+      [messageId, storedMessage(messageId, 'assistant', text, { channel: 'final', ...finished })],
+    ] as const;
+  });
+  const nodes = messages.map(([node, message], index) => [
+    node,
+    { id: node, parent: messages[index - 1]?.[0] ?? null, message },
+  ]);
+  return { conversation_id: id, current_node: messages.at(-1)?.[0], mapping: Object.fromEntries(nodes) };
+}
+
+/** chatgpt.com and its login host, over one backend. */
+export function chatgptRoutes(
+  backend: Backend,
+  sockets: WebSocketServer,
+): (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void> {
+  const app = readFileSync(bundled('simulator-page.js'));
+  const { conditions } = backend;
+
+  return async (request, response) => {
+    const { hostname, pathname, searchParams } = new URL(
+      request.url,
+      `https://${request.authority ?? request.headers.host}`,
+    );
+    const reply = (status: number, type: string, body: string | Buffer, headers = {}): void =>
+      void response
+        .writeHead(status, { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-store', ...headers })
+        .end(body);
+    const replyJson = (body: object, status = 200): void => reply(status, 'application/json', JSON.stringify(body));
+    const redirect = (location: string): void => reply(303, 'text/plain', '', { location });
+
+    async function take(message: Message, wire: Conditions['wire']): Promise<void> {
+      const outcome = await backend.receive(message, () => response.stream.destroyed);
+      if (outcome && 'status' in outcome) replyJson({ detail: outcome.detail }, outcome.status);
+      else if (outcome && !response.stream.destroyed)
+        streamTurn(backend, sockets, response, wire, outcome.conversation.id, outcome.turn);
+    }
+
+    function post(body: Body): void | Promise<void> {
+      switch (pathname) {
+        case '/backend-api/f/conversation':
+          return take(
+            { id: body.messages[0].id, text: body.messages[0].content.parts[0], conversationId: body.conversation_id },
+            conditions.wire === 'handoff' ? 'handoff' : 'delta',
+          );
+        case '/backend-api/v9/threads/say':
+          return take({ id: body.key, text: body.say, conversationId: body.thread }, 'novel');
+        case '/backend-api/f/conversation/resume': {
+          const turn = backend.conversations.get(body.conversation_id)?.turns.at(-1);
+          return turn
+            ? streamTurn(
+                backend,
+                sockets,
+                response,
+                conditions.wire === 'novel' ? 'novel' : 'delta',
+                body.conversation_id,
+                turn,
+              )
+            : replyJson({}, 404);
+        }
+        case '/backend-api/stop_conversation':
+          backend.stop(body.conversation_id);
+          return replyJson({});
+        default:
+          return replyJson({ status: 'ok' });
+      }
+    }
+
+    function account(): void {
+      if (conditions.accountApi === 'unauthorized') return replyJson({ detail: 'Unauthorized' }, 401);
+      if (conditions.accountApi === 'challenged')
+        return reply(403, 'text/html', challengeDocument, { 'cf-mitigated': 'challenge' });
+      if (pathname === '/api/auth/session') {
+        return replyJson(
+          conditions.access === 'open'
+            ? {
+                user: { id: 'user-1', email: 'someone@example.com' },
+                accessToken: TOKEN,
+                expires: '2099-01-01T00:00:00Z',
+              }
+            : {},
+        );
+      }
+      if (request.headers.authorization !== `Bearer ${TOKEN}`) return replyJson({ detail: 'Unauthorized' }, 401);
+      if (conditions.throttled) return replyJson({ detail: 'Too many requests' }, 429);
+      if (pathname === '/backend-api/conversations') {
+        return replyJson({
+          items: backend.recent
+            .slice(0, Number(searchParams.get('limit') ?? 28))
+            .map((one) => ({ id: one.id, title: titleOf(one) })),
+        });
+      }
+      const conversation = backend.conversations.get(pathname.replace('/backend-api/conversation/', ''));
+      return conversation ? replyJson(treeOf(conversation)) : replyJson({ detail: 'Not found' }, 404);
+    }
+
+    function load(): void {
+      backend.pageLoads.push(pathname);
+      backend.events.emit('load', pathname);
+      const { access } = conditions;
+      if (access === 'down') return reply(503, 'text/plain', 'Service unavailable');
+      if (hostname === 'auth.openai.com') return reply(200, 'text/html', loginDocument);
+      if (access === 'login') return redirect('https://auth.openai.com/log-in');
+      if (access === 'challenge') return reply(403, 'text/html', challengeDocument);
+      if (access === 'blocked') return reply(200, 'text/html', blockedDocument);
+      const id = /\/c\/(.+)/.exec(pathname)?.[1];
+      const conversation = (access !== 'guest' && backend.conversations.get(id ?? '')) || null;
+      if (id && !conversation) return redirect('/');
+      return reply(
+        200,
+        'text/html',
+        appDocument({
+          conditions,
+          conversation,
+          recent: backend.recent.map((one) => ({ id: one.id, title: titleOf(one) })),
+        }),
+      );
+    }
+
+    if (pathname === '/auth/pass') {
+      backend.set({ access: 'open' });
+      return redirect('https://chatgpt.com/');
+    }
+    if (request.method === 'POST') return post(await json(request));
+    if (pathname.startsWith('/cdn'))
+      return reply(200, 'text/javascript', pathname.endsWith('/app.js') ? app : '', {
+        'cache-control': 'max-age=3600',
+      });
+    return /^\/(backend-)?api\//.test(pathname) ? account() : load();
+  };
+}

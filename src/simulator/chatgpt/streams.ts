@@ -1,0 +1,78 @@
+import type { Http2ServerResponse } from 'node:http2';
+import type { WebSocketServer } from 'ws';
+import type { Backend } from '../backend.ts';
+import type { Beat, Conditions, Turn } from '../model.ts';
+import { deltaEncoder, frame, STREAM_END, STREAM_HEAD } from './encoder.ts';
+
+/** Plays a turn's beats from the first, as they come, until it ends or is dropped. Returns how to stop. */
+function follow(
+  { events }: Backend,
+  turn: Turn,
+  write: (beat: Beat) => void,
+  end: (dropped: boolean) => void,
+): () => void {
+  let played = 0;
+  const stop = (): void => void events.off('beat', catchUp).off('drop', drop);
+  function catchUp(changed: Turn): void {
+    if (changed !== turn) return;
+    for (; played < turn.beats.length; played++) write(turn.beats[played]!);
+    const last = turn.beats.at(-1)?.kind;
+    if (last === 'end' || last === 'error') finish(false);
+  }
+  function drop(dropped: Turn): void {
+    if (dropped === turn) finish(true);
+  }
+  function finish(dropped: boolean): void {
+    stop();
+    end(dropped);
+  }
+  events.on('beat', catchUp).on('drop', drop);
+  catchUp(turn);
+  return stop;
+}
+
+export function streamTurn(
+  backend: Backend,
+  sockets: WebSocketServer,
+  response: Http2ServerResponse,
+  wire: Conditions['wire'],
+  conversationId: string,
+  turn: Turn,
+): void {
+  response.writeHead(200, {
+    'content-type': wire === 'novel' ? 'application/x-ndjson' : 'text/event-stream; charset=utf-8',
+    'cache-control': 'no-store',
+  });
+  const close = (): void => void response.end();
+  if (wire === 'novel') {
+    const line = (value: object): void => void response.write(`${JSON.stringify(value)}\n`);
+    line({ thread: conversationId });
+    response.on('close', follow(backend, turn, line, close));
+    return;
+  }
+
+  const { opening, encode } = deltaEncoder(conversationId, turn);
+  response.write(STREAM_HEAD + frame({ type: 'resume_conversation_token', token: 'secret-resume-token' }) + opening);
+  if (wire === 'delta') {
+    response.on(
+      'close',
+      follow(backend, turn, (beat) => response.write(encode(beat)), close),
+    );
+    return;
+  }
+
+  const topic = `conversation-turn-${turn.id}`;
+  response.end(
+    frame({ type: 'stream_handoff', options: [{ type: 'subscribe_ws_topic', topic_id: topic }] }) + STREAM_END,
+  );
+  let items = 0;
+  const publish = (beat: Beat): void => {
+    const message = JSON.stringify([
+      { type: 'message', topic_id: topic, payload: { stream_item_id: `item-${items++}`, encoded_item: encode(beat) } },
+    ]);
+    // The socket is the account's, so every page gets every turn; and items repeat.
+    for (const client of sockets.clients)
+      for (let copies = items % 3 === 0 ? 2 : 1; copies > 0; copies--) client.send(message);
+  };
+  follow(backend, turn, publish, (dropped) => dropped && sockets.clients.forEach((client) => client.close()));
+}

@@ -1,0 +1,61 @@
+import { createHash, createPublicKey } from 'node:crypto';
+import { once } from 'node:events';
+import { createSecureServer } from 'node:http2';
+import type { AddressInfo, Socket } from 'node:net';
+import { generate } from 'selfsigned';
+import { WebSocketServer } from 'ws';
+import { Backend } from './backend.ts';
+import { chatgptRoutes } from './chatgpt/routes.ts';
+import type { Conditions } from './model.ts';
+
+const hosts = ['chatgpt.com', 'ws.chatgpt.com', 'auth.openai.com'];
+
+export type SimulatorOptions = Partial<Conditions>;
+
+export type Simulator = Backend & {
+  /** With these a browser takes the simulator for the real site, and can reach no other host. */
+  browserFlags: string[];
+  close(): Promise<void>;
+};
+
+export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
+  const backend = new Backend(options);
+  const { private: key, cert } = await generate([{ name: 'commonName', value: hosts[0]! }], {
+    keyType: 'ec',
+    algorithm: 'sha256',
+  });
+  const sockets = new WebSocketServer({ noServer: true });
+  const route = chatgptRoutes(backend, sockets);
+  const connections = new Set<Socket>();
+
+  // HTTP/2, or only six tabs could stream at once.
+  const server = createSecureServer({ key, cert, allowHTTP1: true, maxSessionMemory: 256 }, (request, response) => {
+    route(request, response).catch(() => response.destroy());
+  });
+  server.on('upgrade', (request, socket, head) =>
+    sockets.handleUpgrade(request, socket, head, (client) => client.on('error', () => {})),
+  );
+  server.on('connection', (socket: Socket) => connections.add(socket.on('close', () => connections.delete(socket))));
+  backend.events.on('conditions', () =>
+    sockets.clients.forEach((client) => client.send(JSON.stringify([{ throttled: backend.conditions.throttled }]))),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  const { port } = server.address() as AddressInfo;
+  const publicKey = createPublicKey(key).export({ type: 'spki', format: 'der' });
+  return Object.assign(backend, {
+    browserFlags: [
+      `--host-resolver-rules=${hosts.map((host) => `MAP ${host} 127.0.0.1:${port}`).join(', ')}, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+      `--ignore-certificate-errors-spki-list=${createHash('sha256').update(publicKey).digest('base64')}`,
+      '--no-proxy-server',
+      '--disable-quic',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+    ],
+    async close() {
+      for (const connection of connections) connection.destroy();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  });
+}

@@ -1,0 +1,127 @@
+/** How the site behaves now. A test changes these at will; a page reads them as it loads. */
+export interface Conditions {
+  skin: 'shell' | 'classic';
+  /** `handoff` moves the stream to a WebSocket; `novel` is a format that nobody has seen, on another path. */
+  wire: 'delta' | 'handoff' | 'novel';
+  /** `guest` has a composer and a login button; `lapsed` looks signed in, and is not; `down` answers 503. */
+  access: 'open' | 'guest' | 'lapsed' | 'login' | 'challenge' | 'blocked' | 'down';
+  /** The too-many-requests dialog covers the page, and open pages get it too. */
+  throttled: boolean;
+  /** What the account routes answer while the page itself works. */
+  accountApi: 'ok' | 'unauthorized' | 'challenged';
+  tokenDelayMs: number;
+  hydrationMs: number;
+  /** From the first text to the Send button. */
+  sendButtonMs: number;
+  /** From the click to the request. */
+  sendDelayMs: number;
+  /** From the click to the user's turn on the page. */
+  turnDelayMs: number;
+  /** How long the address stays provisional; null is for ever. */
+  provisionalMs: number | null;
+  /** On a load, the newest turn appears this much later than the older ones. */
+  newestTurnMs: number;
+  draft: string;
+  draftRestoreMs: number;
+  /** Sends that the page ignores without a word: while it is hidden, or all. */
+  swallow: 'none' | 'hidden' | 'all';
+  sendOn: 'click' | 'pointerdown';
+  copy: 'writeText' | 'write' | 'lossy' | 'broken';
+  escapesMarkdown: boolean;
+  /** The editor silently drops whatever is past this many characters. */
+  editorLimit: number | null;
+  /** The page shows another message id than the one that it sent. */
+  misreportsMessage: boolean;
+  /** No hook of either front end is left. */
+  redesigned: boolean;
+}
+
+export const calm: Conditions = {
+  skin: 'shell',
+  wire: 'delta',
+  access: 'open',
+  throttled: false,
+  accountApi: 'ok',
+  tokenDelayMs: 0,
+  hydrationMs: 0,
+  sendButtonMs: 0,
+  sendDelayMs: 0,
+  turnDelayMs: 0,
+  provisionalMs: 0,
+  newestTurnMs: 0,
+  draft: '',
+  draftRestoreMs: 0,
+  swallow: 'none',
+  sendOn: 'click',
+  copy: 'writeText',
+  escapesMarkdown: false,
+  editorLimit: null,
+  misreportsMessage: false,
+  redesigned: false,
+};
+
+/** One moment of a turn, as the server has it. */
+export type Beat =
+  | { kind: 'think'; note: string }
+  | { kind: 'text'; text: string }
+  /** The text so far was a preamble; the answer proper replaces it. */
+  | { kind: 'rewrite' }
+  /** The page hides Stop and shows the action bar, or undoes that, although the turn goes on. */
+  | { kind: 'pose'; finished: boolean }
+  /** The page's main thread never returns. */
+  | { kind: 'hang' }
+  | { kind: 'error'; text: string }
+  | { kind: 'end'; how: 'stop' | 'interrupted' | 'max_tokens' };
+
+export interface Turn {
+  /** That of the user's message. */
+  id: string;
+  prompt: string;
+  beats: Beat[];
+}
+
+export interface Conversation {
+  id: string;
+  turns: Turn[];
+  isFull: boolean;
+}
+
+/** What a turn's beats add up to. */
+export interface Reply {
+  /** Each rewrite is a message of its own. */
+  messageId: string;
+  text: string;
+  notes: string[];
+  posing: boolean;
+  error: string | null;
+  ending: string | null;
+}
+
+export const MODEL = 'gpt-5-6-thinking';
+
+export const answerId = (turnId: string, rewrites: number): string =>
+  `a${String(rewrites).padStart(3, '0')}${turnId.slice(4)}`;
+
+export function replyOf({ id, beats }: Turn): Reply {
+  const reply: Omit<Reply, 'messageId'> = { text: '', notes: [], posing: false, error: null, ending: null };
+  let rewrites = 0;
+  for (const beat of beats) {
+    if (beat.kind === 'text') reply.text += beat.text;
+    else if (beat.kind === 'think') reply.notes.push(beat.note);
+    else if (beat.kind === 'pose') reply.posing = beat.finished;
+    else if (beat.kind === 'rewrite') [reply.text, rewrites] = ['', rewrites + 1];
+    else if (beat.kind === 'error') [reply.error, reply.ending] = [beat.text, 'error'];
+    else if (beat.kind === 'end') reply.ending = beat.how;
+  }
+  return { ...reply, messageId: answerId(id, rewrites) };
+}
+
+export const FULL_NOTICE =
+  "You've reached the maximum length for this conversation, but you can keep talking by starting a new chat.";
+
+/** What the server hands a page as it loads. */
+export interface Boot {
+  conditions: Conditions;
+  conversation: Conversation | null;
+  recent: { id: string; title: string }[];
+}

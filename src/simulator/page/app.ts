@@ -1,0 +1,176 @@
+import { FULL_NOTICE, replyOf, type Boot } from '../model.ts';
+import { copyAnswer, showThrottle, sidebar, sidebarLink } from './chrome.ts';
+import { mountEditor, type Editor } from './editor.ts';
+import { Network, post } from './network.ts';
+import type { Role, Skin } from './skin.ts';
+import { Thread, type ShownTurn } from './thread.ts';
+
+const DRAFT_KEY = 'oai/apps/conversationDrafts';
+
+const part = (name: string): HTMLElement => document.querySelector(`[data-sim="${name}"]`)!;
+const after = (ms: number, act: () => void): unknown => (ms > 0 ? setTimeout(act, ms) : act());
+
+/** The chat page's behaviour, whichever skin it wears. */
+export class App {
+  private readonly conditions: Boot['conditions'];
+  private readonly thread: Thread;
+  private readonly network: Network;
+  private readonly editor: Editor;
+  private role: Role | undefined;
+  private canSend = false;
+  private isSending = false;
+  private draftTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    boot: Boot,
+    private readonly skin: Skin,
+  ) {
+    const conditions = (this.conditions = boot.conditions);
+    document.body.insertAdjacentHTML('beforeend', sidebar(boot) + skin.main);
+    this.thread = new Thread(part('thread'), skin, conditions, () => this.drawPrimary());
+    this.network = new Network(conditions.wire, showThrottle);
+    this.editor = mountEditor(part('editor'), {
+      attributes: skin.editorAttributes,
+      limit: conditions.editorLimit,
+      onChange: () => this.edited(),
+      onEnter: () => this.submit(),
+      onLongPaste: () =>
+        part('form').insertAdjacentHTML(
+          'afterbegin',
+          '<button type="button" aria-label="Remove Pasted text">Pasted text</button>',
+        ),
+    });
+    this.listen();
+    this.drawPrimary();
+    showThrottle(conditions.throttled);
+    if (boot.conversation) this.show(boot.conversation);
+
+    // Drafts are the account's: one that was left in any tab turns up in the next.
+    const draft = conditions.draft || localStorage.getItem(DRAFT_KEY);
+    if (draft) after(conditions.draftRestoreMs, () => this.editor.prepend(draft));
+    void fetch('/backend-api/me');
+  }
+
+  private listen(): void {
+    part('form').addEventListener('submit', (event) => {
+      event.preventDefault();
+      this.submit();
+    });
+    part('primary').addEventListener('pointerdown', () => this.conditions.sendOn === 'pointerdown' && this.submit());
+    part('primary').addEventListener(
+      'click',
+      () => this.role === 'stop' && void post('stop_conversation', { conversation_id: this.thread.conversationId }),
+    );
+    part('thread').addEventListener('click', ({ target }) => {
+      const pressed = (target as Element).closest<HTMLElement>('button');
+      const turn = pressed && this.thread.turnAround(pressed);
+      if (!turn) return;
+      if (pressed.dataset.sim === 'copy') copyAnswer(turn, this.conditions.copy);
+      if (pressed.dataset.sim === 'copy-prompt') void navigator.clipboard.writeText(turn.prompt);
+      if (pressed.dataset.sim === 'retry') void this.send(turn.prompt);
+    });
+  }
+
+  private show({ id, turns, isFull }: NonNullable<Boot['conversation']>): void {
+    const { thread, conditions } = this;
+    thread.conversationId = id;
+    thread.turns.push(...turns);
+    const newest = thread.turns.at(-1);
+    if (isFull && conditions.skin === 'classic')
+      part('thread').insertAdjacentHTML('afterend', this.skin.notice(FULL_NOTICE));
+    if (!newest) return;
+    newest.isLate = true;
+    after(conditions.newestTurnMs, () => ((newest.isLate = false), thread.redraw()));
+    thread.redraw();
+    if (replyOf(newest).ending) return;
+    newest.beats = [];
+    void this.follow(newest, post('f/conversation/resume', { conversation_id: id }), true);
+  }
+
+  private edited(): void {
+    const text = this.editor.text();
+    if (!text.trim()) this.canSend = false;
+    else
+      after(
+        this.conditions.sendButtonMs,
+        () => ((this.canSend = this.editor.text().trim() !== ''), this.drawPrimary()),
+      );
+    this.drawPrimary();
+    clearTimeout(this.draftTimer);
+    if (!text) return localStorage.removeItem(DRAFT_KEY);
+    this.draftTimer = setTimeout(() => {
+      localStorage.setItem(DRAFT_KEY, text.slice(-10_000));
+      void post('f/conversation/prepare', { partial_query: { id: crypto.randomUUID(), content: { parts: [text] } } });
+    }, 30);
+  }
+
+  private drawPrimary(): void {
+    const role = this.thread.showsStop ? 'stop' : this.canSend ? 'send' : 'voice';
+    if (role === this.role) return;
+    this.role = role;
+    const slot = part('primary');
+    for (const name of slot.getAttributeNames()) if (name !== 'data-sim') slot.removeAttribute(name);
+    for (const [name, value] of Object.entries(this.skin.primary[role])) slot.setAttribute(name, value);
+  }
+
+  private submit(): void {
+    const { swallow, escapesMarkdown, sendDelayMs } = this.conditions;
+    if (this.role !== 'send' || this.isSending || swallow === 'all' || (swallow === 'hidden' && document.hidden))
+      return;
+    const text = this.editor.text();
+    this.isSending = true;
+    after(sendDelayMs, () => {
+      this.isSending = false;
+      this.editor.clear();
+      void this.send(escapesMarkdown ? text.replaceAll(/[\\*_#`]/g, '\\$&') : text);
+    });
+  }
+
+  private async send(text: string): Promise<void> {
+    const { thread, conditions } = this;
+    const turn: ShownTurn = { id: crypto.randomUUID(), prompt: text, beats: [], isLate: true };
+    thread.turns.push(turn);
+    after(conditions.turnDelayMs, () => ((turn.isLate = false), thread.redraw()));
+    if (!thread.conversationId)
+      history.pushState(
+        null,
+        '',
+        `/c/${conditions.skin === 'shell' ? 'local-chatgpt%3A' : 'WEB:'}${crypto.randomUUID()}`,
+      );
+    await this.follow(turn, this.network.send(turn.id, text, thread.conversationId), false);
+  }
+
+  private async follow(turn: ShownTurn, request: Promise<Response>, isResumed: boolean): Promise<void> {
+    try {
+      const response = await request;
+      if (!response.ok)
+        turn.beats.push({ kind: 'error', text: ((await response.json()) as { detail: string }).detail });
+      else {
+        await this.network.read(response, {
+          conversation: (id) => this.settleAddress(id, turn),
+          beat: (beat) => {
+            while (beat.kind === 'hang' && !isResumed);
+            turn.beats.push(beat);
+            this.thread.redraw();
+          },
+        });
+      }
+    } finally {
+      turn.isInterrupted = !replyOf(turn).ending;
+      this.thread.redraw();
+    }
+  }
+
+  private settleAddress(id: string, { prompt }: ShownTurn): void {
+    if (this.thread.conversationId) return;
+    this.thread.conversationId = id;
+    const { provisionalMs } = this.conditions;
+    if (provisionalMs === null) return;
+    after(provisionalMs, () => {
+      history.replaceState(null, '', `/c/${id}`);
+      document
+        .querySelector('nav')
+        ?.firstElementChild?.insertAdjacentHTML('afterend', sidebarLink({ id, title: prompt.slice(0, 24) }));
+    });
+  }
+}

@@ -1,0 +1,95 @@
+import type { Beat, Conditions } from '../model.ts';
+
+// oxlint-disable-next-line typescript/no-explicit-any -- The frames are the simulator's own.
+type Frame = any;
+
+export interface Listener {
+  conversation(id: string): void;
+  beat(beat: Beat): void;
+}
+
+export const post = (path: string, body: object): Promise<Response> =>
+  fetch(`/backend-api/${path}`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+
+function beatOf(frame: Frame): Beat | undefined {
+  if (typeof frame.v === 'string') return { kind: 'text', text: frame.v };
+  if (frame.error) return { kind: 'error', text: frame.error };
+  if (frame.v?.message?.channel === 'commentary') return { kind: 'think', note: frame.v.message.content.parts[0] };
+  if (frame.o !== 'patch') return frame.beat ?? (frame.kind ? frame : undefined);
+  const how = frame.v.at(-1).v.finish_details?.type;
+  return how ? { kind: 'end', how } : { kind: 'rewrite' };
+}
+
+/** The page's own side of the wire. */
+export class Network {
+  /** Items by topic, kept because they may come before the hand-off that names it. */
+  private readonly topics = new Map<string, { items: Map<string, string>; deliver?: (item: string) => void }>();
+  private readonly socket = new WebSocket('wss://ws.chatgpt.com/ws/user');
+  private readonly opened = new Promise((resolve) =>
+    ['open', 'close'].forEach((type) => this.socket.addEventListener(type, resolve)),
+  );
+  private readonly closed = new Promise((resolve) => this.socket.addEventListener('close', resolve));
+
+  constructor(
+    private readonly wire: Conditions['wire'],
+    onThrottle: (throttled: boolean) => void,
+  ) {
+    this.socket.addEventListener('message', ({ data }) => {
+      const [{ topic_id: name, payload, throttled }] = JSON.parse(data) as [Frame];
+      if (!name) return onThrottle(throttled);
+      const topic = this.topic(name);
+      if (!topic.items.has(payload.stream_item_id)) topic.deliver?.(payload.encoded_item);
+      topic.items.set(payload.stream_item_id, payload.encoded_item);
+    });
+  }
+
+  async send(id: string, text: string, conversationId: string | undefined): Promise<Response> {
+    if (this.wire === 'novel') return post('v9/threads/say', { key: id, say: text, thread: conversationId });
+    if (this.wire === 'handoff') await this.opened;
+    void post('sentinel/chat-requirements', { p: 'opaque' });
+    const message = { id, author: { role: 'user' }, content: { content_type: 'text', parts: [text] } };
+    return post('f/conversation', {
+      action: 'next',
+      messages: [message],
+      conversation_id: conversationId,
+      model: 'auto',
+      supported_encodings: ['v1'],
+    });
+  }
+
+  /** Resolves when there will be no more, whether or not the turn has ended. */
+  async read(response: Response, listener: Listener): Promise<void> {
+    let handedOff: string | undefined;
+    const take = (lines: string): void => {
+      for (const line of lines.split('\n').map((text) => text.replace(/^data: /, ''))) {
+        if (!line.startsWith('{')) continue;
+        const frame = JSON.parse(line) as Frame;
+        const [id, beat] = [frame.thread ?? frame.v?.conversation_id, beatOf(frame)];
+        if (id) listener.conversation(id);
+        if (beat) listener.beat(beat);
+        if (frame.type === 'stream_handoff') handedOff = frame.options[0].topic_id;
+      }
+    };
+    const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
+    for (let pending = '', part = await reader.read(); !part.done; part = await reader.read()) {
+      pending += part.value;
+      const whole = pending.lastIndexOf('\n') + 1;
+      take(pending.slice(0, whole));
+      pending = pending.slice(whole);
+    }
+    if (handedOff === undefined) return;
+    const topic = this.topic(handedOff);
+    topic.items.forEach(take);
+    topic.deliver = take;
+    await this.closed;
+  }
+
+  private topic(name: string) {
+    if (!this.topics.has(name)) this.topics.set(name, { items: new Map() });
+    return this.topics.get(name)!;
+  }
+}

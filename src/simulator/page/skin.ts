@@ -1,0 +1,24 @@
+import type { Reply } from '../model.ts';
+
+export interface TurnView {
+  index: number;
+  messageId: string;
+  conversationId: string;
+  prompt: string;
+  isFolded: boolean;
+  reply: Reply;
+  /** The turn is over, or poses as if it were. */
+  looksFinished: boolean;
+}
+
+export type Role = 'voice' | 'send' | 'stop';
+
+/** A front end's markup. `data-sim` marks what the page's own script looks for; no adapter may rely on it. */
+export interface Skin {
+  /** Holds `data-sim` of `thread`, `form`, `editor` and `primary`. */
+  main: string;
+  editorAttributes: Record<string, string>;
+  primary: Record<Role, Record<string, string>>;
+  turn(view: TurnView): string;
+  notice(text: string): string;
+}

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import type { RoundEvent } from '../../machines/round/events.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { reduce, type Reduction } from '../../machines/round/reduce.ts';
+import { crashWindow } from '../home/crash-window.ts';
+import { runScript, type Store } from './connection.ts';
+import { stepWrites } from './journal.ts';
+import { keys } from './keys.ts';
+import type { Lease } from './leases.ts';
+import { limitsOn, placesOf, type Refusal } from './places.ts';
+import { loadRound } from './records.ts';
+
+export interface AdvanceOptions {
+  /** Required of a worker: its writes count only while it holds the tab. */
+  lease?: Lease;
+  /** The answer's text, stored by the same commit that describes it. */
+  text?: string;
+  /** The account's limit, for an admission. */
+  slots?: number;
+}
+
+export type Advance =
+  | ({ outcome: 'committed' } & Reduction)
+  | { outcome: 'ignored' | 'lease_lost' | Exclude<Refusal, 'stale'>; round: Round };
+
+/** The only way that a round changes: load, reduce, commit. */
+export async function advance(
+  store: Store,
+  id: string,
+  event: RoundEvent,
+  { lease, text, slots = 0 }: AdvanceOptions = {},
+): Promise<Advance> {
+  for (;;) {
+    const { round: before, revision, stamp } = await loadRound(store, id);
+    const reduction = reduce(before, { ...event, ...stamp });
+    if (!reduction) return { outcome: 'ignored', round: before };
+
+    const operation = randomUUID();
+    const change = {
+      revision,
+      operation,
+      lease,
+      journal: keys.journal(id),
+      limits: limitsOn(before, reduction.round, slots, stamp.account.heldByAnother),
+      places: placesOf(reduction.round),
+      writes: stepWrites(before, reduction.round, event, revision + 1, operation),
+    };
+    crashWindow('before', event.type);
+    const outcome = await runScript<'committed' | 'lease_lost' | Refusal>(
+      store,
+      'commit',
+      id,
+      change,
+      ...(text === undefined ? [] : [text]),
+    );
+    if (outcome === 'stale') continue;
+    if (outcome !== 'committed') return { outcome, round: before };
+    crashWindow('after', event.type);
+    return { outcome, ...reduction };
+  }
+}

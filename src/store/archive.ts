@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { reduce } from '../../machines/round/reduce.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { runScript, storeTime, type Store } from './connection.ts';
+import { recordWrite, stepWrites } from './journal.ts';
+import { keys } from './keys.ts';
+import { parseRecord } from './migrate.ts';
+import { placesOf, traceOf, type Places, type Write } from './places.ts';
+
+/** A round as it is stored, its record unparsed, so that a backup keeps even one that cannot be read. */
+export const archivedSchema = z.object({
+  id: z.string().regex(/^[a-z0-9]+$/),
+  record: z.string(),
+  prompt: z.string(),
+  answer: z.string().nullable(),
+  journal: z.array(z.string()),
+});
+export type Archived = z.infer<typeof archivedSchema>;
+
+export async function* archiveRounds(store: Store): AsyncGenerator<Archived> {
+  const ids = await store.zunion(2, keys.all, keys.setAside);
+  for (const id of ids) {
+    const replies = await store
+      .multi()
+      .hmget(keys.round(id), 'record', 'prompt', 'answer')
+      .lrange(keys.journal(id), 0, -1)
+      .exec();
+    const [[record, prompt, answer], journal] = replies!.map(([, reply]) => reply) as [(string | null)[], string[]];
+    if (typeof record === 'string') yield { id, record, prompt: prompt ?? '', answer: answer ?? null, journal };
+  }
+}
+
+/** The round as it enters this home, and the step that makes sure that it is not sent on the backup's word. */
+function adopt(stored: Round, machine: string, revision: number, at: number): { round: Round; writes: Write[] } {
+  // The caller's file was written, or given up on, long ago: restoring must not overwrite what is there now.
+  const output = stored.endedAt === null ? stored.request.output : null;
+  const before = { ...stored, request: { ...stored.request, machine, profile: machine, output } };
+  const event = { type: 'restored' } as const;
+  const round = reduce(before, { ...event, at, account: { heldByAnother: false, layoutFailures: 0 } })?.round;
+  if (round) return { round, writes: stepWrites(null, round, event, revision + 1, `restore-${at}`) };
+  return { round: before, writes: [recordWrite(before, revision), ...traceOf(null, before)] };
+}
+
+export type Restoration = 'restored' | 'need_resend' | 'set_aside' | 'already_stored';
+
+export async function restoreRound(
+  store: Store,
+  { id, record, prompt, answer, journal }: Archived,
+  machine: string,
+): Promise<Restoration> {
+  const now = await storeTime(store);
+  const parsed = parseRecord(record);
+  const writes: Write[] = journal.map((entry) => ['RPUSH', keys.journal(id), entry]);
+  let places: Places = { [keys.setAside]: now };
+  let outcome: Restoration = 'set_aside';
+  if ('round' in parsed && parsed.round.id === id) {
+    const adopted = adopt(parsed.round, machine, journal.length, now);
+    const { key } = adopted.round.request;
+    writes.push(...adopted.writes, ...(key === null ? [] : [['SET', keys.byKey(key), id, 'NX']]));
+    places = placesOf(adopted.round);
+    outcome = adopted.round.step === 'needsHuman' ? 'need_resend' : 'restored';
+  } else {
+    writes.push(['HSET', keys.round(id), 'record', record, 'revision', String(journal.length)]);
+  }
+  const change = { places, writes, byRequest: keys.byRequest(id), expiresAt: Number.MAX_SAFE_INTEGER };
+  const [creation] = await runScript<[string]>(
+    store,
+    'create',
+    id,
+    change,
+    prompt,
+    ...(answer === null ? [] : [answer]),
+  );
+  return creation === 'created' ? outcome : 'already_stored';
+}

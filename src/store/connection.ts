@@ -1,0 +1,73 @@
+import { Redis, type RedisOptions } from 'ioredis';
+import { SurfError } from '../contract/errors.ts';
+import type { Logger } from '../home/log.ts';
+import type { Paths } from '../home/paths.ts';
+import type { Settings } from '../home/settings.ts';
+import { within } from '../home/time.ts';
+import { keys } from './keys.ts';
+import { scripts, type ScriptName } from './scripts.ts';
+
+export type Store = Redis;
+
+const MAX_RECONNECT_DELAY_MS = 250;
+const REACH_TIMEOUT_MS = 6000;
+
+export function openStore(settings: Pick<Settings, 'redisUrl'>, paths: Pick<Paths, 'redisSocket'>, log: Logger): Store {
+  const options: RedisOptions = {
+    // Commands wait out an outage. Each write carries an id, so that a repeat is harmless.
+    maxRetriesPerRequest: null,
+    retryStrategy: (attempt) => Math.min(attempt * 20, MAX_RECONNECT_DELAY_MS),
+    keepAlive: 5000,
+  };
+  const store = settings.redisUrl
+    ? new Redis(settings.redisUrl, options)
+    : new Redis({ ...options, path: paths.redisSocket });
+  for (const [name, lua] of Object.entries(scripts)) store.defineCommand(`surf_${name}`, { numberOfKeys: 1, lua });
+
+  let lastComplaint = '';
+  store.on('ready', () => (lastComplaint = ''));
+  store.on('error', ({ message }: Error) => {
+    if (message !== lastComplaint) log.warn(`Redis: ${(lastComplaint = message)}`);
+  });
+  return store;
+}
+
+export function runScript<Result>(
+  store: Store,
+  name: ScriptName,
+  id: string,
+  args: object,
+  ...texts: string[]
+): Promise<Result> {
+  const script = (store as unknown as Record<string, (...args: string[]) => Promise<Result>>)[`surf_${name}`]!;
+  // Lua's JSON reader rejects half a surrogate pair, which a label or a page's notice may hold.
+  const json = JSON.stringify({ id, ...args }, (_, value: unknown) =>
+    typeof value === 'string' ? value.toWellFormed() : value,
+  );
+  return script.call(store, keys.round(id), json, ...texts);
+}
+
+/** Redis's clock, on which every stored time is. */
+export async function storeTime(store: Store): Promise<number> {
+  const [seconds, micros] = await store.time();
+  return Number(seconds) * 1000 + Math.floor(Number(micros) / 1000);
+}
+
+export async function reachStore(store: Store, timeoutMs = REACH_TIMEOUT_MS): Promise<void> {
+  await within(timeoutMs, 'Redis', store.ping()).catch(() => {
+    throw new SurfError('redis_unavailable', `Redis did not answer within ${timeoutMs / 1000} s.`);
+  });
+}
+
+/** Default snapshots lose writes and an LRU policy evicts records, both silently. */
+export async function assertDurable(store: Store): Promise<void> {
+  const required = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };
+  const faults = await Promise.all(
+    Object.entries(required).map(async ([name, wanted]) => {
+      const [, value] = (await store.config('GET', name).catch(() => [])) as string[];
+      return value === wanted ? [] : `${name} is ${value ?? 'not readable'}`;
+    }),
+  );
+  if (faults.flat().length > 0)
+    throw new SurfError('redis_unsafe', `This Redis may lose rounds: ${faults.flat().join(', ')}.`);
+}

@@ -1,0 +1,25 @@
+import type { Store } from './connection.ts';
+import { keys } from './keys.ts';
+import { publish } from './news.ts';
+
+const KEPT_SECONDS = 600;
+
+/** A sign of life, for people to watch. It is no transition, and proves nothing. */
+export interface Heartbeat {
+  at: number;
+  chars: number;
+  /** Why the job cannot get at its tab. */
+  waitingFor?: { code: string; message: string };
+}
+
+export async function beat(store: Store, id: string, heartbeat: Omit<Heartbeat, 'at'>): Promise<void> {
+  await Promise.all([
+    store.set(keys.heartbeat(id), JSON.stringify({ at: Date.now(), ...heartbeat }), 'EX', KEPT_SECONDS),
+    publish(store, { kind: 'heartbeat', id }),
+  ]);
+}
+
+export async function readHeartbeat(store: Store, id: string): Promise<Heartbeat | undefined> {
+  const text = await store.get(keys.heartbeat(id));
+  return text === null ? undefined : (JSON.parse(text) as Heartbeat);
+}

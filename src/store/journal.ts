@@ -1,0 +1,63 @@
+import type { RoundEvent } from '../../machines/round/events.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { accountOf, stateOf } from '../../machines/round/state.ts';
+import type { ChangeView } from '../contract/views.ts';
+import type { Store } from './connection.ts';
+import { keys } from './keys.ts';
+import { announce } from './news.ts';
+import { traceOf, type Write } from './places.ts';
+
+type Cause = RoundEvent | { type: 'dispatched' };
+
+function detailOf(cause: Cause, round: Round): string | null {
+  const proof = 'proof' in cause ? cause.proof : undefined;
+  const code = ('problem' in cause ? cause.problem : round.problem)?.code;
+  return [proof, code].filter(Boolean).join(', ') || null;
+}
+
+/** The fields that scripts read, kept beside the record so that Lua never parses it. */
+export function recordWrite(round: Round, revision: number): Write {
+  const fields = {
+    record: JSON.stringify(round),
+    revision: String(revision),
+    state: stateOf(round),
+    account: accountOf(round),
+    job: round.jobId ?? '',
+    fingerprint: round.request.fingerprint,
+    endedAt: String(round.endedAt ?? ''),
+  };
+  return ['HSET', keys.round(round.id), ...Object.entries(fields).flat()];
+}
+
+/** Everything that one step writes: the record, its journal entry, its traces and the news of it. */
+export function stepWrites(
+  before: Round | null,
+  round: Round,
+  cause: Cause,
+  revision: number,
+  operation: string,
+): Write[] {
+  const change: ChangeView = {
+    id: round.id,
+    revision,
+    at: new Date(round.updatedAt).toISOString(),
+    event: cause.type,
+    state: stateOf(round),
+    step: round.step,
+    detail: detailOf(cause, round),
+  };
+  return [
+    recordWrite(round, revision),
+    ['RPUSH', keys.journal(round.id), JSON.stringify({ ...change, operation })],
+    ...traceOf(before, round),
+    announce({ kind: 'change', id: round.id, account: accountOf(round), change }),
+  ];
+}
+
+export async function readJournal(store: Store, id: string, afterRevision = 0): Promise<ChangeView[]> {
+  const entries = await store.lrange(keys.journal(id), afterRevision, -1);
+  return entries.map((entry) => {
+    const { operation: _, ...change } = JSON.parse(entry) as ChangeView & { operation: string };
+    return change;
+  });
+}

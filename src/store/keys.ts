@@ -1,0 +1,34 @@
+/** One hash tag for every key, so that scripts may touch any of them. */
+const prefix = '{surf}';
+
+export const keys = {
+  round: (id: string) => `${prefix}:round:${id}`,
+  journal: (id: string) => `${prefix}:journal:${id}`,
+  heartbeat: (id: string) => `${prefix}:heartbeat:${id}`,
+  byKey: (key: string) => `${prefix}:key:${key}`,
+  byFingerprint: (fingerprint: string) => `${prefix}:same:${fingerprint}`,
+  byRequest: (id: string) => `${prefix}:request:${id}`,
+
+  // Sorted sets of round ids; `places.ts` says who is in which.
+  all: `${prefix}:rounds`,
+  index: (field: string, value: string) => `${prefix}:${field}:${value}`,
+  waiting: (account: string) => `${prefix}:waiting:${account}`,
+  slots: (account: string) => `${prefix}:slots:${account}`,
+  holds: (account: string) => `${prefix}:holds:${account}`,
+  sendTurn: (account: string) => `${prefix}:turn:${account}`,
+  conversation: (id: string) => `${prefix}:conversation:${id}`,
+  withJob: (profile: string) => `${prefix}:with-job:${profile}`,
+  ended: (machine: string) => `${prefix}:ended:${machine}`,
+  undelivered: (machine: string) => `${prefix}:undelivered:${machine}`,
+  setAside: `${prefix}:set-aside`,
+
+  /** `cooldown` and `paused`, each scored by the time that it ends. */
+  stops: (account: string) => `${prefix}:stops:${account}`,
+  layoutFailures: (account: string) => `${prefix}:layout-failures:${account}`,
+  lastTabId: `${prefix}:last-tab`,
+  tab: (id: number) => `${prefix}:tab:${id}`,
+  /** Tab id to round id. */
+  tabs: (profile: string) => `${prefix}:tabs:${profile}`,
+  queues: `${prefix}:queue`,
+  news: `${prefix}:news`,
+};

@@ -1,0 +1,51 @@
+import type { ChangeView } from '../contract/views.ts';
+import type { Store } from './connection.ts';
+import { keys } from './keys.ts';
+import type { Write } from './places.ts';
+
+/** News only says where to look: the record is the truth. `resync` means that some may have been missed. */
+export type Item =
+  | { kind: 'change'; id: string; account: string; change: ChangeView }
+  | { kind: 'heartbeat' | 'delivered'; id: string }
+  | { kind: 'account'; account: string }
+  | { kind: 'serve'; profile: string; tabId: number }
+  | { kind: 'resync' };
+
+export function announce(item: Item): Write {
+  return ['PUBLISH', keys.news, JSON.stringify(item)];
+}
+
+export async function publish(store: Store, item: Item): Promise<void> {
+  await store.publish(keys.news, JSON.stringify(item));
+}
+
+export function concerns(item: Item, id: string): boolean {
+  return item.kind === 'resync' || ('id' in item && item.id === id);
+}
+
+/** A process's one subscription. */
+export class News {
+  private readonly listeners = new Set<(item: Item) => void>();
+  private readonly connection: Store;
+
+  constructor(store: Store) {
+    this.connection = store.duplicate({ autoResubscribe: false });
+    this.connection.on('error', () => {}); // The main connection reports the same outage.
+    this.connection.on('message', (_, text) => this.tell(JSON.parse(text) as Item));
+    this.connection.on('ready', () => {
+      this.connection.subscribe(keys.news).then(
+        () => this.tell({ kind: 'resync' }),
+        () => {},
+      );
+    });
+  }
+
+  listen(listener: (item: Item) => void): Disposable {
+    this.listeners.add(listener);
+    return { [Symbol.dispose]: () => this.listeners.delete(listener) };
+  }
+
+  private tell(item: Item): void {
+    for (const listener of this.listeners) listener(item);
+  }
+}

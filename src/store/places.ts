@@ -1,0 +1,90 @@
+import { SEND_TURN_MS } from '../../machines/round/policy.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { accountOf, awaitsAdmission, holdsSlot, stateOf } from '../../machines/round/state.ts';
+import { keys } from './keys.ts';
+
+/** Sorted set to score. */
+export type Places = Record<string, number>;
+export type Write = string[];
+
+/** Why a commit was turned down, although the machine allowed it. */
+export type Refusal = 'no_slot' | 'conversation_taken' | 'account_held' | 'turn_taken' | 'stale';
+
+/** The commit holds only while fewer than `most` other members are in `key`; `expiring` ones lapse at their score. */
+export interface Limit {
+  key: string;
+  most: number;
+  refusal: Refusal;
+  expiring?: boolean;
+}
+
+const holdsSendTurn = ({ step }: Round): boolean => step === 'preparing' || step === 'sending';
+
+/** The values by which a round can be listed. */
+export function indexedValues(round: Round): Record<'state' | 'provider' | 'label' | 'code', string | null> {
+  const { provider, label } = round.request;
+  return { state: stateOf(round), provider, label, code: round.problem?.code ?? null };
+}
+
+/** Every index, slot and claim follows from the record, and is written with it, so that none can leak. */
+export function placesOf(round: Round): Places {
+  const { request, createdAt } = round;
+  const account = accountOf(round);
+  const places: Places = { [keys.all]: createdAt };
+  for (const [field, value] of Object.entries(indexedValues(round))) {
+    if (value !== null) places[keys.index(field, value)] = createdAt;
+  }
+  // Halving a time keeps the order, and puts it before every round that is new.
+  if (awaitsAdmission(round)) places[keys.waiting(account)] = round.resumed ? createdAt / 2 : createdAt;
+  if (holdsSlot(round)) places[keys.slots(account)] = createdAt;
+  if (round.holdsAccount) places[keys.holds(account)] = createdAt;
+  if (holdsSendTurn(round)) places[keys.sendTurn(account)] = round.updatedAt + SEND_TURN_MS;
+  if (round.holdsConversation && round.conversation) places[keys.conversation(round.conversation.id)] = createdAt;
+  if (round.jobId) places[keys.withJob(request.profile)] = createdAt;
+  if (round.endedAt !== null) places[keys.ended(request.machine)] = round.endedAt;
+  return places;
+}
+
+/** What must be free for a round to go from `before` to `after`. */
+export function limitsOn(before: Round, after: Round, slots: number, heldByAnother: boolean): Limit[] {
+  const account = accountOf(after);
+  const limits: Limit[] = [];
+  const admitted = !holdsSlot(before) && holdsSlot(after);
+  const takesTurn = !holdsSendTurn(before) && holdsSendTurn(after);
+  if (admitted || takesTurn) {
+    limits.push({ key: keys.stops(account), most: 1, expiring: true, refusal: 'account_held' });
+    if (!after.holdsAccount) limits.push({ key: keys.holds(account), most: 1, refusal: 'account_held' });
+  }
+  if (admitted) limits.push({ key: keys.slots(account), most: slots, refusal: 'no_slot' });
+  if (admitted && after.conversation && !before.holdsConversation) {
+    limits.push({ key: keys.conversation(after.conversation.id), most: 1, refusal: 'conversation_taken' });
+  }
+  if (takesTurn) limits.push({ key: keys.sendTurn(account), most: 1, expiring: true, refusal: 'turn_taken' });
+  // The machine was told that nobody holds the account: it must decide again if somebody has just taken it.
+  if (after.holdsAccount && !before.holdsAccount && !heldByAnother) {
+    limits.push({ key: keys.holds(account), most: 1, refusal: 'stale' });
+  }
+  return limits;
+}
+
+/** What a step leaves behind that outlasts the round's own claims. */
+export function traceOf(before: Round | null, after: Round): Write[] {
+  const { id, request } = after;
+  const account = accountOf(after);
+  const writes: Write[] = [];
+  if (after.endedAt !== (before?.endedAt ?? null)) {
+    const undelivered = keys.undelivered(request.machine);
+    writes.push(after.endedAt === null ? ['ZREM', undelivered, id] : ['ZADD', undelivered, String(after.endedAt), id]);
+  }
+  if (!before) return writes;
+  if (after.holdsTab && !before.holdsTab) writes.push(['HSET', keys.tabs(request.profile), String(after.tabId), id]);
+  if (after.coolUntil !== before.coolUntil)
+    writes.push(['ZADD', keys.stops(account), 'GT', String(after.coolUntil), 'cooldown']);
+  if (before.sent === 'unknown' && (before.step === 'sending' || before.step === 'recovering')) {
+    writes.push(['ZADD', keys.sendTurn(account), 'GT', String(after.updatedAt + request.spacingMs), 'spacing']);
+  }
+  if (before.step === 'preflight' && after.problem?.code === 'layout_changed')
+    writes.push(['INCR', keys.layoutFailures(account)]);
+  if (after.step === 'preparing') writes.push(['DEL', keys.layoutFailures(account)]);
+  return writes;
+}

@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Queue, Worker, type Job } from 'bullmq';
+import type { Round } from '../../machines/round/record.ts';
+import type { Tally } from '../contract/engine.ts';
+import { SurfError } from '../contract/errors.ts';
+import type { Store } from './connection.ts';
+import { keys } from './keys.ts';
+import type { JobLock } from './leases.ts';
+import { publish } from './news.ts';
+
+export interface RoundJob {
+  roundId: string;
+}
+
+export const tabQueueName = (tabId: number): string => `tab-${tabId}`;
+export const errandQueueName = (machine: string): string => `errands-${machine}`;
+
+/** A queue on the shared connection costs next to nothing, so none is kept. */
+export async function withQueue<Result>(
+  store: Store,
+  name: string,
+  use: (queue: Queue) => Promise<Result>,
+): Promise<Result> {
+  const queue = new Queue(name, {
+    connection: store,
+    prefix: keys.queues,
+    skipVersionCheck: true,
+    skipMetasUpdate: true,
+  });
+  queue.on('error', () => {}); // The connection reports its own outages.
+  try {
+    return await use(queue);
+  } finally {
+    await queue.close();
+  }
+}
+
+/** Queues the job that the record names, and tells the worker which queue to serve. False if it was there already. */
+export async function enqueueJob(store: Store, { id, jobId, tabId, request }: Round): Promise<boolean> {
+  if (jobId === null || tabId === null) return false;
+  const added = await withQueue(store, tabQueueName(tabId), async (queue) => {
+    if (await store.exists(queue.toKey(jobId))) return false;
+    await Promise.all([
+      // Order on a tab survives a crash only with a global limit.
+      queue.setGlobalConcurrency(1),
+      queue.add('round', { roundId: id } satisfies RoundJob, { jobId, removeOnComplete: true, removeOnFail: true }),
+    ]);
+    return true;
+  });
+  if (added) await publish(store, { kind: 'serve', profile: request.profile, tabId });
+  return added;
+}
+
+/** Has this machine's worker run the reaper, or merely take a job, and returns what it says. */
+export function runErrand(
+  store: Store,
+  machine: string,
+  errand: 'reap' | 'ping',
+  timeoutMs: number,
+): Promise<Tally | null> {
+  return withQueue(store, errandQueueName(machine), async (queue) => {
+    const kept = { age: 60, count: 20 };
+    const { id } = await queue.add(errand, {}, { removeOnComplete: kept, removeOnFail: kept });
+    for (const until = Date.now() + timeoutMs; Date.now() < until; await sleep(10)) {
+      const job = await queue.getJob(id!);
+      if (job?.failedReason) throw new Error(job.failedReason);
+      if (job?.finishedOn) return job.returnvalue as Tally | null;
+    }
+    await queue.remove(id!);
+    throw new SurfError('engine_unavailable', `No worker finished a job within ${timeoutMs / 1000} s.`);
+  });
+}
+
+type Processor<Data, Result> = (job: Job<Data, Result>, token: string, signal: AbortSignal) => Promise<Result>;
+
+export function serveQueue<Data, Result>(
+  store: Store,
+  name: string,
+  lockMs: number,
+  run: Processor<Data, Result>,
+): Worker<Data, Result> {
+  const worker = new Worker<Data, Result>(name, (job, token, signal) => run(job, token!, signal!), {
+    connection: store,
+    prefix: keys.queues,
+    name: String(process.pid),
+    skipVersionCheck: true,
+    lockDuration: lockMs,
+    lockRenewTime: lockMs / 3,
+    stalledInterval: Math.min(2000, lockMs / 2),
+    // A crash loop is the machine's to end: BullMQ would fail the job without a word to us.
+    maxStalledCount: Number.MAX_SAFE_INTEGER,
+    runRetryDelay: 250,
+    drainDelay: 30,
+  });
+  worker.on('lockRenewalFailed', (jobIds) => jobIds.forEach((jobId) => worker.cancelJob(jobId, 'lock lost')));
+  return worker;
+}
+
+const lockKeyOf = (job: Job): string => `${job.queueQualifiedName}:${job.id}:lock`;
+
+export function lockOf(job: Job<RoundJob>, token: string, tabId: number): JobLock {
+  return { roundId: job.data.roundId, tabId, jobId: job.id!, token, lockKey: lockKeyOf(job) };
+}
+
+/** Puts back a job whose worker is known to be dead, without waiting for its lock to lapse. */
+export function reclaimJobs(store: Store, name: string, isDead: (pid: number) => boolean): Promise<void> {
+  return withQueue(store, name, async (queue) => {
+    for (const job of await queue.getActive()) {
+      const token = job && (await store.get(lockKeyOf(job)));
+      if (token && isDead(Number(job.processedBy))) await job.moveToWait(token);
+    }
+  });
+}

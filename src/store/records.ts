@@ -1,0 +1,59 @@
+import type { Stamp } from '../../machines/round/events.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { SurfError } from '../contract/errors.ts';
+import { runScript, type Store } from './connection.ts';
+import { keys } from './keys.ts';
+import { parseRecord } from './migrate.ts';
+import { announce } from './news.ts';
+
+export interface Loaded {
+  round: Round;
+  revision: number;
+  stamp: Stamp;
+}
+
+/** Takes an unreadable record out of every queue and slot, and leaves its text as it is. */
+async function setAside(store: Store, id: string, revision: number): Promise<void> {
+  if ((await store.zscore(keys.setAside, id)) !== null) return;
+  const writes = [['HSET', keys.round(id), 'job', ''], ['HDEL', keys.round(id), 'state'], announce({ kind: 'resync' })];
+  await runScript(store, 'amend', id, { revision, places: { [keys.setAside]: Date.now() }, writes });
+}
+
+export async function loadRound(store: Store, id: string): Promise<Loaded> {
+  const prefixes = { holds: keys.holds(''), layoutFailures: keys.layoutFailures('') };
+  const row = await runScript<[string, string, number, number, string] | null>(store, 'load', id, prefixes);
+  if (!row) throw new SurfError('unknown_round', `There is no round ${id}.`);
+  const [record, revision, at, otherHolders, layoutFailures] = row;
+  const parsed = parseRecord(record);
+  if ('flaw' in parsed) {
+    await setAside(store, id, Number(revision));
+    throw new SurfError('record_corrupt', `The record of round ${id} cannot be read: ${parsed.flaw}.`, {
+      details: { id },
+    });
+  }
+  const account = { heldByAnother: otherHolders > 0, layoutFailures: Number(layoutFailures) };
+  return { round: parsed.round, revision: Number(revision), stamp: { at, account } };
+}
+
+/** For work on many rounds, which one that has gone or is unreadable must not stop. */
+export async function findRound(store: Store, id: string): Promise<Loaded | undefined> {
+  try {
+    return await loadRound(store, id);
+  } catch (error) {
+    if (error instanceof SurfError) return undefined;
+    throw error;
+  }
+}
+
+export async function findRounds(store: Store, ids: string[]): Promise<Loaded[]> {
+  const found = await Promise.all(ids.map((id) => findRound(store, id)));
+  return found.filter((loaded) => loaded !== undefined);
+}
+
+export async function readText(store: Store, id: string, which: 'prompt' | 'answer'): Promise<string> {
+  return (await store.hget(keys.round(id), which)) ?? '';
+}
+
+export async function markCollected(store: Store, { round, revision }: Loaded): Promise<void> {
+  await runScript(store, 'amend', round.id, { revision, writes: [['HSET', keys.round(round.id), 'collected', '1']] });
+}

@@ -1,0 +1,44 @@
+import { runScript, storeTime, type Store } from './connection.ts';
+import { pointersTo } from './create.ts';
+import { keys } from './keys.ts';
+import { announce } from './news.ts';
+import { findRounds, type Loaded } from './records.ts';
+
+export function undeliveredRounds(store: Store, machine: string): Promise<string[]> {
+  return store.zrange(keys.undelivered(machine), '0', '-1');
+}
+
+export async function isDelivered(store: Store, machine: string, id: string): Promise<boolean> {
+  return (await store.zscore(keys.undelivered(machine), id)) === null;
+}
+
+export async function markDelivered(store: Store, { round: { id, request }, revision }: Loaded): Promise<void> {
+  const writes = [['ZREM', keys.undelivered(request.machine), id], announce({ kind: 'delivered', id })];
+  await runScript(store, 'amend', id, { revision, writes });
+}
+
+/** Rounds that ended more than `keepMs` ago, but for those whose files have yet to be written. */
+export async function expiredRounds(store: Store, machine: string, keepMs: number, limit: number): Promise<Loaded[]> {
+  const [now, undelivered] = await Promise.all([storeTime(store), undeliveredRounds(store, machine)]);
+  const ids = await store.zrangebyscore(
+    keys.ended(machine),
+    '-inf',
+    now - keepMs,
+    'LIMIT',
+    0,
+    limit + undelivered.length,
+  );
+  const spared = new Set(undelivered);
+  return findRounds(
+    store,
+    ids.filter((id) => !spared.has(id)),
+  );
+}
+
+/** False if the round has moved since it was loaded. */
+export async function deleteRound(store: Store, { round, revision }: Loaded): Promise<boolean> {
+  const writes = [['DEL', keys.round(round.id), keys.journal(round.id), keys.heartbeat(round.id)]];
+  return (
+    (await runScript(store, 'amend', round.id, { revision, places: {}, pointers: pointersTo(round), writes })) === 1
+  );
+}

@@ -1,0 +1,93 @@
+const now = `
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)`;
+
+/** Moves the round into its sorted sets and out of the others, then makes the plain writes. */
+const apply = `
+local function apply(round, change)
+  for key in pairs(cjson.decode(redis.call('HGET', round, 'places') or '{}')) do
+    if not change.places[key] then redis.call('ZREM', key, change.id) end
+  end
+  for key, score in pairs(change.places) do redis.call('ZADD', key, score, change.id) end
+  redis.call('HSET', round, 'places', cjson.encode(change.places))
+  for _, write in ipairs(change.writes) do redis.call(unpack(write)) end
+end`;
+
+/** BullMQ keeps a job's lock at `<job key>:lock`. That layout is internal: a contract test guards it. */
+const holdsJob = `
+local function holdsJob(round, lease)
+  return redis.call('GET', lease.lockKey) == lease.token and redis.call('HGET', round, 'job') == lease.jobId
+end`;
+
+/** Each takes the round's key, then one JSON argument. Prompts and answers come after it, unparsed. */
+export const scripts = {
+  load: `${now}
+local args = cjson.decode(ARGV[1])
+local record, revision, account = unpack(redis.call('HMGET', KEYS[1], 'record', 'revision', 'account'))
+if not record then return nil end
+local holds = args.holds .. (account or '')
+local others = redis.call('ZCARD', holds) - (redis.call('ZSCORE', holds, args.id) and 1 or 0)
+return { record, revision or '0', now, others, redis.call('GET', args.layoutFailures .. (account or '')) or '0' }`,
+
+  create: `${now}${apply}
+local change = cjson.decode(ARGV[1])
+if redis.call('EXISTS', KEYS[1]) == 1 then return { 'repeated', change.id } end
+local answered = redis.call('GET', change.byRequest)
+if answered then return { 'attached', answered } end
+if now > change.expiresAt then return { 'expired', change.id } end
+
+local twin = change.twin and redis.call('GET', change.twin)
+if twin then
+  local state, fingerprint, endedAt, collected =
+    unpack(redis.call('HMGET', change.roundPrefix .. twin, 'state', 'fingerprint', 'endedAt', 'collected'))
+  if state and change.keyed and fingerprint ~= change.fingerprint then return { 'conflict', twin } end
+  local uncollected = state == 'captured' and not collected and now - endedAt < change.attachWindowMs
+  if state and (change.keyed or endedAt == '' or uncollected) then
+    redis.call('SET', change.byRequest, twin, 'EX', 600)
+    return { 'attached', twin }
+  end
+end
+
+redis.call('HSET', KEYS[1], 'prompt', ARGV[2])
+if ARGV[3] then redis.call('HSET', KEYS[1], 'answer', ARGV[3]) end
+apply(KEYS[1], change)
+return { 'created', change.id }`,
+
+  commit: `${now}${apply}${holdsJob}
+local change = cjson.decode(ARGV[1])
+if (redis.call('HGET', KEYS[1], 'revision') or '0') ~= tostring(change.revision) then
+  -- The client repeats a command whose reply was lost.
+  local entry = redis.call('LINDEX', change.journal, change.revision)
+  return entry and cjson.decode(entry).operation == change.operation and 'committed' or 'stale'
+end
+local lease = change.lease
+if lease and not (holdsJob(KEYS[1], lease) and redis.call('HGET', lease.tabKey, 'epoch') == tostring(lease.epoch)) then
+  return 'lease_lost'
+end
+for _, limit in ipairs(change.limits) do
+  local from = limit.expiring and now or -1
+  local own = tonumber(redis.call('ZSCORE', limit.key, change.id) or -1) > from and 1 or 0
+  if redis.call('ZCOUNT', limit.key, '(' .. from, '+inf') - own >= limit.most then return limit.refusal end
+end
+if ARGV[2] then redis.call('HSET', KEYS[1], 'answer', ARGV[2]) end
+apply(KEYS[1], change)
+return 'committed'`,
+
+  claim: `${holdsJob}
+local lease = cjson.decode(ARGV[1])
+if not holdsJob(KEYS[1], lease) then return nil end
+return redis.call('HINCRBY', lease.tabKey, 'epoch', 1)`,
+
+  /** Upkeep that is no transition: it holds only if the round is still at the revision that was seen. */
+  amend: `${apply}
+local change = cjson.decode(ARGV[1])
+if redis.call('EXISTS', KEYS[1]) == 0 or (redis.call('HGET', KEYS[1], 'revision') or '0') ~= tostring(change.revision) then return 0 end
+change.places = change.places or cjson.decode(redis.call('HGET', KEYS[1], 'places') or '{}')
+for _, key in ipairs(change.pointers or {}) do
+  if redis.call('GET', key) == change.id then redis.call('DEL', key) end
+end
+apply(KEYS[1], change)
+return 1`,
+};
+
+export type ScriptName = keyof typeof scripts;

@@ -1,0 +1,85 @@
+import { chmodSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { chromeAddress, launchChrome } from '../../src/browser/chrome.ts';
+import { openLink, type Link } from '../../src/browser/link.ts';
+import { terminate, type ProcessId } from '../../src/home/processes.ts';
+import { findBrowser } from '../../src/home/programs.ts';
+
+const program = () => findBrowser(process.env.SURF_CHROME || null);
+
+/** A browser for the engine to manage, which can reach the simulator and nothing else. */
+export function writeLauncher(folder: string, flags: string[]) {
+  const file = join(folder, 'chrome');
+  writeFileSync(file, `#!/bin/sh\nexec '${program()}' ${flags.map((flag) => `'${flag}'`).join(' ')} "$@"\n`);
+  chmodSync(file, 0o755);
+  return file;
+}
+
+export async function startBrowser(profileDir: string, flags: string[]) {
+  const process = await launchChrome({ program: program(), profileDir, display: 'headless', flags });
+  const { host } = new URL(await chromeAddress(process, profileDir));
+  return { url: `http://${host}`, process, stop: () => terminate(process, 0, true) };
+}
+
+export interface TabInfo {
+  targetId: string;
+  url: string;
+  attached: boolean;
+}
+
+/** The person at the browser, on a connection of their own. */
+export class Person {
+  private link: Link | undefined;
+
+  constructor(private readonly locate: () => { browser: ProcessId; profileDir: string }) {}
+
+  async cdp() {
+    if (!this.link || this.link.cdp.ended.aborted) {
+      const { browser, profileDir } = this.locate();
+      this.link = await openLink(await chromeAddress(browser, profileDir), { callMs: 30_000, freezeSeconds: 60 });
+    }
+    return this.link.cdp;
+  }
+
+  async tabs(): Promise<TabInfo[]> {
+    return (await (await this.cdp()).call('Target.getTargets', { filter: [{ type: 'page' }] })).targetInfos;
+  }
+
+  /** Every tab but the blank one that the browser started with. */
+  async busyTabs() {
+    return (await this.tabs()).filter(({ url }) => url !== 'about:blank');
+  }
+
+  async siteTab() {
+    const tabs = (await this.tabs()).filter(({ url }) => url.startsWith('https:'));
+    if (tabs.length !== 1) throw new Error(`Expected one tab on the site, not ${JSON.stringify(tabs)}`);
+    return tabs[0]!;
+  }
+
+  async open(url: string, background = false): Promise<string> {
+    return (await (await this.cdp()).call('Target.createTarget', { url, background })).targetId;
+  }
+
+  async close({ targetId }: { targetId: string }) {
+    await (await this.cdp()).call('Target.closeTarget', { targetId });
+  }
+
+  async send({ targetId }: { targetId: string }, method: string, params: object = {}) {
+    const cdp = await this.cdp();
+    const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+    try {
+      return await cdp.call(method, params, sessionId);
+    } finally {
+      cdp.tell('Target.detachFromTarget', { sessionId });
+    }
+  }
+
+  async evaluate(tab: { targetId: string }, expression: string) {
+    return (await this.send(tab, 'Runtime.evaluate', { expression, returnByValue: true, awaitPromise: true })).result
+      .value;
+  }
+
+  leave() {
+    this.link?.close();
+  }
+}

@@ -1,0 +1,44 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join, resolve } from 'node:path';
+
+export const DIST = resolve(import.meta.dirname, '../../dist');
+
+export interface RunOptions {
+  env?: Record<string, string | undefined>;
+  stdin?: string | Buffer;
+  cwd?: string;
+  dist?: string;
+}
+
+/** The machine's environment, less anything that would point a test at a real home, browser or display. */
+export const cleanEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(SURF_(?!CHROME)|NODE_OPTIONS|DISPLAY|WAYLAND_DISPLAY)/.test(name)),
+);
+
+/** Starts the real `surf`. */
+export function startSurf(args: string[], { env, stdin, cwd, dist = DIST }: RunOptions = {}) {
+  const child = spawn(process.execPath, [join(dist, 'cli.cjs'), ...args], { env: { ...cleanEnv, ...env }, cwd });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const)
+    child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  child.stdin.on('error', () => {}).end(stdin);
+  const done = once(child, 'close').then(([code]) => ({
+    code: code as number | null,
+    ...output,
+    get json(): any {
+      return JSON.parse(output.stdout);
+    },
+  }));
+
+  /** Resolves with the match once the stream has shown it. */
+  async function printed(name: 'stdout' | 'stderr', pattern: RegExp) {
+    while (!pattern.test(output[name])) {
+      const ended = await Promise.race([once(child[name], 'data').then(() => false), done.then(() => true)]);
+      if (ended && !pattern.test(output[name]))
+        throw new Error(`surf ended without printing ${pattern}: ${output.stderr}`);
+    }
+    return pattern.exec(output[name])!;
+  }
+  return { child, output, done, printed };
+}

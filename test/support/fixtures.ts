@@ -1,0 +1,68 @@
+import { test as base } from 'vitest';
+import { calm, type Conditions } from '../../src/simulator/model.ts';
+import { startWorld, type World, type WorldOptions } from './world.ts';
+
+export const isFullRun = !!process.env.SURF_TEST_FULL;
+
+type Variant = Pick<Conditions, 'skin' | 'wire'>;
+
+/** Each front end and each witness at least once; in the full run, every combination. */
+export const variants: Variant[] = isFullRun
+  ? (['shell', 'classic'] as const).flatMap((skin) =>
+      (['delta', 'handoff', 'novel'] as const).map((wire) => ({ skin, wire })),
+    )
+  : [
+      { skin: 'shell', wire: 'delta' },
+      { skin: 'classic', wire: 'novel' },
+    ];
+
+let prompts = 0;
+
+/**
+ * `world` is shared by the tests of a file, each of which gets a calm site and leaves no round running. `ownWorld`
+ * starts one that ends with the test. `prompt` is a prompt that no other test uses.
+ */
+export function testWith(shared: WorldOptions = {}) {
+  return base.extend<{
+    fileWorld: World;
+    world: World;
+    ownWorld: (options?: WorldOptions) => Promise<World>;
+    prompt: string;
+  }>({
+    fileWorld: [
+      async ({}, use) => {
+        const world = await startWorld(shared);
+        await use(world);
+        await world.stop();
+      },
+      { scope: 'file' },
+    ],
+    world: async ({ fileWorld: world, task }, use) => {
+      world.site.set({ ...calm, ...shared.conditions });
+      await use(world);
+      if (task.result?.state === 'fail') console.log(world.logTail(30));
+      for (const state of ['queued', 'needs_human', 'dispatching', 'awaiting']) await world.call('cancel', { state });
+    },
+    ownWorld: async ({ task }, use) => {
+      const worlds: World[] = [];
+      await use(async (options) => worlds[worlds.push(await startWorld(options)) - 1]!);
+      for (const world of worlds) {
+        if (task.result?.state === 'fail') console.log(world.logTail(30));
+        await world.stop();
+      }
+    },
+    prompt: ({}, use) => use(`Question ${++prompts}.`),
+  });
+}
+
+export const test = testWith();
+
+/** A point in a scripted turn at which the site waits for the test. */
+export function gate() {
+  let open!: () => void;
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { open, opened, pause: { kind: 'pause', until: opened } as const };
+}
+
+export const say = (text: string) => ({ kind: 'text', text }) as const;
+export const MARKED = say('\n\nMARKER');

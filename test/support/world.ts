@@ -1,0 +1,170 @@
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Redis } from 'ioredis';
+import { exchange } from '../../src/client/exchange.ts';
+import { stopEngine } from '../../src/client/lifecycle.ts';
+import type { RoundView } from '../../src/contract/views.ts';
+import { build } from '../../src/contract/wire.ts';
+import { pathsOf } from '../../src/home/paths.ts';
+import { ProcessFile, signal, type Role } from '../../src/home/processes.ts';
+import { loadConfiguration } from '../../src/home/settings.ts';
+import { supervisorFile } from '../../src/home/supervisor-lock.ts';
+import type { Conditions } from '../../src/simulator/model.ts';
+import { Person, startBrowser, writeLauncher } from './browser.ts';
+import { DIST, startSurf, type RunOptions } from './cli.ts';
+
+export const simulator = (): typeof import('../../src/simulator/index.ts') =>
+  createRequire(import.meta.url)(join(DIST, 'simulator.cjs'));
+
+/** The times that would otherwise make a test take minutes. */
+export const shortTimes = {
+  SURF_ACCOUNT_SPACING_SECONDS: '0',
+  SURF_SENTINEL_GRACE_SECONDS: '2',
+  SURF_RATE_LIMIT_WAIT_SECONDS: '1',
+  SURF_PAGE_TIMEOUT_SECONDS: '12',
+  SURF_FREEZE_SECONDS: '5',
+  SURF_REAP_SECONDS: '0.4',
+};
+
+export interface WorldOptions {
+  conditions?: Partial<Conditions>;
+  /** Instead of `shortTimes`. */
+  times?: Record<string, string>;
+  env?: Record<string, string | undefined>;
+  /** The engine starts the browser, rather than being given one. */
+  managed?: boolean;
+  /** Leave the engine for the test to start. */
+  cold?: boolean;
+  /** Without the preload that lets `sabotage` work. */
+  pristine?: boolean;
+  dist?: string;
+}
+
+export type World = Awaited<ReturnType<typeof startWorld>>;
+
+/** A simulated site, a real browser that can reach nothing else, and a real engine in a home of its own. */
+export async function startWorld({
+  conditions,
+  times = shortTimes,
+  env: extra,
+  managed,
+  cold,
+  pristine,
+  dist,
+}: WorldOptions = {}) {
+  const folder = mkdtempSync(join(tmpdir(), 'surf-test-'));
+  const sabotageDir = join(folder, 'sabotage');
+  mkdirSync(sabotageDir);
+  const site = await simulator().startSimulator(conditions);
+  const given = managed ? undefined : await startBrowser(join(folder, 'profile'), site.browserFlags);
+  const env: Record<string, string | undefined> = {
+    SURF_HOME: join(folder, 'home'),
+    ...(given ? { SURF_CDP_URL: given.url } : { SURF_CHROME: writeLauncher(folder, site.browserFlags) }),
+    ...(!pristine && {
+      NODE_OPTIONS: `--require ${join(import.meta.dirname, 'saboteur.cjs')}`,
+      SABOTAGE_DIR: sabotageDir,
+    }),
+    ...times,
+    ...extra,
+  };
+  const paths = pathsOf(await loadConfiguration(env));
+  const processOf = (role: Role | 'supervisor') =>
+    role === 'supervisor'
+      ? supervisorFile(paths).living()
+      : role === 'browser' && given
+        ? given.process
+        : ProcessFile.of(paths, role).living();
+  const person = new Person(() => ({
+    browser: processOf('browser')!,
+    profileDir: given ? join(folder, 'profile') : paths.browserProfile,
+  }));
+  const children = new Set<ReturnType<typeof startSurf>>();
+  let redis: Redis | undefined;
+
+  const start = (args: string[], options: RunOptions = {}) => {
+    const running = startSurf(args, { cwd: folder, dist, ...options, env: { ...env, ...options.env } });
+    children.add(running);
+    void running.done.then(() => children.delete(running));
+    return running;
+  };
+
+  /** Straight to the daemon's socket, which is quicker than a process. It waits out a restart, and starts nothing. */
+  async function call(command: string, input: object = {}): Promise<any> {
+    for (const until = Date.now() + 90_000; Date.now() < until; await sleep(50)) {
+      const ending = await exchange(paths.socket, { command, input, caller: { build, settings: {} } }, () => {});
+      if (typeof ending === 'string') continue;
+      if ('result' in ending) return ending.result;
+      if (!['redis_unavailable', 'dispatch_unconfirmed'].includes(ending.error.code))
+        throw new Error(`[${ending.error.code}] ${ending.error.message}`);
+    }
+    throw new Error(`The engine did not answer ${command}.`);
+  }
+
+  const world = {
+    folder,
+    env,
+    paths,
+    site,
+    person,
+    start,
+    call,
+    processOf,
+    surf: (args: string[], options?: RunOptions) => start(args, options).done,
+    /** Queues a round and returns its id. */
+    ask: async (prompt: string, input: object = {}): Promise<string> =>
+      (await call('ask', { prompt, request_id: crypto.randomUUID().replaceAll('-', ''), ...input })).id,
+    status: (id: string): Promise<RoundView> => call('status', { id }),
+    /** The round once it has ended or needs a person. */
+    settled: (id: string): Promise<RoundView> => call('result', { id, wait: true }),
+    ended: (id: string): Promise<RoundView> => call('result', { id, wait: true, patient: true }),
+    timeline: async (id: string): Promise<{ event: string; step: string; detail: string | null; at: string }[]> =>
+      (await call('show', { id })).timeline,
+    /** What the site's ledger has of this prompt. */
+    sends: (prompt: string) => site.ledger.filter(({ text }) => text.startsWith(`${prompt}\n\n`)),
+
+    signal(role: Role | 'supervisor', name: NodeJS.Signals) {
+      const target = processOf(role);
+      if (target) signal(target, name, role === 'browser');
+      return target;
+    },
+
+    /** The next process to reach `window` signals itself there. Returns whether that has happened yet. */
+    sabotage(window: string, name: 'SIGKILL' | 'SIGSTOP' = 'SIGKILL') {
+      const order = join(sabotageDir, `${name}@${window}`);
+      rmSync(`${order}.done`, { force: true });
+      writeFileSync(order, '');
+      return () => existsSync(`${order}.done`);
+    },
+
+    /** The engine's private Redis. */
+    redis: () => (redis ??= new Redis({ path: paths.redisSocket }).on('error', () => {})),
+
+    logTail: (lines = 60) =>
+      (existsSync(paths.logs) ? readdirSync(paths.logs) : [])
+        .map(
+          (name) => `--- ${name}\n${readFileSync(join(paths.logs, name), 'utf8').split('\n').slice(-lines).join('\n')}`,
+        )
+        .join('\n'),
+
+    async stop() {
+      for (const { child } of children) child.kill('SIGKILL');
+      redis?.disconnect();
+      person.leave();
+      await stopEngine(paths, { browser: true });
+      await given?.stop();
+      await site.close();
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+
+  const started = cold ? undefined : await world.surf(['up']);
+  if (started?.code) {
+    const logs = world.logTail();
+    await world.stop();
+    throw new Error(`The engine did not start: ${started.stderr}\n${logs}`);
+  }
+  return world;
+}

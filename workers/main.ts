@@ -1,0 +1,43 @@
+import { hasEnded } from '../machines/round/state.ts';
+import type { Tally } from '../src/contract/engine.ts';
+import { startServices } from '../src/daemon/services.ts';
+import { roundsWithJob } from '../src/store/listing.ts';
+import { errandQueueName, serveQueue } from '../src/store/queues.ts';
+import { Reaper } from './reaper.ts';
+import { TabQueues } from './tab-queues.ts';
+
+const services = startServices('worker');
+const { store, news, machine, settings, log } = services;
+const queues = new TabQueues(services);
+const reaper = new Reaper(services, queues);
+
+news.listen((item) => {
+  if (item.kind === 'serve' && item.profile === machine) queues.serve(item.tabId);
+  if (
+    item.kind === 'change' &&
+    (hasEnded(item.change.state) || item.change.state === 'queued') &&
+    item.change.revision > 1
+  )
+    void reaper.closeIdleTabs();
+});
+
+async function reapForever(): Promise<void> {
+  await reaper.run().catch((err: unknown) => log.error({ err }, 'The reaper failed.'));
+  setTimeout(() => void reapForever(), settings.reapSeconds * 1000);
+}
+
+async function start(): Promise<void> {
+  const rounds = await roundsWithJob(store, machine);
+  await Promise.allSettled(rounds.map(({ tabId }) => queues.inherit(tabId!)));
+  // `surf reap` comes this way, and so does the health check: it shows that jobs are being taken.
+  const errands = serveQueue<object, Tally | null>(
+    store,
+    errandQueueName(machine),
+    settings.lockSeconds * 1000,
+    async ({ name }) => (name === 'reap' ? reaper.run() : null),
+  );
+  errands.on('error', ({ message }) => log.debug(message));
+  await reapForever();
+}
+
+void start();

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Round } from '../../machines/round/record.ts';
+import { nonceOf } from '../../machines/round/sentinel.ts';
+import { CdpError } from '../../src/browser/cdp.ts';
+import { LeasedTab } from '../../src/browser/leased-tab.ts';
+import type { Services } from '../../src/commands/context.ts';
+import { messageOf, type Failure } from '../../src/contract/errors.ts';
+import { crashWindow } from '../../src/home/crash-window.ts';
+import { TimeoutError } from '../../src/home/time.ts';
+import { providerNamed } from '../../src/providers/index.ts';
+import { advance } from '../../src/store/advance.ts';
+import { beat } from '../../src/store/heartbeats.ts';
+import { claimLease, type JobLock, type Lease } from '../../src/store/leases.ts';
+import { findRound } from '../../src/store/records.ts';
+import { isUsableAgain } from './look-in.ts';
+import { probation } from './probation.ts';
+import { Tenure } from './tenure.ts';
+
+const MAX_ATTACH_PAUSE_MS = 2000;
+/** In looks by the reaper. */
+const STALE_PAGE_LOOKS = 10;
+
+function leaseTab(
+  { paths, settings }: Services,
+  { tabId, epoch }: Lease,
+  { request, step }: Round,
+): Promise<LeasedTab> {
+  const brief = { page: providerNamed(request.provider).page, nonce: nonceOf(request.sentinel) };
+  return LeasedTab.open({
+    hubSocket: paths.hubSocket,
+    tabId,
+    epoch,
+    acting: step !== 'needsHuman',
+    pageMs: settings.pageSeconds * 1000,
+    brief,
+  });
+}
+
+/** A round waits for its browser, and says so. It can still be cancelled, with no word on what the page shows. */
+async function doWithoutTab({ store, log }: Services, lease: Lease, round: Round, error: unknown): Promise<void> {
+  log.warn({ round: round.id }, `Cannot reach tab ${lease.tabId}: ${messageOf(error)}`);
+  const cause = error instanceof CdpError ? (error.reply.data as Failure | undefined) : undefined;
+  const waitingFor = cause?.code.startsWith('browser_') ? { code: cause.code, message: cause.message } : undefined;
+  if (!waitingFor) return;
+  await beat(store, round.id, { chars: 0, waitingFor });
+  if (!round.cancelRequested) return;
+  await advance(store, round.id, { type: 'interrupted' }, { lease });
+  await advance(store, round.id, { type: 'withdrawn', sent: round.sent }, { lease });
+}
+
+/**
+ * The job of an admitted round, or of a look at a parked one. Whatever goes wrong, it does what the next worker would
+ * do after a crash: it takes a new lease, and the machine decides from the record where to go on.
+ */
+export async function runRoundJob(services: Services, lock: JobLock, lockLost: AbortSignal): Promise<void> {
+  const { store, log, settings } = services;
+  let pageHung = false;
+  for (let failures = 0; !lockLost.aborted; failures++) {
+    if (failures > 0) await sleep(Math.min(25 * 2 ** failures, MAX_ATTACH_PAUSE_MS));
+    const round = (await findRound(store, lock.roundId))?.round;
+    if (!round) return;
+    const isParked = round.step === 'needsHuman';
+    using _turn = isParked ? undefined : await probation(round);
+    crashWindow('before', 'claim');
+    const lease = await claimLease(store, lock);
+    if (!lease) return;
+    crashWindow('after', 'claim');
+
+    using tab = await leaseTab(services, lease, round).catch((error: unknown) =>
+      doWithoutTab(services, lease, round, error).then(() => undefined),
+    );
+    if (tab) {
+      const letGo = (): void => tab[Symbol.dispose]();
+      lockLost.addEventListener('abort', letGo);
+      try {
+        using tenure = new Tenure(services, lease, tab, round);
+        if (!isParked) return await tenure.run({ type: 'leased', pageHung });
+        if (await isUsableAgain(tenure, STALE_PAGE_LOOKS * settings.reapSeconds * 1000))
+          await tenure.run({ type: 'page.usable' });
+      } catch (error) {
+        pageHung = error instanceof TimeoutError;
+        log.warn({ round: round.id, epoch: lease.epoch }, `Lost the tab: ${messageOf(error).split('\n')[0]}`);
+      } finally {
+        lockLost.removeEventListener('abort', letGo);
+      }
+    }
+    if (isParked) return;
+  }
+}

@@ -1,0 +1,79 @@
+import { problems, type Problem, type ProblemCode } from '../../machines/round/problems.ts';
+import type { Conversation } from '../../machines/round/record.ts';
+import type { Look, Notice } from '../../src/browser/page/types.ts';
+import { messageOf } from '../../src/contract/errors.ts';
+import type { Provider } from '../../src/providers/provider.ts';
+import { lookUntil, type Scene } from './scene.ts';
+
+const wording: Partial<Record<ProblemCode, string>> = {
+  signed_out: 'is not signed in',
+  human_check: 'is asking for a human check',
+  account_blocked: 'has blocked the account',
+  rate_limited: 'is limiting the account',
+};
+
+export function problemFrom({ title }: Provider, { code, text }: Notice): Problem {
+  // A conversation that fails to load is also what throttling looks like.
+  const known = (
+    code === 'load_failed' ? 'conversation_mismatch' : code in problems ? code : 'provider_error'
+  ) as ProblemCode;
+  return { code: known, message: wording[known] ? `${title} ${wording[known]}.` : `${title} says: ${text}` };
+}
+
+/** What keeps the page as a whole from being used. */
+export function obstacleIn({ provider }: Pick<Scene, 'provider'>, look: Look): Problem | null {
+  const notice = provider.isLoginPage(new URL(look.url)) ? { code: 'signed_out', text: '' } : look.notice;
+  return notice && problemFrom(provider, notice);
+}
+
+export function conversationIn({ provider }: Pick<Scene, 'provider'>, look: Look): Conversation | null {
+  return provider.conversationAt(new URL(look.url));
+}
+
+export function startUrl({ round, provider }: Scene): string {
+  const { conversation, request } = round;
+  const startsFresh = request.url === null || provider.conversationAt(new URL(request.url));
+  return conversation?.url ?? (startsFresh ? provider.newChatUrl : request.url!);
+}
+
+export type Arrival = { look: Look; problem: null } | { look?: undefined; problem: Problem };
+
+/** Loads `url` and waits until the page shows what `isReady` wants, or an obstacle, or has had its time. */
+export async function visit(
+  scene: Scene,
+  url: string,
+  isReady: (look: Look) => unknown,
+  ms = scene.pageMs,
+): Promise<Arrival> {
+  const { tab, provider } = scene;
+  const unreachable = (why: string): Arrival => ({
+    problem: { code: 'site_unreachable', message: `${provider.title} cannot be reached: ${why}.` },
+  });
+  let status: number | undefined;
+  try {
+    status = (await tab.page.goto(url, { waitUntil: 'commit' }))?.status();
+  } catch (error) {
+    const cause = /net::(?!ERR_ABORTED)\w+|Timeout \d+ms/.exec(messageOf(error));
+    if (!cause) throw error;
+    return unreachable(cause[0]);
+  }
+
+  // A full conversation can still be read, so that is for the caller to weigh.
+  const blocks = (look: Look): Problem | null =>
+    look.notice?.code === 'conversation_full' ? null : obstacleIn(scene, look);
+  const isDown = (look: Look): boolean => (status ?? 200) >= 500 && !look.layout;
+  let look = await lookUntil(scene, ms, (seen) => isReady(seen) || blocks(seen) || isDown(seen));
+  // An interstitial often lets a real browser through after a moment.
+  if (blocks(look)?.code === 'human_check')
+    look = await lookUntil(scene, ms / 6, (seen) => !blocks(seen) && isReady(seen));
+  const problem = look.turn ? null : blocks(look);
+  if (problem) return { problem };
+  return isDown(look) ? unreachable(`HTTP ${status}`) : { look, problem: null };
+}
+
+/** Loads a conversation and waits for this round's message in it. */
+export function visitTurn(scene: Scene, conversation: Conversation, ms?: number): Promise<Arrival> {
+  const settled = (look: Look): unknown =>
+    look.turn ?? (look.hasComposer && conversationIn(scene, look)?.id !== conversation.id);
+  return visit(scene, conversation.url, settled, ms);
+}

@@ -1,0 +1,102 @@
+import type { HubConnection } from '../../src/browser/hub/client.ts';
+import type { TrafficEvent } from '../../src/browser/traffic.ts';
+import type { Provider, Reading, SentMessage, StreamReader } from '../../src/providers/provider.ts';
+
+const MAX_REJECTION_CHARS = 4000;
+
+export interface Send {
+  /** Null if the request's format is not one that we know. */
+  message: SentMessage | null;
+  status: number | null;
+  ended: boolean;
+  /** Part of the reply was missed. */
+  torn: boolean;
+  rejection: string;
+  reader: StreamReader;
+}
+
+const isAccepted = ({ status }: Send): boolean => status !== null && status >= 200 && status < 300;
+const isRejected = ({ status }: Send): boolean => status !== null && status >= 400 && status < 500 && status !== 408;
+
+const silence: Reading = { status: 'silent', text: '', error: null, conversationId: null, model: null, messageIds: [] };
+
+/** What the page's own traffic says about one send: the hub's recording, read through the provider's formats. */
+export class NetworkWitness {
+  private readonly byRequest = new Map<string, Send>();
+  private eventsRead = 0;
+  private recording = true;
+  private sawGap = false;
+
+  constructor(
+    private readonly hub: Pick<HubConnection, 'ask'>,
+    private readonly provider: Provider,
+    private readonly latchId: string | null,
+  ) {}
+
+  async update(): Promise<this> {
+    const { events, recording } = await this.hub.ask('Surf.traffic', { from: this.eventsRead, latchId: this.latchId });
+    this.eventsRead += events.length;
+    this.recording = recording;
+    for (const event of events) this.take(event);
+    return this;
+  }
+
+  get sends(): Send[] {
+    return [...this.byRequest.values()];
+  }
+
+  /** The send that the site answered with success: one that we know, if there is one. */
+  get accepted(): Send | undefined {
+    const accepted = this.sends.filter(isAccepted);
+    return accepted.findLast(({ message }) => message) ?? accepted.at(-1);
+  }
+
+  /** Every send that left was seen, and was refused. True too if none left. */
+  get showsNoDelivery(): boolean {
+    return this.recording && !this.sawGap && this.sends.every(isRejected);
+  }
+
+  /** Whether more may yet come, in a format that we know or not. */
+  get isOpen(): boolean {
+    const { status } = this.reading;
+    if (status === 'elsewhere' || status === 'streaming') return true;
+    return status === 'silent' && this.recording && this.sends.some(({ ended }) => !ended);
+  }
+
+  get reading(): Reading {
+    const send = this.accepted;
+    if (!send?.message) return silence;
+    const reading = send.reader.reading;
+    const conversationId = reading.conversationId ?? send.message.conversationId;
+    const unfinished = reading.status === 'streaming' || reading.status === 'elsewhere';
+    // Only the site's own last event ends a message: a stream that stops short of it has been lost.
+    const lost = unfinished && (!this.recording || (reading.status === 'streaming' && send.ended));
+    return { ...reading, conversationId, status: send.torn || lost ? 'silent' : reading.status };
+  }
+
+  private take(event: TrafficEvent): void {
+    const send = 'id' in event ? this.byRequest.get(event.id) : this.accepted;
+    if (event.kind === 'gap') this.sawGap = true;
+    else if (event.kind === 'request') this.begin(event);
+    else if (event.kind === 'frame') for (const { reader } of this.sends) reader.frame(event.text);
+    else if (!send) return;
+    else if (event.kind === 'response') send.status = event.status;
+    else if (event.kind === 'end') send.ended = true;
+    else if (event.kind === 'torn') send.torn = true;
+    else if (event.kind === 'socketClosed') send.torn ||= send.reader.reading.status === 'elsewhere';
+    else if (isAccepted(send)) send.reader.data(event.text);
+    else send.rejection = (send.rejection + event.text).slice(0, MAX_REJECTION_CHARS);
+  }
+
+  private begin(request: TrafficEvent & { kind: 'request' }): void {
+    const { wire } = this.provider;
+    this.byRequest.set(request.id, {
+      message: wire.readSend(request),
+      status: null,
+      ended: false,
+      torn: false,
+      rejection: '',
+      reader: wire.createReader(),
+    });
+  }
+}

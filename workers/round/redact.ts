@@ -1,0 +1,11 @@
+const secrets = [
+  /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/g,
+  /\beyJ[\w-]+\.[\w-]+\.[\w-]*/g,
+  /(?<=\b(?:bearer|token|password|secret|key|cookie)["']?(?: ?[=:] ?| )["']?)[\w.~+/-]*\d[\w.~+/=-]{5,}/gi,
+  /\b(?=[\w-]{0,40}\d)[\w-]{40,}/g,
+];
+
+/** Hides e-mail addresses and whatever looks like a token. */
+export function redact(text: string): string {
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text);
+}

@@ -1,0 +1,36 @@
+import { conversationIn, visitTurn } from './navigation.ts';
+import type { Outcome, Scene } from './scene.ts';
+import { searchAccount } from './search.ts';
+import { liftLatch } from './tidy.ts';
+
+/** Gets back to a message that the site has taken: the page as it stands, else its conversation, else a search. */
+export async function reopen(scene: Scene): Promise<Outcome> {
+  const { tab, network, provider, round } = scene;
+  liftLatch(scene);
+  const { status, conversationId } = (await network.update()).reading;
+  if (status === 'finished' || (status !== 'silent' && network.isOpen)) return { type: 'conversation.reopened' };
+  const shown = await tab.agent('look');
+  if (shown.turn && shown.turn.notice?.code !== 'stream_lost') return { type: 'conversation.reopened' };
+
+  const conversation = round.conversation ?? (conversationId ? provider.conversationWithId(conversationId) : null);
+  if (!conversation) {
+    const found = await searchAccount(scene);
+    if (found.conversation) return { type: 'conversation.reopened', conversation: found.conversation };
+    const message = `${provider.title} took the prompt, but its tab was lost before the conversation had an address.`;
+    return { type: 'blocked', problem: found.problem ?? { code: 'conversation_not_found', message } };
+  }
+
+  const { look, problem } = await visitTurn(scene, conversation);
+  if (problem) return { type: 'blocked', problem };
+  if (look.turn) return { type: 'conversation.reopened', conversation };
+  const isUnreadable = conversationIn(scene, look)?.id === conversation.id && !look.hasMessages;
+  return {
+    type: 'blocked',
+    problem: isUnreadable
+      ? {
+          code: 'layout_changed',
+          message: `The prompt was sent, but ${conversation.url} shows no message that we can read.`,
+        }
+      : { code: 'conversation_mismatch', message: `The prompt was sent, but ${conversation.url} does not show it.` },
+  };
+}

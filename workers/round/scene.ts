@@ -1,0 +1,56 @@
+import type { RoundEvent } from '../../machines/round/events.ts';
+import type { Round } from '../../machines/round/record.ts';
+import type { LeasedTab } from '../../src/browser/leased-tab.ts';
+import type { Look } from '../../src/browser/page/types.ts';
+import { Stopwatch } from '../../src/home/time.ts';
+import type { Provider } from '../../src/providers/provider.ts';
+import type { NetworkWitness } from './network-witness.ts';
+
+/** What an effect has to work with. */
+export interface Scene {
+  /** As of the latest commit. */
+  readonly round: Round;
+  readonly tab: LeasedTab;
+  readonly provider: Provider;
+  readonly network: NetworkWitness;
+  /** Aborts when the round is to be cancelled. An effect stops at its next wait, never in the middle of an act. */
+  readonly signal: AbortSignal;
+  /** How long a page may take over anything but answering. */
+  readonly pageMs: number;
+  /** Where this round's evidence is kept. */
+  readonly folder: string;
+  /** Redis's clock. */
+  now(): number;
+  prompt(): Promise<string>;
+  /** Commits something learnt on the way, within the same step. */
+  report(event: RoundEvent): Promise<void>;
+  heartbeat(chars: number): void;
+  /** Lifts the block on sends in new documents, if there is one. */
+  unguard?: () => void;
+}
+
+/** How an effect ends. `text` is the answer, whole or partial, that the event describes. */
+export type Outcome = RoundEvent & { text?: string };
+
+/** Changes are pushed; this only catches what no mutation shows. */
+export const SAFETY_POLL_MS = 500;
+
+/** Tries after each change in the tab until `attempt` gives something, or `ms` have been spent. */
+export async function until<Found>(
+  { tab, signal }: Scene,
+  ms: number,
+  attempt: () => Promise<Found | undefined>,
+): Promise<Found | undefined> {
+  for (const waited = new Stopwatch(); ;) {
+    const found = await attempt();
+    if (found !== undefined || waited.ms >= ms) return found;
+    await tab.changes.wait(Math.min(SAFETY_POLL_MS, ms - waited.ms), signal);
+  }
+}
+
+/** The first look that `accepts` takes or, after `ms`, the last. */
+export async function lookUntil(scene: Scene, ms: number, accepts: (look: Look) => unknown): Promise<Look> {
+  let last!: Look;
+  await until(scene, ms, async () => (accepts((last = await scene.tab.agent('look'))) ? true : undefined));
+  return last;
+}

@@ -1,0 +1,142 @@
+import { join } from 'node:path';
+import type { Effect, RoundEvent } from '../../machines/round/events.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { accountOf } from '../../machines/round/state.ts';
+import type { LeasedTab } from '../../src/browser/leased-tab.ts';
+import type { Services } from '../../src/commands/context.ts';
+import { crashWindow } from '../../src/home/crash-window.ts';
+import { Bell } from '../../src/home/time.ts';
+import { providerNamed } from '../../src/providers/index.ts';
+import type { Provider } from '../../src/providers/provider.ts';
+import { sendTurnWaitMs } from '../../src/store/accounts.ts';
+import { advance } from '../../src/store/advance.ts';
+import { beat } from '../../src/store/heartbeats.ts';
+import type { Lease } from '../../src/store/leases.ts';
+import type { Item } from '../../src/store/news.ts';
+import { findRound, readText } from '../../src/store/records.ts';
+import { capture } from './capture.ts';
+import { compose } from './compose.ts';
+import { click, settle } from './delivery.ts';
+import { NetworkWitness } from './network-witness.ts';
+import { open } from './open.ts';
+import { reopen } from './reopen.ts';
+import type { Outcome, Scene } from './scene.ts';
+import { tidy } from './tidy.ts';
+import { watch } from './watch.ts';
+import { withdraw } from './withdraw.ts';
+
+const performers: Record<Effect, (scene: Scene) => Promise<Outcome>> = {
+  open,
+  compose,
+  click,
+  settle,
+  reopen,
+  watch,
+  capture,
+  withdraw,
+};
+
+const HEARTBEAT_MS = { growing: 250, still: 5000 };
+const MAX_TURN_WAIT_MS = 2000;
+const neverAborts = new AbortController().signal;
+
+/** One lease of one tab: commit an event, run the effect that the machine names, and again, until it names none. */
+export class Tenure implements Scene, Disposable {
+  readonly provider: Provider;
+  readonly pageMs: number;
+  readonly folder: string;
+  network: NetworkWitness;
+  signal = neverAborts;
+  unguard?: () => void;
+
+  private readonly cancellation = new AbortController();
+  private readonly accountChanged = new Bell();
+  private readonly listening: Disposable;
+  private clockOffset = 0;
+  private lastBeat = { at: 0, chars: -1 };
+
+  constructor(
+    private readonly services: Services,
+    private readonly lease: Lease,
+    readonly tab: LeasedTab,
+    public round: Round,
+  ) {
+    this.provider = providerNamed(round.request.provider);
+    this.pageMs = services.settings.pageSeconds * 1000;
+    this.folder = join(services.paths.receipts, round.id);
+    this.network = new NetworkWitness(tab.hub, this.provider, round.latchId);
+    this.listening = services.news.listen((item) => void this.hear(item));
+  }
+
+  async run(first: RoundEvent): Promise<void> {
+    for (let effect = await this.commit(first); effect;) effect = await this.commit(await this.perform(effect));
+  }
+
+  now(): number {
+    return Date.now() + this.clockOffset;
+  }
+
+  prompt(): Promise<string> {
+    return readText(this.services.store, this.round.id, 'prompt');
+  }
+
+  async report(event: RoundEvent): Promise<void> {
+    await this.commit(event);
+  }
+
+  heartbeat(chars: number): void {
+    if (Date.now() - this.lastBeat.at < HEARTBEAT_MS[chars === this.lastBeat.chars ? 'still' : 'growing']) return;
+    this.lastBeat = { at: Date.now(), chars };
+    if (this.services.store.status === 'ready') void beat(this.services.store, this.round.id, { chars });
+  }
+
+  [Symbol.dispose](): void {
+    this.listening[Symbol.dispose]();
+  }
+
+  private async perform(effect: Effect): Promise<Outcome> {
+    // An answer that is already whole is not thrown away.
+    this.signal = effect === 'withdraw' || effect === 'capture' ? neverAborts : this.cancellation.signal;
+    if (effect === 'click') this.network = new NetworkWitness(this.tab.hub, this.provider, this.round.latchId);
+    try {
+      this.signal.throwIfAborted();
+      crashWindow('before', effect);
+      const outcome = await performers[effect](this);
+      crashWindow('after', effect);
+      if (outcome.type === 'blocked') await tidy(this, outcome.problem);
+      return outcome;
+    } catch (error) {
+      if (this.signal.aborted) return { type: 'interrupted' };
+      throw error;
+    }
+  }
+
+  private async commit({ text, ...event }: Outcome): Promise<Effect | undefined> {
+    const { store, log } = this.services;
+    const step = await advance(store, this.round.id, event, { lease: this.lease, text });
+    this.round = step.round;
+    if (step.round.cancelRequested) this.cancellation.abort();
+    switch (step.outcome) {
+      case 'committed':
+        this.clockOffset = step.round.updatedAt - Date.now();
+        log.info({ round: step.round.id, epoch: this.lease.epoch }, `${event.type} → ${step.round.step}`);
+        return step.effect;
+      case 'account_held':
+        return this.commit({ type: 'account.held' });
+      case 'turn_taken':
+        if (step.round.cancelRequested) return this.commit({ type: 'interrupted' });
+        await this.accountChanged.wait(Math.min(MAX_TURN_WAIT_MS, await sendTurnWaitMs(store, accountOf(step.round))));
+        return this.commit(event);
+      default:
+        throw new Error(`${event.type} was not committed in ${step.round.step}: ${step.outcome}.`);
+    }
+  }
+
+  private async hear(item: Item): Promise<void> {
+    const { id } = this.round;
+    if ('account' in item && item.account === accountOf(this.round)) this.accountChanged.ring();
+    const mayBeCancelled =
+      item.kind === 'resync' || (item.kind === 'change' && item.id === id && item.change.event === 'cancel');
+    if (mayBeCancelled && (await findRound(this.services.store, id))?.round.cancelRequested) this.cancellation.abort();
+  }
+}

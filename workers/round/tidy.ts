@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import type { Problem } from '../../machines/round/problems.ts';
+import { writeWhole } from '../../src/home/files.ts';
+import { within } from '../../src/home/time.ts';
+import { redact } from './redact.ts';
+import type { Scene } from './scene.ts';
+
+const EVIDENCE_TIMEOUT_MS = 5000;
+const MAX_EXTRACT_CHARS = 20_000;
+
+async function saveEvidence({ tab, provider, folder }: Scene): Promise<void> {
+  const { page } = tab;
+  const text = await tab.agent('pageText');
+  const extract = `${page.url().replace(/[?#].*/, '')}\n\n${redact(text.slice(-MAX_EXTRACT_CHARS))}\n`;
+  await writeWhole(join(folder, 'page.txt'), extract, 0o600);
+  const mask = [page.locator(`${provider.page.private}, input`), page.getByText(/\S@\S+\.\w/)];
+  await writeWhole(
+    join(folder, 'screenshot.png'),
+    await page.screenshot({ mask, maskColor: '#888', caret: 'initial' }),
+    0o600,
+  );
+}
+
+/** Once delivery is settled the page is the person's again. If this is lost with the tab, the latch lapses. */
+export function liftLatch(scene: Scene): void {
+  scene.unguard?.();
+  scene.unguard = undefined;
+  scene.tab.agent('release').catch(() => {});
+}
+
+/** Before we leave a page: evidence of the problem, if any, then no draft of ours and no latch. */
+export async function tidy(scene: Scene, problem?: Problem): Promise<void> {
+  const { tab } = scene;
+  if (!tab.page.url().startsWith('http')) return;
+  // A round ends as it must whether or not its picture could be taken.
+  if (problem) await within(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(scene)).catch(() => {});
+  await tab.agent('withdrawDraft');
+  liftLatch(scene);
+}

@@ -1,0 +1,45 @@
+import type { Worker } from 'bullmq';
+import type { Services } from '../src/commands/context.ts';
+import { identify } from '../src/home/processes.ts';
+import { lockOf, reclaimJobs, serveQueue, tabQueueName, withQueue, type RoundJob } from '../src/store/queues.ts';
+import { runRoundJob } from './round/job.ts';
+
+/** A BullMQ worker for each of our open tabs, made when the tab gets a job and closed with the tab. */
+export class TabQueues {
+  private readonly workers = new Map<number, Worker<RoundJob, void>>();
+
+  constructor(private readonly services: Services) {}
+
+  get served(): number[] {
+    return [...this.workers.keys()];
+  }
+
+  serve(tabId: number): void {
+    if (this.workers.has(tabId)) return;
+    const { store, settings, log } = this.services;
+    const worker = serveQueue<RoundJob, void>(
+      store,
+      tabQueueName(tabId),
+      settings.lockSeconds * 1000,
+      (job, token, lockLost) => runRoundJob(this.services, lockOf(job, token, tabId), lockLost),
+    );
+    worker.on('error', ({ message }) => log.debug({ tabId }, message));
+    worker.on('failed', (job, err) =>
+      log.error({ round: job?.data.roundId, err }, 'A job failed; the reaper will queue it again.'),
+    );
+    this.workers.set(tabId, worker);
+  }
+
+  /** Takes over from a predecessor that the supervisor has seen dead. */
+  async inherit(tabId: number): Promise<void> {
+    await reclaimJobs(this.services.store, tabQueueName(tabId), (pid) => !identify(pid));
+    this.serve(tabId);
+  }
+
+  async retire(tabId: number): Promise<void> {
+    const worker = this.workers.get(tabId);
+    this.workers.delete(tabId);
+    await worker?.close();
+    await withQueue(this.services.store, tabQueueName(tabId), (queue) => queue.obliterate({ force: true }));
+  }
+}
