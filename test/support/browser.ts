@@ -7,10 +7,13 @@ import { findBrowser } from '../../src/home/programs.ts';
 
 const program = () => findBrowser(process.env.SURF_CHROME || null);
 
-/** A browser for the engine to manage, which can reach the simulator and nothing else. */
+/** A browser for the engine to manage, which can reach the simulator and nothing else. Each start adds a line to `launches`. */
 export function writeLauncher(folder: string, flags: string[]) {
   const file = join(folder, 'chrome');
-  writeFileSync(file, `#!/bin/sh\nexec '${program()}' ${flags.map((flag) => `'${flag}'`).join(' ')} "$@"\n`);
+  writeFileSync(
+    file,
+    `#!/bin/sh\necho >> '${folder}/launches'\nexec '${program()}' ${flags.map((flag) => `'${flag}'`).join(' ')} "$@"\n`,
+  );
   chmodSync(file, 0o755);
   return file;
 }

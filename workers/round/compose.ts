@@ -27,8 +27,9 @@ const obstacles: Record<Exclude<Arming, 'armed'>, Problem> = {
 };
 
 /** Drafts are the account's, so one that a person began elsewhere turns up here. */
-async function keepDraft({ folder }: Scene, draft: string): Promise<string[]> {
-  if (!draft.trim() || draft.includes('<<<WEBGPT_DONE:')) return [];
+async function keepDraft({ folder }: Scene, found: string, ours: string): Promise<string[]> {
+  const draft = found.replace(ours, '');
+  if (!draft.trim() || ours.includes(draft) || draft.includes('<<<WEBGPT_DONE:')) return [];
   const file = join(folder, 'draft.txt');
   await writeWhole(file, draft, 0o600);
   return [`An unsent draft was in the composer. It was cleared, and saved as ${file}.`];
@@ -46,7 +47,7 @@ export async function compose(scene: Scene): Promise<Outcome> {
 
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
-    warnings.push(...(await keepDraft(scene, await tab.agent('clearComposer'))));
+    warnings.push(...(await keepDraft(scene, await tab.agent('clearComposer'), text)));
     for (const [piece] of text.matchAll(PASTES)) {
       signal.throwIfAborted();
       await tab.agent('type', piece);
