@@ -7,7 +7,25 @@ export interface Delta {
   c?: number;
 }
 
+export const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null;
+
+/** Never by coercion, which would write "undefined" or "[object Object]" into an answer. */
+function appended(old: unknown, more: unknown): unknown {
+  if (old === undefined || old === null) return more;
+  if (typeof old === 'string' && typeof more === 'string') return old + more;
+  if (Array.isArray(old)) return old.concat(more);
+  if (isTree(old) && isTree(more)) return { ...old, ...more };
+  throw new Error(`Cannot append ${typeof more} to ${typeof old}`);
+}
+
+function truncated(old: unknown, length: unknown): unknown {
+  const isLength = typeof length === 'number' && Number.isInteger(length) && length >= 0;
+  if (isLength && (typeof old === 'string' || Array.isArray(old))) return old.slice(0, length);
+  throw new Error(`Cannot truncate ${typeof old} to ${typeof length}`);
+}
+
 function applyAt(root: Tree, { p = '', o, v }: Delta): void {
+  if (v === undefined && o !== 'remove') throw new Error(`No value for ${o}`);
   if (o === 'patch') {
     for (const part of v as Delta[]) applyAt(root, { ...part, p: p + (part.p ?? '') });
     return;
@@ -19,14 +37,12 @@ function applyAt(root: Tree, { p = '', o, v }: Delta): void {
     (node, step) => (Object.hasOwn(node, step) ? node[step] : (node[step] = {})) as Tree,
     root,
   );
-  const old = parent[key];
   if (o === 'add' && Array.isArray(parent)) parent.splice(Number(key), 0, v);
-  else if (o === 'add' || o === 'replace' || (o === 'append' && old === undefined)) parent[key] = v;
+  else if (o === 'add' || o === 'replace') parent[key] = v;
   else if (o === 'remove' && Array.isArray(parent)) parent.splice(Number(key), 1);
   else if (o === 'remove') delete parent[key];
-  else if (o === 'truncate') parent[key] = (old as string).slice(0, v as number);
-  else if (o === 'append' && typeof old === 'string') parent[key] = old + (v as string);
-  else if (o === 'append') parent[key] = Array.isArray(old) ? old.concat(v) : { ...(old as Tree), ...(v as Tree) };
+  else if (o === 'truncate') parent[key] = truncated(parent[key], v);
+  else if (o === 'append') parent[key] = appended(parent[key], v);
   else throw new Error(`Unknown operation ${o}`);
 }
 

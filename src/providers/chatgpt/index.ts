@@ -27,7 +27,9 @@ function readSend({ method, url, body }: { method: string; url: string; body: st
   if (method !== 'POST' || new URL(url).pathname !== SEND_PATH) return null;
   const sent = parseJson(body) as SendBody | undefined;
   const message = sent?.messages?.[0];
-  const text = message?.content?.parts?.at?.(-1);
+  const parts = message?.content?.parts;
+  // Attachments come before the text.
+  const text = Array.isArray(parts) ? parts.at(-1) : undefined;
   if (typeof message?.id !== 'string' || typeof text !== 'string') return null;
   return { messageId: message.id, text, conversationId: sent?.conversation_id ?? null };
 }

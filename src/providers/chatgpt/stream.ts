@@ -1,7 +1,7 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { parseJson } from '../../contract/lines.ts';
 import type { Reading, StreamReader } from '../provider.ts';
-import { DeltaDecoder, type Delta } from './delta.ts';
+import { DeltaDecoder, isTree, type Delta } from './delta.ts';
 
 interface Message {
   id?: string;
@@ -35,10 +35,13 @@ function isForTheUser({ author, recipient = 'all', content, channel, metadata }:
   );
 }
 
-function* objectsIn(value: unknown): Generator<Record<string, unknown>> {
-  if (typeof value !== 'object' || value === null) return;
-  yield value as Record<string, unknown>;
-  for (const child of Object.values(value)) yield* objectsIn(child);
+const asText = (value: unknown): string | null => (typeof value === 'string' ? value : null);
+
+/** The socket is the account's, and one message may carry the items of several turns. */
+function* objectsOn(topic: string, value: unknown): Generator<Record<string, unknown>> {
+  if (!isTree(value) || (value.topic_id ?? topic) !== topic) return;
+  yield value;
+  for (const child of Object.values(value)) yield* objectsOn(topic, child);
 }
 
 /** Follows the reply to a send, over HTTP and, after a hand-off, over the page's socket. */
@@ -63,7 +66,7 @@ export class ChatGptStream implements StreamReader {
     const quotedTopic = JSON.stringify(this.topic);
     for (const message of [parseJson(text)].flat()) {
       if (!JSON.stringify(message ?? '').includes(quotedTopic)) continue;
-      for (const { encoded_item: item, stream_item_id: id } of objectsIn(message)) {
+      for (const { encoded_item: item, stream_item_id: id } of objectsOn(this.topic, message)) {
         if (typeof item !== 'string' || this.seenItems.has(id)) continue;
         if (id !== undefined) this.seenItems.add(id);
         this.socket.feed(`${item}\n\n`);
@@ -73,18 +76,18 @@ export class ChatGptStream implements StreamReader {
 
   get reading(): Reading {
     const documents = this.decoder.documents as Document[];
-    const messages = documents.flatMap((document) => document?.message ?? []);
+    const messages = documents.map((document): unknown => document?.message).filter(isTree) as Message[];
     const answer = messages.findLast(isForTheUser);
     const parts = answer?.content?.parts;
-    const text = Array.isArray(parts) ? parts.filter((part) => typeof part === 'string').join('') : '';
+    const text = Array.isArray(parts) && parts.every((part) => typeof part === 'string') ? parts.join('') : '';
     return {
       status: this.statusOf(answer, text),
       text,
       error: this.error,
       conversationId:
         documents.find((document) => typeof document?.conversation_id === 'string')?.conversation_id ?? null,
-      model: answer?.metadata?.model_slug ?? null,
-      messageIds: messages.flatMap(({ id }) => id ?? []),
+      model: asText(answer?.metadata?.model_slug),
+      messageIds: messages.flatMap(({ id }) => asText(id) ?? []),
     };
   }
 
@@ -101,12 +104,14 @@ export class ChatGptStream implements StreamReader {
   private receive({ event, data }: EventSourceMessage, via: 'http' | 'socket'): void {
     if (this.format === 'unknown') return;
     const payload = parseJson(data) as Record<string, unknown> | null | undefined;
+    // An edit under another name is still an edit: to skip it would leave a hole in the answer.
+    const isEdit = event === 'delta' || (payload?.v !== undefined && payload.type === undefined);
     if (event === 'delta_encoding') this.format = data === '"v1"' ? 'known' : 'unknown';
     else if (data === '[DONE]') this.complete ||= via === 'socket' || this.topic === undefined;
-    else if (event === 'delta') this.applyDelta(payload as Delta);
+    else if (isEdit) this.applyDelta(payload as Delta);
     else if (payload?.type === 'message_stream_complete') this.complete = true;
     else if (payload?.type === 'stream_handoff') this.handOff(data);
-    const error = event === 'delta' ? (payload?.v as Document)?.error : payload?.error;
+    const error = isEdit ? (payload?.v as Document)?.error : payload?.error;
     if (error) this.error = typeof error === 'string' ? error : JSON.stringify(error);
   }
 

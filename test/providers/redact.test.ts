@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { redact } from '../../workers/round/redact.ts';
+
+test.for([
+  ['Welcome back, ada.l+chat@mail.example.org!', 'Welcome back, [redacted]!'],
+  ['session eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIn0.c2ln ends', 'session [redacted] ends'],
+  ['Authorization: Bearer abc123def456', 'Authorization: Bearer [redacted]'],
+  ['{"token": "s3cr3t-value"}', '{"token": "[redacted]"}'],
+  ['password=hunter2hunter2', 'password=[redacted]'],
+  [`id ${'a1'.repeat(25)}`, 'id [redacted]'],
+])('saved evidence hides the secret in %s', ([text, hidden]) => {
+  expect(redact(text!)).toBe(hidden);
+});
+
+test.for([
+  'Too many requests. Please wait a few minutes before trying again.',
+  'The key point is that a token expires.',
+  'https://chatgpt.com/c/6a0097ff-e7e0-83ea-93c2-3a6b88e2a67f',
+  '<<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>',
+])('saved evidence keeps %s', (text) => {
+  expect(redact(text)).toBe(text);
+});
