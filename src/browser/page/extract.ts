@@ -6,6 +6,11 @@ const TEX = 'annotation[encoding="application/x-tex"]';
 const element = (tag: string, textContent: string): HTMLElement =>
   Object.assign(document.createElement(tag), { textContent });
 
+/** A site adds its own name to the links that it shows. */
+function withoutReferral(href: string): string {
+  return href.replace(/[?&]utm_source=([^&#]*)(?=#|$)/, (mark, source) => (source === location.hostname ? '' : mark));
+}
+
 /** An answer as plain HTML, with its code, formulas and links in their standard forms and no buttons. */
 export function plainHtml(answer: HTMLElement, layout: Layout): string {
   const copy = answer.cloneNode(true) as HTMLElement;
@@ -30,6 +35,9 @@ export function plainHtml(answer: HTMLElement, layout: Layout): string {
     if (source) formula.replaceWith(element(isBlock ? 'figure' : 'var', source));
   });
   each(layout.inlineCode, (code) => code.replaceWith(element('code', code.textContent)));
+  each('a[href]', (link) => link.setAttribute('href', withoutReferral(link.getAttribute('href')!)));
+  // A site may wrap every item in a paragraph, which would spread every list out.
+  each('li > p:only-of-type:first-child', (paragraph) => paragraph.replaceWith(...paragraph.childNodes));
   each(layout.furniture, (part) => part.remove());
   return copy.innerHTML;
 }

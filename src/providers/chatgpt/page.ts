@@ -40,7 +40,7 @@ const classic: Layout = {
   // The user's turn has a button with the same test id.
   copy: '[data-turn="assistant"] [data-testid="copy-turn-action-button"]',
   activity: '.loading-shimmer, .streaming-animation, .result-streaming',
-  furniture: 'button:not(.behavior-btn), svg, .sr-only',
+  furniture: 'button:not(.behavior-btn), svg, .sr-only, [data-testid="webpage-citation-pill"]',
   inlineCode: 'code:not(pre *)',
   codeBlock: 'pre',
   codeText: '.cm-content, code',
