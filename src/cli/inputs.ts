@@ -1,11 +1,18 @@
 import { accessSync, constants, createReadStream, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { errnoOf, SurfError } from '../contract/errors.ts';
+import { errnoOf, messageOf, SurfError } from '../contract/errors.ts';
 import { MAX_PROMPT_BYTES } from '../contract/limits.ts';
 import { promptTooLarge } from '../contract/prompt.ts';
 import { isTerminal, say } from './terminal.ts';
 
+/** In place of a file's name. */
+export const STANDARD_STREAM = '-';
+
 const STDIN_NOTICE_MS = 500;
+/** UTF-16 with CRLF can take four times the room of the same prompt. */
+const MAX_INPUT_BYTES = 4 * MAX_PROMPT_BYTES;
+const OWN_STREAM = /^\/(dev\/(std|fd\/)|proc\/self\/)/;
+
 const causes: Record<string, string> = {
   ENOENT: 'there is no such file',
   EISDIR: 'it is a folder',
@@ -13,53 +20,63 @@ const causes: Record<string, string> = {
   ENOTDIR: 'part of its path is a file',
   EROFS: 'the file system is read-only',
 };
-const causeOf = (error: unknown): string => causes[errnoOf(error) ?? ''] ?? (error as Error).message;
+const causeOf = (error: unknown): string => causes[errnoOf(error) ?? ''] ?? messageOf(error);
 
 async function readText(stream: AsyncIterable<Buffer>, source: string): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of stream) {
-    chunks.push(chunk);
-    // UTF-16 with CRLF can take four times the room of the same prompt.
-    if ((size += chunk.length) > 4 * MAX_PROMPT_BYTES) throw promptTooLarge();
+  try {
+    for await (const chunk of stream) {
+      chunks.push(chunk);
+      if ((size += chunk.length) > MAX_INPUT_BYTES) break;
+    }
+  } catch (error) {
+    throw new SurfError('input_unreadable', `${source} cannot be read: ${causeOf(error)}.`);
   }
+  if (size > MAX_INPUT_BYTES) throw promptTooLarge();
   return (await import('../home/text.ts')).decodeText(Buffer.concat(chunks), source);
+}
+
+function readStdin(): Promise<string> {
+  const announce = (): void => say('Waiting for the prompt on stdin; end it with Ctrl-D.');
+  const notice = setTimeout(announce, isTerminal(0) ? 0 : STDIN_NOTICE_MS);
+  return readText(process.stdin, 'stdin').finally(() => clearTimeout(notice));
 }
 
 export async function readPrompt({ prompt, input }: { prompt?: string; input?: string }): Promise<string> {
   if (prompt !== undefined && input !== undefined)
     throw new SurfError('bad_usage', 'Give the prompt or --input, not both.', { hint: 'See: surf ask --help' });
   if (prompt !== undefined) return prompt;
-  if (input !== undefined) {
-    return readText(createReadStream(input), input).catch((error: unknown) => {
-      throw error instanceof SurfError
-        ? error
-        : new SurfError('input_unreadable', `${input} cannot be read: ${causeOf(error)}.`);
-    });
-  }
-  const notice = setTimeout(
-    () => say('Waiting for the prompt on stdin; end it with Ctrl-D.'),
-    isTerminal(0) ? 0 : STDIN_NOTICE_MS,
-  );
-  return readText(process.stdin, 'stdin').finally(() => clearTimeout(notice));
+  return input === undefined || input === STANDARD_STREAM ? readStdin() : readText(createReadStream(input), input);
+}
+
+function checkFolder(path: string): void {
+  let nearest = path;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  accessSync(`${nearest}/`, constants.W_OK | constants.X_OK);
+  // Root is told that it may write there.
+  if (/^\/(proc|sys)(\/|$)/.test(nearest)) throw new Error('no file can be made there');
+}
+
+function checkFile(path: string): void {
+  if (path === '/dev/null') return;
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (path.endsWith('/') || existing?.isDirectory()) throw new Error('it is a folder');
+  if (existing && !existing.isFile()) throw new Error('it is not a regular file');
+  if (existing) accessSync(path, constants.W_OK);
+  checkFolder(dirname(path));
 }
 
 /** Checked now, not in forty minutes. The engine makes any missing folders when it writes. */
 export function assertWritable(path: string, kind: 'file' | 'folder'): void {
   try {
-    const existing = statSync(path, { throwIfNoEntry: false });
-    if (path === '/dev/null' && kind === 'file') return;
-    if (
-      existing &&
-      !(kind === 'file' ? existing.isFile() && !/^\/(dev|proc)\/(std|fd\/|self\/)/.test(path) : existing.isDirectory())
-    )
-      throw new Error(`it is not a ${kind}`);
-    if (existing) accessSync(path, constants.W_OK);
-    let folder = kind === 'file' ? dirname(path) : path;
-    while (!existsSync(folder)) folder = dirname(folder);
-    accessSync(`${folder}/`, constants.W_OK | constants.X_OK);
-    if (/^\/(proc|sys)(\/|$)/.test(folder)) throw new Error('no file can be made there');
+    if (path === STANDARD_STREAM || OWN_STREAM.test(path))
+      throw new Error("the engine writes it, and does not have this command's streams");
+    if (kind === 'file') checkFile(path);
+    else checkFolder(path);
   } catch (error) {
-    throw new SurfError('output_unwritable', `${path} cannot be written: ${causeOf(error)}.`);
+    throw new SurfError('output_unwritable', `${path} cannot be written: ${causeOf(error)}.`, {
+      hint: `Name a ${kind} that you can write, then run the command again.`,
+    });
   }
 }

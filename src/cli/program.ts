@@ -1,8 +1,9 @@
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { SurfError } from '../contract/errors.ts';
-import { manifest, type ManifestEntry } from '../contract/manifest.ts';
+import { manifest, type ManifestEntry, type Parameter } from '../contract/manifest.ts';
 import { build } from '../contract/wire.ts';
+import { STANDARD_STREAM } from './inputs.ts';
 import { print } from './terminal.ts';
 
 export interface Parsed {
@@ -12,29 +13,52 @@ export interface Parsed {
 
 const camelCase = (field: string): string => field.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
+/** From the caller's folder, which the engine does not share. A closing slash stays: it says that a folder is meant. */
+function absolute(path: string): string {
+  return path === STANDARD_STREAM ? path : resolve(path) + (path.endsWith(sep) ? sep : '');
+}
+
+/** An unset shell variable leaves a flag with an empty value or, unquoted, with the next flag for one. */
+function valueOf(command: Command, { field, syntax, isPath }: Parameter, given: unknown): unknown {
+  if (typeof given !== 'string' || field === 'prompt') return given;
+  if (given === '' || command.options.some(({ long }) => long === given)) command.error(`${syntax} needs a value`);
+  return isPath ? absolute(given) : given;
+}
+
 function declare(program: Command, entry: ManifestEntry, found: (parsed: Parsed) => void): void {
   const command = program.command(entry.name).description(entry.summary);
   for (const { syntax, description } of entry.positionals) command.argument(syntax, description);
   for (const { syntax, description } of entry.flags) command.option(syntax, description);
   command.option('--json', 'Print JSON').addHelpText('after', `\nExample:\n  ${entry.example}`);
   command.action(() => {
-    const values = [
-      ...entry.positionals.map((_, index) => command.args[index]),
-      ...entry.flags.map(({ field }) => command.getOptionValue(camelCase(field)) as unknown),
-    ];
-    const given = [...entry.positionals, ...entry.flags].map(({ field, isPath }, index) => [
-      field,
-      isPath && values[index] ? resolve(values[index] as string) : values[index],
-    ]);
-    found({ entry, input: Object.fromEntries(given.filter(([, value]) => value !== undefined)) });
+    const given = [
+      ...entry.positionals.map((parameter, index) => [parameter, command.args[index]] as const),
+      ...entry.flags.map((parameter) => [parameter, command.getOptionValue(camelCase(parameter.field))] as const),
+    ].filter(([, value]) => value !== undefined);
+    const fields = given.map(([parameter, value]) => [parameter.field, valueOf(command, parameter, value)]);
+    found({ entry, input: Object.fromEntries(fields) });
   });
+}
+
+/** Commander's complaint as a sentence, with the likely cause where a prompt is involved. */
+function explain({ code, message }: CommanderError, entry: ManifestEntry | undefined): string {
+  if (code === 'commander.help') return 'Name a command.';
+  const [complaint = '', suggestion] = message.replace(/^error: /, '').split('\n(');
+  const sentence = complaint.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.');
+  if (suggestion) return `${sentence} ${suggestion.replace(/\)$/, '')}`;
+  if (!entry?.positionals.some(({ field }) => field === 'prompt')) return sentence;
+  if (code === 'commander.excessArguments') return `${sentence} Put the prompt in quotes.`;
+  const isProse = code === 'commander.unknownOption' && /'-[^=]*\s/.test(complaint);
+  return isProse ? 'A prompt that starts with a dash goes last, after "--".' : sentence;
 }
 
 /** Undefined when help or the version was asked for, and has been printed. */
 export function parseArguments(args: string[]): Parsed | undefined {
   const program = new Command('surf')
     .description('Run prompts through the AI chat sites you are signed in to, as durable jobs.')
-    .version(build.version)
+    .version(build.version, '-V, --version', 'Print the version')
+    .helpOption('-h, --help', 'Print this help')
+    .helpCommand('help [COMMAND]', "Print a command's flags and an example.")
     .enablePositionalOptions()
     .option('--json', 'Print JSON')
     .exitOverride()
@@ -49,13 +73,9 @@ export function parseArguments(args: string[]): Parsed | undefined {
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
-    const quoting =
-      error.code === 'commander.excessArguments' && named?.positionals.some(({ field }) => field === 'prompt')
-        ? ' Put the prompt in quotes.'
-        : '';
-    const message =
-      error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '').replaceAll('\n', ' ');
-    throw new SurfError('bad_usage', message + quoting, { hint: `See: surf ${named ? `${named.name} ` : ''}--help` });
+    throw new SurfError('bad_usage', explain(error, named), {
+      hint: `See: surf ${named ? `${named.name} ` : ''}--help`,
+    });
   }
   return parsed;
 }

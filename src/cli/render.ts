@@ -131,5 +131,5 @@ export const updateText: { [Name in CommandName]?: (update: UpdateOf<Name>) => s
   sim: (update) =>
     'received' in update
       ? `received: ${oneLine(update.received).slice(0, 100)}`
-      : `The simulator is up. In another shell:\n\n  export SURF_HOME=$(mktemp -d) SURF_CDP_URL=${update.cdp_url}\n  surf ask "Hello"\n`,
+      : `The simulator is up. In another shell:\n\n  export SURF_HOME=$(mktemp -d) SURF_CDP_URL=${update.cdp_url}\n  surf ask "Hello"\n  surf down   # when you have finished\n`,
 };

@@ -1,45 +1,68 @@
-import type { Failure } from '../contract/errors.ts';
-import { exitCodes } from '../contract/errors.ts';
+import { exitCodes, type Failure } from '../contract/errors.ts';
 import type { CommandName } from '../contract/index.ts';
 import type { ChangeView } from '../contract/views.ts';
+import { collect } from './collect.ts';
+import { dispatch } from './dispatch.ts';
 import { assertWritable } from './inputs.ts';
+import type { Invocation } from './invocation.ts';
 import { outputText, updateText } from './render.ts';
 import { reportFailure } from './report.ts';
-import { collect, dispatch, type Invocation } from './rounds.ts';
 import { print, printJson } from './terminal.ts';
 
-const runsLocally: CommandName[] = ['down', 'doctor', 'config', 'logs', 'verify', 'sim', 'demo'];
+type Input = Record<string, unknown>;
+type Runner = (name: CommandName, input: Input, invocation: Invocation) => Promise<number>;
 
-type Text = ((value: unknown) => string) | undefined;
-
-/** After a reconnection the daemon tells a round's journal from the start. */
-function withoutRepeats(tell: (change: ChangeView) => void): (change: ChangeView) => void {
-  let revision = 0;
-  return (change) => {
-    if (change.revision > revision) tell(change);
-    revision = Math.max(revision, change.revision);
-  };
+/** Prints JSON, or else the command's text from `texts` if it has one there. */
+function printer(texts: typeof outputText | typeof updateText, name: CommandName, json: boolean) {
+  const textOf = texts[name] as ((value: unknown) => string) | undefined;
+  return (value: unknown): void => (json ? printJson(value) : textOf && print(textOf(value)));
 }
+
+const inEngine: Runner = async (name, input, { client, json, interrupted }) => {
+  printer(outputText, name, json)(await client.call(name, input, { signal: interrupted }));
+  return exitCodes.ok;
+};
+
+const inThisProcess: Runner = async (name, input, { client, json, interrupted }) => {
+  const { runLocally } = await import('../local/index.ts');
+  const call = { client, signal: interrupted, update: printer(updateText, name, json) };
+  const { error, ...findings } = (await runLocally(name, input, call)) as { error?: Failure };
+  // Checks that failed are still listed. As JSON they stand beside the error, in one value.
+  if (Object.keys(findings).length > 0 && !(error && json)) printer(outputText, name, json)(findings);
+  return error ? reportFailure(error, json, findings) : exitCodes.ok;
+};
+
+const watch: Runner = async (name, input, { client, json, interrupted }) => {
+  const tell = printer(updateText, name, json);
+  let told = 0;
+  // After a reconnection the daemon tells a round's journal from the start.
+  const tellOnce = (change: ChangeView): void => {
+    if (change.revision > told) tell(change);
+    told = Math.max(told, change.revision);
+  };
+  await client.call('watch', input, { onUpdate: input.id ? tellOnce : tell, signal: interrupted, persist: true });
+  return exitCodes.ok;
+};
+
+const backup: Runner = (name, input, invocation) => {
+  assertWritable(input.file as string, 'file');
+  return inEngine(name, input, invocation);
+};
+
+const runners: { [Name in CommandName]?: Runner } = {
+  ask: (_, input, invocation) => dispatch('ask', input as never, invocation),
+  follow: (_, input, invocation) => dispatch('follow', input as never, invocation),
+  result: (_, input, invocation) => collect(input as never, invocation),
+  watch,
+  backup,
+  config: inThisProcess,
+  demo: inThisProcess,
+  doctor: inThisProcess,
+  down: inThisProcess,
+  logs: inThisProcess,
+  sim: inThisProcess,
+  verify: inThisProcess,
+};
 
 /** Runs one command, prints what it gives, and returns the exit code. */
-export async function run(name: CommandName, input: Record<string, unknown>, invocation: Invocation): Promise<number> {
-  const { client, json, interrupted: signal } = invocation;
-  if (name === 'ask' || name === 'follow') return dispatch(name, input as never, invocation);
-  if (name === 'result') return collect(input as never, invocation);
-  if (name === 'backup') assertWritable(input.file as string, 'file');
-
-  const lineOf = updateText[name] as Text;
-  const tell = (update: unknown): void => (json ? printJson(update) : print(lineOf!(update)));
-  const onUpdate = name === 'watch' && input.id ? withoutRepeats(tell) : tell;
-  const output: unknown = runsLocally.includes(name)
-    ? await (await import('../local/index.ts')).runLocally(name, input, { client, signal, update: tell })
-    : await client.call(name, input, { onUpdate: onUpdate as never, signal, persist: name === 'watch' });
-
-  // Checks that failed are still listed.
-  const { error, ...findings } = output as { error?: Failure };
-  const failed = runsLocally.includes(name) ? error : undefined;
-  if (!json && !lineOf) print((outputText[name] as Text)!(output));
-  if (failed) return reportFailure(failed, json, findings);
-  if (json && (!lineOf || Object.keys(findings).length > 0)) printJson(output);
-  return exitCodes.ok;
-}
+export const run: Runner = (name, input, invocation) => (runners[name] ?? inEngine)(name, input, invocation);

@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { errnoOf } from '../contract/errors.ts';
+import { errnoOf, exitCodes, messageOf } from '../contract/errors.ts';
 
 // oxlint-disable-next-line no-control-regex -- These are what it is for.
 const CONTROLS = /[\0-\x08\x0B-\x1F\x7F-\x9F]/g;
@@ -7,6 +7,17 @@ const CONTROLS = /[\0-\x08\x0B-\x1F\x7F-\x9F]/g;
 /** Answers and pages are untrusted: their escape codes must not drive a terminal. */
 export const inert = (text: string): string => text.replaceAll(CONTROLS, '\uFFFD');
 export const oneLine = (text: string): string => inert(text.replaceAll(/\s+/g, ' '));
+
+/** A reader that has had enough, such as `head`, is no failure. A full disk is. */
+let onStdoutClosed = (error: unknown): void => {
+  if (errnoOf(error) === 'EPIPE') process.exit(exitCodes.ok);
+  say(`[output_unwritable] stdout cannot be written: ${messageOf(error)}`);
+  process.exit(exitCodes.failure);
+};
+
+export function whenStdoutCloses(instead: () => void): void {
+  onStdoutClosed = instead;
+}
 
 /** Writes all of it before returning, however slow the pipe, and spares every command the set-up of Node's streams. */
 function write(fd: 1 | 2, text: string): void {
@@ -16,8 +27,7 @@ function write(fd: 1 | 2, text: string): void {
       done += writeSync(fd, bytes, done);
     } catch (error) {
       if (errnoOf(error) === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
-      else if (fd === 2) return;
-      else process.exit(errnoOf(error) === 'EPIPE' ? 0 : 1);
+      else return fd === 1 ? onStdoutClosed(error) : undefined;
     }
   }
 }
@@ -37,6 +47,11 @@ export function showStatus(text: string): void {
 export function print(text: string): void {
   if (hasStatusLine) showStatus('');
   write(1, `${text}\n`);
+}
+
+/** Byte for byte, except to a terminal. */
+export function printExact(text: string): void {
+  print(isTerminal(1) ? inert(text) : text);
 }
 
 /** To stderr: stdout is for the answer alone. */

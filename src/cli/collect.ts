@@ -1,0 +1,61 @@
+import { isTimerLength, parseDuration } from '../contract/duration.ts';
+import { exitCodes, failure, type Failure } from '../contract/errors.ts';
+import type { InputOf } from '../contract/index.ts';
+import type { RoundView } from '../contract/views.ts';
+import { assertWritable } from './inputs.ts';
+import type { Invocation } from './invocation.ts';
+import { Progress } from './progress.ts';
+import { reportFailure } from './report.ts';
+import { isTerminal, printExact, printJson, say } from './terminal.ts';
+
+/** The daemon ends a wait on time; this ends it when the daemon cannot. */
+const TIMEOUT_SLACK_MS = 3000;
+
+/** A wait that was cut short knows only what it had been told so far. */
+type Outcome = Partial<RoundView>;
+
+function endOfWait(timeout: InputOf<'result'>['timeout'], interrupted: AbortSignal): AbortSignal {
+  const limitMs = timeout === undefined ? Infinity : parseDuration(timeout) + TIMEOUT_SLACK_MS;
+  return isTimerLength(limitMs) ? AbortSignal.any([interrupted, AbortSignal.timeout(limitMs)]) : interrupted;
+}
+
+async function awaitOutcome(input: InputOf<'result'>, { client, interrupted }: Invocation): Promise<Outcome> {
+  const { id, timeout, wait } = input;
+  const signal = endOfWait(timeout, interrupted);
+  const patient = isTerminal(2) && isTerminal(0);
+  using progress = new Progress(isTerminal(2));
+  try {
+    return await client.call('result', { ...input, patient }, { onUpdate: progress.update, signal, persist: wait });
+  } catch (cause) {
+    if (!signal.aborted) throw cause;
+    const error = interrupted.aborted
+      ? failure('interrupted', `Round ${id} goes on.`, { details: { id } })
+      : failure('not_finished', `Round ${id} is not finished.`, { details: { id } });
+    return { id, ...progress.latest, error };
+  }
+}
+
+function reportUnanswered(round: Outcome, error: Failure, json: boolean): number {
+  if (round.partial_response && !json) say(`The partial answer is in: surf status ${round.id} --json`);
+  const usualExit = reportFailure(error, json, round);
+  // One code can both end a round and hold one up, and nothing that is found so late is bad usage.
+  if (round.ended_at) return exitCodes.failure;
+  return usualExit === exitCodes.failure ? exitCodes.needsPerson : usualExit;
+}
+
+/** `result`, and the wait of `ask` and `follow`: print the answer, or why there is none. */
+export async function collect(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
+  const { client, json } = invocation;
+  if (input.output) assertWritable(input.output, 'file');
+  if (input.output_dir) assertWritable(input.output_dir, 'folder');
+
+  const round = await awaitOutcome(input, invocation);
+  for (const warning of round.warnings ?? []) say(`Warning: ${warning}`);
+  if (round.error) return reportUnanswered(round, round.error, json);
+
+  if (json) printJson(round);
+  else printExact(round.response!);
+  // If this is lost, the same prompt attaches to this round for a while longer, and says so.
+  await client.call('collected', { id: input.id }, { signal: AbortSignal.timeout(TIMEOUT_SLACK_MS) }).catch(() => {});
+  return exitCodes.ok;
+}

@@ -1,0 +1,56 @@
+import { exitCodes, failureOf, SurfError } from '../contract/errors.ts';
+import type { InputOf, OutputOf } from '../contract/index.ts';
+import { assertProvider, mintRoundId, normalizePrompt } from '../contract/prompt.ts';
+import { collect } from './collect.ts';
+import { assertWritable, readPrompt } from './inputs.ts';
+import type { Invocation } from './invocation.ts';
+import { print, printExact, printJson, say } from './terminal.ts';
+
+/** A request that is held up for longer than this is dropped: its caller will have given up on it. */
+const EXPIRY_MS = 60_000;
+
+type Verb = 'ask' | 'follow';
+type Asked = InputOf<'follow'>;
+
+/** Refuses what can be refused without an engine, and puts the prompt in place of its source. */
+async function prepare({ input, ...asked }: Asked): Promise<Asked> {
+  if (asked.provider) assertProvider(asked.provider);
+  if (asked.output) assertWritable(asked.output, 'file');
+  return { ...asked, prompt: normalizePrompt(await readPrompt({ prompt: asked.prompt, input })) };
+}
+
+async function rehearse(verb: Verb, asked: Asked, { client, json }: Invocation): Promise<number> {
+  const plan = (await import('../local/index.ts')).dryRun(verb, asked, client.configuration);
+  if (json) printJson(plan);
+  else printExact(plan.message);
+  return exitCodes.ok;
+}
+
+/** The id is minted here, so that it can be named even when no reply comes. */
+async function enqueue(verb: Verb, asked: Asked, { client, interrupted }: Invocation): Promise<OutputOf<Verb>> {
+  const id = mintRoundId();
+  const request = { ...asked, request_id: id, expires_at: Date.now() + EXPIRY_MS };
+  try {
+    return await client.call(verb, request, { signal: interrupted });
+  } catch (error) {
+    if (!interrupted.aborted && !failureOf(error).details.mayHaveArrived) throw error;
+    const code = interrupted.aborted ? 'interrupted' : 'dispatch_unconfirmed';
+    throw new SurfError(code, `Round ${id} may have been queued.`, { details: { id } });
+  }
+}
+
+/** `ask` and `follow`: queue the round, say its id and, unless detached, collect it. */
+export async function dispatch(verb: Verb, given: Asked, invocation: Invocation): Promise<number> {
+  const asked = await prepare(given);
+  if (asked.dry_run) return rehearse(verb, asked, invocation);
+
+  const round = await enqueue(verb, asked, invocation);
+  const { id, attached } = round;
+  if (attached) say(`Attached to round ${id}, which asked the same.${asked.key ? '' : ' For a new one, add --again.'}`);
+  else if (!asked.detach) say(`Round ${id}`);
+  if (!asked.detach) return collect({ id, wait: true, timeout: asked.timeout }, invocation);
+
+  if (invocation.json) printJson(round);
+  else print(id);
+  return exitCodes.ok;
+}
