@@ -13,7 +13,7 @@ const provider = text('NAME', `The site: ${providerNames.join(', ')}`);
 
 const dispatchFields = {
   prompt: z.string().describe('What to ask; without it, --input or stdin').optional(),
-  input: path('Read the prompt from this file').optional(),
+  input: path('Read the prompt from this file; - is stdin').optional(),
   provider: provider.optional(),
   output,
   detach: toggle("Print the round's id and return at once"),

@@ -12,45 +12,52 @@ const failureView = z.object({
   details: z.record(z.string(), z.unknown()),
 }) as z.ZodType<Failure>;
 
+/** The descriptions are those of the command reference. */
 export const roundView = z.object({
-  id: z.string(),
-  provider: z.string(),
-  profile: z.string(),
-  state: z.enum(states),
-  step: stepSchema,
-  proof_status: z.enum([
-    'response_proven',
-    'not_submitted',
-    'delivery_not_proven',
-    'submitted_no_response_proof',
-    'wrong_tab',
-    'rate_limited',
-  ]),
-  proof: z.enum(['sentinel', 'stream_end']).nullable(),
-  capture: z.enum(['stream', 'copy', 'dom']).nullable(),
-  sent: z.enum(['no', 'yes', 'unknown']),
-  conversation_url: z.string().nullable(),
-  tab_id: z.int().nullable(),
-  model: z.object({ requested: z.string().nullable(), observed: z.string().nullable() }),
-  label: z.string().nullable(),
-  key: z.string().nullable(),
-  parent_id: z.string().nullable(),
-  rollover: z.object({ from: z.string(), to: z.string().nullable() }).nullable(),
-  output: z.string().nullable(),
-  created_at: time,
-  accepted_at: time.nullable(),
-  ended_at: time.nullable(),
-  /** Characters of the answer so far. */
-  chars: z.int(),
-  /** When a worker last looked at the page. */
-  heartbeat_at: time.nullable(),
-  /** Why an unfinished round is not moving. */
-  waiting: z.object({ code: z.string(), message: z.string(), until: time.nullable() }).nullable(),
-  warnings: z.array(z.string()),
-  response: z.string().optional(),
-  /** What there was of the answer when the round ended without proof. */
-  partial_response: z.string().optional(),
-  error: failureView.optional(),
+  id: z.string().describe("The round's id"),
+  provider: z.string().describe('The site'),
+  profile: z.string().describe('The browser profile that it runs in'),
+  state: z.enum(states).describe('Where it stands'),
+  step: stepSchema.describe("The machine's own state"),
+  proof_status: z
+    .enum([
+      'response_proven',
+      'not_submitted',
+      'delivery_not_proven',
+      'submitted_no_response_proof',
+      'wrong_tab',
+      'rate_limited',
+    ])
+    .describe('How much is proven'),
+  proof: z.enum(['sentinel', 'stream_end']).nullable().describe('What shows that the answer is whole'),
+  capture: z.enum(['stream', 'copy', 'dom']).nullable().describe('Where the answer was taken from'),
+  sent: z.enum(['no', 'yes', 'unknown']).describe('Whether the site has the prompt'),
+  conversation_url: z.string().nullable().describe("The conversation's lasting address"),
+  tab_id: z.int().nullable().describe('Its tab'),
+  model: z
+    .object({ requested: z.string().nullable(), observed: z.string().nullable() })
+    .describe('The model that was asked for, and the one that answered'),
+  label: z.string().nullable().describe('From `--label`'),
+  key: z.string().nullable().describe('From `--key`'),
+  parent_id: z.string().nullable().describe('The round that it follows'),
+  rollover: z
+    .object({ from: z.string(), to: z.string().nullable() })
+    .nullable()
+    .describe('The full conversation that it left, and the new one'),
+  output: z.string().nullable().describe('From `--output`, as an absolute path'),
+  created_at: time.describe('When it was queued'),
+  accepted_at: time.nullable().describe('When the site took the prompt'),
+  ended_at: time.nullable().describe('When it was captured, failed or was cancelled'),
+  chars: z.int().describe('Characters of the answer so far'),
+  heartbeat_at: time.nullable().describe('When a worker last looked at the page'),
+  waiting: z
+    .object({ code: z.string(), message: z.string(), until: time.nullable() })
+    .nullable()
+    .describe('Why an unfinished round is not moving'),
+  warnings: z.array(z.string()).describe('Caveats about the round or its answer'),
+  response: z.string().optional().describe("Once captured, the answer's Markdown without the sentinel; not in lists"),
+  partial_response: z.string().optional().describe('What there was of the answer when the round ended without proof'),
+  error: failureView.optional().describe('Why it failed or needs a person'),
 });
 
 export const changeView = z.object({

@@ -4,7 +4,7 @@ import { SurfError } from '../contract/errors.ts';
 import { defaultHome, type Configuration } from './settings.ts';
 
 /** Node cuts a longer socket path silently, so that two homes could collide. */
-const MAX_SOCKET_BYTES = 100;
+export const MAX_SOCKET_BYTES = 100;
 
 export interface Paths {
   home: string;

@@ -1,79 +1,160 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { messageOf, SurfError } from '../contract/errors.ts';
+import { errnoOf, messageOf, SurfError } from '../contract/errors.ts';
 
-interface Setting<Value> {
+/** The values that a setting takes. */
+interface Kind<Value> {
+  fallback: Value;
+  expected: string;
+  parse: (text: string) => Value | undefined;
+  /** Makes the text mean the same to the engine, which runs in another folder. */
+  anchor?: (text: string, folder: string) => string;
+}
+
+interface Setting<Value> extends Kind<Value> {
   variable: string;
   /** Another spelling of the variable. */
   alias?: string;
   /** `fixed`: a caller may not differ from the engine. `round`: the caller's value travels with its request. */
   scope: 'fixed' | 'engine' | 'round';
-  fallback: Value;
-  expected: string;
-  parse: (text: string) => Value | undefined;
+  meaning: string;
+  /** What happens without a value, where there is no default to show. */
+  unset?: string;
 }
 
-type Scope = Setting<unknown>['scope'];
+/** No shell expands the `~` in a config.json, or in an agent's list of variables. */
+const absolute = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
 
-const word = (variable: string, scope: Scope, shape = /./, expected = 'a path'): Setting<string | null> => ({
-  variable,
-  scope,
+const path: Kind<string | null> = { fallback: null, expected: 'a path', parse: (text) => text, anchor: absolute };
+
+/** A bare name is looked for on PATH. */
+const program: Kind<string | null> = {
+  ...path,
+  anchor: (text, folder) => (text.includes('/') ? absolute(text, folder) : text),
+};
+
+const address = (scheme: RegExp, expected: string): Kind<string | null> => ({
   fallback: null,
   expected,
-  parse: (text) => (shape.test(text) ? text : undefined),
+  parse: (text) => (scheme.test(text) && URL.canParse(text) ? text : undefined),
 });
 
-const amount = (
-  variable: string,
-  scope: Scope,
-  fallback: number,
-  least = 0,
-  shape = /^\d{1,6}(\.\d+)?$/,
-): Setting<number> => ({
-  variable,
-  scope,
+const amount = (fallback: number, least = 0, shape = /^\d{1,6}(\.\d+)?$/): Kind<number> => ({
   fallback,
   expected: `a ${shape.test('1.5') ? '' : 'whole '}number from ${least} to 999999`,
   parse: (text) => (shape.test(text) && Number(text) >= least ? Number(text) : undefined),
 });
 
-const count = (variable: string, scope: Scope, fallback: number, least = 0): Setting<number> =>
-  amount(variable, scope, fallback, least, /^\d{1,6}$/);
+const count = (fallback: number, least = 0): Kind<number> => amount(fallback, least, /^\d{1,6}$/);
 
-const switches: Record<string, boolean> = { 1: true, true: true, 0: false, false: false };
-const flag = (variable: string): Setting<boolean> => ({
-  variable,
-  scope: 'engine',
-  fallback: false,
-  expected: '1 or 0',
-  parse: (text) => switches[text.toLowerCase()],
-});
+const switches = new Map(Object.entries({ 1: true, true: true, 0: false, false: false }));
+const flag: Kind<boolean> = { fallback: false, expected: '1 or 0', parse: (text) => switches.get(text.toLowerCase()) };
 
 const table = {
-  socket: word('SURF_SOCKET', 'engine'),
-  redisUrl: word('SURF_REDIS_URL', 'fixed', /^rediss?:\/\/./, 'a redis:// or rediss:// address'),
-  cdpUrl: word('SURF_CDP_URL', 'fixed', /^(http|ws)s?:\/\/./, 'an address such as http://127.0.0.1:9222'),
-  chrome: word('SURF_CHROME', 'fixed'),
-  accountConcurrency: count('SURF_ACCOUNT_CONCURRENCY', 'engine', 3, 1),
-  spacingSeconds: amount('SURF_ACCOUNT_SPACING_SECONDS', 'engine', 2),
+  socket: {
+    variable: 'SURF_SOCKET',
+    scope: 'engine',
+    meaning: "The daemon's socket",
+    unset: '`/tmp/surf.sock` for the default home, else inside the home',
+    ...path,
+  },
+  redisUrl: {
+    variable: 'SURF_REDIS_URL',
+    scope: 'fixed',
+    meaning: 'An external Redis',
+    unset: 'a private one',
+    ...address(/^rediss?:\/\/./, 'a redis:// or rediss:// address'),
+  },
+  cdpUrl: {
+    variable: 'SURF_CDP_URL',
+    scope: 'fixed',
+    meaning: 'A running browser to attach to',
+    unset: 'a managed Chrome with its own profile',
+    ...address(/^(http|ws)s?:\/\/./, 'an address such as http://127.0.0.1:9222'),
+  },
+  chrome: {
+    variable: 'SURF_CHROME',
+    scope: 'fixed',
+    meaning: "The managed browser's program",
+    unset: 'found on the machine',
+    ...program,
+  },
+  accountConcurrency: {
+    variable: 'SURF_ACCOUNT_CONCURRENCY',
+    scope: 'engine',
+    meaning: 'Rounds that one account runs at once',
+    ...count(3, 1),
+  },
+  spacingSeconds: {
+    variable: 'SURF_ACCOUNT_SPACING_SECONDS',
+    scope: 'engine',
+    meaning: "The least time between an account's sends",
+    ...amount(2),
+  },
   cooldownSeconds: {
-    ...amount('SURF_RATE_LIMIT_WAIT_SECONDS', 'round', 300),
+    variable: 'SURF_RATE_LIMIT_WAIT_SECONDS',
     alias: 'SURF_WEBGPT_RATE_LIMIT_WAIT_SECONDS',
+    scope: 'round',
+    meaning: 'How long an account rests after a rate limit',
+    ...amount(300),
   },
   rateLimitRetries: {
-    ...count('SURF_RATE_LIMIT_RETRY_ATTEMPTS', 'round', 1),
+    variable: 'SURF_RATE_LIMIT_RETRY_ATTEMPTS',
     alias: 'SURF_WEBGPT_RATE_LIMIT_RETRY_ATTEMPTS',
+    scope: 'round',
+    meaning: 'How many rate limits a round waits out before it fails',
+    ...count(1),
   },
-  graceSeconds: amount('SURF_SENTINEL_GRACE_SECONDS', 'round', 120),
-  pageSeconds: amount('SURF_PAGE_TIMEOUT_SECONDS', 'engine', 30, 1),
-  lockSeconds: amount('SURF_LOCK_SECONDS', 'engine', 15, 1),
-  freezeSeconds: amount('SURF_FREEZE_SECONDS', 'engine', 12, 2),
-  reapSeconds: amount('SURF_REAP_SECONDS', 'engine', 3, 0.1),
-  retentionDays: amount('SURF_RETENTION_DAYS', 'engine', 30),
-  minFreeMegabytes: count('SURF_MIN_FREE_MB', 'engine', 100),
-  allowUnsafeRedis: flag('SURF_ALLOW_UNSAFE_REDIS'),
-};
+  graceSeconds: {
+    variable: 'SURF_SENTINEL_GRACE_SECONDS',
+    scope: 'round',
+    meaning: 'How long to wait on a page that looks finished without proof',
+    ...amount(120),
+  },
+  pageSeconds: {
+    variable: 'SURF_PAGE_TIMEOUT_SECONDS',
+    scope: 'engine',
+    meaning: 'How long a page may take to load or to answer a call',
+    ...amount(30, 1),
+  },
+  lockSeconds: {
+    variable: 'SURF_LOCK_SECONDS',
+    scope: 'engine',
+    meaning: "How long a worker's lock on a job lasts without renewal",
+    ...amount(15, 1),
+  },
+  freezeSeconds: {
+    variable: 'SURF_FREEZE_SECONDS',
+    scope: 'engine',
+    meaning: 'How long a process may be silent before it counts as frozen',
+    ...amount(12, 2),
+  },
+  reapSeconds: {
+    variable: 'SURF_REAP_SECONDS',
+    scope: 'engine',
+    meaning: "The time between the reaper's runs",
+    ...amount(3, 0.1),
+  },
+  retentionDays: {
+    variable: 'SURF_RETENTION_DAYS',
+    scope: 'engine',
+    meaning: 'How long an ended round is kept',
+    ...amount(30),
+  },
+  minFreeMegabytes: {
+    variable: 'SURF_MIN_FREE_MB',
+    scope: 'engine',
+    meaning: 'The free disk space below which new rounds are refused',
+    ...count(100),
+  },
+  allowUnsafeRedis: {
+    variable: 'SURF_ALLOW_UNSAFE_REDIS',
+    scope: 'engine',
+    meaning: 'Accept an external Redis that may lose or evict writes',
+    ...flag,
+  },
+} satisfies Record<string, Setting<unknown>>;
 
 export type Settings = { [Name in keyof typeof table]: (typeof table)[Name]['fallback'] };
 export const settingTable: Record<keyof Settings, Setting<Settings[keyof Settings]>> = table;
@@ -93,15 +174,31 @@ export function defaultHome(): string {
   return join(homedir(), '.surf');
 }
 
-async function readConfigFile(file: string): Promise<Environment> {
-  if (!existsSync(file)) return {};
+/** A sandbox may hide the home and still allow the socket, so a file that cannot be seen counts as absent. */
+function hasConfigFile(home: string): boolean {
+  try {
+    return statSync(join(home, 'config.json'), { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    if (errnoOf(error) !== 'ENOTDIR') return false;
+    throw new SurfError('bad_setting', `SURF_HOME must be a folder, but ${home} is a file, or lies under one.`);
+  }
+}
+
+async function readConfigFile(home: string): Promise<Environment> {
+  if (!hasConfigFile(home)) return {};
+  const file = join(home, 'config.json');
   const { decodeText } = await import('./text.ts');
   const refuse = (why: string): SurfError => new SurfError('bad_setting', `${file}: ${why}`);
   let parsed: unknown;
   try {
     parsed = JSON.parse(decodeText(readFileSync(file), 'it').trim() || '{}');
   } catch (error) {
-    throw refuse(messageOf(error));
+    if (errnoOf(error) === 'EACCES' || errnoOf(error) === 'EPERM')
+      throw new SurfError('sandboxed', `Access to ${file} is denied.`, { details: { path: file } });
+    if (!(error instanceof SyntaxError)) throw refuse(messageOf(error));
+    // The parser quotes the text around the flaw, which may hold a password.
+    const flaw = error.message.replace(/, (\.{3})?".*/s, '');
+    throw refuse(`it is not plain JSON, which has no comments or trailing commas (${flaw}).`);
   }
   if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) throw refuse('expected one JSON object.');
   const known = Object.values(settingTable).flatMap(({ variable, alias }) => [variable, alias]);
@@ -127,18 +224,18 @@ export function parseSettings(given: Given): Settings {
 
 /** The environment, then the home's config.json, then the default. */
 export async function loadConfiguration(environment: Environment = process.env): Promise<Configuration> {
-  const home = resolve(environment.SURF_HOME || defaultHome());
+  const home = absolute(environment.SURF_HOME || defaultHome(), '.');
   const layers = [
-    ['config.json', await readConfigFile(join(home, 'config.json'))],
-    ['environment', environment],
+    ['config.json', await readConfigFile(home), home],
+    ['environment', environment, '.'],
   ] as const;
   const given: Given = {};
   const sources: Configuration['sources'] = {};
-  for (const [source, values] of layers) {
-    for (const { variable, alias = variable } of Object.values(settingTable)) {
+  for (const [source, values, folder] of layers) {
+    for (const { variable, alias = variable, anchor } of Object.values(settingTable)) {
       const text = (values[variable] || values[alias])?.trim();
       if (!text) continue;
-      given[variable] = text;
+      given[variable] = anchor?.(text, folder) ?? text;
       sources[variable] = source;
     }
   }

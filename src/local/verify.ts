@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Check } from '../contract/engine.ts';
 import { failure, SurfError } from '../contract/errors.ts';
@@ -16,7 +16,7 @@ const verdict = (name: string, flaw: string | false, detail: string): Check => (
 
 /** `textHash` is of the text alone, without the newline that ends its file. */
 function checkFile(name: string, path: string, fileHash: string | undefined, textHash?: string | null): Check {
-  if (!existsSync(path)) return verdict(name, `${path} is missing`, '');
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return verdict(name, `${path} is missing`, '');
   const bytes = readFileSync(path);
   const matches = sha256(bytes) === fileHash && (textHash === undefined || sha256(bytes.subarray(0, -1)) === textHash);
   return verdict(
@@ -29,7 +29,8 @@ function checkFile(name: string, path: string, fileHash: string | undefined, tex
 function checkTimeline({ timeline, round }: Receipt): Check {
   const isWhole =
     timeline.every(({ id, revision }, index) => id === round.id && revision === index + 1) &&
-    timeline.at(-1)?.step === round.step;
+    timeline.at(-1)?.step === round.step &&
+    timeline.at(-1)?.state === round.state;
   return verdict(
     'timeline',
     !isWhole && 'it has a gap, or does not end where the round did',
@@ -60,14 +61,21 @@ function checkProof({ round, files }: Receipt): Check {
   );
 }
 
+function noReceipt(target: string): SurfError {
+  const isPath = target !== basename(target) || existsSync(target);
+  return isPath
+    ? new SurfError('verification_failed', `There is no receipt.json in ${target}.`)
+    : new SurfError('unknown_round', `There is no receipt for ${target}. A round has one once it has ended.`, {
+        hint: `See: surf status ${target}`,
+      });
+}
+
 export const verify: LocalHandler<'verify'> = async ({ target }, { client: { paths } }) => {
+  // A path is never taken for the id that it ends in: a lost copy must not pass on the strength of the stored one.
   const stored = join(paths.receipts, basename(target));
-  const folder = [resolve(target), stored].find((place) => existsSync(join(place, 'receipt.json')));
-  if (!folder) {
-    throw new SurfError('unknown_round', `There is no receipt for ${target}. A round has one once it has ended.`, {
-      hint: `See: surf status ${basename(target)}`,
-    });
-  }
+  const places = target === basename(target) ? [resolve(target), stored] : [resolve(target)];
+  const folder = places.find((place) => existsSync(join(place, 'receipt.json')));
+  if (!folder) throw noReceipt(target);
   const file = join(folder, 'receipt.json');
   const receipt = receiptView.safeParse(parseJson(decodeText(readFileSync(file), file))).data;
   if (!receipt) throw new SurfError('verification_failed', `${file} is not a whole receipt.`);
