@@ -44,8 +44,10 @@ function stop(message: string): never {
   process.exit(1);
 }
 
-const redis = isMissing(findRedis);
-const browser = isMissing(() => findBrowser(process.env.SURF_CHROME || null));
+const chosenBrowser = process.env.SURF_CHROME || null;
+const lacksBrowser = (): boolean => isMissing(() => findBrowser(chosenBrowser));
+const [redis, browser] = [isMissing(findRedis), lacksBrowser()];
+if (browser && chosenBrowser) stop(`SURF_CHROME names ${chosenBrowser}, which is not a program. Correct or unset it.`);
 if (redis || browser) {
   const missing = [redis && 'Redis', browser && 'Chrome or Chromium'].filter(Boolean).join(' and ');
   const commands =
@@ -59,4 +61,6 @@ if (redis || browser) {
     if (spawnSync(program!, args, { stdio: ['inherit', 2, 2] }).status !== 0)
       stop(`That failed. Install ${missing} yourself, then run this again.`);
   }
+  if (isMissing(findRedis) || lacksBrowser())
+    stop(`The installer finished, but surf still cannot find ${missing}. Check PATH, then run this again.`);
 }
