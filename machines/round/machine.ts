@@ -23,17 +23,19 @@ const blocked = [
   { target: 'failed', actions: ['noteProblem', 'coolAccount'] },
 ] as const;
 
+const resume = { target: 'recovering', reenter: true, actions: ['countCrash', 'noteLease'] } as const;
+
 /** A lease in the middle of a step means that its last holder died or lost the page. */
 const leasedAgain = [
   { guard: and(['crashesTooOften', 'cancelRequested']), target: 'cancelled' },
   { guard: and(['crashesTooOften', 'deliveryUnknown']), target: 'needsHuman', actions: unproven },
   { guard: 'crashesTooOften', target: 'failed', actions: crashLoop },
   { guard: 'hangsPastDeadline', target: 'failed', actions: overdue },
-  { target: 'recovering', reenter: true, actions: ['countCrash', 'noteLease'] },
+  resume,
 ] as const;
 
 const fromBackup = [
-  { guard: and(['maybeSent', not('deliveryUnknown')]), target: 'queued', reenter: true, actions: 'distrustBackup' },
+  { guard: 'surelySent', target: 'queued', reenter: true, actions: 'distrustBackup' },
   { target: 'needsHuman', reenter: true, actions: ['distrustBackup', restored] },
 ] as const;
 
@@ -139,6 +141,8 @@ export const roundMachine = roundSetup.createMachine({
       exit: 'forgiveOldCrashes',
       on: {
         ...holdingTab,
+        // Guards run before the exit action that pardons.
+        leased: [{ guard: 'outlastedProbation', ...resume }, ...leasedAgain],
         'conversation.seen': { actions: 'observe' },
         'limit.seen': { actions: 'coolAccount' },
         'page.lost': 'recovering',
@@ -161,12 +165,13 @@ export const roundMachine = roundSetup.createMachine({
         else if (context.sent === 'unknown') enqueue('settle');
         else if (context.sent === 'yes') enqueue('reopen');
       }),
-      always: { guard: 'mayStartOver', target: 'preflight' },
+      // This is tried before a raised event, so it must not overtake the problem that a rejected send raises.
+      always: { guard: and(['mayStartOver', not('hasProblem')]), target: 'preflight' },
       on: {
         ...holdingTab,
         'delivery.proven': { guard: 'deliveryUnknown', ...delivered },
         'delivery.ruledOut': ruledOut,
-        'conversation.reopened': { guard: not('deliveryUnknown'), target: 'awaiting', actions: 'observe' },
+        'conversation.reopened': { guard: 'surelySent', target: 'awaiting', actions: 'observe' },
         withdrawn: { guard: 'cancelRequested', target: 'cancelled', actions: 'noteWithdrawal' },
       },
     },

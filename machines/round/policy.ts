@@ -17,6 +17,10 @@ export function isOverdue({ deadlineAt }: Facts, at: number): boolean {
   return deadlineAt !== null && at >= deadlineAt;
 }
 
+export function outlastedProbation(facts: Facts, at: number): boolean {
+  return at - (facts.leasedAt ?? 0) > PROBATION_MS && !isOverdue(facts, at);
+}
+
 export function pauseFor(code: string | undefined, { request }: Facts): number {
   return code === 'site_unreachable' ? Math.min(UNREACHABLE_PAUSE_MS, request.cooldownMs) : request.cooldownMs;
 }

@@ -10,12 +10,12 @@ export interface Reduction {
 }
 
 /** One step of a round, or null if the event means nothing where the round stands. */
-export function reduce({ version, step, ...context }: Round, event: StampedEvent): Reduction | null {
-  const before = roundMachine.resolveState({ value: step, context });
+export function reduce(round: Round, event: StampedEvent): Reduction | null {
+  const before = roundMachine.resolveState({ value: round.step, context: round });
   if (before.status !== 'active' || !before.can(event)) return null;
   const [after, actions] = transition(roundMachine, before, event);
   return {
-    round: { ...after.context, version, step: after.value as Step, updatedAt: event.at },
+    round: { ...(after.context as Round), step: after.value as Step, updatedAt: event.at },
     effect: effects.find((name) => actions.some(({ type }) => type === name)),
   };
 }

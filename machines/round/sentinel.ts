@@ -18,7 +18,7 @@ const TAIL_CHARS = 200;
 /** The answer without its closing sentinel, or null if it does not end in one. Models may escape or emphasise it. */
 export function beforeSentinel(answer: string, sentinel: string): string | null {
   const marker = sentinel.replaceAll(/[<>_]/g, String.raw`\\?$&`);
-  const closing = new RegExp(`(?:([*_\`]{1,2})${marker}\\1|${marker})$`);
+  const closing = new RegExp(`(?:([*_\`]{1,3})${marker}\\1|${marker})$`);
   const text = answer.trimEnd();
   const found = closing.exec(text.slice(-TAIL_CHARS));
   return found ? text.slice(0, -found[0].length).trimEnd() : null;

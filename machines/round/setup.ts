@@ -46,11 +46,13 @@ export const roundSetup = setup({
   guards: {
     neverSent: ({ context }) => context.sent === 'no',
     maybeSent: ({ context }) => context.sent !== 'no',
+    surelySent: ({ context }) => context.sent === 'yes',
     deliveryUnknown: ({ context }) => context.sent === 'unknown',
     cancelRequested: ({ context }) => context.cancelRequested,
     mayStartOver: ({ context }) => context.sent === 'no' && !context.cancelRequested,
     isCurrentLatch: ({ context, event }) => 'latchId' in event && event.latchId === context.latchId,
     crashesTooOften: ({ context }) => context.counts.crashes >= policy.MAX_CRASHES,
+    outlastedProbation: ({ context, event }) => policy.outlastedProbation(context, event.at),
     hangsPastDeadline: ({ context, event }) =>
       event.type === 'leased' && !!event.pageHung && context.counts.crashes > 0 && policy.isOverdue(context, event.at),
     refusedTooOften: (now) => isRefusal(now) && now.context.counts.refusedSends + 1 >= policy.MAX_REFUSED_SENDS,
@@ -92,9 +94,7 @@ export const roundSetup = setup({
     noteLease: update(({ event }) => ({ leasedAt: event.at })),
     countCrash: update(({ context }) => counted(context, 'crashes')),
     forgiveOldCrashes: update(({ context, event }) =>
-      event.at - (context.leasedAt ?? 0) > policy.PROBATION_MS && !policy.isOverdue(context, event.at)
-        ? { counts: { ...context.counts, crashes: 0 } }
-        : {},
+      policy.outlastedProbation(context, event.at) ? { counts: { ...context.counts, crashes: 0 } } : {},
     ),
     observe: update(observed),
     noteLatch: update(({ event }) => ('latchId' in event ? { latchId: event.latchId, sent: 'unknown' } : {})),
@@ -117,8 +117,10 @@ export const roundSetup = setup({
     noteAnswer: update((now) => ({ ...observed(now), answer: 'answer' in now.event ? now.event.answer : null })),
     noteWithdrawal: update((now) => {
       if (now.event.type !== 'withdrawn') return {};
-      const { sent, partial } = now.event;
-      return { ...observed(now), sent: now.context.sent === 'yes' ? 'yes' : sent, answer: partial ?? null };
+      const { context, event } = now;
+      // With no latch there is nothing that could have been ruled out.
+      const counts = event.sent === 'yes' || context.latchId !== null;
+      return { ...observed(now), sent: counts ? event.sent : context.sent, answer: event.partial ?? context.answer };
     }),
     requestCancel: update(() => ({ cancelRequested: true })),
     coolAccount: update((now) =>

@@ -1,0 +1,27 @@
+import type { Conversation, RoundRequest } from '../../machines/round/record.ts';
+
+export const conversationNamed = (id: string): Conversation => ({ id, url: `https://chat.test/c/${id}` });
+
+export function requestWith(changes: Partial<RoundRequest> = {}): RoundRequest {
+  return {
+    provider: 'chatgpt',
+    profile: 'desk',
+    machine: 'desk',
+    sentinel: '<<<WEBGPT_DONE:20260101T000000Z:0123abcd>>>',
+    promptHash: 'a'.repeat(64),
+    promptChars: 13,
+    fingerprint: 'f'.repeat(64),
+    key: null,
+    label: null,
+    parentId: null,
+    url: null,
+    output: null,
+    mayRollOver: true,
+    deadlineMs: 600_000,
+    graceMs: 120_000,
+    cooldownMs: 300_000,
+    rateLimitRetries: 1,
+    spacingMs: 0,
+    ...changes,
+  };
+}

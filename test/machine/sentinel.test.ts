@@ -1,0 +1,84 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { beforeSentinel, mintSentinel, nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
+
+const settings = { seed: 20_260_101, numRuns: 300 };
+
+const time = fc.integer({ min: 0, max: Date.UTC(2200, 0) });
+const nonce = fc.stringMatching(/^[0-9a-f]{8}$/);
+const sentinel = fc.tuple(time, nonce).map(([at, digits]) => mintSentinel(at, digits));
+const text = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.string({ unit: fc.constantFrom(...Array.from('*_`\\<> \na')), maxLength: 400, size: 'max' }),
+);
+const blank = fc.string({ unit: fc.constantFrom(' ', '\n', '\r', '\t'), maxLength: 400, size: 'max' });
+
+test('a sentinel has the published form, and gives its nonce back', () => {
+  expect(mintSentinel(Date.UTC(2026, 1, 3, 4, 5, 6, 789), '0123abcd')).toBe(
+    '<<<WEBGPT_DONE:20260203T040506Z:0123abcd>>>',
+  );
+  fc.assert(
+    fc.property(time, nonce, (at, digits) => nonceOf(mintSentinel(at, digits)) === digits),
+    settings,
+  );
+});
+
+test('a prompt is sent unchanged, with the sentinel after it', () => {
+  fc.assert(
+    fc.property(text, sentinel, (prompt, line) => {
+      const sent = withSentinel(prompt, line);
+      expect([sent.slice(0, prompt.length + 2), sent.slice(-line.length)]).toEqual([`${prompt}\n\n`, line]);
+    }),
+    settings,
+  );
+});
+
+test('an answer comes back whole, however its sentinel is escaped, emphasised or padded', () => {
+  const emphasis = fc.constantFrom('', '*', '**', '***', '_', '__', '`');
+  fc.assert(
+    fc.property(text, sentinel, emphasis, fc.boolean(), blank, (answer, line, mark, isEscaped, padding) => {
+      const written = isEscaped ? line.replaceAll(/[<>_]/g, String.raw`\$&`) : line;
+      expect(beforeSentinel(`${answer}\n\n${mark}${written}${mark}${padding}`, line)).toBe(answer.trimEnd());
+    }),
+    settings,
+  );
+});
+
+test('an answer that is cut anywhere is not taken for whole', () => {
+  fc.assert(
+    fc.property(text, sentinel, fc.nat(), (answer, line, cut) => {
+      const whole = `${answer}\n\n${line}`;
+      expect(beforeSentinel(whole.slice(0, -1 - (cut % whole.length)), line)).toBeNull();
+    }),
+    settings,
+  );
+});
+
+test('a sentinel with more text after it closes nothing', () => {
+  const more = text.filter((words) => words.trim() !== '');
+  fc.assert(
+    fc.property(text, sentinel, more, (answer, line, rest) => {
+      expect(beforeSentinel(`${answer}\n${line}\n${rest}`, line)).toBeNull();
+    }),
+    settings,
+  );
+});
+
+test("another round's sentinel closes nothing", () => {
+  fc.assert(
+    fc.property(text, time, nonce, nonce, (answer, at, ours, theirs) => {
+      fc.pre(ours !== theirs);
+      expect(beforeSentinel(`${answer}\n\n${mintSentinel(at, theirs)}`, mintSentinel(at, ours))).toBeNull();
+    }),
+    settings,
+  );
+});
+
+test('an answer that quotes its sentinel keeps the quotation', () => {
+  fc.assert(
+    fc.property(text, sentinel, (answer, line) => {
+      expect(beforeSentinel(`${answer}${line}\n\n${line}`, line)).toBe(answer + line);
+    }),
+    settings,
+  );
+});
