@@ -4,7 +4,7 @@ import type { Round } from '../../machines/round/record.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { recordWrite, stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
-import { parseRecord } from './migrate.ts';
+import { parseRecordOf } from './migrate.ts';
 import { placesOf, traceOf, type Places, type Write } from './places.ts';
 
 /** A round as it is stored, its record unparsed, so that a backup keeps even one that cannot be read. */
@@ -49,11 +49,11 @@ export async function restoreRound(
   machine: string,
 ): Promise<Restoration> {
   const now = await storeTime(store);
-  const parsed = parseRecord(record);
+  const parsed = parseRecordOf(id, record);
   const writes: Write[] = journal.map((entry) => ['RPUSH', keys.journal(id), entry]);
   let places: Places = { [keys.setAside]: now };
   let outcome: Restoration = 'set_aside';
-  if ('round' in parsed && parsed.round.id === id) {
+  if ('round' in parsed) {
     const adopted = adopt(parsed.round, machine, journal.length, now);
     const { key } = adopted.round.request;
     writes.push(...adopted.writes, ...(key === null ? [] : [['SET', keys.byKey(key), id, 'NX']]));

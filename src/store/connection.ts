@@ -40,11 +40,13 @@ export function runScript<Result>(
   ...texts: string[]
 ): Promise<Result> {
   const script = (store as unknown as Record<string, (...args: string[]) => Promise<Result>>)[`surf_${name}`]!;
-  // Lua's JSON reader rejects half a surrogate pair, which a label or a page's notice may hold.
-  const json = JSON.stringify({ id, ...args }, (_, value: unknown) =>
-    typeof value === 'string' ? value.toWellFormed() : value,
-  );
-  return script.call(store, keys.round(id), json, ...texts);
+  return script.call(store, keys.round(id), jsonForLua({ id, ...args }), ...texts);
+}
+
+/** Lua's JSON reader rejects half a surrogate pair, which a label or a page's notice may bring to a value or a name. */
+function jsonForLua(value: object): string {
+  // A whole pair is written as it is. Escaped backslashes are matched too, so that none is taken to begin an escape.
+  return JSON.stringify(value).replaceAll(/\\\\|\\ud[89a-f]../g, (escape) => (escape === '\\\\' ? escape : '\uFFFD'));
 }
 
 /** Redis's clock, on which every stored time is. */

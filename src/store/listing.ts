@@ -9,6 +9,20 @@ const PAGE = 200;
 
 export type Criteria = Partial<Record<keyof ReturnType<typeof indexedValues>, string>>;
 
+/** Pages follow on by time, since an offset would skip a round for each that leaves the index meanwhile. */
+async function* pagesOf(store: Store, index: string, since: number, size: number): AsyncGenerator<string[]> {
+  for (let newest = '+inf'; ;) {
+    const idsAndTimes = await store.zrevrangebyscore(index, newest, since, 'WITHSCORES', 'LIMIT', 0, size);
+    const ids = idsAndTimes.filter((_, position) => position % 2 === 0);
+    yield ids;
+    const oldest = idsAndTimes.at(-1);
+    if (oldest === undefined || ids.length < size) return;
+    // The page may have ended among rounds from the same millisecond.
+    yield (await store.zrevrangebyscore(index, oldest, oldest)).filter((id) => !ids.includes(id));
+    newest = `(${oldest}`;
+  }
+}
+
 /** Newest first, by way of the smallest index that applies. */
 export async function listRounds(store: Store, criteria: Criteria, since: number, limit: number): Promise<Round[]> {
   const wanted = Object.entries(criteria).filter(([, value]) => value !== undefined) as [keyof Criteria, string][];
@@ -17,13 +31,11 @@ export async function listRounds(store: Store, criteria: Criteria, since: number
   const index = indexes[sizes.indexOf(Math.min(...sizes))]!;
 
   const found = new Map<string, Round>();
-  const page = Math.min(limit, PAGE);
-  for (let offset = 0; found.size < limit; offset += page) {
-    const ids = await store.zrevrangebyscore(index, '+inf', since, 'LIMIT', offset, page);
+  for await (const ids of pagesOf(store, index, since, Math.min(limit, PAGE))) {
     for (const { round } of await findRounds(store, ids)) {
       if (wanted.every(([field, value]) => indexedValues(round)[field] === value)) found.set(round.id, round);
     }
-    if (ids.length < page) break;
+    if (found.size >= limit) break;
   }
   return [...found.values()].slice(0, limit);
 }

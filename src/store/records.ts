@@ -3,7 +3,7 @@ import type { Round } from '../../machines/round/record.ts';
 import { SurfError } from '../contract/errors.ts';
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
-import { parseRecord } from './migrate.ts';
+import { parseRecordOf } from './migrate.ts';
 import { announce } from './news.ts';
 
 export interface Loaded {
@@ -24,7 +24,7 @@ export async function loadRound(store: Store, id: string): Promise<Loaded> {
   const row = await runScript<[string, string, number, number, string] | null>(store, 'load', id, prefixes);
   if (!row) throw new SurfError('unknown_round', `There is no round ${id}.`);
   const [record, revision, at, otherHolders, layoutFailures] = row;
-  const parsed = parseRecord(record);
+  const parsed = parseRecordOf(id, record);
   if ('flaw' in parsed) {
     await setAside(store, id, Number(revision));
     throw new SurfError('record_corrupt', `The record of round ${id} cannot be read: ${parsed.flaw}.`, {

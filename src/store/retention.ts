@@ -29,15 +29,23 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
     limit + undelivered.length,
   );
   const spared = new Set(undelivered);
-  return findRounds(
+  const found = await findRounds(
     store,
     ids.filter((id) => !spared.has(id)),
+  );
+  // A person may have revived one meanwhile, so each is judged again at the revision that would be deleted.
+  const stillOwed = new Set(await undeliveredRounds(store, machine));
+  return found.filter(
+    ({ round: { id, endedAt } }) => endedAt !== null && endedAt <= now - keepMs && !stillOwed.has(id),
   );
 }
 
 /** False if the round has moved since it was loaded. */
 export async function deleteRound(store: Store, { round, revision }: Loaded): Promise<boolean> {
-  const writes = [['DEL', keys.round(round.id), keys.journal(round.id), keys.heartbeat(round.id)]];
+  const writes = [
+    ['DEL', keys.round(round.id), keys.journal(round.id), keys.heartbeat(round.id)],
+    ['ZREM', keys.undelivered(round.request.machine), round.id],
+  ];
   return (
     (await runScript(store, 'amend', round.id, { revision, places: {}, pointers: pointersTo(round), writes })) === 1
   );

@@ -1,0 +1,89 @@
+import { expect } from 'vitest';
+import { archiveRounds, restoreRound, type Archived, type Restoration } from '../../src/store/archive.ts';
+import { readAccount } from '../../src/store/accounts.ts';
+import { advance } from '../../src/store/advance.ts';
+import type { Store } from '../../src/store/connection.ts';
+import { readJournal } from '../../src/store/journal.ts';
+import { keys } from '../../src/store/keys.ts';
+import { findRound, readText } from '../../src/store/records.ts';
+import { admitted, captured, leased, pathTo, toSending } from '../machine/rounds.ts';
+import { ACCOUNT, MACHINE, PROMPT, test } from './fixtures.ts';
+
+async function backUp(store: Store): Promise<Archived[]> {
+  const backup: Archived[] = [];
+  for await (const round of archiveRounds(store)) backup.push(round);
+  return backup;
+}
+
+async function restoreAfresh(store: Store, machine = MACHINE): Promise<Restoration[]> {
+  const backup = await backUp(store);
+  await store.flushall();
+  return Promise.all(backup.map((round) => restoreRound(store, round, machine)));
+}
+
+test('a captured round comes back with its texts, journal and key, but writes no file again', async ({
+  rounds,
+  store,
+}) => {
+  const asked = { key: 'k', fingerprint: 'same', output: '/answers/prime.md' };
+  await rounds.add('r1', pathTo.capturing, asked);
+  const { round } = await advance(store, 'r1', captured, { text: 'Seven 🌊' });
+  const journal = await readJournal(store, 'r1');
+
+  expect(await restoreAfresh(store, 'laptop')).toEqual(['restored']);
+
+  const request = { ...round.request, machine: 'laptop', profile: 'laptop', output: null };
+  expect(await rounds.read('r1')).toEqual({ ...round, request });
+  expect([await readText(store, 'r1', 'prompt'), await readText(store, 'r1', 'answer')]).toEqual([PROMPT, 'Seven 🌊']);
+  expect(await readJournal(store, 'r1')).toEqual(journal);
+  expect(await rounds.dispatch('r2', asked)).toEqual({ creation: 'attached', id: 'r1' });
+});
+
+test.for([
+  'queued',
+  'leasing',
+  'preflight',
+  'preparing',
+  'sending',
+  'recovering',
+  'coolingDown',
+  'needsHuman',
+] as const)('a round backed up in %s is not sent without `resend`', async (step, { rounds, store }) => {
+  await rounds.add('r1', pathTo[step]);
+
+  expect(await restoreAfresh(store)).toEqual(['need_resend']);
+
+  expect(await rounds.read('r1')).toMatchObject({ step: 'needsHuman', sent: 'unknown', jobId: null });
+  expect(await readAccount(store, ACCOUNT)).toMatchObject({ running: 0, queued: 0, holders: [] });
+  expect(await rounds.offer('r1', { type: 'retry' })).toBe('ignored');
+  expect((await rounds.play('r1', { type: 'resend' }, ...toSending)).step).toBe('sending');
+});
+
+test('a round that the site had taken goes on to its answer', async ({ rounds, store }) => {
+  await rounds.add('r1', pathTo.awaiting);
+  expect(await restoreAfresh(store)).toEqual(['restored']);
+
+  await rounds.play('r1', admitted);
+  expect(await advance(store, 'r1', leased)).toMatchObject({ effect: 'reopen' });
+  const revisions = (await readJournal(store, 'r1')).map(({ revision }) => revision);
+  expect(revisions).toEqual(revisions.map((_, n) => n + 1));
+});
+
+test('a backup never replaces a round that is stored', async ({ rounds, store }) => {
+  await rounds.add('r1');
+  const [earlier] = await backUp(store);
+  const later = await rounds.play('r1', ...pathTo.captured);
+
+  expect(await restoreRound(store, earlier!, MACHINE)).toBe('already_stored');
+  expect(await rounds.read('r1')).toEqual(later);
+});
+
+test('a record that cannot be read is backed up and restored as it is', async ({ rounds, store }) => {
+  await rounds.add('r1');
+  await rounds.tamper('r1', () => '{"version":');
+  await findRound(store, 'r1');
+
+  expect(await restoreAfresh(store)).toEqual(['set_aside']);
+  expect(await store.hget(keys.round('r1'), 'record')).toBe('{"version":');
+  expect(await rounds.setsWith('r1')).toEqual([keys.setAside]);
+});

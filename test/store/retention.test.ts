@@ -1,0 +1,70 @@
+import { expect } from 'vitest';
+import type { Store } from '../../src/store/connection.ts';
+import { loadRound } from '../../src/store/records.ts';
+import { deleteRound, expiredRounds, markDelivered, undeliveredRounds } from '../../src/store/retention.ts';
+import { pathTo } from '../machine/rounds.ts';
+import { interpose, MACHINE, test } from './fixtures.ts';
+
+const DAY_MS = 86_400_000;
+const retry = { type: 'retry' } as const;
+
+const deliver = async (store: Store, id: string): Promise<void> => markDelivered(store, await loadRound(store, id));
+const expired = async (store: Store, keepMs = 0, limit = 10): Promise<string[]> =>
+  (await expiredRounds(store, MACHINE, keepMs, limit)).map(({ round }) => round.id);
+
+test('a round expires once it has ended, been delivered and been kept long enough', async ({ rounds, store }) => {
+  await rounds.add('delivered', pathTo.captured);
+  await rounds.add('undelivered', pathTo.captured);
+  await rounds.add('parked', pathTo.needsHuman);
+  await rounds.add('theirs', pathTo.captured, { machine: 'laptop' });
+  await deliver(store, 'delivered');
+  await deliver(store, 'theirs');
+
+  expect(await expired(store, DAY_MS)).toEqual([]);
+  expect(await expired(store)).toEqual(['delivered']);
+});
+
+test('undelivered rounds do not crowd out those that may go', async ({ rounds, store }) => {
+  for (const id of ['r1', 'r2', 'r3']) await rounds.add(id, pathTo.cancelled);
+  await deliver(store, 'r3');
+
+  expect(await expired(store, 0, 1)).toEqual(['r3']);
+});
+
+test.for([
+  ['is running again', [retry]],
+  ['has ended anew', [retry, ...pathTo.captured]],
+] as const)('a round that %s by the time it is loaded does not expire', async ([, events], { rounds, store }) => {
+  await rounds.add('r1', pathTo.failed);
+  await deliver(store, 'r1');
+  interpose(store, 'surf_load', (send) => rounds.play('r1', ...events).then(send));
+
+  expect(await expired(store)).toEqual([]);
+});
+
+test('a round that is retried after it was found expired is not deleted', async ({ rounds, store }) => {
+  await rounds.add('r1', pathTo.failed);
+  const found = await loadRound(store, 'r1');
+  await rounds.play('r1', retry);
+
+  expect(await deleteRound(store, found)).toBe(false);
+  expect((await rounds.read('r1')).step).toBe('queued');
+});
+
+test('the delivery of an earlier ending does not count for the next', async ({ rounds, store }) => {
+  await rounds.add('r1', pathTo.failed);
+  const failed = await loadRound(store, 'r1');
+  await rounds.play('r1', retry, ...pathTo.captured);
+  await markDelivered(store, failed);
+
+  expect(await undeliveredRounds(store, MACHINE)).toEqual(['r1']);
+});
+
+test('deleting a round leaves a later one with the same prompt to be attached to', async ({ rounds, store }) => {
+  const same = { fingerprint: 'same' };
+  await rounds.add('r1', pathTo.failed, same);
+  await rounds.add('r2', [], same);
+  await deleteRound(store, await loadRound(store, 'r1'));
+
+  expect(await rounds.dispatch('r3', same)).toEqual({ creation: 'attached', id: 'r2' });
+});
