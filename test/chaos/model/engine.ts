@@ -22,7 +22,7 @@ export class Engine {
 
   constructor(
     private readonly world: World,
-    readonly slots: number,
+    private readonly slots: number,
   ) {}
 
   readonly wake = (): void => {

@@ -32,7 +32,7 @@ const MAX_STEPS = 20_000;
 function play(world: World): string[] {
   const { store, site, clock, dice } = world;
   const engine = new Engine(world, 1 + dice.below(3));
-  const invariants = new Invariants(world, engine.slots);
+  const invariants = new Invariants(world);
   site.onAccept = ({ roundId }) => invariants.check(store.rows.find(({ round }) => round.id === roundId)!);
   store.onCommit = (row) => {
     invariants.check(row);

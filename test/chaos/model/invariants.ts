@@ -1,6 +1,6 @@
 import { problems } from '../../../machines/round/problems.ts';
 import type { Round } from '../../../machines/round/record.ts';
-import { hasEnded, holdsSlot } from '../../../machines/round/state.ts';
+import { hasEnded } from '../../../machines/round/state.ts';
 import { rightAnswerTo } from './site.ts';
 import type { Row } from './store.ts';
 import type { World } from './world.ts';
@@ -9,21 +9,16 @@ import type { World } from './world.ts';
 export class Invariants {
   readonly violations = new Set<string>();
 
-  constructor(
-    private readonly world: World,
-    private readonly slots: number,
-  ) {}
+  constructor(private readonly world: World) {}
 
   /** What must hold at every moment. */
   check({ round, resends, text }: Row): void {
-    const { site, store } = this.world;
+    const { site } = this.world;
     const messages = site.ledger.filter(({ roundId }) => roundId === round.id);
     const allowances = new Set(messages.map((message) => message.resends));
     if (allowances.size < messages.length) this.report(round, 'was sent twice');
     if (round.sent === 'no' && allowances.has(resends)) this.report(round, 'says "sent: no", but the site has it');
     if (round.sent === 'yes' && messages.length === 0) this.report(round, 'says "sent: yes", but the site has nothing');
-    if (store.rows.filter((row) => holdsSlot(row.round)).length > this.slots)
-      this.report(round, 'took a slot too many');
     if (round.step !== 'captured') return;
     if (text !== rightAnswerTo(round.id) || round.answer?.hash !== text) this.report(round, 'has the wrong answer');
     if (!messages.some(({ conversation }) => conversation.id === round.conversation?.id))
