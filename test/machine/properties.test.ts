@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Round } from '../../machines/round/record.ts';
 import { eventsByType, everyAccount, laws, type Move } from './laws.ts';
-import { offer, roundIn } from './rounds.ts';
+import { admitted, armed, leased, offer, ready, roundIn } from './rounds.ts';
 
 const settings = { seed: 20_260_101, numRuns: 150 };
 
@@ -10,6 +10,8 @@ const request = fc.record({ mayRollOver: fc.boolean(), rateLimitRetries: fc.nat(
 /** Most events are ignored in most steps, so a walk takes the first that is not, from a random place in the list. */
 const choice = fc.record({
   from: fc.nat(eventsByType.length - 1).map((first) => [...eventsByType.slice(first), ...eventsByType.slice(0, first)]),
+  // Left to chance, a walk is cancelled or parked long before its second click.
+  preferred: fc.constantFrom([], [admitted, ready, armed], [admitted, ready, armed, leased]),
   variant: fc.nat(),
   account: fc.constantFrom(...everyAccount),
   afterMs: fc.constantFrom(1, 40_000, 1_000_000),
@@ -17,9 +19,9 @@ const choice = fc.record({
 
 const history = fc.tuple(request, fc.array(choice, { maxLength: 60, size: 'max' })).map(([asked, choices]) => {
   const moves: Move[] = [];
-  for (const { from, variant, account, afterMs } of choices) {
+  for (const { preferred, from, variant, account, afterMs } of choices) {
     const before: Round = deepFreeze(moves.at(-1)?.round ?? roundIn('preflight', asked));
-    for (const variants of from) {
+    for (const variants of [...preferred.map((event) => [event]), ...from]) {
       const event = { account, at: before.updatedAt + afterMs, ...variants[variant % variants.length]! };
       const reduction = offer(before, event);
       if (!reduction) continue;
