@@ -25,6 +25,7 @@ const onDemand = {
 
 const pages = {
   'page-agent': 'src/browser/page/main.ts',
+  dashboard: 'src/dashboard/main.tsx',
   'simulator-page': 'src/simulator/page/main.ts',
 };
 

@@ -4,7 +4,13 @@ import { z } from 'zod';
 import { roundMachine } from '../machines/round/machine.ts';
 import { DURATION_FORMS } from '../src/contract/duration.ts';
 import { errors, exitCodes } from '../src/contract/errors.ts';
-import { MAX_DURATION_SECONDS, MAX_MESSAGE_CHARS, MAX_PROMPT_BYTES } from '../src/contract/limits.ts';
+import {
+  MAX_BATCH_BYTES,
+  MAX_BATCH_LINES,
+  MAX_DURATION_SECONDS,
+  MAX_MESSAGE_CHARS,
+  MAX_PROMPT_BYTES,
+} from '../src/contract/limits.ts';
 import { manifest, type ManifestEntry } from '../src/contract/manifest.ts';
 import { roundView } from '../src/contract/views.ts';
 import { MAX_SOCKET_BYTES } from '../src/home/paths.ts';
@@ -117,6 +123,8 @@ function commandReference(): string {
     table(
       ['What', 'Limit'],
       [
+        ['A batch', `${MAX_BATCH_LINES} rounds, in a file of ${megabytes(MAX_BATCH_BYTES)}`],
+        ['A search with `--text`', 'One page looks through 5000 rounds; `next` goes on from there'],
         ['A prompt', `${megabytes(MAX_PROMPT_BYTES)} as UTF-8; the site has lower limits of its own`],
         ['A prompt file, or stdin', 'UTF-8, or UTF-16 with a BOM; any line endings; no NUL or U+FFFD'],
         ['An answer', `${MAX_MESSAGE_CHARS.toLocaleString('en')} characters for the round's whole JSON`],

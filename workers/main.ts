@@ -1,6 +1,7 @@
 import { hasEnded } from '../machines/round/state.ts';
 import type { Tally } from '../src/contract/engine.ts';
 import { startServices } from '../src/daemon/services.ts';
+import { localProfileNames } from '../src/home/profiles.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { errandQueueName, serveQueue } from '../src/store/queues.ts';
 import { Reaper } from './reaper.ts';
@@ -12,7 +13,7 @@ const queues = new TabQueues(services);
 const reaper = new Reaper(services, queues);
 
 news.listen((item) => {
-  if (item.kind === 'serve' && item.profile === machine) queues.serve(item.tabId);
+  if (item.kind === 'serve' && localProfileNames(services).includes(item.profile)) queues.serve(item.tabId);
   if (
     item.kind === 'change' &&
     (hasEnded(item.change.state) || item.change.state === 'queued') &&
@@ -27,7 +28,7 @@ async function reapForever(): Promise<void> {
 }
 
 async function start(): Promise<void> {
-  const rounds = await roundsWithJob(store, machine);
+  const rounds = await roundsWithJob(store, ...localProfileNames(services));
   await Promise.allSettled(rounds.map(({ tabId }) => queues.inherit(tabId!)));
   // `surf reap` comes this way, and so does the health check: it shows that jobs are being taken.
   const errands = serveQueue<object, Tally | null>(

@@ -5,11 +5,12 @@ import type { Services } from '../src/commands/context.ts';
 import type { Tally } from '../src/contract/engine.ts';
 import { messageOf } from '../src/contract/errors.ts';
 import { deliver } from '../src/commands/files.ts';
+import { localProfileNames } from '../src/home/profiles.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { enqueueJob } from '../src/store/queues.ts';
 import { findRound } from '../src/store/records.ts';
 import { deleteRound, expiredRounds, undeliveredRounds } from '../src/store/retention.ts';
-import { forgetTab, listTabs } from '../src/store/tabs.ts';
+import { forgetTab, listTabs, type TabEntry } from '../src/store/tabs.ts';
 import type { TabQueues } from './tab-queues.ts';
 
 const EXPIRIES_A_RUN = 500;
@@ -37,25 +38,33 @@ export class Reaper {
   }
 
   async closeIdleTabs(): Promise<number> {
-    const { store, machine } = this.services;
+    const { store } = this.services;
     const served = this.queues.served;
-    const tabs = await listTabs(store, machine);
+    const tabs = (
+      await Promise.all(localProfileNames(this.services).map((profile) => listTabs(store, profile)))
+    ).flat();
     // Late news can make us serve a tab that has already been closed.
     const strays = served.filter((tabId) => !tabs.some((tab) => tab.tabId === tabId));
     await Promise.all(strays.map((tabId) => this.queues.retire(tabId)));
-    return tally(await Promise.all(tabs.map(({ tabId, roundId }) => this.closeIfIdle(tabId, roundId))));
+    return tally(await Promise.all(tabs.map((tab) => this.closeIfIdle(tab))));
   }
 
-  private async closeIfIdle(tabId: number, roundId: string): Promise<boolean> {
-    const { store, paths, machine, log, settings } = this.services;
-    const round = (await findRound(store, roundId))?.round;
-    if ((round?.holdsTab && round.tabId === tabId) || this.closing.has(tabId)) return false;
+  private async isInUse({ tabId, roundId, signIn }: TabEntry): Promise<boolean> {
+    if (signIn) return Date.now() < signIn.until;
+    const round = (await findRound(this.services.store, roundId!))?.round;
+    return !!round?.holdsTab && round.tabId === tabId;
+  }
+
+  private async closeIfIdle(tab: TabEntry): Promise<boolean> {
+    const { store, paths, log, settings } = this.services;
+    const { tabId, profile, signIn } = tab;
+    if ((await this.isInUse(tab)) || this.closing.has(tabId)) return false;
     this.closing.add(tabId);
     try {
       using hub = await connectToHub(paths.hubSocket, settings.pageSeconds * 1000);
-      const { closed } = await hub.ask('Surf.close', { tabId });
+      const closed = !signIn?.stays && (await hub.ask('Surf.close', { tabId })).closed;
       await this.queues.retire(tabId);
-      await forgetTab(store, machine, tabId);
+      await forgetTab(store, profile, tabId);
       return closed;
     } catch (error) {
       log.debug({ tabId }, `Cannot close the tab yet: ${messageOf(error)}`);
@@ -67,8 +76,8 @@ export class Reaper {
 
   /** For a parked round, this queues its next look. */
   private async queueOrphans(): Promise<number> {
-    const { store, machine } = this.services;
-    const rounds = await roundsWithJob(store, machine);
+    const { store } = this.services;
+    const rounds = await roundsWithJob(store, ...localProfileNames(this.services));
     for (const { tabId } of rounds) this.queues.serve(tabId!);
     return tally(
       await Promise.all(rounds.map(async (round) => (await enqueueJob(store, round)) && round.step !== 'needsHuman')),
@@ -88,8 +97,9 @@ export class Reaper {
     const { store, machine, settings, paths } = this.services;
     const expired = await expiredRounds(store, machine, settings.retentionDays * DAY_MS, EXPIRIES_A_RUN);
     const remove = async (loaded: (typeof expired)[number]): Promise<boolean> => {
-      await rm(join(paths.receipts, loaded.round.id), { recursive: true, force: true });
-      return deleteRound(store, loaded);
+      const isDeleted = await deleteRound(store, loaded);
+      if (isDeleted) await rm(join(paths.receipts, loaded.round.id), { recursive: true, force: true });
+      return isDeleted;
     };
     return tally(await Promise.all(expired.map(remove)));
   }

@@ -20,7 +20,7 @@ export type NonDelivery = 'never_clicked' | 'click_blocked' | 'rejected' | 'none
 
 export type RoundEvent =
   // From admission
-  | { type: 'admitted'; tabId: number; jobId: string; conversation: Conversation | null }
+  | { type: 'admitted'; profile: string; tabId: number; jobId: string; conversation: Conversation | null }
   | { type: 'parent.failed'; problem: Problem }
   // From the lease holder
   | { type: 'leased'; pageHung?: boolean }

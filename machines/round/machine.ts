@@ -48,7 +48,7 @@ const holdingTab = {
 } as const;
 
 const waitingForAdmission = {
-  admitted: { target: 'leasing', actions: 'takeTab' },
+  admitted: { guard: 'isCandidate', target: 'leasing', actions: 'takeTab' },
   restored: fromBackup,
   cancel: 'cancelled',
 } as const;

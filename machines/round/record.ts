@@ -24,14 +24,16 @@ const time = z.number();
 const problemCode = z.enum(Object.keys(problems) as ProblemCode[]);
 const conversationSchema = z.object({ id: z.string(), url: z.string() });
 
-/** What was asked. Fixed at dispatch; the prompt's text is stored beside the record. */
+/** What was asked. Fixed at dispatch, but for `profile`; the prompt's text is stored beside the record. */
 const requestSchema = z.object({
   provider: z.string(),
-  /** The browser that runs the round. */
+  /** The browser that runs the round: the first of `profiles`, until another admits it. */
   profile: z.string(),
+  profiles: z.array(z.string()),
   /** The machine that submitted it, and writes its files. */
   machine: z.string(),
   sentinel: z.string(),
+  title: z.string(),
   promptHash: z.string(),
   promptChars: z.int(),
   /** Equal for dispatches that ask for the same thing. */
@@ -78,6 +80,8 @@ const factsSchema = z.object({
   conversation: conversationSchema.nullable(),
   rolledOverFrom: conversationSchema.nullable(),
   sent: z.enum(['no', 'yes', 'unknown']),
+  /** It has been as far as `sending`, so it belongs to its profile for good. */
+  pinned: z.boolean(),
   /** The latch of the send that may be in flight. Only proof about this very latch allows another. */
   latchId: z.string().nullable(),
   acceptedAt: time.nullable(),
@@ -119,6 +123,7 @@ export function newRound(id: string, request: RoundRequest, conversation: Conver
     conversation,
     rolledOverFrom: null,
     sent: 'no',
+    pinned: false,
     latchId: null,
     acceptedAt: null,
     deadlineAt: null,

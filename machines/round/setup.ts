@@ -3,6 +3,7 @@ import { effects, type Effect, type Observed, type StampedEvent } from './events
 import * as policy from './policy.ts';
 import { problems, type Problem } from './problems.ts';
 import type { Facts } from './record.ts';
+import { candidatesOf } from './state.ts';
 
 interface Now {
   context: Facts;
@@ -44,6 +45,7 @@ export const roundSetup = setup({
   types: { context: {} as Facts, events: {} as StampedEvent, input: {} as Facts },
 
   guards: {
+    isCandidate: ({ context, event }) => event.type === 'admitted' && candidatesOf(context).includes(event.profile),
     neverSent: ({ context }) => context.sent === 'no',
     maybeSent: ({ context }) => context.sent !== 'no',
     surelySent: ({ context }) => context.sent === 'yes',
@@ -81,6 +83,7 @@ export const roundSetup = setup({
     takeTab: update(({ context, event }) =>
       event.type === 'admitted'
         ? {
+            request: { ...context.request, profile: event.profile },
             tabId: event.tabId,
             jobId: event.jobId,
             conversation: context.conversation ?? event.conversation,
@@ -97,7 +100,9 @@ export const roundSetup = setup({
       policy.outlastedProbation(context, event.at) ? { counts: { ...context.counts, crashes: 0 } } : {},
     ),
     observe: update(observed),
-    noteLatch: update(({ event }) => ('latchId' in event ? { latchId: event.latchId, sent: 'unknown' } : {})),
+    noteLatch: update(({ event }) =>
+      'latchId' in event ? { latchId: event.latchId, sent: 'unknown', pinned: true } : {},
+    ),
     noteDelivery: update((now) => ({
       ...observed(now),
       sent: 'yes',

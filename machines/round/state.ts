@@ -1,4 +1,4 @@
-import type { Round } from './record.ts';
+import type { Facts, Round } from './record.ts';
 
 /** The coarse states that callers see; `step` is the machine's own. */
 export const states = ['queued', 'dispatching', 'awaiting', 'needs_human', 'captured', 'failed', 'cancelled'] as const;
@@ -32,4 +32,13 @@ export function holdsSlot({ step }: Pick<Round, 'step'>): boolean {
 
 export function accountOf({ request }: { request: Pick<Round['request'], 'profile' | 'provider'> }): string {
   return `${request.profile}/${request.provider}`;
+}
+
+/** The profiles that may admit it: any that its caller named, until it has a tab, a conversation or a send in one. */
+export function candidatesOf({ request, pinned, sent, holdsTab, conversation }: Facts): string[] {
+  return pinned || sent !== 'no' || holdsTab || conversation ? [request.profile] : request.profiles;
+}
+
+export function candidateAccountsOf(round: Facts): string[] {
+  return candidatesOf(round).map((profile) => accountOf({ request: { ...round.request, profile } }));
 }

@@ -23,7 +23,14 @@ export async function launchChrome({ program, profileDir, display, flags = [] }:
   mkdirSync(profileDir, { recursive: true, mode: 0o700 });
   rmSync(portFile(profileDir), { force: true });
   const command = [
-    ...(display === 'xvfb' ? ['xvfb-run', '--auto-servernum', '--server-args=-screen 0 1280x900x24'] : []),
+    ...(display === 'xvfb'
+      ? [
+          'xvfb-run',
+          '--auto-servernum',
+          `--auth-file=${join(profileDir, 'Xauthority')}`,
+          '--server-args=-screen 0 1280x900x24',
+        ]
+      : []),
     program,
     `--user-data-dir=${profileDir}`,
     '--remote-debugging-port=0',

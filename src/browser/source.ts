@@ -1,23 +1,23 @@
-import { messageOf, SurfError } from '../contract/errors.ts';
-import type { Paths } from '../home/paths.ts';
-import { ProcessFile, terminate } from '../home/processes.ts';
+import { failureOf, messageOf, SurfError, type Failure } from '../contract/errors.ts';
+import { terminate } from '../home/processes.ts';
+import type { LocalProfile } from '../home/profiles.ts';
 import { findBrowser, findDisplay } from '../home/programs.ts';
 import type { Settings } from '../home/settings.ts';
 import { chromeAddress, launchChrome } from './chrome.ts';
 import { FROZEN, openLink, type Link, type LinkTimes } from './link.ts';
 
-/** The engine's browser: the one at SURF_CDP_URL, else one that we start, and start again, with a lasting profile. */
+/** A profile's browser: the one at its CDP address, else one that we start, and start again, on its lasting folder. */
 export class BrowserSource {
+  /** Why the last attempt to reach it failed, if it did. */
+  trouble: Failure | undefined;
   private opening: Promise<Link> | undefined;
   private latest: Link | undefined;
-  private readonly managed: ProcessFile;
   private readonly times: LinkTimes;
 
   constructor(
+    readonly profile: LocalProfile,
     private readonly settings: Settings,
-    private readonly paths: Paths,
   ) {
-    this.managed = ProcessFile.of(paths, 'browser');
     this.times = { callMs: settings.pageSeconds * 1000, freezeSeconds: settings.freezeSeconds };
   }
 
@@ -28,7 +28,7 @@ export class BrowserSource {
 
   /** Whether a link could be had without starting a browser. */
   get isRunning(): boolean {
-    return this.settings.cdpUrl !== null || this.managed.living() !== undefined;
+    return this.profile.cdpUrl !== null || this.profile.process.living() !== undefined;
   }
 
   async link(): Promise<Link> {
@@ -38,35 +38,49 @@ export class BrowserSource {
   }
 
   private async open(): Promise<Link> {
-    const { cdpUrl } = this.settings;
-    if (!cdpUrl) return (this.latest = await this.openManaged());
+    const { cdpUrl } = this.profile;
     try {
-      return (this.latest = await openLink(cdpUrl, this.times));
+      this.latest = await (cdpUrl ? this.openGiven(cdpUrl) : this.openManaged());
+      this.trouble = undefined;
+      return this.latest;
     } catch (error) {
-      throw new SurfError('browser_unreachable', `No browser answers at ${cdpUrl}: ${messageOf(error)}`);
+      this.trouble = failureOf(error);
+      throw error;
     }
   }
 
+  private openGiven(cdpUrl: string): Promise<Link> {
+    return openLink(cdpUrl, this.times).catch((error: unknown) => {
+      throw new SurfError('browser_unreachable', `No browser answers at ${cdpUrl}: ${messageOf(error)}.`);
+    });
+  }
+
   private async openManaged(): Promise<Link> {
-    const profileDir = this.paths.browserProfile;
-    const running = this.managed.living();
-    if (running) {
-      const frozen = this.latest?.cdp.ended.reason === FROZEN;
-      const link = frozen
-        ? undefined
-        : await chromeAddress(running, profileDir)
-            .then((address) => openLink(address, this.times))
-            .catch(() => undefined);
+    const { folder, process: file } = this.profile;
+    const running = file.living();
+    if (running && this.latest?.cdp.ended.reason !== FROZEN) {
+      const link = await chromeAddress(running, folder)
+        .then((address) => openLink(address, this.times))
+        .catch(() => undefined);
       if (link) return link;
-      await terminate(running, 0, true);
     }
+    if (running) await terminate(running, 0, true);
     this.latest = undefined;
     const browser = await launchChrome({
       program: findBrowser(this.settings.chrome),
-      profileDir,
+      profileDir: folder,
       display: findDisplay(),
     });
-    this.managed.write(browser);
-    return openLink(await chromeAddress(browser, profileDir), this.times);
+    file.write(browser);
+    return openLink(await chromeAddress(browser, folder), this.times);
   }
+}
+
+/** This machine's browsers, by profile. */
+export function browserSources(
+  profileNamed: (name: string) => LocalProfile,
+  settings: Settings,
+): (name: string) => BrowserSource {
+  const sources = new Map<string, BrowserSource>();
+  return (name) => sources.get(name) ?? sources.set(name, new BrowserSource(profileNamed(name), settings)).get(name)!;
 }

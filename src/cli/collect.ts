@@ -1,7 +1,6 @@
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
 import { exitCodes, failure, type Failure } from '../contract/errors.ts';
-import type { InputOf } from '../contract/index.ts';
-import type { RoundView } from '../contract/views.ts';
+import type { InputOf, UpdateOf } from '../contract/index.ts';
 import { assertWritable } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './progress.ts';
@@ -12,7 +11,7 @@ import { isTerminal, printExact, printJson, say } from './terminal.ts';
 const TIMEOUT_SLACK_MS = 3000;
 
 /** A wait that was cut short knows only what it had been told so far. */
-type Outcome = Partial<RoundView>;
+type Outcome = Partial<UpdateOf<'result'>>;
 
 function endOfWait(timeout: InputOf<'result'>['timeout'], interrupted: AbortSignal): AbortSignal {
   const limitMs = timeout === undefined ? Infinity : parseDuration(timeout) + TIMEOUT_SLACK_MS;
@@ -31,7 +30,7 @@ async function awaitOutcome(input: InputOf<'result'>, { client, interrupted }: I
     const error = interrupted.aborted
       ? failure('interrupted', `Round ${id} goes on.`, { details: { id } })
       : failure('not_finished', `Round ${id} is not finished.`, { details: { id } });
-    return { id, ...progress.latest, error };
+    return { id, ...progress.latest, draft: undefined, error };
   }
 }
 

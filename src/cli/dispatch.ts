@@ -1,6 +1,7 @@
 import { exitCodes, failureOf, SurfError } from '../contract/errors.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
 import { assertProvider, mintRoundId, normalizePrompt } from '../contract/prompt.ts';
+import { dispatchBatch } from './batch.ts';
 import { collect } from './collect.ts';
 import { assertWritable, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
@@ -41,6 +42,10 @@ async function enqueue(verb: Verb, asked: Asked, { client, interrupted }: Invoca
 
 /** `ask` and `follow`: queue the round, say its id and, unless detached, collect it. */
 export async function dispatch(verb: Verb, given: Asked, invocation: Invocation): Promise<number> {
+  const { batch, output_dir } = given as InputOf<'ask'>;
+  if (batch !== undefined) return dispatchBatch({ ...given, batch }, invocation);
+  if (output_dir)
+    throw new SurfError('bad_usage', '--output-dir goes with --batch.', { hint: 'For one round, use --output FILE.' });
   const asked = await prepare(given);
   if (asked.dry_run) return rehearse(verb, asked, invocation);
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, createReadStream, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errnoOf, messageOf, SurfError } from '../contract/errors.ts';
-import { MAX_PROMPT_BYTES } from '../contract/limits.ts';
+import { MAX_BATCH_BYTES, MAX_PROMPT_BYTES } from '../contract/limits.ts';
 import { promptTooLarge } from '../contract/prompt.ts';
 import { isTerminal, say } from './terminal.ts';
 
@@ -22,18 +22,23 @@ const causes: Record<string, string> = {
 };
 const causeOf = (error: unknown): string => causes[errnoOf(error) ?? ''] ?? messageOf(error);
 
-async function readText(stream: AsyncIterable<Buffer>, source: string): Promise<string> {
+async function readText(
+  stream: AsyncIterable<Buffer>,
+  source: string,
+  maxBytes = MAX_INPUT_BYTES,
+  tooLarge = promptTooLarge,
+): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     for await (const chunk of stream) {
       chunks.push(chunk);
-      if ((size += chunk.length) > MAX_INPUT_BYTES) break;
+      if ((size += chunk.length) > maxBytes) break;
     }
   } catch (error) {
     throw new SurfError('input_unreadable', `${source} cannot be read: ${causeOf(error)}.`);
   }
-  if (size > MAX_INPUT_BYTES) throw promptTooLarge();
+  if (size > maxBytes) throw tooLarge();
   return (await import('../home/text.ts')).decodeText(Buffer.concat(chunks), source);
 }
 
@@ -48,6 +53,14 @@ export async function readPrompt({ prompt, input }: { prompt?: string; input?: s
     throw new SurfError('bad_usage', 'Give the prompt or --input, not both.', { hint: 'See: surf ask --help' });
   if (prompt !== undefined) return prompt;
   return input === undefined || input === STANDARD_STREAM ? readStdin() : readText(createReadStream(input), input);
+}
+
+export function readBatchFile(file: string): Promise<string> {
+  const tooLarge = (): SurfError =>
+    new SurfError('bad_batch', `${file} is larger than the limit of ${MAX_BATCH_BYTES / 1024 / 1024} MB.`, {
+      hint: 'Split it into several batches.',
+    });
+  return readText(file === STANDARD_STREAM ? process.stdin : createReadStream(file), file, MAX_BATCH_BYTES, tooLarge);
 }
 
 function checkFolder(path: string): void {

@@ -75,6 +75,17 @@ const checks = (all: Check[]): string =>
     all.flatMap(({ ok, name, detail, fix }) => [[ok ? 'ok' : 'FAIL', name, detail], ...(fix ? [['', '', fix]] : [])]),
   );
 
+export function summary({ total, states, codes, index }: Extract<OutputOf<'rounds'>, { total: number }>): string {
+  return fields({
+    rounds: total,
+    states: counts(states),
+    codes: Object.entries(codes)
+      .map(([code, count]) => `${count} ${code}`)
+      .join(', '),
+    index,
+  });
+}
+
 const decided = (output: OutputOf<'cancel'>): string =>
   'id' in output
     ? round(output)
@@ -84,7 +95,10 @@ const decided = (output: OutputOf<'cancel'>): string =>
 export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => string } = {
   status: (output) => ('id' in output ? round(output) : engine(output)),
   up: engine,
-  rounds: ({ rounds, more }) => `${roundList(rounds)}${more ? '\nThere are more: raise --limit, or filter.' : ''}`,
+  rounds: (output) =>
+    'total' in output
+      ? summary(output)
+      : `${roundList(output.rounds)}${output.next ? `\nThere are more: add --before ${output.next}` : ''}`,
   show: (shown) =>
     [
       round(shown.round),
@@ -98,14 +112,36 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
   resend: round,
   verify: (output) => checks(output.checks),
   doctor: (output) => checks(output.checks),
-  login: ({ url }) => `${url} is open in the engine's browser. Sign in there; parked rounds then go on by themselves.`,
+  login: ({ url, profile, visible }) =>
+    `${url} is open in the profile ${profile}${visible ? '. Sign in there' : ', which has no screen. Sign in through the dashboard'}; parked rounds then go on by themselves.`,
+  profiles: ({ profiles }) =>
+    profiles.length === 0
+      ? 'No profiles yet. Add one: surf login chatgpt'
+      : table([
+          ['PROFILE', 'MACHINE', 'BROWSER', 'STATE'],
+          ...profiles.map(({ name, machine, local, kind, trouble }) => [
+            name,
+            `${machine}${local ? ' (here)' : ''}`,
+            kind,
+            trouble ? `[${trouble.code}] ${trouble.message}` : 'ready',
+          ]),
+        ]),
+  drain: ({ machine, running }) => `${machine} takes no more rounds, and has ${running} running. To go on: surf up`,
+  'tab.show': ({ tab_id }) => `Tab ${tab_id} is in front.`,
+  dashboard: ({ url }) => url,
+  service: ({ action, file, next }) =>
+    [
+      `${action === 'install' ? 'Wrote' : 'Removed'} ${file}.`,
+      ...(next.length > 0 ? ['Now run:', ...next.map((line) => `  ${line}`)] : []),
+    ].join('\n'),
   account: ({ accounts }) =>
     table([
-      ['ACCOUNT', 'RUNNING', 'QUEUED', 'HOLD'],
-      ...accounts.map(({ account, running, queued, hold }) => [
+      ['ACCOUNT', 'RUNNING', 'QUEUED', 'BUDGET', 'HOLD'],
+      ...accounts.map(({ account, running, queued, budgets, hold }) => [
         account,
         String(running),
         String(queued),
+        budgets.map(({ used, limit, period }) => `${used}/${limit} this ${period}`).join(', '),
         hold ? `[${hold.code}] ${waitingText(hold)}` : '',
       ]),
     ]),

@@ -49,11 +49,17 @@ const backup: Runner = (name, input, invocation) => {
   return inEngine(name, input, invocation);
 };
 
+const rounds: Runner = (name, input, invocation) => {
+  if (input.output_dir) assertWritable(input.output_dir as string, 'folder');
+  return inEngine(name, input, invocation);
+};
+
 const runners: { [Name in CommandName]?: Runner } = {
   ask: (_, input, invocation) => dispatch('ask', input as never, invocation),
   follow: (_, input, invocation) => dispatch('follow', input as never, invocation),
   result: (_, input, invocation) => collect(input as never, invocation),
   watch,
+  rounds,
   backup,
   config: inThisProcess,
   demo: inThisProcess,

@@ -3,6 +3,7 @@ import { engineEnvironment } from '../home/engine-environment.ts';
 import { launchPart } from '../home/launch.ts';
 import { makeHome, pathsOf, type Paths } from '../home/paths.ts';
 import { ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
+import { managedBrowsers } from '../home/profiles.ts';
 import { findRedis } from '../home/programs.ts';
 import type { Configuration } from '../home/settings.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
@@ -29,6 +30,7 @@ export async function stopEngine(paths: Paths, { browser }: { browser: boolean }
   if (!existsSync(paths.run)) return [];
   try {
     writeFileSync(paths.stopped, '');
+    rmSync(paths.draining, { force: true });
   } catch (error) {
     throw asSandboxed(error, paths.home);
   }
@@ -39,7 +41,9 @@ export async function stopEngine(paths: Paths, { browser }: { browser: boolean }
     stopped.push(name);
   };
   await stop('supervisor', supervisorFile(paths).living());
-  const roles = ['worker', 'daemon', 'redis', ...(browser ? (['browser'] as const) : [])] as const;
-  await Promise.all(roles.map((role) => stop(role, ProcessFile.of(paths, role).living())));
+  await Promise.all([
+    ...(['worker', 'daemon', 'redis'] as const).map((role) => stop(role, ProcessFile.of(paths, role).living())),
+    ...(browser ? managedBrowsers(paths) : []).map(({ process }) => stop('browser', process.living())),
+  ]);
   return stopped;
 }

@@ -1,32 +1,64 @@
 import { accountOf } from '../../machines/round/state.ts';
 import { providerNames } from '../contract/limits.ts';
 import { assertProvider } from '../contract/prompt.ts';
+import type { AccountView } from '../contract/views.ts';
 import { findDisplay } from '../home/programs.ts';
 import { providerNamed } from '../providers/index.ts';
 import { readAccount, setPaused } from '../store/accounts.ts';
+import type { Store } from '../store/connection.ts';
+import { readMachines } from '../store/fleet.ts';
+import { registerSignInTab } from '../store/tabs.ts';
 import type { Handler } from './context.ts';
-import { holdOn } from './view.ts';
+import { holdOn } from './holds.ts';
+import { assertKnown, ownProfile } from './profile-choice.ts';
 
-export const account: Handler<'account'> = async ({ action, provider: only }, { store, machine: profile }) => {
-  if (only !== undefined) assertProvider(only);
-  const accounts = (only ? [only] : providerNames).map(async (provider) => {
-    const name = accountOf({ request: { profile, provider } });
-    if (action !== 'list') await setPaused(store, name, action === 'pause');
-    const state = await readAccount(store, name);
-    return { account: name, profile, provider, running: state.running, queued: state.queued, hold: holdOn(state) };
-  });
-  return { accounts: await Promise.all(accounts) };
+type Account = Pick<AccountView, 'account' | 'profile' | 'provider'>;
+
+const accountAt = (profile: string, provider: string): Account => ({
+  account: accountOf({ request: { profile, provider } }),
+  profile,
+  provider,
+});
+
+export async function allAccounts(store: Store): Promise<Account[]> {
+  const profiles = (await readMachines(store)).flatMap((machine) => machine.profiles);
+  return profiles.flatMap(({ name }) => providerNames.map((provider) => accountAt(name, provider)));
+}
+
+export async function viewAccount(store: Store, names: Account): Promise<AccountView> {
+  const state = await readAccount(store, names.account);
+  const { running, queued, paused, machine } = state;
+  const budgets = state.budgets.map(({ period, used, limit }) => ({ period, used, limit }));
+  return { ...names, running, slots: machine?.limits.slots ?? 0, queued, paused, budgets, hold: holdOn(state) };
+}
+
+export const account: Handler<'account'> = async ({ action, provider, profile }, call) => {
+  const { store, machine } = call;
+  if (provider !== undefined) assertProvider(provider);
+  if (profile !== undefined) await assertKnown(call, [profile]);
+  const known = await allAccounts(store);
+  // A home that has yet to run a round can be paused beforehand.
+  const all = known.length > 0 ? known : providerNames.map((name) => accountAt(machine, name));
+  const chosen = all.filter(
+    (one) => (provider ?? one.provider) === one.provider && (profile ?? one.profile) === one.profile,
+  );
+  if (action !== 'list') await Promise.all(chosen.map((one) => setPaused(store, one.account, action === 'pause')));
+  return {
+    accounts: await Promise.all(
+      (action === 'list' && known.length === 0 ? [] : chosen).map((one) => viewAccount(store, one)),
+    ),
+  };
 };
 
-/** The one command that takes focus, since that is what it is asked to do. It shows the parked tab if there is one. */
-export const login: Handler<'login'> = async ({ provider }, { store, machine: profile, hub, settings, warn }) => {
+/** Takes focus, since that is what it is asked to do. It shows the parked tab if there is one. */
+export const login: Handler<'login'> = async ({ provider, profile: named }, call) => {
+  const { store, hub, settings } = call;
   const url = providerNamed(provider).newChatUrl;
-  const { holders } = await readAccount(store, accountOf({ request: { profile, provider } }));
-  await hub.show(holders.find(({ step }) => step === 'needsHuman')?.tabId ?? null, url);
-  if (!settings.cdpUrl && findDisplay() !== 'screen') {
-    warn(
-      'The engine has no display, so the window cannot be seen. Run `surf down --browser`, then this command from a desktop or over `ssh -X`.',
-    );
-  }
-  return { provider, url };
+  const profile = await ownProfile(call, named ?? settings.profile ?? undefined);
+  const visible = hub.browserOf(profile).profile.cdpUrl !== null || findDisplay() === 'screen';
+  const { holders } = await readAccount(store, accountAt(profile, provider).account);
+  const parked = holders.find(({ step, holdsTab }) => step === 'needsHuman' && holdsTab)?.tabId;
+  const tabId = parked ?? (await registerSignInTab(store, profile, visible));
+  await hub.front.openAt(tabId, url);
+  return { provider, profile, url, tab_id: tabId, visible };
 };

@@ -6,7 +6,9 @@ import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { messageOf, SurfError } from '../contract/errors.ts';
 import { parseJson } from '../contract/lines.ts';
+import { localProfileNames } from '../home/profiles.ts';
 import { archivedSchema, archiveRounds, restoreRound, type Archived } from '../store/archive.ts';
+import { readMachines } from '../store/fleet.ts';
 import type { Handler } from './context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
 
@@ -72,7 +74,12 @@ export const restore: Handler<'restore'> = async ({ file }, call) => {
   await assertStoreIsSafe(call);
   // Once to check all of it, and once to store it: a backup may be larger than memory.
   for await (const _ of readBackup(file));
+  const known = (await readMachines(call.store)).flatMap(({ profiles }) => profiles.map(({ name }) => name));
+  const destination = {
+    machine: call.machine,
+    profiles: [call.settings.profile ?? localProfileNames(call)[0] ?? call.machine, ...known],
+  };
   const tally = { restored: 0, already_stored: 0, need_resend: 0, set_aside: 0 };
-  for await (const round of readBackup(file)) tally[await restoreRound(call.store, round, call.machine)]++;
+  for await (const round of readBackup(file)) tally[await restoreRound(call.store, round, destination)]++;
   return tally;
 };

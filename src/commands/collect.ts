@@ -1,20 +1,23 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Round } from '../../machines/round/record.ts';
-import { accountOf, awaitsAdmission, hasEnded } from '../../machines/round/state.ts';
+import { awaitsAdmission, candidateAccountsOf, hasEnded } from '../../machines/round/state.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { errors, failure, failureOf, type ErrorCode, type Failure } from '../contract/errors.ts';
+import type { UpdateOf } from '../contract/index.ts';
 import type { RoundView } from '../contract/views.ts';
 import { Bell } from '../home/time.ts';
 import { readJournal } from '../store/journal.ts';
+import { listRounds } from '../store/listing.ts';
 import { concerns } from '../store/news.ts';
 import { loadRound, markCollected } from '../store/records.ts';
 import type { Call, Handler } from './context.ts';
-import { deliver, receiptOf, writeAnswer, writeReceipt } from './files.ts';
-import { viewRound } from './view.ts';
+import { deliver, readEvidence, receiptOf, writeOutput, writeReceipt } from './files.ts';
+import { viewRound, viewRounds } from './view.ts';
 
 /** News is pushed; this catches what has none, such as the end of a cooldown. */
 const SAFETY_POLL_MS = 5000;
+const MAX_FOLLOW_UPS = 100;
 
 /** The round's own trouble, or that of the account behind which it is queued. */
 function personNeeded({ id, provider, state, error, waiting }: RoundView): Failure | undefined {
@@ -25,24 +28,26 @@ function personNeeded({ id, provider, state, error, waiting }: RoundView): Failu
 }
 
 async function waitFor(
-  call: Call<RoundView>,
+  call: Call<UpdateOf<'result'>>,
   id: string,
   ms: number,
   patient: boolean,
 ): Promise<{ round: Round; view: RoundView }> {
   const { store, news, signal, update } = call;
   const changed = new Bell();
-  let queuedIn: string | undefined;
+  let queuedIn: string[] = [];
+  let draft: string | undefined;
   using _ = news.listen((item) => {
     const mayHold = item.kind === 'account' || (item.kind === 'change' && item.change.detail !== null);
-    if (concerns(item, id) || (mayHold && item.account === queuedIn)) changed.ring();
+    if (item.kind === 'heartbeat' && item.id === id) draft = item.draft;
+    if (concerns(item, id) || (mayHold && queuedIn.includes(item.account))) changed.ring();
   });
   for (const until = Date.now() + ms; ;) {
     const { round } = await loadRound(store, id);
     const view = await viewRound(store, round);
-    queuedIn = awaitsAdmission(round) ? accountOf(round) : undefined;
+    queuedIn = awaitsAdmission(round) ? candidateAccountsOf(round) : [];
     if (hasEnded(round.step) || Date.now() >= until || (!patient && personNeeded(view))) return { round, view };
-    update(view);
+    update({ ...view, draft });
     await changed.wait(Math.min(SAFETY_POLL_MS, until - Date.now()), signal);
   }
 }
@@ -59,7 +64,7 @@ export const result: Handler<'result'> = async ({ id, wait, timeout, patient = f
   }
   try {
     if (output_dir) await writeReceipt(call, round, output_dir);
-    if (output && view.response !== undefined) await writeAnswer(output, id, view.response);
+    if (output && view.response !== undefined) await writeOutput(output, id, view.response);
     // A delivery that was already under way may have begun before the round ended.
     await deliver(call, id)
       .then((delivered) => delivered || deliver(call, id))
@@ -82,7 +87,20 @@ export const show: Handler<'show'> = async ({ id }, call) => {
   const { round } = await loadRound(call.store, id);
   const { receipt, prompt } = await receiptOf(call, round);
   const folder = join(call.paths.receipts, id);
-  return { ...receipt, prompt, folder: existsSync(folder) ? folder : null };
+  const followUps = await viewRounds(
+    call.store,
+    (await listRounds(call.store, { parent: id }, 0, MAX_FOLLOW_UPS)).toReversed(),
+  );
+  return { ...receipt, prompt, folder: existsSync(folder) ? folder : null, follow_ups: followUps };
+};
+
+export const evidence: Handler<'evidence'> = async ({ id }, call) => {
+  const { round } = await loadRound(call.store, id);
+  const [picture, text] = await Promise.all([
+    readEvidence(call, round.id, 'screenshot.png'),
+    readEvidence(call, round.id, 'page.txt'),
+  ]);
+  return { screenshot_png_base64: picture?.toString('base64') ?? null, page_text: text?.toString() ?? null };
 };
 
 export const watch: Handler<'watch'> = async ({ id }, { store, news, signal, update }) => {

@@ -81,7 +81,7 @@ const decide =
     if ((id !== undefined) === isFiltered)
       throw new SurfError('bad_usage', 'Give either an id or a filter.', { hint: `See: surf ${type} --help` });
     if (id !== undefined) return decideOne(type, id, dry_run, call);
-    const chosen = (await selectRounds(call.store, filter, Infinity)).filter((round) => applies(type, round));
+    const chosen = (await selectRounds(call.store, filter)).rounds.filter((round) => applies(type, round));
     return { rounds: await viewRounds(call.store, dry_run ? chosen : await apply(type, chosen, call)), dry_run };
   };
 

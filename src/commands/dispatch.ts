@@ -1,14 +1,17 @@
 import { statfs } from 'node:fs/promises';
 import { newRound } from '../../machines/round/record.ts';
+import { hasEnded } from '../../machines/round/state.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
 import { mintRoundId } from '../contract/prompt.ts';
+import { localProfileNames } from '../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../home/programs.ts';
 import { within } from '../home/time.ts';
 import { assertDurable, storeTime } from '../store/connection.ts';
 import { createRound } from '../store/create.ts';
 import { loadRound } from '../store/records.ts';
 import type { Call, Handler } from './context.ts';
+import { profilesForRound } from './profile-choice.ts';
 import { planRound, type Asked } from './request.ts';
 import { viewRound } from './view.ts';
 
@@ -26,27 +29,30 @@ export async function assertStoreIsSafe({ settings, paths, store }: Call): Promi
   );
 }
 
-function assertBrowserCanStart({ hub, settings, warn }: Call): void {
-  if (hub.browser.connected || hub.browser.isRunning) return;
-  findBrowser(settings.chrome);
-  if (findDisplay() === 'headless') warn(HEADLESS_WARNING);
+function assertBrowserCanStart(call: Call, profiles: string[]): void {
+  const isDormant = (name: string): boolean =>
+    localProfileNames(call).includes(name) && !call.hub.browserOf(name).isRunning;
+  if (!profiles.every(isDormant)) return;
+  findBrowser(call.settings.chrome);
+  if (findDisplay() === 'headless') call.warn(HEADLESS_WARNING);
 }
 
-async function dispatch(asked: Asked, call: Call): Promise<OutputOf<'ask'>> {
+async function dispatch(asked: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
   const { store, machine, settings } = call;
-  if (asked.dry_run || asked.input)
+  if (asked.dry_run || asked.input || asked.batch || asked.output_dir)
     throw new SurfError(
       'bad_usage',
-      'The engine takes a prompt to queue: --dry-run and --input are for the command line.',
+      'The engine takes a prompt to queue: --dry-run, --input and --batch are for the command line.',
     );
   const { prompt, conversation, request } = planRound(asked, settings);
-  assertBrowserCanStart(call);
+  const profiles = inherited ?? (await profilesForRound(call, request.profiles));
+  assertBrowserCanStart(call, profiles);
   await assertStoreIsSafe(call);
 
   const now = await storeTime(store);
   const round = newRound(
     asked.request_id ?? mintRoundId(),
-    { ...request, machine, profile: machine },
+    { ...request, machine, profiles, profile: profiles[0]! },
     conversation,
     now,
   );
@@ -76,7 +82,7 @@ async function dispatch(asked: Asked, call: Call): Promise<OutputOf<'ask'>> {
   return { ...(await viewRound(store, stored)), attached: creation === 'attached' };
 }
 
-export const ask: Handler<'ask'> = dispatch;
+export const ask: Handler<'ask'> = (input, call) => dispatch(input, call);
 
 export const follow: Handler<'follow'> = async (input, call) => {
   const { round: parent } = await loadRound(call.store, input.id);
@@ -87,5 +93,9 @@ export const follow: Handler<'follow'> = async (input, call) => {
     const hint = `Ask afresh with: surf ask ${parent.conversation ? `--url ${parent.conversation.url} ` : ''}PROMPT`;
     throw new SurfError('parent_failed', `Round ${parent.id} has no answer to follow: it is ${parent.step}.`, { hint });
   }
-  return dispatch({ ...input, provider }, call);
+  const profiles = hasEnded(parent.step) || parent.pinned ? [parent.request.profile] : parent.request.profiles;
+  if (input.profile !== undefined && !input.profile.split(',').includes(parent.request.profile)) {
+    throw new SurfError('bad_usage', `A follow-up stays with its parent's profile, ${parent.request.profile}.`);
+  }
+  return dispatch({ ...input, provider }, call, profiles);
 };

@@ -1,37 +1,43 @@
-import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, readFile, rm } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import type { Round } from '../../machines/round/record.ts';
 import { messageOf, SurfError } from '../contract/errors.ts';
-import type { Receipt } from '../contract/views.ts';
+import { parseJson } from '../contract/lines.ts';
+import { receiptView, type Receipt } from '../contract/views.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { sha256, writeWhole } from '../home/files.ts';
+import { EVIDENCE_FILES, readSharedEvidence, type EvidenceFile } from '../store/evidence.ts';
 import { readJournal } from '../store/journal.ts';
 import { findRound, readText } from '../store/records.ts';
 import { isDelivered, markDelivered } from '../store/retention.ts';
 import type { Services } from './context.ts';
 import { viewRound } from './view.ts';
 
-const EVIDENCE = ['screenshot.png', 'page.txt'];
-
 type Files = Record<string, string | Buffer>;
+
+/** In this home, or in Redis if another machine ran the round. */
+export async function readEvidence({ store, paths }: Services, id: string, name: EvidenceFile): Promise<Buffer | null> {
+  return (await readSharedEvidence(store, id, name)) ?? readFile(join(paths.receipts, id, name)).catch(() => null);
+}
 
 /** The receipt, and the files that it vouches for. A text file ends in one newline, as it would on stdout. */
 export async function receiptOf(
-  { store, paths }: Services,
+  services: Services,
   round: Round,
 ): Promise<{ receipt: Receipt; prompt: string; files: Files }> {
-  const folder = join(paths.receipts, round.id);
-  const [{ response, partial_response: partial, ...view }, prompt, timeline, present] = await Promise.all([
+  const { store } = services;
+  const [{ response, partial_response: partial, ...view }, prompt, timeline] = await Promise.all([
     viewRound(store, round),
     readText(store, round.id, 'prompt'),
     readJournal(store, round.id),
-    readdir(folder).catch((): string[] => []),
   ]);
   const files: Files = { 'prompt.md': `${prompt}\n` };
   if (response !== undefined) files['answer.md'] = `${response}\n`;
   if (partial !== undefined) files['partial.md'] = `${partial}\n`;
-  for (const name of EVIDENCE)
-    if (round.step !== 'captured' && present.includes(name)) files[name] = await readFile(join(folder, name));
+  for (const name of round.step === 'captured' ? [] : EVIDENCE_FILES) {
+    const content = await readEvidence(services, round.id, name);
+    if (content) files[name] = content;
+  }
   const receipt: Receipt = {
     version: 1,
     round: view,
@@ -44,17 +50,17 @@ export async function receiptOf(
   return { receipt, prompt, files };
 }
 
-async function writing(path: string, id: string, write: () => Promise<unknown>): Promise<void> {
+async function writing(path: string, id: string | undefined, write: () => Promise<unknown>): Promise<void> {
   await write().catch((error: unknown) => {
     throw new SurfError('output_unwritable', `${path} cannot be written: ${messageOf(error)}`, {
       details: { id },
-      hint: `Nothing is lost: surf result ${id}`,
+      hint: id && `Nothing is lost: surf result ${id}`,
     });
   });
 }
 
-export function writeAnswer(file: string, id: string, response: string): Promise<void> {
-  return writing(file, id, () => writeWhole(file, `${response}\n`));
+export function writeOutput(file: string, id: string | undefined, text: string): Promise<void> {
+  return writing(file, id, () => writeWhole(file, `${text}\n`));
 }
 
 /** The receipt comes last, so that where there is one, its files are there too. */
@@ -62,6 +68,12 @@ export async function writeReceipt(services: Services, round: Round, folder: str
   const { receipt, files } = await receiptOf(services, round);
   await writing(folder, round.id, async () => {
     await mkdir(folder, { recursive: true, mode: 0o700 });
+    // What an earlier receipt in this folder vouched for would now pass for this round's.
+    const earlier = receiptView.safeParse(
+      parseJson(await readFile(join(folder, 'receipt.json'), 'utf8').catch(() => '')),
+    ).data;
+    for (const name of Object.keys(earlier?.files ?? {}))
+      if (!(name in files)) await rm(join(folder, basename(name)), { force: true });
     await Promise.all(Object.entries(files).map(([name, content]) => writeWhole(join(folder, name), content)));
     await writeWhole(join(folder, 'receipt.json'), `${JSON.stringify(receipt, null, 2)}\n`);
   });
@@ -78,12 +90,8 @@ async function deliverNow(services: Services, id: string): Promise<boolean> {
   const output = round.step === 'captured' ? round.request.output : null;
   crashWindow('before', 'deliver');
   await Promise.all([
-    output !== null && readText(store, id, 'answer').then((answer) => writeAnswer(output, id, answer)),
+    output !== null && readText(store, id, 'answer').then((answer) => writeOutput(output, id, answer)),
     writeReceipt(services, round, folder),
-    // What an earlier ending of this round left behind.
-    ...(round.step === 'captured' ? [...EVIDENCE, 'partial.md'] : []).map((name) =>
-      rm(join(folder, name), { force: true }),
-    ),
   ]);
   crashWindow('after', 'deliver');
   await markDelivered(store, loaded);

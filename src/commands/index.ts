@@ -1,12 +1,15 @@
 import type { CommandName } from '../contract/index.ts';
 import { account, login } from './accounts.ts';
 import { backup, restore } from './backup.ts';
-import { collected, result, show, watch } from './collect.ts';
+import { collected, evidence, result, show, watch } from './collect.ts';
 import type { Handler } from './context.ts';
 import { cancel, recover, resend, retry } from './decide.ts';
 import { ask, follow } from './dispatch.ts';
 import { reachBrowser, reap, status, up } from './engine.ts';
-import { rounds } from './select.ts';
+import { drain, profiles } from './fleet.ts';
+import { batch, rounds } from './list.ts';
+import { overview } from './overview.ts';
+import { showTab, tabInput, viewTab } from './tabs.ts';
 
 /** The commands that run in the daemon. The others run in the caller: see `src/local`. */
 export const handlers: { [Name in CommandName]?: Handler<Name> } = {
@@ -22,8 +25,16 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   retry,
   recover,
   resend,
+  batch,
+  evidence,
+  overview,
   account,
   login,
+  profiles,
+  drain,
+  'tab.show': showTab,
+  'tab.view': viewTab,
+  'tab.input': tabInput,
   up,
   reap,
   backup,

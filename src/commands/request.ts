@@ -10,11 +10,14 @@ import { sha256 } from '../home/files.ts';
 import type { Settings } from '../home/settings.ts';
 import { providerNamed } from '../providers/index.ts';
 
+const TITLE_CHARS = 120;
+
 export type Asked = ParsedInputOf<'ask'> & { id?: string };
 
 export interface Plan {
   prompt: string;
   conversation: Conversation | null;
+  /** Its `profiles` are those that were named, which may be none. */
   request: Omit<RoundRequest, 'profile' | 'machine'>;
 }
 
@@ -44,9 +47,16 @@ export function planRound(asked: Asked, settings: Settings): Plan {
   const provider = asked.provider ?? providerNames[0];
   const { url, conversation } = startingPoint(provider, asked.url);
   const deadlineMs = parseDuration(asked.deadline);
-  if (deadlineMs === 0) throw new SurfError('bad_usage', '--deadline must be more than zero.');
+  if (deadlineMs === 0)
+    throw new SurfError('bad_usage', '--deadline must be more than zero.', { hint: 'See: surf ask --help' });
+  const profiles = [...new Set((asked.profile ?? settings.profile)?.split(',').map((name) => name.trim()))];
+  if (profiles.length > 1 && conversation)
+    throw new SurfError('bad_usage', 'A conversation belongs to one profile: with --url, name only that one.', {
+      hint: 'See: surf profiles',
+    });
   const identity = {
     provider,
+    profiles,
     promptHash: sha256(prompt),
     url,
     parentId: asked.id ?? null,
@@ -60,6 +70,12 @@ export function planRound(asked: Asked, settings: Settings): Plan {
     fingerprint: sha256(JSON.stringify(identity)),
     key: asked.key ?? null,
     sentinel: mintSentinel(Date.now(), randomBytes(4).toString('hex')),
+    title: prompt
+      .slice(0, 4 * TITLE_CHARS)
+      .replaceAll(/\s+/g, ' ')
+      .trim()
+      .slice(0, TITLE_CHARS)
+      .toWellFormed(),
     promptChars: prompt.length,
     graceMs: settings.graceSeconds * 1000,
     cooldownMs: settings.cooldownSeconds * 1000,

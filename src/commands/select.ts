@@ -3,18 +3,33 @@ import { parseDuration } from '../contract/duration.ts';
 import { assertProvider } from '../contract/prompt.ts';
 import type { Filter } from '../contract/rounds.ts';
 import { storeTime, type Store } from '../store/connection.ts';
-import { listRounds } from '../store/listing.ts';
-import type { Handler } from './context.ts';
-import { viewRounds } from './view.ts';
+import { mentions, scanRounds, type Cursor } from '../store/listing.ts';
 
-export async function selectRounds(store: Store, { since, ...criteria }: Filter, limit: number): Promise<Round[]> {
-  if (criteria.provider) assertProvider(criteria.provider);
-  if (since === undefined) return listRounds(store, criteria, 0, limit);
-  const agoMs = parseDuration(since);
-  return listRounds(store, criteria, agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since), limit);
+/** A search reads each round's text, so one page of it looks at no more rounds than this. */
+const MAX_SEARCHED = 5000;
+
+export interface Page {
+  rounds: Round[];
+  /** Where to go on from, unless that was all. */
+  next?: Cursor;
 }
 
-export const rounds: Handler<'rounds'> = async ({ limit, ...filter }, { store }) => {
-  const found = await selectRounds(store, filter, limit + 1);
-  return { rounds: await viewRounds(store, found.slice(0, limit)), more: found.length > limit };
-};
+export async function selectRounds(
+  store: Store,
+  { since, text, ...criteria }: Filter,
+  limit = Infinity,
+  cursor?: Cursor,
+): Promise<Page> {
+  if (criteria.provider) assertProvider(criteria.provider);
+  const agoMs = parseDuration(since ?? '');
+  const from = since === undefined ? 0 : agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since);
+  const rounds: Round[] = [];
+  let searched = 0;
+  for await (const page of scanRounds(store, criteria, from, text === undefined ? limit + 1 : Infinity, cursor)) {
+    for (const round of page) if (text === undefined || (await mentions(store, round, text))) rounds.push(round);
+    if (rounds.length > limit) return { rounds: rounds.slice(0, limit), next: rounds[limit - 1] };
+    if (limit < Infinity && (searched += page.length) >= MAX_SEARCHED && text !== undefined)
+      return { rounds, next: page.at(-1) };
+  }
+  return { rounds };
+}

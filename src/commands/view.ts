@@ -1,37 +1,26 @@
-import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
-import { accountOf, awaitsAdmission, hasEnded, holdsSlot, stateOf } from '../../machines/round/state.ts';
+import { awaitsAdmission, candidateAccountsOf, hasEnded, holdsSlot, stateOf } from '../../machines/round/state.ts';
 import { failure, type Failure } from '../contract/errors.ts';
-import type { AccountView, RoundView } from '../contract/views.ts';
+import type { RoundView } from '../contract/views.ts';
 import { readAccount, type AccountState } from '../store/accounts.ts';
 import type { Store } from '../store/connection.ts';
 import { readHeartbeat, type Heartbeat } from '../store/heartbeats.ts';
 import { readText } from '../store/records.ts';
+import { holdOn } from './holds.ts';
 
 const iso = (time: number | null | undefined): string | null => (time ? new Date(time).toISOString() : null);
 
-export function holdOn({ paused, coolUntil, holders }: AccountState): AccountView['hold'] {
-  const holder =
-    holders.find(({ problem }) => problem && problems[problem.code] !== 'wait') ??
-    holders.find(({ problem }) => problem);
-  if (holder?.problem) return { ...holder.problem, until: iso(coolUntil), round_id: holder.id };
-  if (coolUntil)
-    return { code: 'rate_limited', message: 'The account is cooling down.', until: iso(coolUntil), round_id: null };
-  return paused
-    ? { code: 'paused', message: 'The account is paused. To go on: surf account resume', until: null, round_id: null }
-    : null;
-}
-
-function waitingOf(
-  round: Round,
-  account: AccountState | undefined,
-  heartbeat: Heartbeat | undefined,
-): RoundView['waiting'] {
+/** `accounts` are those that may run the round. */
+function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat | undefined): RoundView['waiting'] {
+  const [account] = accounts;
+  if (!account) return null;
+  const holds = accounts.map(holdOn);
+  const [hold] = holds.includes(null) ? [] : holds;
+  if (hold && (awaitsAdmission(round) || hold.code === 'profile_offline'))
+    return { code: hold.code, message: hold.message, until: hold.until };
   if (round.step === 'needsHuman' && round.problem) return { ...round.problem, until: null };
-  if (heartbeat?.waitingFor && heartbeat.at >= round.updatedAt - 1) return { ...heartbeat.waitingFor, until: null };
-  if (!account || !awaitsAdmission(round)) return null;
-  const hold = holdOn(account);
-  if (hold) return { code: hold.code, message: hold.message, until: hold.until };
+  if (heartbeat?.waitingFor) return { ...heartbeat.waitingFor, until: null };
+  if (!awaitsAdmission(round)) return null;
   const { parentId } = round.request;
   if (parentId)
     return { code: 'parent', message: `It follows round ${parentId}, in the same conversation.`, until: null };
@@ -55,7 +44,7 @@ function errorOf({ id, step, problem, request, conversation }: Round): Failure |
     : undefined;
 }
 
-function toView(round: Round, account?: AccountState, heartbeat?: Heartbeat): RoundView {
+function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): RoundView {
   const { request, answer, conversation, rolledOverFrom } = round;
   return {
     id: round.id,
@@ -70,6 +59,7 @@ function toView(round: Round, account?: AccountState, heartbeat?: Heartbeat): Ro
     conversation_url: conversation?.url ?? null,
     tab_id: round.tabId,
     model: { requested: null, observed: round.model },
+    title: request.title,
     label: request.label,
     key: request.key,
     parent_id: request.parentId,
@@ -80,7 +70,7 @@ function toView(round: Round, account?: AccountState, heartbeat?: Heartbeat): Ro
     ended_at: iso(round.endedAt),
     chars: heartbeat?.chars ?? answer?.chars ?? 0,
     heartbeat_at: iso(heartbeat?.at),
-    waiting: waitingOf(round, account, heartbeat),
+    waiting: waitingOf(round, accounts, heartbeat),
     warnings: round.warnings,
     error: errorOf(round),
   };
@@ -88,14 +78,12 @@ function toView(round: Round, account?: AccountState, heartbeat?: Heartbeat): Ro
 
 /** Without their answers' text. */
 export function viewRounds(store: Store, rounds: Round[]): Promise<RoundView[]> {
-  const names = new Set(rounds.filter(awaitsAdmission).map(accountOf));
-  const accounts = new Map([...names].map((name) => [name, readAccount(store, name)]));
-  const view = async (round: Round): Promise<RoundView> =>
-    toView(
-      round,
-      await accounts.get(accountOf(round)),
-      holdsSlot(round) ? await readHeartbeat(store, round.id) : undefined,
-    );
+  const accountsOf = (round: Round): string[] => (hasEnded(round.step) ? [] : candidateAccountsOf(round));
+  const states = new Map([...new Set(rounds.flatMap(accountsOf))].map((name) => [name, readAccount(store, name)]));
+  const view = async (round: Round): Promise<RoundView> => {
+    const accounts = await Promise.all(accountsOf(round).map((name) => states.get(name)!));
+    return toView(round, accounts, holdsSlot(round) ? await readHeartbeat(store, round.id) : undefined);
+  };
   return Promise.all(rounds.map(view));
 }
 

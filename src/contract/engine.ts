@@ -38,7 +38,7 @@ export const reachBrowser = defineCommand({
   summary: 'Make a round trip to the browser.',
   example: null,
   input: nothing,
-  output: z.object({ product: z.string() }),
+  output: z.object({ product: z.string().nullable() }),
 });
 
 export const login = defineCommand({
@@ -46,8 +46,15 @@ export const login = defineCommand({
   summary: "Show a site in the engine's browser, for signing in.",
   example: 'surf login chatgpt',
   positionals: ['provider'],
-  input: z.strictObject({ provider }),
-  output: z.object({ provider: z.string(), url: z.string() }),
+  input: z.strictObject({ provider, profile: text('NAME', 'The profile to sign in; a new name adds one').optional() }),
+  output: z.object({
+    provider: z.string(),
+    profile: z.string(),
+    url: z.string(),
+    tab_id: z.int(),
+    /** False where the browser has no screen, so that the tab can be used only through the dashboard. */
+    visible: z.boolean(),
+  }),
 });
 
 export const account = defineCommand({
@@ -58,6 +65,7 @@ export const account = defineCommand({
   input: z.strictObject({
     action: z.enum(['list', 'pause', 'resume']).default('list').describe('list, pause or resume'),
     provider: provider.optional(),
+    profile: text('NAME', 'Only this profile').optional(),
   }),
   output: z.object({ accounts: z.array(accountView) }),
 });

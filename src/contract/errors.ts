@@ -64,6 +64,11 @@ export const errors = {
   output_unwritable: entry('usage', 'Name a file in a folder that you can write: --output FILE'),
   unknown_provider: entry('usage', 'See the providers in: surf ask --help'),
   unknown_round: entry('failure', 'List the rounds: surf rounds'),
+  unknown_profile: entry('usage', 'List them with `surf profiles`, or add one: surf login PROVIDER --profile NAME'),
+  profile_ambiguous: entry('usage', 'Name one with --profile, or set SURF_PROFILE. See: surf profiles'),
+  bad_batch: entry('usage', 'Correct that line, then run the command again. Nothing was queued.'),
+  batch_failed: entry('failure', 'See which, and why: surf rounds --state failed'),
+  tab_unavailable: entry('failure', 'See the open tabs in: surf dashboard'),
   key_conflict: entry('usage', 'Use another --key, or see the round that has it: surf status ID'),
 
   sandboxed: entry('failure', 'Allow that path in the sandbox, or run `surf up` outside it.'),

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Command } from './define.ts';
 import * as engine from './engine.ts';
+import * as operator from './operator.ts';
 import * as round from './rounds.ts';
 
 /** Every command, in the order that help lists them. */
@@ -17,10 +18,15 @@ export const commands = {
   recover: round.recover,
   resend: round.resend,
   verify: round.verify,
+  dashboard: operator.dashboard,
   login: engine.login,
   account: engine.account,
+  profiles: operator.profiles,
+  'tab.show': operator.showTab,
   up: engine.up,
   down: engine.down,
+  drain: operator.drain,
+  service: operator.service,
   doctor: engine.doctor,
   config: engine.config,
   logs: engine.logs,
@@ -30,6 +36,11 @@ export const commands = {
   demo: engine.demo,
   sim: engine.sim,
   collected: round.collected,
+  evidence: round.evidence,
+  batch: round.batch,
+  overview: operator.overview,
+  'tab.view': operator.viewTab,
+  'tab.input': operator.tabInput,
   'reach-browser': engine.reachBrowser,
 };
 

@@ -1,4 +1,6 @@
 export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
+export const MAX_BATCH_LINES = 10_000;
+export const MAX_BATCH_BYTES = 64 * 1024 * 1024;
 /** One line on a socket: a prompt or an answer, JSON-escaped, or a screenshot. */
 export const MAX_MESSAGE_CHARS = 64 * 1024 * 1024;
 /** The longest time that a timer of Node's can count, in whole days. */

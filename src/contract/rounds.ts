@@ -15,6 +15,7 @@ const dispatchFields = {
   prompt: z.string().describe('What to ask; without it, --input or stdin').optional(),
   input: path('Read the prompt from this file; - is stdin').optional(),
   provider: provider.optional(),
+  profile: text('NAME[,NAME]', 'The browser profile or, of several, the first that is free').optional(),
   output,
   detach: toggle("Print the round's id and return at once"),
   key: text('KEY', 'Return the round that already has this key instead of asking again').max(200).optional(),
@@ -42,6 +43,8 @@ export const ask = defineCommand({
   input: z.strictObject({
     ...dispatchFields,
     url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
+    batch: path('Queue one round for each line of this JSON Lines file').optional(),
+    output_dir: path("Write a batch's answers and their index to this folder", 'DIR').optional(),
   }),
   output: dispatched,
 });
@@ -70,7 +73,8 @@ export const result = defineCommand({
     patient: z.boolean().meta({ internal: true }).optional(),
   }),
   output: roundView,
-  update: roundView,
+  /** `draft` is the end of the answer as it is being written: for watching, never for keeping. */
+  update: roundView.extend({ draft: z.string().optional() }),
 });
 
 export const collected = defineCommand({
@@ -96,7 +100,15 @@ export const show = defineCommand({
   example: 'surf show ID',
   positionals: ['id'],
   input: z.strictObject({ id }),
-  output: receiptView.extend({ prompt: z.string(), folder: z.string().nullable() }),
+  output: receiptView.extend({ prompt: z.string(), folder: z.string().nullable(), follow_ups: z.array(roundView) }),
+});
+
+export const evidence = defineCommand({
+  name: 'evidence',
+  summary: 'What the page showed when a round failed or was parked, redacted.',
+  example: null,
+  input: z.strictObject({ id }),
+  output: z.object({ screenshot_png_base64: z.string().nullable(), page_text: z.string().nullable() }),
 });
 
 export const watch = defineCommand({
@@ -115,7 +127,9 @@ const filter = z.object({
     .meta({ value: 'STATE', description: `Only these: ${states.join(', ')}` })
     .optional(),
   provider: provider.optional(),
+  profile: text('NAME', 'Only rounds in this profile').optional(),
   label: text('LABEL', 'Only rounds with this label').optional(),
+  text: text('TEXT', 'Only rounds with this in their id, label, prompt or answer').optional(),
   code: z
     .enum(Object.keys(problems) as ProblemCode[])
     .meta({ value: 'CODE', description: 'Only rounds with this error code' })
@@ -143,8 +157,31 @@ export const rounds = defineCommand({
       .max(10_000)
       .default(50)
       .meta({ value: 'N', description: 'List at most this many' }),
+    before: text('CURSOR', "The next page: give the last one's `next`")
+      .regex(/^[\d.]+_[a-z0-9]+$/, 'expected the `next` of an earlier page')
+      .optional(),
+    summary: toggle('Count the rounds by state and code instead'),
+    output_dir: path('Write the answers and an index to this folder, in the order asked', 'DIR').optional(),
+    ids: z.array(z.string()).meta({ internal: true }).optional(),
   }),
-  output: z.object({ rounds: z.array(roundView), more: z.boolean() }),
+  output: z.union([
+    z.object({ rounds: z.array(roundView), more: z.boolean(), next: z.string().nullable() }),
+    z.object({
+      total: z.int(),
+      states: z.record(z.string(), z.int()),
+      codes: z.record(z.string(), z.int()),
+      /** With `--output-dir`. */
+      index: z.string().optional(),
+    }),
+  ]),
+});
+
+export const batch = defineCommand({
+  name: 'batch',
+  summary: 'Find the rounds that have these keys, and put them in this order.',
+  example: null,
+  input: z.strictObject({ keys: z.array(z.string()), reorder: z.boolean().default(false) }),
+  output: z.object({ found: z.array(z.object({ id: z.string(), fingerprint: z.string() }).nullable()) }),
 });
 
 const oneOrMany = z.union([roundView, z.object({ rounds: z.array(roundView), dry_run: z.boolean() })]);

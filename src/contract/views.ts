@@ -37,6 +37,7 @@ export const roundView = z.object({
   model: z
     .object({ requested: z.string().nullable(), observed: z.string().nullable() })
     .describe('The model that was asked for, and the one that answered'),
+  title: z.string().describe('The start of the prompt, on one line'),
   label: z.string().nullable().describe('From `--label`'),
   key: z.string().nullable().describe('From `--key`'),
   parent_id: z.string().nullable().describe('The round that it follows'),
@@ -87,10 +88,36 @@ export const accountView = z.object({
   profile: z.string(),
   provider: z.string(),
   running: z.int(),
+  /** How many may run at once. */
+  slots: z.int(),
   queued: z.int(),
+  paused: z.boolean(),
+  budgets: z.array(z.object({ period: z.enum(['hour', 'day']), used: z.int(), limit: z.int() })),
   hold: z
     .object({ code: z.string(), message: z.string(), until: time.nullable(), round_id: z.string().nullable() })
     .nullable(),
+});
+
+export const profileView = z.object({
+  name: z.string(),
+  machine: z.string(),
+  /** Whether it belongs to the machine that answered. */
+  local: z.boolean(),
+  kind: z.enum(['managed', 'cdp']),
+  /** Its machine is running and has Redis. */
+  online: z.boolean(),
+  /** Why it takes no rounds, if it does not. */
+  trouble: z.object({ code: z.string(), message: z.string() }).nullable(),
+});
+
+export const machineView = z.object({
+  name: z.string(),
+  local: z.boolean(),
+  online: z.boolean(),
+  draining: z.boolean(),
+  version: z.string(),
+  seen_at: time,
+  workers: z.array(z.object({ pid: z.int() })),
 });
 
 export const engineView = z.object({
@@ -113,3 +140,5 @@ export type ChangeView = z.infer<typeof changeView>;
 export type Receipt = z.infer<typeof receiptView>;
 export type AccountView = z.infer<typeof accountView>;
 export type EngineView = z.infer<typeof engineView>;
+export type ProfileView = z.infer<typeof profileView>;
+export type MachineView = z.infer<typeof machineView>;

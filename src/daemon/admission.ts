@@ -1,11 +1,12 @@
+import { existsSync } from 'node:fs';
 import type { Conversation, Round } from '../../machines/round/record.ts';
-import { accountOf, awaitsAdmission, hasEnded } from '../../machines/round/state.ts';
+import { awaitsAdmission, hasEnded } from '../../machines/round/state.ts';
 import type { Hub } from '../browser/hub/hub.ts';
 import type { Services } from '../commands/context.ts';
-import { providerNames } from '../contract/limits.ts';
+import { announcePresence } from '../commands/fleet.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { Bell } from '../home/time.ts';
-import { readAccount, waitingRounds } from '../store/accounts.ts';
+import { readAccount, waitingRounds, type AccountState } from '../store/accounts.ts';
 import { advance, type Advance } from '../store/advance.ts';
 import { enqueueJob } from '../store/queues.ts';
 import { findRound, type Loaded } from '../store/records.ts';
@@ -13,60 +14,87 @@ import { mintTabId } from '../store/tabs.ts';
 
 const PAGE = 50;
 const SAFETY_POLL_MS = 10_000;
+const RETRY_MS = 1000;
 
 /** Gives an account's waiting rounds a slot and a tab, in order, skipping those that something else holds up. */
-class Admission {
+export class Admission {
   readonly changed = new Bell();
 
   constructor(
     private readonly services: Services,
     private readonly hub: Hub,
+    private readonly profile: string,
     private readonly account: string,
   ) {}
 
   async run(): Promise<never> {
     for (;;) {
-      const pauseMs = await this.admitWaiting().catch((err: unknown) => {
+      const pauseMs = await this.pass().catch((err: unknown) => {
         this.services.log.error({ err }, 'Admission failed.');
-        return 1000;
+        return RETRY_MS;
       });
       await this.changed.wait(Math.min(pauseMs, SAFETY_POLL_MS));
     }
   }
 
   /** Returns how long it can be left if there is no news. */
-  private async admitWaiting(): Promise<number> {
-    const { store, settings } = this.services;
-    const { now, running, queued, paused, coolUntil, holders } = await readAccount(store, this.account);
-    if (coolUntil) return coolUntil - now;
-    let free = paused || queued === 0 ? 0 : settings.accountConcurrency - running;
+  private async pass(): Promise<number> {
+    const { store, settings, paths } = this.services;
+    const state = await readAccount(store, this.account);
+    if (state.coolUntil) return state.coolUntil - state.now;
+    const free = settings.accountConcurrency - state.running;
+    const mayAdmit = state.queued > 0 && free > 0 && !state.paused && !existsSync(paths.draining);
+    const wasTroubled = !!state.machine?.profiles.find(({ name }) => name === this.profile)?.trouble;
+    if ((mayAdmit || wasTroubled) && !(await this.reachBrowser(wasTroubled))) return mayAdmit ? RETRY_MS : Infinity;
+    if (mayAdmit) await this.fill(state, free);
+    return Infinity;
+  }
+
+  /** While its browser is away a round stays queued, where another profile that it names can take it. */
+  private async reachBrowser(wasTroubled: boolean): Promise<boolean> {
+    const browser = this.hub.browserOf(this.profile);
+    const isThere = await browser.link().then(
+      () => true,
+      () => false,
+    );
+    if (isThere === wasTroubled) await announcePresence(this.services, this.hub);
+    return isThere;
+  }
+
+  private async fill({ holders, budgets }: AccountState, free: number): Promise<void> {
+    const { store } = this.services;
+    let budget = Math.min(...budgets.map(({ limit, used }) => limit - used));
     // Parents and conversations that held up an earlier round hold up the later ones too, which keeps their order.
     const busy = new Set<string>();
-    for (let skipped = 0; free > 0;) {
+    for (let skipped = 0; ;) {
       const ids =
         holders.length > 0
           ? holders.slice(skipped).map(({ id }) => id)
           : await waitingRounds(store, this.account, skipped, PAGE);
-      if (ids.length === 0) break;
+      if (ids.length === 0) return;
       for (const id of ids) {
         const loaded = await findRound(store, id);
-        const outcome = loaded && awaitsAdmission(loaded.round) ? await this.admit(loaded, busy) : 'ignored';
-        if (outcome === 'no_slot' || outcome === 'account_held' || (outcome === 'committed' && --free === 0))
-          return Infinity;
+        const spends = loaded?.round.sent === 'no';
+        // Resumed rounds come first, and one that has been sent needs no budget.
+        if (spends && budget <= 0 && !loaded.round.resumed) return;
+        const isEligible = loaded && awaitsAdmission(loaded.round) && (!spends || budget > 0);
+        const outcome = isEligible ? await this.admit(loaded, busy) : 'ignored';
+        if (outcome === 'no_slot' || outcome === 'account_held' || (outcome === 'committed' && --free === 0)) return;
+        if (outcome === 'committed' && spends) budget--;
         if (outcome !== 'committed' || holders.length > 0) skipped++;
       }
     }
-    return Infinity;
   }
 
-  /** Where a round is to go: undefined while its parent runs, or if it has been failed along with its parent. */
+  /** Where a round is to go: undefined while its parent runs or is elsewhere, or once it has failed with its parent. */
   private async destinationOf(round: Round, busy: Set<string>): Promise<Conversation | null | undefined> {
     const { store } = this.services;
     const { parentId } = round.request;
     if (parentId === null || round.conversation || round.rolledOverFrom) return round.conversation;
     if (busy.has(parentId)) return undefined;
     const parent = (await findRound(store, parentId))?.round;
-    if (parent?.step === 'captured' && parent.conversation) return parent.conversation;
+    if (parent?.step === 'captured' && parent.conversation)
+      return parent.request.profile === this.profile ? parent.conversation : undefined;
     if (parent && !hasEnded(parent.step)) return void busy.add(parentId);
     const why = !parent
       ? 'is no longer stored'
@@ -87,7 +115,13 @@ class Admission {
       return 'ignored';
 
     const tabId = round.holdsTab ? round.tabId! : await mintTabId(store);
-    const event = { type: 'admitted', tabId, jobId: `${round.id}-${revision}`, conversation } as const;
+    const event = {
+      type: 'admitted',
+      profile: this.profile,
+      tabId,
+      jobId: `${round.id}-${revision}`,
+      conversation,
+    } as const;
     const step = await advance(store, round.id, event, { slots: settings.accountConcurrency });
     if (step.outcome === 'conversation_taken') busy.add(conversation!.id);
     if (step.outcome !== 'committed') return step.outcome;
@@ -97,16 +131,5 @@ class Admission {
     await enqueueJob(store, step.round);
     crashWindow('after', 'enqueue');
     return step.outcome;
-  }
-}
-
-export function startAdmission(services: Services, hub: Hub): void {
-  for (const provider of providerNames) {
-    const account = accountOf({ request: { profile: services.machine, provider } });
-    const admission = new Admission(services, hub, account);
-    services.news.listen(
-      (item) => (item.kind === 'resync' || ('account' in item && item.account === account)) && admission.changed.ring(),
-    );
-    void admission.run();
   }
 }

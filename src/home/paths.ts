@@ -15,8 +15,12 @@ export interface Paths {
   run: string;
   /** Present once `surf down` has been run, until the next start. */
   stopped: string;
+  /** Present from `surf drain` until `surf up` or `surf down`. */
+  draining: string;
   redisData: string;
   browserProfile: string;
+  /** One folder for each profile that `login --profile` has added. */
+  profiles: string;
   logs: string;
   receipts: string;
   machineName: string;
@@ -46,6 +50,8 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     redisSocket: socketAt(join(run, 'redis.sock')),
     run,
     stopped: join(run, 'stopped'),
+    draining: join(run, 'draining'),
+    profiles: join(home, 'profiles'),
     redisData: join(home, 'redis'),
     browserProfile: join(home, 'browser'),
     logs: join(home, 'logs'),

@@ -49,16 +49,30 @@ export function signal(target: ProcessId, name: NodeJS.Signals, group = false): 
   }
 }
 
-/** Asks, waits up to `patienceMs`, then insists. */
-export async function terminate(target: ProcessId, patienceMs: number, group = false): Promise<void> {
-  for (const [name, waitMs] of [
-    ['SIGTERM', patienceMs],
-    ['SIGKILL', 1000],
-  ] as const) {
-    signal(target, name, group);
-    signal(target, 'SIGCONT', group);
-    for (const until = Date.now() + waitMs; isAlive(target) && Date.now() < until;) await sleep(10);
+/** Signal 0 reaches a group for as long as any of its members is left. A group's number is not reused meanwhile. */
+function signalGroup(leader: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-leader, name);
+  } catch {
+    return false;
   }
+}
+
+/** Asks, waits up to `patienceMs`, then insists. With `group` it waits for the children too, which may outlast it. */
+export async function terminate(target: ProcessId, patienceMs: number, group = false): Promise<void> {
+  if (!isAlive(target)) return;
+  const send = (name: NodeJS.Signals): unknown => (group ? signalGroup(target.pid, name) : signal(target, name));
+  const isLeft = (): boolean => (group ? signalGroup(target.pid, 0) : isAlive(target));
+  const hasGone = async (waitMs: number, check = isLeft): Promise<boolean> => {
+    for (const until = Date.now() + waitMs; check() && Date.now() < until;) await sleep(10);
+    return !check();
+  };
+  send('SIGTERM');
+  send('SIGCONT');
+  if (await hasGone(patienceMs)) return;
+  send('SIGKILL');
+  // The killed do nothing more, even if nobody has yet collected them.
+  await hasGone(1000, () => isAlive(target));
 }
 
 /** A file that names a running process. Its modification time is that process's pulse. */

@@ -28,6 +28,8 @@ const absolute = (path: string, folder: string): string => resolve(folder, path.
 
 const path: Kind<string | null> = { fallback: null, expected: 'a path', parse: (text) => text, anchor: absolute };
 
+const word: Kind<string | null> = { fallback: null, expected: 'a name', parse: (text) => text };
+
 /** A bare name is looked for on PATH. */
 const program: Kind<string | null> = {
   ...path,
@@ -80,6 +82,13 @@ const table = {
     unset: 'found on the machine',
     ...program,
   },
+  profile: {
+    variable: 'SURF_PROFILE',
+    scope: 'round',
+    meaning: 'The profile that rounds use',
+    unset: "this machine's only one or, if it has none, the only one on its Redis",
+    ...word,
+  },
   accountConcurrency: {
     variable: 'SURF_ACCOUNT_CONCURRENCY',
     scope: 'engine',
@@ -91,6 +100,18 @@ const table = {
     scope: 'engine',
     meaning: "The least time between an account's sends",
     ...amount(2),
+  },
+  hourlyBudget: {
+    variable: 'SURF_ACCOUNT_HOURLY_BUDGET',
+    scope: 'engine',
+    meaning: 'The most prompts that an account sends in any hour; 0 is no limit',
+    ...count(0),
+  },
+  dailyBudget: {
+    variable: 'SURF_ACCOUNT_DAILY_BUDGET',
+    scope: 'engine',
+    meaning: 'The most prompts that an account sends in any 24 hours; 0 is no limit',
+    ...count(0),
   },
   cooldownSeconds: {
     variable: 'SURF_RATE_LIMIT_WAIT_SECONDS',

@@ -33,6 +33,7 @@ async function engine(client: Client): Promise<string> {
 
 async function browser(client: Client): Promise<string> {
   const { product } = await client.call('reach-browser', {});
+  if (product === null) return "none here: this machine submits to the others' profiles";
   const status = await client.call('status', {});
   if (!('browser' in status) || status.browser.kind === 'cdp') return `${product}, over CDP`;
   return `${product}, managed. ${{ screen: '', xvfb: 'With no display, it runs under Xvfb.', headless: HEADLESS_WARNING }[findDisplay()]}`.trim();

@@ -10,6 +10,9 @@ import { config, down, logs } from './home.ts';
 import { sim } from './simulated.ts';
 import { verify } from './verify.ts';
 
+export { queueBatch } from './batch.ts';
+export { readBatch } from './batch-file.ts';
+
 const handlers: { [Name in CommandName]?: LocalHandler<Name> } = { config, demo, doctor, down, logs, sim, verify };
 
 export function runLocally(name: CommandName, input: unknown, call: LocalCall<unknown>): Promise<unknown> {

@@ -1,10 +1,16 @@
 import type { Round } from '../../machines/round/record.ts';
+import { readBudgets, type Budget } from './budgets.ts';
 import { storeTime, type Store } from './connection.ts';
+import { machineWith, readMachines, type Machine } from './fleet.ts';
 import { keys } from './keys.ts';
 import { publish } from './news.ts';
 import { findRounds } from './records.ts';
 
 export interface AccountState {
+  profile: string;
+  /** The machine that has the profile. */
+  machine: Machine | undefined;
+  budgets: Budget[];
   now: number;
   running: number;
   queued: number;
@@ -16,15 +22,22 @@ export interface AccountState {
 }
 
 export async function readAccount(store: Store, account: string): Promise<AccountState> {
-  const [now, running, queued, [paused, cooldown], holderIds] = await Promise.all([
+  const [now, running, queued, [paused, cooldown], holderIds, machines] = await Promise.all([
     storeTime(store),
     store.zcard(keys.slots(account)),
     store.zcard(keys.waiting(account)),
     store.zmscore(keys.stops(account), 'paused', 'cooldown'),
     store.zrange(keys.holds(account), '0', '-1'),
+    readMachines(store),
   ]);
   const holders = (await findRounds(store, holderIds)).map(({ round }) => round);
+  const profile = account.slice(0, account.indexOf('/'));
+  const machine = machineWith(machines, profile);
+  const budgets = await readBudgets(store, account, machine?.limits, now);
   return {
+    profile,
+    machine,
+    budgets,
     now,
     running,
     queued,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { reduce } from '../../machines/round/reduce.ts';
 import type { Round } from '../../machines/round/record.ts';
+import { crashWindow } from '../home/crash-window.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { recordWrite, stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
@@ -30,11 +31,23 @@ export async function* archiveRounds(store: Store): AsyncGenerator<Archived> {
   }
 }
 
+export interface Destination {
+  machine: string;
+  /** A round keeps its profile if that is among these, and otherwise gets the first. */
+  profiles: string[];
+}
+
 /** The round as it enters this home, and the step that makes sure that it is not sent on the backup's word. */
-function adopt(stored: Round, machine: string, revision: number, at: number): { round: Round; writes: Write[] } {
+function adopt(
+  stored: Round,
+  { machine, profiles }: Destination,
+  revision: number,
+  at: number,
+): { round: Round; writes: Write[] } {
   // The caller's file was written, or given up on, long ago: restoring must not overwrite what is there now.
   const output = stored.endedAt === null ? stored.request.output : null;
-  const before = { ...stored, request: { ...stored.request, machine, profile: machine, output } };
+  const profile = profiles.find((name) => name === stored.request.profile) ?? profiles[0]!;
+  const before = { ...stored, request: { ...stored.request, machine, profile, profiles: [profile], output } };
   const event = { type: 'restored' } as const;
   const round = reduce(before, { ...event, at, account: { heldByAnother: false, layoutFailures: 0 } })?.round;
   if (round) return { round, writes: stepWrites(null, round, event, revision + 1, `restore-${at}`) };
@@ -46,7 +59,7 @@ export type Restoration = 'restored' | 'need_resend' | 'set_aside' | 'already_st
 export async function restoreRound(
   store: Store,
   { id, record, prompt, answer, journal }: Archived,
-  machine: string,
+  destination: Destination,
 ): Promise<Restoration> {
   const now = await storeTime(store);
   const parsed = parseRecordOf(id, record);
@@ -54,7 +67,7 @@ export async function restoreRound(
   let places: Places = { [keys.setAside]: now };
   let outcome: Restoration = 'set_aside';
   if ('round' in parsed) {
-    const adopted = adopt(parsed.round, machine, journal.length, now);
+    const adopted = adopt(parsed.round, destination, journal.length, now);
     const { key } = adopted.round.request;
     writes.push(...adopted.writes, ...(key === null ? [] : [['SET', keys.byKey(key), id, 'NX']]));
     places = placesOf(adopted.round);
@@ -63,6 +76,7 @@ export async function restoreRound(
     writes.push(['HSET', keys.round(id), 'record', record, 'revision', String(journal.length)]);
   }
   const change = { places, writes, byRequest: keys.byRequest(id), expiresAt: Number.MAX_SAFE_INTEGER };
+  crashWindow('before', 'restored');
   const [creation] = await runScript<[string]>(
     store,
     'create',
@@ -71,5 +85,6 @@ export async function restoreRound(
     prompt,
     ...(answer === null ? [] : [answer]),
   );
+  crashWindow('after', 'restored');
   return creation === 'created' ? outcome : 'already_stored';
 }

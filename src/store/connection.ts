@@ -12,6 +12,9 @@ export type Store = Redis;
 const MAX_RECONNECT_DELAY_MS = 250;
 const REACH_TIMEOUT_MS = 6000;
 
+/** Why a connection last failed: a wrong password or certificate looks like any other outage until it is named. */
+const complaints = new WeakMap<Store, string>();
+
 export function openStore(settings: Pick<Settings, 'redisUrl'>, paths: Pick<Paths, 'redisSocket'>, log: Logger): Store {
   const options: RedisOptions = {
     // Commands wait out an outage. Each write carries an id, so that a repeat is harmless.
@@ -24,10 +27,10 @@ export function openStore(settings: Pick<Settings, 'redisUrl'>, paths: Pick<Path
     : new Redis({ ...options, path: paths.redisSocket });
   for (const [name, lua] of Object.entries(scripts)) store.defineCommand(`surf_${name}`, { numberOfKeys: 1, lua });
 
-  let lastComplaint = '';
-  store.on('ready', () => (lastComplaint = ''));
+  store.on('ready', () => complaints.delete(store));
   store.on('error', ({ message }: Error) => {
-    if (message !== lastComplaint) log.warn(`Redis: ${(lastComplaint = message)}`);
+    if (message !== complaints.get(store)) log.warn(`Redis: ${message}`);
+    complaints.set(store, message);
   });
   return store;
 }
@@ -57,7 +60,8 @@ export async function storeTime(store: Store): Promise<number> {
 
 export async function reachStore(store: Store, timeoutMs = REACH_TIMEOUT_MS): Promise<void> {
   await within(timeoutMs, 'Redis', store.ping()).catch(() => {
-    throw new SurfError('redis_unavailable', `Redis did not answer within ${timeoutMs / 1000} s.`);
+    const why = complaints.has(store) ? ` (${complaints.get(store)})` : '';
+    throw new SurfError('redis_unavailable', `Redis did not answer within ${timeoutMs / 1000} s${why}.`);
   });
 }
 

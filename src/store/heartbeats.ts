@@ -3,6 +3,7 @@ import { keys } from './keys.ts';
 import { publish } from './news.ts';
 
 const KEPT_SECONDS = 600;
+const MAX_DRAFT_CHARS = 32_000;
 
 /** A sign of life, for people to watch. It is no transition, and proves nothing. */
 export interface Heartbeat {
@@ -12,10 +13,11 @@ export interface Heartbeat {
   waitingFor?: { code: string; message: string };
 }
 
-export async function beat(store: Store, id: string, heartbeat: Omit<Heartbeat, 'at'>): Promise<void> {
+/** `draft` is only published: stored, it would be written to disk several times a second. */
+export async function beat(store: Store, id: string, heartbeat: Omit<Heartbeat, 'at'>, draft?: string): Promise<void> {
   await Promise.all([
     store.set(keys.heartbeat(id), JSON.stringify({ at: Date.now(), ...heartbeat }), 'EX', KEPT_SECONDS),
-    publish(store, { kind: 'heartbeat', id }),
+    publish(store, { kind: 'heartbeat', id, draft: draft?.slice(-MAX_DRAFT_CHARS) }),
   ]);
 }
 

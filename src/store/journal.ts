@@ -46,8 +46,20 @@ export function stepWrites(
     step: round.step,
     detail: detailOf(cause, round),
   };
+  const isNotable = before && before.step !== round.step && (round.endedAt !== null || round.step === 'needsHuman');
+  const notice = [
+    'XADD',
+    keys.outbox(round.request.machine),
+    'MAXLEN',
+    '~',
+    '100000',
+    '*',
+    'change',
+    JSON.stringify(change),
+  ];
   return [
     recordWrite(round, revision),
+    ...(isNotable ? [notice] : []),
     ['RPUSH', keys.journal(round.id), JSON.stringify({ ...change, operation })],
     ...traceOf(before, round),
     announce({ kind: 'change', id: round.id, account: accountOf(round), change }),

@@ -5,6 +5,7 @@ export const keys = {
   round: (id: string) => `${prefix}:round:${id}`,
   journal: (id: string) => `${prefix}:journal:${id}`,
   heartbeat: (id: string) => `${prefix}:heartbeat:${id}`,
+  evidence: (id: string) => `${prefix}:evidence:${id}`,
   byKey: (key: string) => `${prefix}:key:${key}`,
   byFingerprint: (fingerprint: string) => `${prefix}:same:${fingerprint}`,
   byRequest: (id: string) => `${prefix}:request:${id}`,
@@ -19,6 +20,9 @@ export const keys = {
   conversation: (id: string) => `${prefix}:conversation:${id}`,
   withJob: (profile: string) => `${prefix}:with-job:${profile}`,
   ended: (machine: string) => `${prefix}:ended:${machine}`,
+  endedAs: (state: string) => `${prefix}:ended-as:${state}`,
+  spent: (account: string) => `${prefix}:spent:${account}`,
+  askedOrder: `${prefix}:asked-order`,
   undelivered: (machine: string) => `${prefix}:undelivered:${machine}`,
   setAside: `${prefix}:set-aside`,
 
@@ -27,8 +31,11 @@ export const keys = {
   layoutFailures: (account: string) => `${prefix}:layout-failures:${account}`,
   lastTabId: `${prefix}:last-tab`,
   tab: (id: number) => `${prefix}:tab:${id}`,
-  /** Tab id to round id. */
+  /** Tab id to round id or, for a tab that `login` opened, to when it lapses. */
   tabs: (profile: string) => `${prefix}:tabs:${profile}`,
+  machines: `${prefix}:machines`,
+  /** A stream of the endings and hand-overs that the submitting machine has yet to give notice of. */
+  outbox: (machine: string) => `${prefix}:outbox:${machine}`,
   queues: `${prefix}:queue`,
   news: `${prefix}:news`,
 };

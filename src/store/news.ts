@@ -6,7 +6,8 @@ import type { Write } from './places.ts';
 /** News only says where to look: the record is the truth. `resync` means that some may have been missed. */
 export type Item =
   | { kind: 'change'; id: string; account: string; change: ChangeView }
-  | { kind: 'heartbeat' | 'delivered'; id: string }
+  | { kind: 'heartbeat'; id: string; draft?: string }
+  | { kind: 'delivered'; id: string }
   | { kind: 'account'; account: string }
   | { kind: 'serve'; profile: string; tabId: number }
   | { kind: 'resync' };

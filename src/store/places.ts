@@ -1,6 +1,6 @@
 import { SEND_TURN_MS } from '../../machines/round/policy.ts';
 import type { Round } from '../../machines/round/record.ts';
-import { accountOf, awaitsAdmission, holdsSlot, stateOf } from '../../machines/round/state.ts';
+import { accountOf, awaitsAdmission, candidateAccountsOf, holdsSlot, stateOf } from '../../machines/round/state.ts';
 import { keys } from './keys.ts';
 
 /** Sorted set to score. */
@@ -21,9 +21,11 @@ export interface Limit {
 const holdsSendTurn = ({ step }: Round): boolean => step === 'preparing' || step === 'sending';
 
 /** The values by which a round can be listed. */
-export function indexedValues(round: Round): Record<'state' | 'provider' | 'label' | 'code', string | null> {
-  const { provider, label } = round.request;
-  return { state: stateOf(round), provider, label, code: round.problem?.code ?? null };
+export function indexedValues(
+  round: Round,
+): Record<'state' | 'provider' | 'profile' | 'label' | 'code' | 'parent', string | null> {
+  const { provider, profile, label, parentId } = round.request;
+  return { state: stateOf(round), provider, profile, label, code: round.problem?.code ?? null, parent: parentId };
 }
 
 /** Every index, slot and claim follows from the record, and is written with it, so that none can leak. */
@@ -35,13 +37,15 @@ export function placesOf(round: Round): Places {
     if (value !== null) places[keys.index(field, value)] = createdAt;
   }
   // Halving a time keeps the order, and puts it before every round that is new.
-  if (awaitsAdmission(round)) places[keys.waiting(account)] = round.resumed ? createdAt / 2 : createdAt;
+  for (const candidate of awaitsAdmission(round) ? candidateAccountsOf(round) : [])
+    places[keys.waiting(candidate)] = round.resumed ? createdAt / 2 : createdAt;
   if (holdsSlot(round)) places[keys.slots(account)] = createdAt;
+  if (holdsSlot(round) || round.sent !== 'no') places[keys.spent(account)] = round.acceptedAt ?? round.updatedAt;
   if (round.holdsAccount) places[keys.holds(account)] = createdAt;
   if (holdsSendTurn(round)) places[keys.sendTurn(account)] = round.updatedAt + SEND_TURN_MS;
   if (round.holdsConversation && round.conversation) places[keys.conversation(round.conversation.id)] = createdAt;
   if (round.jobId) places[keys.withJob(request.profile)] = createdAt;
-  if (round.endedAt !== null) places[keys.ended(request.machine)] = round.endedAt;
+  if (round.endedAt !== null) places[keys.ended(request.machine)] = places[keys.endedAs(round.step)] = round.endedAt;
   return places;
 }
 
@@ -67,6 +71,13 @@ export function limitsOn(before: Round, after: Round, slots: number, heldByAnoth
   return limits;
 }
 
+export function registrationOf(tabId: number, profile: string, purpose: string): Write[] {
+  return [
+    ['HSET', keys.tabs(profile), String(tabId), purpose],
+    ['HSET', keys.tab(tabId), 'profile', profile],
+  ];
+}
+
 /** What a step leaves behind that outlasts the round's own claims. */
 export function traceOf(before: Round | null, after: Round): Write[] {
   const { id, request } = after;
@@ -77,7 +88,7 @@ export function traceOf(before: Round | null, after: Round): Write[] {
     writes.push(after.endedAt === null ? ['ZREM', undelivered, id] : ['ZADD', undelivered, String(after.endedAt), id]);
   }
   if (!before) return writes;
-  if (after.holdsTab && !before.holdsTab) writes.push(['HSET', keys.tabs(request.profile), String(after.tabId), id]);
+  if (after.holdsTab && !before.holdsTab) writes.push(...registrationOf(after.tabId!, request.profile, id));
   if (after.coolUntil !== before.coolUntil)
     writes.push(['ZADD', keys.stops(account), 'GT', String(after.coolUntil), 'cooldown']);
   if (before.sent === 'unknown' && (before.step === 'sending' || before.step === 'recovering')) {

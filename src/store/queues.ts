@@ -111,3 +111,10 @@ export function reclaimJobs(store: Store, name: string, isDead: (pid: number) =>
     }
   });
 }
+
+export function readTabQueue(store: Store, tabId: number): Promise<{ holderPid: number | null; waiting: number }> {
+  return withQueue(store, tabQueueName(tabId), async (queue) => {
+    const [[active], waiting] = await Promise.all([queue.getActive(), queue.getWaitingCount()]);
+    return { holderPid: active?.processedBy ? Number(active.processedBy) : null, waiting };
+  });
+}

@@ -15,7 +15,11 @@ export interface Loaded {
 /** Takes an unreadable record out of every queue and slot, and leaves its text as it is. */
 async function setAside(store: Store, id: string, revision: number): Promise<void> {
   if ((await store.zscore(keys.setAside, id)) !== null) return;
-  const writes = [['HSET', keys.round(id), 'job', ''], ['HDEL', keys.round(id), 'state'], announce({ kind: 'resync' })];
+  const writes = [
+    ['HSET', keys.round(id), 'job', ''],
+    ['HSET', keys.round(id), 'state', 'set_aside'],
+    announce({ kind: 'resync' }),
+  ];
   await runScript(store, 'amend', id, { revision, places: { [keys.setAside]: Date.now() }, writes });
 }
 

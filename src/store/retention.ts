@@ -43,7 +43,8 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
 /** False if the round has moved since it was loaded. */
 export async function deleteRound(store: Store, { round, revision }: Loaded): Promise<boolean> {
   const writes = [
-    ['DEL', keys.round(round.id), keys.journal(round.id), keys.heartbeat(round.id)],
+    ['DEL', keys.round(round.id), keys.journal(round.id), keys.heartbeat(round.id), keys.evidence(round.id)],
+    ['ZREM', keys.askedOrder, round.id],
     ['ZREM', keys.undelivered(round.request.machine), round.id],
   ];
   return (

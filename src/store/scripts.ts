@@ -78,6 +78,11 @@ local lease = cjson.decode(ARGV[1])
 if not holdsJob(KEYS[1], lease) then return nil end
 return redis.call('HINCRBY', lease.tabKey, 'epoch', 1)`,
 
+  /** Stamps a machine's word with Redis's clock, since its own may differ. */
+  present: `${now}
+local args = cjson.decode(ARGV[1])
+redis.call('HSET', args.key, args.name, string.format('{"seenAt":%d,', now) .. string.sub(args.json, 2))`,
+
   /** Upkeep that is no transition: it holds only if the round is still at the revision that was seen. */
   amend: `${apply}
 local change = cjson.decode(ARGV[1])

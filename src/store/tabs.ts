@@ -1,5 +1,8 @@
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
+import { registrationOf } from './places.ts';
+
+const SIGN_IN_MS = 30 * 60_000;
 
 export function mintTabId(store: Store): Promise<number> {
   return store.incr(keys.lastTabId);
@@ -9,6 +12,8 @@ export function mintTabId(store: Store): Promise<number> {
 export function tabRegistry(store: Store) {
   return {
     epochOf: async (tabId: number): Promise<number> => Number(await store.hget(keys.tab(tabId), 'epoch')),
+
+    profileOf: (tabId: number): Promise<string | null> => store.hget(keys.tab(tabId), 'profile'),
 
     async targetOf(tabId: number, run: string): Promise<string | undefined> {
       const [boundRun, target] = await store.hmget(keys.tab(tabId), 'run', 'target');
@@ -21,10 +26,40 @@ export function tabRegistry(store: Store) {
   };
 }
 
-/** Each tab of ours in this browser, and the round that it was opened for. */
-export async function listTabs(store: Store, profile: string): Promise<{ tabId: number; roundId: string }[]> {
-  const tabs = await store.hgetall(keys.tabs(profile));
-  return Object.entries(tabs).map(([tabId, roundId]) => ({ tabId: Number(tabId), roundId }));
+export interface TabEntry {
+  tabId: number;
+  profile: string;
+  /** The round that it was opened for; null if it is for signing in. */
+  roundId: string | null;
+  /** When a sign-in tab stops being ours, and whether it then stays open, as one on a person's screen does. */
+  signIn?: { until: number; stays: boolean };
+}
+
+function entryOf(tabId: number, profile: string, purpose: string): TabEntry {
+  const signIn = purpose.startsWith('{') ? (JSON.parse(purpose) as TabEntry['signIn']) : undefined;
+  return { tabId, profile, roundId: signIn ? null : purpose, signIn };
+}
+
+export async function registerSignInTab(store: Store, profile: string, stays: boolean): Promise<number> {
+  const tabId = await mintTabId(store);
+  await Promise.all(
+    registrationOf(tabId, profile, JSON.stringify({ until: Date.now() + SIGN_IN_MS, stays })).map(
+      ([command, ...args]) => store.call(command!, args),
+    ),
+  );
+  return tabId;
+}
+
+export async function listTabs(store: Store, profile: string): Promise<TabEntry[]> {
+  return Object.entries(await store.hgetall(keys.tabs(profile))).map(([tabId, purpose]) =>
+    entryOf(Number(tabId), profile, purpose),
+  );
+}
+
+export async function findTab(store: Store, tabId: number): Promise<TabEntry | undefined> {
+  const profile = await store.hget(keys.tab(tabId), 'profile');
+  const purpose = profile && (await store.hget(keys.tabs(profile), String(tabId)));
+  return purpose ? entryOf(tabId, profile, purpose) : undefined;
 }
 
 export async function forgetTab(store: Store, profile: string, tabId: number): Promise<void> {

@@ -23,8 +23,7 @@ test.runIf(hasXvfb)('with no display the browser runs under Xvfb, and login show
 
   const login = await world.surf(['login', 'chatgpt', '--json']);
 
-  expect(login.json).toEqual({ provider: 'chatgpt', url: 'https://chatgpt.com/' });
-  expect(login.stderr).toContain('the window cannot be seen');
+  expect(login.json).toMatchObject({ provider: 'chatgpt', url: 'https://chatgpt.com/', visible: false });
   await expect.poll(async () => (await world.person.tabs()).map(({ url }) => url)).toContain('https://chatgpt.com/');
   expect((await world.surf(['down', '--browser'])).stdout).toContain('browser');
   expect(world.processOf('browser')).toBeUndefined();

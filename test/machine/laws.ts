@@ -12,7 +12,7 @@ const proofs = ['never_clicked', 'click_blocked', 'none_left'] as const;
 
 /** Typed by event, so that a new one cannot be left out. */
 const samples: { [Type in RoundEvent['type']]: Omit<Extract<RoundEvent, { type: Type }>, 'type'>[] } = {
-  admitted: [{ tabId: 1, jobId: 'job-1', conversation: null }],
+  admitted: [{ profile: 'desk', tabId: 1, jobId: 'job-1', conversation: null }],
   'parent.failed': [{ problem: problem('parent_failed') }],
   leased: [{}, { pageHung: true }],
   'page.ready': [{}],

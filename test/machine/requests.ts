@@ -6,7 +6,9 @@ export function requestWith(changes: Partial<RoundRequest> = {}): RoundRequest {
   return {
     provider: 'chatgpt',
     profile: 'desk',
+    profiles: [changes.profile ?? 'desk'],
     machine: 'desk',
+    title: 'Name a prime.',
     sentinel: '<<<WEBGPT_DONE:20260101T000000Z:0123abcd>>>',
     promptHash: 'a'.repeat(64),
     promptChars: 13,

@@ -20,7 +20,7 @@ export const rejected = (code: ProblemCode): RoundEvent => ({
   problem: problem(code),
 });
 
-export const admitted = { type: 'admitted', tabId: 1, jobId: 'job-1', conversation: null } as const;
+export const admitted = { type: 'admitted', profile: 'desk', tabId: 1, jobId: 'job-1', conversation: null } as const;
 export const leased: RoundEvent = { type: 'leased' };
 export const ready: RoundEvent = { type: 'page.ready' };
 export const armed = { type: 'latch.armed', latchId: LATCH } as const;

@@ -6,7 +6,10 @@ test.for([
   ['session eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIn0.c2ln ends', 'session [redacted] ends'],
   ['Authorization: Bearer abc123def456', 'Authorization: Bearer [redacted]'],
   ['{"token": "s3cr3t-value"}', '{"token": "[redacted]"}'],
-  ['password=hunter2hunter2', 'password=[redacted]'],
+  ['password=correcthorse', 'password=[redacted]'],
+  ['access_token=abc123def456', 'access_token=[redacted]'],
+  ['"accessToken":"abc123def456"', '"accessToken":"[redacted]"'],
+  ['api_key: sk-abc123def456', 'api_key: [redacted]'],
   [`id ${'a1'.repeat(25)}`, 'id [redacted]'],
 ])('saved evidence hides the secret in %s', ([text, hidden]) => {
   expect(redact(text!)).toBe(hidden);

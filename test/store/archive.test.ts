@@ -18,7 +18,7 @@ async function backUp(store: Store): Promise<Archived[]> {
 async function restoreAfresh(store: Store, machine = MACHINE): Promise<Restoration[]> {
   const backup = await backUp(store);
   await store.flushall();
-  return Promise.all(backup.map((round) => restoreRound(store, round, machine)));
+  return Promise.all(backup.map((round) => restoreRound(store, round, { machine, profiles: [machine] })));
 }
 
 test('a captured round comes back with its texts, journal and key, but writes no file again', async ({
@@ -32,7 +32,7 @@ test('a captured round comes back with its texts, journal and key, but writes no
 
   expect(await restoreAfresh(store, 'laptop')).toEqual(['restored']);
 
-  const request = { ...round.request, machine: 'laptop', profile: 'laptop', output: null };
+  const request = { ...round.request, machine: 'laptop', profile: 'laptop', profiles: ['laptop'], output: null };
   expect(await rounds.read('r1')).toEqual({ ...round, request });
   expect([await readText(store, 'r1', 'prompt'), await readText(store, 'r1', 'answer')]).toEqual([PROMPT, 'Seven 🌊']);
   expect(await readJournal(store, 'r1')).toEqual(journal);
@@ -74,7 +74,7 @@ test('a backup never replaces a round that is stored', async ({ rounds, store })
   const [earlier] = await backUp(store);
   const later = await rounds.play('r1', ...pathTo.captured);
 
-  expect(await restoreRound(store, earlier!, MACHINE)).toBe('already_stored');
+  expect(await restoreRound(store, earlier!, { machine: MACHINE, profiles: [MACHINE] })).toBe('already_stored');
   expect(await rounds.read('r1')).toEqual(later);
 });
 

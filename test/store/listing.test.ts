@@ -1,7 +1,8 @@
 import { expect } from 'vitest';
 import type { Round } from '../../machines/round/record.ts';
-import { countRounds, listRounds, roundsWithJob, type Criteria } from '../../src/store/listing.ts';
-import { pathTo } from '../machine/rounds.ts';
+import { countRounds } from '../../src/store/statistics.ts';
+import { listRounds, roundsWithJob, type Criteria } from '../../src/store/listing.ts';
+import { admitted, pathTo } from '../machine/rounds.ts';
 import { MACHINE, test } from './fixtures.ts';
 
 const idsOf = (found: Round[]): string[] => found.map(({ id }) => id);
@@ -52,6 +53,6 @@ test('the indexes follow a round that moves', async ({ rounds, store }) => {
 });
 
 test("the reaper is shown only its own browser's rounds that have a job", async ({ rounds, store }) => {
-  await rounds.add('r6', pathTo.leasing, { profile: 'laptop' });
+  await rounds.add('r6', [{ ...admitted, profile: 'laptop' }], { profile: 'laptop' });
   expect(idsOf(await roundsWithJob(store, MACHINE))).toEqual(['r4']);
 });

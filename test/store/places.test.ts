@@ -23,7 +23,7 @@ describe('admission', () => {
   test("counts each account's slots apart, and frees a parked round's", async ({ rounds }) => {
     rounds.slots = 1;
     await rounds.add('r1', pathTo.needsHuman);
-    await rounds.add('r2', [admitted], { profile: 'laptop' });
+    await rounds.add('r2', [{ ...admitted, profile: 'laptop' }], { profile: 'laptop' });
     await rounds.add('r3');
 
     expect(await rounds.offer('r3', admitted)).toBe('committed');
@@ -144,14 +144,22 @@ describe.for(stepSchema.options)('a round that was in %s', (step) => {
     if (!hasEnded(round.step)) round = await rounds.play('r1', leased, { type: 'withdrawn', sent: round.sent });
 
     const listings = [keys.all, keys.index('provider', 'chatgpt'), keys.index('state', round.step)];
+    listings.push(keys.index('profile', MACHINE), keys.endedAs(round.step));
+    if (round.sent !== 'no') listings.push(keys.spent(ACCOUNT));
     if (round.problem) listings.push(keys.index('code', round.problem.code));
     expect(await rounds.setsWith('r1')).toEqual(
       [...listings, keys.ended(MACHINE), keys.undelivered(MACHINE)].toSorted(),
     );
 
     await deleteRound(store, await loadRound(store, 'r1'));
-    // These are the account's, and the reaper's list of tabs to close.
-    const lasting = [keys.stops(ACCOUNT), keys.sendTurn(ACCOUNT), keys.tabs(MACHINE)];
+    // These are the account's, the reaper's list of tabs to close, and the notices to give.
+    const lasting = [
+      keys.stops(ACCOUNT),
+      keys.sendTurn(ACCOUNT),
+      keys.tabs(MACHINE),
+      keys.tab(1),
+      keys.outbox(MACHINE),
+    ];
     expect((await store.keys('*')).filter((key) => !lasting.includes(key))).toEqual([]);
     expect(await rounds.setsWith('r1')).toEqual([]);
   });

@@ -15,6 +15,7 @@ import { supervisorFile } from '../../src/home/supervisor-lock.ts';
 import type { Conditions } from '../../src/simulator/model.ts';
 import { Person, startBrowser, writeLauncher } from './browser.ts';
 import { DIST, startSurf, type RunOptions } from './cli.ts';
+import { startRelay } from './relay.ts';
 
 export const simulator = (): typeof import('../../src/simulator/index.ts') =>
   createRequire(import.meta.url)(join(DIST, 'simulator.cjs'));
@@ -36,6 +37,8 @@ export interface WorldOptions {
   env?: Record<string, string | undefined>;
   /** The engine starts the browser, rather than being given one. */
   managed?: boolean;
+  /** The engine reaches its browser over `cable`. */
+  relayed?: boolean;
   /** Leave the engine for the test to start. */
   cold?: boolean;
   /** Without the preload that lets `sabotage` work. */
@@ -51,6 +54,7 @@ export async function startWorld({
   times = shortTimes,
   env: extra,
   managed,
+  relayed,
   cold,
   pristine,
   dist,
@@ -59,10 +63,14 @@ export async function startWorld({
   const sabotageDir = join(folder, 'sabotage');
   mkdirSync(sabotageDir);
   const site = await simulator().startSimulator(conditions);
-  const given = managed ? undefined : await startBrowser(join(folder, 'profile'), site.browserFlags);
+  const launch = () => startBrowser(join(folder, 'profile'), site.browserFlags);
+  let given = managed ? undefined : await launch();
+  const cable = relayed ? await startRelay(() => Number(new URL(given!.url).port)) : undefined;
   const env: Record<string, string | undefined> = {
     SURF_HOME: join(folder, 'home'),
-    ...(given ? { SURF_CDP_URL: given.url } : { SURF_CHROME: writeLauncher(folder, site.browserFlags) }),
+    ...(given
+      ? { SURF_CDP_URL: cable ? `http://127.0.0.1:${cable.port}` : given.url }
+      : { SURF_CHROME: writeLauncher(folder, site.browserFlags) }),
     ...(!pristine && {
       NODE_OPTIONS: `--require ${join(import.meta.dirname, 'saboteur.cjs')}`,
       SABOTAGE_DIR: sabotageDir,
@@ -109,6 +117,7 @@ export async function startWorld({
     paths,
     site,
     person,
+    cable,
     start,
     call,
     processOf,
@@ -129,6 +138,12 @@ export async function startWorld({
       const target = processOf(role);
       if (target) signal(target, name, role === 'browser');
       return target;
+    },
+
+    /** As a person would, with the browser that the engine was given. */
+    async restartBrowser() {
+      await given!.stop();
+      given = await launch();
     },
 
     /** The next process to reach `window` signals itself there. Returns whether that has happened yet. */
@@ -154,6 +169,7 @@ export async function startWorld({
       redis?.disconnect();
       person.leave();
       await stopEngine(paths, { browser: true });
+      cable?.close();
       await given?.stop();
       await site.close();
       rmSync(folder, { recursive: true, force: true, maxRetries: 5 });

@@ -17,6 +17,8 @@ import { probation } from './probation.ts';
 import { Tenure } from './tenure.ts';
 
 const MAX_ATTACH_PAUSE_MS = 2000;
+/** A daemon that is restarting is back within this many attempts. */
+const PASSING_FAILURES = 8;
 /** In looks by the reaper. */
 const STALE_PAGE_LOOKS = 10;
 
@@ -37,11 +39,18 @@ function leaseTab(
 }
 
 /** A round waits for its browser, and says so. It can still be cancelled, with no word on what the page shows. */
-async function doWithoutTab({ store, log }: Services, lease: Lease, round: Round, error: unknown): Promise<void> {
+async function doWithoutTab(
+  { store, log }: Services,
+  lease: Lease,
+  round: Round,
+  error: unknown,
+  failures: number,
+): Promise<void> {
   log.warn({ round: round.id }, `Cannot reach tab ${lease.tabId}: ${messageOf(error)}`);
   const cause = error instanceof CdpError ? (error.reply.data as Failure | undefined) : undefined;
-  const waitingFor = cause?.code.startsWith('browser_') ? { code: cause.code, message: cause.message } : undefined;
-  if (!waitingFor) return;
+  const isBrowsers = cause?.code.startsWith('browser_');
+  if (!isBrowsers && failures < PASSING_FAILURES) return;
+  const waitingFor = { code: isBrowsers ? cause!.code : 'tab_unavailable', message: messageOf(error) };
   await beat(store, round.id, { chars: 0, waitingFor });
   if (!round.cancelRequested) return;
   await advance(store, round.id, { type: 'interrupted' }, { lease });
@@ -67,9 +76,10 @@ export async function runRoundJob(services: Services, lock: JobLock, lockLost: A
     crashWindow('after', 'claim');
 
     using tab = await leaseTab(services, lease, round).catch((error: unknown) =>
-      doWithoutTab(services, lease, round, error).then(() => undefined),
+      doWithoutTab(services, lease, round, error, failures).then(() => undefined),
     );
     if (tab) {
+      if (failures > 0) await beat(store, round.id, { chars: 0 });
       const letGo = (): void => tab[Symbol.dispose]();
       lockLost.addEventListener('abort', letGo);
       try {

@@ -1,7 +1,8 @@
 const secrets = [
   /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/g,
   /\beyJ[\w-]+\.[\w-]+\.[\w-]*/g,
-  /(?<=\b(?:bearer|token|password|secret|key|cookie)["']?(?: ?[=:] ?| )["']?)[\w.~+/-]*\d[\w.~+/=-]{5,}/gi,
+  /(?<=(?:token|password|secret|key|cookie)["']? ?[=:] ?["']?)[^\s"']{6,}/gi,
+  /(?<=\bbearer )[\w.~+/=-]{6,}/gi,
   /\b(?=[\w-]{0,40}\d)[\w-]{40,}/g,
 ];
 

@@ -4,6 +4,7 @@ import type { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { Look } from '../../src/browser/page/types.ts';
 import { Stopwatch } from '../../src/home/time.ts';
 import type { Provider } from '../../src/providers/provider.ts';
+import type { EvidenceFile } from '../../src/store/evidence.ts';
 import type { NetworkWitness } from './network-witness.ts';
 
 /** What an effect has to work with. */
@@ -17,14 +18,16 @@ export interface Scene {
   readonly signal: AbortSignal;
   /** How long a page may take over anything but answering. */
   readonly pageMs: number;
-  /** Where this round's evidence is kept. */
+  /** This round's folder in the home. */
   readonly folder: string;
   /** Redis's clock. */
   now(): number;
   prompt(): Promise<string>;
   /** Commits something learnt on the way, within the same step. */
   report(event: RoundEvent): Promise<void>;
-  heartbeat(chars: number): void;
+  /** `draft` is asked for only when a beat is due. */
+  heartbeat(chars: number, draft: () => Promise<string>): Promise<void>;
+  keepEvidence(name: EvidenceFile, content: Buffer): Promise<void>;
   /** Lifts the block on sends in new documents, if there is one. */
   unguard?: () => void;
 }

@@ -5,11 +5,13 @@ import { accountOf } from '../../machines/round/state.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { Services } from '../../src/commands/context.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
+import { writeWhole } from '../../src/home/files.ts';
 import { Bell } from '../../src/home/time.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { sendTurnWaitMs } from '../../src/store/accounts.ts';
 import { advance } from '../../src/store/advance.ts';
+import { shareEvidence, type EvidenceFile } from '../../src/store/evidence.ts';
 import { beat } from '../../src/store/heartbeats.ts';
 import type { Lease } from '../../src/store/leases.ts';
 import type { Item } from '../../src/store/news.ts';
@@ -36,7 +38,7 @@ const performers: Record<Effect, (scene: Scene) => Promise<Outcome>> = {
   withdraw,
 };
 
-const HEARTBEAT_MS = { growing: 250, still: 5000 };
+const HEARTBEAT_MS = { growing: 250, still: 2000 };
 const MAX_TURN_WAIT_MS = 2000;
 const neverAborts = new AbortController().signal;
 
@@ -84,10 +86,19 @@ export class Tenure implements Scene, Disposable {
     await this.commit(event);
   }
 
-  heartbeat(chars: number): void {
+  async heartbeat(chars: number, draft: () => Promise<string>): Promise<void> {
     if (Date.now() - this.lastBeat.at < HEARTBEAT_MS[chars === this.lastBeat.chars ? 'still' : 'growing']) return;
     this.lastBeat = { at: Date.now(), chars };
-    if (this.services.store.status === 'ready') void beat(this.services.store, this.round.id, { chars });
+    if (this.services.store.status === 'ready') void beat(this.services.store, this.round.id, { chars }, await draft());
+  }
+
+  /** It belongs with the receipt, which the submitting machine writes. */
+  keepEvidence(name: EvidenceFile, content: Buffer): Promise<void> {
+    const { store, machine } = this.services;
+    const { id, request } = this.round;
+    return request.machine === machine
+      ? writeWhole(join(this.folder, name), content, 0o600)
+      : shareEvidence(store, id, name, content);
   }
 
   [Symbol.dispose](): void {

@@ -1,6 +1,4 @@
-import { join } from 'node:path';
 import type { Problem } from '../../machines/round/problems.ts';
-import { writeWhole } from '../../src/home/files.ts';
 import { within } from '../../src/home/time.ts';
 import { redact } from './redact.ts';
 import type { Scene } from './scene.ts';
@@ -8,17 +6,14 @@ import type { Scene } from './scene.ts';
 const EVIDENCE_TIMEOUT_MS = 5000;
 const MAX_EXTRACT_CHARS = 20_000;
 
-async function saveEvidence({ tab, provider, folder }: Scene): Promise<void> {
+async function saveEvidence(scene: Scene): Promise<void> {
+  const { tab, provider } = scene;
   const { page } = tab;
   const text = await tab.agent('pageText');
   const extract = `${page.url().replace(/[?#].*/, '')}\n\n${redact(text.slice(-MAX_EXTRACT_CHARS))}\n`;
-  await writeWhole(join(folder, 'page.txt'), extract, 0o600);
+  await scene.keepEvidence('page.txt', Buffer.from(extract));
   const mask = [page.locator(`${provider.page.private}, input`), page.getByText(/\S@\S+\.\w/)];
-  await writeWhole(
-    join(folder, 'screenshot.png'),
-    await page.screenshot({ mask, maskColor: '#888', caret: 'initial' }),
-    0o600,
-  );
+  await scene.keepEvidence('screenshot.png', await page.screenshot({ mask, maskColor: '#888', caret: 'initial' }));
 }
 
 /** Once delivery is settled the page is the person's again. If this is lost with the tab, the latch lapses. */

@@ -111,7 +111,11 @@ export async function watch(scene: Scene): Promise<Outcome> {
       if (outcome) return outcome;
     } else if (counts && verdict.kind === 'lost') return { type: 'page.lost' };
 
-    scene.heartbeat(Math.max(reading.text.length, look?.turn?.answer?.chars ?? 0));
+    const isStreamed = reading.status !== 'silent';
+    const chars = isStreamed ? reading.text.length : (look?.turn?.answer?.chars ?? 0);
+    await scene.heartbeat(chars, async () =>
+      isStreamed ? provider.cleanAnswer(reading.text) : tab.agent('answerText'),
+    );
     await sleep(reading.status === 'silent' && !scene.network.accepted?.message ? PAGE_PACE_MS : STREAM_PACE_MS);
     await tab.changes.wait(Math.min(2 * SAFETY_POLL_MS, verdict.standMs - stood.ms), signal);
   }

@@ -49,6 +49,8 @@ export class Facade {
     if (sessionId === undefined) return this.answerAsBrowser(method, reply);
     if (!this.sessions.has(sessionId) || refused.has(method))
       return reply({ error: { message: `${method} is not open to a lease.` } });
+    // Playwright asks for this unbidden. Whether the tab is woken is for the hub to say.
+    if (method === 'Emulation.setFocusEmulationEnabled') return reply({ result: {} });
     const filtered = method === 'Target.setAutoAttach' ? { ...params, filter: allButServiceWorkers } : params;
     this.cdp.relay({ method, params: filtered, sessionId }, reply);
   }

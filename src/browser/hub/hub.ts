@@ -6,6 +6,7 @@ import type { CdpMessage, Payload } from '../cdp.ts';
 import type { Link } from '../link.ts';
 import type { BrowserSource } from '../source.ts';
 import { Facade } from './facade.ts';
+import { Front } from './front.ts';
 import { MORE_TRAFFIC, type HubCalls } from './protocol.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
@@ -34,27 +35,21 @@ type Params<Name extends keyof HubCalls> = Parameters<HubCalls[Name]>[0];
 
 /** The only way to a tab. A connection is one lease, whose epoch is checked on every message. */
 export class Hub {
+  readonly front: Front;
   private readonly known = new Map<number, Tab>();
   private readonly tabs: Tabs;
 
   constructor(
-    readonly browser: BrowserSource,
+    readonly browserOf: (profile: string) => BrowserSource,
     private readonly registry: TabRegistry,
     private readonly options: { owner: string; pageMs: number; log: Logger },
   ) {
-    this.tabs = new Tabs(registry, options.owner);
+    this.tabs = new Tabs(registry, browserOf, options.owner);
+    this.front = new Front(this.tabs);
   }
 
   async openTab(tabId: number): Promise<void> {
-    await this.tabs.open(await this.browser.link(), tabId);
-  }
-
-  /** Brings one of our tabs, or else a new one at `url`, before the person who asked to see it. */
-  async show(tabId: number | null, url: string): Promise<void> {
-    const link = await this.browser.link();
-    const ours = tabId === null ? undefined : await this.tabs.find(link, tabId);
-    const { targetId } = ours?.url.startsWith('http') ? ours : await link.cdp.call('Target.createTarget', { url });
-    await link.cdp.call('Target.activateTarget', { targetId });
+    await this.tabs.open(tabId);
   }
 
   accept(socket: Socket): void {
@@ -97,9 +92,9 @@ export class Hub {
     tab.holder?.destroy();
     Object.assign(tab, { epoch, holder: socket });
 
-    const link = await this.browser.link();
+    if (acting) this.front.dismiss(tabId);
     const probeMs = Math.min(this.options.pageMs, MAX_PROBE_MS);
-    const { targetId, isNew } = await this.tabs.open(link, tabId);
+    const { link, targetId, isNew } = await this.tabs.open(tabId);
     const { sessionId } = await link.cdp.call('Target.attachToTarget', { targetId, flatten: true });
     const hangUp = (): void => void socket.destroy();
     const facade = new Facade(link.cdp, targetId, sessionId, (message) => writeLine(socket, message), hangUp);
@@ -130,7 +125,7 @@ export class Hub {
     );
     if (answers) return;
     this.options.log.warn({ tabId }, 'Replacing a tab that does not respond.');
-    await this.tabs.close(link, tabId);
+    await this.tabs.close(tabId);
   }
 
   private async record(attachment: Attachment, { latchId, filter, inputMs }: Params<'Surf.record'>): Promise<object> {
@@ -165,7 +160,6 @@ export class Hub {
     tab?.holder?.destroy();
     tab?.recording?.recorder.stop();
     this.known.delete(tabId);
-    // A browser that has gone took its tabs along, and is not started just to be told so.
-    return this.browser.isRunning && this.tabs.close(await this.browser.link(), tabId);
+    return this.tabs.close(tabId);
   }
 }

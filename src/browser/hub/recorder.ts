@@ -15,6 +15,7 @@ interface Exchange {
   streaming: Promise<boolean>;
   bytesBeforeStreaming: number;
   charset: string;
+  isOver?: boolean;
 }
 
 /**
@@ -50,6 +51,7 @@ export class Recorder {
     };
     await Promise.all([
       cdp.call('Network.enable', BUFFERS, sessionId),
+      cdp.call('Page.enable', {}, sessionId),
       cdp.call('Target.setAutoAttach', workers, sessionId),
     ]);
     return recorder;
@@ -98,6 +100,8 @@ export class Recorder {
         this.sessions.add(params.sessionId);
         this.cdp.tell('Network.enable', BUFFERS, params.sessionId);
         return this.cdp.tell('Runtime.runIfWaitingForDebugger', {}, params.sessionId);
+      case 'Page.frameNavigated':
+        return params.frame.parentId ? undefined : this.leaveDocument();
       case 'Network.requestWillBeSent':
         return exchange ? undefined : this.begin(params, sessionId);
       case 'Network.responseReceived':
@@ -119,6 +123,13 @@ export class Recorder {
       case 'Network.webSocketClosed':
         return this.record({ kind: 'socketClosed' });
     }
+  }
+
+  /** Chrome does not always say that a request or a socket died with its document. */
+  private leaveDocument(): void {
+    for (const exchange of this.exchanges.values())
+      if (!exchange.isOver) this.note(exchange, { kind: 'end', id: exchange.id });
+    this.record({ kind: 'socketClosed' });
   }
 
   private begin({ requestId: id, request }: Payload, sessionId: string): void {
@@ -174,6 +185,7 @@ export class Recorder {
 
   private async finish(exchange: Exchange): Promise<void> {
     const { id, sessionId } = exchange;
+    exchange.isOver = true;
     if (!(await exchange.streaming)) {
       // It was over before we asked. Chrome still has it, but reads an event stream with no charset as windows-1252.
       const reply = await this.cdp.call('Network.getResponseBody', { requestId: id }, sessionId).catch(() => undefined);

@@ -1,15 +1,19 @@
 import type { Link } from '../link.ts';
+import type { BrowserSource } from '../source.ts';
 
 /** Where our lasting tab ids are kept. */
 export interface TabRegistry {
   epochOf(tabId: number): Promise<number>;
+  profileOf(tabId: number): Promise<string | null>;
   targetOf(tabId: number, run: string): Promise<string | undefined>;
   bind(tabId: number, run: string, target: string): Promise<void>;
 }
 
 export interface OpenTab {
+  link: Link;
   targetId: string;
-  /** It was opened just now, so nothing can have been done in it. */
+  url: string;
+  /** It has yet to leave its first, blank page, so nothing can have been done in it. */
   isNew: boolean;
 }
 
@@ -19,52 +23,64 @@ export class Tabs {
 
   constructor(
     private readonly registry: TabRegistry,
+    private readonly browserOf: (profile: string) => BrowserSource,
     private readonly owner: string,
   ) {}
+
+  /** A browser that has gone took its tabs along, and is not started just to be told so. */
+  async find(tabId: number): Promise<OpenTab | undefined> {
+    const browser = await this.browserWith(tabId);
+    return browser?.isRunning ? this.findIn(await browser.link(), tabId) : undefined;
+  }
+
+  open(tabId: number, url = this.birthmark(tabId)): Promise<OpenTab> {
+    const opening = this.opening.get(tabId) ?? this.findOrCreate(tabId, url).finally(() => this.opening.delete(tabId));
+    this.opening.set(tabId, opening);
+    return opening;
+  }
+
+  /** False if there was none. */
+  async close(tabId: number): Promise<boolean> {
+    await this.opening.get(tabId)?.catch(() => {});
+    const tab = await this.find(tabId);
+    if (!tab) return false;
+    await tab.link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
+    // A closing tab is still listed for a moment.
+    await this.registry.bind(tabId, tab.link.run, '');
+    return true;
+  }
 
   /** A new tab's address says whose it is, so that one opened just before a crash is found again. */
   private birthmark(tabId: number): string {
     return `about:blank#surf-${this.owner}-${tabId}`;
   }
 
-  async find({ cdp, run }: Link, tabId: number): Promise<{ targetId: string; url: string } | undefined> {
+  private async browserWith(tabId: number): Promise<BrowserSource | undefined> {
+    const profile = await this.registry.profileOf(tabId);
+    return profile === null ? undefined : this.browserOf(profile);
+  }
+
+  private async findIn(link: Link, tabId: number): Promise<OpenTab | undefined> {
     const [bound, { targetInfos }] = await Promise.all([
-      this.registry.targetOf(tabId, run),
-      cdp.call<{ targetInfos: { targetId: string; url: string }[] }>('Target.getTargets', {
+      this.registry.targetOf(tabId, link.run),
+      link.cdp.call<{ targetInfos: { targetId: string; url: string }[] }>('Target.getTargets', {
         filter: [{ type: 'page' }],
       }),
     ]);
-    return (
-      targetInfos.find(({ targetId }) => targetId === bound) ??
-      targetInfos.find(({ url }) => url === this.birthmark(tabId))
-    );
+    const birthmark = this.birthmark(tabId);
+    const found =
+      targetInfos.find(({ targetId }) => targetId === bound) ?? targetInfos.find(({ url }) => url === birthmark);
+    return found && { link, targetId: found.targetId, url: found.url, isNew: found.url === birthmark };
   }
 
-  open(link: Link, tabId: number): Promise<OpenTab> {
-    const opening = this.opening.get(tabId) ?? this.findOrCreate(link, tabId).finally(() => this.opening.delete(tabId));
-    this.opening.set(tabId, opening);
-    return opening;
-  }
-
-  /** False if there was none. */
-  async close(link: Link, tabId: number): Promise<boolean> {
-    await this.opening.get(tabId)?.catch(() => {});
-    const tab = await this.find(link, tabId);
-    if (!tab) return false;
-
-    await link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
-    // A closing tab is still listed for a moment.
-    await this.registry.bind(tabId, link.run, '');
-    return true;
-  }
-
-  private async findOrCreate(link: Link, tabId: number): Promise<OpenTab> {
-    const url = this.birthmark(tabId);
-    const found = await this.find(link, tabId);
-    if (found && found.url !== url) return { targetId: found.targetId, isNew: false };
+  private async findOrCreate(tabId: number, url: string): Promise<OpenTab> {
+    const link = await (await this.browserWith(tabId))?.link();
+    if (!link) throw new Error(`Tab ${tabId} has been given up.`);
+    const found = await this.findIn(link, tabId);
+    if (found && !found.isNew) return found;
     const { targetId } =
       found ?? (await link.cdp.call<{ targetId: string }>('Target.createTarget', { url, background: true }));
     await this.registry.bind(tabId, link.run, targetId);
-    return { targetId, isNew: true };
+    return { link, targetId, url, isNew: true };
   }
 }

@@ -154,6 +154,8 @@ export function createAgent(notify: () => void) {
       return turn()?.copyButton?.toggleAttribute(COPY_MARK, true) ? `[${COPY_MARK}]` : null;
     },
 
+    answerText: (): string => turn()?.answer?.innerText ?? '',
+
     answerHtml(): string {
       const answer = turn()?.answer;
       return answer ? plainHtml(answer, layout()!) : '';

@@ -58,7 +58,11 @@ export class Engine {
     const { store, dice } = this.world;
     const { id, holdsTab, tabId, conversation } = row.round;
     const place = { tabId: holdsTab ? tabId! : dice.serial(), jobId: `${id}-${row.journal.length}`, conversation };
-    const { outcome } = yield* store.advance(row, { type: 'admitted', ...place }, { slots: this.slots });
+    const { outcome } = yield* store.advance(
+      row,
+      { type: 'admitted', profile: row.round.request.profile, ...place },
+      { slots: this.slots },
+    );
     if (outcome === 'committed' && !this.tabs.has(place.tabId)) this.tabs.set(place.tabId, new Tab(this.world));
   }
 

@@ -1,0 +1,49 @@
+import { SurfError } from '../../contract/errors.ts';
+import type { Gesture } from '../../contract/operator.ts';
+import type { Tabs } from './tabs.ts';
+import { Viewer, type Picture } from './viewer.ts';
+
+/** What a person, and never a round, may do with a tab of ours: bring it forward, watch it, and use it. */
+export class Front {
+  private readonly viewers = new Map<number, Set<Viewer>>();
+
+  constructor(private readonly tabs: Tabs) {}
+
+  async openAt(tabId: number, url: string): Promise<void> {
+    await this.tabs.open(tabId, url);
+    await this.show(tabId);
+  }
+
+  async show(tabId: number): Promise<void> {
+    const { link, targetId } = await this.locate(tabId);
+    await link.cdp.call('Target.activateTarget', { targetId });
+  }
+
+  async view(tabId: number, onPicture: (picture: Picture) => void, signal: AbortSignal): Promise<void> {
+    const { link, targetId, url } = await this.locate(tabId);
+    const { sessionId } = await link.cdp.call('Target.attachToTarget', { targetId, flatten: true });
+    const viewer = new Viewer(link.cdp, sessionId, url);
+    const viewers = this.viewers.get(tabId) ?? new Set();
+    this.viewers.set(tabId, viewers.add(viewer));
+    await viewer
+      .show(onPicture, signal)
+      .finally(() => viewers.delete(viewer) && viewers.size === 0 && this.viewers.delete(tabId));
+  }
+
+  async act(tabId: number, gestures: Gesture[]): Promise<void> {
+    const [viewer] = this.viewers.get(tabId) ?? [];
+    if (!viewer) throw new SurfError('tab_unavailable', `Nobody is viewing tab ${tabId}.`);
+    await viewer.act(gestures);
+  }
+
+  /** A round is about to act in the tab. */
+  dismiss(tabId: number): void {
+    for (const viewer of this.viewers.get(tabId) ?? []) viewer.close();
+  }
+
+  private async locate(tabId: number) {
+    const found = await this.tabs.find(tabId);
+    if (!found) throw new SurfError('tab_unavailable', `Tab ${tabId} is not open.`);
+    return found;
+  }
+}

@@ -1,0 +1,104 @@
+import { resolve } from 'node:path';
+import { isTimerLength, parseDuration } from '../contract/duration.ts';
+import { errors, exitCodes, failure, SurfError, type Failure } from '../contract/errors.ts';
+import type { InputOf } from '../contract/index.ts';
+import type { RoundView } from '../contract/views.ts';
+import { assertWritable, readBatchFile } from './inputs.ts';
+import type { Invocation } from './invocation.ts';
+import { summary } from './render.ts';
+import { reportFailure } from './report.ts';
+import { isTerminal, print, printJson, say, showStatus } from './terminal.ts';
+
+type Asked = InputOf<'ask'> & { batch: string };
+
+const AGAIN = 'Run the same command again: it adds nothing twice, and goes on waiting.';
+
+function assertFitsBatch(asked: Asked): void {
+  const stray = (['prompt', 'input', 'output', 'key', 'again'] as const).find((name) => asked[name]);
+  const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
+  if (stray)
+    throw refuse(
+      `With --batch, ${stray === 'prompt' ? 'a prompt' : `--${stray}`} cannot be given: each line is a round of its own.`,
+    );
+  if (asked.output_dir && asked.detach)
+    throw refuse(
+      '--output-dir needs the wait. Write the answers later with: surf rounds --label LABEL --output-dir DIR',
+    );
+  if (asked.output_dir) assertWritable(asked.output_dir, 'folder');
+}
+
+function placeOutput(path: string): string {
+  assertWritable(resolve(path), 'file');
+  return resolve(path);
+}
+
+/** Each round as it stands once it has ended or needs a person, or the time is up. */
+async function awaitAll(
+  ids: string[],
+  timeout: Asked['timeout'],
+  { client, interrupted }: Invocation,
+): Promise<RoundView[]> {
+  const until = Date.now() + (timeout === undefined ? Infinity : parseDuration(timeout));
+  const patient = isTerminal(2) && isTerminal(0);
+  const rounds: RoundView[] = [];
+  for (const id of ids) {
+    if (isTerminal(2)) showStatus(`${rounds.length} of ${ids.length} done`);
+    const left = Math.max(0, until - Date.now());
+    const input = { id, wait: true, patient, timeout: isTimerLength(left) ? `${left}ms` : undefined };
+    rounds.push(await client.call('result', input, { signal: interrupted, persist: true }));
+  }
+  return rounds;
+}
+
+/** What the caller must see to first: a person, then patience, then the failures. */
+function troubleAmong(rounds: RoundView[]): Failure | undefined {
+  const open = rounds.filter(({ ended_at }) => !ended_at);
+  const parked = open.find(({ error }) => error && errors[error.code].exit === 'needsPerson');
+  if (parked) return parked.error;
+  if (open.length > 0)
+    return failure('not_finished', `${open.length} of ${rounds.length} rounds are not finished.`, { hint: AGAIN });
+  const failed = rounds.filter(({ error }) => error).length;
+  return failed > 0 ? failure('batch_failed', `${failed} of ${rounds.length} rounds gave no answer.`) : undefined;
+}
+
+/** `ask --batch`: queue one keyed round a line and, unless detached, wait for them all. */
+export async function dispatchBatch(asked: Asked, invocation: Invocation): Promise<number> {
+  const { client, json, interrupted } = invocation;
+  const { batch: file, output_dir, detach, dry_run, ...flags } = asked;
+  assertFitsBatch(asked);
+  const { readBatch, queueBatch } = await import('../local/index.ts');
+  const lines = readBatch(await readBatchFile(file), {
+    file,
+    flags: flags as never,
+    settings: client.configuration.settings,
+    placeOutput,
+  });
+  if (dry_run) {
+    if (json)
+      printJson({
+        dry_run,
+        rounds: lines.map(({ line, asked: { key, label, prompt } }) => ({ line, key, label, prompt })),
+      });
+    else print(`${lines.length} lines are in order. Nothing was queued.`);
+    return exitCodes.ok;
+  }
+
+  const queued = await queueBatch(lines, file, client, interrupted);
+  const ids = queued.map(({ id }) => id);
+  const earlier = queued.filter(({ attached }) => attached).length;
+  say(`${queued.length - earlier} rounds queued${earlier > 0 ? `; ${earlier} were there already` : ''}.`);
+  if (detach) {
+    if (json) printJson({ rounds: queued });
+    else print(ids.join('\n'));
+    return exitCodes.ok;
+  }
+
+  const rounds = await awaitAll(ids, asked.timeout, invocation);
+  const counts = await client.call('rounds', { ids, summary: true, output_dir }, { signal: interrupted });
+  const output = { ...counts, rounds: rounds.map((round, index) => ({ line: queued[index]!.line, ...round })) };
+  const trouble = troubleAmong(rounds);
+  if (!json && 'total' in counts) print(summary(counts));
+  if (trouble) return reportFailure(trouble, json, output);
+  if (json) printJson(output);
+  return exitCodes.ok;
+}

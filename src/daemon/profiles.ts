@@ -1,0 +1,41 @@
+import { Hub } from '../browser/hub/hub.ts';
+import { browserSources } from '../browser/source.ts';
+import type { Services } from '../commands/context.ts';
+import { accountsOf, announcePresence, PRESENCE_EVERY_MS, renewPresence } from '../commands/fleet.ts';
+import { localProfile, localProfileNames } from '../home/profiles.ts';
+import type { Item } from '../store/news.ts';
+import { tabRegistry } from '../store/tabs.ts';
+import { Admission } from './admission.ts';
+
+/** A newly queued round may name several profiles, of which its news names only the first. */
+const bearsOn = (item: Item, account: string): boolean =>
+  ('account' in item && item.account === account) || (item.kind === 'change' && item.change.state === 'queued');
+
+/** Puts this machine's browsers to work: the hub to their tabs, an admission for each account, and word of them in Redis. */
+export function serveProfiles(services: Services): Hub {
+  const { settings, store, news, machine, log } = services;
+  const browserOf = browserSources((name) => localProfile(services, name), settings);
+  const hub = new Hub(browserOf, tabRegistry(store), { owner: machine, pageMs: settings.pageSeconds * 1000, log });
+  const admissions = new Map<string, Admission>();
+
+  function admitForNewProfiles(): void {
+    for (const profile of localProfileNames(services)) {
+      for (const account of accountsOf(profile).filter((name) => !admissions.has(name))) {
+        const admission = new Admission(services, hub, profile, account);
+        admissions.set(account, admission);
+        void admission.run();
+      }
+    }
+  }
+
+  news.listen((item) => {
+    if (item.kind === 'resync') void announcePresence(services, hub);
+    if (item.kind === 'account') admitForNewProfiles();
+    for (const [account, admission] of admissions) if (bearsOn(item, account)) admission.changed.ring();
+  });
+  // Ahead of any command on the same connection, so that the first one already finds this machine listed.
+  void renewPresence(services, hub);
+  if (settings.redisUrl)
+    setInterval(() => store.status === 'ready' && void renewPresence(services, hub), PRESENCE_EVERY_MS);
+  return hub;
+}

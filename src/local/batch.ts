@@ -1,0 +1,55 @@
+import type { Client } from '../client/index.ts';
+import { SurfError } from '../contract/errors.ts';
+import { badLine, type BatchLine } from './batch-file.ts';
+
+export interface Queued {
+  line: number;
+  id: string;
+  key: string;
+  /** An earlier run queued it. */
+  attached: boolean;
+}
+
+/** Whatever can be refused is refused before the first line is queued. */
+async function findStored(
+  lines: BatchLine[],
+  file: string,
+  client: Client,
+  signal: AbortSignal,
+): Promise<(string | undefined)[]> {
+  const { found } = await client.call('batch', { keys: lines.map(({ asked }) => asked.key) }, { signal });
+  const known = (await client.call('profiles', {}, { signal })).profiles.map(({ name }) => name);
+  return lines.map(({ line, asked, fingerprint }, index) => {
+    const stored = found[index];
+    if (stored && fingerprint && stored.fingerprint !== fingerprint)
+      throw badLine(file, line, `its key belongs to round ${stored.id}, whose prompt or options differ.`);
+    const stranger = asked.profile?.split(',').find((name) => !known.includes(name.trim()));
+    if (stranger !== undefined) throw badLine(file, line, `there is no profile "${stranger}".`);
+    return stored?.id;
+  });
+}
+
+/** One at a time, so that they run in the order of the file. Each has a key, so an interrupted run can be repeated. */
+export async function queueBatch(
+  lines: BatchLine[],
+  file: string,
+  client: Client,
+  signal: AbortSignal,
+): Promise<Queued[]> {
+  const stored = await findStored(lines, file, client, signal);
+  const queued: Queued[] = [];
+  for (const [index, { line, asked }] of lines.entries()) {
+    const earlier = stored[index];
+    const { id, attached } = earlier
+      ? { id: earlier, attached: true }
+      : await client.call('ask', asked, { signal }).catch((error: unknown) => {
+          if (!signal.aborted) throw error;
+          throw new SurfError('interrupted', `${index} of ${lines.length} lines are queued.`, {
+            hint: 'Run the same command again: it adds only what is missing.',
+          });
+        });
+    queued.push({ line, id, key: asked.key, attached });
+  }
+  await client.call('batch', { keys: queued.map(({ key }) => key), reorder: true }, { signal });
+  return queued;
+}

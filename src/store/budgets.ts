@@ -1,0 +1,39 @@
+import type { Store } from './connection.ts';
+import type { Presence } from './fleet.ts';
+import { keys } from './keys.ts';
+
+const periodMs = { hour: 3_600_000, day: 86_400_000 };
+
+export interface Budget {
+  period: keyof typeof periodMs;
+  limit: number;
+  /** Rounds sent in the last such period, and those on their way to being sent. */
+  used: number;
+  /** When it has room again; null if it has now. */
+  spentUntil: number | null;
+}
+
+export function readBudgets(
+  store: Store,
+  account: string,
+  limits: Presence['limits'] | undefined,
+  now: number,
+): Promise<Budget[]> {
+  const read = async (period: Budget['period']): Promise<Budget> => {
+    const limit = limits![period];
+    const since = `(${now - periodMs[period]}`;
+    const used = await store.zcount(keys.spent(account), since, '+inf');
+    if (used < limit) return { period, limit, used, spentUntil: null };
+    const [, spentAt] = await store.zrevrangebyscore(
+      keys.spent(account),
+      '+inf',
+      since,
+      'WITHSCORES',
+      'LIMIT',
+      limit - 1,
+      1,
+    );
+    return { period, limit, used, spentUntil: spentAt === undefined ? now : Number(spentAt) + periodMs[period] };
+  };
+  return Promise.all((['hour', 'day'] as const).filter((period) => limits?.[period]).map(read));
+}

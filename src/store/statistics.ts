@@ -1,0 +1,48 @@
+import { problems } from '../../machines/round/problems.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { states } from '../../machines/round/state.ts';
+import type { Store } from './connection.ts';
+import { keys } from './keys.ts';
+import { findRounds } from './records.ts';
+
+/* Each figure is a count of a sorted set, so that none costs more as rounds pile up. */
+
+const HOUR_MS = 3_600_000;
+
+async function sizesOf(store: Store, sets: (readonly [name: string, key: string])[]): Promise<Record<string, number>> {
+  return Object.fromEntries(
+    await Promise.all(sets.map(async ([name, key]) => [name, await store.zcard(key)] as const)),
+  );
+}
+
+export function countRounds(store: Store): Promise<Record<string, number>> {
+  return sizesOf(store, [
+    ...states.map((state) => [state, keys.index('state', state)] as const),
+    ['set_aside', keys.setAside],
+  ]);
+}
+
+/** Only the codes that some round has. */
+export async function countCodes(store: Store): Promise<Record<string, number>> {
+  const counts = await sizesOf(
+    store,
+    Object.keys(problems).map((code) => [code, keys.index('code', code)]),
+  );
+  return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
+}
+
+export function countEndingsByHour(store: Store, now: number, hours: number) {
+  const countHour = async (_: unknown, position: number) => {
+    const from = (Math.floor(now / HOUR_MS) - hours + 1 + position) * HOUR_MS;
+    const count = (state: string): Promise<number> => store.zcount(keys.endedAs(state), from, `(${from + HOUR_MS}`);
+    const [captured, failed, cancelled] = await Promise.all([count('captured'), count('failed'), count('cancelled')]);
+    return { from, captured, failed, cancelled };
+  };
+  return Promise.all(Array.from({ length: hours }, countHour));
+}
+
+/** Oldest first. */
+export async function latestCaptured(store: Store, count: number): Promise<Round[]> {
+  const found = await findRounds(store, await store.zrange(keys.endedAs('captured'), String(-count), '-1'));
+  return found.map(({ round }) => round);
+}

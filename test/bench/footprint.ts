@@ -1,0 +1,49 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { World } from '../support/world.ts';
+import { benchWorld, bounded, eventually, stalledRounds, type Figure } from './measure.ts';
+
+const IDLE_MS = 30_000;
+const FURTHER_ROUNDS = 12;
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const enginePids = (world: World) =>
+  (['supervisor', 'daemon', 'worker', 'redis'] as const).map((role) => world.processOf(role)!.pid);
+const megabytes = (world: World) =>
+  sum(
+    enginePids(world).map((pid) =>
+      Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))![1]),
+    ),
+  ) / 1024;
+const cpuMs = (world: World) =>
+  sum(
+    enginePids(world).flatMap((pid) =>
+      readdirSync(`/proc/${pid}/task`).map((task) =>
+        Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8')),
+      ),
+    ),
+  ) / 1e6;
+
+export async function footprint(): Promise<Figure[]> {
+  if (process.platform !== 'linux')
+    return [{ measure: 'memory and idle load', value: 'read from /proc, so Linux only', target: '', holds: undefined }];
+  await using world = await benchWorld({ env: { SURF_ACCOUNT_CONCURRENCY: String(3 + FURTHER_ROUNDS) } });
+  for (let warmUp = 0; warmUp < 5; warmUp++) await world.ended(await world.ask(`Warm ${warmUp}.`));
+
+  await stalledRounds(world, 3);
+  const three = megabytes(world);
+  await stalledRounds(world, FURTHER_ROUNDS);
+  const each = (megabytes(world) - three) / FURTHER_ROUNDS;
+
+  await world.call('cancel', { state: 'awaiting' });
+  await eventually(async () => (await world.person.busyTabs()).length === 0);
+  // The collector's one pass after the work is not idling.
+  await sleep(IDLE_MS / 2);
+  const before = cpuMs(world);
+  await sleep(IDLE_MS);
+  return [
+    bounded('engine memory, 3 rounds running', three, 'MB PSS', 300),
+    bounded('each further round', each, 'MB PSS', 10),
+    bounded('idle engine', ((cpuMs(world) - before) / IDLE_MS) * 100, '% of a core', 1),
+  ];
+}

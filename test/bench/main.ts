@@ -1,0 +1,21 @@
+import { cpus } from 'node:os';
+import { table } from '../../src/cli/terminal.ts';
+import { footprint } from './footprint.ts';
+import { recovery } from './recovery.ts';
+import { scale } from './scale.ts';
+import { commands, roundOverhead } from './speed.ts';
+
+const parts = { round: roundOverhead, commands, footprint, recovery, scale };
+const named = process.argv.slice(2);
+const unknown = named.find((name) => !(name in parts));
+if (unknown) throw new Error(`There is no part "${unknown}". The parts are: ${Object.keys(parts).join(', ')}.`);
+
+const rows = [['', 'MEASURE', 'VALUE', 'BASELINE', 'TARGET']];
+for (const [name, measureAll] of Object.entries(parts)) {
+  if (named.length > 0 && !named.includes(name)) continue;
+  console.error(`Measuring: ${name}`);
+  for (const { measure, value, baseline = '', target, holds } of await measureAll())
+    rows.push([holds === undefined ? 'n/a' : holds ? 'ok' : 'MISS', measure, value, baseline, target]);
+}
+console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}\n${table(rows)}`);
+process.exit();

@@ -1,0 +1,70 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { installOracle, NEEDS_NODE_24 } from '../support/oracle.ts';
+import type { World } from '../support/world.ts';
+import { benchWorld, inTurns, median, ratio, timeBareNode, timeSurf, type Figure } from './measure.ts';
+
+/** So that closing the last run's tab is not charged to the next. */
+const REST_MS = 400;
+
+/** From the start to the site having the prompt, plus from its last token to the exit. */
+async function overhead(world: World, run: () => Promise<unknown>) {
+  await sleep(REST_MS);
+  const [sends, start] = [world.site.ledger.length, Date.now()];
+  await run();
+  const exit = Date.now();
+  const { receivedAt, endedAt } = world.site.ledger[sends]!;
+  return receivedAt - start + (exit - endedAt!);
+}
+
+/** A new background tab, from asking for it to its load event. */
+async function openPage(world: World) {
+  await sleep(REST_MS);
+  const cdp = await world.person.cdp();
+  const start = performance.now();
+  const targetId = await world.person.open('https://chatgpt.com/', true);
+  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+  const expression = `location.host && new Promise((done) => document.readyState === 'complete' ? done(true) : onload = () => done(true))`;
+  while (
+    !(await cdp.call('Runtime.evaluate', { expression, awaitPromise: true }, sessionId).catch(() => undefined))?.result
+      .value
+  );
+  const elapsed = performance.now() - start;
+  await world.person.close({ targetId });
+  return elapsed;
+}
+
+export async function roundOverhead(): Promise<Figure[]> {
+  // Classic is the only front end that oracle knows.
+  await using world = await benchWorld({ conditions: { skin: 'classic' } });
+  const { round, node, page } = await inTurns(21, {
+    page: () => openPage(world),
+    round: () => overhead(world, () => timeSurf(world, ['ask', 'Name a prime.'])),
+    node: () => sleep(REST_MS).then(timeBareNode),
+  });
+  const floor = ratio('round overhead', round, page + node, 'page over raw CDP + node', 4);
+  const oracle = installOracle();
+  if (!oracle)
+    return [
+      floor,
+      { measure: 'round overhead', value: floor.value, baseline: NEEDS_NODE_24, target: '≤ 0.1×', holds: undefined },
+    ];
+
+  const theirs: number[] = [];
+  for (let run = 0; run < 3; run++)
+    theirs.push(await overhead(world, () => oracle(world, `Name prime number ${run}, and say why it is one.`)));
+  return [floor, ratio('round overhead', round, median(theirs), 'oracle', 0.1)];
+}
+
+export async function commands(): Promise<Figure[]> {
+  await using world = await benchWorld();
+  const { id } = await world.ended(await world.ask('Name a prime.'));
+  // Or the rounds that one run queues would take the cores from the next.
+  await world.call('account', { action: 'pause' });
+  const { node, ...times } = await inTurns(41, {
+    node: timeBareNode,
+    'status ID': () => timeSurf(world, ['status', id]),
+    status: () => timeSurf(world, ['status']),
+    'ask --detach': () => timeSurf(world, ['ask', 'Name a prime.', '--detach', '--again']),
+  });
+  return Object.entries(times).map(([name, time]) => ratio(name, time, node, 'node -e 0', 1.5));
+}

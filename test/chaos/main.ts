@@ -1,0 +1,56 @@
+import { parseArgs } from 'node:util';
+import { runModel, simulate } from './model/index.ts';
+import { buildMutant } from './mutant.ts';
+import { storm } from './storm.ts';
+
+const count = (fallback: number) => ({ type: 'string', default: String(fallback) }) as const;
+const { values } = parseArgs({
+  options: {
+    seed: count(Date.now() % 1_000_000),
+    runs: count(100_000),
+    rounds: count(1000),
+    'mutant-rounds': count(100),
+    replay: { type: 'string' },
+  },
+});
+const [seed, runs, rounds, mutantRounds] = [values.seed, values.runs, values.rounds, values['mutant-rounds']].map(
+  Number,
+) as [number, number, number, number];
+
+function require(holds: boolean, what: string) {
+  console.log(`${holds ? 'ok  ' : 'FAIL'} ${what}`);
+  if (!holds) process.exitCode = 1;
+}
+
+if (values.replay) {
+  console.log(simulate(Number(values.replay), { trace: true }).trace.join('\n'));
+  process.exit();
+}
+
+if (runs > 0) {
+  console.log(
+    `The machine against a model of the site: ${runs} runs from seed ${seed}. Replay one with --replay SEED.`,
+  );
+  console.log(runModel(seed, runs));
+}
+
+if (rounds > 0) {
+  console.log(`\n${rounds} rounds on real Redis, Chromium and processes, seed ${seed}.`);
+  const { faults, sentTwice, lost, wrong, notCaptured, log } = await storm({
+    rounds,
+    seed,
+    onProgress: (done) => done % 100 === 0 && console.log(`  ${done}`),
+  });
+  console.log(log.join('\n'), { faults, sentTwice, lost, wrong, notCaptured });
+  const captured = rounds - lost.length - notCaptured.length;
+  require(sentTwice.length + lost.length + wrong.length ===
+    0, `${sentTwice.length} sent twice, ${lost.length} lost, ${wrong.length} wrong or cut`);
+  require(captured >= rounds * 0.99, `${captured} of ${rounds} captured with no person`);
+}
+
+if (mutantRounds > 0) {
+  console.log(`\n${mutantRounds} such rounds with recovery patched to click again.`);
+  const { sentTwice } = await storm({ rounds: mutantRounds, seed, dist: await buildMutant() });
+  require(sentTwice.length > 0, `${sentTwice.length} double sends found`);
+}
+process.exit();

@@ -1,0 +1,125 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { RoundView } from '../../src/contract/views.ts';
+import { within } from '../../src/home/time.ts';
+import { shortTimes, startWorld, type World } from '../support/world.ts';
+import { strike } from './faults.ts';
+import { Dice } from './model/dice.ts';
+
+const ROUNDS_A_FAULT = 5;
+const CALLERS = 5;
+const LOST_AFTER_MS = 180_000;
+
+export interface StormOptions {
+  rounds: number;
+  seed: number;
+  dist?: string;
+  /** Instead of a random one. */
+  fault?: (world: World) => string;
+  onProgress?: (done: number) => void;
+}
+
+interface Trial {
+  prompt: string;
+  answer: string;
+  output: string;
+  /** Undefined if it never settled. */
+  round?: RoundView;
+}
+
+/** One in ten is asked as an agent would: by a command that is killed, and then run again. */
+async function ask(world: World, { prompt, output }: Trial, dice: Dice, parent?: string): Promise<string> {
+  if (parent) return (await world.call('follow', { id: parent, prompt, output, key: prompt })).id;
+  if (dice.below(10) > 0) return world.ask(prompt, { output });
+  const doomed = world.start(['ask', prompt, '--output', output]);
+  await sleep(dice.below(600));
+  doomed.child.kill('SIGKILL');
+  const printed = /Round (\w+)/.exec((await doomed.done).stderr)?.[1];
+  return printed ?? world.ask(prompt, { output });
+}
+
+/** By the site's ledger, not by our own status. */
+function judge(world: World, trials: Trial[]) {
+  const named = (test: (trial: Trial) => unknown) =>
+    trials
+      .filter(test)
+      .map(({ prompt, round }) => `${prompt} ${round?.id} ${round?.state} ${round?.error?.code ?? ''}`);
+  const isWrong = ({ prompt, answer, output, round }: Trial) => {
+    const [send] = world.sends(prompt);
+    if (round?.state !== 'captured') return round && round.sent !== 'unknown' && (round.sent === 'yes') !== !!send;
+    const isFiled = existsSync(output) && readFileSync(output, 'utf8') === `${answer}\n`;
+    return (
+      round.response !== answer || !isFiled || !round.conversation_url?.endsWith(send?.conversationId ?? 'never sent')
+    );
+  };
+  return {
+    sentTwice: named(({ prompt }) => world.sends(prompt).length > 1),
+    lost: named(({ round }) => !round),
+    wrong: named(isWrong),
+    notCaptured: named(({ round }) => round && round.state !== 'captured'),
+  };
+}
+
+/** Rounds on real Redis, Chromium and processes, over both front ends and every wire, with a fault every five. */
+export async function storm({ rounds, seed, dist, fault, onProgress }: StormOptions) {
+  const times = {
+    ...shortTimes,
+    SURF_LOCK_SECONDS: '2',
+    SURF_FREEZE_SECONDS: '3',
+    SURF_SENTINEL_GRACE_SECONDS: '5',
+    SURF_REAP_SECONDS: '1',
+  };
+  const world = await startWorld({ relayed: true, dist, times, conditions: { tokenDelayMs: 15 } });
+  const [dice, faultDice] = [new Dice(seed), new Dice(seed + 1)];
+  const trials: Trial[] = [];
+  const faults: Record<string, number> = {};
+  let striking = Promise.resolve();
+  // A waiting command starts an engine of which nothing is left.
+  world.start(['watch']);
+
+  async function caller() {
+    let previous: RoundView | undefined;
+    while (trials.length < rounds) {
+      const number = trials.length + 1;
+      const answer = `## Answer ${number}\n\n${`Line ${number}, with \`code_${number}\` and é🙂.\n`.repeat(1 + dice.below(6))}\nEnd of ${number}.`;
+      const trial: Trial = { prompt: `Storm ${number}.`, answer, output: join(world.folder, `answers/${number}.md`) };
+      trials.push(trial);
+      world.site.script(trial.prompt, { answer });
+      world.site.set({
+        skin: dice.pick(['shell', 'classic'] as const),
+        wire: dice.pick(['delta', 'delta', 'handoff', 'novel'] as const),
+      });
+      if (number % ROUNDS_A_FAULT === 1) {
+        // Faults follow one another without waiting for the engine to recover, but the next rounds wait for the last fault.
+        const last = striking;
+        striking = last.then(async () => {
+          await sleep(faultDice.below(700));
+          const name = fault?.(world) ?? (await strike(world, faultDice));
+          faults[name] = (faults[name] ?? 0) + 1;
+        });
+        await last;
+      }
+      const parent = previous?.state === 'captured' && dice.below(5) === 0 ? previous.id : undefined;
+      const settled = ask(world, trial, dice, parent).then(world.settled);
+      previous = trial.round = await within(LOST_AFTER_MS, trial.prompt, settled).catch(() => undefined);
+      onProgress?.(number);
+    }
+  }
+
+  try {
+    await Promise.all(Array.from({ length: CALLERS }, caller));
+    await striking;
+    const findings = judge(world, trials);
+    const troubled = Object.values(findings)
+      .flat()
+      .map((line) => line.split(' ')[2]!);
+    const log = world
+      .logTail(1e6)
+      .split('\n')
+      .filter((line) => troubled.some((id) => line.includes(id)));
+    return { rounds, seed, faults, ...findings, log };
+  } finally {
+    await world.stop();
+  }
+}
