@@ -1,5 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { manifest } from '../src/contract/manifest.ts';
@@ -21,7 +22,12 @@ const onDemand = {
   text: 'src/home/text.ts',
   markdown: 'src/browser/markdown.ts',
   simulator: 'src/simulator/index.ts',
+  http: 'src/daemon/http/server.ts',
+  board: 'src/daemon/http/board.ts',
 };
+
+/** What the package exports. Node lets a module import its names, so one file serves `import` and `require`. */
+const library = { client: 'src/client/public.ts' };
 
 const pages = {
   'page-agent': 'src/browser/page/main.ts',
@@ -77,7 +83,7 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
   const results = await Promise.all([
     build({
       ...common,
-      entryPoints: { ...processes, ...onDemand },
+      entryPoints: { ...processes, ...onDemand, ...library },
       outExtension: { '.js': '.cjs' },
       platform: 'node',
       target: 'node20',
@@ -90,7 +96,7 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
       // CommonJS starts some milliseconds sooner than a module, and so does `require` than `import()`.
       format: 'cjs',
       supported: { 'dynamic-import': false },
-      external: ['playwright-core', 'pg', 'redis', 'bullmq-otel'],
+      external: ['playwright-core', 'pg', 'redis', 'bullmq-otel', '@bull-board/ui/package.json'],
       define: {
         'import.meta.dirname': '__dirname',
         SURF_BUILD: JSON.stringify({ version: stamp.version, builtAt: stamp.builtAt }),
@@ -112,4 +118,27 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
   writeFileSync(join(outdir, 'build.json'), JSON.stringify(stamp));
 }
 
-if (process.argv[1] === import.meta.filename) await buildAll();
+/** The library's declarations, unless those of these sources are there already. */
+function buildTypes(outdir = join(root, 'dist', 'types')): void {
+  const marker = join(outdir, 'package.json');
+  // As CommonJS, which both kinds of consumer may import.
+  const content = JSON.stringify({ type: 'commonjs', digest: sourceDigest() });
+  if (existsSync(marker) && readFileSync(marker, 'utf8') === content) return;
+  rmSync(outdir, { recursive: true, force: true });
+  const flags = '--ignoreConfig --declaration --emitDeclarationOnly --noCheck --strict --allowImportingTsExtensions';
+  const target = '--module preserve --target esnext --types node --rootDir .';
+  execFileSync(
+    join(root, 'node_modules/.bin/tsc'),
+    [...`${flags} ${target}`.split(' '), '--outDir', outdir, library.client],
+    {
+      cwd: root,
+      stdio: 'inherit',
+    },
+  );
+  writeFileSync(marker, content);
+}
+
+if (process.argv[1] === import.meta.filename) {
+  await buildAll();
+  buildTypes();
+}

@@ -2,6 +2,7 @@ import { exitCodes, type Failure } from '../contract/errors.ts';
 import type { CommandName } from '../contract/index.ts';
 import type { ChangeView } from '../contract/views.ts';
 import { collect } from './collect.ts';
+import { dashboard, login } from './dashboard.ts';
 import { dispatch } from './dispatch.ts';
 import { assertWritable } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
@@ -58,6 +59,8 @@ const runners: { [Name in CommandName]?: Runner } = {
   ask: (_, input, invocation) => dispatch('ask', input as never, invocation),
   follow: (_, input, invocation) => dispatch('follow', input as never, invocation),
   result: (_, input, invocation) => collect(input as never, invocation),
+  dashboard: (_name, _input, invocation) => dashboard(invocation),
+  login: (_, input, invocation) => login(input as never, invocation),
   watch,
   rounds,
   backup,
@@ -66,6 +69,7 @@ const runners: { [Name in CommandName]?: Runner } = {
   doctor: inThisProcess,
   down: inThisProcess,
   logs: inThisProcess,
+  service: inThisProcess,
   sim: inThisProcess,
   verify: inThisProcess,
 };

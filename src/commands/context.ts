@@ -20,6 +20,8 @@ export interface Services {
 /** One call of a command. */
 export interface Call<Update = never> extends Services {
   hub: Hub;
+  /** Starts the HTTP server, unless it is running. */
+  dashboardUrl: () => Promise<string>;
   /** The engine's settings, with those of the caller that travel with a round. */
   settings: Settings;
   /** Aborts when the caller has gone. */

@@ -61,6 +61,8 @@ export const up: Handler<'up'> = async (_, call) => {
   return viewEngine(call);
 };
 
+export const dashboard: Handler<'dashboard'> = async (_, { dashboardUrl }) => ({ url: await dashboardUrl() });
+
 export const reap: Handler<'reap'> = async (_, { store, machine }) =>
   (await runErrand(store, machine, 'reap', REAP_TIMEOUT_MS))!;
 

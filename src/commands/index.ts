@@ -5,7 +5,7 @@ import { collected, evidence, result, show, watch } from './collect.ts';
 import type { Handler } from './context.ts';
 import { cancel, recover, resend, retry } from './decide.ts';
 import { ask, follow } from './dispatch.ts';
-import { reachBrowser, reap, status, up } from './engine.ts';
+import { dashboard, reachBrowser, reap, status, up } from './engine.ts';
 import { drain, profiles } from './fleet.ts';
 import { batch, rounds } from './list.ts';
 import { overview } from './overview.ts';
@@ -28,6 +28,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   batch,
   evidence,
   overview,
+  dashboard,
   account,
   login,
   profiles,

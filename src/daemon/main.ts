@@ -3,7 +3,10 @@ import { createServer, type Socket } from 'node:net';
 import { hasEnded } from '../../machines/round/state.ts';
 import { deliver } from '../commands/files.ts';
 import { messageOf } from '../contract/errors.ts';
+import type { Daemon } from './execute.ts';
 import { serveCaller } from './gateway.ts';
+import { httpOnDemand } from './http/on-demand.ts';
+import { notifyForever } from './notify/index.ts';
 import { serveProfiles } from './profiles.ts';
 import { startServices } from './services.ts';
 
@@ -18,9 +21,11 @@ function listen(path: string, accept: (socket: Socket) => void): void {
 const services = startServices('daemon');
 const { paths, news, log } = services;
 const hub = serveProfiles(services);
+const daemon: Daemon = { ...services, hub, dashboardUrl: httpOnDemand(services, () => daemon) };
 
 listen(paths.hubSocket, (socket) => hub.accept(socket));
-listen(paths.socket, (socket) => serveCaller(socket, services, hub));
+listen(paths.socket, (socket) => serveCaller(socket, daemon));
+void notifyForever(services);
 
 news.listen((item) => {
   if (item.kind !== 'change' || !hasEnded(item.change.state)) return;

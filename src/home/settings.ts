@@ -3,6 +3,26 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { errnoOf, messageOf, SurfError } from '../contract/errors.ts';
 
+/** A setting that prints as stars, so that no message, log or listing can give it away by accident. */
+export class Secret {
+  private static readonly known = new Map<string, Secret>();
+  readonly reveal: () => string;
+
+  private constructor(text: string) {
+    this.reveal = () => text;
+  }
+
+  /** The same text gives the same object, so that secrets compare as other settings do. */
+  static of(text: string): Secret {
+    if (!Secret.known.has(text)) Secret.known.set(text, new Secret(text));
+    return Secret.known.get(text)!;
+  }
+
+  toString(): string {
+    return '***';
+  }
+}
+
 /** The values that a setting takes. */
 interface Kind<Value> {
   fallback: Value;
@@ -10,6 +30,8 @@ interface Kind<Value> {
   parse: (text: string) => Value | undefined;
   /** Makes the text mean the same to the engine, which runs in another folder. */
   anchor?: (text: string, folder: string) => string;
+  /** Not even a refused value is quoted. */
+  isSecret?: boolean;
 }
 
 interface Setting<Value> extends Kind<Value> {
@@ -49,6 +71,26 @@ const amount = (fallback: number, least = 0, shape = /^\d{1,6}(\.\d+)?$/): Kind<
 });
 
 const count = (fallback: number, least = 0): Kind<number> => amount(fallback, least, /^\d{1,6}$/);
+
+const port: Kind<number> = {
+  fallback: 0,
+  expected: 'a port from 0 to 65535',
+  parse: (text) => (/^\d+$/.test(text) && Number(text) <= 65_535 ? Number(text) : undefined),
+};
+
+const secret: Kind<Secret | null> = {
+  fallback: null,
+  expected: 'text',
+  parse: (text) => Secret.of(text),
+  isSecret: true,
+};
+
+/** Many receivers put a key in the path. `fetch` takes no user or password. */
+const secretAddress: Kind<Secret | null> = {
+  ...secret,
+  expected: 'an http:// or https:// address with no user or password',
+  parse: (text) => (/^https?:\/\/[^/@]+(\/|$)/.test(text) && URL.canParse(text) ? Secret.of(text) : undefined),
+};
 
 const switches = new Map(Object.entries({ 1: true, true: true, 0: false, false: false }));
 const flag: Kind<boolean> = { fallback: false, expected: '1 or 0', parse: (text) => switches.get(text.toLowerCase()) };
@@ -132,6 +174,33 @@ const table = {
     scope: 'round',
     meaning: 'How long to wait on a page that looks finished without proof',
     ...amount(120),
+  },
+  dashboardPort: {
+    variable: 'SURF_DASHBOARD_PORT',
+    scope: 'engine',
+    meaning: 'The loopback port of the dashboard and the HTTP API; 0 picks a free one',
+    ...port,
+  },
+  desktopNotifications: {
+    variable: 'SURF_DESKTOP_NOTIFICATIONS',
+    scope: 'engine',
+    meaning: 'Show a notification when a round is answered, fails or needs a person',
+    ...flag,
+    fallback: true as boolean,
+  },
+  webhookUrl: {
+    variable: 'SURF_WEBHOOK_URL',
+    scope: 'engine',
+    meaning: 'Where to POST when a round ends or needs a person',
+    unset: 'no webhook',
+    ...secretAddress,
+  },
+  webhookSecret: {
+    variable: 'SURF_WEBHOOK_SECRET',
+    scope: 'engine',
+    meaning: "The key of the webhook's signature; required with its address",
+    unset: 'none',
+    ...secret,
   },
   pageSeconds: {
     variable: 'SURF_PAGE_TIMEOUT_SECONDS',
@@ -233,13 +302,15 @@ async function readConfigFile(home: string): Promise<Environment> {
 }
 
 export function parseSettings(given: Given): Settings {
-  const entries = Object.entries(settingTable).map(([name, { variable, fallback, expected, parse }]) => {
+  const entries = Object.entries(settingTable).map(([name, { variable, fallback, expected, parse, isSecret }]) => {
     const text = given[variable];
     const value = text === undefined ? fallback : parse(text);
-    if (value === undefined)
-      throw new SurfError('bad_setting', `${variable} must be ${expected}, not "${withoutPassword(text ?? '')}".`);
-    return [name, value];
+    if (value !== undefined) return [name, value];
+    const refused = isSecret ? '' : `, not "${withoutPassword(text ?? '')}"`;
+    throw new SurfError('bad_setting', `${variable} must be ${expected}${refused}.`);
   });
+  if (given.SURF_WEBHOOK_URL && !given.SURF_WEBHOOK_SECRET)
+    throw new SurfError('bad_setting', 'SURF_WEBHOOK_URL needs SURF_WEBHOOK_SECRET, with which deliveries are signed.');
   return Object.fromEntries(entries) as Settings;
 }
 

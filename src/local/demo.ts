@@ -1,21 +1,117 @@
+import { once } from 'node:events';
 import { join } from 'node:path';
+import { isatty } from 'node:tty';
 import { Client } from '../client/index.ts';
 import { stopEngine } from '../client/lifecycle.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { RoundView } from '../contract/views.ts';
 import { bundled } from '../home/paths.ts';
+import { ProcessFile, signal as signalProcess } from '../home/processes.ts';
 import { loadConfiguration } from '../home/settings.ts';
+import type { Simulator } from '../simulator/index.ts';
 import type { LocalHandler } from './context.ts';
 import { simulate } from './simulated.ts';
 
-const script = {
-  'What is a Bloom filter?':
-    'A **Bloom filter** tests set membership in constant space.\nIt may say "maybe" wrongly, but never "no".',
-  'Now as a table.': '| It says | Meaning |\n| --- | --- |\n| no | certainly absent |\n| maybe | probably present |',
-  'Name a prime.': '`7919`, the thousandth.',
-  'Name a planet.': 'Neptune.',
-  'Name a sorting algorithm.': 'Timsort.',
-};
+const COOLDOWN_SECONDS = 3;
+
+interface Stage {
+  site: Simulator;
+  client: Client;
+  signal: AbortSignal;
+  say: (text: string) => void;
+}
+
+async function ask({ client, signal, say }: Stage, prompt: string, parent?: RoundView): Promise<RoundView> {
+  say(`\n$ surf ${parent ? `follow ${parent.id}` : 'ask'} "${prompt}"`);
+  return parent
+    ? client.call('follow', { id: parent.id, prompt }, { signal })
+    : client.call('ask', { prompt }, { signal });
+}
+
+async function collect({ client, signal, say }: Stage, { id }: RoundView): Promise<RoundView> {
+  const round = await client.call('result', { id, wait: true, timeout: '60s' }, { signal });
+  if (round.error) throw new SurfError(round.error.code, round.error.message, { hint: 'See: surf doctor' });
+  say(round.response!);
+  return round;
+}
+
+/** Says which way the round went, from its journal. */
+async function retrace({ client, signal, say }: Stage, { id }: RoundView): Promise<void> {
+  const { timeline } = await client.call('show', { id }, { signal });
+  const steps = timeline.map(({ step }) => step).filter((step, index, all) => step !== all[index - 1]);
+  say(`(${steps.join(' → ')})`);
+}
+
+async function conversation(stage: Stage): Promise<RoundView> {
+  const [opening, followUp] = ['What is a Bloom filter?', 'Now as a table.'];
+  stage.site.script(opening, {
+    answer: 'A **Bloom filter** tests set membership in constant space.\nIt may say "maybe" wrongly, but never "no".',
+  });
+  stage.site.script(followUp, {
+    answer: '| It says | Meaning |\n| --- | --- |\n| no | certainly absent |\n| maybe | probably present |',
+  });
+  const first = await collect(stage, await ask(stage, opening));
+  return collect(stage, await ask(stage, followUp, first));
+}
+
+async function sideBySide(stage: Stage): Promise<void> {
+  const answers = {
+    'Name a prime.': '`7919`, the thousandth.',
+    'Name a planet.': 'Neptune.',
+    'Name a sorting algorithm.': 'Timsort.',
+  };
+  const rounds: RoundView[] = [];
+  for (const [prompt, answer] of Object.entries(answers)) {
+    stage.site.script(prompt, { answer });
+    rounds.push(await stage.client.call('ask', { prompt }, { signal: stage.signal }));
+    stage.say(`\n$ surf ask --detach "${prompt}"\n${rounds.at(-1)?.id}`);
+  }
+  for (const round of rounds) {
+    stage.say(`\n$ surf result ${round.id} --wait`);
+    await collect(stage, round);
+  }
+}
+
+async function rateLimit(stage: Stage): Promise<void> {
+  const prompt = 'Name a river.';
+  stage.site.script(prompt, { answer: 'The Danube.', rejections: [{ status: 429, detail: 'Too many requests.' }] });
+  stage.say(`\nA rate limit: the site refuses the next send, and the account rests for ${COOLDOWN_SECONDS} s.`);
+  await retrace(stage, await collect(stage, await ask(stage, prompt)));
+}
+
+async function rollover(stage: Stage, parent: RoundView): Promise<void> {
+  const prompt = 'Who invented the Bloom filter?';
+  stage.site.script(prompt, { answer: 'Burton Bloom, in 1970.' });
+  for (const chat of stage.site.conversations.values()) chat.isFull = true;
+  stage.say('\nA rollover: the first conversation is now full, so its follow-up moves to a new one.');
+  await retrace(stage, await collect(stage, await ask(stage, prompt, parent)));
+}
+
+async function killedWorker(stage: Stage): Promise<void> {
+  const { site, client, signal, say } = stage;
+  const prompt = 'Count to ten.';
+  let goOn!: () => void;
+  site.script(prompt, {
+    steps: [
+      { kind: 'text', text: 'One, two, three, four, five, ' },
+      { kind: 'pause', until: new Promise<void>((resolve) => (goOn = resolve)) },
+      { kind: 'text', text: 'six, seven, eight, nine, ten.\n\nMARKER' },
+    ],
+  });
+  say('\nA crash: the worker is killed in the middle of the next answer.');
+  const round = await ask(stage, prompt);
+  let isKilled = false;
+  const killMidAnswer = ({ step }: RoundView): void => {
+    const worker = step === 'awaiting' && !isKilled && ProcessFile.of(client.paths, 'worker').living();
+    if (!worker) return;
+    isKilled = true;
+    say(`$ kill -9 ${worker.pid}`);
+    signalProcess(worker, 'SIGKILL');
+    goOn();
+  };
+  await client.call('result', { id: round.id, timeout: '60s' }, { signal, onUpdate: killMidAnswer });
+  await retrace(stage, await collect(stage, round));
+}
 
 const nextSteps = (): string => `
 To use your own account:
@@ -31,39 +127,32 @@ export const demo: LocalHandler<'demo'> = async (_, { client: caller, signal, up
   say('Starting the real engine and a real browser against a simulated chatgpt.com, in a throwaway home.');
   await using simulated = await simulate(caller.configuration.settings.chrome, { tokenDelayMs: 20 });
   const { site, cdpUrl, scratch } = simulated;
-  for (const [prompt, answer] of Object.entries(script)) site.script(prompt, { answer });
   const client = new Client(
     await loadConfiguration({
       SURF_HOME: join(scratch, 'home'),
       SURF_CDP_URL: cdpUrl,
       SURF_ACCOUNT_SPACING_SECONDS: '0',
+      SURF_RATE_LIMIT_WAIT_SECONDS: String(COOLDOWN_SECONDS),
+      SURF_DESKTOP_NOTIFICATIONS: '0',
     }),
   );
-
-  const collect = async ({ id }: RoundView): Promise<void> => {
-    const { response, error } = await client.call('result', { id, wait: true, timeout: '60s' }, { signal });
-    if (error) throw new SurfError(error.code, error.message, { hint: 'See: surf doctor' });
-    say(response!);
-  };
+  const stage = { site, client, signal, say };
   try {
-    const [opening, followUp, ...detached] = Object.keys(script) as [string, string, ...string[]];
-    say(`\n$ surf ask "${opening}"`);
-    const first = await client.call('ask', { prompt: opening }, { signal });
-    await collect(first);
-    say(`\n$ surf follow ${first.id} "${followUp}"`);
-    await collect(await client.call('follow', { id: first.id, prompt: followUp }, { signal }));
+    const dashboard = isatty(1) ? await client.call('dashboard', {}, { signal }) : undefined;
+    if (dashboard) say(`\nWatch it live: ${dashboard.url}`);
+    const parent = await conversation(stage);
+    await sideBySide(stage);
+    await rateLimit(stage);
+    await rollover(stage, parent);
+    await killedWorker(stage);
 
-    const rounds: RoundView[] = [];
-    for (const prompt of detached) {
-      rounds.push(await client.call('ask', { prompt }, { signal }));
-      say(`\n$ surf ask --detach "${prompt}"\n${rounds.at(-1)?.id}`);
-    }
-    for (const round of rounds) {
-      say(`\n$ surf result ${round.id} --wait`);
-      await collect(round);
-    }
-    const tally = { rounds: Object.keys(script).length, sends: site.ledger.length };
+    const { counts } = await client.call('overview', {}, { signal });
+    const tally = { rounds: counts.captured ?? 0, sends: site.ledger.length };
     say(`\nThe site's ledger has ${tally.sends} sends for ${tally.rounds} rounds.\n${nextSteps()}`);
+    if (dashboard && !signal.aborted) {
+      say(`\nThe dashboard stays open until Ctrl-C: ${dashboard.url}`);
+      await once(signal, 'abort');
+    }
     return tally;
   } finally {
     await stopEngine(client.paths, { browser: false });

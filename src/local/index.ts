@@ -7,13 +7,23 @@ import type { LocalCall, LocalHandler } from './context.ts';
 import { demo } from './demo.ts';
 import { doctor } from './doctor.ts';
 import { config, down, logs } from './home.ts';
+import { service } from './service.ts';
 import { sim } from './simulated.ts';
 import { verify } from './verify.ts';
 
 export { queueBatch } from './batch.ts';
 export { readBatch } from './batch-file.ts';
 
-const handlers: { [Name in CommandName]?: LocalHandler<Name> } = { config, demo, doctor, down, logs, sim, verify };
+const handlers: { [Name in CommandName]?: LocalHandler<Name> } = {
+  config,
+  demo,
+  doctor,
+  down,
+  logs,
+  service,
+  sim,
+  verify,
+};
 
 export function runLocally(name: CommandName, input: unknown, call: LocalCall<unknown>): Promise<unknown> {
   const handler = handlers[name] as (input: unknown, call: LocalCall<unknown>) => Promise<unknown>;

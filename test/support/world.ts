@@ -68,6 +68,7 @@ export async function startWorld({
   const cable = relayed ? await startRelay(() => Number(new URL(given!.url).port)) : undefined;
   const env: Record<string, string | undefined> = {
     SURF_HOME: join(folder, 'home'),
+    SURF_DESKTOP_NOTIFICATIONS: '0',
     ...(given
       ? { SURF_CDP_URL: cable ? `http://127.0.0.1:${cable.port}` : given.url }
       : { SURF_CHROME: writeLauncher(folder, site.browserFlags) }),

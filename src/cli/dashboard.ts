@@ -1,0 +1,58 @@
+import { exitCodes } from '../contract/errors.ts';
+import type { InputOf } from '../contract/index.ts';
+import type { Invocation } from './invocation.ts';
+import { outputText } from './render.ts';
+import { print, printJson } from './terminal.ts';
+
+/** Only where there is a screen. The address has been printed, so a failure needs no word. */
+function openInBrowser(url: string): void {
+  const isMac = process.platform === 'darwin';
+  const hasScreen = isMac ? !process.env.SSH_CONNECTION : process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
+  if (!hasScreen) return;
+  const { spawn } = process.getBuiltinModule('node:child_process');
+  spawn(isMac ? 'open' : 'xdg-open', [url], { detached: true, stdio: 'ignore' })
+    .on('error', () => {})
+    .unref();
+}
+
+export async function dashboard({ client, json, interrupted }: Invocation): Promise<number> {
+  const { url } = await client.call('dashboard', {}, { signal: interrupted });
+  if (json) {
+    printJson({ url });
+  } else {
+    print(url);
+    openInBrowser(url);
+  }
+  return exitCodes.ok;
+}
+
+function tunnelCommand(url: string): string {
+  const { hostname, userInfo } = process.getBuiltinModule('node:os');
+  // The address by which this shell was reached is known to work, which the machine's name is not.
+  const [, , host = hostname(), sshPort = '22'] = process.env.SSH_CONNECTION?.split(' ') ?? [];
+  const { port } = new URL(url);
+  const user = process.env.USER || userInfo().username;
+  return `ssh -N -L ${port}:127.0.0.1:${port} ${sshPort === '22' ? '' : `-p ${sshPort} `}${user}@${host}`;
+}
+
+/** Where the browser has no screen, the person signs in through the dashboard. */
+export async function login(input: InputOf<'login'>, { client, json, interrupted }: Invocation): Promise<number> {
+  const opened = await client.call('login', input, { signal: interrupted });
+  if (opened.visible) {
+    if (json) printJson(opened);
+    else print(outputText.login!(opened));
+    return exitCodes.ok;
+  }
+  const { url } = await client.call('dashboard', {}, { signal: interrupted });
+  const remote = { ssh: tunnelCommand(url), sign_in_url: `${url}#/tabs/${opened.tab_id}` };
+  if (json) printJson({ ...opened, ...remote });
+  else
+    print(`${opened.url} is open in the engine's browser, which has no screen. On your own computer, run:
+
+  ${remote.ssh}
+
+and sign in at this address. Parked rounds then go on by themselves.
+
+  ${remote.sign_in_url}`);
+  return exitCodes.ok;
+}

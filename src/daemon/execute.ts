@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Call } from '../commands/context.ts';
+import { handlers } from '../commands/index.ts';
+import { parseInput, type Command } from '../contract/define.ts';
+import { failureOf, SurfError } from '../contract/errors.ts';
+import { commands, type CommandName } from '../contract/index.ts';
+import { reachStore, type Store } from '../store/connection.ts';
+
+const OUTAGE_CHECK_MS = 2000;
+
+/** What every call in this daemon is given, whoever makes it. */
+export type Daemon = Omit<Call, 'signal' | 'update' | 'warn'>;
+
+/** Commands wait for Redis without limit, so this ends a call when Redis has gone. */
+async function outage(store: Store, signal: AbortSignal): Promise<never> {
+  for (;;) {
+    await sleep(OUTAGE_CHECK_MS, undefined, { signal });
+    await reachStore(store);
+  }
+}
+
+/** Runs one command, for the socket or for HTTP. */
+export async function execute(command: string, input: unknown, call: Call<unknown>): Promise<unknown> {
+  const name = command as CommandName;
+  const handler =
+    Object.hasOwn(handlers, name) && (handlers[name] as (input: unknown, call: Call<unknown>) => Promise<unknown>);
+  if (!handler) throw new SurfError('bad_usage', `The engine has no command "${name}".`);
+  const parsed = parseInput(commands[name] as Command, input);
+  const over = new AbortController();
+  const signal = AbortSignal.any([call.signal, over.signal]);
+  try {
+    return await Promise.race([handler(parsed, { ...call, signal }), outage(call.store, signal)]);
+  } catch (err) {
+    if (failureOf(err).code === 'internal' && !signal.aborted) call.log.error({ err }, 'A command failed.');
+    throw err;
+  } finally {
+    over.abort();
+  }
+}

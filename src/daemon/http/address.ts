@@ -1,0 +1,28 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { writeWhole } from '../../home/files.ts';
+import type { Paths } from '../../home/paths.ts';
+
+const addressSchema = z.object({ port: z.int().min(1).max(65_535), token: z.string().regex(/^[\w-]{32,}$/) });
+
+/** Kept in the home, so that an open page finds the next daemon. */
+export type Address = z.infer<typeof addressSchema>;
+
+const fileOf = ({ home }: Paths): string => join(home, 'dashboard.json');
+
+export const mintToken = (): string => randomBytes(24).toString('base64url');
+
+/** Undefined if HTTP has never been served here, or the file is damaged. */
+export function lastAddress(paths: Paths): Address | undefined {
+  try {
+    return addressSchema.parse(JSON.parse(readFileSync(fileOf(paths), 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+export function keepAddress(paths: Paths, address: Address): Promise<void> {
+  return writeWhole(fileOf(paths), `${JSON.stringify(address)}\n`, 0o600);
+}

@@ -1,0 +1,72 @@
+import { isAbsolute } from 'node:path';
+import type { HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import type { z } from 'zod';
+import type { Command, FlagMeta } from '../../contract/define.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { commands } from '../../contract/index.ts';
+import { parseJson } from '../../contract/lines.ts';
+import type { Engine } from './engine.ts';
+import { streamCall } from './events.ts';
+import { refuse } from './failures.ts';
+import { inputSchemaOf } from './openapi.ts';
+
+type Input = Record<string, unknown>;
+
+const badInput = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: /openapi.json' });
+
+/** Strictly: a prompt in another encoding must not reach the site with its letters replaced. */
+function decode(body: ArrayBuffer): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(body);
+  } catch {
+    throw badInput('The body is not UTF-8.');
+  }
+}
+
+function parseObject(text = ''): Input {
+  const input = parseJson(text.trim() || '{}');
+  if (typeof input !== 'object' || input === null || Array.isArray(input))
+    throw badInput('The input must be one JSON object.');
+  return input as Input;
+}
+
+function pathFieldsOf(command: Command): string[] {
+  const fields = inputSchemaOf(command).properties as Record<string, z.core.JSONSchema.JSONSchema & FlagMeta>;
+  return Object.keys(fields).filter((field) => ['FILE', 'DIR'].includes(fields[field]?.value ?? ''));
+}
+
+/** `POST /<command>` for each command of the engine, and `GET /<command>` for each that reports as it runs. */
+export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
+  const api = new Hono<{ Bindings: HttpBindings }>();
+  for (const name of engine.commandNames) {
+    const command = commands[name] as Command;
+    const pathFields = pathFieldsOf(command);
+
+    api.post(`/${name}`, async (context) => {
+      const input = parseObject(decode(await context.req.arrayBuffer()));
+      const relative = pathFields.find((field) => typeof input[field] === 'string' && !isAbsolute(input[field]));
+      if (relative) throw badInput(`"${relative}" must be an absolute path, on the engine's machine.`);
+      const warn = (warning: string): void =>
+        context.header('Surf-Warning', warning.replaceAll(/[^ -~]/g, '?'), { append: true });
+      return context.json(await engine.execute(name, input, { signal: context.req.raw.signal, warn }));
+    });
+
+    if (command.update) {
+      api.get(`/${name}`, (context) =>
+        streamCall(context, async (channel) => {
+          const input = parseObject(context.req.query('input'));
+          const written = pathFields.find((field) => field in input);
+          if (written) throw badInput(`A GET writes no files: "${written}" needs a POST.`);
+          return engine.execute(name, input, channel);
+        }),
+      );
+    }
+
+    api.all(`/${name}`, (context) => {
+      context.header('Allow', command.update ? 'GET, POST' : 'POST');
+      return refuse(context, 405, `${name} does not take a ${context.req.method}.`, 'Use POST.');
+    });
+  }
+  return api;
+}

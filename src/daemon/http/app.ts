@@ -1,0 +1,43 @@
+import { Hono } from 'hono';
+import type { Command } from '../../contract/define.ts';
+import { failure, failureOf } from '../../contract/errors.ts';
+import { commands } from '../../contract/index.ts';
+import { apiRoutes } from './api.ts';
+import { viewEngine, type Engine } from './engine.ts';
+import { fail, refuse } from './failures.ts';
+import { boundedBody, ownOriginOnly, safeHeaders, tokenOnly } from './guards.ts';
+import { gatherMetrics } from './metrics.ts';
+import { openApiDocument } from './openapi.ts';
+import { pageRoutes } from './page.ts';
+
+/** Every route, behind every guard. */
+export function createApp(engine: Engine, token: string): Hono {
+  const app = new Hono();
+  app.use(safeHeaders, ownOriginOnly, tokenOnly(token), boundedBody);
+  app.route('/', pageRoutes(token));
+  app.route('/api', apiRoutes(engine));
+
+  app.get('/openapi.json', (context) =>
+    context.json(openApiDocument(engine.commandNames.map((name) => commands[name] as Command))),
+  );
+
+  app.get('/healthz', async (context) => {
+    const { healthy } = await viewEngine(engine, context.req.raw.signal);
+    if (healthy) return context.json({ healthy });
+    return context.json({ healthy, error: failure('engine_unavailable', 'Jobs are not being taken.') }, 503);
+  });
+
+  app.get('/metrics', async (context) => {
+    const registry = await gatherMetrics(engine, context.req.raw.signal);
+    return context.body(await registry.metrics(), 200, { 'Content-Type': registry.contentType });
+  });
+
+  const boardPath = `/queues/${token}`;
+  app.get('/queues', (context) => context.redirect(`${boardPath}/`));
+  app.get(`${boardPath}/*`, async ({ req }) => (await import('./board.ts')).serveBoard(engine, boardPath, req.raw));
+  app.all(`${boardPath}/*`, (context) => refuse(context, 405, 'The queues are read-only.', 'See: surf cancel --help'));
+
+  app.notFound((context) => refuse(context, 404, 'There is no such route.', 'See: /openapi.json'));
+  app.onError((error, context) => fail(context, failureOf(error)));
+  return app;
+}

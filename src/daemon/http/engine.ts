@@ -1,0 +1,26 @@
+import type { Services } from '../../commands/context.ts';
+import type { CommandName, OutputOf } from '../../contract/index.ts';
+import type { EngineView } from '../../contract/views.ts';
+
+/** The caller's end of one command. */
+export interface Channel {
+  /** Aborts when the caller has gone. */
+  signal: AbortSignal;
+  update?: (update: unknown) => void;
+  warn?: (warning: string) => void;
+}
+
+/** What the HTTP server is given. It is a bundle of its own: a handler that it imported would be a second copy. */
+export interface Engine {
+  services: Services;
+  commandNames: CommandName[];
+  execute(command: string, input: unknown, channel: Channel): Promise<unknown>;
+}
+
+export function viewEngine(engine: Engine, signal: AbortSignal): Promise<EngineView> {
+  return engine.execute('status', {}, { signal }) as Promise<EngineView>;
+}
+
+export function viewOverview(engine: Engine, signal: AbortSignal): Promise<OutputOf<'overview'>> {
+  return engine.execute('overview', {}, { signal }) as Promise<OutputOf<'overview'>>;
+}

@@ -1,0 +1,36 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Context } from 'hono';
+import { streamSSE } from 'hono/streaming';
+import { failureOf } from '../../contract/errors.ts';
+import type { Channel } from './engine.ts';
+
+const KEEP_ALIVE_MS = 15_000;
+/** A reader that is further behind is cut off. It can reconnect, and is then told how things stand. */
+const MAX_BACKLOG_CHARS = 4 * 1024 * 1024;
+
+/** A call as server-sent events: any number of `update`, then `result` or `failure`. */
+export function streamCall(
+  context: Context<{ Bindings: HttpBindings }>,
+  call: (channel: Channel) => Promise<unknown>,
+): Response {
+  return streamSSE(context, async (stream) => {
+    let backlogChars = 0;
+    const write = async (text: string): Promise<void> => {
+      if (backlogChars > MAX_BACKLOG_CHARS) return void context.env.outgoing.destroy();
+      backlogChars += text.length;
+      await stream.write(text);
+      backlogChars -= text.length;
+    };
+    const send = (event: string, data: unknown): Promise<void> =>
+      write(`event: ${event}\ndata: ${JSON.stringify(data)}\n\n`);
+
+    void write(': open\n\n');
+    const keepAlive = setInterval(() => void write(': alive\n\n'), KEEP_ALIVE_MS);
+    await call({ signal: context.req.raw.signal, update: (update) => void send('update', update) })
+      .finally(() => clearInterval(keepAlive))
+      .then(
+        (result) => send('result', result),
+        (error: unknown) => send('failure', { error: failureOf(error) }),
+      );
+  });
+}

@@ -1,0 +1,32 @@
+import type { Context } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { errors, failure, type ErrorCode, type Failure } from '../../contract/errors.ts';
+
+const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
+  unknown_round: 404,
+  key_conflict: 409,
+  prompt_too_large: 413,
+  internal: 500,
+  record_corrupt: 500,
+  browser_missing: 503,
+  browser_unreachable: 503,
+  engine_unavailable: 503,
+  redis_unavailable: 503,
+  redis_unsafe: 503,
+  dispatch_unconfirmed: 504,
+  disk_full: 507,
+};
+
+/** What is neither the caller's mistake nor the engine's is a conflict with the state of things. */
+function statusOf(code: ErrorCode): ContentfulStatusCode {
+  return statuses[code] ?? (errors[code].exit === 'usage' ? 400 : 409);
+}
+
+export function fail(context: Context, error: Failure, status = statusOf(error.code)): Response {
+  return context.json({ error }, status);
+}
+
+/** For a request that never reaches a command. */
+export function refuse(context: Context, status: ContentfulStatusCode, message: string, hint: string): Response {
+  return fail(context, failure('bad_usage', message, { hint }), status);
+}

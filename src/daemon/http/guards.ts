@@ -1,0 +1,61 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { sha256 } from '../../home/files.ts';
+import { refuse } from './failures.ts';
+
+/** Room for the largest prompt, even with all but ASCII escaped. */
+const MAX_BODY_MEGABYTES = 8;
+/** Any port: a tunnel's end need not have ours. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
+const SEE_ADDRESS = 'Use the address from: surf dashboard';
+
+/** Keeps out a site that has pointed its own name at loopback, and the pages of any other server, local ones too. */
+export const ownOriginOnly: MiddlewareHandler = async (context, next) => {
+  const host = context.req.header('host')?.toLowerCase() ?? '';
+  const origin = context.req.header('origin');
+  if (!LOOPBACK_HOST.test(host)) return refuse(context, 403, 'The Host is not a loopback name.', SEE_ADDRESS);
+  if (origin !== undefined && origin !== `http://${host}`)
+    return refuse(context, 403, 'The request comes from another origin.', SEE_ADDRESS);
+  return next();
+};
+
+export function tokenOnly(token: string): MiddlewareHandler {
+  // Digests have one length, so the time that a comparison takes says nothing.
+  const digest = (text: string): Buffer => Buffer.from(sha256(text));
+  return async (context, next) => {
+    const offers = [
+      context.req.query('token'),
+      /^Bearer +(\S+)$/i.exec(context.req.header('authorization') ?? '')?.[1],
+      // bull-board's own requests carry nothing of ours but its base path. A cookie would go to every local port.
+      /^\/queues\/([^/]+)/.exec(context.req.path)?.[1],
+    ];
+    if (offers.some((offer) => offer && timingSafeEqual(digest(offer), digest(token)))) return next();
+    context.header('WWW-Authenticate', 'Bearer');
+    return refuse(context, 401, 'The token is missing or wrong.', SEE_ADDRESS);
+  };
+}
+
+export const boundedBody: MiddlewareHandler = bodyLimit({
+  maxSize: MAX_BODY_MEGABYTES * 1024 * 1024,
+  onError: (context) => {
+    // The rest of the body is never read, so the connection is of no further use.
+    context.header('Connection', 'close');
+    return refuse(context, 413, `The body is larger than the limit of ${MAX_BODY_MEGABYTES} MB.`, 'Send less at once.');
+  },
+});
+
+/** No outside request, no inline script, no framing. The token is in the address, so no referrer and no cache. */
+export const safeHeaders: MiddlewareHandler = async (context, next) => {
+  // bull-board sets its styles inline.
+  const styles = context.req.path.startsWith('/queues/') ? "'self' 'unsafe-inline'" : "'self'";
+  await next();
+  const headers = {
+    'Content-Security-Policy': `default-src 'none'; script-src 'self'; style-src ${styles}; img-src 'self' data:; connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'`,
+    'Referrer-Policy': 'no-referrer',
+    'Cache-Control': 'no-store',
+    'Cross-Origin-Resource-Policy': 'same-origin',
+    'X-Content-Type-Options': 'nosniff',
+  };
+  for (const [name, value] of Object.entries(headers)) context.res.headers.set(name, value);
+};

@@ -1,0 +1,35 @@
+import { readFile } from 'node:fs/promises';
+import { Hono } from 'hono';
+import { html } from 'hono/html';
+import { bundled } from '../../home/paths.ts';
+
+const assets = { 'dashboard.js': 'text/javascript', 'dashboard.css': 'text/css' };
+
+/** The dashboard's document and its two files. */
+export function pageRoutes(token: string): Hono {
+  const page = new Hono().get('/', (context) =>
+    context.html(
+      html`<!doctype html>
+        <html lang="en">
+          <head>
+            <meta charset="utf-8" />
+            <meta name="viewport" content="width=device-width, initial-scale=1" />
+            <title>surf</title>
+            <!-- Or the browser would ask for one, without the token. -->
+            <link rel="icon" href="data:," />
+            <link rel="stylesheet" href="/dashboard.css?token=${token}" />
+            <script defer src="/dashboard.js?token=${token}"></script>
+          </head>
+          <body>
+            <div id="root"></div>
+          </body>
+        </html>`,
+    ),
+  );
+  for (const [file, type] of Object.entries(assets)) {
+    page.get(`/${file}`, async (context) =>
+      context.body(await readFile(bundled(file), 'utf8'), 200, { 'Content-Type': `${type}; charset=utf-8` }),
+    );
+  }
+  return page;
+}

@@ -1,0 +1,44 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { errnoOf, messageOf, SurfError } from '../../contract/errors.ts';
+import { keepAddress, lastAddress, mintToken } from './address.ts';
+import { createApp } from './app.ts';
+import type { Engine } from './engine.ts';
+
+const LOOPBACK = '127.0.0.1';
+
+async function listen(port: number): Promise<Server> {
+  const server = createServer();
+  await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
+    const why = errnoOf(error) === 'EADDRINUSE' ? 'another program has it' : messageOf(error);
+    throw new SurfError('bad_setting', `The dashboard cannot use port ${port}: ${why}.`, {
+      details: { port },
+      hint: 'Free the port, or run `surf down` and set SURF_DASHBOARD_PORT to another (0 picks a free one).',
+    });
+  });
+  return server;
+}
+
+/** Starts the server, and returns the dashboard's address. */
+export async function serveHttp(engine: Engine): Promise<string> {
+  const { settings, paths, log } = engine.services;
+  const last = lastAddress(paths);
+  const server = await (settings.dashboardPort === 0 && last
+    ? listen(last.port).catch(() => listen(0))
+    : listen(settings.dashboardPort));
+  const { port } = server.address() as AddressInfo;
+  // Open pages go on sending their token to the old port, and so to whoever has that now.
+  const token = port === last?.port ? last.token : mintToken();
+  const respond = getRequestListener(createApp(engine, token).fetch, { overrideGlobalObjects: false });
+  server.on('request', (request, response) => void respond(request, response));
+  try {
+    if (token !== last?.token) await keepAddress(paths, { port, token });
+  } catch (error) {
+    server.close();
+    throw error;
+  }
+  log.info(`Serving HTTP on port ${port}.`);
+  return `http://${LOOPBACK}:${port}/?token=${token}`;
+}

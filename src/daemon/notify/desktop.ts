@@ -1,0 +1,72 @@
+import { execFile } from 'node:child_process';
+import type { Services } from '../../commands/context.ts';
+import { findDisplay, findProgram } from '../../home/programs.ts';
+import type { Notice, Outlet } from './notice.ts';
+
+/** What comes within this time of the first notice is told with it. */
+const GATHER_MS = 1000;
+/** The least time between two notifications, however many rounds end. */
+const SPACING_MS = 10_000;
+const SHOW_TIMEOUT_MS = 5000;
+const MAX_BODY_CHARS = 300;
+
+interface Text {
+  title: string;
+  body: string;
+}
+
+const outcomes = { needs_human: 'waiting for you', failed: 'failed', captured: 'answered' };
+
+/** Whoever cancelled a round knows of it. */
+const isWorthTelling = ({ change }: Notice): boolean => change.state in outcomes;
+
+function describeOne({ change, round }: Notice): Text {
+  const lines = [round?.label ?? round?.title ?? change.id, round?.error?.message, round?.error?.hint];
+  return {
+    title: `surf: a round ${change.state === 'failed' ? 'has' : 'is'} ${outcomes[change.state as keyof typeof outcomes]}`,
+    body: lines.filter(Boolean).join('\n'),
+  };
+}
+
+function describe(notices: Notice[]): Text {
+  if (notices.length === 1) return describeOne(notices[0]!);
+  const counts = Object.entries(outcomes).flatMap(([state, words]) => {
+    const count = notices.filter(({ change }) => change.state === state).length;
+    return count > 0 ? `${count} ${words}` : [];
+  });
+  return { title: `surf: ${notices.length} rounds`, body: `${counts.join(', ')}\nSee: surf dashboard` };
+}
+
+/** The text is always an argument, and never part of a script. */
+function argumentsFor({ title, body }: Text): string[] {
+  const plain = body.slice(0, MAX_BODY_CHARS).replaceAll(/(?!\n)\p{Cc}/gu, ' ');
+  if (process.platform === 'darwin') {
+    const script = ['on run argv', 'display notification (item 2 of argv) with title (item 1 of argv)', 'end run'];
+    return [...script.flatMap((line) => ['-e', line]), title, plain];
+  }
+  // notify-send reads backslash escapes in a body, and the desktop then reads markup.
+  const escapes: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '\\': '\\\\' };
+  return ['--app-name=surf', '--', title, plain.replaceAll(/[&<>\\]/g, (mark) => escapes[mark]!)];
+}
+
+/** Undefined where notifications are off, or there is nowhere to show them. A crash may lose one. */
+export function desktopOutlet({ settings, log }: Services): Outlet | undefined {
+  if (!settings.desktopNotifications || findDisplay() !== 'screen') return undefined;
+  const program = findProgram(process.platform === 'darwin' ? 'osascript' : 'notify-send');
+  if (!program) return undefined;
+  const gathered: Notice[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  let shownAt = -Infinity;
+
+  const show = (): void => {
+    timer = undefined;
+    shownAt = performance.now();
+    execFile(program, argumentsFor(describe(gathered.splice(0))), { timeout: SHOW_TIMEOUT_MS }, (error, _, stderr) => {
+      if (error) log.warn(`A desktop notification failed: ${stderr.trim() || error.code}`);
+    });
+  };
+  return async (notices) => {
+    gathered.push(...notices.filter(isWorthTelling));
+    if (gathered.length > 0) timer ??= setTimeout(show, Math.max(GATHER_MS, shownAt + SPACING_MS - performance.now()));
+  };
+}

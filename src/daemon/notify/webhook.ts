@@ -1,0 +1,54 @@
+import { createHmac } from 'node:crypto';
+import type { Services } from '../../commands/context.ts';
+import { errnoOf } from '../../contract/errors.ts';
+import { build } from '../../contract/wire.ts';
+import type { Secret } from '../../home/settings.ts';
+import { queueDeliveries, serveDeliveries, type Delivery } from '../../store/notices.ts';
+import type { Notice, Outlet } from './notice.ts';
+
+const TIMEOUT_MS = 10_000;
+const AT_ONCE = 4;
+
+/** A revision is committed once, so it names the delivery however often that is tried. */
+function deliveryOf({ change, round }: Notice): Delivery {
+  const id = `${change.id}-${change.revision}`;
+  return { id, body: JSON.stringify({ id, type: `round.${change.state}`, change, round }) };
+}
+
+async function post({ id, body }: Delivery, url: Secret, secret: Secret): Promise<void> {
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const signature = createHmac('sha256', secret.reveal()).update(`${timestamp}.${body}`).digest('hex');
+  const response = await fetch(url.reveal(), {
+    method: 'POST',
+    headers: {
+      'Content-Type': 'application/json',
+      'User-Agent': `surf/${build.version}`,
+      'Surf-Delivery': id,
+      'Surf-Timestamp': timestamp,
+      'Surf-Signature': `sha256=${signature}`,
+    },
+    body,
+    redirect: 'manual',
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(({ name, cause }: Error) => {
+    // This goes to the log and to Redis, and the error's own words may quote the address.
+    throw new Error(`The receiver did not answer (${errnoOf(cause) ?? name}).`);
+  });
+  await response.body?.cancel();
+  if (!response.ok) throw new Error(`The receiver answered ${response.status}.`);
+}
+
+/** Undefined unless a webhook is set. */
+export function webhookOutlet({ settings, store, machine, log }: Services): Outlet | undefined {
+  const { webhookUrl, webhookSecret, lockSeconds } = settings;
+  if (!webhookUrl || !webhookSecret) return undefined;
+  const worker = serveDeliveries(store, machine, lockSeconds * 1000, (delivery) =>
+    post(delivery, webhookUrl, webhookSecret),
+  );
+  worker.concurrency = AT_ONCE;
+  worker.on('error', ({ message }) => log.debug(message));
+  worker.on('failed', (job, { message }) =>
+    log.warn(`Webhook ${job?.id}: ${message} ${job?.finishedOn ? 'Giving up.' : 'It will be tried again.'}`),
+  );
+  return (notices) => queueDeliveries(store, machine, notices.map(deliveryOf));
+}
