@@ -137,7 +137,7 @@ describe('the commands', () => {
     const output = join(world.folder, 'by-get.md');
     const { value } = await http.events('result', { id, output }).next();
 
-    expect(value).toMatchObject({ event: 'failure', data: { error: { code: 'bad_usage' } } });
+    expect(value).toMatchObject({ event: 'failure', data: { code: 'bad_usage' } });
     expect(existsSync(output)).toBe(false);
   });
 

@@ -30,7 +30,7 @@ export function streamCall(
       .finally(() => clearInterval(keepAlive))
       .then(
         (result) => send('result', result),
-        (error: unknown) => send('failure', { error: failureOf(error) }),
+        (error: unknown) => send('failure', failureOf(error)),
       );
   });
 }
