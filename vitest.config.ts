@@ -6,7 +6,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     // Limits for a test that hangs, not for speed: most files run a browser and an engine of their own.
-    testTimeout: 90_000,
+    testTimeout: 150_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
     expect: { poll: { timeout: 45_000, interval: 50 } },

@@ -52,6 +52,8 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
       '--disable-background-networking',
       '--disable-component-update',
       '--disable-sync',
+      // Preloading the address bar's pop-ups is more than half of the work of starting a browser.
+      '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',
     ],
     async close() {
       for (const connection of connections) connection.destroy();

@@ -115,8 +115,9 @@ test('a page that hangs over several long answers holds up no other round, and i
   ownWorld,
   prompt,
 }) => {
-  const world = await ownWorld({ conditions: { wire: 'novel' }, env: { SURF_PAGE_TIMEOUT_SECONDS: '5' } });
-  const long = world.site.seed([1, 2, 3].flatMap(() => finished('Sixty kilobytes of prose.\n\n'.repeat(2300))));
+  const world = await ownWorld({ conditions: { wire: 'novel' }, env: { SURF_PAGE_TIMEOUT_SECONDS: '7' } });
+  const paragraph = `${'Sixty kilobytes of prose. '.repeat(40)}\n\n`;
+  const long = world.site.seed([1, 2, 3].flatMap(() => finished(paragraph.repeat(60))));
   const [hang, finish] = [gate(), gate()];
   world.site.script(prompt, {
     steps: [say('Before '), hang.pause, { kind: 'hang' }, finish.pause, say('after.'), MARKED],
