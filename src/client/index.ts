@@ -77,7 +77,7 @@ export class Client {
           ...configuration,
           given: { ...(ending.error.details.given as Given), ...configuration.given },
         };
-        await (await import('./lifecycle.ts')).stopEngine(this.paths, { browser: false });
+        await (await import('./lifecycle.ts')).stopEngine(this.paths);
       } else if (ending.error.code === 'redis_unavailable' && persist) {
         wasHeard = true;
         this.warn(`${ending.error.message} Still waiting.`);

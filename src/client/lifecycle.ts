@@ -3,7 +3,6 @@ import { engineEnvironment } from '../home/engine-environment.ts';
 import { launchPart } from '../home/launch.ts';
 import { makeHome, pathsOf, type Paths } from '../home/paths.ts';
 import { ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
-import { managedBrowsers } from '../home/profiles.ts';
 import { findRedis } from '../home/programs.ts';
 import type { Configuration } from '../home/settings.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
@@ -26,7 +25,7 @@ export function startEngine(configuration: Configuration): void {
 }
 
 /** Ends the engine's processes and returns their names. Nothing needs saving: a stop is a crash that we chose. */
-export async function stopEngine(paths: Paths, { browser }: { browser: boolean }): Promise<string[]> {
+export async function stopEngine(paths: Paths): Promise<string[]> {
   if (!existsSync(paths.run)) return [];
   try {
     writeFileSync(paths.stopped, '');
@@ -37,13 +36,12 @@ export async function stopEngine(paths: Paths, { browser }: { browser: boolean }
   const stopped: string[] = [];
   const stop = async (name: string, running: ProcessId | undefined): Promise<void> => {
     if (!running) return;
-    await terminate(running, PATIENCE_MS, name === 'browser');
+    await terminate(running, PATIENCE_MS);
     stopped.push(name);
   };
   await stop('supervisor', supervisorFile(paths).living());
-  await Promise.all([
-    ...(['worker', 'daemon', 'redis'] as const).map((role) => stop(role, ProcessFile.of(paths, role).living())),
-    ...(browser ? managedBrowsers(paths) : []).map(({ process }) => stop('browser', process.living())),
-  ]);
+  await Promise.all(
+    (['worker', 'daemon', 'redis'] as const).map((role) => stop(role, ProcessFile.of(paths, role).living())),
+  );
   return stopped;
 }

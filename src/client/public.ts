@@ -76,7 +76,7 @@ export async function connect({ env, onWarning }: ConnectOptions = {}): Promise<
     },
 
     async down() {
-      await (await import('./lifecycle.ts')).stopEngine(client.paths, { browser: false });
+      await (await import('./lifecycle.ts')).stopEngine(client.paths);
     },
   };
   return surf;

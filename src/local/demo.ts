@@ -155,6 +155,6 @@ export const demo: LocalHandler<'demo'> = async (_, { client: caller, signal, up
     }
     return tally;
   } finally {
-    await stopEngine(client.paths, { browser: false });
+    await stopEngine(client.paths);
   }
 };

@@ -1,14 +1,18 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { quitBrowser } from '../browser/quit.ts';
 import { stopEngine } from '../client/lifecycle.ts';
 import { logs as declaration } from '../contract/engine.ts';
 import { parseJson } from '../contract/lines.ts';
+import { managedBrowsers } from '../home/profiles.ts';
 import { settingTable, withoutPassword, type Settings } from '../home/settings.ts';
 import type { LocalHandler } from './context.ts';
 
-export const down: LocalHandler<'down'> = async ({ browser }, { client }) => ({
-  stopped: await stopEngine(client.paths, { browser }),
-});
+export const down: LocalHandler<'down'> = async ({ browser }, { client: { paths } }) => {
+  const stopped = await stopEngine(paths);
+  const browsers = browser ? await Promise.all(managedBrowsers(paths).map(quitBrowser)) : [];
+  return { stopped: [...stopped, ...browsers.filter(Boolean).map(() => 'browser')] };
+};
 
 export const config: LocalHandler<'config'> = async (_, { client: { configuration, paths } }) => {
   const values: Settings = { ...configuration.settings, socket: paths.socket };

@@ -25,8 +25,20 @@ test.runIf(hasXvfb)('with no display the browser runs under Xvfb, and login show
 
   expect(login.json).toMatchObject({ provider: 'chatgpt', url: 'https://chatgpt.com/', visible: false });
   await expect.poll(async () => (await world.person.tabs()).map(({ url }) => url)).toContain('https://chatgpt.com/');
+});
+
+test('a login that was just made outlasts down --browser', async ({ ownWorld }) => {
+  const world = await ownWorld({ managed: true, cold: true });
+  const cookie = { name: 'login', value: 'kept', domain: 'chatgpt.com', expires: Date.now() / 1000 + 3600 };
+  await world.surf(['ask', 'Before']);
+  await (await world.person.cdp()).call('Storage.setCookies', { cookies: [cookie] });
+
   expect((await world.surf(['down', '--browser'])).stdout).toContain('browser');
   expect(world.processOf('browser')).toBeUndefined();
+
+  await world.surf(['ask', 'After']);
+  const { cookies } = await (await world.person.cdp()).call('Storage.getCookies');
+  expect(cookies).toContainEqual(expect.objectContaining({ name: 'login', value: 'kept' }));
 });
 
 test.runIf(isLinux)('without Xvfb it runs headless, with a warning', async ({ ownWorld }) => {

@@ -9,7 +9,8 @@ import { stopEngine } from '../../src/client/lifecycle.ts';
 import type { RoundView } from '../../src/contract/views.ts';
 import { build } from '../../src/contract/wire.ts';
 import { pathsOf } from '../../src/home/paths.ts';
-import { ProcessFile, signal, type Role } from '../../src/home/processes.ts';
+import { ProcessFile, signal, terminate, type Role } from '../../src/home/processes.ts';
+import { managedBrowsers } from '../../src/home/profiles.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
 import { supervisorFile } from '../../src/home/supervisor-lock.ts';
 import type { Conditions } from '../../src/simulator/model.ts';
@@ -169,7 +170,9 @@ export async function startWorld({
       for (const { child } of children) child.kill('SIGKILL');
       redis?.disconnect();
       person.leave();
-      await stopEngine(paths, { browser: true });
+      await stopEngine(paths);
+      for (const browser of managedBrowsers(paths).flatMap(({ process }) => process.living() ?? []))
+        await terminate(browser, 0, true);
       cable?.close();
       await given?.stop();
       await site.close();
