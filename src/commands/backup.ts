@@ -6,11 +6,13 @@ import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { messageOf, SurfError } from '../contract/errors.ts';
 import { parseJson } from '../contract/lines.ts';
-import { localProfileNames } from '../home/profiles.ts';
+import { addProfile, localProfileNames } from '../home/profiles.ts';
 import { archivedSchema, archiveRounds, restoreRound, type Archived } from '../store/archive.ts';
 import { readMachines } from '../store/fleet.ts';
+import { parseRecord } from '../store/migrate.ts';
 import type { Handler } from './context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
+import { announcePresence } from './fleet.ts';
 
 /* A backup is JSON Lines in ASCII: a header, one line a round, and a count that shows the file to be whole. */
 const header = z.object({ surf_backup: z.literal(1) });
@@ -73,12 +75,18 @@ async function* readBackup(file: string): AsyncGenerator<Archived> {
 export const restore: Handler<'restore'> = async ({ file }, call) => {
   await assertStoreIsSafe(call);
   // Once to check all of it, and once to store it: a backup may be larger than memory.
-  for await (const _ of readBackup(file));
+  for await (const { record } of readBackup(file)) {
+    if ('isNewer' in parseRecord(record))
+      throw new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
+  }
   const known = (await readMachines(call.store)).flatMap(({ profiles }) => profiles.map(({ name }) => name));
-  const destination = {
-    machine: call.machine,
-    profiles: [call.settings.profile ?? localProfileNames(call)[0] ?? call.machine, ...known],
-  };
+  const heir = call.settings.profile ?? localProfileNames(call)[0] ?? known[0] ?? call.machine;
+  // A home that has never run a round has no profile yet, and what is restored would wait for one.
+  if (heir === call.machine) {
+    addProfile(call, heir);
+    await announcePresence(call, call.hub);
+  }
+  const destination = { machine: call.machine, profiles: [heir, ...known] };
   const tally = { restored: 0, already_stored: 0, need_resend: 0, set_aside: 0 };
   for await (const round of readBackup(file)) tally[await restoreRound(call.store, round, destination)]++;
   return tally;

@@ -53,6 +53,7 @@ export const errors = {
   interrupted: entry('interrupted', 'Recover with: surf result ID'),
   wrong_state: entry('failure', 'See where it stands: surf status ID'),
   record_corrupt: entry('failure', 'It is set aside and will not run. Its stored text is in: surf backup FILE'),
+  record_too_new: entry('failure', 'It is left as it is. Upgrade surf on this machine, then run the command again.'),
   verification_failed: entry('failure', 'Write the files again: surf result ID --output-dir DIR'),
 
   bad_usage: entry('usage', 'See: surf --help'),

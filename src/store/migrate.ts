@@ -9,12 +9,13 @@ type Stored = Record<string, unknown>;
 export type Migrations = Record<number, (record: Stored) => Stored>;
 const migrations: Migrations = {};
 
-export type Parsed = { round: Round } | { flaw: string };
+export type Parsed = { round: Round } | { flaw: string; isNewer?: true };
 
 export function parseRecord(text: string, steps: Migrations = migrations): Parsed {
   let record = parseJson(text) as Stored | null | undefined;
   if (typeof record?.version !== 'number') return { flaw: 'it is not a record' };
-  if (record.version > RECORD_VERSION) return { flaw: `a newer surf wrote it (format ${record.version})` };
+  if (record.version > RECORD_VERSION)
+    return { flaw: `a newer surf wrote it (format ${record.version})`, isNewer: true };
   for (let version = record.version; version < RECORD_VERSION; version++) {
     const migrate = steps[version];
     if (!migrate) return { flaw: `its format (${version}) is unknown` };

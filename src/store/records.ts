@@ -30,10 +30,15 @@ export async function loadRound(store: Store, id: string): Promise<Loaded> {
   const [record, revision, at, otherHolders, layoutFailures] = row;
   const parsed = parseRecordOf(id, record);
   if ('flaw' in parsed) {
-    await setAside(store, id, Number(revision));
-    throw new SurfError('record_corrupt', `The record of round ${id} cannot be read: ${parsed.flaw}.`, {
-      details: { id },
-    });
+    // A newer engine on the same Redis may be running it, or will once this one is upgraded.
+    if (!parsed.isNewer) await setAside(store, id, Number(revision));
+    throw new SurfError(
+      parsed.isNewer ? 'record_too_new' : 'record_corrupt',
+      `The record of round ${id} cannot be read: ${parsed.flaw}.`,
+      {
+        details: { id },
+      },
+    );
   }
   const account = { heldByAnother: otherHolders > 0, layoutFailures: Number(layoutFailures) };
   return { round: parsed.round, revision: Number(revision), stamp: { at, account } };

@@ -120,17 +120,19 @@ test('unreadable records are set aside with the reason, never sent, and the othe
 test('a backup restores whole into another home, and an unfinished round there is sent only on resend', async ({
   ownWorld,
 }) => {
-  const world = await ownWorld({ env: { SURF_ACCOUNT_CONCURRENCY: '1' } });
+  const world = await ownWorld({ managed: true, env: { SURF_ACCOUNT_CONCURRENCY: '1' } });
   const file = join(world.folder, 'rounds.jsonl');
   const done = await world.ended(await world.ask('Done: 日本語 🙂 \u2028.', { key: 'kept' }));
   const running = await stalledRound(world, 'Running.');
   const queued = await world.ask('Queued.');
   expect((await world.surf(['backup', 'rounds.jsonl', '--json'])).json.rounds).toBe(3);
-  await world.surf(['down']);
-  rmSync(world.paths.home, { recursive: true });
+  await world.surf(['down', '--browser']);
+  rmSync(world.paths.home, { recursive: true, maxRetries: 10 });
 
   writeFileSync(`${file}.cut`, readFileSync(file, 'utf8').split('\n').slice(0, 3).join('\n'));
   expect((await world.surf(['restore', `${file}.cut`, '--json'])).json.error.message).toContain('cut short');
+  writeFileSync(`${file}.newer`, readFileSync(file, 'utf8').replace('\\"version\\":1', '\\"version\\":99'));
+  expect((await world.surf(['restore', `${file}.newer`, '--json'])).json.error.code).toBe('record_too_new');
   expect((await world.call('rounds')).rounds).toEqual([]);
   writeFileSync(file, `\uFEFF${readFileSync(file, 'utf8').replaceAll('\n', '\r\n')}\r\n`);
   expect((await world.surf(['restore', file, '--json'])).json).toMatchObject({ restored: 2, need_resend: 1 });

@@ -32,12 +32,22 @@ describe('an older record', () => {
 
 const changed = (changes: object) => (round: Round) => JSON.stringify({ ...round, ...changes });
 
+test("a newer surf's record is refused, and keeps its job and its places for that surf", async ({ rounds, store }) => {
+  const { jobId } = await rounds.add('r1', pathTo.awaiting);
+  const places = await rounds.setsWith('r1');
+  await rounds.tamper('r1', changed({ version: RECORD_VERSION + 1 }));
+
+  await expect(rounds.offer('r1', { type: 'cancel' })).rejects.toMatchObject({ failure: { code: 'record_too_new' } });
+
+  expect(await listRounds(store, {}, 0, 10)).toEqual([]);
+  expect([await store.hget(keys.round('r1'), 'job'), await rounds.setsWith('r1')]).toEqual([jobId, places]);
+});
+
 test.for<[string, (round: Round) => string, string]>([
   ['is cut short', (round) => JSON.stringify(round).slice(0, 100), 'not a record'],
   ['is null', () => 'null', 'not a record'],
   ['lacks a field', changed({ sent: undefined }), 'sent'],
   ['has an unknown step', changed({ step: 'dreaming' }), 'step'],
-  ['is from a newer surf', changed({ version: RECORD_VERSION + 1 }), 'newer surf'],
   ["is another round's", changed({ id: 'good' }), 'round good'],
 ])('a record that %s is set aside as it is, and the others run', async ([, damage, reason], { rounds, store }) => {
   rounds.slots = 1;
