@@ -5,6 +5,7 @@ import { basename, join, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { manifest } from '../src/contract/manifest.ts';
 import type { Build } from '../src/contract/wire.ts';
+import { buildExtension } from './build-extension.ts';
 
 export const root = resolve(import.meta.dirname, '..');
 
@@ -13,6 +14,7 @@ const processes = {
   supervisor: 'src/daemon/supervisor/main.ts',
   daemon: 'src/daemon/main.ts',
   worker: 'workers/main.ts',
+  host: 'src/browser/extension/host.ts',
 };
 
 /** Bundles of their own, which an `import()` loads by path, so that nothing parses code that it does not run. */
@@ -115,6 +117,7 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
     });
     renameSync(`${path}.new`, path);
   }
+  await buildExtension(join(root, 'extension'), join(outdir, 'extension'), stamp.version);
   writeFileSync(join(outdir, 'build.json'), JSON.stringify(stamp));
 }
 

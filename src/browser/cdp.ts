@@ -1,3 +1,4 @@
+import { failure, type Failure } from '../contract/errors.ts';
 import { within } from '../home/time.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- CDP payloads are typed where they are read.
@@ -14,8 +15,12 @@ export interface CdpMessage {
 }
 
 export class CdpError extends Error {
+  /** Present where the error is ours, and not the browser's. */
+  declare readonly failure?: Failure;
+
   constructor(readonly reply: NonNullable<CdpMessage['error']>) {
     super(reply.message);
+    if (reply.data?.code) this.failure = reply.data;
   }
 }
 
@@ -31,6 +36,8 @@ export class CdpClient {
   private readonly ending = new AbortController();
   private lastId = 0;
 
+  /** How many messages have come. */
+  received = 0;
   /** Aborts when the connection has ended. */
   readonly ended = this.ending.signal;
 
@@ -75,15 +82,17 @@ export class CdpClient {
   }
 
   receive(message: CdpMessage): void {
+    this.received++;
     if (message.id !== undefined) return this.settle(message.id, message);
     // Chrome never answers the calls of a session that has gone.
-    if (message.method === 'Target.detachedFromTarget') this.abandon('The tab has gone.', message.params.sessionId);
+    if (message.method === 'Target.detachedFromTarget')
+      this.abandon({ message: 'The tab has gone.' }, message.params.sessionId);
     for (const listener of this.listeners) listener(message);
   }
 
   end(reason: string): void {
     this.ending.abort(reason);
-    this.abandon(reason);
+    this.abandon({ message: reason, data: failure('outcome_unknown', `${reason} The outcome is unknown.`) });
   }
 
   private settle(id: number, reply: CdpMessage): void {
@@ -92,9 +101,9 @@ export class CdpClient {
     call?.settle(reply);
   }
 
-  private abandon(message: string, onlySession?: string): void {
+  private abandon(error: CdpMessage['error'], onlySession?: string): void {
     for (const [id, { sessionId }] of this.pending) {
-      if (onlySession === undefined || sessionId === onlySession) this.settle(id, { error: { message } });
+      if (onlySession === undefined || sessionId === onlySession) this.settle(id, { error });
     }
   }
 }

@@ -1,27 +1,32 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SurfError } from '../contract/errors.ts';
 import { identify, isAlive, type ProcessId } from '../home/processes.ts';
 import type { Display } from '../home/programs.ts';
+import { debuggerUrl } from './link.ts';
 
 const START_TIMEOUT_MS = 30_000;
+const ASK_BY_HTTP = '?';
 
 export interface Launch {
   program: string;
   profileDir: string;
   display: Display;
   flags?: string[];
+  /** For debugging; by default a free one. */
+  port?: number;
 }
 
 const portFile = (profileDir: string): string => join(profileDir, 'DevToolsActivePort');
 
 /** Starts a browser in a process group of its own, so that it outlives us. */
-export async function launchChrome({ program, profileDir, display, flags = [] }: Launch): Promise<ProcessId> {
+export async function launchChrome({ program, profileDir, display, flags = [], port = 0 }: Launch): Promise<ProcessId> {
   mkdirSync(profileDir, { recursive: true, mode: 0o700 });
-  rmSync(portFile(profileDir), { force: true });
+  // Chrome writes this file only for a port that it chose.
+  writeFileSync(portFile(profileDir), port ? `${port}\n${ASK_BY_HTTP}` : '');
   const command = [
     ...(display === 'xvfb'
       ? [
@@ -33,7 +38,7 @@ export async function launchChrome({ program, profileDir, display, flags = [] }:
       : []),
     program,
     `--user-data-dir=${profileDir}`,
-    '--remote-debugging-port=0',
+    `--remote-debugging-port=${port}`,
     '--no-first-run',
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',
@@ -56,9 +61,10 @@ export async function chromeAddress(browser: ProcessId, profileDir: string): Pro
   for (const until = Date.now() + START_TIMEOUT_MS; isAlive(browser) && Date.now() < until; await sleep(20)) {
     try {
       const [port, path] = readFileSync(portFile(profileDir), 'utf8').split('\n');
+      if (path === ASK_BY_HTTP) return await debuggerUrl(`http://127.0.0.1:${port}`);
       if (path) return `ws://127.0.0.1:${port}${path}`;
     } catch {
-      // Not written yet.
+      // Not listening yet.
     }
   }
   throw new SurfError('browser_unreachable', `The browser did not start with the profile ${profileDir}.`, {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { FreezeWatch, PULSE_MS } from '../home/pulse.ts';
+import type { Settings } from '../home/settings.ts';
 import { CdpClient, type CdpMessage } from './cdp.ts';
 
 export const FROZEN = 'The browser stopped answering.';
@@ -19,7 +20,23 @@ export interface LinkTimes {
   freezeSeconds: number;
 }
 
-async function debuggerUrl(address: string): Promise<string> {
+/** A hung page delays only its own calls, so the browser as a whole is asked something that it always answers. */
+export function endWhenFrozen(cdp: CdpClient, freezeSeconds: number): void {
+  const watch = new FreezeWatch(freezeSeconds);
+  const pulse = setInterval(() => {
+    if (!cdp.busy) return;
+    if (watch.isFrozen(cdp.received)) cdp.end(FROZEN);
+    else cdp.tell('Browser.getVersion');
+  }, PULSE_MS).unref();
+  cdp.ended.addEventListener('abort', () => clearInterval(pulse));
+}
+
+export const linkTimes = ({ pageSeconds, freezeSeconds }: Settings): LinkTimes => ({
+  callMs: pageSeconds * 1000,
+  freezeSeconds,
+});
+
+export async function debuggerUrl(address: string): Promise<string> {
   if (address.startsWith('ws')) return address;
   const response = await fetch(new URL('/json/version', address), { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
   return ((await response.json()) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
@@ -37,26 +54,10 @@ export async function openLink(address: string, { callMs, freezeSeconds }: LinkT
   await once(socket, 'open');
 
   const cdp = new CdpClient((message) => socket.send(JSON.stringify(message)), callMs);
-  let received = 0;
-  socket.on('message', (data: Buffer) => {
-    received++;
-    cdp.receive(JSON.parse(data.toString()) as CdpMessage);
-  });
-
-  // A hung page delays only its own calls, so the browser as a whole is asked something that it always answers.
-  const watch = new FreezeWatch(freezeSeconds);
-  const pulse = setInterval(() => {
-    if (!cdp.busy) return;
-    if (watch.isFrozen(received)) return end(FROZEN);
-    cdp.tell('Browser.getVersion');
-  }, PULSE_MS).unref();
-
-  function end(reason: string): void {
-    clearInterval(pulse);
-    cdp.end(reason);
-    socket.terminate();
-  }
-  socket.on('error', ({ message }) => end(message));
-  socket.on('close', () => end('The connection to the browser was cut.'));
-  return { cdp, run: new URL(url).pathname, close: () => end('The link was closed.') };
+  socket.on('message', (data: Buffer) => cdp.receive(JSON.parse(data.toString()) as CdpMessage));
+  socket.on('error', ({ message }) => cdp.end(message));
+  socket.on('close', () => cdp.end('The connection to the browser was cut.'));
+  cdp.ended.addEventListener('abort', () => socket.terminate());
+  endWhenFrozen(cdp, freezeSeconds);
+  return { cdp, run: new URL(url).pathname, close: () => cdp.end('The link was closed.') };
 }

@@ -4,9 +4,10 @@ import type { LocalProfile } from '../home/profiles.ts';
 import { findBrowser, findDisplay } from '../home/programs.ts';
 import type { Settings } from '../home/settings.ts';
 import { chromeAddress, launchChrome } from './chrome.ts';
-import { FROZEN, openLink, type Link, type LinkTimes } from './link.ts';
+import type { Extensions } from './extension/extensions.ts';
+import { FROZEN, linkTimes, openLink, type Link, type LinkTimes } from './link.ts';
 
-/** A profile's browser: the one at its CDP address, else one that we start, and start again, on its lasting folder. */
+/** A profile's browser: the one behind its extension or CDP address, else one that we start, and start again. */
 export class BrowserSource {
   /** Why the last attempt to reach it failed, if it did. */
   trouble: Failure | undefined;
@@ -17,8 +18,9 @@ export class BrowserSource {
   constructor(
     readonly profile: LocalProfile,
     private readonly settings: Settings,
+    private readonly extensions: Extensions,
   ) {
-    this.times = { callMs: settings.pageSeconds * 1000, freezeSeconds: settings.freezeSeconds };
+    this.times = linkTimes(settings);
   }
 
   /** The link, if there is one, without making one. */
@@ -28,7 +30,7 @@ export class BrowserSource {
 
   /** Whether a link could be had without starting a browser. */
   get isRunning(): boolean {
-    return this.profile.cdpUrl !== null || this.profile.process.living() !== undefined;
+    return this.profile.kind !== 'managed' || this.profile.process.living() !== undefined;
   }
 
   async link(): Promise<Link> {
@@ -38,9 +40,10 @@ export class BrowserSource {
   }
 
   private async open(): Promise<Link> {
-    const { cdpUrl } = this.profile;
+    const { name, kind, cdpUrl } = this.profile;
     try {
-      this.latest = await (cdpUrl ? this.openGiven(cdpUrl) : this.openManaged());
+      if (kind === 'extension') this.latest = await this.extensions.link(name);
+      else this.latest = await (cdpUrl ? this.openGiven(cdpUrl) : this.openManaged());
       this.trouble = undefined;
       return this.latest;
     } catch (error) {
@@ -80,7 +83,9 @@ export class BrowserSource {
 export function browserSources(
   profileNamed: (name: string) => LocalProfile,
   settings: Settings,
+  extensions: Extensions,
 ): (name: string) => BrowserSource {
   const sources = new Map<string, BrowserSource>();
-  return (name) => sources.get(name) ?? sources.set(name, new BrowserSource(profileNamed(name), settings)).get(name)!;
+  return (name) =>
+    sources.get(name) ?? sources.set(name, new BrowserSource(profileNamed(name), settings, extensions)).get(name)!;
 }

@@ -91,6 +91,20 @@ const decided = (output: OutputOf<'cancel'>): string =>
     ? round(output)
     : `${roundList(output.rounds)}${output.dry_run ? '\nA dry run: nothing was changed.' : ''}`;
 
+const installed = ({ manifests, folder, default_changed, notes }: OutputOf<'install'>): string =>
+  [
+    ...manifests.map((file) => `Wrote ${file}`),
+    ...(default_changed
+      ? ['The default browser has changed: rounds now run in yours, not in a managed Chrome. To undo: surf uninstall']
+      : []),
+    ...notes,
+    '',
+    'Once, in each browser profile that surf may use:',
+    '  1. Open chrome://extensions and turn on Developer mode.',
+    `  2. Choose Load unpacked, and ${folder}`,
+    'Then check with: surf doctor',
+  ].join('\n');
+
 /** Each command's output for a person. `--json` prints the output itself. */
 export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => string } = {
   status: (output) => ('id' in output ? round(output) : engine(output)),
@@ -147,6 +161,23 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
     ]),
   down: ({ stopped }) => (stopped.length > 0 ? `Stopped: ${stopped.join(', ')}.` : 'The engine was not running.'),
   config: ({ settings }) => table(settings.map(({ name, value, source }) => [name, value ?? '-', source])),
+  install: installed,
+  setup: installed,
+  uninstall: ({ removed, default_changed }) =>
+    [
+      ...removed.map((path) => `Removed ${path}`),
+      removed.length > 0 ? 'Now remove surf in chrome://extensions.' : 'The extension was not set up.',
+      ...(default_changed ? ['The default browser has changed: new rounds run in a managed Chrome.'] : []),
+    ].join('\n'),
+  'extension.build': ({ folder, build }) => `Wrote ${build} to ${folder}`,
+  'extension.fresh': ({ build, unpacked, loaded }) =>
+    fields({ package: build, folder: unpacked, ...Object.fromEntries(loaded.map((one) => [one.profile, one.build])) }),
+  'extension.reload': ({ profile, build }) => `The extension of ${profile} is back, as ${build}.`,
+  swlogs: ({ lines }) => table(lines.map(({ time, level, text }) => [new Date(time).toISOString(), level, text])),
+  cdp: ({ action, running, pid, url, ws_url, user_data_dir }) =>
+    action === 'env'
+      ? `export BROWSERLESS_DISCOVERY_URL='${url}/json/version'\nexport BROWSERLESS_WS='${ws_url}'`
+      : fields({ browser: running ? `running (${pid})` : 'not running', url, socket: ws_url, folder: user_data_dir }),
   reap: counts,
   backup: ({ file, rounds }) => `${rounds} rounds written to ${file}`,
   restore: counts,

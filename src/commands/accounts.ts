@@ -55,7 +55,7 @@ export const login: Handler<'login'> = async ({ provider, profile: named }, call
   const { store, hub, settings } = call;
   const url = providerNamed(provider).newChatUrl;
   const profile = await ownProfile(call, named ?? settings.profile ?? undefined);
-  const visible = hub.browserOf(profile).profile.cdpUrl !== null || findDisplay() === 'screen';
+  const visible = hub.browserOf(profile).profile.kind !== 'managed' || findDisplay() === 'screen';
   const { holders } = await readAccount(store, accountAt(profile, provider).account);
   const parked = holders.find(({ step, holdsTab }) => step === 'needsHuman' && holdsTab)?.tabId;
   const tabId = parked ?? (await registerSignInTab(store, profile, visible));

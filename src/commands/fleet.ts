@@ -28,7 +28,7 @@ export function renewPresence(services: Services, hub: Hub): Promise<void> {
     const { profile, trouble } = hub.browserOf(name);
     return {
       name,
-      kind: profile.cdpUrl ? 'cdp' : 'managed',
+      kind: profile.kind,
       trouble: trouble ? { code: trouble.code, message: trouble.message } : null,
     } as const;
   });

@@ -5,8 +5,10 @@ import { collected, evidence, result, show, watch } from './collect.ts';
 import type { Handler } from './context.ts';
 import { cancel, recover, resend, retry } from './decide.ts';
 import { ask, follow } from './dispatch.ts';
-import { dashboard, reachBrowser, reap, status, up } from './engine.ts';
+import { dashboard, reap, status, up } from './engine.ts';
+import { restartExtension, reviewLinks, swlogs } from './extension.ts';
 import { drain, profiles } from './fleet.ts';
+import { reachBrowser } from './links.ts';
 import { batch, rounds } from './list.ts';
 import { overview } from './overview.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
@@ -40,5 +42,8 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   reap,
   backup,
   restore,
+  swlogs,
   'reach-browser': reachBrowser,
+  'review-links': reviewLinks,
+  'restart-extension': restartExtension,
 };

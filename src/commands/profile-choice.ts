@@ -1,15 +1,42 @@
+import { RETURN_MS } from '../browser/extension/extensions.ts';
 import { SurfError } from '../contract/errors.ts';
-import { addProfile, localProfileNames, PROFILE_NAME } from '../home/profiles.ts';
+import { EXTENSION_ID } from '../contract/extension-wire.ts';
+import { extensionFiles, extensionProfiles } from '../home/extension.ts';
+import type { Paths } from '../home/paths.ts';
+import {
+  addProfile,
+  defaultProfileNames,
+  localProfileNames,
+  prefersExtension,
+  PROFILE_NAME,
+} from '../home/profiles.ts';
 import { findBrowser } from '../home/programs.ts';
 import { machineWith, readMachines } from '../store/fleet.ts';
 import type { Call } from './context.ts';
 import { announcePresence } from './fleet.ts';
 
-function theOnly(names: string[]): string | undefined {
+export function theOnly(names: string[]): string | undefined {
   if (names.length <= 1) return names[0];
   throw new SurfError('profile_ambiguous', `There are several profiles, and no default: ${names.join(', ')}.`, {
     details: { profiles: names },
   });
+}
+
+export const neverConnected = (paths: Paths): SurfError =>
+  new SurfError('extension_missing', 'The extension is missing: it has been set up, but no browser has loaded it.', {
+    hint: `In chrome://extensions, turn on Developer mode, choose Load unpacked and ${extensionFiles(paths).unpacked} (its id must be ${EXTENSION_ID}). For a managed browser instead: surf uninstall`,
+  });
+
+export async function awaitFirstExtension(call: Call): Promise<void> {
+  const isKnown = (): boolean => extensionProfiles(call.paths).length > 0;
+  if (isKnown()) return;
+  await call.hub.extensions.until(isKnown, RETURN_MS);
+  if (!isKnown()) throw neverConnected(call.paths);
+}
+
+async function ownDefault(call: Call): Promise<string | undefined> {
+  if (prefersExtension(call)) await awaitFirstExtension(call);
+  return theOnly(defaultProfileNames(call));
 }
 
 async function create(call: Call, name: string): Promise<string> {
@@ -38,14 +65,13 @@ export async function assertKnown(call: Call, names: string[]): Promise<void> {
 export async function profilesForRound(call: Call, named: string[]): Promise<string[]> {
   await assertKnown(call, named);
   if (named.length > 0) return named;
-  return [theOnly(localProfileNames(call)) ?? theOnly(await allNames(call)) ?? (await create(call, call.machine))];
+  return [(await ownDefault(call)) ?? theOnly(await allNames(call)) ?? (await create(call, call.machine))];
 }
 
 /** A profile of this machine's, which is added if it is new. */
 export async function ownProfile(call: Call, named: string | undefined): Promise<string> {
-  const local = localProfileNames(call);
-  const name = named ?? theOnly(local) ?? call.machine;
-  if (local.includes(name)) return name;
+  const name = named ?? (await ownDefault(call)) ?? call.machine;
+  if (localProfileNames(call).includes(name)) return name;
   if (!PROFILE_NAME.test(name)) {
     throw new SurfError('bad_usage', '--profile: expected up to 40 small letters, digits, - and _.', {
       hint: 'See: surf login --help',

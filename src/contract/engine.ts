@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineCommand, path, text, toggle } from './define.ts';
 import { providerNames } from './limits.ts';
+import { browserChoice } from './setup.ts';
 import { accountView, engineView } from './views.ts';
 
 const nothing = z.strictObject({});
@@ -27,18 +28,13 @@ export const down = defineCommand({
 
 export const doctor = defineCommand({
   name: 'doctor',
-  summary: 'Check the home, Redis, the engine and the browser, and name each fix.',
-  example: 'surf doctor',
-  input: nothing,
+  summary: 'Check the home, Redis, the engine and each link to a browser, and name each fix.',
+  example: 'surf doctor --fix',
+  input: z.strictObject({
+    fix: toggle('Clear the tabs and profiles that we left behind'),
+    browser: browserChoice.optional(),
+  }),
   output: z.object({ ok: z.boolean(), checks: z.array(check) }),
-});
-
-export const reachBrowser = defineCommand({
-  name: 'reach-browser',
-  summary: 'Make a round trip to the browser.',
-  example: null,
-  input: nothing,
-  output: z.object({ product: z.string().nullable() }),
 });
 
 export const login = defineCommand({

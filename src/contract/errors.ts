@@ -95,6 +95,13 @@ export const errors = {
     'Install one (`sudo apt-get install chromium`, `brew install --cask google-chrome`) or set SURF_CHROME.',
   ),
   browser_unreachable: entry('failure', 'Start the browser or correct SURF_CDP_URL. See: surf doctor'),
+  browser_tab_taken: entry(
+    'unfinished',
+    "Return the tab in the extension's popup, or close it; the round then goes on.",
+  ),
+  outcome_unknown: entry('failure', 'It was not tried again. Look at the tab before you repeat it.'),
+  extension_missing: entry('failure', 'Run: surf install'),
+  extension_outdated: entry('failure', 'Run: surf extension.reload'),
   unhealthy: entry('failure', 'Follow the fixes listed, then run: surf doctor'),
   internal: entry('failure', 'This is a fault in surf. The details are in: surf logs'),
 } satisfies Record<string, Entry>;

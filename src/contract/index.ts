@@ -3,6 +3,7 @@ import type { Command } from './define.ts';
 import * as engine from './engine.ts';
 import * as operator from './operator.ts';
 import * as round from './rounds.ts';
+import * as setup from './setup.ts';
 
 /** Every command, in the order that help lists them. */
 export const commands = {
@@ -28,6 +29,14 @@ export const commands = {
   drain: operator.drain,
   service: operator.service,
   doctor: engine.doctor,
+  install: setup.install,
+  setup: setup.setup,
+  uninstall: setup.uninstall,
+  'extension.build': setup.buildExtension,
+  'extension.fresh': setup.isExtensionFresh,
+  'extension.reload': setup.reloadExtension,
+  swlogs: setup.swlogs,
+  cdp: setup.cdp,
   config: engine.config,
   logs: engine.logs,
   reap: engine.reap,
@@ -41,7 +50,9 @@ export const commands = {
   overview: operator.overview,
   'tab.view': operator.viewTab,
   'tab.input': operator.tabInput,
-  'reach-browser': engine.reachBrowser,
+  'reach-browser': setup.reachBrowser,
+  'review-links': setup.reviewLinks,
+  'restart-extension': setup.restartExtension,
 };
 
 export type CommandName = keyof typeof commands;

@@ -98,12 +98,14 @@ export const accountView = z.object({
     .nullable(),
 });
 
+export const profileKind = z.enum(['managed', 'cdp', 'extension']);
+
 export const profileView = z.object({
   name: z.string(),
   machine: z.string(),
   /** Whether it belongs to the machine that answered. */
   local: z.boolean(),
-  kind: z.enum(['managed', 'cdp']),
+  kind: profileKind,
   /** Its machine is running and has Redis. */
   online: z.boolean(),
   /** Why it takes no rounds, if it does not. */
@@ -130,7 +132,7 @@ export const engineView = z.object({
   daemon: z.object({ pid: z.int() }),
   workers: z.array(z.object({ pid: z.int() })),
   redis: z.object({ pid: z.int().nullable(), connected: z.boolean() }),
-  browser: z.object({ kind: z.enum(['managed', 'cdp']), connected: z.boolean(), pid: z.int().nullable() }),
+  browser: z.object({ kind: profileKind, connected: z.boolean(), pid: z.int().nullable() }),
   /** Rounds by state, and `set_aside` for the unreadable. Empty while Redis is away. */
   rounds: z.record(z.string(), z.int()),
 });

@@ -24,6 +24,7 @@ const hub = serveProfiles(services);
 const daemon: Daemon = { ...services, hub, dashboardUrl: httpOnDemand(services, () => daemon) };
 
 listen(paths.hubSocket, (socket) => hub.accept(socket));
+listen(paths.extensionSocket, (socket) => hub.extensions.accept(socket));
 listen(paths.socket, (socket) => serveCaller(socket, daemon));
 void notifyForever(services);
 

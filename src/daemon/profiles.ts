@@ -1,4 +1,6 @@
+import { Extensions } from '../browser/extension/extensions.ts';
 import { Hub } from '../browser/hub/hub.ts';
+import { linkTimes } from '../browser/link.ts';
 import { browserSources } from '../browser/source.ts';
 import type { Services } from '../commands/context.ts';
 import { accountsOf, announcePresence, PRESENCE_EVERY_MS, renewPresence } from '../commands/fleet.ts';
@@ -6,6 +8,7 @@ import { localProfile, localProfileNames } from '../home/profiles.ts';
 import type { Item } from '../store/news.ts';
 import { tabRegistry } from '../store/tabs.ts';
 import { Admission } from './admission.ts';
+import { followExtensions } from './extensions.ts';
 
 /** A newly queued round may name several profiles, of which its news names only the first. */
 const bearsOn = (item: Item, account: string): boolean =>
@@ -13,9 +16,14 @@ const bearsOn = (item: Item, account: string): boolean =>
 
 /** Puts this machine's browsers to work: the hub to their tabs, an admission for each account, and word of them in Redis. */
 export function serveProfiles(services: Services): Hub {
-  const { settings, store, news, machine, log } = services;
-  const browserOf = browserSources((name) => localProfile(services, name), settings);
-  const hub = new Hub(browserOf, tabRegistry(store), { owner: machine, pageMs: settings.pageSeconds * 1000, log });
+  const { settings, paths, store, news, machine, log } = services;
+  const extensions = new Extensions(paths, linkTimes(settings));
+  const browserOf = browserSources((name) => localProfile(services, name), settings, extensions);
+  const hub = new Hub(browserOf, extensions, tabRegistry(store), {
+    owner: machine,
+    pageMs: settings.pageSeconds * 1000,
+    log,
+  });
   const admissions = new Map<string, Admission>();
 
   function admitForNewProfiles(): void {
@@ -37,5 +45,6 @@ export function serveProfiles(services: Services): Hub {
   void renewPresence(services, hub);
   if (settings.redisUrl)
     setInterval(() => store.status === 'ready' && void renewPresence(services, hub), PRESENCE_EVERY_MS);
+  followExtensions(services, hub);
   return hub;
 }

@@ -11,6 +11,8 @@ export interface Paths {
   socket: string;
   hubSocket: string;
   redisSocket: string;
+  /** Where the extension's native hosts connect. */
+  extensionSocket: string;
   /** Who is running: one file a process. */
   run: string;
   /** Present once `surf down` has been run, until the next start. */
@@ -21,6 +23,8 @@ export interface Paths {
   browserProfile: string;
   /** One folder for each profile that `login --profile` has added. */
   profiles: string;
+  /** What `surf install` writes. */
+  extension: string;
   logs: string;
   receipts: string;
   machineName: string;
@@ -48,12 +52,14 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     socket: socketAt(resolve(settings.socket ?? usualSocket)),
     hubSocket: socketAt(join(run, 'hub.sock')),
     redisSocket: socketAt(join(run, 'redis.sock')),
+    extensionSocket: socketAt(join(run, 'extension.sock')),
     run,
     stopped: join(run, 'stopped'),
     draining: join(run, 'draining'),
     profiles: join(home, 'profiles'),
     redisData: join(home, 'redis'),
     browserProfile: join(home, 'browser'),
+    extension: join(home, 'extension'),
     logs: join(home, 'logs'),
     receipts: join(home, 'receipts'),
     machineName: join(home, 'machine'),
@@ -70,7 +76,9 @@ export function assertOurs(path: string): void {
 }
 
 export function makeHome(paths: Paths): void {
-  const socketFolders = [paths.socket, paths.hubSocket, paths.redisSocket].map((socket) => dirname(socket));
+  const socketFolders = [paths.socket, paths.hubSocket, paths.redisSocket, paths.extensionSocket].map((socket) =>
+    dirname(socket),
+  );
   for (const folder of [paths.run, paths.logs, paths.receipts, paths.redisData, ...socketFolders]) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   }

@@ -1,14 +1,17 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ProfileView } from '../contract/views.ts';
+import { extensionProfiles, isInstalled } from './extension.ts';
 import type { Paths } from './paths.ts';
 import { ProcessFile } from './processes.ts';
 import type { Settings } from './settings.ts';
 
 export const PROFILE_NAME = /^[a-z0-9][a-z0-9_-]{0,39}$/;
 
-/** One browser's set of logins on this machine: at `cdpUrl`, or else in `folder`, for a browser that we run. */
+/** One browser's set of logins on this machine: behind an extension, at `cdpUrl`, or in `folder` if we run it. */
 export interface LocalProfile {
   name: string;
+  kind: ProfileView['kind'];
   cdpUrl: string | null;
   folder: string;
   process: ProcessFile;
@@ -25,16 +28,28 @@ const addedNames = ({ profiles }: Paths): string[] =>
 const processOfAdded = ({ run }: Paths, name: string): ProcessFile =>
   new ProcessFile(join(run, `browser.${name}.json`));
 
-/** A home's first profile has the machine's name; `login --profile` adds others. */
-export function localProfile({ paths, settings, machine }: Home, name: string): LocalProfile {
-  if (name === machine)
-    return { name, cdpUrl: settings.cdpUrl, folder: paths.browserProfile, process: ProcessFile.of(paths, 'browser') };
-  return { name, cdpUrl: null, folder: join(paths.profiles, name), process: processOfAdded(paths, name) };
+/** A home's first profile has the machine's name; `login --profile` and each extension add others. */
+export function localProfile({ paths, settings: { cdpUrl }, machine }: Home, name: string): LocalProfile {
+  if (name === machine) {
+    const kind = cdpUrl ? 'cdp' : 'managed';
+    return { name, kind, cdpUrl, folder: paths.browserProfile, process: ProcessFile.of(paths, 'browser') };
+  }
+  const kind = extensionProfiles(paths).includes(name) ? 'extension' : 'managed';
+  return { name, kind, cdpUrl: null, folder: join(paths.profiles, name), process: processOfAdded(paths, name) };
 }
 
 /** None on a machine that only submits and collects. */
 export function localProfileNames({ paths, settings, machine }: Home): string[] {
-  return [...(settings.cdpUrl || existsSync(paths.browserProfile) ? [machine] : []), ...addedNames(paths)];
+  const first = settings.cdpUrl || existsSync(paths.browserProfile) ? [machine] : [];
+  return [...first, ...addedNames(paths), ...extensionProfiles(paths)];
+}
+
+export const prefersExtension = ({ paths, settings }: Home): boolean => !settings.cdpUrl && isInstalled(paths);
+
+/** Those that a round may mean when it names none. */
+export function defaultProfileNames(home: Home): string[] {
+  const extensions = extensionProfiles(home.paths);
+  return prefersExtension(home) ? extensions : localProfileNames(home).filter((name) => !extensions.includes(name));
 }
 
 export function addProfile(home: Home, name: string): void {

@@ -114,7 +114,7 @@ const table = {
     variable: 'SURF_CDP_URL',
     scope: 'fixed',
     meaning: 'A running browser to attach to',
-    unset: 'a managed Chrome with its own profile',
+    unset: 'the extension once it has been installed, else a managed Chrome with its own profile',
     ...address(/^(http|ws)s?:\/\/./, 'an address such as http://127.0.0.1:9222'),
   },
   chrome: {

@@ -2,21 +2,30 @@ import { statSync } from 'node:fs';
 import type { Client } from '../client/index.ts';
 import type { Check } from '../contract/engine.ts';
 import { failure, failureOf, SurfError } from '../contract/errors.ts';
+import type { OutputOf } from '../contract/index.ts';
+import { isInstalled } from '../home/extension.ts';
 import { findDisplay, findRedis, HEADLESS_WARNING } from '../home/programs.ts';
 import { withoutPassword } from '../home/settings.ts';
 import type { LocalHandler } from './context.ts';
+import { checkFolder, checkHost, checkRegistration } from './extension/checks.ts';
+import { packaged } from './extension/package.ts';
+import { reviewLinks } from './links.ts';
+
+function failing(name: string, error: unknown): Check {
+  const { message, hint } = failureOf(error);
+  return {
+    name,
+    ok: false,
+    detail: message,
+    fix: hint.replace(/ ?See(?: why)?: surf doctor$/, '') || 'See: surf logs',
+  };
+}
 
 async function check(name: string, probe: () => string | Promise<string>): Promise<Check> {
   try {
     return { name, ok: true, detail: await probe() };
   } catch (error) {
-    const { message, hint } = failureOf(error);
-    return {
-      name,
-      ok: false,
-      detail: message,
-      fix: hint.replace(/ ?See(?: why)?: surf doctor$/, '') || 'See: surf logs',
-    };
+    return failing(name, error);
   }
 }
 
@@ -31,19 +40,47 @@ async function engine(client: Client): Promise<string> {
   return `${version}; a worker took a job from Redis${rounds.set_aside ? `; ${rounds.set_aside} unreadable records are set aside` : ''}`;
 }
 
-async function browser(client: Client): Promise<string> {
-  const { product } = await client.call('reach-browser', {});
-  if (product === null) return "none here: this machine submits to the others' profiles";
-  const status = await client.call('status', {});
-  if (!('browser' in status) || status.browser.kind === 'cdp') return `${product}, over CDP`;
-  return `${product}, managed. ${{ screen: '', xvfb: 'With no display, it runs under Xvfb.', headless: HEADLESS_WARNING }[findDisplay()]}`.trim();
+type Report = OutputOf<'reach-browser'>['links'][number];
+
+function link({ profile, kind, outcome }: Report, loadedBuild: string | undefined, fix: boolean): string {
+  if ('hint' in outcome) {
+    const forget = kind === 'extension' && profile ? 'If it is gone for good: surf doctor --fix' : 'See: surf doctor';
+    throw new SurfError('unhealthy', outcome.message, { hint: outcome.hint.replace('See: surf doctor', forget) });
+  }
+  if (loadedBuild && loadedBuild !== packaged().version_name)
+    throw new SurfError('extension_outdated', `The extension of ${profile} is of another build, ${loadedBuild}.`, {
+      hint: `Run: surf extension.reload --profile ${profile}`,
+    });
+  const screens = { screen: '', xvfb: 'With no display, it runs under Xvfb.', headless: HEADLESS_WARNING };
+  const ways = { extension: 'through the extension.', cdp: 'over CDP.', managed: `managed. ${screens[findDisplay()]}` };
+  const { product, leftovers } = outcome;
+  const litter = fix ? `Leftover tabs cleared: ${leftovers}.` : `Leftover tabs: ${leftovers}. Run: surf doctor --fix`;
+  return `${profile}: ${product}, ${ways[kind].trim()} ${leftovers > 0 ? litter : ''}`.trim();
 }
 
-export const doctor: LocalHandler<'doctor'> = async (_, { client }) => {
-  const { redisUrl } = client.configuration.settings;
+async function links(client: Client, fix: boolean): Promise<Check[]> {
+  const { links: reports, forgotten } = await client.call('reach-browser', { fix });
+  const loaded = await reviewLinks(client);
+  const checks = reports.map((report) => {
+    const build = loaded.find(({ profile }) => profile === report.profile)?.build;
+    return check(report.kind === 'extension' ? 'extension' : 'browser', () => link(report, build, fix));
+  });
+  if (reports.length === 0)
+    checks.push(check('browser', () => "none here: this machine submits to the others' profiles"));
+  for (const profile of forgotten) checks.push(check('extension', () => `Forgot ${profile}, until it connects again.`));
+  return Promise.all(checks);
+}
+
+export const doctor: LocalHandler<'doctor'> = async ({ fix, browser }, { client }) => {
+  const { paths, configuration } = client;
+  const { redisUrl } = configuration.settings;
   const checks = [await check('redis', () => (redisUrl ? withoutPassword(redisUrl) : findRedis()))];
-  if (checks[0]?.ok)
-    checks.push(await check('engine', () => engine(client)), await check('browser', () => browser(client)));
+  const hasRedis = checks[0]!.ok;
+  if (hasRedis) checks.push(await check('engine', () => engine(client)));
+  if (isInstalled(paths) || browser) checks.push(await check('registration', () => checkRegistration(paths, browser)));
+  if (isInstalled(paths))
+    checks.push(await check('host', () => checkHost(paths)), await check('folder', () => checkFolder(paths)));
+  if (hasRedis) checks.push(...(await links(client, fix).catch((error: unknown) => [failing('browser', error)])));
   checks.unshift(await check('home', () => home(client)));
   const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
   return {

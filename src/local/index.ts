@@ -3,9 +3,11 @@ import { planRound } from '../commands/request.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import type { Configuration } from '../home/settings.ts';
+import { cdp } from './cdp.ts';
 import type { LocalCall, LocalHandler } from './context.ts';
 import { demo } from './demo.ts';
 import { doctor } from './doctor.ts';
+import { buildExtension, install, isExtensionFresh, reloadExtension, setup, uninstall } from './extension/install.ts';
 import { config, down, logs } from './home.ts';
 import { service } from './service.ts';
 import { sim } from './simulated.ts';
@@ -15,13 +17,20 @@ export { queueBatch } from './batch.ts';
 export { readBatch } from './batch-file.ts';
 
 const handlers: { [Name in CommandName]?: LocalHandler<Name> } = {
+  cdp,
   config,
   demo,
   doctor,
   down,
+  'extension.build': buildExtension,
+  'extension.fresh': isExtensionFresh,
+  'extension.reload': reloadExtension,
+  install,
   logs,
   service,
+  setup,
   sim,
+  uninstall,
   verify,
 };
 

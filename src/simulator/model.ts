@@ -9,6 +9,8 @@ export interface Conditions {
   throttled: boolean;
   /** What the account routes answer while the page itself works. */
   accountApi: 'ok' | 'unauthorized' | 'challenged';
+  /** Each load replaces the login's cookie, and one that brings an older cookie ends the login. */
+  rotatesLogin: boolean;
   tokenDelayMs: number;
   hydrationMs: number;
   /** From the first text to the Send button. */
@@ -42,6 +44,7 @@ export const calm: Conditions = {
   access: 'open',
   throttled: false,
   accountApi: 'ok',
+  rotatesLogin: false,
   tokenDelayMs: 0,
   hydrationMs: 0,
   sendButtonMs: 0,

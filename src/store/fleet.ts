@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { parseJson } from '../contract/lines.ts';
+import { profileKind } from '../contract/views.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 
@@ -20,7 +21,7 @@ const presenceSchema = z.object({
   profiles: z.array(
     z.object({
       name: z.string(),
-      kind: z.enum(['managed', 'cdp']),
+      kind: profileKind,
       trouble: z.object({ code: z.string(), message: z.string() }).nullable(),
     }),
   ),

@@ -55,6 +55,14 @@ export async function roundOverhead(): Promise<Figure[]> {
   return [floor, ratio('round overhead', round, median(theirs), 'oracle', 0.1)];
 }
 
+export async function extensionOverhead(): Promise<Figure[]> {
+  await using direct = await benchWorld();
+  await using extended = await benchWorld({ link: 'extension' });
+  const round = (world: World) => () => overhead(world, () => timeSurf(world, ['ask', 'Name a prime.']));
+  const { cdp, extension } = await inTurns(21, { cdp: round(direct), extension: round(extended) });
+  return [ratio('round overhead, extension', extension, cdp, 'over CDP', 1.3)];
+}
+
 export async function commands(): Promise<Figure[]> {
   await using world = await benchWorld();
   const { id } = await world.ended(await world.ask('Name a prime.'));

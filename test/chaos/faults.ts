@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signal } from '../../src/home/processes.ts';
+import { killHost, reloadExtension } from '../support/extension.ts';
 import type { World } from '../support/world.ts';
 import type { Dice } from './model/dice.ts';
 
@@ -16,8 +17,15 @@ const narrowWindows = [
 /** On either side of the lock and freeze times. */
 const LONGEST_FREEZE_MS = 4500;
 
+const cutLink = ({ cable, paths }: World) => (cable ? cable.cut() : killHost(paths));
+
 /** Does one bad thing, and returns its name. */
 export async function strike(world: World, dice: Dice): Promise<string> {
+  if (world.link === 'extension' && dice.below(4) === 0) {
+    // One that is still on its way back from the last fault cannot be reloaded yet.
+    while (!(await reloadExtension(world.person).catch(() => false))) await sleep(100);
+    return 'extension reload';
+  }
   if (dice.below(10) === 0) {
     if (dice.below(2) === 0) return world.restartBrowser().then(() => 'closed browser');
     const tabs = await world.person.busyTabs();
@@ -39,7 +47,7 @@ export async function strike(world: World, dice: Dice): Promise<string> {
       return 'SIGSTOP';
     }
     case 'cut':
-      if (dice.below(2) === 0) world.cable!.cut();
+      if (dice.below(2) === 0) cutLink(world);
       else
         await Promise.allSettled(
           ['normal', 'pubsub'].map((type) => world.redis().client('KILL', 'TYPE', type as 'normal')),

@@ -10,6 +10,7 @@ const { values } = parseArgs({
     runs: count(100_000),
     rounds: count(1000),
     'mutant-rounds': count(100),
+    link: { type: 'string', multiple: true, default: ['cdp', 'extension'] },
     replay: { type: 'string' },
   },
 });
@@ -21,6 +22,9 @@ function require(holds: boolean, what: string) {
   console.log(`${holds ? 'ok  ' : 'FAIL'} ${what}`);
   if (!holds) process.exitCode = 1;
 }
+
+const unknownLink = values.link.find((name) => name !== 'cdp' && name !== 'extension');
+if (unknownLink) throw new Error(`--link is cdp or extension, not "${unknownLink}".`);
 
 if (values.replay) {
   console.log(simulate(Number(values.replay), { trace: true }).trace.join('\n'));
@@ -34,11 +38,12 @@ if (runs > 0) {
   console.log(runModel(seed, runs));
 }
 
-if (rounds > 0) {
-  console.log(`\n${rounds} rounds on real Redis, Chromium and processes, seed ${seed}.`);
+for (const link of (['cdp', 'extension'] as const).filter((name) => rounds > 0 && values.link.includes(name))) {
+  console.log(`\n${rounds} rounds on real Redis, Chromium and processes, link ${link}, seed ${seed}.`);
   const { faults, sentTwice, lost, wrong, notCaptured, log } = await storm({
     rounds,
     seed,
+    link,
     onProgress: (done) => done % 100 === 0 && console.log(`  ${done}`),
   });
   console.log(log.join('\n'), { faults, sentTwice, lost, wrong, notCaptured });

@@ -14,6 +14,7 @@ const LOST_AFTER_MS = 180_000;
 export interface StormOptions {
   rounds: number;
   seed: number;
+  link?: World['link'];
   dist?: string;
   /** Instead of a random one. */
   fault?: (world: World) => string;
@@ -62,7 +63,7 @@ function judge(world: World, trials: Trial[]) {
 }
 
 /** Rounds on real Redis, Chromium and processes, over both front ends and every wire, with a fault every five. */
-export async function storm({ rounds, seed, dist, fault, onProgress }: StormOptions) {
+export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgress }: StormOptions) {
   const times = {
     ...shortTimes,
     SURF_LOCK_SECONDS: '2',
@@ -70,7 +71,7 @@ export async function storm({ rounds, seed, dist, fault, onProgress }: StormOpti
     SURF_SENTINEL_GRACE_SECONDS: '5',
     SURF_REAP_SECONDS: '1',
   };
-  const world = await startWorld({ relayed: true, dist, times, conditions: { tokenDelayMs: 15 } });
+  const world = await startWorld({ link, relayed: link === 'cdp', dist, times, conditions: { tokenDelayMs: 15 } });
   const [dice, faultDice] = [new Dice(seed), new Dice(seed + 1)];
   const trials: Trial[] = [];
   const faults: Record<string, number> = {};

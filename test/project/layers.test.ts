@@ -14,9 +14,14 @@ const upward = {
   'src/browser/up.ts': '../providers/index.ts',
   'src/cli/heavy.ts': 'ioredis',
   'src/simulator/shaped.ts': '../providers/chatgpt/page.ts',
+  'extension/up.ts': '../src/contract/errors.ts',
   'workers/up.ts': '../src/cli/main.ts',
 };
-const downward = { 'src/cli/down.ts': '../contract/errors.ts', 'workers/down.ts': '../src/store/keys.ts' };
+const downward = {
+  'extension/down.ts': '../src/contract/extension-wire.ts',
+  'src/cli/down.ts': '../contract/errors.ts',
+  'workers/down.ts': '../src/store/keys.ts',
+};
 
 test('the linter rejects imports that point up the layers, and only those', async ({ folder }) => {
   copyFileSync(join(root, '.oxlintrc.json'), join(folder, '.oxlintrc.json'));

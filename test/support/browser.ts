@@ -18,8 +18,13 @@ export function writeLauncher(folder: string, flags: string[]) {
   return file;
 }
 
-export async function startBrowser(profileDir: string, flags: string[]) {
-  const process = await launchChrome({ program: program(), profileDir, display: 'headless', flags });
+export async function startBrowser(profileDir: string, flags: string[], xDisplay?: string) {
+  const process = await launchChrome({
+    program: program(),
+    profileDir,
+    display: xDisplay ? 'screen' : 'headless',
+    flags: xDisplay ? [...flags, '--ozone-platform=x11', `--display=${xDisplay}`] : flags,
+  });
   const { host } = new URL(await chromeAddress(process, profileDir));
   return { url: `http://${host}`, process, stop: () => terminate(process, 0, true) };
 }

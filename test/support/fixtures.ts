@@ -1,20 +1,21 @@
 import { test as base } from 'vitest';
 import { calm, type Conditions } from '../../src/simulator/model.ts';
-import { startWorld, type World, type WorldOptions } from './world.ts';
+import { startWorld, usualLink, type World, type WorldOptions } from './world.ts';
 
 export const isFullRun = !!process.env.SURF_TEST_FULL;
 
 type Variant = Pick<Conditions, 'skin' | 'wire'>;
 
-/** Each front end and each witness at least once; in the full run, every combination. */
-export const variants: Variant[] = isFullRun
-  ? (['shell', 'classic'] as const).flatMap((skin) =>
-      (['delta', 'handoff', 'novel'] as const).map((wire) => ({ skin, wire })),
-    )
-  : [
-      { skin: 'shell', wire: 'delta' },
-      { skin: 'classic', wire: 'novel' },
-    ];
+/** Each front end and each witness at least once; in the full run, every combination, over CDP. */
+export const variants: Variant[] =
+  isFullRun && usualLink === 'cdp'
+    ? (['shell', 'classic'] as const).flatMap((skin) =>
+        (['delta', 'handoff', 'novel'] as const).map((wire) => ({ skin, wire })),
+      )
+    : [
+        { skin: 'shell', wire: 'delta' },
+        ...(isFullRun || usualLink === 'cdp' ? [{ skin: 'classic', wire: 'novel' } as const] : []),
+      ];
 
 let prompts = 0;
 
@@ -43,9 +44,12 @@ export function testWith(shared: WorldOptions = {}) {
       if (task.result?.state === 'fail') console.log(world.logTail(30));
       for (const state of ['queued', 'needs_human', 'dispatching', 'awaiting']) await world.call('cancel', { state });
     },
-    ownWorld: async ({ task }, use) => {
+    ownWorld: async ({ task, skip }, use) => {
       const worlds: World[] = [];
-      await use(async (options) => worlds[worlds.push(await startWorld(options)) - 1]!);
+      await use(async (options) => {
+        skip(usualLink === 'extension' && !!(options?.managed || options?.relayed), 'This is about a direct link.');
+        return worlds[worlds.push(await startWorld(options)) - 1]!;
+      });
       for (const world of worlds) {
         if (task.result?.state === 'fail') console.log(world.logTail(30));
         await world.stop();

@@ -6,7 +6,10 @@ import type { World } from './world.ts';
 export async function stalledRound(
   world: World,
   prompt: string,
-  { needsAddress = true, ...input }: { needsAddress?: boolean; deadline?: string; output?: string } = {},
+  {
+    needsAddress = true,
+    ...input
+  }: { needsAddress?: boolean; deadline?: string; output?: string; profile?: string } = {},
 ) {
   const stall = gate();
   world.site.script(prompt, { steps: [say('You said: '), stall.pause, say(prompt), MARKED] });

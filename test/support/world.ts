@@ -16,6 +16,7 @@ import { supervisorFile } from '../../src/home/supervisor-lock.ts';
 import type { Conditions } from '../../src/simulator/model.ts';
 import { Person, startBrowser, writeLauncher } from './browser.ts';
 import { DIST, startSurf, type RunOptions } from './cli.ts';
+import { installExtension } from './extension.ts';
 import { startRelay } from './relay.ts';
 
 export const simulator = (): typeof import('../../src/simulator/index.ts') =>
@@ -31,11 +32,18 @@ export const shortTimes = {
   SURF_REAP_SECONDS: '0.4',
 };
 
+/** The round and recovery tests run once with each: see vitest.config.ts. */
+export const usualLink = process.env.SURF_TEST_LINK === 'extension' ? 'extension' : 'cdp';
+
 export interface WorldOptions {
   conditions?: Partial<Conditions>;
   /** Instead of `shortTimes`. */
   times?: Record<string, string>;
   env?: Record<string, string | undefined>;
+  /** How the engine reaches the browser that it is given. */
+  link?: 'cdp' | 'extension';
+  /** An X display for that browser, which otherwise has no window. */
+  xDisplay?: string;
   /** The engine starts the browser, rather than being given one. */
   managed?: boolean;
   /** The engine reaches its browser over `cable`. */
@@ -54,6 +62,8 @@ export async function startWorld({
   conditions,
   times = shortTimes,
   env: extra,
+  link = usualLink,
+  xDisplay,
   managed,
   relayed,
   cold,
@@ -64,14 +74,20 @@ export async function startWorld({
   const sabotageDir = join(folder, 'sabotage');
   mkdirSync(sabotageDir);
   const site = await simulator().startSimulator(conditions);
-  const launch = () => startBrowser(join(folder, 'profile'), site.browserFlags);
+  const home = { SURF_HOME: extra?.SURF_HOME ?? join(folder, 'home') };
+  const flags = [...site.browserFlags];
+  if (link === 'extension')
+    flags.push(
+      await installExtension(join(folder, 'profile'), pathsOf(await loadConfiguration(home)), { env: home, dist }),
+    );
+  const launch = () => startBrowser(join(folder, 'profile'), flags, xDisplay);
   let given = managed ? undefined : await launch();
   const cable = relayed ? await startRelay(() => Number(new URL(given!.url).port)) : undefined;
   const env: Record<string, string | undefined> = {
-    SURF_HOME: join(folder, 'home'),
+    ...home,
     SURF_DESKTOP_NOTIFICATIONS: '0',
     ...(given
-      ? { SURF_CDP_URL: cable ? `http://127.0.0.1:${cable.port}` : given.url }
+      ? link === 'cdp' && { SURF_CDP_URL: cable ? `http://127.0.0.1:${cable.port}` : given.url }
       : { SURF_CHROME: writeLauncher(folder, site.browserFlags) }),
     ...(!pristine && {
       NODE_OPTIONS: `--require ${join(import.meta.dirname, 'saboteur.cjs')}`,
@@ -120,6 +136,7 @@ export async function startWorld({
     site,
     person,
     cable,
+    link,
     start,
     call,
     processOf,

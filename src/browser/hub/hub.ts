@@ -3,6 +3,7 @@ import { failureOf } from '../../contract/errors.ts';
 import { readLines, writeLine } from '../../contract/lines.ts';
 import type { Logger } from '../../home/log.ts';
 import type { CdpMessage, Payload } from '../cdp.ts';
+import type { Extensions } from '../extension/extensions.ts';
 import type { Link } from '../link.ts';
 import type { BrowserSource } from '../source.ts';
 import { Facade } from './facade.ts';
@@ -36,11 +37,12 @@ type Params<Name extends keyof HubCalls> = Parameters<HubCalls[Name]>[0];
 /** The only way to a tab. A connection is one lease, whose epoch is checked on every message. */
 export class Hub {
   readonly front: Front;
+  readonly tabs: Tabs;
   private readonly known = new Map<number, Tab>();
-  private readonly tabs: Tabs;
 
   constructor(
     readonly browserOf: (profile: string) => BrowserSource,
+    readonly extensions: Extensions,
     private readonly registry: TabRegistry,
     private readonly options: { owner: string; pageMs: number; log: Logger },
   ) {

@@ -17,6 +17,12 @@ export interface OpenTab {
   isNew: boolean;
 }
 
+type Page = Pick<OpenTab, 'targetId' | 'url'>;
+
+async function pagesOf({ cdp }: Link): Promise<Page[]> {
+  return (await cdp.call<{ targetInfos: Page[] }>('Target.getTargets', { filter: [{ type: 'page' }] })).targetInfos;
+}
+
 /** Opens, finds and closes tabs of ours, and never another. */
 export class Tabs {
   private readonly opening = new Map<number, Promise<OpenTab>>();
@@ -50,6 +56,12 @@ export class Tabs {
     return true;
   }
 
+  /** The targets that we opened and never used, whether or not the registry still knows them. */
+  async blankIn(link: Link): Promise<string[]> {
+    const isBlank = ({ url }: Page): boolean => url === this.birthmark(Number(/\d+$/.exec(url)?.[0]));
+    return (await pagesOf(link)).filter(isBlank).map(({ targetId }) => targetId);
+  }
+
   /** A new tab's address says whose it is, so that one opened just before a crash is found again. */
   private birthmark(tabId: number): string {
     return `about:blank#surf-${this.owner}-${tabId}`;
@@ -61,12 +73,7 @@ export class Tabs {
   }
 
   private async findIn(link: Link, tabId: number): Promise<OpenTab | undefined> {
-    const [bound, { targetInfos }] = await Promise.all([
-      this.registry.targetOf(tabId, link.run),
-      link.cdp.call<{ targetInfos: { targetId: string; url: string }[] }>('Target.getTargets', {
-        filter: [{ type: 'page' }],
-      }),
-    ]);
+    const [bound, targetInfos] = await Promise.all([this.registry.targetOf(tabId, link.run), pagesOf(link)]);
     const birthmark = this.birthmark(tabId);
     const found =
       targetInfos.find(({ targetId }) => targetId === bound) ?? targetInfos.find(({ url }) => url === birthmark);

@@ -39,6 +39,7 @@ export function chatgptRoutes(
 ): (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void> {
   const app = readFileSync(bundled('simulator-page.js'));
   const { conditions } = backend;
+  let loginCookie: string | undefined;
 
   return async (request, response) => {
     const { hostname, pathname, searchParams } = new URL(
@@ -117,7 +118,14 @@ export function chatgptRoutes(
       return conversation ? replyJson(treeOf(conversation)) : replyJson({ detail: 'Not found' }, 404);
     }
 
+    function rotateLogin(): void {
+      if (loginCookie && request.headers.cookie !== loginCookie) backend.set({ access: 'login' });
+      loginCookie = `login=rotating-token-${crypto.randomUUID()}`;
+      response.setHeader('set-cookie', `${loginCookie}; Path=/; Secure; HttpOnly`);
+    }
+
     function load(): void {
+      if (conditions.rotatesLogin && request.headers['sec-fetch-dest'] === 'document') rotateLogin();
       backend.pageLoads.push(pathname);
       backend.events.emit('load', pathname);
       const { access } = conditions;

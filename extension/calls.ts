@@ -1,0 +1,91 @@
+import type { ExtensionCalls } from '../src/contract/extension-wire.ts';
+import { groupedTabs, leave } from './group.ts';
+import { messageOf, readLog } from './log.ts';
+import { beginRun, profileId } from './memory.ts';
+import type { Call } from './port.ts';
+import type { Sessions } from './sessions.ts';
+import { activateTarget, cdpError, closeTarget, createTarget, findTarget, listTargets } from './targets.ts';
+
+export type Shown = Parameters<ExtensionCalls['Surf.show']>[0];
+type OwnCalls = {
+  [Name in keyof ExtensionCalls]: (
+    ...params: Parameters<ExtensionCalls[Name]>
+  ) => Promise<ReturnType<ExtensionCalls[Name]> | void>;
+};
+type OfTarget = { targetId: string };
+type FilterEntry = { type?: string; exclude?: boolean };
+
+/** Time for the reply to leave. */
+const RELOAD_DELAY_MS = 20;
+
+function browserName(): string {
+  const { brands } = (navigator as Navigator & { userAgentData: { brands: { brand: string }[] } }).userAgentData;
+  const names = brands.map(({ brand }) => brand.toLowerCase()).join();
+  return /brave|edge|chrome/.exec(names)?.[0] ?? 'chromium';
+}
+
+function isLetThrough(type: string, filter: FilterEntry[]): boolean {
+  const first = filter.find((entry) => (entry.type ?? type) === type);
+  return !!first && !first.exclude;
+}
+
+function errorOf(error: unknown): object {
+  const message = messageOf(error);
+  return message.startsWith('{') ? (JSON.parse(message) as object) : { code: -32_000, message };
+}
+
+/** Answers the engine as a browser's own debugging port would, as far as the engine needs. */
+export function answerer(sessions: Sessions, show: (shown: Shown) => void) {
+  const own: OwnCalls = {
+    'Surf.identify': async ({ run, renew }) => {
+      await beginRun(run);
+      return { id: await profileId(renew), browser: browserName(), build: chrome.runtime.getManifest().version_name! };
+    },
+    'Surf.show': async (shown) => show(shown),
+    'Surf.idleTabs': async () => {
+      const idle = (await groupedTabs()).filter((tabId) => !sessions.attachedTabs.includes(tabId));
+      return { targetInfos: (await listTargets()).filter(({ tabId }) => idle.includes(tabId)) };
+    },
+    'Surf.ungroup': async ({ targetId }) => {
+      await leave((await findTarget(targetId)).tabId);
+    },
+    'Surf.logs': async () => ({ lines: await readLog() }),
+    'Surf.reload': async () => void setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
+  };
+  const calls: Record<string, (params: never) => Promise<object | void>> = {
+    ...own,
+    'Browser.getVersion': async () => ({
+      protocolVersion: '1.3',
+      product: /\w*Chrome\/\S+/.exec(navigator.userAgent)![0],
+      revision: '',
+      userAgent: navigator.userAgent,
+    }),
+    'Browser.getWindowForTarget': async ({ targetId }: OfTarget) => {
+      const { id, left, top, width, height, state } = await chrome.windows.get((await findTarget(targetId)).windowId);
+      return { windowId: id, bounds: { left, top, width, height, windowState: state } };
+    },
+    'Target.getTargets': async ({ filter = [{ type: 'page' }] }: { filter?: FilterEntry[] }) => {
+      const types = (['page', 'tab'] as const).filter((type) => isLetThrough(type, filter));
+      return { targetInfos: (await Promise.all(types.map(listTargets))).flat() };
+    },
+    'Target.getTargetInfo': async ({ targetId }: OfTarget) => ({ targetInfo: await findTarget(targetId) }),
+    'Target.createTarget': createTarget,
+    'Target.closeTarget': ({ targetId }: OfTarget) => closeTarget(targetId),
+    'Target.activateTarget': ({ targetId }: OfTarget) => activateTarget(targetId),
+    'Target.attachToTarget': ({ targetId }: OfTarget) => sessions.attach(targetId),
+    'Target.detachFromTarget': ({ sessionId }: { sessionId: string }) => sessions.detach(sessionId),
+  };
+
+  async function perform({ method, params = {}, sessionId }: Call): Promise<object | void> {
+    if (sessionId) return sessions.send(sessionId, method, params);
+    if (!Object.hasOwn(calls, method)) throw cdpError(-32_601, `'${method}' wasn't found`);
+    return calls[method]!(params as never);
+  }
+
+  return (call: Call, reply: (message: object) => void): void => {
+    perform(call).then(
+      (result = {}) => reply({ id: call.id, result }),
+      (error: unknown) => reply({ id: call.id, error: errorOf(error) }),
+    );
+  };
+}

@@ -1,0 +1,61 @@
+import { HOST_NAME, joinPieces, piecesOf } from '../src/contract/extension-wire.ts';
+import { log } from './log.ts';
+
+const FIRST_RETRY_MS = 50;
+const LAST_RETRY_MS = 3000;
+
+export interface Call {
+  id: number;
+  method: string;
+  params?: Record<string, unknown>;
+  sessionId?: string;
+}
+
+/** The way to the engine, through a host process that the browser starts. An open port keeps this worker alive. */
+export class EnginePort {
+  /** Whether the engine has spoken on this port. Until it runs, the host waits in silence. */
+  isHeard = false;
+  /** Why the host could not be kept running, in the browser's words. */
+  trouble: string | undefined;
+  private port: chrome.runtime.Port | undefined;
+  private retryMs = FIRST_RETRY_MS;
+
+  constructor(
+    private readonly answer: (call: Call, reply: (message: object) => void) => void,
+    private readonly onLost: () => void,
+  ) {}
+
+  open(): void {
+    if (this.port) return;
+    const port = (this.port = chrome.runtime.connectNative(HOST_NAME));
+    const settled = setTimeout(() => (this.trouble = undefined), LAST_RETRY_MS);
+    // A reply must not reach a later connection, where its id means another call.
+    const reply = (message: object): void => {
+      if (this.port === port) this.send(message);
+    };
+    port.onMessage.addListener(
+      joinPieces((call: Call) => {
+        if (!this.isHeard) log('info', 'Connected to the engine.');
+        [this.isHeard, this.trouble, this.retryMs] = [true, undefined, FIRST_RETRY_MS];
+        this.answer(call, reply);
+      }),
+    );
+    port.onDisconnect.addListener(() => {
+      clearTimeout(settled);
+      this.lose(chrome.runtime.lastError?.message ?? 'The host has gone.');
+    });
+  }
+
+  send(message: object): void {
+    if (this.isHeard) for (const piece of piecesOf(message)) this.port?.postMessage(piece);
+  }
+
+  private lose(why: string): void {
+    const wasHeard = this.isHeard;
+    [this.port, this.isHeard, this.trouble] = [undefined, false, wasHeard ? undefined : why];
+    log('error', wasHeard ? 'Lost the engine.' : why);
+    if (wasHeard) this.onLost();
+    setTimeout(() => this.open(), this.retryMs);
+    this.retryMs = Math.min(2 * this.retryMs, LAST_RETRY_MS);
+  }
+}

@@ -1,0 +1,92 @@
+import { borrow, leave, leaveIfBorrowed } from './group.ts';
+import { log } from './log.ts';
+import { recall, remember } from './memory.ts';
+import { assertNotTaken, cdpError, findTarget } from './targets.ts';
+import { inTurns } from './turns.ts';
+
+type Emit = (event: { method: string; params?: object; sessionId?: string }) => void;
+
+/** `chrome.debugger` as CDP sessions: one for each attached tab, and one for each of its frames and workers. */
+export class Sessions {
+  private readonly debuggees = new Map<string, chrome.debugger.DebuggerSession>();
+  private readonly ofTab = new Map<number, string>();
+  /** An attach must not overtake the detach before it. */
+  private readonly turn = inTurns();
+
+  constructor(private readonly emit: Emit) {
+    chrome.debugger.onEvent.addListener((source, method, params) => this.forward(source, method, params));
+    chrome.debugger.onDetach.addListener(({ tabId }, reason) => {
+      if (reason === 'canceled_by_user') void this.takeBack(tabId!);
+      else this.forget(tabId!);
+    });
+  }
+
+  get attachedTabs(): number[] {
+    return [...this.ofTab.keys()];
+  }
+
+  attach(targetId: string): Promise<{ sessionId: string }> {
+    return this.turn(async () => {
+      const { tabId } = await findTarget(targetId);
+      await assertNotTaken(tabId);
+      await chrome.debugger.attach({ tabId }, '1.3');
+      const sessionId = crypto.randomUUID();
+      this.ofTab.set(tabId, sessionId);
+      this.debuggees.set(sessionId, { tabId });
+      void borrow(tabId);
+      return { sessionId };
+    });
+  }
+
+  send(sessionId: string, method: string, params?: Record<string, unknown>): Promise<object | undefined> {
+    const debuggee = this.debuggees.get(sessionId);
+    if (!debuggee) throw cdpError(-32_001, 'Session with given id not found.');
+    return chrome.debugger.sendCommand(debuggee, method, params);
+  }
+
+  detach(sessionId: string): Promise<void> {
+    return this.turn(async () => {
+      const tabId = this.debuggees.get(sessionId)?.tabId;
+      if (tabId !== undefined) await this.release(tabId);
+    });
+  }
+
+  /** Attachments outlive the worker that made them, so this asks the browser. Others' attachments are not affected. */
+  detachAll(): Promise<unknown> {
+    return this.turn(async () => {
+      const attached = (await chrome.debugger.getTargets()).flatMap(({ attached, tabId }) => (attached && tabId) || []);
+      return Promise.all([...attached, ...(await recall('borrowed'))].map((tabId) => this.release(tabId)));
+    });
+  }
+
+  takeBack(tabId: number): Promise<void> {
+    return this.turn(async () => {
+      await remember('taken', tabId, true);
+      await this.release(tabId);
+      await leave(tabId);
+      log('info', `Tab ${tabId} was taken back.`);
+    });
+  }
+
+  private async release(tabId: number): Promise<void> {
+    this.forget(tabId);
+    await chrome.debugger.detach({ tabId }).catch(() => {});
+  }
+
+  private forget(tabId: number): void {
+    const sessionId = this.ofTab.get(tabId);
+    this.ofTab.delete(tabId);
+    for (const [id, debuggee] of this.debuggees) if (debuggee.tabId === tabId) this.debuggees.delete(id);
+    if (sessionId) this.emit({ method: 'Target.detachedFromTarget', params: { sessionId } });
+    void leaveIfBorrowed(tabId);
+  }
+
+  private forward({ tabId, sessionId }: chrome.debugger.DebuggerSession, method: string, params?: object): void {
+    const root = this.ofTab.get(tabId!);
+    if (!root) return;
+    const child = (params as { sessionId: string } | undefined)?.sessionId;
+    if (method === 'Target.attachedToTarget') this.debuggees.set(child!, { tabId, sessionId: child });
+    if (method === 'Target.detachedFromTarget') this.debuggees.delete(child!);
+    this.emit({ method, params, sessionId: sessionId ?? root });
+  }
+}

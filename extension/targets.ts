@@ -1,0 +1,79 @@
+import { TAKEN_BACK, type TargetInfo } from '../src/contract/extension-wire.ts';
+import { join, leave } from './group.ts';
+import { recall } from './memory.ts';
+
+type Target = TargetInfo & { windowId: number };
+
+/** A failure in the shape that `chrome.debugger` gives its own. */
+export const cdpError = (code: number, message: string): Error => new Error(JSON.stringify({ code, message }));
+
+/** This profile's tabs. Looking at them attaches to none. */
+export async function listTargets(type: TargetInfo['type'] = 'page'): Promise<Target[]> {
+  const [tabs, targets] = await Promise.all([chrome.tabs.query({}), chrome.debugger.getTargets()]);
+  const pages = new Map(targets.filter((target) => target.type === 'page').map((page) => [page.tabId, page]));
+  return tabs.flatMap(({ id, windowId, url, pendingUrl, title = '', active, pinned, index }) => {
+    const page = pages.get(id);
+    if (id === undefined || !page) return [];
+    return {
+      targetId: page.id,
+      type,
+      url: url || pendingUrl || '',
+      title,
+      attached: page.attached,
+      browserContextId: 'default',
+      tabId: id,
+      windowId,
+      ...(type === 'tab' && { embedderData: { tabActive: active, tabPinned: pinned, tabStripIndex: index } }),
+    };
+  });
+}
+
+export async function findTarget(targetId: string): Promise<Target> {
+  const found = (await listTargets()).find((target) => target.targetId === targetId);
+  if (!found) throw cdpError(-32_602, 'No target with given id found');
+  return found;
+}
+
+export async function assertNotTaken(tabId: number): Promise<void> {
+  if ((await recall('taken')).includes(tabId)) throw cdpError(TAKEN_BACK, `Tab ${tabId} has been taken back.`);
+}
+
+interface Opening {
+  url: string;
+  background?: boolean;
+  newWindow?: boolean;
+}
+
+async function openTab({ url, background, newWindow }: Opening): Promise<chrome.tabs.Tab> {
+  // A browser can run with no window at all, as on macOS.
+  const window = newWindow
+    ? undefined
+    : await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => undefined);
+  if (window) return chrome.tabs.create({ url, windowId: window.id, active: !background });
+  return (await chrome.windows.create({ url, focused: false }))!.tabs![0]!;
+}
+
+export async function createTarget(opening: Opening): Promise<{ targetId: string }> {
+  const { id, windowId } = await openTab(opening);
+  const page = (await chrome.debugger.getTargets()).find(({ tabId, type }) => tabId === id && type === 'page');
+  if (!page) throw new Error('The tab was closed as it opened.');
+  void join(id!, windowId);
+  return { targetId: page.id };
+}
+
+/** A tab that has been taken back stays open, and the engine forgets it. */
+export async function closeTarget(targetId: string): Promise<{ success: boolean }> {
+  const { tabId } = await findTarget(targetId);
+  if ((await recall('taken')).includes(tabId)) return { success: false };
+  // Chrome would keep a group that closes with its last tab among the person's saved ones.
+  await leave(tabId);
+  // This settles only once the page has unloaded, which a hung one takes its time over.
+  chrome.tabs.remove(tabId).catch(() => {});
+  return { success: true };
+}
+
+export async function activateTarget(targetId: string): Promise<object> {
+  const { tabId, windowId } = await findTarget(targetId);
+  await Promise.all([chrome.tabs.update(tabId, { active: true }), chrome.windows.update(windowId, { focused: true })]);
+  return {};
+}

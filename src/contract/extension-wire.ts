@@ -1,0 +1,75 @@
+/** Follows from the `key` in the extension's manifest. */
+export const EXTENSION_ID = 'cagdamdkhcdbajlggogpefnofpdjfplb';
+export const HOST_NAME = 'surf_engine.host';
+
+/** As in CDP, with what only an extension knows. */
+export interface TargetInfo {
+  targetId: string;
+  type: 'page' | 'tab';
+  url: string;
+  title: string;
+  attached: boolean;
+  browserContextId: string;
+  /** Chrome's own id of the tab. */
+  tabId: number;
+  embedderData?: { tabActive: boolean; tabPinned: boolean; tabStripIndex: number };
+}
+
+export interface RunningRound {
+  id: string;
+  title: string;
+  state: string;
+  targetId: string | null;
+}
+
+export interface LogLine {
+  time: number;
+  level: 'info' | 'error';
+  text: string;
+}
+
+/** The extension speaks CDP, with one session a tab. These calls are its own. */
+export interface ExtensionCalls {
+  /** The engine speaks first. `id` is the browser profile's lasting name; `renew` is for a copy of another profile. */
+  'Surf.identify': (params: { run: string; renew: boolean }) => { id: string; browser: string; build: string };
+  /** What the popup shows. */
+  'Surf.show': (params: { profile: string; rounds: RunningRound[] }) => object;
+  /** The tabs in our group that nothing is attached to. */
+  'Surf.idleTabs': (params: object) => { targetInfos: TargetInfo[] };
+  'Surf.ungroup': (params: { targetId: string }) => object;
+  'Surf.logs': (params: object) => { lines: LogLine[] };
+  'Surf.reload': (params: object) => object;
+}
+
+/** Sent while the popup is open, which is answered with `Surf.show`. */
+export const POPUP_OPEN = 'Surf.popupOpen';
+/** The CDP error code for a tab that the person has taken back. */
+export const TAKEN_BACK = -32_900;
+
+/** What crosses the native port: part of a line of JSON. */
+export interface Piece {
+  text: string;
+}
+
+/** Chrome closes the port on a message over 1 MB, and a character takes up to six bytes of it. */
+const PIECE_CHARS = 160_000;
+
+export function* piecesOf(message: object, chars = PIECE_CHARS): Generator<Piece> {
+  const line = `${JSON.stringify(message)}\n`;
+  for (let start = 0, end = 0; start < line.length; start = end) {
+    // Half of a surrogate pair would not survive UTF-8.
+    end = start + chars + (line.codePointAt(start + chars - 1)! > 0xffff ? 1 : 0);
+    yield { text: line.slice(start, end) };
+  }
+}
+
+export function joinPieces(receive: (message: never) => void): (piece: Piece) => void {
+  let line = '';
+  return ({ text }) => {
+    line += text;
+    if (!text.endsWith('\n')) return;
+    const whole = line;
+    line = '';
+    receive(JSON.parse(whole) as never);
+  };
+}

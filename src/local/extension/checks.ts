@@ -1,0 +1,52 @@
+import { spawnSync } from 'node:child_process';
+import { SurfError } from '../../contract/errors.ts';
+import { EXTENSION_ID } from '../../contract/extension-wire.ts';
+import type { BrowserName } from '../../contract/setup.ts';
+import { extensionFiles } from '../../home/extension.ts';
+import type { Paths } from '../../home/paths.ts';
+import { manifestIn, packaged } from './package.ts';
+import { manifestsFor, originOf, readHostManifest, registered } from './registrations.ts';
+
+const HOST_TIMEOUT_MS = 10_000;
+
+const broken = (message: string, hint = 'Run: surf install'): SurfError =>
+  new SurfError('unhealthy', message, { hint });
+
+/** What a browser reads before it starts the host. */
+export function checkRegistration(paths: Paths, browser?: BrowserName | 'all'): string {
+  const files = [...new Set([...registered(paths), ...(browser ? manifestsFor(browser) : [])])];
+  const hint = `Run: surf install${browser && browser !== 'all' ? ` --browser ${browser}` : ''}`;
+  if (files.length === 0) throw broken('No browser has been told of the native host.', hint);
+  for (const file of files) {
+    const manifest = readHostManifest(file);
+    if (!manifest) throw broken(`${file} is missing or damaged.`, hint);
+    if (!manifest.allowed_origins.includes(originOf(EXTENSION_ID)))
+      throw broken(`${file} has the wrong extension id: it must be ${EXTENSION_ID}.`, hint);
+    if (manifest.path !== extensionFiles(paths).launcher)
+      throw broken(`${file} starts ${manifest.path}, which is not this home's host.`, hint);
+  }
+  return files.join(', ');
+}
+
+export function checkHost(paths: Paths): string {
+  const { launcher } = extensionFiles(paths);
+  const { stdout, stderr, status, error } = spawnSync(launcher, ['--check'], {
+    encoding: 'utf8',
+    timeout: HOST_TIMEOUT_MS,
+  });
+  if (error) throw broken(`The native host ${launcher} does not run: ${error.message}`);
+  if (stdout === `${paths.extensionSocket}\n`) return launcher;
+  const said = stderr.split('\n').find((line) => /error|not found/i.test(line)) ?? stderr.trim().split('\n')[0];
+  throw broken(`The native host ${launcher} exits at start, with status ${status}. ${said}`.trim());
+}
+
+/** The key decides the id, and the host lets no other in. */
+export function checkFolder(paths: Paths): string {
+  const { unpacked } = extensionFiles(paths);
+  const { key, version_name } = manifestIn(unpacked);
+  if (key === packaged().key) return unpacked;
+  throw broken(
+    version_name ? `The extension in ${unpacked} has the wrong id.` : `The extension is missing from ${unpacked}.`,
+    `Run \`surf extension.build\`, then in chrome://extensions choose Load unpacked and that folder.`,
+  );
+}
