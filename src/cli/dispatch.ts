@@ -53,7 +53,9 @@ export async function dispatch(verb: Verb, given: Asked, invocation: Invocation)
   const { id, attached } = round;
   if (attached) say(`Attached to round ${id}, which asked the same.${asked.key ? '' : ' For a new one, add --again.'}`);
   else if (!asked.detach) say(`Round ${id}`);
-  if (!asked.detach) return collect({ id, wait: true, timeout: asked.timeout }, invocation);
+  // A round's own file is written on the machine that queued it, which for an attached round may be another.
+  const output = attached ? asked.output : undefined;
+  if (!asked.detach) return collect({ id, wait: true, timeout: asked.timeout, output }, invocation);
 
   if (invocation.json) printJson(round);
   else print(id);

@@ -11,6 +11,7 @@ import { assertDurable, storeTime } from '../store/connection.ts';
 import { createRound } from '../store/create.ts';
 import { loadRound } from '../store/records.ts';
 import type { Call, Handler } from './context.ts';
+import { writeOutput } from './files.ts';
 import { profilesForRound } from './profile-choice.ts';
 import { planRound, type Asked } from './request.ts';
 import { viewRound } from './view.ts';
@@ -79,7 +80,10 @@ async function dispatch(asked: Asked, call: Call, inherited?: string[]): Promise
     );
   }
   const stored = creation === 'created' ? round : (await loadRound(store, id)).round;
-  return { ...(await viewRound(store, stored)), attached: creation === 'attached' };
+  const view = await viewRound(store, stored);
+  // The file was written once, and may since have been removed, or have been given another round's answer.
+  if (request.output !== null && view.response !== undefined) await writeOutput(request.output, id, view.response);
+  return { ...view, attached: creation === 'attached' };
 }
 
 export const ask: Handler<'ask'> = (input, call) => dispatch(input, call);

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { keys } from '../../src/store/keys.ts';
 import { gate, MARKED, say, test } from '../support/fixtures.ts';
 
 test('a key returns its round, before and after the end, and refuses another prompt (F11)', async ({
@@ -26,20 +27,42 @@ test('the same command again attaches until the answer has been collected; --aga
   world,
   prompt,
 }) => {
-  const id = (await world.surf(['ask', prompt, '--detach'])).stdout.trim();
+  const output = join(world.folder, 'reused.md');
+  const ask = (...flags: string[]) => world.surf(['ask', prompt, '--output', output, ...flags]);
+  const id = (await ask('--detach')).stdout.trim();
   await world.ended(id);
+  writeFileSync(output, "Another round's answer.");
 
-  const rerun = await world.surf(['ask', prompt]);
+  await ask('--detach');
+  expect(readFileSync(output, 'utf8')).toBe(`You said: ${prompt}\n`);
+
+  const rerun = await ask();
   expect([rerun.stdout, rerun.stderr]).toEqual([
     `You said: ${prompt}\n`,
     expect.stringContaining(`Attached to round ${id}`),
   ]);
   expect(world.sends(prompt)).toHaveLength(1);
 
-  const next = (await world.surf(['ask', prompt, '--detach'])).stdout.trim();
-  const forced = (await world.surf(['ask', prompt, '--detach', '--again'])).stdout.trim();
+  const next = (await ask('--detach')).stdout.trim();
+  const forced = (await ask('--detach', '--again')).stdout.trim();
   await Promise.all([world.ended(next), world.ended(forced)]);
   expect(world.sends(prompt)).toHaveLength(3);
+});
+
+test("a wait that attaches to another machine's round writes the file here", async ({ world, prompt }) => {
+  const output = join(world.folder, 'here.md');
+  await world.call('account', { action: 'pause' });
+  const key = keys.round(await world.ask(prompt, { output }));
+  const round = JSON.parse((await world.redis().hget(key, 'record'))!);
+  round.request.machine = 'laptop';
+  await world.redis().hset(key, 'record', JSON.stringify(round));
+
+  const waiting = world.start(['ask', prompt, '--output', output]);
+  await waiting.printed('stderr', /Attached/);
+  await world.call('account', { action: 'resume' });
+
+  expect((await waiting.done).code).toBe(0);
+  expect(readFileSync(output, 'utf8')).toBe(`You said: ${prompt}\n`);
 });
 
 test('a killed wait and a wait that runs out leave the round going, and a later wait gets it (F34)', async ({
