@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
+import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
+import { mkdir, realpath, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
@@ -31,12 +32,16 @@ export const backup: Handler<'backup'> = async ({ file }, { store }) => {
     }
     yield line({ rounds });
   }
-  const draft = `${file}.${randomUUID()}`;
+  // A rename replaces whatever has the name, be it a link or a device.
+  const target = await realpath(file).catch(() => file);
+  const draft = `${target}.${randomUUID()}`;
   try {
+    if (statSync(target, { throwIfNoEntry: false })?.isFile() === false) throw new Error('it is not a regular file.');
+    await mkdir(dirname(target), { recursive: true });
     await pipeline(lines, createWriteStream(draft, { mode: 0o600, flush: true }));
-    await rename(draft, file);
+    await rename(draft, target);
   } catch (error) {
-    await rm(draft, { force: true });
+    if (existsSync(draft)) await rm(draft);
     throw new SurfError('output_unwritable', `${file} cannot be written: ${messageOf(error)}`, {
       hint: 'Name a file in a folder that you can write.',
     });

@@ -71,6 +71,8 @@ export async function restoreRound(
     const { key } = adopted.round.request;
     writes.push(...adopted.writes, ...(key === null ? [] : [['SET', keys.byKey(key), id, 'NX']]));
     places = placesOf(adopted.round);
+    // Retention starts again, or the reaper would delete the rounds of an old backup as they arrive.
+    if (adopted.round.endedAt !== null) places[keys.ended(destination.machine)] = now;
     outcome = adopted.round.step === 'needsHuman' ? 'need_resend' : 'restored';
   } else {
     writes.push(['HSET', keys.round(id), 'record', record, 'revision', String(journal.length)]);

@@ -5,7 +5,8 @@ import { advance } from '../../src/store/advance.ts';
 import type { Store } from '../../src/store/connection.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
-import { findRound, readText } from '../../src/store/records.ts';
+import { findRound, loadRound, readText } from '../../src/store/records.ts';
+import { expiredRounds, markDelivered } from '../../src/store/retention.ts';
 import { admitted, captured, leased, pathTo, toSending } from '../machine/rounds.ts';
 import { ACCOUNT, MACHINE, PROMPT, test } from './fixtures.ts';
 
@@ -67,6 +68,16 @@ test('a round that the site had taken goes on to its answer', async ({ rounds, s
   expect(await advance(store, 'r1', leased)).toMatchObject({ effect: 'reopen' });
   const revisions = (await readJournal(store, 'r1')).map(({ revision }) => revision);
   expect(revisions).toEqual(revisions.map((_, n) => n + 1));
+});
+
+test('a round that ended long before it was restored is kept for the whole retention', async ({ rounds, store }) => {
+  await rounds.add('r1', pathTo.captured);
+  await rounds.tamper('r1', (round) => JSON.stringify({ ...round, endedAt: 1 }));
+  await restoreAfresh(store);
+  await markDelivered(store, await loadRound(store, 'r1'));
+
+  expect(await expiredRounds(store, MACHINE, 86_400_000, 10)).toEqual([]);
+  expect(await expiredRounds(store, MACHINE, 0, 10)).toHaveLength(1);
 });
 
 test('a backup never replaces a round that is stored', async ({ rounds, store }) => {
