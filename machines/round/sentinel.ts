@@ -15,11 +15,35 @@ export function withSentinel(prompt: string, sentinel: string): string {
 
 const TAIL_CHARS = 200;
 
-/** The answer without its closing sentinel, or null if it does not end in one. Models may escape or emphasise it. */
-export function beforeSentinel(answer: string, sentinel: string): string | null {
+/** Models may escape or emphasise it. */
+function patternOf(sentinel: string): string {
   const marker = sentinel.replaceAll(/[<>_]/g, String.raw`\\?$&`);
-  const closing = new RegExp(`(?:([*_\`]{1,3})${marker}\\1|${marker})$`);
+  return `(?:([*_\`]{1,3})${marker}\\1|${marker})`;
+}
+
+/** The answer without its closing sentinel, or null if it does not end in one. */
+export function beforeSentinel(answer: string, sentinel: string): string | null {
+  const closing = new RegExp(`${patternOf(sentinel)}$`);
   const text = answer.trimEnd();
   const found = closing.exec(text.slice(-TAIL_CHARS));
   return found ? text.slice(0, -found[0].length).trimEnd() : null;
+}
+
+/** For a whole answer whose sentinel is not last: it may be fenced, inside the answer's code, or before a farewell. */
+export function withoutSentinelLine(answer: string, sentinel: string): string {
+  const ownLine = new RegExp(`^ *${patternOf(sentinel)} *$`);
+  const lines = answer.split('\n');
+  const at = lines.findLastIndex((line) => ownLine.test(line));
+  if (at < 0) return answer;
+  const isFencedAlone =
+    /^```\w*$/.test(lines[at - 1] ?? '') &&
+    lines
+      .slice(at + 1)
+      .join('')
+      .trim() === '```';
+  const before = lines
+    .slice(0, isFencedAlone ? at - 1 : at)
+    .join('\n')
+    .trimEnd();
+  return isFencedAlone ? before : [before, ...lines.slice(at + 1)].join('\n').replace(/^\n+/, '');
 }

@@ -1,6 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { beforeSentinel, mintSentinel, nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
+import {
+  beforeSentinel,
+  mintSentinel,
+  nonceOf,
+  withoutSentinelLine,
+  withSentinel,
+} from '../../machines/round/sentinel.ts';
 
 const settings = { seed: 20_260_101, numRuns: 300 };
 
@@ -81,4 +87,17 @@ test('an answer that quotes its sentinel keeps the quotation', () => {
     }),
     settings,
   );
+});
+
+test.for([
+  ['Done.\n\n```text\nMARKER\n```\n', 'Done.'],
+  ['```js\nrun();\n\nMARKER\n```', '```js\nrun();\n```'],
+  ['```\nrun();\n```\nMARKER\n```\nmore();\n```', '```\nrun();\n```\n```\nmore();\n```'],
+  ['Done.\n\n**MARKER**\n\nAnything else?', 'Done.\n\nAnything else?'],
+  ['MARKER\n\n    code', '    code'],
+  ['You asked for MARKER, but no.', 'You asked for MARKER, but no.'],
+])('a sentinel that is not last loses its own line and no more: %j', (texts) => {
+  const line = mintSentinel(0, '0123abcd');
+  const [written, kept] = texts.map((one) => one.replace('MARKER', line));
+  expect(withoutSentinelLine(written!, line)).toBe(kept);
 });

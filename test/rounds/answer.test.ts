@@ -258,6 +258,19 @@ describe.for(['shell', 'classic'] as const)('%s, with the page as the only witne
   });
 });
 
+test('a marker inside the code of an answer is taken out, and a marker alone is pointed out', async ({
+  world,
+  prompt,
+}) => {
+  world.site.script(prompt, { steps: [say('```js\nrun();'), MARKED, say('\n```')] });
+  world.site.script(`Only ${prompt}`, { steps: [MARKED] });
+
+  const [code, bare] = await Promise.all([prompt, `Only ${prompt}`].map((text) => world.ask(text).then(world.settled)));
+
+  expect(code).toMatchObject({ response: '```js\nrun();\n```', proof: 'stream_end', warnings: [] });
+  expect(bare).toMatchObject({ response: '', warnings: [expect.stringContaining('no text')] });
+});
+
 test('witnesses that disagree about the message give no success', async ({ world, prompt }) => {
   const stall = gate();
   world.site.set({ misreportsMessage: true });

@@ -1,5 +1,5 @@
 import type { Answer } from '../../machines/round/record.ts';
-import { beforeSentinel } from '../../machines/round/sentinel.ts';
+import { beforeSentinel, withoutSentinelLine } from '../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../src/browser/page/copy.ts';
 import { sha256 } from '../../src/home/files.ts';
 import type { Outcome, Scene } from './scene.ts';
@@ -12,6 +12,7 @@ const LEAST_COPY_SHARE = 0.5;
 const caveats = {
   copy: "The answer came from the page's copy button; that it matches the model's source exactly is unconfirmed.",
   dom: 'The answer was rebuilt from the rendered page; its Markdown may differ from what the model wrote.',
+  empty: 'The answer has no text but the closing line. Anything else that the site made is in the conversation.',
 };
 
 function described(
@@ -23,11 +24,17 @@ function described(
   return { answer: { hash: sha256(text), chars: text.length, proof, capture }, text };
 }
 
+function captured(text: string, proof: Answer['proof'], source: Answer['capture']): Outcome {
+  const warnings = [...(source === 'stream' ? [] : [caveats[source]]), ...(text ? [] : [caveats.empty])];
+  return { type: 'answer.captured', ...described(text, proof, source), warnings };
+}
+
 async function renderedMarkdown({ tab, round }: Scene): Promise<string> {
   const { toMarkdown } = await import('../../src/browser/markdown.ts');
   const markdown = toMarkdown(await tab.agent('answerHtml'));
   // A sentinel that joined a table or a code block is not at the end of the Markdown.
-  return beforeSentinel(markdown, round.request.sentinel) ?? markdown.replace(round.request.sentinel, '').trimEnd();
+  const { sentinel } = round.request;
+  return beforeSentinel(markdown, sentinel) ?? withoutSentinelLine(markdown, sentinel).replace(sentinel, '').trimEnd();
 }
 
 async function copiedMarkdown({ tab, round, provider }: Scene, shownChars: number): Promise<string | null> {
@@ -55,10 +62,9 @@ export async function capture(scene: Scene): Promise<Outcome> {
   if (reading.status === 'finished') {
     const source = provider.cleanAnswer(reading.text);
     const closed = beforeSentinel(source, sentinel);
-    return {
-      type: 'answer.captured',
-      ...described(closed ?? source, closed === null ? 'stream_end' : 'sentinel', 'stream'),
-    };
+    return closed === null
+      ? captured(withoutSentinelLine(source, sentinel), 'stream_end', 'stream')
+      : captured(closed, 'sentinel', 'stream');
   }
 
   const before = await tab.agent('look');
@@ -67,6 +73,5 @@ export async function capture(scene: Scene): Promise<Outcome> {
   const copied = await copiedMarkdown(scene, shown.chars);
   const text = copied ?? (await renderedMarkdown(scene));
   if ((await tab.agent('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
-  const source = copied === null ? 'dom' : 'copy';
-  return { type: 'answer.captured', ...described(text, 'sentinel', source), warnings: [caveats[source]] };
+  return captured(text, 'sentinel', copied === null ? 'dom' : 'copy');
 }
