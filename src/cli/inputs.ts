@@ -51,7 +51,7 @@ function readStdin(): Promise<string> {
 export async function readPrompt({ prompt, input }: { prompt?: string; input?: string }): Promise<string> {
   if (prompt !== undefined && input !== undefined)
     throw new SurfError('bad_usage', 'Give the prompt or --input, not both.', { hint: 'See: surf ask --help' });
-  if (prompt !== undefined) return prompt;
+  if (prompt !== undefined && prompt !== STANDARD_STREAM) return prompt;
   return input === undefined || input === STANDARD_STREAM ? readStdin() : readText(createReadStream(input), input);
 }
 

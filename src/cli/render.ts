@@ -3,6 +3,8 @@ import type { CommandName, OutputOf, UpdateOf } from '../contract/index.ts';
 import type { ChangeView, EngineView, RoundView } from '../contract/views.ts';
 import { inert, oneLine, table } from './terminal.ts';
 
+const LISTED_CHARS = 40;
+
 type Fields = Record<string, string | number | null | undefined | false>;
 
 const fields = (values: Fields): string =>
@@ -49,8 +51,9 @@ function roundList(rounds: RoundView[]): string {
     one.created_at.slice(0, 19).replace('T', ' '),
     one.label ?? '',
     one.error?.code ?? one.waiting?.code ?? '',
+    one.title.length > LISTED_CHARS ? `${one.title.slice(0, LISTED_CHARS - 1).toWellFormed()}…` : one.title,
   ]);
-  return table([['ID', 'STATE', 'PROVIDER', 'CREATED (UTC)', 'LABEL', 'NOTE'], ...rows]);
+  return table([['ID', 'STATE', 'PROVIDER', 'CREATED (UTC)', 'LABEL', 'NOTE', 'PROMPT'], ...rows]);
 }
 
 function engine(view: EngineView): string {

@@ -12,7 +12,7 @@ const output = path('Write the answer to this file').optional();
 const provider = text('NAME', `The site: ${providerNames.join(', ')}`);
 
 const dispatchFields = {
-  prompt: z.string().describe('What to ask; without it, --input or stdin').optional(),
+  prompt: z.string().describe('What to ask; without it, --input or stdin; - is stdin').optional(),
   input: path('Read the prompt from this file; - is stdin').optional(),
   provider: provider.optional(),
   profile: text('NAME[,NAME]', 'The browser profile or, of several, the first that is free').optional(),

@@ -26,7 +26,9 @@ export function assertNotOutdated(caller: Caller, { given }: Services): void {
   if (!isNewer(caller.build, build)) return;
   throw new SurfError(
     'engine_outdated',
-    `The engine (${build.version}) is older than this command (${caller.build.version}).`,
+    caller.build.version === build.version
+      ? 'The engine is an older build than this command.'
+      : `The engine (${build.version}) is older than this command (${caller.build.version}).`,
     { details: { given } },
   );
 }

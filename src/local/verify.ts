@@ -61,10 +61,12 @@ function checkProof({ round, files }: Receipt): Check {
   );
 }
 
+const quoted = (path: string): string => `'${path.replaceAll("'", String.raw`'\''`)}'`;
+
 function noReceipt(target: string): SurfError {
   const isPath = target !== basename(target) || existsSync(target);
   return isPath
-    ? new SurfError('verification_failed', `There is no receipt.json in ${target}.`)
+    ? new SurfError('verification_failed', `There is no receipt.json in ${resolve(target)}.`)
     : new SurfError('unknown_round', `There is no receipt for ${target}. A round has one once it has ended.`, {
         hint: `See: surf status ${target}`,
       });
@@ -97,8 +99,13 @@ export const verify: LocalHandler<'verify'> = async ({ target }, { client: { pat
     checkProof(receipt),
   ];
   const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
+  const repairs = [
+    ...(failed.includes('output') ? [`--output ${quoted(round.output!)}`] : []),
+    ...(failed.some((name) => name !== 'output') ? [`--output-dir ${quoted(folder)}`] : []),
+  ];
   const error = failure('verification_failed', `Round ${round.id} fails on: ${failed.join(', ')}.`, {
     details: { id: round.id },
+    hint: `Write the files again: surf result ${round.id} ${repairs.join(' ')}`,
   });
   return { id: round.id, checks, ...(failed.length > 0 && { error }) };
 };

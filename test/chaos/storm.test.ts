@@ -8,6 +8,7 @@ test('thirty rounds under random faults: none sent twice, lost or wrong', { time
   expect(report, report.log.join('\n')).toMatchObject({ sentTwice: [], lost: [], wrong: [] });
   // A tab that closes with its request in flight leaves a send that only a person can decide.
   expect(report.notCaptured.filter((line) => !line.endsWith('delivery_not_proven'))).toEqual([]);
+  expect(report.notCaptured.length, 'at most one for each fault').toBeLessThanOrEqual(6);
   expect(Object.values(report.faults).reduce((sum, count) => sum + count)).toBe(6);
 });
 

@@ -1,4 +1,15 @@
-import { appendFileSync, chmodSync, cpSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import {
+  appendFileSync,
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { commands, type CommandName } from '../../src/contract/index.ts';
@@ -156,7 +167,7 @@ describe('looking on', () => {
     expect(await listed('--since', '2999-01-01')).toEqual([]);
     expect(await listed('--code', 'rate_limited')).toEqual([]);
     expect((await world.surf(['rounds', '--label', 'listed', '--limit', '1'])).stdout).toMatch(
-      new RegExp(`^ID .+\n${newer} +queued .+listed +paused\nThere are more`),
+      new RegExp(`^ID .+\n${newer} +queued .+listed +paused +${prompt.slice(0, 5)}.+\nThere are more`),
     );
     await world.call('cancel', { id: newer });
   });
@@ -225,6 +236,19 @@ describe('a caller', () => {
   });
 });
 
+test('a backup makes its folder, writes through a link, and replaces nothing but a file', async ({ world }) => {
+  const [file, link, pipe] = ['new/rounds.jsonl', 'latest', 'pipe'].map((name) => join(world.folder, name));
+  await world.call('backup', { file });
+  writeFileSync(file!, '');
+  symlinkSync(file!, link!);
+  execFileSync('mkfifo', [pipe!]);
+
+  await world.call('backup', { file: link });
+
+  expect(readFileSync(file!, 'utf8')).toContain('surf_backup');
+  await expect(world.call('backup', { file: pipe })).rejects.toThrow('not a regular file');
+});
+
 test('verify passes a round with the engine down, and fails it on any tampering', async ({ world, prompt }) => {
   const { id } = (await world.surf(['ask', prompt, '--output', 'verified.md', '--json'])).json;
   await world.surf(['result', id, '--output-dir', 'kept']);
@@ -261,4 +285,8 @@ test('verify passes a round with the engine down, and fails it on any tampering'
   expect(await verdictOn(id)).toEqual([1, 'output']);
   expect(world.processOf('daemon')).toBeUndefined();
   expect((await world.surf(['up', '--json'])).json.rounds.captured).toBeGreaterThan(0);
+
+  const { hint } = (await world.surf(['verify', id, '--json'])).json.error;
+  await start(['sh', '-c', hint.replace(/.*: surf/, '"$@"'), 'sh', ...SURF], world).done;
+  expect(await verdictOn(id)).toEqual([0]);
 });

@@ -42,11 +42,11 @@ describe('a dry run', () => {
   ] as const)('gives the same prompt for %s, from a file and from stdin', async ([, bytes], { surf, folder }) => {
     writeFileSync(join(folder, 'prompt.txt'), bytes);
 
-    const runs = [['--input', 'prompt.txt'], ['--input', '-'], []].map((source) =>
+    const runs = [['--input', 'prompt.txt'], ['--input', '-'], ['-'], []].map((source) =>
       surf(['ask', ...source, '--dry-run', '--json'], { stdin: source[1] === 'prompt.txt' ? 'not this' : bytes }),
     );
 
-    expect((await Promise.all(runs)).map(({ json }) => json.prompt)).toEqual([PROMPT, PROMPT, PROMPT]);
+    expect((await Promise.all(runs)).map(({ json }) => json.prompt)).toEqual([PROMPT, PROMPT, PROMPT, PROMPT]);
   });
 
   test('takes a prompt of exactly the limit', async ({ surf }) => {
