@@ -4,9 +4,10 @@ import { assertProvider } from '../contract/prompt.ts';
 import type { AccountView } from '../contract/views.ts';
 import { findDisplay } from '../home/programs.ts';
 import { providerNamed } from '../providers/index.ts';
-import { readAccount, setPaused } from '../store/accounts.ts';
+import { readAccount, setPaused, slotsTaken } from '../store/accounts.ts';
 import type { Store } from '../store/connection.ts';
 import { readMachines } from '../store/fleet.ts';
+import { noteLogin } from '../store/logins.ts';
 import { registerSignInTab } from '../store/tabs.ts';
 import type { Handler } from './context.ts';
 import { holdOn } from './holds.ts';
@@ -27,7 +28,8 @@ export async function allAccounts(store: Store): Promise<Account[]> {
 
 export async function viewAccount(store: Store, names: Account): Promise<AccountView> {
   const state = await readAccount(store, names.account);
-  const { running, queued, paused, machine } = state;
+  const { queued, paused, machine } = state;
+  const running = slotsTaken(state);
   const budgets = state.budgets.map(({ period, used, limit }) => ({ period, used, limit }));
   return { ...names, running, slots: machine?.limits.slots ?? 0, queued, paused, budgets, hold: holdOn(state) };
 }
@@ -56,7 +58,10 @@ export const login: Handler<'login'> = async ({ provider, profile: named }, call
   const url = providerNamed(provider).newChatUrl;
   const profile = await ownProfile(call, named ?? settings.profile ?? undefined);
   const visible = hub.browserOf(profile).profile.kind !== 'managed' || findDisplay() === 'screen';
-  const { holders } = await readAccount(store, accountAt(profile, provider).account);
+  const { account: name } = accountAt(profile, provider);
+  // Somebody else may be about to sign in. The next round finds out who.
+  await noteLogin(store, name, null);
+  const { holders } = await readAccount(store, name);
   const parked = holders.find(({ step, holdsTab }) => step === 'needsHuman' && holdsTab)?.tabId;
   const tabId = parked ?? (await registerSignInTab(store, profile, visible));
   await hub.front.openAt(tabId, url);

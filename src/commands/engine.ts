@@ -56,9 +56,9 @@ async function viewEngine(call: Call): Promise<EngineView> {
 export const status: Handler<'status'> = async ({ id }, call) =>
   id === undefined ? viewEngine(call) : viewRound(call.store, (await loadRound(call.store, id)).round);
 
-export const up: Handler<'up'> = async (_, call) => {
+export const up: Handler<'up'> = async ({ keep_draining }, call) => {
   await assertStoreIsSafe(call);
-  rmSync(call.paths.draining, { force: true });
+  if (!keep_draining) rmSync(call.paths.draining, { force: true });
   await announcePresence(call, call.hub);
   await runErrand(call.store, call.machine, 'ping', START_TIMEOUT_MS);
   return viewEngine(call);

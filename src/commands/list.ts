@@ -7,6 +7,8 @@ import { findRounds, readText } from '../store/records.ts';
 import { countCodes, countRounds } from '../store/statistics.ts';
 import type { Handler } from './context.ts';
 import { writeOutput } from './files.ts';
+import { profilesForRound } from './profile-choice.ts';
+import { profileNamesIn } from './request.ts';
 import { selectRounds } from './select.ts';
 import { viewRounds } from './view.ts';
 
@@ -53,7 +55,9 @@ export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output
   return output_dir ? { ...counts, index: await exportRounds(store, chosen, output_dir) } : counts;
 };
 
-export const batch: Handler<'batch'> = async ({ keys, reorder }, { store }) => {
+export const batch: Handler<'batch'> = async ({ keys, reorder, needs_default_profile }, call) => {
+  const { store, settings } = call;
+  if (needs_default_profile) await profilesForRound(call, profileNamesIn(settings.profile));
   const found = await roundsWithKeys(store, keys);
   if (reorder)
     await setAskedOrder(

@@ -21,6 +21,10 @@ export interface Plan {
   request: Omit<RoundRequest, 'profile' | 'machine'>;
 }
 
+export function profileNamesIn(list: string | null | undefined): string[] {
+  return [...new Set(list?.split(',').map((name) => name.trim()))];
+}
+
 function startingPoint(
   providerName: string,
   address: string | undefined,
@@ -49,7 +53,7 @@ export function planRound(asked: Asked, settings: Settings): Plan {
   const deadlineMs = parseDuration(asked.deadline);
   if (deadlineMs === 0)
     throw new SurfError('bad_usage', '--deadline must be more than zero.', { hint: 'See: surf ask --help' });
-  const profiles = [...new Set((asked.profile ?? settings.profile)?.split(',').map((name) => name.trim()))];
+  const profiles = profileNamesIn(asked.profile ?? settings.profile);
   if (profiles.length > 1 && conversation)
     throw new SurfError('bad_usage', 'A conversation belongs to one profile: with --url, name only that one.', {
       hint: 'See: surf profiles',

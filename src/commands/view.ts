@@ -2,7 +2,7 @@ import type { Round } from '../../machines/round/record.ts';
 import { awaitsAdmission, candidateAccountsOf, hasEnded, holdsSlot, stateOf } from '../../machines/round/state.ts';
 import { failure, type Failure } from '../contract/errors.ts';
 import type { RoundView } from '../contract/views.ts';
-import { readAccount, type AccountState } from '../store/accounts.ts';
+import { readAccount, slotsTaken, type AccountState } from '../store/accounts.ts';
 import type { Store } from '../store/connection.ts';
 import { readHeartbeat, type Heartbeat } from '../store/heartbeats.ts';
 import { readText } from '../store/records.ts';
@@ -24,8 +24,9 @@ function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat 
   const { parentId } = round.request;
   if (parentId)
     return { code: 'parent', message: `It follows round ${parentId}, in the same conversation.`, until: null };
-  return account.running > 0
-    ? { code: 'turn', message: `The account has ${account.running} running and ${account.queued} queued.`, until: null }
+  const running = slotsTaken(account);
+  return running > 0
+    ? { code: 'turn', message: `The account has ${running} running and ${account.queued} queued.`, until: null }
     : null;
 }
 

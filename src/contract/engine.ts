@@ -14,7 +14,7 @@ export const up = defineCommand({
   name: 'up',
   summary: 'Start the engine. Any command that needs it does so too.',
   example: 'surf up',
-  input: nothing,
+  input: z.strictObject({ keep_draining: z.boolean().optional().meta({ internal: true }) }),
   output: engineView,
 });
 

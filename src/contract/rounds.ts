@@ -180,7 +180,12 @@ export const batch = defineCommand({
   name: 'batch',
   summary: 'Find the rounds that have these keys, and put them in this order.',
   example: null,
-  input: z.strictObject({ keys: z.array(z.string()), reorder: z.boolean().default(false) }),
+  input: z.strictObject({
+    keys: z.array(z.string()),
+    reorder: z.boolean().default(false),
+    /** Fail now if a round that names no profile would. */
+    needs_default_profile: z.boolean().default(false),
+  }),
   output: z.object({ found: z.array(z.object({ id: z.string(), fingerprint: z.string() }).nullable()) }),
 });
 

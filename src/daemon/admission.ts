@@ -6,7 +6,7 @@ import type { Services } from '../commands/context.ts';
 import { announcePresence } from '../commands/fleet.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { Bell } from '../home/time.ts';
-import { readAccount, waitingRounds, type AccountState } from '../store/accounts.ts';
+import { readAccount, slotsTaken, waitingRounds, type AccountState } from '../store/accounts.ts';
 import { advance, type Advance } from '../store/advance.ts';
 import { enqueueJob } from '../store/queues.ts';
 import { findRound, type Loaded } from '../store/records.ts';
@@ -19,6 +19,8 @@ const RETRY_MS = 1000;
 /** Gives an account's waiting rounds a slot and a tab, in order, skipping those that something else holds up. */
 export class Admission {
   readonly changed = new Bell();
+  /** The accounts that shared its login at the last pass. */
+  twins: string[] = [];
 
   constructor(
     private readonly services: Services,
@@ -41,9 +43,11 @@ export class Admission {
   private async pass(): Promise<number> {
     const { store, settings, paths } = this.services;
     const state = await readAccount(store, this.account);
+    this.twins = state.twins.map(({ account }) => account);
     if (state.coolUntil) return state.coolUntil - state.now;
-    const free = settings.accountConcurrency - state.running;
-    const mayAdmit = state.queued > 0 && free > 0 && !state.paused && !existsSync(paths.draining);
+    const free = settings.accountConcurrency - slotsTaken(state);
+    const isHeldElsewhere = state.holders.length === 0 && state.twins.some(({ holders }) => holders.length > 0);
+    const mayAdmit = state.queued > 0 && free > 0 && !state.paused && !isHeldElsewhere && !existsSync(paths.draining);
     const wasTroubled = !!state.machine?.profiles.find(({ name }) => name === this.profile)?.trouble;
     if ((mayAdmit || wasTroubled) && !(await this.reachBrowser(wasTroubled))) return mayAdmit ? RETRY_MS : Infinity;
     if (mayAdmit) await this.fill(state, free);
@@ -109,7 +113,7 @@ export class Admission {
   }
 
   private async admit({ round, revision }: Loaded, busy: Set<string>): Promise<Advance['outcome']> {
-    const { store, settings } = this.services;
+    const { store, settings, paths } = this.services;
     const conversation = await this.destinationOf(round, busy);
     if (conversation === undefined || (conversation && !round.holdsConversation && busy.has(conversation.id)))
       return 'ignored';
@@ -122,7 +126,9 @@ export class Admission {
       jobId: `${round.id}-${revision}`,
       conversation,
     } as const;
-    const step = await advance(store, round.id, event, { slots: settings.accountConcurrency });
+    // A drain may have begun, and found nothing running, while the browser was starting.
+    if (existsSync(paths.draining)) return 'account_held';
+    const step = await advance(store, round.id, event, { slots: settings.accountConcurrency, twins: this.twins });
     if (step.outcome === 'conversation_taken') busy.add(conversation!.id);
     if (step.outcome !== 'committed') return step.outcome;
 

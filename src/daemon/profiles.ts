@@ -11,8 +11,8 @@ import { Admission } from './admission.ts';
 import { followExtensions } from './extensions.ts';
 
 /** A newly queued round may name several profiles, of which its news names only the first. */
-const bearsOn = (item: Item, account: string): boolean =>
-  ('account' in item && item.account === account) || (item.kind === 'change' && item.change.state === 'queued');
+const bearsOn = (item: Item, accounts: string[]): boolean =>
+  ('account' in item && accounts.includes(item.account)) || (item.kind === 'change' && item.change.state === 'queued');
 
 /** Puts this machine's browsers to work: the hub to their tabs, an admission for each account, and word of them in Redis. */
 export function serveProfiles(services: Services): Hub {
@@ -39,7 +39,8 @@ export function serveProfiles(services: Services): Hub {
   news.listen((item) => {
     if (item.kind === 'resync') void announcePresence(services, hub);
     if (item.kind === 'account') admitForNewProfiles();
-    for (const [account, admission] of admissions) if (bearsOn(item, account)) admission.changed.ring();
+    for (const [account, admission] of admissions)
+      if (bearsOn(item, [account, ...admission.twins])) admission.changed.ring();
   });
   // Ahead of any command on the same connection, so that the first one already finds this machine listed.
   void renewPresence(services, hub);

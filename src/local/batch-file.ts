@@ -21,6 +21,7 @@ export const badLine = (file: string, line: number, why: string): SurfError =>
   new SurfError('bad_batch', `${file}, line ${line}: ${why}`, { details: { file, line } });
 
 function fieldsOf(text: string): Record<string, unknown> {
+  if (text.startsWith('[')) throw new Error("expected one round a line, not a list. Convert it with: jq -c '.[]'");
   const value = parseJson(text);
   if (typeof value === 'string') return { prompt: value };
   if (typeof value !== 'object' || value === null || Array.isArray(value))

@@ -1,4 +1,5 @@
 import type { Client } from '../client/index.ts';
+import { profileNamesIn } from '../commands/request.ts';
 import { SurfError } from '../contract/errors.ts';
 import { badLine, type BatchLine } from './batch-file.ts';
 
@@ -17,13 +18,15 @@ async function findStored(
   client: Client,
   signal: AbortSignal,
 ): Promise<(string | undefined)[]> {
-  const { found } = await client.call('batch', { keys: lines.map(({ asked }) => asked.key) }, { signal });
+  const keys = lines.map(({ asked }) => asked.key);
+  const needs_default_profile = lines.some(({ asked }) => asked.profile === undefined);
+  const { found } = await client.call('batch', { keys, needs_default_profile }, { signal });
   const known = (await client.call('profiles', {}, { signal })).profiles.map(({ name }) => name);
   return lines.map(({ line, asked, fingerprint }, index) => {
     const stored = found[index];
     if (stored && fingerprint && stored.fingerprint !== fingerprint)
       throw badLine(file, line, `its key belongs to round ${stored.id}, whose prompt or options differ.`);
-    const stranger = asked.profile?.split(',').find((name) => !known.includes(name.trim()));
+    const stranger = profileNamesIn(asked.profile).find((name) => !known.includes(name));
     if (stranger !== undefined) throw badLine(file, line, `there is no profile "${stranger}".`);
     return stored?.id;
   });

@@ -36,7 +36,7 @@ function home({ paths }: Client): string {
 }
 
 async function engine(client: Client): Promise<string> {
-  const { version, rounds } = await client.call('up', {});
+  const { version, rounds } = await client.call('up', { keep_draining: true });
   return `${version}; a worker took a job from Redis${rounds.set_aside ? `; ${rounds.set_aside} unreadable records are set aside` : ''}`;
 }
 

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { messageOf, SurfError } from '../contract/errors.ts';
 import { sha256, writeWhole } from '../home/files.ts';
 import { bundled } from '../home/paths.ts';
@@ -99,10 +99,13 @@ ${variables.map(([variable, value]) => `    <key>${variable}</key>${string(value
 
 function serviceFor({ home, given, sources }: Configuration): Service {
   const name = home === defaultHome() ? 'surf' : `surf-${sha256(home).slice(0, 8)}`;
+  const authority = process.env.NODE_EXTRA_CA_CERTS;
   const variables: Variables = [
     ['SURF_HOME', home],
     // Redis and the browser are found on it.
     ['PATH', process.env.PATH ?? ''],
+    // A private authority of Redis's or the webhook's certificate.
+    ...(authority ? [['NODE_EXTRA_CA_CERTS', resolve(authority)] satisfies Variables[0]] : []),
     // What config.json sets is read from there at each start, so that it can still be changed.
     ...Object.entries(given).filter(([variable]) => sources[variable] === 'environment'),
   ];

@@ -71,6 +71,8 @@ export class Backend {
   readonly pageLoads: string[] = [];
   readonly conversations = new Map<string, Conversation>();
   readonly conditions: Conditions;
+  /** Who every browser is signed in as. */
+  userId = `user-${randomUUID()}`;
   /** The most answers that were ever being generated at once. */
   peakGenerating = 0;
   private readonly scripts = new Map<string, Script>();

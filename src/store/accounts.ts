@@ -3,6 +3,7 @@ import { readBudgets, type Budget } from './budgets.ts';
 import { storeTime, type Store } from './connection.ts';
 import { machineWith, readMachines, type Machine } from './fleet.ts';
 import { keys } from './keys.ts';
+import { readTwins } from './logins.ts';
 import { publish } from './news.ts';
 import { findRounds } from './records.ts';
 
@@ -12,6 +13,7 @@ export interface AccountState {
   machine: Machine | undefined;
   budgets: Budget[];
   now: number;
+  /** In this profile alone. */
   running: number;
   queued: number;
   paused: boolean;
@@ -19,32 +21,57 @@ export interface AccountState {
   coolUntil: number | null;
   /** The rounds that found trouble; only they are admitted until they find it gone. */
   holders: Round[];
+  /** Other profiles with the same login. Its slots, cooldown, budgets and trouble are theirs too. */
+  twins: Twin[];
+}
+
+interface Twin extends Pick<AccountState, 'running' | 'holders'> {
+  account: string;
+}
+
+const profileOf = (account: string): string => account.slice(0, account.indexOf('/'));
+
+async function readUse(store: Store, account: string) {
+  const [running, [paused, cooldown], holderIds] = await Promise.all([
+    store.zcard(keys.slots(account)),
+    store.zmscore(keys.stops(account), 'paused', 'cooldown'),
+    store.zrange(keys.holds(account), '0', '-1'),
+  ]);
+  const holders = (await findRounds(store, holderIds)).map(({ round }) => round);
+  return { account, running, paused: !!paused, cooldown: Number(cooldown), holders };
 }
 
 export async function readAccount(store: Store, account: string): Promise<AccountState> {
-  const [now, running, queued, [paused, cooldown], holderIds, machines] = await Promise.all([
+  const [now, own, queued, machines, twinNames] = await Promise.all([
     storeTime(store),
-    store.zcard(keys.slots(account)),
+    readUse(store, account),
     store.zcard(keys.waiting(account)),
-    store.zmscore(keys.stops(account), 'paused', 'cooldown'),
-    store.zrange(keys.holds(account), '0', '-1'),
     readMachines(store),
+    readTwins(store, account),
   ]);
-  const holders = (await findRounds(store, holderIds)).map(({ round }) => round);
-  const profile = account.slice(0, account.indexOf('/'));
+  const profile = profileOf(account);
   const machine = machineWith(machines, profile);
-  const budgets = await readBudgets(store, account, machine?.limits, now);
-  return {
-    profile,
-    machine,
-    budgets,
-    now,
-    running,
-    queued,
-    paused: !!paused,
-    coolUntil: Number(cooldown) > now ? Number(cooldown) : null,
-    holders,
-  };
+  const [budgets, others] = await Promise.all([
+    readBudgets(store, [account, ...twinNames], machine?.limits, now),
+    Promise.all(twinNames.map((name) => readUse(store, name))),
+  ]);
+  const cooldown = Math.max(own.cooldown, ...others.map((other) => other.cooldown));
+  const twins = others
+    // A machine that is away would never give back its slots, or lift its hold.
+    .filter((other) => machineWith(machines, profileOf(other.account))?.online)
+    .map(({ account: name, running, holders }) => ({
+      account: name,
+      running,
+      // A browser that is signed out no longer has the login.
+      holders: holders.filter(({ problem }) => problem?.code !== 'signed_out'),
+    }));
+  const { running, paused, holders } = own;
+  const coolUntil = cooldown > now ? cooldown : null;
+  return { profile, machine, budgets, now, running, queued, paused, coolUntil, holders, twins };
+}
+
+export function slotsTaken({ running, twins }: AccountState): number {
+  return twins.reduce((sum, twin) => sum + twin.running, running);
 }
 
 export function waitingRounds(store: Store, account: string, from: number, count: number): Promise<string[]> {

@@ -17,6 +17,8 @@ export interface AdvanceOptions {
   text?: string;
   /** The account's limit, for an admission. */
   slots?: number;
+  /** The other accounts whose rounds count against `slots`. */
+  twins?: string[];
 }
 
 export type Advance =
@@ -28,7 +30,7 @@ export async function advance(
   store: Store,
   id: string,
   event: RoundEvent,
-  { lease, text, slots = 0 }: AdvanceOptions = {},
+  { lease, text, slots = 0, twins }: AdvanceOptions = {},
 ): Promise<Advance> {
   for (;;) {
     const { round: before, revision, stamp } = await loadRound(store, id);
@@ -41,7 +43,7 @@ export async function advance(
       operation,
       lease,
       journal: keys.journal(id),
-      limits: limitsOn(before, reduction.round, slots, stamp.account.heldByAnother),
+      limits: limitsOn(before, reduction.round, slots, stamp.account.heldByAnother, twins),
       places: placesOf(reduction.round),
       writes: stepWrites(before, reduction.round, event, revision + 1, operation),
     };

@@ -13,27 +13,27 @@ export interface Budget {
   spentUntil: number | null;
 }
 
+/** `accounts` share one login, and so one budget. */
 export function readBudgets(
   store: Store,
-  account: string,
+  accounts: string[],
   limits: Presence['limits'] | undefined,
   now: number,
 ): Promise<Budget[]> {
   const read = async (period: Budget['period']): Promise<Budget> => {
     const limit = limits![period];
     const since = `(${now - periodMs[period]}`;
-    const used = await store.zcount(keys.spent(account), since, '+inf');
+    const counts = await Promise.all(accounts.map((account) => store.zcount(keys.spent(account), since, '+inf')));
+    const used = counts.reduce((sum, count) => sum + count);
     if (used < limit) return { period, limit, used, spentUntil: null };
-    const [, spentAt] = await store.zrevrangebyscore(
-      keys.spent(account),
-      '+inf',
-      since,
-      'WITHSCORES',
-      'LIMIT',
-      limit - 1,
-      1,
+    const newest = await Promise.all(
+      accounts.map((account) =>
+        store.zrevrangebyscore(keys.spent(account), '+inf', since, 'WITHSCORES', 'LIMIT', 0, limit),
+      ),
     );
-    return { period, limit, used, spentUntil: spentAt === undefined ? now : Number(spentAt) + periodMs[period] };
+    const times = newest.flat().flatMap((field, index) => (index % 2 === 1 ? Number(field) : []));
+    const spentAt = times.toSorted((one, other) => other - one)[limit - 1];
+    return { period, limit, used, spentUntil: spentAt === undefined ? now : spentAt + periodMs[period] };
   };
   return Promise.all((['hour', 'day'] as const).filter((period) => limits?.[period]).map(read));
 }

@@ -28,6 +28,8 @@ export const keys = {
 
   /** `cooldown` and `paused`, each scored by the time that it ends. */
   stops: (account: string) => `${prefix}:stops:${account}`,
+  /** Account to a digest of who is signed in there. */
+  logins: `${prefix}:logins`,
   layoutFailures: (account: string) => `${prefix}:layout-failures:${account}`,
   lastTabId: `${prefix}:last-tab`,
   tab: (id: number) => `${prefix}:tab:${id}`,

@@ -13,6 +13,8 @@ export type Refusal = 'no_slot' | 'conversation_taken' | 'account_held' | 'turn_
 /** The commit holds only while fewer than `most` other members are in `key`; `expiring` ones lapse at their score. */
 export interface Limit {
   key: string;
+  /** Sets whose members count as well. */
+  alongside?: string[];
   most: number;
   refusal: Refusal;
   expiring?: boolean;
@@ -50,7 +52,13 @@ export function placesOf(round: Round): Places {
 }
 
 /** What must be free for a round to go from `before` to `after`. */
-export function limitsOn(before: Round, after: Round, slots: number, heldByAnother: boolean): Limit[] {
+export function limitsOn(
+  before: Round,
+  after: Round,
+  slots: number,
+  heldByAnother: boolean,
+  twins: string[] = [],
+): Limit[] {
   const account = accountOf(after);
   const limits: Limit[] = [];
   const admitted = !holdsSlot(before) && holdsSlot(after);
@@ -59,7 +67,8 @@ export function limitsOn(before: Round, after: Round, slots: number, heldByAnoth
     limits.push({ key: keys.stops(account), most: 1, expiring: true, refusal: 'account_held' });
     if (!after.holdsAccount) limits.push({ key: keys.holds(account), most: 1, refusal: 'account_held' });
   }
-  if (admitted) limits.push({ key: keys.slots(account), most: slots, refusal: 'no_slot' });
+  if (admitted)
+    limits.push({ key: keys.slots(account), alongside: twins.map(keys.slots), most: slots, refusal: 'no_slot' });
   if (admitted && after.conversation && !before.holdsConversation) {
     limits.push({ key: keys.conversation(after.conversation.id), most: 1, refusal: 'conversation_taken' });
   }

@@ -67,7 +67,9 @@ end
 for _, limit in ipairs(change.limits) do
   local from = limit.expiring and now or -1
   local own = tonumber(redis.call('ZSCORE', limit.key, change.id) or -1) > from and 1 or 0
-  if redis.call('ZCOUNT', limit.key, '(' .. from, '+inf') - own >= limit.most then return limit.refusal end
+  local taken = redis.call('ZCOUNT', limit.key, '(' .. from, '+inf') - own
+  for _, key in ipairs(limit.alongside or {}) do taken = taken + redis.call('ZCARD', key) end
+  if taken >= limit.most then return limit.refusal end
 end
 if ARGV[2] then redis.call('HSET', KEYS[1], 'answer', ARGV[2]) end
 apply(KEYS[1], change)

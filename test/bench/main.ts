@@ -1,11 +1,12 @@
 import { cpus } from 'node:os';
 import { table } from '../../src/cli/terminal.ts';
+import { twoEngines } from './fleet.ts';
 import { footprint } from './footprint.ts';
 import { recovery } from './recovery.ts';
 import { scale } from './scale.ts';
 import { commands, extensionOverhead, roundOverhead } from './speed.ts';
 
-const parts = { round: roundOverhead, extension: extensionOverhead, commands, footprint, recovery, scale };
+const parts = { round: roundOverhead, extension: extensionOverhead, commands, footprint, recovery, scale, fleet: twoEngines };
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !(name in parts));
 if (unknown) throw new Error(`There is no part "${unknown}". The parts are: ${Object.keys(parts).join(', ')}.`);

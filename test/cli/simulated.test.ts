@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { expect } from 'vitest';
 import { startSurf } from '../support/cli.ts';
+import { isFullRun } from '../support/fixtures.ts';
 import { jsonLines, onTerminal, start, SURF, test } from './shell.ts';
 
 /** With `folder` as TMPDIR, that is where the throwaway home and profile are, and what their browser is started with. */
@@ -23,19 +24,22 @@ test('demo runs its rounds, says what to do next, and leaves nothing behind', as
   await expect.poll(() => leftIn(folder)).toEqual([]);
 });
 
-test('demo on a terminal keeps its dashboard open until Ctrl-C, then clears up', async ({ folder, home }) => {
-  const demo = start(onTerminal([...SURF, 'demo']), { env: { SURF_HOME: home, TMPDIR: folder } });
-  try {
-    await expect.poll(() => demo.output.stdout, { timeout: 80_000 }).toMatch(/until Ctrl-C: \S+\s/);
-    const [, url] = /until Ctrl-C: (\S+)/.exec(demo.output.stdout)!;
-    expect((await fetch(url!.replace('/?', '/healthz?'))).status).toBe(200);
-  } finally {
-    demo.child.stdin.write('\x03');
-  }
+test.runIf(isFullRun)(
+  'demo on a terminal keeps its dashboard open until Ctrl-C, then clears up',
+  async ({ folder, home }) => {
+    const demo = start(onTerminal([...SURF, 'demo']), { env: { SURF_HOME: home, TMPDIR: folder } });
+    try {
+      await expect.poll(() => demo.output.stdout, { timeout: 80_000 }).toMatch(/until Ctrl-C: \S+\s/);
+      const [, url] = /until Ctrl-C: (\S+)/.exec(demo.output.stdout)!;
+      expect((await fetch(url!.replace('/?', '/healthz?'))).status).toBe(200);
+    } finally {
+      demo.child.stdin.write('\x03');
+    }
 
-  expect((await demo.done).code).toBe(0);
-  await expect.poll(() => leftIn(folder)).toEqual([]);
-});
+    expect((await demo.done).code).toBe(0);
+    await expect.poll(() => leftIn(folder)).toEqual([]);
+  },
+);
 
 test('demo clears up when its reader goes away', async ({ folder, home }) => {
   const demo = startSurf(['demo'], { env: { SURF_HOME: home, TMPDIR: folder } });

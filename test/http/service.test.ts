@@ -31,6 +31,7 @@ const test = base.extend<{ service: (platform: string, action: string) => Promis
         NODE_OPTIONS: `--require ${preload}`,
         SURF_HOME: home,
         SURF_ACCOUNT_CONCURRENCY: '5',
+        NODE_EXTRA_CA_CERTS: join(folder, 'ca.pem'),
       };
       return (await startSurf(['service', action, '--json'], { env, dist }).done).json;
     });
@@ -51,6 +52,7 @@ test("a systemd unit is private, and carries the caller's settings but not those
       expect.stringMatching(/^ExecStart=".+" ".+\/my 100%% & \$\$pecial\/cli\.cjs" "up"$/),
       `Environment="SURF_HOME=${folder}/surf \\"home\\""`,
       'Environment="SURF_ACCOUNT_CONCURRENCY=5"',
+      `Environment="NODE_EXTRA_CA_CERTS=${folder}/ca.pem"`,
     ]),
   );
   expect(unit).not.toContain('SURF_RETENTION_DAYS');

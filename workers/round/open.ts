@@ -23,9 +23,11 @@ function hindranceIn(scene: Scene, look: Look): Problem | null {
 }
 
 /** A page with a composer may still be a guest's, whose answers come from a weaker model and are not kept. */
-export async function signInProblem({ tab, provider }: Scene): Promise<Problem | null> {
-  const signedIn = await tab.inPage(provider.inPage.isSignedIn, null);
-  return signedIn === false ? problemFrom(provider, { code: 'signed_out', text: '' }) : null;
+export async function signInProblem(scene: Scene): Promise<Problem | null> {
+  const { tab, provider } = scene;
+  const user = await tab.inPage(provider.inPage.signedInAs, null);
+  if (user !== null) await scene.noteLogin(user || null);
+  return user === false ? problemFrom(provider, { code: 'signed_out', text: '' }) : null;
 }
 
 /** Brings the tab to where the prompt is to be typed. A resumed round looks for its own message first. */

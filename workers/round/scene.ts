@@ -28,6 +28,8 @@ export interface Scene {
   /** `draft` is asked for only when a beat is due. */
   heartbeat(chars: number, draft: () => Promise<string>): Promise<void>;
   keepEvidence(name: EvidenceFile, content: Buffer): Promise<void>;
+  /** Who is signed in, by the site's id, so that profiles with one login share its limits. */
+  noteLogin(user: string | null): Promise<void>;
   /** Lifts the block on sends in new documents, if there is one. */
   unguard?: () => void;
 }

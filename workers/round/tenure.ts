@@ -14,6 +14,7 @@ import { advance } from '../../src/store/advance.ts';
 import { shareEvidence, type EvidenceFile } from '../../src/store/evidence.ts';
 import { beat } from '../../src/store/heartbeats.ts';
 import type { Lease } from '../../src/store/leases.ts';
+import { noteLogin } from '../../src/store/logins.ts';
 import type { Item } from '../../src/store/news.ts';
 import { findRound, readText } from '../../src/store/records.ts';
 import { capture } from './capture.ts';
@@ -90,6 +91,10 @@ export class Tenure implements Scene, Disposable {
     if (Date.now() - this.lastBeat.at < HEARTBEAT_MS[chars === this.lastBeat.chars ? 'still' : 'growing']) return;
     this.lastBeat = { at: Date.now(), chars };
     if (this.services.store.status === 'ready') void beat(this.services.store, this.round.id, { chars }, await draft());
+  }
+
+  noteLogin(user: string | null): Promise<void> {
+    return noteLogin(this.services.store, accountOf(this.round), user);
   }
 
   /** It belongs with the receipt, which the submitting machine writes. */

@@ -1,8 +1,10 @@
 /** Only a 200 without a user means signed out: this route is also challenged, or refused, on pages that work. */
-export async function isSignedIn(): Promise<boolean | null> {
+export async function signedInAs(): Promise<string | false | null> {
   try {
     const response = await fetch('/api/auth/session', { signal: AbortSignal.timeout(5000) });
-    return response.ok ? !!((await response.json()) as { user?: unknown }).user : null;
+    if (!response.ok) return null;
+    const { user } = (await response.json()) as { user?: { id?: string } };
+    return user ? String(user.id ?? '') : false;
   } catch {
     return null;
   }

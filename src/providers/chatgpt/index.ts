@@ -2,7 +2,7 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import type { Conversation } from '../../../machines/round/record.ts';
 import { parseJson } from '../../contract/lines.ts';
 import type { Provider, SentMessage } from '../provider.ts';
-import { findConversation, isSignedIn } from './in-page.ts';
+import { findConversation, signedInAs } from './in-page.ts';
 import { CONVERSATION_FULL, page, PROMPT_TOO_LONG } from './page.ts';
 import { ChatGptStream } from './stream.ts';
 
@@ -63,5 +63,5 @@ export const chatgpt: Provider = {
     explainRejection,
     createReader: () => new ChatGptStream(),
   },
-  inPage: { isSignedIn, findConversation },
+  inPage: { signedInAs, findConversation },
 };

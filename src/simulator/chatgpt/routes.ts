@@ -98,7 +98,7 @@ export function chatgptRoutes(
         return replyJson(
           conditions.access === 'open'
             ? {
-                user: { id: 'user-1', email: 'someone@example.com' },
+                user: { id: backend.userId, email: 'someone@example.com' },
                 accessToken: TOKEN,
                 expires: '2099-01-01T00:00:00Z',
               }
