@@ -4,7 +4,7 @@ import { handlers } from '../commands/index.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import { commands, type CommandName } from '../contract/index.ts';
-import { reachStore, type Store } from '../store/connection.ts';
+import { assertLetIn, reachStore, type Store } from '../store/connection.ts';
 
 const OUTAGE_CHECK_MS = 2000;
 
@@ -31,6 +31,7 @@ export async function execute(command: string, input: unknown, call: Call<unknow
   try {
     return await Promise.race([handler(parsed, { ...call, signal }), outage(call.store, signal)]);
   } catch (err) {
+    assertLetIn(err);
     if (failureOf(err).code === 'internal' && !signal.aborted) call.log.error({ err }, 'A command failed.');
     throw err;
   } finally {

@@ -65,12 +65,20 @@ export async function reachStore(store: Store, timeoutMs = REACH_TIMEOUT_MS): Pr
   });
 }
 
+/** Commands wait out an outage, but each fails at once, with Redis's own reply, if Redis does not let us in. */
+export function assertLetIn(error: unknown): void {
+  if (!(error instanceof Error && /^(WRONGPASS|NOAUTH) /.test(error.message))) return;
+  throw new SurfError('redis_unavailable', `Redis did not accept the password (${error.message})`, {
+    hint: 'Run `surf down`, correct SURF_REDIS_URL, then run the command again.',
+  });
+}
+
 /** Default snapshots lose writes and an LRU policy evicts records, both silently. */
 export async function assertDurable(store: Store): Promise<void> {
   const required = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };
   const faults = await Promise.all(
     Object.entries(required).map(async ([name, wanted]) => {
-      const [, value] = (await store.config('GET', name).catch(() => [])) as string[];
+      const [, value] = ((await store.config('GET', name).catch(assertLetIn)) ?? []) as string[];
       return value === wanted ? [] : `${name} is ${value ?? 'not readable'}`;
     }),
   );

@@ -6,7 +6,15 @@ import { recovery } from './recovery.ts';
 import { scale } from './scale.ts';
 import { commands, extensionOverhead, roundOverhead } from './speed.ts';
 
-const parts = { round: roundOverhead, extension: extensionOverhead, commands, footprint, recovery, scale, fleet: twoEngines };
+const parts = {
+  round: roundOverhead,
+  extension: extensionOverhead,
+  commands,
+  footprint,
+  recovery,
+  scale,
+  fleet: twoEngines,
+};
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !(name in parts));
 if (unknown) throw new Error(`There is no part "${unknown}". The parts are: ${Object.keys(parts).join(', ')}.`);

@@ -33,23 +33,23 @@ test('a Redis with a password and TLS runs rounds, and a wrong password or certi
   const world = await startWorld({ env });
   onTestFinished(() => world.stop());
 
-  async function refusal(home: string, change: object) {
+  async function refusals(home: string, change: object) {
     const options = { env: { ...env, ...change, SURF_HOME: join(folder, home) } };
-    const { stderr } = await startSurf(['up'], options).done;
+    const replies = await Promise.all(['up', 'rounds'].map((command) => startSurf([command], options).done));
     await startSurf(['down'], options).done;
-    return stderr;
+    return replies.map(({ stderr }) => stderr);
   }
   const [asked, config, doctor, untrusted, wrong] = await Promise.all([
     world.surf(['ask', 'Hello']),
     world.surf(['config']),
     world.surf(['doctor']),
-    refusal('untrusting', { NODE_EXTRA_CA_CERTS: undefined }),
-    refusal('forgetful', { SURF_REDIS_URL: env.SURF_REDIS_URL.replace('@', 'x@') }),
+    refusals('untrusting', { NODE_EXTRA_CA_CERTS: undefined }),
+    refusals('forgetful', { SURF_REDIS_URL: env.SURF_REDIS_URL.replace('@', 'x@') }),
   ]);
 
   expect([asked.stdout, doctor.code]).toEqual(['You said: Hello\n', 0]);
-  expect(untrusted).toMatch(/^\[redis_unavailable\].+self.signed certificate/);
-  expect(wrong).toMatch(/^\[redis_unavailable\].+WRONGPASS/);
+  for (const said of untrusted) expect(said).toMatch(/^\[redis_unavailable\].+self.signed certificate/);
+  for (const said of wrong) expect(said).toMatch(/^\[redis_unavailable\].+WRONGPASS/);
   expect([config.stdout, doctor.stdout, wrong, world.logTail(1000)].join()).not.toMatch(/word(#|%23)of/);
 });
 

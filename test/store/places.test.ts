@@ -2,6 +2,7 @@ import { describe, expect } from 'vitest';
 import { stepSchema } from '../../machines/round/record.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { readAccount, sendTurnWaitMs, setPaused, waitingRounds } from '../../src/store/accounts.ts';
+import { advance } from '../../src/store/advance.ts';
 import { keys } from '../../src/store/keys.ts';
 import { loadRound } from '../../src/store/records.ts';
 import { deleteRound } from '../../src/store/retention.ts';
@@ -18,6 +19,14 @@ describe('admission', () => {
 
     const outcomes = await Promise.all(ids.map((id) => rounds.offer(id, admitted)));
     expect(outcomes.toSorted()).toEqual(['committed', 'committed', 'committed', 'no_slot', 'no_slot']);
+  });
+
+  test('counts the slots of accounts with one login together, in the commit itself', async ({ rounds, store }) => {
+    await rounds.add('r1', [{ ...admitted, profile: 'laptop' }], { profile: 'laptop' });
+    await rounds.add('r2');
+    const offer = (slots: number) => advance(store, 'r2', admitted, { slots, twins: ['laptop/chatgpt'] });
+
+    expect([(await offer(1)).outcome, (await offer(2)).outcome]).toEqual(['no_slot', 'committed']);
   });
 
   test("counts each account's slots apart, and frees a parked round's", async ({ rounds }) => {
