@@ -15,7 +15,12 @@ const project = (name: string, include: string[], env = {}) => ({
 });
 
 const overBothLinks = process.env.SURF_TEST_FULL
-  ? ['test/rounds/{answer,dispatch,send}.test.ts', 'test/recovery/*.test.ts']
+  ? [
+      'test/rounds/{answer,dispatch,send}.test.ts',
+      'test/recovery/*.test.ts',
+      'test/tabs/{named,bind}.test.ts',
+      'test/compat/webgpt.test.ts',
+    ]
   : ['test/rounds/send.test.ts'];
 
 export default defineConfig({

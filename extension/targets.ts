@@ -9,7 +9,11 @@ export const cdpError = (code: number, message: string): Error => new Error(JSON
 
 /** This profile's tabs. Looking at them attaches to none. */
 export async function listTargets(type: TargetInfo['type'] = 'page'): Promise<Target[]> {
-  const [tabs, targets] = await Promise.all([chrome.tabs.query({}), chrome.debugger.getTargets()]);
+  const [tabs, targets, front] = await Promise.all([
+    chrome.tabs.query({}),
+    chrome.debugger.getTargets(),
+    type === 'tab' ? chrome.windows.getLastFocused().catch(() => undefined) : undefined,
+  ]);
   const pages = new Map(targets.filter((target) => target.type === 'page').map((page) => [page.tabId, page]));
   return tabs.flatMap(({ id, windowId, url, pendingUrl, title = '', active, pinned, index }) => {
     const page = pages.get(id);
@@ -23,7 +27,14 @@ export async function listTargets(type: TargetInfo['type'] = 'page'): Promise<Ta
       browserContextId: 'default',
       tabId: id,
       windowId,
-      ...(type === 'tab' && { embedderData: { tabActive: active, tabPinned: pinned, tabStripIndex: index } }),
+      ...(type === 'tab' && {
+        embedderData: {
+          tabActive: active,
+          tabPinned: pinned,
+          tabStripIndex: index,
+          windowFocused: windowId === front?.id,
+        },
+      }),
     };
   });
 }
@@ -42,6 +53,7 @@ interface Opening {
   url: string;
   background?: boolean;
   newWindow?: boolean;
+  ungrouped?: boolean;
 }
 
 async function openTab({ url, background, newWindow }: Opening): Promise<chrome.tabs.Tab> {
@@ -57,7 +69,7 @@ export async function createTarget(opening: Opening): Promise<{ targetId: string
   const { id, windowId } = await openTab(opening);
   const page = (await chrome.debugger.getTargets()).find(({ tabId, type }) => tabId === id && type === 'page');
   if (!page) throw new Error('The tab was closed as it opened.');
-  void join(id!, windowId);
+  if (!opening.ungrouped) void join(id!, windowId);
   return { targetId: page.id };
 }
 

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { manifest as spellings } from '../src/compat/manifest.ts';
 import { manifest } from '../src/contract/manifest.ts';
 import type { Build } from '../src/contract/wire.ts';
 import { buildExtension } from './build-extension.ts';
@@ -20,6 +21,8 @@ const processes = {
 /** Bundles of their own, which an `import()` loads by path, so that nothing parses code that it does not run. */
 const onDemand = {
   local: 'src/local/index.ts',
+  compat: 'src/compat/index.ts',
+  spellings: 'src/compat/manifest.ts',
   lifecycle: 'src/client/lifecycle.ts',
   text: 'src/home/text.ts',
   markdown: 'src/browser/markdown.ts',
@@ -45,8 +48,8 @@ const splitting: Plugin = {
         Object.entries(onDemand).find(([, source]) => join(root, source) === resolve(resolveDir, path)) ?? [];
       return name && kind === 'dynamic-import' ? { path: `./${name}.cjs`, external: true } : undefined;
     });
-    bundler.onLoad({ filter: /contract\/manifest\.ts$/ }, () => ({
-      contents: `export const manifest = ${JSON.stringify(manifest)}`,
+    bundler.onLoad({ filter: /src\/(contract|compat)\/manifest\.ts$/ }, ({ path }) => ({
+      contents: `export const manifest = ${JSON.stringify(path.endsWith('compat/manifest.ts') ? spellings : manifest)}`,
     }));
   },
 };

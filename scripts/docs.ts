@@ -2,6 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { roundMachine } from '../machines/round/machine.ts';
+import { manifest as spellings } from '../src/compat/manifest.ts';
+import type { ManifestEntry } from '../src/contract/describe.ts';
 import { DURATION_FORMS } from '../src/contract/duration.ts';
 import { errors, exitCodes } from '../src/contract/errors.ts';
 import {
@@ -11,7 +13,7 @@ import {
   MAX_MESSAGE_CHARS,
   MAX_PROMPT_BYTES,
 } from '../src/contract/limits.ts';
-import { manifest, type ManifestEntry } from '../src/contract/manifest.ts';
+import { manifest } from '../src/contract/manifest.ts';
 import { roundView } from '../src/contract/views.ts';
 import { MAX_SOCKET_BYTES } from '../src/home/paths.ts';
 import { settingTable } from '../src/home/settings.ts';
@@ -73,6 +75,7 @@ const exitMeanings: Record<keyof typeof exitCodes, string> = {
   usage: 'Bad usage; nothing was queued',
   unfinished: 'The round is not finished, and goes on',
   needsPerson: 'A person is needed; on a terminal the command keeps waiting instead',
+  wrongUrl: '`--expect-url` did not match; nothing was done',
   interrupted: 'Interrupted; the round goes on',
 };
 
@@ -88,8 +91,12 @@ function commandReference(): string {
     "[Commands](#commands) · [A round's JSON](#a-rounds-json) · [Settings](#settings) · " +
       '[Exit codes](#exit-codes) · [Errors](#errors) · [Limits](#limits)',
     '## Commands',
-    manifest.map(({ name }) => `[${name}](#${name})`).join(' · '),
+    manifest.map(({ name }) => `[${name}](#${name.replaceAll('.', '')})`).join(' · '),
     ...manifest.map(commandSection),
+
+    "## Other tools' spellings",
+    'These map onto the commands above. [compatibility.md](compatibility.md) says where they differ from their manuals.',
+    ...spellings.map(commandSection),
 
     "## A round's JSON",
     table(['Field', 'Type', 'Meaning'], roundFields()),

@@ -4,17 +4,22 @@ import { connectToHub } from '../src/browser/hub/client.ts';
 import type { Services } from '../src/commands/context.ts';
 import type { Tally } from '../src/contract/engine.ts';
 import { messageOf } from '../src/contract/errors.ts';
+import { providerNames } from '../src/contract/limits.ts';
 import { deliver } from '../src/commands/files.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
+import { providerNamed } from '../src/providers/index.ts';
+import { storeTime } from '../src/store/connection.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { enqueueJob } from '../src/store/queues.ts';
 import { findRound } from '../src/store/records.ts';
 import { deleteRound, expiredRounds, undeliveredRounds } from '../src/store/retention.ts';
-import { forgetTab, listTabs, type TabEntry } from '../src/store/tabs.ts';
+import { borrowerOf, forgetTab, keptTabsUnusedSince, listTabs, stopKeeping, type TabEntry } from '../src/store/tabs.ts';
 import type { TabQueues } from './tab-queues.ts';
 
 const EXPIRIES_A_RUN = 500;
-const DAY_MS = 86_400_000;
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+const origins = providerNames.map((name) => new URL(providerNamed(name).newChatUrl).origin);
 
 const tally = (results: boolean[]): number => results.filter(Boolean).length;
 
@@ -28,13 +33,14 @@ export class Reaper {
   ) {}
 
   async run(): Promise<Tally> {
-    const [queued, delivered, tabsClosed, expired] = await Promise.all([
+    const [queued, delivered, tabsClosed, keptClosed, expired] = await Promise.all([
       this.queueOrphans(),
       this.deliverFiles(),
       this.closeIdleTabs(),
+      this.closeKeptTabs(),
       this.expire(),
     ]);
-    return { queued, delivered, tabs_closed: tabsClosed, expired };
+    return { queued, delivered, tabs_closed: tabsClosed + keptClosed, expired };
   }
 
   async closeIdleTabs(): Promise<number> {
@@ -72,6 +78,26 @@ export class Reaper {
     } finally {
       this.closing.delete(tabId);
     }
+  }
+
+  /** One that is in front, or has left the site, has become the person's: it stays open, and is forgotten. */
+  private async closeKeptTabs(): Promise<number> {
+    const { store, paths, settings } = this.services;
+    const since = (await storeTime(store)) - settings.tabIdleHours * HOUR_MS;
+    let closed = 0;
+    for (const profile of localProfileNames(this.services)) {
+      for (const targetId of await keptTabsUnusedSince(store, profile, since)) {
+        if (await borrowerOf(store, targetId)) continue;
+        try {
+          using hub = await connectToHub(paths.hubSocket, settings.pageSeconds * 1000);
+          closed += Number((await hub.ask('Surf.closeUnused', { profile, targetId, origins })).closed);
+          await stopKeeping(store, profile, targetId);
+        } catch (error) {
+          this.services.log.debug(`Cannot close a kept tab yet: ${messageOf(error)}`);
+        }
+      }
+    }
+    return closed;
   }
 
   /** For a parked round, this queues its next look. */

@@ -1,5 +1,5 @@
 import type { Problem } from './problems.ts';
-import type { Answer, Conversation } from './record.ts';
+import type { Answer, Conversation, Focus } from './record.ts';
 
 /** Something that only the engine can do. Each ends in one event. */
 export const effects = ['open', 'compose', 'click', 'settle', 'reopen', 'watch', 'capture', 'withdraw'] as const;
@@ -24,9 +24,12 @@ export type RoundEvent =
   | { type: 'parent.failed'; problem: Problem }
   // From the lease holder
   | { type: 'leased'; pageHung?: boolean }
+  | { type: 'tab.verified' }
+  | { type: 'draft.saved'; warnings: string[] }
+  | { type: 'focus.seen'; focus: Focus }
   | { type: 'page.ready' }
   | { type: 'account.held' }
-  | { type: 'latch.armed'; latchId: string; warnings?: string[] }
+  | { type: 'latch.armed'; latchId: string }
   | ({ type: 'delivery.proven' } & Observed)
   | { type: 'delivery.ruledOut'; latchId: string; proof: NonDelivery; problem?: Problem }
   | ({ type: 'conversation.seen' } & Observed)

@@ -44,6 +44,7 @@ const holdingTab = {
   leased: leasedAgain,
   restored: fromBackup,
   cancel: { actions: 'requestCancel' },
+  'focus.seen': { actions: 'noteFocus' },
   interrupted: { guard: 'cancelRequested', target: 'recovering', reenter: true },
 } as const;
 
@@ -57,6 +58,8 @@ const delivered = { target: 'awaiting', actions: 'noteDelivery' } as const;
 
 const opening = {
   ...holdingTab,
+  'tab.verified': { actions: 'noteVerified' },
+  'draft.saved': { actions: 'observe' },
   'page.ready': 'preparing',
   'account.held': [
     { guard: 'cancelRequested', target: 'recovering' },
@@ -89,7 +92,7 @@ const again = { target: 'queued', actions: 'startAfresh' } as const;
 const decisions = {
   retry: { guard: 'neverSent', ...again },
   recover: { guard: 'maybeSent', ...again },
-  resend: { guard: 'deliveryUnknown', target: 'queued', actions: ['noteNotSent', 'startAfresh'] },
+  resend: { guard: and(['deliveryUnknown', 'hasPrompt']), target: 'queued', actions: ['noteNotSent', 'startAfresh'] },
 } as const;
 
 export const roundMachine = roundSetup.createMachine({
@@ -119,9 +122,10 @@ export const roundMachine = roundSetup.createMachine({
       entry: 'compose',
       on: {
         ...holdingTab,
+        'draft.saved': { actions: 'observe' },
         'latch.armed': [
           { guard: 'cancelRequested', target: 'recovering' },
-          { target: 'sending', actions: ['noteLatch', 'observe'] },
+          { target: 'sending', actions: 'noteLatch' },
         ],
       },
     },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { problems, type ProblemCode } from './problems.ts';
 
-export const RECORD_VERSION = 1;
+export const RECORD_VERSION = 2;
 
 export const stepSchema = z.enum([
   'queued',
@@ -24,6 +24,22 @@ const time = z.number();
 const problemCode = z.enum(Object.keys(problems) as ProblemCode[]);
 const conversationSchema = z.object({ id: z.string(), url: z.string() });
 
+/** An open tab that the caller named, as it was at dispatch. It is borrowed: a round never closes it. */
+const namedTabSchema = z.object({
+  /** As `tab.list` shows it. */
+  id: z.int(),
+  run: z.string(),
+  targetId: z.string(),
+  title: z.string(),
+  /** It was opened for this round. */
+  isNew: z.boolean(),
+  /** The file that is to go on naming this tab and its conversation. */
+  binding: z.object({ kind: z.enum(['project', 'memory']), file: z.string() }).nullable(),
+});
+
+/** What the person has before them. `shown` has every window's front tab if the browser does not say which is theirs. */
+const focusSchema = z.object({ windowId: z.int().nullable(), tabId: z.int().nullable(), shown: z.array(z.string()) });
+
 /** What was asked. Fixed at dispatch, but for `profile`; the prompt's text is stored beside the record. */
 const requestSchema = z.object({
   provider: z.string(),
@@ -33,6 +49,8 @@ const requestSchema = z.object({
   /** The machine that submitted it, and writes its files. */
   machine: z.string(),
   sentinel: z.string(),
+  /** `page`: somebody else sent the message, so the round has no prompt and only collects the answer. */
+  sentinelFrom: z.enum(['us', 'caller', 'page']),
   title: z.string(),
   promptHash: z.string(),
   promptChars: z.int(),
@@ -43,7 +61,10 @@ const requestSchema = z.object({
   parentId: z.string().nullable(),
   /** The page to start from; null is a new chat. */
   url: z.string().nullable(),
+  tab: namedTabSchema.nullable(),
   output: z.string().nullable(),
+  /** Further files to keep up to date. Only their format can read the options. */
+  files: z.object({ format: z.string(), options: z.record(z.string(), z.unknown()) }).nullable(),
   mayRollOver: z.boolean(),
   deadlineMs: z.number(),
   graceMs: z.number(),
@@ -71,6 +92,9 @@ const factsSchema = z.object({
   leasedAt: time.nullable(),
   tabId: z.int().nullable(),
   holdsTab: z.boolean(),
+  /** The named tab was still as its caller saw it when the round first came to it. */
+  tabVerified: z.boolean(),
+  focus: z.object({ before: focusSchema, after: focusSchema, hasMoved: z.boolean() }).nullable(),
   holdsConversation: z.boolean(),
   /** The account admits no other round until this one finds the site usable. */
   holdsAccount: z.boolean(),
@@ -98,6 +122,8 @@ export const roundSchema = factsSchema.extend({ version: z.literal(RECORD_VERSIO
 
 export type Step = z.infer<typeof stepSchema>;
 export type Conversation = z.infer<typeof conversationSchema>;
+export type NamedTab = z.infer<typeof namedTabSchema>;
+export type Focus = z.infer<typeof focusSchema>;
 export type RoundRequest = z.infer<typeof requestSchema>;
 export type Answer = z.infer<typeof answerSchema>;
 export type Facts = z.infer<typeof factsSchema>;
@@ -116,13 +142,15 @@ export function newRound(id: string, request: RoundRequest, conversation: Conver
     leasedAt: null,
     tabId: null,
     holdsTab: false,
+    tabVerified: false,
+    focus: null,
     holdsConversation: false,
     holdsAccount: false,
     resumed: false,
     coolUntil: null,
     conversation,
     rolledOverFrom: null,
-    sent: 'no',
+    sent: request.sentinelFrom === 'page' ? 'unknown' : 'no',
     pinned: false,
     latchId: null,
     acceptedAt: null,

@@ -4,9 +4,12 @@ export function mintSentinel(at: number, nonce: string): string {
   return `<<<WEBGPT_DONE:${stamp}:${nonce}>>>`;
 }
 
+/** What a caller's own sentinel must look like for a page to show it as written, and for its nonce to be unmistakable. */
+export const SENTINEL_FORM = /^<<<[A-Z]{1,20}_[A-Z_]{1,30}(:[A-Za-z0-9-]{1,40}){0,2}:[A-Za-z0-9]{8,40}>>>$/;
+
 /** The part that survives every escaping and encoding, by which a message or a request is known as ours. */
 export function nonceOf(sentinel: string): string {
-  return sentinel.slice(-11, -3);
+  return sentinel.slice(sentinel.lastIndexOf(':') + 1, -3);
 }
 
 export function withSentinel(prompt: string, sentinel: string): string {

@@ -3,7 +3,7 @@ import { effects, type Effect, type Observed, type StampedEvent } from './events
 import * as policy from './policy.ts';
 import { problems, type Problem } from './problems.ts';
 import type { Facts } from './record.ts';
-import { candidatesOf } from './state.ts';
+import { candidatesOf, focusDiffers } from './state.ts';
 
 interface Now {
   context: Facts;
@@ -50,6 +50,7 @@ export const roundSetup = setup({
     maybeSent: ({ context }) => context.sent !== 'no',
     surelySent: ({ context }) => context.sent === 'yes',
     deliveryUnknown: ({ context }) => context.sent === 'unknown',
+    hasPrompt: ({ context }) => context.request.sentinelFrom !== 'page',
     cancelRequested: ({ context }) => context.cancelRequested,
     mayStartOver: ({ context }) => context.sent === 'no' && !context.cancelRequested,
     isCurrentLatch: ({ context, event }) => 'latchId' in event && event.latchId === context.latchId,
@@ -95,6 +96,14 @@ export const roundSetup = setup({
         : {},
     ),
     noteLease: update(({ event }) => ({ leasedAt: event.at })),
+    noteVerified: update(() => ({ tabVerified: true })),
+    noteFocus: update(({ context: { focus }, event }) => {
+      if (event.type !== 'focus.seen') return {};
+      const before = focus?.before ?? event.focus;
+      return {
+        focus: { before, after: event.focus, hasMoved: !!focus?.hasMoved || focusDiffers(before, event.focus) },
+      };
+    }),
     countCrash: update(({ context }) => counted(context, 'crashes')),
     forgiveOldCrashes: update(({ context, event }) =>
       policy.outlastedProbation(context, event.at) ? { counts: { ...context.counts, crashes: 0 } } : {},
@@ -158,6 +167,7 @@ export const roundSetup = setup({
     requeue: update(() => ({ jobId: null, holdsAccount: false, problem: null, endedAt: null, cancelRequested: false })),
     startAfresh: update(({ context, event }) => ({
       counts: fresh,
+      tabVerified: false,
       deadlineAt: context.sent === 'yes' ? event.at + context.request.deadlineMs : null,
     })),
     distrustBackup: update(({ context }) => ({ sent: context.sent === 'yes' ? 'yes' : 'unknown', holdsTab: false })),

@@ -1,4 +1,4 @@
-import type { Facts, Round } from './record.ts';
+import type { Facts, Focus, Round } from './record.ts';
 
 /** The coarse states that callers see; `step` is the machine's own. */
 export const states = ['queued', 'dispatching', 'awaiting', 'needs_human', 'captured', 'failed', 'cancelled'] as const;
@@ -41,4 +41,10 @@ export function candidatesOf({ request, pinned, sent, holdsTab, conversation }: 
 
 export function candidateAccountsOf(round: Facts): string[] {
   return candidatesOf(round).map((profile) => accountOf({ request: { ...round.request, profile } }));
+}
+
+/** A window that has merely been added, as a reviewer's is, takes nothing from the person. */
+export function focusDiffers(before: Focus, after: Focus): boolean {
+  const isOtherWindow = before.windowId !== null && after.windowId !== null && before.windowId !== after.windowId;
+  return isOtherWindow || before.shown.some((tab) => !after.shown.includes(tab));
 }

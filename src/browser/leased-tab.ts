@@ -72,6 +72,10 @@ export class LeasedTab implements Disposable {
     }
   }
 
+  get targetId(): string {
+    return this.target.targetId;
+  }
+
   /** Calls the agent. Between two documents there is none, so the call waits for the next. */
   async agent<Name extends keyof Agent>(
     name: Name,

@@ -14,11 +14,11 @@ type Asked = InputOf<'ask'> & { batch: string };
 const AGAIN = 'Run the same command again: it adds nothing twice, and goes on waiting.';
 
 function assertFitsBatch(asked: Asked): void {
-  const stray = (['prompt', 'input', 'output', 'key', 'again'] as const).find((name) => asked[name]);
+  const stray = (['prompt', 'input', 'output', 'key', 'again', 'create_tab'] as const).find((name) => asked[name]);
   const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
   if (stray)
     throw refuse(
-      `With --batch, ${stray === 'prompt' ? 'a prompt' : `--${stray}`} cannot be given: each line is a round of its own.`,
+      `With --batch, ${stray === 'prompt' ? 'a prompt' : `--${stray.replace('_', '-')}`} cannot be given: each line is a round of its own.`,
     );
   if (asked.output_dir && asked.detach)
     throw refuse(

@@ -18,13 +18,21 @@ function endOfWait(timeout: InputOf<'result'>['timeout'], interrupted: AbortSign
   return isTimerLength(limitMs) ? AbortSignal.any([interrupted, AbortSignal.timeout(limitMs)]) : interrupted;
 }
 
-async function awaitOutcome(input: InputOf<'result'>, { client, interrupted }: Invocation): Promise<Outcome> {
+export async function awaitOutcome(
+  input: InputOf<'result'>,
+  { client, interrupted }: Invocation,
+  observe?: (round: UpdateOf<'result'>) => void,
+): Promise<Outcome> {
   const { id, timeout, wait } = input;
   const signal = endOfWait(timeout, interrupted);
   const patient = isTerminal(2) && isTerminal(0);
   using progress = new Progress(isTerminal(2));
+  const onUpdate = (round: UpdateOf<'result'>): void => {
+    progress.update(round);
+    observe?.(round);
+  };
   try {
-    return await client.call('result', { ...input, patient }, { onUpdate: progress.update, signal, persist: wait });
+    return await client.call('result', { ...input, patient }, { onUpdate, signal, persist: wait });
   } catch (cause) {
     if (!signal.aborted) throw cause;
     const error = interrupted.aborted
@@ -36,8 +44,11 @@ async function awaitOutcome(input: InputOf<'result'>, { client, interrupted }: I
 
 function reportUnanswered(round: Outcome, error: Failure, json: boolean): number {
   if (round.partial_response && !json) say(`The partial answer is in: surf status ${round.id} --json`);
-  const usualExit = reportFailure(error, json, round);
-  // One code can both end a round and hold one up, and nothing that is found so late is bad usage.
+  return exitFor(round, reportFailure(error, json, round));
+}
+
+/** One code can both end a round and hold one up, and nothing that is found so late is bad usage. */
+export function exitFor(round: Outcome, usualExit: number): number {
   if (round.ended_at) return exitCodes.failure;
   return usualExit === exitCodes.failure ? exitCodes.needsPerson : usualExit;
 }

@@ -28,7 +28,7 @@ async function rehearse(verb: Verb, asked: Asked, { client, json }: Invocation):
 }
 
 /** The id is minted here, so that it can be named even when no reply comes. */
-async function enqueue(verb: Verb, asked: Asked, { client, interrupted }: Invocation): Promise<OutputOf<Verb>> {
+export async function enqueue(verb: Verb, asked: Asked, { client, interrupted }: Invocation): Promise<OutputOf<Verb>> {
   const id = mintRoundId();
   const request = { ...asked, request_id: id, expires_at: Date.now() + EXPIRY_MS };
   try {

@@ -7,10 +7,10 @@ const GRACE_MS = 500;
 const CLEAR_UP_MS = 10_000;
 
 /** These start a browser that would outlive them, so they clear up however they are ended. */
-const withOwnBrowser: CommandName[] = ['sim', 'demo'];
+const withOwnBrowser: string[] = ['sim', 'demo'] satisfies CommandName[];
 
 /** Aborts `interruption` when the command is told to stop, and exits if it then does not. */
-export function listenForInterruption(name: CommandName, interruption: AbortController): void {
+export function listenForInterruption(name: string, interruption: AbortController): void {
   const clearsUp = withOwnBrowser.includes(name);
   const interrupt = (): void => {
     interruption.abort();

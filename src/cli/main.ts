@@ -4,19 +4,21 @@ import { loadConfiguration } from '../home/settings.ts';
 import { listenForInterruption } from './interruption.ts';
 import { parseArguments } from './program.ts';
 import { reportFailure } from './report.ts';
-import { run } from './run.ts';
+import { isOurs, run } from './run.ts';
+import { runSpelt } from './spelt.ts';
 import { say } from './terminal.ts';
 
 async function main(args: string[]): Promise<number> {
   const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
   const interruption = new AbortController();
   try {
-    const parsed = parseArguments(args);
+    const parsed = await parseArguments(args);
     if (!parsed) return exitCodes.ok;
     const { name } = parsed.entry;
     listenForInterruption(name, interruption);
     const client = new Client(await loadConfiguration(), (warning) => say(`Warning: ${warning}`));
-    return await run(name, parsed.input, { client, json, interrupted: interruption.signal });
+    const invocation = { client, json, interrupted: interruption.signal };
+    return await (isOurs(name) ? run(name, parsed.input, invocation) : runSpelt(name, parsed.input, invocation));
   } catch (error) {
     const failure = failureOf(error);
     return interruption.signal.aborted && failure.code !== 'interrupted'

@@ -1,7 +1,8 @@
 import { resolve, sep } from 'node:path';
 import { Command, CommanderError } from 'commander';
+import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { SurfError } from '../contract/errors.ts';
-import { manifest, type ManifestEntry, type Parameter } from '../contract/manifest.ts';
+import { manifest } from '../contract/manifest.ts';
 import { build } from '../contract/wire.ts';
 import { STANDARD_STREAM } from './inputs.ts';
 import { print } from './terminal.ts';
@@ -26,7 +27,7 @@ function valueOf(command: Command, { field, syntax, isPath }: Parameter, given: 
 }
 
 function declare(program: Command, entry: ManifestEntry, found: (parsed: Parsed) => void): void {
-  const command = program.command(entry.name).description(entry.summary);
+  const command = program.command(wordsOf(entry)[0]!).name(entry.name).description(entry.summary);
   for (const { syntax, description } of entry.positionals) command.argument(syntax, description);
   for (const { syntax, description } of entry.flags) command.option(syntax, description);
   command.option('--json', 'Print JSON').addHelpText('after', `\nExample:\n  ${entry.example}`);
@@ -52,8 +53,22 @@ function explain({ code, message }: CommanderError, entry: ManifestEntry | undef
   return isProse ? 'A prompt that starts with a dash goes last, after "--".' : sentence;
 }
 
+const wordsOf = ({ name }: ManifestEntry): string[] => name.split(' ');
+
+/** Our own commands win, and finding one loads nothing more. */
+async function entriesFor(args: string[]): Promise<{ named?: ManifestEntry; entries: ManifestEntry[] }> {
+  const isNamed = (entry: ManifestEntry): boolean => wordsOf(entry).every((word, index) => word === args[index]);
+  const entries = manifest.some(isNamed)
+    ? manifest
+    : [...manifest, ...(await import('../compat/manifest.ts')).manifest];
+  const named = entries.find(isNamed);
+  return { named, entries: named ? [named] : entries };
+}
+
 /** Undefined when help or the version was asked for, and has been printed. */
-export function parseArguments(args: string[]): Parsed | undefined {
+export async function parseArguments(given: string[]): Promise<Parsed | undefined> {
+  const { named, entries } = await entriesFor(given);
+  const args = named ? [named.name, ...given.slice(wordsOf(named).length)] : given;
   const program = new Command('surf')
     .description('Run prompts through the AI chat sites you are signed in to, as durable jobs.')
     .version(build.version, '-V, --version', 'Print the version')
@@ -66,8 +81,7 @@ export function parseArguments(args: string[]): Parsed | undefined {
     .configureOutput({ writeOut: (text) => print(text.trimEnd()), writeErr: () => {} })
     .addHelpText('after', `\nExample:\n  ${manifest[0]?.example}`);
   let parsed: Parsed | undefined;
-  const named = manifest.find(({ name }) => name === args[0]);
-  for (const entry of named ? [named] : manifest) declare(program, entry, (found) => (parsed = found));
+  for (const entry of entries) declare(program, entry, (found) => (parsed = found));
   try {
     program.parse(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {

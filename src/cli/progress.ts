@@ -4,7 +4,7 @@ import { say, showStatus } from './terminal.ts';
 
 const REDRAW_MS = 500;
 /** Queueing is the ordinary course of things, and worth no line in a log. */
-const routine = ['turn', 'parent'];
+const routine = ['turn', 'parent', 'tab'];
 
 /** A wait, as it shows on stderr: a live line on a terminal, and elsewhere only what holds the round up. */
 export class Progress implements Disposable {

@@ -1,5 +1,6 @@
 import type { Check } from '../contract/engine.ts';
 import type { CommandName, OutputOf, UpdateOf } from '../contract/index.ts';
+import type { TabView } from '../contract/tabs.ts';
 import type { ChangeView, EngineView, RoundView } from '../contract/views.ts';
 import { inert, oneLine, table } from './terminal.ts';
 
@@ -89,6 +90,8 @@ export function summary({ total, states, codes, index }: Extract<OutputOf<'round
   });
 }
 
+const tabLine = ({ id, title, url }: TabView): string => [String(id), title, url].map(oneLine).join('\t');
+
 const decided = (output: OutputOf<'cancel'>): string =>
   'id' in output
     ? round(output)
@@ -144,6 +147,27 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
           ]),
         ]),
   drain: ({ machine, running }) => `${machine} takes no more rounds, and has ${running} running. To go on: surf up`,
+  'tab.list': (tabs) => tabs.map(tabLine).join('\n'),
+  'tab.check': tabLine,
+  'tab.new': ({ id, url }) => `Created tab ${id}: ${url}`,
+  'tab.close': ({ id }) => `Closed tab ${id}`,
+  'focus.state': ({ focusedWindowId, activeTabs }) =>
+    table([
+      ['WINDOW', 'TAB', 'TITLE', 'URL'],
+      ...activeTabs.map(({ windowId, id, title, url }) => [
+        `${windowId}${windowId === focusedWindowId ? ' (in front)' : ''}`,
+        String(id),
+        title,
+        url,
+      ]),
+    ]),
+  bind: ({ projects }) =>
+    projects.length === 0
+      ? 'No projects yet. Add one: surf bind NAME --create-tab'
+      : table([
+          ['PROJECT', 'TAB', 'STATUS', 'URL'],
+          ...projects.map(({ name, tab_id, status, url }) => [name, String(tab_id ?? ''), status, url ?? '']),
+        ]),
   'tab.show': ({ tab_id }) => `Tab ${tab_id} is in front.`,
   dashboard: ({ url }) => url,
   service: ({ action, file, next }) =>

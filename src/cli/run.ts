@@ -1,5 +1,6 @@
 import { exitCodes, type Failure } from '../contract/errors.ts';
-import type { CommandName } from '../contract/index.ts';
+import type { CommandName, InputOf } from '../contract/index.ts';
+import { manifest } from '../contract/manifest.ts';
 import type { ChangeView } from '../contract/views.ts';
 import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard.ts';
@@ -8,7 +9,7 @@ import { assertWritable } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { outputText, updateText } from './render.ts';
 import { reportFailure } from './report.ts';
-import { print, printJson } from './terminal.ts';
+import { print, printJson, say } from './terminal.ts';
 
 type Input = Record<string, unknown>;
 type Runner = (name: CommandName, input: Input, invocation: Invocation) => Promise<number>;
@@ -55,12 +56,21 @@ const rounds: Runner = (name, input, invocation) => {
   return inEngine(name, input, invocation);
 };
 
+const extract: Runner = async (_, input, invocation) => {
+  const { output, timeout, ...asked } = input as InputOf<'extract'>;
+  if (output) assertWritable(output, 'file');
+  const { id } = await invocation.client.call('extract', asked, { signal: invocation.interrupted });
+  say(`Round ${id}`);
+  return collect({ id, wait: true, timeout, output }, invocation);
+};
+
 const runners: { [Name in CommandName]?: Runner } = {
   ask: (_, input, invocation) => dispatch('ask', input as never, invocation),
   follow: (_, input, invocation) => dispatch('follow', input as never, invocation),
   result: (_, input, invocation) => collect(input as never, invocation),
   dashboard: (_name, _input, invocation) => dashboard(invocation),
   login: (_, input, invocation) => login(input as never, invocation),
+  extract,
   watch,
   rounds,
   backup,
@@ -80,6 +90,8 @@ const runners: { [Name in CommandName]?: Runner } = {
   sim: inThisProcess,
   verify: inThisProcess,
 };
+
+export const isOurs = (name: string): name is CommandName => manifest.some((entry) => entry.name === name);
 
 /** Runs one command, prints what it gives, and returns the exit code. */
 export const run: Runner = (name, input, invocation) => (runners[name] ?? inEngine)(name, input, invocation);

@@ -1,4 +1,5 @@
 import type { Hub } from '../browser/hub/hub.ts';
+import type { FileFormat } from '../contract/formats.ts';
 import type { CommandName, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
@@ -15,6 +16,8 @@ export interface Services {
   log: Logger;
   store: Store;
   news: News;
+  /** Other tools' files, by the name that a request gives. */
+  formats: Record<string, FileFormat>;
 }
 
 /** One call of a command. */

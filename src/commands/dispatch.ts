@@ -7,13 +7,16 @@ import { mintRoundId } from '../contract/prompt.ts';
 import { localProfileNames } from '../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../home/programs.ts';
 import { within } from '../home/time.ts';
+import { providerNamed } from '../providers/index.ts';
 import { assertDurable, storeTime } from '../store/connection.ts';
-import { createRound } from '../store/create.ts';
-import { loadRound } from '../store/records.ts';
+import { createRound, findTwin } from '../store/create.ts';
+import { loadRound, roundsWithSentinel } from '../store/records.ts';
 import type { Call, Handler } from './context.ts';
 import { writeOutput } from './files.ts';
+import { formatOf } from './formatted-files.ts';
 import { profilesForRound } from './profile-choice.ts';
-import { planRound, type Asked } from './request.ts';
+import { inTab, particularsOf, planRound, type Asked, type Plan } from './request.ts';
+import { chooseTab } from './tab-choice.ts';
 import { viewRound } from './view.ts';
 
 const CONFIRM_TIMEOUT_MS = 5000;
@@ -38,38 +41,56 @@ function assertBrowserCanStart(call: Call, profiles: string[]): void {
   if (findDisplay() === 'headless') call.warn(HEADLESS_WARNING);
 }
 
-async function dispatch(asked: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
-  const { store, machine, settings } = call;
-  if (asked.dry_run || asked.input || asked.batch || asked.output_dir)
-    throw new SurfError(
-      'bad_usage',
-      'The engine takes a prompt to queue: --dry-run, --input and --batch are for the command line.',
-    );
-  const { prompt, conversation, request } = planRound(asked, settings);
+async function assertSentinelIsNew({ store }: Call, sentinel: string): Promise<void> {
+  const rounds = await roundsWithSentinel(store, sentinel);
+  const user = rounds.find(({ sent, step }) => sent !== 'no' || !hasEnded(step));
+  if (!user) return;
+  throw new SurfError('sentinel_reused', `Round ${user.id} has this sentinel already.`, {
+    hint: `Use a new one, or collect that answer: surf result ${user.id}`,
+  });
+}
+
+async function create(id: string, planned: Plan, asked: Asked, call: Call, inherited?: string[]) {
+  const { store, machine } = call;
+  if (asked.sentinel) await assertSentinelIsNew(call, asked.sentinel);
+  await assertStoreIsSafe(call);
+  const chosen = await chooseTab(call, providerNamed(planned.request.provider), asked);
+  const { prompt, conversation, request } = chosen ? inTab(planned, chosen) : planned;
   const profiles = inherited ?? (await profilesForRound(call, request.profiles));
   assertBrowserCanStart(call, profiles);
-  await assertStoreIsSafe(call);
 
   const now = await storeTime(store);
-  const round = newRound(
-    asked.request_id ?? mintRoundId(),
-    { ...request, machine, profiles, profile: profiles[0]! },
-    conversation,
-    now,
-  );
+  const round = newRound(id, { ...request, machine, profiles, profile: profiles[0]! }, conversation, now);
   const expiresAt = now + Math.min(CONFIRM_TIMEOUT_MS, (asked.expires_at ?? Infinity) - Date.now());
   call.signal.throwIfAborted();
-  const { creation, id } = await within(
+  const outcome = await within(
     CONFIRM_TIMEOUT_MS,
     'Redis',
     createRound(store, round, { prompt, expiresAt, again: asked.again }),
   ).catch((error: unknown) => {
     if (error instanceof Error && error.name === 'ReplyError')
       throw new SurfError('redis_unavailable', `Redis refused the round: ${error.message}`);
-    throw new SurfError('dispatch_unconfirmed', `Redis did not confirm round ${round.id}.`, {
-      details: { id: round.id },
-    });
+    throw new SurfError('dispatch_unconfirmed', `Redis did not confirm round ${id}.`, { details: { id } });
   });
+  return { ...outcome, round: outcome.creation === 'created' ? round : undefined };
+}
+
+async function dispatch(asked: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
+  const { store, settings } = call;
+  if (asked.dry_run || asked.input || asked.batch || asked.output_dir)
+    throw new SurfError(
+      'bad_usage',
+      'The engine takes a prompt to queue: --dry-run, --input and --batch are for the command line.',
+    );
+  if (asked.files) formatOf(call, asked.files);
+  const plan = planRound(asked, settings);
+  const requestId = asked.request_id ?? mintRoundId();
+  // A command that is run again must find its round before it opens another tab, or objects that its tab has moved on.
+  const twin =
+    Object.keys(particularsOf(asked)).length > 0 && (await findTwin(store, requestId, plan.request, asked.again));
+  const { creation, id, round } = twin
+    ? { ...twin, round: undefined }
+    : await create(requestId, plan, asked, call, inherited);
   if (creation === 'expired')
     throw new SurfError('redis_unavailable', 'The request reached Redis too late, and was not queued.');
   if (creation === 'conflict') {
@@ -79,10 +100,10 @@ async function dispatch(asked: Asked, call: Call, inherited?: string[]): Promise
       { details: { id } },
     );
   }
-  const stored = creation === 'created' ? round : (await loadRound(store, id)).round;
+  const stored = round ?? (await loadRound(store, id)).round;
   const view = await viewRound(store, stored);
   // The file was written once, and may since have been removed, or have been given another round's answer.
-  if (request.output !== null && view.response !== undefined) await writeOutput(request.output, id, view.response);
+  if (asked.output && view.response !== undefined) await writeOutput(asked.output, id, view.response);
   return { ...view, attached: creation === 'attached' };
 }
 

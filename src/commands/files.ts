@@ -1,16 +1,18 @@
 import { mkdir, readFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Round } from '../../machines/round/record.ts';
-import { messageOf, SurfError } from '../contract/errors.ts';
+import { messageOf } from '../contract/errors.ts';
 import { parseJson } from '../contract/lines.ts';
 import { receiptView, type Receipt } from '../contract/views.ts';
 import { crashWindow } from '../home/crash-window.ts';
-import { sha256, writeWhole } from '../home/files.ts';
+import { sha256, writeWhole, writing } from '../home/files.ts';
 import { EVIDENCE_FILES, readSharedEvidence, type EvidenceFile } from '../store/evidence.ts';
 import { readJournal } from '../store/journal.ts';
 import { findRound, readText } from '../store/records.ts';
 import { isDelivered, markDelivered } from '../store/retention.ts';
 import type { Services } from './context.ts';
+import { writeFormatted } from './formatted-files.ts';
+import { keepBindingTrue } from './tab-choice.ts';
 import { viewRound } from './view.ts';
 
 type Files = Record<string, string | Buffer>;
@@ -50,15 +52,6 @@ export async function receiptOf(
   return { receipt, prompt, files };
 }
 
-async function writing(path: string, id: string | undefined, write: () => Promise<unknown>): Promise<void> {
-  await write().catch((error: unknown) => {
-    throw new SurfError('output_unwritable', `${path} cannot be written: ${messageOf(error)}`, {
-      details: { id },
-      hint: id && `Nothing is lost: surf result ${id}`,
-    });
-  });
-}
-
 export function writeOutput(file: string, id: string | undefined, text: string): Promise<void> {
   return writing(file, id, () => writeWhole(file, `${text}\n`));
 }
@@ -89,7 +82,10 @@ async function deliverNow(services: Services, id: string): Promise<boolean> {
   const folder = join(paths.receipts, id);
   const output = round.step === 'captured' ? round.request.output : null;
   crashWindow('before', 'deliver');
+  // A binding that has been damaged since is reported by the next round that needs it.
+  await keepBindingTrue(round).catch((error: unknown) => services.log.warn({ round: id }, messageOf(error)));
   await Promise.all([
+    round.request.files && writeFormatted(services, id),
     output !== null && readText(store, id, 'answer').then((answer) => writeOutput(output, id, answer)),
     writeReceipt(services, round, folder),
   ]);

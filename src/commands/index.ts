@@ -1,16 +1,20 @@
 import type { CommandName } from '../contract/index.ts';
 import { account, login } from './accounts.ts';
 import { backup, restore } from './backup.ts';
+import { bind } from './bind.ts';
 import { collected, evidence, result, show, watch } from './collect.ts';
 import type { Handler } from './context.ts';
 import { cancel, recover, resend, retry } from './decide.ts';
 import { ask, follow } from './dispatch.ts';
 import { dashboard, reap, status, up } from './engine.ts';
 import { restartExtension, reviewLinks, swlogs } from './extension.ts';
+import { extract } from './extract.ts';
 import { drain, profiles } from './fleet.ts';
+import { files } from './formatted-files.ts';
 import { reachBrowser } from './links.ts';
 import { batch, rounds } from './list.ts';
 import { overview } from './overview.ts';
+import { checkTab, closeTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
 
 /** The commands that run in the daemon. The others run in the caller: see `src/local`. */
@@ -27,6 +31,8 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   retry,
   recover,
   resend,
+  extract,
+  files,
   batch,
   evidence,
   overview,
@@ -35,6 +41,13 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   login,
   profiles,
   drain,
+  bind,
+  'tab.list': listTabs,
+  'tab.new': newTab,
+  'tab.close': closeTab,
+  'tab.check': checkTab,
+  'tab.probe': probeTab,
+  'focus.state': focusState,
   'tab.show': showTab,
   'tab.view': viewTab,
   'tab.input': tabInput,

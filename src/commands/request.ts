@@ -1,18 +1,19 @@
 import { randomBytes } from 'node:crypto';
-import type { Conversation, RoundRequest } from '../../machines/round/record.ts';
+import type { Conversation, NamedTab, RoundRequest } from '../../machines/round/record.ts';
 import { mintSentinel } from '../../machines/round/sentinel.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
 import { providerNames } from '../contract/limits.ts';
 import { normalizePrompt } from '../contract/prompt.ts';
+import { tabChoice } from '../contract/tabs.ts';
 import { sha256 } from '../home/files.ts';
 import type { Settings } from '../home/settings.ts';
 import { providerNamed } from '../providers/index.ts';
 
 const TITLE_CHARS = 120;
 
-export type Asked = ParsedInputOf<'ask'> & { id?: string };
+export type Asked = Omit<ParsedInputOf<'ask'>, 'create_tab'> & { id?: string; create_tab?: boolean };
 
 export interface Plan {
   prompt: string;
@@ -45,14 +46,33 @@ function startingPoint(
   return { url: conversation?.url ?? url.href, conversation };
 }
 
+function deadlineOf(deadline: string | number): number {
+  const ms = parseDuration(deadline);
+  if (ms === 0)
+    throw new SurfError('bad_usage', '--deadline must be more than zero.', { hint: 'See: surf ask --help' });
+  return ms;
+}
+
+function timesOf(settings: Settings) {
+  return {
+    graceMs: settings.graceSeconds * 1000,
+    cooldownMs: settings.cooldownSeconds * 1000,
+    rateLimitRetries: settings.rateLimitRetries,
+    spacingMs: settings.spacingSeconds * 1000,
+  };
+}
+
+/** What was asked beyond a plain round. A tab counts as it was named, since what it shows changes with the send. */
+export function particularsOf(asked: Asked): Record<string, unknown> {
+  const fields = [...tabChoice.keyof().options, 'sentinel', 'files'] as const;
+  return Object.fromEntries(fields.flatMap((field) => (asked[field] ? [[field, asked[field]]] : [])));
+}
+
 /** Checks what was asked and turns it into a request. It touches nothing, so a dry run needs no engine. */
 export function planRound(asked: Asked, settings: Settings): Plan {
   const prompt = normalizePrompt(asked.prompt);
   const provider = asked.provider ?? providerNames[0];
   const { url, conversation } = startingPoint(provider, asked.url);
-  const deadlineMs = parseDuration(asked.deadline);
-  if (deadlineMs === 0)
-    throw new SurfError('bad_usage', '--deadline must be more than zero.', { hint: 'See: surf ask --help' });
   const profiles = profileNamesIn(asked.profile ?? settings.profile);
   if (profiles.length > 1 && conversation)
     throw new SurfError('bad_usage', 'A conversation belongs to one profile: with --url, name only that one.', {
@@ -67,13 +87,17 @@ export function planRound(asked: Asked, settings: Settings): Plan {
     label: asked.label ?? null,
     output: asked.output ?? null,
     mayRollOver: asked.rollover,
-    deadlineMs,
+    deadlineMs: deadlineOf(asked.deadline),
   };
-  const request = {
+  const request: Plan['request'] = {
     ...identity,
-    fingerprint: sha256(JSON.stringify(identity)),
+    ...timesOf(settings),
+    fingerprint: sha256(JSON.stringify({ ...identity, ...particularsOf(asked) })),
     key: asked.key ?? null,
-    sentinel: mintSentinel(Date.now(), randomBytes(4).toString('hex')),
+    sentinel: asked.sentinel ?? mintSentinel(Date.now(), randomBytes(4).toString('hex')),
+    sentinelFrom: asked.sentinel ? 'caller' : 'us',
+    tab: null,
+    files: asked.files ?? null,
     title: prompt
       .slice(0, 4 * TITLE_CHARS)
       .replaceAll(/\s+/g, ' ')
@@ -81,10 +105,30 @@ export function planRound(asked: Asked, settings: Settings): Plan {
       .slice(0, TITLE_CHARS)
       .toWellFormed(),
     promptChars: prompt.length,
-    graceMs: settings.graceSeconds * 1000,
-    cooldownMs: settings.cooldownSeconds * 1000,
-    rateLimitRetries: settings.rateLimitRetries,
-    spacingMs: settings.spacingSeconds * 1000,
   };
   return { prompt, conversation, request };
+}
+
+/** A round with no prompt, for a message that somebody else has sent. */
+export function planExtraction(asked: ParsedInputOf<'extract'>, settings: Settings): Plan {
+  const { sentinel, provider, deadline, tab_id, tab_url } = asked;
+  const title = `The answer that ends in ${sentinel}`;
+  const { request } = planRound(
+    { prompt: title, provider, deadline, sentinel, tab_id, tab_url, rollover: false } as Asked,
+    settings,
+  );
+  return {
+    prompt: '',
+    conversation: null,
+    request: { ...request, sentinelFrom: 'page', promptHash: sha256(''), promptChars: 0 },
+  };
+}
+
+/** The plan, moved to the tab that was chosen for it. */
+export function inTab(
+  { prompt, request }: Plan,
+  { tab, url, named }: { tab: { profile: string }; url: string; named: NamedTab },
+): Plan {
+  const { conversation } = startingPoint(request.provider, url);
+  return { prompt, conversation, request: { ...request, url, tab: named, profiles: [tab.profile] } };
 }

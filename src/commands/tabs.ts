@@ -3,6 +3,7 @@ import { localProfileNames } from '../home/profiles.ts';
 import { findRound, loadRound } from '../store/records.ts';
 import { findTab, type TabEntry } from '../store/tabs.ts';
 import type { Call, Handler } from './context.ts';
+import { openTabs, tabWithId } from './open-tabs.ts';
 
 async function localTab(call: Call, tabId: number): Promise<TabEntry> {
   const tab = await findTab(call.store, tabId);
@@ -24,9 +25,14 @@ async function assertTakesInput(call: Call, tabId: number): Promise<void> {
 }
 
 export const showTab: Handler<'tab.show'> = async ({ id }, call) => {
-  const round = /^\d{1,7}$/.test(id) ? undefined : (await loadRound(call.store, id)).round;
+  const round = /^\d{1,15}$/.test(id) ? undefined : (await loadRound(call.store, id)).round;
   if (round && !round.holdsTab)
     throw new SurfError('tab_unavailable', `Round ${id} has no tab open.`, { hint: `See: surf status ${id}` });
+  if (!round && !(await findTab(call.store, Number(id)))) {
+    const tab = tabWithId(await openTabs(call, undefined), Number(id));
+    await tab?.link.cdp.call('Target.activateTarget', { targetId: tab.targetId });
+    if (tab) return { tab_id: tab.id };
+  }
   const { tabId } = await localTab(call, round?.tabId ?? Number(id));
   await call.hub.front.show(tabId);
   return { tab_id: tabId };

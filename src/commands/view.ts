@@ -21,7 +21,9 @@ function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat 
   if (round.step === 'needsHuman' && round.problem) return { ...round.problem, until: null };
   if (heartbeat?.waitingFor) return { ...heartbeat.waitingFor, until: null };
   if (!awaitsAdmission(round)) return null;
-  const { parentId } = round.request;
+  const { parentId, tab } = round.request;
+  if (tab && account.running === 0)
+    return { code: 'tab', message: `It runs in tab ${tab.id}, once no other round has that.`, until: null };
   if (parentId)
     return { code: 'parent', message: `It follows round ${parentId}, in the same conversation.`, until: null };
   const running = slotsTaken(account);
@@ -33,7 +35,8 @@ function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat 
 function proofStatusOf({ step, sent, problem }: Round): RoundView['proof_status'] {
   if (step === 'captured') return 'response_proven';
   if (problem?.code === 'rate_limited') return 'rate_limited';
-  if (problem?.code === 'conversation_mismatch' || problem?.code === 'witness_mismatch') return 'wrong_tab';
+  if (problem && ['conversation_mismatch', 'witness_mismatch', 'tab_mismatch'].includes(problem.code))
+    return 'wrong_tab';
   return ({ no: 'not_submitted', unknown: 'delivery_not_proven', yes: 'submitted_no_response_proof' } as const)[sent];
 }
 
@@ -45,7 +48,7 @@ function errorOf({ id, step, problem, request, conversation }: Round): Failure |
     : undefined;
 }
 
-function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): RoundView {
+export function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): RoundView {
   const { request, answer, conversation, rolledOverFrom } = round;
   return {
     id: round.id,
@@ -58,7 +61,8 @@ function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): 
     capture: answer?.capture ?? null,
     sent: round.sent,
     conversation_url: conversation?.url ?? null,
-    tab_id: round.tabId,
+    tab_id: request.tab?.id ?? round.tabId,
+    focus_changed: round.focus?.hasMoved ?? null,
     model: { requested: null, observed: round.model },
     title: request.title,
     label: request.label,

@@ -53,7 +53,10 @@ function expectation(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-export function parseInput<Input extends z.ZodObject>(command: Command<Input>, input: unknown): z.output<Input> {
+export function parseInput<Input extends z.ZodObject>(
+  command: Pick<Command<Input>, 'name' | 'positionals' | 'input'>,
+  input: unknown,
+): z.output<Input> {
   const parsed = command.input.safeParse(input, { error: expectation });
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;

@@ -1,6 +1,14 @@
 import type { ProblemCode } from '../../machines/round/problems.ts';
 
-export const exitCodes = { ok: 0, failure: 1, usage: 2, unfinished: 3, needsPerson: 4, interrupted: 130 } as const;
+export const exitCodes = {
+  ok: 0,
+  failure: 1,
+  usage: 2,
+  unfinished: 3,
+  needsPerson: 4,
+  wrongUrl: 10,
+  interrupted: 130,
+} as const;
 
 interface Entry {
   exit: keyof typeof exitCodes;
@@ -33,6 +41,10 @@ const roundErrors: Record<ProblemCode, Entry> = {
   conversation_full: entry('failure', 'Start a new chat: surf ask PROMPT'),
   conversation_mismatch: entry('failure', 'Check that this account can open the conversation: surf status ID'),
   conversation_busy: entry('failure', 'Let the answer in that conversation finish, then run: surf retry ID'),
+  tab_gone: entry('failure', 'See the open tabs: surf tab.list'),
+  tab_mismatch: entry('failure', 'See what each tab shows: surf tab.list'),
+  sentinel_reused: entry('failure', 'Use a new sentinel, or collect the old answer: surf extract MARKER'),
+  sentinel_not_found: entry('failure', 'Check the sentinel, and scroll its message into view. See: surf tab.list'),
   layout_changed: entry('failure', 'See what the page showed: surf show ID'),
   prompt_not_entered: tryAgain,
   prompt_rejected: entry('failure', 'Shorten or change the prompt, then run: surf ask'),
@@ -70,6 +82,17 @@ export const errors = {
   bad_batch: entry('usage', 'Correct that line, then run the command again. Nothing was queued.'),
   batch_failed: entry('failure', 'See which, and why: surf rounds --state failed'),
   tab_unavailable: entry('failure', 'See the open tabs in: surf dashboard'),
+  tab_foreign: entry('failure', 'Choose a tab on the site from `surf tab.list`, or open one with --create-tab.'),
+  tab_busy: entry('failure', 'Wait for the round, or stop it: surf cancel ID'),
+  url_mismatch: entry('wrongUrl', 'See what each tab shows: surf tab.list'),
+  ambiguous_url: entry('failure', 'Name one of them with --tab-id. See: surf tab.list'),
+  ambiguous_tab: entry(
+    'failure',
+    'Say what the tab must show, with --expect-url or --expect-title. See: surf tab.list',
+  ),
+  unknown_project: entry('failure', 'List them with `surf bind`, or add one: surf bind NAME --create-tab'),
+  binding_stale: entry('failure', 'Bind it again: surf bind NAME --tab-id N, or --create-tab'),
+  file_damaged: entry('failure', 'It has been left as it was. Correct or remove it, then run the command again.'),
   key_conflict: entry('usage', 'Use another --key, or see the round that has it: surf status ID'),
 
   sandboxed: entry('failure', 'Allow that path in the sandbox, or run `surf up` outside it.'),

@@ -12,7 +12,8 @@ export interface TargetInfo {
   browserContextId: string;
   /** Chrome's own id of the tab. */
   tabId: number;
-  embedderData?: { tabActive: boolean; tabPinned: boolean; tabStripIndex: number };
+  /** `windowFocused` stays with the last window while another program is in front. */
+  embedderData?: { tabActive: boolean; tabPinned: boolean; tabStripIndex: number; windowFocused: boolean };
 }
 
 export interface RunningRound {

@@ -4,6 +4,7 @@ import * as engine from './engine.ts';
 import * as operator from './operator.ts';
 import * as round from './rounds.ts';
 import * as setup from './setup.ts';
+import * as tabs from './tabs.ts';
 
 /** Every command, in the order that help lists them. */
 export const commands = {
@@ -18,11 +19,18 @@ export const commands = {
   retry: round.retry,
   recover: round.recover,
   resend: round.resend,
+  extract: round.extract,
   verify: round.verify,
   dashboard: operator.dashboard,
   login: engine.login,
   account: engine.account,
   profiles: operator.profiles,
+  'tab.list': tabs.listTabs,
+  'tab.new': tabs.newTab,
+  'tab.close': tabs.closeTab,
+  'tab.check': tabs.checkTab,
+  'focus.state': tabs.focusState,
+  bind: tabs.bind,
   'tab.show': operator.showTab,
   up: engine.up,
   down: engine.down,
@@ -46,6 +54,8 @@ export const commands = {
   sim: engine.sim,
   collected: round.collected,
   evidence: round.evidence,
+  files: round.files,
+  'tab.probe': tabs.probeTab,
   batch: round.batch,
   overview: operator.overview,
   'tab.view': operator.viewTab,

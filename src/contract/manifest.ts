@@ -1,56 +1,7 @@
-import { z } from 'zod';
-import type { Command, FlagMeta } from './define.ts';
+import { describe, type ManifestEntry } from './describe.ts';
 import { allCommands, type CommandName } from './index.ts';
 
-export interface Parameter {
-  /** The input field that it fills. */
-  field: string;
-  /** As help shows it: `--output <FILE>`, `[PROMPT]`. */
-  syntax: string;
-  description: string;
-  /** Whether it is a path, to be resolved from the caller's folder. */
-  isPath: boolean;
-}
-
-export interface ManifestEntry {
-  name: CommandName;
-  summary: string;
-  example: string;
-  positionals: Parameter[];
-  flags: Parameter[];
-}
-
-type Field = FlagMeta & { description?: string; default?: string | number | boolean };
-
-function flagSyntax(field: string, { value, default: initial }: Field): string {
-  const flag = field.replaceAll('_', '-');
-  if (value) return `--${flag} <${value}>`;
-  return initial === true ? `--no-${flag}` : `--${flag}`;
-}
-
-function describe({ name, summary, example, positionals = [], input }: Command): ManifestEntry {
-  const schema = z.toJSONSchema(input, { io: 'input' });
-  const fields = Object.entries(schema.properties as Record<string, Field>).filter(([, { internal }]) => !internal);
-  const parameters = fields.map(([field, meta]): Parameter => {
-    const word = meta.value?.includes('|') ? meta.value : field.toUpperCase();
-    const positional = schema.required?.includes(field) ? `<${word}>` : `[${word}]`;
-    const initial =
-      typeof meta.default === 'boolean' || meta.default === undefined ? '' : ` (default: ${meta.default})`;
-    return {
-      field,
-      syntax: positionals.includes(field) ? positional : flagSyntax(field, meta),
-      description: `${meta.description}${initial}`,
-      isPath: meta.value === 'FILE' || meta.value === 'DIR',
-    };
-  });
-  return {
-    name: name as CommandName,
-    summary,
-    example: example ?? '',
-    positionals: positionals.flatMap((field) => parameters.filter((parameter) => parameter.field === field)),
-    flags: parameters.filter(({ field }) => !positionals.includes(field)),
-  };
-}
-
 /** The contract as plain data. The build inlines it, so that the CLI starts without loading zod. */
-export const manifest: ManifestEntry[] = allCommands.filter(({ example }) => example !== null).map(describe);
+export const manifest = allCommands
+  .filter(({ example }) => example !== null)
+  .map(describe) as ManifestEntry<CommandName>[];

@@ -1,15 +1,24 @@
 import { z } from 'zod';
 import { problems, type ProblemCode } from '../../machines/round/problems.ts';
+import { SENTINEL_FORM } from '../../machines/round/sentinel.ts';
 import { states } from '../../machines/round/state.ts';
 import { defineCommand, duration, path, text, toggle } from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { providerNames } from './limits.ts';
+import { tabChoice, tabFields } from './tabs.ts';
 import { changeView, engineView, receiptView, roundView } from './views.ts';
 
 const id = text('ID', "The round's id");
 const timeout = duration('Stop waiting after this long; the round goes on').optional();
 const output = path('Write the answer to this file').optional();
 const provider = text('NAME', `The site: ${providerNames.join(', ')}`);
+
+export const sentinel = (description: string) =>
+  text('MARKER', description).regex(
+    SENTINEL_FORM,
+    'expected a marker such as <<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>, whose last part is 8 to 40 letters and digits',
+  );
+const fileSet = z.object({ format: z.string(), options: z.record(z.string(), z.unknown()) });
 
 const dispatchFields = {
   prompt: z.string().describe('What to ask; without it, --input or stdin; - is stdin').optional(),
@@ -43,6 +52,9 @@ export const ask = defineCommand({
   input: z.strictObject({
     ...dispatchFields,
     url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
+    ...tabChoice.shape,
+    sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),
+    files: fileSet.meta({ internal: true }).optional(),
     batch: path('Queue one round for each line of this JSON Lines file').optional(),
     output_dir: path("Write a batch's answers and their index to this folder", 'DIR').optional(),
   }),
@@ -56,6 +68,31 @@ export const follow = defineCommand({
   positionals: ['id', 'prompt'],
   input: z.strictObject({ id, ...dispatchFields }),
   output: dispatched,
+});
+
+export const extract = defineCommand({
+  name: 'extract',
+  summary: 'Collect the answer that ends in a sentinel, from the store or from an open tab; never sends.',
+  example: "surf extract '<<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>' --tab-id 837343233",
+  positionals: ['sentinel'],
+  input: z.strictObject({
+    sentinel: sentinel('The line that the message asked its answer to end with'),
+    ...tabFields,
+    provider: provider.optional(),
+    profile: text('NAME', 'Look for the tab only in this profile').optional(),
+    output,
+    timeout,
+    deadline: duration('Give up on an answer that is still being written after this long').default('90m'),
+  }),
+  output: roundView,
+});
+
+export const files = defineCommand({
+  name: 'files',
+  summary: "Write a round's files in another tool's format now. The options go over those that it was queued with.",
+  example: null,
+  input: z.strictObject({ id, ...fileSet.shape }),
+  output: z.object({ written: z.array(z.string()) }),
 });
 
 export const result = defineCommand({

@@ -33,7 +33,11 @@ export const roundView = z.object({
   capture: z.enum(['stream', 'copy', 'dom']).nullable().describe('Where the answer was taken from'),
   sent: z.enum(['no', 'yes', 'unknown']).describe('Whether the site has the prompt'),
   conversation_url: z.string().nullable().describe("The conversation's lasting address"),
-  tab_id: z.int().nullable().describe('Its tab'),
+  tab_id: z.int().nullable().describe('Its tab, as `tab.list` numbers it'),
+  focus_changed: z
+    .boolean()
+    .nullable()
+    .describe('For a round in a named tab, whether the front tab or window changed while it ran'),
   model: z
     .object({ requested: z.string().nullable(), observed: z.string().nullable() })
     .describe('The model that was asked for, and the one that answered'),

@@ -68,7 +68,7 @@ export class Admission {
   private async fill({ holders, budgets }: AccountState, free: number): Promise<void> {
     const { store } = this.services;
     let budget = Math.min(...budgets.map(({ limit, used }) => limit - used));
-    // Parents and conversations that held up an earlier round hold up the later ones too, which keeps their order.
+    // Parents, tabs and conversations that held up an earlier round hold up the later ones too, which keeps their order.
     const busy = new Set<string>();
     for (let skipped = 0; ;) {
       const ids =
@@ -115,6 +115,8 @@ export class Admission {
   private async admit({ round, revision }: Loaded, busy: Set<string>): Promise<Advance['outcome']> {
     const { store, settings, paths } = this.services;
     const conversation = await this.destinationOf(round, busy);
+    const { tab } = round.request;
+    if (tab && !round.holdsTab && busy.has(tab.targetId)) return 'ignored';
     if (conversation === undefined || (conversation && !round.holdsConversation && busy.has(conversation.id)))
       return 'ignored';
 
@@ -130,6 +132,7 @@ export class Admission {
     if (existsSync(paths.draining)) return 'account_held';
     const step = await advance(store, round.id, event, { slots: settings.accountConcurrency, twins: this.twins });
     if (step.outcome === 'conversation_taken') busy.add(conversation!.id);
+    if (step.outcome === 'tab_taken') busy.add(tab!.targetId);
     if (step.outcome !== 'committed') return step.outcome;
 
     // Only a head start: the job's own attach opens the tab too, and reports any trouble.

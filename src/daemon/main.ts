@@ -1,13 +1,11 @@
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { hasEnded } from '../../machines/round/state.ts';
-import { deliver } from '../commands/files.ts';
-import { messageOf } from '../contract/errors.ts';
 import type { Daemon } from './execute.ts';
 import { serveCaller } from './gateway.ts';
 import { httpOnDemand } from './http/on-demand.ts';
 import { notifyForever } from './notify/index.ts';
 import { serveProfiles } from './profiles.ts';
+import { keepFilesWritten } from './scribe.ts';
 import { startServices } from './services.ts';
 
 /** The socket is the user's alone from the moment that it exists. */
@@ -19,7 +17,7 @@ function listen(path: string, accept: (socket: Socket) => void): void {
 }
 
 const services = startServices('daemon');
-const { paths, news, log } = services;
+const { paths } = services;
 const hub = serveProfiles(services);
 const daemon: Daemon = { ...services, hub, dashboardUrl: httpOnDemand(services, () => daemon) };
 
@@ -27,8 +25,4 @@ listen(paths.hubSocket, (socket) => hub.accept(socket));
 listen(paths.extensionSocket, (socket) => hub.extensions.accept(socket));
 listen(paths.socket, (socket) => serveCaller(socket, daemon));
 void notifyForever(services);
-
-news.listen((item) => {
-  if (item.kind !== 'change' || !hasEnded(item.change.state)) return;
-  deliver(services, item.id).catch((error: unknown) => log.warn({ round: item.id }, messageOf(error)));
-});
+keepFilesWritten(services);

@@ -1,4 +1,5 @@
 import type { Services } from '../commands/context.ts';
+import { formats } from '../compat/formats.ts';
 import { engineConfiguration } from '../home/engine-environment.ts';
 import { openLog } from '../home/log.ts';
 import { machineName } from '../home/machine.ts';
@@ -18,5 +19,5 @@ export function startServices(role: 'daemon' | 'worker'): Services {
   keepPulse(paths, role, settings.freezeSeconds);
   const store = openStore(settings, paths, log);
   log.info('Started.');
-  return { settings, given, paths, machine: machineName(paths), log, store, news: new News(store) };
+  return { settings, given, paths, machine: machineName(paths), log, store, news: new News(store), formats };
 }

@@ -25,6 +25,8 @@ export interface Paths {
   profiles: string;
   /** What `surf install` writes. */
   extension: string;
+  /** One file for each project that is bound to a tab. */
+  projects: string;
   logs: string;
   receipts: string;
   machineName: string;
@@ -60,6 +62,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     redisData: join(home, 'redis'),
     browserProfile: join(home, 'browser'),
     extension: join(home, 'extension'),
+    projects: join(home, 'projects'),
     logs: join(home, 'logs'),
     receipts: join(home, 'receipts'),
     machineName: join(home, 'machine'),

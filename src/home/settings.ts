@@ -232,6 +232,12 @@ const table = {
     meaning: 'How long an ended round is kept',
     ...amount(30),
   },
+  tabIdleHours: {
+    variable: 'SURF_TAB_IDLE_HOURS',
+    scope: 'engine',
+    meaning: 'How long a tab that `--create-tab` opened stays open after its last round',
+    ...amount(24),
+  },
   minFreeMegabytes: {
     variable: 'SURF_MIN_FREE_MB',
     scope: 'engine',

@@ -1,4 +1,4 @@
-import type { Round } from '../../machines/round/record.ts';
+import type { Round, RoundRequest } from '../../machines/round/record.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { runScript, type Store } from './connection.ts';
 import { stepWrites } from './journal.ts';
@@ -21,27 +21,39 @@ interface Dispatch {
   again: boolean;
 }
 
+function twinSearch(id: string, { key, fingerprint }: Pick<RoundRequest, 'key' | 'fingerprint'>, again: boolean) {
+  return {
+    fingerprint,
+    keyed: key !== null,
+    twin: key === null ? !again && keys.byFingerprint(fingerprint) : keys.byKey(key),
+    attachWindowMs: ATTACH_WINDOW_MS,
+    byRequest: keys.byRequest(id),
+    roundPrefix: keys.round(''),
+  };
+}
+
+/** What `createRound` would say, unless it would create the round. */
+export async function findTwin(
+  store: Store,
+  id: string,
+  request: Pick<RoundRequest, 'key' | 'fingerprint'>,
+  again: boolean,
+): Promise<{ creation: Creation; id: string } | undefined> {
+  const search = { ...twinSearch(id, request, again), expiresAt: Number.MAX_SAFE_INTEGER, onlyLooks: true };
+  const [creation, found] = await runScript<[Creation | 'absent', string]>(store, 'create', id, search);
+  return creation === 'absent' ? undefined : { creation, id: found };
+}
+
 export async function createRound(
   store: Store,
   round: Round,
   { prompt, expiresAt, again }: Dispatch,
 ): Promise<{ creation: Creation; id: string }> {
-  const { key, fingerprint } = round.request;
   const writes: Write[] = [
     ...pointersTo(round).map((pointer) => ['SET', pointer, round.id]),
     ...stepWrites(null, round, { type: 'dispatched' }, 1, round.id),
   ];
-  const change = {
-    places: placesOf(round),
-    writes,
-    expiresAt,
-    fingerprint,
-    keyed: key !== null,
-    twin: key === null ? !again && keys.byFingerprint(fingerprint) : keys.byKey(key),
-    attachWindowMs: ATTACH_WINDOW_MS,
-    byRequest: keys.byRequest(round.id),
-    roundPrefix: keys.round(''),
-  };
+  const change = { places: placesOf(round), writes, expiresAt, ...twinSearch(round.id, round.request, again) };
   crashWindow('before', 'dispatched');
   const [creation, id] = await runScript<[Creation, string]>(store, 'create', round.id, change, prompt);
   crashWindow('after', 'dispatched');

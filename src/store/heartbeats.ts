@@ -1,8 +1,10 @@
+import type { Glimpse } from '../contract/formats.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { publish } from './news.ts';
 
 const KEPT_SECONDS = 600;
+const MAX_GLIMPSES = 500;
 const MAX_DRAFT_CHARS = 32_000;
 
 /** A sign of life, for people to watch. It is no transition, and proves nothing. */
@@ -24,4 +26,16 @@ export async function beat(store: Store, id: string, heartbeat: Omit<Heartbeat, 
 export async function readHeartbeat(store: Store, id: string): Promise<Heartbeat | undefined> {
   const text = await store.get(keys.heartbeat(id));
   return text === null ? undefined : (JSON.parse(text) as Heartbeat);
+}
+
+export async function addGlimpse(store: Store, id: string, glimpse: Glimpse): Promise<void> {
+  await Promise.all([
+    store.rpush(keys.glimpses(id), JSON.stringify(glimpse)),
+    store.ltrim(keys.glimpses(id), -MAX_GLIMPSES, -1),
+    publish(store, { kind: 'glimpse', id }),
+  ]);
+}
+
+export async function readGlimpses(store: Store, id: string): Promise<Glimpse[]> {
+  return (await store.lrange(keys.glimpses(id), 0, -1)).map((text) => JSON.parse(text) as Glimpse);
 }

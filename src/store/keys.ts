@@ -5,6 +5,7 @@ export const keys = {
   round: (id: string) => `${prefix}:round:${id}`,
   journal: (id: string) => `${prefix}:journal:${id}`,
   heartbeat: (id: string) => `${prefix}:heartbeat:${id}`,
+  glimpses: (id: string) => `${prefix}:glimpses:${id}`,
   evidence: (id: string) => `${prefix}:evidence:${id}`,
   byKey: (key: string) => `${prefix}:key:${key}`,
   byFingerprint: (fingerprint: string) => `${prefix}:same:${fingerprint}`,
@@ -18,6 +19,8 @@ export const keys = {
   holds: (account: string) => `${prefix}:holds:${account}`,
   sendTurn: (account: string) => `${prefix}:turn:${account}`,
   conversation: (id: string) => `${prefix}:conversation:${id}`,
+  namedTab: (targetId: string) => `${prefix}:named-tab:${targetId}`,
+  bySentinel: (sentinel: string) => `${prefix}:sentinel:${sentinel}`,
   withJob: (profile: string) => `${prefix}:with-job:${profile}`,
   ended: (machine: string) => `${prefix}:ended:${machine}`,
   endedAs: (state: string) => `${prefix}:ended-as:${state}`,
@@ -35,6 +38,8 @@ export const keys = {
   tab: (id: number) => `${prefix}:tab:${id}`,
   /** Tab id to round id or, for a tab that `login` opened, to when it lapses. */
   tabs: (profile: string) => `${prefix}:tabs:${profile}`,
+  /** The targets that `--create-tab` opened, scored by their last use. */
+  keptTabs: (profile: string) => `${prefix}:kept-tabs:${profile}`,
   machines: `${prefix}:machines`,
   /** A stream of the endings and hand-overs that the submitting machine has yet to give notice of. */
   outbox: (machine: string) => `${prefix}:outbox:${machine}`,

@@ -7,6 +7,7 @@ import type { Write } from './places.ts';
 export type Item =
   | { kind: 'change'; id: string; account: string; change: ChangeView }
   | { kind: 'heartbeat'; id: string; draft?: string }
+  | { kind: 'glimpse'; id: string }
   | { kind: 'delivered'; id: string }
   | { kind: 'account'; account: string }
   | { kind: 'serve'; profile: string; tabId: number }

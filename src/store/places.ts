@@ -8,7 +8,7 @@ export type Places = Record<string, number>;
 export type Write = string[];
 
 /** Why a commit was turned down, although the machine allowed it. */
-export type Refusal = 'no_slot' | 'conversation_taken' | 'account_held' | 'turn_taken' | 'stale';
+export type Refusal = 'no_slot' | 'conversation_taken' | 'tab_taken' | 'account_held' | 'turn_taken' | 'stale';
 
 /** The commit holds only while fewer than `most` other members are in `key`; `expiring` ones lapse at their score. */
 export interface Limit {
@@ -34,7 +34,7 @@ export function indexedValues(
 export function placesOf(round: Round): Places {
   const { request, createdAt } = round;
   const account = accountOf(round);
-  const places: Places = { [keys.all]: createdAt };
+  const places: Places = { [keys.all]: createdAt, [keys.bySentinel(request.sentinel)]: createdAt };
   for (const [field, value] of Object.entries(indexedValues(round))) {
     if (value !== null) places[keys.index(field, value)] = createdAt;
   }
@@ -46,6 +46,7 @@ export function placesOf(round: Round): Places {
   if (round.holdsAccount) places[keys.holds(account)] = createdAt;
   if (holdsSendTurn(round)) places[keys.sendTurn(account)] = round.updatedAt + SEND_TURN_MS;
   if (round.holdsConversation && round.conversation) places[keys.conversation(round.conversation.id)] = createdAt;
+  if (round.holdsTab && request.tab) places[keys.namedTab(request.tab.targetId)] = createdAt;
   if (round.jobId) places[keys.withJob(request.profile)] = createdAt;
   if (round.endedAt !== null) places[keys.ended(request.machine)] = places[keys.endedAs(round.step)] = round.endedAt;
   return places;
@@ -72,6 +73,8 @@ export function limitsOn(
   if (admitted && after.conversation && !before.holdsConversation) {
     limits.push({ key: keys.conversation(after.conversation.id), most: 1, refusal: 'conversation_taken' });
   }
+  if (admitted && after.request.tab && !before.holdsTab)
+    limits.push({ key: keys.namedTab(after.request.tab.targetId), most: 1, refusal: 'tab_taken' });
   if (takesTurn) limits.push({ key: keys.sendTurn(account), most: 1, expiring: true, refusal: 'turn_taken' });
   // The machine was told that nobody holds the account: it must decide again if somebody has just taken it.
   if (after.holdsAccount && !before.holdsAccount && !heldByAnother) {
@@ -87,6 +90,14 @@ export function registrationOf(tabId: number, profile: string, purpose: string):
   ];
 }
 
+/** Each admission has a lasting tab id of its own, and so its own queue and epochs, even in a tab that many share. */
+function borrowingOf({ tabId, holdsTab, updatedAt, request: { tab, profile } }: Round): Write[] {
+  if (!tab) return [];
+  return holdsTab
+    ? [['HSET', keys.tab(tabId!), 'run', tab.run, 'target', tab.targetId, 'borrowed', tab.targetId]]
+    : [['ZADD', keys.keptTabs(profile), 'XX', String(updatedAt), tab.targetId]];
+}
+
 /** What a step leaves behind that outlasts the round's own claims. */
 export function traceOf(before: Round | null, after: Round): Write[] {
   const { id, request } = after;
@@ -98,6 +109,7 @@ export function traceOf(before: Round | null, after: Round): Write[] {
   }
   if (!before) return writes;
   if (after.holdsTab && !before.holdsTab) writes.push(...registrationOf(after.tabId!, request.profile, id));
+  if (after.holdsTab !== before.holdsTab) writes.push(...borrowingOf(after));
   if (after.coolUntil !== before.coolUntil)
     writes.push(['ZADD', keys.stops(account), 'GT', String(after.coolUntil), 'cooldown']);
   if (before.sent === 'unknown' && (before.step === 'sending' || before.step === 'recovering')) {

@@ -59,6 +59,12 @@ export async function findRounds(store: Store, ids: string[]): Promise<Loaded[]>
   return found.filter((loaded) => loaded !== undefined);
 }
 
+/** The rounds that have this sentinel, newest first. */
+export async function roundsWithSentinel(store: Store, sentinel: string): Promise<Round[]> {
+  const found = await findRounds(store, await store.zrevrange(keys.bySentinel(sentinel), 0, -1));
+  return found.map(({ round }) => round);
+}
+
 export async function readText(store: Store, id: string, which: 'prompt' | 'answer'): Promise<string> {
   return (await store.hget(keys.round(id), which)) ?? '';
 }

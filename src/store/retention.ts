@@ -44,6 +44,7 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
 export async function deleteRound(store: Store, { round, revision }: Loaded): Promise<boolean> {
   const writes = [
     ['DEL', keys.round(round.id), keys.journal(round.id), keys.heartbeat(round.id), keys.evidence(round.id)],
+    ['DEL', keys.glimpses(round.id)],
     ['ZREM', keys.askedOrder, round.id],
     ['ZREM', keys.undelivered(round.request.machine), round.id],
   ];

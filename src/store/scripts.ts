@@ -48,6 +48,7 @@ if twin then
   end
 end
 
+if change.onlyLooks then return { 'absent', change.id } end
 redis.call('HSET', KEYS[1], 'prompt', ARGV[2])
 if ARGV[3] then redis.call('HSET', KEYS[1], 'answer', ARGV[3]) end
 apply(KEYS[1], change)

@@ -20,6 +20,8 @@ export function tabRegistry(store: Store) {
       return boundRun === run && target ? target : undefined;
     },
 
+    borrowedBy: (tabId: number): Promise<string | null> => store.hget(keys.tab(tabId), 'borrowed'),
+
     async bind(tabId: number, run: string, target: string): Promise<void> {
       await store.hset(keys.tab(tabId), { run, target });
     },
@@ -64,4 +66,30 @@ export async function findTab(store: Store, tabId: number): Promise<TabEntry | u
 
 export async function forgetTab(store: Store, profile: string, tabId: number): Promise<void> {
   await store.multi().del(keys.tab(tabId)).hdel(keys.tabs(profile), String(tabId)).exec();
+}
+
+/** The tabs that were opened for a round or for signing in, by target. */
+export async function ownTargets(store: Store, profile: string): Promise<Map<string, TabEntry>> {
+  const bound = async (entry: TabEntry): Promise<[string, TabEntry][]> => {
+    const [target, borrowed] = await store.hmget(keys.tab(entry.tabId), 'target', 'borrowed');
+    return target && target !== borrowed ? [[target, entry]] : [];
+  };
+  return new Map((await Promise.all((await listTabs(store, profile)).map(bound))).flat());
+}
+
+/** The round that has a named tab now. */
+export async function borrowerOf(store: Store, targetId: string): Promise<string | null> {
+  return (await store.zrange(keys.namedTab(targetId), '0', '0'))[0] ?? null;
+}
+
+export async function keepTab(store: Store, profile: string, targetId: string, usedAt: number): Promise<void> {
+  await store.zadd(keys.keptTabs(profile), usedAt, targetId);
+}
+
+export async function stopKeeping(store: Store, profile: string, targetId: string): Promise<void> {
+  await store.zrem(keys.keptTabs(profile), targetId);
+}
+
+export function keptTabsUnusedSince(store: Store, profile: string, time: number): Promise<string[]> {
+  return store.zrangebyscore(keys.keptTabs(profile), '-inf', time);
 }

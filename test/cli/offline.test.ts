@@ -2,8 +2,11 @@ import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { MAX_PROMPT_BYTES } from '../../src/contract/limits.ts';
-import { manifest } from '../../src/contract/manifest.ts';
+import { manifest as spellings } from '../../src/compat/manifest.ts';
+import { manifest as ours } from '../../src/contract/manifest.ts';
 import { start, SURF, test, unprivileged } from './shell.ts';
+
+const manifest = [...ours, ...spellings];
 
 describe('help', () => {
   test.for(manifest)('for $name has an example and offers --json', async ({ name }, { surf, home }) => {

@@ -9,6 +9,8 @@ const upward = {
   'machines/round/up.ts': '../../src/store/keys.ts',
   'machines/round/impure.ts': 'node:fs',
   'src/contract/up.ts': '../home/paths.ts',
+  'src/compat/up.ts': '../store/keys.ts',
+  'src/commands/up.ts': '../compat/formats.ts',
   'src/store/up.ts': '../commands/view.ts',
   'src/providers/chatgpt/up.ts': '../../../workers/main.ts',
   'src/browser/up.ts': '../providers/index.ts',

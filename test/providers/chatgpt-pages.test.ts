@@ -30,7 +30,7 @@ async function show(page: Page, html: string, ours?: string) {
   await agent(`brief(${JSON.stringify({ page: chatgpt.page, nonce: nonceOf(SENTINEL) })})`);
   return {
     look: () => agent<Look>('look()'),
-    draft: () => agent<string>('clearComposer()'),
+    draft: () => agent<string>('draft()'),
     markdown: async () => toMarkdown(await agent<string>('answerHtml()')),
     copyButtonLabel: async () => page.locator(await agent<string>('markCopyButton()')).getAttribute('aria-label'),
   };

@@ -154,6 +154,7 @@ describe.for(stepSchema.options)('a round that was in %s', (step) => {
 
     const listings = [keys.all, keys.index('provider', 'chatgpt'), keys.index('state', round.step)];
     listings.push(keys.index('profile', MACHINE), keys.endedAs(round.step));
+    listings.push(keys.bySentinel(round.request.sentinel));
     if (round.sent !== 'no') listings.push(keys.spent(ACCOUNT));
     if (round.problem) listings.push(keys.index('code', round.problem.code));
     expect(await rounds.setsWith('r1')).toEqual(

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import type { Problem } from '../../machines/round/problems.ts';
 import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import type { Arming } from '../../src/browser/page/types.ts';
-import { writeWhole } from '../../src/home/files.ts';
+import { clearComposer } from './draft.ts';
 import { conversationIn, obstacleIn } from './navigation.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
 
@@ -26,14 +25,7 @@ const obstacles: Record<Exclude<Arming, 'armed'>, Problem> = {
   covered: { code: 'prompt_not_entered', message: 'Something on the page covers the send button.' },
 };
 
-/** Drafts are the account's, so one that a person began elsewhere turns up here. */
-async function keepDraft({ folder }: Scene, found: string, ours: string): Promise<string[]> {
-  const draft = found.replace(ours, '');
-  if (!draft.trim() || ours.includes(draft) || draft.includes('<<<WEBGPT_DONE:')) return [];
-  const file = join(folder, 'draft.txt');
-  await writeWhole(file, draft, 0o600);
-  return [`An unsent draft was in the composer. It was cleared, and saved as ${file}.`];
-}
+const inUse: Problem = { code: 'prompt_not_entered', message: 'Somebody is typing in the composer.' };
 
 /** Types the prompt, reads it back and arms the latch. Nothing is sent. */
 export async function compose(scene: Scene): Promise<Outcome> {
@@ -41,13 +33,12 @@ export async function compose(scene: Scene): Promise<Outcome> {
   const { sentinel } = round.request;
   const text = withSentinel(await scene.prompt(), sentinel);
   const latchId = randomUUID();
-  const warnings: string[] = [];
   let problem = obstacles.text_differs;
   scene.unguard ??= await tab.guardNewDocuments(LATCH_MS);
 
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
-    warnings.push(...(await keepDraft(scene, await tab.agent('clearComposer'), text)));
+    if (!(await clearComposer(scene, text))) return { type: 'blocked', problem: inUse };
     for (const [piece] of text.matchAll(PASTES)) {
       signal.throwIfAborted();
       await tab.agent('type', piece);
@@ -69,7 +60,7 @@ export async function compose(scene: Scene): Promise<Outcome> {
             type: 'blocked',
             problem: { code: 'conversation_mismatch', message: `The tab was moved to ${look.url}.` },
           };
-        if (arming === 'armed') return { type: 'latch.armed', latchId, warnings };
+        if (arming === 'armed') return { type: 'latch.armed', latchId };
         problem = obstacles[arming];
         return problem === obstacles.text_differs ? false : undefined;
       },

@@ -3,8 +3,9 @@ import type { Problem } from '../../machines/round/problems.ts';
 import { withSentinel } from '../../machines/round/sentinel.ts';
 import type { Look } from '../../src/browser/page/types.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
-import { conversationIn, obstacleIn, problemFrom } from './navigation.ts';
-import { until, type Outcome, type Scene } from './scene.ts';
+import { isBorrowed } from './named-tab.ts';
+import { conversationIn, obstacleIn, problemFrom, startUrl } from './navigation.ts';
+import { lookUntil, until, type Outcome, type Scene } from './scene.ts';
 import { searchAccount } from './search.ts';
 import { liftLatch, tidy } from './tidy.ts';
 
@@ -58,14 +59,27 @@ async function ruleOut(scene: Scene, look: Look, latchId: string): Promise<Outco
   await tidy(scene, problem);
   await tab.page.goto('about:blank');
   crashWindow('after', 'unload');
-  if (!(await network.update()).showsNoDelivery) return undefined;
+  const isRuledOut = (await network.update()).showsNoDelivery;
+  // The round may end here, and a person's tab is not left blank.
+  if (isBorrowed(scene)) await tab.page.goto(startUrl(scene), { waitUntil: 'commit' }).catch(() => {});
+  if (!isRuledOut) return undefined;
   return { type: 'delivery.ruledOut', latchId, proof: noneLeft ? 'none_left' : 'rejected', problem };
+}
+
+/** A message that somebody else sent is looked for where the caller said, and nowhere else. */
+async function findMessage(scene: Scene): Promise<Outcome> {
+  const look = await lookUntil(scene, scene.pageMs / 10, ({ turn }) => turn);
+  if (look.turn) return { type: 'delivery.proven', conversation: conversationIn(scene, look) };
+  const { tab, sentinel } = scene.round.request;
+  const message = `Tab ${tab?.id} shows no message that asks for ${sentinel}.`;
+  return { type: 'blocked', problem: { code: 'sentinel_not_found', message } };
 }
 
 /** Finds out what became of a send that may have been made. It never clicks. */
 export async function settle(scene: Scene): Promise<Outcome> {
   const { tab, network, pageMs } = scene;
-  const { latchId } = scene.round;
+  const { latchId, request } = scene.round;
+  if (request.sentinelFrom === 'page') return findMessage(scene);
   let look = await tab.agent('revokeAndLook');
   if (latchId !== null && look.latch?.id === latchId && look.latch.status === 'revoked' && !look.turn) {
     await tidy(scene);

@@ -1,7 +1,13 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import type { Look } from '../../src/browser/page/types.ts';
+import { verifyNamedTab } from './named-tab.ts';
 import { conversationIn, obstacleIn, problemFrom, startUrl, visit } from './navigation.ts';
 import type { Outcome, Scene } from './scene.ts';
+
+const reused: Problem = {
+  code: 'sentinel_reused',
+  message: 'The conversation already has a message with this sentinel, whose answer would pass for the new one.',
+};
 
 function hindranceIn(scene: Scene, look: Look): Problem | null {
   const { provider, round } = scene;
@@ -32,11 +38,17 @@ export async function signInProblem(scene: Scene): Promise<Problem | null> {
 
 /** Brings the tab to where the prompt is to be typed. A resumed round looks for its own message first. */
 export async function open(scene: Scene): Promise<Outcome> {
-  const delivered = (look: Look): Outcome => ({ type: 'delivery.proven', conversation: conversationIn(scene, look) });
+  const delivered = (look: Look): Outcome =>
+    scene.round.request.sentinelFrom === 'caller' && !scene.round.pinned
+      ? { type: 'blocked', problem: reused }
+      : { type: 'delivery.proven', conversation: conversationIn(scene, look) };
   if (scene.tab.page.url().startsWith('http')) {
     const look = await scene.tab.agent('revokeAndLook');
     if (look.turn) return delivered(look);
   }
+
+  const unusable = await verifyNamedTab(scene);
+  if (unusable) return { type: 'blocked', problem: unusable };
 
   const isSettled = (look: Look): boolean =>
     !!look.turn || [undefined, 'conversation_mismatch'].includes(hindranceIn(scene, look)?.code);

@@ -1,3 +1,4 @@
+import { isBorrowed } from './named-tab.ts';
 import { conversationIn, visitTurn } from './navigation.ts';
 import type { Outcome, Scene } from './scene.ts';
 import { searchAccount } from './search.ts';
@@ -12,17 +13,21 @@ export async function reopen(scene: Scene): Promise<Outcome> {
   const shown = await tab.agent('look');
   if (shown.turn && shown.turn.notice?.code !== 'stream_lost') return { type: 'conversation.reopened' };
 
+  const left = isBorrowed(scene) ? null : round.request.tab;
+  const warnings = left
+    ? [`Tab ${left.id} was closed or moved after the send, so the answer was read in another.`]
+    : [];
   const conversation = round.conversation ?? (conversationId ? provider.conversationWithId(conversationId) : null);
   if (!conversation) {
     const found = await searchAccount(scene);
-    if (found.conversation) return { type: 'conversation.reopened', conversation: found.conversation };
+    if (found.conversation) return { type: 'conversation.reopened', conversation: found.conversation, warnings };
     const message = `${provider.title} took the prompt, but its tab was lost before the conversation had an address.`;
     return { type: 'blocked', problem: found.problem ?? { code: 'conversation_not_found', message } };
   }
 
   const { look, problem } = await visitTurn(scene, conversation);
   if (problem) return { type: 'blocked', problem };
-  if (look.turn) return { type: 'conversation.reopened', conversation };
+  if (look.turn) return { type: 'conversation.reopened', conversation, warnings };
   const isUnreadable = conversationIn(scene, look)?.id === conversation.id && !look.hasMessages;
   return {
     type: 'blocked',

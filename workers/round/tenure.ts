@@ -20,6 +20,7 @@ import { findRound, readText } from '../../src/store/records.ts';
 import { capture } from './capture.ts';
 import { compose } from './compose.ts';
 import { click, settle } from './delivery.ts';
+import { Monitor } from './monitor.ts';
 import { NetworkWitness } from './network-witness.ts';
 import { open } from './open.ts';
 import { reopen } from './reopen.ts';
@@ -28,7 +29,7 @@ import { tidy } from './tidy.ts';
 import { watch } from './watch.ts';
 import { withdraw } from './withdraw.ts';
 
-const performers: Record<Effect, (scene: Scene) => Promise<Outcome>> = {
+const performers: Record<Effect, (scene: Scene, monitor: Monitor) => Promise<Outcome>> = {
   open,
   compose,
   click,
@@ -39,6 +40,7 @@ const performers: Record<Effect, (scene: Scene) => Promise<Outcome>> = {
   withdraw,
 };
 
+const endings: Outcome['type'][] = ['answer.captured', 'blocked', 'withdrawn'];
 const HEARTBEAT_MS = { growing: 250, still: 2000 };
 const MAX_TURN_WAIT_MS = 2000;
 const neverAborts = new AbortController().signal;
@@ -55,6 +57,7 @@ export class Tenure implements Scene, Disposable {
   private readonly cancellation = new AbortController();
   private readonly accountChanged = new Bell();
   private readonly listening: Disposable;
+  private readonly monitor: Monitor;
   private clockOffset = 0;
   private lastBeat = { at: 0, chars: -1 };
 
@@ -68,6 +71,7 @@ export class Tenure implements Scene, Disposable {
     this.pageMs = services.settings.pageSeconds * 1000;
     this.folder = join(services.paths.receipts, round.id);
     this.network = new NetworkWitness(tab.hub, this.provider, round.latchId);
+    this.monitor = new Monitor(this, services.store);
     this.listening = services.news.listen((item) => void this.hear(item));
   }
 
@@ -116,10 +120,12 @@ export class Tenure implements Scene, Disposable {
     if (effect === 'click') this.network = new NetworkWitness(this.tab.hub, this.provider, this.round.latchId);
     try {
       this.signal.throwIfAborted();
+      if (!this.round.focus) await this.monitor.noteFocus('midway');
       crashWindow('before', effect);
-      const outcome = await performers[effect](this);
+      const outcome = await performers[effect](this, this.monitor);
       crashWindow('after', effect);
       if (outcome.type === 'blocked') await tidy(this, outcome.problem);
+      if (endings.includes(outcome.type)) await this.monitor.noteFocus('last');
       return outcome;
     } catch (error) {
       if (this.signal.aborted) return { type: 'interrupted' };

@@ -26,7 +26,8 @@ export function liftLatch(scene: Scene): void {
 /** Before we leave a page: evidence of the problem, if any, then no draft of ours and no latch. */
 export async function tidy(scene: Scene, problem?: Problem): Promise<void> {
   const { tab } = scene;
-  if (!tab.page.url().startsWith('http')) return;
+  // A tab that turned out to be the wrong one shows something of the person's, which is none of our business.
+  if (!tab.page.url().startsWith('http') || problem?.code === 'tab_mismatch') return;
   // A round ends as it must whether or not its picture could be taken.
   if (problem) await within(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(scene)).catch(() => {});
   await tab.agent('withdrawDraft');

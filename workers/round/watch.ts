@@ -5,6 +5,7 @@ import type { Problem } from '../../machines/round/problems.ts';
 import type { Look } from '../../src/browser/page/types.ts';
 import { Stopwatch, within } from '../../src/home/time.ts';
 import { partialAnswer } from './capture.ts';
+import type { Monitor } from './monitor.ts';
 import { conversationIn, visitTurn } from './navigation.ts';
 import { lookUntil, SAFETY_POLL_MS, type Outcome, type Scene } from './scene.ts';
 import { endsInSentinel, judge, type Testimony } from './verdict.ts';
@@ -79,7 +80,7 @@ async function lastLook(scene: Scene, problem: Problem): Promise<Outcome | undef
 }
 
 /** Waits for proof that the answer is whole, or that it will not be. */
-export async function watch(scene: Scene): Promise<Outcome> {
+export async function watch(scene: Scene, monitor: Monitor): Promise<Outcome> {
   const { tab, provider, signal } = scene;
   const hearing = new Hearing(scene);
   const stood = new Stopwatch();
@@ -97,7 +98,9 @@ export async function watch(scene: Scene): Promise<Outcome> {
     standing = signature;
     const counts = stood.ms >= verdict.standMs;
 
-    if (counts && verdict.kind === 'finished') return { type: 'answer.finished', ...observed };
+    const isFinished = counts && verdict.kind === 'finished';
+    await monitor.noteProgress(testimony, isFinished);
+    if (isFinished) return { type: 'answer.finished', ...observed };
     if (observed.conversation && !scene.round.conversation)
       await scene.report({ type: 'conversation.seen', ...observed });
     if (look?.notice?.code === 'rate_limited' && !limitSeen) {

@@ -20,7 +20,8 @@ export async function withdraw(scene: Scene): Promise<Outcome> {
   if (sent !== 'yes') return { type: 'withdrawn', sent };
 
   const { turn } = await lookUntil(scene, STOP_WAIT_MS, (look) => look.turn && (look.hasStop || look.turn.hasActions));
-  if (turn?.generating) {
+  // An answer that somebody else asked for is not ours to stop.
+  if (turn?.generating && scene.round.request.sentinelFrom !== 'page') {
     await tab.agent('pressStop');
     await lookUntil(scene, STOP_WAIT_MS, ({ hasStop }) => !hasStop);
   }

@@ -6,6 +6,7 @@ import type { CdpMessage, Payload } from '../cdp.ts';
 import type { Extensions } from '../extension/extensions.ts';
 import type { Link } from '../link.ts';
 import type { BrowserSource } from '../source.ts';
+import { focusIn, liveTabs } from './census.ts';
 import { Facade } from './facade.ts';
 import { Front } from './front.ts';
 import { MORE_TRAFFIC, type HubCalls } from './protocol.ts';
@@ -24,6 +25,7 @@ interface Tab {
 }
 
 interface Attachment {
+  tabId: number;
   tab: Tab;
   epoch: number;
   link: Link;
@@ -67,6 +69,9 @@ export class Hub {
       },
       'Surf.record': async (params) => this.record(held(), params),
       'Surf.traffic': async (params) => this.traffic(held(), socket, params),
+      'Surf.focus': async () => focusIn(held().link),
+      'Surf.giveBack': async () => ({ closed: await this.tabs.close(held().tabId) }),
+      'Surf.closeUnused': async (params) => ({ closed: await this.closeUnused(params) }),
       'Surf.close': async ({ tabId }) => ({ closed: await this.close(tabId) }),
     };
 
@@ -115,7 +120,7 @@ export class Hub {
       if (!socket.destroyed) await this.replaceIfHung(link, tabId, sessionId, probeMs);
       throw error;
     }
-    return { tab, epoch, link, facade, inputUntil: 0 };
+    return { tabId, tab, epoch, link, facade, inputUntil: 0 };
   }
 
   /** Asks once more, since a timeout may only mean that the machine slept. The next lease opens a fresh tab. */
@@ -155,6 +160,16 @@ export class Hub {
     if (!recording || (latchId !== null && latchId !== recording.latchId)) return { events: [], recording: false };
     const events = await recording.recorder.read(from, () => writeLine(socket, { method: MORE_TRAFFIC }));
     return { events, recording: recording.recorder.isRecording && recording.targetId === facade.targetId };
+  }
+
+  private async closeUnused({ profile, targetId, origins }: Params<'Surf.closeUnused'>): Promise<boolean> {
+    const browser = this.browserOf(profile);
+    if (!browser.isRunning) return false;
+    const link = await browser.link();
+    const tab = (await liveTabs(link)).find((live) => live.targetId === targetId);
+    if (tab?.active !== false || !origins.includes(URL.parse(tab.url)?.origin ?? '')) return false;
+    await link.cdp.call('Target.closeTarget', { targetId });
+    return true;
   }
 
   private async close(tabId: number): Promise<boolean> {

@@ -1,3 +1,4 @@
+import type { Focus } from '../../../machines/round/record.ts';
 import type { TrafficEvent, TrafficFilter } from '../traffic.ts';
 
 /** What the hub answers itself. Any other message is CDP, for the leased tab. */
@@ -8,6 +9,12 @@ export interface HubCalls {
   'Surf.record': (params: { latchId: string; filter: TrafficFilter; inputMs: number }) => object;
   /** With `latchId`, a recording of any other send counts as none. */
   'Surf.traffic': (params: { from: number; latchId: string | null }) => { events: TrafficEvent[]; recording: boolean };
+  /** In the leased tab's browser. */
+  'Surf.focus': (params: object) => Focus;
+  /** Ends the lease and leaves a borrowed tab as it stands. The next lease opens one of ours. */
+  'Surf.giveBack': (params: object) => object;
+  /** Closes a tab that has no lease, unless it is in front or has left `origins`. */
+  'Surf.closeUnused': (params: { profile: string; targetId: string; origins: string[] }) => { closed: boolean };
   /** Needs no lease: it ends the tab's. */
   'Surf.close': (params: { tabId: number }) => { closed: boolean };
 }

@@ -6,6 +6,8 @@ export interface TabRegistry {
   epochOf(tabId: number): Promise<number>;
   profileOf(tabId: number): Promise<string | null>;
   targetOf(tabId: number, run: string): Promise<string | undefined>;
+  /** The target, if it was not opened for this id, but lent to it. */
+  borrowedBy(tabId: number): Promise<string | null>;
   bind(tabId: number, run: string, target: string): Promise<void>;
 }
 
@@ -45,15 +47,16 @@ export class Tabs {
     return opening;
   }
 
-  /** False if there was none. */
+  /** False if there was none, or it was borrowed and has only been let go of. */
   async close(tabId: number): Promise<boolean> {
     await this.opening.get(tabId)?.catch(() => {});
     const tab = await this.find(tabId);
     if (!tab) return false;
-    await tab.link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
+    const isOurs = tab.targetId !== (await this.registry.borrowedBy(tabId));
+    if (isOurs) await tab.link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
     // A closing tab is still listed for a moment.
     await this.registry.bind(tabId, tab.link.run, '');
-    return true;
+    return isOurs;
   }
 
   /** The targets that we opened and never used, whether or not the registry still knows them. */

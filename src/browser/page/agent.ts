@@ -25,6 +25,10 @@ export function createAgent(notify: () => void) {
     const current = layout();
     return current && Turn.find(current, brief.nonce);
   };
+  const draft = (): string => {
+    const composer = part('composer');
+    return composer ? draftOf(composer) : '';
+  };
   const holdsPrompt = (): boolean => {
     const composer = part('composer');
     return !!composer && holdsExactly(composer, typed);
@@ -56,6 +60,7 @@ export function createAgent(notify: () => void) {
   function lookAtTurn(found: Turn): TurnLook {
     const { userId, activity } = layout()!;
     return {
+      index: found.index,
       messageId: inherited(found.message, userId),
       answer: found.lookAtAnswer(),
       generating: (found.isLast && !!part('stop')) || found.within(activity).length > 0,
@@ -74,6 +79,7 @@ export function createAgent(notify: () => void) {
       hasOurDraft: !!composer?.textContent.includes(brief.nonce),
       hasMessages: !!current && shown(current.userText).length > 0,
       hasStop: !!part('stop'),
+      isHidden: document.hidden,
       notice: findNotice(brief.page, composer ? ['page'] : ['page', 'bare']),
       turn: found ? lookAtTurn(found) : null,
       latch: latch.look,
@@ -97,13 +103,15 @@ export function createAgent(notify: () => void) {
       typed = '';
     },
 
-    /** Returns what was there. */
-    clearComposer(): string {
-      const composer = part('composer');
-      const draft = composer ? draftOf(composer) : '';
-      if (composer && draft) clear(composer);
+    draft,
+
+    /** Clears the composer only if it holds `saved`, which is safe by now. Otherwise it returns what it does hold. */
+    clearComposer(saved: string): string | null {
+      const [composer, found] = [part('composer'), draft()];
+      if (found && found !== saved) return found;
+      if (composer && found) clear(composer);
       typed = '';
-      return draft;
+      return null;
     },
 
     /** Clears the composer if we typed in it or it holds our prompt, and otherwise leaves it. */

@@ -10,6 +10,7 @@ const follows = (node: Node, earlier: Node): boolean =>
 export class Turn {
   private constructor(
     private readonly layout: Layout,
+    readonly index: number,
     readonly message: HTMLElement,
     private readonly nextMessage: HTMLElement | undefined,
   ) {}
@@ -20,7 +21,7 @@ export class Turn {
     const index = messages.findIndex(
       ({ textContent }) => textContent.includes(`:${nonce}>`) || textContent.includes(`:${nonce}\\>`),
     );
-    return index < 0 ? undefined : new Turn(layout, messages[index]!, messages[index + 1]);
+    return index < 0 ? undefined : new Turn(layout, index, messages[index]!, messages[index + 1]);
   }
 
   get isLast(): boolean {

@@ -70,6 +70,8 @@ export interface AnswerLook {
 
 /** This round's message and whatever answers it. */
 export interface TurnLook {
+  /** Among the user's messages that the page has drawn. */
+  index: number;
   messageId: string | null;
   answer: AnswerLook | null;
   generating: boolean;
@@ -92,6 +94,7 @@ export interface Look {
   hasOurDraft: boolean;
   hasMessages: boolean;
   hasStop: boolean;
+  isHidden: boolean;
   notice: Notice | null;
   turn: TurnLook | null;
   latch: LatchLook | null;

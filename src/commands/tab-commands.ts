@@ -1,0 +1,69 @@
+import { focusIn } from '../browser/hub/census.ts';
+import { probe } from '../browser/hub/probe.ts';
+import { SurfError } from '../contract/errors.ts';
+import { providerNames } from '../contract/limits.ts';
+import type { TabView } from '../contract/tabs.ts';
+import { providerNamed } from '../providers/index.ts';
+import type { Call, Handler } from './context.ts';
+import * as open from './open-tabs.ts';
+import { chooseTab } from './tab-choice.ts';
+
+const describeAll = (call: Call, tabs: open.OpenTab[]): Promise<TabView[]> =>
+  Promise.all(tabs.map((tab) => open.describeTab(call, tab)));
+
+async function idleTab(call: Call, id: number, profile: string | undefined): Promise<open.OpenTab> {
+  const tab = open.requireTab(await open.openTabs(call, profile), id);
+  const { round } = await open.describeTab(call, tab);
+  if (round) throw open.busy(id, round);
+  return tab;
+}
+
+export const listTabs: Handler<'tab.list'> = async ({ profile }, call) => {
+  const tabs = await describeAll(call, await open.openTabs(call, profile));
+  return tabs.toSorted((one, other) => one.windowId - other.windowId || one.id - other.id);
+};
+
+export const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call) => {
+  const address = URL.parse(url);
+  if (!address || !/^(https?:|about:blank$)/.test(address.href))
+    throw new SurfError('bad_usage', `${url} is not an http or https address.`, { hint: 'See: surf tab.new --help' });
+  return open.describeTab(
+    call,
+    await open.openNewTab(call, await open.onlyProfile(call, profile), address.href, window),
+  );
+};
+
+export const closeTab: Handler<'tab.close'> = async ({ id, profile, ...expected }, call) => {
+  const tab = await idleTab(call, id, profile);
+  open.assertAsExpected(tab, providerNamed(providerNames[0]), expected);
+  const { success } = await tab.link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
+  if (!success) throw new SurfError('tab_unavailable', `The browser did not close tab ${id}: it has been taken back.`);
+  return open.describeTab(call, tab);
+};
+
+export const checkTab: Handler<'tab.check'> = async ({ provider = providerNames[0], ...choice }, call) => {
+  const chosen = await chooseTab(call, providerNamed(provider), choice);
+  if (chosen) return open.describeTab(call, chosen.tab);
+  throw new SurfError('bad_usage', 'Name a tab or a project.', { hint: 'See: surf tab.list' });
+};
+
+export const probeTab: Handler<'tab.probe'> = async ({ tab_id, click, profile }, call) => {
+  const { link, targetId } = await idleTab(call, tab_id, profile);
+  return probe(link, targetId, click, call.settings.pageSeconds * 1000);
+};
+
+export const focusState: Handler<'focus.state'> = async ({ profile: named }, call) => {
+  const profile = await open.onlyProfile(call, named);
+  const [tabs, focus] = await Promise.all([
+    open.openTabs(call, profile),
+    call.hub.browserOf(profile).link().then(focusIn),
+  ]);
+  const fronts = tabs.filter(({ active }) => active !== false);
+  const front = fronts.find(({ windowId }) => windowId === focus.windowId);
+  return {
+    focusedWindowId: focus.windowId,
+    activeTabId: front?.active ? front.id : null,
+    activeTabUrl: front?.url ?? null,
+    activeTabs: await describeAll(call, fronts),
+  };
+};

@@ -1,0 +1,82 @@
+import { readFileSync } from 'node:fs';
+import { DURATION_FORMS, isTimerLength, parseDuration } from '../../contract/duration.ts';
+import { failure, failureOf, SurfError, type Failure } from '../../contract/errors.ts';
+import { writeFileSet } from '../../home/files.ts';
+import type { Ending, Host } from '../spelling.ts';
+import { refusalFiles } from './files.ts';
+import { metaOf, type Meta } from './meta.ts';
+import { FORMAT, optionsSchema, sidecarsOf, type GivenOptions } from './options.ts';
+import { verdictOn } from './verdict.ts';
+
+const DEFAULT_TIMEOUT = '2400';
+const CLOSING_CALL_MS = 15_000;
+
+export interface Conclusion extends Ending {
+  meta: Meta;
+}
+
+export function timeoutMsOf(flag: string | number | undefined): number {
+  const given = flag ?? (process.env.SURF_WEBGPT_TIMEOUT || DEFAULT_TIMEOUT);
+  const ms = parseDuration(given);
+  if (ms > 0 && isTimerLength(ms)) return ms;
+  const source = flag === undefined ? 'SURF_WEBGPT_TIMEOUT' : '--timeout';
+  throw new SurfError('bad_usage', `${source} must be ${DURATION_FORMS}, above zero, not "${given}".`);
+}
+
+/** Each must be writable and have a path to itself, which is not the prompt's. */
+export function assertPathsAreFree(options: GivenOptions, host: Host): void {
+  const { output, raw, meta, receipt, submitted, input } = options;
+  const paths = [output, raw, meta, receipt, submitted, ...(receipt ? Object.values(sidecarsOf(options)) : [])];
+  for (const [index, path] of paths.entries()) {
+    if (!path) continue;
+    host.assertWritable(path, 'file');
+    if (path === '/dev/null' ? path === meta : path === input || paths.indexOf(path) < index)
+      throw new SurfError('bad_usage', `${path} cannot take this file: each needs a path of its own.`, {
+        hint: 'Name another.',
+      });
+  }
+}
+
+const haltOf = ({ code, message, hint }: Failure) => ({ code, message, hint });
+
+/** An agent reads the meta rather than stderr, so a refusal has one too. What may have been queued writes its own. */
+export async function refused(given: GivenOptions, cause: unknown): Promise<Conclusion> {
+  const error = failureOf(cause);
+  if (
+    error.code === 'dispatch_unconfirmed' ||
+    error.code === 'interrupted' ||
+    !(cause instanceof Error && 'failure' in cause)
+  )
+    throw cause;
+  const options = optionsSchema.parse({ ...given, halt: haltOf(error) });
+  await writeFileSet(refusalFiles(options));
+  return { meta: metaOf(options, verdictOn(options)!), error };
+}
+
+/** Has the engine write the files of a round that has been waited for, and reads the verdict from them. */
+export async function conclude(
+  id: string,
+  round: NonNullable<Ending['round']>,
+  given: GivenOptions,
+  host: Host,
+): Promise<Conclusion> {
+  if (round.error?.code === 'interrupted') throw new SurfError('interrupted', round.error.message, round.error);
+  const signal = AbortSignal.timeout(CLOSING_CALL_MS);
+  const options = { ...given, halt: round.error && !round.ended_at ? haltOf(round.error) : null };
+  await host.client.call('files', { id, format: FORMAT, options }, { signal }).catch((cause: unknown) => {
+    throw signal.aborted
+      ? new SurfError('not_finished', `The files of round ${id} are not complete yet.`, { details: { id } })
+      : cause;
+  });
+  const meta = JSON.parse(readFileSync(given.meta, 'utf8')) as Meta;
+  for (const warning of meta.warnings) host.say(`Warning: ${warning}`);
+  // From here on the same command asks anew, rather than attach to this round.
+  if (round.state === 'captured') await host.client.call('collected', { id }, { signal }).catch(() => {});
+  if (meta.proof_status === 'response_proven') return { meta };
+  const code = round.error?.code ?? 'submitted_no_response_proof';
+  return { meta, round, error: failure(code, meta.agent_diagnosis, { details: { id }, hint: meta.agent_action }) };
+}
+
+export function reportConclusion({ meta, ...ending }: Conclusion, host: Host): number {
+  return host.report(meta, `${meta.proof_status}: ${ending.error ? meta.meta_output : meta.output}`, ending);
+}

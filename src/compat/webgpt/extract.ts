@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { duration, toggle } from '../../contract/define.ts';
+import type { InputOf } from '../../contract/index.ts';
+import { sentinel } from '../../contract/rounds.ts';
+import { defineSpelling, type Host } from '../spelling.ts';
+import { assertPathsAreFree, conclude, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
+import { pathsFor, type GivenOptions } from './options.ts';
+import { answerFlags } from './submit.ts';
+import { target, targetOptions } from './target.ts';
+
+const WITHOUT_WAIT_SECONDS = 60;
+
+/** A refusal writes nothing: the files that are there are the evidence that is being recovered. */
+export async function runExtract(
+  asked: InputOf<'extract'>,
+  timeoutMs: number,
+  options: GivenOptions,
+  host: Host,
+): Promise<Conclusion> {
+  assertPathsAreFree(options, host);
+  const timeout = `${timeoutMs}ms`;
+  const { id } = await host.client.call('extract', { ...asked, deadline: timeout }, { signal: host.interrupted });
+  host.say(`Round ${id}`);
+  return conclude(id, await host.wait({ id, wait: true, timeout }), options, host);
+}
+
+export const extract = defineSpelling({
+  name: 'webgpt.extract',
+  summary: 'Write the answer that ends in a sentinel to files; never sends.',
+  example:
+    "surf webgpt.extract --tab-id 837343233 --sentinel '<<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>' --output out.md",
+  input: z.strictObject({
+    sentinel: sentinel("The round's sentinel"),
+    ...answerFlags,
+    ...target.omit({ project: true, browser_oracle_from: true }).shape,
+    wait: toggle('Wait as long as a submit would for an answer that is still being written'),
+    timeout: duration(`Stop waiting after this long; without --wait, ${WITHOUT_WAIT_SECONDS} s`).optional(),
+  }),
+  async run(flags, host) {
+    const { tab_id, url, expect_url, expect_title, profile } = flags;
+    const timeoutMs = timeoutMsOf(flags.timeout ?? (flags.wait ? undefined : WITHOUT_WAIT_SECONDS));
+    const options = { ...pathsFor(flags), ...targetOptions(flags), receipt: null, submitted: null, replaces: false };
+    const asked = { sentinel: flags.sentinel, tab_id, tab_url: url, expect_url, expect_title, profile };
+    return reportConclusion(await runExtract(asked, timeoutMs, options, host), host);
+  },
+});

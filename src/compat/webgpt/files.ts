@@ -1,0 +1,60 @@
+import { SurfError } from '../../contract/errors.ts';
+import type { Dossier, FileFormat, FileSet } from '../../contract/formats.ts';
+import { eventsOf, heartbeatOf } from './heartbeat.ts';
+import { commonFields, metaOf, textsOf } from './meta.ts';
+import { optionsSchema, sidecarsOf, type Options } from './options.ts';
+import { verdictOn, type Verdict } from './verdict.ts';
+
+export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+function receiptOf(options: Options, dossier?: Dossier) {
+  const common = commonFields(options, dossier);
+  return {
+    schema: 'surf.webgpt_submit_receipt.v1',
+    status: common.submitted_to_chatgpt ? 'submitted_to_chatgpt' : 'prepared_prompt',
+    ...common,
+    receipt_at: dossier?.view.accepted_at ?? dossier?.view.created_at ?? null,
+  };
+}
+
+function sidecars(options: Options, dossier: Dossier, verdict: Verdict | undefined): FileSet {
+  if (!options.receipt) return [];
+  const { inflight, heartbeat, events } = sidecarsOf(options);
+  const receipt = receiptOf(options, dossier);
+  const status = (dossier.view.ended_at && verdict?.status) || receipt.status;
+  const lines = eventsOf(dossier).map((event) => `${JSON.stringify(event)}\n`);
+  return [
+    // A message that another program sent has no text here, and that program's copy of it stays.
+    ...(options.submitted && dossier.message ? ([[options.submitted, `${dossier.message}\n`]] satisfies FileSet) : []),
+    [options.receipt, jsonText(receipt)],
+    [inflight, jsonText({ ...receipt, schema: 'surf.webgpt_inflight.v1', status })],
+    [events, lines.join('')],
+    [heartbeat, jsonText(heartbeatOf(options, dossier))],
+  ];
+}
+
+/** The meta goes first and comes last, so that where there is one, the files beside it are its own. */
+function filesOf(options: Options, dossier: Dossier): FileSet {
+  const verdict = verdictOn(options, dossier);
+  const { raw, clean } = verdict ? textsOf(dossier, verdict) : { raw: null, clean: null };
+  const answer: FileSet = [
+    [options.raw, raw],
+    [options.output, clean],
+  ];
+  const kept = options.replaces ? answer : answer.filter(([, text]) => text);
+  const beside = sidecars(options, dossier, verdict);
+  if (!verdict) return [[options.meta, null], ...kept, ...beside];
+  return [...kept, ...beside, [options.meta, jsonText(metaOf(options, verdict, dossier))]];
+}
+
+export const webgptFiles: FileFormat = (given) => {
+  const { data: options, error } = optionsSchema.safeParse(given);
+  if (!options) throw new SurfError('bad_usage', `The files' option ${error.issues[0]?.path.join('.')} is not valid.`);
+  return (dossier) => filesOf(options, dossier);
+};
+
+/** For a command that was refused before it had a round. Any answer that is there stays. */
+export function refusalFiles(options: Options): FileSet {
+  const receipt: FileSet = options.receipt ? [[options.receipt, jsonText(receiptOf(options))]] : [];
+  return [...receipt, [options.meta, jsonText(metaOf(options, verdictOn(options)!))]];
+}

@@ -1,0 +1,19 @@
+import type { Spelling } from '../spelling.ts';
+import { extract } from './extract.ts';
+import { preflight, roundtripPreflight } from './preflight.ts';
+import { recover } from './recover.ts';
+import { backgroundSanity, e2eSanity, monitoringSanity, noActivateSanity, sanity } from './sanity.ts';
+import { submit } from './submit.ts';
+
+export const webgpt: Spelling[] = [
+  submit,
+  extract,
+  recover,
+  preflight,
+  roundtripPreflight,
+  sanity,
+  noActivateSanity,
+  backgroundSanity,
+  e2eSanity,
+  monitoringSanity,
+];

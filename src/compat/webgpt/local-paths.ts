@@ -1,0 +1,10 @@
+const MAX_LISTED = 20;
+
+/** From the root with two parts or more, from a home folder or a drive, or a `file:` address. Not within a word or URL. */
+const LOCAL_PATH = /(?<![\w:/.~<*)\]}-])(?:(?:file:\/\/|~|\/[\w.@+-]+)(?:\/[\w.@+-]+)+|[A-Z]:(?:\\[\w.@+-]+)+)/g;
+
+/** The paths in a prompt that ChatGPT would have no way to open. */
+export function localPathsIn(prompt: string): string[] {
+  const paths = (prompt.match(LOCAL_PATH) ?? []).map((path) => path.slice(0, 300).replace(/\.+$/, ''));
+  return [...new Set(paths)].slice(0, MAX_LISTED);
+}

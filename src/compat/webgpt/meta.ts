@@ -1,0 +1,137 @@
+import type { Dossier } from '../../contract/formats.ts';
+import type { Options } from './options.ts';
+import type { Verdict } from './verdict.ts';
+
+/** The answer as the model ended it, and as it is meant to be used. There is no clean text without proof. */
+export function textsOf({ view, round }: Dossier, verdict: Verdict): { raw: string; clean: string | null } {
+  const text = view.response ?? view.partial_response ?? '';
+  const raw = view.proof === 'sentinel' ? `${text}${text && '\n\n'}${round.request.sentinel}` : text;
+  return { raw: raw && `${raw}\n`, clean: verdict.proof_status === 'response_proven' ? `${text}\n` : null };
+}
+
+/** What the meta, the receipt and the in-flight marker all say. */
+export function commonFields(options: Options, dossier?: Dossier) {
+  const request = dossier?.round.request;
+  return {
+    round_id: dossier?.round.id ?? null,
+    sentinel: request?.sentinel ?? null,
+    submitted_to_chatgpt: dossier?.round.sent === 'yes',
+    requested_tab_id: options.tabId ?? request?.tab?.id ?? null,
+    requested_url: options.url,
+    conversation_url: dossier?.view.conversation_url ?? null,
+    input: options.input,
+    output: options.output,
+    raw_output: options.raw,
+    meta_output: options.meta,
+    receipt_output: options.receipt,
+    submitted_output: options.submitted,
+  };
+}
+
+function identityFields({ expectUrl, expectTitle, project, halt }: Options, dossier?: Dossier) {
+  const request = dossier?.round.request;
+  const error = dossier ? dossier.view.error : halt;
+  const isRefused = !dossier || error?.code === 'tab_gone' || error?.code === 'tab_mismatch';
+  return {
+    project,
+    controlled_tab_id: isRefused ? null : dossier.view.tab_id,
+    tab_was_created: request?.tab?.isNew ?? false,
+    tab_identity_preflight: {
+      ok: !isRefused,
+      expected_url: expectUrl,
+      expected_title: expectTitle,
+      tab: request?.tab ? { id: request.tab.id, url: request.url, title: request.tab.title } : null,
+      error: isRefused ? (error?.code ?? null) : null,
+    },
+  };
+}
+
+/** Null where the round never came to its tab, or could not see the focus. */
+function focusFields(dossier?: Dossier) {
+  const focus = dossier?.round.focus;
+  const moved = focus?.hasMoved ?? null;
+  return {
+    no_activate: true,
+    focused_window_before: focus?.before.windowId ?? null,
+    focused_window_after: focus?.after.windowId ?? null,
+    active_tab_before: focus?.before.tabId ?? null,
+    active_tab_after: focus?.after.tabId ?? null,
+    foreground_controlled_user_visible: focus ? focus.before.tabId === dossier.view.tab_id : null,
+    focus_changed: moved,
+    focus_stolen_mid_submit: moved,
+    focus_invariant_ok: focus ? !moved : null,
+    focus_drift_warning: moved
+      ? 'The front tab or window changed while the round ran, so this is no proof of a clean background run.'
+      : null,
+  };
+}
+
+function rateLimitFields(verdict: Verdict, dossier?: Dossier) {
+  const timeline = dossier?.timeline ?? [];
+  const rest = timeline.findIndex(({ step, detail }) => step === 'coolingDown' && detail?.includes('rate_limited'));
+  const isDetected = timeline.some(({ event, detail }) => event === 'limit.seen' || detail?.includes('rate_limited'));
+  const isExhausted = verdict.proof_status === 'rate_limited';
+  const afterRest = rest < 0 ? [] : timeline.slice(rest + 1);
+  return {
+    chatgpt_too_many_requests_detected: isDetected,
+    chatgpt_rate_limit: {
+      wait_seconds: dossier ? dossier.round.request.cooldownMs / 1000 : null,
+      retry_attempted: afterRest.some(({ event }) => event === 'admitted'),
+      // The page is loaded afresh rather than clicked, so this says whether the notice had then gone.
+      dismissed: afterRest.some(({ event }) => event === 'page.ready' || event === 'answer.captured'),
+      exhausted: isExhausted,
+      error: isExhausted ? verdict.agent_diagnosis : null,
+    },
+  };
+}
+
+function rolloverFields(dossier?: Dossier) {
+  const view = dossier?.view;
+  return {
+    conversation_max_length_detected: !!view?.rollover || view?.error?.code === 'conversation_full',
+    conversation_max_length_rollover: view?.rollover
+      ? {
+          action: 'new_chat_in_same_tab',
+          from_tab_id: view.tab_id,
+          to_tab_id: view.tab_id,
+          from_url: view.rollover.from,
+          to_url: view.rollover.to,
+          error: view.error?.message ?? null,
+        }
+      : null,
+  };
+}
+
+export function metaOf(options: Options, verdict: Verdict, dossier?: Dossier) {
+  const common = commonFields(options, dossier);
+  const { raw, clean } = dossier ? textsOf(dossier, verdict) : { raw: '', clean: null };
+  const hasSentinel = (text: string | null): boolean => !!common.sentinel && !!text?.includes(common.sentinel);
+  const [view, glimpse] = [dossier?.view, dossier?.glimpses.at(-1)];
+  return {
+    ...verdict,
+    ...common,
+    ...identityFields(options, dossier),
+    raw_contains_sentinel: hasSentinel(raw),
+    clean_contains_sentinel: hasSentinel(clean),
+    raw_chars: raw.length,
+    clean_chars: clean?.length ?? 0,
+    response_source: view?.capture ?? null,
+    model: view?.model.observed ?? null,
+    timeout_s: options.timeoutSeconds,
+    stable_polls: options.stablePolls,
+    ...focusFields(dossier),
+    transport_degraded: verdict.status === 'recovered_focus_changed',
+    document_hidden_at_completion: glimpse?.isHidden ?? null,
+    background_hidden_polls: glimpse?.hiddenCount ?? 0,
+    notification_assisted_wait_requested: options.notificationAssisted,
+    notification_assisted_wait_completion_proof: false,
+    ...rateLimitFields(verdict, dossier),
+    ...rolloverFields(dossier),
+    local_paths: options.localPaths,
+    warnings: view?.warnings ?? [],
+    started_at: view?.created_at ?? null,
+    finished_at: view?.ended_at ?? null,
+  };
+}
+
+export type Meta = ReturnType<typeof metaOf>;

@@ -1,0 +1,63 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { z } from 'zod';
+
+export const FORMAT = 'webgpt';
+export const INFLIGHT = 'webgpt_inflight.json';
+
+const file = z.string().refine(isAbsolute);
+const maybe = <Value extends z.ZodType>(value: Value) => value.nullable().default(null);
+
+/** What the files say that the round's record does not. It is stored with the round, so no field may become required. */
+export const optionsSchema = z.object({
+  output: file,
+  raw: file,
+  meta: file,
+  /** Null where only the three above are written, as by an extraction. */
+  receipt: maybe(file),
+  submitted: maybe(file),
+  /** Whether an earlier round's answer at these paths is removed. A look for an answer never costs the one that is there. */
+  replaces: z.boolean().default(false),
+  input: maybe(z.string()),
+  tabId: maybe(z.int()),
+  url: maybe(z.string()),
+  expectUrl: maybe(z.string()),
+  expectTitle: maybe(z.string()),
+  project: maybe(z.string()),
+  stablePolls: z.int().default(3),
+  timeoutSeconds: maybe(z.number()),
+  notificationAssisted: z.boolean().default(false),
+  localPaths: z.array(z.string()).default([]),
+  /** Why the command stopped without an outcome of the round's own, or without a round. */
+  halt: maybe(z.object({ code: z.string(), message: z.string(), hint: z.string() })),
+});
+
+export type Options = z.output<typeof optionsSchema>;
+export type GivenOptions = z.input<typeof optionsSchema>;
+
+export function sidecarsOf({ meta }: Pick<Options, 'meta'>) {
+  const beside = (name: string): string => join(dirname(meta), name);
+  return {
+    inflight: beside(INFLIGHT),
+    heartbeat: beside('webgpt_heartbeat.json'),
+    events: beside('webgpt_heartbeat.events.jsonl'),
+  };
+}
+
+interface OutputFlags {
+  output: string;
+  raw_output?: string;
+  meta_output?: string;
+  receipt_output?: string;
+  submitted_output?: string;
+}
+
+/** Each file that is not named is the clean answer's path with an ending added. */
+export function pathsFor({ output, raw_output, meta_output, receipt_output, submitted_output }: OutputFlags) {
+  return {
+    output,
+    raw: raw_output ?? `${output}.raw.md`,
+    meta: meta_output ?? `${output}.meta.json`,
+    receipt: receipt_output ?? `${output}.receipt.json`,
+    submitted: submitted_output ?? `${output}.submitted.md`,
+  };
+}

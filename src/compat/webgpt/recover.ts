@@ -1,0 +1,106 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
+import { z } from 'zod';
+import { duration, path, toggle } from '../../contract/define.ts';
+import { failure, SurfError } from '../../contract/errors.ts';
+import { sentinel } from '../../contract/rounds.ts';
+import { readChecked } from '../../home/checked-file.ts';
+import { defineSpelling } from '../spelling.ts';
+import { reportConclusion, timeoutMsOf } from './conclusion.ts';
+import { runExtract } from './extract.ts';
+import { INFLIGHT, pathsFor } from './options.ts';
+
+const recorded = z.string().min(1).nullish();
+
+/** The in-flight marker or the receipt, whether we wrote it or the manual's own tool did. */
+const markerSchema = z.object({
+  round_id: recorded,
+  sentinel: sentinel('').nullable(),
+  submitted_to_chatgpt: z.boolean(),
+  requested_tab_id: z.union([z.int(), z.string().regex(/^\d{0,15}$/)]).nullish(),
+  output: recorded,
+  raw_output: recorded,
+  meta_output: recorded,
+  receipt_output: recorded,
+  submitted_output: recorded,
+});
+type Marker = z.infer<typeof markerSchema>;
+
+function markerIn(folder: string): { file: string; marker: Marker } {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new SurfError('input_unreadable', `${folder} is not a folder.`);
+  const names = readdirSync(folder);
+  const found = names.includes(INFLIGHT) ? [INFLIGHT] : names.filter((name) => name.endsWith('.receipt.json'));
+  const file = join(folder, found[0] ?? INFLIGHT);
+  const marker = found.length === 1 ? readChecked(file, markerSchema) : undefined;
+  if (marker) return { file, marker };
+  const what =
+    found.length > 1 ? `no ${INFLIGHT}, and several receipts: ${found.join(', ')}` : `no ${INFLIGHT} and no receipt`;
+  throw new SurfError('file_damaged', `NEEDS_ATTENTION: missing_webgpt_transport_artifacts. ${folder} has ${what}.`, {
+    hint: "With the sentinel from the round's submitted prompt, run: surf webgpt.extract",
+  });
+}
+
+/** The folder may have been moved or copied, and a relative path started from a folder that is not known. */
+function pathsIn(folder: string, marker: Marker) {
+  const origin = dirname(marker.meta_output ?? marker.output ?? '.');
+  const here = (file: string | null | undefined): string | undefined => {
+    if (!file) return undefined;
+    const within = isAbsolute(file) === isAbsolute(origin) ? relative(origin, file) : '..';
+    if (!within.startsWith('..')) return join(folder, within);
+    return isAbsolute(file) ? file : join(folder, basename(file));
+  };
+  return pathsFor({
+    output: here(marker.output) ?? join(folder, 'response.md'),
+    raw_output: here(marker.raw_output),
+    meta_output: here(marker.meta_output),
+    receipt_output: here(marker.receipt_output),
+    submitted_output: here(marker.submitted_output),
+  });
+}
+
+export const recover = defineSpelling({
+  name: 'webgpt.recover',
+  summary: 'Say how far the round in a folder got or, with --finalize, complete its files; never sends.',
+  example: 'surf webgpt.recover --artifact-dir round-1 --finalize',
+  input: z.strictObject({
+    artifact_dir: path("The folder that has the round's meta, or was to", 'DIR'),
+    finalize: toggle('Wait for the answer, and write the files'),
+    timeout: duration('Stop waiting after this long; by default SURF_WEBGPT_TIMEOUT, or 2400 s').optional(),
+  }),
+  async run({ artifact_dir: folder, finalize, timeout }, host) {
+    const { file, marker } = markerIn(folder);
+    const paths = pathsIn(folder, marker);
+    const meta = readChecked(paths.meta, z.looseObject({ sentinel: recorded, proof_status: recorded }));
+    const isProven = meta?.sentinel === marker.sentinel && meta.proof_status === 'response_proven';
+    const isComplete = isProven && existsSync(paths.raw) && existsSync(paths.output);
+    // Our own round may have been sent since its marker was written, which the store knows.
+    const mayBeSent = marker.sentinel !== null && (marker.submitted_to_chatgpt || !!marker.round_id);
+    const state = isComplete ? 'completed' : marker.submitted_to_chatgpt ? 'submitted_to_chatgpt' : 'prepared_prompt';
+    const findings = {
+      ...marker,
+      state,
+      marker: file,
+      proof_status: meta?.sentinel === marker.sentinel ? meta.proof_status : null,
+    };
+
+    if (isComplete && finalize) return host.report(meta, `response_proven: ${paths.output}`);
+    if (!finalize) {
+      const next =
+        !isComplete && mayBeSent ? `\nComplete its files: surf webgpt.recover --artifact-dir ${folder} --finalize` : '';
+      return host.report(findings, `${state}: ${marker.sentinel ?? file}${next}`);
+    }
+    if (!mayBeSent) {
+      const hint = 'If the tab shows its message after all, run: surf webgpt.extract';
+      return host.report(findings, '', {
+        error: failure('wrong_state', `${file} does not say that ChatGPT took the prompt.`, { hint }),
+      });
+    }
+    const tabId = Number(marker.requested_tab_id) || undefined;
+    const asked = { sentinel: marker.sentinel!, tab_id: tabId };
+    return reportConclusion(
+      await runExtract(asked, timeoutMsOf(timeout), { ...paths, tabId, replaces: false }, host),
+      host,
+    );
+  },
+});

@@ -1,0 +1,157 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { parseJson } from '../../contract/lines.ts';
+import { defineSpelling, type Host } from '../spelling.ts';
+import { Checkup } from './checkup.ts';
+import { sidecarsOf } from './options.ts';
+import { checkFlags, checkFocus, checkIdentity, checkTabs, ping, roundTrip, type CheckFlags } from './preflight.ts';
+import { namesTab, target } from './target.ts';
+
+const SECTIONS = ['Purpose', 'Steps', 'Risks'];
+const SECTIONED_PROMPT = `Describe how a relay race is run, under these Markdown headings: ${SECTIONS.join(', ')}.
+Use a numbered list under the second, and a small table under the third. Keep it under 200 words.`;
+
+/** With no tab or project named, a check opens a tab rather than write in a conversation of somebody's. */
+const inSomeTab = (flags: CheckFlags): CheckFlags => ({
+  ...flags,
+  create_tab: flags.create_tab || !(namesTab(flags) || flags.project),
+});
+
+async function pictureTab(checkup: Checkup, tab_id: number, profile: string | undefined, click: boolean) {
+  const probe = await checkup.call(
+    'screenshot',
+    'tab.probe',
+    { tab_id, profile, click },
+    () => `of tab ${tab_id}, by the method cdp`,
+  );
+  if (probe) await checkup.keep('screenshot.png', Buffer.from(probe.screenshot_png_base64, 'base64'));
+  if (probe) await checkup.keep('page.txt', probe.text);
+  return probe;
+}
+
+async function fullRound(name: string, flags: CheckFlags, host: Host): Promise<number> {
+  const checkup = Checkup.inFolder(host, name, flags.output_dir);
+  const { meta, answer } = await roundTrip(checkup, inSomeTab(flags), SECTIONED_PROMPT);
+  const probe = answer ? await pictureTab(checkup, meta.controlled_tab_id!, flags.profile, false) : undefined;
+  if (answer)
+    checkup.check(
+      'sections',
+      new RegExp(SECTIONS.join('[^]*'), 'i').test(answer),
+      `it must have ${SECTIONS.join(', ')}`,
+    );
+  if (probe)
+    checkup.check('same_tab', probe.text.includes(meta.sentinel!), `${probe.url} must show this round's sentinel`);
+  return checkup.finish('sanity-result.json', {
+    proof_status: meta.proof_status,
+    screenshot_method: probe ? 'cdp' : null,
+    meta,
+  });
+}
+
+export const sanity = defineSpelling({
+  name: 'webgpt.sanity',
+  summary: 'Run a round with a structured answer, and picture its tab.',
+  example: 'surf webgpt.sanity --tab-id 837343233',
+  input: checkFlags,
+  run: (flags, host) => fullRound('sanity', flags, host),
+});
+
+export const noActivateSanity = defineSpelling({
+  name: 'webgpt.no-activate-sanity',
+  summary: 'The same, and fail if the front tab or window changes.',
+  example: 'surf webgpt.no-activate-sanity --tab-id 837343233',
+  input: checkFlags,
+  run: (flags, host) => fullRound('no-activate-sanity', { ...flags, activate: false }, host),
+});
+
+export const backgroundSanity = defineSpelling({
+  name: 'webgpt.tab-id-background-sanity',
+  summary: 'Read, click and picture a tab without showing it; sends nothing.',
+  example: 'surf webgpt.tab-id-background-sanity --tab-id 837343233',
+  input: z.strictObject({ ...target.shape, output_dir: checkFlags.shape.output_dir }),
+  async run(flags, host) {
+    const checkup = Checkup.inFolder(host, 'tab-id-background-sanity', flags.output_dir);
+    const tab = await checkIdentity(checkup, { ...flags, allow_unverified_tab_id: true });
+    const before = tab && (await checkFocus(checkup, tab.profile, 'focus_before'));
+    const probe = before && (await pictureTab(checkup, tab.id, tab.profile, true));
+    const after = probe && (await checkFocus(checkup, tab.profile, 'focus_after'));
+    if (after) {
+      const [was, is] = [before, after].map((focus) =>
+        [focus.focusedWindowId, ...focus.activeTabs.map(({ id }) => id).toSorted((one, other) => one - other)].join(),
+      );
+      checkup.check('in_background', before.activeTabId !== tab.id, 'another tab must be in front');
+      checkup.check('js', probe.url === tab.url, `a script ran in ${probe.url}`);
+      checkup.check('click', probe.clicked, 'a trusted click must reach the page');
+      checkup.check('focus_unchanged', was === is, 'the front tab and window must not change');
+    }
+    return checkup.finish('sanity-result.json', { tab_id: tab?.id ?? null, screenshot_method: probe ? 'cdp' : null });
+  },
+});
+
+export const e2eSanity = defineSpelling({
+  name: 'webgpt.e2e-sanity',
+  summary: 'Check the link to the browser, then a round in a new tab and in any that is named.',
+  example: 'surf webgpt.e2e-sanity --json',
+  input: checkFlags,
+  async run(flags, host) {
+    const checkup = Checkup.inFolder(host, 'e2e-sanity', flags.output_dir);
+    const { profile, activate, timeout } = flags;
+    const isReachable = (await checkTabs(checkup, profile)) && (await checkFocus(checkup, profile));
+    const { unpacked, fresh, build, error } = await host.findings('extension.fresh', {});
+    // Over a debugging port there is no extension to be stale.
+    if (unpacked !== null) checkup.check('extension_fresh', fresh, error?.message ?? build, error);
+    const scenarios: Record<string, object> = {};
+    // The named tab first: the new one would make its bare id ambiguous.
+    if (isReachable && (namesTab(flags) || flags.project) && (await checkIdentity(checkup, flags)))
+      scenarios.explicit_target = (await ping(checkup, { ...flags, create_tab: false }, 'explicit-target')).meta;
+    if (isReachable)
+      scenarios.create_tab = (await ping(checkup, { profile, activate, timeout, create_tab: true }, 'create-tab')).meta;
+    return checkup.finish('e2e-sanity-result.json', {
+      scenarios,
+      warnings: ['warning_reasoning_selector_unavailable'],
+    });
+  },
+});
+
+const monitored = z.object({
+  assistant_message_chars: z.int().positive(),
+  assistant_message_sha256: z.hash('sha256'),
+  assistant_tail_excerpt: z.string().min(1),
+  assistant_sentinel_seen: z.literal(true),
+  assistant_stable_poll_count: z.int(),
+});
+
+export const monitoringSanity = defineSpelling({
+  name: 'webgpt.monitoring-sanity',
+  summary: 'Run a round, and check its heartbeat and events.',
+  example: 'surf webgpt.monitoring-sanity --json',
+  input: checkFlags,
+  async run(flags, host) {
+    const checkup = Checkup.inFolder(host, 'monitoring-sanity', flags.output_dir);
+    const { meta, answer } = await ping(checkup, inSomeTab(flags));
+    if (answer) {
+      const { heartbeat, events } = sidecarsOf({ meta: meta.meta_output });
+      const lacking = monitored
+        .safeParse(parseJson(readFileSync(heartbeat, 'utf8')))
+        .error?.issues.map(({ path }) => path.join());
+      const lines = readFileSync(events, 'utf8').trimEnd().split('\n');
+      const snapshots = lines.filter((line) => (JSON.parse(line) as { event: string }).event === 'assistant_snapshot');
+      checkup.check('heartbeat', !lacking, lacking ? `it lacks ${lacking.join(', ')}` : heartbeat);
+      checkup.check('events', snapshots.length > 0, `${snapshots.length} snapshots of the answer`);
+    }
+    const claims = {
+      proves: answer ? ['A round in this browser ended in its sentinel.', 'The checks that passed.'] : [],
+      does_not_prove: [
+        'That a heartbeat shows an answer to be whole.',
+        'That any model or reasoning level was chosen.',
+      ],
+    };
+    return checkup.finish('monitoring-sanity-result.json', {
+      mocked: false,
+      live: true,
+      claims,
+      proof_status: meta.proof_status,
+      meta,
+    });
+  },
+});

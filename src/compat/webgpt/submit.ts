@@ -1,0 +1,139 @@
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import { duration, path, toggle } from '../../contract/define.ts';
+import { SurfError } from '../../contract/errors.ts';
+import type { InputOf } from '../../contract/index.ts';
+import { normalizePrompt } from '../../contract/prompt.ts';
+import { sentinel } from '../../contract/rounds.ts';
+import { defineSpelling, type Ending, type Host } from '../spelling.ts';
+import { assertPathsAreFree, conclude, refused, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
+import { localPathsIn } from './local-paths.ts';
+import { FORMAT, pathsFor, type GivenOptions } from './options.ts';
+import { isOn, tabChoiceOf, target, targetOptions } from './target.ts';
+
+/** Time for an overdue round's last look at the page. */
+const LAST_LOOK_MS = 90_000;
+
+export const answerFlags = {
+  output: path('The answer, without the sentinel'),
+  raw_output: path('The answer with it; by default OUTPUT.raw.md').optional(),
+  meta_output: path('The proof; by default OUTPUT.meta.json').optional(),
+  stable_polls: z.coerce
+    .number<number | string>()
+    .int()
+    .min(0)
+    .default(3)
+    .meta({ value: 'N', description: 'Recorded only: proof needs no settling time' }),
+};
+
+const flags = z.strictObject({
+  input: path('The prompt'),
+  ...answerFlags,
+  receipt_output: path('Whether ChatGPT has the prompt; by default OUTPUT.receipt.json').optional(),
+  submitted_output: path('The prompt as it is typed; by default OUTPUT.submitted.md').optional(),
+  sentinel: z
+    .preprocess((given) => (given === 'auto' ? undefined : given), sentinel('').optional())
+    .meta({ value: 'MARKER', description: 'auto, or a marker that has never been used' })
+    .optional(),
+  timeout: duration(
+    'Give up this long after ChatGPT takes the prompt; by default SURF_WEBGPT_TIMEOUT, or 2400 s',
+  ).optional(),
+  ...target.shape,
+  create_tab: toggle("Open a tab in the background; a project's gets a window of its own"),
+  remember: z.boolean().default(true).describe('With no tab named, open one rather than reuse the last'),
+  warn_only: z.boolean().default(true).describe('Refuse a prompt that names local paths, rather than warn'),
+  notification_assisted_wait: toggle('Recorded only: a notification proves nothing'),
+});
+type Flags = z.output<typeof flags>;
+
+/** Where a round goes if no tab is named and no project is found. In background mode it goes nowhere. */
+function lastResort({ activate, remember }: Flags, { client }: Host): InputOf<'ask'> {
+  if (!activate) return {};
+  const file = process.env.SURF_WEBGPT_TAB_STATE || join(client.paths.home, 'webgpt-controlled-tab-id');
+  return { otherwise: remember ? { remember: resolve(file) } : {} };
+}
+
+function repairAsked(): InputOf<'ask'>['repair'] {
+  if (isOn('SURF_BROWSER_ORACLE_CREATE_MISSING')) return 'reopen';
+  return isOn('SURF_BROWSER_ORACLE_PRUNE_MISSING') ? 'forget' : undefined;
+}
+
+/**
+ * Once a prompt is sent, its round's own deadline ends the wait. One that is still unsent when the time is up is
+ * cancelled, since the caller is about to be told that it was not submitted. A rate limit's rest is not counted.
+ */
+async function awaitRound(id: string, timeoutMs: number, host: Host): Promise<NonNullable<Ending['round']>> {
+  let cancelling: Promise<unknown> | undefined;
+  // A round that has just ended cannot be cancelled, and the wait then says how it did.
+  const cancel = (): void => void (cancelling ??= host.client.call('cancel', { id }).catch(() => {}));
+  const abortsOnFocus = isOn('SURF_WEBGPT_ABORT_ON_FOCUS_STEAL');
+  for (let until = Date.now() + timeoutMs; ;) {
+    const timeout = `${Math.min(timeoutMs, Math.max(0, until - Date.now()))}ms`;
+    const round = await host.wait(
+      { id, wait: true, timeout },
+      (update) => abortsOnFocus && update.focus_changed && cancel(),
+    );
+    if (round.error?.code !== 'not_finished') return round;
+    if (round.accepted_at) until = Date.parse(round.accepted_at) + timeoutMs + LAST_LOOK_MS;
+    else if (round.waiting?.code === 'rate_limited' && round.waiting.until)
+      until = Date.parse(round.waiting.until) + timeoutMs;
+    if (Date.now() < until) continue;
+    if (round.sent === 'yes' || cancelling) return round;
+    host.say(`Round ${id} has not been sent in time, and is being cancelled.`);
+    cancel();
+    until = Date.now() + LAST_LOOK_MS;
+  }
+}
+
+export async function runSubmit(given: z.input<typeof flags>, host: Host): Promise<Conclusion> {
+  const asked = flags.parse(given);
+  const timeoutMs = timeoutMsOf(asked.timeout);
+  const options: GivenOptions = {
+    ...pathsFor(asked),
+    ...targetOptions(asked),
+    replaces: true,
+    input: asked.input,
+    stablePolls: asked.stable_polls,
+    timeoutSeconds: timeoutMs / 1000,
+    notificationAssisted: asked.notification_assisted_wait || isOn('SURF_WEBGPT_NOTIFICATION_ASSISTED_WAIT'),
+  };
+  assertPathsAreFree(options, host);
+
+  async function dispatch(): Promise<string> {
+    const prompt = normalizePrompt(await host.readPrompt({ input: asked.input }));
+    options.localPaths = localPathsIn(prompt);
+    if (options.localPaths.length > 0) {
+      const message = `The prompt names local paths, which ChatGPT cannot open: ${options.localPaths.join(', ')}`;
+      if (!asked.warn_only)
+        throw new SurfError('bad_usage', message, {
+          hint: "Put the files' text in the prompt, or leave out --no-warn-only.",
+        });
+      host.say(`Warning: ${message}`);
+    }
+    const { id, attached } = await host.enqueue({
+      ...tabChoiceOf(asked),
+      ...lastResort(asked, host),
+      prompt,
+      create_tab: asked.create_tab,
+      repair: repairAsked(),
+      sentinel: asked.sentinel,
+      deadline: `${timeoutMs}ms`,
+      files: { format: FORMAT, options },
+    });
+    host.say(attached ? `Attached to round ${id}, which asked the same.` : `Round ${id}`);
+    return id;
+  }
+
+  return dispatch().then(
+    async (id) => conclude(id, await awaitRound(id, timeoutMs, host), options, host),
+    (cause: unknown) => refused(options, cause),
+  );
+}
+
+export const submit = defineSpelling({
+  name: 'webgpt.submit',
+  summary: 'Send a prompt file to a ChatGPT tab, and write the answer and its proof to files.',
+  example: 'surf webgpt.submit --input request.md --output response.md --create-tab',
+  input: flags,
+  run: async (asked, host) => reportConclusion(await runSubmit(asked, host), host),
+});

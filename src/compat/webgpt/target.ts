@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { path, text, toggle } from '../../contract/define.ts';
+import type { InputOf } from '../../contract/index.ts';
+import { projectFields, tabFields } from '../../contract/tabs.ts';
+import type { GivenOptions } from './options.ts';
+
+/** The manual's flags for saying which tab is meant. */
+export const target = z.object({
+  tab_id: tabFields.tab_id,
+  url: tabFields.tab_url,
+  expect_url: tabFields.expect_url,
+  expect_title: tabFields.expect_title,
+  allow_unverified_tab_id: toggle('Take a bare --tab-id although several ChatGPT tabs are open'),
+  project: projectFields.project,
+  browser_oracle_from: path('Look for the project from this folder up, not from the current one', 'DIR').optional(),
+  profile: text('NAME', 'Look for the tab only in this profile').optional(),
+  activate: z.boolean().default(true).describe('Take no focus, which is never taken anyway'),
+  allow_foreground_controlled: toggle('Has no effect: a tab that is in front is always allowed'),
+});
+export type Target = z.output<typeof target>;
+
+export const isOn = (variable: string): boolean => /^(1|true)$/i.test(process.env[variable]?.trim() ?? '');
+
+export const namesTab = ({ tab_id, url }: Partial<Target>): boolean => tab_id !== undefined || url !== undefined;
+
+/** The same, in our words. */
+export function tabChoiceOf(flags: Partial<Target>): InputOf<'tab.check'> {
+  const { tab_id, url, expect_url, expect_title, project, profile } = flags;
+  return {
+    tab_id,
+    tab_url: url,
+    expect_url,
+    expect_title,
+    project,
+    profile,
+    distrust_id: !flags.allow_unverified_tab_id,
+    project_from: namesTab(flags) ? undefined : (flags.browser_oracle_from ?? process.cwd()),
+  };
+}
+
+export function targetOptions({
+  tab_id,
+  url,
+  expect_url,
+  expect_title,
+  project,
+}: Partial<Target>): Partial<GivenOptions> {
+  return { tabId: tab_id, url, expectUrl: expect_url, expectTitle: expect_title, project };
+}

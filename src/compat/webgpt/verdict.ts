@@ -1,0 +1,88 @@
+import { dirname } from 'node:path';
+import type { Dossier } from '../../contract/formats.ts';
+import type { Options } from './options.ts';
+
+/** What each `proof_status` tells an agent to do. `DIR` stands for the round's folder. */
+const actions = {
+  response_proven: 'Use the clean output, and keep the raw output and this file as evidence.',
+  not_submitted: 'ChatGPT does not have the prompt. Put right what is named, then submit again.',
+  delivery_not_proven: 'Do not submit again. Look once more: surf webgpt.recover --artifact-dir DIR --finalize',
+  submitted_no_response_proof:
+    'Do not submit again, and do not take the raw output for whole. Once the answer has its sentinel: surf webgpt.recover --artifact-dir DIR --finalize',
+  wrong_tab: 'Stop, and discard any text. Confirm the tab with surf webgpt.preflight before doing more.',
+  degraded_focus: 'Stop. Do not submit again. Look once more: surf webgpt.recover --artifact-dir DIR --finalize',
+  project_session_unproven: "Stop. Bind or target the conversation's own address, which has /c/ in it.",
+  rate_limited: 'Wait for the limit to lift. Do not try again at once, or in another tab.',
+};
+
+export type ProofStatus = keyof typeof actions;
+
+export interface Verdict {
+  status: 'completed' | 'recovered_focus_changed' | 'missing_sentinel' | 'needs_attention' | 'failed';
+  /** One of our error codes, or the manual's word where it has one. */
+  failure: string | null;
+  proof_status: ProofStatus;
+  agent_diagnosis: string;
+  agent_action: string;
+}
+
+/** A cancelled round has no problem of its own left, so the journal is asked whether a rate limit was holding it up. */
+function endedOnRateLimit({ view, timeline }: Dossier): boolean {
+  return (
+    view.proof_status === 'rate_limited' ||
+    (view.state === 'cancelled' && !!timeline.at(-2)?.detail?.includes('rate_limited'))
+  );
+}
+
+function unprovenAs(dossier: Dossier): ProofStatus {
+  const { view } = dossier;
+  if (endedOnRateLimit(dossier)) return 'rate_limited';
+  if (view.sent === 'no') return 'not_submitted';
+  if (view.proof_status === 'wrong_tab' || view.error?.code === 'sentinel_not_found') return 'wrong_tab';
+  if (view.sent === 'unknown') return 'delivery_not_proven';
+  return view.focus_changed && view.ended_at ? 'degraded_focus' : 'submitted_no_response_proof';
+}
+
+/** Undefined while the round is simply under way. Without a dossier, the command was refused before there was a round. */
+export function verdictOn(options: Options, dossier?: Dossier): Verdict | undefined {
+  const verdict = (
+    status: Verdict['status'],
+    failure: string | null,
+    proof: ProofStatus,
+    diagnosis: string,
+    action?: string,
+  ) => ({
+    status,
+    failure,
+    proof_status: proof,
+    agent_diagnosis: diagnosis,
+    agent_action: action ?? actions[proof].replace('DIR', () => dirname(options.meta)),
+  });
+  const { halt } = options;
+  if (!dossier) return verdict('failed', halt!.code, 'not_submitted', halt!.message, `Nothing was sent. ${halt!.hint}`);
+
+  const { view, round } = dossier;
+  if (view.state === 'captured') {
+    if (view.proof !== 'sentinel') {
+      const diagnosis = "The answer's stream ended normally, but the answer does not end in the sentinel.";
+      const action = `Do not submit again. The raw output has all that was written; judge it, or see: surf show ${view.id}`;
+      return verdict('missing_sentinel', 'missing_sentinel', 'submitted_no_response_proof', diagnosis, action);
+    }
+    if (round.request.url?.includes('/project') && !view.conversation_url) {
+      const diagnosis = "The round began on a project's home page, and its conversation never got an address.";
+      return verdict('failed', 'project_conversation_url_unproven', 'project_session_unproven', diagnosis);
+    }
+    const diagnosis = "The answer to this round's own message ends in its sentinel.";
+    return verdict(view.focus_changed ? 'recovered_focus_changed' : 'completed', null, 'response_proven', diagnosis);
+  }
+
+  const trouble = view.error ?? halt;
+  if (!trouble) return undefined;
+  const proof = unprovenAs(dossier);
+  if (!view.ended_at) {
+    const action = `Do not submit again: the round is still open, and these files will be completed. ${trouble.hint}`;
+    return verdict('needs_attention', trouble.code, proof, trouble.message, action);
+  }
+  const failure = proof === 'degraded_focus' ? 'focus_stolen_despite_no_activate' : trouble.code;
+  return verdict('failed', failure, proof, trouble.message);
+}

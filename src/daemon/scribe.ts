@@ -1,0 +1,33 @@
+import { hasEnded } from '../../machines/round/state.ts';
+import type { Services } from '../commands/context.ts';
+import { deliver } from '../commands/files.ts';
+import { writeFormatted } from '../commands/formatted-files.ts';
+import { messageOf } from '../contract/errors.ts';
+import { findRound } from '../store/records.ts';
+
+/** Writes this machine's files as its rounds go, whether or not anybody is waiting. The reaper makes up for lost news. */
+export function keepFilesWritten(services: Services): void {
+  const { store, news, machine, log } = services;
+  /** The rounds that are being written, and whether more has happened since. */
+  const isBehind = new Map<string, boolean>();
+
+  async function keepUp(id: string): Promise<void> {
+    if (isBehind.has(id)) return void isBehind.set(id, true);
+    try {
+      do {
+        isBehind.set(id, false);
+        const round = (await findRound(store, id))?.round;
+        if (!round?.request.files || round.request.machine !== machine || hasEnded(round.step)) return;
+        await writeFormatted(services, id);
+      } while (isBehind.get(id));
+    } finally {
+      isBehind.delete(id);
+    }
+  }
+
+  news.listen((item) => {
+    if (item.kind !== 'change' && item.kind !== 'glimpse') return;
+    const work = item.kind === 'change' && hasEnded(item.change.state) ? deliver(services, item.id) : keepUp(item.id);
+    work.catch((error: unknown) => log.warn({ round: item.id }, messageOf(error)));
+  });
+}

@@ -1,0 +1,27 @@
+import type { Provider } from './provider.ts';
+
+function normalized(address: string): URL | null {
+  const url = URL.parse(address);
+  if (!url) return null;
+  return Object.assign(url, {
+    hash: '',
+    host: url.host.replace(/^www\./, ''),
+    pathname: url.pathname.replace(/\/+$/, ''),
+  });
+}
+
+/** A conversation is the same under any of its addresses. Any other page may differ in `www.`, a last slash or a `#`. */
+export function isSamePlace(provider: Provider, one: string, other: string): boolean {
+  const [first, second] = [normalized(one), normalized(other)];
+  if (!first || !second) return false;
+  const [id, otherId] = [first, second].map((url) => provider.conversationAt(url)?.id);
+  return id === undefined ? first.href === second.href : id === otherId;
+}
+
+/** Where a round in a tab that shows `address` starts. Null if that is no place to type a prompt. */
+export function startingPlace(provider: Provider, address: string): string | null {
+  const url = URL.parse(address);
+  if (!url) return null;
+  url.hash = '';
+  return provider.conversationAt(url)?.url ?? (provider.owns(url) ? url.href : null);
+}
