@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { testWith } from '../support/fixtures.ts';
+import { isFullRun, testWith } from '../support/fixtures.ts';
 import { crash, httpOf, serve } from './support.ts';
 
 // These follow one home through its life, in order.
@@ -57,7 +57,7 @@ test.skipIf(process.platform === 'darwin')(
   },
 );
 
-test('if another program has taken the last port, both port and token are new', async ({ world }) => {
+test.runIf(isFullRun)('if another program has taken the last port, both port and token are new', async ({ world }) => {
   const before = await httpOf(world);
   await world.surf(['down']);
   const other = await serve(undefined, before.port);

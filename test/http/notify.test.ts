@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect } from 'vitest';
 import { keys } from '../../src/store/keys.ts';
-import { testWith } from '../support/fixtures.ts';
+import { isFullRun, testWith } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { crash, serve } from './support.ts';
 
@@ -151,7 +151,7 @@ describe('the webhook', () => {
   });
 });
 
-test('with nobody to tell, nothing piles up', async ({ world, prompt }) => {
+test.runIf(isFullRun)('with nobody to tell, nothing piles up', async ({ world, prompt }) => {
   await world.surf(['down']);
   await world.surf(['up'], { env: { SURF_WEBHOOK_URL: undefined, SURF_DESKTOP_NOTIFICATIONS: '0' } });
 
