@@ -15,7 +15,21 @@ export type { CallOptions };
 /** The others run in the command line's own process. */
 export type EngineCommand = Exclude<
   CommandName,
-  'config' | 'demo' | 'doctor' | 'down' | 'logs' | 'service' | 'sim' | 'verify'
+  | 'cdp'
+  | 'config'
+  | 'demo'
+  | 'doctor'
+  | 'down'
+  | 'extension.build'
+  | 'extension.fresh'
+  | 'extension.reload'
+  | 'install'
+  | 'logs'
+  | 'service'
+  | 'setup'
+  | 'sim'
+  | 'uninstall'
+  | 'verify'
 >;
 
 export type AnsweredRound = RoundView & { response: string };
