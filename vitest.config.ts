@@ -20,6 +20,7 @@ const overBothLinks = process.env.SURF_TEST_FULL
       'test/recovery/*.test.ts',
       'test/tabs/{named,bind}.test.ts',
       'test/compat/webgpt.test.ts',
+      'test/dashboard/tab.test.ts',
     ]
   : ['test/rounds/send.test.ts'];
 

@@ -63,7 +63,7 @@ export const login: Handler<'login'> = async ({ provider, profile: named }, call
   await noteLogin(store, name, null);
   const { holders } = await readAccount(store, name);
   const parked = holders.find(({ step, holdsTab }) => step === 'needsHuman' && holdsTab)?.tabId;
-  const tabId = parked ?? (await registerSignInTab(store, profile, visible));
+  const tabId = parked ?? (await registerSignInTab(store, profile, provider, visible));
   await hub.front.openAt(tabId, url);
   return { provider, profile, url, tab_id: tabId, visible };
 };

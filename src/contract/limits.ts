@@ -3,6 +3,8 @@ export const MAX_BATCH_LINES = 10_000;
 export const MAX_BATCH_BYTES = 64 * 1024 * 1024;
 /** One line on a socket: a prompt or an answer, JSON-escaped, or a screenshot. */
 export const MAX_MESSAGE_CHARS = 64 * 1024 * 1024;
+/** How much of the end of an unfinished answer is passed to those who watch it. */
+export const MAX_DRAFT_CHARS = 32_000;
 /** The longest time that a timer of Node's can count, in whole days. */
 export const MAX_DURATION_SECONDS = 24 * 86_400;
 export const providerNames = ['chatgpt'] as const;

@@ -1,11 +1,11 @@
 import type { Glimpse } from '../contract/formats.ts';
+import { MAX_DRAFT_CHARS } from '../contract/limits.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { publish } from './news.ts';
 
 const KEPT_SECONDS = 600;
 const MAX_GLIMPSES = 500;
-const MAX_DRAFT_CHARS = 32_000;
 
 /** A sign of life, for people to watch. It is no transition, and proves nothing. */
 export interface Heartbeat {

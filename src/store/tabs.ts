@@ -34,7 +34,7 @@ export interface TabEntry {
   /** The round that it was opened for; null if it is for signing in. */
   roundId: string | null;
   /** When a sign-in tab stops being ours, and whether it then stays open, as one on a person's screen does. */
-  signIn?: { until: number; stays: boolean };
+  signIn?: { until: number; stays: boolean; provider?: string };
 }
 
 function entryOf(tabId: number, profile: string, purpose: string): TabEntry {
@@ -42,10 +42,19 @@ function entryOf(tabId: number, profile: string, purpose: string): TabEntry {
   return { tabId, profile, roundId: signIn ? null : purpose, signIn };
 }
 
-export async function registerSignInTab(store: Store, profile: string, stays: boolean): Promise<number> {
-  const tabId = await mintTabId(store);
+/** An account has one: asked again, it is kept for longer. */
+export async function registerSignInTab(
+  store: Store,
+  profile: string,
+  provider: string,
+  stays: boolean,
+): Promise<number> {
+  const open = (await listTabs(store, profile)).find(
+    ({ signIn }) => signIn?.provider === provider && signIn.until > Date.now(),
+  );
+  const tabId = open?.tabId ?? (await mintTabId(store));
   await Promise.all(
-    registrationOf(tabId, profile, JSON.stringify({ until: Date.now() + SIGN_IN_MS, stays })).map(
+    registrationOf(tabId, profile, JSON.stringify({ until: Date.now() + SIGN_IN_MS, stays, provider })).map(
       ([command, ...args]) => store.call(command!, args),
     ),
   );

@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { table } from '../../src/cli/terminal.ts';
 import { twoEngines } from './fleet.ts';
+import { dashboard } from './dashboard.ts';
 import { footprint } from './footprint.ts';
 import { recovery } from './recovery.ts';
 import { scale } from './scale.ts';
@@ -14,6 +15,7 @@ const parts = {
   recovery,
   scale,
   fleet: twoEngines,
+  dashboard,
 };
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !(name in parts));

@@ -14,21 +14,26 @@ const PROMPT = 'Queued.';
 
 async function inBatches(count: number, make: (number: number) => Promise<unknown>) {
   for (let from = 0; from < count; from += BATCH)
-    await Promise.all(Array.from({ length: BATCH }, (_, offset) => make(from + offset)));
+    await Promise.all(Array.from({ length: Math.min(BATCH, count - from) }, (_, offset) => make(from + offset)));
 }
 
 const info = async (world: World, field: string) =>
   Number(new RegExp(`${field}:(\\d+)`).exec(await world.redis().info())![1]);
 
+export const untilSaved = (world: World) =>
+  eventually(async () => (await info(world, 'aof_rewrite_in_progress')) === 0);
+
+const older = ({ createdAt }: Round, number: number): Partial<Round> => ({ createdAt: createdAt - number });
+
 /** Copies of a round that really ran, journal and all: running this many would take a day. */
-export async function storeCopies(world: World, id: string) {
+export async function storeCopies(world: World, id: string, count = STORED, vary = older) {
   const store = openStore({ redisUrl: null }, world.paths, pino({ enabled: false }));
   const [{ round, revision }, journal] = await Promise.all([
     loadRound(store, id),
     store.lrange(keys.journal(id), 0, -1),
   ]);
-  await inBatches(STORED, (number) => {
-    const copy: Round = { ...round, id: mintRoundId(), createdAt: round.createdAt - number };
+  await inBatches(count, (number) => {
+    const copy: Round = { ...round, id: mintRoundId(), ...vary(round, number) };
     const writes = [recordWrite(copy, revision), ['RPUSH', keys.journal(copy.id), ...journal]];
     return runScript(
       store,
@@ -54,7 +59,7 @@ export async function scale(): Promise<Figure[]> {
   const before = await info(full, 'used_memory');
   await inBatches(QUEUED, (number) => full.ask(`${PROMPT} ${number}`));
   const bytesEach = ((await info(full, 'used_memory')) - before) / QUEUED - PROMPT.length;
-  await eventually(async () => (await info(full, 'aof_rewrite_in_progress')) === 0);
+  await untilSaved(full);
 
   const figures: Figure[] = [];
   const commands = {

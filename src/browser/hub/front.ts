@@ -20,9 +20,9 @@ export class Front {
   }
 
   async view(tabId: number, onPicture: (picture: Picture) => void, signal: AbortSignal): Promise<void> {
-    const { link, targetId, url } = await this.locate(tabId);
+    const { link, targetId } = await this.locate(tabId);
     const { sessionId } = await link.cdp.call('Target.attachToTarget', { targetId, flatten: true });
-    const viewer = new Viewer(link.cdp, sessionId, url);
+    const viewer = new Viewer(link.cdp, sessionId);
     const viewers = this.viewers.get(tabId) ?? new Set();
     this.viewers.set(tabId, viewers.add(viewer));
     await viewer

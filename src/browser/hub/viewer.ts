@@ -3,7 +3,16 @@ import type { CdpClient, Payload } from '../cdp.ts';
 
 /** The next picture is asked for this long after the last. */
 const FRAME_PACE_MS = 80;
-const CTRL_OR_META = 2 | 4;
+/** Without `sendLastFrame`, a change that comes while a picture is unacknowledged is never shown. */
+const screencast = {
+  format: 'jpeg',
+  quality: 70,
+  maxWidth: 1600,
+  maxHeight: 1200,
+  maxFramesInFlight: 1,
+  sendLastFrame: true,
+};
+const [CTRL, META] = [2, 4];
 const buttonBits = { none: 0, left: 1, right: 2, middle: 4 };
 const mouseTypes = { mousedown: 'mousePressed', mouseup: 'mouseReleased', mousemove: 'mouseMoved' };
 
@@ -24,9 +33,12 @@ function toCdp(gesture: Gesture): [method: string, params: object] {
     }
     case 'keydown':
     case 'keyup': {
-      const { type, key, code, key_code, modifiers } = gesture;
+      const { type, key, code, key_code } = gesture;
+      // A person at a Mac presses Command where a server's browser wants Control.
+      const isForeign = gesture.modifiers & META && process.platform !== 'darwin';
+      const modifiers = isForeign ? (gesture.modifiers & ~META) | CTRL : gesture.modifiers;
       const typed = key === 'Enter' ? '\r' : /^.$/u.test(key) ? key : undefined;
-      const text = type === 'keydown' && !(modifiers & CTRL_OR_META) ? typed : undefined;
+      const text = type === 'keydown' && !(modifiers & (CTRL | META)) ? typed : undefined;
       return [
         'Input.dispatchKeyEvent',
         { type: type === 'keydown' ? 'keyDown' : 'keyUp', key, code, windowsVirtualKeyCode: key_code, modifiers, text },
@@ -46,11 +58,11 @@ function toCdp(gesture: Gesture): [method: string, params: object] {
 /** A person's view of a tab from afar: pictures out, their own mouse and keys in. Neither is stored or logged. */
 export class Viewer {
   private readonly ending = new AbortController();
+  private url = '';
 
   constructor(
     private readonly cdp: CdpClient,
     private readonly sessionId: string,
-    private url: string,
   ) {}
 
   /** Until `signal` aborts, the tab goes, or `close` is called. */
@@ -65,12 +77,11 @@ export class Viewer {
     const over = AbortSignal.any([signal, cdp.ended, this.ending.signal]);
     try {
       await cdp.call('Page.enable', {}, sessionId);
+      // A navigation that is announced meanwhile is the newer.
+      const { frameTree } = await cdp.call('Page.getFrameTree', {}, sessionId);
+      this.url ||= frameTree.frame.url;
       await cdp.call('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId);
-      await cdp.call(
-        'Page.startScreencast',
-        { format: 'jpeg', quality: 70, maxWidth: 1600, maxHeight: 1200 },
-        sessionId,
-      );
+      await cdp.call('Page.startScreencast', screencast, sessionId);
       if (!over.aborted) await new Promise((resolve) => over.addEventListener('abort', resolve));
     } finally {
       stopListening();

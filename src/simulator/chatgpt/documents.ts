@@ -9,6 +9,7 @@ main { flex: 1; min-width: 0; display: flex; flex-direction: column } [hidden], 
 form { display: flex; gap: 8px; margin: 16px; padding: 8px; border: 1px solid #ccc; align-items: end }
 .ProseMirror { flex: 1; max-height: 200px; overflow: auto; white-space: pre-wrap; outline: none } .ProseMirror p { margin: 0 }
 button { min-width: 32px; min-height: 32px } .backdrop { position: fixed; inset: 0; background: #0008; display: grid; place-items: center }
+#login, #challenge-form { margin: auto; padding: 24px 48px 40px; flex-direction: column; align-items: stretch; border-radius: 12px }
 [role=dialog] { background: #fff; padding: 24px; max-width: 400px }`;
 
 const page = (title: string, body: string): string =>

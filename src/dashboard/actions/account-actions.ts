@@ -1,0 +1,30 @@
+import type { AccountView } from '../../contract/views.ts';
+import { call } from '../engine/api.ts';
+import { refreshEverything } from '../engine/changes.ts';
+import { go, links } from '../route.ts';
+import { toast } from '../ui/toast.tsx';
+import { report, type Action } from './action.tsx';
+import { commandLine } from './command-line.ts';
+
+export function pauseOrResume({ account, provider, profile, paused }: AccountView): Action {
+  const action = paused ? 'resume' : 'pause';
+  const line = commandLine('account', [action], { provider, profile });
+  return {
+    label: paused ? 'Resume' : 'Pause',
+    line,
+    run: async () => report(await call('account', { action, provider, profile }), `${account} is ${action}d.`, line),
+  };
+}
+
+export function signIn({ provider, profile }: { provider: string; profile?: string }): Action {
+  return {
+    label: 'Sign in',
+    line: commandLine('login', [provider], { profile }),
+    async run() {
+      const { output, failure } = await call('login', { provider, profile });
+      if (failure) return toast({ failure });
+      refreshEverything();
+      go(links.tab(output.tab_id));
+    },
+  };
+}

@@ -1,0 +1,97 @@
+import { useState, useTransition, type KeyboardEvent, type ReactNode } from 'react';
+import type { Failure } from '../../contract/errors.ts';
+import type { RoundView } from '../../contract/views.ts';
+import { call } from '../engine/api.ts';
+import { useOverview } from '../engine/overview.ts';
+import { go, links } from '../route.ts';
+import { CommandLine } from '../ui/copy.tsx';
+import { closeDialog, Dialog } from '../ui/dialog.tsx';
+import { FailureNotice } from '../ui/placeholders.tsx';
+import { commandLine } from './command-line.ts';
+
+const mintRequestId = (): string =>
+  Array.from(crypto.getRandomValues(new Uint32Array(14)), (random) => (random % 36).toString(36)).join('');
+
+function submitOnCtrlEnter({ key, ctrlKey, metaKey, currentTarget }: KeyboardEvent<HTMLTextAreaElement>): void {
+  if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
+}
+
+/** A new round or, with a parent, a follow-up. */
+export function Compose({ parent }: { parent?: RoundView }): ReactNode {
+  const accounts = useOverview()?.accounts ?? [];
+  // One id for the form's life: however often it is submitted, it queues one round.
+  const [requestId] = useState(mintRequestId);
+  const [prompt, setPrompt] = useState('');
+  const [label, setLabel] = useState(parent?.label ?? '');
+  const [accountName, setAccountName] = useState('');
+  const [failure, setFailure] = useState<Failure>();
+  const [isSending, startSending] = useTransition();
+
+  const account = accounts.find((candidate) => candidate.account === accountName);
+  // A person who fills in the form anew means a new round, even with the same words.
+  const flags = { provider: account?.provider, profile: account?.profile, label: label || undefined, again: true };
+  const positionals = [...(parent ? [parent.id] : []), prompt || 'PROMPT'];
+
+  async function send(): Promise<void> {
+    const input = { ...flags, prompt, request_id: requestId };
+    const reply = await (parent ? call('follow', { ...input, id: parent.id }) : call('ask', input));
+    if (reply.failure) return setFailure(reply.failure);
+    closeDialog();
+    go(links.round(reply.output.id));
+  }
+
+  return (
+    <Dialog title={parent ? 'Follow up' : 'New round'}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          startSending(send);
+        }}
+      >
+        {parent && <blockquote>{parent.title}</blockquote>}
+        <label>
+          Prompt
+          <textarea
+            required
+            rows={7}
+            value={prompt}
+            onChange={({ target }) => setPrompt(target.value)}
+            onKeyDown={submitOnCtrlEnter}
+          />
+        </label>
+        <div className="fields">
+          {!parent && (
+            <label>
+              Account
+              <select value={accountName} onChange={({ target }) => setAccountName(target.value)}>
+                <option value="">The default</option>
+                {accounts.map(({ account: name }) => (
+                  <option key={name}>{name}</option>
+                ))}
+              </select>
+            </label>
+          )}
+          <label>
+            Label
+            <input
+              maxLength={200}
+              placeholder="Optional"
+              value={label}
+              onChange={({ target }) => setLabel(target.value)}
+            />
+          </label>
+        </div>
+        {failure && <FailureNotice failure={failure} />}
+        <CommandLine line={commandLine(parent ? 'follow' : 'ask', positionals, { ...flags, detach: true })} />
+        <footer>
+          <span className="muted grow">
+            <kbd>Ctrl</kbd> <kbd>Enter</kbd>
+          </span>
+          <button type="submit" className="primary" aria-disabled={isSending}>
+            Queue it
+          </button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,42 @@
+import { useState, type ReactNode } from 'react';
+import type { RoundView } from '../../contract/views.ts';
+import { call } from '../engine/api.ts';
+import { CommandLine } from '../ui/copy.tsx';
+import { closeDialog, Dialog } from '../ui/dialog.tsx';
+import { OutsideLink } from '../ui/outside-link.tsx';
+import { ActionButton, report } from './action.tsx';
+import { commandLine } from './command-line.ts';
+
+/** The one action that can send a prompt twice, so it takes the person's word first. */
+export function ConfirmResend({ round: { id, title, conversation_url } }: { round: RoundView }): ReactNode {
+  const [hasChecked, setHasChecked] = useState(false);
+  const line = commandLine('resend', [id]);
+
+  async function run(): Promise<void> {
+    report(await call('resend', { id }), 'The round will be sent again.', line);
+    closeDialog();
+  }
+
+  return (
+    <Dialog title="Send this prompt again?">
+      <blockquote>{title}</blockquote>
+      <p>
+        surf cannot tell whether the site took it. If it did, this sends it a second time. Look in{' '}
+        <OutsideLink href={conversation_url ?? undefined}>the site’s recent conversations</OutsideLink> first.
+      </p>
+      <label className="check">
+        <input type="checkbox" checked={hasChecked} onChange={({ target }) => setHasChecked(target.checked)} />I have
+        looked, and the site does not have it
+      </label>
+      <CommandLine line={line} />
+      <footer>
+        <button type="button" onClick={closeDialog}>
+          Leave it
+        </button>
+        <fieldset disabled={!hasChecked}>
+          <ActionButton look="danger" action={{ label: 'Resend', line, run }} />
+        </fieldset>
+      </footer>
+    </Dialog>
+  );
+}

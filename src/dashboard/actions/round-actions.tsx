@@ -1,0 +1,69 @@
+import { roundMachine } from '../../../machines/round/machine.ts';
+import type { StampedEvent } from '../../../machines/round/events.ts';
+import type { Facts } from '../../../machines/round/record.ts';
+import type { RoundView } from '../../contract/views.ts';
+import { call } from '../engine/api.ts';
+import type { Overview } from '../engine/overview.ts';
+import { go, links } from '../route.ts';
+import { openDialog } from '../ui/dialog.tsx';
+import { report, type Action } from './action.tsx';
+import { commandLine } from './command-line.ts';
+import { Compose } from './compose.tsx';
+import { decisions, type Decision } from './decisions.ts';
+import { ConfirmResend } from './resend.tsx';
+
+/** The machine is asked, so that no button offers what the engine would refuse. These events' guards read only `sent`. */
+function allows({ step, sent }: RoundView, type: Decision | 'resend'): boolean {
+  return roundMachine.resolveState({ value: step, context: { sent } as Facts }).can({ type } as StampedEvent);
+}
+
+function decide(decision: Decision, { id }: RoundView): Action {
+  const { label, done } = decisions[decision];
+  const line = commandLine(decision, [id]);
+  return { label, line, run: async () => report(await call(decision, { id }), `${done} the round.`, line) };
+}
+
+const resend = (round: RoundView): Action => ({
+  label: 'Resend…',
+  line: commandLine('resend', [round.id]),
+  run: () => openDialog(<ConfirmResend round={round} />),
+});
+
+const followUp = (round: RoundView): Action => ({
+  label: 'Follow up',
+  line: commandLine('follow', [round.id, 'PROMPT']),
+  run: () => openDialog(<Compose parent={round} />),
+});
+
+export function showTab(id: string): Action {
+  const line = commandLine('tab.show', [id]);
+  return {
+    label: 'Show the tab',
+    line,
+    run: async () => report(await call('tab.show', { id }), 'The tab is in front, in its browser.', line),
+  };
+}
+
+const takeOver = (tabId: number, { provider, profile }: RoundView): Action => ({
+  label: 'Open the live tab',
+  line: commandLine('login', [provider], { profile }),
+  run: () => go(links.tab(tabId)),
+});
+
+/** What can be done about a round now, the likeliest remedy first. */
+export function roundActions(round: RoundView, overview: Overview | undefined): Action[] {
+  const tab = overview?.tabs.find(({ local, round: holder }) => local && holder?.id === round.id);
+  const isParked = round.state === 'needs_human';
+  const live = isParked && tab?.takes_input && takeOver(tab.tab_id, round);
+  const lookFirst = round.sent === 'unknown';
+  return [
+    !lookFirst && live,
+    allows(round, 'retry') && decide('retry', round),
+    allows(round, 'recover') && decide('recover', round),
+    lookFirst && live && { ...live, line: showTab(round.id).line },
+    allows(round, 'resend') && resend(round),
+    !round.error && followUp(round),
+    tab && showTab(round.id),
+    allows(round, 'cancel') && decide('cancel', round),
+  ].filter((action) => !!action);
+}

@@ -1,0 +1,22 @@
+import { Cell } from '../cell.ts';
+import { follow } from './stream.ts';
+
+export const connection = new Cell<'connecting' | 'live' | 'lost'>('connecting');
+
+/** Set at each change: to the id of the round that changed or, if anything may have, to nothing. */
+export const lastChange = new Cell<string | undefined>(undefined);
+
+export const refreshEverything = (): void => lastChange.set(undefined);
+
+export function watchChanges(): () => void {
+  // Either way changes may have been missed, and a query that fails can say why the stream did.
+  const become = (state: 'live' | 'lost'): void => {
+    connection.set(state);
+    refreshEverything();
+  };
+  return follow(
+    'watch',
+    {},
+    { update: ({ id }) => lastChange.set(id), opened: () => become('live'), broke: () => become('lost') },
+  );
+}

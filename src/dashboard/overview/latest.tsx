@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import type { TabView } from '../engine/overview.ts';
+import { useQuery } from '../engine/use-query.ts';
+import { links } from '../route.ts';
+import { StateBadge } from '../ui/badge.tsx';
+import { Card } from '../ui/card.tsx';
+import { RoundLink } from '../ui/round-link.tsx';
+import { Ago } from '../ui/time.tsx';
+
+/** Shared with the tabs above, so that a quiet engine shows what it last did and a busy one what it is doing. */
+const ROWS = 6;
+
+export function Latest({ tabs }: { tabs: TabView[] }): ReactNode {
+  const { data } = useQuery('rounds', { limit: ROWS });
+  const others = (data && 'rounds' in data ? data.rounds : [])
+    .filter(({ id }) => !tabs.some(({ round }) => round?.id === id))
+    .slice(0, Math.max(0, ROWS - tabs.length));
+  if (others.length === 0) return null;
+  return (
+    <Card title="Latest" aside={<a href={links.rounds()}>All rounds</a>}>
+      <ul className="rows latest">
+        {others.map((round) => (
+          <li key={round.id}>
+            <div>
+              <StateBadge state={round.state} />
+            </div>
+            <div className="grow">
+              <RoundLink round={round} />
+            </div>
+            <span className="figure muted">
+              <Ago time={round.created_at} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

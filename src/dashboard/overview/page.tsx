@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import { useOverview } from '../engine/overview.ts';
+import { Loading } from '../ui/placeholders.tsx';
+import { Accounts } from './accounts.tsx';
+import { Attention } from './attention.tsx';
+import { Durations, Failures, Throughput } from './charts.tsx';
+import { Counts } from './counts.tsx';
+import { Latest } from './latest.tsx';
+import { Machines } from './machines.tsx';
+import { Tabs } from './tabs.tsx';
+
+export function OverviewPage(): ReactNode {
+  const overview = useOverview();
+  if (!overview) return <Loading />;
+  return (
+    <>
+      <h1 className="unseen">Overview</h1>
+      <Attention overview={overview} />
+      <Counts counts={overview.counts} />
+      <div className="columns level">
+        <div className="stack">
+          <Tabs overview={overview} />
+          <Latest tabs={overview.tabs} />
+        </div>
+        <div className="stack">
+          <Accounts overview={overview} />
+          <Machines overview={overview} />
+        </div>
+      </div>
+      <div className="thirds">
+        <Throughput hours={overview.hours} />
+        <Durations durations={overview.durations} />
+        <Failures codes={overview.codes} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import { hasEnded } from '../../../machines/round/state.ts';
+import type { UpdateOf } from '../../contract/index.ts';
+import { MAX_DRAFT_CHARS } from '../../contract/limits.ts';
+import type { RoundView } from '../../contract/views.ts';
+import { follow } from '../engine/stream.ts';
+import { plural } from '../format.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Card } from '../ui/card.tsx';
+import { CopyButton } from '../ui/copy.tsx';
+import { Markdown } from '../ui/markdown.tsx';
+import { Empty, Loading } from '../ui/placeholders.tsx';
+
+type Latest = UpdateOf<'result'>;
+
+const whyNone: Record<RoundView['sent'], string> = {
+  no: 'The prompt has not been sent.',
+  unknown: 'It is not known whether the site has the prompt.',
+  yes: 'The site has the prompt.',
+};
+
+/** The drafts, then the result. A round that had ended can be retried or recovered, so each end starts it anew. */
+function useLatest({ id, ended_at }: RoundView): Latest | undefined {
+  const [latest, setLatest] = useState<Latest>();
+  useEffect(() => {
+    // An update between two steps has no draft, and must not blank the text.
+    const update = (next: Latest): void => setLatest((last) => ({ draft: last?.draft, ...next }));
+    return follow('result', { id, wait: true, patient: true }, { update, ended: setLatest });
+  }, [id, ended_at]);
+  return latest;
+}
+
+function Standing({ latest: { state, draft, response, chars }, text }: { latest: Latest; text: string }): ReactNode {
+  const size = plural(Math.max(chars, text.length), 'char');
+  if (draft) {
+    return (
+      <>
+        {size} <Badge tone={state === 'awaiting' ? 'busy' : 'idle'}>so far</Badge>
+      </>
+    );
+  }
+  return (
+    <>
+      {response === undefined && <Badge tone="warn">partial, not proven</Badge>}
+      {size} <CopyButton text={text} what="the answer" />
+    </>
+  );
+}
+
+export function Answer({ round }: { round: RoundView }): ReactNode {
+  const latest = useLatest(round);
+  if (!latest) return <Loading />;
+  const { state, sent, draft } = latest;
+  const text = latest.response ?? latest.partial_response ?? draft;
+  if (!text) {
+    return (
+      <Card title="Answer">
+        <Empty title={hasEnded(state) ? 'There is no answer.' : 'No answer yet.'}>
+          <p>{whyNone[sent]}</p>
+        </Empty>
+      </Card>
+    );
+  }
+  return (
+    <Card title="Answer" className={draft && 'growing'} aside={<Standing latest={latest} text={text} />}>
+      {draft?.length === MAX_DRAFT_CHARS && (
+        <p className="muted small padded">The start is shown once the answer is whole.</p>
+      )}
+      <Markdown text={text} />
+    </Card>
+  );
+}

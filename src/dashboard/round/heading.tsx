@@ -1,0 +1,65 @@
+import type { ReactNode } from 'react';
+import type { RoundView } from '../../contract/views.ts';
+import { ActionButtons, type Action } from '../actions/action.tsx';
+import { links } from '../route.ts';
+import { StateBadge } from '../ui/badge.tsx';
+import { CopyButton } from '../ui/copy.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { FailureNotice } from '../ui/placeholders.tsx';
+import { Ago, GoesOn } from '../ui/time.tsx';
+
+function WhyStill({ round: { state, error, waiting } }: { round: RoundView }): ReactNode {
+  if (state === 'cancelled') return null;
+  if (error) return <FailureNotice failure={error} tone={state === 'failed' ? 'bad' : 'warn'} />;
+  if (!waiting) return null;
+  return (
+    <div className="notice idle">
+      <Icon name="clock" />
+      <p>
+        <strong>{waiting.message}</strong> {waiting.until && <GoesOn at={waiting.until} />}{' '}
+        <code className="tag">{waiting.code}</code>
+      </p>
+    </div>
+  );
+}
+
+/** Which round this is, where it stands and why, and what can be done about it. */
+export function Heading({ round, actions }: { round: RoundView; actions: Action[] }): ReactNode {
+  const { id, label, state } = round;
+  return (
+    <>
+      <header className="page-head">
+        <div className="grow">
+          <h1>{round.title}</h1>
+          <div className="line wrapping">
+            <output aria-label="State">
+              <StateBadge state={state} />
+            </output>
+            {label && (
+              <a className="tag clipped" href={links.rounds({ label })}>
+                {label}
+              </a>
+            )}
+            <p className="facts">
+              <span>
+                {round.profile}/{round.provider}
+              </span>
+              <Ago time={round.created_at} />
+            </p>
+            <p className="line muted">
+              <code>{id}</code>
+              <CopyButton text={id} what="the id" />
+            </p>
+          </div>
+        </div>
+        <ActionButtons actions={actions} urgent={state === 'needs_human' || state === 'failed'} />
+      </header>
+      <WhyStill round={round} />
+      {round.warnings.map((warning) => (
+        <p key={warning} className="notice idle">
+          <Icon name="alert" /> {warning}
+        </p>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import type { ReactNode } from 'react';
+import type { OutputOf } from '../../contract/index.ts';
+import { commandLine } from '../actions/command-line.ts';
+import { roundActions } from '../actions/round-actions.tsx';
+import { useNow } from '../engine/clock.ts';
+import { useOverview } from '../engine/overview.ts';
+import { useQuery } from '../engine/use-query.ts';
+import { Card } from '../ui/card.tsx';
+import { CommandLine, CopyButton } from '../ui/copy.tsx';
+import { Loading, QueryFailure } from '../ui/placeholders.tsx';
+import { Answer } from './answer.tsx';
+import { Evidence } from './evidence.tsx';
+import { Heading } from './heading.tsx';
+import { Receipt } from './receipt.tsx';
+import { Statechart } from './statechart.tsx';
+import { staysOf } from './stays.ts';
+import { Thread } from './thread.tsx';
+import { Timeline } from './timeline.tsx';
+
+function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
+  const { round, prompt } = shown;
+  const actions = roundActions(round, useOverview());
+  const stays = staysOf(shown.timeline, useNow());
+  const lines = new Set([commandLine('result', [round.id], { wait: true }), ...actions.map(({ line }) => line)]);
+  return (
+    <>
+      <Heading round={round} actions={actions} />
+      <Statechart stays={stays} />
+      <div className="columns even">
+        <div className="stack">
+          <Card title="Prompt" aside={<CopyButton text={prompt} what="the prompt" />}>
+            <p className="verbatim">{prompt}</p>
+          </Card>
+          <Answer round={round} />
+          {round.error && <Evidence key={stays.length} id={round.id} />}
+        </div>
+        <div className="stack">
+          <Timeline stays={stays} />
+          <Thread round={round} followUps={shown.follow_ups} />
+          <Receipt shown={shown} />
+          <Card title="From a terminal" className="commands">
+            {[...lines].map((line) => (
+              <CommandLine key={line} line={line} />
+            ))}
+          </Card>
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function RoundPage({ id }: { id: string }): ReactNode {
+  const { data, failure } = useQuery(
+    'show',
+    { id },
+    (changed, shown) => changed === id || !!shown?.follow_ups.some((followUp) => followUp.id === changed),
+  );
+  return (
+    <>
+      {failure && <QueryFailure failure={failure} />}
+      {data ? <Round shown={data} /> : !failure && <Loading />}
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { dateAndTime, span, sum, timeOfDay, words } from '../format.ts';
+import { stepTone } from '../ui/badge.tsx';
+import { Card } from '../ui/card.tsx';
+import type { Stay } from './stays.ts';
+
+export function Timeline({ stays }: { stays: Stay[] }): ReactNode {
+  const totalMs = sum(stays.map(({ ms }) => ms));
+  const share = (ms: number): string => `${(100 * ms) / Math.max(1, totalMs)}%`;
+  return (
+    <Card title="Timeline" aside={span(totalMs)}>
+      <ol className="timeline">
+        {stays.map(({ revision, at, step, event, detail, startMs, ms }) => (
+          <li key={revision} className={stepTone(step)}>
+            <time dateTime={at} title={dateAndTime(at)}>
+              {timeOfDay(at)}
+            </time>
+            <p>
+              <strong>{words(step)}</strong> <code>{event}</code> {detail && <code className="tag">{detail}</code>}
+            </p>
+            <span className="track">
+              <span style={{ left: share(startMs), width: share(ms) }} />
+            </span>
+            <span className="figure">{ms > 0 && span(ms)}</span>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}

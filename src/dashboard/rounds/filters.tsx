@@ -1,0 +1,106 @@
+import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
+import { problems } from '../../../machines/round/problems.ts';
+import { states } from '../../../machines/round/state.ts';
+import { providerNames } from '../../contract/limits.ts';
+import type { Filter } from '../../contract/rounds.ts';
+import { useOverview } from '../engine/overview.ts';
+import { count, sum, words } from '../format.ts';
+import { go, links } from '../route.ts';
+import { Icon } from '../ui/icon.tsx';
+
+const TYPING_PAUSE_MS = 200;
+
+interface FieldProps {
+  filter: Filter;
+  name: keyof Filter;
+  label: string;
+}
+
+function Choice({ filter, name, label, options }: FieldProps & { options: readonly string[] }): ReactNode {
+  const chosen = filter[name] ?? '';
+  return (
+    <select
+      aria-label={label}
+      value={chosen}
+      onChange={({ target }) => go(links.rounds({ ...filter, [name]: target.value }))}
+    >
+      <option value="">Any {label.toLowerCase()}</option>
+      {[...new Set([...options, chosen])].map((option) => option && <option key={option}>{option}</option>)}
+    </select>
+  );
+}
+
+/** Back to the shortcuts, with the search kept. */
+function leaveOnEscape(event: KeyboardEvent<HTMLElement>): void {
+  if (event.key !== 'Escape') return;
+  event.preventDefault();
+  event.currentTarget.blur();
+}
+
+function Typed({ filter, name, label, type }: FieldProps & { type: 'search' | 'text' }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  const pause = useRef<number>(undefined);
+  const latest = useRef(filter);
+  const applied = filter[name] ?? '';
+
+  useEffect(() => {
+    latest.current = filter;
+    // The address lags behind the typing, and must not undo it.
+    if (input.current && pause.current === undefined) input.current.value = applied;
+  }, [filter, applied]);
+  useEffect(() => () => clearTimeout(pause.current), []);
+
+  function applySoon(text: string): void {
+    clearTimeout(pause.current);
+    pause.current = window.setTimeout(() => {
+      pause.current = undefined;
+      // Replaced, so that Back does not step through every letter.
+      location.replace(links.rounds({ ...latest.current, [name]: text }));
+    }, TYPING_PAUSE_MS);
+  }
+
+  return (
+    <input
+      ref={input}
+      type={type}
+      aria-label={label}
+      placeholder={label}
+      onChange={({ target }) => applySoon(target.value)}
+      onKeyDown={leaveOnEscape}
+    />
+  );
+}
+
+export function Filters({ filter }: { filter: Filter }): ReactNode {
+  const overview = useOverview();
+  // The counts are of all rounds, and would mislead beside a list that is narrowed further.
+  const counts = Object.keys(filter).every((name) => name === 'state') ? overview?.counts : undefined;
+  return (
+    <search className="stack">
+      <nav className="segments" aria-label="State">
+        {[undefined, ...states].map((state) => (
+          <a key={state ?? 'all'} href={links.rounds({ ...filter, state })} aria-current={filter.state === state}>
+            {words(state ?? 'all')}{' '}
+            {counts && <span>{count(sum((state ? [state] : states).map((counted) => counts[counted] ?? 0)))}</span>}
+          </a>
+        ))}
+      </nav>
+      <div className="filters">
+        <div className="search">
+          <Icon name="search" />
+          <Typed filter={filter} name="text" type="search" label="Search prompts, answers and ids" />
+        </div>
+        <Typed filter={filter} name="label" type="text" label="Label" />
+        <Choice filter={filter} name="provider" label="Provider" options={providerNames} />
+        <Choice
+          filter={filter}
+          name="profile"
+          label="Profile"
+          options={overview?.profiles.map(({ name }) => name) ?? []}
+        />
+        <Choice filter={filter} name="code" label="Code" options={Object.keys(problems)} />
+        <Choice filter={filter} name="since" label="Age" options={['15m', '1h', '24h', '7d']} />
+      </div>
+    </search>
+  );
+}

@@ -1,0 +1,74 @@
+import type { ReactNode } from 'react';
+import type { Filter } from '../../contract/rounds.ts';
+import { ActionButtons, type Action } from '../actions/action.tsx';
+import { commandLine } from '../actions/command-line.ts';
+import { decisions, type Decision } from '../actions/decisions.ts';
+import { DecideOnFilter } from '../actions/on-filter.tsx';
+import { useQuery } from '../engine/use-query.ts';
+import { links } from '../route.ts';
+import { CommandLine } from '../ui/copy.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { Empty, Loading, QueryFailure } from '../ui/placeholders.tsx';
+import { Filters } from './filters.tsx';
+import { RoundTable } from './table.tsx';
+
+const filterActions = (filter: Filter): Action[] =>
+  (Object.keys(decisions) as Decision[]).map((decision) => ({
+    label: `${decisions[decision].label} matching…`,
+    line: commandLine(decision, [], filter),
+    run: () => openDialog(<DecideOnFilter decision={decision} filter={filter} />),
+  }));
+
+function NoRounds({ isFiltered, hasOlder }: { isFiltered: boolean; hasOlder: boolean }): ReactNode {
+  if (hasOlder) return <Empty title="No match so far.">A search reads 5,000 rounds a page. Older goes on.</Empty>;
+  if (isFiltered) return <Empty title="No round matches.">One that comes to match appears here at once.</Empty>;
+  return (
+    <Empty title="No rounds yet.">
+      <p>
+        Press <kbd>n</kbd> for a new round. It appears here as soon as it is queued.
+      </p>
+    </Empty>
+  );
+}
+
+export function RoundsPage({ filter, before }: { filter: Filter; before: string | undefined }): ReactNode {
+  const { data, failure, isBehind } = useQuery('rounds', { ...filter, before });
+  const page = data && 'rounds' in data ? data : undefined;
+  const isFiltered = Object.keys(filter).length > 0;
+  return (
+    <>
+      <header className="page-head">
+        <h1 className="grow">Rounds</h1>
+        {isFiltered && <a href={links.rounds()}>Clear the filter</a>}
+        {isFiltered && <ActionButtons actions={filterActions(filter)} urgent={false} />}
+      </header>
+      <Filters filter={filter} />
+      {failure && <QueryFailure failure={failure} />}
+      {!page && !failure && <Loading />}
+      {page && (
+        <div className="card" aria-busy={isBehind}>
+          {page.rounds.length > 0 ? (
+            <RoundTable rounds={page.rounds} />
+          ) : (
+            <NoRounds isFiltered={isFiltered || !!before} hasOlder={page.more} />
+          )}
+        </div>
+      )}
+      <footer className="pager">
+        <CommandLine line={commandLine('rounds', [], { ...filter, before })} />
+        <div className="buttons">
+          {before && (
+            <a className="button" href={links.rounds(filter)}>
+              Newest
+            </a>
+          )}
+          {page?.next && (
+            <a className="button" href={links.rounds(filter, page.next)}>
+              Older
+            </a>
+          )}
+        </div>
+      </footer>
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import type { Filter } from '../contract/rounds.ts';
+import { Cell, useCell } from './cell.ts';
+
+const filterFields = ['text', 'state', 'code', 'provider', 'profile', 'label', 'since'] as const;
+
+export type Route =
+  | { view: 'overview' }
+  | { view: 'rounds'; filter: Filter; before: string | undefined }
+  | { view: 'round'; id: string }
+  | { view: 'tab'; tabId: number }
+  | { view: 'unknown' };
+
+export const links = {
+  overview: '#/',
+  round: (id: string): string => `#/rounds/${id}`,
+  tab: (tabId: number): string => `#/tabs/${tabId}`,
+  rounds(filter: Filter = {}, before?: string): string {
+    const given = Object.entries({ ...filter, before }).filter((entry): entry is [string, string] => !!entry[1]);
+    return given.length > 0 ? `#/rounds?${new URLSearchParams(given).toString()}` : '#/rounds';
+  },
+};
+
+/** The values are not checked here: the engine refuses a bad one, and says why. */
+function filterIn(query: URLSearchParams): Filter {
+  return Object.fromEntries(filterFields.flatMap((name) => (query.get(name) ? [[name, query.get(name)]] : [])));
+}
+
+function parseRoute(hash: string): Route {
+  const [, section = '', id, search] = /^#?\/?([^/?]*)\/?([^?]+)?(\?.*)?$/.exec(hash) ?? [];
+  const query = new URLSearchParams(search);
+  if (section === '') return { view: 'overview' };
+  if (section === 'rounds' && id) return { view: 'round', id };
+  if (section === 'rounds')
+    return { view: 'rounds', filter: filterIn(query), before: query.get('before') || undefined };
+  if (section === 'tabs' && Number(id) > 0) return { view: 'tab', tabId: Number(id) };
+  return { view: 'unknown' };
+}
+
+const route = new Cell(parseRoute(location.hash));
+addEventListener('hashchange', () => route.set(parseRoute(location.hash)));
+
+export const useRoute = (): Route => useCell(route);
+
+export function go(link: string): void {
+  location.hash = link;
+}

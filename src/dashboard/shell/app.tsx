@@ -1,0 +1,68 @@
+import { useEffect, type ReactNode } from 'react';
+import { useCell } from '../cell.ts';
+import { connection, watchChanges } from '../engine/changes.ts';
+import { setClock } from '../engine/clock.ts';
+import { OverviewContext } from '../engine/overview.ts';
+import { useQuery } from '../engine/use-query.ts';
+import { OverviewPage } from '../overview/page.tsx';
+import { RoundPage } from '../round/page.tsx';
+import { RoundsPage } from '../rounds/page.tsx';
+import { links, useRoute, type Route } from '../route.ts';
+import { TabPage } from '../tab/page.tsx';
+import { DialogOutlet } from '../ui/dialog.tsx';
+import { Empty, FailureNotice } from '../ui/placeholders.tsx';
+import { ToastOutlet } from '../ui/toast.tsx';
+import { listenForShortcuts } from './shortcuts.tsx';
+import { showInTabStrip } from './tab-title.ts';
+import { TopBar } from './top-bar.tsx';
+
+function View({ route }: { route: Route }): ReactNode {
+  switch (route.view) {
+    case 'overview':
+      return <OverviewPage />;
+    case 'rounds':
+      return <RoundsPage filter={route.filter} before={route.before} />;
+    case 'round':
+      return <RoundPage key={route.id} id={route.id} />;
+    case 'tab':
+      return <TabPage key={route.tabId} tabId={route.tabId} />;
+    case 'unknown':
+      return (
+        <Empty title="There is no such page.">
+          <a href={links.overview}>Go to the overview</a>
+        </Empty>
+      );
+  }
+}
+
+export function App(): ReactNode {
+  const route = useRoute();
+  const stream = useCell(connection);
+  const { data: overview, failure } = useQuery('overview', {});
+  const needingPerson = overview?.counts.needs_human ?? 0;
+
+  useEffect(() => watchChanges(), []);
+  useEffect(() => listenForShortcuts(), []);
+  useEffect(() => overview && setClock(overview.now), [overview]);
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [route]);
+  useEffect(() => showInTabStrip(needingPerson), [needingPerson]);
+
+  return (
+    <OverviewContext value={overview}>
+      <TopBar view={route.view} connection={failure ? 'lost' : stream} needingPerson={needingPerson} />
+      {failure && (
+        <div className="outage">
+          <FailureNotice failure={failure} />
+          <p className="muted">This page keeps trying.{overview && ' Below is the last that was known.'}</p>
+        </div>
+      )}
+      <main className={failure && 'stale'}>
+        <View route={route} />
+      </main>
+      <DialogOutlet />
+      <ToastOutlet />
+    </OverviewContext>
+  );
+}

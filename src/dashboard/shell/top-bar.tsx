@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { Compose } from '../actions/compose.tsx';
+import { withToken } from '../engine/api.ts';
+import { links, type Route } from '../route.ts';
+import { Badge } from '../ui/badge.tsx';
+import { openDialog } from '../ui/dialog.tsx';
+import { Icon, type IconName } from '../ui/icon.tsx';
+import { ShortcutList } from './shortcuts.tsx';
+import { switchTheme } from './theme.ts';
+
+const connectionBadges = {
+  connecting: <Badge tone="idle">Connecting</Badge>,
+  live: <Badge tone="good">Live</Badge>,
+  lost: <Badge tone="bad">Disconnected</Badge>,
+};
+
+function Tool({ icon, label, onClick }: { icon: IconName; label: string; onClick: () => void }): ReactNode {
+  return (
+    <button type="button" className={`plain tool-${icon}`} aria-label={label} title={label} onClick={onClick}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+interface TopBarProps {
+  view: Route['view'];
+  connection: keyof typeof connectionBadges;
+  needingPerson: number;
+}
+
+export function TopBar({ view, connection, needingPerson }: TopBarProps): ReactNode {
+  return (
+    <header className="top-bar">
+      <a className="brand" href={links.overview}>
+        <Icon name="wave" /> surf
+      </a>
+      <nav aria-label="Views">
+        <a href={links.overview} aria-current={view === 'overview' && 'page'}>
+          Overview {needingPerson > 0 && <span className="pip warn">{needingPerson}</span>}
+        </a>
+        <a href={links.rounds()} aria-current={view.startsWith('round') && 'page'}>
+          Rounds
+        </a>
+        <a href={withToken('/queues')} target="_blank" rel="noreferrer">
+          Queues <Icon name="outside" />
+        </a>
+      </nav>
+      <div className="tools">
+        <output aria-label="Connection">{connectionBadges[connection]}</output>
+        <Tool icon="keyboard" label="Keyboard shortcuts" onClick={() => openDialog(<ShortcutList />)} />
+        <Tool icon="theme" label="Light or dark" onClick={switchTheme} />
+        <button type="button" className="primary" onClick={() => openDialog(<Compose />)}>
+          <Icon name="plus" /> New round
+        </button>
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,87 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import type { Failure } from '../../contract/errors.ts';
+import type { RoundView } from '../../contract/views.ts';
+import { ActionButton } from '../actions/action.tsx';
+import { showTab } from '../actions/round-actions.tsx';
+import { useOverview } from '../engine/overview.ts';
+import { follow } from '../engine/stream.ts';
+import { links } from '../route.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Empty, Loading, QueryFailure } from '../ui/placeholders.tsx';
+import { RoundLink } from '../ui/round-link.tsx';
+import { Screen, type Frame } from './screen.tsx';
+
+interface Viewing {
+  frame?: Frame;
+  failure?: Failure;
+  hasEnded?: boolean;
+}
+
+function useViewing(tabId: number): Viewing {
+  const [viewing, setViewing] = useState<Viewing>({});
+  useEffect(
+    () =>
+      follow(
+        'tab.view',
+        { tab_id: tabId },
+        {
+          update: (frame) => setViewing({ frame }),
+          broke: (failure) => setViewing({ failure }),
+          ended: () => setViewing({ hasEnded: true }),
+        },
+      ),
+    [tabId],
+  );
+  return viewing;
+}
+
+/** Remembered, so that there is a way to it after it has let go of the tab. */
+function useRoundIn(tabId: number): RoundView | undefined {
+  const holder = useOverview()?.tabs.find(({ tab_id }) => tab_id === tabId)?.round;
+  const [last, setLast] = useState<RoundView>();
+  if (holder && holder !== last) setLast(holder);
+  return last;
+}
+
+export function TabPage({ tabId }: { tabId: number }): ReactNode {
+  const { frame, failure, hasEnded } = useViewing(tabId);
+  const round = useRoundIn(tabId);
+  return (
+    <>
+      <header className="page-head">
+        <div className="grow">
+          <h1>Tab {tabId}</h1>
+          <p className="facts">
+            {round && <RoundLink round={round} />}
+            {frame && <span>{round?.error?.message ?? 'Sign in here as you would in the browser itself.'}</span>}
+          </p>
+        </div>
+        {frame && <ActionButton action={showTab(String(tabId))} />}
+      </header>
+      {failure && <QueryFailure failure={failure} />}
+      {hasEnded && (
+        <div className="card">
+          <Empty title={round ? 'The tab is back with the engine.' : 'The tab is no longer open for signing in.'}>
+            <a className="button primary" href={round ? links.round(round.id) : links.overview}>
+              {round ? 'Go to the round' : 'Go to the overview'}
+            </a>
+          </Empty>
+        </div>
+      )}
+      {!frame && !failure && !hasEnded && <Loading />}
+      {frame && (
+        <section className="card browser" aria-label="Live tab">
+          <header>
+            <Badge tone="busy">live</Badge>
+            <code className="address clipped grow">{frame.url}</code>
+            <span className="muted small while-away">Click the page to type in it</span>
+            <span className="muted small while-in">
+              Your keys go to the tab. <kbd>Shift</kbd> <kbd>Esc</kbd> leaves
+            </span>
+          </header>
+          <Screen tabId={tabId} frame={frame} />
+        </section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import type { Step } from '../../../machines/round/record.ts';
+import type { State } from '../../../machines/round/state.ts';
+import { words } from '../format.ts';
+
+export type Tone = 'idle' | 'busy' | 'good' | 'warn' | 'bad';
+
+export const tones: Record<State, Tone> = {
+  queued: 'idle',
+  dispatching: 'busy',
+  awaiting: 'busy',
+  needs_human: 'warn',
+  captured: 'good',
+  failed: 'bad',
+  cancelled: 'idle',
+};
+
+const stepTones: Partial<Record<Step, Tone>> = {
+  queued: 'idle',
+  coolingDown: 'warn',
+  needsHuman: 'warn',
+  captured: 'good',
+  failed: 'bad',
+  cancelled: 'idle',
+};
+
+export const stepTone = (step: Step): Tone => stepTones[step] ?? 'busy';
+
+export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
+  return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+export function StateBadge({ state }: { state: State }): ReactNode {
+  return <Badge tone={tones[state]}>{words(state)}</Badge>;
+}

@@ -1,0 +1,21 @@
+import type { ReactNode } from 'react';
+
+interface CardProps {
+  title: string;
+  /** Beside the title: a figure or a button. */
+  aside?: ReactNode;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Card({ title, aside, className = '', children }: CardProps): ReactNode {
+  return (
+    <section className={`card ${className}`} aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {aside && <div className="aside">{aside}</div>}
+      </header>
+      {children}
+    </section>
+  );
+}

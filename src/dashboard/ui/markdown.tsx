@@ -1,0 +1,69 @@
+import MarkdownIt, { type Token } from 'markdown-it';
+import { createElement, Fragment, memo, type ReactNode } from 'react';
+import { OutsideLink } from './outside-link.tsx';
+
+/** Parsing more would freeze the page. */
+const MAX_PARSED_CHARS = 100_000;
+/** Emphasis can nest without end, and drawing it cannot. */
+const MAX_DEPTH = 100;
+
+const parser = new MarkdownIt({ html: false, linkify: true });
+
+const attribute = (token: Token, name: string): string => String(token.attrGet(name) ?? '');
+
+function leaf(token: Token): ReactNode {
+  switch (token.type) {
+    case 'inline':
+      return elementsOf(token.children ?? []);
+    case 'softbreak':
+      return '\n';
+    case 'hardbreak':
+    case 'hr':
+      return createElement(token.tag);
+    case 'code_inline':
+      return <code>{token.content}</code>;
+    case 'fence':
+    case 'code_block':
+      return <pre>{token.content}</pre>;
+    case 'image':
+      // Loading it would tell its host that the answer was read, and whatever its address was made to carry.
+      return <OutsideLink href={attribute(token, 'src')}>[image{token.content && `: ${token.content}`}]</OutsideLink>;
+    default:
+      return token.content;
+  }
+}
+
+function branch(opening: Token, children: ReactNode): ReactNode {
+  if (opening.hidden) return children;
+  if (opening.tag === 'a') return <OutsideLink href={attribute(opening, 'href')}>{children}</OutsideLink>;
+  const start = attribute(opening, 'start') || undefined;
+  const className = /right|center/.exec(attribute(opening, 'style'))?.[0];
+  return createElement(opening.tag, { start, className }, children);
+}
+
+const together = (children: ReactNode[]): ReactNode =>
+  children.map((child, position) => <Fragment key={position}>{child}</Fragment>);
+
+/** Tags come from the parser's fixed set, and the text is only ever their content. */
+function elementsOf(tokens: Token[]): ReactNode {
+  const open: { opening?: Token; children: ReactNode[] }[] = [{ children: [] }];
+  let depth = 0;
+  for (const token of tokens) {
+    const isTooDeep = Math.max(depth, depth + token.nesting) > MAX_DEPTH;
+    depth += token.nesting;
+    if (token.nesting === 0) open.at(-1)!.children.push(leaf(token));
+    else if (isTooDeep) continue;
+    else if (token.nesting > 0) open.push({ opening: token, children: [] });
+    else {
+      const { opening, children } = open.pop()!;
+      open.at(-1)!.children.push(branch(opening!, together(children)));
+    }
+  }
+  return together(open[0]!.children);
+}
+
+/** Untrusted text: HTML in it is shown as text. */
+export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
+  if (text.length > MAX_PARSED_CHARS) return <pre className="verbatim">{text}</pre>;
+  return <div className="markdown">{elementsOf(parser.parse(text, {}))}</div>;
+});

@@ -1,0 +1,48 @@
+import type { ReactNode } from 'react';
+import type { Failure } from '../../contract/errors.ts';
+import { Icon } from './icon.tsx';
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children}
+    </div>
+  );
+}
+
+export function Loading(): ReactNode {
+  return (
+    <output className="loading" aria-label="Loading">
+      <span />
+      <span />
+      <span />
+    </output>
+  );
+}
+
+/** A hint marks its commands with backticks, or ends in one. */
+export function Hint({ text }: { text: string }): ReactNode {
+  const parts = text.replace(/: (surf [^`]+)$/, ': `$1`').split('`');
+  return <p className="muted">{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>;
+}
+
+export function FailureNotice({ failure, tone = 'bad' }: { failure: Failure; tone?: 'bad' | 'warn' }): ReactNode {
+  return (
+    <div className={`notice ${tone}`} role="alert">
+      <Icon name="alert" />
+      <div>
+        <p>
+          <strong>{failure.message}</strong> <code className="tag">{failure.code}</code>
+        </p>
+        <Hint text={failure.hint} />
+      </div>
+    </div>
+  );
+}
+
+/** An outage is announced once, above every view. */
+export function QueryFailure({ failure }: { failure: Failure }): ReactNode {
+  const isOutage = failure.code === 'engine_unavailable' || failure.code === 'redis_unavailable';
+  return !isOutage && <FailureNotice failure={failure} />;
+}

@@ -1,0 +1,11 @@
+import type { ReactNode } from 'react';
+import type { RoundView } from '../../contract/views.ts';
+import { links } from '../route.ts';
+
+export function RoundLink({ round }: { round: RoundView }): ReactNode {
+  return (
+    <a className="round-link" href={links.round(round.id)} title={round.title}>
+      {round.title || round.id}
+    </a>
+  );
+}

@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import { useNow } from '../engine/clock.ts';
+import { dateAndTime, roughSpan, span } from '../format.ts';
+
+export function Ago({ time }: { time: string }): ReactNode {
+  const [largestUnit] = roughSpan(useNow() - Date.parse(time)).split(' ');
+  return (
+    <time dateTime={time} title={dateAndTime(time)}>
+      {largestUnit} ago
+    </time>
+  );
+}
+
+export function GoesOn({ at }: { at: string }): ReactNode {
+  return (
+    <time role="timer" dateTime={at} title={dateAndTime(at)}>
+      Goes on in {roughSpan(Date.parse(at) - useNow())}.
+    </time>
+  );
+}
+
+/** It ticks until there is an end. */
+export function Elapsed({ from, to }: { from: string; to?: string | null }): ReactNode {
+  const now = useNow();
+  return to ? span(Date.parse(to) - Date.parse(from)) : roughSpan(now - Date.parse(from));
+}
