@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { dashboardUrl, startOperator } from '../support/operator.ts';
 import type { World } from '../support/world.ts';
-import { benchWorld, bounded, inTurns, median, ms, ratio, type Figure } from './measure.ts';
+import { benchWorld, bounded, eventually, inTurns, median, ms, ratio, type Figure } from './measure.ts';
 import { storeCopies, untilSaved } from './scale.ts';
 
 const ROUNDS = 5;
@@ -15,8 +15,9 @@ const watching = (expression: string) => `
   }).observe(document, { subtree: true, childList: true, characterData: true });`;
 
 async function firstSighting(page: Page, atLeast: number): Promise<{ at: number; sinceOpening: number }> {
-  const found = await page.waitForFunction(`sightings.find(({ value }) => value >= ${atLeast})`, null, { polling: 50 });
-  return found.jsonValue() as never;
+  const find = () => page.evaluate<any>(`sightings.find(({ value }) => value >= ${atLeast})`);
+  await eventually(find);
+  return find();
 }
 
 const countOf = (selector: string) => `document.querySelectorAll('${selector}').length`;
