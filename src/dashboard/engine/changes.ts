@@ -1,10 +1,11 @@
+import type { ChangeView } from '../../contract/views.ts';
 import { Cell } from '../cell.ts';
 import { follow } from './stream.ts';
 
 export const connection = new Cell<'connecting' | 'live' | 'lost'>('connecting');
 
-/** Set at each change: to the id of the round that changed or, if anything may have, to nothing. */
-export const lastChange = new Cell<string | undefined>(undefined);
+/** Set at each change of a round or, if anything may have changed, to nothing. */
+export const lastChange = new Cell<ChangeView | undefined>(undefined);
 
 export const refreshEverything = (): void => lastChange.set(undefined);
 
@@ -17,6 +18,6 @@ export function watchChanges(): () => void {
   return follow(
     'watch',
     {},
-    { update: ({ id }) => lastChange.set(id), opened: () => become('live'), broke: () => become('lost') },
+    { update: (change) => lastChange.set(change), opened: () => become('live'), broke: () => become('lost') },
   );
 }

@@ -7,6 +7,7 @@ import { lastChange } from './changes.ts';
 /** Heartbeats, pauses and machines are no state changes, so nothing announces them. A hidden page has only its title. */
 const POLL_MS = { visible: 2000, hidden: 20_000 };
 const LEAST_REST_MS = 30;
+const SLOW_MS = 250;
 
 export interface Query<Output> {
   /** The last that was had, which outlasts a failure and a change of input. */
@@ -27,8 +28,9 @@ function keepRunning(work: () => Promise<void>, signal: AbortSignal): () => void
       const stale = new Promise<void>((resolve) => (markStale = resolve));
       const start = performance.now();
       await work();
+      const tookMs = performance.now() - start;
       // A slow query, such as a search of every answer, leaves the engine at least half of its time.
-      await rest(Math.max(LEAST_REST_MS, performance.now() - start));
+      await rest(tookMs > SLOW_MS ? tookMs : LEAST_REST_MS);
       await Promise.race([stale, rest(POLL_MS[document.visibilityState])]);
     }
   }
@@ -54,7 +56,7 @@ export function useQuery<Name extends CommandName>(
       if (leaving.signal.aborted) return;
       setState((last) => ({ key, failure, data: output ?? (last.key === key ? last.data : undefined) }));
     }, leaving.signal);
-    const unsubscribe = lastChange.subscribe(() => matters(lastChange.get()) && again());
+    const unsubscribe = lastChange.subscribe(() => matters(lastChange.get()?.id) && again());
     return () => {
       leaving.abort();
       unsubscribe();

@@ -2,7 +2,6 @@ import type { ReactNode } from 'react';
 import type { OutputOf } from '../../contract/index.ts';
 import { commandLine } from '../actions/command-line.ts';
 import { roundActions } from '../actions/round-actions.tsx';
-import { useNow } from '../engine/clock.ts';
 import { useOverview } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { Card } from '../ui/card.tsx';
@@ -13,18 +12,18 @@ import { Evidence } from './evidence.tsx';
 import { Heading } from './heading.tsx';
 import { Receipt } from './receipt.tsx';
 import { Statechart } from './statechart.tsx';
-import { staysOf } from './stays.ts';
+import { useStays } from './stays.ts';
 import { Thread } from './thread.tsx';
 import { Timeline } from './timeline.tsx';
 
 function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
   const { round, prompt } = shown;
   const actions = roundActions(round, useOverview());
-  const stays = staysOf(shown.timeline, useNow());
+  const stays = useStays(round.id, shown.timeline);
   const lines = new Set([commandLine('result', [round.id], { wait: true }), ...actions.map(({ line }) => line)]);
   return (
     <>
-      <Heading round={round} actions={actions} />
+      <Heading round={{ ...round, state: stays.at(-1)?.state ?? round.state }} actions={actions} />
       <Statechart stays={stays} />
       <div className="columns even">
         <div className="stack">
@@ -32,7 +31,7 @@ function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
             <p className="verbatim">{prompt}</p>
           </Card>
           <Answer round={round} />
-          {round.error && <Evidence key={stays.length} id={round.id} />}
+          {round.error && <Evidence key={shown.timeline.length} id={round.id} />}
         </div>
         <div className="stack">
           <Timeline stays={stays} />
