@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { isFullRun } from '../support/fixtures.ts';
 import { buildMutant } from './mutant.ts';
 import { storm } from './storm.ts';
 
@@ -21,4 +22,12 @@ test('with recovery patched to click again, the storm finds double sends', { tim
   });
 
   expect(report.sentTwice).not.toEqual([]);
+});
+
+test.runIf(isFullRun)('sixty rounds over the extension, with reloads among the faults', { timeout: 900_000 }, async () => {
+  const report = await storm({ rounds: 60, seed: Number(process.env.SEED ?? 1), link: 'extension' });
+
+  expect(report, report.log.join('\n')).toMatchObject({ sentTwice: [], lost: [], wrong: [] });
+  expect(report.notCaptured.filter((line) => !line.endsWith('delivery_not_proven'))).toEqual([]);
+  expect(report.faults['extension reload']).toBeGreaterThan(0);
 });

@@ -20,7 +20,7 @@ export async function installExtension(profileDir: string, paths: Paths, options
   const { launcher, unpacked } = extensionFiles(paths);
   writeFileSync(
     launcher,
-    readFileSync(launcher, 'utf8').replace('exec ', () => `echo $$ > '${pidFile(paths)}'\nexec `),
+    readFileSync(launcher, 'utf8').replace('exec ', () => `[ "$1" = --check ] || echo $$ > '${pidFile(paths)}'\nexec `),
   );
   return `--load-extension=${unpacked}`;
 }

@@ -36,7 +36,7 @@ export function checkHost(paths: Paths): string {
   });
   if (error) throw broken(`The native host ${launcher} does not run: ${error.message}`);
   if (stdout === `${paths.extensionSocket}\n`) return launcher;
-  const said = stderr.split('\n').find((line) => /error|not found/i.test(line)) ?? stderr.trim().split('\n')[0];
+  const said = stderr.split('\n').find((line) => /^\w*Error|not found/.test(line)) ?? stderr.trim().split('\n')[0];
   throw broken(`The native host ${launcher} exits at start, with status ${status}. ${said}`.trim());
 }
 
