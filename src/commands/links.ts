@@ -5,7 +5,9 @@ import type { OutputOf } from '../contract/index.ts';
 import { extensionProfiles, forgetExtensionProfile } from '../home/extension.ts';
 import { defaultProfileNames, localProfileNames, prefersExtension } from '../home/profiles.ts';
 import { readAccount } from '../store/accounts.ts';
+import type { Store } from '../store/connection.ts';
 import { readMachines } from '../store/fleet.ts';
+import { roundsWithJob } from '../store/listing.ts';
 import { listTabs } from '../store/tabs.ts';
 import type { Call, Handler } from './context.ts';
 import { accountsOf, announcePresence } from './fleet.ts';
@@ -59,14 +61,17 @@ async function examine(call: Call, profile: string, fix: boolean): Promise<Repor
   }
 }
 
+async function hasUnfinishedRounds(store: Store, profile: string): Promise<boolean> {
+  const accounts = await Promise.all(accountsOf(profile).map((account) => readAccount(store, account)));
+  return accounts.some(({ queued }) => queued > 0) || (await roundsWithJob(store, profile)).length > 0;
+}
+
 /** An extension that is removed and loaded again comes back as a new profile. One that does return keeps its name. */
 async function forgetAbsent({ hub, store, paths }: Call): Promise<string[]> {
   const present = hub.extensions.connected.map(({ profile }) => profile);
   const forgotten: string[] = [];
   for (const profile of extensionProfiles(paths).filter((name) => present.length > 0 && !present.includes(name))) {
-    const accounts = await Promise.all(accountsOf(profile).map((account) => readAccount(store, account)));
-    const isNeeded = accounts.some(({ running, queued }) => running + queued > 0);
-    if (isNeeded || (await listTabs(store, profile)).length > 0) continue;
+    if (await hasUnfinishedRounds(store, profile)) continue;
     forgetExtensionProfile(paths, profile);
     forgotten.push(profile);
   }

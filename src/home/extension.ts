@@ -19,7 +19,7 @@ export function extensionFiles({ extension }: Paths) {
 
 export const isInstalled = (paths: Paths): boolean => existsSync(extensionFiles(paths).registrations);
 
-const EXTENSION_PROFILE = /^[a-z]+-[0-9a-f]{6}$/;
+export const EXTENSION_PROFILE = /^[a-z]+-[0-9a-f]{6}$/;
 
 /** Made from the browser profile's own id, so that no other profile or machine can ever come to have its name. */
 export function extensionProfileName(browser: string, id: string): string {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProfileView } from '../contract/views.ts';
-import { extensionProfiles, isInstalled } from './extension.ts';
+import { EXTENSION_PROFILE, extensionProfiles, isInstalled } from './extension.ts';
 import type { Paths } from './paths.ts';
 import { ProcessFile } from './processes.ts';
 import type { Settings } from './settings.ts';
@@ -34,7 +34,8 @@ export function localProfile({ paths, settings: { cdpUrl }, machine }: Home, nam
     const kind = cdpUrl ? 'cdp' : 'managed';
     return { name, kind, cdpUrl, folder: paths.browserProfile, process: ProcessFile.of(paths, 'browser') };
   }
-  const kind = extensionProfiles(paths).includes(name) ? 'extension' : 'managed';
+  // Even once it has been uninstalled: no browser must be started in its place.
+  const kind = EXTENSION_PROFILE.test(name) && !addedNames(paths).includes(name) ? 'extension' : 'managed';
   return { name, kind, cdpUrl: null, folder: join(paths.profiles, name), process: processOfAdded(paths, name) };
 }
 

@@ -24,10 +24,14 @@ test('with recovery patched to click again, the storm finds double sends', { tim
   expect(report.sentTwice).not.toEqual([]);
 });
 
-test.runIf(isFullRun)('sixty rounds over the extension, with reloads among the faults', { timeout: 900_000 }, async () => {
-  const report = await storm({ rounds: 60, seed: Number(process.env.SEED ?? 1), link: 'extension' });
+test.runIf(isFullRun)(
+  'sixty rounds over the extension, with reloads among the faults',
+  { timeout: 900_000 },
+  async () => {
+    const report = await storm({ rounds: 60, seed: Number(process.env.SEED ?? 1), link: 'extension' });
 
-  expect(report, report.log.join('\n')).toMatchObject({ sentTwice: [], lost: [], wrong: [] });
-  expect(report.notCaptured.filter((line) => !line.endsWith('delivery_not_proven'))).toEqual([]);
-  expect(report.faults['extension reload']).toBeGreaterThan(0);
-});
+    expect(report, report.log.join('\n')).toMatchObject({ sentTwice: [], lost: [], wrong: [] });
+    expect(report.notCaptured.filter((line) => !line.endsWith('delivery_not_proven'))).toEqual([]);
+    expect(report.faults['extension reload']).toBeGreaterThan(0);
+  },
+);

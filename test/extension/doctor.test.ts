@@ -131,7 +131,6 @@ test('a second profile, even a copy of the first, has its own name, and a round 
   goOn();
   expect(await world.settled(id)).toMatchObject({ ...whole, profile: second });
 
-  await expect.poll(async () => (await world.call('overview')).tabs).toEqual([]);
   await other.stop();
   expect(await failures(world, '--fix')).toEqual({});
   expect(await profilesOf(world)).toEqual([first]);
