@@ -6,7 +6,7 @@ import { extensionFiles } from '../../src/home/extension.ts';
 import { manifestUnder } from '../../src/local/extension/registrations.ts';
 import { startBrowser } from '../support/browser.ts';
 import { askChrome, killHost } from '../support/extension.ts';
-import { testWith } from '../support/fixtures.ts';
+import { isFullRun, testWith } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import type { World } from '../support/world.ts';
 
@@ -65,7 +65,7 @@ test('doctor and ask both name an extension that no browser has loaded (F47)', a
   expect((await world.surf(['ask', 'Hello'])).stdout).toBe('You said: Hello\n');
 });
 
-test('an extension of another build is noticed, and replaced by a reload', async ({ world }) => {
+test.runIf(isFullRun)('an extension of another build is noticed, and replaced by a reload', async ({ world }) => {
   const manifest = join(extensionFiles(world.paths).unpacked, 'manifest.json');
   edit(manifest, (text) => JSON.stringify({ ...JSON.parse(text), version_name: 'older' }));
   await world.call('restart-extension');

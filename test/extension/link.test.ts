@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { exchange } from '../../src/client/exchange.ts';
 import { build } from '../../src/contract/wire.ts';
 import { askChrome, killHost, POPUP_URL, reloadExtension, stopWorker } from '../support/extension.ts';
-import { gate, testWith } from '../support/fixtures.ts';
+import { gate, isFullRun, testWith } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import type { World } from '../support/world.ts';
 
@@ -143,18 +143,21 @@ test('the popup shows a round, copies its tab, and keeps us off that until it is
   await person.close(popup);
 });
 
-test('a round waits for a browser that was closed, and goes on when it is opened', async ({ world, prompt }) => {
-  const { id, goOn, whole } = await stalledRound(world, prompt);
-  const { profile } = await world.status(id);
+test.runIf(isFullRun)(
+  'a round waits for a browser that was closed, and goes on when it is opened',
+  async ({ world, prompt }) => {
+    const { id, goOn, whole } = await stalledRound(world, prompt);
+    const { profile } = await world.status(id);
 
-  world.signal('browser', 'SIGKILL');
-  const next = await world.ask(`After ${prompt}`);
-  for (const one of [id, next])
-    await expect.poll(async () => (await world.status(one)).waiting?.code).toBe('browser_unreachable');
-  goOn();
-  await world.restartBrowser();
+    world.signal('browser', 'SIGKILL');
+    const next = await world.ask(`After ${prompt}`);
+    for (const one of [id, next])
+      await expect.poll(async () => (await world.status(one)).waiting?.code).toBe('browser_unreachable');
+    goOn();
+    await world.restartBrowser();
 
-  expect(await world.settled(id)).toMatchObject(whole);
-  expect(await world.settled(next)).toMatchObject({ state: 'captured', profile });
-  expect(world.sends(prompt)).toHaveLength(1);
-});
+    expect(await world.settled(id)).toMatchObject(whole);
+    expect(await world.settled(next)).toMatchObject({ state: 'captured', profile });
+    expect(world.sends(prompt)).toHaveLength(1);
+  },
+);
