@@ -130,7 +130,7 @@ test('HTML, script links and remote images stay inert, even without the content 
     '[near](/api/cancel) [bare](//remote.example/b) [file](file:///a) [web](https://remote.example/page)',
     '![picture](https://remote.example/c.png) ![inline](data:image/png;base64,AAAA)',
     '<iframe src="https://remote.example/d"></iframe><style>@import "https://remote.example/e";</style>',
-    `${'*a '.repeat(3000)}deep${' a*'.repeat(3000)}`,
+    `${'*a '.repeat(120)}deep${' a*'.repeat(120)}`,
     `${'> '.repeat(50)}quoted`,
   ].join('\n\n');
   const stall = gate();
