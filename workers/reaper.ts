@@ -5,6 +5,7 @@ import type { Services } from '../src/commands/context.ts';
 import type { Tally } from '../src/contract/engine.ts';
 import { messageOf } from '../src/contract/errors.ts';
 import { providerNames } from '../src/contract/limits.ts';
+import { sweepFiles } from '../src/commands/blobs.ts';
 import { deliver } from '../src/commands/files.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { providerNamed } from '../src/providers/index.ts';
@@ -26,6 +27,7 @@ const tally = (results: boolean[]): number => results.filter(Boolean).length;
 /** Only reconciles. Looking at a page and finishing a round are always done by the round's own job. */
 export class Reaper {
   private readonly closing = new Set<number>();
+  private sweptAt = 0;
 
   constructor(
     private readonly services: Services,
@@ -127,6 +129,11 @@ export class Reaper {
       if (isDeleted) await rm(join(paths.receipts, loaded.round.id), { recursive: true, force: true });
       return isDeleted;
     };
-    return tally(await Promise.all(expired.map(remove)));
+    const removed = tally(await Promise.all(expired.map(remove)));
+    if (removed > 0 || Date.now() - this.sweptAt > HOUR_MS) {
+      this.sweptAt = Date.now();
+      await sweepFiles(this.services);
+    }
+    return removed;
   }
 }

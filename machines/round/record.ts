@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { problems, type ProblemCode } from './problems.ts';
+import { storedFileSchema } from './stored-files.ts';
 
-export const RECORD_VERSION = 2;
+export const RECORD_VERSION = 3;
 
 export const stepSchema = z.enum([
   'queued',
@@ -40,6 +41,12 @@ const namedTabSchema = z.object({
 /** What the person has before them. `shown` has every window's front tab if the browser does not say which is theirs. */
 const focusSchema = z.object({ windowId: z.int().nullable(), tabId: z.int().nullable(), shown: z.array(z.string()) });
 
+/** A model and how hard it is to think. Null leaves that as the account has it. */
+const choiceSchema = z.object({ model: z.string().nullable(), effort: z.string().nullable() });
+
+/** What the site's picker showed: its button's label and, if it was opened, what was ticked. */
+const selectionSchema = choiceSchema.extend({ label: z.string().nullable() });
+
 /** What was asked. Fixed at dispatch, but for `profile`; the prompt's text is stored beside the record. */
 const requestSchema = z.object({
   provider: z.string(),
@@ -65,6 +72,8 @@ const requestSchema = z.object({
   output: z.string().nullable(),
   /** Further files to keep up to date. Only their format can read the options. */
   files: z.object({ format: z.string(), options: z.record(z.string(), z.unknown()) }).nullable(),
+  choice: choiceSchema,
+  attachments: z.array(storedFileSchema),
   mayRollOver: z.boolean(),
   deadlineMs: z.number(),
   graceMs: z.number(),
@@ -113,6 +122,7 @@ const factsSchema = z.object({
   cancelRequested: z.boolean(),
   counts: z.object({ crashes: z.int(), refusedSends: z.int(), rateLimits: z.int() }),
   problem: z.object({ code: problemCode, message: z.string() }).nullable(),
+  selection: selectionSchema.nullable(),
   model: z.string().nullable(),
   answer: answerSchema.nullable(),
   warnings: z.array(z.string()),
@@ -124,6 +134,8 @@ export type Step = z.infer<typeof stepSchema>;
 export type Conversation = z.infer<typeof conversationSchema>;
 export type NamedTab = z.infer<typeof namedTabSchema>;
 export type Focus = z.infer<typeof focusSchema>;
+export type Choice = z.infer<typeof choiceSchema>;
+export type Selection = z.infer<typeof selectionSchema>;
 export type RoundRequest = z.infer<typeof requestSchema>;
 export type Answer = z.infer<typeof answerSchema>;
 export type Facts = z.infer<typeof factsSchema>;
@@ -158,6 +170,7 @@ export function newRound(id: string, request: RoundRequest, conversation: Conver
     cancelRequested: false,
     counts: { crashes: 0, refusedSends: 0, rateLimits: 0 },
     problem: null,
+    selection: null,
     model: null,
     answer: null,
     warnings: [],

@@ -1,4 +1,5 @@
 import type { Facts, Focus, Round } from './record.ts';
+import type { StoredFile } from './stored-files.ts';
 
 /** The coarse states that callers see; `step` is the machine's own. */
 export const states = ['queued', 'dispatching', 'awaiting', 'needs_human', 'captured', 'failed', 'cancelled'] as const;
@@ -47,4 +48,9 @@ export function candidateAccountsOf(round: Facts): string[] {
 export function focusDiffers(before: Focus, after: Focus): boolean {
   const isOtherWindow = before.windowId !== null && after.windowId !== null && before.windowId !== after.windowId;
   return isOtherWindow || before.shown.some((tab) => !after.shown.includes(tab));
+}
+
+/** Every file that the round keeps: retention, backups and rollovers go by this. */
+export function storedFilesOf({ request }: Facts): StoredFile[] {
+  return request.attachments;
 }

@@ -3,6 +3,7 @@ import { isTimerLength, parseDuration } from '../contract/duration.ts';
 import { errors, exitCodes, failure, SurfError, type Failure } from '../contract/errors.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { RoundView } from '../contract/views.ts';
+import { withFilesSent } from './attachments.ts';
 import { assertWritable, readBatchFile } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { summary } from './render.ts';
@@ -69,7 +70,7 @@ export async function dispatchBatch(asked: Asked, invocation: Invocation): Promi
   const { readBatch, queueBatch } = await import('../local/index.ts');
   const lines = readBatch(await readBatchFile(file), {
     file,
-    flags: flags as never,
+    flags: (await withFilesSent({ ...flags, dry_run }, invocation)) as never,
     settings: client.configuration.settings,
     placeOutput,
   });

@@ -1,6 +1,7 @@
 import { exitCodes, failureOf, SurfError } from '../contract/errors.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
 import { assertProvider, mintRoundId, normalizePrompt } from '../contract/prompt.ts';
+import { withFilesSent } from './attachments.ts';
 import { dispatchBatch } from './batch.ts';
 import { collect } from './collect.ts';
 import { assertWritable, readPrompt } from './inputs.ts';
@@ -24,11 +25,14 @@ async function rehearse(verb: Verb, asked: Asked, { client, json }: Invocation):
   const plan = (await import('../local/index.ts')).dryRun(verb, asked, client.configuration);
   if (json) printJson(plan);
   else printExact(plan.message);
+  for (const { name, bytes } of json ? [] : plan.attachments) say(`Attached: ${name} (${bytes} bytes)`);
   return exitCodes.ok;
 }
 
 /** The id is minted here, so that it can be named even when no reply comes. */
-export async function enqueue(verb: Verb, asked: Asked, { client, interrupted }: Invocation): Promise<OutputOf<Verb>> {
+export async function enqueue(verb: Verb, given: Asked, invocation: Invocation): Promise<OutputOf<Verb>> {
+  const { client, interrupted } = invocation;
+  const asked = await withFilesSent(given, invocation);
   const id = mintRoundId();
   const request = { ...asked, request_id: id, expires_at: Date.now() + EXPIRY_MS };
   try {
@@ -47,7 +51,7 @@ export async function dispatch(verb: Verb, given: Asked, invocation: Invocation)
   if (output_dir)
     throw new SurfError('bad_usage', '--output-dir goes with --batch.', { hint: 'For one round, use --output FILE.' });
   const asked = await prepare(given);
-  if (asked.dry_run) return rehearse(verb, asked, invocation);
+  if (asked.dry_run) return rehearse(verb, await withFilesSent(asked, invocation), invocation);
 
   const round = await enqueue(verb, asked, invocation);
   const { id, attached } = round;

@@ -1,6 +1,6 @@
 import { accessSync, constants, createReadStream, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { errnoOf, messageOf, SurfError } from '../contract/errors.ts';
+import { causeOf, SurfError } from '../contract/errors.ts';
 import { MAX_BATCH_BYTES, MAX_PROMPT_BYTES } from '../contract/limits.ts';
 import { promptTooLarge } from '../contract/prompt.ts';
 import { isTerminal, say } from './terminal.ts';
@@ -12,15 +12,6 @@ const STDIN_NOTICE_MS = 500;
 /** UTF-16 with CRLF can take four times the room of the same prompt. */
 const MAX_INPUT_BYTES = 4 * MAX_PROMPT_BYTES;
 const OWN_STREAM = /^\/(dev\/(std|fd\/)|proc\/self\/)/;
-
-const causes: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission is denied',
-  ENOTDIR: 'part of its path is a file',
-  EROFS: 'the file system is read-only',
-};
-const causeOf = (error: unknown): string => causes[errnoOf(error) ?? ''] ?? messageOf(error);
 
 async function readText(
   stream: AsyncIterable<Buffer>,

@@ -20,7 +20,9 @@ function absolute(path: string): string {
 }
 
 /** An unset shell variable leaves a flag with an empty value or, unquoted, with the next flag for one. */
-function valueOf(command: Command, { field, syntax, isPath }: Parameter, given: unknown): unknown {
+function valueOf(command: Command, parameter: Parameter, given: unknown): unknown {
+  const { field, syntax, isPath } = parameter;
+  if (Array.isArray(given)) return given.map((one) => valueOf(command, parameter, one));
   if (typeof given !== 'string' || field === 'prompt') return given;
   if (given === '' || command.options.some(({ long }) => long === given)) command.error(`${syntax} needs a value`);
   return isPath ? absolute(given) : given;
@@ -29,7 +31,10 @@ function valueOf(command: Command, { field, syntax, isPath }: Parameter, given: 
 function declare(program: Command, entry: ManifestEntry, found: (parsed: Parsed) => void): void {
   const command = program.command(wordsOf(entry)[0]!).name(entry.name).description(entry.summary);
   for (const { syntax, description } of entry.positionals) command.argument(syntax, description);
-  for (const { syntax, description } of entry.flags) command.option(syntax, description);
+  for (const { syntax, description, isRepeated } of entry.flags) {
+    if (isRepeated) command.option(syntax, description, (value, earlier?: string[]) => [...(earlier ?? []), value]);
+    else command.option(syntax, description);
+  }
   command.option('--json', 'Print JSON').addHelpText('after', `\nExample:\n  ${entry.example}`);
   command.action(() => {
     const given = [

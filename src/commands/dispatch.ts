@@ -11,11 +11,12 @@ import { providerNamed } from '../providers/index.ts';
 import { assertDurable, storeTime } from '../store/connection.ts';
 import { createRound, findTwin } from '../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../store/records.ts';
+import { provideFiles, withFilesCopied } from './attachments.ts';
 import type { Call, Handler } from './context.ts';
 import { writeOutput } from './files.ts';
 import { formatOf } from './formatted-files.ts';
 import { profilesForRound } from './profile-choice.ts';
-import { inTab, particularsOf, planRound, type Asked, type Plan } from './request.ts';
+import { choiceOf, inTab, particularsOf, planRound, type Asked, type Plan } from './request.ts';
 import { chooseTab } from './tab-choice.ts';
 import { viewRound } from './view.ts';
 
@@ -58,6 +59,7 @@ async function create(id: string, planned: Plan, asked: Asked, call: Call, inher
   const { prompt, conversation, request } = chosen ? inTab(planned, chosen) : planned;
   const profiles = inherited ?? (await profilesForRound(call, request.profiles));
   assertBrowserCanStart(call, profiles);
+  await provideFiles(call, asked, request.attachments, profiles);
 
   const now = await storeTime(store);
   const round = newRound(id, { ...request, machine, profiles, profile: profiles[0]! }, conversation, now);
@@ -75,8 +77,9 @@ async function create(id: string, planned: Plan, asked: Asked, call: Call, inher
   return { ...outcome, round: outcome.creation === 'created' ? round : undefined };
 }
 
-async function dispatch(asked: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
+async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
   const { store, settings } = call;
+  const asked = await withFilesCopied(call, given);
   if (asked.dry_run || asked.input || asked.batch || asked.output_dir)
     throw new SurfError(
       'bad_usage',
@@ -122,5 +125,7 @@ export const follow: Handler<'follow'> = async (input, call) => {
   if (input.profile !== undefined && !input.profile.split(',').includes(parent.request.profile)) {
     throw new SurfError('bad_usage', `A follow-up stays with its parent's profile, ${parent.request.profile}.`);
   }
-  return dispatch({ ...input, provider }, call, profiles);
+  const [own, kept] = [choiceOf(provider, input), parent.request.choice];
+  const choice = { model: own.model ?? kept.model ?? undefined, effort: own.effort ?? kept.effort ?? undefined };
+  return dispatch({ ...input, ...choice, reasoning: undefined, provider }, call, profiles);
 };

@@ -2,6 +2,7 @@ import type { CommandName } from '../contract/index.ts';
 import { account, login } from './accounts.ts';
 import { backup, restore } from './backup.ts';
 import { bind } from './bind.ts';
+import { stash } from './blobs.ts';
 import { collected, evidence, result, show, watch } from './collect.ts';
 import type { Handler } from './context.ts';
 import { cancel, recover, resend, retry } from './decide.ts';
@@ -33,6 +34,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   resend,
   extract,
   files,
+  stash,
   batch,
   evidence,
   overview,

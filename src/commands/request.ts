@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import type { Conversation, NamedTab, RoundRequest } from '../../machines/round/record.ts';
+import type { Choice, Conversation, NamedTab, RoundRequest } from '../../machines/round/record.ts';
 import { mintSentinel } from '../../machines/round/sentinel.ts';
+import type { StoredFile } from '../../machines/round/stored-files.ts';
+import { assertAttachable, assertFewEnough } from '../contract/attachments.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
@@ -62,6 +64,29 @@ function timesOf(settings: Settings) {
   };
 }
 
+export function choiceOf(provider: string, { model, effort, reasoning }: Asked): Choice {
+  if (effort !== undefined && reasoning !== undefined)
+    throw new SurfError('bad_usage', 'Give --effort or --reasoning, not both.', { hint: 'See: surf ask --help' });
+  return providerNamed(provider).models.choiceOf({ model: model ?? null, effort: effort ?? reasoning ?? null });
+}
+
+function attachmentsOf({ attachments = [] }: Asked): StoredFile[] {
+  assertFewEnough(attachments.length);
+  return attachments.map((given) => {
+    const file =
+      'text' in given ? { name: given.name, hash: sha256(given.text), bytes: Buffer.byteLength(given.text) } : given;
+    assertAttachable(file.name, file.bytes);
+    return file;
+  });
+}
+
+export const viewFile = ({ name, bytes, hash }: StoredFile) => ({ name, bytes, sha256: hash });
+
+/** What a message has beside its prompt. Nothing for a plain one, so that its fingerprint and keys stay as they were. */
+export function trimmingsOf({ choice, attachments }: Pick<RoundRequest, 'choice' | 'attachments'>): unknown[] {
+  return choice.model || choice.effort || attachments.length > 0 ? [choice, attachments.map(viewFile)] : [];
+}
+
 /** What was asked beyond a plain round. A tab counts as it was named, since what it shows changes with the send. */
 export function particularsOf(asked: Asked): Record<string, unknown> {
   const fields = [...tabChoice.keyof().options, 'sentinel', 'files'] as const;
@@ -89,10 +114,17 @@ export function planRound(asked: Asked, settings: Settings): Plan {
     mayRollOver: asked.rollover,
     deadlineMs: deadlineOf(asked.deadline),
   };
+  const trimmings = { choice: choiceOf(provider, asked), attachments: attachmentsOf(asked) };
   const request: Plan['request'] = {
     ...identity,
+    ...trimmings,
     ...timesOf(settings),
-    fingerprint: sha256(JSON.stringify({ ...identity, ...particularsOf(asked) })),
+    fingerprint: sha256(
+      JSON.stringify({ ...identity, ...particularsOf(asked) }) +
+        trimmingsOf(trimmings)
+          .map((part) => JSON.stringify(part))
+          .join(),
+    ),
     key: asked.key ?? null,
     sentinel: asked.sentinel ?? mintSentinel(Date.now(), randomBytes(4).toString('hex')),
     sentinelFrom: asked.sentinel ? 'caller' : 'us',

@@ -7,6 +7,7 @@ import type { Store } from '../store/connection.ts';
 import { readHeartbeat, type Heartbeat } from '../store/heartbeats.ts';
 import { readText } from '../store/records.ts';
 import { holdOn } from './holds.ts';
+import { viewFile } from './request.ts';
 
 const iso = (time: number | null | undefined): string | null => (time ? new Date(time).toISOString() : null);
 
@@ -49,7 +50,7 @@ function errorOf({ id, step, problem, request, conversation }: Round): Failure |
 }
 
 export function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): RoundView {
-  const { request, answer, conversation, rolledOverFrom } = round;
+  const { request, answer, conversation, rolledOverFrom, selection } = round;
   return {
     id: round.id,
     provider: request.provider,
@@ -63,7 +64,10 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     conversation_url: conversation?.url ?? null,
     tab_id: request.tab?.id ?? round.tabId,
     focus_changed: round.focus?.hasMoved ?? null,
-    model: { requested: null, observed: round.model },
+    model: { requested: request.choice.model, observed: round.model },
+    effort: { requested: request.choice.effort, observed: selection?.effort ?? null },
+    picker: selection && { label: selection.label, model: selection.model },
+    attachments: request.attachments.map(viewFile),
     title: request.title,
     label: request.label,
     key: request.key,

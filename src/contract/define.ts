@@ -30,6 +30,9 @@ export interface FlagMeta {
 export const text = (value: string, description: string) => z.string().min(1).meta({ value, description });
 export const toggle = (description: string) => z.boolean().default(false).describe(description);
 export const path = (description: string, value = 'FILE') => text(value, description);
+/** A flag that may be given several times. */
+export const repeated = (value: string, description: string) =>
+  z.array(z.string().min(1)).meta({ value, description: `${description}; may be repeated` });
 
 export const duration = (description: string) =>
   z

@@ -9,6 +9,8 @@ export interface Parameter {
   description: string;
   /** Whether it is a path, to be resolved from the caller's folder. */
   isPath: boolean;
+  /** Whether each use adds to a list. */
+  isRepeated: boolean;
 }
 
 export interface ManifestEntry<Name extends string = string> {
@@ -19,7 +21,7 @@ export interface ManifestEntry<Name extends string = string> {
   flags: Parameter[];
 }
 
-type Field = FlagMeta & { description?: string; default?: string | number | boolean };
+type Field = FlagMeta & { type?: string; description?: string; default?: string | number | boolean };
 
 function flagSyntax(field: string, { value, default: initial }: Field): string {
   const flag = field.replaceAll('_', '-');
@@ -41,6 +43,7 @@ export function describe({ name, summary, example, positionals = [], input }: Om
       syntax: positionals.includes(field) ? positional : flagSyntax(field, meta),
       description: `${meta.description}${initial}`,
       isPath: meta.value === 'FILE' || meta.value === 'DIR',
+      isRepeated: meta.type === 'array',
     };
   });
   return {

@@ -46,6 +46,10 @@ const roundErrors: Record<ProblemCode, Entry> = {
   sentinel_reused: entry('failure', 'Use a new sentinel, or collect the old answer: surf extract MARKER'),
   sentinel_not_found: entry('failure', 'Check the sentinel, and scroll its message into view. See: surf tab.list'),
   layout_changed: entry('failure', 'See what the page showed: surf show ID'),
+  model_verification_failed: entry('failure', 'See what the account offers: surf models'),
+  quota_exhausted: entry('failure', 'Nothing was sent. Choose another, or once the allowance is back: surf retry ID'),
+  upload_failed: tryAgain,
+  attachment_not_proven: lookAgain,
   prompt_not_entered: tryAgain,
   prompt_rejected: entry('failure', 'Shorten or change the prompt, then run: surf ask'),
   send_not_accepted: tryAgain,
@@ -73,6 +77,7 @@ export const errors = {
   empty_prompt: entry('usage', 'Give a prompt: surf ask "…", or --input FILE, or on stdin.'),
   prompt_too_large: entry('usage', 'Split it over several rounds with: surf follow ID PROMPT'),
   input_unreadable: entry('usage', 'Check the path and its permissions, then run the command again.'),
+  file_too_large: entry('usage', 'Compress or split it, then run the command again.'),
   input_not_text: entry('usage', 'Save it as UTF-8, then run the command again.'),
   output_unwritable: entry('usage', 'Name a file in a folder that you can write: --output FILE'),
   unknown_provider: entry('usage', 'See the providers in: surf ask --help'),
@@ -177,3 +182,14 @@ export function messageOf(error: unknown): string {
 export function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+const causes: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission is denied',
+  ENOTDIR: 'part of its path is a file',
+  EROFS: 'the file system is read-only',
+};
+
+/** Why a file cannot be used, in words. */
+export const causeOf = (error: unknown): string => causes[errnoOf(error) ?? ''] ?? messageOf(error);

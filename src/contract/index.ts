@@ -55,6 +55,7 @@ export const commands = {
   collected: round.collected,
   evidence: round.evidence,
   files: round.files,
+  stash: round.stash,
   'tab.probe': tabs.probeTab,
   batch: round.batch,
   overview: operator.overview,

@@ -1,6 +1,10 @@
 export const MAX_PROMPT_BYTES = 2 * 1024 * 1024;
 export const MAX_BATCH_LINES = 10_000;
 export const MAX_BATCH_BYTES = 64 * 1024 * 1024;
+export const MAX_ATTACHMENTS = 10;
+export const MAX_FILE_BYTES = 50 * 1024 * 1024;
+/** A file that goes from one machine to another passes through Redis's memory. */
+export const MAX_SHARED_FILE_BYTES = 16 * 1024 * 1024;
 /** One line on a socket: a prompt or an answer, JSON-escaped, or a screenshot. */
 export const MAX_MESSAGE_CHARS = 64 * 1024 * 1024;
 /** How much of the end of an unfinished answer is passed to those who watch it. */
@@ -8,3 +12,5 @@ export const MAX_DRAFT_CHARS = 32_000;
 /** The longest time that a timer of Node's can count, in whole days. */
 export const MAX_DURATION_SECONDS = 24 * 86_400;
 export const providerNames = ['chatgpt'] as const;
+
+export const inMegabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB`;

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { problems, type ProblemCode } from '../../machines/round/problems.ts';
 import { SENTINEL_FORM } from '../../machines/round/sentinel.ts';
 import { states } from '../../machines/round/state.ts';
-import { defineCommand, duration, path, text, toggle } from './define.ts';
+import { hashSchema, storedFileSchema } from '../../machines/round/stored-files.ts';
+import { defineCommand, duration, path, repeated, text, toggle } from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
-import { providerNames } from './limits.ts';
+import { MAX_FILE_BYTES, providerNames } from './limits.ts';
 import { tabChoice, tabFields } from './tabs.ts';
 import { changeView, engineView, receiptView, roundView } from './views.ts';
 
@@ -25,6 +26,17 @@ const dispatchFields = {
   input: path('Read the prompt from this file; - is stdin').optional(),
   provider: provider.optional(),
   profile: text('NAME[,NAME]', 'The browser profile or, of several, the first that is free').optional(),
+  model: text('MODEL', 'The model, as `surf models` lists it; by default, the one that the account has selected')
+    .max(100)
+    .optional(),
+  effort: text('EFFORT', 'How hard it thinks: instant, medium, high, xhigh or pro').optional(),
+  reasoning: text('EFFORT', 'The same as --effort').optional(),
+  file: repeated('FILE', 'Attach this file').optional(),
+  /** Files that `stash` has taken, or texts to attach as files. */
+  attachments: z
+    .array(z.union([storedFileSchema, z.object({ name: z.string().min(1), text: z.string() })]))
+    .meta({ internal: true })
+    .optional(),
   output,
   detach: toggle("Print the round's id and return at once"),
   key: text('KEY', 'Return the round that already has this key instead of asking again').max(200).optional(),
@@ -93,6 +105,18 @@ export const files = defineCommand({
   example: null,
   input: z.strictObject({ id, ...fileSet.shape }),
   output: z.object({ written: z.array(z.string()) }),
+});
+
+export const stash = defineCommand({
+  name: 'stash',
+  summary: 'Take the next piece of a file that is to be attached. A call with no piece ends the file.',
+  example: null,
+  input: z.strictObject({
+    draft: z.string().regex(/^[a-z0-9]{8,40}$/),
+    offset: z.int().min(0).max(MAX_FILE_BYTES),
+    base64: z.string().optional(),
+  }),
+  output: z.object({ stored: z.object({ hash: hashSchema, bytes: z.int() }).nullable() }),
 });
 
 export const result = defineCommand({

@@ -41,6 +41,16 @@ export const roundView = z.object({
   model: z
     .object({ requested: z.string().nullable(), observed: z.string().nullable() })
     .describe('The model that was asked for, and the one that answered'),
+  effort: z
+    .object({ requested: z.string().nullable(), observed: z.string().nullable() })
+    .describe('The effort that was asked for, and the one that the picker showed at the send'),
+  picker: z
+    .object({ label: z.string().nullable(), model: z.string().nullable() })
+    .nullable()
+    .describe("At the send, the label of the site's model picker and, if it was opened, the model ticked in it"),
+  attachments: z
+    .array(z.object({ name: z.string(), bytes: z.int(), sha256: z.string() }))
+    .describe('The files that go with the prompt'),
   title: z.string().describe('The start of the prompt, on one line'),
   label: z.string().nullable().describe('From `--label`'),
   key: z.string().nullable().describe('From `--key`'),

@@ -29,6 +29,8 @@ export interface Paths {
   projects: string;
   logs: string;
   receipts: string;
+  /** The bytes of rounds' files, each under its SHA-256. */
+  blobs: string;
   machineName: string;
 }
 
@@ -65,6 +67,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     projects: join(home, 'projects'),
     logs: join(home, 'logs'),
     receipts: join(home, 'receipts'),
+    blobs: join(home, 'blobs'),
     machineName: join(home, 'machine'),
   };
 }

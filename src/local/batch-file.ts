@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { planRound, type Asked } from '../commands/request.ts';
+import { planRound, trimmingsOf, type Asked } from '../commands/request.ts';
 import { parseInput } from '../contract/define.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import { commands } from '../contract/index.ts';
@@ -8,7 +8,7 @@ import { parseJson } from '../contract/lines.ts';
 import { sha256 } from '../home/files.ts';
 import type { Settings } from '../home/settings.ts';
 
-const LINE_FIELDS = ['prompt', 'key', 'label', 'provider', 'profile', 'url', 'output', 'deadline'];
+const LINE_FIELDS = ['prompt', 'key', 'label', 'provider', 'profile', 'model', 'effort', 'url', 'output', 'deadline'];
 
 export interface BatchLine {
   line: number;
@@ -51,13 +51,16 @@ export function readBatch(text: string, { file, flags, settings, placeOutput }: 
   function read(source: string, line: number): BatchLine {
     const asked = parseInput(commands.ask, { ...flags, label: flags.label ?? basename(file), ...fieldsOf(source) });
     if (asked.output) asked.output = placeOutput(asked.output);
-    const { promptHash, provider, url, fingerprint } = planRound(asked, settings).request;
+    const { request } = planRound(asked, settings);
+    const { promptHash, provider, url, fingerprint } = request;
     for (const claim of [asked.key && `key "${asked.key}"`, asked.output && `output ${asked.output}`]) {
       if (claim && firstWith.has(claim)) throw new Error(`line ${firstWith.get(claim)} has the ${claim} too.`);
       if (claim) firstWith.set(claim, line);
     }
     if (asked.key) return { line, asked: { ...asked, key: asked.key }, fingerprint };
-    const identity = sha256(JSON.stringify([asked.label, provider, url, asked.output, promptHash])).slice(0, 24);
+    const identity = sha256(
+      JSON.stringify([asked.label, provider, url, asked.output, promptHash, ...trimmingsOf(request)]),
+    ).slice(0, 24);
     repeats.set(identity, (repeats.get(identity) ?? 0) + 1);
     return { line, asked: { ...asked, key: `batch-${identity}-${repeats.get(identity)}` } };
   }

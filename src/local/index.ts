@@ -1,5 +1,5 @@
 import { withSentinel } from '../../machines/round/sentinel.ts';
-import { planRound } from '../commands/request.ts';
+import { planRound, viewFile } from '../commands/request.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import type { Configuration } from '../home/settings.ts';
@@ -51,6 +51,8 @@ export function dryRun(name: 'ask' | 'follow', input: unknown, { settings }: Con
     url: request.url,
     parent_id: request.parentId,
     output: request.output,
+    ...request.choice,
+    attachments: request.attachments.map(viewFile),
     prompt,
     prompt_chars: request.promptChars,
     prompt_sha256: request.promptHash,

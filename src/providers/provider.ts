@@ -1,5 +1,5 @@
 import type { Problem } from '../../machines/round/problems.ts';
-import type { Conversation } from '../../machines/round/record.ts';
+import type { Choice, Conversation } from '../../machines/round/record.ts';
 import type { PageMap } from '../browser/page/types.ts';
 
 /** A send request in a format that we know. */
@@ -30,11 +30,33 @@ export interface StreamReader {
   readonly reading: Reading;
 }
 
+/** A model and an effort as the site's traffic names them. */
+export interface Served {
+  model: string | null;
+  effort: string | null;
+}
+
+/** What a site, and the people who use it, call its models and efforts. */
+export interface Models {
+  /** From least to most. */
+  efforts: string[];
+  /** It is never chosen unasked. */
+  scarceEffort: string;
+  /** Resolves aliases, and refuses what no account could offer. */
+  choiceOf(asked: Choice): Choice;
+  effortIn(label: string): string | null;
+  versionIn(name: string | null): string | undefined;
+  /** The picker's entries that a name may mean. With `version`, only if the picker's button then shows that. */
+  match(name: string, labels: string[]): { labels: string[]; version?: string };
+  contradicts(choice: Choice, served: Served): boolean;
+}
+
 /** A site: selectors and texts as data, and functions that locate and parse. It never types, clicks or retries. */
 export interface Provider {
   title: string;
   newChatUrl: string;
   page: PageMap;
+  models: Models;
   /** Whether a round may start from this address. */
   owns(url: URL): boolean;
   isLoginPage(url: URL): boolean;

@@ -27,6 +27,7 @@ export const keys = {
   spent: (account: string) => `${prefix}:spent:${account}`,
   askedOrder: `${prefix}:asked-order`,
   undelivered: (machine: string) => `${prefix}:undelivered:${machine}`,
+  blobUsers: (hash: string) => `${prefix}:blob-users:${hash}`,
   setAside: `${prefix}:set-aside`,
 
   /** `cooldown` and `paused`, each scored by the time that it ends. */
@@ -40,6 +41,9 @@ export const keys = {
   tabs: (profile: string) => `${prefix}:tabs:${profile}`,
   /** The targets that `--create-tab` opened, scored by their last use. */
   keptTabs: (profile: string) => `${prefix}:kept-tabs:${profile}`,
+  /** A file on its way between machines, and the hashes of all such, scored by when they were shared. */
+  blob: (hash: string) => `${prefix}:blob:${hash}`,
+  sharedBlobs: `${prefix}:shared-blobs`,
   machines: `${prefix}:machines`,
   /** A stream of the endings and hand-overs that the submitting machine has yet to give notice of. */
   outbox: (machine: string) => `${prefix}:outbox:${machine}`,

@@ -14,6 +14,11 @@ const migrations: Migrations = {
     tabVerified: false,
     focus: null,
   }),
+  2: (record) => ({
+    ...record,
+    request: { ...(record.request as Stored), choice: { model: null, effort: null }, attachments: [] },
+    selection: null,
+  }),
 };
 
 export type Parsed = { round: Round } | { flaw: string; isNewer?: true };

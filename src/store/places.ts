@@ -1,6 +1,13 @@
 import { SEND_TURN_MS } from '../../machines/round/policy.ts';
 import type { Round } from '../../machines/round/record.ts';
-import { accountOf, awaitsAdmission, candidateAccountsOf, holdsSlot, stateOf } from '../../machines/round/state.ts';
+import {
+  accountOf,
+  awaitsAdmission,
+  candidateAccountsOf,
+  holdsSlot,
+  stateOf,
+  storedFilesOf,
+} from '../../machines/round/state.ts';
 import { keys } from './keys.ts';
 
 /** Sorted set to score. */
@@ -47,6 +54,7 @@ export function placesOf(round: Round): Places {
   if (holdsSendTurn(round)) places[keys.sendTurn(account)] = round.updatedAt + SEND_TURN_MS;
   if (round.holdsConversation && round.conversation) places[keys.conversation(round.conversation.id)] = createdAt;
   if (round.holdsTab && request.tab) places[keys.namedTab(request.tab.targetId)] = createdAt;
+  for (const { hash } of storedFilesOf(round)) places[keys.blobUsers(hash)] = createdAt;
   if (round.jobId) places[keys.withJob(request.profile)] = createdAt;
   if (round.endedAt !== null) places[keys.ended(request.machine)] = places[keys.endedAs(round.step)] = round.endedAt;
   return places;

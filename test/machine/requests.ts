@@ -21,6 +21,8 @@ export function requestWith(changes: Partial<RoundRequest> = {}): RoundRequest {
     tab: null,
     output: null,
     files: null,
+    choice: { model: null, effort: null },
+    attachments: [],
     mayRollOver: true,
     deadlineMs: 600_000,
     graceMs: 120_000,

@@ -30,7 +30,11 @@ const inUse: Problem = { code: 'prompt_not_entered', message: 'Somebody is typin
 /** Types the prompt, reads it back and arms the latch. Nothing is sent. */
 export async function compose(scene: Scene): Promise<Outcome> {
   const { tab, provider, round, signal, pageMs } = scene;
-  const { sentinel } = round.request;
+  const { sentinel, choice, attachments } = round.request;
+  if (choice.model ?? choice.effort)
+    return { type: 'blocked', problem: { code: 'model_verification_failed', message: 'No picker can be worked.' } };
+  if (attachments.length > 0)
+    return { type: 'blocked', problem: { code: 'upload_failed', message: 'No file can be attached.' } };
   const text = withSentinel(await scene.prompt(), sentinel);
   const latchId = randomUUID();
   let problem = obstacles.text_differs;

@@ -3,6 +3,7 @@ import type { Conversation } from '../../../machines/round/record.ts';
 import { parseJson } from '../../contract/lines.ts';
 import type { Provider, SentMessage } from '../provider.ts';
 import { findConversation, signedInAs } from './in-page.ts';
+import { models } from './models.ts';
 import { CONVERSATION_FULL, page, PROMPT_TOO_LONG } from './page.ts';
 import { ChatGptStream } from './stream.ts';
 
@@ -50,6 +51,7 @@ export const chatgpt: Provider = {
   title: 'ChatGPT',
   newChatUrl: `${ORIGIN}/`,
   page,
+  models,
   // A query may send by itself (`?q=`) or open a chat that cannot be found again.
   owns: (url) => !!conversationAt(url) || (url.origin === ORIGIN && NEW_CHAT_PATH.test(url.pathname) && !url.search),
   isLoginPage: ({ hostname, pathname }) => hostname === 'auth.openai.com' || /^\/(auth|login|log-in)\b/.test(pathname),

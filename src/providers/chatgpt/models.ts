@@ -1,0 +1,92 @@
+import type { Choice } from '../../../machines/round/record.ts';
+import { SurfError } from '../../contract/errors.ts';
+import type { Models, Served } from '../provider.ts';
+
+/** From least to most, each with its labels in the languages that we know, and the other tools' names for it. */
+const efforts = {
+  instant: ['fast', 'Sofort', '最速', '极速', '即时', '즉시', 'Instantânea'],
+  medium: ['light', 'standard', 'Mittel', '中程度', '中', '중간', 'Média'],
+  high: ['extended', 'Hoch', '高い', '高', '높음', 'Alta'],
+  xhigh: ['Extra High', 'heavy', 'Sehr hoch', '非常に高い', '极高', '極高', '매우 높음'],
+  pro: ['Pro Extended', 'Extended Pro', 'Pro Standard'],
+};
+
+/** Names that other tools take for a model, although they only say how hard it thinks. */
+const tiers: Record<string, string> = { instant: 'instant', fast: 'instant', gpt53: 'instant', pro: 'pro' };
+const THINKING = /^think(ing)?$/;
+const LATEST = /^(latest|最新|최신)$/;
+const sentEfforts: Record<string, string> = { standard: 'medium', extended: 'high' };
+
+const squeezed = (label: string): string => label.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
+
+/** The whole label counts: in several languages High is part of Extra High. */
+function effortIn(label: string): string | null {
+  const name = squeezed(label).replace(/(?<=.)reasoning$/, '');
+  return Object.entries(efforts).find(([id, others]) => [id, ...others].map(squeezed).includes(name))?.[0] ?? null;
+}
+
+/** `GPT-5.6 Sol`, `gpt-5-6-sol` and `5.6 sol` have the same words. */
+function wordsOf(name: string): string[] {
+  const plain = name.toLowerCase().replace(/^\s*(chat)?gpt/, '');
+  const words = plain.replace(/(?<=\d)-(?=\d)/, '.').match(/\d+(?:\.\d+)*o?|\p{L}[\p{L}\p{N}]*/gu) ?? [];
+  return words.map((word) => word.replace(LATEST, 'latest'));
+}
+
+const versionIn = (name: string | null): string | undefined =>
+  wordsOf(name ?? '')
+    .find((word) => /^o?\d/.test(word))
+    ?.replace(/\.0$/, '');
+
+function choiceOf({ model, effort: named }: Choice): Choice {
+  const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf models' });
+  const effort = named === null ? null : effortIn(named);
+  if (named !== null && !effort)
+    throw refuse(`There is no effort "${named}". The efforts are: ${Object.keys(efforts).join(', ')}.`);
+  if (model === null) return { model, effort };
+  const name = squeezed(model);
+  if (wordsOf(model).length === 0) throw refuse(`"${model}" names no model.`);
+  const thinks = THINKING.test(name);
+  const tier = Object.hasOwn(tiers, name) ? tiers[name] : undefined;
+  if (!thinks && !tier) return { model: model.trim(), effort };
+  // Pro once had efforts of its own.
+  const isLegacyPro = tier === 'pro' && /^(standard|extended)$/i.test(named ?? '');
+  if (effort && !isLegacyPro && (thinks ? effort === 'instant' || effort === 'pro' : effort !== tier))
+    throw refuse(`--model ${model} is an effort itself, and does not go with the effort ${named}.`);
+  return { model: null, effort: tier ?? effort ?? 'medium' };
+}
+
+function match(name: string, labels: string[]): ReturnType<Models['match']> {
+  const wanted = wordsOf(name);
+  const exactly = (words: string[]): string[] => labels.filter((label) => wordsOf(label).join() === words.join());
+  const having = labels.filter((label) => wanted.every((word) => wordsOf(label).includes(word)));
+  const isUnaskedPro = (label: string): boolean => wordsOf(label).includes('pro') && !wanted.includes('pro');
+  if (exactly(wanted).length > 0) return { labels: exactly(wanted) };
+  if (having.length > 0) return { labels: having.every(isUnaskedPro) ? [] : having };
+  if (!/^6(,astra)?$/.test(wanted.join())) return { labels: [] };
+  // GPT-6 has been listed by its number, and before that only as Latest.
+  return exactly(['6']).length > 0 ? { labels: exactly(['6']) } : { labels: exactly(['latest']), version: '6' };
+}
+
+/** Only what a slug plainly says counts against a choice. Instant may be routed to a thinking model. */
+function contradicts({ model, effort }: Choice, served: Served): boolean {
+  const [wanted, got] = [versionIn(model), versionIn(served.model)];
+  if (!got) return false;
+  if (wanted && wanted !== got) return true;
+  const words = wordsOf(served.model!);
+  if (words.includes('mini') && !wordsOf(model ?? '').includes('mini')) return true;
+  if (effort === null) return false;
+  if (words.includes('pro') !== (effort === 'pro')) return true;
+  if (effort === 'pro' || effort === 'instant') return false;
+  const isInstant = /^\d/.test(got) && words.every((word) => /^\d|^instant$/.test(word));
+  return isInstant || (sentEfforts[served.effort ?? ''] ?? effort) !== effort;
+}
+
+export const models: Models = {
+  efforts: Object.keys(efforts),
+  scarceEffort: 'pro',
+  choiceOf,
+  effortIn,
+  versionIn,
+  match,
+  contradicts,
+};
