@@ -110,6 +110,10 @@ export class LeasedTab implements Disposable {
     return within(this.pageMs, 'The click', this.page.mouse.click(x, y));
   }
 
+  pressEnter(): Promise<void> {
+    return within(this.pageMs, 'The key', this.page.keyboard.press('Enter'));
+  }
+
   [Symbol.dispose](): void {
     this.hub[Symbol.dispose]();
   }

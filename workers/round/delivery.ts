@@ -113,8 +113,11 @@ async function searchForDelivery(scene: Scene): Promise<Outcome> {
 
 /** The one click. It is named only by the commit that enters `sending`, and only that committer runs it. */
 export async function click(scene: Scene): Promise<Outcome> {
-  const point = await scene.tab.agent('sendPoint');
-  if (point) await scene.tab.click(point);
+  const { tab } = scene;
+  const point = await tab.agent('sendPoint');
+  // A borrowed tab may be its window's front one, and a mouse press there raises the window. A key does not.
+  if (point && !isBorrowed(scene)) await tab.click(point);
+  else if (point && (await tab.agent('focusSend'))) await tab.pressEnter();
   crashWindow('after', 'mouse');
   return settle(scene);
 }

@@ -4,18 +4,24 @@ import { wake } from './wake.ts';
 
 const MAX_TEXT_CHARS = 200_000;
 
-/** It takes the whole gesture, so that the page's own listeners further in see none of it, and removes itself. */
-const COVER = `{
-  const cover = document.documentElement.appendChild(document.createElement('div'));
-  cover.style.cssText = 'position:fixed;inset:0 auto auto 0;width:8px;height:8px;z-index:2147483647';
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'])
-    cover.addEventListener(type, (event) => (event.preventDefault(), event.stopPropagation()));
+/** A button of ours that is clicked with a key, since a mouse press would raise the window. It cleans up after itself. */
+const BUTTON = `{
+  const [focused, button] = [document.activeElement, document.createElement('button')];
+  document.documentElement.appendChild(button).style.cssText = 'position:fixed;inset:0 auto auto 0;opacity:0';
+  for (const type of ['keydown', 'keypress', 'keyup', 'click']) button.addEventListener(type, (event) => event.stopPropagation());
   globalThis.wasClicked = new Promise((resolve) => {
-    cover.addEventListener('click', ({ isTrusted }) => resolve(isTrusted));
+    button.addEventListener('click', ({ isTrusted }) => resolve(isTrusted));
     setTimeout(() => resolve(false), 10000);
-  }).finally(() => cover.remove());
-  document.elementFromPoint(4, 4) === cover;
+  }).finally(() => setTimeout(() => (button.remove(), focused?.focus())));
+  // Should the page take the focus back, the key must not reach its composer.
+  const guard = (event) => event.key === 'Enter' && button.isConnected && event.target !== button &&
+    (event.preventDefault(), event.stopImmediatePropagation());
+  addEventListener('keydown', guard, true);
+  wasClicked.then(() => removeEventListener('keydown', guard, true));
+  button.focus();
+  document.activeElement === button;
 }`;
+const ENTER = { key: 'Enter', code: 'Enter', windowsVirtualKeyCode: 13 };
 
 /** Reads and pictures a tab that no round holds, without showing it. */
 export async function probe(
@@ -33,10 +39,10 @@ export async function probe(
       const params = { expression, contextId: world.executionContextId, returnByValue: true, awaitPromise: true };
       return (await send('Runtime.evaluate', params)).result.value;
     };
-    // Under a modal dialog the cover would not be what is hit.
-    const mayClick = clicks && (await evaluate(COVER));
-    for (const type of mayClick ? ['mousePressed', 'mouseReleased'] : [])
-      await send('Input.dispatchMouseEvent', { type, x: 4, y: 4, button: 'left', clickCount: 1 });
+    // Under a modal dialog the button cannot have the focus.
+    const mayClick = clicks && (await evaluate(BUTTON));
+    for (const key of mayClick ? [{ type: 'keyDown', text: '\r' }, { type: 'keyUp' }] : [])
+      await send('Input.dispatchKeyEvent', { ...ENTER, ...key });
     return {
       clicked: !!mayClick && (await evaluate('wasClicked')) === true,
       url: await evaluate('location.href'),

@@ -151,6 +151,14 @@ export function createAgent(notify: () => void) {
       return latch.look?.status === 'armed' ? point : null;
     },
 
+    /** Gives the send button the page's focus. False if the latch is spent, as it is if the button will not take that. */
+    focusSend(): boolean {
+      const send = part('send');
+      send?.focus();
+      if (!send || document.activeElement !== send) latch.revoke('the send button has gone');
+      return latch.look?.status === 'armed';
+    },
+
     /** Only ever for our own turn. */
     pressStop(): void {
       if (turn()?.isLast) part('stop')?.click();
