@@ -1,32 +1,11 @@
-import { execFile, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
-import { promisify } from 'node:util';
-import { expect, onTestFinished } from 'vitest';
-import { findProgram } from '../../src/home/programs.ts';
-import { cleanEnv } from '../support/cli.ts';
+import { expect } from 'vitest';
+import { canShowWindows, startDesktop } from '../support/desktop.ts';
 import { askChrome } from '../support/extension.ts';
 import { test } from '../support/fixtures.ts';
 
 const ROUNDS = 20;
-const canShowWindows = !!process.env.CI || ['Xvfb', 'openbox', 'xdotool'].every((name) => findProgram(name));
-
-/** A screen of its own with a window manager, and `xdotool` on it. */
-async function startDesktop() {
-  const screen = spawn('Xvfb', ['-displayfd', '3', '-screen', '0', '1280x900x24', '-nolisten', 'tcp', '-noreset'], {
-    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
-  });
-  onTestFinished(() => void screen.kill());
-  const display = `:${String(await once(screen.stdio[3] as Readable, 'data')).trim()}`;
-  const env = { ...cleanEnv, DISPLAY: display };
-  const manager = spawn('openbox', { env, stdio: 'ignore' });
-  onTestFinished(() => void manager.kill());
-  const xdotool = async (...args: string[]) => (await promisify(execFile)('xdotool', args, { env })).stdout.trim();
-  await expect.poll(() => xdotool('get_num_desktops')).toMatch(/\d/);
-  return { display, xdotool };
-}
 
 test.runIf(canShowWindows)(
   'a person who types through twenty rounds and a screenshot loses no key, tab or window (F31)',
