@@ -25,6 +25,7 @@ const onDemand = {
   spellings: 'src/compat/manifest.ts',
   lifecycle: 'src/client/lifecycle.ts',
   text: 'src/home/text.ts',
+  inspect: 'src/home/inspect.ts',
   markdown: 'src/browser/markdown.ts',
   simulator: 'src/simulator/index.ts',
   http: 'src/daemon/http/server.ts',

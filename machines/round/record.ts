@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { artifactSchema, modesSchema } from './modes.ts';
 import { problems, type ProblemCode } from './problems.ts';
 import { storedFileSchema } from './stored-files.ts';
 
@@ -74,6 +75,7 @@ const requestSchema = z.object({
   files: z.object({ format: z.string(), options: z.record(z.string(), z.unknown()) }).nullable(),
   choice: choiceSchema,
   attachments: z.array(storedFileSchema),
+  modes: modesSchema.optional(),
   mayRollOver: z.boolean(),
   deadlineMs: z.number(),
   graceMs: z.number(),
@@ -86,8 +88,10 @@ const answerSchema = z.object({
   hash: z.string(),
   chars: z.int(),
   /** Null for a partial text. */
-  proof: z.enum(['sentinel', 'stream_end']).nullable(),
-  capture: z.enum(['stream', 'copy', 'dom']),
+  proof: z.enum(['sentinel', 'stream_end', 'artifact']).nullable(),
+  capture: z.enum(['stream', 'copy', 'dom', 'stored']),
+  artifacts: z.array(artifactSchema).optional(),
+  isArchived: z.boolean().optional(),
 });
 
 const factsSchema = z.object({

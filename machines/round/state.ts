@@ -51,6 +51,12 @@ export function focusDiffers(before: Focus, after: Focus): boolean {
 }
 
 /** Every file that the round keeps: retention, backups and rollovers go by this. */
-export function storedFilesOf({ request }: Facts): StoredFile[] {
-  return request.attachments;
+export function storedFilesOf({ request, answer }: Facts): StoredFile[] {
+  return [...request.attachments, ...(answer?.artifacts ?? [])];
+}
+
+/** The round that goes on with this one's cut-off answer. */
+export function sequelIdOf({ id, step, problem, request, conversation }: Round): string | null {
+  const isCutOff = step === 'failed' && problem?.code === 'answer_cut_off';
+  return isCutOff && conversation && request.modes?.continuations ? `${id}c` : null;
 }

@@ -15,7 +15,21 @@ type Asked = InputOf<'ask'> & { batch: string };
 const AGAIN = 'Run the same command again: it adds nothing twice, and goes on waiting.';
 
 function assertFitsBatch(asked: Asked): void {
-  const stray = (['prompt', 'input', 'output', 'key', 'again', 'create_tab'] as const).find((name) => asked[name]);
+  const stray = (
+    [
+      'prompt',
+      'input',
+      'output',
+      'key',
+      'again',
+      'create_tab',
+      'follow_up',
+      'output_image',
+      'output_zip',
+      'download_dir',
+      'auto_continue',
+    ] as const
+  ).find((name) => asked[name]);
   const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
   if (stray)
     throw refuse(

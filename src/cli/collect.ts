@@ -1,7 +1,7 @@
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
 import { exitCodes, failure, type Failure } from '../contract/errors.ts';
 import type { InputOf, UpdateOf } from '../contract/index.ts';
-import { assertWritable } from './inputs.ts';
+import { assertSavable, assertWritable } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './progress.ts';
 import { reportFailure } from './report.ts';
@@ -58,6 +58,7 @@ export async function collect(input: InputOf<'result'>, invocation: Invocation):
   const { client, json } = invocation;
   if (input.output) assertWritable(input.output, 'file');
   if (input.output_dir) assertWritable(input.output_dir, 'folder');
+  assertSavable(input);
 
   const round = await awaitOutcome(input, invocation);
   for (const warning of round.warnings ?? []) say(`Warning: ${warning}`);
@@ -65,7 +66,9 @@ export async function collect(input: InputOf<'result'>, invocation: Invocation):
 
   if (json) printJson(round);
   else printExact(round.response!);
+  const names = round.artifacts?.map(({ name }) => name) ?? [];
+  if (names.length > 0 && !json) say(`Stored with round ${round.id}: ${names.join(', ')}`);
   // If this is lost, the same prompt attaches to this round for a while longer, and says so.
-  await client.call('collected', { id: input.id }, { signal: AbortSignal.timeout(TIMEOUT_SLACK_MS) }).catch(() => {});
+  await client.call('collected', { id: round.id! }, { signal: AbortSignal.timeout(TIMEOUT_SLACK_MS) }).catch(() => {});
   return exitCodes.ok;
 }

@@ -4,7 +4,7 @@ import { assertProvider, mintRoundId, normalizePrompt } from '../contract/prompt
 import { withFilesSent } from './attachments.ts';
 import { dispatchBatch } from './batch.ts';
 import { collect } from './collect.ts';
-import { assertWritable, readPrompt } from './inputs.ts';
+import { assertSavable, assertWritable, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { print, printExact, printJson, say } from './terminal.ts';
 
@@ -18,6 +18,7 @@ type Asked = InputOf<'follow'>;
 async function prepare({ input, ...asked }: Asked): Promise<Asked> {
   if (asked.provider) assertProvider(asked.provider);
   if (asked.output) assertWritable(asked.output, 'file');
+  assertSavable(asked);
   return { ...asked, prompt: normalizePrompt(await readPrompt({ prompt: asked.prompt, input })) };
 }
 
@@ -57,6 +58,7 @@ export async function dispatch(verb: Verb, given: Asked, invocation: Invocation)
   const { id, attached } = round;
   if (attached) say(`Attached to round ${id}, which asked the same.${asked.key ? '' : ' For a new one, add --again.'}`);
   else if (!asked.detach) say(`Round ${id}`);
+  if (round.earlier_ids) say(`It follows: ${round.earlier_ids.join(', ')}`);
   // A round's own file is written on the machine that queued it, which for an attached round may be another.
   const output = attached ? asked.output : undefined;
   if (!asked.detach) return collect({ id, wait: true, timeout: asked.timeout, output }, invocation);

@@ -84,3 +84,8 @@ export function assertWritable(path: string, kind: 'file' | 'folder'): void {
     });
   }
 }
+
+export function assertSavable(flags: { output_image?: string; output_zip?: string; download_dir?: string }): void {
+  for (const file of [flags.output_image, flags.output_zip]) if (file) assertWritable(file, 'file');
+  if (flags.download_dir) assertWritable(flags.download_dir, 'folder');
+}

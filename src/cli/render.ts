@@ -27,11 +27,16 @@ function round(view: RoundView): string {
     provider: view.provider,
     label: view.label,
     sent: view.sent,
-    proof: view.proof && `${view.proof}, captured from the ${view.capture === 'dom' ? 'page' : view.capture}`,
+    proof:
+      view.proof &&
+      `${view.proof}, captured from the ${{ dom: 'page', stored: 'stored conversation' }[view.capture as string] ?? view.capture}`,
     model: view.model.observed,
     answer: view.chars > 0 && `${view.chars} characters${view.ended_at && !view.proof ? ', partial' : ''}`,
     conversation: view.conversation_url,
     'rolled over from': view.rollover?.from,
+    modes: view.modes.join(', '),
+    artifacts: view.artifacts.map(({ name, bytes }) => `${name} (${bytes} bytes)`).join(', '),
+    'continued in': view.continued_in,
     follows: view.parent_id,
     output: view.output,
     created: view.created_at,

@@ -5,6 +5,7 @@ import type { ChangeView } from '../contract/views.ts';
 import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard.ts';
 import { dispatch } from './dispatch.ts';
+import { download, sources } from './errands.ts';
 import { assertWritable } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { outputText, updateText } from './render.ts';
@@ -70,6 +71,8 @@ const runners: { [Name in CommandName]?: Runner } = {
   result: (_, input, invocation) => collect(input as never, invocation),
   dashboard: (_name, _input, invocation) => dashboard(invocation),
   login: (_, input, invocation) => login(input as never, invocation),
+  download: (_, input, invocation) => download(input, invocation),
+  sources: (_, input, invocation) => sources(input as never, invocation),
   extract,
   watch,
   rounds,

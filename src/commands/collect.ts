@@ -11,8 +11,11 @@ import { readJournal } from '../store/journal.ts';
 import { listRounds } from '../store/listing.ts';
 import { concerns } from '../store/news.ts';
 import { loadRound, markCollected } from '../store/records.ts';
+import { assertNoneGone, saveArtifacts } from './artifacts.ts';
 import type { Call, Handler } from './context.ts';
 import { deliver, readEvidence, receiptOf, writeOutput, writeReceipt } from './files.ts';
+import { misuse, savesOf } from './modes.ts';
+import { queueSequel } from './sequels.ts';
 import { viewRound, viewRounds } from './view.ts';
 
 /** News is pushed; this catches what has none, such as the end of a cooldown. */
@@ -52,7 +55,11 @@ async function waitFor(
   }
 }
 
-export const result: Handler<'result'> = async ({ id, wait, timeout, patient = false, output, output_dir }, call) => {
+export const result: Handler<'result'> = async (input, call) => {
+  const { id, wait, timeout, patient = false, output, output_dir, match } = input;
+  const saves = savesOf(input);
+  if (match && !saves) throw misuse('--match goes with --download-dir.');
+  const startedAt = Date.now();
   const waitMs = timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);
   const { round, view } = await waitFor(call, id, waitMs, patient);
   if (!hasEnded(round.step)) {
@@ -62,8 +69,14 @@ export const result: Handler<'result'> = async ({ id, wait, timeout, patient = f
       error: personNeeded(view) ?? failure('not_finished', `Round ${id} is ${view.state}.${why}`, { details: { id } }),
     };
   }
+  const sequel = await queueSequel(call.store, round);
+  if (sequel) {
+    const left = timeout === undefined ? undefined : `${Math.max(0, startedAt + waitMs - Date.now())}ms`;
+    return result({ ...input, id: sequel, timeout: left }, call);
+  }
   try {
-    if (output_dir) await writeReceipt(call, round, output_dir);
+    if (output_dir) assertNoneGone(round, await writeReceipt(call, round, output_dir));
+    await saveArtifacts(call, round, saves && { ...saves, matching: match });
     if (output && view.response !== undefined) await writeOutput(output, id, view.response);
     // A delivery that was already under way may have begun before the round ended.
     await deliver(call, id)
@@ -79,7 +92,10 @@ export const result: Handler<'result'> = async ({ id, wait, timeout, patient = f
 };
 
 export const collected: Handler<'collected'> = async ({ id }, { store }) => {
-  await markCollected(store, await loadRound(store, id));
+  const loaded = await loadRound(store, id);
+  const firstId = loaded.round.request.modes?.firstId;
+  await markCollected(store, loaded);
+  if (firstId) await markCollected(store, await loadRound(store, firstId));
   return {};
 };
 

@@ -11,12 +11,14 @@ import { providerNamed } from '../providers/index.ts';
 import { assertDurable, storeTime } from '../store/connection.ts';
 import { createRound, findTwin } from '../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../store/records.ts';
+import { saveArtifacts } from './artifacts.ts';
 import { provideFiles, withFilesCopied } from './attachments.ts';
 import type { Call, Handler } from './context.ts';
 import { writeOutput } from './files.ts';
 import { formatOf } from './formatted-files.ts';
 import { profilesForRound } from './profile-choice.ts';
 import { choiceOf, inTab, particularsOf, planRound, type Asked, type Plan } from './request.ts';
+import { withFollowUps } from './sequels.ts';
 import { chooseTab } from './tab-choice.ts';
 import { viewRound } from './view.ts';
 
@@ -107,12 +109,11 @@ async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise
   const view = await viewRound(store, stored);
   // The file was written once, and may since have been removed, or have been given another round's answer.
   if (asked.output && view.response !== undefined) await writeOutput(asked.output, id, view.response);
+  await saveArtifacts(call, stored, plan.request.modes?.saves);
   return { ...view, attached: creation === 'attached' };
 }
 
-export const ask: Handler<'ask'> = (input, call) => dispatch(input, call);
-
-export const follow: Handler<'follow'> = async (input, call) => {
+const followOne: Handler<'follow'> = async (input, call) => {
   const { round: parent } = await loadRound(call.store, input.id);
   const { provider } = parent.request;
   if ((input.provider ?? provider) !== provider)
@@ -120,6 +121,11 @@ export const follow: Handler<'follow'> = async (input, call) => {
   if (parent.step === 'failed' || parent.step === 'cancelled') {
     const hint = `Ask afresh with: surf ask ${parent.conversation ? `--url ${parent.conversation.url} ` : ''}PROMPT`;
     throw new SurfError('parent_failed', `Round ${parent.id} has no answer to follow: it is ${parent.step}.`, { hint });
+  }
+  const { temporary, archive } = parent.request.modes ?? {};
+  if (temporary ?? archive) {
+    const message = `Round ${parent.id} cannot be followed: its chat is ${temporary ? 'temporary' : 'archived'}.`;
+    throw new SurfError('bad_usage', message, { hint: 'Ask afresh with: surf ask PROMPT' });
   }
   const profiles = hasEnded(parent.step) || parent.pinned ? [parent.request.profile] : parent.request.profiles;
   if (input.profile !== undefined && !input.profile.split(',').includes(parent.request.profile)) {
@@ -129,3 +135,17 @@ export const follow: Handler<'follow'> = async (input, call) => {
   const choice = { model: own.model ?? kept.model ?? undefined, effort: own.effort ?? kept.effort ?? undefined };
   return dispatch({ ...input, ...choice, reasoning: undefined, provider }, call, profiles);
 };
+
+export const ask: Handler<'ask'> = (input, call) =>
+  withFollowUps(
+    input,
+    (first) => dispatch(first, call),
+    (next) => followOne(next, call),
+  );
+
+export const follow: Handler<'follow'> = (input, call) =>
+  withFollowUps(
+    input,
+    (first) => followOne(first, call),
+    (next) => followOne(next, call),
+  );

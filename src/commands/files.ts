@@ -1,17 +1,20 @@
 import { mkdir, readFile, rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
+import type { Artifact } from '../../machines/round/modes.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { messageOf } from '../contract/errors.ts';
 import { parseJson } from '../contract/lines.ts';
 import { receiptView, type Receipt } from '../contract/views.ts';
 import { crashWindow } from '../home/crash-window.ts';
-import { sha256, writeWhole, writing } from '../home/files.ts';
+import { inReceiptFolder, sha256, writeWhole, writing } from '../home/files.ts';
 import { EVIDENCE_FILES, readSharedEvidence, type EvidenceFile } from '../store/evidence.ts';
 import { readJournal } from '../store/journal.ts';
 import { findRound, readText } from '../store/records.ts';
 import { isDelivered, markDelivered } from '../store/retention.ts';
+import { receiptNameOf, saveArtifacts, writeArtifacts } from './artifacts.ts';
 import type { Services } from './context.ts';
 import { writeFormatted } from './formatted-files.ts';
+import { queueSequel } from './sequels.ts';
 import { keepBindingTrue } from './tab-choice.ts';
 import { viewRound } from './view.ts';
 
@@ -47,7 +50,10 @@ export async function receiptOf(
     prompt_sha256: round.request.promptHash,
     answer_sha256: round.answer?.hash ?? null,
     timeline,
-    files: Object.fromEntries(Object.entries(files).map(([name, content]) => [name, sha256(content)])),
+    files: Object.fromEntries([
+      ...Object.entries(files).map(([name, content]) => [name, sha256(content)]),
+      ...(round.answer?.artifacts ?? []).map((artifact) => [receiptNameOf(artifact), artifact.hash]),
+    ]),
   };
   return { receipt, prompt, files };
 }
@@ -56,9 +62,14 @@ export function writeOutput(file: string, id: string | undefined, text: string):
   return writing(file, id, () => writeWhole(file, `${text}\n`));
 }
 
-/** The receipt comes last, so that where there is one, its files are there too. */
-export async function writeReceipt(services: Services, round: Round, folder: string): Promise<void> {
+/** The receipt comes last, so that where there is one, its files are there too. Returns the artifacts whose bytes are gone. */
+export async function writeReceipt(services: Services, round: Round, folder: string): Promise<Artifact[]> {
   const { receipt, files } = await receiptOf(services, round);
+  const places = (round.answer?.artifacts ?? []).map((one): [string, Artifact] => [
+    join(folder, receiptNameOf(one)),
+    one,
+  ]);
+  let gone: Artifact[] = [];
   await writing(folder, round.id, async () => {
     await mkdir(folder, { recursive: true, mode: 0o700 });
     // What an earlier receipt in this folder vouched for would now pass for this round's.
@@ -66,10 +77,12 @@ export async function writeReceipt(services: Services, round: Round, folder: str
       parseJson(await readFile(join(folder, 'receipt.json'), 'utf8').catch(() => '')),
     ).data;
     for (const name of Object.keys(earlier?.files ?? {}))
-      if (!(name in files)) await rm(join(folder, basename(name)), { force: true });
+      if (!(name in receipt.files)) await rm(inReceiptFolder(folder, name), { force: true });
+    gone = await writeArtifacts(services, round.id, places);
     await Promise.all(Object.entries(files).map(([name, content]) => writeWhole(join(folder, name), content)));
     await writeWhole(join(folder, 'receipt.json'), `${JSON.stringify(receipt, null, 2)}\n`);
   });
+  return gone;
 }
 
 const underWay = new Map<string, Promise<boolean>>();
@@ -88,6 +101,8 @@ async function deliverNow(services: Services, id: string): Promise<boolean> {
     round.request.files && writeFormatted(services, id),
     output !== null && readText(store, id, 'answer').then((answer) => writeOutput(output, id, answer)),
     writeReceipt(services, round, folder),
+    saveArtifacts(services, round, round.request.modes?.saves),
+    queueSequel(store, round),
   ]);
   crashWindow('after', 'deliver');
   await markDelivered(store, loaded);

@@ -8,6 +8,7 @@ import type { Handler } from './context.ts';
 import { cancel, recover, resend, retry } from './decide.ts';
 import { ask, follow } from './dispatch.ts';
 import { dashboard, reap, status, up } from './engine.ts';
+import { download, sources } from './errands.ts';
 import { restartExtension, reviewLinks, swlogs } from './extension.ts';
 import { extract } from './extract.ts';
 import { drain, profiles } from './fleet.ts';
@@ -33,6 +34,8 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   recover,
   resend,
   extract,
+  download,
+  sources,
   files,
   stash,
   batch,

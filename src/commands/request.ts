@@ -12,6 +12,7 @@ import { tabChoice } from '../contract/tabs.ts';
 import { sha256 } from '../home/files.ts';
 import type { Settings } from '../home/settings.ts';
 import { providerNamed } from '../providers/index.ts';
+import { misuse, modesOf, withInstructions } from './modes.ts';
 
 const TITLE_CHARS = 120;
 
@@ -83,21 +84,28 @@ function attachmentsOf({ attachments = [] }: Asked): StoredFile[] {
 export const viewFile = ({ name, bytes, hash }: StoredFile) => ({ name, bytes, sha256: hash });
 
 /** What a message has beside its prompt. Nothing for a plain one, so that its fingerprint and keys stay as they were. */
-export function trimmingsOf({ choice, attachments }: Pick<RoundRequest, 'choice' | 'attachments'>): unknown[] {
-  return choice.model || choice.effort || attachments.length > 0 ? [choice, attachments.map(viewFile)] : [];
+export function trimmingsOf({
+  choice,
+  attachments,
+  modes,
+}: Pick<RoundRequest, 'choice' | 'attachments' | 'modes'>): unknown[] {
+  const message = choice.model || choice.effort || attachments.length > 0 ? [choice, attachments.map(viewFile)] : [];
+  return modes ? [...message, modes] : message;
 }
 
 /** What was asked beyond a plain round. A tab counts as it was named, since what it shows changes with the send. */
 export function particularsOf(asked: Asked): Record<string, unknown> {
-  const fields = [...tabChoice.keyof().options, 'sentinel', 'files'] as const;
+  const fields = [...tabChoice.keyof().options, 'sentinel', 'files', 'series'] as const;
   return Object.fromEntries(fields.flatMap((field) => (asked[field] ? [[field, asked[field]]] : [])));
 }
 
 /** Checks what was asked and turns it into a request. It touches nothing, so a dry run needs no engine. */
 export function planRound(asked: Asked, settings: Settings): Plan {
-  const prompt = normalizePrompt(asked.prompt);
+  const modes = modesOf(asked);
+  const prompt = withInstructions(normalizePrompt(asked.prompt), asked);
   const provider = asked.provider ?? providerNames[0];
   const { url, conversation } = startingPoint(provider, asked.url);
+  if (asked.work && conversation) throw misuse('--work starts a new chat: a conversation stays where it began.');
   const profiles = profileNamesIn(asked.profile ?? settings.profile);
   if (profiles.length > 1 && conversation)
     throw new SurfError('bad_usage', 'A conversation belongs to one profile: with --url, name only that one.', {
@@ -107,14 +115,14 @@ export function planRound(asked: Asked, settings: Settings): Plan {
     provider,
     profiles,
     promptHash: sha256(prompt),
-    url,
+    url: asked.temporary ? providerNamed(provider).products.temporaryUrl : url,
     parentId: asked.id ?? null,
     label: asked.label ?? null,
     output: asked.output ?? null,
     mayRollOver: asked.rollover,
     deadlineMs: deadlineOf(asked.deadline),
   };
-  const trimmings = { choice: choiceOf(provider, asked), attachments: attachmentsOf(asked) };
+  const trimmings = { choice: choiceOf(provider, asked), attachments: attachmentsOf(asked), ...(modes && { modes }) };
   const request: Plan['request'] = {
     ...identity,
     ...trimmings,
@@ -154,6 +162,16 @@ export function planExtraction(asked: ParsedInputOf<'extract'>, settings: Settin
     conversation: null,
     request: { ...request, sentinelFrom: 'page', promptHash: sha256(''), promptChars: 0 },
   };
+}
+
+/** A round with no prompt, that lists a project's sources and adds its attachments to them. */
+export function planSources({ url = '', profile, attachments }: Partial<Asked>, settings: Settings): Plan {
+  const address = URL.parse(url);
+  if (!address || !providerNamed(providerNames[0]).products.project.idAt(address))
+    throw new SurfError('bad_usage', `${url} is not the address of a project.`, { hint: 'See: surf sources --help' });
+  const home = address.origin + address.pathname;
+  const asked = { prompt: `The sources of ${home}`, url: home, profile, attachments, deadline: '90m', rollover: false };
+  return planRound(asked as Asked, settings);
 }
 
 /** The plan, moved to the tab that was chosen for it. */

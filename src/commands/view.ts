@@ -1,5 +1,12 @@
 import type { Round } from '../../machines/round/record.ts';
-import { awaitsAdmission, candidateAccountsOf, hasEnded, holdsSlot, stateOf } from '../../machines/round/state.ts';
+import {
+  awaitsAdmission,
+  candidateAccountsOf,
+  hasEnded,
+  holdsSlot,
+  sequelIdOf,
+  stateOf,
+} from '../../machines/round/state.ts';
 import { failure, type Failure } from '../contract/errors.ts';
 import type { RoundView } from '../contract/views.ts';
 import { readAccount, slotsTaken, type AccountState } from '../store/accounts.ts';
@@ -80,6 +87,13 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     chars: heartbeat?.chars ?? answer?.chars ?? 0,
     heartbeat_at: iso(heartbeat?.at),
     waiting: waitingOf(round, accounts, heartbeat),
+    artifacts: answer?.artifacts?.map(({ hash, ...artifact }) => ({ ...artifact, sha256: hash })) ?? [],
+    modes: [
+      ...(request.modes?.tools ?? []),
+      ...(['work', 'temporary'] as const).filter((mode) => request.modes?.[mode]),
+    ],
+    archived: answer?.isArchived,
+    continued_in: sequelIdOf(round) ?? undefined,
     warnings: round.warnings,
     error: errorOf(round),
   };

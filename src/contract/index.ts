@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Command } from './define.ts';
 import * as engine from './engine.ts';
+import * as modes from './modes.ts';
 import * as operator from './operator.ts';
 import * as round from './rounds.ts';
 import * as setup from './setup.ts';
@@ -20,6 +21,8 @@ export const commands = {
   recover: round.recover,
   resend: round.resend,
   extract: round.extract,
+  download: modes.download,
+  sources: modes.sources,
   verify: round.verify,
   dashboard: operator.dashboard,
   login: engine.login,

@@ -5,6 +5,10 @@ export const MAX_ATTACHMENTS = 10;
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 /** A file that goes from one machine to another passes through Redis's memory. */
 export const MAX_SHARED_FILE_BYTES = 16 * 1024 * 1024;
+export const MAX_ARTIFACTS = 20;
+export const MAX_ARTIFACT_BYTES = 100 * 1024 * 1024;
+export const MAX_UNPACKED_BYTES = 500 * 1024 * 1024;
+export const MAX_ZIP_ENTRIES = 20_000;
 /** One line on a socket: a prompt or an answer, JSON-escaped, or a screenshot. */
 export const MAX_MESSAGE_CHARS = 64 * 1024 * 1024;
 /** How much of the end of an unfinished answer is passed to those who watch it. */

@@ -6,6 +6,7 @@ import { hashSchema, storedFileSchema } from '../../machines/round/stored-files.
 import { defineCommand, duration, path, repeated, text, toggle } from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { MAX_FILE_BYTES, providerNames } from './limits.ts';
+import { modeFields, saveFields } from './modes.ts';
 import { tabChoice, tabFields } from './tabs.ts';
 import { changeView, engineView, receiptView, roundView } from './views.ts';
 
@@ -45,6 +46,7 @@ const dispatchFields = {
   deadline: duration('Give up this long after the site has taken the prompt').default('90m'),
   label: text('LABEL', 'A name to find the round by').max(200).optional(),
   rollover: z.boolean().default(true).describe('Fail, rather than move to a new chat, if the conversation is full'),
+  ...modeFields,
   dry_run: toggle('Show what would be sent, and queue nothing'),
   request_id: z
     .string()
@@ -54,7 +56,11 @@ const dispatchFields = {
   expires_at: z.number().meta({ internal: true }).optional(),
 };
 
-const dispatched = roundView.extend({ attached: z.boolean() });
+const dispatched = roundView.extend({
+  attached: z.boolean(),
+  /** With `--follow-up`, the rounds before this one. */
+  earlier_ids: z.array(z.string()).optional(),
+});
 
 export const ask = defineCommand({
   name: 'ask',
@@ -129,7 +135,9 @@ export const result = defineCommand({
     wait: toggle('Wait for the round to end'),
     timeout,
     output,
-    output_dir: path('Write the answer, prompt and receipt to this folder', 'DIR').optional(),
+    output_dir: path('Write the answer, prompt, artifacts and receipt to this folder', 'DIR').optional(),
+    ...saveFields,
+    match: repeated('PATTERN', 'With --download-dir, only the files that match this').optional(),
     /** A terminal keeps waiting while a person is needed. */
     patient: z.boolean().meta({ internal: true }).optional(),
   }),

@@ -29,8 +29,8 @@ export const roundView = z.object({
       'rate_limited',
     ])
     .describe('How much is proven'),
-  proof: z.enum(['sentinel', 'stream_end']).nullable().describe('What shows that the answer is whole'),
-  capture: z.enum(['stream', 'copy', 'dom']).nullable().describe('Where the answer was taken from'),
+  proof: z.enum(['sentinel', 'stream_end', 'artifact']).nullable().describe('What shows that the answer is whole'),
+  capture: z.enum(['stream', 'copy', 'dom', 'stored']).nullable().describe('Where the answer was taken from'),
   sent: z.enum(['no', 'yes', 'unknown']).describe('Whether the site has the prompt'),
   conversation_url: z.string().nullable().describe("The conversation's lasting address"),
   tab_id: z.int().nullable().describe('Its tab, as `tab.list` numbers it'),
@@ -69,6 +69,22 @@ export const roundView = z.object({
     .object({ code: z.string(), message: z.string(), until: time.nullable() })
     .nullable()
     .describe('Why an unfinished round is not moving'),
+  artifacts: z
+    .array(
+      z.object({
+        name: z.string(),
+        kind: z.enum(['image', 'file', 'report']),
+        type: z.string().nullable(),
+        label: z.string().optional(),
+        bytes: z.int(),
+        sha256: z.string(),
+      }),
+    )
+    .default([])
+    .describe('The images, files and report that came with the answer, as stored'),
+  modes: z.array(z.string()).default([]).describe('Its tools and modes, such as `search`, `work` or `temporary`'),
+  archived: z.boolean().optional().describe('With `--archive`, whether the conversation was archived'),
+  continued_in: z.string().optional().describe('The round that asks for the rest of its cut-off answer'),
   warnings: z.array(z.string()).describe('Caveats about the round or its answer'),
   response: z.string().optional().describe("Once captured, the answer's Markdown without the sentinel; not in lists"),
   partial_response: z.string().optional().describe('What there was of the answer when the round ended without proof'),

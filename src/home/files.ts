@@ -1,12 +1,27 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, SurfError } from '../contract/errors.ts';
 import type { FileSet } from '../contract/formats.ts';
 
 export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
+}
+
+/** A name that the site chose, as one visible file's name on any system. */
+export function safeName(name: string): string {
+  const plain = name
+    .toWellFormed()
+    .replaceAll(/[\p{C}/\\:*?"<>|]/gu, '_')
+    .replace(/^[\s.-]+/, '_');
+  // A name has at most 255 bytes, and a temporary file's is longer. The end has the extension.
+  return (Buffer.byteLength(plain) > 200 ? `_${plain.slice(-60)}`.toWellFormed() : plain) || '_';
+}
+
+/** Where a file that a receipt names is. Whatever the name, that is in the receipt's folder or in its `artifacts`. */
+export function inReceiptFolder(folder: string, name: string): string {
+  return join(folder, name.startsWith('artifacts/') ? 'artifacts' : '', basename(name));
 }
 
 /** Whole or not at all. A device or pipe, such as /dev/null, is written to rather than replaced. */

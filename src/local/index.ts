@@ -1,5 +1,5 @@
 import { withSentinel } from '../../machines/round/sentinel.ts';
-import { planRound, viewFile } from '../commands/request.ts';
+import { planRound, planSources, viewFile } from '../commands/request.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import type { Configuration } from '../home/settings.ts';
@@ -53,9 +53,17 @@ export function dryRun(name: 'ask' | 'follow', input: unknown, { settings }: Con
     output: request.output,
     ...request.choice,
     attachments: request.attachments.map(viewFile),
+    modes: request.modes,
+    follow_ups: (input as { follow_up?: string[] }).follow_up,
     prompt,
     prompt_chars: request.promptChars,
     prompt_sha256: request.promptHash,
     message: withSentinel(prompt, request.sentinel),
   };
+}
+
+/** What `sources` would add. */
+export function sourcesDryRun(input: unknown, { settings }: Configuration) {
+  const { request } = planSources(parseInput(commands.sources, input), settings);
+  return { dry_run: true, url: request.url, files: request.attachments.map(viewFile) };
 }

@@ -4,7 +4,7 @@ import type { Check } from '../contract/engine.ts';
 import { failure, SurfError } from '../contract/errors.ts';
 import { parseJson } from '../contract/lines.ts';
 import { receiptView, type Receipt } from '../contract/views.ts';
-import { sha256 } from '../home/files.ts';
+import { inReceiptFolder, sha256 } from '../home/files.ts';
 import { decodeText } from '../home/text.ts';
 import type { LocalHandler } from './context.ts';
 
@@ -88,9 +88,13 @@ export const verify: LocalHandler<'verify'> = async ({ target }, { client: { pat
     'answer.md': receipt.answer_sha256,
     'partial.md': receipt.answer_sha256,
   };
-  const names = new Set(['prompt.md', ...Object.keys(files)]);
+  const names = new Set([
+    'prompt.md',
+    ...Object.keys(files),
+    ...round.artifacts.map(({ name }) => `artifacts/${name}`),
+  ]);
   const checks = [
-    ...[...names].map((name) => checkFile(name, join(folder, basename(name)), files[name], textHashes[name])),
+    ...[...names].map((name) => checkFile(name, inReceiptFolder(folder, name), files[name], textHashes[name])),
     ...(folder === stored && round.state === 'captured' && round.output && round.output !== '/dev/null'
       ? [checkFile('output', round.output, files['answer.md'])]
       : []),

@@ -1,6 +1,7 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import type { Choice, Conversation } from '../../machines/round/record.ts';
 import type { PageMap } from '../browser/page/types.ts';
+import type { Extras, Products } from './products.ts';
 
 /** A send request in a format that we know. */
 export interface SentMessage {
@@ -28,6 +29,7 @@ export interface StreamReader {
   data(text: string): void;
   frame(text: string): void;
   readonly reading: Reading;
+  readonly extras: Extras;
 }
 
 /** A model and an effort as the site's traffic names them. */
@@ -56,6 +58,7 @@ export interface Provider {
   title: string;
   newChatUrl: string;
   page: PageMap;
+  products: Products;
   models: Models;
   /** Whether a round may start from this address. */
   owns(url: URL): boolean;

@@ -1,7 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { calm, FULL_NOTICE, replyOf, type Beat, type Conditions, type Conversation, type Turn } from './model.ts';
+import {
+  calm,
+  FULL_NOTICE,
+  replyOf,
+  type Beat,
+  type Conditions,
+  type Conversation,
+  type Manner,
+  type Turn,
+} from './model.ts';
+import { Products } from './products.ts';
 
 /** A pause that lasts until the promise settles, or for so many milliseconds. */
 type Pause = Promise<unknown> | number;
@@ -34,6 +44,7 @@ export interface Entry {
   conversationId: string;
   messageId: string;
   receivedAt: number;
+  manner?: Manner;
   /** The latest text that it generated, marker and all. */
   answer: string;
   ending: string | null;
@@ -50,12 +61,15 @@ interface Events {
   drop: [Turn];
   load: [path: string];
   conditions: [];
+  /** The Start button of a research plan was pressed. */
+  plan: [];
 }
 
 export interface Message {
   id: string;
   text: string;
   conversationId: string | undefined;
+  manner?: Manner;
 }
 
 const pause = (until: Pause | undefined): Promise<unknown> | undefined =>
@@ -70,6 +84,7 @@ export class Backend {
   readonly rejected: (Rejection & { text: string; at: number })[] = [];
   readonly pageLoads: string[] = [];
   readonly conversations = new Map<string, Conversation>();
+  readonly products = new Products();
   readonly conditions: Conditions;
   /** Who every browser is signed in as. */
   userId = `user-${randomUUID()}`;
@@ -127,6 +142,7 @@ export class Backend {
       conversationId: conversation.id,
       messageId: id,
       receivedAt: Date.now(),
+      manner: message.manner,
       answer: '',
       ending: null,
       endedAt: null,
@@ -136,7 +152,8 @@ export class Backend {
     this.running.set(turn, entry);
     this.peakGenerating = Math.max(this.peakGenerating, this.running.size);
     this.events.emit('send', entry);
-    void this.generate(turn, script);
+    const isScripted = (script.steps ?? script.answer) !== undefined;
+    void this.generate(turn, isScripted ? script : { steps: this.products.stepsFor(text, message.manner) });
     await pause(script.beforeReplying);
     return { conversation, turn };
   }
@@ -178,8 +195,8 @@ export class Backend {
 
   private play(turn: Turn, beat: Beat): void {
     const entry = this.running.get(turn);
+    if (entry ?? beat.kind === 'research') turn.beats.push(beat);
     if (!entry) return;
-    turn.beats.push(beat);
     const { text, ending } = replyOf(turn);
     Object.assign(entry, { answer: text, ending, endedAt: ending && Date.now() });
     this.events.emit('beat', turn);

@@ -6,9 +6,9 @@ import { generate } from 'selfsigned';
 import { WebSocketServer } from 'ws';
 import { Backend } from './backend.ts';
 import { chatgptRoutes } from './chatgpt/routes.ts';
-import type { Conditions } from './model.ts';
+import { RESEARCH_HOST, type Conditions } from './model.ts';
 
-const hosts = ['chatgpt.com', 'ws.chatgpt.com', 'auth.openai.com'];
+const hosts = ['chatgpt.com', 'ws.chatgpt.com', 'auth.openai.com', RESEARCH_HOST];
 
 export type SimulatorOptions = Partial<Conditions>;
 

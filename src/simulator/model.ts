@@ -32,6 +32,11 @@ export interface Conditions {
   escapesMarkdown: boolean;
   /** The editor silently drops whatever is past this many characters. */
   editorLimit: number | null;
+  /** Which side of the Chat/Work switch a new chat opens on; null for an account without it. */
+  surface: 'chat' | 'work' | null;
+  github: 'connected' | 'unconnected' | 'absent';
+  /** A click on a tool or on the switch does nothing. */
+  ignoresModes: boolean;
   /** The page shows another message id than the one that it sent. */
   misreportsMessage: boolean;
   /** No hook of either front end is left. */
@@ -59,14 +64,35 @@ export const calm: Conditions = {
   copy: 'writeText',
   escapesMarkdown: false,
   editorLimit: null,
+  surface: null,
+  github: 'connected',
+  ignoresModes: false,
   misreportsMessage: false,
   redesigned: false,
 };
+
+export const RESEARCH_HOST = 'connector-openai-deep-research.web-sandbox.oaiusercontent.com';
+
+export interface Research {
+  status: 'planning' | 'researching' | 'completed';
+  report?: string;
+}
+
+/** The modes that a message was sent in. */
+export interface Manner {
+  hints: string[];
+  kind: string;
+  project?: string;
+  isTemporary: boolean;
+}
 
 /** One moment of a turn, as the server has it. */
 export type Beat =
   | { kind: 'think'; note: string }
   | { kind: 'text'; text: string }
+  | { kind: 'image'; id: string }
+  /** Research goes on in its widget, after the turn's stream has ended. */
+  | ({ kind: 'research' } & Research)
   /** The text so far was a preamble; the answer proper replaces it. */
   | { kind: 'rewrite' }
   /** The page hides Stop and shows the action bar, or undoes that, although the turn goes on. */
@@ -86,6 +112,7 @@ export interface Turn {
 export interface Conversation {
   id: string;
   turns: Turn[];
+  isArchived?: boolean;
   isFull: boolean;
 }
 
@@ -95,6 +122,8 @@ export interface Reply {
   messageId: string;
   text: string;
   notes: string[];
+  images: string[];
+  research?: Research;
   posing: boolean;
   error: string | null;
   ending: string | null;
@@ -106,11 +135,13 @@ export const answerId = (turnId: string, rewrites: number): string =>
   `a${String(rewrites).padStart(3, '0')}${turnId.slice(4)}`;
 
 export function replyOf({ id, beats }: Turn): Reply {
-  const reply: Omit<Reply, 'messageId'> = { text: '', notes: [], posing: false, error: null, ending: null };
+  const reply: Omit<Reply, 'messageId'> = { text: '', notes: [], images: [], posing: false, error: null, ending: null };
   let rewrites = 0;
   for (const beat of beats) {
     if (beat.kind === 'text') reply.text += beat.text;
     else if (beat.kind === 'think') reply.notes.push(beat.note);
+    else if (beat.kind === 'image') reply.images.push(beat.id);
+    else if (beat.kind === 'research') reply.research = beat;
     else if (beat.kind === 'pose') reply.posing = beat.finished;
     else if (beat.kind === 'rewrite') [reply.text, rewrites] = ['', rewrites + 1];
     else if (beat.kind === 'error') [reply.error, reply.ending] = [beat.text, 'error'];

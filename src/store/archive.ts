@@ -47,7 +47,11 @@ function adopt(
   // The caller's file was written, or given up on, long ago: restoring must not overwrite what is there now.
   const output = stored.endedAt === null ? stored.request.output : null;
   const profile = profiles.find((name) => name === stored.request.profile) ?? profiles[0]!;
-  const before = { ...stored, request: { ...stored.request, machine, profile, profiles: [profile], output } };
+  const request = { ...stored.request, machine, profile, profiles: [profile], output };
+  // Nor may it send a message, as a continuation would.
+  if (request.modes && stored.endedAt !== null)
+    request.modes = { ...request.modes, saves: undefined, continuations: 0 };
+  const before = { ...stored, request };
   const event = { type: 'restored' } as const;
   const round = reduce(before, { ...event, at, account: { heldByAnother: false, layoutFailures: 0 } })?.round;
   if (round) return { round, writes: stepWrites(null, round, event, revision + 1, `restore-${at}`) };

@@ -1,9 +1,9 @@
 import type { Answer } from '../../machines/round/record.ts';
 import { beforeSentinel, withoutSentinelLine } from '../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../src/browser/page/copy.ts';
-import { sha256 } from '../../src/home/files.ts';
+import { described, finish } from './finish.ts';
 import type { Outcome, Scene } from './scene.ts';
-import { endsInSentinel } from './verdict.ts';
+import { endsInSentinel, showsImages } from './verdict.ts';
 
 const COPY_WAIT_MS = 2000;
 /** Rendering adds labels and repeats formulas, but a copy much shorter than the page's text has lost something. */
@@ -12,21 +12,20 @@ const LEAST_COPY_SHARE = 0.5;
 const caveats = {
   copy: "The answer came from the page's copy button; that it matches the model's source exactly is unconfirmed.",
   dom: 'The answer was rebuilt from the rendered page; its Markdown may differ from what the model wrote.',
-  empty: 'The answer has no text but the closing line. Anything else that the site made is in the conversation.',
 };
 
-function described(
-  source: string,
+function captured(
+  scene: Scene,
+  text: string,
   proof: Answer['proof'],
-  capture: Answer['capture'],
-): { answer: Answer; text: string } {
-  const text = source.toWellFormed();
-  return { answer: { hash: sha256(text), chars: text.length, proof, capture }, text };
-}
-
-function captured(text: string, proof: Answer['proof'], source: Answer['capture']): Outcome {
-  const warnings = [...(source === 'stream' ? [] : [caveats[source]]), ...(text ? [] : [caveats.empty])];
-  return { type: 'answer.captured', ...described(text, proof, source), warnings };
+  source: 'stream' | 'copy' | 'dom',
+): Promise<Outcome> {
+  return finish(scene, {
+    text,
+    proof,
+    capture: source,
+    warnings: source === 'stream' || !text ? [] : [caveats[source]],
+  });
 }
 
 async function renderedMarkdown({ tab, round }: Scene): Promise<string> {
@@ -48,30 +47,35 @@ async function copiedMarkdown({ tab, round, provider }: Scene, shownChars: numbe
 export async function partialAnswer(scene: Scene): Promise<{ partial?: Answer; text?: string }> {
   const { status, text: streamed } = scene.network.reading;
   const rendered = status === 'silent' || status === 'ended' || !streamed ? await renderedMarkdown(scene) : '';
+  const earlier = await scene.earlierText();
   const { answer, text } = rendered
-    ? described(rendered, null, 'dom')
-    : described(scene.provider.cleanAnswer(streamed), null, 'stream');
+    ? described(earlier + rendered, null, 'dom')
+    : described(earlier + scene.provider.cleanAnswer(streamed), null, 'stream');
   return text ? { partial: answer, text } : {};
 }
 
 /** Takes the answer from the most exact source that has it: the stream, the copy button, the rendered page. */
 export async function capture(scene: Scene): Promise<Outcome> {
   const { tab, network, provider } = scene;
-  const { sentinel } = scene.round.request;
+  const { sentinel, modes } = scene.round.request;
   const { reading } = await network.update();
   if (reading.status === 'finished') {
-    const source = provider.cleanAnswer(reading.text);
+    const keepsCitations = modes?.audit ?? modes?.tools?.includes('search');
+    const source = provider.cleanAnswer(keepsCitations ? network.accepted!.reader.extras.cited : reading.text);
     const closed = beforeSentinel(source, sentinel);
     return closed === null
-      ? captured(withoutSentinelLine(source, sentinel), 'stream_end', 'stream')
-      : captured(closed, 'sentinel', 'stream');
+      ? captured(scene, withoutSentinelLine(source, sentinel), 'stream_end', 'stream')
+      : captured(scene, closed, 'sentinel', 'stream');
   }
 
   const before = await tab.agent('look');
   const shown = before.turn?.answer;
-  if (!shown || !endsInSentinel(before, sentinel)) return { type: 'answer.changed' };
+  if (!shown || !endsInSentinel(before, sentinel))
+    return showsImages(before)
+      ? captured(scene, await renderedMarkdown(scene), 'artifact', 'dom')
+      : { type: 'answer.changed' };
   const copied = await copiedMarkdown(scene, shown.chars);
   const text = copied ?? (await renderedMarkdown(scene));
   if ((await tab.agent('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
-  return captured(text, 'sentinel', copied === null ? 'dom' : 'copy');
+  return captured(scene, text, 'sentinel', copied === null ? 'dom' : 'copy');
 }

@@ -3,6 +3,7 @@ import type { Problem } from '../../machines/round/problems.ts';
 import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import type { Arming } from '../../src/browser/page/types.ts';
 import { clearComposer } from './draft.ts';
+import { chooseTools, modeProblem } from './modes.ts';
 import { conversationIn, obstacleIn } from './navigation.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
 
@@ -48,6 +49,9 @@ export async function compose(scene: Scene): Promise<Outcome> {
       await tab.agent('type', piece);
     }
 
+    const toolProblem = await chooseTools(scene);
+    if (toolProblem) return { type: 'blocked', problem: toolProblem };
+
     const filter = { nonce: nonceOf(sentinel), ignoredPaths: provider.wire.ignoredPaths };
     await tab.hub.ask('Surf.record', { latchId, filter, inputMs: INPUT_MS });
     const outcome = await until(
@@ -57,7 +61,7 @@ export async function compose(scene: Scene): Promise<Outcome> {
         const arming = await tab.agent('arm', latchId, LATCH_MS);
         const look = await tab.agent('look');
         const moved = conversationIn(scene, look)?.id !== round.conversation?.id;
-        const obstacle = obstacleIn(scene, look);
+        const obstacle = obstacleIn(scene, look) ?? (arming === 'armed' ? modeProblem(scene, look) : null);
         if (obstacle) return { type: 'blocked', problem: obstacle };
         if (moved)
           return {

@@ -1,5 +1,6 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import type { Look } from '../../src/browser/page/types.ts';
+import { chooseSurface } from './modes.ts';
 import { verifyNamedTab } from './named-tab.ts';
 import { conversationIn, obstacleIn, problemFrom, startUrl, visit } from './navigation.ts';
 import type { Outcome, Scene } from './scene.ts';
@@ -56,6 +57,10 @@ export async function open(scene: Scene): Promise<Outcome> {
   if (arrival.problem) return { type: 'blocked', problem: arrival.problem };
   const { look } = arrival;
   if (look.turn) return delivered(look);
-  const problem = (await signInProblem(scene)) ?? obstacleIn(scene, look) ?? hindranceIn(scene, look);
+  const problem =
+    (await signInProblem(scene)) ??
+    obstacleIn(scene, look) ??
+    hindranceIn(scene, look) ??
+    (await chooseSurface(scene, look));
   return problem ? { type: 'blocked', problem } : { type: 'page.ready' };
 }

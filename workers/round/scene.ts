@@ -1,5 +1,6 @@
 import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
+import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { Look } from '../../src/browser/page/types.ts';
 import { Stopwatch } from '../../src/home/time.ts';
@@ -23,6 +24,11 @@ export interface Scene {
   /** Redis's clock. */
   now(): number;
   prompt(): Promise<string>;
+  /** The cut-off text that this round goes on with, if it is such a round. */
+  earlierText(): Promise<string>;
+  /** Stores bytes where the submitting machine can have them. */
+  keepFile(name: string, content: Buffer): Promise<StoredFile>;
+  locateFile(file: StoredFile): Promise<string | null>;
   /** Commits something learnt on the way, within the same step. */
   report(event: RoundEvent): Promise<void>;
   /** `draft` is asked for only when a beat is due. */

@@ -2,8 +2,11 @@ import { join } from 'node:path';
 import type { Effect, RoundEvent } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { accountOf } from '../../machines/round/state.ts';
+import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
+import { locateFile, shareFile } from '../../src/commands/blobs.ts';
 import type { Services } from '../../src/commands/context.ts';
+import { putBlob } from '../../src/home/blobs.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
 import { writeWhole } from '../../src/home/files.ts';
 import { Bell } from '../../src/home/time.ts';
@@ -20,10 +23,12 @@ import { findRound, readText } from '../../src/store/records.ts';
 import { capture } from './capture.ts';
 import { compose } from './compose.ts';
 import { click, settle } from './delivery.ts';
+import { errand } from './errands.ts';
 import { Monitor } from './monitor.ts';
 import { NetworkWitness } from './network-witness.ts';
 import { open } from './open.ts';
 import { reopen } from './reopen.ts';
+import { captureReport, watchResearch } from './research.ts';
 import type { Outcome, Scene } from './scene.ts';
 import { tidy } from './tidy.ts';
 import { watch } from './watch.ts';
@@ -39,6 +44,13 @@ const performers: Record<Effect, (scene: Scene, monitor: Monitor) => Promise<Out
   capture,
   withdraw,
 };
+
+function performersFor({ request: { modes } }: Round): typeof performers {
+  if (modes?.errand) return { ...performers, ...errand };
+  return modes?.tools?.includes('research')
+    ? { ...performers, watch: watchResearch, capture: captureReport }
+    : performers;
+}
 
 const endings: Outcome['type'][] = ['answer.captured', 'blocked', 'withdrawn'];
 const HEARTBEAT_MS = { growing: 250, still: 2000 };
@@ -67,7 +79,9 @@ export class Tenure implements Scene, Disposable {
     readonly tab: LeasedTab,
     public round: Round,
   ) {
-    this.provider = providerNamed(round.request.provider);
+    const provider = providerNamed(round.request.provider);
+    // A temporary chat cannot be opened again, whatever id its traffic gives it.
+    this.provider = round.request.modes?.temporary ? { ...provider, conversationWithId: () => null } : provider;
     this.pageMs = services.settings.pageSeconds * 1000;
     this.folder = join(services.paths.receipts, round.id);
     this.network = new NetworkWitness(tab.hub, this.provider, round.latchId);
@@ -85,6 +99,21 @@ export class Tenure implements Scene, Disposable {
 
   prompt(): Promise<string> {
     return readText(this.services.store, this.round.id, 'prompt');
+  }
+
+  async earlierText(): Promise<string> {
+    const { modes, parentId } = this.round.request;
+    return modes?.continues ? readText(this.services.store, parentId!, 'answer') : '';
+  }
+
+  async keepFile(name: string, content: Buffer): Promise<StoredFile> {
+    const file = { name, ...(await putBlob(this.services.paths, content)) };
+    if (this.round.request.machine !== this.services.machine) await shareFile(this.services, file);
+    return file;
+  }
+
+  locateFile(file: StoredFile): Promise<string | null> {
+    return locateFile(this.services, file);
   }
 
   async report(event: RoundEvent): Promise<void> {
@@ -122,7 +151,7 @@ export class Tenure implements Scene, Disposable {
       this.signal.throwIfAborted();
       if (!this.round.focus) await this.monitor.noteFocus('midway');
       crashWindow('before', effect);
-      const outcome = await performers[effect](this, this.monitor);
+      const outcome = await performersFor(this.round)[effect](this, this.monitor);
       crashWindow('after', effect);
       if (outcome.type === 'blocked') await tidy(this, outcome.problem);
       if (endings.includes(outcome.type)) await this.monitor.noteFocus('last');

@@ -23,6 +23,8 @@ export type Verdict = { standMs: number } & (
 const TRANSITION_MS = 2000;
 /** With the stream still open, the page may be showing a draft. */
 const OPEN_STREAM_MS = 5000;
+/** An image may be replaced by a sharper one, or joined by another. */
+const IMAGE_MS = 1500;
 const LASTING_ADDRESS_MS = 20_000;
 
 function disagreement(
@@ -43,6 +45,11 @@ function disagreement(
 
 export function endsInSentinel({ turn }: Look, sentinel: string): boolean {
   return !!turn?.answer && !turn.generating && turn.hasActions && beforeSentinel(turn.answer.tail, sentinel) !== null;
+}
+
+/** A turn that makes an image may have no text, and so no sentinel. The image is its proof, once it has been checked. */
+export function showsImages({ turn }: Look): boolean {
+  return !!turn && !turn.generating && !turn.notice && turn.images.length > 0 && !turn.images.includes('');
 }
 
 /** Weighs the two witnesses. Either can finish a round alone; silence and a missing spinner never do. */
@@ -83,5 +90,7 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
   }
   if (turn.notice?.code === 'stream_lost') return { kind: 'lost', standMs: graceMs / 4 };
   if (turn.notice) return blocked(problemFrom(provider, turn.notice), streamIsOpen ? TRANSITION_MS : 0);
+  if (showsImages(look) && !streamIsOpen)
+    return { kind: 'finished', standMs: turn.answer ? graceMs : Math.min(graceMs, IMAGE_MS) };
   return streamIsOpen || turn.generating ? working : { kind: 'unproven', standMs: graceMs };
 }

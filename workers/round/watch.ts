@@ -17,14 +17,17 @@ const STREAM_PACE_MS = 10;
 const PAGE_PACE_MS = 50;
 const PAGE_PACE_BESIDE_STREAM_MS = 1000;
 
-const overdue: Problem = { code: 'deadline_exceeded', message: 'The deadline passed before the answer was complete.' };
+export const overdue: Problem = {
+  code: 'deadline_exceeded',
+  message: 'The deadline passed before the answer was complete.',
+};
 const unproven: Problem = {
   code: 'submitted_no_response_proof',
   message: 'The page looks finished, but nothing proves that the answer is whole.',
 };
 
 /** Hears both witnesses, sparing the page while a stream that we can read is doing the work. */
-class Hearing {
+export class Hearing {
   private look: Look | undefined;
   private readonly sinceLook = new Stopwatch();
 
@@ -51,7 +54,7 @@ class Hearing {
   }
 }
 
-function observedIn(scene: Scene, { reading, look }: Testimony): Observed {
+export function observedIn(scene: Scene, { reading, look }: Testimony): Observed {
   const named = reading.conversationId === null ? null : scene.provider.conversationWithId(reading.conversationId);
   const shown = look?.turn ? conversationIn(scene, look) : null;
   return {
@@ -60,7 +63,7 @@ function observedIn(scene: Scene, { reading, look }: Testimony): Observed {
   };
 }
 
-const giveUp = async (scene: Scene, problem: Problem): Promise<Outcome> => ({
+export const giveUp = async (scene: Scene, problem: Problem): Promise<Outcome> => ({
   type: 'blocked',
   problem,
   ...(await partialAnswer(scene)),
@@ -93,7 +96,7 @@ export async function watch(scene: Scene, monitor: Monitor): Promise<Outcome> {
     const observed = observedIn(scene, testimony);
     const verdict = judge(provider, scene.round, testimony);
     // Any rewrite of the text, to whatever length, starts the count again.
-    const signature = `${verdict.kind} ${verdict.kind === 'blocked' ? verdict.problem.code : look?.turn?.answer?.digest}`;
+    const signature = `${verdict.kind} ${verdict.kind === 'blocked' ? verdict.problem.code : look?.turn?.answer?.digest} ${look?.turn?.images.join()}`;
     if (signature !== standing) stood.restart();
     standing = signature;
     const counts = stood.ms >= verdict.standMs;

@@ -2,6 +2,7 @@ import { clear, draftOf, holdsExactly, paste } from './composer.ts';
 import { exposedPoint, inherited, layoutOf, shown } from './dom.ts';
 import { pageText, plainHtml } from './extract.ts';
 import { Latch } from './latch.ts';
+import { lookAtModes, lookAtProducts, modeControls } from './modes.ts';
 import { findNotice } from './signs.ts';
 import { Turn } from './turn.ts';
 import type { Arming, Brief, Look, Point, TurnLook } from './types.ts';
@@ -27,11 +28,11 @@ export function createAgent(notify: () => void) {
   };
   const draft = (): string => {
     const composer = part('composer');
-    return composer ? draftOf(composer) : '';
+    return composer ? draftOf(composer, brief.page.modes.chip) : '';
   };
   const holdsPrompt = (): boolean => {
     const composer = part('composer');
-    return !!composer && holdsExactly(composer, typed);
+    return !!composer && holdsExactly(composer, typed, brief.page.modes.chip);
   };
 
   const latch = new Latch((event) => {
@@ -60,6 +61,7 @@ export function createAgent(notify: () => void) {
   function lookAtTurn(found: Turn): TurnLook {
     const { userId, activity } = layout()!;
     return {
+      ...lookAtProducts(brief.page.modes, found),
       index: found.index,
       messageId: inherited(found.message, userId),
       answer: found.lookAtAnswer(),
@@ -73,6 +75,7 @@ export function createAgent(notify: () => void) {
     watched = true;
     const [current, composer, found] = [layout(), part('composer'), turn()];
     return {
+      ...lookAtModes(brief.page.modes),
       url: location.href,
       layout: current?.name ?? null,
       hasComposer: !!composer,
@@ -91,6 +94,7 @@ export function createAgent(notify: () => void) {
     brief: (given: Brief): void => void (brief = given),
     guard: (forMs: number): void => latch.guard(forMs),
     look,
+    ...modeControls(() => brief.page.modes),
 
     /** In one evaluation, so that no click can come between the two. */
     revokeAndLook(): Look {
@@ -109,7 +113,7 @@ export function createAgent(notify: () => void) {
     clearComposer(saved: string): string | null {
       const [composer, found] = [part('composer'), draft()];
       if (found && found !== saved) return found;
-      if (composer && found) clear(composer);
+      if (composer && (found || composer.textContent)) clear(composer);
       typed = '';
       return null;
     },
@@ -133,12 +137,12 @@ export function createAgent(notify: () => void) {
       const send = part('send');
       if (!send || send.matches(':disabled, [aria-disabled="true"]')) return 'no_send_button';
       if (!exposedPoint(send)) return 'covered';
-      const { pathname } = location;
+      const place = (): string => JSON.stringify([location.pathname, lookAtModes(brief.page.modes)]);
+      const armedAt = place();
       latch.arm({
         id,
         forMs,
-        mismatch: () =>
-          location.pathname === pathname ? (holdsPrompt() ? null : 'the text changed') : 'the page changed',
+        mismatch: () => (place() === armedAt ? (holdsPrompt() ? null : 'the text changed') : 'the page changed'),
       });
       return 'armed';
     },

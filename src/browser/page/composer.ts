@@ -3,12 +3,13 @@ import { linesOf } from './dom.ts';
 /** Editors give some spaces back as U+00A0. */
 const plain = (text: string): string => text.replaceAll('\u00A0', ' ');
 
-export function draftOf(composer: HTMLElement): string {
-  return linesOf(composer, 'p');
+/** A chosen tool is a chip in the editor, and no part of the text. Nor is the space that sets it off. */
+export function draftOf(composer: HTMLElement, chip: string): string {
+  return composer.querySelector(chip) ? linesOf(composer, 'p', chip).trim() : linesOf(composer, 'p');
 }
 
-export function holdsExactly(composer: HTMLElement, text: string): boolean {
-  return plain(draftOf(composer)) === plain(text);
+export function holdsExactly(composer: HTMLElement, text: string, chip: string): boolean {
+  return plain(draftOf(composer, chip)) === plain(composer.querySelector(chip) ? text.trim() : text);
 }
 
 export function clear(composer: HTMLElement): void {

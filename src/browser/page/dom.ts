@@ -14,12 +14,12 @@ export function inherited(element: Element, attribute: string | null): string | 
 }
 
 /** Text with its line breaks, which `textContent` drops and `innerText` miscounts. */
-export function linesOf(root: Node, block: string): string {
+export function linesOf(root: Node, block: string, skipped?: string): string {
   let text = '';
   let blocks = 0;
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    if (!(node instanceof Element)) text += node.nodeValue;
+    if (!(node instanceof Element)) text += skipped && node.parentElement?.closest(skipped) ? '' : node.nodeValue;
     else if (node.matches(block)) text += blocks++ > 0 ? '\n' : '';
     else if (node.matches('br') && node.nextSibling) text += '\n';
   }

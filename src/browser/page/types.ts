@@ -40,7 +40,35 @@ export interface Sign {
   text?: string;
 }
 
+/** A site's tools and switches, and what a turn holds besides text. Each selector covers every front end. */
+export interface ModeMap {
+  plus: string;
+  menuRow: string;
+  /** Shows that a tool is chosen. */
+  chip: string;
+  /** The buttons of the Chat/Work switch, and a regular expression for the text of the second. */
+  surfaceButton: string;
+  workLabel: string;
+  image: string;
+  widget: string;
+  fileButton: string;
+}
+
+export interface ModeLook {
+  surface: 'chat' | 'work' | null;
+  /** Each chosen tool's id and label. */
+  chips: string[];
+}
+
+export interface ProductLook {
+  /** Their addresses. An empty one stands for those that have yet to load. */
+  images: string[];
+  hasWidget: boolean;
+  hasFiles: boolean;
+}
+
 export interface PageMap {
+  modes: ModeMap;
   layouts: readonly Layout[];
   signs: readonly Sign[];
   /** Other conversations and the account's identity: no evidence for a sign, and masked in saved evidence. */
@@ -69,7 +97,7 @@ export interface AnswerLook {
 }
 
 /** This round's message and whatever answers it. */
-export interface TurnLook {
+export interface TurnLook extends ProductLook {
   /** Among the user's messages that the page has drawn. */
   index: number;
   messageId: string | null;
@@ -86,7 +114,7 @@ export interface LatchLook {
   mismatch: string | null;
 }
 
-export interface Look {
+export interface Look extends ModeLook {
   url: string;
   layout: string | null;
   hasComposer: boolean;

@@ -6,7 +6,7 @@ import type { Ending, Host } from '../spelling.ts';
 import { refusalFiles } from './files.ts';
 import { metaOf, type Meta } from './meta.ts';
 import { FORMAT, optionsSchema, sidecarsOf, type GivenOptions } from './options.ts';
-import { verdictOn } from './verdict.ts';
+import { FAILED_CHECK, verdictOn } from './verdict.ts';
 
 const DEFAULT_TIMEOUT = '2400';
 const CLOSING_CALL_MS = 15_000;
@@ -72,8 +72,10 @@ export async function conclude(
   for (const warning of meta.warnings) host.say(`Warning: ${warning}`);
   // From here on the same command asks anew, rather than attach to this round.
   if (round.state === 'captured') await host.client.call('collected', { id }, { signal }).catch(() => {});
-  if (meta.proof_status === 'response_proven') return { meta };
-  const code = round.error?.code ?? 'submitted_no_response_proof';
+  const isProven = meta.proof_status === 'response_proven';
+  if (isProven && !meta.failure) return { meta };
+  const shortfall = meta.failure === FAILED_CHECK ? FAILED_CHECK : 'artifact_missing';
+  const code = isProven ? shortfall : (round.error?.code ?? 'submitted_no_response_proof');
   return { meta, round, error: failure(code, meta.agent_diagnosis, { details: { id }, hint: meta.agent_action }) };
 }
 

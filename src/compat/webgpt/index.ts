@@ -1,4 +1,5 @@
 import type { Spelling } from '../spelling.ts';
+import { download } from './downloads.ts';
 import { extract } from './extract.ts';
 import { preflight, roundtripPreflight } from './preflight.ts';
 import { recover } from './recover.ts';
@@ -9,6 +10,7 @@ export const webgpt: Spelling[] = [
   submit,
   extract,
   recover,
+  download,
   preflight,
   roundtripPreflight,
   sanity,

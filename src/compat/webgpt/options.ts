@@ -27,6 +27,22 @@ export const optionsSchema = z.object({
   timeoutSeconds: maybe(z.number()),
   notificationAssisted: z.boolean().default(false),
   localPaths: z.array(z.string()).default([]),
+  requiredFiles: z.array(z.string()).default([]),
+  wantedFiles: z.array(z.string()).default([]),
+  /** Null until the command has looked for its `wantedFiles`. */
+  downloads: maybe(
+    z.array(z.object({ pattern: z.string(), round_id: z.string(), path: file, bytes: z.int(), sha256: z.string() })),
+  ),
+  verification: maybe(
+    z.object({
+      command: z.string(),
+      ran: z.boolean(),
+      reason: z.string().optional(),
+      passed: z.boolean().optional(),
+      exit_code: z.int().nullish(),
+      log: file.optional(),
+    }),
+  ),
   /** Why the command stopped without an outcome of the round's own, or without a round. */
   halt: maybe(z.object({ code: z.string(), message: z.string(), hint: z.string() })),
 });

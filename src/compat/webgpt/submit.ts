@@ -7,6 +7,7 @@ import { normalizePrompt } from '../../contract/prompt.ts';
 import { sentinel } from '../../contract/rounds.ts';
 import { defineSpelling, type Ending, type Host } from '../spelling.ts';
 import { assertPathsAreFree, conclude, refused, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
+import { downloadFlags, downloadOptions, settleDownloads } from './downloads.ts';
 import { localPathsIn } from './local-paths.ts';
 import { FORMAT, pathsFor, type GivenOptions } from './options.ts';
 import { isOn, tabChoiceOf, target, targetOptions } from './target.ts';
@@ -39,6 +40,7 @@ const flags = z.strictObject({
     'Give up this long after ChatGPT takes the prompt; by default SURF_WEBGPT_TIMEOUT, or 2400 s',
   ).optional(),
   ...target.shape,
+  ...downloadFlags.shape,
   create_tab: toggle("Open a tab in the background; a project's gets a window of its own"),
   remember: z.boolean().default(true).describe('With no tab named, open one rather than reuse the last'),
   warn_only: z.boolean().default(true).describe('Refuse a prompt that names local paths, rather than warn'),
@@ -91,6 +93,7 @@ export async function runSubmit(given: z.input<typeof flags>, host: Host): Promi
   const options: GivenOptions = {
     ...pathsFor(asked),
     ...targetOptions(asked),
+    ...downloadOptions(asked),
     replaces: true,
     input: asked.input,
     stablePolls: asked.stable_polls,
@@ -125,7 +128,10 @@ export async function runSubmit(given: z.input<typeof flags>, host: Host): Promi
   }
 
   return dispatch().then(
-    async (id) => conclude(id, await awaitRound(id, timeoutMs, host), options, host),
+    async (id) => {
+      const round = await awaitRound(id, timeoutMs, host);
+      return conclude(id, round, { ...options, ...(await settleDownloads(round, asked, options, host)) }, host);
+    },
     (cause: unknown) => refused(options, cause),
   );
 }

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { matches } from '../../../machines/round/modes.ts';
 import type { Dossier } from '../../contract/formats.ts';
 import type { Options } from './options.ts';
 
@@ -14,6 +15,9 @@ const actions = {
   project_session_unproven: "Stop. Bind or target the conversation's own address, which has /c/ in it.",
   rate_limited: 'Wait for the limit to lift. Do not try again at once, or in another tab.',
 };
+
+export const MISSING_DOWNLOAD = 'missing_webgpt_download_artifact';
+export const FAILED_CHECK = 'verify_command_failed';
 
 export type ProofStatus = keyof typeof actions;
 
@@ -43,6 +47,31 @@ function unprovenAs(dossier: Dossier): ProofStatus {
   return view.focus_changed && view.ended_at ? 'degraded_focus' : 'submitted_no_response_proof';
 }
 
+/** How a proven answer falls short of the files that were asked for. */
+function shortfallOf({ requiredFiles, wantedFiles, downloads, verification }: Options, { view }: Dossier) {
+  const missing = [
+    ...requiredFiles.filter((pattern) => !view.artifacts.some((one) => matches(pattern, one))),
+    ...wantedFiles.filter((pattern) => downloads?.every((one) => one.pattern !== pattern)),
+  ];
+  if (missing.length > 0) {
+    return {
+      failure: MISSING_DOWNLOAD,
+      diagnosis: `The answer is whole, but no file that matches ${missing.join(', ')} could be had.`,
+      action: `Do not implement from the prose. Ask for the file: surf follow ${view.id} PROMPT`,
+    };
+  }
+  if (!downloads || !verification || verification.passed || (!verification.ran && verification.command === 'auto'))
+    return undefined;
+  const { command, ran, exit_code, reason, log } = verification;
+  return {
+    failure: FAILED_CHECK,
+    diagnosis: ran
+      ? `${command} ended with ${exit_code ?? 'a signal'} on the download.`
+      : `${command} did not run: ${reason}`,
+    action: ran ? `Read its output in ${log}` : 'Check the download yourself before you use it.',
+  };
+}
+
 /** Undefined while the round is simply under way. Without a dossier, the command was refused before there was a round. */
 export function verdictOn(options: Options, dossier?: Dossier): Verdict | undefined {
   const verdict = (
@@ -63,7 +92,7 @@ export function verdictOn(options: Options, dossier?: Dossier): Verdict | undefi
 
   const { view, round } = dossier;
   if (view.state === 'captured') {
-    if (view.proof !== 'sentinel') {
+    if (view.proof === 'stream_end') {
       const diagnosis = "The answer's stream ended normally, but the answer does not end in the sentinel.";
       const action = `Do not submit again. The raw output has all that was written; judge it, or see: surf show ${view.id}`;
       return verdict('missing_sentinel', 'missing_sentinel', 'submitted_no_response_proof', diagnosis, action);
@@ -72,7 +101,9 @@ export function verdictOn(options: Options, dossier?: Dossier): Verdict | undefi
       const diagnosis = "The round began on a project's home page, and its conversation never got an address.";
       return verdict('failed', 'project_conversation_url_unproven', 'project_session_unproven', diagnosis);
     }
-    const diagnosis = "The answer to this round's own message ends in its sentinel.";
+    const short = shortfallOf(options, dossier);
+    if (short) return verdict('needs_attention', short.failure, 'response_proven', short.diagnosis, short.action);
+    const diagnosis = `The answer to this round's own message ${view.proof === 'artifact' ? 'is an image, which has been checked and stored' : 'ends in its sentinel'}.`;
     return verdict(view.focus_changed ? 'recovered_focus_changed' : 'completed', null, 'response_proven', diagnosis);
   }
 

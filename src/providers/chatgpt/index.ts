@@ -5,6 +5,7 @@ import type { Provider, SentMessage } from '../provider.ts';
 import { findConversation, signedInAs } from './in-page.ts';
 import { models } from './models.ts';
 import { CONVERSATION_FULL, page, PROMPT_TOO_LONG } from './page.ts';
+import { products } from './products.ts';
 import { ChatGptStream } from './stream.ts';
 
 const ORIGIN = 'https://chatgpt.com';
@@ -51,6 +52,7 @@ export const chatgpt: Provider = {
   title: 'ChatGPT',
   newChatUrl: `${ORIGIN}/`,
   page,
+  products,
   models,
   // A query may send by itself (`?q=`) or open a chat that cannot be found again.
   owns: (url) => !!conversationAt(url) || (url.origin === ORIGIN && NEW_CHAT_PATH.test(url.pathname) && !url.search),

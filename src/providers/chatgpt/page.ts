@@ -1,4 +1,4 @@
-import type { Layout, PageMap, Sign } from '../../browser/page/types.ts';
+import type { Layout, ModeMap, PageMap, Sign } from '../../browser/page/types.ts';
 
 const shellForm = 'form[data-chatgpt-composer]';
 const stopLabels = ['Stop', '停止', '중지', 'Остановить'].map((label) => `[aria-label^="${label}"]`).join();
@@ -109,7 +109,19 @@ const signs: Sign[] = [
   },
 ];
 
+const modes: ModeMap = {
+  plus: 'form :is(#composer-plus-btn, [data-composer-navigation-target="add-context"])',
+  menuRow: ':is([role="menuitemradio"], [role="menuitem"], .__menu-item):not(a, nav *)',
+  chip: 'form :is([data-inline-selection-pill], [app-mention-name], button[aria-label$="click to remove"])',
+  surfaceButton: 'button[role="radio"], [role="group"] > button[aria-pressed], [aria-label="Composer mode"] button',
+  workLabel: '^(Work|工作|ワーク)$',
+  image: ':is([class*="imagegen-image"], [data-testid="generated-image-preview"]) img',
+  widget: 'iframe[title="internal://deep-research"]',
+  fileButton: 'button.behavior-btn',
+};
+
 export const page: PageMap = {
+  modes,
   layouts: [shell, classic],
   signs,
   private: 'nav, [data-testid="accounts-profile-button"]',

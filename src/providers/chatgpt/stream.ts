@@ -1,6 +1,8 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { parseJson } from '../../contract/lines.ts';
+import type { Extras } from '../products.ts';
 import type { Reading, StreamReader } from '../provider.ts';
+import { withCitations } from './citations.ts';
 import { DeltaDecoder, isTree, type Delta } from './delta.ts';
 
 interface Message {
@@ -13,6 +15,7 @@ interface Message {
   channel?: string | null;
   metadata?: {
     model_slug?: string;
+    content_references?: unknown;
     finish_details?: { type?: string };
     is_visually_hidden_from_conversation?: boolean;
     is_thinking_preamble_message?: boolean;
@@ -76,7 +79,7 @@ export class ChatGptStream implements StreamReader {
 
   get reading(): Reading {
     const documents = this.decoder.documents as Document[];
-    const messages = documents.map((document): unknown => document?.message).filter(isTree) as Message[];
+    const { messages } = this;
     const answer = messages.findLast(isForTheUser);
     const parts = answer?.content?.parts;
     const text = Array.isArray(parts) && parts.every((part) => typeof part === 'string') ? parts.join('') : '';
@@ -89,6 +92,23 @@ export class ChatGptStream implements StreamReader {
       model: asText(answer?.metadata?.model_slug),
       messageIds: messages.flatMap(({ id }) => asText(id) ?? []),
     };
+  }
+
+  get extras(): Extras {
+    const answer = this.messages.findLast(isForTheUser);
+    const parts = this.messages.flatMap(({ author, channel, content }) =>
+      author?.role === 'tool' && (channel ?? 'final') === 'final' ? (content?.parts ?? []) : [],
+    );
+    const images = parts.filter(isTree).filter(({ content_type }) => content_type === 'image_asset_pointer');
+    return {
+      answerId: asText(answer?.id),
+      images: new Set(images.map(({ asset_pointer }) => asset_pointer)).size,
+      cited: withCitations(this.reading.text, answer?.metadata?.content_references),
+    };
+  }
+
+  private get messages(): Message[] {
+    return (this.decoder.documents as Document[]).map((document): unknown => document?.message).filter(isTree);
   }
 
   private statusOf(answer: Message | undefined, text: string): Reading['status'] {

@@ -1,4 +1,5 @@
-import { answerId, MODEL, type Beat, type Turn } from '../model.ts';
+import { answerId, MODEL, replyOf, type Beat, type Turn } from '../model.ts';
+import { imageMessage, referencesIn } from './stored.ts';
 
 const TEXT = '/message/content/parts/0';
 
@@ -52,6 +53,9 @@ export function deltaEncoder(conversationId: string, turn: Turn): { opening: str
       case 'think':
         if (answer === 'appending') answer = 'opened';
         return add(storedMessage(`note-${count}`, 'assistant', beat.note, { channel: 'commentary' }));
+      case 'image':
+        if (answer === 'appending') answer = 'opened';
+        return add(imageMessage(beat.id));
       case 'rewrite': {
         const frames =
           open() +
@@ -70,6 +74,7 @@ export function deltaEncoder(conversationId: string, turn: Turn): { opening: str
           patch(
             ['/message/status', 'replace', 'finished_successfully'],
             ['/message/end_turn', 'replace', true],
+            ['/message/metadata', 'append', { content_references: referencesIn(replyOf(turn).text) }],
             ['/message/metadata', 'append', { finish_details: { type: beat.how } }],
           ),
           frame({ type: 'server_ste_metadata', metadata: { model_slug: MODEL } }),

@@ -7,6 +7,8 @@ import type { Backend, Message } from '../backend.ts';
 import { replyOf, type Conditions, type Conversation } from '../model.ts';
 import { appDocument, blockedDocument, challengeDocument, loginDocument } from './documents.ts';
 import { storedMessage } from './encoder.ts';
+import { serveProduct } from './product-routes.ts';
+import { mannerOf, toolMessages } from './stored.ts';
 import { streamTurn } from './streams.ts';
 
 const TOKEN = 'eyJzaW11bGF0ZWQ.eyJ0b2tlbg.c2VjcmV0';
@@ -22,6 +24,7 @@ function treeOf({ id, turns }: Conversation): object {
     const finished = ending ? { status: 'finished_successfully', end_turn: true } : {};
     return [
       [turn.id, storedMessage(turn.id, 'user', turn.prompt)],
+      ...toolMessages(turn),
       [messageId, storedMessage(messageId, 'assistant', text, { channel: 'final', ...finished })],
     ] as const;
   });
@@ -64,11 +67,16 @@ export function chatgptRoutes(
       switch (pathname) {
         case '/backend-api/f/conversation':
           return take(
-            { id: body.messages[0].id, text: body.messages[0].content.parts[0], conversationId: body.conversation_id },
+            {
+              id: body.messages[0].id,
+              text: body.messages[0].content.parts[0],
+              conversationId: body.conversation_id,
+              manner: mannerOf(body),
+            },
             conditions.wire === 'handoff' ? 'handoff' : 'delta',
           );
         case '/backend-api/v9/threads/say':
-          return take({ id: body.key, text: body.say, conversationId: body.thread }, 'novel');
+          return take({ id: body.key, text: body.say, conversationId: body.thread, manner: mannerOf(body) }, 'novel');
         case '/backend-api/f/conversation/resume': {
           const turn = backend.conversations.get(body.conversation_id)?.turns.at(-1);
           return turn
@@ -152,6 +160,7 @@ export function chatgptRoutes(
       backend.set({ access: 'open' });
       return redirect('https://chatgpt.com/');
     }
+    if (await serveProduct(backend, request, response, TOKEN)) return;
     if (request.method === 'POST') return post(await json(request));
     if (pathname.startsWith('/cdn'))
       return reply(200, 'text/javascript', pathname.endsWith('/app.js') ? app : '', {

@@ -16,8 +16,7 @@ function follow(
   function catchUp(changed: Turn): void {
     if (changed !== turn) return;
     for (; played < turn.beats.length; played++) write(turn.beats[played]!);
-    const last = turn.beats.at(-1)?.kind;
-    if (last === 'end' || last === 'error') finish(false);
+    if (turn.beats.some(({ kind }) => kind === 'end' || kind === 'error')) finish(false);
   }
   function drop(dropped: Turn): void {
     if (dropped === turn) finish(true);

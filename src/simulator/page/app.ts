@@ -1,6 +1,7 @@
 import { FULL_NOTICE, replyOf, type Boot } from '../model.ts';
 import { copyAnswer, showThrottle, sidebar, sidebarLink } from './chrome.ts';
 import { mountEditor, type Editor } from './editor.ts';
+import { addressOf, mountModes, noteTools } from './modes.ts';
 import { Network, post } from './network.ts';
 import type { Role, Skin } from './skin.ts';
 import { Thread, type ShownTurn } from './thread.ts';
@@ -41,6 +42,7 @@ export class App {
         ),
     });
     this.listen();
+    mountModes(part('form'), this.editor, conditions, !boot.conversation);
     this.drawPrimary();
     showThrottle(conditions.throttled);
     if (boot.conversation) this.show(boot.conversation);
@@ -121,6 +123,7 @@ export class App {
     this.isSending = true;
     after(sendDelayMs, () => {
       this.isSending = false;
+      noteTools(this.editor);
       this.editor.clear();
       void this.send(escapesMarkdown ? text.replaceAll(/[\\*_#`]/g, '\\$&') : text);
     });
@@ -167,7 +170,7 @@ export class App {
     const { provisionalMs } = this.conditions;
     if (provisionalMs === null) return;
     after(provisionalMs, () => {
-      history.replaceState(null, '', `/c/${id}`);
+      history.replaceState(null, '', addressOf(id));
       document
         .querySelector('nav')
         ?.firstElementChild?.insertAdjacentHTML('afterend', sidebarLink({ id, title: prompt.slice(0, 24) }));

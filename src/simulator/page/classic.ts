@@ -1,5 +1,6 @@
 import { MODEL } from '../model.ts';
 import { button, escape, renderMarkdown, type Markup } from './html.ts';
+import { productMarkup } from './products.ts';
 import type { Skin, TurnView } from './skin.ts';
 
 const markup: Markup = {
@@ -29,9 +30,12 @@ function turn({ index, messageId, prompt, isFolded, reply, looksFinished }: Turn
     ${button('Good response', 'data-testid="good-response-turn-action-button"')}${button('Bad response', 'data-testid="bad-response-turn-action-button"')}${button('Share')}</div>`;
   const assistant = `<h4 class="sr-only">ChatGPT said:</h4><div data-message-author-role="assistant" data-message-id="${reply.messageId}" data-message-model-slug="${MODEL}">
     ${notes || thinking ? `<div data-streaming-response-status>${thinking}${notes}</div>` : ''}${reply.error ? notice(reply.error) : body}</div>${looksFinished && !reply.error ? actions : ''}`;
+  const products = productMarkup('classic', messageId, reply);
+  // A turn with only an image or a widget has no message and no action bar.
+  const isBare = products && !reply.text && looksFinished;
   return (
     section(2 * index + 1, 'user', messageId, user) +
-    section(2 * index + 2, 'assistant', `request-WEB:${messageId}-0`, assistant)
+    section(2 * index + 2, 'assistant', `request-WEB:${messageId}-0`, products + (isBare ? '' : assistant))
   );
 }
 

@@ -11,6 +11,13 @@ const schema = new Schema({
     doc: { content: 'paragraph+' },
     paragraph: { content: 'inline*', parseDOM: [{ tag: 'p' }], toDOM: () => ['p', 0] },
     text: { group: 'inline' },
+    pill: {
+      group: 'inline',
+      inline: true,
+      atom: true,
+      attrs: { id: {}, label: {} },
+      toDOM: ({ attrs }) => ['span', { 'data-inline-selection-pill': '', 'data-id': attrs.id }, attrs.label],
+    },
     hardBreak: { group: 'inline', inline: true, parseDOM: [{ tag: 'br' }], toDOM: () => ['br'] },
   },
 });
@@ -28,6 +35,9 @@ export interface Editor {
   /** Adds to whatever is there, as a late draft does. */
   prepend(text: string): void;
   clear(): void;
+  /** A chosen tool is a chip in the editor, and goes when that is cleared. */
+  addPill(id: string, label: string): void;
+  pills(): string[];
 }
 
 export function mountEditor(
@@ -57,7 +67,9 @@ export function mountEditor(
     },
   );
   return {
-    text: () => view.state.doc.textBetween(0, view.state.doc.content.size, '\n', '\n'),
+    text: () => view.state.doc.textBetween(0, view.state.doc.content.size, '\n', ({ attrs }) => (attrs.id ? '' : '\n')),
+    addPill: (id, label) => view.dispatch(view.state.tr.insert(1, schema.node('pill', { id, label }))),
+    pills: () => view.state.doc.firstChild!.children.flatMap(({ attrs }) => attrs.id ?? []),
     prepend: (text) => view.dispatch(view.state.tr.insertText(text, 1)),
     clear: () => view.dispatch(view.state.tr.delete(0, view.state.doc.content.size)),
   };

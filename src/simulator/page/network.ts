@@ -1,4 +1,5 @@
 import type { Beat, Conditions } from '../model.ts';
+import { modeFields } from './modes.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- The frames are the simulator's own.
 type Frame = any;
@@ -19,6 +20,8 @@ function beatOf(frame: Frame): Beat | undefined {
   if (typeof frame.v === 'string') return { kind: 'text', text: frame.v };
   if (frame.error) return { kind: 'error', text: frame.error };
   if (frame.v?.message?.channel === 'commentary') return { kind: 'think', note: frame.v.message.content.parts[0] };
+  const pointer = frame.v?.message?.content.parts[0]?.asset_pointer;
+  if (pointer) return { kind: 'image', id: pointer.replace('sediment://', '') };
   if (frame.o !== 'patch') return frame.beat ?? (frame.kind ? frame : undefined);
   const how = frame.v.at(-1).v.finish_details?.type;
   return how ? { kind: 'end', how } : { kind: 'rewrite' };
@@ -48,7 +51,8 @@ export class Network {
   }
 
   async send(id: string, text: string, conversationId: string | undefined): Promise<Response> {
-    if (this.wire === 'novel') return post('v9/threads/say', { key: id, say: text, thread: conversationId });
+    if (this.wire === 'novel')
+      return post('v9/threads/say', { key: id, say: text, thread: conversationId, ...modeFields() });
     if (this.wire === 'handoff') await this.opened;
     void post('sentinel/chat-requirements', { p: 'opaque' });
     const message = { id, author: { role: 'user' }, content: { content_type: 'text', parts: [text] } };
@@ -58,6 +62,7 @@ export class Network {
       conversation_id: conversationId,
       model: 'auto',
       supported_encodings: ['v1'],
+      ...modeFields(),
     });
   }
 

@@ -1,4 +1,5 @@
 import { button, escape, renderMarkdown, type Markup } from './html.ts';
+import { productMarkup } from './products.ts';
 import type { Skin, TurnView } from './skin.ts';
 
 const markup: Markup = {
@@ -30,7 +31,7 @@ function turn({ index, messageId, conversationId, prompt, isFolded, reply, looks
       <div class="turn-action-controls">${button('Copy message', 'data-sim="copy-prompt"')}${button('Share prompt')}</div></div>
     <span hidden data-chatgpt-agent-turn-start></span><div class="group/activity-header">${activity}</div>
     ${reply.notes.map((note) => prose(note, 'data-markdown-text-tone="primary"')).join('')}
-    ${reply.text ? answer : ''}${reply.error ? notice(reply.error) : looksFinished ? actions : ''}</div></div></div>`;
+    ${productMarkup('shell', messageId, reply)}${reply.text ? answer : ''}${reply.error ? notice(reply.error) : looksFinished ? actions : ''}</div></div></div>`;
 }
 
 const primary = { class: 'size-token-button-composer bg-composer-primary' };

@@ -1,4 +1,5 @@
 import { replyOf, type Conditions, type Turn } from '../model.ts';
+import { loadImages } from './products.ts';
 import type { Skin } from './skin.ts';
 
 const FOLD_AT = 1000;
@@ -41,6 +42,7 @@ export class Thread {
     requestAnimationFrame(() => {
       this.isScheduled = false;
       this.draw();
+      loadImages(this.root);
       this.afterDraw();
     });
   }

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+import { storedFileSchema } from './stored-files.ts';
+
+export const tools = ['search', 'research', 'github'] as const;
+export type Tool = (typeof tools)[number];
+
+/** Where the submitting machine puts what the answer made. */
+const savesSchema = z.object({
+  image: z.string().optional(),
+  /** The first file that matches. */
+  file: z.string().optional(),
+  folder: z.string().optional(),
+  /** Only files that match one of these are saved. */
+  matching: z.array(z.string()).optional(),
+});
+
+const auditSchema = z.object({ ratio: z.number(), scope: z.string().optional(), date: z.string().optional() });
+
+/** How a round differs from a plain one. */
+export const modesSchema = z
+  .object({
+    tools: z.array(z.enum(tools)),
+    work: z.literal(true),
+    temporary: z.literal(true),
+    archive: z.literal(true),
+    /** How many more rounds may go on with this answer if it is cut off. */
+    continuations: z.int(),
+    /** Its answer is its parent's cut-off text and the rest. */
+    continues: z.literal(true),
+    /** Of the rounds that were asked together with it, the first. */
+    firstId: z.string(),
+    audit: auditSchema,
+    needsImage: z.literal(true),
+    /** Patterns, each of which some file must match. */
+    needsFiles: z.array(z.string()),
+    /** Each zip must have a plan file at its root. */
+    needsPlan: z.literal(true),
+    saves: savesSchema,
+    /** The round sends no message: it fetches a conversation's files, or adds its attachments to a project's sources. */
+    errand: z.enum(['download', 'sources']),
+  })
+  .partial();
+
+export const artifactSchema = storedFileSchema.extend({
+  kind: z.enum(['image', 'file', 'report']),
+  /** By its bytes, not by its name. Null for text, and for whatever has no signature. */
+  type: z.string().nullable(),
+  /** The text of its link in the answer. */
+  label: z.string().optional(),
+});
+
+export type Modes = z.infer<typeof modesSchema>;
+export type Saves = z.infer<typeof savesSchema>;
+export type Audit = z.infer<typeof auditSchema>;
+export type Artifact = z.infer<typeof artifactSchema>;
+
+/** Whatever the case: any part of the name or the link's text or, with `*`, the whole name. */
+export function matches(pattern: string, { name, label = '' }: { name: string; label?: string }): boolean {
+  const [first, ...parts] = pattern.toLowerCase().split('*') as [string, ...string[]];
+  const text = name.toLowerCase();
+  const last = parts.pop();
+  if (last === undefined) return text.includes(first) || label.toLowerCase().includes(first);
+  let from = first.length;
+  for (const part of parts) {
+    const at = text.indexOf(part, from);
+    if (at < 0) return false;
+    from = at + part.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && from <= text.length - last.length;
+}

@@ -1,0 +1,52 @@
+import { shown } from './dom.ts';
+import type { Turn } from './turn.ts';
+import type { ModeMap, ModeLook, ProductLook } from './types.ts';
+
+const reads = (element: Element, pattern: string): boolean => new RegExp(pattern, 'i').test(element.textContent.trim());
+
+/** Menus open on the press and act on the click. No trusted input is let through before the latch is armed. */
+function press(element: HTMLElement | undefined): boolean {
+  for (const type of ['pointerdown', 'pointerup'])
+    element?.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, pointerType: 'mouse' }));
+  element?.click();
+  return !!element;
+}
+
+function switchOf({ surfaceButton, workLabel }: ModeMap): { chat?: HTMLElement; work?: HTMLElement } {
+  const buttons = shown(surfaceButton);
+  const work = buttons.find((button) => reads(button, workLabel));
+  return { work, chat: work && buttons.findLast((button) => button !== work && button.role === work.role) };
+}
+
+export function lookAtModes(map: ModeMap): ModeLook {
+  const { work } = switchOf(map);
+  return {
+    surface: work ? (work.matches('[aria-checked="true"], [aria-pressed="true"]') ? 'work' : 'chat') : null,
+    chips: shown(map.chip).map((chip) => `${chip.dataset.id ?? ''} ${chip.ariaLabel ?? chip.textContent}`.trim()),
+  };
+}
+
+export function lookAtProducts({ image, widget, fileButton }: ModeMap, turn: Turn): ProductLook {
+  const images = turn.within(image) as HTMLImageElement[];
+  return {
+    images: [...new Set(images.map(({ src, naturalWidth }) => (naturalWidth > 0 ? src : '')))],
+    hasWidget: turn.within(widget).length > 0,
+    hasFiles: turn.within(fileButton).length > 0,
+  };
+}
+
+/** The agent's hands for a site's tools, its Chat/Work switch and a project's sources. */
+export function modeControls(map: () => ModeMap) {
+  const row = (pattern: string): HTMLElement | undefined => shown(map().menuRow).find((one) => reads(one, pattern));
+  return {
+    pressSurface: (surface: 'chat' | 'work'): boolean => press(switchOf(map())[surface]),
+    pressPlus: (): boolean => press(shown(map().plus).at(-1)),
+    toolRows: (): string[] => shown(map().menuRow).map(({ textContent }) => textContent.trim()),
+    pressToolRow: (pattern: string): boolean => press(row(pattern)),
+    closeToolMenu(): void {
+      shown(map().menuRow)[0]?.dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape', bubbles: true }));
+    },
+    pressLabelled: (selector: string, pattern: string): boolean =>
+      press(shown(selector).find((one) => reads(one, pattern))),
+  };
+}

@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { cp, mkdtemp, open, readFile, realpath, rm, symlink } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join, relative } from 'node:path';
+import { messageOf } from '../../contract/errors.ts';
+import { parseJson } from '../../contract/lines.ts';
+import { decodeText } from '../../home/text.ts';
+import { unpackZip } from '../../home/zips.ts';
+import type { Options } from './options.ts';
+
+/** Too large to copy, so the copy links to them. */
+const LINKED = ['node_modules', '.venv', 'venv'];
+
+interface Job {
+  zips: string[];
+  command: string;
+  repo: string | undefined;
+  log: string;
+}
+
+/** By the caller's repository, never by what came in a zip. */
+async function usualCommand(repo: string): Promise<string | undefined> {
+  const has = (name: string): boolean => existsSync(join(repo, name));
+  const manifest = has('package.json')
+    ? parseJson(decodeText(await readFile(join(repo, 'package.json')), 'package.json'))
+    : {};
+  const scripts = (manifest as { scripts?: Record<string, string> } | undefined)?.scripts;
+  if (scripts?.typecheck) return 'npm run typecheck';
+  if (has('tsconfig.json')) return 'npx tsc --noEmit';
+  if (scripts?.lint) return 'npm run lint';
+  return ['pyproject.toml', 'setup.py', 'pytest.ini', 'requirements.txt'].some(has) ? 'python -m pytest' : undefined;
+}
+
+/** The zips go first, into a folder with no links, so that nothing in them can be written through one into the repository. */
+async function assemble(folder: string, { zips, repo: named }: Job): Promise<void> {
+  for (const zip of zips) await unpackZip(await readFile(zip), folder);
+  if (!named) return;
+  const repo = await realpath(named);
+  const linked: string[] = [];
+  const filter = (path: string): boolean => {
+    const isLinked = path !== repo && LINKED.includes(basename(path));
+    if (isLinked) linked.push(path);
+    return !isLinked && basename(path) !== '.git';
+  };
+  await cp(repo, folder, { recursive: true, force: false, verbatimSymlinks: true, filter });
+  for (const path of linked) {
+    const place = join(folder, relative(repo, path));
+    if (!existsSync(place)) await symlink(path, place);
+  }
+}
+
+/** In the caller's own process, on a copy: the repository is left as it is. */
+export async function runVerification(job: Job, signal: AbortSignal): Promise<NonNullable<Options['verification']>> {
+  const folder = await mkdtemp(join(tmpdir(), 'surf-verify-'));
+  let { command } = job;
+  try {
+    if (job.zips.length === 0) throw new Error('No download is a zip.');
+    if (command === 'auto') command = (job.repo && (await usualCommand(job.repo))) || command;
+    if (command === 'auto') throw new Error('No usual check was found in --repo. Name one with --verify-cmd.');
+    await assemble(folder, job);
+    const log = await open(job.log, 'w');
+    const child = spawn(command, { shell: true, cwd: folder, stdio: ['ignore', log.fd, log.fd], signal });
+    const [exit_code] = (await once(child, 'exit').finally(() => log.close())) as [number | null];
+    return { command, ran: true, passed: exit_code === 0, exit_code, log: job.log };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { command, ran: false, reason: messageOf(error) };
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,60 @@
+import type { Tool } from '../../machines/round/modes.ts';
+
+/** A file that an answer links to. */
+export interface FileLink {
+  name: string;
+  label: string;
+  /** Where the site keeps it. */
+  path: string;
+  messageId: string;
+}
+
+/** What a stream has said beyond the answer's text. */
+export interface Extras {
+  answerId: string | null;
+  images: number;
+  /** The answer, with its citations as links. */
+  cited: string;
+}
+
+/** A turn as the site has stored it. */
+export interface StoredTurn {
+  /** Newest first. */
+  files: FileLink[];
+  /** `report` is null until the research is complete. */
+  research: { report: string | null } | null;
+}
+
+export interface ApiRequest {
+  path: string;
+  method?: string;
+  body?: object;
+}
+
+/** Calls the site's API from inside the tab. Undefined if it does not answer with success. */
+export type Api = (request: ApiRequest) => Promise<unknown>;
+
+/** A site's modes, and how to get at what it makes besides text. Texts are case-blind regular expressions. */
+export interface Products {
+  temporaryUrl: string;
+  isTemporary(url: URL): boolean;
+  /** `row` finds a tool in the menu, and `chip` shows that it is chosen. */
+  tools: Record<Tool, { title: string; row: string; chip: string }>;
+  /** In the row of a tool that the person has yet to connect. */
+  unconnected: RegExp;
+  research: { isWidget: (url: string) => boolean; start: string; completed: string };
+  project: {
+    idAt(url: URL): string | null;
+    tab: [selector: string, text: string];
+    add: [selector: string, text: string];
+    input: string;
+    sources(api: Api, id: string): Promise<string[] | undefined>;
+  };
+  /** Runs in the page as source text. No token leaves it. */
+  callApi: (request: ApiRequest) => Promise<unknown>;
+  filesIn(answer: string, messageId: string): FileLink[];
+  /** The turn whose prompt has `nonce` or, with null, the whole conversation as one. */
+  storedTurn(api: Api, conversationId: string, nonce: string | null): Promise<StoredTurn | undefined>;
+  downloadUrl(api: Api, conversationId: string, link: FileLink): Promise<string | undefined>;
+  archive(api: Api, conversationId: string): Promise<boolean>;
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { strToU8, zipSync } from 'fflate';
+import type { Beat, Manner } from './model.ts';
+
+/** A file or image that the site has made, and how its download goes. */
+export interface Product {
+  bytes: Uint8Array;
+  /** The first downloads stop half way, one each: `cut` for good, and a promise until it settles. */
+  stalls?: ('cut' | Promise<unknown>)[];
+  /** Every download gets this status instead. */
+  status?: number;
+}
+
+export const PIXEL = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
+  'base64',
+);
+
+type Steps = (Beat | { kind: 'pause'; until: number })[];
+
+/** What the site makes besides text. */
+export class Products {
+  /** Files by their name under /mnt/data, and images by their id. */
+  readonly offered = new Map<string, Product>();
+  /** The name of each download that began. */
+  readonly downloads: string[] = [];
+  /** Each project's sources, by its id. */
+  readonly sources = new Map<string, { name: string; bytes: Buffer }[]>();
+  /** Conversations whose research plan was started by its button. */
+  readonly plansStarted: string[] = [];
+
+  /** Returns the link that an answer gives for it. */
+  file(name: string, product: Product): string {
+    this.offered.set(name, product);
+    return `[${name}](sandbox:/mnt/data/${encodeURIComponent(name)})`;
+  }
+
+  image(product: Product = { bytes: PIXEL }): Beat {
+    const id = `file_${randomUUID().replaceAll('-', '')}`;
+    this.offered.set(id, product);
+    return { kind: 'image', id };
+  }
+
+  /** For a prompt with no script that asks for more than text. */
+  stepsFor(prompt: string, manner: Manner | undefined): Steps | undefined {
+    if (manner?.hints.some((hint) => hint.includes('deep_research'))) {
+      const report = `# Report\n\nYou asked: ${prompt.split('\n', 1)[0]} \uE200cite\uE202turn0search0\uE201`;
+      return [
+        { kind: 'research', status: 'planning' },
+        { kind: 'end', how: 'stop' },
+        { kind: 'pause', until: 200 },
+        { kind: 'research', status: 'completed', report },
+      ];
+    }
+    if (/^Create (an|another) image/i.test(prompt)) return [this.image()];
+    if (!prompt.includes('MACHINE: /mnt/data/')) return undefined;
+    const bytes = zipSync({ 'PLAN.md': strToU8('- [x] Write it\n'), 'main.py': strToU8('print("hello")\n') });
+    const names = new Set(prompt.split('\n', 1)[0]!.match(/[\w-]+\.zip/g) ?? ['result.zip']);
+    const blocks = [...names].map((name) => `DOWNLOAD: ${this.file(name, { bytes })}\nMACHINE: /mnt/data/${name}`);
+    return [{ kind: 'text', text: `${blocks.join('\n\n')}\n\nMARKER` }];
+  }
+}

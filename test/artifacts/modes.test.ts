@@ -1,0 +1,196 @@
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import type { Step } from '../../src/simulator/backend.ts';
+import type { Conditions } from '../../src/simulator/model.ts';
+import { gate, isFullRun, MARKED, say, test, variants } from '../support/fixtures.ts';
+import type { World } from '../support/world.ts';
+import { zipOf } from './support.ts';
+
+const fullTest = test.runIf(isFullRun);
+const some = isFullRun ? variants.filter(({ wire }) => wire !== 'handoff') : variants.slice(0, 1);
+const CITED = '\uE200cite\uE202turn0search1\uE201';
+const LINK = '([Example](https://example.org/turn0search1))';
+const PROJECT = `g-p-${'0123456789abcdef'.repeat(2)}`;
+const PROJECT_URL = `https://chatgpt.com/g/${PROJECT}-mills/project`;
+
+const run = async (world: World, prompt: string, input: object = {}) => world.ended(await world.ask(prompt, input));
+const mannerOf = (world: World, prompt: string) => world.sends(prompt).map(({ manner }) => manner);
+
+function scriptResearch(world: World, prompt: string, until: Promise<unknown>): void {
+  const steps: Step[] = [
+    { kind: 'research', status: 'planning' },
+    say('I have started the research.'),
+    MARKED,
+    { kind: 'end', how: 'stop' },
+    { kind: 'pause', until: once(world.site.events, 'plan') },
+    { kind: 'research', status: 'researching', report: '# Half' },
+    { kind: 'pause', until },
+    { kind: 'research', status: 'completed', report: `# Mills\n\nThey ran on tides. ${CITED}` },
+  ];
+  world.site.script(prompt, { steps });
+}
+const report = {
+  state: 'captured',
+  proof: 'artifact',
+  response: `# Mills\n\nThey ran on tides. ${LINK}`,
+  artifacts: [{ name: 'report.md' }],
+};
+
+describe.for(some)('on $skin with the $wire wire', (variant) => {
+  test('F07: research starts its plan, and only the whole report with its links is the answer', async ({
+    world,
+    prompt,
+  }) => {
+    world.site.set(variant);
+    scriptResearch(world, prompt, once(world.site.events, 'plan'));
+    expect(await run(world, prompt, { research: 'deep' })).toMatchObject(report);
+    expect(mannerOf(world, prompt)).toMatchObject([{ hints: ['plugin:connector_openai_deep_research'] }]);
+  });
+
+  test('tools reach the site, and a page that opens on Work is switched to Chat', async ({ world, prompt }) => {
+    world.site.set({ ...variant, surface: 'work' });
+    world.site.script(prompt, { answer: `They ran on the tides. ${CITED}` });
+    const isStreamed = variant.wire !== 'novel';
+    const round = await run(world, prompt, {
+      web_search: true,
+      github: true,
+      require_source_audit: isStreamed,
+      archive: true,
+    });
+    expect(round).toMatchObject({ archived: true, response: `They ran on the tides.${isStreamed ? ` ${LINK}` : ''}` });
+    expect(mannerOf(world, prompt)).toMatchObject([{ hints: ['github', 'search'], kind: 'primary_assistant' }]);
+    expect(world.site.conversations.get(world.sends(prompt)[0]!.conversationId)?.isArchived).toBe(true);
+  });
+
+  test('Work and a temporary chat are what the site is told', async ({ world, prompt }) => {
+    world.site.set({ ...variant, surface: 'chat' });
+    const round = await run(world, prompt, { work: true, temporary: true });
+    expect(round).toMatchObject({ state: 'captured', conversation_url: null, modes: ['work', 'temporary'] });
+    expect(mannerOf(world, prompt)).toMatchObject([{ kind: 'work', isTemporary: true }]);
+    await expect(world.call('follow', { id: round.id, prompt: 'More' })).rejects.toThrow('its chat is temporary');
+  });
+});
+
+test('F07: a usual reply is reported as research not having run', async ({ world, prompt }) => {
+  world.site.script(prompt, { answer: 'From memory.' });
+  expect(await run(world, prompt, { research: 'deep' })).toMatchObject({
+    error: { code: 'mode_not_run' },
+    partial_response: expect.stringContaining('From memory.'),
+  });
+});
+
+fullTest('research outlives its worker and its browser', async ({ ownWorld, prompt }) => {
+  const world = await ownWorld();
+  const [stall, started] = [gate(), once(world.site.events, 'plan')];
+  scriptResearch(world, prompt, stall.opened);
+  const id = await world.ask(prompt, { research: 'deep' });
+  await started;
+  world.signal('worker', 'SIGKILL');
+  await world.restartBrowser();
+  stall.open();
+  expect(await world.ended(id)).toMatchObject(report);
+  expect(world.sends(prompt)).toHaveLength(1);
+});
+
+const refusals: [string, Partial<Conditions>, object, string][] = [
+  ['GitHub is not connected', { github: 'unconnected' }, { github: true }, 'not connected'],
+  ['GitHub is not offered', { github: 'absent' }, { github: true }, 'has no "GitHub"'],
+  ['a tool ignores the click', { ignoresModes: true }, { web_search: true }, 'does not show "Web search"'],
+  ['the account has no Work', {}, { work: true }, 'no switch to Work'],
+  ['the page stays on Work', { surface: 'work', ignoresModes: true }, {}, 'would not switch to Chat'],
+];
+test.for(refusals.slice(0, isFullRun ? undefined : 1))(
+  'nothing is sent if %s',
+  async ([, conditions, input, why], { world, prompt }) => {
+    world.site.set(conditions);
+    expect(await run(world, prompt, input)).toMatchObject({
+      sent: 'no',
+      error: { code: 'mode_unavailable', message: expect.stringContaining(why) },
+    });
+    expect(world.sends(prompt)).toEqual([]);
+  },
+);
+
+test('follow-ups go in order to one conversation of a project, once, and the last is the result', async ({
+  world,
+  prompt,
+}) => {
+  const asked = { url: PROJECT_URL, follow_up: [`${prompt} Second`], output: join(world.folder, 'last.md') };
+  const id = await world.ask(prompt, asked);
+  expect(await world.ask(prompt, asked)).toBe(id);
+  await world.ended(id);
+  const entries = world.site.ledger.filter(({ text }) => text.startsWith(prompt));
+  expect(entries.map(({ text }) => text.split('\n')[0])).toEqual([prompt, `${prompt} Second`]);
+  expect([entries[0]!.manner?.project, entries[1]!.conversationId]).toEqual([PROJECT, entries[0]!.conversationId]);
+  expect(readFileSync(asked.output, 'utf8')).toBe(`You said: ${prompt} Second\n`);
+});
+
+test('a cut-off answer is continued with no caller waiting, and joined', async ({ world, prompt }) => {
+  world.site.script(prompt, { steps: [say('One, tw'), { kind: 'end', how: 'max_tokens' }] });
+  world.site.script('Your last answer was cut off', { steps: [say('o, three.'), MARKED] });
+  const before = world.site.ledger.length;
+  const id = await world.ask(prompt, { auto_continue: true });
+  await expect.poll(() => world.site.ledger.length).toBe(before + 2);
+  expect(await world.ended(id)).toMatchObject({ state: 'captured', parent_id: id, response: 'One, two, three.' });
+  expect(world.site.ledger).toHaveLength(before + 2);
+});
+
+fullTest(
+  'an answer that is always cut off is continued three times, and what there is stays',
+  async ({ world, prompt }) => {
+    for (const opening of [prompt, 'Your last answer was cut off'])
+      world.site.script(opening, { steps: [say('la'), { kind: 'end', how: 'max_tokens' }] });
+    expect(await run(world, prompt, { auto_continue: true })).toMatchObject({
+      error: { code: 'answer_cut_off' },
+      partial_response: 'lalalala',
+    });
+  },
+);
+
+test('code mode fails on a zip with no plan file, and keeps the zip', async ({ world, prompt }) => {
+  world.site.script(prompt, {
+    answer: world.site.products.file('result.zip', { bytes: zipOf({ 'docs/PLAN.md': '' }) }),
+  });
+  expect(await run(world, prompt, { code: true })).toMatchObject({
+    error: { code: 'plan_missing' },
+    artifacts: [{ name: 'result.zip' }],
+  });
+});
+
+fullTest('code mode writes each zip, and a later download fetches them without sending', async ({ world }) => {
+  const made = await world.surf([
+    'ask',
+    'Make back.zip and front.zip',
+    '--code',
+    '--multi-zip',
+    '--download-dir',
+    'made',
+    '--json',
+  ]);
+  const before = world.site.ledger.length;
+  await world.surf(['download', '--url', made.json.conversation_url, '--match', '*.zip', '--output-dir', 'later']);
+  for (const folder of ['made', 'later'])
+    expect(readdirSync(join(world.folder, folder))).toEqual(['back.zip', 'front.zip']);
+  const missing = await world.surf(['download', '--url', made.json.conversation_url, '--match', 'other', '--json']);
+  expect([missing.json.error.code, world.site.ledger.length]).toEqual(['artifact_missing', before]);
+});
+
+fullTest('an audit fails an answer with an unsourced claim', async ({ world, prompt }) => {
+  world.site.script(prompt, { answer: 'They ran on the tides.' });
+  expect((await run(world, prompt, { require_source_audit: true })).error?.code).toBe('source_audit_failed');
+});
+
+test("a project's source is added once, byte for byte", async ({ world }) => {
+  world.site.set({ skin: 'classic' });
+  const bytes = zipOf({ a: 'a' });
+  const file = join(world.folder, 'notes.zip');
+  writeFileSync(file, bytes);
+  for (let times = isFullRun ? 2 : 1; times > 0; times--)
+    expect(await world.surf(['sources', PROJECT_URL, '--file', file])).toMatchObject({
+      code: 0,
+      stdout: 'notes.zip\n',
+    });
+  expect(world.site.products.sources.get(PROJECT)).toEqual([{ name: 'notes.zip', bytes }]);
+});

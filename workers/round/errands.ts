@@ -1,0 +1,103 @@
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Effect } from '../../machines/round/events.ts';
+import { matches } from '../../machines/round/modes.ts';
+import type { Problem } from '../../machines/round/problems.ts';
+import { isSamePlace } from '../../src/providers/place.ts';
+import { apiOf, Harvest } from './artifacts.ts';
+import { finish } from './finish.ts';
+import { isBorrowed } from './named-tab.ts';
+import { startUrl, visit } from './navigation.ts';
+import { signInProblem } from './open.ts';
+import { until, type Outcome, type Scene } from './scene.ts';
+
+const blocked = (code: Problem['code'], message: string): Outcome => ({ type: 'blocked', problem: { code, message } });
+
+/** A person's tab that shows the place is used as it stands. */
+async function arrive(scene: Scene, outcome: Outcome): Promise<Outcome> {
+  const url = startUrl(scene);
+  const isThere = isBorrowed(scene) && isSamePlace(scene.provider, url, scene.tab.page.url());
+  const problem =
+    (isThere ? null : (await visit(scene, url, ({ layout }) => layout)).problem) ?? (await signInProblem(scene));
+  return problem ? { type: 'blocked', problem } : outcome;
+}
+
+/** The answer of an errand is a list of names. */
+const listing = (scene: Scene, names: string[], harvest?: Harvest, warnings: string[] = []): Promise<Outcome> =>
+  finish(scene, { text: names.join('\n'), proof: 'artifact', capture: 'stored', warnings }, harvest);
+
+async function fetchFiles(scene: Scene): Promise<Outcome> {
+  const { provider, round } = scene;
+  const stored = await provider.products.storedTurn(apiOf(scene), round.conversation!.id, null);
+  if (!stored) return blocked('download_failed', `${provider.title} does not hand over ${round.conversation!.url}.`);
+  const { needsFiles = [], saves } = round.request.modes!;
+  // A later answer that names the same path has replaced the file.
+  const links = stored.files
+    .filter(({ path }, index) => stored.files.findIndex((link) => link.path === path) === index)
+    .filter((link) => needsFiles.some((pattern) => matches(pattern, link)));
+  const harvest = new Harvest(scene);
+  await harvest.files(saves?.file && !saves.folder ? links.slice(0, 1) : links);
+  return listing(
+    scene,
+    harvest.artifacts.map(({ name }) => name),
+    harvest,
+  );
+}
+
+/** False if the page has no such way to add sources as we know. */
+async function offerFiles(scene: Scene, names: string[]): Promise<boolean> {
+  const { tab, provider, round, pageMs } = scene;
+  const { project } = provider.products;
+  for (const control of [project.tab, project.add])
+    if (!(await until(scene, pageMs / 6, async () => (await tab.agent('pressLabelled', ...control)) || undefined)))
+      return false;
+  const input = tab.page.locator(project.input).last();
+  if (!(await until(scene, pageMs / 6, async () => (await input.count()) || undefined))) return false;
+  const files = round.request.attachments.filter(({ name }) => names.includes(name));
+  await input.setInputFiles(
+    await Promise.all(
+      files.map(async (file) => ({
+        name: file.name,
+        mimeType: '',
+        buffer: await readFile((await scene.locateFile(file))!),
+      })),
+    ),
+  );
+  return true;
+}
+
+/** A name that the project has is not added, so an errand that is resumed adds only what is missing. */
+async function addSources(scene: Scene): Promise<Outcome> {
+  const { provider, round, pageMs } = scene;
+  const { project } = provider.products;
+  const read = (): Promise<string[] | undefined> =>
+    project.sources(apiOf(scene), project.idAt(new URL(round.request.url!))!);
+  let sources = await read();
+  if (!sources)
+    return blocked('mode_unavailable', `${provider.title} does not list the sources of ${round.request.url}.`);
+  const names = round.request.attachments.map(({ name }) => name);
+  const missing = (): string[] => names.filter((name) => !sources!.includes(name));
+  const warnings = names
+    .filter((name) => sources!.includes(name))
+    .map((name) => `The project has a ${name} already, which was left as it is.`);
+  // One at a time, which bounds the memory.
+  for (const name of missing()) {
+    if (!(await offerFiles(scene, [name])))
+      return blocked('mode_unavailable', "The project's page shows no way that we know to add a source.");
+    for (let pauseMs = pageMs / 120; !sources.includes(name); pauseMs *= 2) {
+      if (pauseMs > 2 * pageMs) return blocked('upload_failed', `${name} did not appear among the project's sources.`);
+      await sleep(pauseMs);
+      sources = (await read()) ?? sources;
+    }
+  }
+  return listing(scene, sources, undefined, warnings);
+}
+
+/** A round with no message starts as one that somebody else has sent, so nothing in it can type or send. */
+export const errand: Partial<Record<Effect, (scene: Scene) => Promise<Outcome>>> = {
+  settle: (scene) => arrive(scene, { type: 'delivery.proven' }),
+  reopen: (scene) => arrive(scene, { type: 'conversation.reopened' }),
+  watch: async () => ({ type: 'answer.finished' }),
+  capture: (scene) => (scene.round.request.modes?.errand === 'sources' ? addSources(scene) : fetchFiles(scene)),
+  withdraw: async ({ round }) => ({ type: 'withdrawn', sent: round.sent }),
+};
