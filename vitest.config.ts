@@ -18,11 +18,12 @@ const overBothLinks = process.env.SURF_TEST_FULL
   ? [
       'test/rounds/{answer,dispatch,send}.test.ts',
       'test/recovery/*.test.ts',
+      'test/consults/files.test.ts',
       'test/tabs/{named,bind}.test.ts',
       'test/compat/webgpt.test.ts',
       'test/dashboard/tab.test.ts',
     ]
-  : ['test/rounds/send.test.ts'];
+  : ['test/rounds/send.test.ts', 'test/consults/files.test.ts'];
 
 export default defineConfig({
   test: {

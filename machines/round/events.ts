@@ -1,5 +1,6 @@
 import type { Problem } from './problems.ts';
-import type { Answer, Conversation, Focus } from './record.ts';
+import type { Answer, Conversation, Focus, Selection } from './record.ts';
+import type { StoredFile } from './stored-files.ts';
 
 /** Something that only the engine can do. Each ends in one event. */
 export const effects = ['open', 'compose', 'click', 'settle', 'reopen', 'watch', 'capture', 'withdraw'] as const;
@@ -29,7 +30,8 @@ export type RoundEvent =
   | { type: 'focus.seen'; focus: Focus }
   | { type: 'page.ready' }
   | { type: 'account.held' }
-  | { type: 'latch.armed'; latchId: string }
+  | { type: 'latch.armed'; latchId: string; selection?: Selection | null }
+  | { type: 'files.carried'; files: StoredFile[]; warnings: string[] }
   | ({ type: 'delivery.proven' } & Observed)
   | { type: 'delivery.ruledOut'; latchId: string; proof: NonDelivery; problem?: Problem }
   | ({ type: 'conversation.seen' } & Observed)

@@ -60,6 +60,7 @@ const opening = {
   ...holdingTab,
   'tab.verified': { actions: 'noteVerified' },
   'draft.saved': { actions: 'observe' },
+  'files.carried': { actions: 'noteCarried' },
   'page.ready': 'preparing',
   'account.held': [
     { guard: 'cancelRequested', target: 'recovering' },
@@ -125,7 +126,7 @@ export const roundMachine = roundSetup.createMachine({
         'draft.saved': { actions: 'observe' },
         'latch.armed': [
           { guard: 'cancelRequested', target: 'recovering' },
-          { target: 'sending', actions: 'noteLatch' },
+          { target: 'sending', actions: ['noteLatch', 'noteSelection'] },
         ],
       },
     },

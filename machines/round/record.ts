@@ -75,6 +75,8 @@ const requestSchema = z.object({
   files: z.object({ format: z.string(), options: z.record(z.string(), z.unknown()) }).nullable(),
   choice: choiceSchema,
   attachments: z.array(storedFileSchema),
+  /** How long the site may take over each. */
+  uploadMs: z.number().default(300_000),
   modes: modesSchema.optional(),
   mayRollOver: z.boolean(),
   deadlineMs: z.number(),
@@ -127,6 +129,8 @@ const factsSchema = z.object({
   counts: z.object({ crashes: z.int(), refusedSends: z.int(), rateLimits: z.int() }),
   problem: z.object({ code: problemCode, message: z.string() }).nullable(),
   selection: selectionSchema.nullable(),
+  /** What a rollover attached, of the full conversation. */
+  carried: z.array(storedFileSchema).default([]),
   model: z.string().nullable(),
   answer: answerSchema.nullable(),
   warnings: z.array(z.string()),
@@ -175,6 +179,7 @@ export function newRound(id: string, request: RoundRequest, conversation: Conver
     counts: { crashes: 0, refusedSends: 0, rateLimits: 0 },
     problem: null,
     selection: null,
+    carried: [],
     model: null,
     answer: null,
     warnings: [],

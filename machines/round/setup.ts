@@ -112,6 +112,11 @@ export const roundSetup = setup({
     noteLatch: update(({ event }) =>
       'latchId' in event ? { latchId: event.latchId, sent: 'unknown', pinned: true } : {},
     ),
+    noteSelection: update(({ event }) => ({ selection: ('selection' in event && event.selection) || null })),
+    noteCarried: update((now) => ({
+      ...observed(now),
+      carried: now.event.type === 'files.carried' ? now.event.files : [],
+    })),
     noteDelivery: update((now) => ({
       ...observed(now),
       sent: 'yes',
@@ -151,10 +156,7 @@ export const roundSetup = setup({
       rolledOverFrom: context.conversation,
       conversation: null,
       problem: null,
-      warnings: [
-        ...context.warnings,
-        'The conversation was full, so this went to a new chat without its earlier context.',
-      ],
+      warnings: [...context.warnings, 'The conversation was full, so this went to a new chat.'],
     })),
     park: update(({ context }) => ({
       // The reaper queues this job every few seconds; it only looks.

@@ -95,6 +95,9 @@ export function summary({ total, states, codes, index }: Extract<OutputOf<'round
   });
 }
 
+const offerState = ({ selected, available }: { selected: boolean; available: boolean }): string =>
+  selected ? 'selected' : available ? '' : 'greyed out';
+
 const tabLine = ({ id, title, url }: TabView): string => [String(id), title, url].map(oneLine).join('\t');
 
 const decided = (output: OutputOf<'cancel'>): string =>
@@ -153,6 +156,12 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
         ]),
   drain: ({ machine, running }) => `${machine} takes no more rounds, and has ${running} running. To go on: surf up`,
   'tab.list': (tabs) => tabs.map(tabLine).join('\n'),
+  models: ({ models, efforts }) =>
+    table([
+      ['FLAG', 'VALUE', 'STATE'],
+      ...models.map((model) => ['--model', model.name, offerState(model)]),
+      ...efforts.map((effort) => ['--effort', effort.name, offerState(effort)]),
+    ]),
   'tab.check': tabLine,
   'tab.new': ({ id, url }) => `Created tab ${id}: ${url}`,
   'tab.close': ({ id }) => `Closed tab ${id}`,

@@ -11,22 +11,27 @@ import { addProfile, localProfileNames } from '../home/profiles.ts';
 import { archivedSchema, archiveRounds, restoreRound, type Archived } from '../store/archive.ts';
 import { readMachines } from '../store/fleet.ts';
 import { parseRecord } from '../store/migrate.ts';
+import { pieceChecker, pieceKeeper, pieceSchema, piecesOf, type Piece } from './backup-files.ts';
 import type { Handler } from './context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
 import { announcePresence } from './fleet.ts';
 
-/* A backup is JSON Lines in ASCII: a header, one line a round, and a count that shows the file to be whole. */
+/* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, and a count that shows the file to be whole. */
 const header = z.object({ surf_backup: z.literal(1) });
 const footer = z.object({ rounds: z.int() });
 
 const line = (value: object): string =>
   `${JSON.stringify(value).replaceAll(/[^\0-\x7E]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
 
-export const backup: Handler<'backup'> = async ({ file }, { store }) => {
+export const backup: Handler<'backup'> = async ({ file }, call) => {
   let rounds = 0;
+  const written = new Set<string>();
   async function* lines(): AsyncGenerator<string> {
     yield line({ surf_backup: 1 });
-    for await (const round of archiveRounds(store)) {
+    for await (const round of archiveRounds(call.store)) {
+      const warn = (name: string): void =>
+        call.warn(`The backup lacks ${name}, of round ${round.id}: this machine has no sound copy.`);
+      for await (const piece of piecesOf(call, round.record, written, warn)) yield line(piece);
       rounds++;
       yield line(round);
     }
@@ -49,7 +54,8 @@ export const backup: Handler<'backup'> = async ({ file }, { store }) => {
   return { file, rounds };
 };
 
-async function* readBackup(file: string): AsyncGenerator<Archived> {
+async function* readBackup(file: string): AsyncGenerator<Archived | Piece> {
+  const isSound = pieceChecker();
   const refuse = (why: string): SurfError =>
     new SurfError('input_unreadable', `${file} ${why}. Nothing was restored.`, {
       hint: 'Give a whole file, as `surf backup FILE` wrote it.',
@@ -66,7 +72,9 @@ async function* readBackup(file: string): AsyncGenerator<Archived> {
         continue;
       }
       const round = archivedSchema.safeParse(value).data;
-      if (round) {
+      const piece = round ? undefined : pieceSchema.safeParse(value).data;
+      if (piece && isSound(piece)) yield piece;
+      else if (round) {
         rounds++;
         yield round;
       } else if ((total = footer.safeParse(value).data?.rounds ?? -1) < 0) throw refuse(`is damaged at line ${number}`);
@@ -80,8 +88,8 @@ async function* readBackup(file: string): AsyncGenerator<Archived> {
 export const restore: Handler<'restore'> = async ({ file }, call) => {
   await assertStoreIsSafe(call);
   // Once to check all of it, and once to store it: a backup may be larger than memory.
-  for await (const { record } of readBackup(file)) {
-    if ('isNewer' in parseRecord(record))
+  for await (const entry of readBackup(file)) {
+    if ('record' in entry && 'isNewer' in parseRecord(entry.record))
       throw new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
   }
   const known = (await readMachines(call.store)).flatMap(({ profiles }) => profiles.map(({ name }) => name));
@@ -93,6 +101,10 @@ export const restore: Handler<'restore'> = async ({ file }, call) => {
   }
   const destination = { machine: call.machine, profiles: [heir, ...known] };
   const tally = { restored: 0, already_stored: 0, need_resend: 0, set_aside: 0 };
-  for await (const round of readBackup(file)) tally[await restoreRound(call.store, round, destination)]++;
+  const keep = pieceKeeper(call.paths);
+  for await (const entry of readBackup(file)) {
+    if ('record' in entry) tally[await restoreRound(call.store, entry, destination)]++;
+    else await keep(entry);
+  }
   return tally;
 };

@@ -15,6 +15,7 @@ import { drain, profiles } from './fleet.ts';
 import { files } from './formatted-files.ts';
 import { reachBrowser } from './links.ts';
 import { batch, rounds } from './list.ts';
+import { models } from './models.ts';
 import { overview } from './overview.ts';
 import { checkTab, closeTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
@@ -45,6 +46,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   account,
   login,
   profiles,
+  models,
   drain,
   bind,
   'tab.list': listTabs,

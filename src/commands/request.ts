@@ -58,6 +58,7 @@ function deadlineOf(deadline: string | number): number {
 
 function timesOf(settings: Settings) {
   return {
+    uploadMs: settings.uploadSeconds * 1000,
     graceMs: settings.graceSeconds * 1000,
     cooldownMs: settings.cooldownSeconds * 1000,
     rateLimitRetries: settings.rateLimitRetries,

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Command } from './define.ts';
 import * as engine from './engine.ts';
+import { models } from './models.ts';
 import * as modes from './modes.ts';
 import * as operator from './operator.ts';
 import * as round from './rounds.ts';
@@ -28,6 +29,7 @@ export const commands = {
   login: engine.login,
   account: engine.account,
   profiles: operator.profiles,
+  models,
   'tab.list': tabs.listTabs,
   'tab.new': tabs.newTab,
   'tab.close': tabs.closeTab,

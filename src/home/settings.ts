@@ -202,6 +202,12 @@ const table = {
     unset: 'none',
     ...secret,
   },
+  uploadSeconds: {
+    variable: 'SURF_UPLOAD_TIMEOUT_SECONDS',
+    scope: 'round',
+    meaning: 'How long the site may take over each attached file',
+    ...amount(300, 1),
+  },
   pageSeconds: {
     variable: 'SURF_PAGE_TIMEOUT_SECONDS',
     scope: 'engine',

@@ -8,6 +8,13 @@ export interface SentMessage {
   messageId: string;
   text: string;
   conversationId: string | null;
+  served: Served;
+  files: SentFile[];
+}
+
+export interface SentFile {
+  name: string;
+  bytes: number | null;
 }
 
 /** What a reply stream has said so far. */
@@ -45,12 +52,12 @@ export interface Models {
   /** It is never chosen unasked. */
   scarceEffort: string;
   /** Resolves aliases, and refuses what no account could offer. */
-  choiceOf(asked: Choice): Choice;
-  effortIn(label: string): string | null;
-  versionIn(name: string | null): string | undefined;
+  choiceOf: (asked: Choice) => Choice;
+  effortIn: (label: string) => string | null;
+  versionIn: (name: string | null) => string | undefined;
   /** The picker's entries that a name may mean. With `version`, only if the picker's button then shows that. */
   match(name: string, labels: string[]): { labels: string[]; version?: string };
-  contradicts(choice: Choice, served: Served): boolean;
+  contradicts: (choice: Choice, served: Served) => boolean;
 }
 
 /** A site: selectors and texts as data, and functions that locate and parse. It never types, clicks or retries. */
@@ -74,6 +81,9 @@ export interface Provider {
     readSend(request: { method: string; url: string; body: string }): SentMessage | null;
     explainRejection(status: number, body: string): Problem | null;
     createReader(): StreamReader;
+    isUpload(request: { method: string; url: string }): boolean;
+    /** Of the reply to such a request. */
+    saysFileIsReady(body: string): boolean;
   };
 
   /** These run in the page as source text, so they may use nothing from outside themselves. No token leaves them. */

@@ -11,7 +11,9 @@ import {
   type Manner,
   type Turn,
 } from './model.ts';
+import { answeredBy } from './offers.ts';
 import { Products } from './products.ts';
+import { Uploads, type Upload } from './uploads.ts';
 
 /** A pause that lasts until the promise settles, or for so many milliseconds. */
 type Pause = Promise<unknown> | number;
@@ -43,6 +45,10 @@ export interface Entry {
   text: string;
   conversationId: string;
   messageId: string;
+  /** As the request named them. */
+  model: string | undefined;
+  effort: string | undefined;
+  files: Upload[];
   receivedAt: number;
   manner?: Manner;
   /** The latest text that it generated, marker and all. */
@@ -70,6 +76,9 @@ export interface Message {
   text: string;
   conversationId: string | undefined;
   manner?: Manner;
+  model?: string;
+  effort?: string;
+  fileIds?: string[];
 }
 
 const pause = (until: Pause | undefined): Promise<unknown> | undefined =>
@@ -86,10 +95,13 @@ export class Backend {
   readonly conversations = new Map<string, Conversation>();
   readonly products = new Products();
   readonly conditions: Conditions;
+  readonly uploads = new Uploads();
   /** Who every browser is signed in as. */
   userId = `user-${randomUUID()}`;
   /** The most answers that were ever being generated at once. */
   peakGenerating = 0;
+  /** When the account's model was last chosen. */
+  selectedAt = 0;
   private readonly scripts = new Map<string, Script>();
   private readonly running = new Map<Turn, Entry>();
 
@@ -99,6 +111,7 @@ export class Backend {
 
   set(conditions: Partial<Conditions>): void {
     Object.assign(this.conditions, conditions);
+    if (conditions.selected) this.selectedAt = Date.now();
     this.events.emit('conditions');
   }
 
@@ -136,11 +149,16 @@ export class Backend {
       return rejection;
     }
     const conversation = this.conversations.get(conversationId ?? '') ?? this.seed([]);
-    const turn: Turn = { id, prompt: text, beats: [] };
+    const files = this.uploads.readyAmong(message.fileIds);
+    const cards = files.map((file) => ({ id: file.id, name: file.name, type: file.type, size: file.bytes }));
+    const turn: Turn = { id, prompt: text, beats: [], model: answeredBy(this.conditions, message.model), cards };
     const entry: Entry = {
       text,
       conversationId: conversation.id,
       messageId: id,
+      model: message.model,
+      effort: message.effort,
+      files,
       receivedAt: Date.now(),
       manner: message.manner,
       answer: '',

@@ -1,5 +1,7 @@
+import { usualPicker, type PickerConditions } from './offers.ts';
+
 /** How the site behaves now. A test changes these at will; a page reads them as it loads. */
-export interface Conditions {
+export interface Conditions extends PickerConditions {
   skin: 'shell' | 'classic';
   /** `handoff` moves the stream to a WebSocket; `novel` is a format that nobody has seen, on another path. */
   wire: 'delta' | 'handoff' | 'novel';
@@ -39,6 +41,11 @@ export interface Conditions {
   ignoresModes: boolean;
   /** The page shows another message id than the one that it sent. */
   misreportsMessage: boolean;
+  /** From a file's chip to its busy sign, and from a sent message to its file cards. */
+  uploadBusyMs: number;
+  fileCardsMs: number;
+  /** The page leaves the last file out of a send. */
+  dropsFile: boolean;
   /** No hook of either front end is left. */
   redesigned: boolean;
 }
@@ -68,7 +75,11 @@ export const calm: Conditions = {
   github: 'connected',
   ignoresModes: false,
   misreportsMessage: false,
+  uploadBusyMs: 0,
+  fileCardsMs: 0,
+  dropsFile: false,
   redesigned: false,
+  ...usualPicker,
 };
 
 export const RESEARCH_HOST = 'connector-openai-deep-research.web-sandbox.oaiusercontent.com';
@@ -102,11 +113,22 @@ export type Beat =
   | { kind: 'error'; text: string }
   | { kind: 'end'; how: 'stop' | 'interrupted' | 'max_tokens' };
 
+/** A file of the user's, as a message shows it. */
+export interface Card {
+  id: string;
+  name: string;
+  type: string;
+  size: number;
+}
+
 export interface Turn {
   /** That of the user's message. */
   id: string;
   prompt: string;
   beats: Beat[];
+  /** The model that answers, if not the usual one. */
+  model?: string;
+  cards?: Card[];
 }
 
 export interface Conversation {

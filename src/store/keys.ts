@@ -27,6 +27,7 @@ export const keys = {
   spent: (account: string) => `${prefix}:spent:${account}`,
   askedOrder: `${prefix}:asked-order`,
   undelivered: (machine: string) => `${prefix}:undelivered:${machine}`,
+  saidIn: (conversation: string) => `${prefix}:said-in:${conversation}`,
   blobUsers: (hash: string) => `${prefix}:blob-users:${hash}`,
   setAside: `${prefix}:set-aside`,
 
@@ -34,6 +35,7 @@ export const keys = {
   stops: (account: string) => `${prefix}:stops:${account}`,
   /** Account to a digest of who is signed in there. */
   logins: `${prefix}:logins`,
+  displacedChoice: (account: string) => `${prefix}:displaced-choice:${account}`,
   layoutFailures: (account: string) => `${prefix}:layout-failures:${account}`,
   lastTabId: `${prefix}:last-tab`,
   tab: (id: number) => `${prefix}:tab:${id}`,

@@ -55,6 +55,7 @@ export function placesOf(round: Round): Places {
   if (round.holdsConversation && round.conversation) places[keys.conversation(round.conversation.id)] = createdAt;
   if (round.holdsTab && request.tab) places[keys.namedTab(request.tab.targetId)] = createdAt;
   for (const { hash } of storedFilesOf(round)) places[keys.blobUsers(hash)] = createdAt;
+  if (round.sent === 'yes' && round.conversation) places[keys.saidIn(round.conversation.id)] = createdAt;
   if (round.jobId) places[keys.withJob(request.profile)] = createdAt;
   if (round.endedAt !== null) places[keys.ended(request.machine)] = places[keys.endedAs(round.step)] = round.endedAt;
   return places;

@@ -65,6 +65,12 @@ export async function roundsWithSentinel(store: Store, sentinel: string): Promis
   return found.map(({ round }) => round);
 }
 
+/** The rounds that were sent in this conversation. */
+export async function roundsIn(store: Store, conversation: string): Promise<Round[]> {
+  const found = await findRounds(store, await store.zrange(keys.saidIn(conversation), '0', '-1'));
+  return found.map(({ round }) => round);
+}
+
 export async function readText(store: Store, id: string, which: 'prompt' | 'answer'): Promise<string> {
   return (await store.hget(keys.round(id), which)) ?? '';
 }

@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { table } from '../../src/cli/terminal.ts';
+import { modelChoice, uploadMemory } from './consults.ts';
 import { twoEngines } from './fleet.ts';
 import { dashboard } from './dashboard.ts';
 import { footprint } from './footprint.ts';
@@ -16,6 +17,8 @@ const parts = {
   scale,
   fleet: twoEngines,
   dashboard,
+  model: modelChoice,
+  upload: uploadMemory,
 };
 const named = process.argv.slice(2);
 const unknown = named.find((name) => !(name in parts));

@@ -17,6 +17,7 @@ const samples: { [Type in RoundEvent['type']]: Omit<Extract<RoundEvent, { type: 
   leased: [{}, { pageHung: true }],
   'tab.verified': [{}],
   'draft.saved': [{ warnings: ['Saved.'] }],
+  'files.carried': [{ files: [], warnings: ['Saved.'] }],
   'focus.seen': [{ focus: { windowId: 1, tabId: 2, shown: ['front'] } }],
   'page.ready': [{}],
   'account.held': [{}],

@@ -57,7 +57,7 @@ describe('a full conversation', () => {
 
     expect(rolled).toMatchObject({ step: 'rollingOver', conversation: null, effect: 'open' });
     expect(done).toMatchObject({ conversation: next, rolledOverFrom: chat });
-    expect(done.warnings).toEqual([expect.stringContaining('without its earlier context')]);
+    expect(done.warnings).toEqual([expect.stringContaining('went to a new chat')]);
   });
 
   test.for([

@@ -23,6 +23,7 @@ export function requestWith(changes: Partial<RoundRequest> = {}): RoundRequest {
     files: null,
     choice: { model: null, effort: null },
     attachments: [],
+    uploadMs: 300_000,
     mayRollOver: true,
     deadlineMs: 600_000,
     graceMs: 120_000,

@@ -60,7 +60,13 @@ describe('a send request', () => {
   test('gives its message, and its conversation if it has one', () => {
     const withFile = body([{ asset_pointer: 'file' }, 'Hello'], { conversation_id: ID });
 
-    expect(chatgpt.wire.readSend(send)).toEqual({ messageId: 'm', text: 'Hello', conversationId: null });
+    expect(chatgpt.wire.readSend(send)).toEqual({
+      messageId: 'm',
+      text: 'Hello',
+      conversationId: null,
+      served: { model: null, effort: null },
+      files: [],
+    });
     expect(chatgpt.wire.readSend({ ...send, body: withFile })).toMatchObject({ text: 'Hello', conversationId: ID });
   });
 

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Problem } from '../../machines/round/problems.ts';
 import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import type { Arming } from '../../src/browser/page/types.ts';
+import { chooseModel } from './choice.ts';
 import { clearComposer } from './draft.ts';
 import { chooseTools, modeProblem } from './modes.ts';
 import { conversationIn, obstacleIn } from './navigation.ts';
@@ -23,6 +24,8 @@ const obstacles: Record<Exclude<Arming, 'armed'>, Problem> = {
     code: 'prompt_not_entered',
     message: 'The page offered no send button for the prompt; it may be too long for the site.',
   },
+  model_differs: { code: 'model_verification_failed', message: 'The picker changed before the send.' },
+  files_differ: { code: 'upload_failed', message: 'The files in the composer changed before the send.' },
   covered: { code: 'prompt_not_entered', message: 'Something on the page covers the send button.' },
 };
 
@@ -31,15 +34,14 @@ const inUse: Problem = { code: 'prompt_not_entered', message: 'Somebody is typin
 /** Types the prompt, reads it back and arms the latch. Nothing is sent. */
 export async function compose(scene: Scene): Promise<Outcome> {
   const { tab, provider, round, signal, pageMs } = scene;
-  const { sentinel, choice, attachments } = round.request;
-  if (choice.model ?? choice.effort)
-    return { type: 'blocked', problem: { code: 'model_verification_failed', message: 'No picker can be worked.' } };
-  if (attachments.length > 0)
-    return { type: 'blocked', problem: { code: 'upload_failed', message: 'No file can be attached.' } };
+  const { sentinel } = round.request;
   const text = withSentinel(await scene.prompt(), sentinel);
   const latchId = randomUUID();
   let problem = obstacles.text_differs;
   scene.unguard ??= await tab.guardNewDocuments(LATCH_MS);
+  const chosen = await chooseModel(scene);
+  if ('problem' in chosen) return { type: 'blocked', ...chosen };
+  const expected = { pickerLabel: chosen.selection?.label ?? null, files: scene.attached ?? 0 };
 
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
@@ -58,7 +60,7 @@ export async function compose(scene: Scene): Promise<Outcome> {
       scene,
       Math.min(pageMs / 3, INPUT_MS / 2),
       async (): Promise<Outcome | false | undefined> => {
-        const arming = await tab.agent('arm', latchId, LATCH_MS);
+        const arming = await tab.agent('arm', latchId, LATCH_MS, expected);
         const look = await tab.agent('look');
         const moved = conversationIn(scene, look)?.id !== round.conversation?.id;
         const obstacle = obstacleIn(scene, look) ?? (arming === 'armed' ? modeProblem(scene, look) : null);
@@ -68,7 +70,8 @@ export async function compose(scene: Scene): Promise<Outcome> {
             type: 'blocked',
             problem: { code: 'conversation_mismatch', message: `The tab was moved to ${look.url}.` },
           };
-        if (arming === 'armed') return { type: 'latch.armed', latchId };
+        const selection = chosen.selection ?? { model: null, effort: null, label: look.pickerLabel };
+        if (arming === 'armed') return { type: 'latch.armed', latchId, selection };
         problem = obstacles[arming];
         return problem === obstacles.text_differs ? false : undefined;
       },

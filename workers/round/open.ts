@@ -4,6 +4,7 @@ import { chooseSurface } from './modes.ts';
 import { verifyNamedTab } from './named-tab.ts';
 import { conversationIn, obstacleIn, problemFrom, startUrl, visit } from './navigation.ts';
 import type { Outcome, Scene } from './scene.ts';
+import { upload } from './upload.ts';
 
 const reused: Problem = {
   code: 'sentinel_reused',
@@ -61,6 +62,7 @@ export async function open(scene: Scene): Promise<Outcome> {
     (await signInProblem(scene)) ??
     obstacleIn(scene, look) ??
     hindranceIn(scene, look) ??
-    (await chooseSurface(scene, look));
+    (await chooseSurface(scene, look)) ??
+    (await upload(scene));
   return problem ? { type: 'blocked', problem } : { type: 'page.ready' };
 }

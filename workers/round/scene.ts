@@ -1,8 +1,9 @@
 import type { RoundEvent } from '../../machines/round/events.ts';
-import type { Round } from '../../machines/round/record.ts';
+import type { Choice, Round } from '../../machines/round/record.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { Look } from '../../src/browser/page/types.ts';
+import type { Services } from '../../src/commands/context.ts';
 import { Stopwatch } from '../../src/home/time.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import type { EvidenceFile } from '../../src/store/evidence.ts';
@@ -12,6 +13,7 @@ import type { NetworkWitness } from './network-witness.ts';
 export interface Scene {
   /** As of the latest commit. */
   readonly round: Round;
+  readonly services: Services;
   readonly tab: LeasedTab;
   readonly provider: Provider;
   readonly network: NetworkWitness;
@@ -38,6 +40,10 @@ export interface Scene {
   noteLogin(user: string | null): Promise<void>;
   /** Lifts the block on sends in new documents, if there is one. */
   unguard?: () => void;
+  /** How many files we have put in the composer. */
+  attached?: number;
+  /** What to put the picker back to. */
+  usualChoice?: Choice;
 }
 
 /** How an effect ends. `text` is the answer, whole or partial, that the event describes. */

@@ -20,7 +20,9 @@ import type { Lease } from '../../src/store/leases.ts';
 import { noteLogin } from '../../src/store/logins.ts';
 import type { Item } from '../../src/store/news.ts';
 import { findRound, readText } from '../../src/store/records.ts';
+import { audited } from './audit.ts';
 import { capture } from './capture.ts';
+import { putChoiceBack } from './choice.ts';
 import { compose } from './compose.ts';
 import { click, settle } from './delivery.ts';
 import { errand } from './errands.ts';
@@ -41,18 +43,19 @@ const performers: Record<Effect, (scene: Scene, monitor: Monitor) => Promise<Out
   settle,
   reopen,
   watch,
-  capture,
+  capture: audited(capture),
   withdraw,
 };
 
 function performersFor({ request: { modes } }: Round): typeof performers {
   if (modes?.errand) return { ...performers, ...errand };
   return modes?.tools?.includes('research')
-    ? { ...performers, watch: watchResearch, capture: captureReport }
+    ? { ...performers, watch: watchResearch, capture: audited(captureReport) }
     : performers;
 }
 
 const endings: Outcome['type'][] = ['answer.captured', 'blocked', 'withdrawn'];
+const afterChoice: Effect[] = ['compose', 'click', 'settle', 'withdraw'];
 const HEARTBEAT_MS = { growing: 250, still: 2000 };
 const MAX_TURN_WAIT_MS = 2000;
 const neverAborts = new AbortController().signal;
@@ -74,7 +77,7 @@ export class Tenure implements Scene, Disposable {
   private lastBeat = { at: 0, chars: -1 };
 
   constructor(
-    private readonly services: Services,
+    readonly services: Services,
     private readonly lease: Lease,
     readonly tab: LeasedTab,
     public round: Round,
@@ -154,6 +157,8 @@ export class Tenure implements Scene, Disposable {
       const outcome = await performersFor(this.round)[effect](this, this.monitor);
       crashWindow('after', effect);
       if (outcome.type === 'blocked') await tidy(this, outcome.problem);
+      if (afterChoice.includes(effect) && outcome.type !== 'latch.armed')
+        await putChoiceBack(this, effect === 'settle' || effect === 'withdraw');
       if (endings.includes(outcome.type)) await this.monitor.noteFocus('last');
       return outcome;
     } catch (error) {

@@ -1,11 +1,13 @@
 import { clear, draftOf, holdsExactly, paste } from './composer.ts';
 import { exposedPoint, inherited, layoutOf, shown } from './dom.ts';
 import { pageText, plainHtml } from './extract.ts';
+import { Files } from './files.ts';
 import { Latch } from './latch.ts';
 import { lookAtModes, lookAtProducts, modeControls } from './modes.ts';
+import { Picker } from './picker.ts';
 import { findNotice } from './signs.ts';
 import { Turn } from './turn.ts';
-import type { Arming, Brief, Look, Point, TurnLook } from './types.ts';
+import type { Arming, Brief, CardsLook, Expected, Look, MenuLook, PickerAct, Point, TurnLook } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
 
@@ -33,6 +35,14 @@ export function createAgent(notify: () => void) {
   const holdsPrompt = (): boolean => {
     const composer = part('composer');
     return !!composer && holdsExactly(composer, typed, brief.page.modes.chip);
+  };
+
+  const picker = (): Picker => new Picker(brief.page.picker);
+  const files = new Files(() => brief.page.files);
+  const departure = ({ pickerLabel, files: count }: Expected): 'model_differs' | 'files_differ' | null => {
+    if (pickerLabel !== null && picker().label !== pickerLabel) return 'model_differs';
+    const shownFiles = count > 0 && files.look();
+    return shownFiles && (shownFiles.chips !== count || shownFiles.isBusy) ? 'files_differ' : null;
   };
 
   const latch = new Latch((event) => {
@@ -83,6 +93,7 @@ export function createAgent(notify: () => void) {
       hasMessages: !!current && shown(current.userText).length > 0,
       hasStop: !!part('stop'),
       isHidden: document.hidden,
+      pickerLabel: picker().label,
       notice: findNotice(brief.page, composer ? ['page'] : ['page', 'bare']),
       turn: found ? lookAtTurn(found) : null,
       latch: latch.look,
@@ -104,6 +115,7 @@ export function createAgent(notify: () => void) {
 
     release(): void {
       latch.release();
+      files.forget();
       typed = '';
     },
 
@@ -120,8 +132,24 @@ export function createAgent(notify: () => void) {
 
     /** Clears the composer if we typed in it or it holds our prompt, and otherwise leaves it. */
     withdrawDraft(): void {
+      files.withdraw();
       const composer = part('composer');
       if (composer?.textContent && (typed || composer.textContent.includes(brief.nonce))) clear(composer);
+    },
+
+    /** The look comes once the page has had a turn to react. */
+    async picker(act: PickerAct | null): Promise<MenuLook> {
+      if (act) await Promise.resolve(picker().act(act));
+      return picker().look();
+    },
+
+    addFilePiece: files.addPiece.bind(files),
+    attachFile: files.attach.bind(files),
+    lookAtFiles: () => ((watched = true), files.look()),
+    lookAtCards(): CardsLook | null {
+      watched = true;
+      const found = turn();
+      return found ? files.cardsBeside(found.message) : null;
     },
 
     type(text: string): void {
@@ -131,9 +159,11 @@ export function createAgent(notify: () => void) {
     },
 
     /** Arms the latch if the composer holds exactly what was typed and the send button can be clicked. */
-    arm(id: string, forMs: number): Arming {
+    arm(id: string, forMs: number, expected: Expected = { pickerLabel: null, files: 0 }): Arming {
       watched = true;
       if (!typed || !holdsPrompt()) return 'text_differs';
+      const departed = departure(expected);
+      if (departed) return departed;
       const send = part('send');
       if (!send || send.matches(':disabled, [aria-disabled="true"]')) return 'no_send_button';
       if (!exposedPoint(send)) return 'covered';
@@ -142,7 +172,8 @@ export function createAgent(notify: () => void) {
       latch.arm({
         id,
         forMs,
-        mismatch: () => (place() === armedAt ? (holdsPrompt() ? null : 'the text changed') : 'the page changed'),
+        mismatch: () =>
+          place() === armedAt ? (holdsPrompt() ? departure(expected) : 'the text changed') : 'the page changed',
       });
       return 'armed';
     },

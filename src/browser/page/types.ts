@@ -67,7 +67,32 @@ export interface ProductLook {
   hasFiles: boolean;
 }
 
+/** The menu itself is found by its roles. */
+export interface PickerMap {
+  trigger: string;
+  /** The item that swaps the menu's views: by a selector, or by a case-blind regular expression for its text. */
+  toggle: string;
+  toggleText: string;
+}
+
+export interface FilesMap {
+  /** The composer's. The next four are looked for in it. */
+  form: string;
+  /** The one that takes any kind of file. */
+  input: string;
+  chip: string;
+  remove: string;
+  busy: string;
+  /** Where the site says that it has refused a file, and a case-blind regular expression for that. */
+  notice: string;
+  noticeText: string;
+  /** Around a message of the user's and its files. */
+  message: string;
+}
+
 export interface PageMap {
+  picker: PickerMap;
+  files: FilesMap;
   modes: ModeMap;
   layouts: readonly Layout[];
   signs: readonly Sign[];
@@ -123,6 +148,7 @@ export interface Look extends ModeLook {
   hasMessages: boolean;
   hasStop: boolean;
   isHidden: boolean;
+  pickerLabel: string | null;
   notice: Notice | null;
   turn: TurnLook | null;
   latch: LatchLook | null;
@@ -130,7 +156,51 @@ export interface Look extends ModeLook {
   abandonedMs: number;
 }
 
-export type Arming = 'armed' | 'text_differs' | 'no_send_button' | 'covered';
+export interface MenuRow {
+  label: string;
+  isChecked: boolean;
+  isLocked: boolean;
+  /** A view that is not in front can be read, but not used. */
+  isUsable: boolean;
+}
+
+export interface MenuLook {
+  /** Of the picker's button; null if there is none. */
+  label: string | null;
+  isOpen: boolean;
+  rows: MenuRow[];
+  /** The items that lead to more of the menu. */
+  doors: string[];
+  slider: { label: string; stop: number; lastStop: number; isLocked: boolean } | null;
+  note: string | null;
+}
+
+export type PickerAct =
+  | { kind: 'open' }
+  | { kind: 'close' }
+  | { kind: 'row' | 'door'; index: number }
+  | { kind: 'slide'; by: number }
+  /** Null is the slider. */
+  | { kind: 'hover'; row: number | null };
+
+export interface FilesLook {
+  chips: number;
+  isBusy: boolean;
+  refusal: string | null;
+}
+
+export interface CardsLook {
+  text: string;
+  images: number;
+}
+
+/** What must hold at the click, beside the text: the picker's label, unless null, and this many files, unless none. */
+export interface Expected {
+  pickerLabel: string | null;
+  files: number;
+}
+
+export type Arming = 'armed' | 'model_differs' | 'files_differ' | 'text_differs' | 'no_send_button' | 'covered';
 
 export interface Point {
   x: number;

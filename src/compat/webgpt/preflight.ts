@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { duration, path } from '../../contract/define.ts';
+import { duration, path, text } from '../../contract/define.ts';
 import type { TabView } from '../../contract/tabs.ts';
 import { defineSpelling } from '../spelling.ts';
 import { Checkup } from './checkup.ts';
@@ -13,6 +13,8 @@ import { tabChoiceOf, target, type Target } from './target.ts';
 export const checkFlags = z.strictObject({
   ...target.shape,
   create_tab: z.boolean().default(false).describe('Open a tab in the background for it'),
+  model: text('MODEL', 'The model, as `surf models` lists it').optional(),
+  reasoning: text('LABEL', 'The effort, as ChatGPT labels it; by default, as the account has it').optional(),
   timeout: duration('Give up on an answer after this long').optional(),
   output_dir: path('Where the evidence goes; by default a new temporary folder', 'DIR').optional(),
 });

@@ -95,7 +95,7 @@ export const e2eSanity = defineSpelling({
   input: checkFlags,
   async run(flags, host) {
     const checkup = Checkup.inFolder(host, 'e2e-sanity', flags.output_dir);
-    const { profile, activate, timeout } = flags;
+    const { profile, activate, timeout, model, reasoning } = flags;
     const isReachable = (await checkTabs(checkup, profile)) && (await checkFocus(checkup, profile));
     const { unpacked, fresh, build, error } = await host.findings('extension.fresh', {});
     // Over a debugging port there is no extension to be stale.
@@ -105,10 +105,12 @@ export const e2eSanity = defineSpelling({
     if (isReachable && (namesTab(flags) || flags.project) && (await checkIdentity(checkup, flags)))
       scenarios.explicit_target = (await ping(checkup, { ...flags, create_tab: false }, 'explicit-target')).meta;
     if (isReachable)
-      scenarios.create_tab = (await ping(checkup, { profile, activate, timeout, create_tab: true }, 'create-tab')).meta;
+      scenarios.create_tab = (
+        await ping(checkup, { profile, activate, timeout, model, reasoning, create_tab: true }, 'create-tab')
+      ).meta;
     return checkup.finish('e2e-sanity-result.json', {
       scenarios,
-      warnings: ['warning_reasoning_selector_unavailable'],
+      warnings: [],
     });
   },
 });
@@ -143,7 +145,7 @@ export const monitoringSanity = defineSpelling({
       proves: answer ? ['A round in this browser ended in its sentinel.', 'The checks that passed.'] : [],
       does_not_prove: [
         'That a heartbeat shows an answer to be whole.',
-        'That any model or reasoning level was chosen.',
+        ...(answer && (flags.model ?? flags.reasoning) ? [] : ['That any model or reasoning level was chosen.']),
       ],
     };
     return checkup.finish('monitoring-sanity-result.json', {

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { duration, path, toggle } from '../../contract/define.ts';
+import { duration, path, repeated, text, toggle } from '../../contract/define.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/prompt.ts';
@@ -39,6 +39,9 @@ const flags = z.strictObject({
   timeout: duration(
     'Give up this long after ChatGPT takes the prompt; by default SURF_WEBGPT_TIMEOUT, or 2400 s',
   ).optional(),
+  model: text('MODEL', 'The model, as `surf models` lists it').optional(),
+  reasoning: text('LABEL', 'The effort, as ChatGPT labels it; by default SURF_WEBGPT_REASONING, or Pro').optional(),
+  attach_file: repeated('FILE', 'Attach this file').optional(),
   ...target.shape,
   ...downloadFlags.shape,
   create_tab: toggle("Open a tab in the background; a project's gets a window of its own"),
@@ -53,6 +56,12 @@ function lastResort({ activate, remember }: Flags, { client }: Host): InputOf<'a
   if (!activate) return {};
   const file = process.env.SURF_WEBGPT_TAB_STATE || join(client.paths.home, 'webgpt-controlled-tab-id');
   return { otherwise: remember ? { remember: resolve(file) } : {} };
+}
+
+/** A model that is named for its effort, such as `thinking`, has said which. */
+function reasoningOf({ reasoning, model = '' }: Flags): string | undefined {
+  if (reasoning !== undefined || /^(instant|fast|think(ing)?|pro|gpt-5\.3)$/i.test(model)) return reasoning;
+  return process.env.SURF_WEBGPT_REASONING || 'Pro';
 }
 
 function repairAsked(): InputOf<'ask'>['repair'] {
@@ -117,6 +126,9 @@ export async function runSubmit(given: z.input<typeof flags>, host: Host): Promi
       ...tabChoiceOf(asked),
       ...lastResort(asked, host),
       prompt,
+      model: asked.model,
+      effort: asked.reasoning,
+      file: asked.attach_file,
       create_tab: asked.create_tab,
       repair: repairAsked(),
       sentinel: asked.sentinel,
@@ -141,5 +153,6 @@ export const submit = defineSpelling({
   summary: 'Send a prompt file to a ChatGPT tab, and write the answer and its proof to files.',
   example: 'surf webgpt.submit --input request.md --output response.md --create-tab',
   input: flags,
-  run: async (asked, host) => reportConclusion(await runSubmit(asked, host), host),
+  run: async (asked, host) =>
+    reportConclusion(await runSubmit({ ...asked, reasoning: reasoningOf(asked) }, host), host),
 });

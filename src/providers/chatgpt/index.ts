@@ -1,7 +1,7 @@
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { Conversation } from '../../../machines/round/record.ts';
 import { parseJson } from '../../contract/lines.ts';
-import type { Provider, SentMessage } from '../provider.ts';
+import type { Provider, SentFile, SentMessage } from '../provider.ts';
 import { findConversation, signedInAs } from './in-page.ts';
 import { models } from './models.ts';
 import { CONVERSATION_FULL, page, PROMPT_TOO_LONG } from './page.ts';
@@ -21,8 +21,20 @@ function conversationAt({ origin, pathname }: URL): Conversation | null {
 }
 
 interface SendBody {
-  messages?: { id?: unknown; content?: { parts?: unknown[] } }[];
+  messages?: { id?: unknown; content?: { parts?: unknown[] }; metadata?: { attachments?: unknown } }[];
+  model?: unknown;
+  thinking_effort?: unknown;
   conversation_id?: string;
+}
+
+const asText = (value: unknown): string | null => (typeof value === 'string' ? value : null);
+
+function filesIn(attachments: unknown): SentFile[] {
+  const listed = (Array.isArray(attachments) ? attachments : []) as ({ name?: unknown; size?: unknown } | null)[];
+  return listed.map((file) => ({
+    name: asText(file?.name) ?? '',
+    bytes: typeof file?.size === 'number' ? file.size : null,
+  }));
 }
 
 function readSend({ method, url, body }: { method: string; url: string; body: string }): SentMessage | null {
@@ -33,7 +45,13 @@ function readSend({ method, url, body }: { method: string; url: string; body: st
   // Attachments come before the text.
   const text = Array.isArray(parts) ? parts.at(-1) : undefined;
   if (typeof message?.id !== 'string' || typeof text !== 'string') return null;
-  return { messageId: message.id, text, conversationId: sent?.conversation_id ?? null };
+  return {
+    messageId: message.id,
+    text,
+    conversationId: sent?.conversation_id ?? null,
+    served: { model: asText(sent?.model), effort: asText(sent?.thinking_effort) },
+    files: filesIn(message.metadata?.attachments),
+  };
 }
 
 function explainRejection(status: number, body: string): Problem | null {
@@ -66,6 +84,9 @@ export const chatgpt: Provider = {
     readSend,
     explainRejection,
     createReader: () => new ChatGptStream(),
+    isUpload: ({ method, url }) =>
+      method === 'PUT' || (method === 'POST' && new URL(url).pathname.startsWith('/backend-api/files')),
+    saysFileIsReady: (body) => body.includes('file.processing.file_ready'),
   },
   inPage: { signedInAs, findConversation },
 };

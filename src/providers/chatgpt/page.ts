@@ -124,6 +124,21 @@ export const page: PageMap = {
   modes,
   layouts: [shell, classic],
   signs,
+  picker: {
+    trigger: 'button[data-codex-intelligence-trigger], form button.__composer-pill[aria-haspopup="menu"]',
+    toggle: '[data-model-picker-view-toggle]',
+    toggleText: '^(Advanced|Erweitert|詳細設定|詳細表示|高级|고급|Select model|Selecionar modelo)$',
+  },
+  files: {
+    form: `${shellForm}, form[data-type="unified-composer"]`,
+    input: 'input[type="file"]:is(:not([accept]), [accept=""])',
+    chip: 'button.composer-attachment-surface, [role="group"][aria-label]:has(button[aria-label^="Remove file"])',
+    remove: 'button.composer-attachment-surface ~ button, button[aria-label^="Remove "]',
+    busy: '[aria-busy="true"], [role="progressbar"], [data-state="uploading"], [data-state="loading"], [data-state="pending"]',
+    notice: '[role="alert"]:not([data-turn-key] *, [data-turn] *), [role="dialog"]',
+    noticeText: 'Unable to upload|already uploaded this file|upload failed|upload limit',
+    message: '[data-chatgpt-search-unit-key$=":user"], [data-turn="user"]',
+  },
   private: 'nav, [data-testid="accounts-profile-button"]',
   recentLinks: 'nav a[href*="/c/"]',
 };

@@ -28,6 +28,7 @@ export function deltaEncoder(conversationId: string, turn: Turn): { opening: str
   let [count, rewrites] = [0, 0];
   let answer: 'unopened' | 'opened' | 'appending' = 'unopened';
   let answerNumber = 0;
+  const metadata = { model_slug: turn.model ?? MODEL };
   const delta = (edit: object): string => frame(edit, 'delta');
   const add = (message: object): string =>
     delta({ p: '', o: 'add', v: { message, conversation_id: conversationId, error: null }, c: count++ });
@@ -37,7 +38,7 @@ export function deltaEncoder(conversationId: string, turn: Turn): { opening: str
   function open(): string {
     if (answer !== 'unopened') return '';
     [answer, answerNumber] = ['opened', count];
-    return add(storedMessage(answerId(turn.id, rewrites), 'assistant', '', { channel: 'final' }));
+    return add(storedMessage(answerId(turn.id, rewrites), 'assistant', '', { channel: 'final', metadata }));
   }
 
   function encode(beat: Beat): string {
@@ -77,7 +78,7 @@ export function deltaEncoder(conversationId: string, turn: Turn): { opening: str
             ['/message/metadata', 'append', { content_references: referencesIn(replyOf(turn).text) }],
             ['/message/metadata', 'append', { finish_details: { type: beat.how } }],
           ),
-          frame({ type: 'server_ste_metadata', metadata: { model_slug: MODEL } }),
+          frame({ type: 'server_ste_metadata', metadata }),
           frame({ type: 'message_stream_complete', conversation_id: conversationId }),
           STREAM_END,
         ].join('');

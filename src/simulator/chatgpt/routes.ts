@@ -5,6 +5,7 @@ import type { WebSocketServer } from 'ws';
 import { bundled } from '../../home/paths.ts';
 import type { Backend, Message } from '../backend.ts';
 import { replyOf, type Conditions, type Conversation } from '../model.ts';
+import { COMPOSER_ROUTES, composerRoute } from './composer-routes.ts';
 import { appDocument, blockedDocument, challengeDocument, loginDocument } from './documents.ts';
 import { storedMessage } from './encoder.ts';
 import { serveProduct } from './product-routes.ts';
@@ -72,11 +73,17 @@ export function chatgptRoutes(
               text: body.messages[0].content.parts[0],
               conversationId: body.conversation_id,
               manner: mannerOf(body),
+              model: body.model,
+              effort: body.thinking_effort,
+              fileIds: body.messages[0].metadata?.attachments?.map(({ id }: Body) => id),
             },
             conditions.wire === 'handoff' ? 'handoff' : 'delta',
           );
         case '/backend-api/v9/threads/say':
-          return take({ id: body.key, text: body.say, conversationId: body.thread, manner: mannerOf(body) }, 'novel');
+          return take(
+            { id: body.key, text: body.say, conversationId: body.thread, manner: mannerOf(body), ...body.with },
+            'novel',
+          );
         case '/backend-api/f/conversation/resume': {
           const turn = backend.conversations.get(body.conversation_id)?.turns.at(-1);
           return turn
@@ -160,6 +167,7 @@ export function chatgptRoutes(
       backend.set({ access: 'open' });
       return redirect('https://chatgpt.com/');
     }
+    if (COMPOSER_ROUTES.test(pathname)) return composerRoute(backend, pathname, request, response);
     if (await serveProduct(backend, request, response, TOKEN)) return;
     if (request.method === 'POST') return post(await json(request));
     if (pathname.startsWith('/cdn'))

@@ -1,8 +1,11 @@
 import { FULL_NOTICE, replyOf, type Boot } from '../model.ts';
+import { answeredBy, requestFor } from '../offers.ts';
+import { Attachments } from './attachments.ts';
 import { copyAnswer, showThrottle, sidebar, sidebarLink } from './chrome.ts';
 import { mountEditor, type Editor } from './editor.ts';
 import { addressOf, mountModes, noteTools } from './modes.ts';
 import { Network, post } from './network.ts';
+import { Picker } from './picker.ts';
 import type { Role, Skin } from './skin.ts';
 import { Thread, type ShownTurn } from './thread.ts';
 
@@ -17,6 +20,8 @@ export class App {
   private readonly thread: Thread;
   private readonly network: Network;
   private readonly editor: Editor;
+  private readonly picker: Picker;
+  private readonly attachments: Attachments;
   private role: Role | undefined;
   private canSend = false;
   private isSending = false;
@@ -41,6 +46,8 @@ export class App {
           '<button type="button" aria-label="Remove Pasted text">Pasted text</button>',
         ),
     });
+    this.picker = new Picker(part('primary'), conditions);
+    this.attachments = new Attachments(part('form'), conditions);
     this.listen();
     mountModes(part('form'), this.editor, conditions, !boot.conversation);
     this.drawPrimary();
@@ -131,7 +138,10 @@ export class App {
 
   private async send(text: string): Promise<void> {
     const { thread, conditions } = this;
-    const turn: ShownTurn = { id: crypto.randomUUID(), prompt: text, beats: [], isLate: true };
+    const trimmings = { ...requestFor(conditions, this.picker.selected), cards: this.attachments.take() };
+    const model = answeredBy(conditions, trimmings.model);
+    const turn: ShownTurn = { id: crypto.randomUUID(), prompt: text, beats: [], isLate: true, model };
+    after(conditions.fileCardsMs, () => ((turn.cards = trimmings.cards), thread.redraw()));
     thread.turns.push(turn);
     after(conditions.turnDelayMs, () => ((turn.isLate = false), thread.redraw()));
     if (!thread.conversationId)
@@ -140,7 +150,7 @@ export class App {
         '',
         `/c/${conditions.skin === 'shell' ? 'local-chatgpt%3A' : 'WEB:'}${crypto.randomUUID()}`,
       );
-    await this.follow(turn, this.network.send(turn.id, text, thread.conversationId), false);
+    await this.follow(turn, this.network.send(turn.id, text, thread.conversationId, trimmings), false);
   }
 
   private async follow(turn: ShownTurn, request: Promise<Response>, isResumed: boolean): Promise<void> {

@@ -1,4 +1,3 @@
-import { MODEL } from '../model.ts';
 import { button, escape, renderMarkdown, type Markup } from './html.ts';
 import { productMarkup } from './products.ts';
 import type { Skin, TurnView } from './skin.ts';
@@ -13,12 +12,12 @@ const markup: Markup = {
 const notice = (text: string): string =>
   `<div class="text-token-text-error">${escape(text)}<button type="button" data-testid="regenerate-thread-error-button" data-sim="retry">Retry</button></div>`;
 
-function turn({ index, messageId, prompt, isFolded, reply, looksFinished }: TurnView): string {
+function turn({ index, messageId, prompt, isFolded, model, cards, reply, looksFinished }: TurnView): string {
   const section = (number: number, role: string, id: string, content: string): string =>
     `<div data-turn-id-container="${id}"><section data-testid="conversation-turn-${number}" data-turn="${role}" data-turn-id="${id}">${content}</section></div>`;
   const text = `<div class="whitespace-pre-wrap">${escape(prompt)}</div>`;
   const folded = `<div data-testid="collapsible-user-message-content" class="folded">${text}</div><button type="button" data-testid="collapsible-user-message-toggle"><span>Show more</span><span hidden>Show less</span></button>`;
-  const user = `<h4 class="sr-only">You said:</h4><div data-message-author-role="user" data-message-id="${messageId}">${isFolded ? folded : text}</div>
+  const user = `<h4 class="sr-only">You said:</h4><div data-message-author-role="user" data-message-id="${messageId}">${cards}${isFolded ? folded : text}</div>
     <div role="group" aria-label="Your message actions">${button('Copy message', 'data-testid="copy-turn-action-button" data-sim="copy-prompt"')}${button('Edit message')}</div>`;
 
   const notes = reply.notes.map((note) => `<div class="markdown">${renderMarkdown(note, markup)}</div>`).join('');
@@ -28,7 +27,7 @@ function turn({ index, messageId, prompt, isFolded, reply, looksFinished }: Turn
     : '';
   const actions = `<div role="group" aria-label="Response actions">${button('Copy response', 'data-testid="copy-turn-action-button" data-sim="copy"')}
     ${button('Good response', 'data-testid="good-response-turn-action-button"')}${button('Bad response', 'data-testid="bad-response-turn-action-button"')}${button('Share')}</div>`;
-  const assistant = `<h4 class="sr-only">ChatGPT said:</h4><div data-message-author-role="assistant" data-message-id="${reply.messageId}" data-message-model-slug="${MODEL}">
+  const assistant = `<h4 class="sr-only">ChatGPT said:</h4><div data-message-author-role="assistant" data-message-id="${reply.messageId}" data-message-model-slug="${model}">
     ${notes || thinking ? `<div data-streaming-response-status>${thinking}${notes}</div>` : ''}${reply.error ? notice(reply.error) : body}</div>${looksFinished && !reply.error ? actions : ''}`;
   const products = productMarkup('classic', messageId, reply);
   // A turn with only an image or a widget has no message and no action bar.
@@ -44,7 +43,7 @@ export const classic: Skin = {
     <form data-type="unified-composer" data-sim="form"><input id="upload-files" class="hidden" multiple type="file">
     ${button('Add files and more', 'id="composer-plus-btn" data-testid="composer-plus-btn"')}
     <textarea name="prompt-textarea" aria-label="Chat with ChatGPT" style="display:none"></textarea><div data-sim="editor"></div>
-    <button type="button" class="__composer-pill" aria-haspopup="menu">Thinking</button><button data-sim="primary"></button></form></div></main>`,
+    <button data-sim="primary"></button></form></div></main>`,
   editorAttributes: { id: 'prompt-textarea', 'aria-label': 'Chat with ChatGPT' },
   primary: {
     voice: { type: 'button', 'aria-label': 'Start Voice' },

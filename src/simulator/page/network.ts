@@ -1,4 +1,4 @@
-import type { Beat, Conditions } from '../model.ts';
+import type { Beat, Card, Conditions } from '../model.ts';
 import { modeFields } from './modes.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- The frames are the simulator's own.
@@ -7,6 +7,13 @@ type Frame = any;
 export interface Listener {
   conversation(id: string): void;
   beat(beat: Beat): void;
+}
+
+/** What goes with a message's text. */
+export interface Trimmings {
+  model: string;
+  effort?: string;
+  cards: Card[];
 }
 
 export const post = (path: string, body: object): Promise<Response> =>
@@ -50,17 +57,35 @@ export class Network {
     });
   }
 
-  async send(id: string, text: string, conversationId: string | undefined): Promise<Response> {
+  async send(
+    id: string,
+    text: string,
+    conversationId: string | undefined,
+    { model, effort, cards }: Trimmings,
+  ): Promise<Response> {
+    const fileIds = cards.map((card) => card.id);
     if (this.wire === 'novel')
-      return post('v9/threads/say', { key: id, say: text, thread: conversationId, ...modeFields() });
+      return post('v9/threads/say', {
+        key: id,
+        say: text,
+        thread: conversationId,
+        with: { model, effort, fileIds },
+        ...modeFields(),
+      });
     if (this.wire === 'handoff') await this.opened;
     void post('sentinel/chat-requirements', { p: 'opaque' });
-    const message = { id, author: { role: 'user' }, content: { content_type: 'text', parts: [text] } };
+    const message = {
+      id,
+      author: { role: 'user' },
+      content: { content_type: 'text', parts: [text] },
+      metadata: { attachments: cards },
+    };
     return post('f/conversation', {
       action: 'next',
       messages: [message],
       conversation_id: conversationId,
-      model: 'auto',
+      model,
+      thinking_effort: effort,
       supported_encodings: ['v1'],
       ...modeFields(),
     });

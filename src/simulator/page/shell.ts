@@ -15,7 +15,7 @@ const prose = (text: string, attributes = ''): string =>
 const notice = (text: string): string =>
   `<aside role="alert">${escape(text)}<button type="button" data-sim="retry">Retry</button></aside>`;
 
-function turn({ index, messageId, conversationId, prompt, isFolded, reply, looksFinished }: TurnView): string {
+function turn({ index, messageId, conversationId, prompt, isFolded, cards, reply, looksFinished }: TurnView): string {
   const unit = (role: string, ids: string): string =>
     `data-chatgpt-search-unit-key="fallback-turn-${index}:${role}" data-chatgpt-search-message-ids="${ids}"`;
   const isThinking = !looksFinished && !reply.text;
@@ -26,7 +26,7 @@ function turn({ index, messageId, conversationId, prompt, isFolded, reply, looks
     <div data-chatgpt-selection-message-id="${reply.messageId}" data-chatgpt-selection-conversation-id="${conversationId}">${prose(reply.text, looksFinished ? '' : 'data-markdown-animated')}</div></div>`;
   const actions = `<div class="turn-action-controls"><span>${button('Copy', 'data-sim="copy"')}</span>${['Rate response', 'Share', 'Regenerate response', 'More actions'].map((label) => button(label)).join('')}</div>`;
   return `<div data-turn-key="${messageId}"><div data-content-search-turn-key="fallback-turn-${index}"><div data-talvt-turn-state="${reply.ending === 'stop' ? 'complete' : 'in_progress'}">
-    <h4 class="sr-only">You said:</h4><div ${unit('0:user', messageId)}>
+    <h4 class="sr-only">You said:</h4><div ${unit('0:user', messageId)}>${cards}
       <div data-user-message-bubble="true"><div class="whitespace-pre-wrap ${isFolded ? 'folded' : ''}">${escape(prompt)}</div>${isFolded ? '<span>…</span><button type="button">Show more</button>' : ''}</div>
       <div class="turn-action-controls">${button('Copy message', 'data-sim="copy-prompt"')}${button('Share prompt')}</div></div>
     <span hidden data-chatgpt-agent-turn-start></span><div class="group/activity-header">${activity}</div>

@@ -6,6 +6,9 @@ export interface TurnView {
   conversationId: string;
   prompt: string;
   isFolded: boolean;
+  model: string;
+  /** The markup of the user's files. */
+  cards: string;
   reply: Reply;
   /** The turn is over, or poses as if it were. */
   looksFinished: boolean;

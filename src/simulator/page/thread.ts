@@ -1,4 +1,5 @@
-import { replyOf, type Conditions, type Turn } from '../model.ts';
+import { MODEL, replyOf, type Conditions, type Turn } from '../model.ts';
+import { fileCard } from './attachments.ts';
 import { loadImages } from './products.ts';
 import type { Skin } from './skin.ts';
 
@@ -55,7 +56,7 @@ export class Thread {
         element: this.root.appendChild(document.createElement('div')),
         state: '',
       };
-      const state = [index, turn.beats.length, turn.isInterrupted, this.conversationId].join();
+      const state = [index, turn.beats.length, turn.isInterrupted, turn.cards?.length, this.conversationId].join();
       if (drawn.state !== state) drawn.element.innerHTML = this.markup(turn, index);
       this.drawn.set(turn, { ...drawn, state });
     }
@@ -71,6 +72,8 @@ export class Thread {
       // A long prompt comes back reformatted.
       prompt: isFolded ? turn.prompt.replaceAll(/[*#`]/g, '').replaceAll(/\n+/g, '\n') : turn.prompt,
       isFolded,
+      model: turn.model ?? MODEL,
+      cards: turn.cards?.map(fileCard).join('') ?? '',
       reply: turn.isInterrupted
         ? { ...reply, error: 'Connection interrupted. Waiting for the complete answer' }
         : reply,

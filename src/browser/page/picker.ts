@@ -1,0 +1,101 @@
+import { shown } from './dom.ts';
+import type { MenuLook, MenuRow, PickerAct, PickerMap } from './types.ts';
+
+const MENU = '[role="menu"]';
+const LOCKED = '[aria-disabled="true"], [data-disabled]';
+const press = { bubbles: true, cancelable: true, composed: true, button: 0, pointerType: 'mouse', isPrimary: true };
+
+/** Each piece of text that a person can see in it. Sites run them together, and hide others among them. */
+function piecesOf(element: Element): string[] {
+  const pieces: string[] = [];
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    const parent = node.parentElement!;
+    const isHidden = parent.closest('.sr-only') || !parent.checkVisibility({ visibilityProperty: true });
+    if (!isHidden && node.nodeValue!.trim()) pieces.push(node.nodeValue!.trim());
+  }
+  return pieces;
+}
+
+const isLocked = (item: Element): boolean =>
+  item.matches(LOCKED) || !!item.querySelector(`[role="slider"]:is(${LOCKED})`);
+
+/** The site's menu of models and efforts, found by its roles. Its events are synthetic: only a send gets real input. */
+export class Picker {
+  constructor(private readonly map: PickerMap) {}
+
+  get label(): string | null {
+    const { trigger } = this;
+    return trigger ? piecesOf(trigger).join(' ') : null;
+  }
+
+  look(): MenuLook {
+    const { power } = this;
+    const rowOf = (row: HTMLElement): MenuRow => ({
+      label: row.innerText.trim().split('\n')[0]!.trim(),
+      isChecked: row.ariaChecked === 'true',
+      isLocked: isLocked(row),
+      isUsable: !row.closest('[inert]'),
+    });
+    const description = power?.getAttribute('aria-describedby')?.split(' ')[0] ?? '';
+    const slider = power?.querySelector('[role="slider"]');
+    const stop = document.getElementById(description)?.textContent ?? slider?.ariaValueText ?? '';
+    return {
+      label: this.label,
+      isOpen: shown(MENU).length > 0,
+      rows: this.rows.map(rowOf),
+      doors: this.doors.map((door) => door.ariaLabel ?? door.textContent),
+      slider: slider
+        ? {
+            label: stop.split(/[,，、]/)[0]!.trim(),
+            stop: Number(slider.ariaValueNow),
+            lastStop: Number(slider.ariaValueMax),
+            isLocked: isLocked(power!),
+          }
+        : null,
+      note: shown('[role="tooltip"]').at(-1)?.textContent.trim() ?? null,
+    };
+  }
+
+  act(act: PickerAct): void {
+    const key = (target: Element | undefined, name: string): unknown =>
+      target?.dispatchEvent(new KeyboardEvent('keydown', { key: name, code: name, bubbles: true, cancelable: true }));
+    const point = (target: Element | undefined, ...types: string[]): void =>
+      types.forEach((type) => target?.dispatchEvent(new PointerEvent(type, press)));
+    switch (act.kind) {
+      case 'open':
+        return point(this.trigger, 'pointerdown', 'pointerup');
+      case 'close':
+        return void key(shown(MENU).at(-1), 'Escape');
+      case 'slide':
+        return void key(this.power, act.by > 0 ? 'ArrowRight' : 'ArrowLeft');
+      case 'hover':
+        return point(act.row === null ? this.power : this.rows[act.row], 'pointerover', 'pointermove');
+      default:
+        return (act.kind === 'row' ? this.rows : this.doors)[act.index]?.click();
+    }
+  }
+
+  private get trigger(): HTMLElement | undefined {
+    return shown(this.map.trigger).at(-1);
+  }
+
+  private get rows(): HTMLElement[] {
+    return shown(`${MENU} [role="menuitemradio"]`);
+  }
+
+  /** The item that takes the slider's keys. */
+  private get power(): HTMLElement | undefined {
+    return shown(`${MENU} [role="menuitem"]:has([role="slider"])`).find((item) => !item.closest('[inert]'));
+  }
+
+  /** Items that only lead to more of the menu. Any other might do anything, and is never pressed. */
+  private get doors(): HTMLElement[] {
+    const toggleText = new RegExp(this.map.toggleText, 'i');
+    return shown(`${MENU} :is([role="menuitem"], button, ${this.map.toggle})`).filter(
+      (item) =>
+        !item.closest('[inert]') &&
+        (item.matches(`[aria-haspopup="menu"], ${this.map.toggle}`) || toggleText.test(item.textContent.trim())),
+    );
+  }
+}

@@ -1,0 +1,31 @@
+import type { Choice } from '../../machines/round/record.ts';
+import { SEND_TURN_MS } from '../../machines/round/policy.ts';
+import { storeTime, type Store } from './connection.ts';
+import { keys } from './keys.ts';
+
+/** If whoever moved the picker has not put it back by then, it is taken as the person's again. */
+const LONGEST_LOAN_MS = 5 * SEND_TURN_MS;
+/** The site saves a choice a moment after it is made. */
+const SAVING_MS = 1000;
+const KEPT_MS = 86_400_000;
+
+export interface Loan {
+  usual: Choice;
+  isPutBack: boolean;
+}
+
+/**
+ * A picker is the account's, so a page that loads while we have moved it shows our choice. This is the person's own,
+ * if a page that began to load at `loadedAt` may show ours instead.
+ */
+export async function displacedChoice(store: Store, account: string, loadedAt: number): Promise<Loan | null> {
+  const stored = await store.get(keys.displacedChoice(account));
+  const loan = stored === null ? null : (JSON.parse(stored) as Loan & { until: number });
+  return loan && loadedAt <= loan.until ? loan : null;
+}
+
+export async function noteDisplaced(store: Store, account: string, usual: Choice, isPutBack: boolean): Promise<void> {
+  const until = (await storeTime(store)) + (isPutBack ? SAVING_MS : LONGEST_LOAN_MS);
+  const loan = { usual: { model: usual.model, effort: usual.effort }, isPutBack, until };
+  await store.set(keys.displacedChoice(account), JSON.stringify(loan), 'PX', KEPT_MS);
+}
