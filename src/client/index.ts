@@ -77,7 +77,7 @@ export class Client {
           ...configuration,
           given: { ...(ending.error.details.given as Given), ...configuration.given },
         };
-        await (await import('./lifecycle.ts')).stopEngine(this.paths);
+        await (await import('./lifecycle.ts')).stopEngine(this.paths, { keepDraining: true });
       } else if (ending.error.code === 'redis_unavailable' && persist) {
         wasHeard = true;
         this.warn(`${ending.error.message} Still waiting.`);

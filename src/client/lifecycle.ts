@@ -25,11 +25,11 @@ export function startEngine(configuration: Configuration): void {
 }
 
 /** Ends the engine's processes and returns their names. Nothing needs saving: a stop is a crash that we chose. */
-export async function stopEngine(paths: Paths): Promise<string[]> {
+export async function stopEngine(paths: Paths, { keepDraining = false } = {}): Promise<string[]> {
   if (!existsSync(paths.run)) return [];
   try {
     writeFileSync(paths.stopped, '');
-    rmSync(paths.draining, { force: true });
+    if (!keepDraining) rmSync(paths.draining, { force: true });
   } catch (error) {
     throw asSandboxed(error, paths.home);
   }

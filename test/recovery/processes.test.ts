@@ -148,7 +148,7 @@ test('down ends everything even with Redis frozen; a waiting command and its rou
   expect(world.sends(prompt)).toHaveLength(1);
 });
 
-test('a newer command restarts the engine with its settings, and an older one does not', async ({
+test('a newer command restarts the engine with its settings and its drain, and an older one does not', async ({
   ownWorld,
   prompt,
 }) => {
@@ -161,12 +161,15 @@ test('a newer command restarts the engine with its settings, and an older one do
   for (const file of ['cli.cjs', 'daemon.cjs'].map((name) => join(newer, name)))
     writeFileSync(file, readFileSync(file, 'utf8').replace(`version:"${version}"`, 'version:"99.0.0"'));
 
-  const upgraded = await world.surf(['up', '--json'], { dist: newer, env: { SURF_CDP_URL: undefined } });
+  await world.call('drain', { detach: true });
+
+  const upgraded = await world.surf(['status', '--json'], { dist: newer, env: { SURF_CDP_URL: undefined } });
   const older = await world.surf(['status', '--json']);
   goOn();
 
   expect(upgraded.json).toMatchObject({ version: '99.0.0', browser: { kind: 'cdp' } });
   expect(older.json.daemon).toEqual(upgraded.json.daemon);
+  expect((await world.call('profiles')).machines).toMatchObject([{ version: '99.0.0', draining: true }]);
   expect(await world.settled(id)).toMatchObject(whole);
   expect(world.sends(prompt)).toHaveLength(1);
 });
