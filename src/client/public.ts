@@ -57,13 +57,16 @@ export interface Surf {
   down(): Promise<void>;
 }
 
+/** Anything else is left for the engine to refuse. */
+const absolute = (path: unknown): unknown => (path && typeof path === 'string' ? resolve(path) : path);
+
 /** Adds what the command line would: whole paths, and an id that makes a repeated dispatch harmless. */
 function complete<Name extends EngineCommand>(command: Name, input: InputOf<Name>): InputOf<Name> {
   const { flags = [], positionals = [] } = manifest.find(({ name }) => name === command) ?? {};
   const whole: Record<string, unknown> = { ...input };
   for (const { field, isPath } of [...flags, ...positionals]) {
     const value = whole[field];
-    if (isPath && value && typeof value === 'string') whole[field] = resolve(value);
+    if (isPath && value) whole[field] = Array.isArray(value) ? value.map(absolute) : absolute(value);
   }
   if (command === 'ask' || command === 'follow') whole.request_id ??= mintRoundId();
   return whole as InputOf<Name>;

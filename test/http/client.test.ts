@@ -31,6 +31,21 @@ test('a module starts the engine, gets its answer and its file, and ends by itse
   expect(readFileSync(join(world.folder, task.id, 'answer.md'), 'utf8')).toBe('You said: Hello\n');
 });
 
+test("files to attach are found from the program's folder", async ({ world, run, prompt }) => {
+  await world.surf(['account', 'pause']);
+  const program = `
+    import { connect } from 'surf-engine';
+    const surf = await connect();
+    const { id, attachments } = await surf.call('ask', { prompt: '${prompt}', file: ['notes.txt'] });
+    await surf.call('cancel', { id });
+    console.log(attachments[0].name);`;
+
+  const ran = await run({ 'main.mjs': program, 'notes.txt': 'Notes.' }, 'main.mjs');
+  await world.call('account', { action: 'resume' });
+
+  expect(ran).toEqual({ code: 0, stdout: 'notes.txt\n', stderr: '' });
+});
+
 test('a program outlives the death of the daemon, and its prompt is sent once', async ({ world, run, prompt }) => {
   const hasDied = world.sabotage('after:enqueue');
   const program = `
