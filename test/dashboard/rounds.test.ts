@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { commandLine } from '../../src/dashboard/actions/command-line.ts';
+import { doneTo } from '../../src/dashboard/actions/decisions.ts';
 import { button, card, link, pausing, routeOf, stateOn, test, textOf, titlesOn } from './fixtures.ts';
 
 test('rounds are filtered and searched, live, and each filter has an address', async ({ world, open }) => {
@@ -124,6 +125,16 @@ test('a prompt that is refused stays in the form, with the reason', async ({ wor
   await button(page, 'Queue it').dblclick();
   await stateOn(page).toBe('queued');
   expect((await world.call('rounds', { label: 'kept' })).rounds).toMatchObject([{ title: 'Now with words.' }]);
+});
+
+test('a cancel that a round’s engine has yet to carry out is not called done', () => {
+  const [ended, running] = [{ ended_at: '2026-01-01T00:00:00.000Z' }, { ended_at: null }];
+
+  expect([doneTo('cancel', [ended]), doneTo('cancel', [ended, running]), doneTo('retry', [running])]).toEqual([
+    'Cancelled',
+    'Still cancelling',
+    'Retried',
+  ]);
 });
 
 test('a shell reads any prompt or label in a shown command as it was written', () => {

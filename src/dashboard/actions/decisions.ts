@@ -1,3 +1,6 @@
+import type { OutputOf } from '../../contract/index.ts';
+import type { RoundView } from '../../contract/views.ts';
+
 /** The commands that take one round or a filter. */
 export const decisions = {
   retry: { label: 'Retry', done: 'Retried', scope: 'Queues again the failed or parked rounds that were never sent.' },
@@ -10,3 +13,12 @@ export const decisions = {
 } as const;
 
 export type Decision = keyof typeof decisions;
+
+/** A running round is cancelled by its own engine, which may be away. */
+export function doneTo(decision: Decision, rounds: Pick<RoundView, 'ended_at'>[]): string {
+  const isPending = decision === 'cancel' && rounds.some(({ ended_at }) => !ended_at);
+  return isPending ? 'Still cancelling' : decisions[decision].done;
+}
+
+export const roundsIn = (output: OutputOf<Decision> | undefined): RoundView[] =>
+  !output ? [] : 'rounds' in output ? output.rounds : [output];

@@ -10,12 +10,9 @@ import { closeDialog, Dialog } from '../ui/dialog.tsx';
 import { Empty, FailureNotice, Loading } from '../ui/placeholders.tsx';
 import { ActionButton, report } from './action.tsx';
 import { commandLine } from './command-line.ts';
-import { decisions, type Decision } from './decisions.ts';
+import { decisions, doneTo, roundsIn, type Decision } from './decisions.ts';
 
 const PREVIEWED = 8;
-
-const roundsIn = (output: OutputOf<Decision> | undefined): RoundView[] =>
-  output && 'rounds' in output ? output.rounds : [];
 
 function Preview({ rounds }: { rounds: RoundView[] }): ReactNode {
   if (rounds.length === 0) return <Empty title="It applies to none of these rounds." />;
@@ -36,13 +33,14 @@ function Preview({ rounds }: { rounds: RoundView[] }): ReactNode {
 export function DecideOnFilter({ decision, filter }: { decision: Decision; filter: Filter }): ReactNode {
   const [preview, setPreview] = useState<Reply<OutputOf<Decision>>>();
   useEffect(() => void call(decision, { ...filter, dry_run: true }).then(setPreview), [decision, filter]);
-  const { label, done, scope } = decisions[decision];
+  const { label, scope } = decisions[decision];
   const line = commandLine(decision, [], filter);
   const rounds = roundsIn(preview?.output);
 
   async function run(): Promise<void> {
     const reply = await call(decision, filter);
-    report(reply, `${done} ${plural(roundsIn(reply.output).length, 'round')}.`, line);
+    const changed = roundsIn(reply.output);
+    report(reply, `${doneTo(decision, changed)} ${plural(changed.length, 'round')}.`, line);
     closeDialog();
   }
 

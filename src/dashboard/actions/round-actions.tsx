@@ -9,7 +9,7 @@ import { openDialog } from '../ui/dialog.tsx';
 import { report, type Action } from './action.tsx';
 import { commandLine } from './command-line.ts';
 import { Compose } from './compose.tsx';
-import { decisions, type Decision } from './decisions.ts';
+import { decisions, doneTo, roundsIn, type Decision } from './decisions.ts';
 import { ConfirmResend } from './resend.tsx';
 
 /** The machine is asked, so that no button offers what the engine would refuse. These events' guards read only `sent`. */
@@ -18,9 +18,12 @@ function allows({ step, sent }: RoundView, type: Decision | 'resend'): boolean {
 }
 
 function decide(decision: Decision, { id }: RoundView): Action {
-  const { label, done } = decisions[decision];
   const line = commandLine(decision, [id]);
-  return { label, line, run: async () => report(await call(decision, { id }), `${done} the round.`, line) };
+  async function run(): Promise<void> {
+    const reply = await call(decision, { id });
+    report(reply, `${doneTo(decision, roundsIn(reply.output))} the round.`, line);
+  }
+  return { label: decisions[decision].label, line, run };
 }
 
 const resend = (round: RoundView): Action => ({
