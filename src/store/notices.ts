@@ -1,11 +1,16 @@
 import type { Worker } from 'bullmq';
 import type { ChangeView } from '../contract/views.ts';
 import type { Store } from './connection.ts';
+import { readJournal } from './journal.ts';
 import { keys } from './keys.ts';
 import { serveQueue, withQueue } from './queues.ts';
 
 /** The waits double from one second, and add up to a day and a half. */
 const RETRIES = { attempts: 18, backoff: { type: 'exponential', delay: 1000 } };
+
+/** The steps by which a parked round finds out whether its trouble is over. */
+const trialSteps: ChangeView['step'][] = ['queued', 'leasing', 'preflight', 'recovering'];
+const MAX_TRIAL_STEPS = 20;
 
 /** Written by the very commit that ends or parks a round, so that no crash can come between the two. */
 export interface OutboxEntry {
@@ -25,6 +30,16 @@ const webhookQueueName = (machine: string): string => `webhooks-${machine}`;
 export async function readOutbox(store: Store, machine: string, count: number): Promise<OutboxEntry[]> {
   const entries = await store.xrange(keys.outbox(machine), '-', '+', 'COUNT', count);
   return entries.map(([entryId, [, change]]) => ({ entryId, change: JSON.parse(change!) as ChangeView }));
+}
+
+/** Whether the round only tried its page again, unasked, and was parked for the same reason. That can go on for ever. */
+export async function isParkedAgain(store: Store, { id, revision, step, detail }: ChangeView): Promise<boolean> {
+  if (step !== 'needsHuman') return false;
+  const recent = await readJournal(store, id, Math.max(0, revision - MAX_TRIAL_STEPS));
+  const earlier = recent.filter((change) => change.revision < revision);
+  const start = earlier.findLastIndex((change) => !trialSteps.includes(change.step));
+  const [parked, resumed] = [earlier[start], earlier[start + 1]];
+  return parked?.step === step && parked.detail === detail && resumed?.event === 'page.usable';
 }
 
 export async function removeFromOutbox(store: Store, machine: string, entries: OutboxEntry[]): Promise<void> {

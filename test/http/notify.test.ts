@@ -43,10 +43,10 @@ afterAll(async () => {
   rmSync(bin, { recursive: true });
 });
 
+const hook = { SURF_WEBHOOK_URL: `http://127.0.0.1:${receiver.port}/${URL_KEY}`, SURF_WEBHOOK_SECRET: SECRET };
 const test = testWith({
   env: {
-    SURF_WEBHOOK_URL: `http://127.0.0.1:${receiver.port}/${URL_KEY}`,
-    SURF_WEBHOOK_SECRET: SECRET,
+    ...hook,
     SURF_DESKTOP_NOTIFICATIONS: '1',
     SURF_LOCK_SECONDS: '3',
     DISPLAY: 'stand-in',
@@ -92,6 +92,23 @@ describe('the webhook', () => {
     expect(headers['surf-signature']).toBe(`sha256=${signature}`);
     expect(JSON.parse(body)).toMatchObject({ id: headers['surf-delivery'], type: 'round.captured', round: { id } });
     await expect.poll(() => outboxLength(world)).toBe(0);
+  });
+
+  test.runIf(isFullRun)('tells once of a round that keeps being parked for one reason', async ({ ownWorld }) => {
+    const world = await ownWorld({ env: { ...hook, SURF_PAGE_TIMEOUT_SECONDS: '2' } });
+    const parent = await world.ended(await world.ask('Readable.'));
+    // A look finds the composer and resumes the round, which then finds no message.
+    world.site.set({ newestTurnMs: 600_000 });
+    await world.redis().set(keys.layoutFailures(`${parent.profile}/chatgpt`), 10);
+
+    const { id } = await world.call('follow', { id: parent.id, prompt: 'Unreadable.' });
+    const parkings = async () => (await world.timeline(id)).filter(({ step }) => step === 'needsHuman').length;
+    await expect.poll(parkings).toBeGreaterThan(1);
+    await world.call('cancel', { id });
+
+    const types = () => taken(id).map(({ body }) => JSON.parse(body).type);
+    await expect.poll(types).toContain('round.cancelled');
+    expect(types()).toEqual(['round.needs_human', 'round.cancelled']);
   });
 
   test('is repeated unchanged until it is taken, through the death of Redis', async ({ world, prompt }) => {

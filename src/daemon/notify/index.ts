@@ -4,7 +4,7 @@ import { viewRounds } from '../../commands/view.ts';
 import { crashWindow } from '../../home/crash-window.ts';
 import { Bell } from '../../home/time.ts';
 import type { Store } from '../../store/connection.ts';
-import { readOutbox, removeFromOutbox, type OutboxEntry } from '../../store/notices.ts';
+import { isParkedAgain, readOutbox, removeFromOutbox, type OutboxEntry } from '../../store/notices.ts';
 import { findRounds } from '../../store/records.ts';
 import { desktopOutlet } from './desktop.ts';
 import type { Notice, Outlet } from './notice.ts';
@@ -14,7 +14,9 @@ const PAGE = 200;
 /** News is pushed; this is for an attempt that failed. */
 const SAFETY_POLL_MS = 30_000;
 
-async function noticesOf(store: Store, entries: OutboxEntry[]): Promise<Notice[]> {
+async function noticesOf(store: Store, posted: OutboxEntry[]): Promise<Notice[]> {
+  const repeats = await Promise.all(posted.map(({ change }) => isParkedAgain(store, change)));
+  const entries = posted.filter((_, index) => !repeats[index]);
   const found = await findRounds(
     store,
     entries.map(({ change }) => change.id),
@@ -32,7 +34,7 @@ async function emptyOutbox({ store, machine }: Services, outlets: Outlet[]): Pro
     if (entries.length === 0) return;
     const notices = outlets.length > 0 ? await noticesOf(store, entries) : [];
     crashWindow('before', 'notify');
-    for (const outlet of outlets) await outlet(notices);
+    for (const outlet of notices.length > 0 ? outlets : []) await outlet(notices);
     crashWindow('after', 'notify');
     await removeFromOutbox(store, machine, entries);
   }
