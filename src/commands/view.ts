@@ -51,8 +51,10 @@ function proofStatusOf({ step, sent, problem }: Round): RoundView['proof_status'
 function errorOf({ id, step, problem, request, conversation }: Round): Failure | undefined {
   const details = { id, provider: request.provider, conversation_url: conversation?.url };
   if (step === 'cancelled') return failure('cancelled', 'The round was cancelled.', { details });
+  // The usual hints are about a prompt, and an errand has none.
+  const hint = request.modes?.errand && step === 'failed' ? `Put that right, then run: surf recover ${id}` : undefined;
   return problem && (step === 'failed' || step === 'needsHuman')
-    ? failure(problem.code, problem.message, { details })
+    ? failure(problem.code, problem.message, { details, hint })
     : undefined;
 }
 

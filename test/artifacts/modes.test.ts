@@ -82,13 +82,13 @@ test('F07: a usual reply is reported as research not having run', async ({ world
 });
 
 fullTest('research outlives its worker and its browser', async ({ ownWorld, prompt }) => {
-  const world = await ownWorld();
+  const world = await ownWorld({ managed: true });
   const [stall, started] = [gate(), once(world.site.events, 'plan')];
   scriptResearch(world, prompt, stall.opened);
   const id = await world.ask(prompt, { research: 'deep' });
   await started;
   world.signal('worker', 'SIGKILL');
-  await world.restartBrowser();
+  world.signal('browser', 'SIGKILL');
   stall.open();
   expect(await world.ended(id)).toMatchObject(report);
   expect(world.sends(prompt)).toHaveLength(1);

@@ -26,6 +26,7 @@ export function Receipt({ shown }: { shown: OutputOf<'show'> }): ReactNode {
     Proof: `${proven[round.proof_status]}${round.proof ? `, by ${words(round.proof)}` : ''}`,
     'Taken from': round.capture,
     Model: round.model.observed,
+    Modes: round.modes.join(', '),
     Conversation: link(round.conversation_url),
     'Rolled over from': link(round.rollover?.from),
     Accepted: round.accepted_at && dateAndTime(round.accepted_at),
@@ -34,6 +35,7 @@ export function Receipt({ shown }: { shown: OutputOf<'show'> }): ReactNode {
     Sentinel: code(receipt.sentinel),
     'Prompt SHA-256': code(receipt.prompt_sha256),
     'Answer SHA-256': code(receipt.answer_sha256),
+    Artifacts: code(round.artifacts.map(({ name }) => name).join(', ')),
     Output: code(round.output),
     Folder: code(folder),
   };
