@@ -21,6 +21,8 @@ export const modesSchema = z
   .object({
     tools: z.array(z.enum(tools)),
     work: z.literal(true),
+    /** A stop of Work's slider, from 1. */
+    power: z.int(),
     temporary: z.literal(true),
     archive: z.literal(true),
     /** How many more rounds may go on with this answer if it is cut off. */

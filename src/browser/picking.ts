@@ -86,6 +86,21 @@ export class Picking {
     if (this.look.slider?.isLocked) throw await this.locked(this.look.slider.label, null);
   }
 
+  /** For a slider that is known by its positions, counted from 1. Returns the button's label, with the menu closed. */
+  async setStop(stop: number, stops: number): Promise<string | null> {
+    const gap = async (): Promise<number> => {
+      await this.reachEfforts();
+      if (this.look.slider?.lastStop !== stops - 1) throw new PickerError(`the picker has no slider of ${stops} stops`);
+      return stop - 1 - this.look.slider.stop;
+    };
+    for (let left = Math.abs(await gap()); left > 0; left--) await this.slide(Math.sign(await gap()));
+    if (this.look.slider?.isLocked) throw await this.locked(this.look.slider.label, null);
+    await this.close();
+    if ((await gap()) !== 0) throw new PickerError('the slider did not stay there');
+    await this.close();
+    return this.look.label;
+  }
+
   /** A slider names only the stop that it is on, so this leaves it moved. */
   async efforts(): Promise<{ effort: string; label: string; isLocked: boolean }[]> {
     await this.reachEfforts();

@@ -27,13 +27,14 @@ const conflicts: [Field, Field[]][] = [
     ],
   ],
   ['temporary', [...inConversation, 'url', 'create_tab', 'archive', 'follow_up', 'auto_continue']],
-  ['work', ['id', 'github']],
+  ['work', ['id', 'github', 'model', 'effort', 'reasoning']],
   ['follow_up', ['auto_continue', 'code']],
   ['multi_zip', ['output_zip']],
 ];
 
 const requirements: [Field, Field][] = [
   ['multi_zip', 'code'],
+  ['power', 'work'],
   ['source_audit_ratio', 'require_source_audit'],
   ['source_audit_scope', 'require_source_audit'],
   ['source_audit_date', 'require_source_audit'],
@@ -78,6 +79,7 @@ export function modesOf(asked: Asked): Modes | undefined {
   return withoutBlanks<Modes>({
     tools: tools.filter((tool) => !!tool),
     work: asked.work,
+    power: asked.power,
     temporary: asked.temporary,
     archive: asked.archive,
     continuations: asked.auto_continue && MAX_CONTINUATIONS,

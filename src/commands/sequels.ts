@@ -41,7 +41,14 @@ export async function queueSequel(store: Store, parent: Round): Promise<string |
       attachments: [],
       // Only the conversation that has the first part can give the rest.
       mayRollOver: false,
-      modes: { ...modes, tools: undefined, work: undefined, continuations: continuations! - 1, continues: true },
+      modes: {
+        ...modes,
+        tools: undefined,
+        work: undefined,
+        power: undefined,
+        continuations: continuations! - 1,
+        continues: true,
+      },
     },
     parent.conversation,
     now,

@@ -6,6 +6,7 @@ import { roundView } from './views.ts';
 
 export const MAX_FOLLOW_UPS = 20;
 export const MAX_CONTINUATIONS = 3;
+export const POWER_STOPS = 6;
 
 const flag = (description: string) => z.boolean().describe(description).optional();
 
@@ -40,6 +41,13 @@ export const modeFields = {
   web_search: flag('Choose the web search tool, and keep its citations as links'),
   github: flag('Choose the GitHub tool, which must be connected'),
   work: flag('Start the chat in Work rather than Chat'),
+  power: z.coerce
+    .number<number | string>()
+    .int()
+    .min(1)
+    .max(POWER_STOPS)
+    .meta({ value: 'N', description: `With --work, the stop of its slider, from 1 to ${POWER_STOPS}` })
+    .optional(),
   temporary: flag('Use a temporary chat, which cannot be followed or recovered'),
   archive: flag('Archive the conversation once the answer is captured'),
   auto_continue: flag(`If the answer is cut off, ask for the rest, up to ${MAX_CONTINUATIONS} times`),

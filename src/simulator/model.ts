@@ -94,6 +94,7 @@ export interface Manner {
   hints: string[];
   kind: string;
   project?: string;
+  power?: number;
   isTemporary: boolean;
 }
 

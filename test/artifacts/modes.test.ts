@@ -66,9 +66,9 @@ describe.for(some)('on $skin with the $wire wire', (variant) => {
 
   test('Work and a temporary chat are what the site is told', async ({ world, prompt }) => {
     world.site.set({ ...variant, surface: 'chat' });
-    const round = await run(world, prompt, { work: true, temporary: true });
+    const round = await run(world, prompt, { work: true, power: 4, temporary: true });
     expect(round).toMatchObject({ state: 'captured', conversation_url: null, modes: ['work', 'temporary'] });
-    expect(mannerOf(world, prompt)).toMatchObject([{ kind: 'work', isTemporary: true }]);
+    expect(mannerOf(world, prompt)).toMatchObject([{ kind: 'work', power: 4, isTemporary: true }]);
     await expect(world.call('follow', { id: round.id, prompt: 'More' })).rejects.toThrow('its chat is temporary');
   });
 });
@@ -99,6 +99,7 @@ const refusals: [string, Partial<Conditions>, object, string][] = [
   ['GitHub is not offered', { github: 'absent' }, { github: true }, 'has no "GitHub"'],
   ['a tool ignores the click', { ignoresModes: true }, { web_search: true }, 'does not show "Web search"'],
   ['the account has no Work', {}, { work: true }, 'no switch to Work'],
+  ["Work's slider does not move", { surface: 'chat', pickerFault: 'deaf' }, { work: true, power: 5 }, 'Power 5'],
   ['the page stays on Work', { surface: 'work', ignoresModes: true }, {}, 'would not switch to Chat'],
 ];
 test.for(refusals.slice(0, isFullRun ? undefined : 1))(

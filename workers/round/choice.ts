@@ -3,6 +3,7 @@ import type { Choice, Selection } from '../../machines/round/record.ts';
 import { accountOf } from '../../machines/round/state.ts';
 import { PickerError, Picking } from '../../src/browser/picking.ts';
 import { messageOf } from '../../src/contract/errors.ts';
+import { POWER_STOPS } from '../../src/contract/modes.ts';
 import { displacedChoice, noteDisplaced, type Loan } from '../../src/store/choices.ts';
 import type { Scene } from './scene.ts';
 
@@ -74,9 +75,23 @@ async function select(scene: Scene, picking: Picking, loan: Loan | null): Promis
   return shown;
 }
 
+/** Work has a picker of its own, which leaves Chat's as it is. */
+async function choosePower(scene: Scene, power: number): Promise<{ selection: Selection } | { problem: Problem }> {
+  const picking = pickingIn(scene, scene.signal);
+  try {
+    await picking.arrive(scene.pageMs / 2);
+    return { selection: { model: null, effort: null, label: await picking.setStop(power, POWER_STOPS) } };
+  } catch (error) {
+    if (!(error instanceof PickerError)) throw error;
+    await picking.close().catch(() => {});
+    return { problem: { code: 'mode_unavailable', message: `Power ${power} could not be chosen: ${error.message}.` } };
+  }
+}
+
 /** Sets the picker as the round asks, and reads it back. If it asks for nothing, only a choice of ours is undone. */
 export async function chooseModel(scene: Scene): Promise<{ selection: Selection | null } | { problem: Problem }> {
-  const { choice } = scene.round.request;
+  const { choice, modes } = scene.round.request;
+  if (modes?.work) return modes.power ? choosePower(scene, modes.power) : { selection: null };
   const isPlain = !choice.model && !choice.effort;
   const loan = await displaced(scene);
   if (isPlain && !loan) return { selection: null };

@@ -2,7 +2,7 @@ import { replyOf, type Manner, type Turn } from '../model.ts';
 
 interface ModeFields {
   system_hints?: string[];
-  conversation_mode?: { kind: string; gizmo_id?: string };
+  conversation_mode?: { kind: string; gizmo_id?: string; power?: number };
   history_and_training_disabled?: boolean;
 }
 
@@ -11,6 +11,7 @@ export function mannerOf({ system_hints, conversation_mode, history_and_training
     hints: system_hints ?? [],
     kind: conversation_mode?.kind ?? 'primary_assistant',
     project: conversation_mode?.gizmo_id,
+    power: conversation_mode?.power,
     isTemporary: !!history_and_training_disabled,
   };
 }

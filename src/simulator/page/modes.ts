@@ -14,6 +14,17 @@ const projectId = project && (/^g-p-[\da-f]{32}/.exec(project)?.[0] ?? project);
 const isTemporary = page.searchParams.get('temporary-chat') === 'true';
 let isOnWork = false;
 let hints: string[] = [];
+let power = 2;
+
+/** On Work, the picker is a slider of six stops. Only the second one's label is known, so each has that. */
+export const workSlider = {
+  isShown: (): boolean => isOnWork,
+  slide: (by: number): void => void (power = Math.min(6, Math.max(1, power + by))),
+  markup: (): string =>
+    `<div role="menuitem" tabindex="-1" aria-label="Power" aria-describedby="power-stop" style="min-height: 24px">
+      <span role="slider" aria-hidden="true" aria-valuemin="0" aria-valuemax="5" aria-valuenow="${power - 1}"></span></div>
+      <span id="power-stop" hidden>5.6 Sol Light, ${power} of 6.</span>`,
+};
 
 /** The editor is emptied before the request is made. */
 export const noteTools = (editor: Editor): void => void (hints = editor.pills());
@@ -23,6 +34,7 @@ export const modeFields = (): object => ({
   conversation_mode: {
     kind: isOnWork ? 'work' : project ? 'gizmo_interaction' : 'primary_assistant',
     gizmo_id: projectId,
+    power: isOnWork ? power : undefined,
   },
   history_and_training_disabled: isTemporary || undefined,
 });

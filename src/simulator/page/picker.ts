@@ -1,6 +1,7 @@
 import type { Conditions } from '../model.ts';
 import { offerOf, RESET_NOTE, tierLabels, type Selected, type Tier } from '../offers.ts';
 import { escape } from './html.ts';
+import { workSlider } from './modes.ts';
 
 const PRO = 4;
 
@@ -69,9 +70,10 @@ export class Picker {
 
   private slide(by: number): void {
     if (this.conditions.pickerFault === 'deaf') return;
+    queueMicrotask(() => this.draw());
+    if (workSlider.isShown()) return workSlider.slide(by);
     this.thumb = this.tiers[this.tiers.indexOf(this.thumb) + by] ?? this.thumb;
     this.choose({ ...this.selected, tier: this.thumb });
-    queueMicrotask(() => this.draw());
   }
 
   private say(text: string): string {
@@ -103,6 +105,7 @@ export class Picker {
   }
 
   private menu(): string {
+    if (workSlider.isShown()) return workSlider.markup();
     const isSimple = this.view === 'simple';
     const opener = (value: string, text: string): string =>
       `<div role="menuitem" aria-haspopup="menu" aria-expanded="${this.submenu === value}" data-act="submenu" data-value="${value}">${text}</div>`;
