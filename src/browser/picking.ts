@@ -1,15 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Stopwatch } from '../home/time.ts';
-import type { MenuLook, MenuRow, PickerAct } from './page/types.ts';
-
-/** The page agent's picker, over whatever connection the caller has. */
-export type PickerHand = (act: PickerAct | null) => Promise<MenuLook>;
-
-export interface EffortScale {
-  /** From least to most. */
-  efforts: string[];
-  effortIn: (label: string) => string | null;
-}
+import type { MenuWalk } from './page/menu-walk.ts';
+import type { PickerReply, PickerStep } from './page/types.ts';
 
 /** Why the picker is not as it was wanted. `note` is the site's word on an allowance that is used up. */
 export class PickerError extends Error {
@@ -21,163 +11,25 @@ export class PickerError extends Error {
   }
 }
 
-const POLL_MS = 15;
-const MAX_DOORS = 4;
+export type Picking = Pick<MenuWalk, PickerStep>;
 
-/** Works a menu that may have rows or a slider for its efforts, and its models at once or behind other items. */
-export class Picking {
-  private look!: MenuLook;
-
-  constructor(
-    private readonly hand: PickerHand,
-    private readonly scale: EffortScale,
-    /** How long the menu may take to react. */
-    private readonly reactMs: number,
-    private readonly signal?: AbortSignal,
-  ) {}
-
-  /** The button comes some time after the composer. */
-  async arrive(waitMs: number): Promise<void> {
-    if (!(await this.act(null, ({ label }) => label !== null, waitMs)))
-      throw new PickerError('the page has no model picker that we know');
-  }
-
-  async models(): Promise<MenuRow[]> {
-    await this.reach(() => this.modelRows.length > 0);
-    return this.modelRows;
-  }
-
-  /** What is ticked, as a freshly opened menu has it. It is left closed. */
-  async read(): Promise<{ model: string | null; effort: string | null; label: string | null }> {
-    await this.close();
-    await this.reachEfforts();
-    const ticked = this.look.slider ?? this.effortRows.find(({ isChecked }) => isChecked);
-    const model = (await this.models()).find(({ isChecked }) => isChecked)?.label ?? null;
-    await this.close();
-    return { model, effort: ticked ? this.scale.effortIn(ticked.label) : null, label: this.look.label };
-  }
-
-  async setModel(label: string): Promise<void> {
-    await this.close();
-    await this.reach(() => this.modelRows.some(({ isUsable }) => isUsable));
-    const row = this.modelRows.find((one) => one.label === label);
-    if (!row) throw new PickerError(`${label} is not in the picker`);
-    await this.tick(row);
-  }
-
-  async setEffort(effort: string): Promise<void> {
-    await this.close();
-    await this.reachEfforts();
-    const { efforts, effortIn } = this.scale;
-    const absent = async (): Promise<PickerError> => {
-      const offered = (await this.efforts()).map((one) => one.effort);
-      return new PickerError(`the model's efforts are: ${offered.join(', ') || 'none that can be read'}`);
+/** The page agent's picker, over whatever connection the caller has. Each step is one call, however much it presses. */
+export function pickingBy(call: (step: PickerStep, args: unknown[]) => Promise<PickerReply>): Picking {
+  const remote =
+    (step: PickerStep) =>
+    async (...args: unknown[]) => {
+      const { value, failure } = await call(step, args);
+      if (failure) throw new PickerError(failure.message, failure.note);
+      return value as never;
     };
-    if (!this.look.slider) {
-      const row = this.effortRows.find(({ label }) => effortIn(label) === effort);
-      if (!row) throw await absent();
-      return this.tick(row);
-    }
-    // By label, never by position: the top stop is not always the same effort.
-    const gap = (): number => efforts.indexOf(effort) - efforts.indexOf(effortIn(this.look.slider?.label ?? '') ?? '');
-    if (!effortIn(this.look.slider.label)) throw new PickerError("the slider's label cannot be read");
-    const by = Math.sign(gap());
-    while (gap() !== 0) if (Math.sign(gap()) !== by || !(await this.slide(by))) throw await absent();
-    if (this.look.slider?.isLocked) throw await this.locked(this.look.slider.label, null);
-  }
-
-  /** For a slider that is known by its positions, counted from 1. Returns the button's label, with the menu closed. */
-  async setStop(stop: number, stops: number): Promise<string | null> {
-    const gap = async (): Promise<number> => {
-      await this.reachEfforts();
-      if (this.look.slider?.lastStop !== stops - 1) throw new PickerError(`the picker has no slider of ${stops} stops`);
-      return stop - 1 - this.look.slider.stop;
-    };
-    for (let left = Math.abs(await gap()); left > 0; left--) await this.slide(Math.sign(await gap()));
-    if (this.look.slider?.isLocked) throw await this.locked(this.look.slider.label, null);
-    await this.close();
-    if ((await gap()) !== 0) throw new PickerError('the slider did not stay there');
-    await this.close();
-    return this.look.label;
-  }
-
-  /** A slider names only the stop that it is on, so this leaves it moved. */
-  async efforts(): Promise<{ effort: string; label: string; isLocked: boolean }[]> {
-    await this.reachEfforts();
-    const stops: { label: string; isLocked: boolean }[] = this.effortRows;
-    if (this.look.slider) {
-      while (await this.slide(-1));
-      do stops.push(this.look.slider);
-      while (await this.slide(1));
-    }
-    return stops.flatMap(({ label, isLocked }) => {
-      const effort = this.scale.effortIn(label);
-      return effort ? { effort, label, isLocked } : [];
-    });
-  }
-
-  async close(): Promise<void> {
-    // Escape may close only a submenu.
-    for (let left = MAX_DOORS; this.look.isOpen; left--)
-      if (left === 0 || !(await this.change({ kind: 'close' }))) throw new PickerError('the picker does not close');
-  }
-
-  private get effortRows(): MenuRow[] {
-    return this.look.rows.filter(({ label }) => this.scale.effortIn(label));
-  }
-
-  private get modelRows(): MenuRow[] {
-    return this.look.rows.filter(({ label }) => label && !this.scale.effortIn(label));
-  }
-
-  private reachEfforts(): Promise<void> {
-    return this.reach(() => !!this.look.slider || this.effortRows.some(({ isUsable }) => isUsable));
-  }
-
-  /** Opens the menu, and then one part of it after another, until `isThere` or none is left. */
-  private async reach(isThere: () => boolean): Promise<void> {
-    const hasItems = ({ rows, doors, slider }: MenuLook): boolean => rows.length + doors.length > 0 || !!slider;
-    if (!this.look.isOpen && !(await this.act({ kind: 'open' }, hasItems)))
-      throw new PickerError('the picker does not open');
-    for (const tried = new Set<string>(); !isThere() && tried.size < MAX_DOORS;) {
-      const index = this.look.doors.findIndex((door) => !tried.has(door));
-      if (index < 0) return;
-      tried.add(this.look.doors[index]!);
-      await this.change({ kind: 'door', index });
-    }
-  }
-
-  private async tick(row: MenuRow): Promise<void> {
-    const index = this.look.rows.indexOf(row);
-    if (row.isLocked) throw await this.locked(row.label, index);
-    if (!row.isChecked) await this.change({ kind: 'row', index });
-  }
-
-  /** False at the slider's end. */
-  private async slide(by: number): Promise<boolean> {
-    const from = this.look.slider;
-    if (!from || !(from.stop + by >= 0 && from.stop + by <= from.lastStop)) return false;
-    const hasMoved = ({ slider }: MenuLook): boolean => !!slider && slider.stop !== from.stop;
-    if (!(await this.act({ kind: 'slide', by }, hasMoved))) throw new PickerError('the slider does not move');
-    return true;
-  }
-
-  private async locked(label: string, row: number | null): Promise<PickerError> {
-    await this.act({ kind: 'hover', row }, ({ note }) => note !== null);
-    return new PickerError(`${label} is greyed out`, this.look.note ?? '');
-  }
-
-  private change(act: PickerAct): Promise<boolean> {
-    const before = JSON.stringify(this.look);
-    return this.act(act, (look) => JSON.stringify(look) !== before);
-  }
-
-  private async act(act: PickerAct | null, isDone: (look: MenuLook) => boolean, ms = this.reactMs): Promise<boolean> {
-    const waited = new Stopwatch();
-    for (this.look = await this.hand(act); !isDone(this.look); this.look = await this.hand(null)) {
-      if (waited.ms >= ms) return false;
-      await sleep(Math.max(POLL_MS, waited.ms / 20), undefined, { signal: this.signal });
-    }
-    return true;
-  }
+  return {
+    arrive: remote('arrive'),
+    models: remote('models'),
+    efforts: remote('efforts'),
+    read: remote('read'),
+    setModel: remote('setModel'),
+    setEffort: remote('setEffort'),
+    setStop: remote('setStop'),
+    close: remote('close'),
+  };
 }

@@ -1,22 +1,19 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { z } from 'zod';
 import { storedFilesOf } from '../../machines/round/state.ts';
 import { hashSchema } from '../../machines/round/stored-files.ts';
-import { digestOf, finishDraft, writeDraft } from '../home/blobs.ts';
+import { digestOf, finishDraft, piecesOf, writeDraft } from '../home/blobs.ts';
 import type { Paths } from '../home/paths.ts';
 import { parseRecord } from '../store/migrate.ts';
 import { locateFile } from './blobs.ts';
 import type { Services } from './context.ts';
-
-const PIECE_BYTES = 768 * 1024;
 
 /** A line of a backup. A file's pieces come in order, before the first round that names it; the last is empty. */
 export const pieceSchema = z.object({ file: hashSchema, base64: z.string() });
 export type Piece = z.infer<typeof pieceSchema>;
 
 /** The files of a stored round, but for those in `written`, to which it adds. `onMissing` gets the names of lost ones. */
-export async function* piecesOf(
+export async function* fileLinesOf(
   services: Services,
   record: string,
   written: Set<string>,
@@ -28,12 +25,11 @@ export async function* piecesOf(
     written.add(file.hash);
     const path = await locateFile(services, file);
     // A damaged file would make the whole backup one that cannot be restored.
-    if (!path || (await digestOf(createReadStream(path))).hash !== file.hash) {
+    if (!path || (await digestOf(piecesOf(path))).hash !== file.hash) {
       onMissing(file.name);
       continue;
     }
-    for await (const piece of createReadStream(path, { highWaterMark: PIECE_BYTES }) as AsyncIterable<Buffer>)
-      yield { file: file.hash, base64: piece.toString('base64') };
+    for await (const piece of piecesOf(path)) yield { file: file.hash, base64: piece.toString('base64') };
     yield { file: file.hash, base64: '' };
   }
 }

@@ -11,7 +11,7 @@ import { addProfile, localProfileNames } from '../home/profiles.ts';
 import { archivedSchema, archiveRounds, restoreRound, type Archived } from '../store/archive.ts';
 import { readMachines } from '../store/fleet.ts';
 import { parseRecord } from '../store/migrate.ts';
-import { pieceChecker, pieceKeeper, pieceSchema, piecesOf, type Piece } from './backup-files.ts';
+import { fileLinesOf, pieceChecker, pieceKeeper, pieceSchema, type Piece } from './backup-files.ts';
 import type { Handler } from './context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
 import { announcePresence } from './fleet.ts';
@@ -31,7 +31,7 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
     for await (const round of archiveRounds(call.store)) {
       const warn = (name: string): void =>
         call.warn(`The backup lacks ${name}, of round ${round.id}: this machine has no sound copy.`);
-      for await (const piece of piecesOf(call, round.record, written, warn)) yield line(piece);
+      for await (const piece of fileLinesOf(call, round.record, written, warn)) yield line(piece);
       rounds++;
       yield line(round);
     }

@@ -13,7 +13,7 @@ const UNNAMED_GRACE_MS = 3_600_000;
 
 export const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths }) => {
   try {
-    await writeDraft(paths, draft, offset, Buffer.from(base64 ?? '', 'base64'));
+    await writeDraft(paths, draft, offset, base64 ?? '');
     const stored = base64 === undefined ? await finishDraft(paths, draft) : null;
     if (stored && stored.bytes !== offset) throw new Error('part of it is missing');
     return { stored };

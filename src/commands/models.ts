@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { problems, type ProblemCode } from '../../machines/round/problems.ts';
 import { accountOf } from '../../machines/round/state.ts';
 import { agentIn, type AgentCaller } from '../browser/hub/visitor.ts';
-import { PickerError, Picking } from '../browser/picking.ts';
+import { PickerError, pickingBy, type Picking } from '../browser/picking.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
 import { providerNames } from '../contract/limits.ts';
@@ -72,7 +72,7 @@ export const models: Handler<'models'> = async ({ provider: name = providerNames
   try {
     const agent = await agentIn(link, targetId, { page: provider.page, nonce: 'none' }, pageMs);
     await awaitPicker(call, agent, provider, name);
-    const picking = new Picking((act) => agent('picker', act), provider.models, pageMs / 6);
+    const picking = pickingBy((step, args) => agent('pick', pageMs / 6, step, args));
     const found = await survey(call, picking, accountOf({ request: { profile, provider: name } }), loadedAt);
     if (found.models.length + found.efforts.length === 0) throw new PickerError('the picker has no readable entry');
     return { provider: name, profile, ...found };

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { constants, createReadStream } from 'node:fs';
+import { constants } from 'node:fs';
 import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Paths } from './paths.ts';
@@ -17,6 +17,20 @@ export interface Digest {
 export const blobPath = ({ blobs }: Home, hash: string): string => join(blobs, hash);
 const draftPath = ({ blobs }: Home, draft: string): string => join(blobs, `draft-${draft}`);
 
+/** As base64, a piece is well under the 1 MB that one message to the extension may have. */
+const PIECE_BYTES = 384 * 1024;
+
+/** Each piece is good only until the next is read: a stream's buffers would pile up until the collector came by. */
+export async function* piecesOf(path: string): AsyncGenerator<Buffer> {
+  const file = await open(path);
+  try {
+    const buffer = Buffer.allocUnsafe(PIECE_BYTES);
+    for (let read; (read = (await file.read(buffer)).bytesRead) > 0;) yield buffer.subarray(0, read);
+  } finally {
+    await file.close();
+  }
+}
+
 export async function digestOf(chunks: Chunks): Promise<Digest> {
   const hash = createHash('sha256');
   let bytes = 0;
@@ -31,13 +45,16 @@ export async function hasBlob(home: Home, { hash, bytes }: Digest): Promise<bool
   return (await stat(blobPath(home, hash)).catch(() => undefined))?.size === bytes;
 }
 
-/** For bytes that arrive over several calls. A part that is written twice does no harm. */
-export async function writeDraft(home: Home, draft: string, offset: number, part: Uint8Array): Promise<void> {
+/** For bytes that arrive over several calls. A string is base64. A part that is written twice does no harm. */
+export async function writeDraft(home: Home, draft: string, offset: number, part: Uint8Array | string): Promise<void> {
   await mkdir(home.blobs, { recursive: true, mode: 0o700 });
   const file = await open(draftPath(home, draft), constants.O_WRONLY | constants.O_CREAT, 0o600);
   try {
-    for (let done = 0; done < part.length;)
-      done += (await file.write(part, done, part.length - done, offset + done)).bytesWritten;
+    const { bytesWritten } = await (typeof part === 'string'
+      ? file.write(part, offset, 'base64')
+      : file.write(part, 0, part.length, offset));
+    if (bytesWritten < Buffer.byteLength(part, 'base64'))
+      throw Object.assign(new Error('the disk is full'), { code: 'ENOSPC' });
   } finally {
     await file.close();
   }
@@ -46,7 +63,7 @@ export async function writeDraft(home: Home, draft: string, offset: number, part
 /** It is on the disk before any round can name it. */
 export async function finishDraft(home: Home, draft: string): Promise<Digest> {
   const path = draftPath(home, draft);
-  const digest = await digestOf(createReadStream(path));
+  const digest = await digestOf(piecesOf(path));
   await flush(path);
   await rename(path, blobPath(home, digest.hash));
   await flush(home.blobs);

@@ -1,11 +1,9 @@
-import { accessSync, constants, createReadStream, statSync } from 'node:fs';
+import { accessSync, constants, statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { assertAttachable, assertFewEnough } from '../contract/attachments.ts';
 import { causeOf, SurfError } from '../contract/errors.ts';
-import type { Digest } from './blobs.ts';
-
-const CHUNK_BYTES = 768 * 1024;
+import { piecesOf, type Digest } from './blobs.ts';
 
 const unreadable = (path: string, error: unknown): SurfError =>
   new SurfError('input_unreadable', `${path} cannot be attached: ${causeOf(error)}.`);
@@ -26,7 +24,7 @@ function sizeOf(path: string): number {
 async function* chunksOf(path: string): AsyncGenerator<Buffer> {
   let bytes = 0;
   try {
-    for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
+    for await (const chunk of piecesOf(path)) {
       // It may still be growing.
       assertAttachable(path, (bytes += chunk.length));
       yield chunk;

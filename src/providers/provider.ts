@@ -47,8 +47,6 @@ export interface Served {
 
 /** What a site, and the people who use it, call its models and efforts. */
 export interface Models {
-  /** From least to most. */
-  efforts: string[];
   /** It is never chosen unasked. */
   scarceEffort: string;
   /** Resolves aliases, and refuses what no account could offer. */

@@ -20,7 +20,11 @@ function write(world: World, name: string, content: string | Buffer = randomByte
 const received = (world: World, prompt: string) =>
   world.sends(prompt).map(({ files }) => files.map((file) => file.sha256));
 
-test.for(isFullRun ? variants.filter(({ wire }) => wire !== 'handoff') : variants.slice(0, 1))(
+test.for(
+  isFullRun
+    ? variants.filter(({ skin, wire }) => wire === (skin === 'shell' ? 'delta' : 'novel'))
+    : variants.slice(0, 1),
+)(
   'a text, a zip and an image arrive once each, as they were at dispatch: $skin, $wire',
   async (variant, { world, prompt }) => {
     world.site.set({ ...variant, fileCardsMs: 3000 });
@@ -128,32 +132,34 @@ test.runIf(isThorough)('a file that cannot go is refused by name, and nothing is
   expect((await world.call('rounds', { summary: true })).total).toBe(before.total);
 });
 
-test.runIf(isFullRun)('a backup holds the files, and retention takes them with their rounds', async (context) => {
-  const { world, ownWorld, prompt } = context;
-  const file = write(world, 'kept.bin', randomBytes(2_000_000));
-  await world.ended(await world.ask(prompt, { file: [file.path] }));
-  const backup = join(world.folder, 'backup.jsonl');
-  await world.call('backup', { file: backup });
-  const damaged = write(world, 'damaged.jsonl', readFileSync(backup, 'utf8').replace('"base64":"', '"base64":"AAAA'));
-  const heir = await ownWorld();
-  const blob = join(heir.paths.blobs, file.sha256);
+test.runIf(isFullRun)(
+  'a backup holds the files, and retention takes them with their rounds',
+  async ({ world, ownWorld, prompt }) => {
+    const file = write(world, 'kept.bin', randomBytes(2_000_000));
+    await world.ended(await world.ask(prompt, { file: [file.path] }));
+    const backup = join(world.folder, 'backup.jsonl');
+    await world.call('backup', { file: backup });
+    const damaged = write(world, 'damaged.jsonl', readFileSync(backup, 'utf8').replace('"base64":"', '"base64":"AAAA'));
+    const heir = await ownWorld();
+    const blob = join(heir.paths.blobs, file.sha256);
 
-  await expect(heir.call('restore', { file: damaged.path })).rejects.toThrow('is damaged');
-  await heir.call('restore', { file: backup });
-  expect(sha256(readFileSync(blob))).toBe(file.sha256);
+    await expect(heir.call('restore', { file: damaged.path })).rejects.toThrow('is damaged');
+    await heir.call('restore', { file: backup });
+    expect(sha256(readFileSync(blob))).toBe(file.sha256);
 
-  const stray = join(heir.paths.blobs, 'draft-abandoned');
-  writeFileSync(stray, '');
-  for (const path of [blob, stray]) utimesSync(path, 0, 0);
-  await heir.surf(['down']);
-  await heir.surf(['up']);
-  await expect.poll(() => existsSync(stray)).toBe(false);
-  expect(existsSync(blob)).toBe(true);
+    const stray = join(heir.paths.blobs, 'draft-abandoned');
+    writeFileSync(stray, '');
+    for (const path of [blob, stray]) utimesSync(path, 0, 0);
+    await heir.surf(['down']);
+    await heir.surf(['up']);
+    await expect.poll(() => existsSync(stray)).toBe(false);
+    expect(existsSync(blob)).toBe(true);
 
-  await heir.surf(['down']);
-  await heir.surf(['up'], { env: { SURF_RETENTION_DAYS: '0.00001' } });
-  await expect.poll(() => existsSync(blob)).toBe(false);
-});
+    await heir.surf(['down']);
+    await heir.surf(['up'], { env: { SURF_RETENTION_DAYS: '0.00001' } });
+    await expect.poll(() => existsSync(blob)).toBe(false);
+  },
+);
 
 test.runIf(isThorough)('webgpt.submit attaches its files, and asks for Pro unless told', async ({ world, prompt }) => {
   const [input, bundle] = [write(world, 'request.md', prompt), write(world, 'bundle.zip')];

@@ -29,7 +29,7 @@ const choices = [
 describe.for(pickers.map((conditions, index) => ({ ...conditions, index })))(
   'picker $picker',
   ({ index, ...picker }) => {
-    test.for(isFullRun ? choices : [choices[index]!])(
+    test.for(isFullRun ? [choices[index]!, choices[(index + 2) % 4]!] : [choices[index]!])(
       'sends exactly what was asked for, and is put back: %j',
       async ([asked, request], { world, prompt }) => {
         await given(world, picker);

@@ -1,6 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test as base, expect } from 'vitest';
+import { MAX_SHARED_FILE_BYTES } from '../../src/contract/limits.ts';
+import { sha256 } from '../../src/home/files.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { shortTimes, type World } from '../support/world.ts';
 import { nameOf, startFleet, type Fleet } from './support.ts';
@@ -53,6 +56,19 @@ test("a machine with no browser gets its answer's file, and a failure's evidence
   expect(existsSync(join(far.paths.receipts, good.json.id))).toBe(false);
   const kept = (file: string) => readFileSync(join(desk.paths.receipts, bad.json.id, file), 'latin1');
   expect([kept('screenshot.png').slice(1, 4), kept('page.txt')]).toEqual(['PNG', expect.stringContaining('Doomed.')]);
+});
+
+test.runIf(isFullRun)('an attachment crosses to the machine with the browser, up to a limit', async ({ fleet }) => {
+  const { far, desk } = fleet;
+  const content = randomBytes(1_000_000);
+  writeFileSync(join(desk.folder, 'small.bin'), content);
+  writeFileSync(join(desk.folder, 'large.bin'), Buffer.alloc(MAX_SHARED_FILE_BYTES + 1));
+  const ask = (file: string) => desk.surf(['ask', 'With a file.', '--file', file, '--profile', nameOf(far), '--json']);
+
+  expect((await ask('large.bin')).json.error.code).toBe('file_too_large');
+  expect((await ask('small.bin')).json.state).toBe('captured');
+
+  expect(far.sends('With a file.')).toMatchObject([{ files: [{ sha256: sha256(content) }] }]);
 });
 
 test("a round waits for its profile's absent browser, says why, and goes on when it is back", async ({ fleet }) => {

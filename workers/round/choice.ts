@@ -1,7 +1,7 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import type { Choice, Selection } from '../../machines/round/record.ts';
 import { accountOf } from '../../machines/round/state.ts';
-import { PickerError, Picking } from '../../src/browser/picking.ts';
+import { PickerError, pickingBy, type Picking } from '../../src/browser/picking.ts';
 import { messageOf } from '../../src/contract/errors.ts';
 import { POWER_STOPS } from '../../src/contract/modes.ts';
 import { displacedChoice, noteDisplaced, type Loan } from '../../src/store/choices.ts';
@@ -13,8 +13,8 @@ export const nameOf = ({ model, effort }: Choice): string =>
 const satisfies = (shown: Choice, wanted: Choice): boolean =>
   (wanted.model ?? shown.model) === shown.model && (wanted.effort ?? shown.effort) === shown.effort;
 
-function pickingIn({ tab, provider, pageMs }: Scene, signal?: AbortSignal): Picking {
-  return new Picking((act) => tab.agent('picker', act), provider.models, pageMs / 6, signal);
+function pickingIn({ tab, pageMs }: Scene): Picking {
+  return pickingBy((step, args) => tab.agent('pick', pageMs / 6, step, args));
 }
 
 const displaced = ({ services, round }: Scene): Promise<Loan | null> =>
@@ -77,7 +77,7 @@ async function select(scene: Scene, picking: Picking, loan: Loan | null): Promis
 
 /** Work has a picker of its own, which leaves Chat's as it is. */
 async function choosePower(scene: Scene, power: number): Promise<{ selection: Selection } | { problem: Problem }> {
-  const picking = pickingIn(scene, scene.signal);
+  const picking = pickingIn(scene);
   try {
     await picking.arrive(scene.pageMs / 2);
     return { selection: { model: null, effort: null, label: await picking.setStop(power, POWER_STOPS) } };
@@ -95,7 +95,7 @@ export async function chooseModel(scene: Scene): Promise<{ selection: Selection 
   const isPlain = !choice.model && !choice.effort;
   const loan = await displaced(scene);
   if (isPlain && !loan) return { selection: null };
-  const picking = pickingIn(scene, scene.signal);
+  const picking = pickingIn(scene);
   try {
     return { selection: await select(scene, picking, loan) };
   } catch (error) {

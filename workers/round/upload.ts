@@ -1,18 +1,16 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { lookup } from 'mrmime';
 import type { Page, Request } from 'playwright-core';
 import type { Problem } from '../../machines/round/problems.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { locateFile } from '../../src/commands/blobs.ts';
+import { piecesOf } from '../../src/home/blobs.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
 import { Stopwatch } from '../../src/home/time.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { carriedFiles } from './carry.ts';
 import { until, type Scene } from './scene.ts';
 
-/** As base64, well under the 1 MB that one message to the extension may have. */
-const PIECE_BYTES = 384 * 1024;
 /** A page may show that it is busy 2.5 s late, so a shorter calm proves nothing. */
 const CALM_MS = 3500;
 
@@ -59,7 +57,7 @@ class UploadTraffic implements Disposable {
 async function handOver({ tab, signal }: Scene, path: string, file: StoredFile): Promise<boolean> {
   const hash = createHash('sha256');
   let isFirst = true;
-  for await (const piece of createReadStream(path, { highWaterMark: PIECE_BYTES }) as AsyncIterable<Buffer>) {
+  for await (const piece of piecesOf(path)) {
     signal.throwIfAborted();
     hash.update(piece);
     await tab.agent('addFilePiece', piece.toString('base64'), isFirst);

@@ -3,11 +3,12 @@ import { exposedPoint, inherited, layoutOf, shown } from './dom.ts';
 import { pageText, plainHtml } from './extract.ts';
 import { Files } from './files.ts';
 import { Latch } from './latch.ts';
+import { MenuWalk } from './menu-walk.ts';
 import { lookAtModes, lookAtProducts, modeControls } from './modes.ts';
 import { Picker } from './picker.ts';
 import { findNotice } from './signs.ts';
 import { Turn } from './turn.ts';
-import type { Arming, Brief, CardsLook, Expected, Look, MenuLook, PickerAct, Point, TurnLook } from './types.ts';
+import type { Arming, Brief, CardsLook, Expected, Look, PickerStep, Point, TurnLook } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
 
@@ -137,11 +138,8 @@ export function createAgent(notify: () => void) {
       if (composer?.textContent && (typed || composer.textContent.includes(brief.nonce))) clear(composer);
     },
 
-    /** The look comes once the page has had a turn to react. */
-    async picker(act: PickerAct | null): Promise<MenuLook> {
-      if (act) await Promise.resolve(picker().act(act));
-      return picker().look();
-    },
+    pick: (reactMs: number, step: PickerStep, args: unknown[]) =>
+      new MenuWalk(brief.page.picker, reactMs).take(step, args),
 
     addFilePiece: files.addPiece.bind(files),
     attachFile: files.attach.bind(files),

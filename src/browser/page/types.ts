@@ -73,6 +73,8 @@ export interface PickerMap {
   /** The item that swaps the menu's views: by a selector, or by a case-blind regular expression for its text. */
   toggle: string;
   toggleText: string;
+  /** From least to most, each with its other labels. */
+  efforts: Record<string, string[]>;
 }
 
 export interface FilesMap {
@@ -182,6 +184,13 @@ export type PickerAct =
   | { kind: 'slide'; by: number }
   /** Null is the slider. */
   | { kind: 'hover'; row: number | null };
+
+export type PickerStep = 'arrive' | 'models' | 'efforts' | 'read' | 'setModel' | 'setEffort' | 'setStop' | 'close';
+
+export interface PickerReply {
+  value?: unknown;
+  failure?: { message: string; note?: string };
+}
 
 export interface FilesLook {
   chips: number;

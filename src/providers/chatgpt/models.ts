@@ -1,9 +1,10 @@
 import type { Choice } from '../../../machines/round/record.ts';
+import { effortLabelled, squeezed } from '../../browser/page/labels.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { Models, Served } from '../provider.ts';
 
 /** From least to most, each with its labels in the languages that we know, and the other tools' names for it. */
-const efforts = {
+export const efforts = {
   instant: ['fast', 'Sofort', '最速', '极速', '即时', '즉시', 'Instantânea'],
   medium: ['light', 'standard', 'Mittel', '中程度', '中', '중간', 'Média'],
   high: ['extended', 'Hoch', '高い', '高', '높음', 'Alta'],
@@ -17,13 +18,7 @@ const THINKING = /^think(ing)?$/;
 const LATEST = /^(latest|最新|최신)$/;
 const sentEfforts: Record<string, string> = { standard: 'medium', extended: 'high' };
 
-const squeezed = (label: string): string => label.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
-
-/** The whole label counts: in several languages High is part of Extra High. */
-function effortIn(label: string): string | null {
-  const name = squeezed(label).replace(/(?<=.)reasoning$/, '');
-  return Object.entries(efforts).find(([id, others]) => [id, ...others].map(squeezed).includes(name))?.[0] ?? null;
-}
+const effortIn = (label: string): string | null => effortLabelled(efforts, label);
 
 /** `GPT-5.6 Sol`, `gpt-5-6-sol` and `5.6 sol` have the same words. */
 function wordsOf(name: string): string[] {
@@ -82,7 +77,6 @@ function contradicts({ model, effort }: Choice, served: Served): boolean {
 }
 
 export const models: Models = {
-  efforts: Object.keys(efforts),
   scarceEffort: 'pro',
   choiceOf,
   effortIn,

@@ -1,4 +1,5 @@
 import type { Layout, ModeMap, PageMap, Sign } from '../../browser/page/types.ts';
+import { efforts } from './models.ts';
 
 const shellForm = 'form[data-chatgpt-composer]';
 const stopLabels = ['Stop', '停止', '중지', 'Остановить'].map((label) => `[aria-label^="${label}"]`).join();
@@ -126,6 +127,7 @@ export const page: PageMap = {
   signs,
   picker: {
     trigger: 'button[data-codex-intelligence-trigger], form button.__composer-pill[aria-haspopup="menu"]',
+    efforts,
     toggle: '[data-model-picker-view-toggle]',
     toggleText: '^(Advanced|Erweitert|詳細設定|詳細表示|高级|고급|Select model|Selecionar modelo)$',
   },
