@@ -157,6 +157,7 @@ describe.for(stepSchema.options)('a round that was in %s', (step) => {
     listings.push(keys.bySentinel(round.request.sentinel));
     if (round.sent !== 'no') listings.push(keys.spent(ACCOUNT));
     if (round.problem) listings.push(keys.index('code', round.problem.code));
+    if (round.sent === 'yes' && round.conversation) listings.push(keys.saidIn(round.conversation.id));
     expect(await rounds.setsWith('r1')).toEqual(
       [...listings, keys.ended(MACHINE), keys.undelivered(MACHINE)].toSorted(),
     );
