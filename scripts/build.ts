@@ -21,6 +21,8 @@ const processes = {
 /** Bundles of their own, which an `import()` loads by path, so that nothing parses code that it does not run. */
 const onDemand = {
   local: 'src/local/index.ts',
+  pack: 'src/local/pack/index.ts',
+  mcp: 'src/mcp/index.ts',
   compat: 'src/compat/index.ts',
   spellings: 'src/compat/manifest.ts',
   lifecycle: 'src/client/lifecycle.ts',

@@ -2,8 +2,10 @@ import { resolve } from 'node:path';
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
 import { errors, exitCodes, failure, SurfError, type Failure } from '../contract/errors.ts';
 import type { InputOf } from '../contract/index.ts';
+import { contextFlagsIn } from '../contract/prompt.ts';
 import type { RoundView } from '../contract/views.ts';
 import { withFilesSent } from './attachments.ts';
+import { assertNoSecrets } from './context.ts';
 import { assertWritable, readBatchFile } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { summary } from './render.ts';
@@ -15,6 +17,7 @@ type Asked = InputOf<'ask'> & { batch: string };
 const AGAIN = 'Run the same command again: it adds nothing twice, and goes on waiting.';
 
 function assertFitsBatch(asked: Asked): void {
+  assertNoSecrets(asked);
   const stray = (
     [
       'prompt',
@@ -28,12 +31,13 @@ function assertFitsBatch(asked: Asked): void {
       'output_zip',
       'download_dir',
       'auto_continue',
+      ...contextFlagsIn({ ...asked, allow_sensitive: false }),
     ] as const
   ).find((name) => asked[name]);
   const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
   if (stray)
     throw refuse(
-      `With --batch, ${stray === 'prompt' ? 'a prompt' : `--${stray.replace('_', '-')}`} cannot be given: each line is a round of its own.`,
+      `With --batch, ${stray === 'prompt' ? 'a prompt' : `--${stray.replaceAll('_', '-')}`} cannot be given: each line is a round of its own.`,
     );
   if (asked.output_dir && asked.detach)
     throw refuse(
@@ -79,7 +83,7 @@ function troubleAmong(rounds: RoundView[]): Failure | undefined {
 /** `ask --batch`: queue one keyed round a line and, unless detached, wait for them all. */
 export async function dispatchBatch(asked: Asked, invocation: Invocation): Promise<number> {
   const { client, json, interrupted } = invocation;
-  const { batch: file, output_dir, detach, dry_run, ...flags } = asked;
+  const { batch: file, output_dir, detach, dry_run, allow_sensitive: _, ...flags } = asked;
   assertFitsBatch(asked);
   const { readBatch, queueBatch } = await import('../local/index.ts');
   const lines = readBatch(await readBatchFile(file), {

@@ -13,30 +13,38 @@ const TIMEOUT_SLACK_MS = 3000;
 /** A wait that was cut short knows only what it had been told so far. */
 type Outcome = Partial<UpdateOf<'result'>>;
 
-function endOfWait(timeout: InputOf<'result'>['timeout'], interrupted: AbortSignal): AbortSignal {
+function endAfter(timeout: InputOf<'result'>['timeout'], wait: AbortController): Disposable {
   const limitMs = timeout === undefined ? Infinity : parseDuration(timeout) + TIMEOUT_SLACK_MS;
-  return isTimerLength(limitMs) ? AbortSignal.any([interrupted, AbortSignal.timeout(limitMs)]) : interrupted;
+  const timer = isTimerLength(limitMs) ? setTimeout(() => wait.abort(), limitMs) : undefined;
+  return { [Symbol.dispose]: () => clearTimeout(timer) };
 }
 
 export async function awaitOutcome(
   input: InputOf<'result'>,
-  { client, interrupted }: Invocation,
+  { client, interrupted, collector = 'result' }: Invocation,
   observe?: (round: UpdateOf<'result'>) => void,
+  isEnough?: (round: UpdateOf<'result'>) => boolean,
 ): Promise<Outcome> {
   const { id, timeout, wait } = input;
-  const signal = endOfWait(timeout, interrupted);
+  const over = new AbortController();
+  const signal = AbortSignal.any([interrupted, over.signal]);
+  using _ = endAfter(timeout, over);
   const patient = isTerminal(2) && isTerminal(0);
   using progress = new Progress(isTerminal(2));
   const onUpdate = (round: UpdateOf<'result'>): void => {
     progress.update(round);
     observe?.(round);
+    if (isEnough?.(round)) over.abort();
   };
   try {
     return await client.call('result', { ...input, patient }, { onUpdate, signal, persist: wait });
   } catch (cause) {
     if (!signal.aborted) throw cause;
     const error = interrupted.aborted
-      ? failure('interrupted', `Round ${id} goes on.`, { details: { id } })
+      ? failure('interrupted', `Round ${id} goes on.`, {
+          details: { id },
+          hint: `Recover with: surf ${collector} ${id}`,
+        })
       : failure('not_finished', `Round ${id} is not finished.`, { details: { id } });
     return { id, ...progress.latest, draft: undefined, error };
   }
@@ -53,9 +61,14 @@ export function exitFor(round: Outcome, usualExit: number): number {
   return usualExit === exitCodes.failure ? exitCodes.needsPerson : usualExit;
 }
 
+/** If this is lost, the same prompt attaches to this round for a while longer, and says so. */
+export async function markCollected(id: string, { client }: Invocation): Promise<void> {
+  await client.call('collected', { id }, { signal: AbortSignal.timeout(TIMEOUT_SLACK_MS) }).catch(() => {});
+}
+
 /** `result`, and the wait of `ask` and `follow`: print the answer, or why there is none. */
 export async function collect(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
-  const { client, json } = invocation;
+  const { json } = invocation;
   if (input.output) assertWritable(input.output, 'file');
   if (input.output_dir) assertWritable(input.output_dir, 'folder');
   assertSavable(input);
@@ -68,7 +81,6 @@ export async function collect(input: InputOf<'result'>, invocation: Invocation):
   else printExact(round.response!);
   const names = round.artifacts?.map(({ name }) => name) ?? [];
   if (names.length > 0 && !json) say(`Stored with round ${round.id}: ${names.join(', ')}`);
-  // If this is lost, the same prompt attaches to this round for a while longer, and says so.
-  await client.call('collected', { id: round.id! }, { signal: AbortSignal.timeout(TIMEOUT_SLACK_MS) }).catch(() => {});
+  await markCollected(round.id!, invocation);
   return exitCodes.ok;
 }

@@ -4,6 +4,7 @@ import { assertProvider, mintRoundId, normalizePrompt } from '../contract/prompt
 import { withFilesSent } from './attachments.ts';
 import { dispatchBatch } from './batch.ts';
 import { collect } from './collect.ts';
+import { contextReport, contextSummary, withContext } from './context.ts';
 import { assertSavable, assertWritable, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { print, printExact, printJson, say } from './terminal.ts';
@@ -14,19 +15,30 @@ const EXPIRY_MS = 60_000;
 type Verb = 'ask' | 'follow';
 type Asked = InputOf<'follow'>;
 
-/** Refuses what can be refused without an engine, and puts the prompt in place of its source. */
-async function prepare({ input, ...asked }: Asked): Promise<Asked> {
+/** Refuses what can be refused without an engine, and puts the prompt and its context in place of their sources. */
+export async function prepare({ input, ...asked }: Asked, invocation: Invocation, read = readPrompt): Promise<Asked> {
   if (asked.provider) assertProvider(asked.provider);
   if (asked.output) assertWritable(asked.output, 'file');
   assertSavable(asked);
-  return { ...asked, prompt: normalizePrompt(await readPrompt({ prompt: asked.prompt, input })) };
+  return withContext({ ...asked, prompt: normalizePrompt(await read({ prompt: asked.prompt, input })) }, invocation);
 }
 
-async function rehearse(verb: Verb, asked: Asked, { client, json }: Invocation): Promise<number> {
-  const plan = (await import('../local/index.ts')).dryRun(verb, asked, client.configuration);
+/** What a prepared dry run would have queued. */
+export async function planOf(verb: Verb, asked: Asked, invocation: Invocation) {
+  const { dryRun } = await import('../local/index.ts');
+  return dryRun(verb, await withFilesSent(asked, invocation), invocation.client.configuration);
+}
+
+async function rehearse(verb: Verb, asked: Asked, copies: boolean, invocation: Invocation): Promise<number> {
+  const { json } = invocation;
+  const plan = await planOf(verb, asked, invocation);
+  if (copies) await (await import('../local/pack/index.ts')).copyToClipboard(plan.message);
   if (json) printJson(plan);
-  else printExact(plan.message);
-  for (const { name, bytes } of json ? [] : plan.attachments) say(`Attached: ${name} (${bytes} bytes)`);
+  else if (!copies) printExact(plan.message);
+  if (plan.context && !json) say(contextReport(plan.context));
+  for (const { name, bytes } of json ? [] : plan.attachments)
+    say(`${copies ? 'Attach by hand' : 'Attached'}: ${name} (${bytes} bytes)`);
+  if (copies) say(`Copied. Once you have sent it: surf extract '${plan.sentinel}' --tab-id N`);
   return exitCodes.ok;
 }
 
@@ -51,8 +63,9 @@ export async function dispatch(verb: Verb, given: Asked, invocation: Invocation)
   if (batch !== undefined) return dispatchBatch({ ...given, batch }, invocation);
   if (output_dir)
     throw new SurfError('bad_usage', '--output-dir goes with --batch.', { hint: 'For one round, use --output FILE.' });
-  const asked = await prepare(given);
-  if (asked.dry_run) return rehearse(verb, await withFilesSent(asked, invocation), invocation);
+  const asked = await prepare(given, invocation);
+  if (asked.dry_run) return rehearse(verb, asked, !!given.copy, invocation);
+  if (asked.context) say(contextSummary(asked.context));
 
   const round = await enqueue(verb, asked, invocation);
   const { id, attached } = round;

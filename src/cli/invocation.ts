@@ -6,4 +6,6 @@ export interface Invocation {
   json: boolean;
   /** Aborts on Ctrl-C. */
   interrupted: AbortSignal;
+  /** How the caller's manual spells `result`. */
+  collector?: string;
 }

@@ -3,9 +3,8 @@ import { exitCodes, failureOf } from '../contract/errors.ts';
 import { loadConfiguration } from '../home/settings.ts';
 import { listenForInterruption } from './interruption.ts';
 import { parseArguments } from './program.ts';
-import { reportFailure } from './report.ts';
 import { isOurs, run } from './run.ts';
-import { runSpelt } from './spelt.ts';
+import { reportAs, runSpelt } from './spelt.ts';
 import { say } from './terminal.ts';
 
 async function main(args: string[]): Promise<number> {
@@ -23,7 +22,7 @@ async function main(args: string[]): Promise<number> {
     const failure = failureOf(error);
     return interruption.signal.aborted && failure.code !== 'interrupted'
       ? exitCodes.interrupted
-      : reportFailure(failure, json);
+      : reportAs(args[0] ?? '', failure, json);
   }
 }
 

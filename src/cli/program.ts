@@ -67,13 +67,25 @@ async function entriesFor(args: string[]): Promise<{ named?: ManifestEntry; entr
     ? manifest
     : [...manifest, ...(await import('../compat/manifest.ts')).manifest];
   const named = entries.find(isNamed);
-  return { named, entries: named ? [named] : entries };
+  const family = entries.filter((entry) => wordsOf(entry)[0] === args[0]);
+  return { named, entries: named ? [named] : family.length > 0 ? family : entries };
+}
+
+/** A first word that several commands share lists them, unless a wrong second one follows. */
+function familyArguments(given: string[], entries: ManifestEntry[]): string[] {
+  const [first, second = '--help'] = given;
+  if (!entries.every((entry) => wordsOf(entry)[0] === first)) return given;
+  if (['--help', '-h', 'help'].includes(second)) return ['--help'];
+  const words = entries.map((entry) => wordsOf(entry).slice(1).join(' '));
+  throw new SurfError('bad_usage', `After ${first} comes one of: ${words.join(', ')}.`, {
+    hint: `See: surf ${first} --help`,
+  });
 }
 
 /** Undefined when help or the version was asked for, and has been printed. */
 export async function parseArguments(given: string[]): Promise<Parsed | undefined> {
   const { named, entries } = await entriesFor(given);
-  const args = named ? [named.name, ...given.slice(wordsOf(named).length)] : given;
+  const args = named ? [named.name, ...given.slice(wordsOf(named).length)] : familyArguments(given, entries);
   const program = new Command('surf')
     .description('Run prompts through the AI chat sites you are signed in to, as durable jobs.')
     .version(build.version, '-V, --version', 'Print the version')

@@ -219,6 +219,12 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
     action === 'env'
       ? `export BROWSERLESS_DISCOVERY_URL='${url}/json/version'\nexport BROWSERLESS_WS='${ws_url}'`
       : fields({ browser: running ? `running (${pid})` : 'not running', url, socket: ws_url, folder: user_data_dir }),
+  skills: (output) =>
+    'text' in output
+      ? output.text
+      : output.status === 'kept'
+        ? `${output.folder} is there already, and was kept. To replace it, add --force.`
+        : `Installed ${output.folder}`,
   reap: counts,
   backup: ({ file, rounds }) => `${rounds} rounds written to ${file}`,
   restore: counts,

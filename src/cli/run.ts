@@ -73,6 +73,7 @@ const runners: { [Name in CommandName]?: Runner } = {
   login: (_, input, invocation) => login(input as never, invocation),
   download: (_, input, invocation) => download(input, invocation),
   sources: (_, input, invocation) => sources(input as never, invocation),
+  mcp: async (_, input, invocation) => (await import('../mcp/index.ts')).runMcp(input, invocation),
   extract,
   watch,
   rounds,
@@ -91,6 +92,7 @@ const runners: { [Name in CommandName]?: Runner } = {
   logs: inThisProcess,
   service: inThisProcess,
   sim: inThisProcess,
+  skills: inThisProcess,
   verify: inThisProcess,
 };
 

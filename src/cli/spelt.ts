@@ -1,35 +1,27 @@
 import type { Host } from '../compat/spelling.ts';
-import { exitCodes } from '../contract/errors.ts';
-import { awaitOutcome, exitFor } from './collect.ts';
-import { enqueue } from './dispatch.ts';
-import { assertWritable, readPrompt } from './inputs.ts';
+import { exitCodes, type Failure } from '../contract/errors.ts';
+import { hostFor } from './host.ts';
 import type { Invocation } from './invocation.ts';
 import { reportFailure } from './report.ts';
-import { run } from './run.ts';
-import { inert, print, printJson, say } from './terminal.ts';
+import { isOurs, run } from './run.ts';
+import { say, setSilence } from './terminal.ts';
 
 /** Runs a command that is spelt as in another tool's manual. */
 export async function runSpelt(name: string, input: unknown, invocation: Invocation): Promise<number> {
-  const { json } = invocation;
+  const { mannerOf, runSpelling } = await import('../compat/index.ts');
+  setSilence(!!mannerOf(name, invocation.json)?.isSilent);
   const host: Host = {
-    ...invocation,
-    run: (ours, given) => run(ours, given, invocation),
-    async findings(ours, given) {
-      const call = { client: invocation.client, signal: invocation.interrupted, update() {} };
-      return (await import('../local/index.ts')).runLocally(ours, given, call) as never;
-    },
-    enqueue: (asked) => enqueue('ask', asked as never, invocation),
-    wait: (awaited, onUpdate) => awaitOutcome(awaited, invocation, onUpdate),
-    readPrompt,
-    assertWritable,
-    say,
-    report(value, text, { error, round } = {}) {
-      if (!json && text) print(inert(text));
-      if (json && !error) printJson(value);
-      if (!error) return exitCodes.ok;
-      const exit = reportFailure(error, json, value);
-      return round ? exitFor(round, exit) : exit;
-    },
+    ...hostFor(invocation),
+    run: (ours, given, collector) => run(ours, given, { ...invocation, collector }),
   };
-  return (await import('../compat/index.ts')).runSpelling(name, input, host);
+  return runSpelling(name, input, host);
+}
+
+/** In the manner of the manual that the command's first word is from. */
+export async function reportAs(word: string, failure: Failure, json: boolean): Promise<number> {
+  const manner = isOurs(word) ? undefined : (await import('../compat/index.ts')).mannerOf(word, json);
+  if (!manner) return reportFailure(failure, json);
+  setSilence(false);
+  say(manner.textOf(failure));
+  return failure.code === 'interrupted' ? exitCodes.interrupted : manner.exit;
 }

@@ -54,8 +54,16 @@ export function printExact(text: string): void {
   print(isTerminal(1) ? inert(text) : text);
 }
 
+let isSilent = false;
+
+/** For a caller that parses stderr. */
+export function setSilence(silent: boolean): void {
+  isSilent = silent;
+}
+
 /** To stderr: stdout is for the answer alone. */
 export function say(text: string): void {
+  if (isSilent) return;
   if (hasStatusLine) showStatus('');
   write(2, `${inert(text)}\n`);
 }

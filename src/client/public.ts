@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { ContextOptions } from '../contract/context.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { CommandName, InputOf, OutputOf } from '../contract/index.ts';
 import { manifest } from '../contract/manifest.ts';
@@ -25,7 +26,9 @@ export type EngineCommand = Exclude<
   | 'extension.reload'
   | 'install'
   | 'logs'
+  | 'mcp'
   | 'service'
+  | 'skills'
   | 'setup'
   | 'sim'
   | 'uninstall'
@@ -33,7 +36,10 @@ export type EngineCommand = Exclude<
 >;
 
 export type AnsweredRound = RoundView & { response: string };
-export type AskOptions = Omit<InputOf<'ask'>, 'prompt' | 'input' | 'detach' | 'dry_run' | 'batch' | 'output_dir'>;
+export type AskOptions = Omit<
+  InputOf<'ask'>,
+  'prompt' | 'input' | 'detach' | 'dry_run' | 'batch' | 'output_dir' | keyof ContextOptions
+>;
 export type WaitOptions = Pick<CallOptions<'result'>, 'signal' | 'onUpdate'> & Pick<InputOf<'result'>, 'timeout'>;
 
 export interface ConnectOptions {

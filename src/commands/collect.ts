@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Round } from '../../machines/round/record.ts';
 import { awaitsAdmission, candidateAccountsOf, hasEnded } from '../../machines/round/state.ts';
+import type { ContextManifest } from '../contract/context.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { errors, failure, failureOf, type ErrorCode, type Failure } from '../contract/errors.ts';
 import type { UpdateOf } from '../contract/index.ts';
@@ -101,13 +102,14 @@ export const collected: Handler<'collected'> = async ({ id }, { store }) => {
 
 export const show: Handler<'show'> = async ({ id }, call) => {
   const { round } = await loadRound(call.store, id);
-  const { receipt, prompt } = await receiptOf(call, round);
+  const { receipt, prompt, files } = await receiptOf(call, round);
+  const context = JSON.parse(String(files['context.json'] ?? null)) as ContextManifest | null;
   const folder = join(call.paths.receipts, id);
   const followUps = await viewRounds(
     call.store,
     (await listRounds(call.store, { parent: id }, 0, MAX_FOLLOW_UPS)).toReversed(),
   );
-  return { ...receipt, prompt, folder: existsSync(folder) ? folder : null, follow_ups: followUps };
+  return { ...receipt, prompt, context, folder: existsSync(folder) ? folder : null, follow_ups: followUps };
 };
 
 export const evidence: Handler<'evidence'> = async ({ id }, call) => {

@@ -3,7 +3,7 @@ import { newRound } from '../../machines/round/record.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
-import { mintRoundId } from '../contract/prompt.ts';
+import { contextFlagsIn, mintRoundId } from '../contract/prompt.ts';
 import { localProfileNames } from '../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../home/programs.ts';
 import { within } from '../home/time.ts';
@@ -70,7 +70,12 @@ async function create(id: string, planned: Plan, asked: Asked, call: Call, inher
   const outcome = await within(
     CONFIRM_TIMEOUT_MS,
     'Redis',
-    createRound(store, round, { prompt, expiresAt, again: asked.again }),
+    createRound(store, round, {
+      prompt,
+      context: asked.context && JSON.stringify(asked.context),
+      expiresAt,
+      again: asked.again,
+    }),
   ).catch((error: unknown) => {
     if (error instanceof Error && error.name === 'ReplyError')
       throw new SurfError('redis_unavailable', `Redis refused the round: ${error.message}`);
@@ -87,7 +92,10 @@ async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise
       'bad_usage',
       'The engine takes a prompt to queue: --dry-run, --input and --batch are for the command line.',
     );
-  if (asked.files) formatOf(call, asked.files);
+  const [packing] = contextFlagsIn(asked);
+  if (packing)
+    throw new SurfError('bad_usage', `The engine packs no context: "${packing}" is for the command line and MCP.`);
+  if (asked.file_set) formatOf(call, asked.file_set);
   const plan = planRound(asked, settings);
   const requestId = asked.request_id ?? mintRoundId();
   // A command that is run again must find its round before it opens another tab, or objects that its tab has moved on.

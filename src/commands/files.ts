@@ -31,12 +31,14 @@ export async function receiptOf(
   round: Round,
 ): Promise<{ receipt: Receipt; prompt: string; files: Files }> {
   const { store } = services;
-  const [{ response, partial_response: partial, ...view }, prompt, timeline] = await Promise.all([
+  const [{ response, partial_response: partial, ...view }, prompt, context, timeline] = await Promise.all([
     viewRound(store, round),
     readText(store, round.id, 'prompt'),
+    readText(store, round.id, 'context'),
     readJournal(store, round.id),
   ]);
   const files: Files = { 'prompt.md': `${prompt}\n` };
+  if (context) files['context.json'] = `${context}\n`;
   if (response !== undefined) files['answer.md'] = `${response}\n`;
   if (partial !== undefined) files['partial.md'] = `${partial}\n`;
   for (const name of round.step === 'captured' ? [] : EVIDENCE_FILES) {

@@ -17,6 +17,7 @@ import { reachBrowser } from './links.ts';
 import { batch, rounds } from './list.ts';
 import { models } from './models.ts';
 import { overview } from './overview.ts';
+import { pageText } from './page-text.ts';
 import { checkTab, closeTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
 
@@ -53,6 +54,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   'tab.new': newTab,
   'tab.close': closeTab,
   'tab.check': checkTab,
+  'tab.text': pageText,
   'tab.probe': probeTab,
   'focus.state': focusState,
   'tab.show': showTab,

@@ -96,7 +96,7 @@ export function trimmingsOf({
 
 /** What was asked beyond a plain round. A tab counts as it was named, since what it shows changes with the send. */
 export function particularsOf(asked: Asked): Record<string, unknown> {
-  const fields = [...tabChoice.keyof().options, 'sentinel', 'files', 'series'] as const;
+  const fields = [...tabChoice.keyof().options, 'sentinel', 'file_set', 'series'] as const;
   return Object.fromEntries(fields.flatMap((field) => (asked[field] ? [[field, asked[field]]] : [])));
 }
 
@@ -138,7 +138,7 @@ export function planRound(asked: Asked, settings: Settings): Plan {
     sentinel: asked.sentinel ?? mintSentinel(Date.now(), randomBytes(4).toString('hex')),
     sentinelFrom: asked.sentinel ? 'caller' : 'us',
     tab: null,
-    files: asked.files ?? null,
+    files: asked.file_set ?? null,
     title: prompt
       .slice(0, 4 * TITLE_CHARS)
       .replaceAll(/\s+/g, ' ')

@@ -1,9 +1,16 @@
 import { parseInput } from '../contract/define.ts';
-import type { Host, Spelling } from './spelling.ts';
+import type { Host, Manner, Spelling } from './spelling.ts';
+import { surfCli } from './surf-cli/index.ts';
+import { webAiManner } from './web-ai/envelope.ts';
+import { webAi } from './web-ai/index.ts';
 import { webgpt } from './webgpt/index.ts';
 
 /** One folder a manual. */
-export const spellings: Spelling[] = [...webgpt];
+export const spellings: Spelling[] = [...webgpt, ...surfCli, ...webAi];
+
+export function mannerOf(name: string, json: boolean): Manner | undefined {
+  return name.split(' ')[0] === 'web-ai' ? webAiManner(json) : undefined;
+}
 
 export function runSpelling(name: string, input: unknown, host: Host): Promise<number> {
   const spelling = spellings.find((one) => one.name === name)!;

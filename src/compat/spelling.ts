@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Client } from '../client/index.ts';
+import type { ContextManifest } from '../contract/context.ts';
 import type { Command } from '../contract/define.ts';
 import type { Failure } from '../contract/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
@@ -15,20 +16,39 @@ export interface Host {
   client: Client;
   json: boolean;
   interrupted: AbortSignal;
-  /** Runs one of our commands as if it had been typed, and returns its exit code. */
-  run<Name extends CommandName>(name: Name, input: InputOf<Name>): Promise<number>;
+  /** Runs one of our commands as if it had been typed, and returns its exit code. `collector` spells `result`. */
+  run<Name extends CommandName>(name: Name, input: InputOf<Name>, collector?: string): Promise<number>;
   /** Runs one of ours that needs no engine, and returns its findings rather than print them. */
   findings<Name extends CommandName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name> & { error?: Failure }>;
   /** Queues a round, once, whatever becomes of the reply. */
   enqueue(asked: InputOf<'ask'>): Promise<OutputOf<'ask'>>;
+  /** The same, once it has checked what was asked and packed its context. */
+  dispatch(verb: 'ask' | 'follow', asked: InputOf<'ask'> & { id?: string }): Promise<OutputOf<'ask'>>;
+  /** What `dispatch` would send. */
+  plan(asked: InputOf<'ask'>): Promise<{ provider: string; message: string; context: ContextManifest | null }>;
+  /** Notes that the answer has reached its caller. */
+  collected(id: string): Promise<void>;
   /** Waits through restarts. A wait that is cut short returns what it knows, with an `error`. */
-  wait(input: InputOf<'result'>, onUpdate?: (round: UpdateOf<'result'>) => void): Promise<Partial<OutputOf<'result'>>>;
+  wait(
+    input: InputOf<'result'>,
+    onUpdate?: (round: UpdateOf<'result'>) => void,
+    isEnough?: (round: UpdateOf<'result'>) => boolean,
+  ): Promise<Partial<OutputOf<'result'>>>;
   readPrompt(source: { prompt?: string; input?: string }): Promise<string>;
   assertWritable(path: string, kind: 'file' | 'folder'): void;
   /** To stderr. */
   say(text: string): void;
   /** Prints `value` if JSON was asked for and `text` if not, then any failure. Returns the exit code. */
   report(value: object, text: string, ending?: Ending): number;
+}
+
+/** How a manual's commands fail, where that is not as ours do. */
+export interface Manner {
+  /** For stderr. */
+  textOf(failure: Failure): string;
+  /** Whether stderr has nothing else. */
+  isSilent: boolean;
+  exit: number;
 }
 
 /** A command as another tool's manual spells it. Its `name` may be two words. */

@@ -1,4 +1,6 @@
 import type { z } from 'zod';
+import * as agents from './agents.ts';
+import { pageText } from './context.ts';
 import type { Command } from './define.ts';
 import * as engine from './engine.ts';
 import { models } from './models.ts';
@@ -25,6 +27,8 @@ export const commands = {
   download: modes.download,
   sources: modes.sources,
   verify: round.verify,
+  mcp: agents.mcp,
+  skills: agents.skills,
   dashboard: operator.dashboard,
   login: engine.login,
   account: engine.account,
@@ -61,6 +65,7 @@ export const commands = {
   evidence: round.evidence,
   files: round.files,
   stash: round.stash,
+  'tab.text': pageText,
   'tab.probe': tabs.probeTab,
   batch: round.batch,
   overview: operator.overview,

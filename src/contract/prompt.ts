@@ -1,3 +1,4 @@
+import type { ContextOptions } from './context.ts';
 import { SurfError } from './errors.ts';
 import { MAX_PROMPT_BYTES, providerNames } from './limits.ts';
 
@@ -29,4 +30,22 @@ export function assertProvider(name: string): asserts name is (typeof providerNa
 export function mintRoundId(): string {
   const random = Math.floor(Math.random() * 36 ** 8).toString(36);
   return `r${Date.now().toString(36)}${random.padStart(8, '0')}`;
+}
+
+/** A record, so that the compiler misses none, and not the schema, so that the command line need not load it. */
+const contextFlags: Record<keyof ContextOptions, null> = {
+  files: null,
+  files_root: null,
+  allow_sensitive: null,
+  max_file_size: null,
+  transport: null,
+  repomix: null,
+  with_page: null,
+  page_tab: null,
+  copy: null,
+};
+
+/** Those that are set, of the flags that the caller acts on before it dispatches. */
+export function contextFlagsIn(asked: { [Flag in keyof ContextOptions]?: unknown }): (keyof ContextOptions)[] {
+  return (Object.keys(contextFlags) as (keyof ContextOptions)[]).filter((flag) => asked[flag]);
 }

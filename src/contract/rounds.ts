@@ -3,6 +3,7 @@ import { problems, type ProblemCode } from '../../machines/round/problems.ts';
 import { SENTINEL_FORM } from '../../machines/round/sentinel.ts';
 import { states } from '../../machines/round/state.ts';
 import { hashSchema, storedFileSchema } from '../../machines/round/stored-files.ts';
+import { contextFields, contextManifest } from './context.ts';
 import { defineCommand, duration, path, repeated, text, toggle } from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { MAX_FILE_BYTES, providerNames } from './limits.ts';
@@ -48,6 +49,8 @@ const dispatchFields = {
   rollover: z.boolean().default(true).describe('Fail, rather than move to a new chat, if the conversation is full'),
   ...modeFields,
   dry_run: toggle('Show what would be sent, and queue nothing'),
+  ...contextFields,
+  context: contextManifest.meta({ internal: true }).optional(),
   request_id: z
     .string()
     .regex(/^[a-z0-9]{8,40}$/)
@@ -72,7 +75,7 @@ export const ask = defineCommand({
     url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
     ...tabChoice.shape,
     sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),
-    files: fileSet.meta({ internal: true }).optional(),
+    file_set: fileSet.meta({ internal: true }).optional(),
     batch: path('Queue one round for each line of this JSON Lines file').optional(),
     output_dir: path("Write a batch's answers and their index to this folder", 'DIR').optional(),
   }),
@@ -169,7 +172,12 @@ export const show = defineCommand({
   example: 'surf show ID',
   positionals: ['id'],
   input: z.strictObject({ id }),
-  output: receiptView.extend({ prompt: z.string(), folder: z.string().nullable(), follow_ups: z.array(roundView) }),
+  output: receiptView.extend({
+    prompt: z.string(),
+    context: contextManifest.nullable(),
+    folder: z.string().nullable(),
+    follow_ups: z.array(roundView),
+  }),
 });
 
 export const evidence = defineCommand({

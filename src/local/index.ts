@@ -11,6 +11,7 @@ import { buildExtension, install, isExtensionFresh, reloadExtension, setup, unin
 import { config, down, logs } from './home.ts';
 import { service } from './service.ts';
 import { sim } from './simulated.ts';
+import { skills } from './skills.ts';
 import { verify } from './verify.ts';
 
 export { queueBatch } from './batch.ts';
@@ -30,6 +31,7 @@ const handlers: { [Name in CommandName]?: LocalHandler<Name> } = {
   service,
   setup,
   sim,
+  skills,
   uninstall,
   verify,
 };
@@ -41,10 +43,8 @@ export function runLocally(name: CommandName, input: unknown, call: LocalCall<un
 
 /** What `ask` or `follow` would queue. The message's sentinel is a sample: each round gets its own. */
 export function dryRun(name: 'ask' | 'follow', input: unknown, { settings }: Configuration) {
-  const { prompt, request } = planRound(
-    name === 'ask' ? parseInput(commands.ask, input) : parseInput(commands.follow, input),
-    settings,
-  );
+  const asked = name === 'ask' ? parseInput(commands.ask, input) : parseInput(commands.follow, input);
+  const { prompt, request } = planRound(asked, settings);
   return {
     dry_run: true,
     provider: request.provider,
@@ -58,6 +58,8 @@ export function dryRun(name: 'ask' | 'follow', input: unknown, { settings }: Con
     prompt,
     prompt_chars: request.promptChars,
     prompt_sha256: request.promptHash,
+    context: asked.context ?? null,
+    sentinel: request.sentinel,
     message: withSentinel(prompt, request.sentinel),
   };
 }

@@ -14,6 +14,7 @@ export const archivedSchema = z.object({
   record: z.string(),
   prompt: z.string(),
   answer: z.string().nullable(),
+  context: z.string().optional(),
   journal: z.array(z.string()),
 });
 export type Archived = z.infer<typeof archivedSchema>;
@@ -23,11 +24,15 @@ export async function* archiveRounds(store: Store): AsyncGenerator<Archived> {
   for (const id of ids) {
     const replies = await store
       .multi()
-      .hmget(keys.round(id), 'record', 'prompt', 'answer')
+      .hmget(keys.round(id), 'record', 'prompt', 'answer', 'context')
       .lrange(keys.journal(id), 0, -1)
       .exec();
-    const [[record, prompt, answer], journal] = replies!.map(([, reply]) => reply) as [(string | null)[], string[]];
-    if (typeof record === 'string') yield { id, record, prompt: prompt ?? '', answer: answer ?? null, journal };
+    const [[record, prompt, answer, context], journal] = replies!.map(([, reply]) => reply) as [
+      (string | null)[],
+      string[],
+    ];
+    if (typeof record === 'string')
+      yield { id, record, prompt: prompt ?? '', answer: answer ?? null, ...(context && { context }), journal };
   }
 }
 
@@ -62,12 +67,13 @@ export type Restoration = 'restored' | 'need_resend' | 'set_aside' | 'already_st
 
 export async function restoreRound(
   store: Store,
-  { id, record, prompt, answer, journal }: Archived,
+  { id, record, prompt, answer, context, journal }: Archived,
   destination: Destination,
 ): Promise<Restoration> {
   const now = await storeTime(store);
   const parsed = parseRecordOf(id, record);
   const writes: Write[] = journal.map((entry) => ['RPUSH', keys.journal(id), entry]);
+  if (context) writes.push(['HSET', keys.round(id), 'context', context]);
   let places: Places = { [keys.setAside]: now };
   let outcome: Restoration = 'set_aside';
   if ('round' in parsed) {

@@ -16,6 +16,8 @@ export function pointersTo({ request }: Round): string[] {
 
 interface Dispatch {
   prompt: string;
+  /** The manifest of its context, which is too large for the record. */
+  context?: string;
   /** A request that reaches Redis after this time has been given up on, and must not run. */
   expiresAt: number;
   again: boolean;
@@ -47,10 +49,11 @@ export async function findTwin(
 export async function createRound(
   store: Store,
   round: Round,
-  { prompt, expiresAt, again }: Dispatch,
+  { prompt, context, expiresAt, again }: Dispatch,
 ): Promise<{ creation: Creation; id: string }> {
   const writes: Write[] = [
     ...pointersTo(round).map((pointer) => ['SET', pointer, round.id]),
+    ...(context ? [['HSET', keys.round(round.id), 'context', context]] : []),
     ...stepWrites(null, round, { type: 'dispatched' }, 1, round.id),
   ];
   const change = { places: placesOf(round), writes, expiresAt, ...twinSearch(round.id, round.request, again) };

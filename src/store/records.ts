@@ -71,7 +71,7 @@ export async function roundsIn(store: Store, conversation: string): Promise<Roun
   return found.map(({ round }) => round);
 }
 
-export async function readText(store: Store, id: string, which: 'prompt' | 'answer'): Promise<string> {
+export async function readText(store: Store, id: string, which: 'prompt' | 'answer' | 'context'): Promise<string> {
   return (await store.hget(keys.round(id), which)) ?? '';
 }
 

@@ -4,6 +4,7 @@ import { modelChoice, uploadMemory } from './consults.ts';
 import { twoEngines } from './fleet.ts';
 import { dashboard } from './dashboard.ts';
 import { footprint } from './footprint.ts';
+import { packing } from './packing.ts';
 import { recovery } from './recovery.ts';
 import { scale } from './scale.ts';
 import { commands, extensionOverhead, roundOverhead } from './speed.ts';
@@ -13,6 +14,7 @@ const parts = {
   extension: extensionOverhead,
   commands,
   footprint,
+  packing,
   recovery,
   scale,
   fleet: twoEngines,

@@ -10,7 +10,7 @@ const manifest = [...ours, ...spellings];
 
 describe('help', () => {
   test.for(manifest)('for $name has an example and offers --json', async ({ name }, { surf, home }) => {
-    const { stdout, stderr, code } = await surf([name, '--help']);
+    const { stdout, stderr, code } = await surf([...name.split(' '), '--help']);
 
     expect(stdout).toContain(`Example:\n  surf ${name}`);
     expect(stdout).toContain('--json');

@@ -14,6 +14,8 @@ const upward = {
   'src/store/up.ts': '../commands/view.ts',
   'src/providers/chatgpt/up.ts': '../../../workers/main.ts',
   'src/browser/up.ts': '../providers/index.ts',
+  'src/mcp/up.ts': '../store/keys.ts',
+  'src/local/up.ts': '../mcp/index.ts',
   'src/cli/heavy.ts': 'ioredis',
   'src/simulator/shaped.ts': '../providers/chatgpt/page.ts',
   'extension/up.ts': '../src/contract/errors.ts',

@@ -53,3 +53,23 @@ export async function probe(
     cdp.tell('Target.detachFromTarget', { sessionId });
   }
 }
+
+/** The text that a tab shows. Nothing in it is changed or woken. */
+export async function readPage({ cdp }: Link, targetId: string, maxChars: number, ms: number) {
+  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+  try {
+    const place = { frameId: targetId, worldName: 'surf-probe' };
+    const { executionContextId: contextId } = await cdp.call('Page.createIsolatedWorld', place, sessionId, ms);
+    const text = `(document.body?.innerText ?? '').slice(0, ${maxChars})`;
+    const expression = `({ url: location.href, title: document.title, text: ${text} })`;
+    const { result } = await cdp.call(
+      'Runtime.evaluate',
+      { expression, contextId, returnByValue: true },
+      sessionId,
+      ms,
+    );
+    return result.value as OutputOf<'tab.text'>;
+  } finally {
+    cdp.tell('Target.detachFromTarget', { sessionId });
+  }
+}

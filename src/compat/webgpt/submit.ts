@@ -133,7 +133,7 @@ export async function runSubmit(given: z.input<typeof flags>, host: Host): Promi
       repair: repairAsked(),
       sentinel: asked.sentinel,
       deadline: `${timeoutMs}ms`,
-      files: { format: FORMAT, options },
+      file_set: { format: FORMAT, options },
     });
     host.say(attached ? `Attached to round ${id}, which asked the same.` : `Round ${id}`);
     return id;

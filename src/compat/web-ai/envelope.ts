@@ -1,0 +1,59 @@
+import { exitCodes, type ErrorCode, type Failure } from '../../contract/errors.ts';
+import type { Manner } from '../spelling.ts';
+
+/** The manual's codes, each with its stage and those of ours that it stands for. */
+const catalogue: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
+  ['cdp.unreachable', 'connect', ['browser_missing', 'browser_unreachable', 'extension_missing', 'engine_unavailable']],
+  ['cdp.target-mismatch', 'connect', ['tab_gone', 'tab_foreign', 'tab_mismatch', 'conversation_mismatch']],
+  [
+    'provider.composer-not-visible',
+    'composer',
+    ['signed_out', 'human_check', 'account_blocked', 'layout_changed', 'prompt_not_entered'],
+  ],
+  ['provider.model-mismatch', 'model', ['model_verification_failed', 'quota_exhausted']],
+  [
+    'provider.attachment-preflight',
+    'attachment-preflight',
+    ['input_unreadable', 'input_not_text', 'file_too_large', 'no_files_matched', 'sensitive_blocked'],
+  ],
+  ['provider.attachment-evidence-missing', 'attachment-verify', ['upload_failed', 'attachment_not_proven']],
+  ['provider.commit-not-verified', 'commit', ['delivery_not_proven', 'send_not_accepted', 'dispatch_unconfirmed']],
+  ['provider.poll-timeout', 'poll', ['not_finished', 'deadline_exceeded', 'submitted_no_response_proof']],
+  ['provider.runtime-disabled', 'provider-runtime-gate', ['unknown_provider']],
+  ['capability.unsupported', 'input-preflight', ['bad_usage', 'empty_prompt']],
+  ['session.target-ambiguous', 'session', ['ambiguous_tab']],
+  ['context.over-budget', 'context-preflight', ['context_too_large', 'prompt_too_large']],
+  ['context.symlink-rejected', 'context-preflight', ['symlink_escapes']],
+  ['context.transform-failed', 'context-preflight', ['repomix_failed']],
+];
+
+/** A failure as the manual has it. Our own code is in the evidence, and `details.errorCode` overrides the table. */
+export function envelopeOf({ code, message, hint, details: { errorCode: given, ...details } }: Failure) {
+  const [errorCode = 'internal.unhandled', stage = 'internal'] = catalogue.find((row) => row[2].includes(code)) ?? [];
+  return {
+    ok: false,
+    status: 'error',
+    error: {
+      name: 'WebAiError',
+      errorCode: (given as string | undefined) ?? errorCode,
+      stage,
+      message,
+      retryHint: hint,
+      vendor: details.provider ?? 'chatgpt',
+      mutationAllowed: false,
+      selectorsTried: [],
+      evidence: { code, ...details },
+    },
+  };
+}
+
+export function webAiManner(json: boolean): Manner {
+  const isSilent = json || process.env.AGBROWSE_JSON_ERRORS === '1';
+  const plainly = (failure: Failure): string =>
+    `[${envelopeOf(failure).error.errorCode}] ${failure.message}\n${failure.hint}`;
+  return {
+    isSilent,
+    exit: exitCodes.failure,
+    textOf: isSilent ? (failure) => JSON.stringify(envelopeOf(failure)) : plainly,
+  };
+}

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { duration, text } from '../../contract/define.ts';
+import { assertProvider } from '../../contract/prompt.ts';
+import type { RoundView } from '../../contract/views.ts';
+import { defineSpelling, type Host } from '../spelling.ts';
+import { accepted, refusal, vendor } from './question.ts';
+import { copyFallback } from './send.ts';
+import { finish, latestOf, listRounds, sessionMeant, sessionView, statusOf } from './session.ts';
+
+const session = text('ID', 'The session; by default the only one that is running, or else the newest').optional();
+
+export const pollFlags = z.strictObject({
+  vendor,
+  session,
+  timeout: duration("Stop waiting after this long; by default, at the session's deadline").optional(),
+  navigate: accepted('a closed tab is always opened again'),
+  allow_copy_markdown_fallback: copyFallback,
+});
+type PollFlags = z.output<typeof pollFlags>;
+
+const mayHaveAnswer = ({ state, sent }: RoundView): boolean =>
+  sent !== 'no' && (state === 'failed' || state === 'needs_human');
+
+/** A caller who allows more time than the deadline did, or who resumes, has the conversation looked at again. */
+async function runPoll(flags: PollFlags, host: Host, resumes = false): Promise<number> {
+  const sessionId = await sessionMeant(flags, host);
+  const round = await latestOf(sessionId, host);
+  const extendsDeadline = flags.timeout !== undefined && round.error?.code === 'deadline_exceeded';
+  if (mayHaveAnswer(round) && (resumes || extendsDeadline))
+    await host.client.call('recover', { id: round.id }, { signal: host.interrupted });
+  return finish(sessionId, { id: round.id, timeout: flags.timeout }, host);
+}
+
+const polling = (name: string, summary: string) =>
+  defineSpelling({
+    name,
+    summary,
+    example: `surf ${name} --vendor chatgpt --session ID`,
+    input: pollFlags,
+    run: (flags, host) => runPoll(flags, host),
+  });
+
+export const poll = polling('web-ai poll', "Wait for a session's answer, and print it.");
+export const watch = polling('web-ai watch', 'The same as web-ai poll.');
+
+export const stop = defineSpelling({
+  name: 'web-ai stop',
+  summary: "Cancel a session's round.",
+  example: 'surf web-ai stop --session ID',
+  input: z.strictObject({ vendor, session }),
+  async run(flags, host) {
+    const sessionId = await sessionMeant(flags, host);
+    const latest = await latestOf(sessionId, host);
+    const round = latest.ended_at
+      ? latest
+      : ((await host.client.call('cancel', { id: latest.id }, { signal: host.interrupted })) as RoundView);
+    return host.report(sessionView(sessionId, round), statusOf(round));
+  },
+});
+
+export const status = defineSpelling({
+  name: 'web-ai status',
+  summary: "Show whether the browser answers, the site's open tabs and any hold on the account.",
+  example: 'surf web-ai status --vendor chatgpt',
+  input: z.strictObject({ vendor }),
+  async run({ vendor: provider }, host) {
+    assertProvider(provider);
+    const options = { signal: host.interrupted };
+    const tabs = await host.client.call('tab.list', {}, options);
+    const { accounts } = await host.client.call('account', { provider }, options);
+    const warnings = accounts.flatMap(({ hold }) => hold?.message ?? []);
+    const ok = warnings.length === 0 || warnings.length < accounts.length;
+    const onSite = tabs.filter(({ url }) => URL.parse(url)?.hostname.split('.').includes(provider));
+    const found = { ok, vendor: provider, status: ok ? 'ready' : 'blocked', tabs: onSite, accounts, warnings };
+    return host.report(found, [found.status, ...warnings].join('\n'));
+  },
+});
+
+export const sessions = defineSpelling({
+  name: 'web-ai sessions',
+  summary: 'List the sessions, or show or resume one.',
+  example: 'surf web-ai sessions show ID --json',
+  positionals: ['action', 'session'],
+  input: pollFlags.extend({
+    action: z
+      .enum(['list', 'show', 'doctor', 'resume', 'reattach'])
+      .default('list')
+      .describe('list, show, doctor, resume or reattach'),
+    session: text('ID', 'The session').optional(),
+  }),
+  async run({ action, ...flags }, host) {
+    if (action === 'list') {
+      const rounds = await listRounds({ provider: flags.vendor }, host);
+      const all = rounds.filter(({ parent_id }) => !parent_id).map((round) => sessionView(round.id, round));
+      const lines = all.map((one) => [one.sessionId, one.status, one.url ?? ''].join('\t'));
+      return host.report({ ok: true, status: 'list', sessions: all }, lines.join('\n'));
+    }
+    if (!flags.session) throw refusal(`Name the session: surf web-ai sessions ${action} ID`);
+    if (action === 'resume' || action === 'reattach') return runPoll(flags, host, true);
+    const { id } = await latestOf(flags.session, host);
+    if (!host.json) return host.run('status', { id });
+    const round = (await host.client.call('status', { id }, { signal: host.interrupted })) as RoundView;
+    const shown = { ...sessionView(flags.session, round), answer: round.response ?? null };
+    return host.report({ ok: true, status: action, session: shown, round }, '');
+  },
+});

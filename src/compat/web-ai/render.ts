@@ -1,0 +1,51 @@
+import { defineSpelling, type Host } from '../spelling.ts';
+import { askedBy, questionFlags, type Question } from './question.ts';
+
+async function rehearse(flags: Question, host: Host, transport?: 'inline') {
+  const asked = askedBy(flags);
+  const { provider, message, context } = await host.plan({ ...asked, ...(asked.files && transport && { transport }) });
+  return {
+    ok: true,
+    vendor: provider,
+    composerText: message,
+    estimatedChars: message.length,
+    estimatedTokens: context?.tokens ?? 0,
+    transport: context?.attachment ? 'upload' : 'inline',
+    files: context?.files ?? [],
+  };
+}
+
+const rendering = (name: string, summary: string, example: string, transport?: 'inline') =>
+  defineSpelling({
+    name,
+    summary,
+    example: `surf ${name} ${example}`,
+    input: questionFlags,
+    async run(flags, host) {
+      const rendered = await rehearse(flags, host, transport);
+      return host.report({ ...rendered, status: 'rendered' }, rendered.composerText);
+    },
+  });
+
+const WITH_FILES = '--prompt "Review these files" --context-from-files "src/*.ts"';
+
+export const render = rendering('web-ai render', 'Print the message that would be typed.', '--prompt "hello"');
+export const contextRender = rendering(
+  'web-ai context-render',
+  'Print the message with the whole text of its context.',
+  WITH_FILES,
+  'inline',
+);
+
+export const contextDryRun = defineSpelling({
+  name: 'web-ai context-dry-run',
+  summary: 'List the files that would be sent, with their sizes.',
+  example: `surf web-ai context-dry-run ${WITH_FILES}`,
+  input: questionFlags,
+  async run(flags, host) {
+    const { composerText: _, ...found } = await rehearse(flags, host);
+    const lines = found.files.map(({ tokens, path }) => `${tokens}\t${path}`);
+    const total = `${found.files.length} files, about ${found.estimatedTokens} tokens, ${found.transport}`;
+    return host.report({ ...found, status: 'dry-run' }, [...lines, total].join('\n'));
+  },
+});

@@ -1,0 +1,114 @@
+import { statSync } from 'node:fs';
+import { z } from 'zod';
+import { duration, repeated, text, toggle } from '../../contract/define.ts';
+import { parseDuration } from '../../contract/duration.ts';
+import { SurfError } from '../../contract/errors.ts';
+import type { InputOf } from '../../contract/index.ts';
+import { defineSpelling, type Host } from '../spelling.ts';
+import { accepted, askedBy, questionFlags, refusal } from './question.ts';
+import { finish, LABEL, sessionView, throwIfFailed } from './session.ts';
+
+const [USUAL_MS, PRO_MS] = [1_200_000, 5_400_000];
+/** Behind other rounds a prompt can wait for an hour, and the caller needs its id. */
+const SEND_PATIENCE = '40s';
+
+export const copyFallback = accepted("the answer's Markdown is always taken exactly");
+
+export const sendFlags = questionFlags.extend({
+  url: text('URL', 'Start from this page of the site').optional(),
+  session: text('ID', "Go on in this session's conversation").optional(),
+  model: text('MODEL', 'instant, thinking, pro, or one that `surf models` lists').optional(),
+  family: text('MODEL', 'The model, where --model gives the tier').optional(),
+  effort: text('EFFORT', 'medium, high or xhigh').optional(),
+  file: repeated('FILE', 'Attach this file').optional(),
+  max_upload_file_size: z.coerce
+    .number<number | string>()
+    .int()
+    .min(1)
+    .meta({ value: 'BYTES', description: 'Refuse a larger --file' })
+    .optional(),
+  timeout: duration('How long the answer may take; by default 1200 s, and 5400 s for Pro').optional(),
+  deadline: text('ISO', 'Give up at this time').optional(),
+  reuse_tab: toggle('Use the tab that is in front, if it is on the site'),
+  allow_copy_markdown_fallback: copyFallback,
+});
+export type SendFlags = z.output<typeof sendFlags>;
+
+/** With a family, the manual's model is a tier, which for us is an effort. Pro has no efforts. */
+function choiceOf({ model, family, effort }: SendFlags, host: Host): Pick<InputOf<'ask'>, 'model' | 'effort'> {
+  if (model === 'pro' && effort) host.say('Warning: Pro has no efforts, so --effort chooses nothing.');
+  if (effort === 'extended' && model !== 'pro') host.say('Warning: the effort extended is now high.');
+  if (model === 'pro') return { model: family, effort: 'pro' };
+  if (!family || !model) return { model: family ?? model, effort };
+  if (/^think(ing)?$/.test(model)) return { model: family, effort: effort ?? 'medium' };
+  if (/^(instant|fast)$/.test(model) && !effort) return { model: family, effort: 'instant' };
+  throw refusal('With --family, --model is instant, thinking or pro, and only thinking takes an effort.');
+}
+
+const tierMs = ({ model, effort }: SendFlags): number => ([model, effort].includes('pro') ? PRO_MS : USUAL_MS);
+const timeoutMs = (flags: SendFlags): number =>
+  flags.timeout === undefined ? tierMs(flags) : parseDuration(flags.timeout);
+
+function untilDeadline(deadline: string): number {
+  const ms = Date.parse(deadline) - Date.now();
+  if (!(ms > 0) || !/^\d{4}-/.test(deadline)) throw refusal('--deadline is an ISO time that has not passed.');
+  return ms;
+}
+
+function assertUploads({ file = [], inline_only, max_upload_file_size: most = Infinity }: SendFlags): void {
+  if (inline_only && file.length > 0) throw refusal('--inline-only does not go with --file.');
+  const large = file.find((path) => (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > most);
+  if (large) throw new SurfError('file_too_large', `${large} is larger than --max-upload-file-size, ${most} bytes.`);
+}
+
+async function placeOf({ url, reuse_tab, vendor }: SendFlags, host: Host): Promise<InputOf<'ask'>> {
+  if (!reuse_tab && process.env.AGBROWSE_REUSE_TAB !== '1') return { url };
+  const { activeTabId: tab_id } = await host.client.call('focus.state', {}, { signal: host.interrupted });
+  const isUsable =
+    tab_id !== null &&
+    (await host.client.call('tab.check', { tab_id, provider: vendor, expect_url: url }).catch(() => false));
+  return isUsable ? { tab_id } : { url };
+}
+
+/** Queues the session's next round. `more` goes over what the flags ask. */
+export async function dispatch(flags: SendFlags, deadlineMs: number, host: Host, more: InputOf<'ask'> = {}) {
+  const { session, file, url } = flags;
+  if (session && (url || flags.reuse_tab))
+    throw refusal('A session has its own conversation: leave out --url and --reuse-tab.');
+  assertUploads(flags);
+  const deadline = `${flags.deadline ? untilDeadline(flags.deadline) : deadlineMs}ms`;
+  const asked = { ...askedBy(flags), ...choiceOf(flags, host), file, deadline, label: LABEL, ...more };
+  // Always from the first round, so that the same command finds its own round, rather than follow it.
+  const round = session
+    ? await host.dispatch('follow', { ...asked, id: session })
+    : await host.dispatch('ask', { ...asked, ...(await placeOf(flags, host)) });
+  return { sessionId: session ?? round.id, id: round.id };
+}
+
+export async function reportSent({ sessionId, id }: { sessionId: string; id: string }, host: Host): Promise<number> {
+  const round = await host.wait({ id, wait: true, timeout: SEND_PATIENCE }, undefined, ({ sent }) => sent === 'yes');
+  if (round.error?.code !== 'not_finished') throwIfFailed(sessionId, round);
+  const view = { ...sessionView(sessionId, round), answerText: undefined };
+  return host.report({ ...view, status: round.sent === 'yes' ? 'sent' : 'queued' }, sessionId);
+}
+
+export const send = defineSpelling({
+  name: 'web-ai send',
+  summary: "Send a prompt, and print its session's id.",
+  example: 'surf web-ai send --vendor chatgpt --inline-only --prompt "hello" --json',
+  input: sendFlags,
+  run: async (flags, host) => reportSent(await dispatch(flags, timeoutMs(flags), host), host),
+});
+
+export const query = defineSpelling({
+  name: 'web-ai query',
+  summary: 'Send a prompt, and print its answer.',
+  example: 'surf web-ai query --vendor chatgpt --inline-only --prompt "Name a prime"',
+  input: sendFlags,
+  async run(flags, host) {
+    // A short wait must leave the answer for a later poll.
+    const { sessionId, id } = await dispatch(flags, Math.max(timeoutMs(flags), tierMs(flags)), host);
+    host.say(`Session ${sessionId}`);
+    return finish(sessionId, { id, timeout: flags.deadline ? flags.timeout : `${timeoutMs(flags)}ms` }, host);
+  },
+});

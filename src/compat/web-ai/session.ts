@@ -1,0 +1,75 @@
+import { SurfError } from '../../contract/errors.ts';
+import type { InputOf } from '../../contract/index.ts';
+import { assertProvider } from '../../contract/prompt.ts';
+import type { RoundView } from '../../contract/views.ts';
+import type { Host } from '../spelling.ts';
+
+/** A session is a round with this label, and its follow-ups. */
+export const LABEL = 'web-ai';
+const MAX_SEARCHED = 200;
+
+export function statusOf({ state, sent }: Partial<RoundView>): string {
+  const ended: Record<string, string> = { captured: 'complete', failed: 'error', cancelled: 'stopped' };
+  return ended[state ?? ''] ?? (state === 'needs_human' ? 'blocked' : sent === 'yes' ? 'sent' : 'queued');
+}
+
+export function sessionView(sessionId: string, round: Partial<RoundView>) {
+  return {
+    ok: true,
+    vendor: round.provider,
+    status: statusOf(round),
+    sessionId,
+    roundId: round.id,
+    url: round.conversation_url ?? null,
+    conversationUrl: round.conversation_url ?? null,
+    answerText: round.response,
+    warnings: round.warnings ?? [],
+  };
+}
+
+export async function listRounds(filter: InputOf<'rounds'>, { client, interrupted }: Host): Promise<RoundView[]> {
+  const listed = await client.call('rounds', { ...filter, label: LABEL }, { signal: interrupted });
+  return 'rounds' in listed ? listed.rounds : [];
+}
+
+/** The session's latest round. */
+export async function latestOf(id: string, host: Host): Promise<RoundView> {
+  const { round, follow_ups } = await host.client.call('show', { id }, { signal: host.interrupted });
+  return follow_ups.length > 0 ? latestOf(follow_ups.at(-1)!.id, host) : round;
+}
+
+/** The one that is named, else the only one that is running, else the newest. */
+export async function sessionMeant(flags: { session?: string; vendor: string }, host: Host): Promise<string> {
+  assertProvider(flags.vendor);
+  if (flags.session) return flags.session;
+  const rounds = await listRounds({ provider: flags.vendor, limit: MAX_SEARCHED }, host);
+  const sessionOf = ({ id, parent_id }: RoundView): string => {
+    const parent = rounds.find((round) => round.id === parent_id);
+    return parent ? sessionOf(parent) : (parent_id ?? id);
+  };
+  const running = [...new Set(rounds.filter(({ ended_at }) => !ended_at).map(sessionOf))];
+  if (running.length > 1)
+    throw new SurfError('ambiguous_tab', `${running.length} sessions are running: ${running.join(', ')}.`, {
+      hint: 'Name one with --session.',
+      details: { candidates: running.map((sessionId) => ({ sessionId })) },
+    });
+  if (rounds[0]) return running[0] ?? sessionOf(rounds[0]);
+  throw new SurfError('unknown_round', 'There is no session yet.', { hint: 'See: surf web-ai send --help' });
+}
+
+export function throwIfFailed(sessionId: string, { error, sent, provider }: Partial<RoundView>): void {
+  if (!error) return;
+  const goesOn = error.code === 'not_finished' || error.code === 'interrupted';
+  const hint = goesOn ? `It goes on. Collect it with: surf web-ai poll --session ${sessionId}` : error.hint;
+  throw new SurfError(error.code, error.message, { hint, details: { ...error.details, provider, sessionId, sent } });
+}
+
+/** Waits for a round of the session, and prints its answer. */
+export async function finish(sessionId: string, input: InputOf<'result'>, host: Host): Promise<number> {
+  const round = await host.wait({ ...input, wait: true });
+  throwIfFailed(sessionId, round);
+  for (const warning of round.warnings ?? []) host.say(`Warning: ${warning}`);
+  const exit = host.report(sessionView(sessionId, round), round.response!);
+  await host.collected(input.id);
+  return exit;
+}

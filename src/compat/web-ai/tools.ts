@@ -1,0 +1,64 @@
+/** One of the manual's MCP tools, as the command that does its work. */
+export interface ToolRow {
+  name: string;
+  description: string;
+  spelling: string;
+  /** The tool's fields, each with the command's. */
+  fields: Record<string, string>;
+  required: string[];
+  fixed?: object;
+  /** Its `timeout` bounds the wait, rather than the round. */
+  waits?: boolean;
+}
+
+const site = { provider: 'vendor', vendor: 'vendor' };
+const same = (...fields: string[]) => Object.fromEntries(fields.map((field) => [field, field]));
+
+export const toolRows: ToolRow[] = [
+  {
+    name: 'web_ai_submit_prompt',
+    description: 'Send a prompt, and return its sessionId.',
+    spelling: 'web-ai send',
+    fields: {
+      ...site,
+      ...same('prompt', 'system', 'context', 'model', 'family', 'effort', 'url', 'timeout'),
+      reasoningEffort: 'effort',
+      filePath: 'file',
+      inlineOnly: 'inline_only',
+      maxUploadFileSize: 'max_upload_file_size',
+    },
+    required: ['prompt'],
+  },
+  {
+    name: 'web_ai_wait_response',
+    description: "Wait for a session's answer. On the status timeout it goes on: call this again.",
+    spelling: 'web-ai poll',
+    fields: { ...site, sessionId: 'session', timeout: 'timeout' },
+    required: ['sessionId'],
+    waits: true,
+  },
+  {
+    name: 'web_ai_session_resume',
+    description: "Look at a failed session's conversation again, and wait for its answer. It never sends.",
+    spelling: 'web-ai sessions',
+    fields: { ...site, sessionId: 'session', timeout: 'timeout' },
+    fixed: { action: 'resume' },
+    required: ['sessionId'],
+    waits: true,
+  },
+  {
+    name: 'web_ai_copy_markdown',
+    description: "Return the newest session's answer as Markdown.",
+    spelling: 'web-ai poll',
+    fields: site,
+    required: [],
+    waits: true,
+  },
+  {
+    name: 'web_ai_doctor',
+    description: 'Show whether the browser answers, and any hold on the account.',
+    spelling: 'web-ai status',
+    fields: site,
+    required: [],
+  },
+];

@@ -1,0 +1,50 @@
+import { lstat, mkdir, readFile, rm, symlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { SurfError } from '../contract/errors.ts';
+import { writeWhole, writing } from '../home/files.ts';
+import { packageFolder, surfCommand } from '../home/self.ts';
+import type { LocalHandler } from './context.ts';
+
+const NAME = 'surf';
+const source = join(packageFolder, 'skills', NAME);
+const modes = { 'SKILL.md': 0o644, 'sanity.sh': 0o755 };
+const pages = ['agents.md', 'context.md'];
+
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** An agent's shell often lacks the user's PATH. After an upgrade of Node these paths may be gone. */
+function runScript(): string {
+  const [node, cli] = surfCommand.map(quoted);
+  return `#!/bin/sh\n[ -x ${node} ] && [ -f ${cli} ] && exec ${node} ${cli} "$@"\nexec surf "$@"\n`;
+}
+
+async function install(folder: string, links: boolean): Promise<void> {
+  // Writing through a link would change somebody's checkout.
+  if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) await rm(folder, { force: true });
+  await mkdir(folder, { recursive: true });
+  for (const name of [...Object.keys(modes), 'run.sh']) await rm(join(folder, name), { force: true });
+  await writeWhole(join(folder, 'run.sh'), runScript(), 0o755);
+  for (const [name, mode] of Object.entries(modes)) {
+    if (links) await symlink(join(source, name), join(folder, name));
+    else await writeWhole(join(folder, name), await readFile(join(source, name)), mode);
+  }
+}
+
+export const skills: LocalHandler<'skills'> = async ({ action, target, link, force, full }) => {
+  const refuse = (message: string): SurfError =>
+    new SurfError('bad_usage', message, { hint: 'For example: surf skills install --target ~/.claude/skills' });
+  if (action === 'get' ? target || link || force : full)
+    throw refuse('--full goes with get; --target, --link and --force go with install.');
+  if (action === 'get') {
+    const files = [join(source, 'SKILL.md'), ...(full ? pages : []).map((page) => join(packageFolder, 'docs', page))];
+    const texts = await Promise.all(files.map((file) => readFile(file, 'utf8')));
+    return { name: NAME, text: texts.join('\n').trimEnd() };
+  }
+
+  if (!target) throw refuse("Name the agent's folder of skills with --target.");
+  const folder = join(target, NAME);
+  if (folder === source) throw refuse(`${folder} is the package's own copy.`);
+  if (!force && (await lstat(folder).catch(() => undefined))) return { name: NAME, folder, status: 'kept' };
+  await writing(folder, undefined, () => install(folder, link));
+  return { name: NAME, folder, status: 'installed' };
+};

@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { awaitOutcome, markCollected } from '../cli/collect.ts';
+import { enqueue, planOf, prepare } from '../cli/dispatch.ts';
+import { assertWritable } from '../cli/inputs.ts';
+import { commands, type InputOf } from '../contract/index.ts';
+import { defineTool, type Outcome, type Tool, type ToolCall } from './tool.ts';
+
+const READS = { readOnlyHint: true, openWorldHint: false };
+const SENDS = { destructiveHint: false, openWorldHint: true };
+
+/** Named one by one: a flag that only the command line acts on must not be taken here and dropped. */
+const dispatchFields = {
+  provider: true,
+  profile: true,
+  model: true,
+  effort: true,
+  file: true,
+  files: true,
+  files_root: true,
+  allow_sensitive: true,
+  with_page: true,
+  output: true,
+  key: true,
+  again: true,
+  label: true,
+  deadline: true,
+  timeout: true,
+  detach: true,
+  dry_run: true,
+} as const;
+const prompt = z.string().describe('What to ask. The site knows nothing of your task, and cannot open local paths');
+
+const stillRunning = (id: string): string =>
+  `The round goes on. Call surf_result with the id ${id} until it has ended, and do not ask again.`;
+
+/** A round that is merely unfinished is no error: an agent that met one would try its prompt again. */
+async function collect(input: InputOf<'result'>, { invocation, timeLeft, onUpdate }: ToolCall): Promise<Outcome> {
+  const awaited = { ...input, wait: true, timeout: timeLeft(input.timeout) };
+  const { error, ...round } = await awaitOutcome(awaited, invocation, onUpdate);
+  if (error?.code === 'not_finished') return { value: { ...round, next: stillRunning(input.id) } };
+  if (error) return { value: { ...round, error }, isError: true };
+  if (!invocation.interrupted.aborted) await markCollected(input.id, invocation);
+  return { value: round, answerIn: 'response' };
+}
+
+/** A dash must not read stdin, which is the connection. */
+const asWritten = async ({ prompt = '' }): Promise<string> => prompt;
+
+async function dispatch(verb: 'ask' | 'follow', given: InputOf<'follow'>, call: ToolCall): Promise<Outcome> {
+  const { invocation } = call;
+  const asked = await prepare(given, invocation, asWritten);
+  if (asked.dry_run) {
+    // The packed text would fill the agent's own context.
+    const { prompt: _, message: __, ...plan } = await planOf(verb, asked, invocation);
+    return { value: plan };
+  }
+  const round = await enqueue(verb, asked, invocation);
+  if (asked.detach) return { value: { ...round, next: stillRunning(round.id) } };
+  const outcome = await collect({ id: round.id, timeout: asked.timeout }, call);
+  return { ...outcome, value: { ...outcome.value, attached: round.attached } };
+}
+
+function inEngine(name: 'status' | 'rounds' | 'cancel' | 'recover', fields: Pick<Tool, 'input' | 'annotations'>) {
+  return defineTool({
+    name: `surf_${name}`,
+    description: commands[name].summary.replace(', or all that match a filter', ''),
+    ...fields,
+    async run(input, { invocation: { client, interrupted } }) {
+      return { value: await client.call(name, input, { signal: interrupted }), answerIn: 'response' };
+    },
+  });
+}
+
+const oneRound = commands.resend.input;
+
+export const roundTools: Tool[] = [
+  defineTool({
+    name: 'surf_ask',
+    description:
+      "Put a prompt to a chat site in the user's browser. It returns the answer or, if that takes longer, the id to " +
+      'give to surf_result. The same call made again finds the same round, and sends nothing.',
+    input: commands.ask.input.pick({ ...dispatchFields, url: true }).extend({ prompt }),
+    annotations: SENDS,
+    run: (input, call) => dispatch('ask', input as InputOf<'ask'> as InputOf<'follow'>, call),
+  }),
+  defineTool({
+    name: 'surf_result',
+    description: "Wait for a round's answer. If the reply has `next`, the round is still running: call this again.",
+    input: commands.result.input.pick({ id: true, timeout: true, output: true, output_dir: true }),
+    annotations: { destructiveHint: false, idempotentHint: true, openWorldHint: false },
+    run(input, call) {
+      if (input.output) assertWritable(input.output, 'file');
+      if (input.output_dir) assertWritable(input.output_dir, 'folder');
+      return collect(input, call);
+    },
+  }),
+  defineTool({
+    name: 'surf_follow',
+    description: `${commands.follow.summary} It returns as surf_ask does.`,
+    input: commands.follow.input.pick({ id: true, ...dispatchFields }).extend({ prompt }),
+    annotations: SENDS,
+    run: (input, call) => dispatch('follow', input, call),
+  }),
+  inEngine('status', { input: commands.status.input, annotations: READS }),
+  inEngine('rounds', {
+    input: commands.rounds.input
+      .pick({ state: true, label: true, text: true, since: true, before: true })
+      .extend({ limit: z.int().min(1).max(50).default(10).describe('List at most this many') }),
+    annotations: READS,
+  }),
+  inEngine('cancel', { input: oneRound, annotations: { destructiveHint: true, idempotentHint: true } }),
+  inEngine('recover', { input: oneRound, annotations: SENDS }),
+];

@@ -1,0 +1,140 @@
+import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import { describe, expect, onTestFinished } from 'vitest';
+import { gate, MARKED, say } from '../support/fixtures.ts';
+import type { World } from '../support/world.ts';
+import { testAtDesk } from '../tabs/desk.ts';
+
+const test = testAtDesk();
+
+/** As a client would, from the entry that `surf mcp config` prints. */
+async function connect(world: World, ...flags: string[]) {
+  const entry = (await world.surf(['mcp', 'config', ...flags])).json.mcpServers.surf;
+  const client = new Client({ name: 'test', version: '1' });
+  const faults: Error[] = [];
+  client.onerror = (error) => faults.push(error);
+  await client.connect(new StdioClientTransport({ ...entry, cwd: world.folder, stderr: 'ignore' }));
+  onTestFinished(() => client.close());
+  const call = async (name: string, input: object, options?: RequestOptions) => {
+    const { structuredContent, content, isError } = await client.callTool(
+      { name, arguments: { ...input } },
+      undefined,
+      options,
+    );
+    return { ...(structuredContent as any), isError, texts: (content as { text: string }[]).map(({ text }) => text) };
+  };
+  return { client, call, faults };
+}
+
+describe('surf mcp', () => {
+  test('a client dispatches, disconnects, and collects on a new connection', async ({ world, desk, prompt }) => {
+    const answer = gate();
+    world.site.script(prompt, { steps: [say('Half'), answer.pause, say(' and "half".'), MARKED] });
+    desk.write('src/a.ts', 'export const a = 1;\n');
+    const asked = { prompt, files: ['src'], files_root: desk.folder, output: 'answer.md', label: null };
+    const first = await connect(world, '--max-wait', '1s');
+
+    const started = await first.call('surf_ask', asked);
+    expect(started).toMatchObject({ isError: false, next: expect.stringContaining(started.id) });
+    expect(await first.call('surf_ask', { ...asked, detach: true })).toMatchObject({ id: started.id, attached: true });
+    expect(first.faults).toEqual([]);
+    await first.client.close();
+
+    const second = await connect(world);
+    const reports: string[] = [];
+    const onprogress = ({ message = '' }) => reports.push(message) && message.includes('awaiting') && answer.open();
+    const collected = await second.call('surf_result', { id: started.id }, { onprogress });
+
+    expect(collected).toMatchObject({ state: 'captured', response: 'Half and "half".', isError: false });
+    expect(collected.texts[1]).toBe('Half and "half".');
+    expect(reports[0]).toContain(started.id);
+    expect(desk.read('answer.md')).toBe('Half and "half".\n');
+    expect(world.sends(prompt).map(({ text }) => text)).toEqual([expect.stringContaining('export const a = 1;')]);
+    const followed = await second.call('surf_follow', { id: started.id, prompt: '-' });
+    expect(followed).toMatchObject({ response: 'You said: -', conversation_url: collected.conversation_url });
+  });
+
+  test('a cancelled call leaves its round, and bad input gets a code', async ({ world, prompt }) => {
+    world.site.script(prompt, { steps: [say('So far'), gate().pause] });
+    const { client, call } = await connect(world);
+    const stop = new AbortController();
+
+    const waiting = call('surf_ask', { prompt }, { signal: stop.signal, onprogress: () => stop.abort() });
+
+    await expect(waiting).rejects.toThrow('abort');
+    const [round] = (await call('surf_rounds', { text: prompt })).rounds;
+    await expect.poll(async () => (await call('surf_status', { id: round.id })).state).toBe('awaiting');
+    expect((await call('surf_cancel', { id: round.id })).state).toBe('cancelled');
+    for (const [tool, input, code] of [
+      ['surf_result', { id: round.id }, 'cancelled'],
+      ['surf_result', { id: 'nothing' }, 'unknown_round'],
+      ['surf_ask', { prompt: ' ' }, 'empty_prompt'],
+      ['surf_ask', { prompt, batch: 'x' }, 'bad_usage'],
+      ['surf_ask', { prompt, files: ['*.none'] }, 'no_files_matched'],
+      ['surf_cancel', {}, 'bad_usage'],
+    ] as const)
+      expect(await call(tool, input)).toMatchObject({ isError: true, error: { code } });
+    const { tools } = await client.listTools();
+    expect(tools.map(({ name }) => name).filter((name) => !name.startsWith('surf_'))).toEqual([]);
+    expect(JSON.stringify(tools)).not.toMatch(/--\w|undefined|request_id/);
+  });
+
+  test("--web-ai adds agbrowse's names", async ({ world, prompt }) => {
+    const answer = gate();
+    world.site.script(`[SYSTEM]\n${prompt}`, { steps: [answer.pause, say('Done.'), MARKED] });
+    const { client, call } = await connect(world, '--web-ai');
+
+    const { sessionId, status } = await call('web_ai_submit_prompt', {
+      prompt,
+      system: prompt,
+      provider: 'chatgpt',
+      inlineOnly: true,
+    });
+    const early = await call('web_ai_wait_response', { sessionId, timeout: 0.1 });
+    answer.open();
+
+    expect([status, early]).toMatchObject(['sent', { status: 'timeout', sessionId, isError: false }]);
+    for (const tool of ['web_ai_wait_response', 'web_ai_session_resume'])
+      expect(await call(tool, { sessionId })).toMatchObject({ status: 'complete', answerText: 'Done.' });
+    expect((await call('web_ai_copy_markdown', {})).answerText).toBe('Done.');
+    expect((await call('web_ai_doctor', {})).status).toBe('ready');
+    const refused = await call('web_ai_submit_prompt', { prompt, vendor: 'other' });
+    expect(refused).toMatchObject({ isError: true, error: { errorCode: 'provider.runtime-disabled' } });
+    expect(JSON.stringify(await client.listTools())).not.toContain('undefined');
+  });
+
+  test("config speaks each client's format, and copies no password", async ({ world }) => {
+    const env = { SURF_REDIS_URL: 'redis://:hunter2@127.0.0.1:1' };
+
+    const [codex, vscode] = await Promise.all(
+      ['codex', 'vscode'].map((name) => world.surf(['mcp', 'config', name], { env })),
+    );
+
+    expect(codex!.stdout).toMatch(/^\[mcp_servers.surf]\ncommand = ".+"\nargs = \[.+]\n\n\[mcp_servers.surf.env]\n/);
+    expect(vscode!.json.servers.surf).toMatchObject({ type: 'stdio', env: { SURF_HOME: world.paths.home } });
+    expect(codex!.stdout + codex!.stderr).not.toContain('hunter2');
+    expect(codex!.stderr).toContain('SURF_REDIS_URL');
+  });
+});
+
+describe('surf skills', () => {
+  test('install writes scripts that work without surf on PATH, and keeps what is there', async ({ desk }) => {
+    const skill = join(desk.folder, "it's here/surf/SKILL.md");
+    const install = async (flags = '') =>
+      (await desk.run(`surf skills install --target "it's here" --json ${flags}`)).json;
+
+    expect((await install()).status).toBe('installed');
+    expect((await desk.run('surf skills get core --full')).stdout).toContain(readFileSync(skill, 'utf8'));
+    const ran = await desk.run('./sanity.sh >&2 && ./run.sh tab.list --json', "it's here/surf");
+    expect([ran.code, ran.json]).toEqual([0, await desk.list()]);
+    expect((await desk.run('SURF_WEBGPT_SANITY_TAB_ID=1 ./sanity.sh', "it's here/surf")).code).toBe(1);
+
+    writeFileSync(skill, 'Mine');
+    expect([(await install()).status, readFileSync(skill, 'utf8')]).toEqual(['kept', 'Mine']);
+    await install('--force --link');
+    expect([lstatSync(skill).isSymbolicLink(), existsSync(skill)]).toEqual([true, true]);
+  });
+});
