@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { newRound, type Round } from '../../machines/round/record.ts';
 import { mintSentinel } from '../../machines/round/sentinel.ts';
 import { sequelIdOf } from '../../machines/round/state.ts';
-import type { OutputOf, ParsedInputOf } from '../contract/index.ts';
+import { parseInput } from '../contract/define.ts';
+import { commands, type OutputOf, type ParsedInputOf } from '../contract/index.ts';
 import { auditFields, saveFields } from '../contract/modes.ts';
 import { sha256 } from '../home/files.ts';
 import { storeTime, type Store } from '../store/connection.ts';
@@ -79,23 +80,14 @@ export async function withFollowUps<Input extends Asked>(
     follow_up: undefined,
     series: sha256(JSON.stringify([prompts, closing])),
   });
-  const shared = {
-    label,
-    deadline,
-    rollover,
-    web_search,
-    github,
-    first_id: head.id,
-    again: true,
-    detach: false,
-    dry_run: false,
-  };
+  const shared = { label, deadline, rollover, web_search, github, first_id: head.id, again: true };
   const earlier: string[] = [];
   let last = head;
   for (const [index, prompt] of prompts.entries()) {
     earlier.push(last.id);
     const request_id = `${head.id}f${index + 1}`;
-    last = await follow({ ...shared, ...(index === prompts.length - 1 && closing), id: last.id, prompt, request_id });
+    const next = { ...shared, ...(index === prompts.length - 1 && closing), id: last.id, prompt, request_id };
+    last = await follow(parseInput(commands.follow, next));
   }
   return { ...last, attached: head.attached, earlier_ids: earlier };
 }
