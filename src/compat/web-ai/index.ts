@@ -1,7 +1,10 @@
 import type { Spelling } from '../spelling.ts';
+import { code, codeExtract } from './code.ts';
 import { poll, sessions, status, stop, watch } from './poll.ts';
+import { projectSources } from './project-sources.ts';
 import { contextDryRun, contextRender, render } from './render.ts';
 import { query, send } from './send.ts';
+import { work } from './work.ts';
 
 export const webAi: Spelling[] = [
   render,
@@ -12,6 +15,10 @@ export const webAi: Spelling[] = [
   query,
   stop,
   sessions,
+  code,
+  codeExtract,
+  projectSources,
+  work,
   contextDryRun,
   contextRender,
 ];

@@ -3,6 +3,7 @@ import { duration, text } from '../../contract/define.ts';
 import { assertProvider } from '../../contract/prompt.ts';
 import type { RoundView } from '../../contract/views.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
+import { auditFlags, auditorFor } from './modes.ts';
 import { accepted, refusal, vendor } from './question.ts';
 import { copyFallback } from './send.ts';
 import { finish, latestOf, listRounds, sessionMeant, sessionView, statusOf } from './session.ts';
@@ -15,6 +16,7 @@ export const pollFlags = z.strictObject({
   timeout: duration("Stop waiting after this long; by default, at the session's deadline").optional(),
   navigate: accepted('a closed tab is always opened again'),
   allow_copy_markdown_fallback: copyFallback,
+  ...auditFlags.shape,
 });
 type PollFlags = z.output<typeof pollFlags>;
 
@@ -23,12 +25,13 @@ const mayHaveAnswer = ({ state, sent }: RoundView): boolean =>
 
 /** A caller who allows more time than the deadline did, or who resumes, has the conversation looked at again. */
 async function runPoll(flags: PollFlags, host: Host, resumes = false): Promise<number> {
+  const audit = auditorFor(flags);
   const sessionId = await sessionMeant(flags, host);
   const round = await latestOf(sessionId, host);
   const extendsDeadline = flags.timeout !== undefined && round.error?.code === 'deadline_exceeded';
   if (mayHaveAnswer(round) && (resumes || extendsDeadline))
     await host.client.call('recover', { id: round.id }, { signal: host.interrupted });
-  return finish(sessionId, { id: round.id, timeout: flags.timeout }, host);
+  return finish(sessionId, { id: round.id, timeout: flags.timeout }, host, audit);
 }
 
 const polling = (name: string, summary: string) =>

@@ -5,10 +5,11 @@ import { parseDuration } from '../../contract/duration.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
+import { modeFlags, modesAskedBy } from './modes.ts';
 import { accepted, askedBy, questionFlags, refusal } from './question.ts';
 import { finish, LABEL, sessionView, throwIfFailed } from './session.ts';
 
-const [USUAL_MS, PRO_MS] = [1_200_000, 5_400_000];
+const [USUAL_MS, RESEARCH_MS, PRO_MS] = [1_200_000, 3_600_000, 5_400_000];
 /** Behind other rounds a prompt can wait for an hour, and the caller needs its id. */
 const SEND_PATIENCE = '40s';
 
@@ -31,6 +32,7 @@ export const sendFlags = questionFlags.extend({
   deadline: text('ISO', 'Give up at this time').optional(),
   reuse_tab: toggle('Use the tab that is in front, if it is on the site'),
   allow_copy_markdown_fallback: copyFallback,
+  ...modeFlags.shape,
 });
 export type SendFlags = z.output<typeof sendFlags>;
 
@@ -45,8 +47,9 @@ function choiceOf({ model, family, effort }: SendFlags, host: Host): Pick<InputO
   throw refusal('With --family, --model is instant, thinking or pro, and only thinking takes an effort.');
 }
 
-const tierMs = ({ model, effort }: SendFlags): number => ([model, effort].includes('pro') ? PRO_MS : USUAL_MS);
-const timeoutMs = (flags: SendFlags): number =>
+export const tierMs = ({ model, effort, research }: SendFlags): number =>
+  [model, effort].includes('pro') ? PRO_MS : research ? RESEARCH_MS : USUAL_MS;
+export const timeoutMs = (flags: SendFlags): number =>
   flags.timeout === undefined ? tierMs(flags) : parseDuration(flags.timeout);
 
 function untilDeadline(deadline: string): number {
@@ -77,12 +80,20 @@ export async function dispatch(flags: SendFlags, deadlineMs: number, host: Host,
     throw refusal('A session has its own conversation: leave out --url and --reuse-tab.');
   assertUploads(flags);
   const deadline = `${flags.deadline ? untilDeadline(flags.deadline) : deadlineMs}ms`;
-  const asked = { ...askedBy(flags), ...choiceOf(flags, host), file, deadline, label: LABEL, ...more };
+  const asked = {
+    ...askedBy(flags),
+    ...choiceOf(flags, host),
+    file,
+    deadline,
+    label: LABEL,
+    ...modesAskedBy(flags),
+    ...more,
+  };
   // Always from the first round, so that the same command finds its own round, rather than follow it.
   const round = session
     ? await host.dispatch('follow', { ...asked, id: session })
-    : await host.dispatch('ask', { ...asked, ...(await placeOf(flags, host)) });
-  return { sessionId: session ?? round.id, id: round.id };
+    : await host.dispatch('ask', { ...asked, ...(!asked.temporary && (await placeOf(flags, host))) });
+  return { sessionId: session ?? round.earlier_ids?.[0] ?? round.id, id: round.id };
 }
 
 export async function reportSent({ sessionId, id }: { sessionId: string; id: string }, host: Host): Promise<number> {

@@ -23,6 +23,8 @@ export function sessionView(sessionId: string, round: Partial<RoundView>) {
     url: round.conversation_url ?? null,
     conversationUrl: round.conversation_url ?? null,
     answerText: round.response,
+    artifacts: round.artifacts ?? [],
+    researchMode: round.modes?.includes('research') ? 'deep' : undefined,
     warnings: round.warnings ?? [],
   };
 }
@@ -65,9 +67,15 @@ export function throwIfFailed(sessionId: string, { error, sent, provider }: Part
 }
 
 /** Waits for a round of the session, and prints its answer. */
-export async function finish(sessionId: string, input: InputOf<'result'>, host: Host): Promise<number> {
+export async function finish(
+  sessionId: string,
+  input: InputOf<'result'>,
+  host: Host,
+  audit?: (answer: string) => void,
+): Promise<number> {
   const round = await host.wait({ ...input, wait: true });
   throwIfFailed(sessionId, round);
+  audit?.(round.response!);
   for (const warning of round.warnings ?? []) host.say(`Warning: ${warning}`);
   const exit = host.report(sessionView(sessionId, round), round.response!);
   await host.collected(input.id);

@@ -30,6 +30,13 @@ export const toolRows: ToolRow[] = [
     required: ['prompt'],
   },
   {
+    name: 'web_ai_work_send',
+    description: 'Start a task in Work, and return its sessionId.',
+    spelling: 'web-ai work send',
+    fields: same('prompt', 'power', 'timeout'),
+    required: ['prompt'],
+  },
+  {
     name: 'web_ai_wait_response',
     description: "Wait for a session's answer. On the status timeout it goes on: call this again.",
     spelling: 'web-ai poll',

@@ -1,0 +1,90 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { duration, path, text, toggle } from '../../contract/define.ts';
+import { assertProvider } from '../../contract/prompt.ts';
+import type { RoundView } from '../../contract/views.ts';
+import { defineSpelling, type Host } from '../spelling.ts';
+import { refusal, vendor } from './question.ts';
+import { dispatch, sendFlags, tierMs, timeoutMs } from './send.ts';
+import { latestOf, sessionView, throwIfFailed } from './session.ts';
+
+const ZIPS = ['*.zip'];
+
+const zipFlags = z.object({
+  output_zip: path('Write the zip here; by default code-artifact-CONVERSATION.zip').optional(),
+  multi_zip: toggle('Several zips, under their own names'),
+  output_dir: path('With --multi-zip, their folder; by default code-artifacts-CONVERSATION', 'DIR').optional(),
+});
+type ZipFlags = z.output<typeof zipFlags>;
+
+function assertDestination({ output_zip, multi_zip, output_dir }: ZipFlags, host: Host): void {
+  if (multi_zip ? output_zip : output_dir)
+    throw refusal('--multi-zip goes with --output-dir, and one zip with --output-zip.');
+  if (output_zip) host.assertWritable(output_zip, 'file');
+  else host.assertWritable(output_dir ?? process.cwd(), 'folder');
+}
+
+/** The default names have the conversation's id in them, which is known only once the round has ended. */
+async function saveZips(sessionId: string, round: Partial<RoundView>, flags: ZipFlags, host: Host): Promise<number> {
+  throwIfFailed(sessionId, round);
+  const conversation = round.conversation_url?.split('/').at(-1) ?? round.id;
+  const download_dir = flags.multi_zip ? (flags.output_dir ?? resolve(`code-artifacts-${conversation}`)) : undefined;
+  const output_zip = flags.multi_zip ? undefined : (flags.output_zip ?? resolve(`code-artifact-${conversation}.zip`));
+  throwIfFailed(sessionId, await host.wait({ id: round.id!, output_zip, download_dir, match: ZIPS }));
+  const zips = round.artifacts!.filter(({ name }) => /\.zip$/i.test(name)).slice(0, output_zip ? 1 : undefined);
+  const artifacts = zips.map((zip) => ({ ...zip, savedPath: output_zip ?? resolve(download_dir!, zip.name) }));
+  const exit = host.report(
+    { ...sessionView(sessionId, round), artifacts },
+    artifacts.map(({ savedPath }) => savedPath).join('\n'),
+  );
+  await host.collected(round.id!);
+  return exit;
+}
+
+export const code = defineSpelling({
+  name: 'web-ai code',
+  summary: 'Have a small project built, and save its zip.',
+  example: 'surf web-ai code --prompt "Create a Flask hello-world MVP." --output-zip result.zip',
+  input: sendFlags.extend(zipFlags.shape),
+  async run(flags, host) {
+    assertDestination(flags, host);
+    const { multi_zip, output_zip, output_dir: download_dir } = flags;
+    const more = { code: true, multi_zip, output_zip, download_dir };
+    const { sessionId, id } = await dispatch(flags, Math.max(timeoutMs(flags), tierMs(flags)), host, more);
+    host.say(`Session ${sessionId}`);
+    return saveZips(sessionId, await host.wait({ id, wait: true, timeout: `${timeoutMs(flags)}ms` }), flags, host);
+  },
+});
+
+/** The only open conversation or, of several, the only one that is in front. */
+async function openConversation({ client, interrupted }: Host): Promise<number> {
+  const tabs = await client.call('tab.list', {}, { signal: interrupted });
+  const open = tabs.filter(({ url }) => /^https:\/\/chatgpt\.com\/(g\/[^/]+\/)?c\//.test(url));
+  const meant = open.length > 1 ? open.filter(({ active }) => active) : open;
+  if (meant.length !== 1) throw refusal(`${open.length} conversations are open: name one with --url or --session.`);
+  return meant[0]!.id;
+}
+
+export const codeExtract = defineSpelling({
+  name: 'web-ai code-extract',
+  summary: "Save a conversation's zips again; never sends.",
+  example: 'surf web-ai code-extract --session ID --output-zip result.zip',
+  input: z.strictObject({
+    vendor,
+    url: text('URL', 'The conversation; by default the one that is open').optional(),
+    session: text('ID', "This session's conversation").optional(),
+    timeout: duration('Stop waiting after this long').optional(),
+    ...zipFlags.shape,
+  }),
+  async run(flags, host) {
+    assertProvider(flags.vendor);
+    assertDestination(flags, host);
+    if (flags.url && flags.session) throw refusal('Give --url or --session, not both.');
+    const latest = flags.session ? await latestOf(flags.session, host) : undefined;
+    const url = flags.url ?? latest?.conversation_url;
+    if (url === null) throw refusal(`Session ${flags.session} has no conversation.`);
+    const place = url ? { url, profile: latest?.profile } : { tab_id: await openConversation(host) };
+    const { id } = await host.client.call('download', { ...place, match: ZIPS }, { signal: host.interrupted });
+    return saveZips(flags.session ?? id, await host.wait({ id, wait: true, timeout: flags.timeout }), flags, host);
+  },
+});

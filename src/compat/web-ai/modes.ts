@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { SurfError } from '../../contract/errors.ts';
+import type { InputOf } from '../../contract/index.ts';
+import { auditFields, modeFields } from '../../contract/modes.ts';
+import { auditSources } from '../../contract/source-audit.ts';
+import { refusal } from './question.ts';
+
+const { output_image, follow_up, research, web_search } = modeFields;
+
+export const auditFlags = z.object(auditFields);
+export const modeFlags = auditFlags.extend({
+  output_image,
+  follow_up,
+  research,
+  web_search,
+  archive: z
+    .enum(['never', 'auto', 'always'])
+    .meta({ value: 'WHEN', description: 'always archives the conversation, unless it is temporary' })
+    .optional(),
+});
+
+/** The manual reaches a temporary chat by its address, and never archives one. */
+export function modesAskedBy(flags: z.output<typeof modeFlags> & { url?: string }): InputOf<'ask'> {
+  const { archive, ...same } = modeFlags.parse(flags);
+  const isTemporary = URL.parse(flags.url ?? '')?.href === 'https://chatgpt.com/?temporary-chat=true';
+  return isTemporary ? { ...same, temporary: true } : { ...same, archive: archive === 'always' };
+}
+
+/** For an answer that was asked for without an audit. */
+export function auditorFor(flags: z.output<typeof auditFlags>): (answer: string) => void {
+  const { require_source_audit, source_audit_ratio: ratio, source_audit_scope: scope, source_audit_date: date } = flags;
+  if (!require_source_audit && (ratio ?? scope ?? date) !== undefined)
+    throw refusal('The --source-audit flags go with --require-source-audit.');
+  return (answer) => {
+    const flaw = require_source_audit && auditSources(answer, { ratio: ratio ?? 1, scope, date }).flaw;
+    if (flaw)
+      throw new SurfError('source_audit_failed', flaw, {
+        hint: 'Ask for the sources with: surf web-ai query --session ID',
+      });
+  };
+}
