@@ -46,7 +46,7 @@ async function collect(input: InputOf<'result'>, { invocation, timeLeft, onUpdat
   const { error, ...round } = await awaitOutcome(awaited, invocation, onUpdate);
   if (error?.code === 'not_finished') return { value: { ...round, next: stillRunning(input.id) } };
   if (error) return { value: { ...round, error }, isError: true };
-  if (!invocation.interrupted.aborted) await markCollected(input.id, invocation);
+  if (!invocation.interrupted.aborted) await markCollected(round.id!, invocation);
   return { value: round, answerIn: 'response' };
 }
 

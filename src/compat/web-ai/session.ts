@@ -78,6 +78,6 @@ export async function finish(
   audit?.(round.response!);
   for (const warning of round.warnings ?? []) host.say(`Warning: ${warning}`);
   const exit = host.report(sessionView(sessionId, round), round.response!);
-  await host.collected(input.id);
+  await host.collected(round.id!);
   return exit;
 }
