@@ -11,8 +11,8 @@ export type Fields = Record<string, unknown>;
 export interface ToolCall {
   invocation: Invocation;
   /** What a wait may still take, or `wanted` if that is less. */
-  timeLeft(wanted?: string | number): string;
-  onUpdate(round: RoundView): void;
+  timeLeft: (wanted?: string | number) => string;
+  onUpdate: (round: RoundView) => void;
 }
 
 export interface Outcome {
@@ -41,7 +41,7 @@ const withFieldNames = (text: string): string =>
 
 export function listingOf(tool: Tool): Listing {
   const { name, description, annotations } = tool;
-  const properties = fieldsOf(tool).map(([field, { value: _, ...schema }]) => [
+  const properties = fieldsOf(tool).map(([field, { value: _value, ...schema }]) => [
     field,
     { ...schema, description: withFieldNames(String(schema.description)).replace('; may be repeated', '') },
   ]);

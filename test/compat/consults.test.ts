@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { askedBy, questionFlags } from '../../src/compat/web-ai/question.ts';
 import { sha256 } from '../../src/home/files.ts';
+import { usualPicker } from '../../src/simulator/offers.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { testAtDesk } from '../tabs/desk.ts';
 
@@ -62,6 +63,7 @@ describe("the manuals' longer examples", () => {
       'follow-up.md': 'More',
     };
     for (const [name, text] of Object.entries(tree)) desk.write(name, text);
+    world.site.set({ offers: usualPicker.offers.map((offer) => ({ ...offer, tiers: [0, 1, 2, 3, 4] })) });
     const answered = async (line: string) => {
       const { json, stderr } = await desk.run(line);
       expect(json.error, stderr).toBeUndefined();
@@ -102,10 +104,6 @@ describe("the manuals' longer examples", () => {
     [
       `${QUERY} --inline-only --prompt "Analyze this design." --follow-up "Summarize the risks." --follow-up "List the next three actions."`,
       { text: expect.stringMatching(/^List the next/) },
-    ],
-    [
-      'surf web-ai work send --prompt "Analyze this repository" --power 4',
-      { text: expect.stringContaining('Analyze this repository') },
     ],
   ] as const)('%s', async ([line, sent], { world, desk }) => {
     for (const name of ['document.pdf', 'web-ai/question.mjs']) desk.write(name, 'Text');

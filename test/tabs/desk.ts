@@ -50,7 +50,7 @@ export function deskIn(world: World) {
     const done = once(child, 'close').then(([code]) => ({
       code,
       ...output,
-      json: /^[[{]/.test(output.stdout) ? JSON.parse(output.stdout) : undefined,
+      json: /^(\{|\[(?![A-Z]))/.test(output.stdout) ? JSON.parse(output.stdout) : undefined,
     }));
     return { child, output, done };
   }

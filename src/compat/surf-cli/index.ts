@@ -15,7 +15,7 @@ function renamed(ours: 'ask' | 'follow' | 'result', name: string, example: strin
     example,
     positionals,
     input: z.strictObject({ ...Object.fromEntries(fields), lock }),
-    run: ({ lock: _, ...given }, host) =>
+    run: ({ lock: _lock, ...given }, host) =>
       host.run(ours, { ...given, ...fixed }, name.startsWith('oracle') ? 'oracle result' : undefined),
   });
 }

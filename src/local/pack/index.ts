@@ -65,7 +65,7 @@ export async function packContext(options: ContextOptions, page?: PageText, sign
   const fits = chars <= MAX_INLINE_CONTEXT_CHARS && typed <= 2 * MAX_INLINE_CONTEXT_CHARS;
   const isInline = options.transport ? options.transport === 'inline' : fits;
   const disposition = isInline ? 'inline' : 'bundle';
-  const entries = sources.map(({ text: _, ...entry }) => ({ ...entry, disposition }) as const);
+  const entries = sources.map(({ text: _text, ...entry }) => ({ ...entry, disposition }) as const);
   const name = `context-${sha256(entries.map((one) => one.path + one.sha256).join()).slice(0, 8)}.txt`;
   const manifest: ContextManifest = {
     disposition,
