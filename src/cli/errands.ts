@@ -2,6 +2,7 @@ import { exitCodes } from '../contract/errors.ts';
 import type { InputOf } from '../contract/index.ts';
 import { withFilesSent } from './attachments.ts';
 import { collect } from './collect.ts';
+import { assertNoSecrets } from './context.ts';
 import { assertWritable } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { print, printJson } from './terminal.ts';
@@ -16,6 +17,7 @@ export async function download(given: InputOf<'download'>, invocation: Invocatio
 
 export async function sources(given: InputOf<'sources'>, invocation: Invocation): Promise<number> {
   const { client, json, interrupted } = invocation;
+  assertNoSecrets(given);
   const input = await withFilesSent(given, invocation);
   if (input.dry_run) {
     const plan = (await import('../local/index.ts')).sourcesDryRun(input, client.configuration);

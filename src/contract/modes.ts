@@ -86,6 +86,7 @@ export const sources = defineCommand({
     url: text('URL', "The project's address"),
     file: repeated('FILE', 'Add this file, unless the project has one of that name').optional(),
     attachments: z.array(storedFileSchema).meta({ internal: true }).optional(),
+    allow_sensitive: toggle('Add a file although it has the name of a secret'),
     dry_run: toggle('Check the address and the files, and change nothing'),
     profile,
     timeout,

@@ -188,6 +188,8 @@ test("a project's source is added once, byte for byte", async ({ world }) => {
   const bytes = zipOf({ a: 'a' });
   const file = join(world.folder, 'notes.zip');
   writeFileSync(file, bytes);
+  writeFileSync(join(world.folder, '.env'), 'KEY=1');
+  expect((await world.surf(['sources', PROJECT_URL, '--file', '.env'])).stderr).toContain('[sensitive_blocked]');
   for (let times = isFullRun ? 2 : 1; times > 0; times--)
     expect(await world.surf(['sources', PROJECT_URL, '--file', file])).toMatchObject({
       code: 0,

@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { duration, repeated, text } from '../../contract/define.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { isSecretName } from '../../contract/secrets.ts';
 import { defineSpelling } from '../spelling.ts';
 import { refusal } from './question.ts';
 import { throwIfFailed } from './session.ts';
@@ -19,6 +21,11 @@ export const projectSources = defineSpelling({
   }),
   async run({ action, chatgpt_url: url, file = [], dry_run, timeout }, host) {
     if ((action === 'add') !== file.length > 0) throw refusal('add takes --file, and list does not.');
+    const secret = file.find(isSecretName);
+    if (secret)
+      throw new SurfError('sensitive_blocked', `${secret} has the name of a secret.`, {
+        hint: 'To add it all the same: surf sources URL --file FILE --allow-sensitive',
+      });
     if (dry_run) return host.run('sources', { url, file, dry_run: true });
     const { id } = await host.client.call('sources', { url, file }, { signal: host.interrupted });
     const round = await host.wait({ id, wait: true, timeout });
