@@ -34,4 +34,4 @@ for (const [name, measureAll] of Object.entries(parts)) {
     rows.push([holds === undefined ? 'n/a' : holds ? 'ok' : 'MISS', measure, value, baseline, target]);
 }
 console.log(`Node ${process.versions.node}, ${cpus().length} × ${cpus()[0]?.model}\n${table(rows)}`);
-process.exit();
+process.exit(rows.some(([verdict]) => verdict === 'MISS') ? 1 : 0);

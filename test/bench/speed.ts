@@ -36,6 +36,8 @@ async function openPage(world: World) {
 export async function roundOverhead(): Promise<Figure[]> {
   // Classic is the only front end that oracle knows.
   await using world = await benchWorld({ conditions: { skin: 'classic' } });
+  // It would take the usual answer, which repeats the prompt, for its own message.
+  world.site.script('', { answer: 'Seven is one, since nothing divides it but itself and one.' });
   const { round, node, page } = await inTurns(21, {
     page: () => openPage(world),
     round: () => overhead(world, () => timeSurf(world, ['ask', 'Name a prime.'])),

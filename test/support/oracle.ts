@@ -7,6 +7,8 @@ import { cleanEnv, DIST } from './cli.ts';
 import type { World } from './world.ts';
 
 const ORACLE = '@steipete/oracle@0.21.2';
+/** It would wait an hour for an answer that it does not recognise. */
+const PATIENCE_MS = 120_000;
 const peers = join(DIST, '../node_modules/.cache/surf-peers');
 const cli = join(peers, 'node_modules/.bin/oracle');
 
@@ -52,7 +54,13 @@ export function installOracle() {
       CHROME_PATH: findProgram('false'),
       PATH: `${dirname(node)}:${process.env.PATH}`,
     };
-    const child = spawn(node, [cli, ...args], { env, cwd: world.folder, stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(node, [cli, ...args], {
+      env,
+      cwd: world.folder,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      timeout: PATIENCE_MS,
+      killSignal: 'SIGKILL',
+    });
     let output = '';
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
     const [code] = await once(child, 'exit');
