@@ -30,6 +30,7 @@ export class FreezeWatch {
 export function keepPulse(paths: Paths, role: 'daemon' | 'worker', freezeSeconds: number): void {
   const own = ProcessFile.of(paths, role);
   const watch = new FreezeWatch(freezeSeconds);
+  own.beat();
   setInterval(() => {
     if (!existsSync(paths.run)) process.exit(0);
     own.beat();

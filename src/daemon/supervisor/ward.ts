@@ -4,6 +4,8 @@ import type { Logger } from '../../home/log.ts';
 import { identify, isAlive, signal, type ProcessFile, type ProcessId } from '../../home/processes.ts';
 import { FreezeWatch, PULSE_MS } from '../../home/pulse.ts';
 
+const START_UP_LOOKS = 15;
+
 interface Charge {
   name: string;
   file: ProcessFile;
@@ -19,6 +21,8 @@ interface Charge {
 export class Ward {
   private process: ProcessId | undefined;
   private watch: FreezeWatch;
+  /** Looks to let pass while the process loads: on a busy machine each one would otherwise be killed before its first beat. */
+  private startUp: { pulse: unknown; looksLeft: number } | undefined;
 
   constructor(private readonly charge: Charge) {
     this.process = charge.file.living();
@@ -29,13 +33,15 @@ export class Ward {
   tend(): void {
     const { name, pulse, log } = this.charge;
     if (!this.process || !isAlive(this.process)) return this.start();
-    if (!this.watch.isFrozen(pulse())) return;
+    const beat = pulse();
+    if (this.startUp && beat === this.startUp.pulse && this.startUp.looksLeft-- > 0) return;
+    if (!this.watch.isFrozen(beat)) return;
     log.warn(`The ${name} (${this.process.pid}) is frozen; ending it.`);
     signal(this.process, 'SIGKILL');
   }
 
   private start(): void {
-    const { name, file, launch, freezeSeconds, mayStart, log } = this.charge;
+    const { name, file, launch, pulse, freezeSeconds, mayStart, log } = this.charge;
     this.process = undefined;
     if (!mayStart()) return;
     const startedAt = Date.now();
@@ -45,6 +51,7 @@ export class Ward {
       const started = (this.process = identify(child.pid ?? -1));
       if (started) file.write(started);
       this.watch = new FreezeWatch(freezeSeconds);
+      this.startUp = { pulse: pulse(), looksLeft: START_UP_LOOKS };
       child.on('exit', (code, cause) => {
         log.warn(`The ${name} (${started?.pid}) ended: ${cause ?? `exit code ${code}`}.`);
         // One that dies as it starts waits for the next pulse.
