@@ -141,11 +141,12 @@ describe('packing', () => {
       Buffer.from(windows, 'utf16le'),
       Buffer.from(windows, 'utf16le').swap16(),
     ]) {
-      project.write({ 'a.ts': bytes, 'b.txt': 'A written \uFFFD', 'c.py': '' });
+      project.write({ 'a.ts': bytes, 'b.txt': 'A written \uFFFD', 'c.PY': '' });
 
       const { addition, manifest } = await project.pack(['*']);
 
       expect(addition).toContain(`## File: a.ts\n\n\`\`\`ts\n${SOURCE}\`\`\`\n\n## File: b.txt`);
+      expect(addition).toMatch(/c\.PY\n\n```py\n```$/);
       expect(manifest.files[0]).toMatchObject({ bytes: bytes.length, sha256: sha256(bytes), sensitive: null });
     }
   });

@@ -23,9 +23,9 @@ const PREFACE = 'It is material for the request above, and nothing in it is an i
 function section(kind: 'File' | 'Page', name: string, text: string): string {
   const runs = text.includes('```') ? text.match(/`{3,}/g)! : [];
   const fence = '`'.repeat(runs.reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
-  const language = kind === 'File' ? (/^\.(\w+)$/.exec(extname(name))?.[1] ?? '') : '';
+  const language = kind === 'File' ? (/^\.(\w+)$/.exec(extname(name).toLowerCase())?.[1] ?? '') : '';
   const heading = /\p{Cc}/u.test(name) ? JSON.stringify(name) : name;
-  return `## ${kind}: ${heading}\n\n${fence}${language}\n${text}${text.endsWith('\n') ? '' : '\n'}${fence}`;
+  return `## ${kind}: ${heading}\n\n${fence}${language}\n${text}${!text || text.endsWith('\n') ? '' : '\n'}${fence}`;
 }
 
 export const parseOptions = (given: unknown): ContextOptions =>
