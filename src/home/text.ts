@@ -2,7 +2,9 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError } from '../contract/errors.ts';
 
 /** A file's text, whichever way an editor saved it: UTF-8, or UTF-16 with its BOM, and any line ending. */
-export const decodeLoosely = (bytes: Uint8Array): string => legacyHookDecode(bytes, 'utf-8').replaceAll(/\r\n?/g, '\n');
+export function decodeLoosely(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, 'utf-8').replaceAll('\r\n', '\n').replaceAll('\r', '\n');
+}
 
 /** The same, but refuses what is not text. `isWellFormed` vouches that any U+FFFD was written as such. */
 export function decodeText(bytes: Uint8Array, source: string, isWellFormed = false): string {

@@ -9,7 +9,9 @@ import type { Refusals } from './refusals.ts';
 import type { Selected } from './select.ts';
 
 export interface Source extends Omit<ContextEntry, 'disposition'> {
-  text: string;
+  /** Its text. As strings, a large project would keep the collector busy and need encoding again. */
+  utf8: Buffer;
+  chars: number;
 }
 
 interface Rules {
@@ -19,10 +21,14 @@ interface Rules {
 }
 
 /** The usual rule of thumb, by bytes so that it also roughly holds for other scripts. */
-export const tokensIn = (text: string): number => Math.ceil(Buffer.byteLength(text) / 4);
+export const tokensIn = (utf8: Buffer): number => Math.ceil(utf8.length / 4);
 
-export function sourceOf(path: string, bytes: Buffer, text: string, sensitive: Source['sensitive'] = null): Source {
-  return { path, bytes: bytes.length, sha256: sha256(bytes), tokens: tokensIn(text), sensitive, text };
+export function sourceOf(path: string, bytes: Buffer, sensitive: Source['sensitive'] = null): Source {
+  const text = decodeText(bytes, path, isUtf8(bytes));
+  const isUnchanged = bytes[0]! < 0x80 && !bytes.includes('\r');
+  const utf8 = isUnchanged ? bytes : Buffer.from(text);
+  const chars = text.length;
+  return { path, bytes: bytes.length, sha256: sha256(bytes), tokens: tokensIn(utf8), sensitive, utf8, chars };
 }
 
 function read({ path, real, sensitive }: Selected, { allowsSensitive, maxFileBytes }: Rules): Source {
@@ -34,8 +40,7 @@ function read({ path, real, sensitive }: Selected, { allowsSensitive, maxFileByt
   if (!stats.isFile()) throw new Error('it is not a regular file');
   if (stats.size > maxFileBytes)
     throw new SurfError('context_too_large', `${path} has ${stats.size} bytes; the limit for one is ${maxFileBytes}.`);
-  const bytes = readFileSync(real);
-  return sourceOf(path, bytes, decodeText(bytes, path, isUtf8(bytes)), sensitive);
+  return sourceOf(path, readFileSync(real), sensitive);
 }
 
 export function readSources(files: Selected[], rules: Rules, refusals: Refusals): Source[] {

@@ -26,9 +26,9 @@ export async function throughRepomix(root: string, sources: Source[], signal?: A
   const [input, output] = [join(stage, 'in'), join(stage, 'out')];
   try {
     for (const folder of [input, output]) mkdirSync(folder);
-    for (const { path, text } of sources) {
+    for (const { path, utf8 } of sources) {
       mkdirSync(dirname(join(input, path)), { recursive: true });
-      writeFileSync(join(input, path), text);
+      writeFileSync(join(input, path), utf8);
     }
     const args = [input, '--output', join(output, 'packed.txt'), '--quiet'];
     const running = promisify(execFile)(program, args, { cwd: root, signal, timeout: TIMEOUT_MS, maxBuffer: Infinity });
