@@ -1,38 +1,21 @@
 import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { errnoOf, messageOf, SurfError } from '../contract/errors.ts';
-
-/** A setting that prints as stars, so that no message, log or listing can give it away by accident. */
-export class Secret {
-  private static readonly known = new Map<string, Secret>();
-  readonly reveal: () => string;
-
-  private constructor(text: string) {
-    this.reveal = () => text;
-  }
-
-  /** The same text gives the same object, so that secrets compare as other settings do. */
-  static of(text: string): Secret {
-    if (!Secret.known.has(text)) Secret.known.set(text, new Secret(text));
-    return Secret.known.get(text)!;
-  }
-
-  toString(): string {
-    return '***';
-  }
-}
-
-/** The values that a setting takes. */
-interface Kind<Value> {
-  fallback: Value;
-  expected: string;
-  parse: (text: string) => Value | undefined;
-  /** Makes the text mean the same to the engine, which runs in another folder. */
-  anchor?: (text: string, folder: string) => string;
-  /** Not even a refused value is quoted. */
-  isSecret?: boolean;
-}
+import {
+  absolute,
+  address,
+  amount,
+  count,
+  flag,
+  path,
+  port,
+  program,
+  secret,
+  secretAddress,
+  word,
+  type Kind,
+} from './setting-kinds.ts';
 
 interface Setting<Value> extends Kind<Value> {
   variable: string;
@@ -44,56 +27,6 @@ interface Setting<Value> extends Kind<Value> {
   /** What happens without a value, where there is no default to show. */
   unset?: string;
 }
-
-/** No shell expands the `~` in a config.json, or in an agent's list of variables. */
-const absolute = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
-
-const path: Kind<string | null> = { fallback: null, expected: 'a path', parse: (text) => text, anchor: absolute };
-
-const word: Kind<string | null> = { fallback: null, expected: 'a name', parse: (text) => text };
-
-/** A bare name is looked for on PATH. */
-const program: Kind<string | null> = {
-  ...path,
-  anchor: (text, folder) => (text.includes('/') ? absolute(text, folder) : text),
-};
-
-const address = (scheme: RegExp, expected: string): Kind<string | null> => ({
-  fallback: null,
-  expected,
-  parse: (text) => (scheme.test(text) && URL.canParse(text) ? text : undefined),
-});
-
-const amount = (fallback: number, least = 0, shape = /^\d{1,6}(\.\d+)?$/): Kind<number> => ({
-  fallback,
-  expected: `a ${shape.test('1.5') ? '' : 'whole '}number from ${least} to 999999`,
-  parse: (text) => (shape.test(text) && Number(text) >= least ? Number(text) : undefined),
-});
-
-const count = (fallback: number, least = 0): Kind<number> => amount(fallback, least, /^\d{1,6}$/);
-
-const port: Kind<number> = {
-  fallback: 0,
-  expected: 'a port from 0 to 65535',
-  parse: (text) => (/^\d+$/.test(text) && Number(text) <= 65_535 ? Number(text) : undefined),
-};
-
-const secret: Kind<Secret | null> = {
-  fallback: null,
-  expected: 'text',
-  parse: (text) => Secret.of(text),
-  isSecret: true,
-};
-
-/** Many receivers put a key in the path. `fetch` takes no user or password. */
-const secretAddress: Kind<Secret | null> = {
-  ...secret,
-  expected: 'an http:// or https:// address with no user or password',
-  parse: (text) => (/^https?:\/\/[^/@]+(\/|$)/.test(text) && URL.canParse(text) ? Secret.of(text) : undefined),
-};
-
-const switches = new Map(Object.entries({ 1: true, true: true, 0: false, false: false }));
-const flag: Kind<boolean> = { fallback: false, expected: '1 or 0', parse: (text) => switches.get(text.toLowerCase()) };
 
 const table = {
   socket: {

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import type { Services } from '../../commands/context.ts';
 import { errnoOf } from '../../contract/errors.ts';
 import { build } from '../../contract/wire.ts';
-import type { Secret } from '../../home/settings.ts';
+import type { Secret } from '../../home/setting-kinds.ts';
 import { queueDeliveries, serveDeliveries, type Delivery } from '../../store/notices.ts';
 import type { Notice, Outlet } from './notice.ts';
 
