@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { DeltaDecoder, type Delta } from '../../src/providers/chatgpt/delta.ts';
 import { ChatGptStream } from '../../src/providers/chatgpt/stream.ts';
+import { providerNamed } from '../../src/providers/index.ts';
+import { NetworkWitness } from '../../workers/round/network-witness.ts';
 
 // The frames are written here from what is published of the site, and owe nothing to the simulator's encoder.
 
@@ -176,6 +178,24 @@ describe('after a hand-off', () => {
         expect(reader.reading).toMatchObject({ status: 'finished', text });
       }),
     );
+  });
+
+  test('items that are recorded ahead of their request are not lost', async () => {
+    const frame = (text: string, n: number) => ({ kind: 'frame', text: JSON.stringify(item(TOPIC, `i${n}`, text)) });
+    const [first, ...rest] = [append('Early, '), append('late.'), finish(), COMPLETE].map(frame);
+    const body = JSON.stringify({ messages: [{ id: 'ours', content: { parts: ['Hello'] } }] });
+    const events = [
+      first,
+      { kind: 'request', id: 'r', method: 'POST', url: 'https://chatgpt.com/backend-api/f/conversation', body },
+      { kind: 'response', id: 'r', status: 200 },
+      { kind: 'data', id: 'r', text: HEAD + begin(1) + HAND_OFF + DONE },
+      ...rest,
+    ];
+    const hub: any = { ask: async () => ({ events, recording: true }) };
+
+    const { reading } = await new NetworkWitness(hub, providerNamed('chatgpt'), 'latch').update();
+
+    expect(reading).toMatchObject({ status: 'finished', text: 'Early, late.' });
   });
 
   test('a hand-off that names no topic leaves the page as the only witness', () => {

@@ -131,7 +131,7 @@ test('a backup restores whole into another home, and an unfinished round there i
 
   writeFileSync(`${file}.cut`, readFileSync(file, 'utf8').split('\n').slice(0, 3).join('\n'));
   expect((await world.surf(['restore', `${file}.cut`, '--json'])).json.error.message).toContain('cut short');
-  writeFileSync(`${file}.newer`, readFileSync(file, 'utf8').replace('\\"version\\":1', '\\"version\\":99'));
+  writeFileSync(`${file}.newer`, readFileSync(file, 'utf8').replace('\\"version\\":', '$&99'));
   expect((await world.surf(['restore', `${file}.newer`, '--json'])).json.error.code).toBe('record_too_new');
   expect((await world.call('rounds')).rounds).toEqual([]);
   writeFileSync(file, `\uFEFF${readFileSync(file, 'utf8').replaceAll('\n', '\r\n')}\r\n`);

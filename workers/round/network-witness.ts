@@ -23,6 +23,8 @@ const silence: Reading = { status: 'silent', text: '', error: null, conversation
 /** What the page's own traffic says about one send: the hub's recording, read through the provider's formats. */
 export class NetworkWitness {
   private readonly byRequest = new Map<string, Send>();
+  /** A request is recorded only once its body has been read, and by then the socket may have begun its answer. */
+  private readonly earlyFrames: string[] = [];
   private eventsRead = 0;
   private recording = true;
   private sawGap = false;
@@ -78,7 +80,7 @@ export class NetworkWitness {
     const send = 'id' in event ? this.byRequest.get(event.id) : this.accepted;
     if (event.kind === 'gap') this.sawGap = true;
     else if (event.kind === 'request') this.begin(event);
-    else if (event.kind === 'frame') for (const { reader } of this.sends) reader.frame(event.text);
+    else if (event.kind === 'frame') this.takeFrame(event.text);
     else if (!send) return;
     else if (event.kind === 'response') send.status = event.status;
     else if (event.kind === 'end') send.ended = true;
@@ -88,15 +90,22 @@ export class NetworkWitness {
     else send.rejection = (send.rejection + event.text).slice(0, MAX_REJECTION_CHARS);
   }
 
+  private takeFrame(text: string): void {
+    if (!this.accepted?.message) this.earlyFrames.push(text);
+    for (const { reader } of this.sends) reader.frame(text);
+  }
+
   private begin(request: TrafficEvent & { kind: 'request' }): void {
     const { wire } = this.provider;
+    const reader = wire.createReader();
+    for (const text of this.earlyFrames) reader.frame(text);
     this.byRequest.set(request.id, {
       message: wire.readSend(request),
       status: null,
       ended: false,
       torn: false,
       rejection: '',
-      reader: wire.createReader(),
+      reader,
     });
   }
 }
