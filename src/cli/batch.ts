@@ -4,8 +4,8 @@ import { errors, exitCodes, failure, SurfError, type Failure } from '../contract
 import type { InputOf } from '../contract/index.ts';
 import { contextFlagsIn } from '../contract/prompt.ts';
 import type { RoundView } from '../contract/views.ts';
+import { assertNoSecrets } from '../home/secret-files.ts';
 import { withFilesSent } from './attachments.ts';
-import { assertNoSecrets } from './context.ts';
 import { assertWritable, readBatchFile } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { summary } from './render.ts';

@@ -3,7 +3,7 @@ import { SurfError } from '../contract/errors.ts';
 import type { InputOf } from '../contract/index.ts';
 import { inMegabytes, MAX_PROMPT_BYTES } from '../contract/limits.ts';
 import { contextFlagsIn, normalizePrompt } from '../contract/prompt.ts';
-import { isSecretName } from '../contract/secrets.ts';
+import { assertNoSecrets } from '../home/secret-files.ts';
 import { attachBytes } from './attachments.ts';
 import type { Invocation } from './invocation.ts';
 import { table } from './terminal.ts';
@@ -11,11 +11,6 @@ import { table } from './terminal.ts';
 type Asked = InputOf<'follow'>;
 
 const badUsage = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
-
-export function assertNoSecrets({ file = [], allow_sensitive }: Pick<Asked, 'file' | 'allow_sensitive'>): void {
-  const secret = allow_sensitive ? undefined : file.find(isSecretName);
-  if (secret) throw new SurfError('sensitive_blocked', `${secret} has the name of a secret.`);
-}
 
 async function pack(asked: Asked, options: ContextOptions, invocation: Invocation): Promise<Asked> {
   const { client, interrupted: signal } = invocation;

@@ -1,8 +1,8 @@
 import { exitCodes } from '../contract/errors.ts';
 import type { InputOf } from '../contract/index.ts';
+import { assertNoSecrets } from '../home/secret-files.ts';
 import { withFilesSent } from './attachments.ts';
 import { collect } from './collect.ts';
-import { assertNoSecrets } from './context.ts';
 import { assertWritable } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { print, printJson } from './terminal.ts';

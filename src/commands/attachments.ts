@@ -3,12 +3,15 @@ import { SurfError } from '../contract/errors.ts';
 import { hasBlob, putBlob } from '../home/blobs.ts';
 import { takeFiles } from '../home/input-files.ts';
 import { localProfileNames } from '../home/profiles.ts';
+import { assertNoSecrets } from '../home/secret-files.ts';
 import { shareFile } from './blobs.ts';
 import type { Call } from './context.ts';
 import type { Asked } from './request.ts';
 
 /** Copies the files that a caller named by their paths. The command line has sent its own ahead. */
-export async function withFilesCopied({ paths }: Call, { file, ...asked }: Asked): Promise<Asked> {
+export async function withFilesCopied({ paths }: Call, { file, ...rest }: Asked): Promise<Asked> {
+  assertNoSecrets({ ...rest, file });
+  const asked = { ...rest, allow_sensitive: false };
   if (!file?.length) return asked;
   const copied = await takeFiles(file, (chunks) => putBlob(paths, chunks));
   return { ...asked, attachments: [...(asked.attachments ?? []), ...copied] };

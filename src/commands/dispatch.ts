@@ -146,6 +146,7 @@ const followOne: Handler<'follow'> = async (input, call) => {
 
 export const ask: Handler<'ask'> = (input, call) =>
   withFollowUps(
+    call.store,
     input,
     (first) => dispatch(first, call),
     (next) => followOne(next, call),
@@ -153,6 +154,7 @@ export const ask: Handler<'ask'> = (input, call) =>
 
 export const follow: Handler<'follow'> = (input, call) =>
   withFollowUps(
+    call.store,
     input,
     (first) => followOne(first, call),
     (next) => followOne(next, call),

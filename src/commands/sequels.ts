@@ -7,7 +7,8 @@ import { commands, type OutputOf, type ParsedInputOf } from '../contract/index.t
 import { auditFields, saveFields } from '../contract/modes.ts';
 import { sha256 } from '../home/files.ts';
 import { storeTime, type Store } from '../store/connection.ts';
-import { createRound } from '../store/create.ts';
+import { createRound, redirectTwins } from '../store/create.ts';
+import { loadRound } from '../store/records.ts';
 import { modesOf } from './modes.ts';
 import type { Asked } from './request.ts';
 
@@ -63,8 +64,12 @@ const closingFields = ['output', 'require_attachment', 'archive', ...Object.keys
 
 type Dispatched = OutputOf<'ask'>;
 
-/** `--follow-up`: queues every round now, under derived ids, and returns the last. */
+/**
+ * `--follow-up`: queues every round now, under derived ids, and returns the last. The same command run again attaches by
+ * the last, since the first may have ended hours before it.
+ */
 export async function withFollowUps<Input extends Asked>(
+  store: Store,
   asked: Input,
   first: (input: Input) => Promise<Dispatched>,
   follow: (input: ParsedInputOf<'follow'>) => Promise<Dispatched>,
@@ -80,14 +85,17 @@ export async function withFollowUps<Input extends Asked>(
     follow_up: undefined,
     series: sha256(JSON.stringify([prompts, closing])),
   });
-  const shared = { label, deadline, rollover, web_search, github, first_id: head.id, again: true };
+  const { round } = await loadRound(store, head.id);
+  const first_id = round.request.modes?.firstId ?? head.id;
+  const shared = { label, deadline, rollover, web_search, github, first_id, again: true };
   const earlier: string[] = [];
-  let last = head;
+  let last = { ...head, id: first_id };
   for (const [index, prompt] of prompts.entries()) {
     earlier.push(last.id);
-    const request_id = `${head.id}f${index + 1}`;
+    const request_id = `${first_id}f${index + 1}`;
     const next = { ...shared, ...(index === prompts.length - 1 && closing), id: last.id, prompt, request_id };
     last = await follow(parseInput(commands.follow, next));
   }
+  if (first_id === head.id) await redirectTwins(store, round, last.id);
   return { ...last, attached: head.attached, earlier_ids: earlier };
 }

@@ -85,7 +85,7 @@ export const roundTools: Tool[] = [
     name: 'surf_ask',
     description:
       "Put a prompt to a chat site in the user's browser. It returns the answer or, if that takes longer, the id to " +
-      'give to surf_result. The same call made again finds the same round, and sends nothing.',
+      'give to surf_result. Until you have the answer or an error, the same call finds the same round, and sends nothing.',
     input: commands.ask.input.pick({ ...dispatchFields, url: true }).extend({ prompt }),
     annotations: SENDS,
     run: (input, call) => dispatch('ask', input as InputOf<'ask'> as InputOf<'follow'>, call),

@@ -6,12 +6,19 @@ import { keys } from './keys.ts';
 import { placesOf, type Write } from './places.ts';
 
 const ATTACH_WINDOW_MS = 3_600_000;
+/** Retention removes only a round's own pointers. */
+const REDIRECT_MS = 30 * 86_400_000;
 
 /** `repeated`: this very id is stored. `attached`: its twin is. `conflict`: its key belongs to another prompt. */
 export type Creation = 'created' | 'repeated' | 'attached' | 'conflict' | 'expired';
 
 export function pointersTo({ request }: Round): string[] {
   return [keys.byFingerprint(request.fingerprint), ...(request.key === null ? [] : [keys.byKey(request.key)])];
+}
+
+/** From now on, a request like this round's attaches to the round `id`, or to none. */
+export async function redirectTwins(store: Store, { request }: Round, id: string): Promise<void> {
+  await store.set(keys.byFingerprint(request.fingerprint), id, 'PX', REDIRECT_MS);
 }
 
 interface Dispatch {

@@ -119,13 +119,17 @@ test('follow-ups go in order to one conversation of a project, once, and the las
   prompt,
 }) => {
   const asked = { url: PROJECT_URL, follow_up: [`${prompt} Second`], output: join(world.folder, 'last.md') };
-  const id = await world.ask(prompt, asked);
-  expect(await world.ask(prompt, asked)).toBe(id);
+  const second = gate();
+  world.site.script(`${prompt} Second`, { steps: [second.pause, say('Last.'), MARKED] });
+  const { id, earlier_ids } = await world.call('ask', { prompt, ...asked });
+  expect((await world.surf(['result', earlier_ids![0]!, '--wait'])).code).toBe(0);
+  expect(await world.call('ask', { prompt, ...asked })).toMatchObject({ id, earlier_ids, attached: true });
+  second.open();
   await world.ended(id);
   const entries = world.site.ledger.filter(({ text }) => text.startsWith(prompt));
   expect(entries.map(({ text }) => text.split('\n')[0])).toEqual([prompt, `${prompt} Second`]);
   expect([entries[0]!.manner?.project, entries[1]!.conversationId]).toEqual([PROJECT, entries[0]!.conversationId]);
-  expect(readFileSync(asked.output, 'utf8')).toBe(`You said: ${prompt} Second\n`);
+  expect(readFileSync(asked.output, 'utf8')).toBe('Last.\n');
 });
 
 test('a cut-off answer is continued with no caller waiting, and joined', async ({ world, prompt }) => {
@@ -136,6 +140,17 @@ test('a cut-off answer is continued with no caller waiting, and joined', async (
   await expect.poll(() => world.site.ledger.length).toBe(before + 2);
   expect(await world.ended(id)).toMatchObject({ state: 'captured', parent_id: id, response: 'One, two, three.' });
   expect(world.site.ledger).toHaveLength(before + 2);
+});
+
+test('a cut-off answer from another model is not continued', async ({ world, prompt }) => {
+  world.site.set({ downgrade: 'answer' });
+  world.site.script(prompt, { steps: [say('One, tw'), { kind: 'end', how: 'max_tokens' }] });
+  const id = await world.ask(prompt, { auto_continue: true, effort: 'high' });
+  expect(await world.ended(id)).toMatchObject({
+    id,
+    error: { code: 'model_verification_failed' },
+    partial_response: 'One, tw',
+  });
 });
 
 fullTest(

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { sha256 } from '../../src/home/files.ts';
 import { PIXEL } from '../../src/simulator/products.ts';
+import { keys } from '../../src/store/keys.ts';
 import { isFullRun, test as anyTest } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
-import { hashAt } from './support.ts';
+import { hashAt, zipOf } from './support.ts';
 
 const test = anyTest.runIf(isFullRun);
 
@@ -77,4 +78,37 @@ test('work send sets the power, and project-sources adds and lists', async ({ wo
     sources: [{ name: 'context.md' }],
     uploads: [{ uploaded: true }],
   });
+});
+
+test("a session that began on Pro keeps Pro's time, and takes and makes images", async ({ world, prompt }) => {
+  world.site.script('[SYSTEM]', {});
+  writeFileSync(join(world.folder, 'input.png'), PIXEL);
+  const { sessionId } = await webAi(world, 'send --vendor chatgpt --model pro --file ./input.png', prompt);
+  await webAi(world, `poll --vendor chatgpt --session ${sessionId}`);
+  expect(world.site.ledger.at(-1)!.files).toMatchObject([{ sha256: sha256(PIXEL) }]);
+
+  world.site.script('[SYSTEM]', { steps: [world.site.products.image()] });
+  const line = `query --vendor chatgpt --session ${sessionId} --inline-only --output-image ./next.png`;
+  const { roundId } = await webAi(world, line, 'Create another image in this same conversation.');
+  world.site.script('[SYSTEM]', {});
+
+  const { request } = JSON.parse((await world.redis().hget(keys.round(roundId), 'record'))!);
+  expect(hashAt(world, 'next.png')).toBe(sha256(PIXEL));
+  expect(request.deadlineMs).toBe(5_400_000);
+});
+
+test('code saves several zips, and status and sessions show read', async ({ world }) => {
+  const names = ['backend.zip', 'frontend.zip'];
+  const links = names.map((name) => world.site.products.file(name, { bytes: zipOf({ 'PLAN.md': name }) }));
+  world.site.script('[SYSTEM]', { answer: links.join('\n\n') });
+  const { sessionId } = await webAi(
+    world,
+    'code --vendor chatgpt --model thinking --effort medium --multi-zip --output-dir ./artifacts',
+    'Create backend.zip and frontend.zip as separate deliverables.',
+  );
+  expect(readdirSync(join(world.folder, 'artifacts'))).toEqual(names);
+  expect((await webAi(world, `sessions show ${sessionId}`)).session.artifacts).toMatchObject(
+    names.map((name) => ({ name })),
+  );
+  expect(await webAi(world, 'status --vendor chatgpt')).toMatchObject({ ok: true, status: 'ready' });
 });

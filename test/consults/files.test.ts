@@ -1,6 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, rmSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { MAX_FILE_BYTES } from '../../src/contract/limits.ts';
@@ -130,6 +139,22 @@ test.runIf(isThorough)('a file that cannot go is refused by name, and nothing is
   expect(await world.surf(['ask', prompt, '--file', 'huge.bin'])).toMatchObject({ code: 2, stdout: '' });
 
   expect((await world.call('rounds', { summary: true })).total).toBe(before.total);
+});
+
+test.runIf(isThorough)('a secret is uploaded by no route unless it is allowed', async ({ world, prompt }) => {
+  const [secret, input] = [write(world, 'deploy.pem'), write(world, 'secret-request.md', prompt)];
+  const link = join(world.folder, 'harmless.txt');
+  symlinkSync(secret.path, link);
+
+  const refused = await Promise.all([
+    world.surf(['ask', prompt, '--file', link]),
+    world.surf(['webgpt.submit', '--input', input.path, '--output', 'no.md', '--attach-file', secret.name]),
+  ]);
+  for (const { stderr } of refused) expect(stderr).toContain('[sensitive_blocked]');
+  await expect(world.ask(prompt, { file: [secret.path] })).rejects.toThrow('sensitive_blocked');
+
+  await world.ended(await world.ask(prompt, { file: [secret.path], allow_sensitive: true }));
+  expect(received(world, prompt)).toEqual([[secret.sha256]]);
 });
 
 test.runIf(isFullRun)(

@@ -70,17 +70,26 @@ function wrongModel({ round, network, provider }: Scene): Problem | null {
     versionIn(name ?? null),
   );
   const chosen = { model: model ?? null, effort: choice.effort };
-  const witnesses = { 'the page asked for': requested, 'the answer is from': { model: round.model, effort: null } };
+  const witnesses = {
+    'the page asked for': requested,
+    'the answer is from': { model: round.model ?? network.reading.model, effort: null },
+  };
   const [says, served] = Object.entries(witnesses).find(([, one]) => one && contradicts(chosen, one)) ?? [];
   if (!served) return null;
   const message = `The picker showed ${nameOf(selection ?? choice)}, and the prompt was sent, but ${says} ${nameOf(served)}.`;
   return { code: 'model_verification_failed', message };
 }
 
+const flawIn = async (scene: Scene): Promise<Problem | null> => wrongModel(scene) ?? missingFiles(scene);
+
 /** An answer to a message without its files, or from another model, is not the one that was asked for. Its text is kept. */
 async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {
+  // The round that continues an answer sees only its own message, so the first part is checked now.
+  const isCutOff = outcome.type === 'blocked' && outcome.problem.code === 'answer_cut_off';
+  if (isCutOff && scene.round.request.modes?.continuations)
+    return { ...outcome, problem: (await flawIn(scene)) ?? outcome.problem };
   if (outcome.type !== 'answer.captured') return outcome;
-  const problem = wrongModel(scene) ?? (await missingFiles(scene));
+  const problem = await flawIn(scene);
   if (problem) return { type: 'blocked', problem, partial: { ...outcome.answer, proof: null }, text: outcome.text };
   const { round, network } = scene;
   const { model, effort } = round.request.choice;
@@ -90,6 +99,6 @@ async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {
 }
 
 export const audited =
-  (capture: (scene: Scene) => Promise<Outcome>) =>
-  async (scene: Scene): Promise<Outcome> =>
-    audit(scene, await capture(scene));
+  <Rest extends unknown[]>(perform: (scene: Scene, ...rest: Rest) => Promise<Outcome>) =>
+  async (scene: Scene, ...rest: Rest): Promise<Outcome> =>
+    audit(scene, await perform(scene, ...rest));

@@ -42,7 +42,7 @@ const performers: Record<Effect, (scene: Scene, monitor: Monitor) => Promise<Out
   click,
   settle,
   reopen,
-  watch,
+  watch: audited(watch),
   capture: audited(capture),
   withdraw,
 };

@@ -5,7 +5,7 @@ import { assertProvider } from '../../contract/prompt.ts';
 import type { RoundView } from '../../contract/views.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
 import { refusal, vendor } from './question.ts';
-import { dispatch, sendFlags, tierMs, timeoutMs } from './send.ts';
+import { dispatch, sendFlags, tierMs, timeoutMs, withSessionTier } from './send.ts';
 import { latestOf, sessionView, throwIfFailed } from './session.ts';
 
 const ZIPS = ['*.zip'];
@@ -46,8 +46,9 @@ export const code = defineSpelling({
   summary: 'Have a small project built, and save its zip.',
   example: 'surf web-ai code --prompt "Create a Flask hello-world MVP." --output-zip result.zip',
   input: sendFlags.extend(zipFlags.shape),
-  async run(flags, host) {
-    assertDestination(flags, host);
+  async run(given, host) {
+    assertDestination(given, host);
+    const flags = await withSessionTier(given, host);
     const { multi_zip, output_zip, output_dir: download_dir } = flags;
     const more = { code: true, multi_zip, output_zip, download_dir };
     const { sessionId, id } = await dispatch(flags, Math.max(timeoutMs(flags), tierMs(flags)), host, more);

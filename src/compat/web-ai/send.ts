@@ -52,6 +52,13 @@ export const tierMs = ({ model, effort, research }: SendFlags): number =>
 export const timeoutMs = (flags: SendFlags): number =>
   flags.timeout === undefined ? tierMs(flags) : parseDuration(flags.timeout);
 
+/** A session that began on Pro stays there, and needs Pro's time. */
+export async function withSessionTier<Flags extends SendFlags>(flags: Flags, host: Host): Promise<Flags> {
+  if (!flags.session || flags.model || flags.effort) return flags;
+  const { round } = await host.client.call('show', { id: flags.session }, { signal: host.interrupted });
+  return round.effort.requested === 'pro' ? { ...flags, model: 'pro' } : flags;
+}
+
 function untilDeadline(deadline: string): number {
   const ms = Date.parse(deadline) - Date.now();
   if (!(ms > 0) || !/^\d{4}-/.test(deadline)) throw refusal('--deadline is an ISO time that has not passed.');
@@ -108,7 +115,10 @@ export const send = defineSpelling({
   summary: "Send a prompt, and print its session's id.",
   example: 'surf web-ai send --vendor chatgpt --inline-only --prompt "hello" --json',
   input: sendFlags,
-  run: async (flags, host) => reportSent(await dispatch(flags, timeoutMs(flags), host), host),
+  async run(given, host) {
+    const flags = await withSessionTier(given, host);
+    return reportSent(await dispatch(flags, timeoutMs(flags), host), host);
+  },
 });
 
 export const query = defineSpelling({
@@ -116,7 +126,8 @@ export const query = defineSpelling({
   summary: 'Send a prompt, and print its answer.',
   example: 'surf web-ai query --vendor chatgpt --inline-only --prompt "Name a prime"',
   input: sendFlags,
-  async run(flags, host) {
+  async run(given, host) {
+    const flags = await withSessionTier(given, host);
     // A short wait must leave the answer for a later poll.
     const { sessionId, id } = await dispatch(flags, Math.max(timeoutMs(flags), tierMs(flags)), host);
     host.say(`Session ${sessionId}`);

@@ -5,6 +5,7 @@ import { SurfError } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/prompt.ts';
 import { sentinel } from '../../contract/rounds.ts';
+import { assertNoSecrets } from '../../home/secret-files.ts';
 import { defineSpelling, type Ending, type Host } from '../spelling.ts';
 import { assertPathsAreFree, conclude, refused, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { downloadFlags, downloadOptions, settleDownloads } from './downloads.ts';
@@ -42,6 +43,7 @@ const flags = z.strictObject({
   model: text('MODEL', 'The model, as `surf models` lists it').optional(),
   reasoning: text('LABEL', 'The effort, as ChatGPT labels it; by default SURF_WEBGPT_REASONING, or Pro').optional(),
   attach_file: repeated('FILE', 'Attach this file').optional(),
+  allow_sensitive: toggle('Attach a file although it has the name of a secret'),
   ...target.shape,
   ...downloadFlags.shape,
   create_tab: toggle("Open a tab in the background; a project's gets a window of its own"),
@@ -112,6 +114,7 @@ export async function runSubmit(given: z.input<typeof flags>, host: Host): Promi
   assertPathsAreFree(options, host);
 
   async function dispatch(): Promise<string> {
+    assertNoSecrets({ file: asked.attach_file, allow_sensitive: asked.allow_sensitive });
     const prompt = normalizePrompt(await host.readPrompt({ input: asked.input }));
     options.localPaths = localPathsIn(prompt);
     if (options.localPaths.length > 0) {
