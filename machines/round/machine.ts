@@ -45,6 +45,7 @@ const holdingTab = {
   restored: fromBackup,
   cancel: { actions: 'requestCancel' },
   'focus.seen': { actions: 'noteFocus' },
+  'draft.saved': { actions: 'observe' },
   interrupted: { guard: 'cancelRequested', target: 'recovering', reenter: true },
 } as const;
 
@@ -59,7 +60,6 @@ const delivered = { target: 'awaiting', actions: 'noteDelivery' } as const;
 const opening = {
   ...holdingTab,
   'tab.verified': { actions: 'noteVerified' },
-  'draft.saved': { actions: 'observe' },
   'files.carried': { actions: 'noteCarried' },
   'page.ready': 'preparing',
   'account.held': [
@@ -123,7 +123,6 @@ export const roundMachine = roundSetup.createMachine({
       entry: 'compose',
       on: {
         ...holdingTab,
-        'draft.saved': { actions: 'observe' },
         'latch.armed': [
           { guard: 'cancelRequested', target: 'recovering' },
           { target: 'sending', actions: ['noteLatch', 'noteSelection'] },
@@ -187,7 +186,13 @@ export const roundMachine = roundSetup.createMachine({
 
     needsHuman: {
       entry: 'park',
-      on: { ...decisions, 'page.usable': 'queued', restored: fromBackup, cancel: 'cancelled' },
+      on: {
+        ...decisions,
+        'draft.saved': { actions: 'observe' },
+        'page.usable': 'queued',
+        restored: fromBackup,
+        cancel: 'cancelled',
+      },
     },
 
     captured: { type: 'final', entry: ['end', 'clearProblem'] },

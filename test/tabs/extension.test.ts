@@ -36,6 +36,22 @@ test("a submit to Chrome's own tab id outlives a reload of the extension, and le
   expect(readdirSync(desk.folder).map(desk.read).join()).not.toContain('rotating-token');
 });
 
+test("a tab that is taken to one of the browser's own pages is left there, and its round ends", async ({
+  world,
+  desk,
+  prompt,
+}) => {
+  const [tab, ownPage] = [await desk.openChat(), 'chrome://version/'];
+  await world.call('account', { action: 'pause' });
+  const id = await world.ask(prompt, { tab_id: tab.id });
+
+  await desk.go(tab, ownPage);
+  await world.call('account', { action: 'resume' });
+
+  expect(await world.settled(id)).toMatchObject({ sent: 'no', error: { code: 'tab_gone' } });
+  expect([await desk.urlOf(tab), world.sends(prompt)]).toEqual([ownPage, []]);
+});
+
 test.runIf(isFullRun)(
   'preflight and submit name an extension that no browser has loaded (F47)',
   async ({ ownWorld }) => {

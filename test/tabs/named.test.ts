@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { gate, isFullRun, MARKED, say, variants } from '../support/fixtures.ts';
@@ -94,6 +95,24 @@ test('a tab that is closed or moved while its round is queued gets nothing', asy
   await expect.poll(() => world.person.busyTabs()).toMatchObject([{ url: elsewhere }]);
 });
 
+test('a tab that is moved just before the typing gets nothing, and no picture is taken of it', async ({
+  world,
+  desk,
+  prompt,
+}) => {
+  const [tab, project] = [await desk.open(NEW_CHAT), `${NEW_CHAT}g/g-p-0123456789abcdef0123456789abcdef/project`];
+  const hasStruck = world.sabotage('before:compose', 'SIGSTOP');
+  const id = await world.ask(prompt, { tab_id: tab.id });
+  await expect.poll(hasStruck).toBe(true);
+
+  await desk.go(tab, project);
+  world.signal('worker', 'SIGCONT');
+
+  expect(await world.settled(id)).toMatchObject({ sent: 'no', error: { code: 'tab_mismatch' } });
+  expect([await desk.urlOf(tab), world.sends(prompt)]).toEqual([project, []]);
+  expect(existsSync(join(world.paths.receipts, id, 'screenshot.png'))).toBe(false);
+});
+
 test('rounds in one tab take turns, and the tab cannot be closed under them', async ({ world, desk, prompt }) => {
   const [tab, slow] = [await desk.openChat(), gate()];
   world.site.script(prompt, { steps: [say('One.'), slow.pause, MARKED] });
@@ -159,6 +178,24 @@ test("extract collects the answer to a message that is not ours, and never anoth
   expect(await world.settled(id)).toMatchObject({ state: 'failed', error: { code: 'sentinel_not_found' } });
   await expect(world.call('resend', { id })).rejects.toThrow('[wrong_state]');
   expect(world.site.ledger).toHaveLength(sends);
+});
+
+test('a draft is also saved before a load that comes after the send', async ({ world, desk }) => {
+  const sentinel = '<<<WEBGPT_DONE:unfinished>>>';
+  const tab = await desk.openChat([{ prompt: `End with ${sentinel}`, beats: answered('Half') }]);
+  const draft = `You left out ${sentinel} just now.`;
+  await world.person.evaluate(
+    tab,
+    `Storage.prototype.setItem = () => {}; ${COMPOSER}.focus(); document.execCommand('insertText', false, '${draft}')`,
+  );
+  await expect.poll(() => world.person.evaluate(tab, `${COMPOSER}.textContent`)).toBe(draft);
+
+  // The last look of an overdue round loads the page.
+  const { id } = await world.call('extract', { sentinel, tab_id: tab.id, deadline: '1ms' });
+
+  const saved = join(world.paths.receipts, id, 'draft.txt');
+  expect(await world.settled(id)).toMatchObject({ state: 'failed', warnings: [expect.stringContaining(saved)] });
+  expect(desk.read(saved)).toBe(draft);
 });
 
 test('a sentinel that the conversation already has is not sent again, nor its old answer returned', async ({

@@ -5,6 +5,7 @@ import type { Arming } from '../../src/browser/page/types.ts';
 import { chooseModel } from './choice.ts';
 import { clearComposer } from './draft.ts';
 import { chooseTools, modeProblem } from './modes.ts';
+import { movedSinceReady } from './named-tab.ts';
 import { conversationIn, obstacleIn } from './navigation.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
 
@@ -38,6 +39,8 @@ export async function compose(scene: Scene): Promise<Outcome> {
   const text = withSentinel(await scene.prompt(), sentinel);
   const latchId = randomUUID();
   let problem = obstacles.text_differs;
+  const strayed = await movedSinceReady(scene);
+  if (strayed) return { type: 'blocked', problem: strayed };
   scene.unguard ??= await tab.guardNewDocuments(LATCH_MS);
   const chosen = await chooseModel(scene);
   if ('problem' in chosen) return { type: 'blocked', ...chosen };

@@ -5,11 +5,13 @@ import type { Scene } from './scene.ts';
 
 /** More than this, and somebody is typing. */
 const CLEARING_ATTEMPTS = 4;
+/** What another round left behind ends in its sentinel. */
+const ANOTHER_PROMPT = /<<<[A-Z_]+:[\w:-]+>>>\s*$/;
 
 /** Saves what a person has written. Drafts are the account's, so one that was begun in another tab turns up too. */
 export async function keepDraft(scene: Scene, found: string, ours = ''): Promise<void> {
   const draft = found.replace(ours, '');
-  if (!draft.trim() || ours.includes(draft) || draft.includes('<<<WEBGPT_DONE:')) return;
+  if (!draft.trim() || ours.includes(draft) || ANOTHER_PROMPT.test(draft)) return;
   const file = join(scene.folder, 'draft.txt');
   const earlier = await readFile(file, 'utf8').catch(() => '');
   if (!earlier.includes(draft))

@@ -1,5 +1,6 @@
 import type { Problem } from '../../machines/round/problems.ts';
-import { isSamePlace } from '../../src/providers/place.ts';
+import { withSentinel } from '../../machines/round/sentinel.ts';
+import { isSamePlace, startingPlace } from '../../src/providers/place.ts';
 import { keepDraft } from './draft.ts';
 import type { Scene } from './scene.ts';
 
@@ -17,17 +18,22 @@ function isWhereItBelongs({ tab, round, provider }: Scene): boolean {
   if (isAt(request.url)) return true;
   if (!tabVerified && !request.tab?.isNew) return false;
   const showsNothing = !url || shown === 'about:blank' || shown.startsWith('chrome-error:');
-  const isOnSite = url?.origin === new URL(provider.newChatUrl).origin && !provider.conversationAt(url);
+  const home = new URL(provider.newChatUrl);
+  // The site may send a tab to its home page, but only a person opens another conversation or project.
+  const isOnSite = url?.origin === home.origin && (url.pathname === home.pathname || !startingPlace(provider, shown));
   return showsNothing || isOnSite || provider.isLoginPage(url) || isAt(conversation?.url) || isAt(rolledOverFrom?.url);
 }
 
-/** Before anything is done in a named tab: why it cannot be used, or else null, with any draft in it saved. */
+/** Before anything is done in a named tab: why it cannot be used, or else null. */
 export async function verifyNamedTab(scene: Scene): Promise<Problem | null> {
   const { tab, round } = scene;
   const named = round.request.tab;
   if (!named) return null;
   if (!isBorrowed(scene))
-    return { code: 'tab_gone', message: `Tab ${named.id} has been closed, or no longer responds. Nothing was sent.` };
+    return {
+      code: 'tab_gone',
+      message: `Tab ${named.id} has been closed, or can no longer be driven. Nothing was sent.`,
+    };
   if (!isWhereItBelongs(scene)) {
     const message = `Tab ${named.id} has moved from ${round.request.url} to ${tab.page.url()}. Nothing was sent.`;
     return { code: 'tab_mismatch', message };
@@ -36,16 +42,33 @@ export async function verifyNamedTab(scene: Scene): Promise<Problem | null> {
   const { hasStop, turn } = await tab.agent('look');
   if (hasStop && !turn) return { code: 'conversation_busy', message: `An answer is being written in tab ${named.id}.` };
   await scene.report({ type: 'tab.verified' });
-  // The page is about to be loaded afresh, so that the latch listens ahead of it and the thread is the site's latest.
-  await keepDraft(scene, await tab.agent('draft'));
   return null;
 }
 
-/** A person who has taken a borrowed tab elsewhere keeps it: this then ends the lease, and the round goes on in a tab of ours. */
-export async function assertMayLoad(scene: Scene, url: string): Promise<void> {
+export const hasStrayed = (scene: Scene): boolean => isBorrowed(scene) && !isWhereItBelongs(scene);
+
+/** The person may have moved a borrowed tab while its round waited for the send turn. A site may change the query. */
+export async function movedSinceReady(scene: Scene): Promise<Problem | null> {
+  const { tab, provider, round, readyAt } = scene;
+  if (!isBorrowed(scene) || !readyAt) return null;
+  const { url } = await tab.agent('look');
+  if (isSamePlace(provider, readyAt.split('?')[0]!, url.split('?')[0]!)) return null;
+  const message = `Tab ${round.request.tab?.id} has moved from ${readyAt} to ${url}. Nothing was sent.`;
+  return { code: 'tab_mismatch', message };
+}
+
+/** The person may write in a borrowed tab at any point of a round. */
+export async function keepTheirWords(scene: Scene, found: string): Promise<void> {
+  if (found && isBorrowed(scene))
+    await keepDraft(scene, found, withSentinel(await scene.prompt(), scene.round.request.sentinel));
+}
+
+/** Saves the draft that a load would cost. A person who has taken the tab elsewhere keeps it: the lease then ends. */
+export async function prepareToLoad(scene: Scene, url: string): Promise<void> {
   const { tab, round, provider } = scene;
   if (!isBorrowed(scene)) return;
-  if (round.sent === 'no' ? isWhereItBelongs(scene) : isSamePlace(provider, url, tab.page.url())) return;
+  if (round.sent === 'no' ? isWhereItBelongs(scene) : isSamePlace(provider, url, tab.page.url()))
+    return tab.page.url().startsWith('http') ? keepTheirWords(scene, await tab.agent('draft')) : undefined;
   await tab.hub.ask('Surf.giveBack', {});
   throw new Error(`Tab ${round.request.tab?.id} shows another page, and has been given back.`);
 }

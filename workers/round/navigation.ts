@@ -3,7 +3,7 @@ import type { Conversation } from '../../machines/round/record.ts';
 import type { Look, Notice } from '../../src/browser/page/types.ts';
 import { messageOf } from '../../src/contract/errors.ts';
 import type { Provider } from '../../src/providers/provider.ts';
-import { assertMayLoad } from './named-tab.ts';
+import { prepareToLoad } from './named-tab.ts';
 import { lookUntil, type Scene } from './scene.ts';
 
 const wording: Partial<Record<ProblemCode, string>> = {
@@ -50,7 +50,7 @@ export async function visit(
   const unreachable = (why: string): Arrival => ({
     problem: { code: 'site_unreachable', message: `${provider.title} cannot be reached: ${why}.` },
   });
-  await assertMayLoad(scene, url);
+  await prepareToLoad(scene, url);
   let status: number | undefined;
   try {
     status = (await tab.page.goto(url, { waitUntil: 'commit' }))?.status();

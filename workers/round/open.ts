@@ -58,6 +58,7 @@ export async function open(scene: Scene): Promise<Outcome> {
   if (arrival.problem) return { type: 'blocked', problem: arrival.problem };
   const { look } = arrival;
   if (look.turn) return delivered(look);
+  scene.readyAt = look.url;
   const problem =
     (await signInProblem(scene)) ??
     obstacleIn(scene, look) ??

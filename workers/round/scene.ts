@@ -40,6 +40,8 @@ export interface Scene {
   noteLogin(user: string | null): Promise<void>;
   /** Lifts the block on sends in new documents, if there is one. */
   unguard?: () => void;
+  /** The address of the page that was loaded for the prompt. */
+  readyAt?: string;
   /** How many files we have put in the composer. */
   attached?: number;
   /** What to put the picker back to. */

@@ -1,5 +1,6 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import { within } from '../../src/home/time.ts';
+import { hasStrayed, keepTheirWords } from './named-tab.ts';
 import { redact } from './redact.ts';
 import type { Scene } from './scene.ts';
 
@@ -29,7 +30,8 @@ export async function tidy(scene: Scene, problem?: Problem): Promise<void> {
   // A tab that turned out to be the wrong one shows something of the person's, which is none of our business.
   if (!tab.page.url().startsWith('http') || problem?.code === 'tab_mismatch') return;
   // A round ends as it must whether or not its picture could be taken.
-  if (problem) await within(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(scene)).catch(() => {});
-  await tab.agent('withdrawDraft');
+  if (problem && !hasStrayed(scene))
+    await within(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(scene)).catch(() => {});
+  await keepTheirWords(scene, await tab.agent('withdrawDraft'));
   liftLatch(scene);
 }

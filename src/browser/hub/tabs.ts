@@ -21,6 +21,9 @@ export interface OpenTab {
 
 type Page = Pick<OpenTab, 'targetId' | 'url'>;
 
+/** No extension may attach to these, and only a person takes a tab there: it is theirs from then on. */
+const BROWSERS_OWN = /^(chrome|edge|brave|chrome-extension|view-source|file):/;
+
 async function pagesOf({ cdp }: Link): Promise<Page[]> {
   return (await cdp.call<{ targetInfos: Page[] }>('Target.getTargets', { filter: [{ type: 'page' }] })).targetInfos;
 }
@@ -79,7 +82,8 @@ export class Tabs {
     const [bound, targetInfos] = await Promise.all([this.registry.targetOf(tabId, link.run), pagesOf(link)]);
     const birthmark = this.birthmark(tabId);
     const found =
-      targetInfos.find(({ targetId }) => targetId === bound) ?? targetInfos.find(({ url }) => url === birthmark);
+      targetInfos.find(({ targetId, url }) => targetId === bound && !BROWSERS_OWN.test(url)) ??
+      targetInfos.find(({ url }) => url === birthmark);
     return found && { link, targetId: found.targetId, url: found.url, isNew: found.url === birthmark };
   }
 

@@ -131,11 +131,13 @@ export function createAgent(notify: () => void) {
       return null;
     },
 
-    /** Clears the composer if we typed in it or it holds our prompt, and otherwise leaves it. */
-    withdrawDraft(): void {
+    /** Clears the composer if we typed in it or it holds our prompt, and otherwise leaves it. Returns what it cleared. */
+    withdrawDraft(): string {
       files.withdraw();
-      const composer = part('composer');
-      if (composer?.textContent && (typed || composer.textContent.includes(brief.nonce))) clear(composer);
+      const [composer, found] = [part('composer'), draft()];
+      if (!composer?.textContent || !(typed || composer.textContent.includes(brief.nonce))) return '';
+      clear(composer);
+      return found;
     },
 
     pick: (reactMs: number, step: PickerStep, args: unknown[]) =>
