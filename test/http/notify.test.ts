@@ -114,7 +114,7 @@ describe('the webhook', () => {
   test('is repeated unchanged until it is taken, through the death of Redis', async ({ world, prompt }) => {
     status = 500;
     const [id] = (await cancelled(world, prompt)) as [string];
-    await expect.poll(() => attempts(id)).not.toEqual([]);
+    await expect.poll(() => world.logTail()).toContain('The receiver answered 500.');
 
     await crash(world, 'redis');
     status = 200;

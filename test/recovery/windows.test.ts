@@ -6,6 +6,7 @@ import { roundMachine } from '../../machines/round/machine.ts';
 import { gate, MARKED, say, test } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import type { World } from '../support/world.ts';
+import { COMPOSER, deskIn } from '../tabs/desk.ts';
 
 const around = (...names: string[]) => names.flatMap((name) => [`before:${name}`, `after:${name}`]);
 const reaches = (world: World, id: string, step: string) =>
@@ -35,6 +36,31 @@ const stories: Record<string, Story> = {
       const { json } = await world.surf(['ask', prompt, '--output', output, '--json']);
       expect(readFileSync(output, 'utf8')).toBe(`You said: ${prompt}\n`);
       return json.id;
+    },
+  },
+  "a person's tab": {
+    windows: around('tab.verified', 'draft.saved', 'focus.seen'),
+    async play(world, prompt) {
+      const desk = deskIn(world);
+      const tab = await desk.openChat();
+      await world.person.evaluate(
+        tab,
+        `Storage.prototype.setItem = () => {}; ${COMPOSER}.focus(); document.execCommand('insertText', false, 'Dear Sam')`,
+      );
+      const { id } = await world.ended(await world.ask(prompt, { tab_id: tab.id }));
+      expect(desk.read(join(world.paths.receipts, id, 'draft.txt')).trim()).toBe('Dear Sam');
+      await world.person.close(tab);
+      return id;
+    },
+  },
+  'a rollover': {
+    windows: around('files.carried'),
+    async play(world, prompt) {
+      const { id } = await world.ended(await world.ask(`Before ${prompt}`));
+      world.site.conversations.get(world.sends(`Before ${prompt}`)[0]!.conversationId)!.isFull = true;
+      const child = await world.ended((await world.call('follow', { id, prompt })).id);
+      expect(world.sends(prompt).map(({ files }) => files.length)).toEqual([1]);
+      return child.id;
     },
   },
   'a late address': {

@@ -12,9 +12,11 @@ import { Compose } from './compose.tsx';
 import { decisions, doneTo, roundsIn, type Decision } from './decisions.ts';
 import { ConfirmResend } from './resend.tsx';
 
-/** The machine is asked, so that no button offers what the engine would refuse. These events' guards read only `sent`. */
+/** The machine is asked, so that no button offers what the engine would refuse. An empty request passes for a plain one. */
 function allows({ step, sent }: RoundView, type: Decision | 'resend'): boolean {
-  return roundMachine.resolveState({ value: step, context: { sent } as Facts }).can({ type } as StampedEvent);
+  return roundMachine
+    .resolveState({ value: step, context: { sent, request: {} } as Facts })
+    .can({ type } as StampedEvent);
 }
 
 function decide(decision: Decision, { id }: RoundView): Action {
