@@ -57,7 +57,10 @@ function judge(world: World, trials: Trial[]) {
   return {
     sentTwice: named(({ prompt }) => world.sends(prompt).length > 1),
     lost: named(({ round }) => !round),
-    wrong: named(isWrong),
+    wrong: trials.filter(isWrong).map(({ prompt, output, round }) => {
+      const seen = { ...round, filed: existsSync(output), site: world.sends(prompt)[0]?.conversationId };
+      return `${prompt} ${round?.id} ${JSON.stringify(seen)}`;
+    }),
     notCaptured: named(({ round }) => round && round.state !== 'captured'),
   };
 }

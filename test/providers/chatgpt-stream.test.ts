@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { CdpClient } from '../../src/browser/cdp.ts';
+import { Recorder } from '../../src/browser/hub/recorder.ts';
 import { DeltaDecoder, type Delta } from '../../src/providers/chatgpt/delta.ts';
 import { ChatGptStream } from '../../src/providers/chatgpt/stream.ts';
 import { providerNamed } from '../../src/providers/index.ts';
@@ -200,6 +202,32 @@ describe('after a hand-off', () => {
 
   test('a hand-off that names no topic leaves the page as the only witness', () => {
     expect(read(HEAD, begin(1), typed({ type: 'stream_handoff' }), DONE).reading.status).toBe('silent');
+  });
+});
+
+describe('out of order', () => {
+  test('a stream whose start comes late is not read', () => {
+    expect(read(begin(1), append('Half'), HEAD, finish(), COMPLETE).reading.status).toBe('silent');
+  });
+
+  test('chunks that overtake the reply with the start of their stream are recorded after it', async () => {
+    const base64 = (text: string) => Buffer.from(text).toString('base64');
+    const event = (method: string, params: object) =>
+      cdp.receive({ method: `Network.${method}`, sessionId: 's', params: { requestId: 'r', ...params } });
+    let startReply!: number;
+    const cdp: CdpClient = new CdpClient(({ id, method }) => {
+      if (method === 'Network.streamResourceContent') startReply = id!;
+      else cdp.receive({ id, result: { sessionId: 's', postData: 'nonce' } });
+    }, 60_000);
+    const recorder = await Recorder.start(cdp, 'tab', { nonce: 'nonce', ignoredPaths: [] });
+    const recorded = async () =>
+      (await recorder.read(0, () => {})).flatMap((one) => (one.kind === 'data' ? one.text : []));
+
+    event('requestWillBeSent', { request: { method: 'POST', url: 'https://chatgpt.com/', hasPostData: true } });
+    event('dataReceived', { data: base64('second') });
+    cdp.receive({ id: startReply, result: { bufferedData: base64('first') } });
+
+    await expect.poll(recorded).toEqual(['first', 'second']);
   });
 });
 

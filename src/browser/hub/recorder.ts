@@ -14,6 +14,8 @@ interface Exchange {
   decoder: TextDecoder;
   streaming: Promise<boolean>;
   bytesBeforeStreaming: number;
+  /** Chunks that overtook the reply with the stream's start, as they can through an extension. */
+  overtaking: string[] | undefined;
   charset: string;
   isOver?: boolean;
 }
@@ -109,7 +111,8 @@ export class Recorder {
         return exchange && this.note(exchange, { kind: 'response', id: exchange.id, status: params.response.status });
       case 'Network.dataReceived':
         if (exchange && params.data === undefined) exchange.bytesBeforeStreaming += params.dataLength;
-        return exchange && params.data && this.noteBytes(exchange, params.data);
+        if (!exchange || !params.data) return;
+        return exchange.overtaking ? void exchange.overtaking.push(params.data) : this.noteBytes(exchange, params.data);
       case 'Network.loadingFinished':
       case 'Network.loadingFailed':
         return exchange && void this.finish(exchange);
@@ -142,7 +145,8 @@ export class Recorder {
         // An overflowing buffer drops the start without a word.
         if (Buffer.byteLength(bufferedData, 'base64') < exchange.bytesBeforeStreaming)
           this.note(exchange, { kind: 'torn', id });
-        this.noteBytes(exchange, bufferedData);
+        for (const chunk of [bufferedData, ...exchange.overtaking!]) this.noteBytes(exchange, chunk);
+        exchange.overtaking = undefined;
         return true;
       },
       () => false,
@@ -154,6 +158,7 @@ export class Recorder {
       decoder: new TextDecoder(),
       streaming,
       bytesBeforeStreaming: 0,
+      overtaking: [],
       charset: '',
     };
     this.exchanges.set(id, exchange);

@@ -128,6 +128,8 @@ export class ChatGptStream implements StreamReader {
     const isEdit = event === 'delta' || (payload?.v !== undefined && payload.type === undefined);
     if (event === 'delta_encoding') this.format = data === '"v1"' ? 'known' : 'unknown';
     else if (data === '[DONE]') this.complete ||= via === 'socket' || this.topic === undefined;
+    // With its start missing or out of place, a stream's edits could leave a hole in the answer.
+    else if (isEdit && this.format === 'unseen') this.format = 'unknown';
     else if (isEdit) this.applyDelta(payload as Delta);
     else if (payload?.type === 'message_stream_complete') this.complete = true;
     else if (payload?.type === 'stream_handoff') this.handOff(data);
