@@ -9,7 +9,7 @@ import { loadConfiguration } from '../../src/home/settings.ts';
 import { DIST } from '../support/cli.ts';
 import { gate, MARKED, say, test } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
-import type { World } from '../support/world.ts';
+import { usualLink, type World } from '../support/world.ts';
 
 const roles = ['worker', 'daemon', 'redis', 'supervisor'] as const;
 const isReplaced = (world: World, role: (typeof roles)[number], old?: { pid: number }) =>
@@ -167,7 +167,7 @@ test('a newer command restarts the engine with its settings and its drain, and a
   const older = await world.surf(['status', '--json']);
   goOn();
 
-  expect(upgraded.json).toMatchObject({ version: '99.0.0', browser: { kind: 'cdp' } });
+  expect(upgraded.json).toMatchObject({ version: '99.0.0', browser: { kind: usualLink } });
   expect(older.json.daemon).toEqual(upgraded.json.daemon);
   expect((await world.call('profiles')).machines).toMatchObject([{ version: '99.0.0', draining: true }]);
   expect(await world.settled(id)).toMatchObject(whole);
