@@ -37,8 +37,8 @@ export async function footprint(): Promise<Figure[]> {
 
   await world.call('cancel', { state: 'awaiting' });
   await eventually(async () => (await world.person.busyTabs()).length === 0);
-  // The collector's one pass after the work is not idling.
-  await sleep(IDLE_MS / 2);
+  // V8 shrinks its heaps in several passes after the work, which is not idling.
+  await sleep(2 * IDLE_MS);
   const before = cpuMs(world);
   await sleep(IDLE_MS);
   return [
