@@ -188,7 +188,7 @@ fullTest('code mode writes each zip, and a later download fetches them without s
   const before = world.site.ledger.length;
   await world.surf(['download', '--url', made.json.conversation_url, '--match', '*.zip', '--output-dir', 'later']);
   for (const folder of ['made', 'later'])
-    expect(readdirSync(join(world.folder, folder))).toEqual(['back.zip', 'front.zip']);
+    await expect.poll(() => readdirSync(join(world.folder, folder))).toEqual(['back.zip', 'front.zip']);
   const missing = await world.surf(['download', '--url', made.json.conversation_url, '--match', 'other', '--json']);
   expect([missing.json.error.code, world.site.ledger.length]).toEqual(['artifact_missing', before]);
 });

@@ -48,7 +48,8 @@ test('a worker killed during a download fetches it again, and sends nothing agai
   const download_dir = join(world.folder, 'killed');
   const round = await world.ended(await world.ask(prompt, { require_attachment: ['big'], download_dir }));
   expect([wasKilled(), round.state, world.sends(prompt).length]).toEqual([true, 'captured', 1]);
-  expect(readdirSync(download_dir)).toEqual(['big.bin']);
+  // The reaper may be writing the same file, under a temporary name.
+  await expect.poll(() => readdirSync(download_dir)).toEqual(['big.bin']);
   expect(hashAt(world, 'killed/big.bin')).toBe(sha256(bytes));
 });
 

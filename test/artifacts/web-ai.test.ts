@@ -35,7 +35,9 @@ test('code saves its zip, and code-extract saves it again without sending', asyn
   const files = ['result.zip', `code-artifact-${made.conversationUrl.split('/').at(-1)}.zip`, 'zips/result.zip'];
   const hash = sha256(world.site.products.offered.get('result.zip')!.bytes);
   expect(files.map((file) => hashAt(world, file))).toEqual([hash, hash, hash]);
-  expect([readdirSync(join(world.folder, 'zips')), world.site.ledger.length]).toEqual([['result.zip'], before]);
+  await expect
+    .poll(() => [readdirSync(join(world.folder, 'zips')), world.site.ledger.length])
+    .toEqual([['result.zip'], before]);
 });
 
 test('query saves an image, asks follow-ups and runs research', async ({ world, prompt }) => {
@@ -106,7 +108,7 @@ test('code saves several zips, and status and sessions show read', async ({ worl
     'code --vendor chatgpt --model thinking --effort medium --multi-zip --output-dir ./artifacts',
     'Create backend.zip and frontend.zip as separate deliverables.',
   );
-  expect(readdirSync(join(world.folder, 'artifacts'))).toEqual(names);
+  await expect.poll(() => readdirSync(join(world.folder, 'artifacts'))).toEqual(names);
   expect((await webAi(world, `sessions show ${sessionId}`)).session.artifacts).toMatchObject(
     names.map((name) => ({ name })),
   );

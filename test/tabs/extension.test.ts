@@ -33,7 +33,7 @@ test("a submit to Chrome's own tab id outlives a reload of the extension, and le
   await expect.poll(inChrome).toMatchObject({ url: tab.url, active: false, groupId: -1 });
   await desk.go(tab, tab.url);
   expect(world.site.conditions.access).toBe('open');
-  expect(readdirSync(desk.folder).map(desk.read).join()).not.toContain('rotating-token');
+  await expect.poll(() => readdirSync(desk.folder).map(desk.read).join()).not.toContain('rotating-token');
 });
 
 test("a tab that is taken to one of the browser's own pages is left there, and its round ends", async ({
