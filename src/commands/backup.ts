@@ -9,12 +9,12 @@ import { messageOf, SurfError } from '../contract/errors.ts';
 import { parseJson } from '../contract/lines.ts';
 import { addProfile, localProfileNames } from '../home/profiles.ts';
 import { archivedSchema, archiveRounds, restoreRound, type Archived } from '../store/archive.ts';
-import { readMachines } from '../store/fleet.ts';
 import { parseRecord } from '../store/migrate.ts';
 import { fileLinesOf, pieceChecker, pieceKeeper, pieceSchema, type Piece } from './backup-files.ts';
 import type { Handler } from './context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
 import { announcePresence } from './fleet.ts';
+import { allProfileNames } from './profile-choice.ts';
 
 /* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, and a count that shows the file to be whole. */
 const header = z.object({ surf_backup: z.literal(1) });
@@ -92,7 +92,7 @@ export const restore: Handler<'restore'> = async ({ file }, call) => {
     if ('record' in entry && 'isNewer' in parseRecord(entry.record))
       throw new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
   }
-  const known = (await readMachines(call.store)).flatMap(({ profiles }) => profiles.map(({ name }) => name));
+  const known = await allProfileNames(call);
   const heir = call.settings.profile ?? localProfileNames(call)[0] ?? known[0] ?? call.machine;
   // A home that has never run a round has no profile yet, and what is restored would wait for one.
   if (heir === call.machine) {

@@ -46,13 +46,13 @@ async function create(call: Call, name: string): Promise<string> {
   return name;
 }
 
-async function allNames({ store }: Call): Promise<string[]> {
+export async function allProfileNames({ store }: Call): Promise<string[]> {
   return (await readMachines(store)).flatMap(({ profiles }) => profiles.map(({ name }) => name));
 }
 
 export async function assertKnown(call: Call, names: string[]): Promise<void> {
   const local = localProfileNames(call);
-  const known = names.every((name) => local.includes(name)) ? local : await allNames(call);
+  const known = names.every((name) => local.includes(name)) ? local : await allProfileNames(call);
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined)
     throw new SurfError(
@@ -65,7 +65,7 @@ export async function assertKnown(call: Call, names: string[]): Promise<void> {
 export async function profilesForRound(call: Call, named: string[]): Promise<string[]> {
   await assertKnown(call, named);
   if (named.length > 0) return named;
-  return [(await ownDefault(call)) ?? theOnly(await allNames(call)) ?? (await create(call, call.machine))];
+  return [(await ownDefault(call)) ?? theOnly(await allProfileNames(call)) ?? (await create(call, call.machine))];
 }
 
 /** A profile of this machine's, which is added if it is new. */
