@@ -2,8 +2,6 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { roundMachine } from '../machines/round/machine.ts';
-import { manifest as spellings } from '../src/compat/manifest.ts';
-import type { ManifestEntry } from '../src/contract/describe.ts';
 import { DURATION_FORMS } from '../src/contract/duration.ts';
 import { errors, exitCodes } from '../src/contract/errors.ts';
 import {
@@ -13,34 +11,15 @@ import {
   MAX_MESSAGE_CHARS,
   MAX_PROMPT_BYTES,
 } from '../src/contract/limits.ts';
-import { manifest } from '../src/contract/manifest.ts';
 import { roundView } from '../src/contract/views.ts';
 import { MAX_SOCKET_BYTES } from '../src/home/paths.ts';
 import { settingTable } from '../src/home/settings.ts';
+import { areaIndex, areaPages, commonFlagSection } from './area-pages.ts';
+import { blocks, code, fenced, GENERATED, table } from './markdown.ts';
 
 const docs = resolve(import.meta.dirname, '../docs');
 
-const code = (text: string | number): string => `\`${text}\``;
-const fenced = (language: string, lines: string[]): string => [`\`\`\`${language}`, ...lines, '```'].join('\n');
-const blocks = (...parts: string[]): string => parts.filter(Boolean).join('\n\n');
-
-function table(headings: string[], rows: string[][]): string {
-  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return [headings, headings.map(() => '---'), ...rows].map(line).join('\n');
-}
-
 // The command reference
-
-function commandSection({ name, summary, example, positionals, flags }: ManifestEntry): string {
-  const usage = ['surf', name, ...positionals.map(({ syntax }) => syntax), ...(flags.length > 0 ? ['[flags]'] : [])];
-  const rows = [...positionals, ...flags].map(({ syntax, description }) => [code(syntax), description]);
-  return blocks(
-    `### ${name}`,
-    `${code(usage.join(' '))}: ${summary}`,
-    rows.length > 0 ? table(['Argument', 'Meaning'], rows) : '',
-    fenced('sh', [example]),
-  );
-}
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -84,19 +63,17 @@ const megabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB`;
 function commandReference(): string {
   return blocks(
     '# Command reference',
-    '<!-- Generated from the declarations by `npm run docs`. -->',
+    GENERATED,
     'An answer goes to stdout, alone; the id, progress and warnings go to stderr. Every command takes `--help` and ' +
       '`--json`, which prints one JSON value or, for `watch`, `logs`, `demo` and `sim`, JSON Lines. ' +
       `\`TIME\` is ${DURATION_FORMS}; a bare number is seconds.`,
     "[Commands](#commands) · [A round's JSON](#a-rounds-json) · [Settings](#settings) · " +
       '[Exit codes](#exit-codes) · [Errors](#errors) · [Limits](#limits)',
     '## Commands',
-    manifest.map(({ name }) => `[${name}](#${name.replaceAll('.', '')})`).join(' · '),
-    ...manifest.map(commandSection),
-
-    "## Other tools' spellings",
-    'These map onto the commands above. [compatibility.md](compatibility.md) says where they differ from their manuals.',
-    ...spellings.map(commandSection),
+    areaIndex(),
+    "Other tools' spellings map onto our commands; [compatibility.md](compatibility.md) says where they differ from " +
+      'their manuals. `surf --find TERM` searches all of these, and `surf --help-topic AREA` lists one area.',
+    commonFlagSection(),
 
     "## A round's JSON",
     table(['Field', 'Type', 'Meaning'], roundFields()),
@@ -202,7 +179,8 @@ export function withDiagram(page: string): string {
 
 /** What each generated page should hold, by path. */
 export function generatedPages(): Map<string, string> {
-  const pages = new Map([[join(docs, 'commands.md'), `${commandReference()}\n`]]);
+  const reference = [['commands.md', commandReference()] as const, ...areaPages()];
+  const pages = new Map(reference.map(([file, text]) => [join(docs, file), `${text}\n`]));
   const architecture = join(docs, 'architecture.md');
   if (existsSync(architecture)) pages.set(architecture, withDiagram(readFileSync(architecture, 'utf8')));
   return pages;
