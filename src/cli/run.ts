@@ -1,4 +1,5 @@
 import { exitCodes, type Failure } from '../contract/errors.ts';
+import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf } from '../contract/index.ts';
 import { manifest } from '../contract/manifest.ts';
 import type { ChangeView } from '../contract/views.ts';
@@ -37,11 +38,12 @@ const inThisProcess: Runner = async (name, input, { client, json, interrupted })
 
 const watch: Runner = async (name, input, { client, json, interrupted }) => {
   const tell = printer(updateText, name, json);
-  let told = 0;
+  const told = new Map<string, number>();
   // After a reconnection the daemon tells a round's journal from the start.
   const tellOnce = (change: ChangeView): void => {
-    if (change.revision > told) tell(change);
-    told = Math.max(told, change.revision);
+    if (change.revision <= (told.get(change.id) ?? 0)) return;
+    told.set(change.id, change.revision);
+    tell(change);
   };
   await client.call('watch', input, { onUpdate: input.id ? tellOnce : tell, signal: interrupted, persist: true });
   return exitCodes.ok;
@@ -99,4 +101,7 @@ const runners: { [Name in CommandName]?: Runner } = {
 export const isOurs = (name: string): name is CommandName => manifest.some((entry) => entry.name === name);
 
 /** Runs one command, prints what it gives, and returns the exit code. */
-export const run: Runner = (name, input, invocation) => (runners[name] ?? inEngine)(name, input, invocation);
+export const run: Runner = (given, input, invocation) => {
+  const name = commandFor(given, input);
+  return (runners[name] ?? runners[given] ?? inEngine)(name, input, invocation);
+};

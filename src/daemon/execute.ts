@@ -3,6 +3,7 @@ import type { Call } from '../commands/context.ts';
 import { handlers } from '../commands/index.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
+import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import { assertLetIn, reachStore, type Store } from '../store/connection.ts';
 
@@ -21,7 +22,7 @@ async function outage(store: Store, signal: AbortSignal): Promise<never> {
 
 /** Runs one command, for the socket or for HTTP. */
 export async function execute(command: string, input: unknown, call: Call<unknown>): Promise<unknown> {
-  const name = command as CommandName;
+  const name = commandFor(command as CommandName, input);
   const handler =
     Object.hasOwn(handlers, name) && (handlers[name] as (input: unknown, call: Call<unknown>) => Promise<unknown>);
   if (!handler) throw new SurfError('bad_usage', `The engine has no command "${name}".`);

@@ -1,6 +1,7 @@
 import type { Stamp } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { SurfError } from '../contract/errors.ts';
+import { kindOf } from '../contract/ids.ts';
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
@@ -23,10 +24,17 @@ async function setAside(store: Store, id: string, revision: number): Promise<voi
   await runScript(store, 'amend', id, { revision, places: { [keys.setAside]: Date.now() }, writes });
 }
 
+function unknownRound(id: string): SurfError {
+  const kind = kindOf(id);
+  return kind
+    ? new SurfError('unknown_round', `${id} is a ${kind.noun}, not a round.`, { hint: `See: surf status ${id}` })
+    : new SurfError('unknown_round', `There is no round ${id}.`);
+}
+
 export async function loadRound(store: Store, id: string): Promise<Loaded> {
   const prefixes = { holds: keys.holds(''), layoutFailures: keys.layoutFailures('') };
   const row = await runScript<[string, string, number, number, string] | null>(store, 'load', id, prefixes);
-  if (!row) throw new SurfError('unknown_round', `There is no round ${id}.`);
+  if (!row) throw unknownRound(id);
   const [record, revision, at, otherHolders, layoutFailures] = row;
   const parsed = parseRecordOf(id, record);
   if ('flaw' in parsed) {
