@@ -18,11 +18,20 @@ const converter = new TurndownService({
 })
   .use(gfm)
   .addRule('list item', { filter: 'li', replacement: listItem })
-  .addRule('inline formula', { filter: 'var', replacement: (_, { textContent }) => `\\(${textContent}\\)` })
-  .addRule('display formula', {
-    filter: 'figure',
-    replacement: (_, { textContent }) => `\n\n\\[\n${textContent}\n\\]\n\n`,
+  .addRule('formula', {
+    filter: (part) => part.hasAttribute('data-tex'),
+    replacement(_, formula) {
+      const source = formula.getAttribute('data-tex');
+      return formula.nodeName === 'VAR' ? `\\(${source}\\)` : `\n\n\\[\n${source}\n\\]\n\n`;
+    },
   });
+
+// Turndown escapes more than Markdown needs, and an escaped `[1]` would read as a formula.
+const escapeAll = converter.escape.bind(converter);
+converter.escape = (text) =>
+  escapeAll(text)
+    .replaceAll(/(?<=[\p{L}\p{N}])\\_(?=[\p{L}\p{N}])/gu, '_')
+    .replaceAll(/\\\[([^[\]\\]*)\\](?![(:])/g, '[$1]');
 
 /** The last resort for an answer's Markdown: `html` is what the page agent's `answerHtml` gives. */
 export function toMarkdown(html: string): string {
