@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { SurfError } from '../contract/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import { build, type Reply } from '../contract/wire.ts';
@@ -54,7 +53,7 @@ export class Client {
     ) {
       const ending = await exchange(this.paths.socket, request, onNotice, signal);
       if (ending === 'absent') {
-        if (persist && wasHeard && existsSync(this.paths.stopped)) {
+        if (persist && wasHeard && (await import('../home/stop-order.ts')).isStopOrdered(this.paths)) {
           this.warn('The engine has been stopped. This goes on waiting for: surf up');
           await pause(10 * RETRY_MS);
         } else if (Date.now() - startedAt > RESTART_EVERY_MS) {
@@ -77,7 +76,7 @@ export class Client {
           ...configuration,
           given: { ...(ending.error.details.given as Given), ...configuration.given },
         };
-        await (await import('./lifecycle.ts')).stopEngine(this.paths, { keepDraining: true });
+        await (await import('./lifecycle.ts')).stopEngine(this.paths, { isRestart: true });
       } else if (ending.error.code === 'redis_unavailable' && persist) {
         wasHeard = true;
         this.warn(`${ending.error.message} Still waiting.`);

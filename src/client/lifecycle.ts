@@ -1,10 +1,11 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { engineEnvironment } from '../home/engine-environment.ts';
 import { launchPart } from '../home/launch.ts';
 import { makeHome, pathsOf, type Paths } from '../home/paths.ts';
 import { ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
 import { findRedis } from '../home/programs.ts';
 import type { Configuration } from '../home/settings.ts';
+import { orderStop } from '../home/stop-order.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
 import { asSandboxed } from './exchange.ts';
 
@@ -25,11 +26,11 @@ export function startEngine(configuration: Configuration): void {
 }
 
 /** Ends the engine's processes and returns their names. Nothing needs saving: a stop is a crash that we chose. */
-export async function stopEngine(paths: Paths, { keepDraining = false } = {}): Promise<string[]> {
+export async function stopEngine(paths: Paths, { isRestart = false } = {}): Promise<string[]> {
   if (!existsSync(paths.run)) return [];
   try {
-    writeFileSync(paths.stopped, '');
-    if (!keepDraining) rmSync(paths.draining, { force: true });
+    orderStop(paths, isRestart);
+    if (!isRestart) rmSync(paths.draining, { force: true });
   } catch (error) {
     throw asSandboxed(error, paths.home);
   }

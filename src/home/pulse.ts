@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { launchPart } from './launch.ts';
 import type { Paths } from './paths.ts';
 import { ProcessFile, signal } from './processes.ts';
+import { isStopOrdered } from './stop-order.ts';
 import { supervisorFile } from './supervisor-lock.ts';
 
 export const PULSE_MS = 1000;
@@ -37,6 +38,6 @@ export function keepPulse(paths: Paths, role: 'daemon' | 'worker', freezeSeconds
     const file = supervisorFile(paths);
     const supervisor = file.living();
     if (supervisor && watch.isFrozen(file.lastBeat())) signal(supervisor, 'SIGKILL');
-    if (!supervisor && !existsSync(paths.stopped)) launchPart(paths, 'supervisor');
+    if (!supervisor && !isStopOrdered(paths)) launchPart(paths, 'supervisor');
   }, PULSE_MS);
 }

@@ -3,15 +3,16 @@ import { SEND_TURN_MS } from '../../machines/round/policy.ts';
 import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 
-/** If whoever moved the picker has not put it back by then, it is taken as the person's again. */
+/** If whoever moved the picker has not put it back by then, the person may well have used it since. */
 const LONGEST_LOAN_MS = 5 * SEND_TURN_MS;
 /** The site saves a choice a moment after it is made. */
 const SAVING_MS = 1000;
-const KEPT_MS = 86_400_000;
+const KEPT_MS = 30 * 86_400_000;
 
 export interface Loan {
   usual: Choice;
   isPutBack: boolean;
+  isOverdue: boolean;
 }
 
 /**
@@ -20,8 +21,10 @@ export interface Loan {
  */
 export async function displacedChoice(store: Store, account: string, loadedAt: number): Promise<Loan | null> {
   const stored = await store.get(keys.displacedChoice(account));
-  const loan = stored === null ? null : (JSON.parse(stored) as Loan & { until: number });
-  return loan && loadedAt <= loan.until ? loan : null;
+  if (stored === null) return null;
+  const { usual, isPutBack, until } = JSON.parse(stored) as Loan & { until: number };
+  const isOverdue = loadedAt > until;
+  return isOverdue && isPutBack ? null : { usual, isPutBack, isOverdue };
 }
 
 export async function noteDisplaced(store: Store, account: string, usual: Choice, isPutBack: boolean): Promise<void> {

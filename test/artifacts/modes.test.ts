@@ -142,6 +142,23 @@ test('a cut-off answer is continued with no caller waiting, and joined', async (
   expect(world.site.ledger).toHaveLength(before + 2);
 });
 
+fullTest("a continued answer has its first part's files", async ({ world, prompt }) => {
+  const link = world.site.products.file('early.zip', { bytes: zipOf({ a: 'a' }) });
+  world.site.script(prompt, { steps: [say(`${link} One, tw`), { kind: 'end', how: 'max_tokens' }] });
+  world.site.script('Your last answer was cut off', { steps: [say('o.'), MARKED] });
+  expect(await run(world, prompt, { auto_continue: true, require_attachment: ['early.zip'] })).toMatchObject({
+    state: 'captured',
+    artifacts: [{ name: 'early.zip' }],
+  });
+});
+
+fullTest('an answer from another model is not archived', async ({ world, prompt }) => {
+  world.site.set({ downgrade: 'answer' });
+  const round = await run(world, prompt, { archive: true, effort: 'high' });
+  expect(round.error?.code).toBe('model_verification_failed');
+  expect(world.site.conversations.get(world.sends(prompt)[0]!.conversationId)!.isArchived).toBeFalsy();
+});
+
 test('a cut-off answer from another model is not continued', async ({ world, prompt }) => {
   world.site.set({ downgrade: 'answer' });
   world.site.script(prompt, { steps: [say('One, tw'), { kind: 'end', how: 'max_tokens' }] });

@@ -115,7 +115,7 @@ fullTest(
 describe('WebGPT', () => {
   async function submit(world: World, prompt: string, ...flags: string[]) {
     const folder = join(world.folder, prompt);
-    mkdirSync(folder);
+    mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, 'in.md'), prompt);
     const { code } = await world.surf(
       ['webgpt.submit', '--input', 'in.md', '--output', 'out.md', '--create-tab', ...flags],
@@ -179,6 +179,15 @@ describe('WebGPT', () => {
     );
     expect([code, world.site.ledger.length - before]).toEqual([1, 1]);
     expect(meta).toMatchObject({ failure: 'missing_webgpt_download_artifact', verification: { ran: false } });
+  });
+
+  fullTest("a name of the page's choosing replaces no file of the person's", async ({ world, prompt }) => {
+    const link = world.site.products.file('notes.txt', { bytes: Buffer.from('Theirs.') });
+    world.site.script(prompt, { answer: link.replace('[notes.txt]', '[patch]') });
+    mkdirSync(join(world.folder, prompt));
+    writeFileSync(join(world.folder, prompt, 'notes.txt'), 'Mine.');
+    const { code, folder } = await submit(world, prompt, '--auto-download', 'patch');
+    expect([code, readFileSync(join(folder, 'notes.txt'), 'utf8')]).toEqual([1, 'Mine.']);
   });
 
   fullTest('a check that fails, fails the command', async ({ world, prompt }) => {

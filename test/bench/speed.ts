@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { installOracle, NEEDS_NODE_24 } from '../support/oracle.ts';
+import { installOracle } from '../support/oracle.ts';
+import { NEEDS_NODE_24 } from '../support/peers.ts';
 import type { World } from '../support/world.ts';
 import { benchWorld, inTurns, median, ratio, timeBareNode, timeSurf, type Figure } from './measure.ts';
 

@@ -1,6 +1,7 @@
 import { describe, expect } from 'vitest';
 import type { Conditions } from '../../src/simulator/model.ts';
 import { RESET_NOTE, usualPicker, type Offer } from '../../src/simulator/offers.ts';
+import { keys } from '../../src/store/keys.ts';
 import { isFullRun, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 
@@ -132,6 +133,21 @@ test.runIf(isFullRun)('a worker that dies with the picker moved has it put back'
 
   expect([hasDied(), sent(world, prompt)]).toEqual([true, [['gpt-5-6-pro', undefined]]]);
   await expect.poll(() => world.site.conditions.selected).toEqual(usualPicker.selected);
+});
+
+test.for([
+  ['Pro is put back', 4, ['gpt-5-6-thinking', 'standard'], 1],
+  ["any other choice is the person's", 2, ['gpt-5-6-thinking', 'extended'], 2],
+] as const)('long after the picker was left moved, %s', async ([, tier, request, ending], { world, prompt }) => {
+  await given(world, { selected: { ...usualPicker.selected, tier } });
+  const { profile } = await world.ended(await world.ask(`First ${prompt}`));
+  const loan = { usual: { model: usualPicker.selected.model, effort: 'medium' }, isPutBack: false, until: 1 };
+  await world.redis().set(keys.displacedChoice(`${profile}/chatgpt`), JSON.stringify(loan));
+
+  await world.ended(await world.ask(prompt));
+
+  expect(sent(world, prompt)).toEqual([request]);
+  await expect.poll(() => world.site.conditions.selected.tier).toBe(ending);
 });
 
 test('surf models lists what the account offers, and changes nothing', async ({ world }) => {

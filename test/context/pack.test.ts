@@ -9,6 +9,8 @@ import { failureOf } from '../../src/contract/errors.ts';
 import { sha256 } from '../../src/home/files.ts';
 import { packContext } from '../../src/local/pack/index.ts';
 import { start, SURF, test as base, unprivileged } from '../cli/shell.ts';
+import { isFullRun } from '../support/fixtures.ts';
+import { findNode24, installPeer, NEEDS_NODE_24 } from '../support/peers.ts';
 
 type Tree = Record<string, string | Buffer>;
 
@@ -205,4 +207,21 @@ describe('a dry run', () => {
     install('echo "bad config" >&2; exit 1');
     expect((await ask()).error.message).toBe('Repomix failed: bad config');
   });
+
+  test.runIf(isFullRun)(
+    'the real Repomix follows its configuration, but cannot bring a secret in',
+    async ({ project, surf, skip }) => {
+      const node = findNode24() ?? skip(NEEDS_NODE_24);
+      const config = { include: ['**/*', '.env'], output: { style: 'markdown', headerText: 'OUR HEADER' } };
+      project.write({ 'a.ts': 'const a = 1;', '.env': 'HIDDEN=1', 'repomix.config.json': JSON.stringify(config) });
+      const env = {
+        PATH: [dirname(installPeer('repomix@1.19.0', 'repomix')), dirname(node), process.env.PATH].join(':'),
+      };
+
+      const { json } = await surf(['ask', 'Hi', '--repomix', '--dry-run', '--json'], { cwd: project.root, env });
+
+      expect(json.prompt, JSON.stringify(json)).toMatch(/OUR HEADER.*## File: a\.ts.*const a = 1;/s);
+      expect(json.prompt).not.toContain('HIDDEN');
+    },
+  );
 });

@@ -71,6 +71,15 @@ test.runIf(isFullRun)('an attachment crosses to the machine with the browser, up
   expect(far.sends('With a file.')).toMatchObject([{ files: [{ sha256: sha256(content) }] }]);
 });
 
+test.runIf(isFullRun)("an answer's file crosses to the machine that asked", async ({ fleet: { far, desk } }) => {
+  const bytes = Buffer.from(randomBytes(500_000).toString('hex'));
+  far.site.script('Make one.', { answer: far.site.products.file('made.txt', { bytes }) });
+
+  const { code } = await desk.surf(['ask', 'Make one.', '--profile', nameOf(far), '--download-dir', 'made']);
+
+  expect([code, sha256(readFileSync(join(desk.folder, 'made/made.txt')))]).toEqual([0, sha256(bytes)]);
+});
+
 test("a round waits for its profile's absent browser, says why, and goes on when it is back", async ({ fleet }) => {
   const { near, far, desk, both } = fleet;
   await desk.call('account', { action: 'pause', profile: nameOf(far) });

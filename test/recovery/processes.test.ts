@@ -7,7 +7,7 @@ import { engineEnvironment } from '../../src/home/engine-environment.ts';
 import { isAlive } from '../../src/home/processes.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
 import { DIST } from '../support/cli.ts';
-import { gate, MARKED, say, test } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import { usualLink, type World } from '../support/world.ts';
 
@@ -173,6 +173,18 @@ test('a newer command restarts the engine with its settings and its drain, and a
   expect(await world.settled(id)).toMatchObject(whole);
   expect(world.sends(prompt)).toHaveLength(1);
 });
+
+test.runIf(isFullRun)(
+  'a command that dies while it restarts the engine does not leave it down',
+  async ({ ownWorld, prompt }) => {
+    const world = await ownWorld();
+    const { id, goOn, whole } = await stalledRound(world, prompt);
+    writeFileSync(world.paths.stopped, JSON.stringify({ pid: process.pid, started: 'in an earlier life' }));
+    for (const role of ['supervisor', 'worker'] as const) world.signal(role, 'SIGKILL');
+    goOn();
+    expect(await world.settled(id)).toMatchObject(whole);
+  },
+);
 
 test('a round that kills every worker fails alone', async ({ ownWorld, prompt }) => {
   const world = await ownWorld();

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { isFullRun, test } from '../support/fixtures.ts';
-import { installOracle, NEEDS_NODE_24 } from '../support/oracle.ts';
+import { installOracle } from '../support/oracle.ts';
+import { NEEDS_NODE_24 } from '../support/peers.ts';
 
 test(
   'the simulator is not shaped to us: the unmodified oracle completes a round on its Classic skin',

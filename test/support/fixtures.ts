@@ -6,16 +6,12 @@ export const isFullRun = !!process.env.SURF_TEST_FULL;
 
 type Variant = Pick<Conditions, 'skin' | 'wire'>;
 
-/** Each front end and each witness at least once; in the full run, every combination, over CDP. */
-export const variants: Variant[] =
-  isFullRun && usualLink === 'cdp'
-    ? (['shell', 'classic'] as const).flatMap((skin) =>
-        (['delta', 'handoff', 'novel'] as const).map((wire) => ({ skin, wire })),
-      )
-    : [
-        { skin: 'shell', wire: 'delta' },
-        ...(isFullRun || usualLink === 'cdp' ? [{ skin: 'classic', wire: 'novel' } as const] : []),
-      ];
+/** Each front end and each witness at least once; in the full run, every combination. */
+export const variants: Variant[] = isFullRun
+  ? (['shell', 'classic'] as const).flatMap((skin) =>
+      (['delta', 'handoff', 'novel'] as const).map((wire) => ({ skin, wire })),
+    )
+  : [{ skin: 'shell', wire: 'delta' }, ...(usualLink === 'cdp' ? [{ skin: 'classic', wire: 'novel' } as const] : [])];
 
 let prompts = 0;
 

@@ -1,35 +1,19 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { findProgram } from '../../src/home/programs.ts';
-import { cleanEnv, DIST } from './cli.ts';
+import { dirname } from 'node:path';
+import { cleanEnv } from './cli.ts';
+import { findNode24, installPeer } from './peers.ts';
 import type { World } from './world.ts';
 
 const ORACLE = '@steipete/oracle@0.21.2';
 /** It would wait an hour for an answer that it does not recognise. */
 const PATIENCE_MS = 120_000;
-const peers = join(DIST, '../node_modules/.cache/surf-peers');
-const cli = join(peers, 'node_modules/.bin/oracle');
-
-export const NEEDS_NODE_24 =
-  'oracle needs Node 24: run under it, or put micromamba on PATH to have it fetched from conda-forge';
-
-function findNode24(): string | undefined {
-  if (Number.parseInt(process.versions.node) >= 24) return process.execPath;
-  const node = join(peers, 'node/bin/node');
-  if (!existsSync(node) && findProgram('micromamba'))
-    execFileSync('micromamba', ['create', '-yq', '-p', join(peers, 'node'), '-c', 'conda-forge', 'nodejs=24']);
-  return existsSync(node) ? node : undefined;
-}
 
 /** Installs the unmodified oracle, once. Undefined where there is no Node for it. */
 export function installOracle() {
-  mkdirSync(peers, { recursive: true });
   const node = findNode24();
   if (!node) return undefined;
-  if (!existsSync(cli))
-    execFileSync('npm', ['install', '--prefix', peers, '--ignore-scripts', '--loglevel=error', ORACLE]);
+  const cli = installPeer(ORACLE, 'oracle');
 
   return async (world: World, prompt: string) => {
     const args = [

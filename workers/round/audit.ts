@@ -80,7 +80,7 @@ function wrongModel({ round, network, provider }: Scene): Problem | null {
   return { code: 'model_verification_failed', message };
 }
 
-const flawIn = async (scene: Scene): Promise<Problem | null> => wrongModel(scene) ?? missingFiles(scene);
+export const flawIn = async (scene: Scene): Promise<Problem | null> => wrongModel(scene) ?? missingFiles(scene);
 
 /** An answer to a message without its files, or from another model, is not the one that was asked for. Its text is kept. */
 async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {

@@ -20,6 +20,11 @@ function pickingIn({ tab, pageMs }: Scene): Picking {
 const displaced = ({ services, round }: Scene): Promise<Loan | null> =>
   displacedChoice(services.store, accountOf(round), round.leasedAt ?? 0);
 
+/** The person's own choice. Long after we moved the picker, only the scarce effort is still taken for our doing. */
+function usualChoice({ provider }: Scene, loan: Loan | null, shown: Choice): Choice {
+  return loan && (!loan.isOverdue || shown.effort === provider.models.scarceEffort) ? loan.usual : shown;
+}
+
 async function resolve(
   picking: Picking,
   { provider }: Scene,
@@ -49,7 +54,7 @@ async function select(scene: Scene, picking: Picking, loan: Loan | null): Promis
   const { choice } = round.request;
   await picking.arrive(scene.pageMs / 2);
   let shown = await picking.read();
-  const usual = loan?.usual ?? shown;
+  const usual = usualChoice(scene, loan, shown);
   if (loan && !loan.isPutBack) scene.usualChoice = usual;
   if (!choice.effort && !satisfies(shown, usual)) shown = await move(picking, shown, usual);
 
@@ -103,7 +108,10 @@ export async function chooseModel(scene: Scene): Promise<{ selection: Selection 
     await picking.close().catch(() => {});
     const { effortIn, scarceEffort } = scene.provider.models;
     const words = (await scene.tab.agent('look')).pickerLabel?.split(' ') ?? [];
-    if (isPlain && !words.map(effortIn).includes(scarceEffort)) return { selection: null };
+    if (isPlain && !words.map(effortIn).includes(scarceEffort)) {
+      if (loan!.isOverdue) await noteDisplaced(scene.services.store, accountOf(scene.round), loan!.usual, true);
+      return { selection: null };
+    }
     const wanted = isPlain ? `the account's own ${nameOf(loan!.usual)}` : nameOf(choice);
     const message = `Nothing was sent, since ${wanted} could not be chosen: ${error.message}. ${error.note ?? ''}`;
     const code = error.note === undefined ? 'model_verification_failed' : 'quota_exhausted';
@@ -116,13 +124,15 @@ export async function putChoiceBack(scene: Scene, wasInterrupted: boolean): Prom
   const { services, round, tab } = scene;
   const asked = round.request.choice;
   const loan = wasInterrupted && (asked.model ?? asked.effort) ? await displaced(scene) : null;
-  const usual = scene.usualChoice ?? (loan?.isPutBack ? undefined : loan?.usual);
+  const known = scene.usualChoice;
   scene.usualChoice = undefined;
-  if (!usual || !tab.page.url().startsWith('http')) return;
+  if (!(known ?? loan?.isPutBack === false) || !tab.page.url().startsWith('http')) return;
   const picking = pickingIn(scene);
   try {
     await picking.arrive(0);
-    const shown = await move(picking, await picking.read(), usual);
+    const found = await picking.read();
+    const usual = known ?? usualChoice(scene, loan, found);
+    const shown = await move(picking, found, usual);
     if (satisfies(shown, usual)) await noteDisplaced(services.store, accountOf(round), usual, true);
   } catch (error) {
     // No reason to lose what has been learnt of the send: the next round finds the loan open, and puts it back.

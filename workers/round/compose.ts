@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { SEND_TURN_MS } from '../../machines/round/policy.ts';
 import type { Problem } from '../../machines/round/problems.ts';
 import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import type { Arming } from '../../src/browser/page/types.ts';
+import { Stopwatch } from '../../src/home/time.ts';
 import { chooseModel } from './choice.ts';
 import { clearComposer } from './draft.ts';
 import { chooseTools, modeProblem } from './modes.ts';
@@ -32,6 +34,11 @@ const obstacles: Record<Exclude<Arming, 'armed'>, Problem> = {
 
 const inUse: Problem = { code: 'prompt_not_entered', message: 'Somebody is typing in the composer.' };
 
+const tooSlow: Problem = {
+  code: 'prompt_not_entered',
+  message: `The composer had not taken the whole prompt after ${SEND_TURN_MS / 1000} s. Attach the long part with --file.`,
+};
+
 /** Types the prompt, reads it back and arms the latch. Nothing is sent. */
 export async function compose(scene: Scene): Promise<Outcome> {
   const { tab, provider, round, signal, pageMs } = scene;
@@ -46,11 +53,13 @@ export async function compose(scene: Scene): Promise<Outcome> {
   if ('problem' in chosen) return { type: 'blocked', ...chosen };
   const expected = { pickerLabel: chosen.selection?.label ?? null, files: scene.attached ?? 0 };
 
+  const typing = new Stopwatch();
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
     if (!(await clearComposer(scene, text))) return { type: 'blocked', problem: inUse };
     for (const [piece] of text.matchAll(PASTES)) {
       signal.throwIfAborted();
+      if (typing.ms > SEND_TURN_MS) return { type: 'blocked', problem: tooSlow };
       await tab.agent('type', piece);
     }
 

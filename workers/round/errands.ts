@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Effect } from '../../machines/round/events.ts';
 import { matches } from '../../machines/round/modes.ts';
 import type { Problem } from '../../machines/round/problems.ts';
+import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { isSamePlace } from '../../src/providers/place.ts';
 import { apiOf, Harvest } from './artifacts.ts';
 import { finish } from './finish.ts';
@@ -10,6 +10,7 @@ import { isBorrowed } from './named-tab.ts';
 import { startUrl, visit } from './navigation.ts';
 import { signInProblem } from './open.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
+import { handOver, typeOf } from './upload.ts';
 
 const blocked = (code: Problem['code'], message: string): Outcome => ({ type: 'blocked', problem: { code, message } });
 
@@ -45,25 +46,15 @@ async function fetchFiles(scene: Scene): Promise<Outcome> {
 }
 
 /** False if the page has no such way to add sources as we know. */
-async function offerFiles(scene: Scene, names: string[]): Promise<boolean> {
-  const { tab, provider, round, pageMs } = scene;
+async function offerFile(scene: Scene, { name, bytes }: StoredFile): Promise<boolean> {
+  const { tab, provider, pageMs } = scene;
   const { project } = provider.products;
   for (const control of [project.tab, project.add])
     if (!(await until(scene, pageMs / 6, async () => (await tab.agent('pressLabelled', ...control)) || undefined)))
       return false;
-  const input = tab.page.locator(project.input).last();
-  if (!(await until(scene, pageMs / 6, async () => (await input.count()) || undefined))) return false;
-  const files = round.request.attachments.filter(({ name }) => names.includes(name));
-  await input.setInputFiles(
-    await Promise.all(
-      files.map(async (file) => ({
-        name: file.name,
-        mimeType: '',
-        buffer: await readFile((await scene.locateFile(file))!),
-      })),
-    ),
-  );
-  return true;
+  if (!(await until(scene, pageMs / 6, async () => (await tab.page.locator(project.input).count()) || undefined)))
+    return false;
+  return (await tab.agent('attachFile', name, typeOf(name), bytes, project.input)) === 'attached';
 }
 
 /** A name that the project has is not added, so an errand that is resumed adds only what is missing. */
@@ -76,13 +67,14 @@ async function addSources(scene: Scene): Promise<Outcome> {
   if (!sources)
     return blocked('mode_unavailable', `${provider.title} does not list the sources of ${round.request.url}.`);
   const names = round.request.attachments.map(({ name }) => name);
-  const missing = (): string[] => names.filter((name) => !sources!.includes(name));
   const warnings = names
     .filter((name) => sources!.includes(name))
     .map((name) => `The project has a ${name} already, which was left as it is.`);
-  // One at a time, which bounds the memory.
-  for (const name of missing()) {
-    if (!(await offerFiles(scene, [name])))
+  for (const file of round.request.attachments.filter(({ name }) => !sources!.includes(name))) {
+    const { name } = file;
+    const flaw = await handOver(scene, file);
+    if (flaw) return blocked('upload_failed', `${name} could not be added: ${flaw}.`);
+    if (!(await offerFile(scene, file)))
       return blocked('mode_unavailable', "The project's page shows no way that we know to add a source.");
     for (let pauseMs = pageMs / 120; !sources.includes(name); pauseMs *= 2) {
       if (pauseMs > 2 * pageMs) return blocked('upload_failed', `${name} did not appear among the project's sources.`);

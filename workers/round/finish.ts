@@ -5,6 +5,7 @@ import type { Look } from '../../src/browser/page/types.ts';
 import { auditSources } from '../../src/contract/source-audit.ts';
 import { sha256 } from '../../src/home/files.ts';
 import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
+import { flawIn } from './audit.ts';
 import { lookUntil, type Outcome, type Scene } from './scene.ts';
 
 /** An answer's text, known to be whole. */
@@ -35,7 +36,7 @@ async function lookForImages(scene: Scene, { proof }: Taken, announced: number):
 }
 
 /** An answer whose stream names no file or image costs nothing here. */
-async function gather(scene: Scene, taken: Taken, harvest: Harvest): Promise<string[]> {
+async function gather(scene: Scene, taken: Taken, earlier: string, harvest: Harvest): Promise<string[]> {
   const { provider, network, round } = scene;
   const extras = taken.capture === 'stream' ? network.accepted?.reader.extras : undefined;
   const announced = extras?.images ?? 0;
@@ -44,13 +45,18 @@ async function gather(scene: Scene, taken: Taken, harvest: Harvest): Promise<str
   const images = turn?.images.filter(Boolean) ?? [];
   await harvest.images(images);
 
-  let links = provider.products.filesIn(taken.text, extras?.answerId ?? turn?.answer?.id ?? '');
+  let links = provider.products.filesIn(earlier + taken.text, extras?.answerId ?? turn?.answer?.id ?? '');
   const conversationId = conversationIdOf(scene);
   // The page shows a link as a button with no address.
   const isHidden = links.length === 0 && turn?.hasFiles;
   if (isHidden && conversationId)
     links =
       (await provider.products.storedTurn(apiOf(scene), conversationId, nonceOf(round.request.sentinel)))?.files ?? [];
+  // The site hands a file over by the message that links to it, which may be an earlier part.
+  if (earlier && links.length > 0 && conversationId) {
+    const stored = (await provider.products.storedTurn(apiOf(scene), conversationId, null))?.files ?? [];
+    links = links.map((link) => stored.find(({ path }) => path === link.path) ?? link);
+  }
   await harvest.files(links);
   return [
     ...(images.length < Math.max(announced, turn?.images.length ?? 0)
@@ -77,8 +83,8 @@ async function archive(scene: Scene): Promise<boolean> {
 export async function finish(scene: Scene, taken: Taken, harvest = new Harvest(scene)): Promise<Outcome> {
   const { modes = {} } = scene.round.request;
   const warnings = [...taken.warnings];
-  if (taken.capture !== 'stored') warnings.push(...(await gather(scene, taken, harvest)));
   const earlier = await scene.earlierText();
+  if (taken.capture !== 'stored') warnings.push(...(await gather(scene, taken, earlier, harvest)));
   if (earlier)
     warnings.push(
       `The answer was cut off after ${earlier.length} characters, and the rest was asked for: check the join.`,
@@ -90,7 +96,8 @@ export async function finish(scene: Scene, taken: Taken, harvest = new Harvest(s
   const restsOnImage = taken.proof === 'artifact' && taken.capture !== 'stored';
   const problem = harvest.shortfall(restsOnImage || !!modes.needsImage) ?? auditProblem(scene, text);
   if (problem) return { type: 'blocked', problem, partial: { ...answer, proof: null }, text };
-  if (modes.archive) answer.isArchived = await archive(scene);
+  // A round that is about to fail its audit leaves its conversation where the person can find it.
+  if (modes.archive && !(await flawIn(scene))) answer.isArchived = await archive(scene);
   if (answer.isArchived === false) warnings.push('The conversation could not be archived.');
   return { type: 'answer.captured', answer, text, warnings: [...warnings, ...harvest.warnings] };
 }

@@ -30,7 +30,6 @@ export interface Scene {
   earlierText(): Promise<string>;
   /** Stores bytes where the submitting machine can have them. */
   keepFile(name: string, content: Buffer): Promise<StoredFile>;
-  locateFile(file: StoredFile): Promise<string | null>;
   /** Commits something learnt on the way, within the same step. */
   report(event: RoundEvent): Promise<void>;
   /** `draft` is asked for only when a beat is due. */

@@ -4,7 +4,7 @@ import type { Round } from '../../machines/round/record.ts';
 import { accountOf } from '../../machines/round/state.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
-import { locateFile, shareFile } from '../../src/commands/blobs.ts';
+import { shareFile } from '../../src/commands/blobs.ts';
 import type { Services } from '../../src/commands/context.ts';
 import { putBlob } from '../../src/home/blobs.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
@@ -113,10 +113,6 @@ export class Tenure implements Scene, Disposable {
     const file = { name, ...(await putBlob(this.services.paths, content)) };
     if (this.round.request.machine !== this.services.machine) await shareFile(this.services, file);
     return file;
-  }
-
-  locateFile(file: StoredFile): Promise<string | null> {
-    return locateFile(this.services, file);
   }
 
   async report(event: RoundEvent): Promise<void> {

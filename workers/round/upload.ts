@@ -53,8 +53,10 @@ class UploadTraffic implements Disposable {
   };
 }
 
-/** Streams the file into the page. False if it is not what was stored. */
-async function handOver({ tab, signal }: Scene, path: string, file: StoredFile): Promise<boolean> {
+/** Streams the file into the page, or says why not. */
+export async function handOver({ tab, signal, services }: Scene, file: StoredFile): Promise<string | undefined> {
+  const path = await locateFile(services, file);
+  if (!path) return 'the copy that was made of it has gone';
   const hash = createHash('sha256');
   let isFirst = true;
   for await (const piece of piecesOf(path)) {
@@ -63,15 +65,14 @@ async function handOver({ tab, signal }: Scene, path: string, file: StoredFile):
     await tab.agent('addFilePiece', piece.toString('base64'), isFirst);
     isFirst = false;
   }
-  return hash.digest('hex') === file.hash;
+  return hash.digest('hex') === file.hash ? undefined : `its copy, ${path}, is damaged`;
 }
 
 /** Why the file is not in the composer, ready to go, as its `place`th. */
 async function uploadOne(scene: Scene, file: StoredFile, place: number): Promise<string | undefined> {
   const { tab, provider, round } = scene;
-  const path = await locateFile(scene.services, file);
-  if (!path) return 'the copy that was made of it has gone';
-  if (!(await handOver(scene, path, file))) return `its copy, ${path}, is damaged`;
+  const flaw = await handOver(scene, file);
+  if (flaw) return flaw;
   using traffic = new UploadTraffic(tab.page, provider.wire, tab.changes.ring);
   const outcome = await tab.agent('attachFile', file.name, typeOf(file.name), file.bytes);
   if (outcome !== 'attached') return outcome === 'no_input' ? 'the page takes no files' : 'the page was reloaded';

@@ -19,15 +19,18 @@ export class Files {
     this.pieces.push(new Blob([bytes]));
   }
 
-  attach(name: string, type: string, bytes: number): 'attached' | 'incomplete' | 'no_input' {
+  /** To the composer, unless `into` selects another input. */
+  attach(name: string, type: string, bytes: number, into?: string): 'attached' | 'incomplete' | 'no_input' {
     const file = new File(this.pieces.splice(0), name, { type });
-    const input = this.form?.querySelector<HTMLInputElement>(this.map().input);
+    const input = into
+      ? [...document.querySelectorAll<HTMLInputElement>(into)].at(-1)
+      : this.form?.querySelector<HTMLInputElement>(this.map().input);
     if (file.size !== bytes) return 'incomplete';
     if (!input) return 'no_input';
     const transfer = new DataTransfer();
     transfer.items.add(file);
     input.files = transfer.files;
-    this.hasAttached = true;
+    this.hasAttached ||= !into;
     for (const event of ['input', 'change']) input.dispatchEvent(new Event(event, { bubbles: true }));
     return 'attached';
   }

@@ -1,10 +1,11 @@
-import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { matches } from '../../../machines/round/modes.ts';
 import { duration, path, repeated, text } from '../../contract/define.ts';
 import { failureOf, SurfError } from '../../contract/errors.ts';
 import type { RoundView } from '../../contract/views.ts';
+import { sha256 } from '../../home/files.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
 import type { GivenOptions, Options } from './options.ts';
 import { target } from './target.ts';
@@ -46,6 +47,10 @@ export function downloadOptions({
 type Round = Partial<RoundView>;
 const filesFor = ({ artifacts = [] }: Round, pattern: string) => artifacts.filter((one) => matches(pattern, one));
 
+/** The page chooses a file's name, so it replaces another only if the caller gave that very name. */
+const wouldDestroy = ({ path: file, sha256: hash }: { path: string; sha256: string }, pattern: string): boolean =>
+  basename(file) !== pattern && existsSync(file) && !(statSync(file).isFile() && sha256(readFileSync(file)) === hash);
+
 /** The key is derived, so a command that is run again does not ask twice. */
 async function askFor(id: string, patterns: string[], timeout: string, host: Host): Promise<Round> {
   const prompt = `Your answer has no file that I can download for: ${patterns.join(', ')}. Make it in /mnt/data now, and give its download link.`;
@@ -81,15 +86,15 @@ export async function settleDownloads(
   const downloads: NonNullable<Options['downloads']> = [];
   for (const pattern of patterns) {
     const source = missing.includes(pattern) ? nudge : round;
-    const files = filesFor(source, pattern).map(({ name, bytes, sha256 }) => ({
-      path: join(folder, name),
-      bytes,
-      sha256,
+    const files = filesFor(source, pattern).map((one) => ({
+      path: join(folder, one.name),
+      bytes: one.bytes,
+      sha256: one.sha256,
     }));
-    const clash = files.find((file) => Object.values(given).includes(file.path));
+    const clash = files.find((file) => Object.values(given).includes(file.path) || wouldDestroy(file, pattern));
     if (clash)
       host.say(
-        `Warning: ${clash.path} is one of this command's own files. See: surf result ${source.id} --output-dir DIR`,
+        `Warning: the download would replace ${clash.path}, and was not saved. See: surf result ${source.id} --output-dir DIR`,
       );
     if (clash || files.length === 0) continue;
     const { error } = await host.wait({ id: source.id!, download_dir: folder, match: [pattern] });

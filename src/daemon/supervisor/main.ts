@@ -6,6 +6,7 @@ import { machineName } from '../../home/machine.ts';
 import { pathsOf } from '../../home/paths.ts';
 import { identify, ProcessFile } from '../../home/processes.ts';
 import { PULSE_MS } from '../../home/pulse.ts';
+import { isStopOrdered } from '../../home/stop-order.ts';
 import { takeSupervisorLock } from '../../home/supervisor-lock.ts';
 import { launchRedis, redisPulse } from './redis.ts';
 import { Ward } from './ward.ts';
@@ -16,7 +17,7 @@ const paths = pathsOf(configuration);
 const lock = takeSupervisorLock(paths, identify(process.pid)!) ?? process.exit(0);
 
 const log = openLog(paths, 'supervisor');
-const mayStart = (): boolean => existsSync(paths.run) && !existsSync(paths.stopped);
+const mayStart = (): boolean => existsSync(paths.run) && !isStopOrdered(paths);
 const common = { freezeSeconds, mayStart, log };
 log.info(`Supervising ${machineName(paths)}.`);
 

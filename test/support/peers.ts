@@ -1,0 +1,28 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { findProgram } from '../../src/home/programs.ts';
+import { DIST } from './cli.ts';
+
+const PEERS = join(DIST, '../node_modules/.cache/surf-peers');
+
+/** Installs another project's unmodified package, once, in a folder of its own. Returns its program's path. */
+export function installPeer(spec: string, program: string): string {
+  const prefix = join(PEERS, program);
+  const path = join(prefix, 'node_modules/.bin', program);
+  mkdirSync(prefix, { recursive: true });
+  if (!existsSync(path))
+    execFileSync('npm', ['install', '--prefix', prefix, '--ignore-scripts', '--loglevel=error', spec]);
+  return path;
+}
+
+export const NEEDS_NODE_24 =
+  'This peer needs Node 24: run under it, or put micromamba on PATH to have it fetched from conda-forge';
+
+export function findNode24(): string | undefined {
+  if (Number.parseInt(process.versions.node) >= 24) return process.execPath;
+  const node = join(PEERS, 'node/bin/node');
+  if (!existsSync(node) && findProgram('micromamba'))
+    execFileSync('micromamba', ['create', '-yq', '-p', join(PEERS, 'node'), '-c', 'conda-forge', 'nodejs=24']);
+  return existsSync(node) ? node : undefined;
+}
