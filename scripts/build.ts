@@ -39,6 +39,7 @@ const library = { client: 'src/client/public.ts' };
 
 const pages = {
   'page-agent': 'src/browser/page/main.ts',
+  'page-kit': 'src/browser/kit/main.ts',
   dashboard: 'src/dashboard/main.tsx',
   'simulator-page': 'src/simulator/page/main.ts',
 };

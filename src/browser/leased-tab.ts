@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { bundled } from '../home/paths.ts';
 import { Bell, TimeoutError, within } from '../home/time.ts';
-import { CdpError, type CdpClient, type CdpMessage } from './cdp.ts';
+import { CdpError, type CdpMessage } from './cdp.ts';
+import { pageOver } from './driven/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC } from './hub/protocol.ts';
 import type { Agent } from './page/agent.ts';
@@ -25,17 +26,6 @@ export interface TabLease {
 const isOurs = ({ method, params }: CdpMessage): boolean =>
   method === MORE_TRAFFIC || (method === 'Runtime.bindingCalled' && params.name === CHANGE_BINDING);
 
-function transportOver(cdp: CdpClient): ConnectOverCDPTransport {
-  const transport: ConnectOverCDPTransport = {
-    send: (message: CdpMessage) =>
-      cdp.relay(message, (reply) => transport.onmessage?.({ ...reply, id: message.id, sessionId: message.sessionId })),
-    close: () => {},
-  };
-  cdp.listen((event) => isOurs(event) || transport.onmessage?.(event));
-  cdp.ended.addEventListener('abort', () => transport.onclose?.());
-  return transport;
-}
-
 /** One tab, for as long as its lease lasts: Playwright's view of it, and our agent in its isolated world. */
 export class LeasedTab implements Disposable {
   /** Rings when the page or its traffic changes, or the tab goes. */
@@ -56,10 +46,7 @@ export class LeasedTab implements Disposable {
     const hub = await connectToHub(hubSocket, pageMs);
     try {
       const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
-      const browser = await chromium.connectOverCDP(transportOver(hub.cdp), { noDefaults: true, timeout: pageMs });
-      const page = browser.contexts()[0]?.pages()[0];
-      if (!page) throw new Error('The tab has gone.');
-      page.setDefaultTimeout(pageMs);
+      const page = await pageOver(hub.cdp, pageMs, isOurs);
       const tab = new LeasedTab(hub, page, target, pageMs);
       await Promise.all([
         tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),

@@ -46,6 +46,8 @@ export async function readPrompt({ prompt, input }: { prompt?: string; input?: s
   return input === undefined || input === STANDARD_STREAM ? readStdin() : readText(createReadStream(input), input);
 }
 
+export const readArgument = (): Promise<string> => readText(process.stdin, 'stdin');
+
 export function readBatchFile(file: string): Promise<string> {
   const tooLarge = (): SurfError =>
     new SurfError('bad_batch', `${file} is larger than the limit of ${MAX_BATCH_BYTES / 1024 / 1024} MB.`, {

@@ -1,11 +1,12 @@
 import { resolve, sep } from 'node:path';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { SurfError } from '../contract/errors.ts';
 import { manifest } from '../contract/manifest.ts';
 import { build } from '../contract/wire.ts';
 import { STANDARD_STREAM } from './inputs.ts';
 import { print } from './terminal.ts';
+import { inOurWords } from './words.ts';
 
 export interface Parsed {
   entry: ManifestEntry;
@@ -21,24 +22,45 @@ function absolute(path: string): string {
 
 /** An unset shell variable leaves a flag with an empty value or, unquoted, with the next flag for one. */
 function valueOf(command: Command, parameter: Parameter, given: unknown): unknown {
-  const { field, syntax, isPath } = parameter;
+  const { field, syntax, isPath, mayBeEmpty } = parameter;
   if (Array.isArray(given)) return given.map((one) => valueOf(command, parameter, one));
   if (typeof given !== 'string' || field === 'prompt') return given;
-  if (given === '' || command.options.some(({ long }) => long === given)) command.error(`${syntax} needs a value`);
+  if ((given === '' && !mayBeEmpty) || command.options.some(({ long }) => long === given))
+    command.error(`${syntax} needs a value`);
   return isPath ? absolute(given) : given;
+}
+
+const flagOf = ({ field }: Parameter): string => `--${field.replaceAll('_', '-')}`;
+
+function positionalOf({ args }: Command, { isRepeated }: Parameter, index: number): unknown {
+  return isRepeated && index < args.length ? args.slice(index) : args[index];
+}
+
+/** A browser command's positional may be given as a flag instead: `go --url URL`. */
+function asFlags(entry: ManifestEntry, args: string[]): ManifestEntry {
+  const isFlagged = (parameter: Parameter): boolean => args.some((arg) => arg.split('=')[0] === flagOf(parameter));
+  const moved = entry.hasText ? entry.positionals.filter(isFlagged) : [];
+  if (moved.length === 0) return entry;
+  const flags = moved.map((parameter) => ({ ...parameter, syntax: `${flagOf(parameter)} <VALUE>` }));
+  return {
+    ...entry,
+    positionals: entry.positionals.filter((one) => !moved.includes(one)),
+    flags: [...flags, ...entry.flags],
+  };
 }
 
 function declare(program: Command, entry: ManifestEntry, found: (parsed: Parsed) => void): void {
   const command = program.command(wordsOf(entry)[0]!).name(entry.name).description(entry.summary);
   for (const { syntax, description } of entry.positionals) command.argument(syntax, description);
-  for (const { syntax, description, isRepeated } of entry.flags) {
+  for (const { syntax, description, isRepeated, isOn } of entry.flags) {
     if (isRepeated) command.option(syntax, description, (value, earlier?: string[]) => [...(earlier ?? []), value]);
     else command.option(syntax, description);
+    if (isOn) command.addOption(new Option(syntax.replace('--no-', '--')).hideHelp());
   }
   command.option('--json', 'Print JSON').addHelpText('after', `\nExample:\n  ${entry.example}`);
   command.action(() => {
     const given = [
-      ...entry.positionals.map((parameter, index) => [parameter, command.args[index]] as const),
+      ...entry.positionals.map((parameter, index) => [parameter, positionalOf(command, parameter, index)] as const),
       ...entry.flags.map((parameter) => [parameter, command.getOptionValue(camelCase(parameter.field))] as const),
     ].filter(([, value]) => value !== undefined);
     const fields = given.map(([parameter, value]) => [parameter.field, valueOf(command, parameter, value)]);
@@ -83,7 +105,8 @@ function familyArguments(given: string[], entries: ManifestEntry[]): string[] {
 }
 
 /** Undefined when help or the version was asked for, and has been printed. */
-export async function parseArguments(given: string[]): Promise<Parsed | undefined> {
+export async function parseArguments(typed: string[]): Promise<Parsed | undefined> {
+  const given = inOurWords(typed);
   const { named, entries } = await entriesFor(given);
   const args = named ? [named.name, ...given.slice(wordsOf(named).length)] : familyArguments(given, entries);
   const program = new Command('surf')
@@ -98,7 +121,7 @@ export async function parseArguments(given: string[]): Promise<Parsed | undefine
     .configureOutput({ writeOut: (text) => print(text.trimEnd()), writeErr: () => {} })
     .addHelpText('after', `\nExample:\n  ${manifest[0]?.example}`);
   let parsed: Parsed | undefined;
-  for (const entry of entries) declare(program, entry, (found) => (parsed = found));
+  for (const entry of entries) declare(program, asFlags(entry, args), (found) => (parsed = found));
   try {
     program.parse(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {

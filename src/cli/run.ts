@@ -1,4 +1,4 @@
-import { exitCodes, type Failure } from '../contract/errors.ts';
+import { exitCodes, failureOf, type Failure } from '../contract/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf } from '../contract/index.ts';
 import { manifest } from '../contract/manifest.ts';
@@ -7,11 +7,11 @@ import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard.ts';
 import { dispatch } from './dispatch.ts';
 import { download, sources } from './errands.ts';
-import { assertWritable } from './inputs.ts';
+import { assertWritable, readArgument, STANDARD_STREAM } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { outputText, updateText } from './render.ts';
 import { reportFailure } from './report.ts';
-import { print, printJson, say } from './terminal.ts';
+import { inert, print, printJson, say } from './terminal.ts';
 
 type Input = Record<string, unknown>;
 type Runner = (name: CommandName, input: Input, invocation: Invocation) => Promise<number>;
@@ -24,6 +24,26 @@ function printer(texts: typeof outputText | typeof updateText, name: CommandName
 
 const inEngine: Runner = async (name, input, { client, json, interrupted }) => {
   printer(outputText, name, json)(await client.call(name, input, { signal: interrupted }));
+  return exitCodes.ok;
+};
+
+/** For a command whose text the daemon renders. */
+const rendered: Runner = async (name, given, { client, json, interrupted: signal }) => {
+  const { positionals, flags } = entryOf(name)!;
+  const piped = [...positionals, ...flags].find(
+    ({ field, fromStdin }) => fromStdin && given[field] === STANDARD_STREAM,
+  );
+  const input = piped ? { ...given, [piped.field]: await readArgument() } : given;
+  const show = (text: string): void => (text ? print(inert(text)) : undefined);
+  try {
+    if (json) printJson(await client.call(name, input, { signal, onUpdate: printJson }));
+    else show(await client.text(name, input, { signal, onUpdate: show }));
+  } catch (error) {
+    const { code, message } = failureOf(error);
+    if (!input.soft_fail || signal.aborted || ['bad_usage', 'engine_unavailable', 'sandboxed'].includes(code))
+      throw error;
+    say(`Warning: [${code}] ${message}`);
+  }
   return exitCodes.ok;
 };
 
@@ -98,10 +118,11 @@ const runners: { [Name in CommandName]?: Runner } = {
   verify: inThisProcess,
 };
 
-export const isOurs = (name: string): name is CommandName => manifest.some((entry) => entry.name === name);
+const entryOf = (name: string) => manifest.find((entry) => entry.name === name);
+export const isOurs = (name: string): name is CommandName => entryOf(name) !== undefined;
 
 /** Runs one command, prints what it gives, and returns the exit code. */
 export const run: Runner = (given, input, invocation) => {
   const name = commandFor(given, input);
-  return (runners[name] ?? runners[given] ?? inEngine)(name, input, invocation);
+  return (runners[name] ?? runners[given] ?? (entryOf(name)?.hasText ? rendered : inEngine))(name, input, invocation);
 };

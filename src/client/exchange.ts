@@ -15,7 +15,7 @@ export function asSandboxed(error: unknown, path: string): unknown {
 /** One request to the daemon, and its replies. */
 export function exchange(
   path: string,
-  request: Request,
+  request: Request | { command: string },
   onNotice: (reply: Reply) => void,
   signal?: AbortSignal,
 ): Promise<Ending> {

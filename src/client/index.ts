@@ -10,13 +10,15 @@ const RETRY_MS = 25;
 /** A supervisor needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
 /** Repeated after a lost reply, these could be applied to a round that has since come back to the same state. */
-const unrepeatable: CommandName[] = ['resend', 'retry', 'tab.new'];
+const unrepeatable: CommandName[] = ['resend', 'retry'];
 
 export interface CallOptions<Name extends CommandName> {
   onUpdate?: (update: UpdateOf<Name>) => void;
   signal?: AbortSignal;
   /** Wait out any outage, and `surf down` too, instead of failing. */
   persist?: boolean;
+  /** The result and updates come as text. */
+  asText?: boolean;
 }
 
 const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
@@ -36,10 +38,13 @@ export class Client {
   async call<Name extends CommandName>(
     command: Name,
     input: InputOf<Name>,
-    { onUpdate, signal, persist }: CallOptions<Name> = {},
+    { onUpdate, signal, persist, asText }: CallOptions<Name> = {},
   ): Promise<OutputOf<Name>> {
-    const request = { command, input, caller: { build, settings: this.configuration.given } };
+    const { given: settings, session } = this.configuration;
+    const request = { command, input, asText, caller: { build, settings, session } };
+    let isOnce = false;
     const onNotice = (reply: Reply): void => {
+      if ('once' in reply) isOnce = true;
       if ('warning' in reply) this.warn(reply.warning);
       if ('update' in reply) onUpdate?.(reply.update as UpdateOf<Name>);
     };
@@ -63,6 +68,8 @@ export class Client {
       } else if (ending === 'cut') {
         if (!wasHeard) giveUpAt = Date.now() + START_TIMEOUT_MS;
         wasHeard = true;
+        if (isOnce)
+          throw new SurfError('outcome_unknown', `The engine stopped during ${command}. The outcome is unknown.`);
         if (unrepeatable.includes(command))
           throw new SurfError('engine_unavailable', 'The engine went away before it answered.', {
             hint: 'See whether it took effect: surf rounds',
@@ -94,6 +101,15 @@ export class Client {
     throw new SurfError('engine_unavailable', `The engine did not answer within ${START_TIMEOUT_MS / 1000} s.`, {
       details: { mayHaveArrived: wasHeard },
     });
+  }
+
+  /** For a command that declares its `text`. */
+  text<Name extends CommandName>(
+    command: Name,
+    input: InputOf<Name>,
+    options: Pick<CallOptions<Name>, 'signal'> & { onUpdate?: (text: string) => void } = {},
+  ): Promise<string> {
+    return this.call(command, input, { ...options, asText: true } as CallOptions<Name>) as Promise<never>;
   }
 
   private warn(warning: string): void {

@@ -1,6 +1,6 @@
 import type { Hub } from '../browser/hub/hub.ts';
 import type { FileFormat } from '../contract/formats.ts';
-import type { CommandName, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
+import type { CommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
 import type { Given, Settings } from '../home/settings.ts';
@@ -27,6 +27,10 @@ export interface Call<Update = never> extends Services {
   dashboardUrl: () => Promise<string>;
   /** The engine's settings, with those of the caller that travel with a round. */
   settings: Settings;
+  /** The caller's SURF_SESSION. */
+  session?: string;
+  /** Runs another command for the same caller. */
+  run: <Name extends CommandName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
   /** Aborts when the caller has gone. */
   signal: AbortSignal;
   update: (update: Update) => void;

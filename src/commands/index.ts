@@ -20,9 +20,11 @@ import { overview } from './overview.ts';
 import { pageText } from './page-text.ts';
 import { checkTab, closeTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
+import { forwarders } from './targets/forward.ts';
 
 /** The commands that run in the daemon. The others run in the caller: see `src/local`. */
 export const handlers: { [Name in CommandName]?: Handler<Name> } = {
+  ...forwarders,
   ask,
   follow,
   result,

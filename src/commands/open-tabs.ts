@@ -97,7 +97,7 @@ export function tabAt(tabs: OpenTab[], provider: Provider, url: string): OpenTab
 }
 
 export function assertAsExpected(
-  { id, url, title }: OpenTab,
+  { id, url, title }: Pick<OpenTab, 'id' | 'url' | 'title'>,
   provider: Provider,
   { tab_url, expect_url, expect_title }: Partial<TabChoice>,
 ): void {

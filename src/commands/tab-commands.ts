@@ -4,9 +4,12 @@ import { SurfError } from '../contract/errors.ts';
 import { providerNames } from '../contract/limits.ts';
 import type { TabView } from '../contract/tabs.ts';
 import { providerNamed } from '../providers/index.ts';
+import { bindings } from '../store/driven.ts';
 import type { Call, Handler } from './context.ts';
 import * as open from './open-tabs.ts';
 import { chooseTab } from './tab-choice.ts';
+import { addressOf } from './targets/address.ts';
+import { bindingTo, CURRENT } from './targets/binding.ts';
 
 const describeAll = (call: Call, tabs: open.OpenTab[]): Promise<TabView[]> =>
   Promise.all(tabs.map((tab) => open.describeTab(call, tab)));
@@ -24,13 +27,10 @@ export const listTabs: Handler<'tab.list'> = async ({ profile }, call) => {
 };
 
 export const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call) => {
-  const address = URL.parse(url);
-  if (!address || !/^(https?:|about:blank$)/.test(address.href))
-    throw new SurfError('bad_usage', `${url} is not an http or https address.`, { hint: 'See: surf tab.new --help' });
-  return open.describeTab(
-    call,
-    await open.openNewTab(call, await open.onlyProfile(call, profile), address.href, window),
-  );
+  const address = addressOf(url);
+  const tab = await open.openNewTab(call, await open.onlyProfile(call, profile), address, window);
+  if (call.session === undefined) await bindings(call, 'sessions').set(CURRENT, bindingTo(tab, true));
+  return open.describeTab(call, tab);
 };
 
 export const closeTab: Handler<'tab.close'> = async ({ id, profile, ...expected }, call) => {

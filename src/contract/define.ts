@@ -4,6 +4,8 @@ import { SurfError } from './errors.ts';
 
 export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> {
   name: string;
+  /** Other words for it on the command line. */
+  aliases?: readonly string[];
   summary: string;
   /** Null for a command that only our own client calls. */
   example: string | null;
@@ -13,7 +15,14 @@ export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unkno
   output: z.ZodType<Output>;
   /** What it reports while it runs. */
   update?: z.ZodType<Update>;
+  /** True if running it twice does no harm. If false, a caller that loses the reply is told that the outcome is unknown. */
+  repeatable?: boolean;
+  /** Its output for a person. The daemon renders it, so that the command line loads no code for it. */
+  text?(output: Output, input: z.output<Input>): string;
+  updateText?(update: Update): string;
 }
+
+export const isRepeatable = ({ repeatable }: Pick<Command, 'repeatable'>): boolean => repeatable === true;
 
 export function defineCommand<Input extends z.ZodObject, Output, Update = never>(
   command: Command<Input, Output, Update>,
@@ -25,6 +34,12 @@ export function defineCommand<Input extends z.ZodObject, Output, Update = never>
 export interface FlagMeta {
   value?: string;
   internal?: boolean;
+  /** A letter that also names the flag. */
+  short?: string;
+  /** Given as `-`, it is read from stdin. */
+  fromStdin?: boolean;
+  /** An empty value is meant, and is not an unset shell variable. */
+  mayBeEmpty?: boolean;
 }
 
 export const text = (value: string, description: string) => z.string().min(1).meta({ value, description });

@@ -11,10 +11,17 @@ export interface Parameter {
   isPath: boolean;
   /** Whether each use adds to a list. */
   isRepeated: boolean;
+  fromStdin?: boolean;
+  mayBeEmpty?: boolean;
+  /** It is on unless it is turned off, and may be given either way. */
+  isOn?: boolean;
 }
 
 export interface ManifestEntry<Name extends string = string> {
   name: Name;
+  aliases?: readonly string[];
+  /** Whether the daemon renders its text. */
+  hasText?: boolean;
   summary: string;
   example: string;
   positionals: Parameter[];
@@ -23,18 +30,20 @@ export interface ManifestEntry<Name extends string = string> {
 
 type Field = FlagMeta & { type?: string; description?: string; default?: string | number | boolean };
 
-function flagSyntax(field: string, { value, default: initial }: Field): string {
+function flagSyntax(field: string, { value, short, default: initial }: Field): string {
   const flag = field.replaceAll('_', '-');
-  if (value) return `--${flag} <${value}>`;
-  return initial === true ? `--no-${flag}` : `--${flag}`;
+  const letter = short ? `-${short}, ` : '';
+  if (value) return `${letter}--${flag} <${value}>`;
+  return initial === true ? `--no-${flag}` : `${letter}--${flag}`;
 }
 
 /** A declaration as the command line needs it. */
-export function describe({ name, summary, example, positionals = [], input }: Omit<Command, 'output'>): ManifestEntry {
+export function describe(command: Omit<Command, 'output'>): ManifestEntry {
+  const { name, aliases, summary, example, positionals = [], input } = command;
   const schema = z.toJSONSchema(input, { io: 'input' });
   const fields = Object.entries(schema.properties as Record<string, Field>).filter(([, { internal }]) => !internal);
   const parameters = fields.map(([field, meta]): Parameter => {
-    const word = meta.value?.includes('|') ? meta.value : field.toUpperCase();
+    const word = (meta.value?.includes('|') ? meta.value : field.toUpperCase()) + (meta.type === 'array' ? '...' : '');
     const positional = schema.required?.includes(field) ? `<${word}>` : `[${word}]`;
     const initial =
       typeof meta.default === 'boolean' || meta.default === undefined ? '' : ` (default: ${meta.default})`;
@@ -44,10 +53,15 @@ export function describe({ name, summary, example, positionals = [], input }: Om
       description: `${meta.description}${initial}`,
       isPath: meta.value === 'FILE' || meta.value === 'DIR',
       isRepeated: meta.type === 'array',
+      fromStdin: meta.fromStdin,
+      mayBeEmpty: meta.mayBeEmpty,
+      isOn: meta.default === true || undefined,
     };
   });
   return {
     name,
+    aliases,
+    hasText: 'text' in command || undefined,
     summary,
     example: example ?? '',
     positionals: positionals.flatMap((field) => parameters.filter((parameter) => parameter.field === field)),

@@ -6,6 +6,7 @@ import * as engine from './engine.ts';
 import { models } from './models.ts';
 import * as modes from './modes.ts';
 import * as operator from './operator.ts';
+import { pageCommands } from './page/index.ts';
 import * as round from './rounds.ts';
 import * as setup from './setup.ts';
 import * as tabs from './tabs.ts';
@@ -41,6 +42,7 @@ export const commands = {
   'focus.state': tabs.focusState,
   bind: tabs.bind,
   'tab.show': operator.showTab,
+  ...pageCommands,
   up: engine.up,
   down: engine.down,
   drain: operator.drain,

@@ -64,6 +64,7 @@ export const newTab = defineCommand({
   summary: 'Open a tab in the background.',
   example: 'surf tab.new https://chatgpt.com/',
   positionals: ['url'],
+  repeatable: false,
   input: z.strictObject({
     url: text('URL', 'An http or https address').default('about:blank'),
     window: toggle('In a window of its own, which takes no focus'),

@@ -19,6 +19,8 @@ export interface Caller {
   build: Build;
   /** The settings that the caller set itself, by variable name. */
   settings: Record<string, string>;
+  /** Its SURF_SESSION. */
+  session?: string;
 }
 
 /** The daemon's socket speaks JSON Lines: one request a connection, any number of notices, then one outcome. */
@@ -26,6 +28,10 @@ export interface Request {
   command: string;
   input: unknown;
   caller: Caller;
+  /** The result and updates are wanted as the command's text for a person. */
+  asText?: boolean;
 }
 
-export type Reply = { warning: string } | { update: unknown } | { result: unknown } | { error: Failure };
+/** `once` comes before a command that must not be sent again, should its outcome be lost. */
+export type Reply =
+  { once: true } | { warning: string } | { update: unknown } | { result: unknown } | { error: Failure };

@@ -10,7 +10,7 @@ import { assertLetIn, reachStore, type Store } from '../store/connection.ts';
 const OUTAGE_CHECK_MS = 2000;
 
 /** What every call in this daemon is given, whoever makes it. */
-export type Daemon = Omit<Call, 'signal' | 'update' | 'warn'>;
+export type Daemon = Omit<Call, 'signal' | 'update' | 'warn' | 'run'>;
 
 /** Commands wait for Redis without limit, so this ends a call when Redis has gone. */
 async function outage(store: Store, signal: AbortSignal): Promise<never> {
@@ -21,7 +21,7 @@ async function outage(store: Store, signal: AbortSignal): Promise<never> {
 }
 
 /** Runs one command, for the socket or for HTTP. */
-export async function execute(command: string, input: unknown, call: Call<unknown>): Promise<unknown> {
+export async function execute(command: string, input: unknown, call: Omit<Call<unknown>, 'run'>): Promise<unknown> {
   const name = commandFor(command as CommandName, input);
   const handler =
     Object.hasOwn(handlers, name) && (handlers[name] as (input: unknown, call: Call<unknown>) => Promise<unknown>);
@@ -29,8 +29,9 @@ export async function execute(command: string, input: unknown, call: Call<unknow
   const parsed = parseInput(commands[name] as Command, input);
   const over = new AbortController();
   const signal = AbortSignal.any([call.signal, over.signal]);
+  const run: Call['run'] = (other, given) => execute(other, given, { ...call, signal, update() {} }) as Promise<never>;
   try {
-    return await Promise.race([handler(parsed, { ...call, signal }), outage(call.store, signal)]);
+    return await Promise.race([handler(parsed, { ...call, signal, run }), outage(call.store, signal)]);
   } catch (err) {
     assertLetIn(err);
     if (failureOf(err).code === 'internal' && !signal.aborted) call.log.error({ err }, 'A command failed.');

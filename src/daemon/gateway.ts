@@ -1,10 +1,12 @@
 import type { Socket } from 'node:net';
 import { z } from 'zod';
-import { failureOf, SurfError } from '../contract/errors.ts';
-import { readLines, writeLine } from '../contract/lines.ts';
+import { parseInput, type Command } from '../contract/define.ts';
+import { SurfError } from '../contract/errors.ts';
+import { commands } from '../contract/index.ts';
 import type { Reply, Request } from '../contract/wire.ts';
 import { assertNotOutdated, settingsFor } from './caller.ts';
 import { execute, type Daemon } from './execute.ts';
+import { serveRequest } from './sockets.ts';
 
 const requestSchema = z.object({
   command: z.string(),
@@ -12,7 +14,9 @@ const requestSchema = z.object({
   caller: z.object({
     build: z.object({ version: z.string(), builtAt: z.number() }),
     settings: z.record(z.string(), z.string()),
+    session: z.string().optional(),
   }),
+  asText: z.boolean().optional(),
 }) satisfies z.ZodType<Request>;
 
 async function answer(
@@ -26,24 +30,14 @@ async function answer(
   const warn = (warning: string): void => send({ warning });
   const settings = settingsFor(request.caller, daemon, warn);
   assertNotOutdated(request.caller, daemon);
-  const update = (news: unknown): void => send({ update: news });
-  return execute(request.command, request.input, { ...daemon, settings, signal, warn, update });
+  const { command: name, input, caller, asText } = request;
+  const command = (commands as Record<string, Command | undefined>)[name];
+  const update = (news: unknown): void => send({ update: asText ? (command?.updateText?.(news) ?? '') : news });
+  if (command?.repeatable === false) send({ once: true });
+  const result = await execute(name, input, { ...daemon, settings, session: caller.session, signal, warn, update });
+  return asText ? (command!.text?.(result, parseInput(command!, input)) ?? JSON.stringify(result)) : result;
 }
 
-/** One request a connection. */
 export function serveCaller(socket: Socket, daemon: Daemon): void {
-  const gone = new AbortController();
-  const send = (reply: Reply): void => writeLine(socket, reply);
-  const finish = (reply: Reply): void => {
-    send(reply);
-    socket.end();
-  };
-  socket.on('error', () => {});
-  socket.on('close', () => gone.abort());
-  readLines(socket, (message: unknown) => {
-    answer(message, daemon, gone.signal, send).then(
-      (result) => finish({ result }),
-      (error: unknown) => finish({ error: failureOf(error) }),
-    );
-  });
+  serveRequest(socket, (message, gone, send) => answer(message, daemon, gone, send));
 }

@@ -10,6 +10,8 @@ export interface Paths {
   home: string;
   socket: string;
   hubSocket: string;
+  /** Where the worker takes browser commands. */
+  pagesSocket: string;
   redisSocket: string;
   /** Where the extension's native hosts connect. */
   extensionSocket: string;
@@ -55,6 +57,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     home,
     socket: socketAt(resolve(settings.socket ?? usualSocket)),
     hubSocket: socketAt(join(run, 'hub.sock')),
+    pagesSocket: socketAt(join(run, 'pages.sock')),
     redisSocket: socketAt(join(run, 'redis.sock')),
     extensionSocket: socketAt(join(run, 'extension.sock')),
     run,

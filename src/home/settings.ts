@@ -203,6 +203,8 @@ export interface Configuration {
   settings: Settings;
   given: Given;
   sources: Record<string, 'environment' | 'config.json'>;
+  /** SURF_SESSION. It is no setting: an engine must not inherit it from the shell that happened to start it. */
+  session?: string;
 }
 
 export function defaultHome(): string {
@@ -276,7 +278,13 @@ export async function loadConfiguration(environment: Environment = process.env):
       sources[variable] = source;
     }
   }
-  return { home, settings: parseSettings(given), given, sources };
+  return {
+    home,
+    settings: parseSettings(given),
+    given,
+    sources,
+    session: environment.SURF_SESSION?.trim() || undefined,
+  };
 }
 
 export function withoutPassword(value: string): string {

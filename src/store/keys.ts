@@ -43,6 +43,8 @@ export const keys = {
   tabs: (profile: string) => `${prefix}:tabs:${profile}`,
   /** The targets that `--create-tab` opened, scored by their last use. */
   keptTabs: (profile: string) => `${prefix}:kept-tabs:${profile}`,
+  bindings: (kind: string, machine: string) => `${prefix}:${kind}:${machine}`,
+  tabMemory: (targetId: string) => `${prefix}:tab-memory:${targetId}`,
   /** A file on its way between machines, and the hashes of all such, scored by when they were shared. */
   blob: (hash: string) => `${prefix}:blob:${hash}`,
   sharedBlobs: `${prefix}:shared-blobs`,

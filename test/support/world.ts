@@ -75,7 +75,8 @@ export async function startWorld({
   mkdirSync(sabotageDir);
   const site = await simulator().startSimulator(conditions);
   const home = { SURF_HOME: extra?.SURF_HOME ?? join(folder, 'home') };
-  const flags = [...site.browserFlags];
+  // A second site on loopback, for frames from another origin.
+  const flags = site.browserFlags.map((flag: string) => flag.replace('MAP *', 'MAP elsewhere.test 127.0.0.1, MAP *'));
   if (link === 'extension')
     flags.push(
       await installExtension(join(folder, 'profile'), pathsOf(await loadConfiguration(home)), { env: home, dist }),

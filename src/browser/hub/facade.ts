@@ -9,10 +9,8 @@ const refused = new Set([
   'Target.attachToTarget',
   'Target.attachToBrowserTarget',
   'Browser.close',
-  'Network.getCookies',
-  'Network.getAllCookies',
-  'Storage.getCookies',
 ]);
+const readsCookies = new Set(['Network.getCookies', 'Network.getAllCookies', 'Storage.getCookies']);
 
 /** Left waiting for a debugger, the page's new service workers would hang. */
 const allButServiceWorkers = [
@@ -33,6 +31,7 @@ export class Facade {
     readonly sessionId: string,
     private readonly toClient: (message: CdpMessage) => void,
     onTabGone: () => void,
+    private readonly hasCookies: boolean,
   ) {
     this.sessions = new Set([sessionId]);
     this.stopListening = cdp.listen((event) => {
@@ -47,7 +46,7 @@ export class Facade {
   handle({ id, method = '', params, sessionId }: CdpMessage): void {
     const reply = ({ result, error }: CdpMessage): void => this.toClient({ id, sessionId, result, error });
     if (sessionId === undefined) return this.answerAsBrowser(method, reply);
-    if (!this.sessions.has(sessionId) || refused.has(method))
+    if (!this.sessions.has(sessionId) || refused.has(method) || (readsCookies.has(method) && !this.hasCookies))
       return reply({ error: { message: `${method} is not open to a lease.` } });
     // Playwright asks for this unbidden. Whether the tab is woken is for the hub to say.
     if (method === 'Emulation.setFocusEmulationEnabled') return reply({ result: {} });

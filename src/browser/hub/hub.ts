@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { failureOf } from '../../contract/errors.ts';
+import { failureOf, SurfError } from '../../contract/errors.ts';
 import { readLines, writeLine } from '../../contract/lines.ts';
 import type { Logger } from '../../home/log.ts';
 import type { CdpMessage, Payload } from '../cdp.ts';
@@ -7,11 +7,12 @@ import type { Extensions } from '../extension/extensions.ts';
 import type { Link } from '../link.ts';
 import type { BrowserSource } from '../source.ts';
 import { focusIn, liveTabs } from './census.ts';
-import { Facade } from './facade.ts';
+import type { Facade } from './facade.ts';
 import { Front } from './front.ts';
 import { MORE_TRAFFIC, type HubCalls } from './protocol.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
+import { facadeFor, isIntrusion } from './visits.ts';
 import { drain, wake } from './wake.ts';
 
 /** A page that cannot acknowledge a mouse move in this time is hung. */
@@ -21,6 +22,8 @@ interface Tab {
   /** Never lowered. */
   epoch: number;
   holder?: Socket;
+  /** The target in which the holder acts. */
+  actsIn?: string;
   recording?: { latchId: string; targetId: string; recorder: Recorder };
 }
 
@@ -58,6 +61,7 @@ export class Hub {
 
   accept(socket: Socket): void {
     let attachment: Attachment | undefined;
+    let visit: Facade | undefined;
     const held = (): Attachment => {
       if (!attachment || attachment.epoch !== attachment.tab.epoch) throw new Error('This lease has ended.');
       return attachment;
@@ -66,6 +70,12 @@ export class Hub {
       'Surf.attach': async (params) => {
         attachment = await this.attach(socket, params);
         return { targetId: attachment.facade.targetId, sessionId: attachment.facade.sessionId };
+      },
+      'Surf.visit': async ({ profile, targetId }) => {
+        const link = await this.browserOf(profile).link();
+        visit = await facadeFor(socket, link, targetId, true);
+        await wake(link.cdp, visit.sessionId, this.options.pageMs);
+        return { sessionId: visit.sessionId };
       },
       'Surf.record': async (params) => this.record(held(), params),
       'Surf.traffic': async (params) => this.traffic(held(), socket, params),
@@ -79,6 +89,8 @@ export class Hub {
       const { id, method = '', params } = message;
       if (Object.hasOwn(calls, method))
         return writeLine(socket, { id, result: await calls[method as keyof HubCalls](params as Payload) });
+      if (visit && isIntrusion(method)) this.assertNotLeased(visit.targetId);
+      if (visit) return visit.handle(message);
       if (method.startsWith('Input.') && performance.now() > held().inputUntil) throw new Error('No latch is armed.');
       held().facade.handle(message);
     };
@@ -91,27 +103,25 @@ export class Hub {
     });
   }
 
+  private assertNotLeased(targetId: string): void {
+    if ([...this.known.values()].some(({ actsIn, holder }) => actsIn === targetId && !holder?.destroyed))
+      throw new SurfError('tab_busy', 'A round has taken the tab.');
+  }
+
   private async attach(socket: Socket, { tabId, epoch, acting }: Params<'Surf.attach'>): Promise<Attachment> {
     const stored = await this.registry.epochOf(tabId);
     const tab = this.known.get(tabId) ?? { epoch: 0 };
     if (epoch !== stored || epoch <= tab.epoch) throw new Error(`Epoch ${epoch} of tab ${tabId} has been superseded.`);
     this.known.set(tabId, tab);
     tab.holder?.destroy();
-    Object.assign(tab, { epoch, holder: socket });
+    Object.assign(tab, { epoch, holder: socket, actsIn: undefined });
 
     if (acting) this.front.dismiss(tabId);
     const probeMs = Math.min(this.options.pageMs, MAX_PROBE_MS);
     const { link, targetId, isNew } = await this.tabs.open(tabId);
-    const { sessionId } = await link.cdp.call('Target.attachToTarget', { targetId, flatten: true });
-    const hangUp = (): void => void socket.destroy();
-    const facade = new Facade(link.cdp, targetId, sessionId, (message) => writeLine(socket, message), hangUp);
-    const release = (): void => {
-      link.cdp.ended.removeEventListener('abort', hangUp);
-      facade.detach();
-    };
-    link.cdp.ended.addEventListener('abort', hangUp);
-    if (socket.destroyed) release();
-    else socket.once('close', release);
+    const facade = await facadeFor(socket, link, targetId);
+    const { sessionId } = facade;
+    if (acting) tab.actsIn = targetId;
 
     try {
       if (acting) await wake(link.cdp, sessionId, probeMs);

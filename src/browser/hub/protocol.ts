@@ -5,6 +5,8 @@ import type { TrafficEvent, TrafficFilter } from '../traffic.ts';
 export interface HubCalls {
   /** `acting` wakes and drains the tab; a lease that only looks leaves it as the person has it. */
   'Surf.attach': (params: { tabId: number; epoch: number; acting: boolean }) => { targetId: string; sessionId: string };
+  /** For browser commands. It needs no lease, and loses its input while a round acts in the tab. */
+  'Surf.visit': (params: { profile: string; targetId: string }) => { sessionId: string };
   /** Starts recording for this latch, and lets input through for `inputMs`. */
   'Surf.record': (params: { latchId: string; filter: TrafficFilter; inputMs: number }) => object;
   /** With `latchId`, a recording of any other send counts as none. */

@@ -1,0 +1,75 @@
+import { Bell } from '../../home/time.ts';
+import type { CdpMessage } from '../cdp.ts';
+import type { DrivenTab } from './tab.ts';
+
+const TOO_MANY_REQUESTS = 429;
+
+/** The loads and requests that begin in a tab from now on. */
+export class Aftermath implements Disposable {
+  /** The frames that have a new document. */
+  readonly navigated = new Set<string>();
+  /** What happened beside the document, in words. */
+  readonly notes = new Set<string>();
+  /** How many loads and requests have begun. */
+  begun = 0;
+  isLimited = false;
+  private readonly stopListening: () => void;
+  private readonly pending = new Set<string>();
+  private readonly bell = new Bell();
+
+  constructor(private readonly tab: DrivenTab) {
+    this.stopListening = tab.listen((event) => this.note(event));
+  }
+
+  [Symbol.dispose](): void {
+    this.stopListening();
+  }
+
+  get isLoading(): boolean {
+    return this.pending.has(this.tab.targetId);
+  }
+
+  /** Until none is under way, or until `time`. */
+  async idle(time: number, signal: AbortSignal): Promise<void> {
+    while (this.pending.size > 0 && Date.now() < time) await this.bell.wait(time - Date.now(), signal);
+  }
+
+  private note({ method, params, sessionId }: CdpMessage): void {
+    switch (method) {
+      case 'Page.frameRequestedNavigation':
+        return params.disposition === 'currentTab' ? this.begin(params.frameId) : void this.notes.add('+ a new tab');
+      case 'Page.frameStartedLoading':
+        return this.begin(params.frameId);
+      case 'Network.requestWillBeSent':
+        return params.type === 'XHR' || params.type === 'Fetch' ? this.begin(params.requestId) : undefined;
+      case 'Network.responseReceived':
+        this.isLimited ||=
+          params.response.status === TOO_MANY_REQUESTS &&
+          (params.type === 'Document' || this.pending.has(params.requestId));
+        return;
+      case 'Page.frameNavigated':
+        return void this.navigated.add(params.frame.id);
+      case 'Page.domContentEventFired':
+        return sessionId === this.tab.sessionId ? this.end(this.tab.targetId) : undefined;
+      case 'Page.frameStoppedLoading':
+      case 'Page.frameDetached':
+        return this.end(params.frameId);
+      case 'Network.loadingFinished':
+      case 'Network.loadingFailed':
+        return this.end(params.requestId);
+      case 'Page.windowOpen':
+        return void this.notes.add('+ a new tab');
+      case 'Page.downloadWillBegin':
+        return void this.notes.add(`+ a download, ${JSON.stringify(params.suggestedFilename)}`);
+    }
+  }
+
+  private begin(id: string): void {
+    this.begun++;
+    this.pending.add(id);
+  }
+
+  private end(id: string): void {
+    if (this.pending.delete(id)) this.bell.ring();
+  }
+}

@@ -1,0 +1,22 @@
+import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
+import type { CdpClient, CdpMessage } from '../cdp.ts';
+
+/** Playwright's view of the one tab that a connection to the hub shows. It is not told of events that are `ours`. */
+export async function pageOver(
+  cdp: CdpClient,
+  pageMs: number,
+  isOurs: (event: CdpMessage) => boolean = () => false,
+): Promise<Page> {
+  const transport: ConnectOverCDPTransport = {
+    send: (message: CdpMessage) =>
+      cdp.relay(message, (reply) => transport.onmessage?.({ ...reply, id: message.id, sessionId: message.sessionId })),
+    close: () => {},
+  };
+  cdp.listen((event) => isOurs(event) || transport.onmessage?.(event));
+  cdp.ended.addEventListener('abort', () => transport.onclose?.());
+  const browser = await chromium.connectOverCDP(transport, { noDefaults: true, timeout: pageMs });
+  const page = browser.contexts()[0]?.pages()[0];
+  if (!page) throw new Error('The tab has gone.');
+  page.setDefaultTimeout(pageMs);
+  return page;
+}

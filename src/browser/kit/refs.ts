@@ -1,0 +1,40 @@
+import { nameOf, roleOf } from './aria.ts';
+import { Refusal } from './refusal.ts';
+
+interface Entry {
+  ref: string;
+  element: WeakRef<Element>;
+  role: string;
+  name: string;
+}
+
+const byRef = new Map<string, Entry>();
+const byElement = new WeakMap<Element, Entry>();
+
+/** The engine carries it from one document and frame to the next, so that no number is given twice in a tab. */
+export const numbering = { next: 1 };
+
+export const label = (role: string, name: string): string => (name ? `${role} ${JSON.stringify(name)}` : role);
+
+/** An element keeps its ref for as long as it keeps its role and name: a recycled row of a list is another element. */
+export function refOf(element: Element, role = roleOf(element), name = nameOf(element)): string {
+  const known = byElement.get(element);
+  if (known?.role === role && known.name === name) return known.ref;
+  const entry = { ref: `e${numbering.next++}`, element: new WeakRef(element), role, name };
+  byRef.set(entry.ref, entry);
+  byElement.set(element, entry);
+  return entry.ref;
+}
+
+export const hasRef = (ref: string): boolean => byRef.has(ref);
+
+export function elementOf(ref: string): Element {
+  const entry = byRef.get(ref.replace(/^@/, ''));
+  if (!entry) throw new Refusal('stale_ref', `${ref} is not a ref of the page that the tab now shows.`);
+  const element = entry.element.deref();
+  const was = `${ref} was ${label(entry.role || 'an element', entry.name)}`;
+  if (!element?.isConnected) throw new Refusal('stale_ref', `${was}, which has been removed.`);
+  const [role, name] = [roleOf(element), nameOf(element)];
+  if (role === entry.role && name === entry.name) return element;
+  throw new Refusal('stale_ref', `${was}, and is now ${label(role, name)} (${refOf(element, role, name)}).`);
+}

@@ -1,0 +1,28 @@
+import { isVisible } from './aria.ts';
+
+export interface Wall {
+  verdict: 'needs_human' | 'blocked';
+  reason: string;
+}
+
+const CHECK_FRAME =
+  /challenges\.cloudflare\.com|recaptcha\/.*\/(anchor|bframe)|hcaptcha\.com|captcha-delivery|arkoselabs/;
+const CHECK_WORDS = /verify (that )?you are (a )?human|are you a robot|checking your browser|^just a moment/i;
+const LIMIT_WORDS = /too many requests|rate limit(ed| exceeded| reached)/i;
+/** A wall has little else to say. A longer page with those words is about them. */
+const MAX_WALL_ELEMENTS = 150;
+const MAX_WALL_CHARS = 600;
+
+/** What stands between an agent and the page, if anything does. `news` is what an action has just made it say. */
+export function wallOf(news = ''): Wall | null {
+  const check = [...document.getElementsByTagName('iframe')].find(
+    (frame) => CHECK_FRAME.test(frame.src) && !frame.src.includes('size=invisible') && isVisible(frame),
+  );
+  if (check) return { verdict: 'needs_human', reason: `The page shows a human check from ${new URL(check.src).host}.` };
+  const isSmall = document.getElementsByTagName('*').length <= MAX_WALL_ELEMENTS;
+  const texts = isSmall ? [`${document.title}\n${document.body?.innerText}`, news] : [news];
+  const said = texts.filter(({ length }) => length <= MAX_WALL_CHARS).join('\n');
+  const [asks, limits] = [CHECK_WORDS.exec(said), LIMIT_WORDS.exec(said)];
+  if (asks) return { verdict: 'needs_human', reason: `The page shows a human check: "${asks[0]}".` };
+  return limits && { verdict: 'blocked', reason: `The page shows a rate limit: "${limits[0]}".` };
+}

@@ -1,0 +1,43 @@
+import type { Frame, Page } from 'playwright-core';
+import type { z } from 'zod';
+import type { DrivenTab } from '../../browser/driven/tab.ts';
+import type { Paths } from '../../home/paths.ts';
+import type { Settings } from '../../home/settings.ts';
+
+/** What the daemon asks of the worker, over their socket. */
+export interface PageTask {
+  command: string;
+  /** Already parsed. */
+  input: object;
+  tabId: number;
+  targetId: string;
+  profile: string;
+  settings: Settings;
+}
+
+/** One call of a command, on its tab. */
+export interface PageCall<Update = never> {
+  page: Page;
+  /** The one that `frame.switch` chose, else the main one. */
+  frame: Frame;
+  tab: DrivenTab;
+  tabId: number;
+  /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */
+  signal: AbortSignal;
+  timeoutMs: number;
+  paths: Paths;
+  settings: Settings;
+  update: (update: Update) => void;
+  warn: (warning: string) => void;
+}
+
+type Declared = { input: z.ZodObject; output: z.ZodType; update?: z.ZodType };
+
+export type PageHandler<Command extends Declared> = (
+  input: z.output<Command['input']>,
+  call: PageCall<z.output<NonNullable<Command['update']>>>,
+) => Promise<z.output<Command['output']>>;
+
+export type PageHandlers<Commands extends Record<string, Declared>> = {
+  [Name in keyof Commands]: PageHandler<Commands[Name]>;
+};

@@ -1,0 +1,14 @@
+import type { DrivenTab } from '../../browser/driven/tab.ts';
+import type { pageCommands } from '../../contract/page/index.ts';
+import { actHandlers } from './act.ts';
+import type { PageHandlers } from './context.ts';
+import { navigateHandlers } from './navigate.ts';
+
+/** The commands that run on a page. Only the worker loads them. */
+export const pageHandlers: PageHandlers<typeof pageCommands> = {
+  ...navigateHandlers,
+  ...actHandlers,
+};
+
+/** Each is run when a tab is attached to, before its first command. */
+export const fromAttach: ((tab: DrivenTab) => unknown)[] = [];

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { exchange } from '../../client/exchange.ts';
+import { SurfError } from '../../contract/errors.ts';
+import type { PageCommand, TargetInput } from '../../contract/page/define.ts';
+import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
+import type { Reply } from '../../contract/wire.ts';
+import type { Call } from '../context.ts';
+import type { PageTask } from '../page/context.ts';
+import { tabLanes } from './lanes.ts';
+import { afresh, assertExpected, assertNoRound, findTarget, type Target } from './resolve.ts';
+
+const WORKER_START_MS = 30_000;
+const RETRY_MS = 25;
+const MAX_STARTS = 2;
+
+const gone = ({ id }: Target): SurfError =>
+  new SurfError('tab_gone', `Tab ${id} has been closed.`, { details: { tab_id: id } });
+
+async function inWorker(call: Call<unknown>, command: PageCommand, input: object, tab: Target): Promise<unknown> {
+  const { id: tabId, targetId, profile } = tab;
+  const task: PageTask = { command: command.name, input, tabId, targetId, profile, settings: call.settings };
+  const onNotice = (reply: Reply): void => {
+    if ('update' in reply) call.update(reply.update);
+    if ('warning' in reply) call.warn(reply.warning);
+  };
+  let starts = 0;
+  for (let until = Date.now() + WORKER_START_MS; Date.now() < until; await sleep(RETRY_MS)) {
+    const ending = await exchange(call.paths.pagesSocket, task, onNotice, call.signal);
+    if (ending === 'absent') continue;
+    if (ending === 'cut') {
+      if (!command.repeatable || ++starts === MAX_STARTS)
+        throw new SurfError('outcome_unknown', `The worker stopped during ${command.name}. The outcome is unknown.`);
+      until = Date.now() + WORKER_START_MS;
+    } else if ('result' in ending) return ending.result;
+    else if (ending.error.code === 'internal' && !(await afresh(tab))) throw gone(tab);
+    else throw new SurfError(ending.error.code, ending.error.message, ending.error);
+  }
+  throw new SurfError('engine_unavailable', `No worker took ${command.name} within ${WORKER_START_MS / 1000} s.`);
+}
+
+/** Runs `work` once the tab's earlier commands have ended, if the tab is then still as expected and no round's. */
+export async function inTurn<Result>(
+  call: Call,
+  tab: Target,
+  name: string,
+  input: TargetInput,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const [running] = tabLanes.commandsIn(tab.targetId);
+  if (running && input.wait === false)
+    throw new SurfError('tab_busy', `Tab ${tab.id} is running ${running}.`, {
+      hint: 'Run it again, or leave out --no-wait to queue it.',
+      details: { tab_id: tab.id },
+    });
+  return tabLanes.run(tab.targetId, name, call.signal, async () => {
+    const now = running ? await afresh(tab) : tab;
+    if (!now) throw gone(tab);
+    assertExpected(now, input);
+    await assertNoRound(call, tab);
+    return work();
+  });
+}
+
+/** Every page command passes through here. */
+export async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
+  const tab = await findTarget(call, input, command.opensTab);
+  const run = (): Promise<unknown> => inWorker(call, command, input, tab);
+  if (command.effect === 'changes') return inTurn(call, tab, command.name, input, run);
+  assertExpected(tab, input);
+  if (command.effect === 'answers') await assertNoRound(call, tab);
+  return run();
+}
+
+export const forwarders = Object.fromEntries(
+  Object.entries(pageCommands).map(([name, command]) => [
+    name,
+    (input: TargetInput, call: Call<unknown>) => runOnPage(command as PageCommand, input, call),
+  ]),
+) as Record<PageCommandName, never>;

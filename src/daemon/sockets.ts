@@ -1,0 +1,33 @@
+import { rmSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { failureOf } from '../contract/errors.ts';
+import { readLines, writeLine } from '../contract/lines.ts';
+import type { Reply } from '../contract/wire.ts';
+
+/** The socket is the user's alone from the moment that it exists. */
+export function listenPrivately(path: string, accept: (socket: Socket) => void): void {
+  rmSync(path, { force: true });
+  const umask = process.umask(0o177);
+  createServer(accept).listen(path);
+  process.umask(umask);
+}
+
+type Answer = (message: unknown, gone: AbortSignal, send: (reply: Reply) => void) => Promise<unknown>;
+
+/** One request a connection. */
+export function serveRequest(socket: Socket, answer: Answer): void {
+  const gone = new AbortController();
+  const send = (reply: Reply): void => writeLine(socket, reply);
+  const finish = (reply: Reply): void => {
+    send(reply);
+    socket.end();
+  };
+  socket.on('error', () => {});
+  socket.on('close', () => gone.abort());
+  readLines(socket, (message: unknown) => {
+    answer(message, gone.signal, send).then(
+      (result) => finish({ result }),
+      (error: unknown) => finish({ error: failureOf(error) }),
+    );
+  });
+}

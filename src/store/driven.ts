@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import type { Store } from './connection.ts';
+import { keys } from './keys.ts';
+
+const MEMORY_SECONDS = 30 * 86_400;
+
+const tabMemory = z.object({ refsBelow: z.int().default(1), isInFrame: z.boolean().default(false) });
+type TabMemory = z.infer<typeof tabMemory>;
+
+export async function recallTab(store: Store, targetId: string): Promise<TabMemory> {
+  return tabMemory.parse(JSON.parse((await store.get(keys.tabMemory(targetId))) ?? '{}'));
+}
+
+export async function rememberTab(store: Store, targetId: string, memory: TabMemory): Promise<void> {
+  await store.set(keys.tabMemory(targetId), JSON.stringify(memory), 'EX', MEMORY_SECONDS);
+}
+
+const binding = z.object({
+  profile: z.string(),
+  /** The browser's run. */
+  run: z.string(),
+  targetId: z.string(),
+  tabId: z.int(),
+  /** Where it was last seen, without a query: that can hold a token. */
+  place: z.string(),
+  /** We opened the tab, and so may close it. */
+  isOurs: z.boolean(),
+});
+export type Binding = z.infer<typeof binding>;
+
+/** A machine's sessions, or its names for tabs: each leads to one tab. */
+export function bindings({ store, machine }: { store: Store; machine: string }, kind: 'sessions' | 'tab-names') {
+  const key = keys.bindings(kind, machine);
+  const parse = (text: string): Binding => binding.parse(JSON.parse(text));
+  return {
+    get: (name: string): Promise<Binding | undefined> =>
+      store.hget(key, name).then((text) => (text ? parse(text) : undefined)),
+    all: async (): Promise<[string, Binding][]> =>
+      Object.entries(await store.hgetall(key))
+        .toSorted(([one], [other]) => one.localeCompare(other))
+        .map(([name, text]) => [name, parse(text)]),
+    set: (name: string, bound: Binding): Promise<unknown> => store.hset(key, name, JSON.stringify(bound)),
+    remove: async (name: string): Promise<boolean> => (await store.hdel(key, name)) > 0,
+  };
+}

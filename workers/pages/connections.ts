@@ -1,0 +1,71 @@
+import { DrivenTab } from '../../src/browser/driven/tab.ts';
+import type { Services } from '../../src/commands/context.ts';
+import type { PageTask } from '../../src/commands/page/context.ts';
+import { fromAttach } from '../../src/commands/page/index.ts';
+import { recallTab, rememberTab } from '../../src/store/driven.ts';
+
+/** An attached tab is kept awake, and shows the browser's debugging bar. */
+const IDLE_MS = 30 * 60_000;
+const FIRST_DOCUMENT_MS = 3000;
+
+interface Connection {
+  opening: Promise<DrivenTab>;
+  users: number;
+  idle?: NodeJS.Timeout;
+}
+
+/** One connection for each tab that browser commands use, made by the first and kept for the rest. */
+export class Connections {
+  private readonly byTarget = new Map<string, Connection>();
+
+  constructor(private readonly services: Services) {}
+
+  /** The tab, which is in use until `signal` aborts. */
+  use(task: PageTask, signal: AbortSignal): Promise<DrivenTab> {
+    const connection = this.byTarget.get(task.targetId) ?? this.connect(task);
+    connection.users++;
+    clearTimeout(connection.idle);
+    signal.addEventListener('abort', () => {
+      if (--connection.users > 0 || this.byTarget.get(task.targetId) !== connection) return;
+      connection.idle = setTimeout(() => void connection.opening.then((tab) => tab.release()), IDLE_MS);
+    });
+    return connection.opening;
+  }
+
+  private connect(task: PageTask): Connection {
+    const connection: Connection = { opening: this.open(task), users: 0 };
+    const forget = (): void => {
+      clearTimeout(connection.idle);
+      this.byTarget.delete(task.targetId);
+    };
+    connection.opening.then(
+      (tab) => (tab.ended.aborted ? forget() : tab.ended.addEventListener('abort', forget)),
+      forget,
+    );
+    this.byTarget.set(task.targetId, connection);
+    return connection;
+  }
+
+  private async open({ profile, targetId }: PageTask): Promise<DrivenTab> {
+    const { store, paths, settings } = this.services;
+    const tab = await DrivenTab.open({
+      hubSocket: paths.hubSocket,
+      profile,
+      targetId,
+      pageMs: settings.pageSeconds * 1000,
+      memory: await recallTab(store, targetId),
+      remember: (memory) => rememberTab(store, targetId, memory),
+    });
+    try {
+      await Promise.all(fromAttach.map((start) => start(tab)));
+    } catch (error) {
+      tab.release();
+      throw error;
+    }
+    // A tab that has only just been opened.
+    await tab.unlessDialog(
+      tab.page.waitForLoadState('domcontentloaded', { timeout: FIRST_DOCUMENT_MS }).catch(() => {}),
+    );
+    return tab;
+  }
+}

@@ -1,0 +1,95 @@
+import { errors } from 'playwright-core';
+import type { DrivenTab } from '../../src/browser/driven/tab.ts';
+import { isBetweenDocuments } from '../../src/commands/page/acting.ts';
+import type { PageCall, PageTask } from '../../src/commands/page/context.ts';
+import { pageHandlers } from '../../src/commands/page/index.ts';
+import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
+import { dialogText, type PageCommand, type TargetInput } from '../../src/contract/page/define.ts';
+import { pageCommands, type PageCommandName } from '../../src/contract/page/index.ts';
+import { TimeoutError } from '../../src/home/time.ts';
+import type { Connections } from './connections.ts';
+
+/** A handler's own timeout, or its own report of a dialog, says more than ours. These let it come first. */
+const TIMEOUT_GRACE_MS = 1500;
+const DIALOG_GRACE_MS = 100;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+type Channel = Pick<PageCall<unknown>, 'signal' | 'update' | 'warn' | 'paths'>;
+
+function dialogOpen(tab: DrivenTab): SurfError {
+  return new SurfError('dialog_open', dialogText(tab.dialog!), { details: { dialog: tab.dialog } });
+}
+
+function unresponsive({ tabId }: PageTask, ms: number, mayHaveActed: boolean): SurfError {
+  const doubt = mayHaveActed ? ' What was asked may yet take effect; it is not tried again.' : '';
+  return new SurfError('page_unresponsive', `Tab ${tabId} did not answer within ${ms / 1000} s.${doubt}`, {
+    hint: `Allow more with --timeout MS, or give the tab up: surf tab.close ${tabId}`,
+    details: { tab_id: tabId },
+  });
+}
+
+function explained(error: unknown): unknown {
+  if (failureOf(error).code !== 'internal') return error;
+  const [cause = ''] = messageOf(error)
+    .replace(/^\w+\.\w+: (Error: )?/, '')
+    .split('\n');
+  if (error instanceof errors.TimeoutError || error instanceof TimeoutError)
+    return new SurfError('page_timeout', cause);
+  if (isBetweenDocuments(error)) return new SurfError('outcome_unknown', 'The page was left while the command ran.');
+  return error;
+}
+
+/** Runs one command on its tab. Whatever the page does, it ends in time. */
+export function runTask(task: PageTask, connections: Connections, channel: Channel): Promise<unknown> {
+  const { input, tabId, settings } = task;
+  const { signal } = channel;
+  const command = pageCommands[task.command as PageCommandName] as PageCommand;
+  const handler = pageHandlers[task.command as PageCommandName] as (
+    input: object,
+    call: PageCall<unknown>,
+  ) => Promise<unknown>;
+  const timeoutMs = (input as TargetInput).timeout ?? settings.pageSeconds * 1000;
+  const { settle = 0 } = input as { settle?: number };
+  const limitMs = timeoutMs + settle + (command.lasts?.(input as never) ?? 0);
+
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const giveUpAfter = (ms: number, mayHaveActed: boolean): void => {
+      clearTimeout(timer);
+      timer = setTimeout(
+        () => reject(unresponsive(task, ms, mayHaveActed)),
+        Math.min(ms + TIMEOUT_GRACE_MS, MAX_TIMER_MS),
+      );
+    };
+    signal.addEventListener('abort', () => clearTimeout(timer));
+
+    async function run(): Promise<unknown> {
+      giveUpAfter(Math.max(timeoutMs, settings.pageSeconds * 1000), false);
+      const tab = await connections.use(task, signal).catch((error: unknown) => {
+        const isHung = error instanceof errors.TimeoutError || /took more than/.test(messageOf(error));
+        throw isHung ? unresponsive(task, settings.pageSeconds * 1000, false) : error;
+      });
+      signal.throwIfAborted();
+      giveUpAfter(limitMs, command.effect !== 'reads');
+      const { page } = tab;
+      const lost = (): void => reject(new Error('The connection to the tab was lost.'));
+      tab.ended.addEventListener('abort', () => setTimeout(lost, DIALOG_GRACE_MS), { signal });
+      if (!command.despiteDialog) {
+        if (tab.dialog) throw dialogOpen(tab);
+        const stop = (): void => void setTimeout(() => tab.dialog && reject(dialogOpen(tab)), DIALOG_GRACE_MS);
+        page.on('dialog', stop);
+        signal.addEventListener('abort', () => page.off('dialog', stop));
+      }
+      for (;;) {
+        const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);
+        if (!frame) throw new SurfError('frame_gone', 'The frame that frame.switch chose has gone.');
+        try {
+          return await handler(input, { ...channel, page, frame, tab, tabId, timeoutMs, settings });
+        } catch (error) {
+          if (command.effect !== 'reads' || !isBetweenDocuments(error) || signal.aborted) throw error;
+        }
+      }
+    }
+    run().then(resolve, (error: unknown) => reject(explained(error)));
+  });
+}

@@ -1,0 +1,31 @@
+import type { Services } from '../../src/commands/context.ts';
+import type { PageTask } from '../../src/commands/page/context.ts';
+import { failureOf } from '../../src/contract/errors.ts';
+import { listenPrivately, serveRequest } from '../../src/daemon/sockets.ts';
+import { Connections } from './connections.ts';
+import { runTask } from './run.ts';
+
+/** Takes browser commands from the daemon. Their arguments and results pass over this socket, and never enter Redis. */
+export function servePages(services: Services): void {
+  const { paths, log } = services;
+  const connections = new Connections(services);
+  listenPrivately(paths.pagesSocket, (socket) =>
+    serveRequest(socket, async (message, gone, send) => {
+      const task = message as PageTask;
+      const over = new AbortController();
+      gone.addEventListener('abort', () => over.abort());
+      const update = (news: unknown): void => send({ update: news });
+      const warn = (warning: string): void => send({ warning });
+      try {
+        return await runTask(task, connections, { signal: over.signal, update, warn, paths });
+      } catch (error) {
+        // Playwright's further lines quote what was typed.
+        const { code, message: text } = failureOf(error);
+        if (code === 'internal' && !gone.aborted) log.debug(`${task.command} failed: ${text.split('\n')[0]}`);
+        throw error;
+      } finally {
+        over.abort();
+      }
+    }),
+  );
+}
