@@ -42,6 +42,7 @@ const pages = {
   'page-kit': 'src/browser/kit/main.ts',
   dashboard: 'src/dashboard/main.tsx',
   'simulator-page': 'src/simulator/page/main.ts',
+  'simulator-sites': 'src/simulator/sites/page/main.ts',
 };
 
 const splitting: Plugin = {

@@ -4,11 +4,10 @@ import { connectToHub } from '../src/browser/hub/client.ts';
 import type { Services } from '../src/commands/context.ts';
 import type { Tally } from '../src/contract/engine.ts';
 import { messageOf } from '../src/contract/errors.ts';
-import { providerNames } from '../src/contract/limits.ts';
 import { sweepFiles } from '../src/commands/blobs.ts';
 import { deliver } from '../src/commands/files.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
-import { providerNamed } from '../src/providers/index.ts';
+import { allProviders } from '../src/providers/index.ts';
 import { storeTime } from '../src/store/connection.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { enqueueJob } from '../src/store/queues.ts';
@@ -20,7 +19,6 @@ import type { TabQueues } from './tab-queues.ts';
 const EXPIRIES_A_RUN = 500;
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
-const origins = providerNames.map((name) => new URL(providerNamed(name).newChatUrl).origin);
 
 const tally = (results: boolean[]): number => results.filter(Boolean).length;
 
@@ -92,7 +90,15 @@ export class Reaper {
         if (await borrowerOf(store, targetId)) continue;
         try {
           using hub = await connectToHub(paths.hubSocket, settings.pageSeconds * 1000);
-          closed += Number((await hub.ask('Surf.closeUnused', { profile, targetId, origins })).closed);
+          closed += Number(
+            (
+              await hub.ask('Surf.closeUnused', {
+                profile,
+                targetId,
+                origins: allProviders().flatMap(({ origins }) => origins),
+              })
+            ).closed,
+          );
           await stopKeeping(store, profile, targetId);
         } catch (error) {
           this.services.log.debug(`Cannot close a kept tab yet: ${messageOf(error)}`);

@@ -1,6 +1,6 @@
 import { exitCodes, failureOf, SurfError } from '../contract/errors.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
-import { assertProvider, mintRoundId, normalizePrompt } from '../contract/prompt.ts';
+import { mintRoundId, normalizePrompt } from '../contract/prompt.ts';
 import { withFilesSent } from './attachments.ts';
 import { dispatchBatch } from './batch.ts';
 import { collect } from './collect.ts';
@@ -17,7 +17,6 @@ type Asked = InputOf<'follow'>;
 
 /** Refuses what can be refused without an engine, and puts the prompt and its context in place of their sources. */
 export async function prepare({ input, ...asked }: Asked, invocation: Invocation, read = readPrompt): Promise<Asked> {
-  if (asked.provider) assertProvider(asked.provider);
   if (asked.output) assertWritable(asked.output, 'file');
   assertSavable(asked);
   return withContext({ ...asked, prompt: normalizePrompt(await read({ prompt: asked.prompt, input })) }, invocation);

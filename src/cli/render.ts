@@ -156,6 +156,11 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
         ]),
   drain: ({ machine, running }) => `${machine} takes no more rounds, and has ${running} running. To go on: surf up`,
   'tab.list': (tabs) => tabs.map(tabLine).join('\n'),
+  providers: ({ providers }) =>
+    table([
+      ['PROVIDER', 'ADDRESS', 'CAN ALSO DO'],
+      ...providers.map(({ name, url, abilities }) => [name, url, abilities.join(' ')]),
+    ]),
   models: ({ models, efforts }) =>
     table([
       ['FLAG', 'VALUE', 'STATE'],

@@ -1,10 +1,9 @@
 import { accountOf } from '../../machines/round/state.ts';
-import { providerNames } from '../contract/limits.ts';
-import { assertProvider } from '../contract/prompt.ts';
+import { DEFAULT_PROVIDER } from '../contract/limits.ts';
 import type { AccountView } from '../contract/views.ts';
 import { findDisplay } from '../home/programs.ts';
-import { providerNamed } from '../providers/index.ts';
-import { readAccount, setPaused, slotsTaken } from '../store/accounts.ts';
+import { providerNamed, providerNames } from '../providers/index.ts';
+import { isInUse, readAccount, setPaused, slotsTaken } from '../store/accounts.ts';
 import type { Store } from '../store/connection.ts';
 import { readMachines } from '../store/fleet.ts';
 import { noteLogin } from '../store/logins.ts';
@@ -21,12 +20,12 @@ const accountAt = (profile: string, provider: string): Account => ({
   provider,
 });
 
-export async function allAccounts(store: Store): Promise<Account[]> {
+async function allAccounts(store: Store): Promise<Account[]> {
   const profiles = (await readMachines(store)).flatMap((machine) => machine.profiles);
-  return profiles.flatMap(({ name }) => providerNames.map((provider) => accountAt(name, provider)));
+  return profiles.flatMap(({ name }) => providerNames().map((provider) => accountAt(name, provider)));
 }
 
-export async function viewAccount(store: Store, names: Account): Promise<AccountView> {
+async function viewAccount(store: Store, names: Account): Promise<AccountView> {
   const state = await readAccount(store, names.account);
   const { queued, paused, machine } = state;
   const running = slotsTaken(state);
@@ -34,21 +33,32 @@ export async function viewAccount(store: Store, names: Account): Promise<Account
   return { ...names, running, slots: machine?.limits.slots ?? 0, queued, paused, budgets, hold: holdOn(state) };
 }
 
+/** Every profile could be signed in to every site. Those that are not in use would only crowd a list. */
+async function viewThoseInUse(store: Store, accounts: Account[]): Promise<AccountView[]> {
+  const view = async (one: Account): Promise<AccountView[]> =>
+    one.provider === DEFAULT_PROVIDER || (await isInUse(store, one)) ? [await viewAccount(store, one)] : [];
+  return (await Promise.all(accounts.map(view))).flat();
+}
+
+export const viewAccounts = async (store: Store): Promise<AccountView[]> =>
+  viewThoseInUse(store, await allAccounts(store));
+
 export const account: Handler<'account'> = async ({ action, provider, profile }, call) => {
   const { store, machine } = call;
-  if (provider !== undefined) assertProvider(provider);
+  if (provider !== undefined) providerNamed(provider);
   if (profile !== undefined) await assertKnown(call, [profile]);
   const known = await allAccounts(store);
   // A home that has yet to run a round can be paused beforehand.
-  const all = known.length > 0 ? known : providerNames.map((name) => accountAt(machine, name));
+  const all = known.length > 0 ? known : providerNames().map((name) => accountAt(machine, name));
   const chosen = all.filter(
     (one) => (provider ?? one.provider) === one.provider && (profile ?? one.profile) === one.profile,
   );
   if (action !== 'list') await Promise.all(chosen.map((one) => setPaused(store, one.account, action === 'pause')));
+  const listed = action === 'list' && known.length === 0 ? [] : chosen;
   return {
-    accounts: await Promise.all(
-      (action === 'list' && known.length === 0 ? [] : chosen).map((one) => viewAccount(store, one)),
-    ),
+    accounts: await (provider
+      ? Promise.all(listed.map((one) => viewAccount(store, one)))
+      : viewThoseInUse(store, listed)),
   };
 };
 

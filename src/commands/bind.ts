@@ -2,16 +2,13 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
-import { providerNames } from '../contract/limits.ts';
 import { bindingFile, planMapping, projectNames, readBinding, writeBinding, type Binding } from '../home/projects.ts';
-import { providerNamed } from '../providers/index.ts';
+import { providerAt } from '../providers/index.ts';
 import { stopKeeping } from '../store/tabs.ts';
 import type { Call, Handler } from './context.ts';
 import { chooseTab } from './tab-choice.ts';
 
 type Project = OutputOf<'bind'>['projects'][number];
-
-const provider = providerNamed(providerNames[0]);
 
 async function describe(call: Call, name: string, profile: string | undefined): Promise<Project> {
   const file = bindingFile(call.paths, name);
@@ -19,7 +16,7 @@ async function describe(call: Call, name: string, profile: string | undefined): 
   let status = 'ready';
   try {
     bound = readBinding(file);
-    await chooseTab(call, provider, { project: name, profile });
+    await chooseTab(call, providerAt(bound?.url ?? undefined), { project: name, profile });
   } catch (error) {
     if (!(error instanceof SurfError)) throw error;
     status = failureOf(error).code;
@@ -45,6 +42,7 @@ export const bind: Handler<'bind'> = async ({ name, dir, remove, ...choice }, ca
   }
   readBinding(file);
   const writeMapping = dir === undefined ? undefined : planMapping(dir, name);
+  const provider = providerAt(choice.url ?? choice.tab_url ?? choice.expect_url);
   const chosen = namesTab ? await chooseTab(call, provider, { ...choice, project: name }) : undefined;
   if (chosen) {
     await writeBinding(file, { tabId: chosen.tab.id, url: chosen.url });

@@ -1,13 +1,13 @@
 import type { Modes } from '../../machines/round/modes.ts';
 import { newRound } from '../../machines/round/record.ts';
 import { SurfError } from '../contract/errors.ts';
-import { providerNames } from '../contract/limits.ts';
 import { mintRoundId } from '../contract/prompt.ts';
 import type { RoundView } from '../contract/views.ts';
 import { sha256 } from '../home/files.ts';
 import { providerNamed } from '../providers/index.ts';
 import { storeTime } from '../store/connection.ts';
 import { createRound } from '../store/create.ts';
+import { assertAble } from './abilities.ts';
 import { provideFiles, withFilesCopied } from './attachments.ts';
 import type { Call, Handler } from './context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
@@ -37,7 +37,9 @@ export const download: Handler<'download'> = async ({ match, output, output_dir,
     new SurfError('bad_usage', message, { hint: 'See: surf download --help' });
   if (output && patterns.length > 1) throw refuse('--output takes one file: for several patterns, use --output-dir.');
   const planned = planRound(asked as Asked, call.settings);
-  const chosen = await chooseTab(call, providerNamed(providerNames[0]), place);
+  const provider = providerNamed(planned.request.provider);
+  assertAble(provider, 'downloads');
+  const chosen = await chooseTab(call, provider, place);
   const plan = chosen ? inTab(planned, chosen) : planned;
   if (!plan.conversation) throw refuse('Name a conversation with --url, or a tab that shows one with --tab-id.');
   const saves = { file: output, folder: output_dir, matching: patterns };

@@ -1,7 +1,6 @@
 import { newRound, type Round } from '../../machines/round/record.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
-import { providerNames } from '../contract/limits.ts';
 import { mintRoundId } from '../contract/prompt.ts';
 import { providerNamed } from '../providers/index.ts';
 import { isSamePlace } from '../providers/place.ts';
@@ -30,13 +29,14 @@ async function assertItsTab(call: Call, { request, conversation, id }: Round, as
 
 async function adopt(call: Call, asked: Asked): Promise<Round> {
   const { store, machine, settings } = call;
-  const chosen = await chooseTab(call, providerNamed(asked.provider ?? providerNames[0]), asked);
+  const planned = planExtraction(asked, settings);
+  const chosen = await chooseTab(call, providerNamed(planned.request.provider), asked);
   if (!chosen) {
     const hint = 'Name the tab that shows its message, with --tab-id.';
     throw new SurfError('sentinel_not_found', `No stored round has ${asked.sentinel}.`, { hint });
   }
   await assertStoreIsSafe(call);
-  const { request, conversation } = inTab(planExtraction(asked, settings), chosen);
+  const { request, conversation } = inTab(planned, chosen);
   const now = await storeTime(store);
   const round = newRound(mintRoundId(), { ...request, machine, profile: chosen.tab.profile }, conversation, now);
   const { id } = await createRound(store, round, { prompt: '', expiresAt: Number.MAX_SAFE_INTEGER, again: false });

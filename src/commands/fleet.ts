@@ -4,12 +4,12 @@ import type { Hub } from '../browser/hub/hub.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
-import { providerNames } from '../contract/limits.ts';
 import type { ProfileView } from '../contract/views.ts';
 import { build } from '../contract/wire.ts';
 import { ProcessFile } from '../home/processes.ts';
 import { localProfileNames } from '../home/profiles.ts';
 import { Bell } from '../home/time.ts';
+import { providerNames } from '../providers/index.ts';
 import { readAccount } from '../store/accounts.ts';
 import { readMachines, writePresence, type Machine } from '../store/fleet.ts';
 import { publish } from '../store/news.ts';
@@ -19,7 +19,7 @@ export const PRESENCE_EVERY_MS = 3000;
 const DRAIN_POLL_MS = 5000;
 
 export const accountsOf = (profile: string): string[] =>
-  providerNames.map((provider) => accountOf({ request: { profile, provider } }));
+  providerNames().map((provider) => accountOf({ request: { profile, provider } }));
 
 /** Tells the other machines that this one lives, and what it offers. */
 export function renewPresence(services: Services, hub: Hub): Promise<void> {

@@ -1,4 +1,5 @@
 import type { CommandName } from '../contract/index.ts';
+import { providers } from './abilities.ts';
 import { account, login } from './accounts.ts';
 import { backup, restore } from './backup.ts';
 import { bind } from './bind.ts';
@@ -49,6 +50,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   account,
   login,
   profiles,
+  providers,
   models,
   drain,
   bind,

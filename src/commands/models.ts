@@ -5,11 +5,12 @@ import { agentIn, type AgentCaller } from '../browser/hub/visitor.ts';
 import { PickerError, pickingBy, type Picking } from '../browser/picking.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
-import { providerNames } from '../contract/limits.ts';
+import { DEFAULT_PROVIDER } from '../contract/limits.ts';
 import { providerNamed } from '../providers/index.ts';
 import type { Provider } from '../providers/provider.ts';
 import { displacedChoice, noteDisplaced } from '../store/choices.ts';
 import { storeTime } from '../store/connection.ts';
+import { assertAble } from './abilities.ts';
 import type { Call, Handler } from './context.ts';
 import { onlyProfile, openNewTab } from './open-tabs.ts';
 
@@ -63,8 +64,9 @@ async function survey({ store }: Call, picking: Picking, account: string, loaded
   } satisfies Partial<OutputOf<'models'>>;
 }
 
-export const models: Handler<'models'> = async ({ provider: name = providerNames[0], profile: named }, call) => {
+export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVIDER, profile: named }, call) => {
   const provider = providerNamed(name);
+  assertAble(provider, 'model');
   const profile = await onlyProfile(call, named);
   const pageMs = call.settings.pageSeconds * 1000;
   const loadedAt = await storeTime(call.store);

@@ -3,6 +3,7 @@ import { SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
 import { MAX_CONTINUATIONS, MAX_FOLLOW_UPS } from '../contract/modes.ts';
 import { normalizePrompt } from '../contract/prompt.ts';
+import { isGiven } from './abilities.ts';
 
 type Asked = Partial<ParsedInputOf<'ask'>> & { id?: string };
 type Field = keyof Asked;
@@ -45,7 +46,7 @@ export const misuse = (message: string): SurfError =>
   new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
 
 function assertModesAgree(asked: Asked): void {
-  const has = (field: Field): boolean => [asked[field]].flat().some((value) => value !== undefined && value !== false);
+  const has = (field: Field): boolean => isGiven(asked[field]);
   for (const [field, others] of conflicts) {
     const other = has(field) && others.find(has);
     if (other) throw misuse(`${spelt(field)} cannot go with ${spelt(other)}.`);
@@ -108,9 +109,25 @@ const codeContract = (isSeveral: boolean): string =>
 const SOURCE_CONTRACT =
   'Put a link to its source in every sentence that states a fact. If you found nothing on a point, say where you looked and when.';
 
+function videoLine(address: string): string {
+  const url = URL.parse(address);
+  if (
+    !url?.protocol.startsWith('http') ||
+    !/(^|\.)(youtube\.com|youtu\.be)$/.test(url.hostname) ||
+    url.pathname === '/'
+  )
+    throw misuse(`--youtube: ${address} is not the address of a YouTube video.`);
+  return `YouTube video: ${url.href}`;
+}
+
 /** Code mode and a source audit hold the answer to rules, so the prompt states them. */
-export function withInstructions(prompt: string, { code, multi_zip, require_source_audit }: Asked): string {
-  return [prompt, code && codeContract(!!multi_zip), require_source_audit && SOURCE_CONTRACT]
+export function withInstructions(prompt: string, { code, multi_zip, require_source_audit, youtube }: Asked): string {
+  return [
+    prompt,
+    youtube && videoLine(youtube),
+    code && codeContract(!!multi_zip),
+    require_source_audit && SOURCE_CONTRACT,
+  ]
     .filter(Boolean)
     .join('\n\n');
 }

@@ -1,11 +1,12 @@
 import type { OutputOf } from '../contract/index.ts';
+import { providerNames } from '../providers/index.ts';
 import { storeTime, type Store } from '../store/connection.ts';
 import { listRounds } from '../store/listing.ts';
 import { readTabQueue } from '../store/queues.ts';
 import { findRound } from '../store/records.ts';
 import { countCodes, countEndingsByHour, countRounds, latestCaptured } from '../store/statistics.ts';
 import { listTabs, tabRegistry, type TabEntry } from '../store/tabs.ts';
-import { allAccounts, viewAccount } from './accounts.ts';
+import { viewAccounts } from './accounts.ts';
 import type { Handler } from './context.ts';
 import { viewFleet } from './fleet.ts';
 import { viewRounds } from './view.ts';
@@ -46,7 +47,7 @@ export const overview: Handler<'overview'> = async (_, call) => {
     countRounds(store),
     countCodes(store),
     listRounds(store, { state: 'needs_human' }, 0, 50).then((rounds) => viewRounds(store, rounds)),
-    allAccounts(store).then((all) => Promise.all(all.map((names) => viewAccount(store, names)))),
+    viewAccounts(store),
     Promise.all(fleet.profiles.map(tabsIn)),
     countEndingsByHour(store, now, 24),
     latestCaptured(store, 40),
@@ -56,6 +57,7 @@ export const overview: Handler<'overview'> = async (_, call) => {
     counts,
     codes,
     needs_human: parked,
+    providers: providerNames(),
     accounts,
     tabs: tabs.flat().toSorted((one, other) => one.tab_id - other.tab_id),
     ...fleet,

@@ -6,12 +6,12 @@ import { assertAttachable, assertFewEnough } from '../contract/attachments.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
-import { providerNames } from '../contract/limits.ts';
 import { normalizePrompt } from '../contract/prompt.ts';
 import { tabChoice } from '../contract/tabs.ts';
 import { sha256 } from '../home/files.ts';
 import type { Settings } from '../home/settings.ts';
-import { providerNamed } from '../providers/index.ts';
+import { providerAt, providerNamed } from '../providers/index.ts';
+import { assertAble, assertSupported } from './abilities.ts';
 import { misuse, modesOf, withInstructions } from './modes.ts';
 
 const TITLE_CHARS = 120;
@@ -69,6 +69,7 @@ function timesOf(settings: Settings) {
 export function choiceOf(provider: string, { model, effort, reasoning }: Asked): Choice {
   if (effort !== undefined && reasoning !== undefined)
     throw new SurfError('bad_usage', 'Give --effort or --reasoning, not both.', { hint: 'See: surf ask --help' });
+  assertSupported(providerNamed(provider), { model, effort, reasoning });
   return providerNamed(provider).models.choiceOf({ model: model ?? null, effort: effort ?? reasoning ?? null });
 }
 
@@ -104,7 +105,8 @@ export function particularsOf(asked: Asked): Record<string, unknown> {
 export function planRound(asked: Asked, settings: Settings): Plan {
   const modes = modesOf(asked);
   const prompt = withInstructions(normalizePrompt(asked.prompt), asked);
-  const provider = asked.provider ?? providerNames[0];
+  const provider = asked.provider ?? providerAt(asked.url ?? asked.tab_url ?? asked.expect_url).name;
+  assertSupported(providerNamed(provider), asked);
   const { url, conversation } = startingPoint(provider, asked.url);
   if (asked.work && conversation) throw misuse('--work starts a new chat: a conversation stays where it began.');
   const profiles = profileNamesIn(asked.profile ?? settings.profile);
@@ -168,7 +170,8 @@ export function planExtraction(asked: ParsedInputOf<'extract'>, settings: Settin
 /** A round with no prompt, that lists a project's sources and adds its attachments to them. */
 export function planSources({ url = '', profile, attachments }: Partial<Asked>, settings: Settings): Plan {
   const address = URL.parse(url);
-  if (!address || !providerNamed(providerNames[0]).products.project.idAt(address))
+  assertAble(providerAt(url), 'projects');
+  if (!address || !providerAt(url).products.project.idAt(address))
     throw new SurfError('bad_usage', `${url} is not the address of a project.`, { hint: 'See: surf sources --help' });
   const home = address.origin + address.pathname;
   const asked = { prompt: `The sources of ${home}`, url: home, profile, attachments, deadline: '90m', rollover: false };

@@ -1,6 +1,6 @@
 import type { Round } from '../../machines/round/record.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { assertProvider } from '../contract/prompt.ts';
+import { providerNamed } from '../providers/index.ts';
 import type { Filter } from '../contract/rounds.ts';
 import { storeTime, type Store } from '../store/connection.ts';
 import { mentions, scanRounds, type Cursor } from '../store/listing.ts';
@@ -20,7 +20,7 @@ export async function selectRounds(
   limit = Infinity,
   cursor?: Cursor,
 ): Promise<Page> {
-  if (criteria.provider) assertProvider(criteria.provider);
+  if (criteria.provider) providerNamed(criteria.provider);
   const agoMs = parseDuration(since ?? '');
   const from = since === undefined ? 0 : agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since);
   const rounds: Round[] = [];

@@ -1,9 +1,8 @@
 import { focusIn } from '../browser/hub/census.ts';
 import { probe } from '../browser/hub/probe.ts';
 import { SurfError } from '../contract/errors.ts';
-import { providerNames } from '../contract/limits.ts';
 import type { TabView } from '../contract/tabs.ts';
-import { providerNamed } from '../providers/index.ts';
+import { providerAt, providerNamed } from '../providers/index.ts';
 import { bindings } from '../store/driven.ts';
 import type { Call, Handler } from './context.ts';
 import * as open from './open-tabs.ts';
@@ -35,14 +34,18 @@ export const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call)
 
 export const closeTab: Handler<'tab.close'> = async ({ id, profile, ...expected }, call) => {
   const tab = await idleTab(call, id, profile);
-  open.assertAsExpected(tab, providerNamed(providerNames[0]), expected);
+  open.assertAsExpected(tab, providerAt(tab.url), expected);
   const { success } = await tab.link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
   if (!success) throw new SurfError('tab_unavailable', `The browser did not close tab ${id}: it has been taken back.`);
   return open.describeTab(call, tab);
 };
 
-export const checkTab: Handler<'tab.check'> = async ({ provider = providerNames[0], ...choice }, call) => {
-  const chosen = await chooseTab(call, providerNamed(provider), choice);
+export const checkTab: Handler<'tab.check'> = async ({ provider, ...choice }, call) => {
+  const chosen = await chooseTab(
+    call,
+    provider ? providerNamed(provider) : providerAt(choice.tab_url ?? choice.expect_url),
+    choice,
+  );
   if (chosen) return open.describeTab(call, chosen.tab);
   throw new SurfError('bad_usage', 'Name a tab or a project.', { hint: 'See: surf tab.list' });
 };

@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import { defineCommand, path, text, toggle } from './define.ts';
-import { providerNames } from './limits.ts';
+import { providerField as provider } from './providers.ts';
 import { browserChoice } from './setup.ts';
 import { accountView, engineView } from './views.ts';
 
 const nothing = z.strictObject({});
-const provider = text('NAME', `The site: ${providerNames.join(', ')}`);
 
 const check = z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), fix: z.string().optional() });
 export type Check = z.infer<typeof check>;
@@ -119,7 +118,7 @@ export const logs = defineCommand({
 
 export const sim = defineCommand({
   name: 'sim',
-  summary: 'Serve a stand-in for chatgpt.com, with a browser that sees only it, until interrupted.',
+  summary: 'Serve stand-ins for the sites, with a browser that sees only them, until interrupted.',
   example: 'surf sim --skin classic',
   input: z.strictObject({
     skin: z

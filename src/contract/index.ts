@@ -7,6 +7,7 @@ import { models } from './models.ts';
 import * as modes from './modes.ts';
 import * as operator from './operator.ts';
 import { pageCommands } from './page/index.ts';
+import { providers } from './providers.ts';
 import * as round from './rounds.ts';
 import * as setup from './setup.ts';
 import * as tabs from './tabs.ts';
@@ -34,6 +35,7 @@ export const commands = {
   login: engine.login,
   account: engine.account,
   profiles: operator.profiles,
+  providers,
   models,
   'tab.list': tabs.listTabs,
   'tab.new': tabs.newTab,

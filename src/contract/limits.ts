@@ -19,6 +19,6 @@ export const MAX_MESSAGE_CHARS = 64 * 1024 * 1024;
 export const MAX_DRAFT_CHARS = 32_000;
 /** The longest time that a timer of Node's can count, in whole days. */
 export const MAX_DURATION_SECONDS = 24 * 86_400;
-export const providerNames = ['chatgpt'] as const;
+export const DEFAULT_PROVIDER = 'chatgpt';
 
 export const inMegabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB`;

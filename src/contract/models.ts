@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { defineCommand, text } from './define.ts';
-import { providerNames } from './limits.ts';
+import { providerField } from './providers.ts';
 
 export const models = defineCommand({
   name: 'models',
   summary: "List the models that the account offers, and the selected one's efforts; sends nothing.",
   example: 'surf models --json',
   input: z.strictObject({
-    provider: text('NAME', `The site: ${providerNames.join(', ')}`).optional(),
+    provider: providerField.optional(),
     profile: text('NAME', 'A browser profile of this machine').optional(),
   }),
   output: z.object({

@@ -40,6 +40,7 @@ export const modeFields = {
     .optional(),
   web_search: flag('Choose the web search tool, and keep its citations as links'),
   github: flag('Choose the GitHub tool, which must be connected'),
+  youtube: text('URL', 'Ask about this YouTube video').optional(),
   work: flag('Start the chat in Work rather than Chat'),
   power: z.coerce
     .number<number | string>()

@@ -69,6 +69,7 @@ export const overview = defineCommand({
     counts: z.record(z.string(), z.int()),
     /** The newest 50. */
     needs_human: z.array(roundView),
+    providers: z.array(z.string()),
     accounts: z.array(accountView),
     tabs: z.array(tabView),
     profiles: z.array(profileView),

@@ -1,6 +1,6 @@
 import type { ContextOptions } from './context.ts';
 import { SurfError } from './errors.ts';
-import { MAX_PROMPT_BYTES, providerNames } from './limits.ts';
+import { MAX_PROMPT_BYTES } from './limits.ts';
 
 export function promptTooLarge(): SurfError {
   return new SurfError(
@@ -16,14 +16,6 @@ export function normalizePrompt(text = ''): string {
   if (prompt.includes('\0')) throw new SurfError('input_not_text', 'The prompt has a NUL character.');
   if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES) throw promptTooLarge();
   return prompt.slice(prompt.lastIndexOf('\n', prompt.search(/\S/)) + 1);
-}
-
-export function assertProvider(name: string): asserts name is (typeof providerNames)[number] {
-  if ((providerNames as readonly string[]).includes(name)) return;
-  throw new SurfError(
-    'unknown_provider',
-    `There is no provider "${name}". The providers are: ${providerNames.join(', ')}.`,
-  );
 }
 
 /** Ids sort by time, and mean nothing else. */

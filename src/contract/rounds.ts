@@ -6,7 +6,8 @@ import { hashSchema, storedFileSchema } from '../../machines/round/stored-files.
 import { contextFields, contextManifest } from './context.ts';
 import { defineCommand, duration, path, repeated, text, toggle } from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
-import { MAX_FILE_BYTES, providerNames } from './limits.ts';
+import { MAX_FILE_BYTES } from './limits.ts';
+import { providerField as provider } from './providers.ts';
 import { modeFields, saveFields } from './modes.ts';
 import { tabChoice, tabFields } from './tabs.ts';
 import { changeView, engineView, receiptView, roundView } from './views.ts';
@@ -14,7 +15,6 @@ import { changeView, engineView, receiptView, roundView } from './views.ts';
 const id = text('ID', "The round's id");
 const timeout = duration('Stop waiting after this long; the round goes on').optional();
 const output = path('Write the answer to this file').optional();
-const provider = text('NAME', `The site: ${providerNames.join(', ')}`);
 
 export const sentinel = (description: string) =>
   text('MARKER', description).regex(

@@ -11,8 +11,11 @@ import { Admission } from './admission.ts';
 import { followExtensions } from './extensions.ts';
 
 /** A newly queued round may name several profiles, of which its news names only the first. */
-const bearsOn = (item: Item, accounts: string[]): boolean =>
-  ('account' in item && accounts.includes(item.account)) || (item.kind === 'change' && item.change.state === 'queued');
+function bearsOn(item: Item, accounts: string[]): boolean {
+  if (!('account' in item)) return false;
+  const isQueued = item.kind === 'change' && item.change.state === 'queued';
+  return accounts.includes(item.account) || (isQueued && accounts[0]!.endsWith(item.account.replace(/^[^/]*/, '')));
+}
 
 /** Puts this machine's browsers to work: the hub to their tabs, an admission for each account, and word of them in Redis. */
 export function serveProfiles(services: Services): Hub {
@@ -26,7 +29,7 @@ export function serveProfiles(services: Services): Hub {
   });
   const admissions = new Map<string, Admission>();
 
-  function admitForNewProfiles(): void {
+  function admitForNewAccounts(): void {
     for (const profile of localProfileNames(services)) {
       for (const account of accountsOf(profile).filter((name) => !admissions.has(name))) {
         const admission = new Admission(services, hub, profile, account);
@@ -38,7 +41,7 @@ export function serveProfiles(services: Services): Hub {
 
   news.listen((item) => {
     if (item.kind === 'resync') void announcePresence(services, hub);
-    if (item.kind === 'account') admitForNewProfiles();
+    if (item.kind === 'account' || ('account' in item && !admissions.has(item.account))) admitForNewAccounts();
     for (const [account, admission] of admissions)
       if (bearsOn(item, [account, ...admission.twins])) admission.changed.ring();
   });

@@ -15,7 +15,7 @@ export interface Simulated extends AsyncDisposable {
   scratch: string;
 }
 
-/** The simulator, and a throwaway browser to which it is chatgpt.com and no other host exists. */
+/** The simulator, and a throwaway browser to which it is every site and no other host exists. */
 export async function simulate(chrome: string | null, options: SimulatorOptions, headed = false): Promise<Simulated> {
   const program = findBrowser(chrome);
   const site = await (await import('../simulator/index.ts')).startSimulator(options);

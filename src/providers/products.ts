@@ -1,5 +1,3 @@
-import type { Tool } from '../../machines/round/modes.ts';
-
 /** A file that an answer links to. */
 export interface FileLink {
   name: string;
@@ -36,13 +34,12 @@ export type Api = (request: ApiRequest) => Promise<unknown>;
 
 /** A site's modes, and how to get at what it makes besides text. Texts are case-blind regular expressions. */
 export interface Products {
-  temporaryUrl: string;
+  temporaryUrl: string | null;
   isTemporary(url: URL): boolean;
-  /** `row` finds a tool in the menu, and `chip` shows that it is chosen. */
-  tools: Record<Tool, { title: string; row: string; chip: string }>;
   /** In the row of a tool that the person has yet to connect. */
   unconnected: RegExp;
-  research: { isWidget: (url: string) => boolean; start: string; completed: string };
+  /** Null where a report is an answer like any other. */
+  research: { isWidget: (url: string) => boolean; start: string; completed: string } | null;
   project: {
     idAt(url: URL): string | null;
     tab: [selector: string, text: string];

@@ -1,6 +1,8 @@
+import type { Tool } from '../../machines/round/modes.ts';
 import type { Problem } from '../../machines/round/problems.ts';
 import type { Choice, Conversation } from '../../machines/round/record.ts';
 import type { PageMap } from '../browser/page/types.ts';
+import type { Ability } from '../contract/providers.ts';
 import type { Extras, Products } from './products.ts';
 
 /** A send request in a format that we know. */
@@ -32,6 +34,15 @@ export interface Reading {
   messageIds: string[];
 }
 
+export const silence: Reading = {
+  status: 'silent',
+  text: '',
+  error: null,
+  conversationId: null,
+  model: null,
+  messageIds: [],
+};
+
 export interface StreamReader {
   data(text: string): void;
   frame(text: string): void;
@@ -48,7 +59,7 @@ export interface Served {
 /** What a site, and the people who use it, call its models and efforts. */
 export interface Models {
   /** It is never chosen unasked. */
-  scarceEffort: string;
+  scarceEffort: string | null;
   /** Resolves aliases, and refuses what no account could offer. */
   choiceOf: (asked: Choice) => Choice;
   effortIn: (label: string) => string | null;
@@ -60,8 +71,16 @@ export interface Models {
 
 /** A site: selectors and texts as data, and functions that locate and parse. It never types, clicks or retries. */
 export interface Provider {
+  name: string;
   title: string;
   newChatUrl: string;
+  origins: string[];
+  abilities: readonly Ability[];
+  /** Whether a conversation can be opened again. If not, its tab is the only place that has its answer. */
+  hasAddresses: boolean;
+  /** `row` finds a tool in the menu that `opener` or the plus button opens, and `chip` shows that it is chosen. */
+  tools: Partial<Record<Tool, { title: string; row: string; chip: string; opener?: string }>>;
+  refusedFiles: string[];
   page: PageMap;
   products: Products;
   models: Models;
@@ -75,6 +94,8 @@ export interface Provider {
   cleanAnswer(text: string): string;
 
   wire: {
+    /** A regular expression for the path of the request that sends, where only that is known of its format. */
+    sendPath: string | null;
     ignoredPaths: readonly string[];
     readSend(request: { method: string; url: string; body: string }): SentMessage | null;
     explainRejection(status: number, body: string): Problem | null;

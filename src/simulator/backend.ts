@@ -13,6 +13,7 @@ import {
 } from './model.ts';
 import { answeredBy } from './offers.ts';
 import { Products } from './products.ts';
+import type { Chosen } from './sites/skin.ts';
 import { Uploads, type Upload } from './uploads.ts';
 
 /** A pause that lasts until the promise settles, or for so many milliseconds. */
@@ -42,6 +43,7 @@ export interface Script {
 
 /** A message that the site took. */
 export interface Entry {
+  site: string;
   text: string;
   conversationId: string;
   messageId: string;
@@ -74,12 +76,18 @@ interface Events {
 export interface Message {
   id: string;
   text: string;
+  /** ChatGPT, unless it is given. */
+  site?: string;
   conversationId: string | undefined;
+  /** For a page that names a new conversation itself. */
+  newConversationId?: string;
   manner?: Manner;
   model?: string;
   effort?: string;
   fileIds?: string[];
 }
+
+const CHATGPT = 'chatgpt';
 
 const pause = (until: Pause | undefined): Promise<unknown> | undefined =>
   typeof until === 'number' ? sleep(until) : until;
@@ -102,33 +110,53 @@ export class Backend {
   peakGenerating = 0;
   /** When the account's model was last chosen. */
   selectedAt = 0;
-  private readonly scripts = new Map<string, Script>();
+  /** The account's choice at each site but ChatGPT, once it has made one. */
+  readonly chosen = new Map<string, Chosen>();
+  private readonly exceptions = new Map<string, Partial<Conditions>>();
+  private readonly scripts: (Script & { opening: string; site?: string })[] = [];
   private readonly running = new Map<Turn, Entry>();
 
   constructor(conditions: Partial<Conditions>) {
     this.conditions = { ...calm, ...conditions };
   }
 
-  set(conditions: Partial<Conditions>): void {
-    Object.assign(this.conditions, conditions);
+  conditionsAt(site: string): Conditions {
+    return { ...this.conditions, ...this.exceptions.get(site) };
+  }
+
+  /** At one site, or at all. */
+  set(conditions: Partial<Conditions>, site?: string): void {
+    if (site) this.exceptions.set(site, { ...this.exceptions.get(site), ...conditions });
+    else Object.assign(this.conditions, conditions);
+    for (const exception of site ? [] : this.exceptions.values())
+      for (const name of Object.keys(conditions)) Reflect.deleteProperty(exception, name);
     if (conditions.selected) this.selectedAt = Date.now();
     this.events.emit('conditions');
   }
 
-  /** For every prompt that starts with `opening`. */
-  script(opening: string, script: Script): void {
-    this.scripts.set(opening, { ...script, rejections: [...(script.rejections ?? [])] });
+  /** For every prompt that starts with `opening`, at one site or at all. */
+  script(opening: string, script: Script, site?: string): void {
+    this.scripts.push({ ...script, opening, site, rejections: [...(script.rejections ?? [])] });
   }
 
   /** A conversation from before, as prompts and the beats of their answers. */
-  seed(turns: { prompt: string; beats: Beat[] }[], isFull = false): Conversation {
-    const conversation = { id: randomUUID(), isFull, turns: turns.map((turn) => ({ id: randomUUID(), ...turn })) };
+  seed(
+    turns: { prompt: string; beats: Beat[] }[],
+    isFull = false,
+    site = CHATGPT,
+    id: string = randomUUID(),
+  ): Conversation {
+    const conversation = { id, site, isFull, turns: turns.map((turn) => ({ id: randomUUID(), ...turn })) };
     this.conversations.set(conversation.id, conversation);
     return conversation;
   }
 
-  get recent(): Conversation[] {
-    return [...this.conversations.values()].slice(-28).toReversed();
+  recentAt(site: string): { id: string; title: string }[] {
+    const own = [...this.conversations.values()].filter((conversation) => conversation.site === site);
+    return own
+      .slice(-28)
+      .toReversed()
+      .map(({ id, turns }) => ({ id, title: turns[0]?.prompt.slice(0, 24) ?? 'New chat' }));
   }
 
   /** Undefined if the sender went away before the message was taken. */
@@ -136,23 +164,26 @@ export class Backend {
     message: Message,
     isGone: () => boolean,
   ): Promise<Rejection | { conversation: Conversation; turn: Turn } | undefined> {
-    const { id, text, conversationId } = message;
-    const script = [...this.scripts].findLast(([opening]) => text.startsWith(opening))?.[1] ?? {};
+    const { id, text, conversationId, site = CHATGPT } = message;
+    const script: Script =
+      this.scripts.findLast((one) => text.startsWith(one.opening) && (one.site ?? site) === site) ?? {};
     this.events.emit('request', text);
     await pause(script.beforeAccepting);
     if (script.beforeAccepting !== undefined && isGone()) return undefined;
 
-    const rejection = this.refusalOf(conversationId) ?? script.rejections?.shift();
+    const rejection = this.refusalOf(site, conversationId) ?? script.rejections?.shift();
     if (rejection) {
       this.rejected.push({ ...rejection, text, at: Date.now() });
       this.events.emit('rejection', rejection);
       return rejection;
     }
-    const conversation = this.conversations.get(conversationId ?? '') ?? this.seed([]);
+    const conversation =
+      this.conversations.get(conversationId ?? '') ?? this.seed([], false, site, message.newConversationId);
     const files = this.uploads.readyAmong(message.fileIds);
     const cards = files.map((file) => ({ id: file.id, name: file.name, type: file.type, size: file.bytes }));
     const turn: Turn = { id, prompt: text, beats: [], model: answeredBy(this.conditions, message.model), cards };
     const entry: Entry = {
+      site,
       text,
       conversationId: conversation.id,
       messageId: id,
@@ -181,8 +212,8 @@ export class Backend {
     if (turn) this.play(turn, { kind: 'end', how: 'interrupted' });
   }
 
-  private refusalOf(conversationId: string | undefined): Rejection | undefined {
-    if (this.conditions.access === 'login' || this.conditions.access === 'challenge')
+  private refusalOf(site: string, conversationId: string | undefined): Rejection | undefined {
+    if (['login', 'challenge'].includes(this.conditionsAt(site).access))
       return { status: 401, detail: 'Your session has expired.' };
     if (conversationId === undefined) return undefined;
     const conversation = this.conversations.get(conversationId);

@@ -7,37 +7,59 @@ import { WebSocketServer } from 'ws';
 import { Backend } from './backend.ts';
 import { chatgptRoutes } from './chatgpt/routes.ts';
 import { RESEARCH_HOST, type Conditions } from './model.ts';
+import { skins } from './sites/index.ts';
+import { siteRoutes } from './sites/routes.ts';
 
-const hosts = ['chatgpt.com', 'ws.chatgpt.com', 'auth.openai.com', RESEARCH_HOST];
+const chatgptHosts = ['chatgpt.com', 'ws.chatgpt.com', 'auth.openai.com', RESEARCH_HOST];
 
 export type SimulatorOptions = Partial<Conditions>;
 
 export type Simulator = Backend & {
-  /** With these a browser takes the simulator for the real site, and can reach no other host. */
+  /** With these a browser takes the simulator for the real sites, and can reach no other host. */
   browserFlags: string[];
   close(): Promise<void>;
 };
 
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
   const backend = new Backend(options);
-  const { private: key, cert } = await generate([{ name: 'commonName', value: hosts[0]! }], {
+  const { private: key, cert } = await generate([{ name: 'commonName', value: 'simulator' }], {
     keyType: 'ec',
     algorithm: 'sha256',
   });
   const sockets = new WebSocketServer({ noServer: true });
-  const route = chatgptRoutes(backend, sockets);
+  const sites = [
+    { name: 'chatgpt', hosts: chatgptHosts, route: chatgptRoutes(backend, sockets) },
+    ...skins.map((skin) => ({
+      name: skin.name,
+      hosts: [...skin.hosts, new URL(skin.loginUrl).host],
+      route: siteRoutes(backend, skin),
+    })),
+  ];
+  const hosts = [...new Set(sites.flatMap((site) => site.hosts))];
+  const siteAt = (host: string) => sites.find((site) => site.hosts.includes(host)) ?? sites[0]!;
   const connections = new Set<Socket>();
 
   // HTTP/2, or only six tabs could stream at once.
   const server = createSecureServer({ key, cert, allowHTTP1: true, maxSessionMemory: 256 }, (request, response) => {
-    route(request, response).catch(() => response.destroy());
+    const { host, pathname, searchParams } = new URL(
+      request.url,
+      `https://${request.authority ?? request.headers.host}`,
+    );
+    if (pathname !== '/auth/pass')
+      return void siteAt(host)
+        .route(request, response)
+        .catch(() => response.destroy());
+    backend.set({ access: 'open' });
+    response.writeHead(303, { location: searchParams.get('home') ?? '/' }).end();
   });
   server.on('upgrade', (request, socket, head) =>
     sockets.handleUpgrade(request, socket, head, (client) => client.on('error', () => {})),
   );
   server.on('connection', (socket: Socket) => connections.add(socket.on('close', () => connections.delete(socket))));
   backend.events.on('conditions', () =>
-    sockets.clients.forEach((client) => client.send(JSON.stringify([{ throttled: backend.conditions.throttled }]))),
+    sockets.clients.forEach((client) =>
+      client.send(JSON.stringify([{ throttled: backend.conditionsAt('chatgpt').throttled }])),
+    ),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
 

@@ -46,6 +46,10 @@ export interface Conditions extends PickerConditions {
   fileCardsMs: number;
   /** The page leaves the last file out of a send. */
   dropsFile: boolean;
+  /** Of the controls' labels. */
+  language: 'en' | 'ja';
+  /** The page posts a prompt a second time, to have a title made. */
+  echoesPrompt: boolean;
   /** No hook of either front end is left. */
   redesigned: boolean;
 }
@@ -78,6 +82,8 @@ export const calm: Conditions = {
   uploadBusyMs: 0,
   fileCardsMs: 0,
   dropsFile: false,
+  language: 'en',
+  echoesPrompt: false,
   redesigned: false,
   ...usualPicker,
 };
@@ -134,6 +140,7 @@ export interface Turn {
 
 export interface Conversation {
   id: string;
+  site: string;
   turns: Turn[];
   isArchived?: boolean;
   isFull: boolean;

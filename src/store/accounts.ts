@@ -70,6 +70,14 @@ export async function readAccount(store: Store, account: string): Promise<Accoun
   return { profile, machine, budgets, now, running, queued, paused, coolUntil, holders, twins };
 }
 
+/** Whether its site has stored rounds, or it has been paused or cooled. */
+export async function isInUse(
+  store: Store,
+  { account, provider }: { account: string; provider: string },
+): Promise<boolean> {
+  return (await store.exists(keys.index('provider', provider), keys.stops(account))) > 0;
+}
+
 export function slotsTaken({ running, twins }: AccountState): number {
   return twins.reduce((sum, twin) => sum + twin.running, running);
 }

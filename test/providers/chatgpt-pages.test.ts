@@ -6,10 +6,12 @@ import { test as base, expect } from 'vitest';
 import { mintSentinel, nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import { toMarkdown } from '../../src/browser/markdown.ts';
 import { AGENT_GLOBAL, type Look } from '../../src/browser/page/types.ts';
-import { chatgpt } from '../../src/providers/chatgpt/index.ts';
+import { providerNamed } from '../../src/providers/index.ts';
 import { startBrowser } from '../support/browser.ts';
 import { DIST } from '../support/cli.ts';
 import { simulator } from '../support/world.ts';
+
+const chatgpt = providerNamed('chatgpt');
 
 /** Markup of the real site. It is other people's, so it lies beside the project and not in it. */
 const CAPTURES = resolve(import.meta.dirname, '../../../shared/captures');

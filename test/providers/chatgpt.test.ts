@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { chatgpt } from '../../src/providers/chatgpt/index.ts';
+import { providerNamed } from '../../src/providers/index.ts';
+
+const chatgpt = providerNamed('chatgpt');
 
 const ID = '6a0097ff-e7e0-83ea-93c2-3a6b88e2a67f';
 const PROJECT = `/g/g-p-${'a'.repeat(32)}-notes`;

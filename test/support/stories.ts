@@ -9,7 +9,7 @@ export async function stalledRound(
   {
     needsAddress = true,
     ...input
-  }: { needsAddress?: boolean; deadline?: string; output?: string; profile?: string } = {},
+  }: { needsAddress?: boolean; deadline?: string; output?: string; profile?: string; provider?: string } = {},
 ) {
   const stall = gate();
   world.site.script(prompt, { steps: [say('You said: '), stall.pause, say(prompt), MARKED] });

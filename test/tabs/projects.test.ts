@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { test as base, expect } from 'vitest';
 import { planMapping, projectOf, readBinding, writeBinding } from '../../src/home/projects.ts';
-import { chatgpt } from '../../src/providers/chatgpt/index.ts';
+import { providerNamed } from '../../src/providers/index.ts';
 import { isSamePlace } from '../../src/providers/place.ts';
+
+const chatgpt = providerNamed('chatgpt');
 
 const CHAT = 'https://chatgpt.com/c/6a0097ff-0000-4000-8000-3a6b88e2a67f';
 

@@ -26,7 +26,8 @@ function absentFromRequest(files: StoredFile[], sent: SentFile[]): StoredFile[] 
 }
 
 /** An image's card may show no name. */
-function absentFromPage(files: StoredFile[], { text, images }: CardsLook): StoredFile[] {
+function absentFromPage(files: StoredFile[], { text, images, cards }: CardsLook): StoredFile[] {
+  if (cards >= files.length) return [];
   return files.filter((file) => {
     const stem = stemOf(file.name);
     if (isImage(file) && images-- > 0) return false;

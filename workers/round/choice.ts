@@ -66,7 +66,7 @@ async function select(scene: Scene, picking: Picking, loan: Loan | null): Promis
   }
   if (!satisfies(shown, wanted)) shown = await move(picking, shown, wanted);
   // A model may come up at the effort that it last had.
-  if (shown.effort === scarceEffort && !choice.effort && usual.effort !== scarceEffort) {
+  if (scarceEffort && shown.effort === scarceEffort && !choice.effort && usual.effort !== scarceEffort) {
     if (!usual.effort) throw new PickerError(`the picker went to ${scarceEffort}, which was not asked for`);
     wanted.effort = usual.effort;
     shown = await move(picking, shown, wanted);
@@ -108,7 +108,7 @@ export async function chooseModel(scene: Scene): Promise<{ selection: Selection 
     await picking.close().catch(() => {});
     const { effortIn, scarceEffort } = scene.provider.models;
     const words = (await scene.tab.agent('look')).pickerLabel?.split(' ') ?? [];
-    if (isPlain && !words.map(effortIn).includes(scarceEffort)) {
+    if (isPlain && !(scarceEffort && words.map(effortIn).includes(scarceEffort))) {
       if (loan!.isOverdue) await noteDisplaced(scene.services.store, accountOf(scene.round), loan!.usual, true);
       return { selection: null };
     }

@@ -11,7 +11,7 @@ import { movedSinceReady } from './named-tab.ts';
 import { conversationIn, obstacleIn } from './navigation.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
 
-/** Sites turn a single paste of more than 10,000 characters (once 5,000) into an attachment. */
+/** Between two of these, a round can be cancelled. */
 const PASTES = /[^]{1,4000}/gu;
 const TYPING_ATTEMPTS = 3;
 const LATCH_MS = 60_000;

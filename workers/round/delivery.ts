@@ -96,7 +96,9 @@ export async function settle(scene: Scene): Promise<Outcome> {
     const nothingToWaitFor = look.latch === null && !network.isOpen;
     return refused || nothingToWaitFor ? false : undefined;
   });
-  if (taken) {
+  // A send that leaves by a way that we cannot see may be thought over for minutes, and a search would leave its page.
+  const isBeingAnswered = taken === undefined && network.sends.length === 0 && !!look.turn?.generating;
+  if (taken || isBeingAnswered) {
     liftLatch(scene);
     return { type: 'delivery.proven', ...(await acceptance(scene, look)) };
   }

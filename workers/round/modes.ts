@@ -6,7 +6,7 @@ import { lookUntil, until, type Scene } from './scene.ts';
 const unavailable = (message: string): Problem => ({ code: 'mode_unavailable', message });
 
 function isChosen({ provider }: Scene, tool: Tool, { chips }: Look): boolean {
-  return chips.some((chip) => new RegExp(provider.products.tools[tool].chip, 'i').test(chip));
+  return chips.some((chip) => new RegExp(provider.tools[tool]!.chip, 'i').test(chip));
 }
 
 function surfaceProblem({ round, provider }: Scene, { surface }: Look): Problem | null {
@@ -33,9 +33,9 @@ export async function chooseSurface(scene: Scene, first: Look): Promise<Problem 
 
 async function chooseTool(scene: Scene, tool: Tool): Promise<Problem | null> {
   const { tab, provider, pageMs } = scene;
-  const { title, row } = provider.products.tools[tool];
+  const { title, row, opener } = provider.tools[tool]!;
   if (isChosen(scene, tool, await tab.agent('look'))) return null;
-  await tab.agent('pressPlus');
+  await tab.agent('pressPlus', opener);
   const label = await until(scene, pageMs / 6, async () =>
     (await tab.agent('toolRows')).find((text) => new RegExp(row, 'i').test(text)),
   );
@@ -63,10 +63,10 @@ export async function chooseTools(scene: Scene): Promise<Problem | null> {
 
 /** Read back as the latch is armed. */
 export function modeProblem(scene: Scene, look: Look): Problem | null {
-  const { title, products } = scene.provider;
+  const { title, products, tools: offered } = scene.provider;
   const { tools = [], temporary } = scene.round.request.modes ?? {};
   const missing = tools.find((tool) => !isChosen(scene, tool, look));
-  if (missing) return unavailable(`The composer does not show "${products.tools[missing].title}" as chosen.`);
+  if (missing) return unavailable(`The composer does not show "${offered[missing]!.title}" as chosen.`);
   if (temporary && !products.isTemporary(new URL(look.url)))
     return unavailable(`${title} did not open a temporary chat.`);
   return surfaceProblem(scene, look);

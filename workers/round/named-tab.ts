@@ -52,7 +52,8 @@ export async function movedSinceReady(scene: Scene): Promise<Problem | null> {
   const { tab, provider, round, readyAt } = scene;
   if (!isBorrowed(scene) || !readyAt) return null;
   const { url } = await tab.agent('look');
-  if (isSamePlace(provider, readyAt.split('?')[0]!, url.split('?')[0]!)) return null;
+  const placeOf = (address: string): string => provider.conversationAt(new URL(address))?.url ?? address.split('?')[0]!;
+  if (isSamePlace(provider, placeOf(readyAt), placeOf(url))) return null;
   const message = `Tab ${round.request.tab?.id} has moved from ${readyAt} to ${url}. Nothing was sent.`;
   return { code: 'tab_mismatch', message };
 }

@@ -1,12 +1,20 @@
 import type { HubConnection } from '../../src/browser/hub/client.ts';
 import type { TrafficEvent } from '../../src/browser/traffic.ts';
-import type { Provider, Reading, SentMessage, StreamReader } from '../../src/providers/provider.ts';
+import {
+  silence,
+  type Provider,
+  type Reading,
+  type SentMessage,
+  type StreamReader,
+} from '../../src/providers/provider.ts';
 
 const MAX_REJECTION_CHARS = 4000;
 
 export interface Send {
   /** Null if the request's format is not one that we know. */
   message: SentMessage | null;
+  /** Known, by its format or its path, to be the send itself rather than a draft being saved or a title being made. */
+  isSure: boolean;
   status: number | null;
   ended: boolean;
   /** Part of the reply was missed. */
@@ -17,8 +25,6 @@ export interface Send {
 
 const isAccepted = ({ status }: Send): boolean => status !== null && status >= 200 && status < 300;
 const isRejected = ({ status }: Send): boolean => status !== null && status >= 400 && status < 500 && status !== 408;
-
-const silence: Reading = { status: 'silent', text: '', error: null, conversationId: null, model: null, messageIds: [] };
 
 /** What the page's own traffic says about one send: the hub's recording, read through the provider's formats. */
 export class NetworkWitness {
@@ -49,8 +55,10 @@ export class NetworkWitness {
 
   /** The send that the site answered with success: one that we know, if there is one. */
   get accepted(): Send | undefined {
-    const accepted = this.sends.filter(isAccepted);
-    return accepted.findLast(({ message }) => message) ?? accepted.at(-1);
+    const { sends } = this;
+    const sure = sends.findLast((send) => send.isSure && isAccepted(send));
+    // If it cannot be told which request was the send, none may be in doubt.
+    return sure ?? (sends.every(isAccepted) ? sends.at(-1) : undefined);
   }
 
   /** Every send that left was seen, and was refused. True too if none left. */
@@ -99,8 +107,10 @@ export class NetworkWitness {
     const { wire } = this.provider;
     const reader = wire.createReader();
     for (const text of this.earlyFrames) reader.frame(text);
+    const message = wire.readSend(request);
     this.byRequest.set(request.id, {
-      message: wire.readSend(request),
+      message,
+      isSure: !!message || (!!wire.sendPath && new RegExp(wire.sendPath).test(new URL(request.url).pathname)),
       status: null,
       ended: false,
       torn: false,

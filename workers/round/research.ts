@@ -29,7 +29,7 @@ async function storedTurn(scene: Scene): Promise<StoredTurn | undefined> {
 
 /** Starts the plan, which would otherwise wait a minute, and says whether the newest widget calls itself complete. */
 async function tendWidget({ tab, provider }: Scene): Promise<boolean> {
-  const { isWidget, start, completed } = provider.products.research;
+  const { isWidget, start, completed } = provider.products.research!;
   const withDescendants = (frame: Frame): Frame[] => [frame, ...frame.childFrames().flatMap(withDescendants)];
   const widget = tab.page
     .mainFrame()

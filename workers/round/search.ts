@@ -3,7 +3,7 @@ import type { Problem } from '../../machines/round/problems.ts';
 import type { Conversation } from '../../machines/round/record.ts';
 import { nonceOf } from '../../machines/round/sentinel.ts';
 import { startUrl, visit, visitTurn } from './navigation.ts';
-import { lookUntil, type Scene } from './scene.ts';
+import { lookUntil, until, type Scene } from './scene.ts';
 
 /** Reading many conversations at once is what brings on the sites' rate limits. */
 const RECENT = 8;
@@ -22,8 +22,14 @@ async function lookInto(scene: Scene, conversation: Conversation, ms: number): P
 
 async function followSidebar(scene: Scene): Promise<Finding> {
   const { tab, provider, pageMs } = scene;
-  const links = await tab.agent('recentLinks');
-  for (const conversation of links.flatMap((link) => provider.conversationAt(new URL(link)) ?? []).slice(0, RECENT)) {
+  // The list comes some time after the page.
+  const listed = await until(scene, pageMs / 6, async () => {
+    const found = (await tab.agent('recentLinks'))
+      .flatMap((link) => URL.parse(link) ?? [])
+      .flatMap((url) => provider.conversationAt(url) ?? []);
+    return found.length > 0 ? new Map(found.map((one) => [one.id, one])) : undefined;
+  });
+  for (const conversation of [...(listed?.values() ?? [])].slice(0, RECENT)) {
     const { look, problem } = await visit(scene, conversation.url, ({ hasMessages }) => hasMessages, pageMs / 3);
     if (problem && problem.code !== 'conversation_mismatch') return { problem };
     if (look && (await lookUntil(scene, pageMs / 30, ({ turn }) => turn)).turn) return { conversation };
@@ -35,6 +41,8 @@ async function followSidebar(scene: Scene): Promise<Finding> {
 /** Looks for this round's message in the account, and leaves the tab on it. Finding nothing proves nothing. */
 export async function searchAccount(scene: Scene): Promise<Finding> {
   const { tab, provider, round, pageMs, signal } = scene;
+  // There is nowhere to look, and to leave the page would lose whatever it may yet show.
+  if (!provider.hasAddresses) return {};
   if (round.conversation) return lookInto(scene, round.conversation, pageMs / 2);
 
   const { problem } = await visit(scene, startUrl(scene), ({ hasComposer }) => hasComposer);

@@ -47,9 +47,9 @@ const performers: Record<Effect, (scene: Scene, monitor: Monitor) => Promise<Out
   withdraw,
 };
 
-function performersFor({ request: { modes } }: Round): typeof performers {
+function performersFor({ request: { modes } }: Round, { products }: Provider): typeof performers {
   if (modes?.errand) return { ...performers, ...errand };
-  return modes?.tools?.includes('research')
+  return modes?.tools?.includes('research') && products.research
     ? { ...performers, watch: watchResearch, capture: audited(captureReport) }
     : performers;
 }
@@ -150,7 +150,7 @@ export class Tenure implements Scene, Disposable {
       this.signal.throwIfAborted();
       if (!this.round.focus) await this.monitor.noteFocus('midway');
       crashWindow('before', effect);
-      const outcome = await performersFor(this.round)[effect](this, this.monitor);
+      const outcome = await performersFor(this.round, this.provider)[effect](this, this.monitor);
       crashWindow('after', effect);
       if (outcome.type === 'blocked') await tidy(this, outcome.problem);
       if (afterChoice.includes(effect) && outcome.type !== 'latch.armed')

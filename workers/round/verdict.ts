@@ -82,7 +82,7 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
       : { kind: 'lost', standMs: streamIsOpen ? graceMs : TRANSITION_MS };
   }
   if (endsInSentinel(look, sentinel)) {
-    const hasAddress = round.conversation ?? conversationIn({ provider }, look);
+    const hasAddress = !provider.hasAddresses || (round.conversation ?? conversationIn({ provider }, look));
     return {
       kind: 'finished',
       standMs: Math.min(graceMs, hasAddress ? (streamIsOpen ? OPEN_STREAM_MS : 0) : LASTING_ADDRESS_MS),

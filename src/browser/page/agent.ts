@@ -1,4 +1,4 @@
-import { clear, draftOf, holdsExactly, paste } from './composer.ts';
+import { clear, contentOf, draftOf, holdsExactly, type } from './composer.ts';
 import { exposedPoint, inherited, layoutOf, shown } from './dom.ts';
 import { pageText, plainHtml } from './extract.ts';
 import { Files } from './files.ts';
@@ -6,11 +6,12 @@ import { Latch } from './latch.ts';
 import { MenuWalk } from './menu-walk.ts';
 import { lookAtModes, lookAtProducts, modeControls } from './modes.ts';
 import { Picker } from './picker.ts';
-import { findNotice } from './signs.ts';
+import { findNotice, noticeAsAnswer } from './signs.ts';
 import { Turn } from './turn.ts';
 import type { Arming, Brief, CardsLook, Expected, Look, PickerStep, Point, TurnLook } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
+const MAX_HOLDING_CHARS = 600;
 
 /** Our eyes and hands in one document. It knows no site, only the selectors that it is briefed with. */
 export function createAgent(notify: () => void) {
@@ -39,7 +40,10 @@ export function createAgent(notify: () => void) {
   };
 
   const picker = (): Picker => new Picker(brief.page.picker);
-  const files = new Files(() => brief.page.files);
+  const files = new Files(
+    () => brief.page.files,
+    () => part('composer'),
+  );
   const departure = ({ pickerLabel, files: count }: Expected): 'model_differs' | 'files_differ' | null => {
     if (pickerLabel !== null && picker().label !== pickerLabel) return 'model_differs';
     const shownFiles = count > 0 && files.look();
@@ -70,15 +74,22 @@ export function createAgent(notify: () => void) {
     addEventListener(type, ({ isTrusted }) => (touched ||= isTrusted && !typed), true);
 
   function lookAtTurn(found: Turn): TurnLook {
-    const { userId, activity } = layout()!;
+    const { userId, activity, holdingText } = layout()!;
+    const { text, looksFinished } = found;
+    // The model may say anything that the site might, but only the model ends in the sentinel.
+    const unclosed = text.includes(brief.nonce) ? '' : text;
+    const isHolding = unclosed.length < MAX_HOLDING_CHARS && new RegExp(holdingText, 'i').test(unclosed);
+    const generating = isHolding || (found.isLast && !!part('stop')) || found.within(activity).length > 0;
     return {
       ...lookAtProducts(brief.page.modes, found),
       index: found.index,
       messageId: inherited(found.message, userId),
       answer: found.lookAtAnswer(),
-      generating: (found.isLast && !!part('stop')) || found.within(activity).length > 0,
-      hasActions: !!found.copyButton,
-      notice: findNotice(brief.page, ['turn'], (selector) => found.within(selector)),
+      generating,
+      hasActions: looksFinished,
+      notice:
+        findNotice(brief.page, ['turn'], (selector) => found.within(selector)) ??
+        (looksFinished && !generating ? noticeAsAnswer(brief.page, unclosed) : null),
     };
   }
 
@@ -90,7 +101,7 @@ export function createAgent(notify: () => void) {
       url: location.href,
       layout: current?.name ?? null,
       hasComposer: !!composer,
-      hasOurDraft: !!composer?.textContent.includes(brief.nonce),
+      hasOurDraft: contentOf(composer).includes(brief.nonce),
       hasMessages: !!current && shown(current.userText).length > 0,
       hasStop: !!part('stop'),
       isHidden: document.hidden,
@@ -126,7 +137,7 @@ export function createAgent(notify: () => void) {
     clearComposer(saved: string): string | null {
       const [composer, found] = [part('composer'), draft()];
       if (found && found !== saved) return found;
-      if (composer && (found || composer.textContent)) clear(composer);
+      if (composer && (found || contentOf(composer))) clear(composer);
       typed = '';
       return null;
     },
@@ -135,7 +146,7 @@ export function createAgent(notify: () => void) {
     withdrawDraft(): string {
       files.withdraw();
       const [composer, found] = [part('composer'), draft()];
-      if (!composer?.textContent || !(typed || composer.textContent.includes(brief.nonce))) return '';
+      if (!composer || !contentOf(composer) || !(typed || contentOf(composer).includes(brief.nonce))) return '';
       clear(composer);
       return found;
     },
@@ -152,10 +163,10 @@ export function createAgent(notify: () => void) {
       return found ? files.cardsBeside(found.message) : null;
     },
 
-    type(text: string): void {
+    async type(text: string): Promise<void> {
       const composer = part('composer');
-      if (composer) paste(composer, text);
       typed += text;
+      if (composer) await type(composer, text, layout()!);
     },
 
     /** Arms the latch if the composer holds exactly what was typed and the send button can be clicked. */
@@ -167,7 +178,7 @@ export function createAgent(notify: () => void) {
       const send = part('send');
       if (!send || send.matches(':disabled, [aria-disabled="true"]')) return 'no_send_button';
       if (!exposedPoint(send)) return 'covered';
-      const place = (): string => JSON.stringify([location.pathname, lookAtModes(brief.page.modes)]);
+      const place = (): string => JSON.stringify([location.pathname, location.search, lookAtModes(brief.page.modes)]);
       const armedAt = place();
       latch.arm({
         id,
@@ -186,10 +197,11 @@ export function createAgent(notify: () => void) {
       return latch.look?.status === 'armed' ? point : null;
     },
 
-    /** Gives the send button the page's focus. False if the latch is spent, as it is if the button will not take that. */
+    /** Gives the send control the page's focus, for a key. One that is no button takes none, and is clicked here and now. */
     focusSend(): boolean {
       const send = part('send');
-      send?.focus();
+      if (send && send.tabIndex < 0) send.click();
+      else send?.focus();
       if (!send || document.activeElement !== send) latch.revoke('the send button has gone');
       return latch.look?.status === 'armed';
     },
@@ -205,11 +217,14 @@ export function createAgent(notify: () => void) {
       return turn()?.copyButton?.toggleAttribute(COPY_MARK, true) ? `[${COPY_MARK}]` : null;
     },
 
-    answerText: (): string => turn()?.answer?.innerText ?? '',
+    answerText: (): string =>
+      turn()
+        ?.blocks.map(({ innerText }) => innerText)
+        .join('\n\n') ?? '',
 
     answerHtml(): string {
-      const answer = turn()?.answer;
-      return answer ? plainHtml(answer, layout()!) : '';
+      const blocks = turn()?.blocks ?? [];
+      return blocks.length > 0 ? plainHtml(blocks, layout()) : '';
     },
 
     /** True at most once in `everyMs` in this document, whichever lease asks. */

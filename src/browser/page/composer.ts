@@ -1,36 +1,71 @@
 import { linesOf } from './dom.ts';
+import type { Layout } from './types.ts';
+
+const LINE = 'p, div:not(p *, :has(p, div))';
 
 /** Editors give some spaces back as U+00A0. */
 const plain = (text: string): string => text.replaceAll('\u00A0', ' ');
 
+const isField = (composer: HTMLElement): composer is HTMLTextAreaElement => composer instanceof HTMLTextAreaElement;
+
+/** All that is in it, chips too, in no particular form. */
+export const contentOf = (composer: HTMLElement | undefined): string =>
+  composer && isField(composer) ? composer.value : (composer?.textContent ?? '');
+
 /** A chosen tool is a chip in the editor, and no part of the text. Nor is the space that sets it off. */
 export function draftOf(composer: HTMLElement, chip: string): string {
-  return composer.querySelector(chip) ? linesOf(composer, 'p', chip).trim() : linesOf(composer, 'p');
+  if (isField(composer)) return composer.value;
+  return composer.querySelector(chip) ? linesOf(composer, LINE, chip).trim() : linesOf(composer, LINE);
 }
 
 export function holdsExactly(composer: HTMLElement, text: string, chip: string): boolean {
   return plain(draftOf(composer, chip)) === plain(composer.querySelector(chip) ? text.trim() : text);
 }
 
-export function clear(composer: HTMLElement): void {
-  composer.focus();
-  getSelection()?.selectAllChildren(composer);
-  document.execCommand('delete');
+/** A page's framework hears of a field's value only by the event. */
+function write(field: HTMLTextAreaElement, text: string, from: number): void {
+  field.setRangeText(text, from, field.value.length, 'end');
+  field.dispatchEvent(
+    new InputEvent('input', { bubbles: true, inputType: text ? 'insertText' : 'deleteContentBackward' }),
+  );
 }
 
-/** Typing is quadratic and plain text loses blank lines; an open-ended HTML slice goes in exactly, and at once. */
-export function paste(composer: HTMLElement, text: string): void {
+export function clear(composer: HTMLElement): void {
+  composer.focus();
+  if (isField(composer)) return write(composer, '', 0);
+  getSelection()?.selectAllChildren(composer);
+  // An editor that undoes whatever it did not do itself acts on this, which no command raises.
+  const intent = new InputEvent('beforeinput', { bubbles: true, cancelable: true, inputType: 'deleteContentBackward' });
+  if (composer.dispatchEvent(intent)) document.execCommand('delete');
+}
+
+/** False if the page took no notice. */
+export function paste(composer: HTMLElement, clipboardData: DataTransfer): boolean {
+  return !composer.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
+}
+
+/** To ProseMirror plain text loses blank lines and gains formatting; an open-ended slice goes in exactly. */
+function clipboardWith(text: string, form: Layout['paste']): DataTransfer {
+  const clipboard = new DataTransfer();
+  clipboard.setData('text/plain', text);
+  if (form !== 'html') return clipboard;
   const paragraphs = text.split('\n').map((line) => Object.assign(document.createElement('p'), { textContent: line }));
   paragraphs[0]?.setAttribute('data-pm-slice', '1 1 []');
-  const clipboardData = new DataTransfer();
-  clipboardData.setData('text/plain', text);
-  clipboardData.setData(
-    'text/html',
-    paragraphs
-      .map(({ outerHTML }) => outerHTML)
-      .join('')
-      .replaceAll('&nbsp;', '\u00A0'),
-  );
+  const html = paragraphs.map(({ outerHTML }) => outerHTML).join('');
+  clipboard.setData('text/html', html.replaceAll('&nbsp;', '\u00A0'));
+  return clipboard;
+}
+
+/** Adds to the end. Typing is quadratic, so it is only for an editor that takes no paste. */
+export async function type(composer: HTMLElement, text: string, layout: Layout): Promise<void> {
   if (document.activeElement !== composer) composer.focus();
-  composer.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
+  if (isField(composer)) return write(composer, text, composer.value.length);
+  for (const [piece] of text.matchAll(new RegExp(`[^]{1,${layout.pasteChars}}`, 'gu'))) {
+    if (layout.paste === 'none' || !paste(composer, clipboardWith(piece, layout.paste))) {
+      composer.focus();
+      document.execCommand('insertText', false, piece);
+    }
+    // An editor takes in a change in a microtask.
+    await Promise.resolve();
+  }
 }

@@ -20,7 +20,7 @@ export function linesOf(root: Node, block: string, skipped?: string): string {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
     if (!(node instanceof Element)) text += skipped && node.parentElement?.closest(skipped) ? '' : node.nodeValue;
-    else if (node.matches(block)) text += blocks++ > 0 ? '\n' : '';
+    else if (node.matches(block)) text += blocks++ > 0 || text ? '\n' : '';
     else if (node.matches('br') && node.nextSibling) text += '\n';
   }
   return text;
@@ -32,4 +32,12 @@ export function exposedPoint(element: HTMLElement): Point | null {
   const { x, y, width, height } = element.getBoundingClientRect();
   const point = { x: x + width / 2, y: y + height / 2 };
   return element.contains(document.elementFromPoint(point.x, point.y)) ? point : null;
+}
+
+/** Menus open on the press and act on the click. No trusted input is let through before the latch is armed. */
+export function press(element: HTMLElement | undefined): boolean {
+  for (const type of ['pointerdown', 'pointerup'])
+    element?.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, pointerType: 'mouse' }));
+  element?.click();
+  return !!element;
 }

@@ -1,14 +1,20 @@
-import { shown } from './dom.ts';
-import type { CardsLook, FilesLook, FilesMap } from './types.ts';
+import { paste } from './composer.ts';
+import { press, shown } from './dom.ts';
+import { NOTHING, type CardsLook, type FilesLook, type FilesMap } from './types.ts';
 
 const MAX_NOTICE_CHARS = 300;
+/** A page may be seconds in coming alive, so its menu is asked more than once. */
+const OPENING = { attempts: 10, polls: 50, pollMs: 20 };
 
 /** Files on their way into the composer. The bytes come in pieces: a path would need the browser to be let at the disk. */
 export class Files {
   private pieces: Blob[] = [];
   private hasAttached = false;
 
-  constructor(private readonly map: () => FilesMap) {}
+  constructor(
+    private readonly map: () => FilesMap,
+    private readonly composer: () => HTMLElement | undefined,
+  ) {}
 
   /** A blob's bytes are the browser's, so the page holds one piece at a time. */
   addPiece(base64: string, isFirst: boolean): void {
@@ -20,18 +26,23 @@ export class Files {
   }
 
   /** To the composer, unless `into` selects another input. */
-  attach(name: string, type: string, bytes: number, into?: string): 'attached' | 'incomplete' | 'no_input' {
+  async attach(
+    name: string,
+    type: string,
+    bytes: number,
+    into?: string,
+  ): Promise<'attached' | 'incomplete' | 'no_input'> {
     const file = new File(this.pieces.splice(0), name, { type });
-    const input = into
-      ? [...document.querySelectorAll<HTMLInputElement>(into)].at(-1)
-      : this.form?.querySelector<HTMLInputElement>(this.map().input);
     if (file.size !== bytes) return 'incomplete';
-    if (!input) return 'no_input';
     const transfer = new DataTransfer();
     transfer.items.add(file);
-    input.files = transfer.files;
+    const target = into ? [...document.querySelectorAll<HTMLElement>(into)].at(-1) : await this.reachInput();
+    if (!target) return 'no_input';
     this.hasAttached ||= !into;
-    for (const event of ['input', 'change']) input.dispatchEvent(new Event(event, { bubbles: true }));
+    if (target instanceof HTMLInputElement) {
+      target.files = transfer.files;
+      for (const event of ['input', 'change']) target.dispatchEvent(new Event(event, { bubbles: true }));
+    } else paste(target, transfer);
     return 'attached';
   }
 
@@ -62,7 +73,20 @@ export class Files {
     return {
       text: [copy?.textContent.replace(message.textContent, '\n'), ...labels].join('\n'),
       images: copy?.querySelectorAll('img').length ?? 0,
+      cards: copy?.querySelectorAll(this.map().card).length ?? 0,
     };
+  }
+
+  /** A menu may be drawn anywhere in the page. */
+  private async reachInput(): Promise<HTMLElement | undefined> {
+    const { input, opener } = this.map();
+    if (input === NOTHING) return this.composer();
+    const find = (): HTMLInputElement | undefined =>
+      (opener === NOTHING ? this.form : document)?.querySelector<HTMLInputElement>(input) ?? undefined;
+    for (let attempt = 0; !find() && attempt < OPENING.attempts && press(shown(opener).at(-1)); attempt++)
+      for (let poll = 0; !find() && poll < OPENING.polls; poll++)
+        await new Promise((resolve) => setTimeout(resolve, OPENING.pollMs));
+    return find();
   }
 
   private get form(): HTMLElement | undefined {

@@ -46,7 +46,9 @@ export class MenuWalk {
 
   async models(): Promise<MenuRow[]> {
     await this.reach(() => this.modelRows.length > 0);
-    return this.modelRows;
+    const first = this.modelRows;
+    await this.showMoreModels();
+    return [...first, ...this.modelRows.filter(({ label }) => !first.some((row) => row.label === label))];
   }
 
   /** What is ticked, as a freshly opened menu has it. It is left closed. */
@@ -54,14 +56,18 @@ export class MenuWalk {
     await this.close();
     await this.reachEfforts();
     const ticked = this.look.slider ?? this.effortRows.find(({ isChecked }) => isChecked);
-    const model = (await this.models()).find(({ isChecked }) => isChecked)?.label ?? null;
+    const rows = await this.models();
     await this.close();
-    return { model, effort: ticked ? this.effortIn(ticked.label) : null, label: this.look.label };
+    const { label } = this.look;
+    // Where a menu ticks nothing, its button says what is chosen.
+    const row = rows.find(({ isChecked }) => isChecked) ?? rows.find((one) => one.label === label);
+    return { model: row?.label ?? null, effort: ticked ? this.effortIn(ticked.label) : this.map.plainEffort, label };
   }
 
   async setModel(label: string): Promise<void> {
     await this.close();
     await this.reach(() => this.modelRows.some(({ isUsable }) => isUsable));
+    if (!this.modelRows.some((one) => one.label === label)) await this.showMoreModels();
     const row = this.modelRows.find((one) => one.label === label);
     if (!row) throw new Stuck(`${label} is not in the picker`);
     await this.tick(row);
@@ -76,6 +82,10 @@ export class MenuWalk {
       const offered = (await this.efforts()).map((one) => one.effort);
       return new Stuck(`the model's efforts are: ${offered.join(', ') || 'none that can be read'}`);
     };
+    if (effort === this.map.plainEffort) {
+      const ticked = this.effortRows.find(({ isChecked }) => isChecked);
+      return ticked && this.tick({ ...ticked, isChecked: false }, this.look.rows.indexOf(ticked));
+    }
     if (!this.look.slider) {
       const row = this.effortRows.find(({ label }) => effortIn(label) === effort);
       if (!row) throw await absent();
@@ -136,7 +146,8 @@ export class MenuWalk {
   }
 
   private reachEfforts(): Promise<void> {
-    return this.reach(() => !!this.look.slider || this.effortRows.some(({ isUsable }) => isUsable));
+    const hasNone = Object.keys(this.map.efforts).length === 0;
+    return this.reach(() => hasNone || !!this.look.slider || this.effortRows.some(({ isUsable }) => isUsable));
   }
 
   /** Opens the menu, and then one part of it after another, until `isThere` or none is left. */
@@ -151,8 +162,12 @@ export class MenuWalk {
     }
   }
 
-  private async tick(row: MenuRow): Promise<void> {
-    const index = this.look.rows.indexOf(row);
+  private async showMoreModels(): Promise<void> {
+    const index = this.look.doors.findIndex((door) => new RegExp(this.map.moreModels, 'i').test(door.trim()));
+    if (index >= 0) await this.change({ kind: 'door', index });
+  }
+
+  private async tick(row: MenuRow, index = this.look.rows.indexOf(row)): Promise<void> {
     if (row.isLocked) throw await this.locked(row.label, index);
     if (!row.isChecked) await this.change({ kind: 'row', index });
   }

@@ -1,16 +1,8 @@
-import { shown } from './dom.ts';
+import { press, shown } from './dom.ts';
 import type { Turn } from './turn.ts';
 import type { ModeMap, ModeLook, ProductLook } from './types.ts';
 
 const reads = (element: Element, pattern: string): boolean => new RegExp(pattern, 'i').test(element.textContent.trim());
-
-/** Menus open on the press and act on the click. No trusted input is let through before the latch is armed. */
-function press(element: HTMLElement | undefined): boolean {
-  for (const type of ['pointerdown', 'pointerup'])
-    element?.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, pointerType: 'mouse' }));
-  element?.click();
-  return !!element;
-}
 
 function switchOf({ surfaceButton, workLabel }: ModeMap): { chat?: HTMLElement; work?: HTMLElement } {
   const buttons = shown(surfaceButton);
@@ -40,7 +32,7 @@ export function modeControls(map: () => ModeMap) {
   const row = (pattern: string): HTMLElement | undefined => shown(map().menuRow).find((one) => reads(one, pattern));
   return {
     pressSurface: (surface: 'chat' | 'work'): boolean => press(switchOf(map())[surface]),
-    pressPlus: (): boolean => press(shown(map().plus).at(-1)),
+    pressPlus: (opener?: string): boolean => press(shown(opener ?? map().plus).at(-1)),
     toolRows: (): string[] => shown(map().menuRow).map(({ textContent }) => textContent.trim()),
     pressToolRow: (pattern: string): boolean => press(row(pattern)),
     closeToolMenu(): void {

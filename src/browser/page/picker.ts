@@ -1,9 +1,7 @@
-import { shown } from './dom.ts';
+import { press, shown } from './dom.ts';
 import type { MenuLook, MenuRow, PickerAct, PickerMap } from './types.ts';
 
-const MENU = '[role="menu"]';
-const LOCKED = '[aria-disabled="true"], [data-disabled]';
-const press = { bubbles: true, cancelable: true, composed: true, button: 0, pointerType: 'mouse', isPrimary: true };
+const pointing = { bubbles: true, cancelable: true, composed: true, button: 0, pointerType: 'mouse', isPrimary: true };
 
 /** Each piece of text that a person can see in it. Sites run them together, and hide others among them. */
 function piecesOf(element: Element): string[] {
@@ -17,10 +15,9 @@ function piecesOf(element: Element): string[] {
   return pieces;
 }
 
-const isLocked = (item: Element): boolean =>
-  item.matches(LOCKED) || !!item.querySelector(`[role="slider"]:is(${LOCKED})`);
+const has = (item: Element, selector: string): boolean => item.matches(selector) || !!item.querySelector(selector);
 
-/** The site's menu of models and efforts, found by its roles. Its events are synthetic: only a send gets real input. */
+/** The site's menu of models and efforts. Its events are synthetic: only a send gets real input. */
 export class Picker {
   constructor(private readonly map: PickerMap) {}
 
@@ -30,11 +27,11 @@ export class Picker {
   }
 
   look(): MenuLook {
-    const { power } = this;
+    const { power, map } = this;
     const rowOf = (row: HTMLElement): MenuRow => ({
       label: row.innerText.trim().split('\n')[0]!.trim(),
-      isChecked: row.ariaChecked === 'true',
-      isLocked: isLocked(row),
+      isChecked: has(row, map.checked),
+      isLocked: has(row, map.locked),
       isUsable: !row.closest('[inert]'),
     });
     const description = power?.getAttribute('aria-describedby')?.split(' ')[0] ?? '';
@@ -42,7 +39,7 @@ export class Picker {
     const stop = document.getElementById(description)?.textContent ?? slider?.ariaValueText ?? '';
     return {
       label: this.label,
-      isOpen: shown(MENU).length > 0,
+      isOpen: shown(this.map.menu).length > 0,
       rows: this.rows.map(rowOf),
       doors: this.doors.map((door) => door.ariaLabel ?? door.textContent),
       slider: slider
@@ -50,7 +47,7 @@ export class Picker {
             label: stop.split(/[,，、]/)[0]!.trim(),
             stop: Number(slider.ariaValueNow),
             lastStop: Number(slider.ariaValueMax),
-            isLocked: isLocked(power!),
+            isLocked: has(power!, map.locked),
           }
         : null,
       note: shown('[role="tooltip"]').at(-1)?.textContent.trim() ?? null,
@@ -59,21 +56,36 @@ export class Picker {
 
   act(act: PickerAct): void {
     const key = (target: Element | undefined, name: string): unknown =>
-      target?.dispatchEvent(new KeyboardEvent('keydown', { key: name, code: name, bubbles: true, cancelable: true }));
+      target?.dispatchEvent(
+        new KeyboardEvent('keydown', {
+          key: name,
+          code: name,
+          keyCode: name === 'Escape' ? 27 : 0,
+          bubbles: true,
+          cancelable: true,
+        }),
+      );
     const point = (target: Element | undefined, ...types: string[]): void =>
-      types.forEach((type) => target?.dispatchEvent(new PointerEvent(type, press)));
+      types.forEach((type) => target?.dispatchEvent(new PointerEvent(type, pointing)));
     switch (act.kind) {
       case 'open':
-        return point(this.trigger, 'pointerdown', 'pointerup');
+        return void press(this.trigger);
       case 'close':
-        return void key(shown(MENU).at(-1), 'Escape');
+        return void key(shown(this.map.menu).at(-1), 'Escape');
       case 'slide':
         return void key(this.power, act.by > 0 ? 'ArrowRight' : 'ArrowLeft');
       case 'hover':
         return point(act.row === null ? this.power : this.rows[act.row], 'pointerover', 'pointermove');
+      case 'door':
+        point(this.doors[act.index], 'pointerover', 'pointermove');
+        return this.doors[act.index]?.click();
       default:
-        return (act.kind === 'row' ? this.rows : this.doors)[act.index]?.click();
+        return this.rows[act.index]?.click();
     }
+  }
+
+  private inMenu(selector: string): HTMLElement[] {
+    return shown(`:is(${this.map.menu}) :is(${selector})`);
   }
 
   private get trigger(): HTMLElement | undefined {
@@ -81,18 +93,19 @@ export class Picker {
   }
 
   private get rows(): HTMLElement[] {
-    return shown(`${MENU} [role="menuitemradio"]`);
+    const { doors } = this;
+    return this.inMenu(this.map.row).filter((row) => !doors.includes(row));
   }
 
   /** The item that takes the slider's keys. */
   private get power(): HTMLElement | undefined {
-    return shown(`${MENU} [role="menuitem"]:has([role="slider"])`).find((item) => !item.closest('[inert]'));
+    return this.inMenu('[role="menuitem"]:has([role="slider"])').find((item) => !item.closest('[inert]'));
   }
 
   /** Items that only lead to more of the menu. Any other might do anything, and is never pressed. */
   private get doors(): HTMLElement[] {
-    const toggleText = new RegExp(this.map.toggleText, 'i');
-    return shown(`${MENU} :is([role="menuitem"], button, ${this.map.toggle})`).filter(
+    const toggleText = new RegExp(`${this.map.toggleText}|${this.map.moreModels}`, 'i');
+    return this.inMenu(`[role="menuitem"], button, ${this.map.toggle}`).filter(
       (item) =>
         !item.closest('[inert]') &&
         (item.matches(`[aria-haspopup="menu"], ${this.map.toggle}`) || toggleText.test(item.textContent.trim())),

@@ -1,7 +1,14 @@
 import { shown } from './dom.ts';
-import type { Notice, PageMap, Sign } from './types.ts';
+import { NOTHING, type Notice, type PageMap, type Sign } from './types.ts';
 
 const MAX_NOTICE_CHARS = 300;
+
+/** A notice that the site gives in place of an answer. */
+export function noticeAsAnswer({ signs }: PageMap, answer: string): Notice | null {
+  const text = answer.length > MAX_NOTICE_CHARS ? '' : answer.replaceAll(/\s+/g, ' ').trim();
+  const sign = text && signs.find((one) => one.scope === 'answer' && one.text && new RegExp(one.text, 'i').test(text));
+  return sign ? { code: sign.code, text } : null;
+}
 
 /** The first sign of this scope that shows. An answer can quote any notice, so message bodies are never evidence. */
 export function findNotice(
@@ -9,7 +16,8 @@ export function findNotice(
   scopes: Sign['scope'][],
   find: (selector: string) => HTMLElement[] = shown,
 ): Notice | null {
-  const bodies = page.layouts.flatMap(({ answer, userText, composer }) => [answer, userText, composer]).join();
+  const bodies =
+    page.layouts.flatMap(({ answer, userText, composer }) => [answer, userText, composer]).join() || NOTHING;
   for (const { code, scope, selector, text } of page.signs) {
     if (!scopes.includes(scope)) continue;
     for (const element of find(selector)) {

@@ -1,5 +1,5 @@
 import { inherited, shown } from './dom.ts';
-import type { AnswerLook, Layout } from './types.ts';
+import { NOTHING, type AnswerLook, type Layout } from './types.ts';
 
 const TAIL_CHARS = 200;
 
@@ -21,6 +21,8 @@ export class Turn {
     const index = messages.findIndex(
       ({ textContent }) => textContent.includes(`:${nonce}>`) || textContent.includes(`:${nonce}\\>`),
     );
+    // A virtual list drops the message above a long answer, and draws it again when that answer's start is in view.
+    if (messages.length === 0) shown(layout.answer)[0]?.scrollIntoView({ block: 'start', behavior: 'instant' });
     return index < 0 ? undefined : new Turn(layout, index, messages[index]!, messages[index + 1]);
   }
 
@@ -28,8 +30,20 @@ export class Turn {
     return !this.nextMessage;
   }
 
-  get answer(): HTMLElement | undefined {
-    return this.within(this.layout.answer).at(-1);
+  get blocks(): HTMLElement[] {
+    const { answer, joinsAnswer } = this.layout;
+    const found = this.within(answer);
+    return joinsAnswer ? found.filter((block) => !block.parentElement?.closest(answer)) : found.slice(-1);
+  }
+
+  get text(): string {
+    return this.blocks.map(({ textContent }) => textContent).join('\n');
+  }
+
+  /** Where a site has no such sign, the sentinel and the end of all activity must do. */
+  get looksFinished(): boolean {
+    const { finished, answer } = this.layout;
+    return finished === NOTHING ? this.blocks.length > 0 : this.within(finished).some((sign) => !sign.closest(answer));
   }
 
   get copyButton(): HTMLElement | undefined {
@@ -43,9 +57,9 @@ export class Turn {
   }
 
   lookAtAnswer(): AnswerLook | null {
-    const { answer, layout } = this;
+    const { blocks, text, layout } = this;
+    const answer = blocks.at(-1);
     if (!answer) return null;
-    const text = answer.textContent;
     let digest = 0;
     for (let index = 0; index < text.length; index++) digest = (Math.imul(digest, 31) + text.charCodeAt(index)) | 0;
     return {

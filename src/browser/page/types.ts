@@ -1,5 +1,8 @@
 export const AGENT_GLOBAL = 'surfAgent';
 export const CHANGE_BINDING = 'surfChanged';
+/** What stands for a selector, or a regular expression, that a site leaves out. Neither matches anything. */
+export const NOTHING = ':not(*)';
+export const NO_TEXT = '(?!)';
 
 /** One front end of a site, as CSS selectors. Only visible elements count. */
 export interface Layout {
@@ -7,22 +10,34 @@ export interface Layout {
   /** Present in this front end and in no other. */
   marker: string;
   composer: string;
+  /** What the editor takes exactly: a pasted slice of HTML (ProseMirror), pasted text (Lexical), or only typing (Quill). */
+  paste: 'html' | 'text' | 'none';
+  /** A longer paste might be turned into an attachment. */
+  pasteChars: number;
   send: string;
   stop: string;
   /** The text of a message of the user's. */
   userText: string;
   /** An attribute of that text, or of an ancestor, that holds the message's id. */
-  userId: string;
+  userId: string | null;
   /** The body of an answer, and never of progress notes. The rest count only between our message and the next. */
   answer: string;
-  answerId: string;
+  /** Its blocks are parts of one text. Otherwise the last replaces the others. */
+  joinsAnswer: boolean;
+  answerId: string | null;
   answerModel: string | null;
-  /** The turn's own copy button, which stands for its action bar. */
+  /** In a turn once it is over: its action bar, as a rule. */
+  finished: string;
+  /** The turn's own copy button, if it is known to give Markdown. */
   copy: string;
   /** Shown while the site is thinking or writing. */
   activity: string;
+  /** A case-blind regular expression for an answer that looks finished, and only says that the real one is to come. */
+  holdingText: string;
   /** Parts of an answer's body that are not its text. */
   furniture: string;
+  /** A source's pill in the text. */
+  citation: string;
   inlineCode: string;
   codeBlock: string;
   /** Within a code block. */
@@ -33,8 +48,11 @@ export interface Layout {
 /** A notice or page that means trouble. Every condition that is given must hold. */
 export interface Sign {
   code: string;
-  /** `turn`: only in this round's own turn. `bare`: only on a page with no composer. */
-  scope: 'page' | 'turn' | 'bare';
+  /**
+   * `turn`: only in this round's own turn. `bare`: only on a page with no composer. `answer`: the site's notice comes as
+   * the answer itself, which is then over and has no sentinel; `selector` is not used.
+   */
+  scope: 'page' | 'turn' | 'bare' | 'answer';
   selector: string;
   /** A case-blind regular expression for the element's text. */
   text?: string;
@@ -67,21 +85,31 @@ export interface ProductLook {
   hasFiles: boolean;
 }
 
-/** The menu itself is found by its roles. */
 export interface PickerMap {
   trigger: string;
+  menu: string;
+  /** Within the menu. A row is checked or locked if it, or something in it, matches. */
+  row: string;
+  checked: string;
+  locked: string;
+  /** A case-blind regular expression for the item behind which the rest of the models are. */
+  moreModels: string;
   /** The item that swaps the menu's views: by a selector, or by a case-blind regular expression for its text. */
   toggle: string;
   toggleText: string;
   /** From least to most, each with its other labels. */
   efforts: Record<string, string[]>;
+  /** The effort that has no row: it holds while none is ticked, and a ticked row is pressed again to get back to it. */
+  plainEffort: string | null;
 }
 
 export interface FilesMap {
   /** The composer's. The next four are looked for in it. */
   form: string;
-  /** The one that takes any kind of file. */
+  /** The one that takes any kind of file. Without one, files are pasted into the composer. */
   input: string;
+  /** Opens the menu in which alone the input is mounted. */
+  opener: string;
   chip: string;
   remove: string;
   busy: string;
@@ -90,6 +118,8 @@ export interface FilesMap {
   noticeText: string;
   /** Around a message of the user's and its files. */
   message: string;
+  /** One for each file of a message, where the names are not shown in full. */
+  card: string;
 }
 
 export interface PageMap {
@@ -201,6 +231,7 @@ export interface FilesLook {
 export interface CardsLook {
   text: string;
   images: number;
+  cards: number;
 }
 
 /** What must hold at the click, beside the text: the picker's label, unless null, and this many files, unless none. */

@@ -1,8 +1,7 @@
 import { CdpError } from '../../browser/cdp.ts';
 import { SurfError } from '../../contract/errors.ts';
-import { providerNames } from '../../contract/limits.ts';
 import type { TargetInput } from '../../contract/page/define.ts';
-import { providerNamed } from '../../providers/index.ts';
+import { providerAt } from '../../providers/index.ts';
 import { bindings, type Binding } from '../../store/driven.ts';
 import { borrowerOf } from '../../store/tabs.ts';
 import type { Call } from '../context.ts';
@@ -132,7 +131,7 @@ export function findTarget(call: Call, input: TargetInput, opens = false): Promi
 }
 
 export function assertExpected(tab: Target, { expect_url, expect_title }: TargetInput): void {
-  open.assertAsExpected(tab, providerNamed(providerNames[0]), { expect_url, expect_title });
+  open.assertAsExpected(tab, providerAt(tab.url), { expect_url, expect_title });
 }
 
 /** The one tab that the flags mean, if it shows what they expect. */

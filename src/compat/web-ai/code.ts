@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { duration, path, text, toggle } from '../../contract/define.ts';
-import { assertProvider } from '../../contract/prompt.ts';
 import type { RoundView } from '../../contract/views.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
 import { refusal, vendor } from './question.ts';
@@ -78,7 +77,6 @@ export const codeExtract = defineSpelling({
     ...zipFlags.shape,
   }),
   async run(flags, host) {
-    assertProvider(flags.vendor);
     assertDestination(flags, host);
     if (flags.url && flags.session) throw refusal('Give --url or --session, not both.');
     const latest = flags.session ? await latestOf(flags.session, host) : undefined;

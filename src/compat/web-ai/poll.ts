@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { duration, text } from '../../contract/define.ts';
-import { assertProvider } from '../../contract/prompt.ts';
 import type { RoundView } from '../../contract/views.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
 import { auditFlags, auditorFor } from './modes.ts';
@@ -67,7 +66,6 @@ export const status = defineSpelling({
   example: 'surf web-ai status --vendor chatgpt',
   input: z.strictObject({ vendor }),
   async run({ vendor: provider }, host) {
-    assertProvider(provider);
     const options = { signal: host.interrupted };
     const tabs = await host.client.call('tab.list', {}, options);
     const { accounts } = await host.client.call('account', { provider }, options);

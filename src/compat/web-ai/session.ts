@@ -1,6 +1,5 @@
 import { SurfError } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { assertProvider } from '../../contract/prompt.ts';
 import type { RoundView } from '../../contract/views.ts';
 import type { Host } from '../spelling.ts';
 
@@ -42,7 +41,6 @@ export async function latestOf(id: string, host: Host): Promise<RoundView> {
 
 /** The one that is named, else the only one that is running, else the newest. */
 export async function sessionMeant(flags: { session?: string; vendor: string }, host: Host): Promise<string> {
-  assertProvider(flags.vendor);
   if (flags.session) return flags.session;
   const rounds = await listRounds({ provider: flags.vendor, limit: MAX_SEARCHED }, host);
   const sessionOf = ({ id, parent_id }: RoundView): string => {

@@ -18,7 +18,10 @@ function submitOnCtrlEnter({ key, ctrlKey, metaKey, currentTarget }: KeyboardEve
 
 /** A new round or, with a parent, a follow-up. */
 export function Compose({ parent }: { parent?: RoundView }): ReactNode {
-  const accounts = useOverview()?.accounts ?? [];
+  const { profiles = [], providers = [] } = useOverview() ?? {};
+  const accounts = profiles.flatMap(({ name: profile }) =>
+    providers.map((provider) => ({ account: `${profile}/${provider}`, profile, provider })),
+  );
   // One id for the form's life: however often it is submitted, it queues one round.
   const [requestId] = useState(mintRequestId);
   const [prompt, setPrompt] = useState('');

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { providerNames } from '../../contract/limits.ts';
 import type { AccountView, ProfileView } from '../../contract/views.ts';
 import { pauseOrResume, signIn } from '../actions/account-actions.ts';
 import { ActionButtons } from '../actions/action.tsx';
@@ -66,14 +65,14 @@ function Account({ account, profile }: AccountProps): ReactNode {
   );
 }
 
-export function Accounts({ overview: { accounts, profiles } }: { overview: Overview }): ReactNode {
+export function Accounts({ overview: { accounts, profiles, providers } }: { overview: Overview }): ReactNode {
   return (
     <Card title="Accounts">
       {accounts.length === 0 && (
         <Empty title="No account yet.">
           <p>Sign in once, in the engine’s own browser.</p>
           <ActionButtons
-            actions={providerNames.map((provider) => ({ ...signIn({ provider }), label: `Sign in to ${provider}` }))}
+            actions={providers.map((provider) => ({ ...signIn({ provider }), label: `Sign in to ${provider}` }))}
             urgent
           />
         </Empty>

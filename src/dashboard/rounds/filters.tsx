@@ -1,7 +1,6 @@
 import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { problems } from '../../../machines/round/problems.ts';
 import { states } from '../../../machines/round/state.ts';
-import { providerNames } from '../../contract/limits.ts';
 import type { Filter } from '../../contract/rounds.ts';
 import { useOverview } from '../engine/overview.ts';
 import { count, sum, words } from '../format.ts';
@@ -91,7 +90,7 @@ export function Filters({ filter }: { filter: Filter }): ReactNode {
           <Typed filter={filter} name="text" type="search" label="Search prompts, answers and ids" />
         </div>
         <Typed filter={filter} name="label" type="text" label="Label" />
-        <Choice filter={filter} name="provider" label="Provider" options={providerNames} />
+        <Choice filter={filter} name="provider" label="Provider" options={overview?.providers ?? []} />
         <Choice
           filter={filter}
           name="profile"

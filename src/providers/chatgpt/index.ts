@@ -1,7 +1,9 @@
 import type { Problem } from '../../../machines/round/problems.ts';
-import type { Conversation } from '../../../machines/round/record.ts';
 import { parseJson } from '../../contract/lines.ts';
-import type { Provider, SentFile, SentMessage } from '../provider.ts';
+import { UUID } from '../addresses.ts';
+import { rejectionByStatus } from '../define.ts';
+import type { SentFile, SentMessage } from '../provider.ts';
+import type { Site } from '../site.ts';
 import { findConversation, signedInAs } from './in-page.ts';
 import { models } from './models.ts';
 import { CONVERSATION_FULL, page, PROMPT_TOO_LONG } from './page.ts';
@@ -9,16 +11,7 @@ import { products } from './products.ts';
 import { ChatGptStream } from './stream.ts';
 
 const ORIGIN = 'https://chatgpt.com';
-const origins = [ORIGIN, 'https://chat.openai.com'];
 const SEND_PATH = '/backend-api/f/conversation';
-/** Provisional ids (`WEB:…`, `local-chatgpt:…`) do not match: they cannot be opened again. */
-const CONVERSATION_PATH = /^(?:\/g\/[\w-]+)?\/c\/([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\/?$/;
-const NEW_CHAT_PATH = /^\/(?:g\/[\w-]+(?:\/project)?\/?)?$/;
-
-function conversationAt({ origin, pathname }: URL): Conversation | null {
-  const id = origins.includes(origin) ? CONVERSATION_PATH.exec(pathname)?.[1] : undefined;
-  return id ? { id, url: ORIGIN + pathname } : null;
-}
 
 interface SendBody {
   messages?: { id?: unknown; content?: { parts?: unknown[] }; metadata?: { attachments?: unknown } }[];
@@ -57,26 +50,49 @@ function readSend({ method, url, body }: { method: string; url: string; body: st
 function explainRejection(status: number, body: string): Problem | null {
   if (body.includes(CONVERSATION_FULL))
     return { code: 'conversation_full', message: 'The conversation has reached its maximum length.' };
-  if (body.includes(PROMPT_TOO_LONG) || status === 413)
-    return { code: 'prompt_rejected', message: 'ChatGPT refused the prompt as too long.' };
-  if (status === 429) return { code: 'rate_limited', message: 'ChatGPT refused the prompt: too many requests.' };
-  if (status === 401) return { code: 'signed_out', message: 'ChatGPT refused the prompt: the session has ended.' };
-  if (status === 403)
-    return { code: 'human_check', message: 'ChatGPT refused the prompt and wants to check the account.' };
-  return null;
+  return rejectionByStatus('ChatGPT', body.includes(PROMPT_TOO_LONG) ? 413 : status);
 }
 
-export const chatgpt: Provider = {
+export const chatgpt: Site = {
+  name: 'chatgpt',
   title: 'ChatGPT',
   newChatUrl: `${ORIGIN}/`,
+  abilities: [
+    'follow',
+    'model',
+    'effort',
+    'files',
+    'images',
+    'downloads',
+    'search',
+    'research',
+    'github',
+    'work',
+    'temporary',
+    'archive',
+    'projects',
+  ],
+  addresses: {
+    origins: ['https://chat.openai.com'],
+    starts: [String.raw`^/g/[\w-]+(/project)?/?$`],
+    // Provisional ids (`WEB:…`, `local-chatgpt:…`) do not match: they cannot be opened again.
+    conversations: [
+      {
+        path: String.raw`^(?<project>/g/[\w-]+)?/c/(?<id>${UUID})/?(\?|$)`,
+        url: `${ORIGIN}{project}/c/{id}`,
+      },
+    ],
+    login: [String.raw`^https://auth\.openai\.com/`, String.raw`^\w+://[^/]*/(auth|login|log-in)\b`],
+  },
   page,
+  // A row's description runs on from its name.
+  tools: {
+    search: { title: 'Web search', row: '^Web search', chip: '^search\\b' },
+    research: { title: 'Deep research', row: '^(Deep research|深度研究)', chip: 'deep.research' },
+    github: { title: 'GitHub', row: '^GitHub', chip: 'github' },
+  },
   products,
   models,
-  // A query may send by itself (`?q=`) or open a chat that cannot be found again.
-  owns: (url) => !!conversationAt(url) || (url.origin === ORIGIN && NEW_CHAT_PATH.test(url.pathname) && !url.search),
-  isLoginPage: ({ hostname, pathname }) => hostname === 'auth.openai.com' || /^\/(auth|login|log-in)\b/.test(pathname),
-  conversationAt,
-  conversationWithId: (id) => conversationAt(new URL(`${ORIGIN}/c/${encodeURIComponent(id)}`)),
   // Citations are spans of private-use characters.
   cleanAnswer: (text) => text.replaceAll(/\uE200\w*cite\uE202[^\uE201]*\uE201|[\uE203\uE204]/g, ''),
   wire: {

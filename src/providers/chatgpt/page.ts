@@ -1,10 +1,11 @@
-import type { Layout, ModeMap, PageMap, Sign } from '../../browser/page/types.ts';
+import type { ModeMap, Sign } from '../../browser/page/types.ts';
+import type { KnownLayout, Site } from '../site.ts';
 import { efforts } from './models.ts';
 
 const shellForm = 'form[data-chatgpt-composer]';
 const stopLabels = ['Stop', '停止', '중지', 'Остановить'].map((label) => `[aria-label^="${label}"]`).join();
 
-const shell: Layout = {
+const shell: KnownLayout = {
   name: 'shell',
   marker: `${shellForm}, [data-turn-key]`,
   composer: `${shellForm} .ProseMirror[contenteditable="true"]`,
@@ -16,7 +17,6 @@ const shell: Layout = {
   answer:
     '[data-chatgpt-selection-message-id] :is([data-markdown-text-style="assistant-message"], [data-dil-response]):not([data-dil-response] *)',
   answerId: 'data-chatgpt-selection-message-id',
-  answerModel: null,
   // The first button of the bar, whatever the language. The user's own bar lies inside its unit.
   copy: '.turn-action-controls:not([data-chatgpt-search-unit-key] *) button',
   activity: '[class*="cadencedShimmer-"], [data-markdown-animated]',
@@ -27,7 +27,7 @@ const shell: Layout = {
   codeHeader: '[data-markdown-copy="exclude"]',
 };
 
-const classic: Layout = {
+const classic: KnownLayout = {
   name: 'classic',
   marker: '#prompt-textarea, [data-message-author-role]',
   composer: 'div#prompt-textarea[contenteditable="true"]',
@@ -60,19 +60,6 @@ const signs: Sign[] = [
     selector: '[data-testid="login-button"], #modal-no-auth-login, #modal-expired-session, #mobile-composer-prompt',
   },
   { code: 'signed_out', scope: 'page', selector: 'button, a', text: '^(Log in|Sign up for free)$' },
-  // Healthy pages load the challenge script too, so only a page without the app counts.
-  {
-    code: 'human_check',
-    scope: 'bare',
-    selector:
-      '#challenge-form, #challenge-running, #challenge-stage, .cf-turnstile, iframe[src*="challenges.cloudflare.com"]',
-  },
-  {
-    code: 'human_check',
-    scope: 'bare',
-    selector: 'body',
-    text: '^(?=.{0,600}$).*(Verify you are human|Checking your browser)',
-  },
   {
     code: 'account_blocked',
     scope: 'bare',
@@ -121,7 +108,7 @@ const modes: ModeMap = {
   fileButton: 'button.behavior-btn',
 };
 
-export const page: PageMap = {
+export const page: Site['page'] = {
   modes,
   layouts: [shell, classic],
   signs,

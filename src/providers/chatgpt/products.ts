@@ -90,12 +90,6 @@ async function storedTurn(api: Api, conversationId: string, nonce: string | null
 export const products: Products = {
   temporaryUrl: 'https://chatgpt.com/?temporary-chat=true',
   isTemporary: ({ searchParams }) => searchParams.get('temporary-chat') === 'true',
-  // A row's description runs on from its name.
-  tools: {
-    search: { title: 'Web search', row: '^Web search', chip: '^search\\b' },
-    research: { title: 'Deep research', row: '^(Deep research|深度研究)', chip: 'deep.research' },
-    github: { title: 'GitHub', row: '^GitHub', chip: 'github' },
-  },
   unconnected: /Connect(?!ed|or)/,
   research: {
     isWidget: (url) =>

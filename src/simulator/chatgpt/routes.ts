@@ -4,20 +4,20 @@ import { json } from 'node:stream/consumers';
 import type { WebSocketServer } from 'ws';
 import { bundled } from '../../home/paths.ts';
 import type { Backend, Message } from '../backend.ts';
-import { replyOf, type Conditions, type Conversation } from '../model.ts';
+import { replyOf, type Boot, type Conditions, type Conversation } from '../model.ts';
 import { COMPOSER_ROUTES, composerRoute } from './composer-routes.ts';
-import { appDocument, blockedDocument, challengeDocument, loginDocument } from './documents.ts';
+import { appDocument, blockedDocument, challengeDocument, loginDocument } from '../documents.ts';
 import { storedMessage } from './encoder.ts';
 import { serveProduct } from './product-routes.ts';
 import { mannerOf, toolMessages } from './stored.ts';
 import { streamTurn } from './streams.ts';
 
+const SITE = 'chatgpt';
+const HOME = 'https://chatgpt.com/';
 const TOKEN = 'eyJzaW11bGF0ZWQ.eyJ0b2tlbg.c2VjcmV0';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- Only the simulator's own page, and the tools under test, post here.
 type Body = any;
-
-const titleOf = ({ turns }: Conversation): string => turns[0]?.prompt.slice(0, 24) ?? 'New chat';
 
 function treeOf({ id, turns }: Conversation): object {
   const messages = turns.flatMap((turn) => {
@@ -42,7 +42,6 @@ export function chatgptRoutes(
   sockets: WebSocketServer,
 ): (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void> {
   const app = readFileSync(bundled('simulator-page.js'));
-  const { conditions } = backend;
   let loginCookie: string | undefined;
 
   return async (request, response) => {
@@ -50,6 +49,7 @@ export function chatgptRoutes(
       request.url,
       `https://${request.authority ?? request.headers.host}`,
     );
+    const conditions = backend.conditionsAt(SITE);
     const reply = (status: number, type: string, body: string | Buffer, headers = {}): void =>
       void response
         .writeHead(status, { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-store', ...headers })
@@ -108,7 +108,7 @@ export function chatgptRoutes(
     function account(): void {
       if (conditions.accountApi === 'unauthorized') return replyJson({ detail: 'Unauthorized' }, 401);
       if (conditions.accountApi === 'challenged')
-        return reply(403, 'text/html', challengeDocument, { 'cf-mitigated': 'challenge' });
+        return reply(403, 'text/html', challengeDocument(HOME), { 'cf-mitigated': 'challenge' });
       if (pathname === '/api/auth/session') {
         return replyJson(
           conditions.access === 'open'
@@ -124,9 +124,7 @@ export function chatgptRoutes(
       if (conditions.throttled) return replyJson({ detail: 'Too many requests' }, 429);
       if (pathname === '/backend-api/conversations') {
         return replyJson({
-          items: backend.recent
-            .slice(0, Number(searchParams.get('limit') ?? 28))
-            .map((one) => ({ id: one.id, title: titleOf(one) })),
+          items: backend.recentAt(SITE).slice(0, Number(searchParams.get('limit') ?? 28)),
         });
       }
       const conversation = backend.conversations.get(pathname.replace('/backend-api/conversation/', ''));
@@ -145,28 +143,17 @@ export function chatgptRoutes(
       backend.events.emit('load', pathname);
       const { access } = conditions;
       if (access === 'down') return reply(503, 'text/plain', 'Service unavailable');
-      if (hostname === 'auth.openai.com') return reply(200, 'text/html', loginDocument);
+      if (hostname === 'auth.openai.com') return reply(200, 'text/html', loginDocument(HOME));
       if (access === 'login') return redirect('https://auth.openai.com/log-in');
-      if (access === 'challenge') return reply(403, 'text/html', challengeDocument);
+      if (access === 'challenge') return reply(403, 'text/html', challengeDocument(HOME));
       if (access === 'blocked') return reply(200, 'text/html', blockedDocument);
       const id = /\/c\/(.+)/.exec(pathname)?.[1];
       const conversation = (access !== 'guest' && backend.conversations.get(id ?? '')) || null;
       if (id && !conversation) return redirect('/');
-      return reply(
-        200,
-        'text/html',
-        appDocument({
-          conditions,
-          conversation,
-          recent: backend.recent.map((one) => ({ id: one.id, title: titleOf(one) })),
-        }),
-      );
+      const boot: Boot = { conditions, conversation, recent: backend.recentAt(SITE) };
+      return reply(200, 'text/html', appDocument('ChatGPT', boot));
     }
 
-    if (pathname === '/auth/pass') {
-      backend.set({ access: 'open' });
-      return redirect('https://chatgpt.com/');
-    }
     if (COMPOSER_ROUTES.test(pathname)) return composerRoute(backend, pathname, request, response);
     if (await serveProduct(backend, request, response, TOKEN)) return;
     if (request.method === 'POST') return post(await json(request));

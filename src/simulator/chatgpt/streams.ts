@@ -2,33 +2,8 @@ import type { Http2ServerResponse } from 'node:http2';
 import type { WebSocketServer } from 'ws';
 import type { Backend } from '../backend.ts';
 import type { Beat, Conditions, Turn } from '../model.ts';
+import { follow, streamBeats } from '../streams.ts';
 import { deltaEncoder, frame, STREAM_END, STREAM_HEAD } from './encoder.ts';
-
-/** Plays a turn's beats from the first, as they come, until it ends or is dropped. Returns how to stop. */
-function follow(
-  { events }: Backend,
-  turn: Turn,
-  write: (beat: Beat) => void,
-  end: (dropped: boolean) => void,
-): () => void {
-  let played = 0;
-  const stop = (): void => void events.off('beat', catchUp).off('drop', drop);
-  function catchUp(changed: Turn): void {
-    if (changed !== turn) return;
-    for (; played < turn.beats.length; played++) write(turn.beats[played]!);
-    if (turn.beats.some(({ kind }) => kind === 'end' || kind === 'error')) finish(false);
-  }
-  function drop(dropped: Turn): void {
-    if (dropped === turn) finish(true);
-  }
-  function finish(dropped: boolean): void {
-    stop();
-    end(dropped);
-  }
-  events.on('beat', catchUp).on('drop', drop);
-  catchUp(turn);
-  return stop;
-}
 
 export function streamTurn(
   backend: Backend,
@@ -38,18 +13,9 @@ export function streamTurn(
   conversationId: string,
   turn: Turn,
 ): void {
-  response.writeHead(200, {
-    'content-type': wire === 'novel' ? 'application/x-ndjson' : 'text/event-stream; charset=utf-8',
-    'cache-control': 'no-store',
-  });
+  if (wire === 'novel') return streamBeats(backend, response, conversationId, turn);
+  response.writeHead(200, { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-store' });
   const close = (): void => void response.end();
-  if (wire === 'novel') {
-    const line = (value: object): void => void response.write(`${JSON.stringify(value)}\n`);
-    line({ thread: conversationId });
-    response.on('close', follow(backend, turn, line, close));
-    return;
-  }
-
   const { opening, encode } = deltaEncoder(conversationId, turn);
   response.write(STREAM_HEAD + frame({ type: 'resume_conversation_token', token: 'secret-resume-token' }) + opening);
   if (wire === 'delta') {

@@ -3,6 +3,7 @@ import { answeredBy, requestFor } from '../offers.ts';
 import { Attachments } from './attachments.ts';
 import { copyAnswer, showThrottle, sidebar, sidebarLink } from './chrome.ts';
 import { mountEditor, type Editor } from './editor.ts';
+import { translated } from './html.ts';
 import { addressOf, mountModes, noteTools } from './modes.ts';
 import { Network, post } from './network.ts';
 import { Picker } from './picker.ts';
@@ -119,7 +120,7 @@ export class App {
     this.role = role;
     const slot = part('primary');
     for (const name of slot.getAttributeNames()) if (name !== 'data-sim') slot.removeAttribute(name);
-    for (const [name, value] of Object.entries(this.skin.primary[role])) slot.setAttribute(name, value);
+    for (const [name, value] of Object.entries(this.skin.primary[role])) slot.setAttribute(name, translated(value));
   }
 
   private submit(): void {

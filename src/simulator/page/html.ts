@@ -3,6 +3,20 @@ import { gfm, gfmHtml } from 'micromark-extension-gfm';
 
 export const escape = (text: string): string => text.replaceAll(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
+const japanese: [RegExp, string][] = [
+  [/^(Send|Submit|Run)\b.*/, '送信'],
+  [/^Stop\b.*/, '停止'],
+  [/^Copy\b.*/, 'コピーする'],
+  [/^(Model|Open mode picker)\b.*/, 'モデルを選択'],
+  [/^(Ask|Write|Enter)\b.*/, '質問してみましょう'],
+  [/^(Add files|Upload)\b.*/, 'ファイルなどを追加'],
+  [/^Remove\b.*/, '削除'],
+];
+
+/** A label in the page's language. */
+export const translated = (label: string): string =>
+  (document.documentElement.lang === 'ja' && japanese.find(([english]) => english.test(label))?.[1]) || label;
+
 export const button = (label: string, attributes = ''): string =>
   `<button type="button" aria-label="${label}" ${attributes}></button>`;
 

@@ -1,4 +1,5 @@
 import type { Beat, Card, Conditions } from '../model.ts';
+import { wholeLines } from './lines.ts';
 import { modeFields } from './modes.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- The frames are the simulator's own.
@@ -104,13 +105,7 @@ export class Network {
         if (frame.type === 'stream_handoff') handedOff = frame.options[0].topic_id;
       }
     };
-    const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
-    for (let pending = '', part = await reader.read(); !part.done; part = await reader.read()) {
-      pending += part.value;
-      const whole = pending.lastIndexOf('\n') + 1;
-      take(pending.slice(0, whole));
-      pending = pending.slice(whole);
-    }
+    for await (const lines of wholeLines(response)) take(lines);
     if (handedOff === undefined) return;
     const topic = this.topic(handedOff);
     topic.items.forEach(take);

@@ -1,0 +1,141 @@
+import type { Problem } from '../../machines/round/problems.ts';
+import { NO_TEXT, NOTHING, type Layout, type PageMap, type Sign } from '../browser/page/types.ts';
+import { locatorFor } from './addresses.ts';
+import { modelsFor } from './models.ts';
+import type { Products } from './products.ts';
+import { silence, type Provider } from './provider.ts';
+import type { KnownLayout, Site } from './site.ts';
+
+const nothingFor = <Name extends string>(...names: Name[]): Record<Name, string> =>
+  Object.fromEntries(names.map((name) => [name, NOTHING])) as Record<Name, string>;
+
+/** Cloudflare's, whichever site is behind it. Healthy pages load its script too, so only a page without the app counts. */
+const humanChecks: Sign[] = [
+  {
+    code: 'human_check',
+    scope: 'bare',
+    selector:
+      '#challenge-form, #challenge-running, #challenge-stage, .cf-turnstile, iframe[src*="challenges.cloudflare.com"]',
+  },
+  {
+    code: 'human_check',
+    scope: 'bare',
+    selector: 'body',
+    text: '^(?=.{0,600}$).*(Verify you are human|Checking your browser)',
+  },
+];
+
+export function layoutFrom(given: KnownLayout): Layout {
+  return {
+    ...nothingFor('composer', 'send', 'stop', 'userText', 'answer', 'copy', 'activity', 'citation', 'codeHeader'),
+    marker: [given.composer, given.userText].filter(Boolean).join() || NOTHING,
+    paste: 'html',
+    pasteChars: 4000,
+    userId: null,
+    joinsAnswer: false,
+    answerId: null,
+    answerModel: null,
+    finished: given.copy ?? NOTHING,
+    holdingText: NO_TEXT,
+    furniture: 'button, svg, .sr-only',
+    inlineCode: 'code:not(pre *)',
+    codeBlock: 'pre',
+    codeText: 'code',
+    ...given,
+  };
+}
+
+function pageFrom({ layouts = [], signs = [], picker, files, modes, ...rest }: Site['page'] = {}): PageMap {
+  return {
+    private: 'nav',
+    // Those that are no conversation's are passed over.
+    recentLinks: 'a[href]',
+    ...rest,
+    layouts: layouts.map(layoutFrom),
+    signs: [...signs, ...humanChecks],
+    picker: {
+      ...nothingFor('trigger', 'toggle'),
+      menu: '[role="menu"]',
+      row: '[role="menuitemradio"]',
+      checked: '[aria-checked="true"]',
+      locked: '[aria-disabled="true"], [data-disabled]',
+      toggleText: NO_TEXT,
+      moreModels: NO_TEXT,
+      efforts: {},
+      plainEffort: null,
+      ...picker,
+    },
+    files: {
+      ...nothingFor('input', 'opener', 'chip', 'remove', 'notice', 'message', 'card'),
+      form: 'form',
+      busy: '[aria-busy="true"], [role="progressbar"]',
+      noticeText: NO_TEXT,
+      ...files,
+    },
+    modes: {
+      ...nothingFor('plus', 'chip', 'surfaceButton', 'image', 'widget', 'fileButton'),
+      menuRow: '[role="menuitem"], [role="menuitemradio"], [role="menuitemcheckbox"]',
+      workLabel: NO_TEXT,
+      ...modes,
+    },
+  };
+}
+
+const unanswered = async (): Promise<undefined> => undefined;
+
+const noProducts: Products = {
+  temporaryUrl: null,
+  isTemporary: () => false,
+  unconnected: new RegExp(NO_TEXT),
+  research: null,
+  project: { idAt: () => null, tab: [NOTHING, NO_TEXT], add: [NOTHING, NO_TEXT], input: NOTHING, sources: unanswered },
+  callApi: unanswered,
+  filesIn: () => [],
+  storedTurn: unanswered,
+  downloadUrl: unanswered,
+  archive: async () => false,
+};
+
+/** What HTTP itself says. */
+export function rejectionByStatus(title: string, status: number): Problem | null {
+  if (status === 413) return { code: 'prompt_rejected', message: `${title} refused the prompt as too long.` };
+  if (status === 429) return { code: 'rate_limited', message: `${title} refused the prompt: too many requests.` };
+  if (status === 401) return { code: 'signed_out', message: `${title} refused the prompt: the session has ended.` };
+  if (status === 403)
+    return { code: 'human_check', message: `${title} refused the prompt and wants to check the account.` };
+  return null;
+}
+
+/** The one way from what is known of a site, built in or a user's, to what the engine works with. */
+export function defineProvider(site: Site): Provider {
+  const { name, title, newChatUrl, abilities = [], tools = {}, refusedFiles = [] } = site;
+  return {
+    name,
+    title,
+    newChatUrl,
+    abilities,
+    tools,
+    refusedFiles,
+    ...locatorFor(site),
+    page: pageFrom(site.page),
+    models: modelsFor(site),
+    products: { ...noProducts, ...site.products },
+    cleanAnswer: site.cleanAnswer ?? ((text) => text),
+    wire: {
+      sendPath: null,
+      ignoredPaths: [],
+      readSend: () => null,
+      explainRejection: (status) => rejectionByStatus(title, status),
+      createReader: () => ({
+        data() {},
+        frame() {},
+        reading: silence,
+        extras: { answerId: null, images: 0, cited: '' },
+      }),
+      isUpload: () => false,
+      saysFileIsReady: () => false,
+      ...site.wire,
+    },
+    inPage: { signedInAs: async () => null, findConversation: async () => null, ...site.inPage },
+  };
+}

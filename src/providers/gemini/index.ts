@@ -1,0 +1,22 @@
+import type { Site } from '../site.ts';
+import { page } from './page.ts';
+
+/** Further Google accounts in one browser put this in front. */
+const ACCOUNT = String.raw`(?<account>/u/\d+)?`;
+
+export const gemini: Site = {
+  name: 'gemini',
+  title: 'Gemini',
+  newChatUrl: 'https://gemini.google.com/app',
+  abilities: ['follow', 'model', 'effort', 'files', 'images', 'youtube'],
+  addresses: {
+    starts: [`^${ACCOUNT}/app/?$`],
+    conversations: [
+      { path: String.raw`^${ACCOUNT}/app/(?<id>[\da-f]{16})/?(\?|$)`, url: '{origin}{account}/app/{id}' },
+    ],
+    login: [String.raw`^https://accounts\.google\.com/`],
+  },
+  page,
+  models: { scarceEffort: 'deep-think' },
+  wire: { sendPath: 'BardFrontendService/StreamGenerate' },
+};

@@ -1,0 +1,49 @@
+import { effortLabelled, squeezed } from '../browser/page/labels.ts';
+import { SurfError } from '../contract/errors.ts';
+import type { Models } from './provider.ts';
+import type { Site } from './site.ts';
+
+const wordsOf = (name: string): string[] => name.toLowerCase().match(/\d+(?:\.\d+)*|\p{L}[\p{L}\p{N}]*/gu) ?? [];
+const isNumber = (word: string): boolean => /^\d/.test(word);
+
+/** For a site whose traffic we cannot read: a name means the rows that have its words, and only the picker is a witness. */
+export function modelsFor({ name: site, models, page }: Site): Models {
+  const efforts = page?.picker?.efforts ?? {};
+  const { aliases = {}, ...own } = models ?? {};
+  const effortIn = (label: string): string | null => effortLabelled(efforts, label);
+  const refuse = (message: string): SurfError =>
+    new SurfError('bad_usage', message, { hint: `See: surf models --provider ${site}` });
+
+  return {
+    scarceEffort: null,
+    effortIn,
+    versionIn: () => undefined,
+    contradicts: () => false,
+
+    choiceOf({ model, effort: named }) {
+      const effort = named === null ? null : effortIn(named);
+      if (named !== null && !effort)
+        throw refuse(`There is no effort "${named}". The efforts are: ${Object.keys(efforts).join(', ')}.`);
+      if (model === null) return { model, effort };
+      if (wordsOf(model).length === 0) throw refuse(`"${model}" names no model.`);
+      const alias = Object.entries(aliases).find(([other]) => squeezed(other) === squeezed(model))?.[1];
+      return { model: alias ?? model.trim(), effort };
+    },
+
+    // From the strictest reading to the loosest: Flash is 3.5 Flash, although Flash-Lite has the word too.
+    match(name, labels) {
+      const given = wordsOf(name.replaceAll(/(?<=\d)-(?=\d)/g, '.'));
+      const wanted = given.length > 1 && given[0] === site ? given.slice(1) : given;
+      const hasAll = (words: string[]): boolean => wanted.every((word) => words.includes(word));
+      const readings: ((words: string[]) => boolean)[] = [
+        (words) => hasAll(words) && words.every((word) => given.includes(word)),
+        (words) => hasAll(words) && words.every((word) => given.includes(word) || isNumber(word)),
+        (words) => wanted.every((word, index) => words[index] === word),
+        hasAll,
+      ];
+      const found = readings.map((fits) => labels.filter((label) => fits(wordsOf(label))));
+      return { labels: found.find(({ length }) => length > 0) ?? [] };
+    },
+    ...own,
+  };
+}

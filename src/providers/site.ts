@@ -1,0 +1,50 @@
+import type { Ability } from '../contract/providers.ts';
+import type { FilesMap, Layout, ModeMap, PickerMap, Sign } from '../browser/page/types.ts';
+import type { Products } from './products.ts';
+import type { Models, Provider } from './provider.ts';
+
+/** Regular expressions, as text. A path is matched with its query. */
+export interface Addresses {
+  /** Where else the same app is served. */
+  origins?: string[];
+  /** The paths of other pages on which a chat may be started. */
+  starts?: string[];
+  /**
+   * A conversation's lasting paths, each with a group named `id`. `url` is the address that opens it again, in which
+   * `{origin}` and each `{group}` are filled in; by default, what was matched.
+   */
+  conversations?: { path: string; url?: string }[];
+  /** Whole addresses, on any host. */
+  login?: string[];
+}
+
+export type KnownLayout = Partial<Layout> & Pick<Layout, 'name'>;
+
+/** What is known of a site: mostly data, and for whatever is left out a default that assumes nothing. */
+export interface Site {
+  name: string;
+  title: string;
+  newChatUrl: string;
+  /** Whatever else is asked of it is refused before dispatch. */
+  abilities?: readonly Ability[];
+  addresses?: Addresses;
+  page?: {
+    /** The newest first. */
+    layouts?: readonly KnownLayout[];
+    signs?: readonly Sign[];
+    private?: string;
+    recentLinks?: string;
+    picker?: Partial<PickerMap>;
+    files?: Partial<FilesMap>;
+    modes?: Partial<ModeMap>;
+  };
+  tools?: Provider['tools'];
+  /** `aliases` gives, for other names of a model, words of its row in the picker. */
+  models?: Partial<Models> & { aliases?: Record<string, string> };
+  /** Endings of the names of files that it does not take, such as `.zip`. */
+  refusedFiles?: string[];
+  wire?: Partial<Provider['wire']>;
+  inPage?: Partial<Provider['inPage']>;
+  products?: Partial<Products>;
+  cleanAnswer?: Provider['cleanAnswer'];
+}

@@ -1,0 +1,10 @@
+/** A reply as it comes, cut after its last whole line each time. */
+export async function* wholeLines(response: Response): AsyncGenerator<string> {
+  const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
+  for (let pending = '', part = await reader.read(); !part.done; part = await reader.read()) {
+    pending += part.value;
+    const whole = pending.lastIndexOf('\n') + 1;
+    yield pending.slice(0, whole);
+    pending = pending.slice(whole);
+  }
+}

@@ -1,0 +1,149 @@
+import { replyOf, type Beat, type Turn } from '../../model.ts';
+import { escape, translated } from '../../page/html.ts';
+import { wholeLines } from '../../page/lines.ts';
+import type { Said, SiteBoot, SiteSkin } from '../skin.ts';
+import { Controls } from './controls.ts';
+import { actionAt, draw, part } from './draw.ts';
+import { editors, type Editor } from './editors.ts';
+import { Rows } from './rows.ts';
+
+const DRAFT_KEY = 'draft';
+
+/** The chat page's behaviour, whichever site it is. */
+export class App {
+  private readonly editor: Editor;
+  private readonly controls: Controls;
+  private readonly rows: Rows;
+  private readonly turns: Turn[];
+  private readonly conversationId: string;
+  private isScheduled = false;
+
+  constructor(
+    private readonly boot: SiteBoot,
+    private readonly skin: SiteSkin,
+  ) {
+    const { conditions, conversation, recent, chosen } = boot;
+    this.turns = conversation?.turns ?? [];
+    this.conversationId = conversation?.id ?? skin.mintId();
+    draw(document.body, (conditions.access === 'guest' ? skin.guest : '') + skin.main);
+    draw(part('recent'), recent.map(({ id, title }) => skin.recentLink(skin.pathOf(id), escape(title))).join(''));
+    draw(part('notice'), conditions.throttled ? skin.limit : '');
+    this.rows = new Rows(part('thread'), !!skin.isVirtual);
+    this.controls = new Controls(skin, chosen);
+    this.editor = editors[skin.editor.kind](part('editor'), () => this.edited());
+    for (const [name, value] of Object.entries(skin.editor.attributes))
+      this.editor.element.setAttribute(name, translated(value));
+    this.listen();
+    this.drawPrimary();
+    this.redraw();
+
+    const draft = conditions.draft || localStorage.getItem(DRAFT_KEY);
+    if (draft) this.editor.set(draft);
+    const newest = this.turns.at(-1);
+    if (newest && !replyOf(newest).ending)
+      void fetch(`/sim/resume?id=${this.conversationId}`).then((response) => this.follow(newest, response));
+  }
+
+  private get role(): 'idle' | 'send' | 'stop' {
+    const newest = this.turns.at(-1);
+    const reply = newest && replyOf(newest);
+    return reply && !reply.ending && !reply.posing ? 'stop' : this.editor.text().trim() ? 'send' : 'idle';
+  }
+
+  private listen(): void {
+    const { skin, controls } = this;
+    document.addEventListener('submit', (event) => event.preventDefault());
+    document.addEventListener('click', ({ target }) => {
+      const [element, action] = actionAt(target);
+      if (action === 'send') void this.send();
+      if (action === 'stop') void fetch(`/sim/stop?id=${this.conversationId}`, { method: 'POST' });
+      if (action !== 'copy') return;
+      const buttons = [...document.querySelectorAll('[data-sim="copy"]')];
+      const { text } = replyOf(
+        this.turns.filter((turn) => replyOf(turn).ending).at(buttons.indexOf(element!) - buttons.length)!,
+      );
+      if (this.boot.conditions.copy !== 'broken') void navigator.clipboard.writeText(skin.copied?.(text) ?? text);
+    });
+    const takeAsFiles = (event: ClipboardEvent): void => {
+      const text = event.clipboardData!.getData('text/plain');
+      const isLong = text.length > (skin.editor.longestPaste ?? Infinity);
+      const files = isLong ? [new File([text], 'pasted.txt')] : [...event.clipboardData!.files];
+      for (const file of files) void controls.attach(file);
+      if (files.length === 0) return;
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    part('editor').addEventListener('paste', takeAsFiles, true);
+  }
+
+  private edited(): void {
+    if (this.skin.editor.keepsDraft) localStorage.setItem(DRAFT_KEY, this.editor.text().slice(0, 200));
+    this.drawPrimary();
+  }
+
+  private drawPrimary(): void {
+    draw(part('primary'), this.skin.primary(this.role));
+  }
+
+  /** In an animation frame, so that a hidden tab really stalls. */
+  private redraw(): void {
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    requestAnimationFrame(() => {
+      this.isScheduled = false;
+      const rows = this.turns.flatMap((turn, index) => {
+        const { id, prompt, cards = [] } = turn;
+        const reply = replyOf(turn);
+        const [isOver, isNewest] = [reply.ending !== null || reply.posing, index === this.turns.length - 1];
+        return this.skin.turn({ index, id, prompt, cards, reply, isOver, isNewest });
+      });
+      this.rows.show(rows);
+      this.drawPrimary();
+    });
+  }
+
+  private reach(moment: SiteSkin['addressAt']): void {
+    if (moment === this.skin.addressAt && this.boot.conditions.provisionalMs !== null)
+      history.replaceState(null, '', this.skin.pathOf(this.conversationId));
+  }
+
+  /** The message is shown before the site has taken it, and withdrawn if the site does not. */
+  private async send(): Promise<void> {
+    const { skin, editor, controls, turns, conversationId } = this;
+    const { swallow, dropsFile, echoesPrompt } = this.boot.conditions;
+    if (this.role !== 'send' || swallow === 'all') return;
+    const [text, from] = [editor.text(), location.href];
+    const cards = controls.takeFiles().slice(0, dropsFile ? -1 : undefined);
+    const turn: Turn = { id: crypto.randomUUID(), prompt: text, beats: [], cards };
+    const { model, effort, tool } = controls.view;
+    const fileIds = cards.map(({ id }) => id);
+    const said: Said = { id: turn.id, text, conversationId, isNew: turns.length === 0, model, effort, tool, fileIds };
+    turns.push(turn);
+    editor.set('');
+    this.reach('click');
+    this.redraw();
+    if (echoesPrompt) void fetch('/sim/title', { method: 'POST', body: text });
+    const body = skin.sendsAs === 'form' ? new URLSearchParams({ said: JSON.stringify(said) }) : JSON.stringify(said);
+    const response = await fetch(skin.sendPath, { method: 'POST', body });
+    if (response.ok) return this.follow(turn, response);
+    await response.text();
+    turns.pop();
+    history.replaceState(null, '', from);
+    if (response.status === 429) draw(part('notice'), skin.limit);
+    this.redraw();
+  }
+
+  private async follow(turn: Turn, response: Response): Promise<void> {
+    turn.beats = [];
+    this.reach('reply');
+    for await (const lines of wholeLines(response)) {
+      const frames = lines
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => JSON.parse(line) as Beat);
+      turn.beats.push(...frames.filter(({ kind }) => kind));
+      this.redraw();
+    }
+    if (replyOf(turn).ending) this.reach('end');
+  }
+}

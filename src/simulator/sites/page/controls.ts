@@ -1,0 +1,72 @@
+import type { Card } from '../../model.ts';
+import { escape } from '../../page/html.ts';
+import type { Chosen, ControlsView, SiteSkin } from '../skin.ts';
+import { actionAt, draw, part } from './draw.ts';
+
+/** What stands around the editor: its menus, and the files in it. */
+export class Controls {
+  readonly view: ControlsView;
+  private files: { name: string; card?: Card }[] = [];
+
+  constructor(
+    private readonly skin: SiteSkin,
+    chosen: Chosen,
+  ) {
+    this.view = { ...chosen, tool: null, menu: null };
+    document.addEventListener('click', ({ target }) => this.press(target));
+    document.addEventListener('keydown', ({ key }) => key === 'Escape' && this.change({ menu: null }));
+    document.addEventListener('change', ({ target }) => {
+      if (!(target instanceof HTMLInputElement)) return;
+      for (const file of target.files ?? []) void this.attach(file);
+      target.value = '';
+      this.change({ menu: null });
+    });
+    this.change({});
+  }
+
+  /** Empties the composer. A file that is not ready is left behind. */
+  takeFiles(): Card[] {
+    const ready = this.files.splice(0).flatMap(({ card }) => card ?? []);
+    this.change({});
+    return ready;
+  }
+
+  async attach(file: File): Promise<void> {
+    const entry: Controls['files'][number] = { name: file.name };
+    this.files.push(entry);
+    this.change({});
+    const query = new URLSearchParams({ name: file.name, type: file.type });
+    const response = await fetch(`/sim/upload?${query}`, { method: 'POST', body: file });
+    if (response.ok) entry.card = { ...((await response.json()) as Card), size: file.size };
+    else this.files = this.files.filter((other) => other !== entry);
+    this.change({});
+  }
+
+  private press(target: EventTarget | null): void {
+    const [element, action, value] = actionAt(target);
+    const { view, skin } = this;
+    if (action === 'open') this.change({ menu: view.menu === value ? null : value });
+    if (action === 'tool') this.change({ menu: null, tool: view.tool === value ? null : value });
+    if (action === 'model') this.choose({ model: value });
+    if (action === 'effort') this.choose({ effort: skin.togglesEffort && view.effort === value ? null : value });
+    if (action !== 'remove') return;
+    this.files.splice([...document.querySelectorAll('[data-sim="remove"]')].indexOf(element!), 1);
+    this.change({});
+  }
+
+  /** The choice is the account's, so the next page loads with it. */
+  private choose(choice: Partial<Chosen>): void {
+    this.change({ ...choice, menu: null });
+    const { model, effort } = this.view;
+    const body = JSON.stringify({ model, effort, at: performance.timeOrigin + performance.now() });
+    void fetch('/sim/choose', { method: 'POST', body, keepalive: true });
+  }
+
+  private change(change: Partial<ControlsView>): void {
+    const { skin, files } = this;
+    const view = Object.assign(this.view, change);
+    draw(part('controls'), skin.controls(view));
+    draw(part('menu'), view.menu ? skin.menu(view) : '');
+    draw(part('chips'), files.map(({ name, card }) => skin.chip(escape(name), !card)).join(''));
+  }
+}

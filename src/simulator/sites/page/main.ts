@@ -1,0 +1,13 @@
+import { skins } from '../index.ts';
+import type { SiteBoot } from '../skin.ts';
+import { App } from './app.ts';
+
+const boot = JSON.parse(document.getElementById('boot')!.textContent) as SiteBoot;
+const hydrate = (): App =>
+  new App(
+    boot,
+    skins.find(({ name }) => name === boot.site)!,
+  );
+
+if (boot.conditions.hydrationMs === 0) hydrate();
+else setTimeout(hydrate, boot.conditions.hydrationMs);

@@ -1,0 +1,104 @@
+import { readFileSync } from 'node:fs';
+import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
+import { json, text } from 'node:stream/consumers';
+import { bundled } from '../../home/paths.ts';
+import type { Backend } from '../backend.ts';
+import { appDocument, challengeDocument, loginDocument } from '../documents.ts';
+import { streamBeats } from '../streams.ts';
+import type { Chosen, Said, SiteBoot, SiteSkin } from './skin.ts';
+
+export type Route = (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void>;
+
+let app: Buffer | undefined;
+
+/** A site whose wire format is not known: it has one of its own, which no adapter reads. */
+export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
+  const { name: site } = skin;
+  const home = `https://${skin.hosts[0]}${skin.newChatPath}`;
+  const login = new URL(skin.loginUrl);
+  let chosenAt = 0;
+
+  return async (request, response) => {
+    const url = new URL(request.url, `https://${request.authority}`);
+    const { pathname, searchParams } = url;
+    const conditions = backend.conditionsAt(site);
+    const reply = (status: number, type: string, body: string | Uint8Array, headers = {}): void =>
+      void response
+        .writeHead(status, { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'no-store', ...headers })
+        .end(body);
+    const replyJson = (body: object, status = 200): void => reply(status, 'application/json', JSON.stringify(body));
+    const redirect = (location: string): void => reply(303, 'text/plain', '', { location });
+
+    async function take(): Promise<void> {
+      const body = await text(request);
+      const said = JSON.parse(skin.sendsAs === 'form' ? new URLSearchParams(body).get('said')! : body) as Said;
+      const outcome = await backend.receive(
+        {
+          ...said,
+          site,
+          ...(said.isNew && { conversationId: undefined, newConversationId: said.conversationId }),
+          model: said.model ?? undefined,
+          effort: said.effort ?? undefined,
+          manner: { hints: said.tool ? [said.tool] : [], kind: 'chat', isTemporary: false },
+        },
+        () => response.stream.destroyed,
+      );
+      if (outcome && 'status' in outcome) replyJson({ detail: outcome.detail }, outcome.status);
+      else if (outcome && !response.stream.destroyed) streamBeats(backend, response, said.conversationId, outcome.turn);
+    }
+
+    async function upload(): Promise<void> {
+      const { id, name, type } = backend.uploads.begin(searchParams.get('name')!, searchParams.get('type')!);
+      await backend.uploads.receive(id, request);
+      replyJson({ id, name, type }, (await backend.uploads.process(id)) ? 200 : 400);
+    }
+
+    function load(): void {
+      backend.pageLoads.push(pathname);
+      backend.events.emit('load', pathname);
+      const { access } = conditions;
+      if (access === 'down') return reply(503, 'text/plain', 'Service unavailable');
+      if (url.host === login.host && pathname === login.pathname) return reply(200, 'text/html', loginDocument(home));
+      if (access === 'login' || (access === 'guest' && !skin.guest)) return redirect(login.href);
+      if (access === 'challenge') return reply(403, 'text/html', challengeDocument(home));
+      const id = skin.idAt(url);
+      const conversation = (access !== 'guest' && backend.conversations.get(id ?? '')) || null;
+      if (id && conversation?.site !== site) return redirect(home);
+      const boot: SiteBoot = {
+        site,
+        conditions,
+        conversation,
+        chosen: backend.chosen.get(site) ?? skin.usual,
+        recent: skin.addressAt === 'never' || access === 'guest' ? [] : backend.recentAt(site),
+      };
+      reply(200, 'text/html', appDocument(skin.title, boot));
+    }
+
+    const id = searchParams.get('id') ?? '';
+    switch (pathname) {
+      case skin.sendPath:
+        return take();
+      case '/sim/upload':
+        return upload();
+      case '/sim/resume':
+        return streamBeats(backend, response, id, backend.conversations.get(id)!.turns.at(-1)!);
+      case '/sim/stop':
+        backend.stop(id);
+        return replyJson({});
+      case '/sim/image':
+        return reply(200, 'image/png', backend.products.offered.get(id)!.bytes);
+      case '/sim/choose': {
+        const { at, ...chosen } = (await json(request)) as Chosen & { at: number };
+        // Requests overtake each other.
+        if (at >= chosenAt) backend.chosen.set(site, chosen);
+        chosenAt = Math.max(chosenAt, at);
+        return replyJson({});
+      }
+      case '/cdn/assets/app.js':
+        app ??= readFileSync(bundled('simulator-sites.js'));
+        return reply(200, 'text/javascript', app, { 'cache-control': 'max-age=3600' });
+      default:
+        return /^\/(sim|cdn)/.test(pathname) ? reply(200, 'text/javascript', '') : load();
+    }
+  };
+}

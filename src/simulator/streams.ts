@@ -1,0 +1,40 @@
+import type { Http2ServerResponse } from 'node:http2';
+import type { Backend } from './backend.ts';
+import type { Beat, Turn } from './model.ts';
+
+/** Plays a turn's beats from the first, as they come, until it ends or is dropped. Returns how to stop. */
+export function follow(
+  { events }: Backend,
+  turn: Turn,
+  write: (beat: Beat) => void,
+  end: (dropped: boolean) => void,
+): () => void {
+  let played = 0;
+  const stop = (): void => void events.off('beat', catchUp).off('drop', drop);
+  function catchUp(changed: Turn): void {
+    if (changed !== turn) return;
+    for (; played < turn.beats.length; played++) write(turn.beats[played]!);
+    if (turn.beats.some(({ kind }) => kind === 'end' || kind === 'error')) finish(false);
+  }
+  function drop(dropped: Turn): void {
+    if (dropped === turn) finish(true);
+  }
+  function finish(dropped: boolean): void {
+    stop();
+    end(dropped);
+  }
+  events.on('beat', catchUp).on('drop', drop);
+  catchUp(turn);
+  return stop;
+}
+
+/** A format that no adapter knows: the beats themselves, one a line. */
+export function streamBeats(backend: Backend, response: Http2ServerResponse, conversationId: string, turn: Turn): void {
+  response.writeHead(200, { 'content-type': 'application/x-ndjson', 'cache-control': 'no-store' });
+  const line = (value: object): void => void response.write(`${JSON.stringify(value)}\n`);
+  line({ thread: conversationId });
+  response.on(
+    'close',
+    follow(backend, turn, line, () => response.end()),
+  );
+}

@@ -1,0 +1,16 @@
+/** What differs from one site to the next in the conformance suite. Every provider needs a row. */
+export interface Case {
+  /** What the answer has for a cited source, if not its link. */
+  citation?: string;
+  /** A name that a user might give, and the model that the site is then asked for. */
+  model?: [name: string, sent: string];
+  effort?: [name: string, sent: string];
+  /** A visitor who is not signed in is shown the app, and a sign of that. */
+  showsGuests?: boolean;
+}
+
+export const cases: Record<string, Case> = {
+  chatgpt: { model: ['5.5', 'gpt-5-5-thinking'], effort: ['high', 'extended'], showsGuests: true },
+  claude: { model: ['opus 4.7', 'Opus 4.7'], effort: ['xhigh', 'Extra'] },
+  gemini: { citation: '', model: ['pro', '3.1 Pro'], effort: ['extended', 'Extended thinking'], showsGuests: true },
+};
