@@ -1,6 +1,8 @@
+import { fstatSync } from 'node:fs';
 import { exitCodes, failureOf, type Failure } from '../contract/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf } from '../contract/index.ts';
+import { MAX_OUTPUT_BYTES } from '../contract/limits.ts';
 import { manifest } from '../contract/manifest.ts';
 import type { ChangeView } from '../contract/views.ts';
 import { collect } from './collect.ts';
@@ -87,6 +89,10 @@ const extract: Runner = async (_, input, invocation) => {
   return collect({ id, wait: true, timeout, output }, invocation);
 };
 
+/** `surf page.html > page.html` must not save half a page. */
+const html: Runner = (name, input, invocation) =>
+  rendered(name, fstatSync(1).isFile() ? { max_bytes: MAX_OUTPUT_BYTES, ...input } : input, invocation);
+
 const runners: { [Name in CommandName]?: Runner } = {
   ask: (_, input, invocation) => dispatch('ask', input as never, invocation),
   follow: (_, input, invocation) => dispatch('follow', input as never, invocation),
@@ -96,6 +102,7 @@ const runners: { [Name in CommandName]?: Runner } = {
   download: (_, input, invocation) => download(input, invocation),
   sources: (_, input, invocation) => sources(input as never, invocation),
   mcp: async (_, input, invocation) => (await import('../mcp/index.ts')).runMcp(input, invocation),
+  'page.html': html,
   extract,
   watch,
   rounds,

@@ -18,6 +18,7 @@ import { reachBrowser } from './links.ts';
 import { batch, rounds } from './list.ts';
 import { models } from './models.ts';
 import { overview } from './overview.ts';
+import { pageFetch } from './page-fetch.ts';
 import { pageText } from './page-text.ts';
 import { checkTab, closeTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
@@ -59,6 +60,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   'tab.close': closeTab,
   'tab.check': checkTab,
   'tab.text': pageText,
+  'page.fetch': pageFetch,
   'tab.probe': probeTab,
   'focus.state': focusState,
   'tab.show': showTab,

@@ -130,6 +130,12 @@ export const errors = {
   frame_gone: entry('failure', 'Choose another from `surf frame.list`, or run: surf frame.main'),
   page_unresponsive: entry('failure', 'Allow more with --timeout, or close the tab.'),
   page_timeout: entry('failure', 'Allow more with --timeout, or see the page: surf read'),
+  page_login: entry('failure', 'A person must sign in there: surf wait --human'),
+  page_challenge: entry('failure', 'A person must pass the check: surf wait --human'),
+  page_not_found: entry('failure', 'Check the address, or see the page: surf read'),
+  page_error: entry('failure', 'See what the page says: surf read'),
+  fetch_failed: entry('failure', 'Check the address. For another site, leave out the tab: surf page.fetch URL'),
+  unknown_state: entry('failure', 'Get a new token: surf perceive'),
   script_failed: entry('failure', 'Correct the script. What it did before it failed has not been undone.'),
   navigation_failed: entry('failure', 'Check the address and the network. See where the tab is: surf tab.list'),
 

@@ -6,6 +6,7 @@ import * as engine from './engine.ts';
 import { models } from './models.ts';
 import * as modes from './modes.ts';
 import * as operator from './operator.ts';
+import { pageFetch } from './page/fetch.ts';
 import { pageCommands } from './page/index.ts';
 import { providers } from './providers.ts';
 import * as round from './rounds.ts';
@@ -45,6 +46,7 @@ export const commands = {
   bind: tabs.bind,
   'tab.show': operator.showTab,
   ...pageCommands,
+  'page.fetch': pageFetch,
   up: engine.up,
   down: engine.down,
   drain: operator.drain,

@@ -22,3 +22,6 @@ export const MAX_DURATION_SECONDS = 24 * 86_400;
 export const DEFAULT_PROVIDER = 'chatgpt';
 
 export const inMegabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB`;
+
+/** Of what one browser command prints. */
+export const MAX_OUTPUT_BYTES = 8_000_000;

@@ -27,13 +27,13 @@ const NAME = /(?<![\w.%[\]-])([\w.%[\]-]{1,80})(\\?["'])?(=|[ \t]*[:=][ \t]*)/g;
 const VALUE = /\\"[^"]*?(?=\\")|"(?:[^"\\]|\\.)*|'[^'\n]*|\[redacted]|[^\s&#;,"'<>{}[\]]+/y;
 const FORM_PART = /(name="([^"]{1,80})"\r\n\r\n)(.*?)(?=\r\n--)/gs;
 
-function withoutNamedValues(text: string): string {
+function withoutNamedValues(text: string, looksSecret: (value: string) => boolean): string {
   let [kept, done] = ['', 0];
   for (const { 0: label, 1: name = '', 2: isQuoted, 3: sign = '', index } of text.matchAll(NAME)) {
     if (index < done || !isSecretField(name)) continue;
     const start = (VALUE.lastIndex = index + label.length);
     const [value] = VALUE.exec(text) ?? [];
-    if (!value || /^(true|false|null|undefined|\\?["'])$/.test(value)) continue;
+    if (!value || !looksSecret(value) || /^(true|false|null|undefined|\\?["'])$/.test(value)) continue;
     const [opening = ''] = /^\\?["']/.exec(value) ?? [];
     // A number in JSON becomes a string, so that the JSON stays whole.
     const quote = !opening && isQuoted && sign.includes(':') ? isQuoted : '';
@@ -44,10 +44,11 @@ function withoutNamedValues(text: string): string {
 }
 
 /** Hides what a name or a shape marks as secret, in prose, JSON, a form's body or an address. */
-export function redactTokens(text: string): string {
+export function redactTokens(text: string, looksSecret = (_value: string) => true): string {
   const shaped = SHAPES.reduce((rest, shape) => rest.replaceAll(shape, REDACTED), text);
   return withoutNamedValues(
     shaped.replaceAll(FORM_PART, (part, head: string, name: string) => (isSecretField(name) ? head + REDACTED : part)),
+    looksSecret,
   );
 }
 

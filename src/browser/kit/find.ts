@@ -1,15 +1,14 @@
 import { isVisible, nameOf, roleOf } from './aria.ts';
+import { shortened, squeezed } from './flat.ts';
 import { elementOf, label, refOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
+import { redactor } from './secrets.ts';
+
+export { focused, parentOf, shortened, squeezed } from './flat.ts';
 
 export type Query = { ref: string } | { css: string } | { text: string };
 
 const LISTED = 5;
-const NAME_CHARS = 60;
-
-export const squeezed = (text: string | null): string => (text ?? '').replaceAll(/\s+/g, ' ').trim();
-export const shortened = (text: string, chars = NAME_CHARS): string =>
-  text.length > chars ? `${text.slice(0, chars - 1).toWellFormed()}…` : text;
 
 /** An element as a message names it: `button "Save"`, `div#veil`. */
 export function describe(element: Element): string {
@@ -18,7 +17,7 @@ export function describe(element: Element): string {
   const tag = shortened(element.localName + mark);
   const isPlain = !role || role === 'generic';
   const name = nameOf(element) || (isPlain ? squeezed((element as HTMLElement).innerText) : '');
-  return name ? label(isPlain ? tag : role, shortened(name)) : isPlain ? tag : `${role} ${tag}`;
+  return name ? label(isPlain ? tag : role, shortened(redactor()(name))) : isPlain ? tag : `${role} ${tag}`;
 }
 
 /** The document, and each open shadow root under it. */
@@ -71,14 +70,3 @@ export function findOne(query: Query): Element {
   const more = found.length > LISTED ? ', …' : '';
   throw new Refusal('ambiguous_element', `${found.length} elements match ${asked}: ${listed.join(', ')}${more}.`);
 }
-
-/** The element that has the keyboard's focus, through shadow roots. */
-export function focused(): Element | null {
-  let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element === document.body && !document.body.isContentEditable ? null : element;
-}
-
-/** Its parent as it is drawn: through slots and shadow roots. */
-export const parentOf = (element: Element): Element | null =>
-  element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host ?? null;

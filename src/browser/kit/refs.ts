@@ -1,5 +1,7 @@
 import { nameOf, roleOf } from './aria.ts';
+import { shortened, squeezed } from './flat.ts';
 import { Refusal } from './refusal.ts';
+import { redactor } from './secrets.ts';
 
 interface Entry {
   ref: string;
@@ -16,8 +18,13 @@ export const numbering = { next: 1 };
 
 export const label = (role: string, name: string): string => (name ? `${role} ${JSON.stringify(name)}` : role);
 
+/** A row has no name, and a list that recycles its rows changes only their text. */
+const identity = (element: Element, role: string, name: string): string =>
+  name || (['row', 'listitem', 'cell'].includes(role) ? squeezed(element.textContent).slice(0, 200) : '');
+
 /** An element keeps its ref for as long as it keeps its role and name: a recycled row of a list is another element. */
-export function refOf(element: Element, role = roleOf(element), name = nameOf(element)): string {
+export function refOf(element: Element, role = roleOf(element), shownName = nameOf(element)): string {
+  const name = identity(element, role, shownName);
   const known = byElement.get(element);
   if (known?.role === role && known.name === name) return known.ref;
   const entry = { ref: `e${numbering.next++}`, element: new WeakRef(element), role, name };
@@ -26,15 +33,19 @@ export function refOf(element: Element, role = roleOf(element), name = nameOf(el
   return entry.ref;
 }
 
+/** The ref that was last given out for it, if any was. */
+export const lastRefOf = (element: Element): string | undefined => byElement.get(element)?.ref;
+
 export const hasRef = (ref: string): boolean => byRef.has(ref);
 
 export function elementOf(ref: string): Element {
   const entry = byRef.get(ref.replace(/^@/, ''));
   if (!entry) throw new Refusal('stale_ref', `${ref} is not a ref of the page that the tab now shows.`);
   const element = entry.element.deref();
-  const was = `${ref} was ${label(entry.role || 'an element', entry.name)}`;
-  if (!element?.isConnected) throw new Refusal('stale_ref', `${was}, which has been removed.`);
+  const told = (role: string, name: string): string => label(role, shortened(redactor()(name)));
+  const was = (): string => `${ref} was ${told(entry.role, entry.name)}`;
+  if (!element?.isConnected) throw new Refusal('stale_ref', `${was()}, which has been removed.`);
   const [role, name] = [roleOf(element), nameOf(element)];
-  if (role === entry.role && name === entry.name) return element;
-  throw new Refusal('stale_ref', `${was}, and is now ${label(role, name)} (${refOf(element, role, name)}).`);
+  if (role === entry.role && identity(element, role, name) === entry.name) return element;
+  throw new Refusal('stale_ref', `${was()}, and is now ${told(role, name)} (${refOf(element, role, name)}).`);
 }

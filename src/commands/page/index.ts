@@ -2,10 +2,16 @@ import type { DrivenTab } from '../../browser/driven/tab.ts';
 import type { pageCommands } from '../../contract/page/index.ts';
 import { actHandlers } from './act.ts';
 import type { PageHandlers } from './context.ts';
+import { lookHandlers } from './look.ts';
 import { navigateHandlers } from './navigate.ts';
+import { perceptionHandlers } from './perception.ts';
+import { pictureHandlers } from './pictures.ts';
 
 /** The commands that run on a page. Only the worker loads them. */
 export const pageHandlers: PageHandlers<typeof pageCommands> = {
+  ...lookHandlers,
+  ...pictureHandlers,
+  ...perceptionHandlers,
   ...navigateHandlers,
   ...actHandlers,
 };

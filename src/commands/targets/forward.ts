@@ -65,7 +65,7 @@ export async function inTurn<Result>(
 export async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
   const tab = await findTarget(call, input, command.opensTab);
   const run = (): Promise<unknown> => inWorker(call, command, input, tab);
-  if (command.effect === 'changes') return inTurn(call, tab, command.name, input, run);
+  if (command.effect === 'changes' && !command.onlyReads?.(input)) return inTurn(call, tab, command.name, input, run);
   assertExpected(tab, input);
   if (command.effect === 'answers') await assertNoRound(call, tab);
   return run();

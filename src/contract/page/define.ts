@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { text, toggle, type Command } from '../define.ts';
-import { MAX_DURATION_SECONDS } from '../limits.ts';
+import { MAX_DURATION_SECONDS, MAX_OUTPUT_BYTES } from '../limits.ts';
 import { tabFields } from '../tabs.ts';
 
 export const whole = (value: string, description: string) =>
@@ -33,7 +33,6 @@ export const elementFields = {
 export type ElementInput = z.output<z.ZodObject<typeof elementFields>>;
 
 export const DEFAULT_OUTPUT_BYTES = 50_000;
-const MAX_OUTPUT_BYTES = 8_000_000;
 
 export const capFields = {
   max_bytes: whole('N', 'Cut the output at this size').min(4).max(MAX_OUTPUT_BYTES).default(DEFAULT_OUTPUT_BYTES),
@@ -51,6 +50,8 @@ export const cutNote = ({ total_bytes, next_offset }: Omit<CappedText, 'text'>):
 export interface PageTraits<Input = never> {
   /** `changes` waits its turn on the tab and `answers` does not. A round's tab refuses both. */
   effect: 'reads' | 'changes' | 'answers';
+  /** Whether, with this input, a command that `changes` only reads. */
+  onlyReads?(input: Input): boolean;
   /** It runs no script in the page, so an open dialog does not hold it up. */
   despiteDialog?: boolean;
   /** It is about the whole tab, and so runs even if the chosen frame has gone. */

@@ -31,6 +31,8 @@ function parseObject(text = ''): Input {
   return input as Input;
 }
 
+export const bodyOf = async (request: Request): Promise<Input> => parseObject(decode(await request.arrayBuffer()));
+
 function pathFieldsOf(command: Command): string[] {
   const fields = inputSchemaOf(command).properties as Record<string, z.core.JSONSchema.JSONSchema & FlagMeta>;
   return Object.keys(fields).filter((field) => ['FILE', 'DIR'].includes(fields[field]?.value ?? ''));
@@ -44,7 +46,7 @@ export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
     const pathFields = pathFieldsOf(command);
 
     api.post(`/${name}`, async (context) => {
-      const input = parseObject(decode(await context.req.arrayBuffer()));
+      const input = await bodyOf(context.req.raw);
       const relative = pathFields.find((field) => typeof input[field] === 'string' && !isAbsolute(input[field]));
       if (relative) throw badInput(`"${relative}" must be an absolute path, on the engine's machine.`);
       const warn = (warning: string): void =>

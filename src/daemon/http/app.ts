@@ -9,6 +9,7 @@ import { boundedBody, ownOriginOnly, safeHeaders, tokenOnly } from './guards.ts'
 import { gatherMetrics } from './metrics.ts';
 import { openApiDocument } from './openapi.ts';
 import { pageRoutes } from './page.ts';
+import { perceptionRoutes } from './perception.ts';
 
 /** Every route, behind every guard. */
 export function createApp(engine: Engine, token: string): Hono {
@@ -16,6 +17,7 @@ export function createApp(engine: Engine, token: string): Hono {
   app.use(safeHeaders, ownOriginOnly, tokenOnly(token), boundedBody);
   app.route('/', pageRoutes(token));
   app.route('/api', apiRoutes(engine));
+  app.route('/browser', perceptionRoutes(engine));
 
   app.get('/openapi.json', (context) =>
     context.json(openApiDocument(engine.commandNames.map((name) => commands[name] as Command))),

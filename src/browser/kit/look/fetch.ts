@@ -1,0 +1,34 @@
+import { Refusal } from '../refusal.ts';
+import { base64Of } from './canvas.ts';
+
+interface Wanted {
+  url: string;
+  headers: [string, string][];
+  csrf: boolean;
+  timeoutMs: number;
+  maxBytes: number;
+}
+
+/** As the page itself would, so with its cookies, and under its CORS and CSP. */
+export async function fetchAsPage({ url, headers, csrf, timeoutMs, maxBytes }: Wanted) {
+  if (csrf && new URL(url, location.href).origin !== location.origin)
+    throw new Refusal('bad_usage', "--csrf sends the page's session only to the page's own origin.");
+  const session = /(?:^|; )JSESSIONID="?([^;"]+)/.exec(csrf ? document.cookie : '')?.[1];
+  if (csrf && !session) throw new Refusal('fetch_failed', 'The page has no JSESSIONID cookie that it can read.');
+  const sent = session ? [...headers, ['csrf-token', session] as [string, string]] : headers;
+  const response = await fetch(url, { headers: sent, signal: AbortSignal.timeout(timeoutMs) }).catch((error: Error) => {
+    throw new Refusal('fetch_failed', `The page at ${location.origin} could not fetch it: ${error.message}.`);
+  });
+  const chunks: BlobPart[] = [];
+  let size = 0;
+  for (const reader = response.body?.getReader(); reader;) {
+    const { value } = await reader.read();
+    if (!value) break;
+    chunks.push(value);
+    if ((size += value.length) <= maxBytes) continue;
+    await reader.cancel();
+    throw new Refusal('fetch_failed', `The body is larger than the limit of ${maxBytes / 2 ** 20} MB.`);
+  }
+  const type = response.headers.get('content-type') ?? '';
+  return { url: response.url, status: response.status, type, base64: await base64Of(new Blob(chunks)) };
+}

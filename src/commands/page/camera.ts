@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Frame } from 'playwright-core';
+import { perTab } from '../../browser/driven/per-tab.ts';
+import type { Picture } from '../../browser/kit/look/canvas.ts';
+import { SurfError } from '../../contract/errors.ts';
+import type { SavedPicture } from '../../contract/page/pictures.ts';
+import { writeWhole, writing } from '../../home/files.ts';
+import { Lanes } from '../targets/lanes.ts';
+import type { PageCall } from './context.ts';
+
+const lanesOf = perTab(() => new Lanes());
+
+/** Reads do not queue, but a picture of the whole page resizes the viewport under any other that is being taken. */
+export const withCamera = <Result>({ tab, signal }: PageCall, work: () => Promise<Result>): Promise<Result> =>
+  lanesOf(tab).run('camera', 'picture', signal, work);
+
+/** In base64. Unlike Playwright's, it changes nothing in the page, not even for a moment. */
+export async function viewportOf({ tab }: PageCall, format: 'png' | 'jpeg' = 'png'): Promise<string> {
+  return (await tab.send('Page.captureScreenshot', { format, optimizeForSpeed: format === 'jpeg' })).data;
+}
+
+export function measured(png: string): Picture {
+  const header = Buffer.from(png.slice(0, 32), 'base64');
+  return { base64: png, width: header.readUInt32BE(16), height: header.readUInt32BE(20) };
+}
+
+/** Where a frame's own viewport starts in the tab's. */
+export async function originOf(frame: Frame): Promise<{ x: number; y: number }> {
+  if (!frame.parentFrame()) return { x: 0, y: 0 };
+  await using owner = await frame.frameElement();
+  const box = await owner.boundingBox();
+  if (!box) throw new SurfError('element_unusable', 'The frame is hidden.');
+  const [left, top] = await owner.evaluate((element: Element) => {
+    const { paddingLeft, paddingTop } = getComputedStyle(element);
+    return [element.clientLeft + parseFloat(paddingLeft), element.clientTop + parseFloat(paddingTop)];
+  });
+  return { x: box.x + left!, y: box.y + top! };
+}
+
+/** Saves it, unless it is wanted in base64. In the shared temporary folder it is for its owner alone. */
+export async function deliver(
+  { base64, width, height }: Picture,
+  format: SavedPicture['format'],
+  { output, save }: { output?: string | undefined; save: boolean },
+): Promise<SavedPicture> {
+  if (!save && !output) return { base64, format, width, height };
+  const path = output ?? join(tmpdir(), `surf-snap-${Date.now()}-${randomBytes(4).toString('hex')}.${format}`);
+  await writing(path, undefined, () => writeWhole(path, Buffer.from(base64, 'base64'), output ? undefined : 0o600));
+  return { path, format, width, height };
+}

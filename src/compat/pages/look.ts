@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { toggle } from '../../contract/define.ts';
+import { commands } from '../../contract/index.ts';
+import { whole } from '../../contract/page/define.ts';
+import { defineSpelling, type Spelling } from '../spelling.ts';
+
+const { read, screenshot } = commands;
+
+export const lookSpellings: Spelling[] = [
+  defineSpelling({
+    name: 'snapshot',
+    summary: 'Read the whole page: `read --all`.',
+    example: 'surf snapshot --interactive --max-nodes 80',
+    positionals: ['target'],
+    input: read.input.omit({ all: true, text: true }).extend({ interactive: toggle('Leave out the text') }),
+    run: ({ interactive, ...input }, host) => host.run('read', { ...input, all: true, text: !interactive }),
+  }),
+  defineSpelling({
+    name: 'text',
+    summary: "Print a page's text or markup: `page.text` or `page.html`.",
+    example: 'surf text --format html',
+    positionals: ['target'],
+    input: commands['page.text'].input.extend({
+      format: z.enum(['text', 'html']).meta({ value: 'text|html', description: 'What to print' }).default('text'),
+    }),
+    run: ({ format, ...input }, host) => host.run(format === 'html' ? 'page.html' : 'page.text', input),
+  }),
+  defineSpelling({
+    name: 'get-dom',
+    summary: "Print a page's markup: `page.html`.",
+    example: 'surf get-dom --selector "main" --max-chars 4000',
+    input: commands['page.html'].input
+      .omit({ target: true })
+      .extend({ max_chars: whole('N', 'The same as --max-bytes').min(4).optional() }),
+    run: ({ max_chars, ...input }, host) =>
+      host.run('page.html', { ...input, max_bytes: max_chars ?? input.max_bytes }),
+  }),
+  defineSpelling({
+    name: 'shot',
+    summary: 'Take a screenshot that is small enough for a model.',
+    example: 'surf shot out.png --tab example.com --max 800 --format jpeg',
+    positionals: ['file'],
+    input: screenshot.input.extend({ max: screenshot.input.shape.max.unwrap().default(1280) }),
+    run: (input, host) => host.run('screenshot', input),
+  }),
+];

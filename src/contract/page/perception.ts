@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { text, toggle } from '../define.ts';
+import { definePageCommand, whole } from './define.ts';
+import { reveal } from './look.ts';
+import { pictureFields } from './pictures.ts';
+import { annotation, delta, perception, type Annotation } from './scene-views.ts';
+
+const since = text('TOKEN', 'A state token of this tab, to say what has changed since');
+const max_annotations = whole('N', 'Rank this many elements, up to 50').min(1).max(50).default(15);
+
+export function legendText({ legend = [], path }: Partial<Annotation>): string[] {
+  const entries = legend.map(
+    ({ number, name, value, role, location, status, ref }) =>
+      `[${number}] ${name || 'unnamed'}${value ? `: ${value}` : ''} (${role}, ${location}) — ${status} [${ref}]`,
+  );
+  return [...entries, ...(path ? [`Saved ${path}.`] : [])];
+}
+
+export const perceiving = {
+  perceive: definePageCommand({
+    name: 'perceive',
+    summary: 'Sum a page up: its type, sign-in state, blockers and likeliest actions.',
+    example: 'surf perceive --annotate',
+    effect: 'reads',
+    fields: {
+      since: since.optional(),
+      max_annotations,
+      annotate: toggle('Also take a numbered screenshot'),
+      ...pictureFields,
+      reveal,
+    },
+    output: perception.extend(annotation.omit({ ok: true }).partial().shape),
+    text: (output) => [output.scene.summary, '', ...legendText(output), `State token: ${output.stateToken}`].join('\n'),
+  }),
+  annotate: definePageCommand({
+    name: 'annotate',
+    summary: 'Take a screenshot with numbered boxes on the likeliest elements, and list their refs.',
+    example: 'surf annotate --output /tmp/page.png',
+    effect: 'reads',
+    fields: { max_annotations, ...pictureFields, reveal },
+    output: annotation,
+    text: (output) => legendText(output).join('\n'),
+  }),
+  'scene.diff': definePageCommand({
+    name: 'scene.diff',
+    summary: 'Say what has changed on a page since a state token.',
+    example: 'surf scene.diff --since st_5f2c9a_1',
+    effect: 'reads',
+    positionals: ['token'],
+    fields: { token: text('TOKEN', 'The same as --since').optional(), since: since.optional(), reveal },
+    output: z.object({
+      ok: z.literal(true),
+      oneLiner: z.string(),
+      notes: z.array(z.string()),
+      delta,
+      stateToken: z.string(),
+    }),
+    text: (output) =>
+      [output.oneLiner, ...output.notes, `Δ ${output.delta.summary}`, `State token: ${output.stateToken}`].join('\n'),
+  }),
+};
