@@ -1,14 +1,18 @@
 import { SurfError } from '../contract/errors.ts';
 import { DEFAULT_PROVIDER } from '../contract/limits.ts';
+import { aistudio, appBuilder } from './aistudio/index.ts';
 import { chatgpt } from './chatgpt/index.ts';
 import { claude } from './claude/index.ts';
 import { defineProvider } from './define.ts';
 import { gemini } from './gemini/index.ts';
+import { grok } from './grok/index.ts';
+import { kimi } from './kimi/index.ts';
+import { perplexity } from './perplexity/index.ts';
 import type { Provider } from './provider.ts';
 import type { Site } from './site.ts';
 
 /** The one list. */
-export const sites: Site[] = [chatgpt, claude, gemini];
+export const sites: Site[] = [chatgpt, claude, gemini, grok, kimi, perplexity, aistudio, appBuilder];
 
 const builtIn = sites.map(defineProvider);
 

@@ -1,3 +1,5 @@
+import type { Presses } from '../browser/page/download.ts';
+
 /** A file that an answer links to. */
 export interface FileLink {
   name: string;
@@ -40,6 +42,8 @@ export interface Products {
   unconnected: RegExp;
   /** Null where a report is an answer like any other. */
   research: { isWidget: (url: string) => boolean; start: string; completed: string } | null;
+  /** Where every answer is an app: what has the page hand it over as a zip. */
+  exportSteps: Presses | null;
   project: {
     idAt(url: URL): string | null;
     tab: [selector: string, text: string];

@@ -78,8 +78,11 @@ export interface Provider {
   abilities: readonly Ability[];
   /** Whether a conversation can be opened again. If not, its tab is the only place that has its answer. */
   hasAddresses: boolean;
-  /** `row` finds a tool in the menu that `opener` or the plus button opens, and `chip` shows that it is chosen. */
-  tools: Partial<Record<Tool, { title: string; row: string; chip: string; opener?: string }>>;
+  /**
+   * `row` finds a tool in the menu that `opener` or the plus button opens, and `chip` shows that it is chosen.
+   * `off` finds the row that gives it up, if it would otherwise stay on.
+   */
+  tools: Partial<Record<Tool, { title: string; row: string; chip: string; opener?: string; off?: string }>>;
   refusedFiles: string[];
   page: PageMap;
   products: Products;

@@ -28,15 +28,19 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   });
   const sockets = new WebSocketServer({ noServer: true });
   const sites = [
-    { name: 'chatgpt', hosts: chatgptHosts, route: chatgptRoutes(backend, sockets) },
+    { name: 'chatgpt', hosts: chatgptHosts, under: '', route: chatgptRoutes(backend, sockets) },
     ...skins.map((skin) => ({
       name: skin.name,
+      under: skin.under ?? '',
       hosts: [...skin.hosts, new URL(skin.loginUrl).host],
       route: siteRoutes(backend, skin),
     })),
   ];
   const hosts = [...new Set(sites.flatMap((site) => site.hosts))];
-  const siteAt = (host: string) => sites.find((site) => site.hosts.includes(host)) ?? sites[0]!;
+  const siteAt = (host: string, path: string) => {
+    const here = sites.filter((site) => site.hosts.includes(host));
+    return here.find(({ under }) => under && path.startsWith(under)) ?? here[0] ?? sites[0]!;
+  };
   const connections = new Set<Socket>();
 
   // HTTP/2, or only six tabs could stream at once.
@@ -45,8 +49,10 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
       request.url,
       `https://${request.authority ?? request.headers.host}`,
     );
+    // A page's own calls are told apart by the page that makes them.
+    const from = request.headers['sec-fetch-mode'] === 'navigate' ? null : URL.parse(request.headers.referer ?? '');
     if (pathname !== '/auth/pass')
-      return void siteAt(host)
+      return void siteAt(host, from?.pathname ?? pathname)
         .route(request, response)
         .catch(() => response.destroy());
     backend.set({ access: 'open' });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { strToU8, zipSync } from 'fflate';
-import type { Beat, Manner } from './model.ts';
+import type { Beat, Conversation, Manner } from './model.ts';
 
 /** A file or image that the site has made, and how its download goes. */
 export interface Product {
@@ -41,6 +41,12 @@ export class Products {
     return { kind: 'image', id };
   }
 
+  /** What an app builder has made of a conversation: a page with the first line of each prompt, unless a script says. */
+  appOf({ turns }: Conversation): Uint8Array {
+    const page = turns.map(({ prompt }) => prompt.split('\n', 1)[0]).join('\n');
+    return this.offered.get('app.zip')?.bytes ?? zipSync({ 'index.html': strToU8(page), 'src/App.tsx': strToU8('') });
+  }
+
   /** For a prompt with no script that asks for more than text. */
   stepsFor(prompt: string, manner: Manner | undefined): Steps | undefined {
     if (manner?.hints.some((hint) => hint.includes('deep_research'))) {
@@ -52,6 +58,11 @@ export class Products {
         { kind: 'research', status: 'completed', report },
       ];
     }
+    if (manner?.hints.includes('Deep research'))
+      return [
+        { kind: 'research', status: 'completed', report: `# Report\n\nYou asked: ${prompt.split('\n', 1)[0]}` },
+        { kind: 'text', text: 'The report is above.\n\nMARKER' },
+      ];
     if (/^Create (an|another) image/i.test(prompt)) return [this.image()];
     if (!prompt.includes('MACHINE: /mnt/data/')) return undefined;
     const bytes = zipSync({ 'PLAN.md': strToU8('- [x] Write it\n'), 'main.py': strToU8('print("hello")\n') });

@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { matches, type Artifact } from '../../machines/round/modes.ts';
 import type { Problem } from '../../machines/round/problems.ts';
+import { interceptDownload } from '../../src/browser/page/download.ts';
 import { failureOf } from '../../src/contract/errors.ts';
 import { MAX_ARTIFACTS } from '../../src/contract/limits.ts';
 import { safeName } from '../../src/home/files.ts';
@@ -9,6 +10,7 @@ import { download } from './download.ts';
 import type { Scene } from './scene.ts';
 
 const PLAN_FILES = ['PLAN.md', '00_plan.md'];
+const APP = 'app.zip';
 
 export const apiOf =
   ({ tab, provider }: Scene): Api =>
@@ -37,6 +39,17 @@ export class Harvest {
   async images(urls: string[]): Promise<void> {
     for (const [index, url] of urls.entries())
       await this.take({ kind: 'image', name: `image-${index + 1}` }, async () => url);
+  }
+
+  /** The page has only the app as it is now, which is this turn's only if no other has followed. */
+  async app(isLatest: boolean): Promise<void> {
+    const { tab, provider, pageMs } = this.scene;
+    const steps = provider.products.exportSteps;
+    if (!steps) return;
+    const wanted = { kind: 'file', name: APP } as const;
+    const address = async () => (await tab.inPage(interceptDownload, { steps, waitMs: pageMs / 2 })) ?? undefined;
+    if (isLatest) await this.take(wanted, address);
+    else this.losses.push({ ...wanted, code: 'artifact_missing', message: 'A later prompt has changed the app.' });
   }
 
   /** Those that the round needs come first, so that the limit never costs one of them. */
@@ -83,7 +96,7 @@ export class Harvest {
     const [unplanned] = needsPlan ? this.unplanned : [];
     return [
       needsImage ? lack(({ kind }) => kind === 'image', 'generated image') : undefined,
-      ...needsFiles.map((pattern) =>
+      ...[...needsFiles, ...(this.scene.provider.products.exportSteps ? [APP] : [])].map((pattern) =>
         lack((one) => one.kind === 'file' && matches(pattern, one), `file that matches "${pattern}"`),
       ),
       unplanned

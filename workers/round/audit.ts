@@ -1,7 +1,7 @@
 import { parse } from 'node:path';
 import type { Problem } from '../../machines/round/problems.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
-import type { CardsLook } from '../../src/browser/page/types.ts';
+import { NOTHING, type CardsLook } from '../../src/browser/page/types.ts';
 import type { SentFile } from '../../src/providers/provider.ts';
 import { nameOf } from './choice.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
@@ -81,7 +81,15 @@ function wrongModel({ round, network, provider }: Scene): Problem | null {
   return { code: 'model_verification_failed', message };
 }
 
-export const flawIn = async (scene: Scene): Promise<Problem | null> => wrongModel(scene) ?? missingFiles(scene);
+/** Where a report is a card beside the answer, an answer without one is an ordinary answer, or only a summary. */
+async function missingReport({ round, provider, tab }: Scene): Promise<Problem | null> {
+  const isDue = round.request.modes?.tools?.includes('research') && !provider.products.research;
+  if (!isDue || provider.page.modes.widget === NOTHING || (await tab.agent('look')).turn?.hasWidget) return null;
+  return { code: 'mode_not_run', message: 'The site answered, but shows no research report.' };
+}
+
+export const flawIn = async (scene: Scene): Promise<Problem | null> =>
+  wrongModel(scene) ?? (await missingFiles(scene)) ?? missingReport(scene);
 
 /** An answer to a message without its files, or from another model, is not the one that was asked for. Its text is kept. */
 async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {

@@ -1,9 +1,10 @@
 import type { Answer } from '../../machines/round/record.ts';
 import { beforeSentinel, withoutSentinelLine } from '../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../src/browser/page/copy.ts';
+import type { Look } from '../../src/browser/page/types.ts';
 import { described, finish } from './finish.ts';
 import type { Outcome, Scene } from './scene.ts';
-import { endsInSentinel, showsImages } from './verdict.ts';
+import { endsInSentinel, showsApp, showsImages } from './verdict.ts';
 
 const COPY_WAIT_MS = 2000;
 /** Rendering adds labels and repeats formulas, but a copy much shorter than the page's text has lost something. */
@@ -36,9 +37,10 @@ async function renderedMarkdown({ tab, round }: Scene): Promise<string> {
   return beforeSentinel(markdown, sentinel) ?? withoutSentinelLine(markdown, sentinel).replace(sentinel, '').trimEnd();
 }
 
-async function copiedMarkdown({ tab, round, provider }: Scene, shownChars: number): Promise<string | null> {
+async function copiedMarkdown({ tab, round, provider }: Scene, look: Look, shownChars: number): Promise<string | null> {
   const selector = await tab.agent('markCopyButton');
-  const copied = selector && (await tab.inPage(interceptCopy, { selector, waitMs: COPY_WAIT_MS }));
+  const item = provider.page.layouts.find(({ name }) => name === look.layout)?.copyItem ?? null;
+  const copied = selector && (await tab.inPage(interceptCopy, { selector, item, waitMs: COPY_WAIT_MS }));
   if (!copied || copied.length < shownChars * LEAST_COPY_SHARE) return null;
   return beforeSentinel(provider.cleanAnswer(copied), round.request.sentinel);
 }
@@ -71,10 +73,10 @@ export async function capture(scene: Scene): Promise<Outcome> {
   const before = await tab.agent('look');
   const shown = before.turn?.answer;
   if (!shown || !endsInSentinel(before, sentinel))
-    return showsImages(before)
+    return showsImages(before) || showsApp(provider, before)
       ? captured(scene, await renderedMarkdown(scene), 'artifact', 'dom')
       : { type: 'answer.changed' };
-  const copied = await copiedMarkdown(scene, shown.chars);
+  const copied = await copiedMarkdown(scene, before, shown.chars);
   const text = copied ?? (await renderedMarkdown(scene));
   if ((await tab.agent('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
   return captured(scene, text, 'sentinel', copied === null ? 'dom' : 'copy');

@@ -44,6 +44,7 @@ async function gather(scene: Scene, taken: Taken, earlier: string, harvest: Harv
   const turn = needsLook ? (await lookForImages(scene, taken, announced)).turn : null;
   const images = turn?.images.filter(Boolean) ?? [];
   await harvest.images(images);
+  await harvest.app(!!turn?.isLast);
 
   let links = provider.products.filesIn(earlier + taken.text, extras?.answerId ?? turn?.answer?.id ?? '');
   const conversationId = conversationIdOf(scene);
@@ -93,7 +94,7 @@ export async function finish(scene: Scene, taken: Taken, harvest = new Harvest(s
   if (harvest.artifacts.length > 0) answer.artifacts = harvest.artifacts;
   else if (!text && !modes.errand) warnings.push(EMPTY);
 
-  const restsOnImage = taken.proof === 'artifact' && taken.capture !== 'stored';
+  const restsOnImage = taken.proof === 'artifact' && taken.capture !== 'stored' && !scene.provider.products.exportSteps;
   const problem = harvest.shortfall(restsOnImage || !!modes.needsImage) ?? auditProblem(scene, text);
   if (problem) return { type: 'blocked', problem, partial: { ...answer, proof: null }, text };
   // A round that is about to fail its audit leaves its conversation where the person can find it.

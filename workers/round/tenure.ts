@@ -26,6 +26,7 @@ import { putChoiceBack } from './choice.ts';
 import { compose } from './compose.ts';
 import { click, settle } from './delivery.ts';
 import { errand } from './errands.ts';
+import { putToolsBack } from './modes.ts';
 import { Monitor } from './monitor.ts';
 import { NetworkWitness } from './network-witness.ts';
 import { open } from './open.ts';
@@ -153,8 +154,10 @@ export class Tenure implements Scene, Disposable {
       const outcome = await performersFor(this.round, this.provider)[effect](this, this.monitor);
       crashWindow('after', effect);
       if (outcome.type === 'blocked') await tidy(this, outcome.problem);
-      if (afterChoice.includes(effect) && outcome.type !== 'latch.armed')
+      if (afterChoice.includes(effect) && outcome.type !== 'latch.armed') {
+        await putToolsBack(this);
         await putChoiceBack(this, effect === 'settle' || effect === 'withdraw');
+      }
       if (endings.includes(outcome.type)) await this.monitor.noteFocus('last');
       return outcome;
     } catch (error) {

@@ -52,6 +52,11 @@ export function showsImages({ turn }: Look): boolean {
   return !!turn && !turn.generating && !turn.notice && turn.images.length > 0 && !turn.images.includes('');
 }
 
+/** An app builder may not trouble with the sentinel. Its word that the build is over counts once the zip has been checked. */
+export function showsApp({ products }: Provider, { turn }: Look): boolean {
+  return !!products.exportSteps && !!turn?.hasActions && !turn.generating && !turn.notice;
+}
+
 /** Weighs the two witnesses. Either can finish a round alone; silence and a missing spinner never do. */
 export function judge(provider: Provider, round: Round, testimony: Testimony): Verdict {
   const { reading, streamIsOpen, look } = testimony;
@@ -90,6 +95,8 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
   }
   if (turn.notice?.code === 'stream_lost') return { kind: 'lost', standMs: graceMs / 4 };
   if (turn.notice) return blocked(problemFrom(provider, turn.notice), streamIsOpen ? TRANSITION_MS : 0);
+  if (showsApp(provider, look))
+    return { kind: 'finished', standMs: streamIsOpen ? graceMs : Math.min(graceMs, IMAGE_MS) };
   if (showsImages(look) && !streamIsOpen)
     return { kind: 'finished', standMs: turn.answer ? graceMs : Math.min(graceMs, IMAGE_MS) };
   return streamIsOpen || turn.generating ? working : { kind: 'unproven', standMs: graceMs };

@@ -83,6 +83,7 @@ export function createAgent(notify: () => void) {
     return {
       ...lookAtProducts(brief.page.modes, found),
       index: found.index,
+      isLast: found.isLast,
       messageId: inherited(found.message, userId),
       answer: found.lookAtAnswer(),
       generating,
@@ -160,7 +161,7 @@ export function createAgent(notify: () => void) {
     lookAtCards(): CardsLook | null {
       watched = true;
       const found = turn();
-      return found ? files.cardsBeside(found.message) : null;
+      return found ? files.cardsBeside(found.message, layout()!.answer) : null;
     },
 
     async type(text: string): Promise<void> {
@@ -214,7 +215,10 @@ export function createAgent(notify: () => void) {
     /** Returns a selector by which a script in the page's own world finds the button. */
     markCopyButton(): string | null {
       for (const old of document.querySelectorAll(`[${COPY_MARK}]`)) old.removeAttribute(COPY_MARK);
-      return turn()?.copyButton?.toggleAttribute(COPY_MARK, true) ? `[${COPY_MARK}]` : null;
+      const found = turn();
+      // No site is known to put its citations' addresses in a copy.
+      if (found?.blocks.some((block) => block.querySelector(layout()!.citation))) return null;
+      return found?.copyButton?.toggleAttribute(COPY_MARK, true) ? `[${COPY_MARK}]` : null;
     },
 
     answerText: (): string =>

@@ -4,27 +4,53 @@
  */
 export async function interceptCopy({
   selector,
+  item,
   waitMs,
 }: {
   selector: string;
+  /** A regular expression for the item that copies, if the button only opens a menu. */
+  item: string | null;
   waitMs: number;
 }): Promise<string | null> {
   const { clipboard } = navigator;
-  const own = ['writeText', 'write'].map((name) => [name, Object.getOwnPropertyDescriptor(clipboard, name)] as const);
+  const replaced = [
+    [clipboard, 'writeText'],
+    [clipboard, 'write'],
+    [document, 'execCommand'],
+  ] as const;
+  const own = replaced.map(([owner, name]) => [owner, name, Object.getOwnPropertyDescriptor(owner, name)] as const);
+  const execCommand = document.execCommand.bind(document);
+  const menu = new MutationObserver(() => {
+    const items = [...document.querySelectorAll<HTMLElement>('[role="menuitem"]')];
+    const found = items.find(({ textContent }) => new RegExp(item!, 'i').test(textContent.trim()));
+    if (found) menu.disconnect();
+    found?.click();
+  });
   try {
     return await new Promise<string | null>((resolve) => {
       clipboard.writeText = async (text) => resolve(text);
       clipboard.write = async (items) => {
-        const item = items.find(({ types }) => types.includes('text/plain'));
-        resolve(item ? await (await item.getType('text/plain')).text() : null);
+        const plain = items.find(({ types }) => types.includes('text/plain'));
+        resolve(plain ? await (await plain.getType('text/plain')).text() : null);
+      };
+      // The old way, which Angular keeps to: the text is selected in a field that is made for it.
+      document.execCommand = (command, ...rest) => {
+        if (command !== 'copy') return execCommand(command, ...rest);
+        resolve(document.activeElement instanceof HTMLTextAreaElement ? document.activeElement.value : null);
+        return true;
       };
       setTimeout(() => resolve(null), waitMs);
+      if (item) menu.observe(document, { subtree: true, childList: true });
       document.querySelector<HTMLElement>(selector)?.click();
     });
   } finally {
-    for (const [name, descriptor] of own) {
-      if (descriptor) Object.defineProperty(clipboard, name, descriptor);
-      else Reflect.deleteProperty(clipboard, name);
+    menu.disconnect();
+    // A menu that has no such item is not left open.
+    if (item && document.querySelector(`${selector}[aria-expanded="true"]`))
+      document.querySelector<HTMLElement>(selector)!.click();
+    for (const [owner, name, descriptor] of own) {
+      if (descriptor) Object.defineProperty(owner, name, descriptor);
+      else Reflect.deleteProperty(owner, name);
     }
   }
 }

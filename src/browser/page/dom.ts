@@ -1,8 +1,12 @@
-import type { Layout, PageMap, Point } from './types.ts';
+import { SAYING, type Layout, type PageMap, type Point } from './types.ts';
 
 /** After in-app navigation a site may keep the last page in the document, hidden. */
 export function shown<Found extends HTMLElement>(selector: string, root: ParentNode = document): Found[] {
-  return [...root.querySelectorAll<Found>(selector)].filter((element) => element.checkVisibility());
+  const [css, text] = selector.split(SAYING) as [string, string?];
+  const says = text && new RegExp(text.slice(0, -1), 'i');
+  return [...root.querySelectorAll<Found>(css)].filter(
+    (element) => (!says || says.test(element.textContent.trim())) && element.checkVisibility(),
+  );
 }
 
 export function layoutOf({ layouts }: PageMap): Layout | undefined {

@@ -43,3 +43,33 @@ export async function nextPiece({
     clearTimeout(stall);
   }
 }
+
+/** Controls to press, each by a selector and a regular expression for its text. One may bring up the next. */
+export type Presses = readonly (readonly [selector: string, text: string])[];
+
+/** Presses its way to a download, and keeps that from the browser. Returns an address that gives the same bytes. */
+export async function interceptDownload({ steps, waitMs }: { steps: Presses; waitMs: number }): Promise<string | null> {
+  const caught: Promise<string | null>[] = [];
+  const listening = new AbortController();
+  const keep = (event: NavigateEvent): void => {
+    if (event.downloadRequest === null) return;
+    event.preventDefault();
+    const { url } = event.destination;
+    // The page revokes its own address at once.
+    const copy = async (): Promise<string> => URL.createObjectURL(await (await fetch(url)).blob());
+    caught.push(url.startsWith('blob:') ? copy().catch(() => null) : Promise.resolve(url));
+  };
+  navigation.addEventListener('navigate', keep, { signal: listening.signal });
+  for (let reached = -1, until = performance.now() + waitMs; caught.length === 0 && performance.now() < until;) {
+    const controls = steps.map(([selector, text]) =>
+      [...document.querySelectorAll<HTMLElement>(selector)].find(
+        (control) => control.checkVisibility() && new RegExp(text, 'i').test(control.textContent),
+      ),
+    );
+    const furthest = controls.findLastIndex(Boolean);
+    if (furthest > reached) controls[(reached = furthest)]!.click();
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  listening.abort();
+  return caught[0] ?? null;
+}

@@ -165,8 +165,8 @@ export function plainHtml(answer: HTMLElement | HTMLElement[], hooks: Partial<Ma
   each('*', (part) => /^span$|-/.test(part.localName) && unwrap(part));
   each(':is(ul, ol) > div, li > div, :is(table, thead, tbody, tr) > div', (box) => {
     const isParagraph = box.matches('li > *') && !box.querySelector(`div, ${PROSE}, pre`);
-    if (isParagraph) box.replaceWith(Object.assign(element('p', ''), { innerHTML: box.innerHTML }));
-    else unwrap(box);
+    if (isParagraph) box.appendChild(element('p', '')).append(...[...box.childNodes].slice(0, -1));
+    unwrap(box);
   });
   // A site may wrap every item in a paragraph, which would spread every list out.
   each('li > p:only-of-type:first-child', unwrap);

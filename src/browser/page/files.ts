@@ -67,13 +67,21 @@ export class Files {
   }
 
   /** What stands beside the text of a message. The text itself may well name the files. */
-  cardsBeside(message: HTMLElement): CardsLook {
-    const copy = message.closest(this.map().message)?.cloneNode(true) as HTMLElement | undefined;
-    const labels = [...(copy?.querySelectorAll('[aria-label]') ?? [])].map(({ ariaLabel }) => ariaLabel);
+  cardsBeside(message: HTMLElement, answers: string): CardsLook {
+    const box = message.closest(this.map().message);
+    const ours = new Range();
+    if (box) ours.selectNodeContents(box);
+    // The box may hold other turns as well.
+    for (const answer of box?.querySelectorAll(answers) ?? []) {
+      if (message.compareDocumentPosition(answer) & Node.DOCUMENT_POSITION_PRECEDING) ours.setStartAfter(answer);
+      else if (ours.intersectsNode(answer)) ours.setEndBefore(answer);
+    }
+    const copy = ours.cloneContents();
+    const labels = [...copy.querySelectorAll('[aria-label]')].map(({ ariaLabel }) => ariaLabel);
     return {
-      text: [copy?.textContent.replace(message.textContent, '\n'), ...labels].join('\n'),
-      images: copy?.querySelectorAll('img').length ?? 0,
-      cards: copy?.querySelectorAll(this.map().card).length ?? 0,
+      text: [copy.textContent.replace(message.textContent, '\n'), ...labels].join('\n'),
+      images: copy.querySelectorAll('img').length,
+      cards: copy.querySelectorAll(this.map().card).length,
     };
   }
 

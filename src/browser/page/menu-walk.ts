@@ -13,6 +13,7 @@ class Stuck extends Error {
 
 const POLL_MS = 15;
 const MAX_DOORS = 4;
+const MAX_SCROLLS = 200;
 
 /** Works a menu that may have rows or a slider for its efforts, and its models at once or behind other items. */
 export class MenuWalk {
@@ -46,7 +47,7 @@ export class MenuWalk {
 
   async models(): Promise<MenuRow[]> {
     await this.reach(() => this.modelRows.length > 0);
-    const first = this.modelRows;
+    const first = await this.scrollThrough();
     await this.showMoreModels();
     return [...first, ...this.modelRows.filter(({ label }) => !first.some((row) => row.label === label))];
   }
@@ -61,12 +62,18 @@ export class MenuWalk {
     const { label } = this.look;
     // Where a menu ticks nothing, its button says what is chosen.
     const row = rows.find(({ isChecked }) => isChecked) ?? rows.find((one) => one.label === label);
-    return { model: row?.label ?? null, effort: ticked ? this.effortIn(ticked.label) : this.map.plainEffort, label };
+    const named = this.effortWalk?.look.label ?? ticked?.label;
+    return {
+      model: row?.label ?? null,
+      effort: named === undefined ? this.map.plainEffort : this.effortIn(named),
+      label,
+    };
   }
 
   async setModel(label: string): Promise<void> {
     await this.close();
     await this.reach(() => this.modelRows.some(({ isUsable }) => isUsable));
+    await this.scrollThrough(label);
     if (!this.modelRows.some((one) => one.label === label)) await this.showMoreModels();
     const row = this.modelRows.find((one) => one.label === label);
     if (!row) throw new Stuck(`${label} is not in the picker`);
@@ -75,6 +82,9 @@ export class MenuWalk {
 
   async setEffort(effort: string): Promise<void> {
     await this.close();
+    const { effortWalk } = this;
+    if (effortWalk?.look.label === null) throw new Stuck('the model has no efforts');
+    if (effortWalk) return effortWalk.setEffort(effort).finally(() => effortWalk.close());
     await this.reachEfforts();
     const { effortIn } = this;
     const efforts = Object.keys(this.map.efforts);
@@ -116,6 +126,8 @@ export class MenuWalk {
 
   /** A slider names only the stop that it is on, so this leaves it moved. */
   async efforts(): Promise<{ effort: string; label: string; isLocked: boolean }[]> {
+    const { effortWalk } = this;
+    if (effortWalk) return effortWalk.efforts().finally(() => effortWalk.close());
     await this.reachEfforts();
     const stops: { label: string; isLocked: boolean }[] = this.effortRows;
     if (this.look.slider) {
@@ -137,6 +149,11 @@ export class MenuWalk {
 
   private readonly effortIn = (label: string): string | null => effortLabelled(this.map.efforts, label);
 
+  private get effortWalk(): MenuWalk | null {
+    const { map, reactMs } = this;
+    return map.effortMenu && new MenuWalk({ ...map, ...map.effortMenu, effortMenu: null }, reactMs);
+  }
+
   private get effortRows(): MenuRow[] {
     return this.look.rows.filter(({ label }) => this.effortIn(label));
   }
@@ -146,7 +163,7 @@ export class MenuWalk {
   }
 
   private reachEfforts(): Promise<void> {
-    const hasNone = Object.keys(this.map.efforts).length === 0;
+    const hasNone = Object.keys(this.map.efforts).length === 0 || !!this.map.effortMenu;
     return this.reach(() => hasNone || !!this.look.slider || this.effortRows.some(({ isUsable }) => isUsable));
   }
 
@@ -160,6 +177,18 @@ export class MenuWalk {
       tried.add(this.look.doors[index]!);
       await this.change({ kind: 'door', index });
     }
+  }
+
+  /** The models of a list that may draw only some at a time. It stops with `wanted` in view. */
+  private async scrollThrough(wanted?: string): Promise<MenuRow[]> {
+    const seen = new Map<string, MenuRow>();
+    for (let step = 0; this.map.isVirtual && step < MAX_SCROLLS && !seen.has(wanted!); step++) {
+      const isDrawn = this.picker.scroll(step);
+      if (!isDrawn) break;
+      await this.act(null, isDrawn);
+      for (const row of this.modelRows) seen.set(row.label, row);
+    }
+    return seen.size > 0 ? [...seen.values()] : this.modelRows;
   }
 
   private async showMoreModels(): Promise<void> {

@@ -71,6 +71,7 @@ export class Picker {
       case 'open':
         return void press(this.trigger);
       case 'close':
+        if (this.map.closesBy === 'trigger') return void press(this.trigger);
         return void key(shown(this.map.menu).at(-1), 'Escape');
       case 'slide':
         return void key(this.power, act.by > 0 ? 'ArrowRight' : 'ArrowLeft');
@@ -82,6 +83,25 @@ export class Picker {
       default:
         return this.rows[act.index]?.click();
     }
+  }
+
+  /**
+   * Scrolls a long list to its `step`th third of a view. Returns whether the middle of that view has been drawn yet, or
+   * null past the end.
+   */
+  scroll(step: number): (() => boolean) | null {
+    let list = this.rows[0]?.parentElement;
+    const scrolls = (box: Element): boolean =>
+      box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY);
+    while (list && !scrolls(list)) list = list.matches(this.map.menu) ? null : list.parentElement;
+    const third = (list?.clientHeight ?? 0) / 3;
+    if (!list || (step - 1) * third >= list.scrollHeight - list.clientHeight) return null;
+    list.scrollTo({ top: step * third, behavior: 'instant' });
+    const { top, bottom } = list.getBoundingClientRect();
+    return () => {
+      const boxes = this.rows.map((row) => row.getBoundingClientRect());
+      return boxes.some((box) => box.top < top + third) && boxes.some((box) => box.bottom > bottom - third);
+    };
   }
 
   private inMenu(selector: string): HTMLElement[] {

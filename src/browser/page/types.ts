@@ -3,6 +3,8 @@ export const CHANGE_BINDING = 'surfChanged';
 /** What stands for a selector, or a regular expression, that a site leaves out. Neither matches anything. */
 export const NOTHING = ':not(*)';
 export const NO_TEXT = '(?!)';
+/** A selector for a control or a sign may end in this, a case-blind regular expression for the element's text, and `)`. */
+export const SAYING = '::text(';
 
 /** One front end of a site, as CSS selectors. Only visible elements count. */
 export interface Layout {
@@ -30,6 +32,8 @@ export interface Layout {
   finished: string;
   /** The turn's own copy button, if it is known to give Markdown. */
   copy: string;
+  /** If that button only opens a menu: a case-blind regular expression for the item that copies. */
+  copyItem: string | null;
   /** Shown while the site is thinking or writing. */
   activity: string;
   /** A case-blind regular expression for an answer that looks finished, and only says that the real one is to come. */
@@ -101,6 +105,12 @@ export interface PickerMap {
   efforts: Record<string, string[]>;
   /** The effort that has no row: it holds while none is ticked, and a ticked row is pressed again to get back to it. */
   plainEffort: string | null;
+  /** Where the efforts have a button and a menu of their own. */
+  effortMenu: Pick<PickerMap, 'trigger' | 'menu' | 'row' | 'checked'> | null;
+  /** Only the rows that are in view are drawn. */
+  isVirtual: boolean;
+  /** Escape may do nothing, or far more. */
+  closesBy: 'escape' | 'trigger';
 }
 
 export interface FilesMap {
@@ -157,6 +167,7 @@ export interface AnswerLook {
 export interface TurnLook extends ProductLook {
   /** Among the user's messages that the page has drawn. */
   index: number;
+  isLast: boolean;
   messageId: string | null;
   answer: AnswerLook | null;
   generating: boolean;

@@ -56,7 +56,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
     function load(): void {
       backend.pageLoads.push(pathname);
       backend.events.emit('load', pathname);
-      const { access } = conditions;
+      const access = conditions.access === 'login' && skin.staysForGuests ? 'guest' : conditions.access;
       if (access === 'down') return reply(503, 'text/plain', 'Service unavailable');
       if (url.host === login.host && pathname === login.pathname) return reply(200, 'text/html', loginDocument(home));
       if (access === 'login' || (access === 'guest' && !skin.guest)) return redirect(login.href);
@@ -66,7 +66,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
       if (id && conversation?.site !== site) return redirect(home);
       const boot: SiteBoot = {
         site,
-        conditions,
+        conditions: { ...conditions, access },
         conversation,
         chosen: backend.chosen.get(site) ?? skin.usual,
         recent: skin.addressAt === 'never' || access === 'guest' ? [] : backend.recentAt(site),
@@ -87,6 +87,8 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
         return replyJson({});
       case '/sim/image':
         return reply(200, 'image/png', backend.products.offered.get(id)!.bytes);
+      case '/sim/export':
+        return reply(200, 'application/zip', backend.products.appOf(backend.conversations.get(id)!));
       case '/sim/choose': {
         const { at, ...chosen } = (await json(request)) as Chosen & { at: number };
         // Requests overtake each other.

@@ -4,6 +4,7 @@ import type { Card, Conditions, Conversation, Reply } from '../model.ts';
 export interface Chosen {
   model: string | null;
   effort: string | null;
+  tool?: string | null;
 }
 
 export interface ControlsView extends Chosen {
@@ -28,8 +29,9 @@ export type EditorKind = 'tiptap' | 'quill' | 'lexical' | 'textarea';
 /**
  * One site, as addresses and markup; the behaviour is the same for all. `data-sim` is for the page's own script, and no
  * adapter may rely on it.
- * - Slots: `thread`, `editor`, `primary`, `controls`, `menu`, `chips`, `notice`, `recent`.
- * - Controls: `send`, `stop`, `copy`, `remove`, `open:MENU`, `model:LABEL`, `effort:LABEL`, `tool:NAME`.
+ * - Slots: `thread`, `editor`, `primary`, `controls`, `menu`, `chips`, `notice`, `recent`; a menu may have a
+ *   `list`, and what is in `start` moves to `workspace` with the first message.
+ * - Controls: `send`, `stop`, `copy`, `remove`, `open:MENU`, `model:LABEL`, `effort:LABEL`, `tool:NAME`, `download`.
  */
 export interface SiteSkin {
   /** The provider's. */
@@ -37,8 +39,12 @@ export interface SiteSkin {
   title: string;
   /** The first is the app's. */
   hosts: string[];
+  /** The start of its paths, if another app has the rest of the host. */
+  under?: string;
   /** Where a browser that is signed out is sent. */
   loginUrl: string;
+  /** It sends nobody there: a browser that is signed out is a guest. */
+  staysForGuests?: boolean;
   newChatPath: string;
   mintId(): string;
   /** With its query, if it has one. */
@@ -46,6 +52,8 @@ export interface SiteSkin {
   idAt(url: URL): string | undefined;
   /** When a new chat gets its address. */
   addressAt: 'click' | 'reply' | 'end' | 'never';
+  /** The address that it has until then. */
+  provisionalPath?(id: string): string;
   sendPath: string;
   sendsAs: 'json' | 'form';
   editor: {
@@ -65,16 +73,24 @@ export interface SiteSkin {
   /** In `notice`, while the account is limited. */
   limit: string;
   recentLink(href: string, title: string): string;
-  primary(role: 'idle' | 'send' | 'stop'): string;
+  primary(role: 'idle' | 'send' | 'stop', hasTurns: boolean): string;
+  /** What Escape does beside closing a menu, or instead. */
+  escape?: 'stops' | 'nothing';
   /** The rows of one exchange. */
   turn(view: TurnView): string[];
   /** What the copy button puts on the clipboard; by default the Markdown. */
   copied?(markdown: string): string;
+  /** By `execCommand`, and not through the clipboard's own interface. */
+  copiesByCommand?: boolean;
   usual: Chosen;
+  /** A chosen tool is the account's, like its model. */
+  keepsTool?: boolean;
   /** An effort that is pressed again is given up. */
   togglesEffort?: boolean;
   controls(view: ControlsView): string;
   menu(view: ControlsView): string;
+  /** The rows of a menu's `list`, of which only those in view are drawn. */
+  list?(view: ControlsView): string[];
   /** Any file input takes files, and so does a paste. */
   chip(name: string, isBusy: boolean): string;
 }

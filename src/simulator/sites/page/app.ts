@@ -5,6 +5,7 @@ import type { Said, SiteBoot, SiteSkin } from '../skin.ts';
 import { Controls } from './controls.ts';
 import { actionAt, draw, part } from './draw.ts';
 import { editors, type Editor } from './editors.ts';
+import { copy, download } from './handing.ts';
 import { Rows } from './rows.ts';
 
 const DRAFT_KEY = 'draft';
@@ -56,14 +57,16 @@ export class App {
     document.addEventListener('click', ({ target }) => {
       const [element, action] = actionAt(target);
       if (action === 'send') void this.send();
-      if (action === 'stop') void fetch(`/sim/stop?id=${this.conversationId}`, { method: 'POST' });
+      if (action === 'stop') this.stop();
+      if (action === 'download') void download(`/sim/export?id=${this.conversationId}`);
       if (action !== 'copy') return;
       const buttons = [...document.querySelectorAll('[data-sim="copy"]')];
       const { text } = replyOf(
         this.turns.filter((turn) => replyOf(turn).ending).at(buttons.indexOf(element!) - buttons.length)!,
       );
-      if (this.boot.conditions.copy !== 'broken') void navigator.clipboard.writeText(skin.copied?.(text) ?? text);
+      if (this.boot.conditions.copy !== 'broken') copy(skin.copied?.(text) ?? text, !!skin.copiesByCommand);
     });
+    document.addEventListener('keydown', ({ key }) => key === 'Escape' && skin.escape === 'stops' && this.stop());
     const takeAsFiles = (event: ClipboardEvent): void => {
       const text = event.clipboardData!.getData('text/plain');
       const isLong = text.length > (skin.editor.longestPaste ?? Infinity);
@@ -76,13 +79,19 @@ export class App {
     part('editor').addEventListener('paste', takeAsFiles, true);
   }
 
+  private stop(): void {
+    void fetch(`/sim/stop?id=${this.conversationId}`, { method: 'POST' });
+  }
+
   private edited(): void {
     if (this.skin.editor.keepsDraft) localStorage.setItem(DRAFT_KEY, this.editor.text().slice(0, 200));
     this.drawPrimary();
   }
 
   private drawPrimary(): void {
-    draw(part('primary'), this.skin.primary(this.role));
+    const hasTurns = this.turns.length > 0;
+    if (hasTurns) document.querySelector('[data-sim="workspace"]')?.append(...part('start').childNodes);
+    draw(part('primary'), this.skin.primary(this.role, hasTurns));
   }
 
   /** In an animation frame, so that a hidden tab really stalls. */
@@ -120,6 +129,7 @@ export class App {
     const said: Said = { id: turn.id, text, conversationId, isNew: turns.length === 0, model, effort, tool, fileIds };
     turns.push(turn);
     editor.set('');
+    if (said.isNew && skin.provisionalPath) history.replaceState(null, '', skin.provisionalPath(turn.id));
     this.reach('click');
     this.redraw();
     if (echoesPrompt) void fetch('/sim/title', { method: 'POST', body: text });

@@ -2,6 +2,7 @@ import type { Card } from '../../model.ts';
 import { escape } from '../../page/html.ts';
 import type { Chosen, ControlsView, SiteSkin } from '../skin.ts';
 import { actionAt, draw, part } from './draw.ts';
+import { Rows } from './rows.ts';
 
 /** What stands around the editor: its menus, and the files in it. */
 export class Controls {
@@ -12,9 +13,12 @@ export class Controls {
     private readonly skin: SiteSkin,
     chosen: Chosen,
   ) {
-    this.view = { ...chosen, tool: null, menu: null };
+    this.view = { tool: null, ...chosen, menu: null };
     document.addEventListener('click', ({ target }) => this.press(target));
-    document.addEventListener('keydown', ({ key }) => key === 'Escape' && this.change({ menu: null }));
+    document.addEventListener(
+      'keydown',
+      ({ key }) => key === 'Escape' && skin.escape !== 'nothing' && this.change({ menu: null }),
+    );
     document.addEventListener('change', ({ target }) => {
       if (!(target instanceof HTMLInputElement)) return;
       for (const file of target.files ?? []) void this.attach(file);
@@ -46,7 +50,9 @@ export class Controls {
     const [element, action, value] = actionAt(target);
     const { view, skin } = this;
     if (action === 'open') this.change({ menu: view.menu === value ? null : value });
-    if (action === 'tool') this.change({ menu: null, tool: view.tool === value ? null : value });
+    if (action === 'tool') this.choose({ tool: view.tool === value ? null : value || null });
+    // After the page has seen which was pressed.
+    if (action === 'copy' || action === 'download') setTimeout(() => this.change({ menu: null }));
     if (action === 'model') this.choose({ model: value });
     if (action === 'effort') this.choose({ effort: skin.togglesEffort && view.effort === value ? null : value });
     if (action !== 'remove') return;
@@ -58,7 +64,8 @@ export class Controls {
   private choose(choice: Partial<Chosen>): void {
     this.change({ ...choice, menu: null });
     const { model, effort } = this.view;
-    const body = JSON.stringify({ model, effort, at: performance.timeOrigin + performance.now() });
+    const tool = this.skin.keepsTool ? this.view.tool : null;
+    const body = JSON.stringify({ model, effort, tool, at: performance.timeOrigin + performance.now() });
     void fetch('/sim/choose', { method: 'POST', body, keepalive: true });
   }
 
@@ -67,6 +74,8 @@ export class Controls {
     const view = Object.assign(this.view, change);
     draw(part('controls'), skin.controls(view));
     draw(part('menu'), view.menu ? skin.menu(view) : '');
+    const list = document.querySelector<HTMLElement>('[data-sim="list"]:empty');
+    if (list) new Rows(list, true).show(skin.list!(view));
     draw(part('chips'), files.map(({ name, card }) => skin.chip(escape(name), !card)).join(''));
   }
 }

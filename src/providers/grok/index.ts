@@ -1,0 +1,37 @@
+import { UUID } from '../addresses.ts';
+import type { Site } from '../site.ts';
+import { page } from './page.ts';
+import { pageOnX } from './x.ts';
+
+const aliases = { automatic: 'Auto', quick: 'Fast', thinking: 'Expert', think: 'Expert' };
+
+export const grok: Site = {
+  name: 'grok',
+  title: 'Grok',
+  newChatUrl: 'https://grok.com/',
+  abilities: ['follow', 'model', 'files'],
+  // `?rid=` names the newest message, and changes with each answer.
+  addresses: { conversations: [{ path: String.raw`^/c/(?<id>${UUID})/?(\?|$)`, url: '{origin}/c/{id}' }] },
+  page,
+  models: { aliases: { ...aliases, grok43: 'Grok 4.3', beta: 'Grok 4.3' } },
+};
+
+/** Another app, with a login and limits of its own. */
+export const grokOnX: Site = {
+  name: 'grok-x',
+  title: 'Grok on X',
+  newChatUrl: 'https://x.com/i/grok',
+  abilities: ['follow', 'model', 'research'],
+  addresses: {
+    conversations: [
+      {
+        path: String.raw`^/i/grok/?\?(.*&)?conversation=(?<id>\d+)(&|$)`,
+        url: '{origin}/i/grok?conversation={id}',
+      },
+    ],
+    login: [String.raw`^https://x\.com/(login|i/flow)\b`],
+  },
+  page: pageOnX,
+  tools: { research: { title: 'DeepSearch', row: '^DeepSearch$', chip: 'DeepSearch$', off: '^DeepSearch$' } },
+  models: { aliases },
+};
