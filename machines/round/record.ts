@@ -48,6 +48,21 @@ const choiceSchema = z.object({ model: z.string().nullable(), effort: z.string()
 /** What the site's picker showed: its button's label and, if it was opened, what was ticked. */
 const selectionSchema = choiceSchema.extend({ label: z.string().nullable() });
 
+/** What a panel was asked. */
+const panelSchema = z.object({
+  id: z.string(),
+  sites: z.array(z.string()),
+  /** Null waits for every site. */
+  quorum: z.int().nullable(),
+  judge: z
+    .object({ provider: z.string(), choice: choiceSchema, url: z.string().nullable(), modes: modesSchema.optional() })
+    .nullable(),
+  output: z.string().nullable(),
+  /** Only the judge has this: the sites whose answers it was shown. */
+  compared: z.array(z.string()).optional(),
+  isRestored: z.literal(true).optional(),
+});
+
 /** What was asked. Fixed at dispatch, but for `profile`; the prompt's text is stored beside the record. */
 const requestSchema = z.object({
   provider: z.string(),
@@ -78,6 +93,7 @@ const requestSchema = z.object({
   /** How long the site may take over each. */
   uploadMs: z.number().default(300_000),
   modes: modesSchema.optional(),
+  panel: panelSchema.optional(),
   mayRollOver: z.boolean(),
   deadlineMs: z.number(),
   graceMs: z.number(),

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
 import { errors, exitCodes, failure, SurfError, type Failure } from '../contract/errors.ts';
+import { asksPanel } from '../contract/ids.ts';
 import type { InputOf } from '../contract/index.ts';
 import { contextFlagsIn } from '../contract/prompt.ts';
 import type { RoundView } from '../contract/views.ts';
@@ -35,6 +36,7 @@ function assertFitsBatch(asked: Asked): void {
     ] as const
   ).find((name) => asked[name]);
   const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
+  if (asksPanel(asked)) throw refuse('With --batch, each line is one round at one site: it cannot be a panel.');
   if (stray)
     throw refuse(
       `With --batch, ${stray === 'prompt' ? 'a prompt' : `--${stray.replaceAll('_', '-')}`} cannot be given: each line is a round of its own.`,

@@ -1,5 +1,6 @@
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
 import { exitCodes, failure, type Failure } from '../contract/errors.ts';
+import { named } from '../contract/ids.ts';
 import type { InputOf, UpdateOf } from '../contract/index.ts';
 import { assertSavable, assertWritable } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
@@ -41,16 +42,18 @@ export async function awaitOutcome(
   } catch (cause) {
     if (!signal.aborted) throw cause;
     const error = interrupted.aborted
-      ? failure('interrupted', `Round ${id} goes on.`, {
+      ? failure('interrupted', `${named(id)} goes on.`, {
           details: { id },
           hint: `Recover with: surf ${collector} ${id}`,
         })
-      : failure('not_finished', `Round ${id} is not finished.`, { details: { id } });
+      : failure('not_finished', `${named(id)} is not finished.`, { details: { id } });
     return { id, ...progress.latest, draft: undefined, error };
   }
 }
 
 function reportUnanswered(round: Outcome, error: Failure, json: boolean): number {
+  // A panel that has failed, or needs a person, may have other sites' answers.
+  if ('members' in round && round.response && !json && error.code !== 'not_finished') printExact(round.response);
   if (round.partial_response && !json) say(`The partial answer is in: surf status ${round.id} --json`);
   return exitFor(round, reportFailure(error, json, round));
 }

@@ -1,4 +1,5 @@
 import { exitCodes, failureOf, SurfError } from '../contract/errors.ts';
+import { named } from '../contract/ids.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
 import { mintRoundId, normalizePrompt } from '../contract/prompt.ts';
 import { withFilesSent } from './attachments.ts';
@@ -68,8 +69,11 @@ export async function dispatch(verb: Verb, given: Asked, invocation: Invocation)
 
   const round = await enqueue(verb, asked, invocation);
   const { id, attached } = round;
-  if (attached) say(`Attached to round ${id}, which asked the same.${asked.key ? '' : ' For a new one, add --again.'}`);
-  else if (!asked.detach) say(`Round ${id}`);
+  if (attached)
+    say(
+      `Attached to ${named(id).toLowerCase()}, which asked the same.${asked.key ? '' : ' For a new one, add --again.'}`,
+    );
+  else if (!asked.detach) say(named(id));
   if (round.earlier_ids) say(`It follows: ${round.earlier_ids.join(', ')}`);
   // A round's own file is written on the machine that queued it, which for an attached round may be another.
   const output = attached ? asked.output : undefined;

@@ -1,5 +1,6 @@
 import type { Check } from '../contract/engine.ts';
 import type { CommandName, OutputOf, UpdateOf } from '../contract/index.ts';
+import type { PanelView } from '../contract/panels.ts';
 import type { TabView } from '../contract/tabs.ts';
 import type { ChangeView, EngineView, RoundView } from '../contract/views.ts';
 import { inert, oneLine, table } from './terminal.ts';
@@ -19,8 +20,20 @@ const counts = (values: Record<string, number>): string =>
 export const waitingText = ({ message, until }: NonNullable<RoundView['waiting']>): string =>
   until ? `${message} Until ${until}.` : message;
 
+function outcome({ error, waiting, ...view }: RoundView | PanelView): Fields {
+  return {
+    output: view.output,
+    created: view.created_at,
+    ended: view.ended_at,
+    waiting: !error && waiting && waitingText(waiting),
+    warnings: view.warnings.join(' '),
+    error: error && `[${error.code}] ${error.message}`,
+    next: error?.hint,
+  };
+}
+
 function round(view: RoundView): string {
-  const { state, step, error, waiting } = view;
+  const { state, step } = view;
   return fields({
     id: view.id,
     state: state === step || state === 'needs_human' ? state : `${state} (${step})`,
@@ -38,28 +51,42 @@ function round(view: RoundView): string {
     artifacts: view.artifacts.map(({ name, bytes }) => `${name} (${bytes} bytes)`).join(', '),
     'continued in': view.continued_in,
     follows: view.parent_id,
-    output: view.output,
-    created: view.created_at,
-    ended: view.ended_at,
-    waiting: !error && waiting && waitingText(waiting),
-    warnings: view.warnings.join(' '),
-    error: error && `[${error.code}] ${error.message}`,
-    next: error?.hint,
+    panel: view.panel_id,
+    ...outcome(view),
   });
 }
 
 function roundList(rounds: RoundView[]): string {
   if (rounds.length === 0) return 'No rounds.';
+  const hasPanels = rounds.some(({ panel_id }) => panel_id);
   const rows = rounds.map((one) => [
     one.id,
     one.state,
     one.provider,
     one.created_at.slice(0, 19).replace('T', ' '),
     one.label ?? '',
+    ...(hasPanels ? [one.panel_id ?? ''] : []),
     one.error?.code ?? one.waiting?.code ?? '',
     one.title.length > LISTED_CHARS ? `${one.title.slice(0, LISTED_CHARS - 1).toWellFormed()}…` : one.title,
   ]);
-  return table([['ID', 'STATE', 'PROVIDER', 'CREATED (UTC)', 'LABEL', 'NOTE', 'PROMPT'], ...rows]);
+  return table([
+    ['ID', 'STATE', 'PROVIDER', 'CREATED (UTC)', 'LABEL', ...(hasPanels ? ['PANEL'] : []), 'NOTE', 'PROMPT'],
+    ...rows,
+  ]);
+}
+
+function panel(view: PanelView): string {
+  const { state, step, members, judge } = view;
+  const head = fields({
+    id: view.id,
+    state: state === step ? state : `${state} (${step})`,
+    label: view.label,
+    answers: `${view.answered} of ${members.length}, ${view.quorum} needed`,
+    judge: judge?.provider,
+    ...outcome(view),
+  });
+  const rounds = judge?.round ? [...members, judge.round] : members;
+  return `${head}\n\n${roundList(rounds.map((one) => ({ ...one, panel_id: undefined })))}`;
 }
 
 function engine(view: EngineView): string {
@@ -138,6 +165,8 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
   retry: decided,
   recover: decided,
   resend: round,
+  'panel.status': panel,
+  'panel.cancel': panel,
   verify: (output) => checks(output.checks),
   doctor: (output) => checks(output.checks),
   login: ({ url, profile, visible }) =>
@@ -240,6 +269,7 @@ const levels = ['', 'trace', 'debug', 'info', 'warn', 'error', 'fatal'];
 /** For commands that print as they go. With `--json` these print JSON Lines. */
 export const updateText: { [Name in CommandName]?: (update: UpdateOf<Name>) => string } = {
   watch: change,
+  'panel.watch': change,
   logs: ({ time, level, name, msg, round: id, err }) =>
     oneLine(
       [new Date(time).toISOString(), levels[level / 10], name, id, msg, (err as Error | undefined)?.message]

@@ -11,6 +11,7 @@ import { Client, type CallOptions } from './index.ts';
 export { SurfError, type ErrorCode, type Failure } from '../contract/errors.ts';
 export type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 export type { AccountView, ChangeView, EngineView, RoundView } from '../contract/views.ts';
+export type { PanelView } from '../contract/panels.ts';
 export type { CallOptions };
 
 /** The others run in the command line's own process. */

@@ -4,8 +4,8 @@ import type { Round } from '../../machines/round/record.ts';
 import { awaitsAdmission, candidateAccountsOf, hasEnded } from '../../machines/round/state.ts';
 import type { ContextManifest } from '../contract/context.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { errors, failure, failureOf, type ErrorCode, type Failure } from '../contract/errors.ts';
-import type { UpdateOf } from '../contract/index.ts';
+import { failure, failureOf } from '../contract/errors.ts';
+import type { ParsedInputOf, UpdateOf } from '../contract/index.ts';
 import type { RoundView } from '../contract/views.ts';
 import { Bell } from '../home/time.ts';
 import { readJournal } from '../store/journal.ts';
@@ -17,19 +17,11 @@ import type { Call, Handler } from './context.ts';
 import { deliver, readEvidence, receiptOf, writeOutput, writeReceipt } from './files.ts';
 import { misuse, savesOf } from './modes.ts';
 import { queueSequel } from './sequels.ts';
-import { viewRound, viewRounds } from './view.ts';
+import { personNeeded, viewRound, viewRounds } from './view.ts';
 
 /** News is pushed; this catches what has none, such as the end of a cooldown. */
-const SAFETY_POLL_MS = 5000;
+export const SAFETY_POLL_MS = 5000;
 const MAX_FOLLOW_UPS = 100;
-
-/** The round's own trouble, or that of the account behind which it is queued. */
-function personNeeded({ id, provider, state, error, waiting }: RoundView): Failure | undefined {
-  if (state === 'needs_human') return error;
-  const code = waiting?.code as ErrorCode;
-  const isHeld = state === 'queued' && (errors[code]?.exit === 'needsPerson' || code === 'layout_changed');
-  return isHeld ? failure(code, waiting!.message, { details: { id, provider } }) : undefined;
-}
 
 async function waitFor(
   call: Call<UpdateOf<'result'>>,
@@ -56,6 +48,17 @@ async function waitFor(
   }
 }
 
+/** A file that cannot be written fails a wait, unless the caller has named another place. */
+export async function awaitDelivery(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
+  // A delivery that was already under way may have begun before the round ended.
+  await deliver(call, id)
+    .then((delivered) => delivered || deliver(call, id))
+    .catch((error: unknown) => {
+      if (asked.wait && !asked.output && !asked.output_dir) throw error;
+      call.warn(failureOf(error).message);
+    });
+}
+
 export const result: Handler<'result'> = async (input, call) => {
   const { id, wait, timeout, patient = false, output, output_dir, match } = input;
   const saves = savesOf(input);
@@ -79,13 +82,7 @@ export const result: Handler<'result'> = async (input, call) => {
     if (output_dir) assertNoneGone(round, await writeReceipt(call, round, output_dir));
     await saveArtifacts(call, round, saves && { ...saves, matching: match });
     if (output && view.response !== undefined) await writeOutput(output, id, view.response);
-    // A delivery that was already under way may have begun before the round ended.
-    await deliver(call, id)
-      .then((delivered) => delivered || deliver(call, id))
-      .catch((error: unknown) => {
-        if (wait && !output && !output_dir) throw error;
-        call.warn(failureOf(error).message);
-      });
+    await awaitDelivery(call, id, input);
     return view;
   } catch (error) {
     return { ...view, error: view.error ?? failureOf(error) };

@@ -1,12 +1,15 @@
+import { roundsOf } from '../../machines/round/panel.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { reduce } from '../../machines/round/reduce.ts';
 import { hasEnded, holdsSlot, stateOf } from '../../machines/round/state.ts';
 import { SurfError } from '../contract/errors.ts';
+import { isPanelId } from '../contract/ids.ts';
 import type { OutputOf, ParsedInputOf } from '../contract/index.ts';
 import type { RoundView } from '../contract/views.ts';
 import { Bell } from '../home/time.ts';
 import { advance } from '../store/advance.ts';
 import { concerns } from '../store/news.ts';
+import { loadPanel } from '../store/panels.ts';
 import { loadRound } from '../store/records.ts';
 import type { Call, Handler } from './context.ts';
 import { selectRounds } from './select.ts';
@@ -50,7 +53,7 @@ async function withdrawal({ store, news, signal }: Call, id: string, until: numb
   }
 }
 
-async function apply(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
+export async function apply(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
   const changed: Round[] = [];
   // The waiting first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
   for (const { id } of chosen.toSorted((one, other) => Number(holdsSlot(one)) - Number(holdsSlot(other)))) {
@@ -74,14 +77,19 @@ async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call
   return viewRound(call.store, decided);
 }
 
+export function assertIdOrFilter(type: Decision, id: string | undefined, filter: object): void {
+  const isFiltered = Object.values(filter).some((value) => value !== undefined);
+  if ((id !== undefined) === isFiltered)
+    throw new SurfError('bad_usage', 'Give either an id or a filter.', { hint: `See: surf ${type} --help` });
+}
+
 const decide =
   (type: Exclude<Decision, 'resend'>) =>
   async ({ id, dry_run, ...filter }: ParsedInputOf<'cancel'>, call: Call): Promise<OutputOf<'cancel'>> => {
-    const isFiltered = Object.values(filter).some((value) => value !== undefined);
-    if ((id !== undefined) === isFiltered)
-      throw new SurfError('bad_usage', 'Give either an id or a filter.', { hint: `See: surf ${type} --help` });
-    if (id !== undefined) return decideOne(type, id, dry_run, call);
-    const chosen = (await selectRounds(call.store, filter)).rounds.filter((round) => applies(type, round));
+    assertIdOrFilter(type, id, filter);
+    if (id !== undefined && !isPanelId(id)) return decideOne(type, id, dry_run, call);
+    const found = id ? roundsOf(await loadPanel(call.store, id)) : (await selectRounds(call.store, filter)).rounds;
+    const chosen = found.filter((round) => applies(type, round));
     return { rounds: await viewRounds(call.store, dry_run ? chosen : await apply(type, chosen, call)), dry_run };
   };
 

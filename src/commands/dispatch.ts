@@ -9,7 +9,7 @@ import { findBrowser, findDisplay, HEADLESS_WARNING } from '../home/programs.ts'
 import { within } from '../home/time.ts';
 import { providerNamed } from '../providers/index.ts';
 import { assertDurable, storeTime } from '../store/connection.ts';
-import { createRound, findTwin } from '../store/create.ts';
+import { createRound, findTwin, type Creation, type Twin } from '../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../store/records.ts';
 import { saveArtifacts } from './artifacts.ts';
 import { provideFiles, withFilesCopied } from './attachments.ts';
@@ -53,7 +53,16 @@ async function assertSentinelIsNew({ store }: Call, sentinel: string): Promise<v
   });
 }
 
-async function create(id: string, planned: Plan, asked: Asked, call: Call, inherited?: string[]) {
+interface Company {
+  /** The profiles of the round that it follows. */
+  inherited?: string[];
+  /** The other members of its panel, by their ids. */
+  fellows?: [string, Plan][];
+  twin?: Twin;
+}
+
+export async function create(id: string, planned: Plan, asked: Asked, call: Call, company: Company) {
+  const { inherited, fellows, twin } = company;
   const { store, machine } = call;
   if (asked.sentinel) await assertSentinelIsNew(call, asked.sentinel);
   await assertStoreIsSafe(call);
@@ -64,7 +73,8 @@ async function create(id: string, planned: Plan, asked: Asked, call: Call, inher
   await provideFiles(call, asked, request.attachments, profiles);
 
   const now = await storeTime(store);
-  const round = newRound(id, { ...request, machine, profiles, profile: profiles[0]! }, conversation, now);
+  const placed = { machine, profiles, profile: profiles[0]! };
+  const round = newRound(id, { ...request, ...placed }, conversation, now);
   const expiresAt = now + Math.min(CONFIRM_TIMEOUT_MS, (asked.expires_at ?? Infinity) - Date.now());
   call.signal.throwIfAborted();
   const outcome = await within(
@@ -75,6 +85,11 @@ async function create(id: string, planned: Plan, asked: Asked, call: Call, inher
       context: asked.context && JSON.stringify(asked.context),
       expiresAt,
       again: asked.again,
+      fellows: fellows?.map(([fellow, plan]) => ({
+        round: newRound(fellow, { ...plan.request, ...placed }, null, now),
+        prompt: plan.prompt,
+      })),
+      twin,
     }),
   ).catch((error: unknown) => {
     if (error instanceof Error && error.name === 'ReplyError')
@@ -84,9 +99,7 @@ async function create(id: string, planned: Plan, asked: Asked, call: Call, inher
   return { ...outcome, round: outcome.creation === 'created' ? round : undefined };
 }
 
-async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
-  const { store, settings } = call;
-  const asked = await withFilesCopied(call, given);
+export function assertDispatchable(asked: Asked, call: Call): void {
   if (asked.dry_run || asked.input || asked.batch || asked.output_dir)
     throw new SurfError(
       'bad_usage',
@@ -96,14 +109,9 @@ async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise
   if (packing)
     throw new SurfError('bad_usage', `The engine packs no context: "${packing}" is for the command line and MCP.`);
   if (asked.file_set) formatOf(call, asked.file_set);
-  const plan = planRound(asked, settings);
-  const requestId = asked.request_id ?? mintRoundId();
-  // A command that is run again must find its round before it opens another tab, or objects that its tab has moved on.
-  const twin =
-    Object.keys(particularsOf(asked)).length > 0 && (await findTwin(store, requestId, plan.request, asked.again));
-  const { creation, id, round } = twin
-    ? { ...twin, round: undefined }
-    : await create(requestId, plan, asked, call, inherited);
+}
+
+export function assertQueued({ creation, id }: { creation: Creation; id: string }, asked: Asked): void {
   if (creation === 'expired')
     throw new SurfError('redis_unavailable', 'The request reached Redis too late, and was not queued.');
   if (creation === 'conflict') {
@@ -113,6 +121,21 @@ async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise
       { details: { id } },
     );
   }
+}
+
+async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
+  const { store, settings } = call;
+  const asked = await withFilesCopied(call, given);
+  assertDispatchable(asked, call);
+  const plan = planRound(asked, settings);
+  const requestId = asked.request_id ?? mintRoundId();
+  // A command that is run again must find its round before it opens another tab, or objects that its tab has moved on.
+  const twin =
+    Object.keys(particularsOf(asked)).length > 0 && (await findTwin(store, requestId, plan.request, asked.again));
+  const { creation, id, round } = twin
+    ? { ...twin, round: undefined }
+    : await create(requestId, plan, asked, call, { inherited });
+  assertQueued({ creation, id }, asked);
   const stored = round ?? (await loadRound(store, id)).round;
   const view = await viewRound(store, stored);
   // The file was written once, and may since have been removed, or have been given another round's answer.

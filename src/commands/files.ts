@@ -14,6 +14,7 @@ import { isDelivered, markDelivered } from '../store/retention.ts';
 import { receiptNameOf, saveArtifacts, writeArtifacts } from './artifacts.ts';
 import type { Services } from './context.ts';
 import { writeFormatted } from './formatted-files.ts';
+import { settlePanel } from './panels/settle.ts';
 import { queueSequel } from './sequels.ts';
 import { keepBindingTrue } from './tab-choice.ts';
 import { viewRound } from './view.ts';
@@ -105,6 +106,7 @@ async function deliverNow(services: Services, id: string): Promise<boolean> {
     writeReceipt(services, round, folder),
     saveArtifacts(services, round, round.request.modes?.saves),
     queueSequel(store, round),
+    settlePanel(store, round).then((owed) => owed && writeOutput(owed.file, round.request.panel!.id, owed.text)),
   ]);
   crashWindow('after', 'deliver');
   await markDelivered(store, loaded);

@@ -20,6 +20,9 @@ import { models } from './models.ts';
 import { overview } from './overview.ts';
 import { pageFetch } from './page-fetch.ts';
 import { pageText } from './page-text.ts';
+import { askPanel } from './panels/ask.ts';
+import { cancelPanel } from './panels/cancel.ts';
+import { panelCollected, panelResult, panelStatus, watchPanel } from './panels/collect.ts';
 import { checkTab, closeTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
 import { forwarders } from './targets/forward.ts';
@@ -45,6 +48,12 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   files,
   stash,
   batch,
+  'panel.ask': askPanel,
+  'panel.status': panelStatus,
+  'panel.result': panelResult,
+  'panel.collected': panelCollected,
+  'panel.watch': watchPanel,
+  'panel.cancel': cancelPanel,
   evidence,
   overview,
   dashboard,

@@ -7,7 +7,7 @@ import {
   sequelIdOf,
   stateOf,
 } from '../../machines/round/state.ts';
-import { failure, type Failure } from '../contract/errors.ts';
+import { errors, failure, type ErrorCode, type Failure } from '../contract/errors.ts';
 import type { RoundView } from '../contract/views.ts';
 import { readAccount, slotsTaken, type AccountState } from '../store/accounts.ts';
 import type { Store } from '../store/connection.ts';
@@ -58,6 +58,14 @@ function errorOf({ id, step, problem, request, conversation }: Round): Failure |
     : undefined;
 }
 
+/** The round's own trouble, or that of the account behind which it is queued. */
+export function personNeeded({ id, provider, state, error, waiting }: RoundView): Failure | undefined {
+  if (state === 'needs_human') return error;
+  const code = waiting?.code as ErrorCode;
+  const isHeld = state === 'queued' && (errors[code]?.exit === 'needsPerson' || code === 'layout_changed');
+  return isHeld ? failure(code, waiting!.message, { details: { id, provider } }) : undefined;
+}
+
 export function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): RoundView {
   const { request, answer, conversation, rolledOverFrom, selection } = round;
   return {
@@ -81,6 +89,7 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     label: request.label,
     key: request.key,
     parent_id: request.parentId,
+    panel_id: request.panel?.id,
     rollover: rolledOverFrom && { from: rolledOverFrom.url, to: conversation?.url ?? null },
     output: request.output,
     created_at: iso(round.createdAt)!,

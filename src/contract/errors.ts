@@ -104,6 +104,10 @@ export const errors = {
   profile_ambiguous: entry('usage', 'Name one with --profile, or set SURF_PROFILE. See: surf profiles'),
   bad_batch: entry('usage', 'Correct that line, then run the command again. Nothing was queued.'),
   batch_failed: entry('failure', 'See which, and why: surf rounds --state failed'),
+  quorum_not_met: entry(
+    'failure',
+    'Ask the sites that never had it with `surf retry ID`, or look again: surf recover ID',
+  ),
   tab_unavailable: entry('failure', 'See the open tabs in: surf dashboard'),
   tab_foreign: entry('failure', 'Choose a tab on the site from `surf tab.list`, or open one with --create-tab.'),
   tab_busy: entry('failure', 'Wait for the round, or stop it: surf cancel ID'),

@@ -9,14 +9,44 @@ interface Kind {
   commands: { [Name in CommandName]?: CommandName };
 }
 
-const kinds: Kind[] = [];
+const PANEL = 'p_';
+
+const kinds: Kind[] = [
+  {
+    prefix: PANEL,
+    noun: 'panel',
+    commands: {
+      status: 'panel.status',
+      show: 'panel.status',
+      result: 'panel.result',
+      collected: 'panel.collected',
+      watch: 'panel.watch',
+      cancel: 'panel.cancel',
+    },
+  },
+];
+
+/** The ids of a panel's other rounds start with that of its first. */
+export const panelIdOf = (firstRoundId: string): string => PANEL + firstRoundId;
+export const isPanelId = (id: string): boolean => id.startsWith(PANEL);
+export const firstRoundIdOf = (panelId: string): string => panelId.slice(PANEL.length);
+
+export function asksPanel({ provider, quorum, judge }: { provider?: unknown; quorum?: unknown; judge?: unknown }) {
+  return (typeof provider === 'string' && provider.includes(',')) || quorum !== undefined || judge !== undefined;
+}
 
 export function kindOf(id: unknown): Kind | undefined {
   return typeof id === 'string' ? kinds.find(({ prefix }) => id.startsWith(prefix)) : undefined;
 }
 
+/** As it starts a sentence: `Round ID`. */
+export function named(id: string): string {
+  return `${(kindOf(id)?.noun ?? 'round').replace(/^./, (first) => first.toUpperCase())} ${id}`;
+}
+
 /** The command that is meant: `status` with a panel's id is `panel.status`. */
 export function commandFor(name: CommandName, input: unknown): CommandName {
+  if (name === 'ask' && asksPanel(input ?? {})) return 'panel.ask';
   const { id } = (input ?? {}) as { id?: unknown };
   return kindOf(id)?.commands[name] ?? name;
 }

@@ -8,6 +8,7 @@ import * as modes from './modes.ts';
 import * as operator from './operator.ts';
 import { pageFetch } from './page/fetch.ts';
 import { pageCommands } from './page/index.ts';
+import * as panel from './panels.ts';
 import { providers } from './providers.ts';
 import * as round from './rounds.ts';
 import * as setup from './setup.ts';
@@ -74,6 +75,12 @@ export const commands = {
   'tab.text': pageText,
   'tab.probe': tabs.probeTab,
   batch: round.batch,
+  'panel.ask': panel.ask,
+  'panel.status': panel.status,
+  'panel.result': panel.result,
+  'panel.collected': panel.collected,
+  'panel.watch': panel.watch,
+  'panel.cancel': panel.cancel,
   overview: operator.overview,
   'tab.view': operator.viewTab,
   'tab.input': operator.tabInput,

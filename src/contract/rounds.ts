@@ -13,6 +13,7 @@ import { tabChoice, tabFields } from './tabs.ts';
 import { changeView, engineView, receiptView, roundView } from './views.ts';
 
 const id = text('ID', "The round's id");
+const anyId = text('ID', 'The id of a round or a panel');
 const timeout = duration('Stop waiting after this long; the round goes on').optional();
 const output = path('Write the answer to this file').optional();
 
@@ -72,6 +73,14 @@ export const ask = defineCommand({
   positionals: ['prompt'],
   input: z.strictObject({
     ...dispatchFields,
+    provider: text('NAME[,NAME]', 'The site, as `surf providers` lists it, or several for a panel').optional(),
+    quorum: z.coerce
+      .number<number | string>()
+      .int()
+      .min(1)
+      .meta({ value: 'N', description: 'End a panel once this many sites have answered; by default, wait for all' })
+      .optional(),
+    judge: text('NAME', "Then have this site compare a panel's answers").optional(),
     url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
     ...tabChoice.shape,
     sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),
@@ -134,7 +143,7 @@ export const result = defineCommand({
   example: 'surf result ID --wait --timeout 90s',
   positionals: ['id'],
   input: z.strictObject({
-    id,
+    id: anyId,
     wait: toggle('Wait for the round to end'),
     timeout,
     output,
@@ -162,7 +171,7 @@ export const status = defineCommand({
   summary: 'Show a stored round or, with no id, the engine.',
   example: 'surf status ID --json',
   positionals: ['id'],
-  input: z.strictObject({ id: id.optional() }),
+  input: z.strictObject({ id: anyId.optional() }),
   output: z.union([roundView, engineView]),
 });
 
@@ -193,7 +202,7 @@ export const watch = defineCommand({
   summary: "Print a round's steps until it ends or, with no id, every round's.",
   example: 'surf watch ID',
   positionals: ['id'],
-  input: z.strictObject({ id: id.optional() }),
+  input: z.strictObject({ id: anyId.optional() }),
   output: z.object({}),
   update: changeView,
 });
@@ -206,6 +215,7 @@ const filter = z.object({
   provider: provider.optional(),
   profile: text('NAME', 'Only rounds in this profile').optional(),
   label: text('LABEL', 'Only rounds with this label').optional(),
+  panel: text('ID', 'Only the rounds of this panel').optional(),
   text: text('TEXT', 'Only rounds with this in their id, label, prompt or answer').optional(),
   code: z
     .enum(Object.keys(problems) as ProblemCode[])

@@ -55,6 +55,7 @@ export const roundView = z.object({
   label: z.string().nullable().describe('From `--label`'),
   key: z.string().nullable().describe('From `--key`'),
   parent_id: z.string().nullable().describe('The round that it follows'),
+  panel_id: z.string().optional().describe('The panel of which it is a member or the judge'),
   rollover: z
     .object({ from: z.string(), to: z.string().nullable() })
     .nullable()

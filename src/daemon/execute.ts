@@ -26,7 +26,7 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
   const handler =
     Object.hasOwn(handlers, name) && (handlers[name] as (input: unknown, call: Call<unknown>) => Promise<unknown>);
   if (!handler) throw new SurfError('bad_usage', `The engine has no command "${name}".`);
-  const parsed = parseInput(commands[name] as Command, input);
+  const parsed = parseInput({ ...(commands[name] as Command), name: command }, input);
   const over = new AbortController();
   const signal = AbortSignal.any([call.signal, over.signal]);
   const run: Call['run'] = (other, given) => execute(other, given, { ...call, signal, update() {} }) as Promise<never>;

@@ -1,17 +1,20 @@
+import { isPanelId } from '../contract/ids.ts';
 import type { Filter } from '../contract/rounds.ts';
 import { Cell, useCell } from './cell.ts';
 
-const filterFields = ['text', 'state', 'code', 'provider', 'profile', 'label', 'since'] as const;
+const filterFields = ['text', 'state', 'code', 'provider', 'profile', 'label', 'panel', 'since'] as const;
 
 export type Route =
   | { view: 'overview' }
   | { view: 'rounds'; filter: Filter; before: string | undefined }
   | { view: 'round'; id: string }
+  | { view: 'panel'; id: string }
   | { view: 'tab'; tabId: number }
   | { view: 'unknown' };
 
 export const links = {
   overview: '#/',
+  /** Or a panel. */
   round: (id: string): string => `#/rounds/${id}`,
   tab: (tabId: number): string => `#/tabs/${tabId}`,
   rounds(filter: Filter = {}, before?: string): string {
@@ -29,7 +32,7 @@ function parseRoute(hash: string): Route {
   const [, section = '', id, search] = /^#?\/?([^/?]*)\/?([^?]+)?(\?.*)?$/.exec(hash) ?? [];
   const query = new URLSearchParams(search);
   if (section === '') return { view: 'overview' };
-  if (section === 'rounds' && id) return { view: 'round', id };
+  if (section === 'rounds' && id) return { view: isPanelId(id) ? 'panel' : 'round', id };
   if (section === 'rounds')
     return { view: 'rounds', filter: filterIn(query), before: query.get('before') || undefined };
   if (section === 'tabs' && Number(id) > 0) return { view: 'tab', tabId: Number(id) };

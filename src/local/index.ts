@@ -1,6 +1,8 @@
 import { withSentinel } from '../../machines/round/sentinel.ts';
+import { planPanel } from '../commands/panels/plan.ts';
 import { planRound, planSources, viewFile } from '../commands/request.ts';
 import { parseInput, type Command } from '../contract/define.ts';
+import { asksPanel } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import type { Configuration } from '../home/settings.ts';
 import { cdp } from './cdp.ts';
@@ -44,13 +46,16 @@ export function runLocally(name: CommandName, input: unknown, call: LocalCall<un
 /** What `ask` or `follow` would queue. The message's sentinel is a sample: each round gets its own. */
 export function dryRun(name: 'ask' | 'follow', input: unknown, { settings }: Configuration) {
   const asked = name === 'ask' ? parseInput(commands.ask, input) : parseInput(commands.follow, input);
-  const { prompt, request } = planRound(asked, settings);
+  const isPanel = name === 'ask' && asksPanel(asked);
+  const { prompt, request } = isPanel ? planPanel('', asked, settings)[0]![1] : planRound(asked, settings);
+  const { id: _, ...panel } = request.panel ?? {};
   return {
     dry_run: true,
     provider: request.provider,
     url: request.url,
     parent_id: request.parentId,
     output: request.output,
+    ...(isPanel && { panel }),
     ...request.choice,
     attachments: request.attachments.map(viewFile),
     modes: request.modes,

@@ -44,8 +44,9 @@ const stillRunning = (id: string): string =>
 async function collect(input: InputOf<'result'>, { invocation, timeLeft, onUpdate }: ToolCall): Promise<Outcome> {
   const awaited = { ...input, wait: true, timeout: timeLeft(input.timeout) };
   const { error, ...round } = await awaitOutcome(awaited, invocation, onUpdate);
-  if (error?.code === 'not_finished') return { value: { ...round, next: stillRunning(input.id) } };
-  if (error) return { value: { ...round, error }, isError: true };
+  if (error?.code === 'not_finished')
+    return { value: { ...round, next: stillRunning(input.id) }, answerIn: 'response' };
+  if (error) return { value: { ...round, error }, isError: true, answerIn: 'response' };
   if (!invocation.interrupted.aborted) await markCollected(round.id!, invocation);
   return { value: round, answerIn: 'response' };
 }
@@ -86,7 +87,7 @@ export const roundTools: Tool[] = [
     description:
       "Put a prompt to a chat site in the user's browser. It returns the answer or, if that takes longer, the id to " +
       'give to surf_result. Until you have the answer or an error, the same call finds the same round, and sends nothing.',
-    input: commands.ask.input.pick({ ...dispatchFields, url: true }).extend({ prompt }),
+    input: commands.ask.input.pick({ ...dispatchFields, url: true, quorum: true, judge: true }).extend({ prompt }),
     annotations: SENDS,
     run: (input, call) => dispatch('ask', input as InputOf<'ask'> as InputOf<'follow'>, call),
   }),

@@ -5,6 +5,7 @@ import type { Invocation } from '../cli/invocation.ts';
 import { Client } from '../client/index.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { failureOf } from '../contract/errors.ts';
+import { named } from '../contract/ids.ts';
 import type { RoundView } from '../contract/views.ts';
 import { build } from '../contract/wire.ts';
 import { inputFor, listingOf, type Outcome, type Tool } from './tool.ts';
@@ -21,7 +22,9 @@ const instructions =
 function resultOf({ value, isError = false, answerIn = '' }: Outcome, notes: string[]): mcp.CallToolResult {
   const whole = notes.length > 0 ? { ...value, notes } : value;
   const { [answerIn]: answer, ...facts } = whole as Record<string, unknown>;
-  const texts = [JSON.stringify(facts), ...(typeof answer === 'string' && answer ? [answer] : [])];
+  // A panel's answer has those of its rounds in it, and once is enough for an agent's context.
+  const once = (field: string, part: unknown): unknown => (answer && field === answerIn ? undefined : part);
+  const texts = [JSON.stringify(facts, once), ...(typeof answer === 'string' && answer ? [answer] : [])];
   return { content: texts.map((text) => ({ type: 'text', text })), structuredContent: whole, isError };
 }
 
@@ -31,7 +34,7 @@ function reporter(send: (progress: number, message: string) => void) {
   const timer = setInterval(() => send(++count, message), PROGRESS_MS);
   return {
     onUpdate: (round: RoundView): void => {
-      message = `Round ${round.id}: ${round.step}, ${round.waiting?.message ?? `${round.chars} characters`}`;
+      message = `${named(round.id)}: ${round.step}, ${round.waiting?.message ?? `${round.chars} characters`}`;
       if (round.step !== step) send(++count, message);
       step = round.step;
     },

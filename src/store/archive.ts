@@ -56,6 +56,12 @@ function adopt(
   // Nor may it send a message, as a continuation would.
   if (request.modes && stored.endedAt !== null)
     request.modes = { ...request.modes, saves: undefined, continuations: 0 };
+  if (request.panel)
+    request.panel = {
+      ...request.panel,
+      output: stored.endedAt === null ? request.panel.output : null,
+      isRestored: true,
+    };
   const before = { ...stored, request };
   const event = { type: 'restored' } as const;
   const round = reduce(before, { ...event, at, account: { heldByAnother: false, layoutFailures: 0 } })?.round;

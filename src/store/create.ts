@@ -5,7 +5,7 @@ import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import { placesOf, type Write } from './places.ts';
 
-const ATTACH_WINDOW_MS = 3_600_000;
+export const ATTACH_WINDOW_MS = 3_600_000;
 /** Retention removes only a round's own pointers. */
 const REDIRECT_MS = 30 * 86_400_000;
 
@@ -21,6 +21,16 @@ export async function redirectTwins(store: Store, { request }: Round, id: string
   await store.set(keys.byFingerprint(request.fingerprint), id, 'PX', REDIRECT_MS);
 }
 
+export function latestTwinOf(store: Store, fingerprint: string): Promise<string | null> {
+  return store.get(keys.byFingerprint(fingerprint));
+}
+
+/** A twin that stands for more than itself, and whether to attach to it. */
+export interface Twin {
+  id: string;
+  attaches: boolean;
+}
+
 interface Dispatch {
   prompt: string;
   /** The manifest of its context, which is too large for the record. */
@@ -28,6 +38,9 @@ interface Dispatch {
   /** A request that reaches Redis after this time has been given up on, and must not run. */
   expiresAt: number;
   again: boolean;
+  /** Rounds that are stored with it, or not at all. */
+  fellows?: { round: Round; prompt: string }[];
+  twin?: Twin;
 }
 
 function twinSearch(id: string, { key, fingerprint }: Pick<RoundRequest, 'key' | 'fingerprint'>, again: boolean) {
@@ -53,17 +66,27 @@ export async function findTwin(
   return creation === 'absent' ? undefined : { creation, id: found };
 }
 
+function firstChangeOf(round: Round, texts: { prompt?: string; context?: string }) {
+  const writes: Write[] = [
+    ...pointersTo(round).map((pointer) => ['SET', pointer, round.id]),
+    ...Object.entries(texts).flatMap(([field, text]) => (text ? [['HSET', keys.round(round.id), field, text]] : [])),
+    ...stepWrites(null, round, { type: 'dispatched' }, 1, round.id),
+  ];
+  return { id: round.id, places: placesOf(round), writes };
+}
+
 export async function createRound(
   store: Store,
   round: Round,
-  { prompt, context, expiresAt, again }: Dispatch,
+  { prompt, context, expiresAt, again, fellows, twin }: Dispatch,
 ): Promise<{ creation: Creation; id: string }> {
-  const writes: Write[] = [
-    ...pointersTo(round).map((pointer) => ['SET', pointer, round.id]),
-    ...(context ? [['HSET', keys.round(round.id), 'context', context]] : []),
-    ...stepWrites(null, round, { type: 'dispatched' }, 1, round.id),
-  ];
-  const change = { places: placesOf(round), writes, expiresAt, ...twinSearch(round.id, round.request, again) };
+  const change = {
+    ...firstChangeOf(round, { context }),
+    ...twinSearch(round.id, round.request, again),
+    expiresAt,
+    fellows: fellows?.map((fellow) => firstChangeOf(fellow.round, { prompt: fellow.prompt, context })),
+    weighed: twin,
+  };
   crashWindow('before', 'dispatched');
   const [creation, id] = await runScript<[Creation, string]>(store, 'create', round.id, change, prompt);
   crashWindow('after', 'dispatched');

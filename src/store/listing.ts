@@ -73,6 +73,7 @@ export async function mentions(store: Store, { id, request }: Round, text: strin
   const has = (place: string | null): boolean => !!place?.toLowerCase().includes(text.toLowerCase());
   return (
     has(id) ||
+    has(request.panel?.id ?? null) ||
     has(request.label) ||
     has(request.title) ||
     (await store.hmget(keys.round(id), 'prompt', 'answer')).some(has)

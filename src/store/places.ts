@@ -32,9 +32,10 @@ const holdsSendTurn = ({ step }: Round): boolean => step === 'preparing' || step
 /** The values by which a round can be listed. */
 export function indexedValues(
   round: Round,
-): Record<'state' | 'provider' | 'profile' | 'label' | 'code' | 'parent', string | null> {
-  const { provider, profile, label, parentId } = round.request;
-  return { state: stateOf(round), provider, profile, label, code: round.problem?.code ?? null, parent: parentId };
+): Record<'state' | 'provider' | 'profile' | 'label' | 'code' | 'parent' | 'panel', string | null> {
+  const { provider, profile, label, parentId: parent, panel } = round.request;
+  const code = round.problem?.code ?? null;
+  return { state: stateOf(round), provider, profile, label, code, parent, panel: panel?.id ?? null };
 }
 
 /** Every index, slot and claim follows from the record, and is written with it, so that none can leak. */

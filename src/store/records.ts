@@ -83,6 +83,10 @@ export async function readText(store: Store, id: string, which: 'prompt' | 'answ
   return (await store.hget(keys.round(id), which)) ?? '';
 }
 
+export async function isCollected(store: Store, id: string): Promise<boolean> {
+  return (await store.hexists(keys.round(id), 'collected')) === 1;
+}
+
 export async function markCollected(store: Store, { round, revision }: Loaded): Promise<void> {
   await runScript(store, 'amend', round.id, { revision, writes: [['HSET', keys.round(round.id), 'collected', '1']] });
 }

@@ -1,7 +1,9 @@
+import type { Round } from '../../machines/round/record.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { pointersTo } from './create.ts';
 import { keys } from './keys.ts';
 import { announce } from './news.ts';
+import { roundsInPanel } from './panels.ts';
 import { findRounds, type Loaded } from './records.ts';
 
 export function undeliveredRounds(store: Store, machine: string): Promise<string[]> {
@@ -35,9 +37,16 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
   );
   // A person may have revived one meanwhile, so each is judged again at the revision that would be deleted.
   const stillOwed = new Set(await undeliveredRounds(store, machine));
-  return found.filter(
-    ({ round: { id, endedAt } }) => endedAt !== null && endedAt <= now - keepMs && !stillOwed.has(id),
-  );
+  const keptFrom = ({ id, endedAt }: Round): number => (endedAt === null || stillOwed.has(id) ? Infinity : endedAt);
+  const expired: Loaded[] = [];
+  for (const loaded of found.filter(({ round }) => keptFrom(round) <= now - keepMs)) {
+    const { id, request } = loaded.round;
+    // A panel goes whole: with only its judge gone, it would ask for one again.
+    const last = Math.max(...(request.panel ? await roundsInPanel(store, request.panel.id) : []).map(keptFrom));
+    if (last <= now - keepMs) expired.push(loaded);
+    else await store.zadd(keys.ended(machine), 'XX', Math.min(last, now), id);
+  }
+  return expired;
 }
 
 /** False if the round has moved since it was loaded. */

@@ -42,7 +42,9 @@ if twin then
     unpack(redis.call('HMGET', change.roundPrefix .. twin, 'state', 'fingerprint', 'endedAt', 'collected'))
   if state and change.keyed and fingerprint ~= change.fingerprint then return { 'conflict', twin } end
   local uncollected = state == 'captured' and not collected and now - endedAt < change.attachWindowMs
-  if state and (change.keyed or endedAt == '' or uncollected) then
+  local attaches = endedAt == '' or uncollected
+  if change.weighed and change.weighed.id == twin then attaches = change.weighed.attaches end
+  if state and (change.keyed or attaches) then
     redis.call('SET', change.byRequest, twin, 'EX', 600)
     return { 'attached', twin }
   end
@@ -52,6 +54,7 @@ if change.onlyLooks then return { 'absent', change.id } end
 redis.call('HSET', KEYS[1], 'prompt', ARGV[2])
 if ARGV[3] then redis.call('HSET', KEYS[1], 'answer', ARGV[3]) end
 apply(KEYS[1], change)
+for _, fellow in ipairs(change.fellows or {}) do apply(change.roundPrefix .. fellow.id, fellow) end
 return { 'created', change.id }`,
 
   commit: `${now}${apply}${holdsJob}

@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import { describe, expect, onTestFinished } from 'vitest';
-import { gate, MARKED, say } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { testAtDesk } from '../tabs/desk.ts';
 
@@ -30,6 +30,21 @@ async function connect(world: World, ...flags: string[]) {
 }
 
 describe('surf mcp', () => {
+  test.runIf(isFullRun)(
+    'a panel is asked, collected and listed, with each answer told once',
+    async ({ world, prompt }) => {
+      const { call } = await connect(world);
+      const { id } = await call('surf_ask', { prompt, provider: 'chatgpt,claude', quorum: 2, detach: true });
+      const collected = await call('surf_result', { id });
+
+      expect(collected).toMatchObject({ id, isError: false, state: 'captured', answered: 2 });
+      expect(collected.texts.join().match(/You said/g)).toHaveLength(2);
+      expect(await call('surf_status', { id })).toMatchObject({ members: [{ panel_id: id }, { panel_id: id }] });
+      expect((await call('surf_rounds', { text: id })).rounds).toHaveLength(2);
+      expect(await call('surf_cancel', { id })).toMatchObject({ isError: true, error: { code: 'wrong_state' } });
+    },
+  );
+
   test('a client dispatches, disconnects, and collects on a new connection', async ({ world, desk, prompt }) => {
     const answer = gate();
     world.site.script(prompt, { steps: [say('Half'), answer.pause, say(' and "half".'), MARKED] });

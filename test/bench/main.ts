@@ -5,6 +5,7 @@ import { twoEngines } from './fleet.ts';
 import { dashboard } from './dashboard.ts';
 import { footprint } from './footprint.ts';
 import { packing } from './packing.ts';
+import { panel } from './panel.ts';
 import { recovery } from './recovery.ts';
 import { scale } from './scale.ts';
 import { commands, extensionOverhead, roundOverhead } from './speed.ts';
@@ -17,6 +18,7 @@ const parts = {
   packing,
   recovery,
   scale,
+  panel,
   fleet: twoEngines,
   dashboard,
   model: modelChoice,

@@ -68,3 +68,17 @@ test('deleting a round leaves a later one with the same prompt to be attached to
 
   expect(await rounds.dispatch('r3', same)).toEqual({ creation: 'attached', id: 'r2' });
 });
+
+test("a panel's rounds expire together, and meanwhile crowd out no other", async ({ rounds, store }) => {
+  const panel = { id: 'p_r1', sites: ['chatgpt', 'claude'], quorum: 1, judge: null, output: null };
+  await rounds.add('r1', pathTo.captured, { panel });
+  await rounds.add('r1m2', [], { panel, provider: 'claude' });
+  await rounds.add('r2', pathTo.cancelled);
+  for (const id of ['r1', 'r2']) await deliver(store, id);
+
+  await expect.poll(() => expired(store, 0, 1)).toEqual(['r2']);
+  await rounds.play('r1m2', { type: 'cancel' });
+  expect(await expired(store)).toEqual(['r2']);
+  await deliver(store, 'r1m2');
+  expect((await expired(store)).toSorted()).toEqual(['r1', 'r1m2', 'r2']);
+});

@@ -8,7 +8,14 @@ import { Icon } from '../ui/icon.tsx';
 import { FailureNotice } from '../ui/placeholders.tsx';
 import { Ago, GoesOn } from '../ui/time.tsx';
 
-function WhyStill({ round: { state, error, waiting } }: { round: RoundView }): ReactNode {
+interface HeadingProps {
+  round: Pick<RoundView, 'id' | 'title' | 'label' | 'state' | 'created_at' | 'warnings' | 'error' | 'waiting'>;
+  actions: Action[];
+  /** Where it runs. */
+  children: ReactNode;
+}
+
+export function WhyStill({ round: { state, error, waiting } }: Pick<HeadingProps, 'round'>): ReactNode {
   if (state === 'cancelled') return null;
   if (error) return <FailureNotice failure={error} tone={state === 'failed' ? 'bad' : 'warn'} />;
   if (!waiting) return null;
@@ -23,8 +30,8 @@ function WhyStill({ round: { state, error, waiting } }: { round: RoundView }): R
   );
 }
 
-/** Which round this is, where it stands and why, and what can be done about it. */
-export function Heading({ round, actions }: { round: RoundView; actions: Action[] }): ReactNode {
+/** Which round or panel this is, where it stands and why, and what can be done about it. */
+export function Heading({ round, actions, children }: HeadingProps): ReactNode {
   const { id, label, state } = round;
   return (
     <>
@@ -41,9 +48,7 @@ export function Heading({ round, actions }: { round: RoundView; actions: Action[
               </a>
             )}
             <p className="facts">
-              <span>
-                {round.profile}/{round.provider}
-              </span>
+              {children}
               <Ago time={round.created_at} />
             </p>
             <p className="line muted">

@@ -4,6 +4,7 @@ import { commandLine } from '../actions/command-line.ts';
 import { roundActions } from '../actions/round-actions.tsx';
 import { useOverview } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
+import { links } from '../route.ts';
 import { Card } from '../ui/card.tsx';
 import { CommandLine, CopyButton } from '../ui/copy.tsx';
 import { Loading, QueryFailure } from '../ui/placeholders.tsx';
@@ -23,7 +24,12 @@ function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
   const lines = new Set([commandLine('result', [round.id], { wait: true }), ...actions.map(({ line }) => line)]);
   return (
     <>
-      <Heading round={{ ...round, state: stays.at(-1)?.state ?? round.state }} actions={actions} />
+      <Heading round={{ ...round, state: stays.at(-1)?.state ?? round.state }} actions={actions}>
+        <span>
+          {round.profile}/{round.provider}
+        </span>
+        {round.panel_id && <a href={links.round(round.panel_id)}>In a panel</a>}
+      </Heading>
       <Statechart stays={stays} />
       <div className="columns even">
         <div className="stack">

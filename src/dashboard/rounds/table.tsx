@@ -22,6 +22,11 @@ function Row({ round }: { round: RoundView }): ReactNode {
         )}
       </td>
       <td className="wide-only clipped">
+        {round.panel_id && (
+          <a className="tag" href={links.round(round.panel_id)}>
+            panel
+          </a>
+        )}{' '}
         {label && (
           <a className="tag" href={links.rounds({ label })}>
             {label}

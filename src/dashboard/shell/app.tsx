@@ -5,6 +5,7 @@ import { setClock } from '../engine/clock.ts';
 import { OverviewContext } from '../engine/overview.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { OverviewPage } from '../overview/page.tsx';
+import { PanelPage } from '../panel/page.tsx';
 import { RoundPage } from '../round/page.tsx';
 import { RoundsPage } from '../rounds/page.tsx';
 import { links, useRoute, type Route } from '../route.ts';
@@ -24,6 +25,8 @@ function View({ route }: { route: Route }): ReactNode {
       return <RoundsPage filter={route.filter} before={route.before} />;
     case 'round':
       return <RoundPage key={route.id} id={route.id} />;
+    case 'panel':
+      return <PanelPage key={route.id} id={route.id} />;
     case 'tab':
       return <TabPage key={route.tabId} tabId={route.tabId} />;
     case 'unknown':

@@ -38,7 +38,7 @@ export function TopBar({ view, connection, needingPerson }: TopBarProps): ReactN
         <a href={links.overview} aria-current={view === 'overview' && 'page'}>
           Overview {needingPerson > 0 && <span className="pip warn">{needingPerson}</span>}
         </a>
-        <a href={links.rounds()} aria-current={view.startsWith('round') && 'page'}>
+        <a href={links.rounds()} aria-current={['rounds', 'round', 'panel'].includes(view) && 'page'}>
           Rounds
         </a>
         <a href={withToken('/queues')} target="_blank" rel="noreferrer">

@@ -1,0 +1,41 @@
+import { countedIn, endOf, stepOf } from '../../../machines/round/panel.ts';
+import { mintRoundId } from '../../contract/prompt.ts';
+import { storeTime, type Store } from '../../store/connection.ts';
+import { ATTACH_WINDOW_MS, latestTwinOf, type Twin } from '../../store/create.ts';
+import { findPanel, loadPanel } from '../../store/panels.ts';
+import { findRound, isCollected, loadRound } from '../../store/records.ts';
+import { withFilesCopied } from '../attachments.ts';
+import type { Handler } from '../context.ts';
+import { assertDispatchable, assertQueued, create } from '../dispatch.ts';
+import { writeOutput } from '../files.ts';
+import { planPanel } from './plan.ts';
+import { viewPanel } from './view.ts';
+
+/** A round's rule for attaching, applied to the whole of the last panel that asked the same. */
+async function twinOf(store: Store, fingerprint: string): Promise<Twin | undefined> {
+  const id = await latestTwinOf(store, fingerprint);
+  const terms = id === null ? undefined : (await findRound(store, id))?.round.request.panel;
+  if (id === null || !terms) return undefined;
+  const panel = await findPanel(store, terms.id);
+  const end = panel && endOf(panel);
+  if (!panel || !end) return { id, attaches: !!panel };
+  const isRecent = stepOf(panel) === 'captured' && (await storeTime(store)) - end < ATTACH_WINDOW_MS;
+  const collected = await Promise.all(countedIn(panel).map((round) => isCollected(store, round.id)));
+  return { id, attaches: isRecent && collected.includes(false) };
+}
+
+/** One commit stores every member, so that there is never half a panel. */
+export const askPanel: Handler<'panel.ask'> = async (given, call) => {
+  const { store, settings } = call;
+  const asked = await withFilesCopied(call, given);
+  assertDispatchable(asked, call);
+  const [first, ...fellows] = planPanel(asked.request_id ?? mintRoundId(), asked, settings);
+  const [id, plan] = first!;
+  const outcome = await create(id, plan, asked, call, { fellows, twin: await twinOf(store, plan.request.fingerprint) });
+  assertQueued(outcome, asked);
+  const { request } = outcome.round ?? (await loadRound(store, outcome.id)).round;
+  const view = await viewPanel(store, await loadPanel(store, request.panel!.id));
+  // As for a round: the file may have been removed since it was written.
+  if (asked.output && view.state === 'captured') await writeOutput(asked.output, view.id, view.response!);
+  return { ...view, attached: outcome.creation === 'attached' };
+};

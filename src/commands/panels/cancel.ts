@@ -1,0 +1,23 @@
+import { endOf, isOpen, roundsOf, stepOf } from '../../../machines/round/panel.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { loadPanel } from '../../store/panels.ts';
+import type { Handler } from '../context.ts';
+import { apply, assertIdOrFilter } from '../decide.ts';
+import { storeJudge } from './judge.ts';
+import { viewPanel } from './view.ts';
+
+/** On a panel that has its quorum, this stops the members that are still at work. */
+export const cancelPanel: Handler<'panel.cancel'> = async ({ id = '', dry_run, ...filter }, call) => {
+  const { store } = call;
+  assertIdOrFilter('cancel', id, filter);
+  const panel = await loadPanel(store, id);
+  const isOver = endOf(panel) !== null;
+  if (isOver && stepOf(panel) !== 'cancelled' && !roundsOf(panel).some(isOpen))
+    throw new SurfError('wrong_state', `\`cancel\` is for an unfinished panel. Panel ${id} is ${stepOf(panel)}.`, {
+      details: { id },
+    });
+  if (dry_run) return viewPanel(store, panel);
+  if (!isOver && panel.terms.judge && !panel.judge) await storeJudge(store, panel, 'cancelled');
+  await apply('cancel', roundsOf(await loadPanel(store, id)).filter(isOpen), call);
+  return viewPanel(store, await loadPanel(store, id));
+};

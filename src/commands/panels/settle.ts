@@ -1,0 +1,21 @@
+import { countedIn, owesJudge, stepOf } from '../../../machines/round/panel.ts';
+import type { Round } from '../../../machines/round/record.ts';
+import type { Store } from '../../store/connection.ts';
+import { findPanel } from '../../store/panels.ts';
+import { storeJudge } from './judge.ts';
+import { viewPanel } from './view.ts';
+
+/**
+ * What the end of this round means for its panel: the judge is queued, or there is an output file to write. It is part
+ * of the round's delivery, and so is done again after a crash. An answer that comes after the quorum changes no file.
+ */
+export async function settlePanel(store: Store, round: Round): Promise<{ file: string; text: string } | undefined> {
+  const terms = round.request.panel;
+  const panel = terms && (await findPanel(store, terms.id));
+  if (!panel) return undefined;
+  if (owesJudge(panel)) await storeJudge(store, panel, 'queued');
+  const hasResult = stepOf(panel) === 'captured' || stepOf(panel) === 'failed';
+  if (!hasResult || terms.output === null || !countedIn(panel).some(({ id }) => id === round.id)) return undefined;
+  const { response } = await viewPanel(store, panel);
+  return response === undefined ? undefined : { file: terms.output, text: response };
+}

@@ -1,0 +1,89 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import { letterOf } from '../../../machines/round/panel.ts';
+import { firstRoundIdOf } from '../../contract/ids.ts';
+import type { PanelView } from '../../contract/panels.ts';
+import { report, type Action } from '../actions/action.tsx';
+import { commandLine } from '../actions/command-line.ts';
+import { doneTo } from '../actions/decisions.ts';
+import { call } from '../engine/api.ts';
+import { follow } from '../engine/stream.ts';
+import { useQuery } from '../engine/use-query.ts';
+import { Heading } from '../round/heading.tsx';
+import { links } from '../route.ts';
+import { Card } from '../ui/card.tsx';
+import { CommandLine } from '../ui/copy.tsx';
+import { Empty, Loading, QueryFailure } from '../ui/placeholders.tsx';
+import { Seat } from './seat.tsx';
+
+/** One stream for all its rounds: a browser has only six. */
+function useDrafts({ id, ended_at }: PanelView): Record<string, string> {
+  const [drafts, setDrafts] = useState({});
+  useEffect(() => {
+    if (ended_at) return undefined;
+    return follow('panel.result', { id, wait: true, patient: true }, { update: (next) => setDrafts(next.drafts) });
+  }, [id, ended_at]);
+  return ended_at ? {} : drafts;
+}
+
+function cancel({ id, ended_at }: PanelView): Action {
+  const line = commandLine('cancel', [id]);
+  async function run(): Promise<void> {
+    const reply = await call('panel.cancel', { id });
+    report(reply, `${doneTo('cancel', reply.output?.members ?? [])} the panel's rounds.`, line);
+  }
+  return { label: ended_at ? 'Cancel the rest' : 'Cancel', line, run };
+}
+
+function Judge({ panel: { judge, members, ended_at }, drafts }: { panel: PanelView; drafts: Record<string, string> }) {
+  if (!judge) return null;
+  const title = `Judge: ${judge.provider}`;
+  const letters = members.flatMap(({ provider }, seat) => (judge.compared.includes(provider) ? letterOf(seat) : []));
+  const note = letters.length > 0 ? `Given ${letters.join(', ')}` : undefined;
+  if (judge.round) return <Seat title={title} note={note} round={judge.round} draft={drafts[judge.round.id]} />;
+  return (
+    <Card title={title}>
+      <Empty title={ended_at ? 'It was not asked.' : 'It is asked once the answers are in.'} />
+    </Card>
+  );
+}
+
+function Panel({ panel }: { panel: PanelView }): ReactNode {
+  const { id, members, judge, answered, quorum, ended_at } = panel;
+  const drafts = useDrafts(panel);
+  const mayCancel = !ended_at || members.some((member) => !member.ended_at);
+  return (
+    <>
+      {/* Each site's own trouble is in its column. */}
+      <Heading
+        round={{ ...panel, waiting: null, error: undefined, warnings: [] }}
+        actions={mayCancel ? [cancel(panel)] : []}
+      >
+        <a href={links.rounds({ panel: id })}>
+          {answered} of {members.length} answered, {quorum} needed
+        </a>
+      </Heading>
+      <div className="seats">
+        {members.map((member, seat) => (
+          <Seat
+            key={member.id}
+            title={judge ? `${letterOf(seat)}: ${member.provider}` : member.provider}
+            round={member}
+            draft={drafts[member.id]}
+          />
+        ))}
+      </div>
+      <Judge panel={panel} drafts={drafts} />
+      <CommandLine line={commandLine('result', [id], { wait: true })} />
+    </>
+  );
+}
+
+export function PanelPage({ id }: { id: string }): ReactNode {
+  const { data, failure } = useQuery('panel.status', { id }, (changed) => changed.startsWith(firstRoundIdOf(id)));
+  return (
+    <>
+      {failure && <QueryFailure failure={failure} />}
+      {data ? <Panel panel={data} /> : !failure && <Loading />}
+    </>
+  );
+}

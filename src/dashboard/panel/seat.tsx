@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react';
+import type { RoundView } from '../../contract/views.ts';
+import { ActionButton } from '../actions/action.tsx';
+import { roundActions } from '../actions/round-actions.tsx';
+import { useOverview } from '../engine/overview.ts';
+import { WhyStill } from '../round/heading.tsx';
+import { links } from '../route.ts';
+import { StateBadge } from '../ui/badge.tsx';
+import { Card } from '../ui/card.tsx';
+import { CopyButton } from '../ui/copy.tsx';
+import { Markdown } from '../ui/markdown.tsx';
+import { Empty } from '../ui/placeholders.tsx';
+import { Elapsed } from '../ui/time.tsx';
+
+interface SeatProps {
+  title: string;
+  round: RoundView;
+  draft?: string;
+  note?: string;
+}
+
+/** One site's part in a panel: its answer, or why there is none. */
+export function Seat({ title, round, draft, note }: SeatProps): ReactNode {
+  const { id, state, response, model, ended_at } = round;
+  const growing = ended_at ? undefined : draft;
+  const text = response ?? growing;
+  const [remedy] = roundActions(round, useOverview());
+  const aside = (
+    <>
+      <Elapsed from={round.created_at} to={ended_at} />
+      <StateBadge state={state} />
+      {response && <CopyButton text={response} what="the answer" />}
+    </>
+  );
+  return (
+    <Card title={title} className={growing ? 'seat growing' : 'seat'} aside={aside}>
+      <WhyStill round={round} />
+      {text ? <Markdown text={text} /> : <Empty title={ended_at ? 'There is no answer.' : 'No answer yet.'} />}
+      {round.warnings.map((warning) => (
+        <p key={warning} className="muted small">
+          {warning}
+        </p>
+      ))}
+      <footer>
+        <a href={links.round(id)}>Open the round</a>
+        <span className="muted clipped grow">{[note, model.observed].filter(Boolean).join(' · ')}</span>
+        {round.error && remedy && <ActionButton action={remedy} />}
+      </footer>
+    </Card>
+  );
+}

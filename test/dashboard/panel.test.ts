@@ -1,0 +1,34 @@
+import { expect } from 'vitest';
+import { stall, THREE } from '../panels/support.ts';
+import { isFullRun } from '../support/fixtures.ts';
+import { button, card, link, routeOf, stateOn, test, textOf } from './fixtures.ts';
+
+test.runIf(isFullRun)(
+  "a panel's answers grow side by side, and the judge's follows",
+  async ({ world, open, prompt }) => {
+    world.site.script(prompt, { answer: 'A **bold** claim, with `<img src=x>`.' }, 'chatgpt');
+    world.site.script('Several assistants', { answer: 'A is bolder.' });
+    const goOn = stall(world, prompt, 'claude');
+    stall(world, prompt, 'gemini');
+    const id = await world.ask(prompt, { provider: THREE, quorum: 2, judge: 'chatgpt' });
+    const page = await open('#/rounds');
+    await link(page, 'panel').first().click();
+    const seats = ['A: chatgpt', 'B: claude', 'C: gemini'].map((name) => card(page, name));
+
+    await textOf(seats[0]!).toContain('A bold claim, with <img src=x>.');
+    await textOf(seats[1]!).toContain('Slow');
+    await textOf(card(page, 'Judge: chatgpt')).toContain('once the answers are in');
+    expect(routeOf(page)).toBe(`#/rounds/${id}`);
+    const boxes = await Promise.all(seats.map((seat) => seat.boundingBox()));
+    expect(new Set(boxes.map((box) => box!.y)).size).toBe(1);
+
+    goOn();
+    await stateOn(page).toBe('captured');
+    await textOf(card(page, 'Judge: chatgpt')).toContain('A is bolder.');
+    await button(page, 'Cancel the rest').click();
+    await textOf(seats[2]!).toContain('cancelled');
+    await link(seats[1]!, 'Open the round').click();
+    await link(page, 'In a panel').click();
+    await textOf(seats[1]!).toContain('Slow and sure.');
+  },
+);
