@@ -270,7 +270,7 @@ describe('webgpt.recover', () => {
     [
       'a prompt that was only prepared',
       { 'out.md.receipt.json': JSON.stringify({ sentinel: SENTINEL, submitted_to_chatgpt: false }) },
-      'does not say that ChatGPT took',
+      'does not say that the site took',
     ],
   ])('names a folder with %s, and leaves it as it was', async ([, files, complaint], { desk }) => {
     for (const [name, text] of Object.entries(files)) desk.write(`round/${name}`, text);

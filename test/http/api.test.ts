@@ -158,7 +158,13 @@ describe('the commands', () => {
     const { schema } = paths['/api/overview'].post.responses[200].content['application/json'];
 
     expect(openapi).toBe('3.1.0');
-    expect(streamed.toSorted()).toEqual(['/api/result', '/api/tab.view', '/api/watch']);
+    expect(streamed.toSorted()).toEqual([
+      '/api/panel.result',
+      '/api/panel.watch',
+      '/api/result',
+      '/api/tab.view',
+      '/api/watch',
+    ]);
     expect(z.fromJSONSchema(schema).safeParse((await http.post('overview')).json).error).toBeUndefined();
   });
 });

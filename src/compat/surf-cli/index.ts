@@ -2,21 +2,18 @@ import { z } from 'zod';
 import { SurfError } from '../../contract/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
-
-const lock = z.boolean().default(true).describe('Accepted: a round holds only its own tab');
+import { lock, sites } from './sites.ts';
 
 /** The same command under another name, so that it has each flag that ours gains. */
-function renamed(ours: 'ask' | 'follow' | 'result', name: string, example: string, fixed = {}): Spelling {
+function renamed(ours: 'ask' | 'follow' | 'result', name: string, example: string): Spelling {
   const { summary, positionals, input } = commands[ours];
-  const fields = Object.entries(input.shape).filter(([field]) => !(field in fixed));
   return defineSpelling({
     name,
     summary,
     example,
     positionals,
-    input: z.strictObject({ ...Object.fromEntries(fields), lock }),
-    run: ({ lock: _lock, ...given }, host) =>
-      host.run(ours, { ...given, ...fixed }, name.startsWith('oracle') ? 'oracle result' : undefined),
+    input: z.strictObject({ ...input.shape, lock }),
+    run: ({ lock: _lock, ...given }, host) => host.run(ours, given, 'oracle result'),
   });
 }
 
@@ -29,7 +26,7 @@ async function newestId({ client, interrupted }: Host): Promise<string> {
 }
 
 export const surfCli: Spelling[] = [
-  renamed('ask', 'chatgpt', 'surf chatgpt "summarize" --with-page', { provider: 'chatgpt' }),
+  ...sites,
   renamed('ask', 'oracle ask', 'surf oracle ask "Review this" --files "src/**/*.ts" --detach --json'),
   defineSpelling({
     name: 'oracle status',

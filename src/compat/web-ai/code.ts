@@ -4,8 +4,9 @@ import { duration, path, text, toggle } from '../../contract/define.ts';
 import type { RoundView } from '../../contract/views.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
 import { refusal, vendor } from './question.ts';
-import { dispatch, sendFlags, tierMs, timeoutMs, withSessionTier } from './send.ts';
+import { dispatch, sendFlags, timeoutMs, withSessionTier } from './send.ts';
 import { latestOf, sessionView, throwIfFailed } from './session.ts';
+import { tierMs } from './vendors.ts';
 
 const ZIPS = ['*.zip'];
 

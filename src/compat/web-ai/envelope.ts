@@ -20,7 +20,8 @@ const catalogue: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
   ['provider.commit-not-verified', 'commit', ['delivery_not_proven', 'send_not_accepted', 'dispatch_unconfirmed']],
   ['provider.poll-timeout', 'poll', ['not_finished', 'deadline_exceeded', 'submitted_no_response_proof']],
   ['provider.runtime-disabled', 'provider-runtime-gate', ['unknown_provider']],
-  ['capability.unsupported', 'input-preflight', ['bad_usage', 'empty_prompt']],
+  ['capability.unsupported', 'input-preflight', ['bad_usage', 'empty_prompt', 'unsupported']],
+  ['grok.context-pack-not-allowed', 'grok-context-pack-not-allowed', []],
   ['session.target-ambiguous', 'session', ['ambiguous_tab']],
   ['context.over-budget', 'context-preflight', ['context_too_large', 'prompt_too_large']],
   ['context.symlink-rejected', 'context-preflight', ['symlink_escapes']],
@@ -29,7 +30,8 @@ const catalogue: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
 
 /** A failure as the manual has it. Our own code is in the evidence, and `details.errorCode` overrides the table. */
 export function envelopeOf({ code, message, hint, details: { errorCode: given, ...details } }: Failure) {
-  const [errorCode = 'internal.unhandled', stage = 'internal'] = catalogue.find((row) => row[2].includes(code)) ?? [];
+  const row = catalogue.find(([theirs]) => theirs === given) ?? catalogue.find(([, , ours]) => ours.includes(code));
+  const [errorCode = 'internal.unhandled', stage = 'internal'] = row ?? [];
   return {
     ok: false,
     status: 'error',

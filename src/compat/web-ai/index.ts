@@ -1,3 +1,4 @@
+import { failureOf, SurfError } from '../../contract/errors.ts';
 import type { Spelling } from '../spelling.ts';
 import { code, codeExtract } from './code.ts';
 import { poll, sessions, status, stop, watch } from './poll.ts';
@@ -5,6 +6,19 @@ import { projectSources } from './project-sources.ts';
 import { contextDryRun, contextRender, render } from './render.ts';
 import { query, send } from './send.ts';
 import { work } from './work.ts';
+
+/** The manual's envelope names the vendor of every failure. */
+const namingVendor = (spelling: Spelling): Spelling => ({
+  ...spelling,
+  run: (input, host) =>
+    spelling.run(input, host).catch((cause: unknown) => {
+      const { code, message, hint, details } = failureOf(cause);
+      throw new SurfError(code, message, {
+        hint,
+        details: { provider: input.vendor as string | undefined, ...details },
+      });
+    }),
+});
 
 export const webAi: Spelling[] = [
   render,
@@ -21,4 +35,4 @@ export const webAi: Spelling[] = [
   work,
   contextDryRun,
   contextRender,
-];
+].map(namingVendor);

@@ -30,7 +30,7 @@ async function runPoll(flags: PollFlags, host: Host, resumes = false): Promise<n
   const extendsDeadline = flags.timeout !== undefined && round.error?.code === 'deadline_exceeded';
   if (mayHaveAnswer(round) && (resumes || extendsDeadline))
     await host.client.call('recover', { id: round.id }, { signal: host.interrupted });
-  return finish(sessionId, { id: round.id, timeout: flags.timeout }, host, audit);
+  return finish(sessionId, { id: round.id, timeout: flags.timeout }, host, { audit });
 }
 
 const polling = (name: string, summary: string) =>

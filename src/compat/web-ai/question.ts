@@ -10,7 +10,9 @@ const INSTRUCTIONS =
   'Search the web where that can confirm a fact, and cite each source beside the claim that it supports.';
 
 const part = (description: string) => text('TEXT', description).optional();
-export const vendor = text('NAME', 'The site').default('chatgpt');
+export const vendor = text('NAME', 'The site: chatgpt, gemini, grok, or another that `surf providers` lists')
+  .regex(/^[^,]*$/, 'expected one site')
+  .default('chatgpt');
 export const accepted = (why: string) => toggle(`Accepted: ${why}`);
 
 export const questionFlags = z.strictObject({
@@ -29,6 +31,7 @@ export const questionFlags = z.strictObject({
   context_transform: text('raw|repomix', 'How the files are packed').default('raw'),
   max_context_file_size: contextFields.max_file_size,
   max_file_size: contextFields.max_file_size,
+  allow_grok_context_pack: toggle('Send a context package although the site is Grok'),
   allow_sensitive: contextFields.allow_sensitive,
 });
 export type Question = z.output<typeof questionFlags>;

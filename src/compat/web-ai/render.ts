@@ -1,5 +1,6 @@
 import { defineSpelling, type Host } from '../spelling.ts';
 import { askedBy, questionFlags, type Question } from './question.ts';
+import { assertGrokTakes } from './vendors.ts';
 
 async function rehearse(flags: Question, host: Host, transport?: 'inline') {
   const asked = askedBy(flags);
@@ -22,6 +23,8 @@ const rendering = (name: string, summary: string, example: string, transport?: '
     example: `surf ${name} ${example}`,
     input: questionFlags,
     async run(flags, host) {
+      // With the whole text, it only shows the package, whoever it is for.
+      if (!transport) assertGrokTakes(flags);
       const rendered = await rehearse(flags, host, transport);
       return host.report({ ...rendered, status: 'rendered' }, rendered.composerText);
     },

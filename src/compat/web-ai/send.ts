@@ -8,8 +8,8 @@ import { defineSpelling, type Host } from '../spelling.ts';
 import { modeFlags, modesAskedBy } from './modes.ts';
 import { accepted, askedBy, questionFlags, refusal } from './question.ts';
 import { finish, LABEL, sessionView, throwIfFailed } from './session.ts';
+import { choiceOf, packWarnings, tierMs } from './vendors.ts';
 
-const [USUAL_MS, RESEARCH_MS, PRO_MS] = [1_200_000, 3_600_000, 5_400_000];
 /** Behind other rounds a prompt can wait for an hour, and the caller needs its id. */
 const SEND_PATIENCE = '40s';
 
@@ -28,7 +28,9 @@ export const sendFlags = questionFlags.extend({
     .min(1)
     .meta({ value: 'BYTES', description: 'Refuse a larger --file' })
     .optional(),
-  timeout: duration('How long the answer may take; by default 1200 s, and 5400 s for Pro').optional(),
+  timeout: duration(
+    'How long the answer may take; by default 1200 s, 600 s on Grok, and longer for Pro, Heavy or research',
+  ).optional(),
   deadline: text('ISO', 'Give up at this time').optional(),
   reuse_tab: toggle('Use the tab that is in front, if it is on the site'),
   allow_copy_markdown_fallback: copyFallback,
@@ -36,27 +38,15 @@ export const sendFlags = questionFlags.extend({
 });
 export type SendFlags = z.output<typeof sendFlags>;
 
-/** With a family, the manual's model is a tier, which for us is an effort. Pro has no efforts. */
-function choiceOf({ model, family, effort }: SendFlags, host: Host): Pick<InputOf<'ask'>, 'model' | 'effort'> {
-  if (model === 'pro' && effort) host.say('Warning: Pro has no efforts, so --effort chooses nothing.');
-  if (effort === 'extended' && model !== 'pro') host.say('Warning: the effort extended is now high.');
-  if (model === 'pro') return { model: family, effort: 'pro' };
-  if (!family || !model) return { model: family ?? model, effort };
-  if (/^think(ing)?$/.test(model)) return { model: family, effort: effort ?? 'medium' };
-  if (/^(instant|fast)$/.test(model) && !effort) return { model: family, effort: 'instant' };
-  throw refusal('With --family, --model is instant, thinking or pro, and only thinking takes an effort.');
-}
-
-export const tierMs = ({ model, effort, research }: SendFlags): number =>
-  [model, effort].includes('pro') ? PRO_MS : research ? RESEARCH_MS : USUAL_MS;
 export const timeoutMs = (flags: SendFlags): number =>
   flags.timeout === undefined ? tierMs(flags) : parseDuration(flags.timeout);
 
-/** A session that began on Pro stays there, and needs Pro's time. */
-export async function withSessionTier<Flags extends SendFlags>(flags: Flags, host: Host): Promise<Flags> {
-  if (!flags.session || flags.model || flags.effort) return flags;
-  const { round } = await host.client.call('show', { id: flags.session }, { signal: host.interrupted });
-  return round.effort.requested === 'pro' ? { ...flags, model: 'pro' } : flags;
+/** A session stays at its site, which need not be named again. One that began on Pro stays there, and needs Pro's time. */
+export async function withSessionTier<Flags extends SendFlags>(given: Flags, host: Host): Promise<Flags> {
+  if (!given.session) return given;
+  const { round } = await host.client.call('show', { id: given.session }, { signal: host.interrupted });
+  const flags = given.vendor === 'chatgpt' ? { ...given, vendor: round.provider } : given;
+  return round.effort.requested === 'pro' && !flags.model && !flags.effort ? { ...flags, model: 'pro' } : flags;
 }
 
 function untilDeadline(deadline: string): number {
@@ -86,6 +76,7 @@ export async function dispatch(flags: SendFlags, deadlineMs: number, host: Host,
   if (session && (url || flags.reuse_tab))
     throw refusal('A session has its own conversation: leave out --url and --reuse-tab.');
   assertUploads(flags);
+  const warnings = packWarnings(flags);
   const deadline = `${flags.deadline ? untilDeadline(flags.deadline) : deadlineMs}ms`;
   const asked = {
     ...askedBy(flags),
@@ -100,13 +91,17 @@ export async function dispatch(flags: SendFlags, deadlineMs: number, host: Host,
   const round = session
     ? await host.dispatch('follow', { ...asked, id: session })
     : await host.dispatch('ask', { ...asked, ...(!asked.temporary && (await placeOf(flags, host))) });
-  return { sessionId: session ?? round.earlier_ids?.[0] ?? round.id, id: round.id };
+  return { sessionId: session ?? round.earlier_ids?.[0] ?? round.id, id: round.id, warnings };
 }
 
-export async function reportSent({ sessionId, id }: { sessionId: string; id: string }, host: Host): Promise<number> {
+export async function reportSent(
+  { sessionId, id, warnings }: Awaited<ReturnType<typeof dispatch>>,
+  host: Host,
+): Promise<number> {
   const round = await host.wait({ id, wait: true, timeout: SEND_PATIENCE }, undefined, ({ sent }) => sent === 'yes');
   if (round.error?.code !== 'not_finished') throwIfFailed(sessionId, round);
-  const view = { ...sessionView(sessionId, round), answerText: undefined };
+  for (const warning of warnings) host.say(`Warning: ${warning}`);
+  const view = { ...sessionView(sessionId, round, warnings), answerText: undefined };
   return host.report({ ...view, status: round.sent === 'yes' ? 'sent' : 'queued' }, sessionId);
 }
 
@@ -129,8 +124,10 @@ export const query = defineSpelling({
   async run(given, host) {
     const flags = await withSessionTier(given, host);
     // A short wait must leave the answer for a later poll.
-    const { sessionId, id } = await dispatch(flags, Math.max(timeoutMs(flags), tierMs(flags)), host);
+    const { sessionId, id, warnings } = await dispatch(flags, Math.max(timeoutMs(flags), tierMs(flags)), host);
     host.say(`Session ${sessionId}`);
-    return finish(sessionId, { id, timeout: flags.deadline ? flags.timeout : `${timeoutMs(flags)}ms` }, host);
+    return finish(sessionId, { id, timeout: flags.deadline ? flags.timeout : `${timeoutMs(flags)}ms` }, host, {
+      warnings,
+    });
   },
 });

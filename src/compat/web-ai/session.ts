@@ -12,7 +12,7 @@ export function statusOf({ state, sent }: Partial<RoundView>): string {
   return ended[state ?? ''] ?? (state === 'needs_human' ? 'blocked' : sent === 'yes' ? 'sent' : 'queued');
 }
 
-export function sessionView(sessionId: string, round: Partial<RoundView>) {
+export function sessionView(sessionId: string, round: Partial<RoundView>, ownWarnings: string[] = []) {
   return {
     ok: true,
     vendor: round.provider,
@@ -24,7 +24,7 @@ export function sessionView(sessionId: string, round: Partial<RoundView>) {
     answerText: round.response,
     artifacts: round.artifacts ?? [],
     researchMode: round.modes?.includes('research') ? 'deep' : undefined,
-    warnings: round.warnings ?? [],
+    warnings: [...ownWarnings, ...(round.warnings ?? [])],
   };
 }
 
@@ -69,13 +69,14 @@ export async function finish(
   sessionId: string,
   input: InputOf<'result'>,
   host: Host,
-  audit?: (answer: string) => void,
+  { audit, warnings }: { audit?: (answer: string) => void; warnings?: string[] },
 ): Promise<number> {
   const round = await host.wait({ ...input, wait: true });
   throwIfFailed(sessionId, round);
   audit?.(round.response!);
-  for (const warning of round.warnings ?? []) host.say(`Warning: ${warning}`);
-  const exit = host.report(sessionView(sessionId, round), round.response!);
+  const view = sessionView(sessionId, round, warnings);
+  for (const warning of view.warnings) host.say(`Warning: ${warning}`);
+  const exit = host.report(view, round.response!);
   await host.collected(round.id!);
   return exit;
 }

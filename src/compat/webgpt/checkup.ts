@@ -18,8 +18,8 @@ export class Checkup {
     readonly folder: string | null,
   ) {}
 
-  static inFolder(host: Host, name: string, given: string | undefined): Checkup {
-    if (!given) return new Checkup(host, mkdtempSync(join(tmpdir(), `surf-webgpt-${name}-`)));
+  static inFolder(host: Host, name: string, given: string | undefined, family = 'webgpt'): Checkup {
+    if (!given) return new Checkup(host, mkdtempSync(join(tmpdir(), `surf-${family}-${name}-`)));
     host.assertWritable(given, 'folder');
     mkdirSync(given, { recursive: true });
     return new Checkup(host, given);
@@ -29,6 +29,11 @@ export class Checkup {
     this.checks.push({ name, ok: !!ok, detail });
     if (!ok) this.firstError ??= error;
     return !!ok;
+  }
+
+  /** Whether every check whose name starts with this folder's has passed. */
+  holdsIn(place: string): boolean {
+    return this.checks.every(({ name, ok }) => ok || !name.startsWith(`${place}/`));
   }
 
   /** A call that is itself a check. Undefined if it failed. */

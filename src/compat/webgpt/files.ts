@@ -3,18 +3,19 @@ import type { Dossier, FileFormat, FileSet } from '../../contract/formats.ts';
 import { eventsOf, heartbeatOf } from './heartbeat.ts';
 import { commonFields, metaOf, textsOf } from './meta.ts';
 import { optionsSchema, sidecarsOf, type Options } from './options.ts';
+import { inWordsOf, siteOf } from './site-words.ts';
 import { verdictOn, type Verdict } from './verdict.ts';
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 function receiptOf(options: Options, dossier?: Dossier) {
   const common = commonFields(options, dossier);
-  return {
+  return inWordsOf(options.provider, {
     schema: 'surf.webgpt_submit_receipt.v1',
-    status: common.submitted_to_chatgpt ? 'submitted_to_chatgpt' : 'prepared_prompt',
+    status: common.sent === 'yes' ? `submitted_to_${siteOf(options.provider)}` : 'prepared_prompt',
     ...common,
     receipt_at: dossier?.view.accepted_at ?? dossier?.view.created_at ?? null,
-  };
+  });
 }
 
 function sidecars(options: Options, dossier: Dossier, verdict: Verdict | undefined): FileSet {

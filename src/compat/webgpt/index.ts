@@ -1,10 +1,12 @@
 import type { Spelling } from '../spelling.ts';
 import { download } from './downloads.ts';
 import { extract } from './extract.ts';
+import { otherSites } from './other-sites.ts';
 import { preflight, roundtripPreflight } from './preflight.ts';
 import { recover } from './recover.ts';
 import { backgroundSanity, e2eSanity, monitoringSanity, noActivateSanity, sanity } from './sanity.ts';
 import { submit } from './submit.ts';
+import { webSanity } from './web-sanity.ts';
 
 export const webgpt: Spelling[] = [
   submit,
@@ -18,4 +20,6 @@ export const webgpt: Spelling[] = [
   backgroundSanity,
   e2eSanity,
   monitoringSanity,
+  ...otherSites,
+  ...webSanity,
 ];

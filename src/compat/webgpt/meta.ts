@@ -1,5 +1,6 @@
 import type { Dossier } from '../../contract/formats.ts';
 import type { Options } from './options.ts';
+import { inWordsOf, siteOf } from './site-words.ts';
 import type { Verdict } from './verdict.ts';
 
 /** The answer as the model ended it, and as it is meant to be used. There is no clean text without proof. */
@@ -14,7 +15,9 @@ export function commonFields(options: Options, dossier?: Dossier) {
   const request = dossier?.round.request;
   return {
     round_id: dossier?.round.id ?? null,
+    provider: options.provider,
     sentinel: request?.sentinel ?? null,
+    sent: dossier?.round.sent ?? 'no',
     submitted_to_chatgpt: dossier?.round.sent === 'yes',
     requested_tab_id: options.tabId ?? request?.tab?.id ?? null,
     requested_url: options.url,
@@ -102,12 +105,22 @@ function rolloverFields(dossier?: Dossier) {
   };
 }
 
+/** What the manual names for one site only. */
+function siteFields({ provider }: Options, dossier?: Dossier) {
+  // We have no script in the page to lose: each lease brings its own.
+  if (provider === 'claude') return { content_script_recovery: { attempted: false } };
+  const isProven = dossier?.round.tabVerified && dossier.round.sent === 'yes';
+  return siteOf(provider) === 'grok'
+    ? { tab_bound_control_proof: isProven ? 'exact_tab_prompt_verified_submit_observed' : null }
+    : {};
+}
+
 export function metaOf(options: Options, verdict: Verdict, dossier?: Dossier) {
   const common = commonFields(options, dossier);
   const { raw, clean } = dossier ? textsOf(dossier, verdict) : { raw: '', clean: null };
   const hasSentinel = (text: string | null): boolean => !!common.sentinel && !!text?.includes(common.sentinel);
   const [view, glimpse] = [dossier?.view, dossier?.glimpses.at(-1)];
-  return {
+  return inWordsOf(options.provider, {
     ...verdict,
     ...common,
     ...identityFields(options, dossier),
@@ -139,7 +152,8 @@ export function metaOf(options: Options, verdict: Verdict, dossier?: Dossier) {
     warnings: view?.warnings ?? [],
     started_at: view?.created_at ?? null,
     finished_at: view?.ended_at ?? null,
-  };
+    ...siteFields(options, dossier),
+  });
 }
 
 export type Meta = ReturnType<typeof metaOf>;

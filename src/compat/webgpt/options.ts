@@ -1,14 +1,15 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
+import { oracleOf } from './site-words.ts';
 
 export const FORMAT = 'webgpt';
-export const INFLIGHT = 'webgpt_inflight.json';
 
 const file = z.string().refine(isAbsolute);
 const maybe = <Value extends z.ZodType>(value: Value) => value.nullable().default(null);
 
 /** What the files say that the round's record does not. It is stored with the round, so no field may become required. */
 export const optionsSchema = z.object({
+  provider: z.string().default('chatgpt'),
   output: file,
   raw: file,
   meta: file,
@@ -50,12 +51,12 @@ export const optionsSchema = z.object({
 export type Options = z.output<typeof optionsSchema>;
 export type GivenOptions = z.input<typeof optionsSchema>;
 
-export function sidecarsOf({ meta }: Pick<Options, 'meta'>) {
-  const beside = (name: string): string => join(dirname(meta), name);
+export function sidecarsOf({ meta, provider = 'chatgpt' }: Pick<GivenOptions, 'meta' | 'provider'>) {
+  const beside = (name: string): string => join(dirname(meta), `${oracleOf(provider)}_${name}`);
   return {
-    inflight: beside(INFLIGHT),
-    heartbeat: beside('webgpt_heartbeat.json'),
-    events: beside('webgpt_heartbeat.events.jsonl'),
+    inflight: beside('inflight.json'),
+    heartbeat: beside('heartbeat.json'),
+    events: beside('heartbeat.events.jsonl'),
   };
 }
 

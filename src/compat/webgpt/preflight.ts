@@ -18,7 +18,7 @@ export const checkFlags = z.strictObject({
   timeout: duration('Give up on an answer after this long').optional(),
   output_dir: path('Where the evidence goes; by default a new temporary folder', 'DIR').optional(),
 });
-export type CheckFlags = Partial<z.output<typeof checkFlags>>;
+export type CheckFlags = Partial<z.output<typeof checkFlags>> & { provider?: string };
 
 export const checkTabs = (checkup: Checkup, profile: string | undefined) =>
   checkup.call('tab_list', 'tab.list', { profile }, (tabs) => `${tabs.length} tabs are open`);
@@ -42,13 +42,17 @@ export interface Trip {
 
 /** One real round, with its files under `place`. It is checked for what every sanity check wants of a round. */
 export async function roundTrip(checkup: Checkup, flags: CheckFlags, prompt: string, place = ''): Promise<Trip> {
-  const { output_dir: _, ...asked } = flags;
+  const { output_dir: _, provider, ...asked } = flags;
   const said: string[] = [];
   const say = (text: string): void => checkup.host.say(said[said.push(text) - 1]!);
   const input = await checkup.keep(join(place, 'request.md'), `${prompt}\n`);
   const file = (ending: string): string => join(checkup.folder!, place, `response${ending}`);
   const paths = { output: file('.md'), raw_output: file('.raw.md'), meta_output: file('.meta.json') };
-  const { meta, error } = await runSubmit({ ...asked, ...paths, input, remember: false }, { ...checkup.host, say });
+  const { meta, error } = await runSubmit(
+    { ...asked, ...paths, input, remember: false },
+    { ...checkup.host, say },
+    provider,
+  );
   await checkup.keep(
     join(place, 'submit.stderr.log'),
     [...said, ...(error ? [`[${error.code}] ${error.message}`] : []), ''].join('\n'),
@@ -56,7 +60,7 @@ export async function roundTrip(checkup: Checkup, flags: CheckFlags, prompt: str
 
   const check = (name: string, ok: unknown, detail: string): boolean =>
     checkup.check(join(place, name), ok, detail, error);
-  const isUnanswered = !!error && meta.submitted_to_chatgpt && !meta.raw_contains_sentinel;
+  const isUnanswered = !!error && meta.sent === 'yes' && !meta.raw_contains_sentinel;
   if (
     !check(
       isUnanswered ? 'missing_sentinel' : 'response_proven',

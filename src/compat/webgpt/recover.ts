@@ -8,22 +8,31 @@ import { readChecked } from '../../home/checked-file.ts';
 import { defineSpelling } from '../spelling.ts';
 import { reportConclusion, timeoutMsOf } from './conclusion.ts';
 import { runExtract } from './extract.ts';
-import { INFLIGHT, pathsFor } from './options.ts';
+import { pathsFor } from './options.ts';
+import { siteOf } from './site-words.ts';
 
+const INFLIGHT = 'webgpt_inflight.json';
 const recorded = z.string().min(1).nullish();
 
 /** The in-flight marker or the receipt, whether we wrote it or the manual's own tool did. */
-const markerSchema = z.object({
-  round_id: recorded,
-  sentinel: sentinel('').nullable(),
-  submitted_to_chatgpt: z.boolean(),
-  requested_tab_id: z.union([z.int(), z.string().regex(/^\d{0,15}$/)]).nullish(),
-  output: recorded,
-  raw_output: recorded,
-  meta_output: recorded,
-  receipt_output: recorded,
-  submitted_output: recorded,
-});
+const markerSchema = z
+  .object({
+    round_id: recorded,
+    sentinel: sentinel('').nullable(),
+    provider: z.string().default('chatgpt'),
+    sent: recorded,
+    submitted_to_chatgpt: z.boolean().optional(),
+    requested_tab_id: z.union([z.int(), z.string().regex(/^\d{0,15}$/)]).nullish(),
+    output: recorded,
+    raw_output: recorded,
+    meta_output: recorded,
+    receipt_output: recorded,
+    submitted_output: recorded,
+  })
+  .refine((marker) => (marker.sent ?? marker.submitted_to_chatgpt) !== undefined, {
+    path: ['submitted_to_chatgpt'],
+    error: 'expected true or false',
+  });
 type Marker = z.infer<typeof markerSchema>;
 
 function markerIn(folder: string): { file: string; marker: Marker } {
@@ -74,9 +83,11 @@ export const recover = defineSpelling({
     const meta = readChecked(paths.meta, z.looseObject({ sentinel: recorded, proof_status: recorded }));
     const isProven = meta?.sentinel === marker.sentinel && meta.proof_status === 'response_proven';
     const isComplete = isProven && existsSync(paths.raw) && existsSync(paths.output);
+    const { provider } = marker;
+    const wasTaken = marker.submitted_to_chatgpt ?? marker.sent === 'yes';
     // Our own round may have been sent since its marker was written, which the store knows.
-    const mayBeSent = marker.sentinel !== null && (marker.submitted_to_chatgpt || !!marker.round_id);
-    const state = isComplete ? 'completed' : marker.submitted_to_chatgpt ? 'submitted_to_chatgpt' : 'prepared_prompt';
+    const mayBeSent = marker.sentinel !== null && (wasTaken || !!marker.round_id);
+    const state = isComplete ? 'completed' : wasTaken ? `submitted_to_${siteOf(provider)}` : 'prepared_prompt';
     const findings = {
       ...marker,
       state,
@@ -93,13 +104,13 @@ export const recover = defineSpelling({
     if (!mayBeSent) {
       const hint = 'If the tab shows its message after all, run: surf webgpt.extract';
       return host.report(findings, '', {
-        error: failure('wrong_state', `${file} does not say that ChatGPT took the prompt.`, { hint }),
+        error: failure('wrong_state', `${file} does not say that the site took the prompt.`, { hint }),
       });
     }
     const tabId = Number(marker.requested_tab_id) || undefined;
-    const asked = { sentinel: marker.sentinel!, tab_id: tabId };
+    const asked = { sentinel: marker.sentinel!, tab_id: tabId, provider };
     return reportConclusion(
-      await runExtract(asked, timeoutMsOf(timeout), { ...paths, tabId, replaces: false }, host),
+      await runExtract(asked, timeoutMsOf(timeout), { ...paths, provider, tabId, replaces: false }, host),
       host,
     );
   },

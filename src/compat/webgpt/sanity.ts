@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { z } from 'zod';
+import type { InputOf } from '../../contract/index.ts';
 import { parseJson } from '../../contract/lines.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
 import { Checkup } from './checkup.ts';
@@ -17,35 +19,36 @@ const inSomeTab = (flags: CheckFlags): CheckFlags => ({
   create_tab: flags.create_tab || !(namesTab(flags) || flags.project),
 });
 
-async function pictureTab(checkup: Checkup, tab_id: number, profile: string | undefined, click: boolean) {
-  const probe = await checkup.call(
-    'screenshot',
-    'tab.probe',
-    { tab_id, profile, click },
-    () => `of tab ${tab_id}, by the method cdp`,
-  );
-  if (probe) await checkup.keep('screenshot.png', Buffer.from(probe.screenshot_png_base64, 'base64'));
-  if (probe) await checkup.keep('page.txt', probe.text);
+async function pictureTab(checkup: Checkup, input: InputOf<'tab.probe'>, place = '') {
+  const describe = (): string => `of tab ${input.tab_id}, by the method cdp`;
+  const probe = await checkup.call(join(place, 'screenshot'), 'tab.probe', input, describe);
+  if (probe) await checkup.keep(join(place, 'screenshot.png'), Buffer.from(probe.screenshot_png_base64, 'base64'));
+  if (probe) await checkup.keep(join(place, 'page.txt'), probe.text);
   return probe;
 }
 
-async function fullRound(name: string, flags: CheckFlags, host: Host): Promise<number> {
-  const checkup = Checkup.inFolder(host, name, flags.output_dir);
-  const { meta, answer } = await roundTrip(checkup, inSomeTab(flags), SECTIONED_PROMPT);
-  const probe = answer ? await pictureTab(checkup, meta.controlled_tab_id!, flags.profile, false) : undefined;
+export async function checkFullRound(checkup: Checkup, flags: CheckFlags, place = '') {
+  const { meta, answer } = await roundTrip(checkup, inSomeTab(flags), SECTIONED_PROMPT, place);
+  const tab = { tab_id: meta.controlled_tab_id!, profile: flags.profile, click: false };
+  const probe = answer ? await pictureTab(checkup, tab, place) : undefined;
   if (answer)
     checkup.check(
-      'sections',
+      join(place, 'sections'),
       new RegExp(SECTIONS.join('[^]*'), 'i').test(answer),
       `it must have ${SECTIONS.join(', ')}`,
     );
   if (probe)
-    checkup.check('same_tab', probe.text.includes(meta.sentinel!), `${probe.url} must show this round's sentinel`);
-  return checkup.finish('sanity-result.json', {
-    proof_status: meta.proof_status,
-    screenshot_method: probe ? 'cdp' : null,
-    meta,
-  });
+    checkup.check(
+      join(place, 'same_tab'),
+      probe.text.includes(meta.sentinel!),
+      `${probe.url} must show this round's sentinel`,
+    );
+  return { proof_status: meta.proof_status, screenshot_method: probe ? 'cdp' : null, meta };
+}
+
+async function fullRound(name: string, flags: CheckFlags, host: Host): Promise<number> {
+  const checkup = Checkup.inFolder(host, name, flags.output_dir);
+  return checkup.finish('sanity-result.json', await checkFullRound(checkup, flags));
 }
 
 export const sanity = defineSpelling({
@@ -73,7 +76,7 @@ export const backgroundSanity = defineSpelling({
     const checkup = Checkup.inFolder(host, 'tab-id-background-sanity', flags.output_dir);
     const tab = await checkIdentity(checkup, { ...flags, allow_unverified_tab_id: true });
     const before = tab && (await checkFocus(checkup, tab.profile, 'focus_before'));
-    const probe = before && (await pictureTab(checkup, tab.id, tab.profile, true));
+    const probe = before && (await pictureTab(checkup, { tab_id: tab.id, profile: tab.profile, click: true }));
     const after = probe && (await checkFocus(checkup, tab.profile, 'focus_after'));
     if (after) {
       const [was, is] = [before, after].map((focus) =>

@@ -11,6 +11,7 @@ import { assertPathsAreFree, conclude, refused, reportConclusion, timeoutMsOf, t
 import { downloadFlags, downloadOptions, settleDownloads } from './downloads.ts';
 import { localPathsIn } from './local-paths.ts';
 import { FORMAT, pathsFor, type GivenOptions } from './options.ts';
+import { oracleOf } from './site-words.ts';
 import { isOn, tabChoiceOf, target, targetOptions } from './target.ts';
 
 /** Time for an overdue round's last look at the page. */
@@ -28,17 +29,17 @@ export const answerFlags = {
     .meta({ value: 'N', description: 'Recorded only: proof needs no settling time' }),
 };
 
-const flags = z.strictObject({
+export const submitFlags = z.strictObject({
   input: path('The prompt'),
   ...answerFlags,
-  receipt_output: path('Whether ChatGPT has the prompt; by default OUTPUT.receipt.json').optional(),
+  receipt_output: path('Whether the site has the prompt; by default OUTPUT.receipt.json').optional(),
   submitted_output: path('The prompt as it is typed; by default OUTPUT.submitted.md').optional(),
   sentinel: z
     .preprocess((given) => (given === 'auto' ? undefined : given), sentinel('').optional())
     .meta({ value: 'MARKER', description: 'auto, or a marker that has never been used' })
     .optional(),
   timeout: duration(
-    'Give up this long after ChatGPT takes the prompt; by default SURF_WEBGPT_TIMEOUT, or 2400 s',
+    'Give up this long after the site takes the prompt; by default SURF_WEBGPT_TIMEOUT, or 2400 s',
   ).optional(),
   model: text('MODEL', 'The model, as `surf models` lists it').optional(),
   reasoning: text('LABEL', 'The effort, as ChatGPT labels it; by default SURF_WEBGPT_REASONING, or Pro').optional(),
@@ -51,13 +52,19 @@ const flags = z.strictObject({
   warn_only: z.boolean().default(true).describe('Refuse a prompt that names local paths, rather than warn'),
   notification_assisted_wait: toggle('Recorded only: a notification proves nothing'),
 });
-type Flags = z.output<typeof flags>;
+type Flags = z.output<typeof submitFlags>;
 
-/** Where a round goes if no tab is named and no project is found. In background mode it goes nowhere. */
-function lastResort({ activate, remember }: Flags, { client }: Host): InputOf<'ask'> {
-  if (!activate) return {};
-  const file = process.env.SURF_WEBGPT_TAB_STATE || join(client.paths.home, 'webgpt-controlled-tab-id');
-  return { otherwise: remember ? { remember: resolve(file) } : {} };
+/** The tab that is named, else a project's, else the one that was last used. */
+function placeOf(asked: Flags, provider: string, { client }: Host): InputOf<'ask'> {
+  const memory = (file = ''): InputOf<'ask'>['otherwise'] =>
+    asked.remember
+      ? { remember: resolve(file || join(client.paths.home, `${oracleOf(provider)}-controlled-tab-id`)) }
+      : {};
+  // In background mode WebGPT opens no tab unasked.
+  if (provider === 'chatgpt')
+    return { ...tabChoiceOf(asked), otherwise: asked.activate ? memory(process.env.SURF_WEBGPT_TAB_STATE) : undefined };
+  // The project that a folder is mapped to is ChatGPT's, and the manual trusts another site's bare id.
+  return { ...tabChoiceOf(asked), project_from: asked.browser_oracle_from, distrust_id: false, otherwise: memory() };
 }
 
 /** A model that is named for its effort, such as `thinking`, has said which. */
@@ -98,13 +105,18 @@ async function awaitRound(id: string, timeoutMs: number, host: Host): Promise<No
   }
 }
 
-export async function runSubmit(given: z.input<typeof flags>, host: Host): Promise<Conclusion> {
-  const asked = flags.parse(given);
+export async function runSubmit(
+  given: z.input<typeof submitFlags>,
+  host: Host,
+  provider = 'chatgpt',
+): Promise<Conclusion> {
+  const asked = submitFlags.parse(given);
   const timeoutMs = timeoutMsOf(asked.timeout);
   const options: GivenOptions = {
     ...pathsFor(asked),
     ...targetOptions(asked),
     ...downloadOptions(asked),
+    provider,
     replaces: true,
     input: asked.input,
     stablePolls: asked.stable_polls,
@@ -118,7 +130,7 @@ export async function runSubmit(given: z.input<typeof flags>, host: Host): Promi
     const prompt = normalizePrompt(await host.readPrompt({ input: asked.input }));
     options.localPaths = localPathsIn(prompt);
     if (options.localPaths.length > 0) {
-      const message = `The prompt names local paths, which ChatGPT cannot open: ${options.localPaths.join(', ')}`;
+      const message = `The prompt names local paths, which the site cannot open: ${options.localPaths.join(', ')}`;
       if (!asked.warn_only)
         throw new SurfError('bad_usage', message, {
           hint: "Put the files' text in the prompt, or leave out --no-warn-only.",
@@ -126,8 +138,8 @@ export async function runSubmit(given: z.input<typeof flags>, host: Host): Promi
       host.say(`Warning: ${message}`);
     }
     const { id, attached } = await host.enqueue({
-      ...tabChoiceOf(asked),
-      ...lastResort(asked, host),
+      ...placeOf(asked, provider, host),
+      provider,
       prompt,
       model: asked.model,
       effort: asked.reasoning,
@@ -155,7 +167,7 @@ export const submit = defineSpelling({
   name: 'webgpt.submit',
   summary: 'Send a prompt file to a ChatGPT tab, and write the answer and its proof to files.',
   example: 'surf webgpt.submit --input request.md --output response.md --create-tab',
-  input: flags,
+  input: submitFlags,
   run: async (asked, host) =>
     reportConclusion(await runSubmit({ ...asked, reasoning: reasoningOf(asked) }, host), host),
 });

@@ -10,7 +10,7 @@ export const target = z.object({
   url: tabFields.tab_url,
   expect_url: tabFields.expect_url,
   expect_title: tabFields.expect_title,
-  allow_unverified_tab_id: toggle('Take a bare --tab-id although several ChatGPT tabs are open'),
+  allow_unverified_tab_id: toggle('Take a bare --tab-id although several tabs are on the site'),
   project: projectFields.project,
   browser_oracle_from: path('Look for the project from this folder up, not from the current one', 'DIR').optional(),
   profile: text('NAME', 'Look for the tab only in this profile').optional(),

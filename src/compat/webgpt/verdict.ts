@@ -6,7 +6,7 @@ import type { Options } from './options.ts';
 /** What each `proof_status` tells an agent to do. `DIR` stands for the round's folder. */
 const actions = {
   response_proven: 'Use the clean output, and keep the raw output and this file as evidence.',
-  not_submitted: 'ChatGPT does not have the prompt. Put right what is named, then submit again.',
+  not_submitted: 'The site does not have the prompt. Put right what is named, then submit again.',
   delivery_not_proven: 'Do not submit again. Look once more: surf webgpt.recover --artifact-dir DIR --finalize',
   submitted_no_response_proof:
     'Do not submit again, and do not take the raw output for whole. Once the answer has its sentinel: surf webgpt.recover --artifact-dir DIR --finalize',

@@ -1,0 +1,96 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { text, toggle } from '../../contract/define.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { tabFields } from '../../contract/tabs.ts';
+import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
+import { Checkup } from './checkup.ts';
+import { checkFlags, ping, type CheckFlags } from './preflight.ts';
+import { checkFullRound } from './sanity.ts';
+import { oracleOf } from './site-words.ts';
+
+const USUAL = ['chatgpt', 'gemini', 'kimi', 'perplexity'];
+const KNOWN = [...USUAL, 'claude', 'grok'];
+const LOG_LINES = 40;
+
+const tabOf = (title: string) => tabFields.tab_id.meta({ value: 'N', description: `Use this ${title} tab` });
+const { activate, profile, timeout, output_dir } = checkFlags.shape;
+
+const flags = z.strictObject({
+  only: text(
+    'NAME[,NAME]',
+    `Check only these: ${KNOWN.map(oracleOf).join(', ')}; by default the first four`,
+  ).optional(),
+  webgpt_tab_id: tabOf('ChatGPT'),
+  gemini_tab_id: tabOf('Gemini'),
+  kimi_tab_id: tabOf('Kimi'),
+  full_webgpt: toggle("Add webgpt.sanity's longer round"),
+  lock_contention_self_test: toggle('Accepted: there is no lock on the browser, so nothing is tested'),
+  activate,
+  profile,
+  timeout,
+  output_dir,
+});
+type Flags = z.output<typeof flags>;
+
+function providersIn({ only, full_webgpt }: Flags): string[] {
+  const refuse = (message: string) => new SurfError('bad_usage', message, { hint: 'See: surf web.sanity --help' });
+  const named = only?.split(',').map((name) => {
+    const provider = KNOWN.find((one) => [one, oracleOf(one)].includes(name.trim()));
+    if (!provider) throw refuse(`--only: "${name}" is not one of ${KNOWN.map(oracleOf).join(', ')}.`);
+    return provider;
+  });
+  if (full_webgpt && named && !named.includes('chatgpt')) throw refuse('--full-webgpt needs webgpt in --only.');
+  return [...new Set(named ?? USUAL)];
+}
+
+/** The site's open tabs, and the end of the worker's log. */
+async function debugBundle({ client, interrupted: signal }: Host, provider: string, asked: CheckFlags) {
+  const tabs = await client.call('tab.list', { profile: asked.profile }, { signal }).catch(() => []);
+  const log = await readFile(join(client.paths.logs, 'worker.log'), 'utf8').catch(() => '');
+  const onSite = tabs.filter(({ url }) => URL.parse(url)?.hostname.split('.').includes(provider));
+  const lines = onSite.map(({ id, title, url }) => `${id}\t${title}\t${url}`);
+  return ['# Tabs', ...lines, '', '# Log', ...log.split('\n').slice(-LOG_LINES)].join('\n');
+}
+
+async function checkSite(checkup: Checkup, provider: string, given: Flags) {
+  const { host } = checkup;
+  const oracle = oracleOf(provider);
+  const tab_id = { chatgpt: given.webgpt_tab_id, gemini: given.gemini_tab_id, kimi: given.kimi_tab_id }[provider];
+  const asked = { activate: given.activate, profile: given.profile, timeout: given.timeout, provider };
+  const where = { ...asked, tab_id, create_tab: tab_id === undefined, allow_unverified_tab_id: true };
+  const { meta, answer } = await ping(checkup, where, oracle);
+  // A test prompt must not go out days later, when somebody signs in.
+  if (meta.round_id && !meta.finished_at) await host.client.call('cancel', { id: meta.round_id }).catch(() => {});
+  if (answer && given.full_webgpt && provider === 'chatgpt') await checkFullRound(checkup, where, join(oracle, 'full'));
+  const ok = checkup.holdsIn(oracle);
+  if (!ok) await checkup.keep(join(oracle, 'debug-bundle.txt'), await debugBundle(host, provider, asked));
+  const { proof_status, failure, round_id, meta_output } = meta;
+  return { oracle, ok, proof_status, failure, round_id, meta_output };
+}
+
+async function run(given: Flags, host: Host): Promise<number> {
+  const providers = providersIn(given);
+  const stamp = new Date().toISOString().replaceAll(/[-:]|\.\d+/g, '');
+  const checkup = Checkup.inFolder(host, stamp, given.output_dir, 'web-sanity');
+  if (given.lock_contention_self_test) {
+    const reason = 'Each round holds only its own tab: there is no lock on the browser to contend for.';
+    const result = { status: 'skipped', reason, blocker: null, output_dir: checkup.folder };
+    await checkup.keep('result.json', result);
+    return host.report(result, `Skipped. ${reason}`);
+  }
+  const oracles = await Promise.all(providers.map((provider) => checkSite(checkup, provider, given)));
+  const rows = oracles.map((one) => [one.oracle, one.ok ? 'pass' : 'fail', one.proof_status, one.failure ?? '']);
+  const table = [['Oracle', 'Result', 'Proof', 'Failure'], ['---', '---', '---', '---'], ...rows];
+  await checkup.keep('sanity-report.md', `# Web sanity\n\n${table.map((row) => `| ${row.join(' | ')} |\n`).join('')}`);
+  return checkup.finish('sanity-report.json', { oracles });
+}
+
+const spelt = (name: string, summary: string, example: string): Spelling =>
+  defineSpelling({ name, summary, example: `surf ${name} ${example}`, input: flags, run });
+
+export const webSanity = [
+  spelt('web.sanity', 'Send a tiny prompt to each site at once, and write a report.', '--no-activate'),
+  spelt('sanity web', 'The same as web.sanity.', '--only webperplexity'),
+];
