@@ -1,4 +1,5 @@
 import type { ExtensionCalls } from '../src/contract/extension-wire.ts';
+import { listGroups, moveTab, setGroup, setWindowBounds } from './arrange.ts';
 import { groupedTabs, leave } from './group.ts';
 import { messageOf, readLog } from './log.ts';
 import { beginRun, profileId } from './memory.ts';
@@ -49,6 +50,9 @@ export function answerer(sessions: Sessions, show: (shown: Shown) => void) {
     'Surf.ungroup': async ({ targetId }) => {
       await leave((await findTarget(targetId)).tabId);
     },
+    'Surf.setGroup': setGroup,
+    'Surf.groups': listGroups,
+    'Surf.moveTab': moveTab,
     'Surf.logs': async () => ({ lines: await readLog() }),
     'Surf.reload': async () => void setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
   };
@@ -64,6 +68,7 @@ export function answerer(sessions: Sessions, show: (shown: Shown) => void) {
       const { id, left, top, width, height, state } = await chrome.windows.get((await findTarget(targetId)).windowId);
       return { windowId: id, bounds: { left, top, width, height, windowState: state } };
     },
+    'Browser.setWindowBounds': setWindowBounds,
     'Target.getTargets': async ({ filter = [{ type: 'page' }] }: { filter?: FilterEntry[] }) => {
       const types = (['page', 'tab'] as const).filter((type) => isLetThrough(type, filter));
       return { targetInfos: (await Promise.all(types.map(listTargets))).flat() };

@@ -54,15 +54,17 @@ interface Opening {
   background?: boolean;
   newWindow?: boolean;
   ungrouped?: boolean;
+  incognito?: boolean;
 }
 
-async function openTab({ url, background, newWindow }: Opening): Promise<chrome.tabs.Tab> {
+async function openTab({ url, background, newWindow, incognito }: Opening): Promise<chrome.tabs.Tab> {
+  if (incognito && !(await chrome.extension.isAllowedIncognitoAccess())) throw new Error('Incognito is not allowed.');
   // A browser can run with no window at all, as on macOS.
   const window = newWindow
     ? undefined
     : await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => undefined);
   if (window) return chrome.tabs.create({ url, windowId: window.id, active: !background });
-  return (await chrome.windows.create({ url, focused: false }))!.tabs![0]!;
+  return (await chrome.windows.create({ url, focused: false, incognito }))!.tabs![0]!;
 }
 
 export async function createTarget(opening: Opening): Promise<{ targetId: string }> {

@@ -2,10 +2,15 @@ import { Client } from '../client/index.ts';
 import { exitCodes, failureOf } from '../contract/errors.ts';
 import { loadConfiguration } from '../home/settings.ts';
 import { listenForInterruption } from './interruption.ts';
-import { parseArguments } from './program.ts';
+import type { Invocation } from './invocation.ts';
+import { runLines } from './lines.ts';
+import { parseArguments, type Parsed } from './program.ts';
 import { isOurs, run } from './run.ts';
 import { reportAs, runSpelt } from './spelt.ts';
 import { say } from './terminal.ts';
+
+const runParsed = ({ entry: { name }, input }: Parsed, invocation: Invocation): Promise<number> =>
+  isOurs(name) ? run(name, input, invocation) : runSpelt(name, input, invocation);
 
 async function main(args: string[]): Promise<number> {
   const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
@@ -17,7 +22,8 @@ async function main(args: string[]): Promise<number> {
     listenForInterruption(name, interruption);
     const client = new Client(await loadConfiguration(), (warning) => say(`Warning: ${warning}`));
     const invocation = { client, json, interrupted: interruption.signal };
-    return await (isOurs(name) ? run(name, parsed.input, invocation) : runSpelt(name, parsed.input, invocation));
+    const isLines = name === 'batch' && parsed.input.actions === undefined;
+    return await (isLines ? runLines(parsed.input, invocation, runParsed) : runParsed(parsed, invocation));
   } catch (error) {
     const failure = failureOf(error);
     return interruption.signal.aborted && failure.code !== 'interrupted'

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
@@ -5,6 +6,7 @@ import { SurfError } from '../contract/errors.ts';
 import { manifest } from '../contract/manifest.ts';
 import { build } from '../contract/wire.ts';
 import { STANDARD_STREAM } from './inputs.ts';
+import { asFlags, placed, syntaxOf } from './positionals.ts';
 import { print } from './terminal.ts';
 import { inOurWords } from './words.ts';
 
@@ -22,36 +24,18 @@ function absolute(path: string): string {
 
 /** An unset shell variable leaves a flag with an empty value or, unquoted, with the next flag for one. */
 function valueOf(command: Command, parameter: Parameter, given: unknown): unknown {
-  const { field, syntax, isPath, mayBeEmpty } = parameter;
-  if (Array.isArray(given)) return given.map((one) => valueOf(command, parameter, one));
+  const { field, syntax, isPath, mayBeEmpty, hasCommas } = parameter;
+  if (Array.isArray(given)) return given.flatMap((one) => valueOf(command, parameter, one));
   if (typeof given !== 'string' || field === 'prompt') return given;
   if ((given === '' && !mayBeEmpty) || command.options.some(({ long }) => long === given))
     command.error(`${syntax} needs a value`);
+  if (hasCommas && !existsSync(given)) return given.split(',').map(absolute);
   return isPath ? absolute(given) : given;
 }
 
-const flagOf = ({ field }: Parameter): string => `--${field.replaceAll('_', '-')}`;
-
-function positionalOf({ args }: Command, { isRepeated }: Parameter, index: number): unknown {
-  return isRepeated && index < args.length ? args.slice(index) : args[index];
-}
-
-/** A browser command's positional may be given as a flag instead: `go --url URL`. */
-function asFlags(entry: ManifestEntry, args: string[]): ManifestEntry {
-  const isFlagged = (parameter: Parameter): boolean => args.some((arg) => arg.split('=')[0] === flagOf(parameter));
-  const moved = entry.hasText ? entry.positionals.filter(isFlagged) : [];
-  if (moved.length === 0) return entry;
-  const flags = moved.map((parameter) => ({ ...parameter, syntax: `${flagOf(parameter)} <VALUE>` }));
-  return {
-    ...entry,
-    positionals: entry.positionals.filter((one) => !moved.includes(one)),
-    flags: [...flags, ...entry.flags],
-  };
-}
-
-function declare(program: Command, entry: ManifestEntry, found: (parsed: Parsed) => void): void {
+function declare(program: Command, entry: ManifestEntry, args: string[], found: (parsed: Parsed) => void): void {
   const command = program.command(wordsOf(entry)[0]!).name(entry.name).description(entry.summary);
-  for (const { syntax, description } of entry.positionals) command.argument(syntax, description);
+  for (const parameter of entry.positionals) command.argument(syntaxOf(entry, parameter, args), parameter.description);
   for (const { syntax, description, isRepeated, isOn } of entry.flags) {
     if (isRepeated) command.option(syntax, description, (value, earlier?: string[]) => [...(earlier ?? []), value]);
     else command.option(syntax, description);
@@ -60,7 +44,7 @@ function declare(program: Command, entry: ManifestEntry, found: (parsed: Parsed)
   command.option('--json', 'Print JSON').addHelpText('after', `\nExample:\n  ${entry.example}`);
   command.action(() => {
     const given = [
-      ...entry.positionals.map((parameter, index) => [parameter, positionalOf(command, parameter, index)] as const),
+      ...placed(entry, command.args, args),
       ...entry.flags.map((parameter) => [parameter, command.getOptionValue(camelCase(parameter.field))] as const),
     ].filter(([, value]) => value !== undefined);
     const fields = given.map(([parameter, value]) => [parameter.field, valueOf(command, parameter, value)]);
@@ -121,7 +105,7 @@ export async function parseArguments(typed: string[]): Promise<Parsed | undefine
     .configureOutput({ writeOut: (text) => print(text.trimEnd()), writeErr: () => {} })
     .addHelpText('after', `\nExample:\n  ${manifest[0]?.example}`);
   let parsed: Parsed | undefined;
-  for (const entry of entries) declare(program, asFlags(entry, args), (found) => (parsed = found));
+  for (const entry of entries) declare(program, asFlags(entry, args), args, (found) => (parsed = found));
   try {
     program.parse(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {

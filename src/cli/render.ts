@@ -197,8 +197,6 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
       ...efforts.map((effort) => ['--effort', effort.name, offerState(effort)]),
     ]),
   'tab.check': tabLine,
-  'tab.new': ({ id, url }) => `Created tab ${id}: ${url}`,
-  'tab.close': ({ id }) => `Closed tab ${id}`,
   'focus.state': ({ focusedWindowId, activeTabs }) =>
     table([
       ['WINDOW', 'TAB', 'TITLE', 'URL'],

@@ -41,3 +41,5 @@ export type Handler<Name extends CommandName> = (
   input: ParsedInputOf<Name>,
   call: Call<UpdateOf<Name>>,
 ) => Promise<OutputOf<Name>>;
+
+export type Handlers = { [Name in CommandName]?: Handler<Name> };

@@ -23,13 +23,21 @@ import { pageText } from './page-text.ts';
 import { askPanel } from './panels/ask.ts';
 import { cancelPanel } from './panels/cancel.ts';
 import { panelCollected, panelResult, panelStatus, watchPanel } from './panels/collect.ts';
-import { checkTab, closeTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
+import { checkTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
 import { forwarders } from './targets/forward.ts';
+import { sequenceHandlers } from './targets/sequences.ts';
+import { sessionHandlers } from './targets/sessions.ts';
+import { tabHandlers } from './targets/tabs.ts';
+import { windowHandlers } from './targets/windows.ts';
 
 /** The commands that run in the daemon. The others run in the caller: see `src/local`. */
 export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   ...forwarders,
+  ...sessionHandlers,
+  ...tabHandlers,
+  ...windowHandlers,
+  ...sequenceHandlers,
   ask,
   follow,
   result,
@@ -47,13 +55,13 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   sources,
   files,
   stash,
-  batch,
   'panel.ask': askPanel,
   'panel.status': panelStatus,
   'panel.result': panelResult,
   'panel.collected': panelCollected,
   'panel.watch': watchPanel,
   'panel.cancel': cancelPanel,
+  'rounds.keyed': batch,
   evidence,
   overview,
   dashboard,
@@ -66,7 +74,6 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   bind,
   'tab.list': listTabs,
   'tab.new': newTab,
-  'tab.close': closeTab,
   'tab.check': checkTab,
   'tab.text': pageText,
   'page.fetch': pageFetch,

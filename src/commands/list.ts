@@ -55,7 +55,7 @@ export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output
   return output_dir ? { ...counts, index: await exportRounds(store, chosen, output_dir) } : counts;
 };
 
-export const batch: Handler<'batch'> = async ({ keys, reorder, needs_default_profile }, call) => {
+export const batch: Handler<'rounds.keyed'> = async ({ keys, reorder, needs_default_profile }, call) => {
   const { store, settings } = call;
   if (needs_default_profile) await profilesForRound(call, profileNamesIn(settings.profile));
   const found = await roundsWithKeys(store, keys);

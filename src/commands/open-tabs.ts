@@ -61,15 +61,21 @@ export async function openTabs(call: Call, profile: string | undefined): Promise
   return (await Promise.all((await profilesToSearch(call, profile)).map((name) => tabsIn(call, name)))).flat();
 }
 
-export async function openNewTab(call: Call, profile: string, url: string, inWindow: boolean): Promise<OpenTab> {
+export async function openNewTab(
+  call: Call,
+  profile: string,
+  url: string,
+  inWindow: boolean,
+  more = {},
+): Promise<OpenTab> {
   const link = await call.hub.browserOf(profile).link();
-  const tab = await openInBackground(link, url, inWindow);
+  const tab = await openInBackground(link, url, inWindow, more);
   return { ...tab, browserId: tab.id, profile, link, owner: null };
 }
 
 export async function describeTab({ store }: Call, tab: OpenTab): Promise<TabView> {
   const { id, title, url, active, windowId, profile, owner, targetId } = tab;
-  return { id, title, url, active, windowId, profile, round: owner ?? (await borrowerOf(store, targetId)) };
+  return { id, title, url, active, windowId, targetId, profile, round: owner ?? (await borrowerOf(store, targetId)) };
 }
 
 export function tabWithId(tabs: OpenTab[], id: number): OpenTab | undefined {
@@ -78,6 +84,11 @@ export function tabWithId(tabs: OpenTab[], id: number): OpenTab | undefined {
   throw new SurfError('ambiguous_tab', `There is a tab ${id} in both ${tab.profile} and ${other.profile}.`, {
     hint: 'Name one with --profile.',
   });
+}
+
+export function tabsMatching(tabs: OpenTab[], match: string): OpenTab[] {
+  const shows = ({ url, title }: OpenTab): boolean => `${url}\n${title}`.toLowerCase().includes(match.toLowerCase());
+  return tabs.filter((tab) => [`id:${tab.id}`, tab.targetId].includes(match) || shows(tab));
 }
 
 export function requireTab(tabs: OpenTab[], id: number): OpenTab {

@@ -20,8 +20,8 @@ async function idleTab(call: Call, id: number, profile: string | undefined): Pro
   return tab;
 }
 
-export const listTabs: Handler<'tab.list'> = async ({ profile }, call) => {
-  const tabs = await describeAll(call, await open.openTabs(call, profile));
+export const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, call) => {
+  const tabs = await describeAll(call, open.tabsMatching(await open.openTabs(call, profile), match));
   return tabs.toSorted((one, other) => one.windowId - other.windowId || one.id - other.id);
 };
 
@@ -29,15 +29,7 @@ export const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call)
   const address = addressOf(url);
   const tab = await open.openNewTab(call, await open.onlyProfile(call, profile), address, window);
   if (call.session === undefined) await bindings(call, 'sessions').set(CURRENT, bindingTo(tab, true));
-  return open.describeTab(call, tab);
-};
-
-export const closeTab: Handler<'tab.close'> = async ({ id, profile, ...expected }, call) => {
-  const tab = await idleTab(call, id, profile);
-  open.assertAsExpected(tab, providerAt(tab.url), expected);
-  const { success } = await tab.link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
-  if (!success) throw new SurfError('tab_unavailable', `The browser did not close tab ${id}: it has been taken back.`);
-  return open.describeTab(call, tab);
+  return { ...(await open.describeTab(call, tab)), tab_id: tab.id };
 };
 
 export const checkTab: Handler<'tab.check'> = async ({ provider, ...choice }, call) => {

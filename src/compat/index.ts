@@ -1,4 +1,5 @@
 import { parseInput } from '../contract/define.ts';
+import { targetSpellings } from './pages/targets.ts';
 import { lookSpellings } from './pages/look.ts';
 import type { Host, Manner, Spelling } from './spelling.ts';
 import { surfCli } from './surf-cli/index.ts';
@@ -7,7 +8,7 @@ import { webAi } from './web-ai/index.ts';
 import { webgpt } from './webgpt/index.ts';
 
 /** One folder a manual. */
-export const spellings: Spelling[] = [...webgpt, ...surfCli, ...webAi, ...lookSpellings];
+export const spellings: Spelling[] = [...webgpt, ...surfCli, ...webAi, ...lookSpellings, ...targetSpellings];
 
 export function mannerOf(name: string, json: boolean): Manner | undefined {
   return name.split(' ')[0] === 'web-ai' ? webAiManner(json) : undefined;

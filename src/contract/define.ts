@@ -40,6 +40,8 @@ export interface FlagMeta {
   fromStdin?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */
   mayBeEmpty?: boolean;
+  /** One value may be several paths, parted by commas. */
+  hasCommas?: boolean;
 }
 
 export const text = (value: string, description: string) => z.string().min(1).meta({ value, description });

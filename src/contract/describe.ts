@@ -13,6 +13,7 @@ export interface Parameter {
   isRepeated: boolean;
   fromStdin?: boolean;
   mayBeEmpty?: boolean;
+  hasCommas?: boolean;
   /** It is on unless it is turned off, and may be given either way. */
   isOn?: boolean;
 }
@@ -55,6 +56,7 @@ export function describe(command: Omit<Command, 'output'>): ManifestEntry {
       isRepeated: meta.type === 'array',
       fromStdin: meta.fromStdin,
       mayBeEmpty: meta.mayBeEmpty,
+      hasCommas: meta.hasCommas,
       isOn: meta.default === true || undefined,
     };
   });

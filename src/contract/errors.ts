@@ -123,6 +123,8 @@ export const errors = {
   key_conflict: entry('usage', 'Use another --key, or see the round that has it: surf status ID'),
 
   unknown_session: entry('failure', 'See the sessions: surf session.list'),
+  session_exists: entry('failure', 'Use it, or close it first. See: surf session.list'),
+  extension_needed: entry('failure', 'Connect your own Chrome through the extension: surf install'),
   stale_ref: entry('failure', 'Nothing was done. Get fresh refs: surf read'),
   element_not_found: entry('failure', 'See the page with `surf read`, and its frames with `surf frame.list`.'),
   ambiguous_element: entry('failure', 'Nothing was done. Name one of them by its ref.'),

@@ -23,6 +23,14 @@ export interface RunningRound {
   targetId: string | null;
 }
 
+export interface TabGroup {
+  id: number;
+  title: string;
+  color: string;
+  windowId: number;
+  tabIds: number[];
+}
+
 export interface LogLine {
   time: number;
   level: 'info' | 'error';
@@ -38,6 +46,10 @@ export interface ExtensionCalls {
   /** The tabs in our group that nothing is attached to. */
   'Surf.idleTabs': (params: object) => { targetInfos: TargetInfo[] };
   'Surf.ungroup': (params: { targetId: string }) => object;
+  /** Puts a tab in the person's group of this title, which is made if its window has none. No title takes it out. */
+  'Surf.setGroup': (params: { targetId: string; title?: string; color?: string }) => object;
+  'Surf.groups': (params: object) => { groups: TabGroup[] };
+  'Surf.moveTab': (params: { targetId: string; windowId: number }) => object;
   'Surf.logs': (params: object) => { lines: LogLine[] };
   'Surf.reload': (params: object) => object;
 }

@@ -10,6 +10,8 @@ import { pageFetch } from './page/fetch.ts';
 import { pageCommands } from './page/index.ts';
 import * as panel from './panels.ts';
 import { providers } from './providers.ts';
+import { sequences } from './page/sequences.ts';
+import { targetCommands } from './page/targets.ts';
 import * as round from './rounds.ts';
 import * as setup from './setup.ts';
 import * as tabs from './tabs.ts';
@@ -41,13 +43,14 @@ export const commands = {
   models,
   'tab.list': tabs.listTabs,
   'tab.new': tabs.newTab,
-  'tab.close': tabs.closeTab,
   'tab.check': tabs.checkTab,
   'focus.state': tabs.focusState,
   bind: tabs.bind,
   'tab.show': operator.showTab,
+  ...targetCommands,
   ...pageCommands,
   'page.fetch': pageFetch,
+  ...sequences,
   up: engine.up,
   down: engine.down,
   drain: operator.drain,
@@ -74,13 +77,13 @@ export const commands = {
   stash: round.stash,
   'tab.text': pageText,
   'tab.probe': tabs.probeTab,
-  batch: round.batch,
   'panel.ask': panel.ask,
   'panel.status': panel.status,
   'panel.result': panel.result,
   'panel.collected': panel.collected,
   'panel.watch': panel.watch,
   'panel.cancel': panel.cancel,
+  'rounds.keyed': round.batch,
   overview: operator.overview,
   'tab.view': operator.viewTab,
   'tab.input': operator.tabInput,

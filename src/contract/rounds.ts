@@ -264,7 +264,7 @@ export const rounds = defineCommand({
 });
 
 export const batch = defineCommand({
-  name: 'batch',
+  name: 'rounds.keyed',
   summary: 'Find the rounds that have these keys, and put them in this order.',
   example: null,
   input: z.strictObject({

@@ -38,13 +38,14 @@ export const tabChoice = z.object({
 export type TabChoice = z.output<typeof tabChoice>;
 
 /** The names of its fields are those that scripts for other tools read. */
-const openTab = z.object({
+export const openTab = z.object({
   id: z.int(),
   title: z.string(),
   url: z.string(),
   /** Whether it is its window's front tab. Null where a debugging port cannot tell it from an identical one. */
   active: z.boolean().nullable(),
   windowId: z.int(),
+  targetId: z.string(),
   profile: z.string(),
   /** The round that has it now. */
   round: z.string().nullable(),
@@ -54,13 +55,17 @@ export type TabView = z.infer<typeof openTab>;
 export const listTabs = defineCommand({
   name: 'tab.list',
   summary: 'List the open tabs, without touching any.',
+  aliases: ['tabs'],
   example: 'surf tab.list --json',
-  input: z.strictObject({ profile }),
+  positionals: ['match'],
+  repeatable: true,
+  input: z.strictObject({ match: text('MATCH', 'Only those with this in their address or title').optional(), profile }),
   output: z.array(openTab),
 });
 
 export const newTab = defineCommand({
   name: 'tab.new',
+  aliases: ['new-tab'],
   summary: 'Open a tab in the background.',
   example: 'surf tab.new https://chatgpt.com/',
   positionals: ['url'],
@@ -70,21 +75,8 @@ export const newTab = defineCommand({
     window: toggle('In a window of its own, which takes no focus'),
     profile: text('NAME', 'In this profile').optional(),
   }),
-  output: openTab,
-});
-
-export const closeTab = defineCommand({
-  name: 'tab.close',
-  summary: 'Close a tab that no round is using.',
-  example: 'surf tab.close 837343233',
-  positionals: ['id'],
-  input: z.strictObject({
-    id: tabId("The tab's id"),
-    expect_url: tabFields.expect_url,
-    expect_title: tabFields.expect_title,
-    profile,
-  }),
-  output: openTab,
+  output: openTab.extend({ tab_id: z.int() }),
+  text: ({ id, url }) => `Created tab ${id}: ${url}`,
 });
 
 export const checkTab = defineCommand({

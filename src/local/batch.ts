@@ -20,7 +20,7 @@ async function findStored(
 ): Promise<(string | undefined)[]> {
   const keys = lines.map(({ asked }) => asked.key);
   const needs_default_profile = lines.some(({ asked }) => asked.profile === undefined);
-  const { found } = await client.call('batch', { keys, needs_default_profile }, { signal });
+  const { found } = await client.call('rounds.keyed', { keys, needs_default_profile }, { signal });
   const known = (await client.call('profiles', {}, { signal })).profiles.map(({ name }) => name);
   return lines.map(({ line, asked, fingerprint }, index) => {
     const stored = found[index];
@@ -53,6 +53,6 @@ export async function queueBatch(
         });
     queued.push({ line, id, key: asked.key, attached });
   }
-  await client.call('batch', { keys: queued.map(({ key }) => key), reorder: true }, { signal });
+  await client.call('rounds.keyed', { keys: queued.map(({ key }) => key), reorder: true }, { signal });
   return queued;
 }

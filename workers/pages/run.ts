@@ -41,7 +41,7 @@ function explained(error: unknown): unknown {
 
 /** Runs one command on its tab. Whatever the page does, it ends in time. */
 export function runTask(task: PageTask, connections: Connections, channel: Channel): Promise<unknown> {
-  const { input, tabId, settings } = task;
+  const { input, tabId, settings, pressRaises } = task;
   const { signal } = channel;
   const command = pageCommands[task.command as PageCommandName] as PageCommand;
   const handler = pageHandlers[task.command as PageCommandName] as (
@@ -84,7 +84,7 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);
         if (!frame) throw new SurfError('frame_gone', 'The frame that frame.switch chose has gone.');
         try {
-          return await handler(input, { ...channel, page, frame, tab, tabId, timeoutMs, settings });
+          return await handler(input, { ...channel, page, frame, tab, tabId, timeoutMs, settings, pressRaises });
         } catch (error) {
           if (command.effect !== 'reads' || !isBetweenDocuments(error) || signal.aborted) throw error;
         }

@@ -71,6 +71,15 @@ export async function liveTabs(link: Link): Promise<LiveTab[]> {
   });
 }
 
+const headless = new WeakMap<Link, boolean>();
+
+/** Whether it may be the front tab of a window on a screen. */
+export async function isOnShow(link: Link, targetId: string): Promise<boolean> {
+  if (!headless.has(link))
+    headless.set(link, (await link.cdp.call('Browser.getVersion')).userAgent.includes('Headless'));
+  return !headless.get(link) && (await liveTabs(link)).some((tab) => tab.targetId === targetId && tab.active !== false);
+}
+
 export async function focusIn(link: Link): Promise<Focus> {
   const targets = await targetsOf(link);
   const fronts = await placed(link, targets.fronts);
@@ -81,13 +90,14 @@ export async function focusIn(link: Link): Promise<Focus> {
   return { windowId: front.windowId, tabId: page && !rival ? idOf(page) : null, shown: [front.targetId] };
 }
 
-export async function openInBackground(link: Link, url: string, newWindow: boolean): Promise<LiveTab> {
+export async function openInBackground(link: Link, url: string, newWindow: boolean, more = {}): Promise<LiveTab> {
   const { targetId } = await link.cdp.call('Target.createTarget', {
     url,
     background: true,
     // For the extension, whose group is for the tabs that rounds are driving.
     ungrouped: true,
     ...(newWindow && { newWindow }),
+    ...more,
   });
   const tab = (await liveTabs(link)).find((live) => live.targetId === targetId);
   if (!tab) throw new SurfError('tab_gone', 'The tab was closed as it opened.');

@@ -19,6 +19,7 @@ const PRESS_EVENTS = [
 ];
 /** Should the engine die between aim and click, the page is the person's again after this long. */
 const GUARD_MS = 5000;
+const WIDGET_LEVELS = 2;
 /** Where in an element's box a click is tried: the middle first. */
 const SPOTS = [
   [0.5, 0.5],
@@ -72,6 +73,16 @@ export function pointFor(element: Element): Point {
   throw new Refusal('element_covered', `${describe(element)} is covered by ${describe(cover)}.`);
 }
 
+/** For typing. What lies over a field is often its own widget's placeholder, which is no cover. */
+export function assertUncovered(element: Element): void {
+  element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  let widget = element;
+  for (let level = 0; level < WIDGET_LEVELS && parentOf(widget)?.matches('body,html') === false; level++)
+    widget = parentOf(widget)!;
+  const cover = pointsOn(element).map(elementAt)[0];
+  if (cover && !(reaches(cover, widget) && getComputedStyle(cover).position !== 'fixed')) pointFor(element);
+}
+
 let guard: { lift: AbortController; stray?: string } | undefined;
 
 /** The page can move between our look and the press. A press that lands elsewhere is kept from it. */
@@ -89,12 +100,14 @@ function guardPress(element: Element): void {
   setTimeout(() => own.lift.abort(), GUARD_MS);
 }
 
-export function aim(query: Query, toPress: boolean): Point & { what: string } {
+export function aim(query: Query, toPress: boolean): Point & { what: string; scrolled: boolean } {
   const element = findOne(query);
   if (toPress) assertEnabled(element);
+  const { x, y } = element.getBoundingClientRect();
   const point = pointFor(element);
+  const box = element.getBoundingClientRect();
   if (toPress) guardPress(element);
-  return { ...point, what: describe(element) };
+  return { ...point, what: describe(element), scrolled: box.x !== x || box.y !== y };
 }
 
 /** Ends the guard, and refuses if it had to stop the press. */

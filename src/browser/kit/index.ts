@@ -1,8 +1,12 @@
 import { aim, confirmPress, describeAt } from './aim.ts';
 import { settled, watch } from './changes.ts';
+import { choicesFor, focusOn, kindOf, paste } from './fields.ts';
 import { findOne, type Query } from './find.ts';
+import { armKeyClick, confirmKeyClick } from './key-click.ts';
 import { looking } from './look/index.ts';
 import { hasRef, refOf } from './refs.ts';
+import { scroll, scrollState, showElement } from './scroll.ts';
+import { countShown, isLoaded, sinceInput, showBanner, shows, stillFor } from './waits.ts';
 
 /** What browser commands call in a page, through `DrivenTab.kit`. Arguments and results are JSON. */
 export const kit = {
@@ -14,6 +18,21 @@ export const kit = {
   describeAt,
   watch,
   settled,
+  armKeyClick,
+  confirmKeyClick,
+  choicesFor,
+  focusOn,
+  kindOf,
+  paste,
+  scroll,
+  scrollState,
+  showElement,
+  countShown,
+  isLoaded,
+  sinceInput,
+  showBanner,
+  shows,
+  stillFor,
 };
 
 export type Kit = typeof kit;

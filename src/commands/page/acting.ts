@@ -96,6 +96,8 @@ export async function acting(
   else if (after.navigated.size > 0) seen.push('~ a frame has loaded');
   // A document that has come back from the browser's cache still has what was seen before it left.
   const changes = [...seen, ...after.notes, ...(leaves || after.navigated.has(tab.targetId) ? [] : lines)];
+  if (dialog?.type === 'beforeunload')
+    return { ...report, verdict: 'uncertain', reason: 'The page asks before it is left.' };
   return { ...report, changes, more_changes: more, ...(wall ?? verdictOn(changes.length > 0 || !!dialog, after)) };
 }
 

@@ -12,6 +12,7 @@ export interface PageTask {
   tabId: number;
   targetId: string;
   profile: string;
+  pressRaises: boolean;
   settings: Settings;
 }
 
@@ -22,6 +23,8 @@ export interface PageCall<Update = never> {
   frame: Frame;
   tab: DrivenTab;
   tabId: number;
+  /** Whether a mouse press would raise the tab's window. Known only to a command that `presses`. */
+  pressRaises: boolean;
   /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */
   signal: AbortSignal;
   timeoutMs: number;

@@ -3,6 +3,7 @@ import type { Frame } from 'playwright-core';
 import type { Point } from '../../browser/kit/aim.ts';
 import { failureOf, SurfError, type ErrorCode } from '../../contract/errors.ts';
 import type { ElementInput } from '../../contract/page/define.ts';
+import { unlessLeft } from './acting.ts';
 import type { PageCall } from './context.ts';
 import { handleAt, locate, queryOf, type Located } from './element.ts';
 
@@ -57,15 +58,53 @@ async function inTab(frame: Frame, point: Point, what: string): Promise<Point> {
 }
 
 /** Where the pointer must be. With `toPress`, the page is guarded until `confirmPress`. */
-export async function aimAt(call: PageCall, spot: Spot, toPress: boolean): Promise<Point & { what: string }> {
+export async function aimAt(
+  call: PageCall,
+  spot: Spot,
+  toPress: boolean,
+): Promise<Point & { what: string; scrolled?: boolean }> {
   const { tab, page } = call;
   return patiently(call, async () => {
     if ('point' in spot) return { ...spot.point, what: await tab.kit(spot.frame, 'describeAt', spot.point) };
     // Only the browser can scroll the frames around another site's.
     if (spot.frame !== page.mainFrame()) await showInFrame(call, spot);
-    const { what, ...point } = await tab.kit(spot.frame, 'aim', spot.query, toPress);
-    return { ...(await inTab(spot.frame, point, what)), what };
+    const { what, scrolled, ...point } = await tab.kit(spot.frame, 'aim', spot.query, toPress);
+    return { ...(await inTab(spot.frame, point, what)), what, scrolled };
   });
+}
+
+export function warnOfRaising({ pressRaises, warn }: PageCall): void {
+  if (pressRaises)
+    warn("This needs the mouse, which raises the window of a front tab. A session's own tab is never one.");
+}
+
+interface Press {
+  button?: 'left' | 'middle' | 'right';
+  dbl?: boolean;
+  trusted?: boolean;
+}
+
+/** `tell` is given the element's description just before the press. */
+export async function clickOn(
+  call: PageCall,
+  spot: Spot,
+  tell: (what: string) => void,
+  press: Press = {},
+): Promise<void> {
+  const { tab, page } = call;
+  const { button = 'left', dbl, trusted } = press;
+  const byKey = call.pressRaises && 'query' in spot && button === 'left' && !dbl && !trusted;
+  const { x, y, what } = await aimAt(call, spot, true);
+  tell(what);
+  if (byKey) {
+    const { key, modifiers } = await tab.kit(spot.frame, 'armKeyClick', spot.query);
+    call.signal.throwIfAborted();
+    await tab.send('Input.dispatchKeyEvent', { type: 'char', key, text: key, unmodifiedText: key, modifiers });
+    return unlessLeft(tab.kit(spot.frame, 'confirmKeyClick'));
+  }
+  if (!trusted) warnOfRaising(call);
+  await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
+  await unlessLeft(tab.kit(spot.frame, 'confirmPress'));
 }
 
 async function showInFrame(call: PageCall, spot: Located): Promise<void> {

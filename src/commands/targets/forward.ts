@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isOnShow } from '../../browser/hub/census.ts';
 import { exchange } from '../../client/exchange.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { PageCommand, TargetInput } from '../../contract/page/define.ts';
@@ -18,7 +19,16 @@ const gone = ({ id }: Target): SurfError =>
 
 async function inWorker(call: Call<unknown>, command: PageCommand, input: object, tab: Target): Promise<unknown> {
   const { id: tabId, targetId, profile } = tab;
-  const task: PageTask = { command: command.name, input, tabId, targetId, profile, settings: call.settings };
+  const pressRaises = !!command.presses && (await isOnShow(tab.link, targetId));
+  const task: PageTask = {
+    command: command.name,
+    input,
+    tabId,
+    targetId,
+    profile,
+    pressRaises,
+    settings: call.settings,
+  };
   const onNotice = (reply: Reply): void => {
     if ('update' in reply) call.update(reply.update);
     if ('warning' in reply) call.warn(reply.warning);

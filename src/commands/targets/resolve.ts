@@ -49,16 +49,11 @@ export async function boundTab({ hub }: Call, { profile, targetId, tabId }: Bind
     : undefined;
 }
 
-export function tabsMatching<Tab extends Target>(tabs: Tab[], match: string): Tab[] {
-  const wanted = match.toLowerCase();
-  return tabs.filter(({ id, url, title }) => `id:${id}` === match || `${url}\n${title}`.toLowerCase().includes(wanted));
-}
-
 async function byMatch(call: Call, match: string, profile: string | undefined): Promise<Target> {
   const id = /^id:(\d{1,15})$/.exec(match)?.[1];
   if (id) return byId(call, Number(id), profile);
   const named = await bindings(call, 'tab-names').get(match);
-  const found = named ? [await boundTab(call, named)] : tabsMatching(await open.openTabs(call, profile), match);
+  const found = named ? [await boundTab(call, named)] : open.tabsMatching(await open.openTabs(call, profile), match);
   const tabs = found.filter((tab) => tab !== undefined);
   if (tabs.length === 1) return tabs[0]!;
   if (tabs.length === 0)

@@ -8,9 +8,11 @@ import {
   dialogText,
   dialogView,
   elementFields,
+  trusted,
+  whole,
 } from './define.ts';
 
-export const pixels = (description: string) =>
+const pixels = (description: string) =>
   z.coerce.number<number | string>().min(0).meta({ value: 'PX', description }).optional();
 
 const pointFields = { x: pixels('With --y, a point of the viewport'), y: pixels('With --x, a point of the viewport') };
@@ -41,13 +43,33 @@ export const script = definePageCommand({
     dialog ? dialogText(dialog) : `${typeof value === 'string' ? value : JSON.stringify(value)}${cutNote(size)}`,
 });
 
+const panelFields = {
+  ref: text('REF', 'The panel to scroll, or an element in it').optional(),
+  selector: text('CSS', 'The same, by a selector').optional(),
+};
+
+const toEnd = (end: 'top' | 'bottom') =>
+  defineAction({
+    name: `scroll.${end}`,
+    summary: `Scroll to the ${end}.`,
+    example: `surf scroll.${end}`,
+    repeatable: true,
+    fields: panelFields,
+  });
+
+const scrollView = z.object({ scroller: z.string(), x: z.int(), y: z.int(), max_x: z.int(), max_y: z.int() });
+export type ScrollView = z.infer<typeof scrollView>;
+
+export const scrollText = ({ scroller, x, y, max_x, max_y }: ScrollView): string =>
+  `${scroller} is at ${y} of ${max_y} px${max_x > 0 ? `, and ${x} of ${max_x} px across` : ''}`;
+
 export const act = {
   click: defineAction({
     name: 'click',
-    aliases: ['mouse.click'],
     summary: 'Click an element or a point, and report what changed.',
     example: 'surf click e5',
     positionals: ['target'],
+    presses: true,
     fields: {
       ...elementFields,
       ...pointFields,
@@ -56,7 +78,88 @@ export const act = {
         .enum(['left', 'middle', 'right'])
         .meta({ value: 'left|middle|right', description: 'The button' })
         .default('left'),
+      trusted: toggle("Press the mouse even in a window's front tab, which raises that window"),
     },
+  }),
+  hover: defineAction({
+    name: 'hover',
+    summary: 'Move the pointer onto an element or a point.',
+    example: 'surf hover e5',
+    positionals: ['target'],
+    repeatable: true,
+    fields: { ...elementFields, ...pointFields, trusted },
+  }),
+  drag: defineAction({
+    name: 'drag',
+    summary: 'Drag one element onto another, or from one point to another.',
+    example: 'surf drag e5 e9',
+    positionals: ['from', 'to'],
+    presses: true,
+    fields: {
+      from: text('ELEMENT', 'What to drag').optional(),
+      to: text('ELEMENT', 'Where to drop it').optional(),
+      from_x: pixels('Start at this point instead'),
+      from_y: pixels('With --from-x'),
+      to_x: pixels('Drop at this point instead'),
+      to_y: pixels('With --to-x'),
+      trusted,
+    },
+  }),
+  scroll: defineAction({
+    name: 'scroll',
+    summary: 'Scroll the page, or the panel that scrolls in its place.',
+    example: 'surf scroll down 800',
+    positionals: ['direction', 'amount'],
+    fields: {
+      direction: text('WAY', 'up, down, left, right, top, bottom, or an element to bring into view').default('down'),
+      amount: whole('PX', 'How far (default: most of a screen)').optional(),
+      ...panelFields,
+    },
+  }),
+  'scroll.top': toEnd('top'),
+  'scroll.bottom': toEnd('bottom'),
+  'scroll.to': defineAction({
+    name: 'scroll.to',
+    summary: 'Bring an element into view.',
+    example: 'surf scroll.to --ref e5',
+    positionals: ['target'],
+    repeatable: true,
+    fields: elementFields,
+  }),
+  'scroll.info': definePageCommand({
+    name: 'scroll.info',
+    summary: 'Show how far the page is scrolled.',
+    example: 'surf scroll.info',
+    effect: 'reads',
+    fields: panelFields,
+    output: scrollView,
+    text: scrollText,
+  }),
+  'dialog.info': definePageCommand({
+    name: 'dialog.info',
+    summary: 'Show the alert, confirm or prompt that is open.',
+    example: 'surf dialog.info',
+    effect: 'reads',
+    despiteDialog: true,
+    fields: {},
+    output: z.object({ dialog: dialogView.nullable() }),
+    text: ({ dialog }) => (dialog ? dialogText(dialog) : 'No dialog is open.'),
+  }),
+  'dialog.accept': defineAction({
+    name: 'dialog.accept',
+    summary: "Press a dialog's OK.",
+    example: 'surf dialog.accept --text "yes"',
+    effect: 'answers',
+    despiteDialog: true,
+    fields: { text: z.string().meta({ value: 'TEXT', description: "A prompt's answer", mayBeEmpty: true }).optional() },
+  }),
+  'dialog.dismiss': defineAction({
+    name: 'dialog.dismiss',
+    summary: "Press a dialog's Cancel.",
+    example: 'surf dialog.dismiss',
+    effect: 'answers',
+    despiteDialog: true,
+    fields: {},
   }),
   js: script,
   'element.ref': definePageCommand({

@@ -1,11 +1,24 @@
 import { z } from 'zod';
 import { text, toggle, type Command } from '../define.ts';
 import { MAX_DURATION_SECONDS, MAX_OUTPUT_BYTES } from '../limits.ts';
+import { parseJson } from '../lines.ts';
 import { tabFields } from '../tabs.ts';
+
+const MAX_LISTED = 1000;
 
 export const whole = (value: string, description: string) =>
   z.coerce.number<number | string>().int().min(0).meta({ value, description });
 export const ms = (description: string) => whole('MS', description).max(MAX_DURATION_SECONDS * 1000);
+
+/** A list that the command line gives as JSON. */
+export const jsonList = <Item extends z.ZodType>(item: Item, description: string) =>
+  z
+    .union([z.array(z.unknown()), z.string()])
+    .transform((given) => (typeof given === 'string' ? parseJson(given) : given))
+    .pipe(z.array(item, 'expected a JSON list').min(1).max(MAX_LISTED))
+    .meta({ value: 'JSON', description, fromStdin: true });
+
+export const trusted = toggle('Accepted: input is always trusted');
 
 export const bindingName = (description: string) =>
   text('NAME', description).regex(/^[\w.-]{1,100}$/, 'expected up to 100 letters, digits, _, . and -');
@@ -56,6 +69,8 @@ export interface PageTraits<Input = never> {
   despiteDialog?: boolean;
   /** It is about the whole tab, and so runs even if the chosen frame has gone. */
   ignoresFrame?: boolean;
+  /** It may press the mouse, and so is told whether that would raise a window. */
+  presses?: boolean;
   /** With no tab named and none current, it opens one rather than use the person's. */
   opensTab?: boolean;
   /** How many milliseconds it takes on purpose, beyond its timeout. */

@@ -1,0 +1,38 @@
+import type { TabGroup } from '../src/contract/extension-wire.ts';
+import { findTarget } from './targets.ts';
+
+type OfTarget = { targetId: string };
+type Bounds = Pick<chrome.windows.UpdateInfo, 'left' | 'top' | 'width' | 'height'> & {
+  windowState?: chrome.windows.UpdateInfo['state'];
+};
+
+export async function setGroup({
+  targetId,
+  title,
+  color,
+}: OfTarget & { title?: string; color?: string }): Promise<void> {
+  const { tabId, windowId } = await findTarget(targetId);
+  if (title === undefined) return chrome.tabs.ungroup(tabId);
+  // A query would take the title as a pattern.
+  const known = title ? (await chrome.tabGroups.query({ windowId })).find((group) => group.title === title) : undefined;
+  const place = known ? { groupId: known.id } : { createProperties: { windowId } };
+  const groupId = await chrome.tabs.group({ tabIds: tabId, ...place });
+  await chrome.tabGroups.update(groupId, { title, color: color as chrome.tabGroups.Color | undefined });
+}
+
+export async function listGroups(): Promise<{ groups: TabGroup[] }> {
+  const [groups, tabs] = await Promise.all([chrome.tabGroups.query({}), chrome.tabs.query({})]);
+  const tabsOf = (id: number): number[] => tabs.filter(({ groupId }) => groupId === id).map((tab) => tab.id!);
+  return {
+    groups: groups.map(({ id, title = '', color, windowId }) => ({ id, title, color, windowId, tabIds: tabsOf(id) })),
+  };
+}
+
+export async function moveTab({ targetId, windowId }: OfTarget & { windowId: number }): Promise<void> {
+  await chrome.tabs.move((await findTarget(targetId)).tabId, { windowId, index: -1 });
+}
+
+export async function setWindowBounds({ windowId, bounds }: { windowId: number; bounds: Bounds }): Promise<void> {
+  const { windowState: state, ...place } = bounds;
+  await chrome.windows.update(windowId, { ...place, state });
+}

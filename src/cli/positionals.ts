@@ -1,0 +1,41 @@
+import type { ManifestEntry, Parameter } from '../contract/describe.ts';
+
+/** The flags that name an element, in place of a leading `TARGET`. */
+const ELEMENT_FLAGS = ['--ref', '--selector', '--into'];
+
+const flagOf = ({ field }: Parameter): string => `--${field.replaceAll('_', '-')}`;
+const beforeDashes = (args: string[]): string[] => args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
+const hasFlag = (args: string[], flag: string): boolean => beforeDashes(args).some((arg) => arg.split('=')[0] === flag);
+
+/** As in `type [TARGET] <TEXT>`. */
+const mayOmitTarget = ({ positionals }: ManifestEntry): boolean =>
+  positionals.length > 1 && positionals[0]!.field === 'target';
+
+/** A browser command's positional may be given as a flag instead: `go --url URL`. */
+export function asFlags(entry: ManifestEntry, args: string[]): ManifestEntry {
+  if (!entry.hasText) return entry;
+  const moved = entry.positionals.filter((parameter) => hasFlag(args, flagOf(parameter)));
+  const isNamed = mayOmitTarget(entry) && ELEMENT_FLAGS.some((flag) => hasFlag(args, flag));
+  return {
+    ...entry,
+    positionals: entry.positionals.slice(isNamed ? 1 : 0).filter((parameter) => !moved.includes(parameter)),
+    flags: [...moved.map((parameter) => ({ ...parameter, syntax: `${flagOf(parameter)} <VALUE>` })), ...entry.flags],
+  };
+}
+
+/** Commander fills positionals from the left, so it is not told that one after an optional one is required. */
+export function syntaxOf(entry: ManifestEntry, { syntax }: Parameter, args: string[]): string {
+  return mayOmitTarget(entry) && !hasFlag(args, '--help') ? `[${syntax.slice(1, -1)}]` : syntax;
+}
+
+/** Each positional with its value. A lone value is the text and not the target, if text is required or follows `--`. */
+export function placed(entry: ManifestEntry, values: string[], args: string[]): (readonly [Parameter, unknown])[] {
+  const isText = entry.positionals[1]?.syntax.startsWith('<') || args.at(-2) === '--';
+  const skipsTarget = mayOmitTarget(entry) && values.length === 1 && isText && !entry.positionals[1]!.isRepeated;
+  return entry.positionals
+    .slice(skipsTarget ? 1 : 0)
+    .map((parameter, index) => [
+      parameter,
+      parameter.isRepeated && index < values.length ? values.slice(index) : values[index],
+    ]);
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { text } from '../../contract/define.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { commands } from '../../contract/index.ts';
+import { defineSpelling, type Spelling } from '../spelling.ts';
+
+const LOAD_MS = 8000;
+/** A smaller number is a place in the list, from 1. A browser's own ids are far larger. */
+const MAX_PLACE = 999;
+
+export const targetSpellings: Spelling[] = [
+  defineSpelling({
+    name: 'open',
+    summary: 'Open a tab in the background, and wait for it to load.',
+    example: 'surf open https://example.com',
+    positionals: ['url'],
+    input: commands['tab.new'].input,
+    async run(input, host) {
+      const { client, interrupted: signal } = host;
+      const before = await client.call('tab.list', { profile: input.profile }, { signal });
+      const { id, url } = await client.call('tab.new', input, { signal });
+      const twin = before.find((tab) => tab.url === url);
+      if (twin) host.say(`Warning: tab ${twin.id} shows this address already.`);
+      const loading = client.call('wait.load', { tab_id: id, timeout: LOAD_MS }, { signal });
+      const loaded = await loading.then(() => true).catch(() => false);
+      return host.report({ id, url, loaded }, `Created tab ${id}: ${url}${loaded ? '' : ' (still loading)'}`);
+    },
+  }),
+  defineSpelling({
+    name: 'tab-switch',
+    summary: 'Make a tab the one that your commands use.',
+    example: 'surf tab-switch 2',
+    positionals: ['tab'],
+    input: z.strictObject({ tab: text('TAB', 'Its place in `surf tabs`, from 1, or its target id') }),
+    async run({ tab }, host) {
+      if (!(Number(tab) <= MAX_PLACE)) return host.run('tab.switch', { id: tab });
+      const tabs = await host.client.call('tab.list', {}, { signal: host.interrupted });
+      const id = tabs[Number(tab) - 1]?.id;
+      if (id === undefined) throw new SurfError('tab_gone', `There is no tab ${tab}, of ${tabs.length}.`);
+      return host.run('tab.switch', { id });
+    },
+  }),
+  defineSpelling({
+    name: 'tab-cleanup',
+    summary: "Close surf's own idle tabs, and no others.",
+    example: 'surf tab-cleanup',
+    input: z.strictObject({}),
+    run: (_, host) => host.run('reap', {}),
+  }),
+  defineSpelling({
+    name: 'mouse-click',
+    summary: 'Click a point of the viewport.',
+    example: 'surf mouse-click 400 300',
+    positionals: ['x', 'y'],
+    input: commands.click.input.omit({ target: true, ref: true, selector: true }),
+    run: (input, host) => host.run('click', input),
+  }),
+];
