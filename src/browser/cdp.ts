@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { failure, type Failure } from '../contract/errors.ts';
 import { within } from '../home/time.ts';
 
@@ -44,7 +45,10 @@ export class CdpClient {
   constructor(
     private readonly write: (message: CdpMessage) => void,
     private readonly timeoutMs: number,
-  ) {}
+  ) {
+    // Each tab in use listens for the end.
+    setMaxListeners(0, this.ended);
+  }
 
   get busy(): boolean {
     return this.pending.size > 0;

@@ -14,7 +14,7 @@ const VERBATIM = /^(eval(?:\s+--(?:tab|tab-id|session)\s+(?:"[^"]*"|'[^']*'|\S+)
 
 export function wordsIn(line: string): string[] {
   const [, command, code] = VERBATIM.exec(line) ?? [];
-  const words = (command ?? line).match(WORD) ?? [];
+  const words: string[] = (command ?? line).match(WORD) ?? [];
   if (words.includes('"') || words.includes("'")) throw new SurfError('bad_usage', 'A quote is not closed.');
   const unquote = (_: string, double?: string, single?: string): string =>
     single ?? double!.replaceAll(/\\(["\\])/g, '$1');

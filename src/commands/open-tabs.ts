@@ -1,6 +1,7 @@
 import { liveTabs, openInBackground, type LiveTab } from '../browser/hub/census.ts';
 import type { Link } from '../browser/link.ts';
 import { SurfError } from '../contract/errors.ts';
+import { redactUrl } from '../contract/redact.ts';
 import type { TabChoice, TabView } from '../contract/tabs.ts';
 import { defaultProfileNames } from '../home/profiles.ts';
 import { isSamePlace } from '../providers/place.ts';
@@ -75,7 +76,9 @@ export async function openNewTab(
 
 export async function describeTab({ store }: Call, tab: OpenTab): Promise<TabView> {
   const { id, title, url, active, windowId, profile, owner, targetId } = tab;
-  return { id, title, url, active, windowId, targetId, profile, round: owner ?? (await borrowerOf(store, targetId)) };
+  // A page with no title has its address for one.
+  const shown = { title: redactUrl(title), url: redactUrl(url) };
+  return { id, ...shown, active, windowId, targetId, profile, round: owner ?? (await borrowerOf(store, targetId)) };
 }
 
 export function tabWithId(tabs: OpenTab[], id: number): OpenTab | undefined {
@@ -112,12 +115,14 @@ export function assertAsExpected(
   provider: Provider,
   { tab_url, expect_url, expect_title }: Partial<TabChoice>,
 ): void {
-  const details = { tab_id: id, url, title };
+  const details = { tab_id: id, url: redactUrl(url), title: redactUrl(title) };
   const missed = [expect_url, tab_url].find((place) => place !== undefined && !isSamePlace(provider, place, url));
-  if (missed) throw new SurfError('url_mismatch', `Tab ${id} is at ${url}, not at ${missed}.`, { details });
+  if (missed) throw new SurfError('url_mismatch', `Tab ${id} is at ${details.url}, not at ${missed}.`, { details });
   const folded = (text: string): string => text.normalize().toLowerCase();
   if (expect_title !== undefined && !folded(title).includes(folded(expect_title)))
-    throw new SurfError('tab_mismatch', `Tab ${id} is titled "${title}", without "${expect_title}".`, { details });
+    throw new SurfError('tab_mismatch', `Tab ${id} is titled "${details.title}", without "${expect_title}".`, {
+      details,
+    });
 }
 
 export function busy(tabId: number, round: string): SurfError {

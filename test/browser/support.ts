@@ -92,17 +92,21 @@ export function browserTest(options?: WorldOptions) {
 
 export const test = browserTest();
 
+/** `{css}` in a line stands for that element's ref. */
+export async function withRefs(tab: Tab, line: string): Promise<string> {
+  for (const [mark, selector] of line.matchAll(/\{([#.\w][^{}:]*)\}/g))
+    line = line.replace(mark, (await tab.call('element.ref', { selector })).ref);
+  return line;
+}
+
 type Result = Awaited<ReturnType<Tab['surf']>>;
 export type Example = [line: string, check: (tab: Tab, result: Result) => unknown];
 
-/** One test for each line of a manual, on a fresh copy of `html`. `{css}` in a line stands for that element's ref. */
+/** One test for each line of a manual, on a fresh copy of `html`. */
 export function examples(html: string | ((web: Web) => string), rows: Example[]): void {
   test.for(rows)('surf %s', async ([line, check], { open, web }) => {
     const tab = await open(typeof html === 'string' ? html : html(web));
-    let typed = line.replaceAll('{origin}', web.origin);
-    for (const [mark, selector] of typed.matchAll(/\{([#.\w][^{}:]*)\}/g))
-      typed = typed.replace(mark, (await tab.call('element.ref', { selector })).ref);
-    const result = await tab.surf(typed);
+    const result = await tab.surf(await withRefs(tab, line.replaceAll('{origin}', web.origin)));
     expect(result, result.stderr).toMatchObject({ code: 0 });
     await check(tab, result);
   });

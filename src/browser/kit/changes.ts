@@ -1,6 +1,7 @@
 import { isInteractive, isVisible } from './aria.ts';
 import { describe, focused, rootsUnder, shortened, squeezed } from './find.ts';
 import { refOf } from './refs.ts';
+import { isSecret, redactor } from './secrets.ts';
 import { wallOf, type Wall } from './walls.ts';
 
 export interface Changes {
@@ -13,16 +14,18 @@ const MAX_LINES = 20;
 /** Beyond these, changes are only counted. */
 const MAX_NOTED = 200;
 const TEXT_CHARS = 120;
+const SEARCHED_CHARS = 4000;
 const STATES = ['disabled', 'open', 'aria-expanded', 'aria-checked', 'aria-selected', 'aria-pressed', 'aria-invalid'];
 const ATTRIBUTES = [...STATES, 'aria-label', 'aria-valuenow', 'src', 'class', 'style', 'hidden'];
 const UNSEEN = 'script,style,template,link,meta,title,textarea';
 
-const quoted = (text: string | null): string => JSON.stringify(shortened(squeezed(text), TEXT_CHARS));
+/** Set for each report. Text is hidden before it is cut, or half of a secret could stay. */
+let hide = (text: string): string => text;
+
+const quoted = (text: string | null): string =>
+  JSON.stringify(shortened(hide(squeezed(text).slice(0, SEARCHED_CHARS)), TEXT_CHARS));
 const named = (element: Element): string => `${describe(element)}${isInteractive(element) ? ` ${refOf(element)}` : ''}`;
 const showing = (style: string | null): string => String(style?.match(/(display|visibility):[^;]*/g));
-
-export const isSecret = (field: Element): boolean =>
-  field.matches('[type=password],[autocomplete*=password],[autocomplete^=cc-],[autocomplete=one-time-code]');
 
 function valueOf(field: Element): string {
   const { type, checked, value, files, innerText } = field as HTMLInputElement;
@@ -63,6 +66,7 @@ class Watch {
   private unnoted = 0;
   private readonly records: MutationRecord[] = [];
   private readonly fields = new Set<Element>();
+  private readonly hideEarlier = redactor();
   private readonly focus = focused();
   private readonly ending = new AbortController();
   private readonly observer = new MutationObserver((records) => records.forEach((record) => this.note(record)));
@@ -89,6 +93,8 @@ class Watch {
   }
 
   changes(): Changes {
+    const hideCurrent = redactor();
+    hide = (text) => this.hideEarlier(hideCurrent(text));
     const fresh = new Set(this.records.flatMap(({ addedNodes }) => [...addedNodes]));
     const firstOf = new Map<Node, Set<string | null>>();
     const all = this.records.flatMap((record) => {

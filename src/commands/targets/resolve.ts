@@ -61,7 +61,9 @@ async function byMatch(call: Call, match: string, profile: string | undefined): 
       'tab_gone',
       named ? `The tab named ${match} has been closed.` : `No open tab matches "${match}".`,
     );
-  const listed = tabs.slice(0, LISTED).map(({ id, url, title }) => `id:${id} ${URL.parse(url)?.host ?? ''} "${title}"`);
+  const listed = tabs
+    .slice(0, LISTED)
+    .map(({ id, url, title }) => `id:${id} ${URL.parse(url)?.host ?? ''} "${redactUrl(title)}"`);
   const more = tabs.length > LISTED ? `, +${tabs.length - LISTED} more` : '';
   throw new SurfError('ambiguous_tab', `${tabs.length} tabs match "${match}": ${listed.join(', ')}${more}.`, {
     hint: 'Give a longer match, or name one with --tab-id.',

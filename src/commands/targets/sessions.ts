@@ -21,7 +21,7 @@ export async function viewBinding(call: Call, name: string, bound: Binding): Pro
     tab_id: tabId,
     status,
     url: redactUrl(url),
-    title,
+    title: redactUrl(title),
     profile,
     queue: tabLanes.commandsIn(targetId),
     round,

@@ -14,7 +14,7 @@ import { closeTab, tabsOfWindow } from './windows.ts';
 
 type Named = TargetInput & { id?: string };
 
-const brief = ({ id, url, title }: Target): TabBrief => ({ tab_id: id, url: redactUrl(url), title });
+const brief = ({ id, url, title }: Target): TabBrief => ({ tab_id: id, url: redactUrl(url), title: redactUrl(title) });
 
 function tabNamed(call: Call, { id, ...flags }: Named): Promise<Target> {
   if (id === undefined) return resolveTab(call, flags);
