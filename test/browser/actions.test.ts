@@ -288,11 +288,12 @@ test('each wait ends when its thing happens, and says so when it does not', asyn
     ['wait.network', {}],
     ['wait.dom', { stable: 2000 }],
     ['wait.pixels', {}],
-    ['wait.human', {}],
   ];
   await Promise.all(
     waits.map(([name, input]) => expect(tab.call(name, { ...input, timeout: 200 })).rejects.toThrow('[page_timeout]')),
   );
+
+  await expect(tab.call('wait.human', { timeout: 200 })).rejects.toThrow('[page_timeout]');
 
   const lines = [
     'wait.element ".loaded"',
@@ -345,7 +346,9 @@ test("commands follow frame.switch into another site's frame, and never fall out
     [true, '42'],
   ]);
 
-  await tab.call('frame.main');
+  await tab.call('go', { url: web.page('Away') });
+  await tab.call('back');
+  await tab.evaluate('record.length = 2');
   await tab.surf('frame.switch --name "checkout"');
   await tab.evaluate(`document.querySelector('iframe').remove()`);
   await expect.poll(() => tab.call('frame.list')).toMatchObject({ frames: [{ current: false }] });

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
 import { SurfError } from '../../contract/errors.ts';
 import type { DialogView } from '../../contract/page/define.ts';
@@ -16,6 +17,7 @@ const KIT = `globalThis[${KIT_KEY}]`;
 const kitSource = `{const SURF_KIT = ${KIT_KEY};${readFileSync(bundled('page-kit.js'), 'utf8')}}`;
 /** Ref numbers are set aside in blocks, so that few reads wait for a write. */
 const REF_BLOCK = 1000;
+const FRAMES_MS = 3000;
 const MAX_DIALOG_CHARS = 2000;
 
 /** What a tab must not forget when its connection ends. */
@@ -64,7 +66,10 @@ export class DrivenTab {
     const hub = await connectToHub(hubSocket, pageMs);
     try {
       const { sessionId } = await hub.ask('Surf.visit', { profile, targetId });
-      return new DrivenTab(hub, await pageOver(hub.cdp, pageMs), sessionId, visit);
+      const tab = new DrivenTab(hub, await pageOver(hub.cdp, pageMs), sessionId, visit);
+      // Playwright is still asking about other sites' frames.
+      for (const until = Date.now() + FRAMES_MS; hub.cdp.busy && Date.now() < until;) await sleep(5);
+      return tab;
     } catch (error) {
       hub[Symbol.dispose]();
       throw error;

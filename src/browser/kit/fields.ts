@@ -64,6 +64,17 @@ export function focusOn(query: Query | null, caret: 'end' | 'all' | null): strin
   return what;
 }
 
+/** A field for a date or a number would drop a value of another form, and with it the one that it has. */
+export function assertTakes(query: Query, value: string): void {
+  const field = findOne(query);
+  if (!(field instanceof HTMLInputElement) || !/date|time|month|week|number/.test(field.type) || value === '') return;
+  if (Object.assign(document.createElement('input'), { type: field.type }, { value: value.trim() }).value === '')
+    throw new Refusal(
+      'element_unusable',
+      `${describe(field)} is for a ${field.type}, and takes no value of that form.`,
+    );
+}
+
 /** The places of the wanted options in a list. */
 export function choicesFor(query: Query, wanted: string[], by?: 'value' | 'label' | 'index'): number[] {
   const list = findOne(query);

@@ -1,6 +1,6 @@
 import { aim, confirmPress, describeAt } from './aim.ts';
 import { settled, watch } from './changes.ts';
-import { choicesFor, focusOn, kindOf, paste } from './fields.ts';
+import { assertTakes, choicesFor, focusOn, kindOf, paste } from './fields.ts';
 import { findOne, type Query } from './find.ts';
 import { armKeyClick, confirmKeyClick } from './key-click.ts';
 import { looking } from './look/index.ts';
@@ -20,6 +20,7 @@ export const kit = {
   settled,
   armKeyClick,
   confirmKeyClick,
+  assertTakes,
   choicesFor,
   focusOn,
   kindOf,

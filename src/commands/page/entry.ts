@@ -63,6 +63,7 @@ async function setValue(call: PageCall, field: FoundField, value: FieldValue, de
   if (kind === 'check' || kind === 'radio') return setSwitch(call, field, value, deed);
   if (kind !== 'text')
     throw unusable(`${what} ${kind === 'file' ? 'takes files, from: surf upload' : 'is not a field.'}`);
+  await call.tab.kit(frame, 'assertTakes', query, String(value));
   const handle = await handleAt(call, field);
   await patiently(call, () => call.tab.kit(frame, 'focusOn', query, 'all'));
   await handle.fill(String(value), { force: true }).catch((error: unknown) => {

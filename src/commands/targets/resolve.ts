@@ -2,6 +2,7 @@ import { CdpError } from '../../browser/cdp.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { TargetInput } from '../../contract/page/define.ts';
 import { providerAt } from '../../providers/index.ts';
+import { redactUrl } from '../../contract/redact.ts';
 import { bindings, type Binding } from '../../store/driven.ts';
 import { borrowerOf } from '../../store/tabs.ts';
 import type { Call } from '../context.ts';
