@@ -38,7 +38,7 @@ function jsonOf(value: unknown): string {
 
 export async function runScript(
   input: z.output<Declared['input']>,
-  { tab }: PageCall,
+  { tab, tabId }: PageCall,
   frame: Frame,
 ): Promise<z.output<Declared['output']>> {
   if ((input.code === undefined) === (input.file === undefined))
@@ -55,5 +55,5 @@ export async function runScript(
   const whole = typeof result === 'string' ? result : jsonOf(result);
   const { text, ...size } = cap(whole, input);
   const isText = typeof result === 'string' || text !== whole;
-  return { value: isText ? text : JSON.parse(text), ...size, dialog: tab.dialog };
+  return { value: isText ? text : JSON.parse(text), ...size, dialog: tab.dialog, tab_id: tabId };
 }

@@ -38,6 +38,7 @@ export const script = definePageCommand({
     total_bytes: z.int(),
     next_offset: z.int().nullable(),
     dialog: dialogView.nullable(),
+    tab_id: z.int(),
   }),
   text: ({ value, dialog, ...size }) =>
     dialog ? dialogText(dialog) : `${typeof value === 'string' ? value : JSON.stringify(value)}${cutNote(size)}`,
