@@ -139,10 +139,10 @@ test('a hung page holds up only its own tab, gets no late click, and can be clos
   });
   await asked.opened;
 
-  const click = hung.call('click', { ...CLICK, timeout: 100 });
-  const refused = expect(click).rejects.toThrow('[page_unresponsive]');
-  await other.call('click', CLICK);
-  await refused;
+  await Promise.all([
+    expect(hung.call('click', { ...CLICK, timeout: 100 })).rejects.toThrow('[page_unresponsive]'),
+    other.call('click', CLICK),
+  ]);
   held.open();
   await hung.call('wait.dom');
   expect([await hung.record(), await other.record()]).toEqual([[], [1]]);
