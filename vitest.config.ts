@@ -23,6 +23,7 @@ const overBothLinks = process.env.SURF_TEST_FULL
       'test/compat/webgpt.test.ts',
       'test/dashboard/tab.test.ts',
       'test/browser/{actions,targets}.test.ts',
+      'test/inspect/{records,page}.test.ts',
     ]
   : ['test/rounds/send.test.ts', 'test/consults/files.test.ts'];
 

@@ -1,6 +1,7 @@
 import type { ExtensionCalls } from '../src/contract/extension-wire.ts';
 import { listGroups, moveTab, setGroup, setWindowBounds } from './arrange.ts';
 import { groupedTabs, leave } from './group.ts';
+import { library } from './library.ts';
 import { messageOf, readLog } from './log.ts';
 import { beginRun, profileId } from './memory.ts';
 import type { Call } from './port.ts';
@@ -53,6 +54,7 @@ export function answerer(sessions: Sessions, show: (shown: Shown) => void) {
     'Surf.setGroup': setGroup,
     'Surf.groups': listGroups,
     'Surf.moveTab': moveTab,
+    ...library,
     'Surf.logs': async () => ({ lines: await readLog() }),
     'Surf.reload': async () => void setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
   };

@@ -59,13 +59,13 @@ function splitFlags(entry: ManifestEntry): { own: Parameter[]; pointers: string[
 }
 
 function commandSection(entry: ManifestEntry): string {
-  const { name, summary, example, positionals, flags } = entry;
+  const { name, aliases, summary, example, positionals, flags } = entry;
   const usage = ['surf', name, ...positionals.map(({ syntax }) => syntax), ...(flags.length > 0 ? ['[flags]'] : [])];
   const { own, pointers } = splitFlags(entry);
   const rows = [...positionals, ...own];
   return blocks(
     `## ${name}`,
-    `${code(usage.join(' '))}: ${summary}`,
+    `${code(usage.join(' '))}: ${summary}${aliases ? ` Also spelt ${aliases.map(code).join(', ')}.` : ''}`,
     rows.length > 0 ? argumentTable(rows) : '',
     pointers.join(' '),
     fenced('sh', [example]),

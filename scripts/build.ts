@@ -3,7 +3,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { CATALOGUE, catalogueOf } from '../src/cli/catalogue.ts';
 import { manifest as spellings } from '../src/compat/manifest.ts';
+import type { ManifestEntry } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
 import type { Build } from '../src/contract/wire.ts';
 import { buildExtension } from './build-extension.ts';
@@ -24,7 +26,7 @@ const onDemand = {
   pack: 'src/local/pack/index.ts',
   mcp: 'src/mcp/index.ts',
   compat: 'src/compat/index.ts',
-  spellings: 'src/compat/manifest.ts',
+  help: 'src/cli/help.ts',
   lifecycle: 'src/client/lifecycle.ts',
   text: 'src/home/text.ts',
   inspect: 'src/home/inspect.ts',
@@ -53,8 +55,8 @@ const splitting: Plugin = {
         Object.entries(onDemand).find(([, source]) => join(root, source) === resolve(resolveDir, path)) ?? [];
       return name && kind === 'dynamic-import' ? { path: `./${name}.cjs`, external: true } : undefined;
     });
-    bundler.onLoad({ filter: /src\/(contract|compat)\/manifest\.ts$/ }, ({ path }) => ({
-      contents: `export const manifest = ${JSON.stringify(path.endsWith('compat/manifest.ts') ? spellings : manifest)}`,
+    bundler.onLoad({ filter: /src\/contract\/manifest\.ts$/ }, () => ({
+      contents: `export const manifest = ${JSON.stringify(manifest)}`,
     }));
   },
 };
@@ -77,6 +79,20 @@ function stampFor(outdir: string): Build & { digest: string } {
   const last = existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as ReturnType<typeof stampFor>) : undefined;
   const digest = sourceDigest();
   return last?.digest === digest ? last : { version, builtAt: Date.now(), digest };
+}
+
+/** An engine may be running from this folder, and must never load half a file. */
+function replaceFile(path: string, text: string, mode = 0o644): void {
+  writeFileSync(`${path}.new`, text, { mode });
+  renameSync(`${path}.new`, path);
+}
+
+function writeCatalogue(folder: string): void {
+  const listed = (entries: ManifestEntry[], isOurs: boolean) => entries.map((entry) => ({ ...entry, isOurs }));
+  const files = new Map(catalogueOf([...listed(manifest, true), ...listed(spellings, false)]));
+  mkdirSync(folder, { recursive: true });
+  for (const [file, text] of files) replaceFile(join(folder, file), text);
+  for (const file of readdirSync(folder)) if (!files.has(file)) rmSync(join(folder, file));
 }
 
 export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = []): Promise<void> {
@@ -118,13 +134,10 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
 
   mkdirSync(outdir, { recursive: true });
   for (const { path, text } of results.flatMap(({ outputFiles }) => outputFiles)) {
-    const isProgram = basename(path) === 'cli.cjs';
-    // An engine may be running from this folder, and must never load half a file.
-    writeFileSync(`${path}.new`, isProgram ? `#!/usr/bin/env node\n${text}` : text, {
-      mode: isProgram ? 0o755 : 0o644,
-    });
-    renameSync(`${path}.new`, path);
+    if (basename(path) === 'cli.cjs') replaceFile(path, `#!/usr/bin/env node\n${text}`, 0o755);
+    else replaceFile(path, text);
   }
+  writeCatalogue(join(outdir, CATALOGUE));
   await buildExtension(join(root, 'extension'), join(outdir, 'extension'), stamp.version);
   writeFileSync(join(outdir, 'build.json'), JSON.stringify(stamp));
 }

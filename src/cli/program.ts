@@ -3,8 +3,8 @@ import { resolve, sep } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { SurfError } from '../contract/errors.ts';
-import { manifest } from '../contract/manifest.ts';
 import { build } from '../contract/wire.ts';
+import { allEntries, entriesCalled } from './catalogue.ts';
 import { STANDARD_STREAM } from './inputs.ts';
 import { asFlags, placed, syntaxOf } from './positionals.ts';
 import { print } from './terminal.ts';
@@ -35,6 +35,7 @@ function valueOf(command: Command, parameter: Parameter, given: unknown): unknow
 
 function declare(program: Command, entry: ManifestEntry, args: string[], found: (parsed: Parsed) => void): void {
   const command = program.command(wordsOf(entry)[0]!).name(entry.name).description(entry.summary);
+  if (entry.aliases) command.addHelpText('after', `\nAlso spelt: ${entry.aliases.join(', ')}`);
   for (const parameter of entry.positionals) command.argument(syntaxOf(entry, parameter, args), parameter.description);
   for (const { syntax, description, isRepeated, isOn } of entry.flags) {
     if (isRepeated) command.option(syntax, description, (value, earlier?: string[]) => [...(earlier ?? []), value]);
@@ -66,48 +67,39 @@ function explain({ code, message }: CommanderError, entry: ManifestEntry | undef
 
 const wordsOf = ({ name }: ManifestEntry): string[] => name.split(' ');
 
-/** Our own commands win, and finding one loads nothing more. */
-async function entriesFor(args: string[]): Promise<{ named?: ManifestEntry; entries: ManifestEntry[] }> {
-  const isNamed = (entry: ManifestEntry): boolean => wordsOf(entry).every((word, index) => word === args[index]);
-  const entries = manifest.some(isNamed)
-    ? manifest
-    : [...manifest, ...(await import('../compat/manifest.ts')).manifest];
-  const named = entries.find(isNamed);
-  const family = entries.filter((entry) => wordsOf(entry)[0] === args[0]);
-  return { named, entries: named ? [named] : family.length > 0 ? family : entries };
-}
+/** Alone, each lists its family, though it is a command too. */
+const GROUPS = ['scroll', 'wait', 'dialog', 'emulate'];
 
-/** A first word that several commands share lists them, unless a wrong second one follows. */
-function familyArguments(given: string[], entries: ManifestEntry[]): string[] {
-  const [first, second = '--help'] = given;
-  if (!entries.every((entry) => wordsOf(entry)[0] === first)) return given;
-  if (['--help', '-h', 'help'].includes(second)) return ['--help'];
-  const words = entries.map((entry) => wordsOf(entry).slice(1).join(' '));
-  throw new SurfError('bad_usage', `After ${first} comes one of: ${words.join(', ')}.`, {
-    hint: `See: surf ${first} --help`,
-  });
+/** Our own commands win. */
+function entryNamed(args: string[]): ManifestEntry | undefined {
+  if (args.length === 1 && GROUPS.includes(args[0]!)) return undefined;
+  return entriesCalled(args[0]).find((entry) => wordsOf(entry).every((word, index) => word === args[index]));
 }
 
 /** Undefined when help or the version was asked for, and has been printed. */
 export async function parseArguments(typed: string[]): Promise<Parsed | undefined> {
-  const given = inOurWords(typed);
-  const { named, entries } = await entriesFor(given);
-  const args = named ? [named.name, ...given.slice(wordsOf(named).length)] : familyArguments(given, entries);
+  const given = inOurWords(typed[0] === 'help' ? [...typed.slice(1), '--help'] : typed);
+  const named = entryNamed(given);
+  const help = named ? undefined : (await import('./help.ts')).helpFor(given);
+  if (help !== undefined) {
+    print(help);
+    return undefined;
+  }
+  // With no command named, the others are there for Commander to suggest.
+  const entries = named ? [named] : allEntries().filter((entry) => wordsOf(entry).length === 1);
+  const args = named ? [named.name, ...given.slice(wordsOf(named).length)] : given;
   const program = new Command('surf')
-    .description('Run prompts through the AI chat sites you are signed in to, as durable jobs.')
     .version(build.version, '-V, --version', 'Print the version')
     .helpOption('-h, --help', 'Print this help')
-    .helpCommand('help [COMMAND]', "Print a command's flags and an example.")
     .enablePositionalOptions()
     .option('--json', 'Print JSON')
     .exitOverride()
-    .configureHelp({ subcommandTerm: (command) => command.name() })
-    .configureOutput({ writeOut: (text) => print(text.trimEnd()), writeErr: () => {} })
-    .addHelpText('after', `\nExample:\n  ${manifest[0]?.example}`);
+    .configureOutput({ writeOut: (text) => print(text.trimEnd()), writeErr: () => {} });
   let parsed: Parsed | undefined;
-  for (const entry of entries) declare(program, asFlags(entry, args), args, (found) => (parsed = found));
+  for (const entry of entries.filter(({ name }, index) => entries.findIndex((one) => one.name === name) === index))
+    declare(program, asFlags(entry, args), args, (found) => (parsed = found));
   try {
-    program.parse(args.length > 0 ? args : ['--help'], { from: 'user' });
+    program.parse(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;

@@ -3,8 +3,9 @@ import { exitCodes, failureOf, type Failure } from '../contract/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf } from '../contract/index.ts';
 import { MAX_OUTPUT_BYTES } from '../contract/limits.ts';
-import { manifest } from '../contract/manifest.ts';
 import type { ChangeView } from '../contract/views.ts';
+import { withSurfJson } from '../home/surf-json.ts';
+import { entriesCalled } from './catalogue.ts';
 import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard.ts';
 import { dispatch } from './dispatch.ts';
@@ -35,13 +36,19 @@ const rendered: Runner = async (name, given, { client, json, interrupted: signal
   const piped = [...positionals, ...flags].find(
     ({ field, fromStdin }) => fromStdin && given[field] === STANDARD_STREAM,
   );
-  const input = piped ? { ...given, [piped.field]: await readArgument() } : given;
+  const typed = piped ? { ...given, [piped.field]: await readArgument() } : given;
+  const input = await withSurfJson(
+    flags.map(({ field }) => field),
+    typed,
+  );
   const show = (text: string): void => (text ? print(inert(text)) : undefined);
   try {
     if (json) printJson(await client.call(name, input, { signal, onUpdate: printJson }));
     else show(await client.text(name, input, { signal, onUpdate: show }));
   } catch (error) {
-    const { code, message } = failureOf(error);
+    const { code, message, details } = failureOf(error);
+    // Checks that failed are still listed.
+    if (!json && typeof details.report === 'string') show(details.report);
     if (!input.soft_fail || signal.aborted || ['bad_usage', 'engine_unavailable', 'sandboxed'].includes(code))
       throw error;
     say(`Warning: [${code}] ${message}`);
@@ -125,7 +132,7 @@ const runners: { [Name in CommandName]?: Runner } = {
   verify: inThisProcess,
 };
 
-const entryOf = (name: string) => manifest.find((entry) => entry.name === name);
+const entryOf = (name: string) => entriesCalled(name).find((entry) => entry.isOurs && entry.name === name);
 export const isOurs = (name: string): name is CommandName => entryOf(name) !== undefined;
 
 /** Runs one command, prints what it gives, and returns the exit code. */

@@ -1,10 +1,10 @@
-import { manifest } from '../contract/manifest.ts';
+import { entriesCalled } from './catalogue.ts';
 
 /** The flags that may stand before a command, as in `surf --session research read`. Each takes a value. */
 const LEADING = ['--session', '--tab-id', '--tab', '--window-id', '--profile'];
 
 const nameFor = (word: string): string | undefined =>
-  manifest.find(({ name, aliases }) => name === word || aliases?.includes(word))?.name;
+  entriesCalled(word).find(({ name, aliases }) => name === word || aliases?.includes(word))?.name;
 
 /** The arguments, led by the command's own name. `scroll top` is `scroll.top`, and `nav` is `go`. */
 export function inOurWords(args: string[]): string[] {

@@ -1,9 +1,11 @@
 import type { CommandName } from '../contract/index.ts';
 import { providers } from './abilities.ts';
 import { account, login } from './accounts.ts';
+import { activity } from './activity.ts';
 import { backup, restore } from './backup.ts';
 import { bind } from './bind.ts';
 import { stash } from './blobs.ts';
+import { health, smoke } from './checks.ts';
 import { collected, evidence, result, show, watch } from './collect.ts';
 import type { Handler } from './context.ts';
 import { cancel, recover, resend, retry } from './decide.ts';
@@ -14,6 +16,7 @@ import { restartExtension, reviewLinks, swlogs } from './extension.ts';
 import { extract } from './extract.ts';
 import { drain, profiles } from './fleet.ts';
 import { files } from './formatted-files.ts';
+import { addBookmark, bookmarks, history, removeBookmark } from './library.ts';
 import { reachBrowser } from './links.ts';
 import { batch, rounds } from './list.ts';
 import { models } from './models.ts';
@@ -23,6 +26,7 @@ import { pageText } from './page-text.ts';
 import { askPanel } from './panels/ask.ts';
 import { cancelPanel } from './panels/cancel.ts';
 import { panelCollected, panelResult, panelStatus, watchPanel } from './panels/collect.ts';
+import { resize } from './resize.ts';
 import { checkTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
 import { forwarders } from './targets/forward.ts';
@@ -87,6 +91,14 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   backup,
   restore,
   swlogs,
+  resize,
+  history,
+  bookmarks,
+  'bookmark.add': addBookmark,
+  'bookmark.remove': removeBookmark,
+  health,
+  smoke,
+  activity,
   'reach-browser': reachBrowser,
   'review-links': reviewLinks,
   'restart-extension': restartExtension,

@@ -1,6 +1,7 @@
 import { parseInput } from '../contract/define.ts';
-import { targetSpellings } from './pages/targets.ts';
+import { inspectSpellings } from './pages/inspect.ts';
 import { lookSpellings } from './pages/look.ts';
+import { targetSpellings } from './pages/targets.ts';
 import type { Host, Manner, Spelling } from './spelling.ts';
 import { surfCli } from './surf-cli/index.ts';
 import { webAiManner } from './web-ai/envelope.ts';
@@ -8,7 +9,14 @@ import { webAi } from './web-ai/index.ts';
 import { webgpt } from './webgpt/index.ts';
 
 /** One folder a manual. */
-export const spellings: Spelling[] = [...webgpt, ...surfCli, ...webAi, ...lookSpellings, ...targetSpellings];
+export const spellings: Spelling[] = [
+  ...webgpt,
+  ...surfCli,
+  ...webAi,
+  ...lookSpellings,
+  ...targetSpellings,
+  ...inspectSpellings,
+];
 
 export function mannerOf(name: string, json: boolean): Manner | undefined {
   return name.split(' ')[0] === 'web-ai' ? webAiManner(json) : undefined;

@@ -1,9 +1,12 @@
 import { z } from 'zod';
-import { defineCommand, duration, path, toggle } from './define.ts';
+import { browserAreas } from './areas.ts';
+import { defineCommand, duration, path, text, toggle } from './define.ts';
+
+export const DEFAULT_TOOLS = 'rounds,browser';
 
 export const mcp = defineCommand({
   name: 'mcp',
-  summary: "Serve rounds to an agent over MCP on stdio, or print a client's entry for that.",
+  summary: "Serve rounds and the browser to an agent over MCP on stdio, or print a client's entry for that.",
   example: 'surf mcp config codex',
   positionals: ['action', 'client'],
   input: z.strictObject({
@@ -13,6 +16,10 @@ export const mcp = defineCommand({
       .describe('For config: claude (the default), codex, cursor, gemini or vscode')
       .optional(),
     max_wait: duration("Return from every call within this time; keep it under the client's limit").default('45s'),
+    tools: text(
+      'GROUPS',
+      `Which to offer, of rounds, browser (a few, which reach the rest), ${browserAreas.join(', ')} and all`,
+    ).default(DEFAULT_TOOLS),
     web_ai: toggle("Offer agbrowse's web_ai_* tools too"),
   }),
   output: z.object({}),

@@ -9,7 +9,8 @@ export const areas = {
   engine: {
     title: 'Engine',
     summary: 'Run the engine, and see to its accounts and profiles.',
-    words: 'dashboard login account profiles models bind up down drain service doctor config logs reap backup restore',
+    words:
+      'dashboard login account profiles providers models bind up down drain service doctor config logs reap backup restore',
   },
   setup: {
     title: 'Set-up',

@@ -86,3 +86,7 @@ export function parseInput<Input extends z.ZodObject>(
     hint: `See: surf ${command.name} --help`,
   });
 }
+
+/** For what a schema cannot say, such as that two flags go together. */
+export const misuse = (command: string, message: string): SurfError =>
+  new SurfError('bad_usage', message, { hint: `See: surf ${command} --help` });

@@ -37,6 +37,14 @@ export interface LogLine {
   text: string;
 }
 
+/** A page in the browser's history or bookmarks. */
+export interface Place {
+  id: string;
+  url: string;
+  title: string;
+  time: number;
+}
+
 /** The extension speaks CDP, with one session a tab. These calls are its own. */
 export interface ExtensionCalls {
   /** The engine speaks first. `id` is the browser profile's lasting name; `renew` is for a copy of another profile. */
@@ -50,6 +58,10 @@ export interface ExtensionCalls {
   'Surf.setGroup': (params: { targetId: string; title?: string; color?: string }) => object;
   'Surf.groups': (params: object) => { groups: TabGroup[] };
   'Surf.moveTab': (params: { targetId: string; windowId: number }) => object;
+  'Surf.history': (params: { query: string; max: number }) => { places: Place[] };
+  'Surf.bookmarks': (params: { query: string; max: number }) => { places: Place[] };
+  'Surf.addBookmark': (params: { url: string; title: string }) => { places: Place[] };
+  'Surf.removeBookmarks': (params: { url: string }) => { places: Place[] };
   'Surf.logs': (params: object) => { lines: LogLine[] };
   'Surf.reload': (params: object) => object;
 }

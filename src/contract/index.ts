@@ -3,6 +3,7 @@ import * as agents from './agents.ts';
 import { pageText } from './context.ts';
 import type { Command } from './define.ts';
 import * as engine from './engine.ts';
+import { inspectCommands } from './inspect.ts';
 import { models } from './models.ts';
 import * as modes from './modes.ts';
 import * as operator from './operator.ts';
@@ -51,6 +52,7 @@ export const commands = {
   ...pageCommands,
   'page.fetch': pageFetch,
   ...sequences,
+  ...inspectCommands,
   up: engine.up,
   down: engine.down,
   drain: operator.drain,

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { listed } from '../commands/activity.ts';
 import type { Call } from '../commands/context.ts';
 import { handlers } from '../commands/index.ts';
 import { parseInput, type Command } from '../contract/define.ts';
@@ -31,7 +32,8 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
   const signal = AbortSignal.any([call.signal, over.signal]);
   const run: Call['run'] = (other, given) => execute(other, given, { ...call, signal, update() {} }) as Promise<never>;
   try {
-    return await Promise.race([handler(parsed, { ...call, signal, run }), outage(call.store, signal)]);
+    const outcome = Promise.race([handler(parsed, { ...call, signal, run }), outage(call.store, signal)]);
+    return await listed(commands[name] as Command, input, parsed, signal, outcome);
   } catch (err) {
     assertLetIn(err);
     if (failureOf(err).code === 'internal' && !signal.aborted) call.log.error({ err }, 'A command failed.');

@@ -7,6 +7,7 @@ import type { Reply, Request } from '../contract/wire.ts';
 import { assertNotOutdated, settingsFor } from './caller.ts';
 import { execute, type Daemon } from './execute.ts';
 import { serveRequest } from './sockets.ts';
+import { toolRequestsOn } from './tool-requests.ts';
 
 const requestSchema = z.object({
   command: z.string(),
@@ -39,5 +40,5 @@ async function answer(
 }
 
 export function serveCaller(socket: Socket, daemon: Daemon): void {
-  serveRequest(socket, (message, gone, send) => answer(message, daemon, gone, send));
+  serveRequest(socket, (message, gone, send) => answer(message, daemon, gone, send), toolRequestsOn(socket, daemon));
 }

@@ -14,8 +14,12 @@ export function listenPrivately(path: string, accept: (socket: Socket) => void):
 
 type Answer = (message: unknown, gone: AbortSignal, send: (reply: Reply) => void) => Promise<unknown>;
 
-/** One request a connection. */
-export function serveRequest(socket: Socket, answer: Answer): void {
+/** One request a connection. A message that `takesAside` claims is of another protocol. */
+export function serveRequest(
+  socket: Socket,
+  answer: Answer,
+  takesAside?: (message: object, gone: AbortSignal) => boolean,
+): void {
   const gone = new AbortController();
   const send = (reply: Reply): void => writeLine(socket, reply);
   const finish = (reply: Reply): void => {
@@ -24,7 +28,8 @@ export function serveRequest(socket: Socket, answer: Answer): void {
   };
   socket.on('error', () => {});
   socket.on('close', () => gone.abort());
-  readLines(socket, (message: unknown) => {
+  readLines(socket, (message: object) => {
+    if (takesAside?.(message, gone.signal)) return;
     answer(message, gone.signal, send).then(
       (result) => finish({ result }),
       (error: unknown) => finish({ error: failureOf(error) }),

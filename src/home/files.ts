@@ -41,6 +41,10 @@ export async function writing(path: string, id: string | undefined, write: () =>
   });
 }
 
+/** For what a page has shown, which may be private. */
+export const writePrivately = (file: string, content: string | Buffer): Promise<void> =>
+  writing(file, undefined, () => writeWhole(file, content, 0o600));
+
 /** In order, sparing each file that is already as it should be. Returns the paths of those that are now there. */
 export async function writeFileSet(files: FileSet, id?: string): Promise<string[]> {
   for (const [path, text] of files) {

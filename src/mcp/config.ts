@@ -1,3 +1,4 @@
+import { DEFAULT_TOOLS } from '../contract/agents.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
 import { surfCommand } from '../home/self.ts';
 
@@ -17,9 +18,16 @@ const tomlTable = (name: string, values: object): string =>
   [`[${name}]`, ...Object.entries(values).map(([key, value]) => `${key} = ${JSON.stringify(value)}`)].join('\n');
 
 /** The entry as JSON and as the client's file has it, and what its user should know. */
-export function clientEntry({ client = 'claude', max_wait, web_ai }: ParsedInputOf<'mcp'>, home: string) {
+export function clientEntry({ client = 'claude', max_wait, tools, web_ai }: ParsedInputOf<'mcp'>, home: string) {
   const [command, cli] = surfCommand;
-  const args = [cli, 'mcp', '--max-wait', String(max_wait), ...(web_ai ? ['--web-ai'] : [])];
+  const args = [
+    cli,
+    'mcp',
+    '--max-wait',
+    String(max_wait),
+    ...(tools === DEFAULT_TOOLS ? [] : ['--tools', tools]),
+    ...(web_ai ? ['--web-ai'] : []),
+  ];
   const values: NodeJS.ProcessEnv = { ...process.env, SURF_HOME: home };
   const env = Object.fromEntries(carried.flatMap((name) => (values[name] ? [[name, values[name]]] : [])));
   const surf = { command, args, env };

@@ -1,16 +1,31 @@
 import type { Invocation } from '../cli/invocation.ts';
 import { print, printJson, say } from '../cli/terminal.ts';
 import { mcp } from '../contract/agents.ts';
+import { browserAreas } from '../contract/areas.ts';
 import { parseInput } from '../contract/define.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { exitCodes, SurfError } from '../contract/errors.ts';
+import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './config.ts';
 import { roundTools } from './round-tools.ts';
 import { serve } from './server.ts';
+import type { Tool } from './tool.ts';
 import { webAiTools } from './web-ai-tools.ts';
+
+/** Tools whose names and fields a manual fixes. */
+const written: Tool[] = [];
+
+function toolsIn(groups: string): Tool[] {
+  const names = groups
+    .split(',')
+    .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', ...browserAreas] : name.trim()));
+  const tools = names.flatMap((name) => (name === 'rounds' ? roundTools : browserTools(name, written)));
+  return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
+}
 
 export async function runMcp(given: unknown, invocation: Invocation): Promise<number> {
   const input = parseInput(mcp, given);
+  const tools = toolsIn(input.tools);
   if (input.action === 'config') {
     const { json, text, notes } = clientEntry(input, invocation.client.paths.home);
     if (invocation.json) printJson(json);
@@ -19,6 +34,6 @@ export async function runMcp(given: unknown, invocation: Invocation): Promise<nu
     return exitCodes.ok;
   }
   if (input.client) throw new SurfError('bad_usage', 'A client is named only for: surf mcp config CLIENT');
-  await serve([...roundTools, ...(input.web_ai ? webAiTools() : [])], parseDuration(input.max_wait), invocation);
+  await serve([...tools, ...(input.web_ai ? webAiTools() : [])], parseDuration(input.max_wait), invocation);
   return exitCodes.ok;
 }

@@ -20,6 +20,9 @@ export interface Outcome {
   isError?: boolean;
   /** The field of `value` that is also given as text of its own, unescaped. */
   answerIn?: string;
+  /** Given in place of `value`'s JSON. */
+  text?: string;
+  images?: { data: string; mimeType: string }[];
 }
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
@@ -40,13 +43,26 @@ const withFieldNames = (text: string): string =>
   text.replaceAll(/--([a-z][a-z-]*)/g, (_, flag: string) => flag.replaceAll('-', '_'));
 
 export function listingOf(tool: Tool): Listing {
-  const { name, description, annotations } = tool;
-  const properties = fieldsOf(tool).map(([field, { value: _value, ...schema }]) => [
-    field,
-    { ...schema, description: withFieldNames(String(schema.description)).replace('; may be repeated', '') },
-  ]);
+  const { name, annotations } = tool;
+  const properties = fieldsOf(tool).map(
+    ([field, { value: _value, short: _short, fromStdin: _stdin, mayBeEmpty: _empty, ...schema }]) => [
+      field,
+      {
+        ...schema,
+        description: withFieldNames((schema.description as string | undefined) ?? field).replace(
+          '; may be repeated',
+          '',
+        ),
+      },
+    ],
+  );
   const inputSchema = { ...schemaOf(tool), type: 'object', properties: Object.fromEntries(properties) } as const;
-  return { name, description, annotations, inputSchema: inputSchema as Listing['inputSchema'] };
+  return {
+    name,
+    description: withFieldNames(tool.description),
+    annotations,
+    inputSchema: inputSchema as Listing['inputSchema'],
+  };
 }
 
 /** Checked, and with whole paths. */

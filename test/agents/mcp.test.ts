@@ -1,39 +1,17 @@
 import { existsSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import { describe, expect, onTestFinished } from 'vitest';
+import { describe, expect } from 'vitest';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
-import type { World } from '../support/world.ts';
 import { testAtDesk } from '../tabs/desk.ts';
+import { connectMcp } from './client.ts';
 
 const test = testAtDesk();
-
-/** As a client would, from the entry that `surf mcp config` prints. */
-async function connect(world: World, ...flags: string[]) {
-  const entry = (await world.surf(['mcp', 'config', ...flags])).json.mcpServers.surf;
-  const client = new Client({ name: 'test', version: '1' });
-  const faults: Error[] = [];
-  client.onerror = (error) => faults.push(error);
-  await client.connect(new StdioClientTransport({ ...entry, cwd: world.folder, stderr: 'ignore' }));
-  onTestFinished(() => client.close());
-  const call = async (name: string, input: object, options?: RequestOptions) => {
-    const { structuredContent, content, isError } = await client.callTool(
-      { name, arguments: { ...input } },
-      undefined,
-      options,
-    );
-    return { ...(structuredContent as any), isError, texts: (content as { text: string }[]).map(({ text }) => text) };
-  };
-  return { client, call, faults };
-}
 
 describe('surf mcp', () => {
   test.runIf(isFullRun)(
     'a panel is asked, collected and listed, with each answer told once',
     async ({ world, prompt }) => {
-      const { call } = await connect(world);
+      const { call } = await connectMcp(world);
       const { id } = await call('surf_ask', { prompt, provider: 'chatgpt,claude', quorum: 2, detach: true });
       const collected = await call('surf_result', { id });
 
@@ -50,7 +28,7 @@ describe('surf mcp', () => {
     world.site.script(prompt, { steps: [say('Half'), answer.pause, say(' and "half".'), MARKED] });
     desk.write('src/a.ts', 'export const a = 1;\n');
     const asked = { prompt, files: ['src'], files_root: desk.folder, output: 'answer.md', label: null };
-    const first = await connect(world, '--max-wait', '1s');
+    const first = await connectMcp(world, '--max-wait', '1s');
 
     const started = await first.call('surf_ask', asked);
     expect(started).toMatchObject({ isError: false, next: expect.stringContaining(started.id) });
@@ -58,7 +36,7 @@ describe('surf mcp', () => {
     expect(first.faults).toEqual([]);
     await first.client.close();
 
-    const second = await connect(world);
+    const second = await connectMcp(world);
     const reports: string[] = [];
     const onprogress = ({ message = '' }) => reports.push(message) && message.includes('awaiting') && answer.open();
     const collected = await second.call('surf_result', { id: started.id }, { onprogress });
@@ -74,7 +52,7 @@ describe('surf mcp', () => {
 
   test('a cancelled call leaves its round, and bad input gets a code', async ({ world, prompt }) => {
     world.site.script(prompt, { steps: [say('So far'), gate().pause] });
-    const { client, call } = await connect(world);
+    const { client, call } = await connectMcp(world);
     const stop = new AbortController();
 
     const waiting = call('surf_ask', { prompt }, { signal: stop.signal, onprogress: () => stop.abort() });
@@ -100,7 +78,7 @@ describe('surf mcp', () => {
   test("--web-ai adds agbrowse's names", async ({ world, prompt }) => {
     const answer = gate();
     world.site.script(`[SYSTEM]\n${prompt}`, { steps: [answer.pause, say('Done.'), MARKED] });
-    const { client, call } = await connect(world, '--web-ai');
+    const { client, call } = await connectMcp(world, '--web-ai');
 
     const { sessionId, status } = await call('web_ai_submit_prompt', {
       prompt,

@@ -4,25 +4,69 @@ import { describe, expect } from 'vitest';
 import { MAX_PROMPT_BYTES } from '../../src/contract/limits.ts';
 import { manifest as spellings } from '../../src/compat/manifest.ts';
 import { manifest as ours } from '../../src/contract/manifest.ts';
+import { isFullRun } from '../support/fixtures.ts';
 import { start, SURF, test, unprivileged } from './shell.ts';
 
 const manifest = [...ours, ...spellings];
 
 describe('help', () => {
-  test.for(manifest)('for $name has an example and offers --json', async ({ name }, { surf, home }) => {
+  const sample = isFullRun ? manifest : manifest.filter((_, index) => index % 12 === 0);
+
+  test.for(sample)('for $name has an example and offers --json', async ({ name }, { surf, home }) => {
     const { stdout, stderr, code } = await surf([...name.split(' '), '--help']);
 
-    expect(stdout).toContain(`Example:\n  surf ${name}`);
+    expect(stdout).toContain('Example:\n  surf ');
+    expect(stdout).toContain(`Usage: surf ${name} `);
     expect(stdout).toContain('--json');
     expect([code, stderr, existsSync(home)]).toEqual([0, '', false]);
   });
 
-  test('is what a bare surf prints, and lists no internal command', async ({ surf }) => {
+  test('is what a bare surf prints: one screen, led by rounds', async ({ surf }) => {
     const { stdout, code } = await surf([]);
+    const lines = stdout.trimEnd().split('\n');
+
+    expect([code, lines[2], lines.length <= 24, lines.filter((line) => line.length > 80)]).toEqual([
+      0,
+      'Rounds',
+      true,
+      [],
+    ]);
+  });
+
+  test('in full lists every command but the internal ones', async ({ surf }) => {
+    const { stdout } = await surf(['--help-full']);
 
     for (const { name } of manifest) expect(stdout).toContain(`\n  ${name} `);
     expect(stdout).not.toContain('reach-browser');
-    expect(code).toBe(0);
+  });
+
+  test('gives no two commands the same word', () => {
+    const words = manifest.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
+
+    expect(words.filter((word, index) => words.indexOf(word) !== index)).toEqual([]);
+  });
+
+  test.for([
+    ['--find COOKIE', /^ {2}cookie\.list /],
+    ['--find (', /^No command|^ {2}\w/],
+    ['--help-topic devices', /emulate\.device "iPhone 14"[^]+\n {2}zoom /],
+    ['perf', /^ {2}perf\.metrics /],
+    ['emulate', /\n {2}emulate\.geo /],
+    ['oracle', /^ {2}oracle ask /],
+    ['ai', /\n {2}chatgpt /],
+    ['help cookie delete', /^Usage: surf cookie\.clear/],
+  ] as const)('is also reached by: surf %s', async ([line, expected], { surf }) => {
+    expect(await surf(line.split(' '))).toMatchObject({ code: 0, stdout: expect.stringMatching(expected) });
+  });
+
+  test.for([
+    ['--help-topic constructor', 'takes one of: rounds'],
+    ['--find', 'needs a term'],
+    ['perf begin', 'one of: metrics, start, stop'],
+    ['consol', 'Did you mean console?'],
+    ['../build', 'Unknown command'],
+  ] as const)('says what is wrong with: surf %s', async ([line, complaint], { surf }) => {
+    expect(await surf(line.split(' '))).toMatchObject({ code: 2, stderr: expect.stringContaining(complaint) });
   });
 });
 

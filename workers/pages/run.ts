@@ -1,10 +1,11 @@
 import { errors } from 'playwright-core';
 import type { DrivenTab } from '../../src/browser/driven/tab.ts';
+import { markerOf } from '../../src/browser/inspect/marker.ts';
 import { isBetweenDocuments } from '../../src/commands/page/acting.ts';
 import type { PageCall, PageTask } from '../../src/commands/page/context.ts';
 import { pageHandlers } from '../../src/commands/page/index.ts';
 import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
-import { dialogText, type PageCommand, type TargetInput } from '../../src/contract/page/define.ts';
+import { dialogText, effectOf, type PageCommand, type TargetInput } from '../../src/contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../src/contract/page/index.ts';
 import { TimeoutError } from '../../src/home/time.ts';
 import type { Connections } from './connections.ts';
@@ -50,6 +51,7 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
   ) => Promise<unknown>;
   const timeoutMs = (input as TargetInput).timeout ?? settings.pageSeconds * 1000;
   const { settle = 0 } = input as { settle?: number };
+  const isRead = effectOf(command, input) === 'reads';
   const limitMs = timeoutMs + settle + (command.lasts?.(input as never) ?? 0);
 
   return new Promise((resolve, reject) => {
@@ -70,7 +72,7 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         throw isHung ? unresponsive(task, settings.pageSeconds * 1000, false) : error;
       });
       signal.throwIfAborted();
-      giveUpAfter(limitMs, command.effect !== 'reads');
+      giveUpAfter(limitMs, !isRead);
       const { page } = tab;
       const lost = (): void => reject(new Error('The connection to the tab was lost.'));
       tab.ended.addEventListener('abort', () => setTimeout(lost, DIALOG_GRACE_MS), { signal });
@@ -80,13 +82,14 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         page.on('dialog', stop);
         signal.addEventListener('abort', () => page.off('dialog', stop));
       }
+      markerOf(tab).tell(task.command);
       for (;;) {
         const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);
         if (!frame) throw new SurfError('frame_gone', 'The frame that frame.switch chose has gone.');
         try {
           return await handler(input, { ...channel, page, frame, tab, tabId, timeoutMs, settings, pressRaises });
         } catch (error) {
-          if (command.effect !== 'reads' || !isBetweenDocuments(error) || signal.aborted) throw error;
+          if (!isRead || !isBetweenDocuments(error) || signal.aborted) throw error;
         }
       }
     }

@@ -20,6 +20,10 @@ const REF_BLOCK = 1000;
 const FRAMES_MS = 3000;
 const MAX_DIALOG_CHARS = 2000;
 
+/** Playwright would take a binding of ours for one of its own, fail to parse what it carries, and quote that. */
+const isOurs = ({ method, params }: CdpMessage): boolean =>
+  method === 'Runtime.bindingCalled' && params.name.startsWith('surf');
+
 /** What a tab must not forget when its connection ends. */
 export interface TabMemory {
   /** No ref has had this number, or a higher. */
@@ -66,7 +70,7 @@ export class DrivenTab {
     const hub = await connectToHub(hubSocket, pageMs);
     try {
       const { sessionId } = await hub.ask('Surf.visit', { profile, targetId });
-      const tab = new DrivenTab(hub, await pageOver(hub.cdp, pageMs), sessionId, visit);
+      const tab = new DrivenTab(hub, await pageOver(hub.cdp, pageMs, isOurs), sessionId, visit);
       // Playwright is still asking about other sites' frames.
       for (const until = Date.now() + FRAMES_MS; hub.cdp.busy && Date.now() < until;) await sleep(5);
       return tab;
@@ -113,8 +117,8 @@ export class DrivenTab {
     if (this.visit.memory.isInFrame !== !!frame) await this.remember({ isInFrame: !!frame });
   }
 
-  send<Result = Payload>(method: string, params: object = {}): Promise<Result> {
-    return this.hub.cdp.call<Result>(method, params, this.sessionId);
+  send<Result = Payload>(method: string, params: object = {}, sessionId = this.sessionId): Promise<Result> {
+    return this.hub.cdp.call<Result>(method, params, sessionId);
   }
 
   /** The events of the tab, and of its frames and workers. Returns how to stop. */

@@ -26,9 +26,22 @@ export interface Seat {
 const SCREENCAST = 'Page.startScreencast';
 const NEW_DOCUMENT_SCRIPT = 'Page.addScriptToEvaluateOnNewDocument';
 
+const emulations: Record<string, Undoing> = {
+  'Emulation.setDeviceMetricsOverride': ['Emulation.clearDeviceMetricsOverride'],
+  'Emulation.setGeolocationOverride': ['Emulation.clearGeolocationOverride'],
+  'Emulation.setUserAgentOverride': ['Emulation.setUserAgentOverride', { userAgent: '' }],
+  'Emulation.setTouchEmulationEnabled': ['Emulation.setTouchEmulationEnabled', { enabled: false }],
+  'Emulation.setCPUThrottlingRate': ['Emulation.setCPUThrottlingRate', { rate: 1 }],
+  'Network.emulateNetworkConditions': [
+    'Network.emulateNetworkConditions',
+    { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: -1 },
+  ],
+};
+
 /** Calls whose effect a real session takes with it when it ends: a name for the effect, and its undoing. */
 function effectOf(method: string, params: Payload): [name: string, undoing: Undoing] | undefined {
   if (method.endsWith('.enable')) return [method, [method.replace(/enable$/, 'disable')]];
+  if (Object.hasOwn(emulations, method)) return [method, emulations[method]!];
   if (method === SCREENCAST) return [method, ['Page.stopScreencast']];
   if (method === 'Emulation.setFocusEmulationEnabled' && params.enabled) return [method, [method, { enabled: false }]];
   if (method === 'Runtime.addBinding')

@@ -1,9 +1,11 @@
 import { aim, confirmPress, describeAt } from './aim.ts';
+import { auditSpeed, loadTimes, sampleAnimation } from './audits.ts';
 import { settled, watch } from './changes.ts';
 import { assertTakes, choicesFor, focusOn, kindOf, paste } from './fields.ts';
 import { findOne, type Query } from './find.ts';
 import { armKeyClick, confirmKeyClick } from './key-click.ts';
 import { looking } from './look/index.ts';
+import { removeOverlays, showMarker, toggleGrid } from './overlays.ts';
 import { hasRef, refOf } from './refs.ts';
 import { scroll, scrollState, showElement } from './scroll.ts';
 import { countShown, isLoaded, sinceInput, showBanner, shows, stillFor } from './waits.ts';
@@ -34,6 +36,12 @@ export const kit = {
   showBanner,
   shows,
   stillFor,
+  sampleAnimation,
+  auditSpeed,
+  loadTimes,
+  toggleGrid,
+  showMarker,
+  removeOverlays,
 };
 
 export type Kit = typeof kit;

@@ -2,11 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isOnShow } from '../../browser/hub/census.ts';
 import { exchange } from '../../client/exchange.ts';
 import { SurfError } from '../../contract/errors.ts';
-import type { PageCommand, TargetInput } from '../../contract/page/define.ts';
+import { effectOf, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
 import type { Reply } from '../../contract/wire.ts';
+import { noteTab } from '../activity.ts';
 import type { Call } from '../context.ts';
 import type { PageTask } from '../page/context.ts';
+import { withEvidence } from './capture.ts';
 import { tabLanes } from './lanes.ts';
 import { afresh, assertExpected, assertNoRound, findTarget, type Target } from './resolve.ts';
 
@@ -74,8 +76,12 @@ export async function inTurn<Result>(
 /** Every page command passes through here. */
 export async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
   const tab = await findTarget(call, input, command.opensTab);
-  const run = (): Promise<unknown> => inWorker(call, command, input, tab);
-  if (command.effect === 'changes' && !command.onlyReads?.(input)) return inTurn(call, tab, command.name, input, run);
+  noteTab(call.signal, tab);
+  const run = (): Promise<unknown> =>
+    inWorker(call, command, input, tab).catch(async (error: unknown) => {
+      throw input.auto_capture ? await withEvidence(error, call, tab.id, input.reveal) : error;
+    });
+  if (effectOf(command, input) === 'changes') return inTurn(call, tab, command.name, input, run);
   assertExpected(tab, input);
   if (command.effect === 'answers') await assertNoRound(call, tab);
   return run();

@@ -34,6 +34,8 @@ export const targetFields = {
   expect_title: tabFields.expect_title,
   wait: z.boolean().default(true).describe('Fail with tab_busy rather than queue behind another command'),
   timeout: ms('Give up after this long (default: SURF_PAGE_TIMEOUT_SECONDS)').min(1).optional(),
+  auto_capture: toggle('On a failure, save a screenshot and add the latest console errors'),
+  reveal: toggle('Show cookies, tokens and passwords'),
   soft_fail: toggle('Report a failure as a warning, and exit with 0'),
 };
 export type TargetInput = Partial<z.output<z.ZodObject<typeof targetFields>>>;
@@ -88,6 +90,9 @@ export type PageCommand<Input extends z.ZodObject = z.ZodObject, Output = unknow
   Update
 > &
   PageTraits<z.output<Input>>;
+
+export const effectOf = (command: PageCommand, input: object): PageCommand['effect'] =>
+  command.onlyReads?.(input as never) ? 'reads' : command.effect;
 
 /** A command's own fields, then those that name its tab. */
 export function withTarget<Fields extends z.ZodRawShape>(fields: Fields): WithTarget<Fields> {

@@ -1,10 +1,16 @@
 import { act } from './act.ts';
+import { cookies } from './cookies.ts';
+import { emulate } from './emulate.ts';
 import { entry } from './entry.ts';
+import { evidence } from './evidence.ts';
 import { frames } from './frames.ts';
 import { look } from './look.ts';
+import { marks } from './marks.ts';
 import { navigate } from './navigate.ts';
 import { perceiving } from './perception.ts';
 import { pictures } from './pictures.ts';
+import { records } from './records.ts';
+import { speed } from './speed.ts';
 import { waits } from './waits.ts';
 
 /** The commands that run on a page, in the worker. */
@@ -17,6 +23,12 @@ export const pageCommands = {
   ...entry,
   ...waits,
   ...frames,
+  ...records,
+  ...cookies,
+  ...emulate,
+  ...speed,
+  ...marks,
+  ...evidence,
 };
 
 export type PageCommandName = keyof typeof pageCommands;

@@ -24,7 +24,6 @@ import {
   type Readiness,
 } from './look-views.ts';
 
-export const reveal = toggle('Print passwords and tokens as they are');
 const limit = (initial: number) => whole('N', 'List at most this many').min(1).max(1000).default(initial);
 const lines = (...given: (string | false | null | undefined)[]): string => given.filter(Boolean).join('\n');
 const moreOf = (shown: unknown[], total: number, how: string): string | false =>
@@ -43,7 +42,7 @@ function readingText(page: Reading, { diff, summary }: { diff: boolean; summary:
   );
 }
 
-const markupFields = { ...elementFields, strip_scripts: toggle('Leave out scripts and event handlers'), reveal };
+const markupFields = { ...elementFields, strip_scripts: toggle('Leave out scripts and event handlers') };
 const saved = z.object({ path: z.string(), bytes: z.int() });
 
 const expectations = {
@@ -51,7 +50,6 @@ const expectations = {
   text: text('TEXT', 'The page is ready once it says this').optional(),
   url_prefix: text('URL', 'An address that starts otherwise counts as a bounce to a login').optional(),
   empty_text: text('TEXT', 'What the page says when it has no results').optional(),
-  reveal,
 };
 const readinessText = ({ state, evidence }: Readiness): string => `${state}: ${evidence.join('; ')}`;
 
@@ -61,7 +59,6 @@ const locateFields = {
   limit: limit(100),
   action: z.enum(['click', 'text']).meta({ value: 'click|text', description: 'Do this to the one match' }).optional(),
   ...actionFields,
-  reveal,
 };
 const located = z.object({
   matches: z.array(found),
@@ -96,7 +93,6 @@ export const fetchFields = {
   header: repeated('HEADER', 'A request header, as "Name: value"').default([]),
   csrf: toggle('Send the JSESSIONID cookie as the csrf-token header'),
   ...capFields,
-  reveal,
 };
 export const fetched = cappedText.extend({
   url: z.string(),
@@ -131,7 +127,6 @@ export const look = {
       max_bytes: whole('N', 'Print at most this many bytes of the tree').min(1).max(MAX_OUTPUT_BYTES).default(20_000),
       max_nodes: whole('N', 'Print at most this many lines of the tree').min(1).optional(),
       offset: whole('N', 'Skip this many lines').min(0).default(0),
-      reveal,
     },
     output: reading,
     text: readingText,
@@ -142,7 +137,7 @@ export const look = {
     example: 'surf page.text main',
     effect: 'reads',
     positionals: ['target'],
-    fields: { ...elementFields, ...capFields, reveal },
+    fields: { ...elementFields, ...capFields },
     output: cappedText,
     text: (output) => output.text + cutNote(output),
   }),
@@ -171,7 +166,7 @@ export const look = {
     summary: 'Show whether a page is loading, its open dialogs, its focus and how far it is scrolled.',
     example: 'surf page.state',
     effect: 'reads',
-    fields: { reveal },
+    fields: {},
     output: pageState,
     text: ({ url, title, loading, modals, focused, viewport, scroll }) =>
       lines(
@@ -228,7 +223,6 @@ export const look = {
       term: text('TEXT', 'The text to find').regex(/\S/, 'expected a value'),
       case_sensitive: toggle('Match its case'),
       limit: limit(10),
-      reveal,
     },
     output: z.object({ matches: z.array(match), total: z.int() }),
     text: ({ matches, total }) =>

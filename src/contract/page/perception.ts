@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { text, toggle } from '../define.ts';
 import { definePageCommand, whole } from './define.ts';
-import { reveal } from './look.ts';
 import { pictureFields } from './pictures.ts';
 import { annotation, delta, perception, type Annotation } from './scene-views.ts';
 
@@ -27,7 +26,6 @@ export const perceiving = {
       max_annotations,
       annotate: toggle('Also take a numbered screenshot'),
       ...pictureFields,
-      reveal,
     },
     output: perception.extend(annotation.omit({ ok: true }).partial().shape),
     text: (output) => [output.scene.summary, '', ...legendText(output), `State token: ${output.stateToken}`].join('\n'),
@@ -37,7 +35,7 @@ export const perceiving = {
     summary: 'Take a screenshot with numbered boxes on the likeliest elements, and list their refs.',
     example: 'surf annotate --output /tmp/page.png',
     effect: 'reads',
-    fields: { max_annotations, ...pictureFields, reveal },
+    fields: { max_annotations, ...pictureFields },
     output: annotation,
     text: (output) => legendText(output).join('\n'),
   }),
@@ -47,7 +45,7 @@ export const perceiving = {
     example: 'surf scene.diff --since st_5f2c9a_1',
     effect: 'reads',
     positionals: ['token'],
-    fields: { token: text('TOKEN', 'The same as --since').optional(), since: since.optional(), reveal },
+    fields: { token: text('TOKEN', 'The same as --since').optional(), since: since.optional() },
     output: z.object({
       ok: z.literal(true),
       oneLiner: z.string(),

@@ -1,0 +1,31 @@
+import type { ExtensionCalls, Place } from '../src/contract/extension-wire.ts';
+
+type Params<Name extends keyof ExtensionCalls> = Parameters<ExtensionCalls[Name]>[0];
+
+function placeOf({ id, url = '', title = '' }: { id: string; url?: string; title?: string }, time = 0): Place {
+  return { id, url, title, time };
+}
+
+const bookmarkOf = (node: chrome.bookmarks.BookmarkTreeNode): Place => placeOf(node, node.dateAdded);
+
+/** The browser's history and bookmarks, which CDP does not offer. */
+export const library = {
+  'Surf.history': async ({ query, max }: Params<'Surf.history'>) => {
+    const visits = await chrome.history.search({ text: query, maxResults: max, startTime: 0 });
+    return { places: visits.map((visit) => placeOf(visit, visit.lastVisitTime)) };
+  },
+  'Surf.bookmarks': async ({ query, max }: Params<'Surf.bookmarks'>) => {
+    const nodes = await (query ? chrome.bookmarks.search(query) : chrome.bookmarks.getRecent(max));
+    return { places: nodes.flatMap((node) => (node.url ? [bookmarkOf(node)] : [])).slice(0, max) };
+  },
+  /** An address that is there already is not added again, so this is safe to repeat. */
+  'Surf.addBookmark': async ({ url, title }: Params<'Surf.addBookmark'>) => {
+    const [known] = await chrome.bookmarks.search({ url });
+    return { places: [bookmarkOf(known ?? (await chrome.bookmarks.create({ url, title })))] };
+  },
+  'Surf.removeBookmarks': async ({ url }: Params<'Surf.removeBookmarks'>) => {
+    const nodes = await chrome.bookmarks.search({ url });
+    for (const { id } of nodes) await chrome.bookmarks.remove(id);
+    return { places: nodes.map(bookmarkOf) };
+  },
+};

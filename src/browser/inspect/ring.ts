@@ -1,0 +1,31 @@
+/** The newest items, and news of each that is ready. */
+export class Ring<Item> {
+  items: Item[] = [];
+  /** How many have made way for newer ones. */
+  dropped = 0;
+  private readonly followers = new Set<(item: Item) => void>();
+
+  constructor(private readonly size: number) {}
+
+  /** Returns the item that made way, if one did. */
+  add(item: Item): Item | undefined {
+    if (this.items.push(item) <= this.size) return undefined;
+    this.dropped++;
+    return this.items.shift();
+  }
+
+  announce(item: Item): void {
+    for (const follower of this.followers) follower(item);
+  }
+
+  async follow(follower: (item: Item) => void, until: AbortSignal): Promise<void> {
+    this.followers.add(follower);
+    if (!until.aborted) await new Promise((resolve) => until.addEventListener('abort', resolve));
+    this.followers.delete(follower);
+  }
+
+  clear(): void {
+    this.items = [];
+    this.dropped = 0;
+  }
+}

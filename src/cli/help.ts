@@ -1,0 +1,114 @@
+import { areaNames, areaOf, areas, familyOf, type Area } from '../contract/areas.ts';
+import { SurfError } from '../contract/errors.ts';
+import { allEntries, type Listed } from './catalogue.ts';
+import { topics } from './topics.ts';
+
+const WIDTH = 80;
+const MAX_FOUND = 30;
+const topicNames = [...areaNames, ...Object.keys(topics)];
+
+function wrapped(text: string, indent: number): string {
+  const line = new RegExp(String.raw`\S(.{0,${WIDTH - indent - 1}}(?= |$)|\S*)`, 'g');
+  return text.match(line)!.join(`\n${' '.repeat(indent)}`);
+}
+
+function columns(rows: (readonly [string, string])[]): string {
+  const width = Math.max(...rows.map(([name]) => name.length));
+  return rows.map(([name, text]) => `  ${name.padEnd(width)}  ${wrapped(text, width + 4)}`).join('\n');
+}
+
+const listing = (entries: Listed[]): string =>
+  columns(
+    entries.map(({ name, summary, aliases }) => [name, aliases ? `${summary} Also: ${aliases.join(', ')}` : summary]),
+  );
+
+const OVERVIEW = `Usage: surf COMMAND [flags]    Durable prompts to AI chat sites, in your Chrome
+
+Rounds
+  ask PROMPT        Send a prompt and print the answer; --detach prints its id
+  result ID         Print a round's answer; --wait waits for it
+  follow ID PROMPT  Ask further in the same conversation
+  rounds, status    List the rounds; show one, or the engine
+  dashboard         Watch them all
+
+The browser
+  go URL, read      Open a page; list its elements, with refs such as e5
+  click, type       Act on an element, and report what changed
+
+Getting started
+  demo, setup       Try it on a simulator; connect your own Chrome
+  doctor            Find what is wrong
+
+More
+${columns([
+  ['COMMAND --help', 'Its flags and an example'],
+  ['--find TERM', 'Search the commands; --help-full lists them all'],
+  ['--help-topic T', topicNames.join(', ')],
+])}`;
+
+function areaHelp(area: Area, entries: Listed[]): string {
+  const { title, summary } = areas[area];
+  const inArea = entries.filter(({ name }) => areaOf(name) === area);
+  return inArea.length > 0 ? `${title}: ${summary}\n${listing(inArea)}` : `${title}: ${summary}`;
+}
+
+function topicHelp(topic = ''): string {
+  if (Object.hasOwn(areas, topic)) return areaHelp(topic as Area, allEntries());
+  if (!Object.hasOwn(topics, topic))
+    throw new SurfError('bad_usage', `--help-topic takes one of: ${topicNames.join(', ')}.`, {
+      hint: 'See: surf --help',
+    });
+  const { guide, commands } = topics[topic]!;
+  return `${guide}\n\nCommands\n${listing(allEntries().filter(({ name }) => commands.test(name)))}`;
+}
+
+/** Commands that have every term: first by name, then by summary, then by a flag. */
+function found(terms: string[]): string {
+  if (terms.length === 0)
+    throw new SurfError('bad_usage', '--find needs a term.', { hint: 'For example: surf --find cookie' });
+  const rankOf = ({ name, aliases = [], summary, positionals, flags }: Listed): number => {
+    const parts = [[name, ...aliases], [summary], [...positionals, ...flags].map(({ syntax }) => syntax)];
+    const upTo = (rank: number): string =>
+      parts
+        .slice(0, rank + 1)
+        .join()
+        .toLowerCase();
+    return parts.findIndex((_, rank) => terms.every((term) => upTo(rank).includes(term)));
+  };
+  const matches = allEntries()
+    .filter((entry) => rankOf(entry) >= 0)
+    .toSorted((one, other) => rankOf(one) - rankOf(other));
+  if (matches.length === 0) return `No command matches "${terms.join(' ')}". See: surf --help-full`;
+  const more = matches.length - MAX_FOUND;
+  return (
+    listing(matches.slice(0, MAX_FOUND)) + (more > 0 ? `\n${more} more; add a term, or see: surf --help-full` : '')
+  );
+}
+
+/** The help that these arguments ask for, unless it is one command's. */
+export function helpFor([first = '--help', ...rest]: string[]): string | undefined {
+  const [flag = '', ...attached] = first.split('=');
+  const words = [...attached, ...rest].filter((word) => word !== '--json');
+  switch (flag) {
+    case '-h':
+    case '--help':
+      return OVERVIEW;
+    case '--help-full':
+      return areaNames.map((area) => areaHelp(area, allEntries())).join('\n\n');
+    case '--help-topic':
+      return topicHelp(words[0]);
+    case '--find':
+      return found(words.join(' ').toLowerCase().match(/\S+/g) ?? []);
+  }
+  const family = allEntries().filter(({ name }) => familyOf(name) === first);
+  const [second = '--help'] = rest;
+  if (!['--help', '-h', 'help'].includes(second)) {
+    if (family.length === 0) return undefined;
+    const seconds = family.map(({ name }) => name.slice(first.length + 1));
+    throw new SurfError('bad_usage', `After ${first} comes one of: ${seconds.join(', ')}.`, {
+      hint: `See: surf ${first} --help`,
+    });
+  }
+  if (family.length > 0) return `${listing(family)}\n\nFor a command's flags: surf COMMAND --help`;
+  return topicNames.includes(first) ? topicHelp(first) : undefined;
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { misuse, path, text } from '../../contract/define.ts';
+import { commands } from '../../contract/index.ts';
+import { MAX_WATCH_MS } from '../../contract/inspect-limits.ts';
+import { ms, withTarget } from '../../contract/page/define.ts';
+import { defineSpelling, type Spelling } from '../spelling.ts';
+
+const { filter, body, ws } = commands.network.input.shape;
+const { port, headless } = commands.cdp.input.shape;
+
+export const inspectSpellings: Spelling[] = [
+  defineSpelling({
+    name: 'net',
+    summary: "Watch a tab's requests for a while: `network --duration`.",
+    example: 'surf net --tab github --dur 2000 --filter /api',
+    input: withTarget({
+      dur: ms('How long to watch').max(MAX_WATCH_MS).default(4000),
+      filter,
+      body,
+      ws,
+      har: path('Also write the requests to this HAR file').optional(),
+    }),
+    run: ({ dur, ...input }, host) => host.run('network', { ...input, duration: dur }),
+  }),
+  defineSpelling({
+    name: 'emulate',
+    summary: 'Give a page a size, as `emulate.viewport` does, or make it believe that it has the focus.',
+    example: 'surf emulate 390 844 mobile',
+    positionals: ['width', 'height', 'mode'],
+    input: withTarget({
+      width: text('PX', 'The width, or focus'),
+      height: text('PX', 'The height').optional(),
+      mode: z.literal('mobile').describe('mobile').optional(),
+    }),
+    async run({ width, height, mode, ...target }, host) {
+      if (height !== undefined) return host.run('emulate.viewport', { ...target, width, height, mobile: !!mode });
+      if (width !== 'focus') throw misuse('emulate', 'Give a width and a height, or focus.');
+      // Any command attaches to its tab, and an attached tab is kept awake.
+      await host.client.call('zoom', target, { signal: host.interrupted });
+      return host.report({ focus: true }, 'The page believes that it has the focus, until: surf release');
+    },
+  }),
+  defineSpelling({
+    name: 'extreload',
+    summary: 'Update and reload the extension: `extension.reload`.',
+    example: 'surf extreload',
+    input: commands['extension.reload'].input,
+    run: (input, host) => host.run('extension.reload', input),
+  }),
+  defineSpelling({
+    name: 'start',
+    summary: 'Start the engine or, with a flag, the managed browser: `up`, `cdp start`.',
+    example: 'surf start --headless',
+    input: z.strictObject({ port, headless }),
+    run: (input, host) =>
+      input.headless || input.port !== undefined ? host.run('cdp', { action: 'start', ...input }) : host.run('up', {}),
+  }),
+  defineSpelling({
+    name: 'stop',
+    summary: 'Stop the engine and the managed browser: `down --browser`.',
+    example: 'surf stop',
+    input: z.strictObject({}),
+    run: (_, host) => host.run('down', { browser: true }),
+  }),
+];

@@ -1,0 +1,26 @@
+import { areaOf, browserAreas, type Area } from './areas.ts';
+import type { Command } from './define.ts';
+import { SurfError } from './errors.ts';
+import { allCommands } from './index.ts';
+
+export const isBrowserCommand = ({ name, example }: Command): boolean =>
+  example !== null && (browserAreas as readonly Area[]).includes(areaOf(name));
+
+/** For a program that names a browser command in a request. */
+export function browserCommandCalled(word: string, hint: string): Command {
+  const dotted = word.replace(' ', '.');
+  const command = allCommands.find(({ name, aliases }) => name === dotted || aliases?.includes(dotted));
+  if (command && isBrowserCommand(command)) return command;
+  throw new SurfError('bad_usage', `There is no browser command "${word}".`, { hint });
+}
+
+/** A program's arguments as a command's fields: `fullPage` and `full-page` are `full_page`, and `noWait` is not `wait`. */
+export function asFields({ input: { shape } }: Command, given: Record<string, unknown>): Record<string, unknown> {
+  const pairs = Object.entries(given).flatMap(([key, value]): [string, unknown][] => {
+    const field = key.replaceAll(/-|(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase();
+    const isNegated =
+      typeof value === 'boolean' && !(field in shape) && field.startsWith('no_') && field.slice(3) in shape;
+    return value === null || value === undefined ? [] : [isNegated ? [field.slice(3), !value] : [field, value]];
+  });
+  return Object.fromEntries(pairs);
+}

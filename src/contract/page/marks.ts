@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { definePageCommand } from './define.ts';
+
+const MAX_NOTE_CHARS = 300;
+const marking = {
+  effect: 'changes',
+  repeatable: true,
+  ignoresFrame: true,
+  output: z.object({ marked: z.boolean() }),
+} as const;
+
+export const marks = {
+  grid: definePageCommand({
+    name: 'grid',
+    summary: 'Lay an 8 px grid over a page, or take it away.',
+    example: 'surf grid',
+    effect: 'changes',
+    ignoresFrame: true,
+    fields: {},
+    output: z.object({ grid: z.boolean() }),
+    text: ({ grid }) => `The grid is ${grid ? 'on' : 'off'}.`,
+  }),
+  mark: definePageCommand({
+    name: 'mark',
+    summary: "Show in a page's corner that an agent is at work, and on what.",
+    example: 'surf mark --tab github',
+    ...marking,
+    fields: {},
+    text: () => 'Marked.',
+  }),
+  note: definePageCommand({
+    name: 'note',
+    summary: "Tell the person something, in the page's marker.",
+    example: 'surf note "Saving the draft"',
+    positionals: ['words'],
+    ...marking,
+    fields: {
+      words: z
+        .array(z.string())
+        .min(1)
+        .refine((words) => words.join(' ').length <= MAX_NOTE_CHARS, `expected at most ${MAX_NOTE_CHARS} characters`)
+        .describe('What to say'),
+    },
+    text: () => 'Noted.',
+  }),
+  release: definePageCommand({
+    name: 'release',
+    summary: 'Let go of a tab: remove its marker and grid, end its emulation and forget its records.',
+    example: 'surf release --tab github',
+    ...marking,
+    fields: {},
+    text: () => 'Released.',
+  }),
+};

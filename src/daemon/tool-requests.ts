@@ -1,0 +1,77 @@
+import type { Socket } from 'node:net';
+import { isAbsolute } from 'node:path';
+import { z } from 'zod';
+import { asFields, browserCommandCalled } from '../contract/calling.ts';
+import { parseInput, type Command } from '../contract/define.ts';
+import { describe } from '../contract/describe.ts';
+import { failureOf, SurfError } from '../contract/errors.ts';
+import { writeLine } from '../contract/lines.ts';
+import { execute, type Daemon } from './execute.ts';
+
+const SHAPE = '{"type":"tool_request","method":"execute_tool","params":{"tool":"tab.list","args":{}},"id":"1"}';
+
+const toolRequest = z.object({
+  method: z.literal('execute_tool'),
+  params: z.object({ tool: z.string(), args: z.record(z.string(), z.unknown()).nullish() }),
+  tabId: z.unknown().optional(),
+  windowId: z.unknown().optional(),
+  session: z.string().optional(),
+});
+
+const asContent = (text: string) => ({ content: [{ type: 'text', text }] });
+
+const pathFields = new Map<Command, string[]>();
+
+function assertWholePaths(command: Command, input: Record<string, unknown>): void {
+  if (!pathFields.has(command)) {
+    const { positionals, flags } = describe(command);
+    pathFields.set(
+      command,
+      [...positionals, ...flags].flatMap(({ field, isPath }) => (isPath ? field : [])),
+    );
+  }
+  const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
+  const field = pathFields.get(command)!.find((name) => [input[name]].flat().some(isRelative));
+  if (field) throw new SurfError('bad_usage', `${field} must be a whole path: the engine does not share your folder.`);
+}
+
+async function run(message: object, daemon: Daemon, signal: AbortSignal, tell: (text: string) => void) {
+  const request = toolRequest.safeParse(message).data;
+  if (!request) throw new SurfError('bad_usage', 'That is not a whole request.', { hint: `It looks like: ${SHAPE}` });
+  const { params, tabId, windowId, session } = request;
+  const command = browserCommandCalled(params.tool, 'See: surf --help-full');
+  const input = asFields(command, { tabId, windowId, ...params.args });
+  assertWholePaths(command, input);
+  const update = (news: unknown): void => tell(command.updateText?.(news) ?? JSON.stringify(news));
+  const output = await execute(command.name, input, { ...daemon, session, signal, update, warn() {} });
+  const text = command.text?.(output, parseInput(command, input)) ?? JSON.stringify(output);
+  return { ...asContent(text), structuredContent: output };
+}
+
+/**
+ * surf-cli's protocol: any number of requests on a connection, answered in order. The function that is returned takes a
+ * message, and says whether it was one of those.
+ */
+export function toolRequestsOn(socket: Socket, daemon: Daemon): (message: object, gone: AbortSignal) => boolean {
+  let last: Promise<void> | undefined;
+  return (message, gone) => {
+    const { type, id } = message as { type?: unknown; id?: unknown };
+    if (type !== 'tool_request') return false;
+    if (!last) {
+      // `nc` closes its half as soon as it has written.
+      socket.allowHalfOpen = true;
+      socket.once('end', () => void last!.then(() => socket.end()));
+    }
+    const reply = (outcome: object): void => writeLine(socket, { type: 'tool_response', id, ...outcome });
+    const tell = (text: string): void => writeLine(socket, { type: 'tool_update', id, ...asContent(text) });
+    last = (last ?? Promise.resolve()).then(async () => {
+      try {
+        if (!gone.aborted) reply({ result: await run(message, daemon, gone, tell) });
+      } catch (cause) {
+        const error = failureOf(cause);
+        reply({ error: { ...asContent(`[${error.code}] ${error.message}\n${error.hint}`), ...error } });
+      }
+    });
+    return true;
+  };
+}

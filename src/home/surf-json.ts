@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { causeOf, SurfError } from '../contract/errors.ts';
+
+const MAX_SETTLE_MS = 30_000;
+
+/** The project's, or else the user's. */
+export function surfJsonFile(): string | undefined {
+  return ['.', homedir()].map((folder) => resolve(folder, 'surf.json')).find((file) => existsSync(file));
+}
+
+/** The file is shared with another tool, so keys that we do not know are no fault. */
+async function surfJsonDefaults(): Promise<{ settle?: number }> {
+  const file = surfJsonFile();
+  if (!file) return {};
+  const refuse = (why: string): SurfError =>
+    new SurfError('bad_setting', `${file}: ${why}`, { hint: 'It should look like this: {"settleMs": 2000}' });
+  const { decodeText } = await import('./text.ts');
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(decodeText(readFileSync(file), 'it').trim() || '{}');
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw refuse(causeOf(error));
+    const flaw = error.message.replace(/, (\.{3})?".*/s, '');
+    throw refuse(`it is not plain JSON, which has no comments or trailing commas (${flaw}).`);
+  }
+  if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) throw refuse('expected one JSON object.');
+  const misspelt = Object.keys(parsed).find((key) => key !== 'settleMs' && /^\s*settle[\W_]*(ms)?\s*$/i.test(key));
+  if (misspelt) throw refuse(`"${misspelt}" is spelt "settleMs".`);
+  const { settleMs = null } = parsed as { settleMs?: unknown };
+  if (settleMs === null) return {};
+  const given = typeof settleMs === 'string' ? settleMs.trim() : JSON.stringify(settleMs);
+  if (/^\d+$/.test(given) && Number(given) <= MAX_SETTLE_MS) return { settle: Number(given) };
+  throw refuse(`settleMs must be a whole number from 0 to ${MAX_SETTLE_MS}, not ${given.slice(0, 40) || 'empty'}.`);
+}
+
+/** The input of a command with these fields, with what surf.json gives for those that were left out. */
+export async function withSurfJson(fields: string[], input: Record<string, unknown>): Promise<Record<string, unknown>> {
+  return fields.includes('settle') && input.settle === undefined ? { ...input, ...(await surfJsonDefaults()) } : input;
+}

@@ -1,0 +1,111 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { areaOf, areas, browserAreas } from '../contract/areas.ts';
+import { asFields, browserCommandCalled, isBrowserCommand } from '../contract/calling.ts';
+import { parseInput, type Command } from '../contract/define.ts';
+import { SurfError } from '../contract/errors.ts';
+import { allCommands, type CommandName } from '../contract/index.ts';
+import { targetFields, type PageCommand } from '../contract/page/define.ts';
+import type { SavedPicture } from '../contract/page/pictures.ts';
+import { withSurfJson } from '../home/surf-json.ts';
+import { defineTool, inputFor, listingOf, type Fields, type Outcome, type Tool, type ToolCall } from './tool.ts';
+
+/** What most work needs. `surf_browser` reaches the rest, at no cost to the list. */
+const CORE = ['go', 'read', 'click', 'fill', 'screenshot'];
+/** Every tool would repeat these, and few calls need them. `surf_browser` takes them. */
+const RARE = ['tab', 'window_id', 'profile', 'expect_title', 'wait', 'auto_capture', 'reveal'] as const;
+/** A tool answers once, and reports its own failure. */
+const TERMINAL_ONLY = ['stream', 'follow', 'soft_fail'];
+
+/** The most that the common models take. */
+const MAX_IMAGE_CHARS = 5_000_000;
+
+const browserCommands = allCommands.filter(isBrowserCommand);
+
+/** An agent that has only tools could not open the file. */
+async function withImage({ base64, ...value }: Partial<SavedPicture>): Promise<Outcome> {
+  const data = base64 ?? (value.path && (await readFile(value.path, 'base64')));
+  const fits = data && data.length <= MAX_IMAGE_CHARS;
+  const note = data && !fits && { note: 'It is too large to show here. Shrink it with `max`.' };
+  return { value: { ...value, ...note }, images: fits ? [{ data, mimeType: `image/${value.format}` }] : [] };
+}
+
+async function perform(command: Command, given: Fields, { invocation }: ToolCall): Promise<Outcome> {
+  const input = await withSurfJson(Object.keys(command.input.shape), given);
+  const output = await invocation.client.call(command.name as CommandName, input, { signal: invocation.interrupted });
+  const value = Array.isArray(output) ? { items: output } : (output as Fields);
+  if (command.name === 'screenshot') return withImage(value);
+  return { value, text: command.text?.(output, parseInput(command, input)) };
+}
+
+function toolOf(command: Command, isLeftOut: (field: string, schema: unknown) => boolean = () => false): Tool {
+  const { effect, repeatable } = command as PageCommand;
+  const fields = Object.entries(command.input.shape).filter(
+    ([field, schema]) => !TERMINAL_ONLY.includes(field) && !isLeftOut(field, schema),
+  );
+  return {
+    name: `surf_${command.name.replaceAll(/[.-]/g, '_')}`,
+    description: command.summary,
+    input: z.strictObject(Object.fromEntries(fields)),
+    annotations: { readOnlyHint: effect === 'reads', idempotentHint: repeatable, openWorldHint: true },
+    run: (input, call) => perform(command, input, call),
+  };
+}
+
+const isRare = (field: string, schema: unknown): boolean =>
+  RARE.some((rare) => rare === field && targetFields[rare] === schema);
+
+const called = (name: string): Command => browserCommandCalled(name, 'List them with surf_browser_help.');
+
+const index = (): string =>
+  browserAreas
+    .flatMap((area) => [
+      `${areas[area].title}:`,
+      ...browserCommands.filter(({ name }) => areaOf(name) === area).map(({ name, summary }) => `${name}: ${summary}`),
+    ])
+    .join('\n');
+
+const anyCommand: Tool[] = [
+  defineTool({
+    name: 'surf_browser',
+    description:
+      'Run any browser command: tabs and sessions, keys, waits, scripts, console, network, cookies, emulation and more. ' +
+      'surf_browser_help lists them.',
+    input: z.strictObject({
+      command: z.string().describe('Its name, such as wait.element'),
+      input: z.record(z.string(), z.unknown()).default({}).describe('Its fields'),
+    }),
+    annotations: { openWorldHint: true },
+    run({ command: name, input }, call) {
+      const command = called(name);
+      const tool = toolOf(command);
+      return tool.run(inputFor(tool, asFields(command, input)), call);
+    },
+  }),
+  defineTool({
+    name: 'surf_browser_help',
+    description: "List the browser commands, or give one's fields.",
+    input: z.strictObject({ command: z.string().describe("A command's name").optional() }),
+    annotations: { readOnlyHint: true, openWorldHint: false },
+    async run({ command }) {
+      if (command === undefined) return { value: { commands: index() }, text: index() };
+      const { description, inputSchema } = listingOf(toolOf(called(command)));
+      return { value: { command, description, inputSchema } };
+    },
+  }),
+];
+
+/** The tools of one group. A `written` one takes the place of the one of its name that the contract gives. */
+export function browserTools(group: string, written: Tool[]): Tool[] {
+  if (group === 'browser')
+    return [
+      ...browserCommands.filter(({ name }) => CORE.includes(name)).map((one) => toolOf(one, isRare)),
+      ...anyCommand,
+    ];
+  if (!browserAreas.some((area) => area === group))
+    throw new SurfError('bad_usage', `--tools: there is no group "${group}".`, { hint: 'See: surf mcp --help' });
+  const derived = browserCommands.filter(({ name }) => areaOf(name) === group).map((one) => toolOf(one, isRare));
+  return [...derived, ...(group === 'perception' ? written : [])].map(
+    (tool) => written.find(({ name }) => name === tool.name) ?? tool,
+  );
+}
