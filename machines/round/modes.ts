@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { storedFileSchema } from './stored-files.ts';
 
-export const tools = ['search', 'research', 'github'] as const;
+export const tools = ['search', 'research', 'github', 'image'] as const;
 export type Tool = (typeof tools)[number];
 
 /** Where the submitting machine puts what the answer made. */

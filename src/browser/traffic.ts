@@ -15,4 +15,6 @@ export interface TrafficFilter {
   nonce: string;
   /** Paths that start so are never read: the site's drafts and its anti-abuse calls. */
   ignoredPaths: readonly string[];
+  /** A regular expression. A request to such a path without the nonce is a gap; if there is none, so is any opaque body. */
+  sendPath: string | null;
 }

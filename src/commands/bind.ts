@@ -6,7 +6,7 @@ import { bindingFile, planMapping, projectNames, readBinding, writeBinding, type
 import { providerAt } from '../providers/index.ts';
 import { stopKeeping } from '../store/tabs.ts';
 import type { Call, Handler } from './context.ts';
-import { chooseTab } from './tab-choice.ts';
+import { chooseTab, providerOfTab } from './tab-choice.ts';
 
 type Project = OutputOf<'bind'>['projects'][number];
 
@@ -42,7 +42,7 @@ export const bind: Handler<'bind'> = async ({ name, dir, remove, ...choice }, ca
   }
   readBinding(file);
   const writeMapping = dir === undefined ? undefined : planMapping(dir, name);
-  const provider = providerAt(choice.url ?? choice.tab_url ?? choice.expect_url);
+  const provider = await providerOfTab(call, { ...choice, project: name });
   const chosen = namesTab ? await chooseTab(call, provider, { ...choice, project: name }) : undefined;
   if (chosen) {
     await writeBinding(file, { tabId: chosen.tab.id, url: chosen.url });

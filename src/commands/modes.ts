@@ -3,6 +3,7 @@ import { SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
 import { MAX_CONTINUATIONS, MAX_FOLLOW_UPS } from '../contract/modes.ts';
 import { normalizePrompt } from '../contract/prompt.ts';
+import type { Provider } from '../providers/provider.ts';
 import { isGiven } from './abilities.ts';
 
 type Asked = Partial<ParsedInputOf<'ask'>> & { id?: string };
@@ -36,6 +37,7 @@ const conflicts: [Field, Field[]][] = [
 const requirements: [Field, Field][] = [
   ['multi_zip', 'code'],
   ['power', 'work'],
+  ['aspect_ratio', 'output_image'],
   ['source_audit_ratio', 'require_source_audit'],
   ['source_audit_scope', 'require_source_audit'],
   ['source_audit_date', 'require_source_audit'],
@@ -69,12 +71,13 @@ export function savesOf({ output_image, output_zip, download_dir }: Asked): Save
 }
 
 /** Undefined for a plain round. */
-export function modesOf(asked: Asked): Modes | undefined {
+export function modesOf(asked: Asked, provider: Provider): Modes | undefined {
   assertModesAgree(asked);
   const tools: (Tool | false | undefined)[] = [
     asked.web_search && 'search',
     asked.research && 'research',
     asked.github && 'github',
+    !!asked.output_image && provider.tools.image && 'image',
   ];
   const { source_audit_ratio: ratio = 1, source_audit_scope: scope, source_audit_date: date } = asked;
   return withoutBlanks<Modes>({
@@ -121,10 +124,12 @@ function videoLine(address: string): string {
 }
 
 /** Code mode and a source audit hold the answer to rules, so the prompt states them. */
-export function withInstructions(prompt: string, { code, multi_zip, require_source_audit, youtube }: Asked): string {
+export function withInstructions(prompt: string, asked: Asked): string {
+  const { code, multi_zip, require_source_audit, youtube, aspect_ratio } = asked;
   return [
     prompt,
     youtube && videoLine(youtube),
+    aspect_ratio && `Give the image an aspect ratio of ${aspect_ratio}.`,
     code && codeContract(!!multi_zip),
     require_source_audit && SOURCE_CONTRACT,
   ]

@@ -101,12 +101,17 @@ export function particularsOf(asked: Asked): Record<string, unknown> {
   return Object.fromEntries(fields.flatMap((field) => (asked[field] ? [[field, asked[field]]] : [])));
 }
 
+/** The one that is named, or else the one that an address is on. */
+export function providerMeant({ provider, url, tab_url, expect_url }: Partial<Asked>): string {
+  return provider ?? providerAt(url ?? tab_url ?? expect_url).name;
+}
+
 /** Checks what was asked and turns it into a request. It touches nothing, so a dry run needs no engine. */
 export function planRound(asked: Asked, settings: Settings): Plan {
-  const modes = modesOf(asked);
   const prompt = withInstructions(normalizePrompt(asked.prompt), asked);
-  const provider = asked.provider ?? providerAt(asked.url ?? asked.tab_url ?? asked.expect_url).name;
+  const provider = providerMeant(asked);
   assertSupported(providerNamed(provider), asked);
+  const modes = modesOf(asked, providerNamed(provider));
   const { url, conversation } = startingPoint(provider, asked.url);
   if (asked.work && conversation) throw misuse('--work starts a new chat: a conversation stays where it began.');
   const profiles = profileNamesIn(asked.profile ?? settings.profile);

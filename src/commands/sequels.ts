@@ -6,11 +6,13 @@ import { parseInput } from '../contract/define.ts';
 import { commands, type OutputOf, type ParsedInputOf } from '../contract/index.ts';
 import { auditFields, saveFields } from '../contract/modes.ts';
 import { sha256 } from '../home/files.ts';
+import { providerNamed } from '../providers/index.ts';
 import { storeTime, type Store } from '../store/connection.ts';
 import { createRound, redirectTwins } from '../store/create.ts';
 import { loadRound } from '../store/records.ts';
+import { assertSupported } from './abilities.ts';
 import { modesOf } from './modes.ts';
-import type { Asked } from './request.ts';
+import { providerMeant, type Asked } from './request.ts';
 
 const CONTINUE =
   'Your last answer was cut off. Go on from exactly where it stopped, in mid-word or inside a code block if need be. Repeat nothing, and add no preface.';
@@ -60,7 +62,13 @@ export async function queueSequel(store: Store, parent: Round): Promise<string |
 }
 
 /** What concerns a command's result, and so its last round. */
-const closingFields = ['output', 'require_attachment', 'archive', ...Object.keys({ ...saveFields, ...auditFields })];
+const closingFields = [
+  'output',
+  'require_attachment',
+  'archive',
+  'aspect_ratio',
+  ...Object.keys({ ...saveFields, ...auditFields }),
+];
 
 type Dispatched = OutputOf<'ask'>;
 
@@ -76,7 +84,11 @@ export async function withFollowUps<Input extends Asked>(
 ): Promise<Dispatched> {
   const { follow_up: prompts = [], label, deadline, rollover, web_search, github } = asked;
   if (prompts.length === 0) return first(asked);
-  modesOf(asked);
+  // The first round has only some of the flags, and must not go if the last could not.
+  const parent = asked.id === undefined ? undefined : (await loadRound(store, asked.id)).round;
+  const provider = providerNamed(parent?.request.provider ?? providerMeant(asked));
+  assertSupported(provider, asked);
+  modesOf(asked, provider);
   const closing = Object.fromEntries(Object.entries(asked).filter(([field]) => closingFields.includes(field)));
   const unset = Object.fromEntries(closingFields.map((field) => [field, undefined]));
   const head = await first({

@@ -6,6 +6,7 @@ import type { TabChoice } from '../contract/tabs.ts';
 import { readChecked } from '../home/checked-file.ts';
 import { writeWhole } from '../home/files.ts';
 import { bindingFile, projectOf, readBinding, writeBinding } from '../home/projects.ts';
+import { providerAt } from '../providers/index.ts';
 import { isSamePlace, startingPlace } from '../providers/place.ts';
 import type { Provider } from '../providers/provider.ts';
 import { storeTime } from '../store/connection.ts';
@@ -103,6 +104,16 @@ const isExplicit = ({ tab_id, tab_url }: Choice): boolean => tab_id !== undefine
 export function projectIn(choice: Choice): string | undefined {
   if (isExplicit(choice)) return undefined;
   return choice.project ?? (choice.project_from && !choice.create_tab ? projectOf(choice.project_from) : undefined);
+}
+
+/** For a command that is given a tab and no site: the one that the tab, or its project, is on. */
+export async function providerOfTab(call: Call, choice: Choice): Promise<Provider> {
+  const { url, tab_url, expect_url, tab_id, profile } = choice;
+  const named = url ?? tab_url ?? expect_url;
+  if (named !== undefined) return providerAt(named);
+  if (tab_id !== undefined) return providerAt(open.tabWithId(await open.openTabs(call, profile), tab_id)?.url);
+  const project = projectIn(choice);
+  return providerAt((project && readBinding(bindingFile(call.paths, project))?.url) || undefined);
 }
 
 /** Undefined if the round is to have a tab of its own. Whatever is in doubt is refused. */

@@ -2,11 +2,11 @@ import { focusIn } from '../browser/hub/census.ts';
 import { probe } from '../browser/hub/probe.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { TabView } from '../contract/tabs.ts';
-import { providerAt, providerNamed } from '../providers/index.ts';
+import { providerNamed } from '../providers/index.ts';
 import { bindings } from '../store/driven.ts';
 import type { Call, Handler } from './context.ts';
 import * as open from './open-tabs.ts';
-import { chooseTab } from './tab-choice.ts';
+import { chooseTab, providerOfTab } from './tab-choice.ts';
 import { addressOf } from './targets/address.ts';
 import { bindingTo, CURRENT } from './targets/binding.ts';
 
@@ -33,11 +33,7 @@ export const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call)
 };
 
 export const checkTab: Handler<'tab.check'> = async ({ provider, ...choice }, call) => {
-  const chosen = await chooseTab(
-    call,
-    provider ? providerNamed(provider) : providerAt(choice.tab_url ?? choice.expect_url),
-    choice,
-  );
+  const chosen = await chooseTab(call, provider ? providerNamed(provider) : await providerOfTab(call, choice), choice);
   if (chosen) return open.describeTab(call, chosen.tab);
   throw new SurfError('bad_usage', 'Name a tab or a project.', { hint: 'See: surf tab.list' });
 };

@@ -40,6 +40,11 @@ export const modeFields = {
     .optional(),
   web_search: flag('Choose the web search tool, and keep its citations as links'),
   github: flag('Choose the GitHub tool, which must be connected'),
+  aspect_ratio: z
+    .string()
+    .regex(/^[1-9]\d?:[1-9]\d?$/, 'expected a ratio such as 16:9')
+    .meta({ value: 'W:H', description: 'With --output-image, ask in the prompt for this shape' })
+    .optional(),
   youtube: text('URL', 'Ask about this YouTube video').optional(),
   work: flag('Start the chat in Work rather than Chat'),
   power: z.coerce

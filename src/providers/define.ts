@@ -67,6 +67,7 @@ function pageFrom({ layouts = [], signs = [], picker, files, modes, ...rest }: S
       effortMenu: null,
       isVirtual: false,
       closesBy: 'escape',
+      limits: [],
       ...picker,
     },
     files: {
@@ -88,6 +89,7 @@ function pageFrom({ layouts = [], signs = [], picker, files, modes, ...rest }: S
 const unanswered = async (): Promise<undefined> => undefined;
 
 const noProducts: Products = {
+  imageCaveat: null,
   temporaryUrl: null,
   isTemporary: () => false,
   unconnected: new RegExp(NO_TEXT),

@@ -42,7 +42,16 @@ export function modelsFor({ name: site, models, page }: Site): Models {
         hasAll,
       ];
       const found = readings.map((fits) => labels.filter((label) => fits(wordsOf(label))));
-      return { labels: found.find(({ length }) => length > 0) ?? [] };
+      const fitting = found.find(({ length }) => length > 0) ?? [];
+      // Rows that differ only in their numbers are one family, and a site lists its current one first.
+      const families = new Set(
+        fitting.map((label) =>
+          wordsOf(label)
+            .filter((word) => !isNumber(word))
+            .join(),
+        ),
+      );
+      return { labels: families.size === 1 ? fitting.slice(0, 1) : fitting };
     },
     ...own,
   };

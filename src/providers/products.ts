@@ -36,6 +36,8 @@ export type Api = (request: ApiRequest) => Promise<unknown>;
 
 /** A site's modes, and how to get at what it makes besides text. Texts are case-blind regular expressions. */
 export interface Products {
+  /** A warning for every round that keeps an image. */
+  imageCaveat: string | null;
   temporaryUrl: string | null;
   isTemporary(url: URL): boolean;
   /** In the row of a tool that the person has yet to connect. */

@@ -50,6 +50,10 @@ export interface Conditions extends PickerConditions {
   language: 'en' | 'ja';
   /** The page posts a prompt a second time, to have a title made. */
   echoesPrompt: boolean;
+  /** It packs a prompt so that it cannot be read, and puts it back in the editor if the reply is an error. */
+  hidesPrompt: boolean;
+  /** `retagged`: the turns' wrappers have other tags, and no role. `sealed`: nothing of a turn can be reached. */
+  turnMarkup: 'known' | 'retagged' | 'sealed';
   /** No hook of either front end is left. */
   redesigned: boolean;
 }
@@ -84,6 +88,8 @@ export const calm: Conditions = {
   dropsFile: false,
   language: 'en',
   echoesPrompt: false,
+  hidesPrompt: false,
+  turnMarkup: 'known',
   redesigned: false,
   ...usualPicker,
 };

@@ -63,7 +63,7 @@ export class Products {
         { kind: 'research', status: 'completed', report: `# Report\n\nYou asked: ${prompt.split('\n', 1)[0]}` },
         { kind: 'text', text: 'The report is above.\n\nMARKER' },
       ];
-    if (/^Create (an|another) image/i.test(prompt)) return [this.image()];
+    if (/^Create (an|another) image/i.test(prompt) || manner?.hints.includes('Create image')) return [this.image()];
     if (!prompt.includes('MACHINE: /mnt/data/')) return undefined;
     const bytes = zipSync({ 'PLAN.md': strToU8('- [x] Write it\n'), 'main.py': strToU8('print("hello")\n') });
     const names = new Set(prompt.split('\n', 1)[0]!.match(/[\w-]+\.zip/g) ?? ['result.zip']);

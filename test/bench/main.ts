@@ -8,11 +8,12 @@ import { packing } from './packing.ts';
 import { panel } from './panel.ts';
 import { recovery } from './recovery.ts';
 import { scale } from './scale.ts';
-import { commands, extensionOverhead, roundOverhead } from './speed.ts';
+import { commands, extensionOverhead, roundOverhead, siteOverhead } from './speed.ts';
 
 const parts = {
   round: roundOverhead,
   extension: extensionOverhead,
+  sites: siteOverhead,
   commands,
   footprint,
   packing,

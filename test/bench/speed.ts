@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { providerNames } from '../../src/providers/index.ts';
 import { installOracle } from '../support/oracle.ts';
 import { NEEDS_NODE_24 } from '../support/peers.ts';
 import type { World } from '../support/world.ts';
@@ -64,6 +65,19 @@ export async function extensionOverhead(): Promise<Figure[]> {
   const round = (world: World) => () => overhead(world, () => timeSurf(world, ['ask', 'Name a prime.']));
   const { cdp, extension } = await inTurns(21, { cdp: round(direct), extension: round(extended) });
   return [ratio('round overhead, extension', extension, cdp, 'over CDP', 1.3)];
+}
+
+/** The others are read from the page, while ChatGPT's answer comes from its stream. */
+export async function siteOverhead(): Promise<Figure[]> {
+  await using world = await benchWorld();
+  const round = (provider: string) => () =>
+    overhead(world, () => timeSurf(world, ['ask', 'Name a prime.', '--provider', provider]));
+  const runs = Number(process.env.BENCH_RUNS ?? 11);
+  const { chatgpt, ...others } = await inTurns(
+    runs,
+    Object.fromEntries(providerNames().map((name) => [name, round(name)])),
+  );
+  return Object.entries(others).map(([name, time]) => ratio(`round overhead, ${name}`, time, chatgpt!, 'chatgpt', 1.5));
 }
 
 export async function commands(): Promise<Figure[]> {

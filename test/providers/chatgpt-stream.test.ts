@@ -219,7 +219,7 @@ describe('out of order', () => {
       if (method === 'Network.streamResourceContent') startReply = id!;
       else cdp.receive({ id, result: { sessionId: 's', postData: 'nonce' } });
     }, 60_000);
-    const recorder = await Recorder.start(cdp, 'tab', { nonce: 'nonce', ignoredPaths: [] });
+    const recorder = await Recorder.start(cdp, 'tab', { nonce: 'nonce', ignoredPaths: [], sendPath: null });
     const recorded = async () =>
       (await recorder.read(0, () => {})).flatMap((one) => (one.kind === 'data' ? one.text : []));
 

@@ -3,7 +3,7 @@ import type { Problem } from '../../machines/round/problems.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { NOTHING, type CardsLook } from '../../src/browser/page/types.ts';
 import type { SentFile } from '../../src/providers/provider.ts';
-import { nameOf } from './choice.ts';
+import { limitOn, nameOf } from './choice.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
 import { typeOf } from './upload.ts';
 
@@ -88,8 +88,16 @@ async function missingReport({ round, provider, tab }: Scene): Promise<Problem |
   return { code: 'mode_not_run', message: 'The site answered, but shows no research report.' };
 }
 
+/** It cannot be told whether this answer was the last within the limit or the first beyond it. */
+async function limitedModel(scene: Scene): Promise<Problem | null> {
+  const { selection, request } = scene.round;
+  const limit = (request.choice.model ?? request.choice.effort) && (await limitOn(scene, selection));
+  const message = `The prompt was sent, but another model may have answered. ${scene.provider.title} says: ${limit}`;
+  return limit ? { code: 'model_verification_failed', message } : null;
+}
+
 export const flawIn = async (scene: Scene): Promise<Problem | null> =>
-  wrongModel(scene) ?? (await missingFiles(scene)) ?? missingReport(scene);
+  wrongModel(scene) ?? (await limitedModel(scene)) ?? (await missingFiles(scene)) ?? missingReport(scene);
 
 /** An answer to a message without its files, or from another model, is not the one that was asked for. Its text is kept. */
 async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {

@@ -49,11 +49,15 @@ export async function carriedFiles(scene: Scene): Promise<StoredFile[]> {
   }
   offered.push(...earlier.toReversed().flatMap(storedFilesOf));
 
+  const { abilities, refusedFiles } = scene.provider;
   const carried: StoredFile[] = [];
   const left = new Set<string>();
   for (const file of offered) {
     if ([...own, ...carried].some(({ hash }) => hash === file.hash)) continue;
-    const fits = own.length + carried.length < MAX_ATTACHMENTS && file.bytes > 0 && file.bytes <= MAX_FILE_BYTES;
+    const isTaken =
+      abilities.includes('files') && !refusedFiles.some((ending) => file.name.toLowerCase().endsWith(ending));
+    const fits =
+      isTaken && own.length + carried.length < MAX_ATTACHMENTS && file.bytes > 0 && file.bytes <= MAX_FILE_BYTES;
     if (fits && (await locateFile(services, file))) carried.push(file);
     else left.add(file.name);
   }

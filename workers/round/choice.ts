@@ -25,6 +25,11 @@ function usualChoice({ provider }: Scene, loan: Loan | null, shown: Choice): Cho
   return loan && (!loan.isOverdue || shown.effort === provider.models.scarceEffort) ? loan.usual : shown;
 }
 
+/** The site's word that it answers with another model than its picker shows. */
+export async function limitOn({ tab, provider }: Scene, selection: Selection | null): Promise<string | null> {
+  return provider.page.picker.limits.length > 0 && selection?.label ? tab.agent('limitOn', selection.label) : null;
+}
+
 async function resolve(
   picking: Picking,
   { provider }: Scene,
@@ -102,7 +107,10 @@ export async function chooseModel(scene: Scene): Promise<{ selection: Selection 
   if (isPlain && !loan) return { selection: null };
   const picking = pickingIn(scene);
   try {
-    return { selection: await select(scene, picking, loan) };
+    const selection = await select(scene, picking, loan);
+    const limit = isPlain ? null : await limitOn(scene, selection);
+    if (limit) throw new PickerError('the site would answer with another model', limit);
+    return { selection };
   } catch (error) {
     if (!(error instanceof PickerError)) throw error;
     await picking.close().catch(() => {});

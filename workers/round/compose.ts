@@ -66,7 +66,8 @@ export async function compose(scene: Scene): Promise<Outcome> {
     const toolProblem = await chooseTools(scene);
     if (toolProblem) return { type: 'blocked', problem: toolProblem };
 
-    const filter = { nonce: nonceOf(sentinel), ignoredPaths: provider.wire.ignoredPaths };
+    const { ignoredPaths, sendPath } = provider.wire;
+    const filter = { nonce: nonceOf(sentinel), ignoredPaths, sendPath };
     await tab.hub.ask('Surf.record', { latchId, filter, inputMs: INPUT_MS });
     const outcome = await until(
       scene,

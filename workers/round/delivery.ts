@@ -4,7 +4,7 @@ import { withSentinel } from '../../machines/round/sentinel.ts';
 import type { Look } from '../../src/browser/page/types.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
 import { isBorrowed } from './named-tab.ts';
-import { conversationIn, obstacleIn, problemFrom, startUrl } from './navigation.ts';
+import { conversationIn, hasTurnedUnreadable, obstacleIn, problemFrom, startUrl } from './navigation.ts';
 import { lookUntil, until, type Outcome, type Scene } from './scene.ts';
 import { searchAccount } from './search.ts';
 import { liftLatch, tidy } from './tidy.ts';
@@ -15,6 +15,13 @@ function wasTaken({ network, round }: Scene, { turn, latch }: Look): boolean {
   if (!turn || (network.sends.length > 0 && network.showsNoDelivery)) return false;
   const loadedFromTheSite = latch === null || round.latchId === null;
   return !!network.accepted || !!turn.answer?.chars || loadedFromTheSite;
+}
+
+/** Weaker signs, for when the wait is over. A search would leave the page, and to count a prompt as sent is safe. */
+function seemsTaken(scene: Scene, look: Look): boolean {
+  const { sends, accepted } = scene.network;
+  // What leaves by a way that we cannot see may be thought over for minutes.
+  return sends.length === 0 ? !!look.turn?.generating : !!accepted && hasTurnedUnreadable(scene, look);
 }
 
 async function acceptance(scene: Scene, look: Look): Promise<Observed> {
@@ -91,14 +98,13 @@ export async function settle(scene: Scene): Promise<Outcome> {
     if ((await network.update()).accepted?.message) return true;
     look = await tab.agent('look');
     if (wasTaken(scene, look)) return true;
+    if (!look.turn && look.hasMessages) await tab.agent('showNewest');
     const { sends } = network;
     const refused = sends.length > 0 && network.showsNoDelivery && sends.every(({ ended }) => ended);
     const nothingToWaitFor = look.latch === null && !network.isOpen;
     return refused || nothingToWaitFor ? false : undefined;
   });
-  // A send that leaves by a way that we cannot see may be thought over for minutes, and a search would leave its page.
-  const isBeingAnswered = taken === undefined && network.sends.length === 0 && !!look.turn?.generating;
-  if (taken || isBeingAnswered) {
+  if (taken ?? seemsTaken(scene, look)) {
     liftLatch(scene);
     return { type: 'delivery.proven', ...(await acceptance(scene, look)) };
   }

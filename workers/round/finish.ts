@@ -59,7 +59,9 @@ async function gather(scene: Scene, taken: Taken, earlier: string, harvest: Harv
     links = links.map((link) => stored.find(({ path }) => path === link.path) ?? link);
   }
   await harvest.files(links);
+  const { imageCaveat } = provider.products;
   return [
+    ...(imageCaveat && images.length > 0 ? [imageCaveat] : []),
     ...(images.length < Math.max(announced, turn?.images.length ?? 0)
       ? ['An image was not kept: the page did not show it.']
       : []),

@@ -31,6 +31,13 @@ export function conversationIn({ provider }: Pick<Scene, 'provider'>, look: Look
   return provider.conversationAt(new URL(look.url));
 }
 
+/** The very page that sent our message has gone on to its conversation, and shows no message that we can read. */
+export function hasTurnedUnreadable(scene: Scene, look: Look): boolean {
+  const isOurSend = look.latch?.status === 'fired';
+  const hasMovedOn = !look.hasOurDraft && (!scene.provider.hasAddresses || !!conversationIn(scene, look));
+  return isOurSend && hasMovedOn && !look.hasMessages && !look.turn && !obstacleIn(scene, look);
+}
+
 export function startUrl({ round, provider }: Scene): string {
   const { conversation, request } = round;
   const startsFresh = request.url === null || provider.conversationAt(new URL(request.url));

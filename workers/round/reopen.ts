@@ -1,8 +1,13 @@
 import { isBorrowed } from './named-tab.ts';
-import { conversationIn, visitTurn } from './navigation.ts';
+import { conversationIn, hasTurnedUnreadable, visitTurn } from './navigation.ts';
 import type { Outcome, Scene } from './scene.ts';
 import { searchAccount } from './search.ts';
 import { liftLatch } from './tidy.ts';
+
+const unreadable = (url: string): Outcome => ({
+  type: 'blocked',
+  problem: { code: 'layout_changed', message: `The prompt was sent, but ${url} shows no message that we can read.` },
+});
 
 /** Gets back to a message that the site has taken: the page as it stands, else its conversation, else a search. */
 export async function reopen(scene: Scene): Promise<Outcome> {
@@ -18,6 +23,7 @@ export async function reopen(scene: Scene): Promise<Outcome> {
     ? [`Tab ${left.id} was closed or moved after the send, so the answer was read in another.`]
     : [];
   const conversation = round.conversation ?? (conversationId ? provider.conversationWithId(conversationId) : null);
+  if (!conversation && hasTurnedUnreadable(scene, shown)) return unreadable(shown.url);
   if (!conversation) {
     const found = await searchAccount(scene);
     if (found.conversation) return { type: 'conversation.reopened', conversation: found.conversation, warnings };
@@ -28,14 +34,7 @@ export async function reopen(scene: Scene): Promise<Outcome> {
   const { look, problem } = await visitTurn(scene, conversation);
   if (problem) return { type: 'blocked', problem };
   if (look.turn) return { type: 'conversation.reopened', conversation, warnings };
-  const isUnreadable = conversationIn(scene, look)?.id === conversation.id && !look.hasMessages;
-  return {
-    type: 'blocked',
-    problem: isUnreadable
-      ? {
-          code: 'layout_changed',
-          message: `The prompt was sent, but ${conversation.url} shows no message that we can read.`,
-        }
-      : { code: 'conversation_mismatch', message: `The prompt was sent, but ${conversation.url} does not show it.` },
-  };
+  if (conversationIn(scene, look)?.id === conversation.id && !look.hasMessages) return unreadable(conversation.url);
+  const message = `The prompt was sent, but ${conversation.url} does not show it.`;
+  return { type: 'blocked', problem: { code: 'conversation_mismatch', message } };
 }

@@ -20,7 +20,8 @@ async function lookInto(scene: Scene, conversation: Conversation, ms: number): P
   return problem && problem.code !== 'conversation_mismatch' ? { problem } : {};
 }
 
-async function followSidebar(scene: Scene): Promise<Finding> {
+/** Passes over the conversations in `seen`, and adds those that it opens. */
+async function followSidebar(scene: Scene, seen: Set<string>): Promise<Finding> {
   const { tab, provider, pageMs } = scene;
   // The list comes some time after the page.
   const listed = await until(scene, pageMs / 6, async () => {
@@ -30,6 +31,8 @@ async function followSidebar(scene: Scene): Promise<Finding> {
     return found.length > 0 ? new Map(found.map((one) => [one.id, one])) : undefined;
   });
   for (const conversation of [...(listed?.values() ?? [])].slice(0, RECENT)) {
+    if (seen.has(conversation.id)) continue;
+    seen.add(conversation.id);
     const { look, problem } = await visit(scene, conversation.url, ({ hasMessages }) => hasMessages, pageMs / 3);
     if (problem && problem.code !== 'conversation_mismatch') return { problem };
     if (look && (await lookUntil(scene, pageMs / 30, ({ turn }) => turn)).turn) return { conversation };
@@ -47,6 +50,7 @@ export async function searchAccount(scene: Scene): Promise<Finding> {
 
   const { problem } = await visit(scene, startUrl(scene), ({ hasComposer }) => hasComposer);
   if (problem) return { problem };
+  const seen = new Set<string>();
   // A new conversation can take a while to reach the list.
   for (const pauseMs of [0, pageMs / 10, pageMs / 2]) {
     await sleep(pauseMs, undefined, { signal });
@@ -54,7 +58,8 @@ export async function searchAccount(scene: Scene): Promise<Finding> {
       nonce: nonceOf(round.request.sentinel),
       limit: RECENT,
     });
-    if (id === null) return followSidebar(scene);
+    const found = id === null ? await followSidebar(scene, seen) : {};
+    if (found.conversation ?? found.problem) return found;
     const conversation = id && provider.conversationWithId(id);
     if (conversation) return { ...(await lookInto(scene, conversation, pageMs)), conversation };
   }

@@ -26,6 +26,7 @@ import { putChoiceBack } from './choice.ts';
 import { compose } from './compose.ts';
 import { click, settle } from './delivery.ts';
 import { errand } from './errands.ts';
+import { withLanguage } from './language.ts';
 import { putToolsBack } from './modes.ts';
 import { Monitor } from './monitor.ts';
 import { NetworkWitness } from './network-witness.ts';
@@ -153,7 +154,10 @@ export class Tenure implements Scene, Disposable {
       crashWindow('before', effect);
       const outcome = await performersFor(this.round, this.provider)[effect](this, this.monitor);
       crashWindow('after', effect);
-      if (outcome.type === 'blocked') await tidy(this, outcome.problem);
+      if (outcome.type === 'blocked') {
+        outcome.problem = await withLanguage(this, outcome.problem);
+        await tidy(this, outcome.problem);
+      }
       if (afterChoice.includes(effect) && outcome.type !== 'latch.armed') {
         await putToolsBack(this);
         await putChoiceBack(this, effect === 'settle' || effect === 'withdraw');

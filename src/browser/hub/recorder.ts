@@ -3,6 +3,8 @@ import type { CdpClient, CdpMessage, Payload } from '../cdp.ts';
 import type { TrafficEvent, TrafficFilter } from '../traffic.ts';
 
 const MAX_RECORDED_CHARS = 48 * 1024 * 1024;
+/** Bytes that are not text, or a run of base64 that is long enough for the sentinel's line. */
+const OPAQUE = /\uFFFD|[\w+/-]{120}/;
 const BUFFERS = { maxTotalBufferSize: 64 * 1024 * 1024, maxResourceBufferSize: 32 * 1024 * 1024, maxPostDataSize: 0 };
 
 /** A request whose reply we collect before we know whether it is ours: by then the reply might be over. */
@@ -165,13 +167,22 @@ export class Recorder {
 
     const judged = (hasPostData ? this.readBody(exchange, request) : Promise.resolve('')).then((body) => {
       this.unread.delete(judged);
-      if (body === undefined) this.record({ kind: 'gap' });
-      if (body === undefined || !(url + body).includes(this.filter.nonce)) return void this.exchanges.delete(id);
+      const bearing = body === undefined ? 'unknown' : this.bearingOf(url, body);
+      if (bearing === 'unknown') this.record({ kind: 'gap' });
+      if (body === undefined || bearing !== 'ours') return void this.exchanges.delete(id);
       const held = exchange.held ?? [];
       exchange.held = undefined;
       for (const event of [{ kind: 'request', id, method, url, body } as const, ...held]) this.record(event);
     });
     this.unread.add(judged);
+  }
+
+  /** A send in a format that we do not know may hide its nonce. */
+  private bearingOf(url: string, body: string): 'ours' | 'other' | 'unknown' {
+    const { nonce, sendPath } = this.filter;
+    if ((url + body).includes(nonce)) return 'ours';
+    if (sendPath === null) return OPAQUE.test(body) ? 'unknown' : 'other';
+    return new RegExp(sendPath).test(new URL(url).pathname) ? 'unknown' : 'other';
   }
 
   private async readBody({ id, sessionId }: Exchange, request: Payload): Promise<string | undefined> {

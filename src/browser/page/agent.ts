@@ -1,12 +1,12 @@
 import { clear, contentOf, draftOf, holdsExactly, type } from './composer.ts';
-import { exposedPoint, inherited, layoutOf, shown } from './dom.ts';
+import { exposedPoint, inherited, layoutOf, scrollToEnd, shown } from './dom.ts';
 import { pageText, plainHtml } from './extract.ts';
 import { Files } from './files.ts';
 import { Latch } from './latch.ts';
 import { MenuWalk } from './menu-walk.ts';
 import { lookAtModes, lookAtProducts, modeControls } from './modes.ts';
 import { Picker } from './picker.ts';
-import { findNotice, noticeAsAnswer } from './signs.ts';
+import { findNotice, limitOn, noticeAsAnswer } from './signs.ts';
 import { Turn } from './turn.ts';
 import type { Arming, Brief, CardsLook, Expected, Look, PickerStep, Point, TurnLook } from './types.ts';
 
@@ -106,6 +106,7 @@ export function createAgent(notify: () => void) {
       hasMessages: !!current && shown(current.userText).length > 0,
       hasStop: !!part('stop'),
       isHidden: document.hidden,
+      language: document.documentElement?.lang ?? '',
       pickerLabel: picker().label,
       notice: findNotice(brief.page, composer ? ['page'] : ['page', 'bare']),
       turn: found ? lookAtTurn(found) : null,
@@ -206,6 +207,10 @@ export function createAgent(notify: () => void) {
       if (!send || document.activeElement !== send) latch.revoke('the send button has gone');
       return latch.look?.status === 'armed';
     },
+
+    /** A virtual list draws a new message only where it is looked at. */
+    showNewest: (): void => scrollToEnd(shown(layout()!.userText).at(-1)),
+    limitOn: (pickerLabel: string): string | null => limitOn(brief.page, pickerLabel),
 
     /** Only ever for our own turn. */
     pressStop(): void {

@@ -1,6 +1,7 @@
 import { linesOf } from './dom.ts';
 import type { Layout } from './types.ts';
 
+const MAX_TYPED_LINES = 20;
 const LINE = 'p, div:not(p *, :has(p, div))';
 
 /** Editors give some spaces back as U+00A0. */
@@ -56,15 +57,27 @@ function clipboardWith(text: string, form: Layout['paste']): DataTransfer {
   return clipboard;
 }
 
-/** Adds to the end. Typing is quadratic, so it is only for an editor that takes no paste. */
+const key = (text: string): unknown => text && document.execCommand('insertText', false, text);
+
+/** Each line break that is typed lays the whole text out again. An editor that takes no paste takes in new paragraphs. */
+function keyIn(composer: HTMLElement, text: string): void {
+  composer.focus();
+  const [first, ...lines] = text.split('\n');
+  if (lines.length < MAX_TYPED_LINES || !composer.lastElementChild?.matches('p')) return void key(text);
+  key(first!);
+  const last = lines.pop()!;
+  for (const line of [...lines, ''])
+    composer.appendChild(document.createElement('p')).append(line || document.createElement('br'));
+  getSelection()?.collapse(composer.lastChild, 0);
+  key(last);
+}
+
+/** Adds to the end. */
 export async function type(composer: HTMLElement, text: string, layout: Layout): Promise<void> {
   if (document.activeElement !== composer) composer.focus();
   if (isField(composer)) return write(composer, text, composer.value.length);
   for (const [piece] of text.matchAll(new RegExp(`[^]{1,${layout.pasteChars}}`, 'gu'))) {
-    if (layout.paste === 'none' || !paste(composer, clipboardWith(piece, layout.paste))) {
-      composer.focus();
-      document.execCommand('insertText', false, piece);
-    }
+    if (layout.paste === 'none' || !paste(composer, clipboardWith(piece, layout.paste))) keyIn(composer, piece);
     // An editor takes in a change in a microtask.
     await Promise.resolve();
   }

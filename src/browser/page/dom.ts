@@ -45,3 +45,9 @@ export function press(element: HTMLElement | undefined): boolean {
   element?.click();
   return !!element;
 }
+
+/** Scrolls whatever `element` lies in as far down as it goes. */
+export function scrollToEnd(element: Element | undefined): void {
+  for (let box = element?.parentElement; box; box = box.parentElement)
+    box.scrollTo({ top: box.scrollHeight, behavior: 'instant' });
+}

@@ -135,6 +135,7 @@ export class MenuWalk {
       do stops.push(this.look.slider);
       while (await this.slide(1));
     }
+    if (this.map.plainEffort) stops.unshift({ label: this.map.plainEffort, isLocked: false });
     return stops.flatMap(({ label, isLocked }) => {
       const effort = this.effortIn(label);
       return effort ? { effort, label, isLocked } : [];

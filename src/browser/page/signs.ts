@@ -29,3 +29,16 @@ export function findNotice(
   }
   return null;
 }
+
+/** Its markup is not known, so every scrap of text is read: this is not for each look. */
+export function limitOn(page: PageMap, pickerLabel: string): string | null {
+  const signs = page.picker.limits
+    .filter(({ of }) => new RegExp(of, 'i').test(pickerLabel))
+    .map(({ text }): Sign => ({
+      code: '',
+      scope: 'page',
+      selector: 'body :not(svg, svg *, math, math *, :has(div, p))',
+      text,
+    }));
+  return findNotice({ ...page, signs }, ['page'])?.text ?? null;
+}

@@ -111,6 +111,8 @@ export interface PickerMap {
   isVirtual: boolean;
   /** Escape may do nothing, or far more. */
   closesBy: 'escape' | 'trigger';
+  /** Texts, anywhere on the page, by which the site says that another model answers for those whose button reads `of`. */
+  limits: { text: string; of: string }[];
 }
 
 export interface FilesMap {
@@ -191,6 +193,8 @@ export interface Look extends ModeLook {
   hasMessages: boolean;
   hasStop: boolean;
   isHidden: boolean;
+  /** As the page declares it. */
+  language: string;
   pickerLabel: string | null;
   notice: Notice | null;
   turn: TurnLook | null;

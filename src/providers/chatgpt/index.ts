@@ -96,6 +96,7 @@ export const chatgpt: Site = {
   // Citations are spans of private-use characters.
   cleanAnswer: (text) => text.replaceAll(/\uE200\w*cite\uE202[^\uE201]*\uE201|[\uE203\uE204]/g, ''),
   wire: {
+    sendPath: `^${SEND_PATH}$`,
     ignoredPaths: [`${SEND_PATH}/prepare`, '/backend-api/sentinel/', '/cdn-cgi/'],
     readSend,
     explainRejection,

@@ -27,19 +27,22 @@ const shell: KnownLayout = {
   codeHeader: '[data-markdown-copy="exclude"]',
 };
 
+/** A turn says whose it is twice, on its wrapper and on its message. Either will do. */
+const saidBy = (role: string): string => `:is([data-turn="${role}"], [data-message-author-role="${role}"])`;
+
 const classic: KnownLayout = {
   name: 'classic',
   marker: '#prompt-textarea, [data-message-author-role]',
   composer: 'div#prompt-textarea[contenteditable="true"]',
   send: 'form button[data-testid="send-button"]',
   stop: 'form button[data-testid="stop-button"]',
-  userText: '[data-message-author-role="user"] .whitespace-pre-wrap',
+  userText: `${saidBy('user')} .whitespace-pre-wrap`,
   userId: 'data-message-id',
-  answer: '[data-message-author-role="assistant"] .markdown:not([data-streaming-response-status] *)',
+  answer: `:is([data-message-author-role="assistant"], [data-turn="assistant"] [data-message-id]) .markdown:not([data-streaming-response-status] *)`,
   answerId: 'data-message-id',
   answerModel: 'data-message-model-slug',
   // The user's turn has a button with the same test id.
-  copy: '[data-turn="assistant"] [data-testid="copy-turn-action-button"]',
+  copy: `:is(${saidBy('assistant')}, :has(${saidBy('assistant')}):not(:has(${saidBy('user')}))) [data-testid="copy-turn-action-button"]`,
   activity: '.loading-shimmer, .streaming-animation, .result-streaming',
   furniture: 'button:not(.behavior-btn), svg, .sr-only, [data-testid="webpage-citation-pill"]',
   inlineCode: 'code:not(pre *)',

@@ -89,6 +89,7 @@ async function storedTurn(api: Api, conversationId: string, nonce: string | null
 
 export const products: Products = {
   exportSteps: null,
+  imageCaveat: null,
   temporaryUrl: 'https://chatgpt.com/?temporary-chat=true',
   isTemporary: ({ searchParams }) => searchParams.get('temporary-chat') === 'true',
   unconnected: /Connect(?!ed|or)/,

@@ -17,6 +17,11 @@ export const gemini: Site = {
     login: [String.raw`^https://accounts\.google\.com/`],
   },
   page,
+  tools: { image: { title: 'Create image', row: '^Create image', off: '^Create image', chip: 'image' } },
+  // The full size comes only as a download of the browser's, which would land among the person's own.
+  products: {
+    imageCaveat: "The image is Gemini's preview, about 1024 pixels wide. The full size is in the conversation.",
+  },
   models: { scarceEffort: 'deep-think' },
   wire: { sendPath: 'BardFrontendService/StreamGenerate' },
 };

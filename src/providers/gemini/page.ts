@@ -55,6 +55,10 @@ export const page: Site['page'] = {
     locked: '[aria-disabled="true"], mat-icon[fonticon="lock"]',
     efforts: { standard: [], extended: ['Extended thinking', 'thinking'], 'deep-think': [] },
     plainEffort: 'standard',
+    limits: [
+      { text: 'reached your Pro model limit', of: '\\bPro\\b' },
+      { text: 'reached your (Thinking model limit|limit for thinking models)', of: 'Extended|Think' },
+    ],
   },
   files: {
     form: 'input-area-v2',

@@ -1,5 +1,6 @@
 import { micromark } from 'micromark';
 import { gfm, gfmHtml } from 'micromark-extension-gfm';
+import type { Conditions } from '../model.ts';
 
 export const escape = (text: string): string => text.replaceAll(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
@@ -41,4 +42,13 @@ export function renderMarkdown(source: string, markup: Markup): string {
           block === undefined ? markup.inlineCode(inline) : markup.codeBlock(language ?? '', block),
       )
   );
+}
+
+/** A turn after a change to the site. A sealed one is a picture. */
+export function restyled(turn: string, markup: Conditions['turnMarkup']): string {
+  if (markup === 'sealed') return '<canvas></canvas>';
+  if (markup === 'known') return turn;
+  return turn
+    .replaceAll(/(?<=<\/?)(section|response-container)\b/g, 'article')
+    .replaceAll(/ (data-turn="assistant"|data-message-author-role="user"|data-perf-row="\w+"|role="article")/g, '');
 }

@@ -31,7 +31,8 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
 
     async function take(): Promise<void> {
       const body = await text(request);
-      const said = JSON.parse(skin.sendsAs === 'form' ? new URLSearchParams(body).get('said')! : body) as Said;
+      const packed = skin.sendsAs === 'form' ? new URLSearchParams(body).get('said')! : body;
+      const said = JSON.parse(conditions.hidesPrompt ? decodeURIComponent(atob(packed)) : packed) as Said;
       const outcome = await backend.receive(
         {
           ...said,
@@ -43,6 +44,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
         },
         () => response.stream.destroyed,
       );
+      if (backend.conditionsAt(site).throttled) response.setHeader('sim-throttled', 'true');
       if (outcome && 'status' in outcome) replyJson({ detail: outcome.detail }, outcome.status);
       else if (outcome && !response.stream.destroyed) streamBeats(backend, response, said.conversationId, outcome.turn);
     }
@@ -100,7 +102,8 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
         app ??= readFileSync(bundled('simulator-sites.js'));
         return reply(200, 'text/javascript', app, { 'cache-control': 'max-age=3600' });
       default:
-        return /^\/(sim|cdn)/.test(pathname) ? reply(200, 'text/javascript', '') : load();
+        // The browser itself asks Google who is signed in.
+        return request.headers['sec-fetch-dest'] === 'document' ? load() : reply(200, 'text/javascript', '');
     }
   };
 }

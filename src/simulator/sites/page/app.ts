@@ -1,5 +1,5 @@
 import { replyOf, type Beat, type Turn } from '../../model.ts';
-import { escape, translated } from '../../page/html.ts';
+import { escape, restyled, translated } from '../../page/html.ts';
 import { wholeLines } from '../../page/lines.ts';
 import type { Said, SiteBoot, SiteSkin } from '../skin.ts';
 import { Controls } from './controls.ts';
@@ -41,8 +41,7 @@ export class App {
     const draft = conditions.draft || localStorage.getItem(DRAFT_KEY);
     if (draft) this.editor.set(draft);
     const newest = this.turns.at(-1);
-    if (newest && !replyOf(newest).ending)
-      void fetch(`/sim/resume?id=${this.conversationId}`).then((response) => this.follow(newest, response));
+    if (newest && !replyOf(newest).ending) void this.resume(newest);
   }
 
   private get role(): 'idle' | 'send' | 'stop' {
@@ -106,7 +105,7 @@ export class App {
         const [isOver, isNewest] = [reply.ending !== null || reply.posing, index === this.turns.length - 1];
         return this.skin.turn({ index, id, prompt, cards, reply, isOver, isNewest });
       });
-      this.rows.show(rows);
+      this.rows.show(rows.map((row) => restyled(row, this.boot.conditions.turnMarkup)));
       this.drawPrimary();
     });
   }
@@ -119,7 +118,7 @@ export class App {
   /** The message is shown before the site has taken it, and withdrawn if the site does not. */
   private async send(): Promise<void> {
     const { skin, editor, controls, turns, conversationId } = this;
-    const { swallow, dropsFile, echoesPrompt } = this.boot.conditions;
+    const { swallow, dropsFile, echoesPrompt, hidesPrompt } = this.boot.conditions;
     if (this.role !== 'send' || swallow === 'all') return;
     const [text, from] = [editor.text(), location.href];
     const cards = controls.takeFiles().slice(0, dropsFile ? -1 : undefined);
@@ -133,11 +132,13 @@ export class App {
     this.reach('click');
     this.redraw();
     if (echoesPrompt) void fetch('/sim/title', { method: 'POST', body: text });
-    const body = skin.sendsAs === 'form' ? new URLSearchParams({ said: JSON.stringify(said) }) : JSON.stringify(said);
+    const packed = hidesPrompt ? btoa(encodeURIComponent(JSON.stringify(said))) : JSON.stringify(said);
+    const body = skin.sendsAs === 'form' ? new URLSearchParams({ said: packed }) : packed;
     const response = await fetch(skin.sendPath, { method: 'POST', body });
     if (response.ok) return this.follow(turn, response);
     await response.text();
     turns.pop();
+    if (hidesPrompt) editor.set(text);
     history.replaceState(null, '', from);
     if (response.status === 429) draw(part('notice'), skin.limit);
     this.redraw();
@@ -146,6 +147,7 @@ export class App {
   private async follow(turn: Turn, response: Response): Promise<void> {
     turn.beats = [];
     this.reach('reply');
+    if (response.headers.has('sim-throttled')) draw(part('notice'), this.skin.limit);
     for await (const lines of wholeLines(response)) {
       const frames = lines
         .split('\n')
@@ -155,5 +157,10 @@ export class App {
       this.redraw();
     }
     if (replyOf(turn).ending) this.reach('end');
+    else await this.resume(turn);
+  }
+
+  private async resume(turn: Turn): Promise<void> {
+    await this.follow(turn, await fetch(`/sim/resume?id=${this.conversationId}`));
   }
 }
