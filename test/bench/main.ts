@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { table } from '../../src/cli/terminal.ts';
+import { browser } from './browser.ts';
 import { modelChoice, uploadMemory } from './consults.ts';
 import { twoEngines } from './fleet.ts';
 import { dashboard } from './dashboard.ts';
@@ -15,6 +16,7 @@ const parts = {
   extension: extensionOverhead,
   sites: siteOverhead,
   commands,
+  browser,
   footprint,
   packing,
   recovery,

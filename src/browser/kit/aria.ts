@@ -96,10 +96,15 @@ export function roleOf(element: Element): string {
   return given && !CONTROLS.has(implicit) ? 'generic' : implicit;
 }
 
-/** Most links and buttons hold only text, and the full algorithm takes twenty times as long. */
+/** Whatever can give a name in another way than by its text. */
+const NAMERS = '[aria-label], [aria-labelledby], [aria-hidden], [alt], [title], svg, input, select, textarea';
+
+/** The usual cases. The full algorithm searches the whole document for each button's labels. */
 function plainName(element: Element, role: string): string {
-  const isPlain = NAMED_BY_CONTENT.has(role) && !element.firstElementChild && !element.shadowRoot;
-  return isPlain && !isLabelled(element) ? squeezed(element.textContent) : '';
+  if (isLabelled(element)) return element.hasAttribute('aria-labelledby') ? '' : squeezed(element.ariaLabel);
+  if (!NAMED_BY_CONTENT.has(role)) return '';
+  if (!element.firstElementChild && !element.shadowRoot) return squeezed(element.textContent);
+  return element.querySelector(NAMERS) ? '' : lineOfText(element);
 }
 
 function fallbackName(element: Element, role: string): string {

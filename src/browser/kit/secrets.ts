@@ -4,16 +4,18 @@ const SECRET_PURPOSE = /password|one-time-code|cc-(number|csc)/;
 /** A field that a "show password" button has made plain text is still a secret. */
 const masked = new WeakSet<Element>();
 
+function isMasked(element: Element): boolean {
+  if ((element as HTMLInputElement).type === 'password') masked.add(element);
+  return masked.has(element) || SECRET_PURPOSE.test(element.getAttribute('autocomplete') ?? '');
+}
+
 export function isSecret(element: Element): boolean {
   if (!['input', 'textarea', 'meta'].includes(element.localName)) return false;
-  const { type } = element as HTMLInputElement;
-  if (type === 'password') masked.add(element);
+  const { type, value = '' } = element as HTMLInputElement;
   if (['checkbox', 'radio', 'submit', 'button', 'range'].includes(type)) return false;
-  return (
-    masked.has(element) ||
-    SECRET_PURPOSE.test(element.getAttribute('autocomplete') ?? '') ||
-    ['name', 'id', 'aria-label'].some((name) => isSecretField(element.getAttribute(name) ?? ''))
-  );
+  const names = ['name', 'id', 'aria-label'].map((name) => element.getAttribute(name) ?? '');
+  // A field called `ticket_subject` holds a sentence, and no token has a space in it.
+  return isMasked(element) || (!value.includes(' ') && names.some(isSecretField));
 }
 
 export interface Redactor {
@@ -32,10 +34,10 @@ const isDistinctive = (value: string): boolean =>
 const lastOf = (...given: unknown[]): string => given.at(-1) as string;
 const revealer: Redactor = Object.assign((text: string) => text, { url: lastOf, named: lastOf, value: lastOf });
 
-/** Hides tokens, and what the page's secret fields hold wherever else the page repeats it. */
+/** Hides tokens, and what the page's password fields hold wherever else the page repeats it. */
 export function redactor(reveal = false): Redactor {
   if (reveal) return revealer;
-  const fields = [...document.querySelectorAll('input')].filter(isSecret);
+  const fields = [...document.querySelectorAll('input')].filter(isMasked);
   const known = [...new Set(fields.map(({ value }) => value).filter(isDistinctive))];
   const hideKnown = (text: string): string => known.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
   // Every token has one of these in or before it, and most lines of a page have none.

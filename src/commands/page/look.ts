@@ -9,7 +9,7 @@ import { writeWhole, writing } from '../../home/files.ts';
 import { unlessLeft } from './acting.ts';
 import { cap } from './cap.ts';
 import type { PageCall, PageHandler, PageHandlers } from './context.ts';
-import { locate, locateIfNamed } from './element.ts';
+import { handleAt, locate, locateIfNamed } from './element.ts';
 import { locateHandlers } from './locate.ts';
 
 const POLL_MS = 100;
@@ -25,6 +25,14 @@ const wallCodes = {
 async function scopeOf(call: PageCall, input: ElementInput) {
   const located = await locateIfNamed(call, input);
   return { frame: located?.frame ?? call.frame, query: located?.query ?? null };
+}
+
+/** The same, but an iframe stands for the page in it. */
+async function contentOf(call: PageCall, input: ElementInput) {
+  const { frame, query } = await scopeOf(call, input);
+  const inner =
+    query && frame.childFrames().length > 0 && (await (await handleAt(call, { frame, query })).contentFrame());
+  return inner ? { frame: inner, query: null } : { frame, query };
 }
 
 async function saveFile(path: string, content: Buffer | string): Promise<void> {
@@ -63,11 +71,11 @@ function textOfBody(body: Buffer, type: string): string {
 export const lookHandlers: PageHandlers<typeof look> = {
   ...locateHandlers,
   async read(input, call) {
-    const { frame, query } = await scopeOf(call, input);
-    return call.tab.kit(frame, 'read', query, input);
+    const { frame, query } = await contentOf(call, input);
+    return { ...(await call.tab.kit(frame, 'read', query, input)), tab_id: call.tabId };
   },
   async 'page.text'(input, call) {
-    const { frame, query } = await scopeOf(call, input);
+    const { frame, query } = await contentOf(call, input);
     return cap(await call.tab.kit(frame, 'text', query, input.reveal), input);
   },
   'page.html': async (input, call) => cap(await markup(input, call), input),

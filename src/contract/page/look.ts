@@ -35,7 +35,7 @@ function readingText(page: Reading, { diff, summary }: { diff: boolean; summary:
     !page.diff && `${title ? `${title} · ` : ''}${url}`,
     diff && !page.diff && 'There is no earlier read of this page to compare with.',
     tree ||
-      (page.diff ? 'Nothing has changed.' : !summary && total_lines === 0 && offscreen === 0 && 'The page is empty.'),
+      (page.diff ? 'Nothing has changed.' : !summary && total_lines === 0 && offscreen === 0 && 'Nothing is shown.'),
     next_offset !== null &&
       `… Cut at line ${next_offset} of ${total_lines}. For the rest add --offset ${next_offset}; or map the page with --skeleton, and read one ref.`,
     offscreen > 0 && `… Cut to the viewport: ${offscreen} more outside it. For the rest add --all.`,
@@ -128,7 +128,7 @@ export const look = {
       max_nodes: whole('N', 'Print at most this many lines of the tree').min(1).optional(),
       offset: whole('N', 'Skip this many lines').min(0).default(0),
     },
-    output: reading,
+    output: reading.extend({ tab_id: z.int() }),
     text: readingText,
   }),
   'page.text': definePageCommand({

@@ -39,6 +39,7 @@ function detailsOf({ kind, element, role, name, isHidden }: Item, { hide, compac
   const address = element.getAttribute(tag === 'iframe' ? 'src' : 'href');
   if (address && (href || !compact || !name))
     details.push(attribute(tag === 'iframe' ? 'src' : 'href', hide.url(address)));
+  if (tag === 'iframe') details.push('… read its ref');
   if (compact || kind !== 'control') return details;
   if (tag === 'select') details.push(optionsOf(element as HTMLSelectElement, hide));
   if (role !== 'link' && getComputedStyle(element).cursor === 'pointer') details.push('[cursor=pointer]');
