@@ -105,6 +105,16 @@ describe('read', () => {
     expect(await tab.record()).toEqual([9999]);
     expect((await tab.call('read', { skeleton: true })).text.split('\n')).toHaveLength(7);
   });
+
+  test('follows the chosen frame, in another process too', async ({ open, web }) => {
+    const inner = web.elsewhere(web.page(`<button onclick="this.textContent = 'Paid'">Pay</button>`));
+    const tab = await open(`<iframe title="Card" src="${inner}"></iframe>`);
+    expect((await tab.call('read')).text).toMatch(/^iframe "Card" \[e\d+\] src=/);
+    const inside = await tab.call('read', { target: 'iframe' });
+    await tab.call('frame.switch', { index: 0 });
+    await tab.call('click', { ref: refIn(inside.text, 'Pay') });
+    expect((await tab.call('page.text')).text).toBe('Paid');
+  });
 });
 
 test('F46: no way of looking prints a password or a token, unless asked', async ({ open, web, world }) => {
@@ -264,6 +274,7 @@ describe("the manuals' examples", () => {
     ['snapshot --interactive --max-nodes 80', says('link "Far down"', 'text "')],
     ['find "login"', says(/\[e\d+\] paragraph: .*login/)],
     ['locate.role button --name "Submit" --action click', logged('submit')],
+    ['locate.label "Username" --action fill --value "john"', logged('john')],
     ['page.read --all', says('link "Far down"', 'Secret menu')],
     ['page.read --include-hidden', says(/button "Secret menu" \[e\d+\] \[hidden\]/)],
     ['page.read --no-text', says('button "Submit"', 'text "')],
@@ -298,10 +309,13 @@ describe("the manuals' examples", () => {
     ['wait.ready --selector ".results"', says(/^ready/)],
     ['wait.ready --accept login --json', (_, { json }) => expect(json.state).toBe('login')],
     ['wait.ready --url-prefix "{origin}/" --empty-text "No results" --accept login,error', says(/^login/)],
+    ['locate.role textbox --name "Email" --action fill --value "a@example.com"', logged('a@example.com')],
     ['locate.role link --all', says(/^link "Sign In".*\nlink "Help".*\nlink "Far down".*\n$/)],
     ['locate.text "Sign In" --action click', logged('sign in')],
     ['locate.text "Accept" --exact --action click', logged('accept')],
+    ['locate.text "Accept all" --action hover', logged('hover')],
     ['locate.text "occurred" --action text', says(/^An Error occurred at login; no error since.\n$/)],
+    ['locate.label "Password" --action fill --value "secret"', logged('secret')],
     ['search "login"', says('at login;')],
     ['search "Error" --case-sensitive', says(/^[^\n]*\n$/)],
     ['search "e" --limit 5', says(/^(\[.*\n){5}… \d+ more: raise --limit.\n$/)],

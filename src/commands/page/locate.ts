@@ -3,24 +3,30 @@ import { parseInput } from '../../contract/define.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { act } from '../../contract/page/act.ts';
 import type { ActionReport } from '../../contract/page/define.ts';
+import { entry } from '../../contract/page/entry.ts';
 import type { Wanted } from '../../contract/page/look-views.ts';
 import type { look } from '../../contract/page/look.ts';
 import { actHandlers } from './act.ts';
 import { cap } from './cap.ts';
 import type { PageCall, PageHandlers } from './context.ts';
+import { entryHandlers } from './entry.ts';
 
 type Locators = Pick<typeof look, 'locate.role' | 'locate.text' | 'locate.label'>;
 type Input = Omit<z.output<Locators['locate.role']['input']>, 'role'>;
 
 const LISTED = 5;
 
-function actOn(ref: string, { diff, settle }: Input, call: PageCall): Promise<ActionReport> {
+function actOn(ref: string, { action, value, diff, settle }: Input, call: PageCall): Promise<ActionReport> {
   const given = { ref, diff, settle };
-  return actHandlers.click(parseInput(act.click, given), call);
+  if (action === 'click') return actHandlers.click(parseInput(act.click, given), call);
+  if (action === 'hover') return actHandlers.hover(parseInput(act.hover, given), call);
+  return entryHandlers.fill(parseInput(entry.fill, { ...given, value }), call);
 }
 
 async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: PageCall) {
-  const { action, all, exact, limit, reveal } = input;
+  const { action, all, exact, value, limit, reveal } = input;
+  if ((action === 'fill') !== (value !== undefined))
+    throw new SurfError('bad_usage', '--action fill and --value go together.');
   if (action && all) throw new SurfError('bad_usage', 'An action takes one element: leave out --all.');
   const { tab, frame } = call;
   const found = await tab.kit(frame, 'locate', { ...way, exact, all }, all ? limit : action ? LISTED : 1, reveal);

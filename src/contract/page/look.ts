@@ -57,7 +57,8 @@ const locateFields = {
   exact: toggle('Match the whole text, in its case'),
   all: toggle('List every match'),
   limit: limit(100),
-  action: z.enum(['click', 'text']).meta({ value: 'click|text', description: 'Do this to the one match' }).optional(),
+  action: z.enum(['click', 'fill', 'hover', 'text']).meta({ value: 'click|fill|hover|text', description: 'Do this to the one match' }).optional(),
+  value: z.string().meta({ value: 'TEXT', description: 'What to fill in', mayBeEmpty: true }).optional(),
   ...actionFields,
 };
 const located = z.object({
@@ -254,7 +255,7 @@ export const look = {
   'locate.label': definePageCommand({
     name: 'locate.label',
     summary: 'Find a field by its label, and perhaps act on it.',
-    example: 'surf locate.label "Username" --action click',
+    example: 'surf locate.label "Username" --action fill --value "john"',
     positionals: ['label'],
     fields: { label: text('TEXT', 'Part of its label or placeholder'), ...locateFields },
     ...locating,
