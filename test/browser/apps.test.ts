@@ -50,7 +50,7 @@ test('React: a request is filled in and sent with Swagger UI', async ({ open, we
   await tab.call('fill', { ref: await refOf(tab, 'name'), value: 'Rex' });
   const { matches } = await tab.call('locate.role', { role: 'combobox' });
   await tab.call('fill', { ref: matches[0].ref, value: 'dog' });
-  // It takes what is typed only after a pause, and says so in no other way.
+  // It takes what is typed only after a pause, and until then sends nothing.
   await expect.poll(async () => (await click(tab, 'Execute'), received.length)).toBeGreaterThan(0);
   expect(received[0]).toBe('POST /pets?name=Rex&kind=dog');
   await expect.poll(async () => (await tab.call('search', { term: 'Rex the Third' })).total).toBe(1);

@@ -10,8 +10,10 @@ export interface Block {
 export function blocksOf(root: Element): Block[] {
   const blocks: Block[] = [];
   let open: Block = { text: '', pieces: [] };
+  let isAfterSpace = true;
 
   function close(): void {
+    isAfterSpace = true;
     if (open.text === '') return;
     if (open.text.trim()) blocks.push({ ...open, text: open.text.trimEnd() });
     open = { text: '', pieces: [] };
@@ -20,10 +22,11 @@ export function blocksOf(root: Element): Block[] {
   function add(node: Text, style: CSSStyleDeclaration): void {
     const keepsSpace = style.whiteSpaceCollapse !== 'collapse';
     let text = keepsSpace ? node.data : node.data.replaceAll(/[ \t\r\n\f]+/g, ' ');
-    if (!keepsSpace && (open.text === '' || /\s/.test(open.text.at(-1)!))) text = text.trimStart();
+    if (!keepsSpace && isAfterSpace) text = text.trimStart();
     if (!text || style.visibility !== 'visible') return;
     open.pieces.push({ start: open.text.length, element: parentOf(node)! });
     open.text += text;
+    isAfterSpace = /\s/.test(text.at(-1)!);
   }
 
   function visit(element: Element): void {
@@ -33,7 +36,10 @@ export function blocksOf(root: Element): Block[] {
     const isCell = display === 'table-cell';
     const breaks = element.localName === 'br' || !(isCell || flowsInline(display));
     if (breaks) close();
-    if (isCell && element.previousElementSibling) open.text += '\t';
+    if (isCell && element.previousElementSibling) {
+      open.text += '\t';
+      isAfterSpace = true;
+    }
     const folded = isFolded(element);
     eachChild(element, (child) => {
       if (isElement(child)) visit(child);

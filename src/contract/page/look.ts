@@ -70,6 +70,7 @@ const located = z.object({
 });
 const locating = {
   effect: 'changes',
+  presses: true,
   onlyReads: ({ action = 'text' }: { action?: string | undefined }) => action === 'text',
   output: located,
   text: ({ matches, total, text: said, action }: z.infer<typeof located>): string =>

@@ -49,6 +49,7 @@ function detailsOf({ kind, element, role, name, isHidden }: Item, { hide, compac
 /** `button "Save" [e5] [disabled]`. An element gets its ref when it is first printed. */
 export function lineOf(item: Item, manner: Manner): string {
   const title = titleOf(item, manner.hide);
-  if (item.kind === 'text') return item.isHidden ? `${title} [hidden]` : title;
+  if (item.kind === 'text')
+    return `${title}${item.isHidden ? ' [hidden]' : ''}${item.name.length > TEXT_CHARS ? ' … page.text has the rest' : ''}`;
   return [title, `[${refOfItem(item)}]`, ...detailsOf(item, manner)].join(' ');
 }

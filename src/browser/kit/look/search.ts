@@ -1,6 +1,6 @@
 import type { Found, Match, Wanted } from '../../../contract/page/look-views.ts';
 import { CONTROLS, FIELDS, nameOf, roleOf, TOGGLES } from '../aria.ts';
-import { blocksOf, type Block } from '../blocks.ts';
+import { blocksOf, lineOfText, type Block } from '../blocks.ts';
 import { shortened, closest, isWithin, pageRoot, squeezed } from '../flat.ts';
 import { refOf } from '../refs.ts';
 import { redactor } from '../secrets.ts';
@@ -18,7 +18,15 @@ const literally = (text: string, flags: string): RegExp =>
 
 /** The smallest element that holds this stretch of a block, or the control that it is the text of. */
 function holderOf({ pieces }: Block, start: number, end: number): Element {
-  const at = (index: number): Element => (pieces.findLast((piece) => piece.start <= index) ?? pieces[0]!).element;
+  function at(index: number): Element {
+    let [low, high] = [0, pieces.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (pieces[middle]!.start <= index) low = middle;
+      else high = middle - 1;
+    }
+    return pieces[low]!.element;
+  }
   const last = at(end - 1);
   const smallest = closest(at(start), (element) => element.localName !== 'slot' && isWithin(last, element))!;
   return closest(smallest, (element) => CONTROLS.has(roleOf(element))) ?? smallest;
@@ -51,16 +59,10 @@ interface Candidate {
 
 function withText(term: string): Candidate[] {
   const pattern = literally(term, 'gi');
-  return blocksOf(pageRoot()).flatMap((block) =>
-    [...block.text.matchAll(pattern)].map(({ 0: hit, index }) => {
-      const element = holderOf(block, index, index + hit.length);
-      const ends = [...block.pieces.slice(1).map(({ start }) => start), undefined];
-      const own = block.pieces.map((piece, n) =>
-        isWithin(piece.element, element) ? block.text.slice(piece.start, ends[n]) : '',
-      );
-      return { element, text: squeezed(own.join('')) };
-    }),
+  const holders = blocksOf(pageRoot()).flatMap((block) =>
+    [...block.text.matchAll(pattern)].map(({ 0: hit, index }) => holderOf(block, index, index + hit.length)),
   );
+  return [...new Set(holders)].map((element) => ({ element, text: lineOfText(element) }));
 }
 
 function candidatesFor({ by, role, text = '' }: Wanted): Candidate[] {
