@@ -61,7 +61,7 @@ const peerRef = (tree: string): string => /"Add one".*?ref=(\w+)/.exec(tree)![1]
 export async function browser(): Promise<Figure[]> {
   await using world = await benchWorld();
   const web = await startWeb();
-  using _web = { [Symbol.dispose]: web.close };
+  using _web = { [Symbol.dispose]: () => web.close() };
   const [{ id: tab_id }] = await world.call('tab.list');
   const [target] = await world.person.tabs();
   const call = (command: string, input = {}) => world.call(command, { tab_id, ...input });

@@ -1,6 +1,5 @@
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import { text as bodyOf } from 'node:stream/consumers';
 import { lookup } from 'mrmime';
 import { expect } from 'vitest';
 import { refIn } from './pages.ts';
@@ -27,8 +26,8 @@ const click = async (tab: Tab, name: string) => tab.call('click', { ref: await r
 test('React: a request is filled in and sent with Swagger UI', async ({ open, web }) => {
   serve(web, 'swagger-ui-dist/swagger-ui-bundle.js', 'swagger-ui-dist/swagger-ui.css');
   const received: string[] = [];
-  web.route('/pets', async (request, response) => {
-    received.push(`${request.method} ${request.url}${await bodyOf(request)}`);
+  web.route('/pets', (request, response) => {
+    received.push(`${request.method} ${request.url}`);
     response.setHeader('content-type', 'application/json').end('{"adopted":"Rex the Third"}');
   });
   const parameters = [

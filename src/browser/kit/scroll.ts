@@ -7,33 +7,40 @@ export type Way = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
 /** Of a screen, so that the next one overlaps it. */
 const STEP = 0.85;
+const DRAW_MS = 1000;
 
-const page = (): Element => document.scrollingElement ?? document.documentElement;
-/** What a scroll makes a page load begins only when it is drawn. */
-const drawn = (): Promise<unknown> =>
-  new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+export const documentScroller = (): Element => document.scrollingElement ?? document.documentElement;
 
-function scrolls(element: Element, across: boolean): boolean {
+/** What a scroll makes a page load begins only once it is drawn. A frame that is out of sight never is. */
+export function drawn(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => requestAnimationFrame(() => resolve()));
+    setTimeout(resolve, DRAW_MS);
+  });
+}
+
+export function scrolls(element: Element, across: boolean): boolean {
   const room = across ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
   return (
     room > 1 &&
-    (element === page() || /auto|scroll/.test(getComputedStyle(element)[across ? 'overflowX' : 'overflowY']))
+    (element === documentScroller() ||
+      /auto|scroll/.test(getComputedStyle(element)[across ? 'overflowX' : 'overflowY']))
   );
 }
 
 /** That of an element, else the page's own, else the largest panel: an app's shell seldom scrolls itself. */
-function scrollerFor(query: Query | null, across: boolean): Element {
+export function scrollerFor(query: Query | null, across: boolean): Element {
   for (let at = query && findOne(query); at; at = parentOf(at)) if (scrolls(at, across)) return at;
-  if (query || scrolls(page(), across)) return page();
+  if (query || scrolls(documentScroller(), across)) return documentScroller();
   const areaOf = ({ clientWidth, clientHeight }: Element): number => clientWidth * clientHeight;
   const panels = rootsUnder().flatMap((root) => [...root.querySelectorAll('*')].filter((one) => scrolls(one, across)));
-  return panels.toSorted((one, other) => areaOf(other) - areaOf(one))[0] ?? page();
+  return panels.toSorted((one, other) => areaOf(other) - areaOf(one))[0] ?? documentScroller();
 }
 
 function viewOf(scroller: Element): ScrollView {
   const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth, clientHeight } = scroller;
   return {
-    scroller: scroller === page() ? 'the page' : scroller.localName + (scroller.id && `#${scroller.id}`),
+    scroller: scroller === documentScroller() ? 'the page' : scroller.localName + (scroller.id && `#${scroller.id}`),
     x: Math.round(scrollLeft),
     y: Math.round(scrollTop),
     max_x: scrollWidth - clientWidth,

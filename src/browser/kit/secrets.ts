@@ -11,7 +11,7 @@ function isMasked(element: Element): boolean {
 
 export function isSecret(element: Element): boolean {
   if (!['input', 'textarea', 'meta'].includes(element.localName)) return false;
-  const { type, value = '' } = element as HTMLInputElement;
+  const { type = '', value = '' } = element as Partial<HTMLInputElement>;
   if (['checkbox', 'radio', 'submit', 'button', 'range'].includes(type)) return false;
   const names = ['name', 'id', 'aria-label'].map((name) => element.getAttribute(name) ?? '');
   // A field called `ticket_subject` holds a sentence, and no token has a space in it.

@@ -16,9 +16,15 @@ const lanesOf = perTab(() => new Lanes());
 export const withCamera = <Result>({ tab, signal }: PageCall, work: () => Promise<Result>): Promise<Result> =>
   lanesOf(tab).run('camera', 'picture', signal, work);
 
-/** In base64. Unlike Playwright's, it changes nothing in the page, not even for a moment. */
-export async function viewportOf({ tab }: PageCall, format: 'png' | 'jpeg' = 'png'): Promise<string> {
+/** The last frame that was drawn, in base64. Unlike Playwright's, it changes nothing in the page, even for a moment. */
+export async function lastFrameOf({ tab }: PageCall, format: 'png' | 'jpeg'): Promise<string> {
   return (await tab.send('Page.captureScreenshot', { format, optimizeForSpeed: format === 'jpeg' })).data;
+}
+
+/** On a busy machine the last frame can be from before a scroll that has already returned. */
+export async function viewportOf(call: PageCall, frame = call.page.mainFrame()): Promise<string> {
+  await call.tab.kit(frame, 'drawn');
+  return lastFrameOf(call, 'png');
 }
 
 export function measured(png: string): Picture {

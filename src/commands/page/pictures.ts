@@ -4,7 +4,7 @@ import { perTab } from '../../browser/driven/per-tab.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { Box } from '../../contract/page/look-views.ts';
 import { MAX_PICTURE_PIXELS, type pictures } from '../../contract/page/pictures.ts';
-import { deliver, measured, originOf, viewportOf, withCamera } from './camera.ts';
+import { deliver, lastFrameOf, measured, originOf, viewportOf, withCamera } from './camera.ts';
 import type { PageCall, PageHandlers } from './context.ts';
 import { handleAt, locate, locateIfNamed } from './element.ts';
 
@@ -80,7 +80,7 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
           const height = Math.min(Math.round(shown.height), end - offset);
           if (height < 1) break;
           parts.push({
-            base64: await viewportOf(call),
+            base64: await viewportOf(call, frame),
             strip: { ...shown, x: shown.x + origin.x, y: shown.y + origin.y, height },
             offset,
           });
@@ -110,7 +110,7 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
     const [start, everyMs] = [Date.now(), 1000 / fps];
     const taken: { base64: string; at: number }[] = [];
     for (let at = 0; at < duration; at = Date.now() - start) {
-      taken.push({ base64: await withCamera(call, () => viewportOf(call, 'jpeg')), at });
+      taken.push({ base64: await withCamera(call, () => lastFrameOf(call, 'jpeg')), at });
       await sleep(everyMs - ((Date.now() - start) % everyMs), undefined, { signal });
     }
     // Each stays for as long as it really did, so a slow machine gives fewer frames and not a faster film.

@@ -111,5 +111,5 @@ async function showInFrame(call: PageCall, spot: Located): Promise<void> {
   const handle = await handleAt(call, spot);
   if (await handle.isVisible()) await handle.scrollIntoViewIfNeeded({ timeout: call.timeoutMs });
   // Input is routed to a frame by where it was last drawn.
-  await call.page.evaluate('new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))');
+  await call.tab.kit(call.page.mainFrame(), 'drawn');
 }

@@ -57,7 +57,10 @@ const locateFields = {
   exact: toggle('Match the whole text, in its case'),
   all: toggle('List every match'),
   limit: limit(100),
-  action: z.enum(['click', 'fill', 'hover', 'text']).meta({ value: 'click|fill|hover|text', description: 'Do this to the one match' }).optional(),
+  action: z
+    .enum(['click', 'fill', 'hover', 'text'])
+    .meta({ value: 'click|fill|hover|text', description: 'Do this to the one match' })
+    .optional(),
   value: z.string().meta({ value: 'TEXT', description: 'What to fill in', mayBeEmpty: true }).optional(),
   ...actionFields,
 };

@@ -3,6 +3,7 @@ import { findOne, type Query } from '../find.ts';
 import { pageRoot } from '../flat.ts';
 import { drawNumbers } from '../scene/overlay.ts';
 import { survey } from '../scene/survey.ts';
+import { documentScroller, drawn } from '../scroll.ts';
 import { redactor } from '../secrets.ts';
 import { animate, changedRegion, reframe, stitch } from './canvas.ts';
 import { fetchAsPage } from './fetch.ts';
@@ -11,7 +12,7 @@ import { assertDrawn, closePane, openPane, showPaneFrom } from './pane.ts';
 import { read } from './read.ts';
 import { readiness } from './readiness.ts';
 import { locate, search } from './search.ts';
-import { documentScroller, state } from './state.ts';
+import { state } from './state.ts';
 import { styles } from './styles.ts';
 
 /** The part of the kit that looks and perceives. A null query means the whole page. */
@@ -31,6 +32,7 @@ export const looking = {
   openPane,
   showPaneFrom,
   closePane,
+  drawn,
   reframe,
   changedRegion,
   stitch,

@@ -5,7 +5,7 @@ import { describe, findOne, type Query } from '../find.ts';
 import { closest, parentOf } from '../flat.ts';
 import { refOf } from '../refs.ts';
 import { Refusal } from '../refusal.ts';
-import { documentScroller, scrolls } from './state.ts';
+import { documentScroller, scrolls } from '../scroll.ts';
 
 /** The pane that is being pictured, and where it and those around it were scrolled to. Only one is at a time. */
 let open: { pane: Element; places: [Element, number, number][] } | undefined;
@@ -20,7 +20,7 @@ export function assertDrawn(query: Query): void {
 export function openPane(query: Query) {
   assertDrawn(query);
   const element = findOne(query);
-  const isPane = (one: Element): boolean => one !== document.documentElement && scrolls(one);
+  const isPane = (one: Element): boolean => one !== document.documentElement && scrolls(one, false);
   const pane = closest(element, isPane) ?? element;
   open = { pane, places: [] };
   for (let one: Element | null = pane; one; one = parentOf(one)) open.places.push([one, one.scrollLeft, one.scrollTop]);

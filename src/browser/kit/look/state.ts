@@ -1,27 +1,15 @@
 import type { PageState } from '../../../contract/page/look-views.ts';
-import { elementAt } from '../aim.ts';
 import { DIALOGS } from '../aria.ts';
 import { describe } from '../find.ts';
-import { shortened, closest, focused, isInViewport, pageRoot } from '../flat.ts';
+import { shortened, focused, isInViewport, pageRoot } from '../flat.ts';
+import { scrollerFor } from '../scroll.ts';
 import { redactor, type Redactor } from '../secrets.ts';
 import { refOfItem } from './lines.ts';
 import { busyElements } from './readiness.ts';
 import { flatten, treeOf, type Item } from './tree.ts';
 
-export function scrolls(element: Element): boolean {
-  return element.scrollHeight > element.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(element).overflowY);
-}
-
-export const documentScroller = (): Element => document.scrollingElement ?? document.documentElement;
-
-/** An app with a fixed shell scrolls an inner pane, and not the window. */
 export function scrollOfPage(): PageState['scroll'] {
-  const outer = documentScroller();
-  const pane =
-    outer.scrollHeight > innerHeight + 1
-      ? undefined
-      : closest(elementAt({ x: innerWidth / 2, y: innerHeight / 2 }), scrolls);
-  const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientHeight } = pane ?? outer;
+  const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientHeight } = scrollerFor(null, false);
   const range = scrollHeight - clientHeight;
   const percent = range > 0 ? Math.round((100 * Math.abs(scrollTop)) / range) : 0;
   return { x: Math.round(scrollLeft), y: Math.round(scrollTop), width: scrollWidth, height: scrollHeight, percent };
