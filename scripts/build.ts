@@ -122,6 +122,8 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
       // CommonJS starts some milliseconds sooner than a module, and so does `require` than `import()`.
       format: 'cjs',
       supported: { 'dynamic-import': false },
+      // Its main file requires its parts in a way that a bundler cannot follow.
+      alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
       external: ['playwright-core', 'pg', 'redis', 'bullmq-otel', '@bull-board/ui/package.json'],
       define: {
         'import.meta.dirname': '__dirname',

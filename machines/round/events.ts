@@ -10,6 +10,7 @@ export type Effect = (typeof effects)[number];
 export interface Observed {
   conversation?: Conversation | null;
   model?: string | null;
+  fallback?: string[];
   warnings?: string[];
 }
 
@@ -30,7 +31,7 @@ export type RoundEvent =
   | { type: 'focus.seen'; focus: Focus }
   | { type: 'page.ready' }
   | { type: 'account.held' }
-  | { type: 'latch.armed'; latchId: string; selection?: Selection | null }
+  | { type: 'latch.armed'; latchId: string; selection?: Selection | null; fallback?: string[] }
   | { type: 'files.carried'; files: StoredFile[]; warnings: string[] }
   | ({ type: 'delivery.proven' } & Observed)
   | { type: 'delivery.ruledOut'; latchId: string; proof: NonDelivery; problem?: Problem }
@@ -39,7 +40,7 @@ export type RoundEvent =
   | { type: 'limit.seen' }
   | ({ type: 'answer.finished' } & Observed)
   | { type: 'answer.changed' }
-  | { type: 'answer.captured'; answer: Answer; warnings?: string[] }
+  | { type: 'answer.captured'; answer: Answer; warnings?: string[]; fallback?: string[] }
   | { type: 'blocked'; problem: Problem; partial?: Answer }
   | { type: 'page.lost' }
   | { type: 'page.usable' }

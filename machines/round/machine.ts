@@ -125,7 +125,7 @@ export const roundMachine = roundSetup.createMachine({
         ...holdingTab,
         'latch.armed': [
           { guard: 'cancelRequested', target: 'recovering' },
-          { target: 'sending', actions: ['noteLatch', 'noteSelection'] },
+          { target: 'sending', actions: ['noteLatch', 'noteSelection', 'observe'] },
         ],
       },
     },

@@ -149,6 +149,8 @@ const factsSchema = z.object({
   carried: z.array(storedFileSchema).default([]),
   model: z.string().nullable(),
   answer: answerSchema.nullable(),
+  /** The parts of the page that no known selector found, and the fallback did. */
+  fallback: z.array(z.string()).default([]),
   warnings: z.array(z.string()),
 });
 
@@ -198,6 +200,7 @@ export function newRound(id: string, request: RoundRequest, conversation: Conver
     carried: [],
     model: null,
     answer: null,
+    fallback: [],
     warnings: [],
   };
 }

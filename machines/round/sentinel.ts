@@ -12,8 +12,10 @@ export function nonceOf(sentinel: string): string {
   return sentinel.slice(sentinel.lastIndexOf(':') + 1, -3);
 }
 
+export const SENTINEL_REQUEST = 'End your answer with a blank line and then this exact line:';
+
 export function withSentinel(prompt: string, sentinel: string): string {
-  return `${prompt}\n\nEnd your answer with a blank line and then this exact line: ${sentinel}`;
+  return `${prompt}\n\n${SENTINEL_REQUEST} ${sentinel}`;
 }
 
 const TAIL_CHARS = 200;

@@ -21,11 +21,12 @@ const remedyOf = (now: Now): string | undefined => {
 };
 
 function observed({ context, event }: Now): Partial<Facts> {
-  const { conversation, model, warnings = [] } = event as Observed;
+  const { conversation, model, fallback = [], warnings = [] } = event as Observed;
   return {
     // The first lasting address is the round's own: a tab that wanders off does not change it.
     conversation: context.conversation ?? conversation ?? null,
     model: model ?? context.model,
+    fallback: [...new Set([...context.fallback, ...fallback])],
     warnings: [...new Set([...context.warnings, ...warnings])],
   };
 }

@@ -168,7 +168,11 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
   'panel.status': panel,
   'panel.cancel': panel,
   verify: (output) => checks(output.checks),
-  doctor: (output) => checks(output.checks),
+  doctor: ({ checks: all, pages = [] }) =>
+    [
+      checks(all),
+      ...pages.map((page) => `Saved for a bug report, redacted (read it before you share it): ${page}`),
+    ].join('\n'),
   login: ({ url, profile, visible }) =>
     `${url} is open in the profile ${profile}${visible ? '. Sign in there' : ', which has no screen. Sign in through the dashboard'}; parked rounds then go on by themselves.`,
   profiles: ({ profiles }) =>
@@ -185,11 +189,16 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
         ]),
   drain: ({ machine, running }) => `${machine} takes no more rounds, and has ${running} running. To go on: surf up`,
   'tab.list': (tabs) => tabs.map(tabLine).join('\n'),
-  providers: ({ providers }) =>
-    table([
-      ['PROVIDER', 'ADDRESS', 'CAN ALSO DO'],
-      ...providers.map(({ name, url, abilities }) => [name, url, abilities.join(' ')]),
-    ]),
+  providers: ({ providers, files }) =>
+    [
+      table([
+        ['PROVIDER', 'ADDRESS', 'CAN ALSO DO'],
+        ...providers.map(({ name, url, abilities }) => [name, url, abilities.join(' ')]),
+      ]),
+      ...files.map(({ name, file, flaw }) =>
+        flaw ? `${name} cannot be used. ${file}: ${flaw}.` : `${name} uses ${file}`,
+      ),
+    ].join('\n'),
   models: ({ models, efforts }) =>
     table([
       ['FLAG', 'VALUE', 'STATE'],

@@ -1,7 +1,8 @@
 import { SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
 import { abilities, type Ability } from '../contract/providers.ts';
-import { allProviders } from '../providers/index.ts';
+import type { Paths } from '../home/paths.ts';
+import { allProviders, siteFiles, useSiteFiles } from '../providers/index.ts';
 import type { Provider } from '../providers/provider.ts';
 import type { Handler } from './context.ts';
 
@@ -48,6 +49,8 @@ export function assertSupported(provider: Provider, asked: Asked): void {
   }
 }
 
+export const useSitesOf = (home: Paths): void => useSiteFiles(home.sites);
+
 export const providers: Handler<'providers'> = async () => ({
   providers: allProviders().map(({ name, title, newChatUrl: url, abilities: own }) => ({
     name,
@@ -55,4 +58,5 @@ export const providers: Handler<'providers'> = async () => ({
     url,
     abilities: [...own],
   })),
+  files: siteFiles().map(({ name, file, flaw }) => ({ name, file, flaw: flaw ?? null })),
 });

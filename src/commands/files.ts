@@ -42,7 +42,8 @@ export async function receiptOf(
   if (context) files['context.json'] = `${context}\n`;
   if (response !== undefined) files['answer.md'] = `${response}\n`;
   if (partial !== undefined) files['partial.md'] = `${partial}\n`;
-  for (const name of round.step === 'captured' ? [] : EVIDENCE_FILES) {
+  const ofCaptured = round.fallback.length > 0 ? (['page.html'] as const) : [];
+  for (const name of round.step === 'captured' ? ofCaptured : EVIDENCE_FILES) {
     const content = await readEvidence(services, round.id, name);
     if (content) files[name] = content;
   }

@@ -17,6 +17,7 @@ import { extract } from './extract.ts';
 import { drain, profiles } from './fleet.ts';
 import { files } from './formatted-files.ts';
 import { addBookmark, bookmarks, history, removeBookmark } from './library.ts';
+import { checkSite } from './check-site.ts';
 import { reachBrowser } from './links.ts';
 import { batch, rounds } from './list.ts';
 import { models } from './models.ts';
@@ -99,6 +100,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   health,
   smoke,
   activity,
+  'check-site': checkSite,
   'reach-browser': reachBrowser,
   'review-links': reviewLinks,
   'restart-extension': restartExtension,

@@ -66,6 +66,13 @@ export function personNeeded({ id, provider, state, error, waiting }: RoundView)
   return isHeld ? failure(code, waiting!.message, { details: { id, provider } }) : undefined;
 }
 
+function fallbackWarning({ id, fallback, request }: Round): string[] {
+  if (fallback.length === 0) return [];
+  return [
+    `The fallback was used: no known selector found ${fallback.join(', ')}. See: surf doctor --provider ${request.provider} --round ${id}`,
+  ];
+}
+
 export function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): RoundView {
   const { request, answer, conversation, rolledOverFrom, selection } = round;
   return {
@@ -77,6 +84,7 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     proof_status: proofStatusOf(round),
     proof: answer?.proof ?? null,
     capture: answer?.capture ?? null,
+    fallback: round.fallback,
     sent: round.sent,
     conversation_url: conversation?.url ?? null,
     tab_id: request.tab?.id ?? round.tabId,
@@ -105,7 +113,7 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     ],
     archived: answer?.isArchived,
     continued_in: sequelIdOf(round) ?? undefined,
-    warnings: round.warnings,
+    warnings: [...round.warnings, ...fallbackWarning(round)],
     error: errorOf(round),
   };
 }

@@ -25,6 +25,13 @@ export const down = defineCommand({
   output: z.object({ stopped: z.array(z.string()) }),
 });
 
+const siteCheck = {
+  provider: text('NAME', "Instead, try this site's hooks on its page, without sending").optional(),
+  round: text('ID', "Try the site's hooks, with your site file, offline on this round's saved page").optional(),
+  profile: text('NAME', 'With --provider or --round, the browser profile to use').optional(),
+};
+const savedPages = z.array(z.string()).describe('The redacted pages that were saved, for a bug report');
+
 export const doctor = defineCommand({
   name: 'doctor',
   summary: 'Check the home, Redis, the engine and each link to a browser, and name each fix.',
@@ -32,8 +39,17 @@ export const doctor = defineCommand({
   input: z.strictObject({
     fix: toggle('Clear the tabs and profiles that we left behind'),
     browser: browserChoice.optional(),
+    ...siteCheck,
   }),
-  output: z.object({ ok: z.boolean(), checks: z.array(check) }),
+  output: z.object({ ok: z.boolean(), checks: z.array(check), pages: savedPages.optional() }),
+});
+
+export const checkSite = defineCommand({
+  name: 'check-site',
+  summary: "Try a site's hooks, on its page or on a round's saved one. Nothing is sent.",
+  example: null,
+  input: z.strictObject(siteCheck).refine(({ provider, round }) => provider ?? round, 'expected --provider or --round'),
+  output: z.object({ checks: z.array(check), pages: savedPages }),
 });
 
 export const login = defineCommand({

@@ -89,6 +89,7 @@ export const commands = {
   overview: operator.overview,
   'tab.view': operator.viewTab,
   'tab.input': operator.tabInput,
+  'check-site': engine.checkSite,
   'reach-browser': setup.reachBrowser,
   'review-links': setup.reviewLinks,
   'restart-extension': setup.restartExtension,

@@ -36,5 +36,8 @@ export const providers = defineCommand({
     providers: z.array(
       z.object({ name: z.string(), title: z.string(), url: z.string(), abilities: z.array(z.string()) }),
     ),
+    files: z
+      .array(z.object({ name: z.string(), file: z.string(), flaw: z.string().nullable() }))
+      .describe('Your own site files, and what is wrong with each'),
   }),
 });

@@ -31,6 +31,10 @@ export const roundView = z.object({
     .describe('How much is proven'),
   proof: z.enum(['sentinel', 'stream_end', 'artifact']).nullable().describe('What shows that the answer is whole'),
   capture: z.enum(['stream', 'copy', 'dom', 'stored']).nullable().describe('Where the answer was taken from'),
+  fallback: z
+    .array(z.string())
+    .default([])
+    .describe('The parts of the page that no known selector found, and that were found by role and structure'),
   sent: z.enum(['no', 'yes', 'unknown']).describe('Whether the site has the prompt'),
   conversation_url: z.string().nullable().describe("The conversation's lasting address"),
   tab_id: z.int().nullable().describe('Its tab, as `tab.list` numbers it'),

@@ -1,3 +1,4 @@
+import { useSitesOf } from '../commands/abilities.ts';
 import type { Services } from '../commands/context.ts';
 import { formats } from '../compat/formats.ts';
 import { engineConfiguration } from '../home/engine-environment.ts';
@@ -17,6 +18,7 @@ export function startServices(role: 'daemon' | 'worker'): Services {
   process.on('unhandledRejection', (err) => log.error({ err }, 'A failure that nothing handled.'));
   process.on('uncaughtExceptionMonitor', (err) => log.fatal({ err }, 'Crashed.'));
   keepPulse(paths, role, settings.freezeSeconds);
+  useSitesOf(paths);
   const store = openStore(settings, paths, log);
   log.info('Started.');
   return { settings, given, paths, machine: machineName(paths), log, store, news: new News(store), formats };

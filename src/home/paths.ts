@@ -29,6 +29,10 @@ export interface Paths {
   extension: string;
   /** One file for each project that is bound to a tab. */
   projects: string;
+  /** The user's site files. */
+  sites: string;
+  /** The pages that `surf doctor` saves. */
+  reports: string;
   logs: string;
   receipts: string;
   /** The bytes of rounds' files, each under its SHA-256. */
@@ -68,6 +72,8 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     browserProfile: join(home, 'browser'),
     extension: join(home, 'extension'),
     projects: join(home, 'projects'),
+    sites: join(home, 'sites'),
+    reports: join(home, 'reports'),
     logs: join(home, 'logs'),
     receipts: join(home, 'receipts'),
     blobs: join(home, 'blobs'),

@@ -71,7 +71,31 @@ async function links(client: Client, fix: boolean): Promise<Check[]> {
   return Promise.all(checks);
 }
 
-export const doctor: LocalHandler<'doctor'> = async ({ fix, browser }, { client }) => {
+async function siteFiles(client: Client): Promise<Check[]> {
+  const { files } = await client.call('providers', {});
+  return files.map(({ file, flaw }) =>
+    flaw
+      ? { name: 'site file', ok: false, detail: `${file}: ${flaw}.`, fix: 'Correct or remove it.' }
+      : { name: 'site file', ok: true, detail: file },
+  );
+}
+
+function verdictOn(checks: Check[]) {
+  const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
+  return {
+    ok: failed.length === 0,
+    checks,
+    ...(failed.length > 0 && { error: failure('unhealthy', `Not in order: ${failed.join(', ')}.`) }),
+  };
+}
+
+export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, ...site }, { client }) => {
+  if (site.provider ?? site.round) {
+    if (fix || browser) throw new SurfError('bad_usage', '--fix and --browser do not go with --provider or --round.');
+    const { checks, pages } = await client.call('check-site', site);
+    return { ...verdictOn(checks), pages };
+  }
+  if (site.profile) throw new SurfError('bad_usage', '--profile needs --provider or --round.');
   const { paths, configuration } = client;
   const { redisUrl } = configuration.settings;
   const checks = [await check('redis', () => (redisUrl ? withoutPassword(redisUrl) : findRedis()))];
@@ -81,11 +105,7 @@ export const doctor: LocalHandler<'doctor'> = async ({ fix, browser }, { client 
   if (isInstalled(paths))
     checks.push(await check('host', () => checkHost(paths)), await check('folder', () => checkFolder(paths)));
   if (hasRedis) checks.push(...(await links(client, fix).catch((error: unknown) => [failing('browser', error)])));
+  if (checks[1]?.ok && hasRedis) checks.push(...(await siteFiles(client)));
   checks.unshift(await check('home', () => home(client)));
-  const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
-  return {
-    ok: failed.length === 0,
-    checks,
-    ...(failed.length > 0 && { error: failure('unhealthy', `Not in order: ${failed.join(', ')}.`) }),
-  };
+  return verdictOn(checks);
 };

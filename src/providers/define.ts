@@ -52,7 +52,7 @@ function pageFrom({ layouts = [], signs = [], picker, files, modes, ...rest }: S
     // Those that are no conversation's are passed over.
     recentLinks: 'a[href]',
     ...rest,
-    layouts: layouts.map(layoutFrom),
+    layouts: (layouts.length > 0 ? layouts : [{ name: 'unknown' }]).map(layoutFrom),
     signs: [...signs, ...humanChecks],
     picker: {
       ...nothingFor('trigger', 'toggle'),

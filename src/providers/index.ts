@@ -1,5 +1,6 @@
 import { SurfError } from '../contract/errors.ts';
 import { DEFAULT_PROVIDER } from '../contract/limits.ts';
+import { damaged } from '../home/checked-file.ts';
 import { aistudio, appBuilder } from './aistudio/index.ts';
 import { chatgpt } from './chatgpt/index.ts';
 import { claude } from './claude/index.ts';
@@ -9,6 +10,7 @@ import { grok } from './grok/index.ts';
 import { kimi } from './kimi/index.ts';
 import { perplexity } from './perplexity/index.ts';
 import type { Provider } from './provider.ts';
+import { SiteFolder, type SiteFile } from './site-folder.ts';
 import type { Site } from './site.ts';
 
 /** The one list. */
@@ -16,14 +18,27 @@ export const sites: Site[] = [chatgpt, claude, gemini, grok, kimi, perplexity, a
 
 const builtIn = sites.map(defineProvider);
 
+let folder: SiteFolder | undefined;
+
+/** From now on, the files in this folder change the sites and add to them. */
+export function useSiteFiles(path: string): void {
+  folder = new SiteFolder(path, sites);
+}
+
+export const siteFiles = (): SiteFile[] => folder?.files ?? [];
+
 /** Every name is resolved through this, each time that it is asked for. */
 export function allProviders(): Provider[] {
-  return builtIn;
+  const given = siteFiles().flatMap(({ provider }) => provider ?? []);
+  return [...new Map([...builtIn, ...given].map((provider) => [provider.name, provider])).values()];
 }
 
 export const providerNames = (): string[] => allProviders().map(({ name }) => name);
 
+/** A site whose file is faulty is not used at all: the user meant it to be different. */
 export function providerNamed(name: string): Provider {
+  const { file, flaw } = siteFiles().find((one) => one.name === name && one.flaw) ?? {};
+  if (flaw) throw damaged(file!, flaw);
   const provider = allProviders().find((one) => one.name === name);
   if (provider) return provider;
   const known = providerNames().join(', ');
@@ -33,5 +48,6 @@ export function providerNamed(name: string): Provider {
 /** The site that an address is on or, for any other, the default one. */
 export function providerAt(address: string | undefined): Provider {
   const url = URL.parse(address ?? '');
-  return (url && allProviders().find((one) => one.owns(url))) ?? providerNamed(DEFAULT_PROVIDER);
+  const all = allProviders();
+  return (url && all.find((one) => one.owns(url))) ?? all.find(({ name }) => name === DEFAULT_PROVIDER)!;
 }

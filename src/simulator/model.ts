@@ -56,6 +56,8 @@ export interface Conditions extends PickerConditions {
   turnMarkup: 'known' | 'retagged' | 'sealed';
   /** No hook of either front end is left. */
   redesigned: boolean;
+  /** The seed by which every class, id and data attribute is renamed and wrappers are added. */
+  scramble: number | null;
 }
 
 export const calm: Conditions = {
@@ -91,6 +93,7 @@ export const calm: Conditions = {
   hidesPrompt: false,
   turnMarkup: 'known',
   redesigned: false,
+  scramble: null,
   ...usualPicker,
 };
 

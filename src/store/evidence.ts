@@ -1,7 +1,7 @@
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 
-export const EVIDENCE_FILES = ['screenshot.png', 'page.txt'] as const;
+export const EVIDENCE_FILES = ['screenshot.png', 'page.txt', 'page.html'] as const;
 /** Bytes cross Redis only between machines. A larger file is not kept. */
 export const MAX_SHARED_BYTES = 2 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { redact } from '../../workers/round/redact.ts';
+import { redact } from '../../src/browser/page/redact.ts';
 
 test.for([
   ['Welcome back, ada.l+chat@mail.example.org!', 'Welcome back, [redacted]!'],

@@ -1,7 +1,8 @@
+import type { Problem } from '../../machines/round/problems.ts';
 import type { Answer } from '../../machines/round/record.ts';
-import { beforeSentinel, withoutSentinelLine } from '../../machines/round/sentinel.ts';
+import { beforeSentinel, nonceOf, SENTINEL_REQUEST, withoutSentinelLine } from '../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../src/browser/page/copy.ts';
-import type { Look } from '../../src/browser/page/types.ts';
+import { NOTHING, type AnswerLook, type Layout, type Look } from '../../src/browser/page/types.ts';
 import { described, finish } from './finish.ts';
 import type { Outcome, Scene } from './scene.ts';
 import { endsInSentinel, showsApp, showsImages } from './verdict.ts';
@@ -13,6 +14,11 @@ const LEAST_COPY_SHARE = 0.5;
 const caveats = {
   copy: "The answer came from the page's copy button; that it matches the model's source exactly is unconfirmed.",
   dom: 'The answer was rebuilt from the rendered page; its Markdown may differ from what the model wrote.',
+};
+
+const undelimited: Problem = {
+  code: 'layout_changed',
+  message: 'The sentinel is on the page, but the answer cannot be told from the text around it.',
 };
 
 function captured(
@@ -37,12 +43,28 @@ async function renderedMarkdown({ tab, round }: Scene): Promise<string> {
   return beforeSentinel(markdown, sentinel) ?? withoutSentinelLine(markdown, sentinel).replace(sentinel, '').trimEnd();
 }
 
-async function copiedMarkdown({ tab, round, provider }: Scene, look: Look, shownChars: number): Promise<string | null> {
+async function pressCopy({ tab }: Scene, { copyItem: item }: Layout): Promise<string | null> {
   const selector = await tab.agent('markCopyButton');
-  const item = provider.page.layouts.find(({ name }) => name === look.layout)?.copyItem ?? null;
-  const copied = selector && (await tab.inPage(interceptCopy, { selector, item, waitMs: COPY_WAIT_MS }));
+  return selector && tab.inPage(interceptCopy, { selector, item, waitMs: COPY_WAIT_MS });
+}
+
+function answerIn({ round, provider }: Scene, copied: string | null, shownChars: number): string | null {
   if (!copied || copied.length < shownChars * LEAST_COPY_SHARE) return null;
-  return beforeSentinel(provider.cleanAnswer(copied), round.request.sentinel);
+  const text = beforeSentinel(provider.cleanAnswer(copied), round.request.sentinel);
+  // Our own message has a copy button too, and ends in the sentinel.
+  return text?.endsWith(SENTINEL_REQUEST) ? null : text;
+}
+
+/** Null if only the fallback has found it, and the site's own copy of the turn neither settles nor allows that. */
+async function takeFromPage(scene: Scene, look: Look, shown: AnswerLook) {
+  const { layouts } = scene.provider.page;
+  const layout = layouts.find(({ name }) => name === look.layout) ?? layouts[0]!;
+  const [copyIsMarkdown, isByFallback] = [layout.copy !== NOTHING, look.fallback.includes('answer')];
+  const copied = copyIsMarkdown || isByFallback || !shown.isSure ? await pressCopy(scene, layout) : null;
+  const text = copyIsMarkdown || !shown.isSure ? answerIn(scene, copied, shown.chars) : null;
+  if (text !== null) return { text, source: 'copy' as const };
+  const isContradicted = isByFallback && copied !== null && !copied.includes(nonceOf(scene.round.request.sentinel));
+  return shown.isSure && !isContradicted ? { text: await renderedMarkdown(scene), source: 'dom' as const } : null;
 }
 
 /** What there is of an answer that could not be proven whole. */
@@ -76,8 +98,9 @@ export async function capture(scene: Scene): Promise<Outcome> {
     return showsImages(before) || showsApp(provider, before)
       ? captured(scene, await renderedMarkdown(scene), 'artifact', 'dom')
       : { type: 'answer.changed' };
-  const copied = await copiedMarkdown(scene, before, shown.chars);
-  const text = copied ?? (await renderedMarkdown(scene));
+  const taken = await takeFromPage(scene, before, shown);
   if ((await tab.agent('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
-  return captured(scene, text, 'sentinel', copied === null ? 'dom' : 'copy');
+  if (!taken) return { type: 'blocked', problem: undelimited, ...(await partialAnswer(scene)) };
+  const outcome = await captured(scene, taken.text, 'sentinel', taken.source);
+  return outcome.type === 'answer.captured' ? { ...outcome, fallback: before.fallback } : outcome;
 }

@@ -84,7 +84,7 @@ export async function compose(scene: Scene): Promise<Outcome> {
             problem: { code: 'conversation_mismatch', message: `The tab was moved to ${look.url}.` },
           };
         const selection = chosen.selection ?? { model: null, effort: null, label: look.pickerLabel };
-        if (arming === 'armed') return { type: 'latch.armed', latchId, selection };
+        if (arming === 'armed') return { type: 'latch.armed', latchId, selection, fallback: look.fallback };
         problem = obstacles[arming];
         return problem === obstacles.text_differs ? false : undefined;
       },

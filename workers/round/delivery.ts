@@ -14,7 +14,7 @@ function wasTaken({ network, round }: Scene, { turn, latch }: Look): boolean {
   if (network.accepted?.message) return true;
   if (!turn || (network.sends.length > 0 && network.showsNoDelivery)) return false;
   const loadedFromTheSite = latch === null || round.latchId === null;
-  return !!network.accepted || !!turn.answer?.chars || loadedFromTheSite;
+  return !!network.accepted || (!!turn.answer?.chars && turn.answer.isSure) || loadedFromTheSite;
 }
 
 /** Weaker signs, for when the wait is over. A search would leave the page, and to count a prompt as sent is safe. */

@@ -4,7 +4,7 @@ import { nonceOf } from '../../machines/round/sentinel.ts';
 import { CdpError } from '../../src/browser/cdp.ts';
 import { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { Services } from '../../src/commands/context.ts';
-import { messageOf, type Failure } from '../../src/contract/errors.ts';
+import { failureOf, messageOf, type Failure } from '../../src/contract/errors.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
 import { TimeoutError } from '../../src/home/time.ts';
 import { providerNamed } from '../../src/providers/index.ts';
@@ -19,10 +19,12 @@ import { Tenure } from './tenure.ts';
 const MAX_ATTACH_PAUSE_MS = 2000;
 /** A daemon that is restarting is back within this many attempts. */
 const PASSING_FAILURES = 8;
+/** The browser is away, or the site's file has been spoilt or removed. */
+const LASTING_TROUBLE = /^(browser_|file_damaged|unknown_provider)/;
 /** In looks by the reaper. */
 const STALE_PAGE_LOOKS = 10;
 
-function leaseTab(
+async function leaseTab(
   { paths, settings }: Services,
   { tabId, epoch }: Lease,
   { request, step }: Round,
@@ -47,10 +49,10 @@ async function doWithoutTab(
   failures: number,
 ): Promise<void> {
   log.warn({ round: round.id }, `Cannot reach tab ${lease.tabId}: ${messageOf(error)}`);
-  const cause = error instanceof CdpError ? (error.reply.data as Failure | undefined) : undefined;
-  const isBrowsers = cause?.code.startsWith('browser_');
-  if (!isBrowsers && failures < PASSING_FAILURES) return;
-  const waitingFor = { code: isBrowsers ? cause!.code : 'tab_unavailable', message: messageOf(error) };
+  const cause = error instanceof CdpError ? (error.reply.data as Failure | undefined) : failureOf(error);
+  const lasting = cause && LASTING_TROUBLE.test(cause.code) ? cause.code : undefined;
+  if (!lasting && failures < PASSING_FAILURES) return;
+  const waitingFor = { code: lasting ?? 'tab_unavailable', message: messageOf(error) };
   await beat(store, round.id, { chars: 0, waitingFor });
   if (!round.cancelRequested) return;
   await advance(store, round.id, { type: 'interrupted' }, { lease });

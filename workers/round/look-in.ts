@@ -1,6 +1,6 @@
 import type { Look } from '../../src/browser/page/types.ts';
 import { obstacleIn, startUrl, visit } from './navigation.ts';
-import { signInProblem } from './open.ts';
+import { hindranceIn, signInProblem } from './open.ts';
 import type { Scene } from './scene.ts';
 
 /**
@@ -12,10 +12,15 @@ export async function isUsableAgain(scene: Scene, staleMs: number): Promise<bool
   const needsItsMessage = code === 'delivery_not_proven' || code === 'conversation_not_found';
   let look: Look | undefined = await scene.tab.agent('look');
   const isStale = look.abandonedMs > staleMs && !needsItsMessage && look.notice?.code !== 'human_check';
-  if (isStale || !look.url.startsWith('http'))
-    ({ look } = await visit(scene, startUrl(scene), ({ hasComposer }) => hasComposer, scene.pageMs / 3));
+  // The same test that parked it, or it would resume only to be parked again.
+  const isReadable = (seen: Look): boolean => hindranceIn(scene, seen)?.code !== 'layout_changed';
+  const isUsable = (seen: Look): boolean => (code === 'layout_changed' ? isReadable(seen) : seen.hasComposer);
+  if (isStale || !look.url.startsWith('http')) {
+    if (code === 'layout_changed') await scene.tab.wake();
+    ({ look } = await visit(scene, startUrl(scene), isUsable, scene.pageMs / 3));
+  }
   if (!look || needsItsMessage) return !!look?.turn;
-  if (!look.hasComposer || obstacleIn(scene, look)) return false;
+  if (!isUsable(look) || obstacleIn(scene, look)) return false;
   // The site's API is not asked at every look.
   return (await scene.tab.agent('isDue', staleMs)) && !(await signInProblem(scene));
 }

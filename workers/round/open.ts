@@ -11,7 +11,7 @@ const reused: Problem = {
   message: 'The conversation already has a message with this sentinel, whose answer would pass for the new one.',
 };
 
-function hindranceIn(scene: Scene, look: Look): Problem | null {
+export function hindranceIn(scene: Scene, look: Look): Problem | null {
   const { provider, round } = scene;
   const wanted = round.conversation;
   if (!look.hasComposer)

@@ -34,7 +34,7 @@ import { open } from './open.ts';
 import { reopen } from './reopen.ts';
 import { captureReport, watchResearch } from './research.ts';
 import type { Outcome, Scene } from './scene.ts';
-import { tidy } from './tidy.ts';
+import { keepChangedPage, tidy } from './tidy.ts';
 import { watch } from './watch.ts';
 import { withdraw } from './withdraw.ts';
 
@@ -158,6 +158,8 @@ export class Tenure implements Scene, Disposable {
         outcome.problem = await withLanguage(this, outcome.problem);
         await tidy(this, outcome.problem);
       }
+      if (outcome.type === 'answer.captured' && [...this.round.fallback, ...(outcome.fallback ?? [])].length > 0)
+        await keepChangedPage(this);
       if (afterChoice.includes(effect) && outcome.type !== 'latch.armed') {
         await putToolsBack(this);
         await putChoiceBack(this, effect === 'settle' || effect === 'withdraw');

@@ -1,11 +1,20 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import { within } from '../../src/home/time.ts';
 import { hasStrayed, keepTheirWords } from './named-tab.ts';
-import { redact } from './redact.ts';
+import { redact } from '../../src/browser/page/redact.ts';
 import type { Scene } from './scene.ts';
 
 const EVIDENCE_TIMEOUT_MS = 5000;
 const MAX_EXTRACT_CHARS = 20_000;
+
+async function savePage(scene: Scene): Promise<void> {
+  await scene.keepEvidence('page.html', Buffer.from(await scene.tab.agent('savedPage', true)));
+}
+
+/** For trying an override on, later. A round does not depend on it. */
+export function keepChangedPage(scene: Scene): Promise<void> {
+  return within(EVIDENCE_TIMEOUT_MS, 'Saving the page', savePage(scene)).catch(() => {});
+}
 
 async function saveEvidence(scene: Scene): Promise<void> {
   const { tab, provider } = scene;
@@ -15,6 +24,7 @@ async function saveEvidence(scene: Scene): Promise<void> {
   await scene.keepEvidence('page.txt', Buffer.from(extract));
   const mask = [page.locator(`${provider.page.private}, input`), page.getByText(/\S@\S+\.\w/)];
   await scene.keepEvidence('screenshot.png', await page.screenshot({ mask, maskColor: '#888', caret: 'initial' }));
+  await savePage(scene);
 }
 
 /** Once delivery is settled the page is the person's again. If this is lost with the tab, the latch lapses. */

@@ -23,6 +23,8 @@ export type Verdict = { standMs: number } & (
 const TRANSITION_MS = 2000;
 /** With the stream still open, the page may be showing a draft. */
 const OPEN_STREAM_MS = 5000;
+/** With no selector to tell them apart, it may even be thinking. But a reply that the page never reads never ends. */
+const OPEN_STREAM_FALLBACK_MS = 30_000;
 /** An image may be replaced by a sharper one, or joined by another. */
 const IMAGE_MS = 1500;
 const LASTING_ADDRESS_MS = 20_000;
@@ -87,6 +89,7 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
       : { kind: 'lost', standMs: streamIsOpen ? graceMs : TRANSITION_MS };
   }
   if (endsInSentinel(look, sentinel)) {
+    if (streamIsOpen && look.fallback.includes('answer')) return { kind: 'finished', standMs: OPEN_STREAM_FALLBACK_MS };
     const hasAddress = !provider.hasAddresses || (round.conversation ?? conversationIn({ provider }, look));
     return {
       kind: 'finished',

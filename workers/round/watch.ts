@@ -60,6 +60,7 @@ export function observedIn(scene: Scene, { reading, look }: Testimony): Observed
   return {
     conversation: named && shown?.id !== named.id ? named : shown,
     model: reading.model ?? look?.turn?.answer?.model,
+    fallback: look?.fallback,
   };
 }
 

@@ -1,13 +1,17 @@
+import { checkup } from './checkup.ts';
 import { clear, contentOf, draftOf, holdsExactly, type } from './composer.ts';
-import { exposedPoint, inherited, layoutOf, scrollToEnd, shown } from './dom.ts';
+import { exposedPoint, inherited, scrollToEnd, shown } from './dom.ts';
 import { pageText, plainHtml } from './extract.ts';
+import { showsMessages, textBlocks } from './fallback/message.ts';
 import { Files } from './files.ts';
 import { Latch } from './latch.ts';
 import { MenuWalk } from './menu-walk.ts';
 import { lookAtModes, lookAtProducts, modeControls } from './modes.ts';
+import { Parts, type Part } from './parts.ts';
 import { Picker } from './picker.ts';
+import { savedPage, showSavedPage } from './saved-page.ts';
 import { findNotice, limitOn, noticeAsAnswer } from './signs.ts';
-import { Turn } from './turn.ts';
+import type { Turn } from './turn.ts';
 import type { Arming, Brief, CardsLook, Expected, Look, PickerStep, Point, TurnLook } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
@@ -21,15 +25,10 @@ export function createAgent(notify: () => void) {
   let lastDueAt = -Infinity;
   let touched = document.readyState !== 'loading';
 
-  const layout = () => layoutOf(brief.page);
-  const part = (name: 'composer' | 'send' | 'stop'): HTMLElement | undefined => {
-    const current = layout();
-    return current && shown(current[name]).at(-1);
-  };
-  const turn = (): Turn | undefined => {
-    const current = layout();
-    return current && Turn.find(current, brief.nonce);
-  };
+  const parts = new Parts(() => brief);
+  const layout = () => parts.layout;
+  const part = (name: Part): HTMLElement | undefined => parts.find(name);
+  const turn = (): Turn | undefined => parts.turn();
   const draft = (): string => {
     const composer = part('composer');
     return composer ? draftOf(composer, brief.page.modes.chip) : '';
@@ -53,10 +52,12 @@ export function createAgent(notify: () => void) {
   const latch = new Latch((event) => {
     const target = event.target as Node;
     if (event instanceof KeyboardEvent) {
-      const presses = (event.key === 'Enter' || event.key === ' ') && !!part('send')?.contains(target);
-      return presses || (event.key === 'Enter' && !event.shiftKey && !!part('composer')?.contains(target));
+      const presses = (event.key === 'Enter' || event.key === ' ') && !!parts.likely('send')?.contains(target);
+      return presses || (event.key === 'Enter' && !event.shiftKey && !!parts.likely('composer')?.contains(target));
     }
-    return event.type === 'submit' ? target.contains(part('composer') ?? null) : !!part('send')?.contains(target);
+    return event.type === 'submit'
+      ? target.contains(parts.likely('composer') ?? null)
+      : !!parts.likely('send')?.contains(target);
   });
 
   // One notice for each look, however much changes: the pace is the worker's.
@@ -74,12 +75,12 @@ export function createAgent(notify: () => void) {
     addEventListener(type, ({ isTrusted }) => (touched ||= isTrusted && !typed), true);
 
   function lookAtTurn(found: Turn): TurnLook {
-    const { userId, activity, holdingText } = layout()!;
+    const { userId, holdingText } = layout();
     const { text, looksFinished } = found;
     // The model may say anything that the site might, but only the model ends in the sentinel.
     const unclosed = text.includes(brief.nonce) ? '' : text;
     const isHolding = unclosed.length < MAX_HOLDING_CHARS && new RegExp(holdingText, 'i').test(unclosed);
-    const generating = isHolding || (found.isLast && !!part('stop')) || found.within(activity).length > 0;
+    const generating = isHolding || (found.isLast && !!part('stop')) || found.isBusy;
     return {
       ...lookAtProducts(brief.page.modes, found),
       index: found.index,
@@ -100,10 +101,11 @@ export function createAgent(notify: () => void) {
     return {
       ...lookAtModes(brief.page.modes),
       url: location.href,
-      layout: current?.name ?? null,
+      layout: shown(current.marker).length > 0 ? current.name : null,
+      fallback: [...parts.byFallback(typed ? ['composer', 'send'] : ['composer']), ...(found?.fallback ?? [])],
       hasComposer: !!composer,
       hasOurDraft: contentOf(composer).includes(brief.nonce),
-      hasMessages: !!current && shown(current.userText).length > 0,
+      hasMessages: shown(current.userText).length > 0 || !!found || showsMessages(),
       hasStop: !!part('stop'),
       isHidden: document.hidden,
       language: document.documentElement?.lang ?? '',
@@ -162,13 +164,14 @@ export function createAgent(notify: () => void) {
     lookAtCards(): CardsLook | null {
       watched = true;
       const found = turn();
-      return found ? files.cardsBeside(found.message, layout()!.answer) : null;
+      return found ? files.cardsBeside(found.message, layout().answer) : null;
     },
 
     async type(text: string): Promise<void> {
       const composer = part('composer');
+      if (!typed) parts.noteRest();
       typed += text;
-      if (composer) await type(composer, text, layout()!);
+      if (composer) await type(composer, text, layout());
     },
 
     /** Arms the latch if the composer holds exactly what was typed and the send button can be clicked. */
@@ -209,7 +212,7 @@ export function createAgent(notify: () => void) {
     },
 
     /** A virtual list draws a new message only where it is looked at. */
-    showNewest: (): void => scrollToEnd(shown(layout()!.userText).at(-1)),
+    showNewest: (): void => scrollToEnd(shown(layout().userText).at(-1) ?? textBlocks()[0]),
     limitOn: (pickerLabel: string): string | null => limitOn(brief.page, pickerLabel),
 
     /** Only ever for our own turn. */
@@ -222,7 +225,7 @@ export function createAgent(notify: () => void) {
       for (const old of document.querySelectorAll(`[${COPY_MARK}]`)) old.removeAttribute(COPY_MARK);
       const found = turn();
       // No site is known to put its citations' addresses in a copy.
-      if (found?.blocks.some((block) => block.querySelector(layout()!.citation))) return null;
+      if (found?.isSure && found.blocks.some((block) => block.querySelector(layout().citation))) return null;
       return found?.copyButton?.toggleAttribute(COPY_MARK, true) ? `[${COPY_MARK}]` : null;
     },
 
@@ -245,6 +248,9 @@ export function createAgent(notify: () => void) {
 
     recentLinks: (): string[] =>
       [...document.querySelectorAll<HTMLAnchorElement>(brief.page.recentLinks)].map(({ href }) => href),
+    savedPage: (keepsWords: boolean): string => savedPage(brief.page.private, keepsWords),
+    showSavedPage,
+    checkup: () => checkup(parts, brief.page, brief.nonce),
     pageText: (): string => pageText(brief.page.private),
   };
 }

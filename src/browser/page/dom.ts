@@ -9,8 +9,15 @@ export function shown<Found extends HTMLElement>(selector: string, root: ParentN
   );
 }
 
-export function layoutOf({ layouts }: PageMap): Layout | undefined {
-  return layouts.find(({ marker }) => shown(marker).length > 0);
+/** The front end whose marker shows or, since a marker can break like any hook, the one of which anything does. */
+export function layoutOf({ layouts }: PageMap): Layout {
+  if (layouts.length === 1) return layouts[0]!;
+  const shows = (...selectors: string[]): boolean => selectors.some((selector) => shown(selector).length > 0);
+  return (
+    layouts.find(({ marker }) => shows(marker)) ??
+    layouts.find(({ composer, send, userText, answer }) => shows(composer, send, userText, answer)) ??
+    layouts[0]!
+  );
 }
 
 export function inherited(element: Element, attribute: string | null): string | null {

@@ -49,6 +49,22 @@ export interface Layout {
   codeHeader: string;
 }
 
+/** The parts of a page that the fallback can find when their selectors miss. */
+export type Hook = 'composer' | 'send' | 'stop' | 'userText' | 'answer' | 'finished' | 'copy';
+
+export interface HookReport {
+  /** Null if the site has none. */
+  selector: string | null;
+  matches: boolean;
+  /** A selector for what the fallback finds in its place. */
+  instead: string | null;
+}
+
+export interface Checkup {
+  hooks: Record<Exclude<Hook, 'stop'> | 'picker.trigger', HookReport>;
+  answer: { start: string; isSure: boolean } | null;
+}
+
 /** A notice or page that means trouble. Every condition that is given must hold. */
 export interface Sign {
   code: string;
@@ -138,6 +154,7 @@ export interface PageMap {
   picker: PickerMap;
   files: FilesMap;
   modes: ModeMap;
+  /** At least one. */
   layouts: readonly Layout[];
   signs: readonly Sign[];
   /** Other conversations and the account's identity: no evidence for a sign, and masked in saved evidence. */
@@ -163,12 +180,14 @@ export interface AnswerLook {
   tail: string;
   /** Changes with any rewrite. */
   digest: number;
+  /** False if the fallback cannot tell where it starts, or whether it is an answer at all. */
+  isSure: boolean;
 }
 
 /** This round's message and whatever answers it. */
 export interface TurnLook extends ProductLook {
-  /** Among the user's messages that the page has drawn. */
-  index: number;
+  /** Among the user's messages that the page has drawn, if they can be counted. */
+  index: number | null;
   isLast: boolean;
   messageId: string | null;
   answer: AnswerLook | null;
@@ -187,6 +206,8 @@ export interface LatchLook {
 export interface Look extends ModeLook {
   url: string;
   layout: string | null;
+  /** What no known selector finds, and the fallback does. */
+  fallback: Hook[];
   hasComposer: boolean;
   /** The composer holds this round's prompt. */
   hasOurDraft: boolean;

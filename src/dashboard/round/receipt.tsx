@@ -25,6 +25,7 @@ export function Receipt({ shown }: { shown: OutputOf<'show'> }): ReactNode {
     Sent: round.sent,
     Proof: `${proven[round.proof_status]}${round.proof ? `, by ${words(round.proof)}` : ''}`,
     'Taken from': round.capture,
+    'Found by the fallback': round.fallback.join(', '),
     Model: round.model.observed,
     Modes: round.modes.join(', '),
     Conversation: link(round.conversation_url),

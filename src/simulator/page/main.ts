@@ -1,6 +1,7 @@
 import type { Boot } from '../model.ts';
 import { App } from './app.ts';
 import { classic } from './classic.ts';
+import { scramble } from './scramble.ts';
 import { shell } from './shell.ts';
 
 const boot = JSON.parse(document.getElementById('boot')!.textContent) as Boot;
@@ -11,6 +12,7 @@ function hydrate(): App {
   return new App(boot, { shell, classic }[skin]);
 }
 
+if (boot.conditions.scramble !== null) scramble(boot.conditions.scramble);
 if (redesigned)
   document.body.insertAdjacentHTML(
     'beforeend',

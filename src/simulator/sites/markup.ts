@@ -12,7 +12,7 @@ export interface AnswerMarkup extends Markup {
 export const CITATION = / ?\[([^\]]*)\]\((https:\/\/[\w.-]+\.example\/[^)]*)\)/g;
 
 export const katex = (tex: string, isBlock: boolean): string => {
-  const formula = `<span class="katex"><span class="katex-mathml"><math><semantics><mi>x</mi><annotation encoding="application/x-tex">${tex}</annotation></semantics></math></span><span class="katex-html" aria-hidden="true">x</span></span>`;
+  const formula = `<span class="katex"><span class="katex-mathml"><math${isBlock ? ' display="block"' : ''}><semantics><mi>x</mi><annotation encoding="application/x-tex">${tex}</annotation></semantics></math></span><span class="katex-html" aria-hidden="true">x</span></span>`;
   return isBlock ? `<span class="katex-display">${formula}</span>` : formula;
 };
 

@@ -1,3 +1,4 @@
+import { scramble } from '../../page/scramble.ts';
 import { skins } from '../index.ts';
 import type { SiteBoot } from '../skin.ts';
 import { App } from './app.ts';
@@ -9,5 +10,6 @@ const hydrate = (): App =>
     skins.find(({ name }) => name === boot.site)!,
   );
 
+if (boot.conditions.scramble !== null) scramble(boot.conditions.scramble);
 if (boot.conditions.hydrationMs === 0) hydrate();
 else setTimeout(hydrate, boot.conditions.hydrationMs);

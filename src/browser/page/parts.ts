@@ -1,0 +1,76 @@
+import { contentOf } from './composer.ts';
+import { layoutOf, shown } from './dom.ts';
+import { boxOf, controlsAtRest, findComposer, findSend, findStop, type AtRest } from './fallback/controls.ts';
+import { scrollToFirstText } from './fallback/message.ts';
+import { Turn } from './turn.ts';
+import { NOTHING, type Brief, type Layout } from './types.ts';
+
+export type Part = 'composer' | 'send' | 'stop';
+
+/** A page that is waking shows a stand-in for its composer, and a send control may be slow to take on its marks. */
+const PATIENCE_MS: Record<Part, number> = { composer: 1000, send: 1000, stop: 0 };
+
+/** The page's parts, each by its known selector or, where that misses, by role and structure. */
+export class Parts {
+  private readonly missedSince = new Map<Part, number>();
+  private seenNonce: string | undefined;
+  private atRest: AtRest | undefined;
+
+  constructor(private readonly brief: () => Brief) {}
+
+  get layout(): Layout {
+    return layoutOf(this.brief().page);
+  }
+
+  known(part: Part): HTMLElement | undefined {
+    return shown(this.layout[part]).at(-1);
+  }
+
+  /** For watching, and for blocking a send. Acting takes `find`. */
+  likely(part: Part): HTMLElement | undefined {
+    const known = this.known(part);
+    if (known || part === 'composer') return known ?? findComposer();
+    const composer = this.likely('composer');
+    return composer && (part === 'send' ? findSend(composer, this.atRest) : findStop(composer));
+  }
+
+  /** The fallback's find counts once the known selector has had its time. */
+  find(part: Part): HTMLElement | undefined {
+    const known = this.known(part);
+    if (known) this.missedSince.delete(part);
+    const found = known ?? this.likely(part);
+    if (known || !found || this.layout[part] === NOTHING) return found;
+    if (document.readyState === 'loading') return undefined;
+    if (!this.missedSince.has(part)) this.missedSince.set(part, performance.now());
+    return performance.now() - this.missedSince.get(part)! >= PATIENCE_MS[part] ? found : undefined;
+  }
+
+  /** Those of `parts` that only the fallback finds. */
+  byFallback(parts: Part[]): Part[] {
+    return parts.filter((part) => !this.known(part) && this.find(part));
+  }
+
+  /** Before the first letter, so that what it brings to life can be told. */
+  noteRest(): void {
+    const composer = this.find('composer');
+    this.atRest = composer && controlsAtRest(composer);
+    this.missedSince.delete('send');
+  }
+
+  turn(nonce = this.brief().nonce): Turn | undefined {
+    const { layout } = this;
+    const turn = Turn.find(layout, nonce, () => {
+      const composer = this.likely('composer');
+      return composer && boxOf(composer);
+    });
+    if (turn) this.seenNonce = nonce;
+    else if (shown(`${layout.userText}, ${layout.answer}`).length === 0 && this.hasHad(nonce)) scrollToFirstText();
+    return turn;
+  }
+
+  /** Our message was on this page, or its sentinel is, and not as a draft. */
+  private hasHad(nonce: string): boolean {
+    if (this.seenNonce === nonce) return true;
+    return !!document.body?.textContent.includes(nonce) && !contentOf(this.likely('composer')).includes(nonce);
+  }
+}
