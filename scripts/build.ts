@@ -24,6 +24,8 @@ const processes = {
 const onDemand = {
   local: 'src/local/index.ts',
   pack: 'src/local/pack/index.ts',
+  workflows: 'src/local/workflows/index.ts',
+  'workflow-cli': 'src/cli/workflows/index.ts',
   mcp: 'src/mcp/index.ts',
   compat: 'src/compat/index.ts',
   help: 'src/cli/help.ts',

@@ -15,6 +15,7 @@ import { roundView } from '../src/contract/views.ts';
 import { MAX_SOCKET_BYTES } from '../src/home/paths.ts';
 import { settingTable } from '../src/home/settings.ts';
 import { areaIndex, areaPages, commonFlagSection } from './area-pages.ts';
+import { jsonSchema } from '../src/local/workflows/schema.ts';
 import { blocks, code, fenced, GENERATED, table } from './markdown.ts';
 
 const docs = resolve(import.meta.dirname, '../docs');
@@ -181,6 +182,7 @@ export function withDiagram(page: string): string {
 export function generatedPages(): Map<string, string> {
   const reference = [['commands.md', commandReference()] as const, ...areaPages()];
   const pages = new Map(reference.map(([file, text]) => [join(docs, file), `${text}\n`]));
+  pages.set(join(docs, '../workflows/workflow.schema.json'), `${JSON.stringify(jsonSchema(), null, 2)}\n`);
   const architecture = join(docs, 'architecture.md');
   if (existsSync(architecture)) pages.set(architecture, withDiagram(readFileSync(architecture, 'utf8')));
   return pages;

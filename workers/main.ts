@@ -7,6 +7,7 @@ import { errandQueueName, serveQueue } from '../src/store/queues.ts';
 import { servePages } from './pages/serve.ts';
 import { Reaper } from './reaper.ts';
 import { TabQueues } from './tab-queues.ts';
+import { Runs } from './workflow/runs.ts';
 
 const services = startServices('worker');
 const { store, news, machine, settings, log } = services;
@@ -44,3 +45,4 @@ async function start(): Promise<void> {
 }
 
 void start();
+void new Runs(services).serveForever();

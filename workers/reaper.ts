@@ -15,6 +15,7 @@ import { findRound } from '../src/store/records.ts';
 import { deleteRound, expiredRounds, undeliveredRounds } from '../src/store/retention.ts';
 import { borrowerOf, forgetTab, keptTabsUnusedSince, listTabs, stopKeeping, type TabEntry } from '../src/store/tabs.ts';
 import type { TabQueues } from './tab-queues.ts';
+import { expireRuns } from './workflow/retention.ts';
 
 const EXPIRIES_A_RUN = 500;
 const HOUR_MS = 3_600_000;
@@ -140,6 +141,6 @@ export class Reaper {
       this.sweptAt = Date.now();
       await sweepFiles(this.services);
     }
-    return removed;
+    return removed + (await expireRuns(this.services, settings.retentionDays * DAY_MS, EXPIRIES_A_RUN));
   }
 }

@@ -14,7 +14,7 @@ const TIMEOUT_SLACK_MS = 3000;
 /** A wait that was cut short knows only what it had been told so far. */
 type Outcome = Partial<UpdateOf<'result'>>;
 
-function endAfter(timeout: InputOf<'result'>['timeout'], wait: AbortController): Disposable {
+export function endAfter(timeout: InputOf<'result'>['timeout'], wait: AbortController): Disposable {
   const limitMs = timeout === undefined ? Infinity : parseDuration(timeout) + TIMEOUT_SLACK_MS;
   const timer = isTimerLength(limitMs) ? setTimeout(() => wait.abort(), limitMs) : undefined;
   return { [Symbol.dispose]: () => clearTimeout(timer) };

@@ -5,6 +5,7 @@ import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { SurfError } from '../contract/errors.ts';
 import { build } from '../contract/wire.ts';
 import { allEntries, entriesCalled } from './catalogue.ts';
+import { withUnknownGathered } from './gather.ts';
 import { STANDARD_STREAM } from './inputs.ts';
 import { asFlags, placed, syntaxOf } from './positionals.ts';
 import { print } from './terminal.ts';
@@ -87,7 +88,7 @@ export async function parseArguments(typed: string[]): Promise<Parsed | undefine
   }
   // With no command named, the others are there for Commander to suggest.
   const entries = named ? [named] : allEntries().filter((entry) => wordsOf(entry).length === 1);
-  const args = named ? [named.name, ...given.slice(wordsOf(named).length)] : given;
+  const args = named ? [named.name, ...withUnknownGathered(named, given.slice(wordsOf(named).length))] : given;
   const program = new Command('surf')
     .version(build.version, '-V, --version', 'Print the version')
     .helpOption('-h, --help', 'Print this help')

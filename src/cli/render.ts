@@ -9,7 +9,7 @@ const LISTED_CHARS = 40;
 
 type Fields = Record<string, string | number | null | undefined | false>;
 
-const fields = (values: Fields): string =>
+export const fields = (values: Fields): string =>
   table(Object.entries(values).flatMap(([name, value]) => (value || value === 0 ? [[name, String(value)]] : [])));
 
 const counts = (values: Record<string, number>): string =>

@@ -136,7 +136,9 @@ const entryOf = (name: string) => entriesCalled(name).find((entry) => entry.isOu
 export const isOurs = (name: string): name is CommandName => entryOf(name) !== undefined;
 
 /** Runs one command, prints what it gives, and returns the exit code. */
-export const run: Runner = (given, input, invocation) => {
+export const run: Runner = async (given, input, invocation) => {
   const name = commandFor(given, input);
+  if (/^(do|use|runs|resume|(workflow|playbook)\..*)$/.test(name))
+    return (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation);
   return (runners[name] ?? runners[given] ?? (entryOf(name)?.hasText ? rendered : inEngine))(name, input, invocation);
 };

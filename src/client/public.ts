@@ -34,6 +34,8 @@ export type EngineCommand = Exclude<
   | 'sim'
   | 'uninstall'
   | 'verify'
+  | `workflow.${'list' | 'info' | 'validate' | 'schema'}`
+  | `playbook.${string}`
 >;
 
 export type AnsweredRound = RoundView & { response: string };
@@ -75,7 +77,8 @@ function complete<Name extends EngineCommand>(command: Name, input: InputOf<Name
     const value = whole[field];
     if (isPath && value) whole[field] = Array.isArray(value) ? value.map(absolute) : absolute(value);
   }
-  if (command === 'ask' || command === 'follow') whole.request_id ??= mintRoundId();
+  if (['ask', 'follow', 'do', 'use'].includes(command)) whole.request_id ??= mintRoundId();
+  if (command === 'do' || command === 'use') whole.folder ??= process.cwd();
   return whole as InputOf<Name>;
 }
 

@@ -15,8 +15,9 @@ import type { Handler } from './context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
 import { announcePresence } from './fleet.ts';
 import { allProfileNames } from './profile-choice.ts';
+import { archivedRunSchema, archiveRuns, restoreRun, type ArchivedRun } from './workflows/backup.ts';
 
-/* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, and a count that shows the file to be whole. */
+/* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run, and a count that shows the file to be whole. */
 const header = z.object({ surf_backup: z.literal(1) });
 const footer = z.object({ rounds: z.int() });
 
@@ -35,6 +36,7 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
       rounds++;
       yield line(round);
     }
+    for await (const run of archiveRuns(call)) yield line(run);
     yield line({ rounds });
   }
   // A rename replaces whatever has the name, be it a link or a device.
@@ -54,7 +56,7 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
   return { file, rounds };
 };
 
-async function* readBackup(file: string): AsyncGenerator<Archived | Piece> {
+async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun | Piece> {
   const isSound = pieceChecker();
   const refuse = (why: string): SurfError =>
     new SurfError('input_unreadable', `${file} ${why}. Nothing was restored.`, {
@@ -73,7 +75,9 @@ async function* readBackup(file: string): AsyncGenerator<Archived | Piece> {
       }
       const round = archivedSchema.safeParse(value).data;
       const piece = round ? undefined : pieceSchema.safeParse(value).data;
+      const run = round || piece ? undefined : archivedRunSchema.safeParse(value).data;
       if (piece && isSound(piece)) yield piece;
+      else if (run) yield run;
       else if (round) {
         rounds++;
         yield round;
@@ -104,6 +108,7 @@ export const restore: Handler<'restore'> = async ({ file }, call) => {
   const keep = pieceKeeper(call.paths);
   for await (const entry of readBackup(file)) {
     if ('record' in entry) tally[await restoreRound(call.store, entry, destination)]++;
+    else if ('run' in entry) tally[await restoreRun(call, entry)]++;
     else await keep(entry);
   }
   return tally;

@@ -1,6 +1,7 @@
 import type { Hub } from '../browser/hub/hub.ts';
 import type { FileFormat } from '../contract/formats.ts';
 import type { CommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
+import type { PrepareRun } from '../contract/workflows/runs.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
 import type { Given, Settings } from '../home/settings.ts';
@@ -18,6 +19,8 @@ export interface Services {
   news: News;
   /** Other tools' files, by the name that a request gives. */
   formats: Record<string, FileFormat>;
+  /** Reads and checks a workflow, for a caller that has not. */
+  prepareRun: PrepareRun;
 }
 
 /** One call of a command. */
@@ -27,6 +30,8 @@ export interface Call<Update = never> extends Services {
   dashboardUrl: () => Promise<string>;
   /** The engine's settings, with those of the caller that travel with a round. */
   settings: Settings;
+  /** The settings that the caller set itself, by variable name. */
+  callerSettings?: Given;
   /** The caller's SURF_SESSION. */
   session?: string;
   /** Runs another command for the same caller. */

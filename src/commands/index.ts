@@ -35,6 +35,7 @@ import { sequenceHandlers } from './targets/sequences.ts';
 import { sessionHandlers } from './targets/sessions.ts';
 import { tabHandlers } from './targets/tabs.ts';
 import { windowHandlers } from './targets/windows.ts';
+import { workflowHandlers } from './workflows/index.ts';
 
 /** The commands that run in the daemon. The others run in the caller: see `src/local`. */
 export const handlers: { [Name in CommandName]?: Handler<Name> } = {
@@ -69,6 +70,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   'rounds.keyed': batch,
   evidence,
   overview,
+  ...workflowHandlers,
   dashboard,
   account,
   login,

@@ -50,7 +50,7 @@ export const areas = {
   workflows: {
     title: 'Workflows',
     summary: 'Run many steps as one durable job.',
-    words: 'do workflow playbook pb use',
+    words: 'do runs resume workflow playbook pb use',
   },
   ai: {
     title: "Other tools' rounds",

@@ -42,6 +42,8 @@ export interface FlagMeta {
   mayBeEmpty?: boolean;
   /** One value may be several paths, parted by commas. */
   hasCommas?: boolean;
+  /** It takes each flag that the command does not declare, as `name=value`. */
+  gathers?: boolean;
 }
 
 export const text = (value: string, description: string) => z.string().min(1).meta({ value, description });

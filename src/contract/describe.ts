@@ -14,6 +14,7 @@ export interface Parameter {
   fromStdin?: boolean;
   mayBeEmpty?: boolean;
   hasCommas?: boolean;
+  gathers?: boolean;
   /** It is on unless it is turned off, and may be given either way. */
   isOn?: boolean;
 }
@@ -57,6 +58,7 @@ export function describe(command: Omit<Command, 'output'>): ManifestEntry {
       fromStdin: meta.fromStdin,
       mayBeEmpty: meta.mayBeEmpty,
       hasCommas: meta.hasCommas,
+      gathers: meta.gathers,
       isOn: meta.default === true || undefined,
     };
   });

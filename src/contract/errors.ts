@@ -24,6 +24,11 @@ const signIn = entry(
 const lookAgain = entry('failure', 'Look at the conversation again, without sending: surf recover ID');
 const tryAgain = entry('failure', 'Nothing was sent. Queue it again: surf retry ID');
 
+const restart = entry(
+  'failure',
+  'Go on from the failed step with `surf resume ID`, or past it with: surf resume ID --skip',
+);
+
 const roundErrors: Record<ProblemCode, Entry> = {
   signed_out: signIn,
   human_check: signIn,
@@ -144,6 +149,24 @@ export const errors = {
   unknown_state: entry('failure', 'Get a new token: surf perceive'),
   script_failed: entry('failure', 'Correct the script. What it did before it failed has not been undone.'),
   navigation_failed: entry('failure', 'Check the address and the network. See where the tab is: surf tab.list'),
+  bad_workflow: entry('usage', 'Correct it, then check with: surf workflow.validate FILE'),
+  unknown_workflow: entry('usage', 'List them: surf workflow.list'),
+  unknown_playbook: entry('usage', 'List them: surf playbook list'),
+  unknown_run: entry('failure', 'List the runs: surf runs'),
+  write_not_allowed: entry('usage', 'Add --write if you mean to make this change.'),
+  approval_needed: entry('needsPerson', 'Approve with `surf resume ID`, or refuse with: surf resume ID --reject'),
+  input_needed: entry('needsPerson', 'Answer with: surf resume ID --input TEXT'),
+  decision_needed: entry(
+    'needsPerson',
+    'Look at the tab. If the step took effect, run `surf resume ID --skip`; if not: surf resume ID --retry',
+  ),
+  steps_failed: entry('failure', 'See which, and why: surf show ID'),
+  workflow_failed: restart,
+  bad_value: restart,
+  limit_exceeded: entry('failure', 'See the limits in docs/workflows.md. To pass over the step: surf resume ID --skip'),
+  rejected: restart,
+  not_answered: restart,
+  request_failed: restart,
 
   sandboxed: entry('failure', 'Allow that path in the sandbox, or run `surf up` outside it.'),
   settings_conflict: entry('failure', 'Unset it, or stop the engine so that it starts with yours: surf down'),

@@ -10,6 +10,7 @@ interface Kind {
 }
 
 const PANEL = 'p_';
+const RUN = 'w_';
 
 const kinds: Kind[] = [
   {
@@ -24,6 +25,18 @@ const kinds: Kind[] = [
       cancel: 'panel.cancel',
     },
   },
+  {
+    prefix: RUN,
+    noun: 'workflow run',
+    commands: {
+      status: 'workflow.status',
+      show: 'workflow.show',
+      result: 'workflow.result',
+      collected: 'workflow.status',
+      watch: 'workflow.watch',
+      cancel: 'workflow.cancel',
+    },
+  },
 ];
 
 /** The ids of a panel's other rounds start with that of its first. */
@@ -34,6 +47,9 @@ export const firstRoundIdOf = (panelId: string): string => panelId.slice(PANEL.l
 export function asksPanel({ provider, quorum, judge }: { provider?: unknown; quorum?: unknown; judge?: unknown }) {
   return (typeof provider === 'string' && provider.includes(',')) || quorum !== undefined || judge !== undefined;
 }
+
+export const isRunId = (id: string): boolean => id.startsWith(RUN);
+export const runIdOf = (minted: string): string => RUN + minted;
 
 export function kindOf(id: unknown): Kind | undefined {
   return typeof id === 'string' ? kinds.find(({ prefix }) => id.startsWith(prefix)) : undefined;

@@ -16,6 +16,7 @@ import { targetCommands } from './page/targets.ts';
 import * as round from './rounds.ts';
 import * as setup from './setup.ts';
 import * as tabs from './tabs.ts';
+import { workflowCommands } from './workflows/index.ts';
 
 /** Every command, in the order that help lists them. */
 export const commands = {
@@ -34,6 +35,7 @@ export const commands = {
   download: modes.download,
   sources: modes.sources,
   verify: round.verify,
+  ...workflowCommands,
   mcp: agents.mcp,
   skills: agents.skills,
   dashboard: operator.dashboard,

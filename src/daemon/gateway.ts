@@ -35,7 +35,15 @@ async function answer(
   const command = (commands as Record<string, Command | undefined>)[name];
   const update = (news: unknown): void => send({ update: asText ? (command?.updateText?.(news) ?? '') : news });
   if (command?.repeatable === false) send({ once: true });
-  const result = await execute(name, input, { ...daemon, settings, session: caller.session, signal, warn, update });
+  const result = await execute(name, input, {
+    ...daemon,
+    settings,
+    callerSettings: caller.settings,
+    session: caller.session,
+    signal,
+    warn,
+    update,
+  });
   return asText ? (command!.text?.(result, parseInput(command!, input)) ?? JSON.stringify(result)) : result;
 }
 

@@ -21,5 +21,8 @@ export function startServices(role: 'daemon' | 'worker'): Services {
   useSitesOf(paths);
   const store = openStore(settings, paths, log);
   log.info('Started.');
-  return { settings, given, paths, machine: machineName(paths), log, store, news: new News(store), formats };
+  const prepareRun: Services['prepareRun'] = async (...asked) =>
+    (await import('../local/workflows/index.ts')).prepareRun(...asked);
+  const machine = machineName(paths);
+  return { settings, given, paths, machine, log, store, news: new News(store), formats, prepareRun };
 }

@@ -1,3 +1,4 @@
+import { runStates, type RunState } from '../../machines/workflow/state.ts';
 import { isPanelId } from '../contract/ids.ts';
 import type { Filter } from '../contract/rounds.ts';
 import { Cell, useCell } from './cell.ts';
@@ -9,6 +10,8 @@ export type Route =
   | { view: 'rounds'; filter: Filter; before: string | undefined }
   | { view: 'round'; id: string }
   | { view: 'panel'; id: string }
+  | { view: 'runs'; state: RunState | undefined; offset: number }
+  | { view: 'run'; id: string }
   | { view: 'tab'; tabId: number }
   | { view: 'unknown' };
 
@@ -16,6 +19,9 @@ export const links = {
   overview: '#/',
   /** Or a panel. */
   round: (id: string): string => `#/rounds/${id}`,
+  run: (id: string): string => `#/runs/${id}`,
+  runs: (state?: RunState, offset = 0): string =>
+    `#/runs${state || offset ? `?state=${state ?? ''}&offset=${offset}` : ''}`,
   tab: (tabId: number): string => `#/tabs/${tabId}`,
   rounds(filter: Filter = {}, before?: string): string {
     const given = Object.entries({ ...filter, before }).filter((entry): entry is [string, string] => !!entry[1]);
@@ -35,6 +41,11 @@ function parseRoute(hash: string): Route {
   if (section === 'rounds' && id) return { view: isPanelId(id) ? 'panel' : 'round', id };
   if (section === 'rounds')
     return { view: 'rounds', filter: filterIn(query), before: query.get('before') || undefined };
+  if (section === 'runs' && id) return { view: 'run', id };
+  if (section === 'runs') {
+    const state = runStates.find((one) => one === query.get('state'));
+    return { view: 'runs', state, offset: Number(query.get('offset')) || 0 };
+  }
   if (section === 'tabs' && Number(id) > 0) return { view: 'tab', tabId: Number(id) };
   return { view: 'unknown' };
 }

@@ -37,6 +37,8 @@ export interface Paths {
   receipts: string;
   /** The bytes of rounds' files, each under its SHA-256. */
   blobs: string;
+  /** A folder for each workflow run and schedule: its plan, its values and its secrets. */
+  runs: string;
   machineName: string;
 }
 
@@ -77,6 +79,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     logs: join(home, 'logs'),
     receipts: join(home, 'receipts'),
     blobs: join(home, 'blobs'),
+    runs: join(home, 'runs'),
     machineName: join(home, 'machine'),
   };
 }

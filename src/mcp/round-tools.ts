@@ -4,6 +4,7 @@ import { enqueue, planOf, prepare } from '../cli/dispatch.ts';
 import { assertWritable } from '../cli/inputs.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { defineTool, type Outcome, type Tool, type ToolCall } from './tool.ts';
+import { workflowTools } from './workflow-tools.ts';
 
 const READS = { readOnlyHint: true, openWorldHint: false };
 const SENDS = { destructiveHint: false, openWorldHint: true };
@@ -118,4 +119,5 @@ export const roundTools: Tool[] = [
   }),
   inEngine('cancel', { input: oneRound, annotations: { destructiveHint: true, idempotentHint: true } }),
   inEngine('recover', { input: oneRound, annotations: SENDS }),
+  ...workflowTools(collect),
 ];

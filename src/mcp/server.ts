@@ -42,7 +42,7 @@ function reporter(send: (progress: number, message: string) => void) {
   const timer = setInterval(() => send(++count, message), PROGRESS_MS);
   return {
     onUpdate: (round: RoundView): void => {
-      message = `${named(round.id)}: ${round.step}, ${round.waiting?.message ?? `${round.chars} characters`}`;
+      message = `${named(round.id)}: ${round.step}, ${round.waiting?.message ?? `${round.chars ?? 0} characters`}`;
       if (round.step !== step) send(++count, message);
       step = round.step;
     },

@@ -1,5 +1,6 @@
 import { Redis, type RedisOptions } from 'ioredis';
 import { SurfError } from '../contract/errors.ts';
+import { isRunId } from '../contract/ids.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
 import type { Settings } from '../home/settings.ts';
@@ -43,7 +44,7 @@ export function runScript<Result>(
   ...texts: string[]
 ): Promise<Result> {
   const script = (store as unknown as Record<string, (...args: string[]) => Promise<Result>>)[`surf_${name}`]!;
-  return script.call(store, keys.round(id), jsonForLua({ id, ...args }), ...texts);
+  return script.call(store, isRunId(id) ? keys.run(id) : keys.round(id), jsonForLua({ id, ...args }), ...texts);
 }
 
 /** Lua's JSON reader rejects half a surrogate pair, which a label or a page's notice may bring to a value or a name. */

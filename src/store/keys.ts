@@ -51,6 +51,17 @@ export const keys = {
   machines: `${prefix}:machines`,
   /** A stream of the endings and hand-overs that the submitting machine has yet to give notice of. */
   outbox: (machine: string) => `${prefix}:outbox:${machine}`,
+
+  /** A workflow run's record, and the latest mark of each of its nodes. Its journal is where a round's is. */
+  run: (id: string) => `${prefix}:run:${id}`,
+  runNodes: (id: string) => `${prefix}:run-nodes:${id}`,
+  runByKey: (key: string) => `${prefix}:run-key:${key}`,
+  runs: (state = 'all') => `${prefix}:runs:${state}`,
+  /** Scored by when the runner is next needed. */
+  runsDue: (machine: string) => `${prefix}:runs-due:${machine}`,
+  runsAwaiting: (machine: string) => `${prefix}:runs-awaiting:${machine}`,
+  runsEnded: (machine: string) => `${prefix}:runs-ended:${machine}`,
+
   queues: `${prefix}:queue`,
   news: `${prefix}:news`,
 };

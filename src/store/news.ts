@@ -11,6 +11,7 @@ export type Item =
   | { kind: 'delivered'; id: string }
   | { kind: 'account'; account: string }
   | { kind: 'serve'; profile: string; tabId: number }
+  | { kind: 'run'; run: string; machine: string; revision: number; state: string }
   | { kind: 'resync' };
 
 export function announce(item: Item): Write {

@@ -1,7 +1,7 @@
 import type { Stamp } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { SurfError } from '../contract/errors.ts';
-import { kindOf } from '../contract/ids.ts';
+import { isRunId, kindOf } from '../contract/ids.ts';
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
@@ -33,7 +33,9 @@ function unknownRound(id: string): SurfError {
 
 export async function loadRound(store: Store, id: string): Promise<Loaded> {
   const prefixes = { holds: keys.holds(''), layoutFailures: keys.layoutFailures('') };
-  const row = await runScript<[string, string, number, number, string] | null>(store, 'load', id, prefixes);
+  const row = isRunId(id)
+    ? null
+    : await runScript<[string, string, number, number, string] | null>(store, 'load', id, prefixes);
   if (!row) throw unknownRound(id);
   const [record, revision, at, otherHolders, layoutFailures] = row;
   const parsed = parseRecordOf(id, record);

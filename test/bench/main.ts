@@ -10,6 +10,7 @@ import { panel } from './panel.ts';
 import { recovery } from './recovery.ts';
 import { scale } from './scale.ts';
 import { commands, extensionOverhead, roundOverhead, siteOverhead } from './speed.ts';
+import { workflows } from './workflows.ts';
 
 const parts = {
   round: roundOverhead,
@@ -24,6 +25,7 @@ const parts = {
   panel,
   fleet: twoEngines,
   dashboard,
+  workflows,
   model: modelChoice,
   upload: uploadMemory,
 };

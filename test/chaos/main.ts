@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { runModel, simulate } from './model/index.ts';
 import { buildMutant } from './mutant.ts';
+import { runStorm } from './runs.ts';
 import { storm } from './storm.ts';
 
 const count = (fallback: number) => ({ type: 'string', default: String(fallback) }) as const;
@@ -10,6 +11,7 @@ const { values } = parseArgs({
     runs: count(100_000),
     rounds: count(1000),
     'mutant-rounds': count(100),
+    workflows: count(200),
     link: { type: 'string', multiple: true, default: ['cdp', 'extension'] },
     replay: { type: 'string' },
   },
@@ -51,6 +53,19 @@ for (const link of (['cdp', 'extension'] as const).filter((name) => rounds > 0 &
   require(sentTwice.length + lost.length + wrong.length ===
     0, `${sentTwice.length} sent twice, ${lost.length} lost, ${wrong.length} wrong or cut`);
   require(captured >= rounds * 0.99, `${captured} of ${rounds} captured with no person`);
+}
+
+if (Number(values.workflows) > 0) {
+  console.log(`\n${values.workflows} workflow runs under kills, seed ${seed}.`);
+  const report = await runStorm({
+    runs: Number(values.workflows),
+    seed,
+    onProgress: (done) => done % 20 === 0 && console.log(`  ${done}`),
+  });
+  const { writes, twice, missing, lost } = report;
+  console.log(report);
+  require(twice.length + missing.length + lost.length ===
+    0, `of ${writes} writes ${twice.length} made twice and ${missing.length} missed; ${lost.length} runs lost`);
 }
 
 if (mutantRounds > 0) {

@@ -164,6 +164,8 @@ describe('the commands', () => {
       '/api/result',
       '/api/tab.view',
       '/api/watch',
+      '/api/workflow.result',
+      '/api/workflow.watch',
     ]);
     expect(z.fromJSONSchema(schema).safeParse((await http.post('overview')).json).error).toBeUndefined();
   });

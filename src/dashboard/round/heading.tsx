@@ -15,7 +15,9 @@ interface HeadingProps {
   children: ReactNode;
 }
 
-export function WhyStill({ round: { state, error, waiting } }: Pick<HeadingProps, 'round'>): ReactNode {
+type Standing = Pick<RoundView, 'error' | 'waiting'> & { state: string };
+
+export function WhyStill({ round: { state, error, waiting } }: { round: Standing }): ReactNode {
   if (state === 'cancelled') return null;
   if (error) return <FailureNotice failure={error} tone={state === 'failed' ? 'bad' : 'warn'} />;
   if (!waiting) return null;

@@ -9,6 +9,8 @@ import { PanelPage } from '../panel/page.tsx';
 import { RoundPage } from '../round/page.tsx';
 import { RoundsPage } from '../rounds/page.tsx';
 import { links, useRoute, type Route } from '../route.ts';
+import { RunsPage } from '../runs/list.tsx';
+import { RunPage } from '../runs/page.tsx';
 import { TabPage } from '../tab/page.tsx';
 import { DialogOutlet } from '../ui/dialog.tsx';
 import { Empty, FailureNotice } from '../ui/placeholders.tsx';
@@ -27,6 +29,10 @@ function View({ route }: { route: Route }): ReactNode {
       return <RoundPage key={route.id} id={route.id} />;
     case 'panel':
       return <PanelPage key={route.id} id={route.id} />;
+    case 'runs':
+      return <RunsPage state={route.state} offset={route.offset} />;
+    case 'run':
+      return <RunPage key={route.id} id={route.id} />;
     case 'tab':
       return <TabPage key={route.tabId} tabId={route.tabId} />;
     case 'unknown':

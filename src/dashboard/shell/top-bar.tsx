@@ -41,6 +41,9 @@ export function TopBar({ view, connection, needingPerson }: TopBarProps): ReactN
         <a href={links.rounds()} aria-current={['rounds', 'round', 'panel'].includes(view) && 'page'}>
           Rounds
         </a>
+        <a href={links.runs()} aria-current={view.startsWith('run') && 'page'}>
+          Runs
+        </a>
         <a href={withToken('/queues')} target="_blank" rel="noreferrer">
           Queues <Icon name="outside" />
         </a>

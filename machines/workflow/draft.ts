@@ -1,0 +1,84 @@
+import type { Sources } from './events.ts';
+import { MAX_RUN_BYTES, MAX_VALUE_BYTES } from './limits.ts';
+import { StepFault, type Json, type Node, type Plan } from './plan.ts';
+import { markOf, type Mark, type Ref, type Run, type Strand, type Task } from './record.ts';
+import { lookupIn } from './scope.ts';
+import type { Bound, Lookup } from './template.ts';
+
+/** What a transition adds beside the record. */
+export interface Additions {
+  /** To be written at the old record's `valueBytes`, before the commit. */
+  values: string;
+  /** Whether a later step may read them: they must then be on the disk, and not merely on their way. */
+  areNeeded: boolean;
+  marks: Mark[];
+}
+
+const encoder = new TextEncoder();
+const inMegabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB`;
+
+/** A copy of a run that one transition is working on. */
+export class Draft implements Sources {
+  readonly run: Run;
+  readonly plan: Plan;
+  readonly additions: Additions = { values: '', areNeeded: false, marks: [] };
+  private readonly fresh = new Map<number, Json>();
+
+  constructor(
+    run: Run,
+    private readonly sources: Sources,
+    readonly at: number,
+  ) {
+    this.run = structuredClone(run);
+    this.plan = sources.plan;
+  }
+
+  readonly read = (ref: Ref): Json => (this.fresh.has(ref[0]) ? this.fresh.get(ref[0])! : this.sources.read(ref));
+
+  nodeOf({ node }: { node: number }): Node {
+    return this.plan.nodes[node]!;
+  }
+
+  lookup(strand: Strand): Lookup {
+    return lookupIn(this.run, strand, this);
+  }
+
+  /** For what is the engine's own and small, which must not fail. */
+  note(value: Json | Bound): Ref {
+    const line = `${JSON.stringify(value)}\n`;
+    const ref: Ref = [this.run.valueBytes, encoder.encode(line).length];
+    this.run.valueBytes += ref[1];
+    this.additions.values += line;
+    this.fresh.set(ref[0], value as Json);
+    return ref;
+  }
+
+  keep(bound: Bound): Ref {
+    const [{ values }, { valueBytes }] = [this.additions, this.run];
+    const ref = this.note(bound);
+    if (ref[1] <= MAX_VALUE_BYTES && this.run.valueBytes <= MAX_RUN_BYTES) return ref;
+    [this.additions.values, this.run.valueBytes] = [values, valueBytes];
+    throw tooLarge(ref[1] > MAX_VALUE_BYTES ? 'A value' : "The run's values");
+  }
+
+  bind(strand: Strand, name: string | undefined, ref: Ref): void {
+    if (name === undefined) return;
+    strand.frames.findLast(({ vars }) => vars)!.vars![name] = ref;
+    this.additions.areNeeded = true;
+  }
+
+  mark(task: Task, change: Partial<Mark> = {}): void {
+    this.additions.marks.push(markOf(task, change));
+  }
+
+  /** Changes a task, and tells the journal. */
+  update(task: Task, change: Partial<Task>): void {
+    Object.assign(task, { until: undefined, problem: undefined, decision: undefined, answer: undefined }, change);
+    this.mark(task);
+  }
+}
+
+export function tooLarge(what: 'A value' | "The run's values"): StepFault {
+  const limit = inMegabytes(what === 'A value' ? MAX_VALUE_BYTES : MAX_RUN_BYTES);
+  return new StepFault('limit_exceeded', `${what} would pass the limit of ${limit}.`);
+}

@@ -1,0 +1,72 @@
+import type { Draft } from './draft.ts';
+import { StepFault } from './plan.ts';
+import type { Frame, Problem, Ref, Strand, Task } from './record.ts';
+import { framesAround } from './scope.ts';
+
+const MAX_MESSAGE_CHARS = 2000;
+/** A condition that fails with one of these has not said "no": it was never asked. */
+const UNASKED = /^(bad_|limit_|crash_loop|tab_|browser_|unknown_|engine_|redis_|internal)/;
+
+export const frameOf = (strand: Strand): Frame => strand.frames.at(-1)!;
+
+export function problemOf(error: unknown): Problem {
+  if (!(error instanceof StepFault)) throw error;
+  return { code: error.code, message: error.message };
+}
+
+export function newTask(draft: Draft, strand: Strand, node: number): Task {
+  const number = ++draft.run.taken;
+  return (strand.task = { node, number, status: 'running', attempt: 1, startedAt: draft.at });
+}
+
+/** Leaves the strand's step behind, with this as its value. */
+export function pass(draft: Draft, strand: Strand, value?: Ref): void {
+  const node = draft.nodeOf(strand.task!);
+  strand.task = null;
+  frameOf(strand).at++;
+  if (!value) return;
+  draft.bind(strand, node.as, value);
+  if (node.kind !== 'command' || !node.isProbe) strand.last = value;
+}
+
+export function finish(draft: Draft, strand: Strand, output?: Ref): void {
+  draft.mark(strand.task!, { status: 'done', until: undefined, decision: undefined, problem: undefined, output });
+  draft.run.done++;
+  pass(draft, strand, output);
+}
+
+const isTrying = (draft: Draft, frame: Frame): boolean => draft.nodeOf(frame).kind === 'try' && frame.block === 0;
+
+/** To the nearest `catch`. A branch ends instead, and leaves the problem with the strand that it came from. */
+export function raise(draft: Draft, strand: Strand, problem: Problem): void {
+  const depth = strand.frames.findLastIndex((frame) => isTrying(draft, frame));
+  strand.task = null;
+  if (depth < 0) {
+    frameOf(draft.run.strands.find(({ id }) => id === strand.parent)!).rising ??= problem;
+    draft.run.strands = draft.run.strands.filter((other) => other !== strand);
+    return;
+  }
+  strand.frames.length = depth + 1;
+  Object.assign(frameOf(strand), { block: 1, at: 0 });
+  draft.bind(strand, 'error', draft.note({ value: { ...problem } }));
+}
+
+/** A step has failed, and will not be tried again by itself. */
+export function fail(draft: Draft, strand: Strand, { code, message }: Problem): void {
+  const task = strand.task!;
+  const node = draft.nodeOf(task);
+  const problem = { code, message: message.slice(0, MAX_MESSAGE_CHARS) };
+  const isNo = node.kind === 'command' && node.isProbe && !UNASKED.test(code);
+  const isTolerated = isNo || node.onError === 'continue';
+  if (!isTolerated && framesAround(draft.run, strand).some((frame) => isTrying(draft, frame))) {
+    draft.mark(task, { status: 'caught', problem });
+    return raise(draft, strand, problem);
+  }
+  // Going on past one of the plan's own steps, or past a limit, could only repeat the fault.
+  const mayGoOn = node.kind === 'command' && code !== 'limit_exceeded';
+  if (!isTolerated && !(mayGoOn && (node.onError ?? draft.plan.onError) === 'continue'))
+    return draft.update(task, { status: 'failed', problem });
+  if (!isTolerated) draft.run.failures++;
+  draft.mark(task, { status: isTolerated ? 'caught' : 'failed', problem });
+  pass(draft, strand, draft.note({ value: null, details: { error: problem } }));
+}

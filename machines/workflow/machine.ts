@@ -1,0 +1,147 @@
+import { assign, setup, transition } from 'xstate';
+import { Draft, type Additions } from './draft.ts';
+import type { StampedRunEvent } from './events.ts';
+import { markOf, type Mark, type Problem, type Run, type Task } from './record.ts';
+import { hasWorkNow, isHalted, isWhole, runHasEnded, tasksOf, type RunState } from './state.ts';
+import { progress } from './steps.ts';
+
+/** `additions` is null until an event has changed something. */
+interface Context {
+  run: Run;
+  additions: Additions | null;
+}
+
+interface Now {
+  context: Context;
+  event: StampedRunEvent;
+}
+
+const update = (change: (now: Now) => Partial<Context>) =>
+  assign<Context, StampedRunEvent, undefined, StampedRunEvent, never>(change);
+
+const marking = (marks: Mark[]): Additions => ({ values: '', areNeeded: false, marks });
+
+/** The run with some of its tasks changed. */
+function withTasks(run: Run, change: (task: Task) => Partial<Task> | undefined): Context {
+  const marks: Mark[] = [];
+  const strands = run.strands.map((strand) => {
+    const changed = strand.task && change(strand.task);
+    if (!changed) return strand;
+    const task = { ...strand.task!, until: undefined, ...changed };
+    marks.push(markOf(task));
+    return { ...strand, task };
+  });
+  return { run: { ...run, strands }, additions: marking(marks) };
+}
+
+/** A strand that is between steps gets a task too, so that the run as a whole stands still. */
+function doubted(run: Run, problem: Problem, at: number): Context {
+  const status = 'unknown';
+  const [root, ...branches] = run.strands;
+  const standIn: Task = { node: 0, number: run.taken + 1, status, attempt: 1, startedAt: at };
+  const strands = tasksOf(run).length > 0 ? run.strands : [{ ...root!, task: standIn }, ...branches];
+  return withTasks({ ...run, strands, taken: run.taken + 1 }, () => ({ status, problem }));
+}
+
+const decidable: Task['status'][] = ['asking', 'unknown', 'failed'];
+
+const runSetup = setup({
+  types: { context: {} as Context, events: {} as StampedRunEvent, input: {} as Context },
+
+  guards: {
+    isWhole: ({ context: { run } }) => isWhole(run),
+    hasWork: ({ context: { run } }) => hasWorkNow(run),
+    isHalted: ({ context: { run } }) => isHalted(run),
+    has: ({ context: { run } }, statuses: Task['status'][]) => tasksOf(run, ...statuses).length > 0,
+    isBetweenSteps: ({ context: { run } }) => tasksOf(run, 'pausing').some(({ problem }) => !problem),
+    isDecidable: ({ context: { run }, event }) =>
+      event.type === 'resume' &&
+      event.decisions.length > 0 &&
+      event.decisions.every(({ number }) => tasksOf(run, ...decidable).some((task) => task.number === number)),
+    owesTidying: ({ context: { run } }) => run.owesTidying,
+  },
+
+  actions: {
+    progress: update(({ context: { run }, event }) => {
+      if (!('sources' in event)) return {};
+      const draft = new Draft(run, event.sources, event.at);
+      return progress(draft, event) ? { run: draft.run, additions: draft.additions } : {};
+    }),
+    decide: update(({ context: { run }, event }) =>
+      withTasks(run, (task) => {
+        const decided = event.type === 'resume' && event.decisions.find(({ number }) => number === task.number);
+        return decided ? { ...decided, status: 'decided' } : undefined;
+      }),
+    ),
+    cancel: update(({ context: { run } }) => ({
+      run: { ...run, owesTidying: true },
+      additions: marking(tasksOf(run).map((task) => markOf(task, { status: 'cancelled' }))),
+    })),
+    doubt: update(({ context: { run }, event }) => ('problem' in event ? doubted(run, event.problem, event.at) : {})),
+    conclude: update(({ context: { run, additions } }) => ({
+      run: { ...run, output: run.strands[0]!.last },
+      additions: { ...additions!, areNeeded: true },
+    })),
+    tidy: update(({ context: { run } }) => ({ run: { ...run, owesTidying: false }, additions: marking([]) })),
+  },
+});
+
+const progressing = { target: 'deciding', actions: 'progress' } as const;
+const cancel = { target: 'cancelled', actions: 'cancel' } as const;
+const resume = { guard: 'isDecidable', target: 'deciding', actions: 'decide' } as const;
+const tidied = { guard: 'owesTidying', actions: 'tidy' } as const;
+
+const unfinished = {
+  on: {
+    woke: progressing,
+    recovered: progressing,
+    'step.finished': progressing,
+    'step.failed': progressing,
+    'step.queued': progressing,
+    resume,
+    cancel,
+    doubted: { target: 'needs_human', actions: 'doubt' },
+  },
+} as const;
+
+/** A run's state is that of its most pressing branch. Its effects are its `running` tasks, each of which ends in one event. */
+export const workflowMachine = runSetup.createMachine({
+  id: 'workflow',
+  context: ({ input }) => input,
+  initial: 'running',
+  states: {
+    deciding: {
+      always: [
+        { guard: 'isWhole', target: 'completed', actions: 'conclude' },
+        { guard: 'hasWork', target: 'running' },
+        { guard: 'isHalted', target: 'failed' },
+        { guard: 'isBetweenSteps', target: 'running' },
+        { guard: { type: 'has', params: ['asking', 'unknown'] }, target: 'needs_human' },
+        { guard: { type: 'has', params: ['awaiting'] }, target: 'waiting' },
+        { target: 'sleeping' },
+      ],
+    },
+    running: unfinished,
+    sleeping: unfinished,
+    waiting: unfinished,
+    needs_human: unfinished,
+    failed: { on: { resume, cancel } },
+    completed: { on: { tidied } },
+    cancelled: { on: { tidied } },
+  },
+});
+
+export interface RunReduction extends Additions {
+  run: Run;
+}
+
+/** One transition of a run, or null if the event changes nothing. */
+export function reduceRun(run: Run, event: StampedRunEvent): RunReduction | null {
+  const before = workflowMachine.resolveState({ value: run.state, context: { run, additions: null } });
+  const [{ value, context, status, error }] = transition(workflowMachine, before, event);
+  if (status === 'error') throw error;
+  if (!context.additions) return null;
+  const state = value as RunState;
+  const endedAt = runHasEnded(state) ? (state === run.state ? run.endedAt : event.at) : null;
+  return { ...context.additions, run: { ...context.run, state, updatedAt: event.at, endedAt } };
+}

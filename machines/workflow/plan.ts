@@ -1,0 +1,110 @@
+export type Json = string | number | boolean | null | Json[] | { [name: string]: Json };
+export type Fields = Record<string, Json>;
+
+/** The language of a field, which says how a value that is put into it stays data. */
+export type Syntax = 'text' | 'js' | 'json' | 'selector' | 'url' | 'path' | 'pattern';
+
+export type Test =
+  | { value: Json; equals?: Json; contains?: Json; matches?: string; above?: Json; below?: Json }
+  | { not: Test }
+  | { all: Test[] }
+  | { any: Test[] };
+
+/** `page`: on a tab. `round`: queued, then awaited. `engine`: any other of the daemon's. `caller`: the command line's. */
+export type Route = 'page' | 'round' | 'engine' | 'caller';
+
+export interface Retry {
+  times: number;
+  delayMs: number;
+  factor: number;
+}
+
+export interface CommandStep {
+  kind: 'command';
+  tool: string;
+  route: Route;
+  args: Fields;
+  syntax: Record<string, Syntax>;
+  repeatable: boolean;
+  retry?: Retry;
+  /** It is a condition: its failure means "no", and its value is no output. */
+  isProbe?: boolean;
+  /** It keeps a password out of sight although the definition spells it out. */
+  hides?: string[];
+}
+
+export type Action =
+  | CommandStep
+  | { kind: 'sleep'; duration: Json }
+  | { kind: 'person'; wants: 'approval' | 'input'; message: string; timeoutMs?: number }
+  | { kind: 'set'; values: Fields }
+  | { kind: 'fail'; message: string }
+  /** Its blocks are `then` and `else`. */
+  | { kind: 'if'; test: Test }
+  /** Its blocks are `try` and `catch`. */
+  | { kind: 'try' }
+  | { kind: 'loop'; times?: Json; list?: Json; item?: string; limit: number; collects: boolean }
+  | { kind: 'parallel'; limit: number; collects: boolean }
+  | { kind: 'call'; args: Fields; defaults: Fields }
+  // The next three finish a block's work as steps of their own, so that leaving a block can never fail.
+  | { kind: 'until'; test: Test }
+  | { kind: 'gather' }
+  | { kind: 'output'; value: Json };
+
+export type Node = Action & {
+  /** Null for one that the author did not write. */
+  title: string | null;
+  /** Lists of the nodes inside it, by their places in the plan. */
+  blocks: number[][];
+  as?: string;
+  onError?: 'stop' | 'continue';
+};
+
+/** What a field takes. A `negated` one is on unless it is turned off. */
+export type FieldKind = 'text' | 'list' | 'toggle' | 'negated' | 'other';
+
+export interface Signature {
+  fields: Record<string, FieldKind>;
+  positionals: readonly string[];
+}
+
+/** A definition with its sub-workflows taken in, checked and flattened. The first node is the workflow itself. */
+export interface Program {
+  name: string;
+  nodes: Node[];
+  /** Of each command that a step names. */
+  signatures: Record<string, Signature>;
+}
+
+/** All that a run starts with, and keeps. */
+export interface Plan extends Program {
+  /** A secret is here as its stand-in. */
+  args: Fields;
+  onError: 'stop' | 'continue';
+  stepDelayMs: number;
+  autoWait: boolean;
+  /** The flags that say which tab is meant. */
+  target: Fields;
+  /** The caller's SURF_SESSION. */
+  session?: string;
+  /** The caller's folder, from which relative paths start. */
+  folder: string;
+  /** The caller's settings that travel with a round. */
+  settings: Record<string, string>;
+}
+
+/** The variable in which a probe leaves its answer for the test that follows. */
+export const PROBE = '$probe';
+
+/** Why a step cannot be taken. */
+export class StepFault extends Error {
+  constructor(
+    readonly code: 'bad_value' | 'limit_exceeded' | 'workflow_failed',
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const isObject = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);

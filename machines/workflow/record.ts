@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { runStates } from './state.ts';
+
+/** Where a value is in the run's file of values: its offset and its length, in bytes. */
+const refSchema = z.tuple([z.int(), z.int()]);
+export type Ref = z.infer<typeof refSchema>;
+
+const problemSchema = z.object({ code: z.string(), message: z.string() });
+export type Problem = z.infer<typeof problemSchema>;
+
+export const decisions = ['retry', 'rejoin', 'skip', 'answer', 'reject'] as const;
+export type Decision = (typeof decisions)[number];
+
+/** One taking of one step. */
+const taskSchema = z.object({
+  node: z.int(),
+  /** Steps are numbered as they are taken. */
+  number: z.int(),
+  /**
+   * `pausing`: between two steps, or before another attempt. `running`: it may have begun, so this is committed first.
+   * `awaiting`: its round is queued. `asking`: for a person. `unknown`: cut off, and not safe to repeat.
+   * `decided`: a person has spoken, and the runner has yet to act on it.
+   */
+  status: z.enum(['pausing', 'running', 'sleeping', 'awaiting', 'asking', 'unknown', 'failed', 'decided']),
+  attempt: z.int(),
+  crashes: z.int().optional(),
+  startedAt: z.number(),
+  until: z.number().optional(),
+  input: refSchema.optional(),
+  /** The round or panel that it queued. */
+  child: z.string().optional(),
+  problem: problemSchema.optional(),
+  decision: z.enum(decisions).optional(),
+  answer: z.string().optional(),
+});
+export type Task = z.infer<typeof taskSchema>;
+
+/** A task as the journal has it. */
+export type Mark = Omit<Task, 'status' | 'answer'> & {
+  status: Task['status'] | 'done' | 'skipped' | 'caught' | 'cancelled';
+  output?: Ref;
+};
+
+export function markOf(task: Task, change: Partial<Mark> = {}): Mark {
+  const { answer: _, ...shown } = task;
+  return { ...shown, ...change };
+}
+
+/** A place in a block. */
+const frameSchema = z.object({
+  node: z.int(),
+  block: z.int(),
+  at: z.int(),
+  /** The iteration or branch; of a fan-out, the next to start. */
+  turn: z.int(),
+  count: z.int().optional(),
+  list: refSchema.optional(),
+  /** The last of the collected values, each of which names the one before. */
+  gathered: refSchema.optional(),
+  /** Only a workflow and a branch have variables of their own. */
+  vars: z.record(z.string(), refSchema).optional(),
+  /** Its blocks run as strands of their own. */
+  fansOut: z.boolean().optional(),
+  /** A branch's failure, on its way to a `try` outside. */
+  rising: problemSchema.optional(),
+});
+export type Frame = z.infer<typeof frameSchema>;
+
+/** One line of work: the run's own, or a parallel branch. */
+const strandSchema = z.object({
+  id: z.int(),
+  parent: z.int().nullable(),
+  frames: z.array(frameSchema),
+  task: taskSchema.nullable(),
+  /** The value of its latest step. */
+  last: refSchema.nullable(),
+  /** The tab that it is working in, once a step has named one. */
+  tabId: z.int().nullable(),
+  /** The step delay: no browser command starts before this. */
+  restsUntil: z.number(),
+});
+export type Strand = z.infer<typeof strandSchema>;
+
+/** Its size depends on the definition's depth and names, never on how many steps have been taken. */
+export const runSchema = z.object({
+  version: z.literal(1),
+  id: z.string(),
+  /** The home that has its plan and values, and that runs it. */
+  machine: z.string(),
+  name: z.string(),
+  label: z.string().nullable(),
+  key: z.string().nullable(),
+  fingerprint: z.string(),
+  schedule: z.string().nullable(),
+  state: z.enum(runStates),
+  strands: z.array(strandSchema),
+  strandsMade: z.int(),
+  taken: z.int(),
+  done: z.int(),
+  /** Steps that failed and were passed over because the whole run was told to continue. */
+  failures: z.int(),
+  /** The length of its file of values. Whatever lies beyond was never committed. */
+  valueBytes: z.int(),
+  /** Once it has completed: its value, and its own variables. */
+  output: refSchema.nullable(),
+  variables: z.record(z.string(), refSchema),
+  /** Its secrets have yet to be removed, or its rounds to be cancelled. */
+  owesTidying: z.boolean(),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+  endedAt: z.number().nullable(),
+});
+export type Run = z.infer<typeof runSchema>;
+
+export type RunRequest = Pick<Run, 'machine' | 'name' | 'label' | 'key' | 'fingerprint' | 'schedule'>;
+
+export function newRun(id: string, request: RunRequest, hasSecrets: boolean, at: number): Run {
+  const frames = [{ node: 0, block: 0, at: 0, turn: 0, vars: {} }];
+  return {
+    version: 1,
+    id,
+    ...request,
+    state: 'running',
+    strands: [{ id: 0, parent: null, frames, task: null, last: null, tabId: null, restsUntil: 0 }],
+    strandsMade: 1,
+    taken: 0,
+    done: 0,
+    failures: 0,
+    valueBytes: 0,
+    output: null,
+    variables: {},
+    owesTidying: hasSecrets,
+    createdAt: at,
+    updatedAt: at,
+    endedAt: null,
+  };
+}

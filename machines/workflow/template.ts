@@ -1,0 +1,130 @@
+import { escaped, textOf } from './escape.ts';
+import { MAX_VALUE_BYTES } from './limits.ts';
+import { isObject, StepFault, type Fields, type Json, type Syntax } from './plan.ts';
+
+/** What a name stands for. A command's `value` is the heart of its output, and `details` all of it. */
+export interface Bound {
+  value: Json;
+  details?: Json;
+  /** As its command prints it, if that is not the value itself. */
+  text?: string;
+}
+
+export type Lookup = (name: string) => Bound | undefined;
+
+export const filters = ['raw', 'json', 'name'] as const;
+
+/** `%%{` is the way to write `%{` itself. */
+const PLACEHOLDER = /%%\{|%\{([^{}]*)\}/g;
+const REFERENCE = /^\s*([A-Za-z_$][\w-]*)((?:\.[\w-]+|\[\d+\])*)\s*(?:\|\s*(\w+)\s*)?$/;
+
+export interface Reference {
+  name: string;
+  path: string[];
+  filter: string | undefined;
+}
+
+function referenceOf(inner: string): Reference | undefined {
+  const [, name, path = '', filter] = REFERENCE.exec(inner) ?? [];
+  return name === undefined ? undefined : { name, path: path.match(/[\w-]+/g) ?? [], filter };
+}
+
+/** Each placeholder of a text as it is written, and what it names, if it is well formed. */
+export function placeholdersIn(text: string): { written: string; reference: Reference | undefined }[] {
+  return [...text.matchAll(PLACEHOLDER)].flatMap(([written, inner]) =>
+    inner === undefined ? [] : { written, reference: referenceOf(inner) },
+  );
+}
+
+function follow(start: Json | undefined, path: string[]): Json | undefined {
+  let value = start;
+  for (const name of path) {
+    const isReadable = typeof value === 'object' ? value !== null : typeof value === 'string' && name === 'length';
+    if (!isReadable || !Object.hasOwn(value as object, name)) return undefined;
+    value = (value as Fields)[name];
+  }
+  return value;
+}
+
+export interface Scope {
+  lookup: Lookup;
+  /** A part that a value lacks is then nothing, rather than a fault. */
+  isLenient?: boolean;
+}
+
+function resolve({ name, path, filter }: Reference, { lookup, isLenient }: Scope): Json | undefined {
+  const bound = lookup(name);
+  let value = follow(bound?.value, path);
+  if (value === undefined && !isObject(bound?.value)) value = follow(bound?.details, path);
+  if (value === undefined && path.length > 0 && bound && bound.value !== null && !isLenient) {
+    const holder = [bound.value, bound.details].map((start) => follow(start, path.slice(0, -1))).find(isObject);
+    const has = holder ? ` It has: ${Object.keys(holder).slice(0, 20).join(', ')}.` : '';
+    throw new StepFault('bad_value', `%{${[name, ...path].join('.')}} names nothing.${has}`);
+  }
+  if (filter === 'json') return JSON.stringify(value ?? null);
+  return filter === 'name' ? textOf(value).split('/').at(-1) : value;
+}
+
+function renderText(text: string, syntax: Syntax, scope: Scope): Json | undefined {
+  if (!text.includes('%{')) return text;
+  const source = text.replaceAll(PLACEHOLDER, (written) => '_'.repeat(written.length));
+  const [first] = placeholdersIn(text);
+  const isWhole = first?.written === text;
+  if (isWhole && first.reference && syntax !== 'js' && syntax !== 'pattern') {
+    const value = resolve(first.reference, scope);
+    const one = (item: Json): Json =>
+      typeof item === 'string' && first.reference!.filter !== 'raw'
+        ? escaped(item, syntax, { source, at: 0, isWhole })
+        : item;
+    if (value === undefined || value === null) return value;
+    return syntax === 'json' ? textOf(value) : Array.isArray(value) ? value.map(one) : one(value);
+  }
+  let length = text.length;
+  return text.replaceAll(PLACEHOLDER, (written, inner: string | undefined, at: number) => {
+    const reference = inner === undefined ? undefined : referenceOf(inner);
+    if (!reference) return inner === undefined ? '%{' : written;
+    const value = resolve(reference, scope);
+    const piece = reference.filter === 'raw' ? textOf(value) : escaped(value, syntax, { source, at, isWhole });
+    if ((length += piece.length) > MAX_VALUE_BYTES) throw new StepFault('limit_exceeded', 'The text is too long.');
+    return piece;
+  });
+}
+
+const syntaxByName: Record<string, Syntax> = {
+  code: 'js',
+  expression: 'js',
+  script: 'js',
+  selector: 'selector',
+  target: 'selector',
+  into: 'selector',
+  url: 'url',
+  urls: 'url',
+};
+
+export const syntaxNamed = (field: string): Syntax | undefined =>
+  Object.hasOwn(syntaxByName, field) ? syntaxByName[field] : undefined;
+
+/** A template with its values in it. One that is a single placeholder keeps its value's type. */
+export function render(template: Json, scope: Scope, syntax: Syntax = 'text'): Json | undefined {
+  if (typeof template === 'string') return renderText(template, syntax, scope);
+  if (syntax === 'json' && typeof template === 'object') return JSON.stringify(renderActions(template, scope));
+  if (Array.isArray(template)) return template.map((item) => render(item, scope, syntax) ?? null);
+  return isObject(template) ? renderFields(template, scope) : template;
+}
+
+/** A field that holds JSON may hold whole commands, as a batch does: their fields are known by their names. */
+function renderActions(template: Json, scope: Scope, syntax?: Syntax): Json {
+  if (Array.isArray(template)) return template.map((item) => renderActions(item, scope, syntax));
+  if (!isObject(template)) return render(template, scope, syntax) ?? null;
+  const entries = Object.entries(template);
+  return Object.fromEntries(entries.map(([name, value]) => [name, renderActions(value, scope, syntaxNamed(name))]));
+}
+
+/** A field whose value is an argument that was not given is left out. */
+export function renderFields(fields: Fields, scope: Scope, syntax: Record<string, Syntax> = {}): Fields {
+  const entries = Object.entries(fields).flatMap(([name, template]): [string, Json][] => {
+    const value = render(template, scope, Object.hasOwn(syntax, name) ? syntax[name] : 'text');
+    return value === undefined ? [] : [[name, value]];
+  });
+  return Object.fromEntries(entries);
+}

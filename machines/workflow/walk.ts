@@ -1,0 +1,205 @@
+import { holds } from './conditions.ts';
+import { tooLarge, type Draft } from './draft.ts';
+import { fail, finish, frameOf, newTask, problemOf, raise } from './endings.ts';
+import { textOf } from './escape.ts';
+import { MAX_BRANCHES, MAX_ITERATIONS, MAX_TAKEN_STEPS, MAX_VALUE_BYTES } from './limits.ts';
+import { StepFault, type CommandStep, type Fields, type Json, type Node } from './plan.ts';
+import type { Frame, Ref, Strand } from './record.ts';
+import { parseDuration } from '../duration.ts';
+import { HIDDEN } from './secrets.ts';
+import { canMove, isHalted } from './state.ts';
+import { render, renderFields, type Bound, type Scope } from './template.ts';
+
+/** One transition makes no more moves than this, so that a loop with no command in it cannot hold the worker. */
+const MOVES_AT_ONCE = 2000;
+const MAX_SHOWN_CHARS = 10_000;
+
+const quoted = (value: Json | undefined): string => JSON.stringify(value ?? null).slice(0, 100);
+
+/** A step's input, as it is kept to be looked at. */
+function shown(input: Fields, { hides = [] }: CommandStep): Fields {
+  const clipped = (value: Json): Json =>
+    textOf(value).length > MAX_SHOWN_CHARS ? `${textOf(value).slice(0, MAX_SHOWN_CHARS)}…` : value;
+  const entries = Object.entries(input);
+  return Object.fromEntries(entries.map(([name, value]) => [name, hides.includes(name) ? HIDDEN : clipped(value)]));
+}
+
+function turnsOf(draft: Draft, node: Node & { kind: 'loop' }, scope: Scope): Pick<Frame, 'count' | 'list'> {
+  const given = render(node.list ?? node.times!, scope);
+  if (node.list !== undefined && !Array.isArray(given))
+    throw new StepFault('bad_value', `"each" needs a list, and has ${quoted(given)}.`);
+  const count = node.list === undefined ? Number(textOf(given) || NaN) : (given as Json[]).length;
+  if (!Number.isInteger(count) || count < 0)
+    throw new StepFault('bad_value', `"repeat" needs a whole number, and has ${quoted(given)}.`);
+  if (count > MAX_ITERATIONS)
+    throw new StepFault('limit_exceeded', `A loop has at most ${MAX_ITERATIONS} iterations, and this has ${count}.`);
+  draft.additions.areNeeded = true;
+  return { count, list: node.list === undefined ? undefined : draft.keep({ value: given! }) };
+}
+
+type Link = [turn: number, value: Ref | null, before: Ref | null];
+
+function collect(draft: Draft, frame: Frame, turn: number, value: Ref | null): void {
+  const node = draft.nodeOf(frame);
+  if (!('collects' in node && node.collects)) return;
+  frame.gathered = draft.note([turn, value, frame.gathered ?? null] satisfies Link);
+  draft.additions.areNeeded = true;
+}
+
+function gathered(draft: Draft, last: Ref | null): Json[] {
+  const values: Json[] = [];
+  for (let [link, bytes] = [last, 0]; link;) {
+    const [turn, value, before] = draft.read(link) as Link;
+    values[turn] = value && (draft.read(value) as unknown as Bound).value;
+    if ((bytes += textOf(values[turn]).length) > MAX_VALUE_BYTES) throw tooLarge('A value');
+    link = before;
+  }
+  return Array.from(values, (value) => value ?? null);
+}
+
+/** Takes the step at which the strand stands, as far as that needs nothing from outside. */
+function enter(draft: Draft, strand: Strand, place: number): void {
+  const node = draft.plan.nodes[place]!;
+  const frame = frameOf(strand);
+  const scope = { lookup: draft.lookup(strand) };
+  const open = (inner: Partial<Frame>): void =>
+    void strand.frames.push({ node: place, block: 0, at: 0, turn: 0, ...inner });
+  const give = (value: Json | undefined): void => {
+    draft.bind(strand, node.as, (strand.last = draft.keep({ value: value ?? null })));
+    frame.at++;
+  };
+  if (draft.run.taken >= MAX_TAKEN_STEPS)
+    throw new StepFault('limit_exceeded', `A run takes at most ${MAX_TAKEN_STEPS} steps.`);
+
+  switch (node.kind) {
+    case 'command': {
+      const input = draft.keep({ value: shown(renderFields(node.args, scope, node.syntax), node) });
+      const task = Object.assign(newTask(draft, strand, place), { input });
+      if (node.route !== 'page' || strand.restsUntil <= draft.at) return draft.mark(task);
+      return void Object.assign(task, { status: 'pausing', until: strand.restsUntil });
+    }
+    case 'sleep': {
+      const given = render(node.duration, scope);
+      const until = draft.at + parseDuration(textOf(given));
+      if (Number.isNaN(until))
+        throw new StepFault('bad_value', `"sleep" needs a time such as 30s or 2h, and has ${quoted(given)}.`);
+      return draft.update(newTask(draft, strand, place), { status: 'sleeping', until });
+    }
+    case 'person': {
+      const input = draft.keep({ value: { [node.wants]: textOf(render(node.message, scope)) } });
+      const until = node.timeoutMs === undefined ? undefined : draft.at + node.timeoutMs;
+      draft.additions.areNeeded = true;
+      return draft.update(newTask(draft, strand, place), { status: 'asking', input, until });
+    }
+    case 'set': {
+      const values = renderFields(node.values, scope);
+      const refs = Object.keys(node.values).map((name) => [name, draft.keep({ value: values[name] ?? null })] as const);
+      for (const [name, ref] of refs) draft.bind(strand, name, ref);
+      Object.assign(newTask(draft, strand, place), { input: refs.length === 1 ? refs[0]![1] : undefined });
+      return finish(draft, strand);
+    }
+    case 'fail':
+      throw new StepFault('workflow_failed', textOf(render(node.message, { ...scope, isLenient: true })));
+    case 'if':
+      return open({ block: holds(node.test, scope.lookup) ? 0 : 1 });
+    case 'try':
+      return open({});
+    case 'loop': {
+      const turns = turnsOf(draft, node, scope);
+      strand.last = null;
+      return open({ ...turns, fansOut: node.limit > 1 || turns.count === 0 || undefined });
+    }
+    case 'parallel':
+      return open({ count: node.blocks.length, fansOut: true });
+    case 'call': {
+      const args = Object.entries({ ...node.defaults, ...renderFields(node.args, scope) });
+      const vars = Object.fromEntries(args.map(([name, value]) => [name, draft.keep({ value })]));
+      draft.additions.areNeeded = true;
+      strand.last = null;
+      return open({ vars });
+    }
+    case 'until':
+      if (holds(node.test, scope.lookup)) frame.count = frame.turn + 1;
+      frame.at++;
+      return;
+    case 'gather':
+      return give(gathered(draft, strand.last));
+    case 'output':
+      return give(render(node.value, scope));
+  }
+}
+
+function close(draft: Draft, strand: Strand): void {
+  const frame = strand.frames.pop()!;
+  const node = draft.nodeOf(frame);
+  if ('collects' in node && node.collects) strand.last = frame.gathered ?? null;
+  if (strand.frames.length === 0) return void (draft.run.variables = frame.vars!);
+  frameOf(strand).at++;
+  if (node.as !== undefined) draft.bind(strand, node.as, strand.last ?? draft.note({ value: null }));
+}
+
+/** A branch hands its variables and its value to the strand that it came from. */
+function join(draft: Draft, branch: Strand): void {
+  const parent = draft.run.strands.find(({ id }) => id === branch.parent)!;
+  const { vars = {}, turn } = frameOf(branch);
+  for (const [name, ref] of Object.entries(vars)) draft.bind(parent, name, ref);
+  collect(draft, frameOf(parent), turn, branch.last);
+  parent.last = branch.last;
+  draft.run.strands = draft.run.strands.filter((other) => other !== branch);
+}
+
+const branchesOf = (draft: Draft, { id }: Strand): number =>
+  draft.run.strands.filter(({ parent }) => parent === id).length;
+
+function hasRoom(draft: Draft, strand: Strand): boolean {
+  const frame = strand.frames.at(-1);
+  if (!frame?.fansOut || frame.rising || frame.turn >= frame.count!) return false;
+  const under = branchesOf(draft, strand);
+  return (
+    under === 0 ||
+    (under < (draft.nodeOf(frame) as { limit: number }).limit && draft.run.strands.length <= MAX_BRANCHES)
+  );
+}
+
+function branch(draft: Draft, strand: Strand): void {
+  const frame = frameOf(strand);
+  const { node, list } = frame;
+  const turn = frame.turn++;
+  const block = draft.nodeOf(frame).kind === 'parallel' ? turn : 0;
+  const frames = [{ node, block, at: 0, turn, list, vars: {} }];
+  draft.run.strands.push({ ...strand, id: draft.run.strandsMade++, parent: strand.id, frames, last: null });
+}
+
+function move(draft: Draft, strand: Strand): void {
+  const frame = frameOf(strand);
+  if (hasRoom(draft, strand)) return branch(draft, strand);
+  if (frame.fansOut) return frame.rising ? raise(draft, strand, frame.rising) : close(draft, strand);
+
+  const node = draft.nodeOf(frame);
+  const place = node.blocks[frame.block]![frame.at];
+  if (place !== undefined) {
+    try {
+      return enter(draft, strand, place);
+    } catch (error) {
+      newTask(draft, strand, place);
+      return fail(draft, strand, problemOf(error));
+    }
+  }
+  if (strand.parent !== null && strand.frames.length === 1) return join(draft, strand);
+  collect(draft, frame, frame.turn, strand.last);
+  if (node.kind !== 'loop' || ++frame.turn >= frame.count!) return close(draft, strand);
+  frame.at = 0;
+  strand.last = null;
+}
+
+/** Moves every strand on until it is in a step. Returns whether any moved. */
+export function walk(draft: Draft): boolean {
+  const { run } = draft;
+  let moves = 0;
+  for (; moves < MOVES_AT_ONCE && !isHalted(run); moves++) {
+    const strand = run.strands.find((one) => canMove(run, one) || hasRoom(draft, one));
+    if (!strand) break;
+    move(draft, strand);
+  }
+  return moves > 0;
+}

@@ -1,0 +1,99 @@
+import { exitCodes } from '../../contract/errors.ts';
+import type { CommandName, InputOf, UpdateOf } from '../../contract/index.ts';
+import type { RunChange } from '../../contract/workflows/views.ts';
+import type { LibraryCommand } from '../../local/workflows/library.ts';
+import { assertWritable, readArgument, STANDARD_STREAM } from '../inputs.ts';
+import type { Invocation } from '../invocation.ts';
+import { waitingText } from '../render.ts';
+import { reportFailure } from '../report.ts';
+import { inert, isTerminal, print, printExact, printJson, say, showStatus } from '../terminal.ts';
+import { changeText, stepLine, texts } from './render.ts';
+import { awaitRun, startRun } from './start.ts';
+
+type Input = Record<string, unknown>;
+
+function show(name: CommandName, output: unknown, { json }: Invocation): number {
+  if (json) printJson(output);
+  else print(inert((texts[name] as (value: unknown) => string)(output)));
+  return exitCodes.ok;
+}
+
+/** Each step as it ends, and whatever holds the run up, on stderr. */
+function narrator(): (update: UpdateOf<'workflow.result'>) => void {
+  const told = new Set<string>();
+  const once = (key: string, line: string): void => {
+    if (!told.has(key)) say(line);
+    told.add(key);
+  };
+  return ({ ended, waiting, error, state, step }) => {
+    for (const one of ended) once(`${one.number} ${one.at}`, stepLine(one));
+    if (error && isTerminal(0) && isTerminal(2))
+      once(JSON.stringify(error), `[${error.code}] ${error.message}\n${error.hint}`);
+    else if (waiting && !(Date.parse(waiting.until ?? '') - Date.now() < 5000))
+      once(waitingText(waiting), waitingText(waiting));
+    if (isTerminal(2)) showStatus(`${state} · ${step}`);
+  };
+}
+
+async function collect(input: InputOf<'workflow.result'>, invocation: Invocation): Promise<number> {
+  const { json } = invocation;
+  if (input.output) assertWritable(input.output, 'file');
+  const run = await awaitRun({ ...input, patient: isTerminal(2) && isTerminal(0) }, invocation, narrator());
+  if (isTerminal(2)) showStatus('');
+  if (!json && run.response) printExact(run.response);
+  if (json && !run.error) printJson(run);
+  if (!run.error) return exitCodes.ok;
+  const exit = reportFailure(run.error, json, run);
+  // A step's own code may be one of bad usage or of a wait, and the run has failed all the same.
+  return run.ended_at && exit !== exitCodes.wrongUrl ? exitCodes.failure : exit;
+}
+
+async function start(name: 'do' | 'use', input: InputOf<'do'>, invocation: Invocation): Promise<number> {
+  const started = await startRun(name, input, invocation);
+  if (!('id' in started) || input.detach) {
+    if ('id' in started && started.attached) say(`Attached to run ${started.id}, which is the same.`);
+    return show('do', started, invocation);
+  }
+  const { id, attached, state } = started;
+  const again = input.key ? '' : ' For a new one, add --again.';
+  say(attached ? `Attached to run ${id}, which is the same, and is ${state}.${again}` : `Run ${id}`);
+  const tell_from = invocation.json || attached ? undefined : 0;
+  return collect({ id, wait: true, timeout: input.timeout, tell_from }, invocation);
+}
+
+async function resume(given: InputOf<'resume'>, invocation: Invocation): Promise<number> {
+  const input = given.input === STANDARD_STREAM ? { ...given, input: (await readArgument()).trimEnd() } : given;
+  const run = await invocation.client.call('resume', input, { signal: invocation.interrupted });
+  if (input.detach) return show('workflow.status', run, invocation);
+  return collect(
+    { id: run.id, wait: true, timeout: input.timeout, tell_from: invocation.json ? undefined : run.revision },
+    invocation,
+  );
+}
+
+async function watch(input: InputOf<'workflow.watch'>, { client, json, interrupted }: Invocation): Promise<number> {
+  let told = 0;
+  // After a reconnection the daemon tells the journal from the start.
+  const onUpdate = (change: RunChange): void => {
+    if (change.revision <= told) return;
+    told = change.revision;
+    if (json) printJson(change);
+    else print(changeText(change));
+  };
+  await client.call('workflow.watch', input, { onUpdate, signal: interrupted, persist: true });
+  return exitCodes.ok;
+}
+
+/** Runs any command about workflows or playbooks, prints what it gives, and returns the exit code. */
+export async function runWorkflowCommand(name: CommandName, given: Input, invocation: Invocation): Promise<number> {
+  const { client, interrupted: signal } = invocation;
+  const input = given as never;
+  if (name === 'do' || name === 'use') return start(name, input, invocation);
+  if (name === 'resume') return resume(input, invocation);
+  if (name === 'workflow.result') return collect(input, invocation);
+  if (name === 'workflow.watch') return watch(input, invocation);
+  if (!/^(playbook\..*|workflow\.(list|info|validate|schema))$/.test(name))
+    return show(name, await client.call(name, input, { signal }), invocation);
+  const { consult } = await import('../../local/workflows/index.ts');
+  return show(name, consult(name as LibraryCommand, input, process.cwd(), client.paths.home), invocation);
+}

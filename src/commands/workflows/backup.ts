@@ -1,0 +1,58 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { reduceRun } from '../../../machines/workflow/machine.ts';
+import type { Plan } from '../../../machines/workflow/plan.ts';
+import { runSchema } from '../../../machines/workflow/record.ts';
+import { inMegabytes } from '../../contract/limits.ts';
+import { RunFiles } from '../../home/run-files.ts';
+import type { Restoration } from '../../store/archive.ts';
+import { storeTime } from '../../store/connection.ts';
+import { createRun, historyWrites, isRunStored, listRuns, readRunHistory, runWrites } from '../../store/runs.ts';
+import type { Call } from '../context.ts';
+
+/** A run is one line, which has to fit in memory several times over. */
+const MAX_ARCHIVED_BYTES = 128 * 1024 * 1024;
+
+/** A line of a backup. It has no secrets. */
+export const archivedRunSchema = z.object({
+  run: runSchema.extend({ id: z.string().regex(/^w_[a-z0-9]+$/) }),
+  journal: z.array(z.string()),
+  nodes: z.record(z.string(), z.string()),
+  plan: z.looseObject({}),
+  values_base64: z.string(),
+});
+export type ArchivedRun = z.infer<typeof archivedRunSchema>;
+
+export async function* archiveRuns({ store, paths, warn }: Call): AsyncGenerator<ArchivedRun> {
+  for (const { run, revision } of await listRuns(store, {}, 0, 0)) {
+    const files = new RunFiles(paths, run.id);
+    const plan = await files.plan().catch(() => undefined);
+    if (!plan || run.valueBytes > MAX_ARCHIVED_BYTES) {
+      warn(
+        `The backup lacks run ${run.id}: its values ${plan ? `pass ${inMegabytes(MAX_ARCHIVED_BYTES)}` : 'are not on this machine'}.`,
+      );
+      continue;
+    }
+    const values = run.valueBytes > 0 ? await readFile(files.valuesFile) : Buffer.alloc(0);
+    const history = await readRunHistory(store, run.id, revision);
+    yield { run, ...history, plan: { ...plan }, values_base64: values.subarray(0, run.valueBytes).toString('base64') };
+  }
+}
+
+/** An unfinished run may have gone further since, so it takes no step on the backup's word. */
+export async function restoreRun({ store, paths, machine }: Call, archived: ArchivedRun): Promise<Restoration> {
+  const { journal, plan, values_base64 } = archived;
+  const { id, endedAt } = archived.run;
+  if (await isRunStored(store, id)) return 'already_stored';
+  const at = await storeTime(store);
+  // Retention starts again, and the rounds of a cancelled run are not this home's to cancel.
+  const stored = { ...archived.run, machine, owesTidying: false, endedAt: endedAt && at, updatedAt: at };
+  const problem = { code: 'outcome_unknown', message: 'The run may have gone further since the backup.' };
+  const { run = stored, marks = [] } = reduceRun(stored, { type: 'doubted', problem, at }) ?? {};
+  await new RunFiles(paths, id).create(plan as unknown as Plan, {}, Buffer.from(values_base64, 'base64'));
+  const writes = [
+    ...historyWrites(id, archived),
+    ...runWrites(run, 'restored', marks, journal.length + 1, `restore-${at}`),
+  ];
+  return (await createRun(store, run, 'none', writes)).creation === 'created' ? 'restored' : 'already_stored';
+}

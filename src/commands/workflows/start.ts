@@ -1,0 +1,79 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Json, Plan } from '../../../machines/workflow/plan.ts';
+import { revealed } from '../../../machines/workflow/secrets.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { runIdOf } from '../../contract/ids.ts';
+import { mintRoundId } from '../../contract/prompt.ts';
+import type { Prepared, RunInput } from '../../contract/workflows/runs.ts';
+import type { Paths } from '../../home/paths.ts';
+import { settingTable } from '../../home/settings.ts';
+import { loadRun } from '../../store/runs.ts';
+import type { Call, Handler } from '../context.ts';
+import { assertStoreIsSafe } from '../dispatch.ts';
+import { storeRun } from './create.ts';
+import { schedule } from './schedules.ts';
+import { viewRun } from './view.ts';
+
+/** Keyed by a file of the home's, so that a password cannot be guessed from what is in Redis. */
+function digest({ runs }: Paths, value: unknown): string {
+  const file = join(runs, 'salt');
+  mkdirSync(runs, { recursive: true, mode: 0o700 });
+  if (!existsSync(file)) writeFileAtomic.sync(file, randomBytes(32), { mode: 0o600 });
+  return createHmac('sha256', readFileSync(file)).update(JSON.stringify(value)).digest('hex');
+}
+
+/** The caller's settings that travel with a round go with each of the run's steps. */
+function planOf({ plan }: Prepared, { session, callerSettings = {} }: Call): Plan {
+  const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
+    scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
+  );
+  return { ...plan, session, settings: Object.fromEntries(travelling) };
+}
+
+async function launch(input: RunInput, prepared: Prepared, call: Call) {
+  const { secrets, isWrite } = prepared;
+  const plan = planOf(prepared, call);
+  // A write is the same one wherever it is asked from, and however its playbook has been edited since.
+  const essence = isWrite ? [plan.name, plan.target.profile, plan.args] : plan;
+  const { creation, id } = await storeRun(call, runIdOf(input.request_id ?? mintRoundId()), {
+    plan,
+    secrets,
+    label: input.label ?? null,
+    key: input.key ?? null,
+    schedule: null,
+    fingerprint: digest(call.paths, revealed(essence as unknown as Json, secrets)),
+    defersTo: input.again ? 'none' : isWrite ? 'any' : 'unfinished',
+  });
+  if (creation === 'conflict')
+    throw new SurfError(
+      'key_conflict',
+      `The key "${input.key}" belongs to run ${id}, whose steps or arguments differ.`,
+      {
+        details: { id },
+      },
+    );
+  return { ...(await viewRun(call, (await loadRun(call.store, id)).run)), attached: creation === 'attached' };
+}
+
+async function prepare(input: RunInput, call: Call): Promise<Prepared> {
+  const prepared = (input.prepared as Prepared | undefined) ?? (await call.prepareRun(input, call.paths.home));
+  if (!Array.isArray(prepared.plan?.nodes)) throw new SurfError('bad_usage', '"prepared" is for the command line.');
+  await assertStoreIsSafe(call);
+  return prepared;
+}
+
+export const use: Handler<'use'> = async (input, call) =>
+  input.dry_run
+    ? (await call.prepareRun(input, call.paths.home)).rehearsal
+    : launch(input, await prepare(input, call), call);
+
+export const start: Handler<'do'> = async (input, call) => {
+  if (input.dry_run) return (await call.prepareRun(input, call.paths.home)).rehearsal;
+  const prepared = await prepare(input, call);
+  return input.cron === undefined
+    ? launch(input, prepared, call)
+    : schedule(call, { ...input, cron: input.cron }, planOf(prepared, call), prepared.secrets);
+};

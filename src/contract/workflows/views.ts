@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { runStates } from '../../../machines/workflow/state.ts';
+import { roundView } from '../views.ts';
+
+const time = z.iso.datetime();
+
+export const stepView = z.object({
+  /** Steps are numbered as they are taken. */
+  number: z.int(),
+  /** Its place in the definition. */
+  node: z.int(),
+  title: z.string(),
+  status: z.enum([
+    'pausing',
+    'running',
+    'sleeping',
+    'awaiting',
+    'asking',
+    'unknown',
+    'decided',
+    'done',
+    'skipped',
+    'caught',
+    'failed',
+    'cancelled',
+  ]),
+  attempt: z.int(),
+  started_at: time,
+  /** When it came to this status. */
+  at: time,
+  until: time.optional(),
+  /** The round or panel that it queued. */
+  round_id: z.string().optional(),
+  error: z.object({ code: z.string(), message: z.string() }).optional(),
+  input: z.unknown().optional(),
+  output: z.unknown().optional(),
+});
+export type StepView = z.infer<typeof stepView>;
+
+export const runView = roundView
+  .pick({ label: true, key: true, created_at: true, ended_at: true, waiting: true, error: true })
+  .extend({
+    id: z.string(),
+    name: z.string(),
+    state: z.enum(runStates),
+    machine: z.string(),
+    schedule: z.string().nullable(),
+    /** The title of the step that it is at. */
+    step: z.string(),
+    steps_done: z.int(),
+    /** Those that `--on-error continue` passed over. */
+    steps_failed: z.int(),
+    /** The steps that are under way, or at which it has stopped. */
+    current: z.array(stepView),
+  });
+export type RunView = z.infer<typeof runView>;
+
+export const runResult = runView.extend({
+  /** Once it has completed: its output, and the same as text. */
+  output: z.unknown().optional(),
+  response: z.string().optional(),
+  variables: z.record(z.string(), z.unknown()).optional(),
+  /** The latest that have ended, oldest first. */
+  steps: z.array(stepView).optional(),
+});
+export type RunResult = z.infer<typeof runResult>;
+
+export const nodeView = z.object({
+  title: z.string().nullable(),
+  kind: z.string(),
+  blocks: z.array(z.array(z.int())),
+  as: z.string().optional(),
+  /** How often it has ended, and how it last stood. */
+  times: z.int(),
+  status: stepView.shape.status.optional(),
+  /** Of a loop or fan-out that is under way: the iterations begun, and how many there may be. */
+  turn: z.tuple([z.int(), z.int()]).optional(),
+});
+export type NodeView = z.infer<typeof nodeView>;
+
+export const runChange = z.object({
+  id: z.string(),
+  revision: z.int(),
+  at: time,
+  event: z.string(),
+  state: z.enum(runStates),
+  steps: z.array(stepView),
+});
+export type RunChange = z.infer<typeof runChange>;
+
+export const scheduleView = z.object({
+  name: z.string(),
+  workflow: z.string(),
+  cron: z.string(),
+  timezone: z.string(),
+  next_at: time.nullable(),
+});
+export type ScheduleView = z.infer<typeof scheduleView>;

@@ -1,0 +1,135 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { distance } from 'fastest-levenshtein';
+import { findNodeAtLocation, parse, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { isMap, isNode, isScalar, parseDocument } from 'yaml';
+import { MAX_DEFINITION_BYTES } from '../../../machines/workflow/limits.ts';
+import { causeOf, messageOf, SurfError } from '../../contract/errors.ts';
+import { inMegabytes } from '../../contract/limits.ts';
+import { decodeText } from '../../home/text.ts';
+
+export type Path = (string | number)[];
+
+/** A definition as it was written. */
+export interface Source {
+  /** Its file, or what to call it. */
+  name: string;
+  text: string;
+  value: unknown;
+  /** Where a part is in the text or, if it is missing, the nearest part around it. A member is found by its name. */
+  offsetOf(path: Path): number;
+}
+
+const SHOWN_CHARS = 100;
+
+export function flawAt({ name, text }: Pick<Source, 'name' | 'text'>, offset: number, what: string, hint: string) {
+  const lines = text.slice(0, offset).split('\n');
+  const [line, column] = [lines.length, lines.at(-1)!.length + 1];
+  return new SurfError('bad_workflow', `${name}, line ${line}, column ${column}: ${what.slice(0, 5 * SHOWN_CHARS)}`, {
+    details: { source: name, line, column },
+    hint,
+  });
+}
+
+export const flawIn = (source: Source, path: Path, what: string, hint: string): SurfError =>
+  flawAt(source, source.offsetOf(path), what, hint);
+
+/** The likeliest of `known`, or else `otherwise`. */
+export function suggestion(word: string, known: string[], otherwise: string): string {
+  const given = word.slice(0, SHOWN_CHARS).toLowerCase();
+  const sorted = (text: string): string => text.split('').toSorted().join('');
+  // Swapped letters are one slip, though two edits.
+  const away = (name: string): number => (sorted(name) === sorted(given) ? 1 : distance(given, name));
+  const [nearest] = known.toSorted((one, other) => away(one.toLowerCase()) - away(other.toLowerCase()));
+  const isNear = nearest !== undefined && away(nearest.toLowerCase()) <= Math.max(1, given.length / 3);
+  return isNear ? `Did you mean "${nearest}"?` : otherwise;
+}
+
+const jsonFlaws: Record<string, [what: string, hint: string]> = {
+  CommaExpected: ['A comma is missing.', 'Put one before this, or close the list or object before it.'],
+  ColonExpected: ['A colon is missing.', 'Write a member as "name": value.'],
+  CloseBraceExpected: ['An object is not closed.', 'Add the missing }.'],
+  CloseBracketExpected: ['A list is not closed.', 'Add the missing ].'],
+  EndOfFileExpected: ['Something follows the definition.', 'Remove it, or the bracket that closes too early.'],
+  UnexpectedEndOfString: ['A string is not closed.', String.raw`End it with ", and write a line break in it as \n.`],
+  UnexpectedEndOfComment: ['A comment is not closed.', 'End it with */.'],
+  InvalidEscapeCharacter: ['A backslash begins no escape.', String.raw`Write a backslash as \\.`],
+  InvalidCharacter: ['A string has a control character.', String.raw`Write a tab as \t.`],
+  ValueExpected: ['A value is missing.', 'Put one here, or remove the comma or name before it.'],
+};
+
+function parseJson(name: string, text: string): Source {
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors[0]) {
+    const { error, offset, length } = errors[0];
+    const [what, hint] = jsonFlaws[printParseErrorCode(error)] ?? [
+      `${text.slice(offset, offset + Math.min(length, SHOWN_CHARS))} is not JSON.`,
+      'Put names and text in straight double quotes.',
+    ];
+    throw flawAt({ name, text }, offset, what, hint);
+  }
+  const offsetOf = (path: Path, tree = parseTree(text, [], { allowTrailingComma: true })!): number => {
+    const node = findNodeAtLocation(tree, [...path]);
+    if (!node) return offsetOf(path.slice(0, -1), tree);
+    return (node.parent?.type === 'property' ? node.parent : node).offset;
+  };
+  return { name, text, value, offsetOf };
+}
+
+function parseYaml(name: string, text: string): Source {
+  const document = parseDocument(text, { prettyErrors: false, merge: true });
+  const [error] = document.errors;
+  if (error) {
+    const hint = /^[^"']*%\{/.test(text.slice(text.lastIndexOf('\n', error.pos[0]) + 1).split('\n')[0]!)
+      ? 'Put a value that has a placeholder in quotes: "%{name}".'
+      : 'Indent with spaces, evenly, and put text that has ": " or " #" in quotes.';
+    throw flawAt({ name, text }, error.pos[0], `${error.message.split('\n')[0]}.`, hint);
+  }
+  const offsetOf = (path: Path): number => {
+    if (path.length === 0) return document.contents?.range[0] ?? 0;
+    const around = document.getIn(path.slice(0, -1), true);
+    const node = isMap(around)
+      ? around.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+      : document.getIn(path, true);
+    return isNode(node) && node.range ? node.range[0] : offsetOf(path.slice(0, -1));
+  };
+  // Through JSON, so that an alias that holds itself is refused here.
+  return { name, text, value: JSON.parse(JSON.stringify(document.toJS() ?? null)), offsetOf };
+}
+
+/** By its extension and, without one of ours, by how it begins. */
+export function parseSource(name: string, text: string): Source {
+  const isJson = /\.jsonc?$/i.test(name) || (!/\.ya?ml$/i.test(name) && /^\s*[{[/]/.test(text));
+  if (!text.trim()) throw flawAt({ name, text }, 0, 'It is empty.', 'A workflow is { "steps": [ … ] }.');
+  try {
+    return isJson ? parseJson(name, text) : parseYaml(name, text);
+  } catch (error) {
+    if (error instanceof SurfError) throw error;
+    const what = error instanceof RangeError ? 'It is nested too deeply.' : `${messageOf(error).split('\n')[0]}.`;
+    throw flawAt({ name, text }, 0, what, 'Write its steps out, or move some to a sub-workflow.');
+  }
+}
+
+/** No more is read than the limit allows: the file may be a pipe or a device. */
+export function readText(file: string): string {
+  const bytes = Buffer.allocUnsafe(MAX_DEFINITION_BYTES + 1);
+  let length = 0;
+  try {
+    const fd = file === '-' ? 0 : openSync(file, 'r');
+    try {
+      for (let more = 1; more > 0 && length < bytes.length; length += more)
+        more = readSync(fd, bytes, length, bytes.length - length, null);
+    } finally {
+      if (fd !== 0) closeSync(fd);
+    }
+  } catch (error) {
+    throw new SurfError('input_unreadable', `${file} cannot be read: ${causeOf(error)}.`);
+  }
+  if (length > MAX_DEFINITION_BYTES)
+    throw new SurfError('bad_workflow', `${file} is larger than the limit of ${inMegabytes(MAX_DEFINITION_BYTES)}.`, {
+      hint: 'Use a loop, or move some steps to a sub-workflow.',
+    });
+  return decodeText(bytes.subarray(0, length), file);
+}
+
+export const readSource = (file: string): Source => parseSource(file === '-' ? 'stdin' : file, readText(file));

@@ -1,0 +1,222 @@
+import { randomUUID } from 'node:crypto';
+import type { ControlEvent } from '../../machines/workflow/events.ts';
+import { reduceRun } from '../../machines/workflow/machine.ts';
+import { runSchema, type Mark, type Run } from '../../machines/workflow/record.ts';
+import { dueAt, runHasEnded, runStates, tasksOf, type RunState } from '../../machines/workflow/state.ts';
+import { SurfError } from '../contract/errors.ts';
+import { isRunId } from '../contract/ids.ts';
+import { parseJson } from '../contract/lines.ts';
+import { crashWindow } from '../home/crash-window.ts';
+import { runScript, storeTime, type Store } from './connection.ts';
+import type { Creation } from './create.ts';
+import { keys } from './keys.ts';
+import { announce } from './news.ts';
+import type { Places, Write } from './places.ts';
+
+export interface LoadedRun {
+  run: Run;
+  revision: number;
+}
+
+export interface RunEntry {
+  revision: number;
+  at: number;
+  event: string;
+  state: RunState;
+  marks: Mark[];
+}
+
+export const hasStepEnded = ({ status }: Pick<Mark, 'status'>): boolean =>
+  ['done', 'skipped', 'caught', 'failed'].includes(status);
+
+/** As with a round, every index and claim follows from the record. A run that waits is these entries and no more. */
+export function placesOfRun(run: Run): Places {
+  const { machine, state, label, createdAt, endedAt } = run;
+  const places: Places = { [keys.runs()]: createdAt, [keys.runs(state)]: createdAt };
+  const due = dueAt(run);
+  if (label !== null) places[keys.runs(`label:${label}`)] = createdAt;
+  if (due !== null) places[keys.runsDue(machine)] = due;
+  if (endedAt !== null) places[keys.runsEnded(machine)] = endedAt;
+  if (!runHasEnded(state) && tasksOf(run, 'awaiting').length > 0) places[keys.runsAwaiting(machine)] = createdAt;
+  return places;
+}
+
+export function runWrites(run: Run, event: string, marks: Mark[], revision: number, operation: string): Write[] {
+  const { id, machine, state, fingerprint, endedAt, updatedAt: at } = run;
+  const fields = { record: JSON.stringify(run), revision, state, fingerprint, endedAt: endedAt ?? '' };
+  const latest = new Map(marks.map((mark) => [mark.node, mark]));
+  return [
+    ['HSET', keys.run(id), ...Object.entries(fields).flat().map(String)],
+    ['RPUSH', keys.journal(id), JSON.stringify({ revision, at, event, state, marks, operation })],
+    // The journal has the rest of each mark, at this revision.
+    ...[...latest].map(([node, { status }]) => ['HSET', keys.runNodes(id), String(node), `${status} ${revision}`]),
+    ...marks.filter(hasStepEnded).map(({ node }) => ['HINCRBY', keys.runNodes(id), `times ${node}`, '1']),
+    announce({ kind: 'run', run: id, machine, revision, state }),
+  ];
+}
+
+const pointersOf = ({ fingerprint, key }: Run): string[] => [
+  keys.byFingerprint(fingerprint),
+  ...(key === null ? [] : [keys.runByKey(key)]),
+];
+
+/** Which run with its fingerprint a new one gives way to. One with its key it always does. */
+export type Deference = 'none' | 'unfinished' | 'any';
+
+export async function createRun(
+  store: Store,
+  run: Run,
+  defersTo: Deference,
+  writes = runWrites(run, 'started', [], 1, run.id),
+) {
+  const { id, key, fingerprint } = run;
+  const change = {
+    places: placesOfRun(run),
+    writes: [...pointersOf(run).map((pointer) => ['SET', pointer, id]), ...writes],
+    fingerprint,
+    keyed: key !== null || defersTo === 'any',
+    twin: key === null ? defersTo !== 'none' && keys.byFingerprint(fingerprint) : keys.runByKey(key),
+    byRequest: keys.byRequest(id),
+    roundPrefix: keys.run(''),
+    expiresAt: Number.MAX_SAFE_INTEGER,
+  };
+  crashWindow('before', 'run.started');
+  const [creation, found] = await runScript<[Creation, string]>(store, 'create', id, change, '');
+  crashWindow('after', 'run.started');
+  return { creation, id: found };
+}
+
+export const isRunStored = async (store: Store, id: string): Promise<boolean> =>
+  (await store.exists(keys.run(id))) === 1;
+
+export async function loadRun(store: Store, id: string): Promise<LoadedRun> {
+  const [record, revision] = await store.hmget(keys.run(id), 'record', 'revision');
+  if (!record) {
+    const hint = isRunId(id) ? undefined : `For a round, see: surf status ${id}`;
+    throw new SurfError('unknown_run', `There is no workflow run ${id}.`, { hint });
+  }
+  const stored = parseJson(record) as { version?: number } | undefined;
+  const run = runSchema.safeParse(stored).data;
+  if (run) return { run, revision: Number(revision) };
+  const code = Number(stored?.version) > 1 ? 'record_too_new' : 'record_corrupt';
+  throw new SurfError(code, `The record of run ${id} cannot be read.`, { details: { id } });
+}
+
+/** For work on many runs, which one that has gone or is unreadable must not stop. */
+export async function findRuns(store: Store, ids: string[]): Promise<LoadedRun[]> {
+  const find = (id: string) =>
+    loadRun(store, id).catch((error: unknown) => (error instanceof SurfError ? [] : Promise.reject(error as Error)));
+  return (await Promise.all(ids.map(find))).flat();
+}
+
+/** False if the run has moved since `revision`. */
+export async function commitRun(
+  store: Store,
+  revision: number,
+  run: Run,
+  event: string,
+  marks: Mark[],
+): Promise<boolean> {
+  const operation = randomUUID();
+  const writes = runWrites(run, event, marks, revision + 1, operation);
+  const change = { revision, operation, journal: keys.journal(run.id), limits: [], places: placesOfRun(run), writes };
+  crashWindow('before', event);
+  const outcome = await runScript(store, 'commit', run.id, change);
+  crashWindow('after', event);
+  return outcome === 'committed';
+}
+
+/** Applies the event that `choose` makes of the run as it stands. Returns the run, changed or not. */
+export async function controlRun(
+  store: Store,
+  id: string,
+  choose: (run: Run) => ControlEvent | Promise<ControlEvent>,
+): Promise<LoadedRun> {
+  for (;;) {
+    const { run, revision } = await loadRun(store, id);
+    const event = await choose(run);
+    const reduction = reduceRun(run, { ...event, at: await storeTime(store) });
+    if (!reduction) return { run, revision };
+    if (await commitRun(store, revision, reduction.run, event.type, reduction.marks))
+      return { run: reduction.run, revision: revision + 1 };
+  }
+}
+
+/** `from` and `to` count as a list's indexes do: entry 0 is revision 1. */
+export async function readRunJournal(store: Store, id: string, from: number, to: number): Promise<RunEntry[]> {
+  return (await store.lrange(keys.journal(id), from, to)).map((entry) => JSON.parse(entry) as RunEntry);
+}
+
+interface RunHistory {
+  journal: string[];
+  nodes: Record<string, string>;
+}
+
+/** As it is stored, for a backup. */
+export async function readRunHistory(store: Store, id: string, revision: number): Promise<RunHistory> {
+  return {
+    journal: await store.lrange(keys.journal(id), 0, revision - 1),
+    nodes: await store.hgetall(keys.runNodes(id)),
+  };
+}
+
+export const historyWrites = (id: string, { journal, nodes }: RunHistory): Write[] => [
+  ...journal.map((entry) => ['RPUSH', keys.journal(id), entry]),
+  ...Object.entries(nodes).map((field) => ['HSET', keys.runNodes(id), ...field]),
+];
+
+export async function readRunNodes(store: Store, id: string) {
+  const fields = await store.hgetall(keys.runNodes(id));
+  return (node: number) => {
+    const [status, revision] = fields[node]?.split(' ') ?? [];
+    return {
+      status: status as Mark['status'] | undefined,
+      revision: Number(revision),
+      times: Number(fields[`times ${node}`] ?? 0),
+    };
+  };
+}
+
+/** Newest first. With no filter, a `count` of 0 is all of them. */
+export async function listRuns(
+  store: Store,
+  filter: { state?: string; label?: string },
+  offset: number,
+  count: number,
+) {
+  const { state, label } = filter;
+  const index = keys.runs(label === undefined ? state : `label:${label}`);
+  const ids =
+    state !== undefined && label !== undefined
+      ? (await store.zinter(2, index, keys.runs(state))).toReversed().slice(offset, offset + count)
+      : await store.zrevrange(index, offset, offset + count - 1);
+  return findRuns(store, ids);
+}
+
+export async function countRuns(store: Store): Promise<Record<string, number>> {
+  const counts = runStates.map(async (state) => [state, await store.zcard(keys.runs(state))] as const);
+  return Object.fromEntries(await Promise.all(counts));
+}
+
+/** The runs that need the runner now, and how long it is until another does. */
+export async function dueRuns(store: Store, machine: string): Promise<{ ids: string[]; nextInMs: number }> {
+  const [now, key] = [await storeTime(store), keys.runsDue(machine)];
+  const [ids, [, next]] = await Promise.all([
+    store.zrangebyscore(key, '-inf', now),
+    store.zrangebyscore(key, `(${now}`, '+inf', 'WITHSCORES', 'LIMIT', 0, 1),
+  ]);
+  return { ids, nextInMs: Number(next ?? Infinity) - now };
+}
+
+export const awaitingRuns = (store: Store, machine: string): Promise<string[]> =>
+  store.zrange(keys.runsAwaiting(machine), '0', '-1');
+
+export async function runsEndedBefore(store: Store, machine: string, time: number, limit: number) {
+  return findRuns(store, await store.zrangebyscore(keys.runsEnded(machine), '-inf', time, 'LIMIT', 0, limit));
+}
+
+/** False if the run has moved since it was loaded. */
+export async function deleteRun(store: Store, { run, revision }: LoadedRun): Promise<boolean> {
+  const writes = [['DEL', keys.run(run.id), keys.journal(run.id), keys.runNodes(run.id)]];
+  return (await runScript(store, 'amend', run.id, { revision, places: {}, pointers: pointersOf(run), writes })) === 1;
+}

@@ -1,0 +1,212 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Ajv } from 'ajv';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { MAX_NESTING, MAX_WRITTEN_STEPS } from '../../machines/workflow/limits.ts';
+import { failureOf } from '../../src/contract/errors.ts';
+import { bindArguments } from '../../src/local/workflows/arguments.ts';
+import { compile } from '../../src/local/workflows/compile.ts';
+import { parseInline } from '../../src/local/workflows/inline.ts';
+import { library } from '../../src/local/workflows/library.ts';
+import { jsonSchema } from '../../src/local/workflows/schema.ts';
+import { parseSource, readSource, type Source } from '../../src/local/workflows/source.ts';
+import { BUILT_IN, compiled, js, nowhere } from './model.ts';
+
+const seeded = { seed: Number(process.env.SEED ?? 1), numRuns: 300 };
+const folder = mkdtempSync(join(tmpdir(), 'surf-flows-'));
+const here = { ...nowhere, folder, home: join(folder, 'home') };
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function saved(name: string, content: string | Buffer): string {
+  mkdirSync(join(folder, name, '..'), { recursive: true });
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+function refusal(read: () => Source) {
+  try {
+    compile(read(), 'flow', here);
+  } catch (error) {
+    return failureOf(error);
+  }
+  return undefined;
+}
+
+/** What is said of a text, and what should be: `▸` marks the flaw's place, and `words` are part of the message or hint. */
+function verdicts([marked = '', words = '']: string[], read: (text: string) => Source) {
+  const lines = marked.slice(0, marked.indexOf('▸')).split('\n');
+  const { code, details, message, hint } = refusal(() => read(marked.replace('▸', ''))) ?? {};
+  const place = { line: lines.length, column: lines.at(-1)!.length + 1 };
+  return {
+    said: { code, details, text: `${message} ${hint}` },
+    wanted: { code: 'bad_workflow', details: place, text: expect.stringContaining(words) },
+  };
+}
+
+test.for([
+  ['{"steps": [\n  {"tool": "js"}\n  ▸{"tool": "js"}]}', 'comma is missing'],
+  ['{"steps": [▸...]}', 'is not JSON'],
+  ['{▸“steps”: []}', 'straight double quotes'],
+  ['{\n  ▸"stpes": []}', 'Did you mean "steps"?'],
+  ['{▸"steps": []}', 'at least one step'],
+  ['▸[{"tool": "js"}]', 'expected an object'],
+  ['{"steps": [{▸"tool": "clcik"}]}', 'Did you mean "click"?'],
+  ['{"steps": [▸{"tol": "click"}]}', 'Did you mean "tool"?'],
+  ['{"steps": [{"tool": "click", "args": {▸"selecter": "a"}}]}', 'Did you mean "selector"?'],
+  ['{"steps": [{"tool": "click", "args": {▸"button": "up"}}]}', 'left, middle, right'],
+  ['{"steps": [▸{"tool": "go"}]}', 'needs "url"'],
+  ['{"steps": [{▸"tool": "down"}]}', 'cannot be a step'],
+  ['{"args": {"email": {}}, "steps": [{"tool": "go", "args": {▸"url": "%{emial}"}}]}', 'Did you mean "email"?'],
+  ['{"args": {"a": {▸"requierd": true}}, "steps": [{"sleep": 1}]}', 'Did you mean "required"?'],
+  ['{"steps": [{"each": [1], "steps": [{"sleep": 1}]}, {▸"fail": "%{item}"}]}', 'Nothing is named "item"'],
+  ['{"steps": [{"parallel": [{"set": {"a": 1}}, {▸"fail": "%{a}"}]}]}', 'Nothing is named "a"'],
+  ['{"steps": [{"tool": "click", ▸"retry": 2}]}', '"repeatable": true'],
+  ['{"steps": [{▸"repeat": -1, "steps": [{"sleep": 1}]}]}', '"repeat" is wrong'],
+  ['{"steps": [{▸"sleep": "soon"}]}', 'a time such as'],
+  ['{"args": {"n": {}}, "steps": [{▸"if": "%{n} > 3", "sleep": 1}]}', 'above or below'],
+  ['{"steps": [{"if": {"value": 1, ▸"matches": "("}, "sleep": 1}]}', 'regular expression'],
+  ['{"args": {"password": {}}, "steps": [{"tool": "ask", "args": {▸"prompt": "%{password}"}}]}', 'is a secret'],
+  ['{"steps": [{▸"workflow": "pannel"}]}', 'Did you mean "panel"?'],
+  ['{"steps": [▸{"workflow": "panel"}]}', 'needs "prompt"'],
+  ['{▸"semantic": {"version": 1}, "steps": []}', 'no semantic steps'],
+])('JSON %s is refused: %s', (row) => {
+  const { said, wanted } = verdicts(row, (text) => parseSource('flow.json', text));
+  expect(said).toMatchObject(wanted);
+});
+
+test.for([
+  ['steps:\n  - tool: go\n    args:\n      ▸ulr: a\n', 'Did you mean "url"?'],
+  ['steps:\n  - tool: go\n    args:\n      url: ▸%{a}\n', 'in quotes'],
+  ['steps:\n  - sleep: 1\n▸steps: []\n', 'unique'],
+  ['▸steps: &all\n  - repeat: 1\n    steps: *all\n', 'circular'],
+])('YAML %j is refused: %s', (row) => {
+  const { said, wanted } = verdicts(row, (text) => parseSource('flow.yaml', text));
+  expect(said).toMatchObject(wanted);
+});
+
+test.for([
+  ['go a | ▸clik e5', 'Did you mean "click"?'],
+  ['go a\nclick ▸--selecter b', 'Did you mean "--selector"?'],
+  ['go ▸"a | click e5', 'not closed'],
+  ['go a ▸click e5', '| between steps'],
+  ['click ▸--selector', 'needs a value'],
+  ['click e5 ▸--button up', 'left, middle, right'],
+])('the pipe %j is refused: %s', (row) => {
+  const { said, wanted } = verdicts(row, parseInline);
+  expect(said).toMatchObject(wanted);
+});
+
+test('a pipe takes the words of the command line', () => {
+  const text = `# a comment\ngo "https://a.test/?q=x|y" --no-diff | js 'a || "b"' --as v\nclick #id --dbl --tab-id=7 | tab list | sleep 5m`;
+
+  expect(parseInline(text).value).toEqual({
+    steps: [
+      { tool: 'go', args: { url: 'https://a.test/?q=x|y', diff: false } },
+      { tool: 'js', args: { code: 'a || "b"' }, as: 'v' },
+      { tool: 'click', args: { target: '#id', dbl: true, tab_id: '7' } },
+      { tool: 'tab.list', args: {} },
+      { sleep: '5m' },
+    ],
+  });
+  const property = fc.property(fc.string({ unit: 'binary', minLength: 1 }), (code) => {
+    const { value } = parseInline(`js "${code.replaceAll(/["\\]/g, '\\$&')}" | back`);
+    expect(value).toEqual({ steps: [js(code), { tool: 'back', args: {} }] });
+  });
+  fc.assert(property, seeded);
+});
+
+test('limits are stated, and a workflow cannot call itself', () => {
+  const nested = (depth: number): object => (depth === 1 ? { sleep: 1 } : { repeat: 1, steps: [nested(depth - 1)] });
+  const of = (steps: object[]) => refusal(() => parseSource('flow.json', JSON.stringify({ steps })))?.message;
+  saved('pong.json', '{"steps": [{"workflow": "./ping.json"}]}');
+
+  expect(of([nested(MAX_NESTING)])).toBeUndefined();
+  expect(of([nested(MAX_NESTING + 1)])).toContain(`more than ${MAX_NESTING} deep`);
+  expect(of(Array.from({ length: MAX_WRITTEN_STEPS + 1 }, () => ({ sleep: 1 })))).toContain(
+    `at most ${MAX_WRITTEN_STEPS} steps`,
+  );
+  expect(refusal(() => parseSource('flow.json', '['.repeat(100_000)))?.code).toBe('bad_workflow');
+  expect(refusal(() => readSource('/dev/zero'))?.message).toContain('limit of 4 MB');
+  expect(refusal(() => readSource(saved('ping.json', '{"steps": [{"workflow": "./pong.json"}]}')))?.message).toContain(
+    'call itself',
+  );
+});
+
+const builtIns = readdirSync(BUILT_IN).filter((name) => name.endsWith('.yaml'));
+const sample = parse(readFileSync(join(BUILT_IN, 'review-loop.yaml'), 'utf8'));
+
+test('JSON and YAML give the same program, however they were saved', () => {
+  const programs = Object.entries({
+    json: `// é\n${JSON.stringify(sample, null, 2)}`,
+    yaml: stringify(sample),
+  }).flatMap(([kind, text]) =>
+    [text, `\uFEFF${text.replaceAll('\n', '\r\n')}`, Buffer.from(`\uFEFF${text}`, 'utf16le')].map(
+      (content) => compile(readSource(saved(`same.${kind}`, content)), 'flow', here).program,
+    ),
+  );
+
+  for (const program of programs) expect(program).toEqual(compiled(sample));
+});
+
+test('a damaged file is run or refused with a place in it, and never crashes the reader', () => {
+  const texts = { 'a.json': JSON.stringify(sample, null, 1), 'a.yaml': stringify(sample) };
+  const edit = fc.tuple(
+    fc.nat(),
+    fc.nat(30),
+    fc.constantFrom('', '"', '{', ']', ':', '\n', '%{', 'null', '- ', '*a', '__proto__'),
+  );
+  const property = fc.property(fc.constantFrom(...Object.entries(texts)), edit, ([name, text], [at, cut, added]) => {
+    const start = at % text.length;
+    const found = refusal(() => parseSource(name, text.slice(0, start) + added + text.slice(start + cut)));
+    if (found)
+      expect(found).toMatchObject({
+        code: 'bad_workflow',
+        details: { line: expect.any(Number) },
+        hint: expect.stringMatching(/./),
+      });
+  });
+  expect(() => fc.assert(property, seeded)).not.toThrow();
+});
+
+test('the published schema takes each built-in workflow, and not a misspelt one', () => {
+  const isValid = new Ajv({ strict: false }).compile(jsonSchema());
+
+  expect(builtIns).toHaveLength(5);
+  for (const name of builtIns) expect(isValid(readSource(join(BUILT_IN, name)).value), name).toBe(true);
+  expect(isValid({ steps: [{ repeat: 2, steps: [{ tool: 'js', arsg: {} }] }] })).toBe(false);
+});
+
+test("a project's workflow hides the user's, which hides a built-in one", () => {
+  const scopeOf = () => library['workflow.info']({ workflow: 'summarize' }, here).scope;
+  const scopes = [scopeOf()];
+  for (const shelf of ['home/workflows', '.surf/workflows']) {
+    saved(`${shelf}/summarize.json`, '{"steps": [{"sleep": 1}]}');
+    scopes.push(scopeOf());
+  }
+  saved('.surf/workflows/broken.json', '{');
+
+  expect(scopes).toEqual(['built-in', 'user', 'project']);
+  expect(library['workflow.list']({}, here).workflows.filter(({ flaw }) => flaw)).toMatchObject([{ name: 'broken' }]);
+});
+
+test('arguments take their types, and a secret is replaced by a stand-in', () => {
+  const declared = {
+    n: { default: 1 },
+    on: { default: false },
+    urls: { type: 'list' },
+    zip: {},
+    apiKey: { required: true },
+  } as const;
+  const bind = (...arg: string[]) => bindArguments(declared, { arg }, folder, '');
+
+  const { args, secrets } = bind('n=5', 'on', 'urls=a,b', 'urls=["c"]', 'zip=01234', 'api-key=k=v');
+
+  expect(args).toEqual({ n: 5, on: true, urls: ['a,b', 'c'], zip: '01234', apiKey: Object.keys(secrets)[0] });
+  expect(Object.values(secrets)).toEqual(['k=v']);
+  expect(() => bind()).toThrow('needs --apiKey');
+  expect(() => bind('apiKey=k', 'n=five')).toThrow('takes a number');
+  expect(() => bind('apiKey=k', 'zap=1')).toThrow('no flag or argument "zap"');
+});

@@ -1,0 +1,102 @@
+import { text } from 'node:stream/consumers';
+import { expect } from 'vitest';
+import { test, type Web } from '../browser/support.ts';
+import type { World } from '../support/world.ts';
+import { js } from './model.ts';
+import { saveFile, settledRun } from './support.ts';
+
+/** A shop whose API wants the page's cookie, and answers with `shop.status`. */
+function openShop(world: World, web: Web) {
+  const shop = { status: 200, orders: [] as string[] };
+  web.page('<script>document.cookie = "user=ada"</script><p>Page soup</p>', '/');
+  web.route(
+    '/api',
+    (request, response) =>
+      void text(request).then((body) => {
+        const status = request.headers.cookie === 'user=ada' ? shop.status : 401;
+        if (request.method === 'POST' && status !== 404) shop.orders.push(body);
+        response
+          .writeHead(status)
+          .end(JSON.stringify({ data: [new URL(request.url!, web.origin).searchParams.get('q')] }));
+      }),
+  );
+  const args = { item: { required: true } };
+  const ops = {
+    find: { effect: 'read', args, request: { url: '/api?q=%{item}', pick: 'data.0' }, steps: [{ tool: 'page.text' }] },
+    order: {
+      effect: 'write',
+      args,
+      request: { url: '/api', method: 'POST', body: { item: '%{item}' } },
+      steps: [js('log(%{item})')],
+    },
+  };
+  saveFile(world, '.surf/playbooks/shop/playbook.json', { name: 'shop', origin: web.origin, ops });
+  return shop;
+}
+
+const using =
+  (world: World, tab_id: number) =>
+  async (op: string, item: string, more: object = {}) => {
+    const { id } = await world.call('use', {
+      playbook: 'shop',
+      op,
+      args: { item },
+      folder: world.folder,
+      tab_id,
+      ...more,
+    });
+    return settledRun(world, id);
+  };
+
+test("a read goes to the site, asks with the page's cookies, and falls back on its steps", async ({
+  world,
+  web,
+  open,
+}) => {
+  const shop = openShop(world, web);
+  const use = using(world, (await open(web.elsewhere(web.page('')))).id);
+
+  expect(await use('find', 'a&b=c')).toMatchObject({ output: 'a&b=c' });
+  shop.status = 500;
+  expect(await use('find', 'soup')).toMatchObject({ output: 'Page soup' });
+});
+
+test('a write needs --write, is made once, and falls back only when it was refused', async ({ world, web, open }) => {
+  const shop = openShop(world, web);
+  const tab = await open(`${web.origin}/`);
+  const use = using(world, tab.id);
+  const write = { write: true };
+  await expect(use('order', 'tea')).rejects.toThrow('write_not_allowed');
+
+  const runs = [
+    ...(await Promise.all([1, 2, 3].map(() => use('order', 'tea', write)))),
+    await use('order', 'tea', write),
+  ];
+  expect([new Set(runs.map(({ id }) => id)).size, shop.orders]).toEqual([1, ['{"item":"tea"}']]);
+  await use('order', 'tea', { ...write, again: true });
+  shop.status = 502;
+  expect(await use('order', 'pie', write)).toMatchObject({ state: 'needs_human', error: { code: 'decision_needed' } });
+  shop.status = 404;
+  expect(await use('order', 'jam', write)).toMatchObject({ state: 'completed' });
+
+  expect([shop.orders.map((order) => JSON.parse(order).item), await tab.record()]).toEqual([
+    ['tea', 'tea', 'pie'],
+    ['jam'],
+  ]);
+});
+
+test("an exported playbook is imported as the user's, behind the project's", async ({ world, web }) => {
+  openShop(world, web);
+  const elsewhere = { cwd: world.paths.logs };
+  expect(await world.surf(['pb', 'export', 'shop', '--out', './example-playbook'])).toMatchObject({ code: 0 });
+  expect(await world.surf(['pb', 'import', './example-playbook'])).toMatchObject({ code: 0 });
+
+  const [here, there] = [
+    await world.surf(['pb', 'show', 'shop', '--json']),
+    await world.surf(['pb', 'show', 'shop', '--json'], elsewhere),
+  ];
+
+  expect([here.json.scope, there.json.scope, there.json.sha256]).toEqual(['project', 'user', here.json.sha256]);
+  saveFile(world, 'bad/playbook.json', '{"ops": {"a": {"effect": "read",\n"request": {"ulr": "/"}}}}');
+  expect((await world.surf(['pb', 'import', 'bad'])).stderr).toMatch(/line 2, column 13[^]+Did you mean "url"/);
+});

@@ -1,0 +1,202 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { test } from '../browser/support.ts';
+import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
+import { js } from './model.ts';
+import { resumed, saveFile, settledRun, startRun, stateOf } from './support.ts';
+
+const log = (entry: unknown) => js(`log(${JSON.stringify(entry)})`);
+const ask = (prompt: string, extras: object = {}) => ({ tool: 'ask', args: { prompt }, ...extras });
+
+const textsIn = (folder: string): string[] =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile())
+    .map((name) => readFileSync(join(folder, name), 'latin1'));
+
+test('a pipe prints its last value, and tells of each step on stderr', async ({ open }) => {
+  const tab = await open('<button onclick="log(1)">Add</button>');
+
+  const result = await tab.surf([
+    'do',
+    'click button | js "record.length + %{n}" | js "document.body.innerText + %{n}"',
+    '--n',
+    '!',
+  ]);
+
+  expect(result, result.stderr).toMatchObject({ code: 0, stdout: 'Add!\n' });
+  expect(result.stderr).toMatch(/^Run w_\w+\n1\. click button: done.*\n2\. .*\n3\. .*\n$/);
+  expect(await tab.record()).toEqual([1]);
+});
+
+test('a bad file is refused before any step runs', async ({ world, open }) => {
+  const tab = await open('');
+  saveFile(world, 'bad.json', `{"steps": [\n${JSON.stringify(log(1))},\n{"tool": "clik"}]}`);
+
+  const result = await tab.surf('do --file bad.json');
+
+  expect(result).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/bad\.json, line 3, column 2.*\nDid you mean "click"\?/),
+  });
+  expect(await tab.record()).toEqual([]);
+});
+
+test("a page's text stays data in a script and a selector", async ({ world, open }) => {
+  const title = `a"], b, [x='); log('ran'); ('\\`;
+  const tab = await open('<button onclick="log(1)">One</button><b onclick="log(2)">Two</b>');
+  await tab.evaluate(`document.title = document.querySelector('button').title = ${JSON.stringify(title)}`);
+  const steps = [
+    js('document.title', { as: 't' }),
+    js("log('%{t}')"),
+    { tool: 'click', args: { selector: '[title="%{t}"]' } },
+  ];
+
+  expect(await settledRun(world, await startRun(world, steps, { tab_id: tab.id }))).toMatchObject({
+    state: 'completed',
+  });
+  expect(await tab.record()).toEqual([title, 1]);
+});
+
+test('a failed run restarts from its failed step, with the definition that it started with', async ({
+  world,
+  open,
+}) => {
+  const tab = await open('');
+  saveFile(world, 'late.json', {
+    steps: [log('first'), { tool: 'click', args: { selector: '#late', timeout: 300 } }, log('last')],
+  });
+  const failed = await tab.surf('do late.json --json');
+  expect([failed.code, failed.json.state, failed.json.error.code]).toEqual([1, 'failed', 'element_not_found']);
+  saveFile(world, 'late.json', { steps: [log('edited')] });
+  await tab.evaluate(`document.body.innerHTML = '<button id="late" onclick="log(\\'clicked\\')">Go</button>'`);
+
+  expect(await world.surf(['resume', failed.json.id])).toMatchObject({ code: 0 });
+  expect(await tab.record()).toEqual(['first', 'clicked', 'last']);
+});
+
+test('a run waits for approval and for input, and the same command attaches to it', async ({ world, open }) => {
+  const tab = await open('');
+  const line = ['do', 'approve "Go on?" | input "Your name?" --as name | js "log(%{name})"', '--json'];
+  const first = await tab.surf(line);
+  const { id } = first.json;
+  expect([first.code, first.json.error]).toMatchObject([4, { code: 'approval_needed', message: 'Go on?' }]);
+  expect((await tab.surf(line)).json.id).toBe(id);
+
+  expect(await resumed(world, id)).toMatchObject({ error: { code: 'input_needed' } });
+  await expect(world.call('resume', { id })).rejects.toThrow('waits for input');
+  expect(await resumed(world, id, { input: "O'Neil" })).toMatchObject({
+    state: 'completed',
+    variables: { name: "O'Neil" },
+  });
+  expect(await tab.record()).toEqual(["O'Neil"]);
+  const watched = await world.surf(['watch', id]);
+  expect(watched.stdout).toMatch(/needs_human +1\. approve Go on\?: asking[^]+completed +3\. js/);
+});
+
+test('a key names one run', async ({ world }) => {
+  const id = await startRun(world, [{ sleep: 0 }], { key: 'k' });
+  await settledRun(world, id);
+
+  expect(await startRun(world, [{ sleep: 0 }], { key: 'k' })).toBe(id);
+  await expect(startRun(world, [{ sleep: 1 }], { key: 'k' })).rejects.toThrow('key_conflict');
+  await expect(world.call('retry', { id })).rejects.toThrow('is a workflow run');
+});
+
+test('a secret reaches the page, and neither Redis, the logs nor any view', async ({ world, open }) => {
+  const password = `hunter2 "&'é`;
+  const tab = await open('<input type="password">');
+  const steps = [
+    js('return document.querySelector("input").value = %{password}', { as: 'echo' }),
+    js('log(%{echo})'),
+    { approve: 'Is it %{password}?' },
+    js('throw new Error("Wrong: " + %{password})', { onError: 'continue' }),
+  ];
+  const id = await startRun(world, { args: { password: {} }, steps }, { tab_id: tab.id, args: { password } });
+  const views = [await settledRun(world, id), await resumed(world, id)];
+  for (const node of [1, 2, 3, 4]) views.push(await world.call('show', { id, node }));
+
+  expect(await tab.record()).toEqual([password]);
+  expect(views[1]).toMatchObject({ state: 'completed', variables: { echo: '[secret]' } });
+  await expect.poll(() => existsSync(join(world.paths.runs, id, 'secrets.json'))).toBe(false);
+  const stored = [world.paths.redisData, world.paths.logs, world.paths.runs].flatMap(textsIn);
+  expect(stored.join()).toContain(id);
+  expect([JSON.stringify(views), ...stored].filter((text) => text.includes('hunter2'))).toEqual([]);
+});
+
+test('a run that waits for a round holds no job, and cancelling it cancels the round', async ({ world, prompt }) => {
+  world.site.script(prompt, { steps: [say('So far'), gate().pause] });
+  const id = await startRun(world, [ask(prompt)]);
+  await expect.poll(() => world.sends(prompt).length).toBe(1);
+  const { state, machine, current } = await world.call('status', { id });
+
+  expect([state, await world.redis().llen(`{surf}:queue:runs-${machine}:active`)]).toEqual(['waiting', 0]);
+  expect(await world.call('cancel', { id })).toMatchObject({ state: 'cancelled' });
+  expect(await world.ended(current[0].round_id)).toMatchObject({ state: 'cancelled' });
+});
+
+test('a schedule starts a run at each of its times, and none while the last is unfinished', async ({ world }) => {
+  const runs = async () => (await world.call('runs', { label: 'tick' })).runs;
+  await world.call('do', { workflow: 'approve Again?', cron: '* * * * * *', label: 'tick' });
+  await expect.poll(runs).toMatchObject([{ state: 'needs_human', schedule: 'tick' }]);
+  const nextAt = async () => Date.parse((await world.call('workflow.schedules')).schedules[0].next_at);
+  const noted = await nextAt();
+  await expect.poll(nextAt).toBeGreaterThan(noted + 1000);
+  const held = await runs();
+  expect(held).toHaveLength(1);
+
+  await resumed(world, held[0].id);
+
+  await expect.poll(runs).toMatchObject([{}, { state: 'completed' }]);
+  await world.call('workflow.unschedule', { name: 'tick' });
+  expect(await world.call('workflow.schedules')).toEqual({ schedules: [] });
+});
+
+describe('when the worker dies', () => {
+  test.for([['before:step', 'retry'], ...(isFullRun ? [['before:step.finished', 'skip']] : [])])(
+    '%s, the write is parked, and with --%s it is made once',
+    async ([window, word], { world, open }) => {
+      const tab = await open('');
+      world.sabotage(window!);
+      const id = await startRun(world, [log(1), log(2)], { tab_id: tab.id });
+      expect(await settledRun(world, id)).toMatchObject({ state: 'needs_human', error: { code: 'decision_needed' } });
+      await expect(world.call('resume', { id })).rejects.toThrow('may or may not');
+
+      expect(await resumed(world, id, { [word!]: true })).toMatchObject({ state: 'completed' });
+      expect(await tab.record()).toEqual([1, 2]);
+    },
+  );
+
+  test('with a round queued and not yet noted, the round is sent once and a sleeper still wakes', async ({
+    world,
+    prompt,
+  }) => {
+    const held = gate();
+    world.site.script(prompt, { steps: [held.pause, say('Seven.'), MARKED] });
+    const sleeper = await startRun(world, [{ sleep: '2s' }, { yield: 'awake' }]);
+    await expect.poll(() => stateOf(world, sleeper)).not.toBe('running');
+    const hasDied = world.sabotage('before:step.queued');
+    const id = await startRun(world, [ask(prompt, { as: 'answer' }), { yield: '%{answer} %{answer.provider}' }]);
+    await expect.poll(hasDied).toBe(true);
+    held.open();
+
+    expect(await settledRun(world, id)).toMatchObject({ output: 'Seven. chatgpt' });
+    expect(await settledRun(world, sleeper)).toMatchObject({ output: 'awake' });
+    expect(world.sends(prompt)).toHaveLength(1);
+  });
+});
+
+test.runIf(isFullRun)(
+  "a step may be a command of the command line's own, or another tool's spelling",
+  async ({ world, prompt }) => {
+    world.site.script(prompt, { answer: 'Yes.' });
+    const steps = [
+      { tool: 'chatgpt', args: { prompt }, as: 'round' },
+      { tool: 'verify', args: { target: '%{round.id}' }, as: 'checked' },
+      { tool: 'oracle status', args: { id: '%{round.id}' }, as: 'seen' },
+      { yield: ['%{checked.checks.0.ok}', '%{seen.state}'] },
+    ];
+
+    expect(await settledRun(world, await startRun(world, steps))).toMatchObject({ output: [true, 'captured'] });
+  },
+);

@@ -1,0 +1,119 @@
+import { runInNewContext } from 'node:vm';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import type { Json, Syntax } from '../../machines/workflow/plan.ts';
+import { concealed, masked, revealed, standIn } from '../../machines/workflow/secrets.ts';
+import { render } from '../../machines/workflow/template.ts';
+
+const seeded = { seed: Number(process.env.SEED ?? 1), numRuns: 60 };
+const awkward = fc.oneof(
+  fc.string({ unit: 'binary' }),
+  fc.string({
+    unit: fc.constantFrom(...'\'"`\\/\n\u2028${}()[];*+ .a0%#?&=@:'.split(''), '%{v}', '*/', '${ran()}', "');ran();('"),
+  }),
+);
+
+const put = (template: Json, syntax: Syntax, value: Json, more: Record<string, Json> = {}) =>
+  render(template, { lookup: (name) => ({ value: name === 'v' ? value : more[name]! }) }, syntax) as string;
+
+test.for([
+  "'<%{v}>'",
+  '"<%{v}>"',
+  '`<%{v}>`',
+  "`<${'%{v}'}>`",
+  '`<${%{v}}>`',
+  "'<' + %{v} + '>'",
+  "/* it's %{v} */ /['\"]/.test('') ? 0 : '<' + %{v} + '>' // %{v}",
+  "'<' + (4 / 2 / 1 && %{v}) + '>'",
+])('text stays text in the script %s', (template) => {
+  const property = fc.property(awkward, (value) => {
+    expect(runInNewContext(put(template, 'js', value), {})).toBe(`<${value}>`);
+  });
+  fc.assert(property, seeded);
+});
+
+test('any JSON value is itself in a script, and matches only itself in a pattern', () => {
+  const json = fc.jsonValue().map((value) => JSON.parse(JSON.stringify(value)) as Json);
+  const run = (template: string, value: Json) => runInNewContext(put(template, 'js', value), {});
+  fc.assert(
+    fc.property(json, (value) => run('JSON.stringify(%{v})', value) === JSON.stringify(value)),
+    seeded,
+  );
+  fc.assert(
+    fc.property(awkward, (text) => run('/^(%{v})$/.exec(%{v})[1]', text) === text),
+    seeded,
+  );
+  expect(run('5 -%{v}', -1)).toBe(6);
+  expect(run('%{v}', 'ran()')).toBe('ran()');
+  expect(run('%{v|raw}', '1 + 1')).toBe(2);
+});
+
+test('a value cannot change the host, the path or the other parameters of an address', () => {
+  const texts = awkward.map((text) => text.toWellFormed()).filter((text) => !/^\.\.?$/.test(text));
+  const property = fc.property(texts, (text) => {
+    const url = new URL(put('https://example.com/a/%{v}/b?q=%{v}&z=1', 'url', text));
+    expect([url.host, url.pathname.split('/').map(decodeURIComponent), [...url.searchParams], url.hash]).toEqual([
+      'example.com',
+      ['', 'a', text, 'b'],
+      [
+        ['q', text],
+        ['z', '1'],
+      ],
+      '',
+    ]);
+  });
+  fc.assert(property, seeded);
+});
+
+test.for([
+  ['%{v}', 'https://example.com/login?next=/a', 'https://example.com/login?next=/a'],
+  ['%{v}/login', 'localhost:3000', 'localhost:3000/login'],
+  ['https://%{v}/x', 'example.com:8443', 'https://example.com:8443/x'],
+  ['https://app-%{v}.example.com', 'eu', 'https://app-eu.example.com'],
+  ['%{site}%{v}', '/a/b?c=1', 'https://example.com/a/b?c=1'],
+  ['%{v|raw}', 'file:///tmp/a.html', 'file:///tmp/a.html'],
+  ['%{v}', ' java\tscript:ran()', undefined],
+  ['%{v}', 'file:///tmp/a.html', undefined],
+  ['https://example.com%{v}', '.elsewhere.test', undefined],
+  ['%{site}%{v}', '@elsewhere.test', undefined],
+  ['https://%{v}.example.com/', 'elsewhere.test/', undefined],
+  ['https://%{v}.example.com/', '/elsewhere.test/', undefined],
+  ['https://example.com/a/%{v}', '..', undefined],
+  ['/%{v}', '/elsewhere.test', '/%2Felsewhere.test'],
+] as const)('%s with %j is %s', ([template, value, expected]) => {
+  const rendering = () => put(template, 'url', value, { site: 'https://example.com' });
+  if (expected === undefined) expect(rendering).toThrow('cannot go into the address');
+  else expect(rendering()).toBe(expected);
+});
+
+test.for([
+  ['selector', '%{v}', 'a, b', 'a, b'],
+  ['selector', 'li:nth-child(%{v})', 2, 'li:nth-child(2)'],
+  ['selector', '#%{v}', '1 a,b', String.raw`#\31 \20 a\2c b`],
+  ['selector', '[title="%{v}"]', 'a"], b', String.raw`[title="a\22 ], b"]`],
+  ['selector', 'text=Buy %{v}', 'a "b"', 'text=Buy a "b"'],
+  ['path', 'out/%{v}.md', '../../x', 'out/.._.._x.md'],
+  ['path', '%{v}/a.md', '../out', '../out/a.md'],
+  ['json', '{"n": %{v}, "s": "%{v}"}', 'a"b', String.raw`{"n": "a\"b", "s": "a\u0022b"}`],
+  ['text', '100%%{v} and %{v}', '%{v}', '100%{v} and %{v}'],
+] as const)('in a %s, %s with %j is %s', ([syntax, template, value, expected]) => {
+  expect(put(template, syntax, value)).toBe(expected);
+});
+
+test("a script in a batch's actions is escaped as a script", () => {
+  const [{ code }] = JSON.parse(put([{ type: 'js', code: "'%{v}'" }], 'json', "'+ran()+'"));
+
+  expect(runInNewContext(code, {})).toBe("'+ran()+'");
+});
+
+test('a secret that a page gives back is stored as its stand-in, and can be used again', () => {
+  const word = standIn('0123456789abcdef');
+  const property = fc.property(awkward, (tail) => {
+    const secret = `hunter2${tail.toWellFormed()}`;
+    const secrets = { [word]: secret };
+    const stored = concealed({ said: `<${secret}>`, url: `/?p=${encodeURIComponent(secret)}` }, secrets);
+    expect(JSON.stringify(stored)).not.toContain('hunter2');
+    expect([masked(stored.said), revealed(stored.said, secrets)]).toEqual(['<[secret]>', `<${secret}>`]);
+  });
+  fc.assert(property, seeded);
+});

@@ -1,0 +1,52 @@
+import { execFile } from 'node:child_process';
+import { textOf } from '../../machines/workflow/escape.ts';
+import { MAX_VALUE_BYTES } from '../../machines/workflow/limits.ts';
+import { isObject, type Fields, type Json, type Signature } from '../../machines/workflow/plan.ts';
+import { SurfError, type Failure } from '../../src/contract/errors.ts';
+import { parseJson } from '../../src/contract/lines.ts';
+import { surfCommand } from '../../src/home/self.ts';
+import type { Setting } from './step.ts';
+
+/** A value is always joined to its flag, or after `--`, so that none can be read as a flag. */
+function wordsOf({ fields, positionals }: Signature, input: Fields): string[] {
+  const flags = Object.entries(input).flatMap(([field, value]) => {
+    const flag = field.replaceAll('_', '-');
+    if (positionals.includes(field)) return [];
+    if (fields[field] === 'negated') return value ? [] : `--no-${flag}`;
+    if (fields[field] === 'toggle') return value ? `--${flag}` : [];
+    return [value].flat().map((one) => `--${flag}=${textOf(one)}`);
+  });
+  return [...flags, '--json', '--', ...positionals.flatMap((field) => [input[field] ?? []].flat().map(textOf))];
+}
+
+/** For what only the command line does, such as packing files: runs `surf`, with no shell, in the caller's folder. */
+export function callCommandLine(setting: Setting, tool: string, input: Fields, stdin = ''): Promise<Json> {
+  const { services, sources, signal } = setting;
+  const { signatures, folder, settings, session } = sources.plan;
+  const [node, cli] = surfCommand;
+  const env = { ...process.env, ...services.given, ...settings, SURF_HOME: services.paths.home, SURF_SESSION: session };
+  const words = [cli, ...tool.split(' '), ...wordsOf(signatures[tool]!, input)];
+
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      node,
+      words,
+      { cwd: folder, env, signal, maxBuffer: MAX_VALUE_BYTES },
+      (error, stdout, stderr) => {
+        const output = (parseJson(stdout) as Json | undefined) ?? stdout;
+        const failure = isObject(output) && isObject(output.error) ? (output.error as unknown as Failure) : undefined;
+        if (!error) return resolve(output);
+        if (failure?.code) return reject(new SurfError(failure.code, failure.message, failure));
+        if (error.code === 'ENOENT')
+          return reject(new SurfError('input_unreadable', `The run's folder, ${folder}, has gone.`));
+        reject(
+          new SurfError(
+            error.signal || signal.aborted ? 'outcome_unknown' : 'workflow_failed',
+            stderr.trim() || `${tool} exited with ${error.code}.`,
+          ),
+        );
+      },
+    );
+    child.stdin!.on('error', () => {}).end(stdin);
+  });
+}

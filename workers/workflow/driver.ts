@@ -1,0 +1,153 @@
+import type { Sources, StepEvent } from '../../machines/workflow/events.ts';
+import { reduceRun } from '../../machines/workflow/machine.ts';
+import type { Run, Task } from '../../machines/workflow/record.ts';
+import { dueAt, hasWorkNow, runHasEnded, tasksOf } from '../../machines/workflow/state.ts';
+import type { Services } from '../../src/commands/context.ts';
+import { messageOf, SurfError } from '../../src/contract/errors.ts';
+import { RunFiles } from '../../src/home/run-files.ts';
+import { Bell } from '../../src/home/time.ts';
+import { storeTime } from '../../src/store/connection.ts';
+import { commitRun, controlRun, isRunStored, loadRun } from '../../src/store/runs.ts';
+import { beginningOf, cancelRounds, lookAtRound } from './rounds.ts';
+import { takeStep, type Setting } from './step.ts';
+
+/** A shorter wait is spent in the job: leaving it and coming back would cost more. */
+const SHORT_WAIT_MS = 250;
+const SAFETY_POLL_MS = 5000;
+
+/** One job of one run: it commits each transition, then takes the steps that the transition began. */
+export class Driver {
+  private run!: Run;
+  private revision = 0;
+  /** Redis's clock, less ours. */
+  private clockOffset = 0;
+  private isBehind = false;
+  private shouldLook = true;
+  private setting!: Setting;
+  private readonly files: RunFiles;
+  private readonly changed = new Bell();
+  private readonly over = new AbortController();
+  private readonly underWay = new Set<Promise<void>>();
+  private readonly reports: StepEvent[] = [];
+
+  constructor(
+    private readonly services: Services,
+    private readonly id: string,
+    /** Told what the run waits for, before each look at it. */
+    private readonly onAwaiting: (beginnings: string[]) => void,
+  ) {
+    this.files = new RunFiles(services.paths, id);
+  }
+
+  /** News of a commit. Our own are counted before they are made, so their news is never ahead. */
+  hear(revision: number): void {
+    if (revision <= this.revision) return;
+    this.isBehind = true;
+    this.changed.ring();
+  }
+
+  lookAtRounds(): void {
+    this.shouldLook = true;
+    this.changed.ring();
+  }
+
+  async drive(): Promise<void> {
+    const { store, log } = this.services;
+    await using _ = this.files;
+    if (!(await isRunStored(store, this.id))) return this.onAwaiting([]);
+    await this.reload();
+    try {
+      if (!runHasEnded(this.run.state)) await this.go();
+    } catch (err) {
+      if (err instanceof SurfError) throw err;
+      log.error({ run: this.id, err }, 'A workflow run cannot go on.');
+      const problem = { code: 'internal', message: `The run could not go on (${messageOf(err)}).` };
+      this.over.abort();
+      this.run = (await controlRun(store, this.id, () => ({ type: 'doubted', problem }))).run;
+    } finally {
+      this.over.abort();
+      await Promise.all(this.underWay);
+    }
+    if (runHasEnded(this.run.state)) await this.tidy();
+  }
+
+  private async go(): Promise<void> {
+    const [plan, secrets] = await Promise.all([this.files.plan(), this.files.secrets()]);
+    const sources: Sources = { plan, read: this.files.read };
+    this.setting = { services: this.services, sources, secrets, signal: this.over.signal };
+    await this.apply({ type: 'recovered' });
+
+    while (!runHasEnded(this.run.state)) {
+      if (this.isBehind) await this.reload();
+      else if (this.reports.length > 0) await this.apply(this.reports.shift()!);
+      else if (this.shouldLook) this.look();
+      else {
+        const waitMs = this.msUntilNeeded();
+        if (waitMs > SHORT_WAIT_MS && this.underWay.size === 0) return;
+        if (waitMs > 0) await this.changed.wait(Math.min(waitMs, SAFETY_POLL_MS));
+        if (this.msUntilNeeded() <= 0 && this.reports.length === 0) await this.apply({ type: 'woke' });
+      }
+    }
+  }
+
+  /** Steps that are under way report by themselves, so this is about the rest. */
+  private msUntilNeeded(): number {
+    const strands = this.run.strands.map((strand) =>
+      strand.task?.status === 'running' ? { ...strand, task: { ...strand.task, status: 'awaiting' as const } } : strand,
+    );
+    const rest = { ...this.run, strands };
+    if (!hasWorkNow(rest) && tasksOf(rest, 'failed').length > 0) return Infinity;
+    return (dueAt(rest) ?? Infinity) - (Date.now() + this.clockOffset);
+  }
+
+  private async reload(): Promise<void> {
+    this.isBehind = false;
+    ({ run: this.run, revision: this.revision } = await loadRun(this.services.store, this.id));
+  }
+
+  private async apply(event: StepEvent): Promise<void> {
+    const { store } = this.services;
+    for (; ; await this.reload()) {
+      const at = await storeTime(store);
+      this.clockOffset = at - Date.now();
+      const reduction = reduceRun(this.run, { ...event, sources: this.setting.sources, at });
+      if (!reduction) return;
+      const { run, marks, values, areNeeded } = reduction;
+      await this.files.write(this.run.valueBytes, values, areNeeded);
+      if (!(await commitRun(store, this.revision++, run, event.type, marks))) continue;
+      this.run = run;
+      // Only what this very commit began: a step that is merely found running may be somebody else's.
+      const began = ({ number }: Task): boolean =>
+        marks.some((mark) => mark.number === number && mark.status === 'running');
+      for (const strand of run.strands)
+        if (strand.task?.status === 'running' && began(strand.task)) this.track(takeStep(this.setting, run, strand));
+      if (marks.some(({ status }) => status === 'awaiting')) this.shouldLook = true;
+      return;
+    }
+  }
+
+  private look(): void {
+    const tasks = tasksOf(this.run, 'awaiting');
+    this.shouldLook = false;
+    this.onAwaiting(tasks.map(({ child }) => beginningOf(child!)));
+    for (const task of tasks) this.track(lookAtRound(this.setting, task));
+  }
+
+  private track(work: Promise<StepEvent | undefined>): void {
+    const tracked = work.then((event) => {
+      this.underWay.delete(tracked);
+      if (event) this.reports.push(event);
+      this.changed.ring();
+    });
+    this.underWay.add(tracked);
+  }
+
+  /** A failed run keeps its secrets and its rounds, since it may be resumed. */
+  private async tidy(): Promise<void> {
+    this.onAwaiting([]);
+    if (dueAt(this.run) === null) return;
+    await this.files.forgetSecrets();
+    if (this.run.state === 'cancelled') await cancelRounds(this.services, this.run);
+    await controlRun(this.services.store, this.id, () => ({ type: 'tidied' }));
+  }
+}

@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Plan } from '../../machines/workflow/plan.ts';
+import { exchange } from '../../src/client/exchange.ts';
+import type { Services } from '../../src/commands/context.ts';
+import { SurfError } from '../../src/contract/errors.ts';
+import { build } from '../../src/contract/wire.ts';
+
+const RETRY_MS = 50;
+
+/** One command, on the socket that every caller uses. It waits for a daemon, and never sends a request twice. */
+export async function callEngine<Output>(
+  { paths }: Services,
+  command: string,
+  input: object,
+  { settings = {}, session }: Partial<Pick<Plan, 'settings' | 'session'>> = {},
+  signal?: AbortSignal,
+): Promise<Output> {
+  const request = { command, input, caller: { build, settings, session } };
+  for (; ; await sleep(RETRY_MS, undefined, { signal })) {
+    const ending = await exchange(paths.socket, request, () => {}, signal);
+    if (ending === 'absent') continue;
+    if (ending === 'cut') throw new SurfError('outcome_unknown', `The daemon stopped during ${command}.`);
+    if ('result' in ending) return ending.result as Output;
+    throw new SurfError(ending.error.code, ending.error.message, ending.error);
+  }
+}

@@ -1,0 +1,159 @@
+import { resolve } from 'node:path';
+import type { Harm, Sources, StepEvent } from '../../machines/workflow/events.ts';
+import { fitted } from '../../machines/workflow/input.ts';
+import { isObject, StepFault } from '../../machines/workflow/plan.ts';
+import type { CommandStep, Fields, Json, Node } from '../../machines/workflow/plan.ts';
+import type { Run, Strand } from '../../machines/workflow/record.ts';
+import { lookupIn } from '../../machines/workflow/scope.ts';
+import { concealed, hasStandIn, masked, revealed, type Secrets } from '../../machines/workflow/secrets.ts';
+import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
+import type { Services } from '../../src/commands/context.ts';
+import type { Command } from '../../src/contract/define.ts';
+import { failureOf, SurfError, type Failure } from '../../src/contract/errors.ts';
+import { commands } from '../../src/contract/index.ts';
+import { MAX_OUTPUT_BYTES } from '../../src/contract/limits.ts';
+import { crashWindow } from '../../src/home/crash-window.ts';
+import { callCommandLine } from './command-line.ts';
+import { callEngine } from './engine.ts';
+import { asScript, replyTo } from './request.ts';
+import { queueRound } from './rounds.ts';
+
+/** What every step of one job is taken with. */
+export interface Setting {
+  services: Services;
+  sources: Sources;
+  secrets: Secrets;
+  /** Aborts when the run is over. */
+  signal: AbortSignal;
+}
+
+type Step = Node & CommandStep;
+
+const TARGETS = ['tab_id', 'tab', 'session', 'window_id'];
+/** After these, the tab that they name is the one to work in. */
+const CHOOSES_TAB = /^(tab\.(new|switch)|window\.new|session\.(new|ensure|reopen))$/;
+/** The engine cut the command off. */
+const OUTAGES = ['outcome_unknown', 'dispatch_unconfirmed', 'redis_unavailable', 'engine_unavailable', 'internal'];
+
+const aimOf = (input: Fields): Fields =>
+  Object.fromEntries(Object.entries(input).filter(([field]) => TARGETS.includes(field) || field === 'profile'));
+const namesTab = (input: Fields): boolean => TARGETS.some((field) => field in input);
+
+function argumentsOf({ sources, secrets }: Setting, step: Step, run: Run, strand: Strand): Fields {
+  const { signatures, folder } = sources.plan;
+  const stored = lookupIn(run, strand, sources);
+  const lookup: Lookup = (name) => {
+    const bound = stored(name) as Json | undefined;
+    const isPlain = !bound || Object.keys(secrets).length === 0;
+    return (isPlain ? bound : step.route === 'page' ? revealed(bound, secrets) : masked(bound)) as Bound | undefined;
+  };
+  const entries = Object.entries(renderFields(step.args, { lookup }, step.syntax)).flatMap(([field, given]) => {
+    const value = fitted(given, signatures[step.tool]!.fields[field]);
+    const whole = (path: Json): Json =>
+      typeof path === 'string' ? resolve(folder, path) + (path.endsWith('/') ? '/' : '') : path;
+    if (given === null) return [];
+    return [[field, step.syntax[field] !== 'path' ? value : Array.isArray(value) ? value.map(whole) : whole(value)]];
+  });
+  const input = Object.fromEntries(entries) as Fields;
+  if (hasStandIn(input))
+    throw new SurfError('bad_value', 'It needs a secret, and a backup holds none. Start the workflow again.');
+  return input;
+}
+
+/** What the run's own flags add to a step. */
+function defaultsOf({ sources: { plan } }: Setting, step: Step, { tabId }: Strand, input: Fields): Fields {
+  const { fields } = plan.signatures[step.tool]!;
+  const { profile, ...named } = plan.target;
+  const isAimed =
+    'session' in fields &&
+    !namesTab(input) &&
+    !CHOOSES_TAB.test(step.tool) &&
+    !(step.tool.startsWith('tab.') && 'id' in input);
+  const wanted: Record<string, Json | undefined> = {
+    profile,
+    ...(isAimed && (tabId === null ? named : { tab_id: tabId })),
+    diff: plan.autoWait || fields.diff !== 'negated' ? undefined : false,
+    // The usual cut spares an agent's context. A value that a later step reads must be whole.
+    max_bytes: step.as !== undefined || step.tool === 'request' ? MAX_OUTPUT_BYTES : undefined,
+  };
+  return Object.fromEntries(
+    Object.entries(wanted).filter(([field, value]) => value !== undefined && field in fields),
+  ) as Fields;
+}
+
+/** The heart of an output: what a script gave, or a page's text. */
+function boundOf(tool: string, output: Json, input: Fields): Bound {
+  if (!isObject(output)) return { value: output };
+  const command = (commands as Record<string, Command | undefined>)[tool];
+  const text = command?.text?.(output, command.input.parse(input));
+  const heart = tool.endsWith('js') ? 'value' : ['value', 'text', 'response'].find((field) => field in output);
+  const { [heart ?? '']: value = heart ? null : output, ...details } = output;
+  return { value, details: heart && details, text: text === value ? undefined : text };
+}
+
+async function perform(setting: Setting, step: Step, input: Fields, isBranch: boolean): Promise<Bound> {
+  const { services, sources, signal } = setting;
+  const { tool, route, as, repeatable } = step;
+  if (route === 'caller') return boundOf('', await callCommandLine(setting, tool, input), input);
+  const [name, sent] = tool === 'request' ? ['js', asScript(input)] : [tool, input];
+  // With no session, a new tab becomes everybody's current one. A branch's is its own.
+  const caller = tool === 'tab.new' && isBranch ? { ...sources.plan, session: 'workflow' } : sources.plan;
+  const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
+  const output = await send(name, sent).catch(async (error: unknown) => {
+    if (failureOf(error).code !== 'stale_ref' || name === 'batch') throw error;
+    // In `go URL | click e5` nothing has numbered the page yet. A ref that is really stale stays so: none is used again.
+    await send('read', aimOf(input));
+    return send(name, sent);
+  });
+  if (name === 'js' && typeof output.next_offset === 'number' && (as !== undefined || tool === 'request'))
+    throw new SurfError(
+      tool === 'request' && !repeatable ? 'outcome_unknown' : 'limit_exceeded',
+      `Its value has ${output.total_bytes as number} bytes, which is too many.`,
+    );
+  const { error } = output as { error?: Failure };
+  if (tool === 'result' && error) throw new SurfError(error.code, error.message);
+  return tool === 'request' ? replyTo(input, output.value ?? null, repeatable) : boundOf(tool, output, input);
+}
+
+/** A run stays in the tab that it began in, whatever becomes of the session meanwhile, until a step chooses another. */
+function tabAfter(
+  { tool }: Step,
+  given: Fields,
+  { value, details }: Bound,
+  { tabId }: Strand,
+): number | null | undefined {
+  const { tab_id, id } = { ...(isObject(details) ? details : isObject(value) && value) } as Fields;
+  const told = [tab_id, tool.startsWith('tab.') && id].find((one) => typeof one === 'number');
+  if (CHOOSES_TAB.test(tool)) return told ?? null;
+  if (tool === 'tab.close')
+    return Object.keys(given).length === 0 || JSON.stringify(given).includes(String(tabId)) ? null : undefined;
+  return namesTab(given) || typeof tab_id !== 'number' ? undefined : tab_id;
+}
+
+/** A read that a page leaves unanswered has failed like any other. A write may yet take effect. */
+function harmOf(code: string, { repeatable, route }: Step): Harm {
+  if (OUTAGES.includes(code) || (code === 'page_unresponsive' && !repeatable)) return 'unknown';
+  return route === 'round' ? 'harmless' : 'failed';
+}
+
+/** Takes the strand's step, and says how it went. It never throws. */
+export async function takeStep(setting: Setting, run: Run, strand: Strand): Promise<StepEvent> {
+  const task = strand.task!;
+  const { number } = task;
+  const step = setting.sources.plan.nodes[task.node] as Step;
+  try {
+    const given = argumentsOf(setting, step, run, strand);
+    const input = { ...defaultsOf(setting, step, strand, given), ...given };
+    crashWindow('before', 'step');
+    if (step.route === 'round')
+      return { type: 'step.queued', number, child: await queueRound(setting, run, task, step.tool, input) };
+    const bound = await perform(setting, step, input, strand.parent !== null);
+    const tabId = tabAfter(step, given, bound, strand);
+    const hidden = concealed(bound as unknown as Json, setting.secrets) as unknown as Bound;
+    return { type: 'step.finished', number, ...hidden, tabId };
+  } catch (error) {
+    const { code, message } = error instanceof StepFault ? error : failureOf(error);
+    const harm = harmOf(code, step);
+    return { type: 'step.failed', number, problem: concealed({ code, message }, setting.secrets), harm };
+  }
+}
