@@ -159,6 +159,9 @@ describe('the commands', () => {
 
     expect(openapi).toBe('3.1.0');
     expect(streamed.toSorted()).toEqual([
+      '/api/activity',
+      '/api/console',
+      '/api/network',
       '/api/panel.result',
       '/api/panel.watch',
       '/api/result',
