@@ -3,7 +3,7 @@ import { DEFAULT_PROVIDER } from '../contract/limits.ts';
 import type { AccountView } from '../contract/views.ts';
 import { findDisplay } from '../home/programs.ts';
 import { providerNamed, providerNames } from '../providers/index.ts';
-import { isInUse, readAccount, setPaused, slotsTaken } from '../store/accounts.ts';
+import { hasRoundsAt, isPaused, readAccount, setPaused, slotsTaken } from '../store/accounts.ts';
 import type { Store } from '../store/connection.ts';
 import { readMachines } from '../store/fleet.ts';
 import { noteLogin } from '../store/logins.ts';
@@ -35,8 +35,12 @@ async function viewAccount(store: Store, names: Account): Promise<AccountView> {
 
 /** Every profile could be signed in to every site. Those that are not in use would only crowd a list. */
 async function viewThoseInUse(store: Store, accounts: Account[]): Promise<AccountView[]> {
+  const isPausedAlone = async ({ account: name, profile }: Account): Promise<boolean> =>
+    (await isPaused(store, name)) && !(await isPaused(store, accountAt(profile, DEFAULT_PROVIDER).account));
   const view = async (one: Account): Promise<AccountView[]> =>
-    one.provider === DEFAULT_PROVIDER || (await isInUse(store, one)) ? [await viewAccount(store, one)] : [];
+    one.provider === DEFAULT_PROVIDER || (await hasRoundsAt(store, one.provider)) || (await isPausedAlone(one))
+      ? [await viewAccount(store, one)]
+      : [];
   return (await Promise.all(accounts.map(view))).flat();
 }
 

@@ -70,12 +70,12 @@ export async function readAccount(store: Store, account: string): Promise<Accoun
   return { profile, machine, budgets, now, running, queued, paused, coolUntil, holders, twins };
 }
 
-/** Whether its site has stored rounds, or it has been paused or cooled. */
-export async function isInUse(
-  store: Store,
-  { account, provider }: { account: string; provider: string },
-): Promise<boolean> {
-  return (await store.exists(keys.index('provider', provider), keys.stops(account))) > 0;
+export async function hasRoundsAt(store: Store, provider: string): Promise<boolean> {
+  return (await store.exists(keys.index('provider', provider))) > 0;
+}
+
+export async function isPaused(store: Store, account: string): Promise<boolean> {
+  return (await store.zscore(keys.stops(account), 'paused')) !== null;
 }
 
 export function slotsTaken({ running, twins }: AccountState): number {

@@ -72,9 +72,8 @@ export async function siteOverhead(): Promise<Figure[]> {
   await using world = await benchWorld();
   const round = (provider: string) => () =>
     overhead(world, () => timeSurf(world, ['ask', 'Name a prime.', '--provider', provider]));
-  const runs = Number(process.env.BENCH_RUNS ?? 11);
   const { chatgpt, ...others } = await inTurns(
-    runs,
+    Number(process.env.BENCH_RUNS ?? 11),
     Object.fromEntries(providerNames().map((name) => [name, round(name)])),
   );
   return Object.entries(others).map(([name, time]) => ratio(`round overhead, ${name}`, time, chatgpt!, 'chatgpt', 1.5));

@@ -1,10 +1,23 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import type { AccountView } from '../../src/contract/views.ts';
 import { PIXEL } from '../../src/simulator/products.ts';
 import { isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 
 const inFull = test.runIf(isFullRun);
+
+test('a pause holds at every site, and only the accounts in use are listed', async ({ world }) => {
+  const listed = async (input: object) =>
+    (await world.call('account', input)).accounts.map(({ provider, paused }: AccountView) => `${provider} ${paused}`);
+
+  expect(await listed({ action: 'pause' })).toEqual(['chatgpt true']);
+  expect(await listed({ provider: 'claude' })).toEqual(['claude true']);
+  await listed({ action: 'resume' });
+  await listed({ action: 'pause', provider: 'claude' });
+  expect(await listed({})).toEqual(['chatgpt false', 'claude true']);
+  expect(await listed({ action: 'resume' })).toEqual(['chatgpt false']);
+});
 
 describe('Gemini', () => {
   const provider = 'gemini';
