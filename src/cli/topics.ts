@@ -32,7 +32,7 @@ comes to mean another: a stale ref fails. Where a command takes a ref, it takes 
   surf emulate.device "iPhone 14"
   surf emulate.network slow-3g
   surf emulate.reset`,
-    commands: /^(emulate\..+|zoom|resize)$/,
+    commands: /^(emulate\..+|zoom|window\.resize)$/,
   },
   windows: {
     guide: `Give each agent a session. It owns one tab, so agents work side by side and none takes your focus.

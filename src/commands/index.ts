@@ -27,7 +27,6 @@ import { pageText } from './page-text.ts';
 import { askPanel } from './panels/ask.ts';
 import { cancelPanel } from './panels/cancel.ts';
 import { panelCollected, panelResult, panelStatus, watchPanel } from './panels/collect.ts';
-import { resize } from './resize.ts';
 import { checkTab, focusState, listTabs, newTab, probeTab } from './tab-commands.ts';
 import { showTab, tabInput, viewTab } from './tabs.ts';
 import { forwarders } from './targets/forward.ts';
@@ -94,7 +93,6 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   backup,
   restore,
   swlogs,
-  resize,
   history,
   bookmarks,
   'bookmark.add': addBookmark,

@@ -11,7 +11,7 @@ export function browserCommandCalled(word: string, hint: string): Command {
   const dotted = word.replace(' ', '.');
   const command = allCommands.find(({ name, aliases }) => name === dotted || aliases?.includes(dotted));
   if (command && isBrowserCommand(command)) return command;
-  throw new SurfError('bad_usage', `There is no browser command "${word}".`, { hint });
+  throw new SurfError('bad_usage', `"${word}" is not a browser command.`, { hint });
 }
 
 /** A program's arguments as a command's fields: `fullPage` and `full-page` are `full_page`, and `noWait` is not `wait`. */

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { defineCommand, path, text, toggle } from './define.ts';
 import { MAX_ACTIVITY, MAX_SMOKE_URLS } from './inspect-limits.ts';
 import { ms, targetFields, whole, withTarget } from './page/define.ts';
-import { pixels } from './page/emulate.ts';
 
 const { profile, reveal } = targetFields;
 
@@ -62,16 +61,6 @@ export const smokeText = (results: SmokeResult[]): string =>
 
 /** The part of inspecting that needs no script in a page, and so runs in the daemon. */
 export const inspectCommands = {
-  resize: defineCommand({
-    name: 'resize',
-    summary: "Resize a tab's window.",
-    example: 'surf resize 1280 720',
-    positionals: ['width', 'height'],
-    repeatable: true,
-    input: withTarget({ width: pixels('Its width'), height: pixels('Its height; else as it is').optional() }),
-    output: z.object({ width: z.number(), height: z.number() }),
-    text: ({ width, height }) => `The window is ${width}x${height}.`,
-  }),
   history: defineCommand({
     name: 'history',
     aliases: ['history.list', 'history.search'],

@@ -41,6 +41,6 @@ export const pageHandlers: PageHandlers<typeof pageCommands> = {
 export const fromAttach: ((tab: DrivenTab) => unknown)[] = [
   requestsOf,
   networkOf,
-  (tab) => secretsOf(tab).ready,
+  (tab) => tab.unlessDialog(secretsOf(tab).ready),
   (tab) => consoleOf(tab).ready,
 ];

@@ -1,18 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { areaOf, browserAreas } from '../../contract/areas.ts';
+import { browserCommandCalled } from '../../contract/calling.ts';
 import { parseInput, type Command } from '../../contract/define.ts';
 import { isTimerLength, parseDuration } from '../../contract/duration.ts';
 import { failureOf, SurfError } from '../../contract/errors.ts';
-import { allCommands, type CommandName, type OutputOf } from '../../contract/index.ts';
+import type { CommandName, OutputOf } from '../../contract/index.ts';
 import { stepInput } from '../../contract/page/steps.ts';
 import type { Handlers } from '../context.ts';
 
 const WAIT_MS = 10_000;
 
 function commandFor(type: string): Command {
-  const command = allCommands.find(({ name, aliases }) => name === type || aliases?.includes(type));
-  if (command && type !== 'batch' && (browserAreas as readonly string[]).includes(areaOf(command.name))) return command;
-  throw new SurfError('bad_usage', `"${type}" is not a browser command.`, { hint: 'See: surf --help-full' });
+  if (type === 'batch') throw new SurfError('bad_usage', '"batch" is not a browser command that a batch can run.');
+  return browserCommandCalled(type, 'See: surf --help-full');
 }
 
 function failedAt(index: number, error: unknown, steps: OutputOf<'batch'>['steps']): SurfError {

@@ -39,7 +39,7 @@ const between = (least: number, most: number, value: string, description: string
     .max(most)
     .meta({ value, description });
 
-export const pixels = (description: string) => whole('PX', description).min(1).max(10_000);
+const pixels = (description: string) => whole('PX', description).min(1).max(10_000);
 
 const setting = { effect: 'changes', repeatable: true, ignoresFrame: true } as const;
 const emulating = { ...setting, output: emulated, text: emulatedText };

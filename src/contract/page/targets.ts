@@ -285,8 +285,10 @@ const windows = {
   'window.close': onWindow('window.close', 'Close a window in which no round is running.', 'has been closed', false),
   'window.resize': defineCommand({
     name: 'window.resize',
+    aliases: ['resize'],
     summary: "Set a window's size or state.",
     example: 'surf window.resize --id 123 --width 1920 --height 1080',
+    positionals: ['width', 'height'],
     repeatable: true,
     input: withTarget({
       id: whole('N', "The window's id (default: that of the tab)").optional(),
