@@ -6,12 +6,18 @@ const LEADING = ['--session', '--tab-id', '--tab', '--window-id', '--profile'];
 const nameFor = (word: string): string | undefined =>
   entriesCalled(word).find(({ name, aliases }) => name === word || aliases?.includes(word))?.name;
 
-/** The arguments, led by the command's own name. `scroll top` is `scroll.top`, and `nav` is `go`. */
-export function inOurWords(args: string[]): string[] {
+/** The flags at the start, the word after them, and the rest. */
+function split(args: string[]): [flags: string[], word: string | undefined, rest: string[]] {
   let start = 0;
   while (LEADING.includes(args[start]?.split('=')[0] ?? '')) start += args[start]!.includes('=') ? 1 : 2;
-  const [first, ...rest] = args.slice(start);
+  return [args.slice(0, start), args[start], args.slice(start + 1)];
+}
+
+/** The arguments, led by the command's own name. `scroll top` is `scroll.top`, and `nav` is `go`. */
+export function inOurWords(args: string[]): string[] {
+  const [flags, first, rest] = split(args);
   if (first === undefined) return args;
-  const dotted = nameFor(`${first}.${rest[0]}`);
-  return [dotted ?? nameFor(first) ?? first, ...args.slice(0, start), ...rest.slice(dotted ? 1 : 0)];
+  const [between, second, after] = split(rest);
+  const dotted = nameFor(`${first}.${second}`);
+  return dotted ? [dotted, ...flags, ...between, ...after] : [nameFor(first) ?? first, ...flags, ...rest];
 }

@@ -7,14 +7,9 @@ import type { Step } from '../contract/inspect.ts';
 import { targetFields } from '../contract/page/define.ts';
 import { REDACTED, redactUrl } from '../contract/redact.ts';
 import { writePrivately } from '../home/files.ts';
-import type { Handler } from './context.ts';
+import type { Call, Handler } from './context.ts';
 
-interface Seen {
-  id: number;
-  url: string;
-  title: string;
-}
-
+type Seen = Parameters<NonNullable<Call['noteTab']>>[0];
 type Fields = Record<string, unknown>;
 
 /** Any other text is left out: what is typed, pasted, run or uploaded can be a password. */
@@ -22,23 +17,23 @@ const PLAIN_TEXT =
   /^(url|urls|target|ref|selector|into|from|to|role|label|name|id|match|query|filter|output|device|preset|direction|level|action|by|state|format|words)$/;
 /** A key that types a character may be part of one. */
 const NAMED_KEY = /^(\w+\+)*[a-z]\w+$|^(ctrl|control|cmd|meta|alt)\+.$/i;
-/** These only list, or are made of commands that are listed themselves. */
-const UNLISTED = ['activity', 'batch', 'smoke', 'tab.list', 'focus.state'];
+/** A batch's commands are listed in its place. */
+const UNLISTED = ['activity', 'batch', 'tab.list', 'focus.state'];
+/** The text that these take is the page's own. */
+const LOOKS = /^(wait|search|scroll|frame\.switch)/;
 const MAX_VALUE_CHARS = 500;
 
 /** In memory alone, so it starts again with the engine. */
 const steps = new Ring<Step & { title: string }>(MAX_ACTIVITY);
-const tabs = new WeakMap<AbortSignal, Seen>();
-
-/** Says which tab the call with this signal has come to mean. */
-export const noteTab = (signal: AbortSignal, tab: Seen): void => void tabs.set(signal, tab);
 
 const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word));
 
-function shown(field: string, value: unknown): string {
+function shown(name: string, field: string, value: unknown): string {
   if (typeof value === 'number') return String(value);
   if (typeof value !== 'string' || value.length > MAX_VALUE_CHARS) return REDACTED;
-  return PLAIN_TEXT.test(field) || (field === 'key' && NAMED_KEY.test(value)) ? quoted(redactUrl(value)) : REDACTED;
+  return LOOKS.test(name) || PLAIN_TEXT.test(field) || (field === 'key' && NAMED_KEY.test(value))
+    ? quoted(redactUrl(value))
+    : REDACTED;
 }
 
 /** The flags that were given, other than those that name the tab. */
@@ -46,24 +41,25 @@ function lineOf({ name, input: { shape } }: Command, given: Fields, parsed: Fiel
   const flags = Object.entries(parsed).flatMap(([field, value]) => {
     if (given[field] === undefined || shape[field] === (targetFields as Fields)[field]) return [];
     const flag = field.replaceAll('_', '-');
-    if (typeof value !== 'boolean') return [value].flat().map((one) => `--${flag} ${shown(field, one)}`);
+    if (typeof value !== 'boolean') return [value].flat().map((one) => `--${flag} ${shown(name, field, one)}`);
     return value === shape[field].safeParse(undefined).data ? [] : `--${value ? '' : 'no-'}${flag}`;
   });
   return [name, ...flags].join(' ');
 }
 
-/** Returns `outcome`, and lists it once it is known, if it is a browser command's. */
+/** Runs a command and, if it is a browser command and no part of another, lists it once it has ended. */
 export function listed<Result>(
   command: Command,
-  given: unknown,
-  parsed: Fields,
-  signal: AbortSignal,
-  outcome: Promise<Result>,
-) {
-  if (!isBrowserCommand(command) || UNLISTED.includes(command.name)) return outcome;
+  [given, parsed]: [unknown, Fields],
+  { signal, noteTab }: Pick<Call, 'signal' | 'noteTab'>,
+  run: (noteTab: Call['noteTab']) => Promise<Result>,
+): Promise<Result> {
+  if (noteTab || !isBrowserCommand(command) || UNLISTED.includes(command.name)) return run(noteTab);
+  let tab: Seen | undefined;
+  const outcome = run((seen) => (tab = seen));
   const started = new Date();
   const list = (word: string, failed: boolean): void => {
-    const [line, tab] = [lineOf(command, given as Fields, parsed), tabs.get(signal)];
+    const line = lineOf(command, given as Fields, parsed);
     const step = {
       time: started.toISOString(),
       line,

@@ -34,6 +34,8 @@ export interface Call<Update = never> extends Services {
   callerSettings?: Given;
   /** The caller's SURF_SESSION. */
   session?: string;
+  /** Tells `activity` which tab the command has come to mean. */
+  noteTab?: (tab: { id: number; url: string; title: string }) => void;
   /** Runs another command for the same caller. */
   run: <Name extends CommandName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
   /** Aborts when the caller has gone. */

@@ -47,8 +47,7 @@ export function describe(command: Omit<Command, 'output'>): ManifestEntry {
   const parameters = fields.map(([field, meta]): Parameter => {
     const word = (meta.value?.includes('|') ? meta.value : field.toUpperCase()) + (meta.type === 'array' ? '...' : '');
     const positional = schema.required?.includes(field) ? `<${word}>` : `[${word}]`;
-    const initial =
-      typeof meta.default === 'boolean' || meta.default === undefined ? '' : ` (default: ${meta.default})`;
+    const initial = ['string', 'number'].includes(typeof meta.default) ? ` (default: ${meta.default})` : '';
     return {
       field,
       syntax: positionals.includes(field) ? positional : flagSyntax(field, meta),

@@ -30,10 +30,13 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
   const parsed = parseInput({ ...(commands[name] as Command), name: command }, input);
   const over = new AbortController();
   const signal = AbortSignal.any([call.signal, over.signal]);
-  const run: Call['run'] = (other, given) => execute(other, given, { ...call, signal, update() {} }) as Promise<never>;
+  const perform = (noteTab: Call['noteTab']): Promise<unknown> => {
+    const own = { ...call, signal, noteTab };
+    const run: Call['run'] = (other, given) => execute(other, given, { ...own, update() {} }) as Promise<never>;
+    return Promise.race([handler(parsed, { ...own, run }), outage(call.store, signal)]);
+  };
   try {
-    const outcome = Promise.race([handler(parsed, { ...call, signal, run }), outage(call.store, signal)]);
-    return await listed(commands[name] as Command, input, parsed, signal, outcome);
+    return await listed(commands[name] as Command, [input, parsed], call, perform);
   } catch (err) {
     assertLetIn(err);
     if (failureOf(err).code === 'internal' && !signal.aborted) call.log.error({ err }, 'A command failed.');

@@ -54,6 +54,7 @@ describe('help', () => {
     ['emulate', /\n {2}emulate\.geo /],
     ['oracle', /^ {2}oracle ask /],
     ['ai', /\n {2}chatgpt /],
+    ['dialog --tab any accept --help', /^Usage: surf dialog\.accept/],
     ['help cookie delete', /^Usage: surf cookie\.clear/],
   ] as const)('is also reached by: surf %s', async ([line, expected], { surf }) => {
     expect(await surf(line.split(' '))).toMatchObject({ code: 0, stdout: expect.stringMatching(expected) });

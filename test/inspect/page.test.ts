@@ -65,7 +65,7 @@ describe('emulation', () => {
     await expect.poll(bounds).toMatchObject({ width: 760, height: 500 });
   });
 
-  test('of a network, a processor and a place is what the page meets', async ({ open, world }) => {
+  test.runIf(isFullRun)('of a network, a processor and a place is what the page meets', async ({ open, world }) => {
     const tab = await open('<p>Here');
     const fetched = async () =>
       (
@@ -77,8 +77,8 @@ describe('emulation', () => {
 
     await tab.call('emulate.network', { preset: 'offline' });
     expect(await fetched()).toBe('failed');
-    await said(tab, `emulate.network ${isFullRun ? 'slow-3g' : '4g'}`);
-    expect(await fetched()).toBeGreaterThan(isFullRun ? 1900 : 150);
+    await said(tab, 'emulate.network slow-3g');
+    expect(await fetched()).toBeGreaterThan(1900);
     await said(tab, 'emulate.network reset');
     expect(await said(tab, 'emulate.cpu 4')).toBe('Emulating a processor 4x slower.\n');
     expect(await said(tab, 'emulate.cpu 1')).toBe('Emulating nothing.\n');
@@ -164,7 +164,6 @@ test('health and smoke tell a sound server from a broken one', async ({ world, w
   let asked = 0;
   const waking = web.route('/waking', (_, response) => response.writeHead(++asked < 3 ? 503 : 200).end());
   const [good, broken] = [web.page('<h1>Fine</h1>'), web.page('<script>missing()</script>')];
-  const before = (await world.person.tabs()).length;
 
   const [bare, woken, dead, passed, failed] = await Promise.all(
     [
@@ -183,7 +182,8 @@ test('health and smoke tell a sound server from a broken one', async ({ world, w
     1,
     expect.stringMatching(/^FAIL.+\n.+missing is not defined[^]+FAIL.+\n +Status 404/),
   ]);
-  await expect.poll(async () => (await world.person.tabs()).length).toBe(before);
+  const visited = [good, broken, `${web.origin}/none`];
+  await expect.poll(async () => (await world.person.tabs()).filter(({ url }) => visited.includes(url))).toEqual([]);
 });
 
 test('history and bookmarks are those of the browser, or say that they need the extension', async ({

@@ -80,8 +80,10 @@ test('surf.json says how long an action is given, however it was saved, and a fl
 });
 
 test('activity lists what ran, and writes a script without its secrets', async ({ open, web, world }) => {
-  const tab = await open(web.page(COUNTER, '/ledger'));
+  const tab = await open(web.page(`${COUNTER}<input type=password>`, '/ledger'));
   await tab.call('click', { target: 'text=Go', diff: false });
+  await tab.call('wait', { text: 'Hit' });
+  await tab.call('fill', { selector: '[type=password]', value: 'hunter2' });
   await tab.call('cookie.set', { name: 'sid', value: 'hunter2' });
   await tab.call('network.get', { id: 'none' }).catch(() => {});
 
@@ -89,8 +91,13 @@ test('activity lists what ran, and writes a script without its secrets', async (
   await world.surf(['activity', `id:${tab.id}`, '--batch', 'script.txt']);
 
   expect(stdout).toMatch(/^\S+ tab \d+ cookie.set .+ → ok .+\n.+ → unknown_request .+\n$/);
-  expect(readFileSync(join(world.folder, 'script.txt'), 'utf8').split('\n')).toEqual([
+  const script = readFileSync(join(world.folder, 'script.txt'), 'utf8');
+  await tab.call('tab.reload');
+  expect([(await tab.surf('batch', { stdin: script })).code, await tab.record()]).toEqual([0, ['hit']]);
+  expect(script.split('\n')).toEqual([
     'click --target text=Go --no-diff',
+    'wait --text Hit',
+    '# secret · fill --selector "[type=password]" --value [redacted]',
     '# secret · cookie.set --name sid --value [redacted]',
     '# failed · network.get --id none',
     '',

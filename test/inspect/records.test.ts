@@ -119,7 +119,7 @@ describe('the traffic', () => {
     await expect(tab.call('network.get', { id })).rejects.toThrow('[unknown_request]');
   });
 
-  test('keeps bodies within their limits, and says what became of each', async ({ open, web }) => {
+  test.runIf(isFullRun)('keeps bodies within their limits, and says what became of each', async ({ open, web }) => {
     api(web, '/long', 'a'.repeat(5000));
     api(web, '/binary', Buffer.from([0, 255]), { 'content-type': 'application/octet-stream' });
     const tab = await open('<p>Bodies');

@@ -5,7 +5,6 @@ import { SurfError } from '../../contract/errors.ts';
 import { effectOf, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
 import type { Reply } from '../../contract/wire.ts';
-import { noteTab } from '../activity.ts';
 import type { Call } from '../context.ts';
 import type { PageTask } from '../page/context.ts';
 import { withEvidence } from './capture.ts';
@@ -76,7 +75,7 @@ export async function inTurn<Result>(
 /** Every page command passes through here. */
 export async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
   const tab = await findTarget(call, input, command.opensTab);
-  noteTab(call.signal, tab);
+  call.noteTab?.(tab);
   const run = (): Promise<unknown> =>
     inWorker(call, command, input, tab).catch(async (error: unknown) => {
       throw input.auto_capture ? await withEvidence(error, call, tab.id, input.reveal) : error;
