@@ -22,7 +22,7 @@ const overBothLinks = process.env.SURF_TEST_FULL
       'test/tabs/{named,bind}.test.ts',
       'test/compat/webgpt.test.ts',
       'test/dashboard/tab.test.ts',
-      'test/browser/{actions,targets}.test.ts',
+      'test/browser/{actions,targets,seeing}.test.ts',
       'test/inspect/{records,page}.test.ts',
     ]
   : ['test/rounds/send.test.ts', 'test/consults/files.test.ts'];

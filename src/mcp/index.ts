@@ -7,19 +7,17 @@ import { parseDuration } from '../contract/duration.ts';
 import { exitCodes, SurfError } from '../contract/errors.ts';
 import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './config.ts';
+import { perceptionTools } from './perception-tools.ts';
 import { roundTools } from './round-tools.ts';
 import { serve } from './server.ts';
 import type { Tool } from './tool.ts';
 import { webAiTools } from './web-ai-tools.ts';
 
-/** Tools whose names and fields a manual fixes. */
-const written: Tool[] = [];
-
 function toolsIn(groups: string): Tool[] {
   const names = groups
     .split(',')
     .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', ...browserAreas] : name.trim()));
-  const tools = names.flatMap((name) => (name === 'rounds' ? roundTools : browserTools(name, written)));
+  const tools = names.flatMap((name) => (name === 'rounds' ? roundTools : browserTools(name, perceptionTools)));
   return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
 }
 

@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { lookup } from 'mrmime';
 import { expect } from 'vitest';
+import { isFullRun } from '../support/fixtures.ts';
 import { refIn } from './pages.ts';
 import { test, type Tab, type Web } from './support.ts';
 
@@ -23,7 +24,7 @@ async function refOf(tab: Tab, name: string): Promise<string> {
 }
 const click = async (tab: Tab, name: string) => tab.call('click', { ref: await refOf(tab, name) });
 
-test('React: a request is filled in and sent with Swagger UI', async ({ open, web }) => {
+test.runIf(isFullRun)('React: a request is filled in and sent with Swagger UI', async ({ open, web }) => {
   serve(web, 'swagger-ui-dist/swagger-ui-bundle.js', 'swagger-ui-dist/swagger-ui.css');
   const received: string[] = [];
   web.route('/pets', (request, response) => {

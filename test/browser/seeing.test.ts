@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { describe, expect } from 'vitest';
+import { connectMcp } from '../agents/client.ts';
 import { isFullRun } from '../support/fixtures.ts';
 import { SHOP } from './pages.ts';
 import { examples, test, type Example } from './support.ts';
@@ -56,6 +57,21 @@ describe('pictures', () => {
     expect(facts).toMatchObject({ container: 'div#pane', complete: true, height: header ? 1240 : 1200 });
     expectBands(decode(base64), 12, header ? 40 : 0);
     expect(await tab.evaluate('[pane.scrollTop, scrollY]')).toEqual([70, 0]);
+  });
+
+  test.runIf(isFullRun)('of an emulated phone have its pixels, and leave it a phone', async ({ open }) => {
+    const tab = await open(`<meta name="viewport" content="width=device-width"><body style="margin: 0">${bands(20)}`);
+    await tab.surf('emulate.device "iPhone 14"');
+    const shoot = (input: object) => tab.call('screenshot', { ...input, save: false });
+    expect(await shoot({})).toMatchObject({ width: 1170 });
+    expect(await shoot({ full_page: true })).toMatchObject({ width: 1170, height: 6000 });
+    expect(await shoot({ selector: 'div:nth-of-type(18)' })).toMatchObject({ width: 1170, height: 300 });
+    expect(await tab.evaluate('[innerWidth, devicePixelRatio]')).toEqual([390, 3]);
+  });
+
+  test.runIf(isFullRun)('of a page that is too long say so', async ({ open }) => {
+    const tab = await open('<div style="height: 20000px"></div>');
+    expect((await tab.surf('screenshot --full-page long.png')).stdout).toMatch(/× 16384\).*cut at 16384/);
   });
 
   test('--diff gives only what has changed on a canvas', async ({ open }) => {
@@ -274,8 +290,20 @@ describe('perception', () => {
     expect((await post('perceive', {}, 'wrong')).status).toBe(401);
   });
 
+  test("has SurfAgent's MCP tools, which give text and a picture", async ({ open, world }) => {
+    const tab = await open(LOGIN);
+    const { client, call } = await connectMcp(world, '--tools', 'perception');
+    const tabId = `${tab.id}`;
+    const { stateToken: since, texts } = await call('surf_perceive', { tabId });
+    expect(texts).toEqual([expect.stringMatching(/^\[127.0.0.1 · login · logged_out\]/)]);
+    await tab.call('locate.label', { label: 'Username', action: 'fill', value: 'ada' });
+    expect((await call('surf_scene_diff', { tabId, since })).texts[0]).toContain('Username empty→"ada"');
+    const { content } = await client.callTool({ name: 'surf_annotate', arguments: { tabId, maxAnnotations: 1 } });
+    expect(content).toMatchObject([{ text: expect.stringMatching(/^\[1\] [^\n]+$/) }, { mimeType: 'image/png' }]);
+  });
+
   const captures = join(import.meta.dirname, '../../../shared/captures');
-  test('perceives the saved pages of the real chat sites', async ({ open, web, skip }) => {
+  test.runIf(isFullRun)('perceives the saved pages of the real chat sites', async ({ open, web, skip }) => {
     skip(!existsSync(captures), 'There are no saved pages at ../shared/captures.');
     for (const name of readdirSync(captures).filter((file) => file.endsWith('.html'))) {
       const html = readFileSync(join(captures, name));

@@ -113,6 +113,7 @@ export const pictures = {
       max: whole('N', "The most pixels of a frame's longer edge").min(16).max(2000).default(800),
       ...pictureFields,
     },
+    ignoresFrame: true,
     lasts: ({ duration }) => 3 * duration + 30_000,
     output: picture.extend({ frames: z.int() }),
     text: (output) => pictureText(output, ` It has ${output.frames} frames.`),

@@ -47,6 +47,9 @@ export async function encode(
   return { base64: await base64Of(blob), width: canvas.width, height: canvas.height };
 }
 
+/** Of a picture of the viewport. It is not `devicePixelRatio` on a phone that shows a wide page small. */
+export const densityOf = ({ width }: ImageBitmap): number => width / innerWidth;
+
 const wholeOf = ({ width, height }: ImageBitmap): Box => ({ x: 0, y: 0, width, height });
 
 function cut(image: ImageBitmap, { x, y, width, height }: Box, { scale = 1, max }: Partial<Encoding> = {}) {
@@ -108,9 +111,10 @@ export async function changedRegion(before: string, after: string): Promise<Box 
 /** Each part is a picture of the viewport, the strip of it that is wanted, and how far down the whole that goes. */
 export async function stitch(parts: { base64: string; strip: Box; offset: number }[]): Promise<Picture> {
   const last = parts.at(-1)!;
-  const pen = sheet(last.strip.width * devicePixelRatio, (last.offset + last.strip.height) * devicePixelRatio);
+  const density = densityOf(await decode(last.base64));
+  const pen = sheet(last.strip.width * density, (last.offset + last.strip.height) * density);
   for (const { base64, strip, offset } of parts) {
-    const { x, y, width, height } = scaled(strip, devicePixelRatio);
+    const { x, y, width, height } = scaled(strip, density);
     const image = await decode(base64);
     pen.drawImage(
       image,
@@ -119,7 +123,7 @@ export async function stitch(parts: { base64: string; strip: Box; offset: number
       width,
       height,
       0,
-      Math.round(offset * devicePixelRatio),
+      Math.round(offset * density),
       width,
       height,
     );

@@ -1,6 +1,6 @@
 import type { RankedElement } from '../../../contract/page/scene-views.ts';
 import { CONTROLS, FIELDS, TOGGLES } from '../aria.ts';
-import { decode, encode, sheet, type Picture } from '../look/canvas.ts';
+import { decode, densityOf, encode, sheet, type Picture } from '../look/canvas.ts';
 
 const TAG_HEIGHT = 16;
 
@@ -20,7 +20,7 @@ export async function drawNumbers(
   const image = await decode(base64);
   const pen = sheet(image.width, image.height);
   pen.drawImage(image, 0, 0);
-  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.scale(densityOf(image), densityOf(image));
   pen.translate(origin.x, origin.y);
   pen.lineWidth = 2;
   pen.font = 'bold 12px sans-serif';
