@@ -22,7 +22,15 @@ function perceptionTool(name: 'perceive' | 'annotate' | 'scene.diff', advice: st
 }
 
 export const perceptionTools: Tool[] = [
-  perceptionTool('perceive', 'Call it first, and keep its state token.', { tabId, since: since.optional(), maxAnnotations, annotate }),
-  perceptionTool('annotate', 'The picture is large: ask only if words do not tell the elements apart.', { tabId, maxAnnotations }),
+  perceptionTool('perceive', 'Call it first, and keep its state token.', {
+    tabId,
+    since: since.optional(),
+    maxAnnotations,
+    annotate,
+  }),
+  perceptionTool('annotate', 'The picture is large: ask only if words do not tell the elements apart.', {
+    tabId,
+    maxAnnotations,
+  }),
   perceptionTool('scene.diff', 'Call it to learn whether an action worked.', { since, tabId }),
 ];

@@ -288,6 +288,7 @@ describe("the manuals' examples", () => {
     ['read --skeleton', says(/form "Account" \[e\d+\] … 4 inside/)],
     ['read "#artifact" --href --compact', says('href="/help"')],
     ['page.text', says(/^Shop\n/, 'button')],
+    ['read @{#artifact} --diff', says(/no earlier read[^]*link "Help"/)],
     ['text', says('Far down')],
     ['text --format html', says(/^<!DOCTYPE html>\n<html>/)],
     ['get-dom --selector "main" --max-chars 4000', says(/^<main>/)],

@@ -139,6 +139,7 @@ describe('pictures', () => {
     ['shot out.png --full', sized(({ height }) => expect(height).toBe(1280))],
     ['shot out.png --max 0 --scale 0.5 --crop 0,0,200,100', sized(({ width }) => expect(width).toBe(100))],
     ['shot out.png --diff', isViewport],
+    ['perceive --annotate', isViewport],
     [
       'record --duration 2000 --fps 10 --output anim.gif',
       saves((file) => expect(file.toString('latin1', 0, 6)).toBe('GIF89a')),

@@ -116,17 +116,7 @@ export async function stitch(parts: { base64: string; strip: Box; offset: number
   for (const { base64, strip, offset } of parts) {
     const { x, y, width, height } = scaled(strip, density);
     const image = await decode(base64);
-    pen.drawImage(
-      image,
-      Math.round(x),
-      Math.round(y),
-      width,
-      height,
-      0,
-      Math.round(offset * density),
-      width,
-      height,
-    );
+    pen.drawImage(image, Math.round(x), Math.round(y), width, height, 0, Math.round(offset * density), width, height);
     image.close();
   }
   return encode(pen, { format: 'png' });
