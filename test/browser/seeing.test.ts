@@ -109,7 +109,7 @@ describe('pictures', () => {
   const saves =
     (check: (file: Buffer, path: string) => unknown): Example[1] =>
     (_, { stdout }) => {
-      const [path] = /\/[^\s"]+/.exec(stdout)!;
+      const [path] = /(?<=Saved |"path": ?")[^\s"]+/.exec(stdout)!;
       check(readFileSync(path), path);
       rmSync(path);
     };
