@@ -6,7 +6,7 @@ import { chatgpt } from './chatgpt/index.ts';
 import { claude } from './claude/index.ts';
 import { defineProvider } from './define.ts';
 import { gemini } from './gemini/index.ts';
-import { grok } from './grok/index.ts';
+import { grok, grokOnX } from './grok/index.ts';
 import { kimi } from './kimi/index.ts';
 import { perplexity } from './perplexity/index.ts';
 import type { Provider } from './provider.ts';
@@ -14,7 +14,7 @@ import { SiteFolder, type SiteFile } from './site-folder.ts';
 import type { Site } from './site.ts';
 
 /** The one list. */
-export const sites: Site[] = [chatgpt, claude, gemini, grok, kimi, perplexity, aistudio, appBuilder];
+export const sites: Site[] = [chatgpt, claude, gemini, grok, grokOnX, kimi, perplexity, aistudio, appBuilder];
 
 const builtIn = sites.map(defineProvider);
 

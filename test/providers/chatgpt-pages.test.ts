@@ -1,63 +1,18 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { chromium, type Page } from 'playwright-core';
-import { test as base, expect } from 'vitest';
-import { mintSentinel, nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
-import { toMarkdown } from '../../src/browser/markdown.ts';
-import { AGENT_GLOBAL, type Look } from '../../src/browser/page/types.ts';
+import type { Page } from 'playwright-core';
+import { expect } from 'vitest';
+import { withSentinel } from '../../machines/round/sentinel.ts';
 import { providerNamed } from '../../src/providers/index.ts';
-import { startBrowser } from '../support/browser.ts';
-import { DIST } from '../support/cli.ts';
-import { simulator } from '../support/world.ts';
+import { test as base, SENTINEL, show as showAs } from '../support/pages.ts';
 
-const chatgpt = providerNamed('chatgpt');
-
-/** Markup of the real site. It is other people's, so it lies beside the project and not in it. */
-const CAPTURES = resolve(import.meta.dirname, '../../../shared/captures');
-const SENTINEL = mintSentinel(0, '8f41c2ab');
-
-/** Shows `html` as chatgpt.com to a briefed agent, with our sentinel added to the message that has the words `ours`. */
+/** With our sentinel added to the message that has the words `ours`. */
 async function show(page: Page, html: string, ours?: string) {
-  await page.unrouteAll();
-  await page.route('**', (route) =>
-    route.request().url() === chatgpt.newChatUrl
-      ? route.fulfill({ body: html, contentType: 'text/html; charset=utf-8' })
-      : route.abort(),
-  );
-  await page.goto(chatgpt.newChatUrl);
+  const tab = await showAs(page, providerNamed('chatgpt'), html);
   if (ours) await page.getByText(ours).evaluate((message, line) => message.append(line), withSentinel('', SENTINEL));
-  await page.addScriptTag({ path: join(DIST, 'page-agent.js') });
-  const agent = <Result>(call: string) => page.evaluate<Result>(`${AGENT_GLOBAL}.${call}`);
-  await agent(`brief(${JSON.stringify({ page: chatgpt.page, nonce: nonceOf(SENTINEL) })})`);
-  return {
-    look: () => agent<Look>('look()'),
-    draft: () => agent<string>('draft()'),
-    markdown: async () => toMarkdown(await agent<string>('answerHtml()')),
-    copyButtonLabel: async () => page.locator(await agent<string>('markCopyButton()')).getAttribute('aria-label'),
-  };
+  return tab;
 }
 
-const test = base.extend<{ page: Page; open: (name: string, ours?: string) => ReturnType<typeof show> }>({
-  page: [
-    async ({}, use) => {
-      const profile = mkdtempSync(join(tmpdir(), 'surf-test-'));
-      const site = await simulator().startSimulator();
-      const browser = await startBrowser(profile, site.browserFlags);
-      const connection = await chromium.connectOverCDP(browser.url);
-      await use(await connection.contexts()[0]!.newPage());
-      await connection.close();
-      await browser.stop();
-      await site.close();
-      rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
-    },
-    { scope: 'file' },
-  ],
-  open: ({ page, skip }, use) =>
-    use((name, ours) => {
-      skip(!existsSync(CAPTURES), `the saved pages are not in ${CAPTURES}`);
-      return show(page, readFileSync(join(CAPTURES, `chatgpt-${name}.html`), 'utf8'), ours);
-    }),
+const test = base.extend<{ open: (name: string, ours?: string) => ReturnType<typeof show> }>({
+  open: ({ page, saved }, use) => use((name, ours) => show(page, saved(`chatgpt-${name}`), ours)),
 });
 
 test('a finished Shell turn is paired with its answer and its own copy button', async ({ open }) => {

@@ -1,7 +1,7 @@
-import type { Problem } from '../../machines/round/problems.ts';
+import { problems, type Problem } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { beforeSentinel } from '../../machines/round/sentinel.ts';
-import type { Look } from '../../src/browser/page/types.ts';
+import type { Look, Notice } from '../../src/browser/page/types.ts';
 import type { Provider, Reading } from '../../src/providers/provider.ts';
 import { conversationIn, obstacleIn, problemFrom } from './navigation.ts';
 
@@ -59,6 +59,14 @@ export function showsApp({ products }: Provider, { turn }: Look): boolean {
   return !!products.exportSteps && !!turn?.hasActions && !turn.generating && !turn.notice;
 }
 
+/** A refusal that stands in place of the answer is still there once the person has signed in, so waiting is no use. */
+function problemInTurn(provider: Provider, notice: Notice): Problem {
+  const problem = problemFrom(provider, notice);
+  if (problems[problem.code] !== 'signIn') return problem;
+  const advice = `Run \`surf login ${provider.name}\`, then ask again.`;
+  return { code: 'prompt_rejected', message: `${problem.message} ${advice} It answered: ${notice.text}` };
+}
+
 /** Weighs the two witnesses. Either can finish a round alone; silence and a missing spinner never do. */
 export function judge(provider: Provider, round: Round, testimony: Testimony): Verdict {
   const { reading, streamIsOpen, look } = testimony;
@@ -97,7 +105,7 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
     };
   }
   if (turn.notice?.code === 'stream_lost') return { kind: 'lost', standMs: graceMs / 4 };
-  if (turn.notice) return blocked(problemFrom(provider, turn.notice), streamIsOpen ? TRANSITION_MS : 0);
+  if (turn.notice) return blocked(problemInTurn(provider, turn.notice), streamIsOpen ? TRANSITION_MS : 0);
   if (showsApp(provider, look))
     return { kind: 'finished', standMs: streamIsOpen ? graceMs : Math.min(graceMs, IMAGE_MS) };
   if (showsImages(look) && !streamIsOpen)

@@ -23,7 +23,7 @@ export class Picker {
 
   get label(): string | null {
     const { trigger } = this;
-    return trigger ? piecesOf(trigger).join(' ') : null;
+    return trigger ? piecesOf(trigger).join(' ').replaceAll(/\s+/g, ' ') : null;
   }
 
   look(): MenuLook {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { SurfError } from '../../contract/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
+import { aistudioBuild } from './aistudio-build.ts';
 import { lock, sites } from './sites.ts';
 
 /** The same command under another name, so that it has each flag that ours gains. */
@@ -27,6 +28,7 @@ async function newestId({ client, interrupted }: Host): Promise<string> {
 
 export const surfCli: Spelling[] = [
   ...sites,
+  aistudioBuild,
   renamed('ask', 'oracle ask', 'surf oracle ask "Review this" --files "src/**/*.ts" --detach --json'),
   defineSpelling({
     name: 'oracle status',

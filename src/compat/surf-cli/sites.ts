@@ -4,6 +4,7 @@ import { SurfError } from '../../contract/errors.ts';
 import { commands, type InputOf } from '../../contract/index.ts';
 import { grokAt } from '../grok.ts';
 import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
+import { withValidation } from './grok-validate.ts';
 
 type Asked = InputOf<'ask'>;
 
@@ -75,7 +76,7 @@ export const sites: Spelling[] = [
   site('chatgpt', 'ChatGPT', '"summarize" --with-page'),
   site('claude', 'Claude', '"review this" --file design.md'),
   gemini,
-  grok,
+  withValidation(grok),
   site('kimi', 'Kimi', '"critique this paragraph" --with-page'),
   perplexity,
   site('aistudio', 'AI Studio', '"quick answer" --model gemini-3-flash-preview', {

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { toggle } from '../../contract/define.ts';
+import { failureOf, SurfError } from '../../contract/errors.ts';
+import { grokAt } from '../grok.ts';
+import type { Host, Spelling } from '../spelling.ts';
+
+const flags = z.object({
+  validate: toggle("Instead, check the site's page and list its models; sends nothing"),
+  save_models: toggle('Accepted with --validate: the models are read from the page each time'),
+});
+
+async function validate(provider: string, profile: string | undefined, host: Host): Promise<number> {
+  const { checks, error: unhealthy } = await host.findings('doctor', { provider, profile });
+  const listed = await host.client.call('models', { provider, profile }, { signal: host.interrupted }).then(
+    ({ models }) => ({ models, error: undefined }),
+    (error: unknown) => ({ models: [], error: failureOf(error) }),
+  );
+  const error = listed.error ?? unhealthy;
+  const lines = [
+    ...checks.map(({ name, ok, detail }) => `${ok ? 'ok' : 'FAILED'} ${name}: ${detail}`),
+    ...listed.models.map(({ name, selected }) => `model: ${name}${selected ? ' (selected)' : ''}`),
+  ];
+  return host.report({ ok: !error, provider, checks, models: listed.models }, lines.join('\n'), { error });
+}
+
+/** The spelling that asks Grok, which with `--validate` asks nothing. */
+export function withValidation(grok: Spelling): Spelling {
+  return {
+    ...grok,
+    input: grok.input.extend(flags.shape),
+    async run({ validate: isCheck, save_models, ...given }, host) {
+      const misuse = (message: string) => new SurfError('bad_usage', message, { hint: 'Run: surf grok --validate' });
+      if (save_models && !isCheck) throw misuse('--save-models goes with --validate.');
+      if (!isCheck) return grok.run(given, host);
+      if (given.prompt ?? given.input) throw misuse('--validate takes no prompt, since it sends nothing.');
+      if (save_models) host.say('There is nothing to save: --model takes any name that is listed.');
+      return validate(await grokAt('grok-x', given, host), given.profile as string | undefined, host);
+    },
+  };
+}

@@ -1,0 +1,60 @@
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { chromium, type Page } from 'playwright-core';
+import { test as base } from 'vitest';
+import { mintSentinel, nonceOf } from '../../machines/round/sentinel.ts';
+import { toMarkdown } from '../../src/browser/markdown.ts';
+import { AGENT_GLOBAL, type Look } from '../../src/browser/page/types.ts';
+import type { Provider } from '../../src/providers/provider.ts';
+import { startBrowser } from './browser.ts';
+import { DIST } from './cli.ts';
+import { simulator } from './world.ts';
+
+/** Markup of the real sites. It is other people's, so it lies beside the project and not in it. */
+export const CAPTURES = resolve(import.meta.dirname, '../../../shared/captures');
+export const SENTINEL = mintSentinel(0, '8f41c2ab');
+
+/** Shows `html` as the provider's page to a briefed agent. */
+export async function show(page: Page, provider: Pick<Provider, 'newChatUrl' | 'page'>, html: string) {
+  await page.unrouteAll();
+  await page.route('**', (route) =>
+    route.request().url() === provider.newChatUrl
+      ? route.fulfill({ body: html, contentType: 'text/html; charset=utf-8' })
+      : route.abort(),
+  );
+  await page.goto(provider.newChatUrl);
+  await page.addScriptTag({ path: join(DIST, 'page-agent.js') });
+  const agent = <Result>(call: string) => page.evaluate<Result>(`${AGENT_GLOBAL}.${call}`);
+  await agent(`brief(${JSON.stringify({ page: provider.page, nonce: nonceOf(SENTINEL) })})`);
+  return {
+    agent,
+    look: () => agent<Look>('look()'),
+    draft: () => agent<string>('draft()'),
+    markdown: async () => toMarkdown(await agent<string>('answerHtml()')),
+    copyButtonLabel: async () => page.locator(await agent<string>('markCopyButton()')).getAttribute('aria-label'),
+  };
+}
+
+/** A browser with no engine. `saved` gives a saved page's markup, or skips the test. */
+export const test = base.extend<{ page: Page; saved: (name: string) => string }>({
+  page: [
+    async ({}, use) => {
+      const profile = mkdtempSync(join(tmpdir(), 'surf-test-'));
+      const site = await simulator().startSimulator();
+      const browser = await startBrowser(profile, site.browserFlags);
+      const connection = await chromium.connectOverCDP(browser.url);
+      await use(await connection.contexts()[0]!.newPage());
+      await connection.close();
+      await browser.stop();
+      await site.close();
+      rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+    },
+    { scope: 'file' },
+  ],
+  saved: ({ skip }, use) =>
+    use((name) => {
+      skip(!existsSync(CAPTURES), `the saved pages are not in ${CAPTURES}`);
+      return readFileSync(join(CAPTURES, `${name}.html`), 'utf8');
+    }),
+});
