@@ -39,6 +39,27 @@ describe("surf-cli's sites", () => {
     ]);
   });
 
+  fullRun("the other four, with the manual's models and modes", async ({ world, desk }) => {
+    await desk.bringForward(await desk.openChat());
+    const sent = await runAll(world, desk, [
+      'surf grok "find viral AI posts" --deep-search',
+      'surf grok "quick question" --model fast',
+      'surf perplexity "deep dive" --mode research',
+      'surf perplexity "latest news" --model sonar --no-activate',
+      'surf kimi "explain this page" --with-page',
+      'surf aistudio "quick answer" --model gemini-3-flash-preview --timeout 600',
+    ]);
+
+    expect(sent).toMatchObject([
+      { site: 'grok-x', manner: { hints: ['DeepSearch'] } },
+      { site: 'grok-x', model: 'Fast', manner: { hints: [] } },
+      { site: 'perplexity', manner: { hints: [like(/research/i)] } },
+      { site: 'perplexity', model: like(/^Sonar/), manner: { hints: [] } },
+      { site: 'kimi', text: like(/Long ago/) },
+      { site: 'aistudio', model: 'Gemini 3 Flash Preview' },
+    ]);
+  });
+
   fullRun("gemini's models, videos and images", async ({ world, desk }) => {
     const [robot, edited] = [freshImage(), freshImage()];
     world.site.script('a robot surfing', { steps: [world.site.products.image({ bytes: robot })] });
@@ -98,12 +119,36 @@ describe('NAME.submit', () => {
     });
     expect(world.sends(prompt)).toHaveLength(2);
   });
+
+  fullRun(
+    "kimi.submit, and grok.submit at whichever of Grok's sites the tab is on",
+    async ({ world, desk, prompt }) => {
+      desk.write('REQ.md', prompt);
+      const submits = [
+        ['kimi', 'https://www.kimi.com/'],
+        ['grok', 'https://grok.com/'],
+        ['grok', 'https://x.com/i/grok'],
+      ];
+      const lines: string[] = [];
+      for (const [name, url] of submits) {
+        const { id } = await desk.open(url!);
+        lines.push(`surf ${name}.submit --input REQ.md --output ${id}/RESP.md --tab-id ${id} --no-activate`);
+      }
+      const json = { submitted_to_grok: true, tab_bound_control_proof: 'exact_tab_prompt_verified_submit_observed' };
+
+      expect(await runAll(world, desk, lines)).toMatchObject([
+        { site: 'kimi', json: { proof_status: 'response_proven' } },
+        { site: 'grok', json },
+        { site: 'grok-x', json },
+      ]);
+    },
+  );
 });
 
 describe('web.sanity', () => {
   fullRun('passes the sites that answer, and keeps evidence of one that does not', async ({ world, desk }) => {
     world.site.set({ access: 'guest' }, 'gemini');
-    const { code, json } = await desk.run('surf web.sanity --no-activate --only webgpt,webgemini --json');
+    const { code, json } = await desk.run('surf web.sanity --no-activate --json');
     world.site.set({ access: 'open' }, 'gemini');
 
     expect(code).toBe(4);
@@ -111,6 +156,8 @@ describe('web.sanity', () => {
     expect(json.oracles).toMatchObject([
       { oracle: 'webgpt', ok: true, proof_status: 'response_proven' },
       { oracle: 'webgemini', ok: false, failure: 'signed_out' },
+      { oracle: 'webkimi', ok: true },
+      { oracle: 'webperplexity', ok: true },
     ]);
     expect(desk.json(`${json.output_dir}/sanity-report.json`).oracles).toEqual(json.oracles);
     expect(desk.read(`${json.output_dir}/sanity-report.md`)).toContain('| webgemini | fail |');
@@ -148,6 +195,24 @@ describe('web-ai --vendor', () => {
     expect(fast).toMatchObject({ model: '3.5 Flash-Lite', files: [{ name: 'file.pdf' }] });
     expect(next).toMatchObject({ site: 'gemini', conversationId: fast!.conversationId });
     expect((await desk.run('surf web-ai status --vendor gemini --json')).json.status).toBe('ready');
+  });
+
+  fullRun("grok's aliases, and a context package on request", async ({ world, desk }) => {
+    desk.write('notes.md', 'Some notes.');
+    const query = 'surf web-ai query --vendor grok --url https://grok.com/';
+    const sent = await runAll(world, desk, [
+      `${query} --model expert --inline-only --prompt "Reply exactly GROK_OK"`,
+      `${query} --model quick --context-from-files notes.md --allow-grok-context-pack --prompt "Read."`,
+    ]);
+
+    expect(sent).toMatchObject([
+      { site: 'grok', model: 'Expert' },
+      {
+        model: 'Fast',
+        text: like(/Some notes/),
+        json: { warnings: expect.arrayContaining(['grok-context-pack-not-recommended']) },
+      },
+    ]);
   });
 
   fullRun.for([

@@ -32,7 +32,12 @@ export const checkFocus = (checkup: Checkup, profile: string | undefined, name =
   );
 
 export const checkIdentity = (checkup: Checkup, flags: Partial<Target>): Promise<TabView | undefined> =>
-  checkup.call('tab_identity', 'tab.check', tabChoiceOf(flags), ({ id, url }) => `tab ${id} is at ${url}`);
+  checkup.call(
+    'tab_identity',
+    'tab.check',
+    { ...tabChoiceOf(flags), provider: 'chatgpt' },
+    ({ id, url }) => `tab ${id} is at ${url}`,
+  );
 
 export interface Trip {
   meta: Meta;
