@@ -42,11 +42,14 @@ export const quorumOf = ({ terms }: Panel): number => terms.quorum ?? terms.site
 
 const isQuorate = (panel: Panel): boolean => answeredIn(panel).length >= quorumOf(panel);
 const isAsking = (panel: Panel): boolean => !isQuorate(panel) && panel.members.some(isOpen);
+const wasStopped = (panel: Panel): boolean =>
+  !isQuorate(panel) && panel.members.some(({ step }) => step === 'cancelled');
 
-/** Without a stated quorum, a site that fails does not keep the judge from the other answers. */
+/** Without a stated quorum, a site that fails does not keep the judge from the other answers. A cancel does. */
 export function lacksJudge(panel: Panel): boolean {
   const { terms, judge } = panel;
-  return !!terms.judge && !judge && !isAsking(panel) && answeredIn(panel).length >= (terms.quorum ?? FEWEST_COMPARED);
+  if (!terms.judge || judge || isAsking(panel) || wasStopped(panel)) return false;
+  return answeredIn(panel).length >= (terms.quorum ?? FEWEST_COMPARED);
 }
 
 /** The judge of a panel from a backup may have been asked after the backup was made. */
@@ -55,12 +58,12 @@ export function owesJudge(panel: Panel): boolean {
 }
 
 export function stepOf(panel: Panel): PanelStep {
-  const { members, judge } = panel;
+  const { judge } = panel;
   if (isAsking(panel)) return 'asking';
   if (judge ? isOpen(judge) : owesJudge(panel)) return 'judging';
   if (judge && judge.step !== 'captured') return judge.step === 'failed' ? 'failed' : 'cancelled';
   if (isQuorate(panel)) return 'captured';
-  return !judge && members.some(({ step }) => step === 'cancelled') ? 'cancelled' : 'failed';
+  return !judge && wasStopped(panel) ? 'cancelled' : 'failed';
 }
 
 /** The rounds that an ended panel waited for: all but the members that the quorum left behind. */
