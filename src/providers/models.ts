@@ -5,6 +5,8 @@ import type { Site } from './site.ts';
 
 const wordsOf = (name: string): string[] => name.toLowerCase().match(/\d+(?:\.\d+)*|\p{L}[\p{L}\p{N}]*/gu) ?? [];
 const isNumber = (word: string): boolean => /^\d/.test(word);
+/** Names that differ only in their numbers are one family. */
+const familyOf = (words: string[]): string => words.filter((word) => !isNumber(word)).join();
 
 /** For a site whose traffic we cannot read: a name means the rows that have its words, and only the picker is a witness. */
 export function modelsFor({ name: site, models, page }: Site): Models {
@@ -41,16 +43,12 @@ export function modelsFor({ name: site, models, page }: Site): Models {
         (words) => wanted.every((word, index) => words[index] === word),
         hasAll,
       ];
-      const found = readings.map((fits) => labels.filter((label) => fits(wordsOf(label))));
+      // A version that has gone must not lead into another family, as 3.5 Flash would to 3.5 Flash-Lite.
+      const kin = labels.filter((label) => familyOf(wordsOf(label)) === familyOf(wanted));
+      const found = readings.map((fits) => (kin.length > 0 ? kin : labels).filter((label) => fits(wordsOf(label))));
       const fitting = found.find(({ length }) => length > 0) ?? [];
-      // Rows that differ only in their numbers are one family, and a site lists its current one first.
-      const families = new Set(
-        fitting.map((label) =>
-          wordsOf(label)
-            .filter((word) => !isNumber(word))
-            .join(),
-        ),
-      );
+      // A site lists a family's current model first.
+      const families = new Set(fitting.map((label) => familyOf(wordsOf(label))));
       return { labels: families.size === 1 ? fitting.slice(0, 1) : fitting };
     },
     ...own,

@@ -68,14 +68,14 @@ describe("surf-cli's sites", () => {
     const sent = await runAll(world, desk, [
       'surf gemini "hello" --model gemini-3.5-flash-lite',
       'surf gemini "summarize" --youtube "https://youtube.com/watch?v=abc"',
-      'surf gemini "a robot surfing" --generate-image robot.png',
+      'surf gemini "a robot surfing" --generate-image robot.png --aspect-ratio 16:9',
       'surf gemini "add sunglasses" --edit-image photo.jpg --output out.jpg',
     ]);
 
     expect(sent).toMatchObject([
       { model: '3.5 Flash-Lite' },
       { text: like(/youtube\.com\/watch\?v=abc/) },
-      { site: 'gemini', files: [] },
+      { manner: { hints: ['Create image'] }, text: like(/16:9/) },
       { files: [{ name: 'photo.jpg' }] },
     ]);
     expect(['robot.png', 'out.jpg'].map((name) => hashAt(world, join(desk.folder, name)))).toEqual(

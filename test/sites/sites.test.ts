@@ -45,6 +45,7 @@ test.for([
   ['gemini-3.1-pro', ['3.1 Pro']],
   ['Flash Lite', ['3.5 Flash-Lite']],
   ['2.5 pro', []],
+  ['gemini-3.5-flash', []],
   ['4', ['4 Argon', '4 Carbon']],
 ] as const)('the model %s is %j', ([name, labels]) => {
   const rows = ['3.5 Flash-Lite', '3.8 Flash', '3.1 Pro', '4 Argon', '4 Carbon'];
