@@ -346,14 +346,29 @@ test("commands follow frame.switch into another site's frame, and never fall out
     [true, '42'],
   ]);
 
-  await tab.call('go', { url: web.page('Away') });
-  await tab.call('back');
-  await tab.evaluate('record.length = 2');
+  await tab.call('frame.main');
   await tab.surf('frame.switch --name "checkout"');
   await tab.evaluate(`document.querySelector('iframe').remove()`);
   await expect.poll(() => tab.call('frame.list')).toMatchObject({ frames: [{ current: false }] });
   await expect(tab.call('click', { selector: '#pay' })).rejects.toThrow('[frame_gone]');
   expect(await tab.record()).toHaveLength(2);
+});
+
+test("a page that comes back from the browser's cache has its frames", async ({ open, web }) => {
+  const tab = await open(`<iframe src="${web.page('<button onclick="top.log(1)">Go</button>')}"></iframe>`);
+  await tab.call('go', { url: web.page('Away') });
+  await tab.call('back');
+  await tab.call('frame.switch', { index: 0 });
+  await tab.call('click', { target: 'button' });
+  expect(await tab.record()).toEqual([1]);
+});
+
+test('a link to a new tab opens it in the background', async ({ open, web, world }) => {
+  const url = web.page('New');
+  const tab = await open(`<a target="_blank" href="${url}"><b>On</b></a>`);
+  expect((await tab.call('click', { target: 'b' })).changes).toContain(`+ a new tab at ${url}`);
+  await expect.poll(() => world.call('tab.list', { match: url })).toMatchObject([{ active: false }]);
+  await world.call('tab.close', { id: url });
 });
 
 test('a batch is read whole before it runs, and stops at its first failure', async ({ open }) => {

@@ -127,7 +127,7 @@ test.for(isFullRun ? (['worker', 'daemon'] as const) : (['worker'] as const))(
   },
 );
 
-test('a hung page holds up only its own tab, gets no late click, and can be closed', async ({ open, web }) => {
+test('a hung page holds up only its own tab, gets no late click, and can be left', async ({ open, web }) => {
   const [held, asked] = [gate(), gate()];
   const path = web.route('/hang', (_, response) => {
     asked.open();
@@ -149,9 +149,25 @@ test('a hung page holds up only its own tab, gets no late click, and can be clos
 
   await hung.call('js', { code: 'setTimeout(() => { for (;;); }, 200)' });
   await expect(hung.call('wait.text', { text: 'Never', timeout: 1000 })).rejects.toThrow('[page_');
+  expect(await hung.call('go', { url: hung.url })).toMatchObject({ verdict: 'succeeded' });
+  await hung.call('click', CLICK);
+  expect(await hung.record()).toEqual([1]);
   await hung.call('tab.close');
   await expect(hung.call('click', CLICK)).rejects.toThrow('[tab_gone]');
 });
+
+test.runIf(isFullRun)(
+  'a dialog from before the attach cannot be answered, but its page can be left',
+  async ({ open, world }) => {
+    const tab = await open(BUTTON);
+    await tab.call('js', { code: `alert('Stuck')` });
+    const dead = world.signal('worker', 'SIGKILL')!;
+    await expect.poll(() => world.processOf('worker')?.pid ?? dead.pid).not.toBe(dead.pid);
+    await tab.call('go', { url: tab.url });
+    await tab.call('click', CLICK);
+    expect(await tab.record()).toEqual([1]);
+  },
+);
 
 test("a round's tab refuses changes and names the round, but may be read", async ({ open, world, prompt }) => {
   const [tab, slow] = [await open('https://chatgpt.com/'), gate()];
@@ -172,7 +188,7 @@ test("a round's tab refuses changes and names the round, but may be read", async
   await expect.poll(() => tab.call('key', { key: 'Tab' })).toMatchObject({ did: 'Pressed Tab.' });
 });
 
-const [AGENTS, ACTIONS] = isFullRun ? [10, 200] : [10, 12];
+const [AGENTS, ACTIONS] = isFullRun ? [10, 200] : [5, 8];
 
 test(
   `${AGENTS} agents on a tab each do ${ACTIONS} actions, none misplaced or out of order`,
@@ -224,7 +240,7 @@ async function useWindows(world: World, url: string) {
   return { id, surf };
 }
 
-test('windows are opened, resized, listed and closed', async ({ world, web }) => {
+test.runIf(isFullRun)('windows are opened, resized, listed and closed', async ({ world, web }) => {
   const { id, surf } = await useWindows(world, web.page(BUTTON));
   await world.call('js', { code: `document.cookie = 'known=1'` });
   await surf(`window.close ${id}`);
@@ -236,7 +252,7 @@ test('windows are opened, resized, listed and closed', async ({ world, web }) =>
   await surf(`window.close ${hidden.id}`);
 });
 
-test("agbrowse's and chrome-bridge's words for tabs", async ({ world, web }) => {
+test.runIf(isFullRun)("agbrowse's and chrome-bridge's words for tabs", async ({ world, web }) => {
   const surf = (line: string) => world.surf(line.split(' '));
   const url = web.page('<title>Opened</title>');
   const { id } = (await surf(`open ${url} --json`)).json;

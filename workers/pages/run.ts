@@ -24,19 +24,23 @@ function dialogOpen(tab: DrivenTab): SurfError {
 function unresponsive({ tabId }: PageTask, ms: number, mayHaveActed: boolean): SurfError {
   const doubt = mayHaveActed ? ' What was asked may yet take effect; it is not tried again.' : '';
   return new SurfError('page_unresponsive', `Tab ${tabId} did not answer within ${ms / 1000} s.${doubt}`, {
-    hint: `Allow more with --timeout MS, or give the tab up: surf tab.close ${tabId}`,
+    hint: `Allow more with --timeout MS, or leave the page: surf go URL --tab-id ${tabId}`,
     details: { tab_id: tabId },
   });
 }
 
-function explained(error: unknown): unknown {
+const lostTab = (): SurfError =>
+  new SurfError('outcome_unknown', 'The tab crashed or was let go of. The outcome is unknown.');
+
+function explained(error: unknown, mayHaveActed: boolean): unknown {
   if (failureOf(error).code !== 'internal') return error;
   const [cause = ''] = messageOf(error)
     .replace(/^\w+\.\w+: (Error: )?/, '')
     .split('\n');
   if (error instanceof errors.TimeoutError || error instanceof TimeoutError)
-    return new SurfError('page_timeout', cause);
+    return new SurfError(mayHaveActed ? 'page_unresponsive' : 'page_timeout', cause);
   if (isBetweenDocuments(error)) return new SurfError('outcome_unknown', 'The page was left while the command ran.');
+  if (/Target crashed|has been closed/.test(cause)) return lostTab();
   return error;
 }
 
@@ -69,12 +73,14 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
       giveUpAfter(Math.max(timeoutMs, settings.pageSeconds * 1000), false);
       const tab = await connections.use(task, signal).catch((error: unknown) => {
         const isHung = error instanceof errors.TimeoutError || /took more than/.test(messageOf(error));
-        throw isHung ? unresponsive(task, settings.pageSeconds * 1000, false) : error;
+        if (!isHung) throw error;
+        const { message, hint, details } = unresponsive(task, settings.pageSeconds * 1000, false).failure;
+        throw new SurfError('page_unresponsive', message, { hint, details: { ...details, attached: false } });
       });
       signal.throwIfAborted();
       giveUpAfter(limitMs, !isRead);
       const { page } = tab;
-      const lost = (): void => reject(new Error('The connection to the tab was lost.'));
+      const lost = (): void => reject(lostTab());
       tab.ended.addEventListener('abort', () => setTimeout(lost, DIALOG_GRACE_MS), { signal });
       if (!command.despiteDialog) {
         if (tab.dialog) throw dialogOpen(tab);
@@ -93,6 +99,6 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         }
       }
     }
-    run().then(resolve, (error: unknown) => reject(explained(error)));
+    run().then(resolve, (error: unknown) => reject(explained(error, command.effect !== 'reads')));
   });
 }

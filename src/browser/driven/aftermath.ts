@@ -1,8 +1,12 @@
+import { redactUrl } from '../../contract/redact.ts';
 import { Bell } from '../../home/time.ts';
 import type { CdpMessage } from '../cdp.ts';
 import type { DrivenTab } from './tab.ts';
 
 const TOO_MANY_REQUESTS = 429;
+const MAX_URL_CHARS = 500;
+
+export const shownUrl = (url: string): string => redactUrl(url).slice(0, MAX_URL_CHARS);
 
 /** The loads and requests that begin in a tab from now on. */
 export class Aftermath implements Disposable {
@@ -37,7 +41,7 @@ export class Aftermath implements Disposable {
   private note({ method, params, sessionId }: CdpMessage): void {
     switch (method) {
       case 'Page.frameRequestedNavigation':
-        return params.disposition === 'currentTab' ? this.begin(params.frameId) : void this.notes.add('+ a new tab');
+        return params.disposition === 'currentTab' ? this.begin(params.frameId) : this.noteTab(params.url);
       case 'Page.frameStartedLoading':
         return this.begin(params.frameId);
       case 'Network.requestWillBeSent':
@@ -58,10 +62,14 @@ export class Aftermath implements Disposable {
       case 'Network.loadingFailed':
         return this.end(params.requestId);
       case 'Page.windowOpen':
-        return void this.notes.add('+ a new tab');
+        return this.noteTab(params.url);
       case 'Page.downloadWillBegin':
         return void this.notes.add(`+ a download, ${JSON.stringify(params.suggestedFilename)}`);
     }
+  }
+
+  private noteTab(url: string): void {
+    this.notes.add(`+ a new tab at ${shownUrl(url)}`);
   }
 
   private begin(id: string): void {

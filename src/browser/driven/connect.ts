@@ -1,5 +1,6 @@
 import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
 import type { CdpClient, CdpMessage } from '../cdp.ts';
+import { announceRestoredFrames } from './restored.ts';
 
 /** Playwright's view of the one tab that a connection to the hub shows. It is not told of events that are `ours`. */
 export async function pageOver(
@@ -13,6 +14,7 @@ export async function pageOver(
     close: () => {},
   };
   cdp.listen((event) => isOurs(event) || transport.onmessage?.(event));
+  announceRestoredFrames(cdp, (event) => transport.onmessage?.(event));
   cdp.ended.addEventListener('abort', () => transport.onclose?.());
   const browser = await chromium.connectOverCDP(transport, { noDefaults: true, timeout: pageMs });
   const page = browser.contexts()[0]?.pages()[0];

@@ -7,6 +7,7 @@ import { build } from '../../contract/wire.ts';
 import { bundled } from '../../home/paths.ts';
 import type { CdpMessage, Payload } from '../cdp.ts';
 import { connectToHub, type HubConnection } from '../hub/client.ts';
+import { onceActive } from '../hub/wake.ts';
 import type { Kit } from '../kit/index.ts';
 import type { KitReply } from '../kit/main.ts';
 import { pageOver } from './connect.ts';
@@ -118,7 +119,7 @@ export class DrivenTab {
   }
 
   send<Result = Payload>(method: string, params: object = {}, sessionId = this.sessionId): Promise<Result> {
-    return this.hub.cdp.call<Result>(method, params, sessionId);
+    return onceActive(this.visit.pageMs, () => this.hub.cdp.call<Result>(method, params, sessionId));
   }
 
   /** The events of the tab, and of its frames and workers. Returns how to stop. */

@@ -1,4 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../../contract/errors.ts';
 import type { CdpClient } from '../cdp.ts';
+
+const RETRY_MS = 20;
+
+/** The browser refuses some calls for the moment in which a tab is between two documents. */
+export async function onceActive<Result>(timeoutMs: number, call: () => Promise<Result>): Promise<Result> {
+  for (const until = Date.now() + timeoutMs; ; await sleep(RETRY_MS)) {
+    try {
+      return await call();
+    } catch (error) {
+      if (messageOf(error) !== 'Not attached to an active page' || Date.now() > until) throw error;
+    }
+  }
+}
 
 /**
  * A hidden tab draws no frames and drops clicks. Emulated focus and a screencast that never sends a picture wake it,
@@ -8,7 +23,7 @@ export async function wake(cdp: CdpClient, sessionId: string, timeoutMs: number)
   const screencast = { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1_000_000 };
   await Promise.all([
     cdp.call('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId, timeoutMs),
-    cdp.call('Page.startScreencast', screencast, sessionId, timeoutMs),
+    onceActive(timeoutMs, () => cdp.call('Page.startScreencast', screencast, sessionId, timeoutMs)),
   ]);
 }
 

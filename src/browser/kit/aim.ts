@@ -100,14 +100,22 @@ function guardPress(element: Element): void {
   setTimeout(() => own.lift.abort(), GUARD_MS);
 }
 
-export function aim(query: Query, toPress: boolean): Point & { what: string; scrolled: boolean } {
+export interface Aim extends Point {
+  what: string;
+  scrolled?: boolean;
+  /** It is a link to a new tab. */
+  opensTab?: boolean;
+}
+
+export function aim(query: Query, toPress: boolean): Aim {
   const element = findOne(query);
   if (toPress) assertEnabled(element);
   const { x, y } = element.getBoundingClientRect();
   const point = pointFor(element);
   const box = element.getBoundingClientRect();
   if (toPress) guardPress(element);
-  return { ...point, what: describe(element), scrolled: box.x !== x || box.y !== y };
+  const opensTab = element.closest('a[href][target=_blank]') !== null;
+  return { ...point, what: describe(element), scrolled: box.x !== x || box.y !== y, opensTab };
 }
 
 /** Ends the guard, and refuses if it had to stop the press. */

@@ -84,7 +84,11 @@ class Watch {
     addEventListener('change', noteField, options);
     addEventListener('keydown', () => (this.hasKeys = true), options);
     addEventListener('focusin', () => this.focusLine().length > 0 && this.touch(), options);
-    for (const type of ['hashchange', 'popstate']) addEventListener(type, () => this.touch(), options);
+    (window as { navigation?: EventTarget }).navigation?.addEventListener(
+      'currententrychange',
+      () => this.touch(),
+      options,
+    );
   }
 
   end(): void {

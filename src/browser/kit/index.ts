@@ -3,7 +3,7 @@ import { auditSpeed, loadTimes, sampleAnimation } from './audits.ts';
 import { settled, watch } from './changes.ts';
 import { assertTakes, choicesFor, focusOn, kindOf, paste } from './fields.ts';
 import { findOne, type Query } from './find.ts';
-import { armKeyClick, confirmKeyClick } from './key-click.ts';
+import { armKeyClick, confirmKeyClick, focusLink } from './key-click.ts';
 import { looking } from './look/index.ts';
 import { removeOverlays, showMarker, toggleGrid } from './overlays.ts';
 import { hasRef, refOf } from './refs.ts';
@@ -22,6 +22,7 @@ export const kit = {
   settled,
   armKeyClick,
   confirmKeyClick,
+  focusLink,
   assertTakes,
   choicesFor,
   focusOn,

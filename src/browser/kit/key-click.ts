@@ -1,5 +1,5 @@
 import { confirmPress, elementAt, pointFor } from './aim.ts';
-import { describe, findOne, parentOf, type Query } from './find.ts';
+import { describe, findOne, focused, parentOf, type Query } from './find.ts';
 import { Refusal } from './refusal.ts';
 
 /** No keyboard has it, so no page uses it. */
@@ -48,6 +48,14 @@ export function armKeyClick(query: Query): { key: string; modifiers: number } {
     element.dispatchEvent(new MouseEvent(`mouse${step}`, { ...at, buttons }));
   }
   return { key: KEY, modifiers: navigator.platform.startsWith('Mac') ? ALT | CONTROL : ALT };
+}
+
+export function focusLink(query: Query): void {
+  const link = findOne(query).closest('a')!;
+  if (window !== top) focus();
+  link.focus();
+  if (focused() !== link)
+    throw new Refusal('element_unusable', `${describe(link)} takes no key. Add --trusted for the mouse.`);
 }
 
 export function confirmKeyClick(): void {

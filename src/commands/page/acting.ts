@@ -1,9 +1,8 @@
 import type { Frame } from 'playwright-core';
-import { Aftermath } from '../../browser/driven/aftermath.ts';
+import { Aftermath, shownUrl } from '../../browser/driven/aftermath.ts';
 import type { Changes } from '../../browser/kit/changes.ts';
 import { messageOf } from '../../contract/errors.ts';
 import type { ActionInput, ActionReport } from '../../contract/page/define.ts';
-import { redactUrl } from '../../contract/redact.ts';
 import { TimeoutError, within } from '../../home/time.ts';
 import type { PageCall } from './context.ts';
 
@@ -13,7 +12,6 @@ const BRIEF_QUIET_MS = 4;
 const ASKED_QUIET_MS = 100;
 const PATIENCE_MS = 300;
 const LAST_LOOK_MS = 1000;
-const MAX_URL_CHARS = 500;
 const NOTHING: Changes = { lines: [], more: 0, wall: null };
 
 export const isBetweenDocuments = (error: unknown): boolean =>
@@ -22,8 +20,6 @@ export const isBetweenDocuments = (error: unknown): boolean =>
 /** For a call to a document that an action may have just ended. */
 export const unlessLeft = <Value>(work: Promise<Value>): Promise<Value | undefined> =>
   work.catch((error: unknown) => (isBetweenDocuments(error) ? undefined : Promise.reject(error)));
-
-export const shownUrl = (url: string): string => redactUrl(url).slice(0, MAX_URL_CHARS);
 
 async function settle(
   { tab, signal }: PageCall,

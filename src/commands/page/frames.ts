@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Frame } from 'playwright-core';
+import { shownUrl } from '../../browser/driven/aftermath.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { frames, FrameView } from '../../contract/page/frames.ts';
-import { shownUrl } from './acting.ts';
 import type { PageCall, PageHandlers } from './context.ts';
 import { handleOf, queryOf } from './element.ts';
 import { patiently } from './pointer.ts';

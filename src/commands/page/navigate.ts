@@ -1,13 +1,16 @@
 import { errors } from 'playwright-core';
+import { shownUrl } from '../../browser/driven/aftermath.ts';
 import { messageOf, SurfError } from '../../contract/errors.ts';
 import type { ActionInput, ActionReport } from '../../contract/page/define.ts';
 import type { navigate } from '../../contract/page/navigate.ts';
+import { TimeoutError, within } from '../../home/time.ts';
 import { addressOf } from '../targets/address.ts';
-import { acting, shownUrl, type Act } from './acting.ts';
+import { acting, type Act } from './acting.ts';
 import type { PageCall, PageHandlers } from './context.ts';
 
 /** A page that is still loading after this long is handed over as it is. */
 const LOAD_MS = 8000;
+const HUNG_MS = 1000;
 const ERROR_PAGE_MS = 3000;
 
 type Move = (options: { waitUntil: 'commit'; timeout: number }) => Promise<{ status(): number } | null>;
@@ -15,7 +18,7 @@ type Move = (options: { waitUntil: 'commit'; timeout: number }) => Promise<{ sta
 async function explain({ tab, timeoutMs }: PageCall, error: unknown, errorPage: Promise<unknown>): Promise<unknown> {
   const failed = (cause: string): SurfError => new SurfError('navigation_failed', `The page did not load: ${cause}.`);
   if (error instanceof errors.TimeoutError) {
-    await tab.send('Page.stopLoading');
+    await tab.send('Page.stopLoading').catch(() => {});
     return failed(`no answer within ${timeoutMs / 1000} s`);
   }
   const cause = /net::\w+|Download is starting|interrupted by another navigation/.exec(messageOf(error))?.[0];
@@ -24,10 +27,18 @@ async function explain({ tab, timeoutMs }: PageCall, error: unknown, errorPage: 
   return cause ? failed(cause) : error;
 }
 
+/** A script that never ends would keep the next page of its site from loading too. */
+async function stopIfHung({ tab }: PageCall): Promise<void> {
+  await within(HUNG_MS, 'The page', tab.send('Runtime.evaluate', { expression: '0' })).catch((error: unknown) => {
+    if (error instanceof TimeoutError) void tab.send('Runtime.terminateExecution').catch(() => {});
+  });
+}
+
 async function moving(call: PageCall, input: ActionInput, did: string, move: Move): Promise<ActionReport> {
   const { page, tab, timeoutMs, signal } = call;
   const until = Date.now() + timeoutMs;
   await tab.answerDialog(false);
+  await stopIfHung(call);
   const act: Act = async ({ tell, saw }) => {
     tell(did);
     const committed = page.waitForEvent('framenavigated', { timeout: ERROR_PAGE_MS, signal }).catch(() => {});

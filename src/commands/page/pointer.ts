@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from 'playwright-core';
-import type { Point } from '../../browser/kit/aim.ts';
+import type { Aim, Point } from '../../browser/kit/aim.ts';
 import { failureOf, SurfError, type ErrorCode } from '../../contract/errors.ts';
 import type { ElementInput } from '../../contract/page/define.ts';
 import { unlessLeft } from './acting.ts';
@@ -58,18 +58,14 @@ async function inTab(frame: Frame, point: Point, what: string): Promise<Point> {
 }
 
 /** Where the pointer must be. With `toPress`, the page is guarded until `confirmPress`. */
-export async function aimAt(
-  call: PageCall,
-  spot: Spot,
-  toPress: boolean,
-): Promise<Point & { what: string; scrolled?: boolean }> {
+export async function aimAt(call: PageCall, spot: Spot, toPress: boolean): Promise<Aim> {
   const { tab, page } = call;
   return patiently(call, async () => {
     if ('point' in spot) return { ...spot.point, what: await tab.kit(spot.frame, 'describeAt', spot.point) };
     // Only the browser can scroll the frames around another site's.
     if (spot.frame !== page.mainFrame()) await showInFrame(call, spot);
-    const { what, scrolled, ...point } = await tab.kit(spot.frame, 'aim', spot.query, toPress);
-    return { ...(await inTab(spot.frame, point, what)), what, scrolled };
+    const aim = await tab.kit(spot.frame, 'aim', spot.query, toPress);
+    return { ...aim, ...(await inTab(spot.frame, { x: aim.x, y: aim.y }, aim.what)) };
   });
 }
 
@@ -93,10 +89,16 @@ export async function clickOn(
 ): Promise<void> {
   const { tab, page } = call;
   const { button = 'left', dbl, trusted } = press;
-  const byKey = call.pressRaises && 'query' in spot && button === 'left' && !dbl && !trusted;
-  const { x, y, what } = await aimAt(call, spot, true);
+  const isPlain = 'query' in spot && button === 'left' && !dbl && !trusted;
+  const { x, y, what, opensTab } = await aimAt(call, spot, true);
   tell(what);
-  if (byKey) {
+  if (isPlain && opensTab) {
+    // A plain click would bring the new tab to the front.
+    await tab.kit(spot.frame, 'focusLink', spot.query);
+    await page.keyboard.press('ControlOrMeta+Enter');
+    return unlessLeft(tab.kit(spot.frame, 'confirmPress'));
+  }
+  if (isPlain && call.pressRaises) {
     const { key, modifiers } = await tab.kit(spot.frame, 'armKeyClick', spot.query);
     call.signal.throwIfAborted();
     await tab.send('Input.dispatchKeyEvent', { type: 'char', key, text: key, unmodifiedText: key, modifiers });

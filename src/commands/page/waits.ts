@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { shownUrl } from '../../browser/driven/aftermath.ts';
 import { perTab } from '../../browser/driven/per-tab.ts';
 import { failureOf, SurfError } from '../../contract/errors.ts';
 import type { Waited, waits } from '../../contract/page/waits.ts';
-import { acting, shownUrl, unlessLeft, type Act } from './acting.ts';
+import { acting, unlessLeft, type Act } from './acting.ts';
 import type { PageCall, PageHandlers } from './context.ts';
 import { locate } from './element.ts';
 

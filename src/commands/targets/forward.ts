@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOnShow } from '../../browser/hub/census.ts';
 import { exchange } from '../../client/exchange.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError, type Failure } from '../../contract/errors.ts';
 import { effectOf, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
 import type { Reply } from '../../contract/wire.ts';
@@ -9,7 +9,7 @@ import type { Call } from '../context.ts';
 import type { PageTask } from '../page/context.ts';
 import { withEvidence } from './capture.ts';
 import { tabLanes } from './lanes.ts';
-import { afresh, assertExpected, assertNoRound, findTarget, type Target } from './resolve.ts';
+import { afresh, assertExpected, assertNoRound, assertWebPage, findTarget, type Target } from './resolve.ts';
 
 const WORKER_START_MS = 30_000;
 const RETRY_MS = 25;
@@ -17,6 +17,25 @@ const MAX_STARTS = 2;
 
 const gone = ({ id }: Target): SurfError =>
   new SurfError('tab_gone', `Tab ${id} has been closed.`, { details: { tab_id: id } });
+
+const closedMeanwhile = ({ id }: Target): SurfError =>
+  new SurfError('tab_gone', `Tab ${id} was closed while the command ran.`, { details: { tab_id: id } });
+
+/** The worker sees only that its connection failed. */
+async function explained(error: Failure, tab: Target): Promise<SurfError> {
+  const now = error.code === 'internal' || error.code === 'outcome_unknown' ? await afresh(tab) : null;
+  if (now === undefined) return error.code === 'internal' ? gone(tab) : closedMeanwhile(tab);
+  if (now) assertWebPage(now);
+  return new SurfError(error.code, error.message, error);
+}
+
+/** A page that hung or opened a dialog before we attached can be neither attached to nor answered, but it can be left. */
+async function abandonPage({ link: { cdp }, targetId }: Target): Promise<void> {
+  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+  await cdp
+    .call('Page.navigate', { url: 'about:blank' }, sessionId)
+    .finally(() => cdp.tell('Target.detachFromTarget', { sessionId }));
+}
 
 async function inWorker(call: Call<unknown>, command: PageCommand, input: object, tab: Target): Promise<unknown> {
   const { id: tabId, targetId, profile } = tab;
@@ -43,8 +62,10 @@ async function inWorker(call: Call<unknown>, command: PageCommand, input: object
         throw new SurfError('outcome_unknown', `The worker stopped during ${command.name}. The outcome is unknown.`);
       until = Date.now() + WORKER_START_MS;
     } else if ('result' in ending) return ending.result;
-    else if (ending.error.code === 'internal' && !(await afresh(tab))) throw gone(tab);
-    else throw new SurfError(ending.error.code, ending.error.message, ending.error);
+    else if (command.name === 'go' && ending.error.details.attached === false && ++starts < MAX_STARTS) {
+      await abandonPage(tab);
+      until = Date.now() + WORKER_START_MS;
+    } else throw await explained(ending.error, tab);
   }
   throw new SurfError('engine_unavailable', `No worker took ${command.name} within ${WORKER_START_MS / 1000} s.`);
 }

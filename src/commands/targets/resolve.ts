@@ -84,6 +84,13 @@ async function frontOf(call: Call, windowId: number | undefined, profile: string
   });
 }
 
+export function assertWebPage({ id, url }: Target): void {
+  if (!/^(chrome|edge|brave|chrome-extension|devtools):/.test(url)) return;
+  throw new SurfError('tab_foreign', `Tab ${id} shows one of the browser's own pages, which cannot be driven.`, {
+    hint: 'Open a page with `surf go URL`, or name a tab from `surf tab.list`.',
+  });
+}
+
 function sessionGone(name: string, { tabId }: Binding): SurfError {
   const whose = name === CURRENT ? `The current tab, ${tabId},` : `Tab ${tabId} of the session ${name}`;
   const other = name === CURRENT ? 'Choose another with `surf tab.switch ID` or `surf tab.new URL`. ' : '';
@@ -112,6 +119,7 @@ async function bySession(call: Call, name: string, profile: string | undefined, 
   const first = opens
     ? await open.openNewTab(call, await open.onlyProfile(call, profile), 'about:blank', false)
     : await frontOf(call, undefined, profile);
+  assertWebPage(first);
   if (!first.owner) await sessions.set(name, bindingTo(first, opens));
   return first;
 }
