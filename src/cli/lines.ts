@@ -1,5 +1,5 @@
 import { exitCodes, failureOf, SurfError } from '../contract/errors.ts';
-import { stepInput } from '../contract/page/steps.ts';
+import { pinned, stepInput } from '../contract/page/steps.ts';
 import { readArgument } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { parseArguments, type Parsed } from './program.ts';
@@ -29,7 +29,7 @@ async function atLine<Result>(number: number, work: () => Promise<Result>): Prom
 }
 
 /** `surf batch`: a command from each line of stdin. None is run unless all can be read. */
-export async function runLines(shared: Parsed['input'], invocation: Invocation, run: Run): Promise<number> {
+export async function runLines(flags: Parsed['input'], invocation: Invocation, run: Run): Promise<number> {
   const lines = isTerminal(0) ? [] : (await readArgument()).split(/\r\n?|\n/).map((line) => line.trim());
   const steps: [number, Parsed][] = [];
   for (const [index, line] of lines.entries()) {
@@ -39,6 +39,8 @@ export async function runLines(shared: Parsed['input'], invocation: Invocation, 
   }
   if (steps.length === 0)
     throw new SurfError('bad_usage', 'Give commands on stdin, or --actions.', { hint: 'See: surf batch --help' });
+  const { client, interrupted: signal } = invocation;
+  const shared = await pinned(flags, (target) => client.call('tab.current', target, { signal }));
   for (const [index, [number, { entry, input }]] of steps.entries()) {
     const fields = entry.flags.map(({ field }) => field);
     const step = { entry, input: stepInput(fields, input, shared, index === 0) };

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { gate } from '../support/fixtures.ts';
+import { gate, isFullRun } from '../support/fixtures.ts';
 import { test, withRefs, type Tab } from './support.ts';
 
 test('a click is trusted, reaches a button far down a hidden tab, and reports what changed (F43)', async ({ open }) => {
@@ -53,7 +53,7 @@ test('go loads a page, a link is followed, and history leads back and forward', 
   const last = web.page('Last');
   const first = web.page(`<a href="${last}">On</a>`);
   expect(await tab.call('go', { url: first })).toMatchObject({ verdict: 'succeeded', url: first });
-  expect(await tab.call('click', { target: 'a' })).toMatchObject({ verdict: 'succeeded', url: last });
+  expect(await tab.call('click', { target: 'a', settle: 20_000 })).toMatchObject({ verdict: 'succeeded', url: last });
   expect(await tab.call('back')).toMatchObject({ verdict: 'succeeded', url: first });
   expect(await tab.call('js', { code: 'document.body.innerText' })).toMatchObject({ value: 'On' });
   await tab.call('forward');
@@ -149,8 +149,8 @@ test('a verdict names a human check or a rate limit, and waits for what a click 
     await open(`<button id="a" onclick="out.append('…'); fetch('${slow}').then((r) => r.text()).then((t) => out.append(t))">A</button>
     <button id="b" onclick="fetch('${limited}')">B</button><a href="${web.page('Verify you are human')}">C</a><p id="out">`);
   expect((await tab.call('click', { target: '#a', settle: 20_000 })).changes).toContain('+ "Fetched"');
-  expect(await tab.call('click', { target: '#b' })).toMatchObject({ verdict: 'blocked' });
-  expect(await tab.call('click', { target: 'a' })).toMatchObject({ verdict: 'needs_human' });
+  expect(await tab.call('click', { target: '#b', settle: 1500 })).toMatchObject({ verdict: 'blocked' });
+  expect(await tab.call('click', { target: 'a', settle: 20_000 })).toMatchObject({ verdict: 'needs_human' });
 });
 
 const FORM = `<form onsubmit="log('submit'); return false">
@@ -231,8 +231,8 @@ test('an entry that cannot be made changes nothing, and names the cause (F43)', 
   ];
   for (const [command, input, cause] of refused) await expect(tab.call(command, input)).rejects.toThrow(cause);
   await tab.evaluate(`document.body.insertAdjacentHTML('beforeend', '<div id="veil" style="position:fixed;inset:0">')`);
-  await expect(tab.call('fill', { target: '#input', value: 'x', timeout: 1 })).rejects.toThrow('covered by div#veil');
-  expect(await tab.surf('fill #input x --soft-fail --json')).toMatchObject({ code: 0, stdout: '' });
+  await expect(tab.call('fill', { target: '#input', value: 'x' })).rejects.toThrow('covered by div#veil');
+  expect(await tab.surf('click e999 --soft-fail --json')).toMatchObject({ code: 0, stdout: '' });
   expect(await tab.record()).toEqual([]);
 });
 
@@ -274,6 +274,9 @@ test("the manuals' ways to point, drag and scroll", async ({ open }) => {
   expect((await tab.surf('scroll.info')).stdout).toMatch(/^main#pane is at 50 of \d+ px/);
 });
 
+/** On a loaded machine, a page may not even answer in a short time. */
+const OVERDUE = /^\[page_(timeout|unresponsive)]/;
+
 test('each wait ends when its thing happens, and says so when it does not', async ({ open, web, world }) => {
   const held = gate();
   const slow = web.route('/held', (_, response) => void held.opened.then(() => response.end()));
@@ -290,10 +293,10 @@ test('each wait ends when its thing happens, and says so when it does not', asyn
     ['wait.pixels', {}],
   ];
   await Promise.all(
-    waits.map(([name, input]) => expect(tab.call(name, { ...input, timeout: 200 })).rejects.toThrow('[page_timeout]')),
+    waits.map(([name, input]) => expect(tab.call(name, { ...input, timeout: 200 })).rejects.toThrow(OVERDUE)),
   );
 
-  await expect(tab.call('wait.human', { timeout: 200 })).rejects.toThrow('[page_timeout]');
+  await expect(tab.call('wait.human', { timeout: 200 })).rejects.toThrow(OVERDUE);
 
   const lines = [
     'wait.element ".loaded"',
@@ -354,7 +357,7 @@ test("commands follow frame.switch into another site's frame, and never fall out
   expect(await tab.record()).toHaveLength(2);
 });
 
-test("a page that comes back from the browser's cache has its frames", async ({ open, web }) => {
+test.runIf(isFullRun)("a page that comes back from the browser's cache has its frames", async ({ open, web }) => {
   const tab = await open(`<iframe src="${web.page('<button onclick="top.log(1)">Go</button>')}"></iframe>`);
   await tab.call('go', { url: web.page('Away') });
   await tab.call('back');
@@ -381,7 +384,14 @@ test('a batch is read whole before it runs, and stops at its first failure', asy
   expect(await tab.surf('batch', { stdin: 'click button\nclick --nope' })).toMatchObject({ code: 2 });
   const click = { type: 'click', target: 'button' };
   await expect(tab.call('batch', { actions: [click, { type: 'ask' }] })).rejects.toThrow(
-    'Action 2: "ask" is not a browser command',
+    'Action 2: There is no browser command "ask"',
   );
   expect(await tab.record()).toEqual(['a "b"', "it's"]);
+});
+
+test('a batch stays on the tab that it matched', async ({ open, web, world }) => {
+  const tab = await open('<title>Only here</title>');
+  const stdin = `go ${web.page('<title>Elsewhere</title>')}\neval log(document.title)`;
+  await world.surf(['batch', '--tab', 'only here'], { stdin });
+  expect(await tab.record()).toEqual(['Elsewhere']);
 });

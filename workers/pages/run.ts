@@ -99,6 +99,6 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         }
       }
     }
-    run().then(resolve, (error: unknown) => reject(explained(error, command.effect !== 'reads')));
+    run().then(resolve, (error: unknown) => reject(explained(error, !isRead)));
   });
 }

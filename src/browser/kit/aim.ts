@@ -86,7 +86,7 @@ export function assertUncovered(element: Element): void {
 let guard: { lift: AbortController; stray?: string } | undefined;
 
 /** The page can move between our look and the press. A press that lands elsewhere is kept from it. */
-function guardPress(element: Element): void {
+export function guardPress(element: Element): void {
   guard?.lift.abort();
   const own: NonNullable<typeof guard> = (guard = { lift: new AbortController() });
   const check = (event: Event): void => {

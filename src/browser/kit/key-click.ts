@@ -1,4 +1,4 @@
-import { confirmPress, elementAt, pointFor } from './aim.ts';
+import { confirmPress, elementAt, guardPress, pointFor } from './aim.ts';
 import { describe, findOne, focused, parentOf, type Query } from './find.ts';
 import { Refusal } from './refusal.ts';
 
@@ -53,6 +53,7 @@ export function armKeyClick(query: Query): { key: string; modifiers: number } {
 export function focusLink(query: Query): void {
   const link = findOne(query).closest('a')!;
   if (window !== top) focus();
+  guardPress(link);
   link.focus();
   if (focused() !== link)
     throw new Refusal('element_unusable', `${describe(link)} takes no key. Add --trusted for the mouse.`);

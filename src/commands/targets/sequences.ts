@@ -1,18 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { browserCommandCalled } from '../../contract/calling.ts';
-import { parseInput, type Command } from '../../contract/define.ts';
+import { asFields, browserCommandCalled } from '../../contract/calling.ts';
+import { parseInput } from '../../contract/define.ts';
 import { isTimerLength, parseDuration } from '../../contract/duration.ts';
 import { failureOf, SurfError } from '../../contract/errors.ts';
 import type { CommandName, OutputOf } from '../../contract/index.ts';
-import { stepInput } from '../../contract/page/steps.ts';
+import { pinned, stepInput } from '../../contract/page/steps.ts';
 import type { Handlers } from '../context.ts';
 
 const WAIT_MS = 10_000;
-
-function commandFor(type: string): Command {
-  if (type === 'batch') throw new SurfError('bad_usage', '"batch" is not a browser command that a batch can run.');
-  return browserCommandCalled(type, 'See: surf --help-full');
-}
 
 function failedAt(index: number, error: unknown, steps: OutputOf<'batch'>['steps']): SurfError {
   const { code, message, hint, details } = failureOf(error);
@@ -41,14 +36,15 @@ export const sequenceHandlers: Handlers = {
     return { saw: 'Waited.', waited_ms: pause };
   },
 
-  async batch({ actions, ...shared }, call) {
+  async batch({ actions, ...flags }, call) {
     if (!actions) throw new SurfError('bad_usage', 'Give --actions.', { hint: 'See: surf batch --help' });
+    const shared = await pinned(flags, (target) => call.run('tab.current', target));
     const steps: OutputOf<'batch'>['steps'] = [];
     // Nothing is done unless all of it can be read.
     const planned = actions.map(({ type, ...own }, index) => {
       try {
-        const command = commandFor(type);
-        const input = stepInput(Object.keys(command.input.shape), own, shared, index === 0);
+        const command = browserCommandCalled(type, 'See: surf --help-full');
+        const input = stepInput(Object.keys(command.input.shape), asFields(command, own), shared, index === 0);
         return { command, input, parsed: parseInput(command, input) };
       } catch (error) {
         throw failedAt(index, error, steps);

@@ -2,13 +2,19 @@ type Input = Record<string, unknown>;
 
 const TAB_FIELDS = ['tab_id', 'tab', 'session', 'window_id'];
 
+/** A match is looked for once: after a command that leaves the page, it could be another tab's. */
+export async function pinned(flags: Input, find: (target: Input) => Promise<{ tab_id: number }>): Promise<Input> {
+  const { tab, window_id, ...rest } = flags;
+  if (tab === undefined && window_id === undefined) return flags;
+  const { tab_id, session, profile } = rest;
+  return { ...rest, tab_id: (await find({ tab, window_id, tab_id, session, profile })).tab_id };
+}
+
 /**
  * One command of a batch, with those of the batch's flags that it takes. A tab that it names wins. What is expected
  * of the tab holds for the first alone, since that may leave the page.
  */
-export function stepInput(fields: string[], given: Input, shared: Input, isFirst: boolean): Input {
-  const snakeCase = (name: string): string => name.replaceAll(/-(?=.)|(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase();
-  const own = Object.fromEntries(Object.entries(given).map(([name, value]) => [snakeCase(name), value]));
+export function stepInput(fields: string[], own: Input, shared: Input, isFirst: boolean): Input {
   const hasTab = TAB_FIELDS.some((field) => field in own);
   const applies = ([field, value]: [string, unknown]): boolean =>
     value !== undefined &&
