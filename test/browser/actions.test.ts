@@ -159,7 +159,7 @@ const FORM = `<form onsubmit="log('submit'); return false">
   <select id="one"><option value="a">Option A<option value="b">Display Text<option>Option C</select>
   <select id="many" multiple><option>Option A<option>Option B<option>Option C</select>
   <input id="files" type="file" multiple hidden><button id="pick" onclick="files.click()">Pick</button>
-  <div id="editor" contenteditable>Old</div><p id="tip" onmouseenter="log('hover')">Tip</p>
+  <div id="editor" contenteditable>Old</div><p id="tip" onmouseenter="log('hover'); this.onmouseenter = null">Tip</p>
   <p id="card" draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
   <canvas style="position:fixed;left:90px;top:90px;width:400px;height:300px" hidden id="board"
     onmousedown="log(['down', event.x, event.y])" onmouseup="log(['up', event.x, event.y])" ondblclick="log('dbl')"></canvas>

@@ -11,6 +11,7 @@ import type { PageCall, PageHandlers } from './context.ts';
 /** A page that is still loading after this long is handed over as it is. */
 const LOAD_MS = 8000;
 const HUNG_MS = 1000;
+const STOPPING_MS = 3000;
 const ERROR_PAGE_MS = 3000;
 
 type Move = (options: { waitUntil: 'commit'; timeout: number }) => Promise<{ status(): number } | null>;
@@ -27,19 +28,26 @@ async function explain({ tab, timeoutMs }: PageCall, error: unknown, errorPage: 
   return cause ? failed(cause) : error;
 }
 
-/** A script that never ends would keep the next page of its site from loading too. */
-async function stopIfHung({ tab }: PageCall): Promise<void> {
-  await within(HUNG_MS, 'The page', tab.send('Runtime.evaluate', { expression: '0' })).catch((error: unknown) => {
-    if (error instanceof TimeoutError) void tab.send('Runtime.terminateExecution').catch(() => {});
-  });
+function isHung({ tab }: PageCall, ms: number): Promise<boolean> {
+  return within(ms, 'The page', tab.send('Runtime.evaluate', { expression: '0' })).then(
+    () => false,
+    (error: unknown) => error instanceof TimeoutError,
+  );
+}
+
+/** A script that never ends would keep the next page of its site from loading too. False if it cannot be stopped. */
+async function freePage(call: PageCall): Promise<boolean> {
+  await call.tab.answerDialog(false);
+  if (!(await isHung(call, HUNG_MS))) return true;
+  void call.tab.send('Runtime.terminateExecution').catch(() => {});
+  return !(await isHung(call, STOPPING_MS));
 }
 
 async function moving(call: PageCall, input: ActionInput, did: string, move: Move): Promise<ActionReport> {
-  const { page, tab, timeoutMs, signal } = call;
+  const { page, timeoutMs, signal } = call;
   const until = Date.now() + timeoutMs;
-  await tab.answerDialog(false);
-  await stopIfHung(call);
   const act: Act = async ({ tell, saw }) => {
+    signal.throwIfAborted();
     tell(did);
     const committed = page.waitForEvent('framenavigated', { timeout: ERROR_PAGE_MS, signal }).catch(() => {});
     const response = await move({ waitUntil: 'commit', timeout: timeoutMs }).catch(async (error: unknown) => {
@@ -54,24 +62,30 @@ async function moving(call: PageCall, input: ActionInput, did: string, move: Mov
   return acting(call, input, act, { frame: page.mainFrame(), leaves: true });
 }
 
-async function assertHistory({ tab }: PageCall, step: 1 | -1): Promise<void> {
-  const { currentIndex, entries } = await tab.send('Page.getNavigationHistory');
+async function prepareStep(call: PageCall, step: 1 | -1): Promise<void> {
+  const { currentIndex, entries } = await call.tab.send('Page.getNavigationHistory');
   if (!entries[currentIndex + step])
     throw new SurfError('navigation_failed', `The tab has no ${step < 0 ? 'earlier' : 'later'} page.`);
+  await freePage(call);
 }
 
 export const navigateHandlers: PageHandlers<typeof navigate> = {
-  go(input, call) {
+  async go(input, call) {
     const url = addressOf(input.url);
+    // A blank page gets another process.
+    if (!(await freePage(call))) await call.page.goto('about:blank', { waitUntil: 'commit' });
     return moving(call, input, `Went to ${shownUrl(url)}.`, (options) => call.page.goto(url, options));
   },
   async back(input, call) {
-    await assertHistory(call, -1);
+    await prepareStep(call, -1);
     return moving(call, input, 'Went back.', (options) => call.page.goBack(options));
   },
   async forward(input, call) {
-    await assertHistory(call, 1);
+    await prepareStep(call, 1);
     return moving(call, input, 'Went forward.', (options) => call.page.goForward(options));
   },
-  'tab.reload': (input, call) => moving(call, input, 'Reloaded.', (options) => call.page.reload(options)),
+  async 'tab.reload'(input, call) {
+    await freePage(call);
+    return moving(call, input, 'Reloaded.', (options) => call.page.reload(options));
+  },
 };
