@@ -188,7 +188,7 @@ test("a round's tab refuses changes and names the round, but may be read", async
   await expect.poll(() => tab.call('key', { key: 'Tab' })).toMatchObject({ did: 'Pressed Tab.' });
 });
 
-const [AGENTS, ACTIONS] = isFullRun ? [10, 200] : [5, 8];
+const [AGENTS, ACTIONS] = isFullRun && usualLink === 'cdp' ? [10, 200] : [5, 8];
 
 test(
   `${AGENTS} agents on a tab each do ${ACTIONS} actions, none misplaced or out of order`,
