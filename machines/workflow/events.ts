@@ -10,12 +10,12 @@ export interface Sources {
 /** `harmless`: it is known to have changed nothing. `unknown`: it was cut off, and may have. */
 export type Harm = 'harmless' | 'failed' | 'unknown';
 
-/** From the runner, the only one that adds values. */
+/** From the runner, the only one that adds values. `of` is the round that has ended, which may be an earlier attempt's. */
 export type StepEvent =
   | { type: 'woke' }
   | { type: 'recovered' }
-  | { type: 'step.finished'; number: number; value: Json; details?: Json; text?: string; tabId?: number | null }
-  | { type: 'step.failed'; number: number; problem: Problem; harm: Harm }
+  | { type: 'step.finished'; number: number; of?: string; value: Json; details?: Json; text?: string; tabId?: number | null }
+  | { type: 'step.failed'; number: number; of?: string; problem: Problem; harm: Harm }
   | { type: 'step.queued'; number: number; child: string };
 
 /** These need no plan, so any machine may send them. */

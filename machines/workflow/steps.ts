@@ -83,7 +83,7 @@ function report(draft: Draft, event: StepEvent): boolean {
   const strand = strands.find(
     ({ task }) => task?.number === event.number && (task.status === 'running' || task.status === 'awaiting'),
   );
-  if (!strand) return false;
+  if (!strand || ('of' in event && event.of !== strand.task!.child)) return false;
   if ((draft.nodeOf(strand.task!) as CommandStep).route === 'page')
     strand.restsUntil = draft.at + draft.plan.stepDelayMs;
   if (event.type === 'step.queued') draft.update(strand.task!, { status: 'awaiting', child: event.child });

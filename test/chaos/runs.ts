@@ -24,7 +24,7 @@ const windows = [
 
 /** The page tells its server of a write before the step can end, so that the record outlives the tab. */
 const PAGE = `<script>function write(name) { const note = new XMLHttpRequest(); note.open('POST', '/write?' + name, false); note.send() }</script>
-<button onclick="write(location.search.slice(1) + '-click')">Write</button>`;
+<button onclick="window.write(location.search.slice(1) + '-click')">Write</button>`;
 
 /** Each write's title is its name on the server, so that whoever decides about one can look it up. */
 function stepsOf(name: string, page: string, hasRound: boolean) {

@@ -153,6 +153,17 @@ test("a person's input is the step's value, and a refusal fails it", () => {
   expect(problemOf(model.decide('reject').drive())).toBe('rejected');
 });
 
+test("late news of an earlier attempt's round does not end the next attempt", () => {
+  const model = new Model({ steps: [{ tool: 'ask', args: { prompt: 'Hi' }, retry: { times: 2, delay: 0 } }] });
+  const problem = { code: 'upload_failed', message: '' };
+  const failure = { type: 'step.failed', number: 1, of: 'r1', problem, harm: 'harmless' } as const;
+  model.send({ type: 'woke' });
+  model.send({ type: 'step.queued', number: 1, child: 'r1' });
+
+  expect([model.send(failure), model.send(failure)]).toEqual([true, false]);
+  expect(tasksOf(model.run)).toMatchObject([{ status: 'running', attempt: 2 }]);
+});
+
 test('a sub-workflow has names of its own, and gives its output', () => {
   const folder = mkdtempSync(join(tmpdir(), 'surf-flows-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));

@@ -16,7 +16,7 @@ function openShop(world: World, web: Web) {
         const status = request.headers.cookie === 'user=ada' ? shop.status : 401;
         if (request.method === 'POST' && status !== 404) shop.orders.push(body);
         response
-          .writeHead(status)
+          .writeHead(status, { location: '/missing' })
           .end(JSON.stringify({ data: [new URL(request.url!, web.origin).searchParams.get('q')] }));
       }),
   );
@@ -76,11 +76,13 @@ test('a write needs --write, is made once, and falls back only when it was refus
   await use('order', 'tea', { ...write, again: true });
   shop.status = 502;
   expect(await use('order', 'pie', write)).toMatchObject({ state: 'needs_human', error: { code: 'decision_needed' } });
+  shop.status = 303;
+  expect(await use('order', 'ham', write)).toMatchObject({ state: 'needs_human' });
   shop.status = 404;
   expect(await use('order', 'jam', write)).toMatchObject({ state: 'completed' });
 
   expect([shop.orders.map((order) => JSON.parse(order).item), await tab.record()]).toEqual([
-    ['tea', 'tea', 'pie'],
+    ['tea', 'tea', 'pie', 'ham'],
     ['jam'],
   ]);
 });

@@ -108,13 +108,14 @@ test('a secret reaches the page, and neither Redis, the logs nor any view', asyn
   const tab = await open('<input type="password">');
   const steps = [
     js('return document.querySelector("input").value = %{password}', { as: 'echo' }),
+    { tool: 'type', args: { selector: 'input', text: '%{password}', clear: true } },
     js('log(%{echo})'),
     { approve: 'Is it %{password}?' },
     js('throw new Error("Wrong: " + %{password})', { onError: 'continue' }),
   ];
   const id = await startRun(world, { args: { password: {} }, steps }, { tab_id: tab.id, args: { password } });
   const views = [await settledRun(world, id), await resumed(world, id)];
-  for (const node of [1, 2, 3, 4]) views.push(await world.call('show', { id, node }));
+  for (const node of [1, 2, 3, 4, 5]) views.push(await world.call('show', { id, node }));
 
   expect(await tab.record()).toEqual([password]);
   expect(views[1]).toMatchObject({ state: 'completed', variables: { echo: '[secret]' } });

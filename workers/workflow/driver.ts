@@ -63,6 +63,7 @@ export class Driver {
       log.error({ run: this.id, err }, 'A workflow run cannot go on.');
       const problem = { code: 'internal', message: `The run could not go on (${messageOf(err)}).` };
       this.over.abort();
+      this.onAwaiting([]);
       this.run = (await controlRun(store, this.id, () => ({ type: 'doubted', problem }))).run;
     } finally {
       this.over.abort();

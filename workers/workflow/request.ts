@@ -25,6 +25,8 @@ try {
   const request = new Request(...JSON.parse(${JSON.stringify(JSON.stringify([url, init]))}));
   status = 0;
   const response = await fetch(request);
+  // What was asked may have been done before the redirect, whatever its target says.
+  if (response.redirected && !response.ok) throw new Error('its redirect ended in ' + response.status);
   status = response.status;
   return { status, text: await response.text() };
 } catch (error) {

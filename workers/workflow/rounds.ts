@@ -59,17 +59,17 @@ export async function lookAtRound(setting: Setting, { number, child }: Task): Pr
         const problem = { code: error.code, message: `${error.message} (${child})` };
         return {
           type: 'step.failed',
-          number,
+          number, of: child,
           problem,
           harm: round.sent === 'no' && round.state === 'failed' ? 'harmless' : 'failed',
         };
       }
       await callEngine(services, 'collected', { id: round.id }, {}, signal);
-      return { type: 'step.finished', number, value: response, details: round as unknown as Json };
+      return { type: 'step.finished', number, of: child, value: response, details: round as unknown as Json };
     } catch (error) {
       const { code, message } = failureOf(error);
       if (!isPassing(code) && !signal.aborted)
-        return { type: 'step.failed', number, problem: { code, message }, harm: 'failed' };
+        return { type: 'step.failed', number, of: child, problem: { code, message }, harm: 'failed' };
     }
   }
   return undefined;

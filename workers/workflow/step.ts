@@ -34,6 +34,7 @@ const TARGETS = ['tab_id', 'tab', 'session', 'window_id'];
 const CHOOSES_TAB = /^(tab\.(new|switch)|window\.new|session\.(new|ensure|reopen))$/;
 /** The engine cut the command off. */
 const OUTAGES = ['outcome_unknown', 'dispatch_unconfirmed', 'redis_unavailable', 'engine_unavailable', 'internal'];
+const UNMADE = /^(request_failed|bad_\w+|tab_busy|unknown_\w+|ambiguous_\w+|\w+_mismatch)$/;
 
 const aimOf = (input: Fields): Fields =>
   Object.fromEntries(Object.entries(input).filter(([field]) => TARGETS.includes(field) || field === 'profile'));
@@ -55,7 +56,7 @@ function argumentsOf({ sources, secrets }: Setting, step: Step, run: Run, strand
     return [[field, step.syntax[field] !== 'path' ? value : Array.isArray(value) ? value.map(whole) : whole(value)]];
   });
   const input = Object.fromEntries(entries) as Fields;
-  if (hasStandIn(input))
+  if (hasStandIn(sources.plan.args) && hasStandIn(input))
     throw new SurfError('bad_value', 'It needs a secret, and a backup holds none. Start the workflow again.');
   return input;
 }
@@ -100,7 +101,7 @@ async function perform(setting: Setting, step: Step, input: Fields, isBranch: bo
   const caller = tool === 'tab.new' && isBranch ? { ...sources.plan, session: 'workflow' } : sources.plan;
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {
-    if (failureOf(error).code !== 'stale_ref' || name === 'batch') throw error;
+    if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;
     // In `go URL | click e5` nothing has numbered the page yet. A ref that is really stale stays so: none is used again.
     await send('read', aimOf(input));
     return send(name, sent);
@@ -131,7 +132,9 @@ function tabAfter(
 }
 
 /** A read that a page leaves unanswered has failed like any other. A write may yet take effect. */
-function harmOf(code: string, { repeatable, route }: Step): Harm {
+function harmOf(code: string, { tool, repeatable, route }: Step): Harm {
+  // A playbook falls back on its steps after a failure, so a write fails only if it is known not to have been made.
+  if (tool === 'request' && !repeatable && !UNMADE.test(code)) return 'unknown';
   if (OUTAGES.includes(code) || (code === 'page_unresponsive' && !repeatable)) return 'unknown';
   return route === 'round' ? 'harmless' : 'failed';
 }

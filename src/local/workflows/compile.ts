@@ -142,7 +142,7 @@ export class Compiler {
   command(step: Written<'tool'>, place: Place, isProbe?: boolean): number {
     const tool = toolAt(step.tool, place);
     const command = commandStep(tool, step, place);
-    const { as, onError } = step;
+    const { as, onError = command.args.soft_fail ? 'continue' : undefined } = step;
     const given = Object.entries(command.args).filter(
       ([field, value]) => typeof value !== 'boolean' && !command.hides?.includes(field) && !(field in tool.implied),
     );
