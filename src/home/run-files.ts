@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync, readSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { mkdir, open, readFile, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -77,7 +77,7 @@ export class RunFiles implements AsyncDisposable {
     this.writer ??= await open(this.valuesFile, constants.O_WRONLY | constants.O_CREAT, PRIVATE);
     const bytes = Buffer.from(text);
     for (let done = 0; done < bytes.length;)
-      done += (await this.writer.write(bytes, done, bytes.length - done, offset + done)).bytesWritten;
+      done += writeSync(this.writer.fd, bytes, done, bytes.length - done, offset + done);
     if (isNeeded) await this.writer.datasync();
   }
 

@@ -76,6 +76,7 @@ export class Driver {
     const [plan, secrets] = await Promise.all([this.files.plan(), this.files.secrets()]);
     const sources: Sources = { plan, read: this.files.read };
     this.setting = { services: this.services, sources, secrets, signal: this.over.signal };
+    this.clockOffset = (await storeTime(this.services.store)) - Date.now();
     await this.apply({ type: 'recovered' });
 
     while (!runHasEnded(this.run.state)) {
@@ -109,8 +110,7 @@ export class Driver {
   private async apply(event: StepEvent): Promise<void> {
     const { store } = this.services;
     for (; ; await this.reload()) {
-      const at = await storeTime(store);
-      this.clockOffset = at - Date.now();
+      const at = Date.now() + this.clockOffset;
       const reduction = reduceRun(this.run, { ...event, sources: this.setting.sources, at });
       if (!reduction) return;
       const { run, marks, values, areNeeded } = reduction;
