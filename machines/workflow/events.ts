@@ -14,7 +14,15 @@ export type Harm = 'harmless' | 'failed' | 'unknown';
 export type StepEvent =
   | { type: 'woke' }
   | { type: 'recovered' }
-  | { type: 'step.finished'; number: number; of?: string; value: Json; details?: Json; text?: string; tabId?: number | null }
+  | {
+      type: 'step.finished';
+      number: number;
+      of?: string;
+      value: Json;
+      details?: Json;
+      text?: string;
+      tabId?: number | null;
+    }
   | { type: 'step.failed'; number: number; of?: string; problem: Problem; harm: Harm }
   | { type: 'step.queued'; number: number; child: string };
 

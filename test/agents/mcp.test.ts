@@ -76,12 +76,16 @@ describe('surf mcp', () => {
   });
 
   test('a workflow is started, approved and collected', async ({ world }) => {
-    const { call } = await connect(world);
+    const { call } = await connectMcp(world);
     const definition = { args: { n: {} }, steps: [{ approve: 'Go?' }, { yield: 'Done %{n}.' }] };
     const { id, error } = await call('surf_do', { definition, args: { n: 1 } });
     expect(error.code).toBe('approval_needed');
 
-    expect(await call('surf_resume', { id })).toMatchObject({ isError: false, state: 'completed', response: 'Done 1.' });
+    expect(await call('surf_resume', { id })).toMatchObject({
+      isError: false,
+      state: 'completed',
+      response: 'Done 1.',
+    });
     expect(await call('surf_workflows', { workflow: 'panel' })).toMatchObject({ scope: 'built-in' });
   });
 

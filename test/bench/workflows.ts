@@ -26,10 +26,10 @@ export async function workflows(): Promise<Figure[]> {
   const { id: tab_id } = await world.call('tab.new', {});
   const code = 'document.title.length';
 
-  /** Each step keeps its value, which costs a second write to the disk. */
-  async function run(repeat: number) {
+  /** A step that keeps its value `as` a variable costs a second write to the disk. */
+  async function run(repeat: number, as?: string) {
     const start = performance.now();
-    const id = await startRun(world, [{ repeat, steps: [{ tool: 'js', args: { code }, as: 'length' }] }], { tab_id });
+    const id = await startRun(world, [{ repeat, steps: [{ tool: 'js', args: { code }, as }] }], { tab_id });
     const { steps_done, machine } = await settledRun(world, id);
     const tookMs = performance.now() - start;
     if (steps_done !== repeat) throw new Error(`The run took ${steps_done} of ${repeat} steps.`);
@@ -45,15 +45,16 @@ export async function workflows(): Promise<Figure[]> {
     };
   }
 
-  const { durable, direct } = await inTurns(5, {
+  const { durable, keeping, direct } = await inTurns(5, {
     durable: async () => (await run(BATCH)).tookMs / BATCH,
+    keeping: async () => (await run(BATCH, 'length')).tookMs / BATCH,
     async direct() {
       const start = performance.now();
       for (let done = 0; done < BATCH; done++) await world.call('js', { tab_id, code });
       return (performance.now() - start) / BATCH;
     },
   });
-  const [short, long] = [await run(SHORT), await run(LONG)];
+  const [short, long] = [await run(SHORT, 'length'), await run(LONG, 'length')];
 
   const tabsBefore = (await world.person.tabs()).length;
   const sleeper = [{ sleep: '1h' }, { tool: 'js', args: { code } }];
@@ -63,18 +64,20 @@ export async function workflows(): Promise<Figure[]> {
   await new Promise((resolve) => setTimeout(resolve, 200)); // That run's own job ends just after its result.
   const jobs = await redis.keys(`{surf}:queue:runs-${long.machine}:[0-9]*`);
 
+  const added = (measure: string, value: number): Figure => ({
+    measure,
+    value: ms(value),
+    baseline: `${ms(direct)} (over the socket): +${ms(value - direct)}`,
+    target: '≤ +10 ms',
+    holds: value - direct <= 10,
+  });
   return [
-    {
-      measure: 'a durable js step',
-      value: ms(durable),
-      baseline: `${ms(direct)} (over the socket): +${ms(durable - direct)}`,
-      target: '≤ +10 ms',
-      holds: durable - direct <= 10,
-    },
+    added('a durable js step', durable),
+    added('one that keeps its value', keeping),
     growth('time', long.tookMs, short.tookMs, 'ms'),
     growth('stored in Redis and the home', long.kilobytes, short.kilobytes, 'KB'),
     bounded(`tabs of ${SLEEPERS} sleeping runs`, (await world.person.tabs()).length - tabsBefore, 'tabs', 0),
     bounded('their jobs, active, waiting or delayed', jobs.length, 'jobs', 0),
-    bounded("a step's added cost beside them", tookMs / BATCH - direct, 'ms', 10),
+    added('a step beside them', tookMs / BATCH),
   ];
 }

@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { test, type Web } from '../browser/support.ts';
+import { isFullRun } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { js } from './model.ts';
 import { saveFile, settledRun } from './support.ts';
@@ -87,18 +88,21 @@ test('a write needs --write, is made once, and falls back only when it was refus
   ]);
 });
 
-test("an exported playbook is imported as the user's, behind the project's", async ({ world, web }) => {
-  openShop(world, web);
-  const elsewhere = { cwd: world.paths.logs };
-  expect(await world.surf(['pb', 'export', 'shop', '--out', './example-playbook'])).toMatchObject({ code: 0 });
-  expect(await world.surf(['pb', 'import', './example-playbook'])).toMatchObject({ code: 0 });
+test.runIf(isFullRun)(
+  "an exported playbook is imported as the user's, behind the project's",
+  async ({ world, web }) => {
+    openShop(world, web);
+    const elsewhere = { cwd: world.paths.logs };
+    expect(await world.surf(['pb', 'export', 'shop', '--out', './example-playbook'])).toMatchObject({ code: 0 });
+    expect(await world.surf(['pb', 'import', './example-playbook'])).toMatchObject({ code: 0 });
 
-  const [here, there] = [
-    await world.surf(['pb', 'show', 'shop', '--json']),
-    await world.surf(['pb', 'show', 'shop', '--json'], elsewhere),
-  ];
+    const [here, there] = [
+      await world.surf(['pb', 'show', 'shop', '--json']),
+      await world.surf(['pb', 'show', 'shop', '--json'], elsewhere),
+    ];
 
-  expect([here.json.scope, there.json.scope, there.json.sha256]).toEqual(['project', 'user', here.json.sha256]);
-  saveFile(world, 'bad/playbook.json', '{"ops": {"a": {"effect": "read",\n"request": {"ulr": "/"}}}}');
-  expect((await world.surf(['pb', 'import', 'bad'])).stderr).toMatch(/line 2, column 13[^]+Did you mean "url"/);
-});
+    expect([here.json.scope, there.json.scope, there.json.sha256]).toEqual(['project', 'user', here.json.sha256]);
+    saveFile(world, 'bad/playbook.json', '{"ops": {"a": {"effect": "read",\n"request": {"ulr": "/"}}}}');
+    expect((await world.surf(['pb', 'import', 'bad'])).stderr).toMatch(/line 2, column 13[^]+Did you mean "url"/);
+  },
+);

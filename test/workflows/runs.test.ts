@@ -136,22 +136,25 @@ test('a run that waits for a round holds no job, and cancelling it cancels the r
   expect(await world.ended(current[0].round_id)).toMatchObject({ state: 'cancelled' });
 });
 
-test('a schedule starts a run at each of its times, and none while the last is unfinished', async ({ world }) => {
-  const runs = async () => (await world.call('runs', { label: 'tick' })).runs;
-  await world.call('do', { workflow: 'approve Again?', cron: '* * * * * *', label: 'tick' });
-  await expect.poll(runs).toMatchObject([{ state: 'needs_human', schedule: 'tick' }]);
-  const nextAt = async () => Date.parse((await world.call('workflow.schedules')).schedules[0].next_at);
-  const noted = await nextAt();
-  await expect.poll(nextAt).toBeGreaterThan(noted + 1000);
-  const held = await runs();
-  expect(held).toHaveLength(1);
+test.runIf(isFullRun)(
+  'a schedule starts a run at each of its times, and none while the last is unfinished',
+  async ({ world }) => {
+    const runs = async () => (await world.call('runs', { label: 'tick' })).runs;
+    await world.call('do', { workflow: 'approve Again?', cron: '* * * * * *', label: 'tick' });
+    await expect.poll(runs).toMatchObject([{ state: 'needs_human', schedule: 'tick' }]);
+    const nextAt = async () => Date.parse((await world.call('workflow.schedules')).schedules[0].next_at);
+    const noted = await nextAt();
+    await expect.poll(nextAt).toBeGreaterThan(noted + 1000);
+    const held = await runs();
+    expect(held).toHaveLength(1);
 
-  await resumed(world, held[0].id);
+    await resumed(world, held[0].id);
 
-  await expect.poll(runs).toMatchObject([{}, { state: 'completed' }]);
-  await world.call('workflow.unschedule', { name: 'tick' });
-  expect(await world.call('workflow.schedules')).toEqual({ schedules: [] });
-});
+    await expect.poll(runs).toMatchObject([{}, { state: 'completed' }]);
+    await world.call('workflow.unschedule', { name: 'tick' });
+    expect(await world.call('workflow.schedules')).toEqual({ schedules: [] });
+  },
+);
 
 describe('when the worker dies', () => {
   test.for([['before:step', 'retry'], ...(isFullRun ? [['before:step.finished', 'skip']] : [])])(

@@ -59,7 +59,8 @@ export async function lookAtRound(setting: Setting, { number, child }: Task): Pr
         const problem = { code: error.code, message: `${error.message} (${child})` };
         return {
           type: 'step.failed',
-          number, of: child,
+          number,
+          of: child,
           problem,
           harm: round.sent === 'no' && round.state === 'failed' ? 'harmless' : 'failed',
         };

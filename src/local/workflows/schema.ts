@@ -65,7 +65,10 @@ function stepKinds(step: z.ZodType, test: z.ZodType) {
         .describe('Further attempts, for a step that is safe to repeat'),
     }),
     repeat: kind({
-      repeat: z.union([z.int().min(0).max(MAX_ITERATIONS), z.string().regex(/^\d{1,5}$/), placeholder], expecting(`0 to ${MAX_ITERATIONS}`)),
+      repeat: z.union(
+        [z.int().min(0).max(MAX_ITERATIONS), z.string().regex(/^\d{1,5}$/), placeholder],
+        expecting(`0 to ${MAX_ITERATIONS}`),
+      ),
       ...loop,
     }),
     each: kind({
