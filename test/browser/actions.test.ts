@@ -384,7 +384,7 @@ test('a batch is read whole before it runs, and stops at its first failure', asy
   expect(await tab.surf('batch', { stdin: 'click button\nclick --nope' })).toMatchObject({ code: 2 });
   const click = { type: 'click', target: 'button' };
   await expect(tab.call('batch', { actions: [click, { type: 'ask' }] })).rejects.toThrow(
-    'Action 2: There is no browser command "ask"',
+    'Action 2: "ask" is not a browser command',
   );
   expect(await tab.record()).toEqual(['a "b"', "it's"]);
 });
