@@ -46,7 +46,10 @@ const pages = {
   'page-kit': 'src/browser/kit/main.ts',
   dashboard: 'src/dashboard/main.tsx',
   'simulator-page': 'src/simulator/page/main.ts',
-  'simulator-sites': 'src/simulator/sites/page/main.ts',
+  'simulator-tiptap': 'src/simulator/sites/page/editors/tiptap.ts',
+  'simulator-quill': 'src/simulator/sites/page/editors/quill.ts',
+  'simulator-textarea': 'src/simulator/sites/page/editors/textarea.ts',
+  'simulator-lexical': 'src/simulator/sites/page/editors/lexical.ts',
 };
 
 const splitting: Plugin = {

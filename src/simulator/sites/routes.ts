@@ -9,14 +9,13 @@ import type { Chosen, Said, SiteBoot, SiteSkin } from './skin.ts';
 
 export type Route = (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void>;
 
-let app: Buffer | undefined;
-
 /** A site whose wire format is not known: it has one of its own, which no adapter reads. */
 export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
   const { name: site } = skin;
   const home = `https://${skin.hosts[0]}${skin.newChatPath}`;
   const login = new URL(skin.loginUrl);
   let chosenAt = 0;
+  let app: Buffer | undefined;
 
   return async (request, response) => {
     const url = new URL(request.url, `https://${request.authority}`);
@@ -99,7 +98,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
         return replyJson({});
       }
       case '/cdn/assets/app.js':
-        app ??= readFileSync(bundled('simulator-sites.js'));
+        app ??= readFileSync(bundled(`simulator-${skin.editor.kind}.js`));
         return reply(200, 'text/javascript', app, { 'cache-control': 'max-age=3600' });
       default:
         // The browser itself asks Google who is signed in.

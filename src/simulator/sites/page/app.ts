@@ -4,7 +4,7 @@ import { wholeLines } from '../../page/lines.ts';
 import type { Said, SiteBoot, SiteSkin } from '../skin.ts';
 import { Controls } from './controls.ts';
 import { actionAt, draw, part } from './draw.ts';
-import { editors, type Editor } from './editors.ts';
+import type { Editor, MountEditor } from './editor.ts';
 import { copy, download } from './handing.ts';
 import { Rows } from './rows.ts';
 
@@ -22,6 +22,7 @@ export class App {
   constructor(
     private readonly boot: SiteBoot,
     private readonly skin: SiteSkin,
+    mountEditor: MountEditor,
   ) {
     const { conditions, conversation, recent, chosen } = boot;
     this.turns = conversation?.turns ?? [];
@@ -31,7 +32,7 @@ export class App {
     draw(part('notice'), conditions.throttled ? skin.limit : '');
     this.rows = new Rows(part('thread'), !!skin.isVirtual);
     this.controls = new Controls(skin, chosen);
-    this.editor = editors[skin.editor.kind](part('editor'), () => this.edited());
+    this.editor = mountEditor(part('editor'), () => this.edited());
     for (const [name, value] of Object.entries(skin.editor.attributes))
       this.editor.element.setAttribute(name, translated(value));
     this.listen();
