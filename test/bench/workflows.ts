@@ -45,7 +45,7 @@ export async function workflows(): Promise<Figure[]> {
     };
   }
 
-  const { durable, keeping, direct } = await inTurns(5, {
+  const timers = {
     durable: async () => (await run(BATCH)).tookMs / BATCH,
     keeping: async () => (await run(BATCH, 'length')).tookMs / BATCH,
     async direct() {
@@ -53,31 +53,32 @@ export async function workflows(): Promise<Figure[]> {
       for (let done = 0; done < BATCH; done++) await world.call('js', { tab_id, code });
       return (performance.now() - start) / BATCH;
     },
-  });
+  };
+  const { durable, keeping, direct } = await inTurns(5, timers);
   const [short, long] = [await run(SHORT, 'length'), await run(LONG, 'length')];
 
   const tabsBefore = (await world.person.tabs()).length;
   const sleeper = [{ sleep: '1h' }, { tool: 'js', args: { code } }];
   for (let started = 0; started < SLEEPERS; started++) await startRun(world, sleeper, { again: true });
   await eventually(async () => (await world.call('runs', { limit: 1 })).counts.sleeping === SLEEPERS);
-  const { tookMs } = await run(BATCH);
-  await new Promise((resolve) => setTimeout(resolve, 200)); // That run's own job ends just after its result.
+  const beside = await inTurns(1, { durable: timers.durable, direct: timers.direct });
+  await new Promise((resolve) => setTimeout(resolve, 200)); // The last run's own job ends just after its result.
   const jobs = await redis.keys(`{surf}:queue:runs-${long.machine}:[0-9]*`);
 
-  const added = (measure: string, value: number): Figure => ({
+  const added = (measure: string, value: number, baseline: number): Figure => ({
     measure,
     value: ms(value),
-    baseline: `${ms(direct)} (over the socket): +${ms(value - direct)}`,
+    baseline: `${ms(baseline)} (over the socket): +${ms(value - baseline)}`,
     target: '≤ +10 ms',
-    holds: value - direct <= 10,
+    holds: value - baseline <= 10,
   });
   return [
-    added('a durable js step', durable),
-    added('one that keeps its value', keeping),
+    added('a durable js step', durable, direct),
+    added('one that keeps its value', keeping, direct),
     growth('time', long.tookMs, short.tookMs, 'ms'),
     growth('stored in Redis and the home', long.kilobytes, short.kilobytes, 'KB'),
     bounded(`tabs of ${SLEEPERS} sleeping runs`, (await world.person.tabs()).length - tabsBefore, 'tabs', 0),
     bounded('their jobs, active, waiting or delayed', jobs.length, 'jobs', 0),
-    added('a step beside them', tookMs / BATCH),
+    added('a step beside them', beside.durable, beside.direct),
   ];
 }
