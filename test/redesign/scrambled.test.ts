@@ -3,13 +3,16 @@ import type { RoundView } from '../../src/contract/views.ts';
 import { allProviders } from '../../src/providers/index.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import type { Step } from '../../src/simulator/backend.ts';
-import { isFullRun, MARKED, say, test } from '../support/fixtures.ts';
+import { isFullRun, MARKED, say, testWith } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 
 const SEEDS =
   process.env.SURF_TEST_SEEDS?.split(',').map(Number) ?? Array.from({ length: isFullRun ? 20 : 1 }, (_, n) => n + 1);
 const LEAST_SHARE = 0.95;
-const tried = allProviders().filter(({ name }) => ['chatgpt', 'claude', 'grok', 'aistudio'].includes(name));
+/** What an app builder gives is a zip, which only its own selectors can fetch. */
+const tried = allProviders().filter(({ products }) => !products.exportSteps);
+// All the sites load at once.
+const test = testWith({ env: { SURF_PAGE_TIMEOUT_SECONDS: '45', SURF_SENTINEL_GRACE_SECONDS: '10' } });
 
 const think = (note: string) => ({ kind: 'think', note }) as const;
 const pose = (finished: boolean) => ({ kind: 'pose', finished }) as const;

@@ -26,7 +26,9 @@ const isAlike = (one: Element, other: Element): boolean =>
 /** Anything but a label such as "Worked for 2s". `paragraph` shows how this site draws one. */
 function isProse({ element, text }: Piece, paragraph?: Element): boolean {
   if (text === null) return false;
-  const isSentence = text.trim().length > MAX_LABEL_CHARS || /[^.][.!?:。！？：]\s*$/.test(text);
+  const words = text.replaceAll(/\s+/g, ' ').trim();
+  // A small heading names the speaker: "ChatGPT said:".
+  const isSentence = words.length > MAX_LABEL_CHARS || (!element.matches('h4, h5, h6') && /[^.][.!?:。！？：]$/.test(words));
   return isSentence || !!element.closest(PROSE) || (!!paragraph && isAlike(element, paragraph));
 }
 

@@ -9,6 +9,7 @@ const NOT_SEND = /stop|cancel|clear|delete|remove|close|voice|dictat|record|atta
 const MAX_BOX_CHARS = 400;
 const MAX_ROWS_OF_CONTROLS = 3;
 
+const charsIn = ({ textContent }: Element): number => textContent.replaceAll(/\s+/g, '').length;
 const marksIn = ({ textContent }: Element): number => textContent.split('<<<').length;
 
 /** What holds a composer and its controls, and nothing of the conversation. */
@@ -18,7 +19,7 @@ export function boxOf(composer: HTMLElement): HTMLElement | undefined {
   let box: HTMLElement | undefined;
   let [controls, rows] = [0, 0];
   for (let wider = composer.parentElement; wider && rows < MAX_ROWS_OF_CONTROLS; wider = wider.parentElement) {
-    const holdsMore = wider.textContent.length - composer.textContent.length > MAX_BOX_CHARS;
+    const holdsMore = charsIn(wider) - charsIn(composer) > MAX_BOX_CHARS;
     if (holdsMore || wider === document.body || marksIn(wider) > marksIn(composer)) break;
     const count = controlsIn(wider).length;
     if (count > controls) [box, controls, rows] = [wider, count, rows + 1];
