@@ -67,7 +67,9 @@ async function play(world: World, { name: provider, abilities }: Provider, seed:
   const id = follows ? (await world.call('follow', { id: last.id, prompt })).id : await world.ask(prompt, { provider });
   const round = await world.settled(id);
   if (round.state === 'needs_human') await world.call('cancel', { id });
-  const outcome = round.state !== 'captured' ? 'missed' : round.response === answer ? 'right' : 'wrong';
+  // There, only a class names a listing's language, so with that renamed the page no longer says it.
+  const shown = provider === 'grok-x' ? answer.replace('```python', '```') : answer;
+  const outcome = round.state !== 'captured' ? 'missed' : round.response === shown ? 'right' : 'wrong';
   if (outcome !== 'right') console.log(`${prompt} ${outcome}:`, round.error?.message ?? round.response);
   return { provider, round, outcome, sends: world.sends(prompt).length };
 }
