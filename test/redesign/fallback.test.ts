@@ -21,22 +21,47 @@ const composer = (controls = buttons('Attach', 'Send'), draft = ''): string =>
   `<div><div contenteditable role="textbox">${draft}</div>${controls}</div>`;
 const chat = (thread: string, more = composer()): string => `<main><div>${thread}</div>${more}</main>`;
 const ANSWER = said(`<p>One.</p><p>Two.</p>${END}`);
-const thinking = (html: string): string => `<div><button aria-expanded="true">Thinking</button><div>${html}</div></div>`;
+const thinking = (html: string): string =>
+  `<div><button aria-expanded="true">Thinking</button><div>${html}</div></div>`;
 
 // `taken` is what a round would take from the page itself.
 test.for<[string, string, string | null]>([
   ['a plain turn', chat(asked() + ANSWER), 'One.\n\nTwo.'],
-  ['a sidebar and a title that hold our prompt', `<nav>${PROMPT}</nav><header>${PROMPT}</header>${chat(asked() + ANSWER)}`, 'One.\n\nTwo.'],
-  ['earlier and later turns', chat(asked('Old') + said('<p>Old.</p>') + asked() + ANSWER + asked('Again') + said(`<p>New.</p>${END}`)), 'One.\n\nTwo.'],
-  ['thinking that rehearses the end', chat(asked() + said(`<p>One.</p>${END}`, BAR, thinking(`<p>Draft.</p>${END}`))), 'One.'],
+  [
+    'a sidebar and a title that hold our prompt',
+    `<nav>${PROMPT}</nav><header>${PROMPT}</header>${chat(asked() + ANSWER)}`,
+    'One.\n\nTwo.',
+  ],
+  [
+    'earlier and later turns',
+    chat(asked('Old') + said('<p>Old.</p>') + asked() + ANSWER + asked('Again') + said(`<p>New.</p>${END}`)),
+    'One.\n\nTwo.',
+  ],
+  [
+    'thinking that rehearses the end',
+    chat(asked() + said(`<p>One.</p>${END}`, BAR, thinking(`<p>Draft.</p>${END}`))),
+    'One.',
+  ],
   ['our prompt alone', chat(asked()), null],
   ['an echo of our prompt', chat(asked() + said(`<p>${PROMPT}</p>`)), null],
-  ['an echo whose sentinel has a line of its own', chat(asked() + said(`<p>${PROMPT.replace(' &lt;', '</p><p>&lt;')}</p>`)), null],
+  [
+    'an echo whose sentinel has a line of its own',
+    chat(asked() + said(`<p>${PROMPT.replace(' &lt;', '</p><p>&lt;')}</p>`)),
+    null,
+  ],
   ['thinking alone', chat(asked() + said(thinking(`<p>Draft.</p>${END}`))), null],
-  ['thinking, and an answer with no sentinel', chat(asked() + said('<p>One.</p>', BAR, `<div><p>Draft.</p>${END}</div>`)), null],
+  [
+    'thinking, and an answer with no sentinel',
+    chat(asked() + said('<p>One.</p>', BAR, `<div><p>Draft.</p>${END}</div>`)),
+    null,
+  ],
   ['a sentinel within a sentence', chat(asked() + said(`<p>I must end with ${escaped(SENTINEL)}</p>`)), null],
   ["no action bar but the composer's", chat(asked() + said(`<p>One.</p>${END}`, '')), null],
-  ['prose that may be a note or a first part', chat(asked() + said(`<p>Two.</p>${END}`, BAR, '<div><p>One.</p></div>')), null],
+  [
+    'prose that may be a note or a first part',
+    chat(asked() + said(`<p>Two.</p>${END}`, BAR, '<div><p>One.</p></div>')),
+    null,
+  ],
   ['a person who quotes the sentinel', chat(asked() + said('<p>One.</p>') + asked(END)), null],
   ['the answer to a later message', chat(asked() + said('<p>One.</p>') + `<h5>Go on</h5>${ANSWER}`), null],
   ['a Stop button', chat(asked() + ANSWER, composer(buttons('Attach', 'Stop response'))), null],
@@ -74,7 +99,11 @@ test.for([
   ['two named Send', composer(buttons('Send', 'Submit')), 'no_send_button'],
   ['two composers', composer() + composer(), 'text_differs'],
   ['a field in a dialog', `<div role="dialog">${composer()}</div>`, 'text_differs'],
-  ['a field for feedback', `<form><textarea placeholder="Your feedback"></textarea>${buttons('Submit')}</form>`, 'text_differs'],
+  [
+    'a field for feedback',
+    `<form><textarea placeholder="Your feedback"></textarea>${buttons('Submit')}</form>`,
+    'text_differs',
+  ],
 ])('only what is sure is armed: %s', async ([, html, arming], { page }) => {
   const tab = await show(page, unknown(), chat('', html));
 
@@ -86,7 +115,11 @@ test.for([
 test('only the hook that broke is left to the fallback', async ({ page }) => {
   const layout = { composer: '[role="textbox"]', userText: '.a', answer: '.b', finished: '[aria-label="Like"]' };
   for (const hook of ['userText', 'answer', 'finished']) {
-    const site = defineProvider({ ...unknown(), models: {}, page: { layouts: [{ name: '', ...layout, [hook]: '.gone' }] } });
+    const site = defineProvider({
+      ...unknown(),
+      models: {},
+      page: { layouts: [{ name: '', ...layout, [hook]: '.gone' }] },
+    });
     const tab = await show(page, site, chat(asked() + ANSWER));
 
     expect(await tab.look()).toMatchObject({ fallback: [hook], turn: { hasActions: true, answer: { isSure: true } } });
@@ -133,5 +166,7 @@ test.for([
   const { instead } = (await tab.agent<Checkup>('checkup()')).hooks.composer;
 
   const isKnown = (found: Element, known: string) => found.matches(known);
-  expect(await page.locator(instead!).evaluate(isKnown, site.page.layouts.map((one) => one.composer).join())).toBe(true);
+  expect(await page.locator(instead!).evaluate(isKnown, site.page.layouts.map((one) => one.composer).join())).toBe(
+    true,
+  );
 });

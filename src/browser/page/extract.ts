@@ -136,7 +136,8 @@ export function plainHtml(answer: HTMLElement | HTMLElement[], hooks: Partial<Ma
   const standardListing = (block: HTMLElement, isKnown: boolean): void => {
     if (listings.has(block)) return;
     const source = block.querySelector((isKnown && markup.codeText) || 'code') ?? block;
-    const header = isKnown && markup.codeHeader && block.querySelector(markup.codeHeader) ? markup.codeHeader : undefined;
+    const header =
+      isKnown && markup.codeHeader && block.querySelector(markup.codeHeader) ? markup.codeHeader : undefined;
     const frame = header ? block : frameOf(block, source, root);
     const pre = listing(frame, source, header);
     listings.add(pre);

@@ -28,7 +28,8 @@ function isProse({ element, text }: Piece, paragraph?: Element): boolean {
   if (text === null) return false;
   const words = text.replaceAll(/\s+/g, ' ').trim();
   // A small heading names the speaker: "ChatGPT said:".
-  const isSentence = words.length > MAX_LABEL_CHARS || (!element.matches('h4, h5, h6') && /[^.][.!?:。！？：]$/.test(words));
+  const isSentence =
+    words.length > MAX_LABEL_CHARS || (!element.matches('h4, h5, h6') && /[^.][.!?:。！？：]$/.test(words));
   return isSentence || !!element.closest(PROSE) || (!!paragraph && isAlike(element, paragraph));
 }
 
