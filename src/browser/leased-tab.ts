@@ -7,7 +7,6 @@ import { CdpError, type CdpMessage } from './cdp.ts';
 import { pageOver } from './driven/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC } from './hub/protocol.ts';
-import { wake } from './hub/wake.ts';
 import type { Agent } from './page/agent.ts';
 import { AGENT_GLOBAL, CHANGE_BINDING, type Brief, type Point } from './page/types.ts';
 
@@ -92,11 +91,6 @@ export class LeasedTab implements Disposable {
   async guardNewDocuments(forMs: number): Promise<() => void> {
     const identifier = await this.inEveryDocument(`globalThis.${AGENT_GLOBAL}?.guard(${forMs})`, false);
     return () => this.hub.cdp.tell('Page.removeScriptToEvaluateOnNewDocument', { identifier }, this.target.sessionId);
-  }
-
-  /** For a lease that only looks, and must see what a hidden page does not draw. */
-  wake(): Promise<void> {
-    return wake(this.hub.cdp, this.target.sessionId, this.pageMs);
   }
 
   click({ x, y }: Point): Promise<void> {

@@ -16,7 +16,7 @@ export async function isUsableAgain(scene: Scene, staleMs: number): Promise<bool
   const isReadable = (seen: Look): boolean => hindranceIn(scene, seen)?.code !== 'layout_changed';
   const isUsable = (seen: Look): boolean => (code === 'layout_changed' ? isReadable(seen) : seen.hasComposer);
   if (isStale || !look.url.startsWith('http')) {
-    if (code === 'layout_changed') await scene.tab.wake();
+    if (code === 'layout_changed') await scene.tab.hub.ask('Surf.wake', {});
     ({ look } = await visit(scene, startUrl(scene), isUsable, scene.pageMs / 3));
   }
   if (!look || needsItsMessage) return !!look?.turn;

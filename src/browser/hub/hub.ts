@@ -80,6 +80,7 @@ export class Hub {
       'Surf.record': async (params) => this.record(held(), params),
       'Surf.traffic': async (params) => this.traffic(held(), socket, params),
       'Surf.focus': async () => focusIn(held().link),
+      'Surf.wake': async () => wake(held().link.cdp, held().facade.sessionId, this.options.pageMs).then(() => ({})),
       'Surf.giveBack': async () => ({ closed: await this.tabs.close(held().tabId) }),
       'Surf.closeUnused': async (params) => ({ closed: await this.closeUnused(params) }),
       'Surf.close': async ({ tabId }) => ({ closed: await this.close(tabId) }),

@@ -13,6 +13,8 @@ export interface HubCalls {
   'Surf.traffic': (params: { from: number; latchId: string | null }) => { events: TrafficEvent[]; recording: boolean };
   /** In the leased tab's browser. */
   'Surf.focus': (params: object) => Focus;
+  /** For a lease that only looks, and must see what a hidden page does not draw. */
+  'Surf.wake': (params: object) => object;
   /** Ends the lease and leaves a borrowed tab as it stands. The next lease opens one of ours. */
   'Surf.giveBack': (params: object) => object;
   /** Closes a tab that has no lease, unless it is in front or has left `origins`. */
