@@ -2,7 +2,7 @@ import { writeSync } from 'node:fs';
 import { errnoOf, exitCodes, messageOf } from '../contract/errors.ts';
 
 // oxlint-disable-next-line no-control-regex -- These are what it is for.
-const CONTROLS = /[\0-\x08\x0B-\x1F\x7F-\x9F]/g;
+const CONTROLS = /[\0-\x08\x0B\x0C\x0E-\x1F\x7F-\x9F]|\r(?!\n)/g;
 
 /** Answers and pages are untrusted: their escape codes must not drive a terminal. */
 export const inert = (text: string): string => text.replaceAll(CONTROLS, '\uFFFD');

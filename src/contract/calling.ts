@@ -1,5 +1,7 @@
+import { isAbsolute } from 'node:path';
 import { areaOf, browserAreas, type Area } from './areas.ts';
 import type { Command } from './define.ts';
+import { describe } from './describe.ts';
 import { SurfError } from './errors.ts';
 import { allCommands } from './index.ts';
 
@@ -23,4 +25,19 @@ export function asFields({ input: { shape } }: Command, given: Record<string, un
     return value === null || value === undefined ? [] : [isNegated ? [field.slice(3), !value] : [field, value]];
   });
   return Object.fromEntries(pairs);
+}
+
+const pathFields = new Map<Command, string[]>();
+
+export function assertWholePaths(command: Command, input: Record<string, unknown>): void {
+  if (!pathFields.has(command)) {
+    const { positionals, flags } = describe(command);
+    pathFields.set(
+      command,
+      [...positionals, ...flags].flatMap(({ field, isPath }) => (isPath ? field : [])),
+    );
+  }
+  const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
+  const field = pathFields.get(command)!.find((name) => [input[name]].flat().some(isRelative));
+  if (field) throw new SurfError('bad_usage', `${field} must be a whole path: the engine does not share your folder.`);
 }

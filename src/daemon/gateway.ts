@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { parseInput, type Command } from '../contract/define.ts';
 import { SurfError } from '../contract/errors.ts';
 import { commands } from '../contract/index.ts';
+import { isDoneOnce } from '../contract/page/define.ts';
 import type { Reply, Request } from '../contract/wire.ts';
 import { assertNotOutdated, settingsFor } from './caller.ts';
 import { execute, type Daemon } from './execute.ts';
@@ -34,7 +35,7 @@ async function answer(
   const { command: name, input, caller, asText } = request;
   const command = (commands as Record<string, Command | undefined>)[name];
   const update = (news: unknown): void => send({ update: asText ? (command?.updateText?.(news) ?? '') : news });
-  if (command?.repeatable === false) send({ once: true });
+  if (command && isDoneOnce(command)) send({ once: true });
   const result = await execute(name, input, {
     ...daemon,
     settings,

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { failureOf } from '../contract/errors.ts';
+import { failure, failureOf } from '../contract/errors.ts';
 import { readLines, writeLine } from '../contract/lines.ts';
 import type { Reply } from '../contract/wire.ts';
 
@@ -12,6 +12,11 @@ export function listenPrivately(path: string, accept: (socket: Socket) => void):
   process.umask(umask);
 }
 
+const MAX_UNREAD_BYTES = 16 * 2 ** 20;
+
+/** A page can talk without end, and what its follower does not read would pile up here. */
+export const isFarBehind = (socket: Socket): boolean => socket.writableLength > MAX_UNREAD_BYTES;
+
 type Answer = (message: unknown, gone: AbortSignal, send: (reply: Reply) => void) => Promise<unknown>;
 
 /** One request a connection. A message that `takesAside` claims is of another protocol. */
@@ -21,10 +26,14 @@ export function serveRequest(
   takesAside?: (message: object, gone: AbortSignal) => boolean,
 ): void {
   const gone = new AbortController();
-  const send = (reply: Reply): void => writeLine(socket, reply);
   const finish = (reply: Reply): void => {
-    send(reply);
+    writeLine(socket, reply);
     socket.end();
+  };
+  const send = (reply: Reply): void => {
+    if (!isFarBehind(socket)) return writeLine(socket, reply);
+    finish({ error: failure('output_unwritable', 'The stream was ended, since its reader fell 16 MB behind.') });
+    gone.abort();
   };
   socket.on('error', () => {});
   socket.on('close', () => gone.abort());

@@ -1,12 +1,11 @@
 import type { Socket } from 'node:net';
-import { isAbsolute } from 'node:path';
 import { z } from 'zod';
-import { asFields, browserCommandCalled } from '../contract/calling.ts';
-import { parseInput, type Command } from '../contract/define.ts';
-import { describe } from '../contract/describe.ts';
+import { asFields, assertWholePaths, browserCommandCalled } from '../contract/calling.ts';
+import { parseInput } from '../contract/define.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import { writeLine } from '../contract/lines.ts';
 import { execute, type Daemon } from './execute.ts';
+import { isFarBehind } from './sockets.ts';
 
 const SHAPE = '{"type":"tool_request","method":"execute_tool","params":{"tool":"tab.list","args":{}},"id":"1"}';
 
@@ -19,21 +18,6 @@ const toolRequest = z.object({
 });
 
 const asContent = (text: string) => ({ content: [{ type: 'text', text }] });
-
-const pathFields = new Map<Command, string[]>();
-
-function assertWholePaths(command: Command, input: Record<string, unknown>): void {
-  if (!pathFields.has(command)) {
-    const { positionals, flags } = describe(command);
-    pathFields.set(
-      command,
-      [...positionals, ...flags].flatMap(({ field, isPath }) => (isPath ? field : [])),
-    );
-  }
-  const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
-  const field = pathFields.get(command)!.find((name) => [input[name]].flat().some(isRelative));
-  if (field) throw new SurfError('bad_usage', `${field} must be a whole path: the engine does not share your folder.`);
-}
 
 async function run(message: object, daemon: Daemon, signal: AbortSignal, tell: (text: string) => void) {
   const request = toolRequest.safeParse(message).data;
@@ -63,7 +47,8 @@ export function toolRequestsOn(socket: Socket, daemon: Daemon): (message: object
       socket.once('end', () => void last!.then(() => socket.end()));
     }
     const reply = (outcome: object): void => writeLine(socket, { type: 'tool_response', id, ...outcome });
-    const tell = (text: string): void => writeLine(socket, { type: 'tool_update', id, ...asContent(text) });
+    const tell = (text: string): void =>
+      isFarBehind(socket) ? void socket.destroy() : writeLine(socket, { type: 'tool_update', id, ...asContent(text) });
     last = (last ?? Promise.resolve()).then(async () => {
       try {
         if (!gone.aborted) reply({ result: await run(message, daemon, gone, tell) });

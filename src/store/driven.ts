@@ -4,7 +4,11 @@ import { keys } from './keys.ts';
 
 const MEMORY_SECONDS = 30 * 86_400;
 
-const tabMemory = z.object({ refsBelow: z.int().default(1), isInFrame: z.boolean().default(false) });
+const tabMemory = z.object({
+  refsBelow: z.int().default(1),
+  numberedFrames: z.int().default(0),
+  isInFrame: z.boolean().default(false),
+});
 type TabMemory = z.infer<typeof tabMemory>;
 
 export async function recallTab(store: Store, targetId: string): Promise<TabMemory> {

@@ -7,6 +7,7 @@ import { pageHandlers } from '../../src/commands/page/index.ts';
 import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
 import { dialogText, effectOf, type PageCommand, type TargetInput } from '../../src/contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../src/contract/page/index.ts';
+import { redactUrl } from '../../src/contract/redact.ts';
 import { TimeoutError } from '../../src/home/time.ts';
 import type { Connections } from './connections.ts';
 

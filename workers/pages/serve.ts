@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Services } from '../../src/commands/context.ts';
 import type { PageTask } from '../../src/commands/page/context.ts';
 import { failureOf } from '../../src/contract/errors.ts';
@@ -13,15 +14,16 @@ export function servePages(services: Services): void {
     serveRequest(socket, async (message, gone, send) => {
       const task = message as PageTask;
       const over = new AbortController();
+      // Each element that the command holds listens for its end.
+      setMaxListeners(0, over.signal);
       gone.addEventListener('abort', () => over.abort());
       const update = (news: unknown): void => send({ update: news });
       const warn = (warning: string): void => send({ warning });
       try {
         return await runTask(task, connections, { signal: over.signal, update, warn, paths });
       } catch (error) {
-        // Playwright's further lines quote what was typed.
         const { code, message: text } = failureOf(error);
-        if (code === 'internal' && !gone.aborted) log.debug(`${task.command} failed: ${text.split('\n')[0]}`);
+        if (code === 'internal' && !gone.aborted) log.debug(`${task.command} failed: ${text}`);
         throw error;
       } finally {
         over.abort();

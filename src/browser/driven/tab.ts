@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
@@ -18,6 +19,8 @@ const KIT = `globalThis[${KIT_KEY}]`;
 const kitSource = `{const SURF_KIT = ${KIT_KEY};${readFileSync(bundled('page-kit.js'), 'utf8')}}`;
 /** Ref numbers are set aside in blocks, so that few reads wait for a write. */
 const REF_BLOCK = 1000;
+/** Frames are asked side by side, so each numbers its refs from a multiple of this that is its own. */
+const FRAME_REFS = 1_000_000;
 const FRAMES_MS = 3000;
 const MAX_DIALOG_CHARS = 2000;
 
@@ -27,8 +30,10 @@ const isOurs = ({ method, params }: CdpMessage): boolean =>
 
 /** What a tab must not forget when its connection ends. */
 export interface TabMemory {
-  /** No ref has had this number, or a higher. */
+  /** No ref of the main frame has had this number, or a higher. */
   refsBelow: number;
+  /** How many other frames have been given numbers. */
+  numberedFrames: number;
   isInFrame: boolean;
 }
 
@@ -47,7 +52,7 @@ export class DrivenTab {
   readonly ended: AbortSignal;
   private openDialog: Dialog | undefined;
   private chosen: Frame | undefined;
-  private nextRef: number;
+  private readonly numberings = new WeakMap<Frame, Promise<{ next: number }>>();
 
   private constructor(
     private readonly hub: HubConnection,
@@ -56,7 +61,9 @@ export class DrivenTab {
     private readonly visit: Visit,
   ) {
     this.ended = hub.cdp.ended;
-    this.nextRef = visit.memory.refsBelow;
+    this.numberings.set(page.mainFrame(), Promise.resolve({ next: visit.memory.refsBelow }));
+    // Each command under way listens for a dialog.
+    (page as unknown as EventEmitter).setMaxListeners(0);
     // With nobody listening, Playwright would dismiss it.
     page.on('dialog', (dialog) => (this.openDialog = dialog));
     this.listen(({ method, params, sessionId: from }) => {
@@ -132,12 +139,14 @@ export class DrivenTab {
     name: Name,
     ...args: Parameters<Kit[Name]>
   ): Promise<Awaited<ReturnType<Kit[Name]>>> {
-    const call = `${KIT}?.call('${name}', ${JSON.stringify(args)}, ${this.nextRef})`;
+    const numbering = await this.numberingOf(frame);
+    const call = `${KIT}?.call('${name}', ${JSON.stringify(args)}, ${numbering.next})`;
     const text =
       (await frame.evaluate<string | undefined>(call)) ?? (await frame.evaluate<string>(`${kitSource};${call}`));
     const { value, refusal, nextRef } = JSON.parse(text) as KitReply;
-    this.nextRef = Math.max(this.nextRef, nextRef);
-    if (this.nextRef > this.visit.memory.refsBelow) await this.remember({ refsBelow: this.nextRef + REF_BLOCK });
+    numbering.next = Math.max(numbering.next, nextRef);
+    if (frame === this.page.mainFrame() && nextRef > this.visit.memory.refsBelow)
+      await this.remember({ refsBelow: nextRef + REF_BLOCK });
     if (refusal) throw new SurfError(refusal.code, refusal.message);
     return value as never;
   }
@@ -155,6 +164,15 @@ export class DrivenTab {
   release(): void {
     this.hub[Symbol.dispose]();
     this.hub.cdp.end('The tab has been released.');
+  }
+
+  private numberingOf(frame: Frame): Promise<{ next: number }> {
+    if (!this.numberings.has(frame)) {
+      const numberedFrames = this.visit.memory.numberedFrames + 1;
+      const numbering = this.remember({ numberedFrames }).then(() => ({ next: numberedFrames * FRAME_REFS + 1 }));
+      this.numberings.set(frame, numbering);
+    }
+    return this.numberings.get(frame)!;
   }
 
   private remember(change: Partial<TabMemory>): Promise<void> {

@@ -44,6 +44,8 @@ function formsOf(value: string): string[] {
 class Secrets implements Veil {
   readonly ready: Promise<unknown>;
   private readonly values = new Set<string>();
+  /** Apart, so that a page's many signed addresses do not crowd them out. */
+  private readonly passwords = new Set<string>();
   private pattern: RegExp | undefined;
   private lastPassword = '';
 
@@ -77,9 +79,9 @@ class Secrets implements Veil {
   }
 
   text = (text: string): string => {
-    if (this.values.size === 0) return redactUrl(text);
+    if (this.values.size + this.passwords.size === 0) return redactUrl(text);
     this.pattern ??= new RegExp(
-      [...new Set([...this.values].flatMap(formsOf))]
+      [...new Set([...this.values, ...this.passwords].flatMap(formsOf))]
         .toSorted((one, other) => other.length - one.length)
         .map(escaped)
         .join('|'),
@@ -102,16 +104,16 @@ class Secrets implements Veil {
 
   private learnPassword(password: string): void {
     // While it is typed, each value is the start of the next.
-    if (password.slice(0, -1) === this.lastPassword) this.values.delete(this.lastPassword);
+    if (password.slice(0, -1) === this.lastPassword) this.passwords.delete(this.lastPassword);
     this.lastPassword = password;
-    this.learn(password, MIN_PASSWORD_CHARS);
+    this.learn(password, MIN_PASSWORD_CHARS, this.passwords);
   }
 
-  private learn(value: string, least = MIN_TOKEN_CHARS): void {
+  private learn(value: string, least = MIN_TOKEN_CHARS, known = this.values): void {
     if (value.length < least || value.length > MAX_VALUE_CHARS) return;
-    if (!this.values.delete(value)) this.pattern = undefined;
-    this.values.add(value);
-    if (this.values.size > MAX_VALUES) this.values.delete(this.values.values().next().value!);
+    if (!known.delete(value)) this.pattern = undefined;
+    known.add(value);
+    if (known.size > MAX_VALUES) known.delete(known.values().next().value!);
   }
 }
 

@@ -19,6 +19,8 @@ const PRESS_EVENTS = [
 ];
 /** Should the engine die between aim and click, the page is the person's again after this long. */
 const GUARD_MS = 5000;
+/** One of these inside a link takes a click for itself. */
+const CONTROLS = 'a[href],button,input,select,textarea,label,summary,[role=button],[role=checkbox],[onclick]';
 const WIDGET_LEVELS = 2;
 /** Where in an element's box a click is tried: the middle first. */
 const SPOTS = [
@@ -114,7 +116,7 @@ export function aim(query: Query, toPress: boolean): Aim {
   const point = pointFor(element);
   const box = element.getBoundingClientRect();
   if (toPress) guardPress(element);
-  const opensTab = element.closest('a[href][target=_blank]') !== null;
+  const opensTab = !!element.closest(CONTROLS)?.matches('a[href][target=_blank]');
   return { ...point, what: describe(element), scrolled: box.x !== x || box.y !== y, opensTab };
 }
 

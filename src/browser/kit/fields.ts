@@ -38,6 +38,12 @@ export function kindOf(query: Query): Field {
   return { ref: refOf(field), what: describe(field), kind: kindNamed(field), isChecked };
 }
 
+const isPressed = (element: Element): boolean =>
+  !element.matches(':read-write') &&
+  element.matches(
+    `${CHECKS},a[href],button,summary,[role=button],input:is([type=submit],[type=button],[type=reset],[type=image],[type=file])`,
+  );
+
 /** Gives the keyboard to an element, and returns its description. `caret` is for one that is to be typed in. */
 export function focusOn(query: Query | null, caret: 'end' | 'all' | null): string {
   const field = query ? fieldFor(query) : (focused() as HTMLElement | null);
@@ -55,6 +61,8 @@ export function focusOn(query: Query | null, caret: 'end' | 'all' | null): strin
   while (at && at !== host) at = parentOf(at);
   if (!at)
     throw new Refusal('element_unusable', `${what} ${isVisible(field) ? 'cannot take the focus' : 'is not visible'}.`);
+  if (caret && isPressed(focused()!))
+    throw new Refusal('element_unusable', `${what} takes no text, and a space would press it. For one key: surf key`);
   if (caret === 'all' || (caret === 'end' && !hadFocus)) {
     if (field.isContentEditable) getSelection()!.selectAllChildren(field);
     else (field as HTMLInputElement).select?.();

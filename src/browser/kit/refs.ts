@@ -13,7 +13,7 @@ interface Entry {
 const byRef = new Map<string, Entry>();
 const byElement = new WeakMap<Element, Entry>();
 
-/** The engine carries it from one document and frame to the next, so that no number is given twice in a tab. */
+/** The engine carries it from one document to the next, so that no number is given twice in a tab. */
 export const numbering = { next: 1 };
 
 export const label = (role: string, name: string): string => (name ? `${role} ${JSON.stringify(name)}` : role);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isOnShow } from '../../browser/hub/census.ts';
 import { exchange } from '../../client/exchange.ts';
 import { SurfError, type Failure } from '../../contract/errors.ts';
-import { effectOf, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
+import { effectOf, isDoneOnce, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
 import type { Reply } from '../../contract/wire.ts';
 import type { Call } from '../context.ts';
@@ -24,6 +24,8 @@ const closedMeanwhile = ({ id }: Target): SurfError =>
 /** The worker sees only that its connection failed. */
 async function explained(error: Failure, tab: Target): Promise<SurfError> {
   const now = error.code === 'internal' || error.code === 'outcome_unknown' ? await afresh(tab) : null;
+  if (now === undefined && tab.link.cdp.ended.aborted)
+    return new SurfError('outcome_unknown', 'The link to the browser was lost. The outcome is unknown.');
   if (now === undefined) return error.code === 'internal' ? gone(tab) : closedMeanwhile(tab);
   if (now) assertWebPage(now);
   return new SurfError(error.code, error.message, error);
@@ -58,7 +60,7 @@ async function inWorker(call: Call<unknown>, command: PageCommand, input: object
     const ending = await exchange(call.paths.pagesSocket, task, onNotice, call.signal);
     if (ending === 'absent') continue;
     if (ending === 'cut') {
-      if (!command.repeatable || ++starts === MAX_STARTS)
+      if (isDoneOnce(command) || ++starts === MAX_STARTS)
         throw new SurfError('outcome_unknown', `The worker stopped during ${command.name}. The outcome is unknown.`);
       until = Date.now() + WORKER_START_MS;
     } else if ('result' in ending) return ending.result;
@@ -86,6 +88,10 @@ export async function inTurn<Result>(
     });
   return tabLanes.run(tab.targetId, name, call.signal, async () => {
     const now = running ? await afresh(tab) : tab;
+    if (!now && tab.link.cdp.ended.aborted)
+      throw new SurfError('tab_unavailable', `The link to the browser was lost before ${name} began.`, {
+        hint: 'Nothing was done. Run it again.',
+      });
     if (!now) throw gone(tab);
     assertExpected(now, input);
     await assertNoRound(call, tab);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { asFields, browserCommandCalled } from '../../contract/calling.ts';
+import { asFields, assertWholePaths, browserCommandCalled } from '../../contract/calling.ts';
 import { parseInput } from '../../contract/define.ts';
 import { isTimerLength, parseDuration } from '../../contract/duration.ts';
 import { failureOf, SurfError } from '../../contract/errors.ts';
@@ -45,6 +45,7 @@ export const sequenceHandlers: Handlers = {
       try {
         const command = browserCommandCalled(type, 'See: surf --help-full');
         const input = stepInput(Object.keys(command.input.shape), asFields(command, own), shared, index === 0);
+        assertWholePaths(command, input);
         return { command, input, parsed: parseInput(command, input) };
       } catch (error) {
         throw failedAt(index, error, steps);

@@ -138,6 +138,10 @@ export const actionReport = z.object({
 });
 export type ActionReport = z.infer<typeof actionReport>;
 
+/** Whether a crash ends it as unknown. An action always is, though a workflow may take one again that is `repeatable`. */
+export const isDoneOnce = ({ repeatable, output }: Pick<Command, 'repeatable' | 'output'>): boolean =>
+  repeatable === false || output === actionReport;
+
 export function reportText({ did, verdict, reason, changes, more_changes, dialog }: ActionReport): string {
   return [
     `${verdict ? `${verdict}: ` : ''}${did}${reason ? ` ${reason}` : ''}`,

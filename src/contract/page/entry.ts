@@ -81,7 +81,6 @@ export const entry = {
     summary: 'Choose options of a <select>.',
     example: 'surf select e5 "Option A"',
     positionals: ['target', 'values'],
-    repeatable: true,
     fields: {
       ...elementFields,
       values: z

@@ -33,6 +33,8 @@ function parseObject(text = ''): Input {
 
 export const bodyOf = async (request: Request): Promise<Input> => parseObject(decode(await request.arrayBuffer()));
 
+const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
+
 function pathFieldsOf(command: Command): string[] {
   const fields = inputSchemaOf(command).properties as Record<string, z.core.JSONSchema.JSONSchema & FlagMeta>;
   return Object.keys(fields).filter((field) => ['FILE', 'DIR'].includes(fields[field]?.value ?? ''));
@@ -47,7 +49,7 @@ export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
 
     api.post(`/${name}`, async (context) => {
       const input = await bodyOf(context.req.raw);
-      const relative = pathFields.find((field) => typeof input[field] === 'string' && !isAbsolute(input[field]));
+      const relative = pathFields.find((field) => [input[field]].flat().some(isRelative));
       if (relative) throw badInput(`"${relative}" must be an absolute path, on the engine's machine.`);
       const warn = (warning: string): void =>
         context.header('Surf-Warning', warning.replaceAll(/[^ -~]/g, '?'), { append: true });
@@ -60,6 +62,7 @@ export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
           const input = parseObject(context.req.query('input'));
           const written = pathFields.find((field) => field in input);
           if (written) throw badInput(`A GET writes no files: "${written}" needs a POST.`);
+          if (input.reload) throw badInput('A GET changes no page: "reload" needs a POST.');
           return engine.execute(name, input, channel);
         }),
       );

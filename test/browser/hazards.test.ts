@@ -1,0 +1,124 @@
+import { once } from 'node:events';
+import { connect, createServer, type AddressInfo } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect } from 'vitest';
+import { readLines, writeLine } from '../../src/contract/lines.ts';
+import type { Reply } from '../../src/contract/wire.ts';
+import { serveRequest } from '../../src/daemon/sockets.ts';
+import { gate, isFullRun } from '../support/fixtures.ts';
+import { refIn } from './pages.ts';
+import { openTab, test } from './support.ts';
+
+test('frames that are read at the same moment share no ref', async ({ open, web }) => {
+  const inner = web.elsewhere(web.page(`<button onclick="top.postMessage('inner', '*')">Inner</button>`));
+  const tab = await open(`<script>onmessage = ({ data }) => log(data)</script>
+    <button onclick="log('outer')">Outer</button><iframe src="${inner}"></iframe>`);
+  const { ref } = await tab.call('element.ref', { selector: 'iframe' });
+  await tab.call('read', { target: ref });
+  await tab.call('frame.switch', { index: 0 });
+  await tab.call('js', { code: `document.querySelector('button').append(' two')` });
+  await tab.call('frame.main');
+  const [outer, framed] = await Promise.all([tab.call('read'), tab.call('read', { target: ref })]);
+  const [one, other] = [refIn(outer.text, 'Outer'), refIn(framed.text, 'Inner two')];
+  expect(Number(other.slice(1)) - Number(one.slice(1))).toBeGreaterThan(100_000);
+  for (const target of [other, one]) await tab.call('click', { target });
+  await expect.poll(tab.record).toEqual(['inner', 'outer']);
+});
+
+test('text is not typed at a button, and a button in a link is not taken for the link', async ({ open }) => {
+  const tab = await open(`<a target="_blank" href="/away" onclick="log('link')">Card
+    <button onclick="log('button'); event.preventDefault(); event.stopPropagation()">Dismiss</button></a>`);
+  await tab.call('click', { target: 'button' });
+  for (const input of [{}, { target: 'button' }])
+    await expect(tab.call('type', { text: 'two words', ...input })).rejects.toThrow('takes no text');
+  expect(await tab.record()).toEqual(['button']);
+});
+
+test('a fill that fails midway quotes its password nowhere (F46)', async ({ open, world }) => {
+  const tab = await open(`<input type="password" onfocus="queueMicrotask(() => this.replaceWith(this.cloneNode()))">`);
+  const { stderr, stdout, code } = await tab.surf('fill input MARKED-four');
+  expect([code, stderr]).toEqual([1, expect.stringContaining('[stale_ref]')]);
+  expect(stdout + stderr + world.logTail(1000)).not.toContain('MARKED');
+});
+
+test('a password stays hidden after a thousand other secrets', async ({ open }) => {
+  const tab = await open('<input type="password">');
+  await tab.call('fill', { target: 'input', value: 'MARKED-five' });
+  const query = `Array.from({ length: 1100 }, (_, n) => 'sig=signature' + n).join('&')`;
+  await tab.call('js', { code: `console.log(document.querySelector('input').value); await fetch('/?' + ${query})` });
+  const { stdout } = await tab.surf('console --level log');
+  expect([stdout.includes('[redacted]'), stdout.includes('MARKED')]).toEqual([true, false]);
+});
+
+test('a batch takes no relative path, and CRLF is printed as it is', async ({ open }) => {
+  const tab = await open('<button onclick="log(1)">Go</button>');
+  const actions = [
+    { type: 'click', target: 'button' },
+    { type: 'upload', target: 'button', files: ['config.json'] },
+  ];
+  await expect(tab.call('batch', { actions })).rejects.toThrow('Action 2: files must be a whole path');
+  expect(await tab.record()).toEqual([]);
+  expect((await tab.surf(['js', String.raw`'a,b\r\nc\rd\x1B'`])).stdout).toBe('a,b\r\nc\uFFFDd\uFFFD\n');
+});
+
+test('activity is followed, a CPU is slowed, and many commands at once draw no warning', async ({ open, world }) => {
+  const tab = await open(Array.from({ length: 12 }, (_, n) => `<input id="f${n}">`).join(''));
+  const following = world.start(['activity', '--follow', `id:${tab.id}`]);
+  let heard = '';
+  following.child.stdout!.on('data', (chunk) => (heard += chunk));
+  await tab.call('page.text');
+  await expect.poll(() => heard).toContain('page.text');
+  expect(await tab.call('emulate.cpu', { rate: 2 })).toMatchObject({ cpu: 2 });
+  await tab.call('emulate.reset');
+  await expect.poll(() => heard).toContain('emulate.cpu --rate 2');
+  following.child.kill();
+  await following.done;
+
+  const fields = Array.from({ length: 12 }, (_, n) => ({ selector: `#f${n}`, value: 'x' }));
+  const waits = fields.map(() => tab.call('wait.text', { text: 'Done', timeout: 60_000 }));
+  await tab.call('form.fill', { data: fields });
+  await tab.evaluate(`document.body.append('Done')`);
+  await Promise.all(waits);
+  expect(world.logTail(1000)).not.toContain('MaxListeners');
+});
+
+test('a stream whose reader has stopped is ended, and does not pile up', async () => {
+  const over = gate();
+  const server = createServer((socket) =>
+    serveRequest(socket, async (_, gone, send) => {
+      for (let sent = 0; sent < 64 && !gone.aborted; sent++, await nextTurn()) send({ update: 'x'.repeat(2 ** 20) });
+      over.open();
+    }),
+  ).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const reader = connect((server.address() as AddressInfo).port, '127.0.0.1');
+  writeLine(reader, {});
+  await over.opened;
+  let last: Reply | undefined;
+  readLines(reader, (reply: Reply) => (last = reply));
+  await once(reader, 'close');
+  server.close();
+  expect(last).toMatchObject({ error: { code: 'output_unwritable' } });
+});
+
+test('a go that a crash interrupts asks for its address once', async ({ open, web, world }) => {
+  const [asked, tab] = [gate(), await open('Start')];
+  let count = 0;
+  const url = web.route('/confirm', (_, response) => (++count === 1 ? asked.open() : void response.end('Twice')));
+  const going = tab.call('go', { url });
+  await asked.opened;
+  world.signal('worker', 'SIGKILL');
+  await expect(going).rejects.toThrow('[outcome_unknown]');
+  expect(count).toBe(1);
+});
+
+test.runIf(isFullRun)('a lost link is not taken for a closed tab (F48)', async ({ ownWorld, web }) => {
+  const world = await ownWorld({ link: 'extension' });
+  const tab = await openTab(world, web.page('Here'));
+  const held = tab.call('js', { code: `log('held'); await new Promise(() => {})`, timeout: 120_000 });
+  held.catch(() => {});
+  await expect.poll(tab.record).toContain('held');
+  await world.surf(['extreload']);
+  await expect(held).rejects.toThrow('[outcome_unknown]');
+  expect(await tab.call('js', { code: 'record' })).toMatchObject({ value: ['held'] });
+});
