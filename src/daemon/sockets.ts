@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { failure, failureOf } from '../contract/errors.ts';
+import { failureOf, SurfError } from '../contract/errors.ts';
 import { readLines, writeLine } from '../contract/lines.ts';
 import type { Reply } from '../contract/wire.ts';
 
@@ -32,7 +32,10 @@ export function serveRequest(
   };
   const send = (reply: Reply): void => {
     if (!isFarBehind(socket)) return writeLine(socket, reply);
-    finish({ error: failure('output_unwritable', 'The stream was ended, since its reader fell 16 MB behind.') });
+    const hint = 'Read it as it comes, or send it to a file.';
+    finish({
+      error: failureOf(new SurfError('output_unwritable', "The stream's reader fell 16 MB behind.", { hint })),
+    });
     gone.abort();
   };
   socket.on('error', () => {});

@@ -9,20 +9,18 @@ import { gate, isFullRun } from '../support/fixtures.ts';
 import { refIn } from './pages.ts';
 import { openTab, test } from './support.ts';
 
-test('frames that are read at the same moment share no ref', async ({ open, web }) => {
+test('a ref that a frame gives while an action settles in another is not given twice (F42)', async ({ open, web }) => {
   const inner = web.elsewhere(web.page(`<button onclick="top.postMessage('inner', '*')">Inner</button>`));
   const tab = await open(`<script>onmessage = ({ data }) => log(data)</script>
     <button onclick="log('outer')">Outer</button><iframe src="${inner}"></iframe>`);
   const { ref } = await tab.call('element.ref', { selector: 'iframe' });
-  await tab.call('read', { target: ref });
-  await tab.call('frame.switch', { index: 0 });
-  await tab.call('js', { code: `document.querySelector('button').append(' two')` });
-  await tab.call('frame.main');
-  const [outer, framed] = await Promise.all([tab.call('read'), tab.call('read', { target: ref })]);
-  const [one, other] = [refIn(outer.text, 'Outer'), refIn(framed.text, 'Inner two')];
-  expect(Number(other.slice(1)) - Number(one.slice(1))).toBeGreaterThan(100_000);
-  for (const target of [other, one]) await tab.call('click', { target });
-  await expect.poll(tab.record).toEqual(['inner', 'outer']);
+  const clicking = tab.call('click', { target: 'button', settle: 30_000 });
+  await expect.poll(tab.record).toEqual(['outer']);
+  const framed = refIn((await tab.call('read', { target: ref })).text, 'Inner');
+  await tab.evaluate(`document.body.insertAdjacentHTML('beforeend', '<button onclick="log(2)">Late</button>')`);
+  expect((await clicking).changes).toEqual([expect.stringMatching(/^\+ button "Late" e\d+$/)]);
+  await tab.call('click', { target: framed });
+  await expect.poll(tab.record).toEqual(['outer', 'inner']);
 });
 
 test('text is not typed at a button, and a button in a link is not taken for the link', async ({ open }) => {

@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { findProgram } from '../../src/home/programs.ts';
-import { test } from '../support/fixtures.ts';
+import { isFullRun, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { pathWith } from './shell.ts';
 
@@ -39,6 +39,15 @@ test('a login that was just made outlasts down --browser', async ({ ownWorld }) 
   await world.surf(['ask', 'After']);
   const { cookies } = await (await world.person.cdp()).call('Storage.getCookies');
   expect(cookies).toContainEqual(expect.objectContaining({ name: 'login', value: 'kept' }));
+});
+
+test.runIf(isFullRun)('start and stop bring the engine and the managed browser up and down', async ({ ownWorld }) => {
+  const world = await ownWorld({ managed: true, cold: true });
+  for (const line of [['start'], ['start', '--headless']]) expect(await world.surf(line)).toMatchObject({ code: 0 });
+  const running = () => (['daemon', 'browser'] as const).filter((role) => world.processOf(role));
+  expect(running()).toEqual(['daemon', 'browser']);
+  expect(await world.surf(['stop'])).toMatchObject({ code: 0 });
+  expect(running()).toEqual([]);
 });
 
 test.runIf(isLinux)('without Xvfb it runs headless, with a warning', async ({ ownWorld }) => {

@@ -39,10 +39,12 @@ function explained(error: unknown, mayHaveActed: boolean): unknown {
     .replace(/^\w+\.\w+: (Error: )?/, '')
     .split('\n');
   if (error instanceof errors.TimeoutError || error instanceof TimeoutError)
-    return new SurfError(mayHaveActed ? 'page_unresponsive' : 'page_timeout', cause);
+    return new SurfError(mayHaveActed ? 'page_unresponsive' : 'page_timeout', redactUrl(cause));
   if (isBetweenDocuments(error)) return new SurfError('outcome_unknown', 'The page was left while the command ran.');
   if (/Target crashed|has been closed/.test(cause)) return lostTab();
-  return error;
+  if (cause.includes('not attached to the DOM')) return new SurfError('stale_ref', 'The page replaced the element.');
+  // Playwright's further lines quote what was typed, and the daemon logs what it is told.
+  return new Error(redactUrl(cause));
 }
 
 /** Runs one command on its tab. Whatever the page does, it ends in time. */
