@@ -32,10 +32,18 @@ test('text is not typed at a button, and a button in a link is not taken for the
   expect(await tab.record()).toEqual(['button']);
 });
 
+test('a field that is replaced as it takes the focus passes its text to no other', async ({ open }) => {
+  const tab = await open(`<input id="other" oninput="log(value)">
+    <input id="pass" onfocus="queueMicrotask(() => { this.replaceWith(this.cloneNode()); other.focus() })">`);
+  await expect(tab.call('fill', { target: '#pass', value: 'x' })).rejects.toThrow('[stale_ref]');
+  await expect(tab.call('type', { target: '#pass', text: 'x' })).rejects.toThrow('[element_unusable]');
+  expect(await tab.record()).toEqual([]);
+});
+
 test('a fill that fails midway quotes its password nowhere (F46)', async ({ open, world }) => {
-  const tab = await open(`<input type="password" onfocus="queueMicrotask(() => this.replaceWith(this.cloneNode()))">`);
-  const { stderr, stdout, code } = await tab.surf('fill input MARKED-four');
-  expect([code, stderr]).toEqual([1, expect.stringContaining('[stale_ref]')]);
+  const tab = await open(`<p tabindex="0" contenteditable onfocus="contentEditable = false">Locked</p>`);
+  const { stderr, stdout } = await tab.surf('fill p MARKED-four');
+  expect(stderr).toContain('Element is not an <input>');
   expect(stdout + stderr + world.logTail(1000)).not.toContain('MARKED');
 });
 

@@ -25,6 +25,8 @@ const routes = [
   'GET /queues/api/queues',
   'GET /api/watch',
   'POST /api/status',
+  'POST /api/js',
+  'POST /browser/perceive',
   'GET /nowhere',
 ].map((route) => route.split(' ') as [method: string, path: string]);
 
@@ -118,6 +120,7 @@ describe('the commands', () => {
       http.post('ask', { prompt: 'Hi', colour: 'red' }),
       http.post('ask', { prompt: 'Hi', output: 'answer.md' }),
       http.post('backup', { file: 'rounds.jsonl' }),
+      http.post('upload', { target: 'input', files: ['config.json'] }),
       send('{"prompt":'),
       send(Buffer.from('{"prompt":"café"}', 'latin1')),
       http.post('down'),
@@ -125,7 +128,7 @@ describe('the commands', () => {
     expect(replies.map(({ status, json }) => `${status} ${json.error.code}`)).toEqual([
       '400 empty_prompt',
       '413 prompt_too_large',
-      ...Array(5).fill('400 bad_usage'),
+      ...Array(6).fill('400 bad_usage'),
       '404 bad_usage',
     ]);
   });
@@ -139,6 +142,7 @@ describe('the commands', () => {
 
     expect(value).toMatchObject({ event: 'failure', data: { code: 'bad_usage' } });
     expect(existsSync(output)).toBe(false);
+    expect((await http.events('console', { reload: true }).next()).value.data.message).toContain('needs a POST');
   });
 
   test('a stream opens at once, and a reader that falls far behind is cut off', async ({ world, http }) => {

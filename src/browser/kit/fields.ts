@@ -45,7 +45,7 @@ const isPressed = (element: Element): boolean =>
   );
 
 /** Gives the keyboard to an element, and returns its description. `caret` is for one that is to be typed in. */
-export function focusOn(query: Query | null, caret: 'end' | 'all' | null): string {
+export async function focusOn(query: Query | null, caret: 'end' | 'all' | null): Promise<string> {
   const field = query ? fieldFor(query) : (focused() as HTMLElement | null);
   if (!field) throw new Refusal('element_not_found', 'No element has the focus, and none was named.');
   const what = describe(field);
@@ -57,6 +57,8 @@ export function focusOn(query: Query | null, caret: 'end' | 'all' | null): strin
   while (host.isContentEditable && host.parentElement?.isContentEditable) host = host.parentElement;
   if (window !== top) focus();
   host.focus({ preventScroll: true });
+  // A page may answer by drawing the field anew or moving the focus on, and the text would go where that is.
+  if (!hadFocus) await new Promise((resolve) => setTimeout(resolve));
   let at = focused();
   while (at && at !== host) at = parentOf(at);
   if (!at)
