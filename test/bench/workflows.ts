@@ -48,7 +48,7 @@ export async function workflows(): Promise<Figure[]> {
   const timers = {
     durable: async () => (await run(BATCH)).tookMs / BATCH,
     keeping: async () => (await run(BATCH, 'length')).tookMs / BATCH,
-    async direct() {
+    direct: async () => {
       const start = performance.now();
       for (let done = 0; done < BATCH; done++) await world.call('js', { tab_id, code });
       return (performance.now() - start) / BATCH;
