@@ -34,6 +34,12 @@ export function beforeSentinel(answer: string, sentinel: string): string | null 
   return found ? text.slice(0, -found[0].length).trimEnd() : null;
 }
 
+/** The same for text from a page, where our own prompt, or an echo of it, ends in the sentinel too. */
+export function closedAnswer(text: string, sentinel: string): string | null {
+  const answer = beforeSentinel(text, sentinel);
+  return answer?.slice(-TAIL_CHARS).replaceAll(/\s+/g, ' ').endsWith(SENTINEL_REQUEST) ? null : answer;
+}
+
 /** For a whole answer whose sentinel is not last: it may be fenced, inside the answer's code, or before a farewell. */
 export function withoutSentinelLine(answer: string, sentinel: string): string {
   const ownLine = new RegExp(`^ *${patternOf(sentinel)} *$`);

@@ -29,7 +29,9 @@ export function locatorFor({ newChatUrl, addresses = {} }: Site): Locator {
     for (const { path, url } of origin ? conversations : []) {
       const found = path.exec(pathOf(address));
       const id = found?.groups?.id;
-      if (id) return { id, url: url ? filled(url, { ...found.groups, origin }) : origin + found[0] };
+      if (!id) continue;
+      const upToMatch = found.input.slice(0, found.index + found[0].length);
+      return { id, url: url ? filled(url, { ...found.groups, origin }) : origin + upToMatch };
     }
     return null;
   }

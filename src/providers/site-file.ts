@@ -77,7 +77,9 @@ const siteFile = someOf({
     conversations: z.array(
       z.strictObject({
         path: pattern.refine((given) => given.includes('(?<id>'), 'expected a group named id: (?<id>…)'),
-        url: words.regex(/^(\{origin\}|https?:\/\/)/, 'expected an address that starts with {origin}').optional(),
+        url: words
+          .regex(/^(\{origin\}|https?:\/\/[\w.:-]+)[/?{]/, 'expected an address that starts with {origin}/')
+          .optional(),
       }),
     ),
   }),

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { errnoOf, messageOf } from '../contract/errors.ts';
 import { decodeText } from '../home/text.ts';
 import { defineProvider } from './define.ts';
@@ -50,6 +51,8 @@ export class SiteFolder {
         throw new SiteFileError("a site's name is a letter, and then at most 31 letters, digits and hyphens");
       const entry = statSync(file);
       if (!entry.isFile() || entry.size > MAX_BYTES) throw new SiteFileError('it is not a file of at most 256 KB');
+      // The addresses' patterns run in processes that all sites share, where one such as `(\w+-?)+$` would never end.
+      setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
       const known = this.builtIn.find((site) => site.name === name);
       return { name, file, provider: defineProvider(siteFrom(decodeText(readFileSync(file), 'it'), name, known)) };
     } catch (error) {

@@ -11,7 +11,7 @@ export interface Addresses {
   starts?: string[];
   /**
    * A conversation's lasting paths, each with a group named `id`. `url` is the address that opens it again, in which
-   * `{origin}` and each `{group}` are filled in; by default, what was matched.
+   * `{origin}` and each `{group}` are filled in; by default, the address up to the end of the match.
    */
   conversations?: { path: string; url?: string }[];
   /** Whole addresses, on any host. */

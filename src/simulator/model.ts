@@ -52,6 +52,8 @@ export interface Conditions extends PickerConditions {
   echoesPrompt: boolean;
   /** It packs a prompt so that it cannot be read, and puts it back in the editor if the reply is an error. */
   hidesPrompt: boolean;
+  /** The send has moved to another path, and the request for a title is refused as one too many. */
+  movesSend: boolean;
   /** `retagged`: the turns' wrappers have other tags, and no role. `sealed`: nothing of a turn can be reached. */
   turnMarkup: 'known' | 'retagged' | 'sealed';
   /** No hook of either front end is left. */
@@ -91,6 +93,7 @@ export const calm: Conditions = {
   language: 'en',
   echoesPrompt: false,
   hidesPrompt: false,
+  movesSend: false,
   turnMarkup: 'known',
   redesigned: false,
   scramble: null,

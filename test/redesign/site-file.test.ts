@@ -57,7 +57,18 @@ test('a new site needs only an address, and can be followed once its conversatio
   expect(provider!.conversationAt(new URL('https://chat.example/c/12?x'))?.url).toBe('https://chat.example/c/12');
 });
 
+test('a pattern that is not anchored gives a whole address, and one that backtracks comes to an end', ({ load }) => {
+  const conversations = [{ path: String.raw`^/c/(?<id>(\w+-?)+)$` }, { path: String.raw`chat/(?<id>\d+)` }];
+  const site = { newChatUrl: 'https://chat.example/', addresses: { conversations } };
+
+  const { conversationAt } = load('mine.json', JSON.stringify(site)).provider!;
+
+  expect(conversationAt(new URL('https://chat.example/en/chat/12?x'))?.url).toBe('https://chat.example/en/chat/12');
+  expect(conversationAt(new URL(`https://chat.example/c/${'8f41c2ab'.repeat(8)}?x`))).toBeNull();
+});
+
 test.for<[string | Buffer, string]>([
+  ['{"addresses": {"conversations": [{"path": "(?<id>.+)", "url": "{origin}c/{id}"}]}}', 'starts with {origin}/'],
   ['', 'line 1: this is not JSON: value expected'],
   ['[]', 'line 1: expected object, received array'],
   ['{\n"title": "a"\n"private": "b"}', 'line 3: this is not JSON: comma expected, at "private"'],

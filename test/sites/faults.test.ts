@@ -100,6 +100,14 @@ describe('a site whose traffic cannot be read', () => {
     expect(world.sends(prompt)).toEqual([]);
   });
 
+  inFull('a refused request for a title does not rule out a send that left unseen', async ({ world, prompt }) => {
+    world.site.set({ echoesPrompt: true, hidesPrompt: true, movesSend: true });
+
+    const round = await world.settled(await world.ask(prompt, { provider }));
+
+    expect([world.sends(prompt).length, round.response]).toEqual([1, `You said: ${prompt}`]);
+  });
+
   inFull('a request for a title is not taken for the send', async ({ world, prompt }) => {
     world.site.set({ echoesPrompt: true });
     world.site.script(prompt, { beforeAccepting: 1000 });

@@ -1,6 +1,6 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import type { Answer } from '../../machines/round/record.ts';
-import { beforeSentinel, nonceOf, SENTINEL_REQUEST, withoutSentinelLine } from '../../machines/round/sentinel.ts';
+import { beforeSentinel, closedAnswer, nonceOf, withoutSentinelLine } from '../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../src/browser/page/copy.ts';
 import { NOTHING, type AnswerLook, type Layout, type Look } from '../../src/browser/page/types.ts';
 import { described, finish } from './finish.ts';
@@ -50,9 +50,7 @@ async function pressCopy({ tab }: Scene, { copyItem: item }: Layout): Promise<st
 
 function answerIn({ round, provider }: Scene, copied: string | null, shownChars: number): string | null {
   if (!copied || copied.length < shownChars * LEAST_COPY_SHARE) return null;
-  const text = beforeSentinel(provider.cleanAnswer(copied), round.request.sentinel);
-  // Our own message has a copy button too, and ends in the sentinel.
-  return text?.endsWith(SENTINEL_REQUEST) ? null : text;
+  return closedAnswer(provider.cleanAnswer(copied), round.request.sentinel);
 }
 
 /** Null if only the fallback has found it, and the site's own copy of the turn neither settles nor allows that. */

@@ -17,11 +17,19 @@ function wasTaken({ network, round }: Scene, { turn, latch }: Look): boolean {
   return !!network.accepted || (!!turn.answer?.chars && turn.answer.isSure) || loadedFromTheSite;
 }
 
+/** A refused request that is not known to be the send may be one for a title, while the send went by a way unseen. */
+function isRefusalInDoubt(scene: Scene, look: Look): boolean {
+  return !scene.network.sends.some(({ isSure }) => isSure) && !obstacleIn(scene, look) && !look.turn?.notice;
+}
+
 /** Weaker signs, for when the wait is over. A search would leave the page, and to count a prompt as sent is safe. */
 function seemsTaken(scene: Scene, look: Look): boolean {
-  const { sends, accepted } = scene.network;
+  const { sends, accepted, showsNoDelivery } = scene.network;
+  const { turn } = look;
+  if (sends.length > 0 && showsNoDelivery)
+    return isRefusalInDoubt(scene, look) && !!(turn?.generating || turn?.answer?.tail);
   // What leaves by a way that we cannot see may be thought over for minutes.
-  return sends.length === 0 ? !!look.turn?.generating : !!accepted && hasTurnedUnreadable(scene, look);
+  return sends.length === 0 ? !!turn?.generating : !!accepted && hasTurnedUnreadable(scene, look);
 }
 
 async function acceptance(scene: Scene, look: Look): Promise<Observed> {
@@ -102,7 +110,7 @@ export async function settle(scene: Scene): Promise<Outcome> {
     const { sends } = network;
     const refused = sends.length > 0 && network.showsNoDelivery && sends.every(({ ended }) => ended);
     const nothingToWaitFor = look.latch === null && !network.isOpen;
-    return refused || nothingToWaitFor ? false : undefined;
+    return (refused && !isRefusalInDoubt(scene, look)) || nothingToWaitFor ? false : undefined;
   });
   if (taken ?? seemsTaken(scene, look)) {
     liftLatch(scene);

@@ -1,6 +1,6 @@
 import { problems, type Problem } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
-import { beforeSentinel } from '../../machines/round/sentinel.ts';
+import { closedAnswer } from '../../machines/round/sentinel.ts';
 import type { Look, Notice } from '../../src/browser/page/types.ts';
 import type { Provider, Reading } from '../../src/providers/provider.ts';
 import { conversationIn, obstacleIn, problemFrom } from './navigation.ts';
@@ -46,7 +46,7 @@ function disagreement(
 }
 
 export function endsInSentinel({ turn }: Look, sentinel: string): boolean {
-  return !!turn?.answer && !turn.generating && turn.hasActions && beforeSentinel(turn.answer.tail, sentinel) !== null;
+  return !!turn?.answer && !turn.generating && turn.hasActions && closedAnswer(turn.answer.tail, sentinel) !== null;
 }
 
 /** A turn that makes an image may have no text, and so no sentinel. The image is its proof, once it has been checked. */
@@ -55,8 +55,10 @@ export function showsImages({ turn }: Look): boolean {
 }
 
 /** An app builder may not trouble with the sentinel. Its word that the build is over counts once the zip has been checked. */
-export function showsApp({ products }: Provider, { turn }: Look): boolean {
-  return !!products.exportSteps && !!turn?.hasActions && !turn.generating && !turn.notice;
+export function showsApp({ products }: Provider, { turn, fallback }: Look): boolean {
+  // Any row of controls may pass for an action bar, so without the sentinel the fallback's find is no such word.
+  const saysSo = !!turn?.hasActions && !fallback.includes('finished');
+  return !!products.exportSteps && saysSo && !turn.generating && !turn.notice;
 }
 
 /** A refusal that stands in place of the answer is still there once the person has signed in, so waiting is no use. */

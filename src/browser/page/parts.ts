@@ -31,7 +31,10 @@ export class Parts {
     const known = this.known(part);
     if (known || part === 'composer') return known ?? findComposer();
     const composer = this.likely('composer');
-    return composer && (part === 'send' ? findSend(composer, this.atRest) : findStop(composer));
+    if (!composer || part === 'stop') return composer && findStop(composer);
+    const [send, stop] = [findSend(composer, this.atRest), this.known('stop')];
+    // In a language that we do not know, Stop too is a control that has come to life.
+    return send && stop && (send.contains(stop) || stop.contains(send)) ? undefined : send;
   }
 
   /** The fallback's find counts once the known selector has had its time. */

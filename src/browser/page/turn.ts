@@ -5,6 +5,7 @@ import { piecesAfter, type Piece } from './fallback/pieces.ts';
 import { NOTHING, type AnswerLook, type Hook, type Layout } from './types.ts';
 
 const TAIL_CHARS = 200;
+const BARE_SENTINEL = /^<<<[\w:-]+>>>$/;
 
 const follows = (node: Node, earlier: Node): boolean =>
   !!(earlier.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING);
@@ -146,13 +147,19 @@ export class Turn {
 
   private findBody(): Body {
     const { layout, message, nonce } = this;
-    const matches = this.within(layout.answer);
-    const blocks = layout.joinsAnswer
-      ? matches.filter((block) => !block.parentElement?.closest(layout.answer))
-      : matches.slice(-1);
+    // A site may draw our message as it draws an answer.
+    const matches = this.within(layout.answer).filter((block) => !message.contains(block));
+    const outermost = matches.filter((block) => !block.parentElement?.closest(layout.answer));
+    const blocks = layout.joinsAnswer ? outermost : matches.slice(-1);
     const isRedesigned = this.index === null;
-    // On a page that has changed, what tells thinking from a part of the answer may have changed too.
-    const known: Body = { blocks, foundBy: 'selector', isSure: !isRedesigned || blocks.length === 1 };
+    // A selector that has come to match each paragraph leaves nothing but the sentinel in the last.
+    const isFragment = matches.length > 1 && !layout.joinsAnswer && BARE_SENTINEL.test(blocks[0]!.textContent.trim());
+    // On a page that has changed, what tells thinking or a later turn from a part of the answer may have changed too.
+    const known: Body = {
+      blocks,
+      foundBy: 'selector',
+      isSure: !isFragment && (!isRedesigned || outermost.length === 1),
+    };
     if (blocks.some(({ textContent }) => textContent.includes(nonce))) return known;
 
     const rest = new Range();

@@ -34,6 +34,8 @@ const layout: KnownLayout = {
 const LIMITS = 'You.ve reached your rate limit|user has exceeded quota';
 const toasts = '.toast:is(.warning, .error), mat-snack-bar-container';
 const callout = 'ms-callout.error-callout';
+/** Thoughts may quote any notice. */
+const inPlaceOfAnswer = `${model} .turn-content:not(:has(${thoughts}))`;
 
 /** Streaming uses alerts too, and an older turn keeps its error. */
 export const limits = (turn: string): Sign[] => [
@@ -43,13 +45,13 @@ export const limits = (turn: string): Sign[] => [
 
 const signs: Sign[] = [
   ...limits('ms-chat-turn'),
-  { code: 'rate_limited', scope: 'turn', selector: `${model} .turn-content`, text: LIMITS },
+  { code: 'rate_limited', scope: 'turn', selector: inPlaceOfAnswer, text: LIMITS },
   { code: 'rate_limited', scope: 'answer', selector: '*', text: `^(${LIMITS})` },
   { code: 'human_check', scope: 'turn', selector: `${toasts}, ${callout}`, text: 'content: permission denied' },
   {
     code: 'provider_error',
     scope: 'turn',
-    selector: `${model} .turn-content:not(:has(${thoughts}))`,
+    selector: inPlaceOfAnswer,
     text: 'An internal error has occurred|Content blocked|Prohibited content',
   },
 ];

@@ -78,7 +78,10 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
     const id = searchParams.get('id') ?? '';
     switch (pathname) {
       case skin.sendPath:
+      case '/sim/send':
         return take();
+      case '/sim/title':
+        return replyJson({}, conditions.movesSend ? 429 : 200);
       case '/sim/upload':
         return upload();
       case '/sim/resume':

@@ -129,6 +129,13 @@ function asidesIn(pieces: Piece[]): { box: HTMLElement; isUnfolded: boolean }[] 
   });
 }
 
+/** What is folded away is passed over as the page is read, but would be in the Markdown of a box around it. */
+function holdsFolded(body: HTMLElement): boolean {
+  const isVeiled = (block: Element): boolean =>
+    block.checkVisibility() && !block.checkVisibility({ visibilityProperty: true });
+  return !!body.querySelector('details') || [...body.querySelectorAll(PROSE)].some(isVeiled);
+}
+
 /** The box around `element` that is drawn as `body` is. */
 function twinOf(body: HTMLElement, element: HTMLElement): HTMLElement | undefined {
   const lineage = lineageOf(body);
@@ -151,6 +158,7 @@ export function findAnswer(pieces: Piece[], message: Element, nonce: string, joi
   const goesOn = pieces.slice(closing.at + 1).some((piece) => isText(piece) && piece.element.closest(PROSE));
   const mayBeThinking =
     !closing.isLast ||
+    holdsFolded(body) ||
     asides.some(({ box, isUnfolded }) => (box.contains(end) ? isUnfolded || goesOn : body.contains(box)));
   const isThinking = (element: HTMLElement): boolean =>
     asides.some(({ box }) => box.contains(element) && !box.contains(end)) && !twinOf(body, element);

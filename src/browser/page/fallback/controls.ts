@@ -61,7 +61,10 @@ export function findSend(composer: HTMLElement, atRest: AtRest | undefined): HTM
   const controls = controlsBeside(composer);
   const byName = controls.filter((control) => named.send.test(nameOf(control)));
   if (byName.length > 0 || !atRest) return sole(byName.filter((control) => !isDisabled(control)));
-  const woken = controls.filter((control) => !isDisabled(control) && atRest.get(control) !== stateOf(control));
+  // A page may draw a control anew, which is then known by its name.
+  const wasSo = (control: HTMLElement): boolean =>
+    (nameOf(control) ? [...atRest.values()] : [atRest.get(control)]).includes(stateOf(control));
+  const woken = controls.filter((control) => !isDisabled(control) && !wasSo(control));
   const found = sole(woken.filter((control) => control.getAttribute('type') === 'submit')) ?? sole(woken);
   if (!found || NOT_SEND.test(nameOf(found)) || named.stop.test(nameOf(found))) return undefined;
   const isInItsPlace = found.getAttribute('type') === 'submit' || found === controls.at(-1);

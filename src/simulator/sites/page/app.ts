@@ -119,7 +119,7 @@ export class App {
   /** The message is shown before the site has taken it, and withdrawn if the site does not. */
   private async send(): Promise<void> {
     const { skin, editor, controls, turns, conversationId } = this;
-    const { swallow, dropsFile, echoesPrompt, hidesPrompt } = this.boot.conditions;
+    const { swallow, dropsFile, echoesPrompt, hidesPrompt, movesSend } = this.boot.conditions;
     if (this.role !== 'send' || swallow === 'all') return;
     const [text, from] = [editor.text(), location.href];
     const cards = controls.takeFiles().slice(0, dropsFile ? -1 : undefined);
@@ -135,7 +135,7 @@ export class App {
     if (echoesPrompt) void fetch('/sim/title', { method: 'POST', body: text });
     const packed = hidesPrompt ? btoa(encodeURIComponent(JSON.stringify(said))) : JSON.stringify(said);
     const body = skin.sendsAs === 'form' ? new URLSearchParams({ said: packed }) : packed;
-    const response = await fetch(skin.sendPath, { method: 'POST', body });
+    const response = await fetch(movesSend ? '/sim/send' : skin.sendPath, { method: 'POST', body });
     if (response.ok) return this.follow(turn, response);
     await response.text();
     turns.pop();
