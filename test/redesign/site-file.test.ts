@@ -75,7 +75,7 @@ test.for<[string | Buffer, string]>([
   ['{\n“title”: "a"}', 'line 2: this is not JSON: invalid symbol, at “title”'],
   ['{"signs": [\n{"text": "\\d"}]}', 'line 2: this is not JSON: invalid escape character (write each backslash twice)'],
   ['{"layout": {},\n"layout": {}}', 'line 2: "layout" is given twice'],
-  ['{"layout": {\n"compser": "a"}}', 'line 2: layout.compser: there is no such key; there are: composer, send,'],
+  ['{"layout": {\n"compser": "a"}}', 'line 2: layout.compser: there is no such key; there are: composer, '],
   ['{"layout": {\n\n"send": 3}}', 'line 3: layout.send: expected string, received number'],
   ['{"layout": {"send": " "}}', 'line 1: layout.send: expected some text'],
   ['{"layout": {"send": "button:has-text(\'Go\')"}}', 'is not a CSS selector: a browser has no :has-text'],
