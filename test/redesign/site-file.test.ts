@@ -61,10 +61,12 @@ test('a pattern that is not anchored gives a whole address, and one that backtra
   const conversations = [{ path: String.raw`^/c/(?<id>(\w+-?)+)$` }, { path: String.raw`chat/(?<id>\d+)` }];
   const site = { newChatUrl: 'https://chat.example/', addresses: { conversations } };
 
-  const { conversationAt } = load('mine.json', JSON.stringify(site)).provider!;
+  const mine = load('mine.json', JSON.stringify(site)).provider!;
 
-  expect(conversationAt(new URL('https://chat.example/en/chat/12?x'))?.url).toBe('https://chat.example/en/chat/12');
-  expect(conversationAt(new URL(`https://chat.example/c/${'8f41c2ab'.repeat(8)}?x`))).toBeNull();
+  expect(mine.conversationAt(new URL('https://chat.example/en/chat/12?x'))?.url).toBe(
+    'https://chat.example/en/chat/12',
+  );
+  expect(mine.conversationAt(new URL(`https://chat.example/c/${'8f41c2ab'.repeat(8)}?x`))).toBeNull();
 });
 
 test.for<[string | Buffer, string]>([
