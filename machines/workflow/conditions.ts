@@ -1,4 +1,5 @@
 import { textOf } from './escape.ts';
+import type { Sources } from './events.ts';
 import type { Json, Test } from './plan.ts';
 import { render, type Lookup } from './template.ts';
 
@@ -10,10 +11,10 @@ export function isTruthy(value: Json | undefined): boolean {
 
 const numberOf = (value: Json | undefined): number => (textOf(value).trim() === '' ? NaN : Number(textOf(value)));
 
-export function holds(test: Test, lookup: Lookup): boolean {
-  if ('not' in test) return !holds(test.not, lookup);
-  if ('all' in test) return test.all.every((part) => holds(part, lookup));
-  if ('any' in test) return test.any.some((part) => holds(part, lookup));
+export function holds(test: Test, lookup: Lookup, isMatch: Sources['matches']): boolean {
+  if ('not' in test) return !holds(test.not, lookup, isMatch);
+  if ('all' in test) return test.all.every((part) => holds(part, lookup, isMatch));
+  if ('any' in test) return test.any.some((part) => holds(part, lookup, isMatch));
 
   const scope = { lookup, isLenient: true };
   const value = render(test.value, scope);
@@ -23,7 +24,7 @@ export function holds(test: Test, lookup: Lookup): boolean {
   const findings = [
     equals === undefined ? [] : textOf(value) === textOf(render(equals, scope)),
     contains === undefined ? [] : has(textOf(render(contains, scope))),
-    matches === undefined ? [] : new RegExp(textOf(render(matches, scope, 'pattern'))).test(textOf(value)),
+    matches === undefined ? [] : isMatch(textOf(render(matches, scope, 'pattern')), textOf(value)),
     above === undefined ? [] : numberOf(value) > numberOf(render(above, scope)),
     below === undefined ? [] : numberOf(value) < numberOf(render(below, scope)),
   ].flat();

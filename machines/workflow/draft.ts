@@ -35,6 +35,8 @@ export class Draft implements Sources {
 
   readonly read = (ref: Ref): Json => (this.fresh.has(ref[0]) ? this.fresh.get(ref[0])! : this.sources.read(ref));
 
+  readonly matches: Sources['matches'] = (pattern, text) => this.sources.matches(pattern, text);
+
   nodeOf({ node }: { node: number }): Node {
     return this.plan.nodes[node]!;
   }

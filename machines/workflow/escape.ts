@@ -14,8 +14,8 @@ export function textOf(value: Json | undefined): string {
 }
 
 const unitEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-/** Good between any of JavaScript's quotes, and in JSON's. */
-const inString = (text: string): string => text.replaceAll(/[^\w ,.:;@#%&=?!+()[\]-]/g, unitEscape);
+/** Good between any of JavaScript's quotes, and in JSON's. Should the quotes be misjudged, it can call or set nothing. */
+const inString = (text: string): string => text.replaceAll(/[^\w ,.:@-]/g, unitEscape);
 const inPattern = (text: string): string => text.replaceAll(/[^A-Za-z_ ]/g, unitEscape);
 
 function tokenAt({ source, at }: Slot): string {
@@ -38,15 +38,19 @@ function inScript(value: Json | undefined, slot: Slot, syntax: 'js' | 'json'): s
 }
 
 const codeEscape = (character: string): string => `\\${character.codePointAt(0)!.toString(16)} `;
+const inSelectorString = (text: string): string => text.replaceAll(/["'\\\p{Cc}]/gu, codeEscape);
+const inSelectorName = (text: string): string => text.replaceAll(/[^\w\P{ASCII}-]/gu, codeEscape);
+const asFirstInName = (name: string): string => name.replace(/^[\d-]/, codeEscape);
+const inForm = (text: string): string => encodeURIComponent(text.toWellFormed());
 
 function inSelector(text: string, { source, at, isWhole }: Slot): string {
   const before = source.slice(0, at);
   if (isWhole || before.startsWith('text=')) return text;
   const isQuoted = /["']/.test(before.replaceAll(/\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/gs, ''));
-  if (isQuoted) return text.replaceAll(/["'\\\p{Cc}]/gu, codeEscape);
-  const name = text.replaceAll(/[^\w\P{ASCII}-]/gu, codeEscape);
+  if (isQuoted) return inSelectorString(text);
+  const name = inSelectorName(text);
   // A name cannot begin with a digit, but what `:nth-child(` takes can.
-  return /[\w(-]$/.test(before) ? name : name.replace(/^[\d-]/, codeEscape);
+  return /[\w(-]$/.test(before) ? name : asFirstInName(name);
 }
 
 function inUrl(text: string, { source, at }: Slot): string {
@@ -59,7 +63,7 @@ function inUrl(text: string, { source, at }: Slot): string {
     if (!scheme || /^https?$/i.test(scheme) || text === 'about:blank') return text;
     throw refuse('a value may only begin an http or https one, unless its placeholder ends in |raw');
   }
-  const encoded = encodeURIComponent(text.toWellFormed());
+  const encoded = inForm(text);
   if (/[?#]/.test(before)) return encoded;
   const isInHost = /^([a-z]+:\/\/)?[^/]*$/i.test(before);
   const isLabel = /^\w[\w-]*$/.test(text) && /^_+\./.test(source.slice(at));
@@ -74,6 +78,12 @@ function inUrl(text: string, { source, at }: Slot): string {
 const inPath = (text: string, { at }: Slot): string =>
   at === 0 ? text : text.replaceAll(/[/\\\p{Cc}]|^\.\.?$/gu, '_');
 
+/** What a text may have become in a script or a selector. */
+export function spellingsOf(text: string): string[] {
+  const name = inSelectorName(text);
+  return [inString(text), inPattern(text), inSelectorString(text), name, asFirstInName(name)];
+}
+
 /** A value as it is written into a field's text, so that it is read there as data and nothing more. */
 export function escaped(value: Json | undefined, syntax: Syntax, slot: Slot): string {
   const text = textOf(value);
@@ -86,6 +96,8 @@ export function escaped(value: Json | undefined, syntax: Syntax, slot: Slot): st
       return inSelector(text, slot);
     case 'url':
       return inUrl(text, slot);
+    case 'form':
+      return inForm(text);
     case 'path':
       return inPath(text, slot);
     case 'pattern':

@@ -5,6 +5,8 @@ import type { Decision, Problem, Ref } from './record.ts';
 export interface Sources {
   plan: Plan;
   read: (ref: Ref) => Json;
+  /** Tests a regular expression. It is the runner's, since only that can cut a slow one short. */
+  matches: (pattern: string, text: string) => boolean;
 }
 
 /** `harmless`: it is known to have changed nothing. `unknown`: it was cut off, and may have. */

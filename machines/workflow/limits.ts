@@ -14,6 +14,7 @@ export const MAX_RETRIES = 100;
 export const MAX_BACKOFF_MS = 3_600_000;
 export const MAX_VALUE_BYTES = 16 * MEGABYTE;
 export const MAX_RUN_BYTES = 1024 * MEGABYTE;
+export const MAX_MATCH_MS = 2000;
 export const MAX_ANSWER_CHARS = 200_000;
 /** How often a step that is safe to repeat may be cut off before it fails. */
 export const MAX_CRASHES = 10;

@@ -2,7 +2,7 @@ export type Json = string | number | boolean | null | Json[] | { [name: string]:
 export type Fields = Record<string, Json>;
 
 /** The language of a field, which says how a value that is put into it stays data. */
-export type Syntax = 'text' | 'js' | 'json' | 'selector' | 'url' | 'path' | 'pattern';
+export type Syntax = 'text' | 'js' | 'json' | 'selector' | 'url' | 'form' | 'path' | 'pattern';
 
 export type Test =
   | { value: Json; equals?: Json; contains?: Json; matches?: string; above?: Json; below?: Json }

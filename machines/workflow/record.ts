@@ -96,6 +96,8 @@ export const runSchema = z.object({
   strands: z.array(strandSchema),
   strandsMade: z.int(),
   taken: z.int(),
+  /** Conditions and loops too, which are no tasks. */
+  entered: z.int(),
   done: z.int(),
   /** Steps that failed and were passed over because the whole run was told to continue. */
   failures: z.int(),
@@ -124,6 +126,7 @@ export function newRun(id: string, request: RunRequest, hasSecrets: boolean, at:
     strands: [{ id: 0, parent: null, frames, task: null, last: null, tabId: null, restsUntil: 0 }],
     strandsMade: 1,
     taken: 0,
+    entered: 0,
     done: 0,
     failures: 0,
     valueBytes: 0,

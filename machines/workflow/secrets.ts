@@ -1,3 +1,4 @@
+import { spellingsOf } from './escape.ts';
 import { isObject, type Json } from './plan.ts';
 
 /** Each secret, by the word that stands in for it everywhere but in the command that needs it. */
@@ -25,18 +26,34 @@ export const hasStandIn = (value: Json): boolean => JSON.stringify(value).search
 export const masked = <Value extends Json>(value: Value): Value =>
   withTexts(value, (text) => text.replaceAll(STAND_IN, HIDDEN)) as Value;
 
-/** A page may give a secret back, as it is or as an address or JSON spells it. */
-export function concealed<Value extends Json>(value: Value, secrets: Secrets): Value {
-  const forms = new Map<string, string>();
-  for (const [word, secret] of Object.entries(secrets)) {
-    const query = new URLSearchParams({ '': secret }).toString().slice(1);
-    const whole = secret.toWellFormed();
-    for (const form of [encodeURIComponent(whole), encodeURI(whole), query, JSON.stringify(secret).slice(1, -1)])
-      forms.set(form, HIDDEN);
-    forms.set(secret, word);
-  }
-  if (forms.size === 0) return value;
-  const longestFirst = [...forms.keys()].toSorted((one, other) => other.length - one.length);
-  const pattern = new RegExp(longestFirst.map((form) => form.replaceAll(/[^\w\s]/g, '\\$&')).join('|'), 'g');
-  return withTexts(value, (text) => text.replaceAll(pattern, (form) => forms.get(form)!)) as Value;
+const literally = (text: string): string => text.replaceAll(/[^\w\s]/g, '\\$&');
+
+/** Each part of an address, and a tab's title, encodes another set of characters, so any of them may be encoded. */
+function inAnyAddress(secret: string): string {
+  const spellings = Array.from(secret, (character) => {
+    if (/\w/.test(character)) return character;
+    const bytes = [...new TextEncoder().encode(character)].map((byte) => `%${byte.toString(16).padStart(2, '0')}`);
+    const encoded = bytes.join('').replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+    return `(?:${encoded}|${literally(character)}${character === ' ' ? '|\\+' : ''})`;
+  });
+  return spellings.join('');
 }
+
+/** A page may give a secret back, as it is or as an address, JSON, a script or a selector spells it. */
+export function concealed<Value extends Json>(value: Value, secrets: Secrets): Value {
+  const words = new Map(Object.entries(secrets).map(([word, secret]) => [secret, word]));
+  if (words.size === 0) return value;
+  const patterns = [...words.keys()]
+    .toSorted((one, other) => other.length - one.length)
+    .flatMap((secret) => {
+      // An error quotes what it was given, so each may have been through JSON as well.
+      const forms = [secret, ...spellingsOf(secret)].flatMap((form) => [form, JSON.stringify(form).slice(1, -1)]);
+      const longestFirst = forms.filter((form) => form !== secret).toSorted((one, other) => other.length - one.length);
+      return [...longestFirst.map(literally), inAnyAddress(secret)];
+    });
+  const pattern = new RegExp(patterns.join('|'), 'g');
+  return withTexts(value, (text) => text.replaceAll(pattern, (form) => words.get(form) ?? HIDDEN)) as Value;
+}
+
+export const holdsSecret = (value: Json, secrets: Secrets): boolean =>
+  Object.keys(secrets).length > 0 && JSON.stringify(concealed(value, secrets)) !== JSON.stringify(value);

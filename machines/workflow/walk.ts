@@ -68,7 +68,7 @@ function enter(draft: Draft, strand: Strand, place: number): void {
     draft.bind(strand, node.as, (strand.last = draft.keep({ value: value ?? null })));
     frame.at++;
   };
-  if (draft.run.taken >= MAX_TAKEN_STEPS)
+  if (++draft.run.entered > MAX_TAKEN_STEPS)
     throw new StepFault('limit_exceeded', `A run takes at most ${MAX_TAKEN_STEPS} steps.`);
 
   switch (node.kind) {
@@ -101,7 +101,7 @@ function enter(draft: Draft, strand: Strand, place: number): void {
     case 'fail':
       throw new StepFault('workflow_failed', textOf(render(node.message, { ...scope, isLenient: true })));
     case 'if':
-      return open({ block: holds(node.test, scope.lookup) ? 0 : 1 });
+      return open({ block: holds(node.test, scope.lookup, draft.matches) ? 0 : 1 });
     case 'try':
       return open({});
     case 'loop': {
@@ -119,7 +119,7 @@ function enter(draft: Draft, strand: Strand, place: number): void {
       return open({ vars });
     }
     case 'until':
-      if (holds(node.test, scope.lookup)) frame.count = frame.turn + 1;
+      if (holds(node.test, scope.lookup, draft.matches)) frame.count = frame.turn + 1;
       frame.at++;
       return;
     case 'gather':

@@ -51,10 +51,10 @@ function lineOf({ name, input: { shape } }: Command, given: Fields, parsed: Fiel
 export function listed<Result>(
   command: Command,
   [given, parsed]: [unknown, Fields],
-  { signal, noteTab }: Pick<Call, 'signal' | 'noteTab'>,
+  { signal, noteTab, unlisted }: Pick<Call, 'signal' | 'noteTab' | 'unlisted'>,
   run: (noteTab: Call['noteTab']) => Promise<Result>,
 ): Promise<Result> {
-  if (noteTab || !isBrowserCommand(command) || UNLISTED.includes(command.name)) return run(noteTab);
+  if (noteTab || unlisted || !isBrowserCommand(command) || UNLISTED.includes(command.name)) return run(noteTab);
   let tab: Seen | undefined;
   const outcome = run((seen) => (tab = seen));
   const started = new Date();

@@ -34,6 +34,8 @@ export interface Call<Update = never> extends Services {
   callerSettings?: Given;
   /** The caller's SURF_SESSION. */
   session?: string;
+  /** Its input holds a secret, so `activity` leaves it out. */
+  unlisted?: boolean;
   /** Tells `activity` which tab the command has come to mean. */
   noteTab?: (tab: { id: number; url: string; title: string }) => void;
   /** Runs another command for the same caller. */

@@ -21,6 +21,8 @@ export interface Caller {
   settings: Record<string, string>;
   /** Its SURF_SESSION. */
   session?: string;
+  /** The input holds a secret, so `activity` must not list the command. */
+  unlisted?: boolean;
 }
 
 /** The daemon's socket speaks JSON Lines: one request a connection, any number of notices, then one outcome. */

@@ -17,6 +17,7 @@ const requestSchema = z.object({
     build: z.object({ version: z.string(), builtAt: z.number() }),
     settings: z.record(z.string(), z.string()),
     session: z.string().optional(),
+    unlisted: z.boolean().optional(),
   }),
   asText: z.boolean().optional(),
 }) satisfies z.ZodType<Request>;
@@ -41,6 +42,7 @@ async function answer(
     settings,
     callerSettings: caller.settings,
     session: caller.session,
+    unlisted: caller.unlisted,
     signal,
     warn,
     update,

@@ -33,9 +33,14 @@ const binding = z.object({
 export type Binding = z.infer<typeof binding>;
 
 /** A machine's sessions, or its names for tabs: each leads to one tab. */
-export function bindings({ store, machine }: { store: Store; machine: string }, kind: 'sessions' | 'tab-names') {
+export function bindings(
+  { store, machine, unlisted }: { store: Store; machine: string; unlisted?: boolean },
+  kind: 'sessions' | 'tab-names',
+) {
   const key = keys.bindings(kind, machine);
   const parse = (text: string): Binding => binding.parse(JSON.parse(text));
+  // The caller's secret may be in the address.
+  const kept = (bound: Binding): Binding => (unlisted ? { ...bound, place: 'about:blank' } : bound);
   return {
     get: (name: string): Promise<Binding | undefined> =>
       store.hget(key, name).then((text) => (text ? parse(text) : undefined)),
@@ -43,7 +48,7 @@ export function bindings({ store, machine }: { store: Store; machine: string }, 
       Object.entries(await store.hgetall(key))
         .toSorted(([one], [other]) => one.localeCompare(other))
         .map(([name, text]) => [name, parse(text)]),
-    set: (name: string, bound: Binding): Promise<unknown> => store.hset(key, name, JSON.stringify(bound)),
+    set: (name: string, bound: Binding): Promise<unknown> => store.hset(key, name, JSON.stringify(kept(bound))),
     remove: async (name: string): Promise<boolean> => (await store.hdel(key, name)) > 0,
   };
 }

@@ -4,7 +4,7 @@ import { pointersTo } from './create.ts';
 import { keys } from './keys.ts';
 import { announce } from './news.ts';
 import { roundsInPanel } from './panels.ts';
-import { findRounds, type Loaded } from './records.ts';
+import { findRound, findRounds, type Loaded } from './records.ts';
 
 export function undeliveredRounds(store: Store, machine: string): Promise<string[]> {
   return store.zrange(keys.undelivered(machine), '0', '-1');
@@ -17,6 +17,13 @@ export async function isDelivered(store: Store, machine: string, id: string): Pr
 export async function markDelivered(store: Store, { round: { id, request }, revision }: Loaded): Promise<void> {
   const writes = [['ZREM', keys.undelivered(request.machine), id], announce({ kind: 'delivered', id })];
   await runScript(store, 'amend', id, { revision, writes });
+}
+
+/** The rounds that would queue this one again if they outlived it: its panel's, or those that it is the sequel of. */
+async function kinOf(store: Store, { request: { panel, modes, parentId } }: Round): Promise<Round[]> {
+  if (panel) return roundsInPanel(store, panel.id);
+  const parent = parentId && (modes?.continues || modes?.firstId) && (await findRound(store, parentId))?.round;
+  return parent ? [parent, ...(await kinOf(store, parent))] : [];
 }
 
 /** Rounds that ended more than `keepMs` ago, but for those whose files have yet to be written. */
@@ -40,11 +47,9 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
   const keptFrom = ({ id, endedAt }: Round): number => (endedAt === null || stillOwed.has(id) ? Infinity : endedAt);
   const expired: Loaded[] = [];
   for (const loaded of found.filter(({ round }) => keptFrom(round) <= now - keepMs)) {
-    const { id, request } = loaded.round;
-    // A panel goes whole: with only its judge gone, it would ask for one again.
-    const last = Math.max(...(request.panel ? await roundsInPanel(store, request.panel.id) : []).map(keptFrom));
+    const last = Math.max(...(await kinOf(store, loaded.round)).map(keptFrom));
     if (last <= now - keepMs) expired.push(loaded);
-    else await store.zadd(keys.ended(machine), 'XX', Math.min(last, now), id);
+    else await store.zadd(keys.ended(machine), 'XX', Math.min(last, now), loaded.round.id);
   }
   return expired;
 }

@@ -14,6 +14,12 @@ const test = base.extend<{ http: Awaited<ReturnType<typeof httpOf>> }>({
   http: async ({ world }, use) => use(await httpOf(world)),
 });
 
+test('a workflow is taken as a definition, and not as a plan that nothing has checked', async ({ http }) => {
+  const prepared = { plan: { name: 'ready', nodes: [], args: {} }, secrets: {}, isWrite: false };
+
+  expect((await http.post('do', { prepared })).text).toContain('is for the command line');
+});
+
 const routes = [
   'GET /',
   'GET /dashboard.js',

@@ -82,3 +82,18 @@ test("a panel's rounds expire together, and meanwhile crowd out no other", async
   await deliver(store, 'r1m2');
   expect((await expired(store)).toSorted()).toEqual(['r1', 'r1m2', 'r2']);
 });
+
+test.for([{ continues: true }, { firstId: 'r1' }])(
+  'a round with %j outlasts each round that would queue it again',
+  async (modes, { rounds, store }) => {
+    await rounds.add('r1', pathTo.failed);
+    await rounds.add('r1c', pathTo.cancelled, { parentId: 'r1', modes });
+    await rounds.add('r1cc', pathTo.cancelled, { parentId: 'r1c', modes });
+    await rounds.add('r2', pathTo.cancelled, { parentId: 'r1' });
+    for (const id of ['r1c', 'r1cc', 'r2']) await deliver(store, id);
+
+    expect(await expired(store)).toEqual(['r2']);
+    await deliver(store, 'r1');
+    expect((await expired(store)).toSorted()).toEqual(['r1', 'r1c', 'r1cc', 'r2']);
+  },
+);

@@ -8,6 +8,7 @@ import { parse, stringify } from 'yaml';
 import { MAX_NESTING, MAX_WRITTEN_STEPS } from '../../machines/workflow/limits.ts';
 import { failureOf } from '../../src/contract/errors.ts';
 import { bindArguments } from '../../src/local/workflows/arguments.ts';
+import { toolNamed, toolNames } from '../../src/local/workflows/catalog.ts';
 import { compile } from '../../src/local/workflows/compile.ts';
 import { parseInline } from '../../src/local/workflows/inline.ts';
 import { library } from '../../src/local/workflows/library.ts';
@@ -59,6 +60,11 @@ test.for([
   ['{"steps": [{"tool": "click", "args": {▸"button": "up"}}]}', 'left, middle, right'],
   ['{"steps": [▸{"tool": "go"}]}', 'needs "url"'],
   ['{"steps": [{▸"tool": "down"}]}', 'cannot be a step'],
+  ['{"steps": [{▸"tool": "stop"}]}', 'cannot be a step'],
+  ['{"steps": [{"tool": "webgpt.submit", "args": {▸"verify-cmd": "make"}}]}', 'runs no shell'],
+  ['{"steps": [{"tool": "webgpt.submit", "args": {▸"repo": "."}}]}', 'runs no shell'],
+  ['{"args": {"newpassword": {}}, "steps": [{"tool": "ask", "args": {▸"prompt": "%{newpassword}"}}]}', 'is a secret'],
+  ['{"args": {"privateKey": {}}, "steps": [{"tool": "ask", "args": {▸"prompt": "%{privateKey}"}}]}', 'is a secret'],
   ['{"args": {"email": {}}, "steps": [{"tool": "go", "args": {▸"url": "%{emial}"}}]}', 'Did you mean "email"?'],
   ['{"args": {"a": {▸"requierd": true}}, "steps": [{"sleep": 1}]}', 'Did you mean "required"?'],
   ['{"steps": [{"each": [1], "steps": [{"sleep": 1}]}, {▸"fail": "%{item}"}]}', 'Nothing is named "item"'],
@@ -209,4 +215,8 @@ test('arguments take their types, and a secret is replaced by a stand-in', () =>
   expect(() => bind()).toThrow('needs --apiKey');
   expect(() => bind('apiKey=k', 'n=five')).toThrow('takes a number');
   expect(() => bind('apiKey=k', 'zap=1')).toThrow('no flag or argument "zap"');
+});
+
+test('every command that is suggested can be a step', () => {
+  expect(toolNames().filter((name) => !toolNamed(name))).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { MAX_BRANCHES, MAX_CRASHES, MAX_VALUE_BYTES } from '../../machines/workflow/limits.ts';
+import { MAX_BRANCHES, MAX_CRASHES, MAX_TAKEN_STEPS, MAX_VALUE_BYTES } from '../../machines/workflow/limits.ts';
 import type { Fields } from '../../machines/workflow/plan.ts';
 import { dueAt, runHasEnded, tasksOf } from '../../machines/workflow/state.ts';
 import { isFullRun } from '../support/fixtures.ts';
@@ -186,6 +186,19 @@ test.for([
   [[{ set: { s: 'xx' } }, { repeat: 40, steps: [{ set: { s: '%{s}%{s}' } }] }], 'limit_exceeded'],
 ] as const)('a value that will not do fails the run: %#', ([steps, code]) => {
   expect(problemOf(new Model({ steps }).drive(page().answer))).toBe(code);
+});
+
+test('loops that only test conditions count towards the limit of steps', () => {
+  const model = new Model({ steps: [{ repeat: 100, steps: [{ if: false, sleep: 1 }] }] });
+  model.run.entered = MAX_TAKEN_STEPS - 50;
+
+  expect(problemOf(model.drive())).toBe('limit_exceeded');
+});
+
+test('a pattern that backtracks without end fails its step, and frees the worker', () => {
+  const steps = [{ if: { value: `${'a'.repeat(80)}!`, matches: '^(a+)+$' }, sleep: 1 }];
+
+  expect(problemOf(new Model({ steps }).drive())).toBe('bad_value');
 });
 
 test('the record does not grow with the steps taken', () => {

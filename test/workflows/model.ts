@@ -8,6 +8,7 @@ import { dueAt, runHasEnded } from '../../machines/workflow/state.ts';
 import { renderFields } from '../../machines/workflow/template.ts';
 import { compile } from '../../src/local/workflows/compile.ts';
 import { parseSource } from '../../src/local/workflows/source.ts';
+import { matches } from '../../workers/workflow/matches.ts';
 
 export const BUILT_IN = join(import.meta.dirname, '../../workflows');
 export const nowhere = { folder: '/nowhere', home: '/nowhere/home', builtIn: BUILT_IN };
@@ -48,6 +49,8 @@ export class Model {
   }
 
   readonly read = ([offset]: Ref): Json => JSON.parse(this.values.get(offset)!);
+
+  readonly matches = matches;
 
   get output(): Json {
     return this.run.output && (this.read(this.run.output) as Fields).value!;

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect } from 'vitest';
 import { test, type Web } from '../browser/support.ts';
@@ -69,10 +71,10 @@ test('a write needs --write, is made once, and falls back only when it was refus
   const write = { write: true };
   await expect(use('order', 'tea')).rejects.toThrow('write_not_allowed');
 
-  const runs = [
-    ...(await Promise.all([1, 2, 3].map(() => use('order', 'tea', write)))),
-    await use('order', 'tea', write),
-  ];
+  const runs = await Promise.all([1, 2, 3].map(() => use('order', 'tea', write)));
+  // As in a home that has the run from a backup.
+  rmSync(join(world.paths.runs, 'salt'), { force: true });
+  runs.push(await use('order', 'tea', write));
   expect([new Set(runs.map(({ id }) => id)).size, shop.orders]).toEqual([1, ['{"item":"tea"}']]);
   await use('order', 'tea', { ...write, again: true });
   shop.status = 502;

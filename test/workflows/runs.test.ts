@@ -111,11 +111,15 @@ test('a secret reaches the page, and neither Redis, the logs nor any view', asyn
     { tool: 'type', args: { selector: 'input', text: '%{password}', clear: true } },
     js('log(%{echo})'),
     { approve: 'Is it %{password}?' },
+    { tool: 'search', args: { term: '%{password}' }, onError: 'continue' },
     js('throw new Error("Wrong: " + %{password})', { onError: 'continue' }),
+    { tool: 'tab.new', args: { url: `${new URL(tab.url).origin}/reset/%{password}` } },
+    { tool: 'tab.close' },
   ];
   const id = await startRun(world, { args: { password: {} }, steps }, { tab_id: tab.id, args: { password } });
   const views = [await settledRun(world, id), await resumed(world, id)];
   for (const node of [1, 2, 3, 4, 5]) views.push(await world.call('show', { id, node }));
+  views.push(await world.call('activity'));
 
   expect(await tab.record()).toEqual([password]);
   expect(views[1]).toMatchObject({ state: 'completed', variables: { echo: '[secret]' } });
@@ -134,6 +138,56 @@ test('a run that waits for a round holds no job, and cancelling it cancels the r
   expect([state, await world.redis().llen(`{surf}:queue:runs-${machine}:active`)]).toEqual(['waiting', 0]);
   expect(await world.call('cancel', { id })).toMatchObject({ state: 'cancelled' });
   expect(await world.ended(current[0].round_id)).toMatchObject({ state: 'cancelled' });
+});
+
+test('a prompt that was sent is not tried again because its follow-up never was', async ({ world, prompt }) => {
+  world.site.script(prompt, { steps: [say('One, tw'), { kind: 'end', how: 'max_tokens' }] });
+  const step = { tool: 'ask', args: { prompt, follow_up: ['And then?'] }, retry: { times: 1, delay: 0 } };
+  const id = await startRun(world, [step]);
+
+  expect(await settledRun(world, id)).toMatchObject({ state: 'failed', current: [{ attempt: 1 }] });
+  await expect(world.call('resume', { id })).rejects.toThrow('may have reached the site');
+  expect(world.sends(prompt)).toHaveLength(1);
+});
+
+test.runIf(isFullRun).for([
+  ['the round before a follow-up', { follow_up: ['And then?'] }],
+  ['the sequel of a cut-off answer', { auto_continue: true }],
+] as const)('cancelling a run cancels %s', async ([, args], { world, prompt }) => {
+  const stalled = 'follow_up' in args ? prompt : 'Your last answer was cut off';
+  if (stalled !== prompt) world.site.script(prompt, { steps: [say('One, tw'), { kind: 'end', how: 'max_tokens' }] });
+  world.site.script(stalled, { steps: [say('So far'), gate().pause] });
+  const before = world.site.ledger.length;
+  const id = await startRun(world, [{ tool: 'ask', args: { prompt, ...args } }]);
+  await expect.poll(() => world.site.ledger.length).toBe(before + (stalled === prompt ? 1 : 2));
+
+  await world.call('cancel', { id });
+
+  const unfinished = async () =>
+    (await world.call('rounds', { label: id })).rounds.map(({ ended_at }: any) => !ended_at);
+  await expect.poll(unfinished).toEqual([false, false]);
+});
+
+test('a write whose tab closes under it is parked, whatever is to happen on an error', async ({ world, open }) => {
+  const tab = await open('');
+  const steps = [js('log(1); await new Promise(() => {})', { onError: 'continue' })];
+  const id = await startRun(world, steps, { tab_id: tab.id });
+  await expect.poll(tab.record).toEqual([1]);
+
+  await world.person.close(tab);
+
+  expect(await settledRun(world, id)).toMatchObject({ state: 'needs_human', error: { code: 'decision_needed' } });
+});
+
+test('a schedule with no label replaces no other', async ({ world }) => {
+  const yearly = (time: string, more = {}) =>
+    world.call('do', { workflow: `sleep ${time}`, cron: '0 0 29 2 *', ...more });
+  await yearly('1s');
+  await yearly('1s');
+
+  await expect(yearly('2s')).rejects.toThrow('another schedule named "sleep"');
+  await yearly('2s', { label: 'sleep' });
+  await world.call('workflow.unschedule', { name: 'sleep' });
 });
 
 test.runIf(isFullRun)(

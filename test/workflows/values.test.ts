@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import type { Json, Syntax } from '../../machines/workflow/plan.ts';
 import { concealed, masked, revealed, standIn } from '../../machines/workflow/secrets.ts';
 import { render } from '../../machines/workflow/template.ts';
+import { Model } from './model.ts';
 
 const seeded = { seed: Number(process.env.SEED ?? 1), numRuns: 60 };
 const awkward = fc.oneof(
@@ -116,4 +117,37 @@ test('a secret that a page gives back is stored as its stand-in, and can be used
     expect([masked(stored.said), revealed(stored.said, secrets)]).toEqual(['<[secret]>', `<${secret}>`]);
   });
   fc.assert(property, seeded);
+});
+
+test('a value runs nothing where a pattern has been taken for the start of a string', () => {
+  const calls: number[] = [];
+  const code = put("label: {} /'/.test(''); %{v} // '", 'js', 'ran()');
+
+  expect(() => runInNewContext(code, { ran: () => calls.push(1) })).toThrow('Invalid');
+  expect(calls).toEqual([]);
+});
+
+test.for([
+  ['drag', { from: '#row-%{v}', to: 'b' }, 'a,b', { from: String.raw`#row-a\2c b` }],
+  ['rounds', { code: '%{v}' }, 'rate_limited', { code: 'rate_limited' }],
+  ['verify', { target: 'out/%{v}' }, '1.0', { target: 'out/1.0' }],
+  ['request', { url: '/', body: 'item=%{v}&n=1' }, 'a&n=9', { body: 'item=a%26n%3D9&n=1' }],
+  ['request', { url: '/', body: '{"item": "%{v}"}' }, 'a"', { body: String.raw`{"item": "a\u0022"}` }],
+] as const)('%s takes %j in the language of each field', ([tool, args, v, expected]) => {
+  const model = new Model({ args: { v: {} }, steps: [{ tool, args }] }, { args: { v } });
+  model.send({ type: 'woke' });
+
+  expect(model.begun[0]!.input).toMatchObject(expected);
+});
+
+test.for([
+  ['selector', '[title="%{v}"]'],
+  ['selector', '#%{v}'],
+  ['js', '%{v}'],
+  ['js', '/%{v}/'],
+] as const)('an error that quotes the %s %s shows no secret', ([syntax, template]) => {
+  const secret = '1 hunter"(é';
+  const given = put(template, syntax, secret);
+
+  expect(concealed(`${given} ${JSON.stringify(given)}`, { [standIn('0'.repeat(16))]: secret })).not.toContain('hunter');
 });

@@ -8,6 +8,7 @@ import { RunFiles } from '../../src/home/run-files.ts';
 import { Bell } from '../../src/home/time.ts';
 import { storeTime } from '../../src/store/connection.ts';
 import { commitRun, controlRun, isRunStored, loadRun } from '../../src/store/runs.ts';
+import { matches } from './matches.ts';
 import { beginningOf, cancelRounds, lookAtRound } from './rounds.ts';
 import { takeStep, type Setting } from './step.ts';
 
@@ -74,7 +75,7 @@ export class Driver {
 
   private async go(): Promise<void> {
     const [plan, secrets] = await Promise.all([this.files.plan(), this.files.secrets()]);
-    const sources: Sources = { plan, read: this.files.read };
+    const sources: Sources = { plan, read: this.files.read, matches };
     this.setting = { services: this.services, sources, secrets, signal: this.over.signal };
     this.clockOffset = (await storeTime(this.services.store)) - Date.now();
     await this.apply({ type: 'recovered' });

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Plan } from '../../machines/workflow/plan.ts';
 import { exchange } from '../../src/client/exchange.ts';
 import type { Services } from '../../src/commands/context.ts';
 import { SurfError } from '../../src/contract/errors.ts';
-import { build } from '../../src/contract/wire.ts';
+import { build, type Caller } from '../../src/contract/wire.ts';
 
 const RETRY_MS = 50;
 
@@ -12,10 +11,10 @@ export async function callEngine<Output>(
   { paths }: Services,
   command: string,
   input: object,
-  { settings = {}, session }: Partial<Pick<Plan, 'settings' | 'session'>> = {},
+  { settings = {}, session, unlisted }: Partial<Caller> = {},
   signal?: AbortSignal,
 ): Promise<Output> {
-  const request = { command, input, caller: { build, settings, session } };
+  const request = { command, input, caller: { build, settings, session, unlisted } };
   for (; ; await sleep(RETRY_MS, undefined, { signal })) {
     const ending = await exchange(paths.socket, request, () => {}, signal);
     if (ending === 'absent') continue;

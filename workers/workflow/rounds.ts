@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sequelIdOf } from '../../machines/round/state.ts';
 import type { StepEvent } from '../../machines/workflow/events.ts';
 import { textOf } from '../../machines/workflow/escape.ts';
 import type { Fields, Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
 import { tasksOf } from '../../machines/workflow/state.ts';
 import type { Services } from '../../src/commands/context.ts';
-import { failureOf } from '../../src/contract/errors.ts';
+import { queueSequel } from '../../src/commands/sequels.ts';
+import { wasNeverSent } from '../../src/commands/workflows/unsent.ts';
+import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
 import { contextFlagsIn } from '../../src/contract/prompt.ts';
 import type { RoundView } from '../../src/contract/views.ts';
 import { keys } from '../../src/store/keys.ts';
@@ -28,20 +31,28 @@ async function queuedUnder({ store }: Services, key: string): Promise<string | u
   return id === null ? undefined : ((await findRound(store, id))?.round.request.panel?.id ?? id);
 }
 
-/** Returns the id of the round or panel. */
-export async function queueRound(setting: Setting, run: Run, task: Task, tool: string, given: Fields): Promise<string> {
-  const { services, sources } = setting;
-  const input: Fields = { label: run.label ?? run.id, key: keyOf(run, task), ...given };
-  // Its files may have changed since it was first queued, which would make it another round under the same key.
-  const earlier = task.crashes && !given.key && !given.follow_up && (await queuedUnder(services, keyOf(run, task)));
-  if (earlier) return earlier;
+async function dispatch(setting: Setting, tool: string, input: Fields): Promise<string> {
   // Neither is cut short by a cancel: the round must be known in order to be cancelled.
   if (contextFlagsIn(input).length === 0 && !input.input)
-    return (await callEngine<RoundView>(services, tool, input, sources.plan)).id;
+    return (await callEngine<RoundView>(setting.services, tool, input, setting.sources.plan)).id;
   const { prompt, ...flags } = input;
   const patient = { ...setting, signal: new AbortController().signal };
   const queued = await callCommandLine(patient, tool, { input: '-', ...flags, detach: true }, textOf(prompt));
   return (queued as unknown as RoundView).id;
+}
+
+/** Returns the id of the round or panel. */
+export async function queueRound(setting: Setting, run: Run, task: Task, tool: string, given: Fields): Promise<string> {
+  const key = keyOf(run, task);
+  // Its files may have changed since it was first queued, which would make it another round under the same key.
+  const earlier = !given.follow_up && (await queuedUnder(setting.services, key));
+  if (earlier) return earlier;
+  try {
+    return await dispatch(setting, tool, { label: run.label ?? run.id, key, ...given });
+  } catch (error) {
+    // A plain failure would let the next attempt send, under a new key, what this one has queued.
+    throw (await queuedUnder(setting.services, key)) ? new SurfError('outcome_unknown', messageOf(error)) : error;
+  }
 }
 
 /** Nothing, if the round has not ended. */
@@ -57,13 +68,8 @@ export async function lookAtRound(setting: Setting, { number, child }: Task): Pr
       if (!round.ended_at) return undefined;
       if (error) {
         const problem = { code: error.code, message: `${error.message} (${child})` };
-        return {
-          type: 'step.failed',
-          number,
-          of: child,
-          problem,
-          harm: round.sent === 'no' && round.state === 'failed' ? 'harmless' : 'failed',
-        };
+        const isHarmless = round.state === 'failed' && (await wasNeverSent(services.store, child!));
+        return { type: 'step.failed', number, of: child, problem, harm: isHarmless ? 'harmless' : 'failed' };
       }
       await callEngine(services, 'collected', { id: round.id }, {}, signal);
       return { type: 'step.finished', number, of: child, value: response, details: round as unknown as Json };
@@ -76,13 +82,21 @@ export async function lookAtRound(setting: Setting, { number, child }: Task): Pr
   return undefined;
 }
 
+/** A step's rounds, latest first: with follow-ups there are several, and a cut-off answer may have a sequel. */
+async function roundsOf(services: Services, run: Run, task: Task): Promise<string[]> {
+  const { store } = services;
+  const last = task.child ?? (await queuedUnder(services, keyOf(run, task)));
+  const ids = last ? [last] : [];
+  const load = async (id: string | null | undefined) => (id ? (await findRound(store, id))?.round : undefined);
+  for (let round = await load(last); round?.request.modes?.firstId; round = await load(round.request.parentId))
+    ids.push(round.request.parentId!);
+  for (let round = await load(last); round && sequelIdOf(round); round = await load(sequelIdOf(round)))
+    ids.unshift((await queueSequel(store, round))!);
+  return ids;
+}
+
 export async function cancelRounds(services: Services, run: Run): Promise<void> {
-  const cancel = async (task: Task): Promise<void> => {
-    const id = task.child ?? (await queuedUnder(services, keyOf(run, task)));
-    if (!id) return;
-    await callEngine(services, 'cancel', { id }).catch((error: unknown) => {
-      if (isPassing(failureOf(error).code)) return cancel(task);
-    });
-  };
-  await Promise.all(tasksOf(run).map(cancel));
+  const cancel = (id: string): Promise<unknown> =>
+    callEngine(services, 'cancel', { id }).catch((error: unknown) => isPassing(failureOf(error).code) && cancel(id));
+  for (const task of tasksOf(run)) for (const id of await roundsOf(services, run, task)) await cancel(id);
 }

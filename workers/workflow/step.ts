@@ -5,7 +5,7 @@ import { isObject, StepFault } from '../../machines/workflow/plan.ts';
 import type { CommandStep, Fields, Json, Node } from '../../machines/workflow/plan.ts';
 import type { Run, Strand } from '../../machines/workflow/record.ts';
 import { lookupIn } from '../../machines/workflow/scope.ts';
-import { concealed, hasStandIn, masked, revealed, type Secrets } from '../../machines/workflow/secrets.ts';
+import { concealed, hasStandIn, holdsSecret, masked, revealed, type Secrets } from '../../machines/workflow/secrets.ts';
 import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
 import type { Services } from '../../src/commands/context.ts';
 import type { Command } from '../../src/contract/define.ts';
@@ -98,7 +98,8 @@ async function perform(setting: Setting, step: Step, input: Fields, isBranch: bo
   if (route === 'caller') return boundOf('', await callCommandLine(setting, tool, input), input);
   const [name, sent] = tool === 'request' ? ['js', asScript(input)] : [tool, input];
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
-  const caller = tool === 'tab.new' && isBranch ? { ...sources.plan, session: 'workflow' } : sources.plan;
+  const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
+  const caller = { settings: sources.plan.settings, session, unlisted: holdsSecret(input, setting.secrets) };
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {
     if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;
@@ -132,10 +133,11 @@ function tabAfter(
 }
 
 /** A read that a page leaves unanswered has failed like any other. A write may yet take effect. */
-function harmOf(code: string, { tool, repeatable, route }: Step): Harm {
+function harmOf({ code, details }: Failure, { tool, repeatable, route }: Step): Harm {
   // A playbook falls back on its steps after a failure, so a write fails only if it is known not to have been made.
   if (tool === 'request' && !repeatable && !UNMADE.test(code)) return 'unknown';
-  if (OUTAGES.includes(code) || (code === 'page_unresponsive' && !repeatable)) return 'unknown';
+  if (OUTAGES.includes(code) || (!repeatable && (code === 'page_unresponsive' || details.may_have_acted)))
+    return 'unknown';
   return route === 'round' ? 'harmless' : 'failed';
 }
 
@@ -155,8 +157,8 @@ export async function takeStep(setting: Setting, run: Run, strand: Strand): Prom
     const hidden = concealed(bound as unknown as Json, setting.secrets) as unknown as Bound;
     return { type: 'step.finished', number, ...hidden, tabId };
   } catch (error) {
-    const { code, message } = error instanceof StepFault ? error : failureOf(error);
-    const harm = harmOf(code, step);
-    return { type: 'step.failed', number, problem: concealed({ code, message }, setting.secrets), harm };
+    const failure = failureOf(error instanceof StepFault ? new SurfError(error.code, error.message) : error);
+    const problem = { code: failure.code, message: concealed(failure.message, setting.secrets) };
+    return { type: 'step.failed', number, problem, harm: harmOf(failure, step) };
   }
 }

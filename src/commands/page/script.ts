@@ -45,8 +45,11 @@ export async function runScript(
     throw new SurfError('bad_usage', 'Give either the code or --file.', { hint: 'See: surf js --help' });
   const running = frame.evaluate(programOf(input.code ?? (await readTextFile(input.file!))));
   const result = await tab.unlessDialog(running).catch((error: unknown) => {
-    if (tab.ended.aborted) throw error;
-    if (isBetweenDocuments(error)) throw new SurfError('script_failed', 'The page was left before the script ended.');
+    if (tab.ended.aborted || frame.page().isClosed()) throw error;
+    if (isBetweenDocuments(error))
+      throw new SurfError('script_failed', 'The page was left before the script ended.', {
+        details: { may_have_acted: true },
+      });
     const [thrown = ''] = messageOf(error)
       .replace(/^\w+\.evaluate: /, '')
       .split(/\n\s+at /);

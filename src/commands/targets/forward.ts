@@ -19,14 +19,16 @@ const gone = ({ id }: Target): SurfError =>
   new SurfError('tab_gone', `Tab ${id} has been closed.`, { details: { tab_id: id } });
 
 const closedMeanwhile = ({ id }: Target): SurfError =>
-  new SurfError('tab_gone', `Tab ${id} was closed while the command ran.`, { details: { tab_id: id } });
+  new SurfError('tab_gone', `Tab ${id} was closed while the command ran.`, {
+    details: { tab_id: id, may_have_acted: true },
+  });
 
 /** The worker sees only that its connection failed. */
 async function explained(error: Failure, tab: Target): Promise<SurfError> {
   const now = error.code === 'internal' || error.code === 'outcome_unknown' ? await afresh(tab) : null;
   if (now === undefined && tab.link.cdp.ended.aborted)
     return new SurfError('outcome_unknown', 'The link to the browser was lost. The outcome is unknown.');
-  if (now === undefined) return error.code === 'internal' ? gone(tab) : closedMeanwhile(tab);
+  if (now === undefined) return closedMeanwhile(tab);
   if (now) assertWebPage(now);
   return new SurfError(error.code, error.message, error);
 }

@@ -4,6 +4,7 @@ import { SurfError } from '../../contract/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { controlRun, loadRun } from '../../store/runs.ts';
 import type { Call, Handler } from '../context.ts';
+import { wasNeverSent } from './unsent.ts';
 import { Reader, viewRun } from './view.ts';
 
 type Word = ParsedInputOf<'resume'>;
@@ -14,7 +15,7 @@ const misuse = (message: string, hint: string): SurfError => new SurfError('bad_
 async function forRound(call: Call, { id, retry }: Word, child: string): Promise<Decision> {
   const round = await call.run('status', { id: child }).catch(() => undefined);
   if (round && 'state' in round && round.state !== 'failed' && round.state !== 'cancelled') return 'rejoin';
-  if (retry || (round && 'sent' in round && round.sent === 'no')) return 'retry';
+  if (retry || (await wasNeverSent(call.store, child))) return 'retry';
   throw misuse(
     `The step's prompt may have reached the site, in ${child}.`,
     `Look again with \`surf recover ${child}\` and then resume, or send it anew: surf resume ${id} --retry`,

@@ -1,5 +1,5 @@
-import type { Plan } from '../../../machines/workflow/plan.ts';
-import type { Secrets } from '../../../machines/workflow/secrets.ts';
+import type { Json, Plan } from '../../../machines/workflow/plan.ts';
+import { revealed, type Secrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
 import type { ScheduleView } from '../../contract/workflows/views.ts';
@@ -12,7 +12,9 @@ import { storeRun } from './create.ts';
 const filesOf = ({ paths }: Services, name: string): RunFiles =>
   new RunFiles(paths, `schedule-${sha256(name).slice(0, 24)}`);
 
-/** One with the same name is replaced. */
+const essenceOf = (plan: Plan, secrets: Secrets): string => JSON.stringify(revealed(plan as unknown as Json, secrets));
+
+/** One with the same label is replaced. One that merely has the same workflow is not. */
 export async function schedule(
   services: Services,
   {
@@ -26,9 +28,19 @@ export async function schedule(
   const { store, machine } = services;
   // BullMQ reads a colon as the end of a scheduler's name.
   const name = (label ?? plan.name).replaceAll(':', '-');
-  await filesOf(services, name).create(plan, secrets);
+  const files = filesOf(services, name);
+  const find = async () => (await listSchedules(store, machine)).find((one) => one.name === name);
+  const there = label === undefined && (await find());
+  if (
+    there &&
+    (there.cron !== cron || essenceOf(await files.plan(), await files.secrets()) !== essenceOf(plan, secrets))
+  )
+    throw new SurfError('bad_usage', `There is another schedule named "${name}".`, {
+      hint: `Name this one with --label, or replace that one: --label "${name}"`,
+    });
+  await files.create(plan, secrets);
   await putSchedule(store, machine, { name, workflow: plan.name, cron, timezone });
-  return (await listSchedules(store, machine)).find((one) => one.name === name)!;
+  return (await find())!;
 }
 
 /** One run for each `occasion`, however often this is called, and none while the last is unfinished. */

@@ -8,6 +8,7 @@ import { SurfError } from '../../contract/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
 import { mintRoundId } from '../../contract/prompt.ts';
 import type { Prepared, RunInput } from '../../contract/workflows/runs.ts';
+import { sha256 } from '../../home/files.ts';
 import type { Paths } from '../../home/paths.ts';
 import { settingTable } from '../../home/settings.ts';
 import { loadRun } from '../../store/runs.ts';
@@ -38,13 +39,17 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
   const plan = planOf(prepared, call);
   // A write is the same one wherever it is asked from, and however its playbook has been edited since.
   const essence = isWrite ? [plan.name, plan.target.profile, plan.args] : plan;
+  const told = revealed(essence as unknown as Json, secrets);
+  // With no salt, a write is known in a home that has its run from a backup, and on the other machines of one Redis.
+  const fingerprint =
+    isWrite && Object.keys(secrets).length === 0 ? sha256(JSON.stringify(told)) : digest(call.paths, told);
   const { creation, id } = await storeRun(call, runIdOf(input.request_id ?? mintRoundId()), {
     plan,
     secrets,
     label: input.label ?? null,
     key: input.key ?? null,
     schedule: null,
-    fingerprint: digest(call.paths, revealed(essence as unknown as Json, secrets)),
+    fingerprint,
     defersTo: input.again ? 'none' : isWrite ? 'any' : 'unfinished',
   });
   if (creation === 'conflict')
@@ -60,7 +65,9 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
 
 async function prepare(input: RunInput, call: Call): Promise<Prepared> {
   const prepared = (input.prepared as Prepared | undefined) ?? (await call.prepareRun(input, call.paths.home));
-  if (!Array.isArray(prepared.plan?.nodes)) throw new SurfError('bad_usage', '"prepared" is for the command line.');
+  // A plan that comes ready made has not been checked here, so only a caller on the socket may bring one.
+  if (!Array.isArray(prepared.plan?.nodes) || (input.prepared !== undefined && !call.callerSettings))
+    throw new SurfError('bad_usage', '"prepared" is for the command line.');
   await assertStoreIsSafe(call);
   return prepared;
 }

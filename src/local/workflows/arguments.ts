@@ -14,7 +14,9 @@ import { suggestion } from './source.ts';
 export type Declared = Record<string, Argument>;
 
 export const isSecretWord = (text: string): boolean =>
-  /(?<![a-z])(pass(word|wd|phrase|code)?|pwd|secret|token|api_?key|otp|pin|cvv)(?![a-z])/i.test(fieldName(text));
+  /passw|passphrase|credential|(api|access|private)_?key|(secret|token)(?![a-z])|(?<![a-z])(pass(code)?|pwd|t?otp|pin|cv[cv]|jwt)(?![a-z])/i.test(
+    fieldName(text),
+  );
 
 export const isSecret = (name: string, { secret }: Argument): boolean => secret ?? isSecretWord(name);
 

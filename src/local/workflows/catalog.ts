@@ -30,7 +30,9 @@ const readers = /^(config|doctor|logs|models|profiles|result|rounds|runs|show|st
 
 export const neverSteps: Record<string, string> = {
   do: 'Write a sub-workflow as { "workflow": NAME }.',
-  down: 'It would stop the engine that runs the workflow.',
+  ...Object.fromEntries(
+    ['down', 'stop', 'uninstall'].map((name) => [name, 'It would stop the engine that runs the workflow.']),
+  ),
   ...Object.fromEntries(
     ['dashboard', 'demo', 'mcp', 'sim', 'watch'].map((name) => [
       name,
@@ -47,12 +49,13 @@ function kindOf({ type, value, default: initial }: Field): FieldKind {
   return type === 'string' ? 'text' : type === 'array' ? 'list' : 'other';
 }
 
-function syntaxOf(field: string, { value = '', type }: Field, route: Route): Syntax | undefined {
+function syntaxOf(field: string, { value = '', type }: Field, isOnPage: boolean): Syntax | undefined {
   if (value === 'FILE' || value === 'DIR') return 'path';
   if (value === 'JSON') return 'json';
   if (value.startsWith('URL')) return 'url';
-  if (/SELECTOR|CSS/.test(value)) return 'selector';
-  return route === 'round' || type === 'boolean' ? undefined : syntaxNamed(field);
+  if (/SELECTOR|CSS|ELEMENT/.test(value)) return 'selector';
+  // Elsewhere a `code` is an error's, and a `target` a folder.
+  return !isOnPage || type === 'boolean' ? undefined : syntaxNamed(field);
 }
 
 function routeOf(declared: Declared): Route {
@@ -67,6 +70,7 @@ function toolOf(declared: Declared, implied = {}): Tool {
   const schema = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
   const fields = Object.entries(schema.properties as Record<string, Field>).filter(([, { internal }]) => !internal);
   const route = routeOf(declared);
+  const isOnPage = route !== 'round' && 'session' in input.shape;
   return {
     name,
     route,
@@ -77,7 +81,7 @@ function toolOf(declared: Declared, implied = {}): Tool {
     required: schema.required ?? [],
     fields: Object.fromEntries(fields.map(([field, meta]) => [field, kindOf(meta)])),
     shorts: Object.fromEntries(fields.flatMap(([field, { short }]) => (short ? [[short, field]] : []))),
-    syntax: Object.fromEntries(fields.map(([field, meta]) => [field, syntaxOf(field, meta, route) ?? 'text'])),
+    syntax: Object.fromEntries(fields.map(([field, meta]) => [field, syntaxOf(field, meta, isOnPage) ?? 'text'])),
   };
 }
 
@@ -86,7 +90,7 @@ function listTools(): Map<string, () => Tool> {
   const ours = [...allCommands.filter(({ example }) => example !== null), request];
   const rows = [...spellings, ...ours].flatMap((declared) =>
     [declared.name, ...(declared.aliases ?? [])].map(
-      (name) => [name.replace(' ', '.'), () => toolOf(declared)] as const,
+      (name) => [name.replaceAll(' ', '.'), () => toolOf(declared)] as const,
     ),
   );
   const ask = ours.find(({ name }) => name === 'ask')!;
@@ -101,7 +105,7 @@ export const toolNames = (): string[] => [...makers.keys()].filter((name) => !Ob
 
 /** Two words, as in `cookie list`, are the same as one with a dot. */
 export function toolNamed(given: string): Tool | undefined {
-  const name = given.replace(' ', '.');
+  const name = given.replaceAll(' ', '.');
   if (!made.has(name)) made.set(name, makers.get(name)?.());
   return made.get(name);
 }

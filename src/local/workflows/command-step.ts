@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { fitted } from '../../../machines/workflow/input.ts';
-import type { CommandStep, Fields, Json, Retry } from '../../../machines/workflow/plan.ts';
+import type { CommandStep, Fields, Json, Retry, Syntax } from '../../../machines/workflow/plan.ts';
 import { parseInput } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { messageOf } from '../../contract/errors.ts';
@@ -16,6 +16,8 @@ type Written = z.infer<typeof kinds.tool>;
 const FIRST_RETRY_MS = 1000;
 /** The run itself queues and awaits a round. */
 const notForRounds = ['detach', 'again', 'timeout', 'batch', 'dry_run', 'copy'];
+/** These run a local command, and a workflow may be a stranger's or hold a page's text. */
+const shellFields = ['verify_cmd', 'repo'];
 
 export function toolAt(name: string, place: Place): Tool {
   const at = within(place, 'tool');
@@ -51,6 +53,8 @@ function argumentsOf(tool: Tool, given: Fields, place: Place): Fields {
         `A round that is a step takes no "${written}".`,
         'The run waits for it. Bound it with "deadline".',
       );
+    if (shellFields.includes(field))
+      throw flaw(at, `A step takes no "${written}": a workflow runs no shell.`, 'Verify the files after the run.');
     const used = checkTemplate(template, at);
     const secret = used.find((name) => place.names.get(name));
     if (secret && tool.route !== 'page')
@@ -75,6 +79,12 @@ function retryOf(given: NonNullable<Written['retry']>): Retry {
   return { times, delayMs: delay === undefined ? FIRST_RETRY_MS : parseDuration(delay), factor };
 }
 
+/** A body that is written as text has the language that it looks to have. */
+function bodySyntax({ body }: Fields): Record<string, Syntax> {
+  if (typeof body !== 'string') return {};
+  return /^\s*[[{]/.test(body) ? { body: 'json' } : /^[\w.[\]-]+=/.test(body) ? { body: 'form' } : {};
+}
+
 export function commandStep(tool: Tool, written: Written, place: Place): CommandStep {
   const args = argumentsOf(tool, written.args ?? {}, place);
   const isGet = tool.name === 'request' && /^"(get|head)"$/i.test(JSON.stringify(args.method ?? 'GET'));
@@ -96,7 +106,7 @@ export function commandStep(tool: Tool, written: Written, place: Place): Command
     tool: tool.name,
     route: tool.route,
     args,
-    syntax: Object.fromEntries(syntax),
+    syntax: { ...Object.fromEntries(syntax), ...(tool.name === 'request' && bodySyntax(args)) },
     repeatable,
     retry: written.retry ? retryOf(written.retry) : undefined,
     hides: isPassword ? ['text', 'value'] : undefined,

@@ -1,0 +1,10 @@
+import type { Store } from '../../store/connection.ts';
+import { findRound } from '../../store/records.ts';
+
+/** Whether a step may queue its round anew. A follow-up that was never sent says nothing of the prompt before it. */
+export async function wasNeverSent(store: Store, child: string): Promise<boolean> {
+  const last = (await findRound(store, child))?.round;
+  const firstId = last?.request.modes?.firstId;
+  const first = firstId ? (await findRound(store, firstId))?.round : last;
+  return first?.sent === 'no' && first.endedAt !== null;
+}
