@@ -4,6 +4,7 @@ import { startServices } from '../src/daemon/services.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { errandQueueName, serveQueue } from '../src/store/queues.ts';
+import { Connections } from './pages/connections.ts';
 import { servePages } from './pages/serve.ts';
 import { Reaper } from './reaper.ts';
 import { TabQueues } from './tab-queues.ts';
@@ -11,9 +12,10 @@ import { Runs } from './workflow/runs.ts';
 
 const services = startServices('worker');
 const { store, news, machine, settings, log } = services;
-const queues = new TabQueues(services);
+const connections = new Connections(services);
+const queues = new TabQueues(services, connections);
 const reaper = new Reaper(services, queues);
-servePages(services);
+servePages(services, connections);
 
 news.listen((item) => {
   if (item.kind === 'serve' && localProfileNames(services).includes(item.profile)) queues.serve(item.tabId);

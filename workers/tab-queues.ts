@@ -2,13 +2,17 @@ import type { Worker } from 'bullmq';
 import type { Services } from '../src/commands/context.ts';
 import { identify } from '../src/home/processes.ts';
 import { lockOf, reclaimJobs, serveQueue, tabQueueName, withQueue, type RoundJob } from '../src/store/queues.ts';
+import type { Connections } from './pages/connections.ts';
 import { runRoundJob } from './round/job.ts';
 
 /** A BullMQ worker for each of our open tabs, made when the tab gets a job and closed with the tab. */
 export class TabQueues {
   private readonly workers = new Map<number, Worker<RoundJob, void>>();
 
-  constructor(private readonly services: Services) {}
+  constructor(
+    private readonly services: Services,
+    private readonly connections: Connections,
+  ) {}
 
   get served(): number[] {
     return [...this.workers.keys()];
@@ -21,7 +25,10 @@ export class TabQueues {
       store,
       tabQueueName(tabId),
       settings.lockSeconds * 1000,
-      (job, token, lockLost) => runRoundJob(this.services, lockOf(job, token, tabId), lockLost),
+      async (job, token, lockLost) => {
+        await this.connections.handOver(tabId);
+        await runRoundJob(this.services, lockOf(job, token, tabId), lockLost);
+      },
     );
     worker.on('error', ({ message }) => log.debug({ tabId }, message));
     worker.on('failed', (job, err) =>

@@ -23,6 +23,20 @@ test('a ref that a frame gives while an action settles in another is not given t
   await expect.poll(tab.record).toEqual(['outer', 'inner']);
 });
 
+test("a recycled row's Delete is another button, but a lone control outlasts its row's text (F42)", async ({
+  open,
+}) => {
+  const row = (name: string) => `<li><b>${name}</b> <button onclick="log('deleted')">Delete</button></li>`;
+  const tab = await open(
+    `<ul>${row('Ada') + row('Bob')}</ul><ol><li><b>3 new</b> <button onclick="log('opened')">Inbox</button></li></ol>`,
+  );
+  const { text } = await tab.call('read');
+  await tab.evaluate(`for (const name of document.querySelectorAll('b')) name.textContent = 'Other'`);
+  await expect(tab.call('click', { target: refIn(text, 'Delete') })).rejects.toThrow('[stale_ref]');
+  await tab.call('click', { target: refIn(text, 'Inbox') });
+  expect(await tab.record()).toEqual(['opened']);
+});
+
 test('text is not typed at a button, and a button in a link is not taken for the link', async ({ open }) => {
   const tab = await open(`<a target="_blank" href="/away" onclick="log('link')">Card
     <button onclick="log('button'); event.preventDefault(); event.stopPropagation()">Dismiss</button></a>`);

@@ -172,6 +172,8 @@ test.runIf(isFullRun)(
 test("a round's tab refuses changes and names the round, but may be read", async ({ open, world, prompt }) => {
   const [tab, slow] = [await open('https://chatgpt.com/'), gate()];
   await tab.call('wait.load');
+  // The round would never be sent if this outlasted the hand-over.
+  await tab.call('emulate.network', { preset: 'offline' });
   world.site.script(prompt, { steps: [say('Half, '), slow.pause, say('whole.'), MARKED] });
   const id = await world.ask(prompt, { tab_id: tab.id });
   await tab.call('wait.text', { text: 'Half,', timeout: 60_000 });

@@ -1,11 +1,15 @@
 import { DrivenTab } from '../../src/browser/driven/tab.ts';
+import { emulationOf, NOTHING_EMULATED } from '../../src/browser/inspect/emulation.ts';
 import type { Services } from '../../src/commands/context.ts';
 import type { PageTask } from '../../src/commands/page/context.ts';
 import { fromAttach } from '../../src/commands/page/index.ts';
+import { within } from '../../src/home/time.ts';
 import { recallTab, rememberTab } from '../../src/store/driven.ts';
+import { tabRegistry } from '../../src/store/tabs.ts';
 
 /** An attached tab is kept awake, and shows the browser's debugging bar. */
 const IDLE_MS = 30 * 60_000;
+const HAND_OVER_MS = 5000;
 const FIRST_DOCUMENT_MS = 3000;
 
 interface Connection {
@@ -30,6 +34,14 @@ export class Connections {
       connection.idle = setTimeout(() => void connection.opening.then((tab) => tab.release()), IDLE_MS);
     });
     return connection.opening;
+  }
+
+  /** A round must not inherit a tab that pretends to be offline, or a phone. A page that hangs is the round's to mend. */
+  async handOver(tabId: number): Promise<void> {
+    const targetId = this.byTarget.size > 0 && (await tabRegistry(this.services.store).borrowedBy(tabId));
+    const connection = targetId ? this.byTarget.get(targetId) : undefined;
+    const reset = connection?.opening.then((tab) => emulationOf(tab).change(NOTHING_EMULATED));
+    if (reset) await within(HAND_OVER_MS, 'Ending the emulation', reset).catch(() => {});
   }
 
   private connect(task: PageTask): Connection {

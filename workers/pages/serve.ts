@@ -3,13 +3,11 @@ import type { Services } from '../../src/commands/context.ts';
 import type { PageTask } from '../../src/commands/page/context.ts';
 import { failureOf } from '../../src/contract/errors.ts';
 import { listenPrivately, serveRequest } from '../../src/daemon/sockets.ts';
-import { Connections } from './connections.ts';
+import type { Connections } from './connections.ts';
 import { runTask } from './run.ts';
 
 /** Takes browser commands from the daemon. Their arguments and results pass over this socket, and never enter Redis. */
-export function servePages(services: Services): void {
-  const { paths, log } = services;
-  const connections = new Connections(services);
+export function servePages({ paths, log }: Services, connections: Connections): void {
   listenPrivately(paths.pagesSocket, (socket) =>
     serveRequest(socket, async (message, gone, send) => {
       const task = message as PageTask;

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
 import { SurfError } from '../../contract/errors.ts';
 import type { DialogView } from '../../contract/page/define.ts';
+import { redactTokens } from '../../contract/redact.ts';
 import { build } from '../../contract/wire.ts';
 import { bundled } from '../../home/paths.ts';
 import type { CdpMessage, Payload } from '../cdp.ts';
@@ -96,7 +97,7 @@ export class DrivenTab {
     const dialog = this.openDialog;
     if (!dialog) return null;
     const [message, initial] = [dialog.message(), dialog.defaultValue()].map((text) => text.slice(0, MAX_DIALOG_CHARS));
-    return { type: dialog.type(), message: message!, default_value: initial! };
+    return { type: dialog.type(), message: redactTokens(message!), default_value: initial! };
   }
 
   async answerDialog(accepts: boolean, text?: string): Promise<void> {

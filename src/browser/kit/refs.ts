@@ -8,6 +8,8 @@ interface Entry {
   element: WeakRef<Element>;
   role: string;
   name: string;
+  /** The text of the row that it was in. */
+  row: string | undefined;
 }
 
 const byRef = new Map<string, Entry>();
@@ -22,12 +24,33 @@ export const label = (role: string, name: string): string => (name ? `${role} ${
 const identity = (element: Element, role: string, name: string): string =>
   name || (['row', 'listitem', 'cell'].includes(role) ? squeezed(element.textContent).slice(0, 200) : '');
 
+const ROW = 'tr, li, [role="row"], [role="listitem"]';
+/** For the length of one call, in which the page cannot change. */
+const rowTexts = new Map<Element, string>();
+
+function rowTextOf(element: Element): string | undefined {
+  const row = element.parentElement?.closest(ROW);
+  if (!row) return undefined;
+  if (rowTexts.size === 0) queueMicrotask(() => rowTexts.clear());
+  if (!rowTexts.has(row)) rowTexts.set(row, squeezed(row.textContent).slice(0, 200));
+  return rowTexts.get(row);
+}
+
+/** If the next row has a Delete too, then only its row tells what this one deletes. */
+function isRecycled(element: Element, { role, name, row: text }: Entry): boolean {
+  if (rowTextOf(element) === text) return false;
+  const row = element.parentElement?.closest(ROW);
+  return [row?.previousElementSibling, row?.nextElementSibling]
+    .flatMap((neighbour) => [...(neighbour?.getElementsByTagName(element.tagName) ?? [])])
+    .some((twin) => roleOf(twin) === role && nameOf(twin) === name);
+}
+
 /** An element keeps its ref for as long as it keeps its role and name: a recycled row of a list is another element. */
 export function refOf(element: Element, role = roleOf(element), shownName = nameOf(element)): string {
   const name = identity(element, role, shownName);
   const known = byElement.get(element);
-  if (known?.role === role && known.name === name) return known.ref;
-  const entry = { ref: `e${numbering.next++}`, element: new WeakRef(element), role, name };
+  if (known?.role === role && known.name === name && !isRecycled(element, known)) return known.ref;
+  const entry = { ref: `e${numbering.next++}`, element: new WeakRef(element), role, name, row: rowTextOf(element) };
   byRef.set(entry.ref, entry);
   byElement.set(element, entry);
   return entry.ref;
@@ -45,6 +68,8 @@ export function elementOf(ref: string): Element {
   const told = (role: string, name: string): string => label(role, shortened(redactor()(name)));
   const was = (): string => `${ref} was ${told(entry.role, entry.name)}`;
   if (!element?.isConnected) throw new Refusal('stale_ref', `${was()}, which has been removed.`);
+  if (isRecycled(element, entry))
+    throw new Refusal('stale_ref', `${was()}, in a row whose text has changed. It is now ${refOf(element)}.`);
   const [role, name] = [roleOf(element), nameOf(element)];
   if (role === entry.role && identity(element, role, name) === entry.name) return element;
   throw new Refusal('stale_ref', `${was()}, and is now ${told(role, name)} (${refOf(element, role, name)}).`);
