@@ -89,6 +89,7 @@ const runSetup = setup({
 const progressing = { target: 'deciding', actions: 'progress' } as const;
 const cancel = { target: 'cancelled', actions: 'cancel' } as const;
 const resume = { guard: 'isDecidable', target: 'deciding', actions: 'decide' } as const;
+const doubt = { target: 'needs_human', actions: 'doubt' } as const;
 const tidied = { guard: 'owesTidying', actions: 'tidy' } as const;
 
 const unfinished = {
@@ -100,7 +101,7 @@ const unfinished = {
     'step.queued': progressing,
     resume,
     cancel,
-    doubted: { target: 'needs_human', actions: 'doubt' },
+    doubted: doubt,
   },
 } as const;
 
@@ -125,7 +126,7 @@ export const workflowMachine = runSetup.createMachine({
     sleeping: unfinished,
     waiting: unfinished,
     needs_human: unfinished,
-    failed: { on: { resume, cancel } },
+    failed: { on: { resume, cancel, doubted: doubt } },
     completed: { on: { tidied } },
     cancelled: { on: { tidied } },
   },

@@ -95,15 +95,24 @@ describe('the webhook', () => {
   });
 
   test.runIf(isFullRun)('tells once of a round that keeps being parked for one reason', async ({ ownWorld }) => {
-    const world = await ownWorld({ env: { ...hook, SURF_PAGE_TIMEOUT_SECONDS: '2' } });
+    const world = await ownWorld({ env: { ...hook, SURF_PAGE_TIMEOUT_SECONDS: '6' } });
     const parent = await world.ended(await world.ask('Readable.'));
-    // A look finds the composer and resumes the round, which then finds no message.
-    world.site.set({ newestTurnMs: 600_000 });
-    await world.redis().set(keys.layoutFailures(`${parent.profile}/chatgpt`), 10);
+    const breakPage = () => {
+      world.site.set({ newestTurnMs: 600_000 });
+      return world.redis().set(keys.layoutFailures(`${parent.profile}/chatgpt`), 10);
+    };
+    await breakPage();
 
     const { id } = await world.call('follow', { id: parent.id, prompt: 'Unreadable.' });
     const parkings = async () => (await world.timeline(id)).filter(({ step }) => step === 'needsHuman').length;
-    await expect.poll(parkings).toBeGreaterThan(1);
+    await expect.poll(parkings).toBe(1);
+    // A look finds the page readable and resumes the round, which then finds it broken again.
+    await world.call('account', { action: 'pause' });
+    world.site.set({ newestTurnMs: 0 });
+    await expect.poll(async () => (await world.status(id)).step).toBe('queued');
+    await breakPage();
+    await world.call('account', { action: 'resume' });
+    await expect.poll(parkings).toBe(2);
     await world.call('cancel', { id });
 
     const types = () => taken(id).map(({ body }) => JSON.parse(body).type);

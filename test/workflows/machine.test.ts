@@ -98,6 +98,14 @@ test('a failed run goes on from the failed step, or past it, and takes no finish
   expect([model.run.state, seen]).toEqual(['completed', [1, 2, 4]]);
 });
 
+test('a failed run that is restored may have been resumed since, so its step is in doubt', () => {
+  const model = new Model({ steps: [js('a')] }).drive(page({ a: ['script_failed'] }).answer);
+
+  model.send({ type: 'doubted', problem: { code: 'outcome_unknown', message: 'Restored.' } });
+
+  expect([model.run.state, model.run.endedAt, tasksOf(model.run, 'unknown').length]).toEqual(['needs_human', null, 1]);
+});
+
 test('a write that was cut off waits for a person, whatever else is to happen on an error', () => {
   const steps = [{ try: [js('a', { onError: 'continue' })], catch: [js('b')] }];
   const model = new Model({ steps }, { onError: 'continue' }).drive(page({ a: ['outcome_unknown'] }).answer);

@@ -39,7 +39,7 @@ export async function* archiveRuns({ store, paths, warn }: Call): AsyncGenerator
   }
 }
 
-/** An unfinished run may have gone further since, so it takes no step on the backup's word. */
+/** A run that was unfinished, or could be resumed, may have gone further since, so it takes no step on the backup's word. */
 export async function restoreRun({ store, paths, machine }: Call, archived: ArchivedRun): Promise<Restoration> {
   const { journal, plan, values_base64 } = archived;
   const { id, endedAt } = archived.run;
