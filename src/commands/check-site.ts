@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { closeTarget } from '../browser/close.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { nonceOf } from '../../machines/round/sentinel.ts';
 import { agentIn, type AgentCaller } from '../browser/hub/visitor.ts';
@@ -38,7 +39,7 @@ async function inTab<Result>(
   try {
     return await use(await agentIn(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000));
   } finally {
-    await link.cdp.call('Target.closeTarget', { targetId }).catch(() => {});
+    await closeTarget(link, targetId).catch(() => {});
   }
 }
 

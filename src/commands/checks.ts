@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { closeTarget } from '../browser/close.ts';
 import { misuse } from '../contract/define.ts';
 import { errnoOf, failureOf, messageOf, SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
@@ -83,7 +84,7 @@ export const smoke: Handler<'smoke'> = async (
       result.problems.push(`[${code}] ${message}`);
       result.ms ||= Date.now() - started;
     } finally {
-      link.cdp.tell('Target.closeTarget', { targetId });
+      closeTarget(link, targetId).catch(() => {});
     }
     results.push({ ...result, ok: result.problems.length === 0 });
     if (fail_fast && result.problems.length > 0) break;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { closeTarget } from '../browser/close.ts';
 import { problems, type ProblemCode } from '../../machines/round/problems.ts';
 import { accountOf } from '../../machines/round/state.ts';
 import { agentIn, type AgentCaller } from '../browser/hub/visitor.ts';
@@ -83,6 +84,6 @@ export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVI
     const hint = "Look at the site's picker. A round that names no model does not need it.";
     throw new SurfError('layout_changed', `The models cannot be listed: ${error.message}.`, { hint });
   } finally {
-    await link.cdp.call('Target.closeTarget', { targetId }).catch(() => {});
+    await closeTarget(link, targetId).catch(() => {});
   }
 };

@@ -1,3 +1,4 @@
+import { closeTarget } from '../browser/close.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import type { Handler } from './context.ts';
 import * as open from './open-tabs.ts';
@@ -28,6 +29,6 @@ export const pageFetch: Handler<'page.fetch'> = async ({ keep, ...input }, call)
     await call.run('go', { tab_id: scratch.id, url: address.origin, timeout: input.timeout });
     return await call.run('tab.fetch', { ...rest, tab_id: scratch.id });
   } finally {
-    if (!keep) scratch.link.cdp.tell('Target.closeTarget', { targetId: scratch.targetId });
+    if (!keep) closeTarget(scratch.link, scratch.targetId).catch(() => {});
   }
 };

@@ -1,5 +1,6 @@
 import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { closeTarget } from '../../src/browser/close.ts';
 import { chromeAddress, launchChrome } from '../../src/browser/chrome.ts';
 import { openLink, type Link } from '../../src/browser/link.ts';
 import { terminate, type ProcessId } from '../../src/home/processes.ts';
@@ -69,7 +70,8 @@ export class Person {
   }
 
   async close({ targetId }: { targetId: string }) {
-    await (await this.cdp()).call('Target.closeTarget', { targetId });
+    await this.cdp();
+    await closeTarget(this.link!, targetId);
   }
 
   async send({ targetId }: { targetId: string }, method: string, params: object = {}) {

@@ -39,7 +39,7 @@ async function workerOf(person: Person) {
 /** As Chrome does to save memory. False if it was not running. */
 export async function stopWorker(person: Person) {
   const worker = await workerOf(person);
-  if (worker) await person.close(worker);
+  if (worker) await (await person.cdp()).call('Target.closeTarget', { targetId: worker.targetId });
   return !!worker;
 }
 

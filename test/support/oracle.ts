@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { dirname } from 'node:path';
+import { findProgram } from '../../src/home/programs.ts';
 import { cleanEnv } from './cli.ts';
 import { findNode24, installPeer } from './peers.ts';
 import type { World } from './world.ts';

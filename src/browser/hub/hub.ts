@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { closeTarget } from '../close.ts';
 import { failureOf, SurfError } from '../../contract/errors.ts';
 import { readLines, writeLine } from '../../contract/lines.ts';
 import type { Logger } from '../../home/log.ts';
@@ -179,7 +180,7 @@ export class Hub {
     const link = await browser.link();
     const tab = (await liveTabs(link)).find((live) => live.targetId === targetId);
     if (tab?.active !== false || !origins.includes(URL.parse(tab.url)?.origin ?? '')) return false;
-    await link.cdp.call('Target.closeTarget', { targetId });
+    await closeTarget(link, targetId);
     return true;
   }
 

@@ -1,3 +1,4 @@
+import { closeTarget } from '../close.ts';
 import type { Link } from '../link.ts';
 import type { BrowserSource } from '../source.ts';
 
@@ -56,7 +57,7 @@ export class Tabs {
     const tab = await this.find(tabId);
     if (!tab) return false;
     const isOurs = tab.targetId !== (await this.registry.borrowedBy(tabId));
-    if (isOurs) await tab.link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
+    if (isOurs) await closeTarget(tab.link, tab.targetId);
     // A closing tab is still listed for a moment.
     await this.registry.bind(tabId, tab.link.run, '');
     return isOurs;

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { closeTarget } from '../../browser/close.ts';
 import { messageOf, SurfError } from '../../contract/errors.ts';
 import type { WindowView } from '../../contract/page/targets.ts';
 import { bindings } from '../../store/driven.ts';
@@ -13,8 +14,7 @@ const CLOSE_MS = 3000;
 const LOOK_MS = 10;
 
 export async function closeTab(call: Call, tab: Target): Promise<void> {
-  const { success } = await tab.link.cdp.call('Target.closeTarget', { targetId: tab.targetId });
-  if (!success)
+  if (!(await closeTarget(tab.link, tab.targetId)))
     throw new SurfError('tab_unavailable', `The browser did not close tab ${tab.id}: it has been taken back.`);
   for (const until = Date.now() + CLOSE_MS; Date.now() < until && (await afresh(tab));) await sleep(LOOK_MS);
   const sessions = bindings(call, 'sessions');
