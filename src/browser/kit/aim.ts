@@ -85,7 +85,7 @@ export function assertUncovered(element: Element): void {
   if (cover && !(reaches(cover, widget) && getComputedStyle(cover).position !== 'fixed')) pointFor(element);
 }
 
-let guard: { lift: AbortController; stray?: string } | undefined;
+let guard: { lift: AbortController; stray?: string; hasLanded?: boolean } | undefined;
 
 /** The page can move between our look and the press. A press that lands elsewhere is kept from it. */
 export function guardPress(element: Element): void {
@@ -93,7 +93,8 @@ export function guardPress(element: Element): void {
   const own: NonNullable<typeof guard> = (guard = { lift: new AbortController() });
   const check = (event: Event): void => {
     if (!event.isTrusted) return;
-    if (!own.stray && reaches(event.composedPath()[0] as Element, element)) return own.lift.abort();
+    own.hasLanded = !own.stray && reaches(event.composedPath()[0] as Element, element);
+    if (own.hasLanded) return own.lift.abort();
     own.stray ??= `${describe(element)} moved, and ${describe(event.composedPath()[0] as Element)} was in its place.`;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -118,6 +119,14 @@ export function aim(query: Query, toPress: boolean): Aim {
   if (toPress) guardPress(element);
   const opensTab = !!element.closest(CONTROLS)?.matches('a[href][target=_blank]');
   return { ...point, what: describe(element), scrolled: box.x !== x || box.y !== y, opensTab };
+}
+
+/** Once the guard has ended: whether that was by a press on its element. */
+export async function pressLands(): Promise<boolean> {
+  const own = guard;
+  if (own?.lift.signal.aborted === false)
+    await new Promise((resolve) => own.lift.signal.addEventListener('abort', resolve));
+  return !!own?.hasLanded;
 }
 
 /** Ends the guard, and refuses if it had to stop the press. */

@@ -1,4 +1,4 @@
-import { aim, confirmPress, describeAt } from './aim.ts';
+import { aim, confirmPress, describeAt, pressLands } from './aim.ts';
 import { auditSpeed, loadTimes, sampleAnimation } from './audits.ts';
 import { settled, watch } from './changes.ts';
 import { assertTakes, choicesFor, focusOn, kindOf, paste } from './fields.ts';
@@ -17,6 +17,7 @@ export const kit = {
   refFor: (query: Query) => refOf(findOne(query)),
   aim,
   confirmPress,
+  pressLands,
   describeAt,
   watch,
   settled,

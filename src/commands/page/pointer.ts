@@ -105,8 +105,14 @@ export async function clickOn(
     return unlessLeft(tab.kit(spot.frame, 'confirmKeyClick'));
   }
   if (!trusted) warnOfRaising(call);
+  // Asked before the press, since a question after it waits until the page has been drawn again.
+  let hasLanded = false;
+  tab.kit(spot.frame, 'pressLands').then(
+    (landed) => (hasLanded = landed),
+    () => {},
+  );
   await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
-  await unlessLeft(tab.kit(spot.frame, 'confirmPress'));
+  if (!hasLanded) await unlessLeft(tab.kit(spot.frame, 'confirmPress'));
 }
 
 async function showInFrame(call: PageCall, spot: Located): Promise<void> {
