@@ -306,12 +306,15 @@ describe('perception', () => {
   const captures = join(import.meta.dirname, '../../../shared/captures');
   test.runIf(isFullRun)('perceives the saved pages of the real chat sites', async ({ open, web, skip }) => {
     skip(!existsSync(captures), 'There are no saved pages at ../shared/captures.');
+    // Their frames and images are on hosts that no test can reach.
+    const headers = {
+      'content-type': 'text/html; charset=utf-8',
+      'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'",
+    };
     for (const name of readdirSync(captures).filter((file) => file.endsWith('.html'))) {
       const html = readFileSync(join(captures, name));
       const tab = await open(
-        web.route(`/${name.length}-${html.length}`, (_, response) =>
-          response.setHeader('content-type', 'text/html; charset=utf-8').end(html),
-        ),
+        web.route(`/${name.length}-${html.length}`, (_, response) => response.writeHead(200, headers).end(html)),
       );
       const { scene, topElements } = await tab.call('perceive');
       // That one holds only a report, and none of the conversation around it.

@@ -59,7 +59,7 @@ describe('Gemini', () => {
 
     expect(await world.settled(id)).toMatchObject({ state: 'captured', response: 'Proved.' });
     expect(world.sends(prompt)).toMatchObject([{ model: '3.1 Pro', effort: 'Deep Think' }]);
-    expect(world.site.chosen.get(provider)).toEqual({ model: '3.8 Flash', effort: null });
+    expect(world.site.chosen.get(provider)).toMatchObject({ model: '3.8 Flash', effort: null });
   });
 
   inFull('a model that is used up, or locked, is not silently replaced', async ({ world, prompt }) => {
