@@ -1,11 +1,26 @@
 import { defineConfig } from 'vitest/config';
 
+/** Slow, and apart from the round itself. Without them CI keeps near its 15 minutes. */
+const onlyInFullRun = [
+  'test/cli/{managed-browser,simulated}.test.ts',
+  'test/compat/{consults,sites}.test.ts',
+  'test/dashboard/{overview,rounds,tab}.test.ts',
+  'test/extension/{doctor,setup,typing}.test.ts',
+  'test/fleet/{machines,redis}.test.ts',
+  'test/http/{address,notify}.test.ts',
+  'test/inspect/reach.test.ts',
+  'test/project/setup.test.ts',
+  'test/redesign/repair.test.ts',
+  'test/workflows/manual.test.ts',
+];
+
 const project = (name: string, include: string[], env = {}) => ({
   // Node 20 has no `using`.
   oxc: { target: 'node20' },
   test: {
     name,
     include,
+    exclude: process.env.SURF_TEST_FULL ? [] : onlyInFullRun,
     env,
     // Limits for a test that hangs, not for speed: most files run a browser and an engine of their own.
     testTimeout: 150_000,
