@@ -1,6 +1,7 @@
 import { lstat, mkdir, readFile, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SurfError } from '../contract/errors.ts';
+import { shellWord } from '../contract/shell-word.ts';
 import { writeWhole, writing } from '../home/files.ts';
 import { packageFolder, surfCommand } from '../home/self.ts';
 import type { LocalHandler } from './context.ts';
@@ -10,11 +11,9 @@ const source = join(packageFolder, 'skills', NAME);
 const modes = { 'SKILL.md': 0o644, 'sanity.sh': 0o755 };
 const pages = ['agents.md', 'context.md'];
 
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-
 /** An agent's shell often lacks the user's PATH. After an upgrade of Node these paths may be gone. */
 function runScript(): string {
-  const [node, cli] = surfCommand.map(quoted);
+  const [node, cli] = surfCommand.map(shellWord);
   return `#!/bin/sh\n[ -x ${node} ] && [ -f ${cli} ] && exec ${node} ${cli} "$@"\nexec surf "$@"\n`;
 }
 

@@ -3,6 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import type { Check } from '../contract/engine.ts';
 import { failure, SurfError } from '../contract/errors.ts';
 import { parseJson } from '../contract/lines.ts';
+import { shellWord } from '../contract/shell-word.ts';
 import { receiptView, type Receipt } from '../contract/views.ts';
 import { inReceiptFolder, sha256 } from '../home/files.ts';
 import { decodeText } from '../home/text.ts';
@@ -61,8 +62,6 @@ function checkProof({ round, files }: Receipt): Check {
   );
 }
 
-const quoted = (path: string): string => `'${path.replaceAll("'", String.raw`'\''`)}'`;
-
 function noReceipt(target: string): SurfError {
   const isPath = target !== basename(target) || existsSync(target);
   return isPath
@@ -104,8 +103,8 @@ export const verify: LocalHandler<'verify'> = async ({ target }, { client: { pat
   ];
   const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
   const repairs = [
-    ...(failed.includes('output') ? [`--output ${quoted(round.output!)}`] : []),
-    ...(failed.some((name) => name !== 'output') ? [`--output-dir ${quoted(folder)}`] : []),
+    ...(failed.includes('output') ? [`--output ${shellWord(round.output!)}`] : []),
+    ...(failed.some((name) => name !== 'output') ? [`--output-dir ${shellWord(folder)}`] : []),
   ];
   const error = failure('verification_failed', `Round ${round.id} fails on: ${failed.join(', ')}.`, {
     details: { id: round.id },

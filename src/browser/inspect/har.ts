@@ -1,4 +1,5 @@
 import type { RequestDetail } from '../../contract/page/records.ts';
+import { shellWord } from '../../contract/shell-word.ts';
 import { build } from '../../contract/wire.ts';
 import type { HeaderMap } from './secrets.ts';
 
@@ -52,15 +53,14 @@ export function harOf(requests: RequestDetail[]) {
   return { log: { version: '1.2', creator: { name: 'surf', version: build.version }, entries: requests.map(entryOf) } };
 }
 
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 /** curl works these out for itself. */
 const DERIVED_HEADER = /^(:|host$|content-length$|connection$|accept-encoding$)/;
 
 export function curlOf({ method, url, request_headers, request_body }: RequestDetail): string {
   const headers = pairsOf(request_headers).filter(({ name }) => !DERIVED_HEADER.test(name));
   return [
-    `curl --globoff --compressed ${method === 'HEAD' ? '--head' : `-X ${quoted(method)}`} ${quoted(url)}`,
-    ...headers.map(({ name, value }) => `-H ${quoted(`${name}: ${value}`)}`),
-    ...(request_body === null ? [] : [`--data-raw ${quoted(request_body)}`]),
+    `curl --globoff --compressed ${method === 'HEAD' ? '--head' : `-X ${shellWord(method)}`} ${shellWord(url)}`,
+    ...headers.map(({ name, value }) => `-H ${shellWord(`${name}: ${value}`)}`),
+    ...(request_body === null ? [] : [`--data-raw ${shellWord(request_body)}`]),
   ].join(' \\\n  ');
 }

@@ -1,7 +1,9 @@
+import { shellWord } from '../../contract/shell-word.ts';
+
 type Flags = Record<string, string | boolean | undefined>;
 
 /** Prompts and labels are anyone's text, and the line is there to be pasted into a shell. */
-const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
+const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : shellWord(word));
 
 function flag(name: string, value: Flags[string]): string[] {
   if (typeof value !== 'string') return value ? [`--${name}`] : [];

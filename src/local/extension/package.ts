@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { shellWord } from '../../contract/shell-word.ts';
 import { extensionFiles } from '../../home/extension.ts';
 import { bundled, type Paths } from '../../home/paths.ts';
 import { decodeText } from '../../home/text.ts';
@@ -21,14 +22,12 @@ export function manifestIn(folder: string): { version_name?: string; key?: strin
 /** The extension that came with this command. */
 export const packaged = () => manifestIn(bundled('extension')) as { version_name: string; key: string };
 
-const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
-
 /** Copies the extension and its host into the home. A browser's PATH is not a shell's, so Node is named in full. */
 export function unpack(paths: Paths): void {
   const { unpacked, host, launcher } = extensionFiles(paths);
   mkdirSync(unpacked, { recursive: true, mode: 0o700 });
   cpSync(bundled('extension'), unpacked, { recursive: true });
   writeFileAtomic.sync(host, readFileSync(bundled('host.cjs')));
-  const command = [process.execPath, host, paths.extensionSocket].map(quoted).join(' ');
+  const command = [process.execPath, host, paths.extensionSocket].map(shellWord).join(' ');
   writeFileAtomic.sync(launcher, `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o700 });
 }

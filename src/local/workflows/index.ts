@@ -2,6 +2,7 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { CronExpressionParser } from 'cron-parser';
 import type { Fields, Program } from '../../../machines/workflow/plan.ts';
 import { parseInput, type Command } from '../../contract/define.ts';
+import { misuse } from '../../contract/define.ts';
 import { messageOf, SurfError } from '../../contract/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { runTarget, type PrepareRun, type RunInput } from '../../contract/workflows/runs.ts';
@@ -28,7 +29,6 @@ interface Chosen {
 
 const NAME_CHARS = 60;
 
-const misuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf do --help' });
 const whereaboutsOf = (folder: string, home: string): Whereabouts => ({
   folder,
   home,
@@ -40,7 +40,7 @@ function sourceOf(
   whereabouts: Whereabouts,
 ): [Source, name: string | undefined] {
   if ([workflow, file, definition].filter((way) => way !== undefined).length !== 1)
-    throw misuse("Give the workflow's commands or its name, or else --file.");
+    throw misuse('do', "Give the workflow's commands or its name, or else --file.");
   if (definition) return [parseSource('The definition', JSON.stringify(definition, null, 2)), 'workflow'];
   if (file)
     return [readSource(file === '-' ? file : resolve(whereabouts.folder, file)), basename(file).replace(/\.\w+$/, '')];
@@ -90,14 +90,14 @@ function chooseOperation(
     });
   const isWrite = found.effect === 'write';
   if (isWrite && !write && !dry_run) throw new SurfError('write_not_allowed', `"${op}" changes something on the site.`);
-  if (isWrite && on_error === 'continue') throw misuse('A write stops at its first failure.');
+  if (isWrite && on_error === 'continue') throw misuse('do', 'A write stops at its first failure.');
   return { program: found.program, declared: found.args, hint, isWrite };
 }
 
 function checkSchedule({ cron, timezone, key }: DoInput): void {
-  if (cron === undefined && timezone !== undefined) throw misuse('--timezone goes with --cron.');
+  if (cron === undefined && timezone !== undefined) throw misuse('do', '--timezone goes with --cron.');
   if (cron === undefined) return;
-  if (key !== undefined) throw misuse('A schedule is named by --label, and takes no --key.');
+  if (key !== undefined) throw misuse('do', 'A schedule is named by --label, and takes no --key.');
   try {
     Intl.DateTimeFormat('en', { timeZone: timezone });
     if (!/^@\w+$|^(\S+\s+){4,5}\S+$/.test(cron.trim())) throw new Error('expected five fields, or six with seconds');
@@ -112,12 +112,12 @@ function checkSchedule({ cron, timezone, key }: DoInput): void {
 /** Reads and checks all that `do` or `use` was given. Nothing has run if this throws. */
 export const prepareRun: PrepareRun = async (input, home) => {
   const { folder = home, on_error: onError, step_delay: stepDelayMs, auto_wait: autoWait } = input;
-  if (!isAbsolute(folder)) throw misuse('"folder" must be an absolute path.');
+  if (!isAbsolute(folder)) throw misuse('do', '"folder" must be an absolute path.');
   const target = Object.fromEntries(
     Object.entries(input).filter(([field, value]) => field in runTarget && value !== undefined),
   ) as Fields;
   if (Object.keys(target).filter((field) => field !== 'profile').length > 1)
-    throw misuse('Give only one of --tab-id, --tab, --session and --window-id.');
+    throw misuse('do', 'Give only one of --tab-id, --tab, --session and --window-id.');
   if (!('op' in input)) checkSchedule(input);
   const whereabouts = whereaboutsOf(folder, home);
   const { program, declared, hint, isWrite } =

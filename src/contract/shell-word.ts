@@ -1,0 +1,2 @@
+/** As one word of a POSIX shell, whatever it holds. */
+export const shellWord = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
