@@ -18,7 +18,7 @@ export interface Observed {
  * How we know that a send did not land: the latch was revoked before any click, or it blocked the click; or, with the
  * page unloaded and its traffic watched without a gap, every send was rejected or none left.
  */
-export type NonDelivery = 'never_clicked' | 'click_blocked' | 'rejected' | 'none_left';
+type NonDelivery = 'never_clicked' | 'click_blocked' | 'rejected' | 'none_left';
 
 export type RoundEvent =
   // From admission

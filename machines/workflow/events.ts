@@ -36,5 +36,5 @@ export type ControlEvent =
   | { type: 'doubted'; problem: Problem }
   | { type: 'tidied' };
 
-export type RunEvent = (StepEvent & { sources: Sources }) | ControlEvent;
+type RunEvent = (StepEvent & { sources: Sources }) | ControlEvent;
 export type StampedRunEvent = RunEvent & { at: number };

@@ -106,7 +106,7 @@ const unfinished = {
 } as const;
 
 /** A run's state is that of its most pressing branch. Its effects are its `running` tasks, each of which ends in one event. */
-export const workflowMachine = runSetup.createMachine({
+const workflowMachine = runSetup.createMachine({
   id: 'workflow',
   context: ({ input }) => input,
   initial: 'running',

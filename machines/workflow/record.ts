@@ -8,7 +8,7 @@ export type Ref = z.infer<typeof refSchema>;
 const problemSchema = z.object({ code: z.string(), message: z.string() });
 export type Problem = z.infer<typeof problemSchema>;
 
-export const decisions = ['retry', 'rejoin', 'skip', 'answer', 'reject'] as const;
+const decisions = ['retry', 'rejoin', 'skip', 'answer', 'reject'] as const;
 export type Decision = (typeof decisions)[number];
 
 /** One taking of one step. */

@@ -40,7 +40,7 @@ export function assertNoneGone({ id, conversation }: Round, gone: Artifact[]): v
 }
 
 /** Where each of a round's artifacts goes. An image or a zip that is asked for by name must be there. */
-export function placesFor({ id, answer }: Round, { image, file, folder, matching }: Saves): [string, Artifact][] {
+function placesFor({ id, answer }: Round, { image, file, folder, matching }: Saves): [string, Artifact][] {
   const all = (answer?.artifacts ?? []).filter((one) => matching?.some((pattern) => matches(pattern, one)) ?? true);
   const images = all.filter(({ kind }) => kind === 'image');
   const first = all.find((one) => one.kind === 'file' && (matching || matches('*.zip', one)));

@@ -101,7 +101,7 @@ async function rememberedTab(call: Call, provider: Provider, choice: Choice, fil
 const isExplicit = ({ tab_id, tab_url }: Choice): boolean => tab_id !== undefined || tab_url !== undefined;
 
 /** The project that a choice comes down to. A tab that is named or asked for spares the walk up the folders. */
-export function projectIn(choice: Choice): string | undefined {
+function projectIn(choice: Choice): string | undefined {
   if (isExplicit(choice)) return undefined;
   return choice.project ?? (choice.project_from && !choice.create_tab ? projectOf(choice.project_from) : undefined);
 }

@@ -4,7 +4,7 @@ import { defineCommand } from './define.ts';
 import * as round from './rounds.ts';
 import { roundView } from './views.ts';
 
-export const panelView = roundView
+const panelView = roundView
   .pick({ state: true, title: true, label: true, key: true, output: true, created_at: true, ended_at: true })
   .extend(roundView.pick({ chars: true, waiting: true, warnings: true, error: true }).shape)
   .extend({

@@ -1,5 +1,5 @@
 /** Names, in any case, of files that are not sent without `--allow-sensitive`. */
-export const secretNames = [
+const secretNames = [
   '.env*',
   '*.pem',
   '*.key',

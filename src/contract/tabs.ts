@@ -5,7 +5,7 @@ export const PROJECT_NAME = /^\w[\w.-]{0,99}$/;
 
 export const tabId = (description: string) =>
   z.coerce.number<number | string>().int().min(1).meta({ value: 'N', description });
-export const projectName = (description: string) =>
+const projectName = (description: string) =>
   text('NAME', description).regex(PROJECT_NAME, 'expected up to 100 letters, digits, _, . and -');
 const profile = text('NAME', 'Only in this profile').optional();
 

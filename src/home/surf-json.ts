@@ -6,7 +6,7 @@ import { causeOf, SurfError } from '../contract/errors.ts';
 const MAX_SETTLE_MS = 30_000;
 
 /** The project's, or else the user's. */
-export function surfJsonFile(): string | undefined {
+function surfJsonFile(): string | undefined {
   return ['.', homedir()].map((folder) => resolve(folder, 'surf.json')).find((file) => existsSync(file));
 }
 

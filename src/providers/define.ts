@@ -25,7 +25,7 @@ const humanChecks: Sign[] = [
   },
 ];
 
-export function layoutFrom(given: KnownLayout): Layout {
+function layoutFrom(given: KnownLayout): Layout {
   return {
     ...nothingFor('composer', 'send', 'stop', 'userText', 'answer', 'copy', 'activity', 'citation', 'codeHeader'),
     marker: [given.composer, given.userText].filter(Boolean).join() || NOTHING,

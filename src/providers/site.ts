@@ -4,7 +4,7 @@ import type { Products } from './products.ts';
 import type { Models, Provider } from './provider.ts';
 
 /** Regular expressions, as text. A path is matched with its query. */
-export interface Addresses {
+interface Addresses {
   /** Where else the same app is served. */
   origins?: string[];
   /** The paths of other pages on which a chat may be started. */

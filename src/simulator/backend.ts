@@ -92,7 +92,7 @@ const CHATGPT = 'chatgpt';
 const pause = (until: Pause | undefined): Promise<unknown> | undefined =>
   typeof until === 'number' ? sleep(until) : until;
 
-export const defaultAnswer = (prompt: string): string => `You said: ${prompt.split('\n', 1)[0]?.slice(0, 200)}`;
+const defaultAnswer = (prompt: string): string => `You said: ${prompt.split('\n', 1)[0]?.slice(0, 200)}`;
 
 /** The site behind every skin: conversations, generation that outlives any page, faults, and the ledger. */
 export class Backend {

@@ -102,7 +102,7 @@ export const calm: Conditions = {
 
 export const RESEARCH_HOST = 'connector-openai-deep-research.web-sandbox.oaiusercontent.com';
 
-export interface Research {
+interface Research {
   status: 'planning' | 'researching' | 'completed';
   report?: string;
 }

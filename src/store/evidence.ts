@@ -3,7 +3,7 @@ import { keys } from './keys.ts';
 
 export const EVIDENCE_FILES = ['screenshot.png', 'page.txt', 'page.html'] as const;
 /** Bytes cross Redis only between machines. A larger file is not kept. */
-export const MAX_SHARED_BYTES = 2 * 1024 * 1024;
+const MAX_SHARED_BYTES = 2 * 1024 * 1024;
 
 export type EvidenceFile = (typeof EVIDENCE_FILES)[number];
 

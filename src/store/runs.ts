@@ -30,7 +30,7 @@ export const hasStepEnded = ({ status }: Pick<Mark, 'status'>): boolean =>
   ['done', 'skipped', 'caught', 'failed'].includes(status);
 
 /** As with a round, every index and claim follows from the record. A run that waits is these entries and no more. */
-export function placesOfRun(run: Run): Places {
+function placesOfRun(run: Run): Places {
   const { machine, state, label, createdAt, endedAt } = run;
   const places: Places = { [keys.runs()]: createdAt, [keys.runs(state)]: createdAt };
   const due = dueAt(run);
@@ -103,7 +103,7 @@ export async function loadRun(store: Store, id: string): Promise<LoadedRun> {
 }
 
 /** For work on many runs, which one that has gone or is unreadable must not stop. */
-export async function findRuns(store: Store, ids: string[]): Promise<LoadedRun[]> {
+async function findRuns(store: Store, ids: string[]): Promise<LoadedRun[]> {
   const find = (id: string) =>
     loadRun(store, id).catch((error: unknown) => (error instanceof SurfError ? [] : Promise.reject(error as Error)));
   return (await Promise.all(ids.map(find))).flat();

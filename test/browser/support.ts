@@ -6,7 +6,7 @@ import { testWith } from '../support/fixtures.ts';
 import type { World, WorldOptions } from '../support/world.ts';
 import { startWeb, type Web } from './web.ts';
 
-export { startWeb, type Web };
+export { type Web };
 
 const wordsOf = (line: string): string[] =>
   [...line.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(([, double, single, bare]) => (double ?? single ?? bare)!);
@@ -38,7 +38,7 @@ export async function openTab(world: World, url: string) {
 export type Tab = Awaited<ReturnType<typeof openTab>>;
 
 /** `open` takes a page's HTML or its address, and its tabs are closed when the test ends. */
-export function browserTest(options?: WorldOptions) {
+function browserTest(options?: WorldOptions) {
   return testWith(options).extend<{ web: Web; open: (page: string) => Promise<Tab> }>({
     web: [
       async ({}, use) => {

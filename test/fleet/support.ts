@@ -7,7 +7,7 @@ import { startWorld, type World, type WorldOptions } from '../support/world.ts';
 export const nameOf = ({ paths }: World): string => readFileSync(paths.machineName, 'utf8').trim();
 
 /** A machine on which no browser can be found. */
-export const startDesk = (env: WorldOptions['env'], options?: WorldOptions): Promise<World> =>
+const startDesk = (env: WorldOptions['env'], options?: WorldOptions): Promise<World> =>
   startWorld({ ...options, managed: true, env: { ...env, SURF_CHROME: '/no/such/browser' } });
 
 export type Fleet = Awaited<ReturnType<typeof startFleet>>;

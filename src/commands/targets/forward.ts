@@ -75,7 +75,7 @@ async function inWorker(call: Call<unknown>, command: PageCommand, input: object
 }
 
 /** Runs `work` once the tab's earlier commands have ended, if the tab is then still as expected and no round's. */
-export async function inTurn<Result>(
+async function inTurn<Result>(
   call: Call,
   tab: Target,
   name: string,
@@ -102,7 +102,7 @@ export async function inTurn<Result>(
 }
 
 /** Every page command passes through here. */
-export async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
+async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
   const tab = await findTarget(call, input, command.opensTab);
   call.noteTab?.(tab);
   const run = (): Promise<unknown> =>

@@ -9,7 +9,7 @@ import { finish, latestOf, listRounds, sessionMeant, sessionView, statusOf } fro
 
 const session = text('ID', 'The session; by default the only one that is running, or else the newest').optional();
 
-export const pollFlags = z.strictObject({
+const pollFlags = z.strictObject({
   vendor,
   session,
   timeout: duration("Stop waiting after this long; by default, at the session's deadline").optional(),

@@ -16,10 +16,10 @@ const actions = {
   rate_limited: 'Wait for the limit to lift. Do not try again at once, or in another tab.',
 };
 
-export const MISSING_DOWNLOAD = 'missing_webgpt_download_artifact';
+const MISSING_DOWNLOAD = 'missing_webgpt_download_artifact';
 export const FAILED_CHECK = 'verify_command_failed';
 
-export type ProofStatus = keyof typeof actions;
+type ProofStatus = keyof typeof actions;
 
 export interface Verdict {
   status: 'completed' | 'recovered_focus_changed' | 'missing_sentinel' | 'needs_attention' | 'failed';

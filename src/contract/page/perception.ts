@@ -7,7 +7,7 @@ import { annotation, delta, perception, type Annotation } from './scene-views.ts
 const since = text('TOKEN', 'A state token of this tab, to say what has changed since');
 const max_annotations = whole('N', 'Rank this many elements, up to 50').min(1).max(50).default(15);
 
-export function legendText({ legend = [], path, annotatedScreenshot }: Partial<Annotation>): string[] {
+function legendText({ legend = [], path, annotatedScreenshot }: Partial<Annotation>): string[] {
   const entries = legend.map(
     ({ number, name, value, role, location, status, ref }) =>
       `[${number}] ${name || 'unnamed'}${value ? `: ${value}` : ''} (${role}, ${location}) — ${status} [${ref}]`,

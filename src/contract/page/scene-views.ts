@@ -37,7 +37,7 @@ const blocker = z.object({
 });
 export type Blocker = z.infer<typeof blocker>;
 
-export const rankedElement = z.object({
+const rankedElement = z.object({
   number: z.int(),
   ref: z.string(),
   role: z.string(),

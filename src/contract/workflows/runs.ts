@@ -59,7 +59,7 @@ const runFields = {
 };
 
 const started = runView.extend({ attached: z.boolean() });
-export const rehearsal = z.object({ dry_run: z.literal(true), name: z.string(), steps: z.array(z.string()) });
+const rehearsal = z.object({ dry_run: z.literal(true), name: z.string(), steps: z.array(z.string()) });
 
 export const start = defineCommand({
   name: 'do',

@@ -22,7 +22,7 @@ export function Loading(): ReactNode {
 }
 
 /** A hint marks its commands with backticks, or ends in one. */
-export function Hint({ text }: { text: string }): ReactNode {
+function Hint({ text }: { text: string }): ReactNode {
   const parts = text.replace(/: (surf [^`]+)$/, ': `$1`').split('`');
   return <p className="muted">{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>;
 }

@@ -111,7 +111,7 @@ export function parseSource(name: string, text: string): Source {
 }
 
 /** No more is read than the limit allows: the file may be a pipe or a device. */
-export function readText(file: string): string {
+function readText(file: string): string {
   const bytes = Buffer.allocUnsafe(MAX_DEFINITION_BYTES + 1);
   let length = 0;
   try {

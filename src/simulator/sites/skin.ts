@@ -24,7 +24,7 @@ export interface TurnView {
   isNewest: boolean;
 }
 
-export type EditorKind = 'tiptap' | 'quill' | 'lexical' | 'textarea';
+type EditorKind = 'tiptap' | 'quill' | 'lexical' | 'textarea';
 
 /**
  * One site, as addresses and markup; the behaviour is the same for all. `data-sim` is for the page's own script, and no

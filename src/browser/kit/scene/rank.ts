@@ -18,7 +18,7 @@ export interface Candidate {
 
 /** Only so many get the dearer tests: style, cover and neighbours. */
 const SHORTLIST = 150;
-export const NEAR_PIXELS = 50;
+const NEAR_PIXELS = 50;
 
 const relevant: Partial<Record<PageType, RegExp>> = {
   login: /user|e-?mail|password|(sign|log) ?in$|continue|next/i,
