@@ -43,6 +43,8 @@ export async function launchChrome({ program, profileDir, display, flags = [], p
     '--no-default-browser-check',
     '--hide-crash-restore-bubble',
     '--window-size=1280,900',
+    // Sliding a tab in and out is about a tenth of the browser's work for a round.
+    '--animation-duration-scale=0',
     ...(display === 'headless' ? ['--headless'] : []),
     // Chrome refuses to start as root with its sandbox on.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
