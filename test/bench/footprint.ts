@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { cpuMs, pssMegabytes } from '../support/proc.ts';
 import type { World } from '../support/world.ts';
 import { benchWorld, bounded, eventually, stalledRounds, type Figure } from './measure.ts';
 
@@ -9,20 +9,8 @@ const FURTHER_ROUNDS = 12;
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const enginePids = (world: World) =>
   (['supervisor', 'daemon', 'worker', 'redis'] as const).map((role) => world.processOf(role)!.pid);
-const megabytes = (world: World) =>
-  sum(
-    enginePids(world).map((pid) =>
-      Number(/^Pss:\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))![1]),
-    ),
-  ) / 1024;
-const cpuMs = (world: World) =>
-  sum(
-    enginePids(world).flatMap((pid) =>
-      readdirSync(`/proc/${pid}/task`).map((task) =>
-        Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8')),
-      ),
-    ),
-  ) / 1e6;
+const megabytes = (world: World) => sum(enginePids(world).map(pssMegabytes));
+const engineCpuMs = (world: World) => sum(enginePids(world).map(cpuMs));
 
 export async function footprint(): Promise<Figure[]> {
   if (process.platform !== 'linux')
@@ -39,11 +27,11 @@ export async function footprint(): Promise<Figure[]> {
   await eventually(async () => (await world.person.busyTabs()).length === 0);
   // V8 shrinks its heaps in several passes after the work, which is not idling.
   await sleep(2 * IDLE_MS);
-  const before = cpuMs(world);
+  const before = engineCpuMs(world);
   await sleep(IDLE_MS);
   return [
     bounded('engine memory, 3 rounds running', three, 'MB PSS', 300),
     bounded('each further round', each, 'MB PSS', 10),
-    bounded('idle engine', ((cpuMs(world) - before) / IDLE_MS) * 100, '% of a core', 1),
+    bounded('idle engine', ((engineCpuMs(world) - before) / IDLE_MS) * 100, '% of a core', 1),
   ];
 }
