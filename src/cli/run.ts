@@ -114,22 +114,6 @@ const runners: { [Name in CommandName]?: Runner } = {
   watch,
   rounds,
   backup,
-  cdp: inThisProcess,
-  install: inThisProcess,
-  setup: inThisProcess,
-  uninstall: inThisProcess,
-  'extension.build': inThisProcess,
-  'extension.fresh': inThisProcess,
-  'extension.reload': inThisProcess,
-  config: inThisProcess,
-  demo: inThisProcess,
-  doctor: inThisProcess,
-  down: inThisProcess,
-  logs: inThisProcess,
-  service: inThisProcess,
-  sim: inThisProcess,
-  skills: inThisProcess,
-  verify: inThisProcess,
 };
 
 const entryOf = (name: string) => entriesCalled(name).find((entry) => entry.isOurs && entry.name === name);
@@ -140,5 +124,7 @@ export const run: Runner = async (given, input, invocation) => {
   const name = commandFor(given, input);
   if (/^(do|use|runs|resume|(workflow|playbook)\..*)$/.test(name))
     return (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation);
-  return (runners[name] ?? runners[given] ?? (entryOf(name)?.hasText ? rendered : inEngine))(name, input, invocation);
+  const { isLocal, hasText } = entryOf(name) ?? {};
+  const usual = isLocal ? inThisProcess : hasText ? rendered : inEngine;
+  return (runners[name] ?? runners[given] ?? usual)(name, input, invocation);
 };

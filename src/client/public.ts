@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { ContextOptions } from '../contract/context.ts';
 import { SurfError } from '../contract/errors.ts';
-import type { CommandName, InputOf, OutputOf } from '../contract/index.ts';
+import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
 import { manifest } from '../contract/manifest.ts';
 import { mintRoundId } from '../contract/prompt.ts';
 import type { RoundView } from '../contract/views.ts';
@@ -15,28 +15,7 @@ export type { PanelView } from '../contract/panels.ts';
 export type { CallOptions };
 
 /** The others run in the command line's own process. */
-export type EngineCommand = Exclude<
-  CommandName,
-  | 'cdp'
-  | 'config'
-  | 'demo'
-  | 'doctor'
-  | 'down'
-  | 'extension.build'
-  | 'extension.fresh'
-  | 'extension.reload'
-  | 'install'
-  | 'logs'
-  | 'mcp'
-  | 'service'
-  | 'skills'
-  | 'setup'
-  | 'sim'
-  | 'uninstall'
-  | 'verify'
-  | `workflow.${'list' | 'info' | 'validate' | 'schema'}`
-  | `playbook.${string}`
->;
+export type EngineCommand = Exclude<CommandName, LocalCommandName>;
 
 export type AnsweredRound = RoundView & { response: string };
 export type AskOptions = Omit<

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Round } from '../../machines/round/record.ts';
 import { awaitsAdmission, candidateAccountsOf, hasEnded } from '../../machines/round/state.ts';
 import type { ContextManifest } from '../contract/context.ts';
+import { misuse } from '../contract/define.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { failure, failureOf } from '../contract/errors.ts';
 import type { ParsedInputOf, UpdateOf } from '../contract/index.ts';
@@ -15,7 +16,7 @@ import { loadRound, markCollected } from '../store/records.ts';
 import { assertNoneGone, saveArtifacts } from './artifacts.ts';
 import type { Call, Handler } from './context.ts';
 import { deliver, readEvidence, receiptOf, writeOutput, writeReceipt } from './files.ts';
-import { misuse, savesOf } from './modes.ts';
+import { savesOf } from './modes.ts';
 import { queueSequel } from './sequels.ts';
 import { personNeeded, viewRound, viewRounds } from './view.ts';
 
@@ -62,7 +63,7 @@ export async function awaitDelivery(call: Call, id: string, asked: ParsedInputOf
 export const result: Handler<'result'> = async (input, call) => {
   const { id, wait, timeout, patient = false, output, output_dir, match } = input;
   const saves = savesOf(input);
-  if (match && !saves) throw misuse('--match goes with --download-dir.');
+  if (match && !saves) throw misuse('result', '--match goes with --download-dir.');
   const startedAt = Date.now();
   const waitMs = timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);
   const { round, view } = await waitFor(call, id, waitMs, patient);

@@ -1,5 +1,5 @@
 import type { Modes, Saves, Tool } from '../../machines/round/modes.ts';
-import { SurfError } from '../contract/errors.ts';
+import { misuse } from '../contract/define.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
 import { MAX_CONTINUATIONS, MAX_FOLLOW_UPS } from '../contract/modes.ts';
 import { normalizePrompt } from '../contract/prompt.ts';
@@ -44,19 +44,17 @@ const requirements: [Field, Field][] = [
 ];
 
 const spelt = (field: Field): string => (field === 'id' ? 'surf follow' : `--${field.replaceAll('_', '-')}`);
-export const misuse = (message: string): SurfError =>
-  new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
 
 function assertModesAgree(asked: Asked): void {
   const has = (field: Field): boolean => isGiven(asked[field]);
   for (const [field, others] of conflicts) {
     const other = has(field) && others.find(has);
-    if (other) throw misuse(`${spelt(field)} cannot go with ${spelt(other)}.`);
+    if (other) throw misuse('ask', `${spelt(field)} cannot go with ${spelt(other)}.`);
   }
   for (const [field, needed] of requirements)
-    if (has(field) && !has(needed)) throw misuse(`${spelt(field)} goes with ${spelt(needed)}.`);
+    if (has(field) && !has(needed)) throw misuse('ask', `${spelt(field)} goes with ${spelt(needed)}.`);
   if ((asked.follow_up?.length ?? 0) > MAX_FOLLOW_UPS)
-    throw misuse(`At most ${MAX_FOLLOW_UPS} follow-ups can be asked at once.`);
+    throw misuse('ask', `At most ${MAX_FOLLOW_UPS} follow-ups can be asked at once.`);
   for (const prompt of asked.follow_up ?? []) normalizePrompt(prompt);
 }
 
@@ -119,7 +117,7 @@ function videoLine(address: string): string {
     !/(^|\.)(youtube\.com|youtu\.be)$/.test(url.hostname) ||
     url.pathname === '/'
   )
-    throw misuse(`--youtube: ${address} is not the address of a YouTube video.`);
+    throw misuse('ask', `--youtube: ${address} is not the address of a YouTube video.`);
   return `YouTube video: ${url.href}`;
 }
 

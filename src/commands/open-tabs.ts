@@ -46,7 +46,7 @@ export async function seesEveryTab(call: Call, named: string | undefined): Promi
 export async function onlyProfile(call: Call, named: string | undefined): Promise<string> {
   const profiles = await profilesToSearch(call, named);
   if (profiles.length === 1) return profiles[0]!;
-  throw new SurfError('profile_ambiguous', `This needs one profile, and there are: ${profiles.join(', ')}.`);
+  throw new SurfError('ambiguous_profile', `This needs one profile, and there are: ${profiles.join(', ')}.`);
 }
 
 async function tabsIn({ hub, store }: Call, profile: string): Promise<OpenTab[]> {

@@ -17,7 +17,7 @@ import { announcePresence } from './fleet.ts';
 
 export function theOnly(names: string[]): string | undefined {
   if (names.length <= 1) return names[0];
-  throw new SurfError('profile_ambiguous', `There are several profiles, and no default: ${names.join(', ')}.`, {
+  throw new SurfError('ambiguous_profile', `There are several profiles, and no default: ${names.join(', ')}.`, {
     details: { profiles: names },
   });
 }

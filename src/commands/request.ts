@@ -3,6 +3,7 @@ import type { Choice, Conversation, NamedTab, RoundRequest } from '../../machine
 import { mintSentinel } from '../../machines/round/sentinel.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { assertAttachable, assertFewEnough } from '../contract/attachments.ts';
+import { misuse } from '../contract/define.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
@@ -12,7 +13,7 @@ import { sha256 } from '../home/files.ts';
 import type { Settings } from '../home/settings.ts';
 import { providerAt, providerNamed } from '../providers/index.ts';
 import { assertAble, assertSupported } from './abilities.ts';
-import { misuse, modesOf, withInstructions } from './modes.ts';
+import { modesOf, withInstructions } from './modes.ts';
 
 const TITLE_CHARS = 120;
 
@@ -113,7 +114,7 @@ export function planRound(asked: Asked, settings: Settings): Plan {
   assertSupported(providerNamed(provider), asked);
   const modes = modesOf(asked, providerNamed(provider));
   const { url, conversation } = startingPoint(provider, asked.url);
-  if (asked.work && conversation) throw misuse('--work starts a new chat: a conversation stays where it began.');
+  if (asked.work && conversation) throw misuse('ask', '--work starts a new chat: a conversation stays where it began.');
   const profiles = profileNamesIn(asked.profile ?? settings.profile);
   if (profiles.length > 1 && conversation)
     throw new SurfError('bad_usage', 'A conversation belongs to one profile: with --url, name only that one.', {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { browserAreas } from './areas.ts';
-import { defineCommand, duration, path, text, toggle } from './define.ts';
+import { defineLocalCommand, duration, path, text, toggle } from './define.ts';
 
 export const DEFAULT_TOOLS = 'rounds,browser';
 
-export const mcp = defineCommand({
+export const mcp = defineLocalCommand({
   name: 'mcp',
   summary: "Serve rounds and the browser to an agent over MCP on stdio, or print a client's entry for that.",
   example: 'surf mcp config codex',
@@ -25,7 +25,7 @@ export const mcp = defineCommand({
   output: z.object({}),
 });
 
-export const skills = defineCommand({
+export const skills = defineLocalCommand({
   name: 'skills',
   summary: 'Print the skill that teaches an agent to use surf, or install it.',
   example: 'surf skills install --target ~/.claude/skills',

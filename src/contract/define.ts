@@ -17,6 +17,8 @@ export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unkno
   update?: z.ZodType<Update>;
   /** True if running it twice does no harm. If false, a caller that loses the reply is told that the outcome is unknown. */
   repeatable?: boolean;
+  /** It runs in the caller's own process, and the engine does not offer it. */
+  isLocal?: boolean;
   /** Its output for a person. The daemon renders it, so that the command line loads no code for it. */
   text?(output: Output, input: z.output<Input>): string;
   updateText?(update: Update): string;
@@ -28,6 +30,12 @@ export function defineCommand<Input extends z.ZodObject, Output, Update = never>
   command: Command<Input, Output, Update>,
 ): Command<Input, Output, Update> {
   return command;
+}
+
+export function defineLocalCommand<Input extends z.ZodObject, Output, Update = never>(
+  command: Command<Input, Output, Update>,
+): Command<Input, Output, Update> & { isLocal: true } {
+  return { ...command, isLocal: true };
 }
 
 /** How the command line shows a field: the word for its value, or not at all when the client fills it in. */

@@ -24,6 +24,7 @@ export interface ManifestEntry<Name extends string = string> {
   aliases?: readonly string[];
   /** Whether the daemon renders its text. */
   hasText?: boolean;
+  isLocal?: boolean;
   summary: string;
   example: string;
   positionals: Parameter[];
@@ -41,7 +42,7 @@ function flagSyntax(field: string, { value, short, default: initial }: Field): s
 
 /** A declaration as the command line needs it. */
 export function describe(command: Omit<Command, 'output'>): ManifestEntry {
-  const { name, aliases, summary, example, positionals = [], input } = command;
+  const { name, aliases, isLocal, summary, example, positionals = [], input } = command;
   const schema = z.toJSONSchema(input, { io: 'input' });
   const fields = Object.entries(schema.properties as Record<string, Field>).filter(([, { internal }]) => !internal);
   const parameters = fields.map(([field, meta]): Parameter => {
@@ -64,6 +65,7 @@ export function describe(command: Omit<Command, 'output'>): ManifestEntry {
   return {
     name,
     aliases,
+    isLocal,
     hasText: 'text' in command || undefined,
     summary,
     example: example ?? '',

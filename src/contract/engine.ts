@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineCommand, path, text, toggle } from './define.ts';
+import { defineCommand, defineLocalCommand, path, text, toggle } from './define.ts';
 import { providerField as provider } from './providers.ts';
 import { browserChoice } from './setup.ts';
 import { accountView, engineView } from './views.ts';
@@ -17,7 +17,7 @@ export const up = defineCommand({
   output: engineView,
 });
 
-export const down = defineCommand({
+export const down = defineLocalCommand({
   name: 'down',
   summary: 'Stop the engine. Unfinished rounds go on at the next start.',
   example: 'surf down --browser',
@@ -32,7 +32,7 @@ const siteCheck = {
 };
 const savedPages = z.array(z.string()).describe('The redacted pages that were saved, for a bug report');
 
-export const doctor = defineCommand({
+export const doctor = defineLocalCommand({
   name: 'doctor',
   summary: 'Check the home, Redis, the engine and each link to a browser, and name each fix.',
   example: 'surf doctor --fix',
@@ -110,7 +110,7 @@ export const restore = defineCommand({
   output: z.object({ restored: z.int(), already_stored: z.int(), need_resend: z.int(), set_aside: z.int() }),
 });
 
-export const config = defineCommand({
+export const config = defineLocalCommand({
   name: 'config',
   summary: 'Show each setting, its value and where that comes from.',
   example: 'surf config',
@@ -120,7 +120,7 @@ export const config = defineCommand({
   }),
 });
 
-export const logs = defineCommand({
+export const logs = defineLocalCommand({
   name: 'logs',
   summary: "Print the engine's latest log lines.",
   example: 'surf logs --round ID',
@@ -132,7 +132,7 @@ export const logs = defineCommand({
   update: z.looseObject({ time: z.number(), level: z.number(), name: z.string(), msg: z.string() }),
 });
 
-export const sim = defineCommand({
+export const sim = defineLocalCommand({
   name: 'sim',
   summary: 'Serve stand-ins for the sites, with a browser that sees only them, until interrupted.',
   example: 'surf sim --skin classic',
@@ -147,7 +147,7 @@ export const sim = defineCommand({
   update: z.union([z.object({ cdp_url: z.string() }), z.object({ received: z.string() })]),
 });
 
-export const demo = defineCommand({
+export const demo = defineLocalCommand({
   name: 'demo',
   summary: 'Run a few rounds against the simulator, in a throwaway home.',
   example: 'surf demo',

@@ -106,7 +106,7 @@ export const errors = {
   unsupported: entry('usage', 'See what each site can do: surf providers'),
   unknown_round: entry('failure', 'List the rounds: surf rounds'),
   unknown_profile: entry('usage', 'List them with `surf profiles`, or add one: surf login PROVIDER --profile NAME'),
-  profile_ambiguous: entry('usage', 'Name one with --profile, or set SURF_PROFILE. See: surf profiles'),
+  ambiguous_profile: entry('usage', 'Name one with --profile, or set SURF_PROFILE. See: surf profiles'),
   bad_batch: entry('usage', 'Correct that line, then run the command again. Nothing was queued.'),
   batch_failed: entry('failure', 'See which, and why: surf rounds --state failed'),
   quorum_not_met: entry(
@@ -129,7 +129,6 @@ export const errors = {
 
   unknown_session: entry('failure', 'See the sessions: surf session.list'),
   session_exists: entry('failure', 'Use it, or close it first. See: surf session.list'),
-  extension_needed: entry('failure', 'Connect your own Chrome through the extension: surf install'),
   stale_ref: entry('failure', 'Nothing was done. Get fresh refs: surf read'),
   element_not_found: entry('failure', 'See the page with `surf read`, and its frames with `surf frame.list`.'),
   ambiguous_element: entry('failure', 'Nothing was done. Name one of them by its ref.'),

@@ -98,6 +98,9 @@ export const commands = {
 };
 
 export type CommandName = keyof typeof commands;
+export type LocalCommandName = {
+  [Name in CommandName]: (typeof commands)[Name] extends { isLocal: true } ? Name : never;
+}[CommandName];
 /** As a caller gives it. */
 export type InputOf<Name extends CommandName> = z.input<(typeof commands)[Name]['input']>;
 /** As a handler gets it, with defaults filled in. */

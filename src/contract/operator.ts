@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineCommand, duration, text, toggle } from './define.ts';
+import { defineCommand, defineLocalCommand, duration, text, toggle } from './define.ts';
 import { accountView, machineView, profileView, roundView } from './views.ts';
 
 const nothing = z.strictObject({});
@@ -13,7 +13,7 @@ export const dashboard = defineCommand({
   output: z.object({ url: z.string() }),
 });
 
-export const service = defineCommand({
+export const service = defineLocalCommand({
   name: 'service',
   summary: 'Have the engine start with your session: a systemd user unit or a launchd agent.',
   example: 'surf service install',

@@ -4,7 +4,7 @@ import { SENTINEL_FORM } from '../../machines/round/sentinel.ts';
 import { states } from '../../machines/round/state.ts';
 import { hashSchema, storedFileSchema } from '../../machines/round/stored-files.ts';
 import { contextFields, contextManifest } from './context.ts';
-import { defineCommand, duration, path, repeated, text, toggle } from './define.ts';
+import { defineCommand, defineLocalCommand, duration, path, repeated, text, toggle } from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 import { providerField as provider } from './providers.ts';
@@ -299,7 +299,7 @@ export const resend = defineCommand({
   output: roundView,
 });
 
-export const verify = defineCommand({
+export const verify = defineLocalCommand({
   name: 'verify',
   summary: "Check a round's receipt and files, offline.",
   example: 'surf verify ID',

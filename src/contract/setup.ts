@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineCommand, path, text, toggle } from './define.ts';
+import { defineCommand, defineLocalCommand, path, text, toggle } from './define.ts';
 import { profileKind } from './views.ts';
 
 export const browserNames = ['chrome', 'chromium', 'brave', 'edge'] as const;
@@ -12,7 +12,7 @@ export const browserChoice = z
   .enum([...browserNames, 'all'])
   .meta({ value: 'NAME', description: `${browserNames.join(', ')}, or all that have been used on this machine` });
 
-export const install = defineCommand({
+export const install = defineLocalCommand({
   name: 'install',
   summary: 'Set up the extension, so that rounds run in your own browser.',
   example: 'surf install --browser chrome',
@@ -45,7 +45,7 @@ export const setup = defineCommand({
   example: 'surf setup',
 });
 
-export const uninstall = defineCommand({
+export const uninstall = defineLocalCommand({
   name: 'uninstall',
   summary: 'Undo install. Stored rounds stay.',
   example: 'surf uninstall',
@@ -53,7 +53,7 @@ export const uninstall = defineCommand({
   output: z.object({ removed: z.array(z.string()), default_changed: z.boolean() }),
 });
 
-export const buildExtension = defineCommand({
+export const buildExtension = defineLocalCommand({
   name: 'extension.build',
   summary: "Write this version's extension to the folder that browsers load.",
   example: 'surf extension.build',
@@ -63,7 +63,7 @@ export const buildExtension = defineCommand({
 
 const loadedBuild = z.object({ profile: z.string(), build: z.string() });
 
-export const isExtensionFresh = defineCommand({
+export const isExtensionFresh = defineLocalCommand({
   name: 'extension.fresh',
   summary: "Check that the extension's folder, and each connected browser, has this version's build.",
   example: 'surf extension.fresh --json',
@@ -76,7 +76,7 @@ export const isExtensionFresh = defineCommand({
   }),
 });
 
-export const reloadExtension = defineCommand({
+export const reloadExtension = defineLocalCommand({
   name: 'extension.reload',
   summary: 'Update and reload the extension, and wait until it answers. Running rounds go on.',
   example: 'surf extension.reload',
@@ -94,7 +94,7 @@ export const swlogs = defineCommand({
 
 export const debuggingPort = z.coerce.number<number | string>().int().min(1).max(65_535);
 
-export const cdp = defineCommand({
+export const cdp = defineLocalCommand({
   name: 'cdp',
   summary: 'Start, show or stop the managed browser and its debugging port.',
   example: 'surf cdp start 9223',

@@ -250,7 +250,7 @@ test.runIf(isFullRun)('windows are opened, resized, listed and closed', async ({
   if (usualLink === 'extension') return;
   const hidden = await surf(`window.new --incognito --url ${web.page('Unknown')}`);
   expect(await surf('js document.cookie')).toMatchObject({ value: '', tab_id: hidden.tab_id });
-  await expect(world.call('tab.group')).rejects.toThrow('[extension_needed]');
+  await expect(world.call('tab.group')).rejects.toThrow('[extension_required]');
   await surf(`window.close ${hidden.id}`);
 });
 

@@ -123,7 +123,7 @@ test('a second profile, even a copy of the first, has its own name, and a round 
   for (const command of [['ask', prompt], ['swlogs'], ['extension.reload']])
     expect(await world.surf([...command, '--json'])).toMatchObject({
       code: 2,
-      json: { error: { code: 'profile_ambiguous' } },
+      json: { error: { code: 'ambiguous_profile' } },
     });
   expect(world.sends(prompt)).toEqual([]);
   const { id, goOn, whole } = await stalledRound(world, prompt, { profile: second });

@@ -39,7 +39,7 @@ test("every machine lists every profile, and cannot take another's name", async 
   const places = listed.json.profiles.map(({ name, local }: { name: string; local: boolean }) => [name, local]);
   expect(Object.fromEntries(places)).toEqual({ [nameOf(near)]: true, [nameOf(far)]: false });
   expect(listed.json.machines).toHaveLength(3);
-  expect(unnamed.json.error.code).toBe('profile_ambiguous');
+  expect(unnamed.json.error.code).toBe('ambiguous_profile');
   expect(taken.stderr).toContain(`belongs to ${nameOf(far)}`);
   expect([doctor.code, doctor.stdout]).toEqual([0, expect.stringContaining('this machine submits')]);
 });

@@ -149,8 +149,8 @@ describe('a second profile', () => {
     ]);
 
     expect(replies.map(({ json }) => json.error.code)).toEqual([
-      'profile_ambiguous',
-      'profile_ambiguous',
+      'ambiguous_profile',
+      'ambiguous_profile',
       'unknown_profile',
     ]);
     expect(await stored(world)).toBe(before);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { endOf, owesJudge, roundsOf, type Panel } from '../../../machines/round/panel.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
+import { misuse } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { failure, failureOf } from '../../contract/errors.ts';
 import { firstRoundIdOf } from '../../contract/ids.ts';
@@ -14,7 +15,7 @@ import { assertNoneGone } from '../artifacts.ts';
 import { awaitDelivery, SAFETY_POLL_MS } from '../collect.ts';
 import type { Call, Handler } from '../context.ts';
 import { writeOutput, writeReceipt } from '../files.ts';
-import { misuse, savesOf } from '../modes.ts';
+import { savesOf } from '../modes.ts';
 import { storeJudge } from './judge.ts';
 import { viewPanel } from './view.ts';
 
@@ -50,7 +51,8 @@ async function writeFolder(call: Call<never>, panel: Panel, { id, response }: Pa
 
 export const panelResult: Handler<'panel.result'> = async (input, call) => {
   const { id, wait, timeout, patient, output, output_dir, match } = input;
-  if (savesOf(input) ?? match) throw misuse("For the files that a panel's answers made, use --output-dir DIR.");
+  if (savesOf(input) ?? match)
+    throw misuse('result', "For the files that a panel's answers made, use --output-dir DIR.");
   const drafts: Record<string, string> = {};
   using _ = call.news.listen((item) => {
     if (item.kind === 'heartbeat' && item.draft && concerns(item, id)) drafts[item.id] = item.draft;

@@ -1,11 +1,11 @@
 import { FEWEST_COMPARED, type Terms } from '../../../machines/round/panel.ts';
+import { misuse } from '../../contract/define.ts';
 import { panelIdOf } from '../../contract/ids.ts';
 import { tabChoice } from '../../contract/tabs.ts';
 import { saveFields } from '../../contract/modes.ts';
 import { sha256 } from '../../home/files.ts';
 import type { Settings } from '../../home/settings.ts';
 import { providerNamed } from '../../providers/index.ts';
-import { misuse } from '../modes.ts';
 import { planRound, type Asked, type Plan } from '../request.ts';
 
 /** Each names one conversation, or one place for what an answer made. */
@@ -15,13 +15,14 @@ function assertFitsPanel(asked: Asked, sites: string[]): void {
   const { quorum, judge } = asked;
   const stray = Object.entries(asked).find(([field, value]) => value && forOneSite.includes(field))?.[0];
   const repeated = sites.find((site, index) => sites.indexOf(site) < index);
-  if (repeated) throw misuse(`--provider names ${repeated} twice.`);
+  if (repeated) throw misuse('ask', `--provider names ${repeated} twice.`);
   if (sites.length < 2)
-    throw misuse(`--${judge ? 'judge' : 'quorum'} goes with several sites, such as --provider chatgpt,claude.`);
-  if (stray) throw misuse(`--${stray.replaceAll('_', '-')} is for one site, and cannot go with several.`);
-  if (quorum && quorum > sites.length) throw misuse(`--quorum is ${quorum}, but there are ${sites.length} sites.`);
+    throw misuse('ask', `--${judge ? 'judge' : 'quorum'} goes with several sites, such as --provider chatgpt,claude.`);
+  if (stray) throw misuse('ask', `--${stray.replaceAll('_', '-')} is for one site, and cannot go with several.`);
+  if (quorum && quorum > sites.length)
+    throw misuse('ask', `--quorum is ${quorum}, but there are ${sites.length} sites.`);
   if (judge && quorum && quorum < FEWEST_COMPARED)
-    throw misuse(`A judge compares answers: it needs a --quorum of at least ${FEWEST_COMPARED}.`);
+    throw misuse('ask', `A judge compares answers: it needs a --quorum of at least ${FEWEST_COMPARED}.`);
 }
 
 /** A value for each site from `SITE=VALUE,SITE=VALUE` or, if sites can share it, from one value. */
@@ -32,9 +33,10 @@ function bySite(flag: 'model' | 'effort' | 'reasoning', asked: Asked, sites: str
   const values = new Map<string, string>();
   for (const pair of given.split(',')) {
     const [, site = '', value] = /^\s*([^=]*?)\s*=\s*(\S.*?)\s*$/.exec(pair) ?? [];
-    if (!value) throw misuse(`With several sites, say whose it is: --${flag} ${sites[0]}=${flag.toUpperCase()},…`);
-    if (!sites.includes(site)) throw misuse(`--${flag}: "${site}" is not one of ${sites.join(', ')}.`);
-    if (values.has(site)) throw misuse(`--${flag} names ${site} twice.`);
+    if (!value)
+      throw misuse('ask', `With several sites, say whose it is: --${flag} ${sites[0]}=${flag.toUpperCase()},…`);
+    if (!sites.includes(site)) throw misuse('ask', `--${flag}: "${site}" is not one of ${sites.join(', ')}.`);
+    if (values.has(site)) throw misuse('ask', `--${flag} names ${site} twice.`);
     values.set(site, value);
   }
   return values;

@@ -24,7 +24,7 @@ function tabNamed(call: Call, { id, ...flags }: Named): Promise<Target> {
 
 function extensionOf(link: Link): ExtensionLink {
   if ('ask' in link) return link as ExtensionLink;
-  throw new SurfError('extension_needed', "A debugging port has no way to group or move a browser's tabs.");
+  throw new SurfError('extension_required', "A debugging port has no way to group or move a browser's tabs.");
 }
 
 async function regroup(call: Call, input: Named, group: { title?: string; color?: string }): Promise<TabBrief> {

@@ -28,7 +28,7 @@ export async function tabsOfWindow(call: Call, id: number, profile: string | und
   if (tabs.length === 0)
     throw new SurfError('tab_gone', `Window ${id} is not open.`, { hint: 'See: surf window.list' });
   if (tabs.every((tab) => tab.profile === tabs[0]!.profile)) return tabs;
-  throw new SurfError('profile_ambiguous', `Several profiles have a window ${id}.`);
+  throw new SurfError('ambiguous_profile', `Several profiles have a window ${id}.`);
 }
 
 async function viewWindow(call: Call, tabs: open.OpenTab[]): Promise<WindowView> {
@@ -66,7 +66,7 @@ export const windowHandlers: Handlers = {
     const more = incognito ? await incognitoIn(call, profile) : {};
     const tab = await open.openNewTab(call, profile, address, true, more).catch((error: unknown) => {
       if (!messageOf(error).startsWith('Incognito')) throw error;
-      throw new SurfError('extension_needed', 'The extension is not allowed in Incognito.', {
+      throw new SurfError('extension_required', 'The extension is not allowed in Incognito.', {
         hint: "Turn on Allow in Incognito, in surf's details at chrome://extensions.",
       });
     });

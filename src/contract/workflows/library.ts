@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineCommand, path, text, toggle } from '../define.ts';
+import { defineLocalCommand, path, text, toggle } from '../define.ts';
 
 const argumentView = z.object({
   name: z.string(),
@@ -24,7 +24,7 @@ export type Described = z.infer<typeof described>;
 
 const workflow = text('WORKFLOW', 'A name from workflow.list, or a file');
 
-export const list = defineCommand({
+export const list = defineLocalCommand({
   name: 'workflow.list',
   summary: "List the named workflows: the project's, yours and the built-in ones.",
   example: 'surf workflow.list',
@@ -32,7 +32,7 @@ export const list = defineCommand({
   output: z.object({ workflows: z.array(listed) }),
 });
 
-export const info = defineCommand({
+export const info = defineLocalCommand({
   name: 'workflow.info',
   summary: "Show a workflow's arguments and steps.",
   example: 'surf workflow.info review-loop',
@@ -41,7 +41,7 @@ export const info = defineCommand({
   output: described,
 });
 
-export const validate = defineCommand({
+export const validate = defineLocalCommand({
   name: 'workflow.validate',
   summary: 'Check a workflow without running it.',
   example: 'surf workflow.validate workflow.json',
@@ -50,7 +50,7 @@ export const validate = defineCommand({
   output: described.extend({ valid: z.literal(true) }),
 });
 
-export const schema = defineCommand({
+export const schema = defineLocalCommand({
   name: 'workflow.schema',
   summary: 'Print the JSON Schema of workflow files.',
   example: 'surf workflow.schema > workflow.schema.json',
@@ -74,14 +74,14 @@ const spelt = (word: string) => ({ name: `playbook.${word}`, aliases: [`pb.${wor
 const force = toggle('Replace what is there');
 
 export const playbooks = {
-  'playbook.list': defineCommand({
+  'playbook.list': defineLocalCommand({
     ...spelt('list'),
     summary: "List the playbooks: the project's, yours and the built-in ones.",
     example: 'surf playbook list',
     input: z.strictObject({}),
     output: z.object({ playbooks: z.array(listed) }),
   }),
-  'playbook.show': defineCommand({
+  'playbook.show': defineLocalCommand({
     ...spelt('show'),
     summary: 'Show where a playbook is from, and what its operations do.',
     example: 'surf pb show page',
@@ -89,7 +89,7 @@ export const playbooks = {
     input: z.strictObject({ playbook }),
     output: playbookView,
   }),
-  'playbook.ops': defineCommand({
+  'playbook.ops': defineLocalCommand({
     ...spelt('ops'),
     summary: "List a playbook's operations.",
     example: 'surf pb ops page',
@@ -97,7 +97,7 @@ export const playbooks = {
     input: z.strictObject({ playbook }),
     output: z.object({ ops: z.array(operationView) }),
   }),
-  'playbook.export': defineCommand({
+  'playbook.export': defineLocalCommand({
     ...spelt('export'),
     summary: 'Copy a playbook to a folder, to share it.',
     example: 'surf pb export page --out ./page-playbook',
@@ -105,7 +105,7 @@ export const playbooks = {
     input: z.strictObject({ playbook, out: path('The folder to make', 'DIR'), force }),
     output: playbookView,
   }),
-  'playbook.import': defineCommand({
+  'playbook.import': defineLocalCommand({
     ...spelt('import'),
     summary: 'Check a playbook and add it to yours.',
     example: 'surf pb import ./page-playbook',
