@@ -24,7 +24,13 @@ export async function listGroups(): Promise<{ groups: TabGroup[] }> {
   const [groups, tabs] = await Promise.all([chrome.tabGroups.query({}), chrome.tabs.query({})]);
   const tabsOf = (id: number): number[] => tabs.filter(({ groupId }) => groupId === id).map((tab) => tab.id!);
   return {
-    groups: groups.map(({ id, title = '', color, windowId }) => ({ id, title, color, windowId, tabIds: tabsOf(id) })),
+    groups: groups.map(({ id, title = '', color, windowId }) => ({
+      id,
+      title,
+      color,
+      window_id: windowId,
+      tab_ids: tabsOf(id),
+    })),
   };
 }
 

@@ -27,8 +27,8 @@ export interface TabGroup {
   id: number;
   title: string;
   color: string;
-  windowId: number;
-  tabIds: number[];
+  window_id: number;
+  tab_ids: number[];
 }
 
 export interface LogLine {

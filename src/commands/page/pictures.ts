@@ -73,7 +73,7 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
       let offset = 0;
       try {
         const { ratio } = await tab.kit(page.mainFrame(), 'extent');
-        const end = Math.min(pane.scrollHeight, Math.floor(MAX_PICTURE_PIXELS / ratio));
+        const end = Math.min(pane.scroll_height, Math.floor(MAX_PICTURE_PIXELS / ratio));
         while (offset < end) {
           signal.throwIfAborted();
           const [shown, origin] = [await tab.kit(frame, 'showPaneFrom', offset), await originOf(frame)];
@@ -93,7 +93,7 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
         throw new SurfError('element_unusable', `No part of ${pane.container} can be brought into view.`);
       const saved = await deliver(await tab.kit(page.mainFrame(), 'stitch', parts), 'png', input);
       // Sizes are rounded to whole pixels.
-      const complete = offset >= pane.scrollHeight - 1 && parts[0]!.strip.width >= pane.scrollWidth - 1;
+      const complete = offset >= pane.scroll_height - 1 && parts[0]!.strip.width >= pane.scroll_width - 1;
       return {
         ...saved,
         ...pane,

@@ -88,10 +88,10 @@ export const pictures = {
       /** The nearest element, from the target outwards, that scrolls. */
       container: z.string(),
       ref: z.string(),
-      scrollWidth: z.int(),
-      scrollHeight: z.int(),
-      clientWidth: z.int(),
-      clientHeight: z.int(),
+      scroll_width: z.int(),
+      scroll_height: z.int(),
+      client_width: z.int(),
+      client_height: z.int(),
       /** Where each part starts. */
       offsets: z.array(z.number()),
       complete: z.boolean(),
@@ -99,7 +99,7 @@ export const pictures = {
     text: (output) =>
       pictureText(
         output,
-        ` It joins ${output.offsets.length} views of ${output.container}.${output.complete ? '' : ` It is incomplete: the pane is ${output.scrollWidth} × ${output.scrollHeight}.`}`,
+        ` It joins ${output.offsets.length} views of ${output.container}.${output.complete ? '' : ` It is incomplete: the pane is ${output.scroll_width} × ${output.scroll_height}.`}`,
       ),
   }),
   record: definePageCommand({

@@ -201,12 +201,12 @@ const tabs = {
     input: z.strictObject({ profile }),
     output: z.object({
       groups: z.array(
-        z.object({ id: z.int(), title: z.string(), color: z.string(), windowId: z.int(), tabIds: z.array(z.int()) }),
+        z.object({ id: z.int(), title: z.string(), color: z.string(), window_id: z.int(), tab_ids: z.array(z.int()) }),
       ),
     }),
     text: ({ groups }) =>
       rows(
-        groups.map(({ id, title, color, tabIds }) => [id, title, color, tabIds.join(',')]),
+        groups.map(({ id, title, color, tab_ids }) => [id, title, color, tab_ids.join(',')]),
         'No groups.',
       ),
   }),

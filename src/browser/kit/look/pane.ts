@@ -25,15 +25,14 @@ export function openPane(query: Query) {
   open = { pane, places: [] };
   for (let one: Element | null = pane; one; one = parentOf(one)) open.places.push([one, one.scrollLeft, one.scrollTop]);
   pane.scrollIntoView({ block: 'nearest', behavior: 'instant' });
-  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = pane;
   const id = pane.id ? `#${pane.id}` : [...pane.classList].map((name) => `.${name}`).join('');
   return {
     container: `${pane.localName}${id}`,
     ref: refOf(pane),
-    scrollWidth,
-    scrollHeight,
-    clientWidth,
-    clientHeight,
+    scroll_width: pane.scrollWidth,
+    scroll_height: pane.scrollHeight,
+    client_width: pane.clientWidth,
+    client_height: pane.clientHeight,
   };
 }
 
