@@ -12,7 +12,7 @@ import { storeTime } from '../src/store/connection.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { enqueueJob } from '../src/store/queues.ts';
 import { findRound } from '../src/store/records.ts';
-import { deleteRound, expiredRounds, undeliveredRounds } from '../src/store/retention.ts';
+import { abandonedRounds, deleteRound, expiredRounds, undeliveredRounds } from '../src/store/retention.ts';
 import { borrowerOf, forgetTab, keptTabsUnusedSince, listTabs, stopKeeping, type TabEntry } from '../src/store/tabs.ts';
 import type { TabQueues } from './tab-queues.ts';
 import { expireRuns } from './workflow/retention.ts';
@@ -130,7 +130,10 @@ export class Reaper {
 
   private async expire(): Promise<number> {
     const { store, machine, settings, paths } = this.services;
-    const expired = await expiredRounds(store, machine, settings.retentionDays * DAY_MS, EXPIRIES_A_RUN);
+    const expired = [
+      ...(await expiredRounds(store, machine, settings.retentionDays * DAY_MS, EXPIRIES_A_RUN)),
+      ...(await abandonedRounds(store, EXPIRIES_A_RUN)),
+    ];
     const remove = async (loaded: (typeof expired)[number]): Promise<boolean> => {
       const isDeleted = await deleteRound(store, loaded);
       if (isDeleted) await rm(join(paths.receipts, loaded.round.id), { recursive: true, force: true });

@@ -196,7 +196,8 @@ export const roundMachine = roundSetup.createMachine({
     },
 
     captured: { type: 'final', entry: ['end', 'clearProblem'] },
-    failed: { entry: 'end', on: decisions },
+    // It may have been retried since its backup was made.
+    failed: { entry: 'end', on: { ...decisions, restored: { guard: 'neverSent', actions: 'distrustBackup' } } },
     cancelled: { entry: ['end', 'clearProblem'], on: { recover: decisions.recover } },
   },
 });

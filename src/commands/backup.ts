@@ -18,7 +18,8 @@ import { allProfileNames } from './profile-choice.ts';
 import { archivedRunSchema, archiveRuns, restoreRun, type ArchivedRun } from './workflows/backup.ts';
 
 /* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run, and a count that shows the file to be whole. */
-const header = z.object({ surf_backup: z.literal(1) });
+const FORMAT = 1;
+const header = z.object({ surf_backup: z.int().positive() });
 const footer = z.object({ rounds: z.int() });
 
 const line = (value: object): string =>
@@ -28,7 +29,7 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
   let rounds = 0;
   const written = new Set<string>();
   async function* lines(): AsyncGenerator<string> {
-    yield line({ surf_backup: 1 });
+    yield line({ surf_backup: FORMAT });
     for await (const round of archiveRounds(call.store)) {
       const warn = (name: string): void =>
         call.warn(`The backup lacks ${name}, of round ${round.id}: this machine has no sound copy.`);
@@ -56,6 +57,9 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
   return { file, rounds };
 };
 
+const tooNew = (file: string): SurfError =>
+  new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
+
 async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun | Piece> {
   const isSound = pieceChecker();
   const refuse = (why: string): SurfError =>
@@ -69,8 +73,10 @@ async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun 
       if (!text.trim()) continue;
       const value = parseJson(text.trim());
       if (!hasHeader) {
-        if (!(hasHeader = header.safeParse(value).success))
-          throw refuse('does not begin as a surf backup does, in ASCII or UTF-8');
+        const format = header.safeParse(value).data?.surf_backup;
+        if (!format) throw refuse('does not begin as a surf backup does, in ASCII or UTF-8');
+        if (format > FORMAT) throw tooNew(file);
+        hasHeader = true;
         continue;
       }
       const round = archivedSchema.safeParse(value).data;
@@ -93,8 +99,7 @@ export const restore: Handler<'restore'> = async ({ file }, call) => {
   await assertStoreIsSafe(call);
   // Once to check all of it, and once to store it: a backup may be larger than memory.
   for await (const entry of readBackup(file)) {
-    if ('record' in entry && 'isNewer' in parseRecord(entry.record))
-      throw new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
+    if ('record' in entry && 'isNewer' in parseRecord(entry.record)) throw tooNew(file);
   }
   const known = await allProfileNames(call);
   const heir = call.settings.profile ?? localProfileNames(call)[0] ?? known[0] ?? call.machine;

@@ -8,7 +8,7 @@ import { localProfileNames } from '../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../home/programs.ts';
 import { within } from '../home/time.ts';
 import { providerNamed } from '../providers/index.ts';
-import { assertDurable, storeTime } from '../store/connection.ts';
+import { assertDurable, assertRecent, storeTime } from '../store/connection.ts';
 import { createRound, findTwin, type Creation, type Twin } from '../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../store/records.ts';
 import { saveArtifacts } from './artifacts.ts';
@@ -27,7 +27,7 @@ const CONFIRM_TIMEOUT_MS = 5000;
 /** Redis exits when it cannot write, so new rounds stop while the running ones still have room to finish. */
 export async function assertStoreIsSafe({ settings, paths, store }: Call): Promise<void> {
   if (settings.redisUrl && !settings.allowUnsafeRedis) await assertDurable(store);
-  const { bavail, bsize } = await statfs(paths.home);
+  const [{ bavail, bsize }] = await Promise.all([statfs(paths.home), assertRecent(store)]);
   const freeMegabytes = Math.floor((bavail * bsize) / 1024 / 1024);
   if (freeMegabytes >= settings.minFreeMegabytes) return;
   throw new SurfError(

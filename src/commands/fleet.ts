@@ -38,6 +38,7 @@ export function renewPresence(services: Services, hub: Hub): Promise<void> {
     goodForMs: settings.redisUrl ? 4 * PRESENCE_EVERY_MS : null,
     draining: existsSync(paths.draining),
     workerPid: ProcessFile.of(paths, 'worker').living()?.pid ?? null,
+    retentionMs: settings.retentionDays * 86_400_000,
     limits: { slots: settings.accountConcurrency, hour: settings.hourlyBudget, day: settings.dailyBudget },
     profiles,
   });

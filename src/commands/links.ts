@@ -1,3 +1,4 @@
+import { closeTarget } from '../browser/close.ts';
 import { RETURN_MS } from '../browser/extension/extensions.ts';
 import type { Link } from '../browser/link.ts';
 import { failureOf, messageOf, SurfError } from '../contract/errors.ts';
@@ -16,7 +17,8 @@ import { neverConnected, ownProfile } from './profile-choice.ts';
 type Report = OutputOf<'reach-browser'>['links'][number];
 
 /** As far as a round goes: a policy can forbid debugging in a browser that answers all else. */
-async function runScriptInNewTab({ cdp }: Link): Promise<void> {
+async function runScriptInNewTab(link: Link): Promise<void> {
+  const { cdp } = link;
   const { targetId } = await cdp.call('Target.createTarget', { url: 'about:blank', background: true });
   try {
     const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
@@ -26,7 +28,7 @@ async function runScriptInNewTab({ cdp }: Link): Promise<void> {
       hint: 'See whether DeveloperToolsAvailability, in chrome://policy, forbids it.',
     });
   } finally {
-    await cdp.call('Target.closeTarget', { targetId });
+    await closeTarget(link, targetId);
   }
 }
 
@@ -42,7 +44,7 @@ async function sweep({ hub, store }: Call, profile: string, link: Link, fix: boo
   const known = await Promise.all((await listTabs(store, profile)).map(({ tabId }) => hub.tabs.find(tabId)));
   const leftovers = [...new Set([...blank, ...grouped])].filter((id) => !known.some((tab) => tab?.targetId === id));
   for (const targetId of fix ? leftovers : [])
-    await link.cdp.call(blank.includes(targetId) ? 'Target.closeTarget' : 'Surf.ungroup', { targetId });
+    await (blank.includes(targetId) ? closeTarget(link, targetId) : link.cdp.call('Surf.ungroup', { targetId }));
   return leftovers.length;
 }
 

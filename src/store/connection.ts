@@ -10,6 +10,7 @@ import { scripts, type ScriptName } from './scripts.ts';
 
 export type Store = Redis;
 
+const OLDEST_REDIS = '6.2';
 const MAX_RECONNECT_DELAY_MS = 250;
 const REACH_TIMEOUT_MS = 6000;
 
@@ -72,6 +73,16 @@ export function assertLetIn(error: unknown): void {
   throw new SurfError('redis_unavailable', `Redis did not accept the password (${error.message})`, {
     hint: 'Run `surf down`, correct SURF_REDIS_URL, then run the command again.',
   });
+}
+
+/** Our scripts use `ZADD GT`. An older Redis would stop half-way through one, and a script is never rolled back. */
+export async function assertRecent(store: Store): Promise<void> {
+  const about = (await store.info('server').catch(assertLetIn)) ?? '';
+  const [, version] = /^redis_version:(\S+)/m.exec(about) ?? [];
+  if (version && version.localeCompare(OLDEST_REDIS, 'en', { numeric: true }) < 0)
+    throw new SurfError('redis_unsafe', `Redis ${version} is too old: surf needs ${OLDEST_REDIS} or later.`, {
+      hint: 'Install a newer Redis or Valkey, or name one in SURF_REDIS_URL. Then run `surf down`, and the command again.',
+    });
 }
 
 /** Default snapshots lose writes and an LRU policy evicts records, both silently. */

@@ -16,6 +16,8 @@ const presenceSchema = z.object({
   goodForMs: z.number().nullable(),
   draining: z.boolean(),
   workerPid: z.int().nullable(),
+  /** How long its rounds are kept, for whoever must see to that if it never returns. */
+  retentionMs: z.number(),
   /** For each of its accounts; a budget of zero is none. */
   limits: z.object({ slots: z.int(), hour: z.int(), day: z.int() }),
   profiles: z.array(
@@ -34,13 +36,21 @@ export async function writePresence(store: Store, presence: Omit<Presence, 'seen
   await runScript(store, 'present', '', { key: keys.machines, name: presence.name, json: JSON.stringify(presence) });
 }
 
-export async function readMachines(store: Store): Promise<Machine[]> {
+async function everyMachine(store: Store): Promise<{ machine: Machine; hasVanished: boolean }[]> {
   const [now, stored] = await Promise.all([storeTime(store), store.hvals(keys.machines)]);
   return stored
     .flatMap((text) => presenceSchema.safeParse(parseJson(text)).data ?? [])
     .map((presence) => ({ ...presence, online: now - presence.seenAt < (presence.goodForMs ?? Infinity) }))
-    .filter(({ online, seenAt }) => online || now - seenAt < FORGET_AFTER_MS)
-    .toSorted((one, other) => one.name.localeCompare(other.name));
+    .toSorted((one, other) => one.name.localeCompare(other.name))
+    .map((machine) => ({ machine, hasVanished: !machine.online && now - machine.seenAt >= FORGET_AFTER_MS }));
+}
+
+export async function readMachines(store: Store): Promise<Machine[]> {
+  return (await everyMachine(store)).flatMap(({ machine, hasVanished }) => (hasVanished ? [] : machine));
+}
+
+export async function vanishedMachines(store: Store): Promise<Machine[]> {
+  return (await everyMachine(store)).flatMap(({ machine, hasVanished }) => (hasVanished ? machine : []));
 }
 
 export function machineWith(machines: Machine[], profile: string): Machine | undefined {

@@ -50,7 +50,8 @@ export function placesOf(round: Round): Places {
   for (const candidate of awaitsAdmission(round) ? candidateAccountsOf(round) : [])
     places[keys.waiting(candidate)] = round.resumed ? createdAt / 2 : createdAt;
   if (holdsSlot(round)) places[keys.slots(account)] = createdAt;
-  if (holdsSlot(round) || round.sent !== 'no') places[keys.spent(account)] = round.acceptedAt ?? round.updatedAt;
+  if (holdsSlot(round) || round.sent !== 'no')
+    places[keys.spent(account)] = round.acceptedAt ?? round.endedAt ?? round.updatedAt;
   if (round.holdsAccount) places[keys.holds(account)] = createdAt;
   if (holdsSendTurn(round)) places[keys.sendTurn(account)] = round.updatedAt + SEND_TURN_MS;
   if (round.holdsConversation && round.conversation) places[keys.conversation(round.conversation.id)] = createdAt;

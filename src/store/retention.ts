@@ -1,6 +1,7 @@
 import type { Round } from '../../machines/round/record.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { pointersTo } from './create.ts';
+import { vanishedMachines } from './fleet.ts';
 import { keys } from './keys.ts';
 import { announce } from './news.ts';
 import { roundsInPanel } from './panels.ts';
@@ -52,6 +53,14 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
     else await store.zadd(keys.ended(machine), 'XX', Math.min(last, now), loaded.round.id);
   }
   return expired;
+}
+
+/** The expired rounds of machines that have been silent so long that they will hardly see to them. */
+export async function abandonedRounds(store: Store, limit: number): Promise<Loaded[]> {
+  const machines = await vanishedMachines(store);
+  return (
+    await Promise.all(machines.map(({ name, retentionMs }) => expiredRounds(store, name, retentionMs, limit)))
+  ).flat();
 }
 
 /** False if the round has moved since it was loaded. */

@@ -133,6 +133,8 @@ test('a backup restores whole into another home, and an unfinished round there i
   expect((await world.surf(['restore', `${file}.cut`, '--json'])).json.error.message).toContain('cut short');
   writeFileSync(`${file}.newer`, readFileSync(file, 'utf8').replace('\\"version\\":', '$&99'));
   expect((await world.surf(['restore', `${file}.newer`, '--json'])).json.error.code).toBe('record_too_new');
+  writeFileSync(`${file}.newer`, readFileSync(file, 'utf8').replace('"surf_backup":', '$&99'));
+  await expect(world.call('restore', { file: `${file}.newer` })).rejects.toThrow('A newer surf wrote');
   expect((await world.call('rounds')).rounds).toEqual([]);
   writeFileSync(file, `\uFEFF${readFileSync(file, 'utf8').replaceAll('\n', '\r\n')}\r\n`);
   expect((await world.surf(['restore', file, '--json'])).json).toMatchObject({ restored: 2, need_resend: 1 });

@@ -60,6 +60,21 @@ test.for([
   expect((await rounds.play('r1', { type: 'resend' }, ...toSending)).step).toBe('sending');
 });
 
+test('a round that had failed unsent may have been retried since, so it too needs `resend`', async ({
+  rounds,
+  store,
+}) => {
+  const { sent, problem, endedAt } = await rounds.add('r1', pathTo.failed);
+  expect(sent).toBe('no');
+
+  expect(await restoreAfresh(store)).toEqual(['restored']);
+
+  expect(await rounds.read('r1')).toMatchObject({ step: 'failed', sent: 'unknown', problem, endedAt });
+  expect(await store.zscore(keys.spent(ACCOUNT), 'r1')).toBe(String(endedAt));
+  expect(await rounds.offer('r1', { type: 'retry' })).toBe('ignored');
+  expect((await rounds.play('r1', { type: 'resend' }, ...toSending)).step).toBe('sending');
+});
+
 test('a round that the site had taken goes on to its answer', async ({ rounds, store }) => {
   await rounds.add('r1', pathTo.awaiting);
   expect(await restoreAfresh(store)).toEqual(['restored']);

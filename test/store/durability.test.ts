@@ -1,5 +1,5 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { assertDurable } from '../../src/store/connection.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { assertDurable, assertRecent } from '../../src/store/connection.ts';
 import { pathTo, proven } from '../machine/rounds.ts';
 import { durableFlags, spawnRedis, startRedis, type RedisOptions } from '../support/redis.ts';
 import { connect, Rounds } from './fixtures.ts';
@@ -25,6 +25,20 @@ test.for([
     failure: { code: 'redis_unsafe' },
     message: expect.stringContaining(fault),
   });
+});
+
+test('a Redis older than 6.2 is refused', async () => {
+  const redis = await startRedis();
+  onTestFinished(redis.stop);
+  using store = connect(redis.url);
+  const about = await store.info('server');
+  const checkAs = (version: string): Promise<void> => {
+    vi.spyOn(store, 'info').mockResolvedValueOnce(about.replace(/(?<=redis_version:)\S+/, version));
+    return assertRecent(store);
+  };
+
+  await expect(checkAs('6.0.16')).rejects.toThrow('Redis 6.0.16 is too old');
+  for (const version of ['6.2.0', '7.0.15', '10.0.1']) await expect(checkAs(version)).resolves.toBeUndefined();
 });
 
 test('a commit outlives the death of Redis, and the next waits for its return', async () => {

@@ -1,7 +1,15 @@
 import { expect } from 'vitest';
 import type { Store } from '../../src/store/connection.ts';
+import type { Presence } from '../../src/store/fleet.ts';
+import { keys } from '../../src/store/keys.ts';
 import { loadRound } from '../../src/store/records.ts';
-import { deleteRound, expiredRounds, markDelivered, undeliveredRounds } from '../../src/store/retention.ts';
+import {
+  abandonedRounds,
+  deleteRound,
+  expiredRounds,
+  markDelivered,
+  undeliveredRounds,
+} from '../../src/store/retention.ts';
 import { pathTo } from '../machine/rounds.ts';
 import { interpose, MACHINE, test } from './fixtures.ts';
 
@@ -22,6 +30,35 @@ test('a round expires once it has ended, been delivered and been kept long enoug
 
   expect(await expired(store, DAY_MS)).toEqual([]);
   expect(await expired(store)).toEqual(['delivered']);
+});
+
+test("a vanished machine's rounds expire by its own retention, but for those whose files it is owed", async ({
+  rounds,
+  store,
+}) => {
+  for (const [name, silentDays, retentionMs] of [
+    ['gone', 31, 0],
+    ['away', 29, 0],
+    ['hoarder', 31, DAY_MS],
+  ] as const) {
+    const presence: Presence = {
+      name,
+      version: '1.0.0',
+      seenAt: Date.now() - silentDays * DAY_MS,
+      goodForMs: 12_000,
+      draining: false,
+      workerPid: null,
+      retentionMs,
+      limits: { slots: 3, hour: 0, day: 0 },
+      profiles: [],
+    };
+    await store.hset(keys.machines, name, JSON.stringify(presence));
+    await rounds.add(name, pathTo.captured, { machine: name });
+    await deliver(store, name);
+  }
+  await rounds.add('owed', pathTo.captured, { machine: 'gone' });
+
+  expect((await abandonedRounds(store, 10)).map(({ round }) => round.id)).toEqual(['gone']);
 });
 
 test('undelivered rounds do not crowd out those that may go', async ({ rounds, store }) => {

@@ -3,6 +3,7 @@ import type { Problem } from '../../machines/round/problems.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { NOTHING, type CardsLook } from '../../src/browser/page/types.ts';
 import type { SentFile } from '../../src/providers/provider.ts';
+import { archiveIfAsked } from './archive.ts';
 import { limitOn, nameOf } from './choice.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
 import { typeOf } from './upload.ts';
@@ -96,7 +97,7 @@ async function limitedModel(scene: Scene): Promise<Problem | null> {
   return limit ? { code: 'model_verification_failed', message } : null;
 }
 
-export const flawIn = async (scene: Scene): Promise<Problem | null> =>
+const flawIn = async (scene: Scene): Promise<Problem | null> =>
   wrongModel(scene) ?? (await limitedModel(scene)) ?? (await missingFiles(scene)) ?? missingReport(scene);
 
 /** An answer to a message without its files, or from another model, is not the one that was asked for. Its text is kept. */
@@ -118,4 +119,4 @@ async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {
 export const audited =
   <Rest extends unknown[]>(perform: (scene: Scene, ...rest: Rest) => Promise<Outcome>) =>
   async (scene: Scene, ...rest: Rest): Promise<Outcome> =>
-    audit(scene, await perform(scene, ...rest));
+    archiveIfAsked(scene, await audit(scene, await perform(scene, ...rest)));

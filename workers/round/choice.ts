@@ -21,8 +21,9 @@ const displaced = ({ services, round }: Scene): Promise<Loan | null> =>
   displacedChoice(services.store, accountOf(round), round.leasedAt ?? 0);
 
 /** The person's own choice. Long after we moved the picker, only the scarce effort is still taken for our doing. */
-function usualChoice({ provider }: Scene, loan: Loan | null, shown: Choice): Choice {
-  return loan && (!loan.isOverdue || shown.effort === provider.models.scarceEffort) ? loan.usual : shown;
+export function usualChoice({ provider }: Pick<Scene, 'provider'>, loan: Loan | null, shown: Choice): Choice {
+  const isScarce = shown.effort !== null && shown.effort === provider.models.scarceEffort;
+  return loan && (!loan.isOverdue || isScarce) ? loan.usual : shown;
 }
 
 /** The site's word that it answers with another model than its picker shows. */

@@ -3,16 +3,14 @@ import { SEND_TURN_MS } from '../../machines/round/policy.ts';
 import type { Problem } from '../../machines/round/problems.ts';
 import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import type { Arming } from '../../src/browser/page/types.ts';
-import { Stopwatch } from '../../src/home/time.ts';
 import { chooseModel } from './choice.ts';
 import { clearComposer } from './draft.ts';
 import { chooseTools, modeProblem } from './modes.ts';
 import { movedSinceReady } from './named-tab.ts';
 import { conversationIn, obstacleIn } from './navigation.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
+import { Typist } from './typist.ts';
 
-/** Between two of these, a round can be cancelled. */
-const PASTES = /[^]{1,4000}/gu;
 const TYPING_ATTEMPTS = 3;
 const LATCH_MS = 60_000;
 /** The hub stops letting clicks through well before the latch lapses. */
@@ -41,7 +39,7 @@ const tooSlow: Problem = {
 
 /** Types the prompt, reads it back and arms the latch. Nothing is sent. */
 export async function compose(scene: Scene): Promise<Outcome> {
-  const { tab, provider, round, signal, pageMs } = scene;
+  const { tab, provider, round, pageMs } = scene;
   const { sentinel } = round.request;
   const text = withSentinel(await scene.prompt(), sentinel);
   const latchId = randomUUID();
@@ -53,15 +51,11 @@ export async function compose(scene: Scene): Promise<Outcome> {
   if ('problem' in chosen) return { type: 'blocked', ...chosen };
   const expected = { pickerLabel: chosen.selection?.label ?? null, files: scene.attached ?? 0 };
 
-  const typing = new Stopwatch();
+  const typist = new Typist(scene);
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
     if (!(await clearComposer(scene, text))) return { type: 'blocked', problem: inUse };
-    for (const [piece] of text.matchAll(PASTES)) {
-      signal.throwIfAborted();
-      if (typing.ms > SEND_TURN_MS) return { type: 'blocked', problem: tooSlow };
-      await tab.agent('type', piece);
-    }
+    if (!(await typist.type(text))) return { type: 'blocked', problem: tooSlow };
 
     const toolProblem = await chooseTools(scene);
     if (toolProblem) return { type: 'blocked', problem: toolProblem };

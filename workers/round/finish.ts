@@ -5,7 +5,6 @@ import type { Look } from '../../src/browser/page/types.ts';
 import { auditSources } from '../../src/contract/source-audit.ts';
 import { sha256 } from '../../src/home/files.ts';
 import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
-import { flawIn } from './audit.ts';
 import { lookUntil, type Outcome, type Scene } from './scene.ts';
 
 /** An answer's text, known to be whole. */
@@ -77,11 +76,6 @@ function auditProblem({ round }: Scene, text: string): Problem | undefined {
   return flaw ? { code: 'source_audit_failed', message: flaw } : undefined;
 }
 
-async function archive(scene: Scene): Promise<boolean> {
-  const id = scene.round.conversation?.id;
-  return !!id && scene.provider.products.archive(apiOf(scene), id);
-}
-
 /** Stores what came with an answer and holds both to what the round needs. If they fall short, the round keeps them and fails. */
 export async function finish(scene: Scene, taken: Taken, harvest = new Harvest(scene)): Promise<Outcome> {
   const { modes = {} } = scene.round.request;
@@ -99,8 +93,5 @@ export async function finish(scene: Scene, taken: Taken, harvest = new Harvest(s
   const restsOnImage = taken.proof === 'artifact' && taken.capture !== 'stored' && !scene.provider.products.exportSteps;
   const problem = harvest.shortfall(restsOnImage || !!modes.needsImage) ?? auditProblem(scene, text);
   if (problem) return { type: 'blocked', problem, partial: { ...answer, proof: null }, text };
-  // A round that is about to fail its audit leaves its conversation where the person can find it.
-  if (modes.archive && !(await flawIn(scene))) answer.isArchived = await archive(scene);
-  if (answer.isArchived === false) warnings.push('The conversation could not be archived.');
   return { type: 'answer.captured', answer, text, warnings: [...warnings, ...harvest.warnings] };
 }
