@@ -29,6 +29,7 @@ const onDemand = {
   mcp: 'src/mcp/index.ts',
   compat: 'src/compat/index.ts',
   help: 'src/cli/help.ts',
+  completion: 'src/cli/completion.ts',
   lifecycle: 'src/client/lifecycle.ts',
   text: 'src/home/text.ts',
   inspect: 'src/home/inspect.ts',

@@ -36,3 +36,7 @@ export const entriesCalled = (word = ''): Listed[] =>
   WORD.test(word) ? read(word).filter((entry) => firstWords(entry).includes(word)) : [];
 
 export const allEntries = (): Listed[] => read(EVERYTHING);
+
+/** The command that these arguments start with. Our own win. */
+export const entryNamed = (args: string[]): Listed | undefined =>
+  entriesCalled(args[0]).find(({ name }) => name.split(' ').every((word, index) => word === args[index]));

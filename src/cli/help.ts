@@ -1,11 +1,10 @@
 import { areaNames, areaOf, areas, familyOf, type Area } from '../contract/areas.ts';
 import { SurfError } from '../contract/errors.ts';
 import { allEntries, type Listed } from './catalogue.ts';
-import { topics } from './topics.ts';
+import { topicNames, topics } from './topics.ts';
 
 const WIDTH = 80;
 const MAX_FOUND = 30;
-const topicNames = [...areaNames, ...Object.keys(topics)];
 
 function wrapped(text: string, indent: number): string {
   const line = new RegExp(String.raw`\S(.{0,${WIDTH - indent - 1}}(?= |$)|\S*)`, 'g');
@@ -38,6 +37,7 @@ The browser
 Getting started
   demo, setup       Try it on a simulator; connect your own Chrome
   doctor            Find what is wrong
+  completion SHELL  Complete commands with Tab, in bash, zsh or fish
 
 More
 ${columns([

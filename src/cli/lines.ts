@@ -12,7 +12,7 @@ const QUOTED = /"((?:\\.|[^"\\])*)"|'([^']*)'/g;
 /** After `eval` and any flags that name a tab, quotes are JavaScript's. */
 const VERBATIM = /^(eval(?:\s+--(?:tab|tab-id|session)\s+(?:"[^"]*"|'[^']*'|\S+))*)\s+(.+)$/s;
 
-function wordsIn(line: string): string[] {
+export function wordsIn(line: string): string[] {
   const [, command, code] = VERBATIM.exec(line) ?? [];
   const words: string[] = (command ?? line).match(WORD) ?? [];
   if (words.includes('"') || words.includes("'")) throw new SurfError('bad_usage', 'A quote is not closed.');

@@ -7,7 +7,7 @@ import { runLines } from './lines.ts';
 import { parseArguments, type Parsed } from './program.ts';
 import { isOurs, run } from './run.ts';
 import { reportAs, runSpelt } from './spelt.ts';
-import { say } from './terminal.ts';
+import { print, say } from './terminal.ts';
 
 const runParsed = ({ entry: { name }, input }: Parsed, invocation: Invocation): Promise<number> =>
   isOurs(name) ? run(name, input, invocation) : runSpelt(name, input, invocation);
@@ -16,6 +16,10 @@ async function main(args: string[]): Promise<number> {
   const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
   const interruption = new AbortController();
   try {
+    if (args[0] === '__complete') {
+      for (const line of await (await import('./completion.ts')).complete(args.slice(1))) print(line);
+      return exitCodes.ok;
+    }
     const parsed = await parseArguments(args);
     if (!parsed) return exitCodes.ok;
     const { name } = parsed.entry;

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
-import { SurfError } from '../contract/errors.ts';
+import { parseDuration } from '../contract/duration.ts';
 import { build } from '../contract/wire.ts';
-import { allEntries, entriesCalled } from './catalogue.ts';
+import { allEntries, entryNamed } from './catalogue.ts';
+import { assertNoSlip, refusalOf } from './complaints.ts';
 import { withUnknownGathered } from './gather.ts';
 import { STANDARD_STREAM } from './inputs.ts';
 import { asFlags, placed, syntaxOf } from './positionals.ts';
@@ -28,8 +29,10 @@ function valueOf(command: Command, parameter: Parameter, given: unknown): unknow
   const { field, syntax, isPath, mayBeEmpty, hasCommas } = parameter;
   if (Array.isArray(given)) return given.flatMap((one) => valueOf(command, parameter, one));
   if (typeof given !== 'string' || field === 'prompt') return given;
-  if ((given === '' && !mayBeEmpty) || command.options.some(({ long }) => long === given))
-    command.error(`${syntax} needs a value`);
+  const isNextFlag = syntax.startsWith('-') && command.options.some(({ long }) => long === given);
+  if ((given === '' && !mayBeEmpty) || isNextFlag) command.error(`${syntax} needs a value`);
+  // A bare number is milliseconds here and seconds for a round, so a unit is the form that is right everywhere.
+  if (syntax.endsWith('<MS>') && /[a-z]$/.test(given)) return parseDuration(given) || given;
   if (hasCommas && !existsSync(given)) return given.split(',').map(absolute);
   return isPath ? absolute(given) : given;
 }
@@ -54,33 +57,15 @@ function declare(program: Command, entry: ManifestEntry, args: string[], found: 
   });
 }
 
-/** Commander's complaint as a sentence, with the likely cause where a prompt is involved. */
-function explain({ code, message }: CommanderError, entry: ManifestEntry | undefined): string {
-  if (code === 'commander.help') return 'Name a command.';
-  const [complaint = '', suggestion] = message.replace(/^error: /, '').split('\n(');
-  const sentence = complaint.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.');
-  if (suggestion) return `${sentence} ${suggestion.replace(/\)$/, '')}`;
-  if (!entry?.positionals.some(({ field }) => field === 'prompt')) return sentence;
-  if (code === 'commander.excessArguments') return `${sentence} Put the prompt in quotes.`;
-  const isProse = code === 'commander.unknownOption' && /'-[^=]*\s/.test(complaint);
-  return isProse ? 'A prompt that starts with a dash goes last, after "--".' : sentence;
-}
-
 const wordsOf = ({ name }: ManifestEntry): string[] => name.split(' ');
 
 /** Alone, each lists its family, though it is a command too. */
 const GROUPS = ['scroll', 'wait', 'dialog', 'emulate'];
 
-/** Our own commands win. */
-function entryNamed(args: string[]): ManifestEntry | undefined {
-  if (args.length === 1 && GROUPS.includes(args[0]!)) return undefined;
-  return entriesCalled(args[0]).find((entry) => wordsOf(entry).every((word, index) => word === args[index]));
-}
-
 /** Undefined when help or the version was asked for, and has been printed. */
 export async function parseArguments(typed: string[]): Promise<Parsed | undefined> {
   const given = inOurWords(typed[0] === 'help' ? [...typed.slice(1), '--help'] : typed);
-  const named = entryNamed(given);
+  const named = given.length === 1 && GROUPS.includes(given[0]!) ? undefined : entryNamed(given);
   const help = named ? undefined : (await import('./help.ts')).helpFor(given);
   if (help !== undefined) {
     print(help);
@@ -104,9 +89,8 @@ export async function parseArguments(typed: string[]): Promise<Parsed | undefine
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
-    throw new SurfError('bad_usage', explain(error, named), {
-      hint: `See: surf ${named ? `${named.name} ` : ''}--help`,
-    });
+    throw refusalOf(error, named, args);
   }
+  if (parsed) assertNoSlip(parsed.entry.name, parsed.input);
   return parsed;
 }

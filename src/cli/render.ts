@@ -260,6 +260,7 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
     action === 'env'
       ? `export BROWSERLESS_DISCOVERY_URL='${url}/json/version'\nexport BROWSERLESS_WS='${ws_url}'`
       : fields({ browser: running ? `running (${pid})` : 'not running', url, socket: ws_url, folder: user_data_dir }),
+  completion: ({ script }) => script,
   skills: (output) =>
     'text' in output
       ? output.text

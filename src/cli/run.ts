@@ -120,7 +120,9 @@ const entryOf = (name: string) => entriesCalled(name).find((entry) => entry.isOu
 export const isOurs = (name: string): name is CommandName => entryOf(name) !== undefined;
 
 /** Runs one command, prints what it gives, and returns the exit code. */
-export const run: Runner = async (given, input, invocation) => {
+export const run: Runner = async (given, typed, invocation) => {
+  // A limit on the wait asks for one.
+  const input = given === 'result' && typed.timeout !== undefined ? { wait: true, ...typed } : typed;
   const name = commandFor(given, input);
   if (/^(do|use|runs|resume|(workflow|playbook)\..*)$/.test(name))
     return (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation);

@@ -1,3 +1,5 @@
+import { areaNames } from '../contract/areas.ts';
+
 /** Short guides for `--help-topic`, each with the commands that it concerns. */
 export const topics: Record<string, { guide: string; commands: RegExp }> = {
   refs: {
@@ -43,3 +45,5 @@ comes to mean another: a stale ref fails. Where a command takes a ref, it takes 
     commands: /^(session|window)\./,
   },
 };
+
+export const topicNames = [...areaNames, ...Object.keys(topics)];

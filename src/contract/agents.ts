@@ -43,3 +43,16 @@ export const skills = defineLocalCommand({
     z.object({ name: z.string(), folder: z.string(), status: z.enum(['installed', 'kept']) }),
   ]),
 });
+
+export const completion = defineLocalCommand({
+  name: 'completion',
+  summary: "Print a shell's script for completing surf's commands with Tab.",
+  example: 'surf completion fish > ~/.config/fish/completions/surf.fish',
+  positionals: ['shell'],
+  input: z.strictObject({
+    shell: z
+      .enum(['bash', 'zsh', 'fish'])
+      .describe('bash, zsh or fish. In ~/.bashrc or ~/.zshrc: eval "$(surf completion SHELL)"'),
+  }),
+  output: z.object({ script: z.string() }),
+});

@@ -15,7 +15,7 @@ export const areas = {
   setup: {
     title: 'Set-up',
     summary: 'Connect a browser or an agent, or try surf out.',
-    words: 'install setup uninstall extension extreload swlogs cdp start stop reset mcp skills demo sim',
+    words: 'install setup uninstall extension extreload swlogs cdp start stop reset mcp skills completion demo sim',
   },
   tabs: {
     title: 'Tabs',

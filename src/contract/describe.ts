@@ -11,6 +11,8 @@ export interface Parameter {
   isPath: boolean;
   /** Whether each use adds to a list. */
   isRepeated: boolean;
+  /** The values that it takes, if they can be listed. */
+  choices?: string[];
   fromStdin?: boolean;
   mayBeEmpty?: boolean;
   hasCommas?: boolean;
@@ -31,7 +33,7 @@ export interface ManifestEntry<Name extends string = string> {
   flags: Parameter[];
 }
 
-type Field = FlagMeta & { type?: string; description?: string; default?: string | number | boolean };
+type Field = FlagMeta & { type?: string; enum?: string[]; description?: string; default?: string | number | boolean };
 
 function flagSyntax(field: string, { value, short, default: initial }: Field): string {
   const flag = field.replaceAll('_', '-');
@@ -55,6 +57,7 @@ export function describe(command: Omit<Command, 'output'>): ManifestEntry {
       description: `${meta.description}${initial}`,
       isPath: meta.value === 'FILE' || meta.value === 'DIR',
       isRepeated: meta.type === 'array',
+      choices: meta.enum,
       fromStdin: meta.fromStdin,
       mayBeEmpty: meta.mayBeEmpty,
       hasCommas: meta.hasCommas,

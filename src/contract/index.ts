@@ -38,6 +38,7 @@ export const commands = {
   ...workflowCommands,
   mcp: agents.mcp,
   skills: agents.skills,
+  completion: agents.completion,
   dashboard: operator.dashboard,
   login: engine.login,
   account: engine.account,

@@ -6,6 +6,7 @@ import { asksPanel } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import type { Configuration } from '../home/settings.ts';
 import { cdp } from './cdp.ts';
+import { completion } from './completion.ts';
 import type { LocalCall, LocalHandler } from './context.ts';
 import { demo } from './demo.ts';
 import { doctor } from './doctor.ts';
@@ -16,11 +17,13 @@ import { sim } from './simulated.ts';
 import { skills } from './skills.ts';
 import { verify } from './verify.ts';
 
+export { providerNames } from '../providers/index.ts';
 export { queueBatch } from './batch.ts';
 export { readBatch } from './batch-file.ts';
 
 const handlers: { [Name in CommandName]?: LocalHandler<Name> } = {
   cdp,
+  completion,
   config,
   demo,
   doctor,

@@ -82,6 +82,8 @@ export async function serve(tools: Tool[], maxWaitMs: number, { client, interrup
 
   await server.connect(new StdioServerTransport());
   await new Promise((resolve) => {
+    // The transport closes itself, and stops reading, at a message of over 10 MB.
+    server.onclose = () => resolve(undefined);
     process.stdin.once('end', resolve).once('close', resolve);
     process.stdout.once('error', resolve);
     interrupted.addEventListener('abort', resolve);

@@ -42,26 +42,34 @@ const fieldsOf = (tool: Tool) => Object.entries(schemaOf(tool).properties as Rec
 const withFieldNames = (text: string): string =>
   text.replaceAll(/--([a-z][a-z-]*)/g, (_, flag: string) => flag.replaceAll('-', '_'));
 
-export function listingOf(tool: Tool): Listing {
-  const { name, annotations } = tool;
-  const properties = fieldsOf(tool).map(
-    ([field, { value: _value, short: _short, fromStdin: _stdin, mayBeEmpty: _empty, ...schema }]) => [
-      field,
-      {
-        ...schema,
-        description: withFieldNames((schema.description as string | undefined) ?? field).replace(
-          '; may be repeated',
-          '',
-        ),
-      },
-    ],
+/** What every client's dialect of JSON Schema has. The rest is checked when the tool is called. */
+const PORTABLE = ['type', 'enum', 'default', 'items', 'anyOf', 'minimum', 'maximum', 'minItems', 'maxItems'];
+
+/** A field as a model should read it: it sees no `--no-` before a switch, and no `<MS>` after a number. */
+function listed(field: string, schema: FlagMeta & Fields): Fields {
+  const said = withFieldNames((schema.description as string | undefined) ?? field).replace('; may be repeated', '');
+  const kept = Object.entries(schema).filter(
+    ([key, value]) => PORTABLE.includes(key) && value !== Number.MAX_SAFE_INTEGER,
   );
-  const inputSchema = { ...schemaOf(tool), type: 'object', properties: Object.fromEntries(properties) } as const;
+  const unit = { MS: ', in milliseconds', TIME: ', as in 30s or 5m' }[schema.value as string] ?? '';
+  return {
+    ...Object.fromEntries(kept),
+    // Some clients refuse a list of types. Each such field takes a string.
+    ...(Array.isArray(schema.type) && { type: 'string' }),
+    description: schema.default === true ? `If false: ${said}` : said + unit,
+  };
+}
+
+export function listingOf(tool: Tool): Listing {
+  const { name, description, annotations } = tool;
+  const properties = Object.fromEntries(
+    fieldsOf(tool).flatMap(([field, schema]) => (schema.internal ? [] : [[field, listed(field, schema)]])),
+  );
   return {
     name,
-    description: withFieldNames(tool.description),
+    description: withFieldNames(description),
     annotations,
-    inputSchema: inputSchema as Listing['inputSchema'],
+    inputSchema: { type: 'object', properties, required: schemaOf(tool).required, additionalProperties: false },
   };
 }
 

@@ -27,7 +27,9 @@ async function setAside(store: Store, id: string, revision: number): Promise<voi
 function unknownRound(id: string): SurfError {
   const kind = kindOf(id);
   return kind
-    ? new SurfError('unknown_round', `${id} is a ${kind.noun}, not a round.`, { hint: `See: surf status ${id}` })
+    ? new SurfError('unknown_round', `${id} is a ${kind.noun}, not a round.`, {
+        hint: `Name one of its rounds, from: surf show ${id}`,
+      })
     : new SurfError('unknown_round', `There is no round ${id}.`);
 }
 

@@ -75,6 +75,20 @@ describe('surf mcp', () => {
     expect(JSON.stringify(tools)).not.toMatch(/--\w|undefined|request_id/);
   });
 
+  test('every tool is listed in a form that clients take and models can read', async ({ world }) => {
+    const { tools } = await (await connectMcp(world, '--tools', 'all', '--web-ai')).client.listTools();
+    const fields = tools.flatMap(({ inputSchema }) => Object.values<any>(inputSchema.properties!));
+    const fieldsOf = (name: string) => tools.find((tool) => tool.name === name)!.inputSchema.properties;
+
+    expect(tools.filter(({ name }) => !/^\w{1,40}$/.test(name))).toEqual([]);
+    expect(fields.filter(({ type, anyOf }) => typeof type !== 'string' && !anyOf)).toEqual([]);
+    expect(JSON.stringify(tools)).not.toMatch(/"(\$ref|\$schema|allOf|propertyNames|internal|hasCommas)"/);
+    expect(fieldsOf('surf_click')).toMatchObject({
+      diff: { description: expect.stringMatching(/^If false: Do not wait/) },
+      timeout: { description: expect.stringContaining('milliseconds') },
+    });
+  });
+
   test('a workflow is started, approved and collected', async ({ world }) => {
     const { call } = await connectMcp(world);
     const definition = { args: { n: {} }, steps: [{ approve: 'Go?' }, { yield: 'Done %{n}.' }] };

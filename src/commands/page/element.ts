@@ -25,7 +25,10 @@ export function queryOf({ target, ref, selector }: ElementInput): Query | undefi
 /** A selector is looked for in the chosen frame. A ref belongs to one frame, whichever is chosen. */
 export async function locate({ tab, page, frame }: PageCall, input: ElementInput): Promise<Located> {
   const query = queryOf(input);
-  if (!query) throw new SurfError('bad_usage', 'Name an element: a ref from `surf read`, a selector or text=WORDS.');
+  if (!query)
+    throw new SurfError('bad_usage', 'Name an element: a ref from `surf read`, a selector or text=WORDS.', {
+      hint: 'The element comes first, and then any value: surf fill e2 Ada',
+    });
   const others = page.frames().filter((other) => other !== frame);
   if (!('ref' in query) || others.length === 0 || (await tab.kit(frame, 'hasRef', query.ref))) return { frame, query };
   const ifOwner = async (other: Frame): Promise<Frame> =>

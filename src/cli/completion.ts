@@ -1,0 +1,91 @@
+import { exchange } from '../client/exchange.ts';
+import { areaOf } from '../contract/areas.ts';
+import type { Parameter } from '../contract/describe.ts';
+import type { OutputOf } from '../contract/index.ts';
+import { build } from '../contract/wire.ts';
+import { pathsOf } from '../home/paths.ts';
+import { loadConfiguration } from '../home/settings.ts';
+import { allEntries, entryNamed, type Listed } from './catalogue.ts';
+import { topicNames } from './topics.ts';
+import { inOurWords } from './words.ts';
+
+type Offer = readonly [word: string, description?: string];
+/** Paths are left to the shell, which knows its own quoting. */
+type Offers = Offer[] | ':files' | ':folders';
+
+const ENGINE_WAIT_MS = 1000;
+const RECENT = 20;
+
+const plain = (words: readonly string[]): Offer[] => words.map((word) => [word]);
+const longOf = ({ syntax }: Parameter): string => /--[\w-]+/.exec(syntax)![0];
+const takesValue = ({ syntax }: Parameter): boolean => syntax.endsWith('>');
+const homePaths = async () => pathsOf(await loadConfiguration());
+
+/** Straight to the socket, since a client would start the engine. */
+async function recent<Name extends 'rounds' | 'runs'>(command: Name): Promise<OutputOf<Name> | undefined> {
+  const request = { command, input: { limit: RECENT }, caller: { build, settings: {} } };
+  const ending = await exchange((await homePaths()).socket, request, () => {}, AbortSignal.timeout(ENGINE_WAIT_MS));
+  return typeof ending === 'object' && 'result' in ending ? (ending.result as OutputOf<Name>) : undefined;
+}
+
+async function valuesOf({ name, isOurs }: Listed, { field, syntax, choices, isPath }: Parameter): Promise<Offers> {
+  if (choices) return plain(choices);
+  if (isPath || field === 'files') return syntax.endsWith('<DIR>') ? ':folders' : ':files';
+  if (!isOurs) return [];
+  if (field === 'provider' || field === 'judge') return plain((await import('../local/index.ts')).providerNames());
+  if (field === 'workflow') {
+    const { consult } = await import('../local/workflows/index.ts');
+    const listed = consult('workflow.list', {}, process.cwd(), (await homePaths()).home);
+    return plain((listed as OutputOf<'workflow.list'>).workflows.map((workflow) => workflow.name));
+  }
+  if (field !== 'id') return [];
+  if (name === 'resume') return (await recent('runs'))?.runs.map(({ id, state }) => [id, state] as const) ?? [];
+  const listed = areaOf(name) === 'rounds' ? await recent('rounds') : undefined;
+  return listed && 'rounds' in listed ? listed.rounds.map(({ id, state }) => [id, state] as const) : [];
+}
+
+/** The next word of each command that starts with these. `tab.list` may be typed as `tab list` too. */
+function nextWords(before: string[]): Offer[] {
+  return allEntries().flatMap(({ name, summary }) => {
+    const words = name.split(before.length > 0 ? /[ .]/ : ' ');
+    const word = before.every((one, index) => one === words[index]) && words[before.length];
+    return word ? [[word, words.length === before.length + 1 ? summary : ''] as const] : [];
+  });
+}
+
+async function offersAfter(typed: string[], isFlag: boolean): Promise<Offers> {
+  if (typed[0] === '--help-topic') return plain(topicNames);
+  if (typed.length === 0 && isFlag) return plain(['--help', '--help-full', '--help-topic', '--find', '--version']);
+  const words = inOurWords(typed);
+  const entry = entryNamed(words);
+  if (!entry) return nextWords(words);
+
+  const values: string[] = [];
+  let open: Parameter | undefined;
+  for (const word of words.slice(entry.name.split(' ').length)) {
+    if (!open && !word.startsWith('-')) values.push(word);
+    open = open ? undefined : entry.flags.find((flag) => takesValue(flag) && flag.syntax.split(/,? /).includes(word));
+  }
+  if (open) return valuesOf(entry, open);
+  if (isFlag) return [...entry.flags.map((flag): Offer => [longOf(flag), flag.description]), ['--json'], ['--help']];
+  const last = entry.positionals.at(-1);
+  const positional = entry.positionals[values.length] ?? (last?.isRepeated ? last : undefined);
+  const offers = positional ? await valuesOf(entry, positional) : [];
+  return typeof offers === 'string'
+    ? offers
+    : [...offers, ...(values.length === 0 ? nextWords(entry.name.split(' ')) : [])];
+}
+
+/** What may stand for the last of these words: a line each, with any description after a tab. */
+export async function complete(words: string[]): Promise<string[]> {
+  // Bash makes a word of the `=` in `--flag=value`; the others leave the three as one.
+  const last = words.at(-1) === '=' ? '' : (words.at(-1) ?? '');
+  const [, flag, begun = last] = /^(--[\w-]+)=(.*)$/.exec(last) ?? [];
+  const before = [...words.slice(0, -1).filter((word) => word !== '='), ...(flag ? [flag] : [])];
+  // A complaint would land in the middle of the line that is being typed.
+  const offers = await offersAfter(before, begun.startsWith('-')).catch((): Offers => []);
+  if (typeof offers === 'string') return [offers];
+  return [...new Map(offers.map(([word, description]) => [word, description]))]
+    .filter(([word]) => word.startsWith(begun) && /^[\w.@-]+$/.test(word))
+    .map(([word, description]) => `${flag ? `${flag}=` : ''}${word}${description ? `\t${description}` : ''}`);
+}
