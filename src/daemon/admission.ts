@@ -3,7 +3,7 @@ import type { Conversation, Round } from '../../machines/round/record.ts';
 import { awaitsAdmission, hasEnded } from '../../machines/round/state.ts';
 import type { Hub } from '../browser/hub/hub.ts';
 import type { Services } from '../commands/context.ts';
-import { announcePresence } from '../commands/fleet.ts';
+import { announcePresence } from '../commands/engine/fleet.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { Bell } from '../home/time.ts';
 import { readAccount, slotsTaken, waitingRounds, type AccountState } from '../store/accounts.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listed } from '../commands/activity.ts';
+import { listed } from '../commands/rounds/activity.ts';
 import type { Call } from '../commands/context.ts';
 import { handlers } from '../commands/index.ts';
 import { parseInput, type Command } from '../contract/define.ts';

@@ -2,7 +2,7 @@ import { stateOf } from '../../machines/round/state.ts';
 import type { Connected } from '../browser/extension/extensions.ts';
 import type { Hub } from '../browser/hub/hub.ts';
 import type { Services } from '../commands/context.ts';
-import { announcePresence } from '../commands/fleet.ts';
+import { announcePresence } from '../commands/engine/fleet.ts';
 import type { RunningRound } from '../contract/extension-wire.ts';
 import { extensionProfiles } from '../home/extension.ts';
 import type { Store } from '../store/connection.ts';

@@ -3,7 +3,7 @@ import { Hub } from '../browser/hub/hub.ts';
 import { linkTimes } from '../browser/link.ts';
 import { browserSources } from '../browser/source.ts';
 import type { Services } from '../commands/context.ts';
-import { accountsOf, announcePresence, PRESENCE_EVERY_MS, renewPresence } from '../commands/fleet.ts';
+import { accountsOf, announcePresence, PRESENCE_EVERY_MS, renewPresence } from '../commands/engine/fleet.ts';
 import { localProfile, localProfileNames } from '../home/profiles.ts';
 import type { Item } from '../store/news.ts';
 import { tabRegistry } from '../store/tabs.ts';

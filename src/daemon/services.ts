@@ -1,4 +1,4 @@
-import { useSitesOf } from '../commands/abilities.ts';
+import { useSitesOf } from '../commands/asking/abilities.ts';
 import type { Services } from '../commands/context.ts';
 import { formats } from '../compat/formats.ts';
 import { engineConfiguration } from '../home/engine-environment.ts';

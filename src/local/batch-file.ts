@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { planRound, trimmingsOf, type Asked } from '../commands/request.ts';
+import { planRound, trimmingsOf, type Asked } from '../commands/asking/request.ts';
 import { parseInput } from '../contract/define.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import { commands } from '../contract/index.ts';

@@ -1,5 +1,5 @@
 import type { Client } from '../client/index.ts';
-import { profileNamesIn } from '../commands/request.ts';
+import { profileNamesIn } from '../commands/asking/request.ts';
 import { SurfError } from '../contract/errors.ts';
 import { badLine, type BatchLine } from './batch-file.ts';
 

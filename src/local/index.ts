@@ -1,6 +1,6 @@
 import { withSentinel } from '../../machines/round/sentinel.ts';
 import { planPanel } from '../commands/panels/plan.ts';
-import { planRound, planSources, viewFile } from '../commands/request.ts';
+import { planRound, planSources, viewFile } from '../commands/asking/request.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { asksPanel } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';

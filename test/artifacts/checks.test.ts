@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
 import { matches } from '../../machines/round/modes.ts';
-import { modesOf } from '../../src/commands/modes.ts';
+import { modesOf } from '../../src/commands/asking/modes.ts';
 import { MAX_UNPACKED_BYTES } from '../../src/contract/limits.ts';
 import { auditSources } from '../../src/contract/source-audit.ts';
 import { safeName } from '../../src/home/files.ts';

@@ -4,7 +4,7 @@ import type { Layout } from '../../src/browser/page/types.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { selectorFlaw } from '../../src/providers/selector-syntax.ts';
-import { endsInSentinel, showsApp } from '../../workers/round/verdict.ts';
+import { endsInSentinel, showsApp } from '../../workers/round/answer/verdict.ts';
 import { SENTINEL, show, test } from '../support/pages.ts';
 
 const siteWith = (layout: Partial<Layout>) =>

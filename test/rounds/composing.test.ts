@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { providerNamed } from '../../src/providers/index.ts';
-import { usualChoice } from '../../workers/round/choice.ts';
+import { usualChoice } from '../../workers/round/sending/choice.ts';
 import type { Scene } from '../../workers/round/scene.ts';
-import { Typist } from '../../workers/round/typist.ts';
+import { Typist } from '../../workers/round/sending/typist.ts';
 
 const PASTE_CHARS = 4000;
 const PROMPT = 'x'.repeat(20 * PASTE_CHARS);

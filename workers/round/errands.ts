@@ -4,13 +4,13 @@ import { matches } from '../../machines/round/modes.ts';
 import type { Problem } from '../../machines/round/problems.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { isSamePlace } from '../../src/providers/place.ts';
-import { apiOf, Harvest } from './artifacts.ts';
-import { finish } from './finish.ts';
-import { isBorrowed } from './named-tab.ts';
+import { apiOf, Harvest } from './answer/artifacts.ts';
+import { finish } from './answer/finish.ts';
+import { isBorrowed } from './opening/named-tab.ts';
 import { startUrl, visit } from './navigation.ts';
-import { signInProblem } from './open.ts';
+import { signInProblem } from './opening/open.ts';
 import { until, type Outcome, type Scene } from './scene.ts';
-import { handOver, typeOf } from './upload.ts';
+import { handOver, typeOf } from './sending/upload.ts';
 
 const blocked = (code: Problem['code'], message: string): Outcome => ({ type: 'blocked', problem: { code, message } });
 

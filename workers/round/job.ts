@@ -12,7 +12,7 @@ import { advance } from '../../src/store/advance.ts';
 import { beat } from '../../src/store/heartbeats.ts';
 import { claimLease, type JobLock, type Lease } from '../../src/store/leases.ts';
 import { findRound } from '../../src/store/records.ts';
-import { isUsableAgain } from './look-in.ts';
+import { isUsableAgain } from './opening/look-in.ts';
 import { probation } from './probation.ts';
 import { Tenure } from './tenure.ts';
 

@@ -5,7 +5,7 @@ import { sha256 } from '../../src/home/files.ts';
 import type { Store } from '../../src/store/connection.ts';
 import { addGlimpse } from '../../src/store/heartbeats.ts';
 import type { Scene } from './scene.ts';
-import type { Testimony } from './verdict.ts';
+import type { Testimony } from './answer/verdict.ts';
 
 const EVERY_MS = 1000;
 /** A text that stands still is noted at every fifth glimpse. */

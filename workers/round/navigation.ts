@@ -3,7 +3,7 @@ import type { Conversation } from '../../machines/round/record.ts';
 import type { Look, Notice } from '../../src/browser/page/types.ts';
 import { messageOf } from '../../src/contract/errors.ts';
 import type { Provider } from '../../src/providers/provider.ts';
-import { prepareToLoad } from './named-tab.ts';
+import { prepareToLoad } from './opening/named-tab.ts';
 import { lookUntil, type Scene } from './scene.ts';
 
 const wording: Partial<Record<ProblemCode, string>> = {

@@ -1,6 +1,6 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import { within } from '../../src/home/time.ts';
-import { hasStrayed, keepTheirWords } from './named-tab.ts';
+import { hasStrayed, keepTheirWords } from './opening/named-tab.ts';
 import { redact } from '../../src/browser/page/redact.ts';
 import type { Scene } from './scene.ts';
 

@@ -1,6 +1,6 @@
 import type { Observed } from '../../machines/round/events.ts';
-import { partialAnswer } from './capture.ts';
-import { settle } from './delivery.ts';
+import { partialAnswer } from './answer/capture.ts';
+import { settle } from './sending/delivery.ts';
 import { lookUntil, type Outcome, type Scene } from './scene.ts';
 import { tidy } from './tidy.ts';
 

@@ -6,7 +6,7 @@ import type { Fields, Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
 import { tasksOf } from '../../machines/workflow/state.ts';
 import type { Services } from '../../src/commands/context.ts';
-import { queueSequel } from '../../src/commands/sequels.ts';
+import { queueSequel } from '../../src/commands/asking/sequels.ts';
 import { wasNeverSent } from '../../src/commands/workflows/unsent.ts';
 import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
 import { contextFlagsIn } from '../../src/contract/prompt.ts';

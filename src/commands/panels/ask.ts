@@ -4,10 +4,10 @@ import { storeTime, type Store } from '../../store/connection.ts';
 import { ATTACH_WINDOW_MS, latestTwinOf, type Twin } from '../../store/create.ts';
 import { findPanel, loadPanel } from '../../store/panels.ts';
 import { findRound, isCollected, loadRound } from '../../store/records.ts';
-import { withFilesCopied } from '../attachments.ts';
+import { withFilesCopied } from '../asking/attachments.ts';
 import type { Handler } from '../context.ts';
-import { assertDispatchable, assertQueued, create } from '../dispatch.ts';
-import { writeOutput } from '../files.ts';
+import { assertDispatchable, assertQueued, create } from '../asking/dispatch.ts';
+import { writeOutput } from '../files/files.ts';
 import { planPanel } from './plan.ts';
 import { viewPanel } from './view.ts';
 

@@ -2,7 +2,7 @@ import { endOf, isOpen, roundsOf, stepOf } from '../../../machines/round/panel.t
 import { SurfError } from '../../contract/errors.ts';
 import { loadPanel } from '../../store/panels.ts';
 import type { Handler } from '../context.ts';
-import { apply, assertIdOrFilter } from '../decide.ts';
+import { apply, assertIdOrFilter } from '../rounds/decide.ts';
 import { storeJudge } from './judge.ts';
 import { viewPanel } from './view.ts';
 

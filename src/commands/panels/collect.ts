@@ -11,11 +11,11 @@ import { readJournal } from '../../store/journal.ts';
 import type { Item } from '../../store/news.ts';
 import { loadPanel, roundsInPanel } from '../../store/panels.ts';
 import { findRounds, markCollected } from '../../store/records.ts';
-import { assertNoneGone } from '../artifacts.ts';
-import { awaitDelivery, SAFETY_POLL_MS } from '../collect.ts';
+import { assertNoneGone } from '../files/artifacts.ts';
+import { awaitDelivery, SAFETY_POLL_MS } from '../rounds/collect.ts';
 import type { Call, Handler } from '../context.ts';
-import { writeOutput, writeReceipt } from '../files.ts';
-import { savesOf } from '../modes.ts';
+import { writeOutput, writeReceipt } from '../files/files.ts';
+import { savesOf } from '../asking/modes.ts';
 import { storeJudge } from './judge.ts';
 import { viewPanel } from './view.ts';
 

@@ -6,7 +6,7 @@ import { saveFields } from '../../contract/modes.ts';
 import { sha256 } from '../../home/files.ts';
 import type { Settings } from '../../home/settings.ts';
 import { providerNamed } from '../../providers/index.ts';
-import { planRound, type Asked, type Plan } from '../request.ts';
+import { planRound, type Asked, type Plan } from '../asking/request.ts';
 
 /** Each names one conversation, or one place for what an answer made. */
 const forOneSite = ['url', 'follow_up', 'sentinel', 'file_set', ...Object.keys({ ...tabChoice.shape, ...saveFields })];

@@ -15,7 +15,7 @@ import type { PanelView } from '../../contract/panels.ts';
 import type { RoundView } from '../../contract/views.ts';
 import { allProviders } from '../../providers/index.ts';
 import type { Store } from '../../store/connection.ts';
-import { personNeeded, viewRound, viewRounds } from '../view.ts';
+import { personNeeded, viewRound, viewRounds } from '../rounds/view.ts';
 
 const RESTORED = 'The judge was not asked: this panel comes from a backup, and may have been judged since.';
 

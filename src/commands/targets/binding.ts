@@ -1,5 +1,5 @@
 import type { Binding } from '../../store/driven.ts';
-import type { OpenTab } from '../open-tabs.ts';
+import type { OpenTab } from '../tabs/open-tabs.ts';
 
 /** The session of a caller that names none. */
 export const CURRENT = 'default';

@@ -6,8 +6,8 @@ import { redactUrl } from '../../contract/redact.ts';
 import { bindings, type Binding } from '../../store/driven.ts';
 import { borrowerOf } from '../../store/tabs.ts';
 import type { Call } from '../context.ts';
-import * as open from '../open-tabs.ts';
-import { focusState } from '../tab-commands.ts';
+import * as open from '../tabs/open-tabs.ts';
+import { focusState } from '../tabs/tab-commands.ts';
 import { bindingTo, CURRENT, placeOf } from './binding.ts';
 import { Lanes } from './lanes.ts';
 

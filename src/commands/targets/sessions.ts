@@ -5,7 +5,7 @@ import { redactUrl } from '../../contract/redact.ts';
 import { bindings, type Binding } from '../../store/driven.ts';
 import { borrowerOf } from '../../store/tabs.ts';
 import type { Call, Handlers } from '../context.ts';
-import { onlyProfile, openNewTab } from '../open-tabs.ts';
+import { onlyProfile, openNewTab } from '../tabs/open-tabs.ts';
 import { addressOf } from './address.ts';
 import { bindingTo, CURRENT } from './binding.ts';
 import { tabLanes } from './lanes.ts';

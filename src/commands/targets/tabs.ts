@@ -6,7 +6,7 @@ import type { TabBrief } from '../../contract/page/targets.ts';
 import { redactUrl } from '../../contract/redact.ts';
 import { bindings } from '../../store/driven.ts';
 import type { Call, Handlers } from '../context.ts';
-import * as open from '../open-tabs.ts';
+import * as open from '../tabs/open-tabs.ts';
 import { bindingTo, CURRENT } from './binding.ts';
 import { assertExpected, assertNoRound, resolveTab, type Target } from './resolve.ts';
 import { viewBinding, viewBindings } from './sessions.ts';

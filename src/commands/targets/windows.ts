@@ -4,7 +4,7 @@ import { messageOf, SurfError } from '../../contract/errors.ts';
 import type { WindowView } from '../../contract/page/targets.ts';
 import { bindings } from '../../store/driven.ts';
 import type { Call, Handlers } from '../context.ts';
-import * as open from '../open-tabs.ts';
+import * as open from '../tabs/open-tabs.ts';
 import { addressOf } from './address.ts';
 import { bindingTo, CURRENT } from './binding.ts';
 import { afresh, assertNoRound, resolveTab, type Target } from './resolve.ts';

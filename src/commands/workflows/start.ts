@@ -13,7 +13,7 @@ import type { Paths } from '../../home/paths.ts';
 import { settingTable } from '../../home/settings.ts';
 import { loadRun } from '../../store/runs.ts';
 import type { Call, Handler } from '../context.ts';
-import { assertStoreIsSafe } from '../dispatch.ts';
+import { assertStoreIsSafe } from '../asking/dispatch.ts';
 import { storeRun } from './create.ts';
 import { schedule } from './schedules.ts';
 import { viewRun } from './view.ts';

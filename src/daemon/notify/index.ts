@@ -1,6 +1,6 @@
 import { hasEnded } from '../../../machines/round/state.ts';
 import type { Services } from '../../commands/context.ts';
-import { viewRounds } from '../../commands/view.ts';
+import { viewRounds } from '../../commands/rounds/view.ts';
 import { crashWindow } from '../../home/crash-window.ts';
 import { Bell } from '../../home/time.ts';
 import type { Store } from '../../store/connection.ts';

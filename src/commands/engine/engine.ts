@@ -1,0 +1,70 @@
+import { rmSync } from 'node:fs';
+import type { EngineView } from '../../contract/views.ts';
+import { build } from '../../contract/wire.ts';
+import { ProcessFile, type Role } from '../../home/processes.ts';
+import { prefersExtension } from '../../home/profiles.ts';
+import { supervisorFile } from '../../home/supervisor-lock.ts';
+import { reachStore } from '../../store/connection.ts';
+import { runErrand } from '../../store/queues.ts';
+import { loadRound } from '../../store/records.ts';
+import { countRounds } from '../../store/statistics.ts';
+import type { Call, Handler } from '../context.ts';
+import { assertStoreIsSafe } from '../asking/dispatch.ts';
+import { announcePresence } from './fleet.ts';
+import { viewRound } from '../rounds/view.ts';
+
+const PING_TIMEOUT_MS = 2000;
+const START_TIMEOUT_MS = 20_000;
+const REAP_TIMEOUT_MS = 120_000;
+
+const succeeds = (work: Promise<unknown>): Promise<boolean> =>
+  work.then(
+    () => true,
+    () => false,
+  );
+
+function viewBrowser(call: Call): EngineView['browser'] {
+  const { hub, machine } = call;
+  if (prefersExtension(call)) return { kind: 'extension', connected: hub.extensions.connected.length > 0, pid: null };
+  const { profile, connected } = hub.browserOf(machine);
+  const pid = profile.kind === 'managed' ? profile.process.living()?.pid : undefined;
+  return { kind: profile.kind, connected: !!connected, pid: pid ?? null };
+}
+
+async function viewEngine(call: Call): Promise<EngineView> {
+  const { paths, store, machine, settings } = call;
+  const connected = await succeeds(reachStore(store, PING_TIMEOUT_MS));
+  const [healthy, rounds] = connected
+    ? await Promise.all([succeeds(runErrand(store, machine, 'ping', PING_TIMEOUT_MS)), countRounds(store)])
+    : [false, {}];
+  const pidOf = (role: Role): number | null => ProcessFile.of(paths, role).living()?.pid ?? null;
+  const worker = pidOf('worker');
+  return {
+    version: build.version,
+    home: paths.home,
+    socket: paths.socket,
+    healthy,
+    supervisor: { pid: supervisorFile(paths).living()?.pid ?? null },
+    daemon: { pid: process.pid },
+    workers: worker === null ? [] : [{ pid: worker }],
+    redis: { pid: settings.redisUrl ? null : pidOf('redis'), connected },
+    browser: viewBrowser(call),
+    rounds,
+  };
+}
+
+export const status: Handler<'status'> = async ({ id }, call) =>
+  id === undefined ? viewEngine(call) : viewRound(call.store, (await loadRound(call.store, id)).round);
+
+export const up: Handler<'up'> = async ({ keep_draining }, call) => {
+  await assertStoreIsSafe(call);
+  if (!keep_draining) rmSync(call.paths.draining, { force: true });
+  await announcePresence(call, call.hub);
+  await runErrand(call.store, call.machine, 'ping', START_TIMEOUT_MS);
+  return viewEngine(call);
+};
+
+export const dashboard: Handler<'dashboard'> = async (_, { dashboardUrl }) => ({ url: await dashboardUrl() });
+
+export const reap: Handler<'reap'> = async (_, { store, machine }) =>
+  (await runErrand(store, machine, 'reap', REAP_TIMEOUT_MS))!;

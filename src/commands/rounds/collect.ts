@@ -1,0 +1,136 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Round } from '../../../machines/round/record.ts';
+import { awaitsAdmission, candidateAccountsOf, hasEnded } from '../../../machines/round/state.ts';
+import type { ContextManifest } from '../../contract/context.ts';
+import { misuse } from '../../contract/define.ts';
+import { parseDuration } from '../../contract/duration.ts';
+import { failure, failureOf } from '../../contract/errors.ts';
+import type { ParsedInputOf, UpdateOf } from '../../contract/index.ts';
+import type { RoundView } from '../../contract/views.ts';
+import { Bell } from '../../home/time.ts';
+import { readJournal } from '../../store/journal.ts';
+import { listRounds } from '../../store/listing.ts';
+import { concerns } from '../../store/news.ts';
+import { loadRound, markCollected } from '../../store/records.ts';
+import { assertNoneGone, saveArtifacts } from '../files/artifacts.ts';
+import type { Call, Handler } from '../context.ts';
+import { deliver, readEvidence, receiptOf, writeOutput, writeReceipt } from '../files/files.ts';
+import { savesOf } from '../asking/modes.ts';
+import { queueSequel } from '../asking/sequels.ts';
+import { personNeeded, viewRound, viewRounds } from './view.ts';
+
+/** News is pushed; this catches what has none, such as the end of a cooldown. */
+export const SAFETY_POLL_MS = 5000;
+const MAX_FOLLOW_UPS = 100;
+
+async function waitFor(
+  call: Call<UpdateOf<'result'>>,
+  id: string,
+  ms: number,
+  patient: boolean,
+): Promise<{ round: Round; view: RoundView }> {
+  const { store, news, signal, update } = call;
+  const changed = new Bell();
+  let queuedIn: string[] = [];
+  let draft: string | undefined;
+  using _ = news.listen((item) => {
+    const mayHold = item.kind === 'account' || (item.kind === 'change' && item.change.detail !== null);
+    if (item.kind === 'heartbeat' && item.id === id) draft = item.draft;
+    if (concerns(item, id) || (mayHold && queuedIn.includes(item.account))) changed.ring();
+  });
+  for (const until = Date.now() + ms; ;) {
+    const { round } = await loadRound(store, id);
+    const view = await viewRound(store, round);
+    queuedIn = awaitsAdmission(round) ? candidateAccountsOf(round) : [];
+    if (hasEnded(round.step) || Date.now() >= until || (!patient && personNeeded(view))) return { round, view };
+    update({ ...view, draft });
+    await changed.wait(Math.min(SAFETY_POLL_MS, until - Date.now()), signal);
+  }
+}
+
+/** A file that cannot be written fails a wait, unless the caller has named another place. */
+export async function awaitDelivery(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
+  // A delivery that was already under way may have begun before the round ended.
+  await deliver(call, id)
+    .then((delivered) => delivered || deliver(call, id))
+    .catch((error: unknown) => {
+      if (asked.wait && !asked.output && !asked.output_dir) throw error;
+      call.warn(failureOf(error).message);
+    });
+}
+
+export const result: Handler<'result'> = async (input, call) => {
+  const { id, wait, timeout, patient = false, output, output_dir, match } = input;
+  const saves = savesOf(input);
+  if (match && !saves) throw misuse('result', '--match goes with --download-dir.');
+  const startedAt = Date.now();
+  const waitMs = timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);
+  const { round, view } = await waitFor(call, id, waitMs, patient);
+  if (!hasEnded(round.step)) {
+    const why = view.waiting ? ` ${view.waiting.message}` : '';
+    return {
+      ...view,
+      error: personNeeded(view) ?? failure('not_finished', `Round ${id} is ${view.state}.${why}`, { details: { id } }),
+    };
+  }
+  const sequel = await queueSequel(call.store, round);
+  if (sequel) {
+    const left = timeout === undefined ? undefined : `${Math.max(0, startedAt + waitMs - Date.now())}ms`;
+    return result({ ...input, id: sequel, timeout: left }, call);
+  }
+  try {
+    if (output_dir) assertNoneGone(round, await writeReceipt(call, round, output_dir));
+    await saveArtifacts(call, round, saves && { ...saves, matching: match });
+    if (output && view.response !== undefined) await writeOutput(output, id, view.response);
+    await awaitDelivery(call, id, input);
+    return view;
+  } catch (error) {
+    return { ...view, error: view.error ?? failureOf(error) };
+  }
+};
+
+export const collected: Handler<'collected'> = async ({ id }, { store }) => {
+  const loaded = await loadRound(store, id);
+  const firstId = loaded.round.request.modes?.firstId;
+  await markCollected(store, loaded);
+  if (firstId) await markCollected(store, await loadRound(store, firstId));
+  return {};
+};
+
+export const show: Handler<'show'> = async ({ id }, call) => {
+  const { round } = await loadRound(call.store, id);
+  const { receipt, prompt, files } = await receiptOf(call, round);
+  const context = JSON.parse(String(files['context.json'] ?? null)) as ContextManifest | null;
+  const folder = join(call.paths.receipts, id);
+  const followUps = await viewRounds(
+    call.store,
+    (await listRounds(call.store, { parent: id }, 0, MAX_FOLLOW_UPS)).toReversed(),
+  );
+  return { ...receipt, prompt, context, folder: existsSync(folder) ? folder : null, follow_ups: followUps };
+};
+
+export const evidence: Handler<'evidence'> = async ({ id }, call) => {
+  const { round } = await loadRound(call.store, id);
+  const [picture, text] = await Promise.all([
+    readEvidence(call, round.id, 'screenshot.png'),
+    readEvidence(call, round.id, 'page.txt'),
+  ]);
+  return { screenshot_png_base64: picture?.toString('base64') ?? null, page_text: text?.toString() ?? null };
+};
+
+export const watch: Handler<'watch'> = async ({ id }, { store, news, signal, update }) => {
+  const changed = new Bell();
+  using _ = news.listen((item) => {
+    if (id === undefined && item.kind === 'change') update(item.change);
+    if (id !== undefined && concerns(item, id)) changed.ring();
+  });
+  for (let seen = 0; ; await changed.wait(SAFETY_POLL_MS, signal)) {
+    if (id === undefined) continue;
+    const { round } = await loadRound(store, id);
+    const changes = await readJournal(store, id, seen);
+    changes.forEach(update);
+    seen += changes.length;
+    if (hasEnded(round.step)) return {};
+  }
+};

@@ -1,0 +1,99 @@
+import { roundsOf } from '../../../machines/round/panel.ts';
+import type { Round } from '../../../machines/round/record.ts';
+import { reduce } from '../../../machines/round/reduce.ts';
+import { hasEnded, holdsSlot, stateOf } from '../../../machines/round/state.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { isPanelId } from '../../contract/ids.ts';
+import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
+import type { RoundView } from '../../contract/views.ts';
+import { Bell } from '../../home/time.ts';
+import { advance } from '../../store/advance.ts';
+import { concerns } from '../../store/news.ts';
+import { loadPanel } from '../../store/panels.ts';
+import { loadRound } from '../../store/records.ts';
+import type { Call, Handler } from '../context.ts';
+import { selectRounds } from './select.ts';
+import { viewRound, viewRounds } from './view.ts';
+
+type Decision = 'cancel' | 'retry' | 'recover' | 'resend';
+
+const CANCEL_WAIT_MS = 10_000;
+
+const rules: Record<Decision, string> = {
+  cancel: 'an unfinished round',
+  retry: 'a failed or parked round that was never sent',
+  recover: 'a failed, cancelled or parked round that may have been sent',
+  resend: 'a parked or failed round whose delivery is unknown',
+};
+
+function applies(type: Decision, round: Round): boolean {
+  return reduce(round, { type, at: round.updatedAt, account: { heldByAnother: false, layoutFailures: 0 } }) !== null;
+}
+
+function refusal(type: Decision, round: Round): SurfError {
+  const { id, sent } = round;
+  const instead = (['retry', 'recover'] as const).find((other) => applies(other, round));
+  return new SurfError(
+    'wrong_state',
+    `\`${type}\` is for ${rules[type]}. Round ${id} is ${stateOf(round)}, with sent: ${sent}.`,
+    {
+      details: { id },
+      hint: instead && type !== 'cancel' ? `Instead, run: surf ${instead} ${id}` : undefined,
+    },
+  );
+}
+
+/** A running round is cancelled by whoever holds its tab, who finds out whether it was sent. */
+async function withdrawal({ store, news, signal }: Call, id: string, until: number): Promise<Round> {
+  const changed = new Bell();
+  using _ = news.listen((item) => concerns(item, id) && changed.ring());
+  for (; ; await changed.wait(until - Date.now(), signal)) {
+    const { round } = await loadRound(store, id);
+    if (hasEnded(round.step) || Date.now() >= until) return round;
+  }
+}
+
+export async function apply(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
+  const changed: Round[] = [];
+  // The waiting first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
+  for (const { id } of chosen.toSorted((one, other) => Number(holdsSlot(one)) - Number(holdsSlot(other)))) {
+    const { outcome, round } = await advance(call.store, id, { type });
+    if (outcome === 'committed') changed.push(round);
+  }
+  const until = Date.now() + CANCEL_WAIT_MS;
+  return Promise.all(
+    changed.map(async (round) =>
+      type === 'cancel' && !hasEnded(round.step) ? withdrawal(call, round.id, until) : round,
+    ),
+  );
+}
+
+async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call): Promise<RoundView> {
+  const { round } = await loadRound(call.store, id);
+  if (type === 'cancel' && round.step === 'cancelled') return viewRound(call.store, round);
+  if (!applies(type, round)) throw refusal(type, round);
+  const [decided] = dryRun ? [round] : await apply(type, [round], call);
+  if (!decided) throw refusal(type, (await loadRound(call.store, id)).round);
+  return viewRound(call.store, decided);
+}
+
+export function assertIdOrFilter(type: Decision, id: string | undefined, filter: object): void {
+  const isFiltered = Object.values(filter).some((value) => value !== undefined);
+  if ((id !== undefined) === isFiltered)
+    throw new SurfError('bad_usage', 'Give either an id or a filter.', { hint: `See: surf ${type} --help` });
+}
+
+const decide =
+  (type: Exclude<Decision, 'resend'>) =>
+  async ({ id, dry_run, ...filter }: ParsedInputOf<'cancel'>, call: Call): Promise<OutputOf<'cancel'>> => {
+    assertIdOrFilter(type, id, filter);
+    if (id !== undefined && !isPanelId(id)) return decideOne(type, id, dry_run, call);
+    const found = id ? roundsOf(await loadPanel(call.store, id)) : (await selectRounds(call.store, filter)).rounds;
+    const chosen = found.filter((round) => applies(type, round));
+    return { rounds: await viewRounds(call.store, dry_run ? chosen : await apply(type, chosen, call)), dry_run };
+  };
+
+export const cancel = decide('cancel');
+export const retry = decide('retry');
+export const recover = decide('recover');
+export const resend: Handler<'resend'> = ({ id }, call) => decideOne('resend', id, false, call);

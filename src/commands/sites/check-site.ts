@@ -1,0 +1,152 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { closeTarget } from '../../browser/close.ts';
+import type { Round } from '../../../machines/round/record.ts';
+import { nonceOf } from '../../../machines/round/sentinel.ts';
+import { agentIn, type AgentCaller } from '../../browser/hub/visitor.ts';
+import type { Checkup, Look } from '../../browser/page/types.ts';
+import type { Check } from '../../contract/engine.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { writeWhole } from '../../home/files.ts';
+import { decodeLoosely } from '../../home/text.ts';
+import { providerNamed } from '../../providers/index.ts';
+import type { Provider } from '../../providers/provider.ts';
+import { loadRound } from '../../store/records.ts';
+import type { Call, Handler } from '../context.ts';
+import { readEvidence } from '../files/files.ts';
+import { answerCheck, hookChecks, pageCheck } from './hook-checks.ts';
+import { onlyProfile, openNewTab } from '../tabs/open-tabs.ts';
+
+const LOOK_MS = 100;
+/** Drafts are the account's. A round that comes upon this one knows it by its form, and drops it. */
+const PROBE = '<<<SURF_DOCTOR:nothing-is-sent>>>';
+const CONVERSATION_HOOKS = ['userText', 'answer', 'finished', 'copy'] as const;
+
+interface Visit {
+  call: Call;
+  provider: Provider;
+  profile: string;
+}
+
+async function inTab<Result>(
+  { call, provider, profile }: Visit,
+  url: string,
+  nonce: string,
+  use: (agent: AgentCaller) => Promise<Result>,
+): Promise<Result> {
+  const { link, targetId } = await openNewTab(call, profile, url, false);
+  try {
+    return await use(await agentIn(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000));
+  } finally {
+    await closeTarget(link, targetId).catch(() => {});
+  }
+}
+
+/** The first reading that is as wanted or, after this share of the page's time, the last. */
+async function awaited<Value>(
+  { settings, signal }: Call,
+  share: number,
+  read: () => Promise<Value>,
+  isWanted: (value: Value) => unknown,
+): Promise<Value> {
+  for (const until = Date.now() + settings.pageSeconds * 1000 * share; ; await sleep(LOOK_MS, null, { signal })) {
+    const value = await read();
+    if (isWanted(value) || Date.now() >= until) return value;
+  }
+}
+
+function arrive({ call, provider }: Visit, agent: AgentCaller, isReady: (look: Look) => boolean): Promise<Look> {
+  const isSettled = (look: Look): boolean => isReady(look) || !pageCheck(provider, look).ok;
+  return awaited(call, 1, () => agent('look'), isSettled);
+}
+
+async function save({ call, provider }: Visit, agent: AgentCaller, name: string): Promise<string> {
+  const file = join(call.paths.reports, `${provider.name}-${name}.html`);
+  await mkdir(call.paths.reports, { recursive: true, mode: 0o700 });
+  await writeWhole(file, await agent('savedPage', false), 0o600);
+  return file;
+}
+
+/** A send control shows only beside text. This agent has no input, so it cannot press it. */
+async function withText(visit: Visit, agent: AgentCaller): Promise<[Checkup, string]> {
+  const isEmpty = !(await agent('draft'));
+  if (isEmpty) await agent('type', PROBE);
+  const isWhole = ({ hooks }: Checkup): boolean =>
+    [hooks.send, hooks['picker.trigger']].every(({ selector, matches }) => matches || !selector) &&
+    (hooks.send.matches || !!hooks.send.instead);
+  try {
+    return [await awaited(visit.call, 1 / 6, () => agent('checkup'), isWhole), await save(visit, agent, 'new-chat')];
+  } finally {
+    // The account's own draft may have been restored meanwhile.
+    const restored = isEmpty ? (await agent('withdrawDraft')).replace(PROBE, '') : '';
+    if (restored.trim()) await agent('type', restored);
+    // For the site to forget the draft before its tab goes.
+    if (isEmpty) await sleep(3 * LOOK_MS);
+  }
+}
+
+async function checkConversation(visit: Visit, url: string): Promise<{ checks: Check[]; page: string }> {
+  return inTab(visit, url, 'none', async (agent) => {
+    const page = pageCheck(visit.provider, await arrive(visit, agent, ({ hasMessages }) => hasMessages));
+    const isWhole = ({ hooks }: Checkup): boolean =>
+      CONVERSATION_HOOKS.every((hook) => hooks[hook].matches || !hooks[hook].selector);
+    const checkup = await awaited(visit.call, 1 / 10, () => agent('checkup'), isWhole);
+    const checks = page.ok ? hookChecks(visit, checkup, CONVERSATION_HOOKS) : [];
+    return { checks: [{ ...page, name: 'conversation' }, ...checks], page: await save(visit, agent, 'conversation') };
+  });
+}
+
+async function checkLive(visit: Visit): Promise<{ checks: Check[]; pages: string[] }> {
+  const { provider } = visit;
+  const { checks, pages, recent } = await inTab(visit, provider.newChatUrl, 'none', async (agent) => {
+    const look = await arrive(visit, agent, ({ hasComposer }) => hasComposer);
+    const page = pageCheck(provider, look);
+    if (!page.ok || !look.hasComposer) {
+      const missing = page.ok ? hookChecks(visit, await agent('checkup'), ['composer']) : [];
+      return { checks: [page, ...missing], pages: [await save(visit, agent, 'new-chat')], recent: undefined };
+    }
+    const [checkup, file] = await withText(visit, agent);
+    const links = (await agent('recentLinks')).flatMap((link) => URL.parse(link) ?? []);
+    return {
+      checks: [page, ...hookChecks(visit, checkup, ['composer', 'send', 'picker.trigger'])],
+      pages: [file],
+      recent: links.flatMap((link) => provider.conversationAt(link) ?? [])[0] ?? null,
+    };
+  });
+  if (recent === undefined) return { checks, pages };
+  if (recent === null) {
+    const detail = 'The page lists no conversation, so the hooks for messages and answers were not tried.';
+    return { checks: [...checks, { name: 'conversation', ok: true, detail }], pages };
+  }
+  const more = await checkConversation(visit, recent.url);
+  return { checks: [...checks, ...more.checks], pages: [...pages, more.page] };
+}
+
+/** In a blank tab, where nothing of the page runs and nothing is fetched. */
+async function checkSaved(visit: Visit, { id, request, sent, conversation }: Round): Promise<Check[]> {
+  const saved = await readEvidence(visit.call, id, 'page.html');
+  if (!saved)
+    throw new SurfError('bad_usage', `Round ${id} has no saved page.`, {
+      hint: `Only a round that met trouble or used the fallback keeps one. Try: surf doctor --provider ${request.provider}`,
+    });
+  return inTab(visit, 'about:blank', nonceOf(request.sentinel), async (agent) => {
+    await agent('showSavedPage', decodeLoosely(saved));
+    const checkup = await agent('checkup');
+    // A send control is on the page only while the composer has text.
+    const { send } = checkup.hooks;
+    const checks = hookChecks(visit, checkup, send.matches || send.instead ? ['composer', 'send'] : ['composer']);
+    if (sent === 'no') return [...checks, ...hookChecks(visit, checkup, conversation ? ['userText'] : [])];
+    return [...checks, ...hookChecks(visit, checkup, CONVERSATION_HOOKS), ...answerCheck(checkup)];
+  });
+}
+
+export const checkSite: Handler<'check-site'> = async ({ provider: named, round: id, profile }, call) => {
+  const round = id === undefined ? undefined : (await loadRound(call.store, id)).round;
+  const name = named ?? round!.request.provider;
+  const provider = providerNamed(name);
+  if (round && round.request.provider !== name)
+    throw new SurfError('bad_usage', `Round ${round.id} ran on ${round.request.provider}, not on ${name}.`);
+  const visit = { call, provider, profile: await onlyProfile(call, profile) };
+  return round ? { checks: await checkSaved(visit, round), pages: [] } : checkLive(visit);
+};

@@ -1,0 +1,89 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { closeTarget } from '../../browser/close.ts';
+import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
+import { accountOf } from '../../../machines/round/state.ts';
+import { agentIn, type AgentCaller } from '../../browser/hub/visitor.ts';
+import { PickerError, pickingBy, type Picking } from '../../browser/picking.ts';
+import { SurfError } from '../../contract/errors.ts';
+import type { OutputOf } from '../../contract/index.ts';
+import { DEFAULT_PROVIDER } from '../../contract/limits.ts';
+import { providerNamed } from '../../providers/index.ts';
+import type { Provider } from '../../providers/provider.ts';
+import { displacedChoice, noteDisplaced } from '../../store/choices.ts';
+import { storeTime } from '../../store/connection.ts';
+import { assertAble } from '../asking/abilities.ts';
+import type { Call, Handler } from '../context.ts';
+import { onlyProfile, openNewTab } from '../tabs/open-tabs.ts';
+
+const LOOK_MS = 50;
+/** For the site to save the choice as it was put back, before its tab goes. */
+const SAVING_MS = 300;
+
+async function awaitPicker({ settings, signal }: Call, agent: AgentCaller, provider: Provider, name: string) {
+  for (
+    const until = Date.now() + settings.pageSeconds * 1000;
+    Date.now() < until;
+    await sleep(LOOK_MS, null, { signal })
+  ) {
+    const { url, notice, pickerLabel } = await agent('look');
+    const code = (provider.isLoginPage(new URL(url)) ? 'signed_out' : notice?.code) as ProblemCode;
+    if (url.startsWith('chrome-error:'))
+      throw new SurfError('engine_unavailable', `${provider.title} cannot be reached.`, { hint: 'Check the network.' });
+    if (code in problems) {
+      const hint = problems[code] === 'signIn' ? `Run: surf login ${name}` : 'Wait, then run the command again.';
+      throw new SurfError(code, `${provider.title}'s page cannot be used now.`, { hint });
+    }
+    if (pickerLabel !== null) return;
+  }
+}
+
+/** A slider names only the stop that it is on, so it is moved along and put back, as a round would. */
+async function survey({ store }: Call, picking: Picking, account: string, loadedAt: number) {
+  await picking.arrive(0);
+  const shown = await picking.read();
+  const usual = (await displacedChoice(store, account, loadedAt))?.usual ?? shown;
+  const offered = await picking.models();
+  await noteDisplaced(store, account, usual, false);
+  if (usual.model && usual.model !== shown.model) await picking.setModel(usual.model);
+  await picking.close();
+  const efforts = usual.effort ? await picking.efforts() : [];
+  if (usual.effort) await picking.setEffort(usual.effort);
+  await sleep(SAVING_MS);
+  await noteDisplaced(store, account, usual, true);
+  return {
+    models: offered.map(({ label, isLocked }) => ({
+      name: label,
+      selected: label === usual.model,
+      available: !isLocked,
+    })),
+    efforts: efforts.map(({ effort, label, isLocked }) => ({
+      name: effort,
+      label,
+      selected: effort === usual.effort,
+      available: !isLocked,
+    })),
+  } satisfies Partial<OutputOf<'models'>>;
+}
+
+export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVIDER, profile: named }, call) => {
+  const provider = providerNamed(name);
+  assertAble(provider, 'model');
+  const profile = await onlyProfile(call, named);
+  const pageMs = call.settings.pageSeconds * 1000;
+  const loadedAt = await storeTime(call.store);
+  const { link, targetId } = await openNewTab(call, profile, provider.newChatUrl, false);
+  try {
+    const agent = await agentIn(link, targetId, { page: provider.page, nonce: 'none' }, pageMs);
+    await awaitPicker(call, agent, provider, name);
+    const picking = pickingBy((step, args) => agent('pick', pageMs / 6, step, args));
+    const found = await survey(call, picking, accountOf({ request: { profile, provider: name } }), loadedAt);
+    if (found.models.length + found.efforts.length === 0) throw new PickerError('the picker has no readable entry');
+    return { provider: name, profile, ...found };
+  } catch (error) {
+    if (!(error instanceof PickerError)) throw error;
+    const hint = "Look at the site's picker. A round that names no model does not need it.";
+    throw new SurfError('layout_changed', `The models cannot be listed: ${error.message}.`, { hint });
+  } finally {
+    await closeTarget(link, targetId).catch(() => {});
+  }
+};

@@ -1,0 +1,28 @@
+import { readPage } from '../../browser/hub/probe.ts';
+import { SurfError } from '../../contract/errors.ts';
+import { MAX_CONTEXT_FILE_BYTES } from '../../contract/limits.ts';
+import type { Call, Handler } from '../context.ts';
+import { openTabs, requireTab } from '../tabs/open-tabs.ts';
+import { focusState } from '../tabs/tab-commands.ts';
+
+const hint = 'Name the page with --page-tab N. See: surf tab.list';
+
+async function frontTabId(call: Call, profile: string | undefined): Promise<number> {
+  const { activeTabId } = await focusState({ profile }, call);
+  if (activeTabId !== null) return activeTabId;
+  throw new SurfError('ambiguous_tab', 'The browser does not say which tab is in front.', { hint });
+}
+
+export const pageText: Handler<'tab.text'> = async ({ tab_id, profile }, call) => {
+  const id = tab_id ?? (await frontTabId(call, profile));
+  const { link, targetId, url } = requireTab(await openTabs(call, profile), id);
+  if (!/^(https?|file):/.test(url))
+    throw new SurfError('tab_foreign', `Tab ${id} is at ${url}, not at a page.`, { hint });
+  const page = await readPage(link, targetId, MAX_CONTEXT_FILE_BYTES + 1, call.settings.pageSeconds * 1000);
+  if (page.text.length > MAX_CONTEXT_FILE_BYTES)
+    throw new SurfError('context_too_large', `Tab ${id} has more than ${MAX_CONTEXT_FILE_BYTES} characters.`, { hint });
+  if (!page.text.trim()) throw new SurfError('tab_unavailable', `Tab ${id} shows no text.`, { hint });
+  // A query or a fragment can hold a code that is as good as a password.
+  const { protocol, host, pathname } = new URL(page.url);
+  return { url: `${protocol}//${host}${pathname}`, title: page.title, text: page.text.replaceAll('\0', '') };
+};

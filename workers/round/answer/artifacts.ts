@@ -1,0 +1,122 @@
+import { extname } from 'node:path';
+import { matches, type Artifact } from '../../../machines/round/modes.ts';
+import type { Problem } from '../../../machines/round/problems.ts';
+import { interceptDownload } from '../../../src/browser/page/download.ts';
+import { failureOf } from '../../../src/contract/errors.ts';
+import { MAX_ARTIFACTS } from '../../../src/contract/limits.ts';
+import { safeName } from '../../../src/home/files.ts';
+import type { Api, FileLink } from '../../../src/providers/products.ts';
+import { download } from './download.ts';
+import type { Scene } from '../scene.ts';
+
+const PLAN_FILES = ['PLAN.md', '00_plan.md'];
+const APP = 'app.zip';
+
+export const apiOf =
+  ({ tab, provider }: Scene): Api =>
+  (request) =>
+    tab.inPage(provider.products.callApi, request);
+
+/** A temporary chat has an id, although it has no address. */
+export const conversationIdOf = ({ round, network }: Scene): string | null =>
+  round.conversation?.id ?? network.reading.conversationId;
+
+type Wanted = Pick<Artifact, 'kind' | 'name' | 'label'>;
+type Loss = Wanted & Problem;
+
+/** Fetches, checks and stores what a turn made, and keeps count of what it could not. */
+export class Harvest {
+  readonly artifacts: Artifact[] = [];
+  private readonly losses: Loss[] = [];
+  private readonly unplanned: string[] = [];
+
+  constructor(private readonly scene: Scene) {}
+
+  get warnings(): string[] {
+    return this.losses.map(({ message }) => message);
+  }
+
+  async images(urls: string[]): Promise<void> {
+    for (const [index, url] of urls.entries())
+      await this.take({ kind: 'image', name: `image-${index + 1}` }, async () => url);
+  }
+
+  /** The page has only the app as it is now, which is this turn's only if no other has followed. */
+  async app(isLatest: boolean): Promise<void> {
+    const { tab, provider, pageMs } = this.scene;
+    const steps = provider.products.exportSteps;
+    if (!steps) return;
+    const wanted = { kind: 'file', name: APP } as const;
+    const address = async () => (await tab.inPage(interceptDownload, { steps, waitMs: pageMs / 2 })) ?? undefined;
+    if (isLatest) await this.take(wanted, address);
+    else this.losses.push({ ...wanted, code: 'artifact_missing', message: 'A later prompt has changed the app.' });
+  }
+
+  /** Those that the round needs come first, so that the limit never costs one of them. */
+  async files(links: FileLink[]): Promise<void> {
+    const { scene } = this;
+    const conversationId = conversationIdOf(scene);
+    const isNeeded = (link: FileLink): number =>
+      Number(!!scene.round.request.modes?.needsFiles?.some((pattern) => matches(pattern, link)));
+    for (const link of links.toSorted((one, other) => isNeeded(other) - isNeeded(one))) {
+      await this.take(
+        { kind: 'file', name: safeName(link.name), label: link.label.slice(0, 200).toWellFormed() },
+        async () =>
+          conversationId ? scene.provider.products.downloadUrl(apiOf(scene), conversationId, link) : undefined,
+      );
+    }
+  }
+
+  async keep(wanted: Wanted, bytes: Buffer, type: string | null): Promise<void> {
+    const ending = extname(wanted.name);
+    const isTaken = (name: string): boolean =>
+      this.artifacts.some((one) => one.name.toLowerCase() === name.toLowerCase());
+    let { name } = wanted;
+    for (let number = 2; isTaken(name); number++)
+      name = `${wanted.name.slice(0, wanted.name.length - ending.length)}-${number}${ending}`;
+    try {
+      this.artifacts.push({ ...wanted, ...(await this.scene.keepFile(name, bytes)), type });
+    } catch (error) {
+      const { code, message } = failureOf(error);
+      if (code !== 'file_too_large') throw error;
+      this.losses.push({ ...wanted, code: 'artifact_refused', message });
+    }
+  }
+
+  /** The first thing that the round must have, and has not. */
+  shortfall(needsImage: boolean): Problem | undefined {
+    const { needsFiles = [], needsPlan } = this.scene.round.request.modes ?? {};
+    const lack = (isIt: (one: Wanted) => boolean, what: string): Problem | undefined => {
+      const loss = this.losses.find(isIt);
+      if (loss) return { code: loss.code, message: loss.message };
+      const names = this.artifacts.map(({ name }) => name).join(', ');
+      const message = `The answer has no ${what}.${names && ` It has: ${names}.`}`;
+      return this.artifacts.some(isIt) ? undefined : { code: 'artifact_missing', message };
+    };
+    const [unplanned] = needsPlan ? this.unplanned : [];
+    return [
+      needsImage ? lack(({ kind }) => kind === 'image', 'generated image') : undefined,
+      ...[...needsFiles, ...(this.scene.provider.products.exportSteps ? [APP] : [])].map((pattern) =>
+        lack((one) => one.kind === 'file' && matches(pattern, one), `file that matches "${pattern}"`),
+      ),
+      unplanned
+        ? ({ code: 'plan_missing', message: `${unplanned} has no ${PLAN_FILES.join(' or ')} at its root.` } as const)
+        : undefined,
+    ].find(Boolean);
+  }
+
+  private async take(wanted: Wanted, address: () => Promise<string | undefined>): Promise<void> {
+    const lose = (code: Problem['code'], why: string): void =>
+      void this.losses.push({ ...wanted, code, message: `${wanted.name} was not kept: ${why}.` });
+    if (this.artifacts.length + this.losses.length >= MAX_ARTIFACTS)
+      return lose('artifact_refused', `a round fetches at most ${MAX_ARTIFACTS} files`);
+    const bytes = await download(this.scene, address);
+    if (!Buffer.isBuffer(bytes)) return lose(bytes.isFinal ? 'artifact_refused' : 'download_failed', bytes.flaw);
+    const { inspect } = await import('../../../src/home/inspect.ts');
+    const found = await inspect(bytes, wanted.kind === 'image' ? null : wanted.name);
+    if ('flaw' in found) return lose('artifact_refused', found.flaw);
+    if (found.entries && !found.entries.some((entry) => PLAN_FILES.includes(entry))) this.unplanned.push(wanted.name);
+    const name = wanted.kind === 'image' ? `${wanted.name}.${found.extension}` : wanted.name;
+    await this.keep({ ...wanted, name }, bytes, found.type);
+  }
+}

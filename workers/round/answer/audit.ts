@@ -1,0 +1,122 @@
+import { parse } from 'node:path';
+import type { Problem } from '../../../machines/round/problems.ts';
+import type { StoredFile } from '../../../machines/round/stored-files.ts';
+import { NOTHING, type CardsLook } from '../../../src/browser/page/types.ts';
+import type { SentFile } from '../../../src/providers/provider.ts';
+import { archiveIfAsked } from './archive.ts';
+import { limitOn, nameOf } from '../sending/choice.ts';
+import { until, type Outcome, type Scene } from '../scene.ts';
+import { typeOf } from '../sending/upload.ts';
+
+/** A page may shorten a long name, and number one that it has seen before. */
+const SHOWN_CHARS = 16;
+
+const isImage = ({ name }: StoredFile): boolean => typeOf(name).startsWith('image/');
+const stemOf = (name: string): string => parse(name).name.slice(0, SHOWN_CHARS);
+
+/** A site may shrink an image, but has no reason to change anything else. */
+function absentFromRequest(files: StoredFile[], sent: SentFile[]): StoredFile[] {
+  const unclaimed = [...sent];
+  return files.filter((file) => {
+    const index = unclaimed.findIndex(
+      ({ name, bytes }) =>
+        name.startsWith(stemOf(file.name)) && (isImage(file) || (bytes ?? file.bytes) === file.bytes),
+    );
+    return index < 0 || void unclaimed.splice(index, 1);
+  });
+}
+
+/** An image's card may show no name. */
+function absentFromPage(files: StoredFile[], { text, images, cards }: CardsLook): StoredFile[] {
+  if (cards >= files.length) return [];
+  return files.filter((file) => {
+    const stem = stemOf(file.name);
+    if (isImage(file) && images-- > 0) return false;
+    const card = new RegExp(
+      `${stem.replaceAll(/[^\p{L}\p{N}]/gu, '.')}(.*?…|.*?${parse(file.name).ext.replaceAll(/\W/g, '.')})`,
+      'u',
+    );
+    const isShown = card.test(text);
+    text = text.replace(card, '');
+    return !isShown;
+  });
+}
+
+async function missingFiles(scene: Scene): Promise<Problem | null> {
+  const { round, network, tab } = scene;
+  const files = [...round.carried, ...round.request.attachments];
+  if (files.length === 0) return null;
+  const sent = network.accepted?.message?.files;
+  let absent = sent?.length ? absentFromRequest(files, sent) : files;
+  // A request that lists no file may have a form that we do not know. The cards come some time after the message.
+  if (!sent?.length) {
+    await until(scene, scene.pageMs / 2, async () => {
+      const cards = await tab.agent('lookAtCards');
+      absent = cards ? absentFromPage(files, cards) : files;
+      return absent.length === 0 || undefined;
+    });
+  }
+  if (absent.length === 0) return null;
+  const names = absent.map(({ name }) => name).join(', ');
+  return { code: 'attachment_not_proven', message: `The prompt was sent, but its message does not show: ${names}.` };
+}
+
+function wrongModel({ round, network, provider }: Scene): Problem | null {
+  const { choice } = round.request;
+  if (!choice.model && !choice.effort) return null;
+  const { contradicts, versionIn } = provider.models;
+  const requested = network.accepted?.message?.served;
+  const { selection } = round;
+  // An entry such as Latest has no version of its own, but the picker's button or the request may name one.
+  const model = [selection?.model, choice.model, selection?.label, requested?.model].find((name) =>
+    versionIn(name ?? null),
+  );
+  const chosen = { model: model ?? null, effort: choice.effort };
+  const witnesses = {
+    'the page asked for': requested,
+    'the answer is from': { model: round.model ?? network.reading.model, effort: null },
+  };
+  const [says, served] = Object.entries(witnesses).find(([, one]) => one && contradicts(chosen, one)) ?? [];
+  if (!served) return null;
+  const message = `The picker showed ${nameOf(selection ?? choice)}, and the prompt was sent, but ${says} ${nameOf(served)}.`;
+  return { code: 'model_verification_failed', message };
+}
+
+/** Where a report is a card beside the answer, an answer without one is an ordinary answer, or only a summary. */
+async function missingReport({ round, provider, tab }: Scene): Promise<Problem | null> {
+  const isDue = round.request.modes?.tools?.includes('research') && !provider.products.research;
+  if (!isDue || provider.page.modes.widget === NOTHING || (await tab.agent('look')).turn?.hasWidget) return null;
+  return { code: 'mode_not_run', message: 'The site answered, but shows no research report.' };
+}
+
+/** It cannot be told whether this answer was the last within the limit or the first beyond it. */
+async function limitedModel(scene: Scene): Promise<Problem | null> {
+  const { selection, request } = scene.round;
+  const limit = (request.choice.model ?? request.choice.effort) && (await limitOn(scene, selection));
+  const message = `The prompt was sent, but another model may have answered. ${scene.provider.title} says: ${limit}`;
+  return limit ? { code: 'model_verification_failed', message } : null;
+}
+
+const flawIn = async (scene: Scene): Promise<Problem | null> =>
+  wrongModel(scene) ?? (await limitedModel(scene)) ?? (await missingFiles(scene)) ?? missingReport(scene);
+
+/** An answer to a message without its files, or from another model, is not the one that was asked for. Its text is kept. */
+async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {
+  // The round that continues an answer sees only its own message, so the first part is checked now.
+  const isCutOff = outcome.type === 'blocked' && outcome.problem.code === 'answer_cut_off';
+  if (isCutOff && scene.round.request.modes?.continuations)
+    return { ...outcome, problem: (await flawIn(scene)) ?? outcome.problem };
+  if (outcome.type !== 'answer.captured') return outcome;
+  const problem = await flawIn(scene);
+  if (problem) return { type: 'blocked', problem, partial: { ...outcome.answer, proof: null }, text: outcome.text };
+  const { round, network } = scene;
+  const { model, effort } = round.request.choice;
+  if (!(model ?? effort) || round.model || network.accepted?.message?.served.model) return outcome;
+  const warning = 'The picker showed the model that was asked for, but neither the request nor the answer named one.';
+  return { ...outcome, warnings: [...(outcome.warnings ?? []), warning] };
+}
+
+export const audited =
+  <Rest extends unknown[]>(perform: (scene: Scene, ...rest: Rest) => Promise<Outcome>) =>
+  async (scene: Scene, ...rest: Rest): Promise<Outcome> =>
+    archiveIfAsked(scene, await audit(scene, await perform(scene, ...rest)));

@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { newDownload, nextPiece, type Download } from '../../../src/browser/page/download.ts';
+import { inMegabytes, MAX_ARTIFACT_BYTES } from '../../../src/contract/limits.ts';
+import { crashWindow } from '../../../src/home/crash-window.ts';
+import { Stopwatch, within } from '../../../src/home/time.ts';
+import type { Scene } from '../scene.ts';
+
+const ATTEMPTS = 3;
+const LONGEST_MS = 600_000;
+
+/** `isFinal`: another attempt would fare no better. */
+type Fetched = Buffer | { flaw: string; isFinal?: boolean };
+
+async function fetchOnce({ tab, pageMs }: Scene, url: string): Promise<Fetched> {
+  const handle = await within(pageMs, 'A script in the page', tab.page.evaluateHandle(newDownload));
+  const download = handle as unknown as Download;
+  const pieces: Buffer[] = [];
+  try {
+    for (let size = 0, spent = new Stopwatch(); spent.ms < LONGEST_MS;) {
+      const piece = await tab.inPage(nextPiece, { download, url, stallMs: pageMs / 2 });
+      if ('error' in piece) return { flaw: `the download failed (${piece.error})` };
+      pieces.push(Buffer.from(piece.base64, 'base64'));
+      crashWindow('after', 'download.piece');
+      if ((size += pieces.at(-1)!.length) > MAX_ARTIFACT_BYTES)
+        return { flaw: `it is larger than the limit of ${inMegabytes(MAX_ARTIFACT_BYTES)}`, isFinal: true };
+      if (piece.isLast) return Buffer.concat(pieces);
+    }
+    return { flaw: 'the download took too long', isFinal: true };
+  } finally {
+    handle.evaluate(({ stop }) => stop.abort()).catch(() => {});
+  }
+}
+
+/** Fetches inside the tab: nothing goes to the browser's downloads, and no cookie leaves it. Addresses expire, so each attempt asks anew. */
+export async function download(scene: Scene, address: () => Promise<string | undefined>): Promise<Fetched> {
+  for (let attempt = 1; ; attempt++) {
+    const url = await address();
+    const fetched = url ? await fetchOnce(scene, url) : { flaw: 'the site gave no address for it' };
+    if (Buffer.isBuffer(fetched) || fetched.isFinal || attempt === ATTEMPTS) return fetched;
+    await sleep((attempt * scene.pageMs) / 60);
+  }
+}

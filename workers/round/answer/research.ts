@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Frame } from 'playwright-core';
+import { isOverdue } from '../../../machines/round/policy.ts';
+import type { Problem } from '../../../machines/round/problems.ts';
+import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
+import { Stopwatch, within } from '../../../src/home/time.ts';
+import type { StoredTurn } from '../../../src/providers/products.ts';
+import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
+import { finish } from './finish.ts';
+import { visitTurn } from '../navigation.ts';
+import { SAFETY_POLL_MS, type Outcome, type Scene } from '../scene.ts';
+import { judge } from './verdict.ts';
+import { giveUp, Hearing, observedIn, overdue } from './watch.ts';
+
+const FRAME_MS = 2000;
+/** The least time between two looks at a changing page. */
+const PACE_MS = 100;
+
+const notRun: Problem = { code: 'mode_not_run', message: 'The site answered as usual, and no research ran.' };
+const unreadable: Problem = {
+  code: 'submitted_no_response_proof',
+  message: 'The site does not hand over the stored conversation, which alone has the whole report.',
+};
+
+async function storedTurn(scene: Scene): Promise<StoredTurn | undefined> {
+  const id = conversationIdOf(scene);
+  return id ? scene.provider.products.storedTurn(apiOf(scene), id, nonceOf(scene.round.request.sentinel)) : undefined;
+}
+
+/** Starts the plan, which would otherwise wait a minute, and says whether the newest widget calls itself complete. */
+async function tendWidget({ tab, provider }: Scene): Promise<boolean> {
+  const { isWidget, start, completed } = provider.products.research!;
+  const withDescendants = (frame: Frame): Frame[] => [frame, ...frame.childFrames().flatMap(withDescendants)];
+  const widget = tab.page
+    .mainFrame()
+    .childFrames()
+    .findLast((frame) => isWidget(frame.url()));
+  const tend = (frame: Frame): Promise<boolean> =>
+    frame.evaluate(
+      (texts) => {
+        const buttons = [...document.querySelectorAll('button')];
+        buttons.find(({ innerText }) => new RegExp(texts.start, 'i').test(innerText.trim()))?.click();
+        return new RegExp(texts.completed, 'i').test(document.body.innerText);
+      },
+      { start, completed },
+    );
+  // A widget comes and goes as its turn is redrawn, and is only ever a hint.
+  const frames = widget ? withDescendants(widget) : [];
+  return (
+    await Promise.all(frames.map((frame) => within(FRAME_MS, 'A widget', tend(frame)).catch(() => false)))
+  ).includes(true);
+}
+
+/**
+ * The turn's stream ends long before the research does, and what it says is a stub. Only the stored conversation proves
+ * a report. Reading that brings on rate limits, so it is read when the page changes its story, and otherwise seldom.
+ */
+export async function watchResearch(scene: Scene): Promise<Outcome> {
+  const { provider, tab, signal } = scene;
+  const { graceMs } = scene.round.request;
+  const hearing = new Hearing(scene);
+  const [stood, sinceRead] = [new Stopwatch(), new Stopwatch()];
+  let [story, isRunning] = ['', false];
+
+  for (;;) {
+    const testimony = await hearing.next();
+    const { look, streamIsOpen } = testimony;
+    const observed = observedIn(scene, testimony);
+    if (observed.conversation && !scene.round.conversation)
+      await scene.report({ type: 'conversation.seen', ...observed });
+    const verdict = judge(provider, scene.round, testimony);
+    const hasWidget = !!look?.turn?.hasWidget;
+    const saysComplete = hasWidget && (await tendWidget(scene));
+    const isBusy = streamIsOpen || !!look?.turn?.generating;
+    const told = [verdict.kind, !!look?.turn, hasWidget, saysComplete, isBusy].join();
+    const isNews = story !== told;
+    if (isNews) stood.restart();
+    story = told;
+
+    const isLate = isOverdue(scene.round, scene.now());
+    const hasSettled = !isBusy && stood.ms >= graceMs;
+    if (isLate || (!isBusy && (isNews || sinceRead.ms >= graceMs / 2))) {
+      sinceRead.restart();
+      const stored = await storedTurn(scene);
+      if (stored?.research?.report) return { type: 'answer.finished', ...observed };
+      if (isLate) return giveUp(scene, overdue);
+      isRunning ||= !!stored?.research;
+      if (hasSettled && saysComplete && !stored) return giveUp(scene, unreadable);
+      if (hasSettled && look?.turn && !hasWidget && !isRunning) return giveUp(scene, stored ? notRun : unreadable);
+    }
+    if (verdict.kind === 'blocked' && stood.ms >= verdict.standMs) return giveUp(scene, verdict.problem);
+    if (look && !look.turn && !isBusy && stood.ms >= scene.pageMs / 6) {
+      const { conversation } = scene.round;
+      if (!conversation || verdict.kind === 'lost') return { type: 'page.lost' };
+      const { problem } = await visitTurn(scene, conversation);
+      if (problem) return { type: 'blocked', problem };
+      stood.restart();
+    }
+    await scene.heartbeat(0, async () => '');
+    await sleep(PACE_MS);
+    await tab.changes.wait(SAFETY_POLL_MS, signal);
+  }
+}
+
+export async function captureReport(scene: Scene): Promise<Outcome> {
+  const report = (await storedTurn(scene))?.research?.report;
+  if (!report) return { type: 'answer.changed' };
+  const { sentinel } = scene.round.request;
+  const source = scene.provider.cleanAnswer(report).toWellFormed();
+  const text = beforeSentinel(source, sentinel) ?? withoutSentinelLine(source, sentinel).trimEnd();
+  const harvest = new Harvest(scene);
+  await harvest.keep({ kind: 'report', name: 'report.md' }, Buffer.from(`${text}\n`), null);
+  const warnings = /https?:\/\//.test(text) ? [] : ['The report links to no source.'];
+  return finish(scene, { text, proof: 'artifact', capture: 'stored', warnings }, harvest);
+}

@@ -1,0 +1,116 @@
+import { problems, type Problem } from '../../../machines/round/problems.ts';
+import type { Round } from '../../../machines/round/record.ts';
+import { closedAnswer } from '../../../machines/round/sentinel.ts';
+import type { Look, Notice } from '../../../src/browser/page/types.ts';
+import type { Provider, Reading } from '../../../src/providers/provider.ts';
+import { conversationIn, obstacleIn, problemFrom } from '../navigation.ts';
+
+export interface Testimony {
+  reading: Reading;
+  /** The id of our message in the request that carried it. */
+  sentMessageId: string | undefined;
+  streamIsOpen: boolean;
+  /** Undefined when the page was not asked, or did not answer. */
+  look: Look | undefined;
+}
+
+/** What the witnesses say now. It counts once it has stood unchanged for `standMs`. */
+export type Verdict = { standMs: number } & (
+  { kind: 'finished' | 'working' | 'lost' | 'unproven' } | { kind: 'blocked'; problem: Problem }
+);
+
+/** A page changes its address and its content one after the other. */
+const TRANSITION_MS = 2000;
+/** With the stream still open, the page may be showing a draft. */
+const OPEN_STREAM_MS = 5000;
+/** With no selector to tell them apart, it may even be thinking. But a reply that the page never reads never ends. */
+const OPEN_STREAM_FALLBACK_MS = 30_000;
+/** An image may be replaced by a sharper one, or joined by another. */
+const IMAGE_MS = 1500;
+const LASTING_ADDRESS_MS = 20_000;
+
+function disagreement(
+  provider: Provider,
+  round: Round,
+  { reading, sentMessageId, look }: Testimony,
+): string | undefined {
+  if (!look?.turn) return undefined;
+  const { messageId, answer } = look.turn;
+  const differ = (one?: string | null, other?: string | null): boolean => !!one && !!other && one !== other;
+  const conversations = [conversationIn({ provider }, look)?.id, reading.conversationId, round.conversation?.id];
+  if (new Set(conversations.filter(Boolean)).size > 1) return 'conversation';
+  if (differ(messageId, sentMessageId)) return 'message';
+  if (reading.status !== 'finished' || !answer) return undefined;
+  if (answer.id && !reading.messageIds.includes(answer.id)) return 'answer';
+  return answer.id === reading.messageIds.at(-1) && differ(answer.model, reading.model) ? 'model' : undefined;
+}
+
+export function endsInSentinel({ turn }: Look, sentinel: string): boolean {
+  return !!turn?.answer && !turn.generating && turn.hasActions && closedAnswer(turn.answer.tail, sentinel) !== null;
+}
+
+/** A turn that makes an image may have no text, and so no sentinel. The image is its proof, once it has been checked. */
+export function showsImages({ turn }: Look): boolean {
+  return !!turn && !turn.generating && !turn.notice && turn.images.length > 0 && !turn.images.includes('');
+}
+
+/** An app builder may not trouble with the sentinel. Its word that the build is over counts once the zip has been checked. */
+export function showsApp({ products }: Provider, { turn, fallback }: Look): boolean {
+  // Any row of controls may pass for an action bar, so without the sentinel the fallback's find is no such word.
+  const saysSo = !!turn?.hasActions && !fallback.includes('finished');
+  return !!products.exportSteps && saysSo && !turn.generating && !turn.notice;
+}
+
+/** A refusal that stands in place of the answer is still there once the person has signed in, so waiting is no use. */
+function problemInTurn(provider: Provider, notice: Notice): Problem {
+  const problem = problemFrom(provider, notice);
+  if (problems[problem.code] !== 'signIn') return problem;
+  const advice = `Run \`surf login ${provider.name}\`, then ask again.`;
+  return { code: 'prompt_rejected', message: `${problem.message} ${advice} It answered: ${notice.text}` };
+}
+
+/** Weighs the two witnesses. Either can finish a round alone; silence and a missing spinner never do. */
+export function judge(provider: Provider, round: Round, testimony: Testimony): Verdict {
+  const { reading, streamIsOpen, look } = testimony;
+  const { sentinel, graceMs } = round.request;
+  const blocked = (problem: Problem, standMs = 0): Verdict => ({ kind: 'blocked', problem, standMs });
+  const working: Verdict = { kind: 'working', standMs: Infinity };
+
+  const subject = disagreement(provider, round, testimony);
+  if (subject)
+    return blocked(
+      { code: 'witness_mismatch', message: `The page and its traffic disagree about the ${subject}.` },
+      TRANSITION_MS,
+    );
+  if (reading.status === 'finished') return { kind: 'finished', standMs: 0 };
+  if (reading.status === 'failed')
+    return blocked({ code: 'provider_error', message: `${provider.title} says: ${reading.error?.slice(0, 300)}` });
+  if (reading.status === 'cut_off')
+    return blocked({ code: 'answer_cut_off', message: 'The answer was stopped or cut off before its end.' });
+  if (!look) return working;
+
+  const { turn } = look;
+  if (!turn) {
+    if (streamIsOpen && reading.status !== 'silent') return working;
+    const obstacle = obstacleIn({ provider }, look);
+    const needsPerson = obstacle?.code === 'signed_out' || obstacle?.code === 'human_check';
+    return needsPerson
+      ? blocked(obstacle, TRANSITION_MS)
+      : { kind: 'lost', standMs: streamIsOpen ? graceMs : TRANSITION_MS };
+  }
+  if (endsInSentinel(look, sentinel)) {
+    if (streamIsOpen && look.fallback.includes('answer')) return { kind: 'finished', standMs: OPEN_STREAM_FALLBACK_MS };
+    const hasAddress = !provider.hasAddresses || (round.conversation ?? conversationIn({ provider }, look));
+    return {
+      kind: 'finished',
+      standMs: Math.min(graceMs, hasAddress ? (streamIsOpen ? OPEN_STREAM_MS : 0) : LASTING_ADDRESS_MS),
+    };
+  }
+  if (turn.notice?.code === 'stream_lost') return { kind: 'lost', standMs: graceMs / 4 };
+  if (turn.notice) return blocked(problemInTurn(provider, turn.notice), streamIsOpen ? TRANSITION_MS : 0);
+  if (showsApp(provider, look))
+    return { kind: 'finished', standMs: streamIsOpen ? graceMs : Math.min(graceMs, IMAGE_MS) };
+  if (showsImages(look) && !streamIsOpen)
+    return { kind: 'finished', standMs: turn.answer ? graceMs : Math.min(graceMs, IMAGE_MS) };
+  return streamIsOpen || turn.generating ? working : { kind: 'unproven', standMs: graceMs };
+}

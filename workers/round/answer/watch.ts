@@ -1,0 +1,129 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Observed } from '../../../machines/round/events.ts';
+import { isOverdue } from '../../../machines/round/policy.ts';
+import type { Problem } from '../../../machines/round/problems.ts';
+import type { Look } from '../../../src/browser/page/types.ts';
+import { Stopwatch, within } from '../../../src/home/time.ts';
+import { partialAnswer } from './capture.ts';
+import type { Monitor } from '../monitor.ts';
+import { conversationIn, visitTurn } from '../navigation.ts';
+import { lookUntil, SAFETY_POLL_MS, type Outcome, type Scene } from '../scene.ts';
+import { endsInSentinel, judge, type Testimony } from './verdict.ts';
+
+/** A finished stream is proof enough: the page gets this long to contradict it. */
+const CROSS_CHECK_MS = 2000;
+/** The least time between two readings of a changing stream, and between two looks at a changing page. */
+const STREAM_PACE_MS = 10;
+const PAGE_PACE_MS = 50;
+const PAGE_PACE_BESIDE_STREAM_MS = 1000;
+
+export const overdue: Problem = {
+  code: 'deadline_exceeded',
+  message: 'The deadline passed before the answer was complete.',
+};
+const unproven: Problem = {
+  code: 'submitted_no_response_proof',
+  message: 'The page looks finished, but nothing proves that the answer is whole.',
+};
+
+/** Hears both witnesses, sparing the page while a stream that we can read is doing the work. */
+export class Hearing {
+  private look: Look | undefined;
+  private readonly sinceLook = new Stopwatch();
+
+  constructor(private readonly scene: Scene) {}
+
+  async next(): Promise<Testimony> {
+    const { network, tab } = this.scene;
+    const { status } = (await network.update()).reading;
+    const isStreaming = status === 'streaming' || status === 'elsewhere';
+    if (status === 'finished') {
+      this.look = await within(CROSS_CHECK_MS, 'A look', tab.agent('look')).catch(() => undefined);
+    } else if (!isStreaming || this.sinceLook.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
+      this.look = await tab.agent('look');
+      this.sinceLook.restart();
+      // The stream runs ahead of the page, and is the exact one: it must not be found behind.
+      await network.update();
+    }
+    return {
+      reading: network.reading,
+      sentMessageId: network.accepted?.message?.messageId,
+      streamIsOpen: network.isOpen,
+      look: this.look,
+    };
+  }
+}
+
+export function observedIn(scene: Scene, { reading, look }: Testimony): Observed {
+  const named = reading.conversationId === null ? null : scene.provider.conversationWithId(reading.conversationId);
+  const shown = look?.turn ? conversationIn(scene, look) : null;
+  return {
+    conversation: named && shown?.id !== named.id ? named : shown,
+    model: reading.model ?? look?.turn?.answer?.model,
+    fallback: look?.fallback,
+  };
+}
+
+export const giveUp = async (scene: Scene, problem: Problem): Promise<Outcome> => ({
+  type: 'blocked',
+  problem,
+  ...(await partialAnswer(scene)),
+});
+
+/** Before giving up, asks the site itself, since the page may be stale. Undefined means that it is still writing. */
+async function lastLook(scene: Scene, problem: Problem): Promise<Outcome | undefined> {
+  const { conversation, request } = scene.round;
+  const failure = await giveUp(scene, problem);
+  if (!conversation) return failure;
+  const arrival = await visitTurn(scene, conversation);
+  if (arrival.problem) return { ...failure, type: 'blocked', problem: arrival.problem };
+  const isWhole = (look: Look): boolean => endsInSentinel(look, request.sentinel);
+  const look = await lookUntil(scene, scene.pageMs / 10, isWhole);
+  if (isWhole(look)) return { type: 'answer.finished', model: look.turn?.answer?.model };
+  return look.turn?.generating && problem === unproven ? undefined : failure;
+}
+
+/** Waits for proof that the answer is whole, or that it will not be. */
+export async function watch(scene: Scene, monitor: Monitor): Promise<Outcome> {
+  const { tab, provider, signal } = scene;
+  const hearing = new Hearing(scene);
+  const stood = new Stopwatch();
+  let standing = '';
+  let limitSeen = false;
+
+  for (;;) {
+    const testimony = await hearing.next();
+    const { reading, look } = testimony;
+    const observed = observedIn(scene, testimony);
+    const verdict = judge(provider, scene.round, testimony);
+    // Any rewrite of the text, to whatever length, starts the count again.
+    const signature = `${verdict.kind} ${verdict.kind === 'blocked' ? verdict.problem.code : look?.turn?.answer?.digest} ${look?.turn?.images.join()}`;
+    if (signature !== standing) stood.restart();
+    standing = signature;
+    const counts = stood.ms >= verdict.standMs;
+
+    const isFinished = counts && verdict.kind === 'finished';
+    await monitor.noteProgress(testimony, isFinished);
+    if (isFinished) return { type: 'answer.finished', ...observed };
+    if (observed.conversation && !scene.round.conversation)
+      await scene.report({ type: 'conversation.seen', ...observed });
+    if (look?.notice?.code === 'rate_limited' && !limitSeen) {
+      limitSeen = true;
+      await scene.report({ type: 'limit.seen' });
+    }
+    if (counts && verdict.kind === 'blocked') return giveUp(scene, verdict.problem);
+    const problem = isOverdue(scene.round, scene.now()) ? overdue : counts && verdict.kind === 'unproven' && unproven;
+    if (problem) {
+      const outcome = await lastLook(scene, problem);
+      if (outcome) return outcome;
+    } else if (counts && verdict.kind === 'lost') return { type: 'page.lost' };
+
+    const isStreamed = reading.status !== 'silent';
+    const chars = isStreamed ? reading.text.length : (look?.turn?.answer?.chars ?? 0);
+    await scene.heartbeat(chars, async () =>
+      isStreamed ? provider.cleanAnswer(reading.text) : tab.agent('answerText'),
+    );
+    await sleep(reading.status === 'silent' && !scene.network.accepted?.message ? PAGE_PACE_MS : STREAM_PACE_MS);
+    await tab.changes.wait(Math.min(2 * SAFETY_POLL_MS, verdict.standMs - stood.ms), signal);
+  }
+}

@@ -1,0 +1,20 @@
+import type { Problem, ProblemCode } from '../../../machines/round/problems.ts';
+import type { Scene } from '../scene.ts';
+
+/** What comes of a control that was not found. */
+const byLabels: ProblemCode[] = [
+  'layout_changed',
+  'prompt_not_entered',
+  'model_verification_failed',
+  'mode_unavailable',
+];
+const FOREIGN = /^(?!en\b)[a-z]{2,3}\b/i;
+
+/** Some controls are known only by their English labels. */
+export async function withLanguage({ tab, round }: Scene, problem: Problem): Promise<Problem> {
+  if (round.sent !== 'no' || !byLabels.includes(problem.code)) return problem;
+  const tag = FOREIGN.exec((await tab.agent('look')).language)?.[0];
+  if (!tag) return problem;
+  const name = new Intl.DisplayNames('en', { type: 'language' }).of(tag);
+  return { ...problem, message: `${problem.message} The page is in ${name}: try with the site set to English.` };
+}

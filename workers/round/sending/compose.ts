@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { SEND_TURN_MS } from '../../../machines/round/policy.ts';
+import type { Problem } from '../../../machines/round/problems.ts';
+import { nonceOf, withSentinel } from '../../../machines/round/sentinel.ts';
+import type { Arming } from '../../../src/browser/page/types.ts';
+import { chooseModel } from './choice.ts';
+import { clearComposer } from './draft.ts';
+import { chooseTools, modeProblem } from './modes.ts';
+import { movedSinceReady } from '../opening/named-tab.ts';
+import { conversationIn, obstacleIn } from '../navigation.ts';
+import { until, type Outcome, type Scene } from '../scene.ts';
+import { Typist } from './typist.ts';
+
+const TYPING_ATTEMPTS = 3;
+const LATCH_MS = 60_000;
+/** The hub stops letting clicks through well before the latch lapses. */
+const INPUT_MS = LATCH_MS / 2;
+
+const obstacles: Record<Exclude<Arming, 'armed'>, Problem> = {
+  text_differs: {
+    code: 'prompt_not_entered',
+    message: 'The composer did not take the prompt exactly; it may be too long for the site.',
+  },
+  no_send_button: {
+    code: 'prompt_not_entered',
+    message: 'The page offered no send button for the prompt; it may be too long for the site.',
+  },
+  model_differs: { code: 'model_verification_failed', message: 'The picker changed before the send.' },
+  files_differ: { code: 'upload_failed', message: 'The files in the composer changed before the send.' },
+  covered: { code: 'prompt_not_entered', message: 'Something on the page covers the send button.' },
+};
+
+const inUse: Problem = { code: 'prompt_not_entered', message: 'Somebody is typing in the composer.' };
+
+const tooSlow: Problem = {
+  code: 'prompt_not_entered',
+  message: `The composer had not taken the whole prompt after ${SEND_TURN_MS / 1000} s. Attach the long part with --file.`,
+};
+
+/** Types the prompt, reads it back and arms the latch. Nothing is sent. */
+export async function compose(scene: Scene): Promise<Outcome> {
+  const { tab, provider, round, pageMs } = scene;
+  const { sentinel } = round.request;
+  const text = withSentinel(await scene.prompt(), sentinel);
+  const latchId = randomUUID();
+  let problem = obstacles.text_differs;
+  const strayed = await movedSinceReady(scene);
+  if (strayed) return { type: 'blocked', problem: strayed };
+  scene.unguard ??= await tab.guardNewDocuments(LATCH_MS);
+  const chosen = await chooseModel(scene);
+  if ('problem' in chosen) return { type: 'blocked', ...chosen };
+  const expected = { pickerLabel: chosen.selection?.label ?? null, files: scene.attached ?? 0 };
+
+  const typist = new Typist(scene);
+  // A draft that is restored late, or a composer that is reset, spoils an attempt.
+  for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
+    if (!(await clearComposer(scene, text))) return { type: 'blocked', problem: inUse };
+    if (!(await typist.type(text))) return { type: 'blocked', problem: tooSlow };
+
+    const toolProblem = await chooseTools(scene);
+    if (toolProblem) return { type: 'blocked', problem: toolProblem };
+
+    const { ignoredPaths, sendPath } = provider.wire;
+    const filter = { nonce: nonceOf(sentinel), ignoredPaths, sendPath };
+    await tab.hub.ask('Surf.record', { latchId, filter, inputMs: INPUT_MS });
+    const outcome = await until(
+      scene,
+      Math.min(pageMs / 3, INPUT_MS / 2),
+      async (): Promise<Outcome | false | undefined> => {
+        const arming = await tab.agent('arm', latchId, LATCH_MS, expected);
+        const look = await tab.agent('look');
+        const moved = conversationIn(scene, look)?.id !== round.conversation?.id;
+        const obstacle = obstacleIn(scene, look) ?? (arming === 'armed' ? modeProblem(scene, look) : null);
+        if (obstacle) return { type: 'blocked', problem: obstacle };
+        if (moved)
+          return {
+            type: 'blocked',
+            problem: { code: 'conversation_mismatch', message: `The tab was moved to ${look.url}.` },
+          };
+        const selection = chosen.selection ?? { model: null, effort: null, label: look.pickerLabel };
+        if (arming === 'armed') return { type: 'latch.armed', latchId, selection, fallback: look.fallback };
+        problem = obstacles[arming];
+        return problem === obstacles.text_differs ? false : undefined;
+      },
+    );
+    if (outcome) return outcome;
+  }
+  return { type: 'blocked', problem };
+}

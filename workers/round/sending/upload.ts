@@ -1,0 +1,109 @@
+import { createHash } from 'node:crypto';
+import { lookup } from 'mrmime';
+import type { Page, Request } from 'playwright-core';
+import type { Problem } from '../../../machines/round/problems.ts';
+import type { StoredFile } from '../../../machines/round/stored-files.ts';
+import { locateFile } from '../../../src/commands/files/blobs.ts';
+import { piecesOf } from '../../../src/home/blobs.ts';
+import { crashWindow } from '../../../src/home/crash-window.ts';
+import { Stopwatch } from '../../../src/home/time.ts';
+import type { Provider } from '../../../src/providers/provider.ts';
+import { carriedFiles } from '../opening/carry.ts';
+import { until, type Scene } from '../scene.ts';
+
+/** A page may show that it is busy 2.5 s late, so a shorter calm proves nothing. */
+const CALM_MS = 3500;
+
+export const typeOf = (name: string): string => lookup(name) ?? '';
+
+/** What the page's own requests say about one upload. */
+class UploadTraffic implements Disposable {
+  isReady = false;
+  private readonly open = new Set<Request>();
+
+  constructor(
+    private readonly page: Page,
+    private readonly wire: Provider['wire'],
+    private readonly onChange: () => void,
+  ) {
+    page.on('request', this.begin).on('requestfinished', this.end).on('requestfailed', this.end);
+  }
+
+  get isMoving(): boolean {
+    return this.open.size > 0;
+  }
+
+  [Symbol.dispose](): void {
+    this.page.off('request', this.begin).off('requestfinished', this.end).off('requestfailed', this.end);
+  }
+
+  private readonly begin = (request: Request): void => {
+    if (this.wire.isUpload({ method: request.method(), url: request.url() })) this.open.add(request);
+  };
+
+  private readonly end = async (request: Request): Promise<void> => {
+    if (!this.open.has(request)) return;
+    const reply = await request
+      .response()
+      .then((response) => response?.text())
+      .catch(() => undefined);
+    this.isReady ||= this.wire.saysFileIsReady(reply ?? '');
+    this.open.delete(request);
+    this.onChange();
+  };
+}
+
+/** Streams the file into the page, or says why not. */
+export async function handOver({ tab, signal, services }: Scene, file: StoredFile): Promise<string | undefined> {
+  const path = await locateFile(services, file);
+  if (!path) return 'the copy that was made of it has gone';
+  const hash = createHash('sha256');
+  let isFirst = true;
+  for await (const piece of piecesOf(path)) {
+    signal.throwIfAborted();
+    hash.update(piece);
+    await tab.agent('addFilePiece', piece.toString('base64'), isFirst);
+    isFirst = false;
+  }
+  return hash.digest('hex') === file.hash ? undefined : `its copy, ${path}, is damaged`;
+}
+
+/** Why the file is not in the composer, ready to go, as its `place`th. */
+async function uploadOne(scene: Scene, file: StoredFile, place: number): Promise<string | undefined> {
+  const { tab, provider, round } = scene;
+  const flaw = await handOver(scene, file);
+  if (flaw) return flaw;
+  using traffic = new UploadTraffic(tab.page, provider.wire, tab.changes.ring);
+  const outcome = await tab.agent('attachFile', file.name, typeOf(file.name), file.bytes);
+  if (outcome !== 'attached') return outcome === 'no_input' ? 'the page takes no files' : 'the page was reloaded';
+  crashWindow('after', 'attach');
+
+  const calm = new Stopwatch();
+  const { uploadMs } = round.request;
+  const verdict = await until(scene, uploadMs, async (): Promise<{ why?: string } | undefined> => {
+    const { chips, isBusy, refusal } = await tab.agent('lookAtFiles');
+    if (refusal) return { why: `${provider.title} says: ${refusal}` };
+    const isActive = isBusy || (traffic.isMoving && !traffic.isReady);
+    if (isActive) calm.restart();
+    if (chips === place) return (traffic.isReady && !isActive) || calm.ms >= CALM_MS ? {} : undefined;
+    return calm.ms >= Math.max(CALM_MS, scene.pageMs / 3) ? { why: 'the composer does not show it' } : undefined;
+  });
+  return verdict ? verdict.why : `it was not ready after ${uploadMs / 1000} s (SURF_UPLOAD_TIMEOUT_SECONDS)`;
+}
+
+/**
+ * Puts the round's files in the composer of a page that has just been loaded, one at a time, so that a failure has a
+ * name. It comes before the send turn: a slow upload holds up no other round.
+ */
+export async function upload(scene: Scene): Promise<Problem | null> {
+  const files = [...(await carriedFiles(scene)), ...scene.round.request.attachments];
+  scene.attached = files.length;
+  if (files.length === 0) return null;
+  const failed = (why: string): Problem => ({ code: 'upload_failed', message: `Nothing was sent, since ${why}.` });
+  if ((await scene.tab.agent('lookAtFiles')).chips > 0) return failed("the composer has somebody else's files in it");
+  for (const [index, file] of files.entries()) {
+    const why = await uploadOne(scene, file, index + 1);
+    if (why) return failed(`${file.name} could not be attached: ${why.replace(/\.$/, '')}`);
+  }
+  return null;
+}
