@@ -4,6 +4,7 @@ import { describe, expect } from 'vitest';
 import { test } from '../browser/support.ts';
 import { isFullRun } from '../support/fixtures.ts';
 import { said } from './support.ts';
+import { WITH_SCALES } from '../soak/gauges.ts';
 
 const SCREEN = '[innerWidth, devicePixelRatio, navigator.maxTouchPoints]';
 
@@ -184,6 +185,16 @@ test('health and smoke tell a sound server from a broken one', async ({ world, w
   ]);
   const visited = [good, broken, `${web.origin}/none`];
   await expect.poll(async () => (await world.person.tabs()).filter(({ url }) => visited.includes(url))).toEqual([]);
+});
+
+test('health gives up on time although the daemon collects its garbage meanwhile', async ({ ownWorld, web }) => {
+  const world = await ownWorld({ env: { NODE_OPTIONS: WITH_SCALES } });
+  const url = web.route('/down', (_, response) => {
+    world.signal('daemon', 'SIGUSR2');
+    response.writeHead(503).end();
+  });
+
+  await expect(world.call('health', { url, timeout: 1000 })).rejects.toThrow('[check_failed]');
 });
 
 test('history and bookmarks are those of the browser, or say that they need the extension', async ({

@@ -4,7 +4,7 @@ import { eventually } from '../bench/measure.ts';
 import { descriptors, ownMegabytes } from '../support/proc.ts';
 import type { World } from '../support/world.ts';
 
-export const PRELOAD = `--require ${join(import.meta.dirname, 'scales.cjs')}`;
+export const WITH_SCALES = `--require ${join(import.meta.dirname, 'scales.cjs')}`;
 
 const NODES = ['supervisor', 'daemon', 'worker'] as const;
 

@@ -6,7 +6,7 @@ import type { RoundView } from '../../src/contract/views.ts';
 import { within } from '../../src/home/time.ts';
 import { benchWorld } from '../bench/measure.ts';
 import type { World } from '../support/world.ts';
-import { gauges, PRELOAD, processIds } from './gauges.ts';
+import { gauges, WITH_SCALES, processIds } from './gauges.ts';
 
 const READINGS = 10;
 const CALLERS = 3;
@@ -21,7 +21,7 @@ const { link } = values;
 if (link !== 'cdp' && link !== 'extension') throw new Error(`--link is cdp or extension, not "${link}".`);
 
 async function soak(rounds: number, link: World['link']): Promise<boolean> {
-  await using world = await benchWorld({ link, env: { NODE_OPTIONS: PRELOAD } });
+  await using world = await benchWorld({ link, env: { NODE_OPTIONS: WITH_SCALES } });
   const processes = processIds(world);
   const failures: string[] = [];
   let asked = 0;

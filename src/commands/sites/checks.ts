@@ -33,9 +33,11 @@ export const health: Handler<'health'> = async ({ url, expect, timeout, profile 
   const address = addressOf(url);
   if (!/^https?:\/\/[^/@]+\//.test(address)) throw misuse('health', 'Give an http or https address, with no password.');
   const started = Date.now();
-  const signal = AbortSignal.any([call.signal, AbortSignal.timeout(timeout)]);
+  const expiry = AbortSignal.timeout(timeout);
+  const signal = AbortSignal.any([call.signal, expiry]);
   let last = 'it gave no answer';
-  while (!signal.aborted) {
+  // Reading `expiry` keeps it alive: Node 20 collects a timeout that only `any` refers to, and it never fires.
+  while (!expiry.aborted && !call.signal.aborted) {
     try {
       const { ok, status, body } = await fetch(address, { signal, redirect: expect ? 'manual' : 'follow' });
       await body?.cancel();
