@@ -111,7 +111,7 @@ function commandReference(): string {
         ['A batch', `${MAX_BATCH_LINES} rounds, in a file of ${megabytes(MAX_BATCH_BYTES)}`],
         ['A search with `--text`', 'One page looks through 5000 rounds; `next` goes on from there'],
         ['A prompt', `${megabytes(MAX_PROMPT_BYTES)} as UTF-8; the site has lower limits of its own`],
-        ['A prompt file, or stdin', 'UTF-8, or UTF-16 with a BOM; any line endings; no NUL or U+FFFD'],
+        ['A prompt file, or stdin', 'UTF-8, or UTF-16 with a BOM; any line endings; no NUL'],
         ['An answer', `${MAX_MESSAGE_CHARS.toLocaleString('en')} characters for the round's whole JSON`],
         ['`--timeout` and `--deadline`', `${MAX_DURATION_SECONDS / 86_400} days`],
         ["A socket's path", `${MAX_SOCKET_BYTES} bytes; a longer one moves to a private folder in \`/tmp\``],

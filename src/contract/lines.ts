@@ -18,8 +18,8 @@ export function readLines(socket: Socket, receive: (message: never) => void): vo
     if (pending.length > MAX_MESSAGE_CHARS) socket.destroy();
     for (const line of lines) {
       const message = parseJson(line);
-      if (typeof message === 'object' && message !== null) receive(message as never);
-      else socket.destroy();
+      if (typeof message !== 'object' || message === null) return void socket.destroy();
+      receive(message as never);
     }
   });
 }

@@ -7,7 +7,8 @@ const ABSENCE =
 const LEAST_WORDS = 4;
 const words = new Intl.Segmenter('en', { granularity: 'word' });
 /** A citation that follows a sentence's full stop belongs to that sentence. */
-const SENTENCE_END = /(?<=[.!?]["”’)]*|[.!?] \((?:\[[^\]]*\]\([^)]*\)[, ]*)+\))\s+(?=\p{Lu})|(?<=[。！？])(?![(（[])/u;
+const SENTENCE_END =
+  /(?=\s)(?<=[.!?]["”’)]*|[.!?] \((?:\[[^[\]]*\]\([^)]{0,2000}\)[, ]*)+\))\s+(?=\p{Lu})|(?<=[。！？])(?![(（[])/u;
 
 export interface AuditFindings {
   claims: number;
@@ -17,7 +18,7 @@ export interface AuditFindings {
 }
 
 function isClaim(sentence: string): boolean {
-  const prose = sentence.replaceAll(/\[[^\]]*\]\([^)]*\)|https?:\S+/g, ' link ');
+  const prose = sentence.slice(0, 10_000).replaceAll(/\[[^[\]]*\]\([^)]{0,2000}\)|https?:\S+/g, ' link ');
   const count = [...words.segment(prose.slice(0, 200))].filter(({ isWordLike }) => isWordLike).length;
   return count >= LEAST_WORDS && !/[?:？：][*_]*$/.test(sentence);
 }
@@ -27,7 +28,7 @@ function claimsIn(markdown: string): string[] {
   const lines = markdown.replaceAll(/^ *(```|~~~)[^]*?(^ *\1|$(?![^]))/gm, '').split('\n');
   const isTableHead = (index: number): boolean => /^ *\|[ :|-]+$/.test(lines[index + 1] ?? '');
   return lines
-    .filter((line, index) => !/^ *#/.test(line) && !isTableHead(index))
+    .filter((line, index) => line !== '' && !/^ *#/.test(line) && !isTableHead(index))
     .flatMap((line) => (/^ *\|/.test(line) ? line : line.replace(/^ *(\d+\.|[-*+>]) /, '').split(SENTENCE_END)))
     .map((sentence) => sentence.trim())
     .filter(isClaim);
@@ -38,7 +39,7 @@ export function auditSources(markdown: string, { ratio, scope, date }: Audit): A
   const claims = claimsIn(markdown);
   const absences = claims.filter((claim) => ABSENCE.test(claim));
   const isScoped = !!scope && !!date;
-  const unsourced = claims.filter((claim) => !SOURCE.test(claim) && !(isScoped && absences.includes(claim)));
+  const unsourced = claims.filter((claim) => !SOURCE.test(claim) && !(isScoped && ABSENCE.test(claim)));
   const quote = (claim: string | undefined): string => `"${claim?.slice(0, 160).toWellFormed()}"`;
   let flaw: string | null = null;
   if (absences.length > 0 && !isScoped)

@@ -1,14 +1,13 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { SurfError } from '../contract/errors.ts';
 import { PROJECT_NAME } from '../contract/tabs.ts';
-import { readChecked } from './checked-file.ts';
+import { readChecked, readText } from './checked-file.ts';
 import { writeWhole } from './files.ts';
 import type { Paths } from './paths.ts';
-import { decodeText } from './text.ts';
 
 /** Both files are shared with the browser-oracle tool, so whatever else is in them is kept. */
 const FOLDER_MAP = join('.ask', 'browser-oracles.yaml');
@@ -87,7 +86,7 @@ export function projectOf(folder: string): string | undefined {
 export function planMapping(folder: string, project: string): () => Promise<void> {
   const file = join(realFolder(folder), FOLDER_MAP);
   const map = readFolderMap(file);
-  const document = parseYaml(map ? decodeText(readFileSync(file), file) : 'version: 1\n');
+  const document = parseYaml(map ? readText(file) : 'version: 1\n');
   if (map?.webgpt) document.setIn(['webgpt', 'default'], project);
   else document.set('webgpt', { default: project });
   return () => writeWhole(file, String(document));

@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { errnoOf, messageOf, SurfError } from '../contract/errors.ts';
+import { causeOf, errnoOf, SurfError } from '../contract/errors.ts';
 import {
   absolute,
   address,
@@ -224,20 +224,16 @@ function hasConfigFile(home: string): boolean {
 async function readConfigFile(home: string): Promise<Environment> {
   if (!hasConfigFile(home)) return {};
   const file = join(home, 'config.json');
-  const { decodeText } = await import('./text.ts');
+  const { readJsonObject } = await import('./checked-file.ts');
   const refuse = (why: string): SurfError => new SurfError('bad_setting', `${file}: ${why}`);
-  let parsed: unknown;
+  let parsed: object;
   try {
-    parsed = JSON.parse(decodeText(readFileSync(file), 'it').trim() || '{}');
+    parsed = readJsonObject(file);
   } catch (error) {
     if (errnoOf(error) === 'EACCES' || errnoOf(error) === 'EPERM')
       throw new SurfError('sandboxed', `Access to ${file} is denied.`, { details: { path: file } });
-    if (!(error instanceof SyntaxError)) throw refuse(messageOf(error));
-    // The parser quotes the text around the flaw, which may hold a password.
-    const flaw = error.message.replace(/, (\.{3})?".*/s, '');
-    throw refuse(`it is not plain JSON, which has no comments or trailing commas (${flaw}).`);
+    throw refuse(causeOf(error));
   }
-  if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) throw refuse('expected one JSON object.');
   const known = Object.values(settingTable).flatMap(({ variable, alias }) => [variable, alias]);
   const entries = Object.entries(parsed).map(([name, value]): [string, string] => {
     if (!known.includes(name))

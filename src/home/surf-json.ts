@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { causeOf, SurfError } from '../contract/errors.ts';
@@ -16,19 +16,16 @@ async function surfJsonDefaults(): Promise<{ settle?: number }> {
   if (!file) return {};
   const refuse = (why: string): SurfError =>
     new SurfError('bad_setting', `${file}: ${why}`, { hint: 'It should look like this: {"settleMs": 2000}' });
-  const { decodeText } = await import('./text.ts');
-  let parsed: unknown;
+  const { readJsonObject } = await import('./checked-file.ts');
+  let parsed: Record<string, unknown>;
   try {
-    parsed = JSON.parse(decodeText(readFileSync(file), 'it').trim() || '{}');
+    parsed = readJsonObject(file);
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw refuse(causeOf(error));
-    const flaw = error.message.replace(/, (\.{3})?".*/s, '');
-    throw refuse(`it is not plain JSON, which has no comments or trailing commas (${flaw}).`);
+    throw refuse(causeOf(error));
   }
-  if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) throw refuse('expected one JSON object.');
   const misspelt = Object.keys(parsed).find((key) => key !== 'settleMs' && /^\s*settle[\W_]*(ms)?\s*$/i.test(key));
   if (misspelt) throw refuse(`"${misspelt}" is spelt "settleMs".`);
-  const { settleMs = null } = parsed as { settleMs?: unknown };
+  const { settleMs = null } = parsed;
   if (settleMs === null) return {};
   const given = typeof settleMs === 'string' ? settleMs.trim() : JSON.stringify(settleMs);
   if (/^\d+$/.test(given) && Number(given) <= MAX_SETTLE_MS) return { settle: Number(given) };

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError } from '../contract/errors.ts';
 
@@ -6,17 +7,17 @@ export function decodeLoosely(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, 'utf-8').replaceAll('\r\n', '\n').replaceAll('\r', '\n');
 }
 
-/** The same, but refuses what is not text. `isWellFormed` vouches that any U+FFFD was written as such. */
-export function decodeText(bytes: Uint8Array, source: string, isWellFormed = false): string {
+/** The same, but refuses what is not text. In sound UTF-8, a U+FFFD was written as such. */
+export function decodeText(bytes: Uint8Array, source: string): string {
   const text = decodeLoosely(bytes);
-  const flaw = (isWellFormed ? ['\0'] : ['\uFFFD', '\0']).map((mark) => text.indexOf(mark)).find((index) => index >= 0);
-  if (flaw === undefined) return text;
-  const line = text.slice(0, flaw).split('\n').length;
-  throw new SurfError(
-    'input_not_text',
-    `${source} is not UTF-8 or UTF-16 text: line ${line} has a byte that cannot be decoded, a NUL or U+FFFD.`,
-    {
+  const refuse = (index: number, flaw: string): SurfError => {
+    const line = text.slice(0, index).split('\n').length;
+    return new SurfError('input_not_text', `${source} is not UTF-8 or UTF-16 text: line ${line} has ${flaw}.`, {
       details: { source, line },
-    },
-  );
+    });
+  };
+  if (text.includes('\0')) throw refuse(text.indexOf('\0'), 'a NUL, as in a binary file, UTF-32 or UTF-16 with no BOM');
+  if (text.includes('\uFFFD') && !isUtf8(bytes))
+    throw refuse(text.indexOf('\uFFFD'), 'a character that cannot be decoded, as in Windows-1252 or another code page');
+  return text;
 }

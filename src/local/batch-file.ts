@@ -23,6 +23,8 @@ export const badLine = (file: string, line: number, why: string): SurfError =>
 function fieldsOf(text: string): Record<string, unknown> {
   if (text.startsWith('[')) throw new Error("expected one round a line, not a list. Convert it with: jq -c '.[]'");
   const value = parseJson(text);
+  if (value === undefined && text.startsWith('{'))
+    throw new Error('expected one JSON object, whole on its line, with no comments or trailing commas.');
   if (typeof value === 'string') return { prompt: value };
   if (typeof value !== 'object' || value === null || Array.isArray(value))
     throw new Error('expected one JSON object, such as {"prompt": "…"}, or one JSON string.');

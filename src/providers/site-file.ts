@@ -68,7 +68,7 @@ const sign = z
   .transform((given) => ({ ...given, selector: given.selector ?? '*' }));
 
 const siteFile = someOf({
-  title: words,
+  title: words.regex(/^\P{Cc}*$/u, 'expected one line of plain text'),
   newChatUrl: address,
   abilities: z.array(z.enum(['follow', 'model', 'effort', 'files'])),
   addresses: someOf({
@@ -159,7 +159,8 @@ function keysOf(schema: z.ZodType | undefined): string {
 
 function repeatedKey({ type, children = [] }: Node): Node | undefined {
   const keys = type === 'object' ? children.map((property) => property.children![0]!) : [];
-  const repeated = keys.find(({ value }, index) => keys.findIndex((key) => key.value === value) < index);
+  const seen = new Set<unknown>();
+  const repeated = keys.find(({ value }) => seen.has(value) || !seen.add(value));
   return repeated ?? children.map(repeatedKey).find(Boolean);
 }
 

@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { errnoOf, messageOf } from '../contract/errors.ts';
-import { decodeText } from '../home/text.ts';
+import { readText } from '../home/checked-file.ts';
 import { defineProvider } from './define.ts';
 import type { Provider } from './provider.ts';
 import { SiteFileError, siteFrom } from './site-file.ts';
@@ -54,7 +54,7 @@ export class SiteFolder {
       // The addresses' patterns run in processes that all sites share, where one such as `(\w+-?)+$` would never end.
       setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
       const known = this.builtIn.find((site) => site.name === name);
-      return { name, file, provider: defineProvider(siteFrom(decodeText(readFileSync(file), 'it'), name, known)) };
+      return { name, file, provider: defineProvider(siteFrom(readText(file), name, known)) };
     } catch (error) {
       return { name, file, flaw: messageOf(error).replace(/\.$/, '') };
     }

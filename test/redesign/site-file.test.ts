@@ -70,6 +70,7 @@ test('a pattern that is not anchored gives a whole address, and one that backtra
 });
 
 test.for<[string | Buffer, string]>([
+  [String.raw`{"title": "A\nB"}`, 'line 1: title: expected one line of plain text'],
   ['{"addresses": {"conversations": [{"path": "(?<id>.+)", "url": "{origin}c/{id}"}]}}', 'starts with {origin}/'],
   ['', 'line 1: this is not JSON: value expected'],
   ['[]', 'line 1: expected object, received array'],

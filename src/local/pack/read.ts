@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import type { ContextEntry } from '../../contract/context.ts';
 import { causeOf, failureOf, SurfError } from '../../contract/errors.ts';
@@ -24,7 +23,7 @@ interface Rules {
 export const tokensIn = (utf8: Buffer): number => Math.ceil(utf8.length / 4);
 
 export function sourceOf(path: string, bytes: Buffer, sensitive: Source['sensitive'] = null): Source {
-  const text = decodeText(bytes, path, isUtf8(bytes));
+  const text = decodeText(bytes, path);
   const isUnchanged = bytes[0]! < 0x80 && !bytes.includes('\r');
   const utf8 = isUnchanged ? bytes : Buffer.from(text);
   const chars = text.length;

@@ -9,6 +9,16 @@ export interface Delta {
 
 export const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null;
 
+export const asText = (value: unknown): string | null => (typeof value === 'string' ? value : null);
+
+/** A list is edited where it has an item, or at its end: any other place would leave a hole in the answer. */
+function keyIn(node: Tree, step: string): string {
+  if (!Array.isArray(node)) return step;
+  if (step === '-') return String(node.length);
+  if (/^(0|[1-9]\d*)$/.test(step) && Number(step) <= node.length) return step;
+  throw new Error(`A list of ${node.length} has no place ${step}`);
+}
+
 /** Never by coercion, which would write "undefined" or "[object Object]" into an answer. */
 function appended(old: unknown, more: unknown): unknown {
   if (old === undefined || old === null) return more;
@@ -32,11 +42,12 @@ function applyAt(root: Tree, { p = '', o, v }: Delta): void {
   }
   const path = ['value', ...p.split('/').slice(1)].map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
   if (path.includes('__proto__')) throw new Error(`Forbidden path ${p}`);
-  const key = path.pop()!;
-  const parent = path.reduce(
-    (node, step) => (Object.hasOwn(node, step) ? node[step] : (node[step] = {})) as Tree,
-    root,
-  );
+  const last = path.pop()!;
+  const parent = path.reduce((node, step) => {
+    const key = keyIn(node, step);
+    return (Object.hasOwn(node, key) ? node[key] : (node[key] = {})) as Tree;
+  }, root);
+  const key = keyIn(parent, last);
   if (o === 'add' && Array.isArray(parent)) parent.splice(Number(key), 0, v);
   else if (o === 'add' || o === 'replace') parent[key] = v;
   else if (o === 'remove' && Array.isArray(parent)) parent.splice(Number(key), 1);

@@ -4,6 +4,7 @@ import { UUID } from '../addresses.ts';
 import { rejectionByStatus } from '../define.ts';
 import type { SentFile, SentMessage } from '../provider.ts';
 import type { Site } from '../site.ts';
+import { asText } from './delta.ts';
 import { findConversation, signedInAs } from './in-page.ts';
 import { models } from './models.ts';
 import { CONVERSATION_FULL, page, PROMPT_TOO_LONG } from './page.ts';
@@ -17,10 +18,8 @@ interface SendBody {
   messages?: { id?: unknown; content?: { parts?: unknown[] }; metadata?: { attachments?: unknown } }[];
   model?: unknown;
   thinking_effort?: unknown;
-  conversation_id?: string;
+  conversation_id?: unknown;
 }
-
-const asText = (value: unknown): string | null => (typeof value === 'string' ? value : null);
 
 function filesIn(attachments: unknown): SentFile[] {
   const listed = (Array.isArray(attachments) ? attachments : []) as ({ name?: unknown; size?: unknown } | null)[];
@@ -41,7 +40,7 @@ function readSend({ method, url, body }: { method: string; url: string; body: st
   return {
     messageId: message.id,
     text,
-    conversationId: sent?.conversation_id ?? null,
+    conversationId: asText(sent?.conversation_id),
     served: { model: asText(sent?.model), effort: asText(sent?.thinking_effort) },
     files: filesIn(message.metadata?.attachments),
   };
@@ -94,7 +93,7 @@ export const chatgpt: Site = {
   products,
   models,
   // Citations are spans of private-use characters.
-  cleanAnswer: (text) => text.replaceAll(/\uE200\w*cite\uE202[^\uE201]*\uE201|[\uE203\uE204]/g, ''),
+  cleanAnswer: (text) => text.replaceAll(/\uE200\w*cite\uE202[^\uE200\uE201]*\uE201|[\uE203\uE204]/g, ''),
   wire: {
     sendPath: `^${SEND_PATH}$`,
     ignoredPaths: [`${SEND_PATH}/prepare`, '/backend-api/sentinel/', '/cdn-cgi/'],

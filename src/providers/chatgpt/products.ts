@@ -6,7 +6,7 @@ import type { Api, ApiRequest, FileLink, Products, StoredTurn } from '../product
 import { withCitations } from './citations.ts';
 
 /** A destination is in angle brackets, or has balanced round ones. */
-const FILE_LINK = /\[([^[\]\n]*)\]\((?:<sandbox:(\/[^>\n]+)>|sandbox:(\/(?:[^()\n]|\([^()\n]*\))+))\)/g;
+const FILE_LINK = /\[([^[\]\n]*)\]\((?:<sandbox:(\/[^<>\n]+)>|sandbox:(\/(?:[^()\n]|\([^()\n]*\))+))\)/g;
 
 const messageSchema = z.object({
   id: z.string().default(''),
@@ -52,7 +52,8 @@ function filesIn(answer: string, messageId: string): FileLink[] {
     const path = unescape((angled ?? bare!).replaceAll(/\\(?=\W|_)/g, ''));
     return { name: posix.basename(path), label: label!, path, messageId };
   });
-  return links.filter(({ path }, index) => links.findIndex((link) => link.path === path) === index);
+  const seen = new Set<string>();
+  return links.filter(({ path }) => !seen.has(path) && seen.add(path));
 }
 
 /** Newest first. Edits and retries leave other branches in the tree. */
@@ -102,7 +103,7 @@ export const products: Products = {
   project: {
     idAt: ({ origin, pathname }) =>
       (origin === 'https://chatgpt.com' &&
-        /^\/g\/(g-p-[\da-f]{32}|[\w-]+)[\w-]*(\/project)?\/?$/.exec(pathname)?.[1]) ||
+        /^\/g\/(g-p-[\da-f]{32}|[\w-]+(?![\w-]))[\w-]*(\/project)?\/?$/.exec(pathname)?.[1]) ||
       null,
     tab: ['[role="tab"]', '^(Sources|Źródła)$'],
     add: ['[role="tabpanel"][id*="source" i] button', '^Add sources?$'],

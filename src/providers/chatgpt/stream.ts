@@ -3,7 +3,7 @@ import { parseJson } from '../../contract/lines.ts';
 import type { Extras } from '../products.ts';
 import type { Reading, StreamReader } from '../provider.ts';
 import { withCitations } from './citations.ts';
-import { DeltaDecoder, isTree, type Delta } from './delta.ts';
+import { asText, DeltaDecoder, isTree, type Delta } from './delta.ts';
 
 interface Message {
   id?: string;
@@ -38,8 +38,6 @@ function isForTheUser({ author, recipient = 'all', content, channel, metadata }:
   );
 }
 
-const asText = (value: unknown): string | null => (typeof value === 'string' ? value : null);
-
 /** The socket is the account's, and one message may carry the items of several turns. */
 function* objectsOn(topic: string, value: unknown): Generator<Record<string, unknown>> {
   if (!isTree(value) || (value.topic_id ?? topic) !== topic) return;
@@ -61,20 +59,13 @@ export class ChatGptStream implements StreamReader {
   private error: string | null = null;
 
   data(text: string): void {
-    this.http.feed(text);
+    this.follow(() => this.http.feed(text));
   }
 
   frame(text: string): void {
-    if (this.topic === undefined) return void this.earlyFrames.push(text);
-    const quotedTopic = JSON.stringify(this.topic);
-    for (const message of [parseJson(text)].flat()) {
-      if (!JSON.stringify(message ?? '').includes(quotedTopic)) continue;
-      for (const { encoded_item: item, stream_item_id: id } of objectsOn(this.topic, message)) {
-        if (typeof item !== 'string' || this.seenItems.has(id)) continue;
-        if (id !== undefined) this.seenItems.add(id);
-        this.socket.feed(`${item}\n\n`);
-      }
-    }
+    const { topic } = this;
+    if (topic === undefined) this.earlyFrames.push(text);
+    else this.follow(() => this.readFrame(topic, text));
   }
 
   get reading(): Reading {
@@ -130,18 +121,30 @@ export class ChatGptStream implements StreamReader {
     else if (data === '[DONE]') this.complete ||= via === 'socket' || this.topic === undefined;
     // With its start missing or out of place, a stream's edits could leave a hole in the answer.
     else if (isEdit && this.format === 'unseen') this.format = 'unknown';
-    else if (isEdit) this.applyDelta(payload as Delta);
+    else if (isEdit) this.decoder.apply(payload as Delta);
     else if (payload?.type === 'message_stream_complete') this.complete = true;
     else if (payload?.type === 'stream_handoff') this.handOff(data);
     const error = isEdit ? (payload?.v as Document)?.error : payload?.error;
     if (error) this.error = typeof error === 'string' ? error : JSON.stringify(error);
   }
 
-  private applyDelta(delta: Delta): void {
+  /** After anything that cannot be followed, the stream is no witness. */
+  private follow(read: () => void): void {
     try {
-      this.decoder.apply(delta);
+      if (this.format !== 'unknown') read();
     } catch {
       this.format = 'unknown';
+    }
+  }
+
+  private readFrame(topic: string, text: string): void {
+    for (const message of [parseJson(text)].flat()) {
+      if (!JSON.stringify(message ?? '').includes(JSON.stringify(topic))) continue;
+      for (const { encoded_item: item, stream_item_id: id } of objectsOn(topic, message)) {
+        if (typeof item !== 'string' || this.seenItems.has(id)) continue;
+        if (id !== undefined) this.seenItems.add(id);
+        this.socket.feed(`${item}\n\n`);
+      }
     }
   }
 
