@@ -27,8 +27,10 @@ export class Sessions {
 
   attach(targetId: string): Promise<{ sessionId: string }> {
     return this.turn(async () => {
-      const { tabId } = await findTarget(targetId);
+      const { tabId, discarded } = await findTarget(targetId);
       await assertNotTaken(tabId);
+      // A tab that Memory Saver has discarded has no page to answer.
+      if (discarded) await chrome.tabs.reload(tabId);
       await chrome.debugger.attach({ tabId }, '1.3');
       const sessionId = crypto.randomUUID();
       this.ofTab.set(tabId, sessionId);

@@ -2,7 +2,7 @@ import { TAKEN_BACK, type TargetInfo } from '../src/contract/extension-wire.ts';
 import { join, leave } from './group.ts';
 import { recall } from './memory.ts';
 
-type Target = TargetInfo & { windowId: number };
+type Target = TargetInfo & { windowId: number; discarded: boolean };
 
 /** A failure in the shape that `chrome.debugger` gives its own. */
 export const cdpError = (code: number, message: string): Error => new Error(JSON.stringify({ code, message }));
@@ -15,7 +15,7 @@ export async function listTargets(type: TargetInfo['type'] = 'page'): Promise<Ta
     type === 'tab' ? chrome.windows.getLastFocused().catch(() => undefined) : undefined,
   ]);
   const pages = new Map(targets.filter((target) => target.type === 'page').map((page) => [page.tabId, page]));
-  return tabs.flatMap(({ id, windowId, url, pendingUrl, title = '', active, pinned, index }) => {
+  return tabs.flatMap(({ id, windowId, url, pendingUrl, title = '', active, pinned, index, discarded }) => {
     const page = pages.get(id);
     if (id === undefined || !page) return [];
     return {
@@ -27,6 +27,7 @@ export async function listTargets(type: TargetInfo['type'] = 'page'): Promise<Ta
       browserContextId: 'default',
       tabId: id,
       windowId,
+      discarded,
       ...(type === 'tab' && {
         embedderData: {
           tabActive: active,

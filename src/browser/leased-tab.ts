@@ -9,6 +9,7 @@ import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC } from './hub/protocol.ts';
 import type { Agent } from './page/agent.ts';
 import { AGENT_GLOBAL, CHANGE_BINDING, type Brief, type Point } from './page/types.ts';
+import { agentCall, evaluateApart } from './world.ts';
 
 const WORLD = 'surf';
 const agentSource = readFileSync(bundled('page-agent.js'), 'utf8');
@@ -68,7 +69,7 @@ export class LeasedTab implements Disposable {
     name: Name,
     ...args: Parameters<Agent[Name]>
   ): Promise<Awaited<ReturnType<Agent[Name]>>> {
-    const expression = `globalThis.${AGENT_GLOBAL} && Promise.resolve(${AGENT_GLOBAL}.${name}(...${JSON.stringify(args)})).then((value) => [value])`;
+    const expression = agentCall(name, args);
     for (const until = Date.now() + this.pageMs; Date.now() < until; await sleep(20)) {
       const reply = await this.evaluate(expression);
       if (reply?.exceptionDetails)
@@ -116,16 +117,7 @@ export class LeasedTab implements Disposable {
 
   private async evaluate(expression: string) {
     try {
-      const { executionContextId } = await this.send('Page.createIsolatedWorld', {
-        frameId: this.target.targetId,
-        worldName: WORLD,
-      });
-      return await this.send('Runtime.evaluate', {
-        expression,
-        contextId: executionContextId,
-        returnByValue: true,
-        awaitPromise: true,
-      });
+      return await evaluateApart(this.send.bind(this), this.targetId, WORLD, expression);
     } catch (error) {
       if (error instanceof CdpError && /context|navigated|frame/i.test(error.message)) return undefined;
       throw error;

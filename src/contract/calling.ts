@@ -27,17 +27,20 @@ export function asFields({ input: { shape } }: Command, given: Record<string, un
   return Object.fromEntries(pairs);
 }
 
-const pathFields = new Map<Command, string[]>();
+const pathFields = new Map<Command, { field: string; hasCommas?: boolean }[]>();
 
 export function assertWholePaths(command: Command, input: Record<string, unknown>): void {
   if (!pathFields.has(command)) {
     const { positionals, flags } = describe(command);
     pathFields.set(
       command,
-      [...positionals, ...flags].flatMap(({ field, isPath }) => (isPath ? field : [])),
+      [...positionals, ...flags].filter(({ isPath }) => isPath),
     );
   }
   const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
-  const field = pathFields.get(command)!.find((name) => [input[name]].flat().some(isRelative));
-  if (field) throw new SurfError('bad_usage', `${field} must be a whole path: the engine does not share your folder.`);
+  for (const { field, hasCommas } of pathFields.get(command)!) {
+    const given = input[field];
+    if ([hasCommas && typeof given === 'string' ? given.split(',') : given].flat().some(isRelative))
+      throw new SurfError('bad_usage', `${field} must be a whole path: the engine does not share your folder.`);
+  }
 }

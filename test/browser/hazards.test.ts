@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { buildSync } from 'esbuild';
 import { expect } from 'vitest';
 import { readLines, writeLine } from '../../src/contract/lines.ts';
 import type { Reply } from '../../src/contract/wire.ts';
@@ -77,6 +78,8 @@ test('a batch takes no relative path, and CRLF is printed as it is', async ({ op
     { type: 'upload', target: 'button', files: ['config.json'] },
   ];
   await expect(tab.call('batch', { actions })).rejects.toThrow('Action 2: files must be a whole path');
+  const joined = [{ type: 'upload', target: 'button', files: '/whole.txt,config.json' }];
+  await expect(tab.call('batch', { actions: joined })).rejects.toThrow('files must be a whole path');
   expect(await tab.record()).toEqual([]);
   expect((await tab.surf(['js', String.raw`'a,b\r\nc\rd\x1B'`])).stdout).toBe('a,b\r\nc\uFFFDd\uFFFD\n');
 });
@@ -100,6 +103,34 @@ test('activity is followed, a CPU is slowed, and many commands at once draw no w
   await tab.evaluate(`document.body.append('Done')`);
   await Promise.all(waits);
   expect(world.logTail(1000)).not.toContain('MaxListeners');
+});
+
+test("a latch stops our click that misses, and none of the person's elsewhere", async ({ open }) => {
+  const button = (id: string, top: number) =>
+    `<button id="${id}" onclick="log(id)" style="position:fixed;left:0;top:${top}px;width:90px;height:40px">${id}</button>`;
+  const tab = await open(button('halt', 0) + button('theirs', 50) + button('send', 100));
+  const [bundle] = buildSync({
+    entryPoints: ['src/browser/page/latch.ts'],
+    bundle: true,
+    globalName: 'ours',
+    write: false,
+  }).outputFiles;
+  await tab.evaluate(`${bundle!.text}; var latch = new ours.Latch(({ target }) => target.id === 'send');
+    latch.arm({ id: 'one', forMs: 600000, mismatch: () => null }); latch.aim = { x: 20.5, y: 20.5 }`);
+  for (const y of [70, 20.5, 70, 120]) await tab.call('click', { x: 20.5, y, diff: false });
+  expect(await tab.record()).toEqual(['theirs', 'theirs']);
+  expect(await tab.evaluate('latch.look.status')).toBe('revoked');
+});
+
+test('a stream that began with a reload lets the next action by', async ({ open, world }) => {
+  const tab = await open(`<script>console.log('loaded')</script><button onclick="console.log('pressed')">Go</button>`);
+  await tab.call('wait.load');
+  const { child, output, done } = world.start(['console', '--reload', '--stream', '--tab-id', `${tab.id}`]);
+  await expect.poll(() => output.stdout).toContain('loaded');
+  await tab.call('click', { target: 'button', diff: false });
+  await expect.poll(() => output.stdout).toContain('pressed');
+  child.kill('SIGINT');
+  expect((await done).stdout).toMatch(/^\[log] loaded.*\n\[log] pressed.*\n$/);
 });
 
 test('a stream whose reader has stopped is ended, and does not pile up', async () => {

@@ -175,15 +175,23 @@ test("a round's tab refuses changes and names the round, but may be read", async
   // The round would never be sent if this outlasted the hand-over.
   await tab.call('emulate.network', { preset: 'offline' });
   world.site.script(prompt, { steps: [say('Half, '), slow.pause, say('whole.'), MARKED] });
+  // Nor would it if this went on.
+  const code = `document.title = 'Spinning'; await new Promise((go) => setTimeout(go)); for (;;);`;
+  const spinning = tab.call('js', { code, timeout: 120_000 }).catch((error: Error) => error.message);
+  await expect.poll(() => world.call('tab.list')).toContainEqual(expect.objectContaining({ title: 'Spinning' }));
   const id = await world.ask(prompt, { tab_id: tab.id });
+  expect(await spinning).toContain('[tab_busy] A round took');
   await tab.call('wait.text', { text: 'Half,', timeout: 60_000 });
 
   for (const [command, input] of [
     ['go', { url: 'about:blank' }],
     ['key', { key: 'Enter' }],
     ['tab.close', {}],
+    ['screenshot', { full_page: true }],
+    ['screenshot', { selector: 'main' }],
   ] as const)
     await expect(tab.call(command, input)).rejects.toThrow(`[tab_busy] Round ${id}`);
+  expect(await tab.call('screenshot', { save: false })).toMatchObject({ format: 'png' });
   slow.open();
   expect(await world.settled(id)).toMatchObject({ response: 'Half, whole.' });
   expect(world.sends(prompt)).toHaveLength(1);

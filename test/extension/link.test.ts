@@ -104,6 +104,16 @@ test('a command in flight at a reload has an unknown outcome, and is not made ag
   await person.close(tab);
 });
 
+test.runIf(isFullRun)('a tab that the browser has discarded is loaded again for a command', async ({ world }) => {
+  const { id } = await world.call('tab.new', { url: 'https://chatgpt.com/' });
+  await expect.poll(() => askChrome(world.person, `chrome.tabs.get(${id}).then((tab) => tab.status)`)).toBe('complete');
+  const tab = await askChrome(world.person, `chrome.tabs.discard(${id})`);
+  expect(tab.discarded).toBe(true);
+  await world.call('wait.element', { tab_id: tab.id, selector: 'main' });
+  expect(await world.call('page.state', { tab_id: tab.id })).toMatchObject({ url: 'https://chatgpt.com/' });
+  await world.call('tab.close', { tab_id: tab.id });
+});
+
 test('the popup shows a round, copies its tab, and keeps us off that until it is returned', async ({ world }) => {
   const { person } = world;
   const prompt = '<b>Bold</b> question.';

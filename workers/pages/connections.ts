@@ -1,3 +1,5 @@
+import { freePage } from '../../src/browser/driven/hung.ts';
+import { perTab } from '../../src/browser/driven/per-tab.ts';
 import { DrivenTab } from '../../src/browser/driven/tab.ts';
 import { emulationOf, NOTHING_EMULATED } from '../../src/browser/inspect/emulation.ts';
 import type { Services } from '../../src/commands/context.ts';
@@ -18,6 +20,17 @@ interface Connection {
   idle?: NodeJS.Timeout;
 }
 
+/** How to end each command that is changing a tab. */
+export const changersOf = perTab(() => new Set<() => void>());
+
+/** A script that only waits ends with its document, which the round loads afresh. */
+async function vacate(tab: DrivenTab): Promise<void> {
+  const changers = [...changersOf(tab)];
+  for (const end of changers) end();
+  if (changers.length > 0) await freePage(tab);
+  await emulationOf(tab).change(NOTHING_EMULATED);
+}
+
 /** One connection for each tab that browser commands use, made by the first and kept for the rest. */
 export class Connections {
   private readonly byTarget = new Map<string, Connection>();
@@ -36,12 +49,11 @@ export class Connections {
     return connection.opening;
   }
 
-  /** A round must not inherit a tab that pretends to be offline, or a phone. A page that hangs is the round's to mend. */
+  /** A round must not inherit a running command, or a tab that pretends to be offline. */
   async handOver(tabId: number): Promise<void> {
     const targetId = this.byTarget.size > 0 && (await tabRegistry(this.services.store).borrowedBy(tabId));
     const connection = targetId ? this.byTarget.get(targetId) : undefined;
-    const reset = connection?.opening.then((tab) => emulationOf(tab).change(NOTHING_EMULATED));
-    if (reset) await within(HAND_OVER_MS, 'Ending the emulation', reset).catch(() => {});
+    if (connection) await within(HAND_OVER_MS, 'Handing the tab over', connection.opening.then(vacate)).catch(() => {});
   }
 
   private connect(task: PageTask): Connection {

@@ -2,14 +2,14 @@ import { errors } from 'playwright-core';
 import type { DrivenTab } from '../../src/browser/driven/tab.ts';
 import { markerOf } from '../../src/browser/inspect/marker.ts';
 import { isBetweenDocuments } from '../../src/commands/page/acting.ts';
-import type { PageCall, PageTask } from '../../src/commands/page/context.ts';
+import { ONLY_READS_NOW, type PageCall, type PageTask } from '../../src/commands/page/context.ts';
 import { pageHandlers } from '../../src/commands/page/index.ts';
 import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
 import { dialogText, effectOf, type PageCommand, type TargetInput } from '../../src/contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../src/contract/page/index.ts';
 import { redactUrl } from '../../src/contract/redact.ts';
 import { TimeoutError } from '../../src/home/time.ts';
-import type { Connections } from './connections.ts';
+import { changersOf, type Connections } from './connections.ts';
 
 /** A handler's own timeout, or its own report of a dialog, says more than ours. These let it come first. */
 const TIMEOUT_GRACE_MS = 1500;
@@ -32,6 +32,12 @@ function unresponsive({ tabId }: PageTask, ms: number, mayHaveActed: boolean): S
 
 const lostTab = (): SurfError =>
   new SurfError('outcome_unknown', 'The tab crashed or was let go of. The outcome is unknown.');
+
+const takenByRound = ({ tabId, command }: PageTask): SurfError =>
+  new SurfError('tab_busy', `A round took tab ${tabId} while ${command} ran.`, {
+    hint: 'It may have taken effect in part. Look at the page once the round has ended.',
+    details: { tab_id: tabId, may_have_acted: true },
+  });
 
 function explained(error: unknown, mayHaveActed: boolean): unknown {
   if (failureOf(error).code !== 'internal') return error;
@@ -91,12 +97,19 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         page.on('dialog', stop);
         signal.addEventListener('abort', () => page.off('dialog', stop));
       }
+      const yieldTab = (): void => reject(takenByRound(task));
+      if (!isRead) changersOf(tab).add(yieldTab);
+      signal.addEventListener('abort', () => changersOf(tab).delete(yieldTab));
+      const endTurn = (): void => {
+        if (changersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
+      };
+      const call = { ...channel, page, tab, tabId, timeoutMs, settings, pressRaises, endTurn };
       markerOf(tab).tell(task.command);
       for (;;) {
         const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);
         if (!frame) throw new SurfError('frame_gone', 'The frame that frame.switch chose has gone.');
         try {
-          return await handler(input, { ...channel, page, frame, tab, tabId, timeoutMs, settings, pressRaises });
+          return await handler(input, { ...call, frame });
         } catch (error) {
           if (!isRead || !isBetweenDocuments(error) || signal.aborted) throw error;
         }

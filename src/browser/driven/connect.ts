@@ -1,6 +1,11 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
 import type { CdpClient, CdpMessage } from '../cdp.ts';
 import { announceRestoredFrames } from './restored.ts';
+
+/** Nothing is put there. Given none, Playwright makes a folder for each connection, which a worker that dies leaves. */
+const artifactsDir = join(tmpdir(), 'surf-no-artifacts');
 
 /** Playwright's view of the one tab that a connection to the hub shows. It is not told of events that are `ours`. */
 export async function pageOver(
@@ -16,7 +21,7 @@ export async function pageOver(
   cdp.listen((event) => isOurs(event) || transport.onmessage?.(event));
   announceRestoredFrames(cdp, (event) => transport.onmessage?.(event));
   cdp.ended.addEventListener('abort', () => transport.onclose?.());
-  const browser = await chromium.connectOverCDP(transport, { noDefaults: true, timeout: pageMs });
+  const browser = await chromium.connectOverCDP(transport, { noDefaults: true, timeout: pageMs, artifactsDir });
   const page = browser.contexts()[0]?.pages()[0];
   if (!page) throw new Error('The tab has gone.');
   page.setDefaultTimeout(pageMs);

@@ -39,6 +39,7 @@ export class Facade {
       if (!this.sessions.has(event.sessionId ?? '')) return;
       if (event.method === 'Inspector.targetCrashed' && event.sessionId === sessionId) return onTabGone();
       if (event.method === 'Target.attachedToTarget') this.sessions.add(event.params.sessionId);
+      if (event.method === 'Target.detachedFromTarget') this.sessions.delete(event.params.sessionId);
       toClient(event);
     });
   }

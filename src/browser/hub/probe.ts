@@ -1,5 +1,6 @@
 import type { OutputOf } from '../../contract/index.ts';
 import type { Link } from '../link.ts';
+import { evaluateApart, withSession, type Send } from '../world.ts';
 import { wake } from './wake.ts';
 
 const MAX_TEXT_CHARS = 200_000;
@@ -23,22 +24,15 @@ const BUTTON = `{
 }`;
 const ENTER = { key: 'Enter', code: 'Enter', windowsVirtualKeyCode: 13 };
 
+const evaluatorOf = (send: Send, targetId: string) => async (expression: string) =>
+  (await evaluateApart(send, targetId, 'surf-probe', expression)).result.value;
+
 /** Reads and pictures a tab that no round holds, without showing it. */
-export async function probe(
-  { cdp }: Link,
-  targetId: string,
-  clicks: boolean,
-  ms: number,
-): Promise<OutputOf<'tab.probe'>> {
-  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
-  const send = (method: string, params: object) => cdp.call(method, params, sessionId, ms);
-  try {
+export function probe({ cdp }: Link, targetId: string, clicks: boolean, ms: number): Promise<OutputOf<'tab.probe'>> {
+  return withSession(cdp, targetId, async (sessionId) => {
+    const send: Send = (method, params) => cdp.call(method, params, sessionId, ms);
+    const evaluate = evaluatorOf(send, targetId);
     await wake(cdp, sessionId, ms);
-    const world = await send('Page.createIsolatedWorld', { frameId: targetId, worldName: 'surf-probe' });
-    const evaluate = async (expression: string) => {
-      const params = { expression, contextId: world.executionContextId, returnByValue: true, awaitPromise: true };
-      return (await send('Runtime.evaluate', params)).result.value;
-    };
     // Under a modal dialog the button cannot have the focus.
     const mayClick = clicks && (await evaluate(BUTTON));
     for (const key of mayClick ? [{ type: 'keyDown', text: '\r' }, { type: 'keyUp' }] : [])
@@ -49,27 +43,14 @@ export async function probe(
       text: await evaluate(`(document.body?.innerText ?? '').slice(-${MAX_TEXT_CHARS})`),
       screenshot_png_base64: (await send('Page.captureScreenshot', { format: 'png' })).data,
     };
-  } finally {
-    cdp.tell('Target.detachFromTarget', { sessionId });
-  }
+  });
 }
 
 /** The text that a tab shows. Nothing in it is changed or woken. */
-export async function readPage({ cdp }: Link, targetId: string, maxChars: number, ms: number) {
-  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
-  try {
-    const place = { frameId: targetId, worldName: 'surf-probe' };
-    const { executionContextId: contextId } = await cdp.call('Page.createIsolatedWorld', place, sessionId, ms);
-    const text = `(document.body?.innerText ?? '').slice(0, ${maxChars})`;
-    const expression = `({ url: location.href, title: document.title, text: ${text} })`;
-    const { result } = await cdp.call(
-      'Runtime.evaluate',
-      { expression, contextId, returnByValue: true },
-      sessionId,
-      ms,
-    );
-    return result.value as OutputOf<'tab.text'>;
-  } finally {
-    cdp.tell('Target.detachFromTarget', { sessionId });
-  }
+export function readPage({ cdp }: Link, targetId: string, maxChars: number, ms: number): Promise<OutputOf<'tab.text'>> {
+  const text = `(document.body?.innerText ?? '').slice(0, ${maxChars})`;
+  return withSession(cdp, targetId, (sessionId) => {
+    const evaluate = evaluatorOf((method, params) => cdp.call(method, params, sessionId, ms), targetId);
+    return evaluate(`({ url: location.href, title: document.title, text: ${text} })`);
+  });
 }

@@ -57,7 +57,10 @@ export class Recorder {
       cdp.call('Network.enable', BUFFERS, sessionId),
       cdp.call('Page.enable', {}, sessionId),
       cdp.call('Target.setAutoAttach', workers, sessionId),
-    ]);
+    ]).catch((error: unknown) => {
+      recorder.stop();
+      throw error;
+    });
     return recorder;
   }
 
@@ -72,7 +75,9 @@ export class Recorder {
     return !this.cdp.ended.aborted && this.sessions.size > 0;
   }
 
+  /** It detaches, since a session that is not listened to would leave the page's new workers waiting. */
   stop(): void {
+    this.sessions.clear();
     this.stopListening();
     this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
   }
@@ -80,7 +85,7 @@ export class Recorder {
   private record(event: TrafficEvent): void {
     if ('text' in event) this.chars += event.text.length;
     if (this.chars <= MAX_RECORDED_CHARS) this.log.push(event);
-    else this.sessions.clear();
+    else if (this.isRecording) this.stop();
     this.onEvent?.();
     this.onEvent = undefined;
   }
@@ -96,7 +101,7 @@ export class Recorder {
   }
 
   private receive({ method, params, sessionId = '' }: CdpMessage): void {
-    if (method === 'Target.detachedFromTarget' && params.sessionId === this.sessionId) return this.sessions.clear();
+    if (method === 'Target.detachedFromTarget' && params.sessionId === this.sessionId) return this.stop();
     if (!this.sessions.has(sessionId)) return;
     const exchange = this.exchanges.get(params?.requestId);
     switch (method) {
@@ -104,6 +109,8 @@ export class Recorder {
         this.sessions.add(params.sessionId);
         this.cdp.tell('Network.enable', BUFFERS, params.sessionId);
         return this.cdp.tell('Runtime.runIfWaitingForDebugger', {}, params.sessionId);
+      case 'Target.detachedFromTarget':
+        return void this.sessions.delete(params.sessionId);
       case 'Page.frameNavigated':
         return params.frame.parentId ? undefined : this.leaveDocument();
       case 'Network.requestWillBeSent':

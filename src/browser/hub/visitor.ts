@@ -5,6 +5,7 @@ import { TimeoutError } from '../../home/time.ts';
 import type { Link } from '../link.ts';
 import type { Agent } from '../page/agent.ts';
 import { AGENT_GLOBAL, type Brief } from '../page/types.ts';
+import { agentCall, evaluateApart } from '../world.ts';
 import { wake } from './wake.ts';
 
 export type AgentCaller = <Name extends keyof Agent>(
@@ -22,18 +23,12 @@ export async function agentIn({ cdp }: Link, targetId: string, brief: Brief, ms:
   const source = readFileSync(bundled('page-agent.js'), 'utf8');
   const setUp = `if (!globalThis.${AGENT_GLOBAL}) {${source};${AGENT_GLOBAL}.brief(${JSON.stringify(brief)})}`;
 
-  async function evaluate(expression: string) {
-    const world = await send('Page.createIsolatedWorld', { frameId: targetId, worldName: 'surf' });
-    const params = { expression, contextId: world.executionContextId, returnByValue: true, awaitPromise: true };
-    return (await send('Runtime.evaluate', params)).result.value;
-  }
-
   return async (name, ...args) => {
-    const call = `Promise.resolve(${AGENT_GLOBAL}.${name}(...${JSON.stringify(args)})).then((value) => [value])`;
+    const call = `${setUp};${agentCall(name, args)}`;
     // Between two documents there is none to ask.
     for (const until = Date.now() + ms; Date.now() < until && !cdp.ended.aborted; await sleep(RETRY_MS)) {
-      const reply = await evaluate(`${setUp};${call}`).catch(() => undefined);
-      if (Array.isArray(reply)) return reply[0];
+      const reply = await evaluateApart(send, targetId, 'surf', call).catch(() => undefined);
+      if (Array.isArray(reply?.result.value)) return reply.result.value[0];
     }
     throw new TimeoutError('The page has no document that can be read.');
   };

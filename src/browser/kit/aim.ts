@@ -1,5 +1,6 @@
 import { isVisible } from './aria.ts';
-import { describe, findOne, parentOf, type Query } from './find.ts';
+import { describe, findOne, type Query } from './find.ts';
+import { closest, parentOf } from './flat.ts';
 import { Refusal } from './refusal.ts';
 
 export interface Point {
@@ -43,8 +44,7 @@ const labelsOf = (element: Element): Element[] => [...((element as HTMLInputElem
 function reaches(hit: Element | null, element: Element): boolean {
   if (hit?.shadowRoot?.contains(element) && element.querySelector('slot')) return true;
   const own = [element, ...labelsOf(element)];
-  for (let at = hit; at; at = parentOf(at)) if (own.includes(at)) return true;
-  return false;
+  return !!closest(hit, (at) => own.includes(at));
 }
 
 function pointsOn(element: Element): Point[] {

@@ -1,5 +1,6 @@
 import { isInteractive, isVisible } from './aria.ts';
-import { describe, focused, rootsUnder, shortened, squeezed } from './find.ts';
+import { describe, rootsUnder } from './find.ts';
+import { focused, shortened, squeezed } from './flat.ts';
 import { refOf } from './refs.ts';
 import { isSecret, redactor } from './secrets.ts';
 import { wallOf, type Wall } from './walls.ts';

@@ -1,6 +1,7 @@
 import { assertEnabled, assertUncovered } from './aim.ts';
 import { isVisible } from './aria.ts';
-import { describe, findOne, focused, parentOf, shortened, squeezed, type Query } from './find.ts';
+import { describe, findOne, type Query } from './find.ts';
+import { focused, isWithin, shortened, squeezed } from './flat.ts';
 import { refOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
 
@@ -59,9 +60,7 @@ export async function focusOn(query: Query | null, caret: 'end' | 'all' | null):
   host.focus({ preventScroll: true });
   // A page may answer by drawing the field anew or moving the focus on, and the text would go where that is.
   if (!hadFocus) await new Promise((resolve) => setTimeout(resolve));
-  let at = focused();
-  while (at && at !== host) at = parentOf(at);
-  if (!at)
+  if (!isWithin(focused(), host))
     throw new Refusal('element_unusable', `${what} ${isVisible(field) ? 'cannot take the focus' : 'is not visible'}.`);
   if (caret && isPressed(focused()!))
     throw new Refusal('element_unusable', `${what} takes no text, and a space would press it. For one key: surf key`);

@@ -4,8 +4,6 @@ import { elementOf, label, refOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
 import { redactor } from './secrets.ts';
 
-export { focused, parentOf, shortened, squeezed } from './flat.ts';
-
 export type Query = { ref: string } | { css: string } | { text: string };
 
 const LISTED = 5;

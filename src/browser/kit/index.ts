@@ -5,10 +5,10 @@ import { assertTakes, choicesFor, focusOn, kindOf, paste } from './fields.ts';
 import { findOne, type Query } from './find.ts';
 import { armKeyClick, confirmKeyClick, focusLink } from './key-click.ts';
 import { looking } from './look/index.ts';
-import { removeOverlays, showMarker, toggleGrid } from './overlays.ts';
+import { removeOverlays, showBanner, showMarker, toggleGrid } from './overlays.ts';
 import { hasRef, refOf } from './refs.ts';
 import { scroll, scrollState, showElement } from './scroll.ts';
-import { countShown, isLoaded, sinceInput, showBanner, shows, stillFor } from './waits.ts';
+import { countShown, isLoaded, sinceInput, shows, stillFor } from './waits.ts';
 
 /** What browser commands call in a page, through `DrivenTab.kit`. Arguments and results are JSON. */
 export const kit = {

@@ -1,10 +1,10 @@
-const [GRID, MARKER] = ['surf-grid', 'surf-marker'];
+const [GRID, MARKER, BANNER] = ['surf-grid', 'surf-marker', 'surf-banner'];
 /** A marker that nobody renews has outlived the connection that made it. */
 const MARKER_LIFE_MS = 30 * 60_000;
 
 const overlay = (name: string): Element | null => document.querySelector(`:root > ${name}`);
 
-let marker: { root: ShadowRoot; expiry?: number } | undefined;
+const notes = new Map<string, { root: ShadowRoot; expiry?: number }>();
 
 /** It takes no clicks. Its closed shadow root keeps its words out of the page's text, and of an action's changes. */
 function addOverlay(name: string, style: string): ShadowRoot {
@@ -23,15 +23,21 @@ export function toggleGrid(): boolean {
   return !shown;
 }
 
-export function showMarker(words: string): void {
+/** It goes by itself after `forMs`, so that it does not outlast an engine that dies. */
+function showNote(name: string, place: string, words: string, forMs: number): void {
   const look = 'background:#0e7490;color:#fff;font:13px/1.4 system-ui;border-radius:14px;padding:4px 12px';
-  if (!marker?.root.isConnected)
-    marker = { root: addOverlay(MARKER, `right:12px;bottom:12px;max-width:40vw;white-space:pre-wrap;${look}`) };
-  const { root, expiry } = marker;
-  root.textContent = words;
-  clearTimeout(expiry);
-  marker.expiry = window.setTimeout(() => root.host.remove(), MARKER_LIFE_MS);
+  if (!notes.get(name)?.root.isConnected) notes.set(name, { root: addOverlay(name, `${place};${look}`) });
+  const note = notes.get(name)!;
+  note.root.textContent = words;
+  clearTimeout(note.expiry);
+  note.expiry = window.setTimeout(() => note.root.host.remove(), forMs);
 }
+
+export const showMarker = (words: string): void =>
+  showNote(MARKER, 'right:12px;bottom:12px;max-width:40vw;white-space:pre-wrap', words, MARKER_LIFE_MS);
+
+export const showBanner = (words: string, forMs: number): void =>
+  showNote(BANNER, 'top:12px;left:50%;translate:-50%', words, forMs);
 
 export function removeOverlays(): void {
   for (const name of [GRID, MARKER]) overlay(name)?.remove();

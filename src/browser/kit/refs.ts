@@ -12,6 +12,9 @@ interface Entry {
   row: string | undefined;
 }
 
+/** A page that is never left would keep an entry for each element that it ever showed. */
+const SWEEP_EVERY = 10_000;
+
 const byRef = new Map<string, Entry>();
 const byElement = new WeakMap<Element, Entry>();
 
@@ -51,6 +54,7 @@ export function refOf(element: Element, role = roleOf(element), shownName = name
   const known = byElement.get(element);
   if (known?.role === role && known.name === name && !isRecycled(element, known)) return known.ref;
   const entry = { ref: `e${numbering.next++}`, element: new WeakRef(element), role, name, row: rowTextOf(element) };
+  if (numbering.next % SWEEP_EVERY === 0) for (const [ref, old] of byRef) if (!old.element.deref()) byRef.delete(ref);
   byRef.set(entry.ref, entry);
   byElement.set(element, entry);
   return entry.ref;

@@ -1,6 +1,7 @@
 import type { ScrollView } from '../../contract/page/act.ts';
 import { isVisible } from './aria.ts';
-import { describe, findOne, parentOf, rootsUnder, type Query } from './find.ts';
+import { describe, findOne, rootsUnder, type Query } from './find.ts';
+import { parentOf } from './flat.ts';
 import { Refusal } from './refusal.ts';
 
 export type Way = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';

@@ -1,9 +1,6 @@
 import { isVisible } from './aria.ts';
-import { findAll, rootsUnder, squeezed, type Query } from './find.ts';
-
-const BANNER_STYLE =
-  'all:initial;position:fixed;z-index:2147483647;top:12px;left:50%;translate:-50%;pointer-events:none;padding:8px 16px;' +
-  'border-radius:16px;background:#0e7490;color:#fff;font:14px system-ui,sans-serif';
+import { findAll, rootsUnder, type Query } from './find.ts';
+import { squeezed } from './flat.ts';
 
 export const countShown = (query: Query): number => findAll(query).filter(isVisible).length;
 export const isLoaded = (): boolean => document.readyState === 'complete';
@@ -33,18 +30,6 @@ export function stillFor(quietMs: number, maxMs: number): Promise<boolean> {
       observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     setTimeout(end, maxMs, false);
   });
-}
-
-let banner: { element: HTMLElement; lapse: ReturnType<typeof setTimeout> } | undefined;
-
-/** It goes by itself after `forMs`, so that it does not outlast an engine that dies. */
-export function showBanner(text: string, forMs: number): void {
-  clearTimeout(banner?.lapse);
-  const element = banner?.element ?? document.createElement('surf-banner');
-  if (!banner) element.attachShadow({ mode: 'closed' }).append(text);
-  element.style.cssText = BANNER_STYLE;
-  if (!element.isConnected) document.documentElement.append(element);
-  banner = { element, lapse: setTimeout(() => element.remove(), forMs) };
 }
 
 let lastInputAt: number | undefined;

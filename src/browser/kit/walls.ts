@@ -5,19 +5,24 @@ export interface Wall {
   reason: string;
 }
 
-const CHECK_FRAME =
-  /challenges\.cloudflare\.com|recaptcha\/.*\/(anchor|bframe)|hcaptcha\.com|captcha-delivery|arkoselabs/;
-const CHECK_WORDS = /verify (that )?you are (a )?human|are you a robot|checking your browser|^just a moment/i;
+const CHECK_FRAME = /captcha|challenges\.cloudflare\.com|arkoselabs|turnstile/i;
+export const CHECK_WORDS =
+  /verify(ing)? (that )?you('re| are) (a )?human|are you a (ro)?bot|not a robot|checking (if the site|your browser)|^just a moment|unusual traffic|complete the (captcha|security check)|press (&|and) hold/im;
 const LIMIT_WORDS = /too many requests|rate limit(ed| exceeded| reached)/i;
 /** A wall has little else to say. A longer page with those words is about them. */
 const MAX_WALL_ELEMENTS = 150;
 const MAX_WALL_CHARS = 600;
+/** A frame this low asks nothing. */
+const MAX_BADGE_PX = 30;
+
+export const isCheck = (frame: Element): boolean => {
+  const { src, clientHeight } = frame as HTMLIFrameElement;
+  return CHECK_FRAME.test(src) && !src.includes('size=invisible') && clientHeight > MAX_BADGE_PX && isVisible(frame);
+};
 
 /** What stands between an agent and the page, if anything does. `news` is what an action has just made it say. */
 export function wallOf(news = ''): Wall | null {
-  const check = [...document.getElementsByTagName('iframe')].find(
-    (frame) => CHECK_FRAME.test(frame.src) && !frame.src.includes('size=invisible') && isVisible(frame),
-  );
+  const check = [...document.getElementsByTagName('iframe')].find(isCheck);
   if (check) return { verdict: 'needs_human', reason: `The page shows a human check from ${new URL(check.src).host}.` };
   const isSmall = document.getElementsByTagName('*').length <= MAX_WALL_ELEMENTS;
   const texts = isSmall ? [`${document.title}\n${document.body?.innerText}`, news] : [news];

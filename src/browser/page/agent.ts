@@ -199,7 +199,7 @@ export function createAgent(notify: () => void) {
       const send = part('send');
       const point = (send && exposedPoint(send)) ?? null;
       if (!point) latch.revoke('the send button has gone');
-      return latch.look?.status === 'armed' ? point : null;
+      return latch.look?.status === 'armed' ? (latch.aim = point) : null;
     },
 
     /** Gives the send control the page's focus, for a key. One that is no button takes none, and is clicked here and now. */

@@ -1,6 +1,9 @@
-import type { LatchLook } from './types.ts';
+import type { LatchLook, Point } from './types.ts';
 
 const gesture = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'keydown', 'submit'];
+
+/** A click's place is reported in whole pixels. */
+const AIM_SLACK_PX = 2;
 
 export interface Armament {
   id: string;
@@ -14,6 +17,8 @@ export interface Armament {
  * start of the document, ahead of the page. If we die it lapses, stops blocking the person and goes on recording.
  */
 export class Latch {
+  /** Where our last click was aimed. */
+  aim: Point | null = null;
   private state: LatchLook | null = null;
   private mismatch: Armament['mismatch'] = () => null;
   private blocksUntil = 0;
@@ -58,7 +63,7 @@ export class Latch {
     if (state.status === 'fired')
       return !isSend || (this.followOn.delete(event.type) && (event.type !== 'click' || this.matches(state)));
     // Our click is aimed at a point. Whatever else has come to lie there, such as Stop, must not get it.
-    if (!isSend && (event.type === 'keydown' || event.type === 'submit' || !event.isTrusted)) return true;
+    if (!isSend && (event.type === 'keydown' || event.type === 'submit' || !this.mayBeOurs(event))) return true;
     if (state.status === 'revoked') return false;
     if (!isSend) state.mismatch = 'the click missed the send button';
     const fires = isSend && this.matches(state);
@@ -66,6 +71,13 @@ export class Latch {
     // A page may send on the press, so a press counts as fired.
     this.followOn = new Set(gesture.slice(1).filter((type) => type !== event.type && type !== 'keydown'));
     return fires;
+  }
+
+  /** A press anywhere else is the person's, who may have taken the tab back. A click by key has no place. */
+  private mayBeOurs(event: Event): boolean {
+    const { isTrusted, type, detail, clientX, clientY } = event as MouseEvent;
+    if (!isTrusted || !this.aim) return false;
+    return (type === 'click' && detail === 0) || Math.hypot(clientX - this.aim.x, clientY - this.aim.y) <= AIM_SLACK_PX;
   }
 
   private matches(state: LatchLook): boolean {

@@ -4,7 +4,7 @@ import { scrollText, type act } from '../../contract/page/act.ts';
 import type { ActionInput, ActionReport, ElementInput } from '../../contract/page/define.ts';
 import { acting, unlessLeft, type Act } from './acting.ts';
 import type { PageCall, PageHandlers } from './context.ts';
-import { locate, locateIfNamed } from './element.ts';
+import { locate, scopeOf } from './element.ts';
 import { aimAt, clickOn, patiently, spotOf, warnOfRaising } from './pointer.ts';
 import { runScript } from './script.ts';
 
@@ -16,7 +16,7 @@ const DRAG_STEPS = 8;
 type Scrolling = ActionInput & ElementInput;
 
 async function scrollBy(call: PageCall, input: Scrolling, way: Way, pixels?: number): Promise<ActionReport> {
-  const { frame = call.frame, query = null } = (await locateIfNamed(call, input)) ?? {};
+  const { frame, query } = await scopeOf(call, input);
   const scroll: Act = async ({ saw }) => {
     const view = await call.tab.kit(frame, 'scroll', query, way, pixels ?? null);
     if (view.moved) saw(`~ ${scrollText(view)}`);
@@ -98,7 +98,7 @@ export const actHandlers: PageHandlers<typeof act> = {
   'scroll.to': (input, call) => scrollTo(call, input),
 
   async 'scroll.info'(input, call) {
-    const { frame = call.frame, query = null } = (await locateIfNamed(call, input)) ?? {};
+    const { frame, query } = await scopeOf(call, input);
     return call.tab.kit(frame, 'scrollState', query);
   },
 

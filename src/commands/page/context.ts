@@ -16,6 +16,9 @@ export interface PageTask {
   settings: Settings;
 }
 
+/** The update by which the worker tells the daemon of `endTurn`. It goes no further. */
+export const ONLY_READS_NOW = 'surf.onlyReadsNow';
+
 /** One call of a command, on its tab. */
 export interface PageCall<Update = never> {
   page: Page;
@@ -27,6 +30,8 @@ export interface PageCall<Update = never> {
   pressRaises: boolean;
   /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */
   signal: AbortSignal;
+  /** From now on the command only reads, so the tab's next one may begin. */
+  endTurn: () => void;
   timeoutMs: number;
   paths: Paths;
   settings: Settings;

@@ -41,6 +41,12 @@ export async function locate({ tab, page, frame }: PageCall, input: ElementInput
 export const locateIfNamed = async (call: PageCall, input: ElementInput): Promise<Located | undefined> =>
   queryOf(input) && locate(call, input);
 
+/** The element that the flags name or, with no query, the whole of the chosen frame. */
+export async function scopeOf(call: PageCall, input: ElementInput) {
+  const located = await locateIfNamed(call, input);
+  return { frame: located?.frame ?? call.frame, query: located?.query ?? null };
+}
+
 export async function handleAt(
   { tab, signal }: PageCall,
   { frame, query }: Located,

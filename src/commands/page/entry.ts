@@ -9,7 +9,7 @@ import type { entry, FieldValue } from '../../contract/page/entry.ts';
 import { assertNoSecrets } from '../../home/secret-files.ts';
 import { acting, type Act, type Deed } from './acting.ts';
 import type { PageCall, PageHandlers } from './context.ts';
-import { handleAt, locate, locateIfNamed, type Located } from './element.ts';
+import { handleAt, locate, locateIfNamed, scopeOf, type Located } from './element.ts';
 import { readBytes } from './files.ts';
 import { chordOf } from './keys.ts';
 import { clickOn, patiently } from './pointer.ts';
@@ -96,7 +96,7 @@ async function atCaret(
   caret: 'end' | 'all',
   act: (what: string, deed: Deed, frame: Located['frame']) => Promise<void>,
 ): Promise<ActionReport> {
-  const { frame = call.frame, query = null } = (await locateIfNamed(call, input)) ?? {};
+  const { frame, query } = await scopeOf(call, input);
   const focus = (): Promise<string> => patiently(call, () => call.tab.kit(frame, 'focusOn', query, caret));
   return acting(call, input, async (deed) => act(await focus(), deed, frame), { frame });
 }

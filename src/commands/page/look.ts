@@ -9,7 +9,7 @@ import { writeWhole, writing } from '../../home/files.ts';
 import { unlessLeft } from './acting.ts';
 import { cap } from './cap.ts';
 import type { PageCall, PageHandler, PageHandlers } from './context.ts';
-import { handleAt, locate, locateIfNamed } from './element.ts';
+import { handleAt, locate, scopeOf } from './element.ts';
 import { locateHandlers } from './locate.ts';
 
 const POLL_MS = 100;
@@ -21,13 +21,7 @@ const wallCodes = {
   error: 'page_error',
 } as const;
 
-/** The element that the flags name or, with no query, the whole of the chosen frame. */
-async function scopeOf(call: PageCall, input: ElementInput) {
-  const located = await locateIfNamed(call, input);
-  return { frame: located?.frame ?? call.frame, query: located?.query ?? null };
-}
-
-/** The same, but an iframe stands for the page in it. */
+/** As `scopeOf`, but an iframe stands for the page in it. */
 async function contentOf(call: PageCall, input: ElementInput) {
   const { frame, query } = await scopeOf(call, input);
   const inner =

@@ -1,17 +1,15 @@
 import { errors } from 'playwright-core';
 import { shownUrl } from '../../browser/driven/aftermath.ts';
+import { freePage } from '../../browser/driven/hung.ts';
 import { messageOf, SurfError } from '../../contract/errors.ts';
 import type { ActionInput, ActionReport } from '../../contract/page/define.ts';
 import type { navigate } from '../../contract/page/navigate.ts';
-import { TimeoutError, within } from '../../home/time.ts';
 import { addressOf } from '../targets/address.ts';
 import { acting, type Act } from './acting.ts';
 import type { PageCall, PageHandlers } from './context.ts';
 
 /** A page that is still loading after this long is handed over as it is. */
 const LOAD_MS = 8000;
-const HUNG_MS = 1000;
-const STOPPING_MS = 3000;
 const ERROR_PAGE_MS = 3000;
 
 type Move = (options: { waitUntil: 'commit'; timeout: number }) => Promise<{ status(): number } | null>;
@@ -26,21 +24,6 @@ async function explain({ tab, timeoutMs }: PageCall, error: unknown, errorPage: 
   // The browser's error page comes a moment later, and would interrupt the next command.
   if (cause?.startsWith('net::') && cause !== 'net::ERR_ABORTED') await errorPage;
   return cause ? failed(cause) : error;
-}
-
-function isHung({ tab }: PageCall, ms: number): Promise<boolean> {
-  return within(ms, 'The page', tab.send('Runtime.evaluate', { expression: '0' })).then(
-    () => false,
-    (error: unknown) => error instanceof TimeoutError,
-  );
-}
-
-/** A script that never ends would keep the next page of its site from loading too. False if it cannot be stopped. */
-async function freePage(call: PageCall): Promise<boolean> {
-  await call.tab.answerDialog(false);
-  if (!(await isHung(call, HUNG_MS))) return true;
-  void call.tab.send('Runtime.terminateExecution').catch(() => {});
-  return !(await isHung(call, STOPPING_MS));
 }
 
 async function moving(call: PageCall, input: ActionInput, did: string, move: Move): Promise<ActionReport> {
@@ -66,14 +49,14 @@ async function prepareStep(call: PageCall, step: 1 | -1): Promise<void> {
   const { currentIndex, entries } = await call.tab.send('Page.getNavigationHistory');
   if (!entries[currentIndex + step])
     throw new SurfError('navigation_failed', `The tab has no ${step < 0 ? 'earlier' : 'later'} page.`);
-  await freePage(call);
+  await freePage(call.tab);
 }
 
 export const navigateHandlers: PageHandlers<typeof navigate> = {
   async go(input, call) {
     const url = addressOf(input.url);
     // A blank page gets another process.
-    if (!(await freePage(call))) await call.page.goto('about:blank', { waitUntil: 'commit' });
+    if (!(await freePage(call.tab))) await call.page.goto('about:blank', { waitUntil: 'commit' });
     return moving(call, input, `Went to ${shownUrl(url)}.`, (options) => call.page.goto(url, options));
   },
   async back(input, call) {
@@ -85,7 +68,7 @@ export const navigateHandlers: PageHandlers<typeof navigate> = {
     return moving(call, input, 'Went forward.', (options) => call.page.goForward(options));
   },
   async 'tab.reload'(input, call) {
-    await freePage(call);
+    await freePage(call.tab);
     return moving(call, input, 'Reloaded.', (options) => call.page.reload(options));
   },
 };

@@ -31,6 +31,7 @@ async function observe<Item>(log: Ring<Item>, input: Watch, call: PageCall, tell
   const following = input.stream && log.follow(tell, signal);
   if (input.stream) call.warn('Streaming. End it with Ctrl-C.');
   if (input.reload) await page.reload({ timeout: timeoutMs });
+  call.endTurn();
   await (input.duration === undefined ? following : sleep(input.duration, undefined, { signal }));
   return log.items.filter((item) => !before.has(item));
 }

@@ -1,7 +1,7 @@
 import { SurfError } from '../../contract/errors.ts';
 
 const BARE_HOST = /^([\w-]+(\.[\w-]+)+|localhost|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
-const LOCAL_HOST = /^(localhost|\d+(\.\d+){3}|\[)/i;
+const LOCAL_HOST = /^((localhost|\d+(\.\d+){3})([:/?#]|$)|\[)/i;
 
 /** An address as a person types it, made whole. The browser's own pages cannot be driven, and a script is no place. */
 export function addressOf(given: string): string {

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOnShow } from '../../browser/hub/census.ts';
+import { withSession } from '../../browser/world.ts';
 import { exchange } from '../../client/exchange.ts';
 import { SurfError, type Failure } from '../../contract/errors.ts';
 import { effectOf, isDoneOnce, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
 import type { Reply } from '../../contract/wire.ts';
 import type { Call } from '../context.ts';
-import type { PageTask } from '../page/context.ts';
+import { ONLY_READS_NOW, type PageTask } from '../page/context.ts';
 import { withEvidence } from './capture.ts';
 import { tabLanes } from './lanes.ts';
 import { afresh, assertExpected, assertNoRound, assertWebPage, findTarget, type Target } from './resolve.ts';
@@ -35,13 +36,16 @@ async function explained(error: Failure, tab: Target): Promise<SurfError> {
 
 /** A page that hung or opened a dialog before we attached can be neither attached to nor answered, but it can be left. */
 async function abandonPage({ link: { cdp }, targetId }: Target): Promise<void> {
-  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
-  await cdp
-    .call('Page.navigate', { url: 'about:blank' }, sessionId)
-    .finally(() => cdp.tell('Target.detachFromTarget', { sessionId }));
+  await withSession(cdp, targetId, (sessionId) => cdp.call('Page.navigate', { url: 'about:blank' }, sessionId));
 }
 
-async function inWorker(call: Call<unknown>, command: PageCommand, input: object, tab: Target): Promise<unknown> {
+async function inWorker(
+  call: Call<unknown>,
+  command: PageCommand,
+  input: object,
+  tab: Target,
+  endTurn?: () => void,
+): Promise<unknown> {
   const { id: tabId, targetId, profile } = tab;
   const pressRaises = !!command.presses && (await isOnShow(tab.link, targetId));
   const task: PageTask = {
@@ -54,7 +58,8 @@ async function inWorker(call: Call<unknown>, command: PageCommand, input: object
     settings: call.settings,
   };
   const onNotice = (reply: Reply): void => {
-    if ('update' in reply) call.update(reply.update);
+    if ('update' in reply && reply.update === ONLY_READS_NOW) endTurn?.();
+    else if ('update' in reply) call.update(reply.update);
     if ('warning' in reply) call.warn(reply.warning);
   };
   let starts = 0;
@@ -80,7 +85,7 @@ async function inTurn<Result>(
   tab: Target,
   name: string,
   input: TargetInput,
-  work: () => Promise<Result>,
+  work: (endTurn: () => void) => Promise<Result>,
 ): Promise<Result> {
   const [running] = tabLanes.commandsIn(tab.targetId);
   if (running && input.wait === false)
@@ -88,7 +93,8 @@ async function inTurn<Result>(
       hint: 'Run it again, or leave out --no-wait to queue it.',
       details: { tab_id: tab.id },
     });
-  return tabLanes.run(tab.targetId, name, call.signal, async () => {
+  let outcome!: Promise<Result>;
+  await tabLanes.run(tab.targetId, name, call.signal, async () => {
     const now = running ? await afresh(tab) : tab;
     if (!now && tab.link.cdp.ended.aborted)
       throw new SurfError('tab_unavailable', `The link to the browser was lost before ${name} began.`, {
@@ -97,16 +103,17 @@ async function inTurn<Result>(
     if (!now) throw gone(tab);
     assertExpected(now, input);
     await assertNoRound(call, tab);
-    return work();
+    await new Promise<unknown>((resolve) => void (outcome = work(() => resolve(null))).then(resolve, resolve));
   });
+  return outcome;
 }
 
 /** Every page command passes through here. */
 async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
   const tab = await findTarget(call, input, command.opensTab);
   call.noteTab?.(tab);
-  const run = (): Promise<unknown> =>
-    inWorker(call, command, input, tab).catch(async (error: unknown) => {
+  const run = (endTurn?: () => void): Promise<unknown> =>
+    inWorker(call, command, input, tab, endTurn).catch(async (error: unknown) => {
       throw input.auto_capture ? await withEvidence(error, call, tab.id, input.reveal) : error;
     });
   if (effectOf(command, input) === 'changes') return inTurn(call, tab, command.name, input, run);

@@ -32,7 +32,10 @@ export const pictures = {
     aliases: ['snap'],
     summary: 'Picture the viewport, the whole page, one element, or what has changed.',
     example: 'surf screenshot --full-page --output /tmp/shot.png',
-    effect: 'reads',
+    // The whole page is drawn by resizing the tab, and an element is scrolled to.
+    effect: 'changes',
+    onlyReads: ({ full, full_page, ref, selector }) => !(full || full_page || ref || selector),
+    repeatable: true,
     positionals: ['file'],
     fields: {
       file: path('The same as --output').optional(),

@@ -3,13 +3,11 @@ import { textOf } from '../blocks.ts';
 import { findAll } from '../find.ts';
 import { isDrawn, pageRoot, squeezed } from '../flat.ts';
 import { redactor } from '../secrets.ts';
+import { CHECK_WORDS, isCheck } from '../walls.ts';
 import type { Item } from './tree.ts';
 
 /** Wording counts only on a page with little else: an article may well be about captchas. */
 const SHORT_PAGE_CHARS = 1200;
-const CHALLENGE_FRAME = /captcha|challenges\.cloudflare\.com|arkoselabs|turnstile/i;
-const CHALLENGE =
-  /verify(ing)? (that )?you('re| are) (a )?human|are you a (ro)?bot|not a robot|checking (if the site|your browser)|^just a moment|unusual traffic|complete the (captcha|security check)|press (&|and) hold/im;
 const NOT_FOUND =
   /^(error )?404\b|\b404 (error|not found)|^not found$|page (was |could )?not (be )?found|page (doesn.t|does not) exist/im;
 const BROKEN =
@@ -34,17 +32,13 @@ function wallsOf(text: string): Finding[] {
     const [words] = (isShort && pattern.exec(where)) || [];
     return words && `the page says ${JSON.stringify(words.trim())}`;
   };
-  const isCheck = (frame: Element): boolean => {
-    const source = frame.getAttribute('src') ?? '';
-    return CHALLENGE_FRAME.test(source) && !source.includes('size=invisible') && frame.clientHeight > 30;
-  };
   const fields = shown('input:not([type=search], [type=checkbox], [type=submit])');
   const passwords = fields.filter((field) => field.matches('[type=password]:not([autocomplete=new-password])'));
   const headline = text.length < 200 ? undefined : headings;
   return [
     ['error', location.protocol === 'chrome-error:' && 'the browser could not load the page'],
     ['challenge', shown('iframe').some(isCheck) && 'a human check is shown in a frame'],
-    ['challenge', says(CHALLENGE)],
+    ['challenge', says(CHECK_WORDS)],
     [
       'login',
       passwords.length === 1 &&
