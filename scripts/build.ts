@@ -9,6 +9,7 @@ import type { ManifestEntry } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
 import type { Build } from '../src/contract/wire.ts';
 import { buildExtension } from './build-extension.ts';
+import { noticesFor } from './build-notices.ts';
 
 export const root = resolve(import.meta.dirname, '..');
 
@@ -109,6 +110,7 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
     bundle: true,
     minify: true,
     write: false,
+    metafile: true,
     legalComments: 'eof',
     logLevel: 'warning',
   } satisfies BuildOptions;
@@ -141,10 +143,16 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
   ]);
 
   mkdirSync(outdir, { recursive: true });
-  for (const { path, text } of results.flatMap(({ outputFiles }) => outputFiles)) {
+  const outputs = results.flatMap(({ outputFiles }) => outputFiles);
+  // The folder is packed as it is, so a bundle that is no longer built must go.
+  for (const file of readdirSync(outdir))
+    if (/\.(c?js|css)$/.test(file) && !outputs.some(({ path }) => basename(path) === file)) rmSync(join(outdir, file));
+  for (const { path, text } of outputs) {
     if (basename(path) === 'cli.cjs') replaceFile(path, `#!/usr/bin/env node\n${text}`, 0o755);
     else replaceFile(path, text);
   }
+  const sources = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  replaceFile(join(outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(root, sources));
   writeCatalogue(join(outdir, CATALOGUE));
   await buildExtension(join(root, 'extension'), join(outdir, 'extension'), stamp.version);
   writeFileSync(join(outdir, 'build.json'), JSON.stringify(stamp));

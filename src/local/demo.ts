@@ -1,12 +1,14 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { Client } from '../client/index.ts';
 import { stopEngine } from '../client/lifecycle.ts';
 import { SurfError } from '../contract/errors.ts';
+import { shellWord } from '../contract/shell-word.ts';
 import type { RoundView } from '../contract/views.ts';
-import { bundled } from '../home/paths.ts';
 import { ProcessFile, signal as signalProcess } from '../home/processes.ts';
+import { packageFolder } from '../home/self.ts';
 import { loadConfiguration } from '../home/settings.ts';
 import type { Simulator } from '../simulator/index.ts';
 import type { LocalHandler } from './context.ts';
@@ -113,10 +115,11 @@ async function killedWorker(stage: Stage): Promise<void> {
   await retrace(stage, await collect(stage, round));
 }
 
+const isCheckout = (): boolean => existsSync(join(packageFolder, 'src'));
+
 const nextSteps = (): string => `
 To use your own account:
-
-  (cd ${bundled('..')} && npm link)   # puts surf on PATH
+${isCheckout() ? `\n  (cd ${shellWord(packageFolder)} && npm link)   # puts surf on PATH` : ''}
   surf login chatgpt   # sign in, once, in the window that opens
   surf ask "Your question"
 

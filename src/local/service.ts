@@ -2,9 +2,10 @@ import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf, SurfError } from '../contract/errors.ts';
+import { shellWord } from '../contract/shell-word.ts';
 import { sha256, writeWhole } from '../home/files.ts';
-import { bundled } from '../home/paths.ts';
 import { findDisplay } from '../home/programs.ts';
+import { surfCommand } from '../home/self.ts';
 import { defaultHome, type Configuration } from '../home/settings.ts';
 import type { LocalHandler } from './context.ts';
 
@@ -24,7 +25,7 @@ interface Service {
 
 type Variables = [name: string, value: string][];
 
-const surf = (command: string): string[] => [process.execPath, bundled('cli.cjs'), command];
+const surf = (command: string): string[] => [...surfCommand, command];
 
 function systemdUnit(name: string, variables: Variables): Service {
   const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user');
@@ -92,7 +93,7 @@ ${variables.map(([variable, value]) => `    <key>${variable}</key>${string(value
     file,
     text,
     links: [],
-    start: [`launchctl bootstrap ${domain} '${file.replaceAll("'", `'\\''`)}'`],
+    start: [`launchctl bootstrap ${domain} ${shellWord(file)}`],
     stop: [`launchctl bootout ${domain}/${label}`, 'surf down'],
   };
 }
