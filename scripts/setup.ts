@@ -34,7 +34,8 @@ async function isAllowed(): Promise<boolean> {
   if (isRoot || process.env.CI) return true;
   if (!process.stdin.isTTY) return false;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question('Run that now? [y/N] ');
+  // Ctrl-C and Ctrl-D reject the question.
+  const answer = await terminal.question('Run that now? [y/N] ').catch(() => 'no');
   terminal.close();
   return /^y/i.test(answer);
 }

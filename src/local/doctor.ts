@@ -4,7 +4,7 @@ import type { Check } from '../contract/engine.ts';
 import { failure, failureOf, SurfError } from '../contract/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
 import { isInstalled } from '../home/extension.ts';
-import { findDisplay, findRedis, HEADLESS_WARNING } from '../home/programs.ts';
+import { findBrowser, findDisplay, findRedis, HEADLESS_WARNING } from '../home/programs.ts';
 import { withoutPassword } from '../home/settings.ts';
 import type { LocalHandler } from './context.ts';
 import { checkFolder, checkHost, checkRegistration } from './extension/checks.ts';
@@ -97,7 +97,7 @@ export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, ...site }, 
   }
   if (site.profile) throw new SurfError('bad_usage', '--profile needs --provider or --round.');
   const { paths, configuration } = client;
-  const { redisUrl } = configuration.settings;
+  const { redisUrl, cdpUrl, chrome } = configuration.settings;
   const checks = [await check('redis', () => (redisUrl ? withoutPassword(redisUrl) : findRedis()))];
   const hasRedis = checks[0]!.ok;
   if (hasRedis) checks.push(await check('engine', () => engine(client)));
@@ -105,6 +105,7 @@ export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, ...site }, 
   if (isInstalled(paths))
     checks.push(await check('host', () => checkHost(paths)), await check('folder', () => checkFolder(paths)));
   if (hasRedis) checks.push(...(await links(client, fix).catch((error: unknown) => [failing('browser', error)])));
+  else if (!cdpUrl && !isInstalled(paths)) checks.push(await check('browser', () => findBrowser(chrome)));
   if (checks[1]?.ok && hasRedis) checks.push(...(await siteFiles(client)));
   checks.unshift(await check('home', () => home(client)));
   return verdictOn(checks);

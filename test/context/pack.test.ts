@@ -10,7 +10,7 @@ import { sha256 } from '../../src/home/files.ts';
 import { packContext } from '../../src/local/pack/index.ts';
 import { start, SURF, test as base, unprivileged } from '../cli/shell.ts';
 import { isFullRun } from '../support/fixtures.ts';
-import { findNode24, installPeer, NEEDS_NODE_24 } from '../support/peers.ts';
+import { findNode, installPeer, NEEDS_NODE_24 } from '../support/peers.ts';
 
 type Tree = Record<string, string | Buffer>;
 
@@ -211,7 +211,7 @@ describe('a dry run', () => {
   test.runIf(isFullRun)(
     'the real Repomix follows its configuration, but cannot bring a secret in',
     async ({ project, surf, skip }) => {
-      const node = findNode24() ?? skip(NEEDS_NODE_24);
+      const node = findNode(24) ?? skip(NEEDS_NODE_24);
       const config = { include: ['**/*', '.env'], output: { style: 'markdown', headerText: 'OUR HEADER' } };
       project.write({ 'a.ts': 'const a = 1;', '.env': 'HIDDEN=1', 'repomix.config.json': JSON.stringify(config) });
       const env = {

@@ -80,6 +80,7 @@ describe.runIf(process.platform === 'linux')('set-up', () => {
 
   test.for<[string, Machine, string]>([
     ['on a no', { has: ['apt-get', 'sudo'], answer: 'n' }, 'Nothing was installed'],
+    ['on Ctrl-D', { has: ['apt-get', 'sudo'], answer: '\x04' }, 'Nothing was installed'],
     ['with nobody to ask', { has: ['apt-get', 'sudo'] }, 'apt-get install -y redis-server chromium'],
     ['with no package manager', { has: [], uid: 0 }, 'neither apt nor Homebrew'],
     ['for a mistyped SURF_CHROME', { has: ['apt-get'], uid: 0, env: { SURF_CHROME: 'crome' } }, 'names crome'],

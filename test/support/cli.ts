@@ -9,6 +9,7 @@ export interface RunOptions {
   stdin?: string | Buffer;
   cwd?: string;
   dist?: string;
+  node?: string;
 }
 
 /** The machine's environment, less anything that would point a test at a real home, browser or display. */
@@ -17,8 +18,8 @@ export const cleanEnv = Object.fromEntries(
 );
 
 /** Starts the real `surf`. */
-export function startSurf(args: string[], { env, stdin, cwd, dist = DIST }: RunOptions = {}) {
-  const child = spawn(process.execPath, [join(dist, 'cli.cjs'), ...args], { env: { ...cleanEnv, ...env }, cwd });
+export function startSurf(args: string[], { env, stdin, cwd, dist = DIST, node = process.execPath }: RunOptions = {}) {
+  const child = spawn(node, [join(dist, 'cli.cjs'), ...args], { env: { ...cleanEnv, ...env }, cwd });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr'] as const)
     child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));

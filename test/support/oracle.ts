@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { dirname } from 'node:path';
 import { findProgram } from '../../src/home/programs.ts';
 import { cleanEnv } from './cli.ts';
-import { findNode24, installPeer } from './peers.ts';
+import { findNode, installPeer } from './peers.ts';
 import type { World } from './world.ts';
 
 const ORACLE = '@steipete/oracle@0.21.2';
@@ -12,7 +12,7 @@ const PATIENCE_MS = 120_000;
 
 /** Installs the unmodified oracle, once. Undefined where there is no Node for it. */
 export function installOracle() {
-  const node = findNode24();
+  const node = findNode(24);
   if (!node) return undefined;
   const cli = installPeer(ORACLE, 'oracle');
 

@@ -19,10 +19,12 @@ export function installPeer(spec: string, program: string): string {
 export const NEEDS_NODE_24 =
   'This peer needs Node 24: run under it, or put micromamba on PATH to have it fetched from conda-forge';
 
-export function findNode24(): string | undefined {
-  if (Number.parseInt(process.versions.node) >= 24) return process.execPath;
-  const node = join(PEERS, 'node/bin/node');
+/** A Node of at least this major version. */
+export function findNode(major: number): string | undefined {
+  if (Number.parseInt(process.versions.node) >= major) return process.execPath;
+  const prefix = join(PEERS, `node-${major}`);
+  const node = join(prefix, 'bin/node');
   if (!existsSync(node) && findProgram('micromamba'))
-    execFileSync('micromamba', ['create', '-yq', '-p', join(PEERS, 'node'), '-c', 'conda-forge', 'nodejs=24']);
+    execFileSync('micromamba', ['create', '-yq', '-p', prefix, '-c', 'conda-forge', `nodejs=${major}`]);
   return existsSync(node) ? node : undefined;
 }

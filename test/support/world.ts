@@ -53,6 +53,7 @@ export interface WorldOptions {
   /** Without the preload that lets `sabotage` work. */
   pristine?: boolean;
   dist?: string;
+  node?: string;
 }
 
 export type World = Awaited<ReturnType<typeof startWorld>>;
@@ -69,6 +70,7 @@ export async function startWorld({
   cold,
   pristine,
   dist,
+  node,
 }: WorldOptions = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'surf-test-'));
   const sabotageDir = join(folder, 'sabotage');
@@ -79,7 +81,11 @@ export async function startWorld({
   const flags = site.browserFlags.map((flag: string) => flag.replace('MAP *', 'MAP elsewhere.test 127.0.0.1, MAP *'));
   if (link === 'extension')
     flags.push(
-      await installExtension(join(folder, 'profile'), pathsOf(await loadConfiguration(home)), { env: home, dist }),
+      await installExtension(join(folder, 'profile'), pathsOf(await loadConfiguration(home)), {
+        env: home,
+        dist,
+        node,
+      }),
     );
   const launch = () => startBrowser(join(folder, 'profile'), flags, xDisplay);
   let given = managed ? undefined : await launch();
@@ -112,7 +118,7 @@ export async function startWorld({
   let redis: Redis | undefined;
 
   const start = (args: string[], options: RunOptions = {}) => {
-    const running = startSurf(args, { cwd: folder, dist, ...options, env: { ...env, ...options.env } });
+    const running = startSurf(args, { cwd: folder, dist, node, ...options, env: { ...env, ...options.env } });
     children.add(running);
     void running.done.then(() => children.delete(running));
     return running;
