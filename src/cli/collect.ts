@@ -1,54 +1,29 @@
-import { isTimerLength, parseDuration } from '../contract/duration.ts';
-import { exitCodes, failure, type Failure } from '../contract/errors.ts';
-import { named } from '../contract/ids.ts';
+import { exitCodes, type Failure } from '../contract/errors.ts';
 import type { InputOf, UpdateOf } from '../contract/index.ts';
-import { assertSavable, assertWritable } from './inputs.ts';
+import { assertOutputs } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
+import { awaitJob, TIMEOUT_SLACK_MS } from './jobs.ts';
 import { Progress } from './progress.ts';
 import { reportFailure } from './report.ts';
 import { isTerminal, printExact, printJson, say } from './terminal.ts';
 
-/** The daemon ends a wait on time; this ends it when the daemon cannot. */
-const TIMEOUT_SLACK_MS = 3000;
-
 /** A wait that was cut short knows only what it had been told so far. */
 type Outcome = Partial<UpdateOf<'result'>>;
 
-export function endAfter(timeout: InputOf<'result'>['timeout'], wait: AbortController): Disposable {
-  const limitMs = timeout === undefined ? Infinity : parseDuration(timeout) + TIMEOUT_SLACK_MS;
-  const timer = isTimerLength(limitMs) ? setTimeout(() => wait.abort(), limitMs) : undefined;
-  return { [Symbol.dispose]: () => clearTimeout(timer) };
-}
-
 export async function awaitOutcome(
   input: InputOf<'result'>,
-  { client, interrupted, collector = 'result' }: Invocation,
+  invocation: Invocation,
   observe?: (round: UpdateOf<'result'>) => void,
   isEnough?: (round: UpdateOf<'result'>) => boolean,
 ): Promise<Outcome> {
-  const { id, timeout, wait } = input;
-  const over = new AbortController();
-  const signal = AbortSignal.any([interrupted, over.signal]);
-  using _ = endAfter(timeout, over);
   const patient = isTerminal(2) && isTerminal(0);
   using progress = new Progress(isTerminal(2));
-  const onUpdate = (round: UpdateOf<'result'>): void => {
+  const ending = await awaitJob('result', { ...input, patient }, invocation, (round) => {
     progress.update(round);
     observe?.(round);
-    if (isEnough?.(round)) over.abort();
-  };
-  try {
-    return await client.call('result', { ...input, patient }, { onUpdate, signal, persist: wait });
-  } catch (cause) {
-    if (!signal.aborted) throw cause;
-    const error = interrupted.aborted
-      ? failure('interrupted', `${named(id)} goes on.`, {
-          details: { id },
-          hint: `Recover with: surf ${collector} ${id}`,
-        })
-      : failure('not_finished', `${named(id)} is not finished.`, { details: { id } });
-    return { id, ...progress.latest, draft: undefined, error };
-  }
+    return isEnough?.(round);
+  });
+  return 'cutShort' in ending ? { id: input.id, ...progress.latest, draft: undefined, error: ending.cutShort } : ending;
 }
 
 function reportUnanswered(round: Outcome, error: Failure, json: boolean): number {
@@ -72,9 +47,7 @@ export async function markCollected(id: string, { client }: Invocation): Promise
 /** `result`, and the wait of `ask` and `follow`: print the answer, or why there is none. */
 export async function collect(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
   const { json } = invocation;
-  if (input.output) assertWritable(input.output, 'file');
-  if (input.output_dir) assertWritable(input.output_dir, 'folder');
-  assertSavable(input);
+  assertOutputs(input);
 
   const round = await awaitOutcome(input, invocation);
   for (const warning of round.warnings ?? []) say(`Warning: ${warning}`);

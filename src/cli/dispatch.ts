@@ -1,4 +1,4 @@
-import { exitCodes, failureOf, SurfError } from '../contract/errors.ts';
+import { exitCodes, SurfError } from '../contract/errors.ts';
 import { named } from '../contract/ids.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
 import { mintRoundId, normalizePrompt } from '../contract/prompt.ts';
@@ -6,8 +6,9 @@ import { withFilesSent } from './attachments.ts';
 import { dispatchBatch } from './batch.ts';
 import { collect } from './collect.ts';
 import { contextReport, contextSummary, withContext } from './context.ts';
-import { assertSavable, assertWritable, readPrompt } from './inputs.ts';
+import { assertOutputs, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
+import { queueJob } from './jobs.ts';
 import { print, printExact, printJson, say } from './terminal.ts';
 
 /** A request that is held up for longer than this is dropped: its caller will have given up on it. */
@@ -18,8 +19,7 @@ type Asked = InputOf<'follow'>;
 
 /** Refuses what can be refused without an engine, and puts the prompt and its context in place of their sources. */
 export async function prepare({ input, ...asked }: Asked, invocation: Invocation, read = readPrompt): Promise<Asked> {
-  if (asked.output) assertWritable(asked.output, 'file');
-  assertSavable(asked);
+  assertOutputs(asked);
   return withContext({ ...asked, prompt: normalizePrompt(await read({ prompt: asked.prompt, input })) }, invocation);
 }
 
@@ -42,19 +42,10 @@ async function rehearse(verb: Verb, asked: Asked, copies: boolean, invocation: I
   return exitCodes.ok;
 }
 
-/** The id is minted here, so that it can be named even when no reply comes. */
 export async function enqueue(verb: Verb, given: Asked, invocation: Invocation): Promise<OutputOf<Verb>> {
-  const { client, interrupted } = invocation;
   const asked = await withFilesSent(given, invocation);
   const id = mintRoundId();
-  const request = { ...asked, request_id: id, expires_at: Date.now() + EXPIRY_MS };
-  try {
-    return await client.call(verb, request, { signal: interrupted });
-  } catch (error) {
-    if (!interrupted.aborted && !failureOf(error).details.mayHaveArrived) throw error;
-    const code = interrupted.aborted ? 'interrupted' : 'dispatch_unconfirmed';
-    throw new SurfError(code, `Round ${id} may have been queued.`, { details: { id } });
-  }
+  return queueJob(verb, { ...asked, request_id: id, expires_at: Date.now() + EXPIRY_MS }, id, invocation);
 }
 
 /** `ask` and `follow`: queue the round, say its id and, unless detached, collect it. */

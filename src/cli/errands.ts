@@ -3,14 +3,13 @@ import type { InputOf } from '../contract/index.ts';
 import { assertNoSecrets } from '../home/secret-files.ts';
 import { withFilesSent } from './attachments.ts';
 import { collect } from './collect.ts';
-import { assertWritable } from './inputs.ts';
+import { assertOutputs } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { print, printJson } from './terminal.ts';
 
 export async function download(given: InputOf<'download'>, invocation: Invocation): Promise<number> {
   const input = { ...given, output_dir: given.output_dir ?? (given.output ? undefined : process.cwd()) };
-  if (input.output) assertWritable(input.output, 'file');
-  if (input.output_dir) assertWritable(input.output_dir, 'folder');
+  assertOutputs(input);
   const { id } = await invocation.client.call('download', input, { signal: invocation.interrupted });
   return collect({ id, wait: true, timeout: input.timeout }, invocation);
 }

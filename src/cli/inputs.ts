@@ -87,7 +87,10 @@ export function assertWritable(path: string, kind: 'file' | 'folder'): void {
   }
 }
 
-export function assertSavable(flags: { output_image?: string; output_zip?: string; download_dir?: string }): void {
-  for (const file of [flags.output_image, flags.output_zip]) if (file) assertWritable(file, 'file');
-  if (flags.download_dir) assertWritable(flags.download_dir, 'folder');
+type Outputs = Partial<Record<'output' | 'output_image' | 'output_zip' | 'output_dir' | 'download_dir', string>>;
+
+/** Each place in which a round is asked to leave something. */
+export function assertOutputs(flags: Outputs): void {
+  for (const file of [flags.output, flags.output_image, flags.output_zip]) if (file) assertWritable(file, 'file');
+  for (const folder of [flags.output_dir, flags.download_dir]) if (folder) assertWritable(folder, 'folder');
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { awaitOutcome, markCollected } from '../cli/collect.ts';
 import { enqueue, planOf, prepare } from '../cli/dispatch.ts';
-import { assertWritable } from '../cli/inputs.ts';
+import { assertOutputs } from '../cli/inputs.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { defineTool, type Outcome, type Tool, type ToolCall } from './tool.ts';
 import { workflowTools } from './workflow-tools.ts';
@@ -98,8 +98,7 @@ export const roundTools: Tool[] = [
     input: commands.result.input.pick({ id: true, timeout: true, output: true, output_dir: true }),
     annotations: { destructiveHint: false, idempotentHint: true, openWorldHint: false },
     run(input, call) {
-      if (input.output) assertWritable(input.output, 'file');
-      if (input.output_dir) assertWritable(input.output_dir, 'folder');
+      assertOutputs(input);
       return collect(input, call);
     },
   }),

@@ -21,7 +21,8 @@ const RESTORED = 'The judge was not asked: this panel comes from a backup, and m
 
 /** A site may be known only to the machine that asked it. */
 const titleOf = (provider: string): string => allProviders().find(({ name }) => name === provider)?.title ?? provider;
-const from = ({ provider }: RoundView, text: string): string => `${titleOf(provider)}: ${text}`;
+const from = ({ provider }: RoundView, text: string): string =>
+  text.startsWith(titleOf(provider)) ? text : `${titleOf(provider)}: ${text}`;
 const whyNot = (view: RoundView): string =>
   view.error ? `[${view.error.code}] ${view.error.message}` : (view.waiting?.message ?? 'Its round goes on.');
 
