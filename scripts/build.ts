@@ -33,6 +33,7 @@ const onDemand = {
   completion: 'src/cli/completion.ts',
   lifecycle: 'src/client/lifecycle.ts',
   text: 'src/home/text.ts',
+  'checked-file': 'src/home/checked-file.ts',
   inspect: 'src/home/inspect.ts',
   markdown: 'src/browser/markdown.ts',
   simulator: 'src/simulator/index.ts',
