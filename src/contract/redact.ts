@@ -25,7 +25,7 @@ const SHAPES = [
 /** The name in `name=`, `name: ` and `"name":`, also where that JSON is inside a string. */
 const NAME = /(?<![\w.%[\]-])([\w.%[\]-]{1,80})(\\?["'])?(=|[ \t]*[:=][ \t]*)/g;
 const VALUE = /\\"[^"]*?(?=\\")|"(?:[^"\\]|\\.)*|'[^'\n]*|\[redacted]|[^\s&#;,"'<>{}[\]]+/y;
-const FORM_PART = /(name="([^"]{1,80})"\r\n\r\n)(.*?)(?=\r\n--)/gs;
+const FORM_PART = /(name="([^"]{1,80})"\r\n\r\n)(.*?)(?=\r\n--|$)/gs;
 
 function withoutNamedValues(text: string, looksSecret: (value: string) => boolean): string {
   let [kept, done] = ['', 0];

@@ -1,3 +1,4 @@
+import type { Choice } from '../../machines/round/record.ts';
 import { effortLabelled, squeezed } from '../browser/page/labels.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { Models } from './provider.ts';
@@ -8,28 +9,39 @@ const isNumber = (word: string): boolean => /^\d/.test(word);
 /** Names that differ only in their numbers are one family. */
 const familyOf = (words: string[]): string => words.filter((word) => !isNumber(word)).join();
 
+export const badChoice = (site: string, message: string): SurfError =>
+  new SurfError('bad_usage', message, { hint: `See: surf models --provider ${site}` });
+
+/** With the effort under its own name. It refuses what could be no model or effort of the site's. */
+export function checkedChoice(
+  site: string,
+  efforts: Record<string, string[]>,
+  { model, effort: named }: Choice,
+  words = wordsOf,
+): Choice {
+  const effort = named === null ? null : effortLabelled(efforts, named);
+  if (named !== null && !effort)
+    throw badChoice(site, `There is no effort "${named}". The efforts are: ${Object.keys(efforts).join(', ')}.`);
+  if (model !== null && words(model).length === 0) throw badChoice(site, `"${model}" names no model.`);
+  return { model: model?.trim() ?? null, effort };
+}
+
 /** For a site whose traffic we cannot read: a name means the rows that have its words, and only the picker is a witness. */
 export function modelsFor({ name: site, models, page }: Site): Models {
   const efforts = page?.picker?.efforts ?? {};
   const { aliases = {}, ...own } = models ?? {};
-  const effortIn = (label: string): string | null => effortLabelled(efforts, label);
-  const refuse = (message: string): SurfError =>
-    new SurfError('bad_usage', message, { hint: `See: surf models --provider ${site}` });
 
   return {
     scarceEffort: null,
-    effortIn,
+    effortIn: (label) => effortLabelled(efforts, label),
     versionIn: () => undefined,
     contradicts: () => false,
 
-    choiceOf({ model, effort: named }) {
-      const effort = named === null ? null : effortIn(named);
-      if (named !== null && !effort)
-        throw refuse(`There is no effort "${named}". The efforts are: ${Object.keys(efforts).join(', ')}.`);
+    choiceOf(asked) {
+      const { model, effort } = checkedChoice(site, efforts, asked);
       if (model === null) return { model, effort };
-      if (wordsOf(model).length === 0) throw refuse(`"${model}" names no model.`);
       const alias = Object.entries(aliases).find(([other]) => squeezed(other) === squeezed(model))?.[1];
-      return { model: alias ?? model.trim(), effort };
+      return { model: alias ?? model, effort };
     },
 
     // From the strictest reading to the loosest: Flash is 3.5 Flash, although Flash-Lite has the word too.

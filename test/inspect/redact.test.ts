@@ -18,6 +18,7 @@ test.for([
   `user%5Bpassword%5D=${MARK}&name=ada`,
   `{"body":"{\\"token\\":\\"${MARK}\\"}"}`,
   `--b\r\nContent-Disposition: form-data; name="password"\r\n\r\n${MARK}\r\n--b--`,
+  `--b\r\nContent-Disposition: form-data; name="password"\r\n\r\n${MARK}`,
   `eyJhbGciOiJIUzI1NiJ9.${MARK}.c2ln`,
 ])('the secret in %j is hidden, once', (text) => {
   expect(redactUrl(text)).not.toContain(MARK);

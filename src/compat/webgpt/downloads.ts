@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { matches } from '../../../machines/round/modes.ts';
-import { duration, path, repeated, text } from '../../contract/define.ts';
+import { duration, misuse, path, repeated, text } from '../../contract/define.ts';
 import { failureOf, SurfError } from '../../contract/errors.ts';
 import type { RoundView } from '../../contract/views.ts';
 import { sha256 } from '../../home/files.ts';
@@ -31,9 +31,7 @@ export function downloadOptions({
 }: Flags): Partial<GivenOptions> {
   const verifies = verify_cmd ?? repo;
   if (verifies && auto_download.length === 0)
-    throw new SurfError('bad_usage', '--verify-cmd and --repo go with --auto-download.', {
-      hint: 'See: surf webgpt.submit --help',
-    });
+    throw misuse('webgpt.submit', '--verify-cmd and --repo go with --auto-download.');
   if (repo && !statSync(repo, { throwIfNoEntry: false })?.isDirectory())
     throw new SurfError('input_unreadable', `--repo: ${repo} is not a folder.`);
   const reason = 'Only the command that submitted the prompt runs it, once it has the download.';

@@ -6,7 +6,7 @@ import { parseJson } from '../../contract/lines.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
 import { Checkup } from './checkup.ts';
 import { sidecarsOf } from './options.ts';
-import { checkFlags, checkFocus, checkIdentity, checkTabs, ping, roundTrip, type CheckFlags } from './preflight.ts';
+import { checkFlags, checkFocus, checkIdentity, checkTabs, ping, roundTrip, type CheckFlags } from './checks.ts';
 import { namesTab, target } from './target.ts';
 
 const SECTIONS = ['Purpose', 'Steps', 'Risks'];

@@ -1,12 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { text, toggle } from '../../contract/define.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { misuse, text, toggle } from '../../contract/define.ts';
 import { tabFields } from '../../contract/tabs.ts';
 import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
 import { Checkup } from './checkup.ts';
-import { checkFlags, ping, type CheckFlags } from './preflight.ts';
+import { checkFlags, ping, type CheckFlags } from './checks.ts';
 import { checkFullRound } from './sanity.ts';
 import { oracleOf } from './site-words.ts';
 
@@ -35,13 +34,13 @@ const flags = z.strictObject({
 type Flags = z.output<typeof flags>;
 
 function providersIn({ only, full_webgpt }: Flags): string[] {
-  const refuse = (message: string) => new SurfError('bad_usage', message, { hint: 'See: surf web.sanity --help' });
   const named = only?.split(',').map((name) => {
     const provider = KNOWN.find((one) => [one, oracleOf(one)].includes(name.trim()));
-    if (!provider) throw refuse(`--only: "${name}" is not one of ${KNOWN.map(oracleOf).join(', ')}.`);
+    if (!provider) throw misuse('web.sanity', `--only: "${name}" is not one of ${KNOWN.map(oracleOf).join(', ')}.`);
     return provider;
   });
-  if (full_webgpt && named && !named.includes('chatgpt')) throw refuse('--full-webgpt needs webgpt in --only.');
+  if (full_webgpt && named && !named.includes('chatgpt'))
+    throw misuse('web.sanity', '--full-webgpt needs webgpt in --only.');
   return [...new Set(named ?? USUAL)];
 }
 

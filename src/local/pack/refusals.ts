@@ -1,4 +1,5 @@
 import { SurfError, type ErrorCode } from '../../contract/errors.ts';
+import { shellWord } from '../../contract/shell-word.ts';
 
 const MAX_NAMED = 10;
 
@@ -16,7 +17,7 @@ export class Refusals {
     if (!first) return;
     const lines = [first, ...this.all.filter((one) => one !== first)].slice(0, MAX_NAMED).map(({ message }) => message);
     if (this.all.length > MAX_NAMED) lines.push(`And ${this.all.length - MAX_NAMED} more.`);
-    const leaveOut = `Leave it out with --files '!${first.path.replaceAll("'", "'\\''")}'`;
+    const leaveOut = `Leave it out with --files ${shellWord(`!${first.path}`)}`;
     const hints: Partial<Record<ErrorCode, string>> = {
       sensitive_blocked: `${leaveOut}, or read it through and add --allow-sensitive.`,
       symlink_escapes: `${leaveOut}, or name its target.`,

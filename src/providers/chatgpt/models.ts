@@ -1,6 +1,6 @@
 import type { Choice } from '../../../machines/round/record.ts';
 import { effortLabelled, squeezed } from '../../browser/page/labels.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { badChoice, checkedChoice } from '../models.ts';
 import type { Models, Served } from '../provider.ts';
 
 /** From least to most, each with its labels in the languages that we know, and the other tools' names for it. */
@@ -32,21 +32,20 @@ const versionIn = (name: string | null): string | undefined =>
     .find((word) => /^o?\d/.test(word))
     ?.replace(/\.0$/, '');
 
-function choiceOf({ model, effort: named }: Choice): Choice {
-  const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf models' });
-  const effort = named === null ? null : effortIn(named);
-  if (named !== null && !effort)
-    throw refuse(`There is no effort "${named}". The efforts are: ${Object.keys(efforts).join(', ')}.`);
+function choiceOf(asked: Choice): Choice {
+  const { model, effort } = checkedChoice('chatgpt', efforts, asked, wordsOf);
   if (model === null) return { model, effort };
   const name = squeezed(model);
-  if (wordsOf(model).length === 0) throw refuse(`"${model}" names no model.`);
   const thinks = THINKING.test(name);
   const tier = Object.hasOwn(tiers, name) ? tiers[name] : undefined;
-  if (!thinks && !tier) return { model: model.trim(), effort };
+  if (!thinks && !tier) return { model, effort };
   // Pro once had efforts of its own.
-  const isLegacyPro = tier === 'pro' && /^(standard|extended)$/i.test(named ?? '');
+  const isLegacyPro = tier === 'pro' && /^(standard|extended)$/i.test(asked.effort ?? '');
   if (effort && !isLegacyPro && (thinks ? effort === 'instant' || effort === 'pro' : effort !== tier))
-    throw refuse(`--model ${model} is an effort itself, and does not go with the effort ${named}.`);
+    throw badChoice(
+      'chatgpt',
+      `--model ${model} is an effort itself, and does not go with the effort ${asked.effort}.`,
+    );
   return { model: null, effort: tier ?? effort ?? 'medium' };
 }
 

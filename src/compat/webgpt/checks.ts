@@ -1,0 +1,108 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { duration, path, text } from '../../contract/define.ts';
+import type { TabView } from '../../contract/tabs.ts';
+import type { Checkup } from './checkup.ts';
+import type { Meta } from './meta.ts';
+import { runSubmit } from './submit.ts';
+import { tabChoiceOf, target, type Target } from './target.ts';
+
+export const checkFlags = z.strictObject({
+  ...target.shape,
+  create_tab: z.boolean().default(false).describe('Open a tab in the background for it'),
+  model: text('MODEL', 'The model, as `surf models` lists it').optional(),
+  reasoning: text('LABEL', 'The effort, as ChatGPT labels it; by default, as the account has it').optional(),
+  timeout: duration('Give up on an answer after this long').optional(),
+  output_dir: path('Where the evidence goes; by default a new temporary folder', 'DIR').optional(),
+});
+export type CheckFlags = Partial<z.output<typeof checkFlags>> & { provider?: string };
+
+export const checkTabs = (checkup: Checkup, profile: string | undefined) =>
+  checkup.call('tab_list', 'tab.list', { profile }, (tabs) => `${tabs.length} tabs are open`);
+
+export const checkFocus = (checkup: Checkup, profile: string | undefined, name = 'focus_state') =>
+  checkup.call(
+    name,
+    'focus.state',
+    { profile },
+    ({ activeTabs }) => `in front: ${activeTabs.map(({ id }) => id).join(', ')}`,
+  );
+
+export const checkIdentity = (checkup: Checkup, flags: Partial<Target>): Promise<TabView | undefined> =>
+  checkup.call(
+    'tab_identity',
+    'tab.check',
+    { ...tabChoiceOf(flags), provider: 'chatgpt' },
+    ({ id, url }) => `tab ${id} is at ${url}`,
+  );
+
+export interface Trip {
+  meta: Meta;
+  /** Empty unless it is proven. */
+  answer: string;
+}
+
+/** One real round, with its files under `place`. It is checked for what every sanity check wants of a round. */
+export async function roundTrip(checkup: Checkup, flags: CheckFlags, prompt: string, place = ''): Promise<Trip> {
+  const { output_dir: _, provider, ...asked } = flags;
+  const said: string[] = [];
+  const say = (text: string): void => checkup.host.say(said[said.push(text) - 1]!);
+  const input = await checkup.keep(join(place, 'request.md'), `${prompt}\n`);
+  const file = (ending: string): string => join(checkup.folder!, place, `response${ending}`);
+  const paths = { output: file('.md'), raw_output: file('.raw.md'), meta_output: file('.meta.json') };
+  const { meta, error } = await runSubmit(
+    { ...asked, ...paths, input, remember: false },
+    { ...checkup.host, say },
+    provider,
+  );
+  await checkup.keep(
+    join(place, 'submit.stderr.log'),
+    [...said, ...(error ? [`[${error.code}] ${error.message}`] : []), ''].join('\n'),
+  );
+
+  const check = (name: string, ok: unknown, detail: string): boolean =>
+    checkup.check(join(place, name), ok, detail, error);
+  const isUnanswered = !!error && meta.sent === 'yes' && !meta.raw_contains_sentinel;
+  if (
+    !check(
+      isUnanswered ? 'missing_sentinel' : 'response_proven',
+      !error,
+      `${meta.proof_status}: ${meta.agent_diagnosis}`,
+    )
+  )
+    return { meta, answer: '' };
+  const answer = readFileSync(paths.output, 'utf8');
+  check('controlled_tab', meta.controlled_tab_id === meta.requested_tab_id, `tab ${meta.controlled_tab_id} answered`);
+  check(
+    'clean_output',
+    !meta.clean_contains_sentinel && !answer.includes(prompt),
+    'it must have neither the sentinel nor the prompt',
+  );
+  check(
+    'background_hidden_polls',
+    meta.background_hidden_polls === 0,
+    `the page was found asleep ${meta.background_hidden_polls} times`,
+  );
+  if (flags.activate === false)
+    check(
+      'focus_unchanged',
+      meta.focus_changed === false,
+      meta.focus_drift_warning ?? 'the front tab and window must not change',
+    );
+  return { meta, answer };
+}
+
+/** The token makes each one a round of its own, and shows that the answer is to this very prompt. */
+export async function ping(checkup: Checkup, flags: CheckFlags, place = ''): Promise<Trip> {
+  const token = `pong-${randomBytes(3).toString('hex')}`;
+  const trip = await roundTrip(
+    checkup,
+    { ...flags, timeout: flags.timeout ?? 60 },
+    `Reply with the word ${token}.\nThis only tests the connection.`,
+    place,
+  );
+  if (trip.answer) checkup.check(join(place, 'pong'), trip.answer.includes(token), `the answer must have ${token}`);
+  return trip;
+}
