@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import type { z } from 'zod';
 import type { Check } from '../contract/engine.ts';
 import { failure, SurfError } from '../contract/errors.ts';
 import { parseJson } from '../contract/lines.ts';
@@ -78,8 +79,12 @@ export const verify: LocalHandler<'verify'> = async ({ target }, { client: { pat
   const folder = places.find((place) => existsSync(join(place, 'receipt.json')));
   if (!folder) throw noReceipt(target);
   const file = join(folder, 'receipt.json');
-  const receipt = receiptView.safeParse(parseJson(decodeText(readFileSync(file), file))).data;
-  if (!receipt) throw new SurfError('verification_failed', `${file} is not a whole receipt.`);
+  const { data: receipt, error: invalid } = receiptView.safeParse(parseJson(decodeText(readFileSync(file), file)));
+  if (!receipt) {
+    const [{ path, message }] = invalid.issues as [z.core.$ZodIssue];
+    const flaw = path.length > 0 ? `${path.join('.')}: ${message}` : 'it is not one JSON object';
+    throw new SurfError('verification_failed', `${file} is not a whole receipt (${flaw}).`);
+  }
 
   const { round, files } = receipt;
   const textHashes: Record<string, string | null> = {

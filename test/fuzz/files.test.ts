@@ -13,6 +13,7 @@ import { readBinding } from '../../src/home/projects.ts';
 import { loadConfiguration, parseSettings, settingTable } from '../../src/home/settings.ts';
 import { decodeText } from '../../src/home/text.ts';
 import { readBatch } from '../../src/local/batch-file.ts';
+import { verify } from '../../src/local/verify.ts';
 import { jsonOf, runs, textOf, unlessRefused } from './support.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'surf-fuzz-'));
@@ -45,6 +46,14 @@ test.for<[Buffer, RegExp]>([
 
 test('a file that is not JSON is not quoted, since it may hold a password', () => {
   expect(() => readBinding(saved('p.json', '{"a": hunter2}'))).toThrow(/^(?!.*hunter2).*not plain JSON/);
+});
+
+test.for([
+  ['{"round": ', /not a whole receipt \(it is not one JSON object/],
+  ['{}', /not a whole receipt \(\w+: /],
+] as const)('a receipt of %s is refused with its flaw', async ([content, flaw]) => {
+  saved('receipt.json', content);
+  await expect(verify({ target: folder }, { client: { paths: { receipts: folder } } } as never)).rejects.toThrow(flaw);
 });
 
 test("whatever config.json holds, it gives settings of the defaults' kinds or is refused", async () => {
