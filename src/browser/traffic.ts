@@ -1,7 +1,8 @@
 /** What a tab's network showed of one send. Only requests that carry the round's nonce appear. */
 export type TrafficEvent =
   | { kind: 'request'; id: string; method: string; url: string; body: string }
-  | { kind: 'response'; id: string; status: number }
+  /** `isSized`: the site stated the reply's length, so it had written all of it. */
+  | { kind: 'response'; id: string; status: number; isSized: boolean }
   | { kind: 'data'; id: string; text: string }
   /** Part of this reply was missed. */
   | { kind: 'torn'; id: string }

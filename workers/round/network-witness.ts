@@ -17,6 +17,7 @@ export interface Send {
   isSure: boolean;
   status: number | null;
   ended: boolean;
+  isSized: boolean;
   /** Part of the reply was missed. */
   torn: boolean;
   rejection: string;
@@ -25,6 +26,8 @@ export interface Send {
 
 const isAccepted = ({ status }: Send): boolean => status !== null && status >= 200 && status < 300;
 const isRejected = ({ status }: Send): boolean => status !== null && status >= 400 && status < 500 && status !== 408;
+/** Chrome may never report the end of a reply that the page does not read, such as one to a request for a title. */
+const mayBringMore = ({ ended, isSure, isSized }: Send): boolean => !ended && (isSure || !isSized);
 
 /** What the page's own traffic says about one send: the hub's recording, read through the provider's formats. */
 export class NetworkWitness {
@@ -70,7 +73,7 @@ export class NetworkWitness {
   get isOpen(): boolean {
     const { status } = this.reading;
     if (status === 'elsewhere' || status === 'streaming') return true;
-    return status === 'silent' && this.recording && this.sends.some(({ ended }) => !ended);
+    return status === 'silent' && this.recording && this.sends.some(mayBringMore);
   }
 
   get reading(): Reading {
@@ -90,7 +93,7 @@ export class NetworkWitness {
     else if (event.kind === 'request') this.begin(event);
     else if (event.kind === 'frame') this.takeFrame(event.text);
     else if (!send) return;
-    else if (event.kind === 'response') send.status = event.status;
+    else if (event.kind === 'response') Object.assign(send, { status: event.status, isSized: event.isSized });
     else if (event.kind === 'end') send.ended = true;
     else if (event.kind === 'torn') send.torn = true;
     else if (event.kind === 'socketClosed') send.torn ||= send.reader.reading.status === 'elsewhere';
@@ -113,6 +116,7 @@ export class NetworkWitness {
       isSure: !!message || (!!wire.sendPath && new RegExp(wire.sendPath).test(new URL(request.url).pathname)),
       status: null,
       ended: false,
+      isSized: false,
       torn: false,
       rejection: '',
       reader,

@@ -115,9 +115,13 @@ export class Recorder {
         return params.frame.parentId ? undefined : this.leaveDocument();
       case 'Network.requestWillBeSent':
         return exchange ? undefined : this.begin(params, sessionId);
-      case 'Network.responseReceived':
-        if (exchange) exchange.charset = params.response.charset;
-        return exchange && this.note(exchange, { kind: 'response', id: exchange.id, status: params.response.status });
+      case 'Network.responseReceived': {
+        if (!exchange) return;
+        const { charset, status, headers } = params.response;
+        exchange.charset = charset;
+        const isSized = Object.keys(headers).some((name) => name.toLowerCase() === 'content-length');
+        return this.note(exchange, { kind: 'response', id: exchange.id, status, isSized });
+      }
       case 'Network.dataReceived':
         if (exchange && params.data === undefined) exchange.bytesBeforeStreaming += params.dataLength;
         if (!exchange || !params.data) return;

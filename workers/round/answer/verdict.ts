@@ -23,7 +23,7 @@ export type Verdict = { standMs: number } & (
 const TRANSITION_MS = 2000;
 /** With the stream still open, the page may be showing a draft. */
 const OPEN_STREAM_MS = 5000;
-/** With no selector to tell them apart, it may even be thinking. But a reply that the page never reads never ends. */
+/** With no selector to tell them apart, it may even be thinking. But a stream that the page never reads never ends. */
 const OPEN_STREAM_FALLBACK_MS = 30_000;
 /** An image may be replaced by a sharper one, or joined by another. */
 const IMAGE_MS = 1500;
