@@ -7,7 +7,7 @@ import { engineEnvironment } from '../../src/home/engine-environment.ts';
 import { isAlive } from '../../src/home/processes.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
 import { DIST } from '../support/cli.ts';
-import { gate, isFullRun, MARKED, say, test } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say, test, testWith } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import { usualLink, type World } from '../support/world.ts';
 
@@ -55,10 +55,11 @@ test("the stream outlives a killed worker, and another round's long thinking is 
   expect([world.sends(prompt).length, world.sends(`Deep ${prompt}`).length]).toEqual([1, 1]);
 });
 
-test.for(['before:latch.armed', 'before:click', 'after:mouse'])(
+const testWithShortLocks = testWith({ env: { SURF_LOCK_SECONDS: '2', SURF_FREEZE_SECONDS: '600' } });
+
+testWithShortLocks.for(['before:latch.armed', 'before:click', 'after:mouse'])(
   'a worker frozen at %s wakes to find that it can no longer act (F12)',
-  async (window, { ownWorld, prompt }) => {
-    const world = await ownWorld({ env: { SURF_LOCK_SECONDS: '2', SURF_FREEZE_SECONDS: '600' } });
+  async (window, { world, prompt }) => {
     const stall = gate();
     world.site.script(prompt, { steps: [stall.pause, say('Once.'), MARKED] });
     const isFrozen = world.sabotage(window, 'SIGSTOP');
@@ -72,7 +73,7 @@ test.for(['before:latch.armed', 'before:click', 'after:mouse'])(
     onTestFinished(() => void second.kill('SIGKILL'));
     await expect.poll(secondIsFrozen ?? (async () => (await world.status(id)).state === 'awaiting')).toBe(true);
     const first = world.signal('worker', 'SIGCONT');
-    await expect.poll(() => world.logTail()).toMatch(new RegExp(`"pid":${first!.pid},.*Lost the tab`));
+    await expect.poll(() => world.logTail()).toMatch(new RegExp(`"pid":${first!.pid},.*"round":"${id}".*Lost the tab`));
     second.kill('SIGCONT');
     stall.open();
 
@@ -81,51 +82,56 @@ test.for(['before:latch.armed', 'before:click', 'after:mouse'])(
   },
 );
 
-test('after the machine sleeps, nothing is taken for frozen and no grace has run out', async ({ ownWorld, prompt }) => {
-  const world = await ownWorld({ env: { SURF_LOCK_SECONDS: '3' } });
-  const { id, goOn, whole } = await stalledRound(world, prompt);
-  const everything = [...roles, 'browser'] as const;
+// These two mostly wait for the clock, so they wait together.
+test.concurrent(
+  'after the machine sleeps, nothing is taken for frozen and no grace has run out',
+  async ({ expect, ownWorld, prompt }) => {
+    const world = await ownWorld({ env: { SURF_LOCK_SECONDS: '3' } });
+    const { id, goOn, whole } = await stalledRound(world, prompt);
+    const everything = [...roles, 'browser'] as const;
 
-  const before = everything.map((role) => world.signal(role, 'SIGSTOP')!);
-  await sleep(13_000); // The sleep itself: longer than the lock, freeze, grace and page times.
-  for (const role of everything) world.signal(role, 'SIGCONT');
-  await expect.poll(async () => (await world.timeline(id)).at(-1)?.event).toBe('conversation.reopened');
-  goOn();
+    const before = everything.map((role) => world.signal(role, 'SIGSTOP')!);
+    await sleep(13_000); // The sleep itself: longer than the lock, freeze, grace and page times.
+    for (const role of everything) world.signal(role, 'SIGCONT');
+    await expect.poll(async () => (await world.timeline(id)).at(-1)?.event).toBe('conversation.reopened');
+    goOn();
 
-  expect(await world.settled(id)).toMatchObject({ ...whole, capture: 'stream' });
-  expect(before.map(isAlive)).toEqual(before.map(() => true));
-});
+    expect(await world.settled(id)).toMatchObject({ ...whole, capture: 'stream' });
+    expect(before.map(isAlive)).toEqual(before.map(() => true));
+  },
+);
 
-test('deadlines are clock times that outlast the engine, and an answer finished meanwhile is kept (F37)', async ({
-  ownWorld,
-}) => {
-  const world = await ownWorld();
-  const finishes = await stalledRound(world, 'Finishes.', { deadline: '6s' });
-  const overdue = await stalledRound(world, 'Overdue.', { deadline: '4s' });
-  const later = await stalledRound(world, 'Later.', { deadline: '12s' });
-  const deadlineOf = async (id: string, seconds: number) =>
-    Date.parse((await world.status(id)).accepted_at!) + seconds * 1000;
-  const [passed, yetToCome] = [
-    Math.max(await deadlineOf(finishes.id, 6), await deadlineOf(overdue.id, 4)),
-    await deadlineOf(later.id, 12),
-  ];
+test.concurrent(
+  'deadlines are clock times that outlast the engine, and an answer finished meanwhile is kept (F37)',
+  async ({ expect, ownWorld }) => {
+    const world = await ownWorld();
+    const finishes = await stalledRound(world, 'Finishes.', { deadline: '6s' });
+    const overdue = await stalledRound(world, 'Overdue.', { deadline: '4s' });
+    const later = await stalledRound(world, 'Later.', { deadline: '12s' });
+    const deadlineOf = async (id: string, seconds: number) =>
+      Date.parse((await world.status(id)).accepted_at!) + seconds * 1000;
+    const [passed, yetToCome] = [
+      Math.max(await deadlineOf(finishes.id, 6), await deadlineOf(overdue.id, 4)),
+      await deadlineOf(later.id, 12),
+    ];
 
-  for (const signal of ['SIGSTOP', 'SIGKILL'] as const) for (const role of roles) world.signal(role, signal);
-  finishes.goOn();
-  await expect.poll(() => Date.now()).toBeGreaterThan(passed);
-  await world.surf(['up']);
+    for (const signal of ['SIGSTOP', 'SIGKILL'] as const) for (const role of roles) world.signal(role, signal);
+    finishes.goOn();
+    await expect.poll(() => Date.now()).toBeGreaterThan(passed);
+    await world.surf(['up']);
 
-  expect(await world.ended(finishes.id)).toMatchObject(finishes.whole);
-  for (const { id } of [overdue, later]) {
-    expect(await world.ended(id)).toMatchObject({
-      error: { code: 'deadline_exceeded' },
-      partial_response: 'You said:',
-    });
-    expect((await world.timeline(id)).filter(({ step }) => step === 'failed')).toHaveLength(1);
-  }
-  expect(Date.parse((await world.status(later.id)).ended_at!)).toBeGreaterThanOrEqual(yetToCome);
-  expect(world.site.ledger).toHaveLength(3);
-});
+    expect(await world.ended(finishes.id)).toMatchObject(finishes.whole);
+    for (const { id } of [overdue, later]) {
+      expect(await world.ended(id)).toMatchObject({
+        error: { code: 'deadline_exceeded' },
+        partial_response: 'You said:',
+      });
+      expect((await world.timeline(id)).filter(({ step }) => step === 'failed')).toHaveLength(1);
+    }
+    expect(Date.parse((await world.status(later.id)).ended_at!)).toBeGreaterThanOrEqual(yetToCome);
+    expect(world.site.ledger).toHaveLength(3);
+  },
+);
 
 test('down ends everything even with Redis frozen; a waiting command and its round go on at the next start', async ({
   ownWorld,
@@ -186,8 +192,7 @@ test.runIf(isFullRun)(
   },
 );
 
-test('a round that kills every worker fails alone', async ({ ownWorld, prompt }) => {
-  const world = await ownWorld();
+test('a round that kills every worker fails alone', async ({ world, prompt }) => {
   const { id, goOn, whole } = await stalledRound(world, prompt);
   let hasDied = world.sabotage('before:compose');
   const poison = await world.ask('Poison.');

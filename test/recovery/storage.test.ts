@@ -8,36 +8,59 @@ import { isFullRun, test } from '../support/fixtures.ts';
 import { spawnRedis, startRedis } from '../support/redis.ts';
 import { stalledRound } from '../support/stories.ts';
 
-test('rounds outlast a stopped Redis, health says so, and a round refused meanwhile never runs (F39, F40)', async ({
-  ownWorld,
-}) => {
-  const redis = await spawnRedis();
-  onTestFinished(() => redis.stop());
-  const world = await ownWorld({
-    env: { SURF_REDIS_URL: redis.url, SURF_ACCOUNT_CONCURRENCY: '1', SURF_LOCK_SECONDS: '3' },
-  });
-  const running = await stalledRound(world, 'Running.');
-  const queued = await world.ask('Queued.');
-  const waiting = world.surf(['result', queued, '--wait']);
-  expect((await world.surf(['status', '--json'])).json).toMatchObject({ healthy: true, redis: { pid: null } });
+// These two mostly wait for time limits, so they wait together.
+test.concurrent(
+  'rounds outlast a stopped Redis, health says so, and a round refused meanwhile never runs (F39, F40)',
+  async ({ expect, onTestFinished, ownWorld }) => {
+    const redis = await spawnRedis();
+    onTestFinished(() => redis.stop());
+    const world = await ownWorld({
+      env: { SURF_REDIS_URL: redis.url, SURF_ACCOUNT_CONCURRENCY: '1', SURF_LOCK_SECONDS: '3' },
+    });
+    const running = await stalledRound(world, 'Running.');
+    const queued = await world.ask('Queued.');
+    const waiting = world.surf(['result', queued, '--wait']);
+    expect((await world.surf(['status', '--json'])).json).toMatchObject({ healthy: true, redis: { pid: null } });
 
-  await redis.kill();
-  const outage = sleep(isFullRun ? 30_000 : 0);
-  running.goOn();
-  const [health, refused] = await Promise.all([
-    world.surf(['status', '--json']),
-    world.surf(['ask', 'Refused.', '--detach', '--json']),
-    outage,
-  ]);
-  await redis.start();
+    await redis.kill();
+    const outage = sleep(isFullRun ? 30_000 : 0);
+    running.goOn();
+    const [health, refused] = await Promise.all([
+      world.surf(['status', '--json']),
+      world.surf(['ask', 'Refused.', '--detach', '--json']),
+      outage,
+    ]);
+    await redis.start();
 
-  expect(health.json).toMatchObject({ healthy: false, redis: { connected: false } });
-  expect(refused.json.error).toMatchObject({ code: 'redis_unavailable', hint: expect.stringContaining('Start Redis') });
-  expect(await world.ended(running.id)).toMatchObject(running.whole);
-  expect((await waiting).stdout).toBe('You said: Queued.\n');
-  expect((await world.call('rounds')).rounds).toHaveLength(2);
-  expect(world.site.ledger).toHaveLength(2);
-});
+    expect(health.json).toMatchObject({ healthy: false, redis: { connected: false } });
+    expect(refused.json.error).toMatchObject({
+      code: 'redis_unavailable',
+      hint: expect.stringContaining('Start Redis'),
+    });
+    expect(await world.ended(running.id)).toMatchObject(running.whole);
+    expect((await waiting).stdout).toBe('You said: Queued.\n');
+    expect((await world.call('rounds')).rounds).toHaveLength(2);
+    expect(world.site.ledger).toHaveLength(2);
+  },
+);
+
+test.concurrent(
+  'a dispatch that Redis takes and does not confirm is reported with its id, and expires rather than run late (F40)',
+  async ({ expect, ownWorld, prompt }) => {
+    const world = await ownWorld({ env: { SURF_FREEZE_SECONDS: '600' } });
+    const isFrozen = world.sabotage('before:dispatched', 'SIGSTOP');
+    const asking = world.surf(['ask', prompt, '--detach', '--json']);
+    await expect.poll(isFrozen).toBe(true);
+    world.signal('redis', 'SIGSTOP');
+    world.signal('daemon', 'SIGCONT');
+
+    const { json, code } = await asking;
+    world.signal('redis', 'SIGCONT');
+
+    expect([code, json.error.code]).toEqual([3, 'dispatch_unconfirmed']);
+    expect((await world.surf(['status', json.error.details.id, '--json'])).json.error.code).toBe('unknown_round');
+  },
+);
 
 test('health is false while Redis answers but no job is being taken (F39)', async ({ world }) => {
   world.signal('worker', 'SIGSTOP');
@@ -45,24 +68,6 @@ test('health is false while Redis answers but no job is being taken (F39)', asyn
 
   world.signal('worker', 'SIGCONT');
   await expect.poll(async () => (await world.call('status')).healthy).toBe(true);
-});
-
-test('a dispatch that Redis takes and does not confirm is reported with its id, and expires rather than run late (F40)', async ({
-  ownWorld,
-  prompt,
-}) => {
-  const world = await ownWorld({ env: { SURF_FREEZE_SECONDS: '600' } });
-  const isFrozen = world.sabotage('before:dispatched', 'SIGSTOP');
-  const asking = world.surf(['ask', prompt, '--detach', '--json']);
-  await expect.poll(isFrozen).toBe(true);
-  world.signal('redis', 'SIGSTOP');
-  world.signal('daemon', 'SIGCONT');
-
-  const { json, code } = await asking;
-  world.signal('redis', 'SIGCONT');
-
-  expect([code, json.error.code]).toEqual([3, 'dispatch_unconfirmed']);
-  expect((await world.surf(['status', json.error.details.id, '--json'])).json.error.code).toBe('unknown_round');
 });
 
 test('a Redis that may lose writes is refused with the fix, unless that is overridden', async ({

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { effects } from '../../machines/round/events.ts';
 import { roundMachine } from '../../machines/round/machine.ts';
+import { keys } from '../../src/store/keys.ts';
 import { gate, MARKED, say, test } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import type { World } from '../support/world.ts';
@@ -14,6 +15,16 @@ const reaches = (world: World, id: string, step: string) =>
 /** A decision whose reply was lost with the daemon is repeated, and may find that it has been applied. */
 const decide = (world: World, command: string, id: string) =>
   world.call(command, { id }).catch((error) => expect(error.message).toContain('wrong_state'));
+
+async function restoreAfresh(world: World): Promise<void> {
+  const file = join(world.folder, 'backup.jsonl');
+  await world.call('backup', { file });
+  // Tab ids go on rising: the hub, which lives on, remembers the epochs of the old ones.
+  await world
+    .redis()
+    .del((await world.redis().keys('*')).filter((key) => key !== keys.lastTabId && !key.startsWith(keys.queues)));
+  await world.call('restore', { file });
+}
 
 interface Story {
   windows: string[];
@@ -206,9 +217,10 @@ const stories: Record<string, Story> = {
   'a resend': {
     windows: around('resend'),
     async play(world, prompt) {
-      const conversation = world.site.seed([{ prompt: 'Earlier', beats: [say('Yes.'), { kind: 'end', how: 'stop' }] }]);
-      world.site.script(prompt, { rejections: [{ status: 502, detail: 'Bad gateway' }] });
-      const { id } = await world.settled(await world.ask(prompt, { url: `https://chatgpt.com/c/${conversation.id}` }));
+      // The quickest way to a send in doubt: any other has to sit out a search.
+      await world.call('account', { action: 'pause' });
+      const id = await world.ask(prompt);
+      await restoreAfresh(world);
       await decide(world, 'resend', id);
       return id;
     },
@@ -216,11 +228,8 @@ const stories: Record<string, Story> = {
   'a restore': {
     windows: around('restored'),
     async play(world, prompt) {
-      const file = join(world.folder, 'backup.jsonl');
       const { id } = await world.ended(await world.ask(prompt));
-      await world.call('backup', { file });
-      await world.redis().flushall();
-      await world.call('restore', { file });
+      await restoreAfresh(world);
       return id;
     },
   },

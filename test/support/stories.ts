@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { assert, vi } from 'vitest';
 import { gate, MARKED, say } from './fixtures.ts';
 import type { World } from './world.ts';
 
@@ -14,7 +14,11 @@ export async function stalledRound(
   const stall = gate();
   world.site.script(prompt, { steps: [say('You said: '), stall.pause, say(prompt), MARKED] });
   const id = await world.ask(prompt, input);
-  await expect.poll(async () => (await world.status(id)).chars).toBeGreaterThan(0);
-  if (needsAddress) await expect.poll(async () => (await world.status(id)).conversation_url).not.toBeNull();
+  const isUnderWay = async (): Promise<boolean> => {
+    const { chars, conversation_url } = await world.status(id);
+    return !!chars && (!needsAddress || conversation_url !== null);
+  };
+  // Not `expect.poll`, which has to know its test, and so fails in one that runs beside others.
+  await vi.waitFor(async () => assert(await isUnderWay(), `Round ${id} is not half answered.`), { timeout: 45_000 });
   return { id, goOn: stall.open, whole: { state: 'captured', response: `You said: ${prompt}` } };
 }
