@@ -6,7 +6,7 @@ import { parseInput, type Command } from '../contract/define.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
-import { assertLetIn, reachStore, type Store } from '../store/connection.ts';
+import { assertHadRoom, assertLetIn, reachStore, type Store } from '../store/connection.ts';
 
 const OUTAGE_CHECK_MS = 2000;
 
@@ -39,6 +39,7 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
     return await listed(commands[name] as Command, [input, parsed], call, perform);
   } catch (err) {
     assertLetIn(err);
+    assertHadRoom(err);
     if (failureOf(err).code === 'internal' && !signal.aborted) call.log.error({ err }, 'A command failed.');
     throw err;
   } finally {

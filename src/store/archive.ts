@@ -22,15 +22,12 @@ export type Archived = z.infer<typeof archivedSchema>;
 export async function* archiveRounds(store: Store): AsyncGenerator<Archived> {
   const ids = await store.zunion(2, keys.all, keys.setAside);
   for (const id of ids) {
-    const replies = await store
-      .multi()
-      .hmget(keys.round(id), 'record', 'prompt', 'answer', 'context')
-      .lrange(keys.journal(id), 0, -1)
-      .exec();
-    const [[record, prompt, answer, context], journal] = replies!.map(([, reply]) => reply) as [
-      (string | null)[],
-      string[],
-    ];
+    const [[record, prompt, answer, context], journal] = await runScript<[(string | null)[], string[]]>(
+      store,
+      'dump',
+      id,
+      { journal: keys.journal(id) },
+    );
     if (typeof record === 'string')
       yield { id, record, prompt: prompt ?? '', answer: answer ?? null, ...(context && { context }), journal };
   }

@@ -75,6 +75,14 @@ export function assertLetIn(error: unknown): void {
   });
 }
 
+/** At its `maxmemory` Redis refuses a script at its first write or not at all, so nothing is left half done. */
+export function assertHadRoom(error: unknown): void {
+  if (!(error instanceof Error && error.message.includes('OOM command not allowed'))) return;
+  throw new SurfError('disk_full', 'Redis has reached its `maxmemory`, and refused the change.', {
+    hint: 'Raise `maxmemory`, or lower SURF_RETENTION_DAYS, then run the command again.',
+  });
+}
+
 /** Our scripts use `ZADD GT`. An older Redis would stop half-way through one, and a script is never rolled back. */
 export async function assertRecent(store: Store): Promise<void> {
   const about = (await store.info('server').catch(assertLetIn)) ?? '';

@@ -29,6 +29,11 @@ local holds = args.holds .. (account or '')
 local others = redis.call('ZCARD', holds) - (redis.call('ZSCORE', holds, args.id) and 1 or 0)
 return { record, revision or '0', now, others, redis.call('GET', args.layoutFailures .. (account or '')) or '0' }`,
 
+  /** A transaction would do, but a Redis that is out of memory refuses those, just when a backup is most wanted. */
+  dump: `
+local texts = redis.call('HMGET', KEYS[1], 'record', 'prompt', 'answer', 'context')
+return { texts, redis.call('LRANGE', cjson.decode(ARGV[1]).journal, 0, -1) }`,
+
   create: `${now}${apply}
 local change = cjson.decode(ARGV[1])
 if redis.call('EXISTS', KEYS[1]) == 1 then return { 'repeated', change.id } end

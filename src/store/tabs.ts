@@ -74,7 +74,8 @@ export async function findTab(store: Store, tabId: number): Promise<TabEntry | u
 }
 
 export async function forgetTab(store: Store, profile: string, tabId: number): Promise<void> {
-  await store.multi().del(keys.tab(tabId)).hdel(keys.tabs(profile), String(tabId)).exec();
+  // The entry goes last, so that the reaper comes back to a tab that is half forgotten.
+  await Promise.all([store.del(keys.tab(tabId)), store.hdel(keys.tabs(profile), String(tabId))]);
 }
 
 /** The tabs that were opened for a round or for signing in, by target. */

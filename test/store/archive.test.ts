@@ -1,14 +1,14 @@
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { archiveRounds, restoreRound, type Archived, type Restoration } from '../../src/store/archive.ts';
 import { readAccount } from '../../src/store/accounts.ts';
 import { advance } from '../../src/store/advance.ts';
-import type { Store } from '../../src/store/connection.ts';
+import { assertHadRoom, type Store } from '../../src/store/connection.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound, loadRound, readText } from '../../src/store/records.ts';
-import { expiredRounds, markDelivered } from '../../src/store/retention.ts';
+import { deleteRound, expiredRounds, markDelivered } from '../../src/store/retention.ts';
 import { admitted, captured, leased, pathTo, toSending } from '../machine/rounds.ts';
-import { ACCOUNT, MACHINE, PROMPT, test } from './fixtures.ts';
+import { ACCOUNT, connect, MACHINE, PROMPT, test } from './fixtures.ts';
 
 async function backUp(store: Store): Promise<Archived[]> {
   const backup: Archived[] = [];
@@ -102,6 +102,25 @@ test('a backup never replaces a round that is stored', async ({ rounds, store })
 
   expect(await restoreRound(store, earlier!, { machine: MACHINE, profiles: [MACHINE] })).toBe('already_stored');
   expect(await rounds.read('r1')).toEqual(later);
+});
+
+test('a Redis that is out of memory refuses a round whole, and can still be backed up and emptied', async ({
+  rounds,
+  store,
+  redis,
+}) => {
+  await rounds.add('r1', pathTo.captured);
+  const stored = (await store.keys('*')).toSorted();
+  await store.config('SET', 'maxmemory', '1');
+  onTestFinished(async () => {
+    using other = connect(redis.url);
+    await other.config('SET', 'maxmemory', '0');
+  });
+
+  await expect(rounds.dispatch('r2').catch(assertHadRoom)).rejects.toMatchObject({ failure: { code: 'disk_full' } });
+  expect((await store.keys('*')).toSorted()).toEqual(stored);
+  expect(await backUp(store)).toMatchObject([{ id: 'r1', prompt: PROMPT }]);
+  expect(await deleteRound(store, await loadRound(store, 'r1'))).toBe(true);
 });
 
 test('a record that cannot be read is backed up and restored as it is', async ({ rounds, store }) => {

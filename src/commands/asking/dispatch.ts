@@ -8,7 +8,7 @@ import { localProfileNames } from '../../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { within } from '../../home/time.ts';
 import { providerNamed } from '../../providers/index.ts';
-import { assertDurable, assertRecent, storeTime } from '../../store/connection.ts';
+import { assertDurable, assertHadRoom, assertRecent, storeTime } from '../../store/connection.ts';
 import { createRound, findTwin, type Creation, type Twin } from '../../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../../store/records.ts';
 import { saveArtifacts } from '../files/artifacts.ts';
@@ -92,6 +92,7 @@ export async function create(id: string, planned: Plan, asked: Asked, call: Call
       twin,
     }),
   ).catch((error: unknown) => {
+    assertHadRoom(error);
     if (error instanceof Error && error.name === 'ReplyError')
       throw new SurfError('redis_unavailable', `Redis refused the round: ${error.message}`);
     throw new SurfError('dispatch_unconfirmed', `Redis did not confirm round ${id}.`, { details: { id } });
