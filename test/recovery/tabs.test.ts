@@ -109,6 +109,7 @@ test('a crashed page is replaced', async ({ world, prompt }) => {
   goOn();
 
   expect(await world.settled(id)).toMatchObject(whole);
+  expect(world.logTail()).not.toContain('does not respond');
 });
 
 test('a page that hangs over several long answers holds up no other round, and its own still ends (F36)', async ({

@@ -124,6 +124,7 @@ export class Hub {
     const facade = await facadeFor(socket, link, targetId);
     const { sessionId } = facade;
     if (acting) tab.actsIn = targetId;
+    if (acting) this.replaceOnCrash(socket, link, tabId, sessionId);
 
     try {
       if (acting) await wake(link.cdp, sessionId, probeMs);
@@ -133,6 +134,16 @@ export class Hub {
       throw error;
     }
     return { tabId, tab, epoch, link, facade, inputUntil: 0 };
+  }
+
+  /** Otherwise the next lease would have to find out by waiting for a page that is no more. */
+  private replaceOnCrash(socket: Socket, { cdp }: Link, tabId: number, sessionId: string): void {
+    const stopListening = cdp.listen((event) => {
+      if (event.method === 'Inspector.targetCrashed' && event.sessionId === sessionId)
+        this.tabs.close(tabId).catch(() => {});
+    });
+    if (socket.destroyed) stopListening();
+    else socket.once('close', stopListening);
   }
 
   /** Asks once more, since a timeout may only mean that the machine slept. The next lease opens a fresh tab. */
