@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
@@ -10,6 +9,7 @@ import { manifest } from '../src/contract/manifest.ts';
 import type { Build } from '../src/contract/wire.ts';
 import { buildExtension } from './build-extension.ts';
 import { noticesFor } from './build-notices.ts';
+import { buildTypes } from './build-types.ts';
 
 export const root = resolve(import.meta.dirname, '..');
 
@@ -159,27 +159,7 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
   writeFileSync(join(outdir, 'build.json'), JSON.stringify(stamp));
 }
 
-/** The library's declarations, unless those of these sources are there already. */
-function buildTypes(outdir = join(root, 'dist', 'types')): void {
-  const marker = join(outdir, 'package.json');
-  // As CommonJS, which both kinds of consumer may import.
-  const content = JSON.stringify({ type: 'commonjs', digest: sourceDigest() });
-  if (existsSync(marker) && readFileSync(marker, 'utf8') === content) return;
-  rmSync(outdir, { recursive: true, force: true });
-  const flags = '--ignoreConfig --declaration --emitDeclarationOnly --noCheck --strict --allowImportingTsExtensions';
-  const target = '--module preserve --target esnext --types node --rootDir .';
-  execFileSync(
-    join(root, 'node_modules/.bin/tsc'),
-    [...`${flags} ${target}`.split(' '), '--outDir', outdir, library.client],
-    {
-      cwd: root,
-      stdio: 'inherit',
-    },
-  );
-  writeFileSync(marker, content);
-}
-
 if (process.argv[1] === import.meta.filename) {
   await buildAll();
-  buildTypes();
+  buildTypes(root, library.client, sourceDigest());
 }
