@@ -87,7 +87,8 @@ export async function dispatchBatch(asked: Asked, invocation: Invocation): Promi
   const { client, json, interrupted } = invocation;
   const { batch: file, output_dir, detach, dry_run, allow_sensitive: _, ...flags } = asked;
   assertFitsBatch(asked);
-  const { readBatch, queueBatch } = await import('../local/index.ts');
+  const { readBatch, queueBatch, useSitesOf } = await import('../local/index.ts');
+  useSitesOf(client.paths);
   const lines = readBatch(await readBatchFile(file), {
     file,
     flags: (await withFilesSent({ ...flags, dry_run }, invocation)) as never,

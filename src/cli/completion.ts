@@ -32,7 +32,11 @@ async function valuesOf({ name, isOurs }: Listed, { field, syntax, choices, isPa
   if (choices) return plain(choices);
   if (isPath || field === 'files') return syntax.endsWith('<DIR>') ? ':folders' : ':files';
   if (!isOurs) return [];
-  if (field === 'provider' || field === 'judge') return plain((await import('../local/index.ts')).providerNames());
+  if (field === 'provider' || field === 'judge') {
+    const { providerNames, useSitesOf } = await import('../local/index.ts');
+    useSitesOf(pathsOf(await loadConfiguration()));
+    return plain(providerNames());
+  }
   if (field === 'workflow') {
     const { consult } = await import('../local/workflows/index.ts');
     const listed = consult('workflow.list', {}, process.cwd(), (await homePaths()).home);

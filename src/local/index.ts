@@ -1,9 +1,11 @@
 import { withSentinel } from '../../machines/round/sentinel.ts';
+import { useSitesOf } from '../commands/asking/abilities.ts';
 import { planPanel } from '../commands/panels/plan.ts';
 import { planRound, planSources, viewFile } from '../commands/asking/request.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { asksPanel } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
+import { pathsOf } from '../home/paths.ts';
 import type { Configuration } from '../home/settings.ts';
 import { cdp } from './cdp.ts';
 import { completion } from './completion.ts';
@@ -18,6 +20,7 @@ import { skills } from './skills.ts';
 import { verify } from './verify.ts';
 
 export { providerNames } from '../providers/index.ts';
+export { useSitesOf };
 export { queueBatch } from './batch.ts';
 export { readBatch } from './batch-file.ts';
 
@@ -47,7 +50,9 @@ export function runLocally(name: CommandName, input: unknown, call: LocalCall<un
 }
 
 /** What `ask` or `follow` would queue. The message's sentinel is a sample: each round gets its own. */
-export function dryRun(name: 'ask' | 'follow', input: unknown, { settings }: Configuration) {
+export function dryRun(name: 'ask' | 'follow', input: unknown, configuration: Configuration) {
+  const { settings } = configuration;
+  useSitesOf(pathsOf(configuration));
   const asked = name === 'ask' ? parseInput(commands.ask, input) : parseInput(commands.follow, input);
   const isPanel = name === 'ask' && asksPanel(asked);
   const { prompt, request } = isPanel ? planPanel('', asked, settings)[0]![1] : planRound(asked, settings);
@@ -73,7 +78,9 @@ export function dryRun(name: 'ask' | 'follow', input: unknown, { settings }: Con
 }
 
 /** What `sources` would add. */
-export function sourcesDryRun(input: unknown, { settings }: Configuration) {
+export function sourcesDryRun(input: unknown, configuration: Configuration) {
+  const { settings } = configuration;
+  useSitesOf(pathsOf(configuration));
   const { request } = planSources(parseInput(commands.sources, input), settings);
   return { dry_run: true, url: request.url, files: request.attachments.map(viewFile) };
 }
