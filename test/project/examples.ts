@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import glob from 'fast-glob';
+import MarkdownIt from 'markdown-it';
+
+export interface Example {
+  language: string;
+  text: string;
+}
+
+/** The fenced blocks that have a language, by page. The reference under docs/commands is generated. */
+export const examples: Record<string, Example[]> = Object.fromEntries(
+  glob.sync(['*.md', 'docs/*.md', 'skills/**/*.md']).flatMap((page) => {
+    const blocks = new MarkdownIt()
+      .parse(readFileSync(page, 'utf8'), {})
+      .filter(({ type, info }) => type === 'fence' && !['', 'mermaid', 'text'].includes(info))
+      .map(({ info, content }) =>
+        info === 'console'
+          ? { language: 'sh', text: content.replaceAll(/^(?:\$ |.*\n)/gm, (match) => (match === '$ ' ? '' : '\n')) }
+          : { language: info, text: content },
+      );
+    return blocks.length > 0 ? [[page, blocks]] : [];
+  }),
+);
+
+/** Calls of `surf` that are checked against the contract, but not run. */
+export const onlyParsed = [
+  // A person's own browser, account or clipboard, or the machine's services.
+  /^(login|install|setup|service|cdp)\b/,
+  /--copy/,
+  // Profiles that only a login makes.
+  /--profile /,
+  // A page that a round in trouble has saved: see test/redesign/repair.test.ts.
+  /^doctor .*--round/,
+  // The engine, which the other pages are using.
+  /^(drain|down)\b/,
+];
+
+/** Programs that would leave the test's world, start the tests again, or are not on every machine. They do nothing here. */
+export const stubbed = ['npm', 'npx', 'git', 'ssh', 'redis-server', 'docker', 'systemctl', 'nc'];
+
+/** A block that is not shell is saved as `file`, where the page's commands may use it, and given to `check`. */
+export const files: { holds: RegExp; file: string; check: string }[] = [
+  { holds: /from 'surf-engine'/, file: 'client.mts', check: 'tsx client.mts' },
+  {
+    holds: /^description:/,
+    file: 'triage.yaml',
+    check: 'surf workflow.validate triage.yaml',
+  },
+  { holds: /^name: shop/, file: '.surf/playbooks/shop/playbook.yaml', check: 'surf pb ops shop' },
+  { holds: /^\{"prompt"/, file: 'rfcs.jsonl', check: 'surf ask --batch rfcs.jsonl --dry-run' },
+  {
+    holds: /"newChatUrl"/,
+    file: 'own/sites/ours.json',
+    check:
+      'SURF_HOME=own surf ask Hi --provider ours --dry-run; echo \'"Hi"\' > hi.jsonl; SURF_HOME=own surf ask --batch hi.jsonl --provider ours --dry-run',
+  },
+  { holds: /"layout"/, file: 'own/sites/claude.json', check: 'SURF_HOME=own surf ask Hi --provider claude --dry-run' },
+];
+
+/** What the examples take for granted in their folder. */
+export const givenFiles: Record<string, string> = {
+  'src/store.ts': 'export const write = () => {};\n',
+  'package.json': '{}\n',
+  'db/add.sql': 'ALTER TABLE users ADD age int;\n',
+  'design.md': '# Design\n',
+  'notes.md': '# Notes\n',
+  'task.md': 'Solve the task.\n',
+  'flow.yaml': 'args: { email: { required: true } }\nsteps: [{ sleep: 0 }]\n',
+  'src/mustard/README.md': '# Mustard\n',
+};
+
+/** Every page of example.com. */
+export const EXAMPLE_PAGE = `<title>Example</title><h1>Welcome</h1>
+  <input aria-label="Name" id="post"><input aria-label="Email"><input aria-label="Town">
+  <button id="pay" onclick="document.querySelector('h1').append('!')">Save</button> <a href="/about">More information</a>`;
