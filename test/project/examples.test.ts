@@ -32,13 +32,18 @@ function save(folder: string, name: string, content: string | Buffer): void {
 
 /** Each call of `surf` is noted, and run unless it matches `$ONLY_PARSED`. Some workflows end by asking a person. */
 const PRELUDE = `set -eo pipefail
+# An example must not reach the machine's own programs.
+REAL=$PATH PATH=/dev/null
 surf() {
   printf '%s\\0' "$@" $'\\1' >> "$HOME/calls"
-  [[ "$*" =~ $ONLY_PARSED ]] || "${process.execPath}" "${DIST}/cli.cjs" "$@" || [[ $? == 4 && $* =~ review-loop|approve ]]
+  [[ "$*" =~ $ONLY_PARSED ]] || PATH=$REAL "${process.execPath}" "${DIST}/cli.cjs" "$@" || [[ $? == 4 && $* =~ review-loop|approve ]]
 }
-tsx() { "${resolve('node_modules/.bin/tsx')}" "$@"; }
+tsx() { PATH=$REAL "${resolve('node_modules/.bin/tsx')}" "$@"; }
+jq() { PATH=$REAL command jq "$@"; }
+grep() { PATH=$REAL command grep "$@"; }
+local_curl() { PATH=$REAL command curl --noproxy '*' --connect-to ::127.0.0.1: "$@"; }
 # A stream has no end.
-curl() { if [[ $1 == *N ]]; then command curl --fail -m 2 "$@" || (($? == 28)); else command curl "$@"; fi; }
+curl() { if [[ $1 == *N ]]; then local_curl --fail -m 2 "$@" || (($? == 28)); else local_curl "$@"; fi; }
 ${stubbed.map((program) => `${program}() { :; }`).join('\n')}
 trap 'echo "Failed: $BASH_COMMAND" >&2' ERR
 `;

@@ -25,7 +25,7 @@ export const examples: Record<string, Example[]> = Object.fromEntries(
 /** Calls of `surf` that are checked against the contract, but not run. */
 export const onlyParsed = [
   // A person's own browser, account or clipboard, or the machine's services.
-  /^(login|install|setup|service|cdp)\b/,
+  /^(login|install|uninstall|setup|service|cdp|demo|sim)\b/,
   /--copy/,
   // Profiles that only a login makes.
   /--profile /,
@@ -35,8 +35,11 @@ export const onlyParsed = [
   /^(drain|down)\b/,
 ];
 
-/** Programs that would leave the test's world, start the tests again, or are not on every machine. They do nothing here. */
-export const stubbed = ['npm', 'npx', 'git', 'ssh', 'redis-server', 'docker', 'systemctl', 'nc'];
+/**
+ * Programs that would leave the test's world, start the tests again, or are not on every machine. They do nothing
+ * here. One that is neither listed nor in the test's prelude is not found.
+ */
+export const stubbed = ['npm', 'npx', 'git', 'sudo', 'brew', 'ssh', 'redis-server', 'docker', 'systemctl', 'nc'];
 
 /** A block that is not shell is saved as `file`, where the page's commands may use it, and given to `check`. */
 export const files: { holds: RegExp; file: string; check: string }[] = [
