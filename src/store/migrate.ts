@@ -7,19 +7,7 @@ type Stored = Record<string, unknown>;
 
 /** `migrations[n]` takes a record of version n to n + 1. They run on load; the next commit stores the result. */
 export type Migrations = Record<number, (record: Stored) => Stored>;
-const migrations: Migrations = {
-  1: (record) => ({
-    ...record,
-    request: { ...(record.request as Stored), sentinelFrom: 'us', tab: null, files: null },
-    tabVerified: false,
-    focus: null,
-  }),
-  2: (record) => ({
-    ...record,
-    request: { ...(record.request as Stored), choice: { model: null, effort: null }, attachments: [] },
-    selection: null,
-  }),
-};
+const migrations: Migrations = {};
 
 export type Parsed = { round: Round } | { flaw: string; isNewer?: true };
 

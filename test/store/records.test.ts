@@ -20,13 +20,6 @@ describe('an older record', () => {
     expect(parseRecord(old, migrations)).toEqual({ round });
   });
 
-  test('from before named tabs is one that names none', () => {
-    const { tabVerified: _verified, focus: _focus, request, ...facts } = round;
-    const { sentinelFrom: _from, tab: _tab, files: _files, ...asked } = request;
-
-    expect(parseRecord(JSON.stringify({ ...facts, request: asked, version: 1 }))).toEqual({ round });
-  });
-
   test('with no migration is not guessed at', () => {
     expect(parseRecord(old, {})).toEqual({ flaw: expect.stringContaining('is unknown') });
   });
