@@ -29,7 +29,7 @@ export function asFields({ input: { shape } }: Command, given: Record<string, un
 
 const pathFields = new Map<Command, { field: string; hasCommas?: boolean }[]>();
 
-export function assertWholePaths(command: Command, input: Record<string, unknown>): void {
+export function pathFieldsOf(command: Command): { field: string; hasCommas?: boolean }[] {
   if (!pathFields.has(command)) {
     const { positionals, flags } = describe(command);
     pathFields.set(
@@ -37,8 +37,12 @@ export function assertWholePaths(command: Command, input: Record<string, unknown
       [...positionals, ...flags].filter(({ isPath }) => isPath),
     );
   }
+  return pathFields.get(command)!;
+}
+
+export function assertWholePaths(command: Command, input: Record<string, unknown>): void {
   const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
-  for (const { field, hasCommas } of pathFields.get(command)!) {
+  for (const { field, hasCommas } of pathFieldsOf(command)) {
     const given = input[field];
     if ([hasCommas && typeof given === 'string' ? given.split(',') : given].flat().some(isRelative))
       throw new SurfError('bad_usage', `${field} must be a whole path: the engine does not share your folder.`);

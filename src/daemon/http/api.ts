@@ -1,15 +1,13 @@
-import { isAbsolute } from 'node:path';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import type { z } from 'zod';
-import type { Command, FlagMeta } from '../../contract/define.ts';
+import { assertWholePaths, pathFieldsOf } from '../../contract/calling.ts';
+import type { Command } from '../../contract/define.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { parseJson } from '../../contract/lines.ts';
 import type { Engine } from './engine.ts';
 import { streamCall } from './events.ts';
 import { refuse } from './failures.ts';
-import { inputSchemaOf } from './openapi.ts';
 
 type Input = Record<string, unknown>;
 
@@ -33,24 +31,15 @@ function parseObject(text = ''): Input {
 
 export const bodyOf = async (request: Request): Promise<Input> => parseObject(decode(await request.arrayBuffer()));
 
-const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
-
-function pathFieldsOf(command: Command): string[] {
-  const fields = inputSchemaOf(command).properties as Record<string, z.core.JSONSchema.JSONSchema & FlagMeta>;
-  return Object.keys(fields).filter((field) => ['FILE', 'DIR'].includes(fields[field]?.value ?? ''));
-}
-
 /** `POST /<command>` for each command of the engine, and `GET /<command>` for each that reports as it runs. */
 export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
   const api = new Hono<{ Bindings: HttpBindings }>();
   for (const name of engine.commandNames) {
     const command = commands[name] as Command;
-    const pathFields = pathFieldsOf(command);
 
     api.post(`/${name}`, async (context) => {
       const input = await bodyOf(context.req.raw);
-      const relative = pathFields.find((field) => [input[field]].flat().some(isRelative));
-      if (relative) throw badInput(`"${relative}" must be an absolute path, on the engine's machine.`);
+      assertWholePaths(command, input);
       const warn = (warning: string): void =>
         context.header('Surf-Warning', warning.replaceAll(/[^ -~]/g, '?'), { append: true });
       return context.json(await engine.execute(name, input, { signal: context.req.raw.signal, warn }));
@@ -60,7 +49,7 @@ export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
       api.get(`/${name}`, (context) =>
         streamCall(context, async (channel) => {
           const input = parseObject(context.req.query('input'));
-          const written = pathFields.find((field) => field in input);
+          const written = pathFieldsOf(command).find(({ field }) => field in input)?.field;
           if (written) throw badInput(`A GET writes no files: "${written}" needs a POST.`);
           if (input.reload) throw badInput('A GET changes no page: "reload" needs a POST.');
           return engine.execute(name, input, channel);

@@ -10,7 +10,7 @@ function schemaOf(type: z.ZodType, io: 'input' | 'output'): Schema {
   return schema;
 }
 
-export const inputSchemaOf = ({ input }: Command): Schema => schemaOf(input, 'input');
+const inputSchemaOf = ({ input }: Command): Schema => schemaOf(input, 'input');
 
 const json = (schema: object): object => ({ 'application/json': { schema } });
 const failed = { $ref: '#/components/responses/Failure' };
