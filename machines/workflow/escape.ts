@@ -63,6 +63,9 @@ function inUrl(text: string, { source, at }: Slot): string {
     if (!scheme || /^https?$/i.test(scheme) || text === 'about:blank') return text;
     throw refuse('a value may only begin an http or https one, unless its placeholder ends in |raw');
   }
+  // These are decoded and then run or rendered, so no encoding keeps a value data.
+  if (/^(data|javascript):/i.test(before.replaceAll(/[\p{Cc} ]/gu, '')))
+    throw refuse('a data: or javascript: one is code. Use a "js" step, or end the placeholder in |raw');
   const encoded = inForm(text);
   if (/[?#]/.test(before)) return encoded;
   const isInHost = /^([a-z]+:\/\/)?[^/]*$/i.test(before);

@@ -93,6 +93,9 @@ export interface Plan extends Program {
   settings: Record<string, string>;
 }
 
+/** Any other step that queues a round is another tool's spelling, which only the command line can run. */
+export const isOwnVerb = (tool: string): boolean => tool === 'ask' || tool === 'follow';
+
 /** The variable in which a probe leaves its answer for the test that follows. */
 export const PROBE = '$probe';
 

@@ -1,3 +1,4 @@
+import { literally } from '../pattern.ts';
 import { spellingsOf } from './escape.ts';
 import { isObject, type Json } from './plan.ts';
 
@@ -26,20 +27,62 @@ export const hasStandIn = (value: Json): boolean => JSON.stringify(value).search
 export const masked = <Value extends Json>(value: Value): Value =>
   withTexts(value, (text) => text.replaceAll(STAND_IN, HIDDEN)) as Value;
 
-const literally = (text: string): string => text.replaceAll(/[^\w\s]/g, '\\$&');
+const ENTITIES: Record<string, string> = {
+  '&': 'amp',
+  '<': 'lt',
+  '>': 'gt',
+  '"': 'quot',
+  "'": 'apos',
+  '\u00A0': 'nbsp',
+};
+/** Less would be found in texts that hold no secret. */
+const MIN_BASE64_CHARS = 6;
 
-/** Each part of an address, and a tab's title, encodes another set of characters, so any of them may be encoded. */
-function inAnyAddress(secret: string): string {
+const bytesOf = (text: string): number[] => [...new TextEncoder().encode(text)];
+const inEitherCase = (code: number, digits: number): string =>
+  code
+    .toString(16)
+    .padStart(digits, '0')
+    .replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+
+/** Each part of an address, and each writer of HTML or JSON, encodes another set of characters, so any may be encoded. */
+function inAnyEncoding(secret: string): string {
   const spellings = Array.from(secret, (character) => {
     if (/\w/.test(character)) return character;
-    const bytes = [...new TextEncoder().encode(character)].map((byte) => `%${byte.toString(16).padStart(2, '0')}`);
-    const encoded = bytes.join('').replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
-    return `(?:${encoded}|${literally(character)}${character === ' ' ? '|\\+' : ''})`;
+    const code = character.codePointAt(0)!;
+    const forms = [
+      bytesOf(character)
+        .map((byte) => `%(?:25)?${inEitherCase(byte, 2)}`)
+        .join(''),
+      character
+        .split('')
+        .map((unit) => `\\\\u${inEitherCase(unit.charCodeAt(0), 4)}`)
+        .join(''),
+      `&#0*${code};|&#[xX]0*${inEitherCase(code, 1)};`,
+      character in ENTITIES && `&${ENTITIES[character]};`,
+      literally(/['/]/.test(character) ? `\\${character}` : JSON.stringify(character).slice(1, -1)),
+      character === ' ' && '\\+',
+      literally(character),
+    ];
+    return `(?:${[...new Set(forms)].filter(Boolean).join('|')})`;
   });
   return spellings.join('');
 }
 
-/** A page may give a secret back, as it is or as an address, JSON, a script or a selector spells it. */
+/** Inside a longer text, as in `Authorization: Basic`, it may begin at any of a group's three bytes. */
+function inBase64(secret: string): string[] {
+  const bytes = bytesOf(secret);
+  const encoded = (shift: number): string =>
+    btoa('\0'.repeat(shift) + bytes.map((byte) => String.fromCharCode(byte)).join(''));
+  const cores = [0, 1, 2].map((shift) =>
+    encoded(shift).slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3)),
+  );
+  return [encoded(0), ...cores]
+    .filter((form) => form.length >= MIN_BASE64_CHARS)
+    .map((form) => form.replaceAll('+', '[+-]').replaceAll('/', '[/_]'));
+}
+
+/** A page may give a secret back, as it is or as an address, JSON, HTML, Base64, a script or a selector spells it. */
 export function concealed<Value extends Json>(value: Value, secrets: Secrets): Value {
   const words = new Map(Object.entries(secrets).map(([word, secret]) => [secret, word]));
   if (words.size === 0) return value;
@@ -49,7 +92,7 @@ export function concealed<Value extends Json>(value: Value, secrets: Secrets): V
       // An error quotes what it was given, so each may have been through JSON as well.
       const forms = [secret, ...spellingsOf(secret)].flatMap((form) => [form, JSON.stringify(form).slice(1, -1)]);
       const longestFirst = forms.filter((form) => form !== secret).toSorted((one, other) => other.length - one.length);
-      return [...longestFirst.map(literally), inAnyAddress(secret)];
+      return [...longestFirst.map(literally), inAnyEncoding(secret), ...inBase64(secret)];
     });
   const pattern = new RegExp(patterns.join('|'), 'g');
   return withTexts(value, (text) => text.replaceAll(pattern, (form) => words.get(form) ?? HIDDEN)) as Value;

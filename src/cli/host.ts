@@ -5,6 +5,7 @@ import { enqueue, planOf, prepare } from './dispatch.ts';
 import { assertWritable, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { reportFailure } from './report.ts';
+import { queueForStep } from './step.ts';
 import { inert, print, printJson, say } from './terminal.ts';
 
 /** All that a spelling is lent, but for the running of whole commands. */
@@ -16,8 +17,12 @@ export function hostFor(invocation: Invocation): Omit<Host, 'run'> {
       const call = { client: invocation.client, signal: invocation.interrupted, update() {} };
       return (await import('../local/index.ts')).runLocally(ours, given, call) as never;
     },
-    enqueue: (asked) => enqueue('ask', asked as never, invocation),
-    dispatch: async (verb, asked) => enqueue(verb, await prepare(asked as never, invocation), invocation),
+    enqueue: (asked) =>
+      queueForStep(invocation, (keyed) => enqueue('ask', { ...asked, ...keyed } as never, invocation)),
+    dispatch: (verb, asked) =>
+      queueForStep(invocation, async (keyed) =>
+        enqueue(verb, await prepare({ ...asked, ...keyed } as never, invocation), invocation),
+      ),
     plan: async (asked) => planOf('ask', await prepare({ ...asked, dry_run: true } as never, invocation), invocation),
     wait: (awaited, onUpdate, isEnough) => awaitOutcome(awaited, invocation, onUpdate, isEnough),
     collected: (id) => markCollected(id, invocation),

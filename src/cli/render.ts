@@ -2,7 +2,7 @@ import type { Check } from '../contract/engine.ts';
 import type { CommandName, OutputOf, UpdateOf } from '../contract/index.ts';
 import type { PanelView } from '../contract/panels.ts';
 import type { TabView } from '../contract/tabs.ts';
-import type { ChangeView, EngineView, RoundView } from '../contract/views.ts';
+import type { EngineView, RoundView } from '../contract/views.ts';
 import { inert, oneLine, table } from './terminal.ts';
 
 const LISTED_CHARS = 40;
@@ -103,8 +103,11 @@ function engine(view: EngineView): string {
   });
 }
 
-const change = ({ at, id, event, step, detail }: ChangeView): string =>
-  `${at}  ${id}  ${event} → ${step}${detail ? ` (${detail})` : ''}`;
+function change(update: UpdateOf<'watch'>): string {
+  const { at, id, event } = update;
+  const { step, detail } = 'step' in update ? update : { step: update.state, detail: null };
+  return `${at}  ${id}  ${event} → ${step}${detail ? ` (${detail})` : ''}`;
+}
 
 const checks = (all: Check[]): string =>
   table(
@@ -130,7 +133,7 @@ const tabLine = ({ id, title, url }: TabView): string => [String(id), title, url
 const decided = (output: OutputOf<'cancel'>): string =>
   'id' in output
     ? round(output)
-    : `${roundList(output.rounds)}${output.dry_run ? '\nA dry run: nothing was changed.' : ''}`;
+    : `${roundList(output.rounds)}${(output.runs ?? []).map(({ id, state, name }) => `\nRun ${id} (${oneLine(name)}): ${state}`).join('')}${output.dry_run ? '\nA dry run: nothing was changed.' : ''}`;
 
 const installed = ({ manifests, folder, default_changed, notes }: OutputOf<'install'>): string =>
   [

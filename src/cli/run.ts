@@ -1,9 +1,8 @@
 import { fstatSync } from 'node:fs';
 import { exitCodes, failureOf, type Failure } from '../contract/errors.ts';
 import { commandFor } from '../contract/ids.ts';
-import type { CommandName, InputOf } from '../contract/index.ts';
+import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
 import { MAX_OUTPUT_BYTES } from '../contract/limits.ts';
-import type { ChangeView } from '../contract/views.ts';
 import { withSurfJson } from '../home/surf-json.ts';
 import { entriesCalled } from './catalogue.ts';
 import { collect } from './collect.ts';
@@ -69,7 +68,7 @@ const watch: Runner = async (name, input, { client, json, interrupted }) => {
   const tell = printer(updateText, name, json);
   const told = new Map<string, number>();
   // After a reconnection the daemon tells a round's journal from the start.
-  const tellOnce = (change: ChangeView): void => {
+  const tellOnce = (change: UpdateOf<'watch'>): void => {
     if (change.revision <= (told.get(change.id) ?? 0)) return;
     told.set(change.id, change.revision);
     tell(change);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineCommand, defineLocalCommand, duration, text, toggle } from './define.ts';
 import { accountView, machineView, profileView, roundView } from './views.ts';
+import { runView } from './workflows/views.ts';
 
 const nothing = z.strictObject({});
 const tabId = z.int().positive();
@@ -69,6 +70,7 @@ export const overview = defineCommand({
     counts: z.record(z.string(), z.int()),
     /** The newest 50. */
     needs_human: z.array(roundView),
+    runs_needing_human: z.array(runView),
     providers: z.array(z.string()),
     accounts: z.array(accountView),
     tabs: z.array(tabView),

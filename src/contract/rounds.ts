@@ -9,6 +9,7 @@ import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 import { providerField as provider } from './providers.ts';
 import { modeFields, saveFields } from './modes.ts';
+import { runStateChange, runView } from './workflows/views.ts';
 import { tabChoice, tabFields } from './tabs.ts';
 import { changeView, engineView, receiptView, roundView } from './views.ts';
 
@@ -199,12 +200,12 @@ export const evidence = defineCommand({
 
 export const watch = defineCommand({
   name: 'watch',
-  summary: "Print a round's steps until it ends or, with no id, every round's.",
+  summary: "Print a round's steps until it ends or, with no id, every round's, and each run's state.",
   example: 'surf watch ID',
   positionals: ['id'],
   input: z.strictObject({ id: anyId.optional() }),
   output: z.object({}),
-  update: changeView,
+  update: z.union([changeView, runStateChange]),
 });
 
 const filter = z.object({
@@ -276,7 +277,10 @@ export const batch = defineCommand({
   output: z.object({ found: z.array(z.object({ id: z.string(), fingerprint: z.string() }).nullable()) }),
 });
 
-const oneOrMany = z.union([roundView, z.object({ rounds: z.array(roundView), dry_run: z.boolean() })]);
+const oneOrMany = z.union([
+  roundView,
+  z.object({ rounds: z.array(roundView), runs: z.array(runView).optional(), dry_run: z.boolean() }),
+]);
 const selection = z.strictObject({
   id: id.optional(),
   ...filter.shape,

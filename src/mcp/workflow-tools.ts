@@ -8,6 +8,18 @@ type Collect = (input: InputOf<'result'>, call: ToolCall) => Promise<Outcome>;
 const ACTS = { destructiveHint: true, openWorldHint: true };
 const record = (description: string) => z.record(z.string(), z.unknown()).describe(description).optional();
 
+async function begin(
+  name: 'do' | 'use',
+  input: Fields & Pick<InputOf<'do'>, 'timeout'>,
+  call: ToolCall,
+  collect: Collect,
+): Promise<Outcome> {
+  const started = await startRun(name, input, call.invocation);
+  return 'id' in started && !input.detach
+    ? collect({ id: started.id, timeout: input.timeout }, call)
+    : { value: started };
+}
+
 /** A run is collected, looked at and cancelled by the tools that do so for a round. */
 export const workflowTools = (collect: Collect): Tool[] => [
   defineTool({
@@ -29,12 +41,16 @@ export const workflowTools = (collect: Collect): Tool[] => [
         args: record("The workflow's arguments"),
       }),
     annotations: ACTS,
-    async run(input, call) {
-      const started = await startRun('do', input, call.invocation);
-      return 'id' in started && !input.detach
-        ? collect({ id: started.id, timeout: input.timeout }, call)
-        : { value: started };
-    },
+    run: (input, call) => begin('do', input, call, collect),
+  }),
+  defineTool({
+    name: 'surf_use',
+    description: `${commands.use.summary} It returns as surf_do does.`,
+    input: commands.use.input
+      .pick({ playbook: true, op: true, write: true, again: true, session: true, tab_id: true, timeout: true })
+      .extend({ args: record("The operation's arguments") }),
+    annotations: ACTS,
+    run: (input, call) => begin('use', input, call, collect),
   }),
   defineTool({
     name: 'surf_resume',
@@ -48,13 +64,19 @@ export const workflowTools = (collect: Collect): Tool[] => [
   }),
   defineTool({
     name: 'surf_workflows',
-    description: "List the named workflows, or give one's arguments and steps.",
-    input: commands['workflow.info'].input.partial(),
+    description: "List the named workflows and playbooks, or give one's arguments and steps.",
+    input: commands['workflow.info'].input
+      .partial()
+      .extend(commands.use.input.pick({ playbook: true }).partial().shape),
     annotations: { readOnlyHint: true, openWorldHint: false },
-    async run({ workflow }, { invocation }) {
+    async run({ workflow, playbook }, { invocation }) {
       const { consult } = await import('../local/workflows/index.ts');
-      const [name, input] = workflow ? (['workflow.info', { workflow }] as const) : (['workflow.list', {}] as const);
-      return { value: consult(name, input, process.cwd(), invocation.client.paths.home) as Fields };
+      const read = (name: Parameters<typeof consult>[0], input = {}) =>
+        consult(name, input, process.cwd(), invocation.client.paths.home) as Fields;
+      if (workflow) return { value: read('workflow.info', { workflow }) };
+      return {
+        value: playbook ? read('playbook.show', { playbook }) : { ...read('workflow.list'), ...read('playbook.list') },
+      };
     },
   }),
 ];

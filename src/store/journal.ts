@@ -4,6 +4,7 @@ import { accountOf, stateOf } from '../../machines/round/state.ts';
 import type { ChangeView } from '../contract/views.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
+import { outboxWrite } from './outbox.ts';
 import { announce } from './news.ts';
 import { traceOf, type Write } from './places.ts';
 
@@ -47,19 +48,9 @@ export function stepWrites(
     detail: detailOf(cause, round),
   };
   const isNotable = before && before.step !== round.step && (round.endedAt !== null || round.step === 'needsHuman');
-  const notice = [
-    'XADD',
-    keys.outbox(round.request.machine),
-    'MAXLEN',
-    '~',
-    '100000',
-    '*',
-    'change',
-    JSON.stringify(change),
-  ];
   return [
     recordWrite(round, revision),
-    ...(isNotable ? [notice] : []),
+    ...(isNotable ? [outboxWrite(round.request.machine, change)] : []),
     ['RPUSH', keys.journal(round.id), JSON.stringify({ ...change, operation })],
     ...traceOf(before, round),
     announce({ kind: 'change', id: round.id, account: accountOf(round), change }),

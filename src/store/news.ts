@@ -1,4 +1,5 @@
 import type { ChangeView } from '../contract/views.ts';
+import type { RunStateChange } from '../contract/workflows/views.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import type { Write } from './places.ts';
@@ -11,7 +12,7 @@ export type Item =
   | { kind: 'delivered'; id: string }
   | { kind: 'account'; account: string }
   | { kind: 'serve'; profile: string; tabId: number }
-  | { kind: 'run'; run: string; machine: string; revision: number; state: string }
+  | { kind: 'run'; run: string; machine: string; revision: number; state: string; change?: RunStateChange }
   | { kind: 'resync' };
 
 export function announce(item: Item): Write {

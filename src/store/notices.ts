@@ -1,5 +1,6 @@
 import type { Worker } from 'bullmq';
 import type { ChangeView } from '../contract/views.ts';
+import type { RunStateChange } from '../contract/workflows/views.ts';
 import type { Store } from './connection.ts';
 import { readJournal } from './journal.ts';
 import { keys } from './keys.ts';
@@ -12,10 +13,9 @@ const RETRIES = { attempts: 18, backoff: { type: 'exponential', delay: 1000 } };
 const trialSteps: ChangeView['step'][] = ['queued', 'leasing', 'preflight', 'recovering'];
 const MAX_TRIAL_STEPS = 20;
 
-/** Written by the very commit that ends or parks a round, so that no crash can come between the two. */
 export interface OutboxEntry {
   entryId: string;
-  change: ChangeView;
+  change: ChangeView | RunStateChange;
 }
 
 /** Neither the address nor the secret is stored: each attempt takes them from the engine's settings. */
@@ -29,7 +29,7 @@ const webhookQueueName = (machine: string): string => `webhooks-${machine}`;
 /** The oldest entries. */
 export async function readOutbox(store: Store, machine: string, count: number): Promise<OutboxEntry[]> {
   const entries = await store.xrange(keys.outbox(machine), '-', '+', 'COUNT', count);
-  return entries.map(([entryId, [, change]]) => ({ entryId, change: JSON.parse(change!) as ChangeView }));
+  return entries.map(([entryId, [, change]]) => ({ entryId, change: JSON.parse(change!) as OutboxEntry['change'] }));
 }
 
 /** Whether the round only tried its page again, unasked, and was parked for the same reason. That can go on for ever. */

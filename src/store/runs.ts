@@ -6,11 +6,13 @@ import { dueAt, runHasEnded, runStates, tasksOf, type RunState } from '../../mac
 import { SurfError } from '../contract/errors.ts';
 import { isRunId } from '../contract/ids.ts';
 import { parseJson } from '../contract/lines.ts';
+import type { RunStateChange } from '../contract/workflows/views.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import type { Creation } from './create.ts';
 import { keys } from './keys.ts';
 import { announce } from './news.ts';
+import { outboxWrite } from './outbox.ts';
 import type { Places, Write } from './places.ts';
 
 export interface LoadedRun {
@@ -41,9 +43,20 @@ function placesOfRun(run: Run): Places {
   return places;
 }
 
-export function runWrites(run: Run, event: string, marks: Mark[], revision: number, operation: string): Write[] {
+/** `before` is the state that it had, unless it is new. */
+export function runWrites(
+  run: Run,
+  event: string,
+  marks: Mark[],
+  revision: number,
+  operation: string,
+  before?: RunState,
+): Write[] {
   const { id, machine, state, fingerprint, endedAt, updatedAt: at } = run;
   const fields = { record: JSON.stringify(run), revision, state, fingerprint, endedAt: endedAt ?? '' };
+  const change: RunStateChange | undefined =
+    state === before ? undefined : { id, revision, at: new Date(at).toISOString(), event, state };
+  const isNotable = before !== undefined && (state === 'needs_human' || runHasEnded(state));
   const latest = new Map(marks.map((mark) => [mark.node, mark]));
   return [
     ['HSET', keys.run(id), ...Object.entries(fields).flat().map(String)],
@@ -51,7 +64,8 @@ export function runWrites(run: Run, event: string, marks: Mark[], revision: numb
     // The journal has the rest of each mark, at this revision.
     ...[...latest].map(([node, { status }]) => ['HSET', keys.runNodes(id), String(node), `${status} ${revision}`]),
     ...marks.filter(hasStepEnded).map(({ node }) => ['HINCRBY', keys.runNodes(id), `times ${node}`, '1']),
-    announce({ kind: 'run', run: id, machine, revision, state }),
+    ...(change && isNotable ? [outboxWrite(machine, change)] : []),
+    announce({ kind: 'run', run: id, machine, revision, state, change }),
   ];
 }
 
@@ -103,7 +117,7 @@ export async function loadRun(store: Store, id: string): Promise<LoadedRun> {
 }
 
 /** For work on many runs, which one that has gone or is unreadable must not stop. */
-async function findRuns(store: Store, ids: string[]): Promise<LoadedRun[]> {
+export async function findRuns(store: Store, ids: string[]): Promise<LoadedRun[]> {
   const find = (id: string) =>
     loadRun(store, id).catch((error: unknown) => (error instanceof SurfError ? [] : Promise.reject(error as Error)));
   return (await Promise.all(ids.map(find))).flat();
@@ -112,13 +126,13 @@ async function findRuns(store: Store, ids: string[]): Promise<LoadedRun[]> {
 /** False if the run has moved since `revision`. */
 export async function commitRun(
   store: Store,
-  revision: number,
+  { run: before, revision }: LoadedRun,
   run: Run,
   event: string,
   marks: Mark[],
 ): Promise<boolean> {
   const operation = randomUUID();
-  const writes = runWrites(run, event, marks, revision + 1, operation);
+  const writes = runWrites(run, event, marks, revision + 1, operation, before.state);
   const change = { revision, operation, journal: keys.journal(run.id), limits: [], places: placesOfRun(run), writes };
   crashWindow('before', event);
   const outcome = await runScript(store, 'commit', run.id, change);
@@ -137,7 +151,7 @@ export async function controlRun(
     const event = await choose(run);
     const reduction = reduceRun(run, { ...event, at: await storeTime(store) });
     if (!reduction) return { run, revision };
-    if (await commitRun(store, revision, reduction.run, event.type, reduction.marks))
+    if (await commitRun(store, { run, revision }, reduction.run, event.type, reduction.marks))
       return { run: reduction.run, revision: revision + 1 };
   }
 }

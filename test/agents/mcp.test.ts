@@ -101,6 +101,10 @@ describe('surf mcp', () => {
       response: 'Done 1.',
     });
     expect(await call('surf_workflows', { workflow: 'panel' })).toMatchObject({ scope: 'built-in' });
+    expect(await call('surf_workflows', {})).toMatchObject({ playbooks: [{ name: 'page' }] });
+    expect(await call('surf_workflows', { playbook: 'page' })).toMatchObject({ ops: [{ name: 'read' }, {}] });
+    await world.call('tab.new', { url: 'about:blank' });
+    expect(await call('surf_use', { playbook: 'page', op: 'links' })).toMatchObject({ state: 'completed' });
   });
 
   test("--web-ai adds agbrowse's names", async ({ world, prompt }) => {

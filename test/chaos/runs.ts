@@ -5,11 +5,13 @@ import type { RunResult } from '../../src/contract/workflows/views.ts';
 import { within } from '../../src/home/time.ts';
 import { startWeb } from '../browser/web.ts';
 import { shortTimes, startWorld, type World } from '../support/world.ts';
-import { settledRun, startRun } from '../workflows/support.ts';
+import { saveFile, settledRun, startRun } from '../workflows/support.ts';
 import { Dice } from './model/dice.ts';
 
 const CALLERS = 4;
 const RUNS_A_KILL = 2;
+/** An even number: these ask their round as another tool spells it. */
+const SPELT_EVERY = 10;
 const LOST_AFTER_MS = 240_000;
 const caller = { build, settings: {} };
 const roles = ['worker', 'worker', 'daemon', 'supervisor', 'redis'] as const;
@@ -27,7 +29,7 @@ const PAGE = `<script>function write(name) { const note = new XMLHttpRequest(); 
 <button onclick="window.write(location.search.slice(1) + '-click')">Write</button>`;
 
 /** Each write's title is its name on the server, so that whoever decides about one can look it up. */
-function stepsOf(name: string, page: string, hasRound: boolean) {
+function stepsOf(name: string, page: string, hasRound: boolean, isSpelt: boolean) {
   const script = (part: string) => ({
     name: `${name}-${part}`,
     tool: 'js',
@@ -37,7 +39,10 @@ function stepsOf(name: string, page: string, hasRound: boolean) {
     { tool: 'go', args: { url: `${page}?${name}` } },
     { name: `${name}-click`, tool: 'click', args: { selector: 'button', diff: false } },
     { parallel: [[script('left')], [{ sleep: '300ms' }, script('right')]] },
-    hasRound
+    ...(isSpelt
+      ? [{ tool: 'webgpt.submit', args: { input: `${name}.md`, output: `${name}.answer.md`, create_tab: true } }]
+      : []),
+    hasRound && !isSpelt
       ? { tool: 'ask', args: { prompt: `Storm ${name}.` }, as: 'answer' }
       : { set: { answer: `Answer ${name}.` } },
     script('last'),
@@ -96,7 +101,9 @@ export async function runStorm({ runs, seed, onProgress }: RunStormOptions) {
         tally.kills++;
         setTimeout(() => kill(world, dice), dice.below(1000)).unref();
       }
-      const ending = startRun(world, stepsOf(trial.name, page, trial.hasRound), { tab_id }).then((id) =>
+      const isSpelt = number % SPELT_EVERY === 0;
+      if (isSpelt) saveFile(world, `${trial.name}.md`, `Storm ${trial.name}.`);
+      const ending = startRun(world, stepsOf(trial.name, page, trial.hasRound, isSpelt), { tab_id }).then((id) =>
         seeThrough(id, tab_id),
       );
       trial.run = await within(LOST_AFTER_MS, trial.name, ending).catch((error: unknown) => {

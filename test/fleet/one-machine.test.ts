@@ -116,7 +116,7 @@ test('drain lets a running round finish, and starts no other until `up`', async 
   const [drain, held] = [world.start(['drain', '--json']), await world.ask('After the drain.')];
   rest.open();
 
-  expect([impatient.code, impatient.stderr]).toEqual([3, expect.stringContaining('1 rounds are still running')]);
+  expect([impatient.code, impatient.stderr]).toEqual([3, expect.stringContaining('1 rounds or runs are')]);
   expect((await drain.done).json).toEqual({ machine: nameOf(world), running: 0 });
   expect((await world.status(running)).state).toBe('captured');
   await world.surf(['doctor']);

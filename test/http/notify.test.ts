@@ -81,6 +81,18 @@ test('the desktop is told once of an account hold, in inert text, and never of c
 });
 
 describe('the webhook', () => {
+  test('tells of a run once when it needs a person, and once when it ends', async ({ world }) => {
+    const { id } = await world.call('do', { workflow: 'sleep 0 | approve Go? | sleep 0' });
+    const told = () => taken(id).map(({ body }) => JSON.parse(body));
+    await expect.poll(told).toMatchObject([{ type: 'run.needs_human', run: { error: { message: 'Go?' } } }]);
+    // It waits its turn behind the last notification.
+    if (isFullRun) await expect.poll(() => shown().at(-1)?.join()).toMatch(/a run is waiting for you|and runs/);
+
+    await world.call('resume', { id });
+
+    await expect.poll(told).toMatchObject([{}, { type: 'run.completed', change: { id } }]);
+  });
+
   test('tells of an answer, signed over its timestamp and body', async ({ world, prompt }) => {
     const id = await world.ask(prompt);
     await expect.poll(() => taken(id)).toHaveLength(1);

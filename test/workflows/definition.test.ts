@@ -121,7 +121,7 @@ test('a pipe takes the words of the command line', () => {
     const { value } = parseInline(`js "${code.replaceAll(/["\\]/g, '\\$&')}" | back`);
     expect(value).toEqual({ steps: [js(code), { tool: 'back', args: {} }] });
   });
-  fc.assert(property, seeded);
+  expect(() => fc.assert(property, seeded)).not.toThrow();
 });
 
 test('limits are stated, and a workflow cannot call itself', () => {
@@ -219,4 +219,72 @@ test('arguments take their types, and a secret is replaced by a stand-in', () =>
 
 test('every command that is suggested can be a step', () => {
   expect(toolNames().filter((name) => !toolNamed(name))).toEqual([]);
+});
+
+const ops = {
+  again: { effect: 'read', steps: [{ tool: 'use', args: { playbook: 'loop', op: 'again' } }] },
+  save: { effect: 'write', args: { count: { type: 'number', required: true } }, steps: [js('%{count}')] },
+};
+
+test.for([
+  ['use loop again', 'would use itself'],
+  ['use lop save', 'Did you mean "loop"?'],
+  ['use loop svae', 'Did you mean "save"?'],
+  ['use loop save --count 1', '--write'],
+  ['use loop save --write', 'needs "count"'],
+  ['use loop save --write --cuont 1', 'Did you mean "count"?'],
+  ['watch', 'may never end'],
+])('%s is refused before any step runs', ([pipe, words]) => {
+  saved('.surf/playbooks/loop/playbook.json', JSON.stringify({ ops }));
+  const { message, hint } = refusal(() => parseInline(pipe!)) ?? {};
+
+  expect(`${message} ${hint}`).toContain(words);
+});
+
+test('no step that waits for a round or an operation is left to the command line', () => {
+  saved('.surf/playbooks/loop/playbook.json', JSON.stringify({ ops }));
+  const pipe =
+    'use loop save --count 2 --write | oracle ask Hi | kimi.submit --input a --output b | web-ai query --prompt Hi';
+  const { nodes } = compile(parseInline(pipe), 'flow', here).program;
+
+  expect(nodes.flatMap((node) => ('route' in node ? node.route : []))).toEqual(['page', 'round', 'round', 'round']);
+  expect(nodes).toContainEqual(expect.objectContaining({ kind: 'call', args: { count: 2 } }));
+});
+
+test('any pipe or condition is taken or refused with a place in it', () => {
+  const words =
+    'js click use page read sleep wait go ask --as --write --x= -s | \n " \' \\ # %{ } %{a} %%{ 1 constructor __proto__ --constructor';
+  const pipe = fc.array(fc.constantFrom(...words.split(' '), ' '), { maxLength: 8 }).map((some) => some.join(' '));
+  const { condition } = fc.letrec((tie) => ({
+    condition: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom('%{_index}', '(', 'js', '', 1, null, true),
+      fc.array(tie('condition'), { maxLength: 2 }),
+      fc.dictionary(
+        fc.constantFrom('value', 'equals', 'matches', 'above', 'not', 'all', 'any', 'tool', 'args'),
+        tie('condition'),
+        { maxKeys: 2 },
+      ),
+    ),
+  }));
+  const property = fc.property(pipe, condition, (text, given) => {
+    const file = JSON.stringify({ steps: [{ repeat: 1, steps: [{ if: given, sleep: 1 }] }] });
+    for (const found of [refusal(() => parseInline(text)), refusal(() => parseSource('a.json', file))])
+      if (found) expect(found).toMatchObject({ code: 'bad_workflow', details: { line: expect.any(Number) } });
+  });
+  expect(() => fc.assert(property, seeded)).not.toThrow();
+});
+
+test('a playbook is the same however it was saved', () => {
+  const playbook = { description: 'Café', ops: { save: ops.save } };
+  const views = Object.entries({ json: JSON.stringify(playbook, null, 2), yaml: stringify(playbook) }).flatMap(
+    ([kind, text]) =>
+      [text, `\uFEFF${text.replaceAll('\n', '\r\n')}`, Buffer.from(`\uFEFF${text}`, 'utf16le')].map((content) => {
+        saved(`.surf/playbooks/${kind}/playbook.${kind}`, content);
+        const { description, ops: read } = library['playbook.show']({ playbook: kind }, here);
+        return { description, read };
+      }),
+  );
+
+  for (const view of views) expect(view).toEqual({ ...views[0], description: 'Café' });
 });

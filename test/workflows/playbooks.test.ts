@@ -6,7 +6,7 @@ import { test, type Web } from '../browser/support.ts';
 import { isFullRun } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { js } from './model.ts';
-import { saveFile, settledRun } from './support.ts';
+import { saveFile, settledRun, startRun } from './support.ts';
 
 /** A shop whose API wants the page's cookie, and answers with `shop.status`. */
 function openShop(world: World, web: Web) {
@@ -62,6 +62,34 @@ test("a read goes to the site, asks with the page's cookies, and falls back on i
   expect(await use('find', 'a&b=c')).toMatchObject({ output: 'a&b=c' });
   shop.status = 500;
   expect(await use('find', 'soup')).toMatchObject({ output: 'Page soup' });
+});
+
+test('as a step, an operation is part of its run', async ({ world, web, open }) => {
+  const shop = openShop(world, web);
+  const steps = [
+    { tool: 'use', args: { playbook: 'shop', op: 'find', item: 'tea' }, as: 'found' },
+    { tool: 'use', args: { playbook: 'shop', op: 'order', write: true, args: { item: '%{found}' } } },
+  ];
+  const id = await startRun(world, steps, { tab_id: (await open(`${web.origin}/`)).id });
+
+  expect(await settledRun(world, id)).toMatchObject({ state: 'completed', variables: { found: 'tea' } });
+  expect([shop.orders, (await world.call('runs')).runs[0].id]).toEqual([['{"item":"tea"}'], id]);
+});
+
+test('a relative request is not made to a site that its origin leads to', async ({ world, web, open }) => {
+  const shop = openShop(world, web);
+  const away = web.elsewhere(web.page('<script>document.cookie = "user=ada"</script>'));
+  web.route('/', (_, response) => void response.writeHead(302, { location: away }).end());
+  const tab = await open(away);
+
+  expect(await using(world, tab.id)('order', 'rum', { write: true })).toMatchObject({
+    steps: expect.arrayContaining([
+      expect.objectContaining({
+        error: expect.objectContaining({ message: expect.stringContaining('led to another site') }),
+      }),
+    ]),
+  });
+  expect(shop.orders).toEqual([]);
 });
 
 test('a write needs --write, is made once, and falls back only when it was refused', async ({ world, web, open }) => {

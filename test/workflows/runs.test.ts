@@ -1,6 +1,10 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { exchange } from '../../src/client/exchange.ts';
+import { build } from '../../src/contract/wire.ts';
+import { withQueue } from '../../src/store/queues.ts';
+import { runQueueName } from '../../src/store/run-queue.ts';
 import { test } from '../browser/support.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { js } from './model.ts';
@@ -92,6 +96,85 @@ test('a run waits for approval and for input, and the same command attaches to i
   expect(await tab.record()).toEqual(["O'Neil"]);
   const watched = await world.surf(['watch', id]);
   expect(watched.stdout).toMatch(/needs_human +1\. approve Go on\?: asking[^]+completed +3\. js/);
+});
+
+test("a run is in the overview, and in reach of cancel's filters", async ({ world }) => {
+  const label = 'filtered';
+  const id = await startRun(world, [{ approve: 'Go?' }], { label });
+  await settledRun(world, id);
+  const cancelled = async (filter: object) => (await world.call('cancel', { label, ...filter })).runs;
+
+  expect((await world.call('overview')).runs_needing_human[0]).toMatchObject({ id, error: { message: 'Go?' } });
+  expect(await cancelled({ provider: 'chatgpt' })).toEqual([]);
+  expect(await cancelled({ state: 'needs_human', dry_run: true })).toMatchObject([{ id, state: 'needs_human' }]);
+  expect(await cancelled({})).toMatchObject([{ id, state: 'cancelled' }]);
+});
+
+test('32 runs are in a step at once, the rest queue, and a drain waits for them', async ({ world, prompt }) => {
+  world.site.script(prompt, { steps: [say('So far'), gate().pause] });
+  const round = await world.ask(prompt);
+  await expect.poll(() => world.sends(prompt).length).toBe(1);
+  const changes: { id: string; state: string }[] = [];
+  const watching = new AbortController();
+  const request = { command: 'watch', input: {}, caller: { build, settings: {} } };
+  exchange(world.paths.socket, request, ({ update }: any) => changes.push(update), watching.signal).catch(() => {});
+  const step = { tool: 'result', args: { id: round, wait: true } };
+  const ids = await Promise.all(
+    Array.from({ length: 33 }, () => startRun(world, [step], { again: true, label: 'many' })),
+  );
+  const inStep = async () =>
+    (await world.call('runs', { label: 'many' })).runs.filter(({ current }: any) => current.length > 0);
+  await expect.poll(inStep).toHaveLength(32);
+  const { machine, running } = await world.call('drain', { detach: true });
+  await world.call('up');
+  expect([running, await world.redis().llen(`{surf}:queue:runs-${machine}:wait`)]).toEqual([34, 1]);
+
+  await world.call('cancel', { id: (await inStep())[0].id });
+
+  await expect.poll(inStep).toHaveLength(32);
+  await world.call('cancel', { label: 'many' });
+  await expect
+    .poll(() => changes.filter(({ id, state }) => ids.includes(id) && state === 'cancelled'))
+    .toHaveLength(33);
+  watching.abort();
+});
+
+test('a backup has the schedules', async ({ world }) => {
+  const file = join(world.folder, 'schedules.jsonl');
+  const made = await world.call('do', {
+    workflow: 'sleep 1s',
+    cron: '0 0 29 2 *',
+    label: 'leap:day',
+    timezone: 'Asia/Tokyo',
+  });
+  await world.call('backup', { file });
+  await world.call('workflow.unschedule', { name: 'leap:day' });
+
+  expect(await world.call('restore', { file })).toMatchObject({ restored: 1 });
+  expect(await world.call('workflow.schedules')).toEqual({ schedules: [made] });
+  await world.call('workflow.unschedule', { name: 'leap:day' });
+});
+
+test.runIf(isFullRun)('a schedule fires once for the times that it missed', async ({ world }) => {
+  const { machine } = await world.call('status', { id: await startRun(world, [{ sleep: 0 }]) });
+  const pause = (isPaused: boolean) =>
+    withQueue(world.redis(), runQueueName(machine), (queue) => (isPaused ? queue.pause() : queue.resume()));
+  await pause(true);
+  const { next_at } = await world.call('do', { workflow: 'sleep 0', cron: '* * * * * *', label: 'missed' });
+  await expect.poll(Date.now).toBeGreaterThan(Date.parse(next_at) + 3000);
+  const resumedAt = Date.now();
+
+  await pause(false);
+
+  const nextAt = async () => Date.parse((await world.call('workflow.schedules')).schedules[0].next_at);
+  await expect.poll(nextAt).toBeGreaterThan(resumedAt);
+  const [{ iterationCount }] = (await withQueue(world.redis(), runQueueName(machine), (queue) =>
+    queue.getJobSchedulers(),
+  )) as [any];
+  await expect.poll(async () => (await world.call('runs', { label: 'missed' })).runs).not.toEqual([]);
+  await world.call('workflow.unschedule', { name: 'missed' });
+  // The missed one, the next, and any that have come since.
+  expect(iterationCount).toBeLessThanOrEqual(3 + Math.floor((Date.now() - resumedAt) / 1000));
 });
 
 test('a key names one run', async ({ world }) => {
@@ -242,6 +325,35 @@ describe('when the worker dies', () => {
     expect(await settledRun(world, sleeper)).toMatchObject({ output: 'awake' });
     expect(world.sends(prompt)).toHaveLength(1);
   });
+});
+
+test("another tool's waiting spelling holds no job, outlives the worker, and ends with its run", async ({
+  world,
+  prompt,
+}) => {
+  const [held, other] = [gate(), `Never mind ${crypto.randomUUID()}`];
+  world.site.script(prompt, { steps: [held.pause, say('Seven.'), MARKED] });
+  world.site.script(`[SYSTEM]\n${other}`, { steps: [say('So far'), gate().pause] });
+  saveFile(world, 'request.md', prompt);
+  const hasDied = world.sabotage('before:step.queued');
+  const submit = { tool: 'webgpt.submit', args: { input: 'request.md', output: 'response.md', create_tab: true } };
+  const id = await startRun(world, [submit, { tool: 'web-ai query', args: { prompt: 'Well?', system: other } }]);
+  await expect.poll(hasDied).toBe(true);
+  await expect.poll(() => stateOf(world, id)).toBe('waiting');
+  held.open();
+
+  await expect.poll(() => world.site.ledger.at(-1)?.text).toContain(other);
+  await expect.poll(() => stateOf(world, id)).toBe('waiting');
+  const { state, current } = await world.call('status', { id });
+  await world.call('cancel', { id });
+
+  expect([state, world.sends(prompt).length]).toEqual(['waiting', 1]);
+  expect(readFileSync(join(world.folder, 'response.md'), 'utf8')).toContain('Seven.');
+  expect((await world.call('show', { id, node: 1 })).chosen).toMatchObject({
+    status: 'done',
+    output: expect.anything(),
+  });
+  expect(await world.ended(current[0].round_id)).toMatchObject({ state: 'cancelled' });
 });
 
 test.runIf(isFullRun)(

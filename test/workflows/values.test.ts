@@ -151,3 +151,26 @@ test.for([
 
   expect(concealed(`${given} ${JSON.stringify(given)}`, { [standIn('0'.repeat(16))]: secret })).not.toContain('hunter');
 });
+
+test('a secret is hidden however the page has encoded it', () => {
+  const base64 = (text: string, kind: BufferEncoding = 'base64') => Buffer.from(text).toString(kind);
+  const property = fc.property(awkward, fc.string({ maxLength: 5 }), (tail, user) => {
+    const secret = `hunter2<&"'/é${tail.toWellFormed()}`;
+    const hidden = (text: string) => masked(concealed(text, { [standIn('0123456789abcdef')]: secret }));
+    const forms = [
+      secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;').replaceAll("'", '&#039;'),
+      secret.replaceAll(/\W/gu, (one) => `&#x${one.codePointAt(0)!.toString(16)};`),
+      JSON.stringify(secret).slice(1, -1).replaceAll('é', '\\u00E9'),
+      encodeURIComponent(encodeURIComponent(secret)),
+      base64(secret),
+    ];
+    for (const form of forms) expect(hidden(`(${form})`)).toBe('([secret])');
+    for (const kind of ['base64', 'base64url'] as const)
+      expect(hidden(base64(`${user}:${secret}!`, kind))).toContain('[secret]');
+  });
+  fc.assert(property, seeded);
+});
+
+test.for(['data:text/html,<p>%{v}', " Java\tScript:show('%{v}')"])('no value goes into %j', (template) => {
+  expect(() => put(template, 'url', 'a')).toThrow('is code');
+});

@@ -4,8 +4,17 @@ import { MAX_VALUE_BYTES } from '../../machines/workflow/limits.ts';
 import { isObject, type Fields, type Json, type Signature } from '../../machines/workflow/plan.ts';
 import { SurfError, type Failure } from '../../src/contract/errors.ts';
 import { parseJson } from '../../src/contract/lines.ts';
+import { STEP_VARIABLES } from '../../src/contract/workflows/step.ts';
 import { surfCommand } from '../../src/home/self.ts';
 import type { Setting } from './step.ts';
+
+interface Extras {
+  stdin?: string;
+  /** For a spelling: queue the round under this key, and do not wait. */
+  key?: string;
+  /** For a spelling: its round is this one, which has ended. */
+  round?: string;
+}
 
 /** A value is always joined to its flag, or after `--`, so that none can be read as a flag. */
 function wordsOf({ fields, positionals }: Signature, input: Fields): string[] {
@@ -20,11 +29,25 @@ function wordsOf({ fields, positionals }: Signature, input: Fields): string[] {
 }
 
 /** For what only the command line does, such as packing files: runs `surf`, with no shell, in the caller's folder. */
-export function callCommandLine(setting: Setting, tool: string, input: Fields, stdin = ''): Promise<Json> {
+export function callCommandLine(
+  setting: Setting,
+  tool: string,
+  input: Fields,
+  { stdin = '', key, round }: Extras = {},
+): Promise<Json> {
   const { services, sources, signal } = setting;
   const { signatures, folder, settings, session } = sources.plan;
   const [node, cli] = surfCommand;
-  const env = { ...process.env, ...services.given, ...settings, SURF_HOME: services.paths.home, SURF_SESSION: session };
+  const env = {
+    ...process.env,
+    ...services.given,
+    ...settings,
+    // Set even when empty: an engine that a step's command line has started inherits that step's.
+    [STEP_VARIABLES.key]: key ?? '',
+    [STEP_VARIABLES.round]: round ?? '',
+    SURF_HOME: services.paths.home,
+    SURF_SESSION: session,
+  };
   const words = [cli, ...tool.split(' '), ...wordsOf(signatures[tool]!, input)];
 
   return new Promise((resolve, reject) => {

@@ -9,8 +9,8 @@ import { Bell } from '../../src/home/time.ts';
 import { storeTime } from '../../src/store/connection.ts';
 import { commitRun, controlRun, isRunStored, loadRun } from '../../src/store/runs.ts';
 import { matches } from './matches.ts';
-import { beginningOf, cancelRounds, lookAtRound } from './rounds.ts';
-import { takeStep, type Setting } from './step.ts';
+import { beginningOf, cancelRounds } from './rounds.ts';
+import { collectStep, takeStep, type Setting } from './step.ts';
 
 /** A shorter wait is spent in the job: leaving it and coming back would cost more. */
 const SHORT_WAIT_MS = 250;
@@ -29,6 +29,8 @@ export class Driver {
   private readonly changed = new Bell();
   private readonly over = new AbortController();
   private readonly underWay = new Set<Promise<void>>();
+  /** The latest look at each round, while it is under way. */
+  private readonly looks = new Map<string, Promise<StepEvent | undefined>>();
   private readonly reports: StepEvent[] = [];
 
   constructor(
@@ -116,7 +118,7 @@ export class Driver {
       if (!reduction) return;
       const { run, marks, values, areNeeded } = reduction;
       await this.files.write(this.run.valueBytes, values, areNeeded);
-      if (!(await commitRun(store, this.revision++, run, event.type, marks))) continue;
+      if (!(await commitRun(store, { run: this.run, revision: this.revision++ }, run, event.type, marks))) continue;
       this.run = run;
       // Only what this very commit began: a step that is merely found running may be somebody else's.
       const began = ({ number }: Task): boolean =>
@@ -132,7 +134,16 @@ export class Driver {
     const tasks = tasksOf(this.run, 'awaiting');
     this.shouldLook = false;
     this.onAwaiting(tasks.map(({ child }) => beginningOf(child!)));
-    for (const task of tasks) this.track(lookAtRound(this.setting, task));
+    const { run } = this;
+    for (const strand of run.strands.filter(({ task }) => task?.status === 'awaiting')) {
+      const which = `${strand.task!.number} ${strand.task!.child}`;
+      // One at a time, since collecting a round may write its files.
+      const look: Promise<StepEvent | undefined> = Promise.resolve(this.looks.get(which))
+        .then((found) => found ?? collectStep(this.setting, run, strand))
+        .finally(() => this.looks.get(which) === look && this.looks.delete(which));
+      this.looks.set(which, look);
+      this.track(look);
+    }
   }
 
   private track(work: Promise<StepEvent | undefined>): void {

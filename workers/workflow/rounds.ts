@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { sequelIdOf } from '../../machines/round/state.ts';
 import type { StepEvent } from '../../machines/workflow/events.ts';
 import { textOf } from '../../machines/workflow/escape.ts';
-import type { Fields, Json } from '../../machines/workflow/plan.ts';
+import { isOwnVerb, type Fields, type Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
 import { tasksOf } from '../../machines/workflow/state.ts';
 import type { Services } from '../../src/commands/context.ts';
@@ -31,13 +31,24 @@ async function queuedUnder({ store }: Services, key: string): Promise<string | u
   return id === null ? undefined : ((await findRound(store, id))?.round.request.panel?.id ?? id);
 }
 
-async function dispatch(setting: Setting, tool: string, input: Fields): Promise<string> {
-  // Neither is cut short by a cancel: the round must be known in order to be cancelled.
+/** It is not cut short by a cancel: the round must be known in order to be cancelled. */
+async function dispatch(setting: Setting, tool: string, given: Fields, label: string, key: string): Promise<string> {
+  const patient = { ...setting, signal: new AbortController().signal };
+  if (!isOwnVerb(tool)) {
+    const queued = await callCommandLine(patient, tool, given, { key });
+    if (await queuedUnder(setting.services, key)) return (queued as unknown as RoundView).id;
+    throw new SurfError('bad_usage', `${tool} queued no round.`);
+  }
+  const input: Fields = { label, key, ...given };
   if (contextFlagsIn(input).length === 0 && !input.input)
     return (await callEngine<RoundView>(setting.services, tool, input, setting.sources.plan)).id;
   const { prompt, ...flags } = input;
-  const patient = { ...setting, signal: new AbortController().signal };
-  const queued = await callCommandLine(patient, tool, { input: '-', ...flags, detach: true }, textOf(prompt));
+  const queued = await callCommandLine(
+    patient,
+    tool,
+    { input: '-', ...flags, detach: true },
+    { stdin: textOf(prompt) },
+  );
   return (queued as unknown as RoundView).id;
 }
 
@@ -48,7 +59,7 @@ export async function queueRound(setting: Setting, run: Run, task: Task, tool: s
   const earlier = !given.follow_up && (await queuedUnder(setting.services, key));
   if (earlier) return earlier;
   try {
-    return await dispatch(setting, tool, { label: run.label ?? run.id, key, ...given });
+    return await dispatch(setting, tool, given, run.label ?? run.id, key);
   } catch (error) {
     // A plain failure would let the next attempt send, under a new key, what this one has queued.
     throw (await queuedUnder(setting.services, key)) ? new SurfError('outcome_unknown', messageOf(error)) : error;

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import type { Harm, Sources, StepEvent } from '../../machines/workflow/events.ts';
 import { fitted } from '../../machines/workflow/input.ts';
-import { isObject, StepFault } from '../../machines/workflow/plan.ts';
+import { MAX_CRASHES } from '../../machines/workflow/limits.ts';
+import { isObject, isOwnVerb, StepFault } from '../../machines/workflow/plan.ts';
 import type { CommandStep, Fields, Json, Node } from '../../machines/workflow/plan.ts';
 import type { Run, Strand } from '../../machines/workflow/record.ts';
 import { lookupIn } from '../../machines/workflow/scope.ts';
@@ -16,7 +17,7 @@ import { crashWindow } from '../../src/home/crash-window.ts';
 import { callCommandLine } from './command-line.ts';
 import { callEngine } from './engine.ts';
 import { asScript, replyTo } from './request.ts';
-import { queueRound } from './rounds.ts';
+import { lookAtRound, queueRound } from './rounds.ts';
 
 /** What every step of one job is taken with. */
 export interface Setting {
@@ -67,6 +68,7 @@ function defaultsOf({ sources: { plan } }: Setting, step: Step, { tabId }: Stran
   const { profile, ...named } = plan.target;
   const isAimed =
     'session' in fields &&
+    (step.route !== 'round' || isOwnVerb(step.tool)) &&
     !namesTab(input) &&
     !CHOOSES_TAB.test(step.tool) &&
     !(step.tool.startsWith('tab.') && 'id' in input);
@@ -141,6 +143,32 @@ function harmOf({ code, details }: Failure, { tool, repeatable, route }: Step): 
   return route === 'round' ? 'harmless' : 'failed';
 }
 
+const reasonOf = (error: unknown): Failure =>
+  failureOf(error instanceof StepFault ? new SurfError(error.code, error.message) : error);
+
+/** Nothing, if the strand's round has not ended. A spelling then makes of it what it would have after its own wait. */
+export async function collectStep(
+  setting: Setting,
+  run: Run,
+  strand: Strand,
+  crashes = 0,
+): Promise<StepEvent | undefined> {
+  const task = strand.task!;
+  const step = setting.sources.plan.nodes[task.node] as Step;
+  const event = await lookAtRound(setting, task);
+  if (event?.type !== 'step.finished' || isOwnVerb(step.tool)) return event;
+  try {
+    const given = argumentsOf(setting, step, run, strand);
+    const input = { ...defaultsOf(setting, step, strand, given), ...given };
+    const output = await callCommandLine(setting, step.tool, input, { round: task.child });
+    return { ...event, details: undefined, ...boundOf('', output, input) };
+  } catch (error) {
+    const { code, message } = reasonOf(error);
+    if (OUTAGES.includes(code) && crashes < MAX_CRASHES) return collectStep(setting, run, strand, crashes + 1);
+    return { type: 'step.failed', number: task.number, of: task.child, problem: { code, message }, harm: 'failed' };
+  }
+}
+
 /** Takes the strand's step, and says how it went. It never throws. */
 export async function takeStep(setting: Setting, run: Run, strand: Strand): Promise<StepEvent> {
   const task = strand.task!;
@@ -157,7 +185,7 @@ export async function takeStep(setting: Setting, run: Run, strand: Strand): Prom
     const hidden = concealed(bound as unknown as Json, setting.secrets) as unknown as Bound;
     return { type: 'step.finished', number, ...hidden, tabId };
   } catch (error) {
-    const failure = failureOf(error instanceof StepFault ? new SurfError(error.code, error.message) : error);
+    const failure = reasonOf(error);
     const problem = { code: failure.code, message: concealed(failure.message, setting.secrets) };
     return { type: 'step.failed', number, problem, harm: harmOf(failure, step) };
   }

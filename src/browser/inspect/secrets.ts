@@ -1,3 +1,4 @@
+import { literally } from '../../contract/pattern.ts';
 import { isSecretField, REDACTED, redactUrl } from '../../contract/redact.ts';
 import { perTab } from '../driven/per-tab.ts';
 import type { DrivenTab } from '../driven/tab.ts';
@@ -32,8 +33,6 @@ export interface Veil {
 }
 
 const NO_VEIL: Veil = { text: (text) => text, headers: (headers) => headers };
-
-const escaped = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 function formsOf(value: string): string[] {
   const inForm = new URLSearchParams({ v: value }).toString().slice(2);
@@ -83,7 +82,7 @@ class Secrets implements Veil {
     this.pattern ??= new RegExp(
       [...new Set([...this.values, ...this.passwords].flatMap(formsOf))]
         .toSorted((one, other) => other.length - one.length)
-        .map(escaped)
+        .map(literally)
         .join('|'),
       'g',
     );

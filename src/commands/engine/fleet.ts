@@ -14,6 +14,7 @@ import { readAccount } from '../../store/accounts.ts';
 import { readMachines, writePresence, type Machine } from '../../store/fleet.ts';
 import { publish } from '../../store/news.ts';
 import type { Handler, Services } from '../context.ts';
+import { countBusyRuns } from '../../store/run-queue.ts';
 
 export const PRESENCE_EVERY_MS = 3000;
 const DRAIN_POLL_MS = 5000;
@@ -100,7 +101,7 @@ export const profiles: Handler<'profiles'> = (_, call) => viewFleet(call);
 export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
   const { store, news, paths, machine, hub, signal } = call;
   const changed = new Bell();
-  using _ = news.listen(({ kind }) => kind === 'change' && changed.ring());
+  using _ = news.listen((item) => 'change' in item && changed.ring());
   writeFileSync(paths.draining, '');
   await announcePresence(call, hub);
   for (const until = Date.now() + (timeout === undefined ? Infinity : parseDuration(timeout)); ;) {
@@ -109,10 +110,10 @@ export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
         .flatMap(accountsOf)
         .map((account) => readAccount(store, account)),
     );
-    const running = accounts.reduce((sum, account) => sum + account.running, 0);
+    const running = accounts.reduce((sum, account) => sum + account.running, await countBusyRuns(store, machine));
     if (running === 0 || detach) return { machine, running };
     if (Date.now() >= until) {
-      throw new SurfError('not_finished', `${running} rounds are still running on ${machine}.`, {
+      throw new SurfError('not_finished', `${running} rounds or runs are still running on ${machine}.`, {
         hint: 'It goes on draining. Wait again: surf drain',
       });
     }

@@ -16,8 +16,14 @@ import { assertStoreIsSafe } from '../asking/dispatch.ts';
 import { announcePresence } from '../engine/fleet.ts';
 import { allProfileNames } from '../asking/profile-choice.ts';
 import { archivedRunSchema, archiveRuns, restoreRun, type ArchivedRun } from '../workflows/backup.ts';
+import {
+  archivedScheduleSchema,
+  archiveSchedules,
+  restoreSchedule,
+  type ArchivedSchedule,
+} from '../workflows/schedules.ts';
 
-/* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run, and a count that shows the file to be whole. */
+/* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run or schedule, and a count that shows the file to be whole. */
 const FORMAT = 1;
 const header = z.object({ surf_backup: z.int().positive() });
 const footer = z.object({ rounds: z.int() });
@@ -38,6 +44,7 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
       yield line(round);
     }
     for await (const run of archiveRuns(call)) yield line(run);
+    for await (const schedule of archiveSchedules(call)) yield line(schedule);
     yield line({ rounds });
   }
   // A rename replaces whatever has the name, be it a link or a device.
@@ -60,7 +67,7 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
 const tooNew = (file: string): SurfError =>
   new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
 
-async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun | Piece> {
+async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun | ArchivedSchedule | Piece> {
   const isSound = pieceChecker();
   const refuse = (why: string): SurfError =>
     new SurfError('input_unreadable', `${file} ${why}. Nothing was restored.`, {
@@ -81,7 +88,7 @@ async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun 
       }
       const round = archivedSchema.safeParse(value).data;
       const piece = round ? undefined : pieceSchema.safeParse(value).data;
-      const run = round || piece ? undefined : archivedRunSchema.safeParse(value).data;
+      const run = round || piece ? undefined : archivedRunSchema.or(archivedScheduleSchema).safeParse(value).data;
       if (piece && isSound(piece)) yield piece;
       else if (run) yield run;
       else if (round) {
@@ -114,6 +121,7 @@ export const restore: Handler<'restore'> = async ({ file }, call) => {
   for await (const entry of readBackup(file)) {
     if ('record' in entry) tally[await restoreRound(call.store, entry, destination)]++;
     else if ('run' in entry) tally[await restoreRun(call, entry)]++;
+    else if ('schedule' in entry) tally[await restoreSchedule(call, entry)]++;
     else await keep(entry);
   }
   return tally;

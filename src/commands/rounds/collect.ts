@@ -122,7 +122,7 @@ export const evidence: Handler<'evidence'> = async ({ id }, call) => {
 export const watch: Handler<'watch'> = async ({ id }, { store, news, signal, update }) => {
   const changed = new Bell();
   using _ = news.listen((item) => {
-    if (id === undefined && item.kind === 'change') update(item.change);
+    if (id === undefined && 'change' in item && item.change) update(item.change);
     if (id !== undefined && concerns(item, id)) changed.ring();
   });
   for (let seen = 0; ; await changed.wait(SAFETY_POLL_MS, signal)) {

@@ -14,6 +14,7 @@ import { loadRound } from '../../store/records.ts';
 import type { Call, Handler } from '../context.ts';
 import { selectRounds } from './select.ts';
 import { viewRound, viewRounds } from './view.ts';
+import { cancelRuns } from '../workflows/decide.ts';
 
 type Decision = 'cancel' | 'retry' | 'recover' | 'resend';
 
@@ -88,9 +89,11 @@ const decide =
   async ({ id, dry_run, ...filter }: ParsedInputOf<'cancel'>, call: Call): Promise<OutputOf<'cancel'>> => {
     assertIdOrFilter(type, id, filter);
     if (id !== undefined && !isPanelId(id)) return decideOne(type, id, dry_run, call);
+    // The runs first, or each would take its cancelled round for a failed step.
+    const runs = type === 'cancel' && !id ? await cancelRuns(call, filter, dry_run) : undefined;
     const found = id ? roundsOf(await loadPanel(call.store, id)) : (await selectRounds(call.store, filter)).rounds;
     const chosen = found.filter((round) => applies(type, round));
-    return { rounds: await viewRounds(call.store, dry_run ? chosen : await apply(type, chosen, call)), dry_run };
+    return { rounds: await viewRounds(call.store, dry_run ? chosen : await apply(type, chosen, call)), runs, dry_run };
   };
 
 export const cancel = decide('cancel');

@@ -9,7 +9,9 @@ import { listTabs, tabRegistry, type TabEntry } from '../../store/tabs.ts';
 import { viewAccounts } from '../sites/accounts.ts';
 import type { Handler } from '../context.ts';
 import { viewFleet } from '../engine/fleet.ts';
+import { listRuns } from '../../store/runs.ts';
 import { viewRounds } from './view.ts';
+import { viewRun } from '../workflows/view.ts';
 
 type TabView = OutputOf<'overview'>['tabs'][number];
 
@@ -43,10 +45,13 @@ export const overview: Handler<'overview'> = async (_, call) => {
   const [now, fleet] = await Promise.all([storeTime(store), viewFleet(call)]);
   const tabsIn = async ({ name, local }: (typeof fleet.profiles)[number]): Promise<TabView[]> =>
     (await Promise.all((await listTabs(store, name)).map((tab) => viewTab(store, tab, local)))).flat();
-  const [counts, codes, parked, accounts, tabs, hours, captured] = await Promise.all([
+  const [counts, codes, parked, parkedRuns, accounts, tabs, hours, captured] = await Promise.all([
     countRounds(store),
     countCodes(store),
     listRounds(store, { state: 'needs_human' }, 0, 50).then((rounds) => viewRounds(store, rounds)),
+    listRuns(store, { state: 'needs_human' }, 0, 50).then((runs) =>
+      Promise.all(runs.map(({ run }) => viewRun(call, run))),
+    ),
     viewAccounts(store),
     Promise.all(fleet.profiles.map(tabsIn)),
     countEndingsByHour(store, now, 24),
@@ -57,6 +62,7 @@ export const overview: Handler<'overview'> = async (_, call) => {
     counts,
     codes,
     needs_human: parked,
+    runs_needing_human: parkedRuns,
     providers: providerNames(),
     accounts,
     tabs: tabs.flat().toSorted((one, other) => one.tab_id - other.tab_id),

@@ -1,8 +1,10 @@
 import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
-import { tasksOf } from '../../../machines/workflow/state.ts';
+import { runHasEnded, tasksOf } from '../../../machines/workflow/state.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import { controlRun, loadRun } from '../../store/runs.ts';
+import type { Filter } from '../../contract/rounds.ts';
+import type { RunView } from '../../contract/workflows/views.ts';
+import { controlRun, listRuns, loadRun } from '../../store/runs.ts';
 import type { Call, Handler } from '../context.ts';
 import { wasNeverSent } from './unsent.ts';
 import { Reader, viewRun } from './view.ts';
@@ -99,3 +101,15 @@ export const cancel: Handler<'workflow.cancel'> = async ({ id, dry_run }, call) 
     });
   return viewRun(call, run);
 };
+
+/** The unfinished runs that a filter means. Only a label and a state can be a run's: any other criterion leaves none. */
+export async function cancelRuns(call: Call, { label, state, ...others }: Filter, dryRun: boolean): Promise<RunView[]> {
+  if (Object.values(others).some((value) => value !== undefined)) return [];
+  const views: RunView[] = [];
+  for (const { run } of await listRuns(call.store, { label, state }, 0, Number.MAX_SAFE_INTEGER)) {
+    if (runHasEnded(run.state)) continue;
+    const decided = dryRun ? run : (await controlRun(call.store, run.id, () => ({ type: 'cancel' }))).run;
+    views.push(await viewRun(call, decided));
+  }
+  return views;
+}

@@ -1,16 +1,20 @@
+import { z } from 'zod';
 import type { Json, Plan } from '../../../machines/workflow/plan.ts';
-import { revealed, type Secrets } from '../../../machines/workflow/secrets.ts';
+import { hasStandIn, revealed, type Secrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
-import type { ScheduleView } from '../../contract/workflows/views.ts';
+import { scheduleView, type ScheduleView } from '../../contract/workflows/views.ts';
 import { sha256 } from '../../home/files.ts';
 import { RunFiles } from '../../home/run-files.ts';
 import { listSchedules, putSchedule, removeSchedule } from '../../store/run-queue.ts';
-import type { Handler, Services } from '../context.ts';
+import type { Call, Handler, Services } from '../context.ts';
 import { storeRun } from './create.ts';
 
 const filesOf = ({ paths }: Services, name: string): RunFiles =>
   new RunFiles(paths, `schedule-${sha256(name).slice(0, 24)}`);
+
+/** BullMQ takes a name with four colons for one of its old format, and refuses it. */
+const schedulerName = (given: string): string => given.replaceAll(':', '-');
 
 const essenceOf = (plan: Plan, secrets: Secrets): string => JSON.stringify(revealed(plan as unknown as Json, secrets));
 
@@ -26,8 +30,7 @@ export async function schedule(
   secrets: Secrets,
 ): Promise<ScheduleView> {
   const { store, machine } = services;
-  // BullMQ reads a colon as the end of a scheduler's name.
-  const name = (label ?? plan.name).replaceAll(':', '-');
+  const name = schedulerName(label ?? plan.name);
   const files = filesOf(services, name);
   const find = async () => (await listSchedules(store, machine)).find((one) => one.name === name);
   const there = label === undefined && (await find());
@@ -61,7 +64,8 @@ export const schedules: Handler<'workflow.schedules'> = async (_, { store, machi
   schedules: await listSchedules(store, machine),
 });
 
-export const unschedule: Handler<'workflow.unschedule'> = async ({ name }, call) => {
+export const unschedule: Handler<'workflow.unschedule'> = async ({ name: given }, call) => {
+  const name = schedulerName(given);
   if (!(await removeSchedule(call.store, call.machine, name)))
     throw new SurfError('unknown_workflow', `There is no schedule "${name}".`, {
       hint: 'See: surf workflow.schedules',
@@ -69,3 +73,31 @@ export const unschedule: Handler<'workflow.unschedule'> = async ({ name }, call)
   await filesOf(call, name).remove();
   return { name };
 };
+
+/** A line of a backup. */
+export const archivedScheduleSchema = z.object({
+  schedule: scheduleView.omit({ next_at: true }),
+  plan: z.looseObject({}),
+});
+export type ArchivedSchedule = z.infer<typeof archivedScheduleSchema>;
+
+export async function* archiveSchedules(call: Call): AsyncGenerator<ArchivedSchedule> {
+  for (const { next_at: _, ...one } of await listSchedules(call.store, call.machine)) {
+    const plan = await filesOf(call, one.name)
+      .plan()
+      .catch(() => undefined);
+    if (plan && !hasStandIn(plan.args)) yield { schedule: one, plan: { ...plan } };
+    else call.warn(`The backup lacks the schedule "${one.name}": ${plan ? 'it needs a secret' : 'its file has gone'}.`);
+  }
+}
+
+/** One of the same name is newer than the backup's, and stays. */
+export async function restoreSchedule(
+  call: Call,
+  { schedule: one, plan }: ArchivedSchedule,
+): Promise<'restored' | 'already_stored'> {
+  if ((await listSchedules(call.store, call.machine)).some(({ name }) => name === one.name)) return 'already_stored';
+  await schedule(call, { ...one, label: one.name }, plan as unknown as Plan, {});
+  call.warn(`The schedule "${one.name}" now fires on this machine. To stop it: surf workflow.unschedule "${one.name}"`);
+  return 'restored';
+}

@@ -88,6 +88,10 @@ export const runChange = z.object({
 });
 export type RunChange = z.infer<typeof runChange>;
 
+/** A run has come to another state. */
+export const runStateChange = runChange.omit({ steps: true });
+export type RunStateChange = z.infer<typeof runStateChange>;
+
 export const scheduleView = z.object({
   name: z.string(),
   workflow: z.string(),

@@ -1,13 +1,15 @@
 import { execFile } from 'node:child_process';
 import type { Services } from '../../commands/context.ts';
 import { findDisplay, findProgram } from '../../home/programs.ts';
-import type { Notice, Outlet } from './notice.ts';
+import { kindOf, type Notice, type Outlet } from './notice.ts';
 
 /** What comes within this time of the first notice is told with it. */
 const GATHER_MS = 1000;
 /** The least time between two notifications, however many rounds end. */
 const SPACING_MS = 10_000;
 const SHOW_TIMEOUT_MS = 5000;
+/** Whoever started a shorter run is still looking at it. */
+const UNWATCHED_MS = 30_000;
 const MAX_BODY_CHARS = 300;
 
 interface Text {
@@ -15,15 +17,24 @@ interface Text {
   body: string;
 }
 
-const outcomes = { needs_human: 'waiting for you', failed: 'failed', captured: 'answered' };
+const outcomes = { needs_human: 'waiting for you', failed: 'failed', captured: 'answered', completed: 'completed' };
 
-/** Whoever cancelled a round knows of it. */
-const isWorthTelling = ({ change }: Notice): boolean => change.state in outcomes;
+function isWorthTelling(notice: Notice): boolean {
+  const { state, at } = notice.change;
+  // Whoever cancelled it knows of it.
+  if (!(state in outcomes)) return false;
+  if (!('run' in notice) || !notice.run || state === 'needs_human') return true;
+  return notice.run.schedule === null
+    ? Date.parse(at) - Date.parse(notice.run.created_at) >= UNWATCHED_MS
+    : state === 'failed';
+}
 
-function describeOne({ change, round }: Notice): Text {
-  const lines = [round?.label ?? round?.title ?? change.id, round?.error?.message, round?.error?.hint];
+function describeOne(notice: Notice): Text {
+  const { id, state } = notice.change;
+  const [view, title] = 'run' in notice ? [notice.run, notice.run?.name] : [notice.round, notice.round?.title];
+  const lines = [view?.label ?? title ?? id, view?.error?.message, view?.error?.hint];
   return {
-    title: `surf: a round ${change.state === 'failed' ? 'has' : 'is'} ${outcomes[change.state as keyof typeof outcomes]}`,
+    title: `surf: a ${kindOf(notice)} ${state === 'failed' ? 'has' : 'is'} ${outcomes[state as keyof typeof outcomes]}`,
     body: lines.filter(Boolean).join('\n'),
   };
 }
@@ -34,7 +45,8 @@ function describe(notices: Notice[]): Text {
     const count = notices.filter(({ change }) => change.state === state).length;
     return count > 0 ? `${count} ${words}` : [];
   });
-  return { title: `surf: ${notices.length} rounds`, body: `${counts.join(', ')}\nSee: surf dashboard` };
+  const kinds = [...new Set(notices.map((notice) => `${kindOf(notice)}s`))].toSorted().join(' and ');
+  return { title: `surf: ${notices.length} ${kinds}`, body: `${counts.join(', ')}\nSee: surf dashboard` };
 }
 
 /** The text is always an argument, and never part of a script. */

@@ -1,11 +1,13 @@
 import { hasEnded } from '../../../machines/round/state.ts';
+import { runHasEnded } from '../../../machines/workflow/state.ts';
 import type { Services } from '../../commands/context.ts';
 import { viewRounds } from '../../commands/rounds/view.ts';
+import { viewRun } from '../../commands/workflows/view.ts';
 import { crashWindow } from '../../home/crash-window.ts';
 import { Bell } from '../../home/time.ts';
-import type { Store } from '../../store/connection.ts';
 import { isParkedAgain, readOutbox, removeFromOutbox, type OutboxEntry } from '../../store/notices.ts';
 import { findRounds } from '../../store/records.ts';
+import { findRuns } from '../../store/runs.ts';
 import { desktopOutlet } from './desktop.ts';
 import type { Notice, Outlet } from './notice.ts';
 import { webhookOutlet } from './webhook.ts';
@@ -14,25 +16,28 @@ const PAGE = 200;
 /** News is pushed; this is for an attempt that failed. */
 const SAFETY_POLL_MS = 30_000;
 
-async function noticesOf(store: Store, posted: OutboxEntry[]): Promise<Notice[]> {
-  const repeats = await Promise.all(posted.map(({ change }) => isParkedAgain(store, change)));
-  const entries = posted.filter((_, index) => !repeats[index]);
-  const found = await findRounds(
+async function noticeOf(services: Services, { change }: OutboxEntry): Promise<Notice[]> {
+  const { store } = services;
+  if (!('step' in change)) {
+    const [found] = await findRuns(store, [change.id]);
+    return [{ change, run: found ? await viewRun(services, found.run) : null }];
+  }
+  if (await isParkedAgain(store, change)) return [];
+  const found = await findRounds(store, [change.id]);
+  const [round = null] = await viewRounds(
     store,
-    entries.map(({ change }) => change.id),
+    found.map((one) => one.round),
   );
-  const views = await viewRounds(
-    store,
-    found.map(({ round }) => round),
-  );
-  return entries.map(({ change }) => ({ change, round: views.find(({ id }) => id === change.id) ?? null }));
+  return [{ change, round }];
 }
 
-async function emptyOutbox({ store, machine }: Services, outlets: Outlet[]): Promise<void> {
+async function emptyOutbox(services: Services, outlets: Outlet[]): Promise<void> {
+  const { store, machine } = services;
   for (;;) {
     const entries = await readOutbox(store, machine, PAGE);
     if (entries.length === 0) return;
-    const notices = outlets.length > 0 ? await noticesOf(store, entries) : [];
+    const notices =
+      outlets.length > 0 ? (await Promise.all(entries.map((entry) => noticeOf(services, entry)))).flat() : [];
     crashWindow('before', 'notify');
     for (const outlet of notices.length > 0 ? outlets : []) await outlet(notices);
     crashWindow('after', 'notify');
@@ -40,13 +45,17 @@ async function emptyOutbox({ store, machine }: Services, outlets: Outlet[]): Pro
   }
 }
 
-/** Tells of the rounds that this machine submitted, wherever they ran. */
+/** Tells of the rounds and runs that this machine submitted, wherever they ran. */
 export async function notifyForever(services: Services): Promise<never> {
   const outlets = [webhookOutlet(services), desktopOutlet(services)].filter((outlet) => outlet !== undefined);
   const posted = new Bell();
   services.news.listen((item) => {
     const state = item.kind === 'change' ? item.change.state : undefined;
-    if (item.kind === 'resync' || (state && (state === 'needs_human' || hasEnded(state)))) posted.ring();
+    const isRunStill =
+      item.kind === 'run' &&
+      item.change !== undefined &&
+      (item.change.state === 'needs_human' || runHasEnded(item.change.state));
+    if (item.kind === 'resync' || isRunStill || (state && (state === 'needs_human' || hasEnded(state)))) posted.ring();
   });
   for (; ; await posted.wait(SAFETY_POLL_MS)) {
     await emptyOutbox(services, outlets).catch((err: unknown) => services.log.error({ err }, 'Notifying failed.'));

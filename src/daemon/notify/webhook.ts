@@ -4,15 +4,16 @@ import { errnoOf } from '../../contract/errors.ts';
 import { build } from '../../contract/wire.ts';
 import type { Secret } from '../../home/setting-kinds.ts';
 import { queueDeliveries, serveDeliveries, type Delivery } from '../../store/notices.ts';
-import type { Notice, Outlet } from './notice.ts';
+import { kindOf, type Notice, type Outlet } from './notice.ts';
 
 const TIMEOUT_MS = 10_000;
 const AT_ONCE = 4;
 
 /** A revision is committed once, so it names the delivery however often that is tried. */
-function deliveryOf({ change, round }: Notice): Delivery {
+function deliveryOf(notice: Notice): Delivery {
+  const { change } = notice;
   const id = `${change.id}-${change.revision}`;
-  return { id, body: JSON.stringify({ id, type: `round.${change.state}`, change, round }) };
+  return { id, body: JSON.stringify({ id, type: `${kindOf(notice)}.${change.state}`, ...notice }) };
 }
 
 async function post({ id, body }: Delivery, url: Secret, secret: Secret): Promise<void> {

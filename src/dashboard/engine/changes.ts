@@ -1,11 +1,11 @@
-import type { ChangeView } from '../../contract/views.ts';
+import type { UpdateOf } from '../../contract/index.ts';
 import { Cell } from '../cell.ts';
 import { follow } from './stream.ts';
 
 export const connection = new Cell<'connecting' | 'live' | 'lost'>('connecting');
 
-/** Set at each change of a round or, if anything may have changed, to nothing. */
-export const lastChange = new Cell<ChangeView | undefined>(undefined);
+/** Set at each change of a round or a run or, if anything may have changed, to nothing. */
+export const lastChange = new Cell<UpdateOf<'watch'> | undefined>(undefined);
 
 export const refreshEverything = (): void => lastChange.set(undefined);
 

@@ -40,6 +40,20 @@ function parked(round: RoundView, overview: Overview): Matter {
   };
 }
 
+/** A decision about a step is taken on the run's own page, where the step can be seen. */
+function parkedRuns({ runs_needing_human: runs }: Overview): Matter[] {
+  return runs
+    .slice(-PARKED_SHOWN)
+    .toReversed()
+    .map(({ id, name, label, state, error }) => ({
+      key: id,
+      why: error?.message ?? 'The run is parked.',
+      code: error?.code ?? state,
+      about: <a href={links.run(id)}>Run: {label ?? name}</a>,
+      actions: [],
+    }));
+}
+
 /** Accounts whose queues will not move by themselves. */
 function stalledAccounts({ accounts, profiles }: Overview): Matter[] {
   return accounts.flatMap((account): Matter[] => {
@@ -61,7 +75,11 @@ export function Attention({ overview }: { overview: Overview }): ReactNode {
     .toReversed()
     .toSorted((one, other) => holdsAccount(other) - holdsAccount(one))
     .slice(0, PARKED_SHOWN);
-  const matters = [...shown.map((round) => parked(round, overview)), ...stalledAccounts(overview)];
+  const matters = [
+    ...shown.map((round) => parked(round, overview)),
+    ...parkedRuns(overview),
+    ...stalledAccounts(overview),
+  ];
   const total = overview.counts.needs_human ?? 0;
   if (matters.length === 0) {
     return (

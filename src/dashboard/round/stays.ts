@@ -27,7 +27,7 @@ export function useStays(id: string, fetched: ChangeView[]): Stay[] {
     () =>
       lastChange.subscribe(() => {
         const change = lastChange.get();
-        if (change?.id === id) setPushed((earlier) => [...earlier, change]);
+        if (change?.id === id && 'step' in change) setPushed((earlier) => [...earlier, change]);
       }),
     [id],
   );

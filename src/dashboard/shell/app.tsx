@@ -48,7 +48,7 @@ export function App(): ReactNode {
   const route = useRoute();
   const stream = useCell(connection);
   const { data: overview, failure } = useQuery('overview', {});
-  const needingPerson = overview?.counts.needs_human ?? 0;
+  const needingPerson = (overview?.counts.needs_human ?? 0) + (overview?.runs_needing_human.length ?? 0);
 
   useEffect(() => watchChanges(), []);
   useEffect(() => listenForShortcuts(), []);

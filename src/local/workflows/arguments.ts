@@ -46,7 +46,7 @@ const listOf = (words: string[]): Json[] =>
   });
 
 /** What was typed for one argument, as its type. Undefined if it is no such thing. */
-function typed(words: string[], argument: Argument): Json | undefined {
+export function typed(words: string[], argument: Argument): Json | undefined {
   const word = words.at(-1)!;
   switch (typeOf(argument)) {
     case 'string':

@@ -25,7 +25,9 @@ export interface Tool extends Signature {
 
 /** Ours that the command line runs, wholly or in part, in its own process. */
 const inCaller =
-  /^(cdp|config|doctor|download|extension\.\w+|extract|install|logs|playbook\.\w+|service|setup|skills|sources|uninstall|use|verify|workflow\.(list|info|validate))$/;
+  /^(cdp|config|doctor|download|extension\.\w+|extract|install|logs|playbook\.\w+|service|setup|skills|sources|verify|workflow\.(list|info|validate))$/;
+/** Spellings that queue one round, wait for it, and then make something of it. */
+const awaitsRound = /^(\w+\.submit|aistudio\.build|web-ai (query|code))$/;
 const readers = /^(config|doctor|logs|models|profiles|result|rounds|runs|show|status|verify|tab\.list|focus\.state)$/;
 
 export const neverSteps: Record<string, string> = {
@@ -33,11 +35,10 @@ export const neverSteps: Record<string, string> = {
   ...Object.fromEntries(
     ['down', 'stop', 'uninstall'].map((name) => [name, 'It would stop the engine that runs the workflow.']),
   ),
+  dashboard: "It gives a person's browser a key to the engine. Open it beside the workflow, and see its Runs page.",
+  watch: 'It may never end. To wait for a round, ask it in a step; to look at one, use "status" or "show".',
   ...Object.fromEntries(
-    ['dashboard', 'demo', 'mcp', 'sim', 'watch'].map((name) => [
-      name,
-      'It is for a terminal. Run it beside the workflow.',
-    ]),
+    ['demo', 'mcp', 'sim'].map((name) => [name, 'It serves until it is stopped. Start it beside the workflow.']),
   ),
 };
 
@@ -60,6 +61,7 @@ function syntaxOf(field: string, { value = '', type }: Field, isOnPage: boolean)
 
 function routeOf(declared: Declared): Route {
   const { name, input } = declared;
+  if (awaitsRound.test(name) && !('output' in declared)) return 'round';
   if (!('output' in declared) || inCaller.test(name)) return 'caller';
   if (name === 'ask' || name === 'follow') return 'round';
   return 'session' in input.shape || name === 'tab.new' ? 'page' : 'engine';
@@ -95,7 +97,10 @@ function listTools(): Map<string, () => Tool> {
   );
   const ask = ours.find(({ name }) => name === 'ask')!;
   const sites = providerNames().map((provider) => [provider, () => toolOf(ask, { provider })] as const);
-  return new Map([...rows, ...sites]);
+  const renamed = rows.flatMap(([name, make]) =>
+    ['ask', 'follow'].includes(name) ? [[`oracle.${name}`, make] as const] : [],
+  );
+  return new Map([...rows, ...sites, ...renamed]);
 }
 
 const makers = listTools();

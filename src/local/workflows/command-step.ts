@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { fitted } from '../../../machines/workflow/input.ts';
+import { isOwnVerb } from '../../../machines/workflow/plan.ts';
 import type { CommandStep, Fields, Json, Retry, Syntax } from '../../../machines/workflow/plan.ts';
 import { parseInput } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
@@ -47,7 +48,7 @@ function argumentsOf(tool: Tool, given: Fields, place: Place): Fields {
     const field = fieldName(written);
     if (!Object.hasOwn(tool.fields, field))
       throw flaw(at, `${tool.name} has no "${written}".`, suggestion(field, Object.keys(tool.fields), help));
-    if (tool.route === 'round' && notForRounds.includes(field))
+    if (isOwnVerb(tool.name) && notForRounds.includes(field))
       throw flaw(
         at,
         `A round that is a step takes no "${written}".`,
@@ -68,7 +69,7 @@ function argumentsOf(tool: Tool, given: Fields, place: Place): Fields {
     args[field] = isJsonText ? ((parseJson(template) as Json | undefined) ?? template) : template;
     if (used.length === 0 && template !== null) checkLiteral(tool, field, template, at);
   }
-  const isMute = tool.route === 'round' && !('prompt' in args || 'input' in args);
+  const isMute = isOwnVerb(tool.name) && !('prompt' in args || 'input' in args);
   const missing = isMute ? 'prompt' : tool.required.find((field) => !(field in args));
   if (missing) throw flaw(place, `${tool.name} needs "${missing}".`, help);
   return args;

@@ -6,10 +6,11 @@ import { isObject, PROBE } from '../../../machines/workflow/plan.ts';
 import type { Action, Fields, Json, Node, Program, Test } from '../../../machines/workflow/plan.ts';
 import { loopNames } from '../../../machines/workflow/scope.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { isSecret } from './arguments.ts';
+import { isSecret, type Declared } from './arguments.ts';
 import { commandStep, toolAt } from './command-step.ts';
 import { comparisonAt } from './comparisons.ts';
 import { checkTemplate, flaw, within, type Place } from './names.ts';
+import { usedOperation } from './operation.ts';
 import { checked, kinds, probe, SEE_DOCS, workflow, type Definition } from './schema.ts';
 import { findWorkflow, isFile, shelved, type Whereabouts } from './shelf.ts';
 import { readSource, suggestion, type Source } from './source.ts';
@@ -17,6 +18,15 @@ import { readSource, suggestion, type Source } from './source.ts';
 type Kind = keyof typeof kinds;
 type Written<Name extends Kind> = z.infer<(typeof kinds)[Name]>;
 type Extras = Partial<Pick<Node, 'title' | 'blocks' | 'as' | 'onError'>>;
+
+/** A sub-workflow or a playbook's operation, whose steps have been added, and what it is given. */
+interface Callee {
+  title: string;
+  help: string;
+  declared: Declared;
+  args: Fields;
+  body: number[];
+}
 
 const kindNames = Object.keys(kinds) as Kind[];
 const DEFAULT_BRANCHES = 8;
@@ -45,7 +55,7 @@ const testTitle = (test: unknown): string =>
 /** Turns definitions into one program. Each method adds its nodes, and returns the places of the outermost. */
 export class Compiler {
   readonly program: Program = { name: '', nodes: [], signatures: {} };
-  /** The files that are being read, from the outermost. */
+  /** The workflows and operations that are being read, from the outermost. */
   private readonly open: string[] = [];
   private readonly bound = new Set<string>();
   private written = 0;
@@ -58,6 +68,10 @@ export class Compiler {
     return this.program.nodes.push({ ...action, title: null, blocks: [], ...extras }) - 1;
   }
 
+  isOpen(file: string, ...path: string[]): boolean {
+    return this.open.includes([file, ...path].join('\n'));
+  }
+
   /** The steps of one workflow, which see its arguments and nothing else. `steps` may add its own around them. */
   body(
     { args = {}, output }: Pick<Definition, 'args' | 'output'>,
@@ -66,7 +80,7 @@ export class Compiler {
   ): number[] {
     const names = new Map(Object.entries(args).map(([name, argument]) => [name, isSecret(name, argument)]));
     const place = { source, path, depth, names };
-    this.open.push(source.name);
+    this.open.push([source.name, ...path].join('\n'));
     const block = steps(place);
     this.open.pop();
     if (output === undefined) return block;
@@ -141,6 +155,7 @@ export class Compiler {
 
   command(step: Written<'tool'>, place: Place, isProbe?: boolean): number {
     const tool = toolAt(step.tool, place);
+    if (tool.name === 'use') return this.use(step, place, isProbe);
     const command = commandStep(tool, step, place);
     const { as, onError = command.args.soft_fail ? 'continue' : undefined } = step;
     const given = Object.entries(command.args).filter(
@@ -243,32 +258,53 @@ export class Compiler {
       const known = shelved('workflows', this.whereabouts).map((one) => one.name);
       throw flaw(at, `There is no workflow "${wanted}".`, suggestion(wanted, known, 'See: surf workflow.list'));
     }
-    if (this.open.includes(found.path)) throw flaw(at, `"${wanted}" would call itself.`, 'Use "repeat" with "until".');
+    if (this.isOpen(found.path)) throw flaw(at, `"${wanted}" would call itself.`, 'Use "repeat" with "until".');
     const source = readSource(found.path);
     const definition = checked(workflow, source.value, source, []);
-    const declared = Object.entries(definition.args ?? {});
-    const names = declared.map(([one]) => one);
-    checkTemplate(args, within(place, 'args'));
-    const unknown = Object.keys(args).find((one) => !names.includes(one));
-    if (unknown)
-      throw flaw(
-        within(place, 'args', unknown),
-        `"${wanted}" has no argument "${unknown}".`,
-        suggestion(unknown, names, `See: surf workflow.info ${wanted}`),
-      );
-    const [missing] =
-      declared.find(([one, { required, default: initial }]) => required && initial === undefined && !(one in args)) ??
-      [];
-    if (missing) throw flaw(place, `"${wanted}" needs "${missing}".`, 'Give it in "args".');
-
-    const defaults = Object.fromEntries(
-      declared.flatMap(([one, { default: initial }]) => (initial === undefined ? [] : [[one, initial]])),
-    );
     const body = this.body(definition, { source, path: [], depth: place.depth }, (inner) =>
       this.block(definition.steps, inner, 'steps'),
     );
+    const help = `See: surf workflow.info ${wanted}`;
+    return this.enter(
+      { title: `workflow ${wanted}`, help, declared: definition.args ?? {}, args, body },
+      { name, as },
+      place,
+    );
+  }
+
+  private use(step: Written<'tool'>, place: Place, isProbe?: boolean): number {
+    if (isProbe || step.retry || step.onError === 'continue')
+      throw flaw(
+        place,
+        '"use" stands for several steps, so it is no condition, and takes no "retry" or "onError".',
+        'Put it in "try", with a "catch".',
+      );
+    return this.enter(usedOperation(this, step.args ?? {}, place, this.whereabouts), step, place);
+  }
+
+  private enter(
+    { title, help, declared, args, body }: Callee,
+    { name, as }: { name?: string; as?: string },
+    place: Place,
+  ): number {
+    const names = Object.keys(declared);
+    checkTemplate(args, within(place, 'args'));
+    const unknown = Object.keys(args).find((one) => !names.includes(one));
+    if (unknown !== undefined)
+      throw flaw(
+        within(place, 'args', unknown),
+        `"${title}" has no argument "${unknown}".`,
+        suggestion(unknown, names, help),
+      );
+    const defaults = Object.fromEntries(
+      Object.entries(declared).flatMap(([one, { default: initial }]) =>
+        initial === undefined ? [] : [[one, initial]],
+      ),
+    );
+    const missing = names.find((one) => declared[one]!.required && !(one in defaults || one in args));
+    if (missing) throw flaw(place, `"${title}" needs "${missing}".`, 'Give it in "args".');
     this.declare(as, place);
-    return this.add({ kind: 'call', args, defaults }, { title: name ?? `workflow ${wanted}`, blocks: [body], as });
+    return this.add({ kind: 'call', args, defaults }, { title: name ?? title, blocks: [body], as });
   }
 
   finish(name: string, body: number[]): Program {

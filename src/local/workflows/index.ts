@@ -12,8 +12,9 @@ import { toolNamed, toolNames } from './catalog.ts';
 import { compile } from './compile.ts';
 import { parseInline } from './inline.ts';
 import { library, unknownWorkflow, type LibraryCommand } from './library.ts';
+import { findPlaybook } from './operation.ts';
 import { outline } from './outline.ts';
-import { findPlaybook, readPlaybook } from './playbooks.ts';
+import { readPlaybook } from './playbooks.ts';
 import { findWorkflow, type Whereabouts } from './shelf.ts';
 import { parseSource, readSource, suggestion, type Source } from './source.ts';
 

@@ -55,7 +55,7 @@ function argumentsOf(tool: Tool, words: Word[], refuse: Refuse, place: (field: s
       continue;
     }
     const [, flag = '', attached] = /^--?([^=]*)(?:=(.*))?$/s.exec(word.text)!;
-    const field = tool.shorts[flag] ?? fieldName(flag);
+    const field = Object.hasOwn(tool.shorts, flag) ? tool.shorts[flag]! : fieldName(flag);
     const kind = field === 'as' ? 'text' : kindOf(field);
     if (kindOf(field.replace(/^no_/, '')) === 'negated' && !kind) put(field.slice(3), false, word);
     else if (kind === 'toggle' || kind === 'negated') put(field, attached ?? true, word);
@@ -63,6 +63,9 @@ function argumentsOf(tool: Tool, words: Word[], refuse: Refuse, place: (field: s
       const value = attached ?? words[++index]?.text;
       if (value === undefined) throw refuse(word, `--${flag} needs a value.`, help);
       put(field, value, word);
+    } else if (field !== 'json' && tool.name === 'use') {
+      const value = attached ?? (words[index + 1]?.isFlag ? undefined : words[++index]?.text);
+      put('arg', value === undefined ? flag : `${flag}=${value}`, word);
     } else if (field !== 'json') {
       const flags = Object.keys(tool.fields).map((name) => `--${name.replaceAll('_', '-')}`);
       throw refuse(word, `${tool.name} has no --${flag}.`, suggestion(`--${flag}`, flags, help));

@@ -7,11 +7,11 @@ import type { PlaybookView } from '../../contract/workflows/library.ts';
 import { sha256 } from '../../home/files.ts';
 import type { Declared } from './arguments.ts';
 import { Compiler } from './compile.ts';
-import { flaw, within, type Place } from './names.ts';
+import { addOperation } from './operation.ts';
 import { argumentViews, outline } from './outline.ts';
-import { checked, operation, playbook } from './schema.ts';
-import { playbookFile, shelved, type Shelved, type Whereabouts } from './shelf.ts';
-import { readSource, suggestion, type Source } from './source.ts';
+import { checked, playbook } from './schema.ts';
+import { playbookFile, type Shelved, type Whereabouts } from './shelf.ts';
+import { readSource, type Source } from './source.ts';
 
 export interface Operation {
   name: string;
@@ -22,57 +22,10 @@ export interface Operation {
   program: Program;
 }
 
-/** The same flaw, at the member that was written rather than in the step that was made of it. */
-const pointingAt = (place: Place, member: string, dropped: number): Place => ({
-  ...place,
-  path: [],
-  source: {
-    ...place.source,
-    offsetOf: (path) => place.source.offsetOf([...place.path, member, ...path.slice(dropped)]),
-  },
-});
-
-/** An operation is a workflow: go to the site unless the tab is there, try the request, and else take the steps. */
-function compileOperation(
-  source: Source,
-  title: string,
-  name: string,
-  origin: string | undefined,
-  whereabouts: Whereabouts,
-): Operation {
-  const path = ['ops', name];
-  const written = checked(operation, (source.value as { ops: Record<string, unknown> }).ops[name], source, path);
-  const { effect, request, steps, args = {}, description = '' } = written;
+function compileOperation(source: Source, title: string, name: string, whereabouts: Whereabouts): Operation {
   const compiler = new Compiler(whereabouts);
-
-  const body = compiler.body(written, { source, path, depth: 0 }, (place) => {
-    if (!request && !steps) throw flaw(place, `"${name}" does nothing.`, 'Give it a "request", "steps", or both.');
-    const isThere = {
-      tool: 'js',
-      args: { code: `return location.origin === new URL('${origin}').origin` },
-      repeatable: true,
-    };
-    const arrival = { if: { not: isThere }, tool: 'go', args: { url: origin } };
-    const going =
-      origin && request ? compiler.step(arrival, pointingAt({ ...place, path: [] }, 'origin', Infinity)) : [];
-    const asking =
-      request &&
-      compiler.command(
-        { tool: 'request', args: request, repeatable: effect === 'read' },
-        pointingAt(place, 'request', 1),
-      );
-    const taking = steps ? compiler.block(steps, place, 'steps') : [];
-    if (asking === undefined) return taking;
-    if (!steps) return [...going, asking];
-    return [...going, compiler.add({ kind: 'try' }, { title: 'try', blocks: [[asking], taking] })];
-  });
-  const method = typeof request?.method === 'string' ? request.method.toUpperCase() : 'GET';
-  if (effect === 'read' && ['PUT', 'PATCH', 'DELETE'].includes(method))
-    throw flaw(
-      within({ source, path } as Place, 'effect'),
-      `A ${method} request is no read.`,
-      'Write "effect": "write".',
-    );
+  const { written, body } = addOperation(compiler, source, name, 0);
+  const { effect, request, steps, args = {}, description = '' } = written;
   const strategies = [...(request ? ['request' as const] : []), ...(steps ? ['workflow' as const] : [])];
   return { name, description, effect, strategies, args, program: compiler.finish(`${title} ${name}`, body) };
 }
@@ -80,13 +33,7 @@ function compileOperation(
 export function readPlaybook(found: Shelved, whereabouts: Whereabouts) {
   const source = readSource(found.path);
   const { ops, origin, description = '', version, name } = checked(playbook, source.value, source, []);
-  if (origin !== undefined && !/^(https?:\/\/[\w.:-]+\/?|%\{[\w-]+\})$/.test(origin))
-    throw flaw(
-      { source, path: ['origin'] } as Place,
-      '"origin" is no origin.',
-      'Write it as "https://example.com", or as an argument: "%{site}".',
-    );
-  const operations = Object.keys(ops).map((op) => compileOperation(source, found.name, op, origin, whereabouts));
+  const operations = Object.keys(ops).map((op) => compileOperation(source, found.name, op, whereabouts));
   const view: PlaybookView = {
     ...found,
     description,
@@ -100,18 +47,6 @@ export function readPlaybook(found: Shelved, whereabouts: Whereabouts) {
     })),
   };
   return { view, operations, ownName: name };
-}
-
-export function findPlaybook(name: string, whereabouts: Whereabouts): Shelved {
-  const all = shelved('playbooks', whereabouts);
-  const found = all.find((one) => one.name === name);
-  if (found) return found;
-  const hint = suggestion(
-    name,
-    all.map((one) => one.name),
-    'List them: surf playbook list',
-  );
-  throw new SurfError('unknown_playbook', `There is no playbook "${name}".`, { hint });
 }
 
 /** A playbook is one file, so that is all that is copied: nothing else in its folder can come along unseen. */

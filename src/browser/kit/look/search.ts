@@ -1,4 +1,5 @@
 import type { Found, Match, Wanted } from '../../../contract/page/look-views.ts';
+import { literally } from '../../../contract/pattern.ts';
 import { CONTROLS, FIELDS, nameOf, roleOf, TOGGLES } from '../aria.ts';
 import { blocksOf, lineOfText, type Block } from '../blocks.ts';
 import { shortened, closest, isWithin, pageRoot, squeezed } from '../flat.ts';
@@ -8,13 +9,8 @@ import { flatten, NAME_CHARS, treeOf } from './tree.ts';
 
 const CONTEXT_CHARS = 50;
 
-const literally = (text: string, flags: string): RegExp =>
-  new RegExp(
-    squeezed(text)
-      .replaceAll(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`)
-      .replaceAll(' ', String.raw`\s+`),
-    flags,
-  );
+const patternOf = (text: string, flags: string): RegExp =>
+  new RegExp(literally(squeezed(text)).replaceAll(' ', String.raw`\s+`), flags);
 
 /** The smallest element that holds this stretch of a block, or the control that it is the text of. */
 function holderOf({ pieces }: Block, start: number, end: number): Element {
@@ -34,7 +30,7 @@ function holderOf({ pieces }: Block, start: number, end: number): Element {
 
 export function search(term: string, limit: number, caseSensitive: boolean, reveal: boolean) {
   const hide = redactor(reveal);
-  const pattern = literally(term, caseSensitive ? 'g' : 'gi');
+  const pattern = patternOf(term, caseSensitive ? 'g' : 'gi');
   const matches: Match[] = [];
   let total = 0;
   for (const block of blocksOf(pageRoot())) {
@@ -58,7 +54,7 @@ interface Candidate {
 }
 
 function withText(term: string): Candidate[] {
-  const pattern = literally(term, 'gi');
+  const pattern = patternOf(term, 'gi');
   const holders = blocksOf(pageRoot()).flatMap((block) =>
     [...block.text.matchAll(pattern)].map(({ 0: hit, index }) => holderOf(block, index, index + hit.length)),
   );
@@ -70,7 +66,7 @@ function candidatesFor({ by, role, text = '' }: Wanted): Candidate[] {
   if (written.length > 0) return written;
   const fits = (found: string): boolean =>
     by === 'role' ? found === role : by === 'label' ? FIELDS.has(found) || TOGGLES.has(found) : CONTROLS.has(found);
-  const pattern = literally(text, 'i');
+  const pattern = patternOf(text, 'i');
   return flatten(treeOf(pageRoot()))
     .filter(
       (item) => item.kind !== 'text' && (fits(item.role) || (by === 'label' && item.element.localName === 'input')),

@@ -1,0 +1,1 @@
+export { literally } from '../../machines/pattern.ts';

@@ -1,0 +1,18 @@
+import type { ChangeView } from '../contract/views.ts';
+import type { RunStateChange } from '../contract/workflows/views.ts';
+import { keys } from './keys.ts';
+import type { Write } from './places.ts';
+
+const MAX_ENTRIES = '100000';
+
+/** Part of the very commit that ends or parks a round or a run, so that no crash can come between the two. */
+export const outboxWrite = (machine: string, change: ChangeView | RunStateChange): Write => [
+  'XADD',
+  keys.outbox(machine),
+  'MAXLEN',
+  '~',
+  MAX_ENTRIES,
+  '*',
+  'change',
+  JSON.stringify(change),
+];
