@@ -100,3 +100,8 @@ export function parseInput<Input extends z.ZodObject>(
 /** For what a schema cannot say, such as that two flags go together. */
 export const misuse = (command: string, message: string): SurfError =>
   new SurfError('bad_usage', message, { hint: `See: surf ${command} --help` });
+
+export const cursor = () =>
+  text('CURSOR', "The next page: give the last one's `next`")
+    .regex(/^\d+(\.\d+)?_\w+$/, 'expected the `next` of an earlier page')
+    .optional();

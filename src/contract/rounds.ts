@@ -4,7 +4,7 @@ import { SENTINEL_FORM } from '../../machines/round/sentinel.ts';
 import { states } from '../../machines/round/state.ts';
 import { hashSchema, storedFileSchema } from '../../machines/round/stored-files.ts';
 import { contextFields, contextManifest } from './context.ts';
-import { defineCommand, defineLocalCommand, duration, path, repeated, text, toggle } from './define.ts';
+import { cursor, defineCommand, defineLocalCommand, duration, path, repeated, text, toggle } from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 import { providerField as provider } from './providers.ts';
@@ -245,9 +245,7 @@ export const rounds = defineCommand({
       .max(10_000)
       .default(50)
       .meta({ value: 'N', description: 'List at most this many' }),
-    before: text('CURSOR', "The next page: give the last one's `next`")
-      .regex(/^[\d.]+_[a-z0-9]+$/, 'expected the `next` of an earlier page')
-      .optional(),
+    before: cursor(),
     summary: toggle('Count the rounds by state and code instead'),
     output_dir: path('Write the answers and an index to this folder, in the order asked', 'DIR').optional(),
     ids: z.array(z.string()).meta({ internal: true }).optional(),

@@ -10,23 +10,24 @@ export type Route =
   | { view: 'rounds'; filter: Filter; before: string | undefined }
   | { view: 'round'; id: string }
   | { view: 'panel'; id: string }
-  | { view: 'runs'; state: RunState | undefined; offset: number }
+  | { view: 'runs'; state: RunState | undefined; before: string | undefined }
   | { view: 'run'; id: string }
   | { view: 'tab'; tabId: number }
   | { view: 'unknown' };
+
+function listLink(section: string, query: Record<string, string | undefined>): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => !!entry[1]);
+  return given.length > 0 ? `#/${section}?${new URLSearchParams(given).toString()}` : `#/${section}`;
+}
 
 export const links = {
   overview: '#/',
   /** Or a panel. */
   round: (id: string): string => `#/rounds/${id}`,
   run: (id: string): string => `#/runs/${id}`,
-  runs: (state?: RunState, offset = 0): string =>
-    `#/runs${state || offset ? `?state=${state ?? ''}&offset=${offset}` : ''}`,
+  runs: (state?: RunState, before?: string): string => listLink('runs', { state, before }),
   tab: (tabId: number): string => `#/tabs/${tabId}`,
-  rounds(filter: Filter = {}, before?: string): string {
-    const given = Object.entries({ ...filter, before }).filter((entry): entry is [string, string] => !!entry[1]);
-    return given.length > 0 ? `#/rounds?${new URLSearchParams(given).toString()}` : '#/rounds';
-  },
+  rounds: (filter: Filter = {}, before?: string): string => listLink('rounds', { ...filter, before }),
 };
 
 /** The values are not checked here: the engine refuses a bad one, and says why. */
@@ -44,7 +45,7 @@ function parseRoute(hash: string): Route {
   if (section === 'runs' && id) return { view: 'run', id };
   if (section === 'runs') {
     const state = runStates.find((one) => one === query.get('state'));
-    return { view: 'runs', state, offset: Number(query.get('offset')) || 0 };
+    return { view: 'runs', state, before: query.get('before') || undefined };
   }
   if (section === 'tabs' && Number(id) > 0) return { view: 'tab', tabId: Number(id) };
   return { view: 'unknown' };

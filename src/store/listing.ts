@@ -4,14 +4,20 @@ import { keys } from './keys.ts';
 import { indexedValues } from './places.ts';
 import { findRounds } from './records.ts';
 
-const PAGE = 200;
+export const PAGE = 200;
 
 export type Criteria = Partial<Record<keyof ReturnType<typeof indexedValues>, string>>;
-/** A round's place in the order, newest first: a listing goes on from just after it. */
+/** A round's or run's place in the order, newest first: a listing goes on from just after it. */
 export type Cursor = Pick<Round, 'createdAt' | 'id'>;
 
+export const cursorText = (cursor: Cursor | undefined): string | null =>
+  cursor ? `${cursor.createdAt}_${cursor.id}` : null;
+
+export const cursorIn = (text: string | undefined): Cursor | undefined =>
+  text === undefined ? undefined : { createdAt: Number.parseFloat(text), id: text.slice(text.indexOf('_') + 1) };
+
 /** Pages follow on by time, since an offset would skip a round for each that leaves the index meanwhile. */
-async function* pagesOf(
+export async function* pagesOf(
   store: Store,
   index: string,
   since: number,

@@ -11,6 +11,7 @@ import { crashWindow } from '../home/crash-window.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import type { Creation } from './create.ts';
 import { keys } from './keys.ts';
+import { PAGE, pagesOf, type Cursor } from './listing.ts';
 import { announce } from './news.ts';
 import { outboxWrite } from './outbox.ts';
 import type { Places, Write } from './places.ts';
@@ -191,20 +192,20 @@ export async function readRunNodes(store: Store, id: string) {
   };
 }
 
-/** Newest first. With no filter, a `count` of 0 is all of them. */
+/** Newest first. */
 export async function listRuns(
   store: Store,
-  filter: { state?: string; label?: string },
-  offset: number,
-  count: number,
-) {
-  const { state, label } = filter;
+  { state, label }: { state?: string; label?: string },
+  limit = Infinity,
+  cursor?: Cursor,
+): Promise<LoadedRun[]> {
   const index = keys.runs(label === undefined ? state : `label:${label}`);
-  const ids =
-    state !== undefined && label !== undefined
-      ? (await store.zinter(2, index, keys.runs(state))).toReversed().slice(offset, offset + count)
-      : await store.zrevrange(index, offset, offset + count - 1);
-  return findRuns(store, ids);
+  const found: LoadedRun[] = [];
+  for await (const ids of pagesOf(store, index, 0, Math.min(limit, PAGE), cursor)) {
+    found.push(...(await findRuns(store, ids)).filter(({ run }) => state === undefined || run.state === state));
+    if (found.length >= limit) break;
+  }
+  return found.slice(0, limit);
 }
 
 export async function countRuns(store: Store): Promise<Record<string, number>> {

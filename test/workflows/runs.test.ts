@@ -33,6 +33,20 @@ test('a pipe prints its last value, and tells of each step on stderr', async ({ 
   expect(await tab.record()).toEqual([1]);
 });
 
+test('runs are listed a page at a time, and a new one does not shift the pages', async ({ world }) => {
+  const start = async (ms: number) =>
+    (await world.call('do', { workflow: `sleep ${ms}ms`, label: 'paged', detach: true })).id;
+  const ids = [await start(1), await start(2), await start(3)];
+
+  const first = await world.call('runs', { label: 'paged', limit: 2 });
+  expect((await world.surf('runs --label paged --limit 2'.split(' '))).stdout).toContain(`add --before ${first.next}`);
+  await start(4);
+  const second = await world.call('runs', { label: 'paged', limit: 2, before: first.next });
+
+  expect([...first.runs, ...second.runs].map(({ id }) => id)).toEqual(ids.toReversed());
+  expect([first.more, second.more, second.next]).toEqual([true, false, null]);
+});
+
 test('a bad file is refused before any step runs', async ({ world, open }) => {
   const tab = await open('');
   saveFile(world, 'bad.json', `{"steps": [\n${JSON.stringify(log(1))},\n{"tool": "clik"}]}`);

@@ -87,7 +87,7 @@ export const texts: { [Name in CommandName]?: (output: OutputOf<Name>) => string
       : 'cron' in output
         ? schedules([output])
         : `${stepsText(output.steps)}\n\nIt is valid. Nothing was run.`,
-  runs: ({ runs, more }) =>
+  runs: ({ runs, next }) =>
     paragraphs(
       runs.length === 0
         ? 'No runs.'
@@ -102,7 +102,7 @@ export const texts: { [Name in CommandName]?: (output: OutputOf<Name>) => string
               one.label ?? '',
             ]),
           ]),
-      more && 'There are more: raise --limit, or add --offset.',
+      !!next && `There are more: add --before ${next}`,
     ),
   'workflow.status': run,
   'workflow.cancel': run,

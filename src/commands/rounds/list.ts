@@ -3,6 +3,7 @@ import type { Round } from '../../../machines/round/record.ts';
 import { stateOf } from '../../../machines/round/state.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
+import { cursorIn, cursorText } from '../../store/listing.ts';
 import { findRounds, readText } from '../../store/records.ts';
 import { countCodes, countRounds } from '../../store/statistics.ts';
 import type { Handler } from '../context.ts';
@@ -40,9 +41,8 @@ async function exportRounds(store: Store, chosen: Round[], folder: string): Prom
 
 export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, ids, ...filter }, { store }) => {
   if (!summary && !output_dir) {
-    const [createdAt, id] = before?.split('_') ?? [];
-    const page = await selectRounds(store, filter, limit, id ? { createdAt: Number(createdAt), id } : undefined);
-    const next = page.next ? `${page.next.createdAt}_${page.next.id}` : null;
+    const page = await selectRounds(store, filter, limit, cursorIn(before));
+    const next = cursorText(page.next);
     return { rounds: await viewRounds(store, page.rounds), more: next !== null, next };
   }
   const isEverything = !ids && Object.values(filter).every((value) => value === undefined);

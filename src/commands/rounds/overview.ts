@@ -49,7 +49,7 @@ export const overview: Handler<'overview'> = async (_, call) => {
     countRounds(store),
     countCodes(store),
     listRounds(store, { state: 'needs_human' }, 0, 50).then((rounds) => viewRounds(store, rounds)),
-    listRuns(store, { state: 'needs_human' }, 0, 50).then((runs) =>
+    listRuns(store, { state: 'needs_human' }, 50).then((runs) =>
       Promise.all(runs.map(({ run }) => viewRun(call, run))),
     ),
     viewAccounts(store),

@@ -24,7 +24,7 @@ export const archivedRunSchema = z.object({
 export type ArchivedRun = z.infer<typeof archivedRunSchema>;
 
 export async function* archiveRuns({ store, paths, warn }: Call): AsyncGenerator<ArchivedRun> {
-  for (const { run, revision } of await listRuns(store, {}, 0, 0)) {
+  for (const { run, revision } of await listRuns(store, {})) {
     const files = new RunFiles(paths, run.id);
     const plan = await files.plan().catch(() => undefined);
     if (!plan || run.valueBytes > MAX_ARCHIVED_BYTES) {

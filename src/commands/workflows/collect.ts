@@ -7,6 +7,7 @@ import { errors, failure, type Failure } from '../../contract/errors.ts';
 import type { NodeView, RunResult, StepView } from '../../contract/workflows/views.ts';
 import { writeWhole, writing } from '../../home/files.ts';
 import { Bell } from '../../home/time.ts';
+import { cursorIn, cursorText } from '../../store/listing.ts';
 import { countRuns, hasStepEnded, listRuns, loadRun, readRunJournal, readRunNodes } from '../../store/runs.ts';
 import type { LoadedRun, RunEntry } from '../../store/runs.ts';
 import type { Call, Handler } from '../context.ts';
@@ -156,9 +157,13 @@ export const show: Handler<'workflow.show'> = async ({ id, node, number }, call)
   };
 };
 
-export const runs: Handler<'runs'> = async ({ limit, offset, ...filter }, call) => {
-  const [found, counts] = await Promise.all([listRuns(call.store, filter, offset, limit + 1), countRuns(call.store)]);
+export const runs: Handler<'runs'> = async ({ limit, before, ...filter }, call) => {
+  const [found, counts] = await Promise.all([
+    listRuns(call.store, filter, limit + 1, cursorIn(before)),
+    countRuns(call.store),
+  ]);
   const views = [];
   for (const { run } of found.slice(0, limit)) views.push(await viewRun(call, run));
-  return { runs: views, more: found.length > limit, counts };
+  const more = found.length > limit;
+  return { runs: views, more, next: more ? cursorText(found[limit - 1]!.run) : null, counts };
 };

@@ -106,7 +106,7 @@ export const cancel: Handler<'workflow.cancel'> = async ({ id, dry_run }, call) 
 export async function cancelRuns(call: Call, { label, state, ...others }: Filter, dryRun: boolean): Promise<RunView[]> {
   if (Object.values(others).some((value) => value !== undefined)) return [];
   const views: RunView[] = [];
-  for (const { run } of await listRuns(call.store, { label, state }, 0, Number.MAX_SAFE_INTEGER)) {
+  for (const { run } of await listRuns(call.store, { label, state })) {
     if (runHasEnded(run.state)) continue;
     const decided = dryRun ? run : (await controlRun(call.store, run.id, () => ({ type: 'cancel' }))).run;
     views.push(await viewRun(call, decided));

@@ -3,7 +3,7 @@ import { MAX_ANSWER_CHARS } from '../../../machines/workflow/limits.ts';
 import type { Plan } from '../../../machines/workflow/plan.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
 import { runStates } from '../../../machines/workflow/state.ts';
-import { defineCommand, duration, path, text, toggle } from '../define.ts';
+import { cursor, defineCommand, duration, path, text, toggle } from '../define.ts';
 import { ms, targetFields, whole } from '../page/define.ts';
 import { nodeView, runChange, runResult, runView, scheduleView, stepView } from './views.ts';
 
@@ -137,9 +137,14 @@ export const list = defineCommand({
       .optional(),
     label: text('LABEL', 'Only runs with this label').optional(),
     limit: whole('N', 'List at most this many').min(1).max(10_000).default(50),
-    offset: whole('N', 'Leave out this many of the newest').default(0),
+    before: cursor(),
   }),
-  output: z.object({ runs: z.array(runView), more: z.boolean(), counts: z.record(z.string(), z.int()) }),
+  output: z.object({
+    runs: z.array(runView),
+    more: z.boolean(),
+    next: z.string().nullable(),
+    counts: z.record(z.string(), z.int()),
+  }),
 });
 
 const inPlaceOf = (name: string) => ({

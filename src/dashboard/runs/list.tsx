@@ -81,8 +81,8 @@ function Schedules(): ReactNode {
   );
 }
 
-export function RunsPage({ state, offset }: { state: RunState | undefined; offset: number }): ReactNode {
-  const { data, failure, isBehind } = useQuery('runs', { state, offset, limit: PAGE });
+export function RunsPage({ state, before }: { state: RunState | undefined; before: string | undefined }): ReactNode {
+  const { data, failure, isBehind } = useQuery('runs', { state, before, limit: PAGE });
   const counts = data?.counts ?? {};
   return (
     <>
@@ -105,15 +105,15 @@ export function RunsPage({ state, offset }: { state: RunState | undefined; offse
       )}
       <Schedules />
       <footer className="pager">
-        <CommandLine line={commandLine('runs', [], { state })} />
+        <CommandLine line={commandLine('runs', [], { state, before })} />
         <div className="buttons">
-          {offset > 0 && (
+          {before && (
             <a className="button" href={links.runs(state)}>
               Newest
             </a>
           )}
-          {data?.more && (
-            <a className="button" href={links.runs(state, offset + PAGE)}>
+          {data?.next && (
+            <a className="button" href={links.runs(state, data.next)}>
               Older
             </a>
           )}

@@ -30,7 +30,7 @@ function View({ route }: { route: Route }): ReactNode {
     case 'panel':
       return <PanelPage key={route.id} id={route.id} />;
     case 'runs':
-      return <RunsPage state={route.state} offset={route.offset} />;
+      return <RunsPage state={route.state} before={route.before} />;
     case 'run':
       return <RunPage key={route.id} id={route.id} />;
     case 'tab':
