@@ -28,6 +28,9 @@ export const contextManifest = z.object({
 });
 export type ContextManifest = z.infer<typeof contextManifest>;
 
+/** What is added to a prompt begins with one of these, after an empty line. */
+export const contextOpenings = { inline: '# Context\n\n', attached: 'The context is in the attached file ' };
+
 /** The caller packs, in its own folder and with its own rights. The engine gets only the outcome. */
 export const contextFields = {
   files: repeated('GLOB', 'Send the text of these files, or leave out those after a !').optional(),

@@ -45,6 +45,7 @@ describe('chatgpt and oracle', () => {
       expect.stringContaining(`\`\`\`\`ts\n${source}\`\`\`\``),
     ]);
     const { context } = await world.call('show', { id });
+    expect((await world.status(id)).title).toBe(prompt);
     expect(context.files).toMatchObject([{ path: 'src/a.ts', sha256: sha256(source), disposition: 'inline' }]);
     expect((await desk.run(`surf result ${id} --output-dir out`)).code).toBe(0);
     expect(desk.json('out/context.json')).toEqual(context);

@@ -3,6 +3,7 @@ import type { Choice, Conversation, NamedTab, RoundRequest } from '../../../mach
 import { mintSentinel } from '../../../machines/round/sentinel.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { assertAttachable, assertFewEnough } from '../../contract/attachments.ts';
+import { contextOpenings } from '../../contract/context.ts';
 import { misuse } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { SurfError } from '../../contract/errors.ts';
@@ -107,9 +108,22 @@ export function providerMeant({ provider, url, tab_url, expect_url }: Partial<As
   return provider ?? providerAt(url ?? tab_url ?? expect_url).name;
 }
 
+/** The caller's own words, without the context that was packed after them. */
+function titleOf(prompt: string, { context }: Asked): string {
+  const opening = context && contextOpenings[context.attachment === null ? 'inline' : 'attached'];
+  const [own = ''] = opening ? prompt.split(`\n\n${opening}`, 1) : [prompt];
+  return own
+    .slice(0, 4 * TITLE_CHARS)
+    .replaceAll(/\s+/g, ' ')
+    .trim()
+    .slice(0, TITLE_CHARS)
+    .toWellFormed();
+}
+
 /** Checks what was asked and turns it into a request. It touches nothing, so a dry run needs no engine. */
 export function planRound(asked: Asked, settings: Settings): Plan {
-  const prompt = withInstructions(normalizePrompt(asked.prompt), asked);
+  const written = normalizePrompt(asked.prompt);
+  const prompt = withInstructions(written, asked);
   const provider = providerMeant(asked);
   assertSupported(providerNamed(provider), asked);
   const modes = modesOf(asked, providerNamed(provider));
@@ -147,12 +161,7 @@ export function planRound(asked: Asked, settings: Settings): Plan {
     sentinelFrom: asked.sentinel ? 'caller' : 'us',
     tab: null,
     files: asked.file_set ?? null,
-    title: prompt
-      .slice(0, 4 * TITLE_CHARS)
-      .replaceAll(/\s+/g, ' ')
-      .trim()
-      .slice(0, TITLE_CHARS)
-      .toWellFormed(),
+    title: titleOf(written, asked),
     promptChars: prompt.length,
   };
   return { prompt, conversation, request };

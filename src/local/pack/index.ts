@@ -1,6 +1,12 @@
 import { extname } from 'node:path';
 import { z } from 'zod';
-import { contextFields, type ContextManifest, type ContextOptions, type PageText } from '../../contract/context.ts';
+import {
+  contextFields,
+  contextOpenings,
+  type ContextManifest,
+  type ContextOptions,
+  type PageText,
+} from '../../contract/context.ts';
 import { parseInput } from '../../contract/define.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../contract/limits.ts';
@@ -75,8 +81,8 @@ export async function packContext(options: ContextOptions, page?: PageText, sign
     tokens,
     files: entries,
   };
-  if (isInline) return { addition: `# Context\n\n${PREFACE}\n\n${content.toString().trimEnd()}`, manifest };
-  return { addition: `The context is in the attached file ${name}. ${PREFACE}`, bundle: { name, content }, manifest };
+  if (isInline) return { addition: `${contextOpenings.inline}${PREFACE}\n\n${content.toString().trimEnd()}`, manifest };
+  return { addition: `${contextOpenings.attached}${name}. ${PREFACE}`, bundle: { name, content }, manifest };
 }
 
 export async function copyToClipboard(text: string): Promise<void> {
