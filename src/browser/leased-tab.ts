@@ -18,6 +18,7 @@ export interface TabLease {
   hubSocket: string;
   tabId: number;
   epoch: number;
+  /** A lease that only looks leaves a dialog to the person, and ends when one opens. */
   acting: boolean;
   /** The limit of each call to the page. */
   pageMs: number;
@@ -31,6 +32,7 @@ const isOurs = ({ method, params }: CdpMessage): boolean =>
 export class LeasedTab implements Disposable {
   /** Rings when the page or its traffic changes, or the tab goes. */
   readonly changes = new Bell();
+  isLeaving = false;
 
   private constructor(
     readonly hub: HubConnection,
@@ -45,10 +47,15 @@ export class LeasedTab implements Disposable {
 
   static async open({ hubSocket, tabId, epoch, acting, pageMs, brief }: TabLease): Promise<LeasedTab> {
     const hub = await connectToHub(hubSocket, pageMs);
+    let tab: LeasedTab | undefined;
+    // Playwright answers each dialog that it hears of, and the page answers nothing until somebody has.
+    const isTheirDialog = ({ method, params }: CdpMessage): boolean =>
+      !acting && method === 'Page.javascriptDialogOpening' && !(tab?.isLeaving && params.type === 'beforeunload');
+    hub.cdp.listen((event) => isTheirDialog(event) && hub[Symbol.dispose]());
     try {
       const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
-      const page = await pageOver(hub.cdp, pageMs, isOurs);
-      const tab = new LeasedTab(hub, page, target, pageMs);
+      const page = await pageOver(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
+      tab = new LeasedTab(hub, page, target, pageMs);
       await Promise.all([
         tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),
         tab.inEveryDocument(`${agentSource};globalThis.${AGENT_GLOBAL}?.brief(${JSON.stringify(brief)})`, true),
@@ -92,6 +99,12 @@ export class LeasedTab implements Disposable {
   async guardNewDocuments(forMs: number): Promise<() => void> {
     const identifier = await this.inEveryDocument(`globalThis.${AGENT_GLOBAL}?.guard(${forMs})`, false);
     return () => this.hub.cdp.tell('Page.removeScriptToEvaluateOnNewDocument', { identifier }, this.target.sessionId);
+  }
+
+  /** While we go to another page, the question whether to leave this one is ours to answer. */
+  leaving<Result>(go: () => Promise<Result>): Promise<Result> {
+    this.isLeaving = true;
+    return go().finally(() => (this.isLeaving = false));
   }
 
   click({ x, y }: Point): Promise<void> {

@@ -2,13 +2,18 @@ import { once } from 'node:events';
 import { connect, createServer, type AddressInfo } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { readLines, writeLine } from '../../src/contract/lines.ts';
 import type { Reply } from '../../src/contract/wire.ts';
 import { serveRequest } from '../../src/daemon/sockets.ts';
+import { pathsOf } from '../../src/home/paths.ts';
+import { loadConfiguration } from '../../src/home/settings.ts';
+import { providerNamed } from '../../src/providers/index.ts';
+import { keys } from '../../src/store/keys.ts';
 import { gate, isFullRun } from '../support/fixtures.ts';
+import type { World } from '../support/world.ts';
 import { refIn } from './pages.ts';
-import { openTab, test } from './support.ts';
+import { openTab, test, type Tab } from './support.ts';
 
 test('a ref that a frame gives while an action settles in another is not given twice (F42)', async ({ open, web }) => {
   const inner = web.elsewhere(web.page(`<button onclick="top.postMessage('inner', '*')">Inner</button>`));
@@ -105,7 +110,7 @@ test('activity is followed, a CPU is slowed, and many commands at once draw no w
   expect(world.logTail(1000)).not.toContain('MaxListeners');
 });
 
-test("a latch stops our click that misses, and none of the person's elsewhere", async ({ open }) => {
+test("a latch stops our click that misses, and none of the person's elsewhere", async ({ open, world }) => {
   const button = (id: string, top: number) =>
     `<button id="${id}" onclick="log(id)" style="position:fixed;left:0;top:${top}px;width:90px;height:40px">${id}</button>`;
   const tab = await open(button('halt', 0) + button('theirs', 50) + button('send', 100));
@@ -120,6 +125,58 @@ test("a latch stops our click that misses, and none of the person's elsewhere", 
   for (const y of [70, 20.5, 70, 120]) await tab.call('click', { x: 20.5, y, diff: false });
   expect(await tab.record()).toEqual(['theirs', 'theirs']);
   expect(await tab.evaluate('latch.look.status')).toBe('revoked');
+
+  // Pinched and panned, the page has the person's button where our aim was taken.
+  const cdp = await world.person.cdp();
+  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId: tab.targetId, flatten: true });
+  await cdp.call('Emulation.setPageScaleFactor', { pageScaleFactor: 3 }, sessionId);
+  await tab.evaluate(`document.body.insertAdjacentHTML('beforeend', '<p id="far" style="position:absolute;top:90vh">Far');
+    far.scrollIntoView(); theirs.style.top = visualViewport.offsetTop + 'px';
+    latch.arm({ id: 'two', forMs: 600000, mismatch: () => null })`);
+  expect(await tab.evaluate('visualViewport.offsetTop')).toBeGreaterThan(50);
+  for (const type of ['mousePressed', 'mouseReleased'])
+    await cdp.call('Input.dispatchMouseEvent', { type, x: 20.5, y: 20.5, button: 'left', clickCount: 1 }, sessionId);
+  expect(await tab.record()).toEqual(['theirs', 'theirs']);
+  expect(await tab.evaluate('latch.look.status')).toBe('revoked');
+});
+
+/** As the look at a parked round takes it. */
+async function lookAt(world: World, { id: tabId, targetId: target }: Tab) {
+  const [{ name: profile }] = (await world.call('profiles')).profiles;
+  await world.redis().hset(keys.tab(tabId), { profile, run: world.person.link!.run, target });
+  vi.doMock('../../src/home/paths.ts', () => ({ bundled: (file: string) => `dist/${file}` }));
+  const { LeasedTab } = await import('../../src/browser/leased-tab.ts');
+  return LeasedTab.open({
+    hubSocket: pathsOf(await loadConfiguration(world.env)).hubSocket,
+    tabId,
+    epoch: await world.redis().hincrby(keys.tab(tabId), 'epoch', 1),
+    acting: false,
+    pageMs: 600_000,
+    brief: { page: providerNamed('chatgpt').page, nonce: 'none' },
+  });
+}
+
+test("a lease that only looks ends at the person's dialog, and leaves it to them", async ({ open, world }) => {
+  const tab = await open('Sign in');
+  await tab.call('wait.load');
+  using lease = await lookAt(world, tab);
+
+  await tab.evaluate(`void setTimeout(() => log(prompt('Your code?')))`);
+
+  await expect.poll(() => lease.hub.cdp.ended.aborted).toBe(true);
+  await expect(lease.agent('look')).rejects.toThrow('has gone');
+  await expect.poll(() => tab.call('dialog.accept', { text: '1234' }).then(Boolean, () => false)).toBe(true);
+  expect(await tab.record()).toEqual(['1234']);
+});
+
+test('a lease that only looks answers the question that its own reload raises', async ({ open, world, web }) => {
+  const tab = await open('<button onclick="onbeforeunload = () => true">Edit</button>');
+  await tab.call('click', { target: 'button', diff: false });
+  using lease = await lookAt(world, tab);
+
+  await lease.leaving(() => lease.page.goto(web.page('Fresh')));
+
+  expect(await tab.evaluate('document.body.innerText')).toBe('Fresh');
 });
 
 test('a stream that began with a reload lets the next action by', async ({ open, world }) => {

@@ -1,5 +1,5 @@
 import { describe, expect } from 'vitest';
-import { gate, MARKED, say, test, variants } from '../support/fixtures.ts';
+import { gate, isFullRun, MARKED, say, test, variants } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 
 const TOO_MANY = { status: 429, detail: 'Too many requests' };
@@ -115,6 +115,25 @@ test('a human check before the send is left alone until the person clears it (F2
 
   expect(await world.ended(json.id)).toMatchObject({ state: 'captured', tab_id: json.tab_id });
   expect(world.sends(prompt)).toHaveLength(1);
+});
+
+test.runIf(isFullRun)("a person's dialog outlasts the looks at a parked round", async ({ world, prompt }) => {
+  world.site.set({ access: 'challenge' });
+  const { id, tab_id } = await world.settled(await world.ask(prompt));
+  const epoch = async () => Number(await world.redis().hget(`{surf}:tab:${tab_id}`, 'epoch'));
+  const cdp = await world.person.cdp();
+  const { targetId } = await world.person.siteTab();
+  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+  await cdp.call('Page.enable', {}, sessionId);
+
+  const answer = cdp.call('Runtime.evaluate', { expression: `prompt('Your code?')` }, sessionId, 600_000);
+  const asked = await epoch();
+  await expect.poll(epoch).toBeGreaterThan(asked + 1);
+  await cdp.call('Page.handleJavaScriptDialog', { accept: true, promptText: '1234' }, sessionId);
+
+  expect((await answer).result.value).toBe('1234');
+  await passGate(world);
+  expect(await world.ended(id)).toMatchObject({ state: 'captured', tab_id });
 });
 
 test('a sign-in in another tab is noticed', async ({ world, prompt }) => {

@@ -38,7 +38,7 @@ export interface TabInfo {
 
 /** The person at the browser, on a connection of their own. */
 export class Person {
-  private link: Link | undefined;
+  link: Link | undefined;
 
   constructor(private readonly locate: () => { browser: ProcessId; profileDir: string }) {}
 

@@ -60,7 +60,7 @@ export async function visit(
   await prepareToLoad(scene, url);
   let status: number | undefined;
   try {
-    status = (await tab.page.goto(url, { waitUntil: 'commit' }))?.status();
+    status = (await tab.leaving(() => tab.page.goto(url, { waitUntil: 'commit' })))?.status();
   } catch (error) {
     const cause = /net::(?!ERR_ABORTED)\w+|Timeout \d+ms/.exec(messageOf(error));
     if (!cause) throw error;

@@ -77,7 +77,10 @@ export class Latch {
   private mayBeOurs(event: Event): boolean {
     const { isTrusted, type, detail, clientX, clientY } = event as MouseEvent;
     if (!isTrusted || !this.aim) return false;
-    return (type === 'click' && detail === 0) || Math.hypot(clientX - this.aim.x, clientY - this.aim.y) <= AIM_SLACK_PX;
+    // In a page that has been pinched, our click is placed from the corner of the part that shows.
+    const { offsetLeft, offsetTop } = visualViewport!;
+    const offAim = Math.hypot(clientX - offsetLeft - this.aim.x, clientY - offsetTop - this.aim.y);
+    return (type === 'click' && detail === 0) || offAim <= AIM_SLACK_PX;
   }
 
   private matches(state: LatchLook): boolean {
