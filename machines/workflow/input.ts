@@ -11,7 +11,8 @@ export function fitted(value: Json, kind: FieldKind | undefined): Json {
       return [value].flat().map((item) => (typeof item === 'number' ? String(item) : item));
     case 'toggle':
     case 'negated':
-      return isTruthy(value);
+      // YAML reads these words as text, and whoever writes one has not asked for the flag.
+      return isTruthy(value) && !/^(false|no?|off)$/i.test(textOf(value));
     default:
       return value;
   }

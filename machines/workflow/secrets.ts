@@ -11,11 +11,14 @@ const STAND_IN = /SURFSECRET[\da-f]{16}/g;
 /** `random` is 16 hexadecimal digits, so that no page can spell one. No escaping changes it. */
 export const standIn = (random: string): string => `SURFSECRET${random}`;
 
-function withTexts(value: Json, change: (text: string) => string): Json {
+/** A number, or a member's name, is changed only if it is one of `wholes`: a short secret is part of too many. */
+function withTexts(value: Json, change: (text: string) => string, wholes?: Map<string, string>): Json {
   if (typeof value === 'string') return change(value);
-  if (Array.isArray(value)) return value.map((item) => withTexts(item, change));
+  if (typeof value === 'number') return wholes?.get(String(value)) ?? value;
+  if (Array.isArray(value)) return value.map((item) => withTexts(item, change, wholes));
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withTexts(item, change)]));
+  const member = ([name, item]: [string, Json]) => [wholes?.has(name) ? HIDDEN : name, withTexts(item, change, wholes)];
+  return Object.fromEntries(Object.entries(value).map(member)) as Json;
 }
 
 export const revealed = (value: Json, secrets: Secrets): Json =>
@@ -95,7 +98,7 @@ export function concealed<Value extends Json>(value: Value, secrets: Secrets): V
       return [...longestFirst.map(literally), inAnyEncoding(secret), ...inBase64(secret)];
     });
   const pattern = new RegExp(patterns.join('|'), 'g');
-  return withTexts(value, (text) => text.replaceAll(pattern, (form) => words.get(form) ?? HIDDEN)) as Value;
+  return withTexts(value, (text) => text.replaceAll(pattern, (form) => words.get(form) ?? HIDDEN), words) as Value;
 }
 
 export const holdsSecret = (value: Json, secrets: Secrets): boolean =>

@@ -5,7 +5,7 @@ import { enqueue, planOf, prepare } from './dispatch.ts';
 import { assertWritable, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { reportFailure } from './report.ts';
-import { queueForStep } from './step.ts';
+import { promptForStep, queueForStep } from './step.ts';
 import { inert, print, printJson, say } from './terminal.ts';
 
 /** All that a spelling is lent, but for the running of whole commands. */
@@ -26,7 +26,7 @@ export function hostFor(invocation: Invocation): Omit<Host, 'run'> {
     plan: async (asked) => planOf('ask', await prepare({ ...asked, dry_run: true } as never, invocation), invocation),
     wait: (awaited, onUpdate, isEnough) => awaitOutcome(awaited, invocation, onUpdate, isEnough),
     collected: (id) => markCollected(id, invocation),
-    readPrompt,
+    readPrompt: async (given) => (await promptForStep(invocation)) ?? readPrompt(given),
     assertWritable,
     say,
     report(value, text, { error, round } = {}) {

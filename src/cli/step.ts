@@ -18,3 +18,9 @@ export async function queueForStep(
   const round = await queue({ key });
   return new Promise(() => process.stdout.write(JSON.stringify({ id: round.id }), () => process.exit(0)));
 }
+
+/** The second time, the prompt is the round's own: its file may have changed, or gone, during the wait. */
+export async function promptForStep({ client, interrupted: signal }: Invocation): Promise<string | undefined> {
+  const id = process.env[STEP_VARIABLES.round];
+  return id ? ((await client.call('show', { id }, { signal, persist: true })).prompt ?? undefined) : undefined;
+}

@@ -5,6 +5,7 @@ import type { Store } from './connection.ts';
 import { readJournal } from './journal.ts';
 import { keys } from './keys.ts';
 import { serveQueue, withQueue } from './queues.ts';
+import { readRunJournal, type RunEntry } from './runs.ts';
 
 /** The waits double from one second, and add up to a day and a half. */
 const RETRIES = { attempts: 18, backoff: { type: 'exponential', delay: 1000 } };
@@ -12,6 +13,7 @@ const RETRIES = { attempts: 18, backoff: { type: 'exponential', delay: 1000 } };
 /** The steps by which a parked round finds out whether its trouble is over. */
 const trialSteps: ChangeView['step'][] = ['queued', 'leasing', 'preflight', 'recovering'];
 const MAX_TRIAL_STEPS = 20;
+const MAX_BRANCH_COMMITS = 200;
 
 export interface OutboxEntry {
   entryId: string;
@@ -40,6 +42,16 @@ export async function isParkedAgain(store: Store, { id, revision, step, detail }
   const start = earlier.findLastIndex((change) => !trialSteps.includes(change.step));
   const [parked, resumed] = [earlier[start], earlier[start + 1]];
   return parked?.step === step && parked.detail === detail && resumed?.event === 'page.usable';
+}
+
+/** Whether the run only took steps in another branch, and is back at the same question. That too can go on for ever. */
+export async function isAskingAgain(store: Store, { id, revision, state }: RunStateChange): Promise<boolean> {
+  if (state !== 'needs_human') return false;
+  const recent = await readRunJournal(store, id, Math.max(0, revision - MAX_BRANCH_COMMITS), revision - 1);
+  const asked = recent.findLastIndex((entry) => entry.revision < revision && entry.state === state);
+  const isNews = ({ event, marks }: RunEntry): boolean =>
+    event === 'resume' || marks.some(({ status }) => status === 'asking' || status === 'unknown');
+  return asked >= 0 && !recent.slice(asked + 1).some(isNews);
 }
 
 export async function removeFromOutbox(store: Store, machine: string, entries: OutboxEntry[]): Promise<void> {

@@ -93,6 +93,17 @@ describe('the webhook', () => {
     await expect.poll(told).toMatchObject([{}, { type: 'run.completed', change: { id } }]);
   });
 
+  test('tells of a question once, however many steps another branch takes meanwhile', async ({ world }) => {
+    const busy = { repeat: 3, steps: [{ sleep: '10ms' }, { tool: 'runs' }] };
+    const { id } = await world.call('do', { definition: { steps: [{ parallel: [{ approve: 'Go?' }, busy] }] } });
+    await expect.poll(() => world.call('status', { id })).toMatchObject({ steps_done: 6, state: 'needs_human' });
+
+    await world.call('resume', { id });
+
+    const told = () => taken(id).map(({ body }) => JSON.parse(body).type as string);
+    await expect.poll(() => told().toSorted()).toEqual(['run.completed', 'run.needs_human']);
+  });
+
   test('tells of an answer, signed over its timestamp and body', async ({ world, prompt }) => {
     const id = await world.ask(prompt);
     await expect.poll(() => taken(id)).toHaveLength(1);

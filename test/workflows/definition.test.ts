@@ -12,6 +12,7 @@ import { toolNamed, toolNames } from '../../src/local/workflows/catalog.ts';
 import { compile } from '../../src/local/workflows/compile.ts';
 import { parseInline } from '../../src/local/workflows/inline.ts';
 import { library } from '../../src/local/workflows/library.ts';
+import { prepareGiven } from '../../src/local/workflows/index.ts';
 import { jsonSchema } from '../../src/local/workflows/schema.ts';
 import { parseSource, readSource, type Source } from '../../src/local/workflows/source.ts';
 import { BUILT_IN, compiled, js, nowhere } from './model.ts';
@@ -77,6 +78,9 @@ test.for([
   ['{"args": {"password": {}}, "steps": [{"tool": "ask", "args": {▸"prompt": "%{password}"}}]}', 'is a secret'],
   ['{"steps": [{▸"workflow": "pannel"}]}', 'Did you mean "panel"?'],
   ['{"steps": [▸{"workflow": "panel"}]}', 'needs "prompt"'],
+  ['{"steps": [{"tool": "back", "args": {}, ▸"tool": "forward"}]}', 'is here twice'],
+  ['{"steps": [{▸"__proto__": {"tool": "back"}}]}', 'Nothing can be named'],
+  ['{"steps": [{"yield": ▸12345678901234567890}]}', 'in quotes'],
   ['{▸"semantic": {"version": 1}, "steps": []}', 'no semantic steps'],
 ])('JSON %s is refused: %s', (row) => {
   const { said, wanted } = verdicts(row, (text) => parseSource('flow.json', text));
@@ -88,6 +92,16 @@ test.for([
   ['steps:\n  - tool: go\n    args:\n      url: ▸%{a}\n', 'in quotes'],
   ['steps:\n  - sleep: 1\n▸steps: []\n', 'unique'],
   ['▸steps: &all\n  - repeat: 1\n    steps: *all\n', 'circular'],
+  ['steps:\n  - yield: ▸007\n', 'would be read as 7'],
+  ['steps:\n  - yield: ▸+4412\n', 'in quotes'],
+  ['steps:\n  - yield: ▸.inf\n', 'in quotes'],
+  ['steps:\n  - yield: ▸!important\n', 'begins with !'],
+  ['steps:\n  - set: { ▸__proto__: 1 }\n', 'Nothing can be named'],
+  ['args:\n  pay: { type: boolean, ▸default: no }\nsteps: [sleep: 1]\n', 'true or false'],
+  [
+    `▸a0: &a0 { x: 1 }\n${Array.from({ length: 20 }, (_, n) => `a${n + 1}: &a${n + 1} { <<: [*a${n}, *a${n}] }\n`).join('')}`,
+    'alias count',
+  ],
 ])('YAML %j is refused: %s', (row) => {
   const { said, wanted } = verdicts(row, (text) => parseSource('flow.yaml', text));
   expect(said).toMatchObject(wanted);
@@ -122,6 +136,13 @@ test('a pipe takes the words of the command line', () => {
     expect(value).toEqual({ steps: [js(code), { tool: 'back', args: {} }] });
   });
   expect(() => fc.assert(property, seeded)).not.toThrow();
+});
+
+test('a schedule has no random times', async () => {
+  const prepared = (cron: string) => prepareGiven('do', { workflow: 'sleep 1', cron }, folder);
+
+  await expect(prepared('H 9 * * *')).rejects.toThrow('a random time');
+  for (const cron of ['0 9 * * THU', '@hourly', '@monthly']) await expect(prepared(cron)).resolves.toBeDefined();
 });
 
 test('limits are stated, and a workflow cannot call itself', () => {

@@ -1,6 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { fitted } from '../../machines/workflow/input.ts';
 import type { Json, Syntax } from '../../machines/workflow/plan.ts';
 import { concealed, masked, revealed, standIn } from '../../machines/workflow/secrets.ts';
 import { render } from '../../machines/workflow/template.ts';
@@ -150,6 +151,22 @@ test.for([
   const given = put(template, syntax, secret);
 
   expect(concealed(`${given} ${JSON.stringify(given)}`, { [standIn('0'.repeat(16))]: secret })).not.toContain('hunter');
+});
+
+test('a word for no turns a flag off', () => {
+  const words = ['no', 'Off', 'N', 'FALSE', 'yes', 'on'];
+
+  expect(words.map((word) => fitted(word, 'toggle'))).toEqual([false, false, false, false, true, true]);
+});
+
+test("a secret is hidden as a number, and as a member's name", () => {
+  const given: Json = { pin: 4821, total: 148_210, 4821: true };
+
+  expect(masked(concealed(given, { [standIn('0'.repeat(16))]: '4821' }))).toEqual({
+    pin: '[secret]',
+    total: 148_210,
+    '[secret]': true,
+  });
 });
 
 test('a secret is hidden however the page has encoded it', () => {

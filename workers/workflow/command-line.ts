@@ -28,6 +28,14 @@ function wordsOf({ fields, positionals }: Signature, input: Fields): string[] {
   return [...flags, '--json', '--', ...positionals.flatMap((field) => [input[field] ?? []].flat().map(textOf))];
 }
 
+/** `web-ai` fails in its manual's envelope, on stderr. Our own code is in it, and says whether the outcome is known. */
+function failureIn(output: Json, stderr: string): Failure | undefined {
+  const errorOf = (value: unknown): Fields => (isObject(value) && isObject(value.error) ? value.error : {});
+  const { evidence, message, retryHint: hint } = errorOf(parseJson(stderr));
+  const found = isObject(evidence) ? { code: evidence.code, message, hint } : errorOf(output);
+  return found.code ? (found as unknown as Failure) : undefined;
+}
+
 /** For what only the command line does, such as packing files: runs `surf`, with no shell, in the caller's folder. */
 export function callCommandLine(
   setting: Setting,
@@ -57,9 +65,9 @@ export function callCommandLine(
       { cwd: folder, env, signal, maxBuffer: MAX_VALUE_BYTES },
       (error, stdout, stderr) => {
         const output = (parseJson(stdout) as Json | undefined) ?? stdout;
-        const failure = isObject(output) && isObject(output.error) ? (output.error as unknown as Failure) : undefined;
         if (!error) return resolve(output);
-        if (failure?.code) return reject(new SurfError(failure.code, failure.message, failure));
+        const failure = failureIn(output, stderr);
+        if (failure) return reject(new SurfError(failure.code, failure.message, failure));
         if (error.code === 'ENOENT')
           return reject(new SurfError('input_unreadable', `The run's folder, ${folder}, has gone.`));
         reject(

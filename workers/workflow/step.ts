@@ -158,7 +158,8 @@ export async function collectStep(
   const event = await lookAtRound(setting, task);
   if (event?.type !== 'step.finished' || isOwnVerb(step.tool)) return event;
   try {
-    const given = argumentsOf(setting, step, run, strand);
+    // The answer has come, so a deadline that has passed since is no reason to refuse it.
+    const { deadline: _, ...given } = argumentsOf(setting, step, run, strand);
     const input = { ...defaultsOf(setting, step, strand, given), ...given };
     const output = await callCommandLine(setting, step.tool, input, { round: task.child });
     return { ...event, details: undefined, ...boundOf('', output, input) };
@@ -182,8 +183,8 @@ export async function takeStep(setting: Setting, run: Run, strand: Strand): Prom
       return { type: 'step.queued', number, child: await queueRound(setting, run, task, step.tool, input) };
     const bound = await perform(setting, step, input, strand.parent !== null);
     const tabId = tabAfter(step, given, bound, strand);
-    const hidden = concealed(bound as unknown as Json, setting.secrets) as unknown as Bound;
-    return { type: 'step.finished', number, ...hidden, tabId };
+    const [value, details, text] = concealed([bound.value, bound.details, bound.text] as Json[], setting.secrets);
+    return { type: 'step.finished', number, value: value!, details, text: text as string | undefined, tabId };
   } catch (error) {
     const failure = reasonOf(error);
     const problem = { code: failure.code, message: concealed(failure.message, setting.secrets) };

@@ -5,7 +5,7 @@ import { viewRounds } from '../../commands/rounds/view.ts';
 import { viewRun } from '../../commands/workflows/view.ts';
 import { crashWindow } from '../../home/crash-window.ts';
 import { Bell } from '../../home/time.ts';
-import { isParkedAgain, readOutbox, removeFromOutbox, type OutboxEntry } from '../../store/notices.ts';
+import { isAskingAgain, isParkedAgain, readOutbox, removeFromOutbox, type OutboxEntry } from '../../store/notices.ts';
 import { findRounds } from '../../store/records.ts';
 import { findRuns } from '../../store/runs.ts';
 import { desktopOutlet } from './desktop.ts';
@@ -19,6 +19,7 @@ const SAFETY_POLL_MS = 30_000;
 async function noticeOf(services: Services, { change }: OutboxEntry): Promise<Notice[]> {
   const { store } = services;
   if (!('step' in change)) {
+    if (await isAskingAgain(store, change)) return [];
     const [found] = await findRuns(store, [change.id]);
     return [{ change, run: found ? await viewRun(services, found.run) : null }];
   }

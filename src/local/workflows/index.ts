@@ -102,6 +102,8 @@ function checkSchedule({ cron, timezone, key }: DoInput): void {
   try {
     Intl.DateTimeFormat('en', { timeZone: timezone });
     if (!/^@\w+$|^(\S+\s+){4,5}\S+$/.test(cron.trim())) throw new Error('expected five fields, or six with seconds');
+    // It is drawn anew after each firing, so a daily schedule could fire several times.
+    if (/(?<![a-z@])h/i.test(cron)) throw new Error('H, a random time, is not supported');
     CronExpressionParser.parse(cron, { tz: timezone }).next();
   } catch (error) {
     throw new SurfError('bad_usage', `--cron: ${messageOf(error)}.`, {

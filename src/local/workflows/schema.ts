@@ -92,16 +92,21 @@ function stepKinds(step: z.ZodType, test: z.ZodType) {
   };
 }
 
-const argument = z.strictObject({
-  description: z.string().optional(),
-  required: z.boolean().optional(),
-  default: value.optional(),
-  type: z.enum(['string', 'number', 'boolean', 'list', 'files', 'json']).optional(),
-  secret: z
-    .boolean()
-    .optional()
-    .describe('Keep it out of Redis, the logs and the dashboard; so by default is a password or token'),
-});
+const argument = z
+  .strictObject({
+    description: z.string().optional(),
+    required: z.boolean().optional(),
+    default: value.optional(),
+    type: z.enum(['string', 'number', 'boolean', 'list', 'files', 'json']).optional(),
+    secret: z
+      .boolean()
+      .optional()
+      .describe('Keep it out of Redis, the logs and the dashboard; so by default is a password or token'),
+  })
+  .refine(({ type, default: initial = false }) => type !== 'boolean' || typeof initial === 'boolean', {
+    path: ['default'],
+    error: 'expected true or false',
+  });
 export type Argument = z.infer<typeof argument>;
 
 const workflowOf = (step: z.ZodType) =>

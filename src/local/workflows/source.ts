@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
-import { findNodeAtLocation, parse, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
-import { isMap, isNode, isScalar, parseDocument } from 'yaml';
+import { findNodeAtLocation, parse, parseTree, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
+import { isMap, isNode, isScalar, parseDocument, visit as visitYaml } from 'yaml';
 import { MAX_DEFINITION_BYTES } from '../../../machines/workflow/limits.ts';
 import { causeOf, messageOf, SurfError } from '../../contract/errors.ts';
 import { inMegabytes } from '../../contract/limits.ts';
@@ -57,6 +57,34 @@ const jsonFlaws: Record<string, [what: string, hint: string]> = {
   ValueExpected: ['A value is missing.', 'Put one here, or remove the comma or name before it.'],
 };
 
+/** What a parser would change without a word: a code such as 007, a phone number, a long id. */
+function checkNumber(source: Pick<Source, 'name' | 'text'>, offset: number, written: string, value: unknown): void {
+  if (typeof value === 'number' && (/^(\+|-?0\d)/.test(written) || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)))
+    throw flawAt(source, offset, `${written} would be read as ${value}.`, 'If it is text, put it in quotes.');
+}
+
+/** In an object it would be no member, but the object's prototype. */
+function checkName(source: Pick<Source, 'name' | 'text'>, offset: number, member: unknown): void {
+  if (member === '__proto__') throw flawAt(source, offset, 'Nothing can be named "__proto__".', 'Choose another name.');
+}
+
+/** The parser keeps the last of two members of one name, which would drop a step or an argument. */
+function checkJson(source: Pick<Source, 'name' | 'text'>): void {
+  const open: Set<string>[] = [];
+  visit(source.text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(member, offset) {
+      checkName(source, offset, member);
+      if (open.at(-1)!.has(member))
+        throw flawAt(source, offset, `"${member}" is here twice.`, 'Remove one. Each step needs braces of its own.');
+      open.at(-1)!.add(member);
+    },
+    onLiteralValue: (value, offset, length) =>
+      checkNumber(source, offset, source.text.slice(offset, offset + length), value),
+  });
+}
+
 function parseJson(name: string, text: string): Source {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
@@ -68,6 +96,7 @@ function parseJson(name: string, text: string): Source {
     ];
     throw flawAt({ name, text }, offset, what, hint);
   }
+  checkJson({ name, text });
   const offsetOf = (path: Path, tree = parseTree(text, [], { allowTrailingComma: true })!): number => {
     const node = findNodeAtLocation(tree, [...path]);
     if (!node) return offsetOf(path.slice(0, -1), tree);
@@ -85,6 +114,15 @@ function parseYaml(name: string, text: string): Source {
       : 'Indent with spaces, evenly, and put text that has ": " or " #" in quotes.';
     throw flawAt({ name, text }, error.pos[0], `${error.message.split('\n')[0]}.`, hint);
   }
+  // To the parser, `!important` is a tag that it does not know, on an empty text.
+  const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (tag) throw flawAt({ name, text }, tag.pos[0], `${tag.message}.`, 'Put text that begins with ! in quotes.');
+  visitYaml(document, {
+    Scalar(role, { range, source = '', value }) {
+      if (role === 'key') checkName({ name, text }, range![0], value);
+      checkNumber({ name, text }, range![0], source, value);
+    },
+  });
   const offsetOf = (path: Path): number => {
     if (path.length === 0) return document.contents?.range[0] ?? 0;
     const around = document.getIn(path.slice(0, -1), true);
