@@ -13,7 +13,7 @@ import { serve } from './server.ts';
 import type { Tool } from './tool.ts';
 import { webAiTools } from './web-ai-tools.ts';
 
-function toolsIn(groups: string): Tool[] {
+export function toolsIn(groups: string): Tool[] {
   const names = groups
     .split(',')
     .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', ...browserAreas] : name.trim()));

@@ -67,7 +67,7 @@ const sign = z
   })
   .transform((given) => ({ ...given, selector: given.selector ?? '*' }));
 
-const siteFile = someOf({
+export const siteFile = someOf({
   title: words.regex(/^\P{Cc}*$/u, 'expected one line of plain text'),
   newChatUrl: address,
   abilities: z.array(z.enum(['follow', 'model', 'effort', 'files'])),

@@ -10,7 +10,7 @@ const TIMEOUT_MS = 10_000;
 const AT_ONCE = 4;
 
 /** A revision is committed once, so it names the delivery however often that is tried. */
-function deliveryOf(notice: Notice): Delivery {
+export function deliveryOf(notice: Notice): Delivery {
   const { change } = notice;
   const id = `${change.id}-${change.revision}`;
   return { id, body: JSON.stringify({ id, type: `${kindOf(notice)}.${change.state}`, ...notice }) };

@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+import * as client from '../../src/client/public.ts';
+import { handlers } from '../../src/commands/index.ts';
+import { spellings } from '../../src/compat/index.ts';
+import type { Command } from '../../src/contract/define.ts';
+import { describe } from '../../src/contract/describe.ts';
+import { errors, exitCodes } from '../../src/contract/errors.ts';
+import { allCommands } from '../../src/contract/index.ts';
+import { changeView, roundView } from '../../src/contract/views.ts';
+import { createApp } from '../../src/daemon/http/app.ts';
+import type { Engine } from '../../src/daemon/http/engine.ts';
+import { deliveryOf } from '../../src/daemon/notify/webhook.ts';
+import { settingTable } from '../../src/home/settings.ts';
+import { jsonSchema } from '../../src/local/workflows/schema.ts';
+import { toolsIn } from '../../src/mcp/index.ts';
+import { webAiTools } from '../../src/mcp/web-ai-tools.ts';
+import { siteFile } from '../../src/providers/site-file.ts';
+import type { Contract, Schema, Term } from './honours.ts';
+
+type Entry = [name: string, term: Term];
+
+const WORDING = ['$schema', 'description', 'title', 'value'];
+
+/** Without its wording, which is no promise. A field that has such a name is an object, and stays. */
+const bare = (schema: object): Schema =>
+  JSON.parse(
+    JSON.stringify(schema, (key, part) => (WORDING.includes(key) && typeof part === 'string' ? undefined : part)),
+  );
+
+const takes = (type: z.ZodType): Term => ({ takes: bare(z.toJSONSchema(type, { io: 'input' })) });
+const gives = (type: z.ZodType): Term => ({ gives: bare(z.toJSONSchema(type)) });
+const exists = (name: string): Entry => [name, { is: true }];
+
+const foundIn = (file: string, pattern: RegExp): string[] =>
+  [...readFileSync(new URL(`../../${file}`, import.meta.url), 'utf8').matchAll(pattern)].map(([, found]) => found!);
+
+function commandLine(command: Omit<Command, 'output'>): Entry[] {
+  const { name, aliases = [], positionals, flags } = describe(command);
+  const words = flags.flatMap(({ syntax }) => syntax.replace(/ <.*/, '').split(', '));
+  // As a schema, so that flags may be added.
+  const spelt = { flags: { enum: words }, aliases: { enum: aliases } };
+  return [
+    [`command ${name}`, { takes: { properties: spelt } }],
+    ...positionals.map(({ field }, index): Entry => [`command ${name} positional ${index + 1}`, { is: field }]),
+  ];
+}
+
+function commandTerms(command: Command): Entry[] {
+  const { name, example, input, output, update } = command;
+  return [
+    ...(example === null ? [] : commandLine(command)),
+    [`input of ${name}`, takes(input)],
+    [`output of ${name}`, gives(output)],
+    ...(update ? [[`updates of ${name}`, gives(update)] satisfies Entry] : []),
+  ];
+}
+
+function routes(): string[] {
+  const app = createApp({ commandNames: Object.keys(handlers) } as unknown as Engine, 'TOKEN');
+  const isAsset = (path: string) => /\.(js|css|svg)$/.test(path);
+  return app.routes.flatMap(({ method, path }) => (method === 'ALL' || isAsset(path) ? [] : `${method} ${path}`));
+}
+
+function webhookTerms(): Entry[] {
+  const notice = { change: { id: 'ID', revision: 1, state: 'captured' }, round: null };
+  const { change: _, ...envelope } = JSON.parse(deliveryOf(notice as Parameters<typeof deliveryOf>[0]).body);
+  return [
+    ...Object.entries(envelope).map(([field, is]): Entry => [`webhook field ${field}`, { is }]),
+    ['webhook change', gives(changeView)],
+    ['webhook round', gives(roundView)],
+    ...foundIn('src/daemon/notify/webhook.ts', /'(Surf-\w+)'/g).map((name) => exists(`webhook header ${name}`)),
+  ];
+}
+
+function clientExports(): string[] {
+  const types = foundIn('src/client/public.ts', /^export (?:type|interface) (\w+|\{[^}]+)/gm);
+  const methods = foundIn('src/client/public.ts', /^ {2}(\w+)[(<].*(?:;|\()$/gm).filter((word) => word !== 'if');
+  return [
+    ...Object.keys(client),
+    ...foundIn('src/client/public.ts', /, type (\w+)(?=.* from '\.\.\/contract)/g),
+    ...types.flatMap((list) => list.match(/\w+/g) ?? []),
+    ...methods.map((method) => `Surf.${method}`),
+  ];
+}
+
+/** Everything that a program may rely on, as this checkout has it. */
+export function currentContract(): Contract {
+  return Object.fromEntries([
+    ...allCommands.flatMap(commandTerms),
+    ...spellings.flatMap((spelling) => [
+      ...commandLine(spelling).map(([name, term]): Entry => [`spelt ${name}`, term]),
+      [`input of spelt ${spelling.name}`, takes(spelling.input)] satisfies Entry,
+    ]),
+    ...Object.entries(exitCodes).map(([name, is]): Entry => [`exit ${name}`, { is }]),
+    ...Object.entries(errors).map(([code, { exit }]): Entry => [`error ${code}`, { is: exitCodes[exit] }]),
+    ...Object.values(settingTable).flatMap(({ variable, alias = variable }) =>
+      [variable, alias].map((name): Entry => [`setting ${name}`, { is: variable }]),
+    ),
+    ...routes().map((route) => exists(`route ${route}`)),
+    ...[...toolsIn('all'), ...webAiTools()].map(({ name, input }): Entry => [`tool ${name}`, takes(input)]),
+    ...webhookTerms(),
+    ...foundIn('src/daemon/http/metrics.ts', /gauge\(\s*'(\w+)'/g).map((name) => exists(`metric ${name}`)),
+    ...clientExports().map((name) => exists(`export ${name}`)),
+    ['workflow file', { takes: bare(jsonSchema()) }],
+    ['site file', takes(siteFile)],
+  ] satisfies Entry[]);
+}

@@ -1,0 +1,94 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { hasEnded } from '../../machines/round/state.ts';
+import { runHasEnded } from '../../machines/workflow/state.ts';
+import { sha256 } from '../../src/home/files.ts';
+import { say, test } from '../support/fixtures.ts';
+import type { World } from '../support/world.ts';
+import { pinnedVersions, readPin } from './pins.ts';
+import { showAll, type Shown } from './shown.ts';
+import type { Fates } from './stock.ts';
+import { loadFiles, loadKeys } from './stored.ts';
+
+async function open(world: World, version: string): Promise<void> {
+  const { userId, conversations } = readPin(version, 'site');
+  world.site.userId = userId;
+  for (const { id, site, turns } of conversations) {
+    const beaten = turns.map(({ prompt, answer }: any) => ({
+      prompt,
+      beats: [say(answer), { kind: 'end', how: 'stop' }],
+    }));
+    world.site.seed(beaten, false, site, id);
+  }
+  loadFiles(world.paths.home, readPin(version, 'files'));
+  await loadKeys(world.paths, readPin(version, 'redis'));
+  expect(await world.surf(['up'])).toMatchObject({ code: 0 });
+}
+
+/** Wording may change, and times that are counted from now do. */
+const UNPROMISED = ['hint', 'message', 'detail', 'elapsed_ms'];
+const promised = (value: unknown): any =>
+  JSON.parse(JSON.stringify(value, (key, part) => (UNPROMISED.includes(key) ? undefined : part)));
+
+/** What has ended is as it was. The rest is moving again, from the history that it had. */
+function expectAsItWas(now: Record<string, any>, pinned: Record<string, any>): void {
+  for (const [id, was] of Object.entries<any>(promised(pinned))) {
+    if (hasEnded(was.state) || runHasEnded(was.state)) expect(now[id]).toMatchObject(was);
+    else {
+      expect(now[id]).toMatchObject({ id, created_at: was.created_at, label: was.label });
+      for (const history of ['timeline', 'steps'].filter((field) => was[field]))
+        expect(now[id][history].slice(0, was[history].length)).toMatchObject(was[history]);
+    }
+  }
+}
+
+async function expectWholeAnswers(world: World, rounds: any[], into: string): Promise<void> {
+  for (const { id, response, artifacts } of rounds) {
+    const folder = join(world.folder, into, id);
+    expect(await world.call('result', { id, output_dir: folder })).toMatchObject({ response });
+    for (const file of artifacts) expect(sha256(readFileSync(join(folder, 'artifacts', file.name)))).toBe(file.sha256);
+  }
+}
+
+test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', async (version, { ownWorld }) => {
+  const world = await ownWorld({ cold: true });
+  const pinned: Shown & { fates: Fates } = readPin(version, 'shown');
+  const answered = Object.values(pinned.rounds).filter(({ state }) => state === 'captured');
+  const withFiles = answered.find(({ artifacts }) => artifacts.length > 0);
+
+  await open(world, version);
+
+  const now = await showAll(world);
+  expectAsItWas(now.rounds, pinned.rounds);
+  expectAsItWas(now.runs, pinned.runs);
+  expect(now.schedules).toMatchObject(pinned.schedules);
+  await expectWholeAnswers(world, answered, 'opened');
+  expect(await world.surf(['verify', join(world.paths.receipts, withFiles.id)])).toMatchObject({ code: 0 });
+  expect(await world.ask(pinned.fates[withFiles.id]!.prompt!, { key: 'first' }).catch(String)).toContain(
+    'key_conflict',
+  );
+  expect(
+    world.site.ledger.filter(({ site }) => site === 'gemini'),
+    'The pause holds',
+  ).toEqual([]);
+
+  for (const provider of ['claude', 'gemini']) await world.call('account', { action: 'resume', provider });
+  for (const { id, state } of Object.values(pinned.runs))
+    if (state === 'needs_human') await world.call('resume', { id });
+  for (const [id, { state, prompt = id }] of Object.entries(pinned.fates)) {
+    await expect.poll(() => world.status(id), { message: prompt, interval: 250 }).toMatchObject({ state });
+    if (state === 'captured' && id in pinned.rounds)
+      expect((await world.settled(id)).response).toContain(`You said: ${prompt}`);
+  }
+  const sends = Object.values(pinned.fates).flatMap(({ prompt, sends }) => (sends ? prompt! : []));
+  expect(world.site.ledger.map(({ text }) => sends.find((one) => text.includes(one)) ?? text).toSorted()).toEqual(
+    sends.toSorted(),
+  );
+
+  await world.redis().flushall();
+  rmSync(world.paths.blobs, { recursive: true });
+  expect(await world.call('restore', { file: join(world.paths.home, 'backup.jsonl') })).toMatchObject({ set_aside: 0 });
+  await expectWholeAnswers(world, answered, 'restored');
+  expect((await world.call('runs', { state: 'completed' })).runs).toHaveLength(1);
+});
