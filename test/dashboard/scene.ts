@@ -91,12 +91,16 @@ export async function stageScene(world: World) {
 
   const parked = await unprovenRound(world, 'Review the migration plan for the billing tables', { label: 'review' });
 
+  // Profiles with one login would share the cooldown.
+  const { userId } = world.site;
+  world.site.userId = 'user-personal';
   await world.call('login', { provider: 'chatgpt', profile: 'personal' });
   const limited = 'Compare three ways to shard a time-series table';
   world.site.script(limited, { rejections: [TOO_MANY] });
   const cooling = await world.ask(limited, { profile: 'personal', label: 'research' });
   await eventually(async () => (await world.status(cooling)).step === 'coolingDown');
   await world.ask('List the open questions in this RFC', { profile: 'personal', label: 'research' });
+  world.site.userId = userId;
 
   const running = [];
   for (const [prompt, length] of [
