@@ -57,6 +57,7 @@ export const files: { holds: RegExp; file: string; check: string }[] = [
     check:
       'SURF_HOME=own surf ask Hi --provider ours --dry-run; echo \'"Hi"\' > hi.jsonl; SURF_HOME=own surf ask --batch hi.jsonl --provider ours --dry-run',
   },
+  { holds: /^webgpt:/m, file: '.ask/browser-oracles.yaml', check: 'surf bind' },
   { holds: /"layout"/, file: 'own/sites/claude.json', check: 'SURF_HOME=own surf ask Hi --provider claude --dry-run' },
 ];
 

@@ -8,6 +8,7 @@ import { describe } from '../../src/contract/describe.ts';
 import { errors, exitCodes } from '../../src/contract/errors.ts';
 import { allCommands } from '../../src/contract/index.ts';
 import { changeView, roundView } from '../../src/contract/views.ts';
+import { runStateChange, runView } from '../../src/contract/workflows/views.ts';
 import { createApp } from '../../src/daemon/http/app.ts';
 import type { Engine } from '../../src/daemon/http/engine.ts';
 import { deliveryOf } from '../../src/daemon/notify/webhook.ts';
@@ -63,12 +64,17 @@ function routes(): string[] {
 }
 
 function webhookTerms(): Entry[] {
-  const notice = { change: { id: 'ID', revision: 1, state: 'captured' }, round: null };
-  const { change: _, ...envelope } = JSON.parse(deliveryOf(notice as Parameters<typeof deliveryOf>[0]).body);
+  const kinds = { round: [changeView, roundView], run: [runStateChange, runView] } as const;
   return [
-    ...Object.entries(envelope).map(([field, is]): Entry => [`webhook field ${field}`, { is }]),
-    ['webhook change', gives(changeView)],
-    ['webhook round', gives(roundView)],
+    ...Object.entries(kinds).flatMap(([kind, [change, subject]]): Entry[] => {
+      const notice = { change: { id: 'ID', revision: 1, state: 'failed' }, [kind]: null };
+      const envelope: object = JSON.parse(deliveryOf(notice as unknown as Parameters<typeof deliveryOf>[0]).body);
+      return [
+        ...Object.entries(envelope).map(([field, is]): Entry => [`webhook of a ${kind}: field ${field}`, { is }]),
+        [`webhook of a ${kind}: change`, gives(change)],
+        [`webhook of a ${kind}: ${kind}`, gives(subject)],
+      ];
+    }),
     ...foundIn('src/daemon/notify/webhook.ts', /'(Surf-\w+)'/g).map((name) => exists(`webhook header ${name}`)),
   ];
 }
