@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
-import { errors, exitCodes, failure, SurfError, type Failure } from '../contract/errors.ts';
+import { errors, exitCodes, failure, misuse, type Failure } from '../contract/errors.ts';
 import { asksPanel } from '../contract/ids.ts';
 import type { InputOf } from '../contract/index.ts';
 import { contextFlagsIn } from '../contract/prompt.ts';
+import { flagOf } from '../contract/shell-word.ts';
 import type { RoundView } from '../contract/views.ts';
 import { assertNoSecrets } from '../home/secret-files.ts';
 import { withFilesSent } from './attachments.ts';
@@ -35,14 +36,15 @@ function assertFitsBatch(asked: Asked): void {
       ...contextFlagsIn({ ...asked, allow_sensitive: false }),
     ] as const
   ).find((name) => asked[name]);
-  const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
-  if (asksPanel(asked)) throw refuse('With --batch, each line is one round at one site: it cannot be a panel.');
+  if (asksPanel(asked)) throw misuse('ask', 'With --batch, each line is one round at one site: it cannot be a panel.');
   if (stray)
-    throw refuse(
-      `With --batch, ${stray === 'prompt' ? 'a prompt' : `--${stray.replaceAll('_', '-')}`} cannot be given: each line is a round of its own.`,
+    throw misuse(
+      'ask',
+      `With --batch, ${stray === 'prompt' ? 'a prompt' : flagOf(stray)} cannot be given: each line is a round of its own.`,
     );
   if (asked.output_dir && asked.detach)
-    throw refuse(
+    throw misuse(
+      'ask',
       '--output-dir needs the wait. Write the answers later with: surf rounds --label LABEL --output-dir DIR',
     );
   if (asked.output_dir) assertWritable(asked.output_dir, 'folder');

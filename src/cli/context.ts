@@ -1,5 +1,5 @@
 import type { ContextManifest, ContextOptions } from '../contract/context.ts';
-import { SurfError } from '../contract/errors.ts';
+import { misuse, SurfError } from '../contract/errors.ts';
 import type { InputOf } from '../contract/index.ts';
 import { inMegabytes, MAX_PROMPT_BYTES } from '../contract/limits.ts';
 import { contextFlagsIn, normalizePrompt } from '../contract/prompt.ts';
@@ -9,8 +9,6 @@ import type { Invocation } from './invocation.ts';
 import { table } from './terminal.ts';
 
 type Asked = InputOf<'follow'>;
-
-const badUsage = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf ask --help' });
 
 async function pack(asked: Asked, options: ContextOptions, invocation: Invocation): Promise<Asked> {
   const { client, interrupted: signal } = invocation;
@@ -35,10 +33,10 @@ export async function withContext(given: Asked, invocation: Invocation): Promise
   const options = (await import('../local/pack/index.ts')).parseOptions(given);
   const asked = { ...given, ...Object.fromEntries(flags.map((flag) => [flag, undefined])) };
   if (options.copy && (!asked.dry_run || options.transport === 'upload'))
-    throw badUsage('--copy goes with --dry-run, and puts everything in the message.');
+    throw misuse('ask', '--copy goes with --dry-run, and puts everything in the message.');
   if (options.files?.length || options.repomix || options.with_page || options.page_tab)
     return pack(asked, options.copy ? { ...options, transport: 'inline' } : options, invocation);
-  if (options.transport || options.max_file_size) throw badUsage('There is no context: name some with --files.');
+  if (options.transport || options.max_file_size) throw misuse('ask', 'There is no context: name some with --files.');
   return asked;
 }
 

@@ -1,5 +1,5 @@
 import { areaNames, areaOf, areas, familyOf, type Area } from '../contract/areas.ts';
-import { SurfError } from '../contract/errors.ts';
+import { misuse, SurfError } from '../contract/errors.ts';
 import { allEntries, type Listed } from './catalogue.ts';
 import { topicNames, topics } from './topics.ts';
 
@@ -105,9 +105,7 @@ export function helpFor([first = '--help', ...rest]: string[]): string | undefin
   if (!['--help', '-h', 'help'].includes(second)) {
     if (family.length === 0) return undefined;
     const seconds = family.map(({ name }) => name.slice(first.length + 1));
-    throw new SurfError('bad_usage', `After ${first} comes one of: ${seconds.join(', ')}.`, {
-      hint: `See: surf ${first} --help`,
-    });
+    throw misuse(first, `After ${first} comes one of: ${seconds.join(', ')}.`);
   }
   if (family.length > 0) return `${listing(family)}\n\nFor a command's flags: surf COMMAND --help`;
   return topicNames.includes(first) ? topicHelp(first) : undefined;

@@ -1,6 +1,6 @@
 import { accessSync, constants, createReadStream, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { causeOf, SurfError } from '../contract/errors.ts';
+import { causeOf, misuse, SurfError } from '../contract/errors.ts';
 import { MAX_BATCH_BYTES, MAX_PROMPT_BYTES } from '../contract/limits.ts';
 import { promptTooLarge } from '../contract/prompt.ts';
 import { isTerminal, say } from './terminal.ts';
@@ -40,8 +40,7 @@ function readStdin(): Promise<string> {
 }
 
 export async function readPrompt({ prompt, input }: { prompt?: string; input?: string }): Promise<string> {
-  if (prompt !== undefined && input !== undefined)
-    throw new SurfError('bad_usage', 'Give the prompt or --input, not both.', { hint: 'See: surf ask --help' });
+  if (prompt !== undefined && input !== undefined) throw misuse('ask', 'Give the prompt or --input, not both.');
   if (prompt !== undefined && prompt !== STANDARD_STREAM) return prompt;
   return input === undefined || input === STANDARD_STREAM ? readStdin() : readText(createReadStream(input), input);
 }

@@ -1,4 +1,4 @@
-import { exitCodes, failureOf, SurfError } from '../contract/errors.ts';
+import { exitCodes, failureOf, misuse, SurfError } from '../contract/errors.ts';
 import { pinned, stepInput } from '../contract/page/steps.ts';
 import { readArgument } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
@@ -37,8 +37,7 @@ export async function runLines(flags: Parsed['input'], invocation: Invocation, r
     const parsed = await atLine(index + 1, async () => parseArguments(wordsIn(line)));
     if (parsed) steps.push([index + 1, parsed]);
   }
-  if (steps.length === 0)
-    throw new SurfError('bad_usage', 'Give commands on stdin, or --actions.', { hint: 'See: surf batch --help' });
+  if (steps.length === 0) throw misuse('batch', 'Give commands on stdin, or --actions.');
   const { client, interrupted: signal } = invocation;
   const shared = await pinned(flags, (target) => client.call('tab.current', target, { signal }));
   for (const [index, [number, { entry, input }]] of steps.entries()) {

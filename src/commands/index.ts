@@ -1,5 +1,6 @@
 import type { CommandName } from '../contract/index.ts';
 import { providers } from './asking/abilities.ts';
+import { ask, follow } from './asking/ask.ts';
 import { account, login } from './sites/accounts.ts';
 import { activity } from './rounds/activity.ts';
 import { backup, restore } from './files/backup.ts';
@@ -9,7 +10,6 @@ import { health, smoke } from './sites/checks.ts';
 import { collected, evidence, result, show, watch } from './rounds/collect.ts';
 import type { Handler } from './context.ts';
 import { cancel, recover, resend, retry } from './rounds/decide.ts';
-import { ask, follow } from './asking/dispatch.ts';
 import { dashboard, reap, status, up } from './engine/engine.ts';
 import { download, sources } from './asking/errands.ts';
 import { restartExtension, reviewLinks, swlogs } from './engine/extension.ts';

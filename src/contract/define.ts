@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
-import { SurfError } from './errors.ts';
+import { misuse } from './errors.ts';
+import { flagOf } from './shell-word.ts';
 
 export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> {
   name: string;
@@ -91,15 +92,9 @@ export function parseInput<Input extends z.ZodObject>(
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   const field = String(issue?.path[0] ?? '');
-  const spelt = command.positionals?.includes(field) ? field.toUpperCase() : `--${field.replaceAll('_', '-')}`;
-  throw new SurfError('bad_usage', `${field ? `${spelt}: ` : ''}${issue?.message}.`, {
-    hint: `See: surf ${command.name} --help`,
-  });
+  const spelt = command.positionals?.includes(field) ? field.toUpperCase() : flagOf(field);
+  throw misuse(command.name, `${field ? `${spelt}: ` : ''}${issue?.message}.`);
 }
-
-/** For what a schema cannot say, such as that two flags go together. */
-export const misuse = (command: string, message: string): SurfError =>
-  new SurfError('bad_usage', message, { hint: `See: surf ${command} --help` });
 
 export const cursor = () =>
   text('CURSOR', "The next page: give the last one's `next`")

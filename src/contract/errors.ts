@@ -270,3 +270,7 @@ const causes: Record<string, string> = {
 
 /** Why a file cannot be used, in words. */
 export const causeOf = (error: unknown): string => causes[errnoOf(error) ?? ''] ?? messageOf(error);
+
+/** For what a schema cannot say, such as that two flags go together. */
+export const misuse = (command: string, message: string): SurfError =>
+  new SurfError('bad_usage', message, { hint: `See: surf ${command} --help` });

@@ -1,6 +1,6 @@
 import { hasEnded } from '../../machines/round/state.ts';
 import type { Services } from '../commands/context.ts';
-import { deliver } from '../commands/files/files.ts';
+import { deliver } from '../commands/files/delivery.ts';
 import { writeFormatted } from '../commands/files/formatted-files.ts';
 import { messageOf } from '../contract/errors.ts';
 import { findRound } from '../store/records.ts';

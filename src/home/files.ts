@@ -56,3 +56,7 @@ export async function writeFileSet(files: FileSet, id?: string): Promise<string[
   }
   return files.flatMap(([path, text]) => (text === null ? [] : path));
 }
+
+export function writeOutput(file: string, id: string | undefined, text: string): Promise<void> {
+  return writing(file, id, () => writeWhole(file, `${text}\n`));
+}

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { chromeAddress, launchChrome } from '../browser/chrome.ts';
 import { quitBrowser } from '../browser/quit.ts';
 import type { Client } from '../client/index.ts';
-import { SurfError } from '../contract/errors.ts';
+import { misuse, SurfError } from '../contract/errors.ts';
 import { debuggingPort } from '../contract/setup.ts';
 import { makeHome } from '../home/paths.ts';
 import { ProcessFile } from '../home/processes.ts';
@@ -49,8 +49,7 @@ async function launch({ paths, configuration }: Client, wanted: number | undefin
 
 /** The browser is the home's first managed one, which the engine uses too. */
 export const cdp: LocalHandler<'cdp'> = async ({ action, port, headless }, { client }) => {
-  if (action !== 'start' && (port || headless))
-    throw new SurfError('bad_usage', 'Only `cdp start` takes a port or --headless.', { hint: 'See: surf cdp --help' });
+  if (action !== 'start' && (port || headless)) throw misuse('cdp', 'Only `cdp start` takes a port or --headless.');
   const folder = client.paths.browserProfile;
   const file = ProcessFile.of(client.paths, 'browser');
   const wanted = action === 'start' ? (port ?? portInEnvironment()) : undefined;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { areaOf, areas, browserAreas } from '../contract/areas.ts';
 import { asFields, browserCommandCalled, isBrowserCommand } from '../contract/calling.ts';
 import { parseInput, type Command } from '../contract/define.ts';
-import { SurfError } from '../contract/errors.ts';
+import { misuse } from '../contract/errors.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
 import { targetFields, type PageCommand } from '../contract/page/define.ts';
 import type { SavedPicture } from '../contract/page/pictures.ts';
@@ -102,8 +102,7 @@ export function browserTools(group: string, written: Tool[]): Tool[] {
       ...browserCommands.filter(({ name }) => CORE.includes(name)).map((one) => toolOf(one, isRare)),
       ...anyCommand,
     ];
-  if (!browserAreas.some((area) => area === group))
-    throw new SurfError('bad_usage', `--tools: there is no group "${group}".`, { hint: 'See: surf mcp --help' });
+  if (!browserAreas.some((area) => area === group)) throw misuse('mcp', `--tools: there is no group "${group}".`);
   const derived = browserCommands.filter(({ name }) => areaOf(name) === group).map((one) => toolOf(one, isRare));
   return [...derived, ...(group === 'perception' ? written : [])].map(
     (tool) => written.find(({ name }) => name === tool.name) ?? tool,

@@ -36,7 +36,7 @@ interface Dispatch {
   /** The manifest of its context, which is too large for the record. */
   context?: string;
   /** A request that reaches Redis after this time has been given up on, and must not run. */
-  expiresAt: number;
+  expiresAt?: number;
   again: boolean;
   /** Rounds that are stored with it, or not at all. */
   fellows?: { round: Round; prompt: string }[];
@@ -78,7 +78,7 @@ function firstChangeOf(round: Round, texts: { prompt?: string; context?: string 
 export async function createRound(
   store: Store,
   round: Round,
-  { prompt, context, expiresAt, again, fellows, twin }: Dispatch,
+  { prompt, context, expiresAt = Number.MAX_SAFE_INTEGER, again, fellows, twin }: Dispatch,
 ): Promise<{ creation: Creation; id: string }> {
   const change = {
     ...firstChangeOf(round, { context }),

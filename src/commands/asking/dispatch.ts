@@ -2,25 +2,20 @@ import { statfs } from 'node:fs/promises';
 import { newRound } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
 import { SurfError } from '../../contract/errors.ts';
-import type { OutputOf } from '../../contract/index.ts';
-import { contextFlagsIn, mintRoundId } from '../../contract/prompt.ts';
+import { contextFlagsIn } from '../../contract/prompt.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { within } from '../../home/time.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { assertDurable, assertHadRoom, assertRecent, storeTime } from '../../store/connection.ts';
-import { createRound, findTwin, type Creation, type Twin } from '../../store/create.ts';
-import { loadRound, roundsWithSentinel } from '../../store/records.ts';
-import { saveArtifacts } from '../files/artifacts.ts';
-import { provideFiles, withFilesCopied } from './attachments.ts';
-import type { Call, Handler } from '../context.ts';
-import { writeOutput } from '../files/files.ts';
+import { createRound, type Creation, type Twin } from '../../store/create.ts';
+import { roundsWithSentinel } from '../../store/records.ts';
+import { provideFiles } from './attachments.ts';
+import type { Call } from '../context.ts';
 import { formatOf } from '../files/formatted-files.ts';
 import { profilesForRound } from './profile-choice.ts';
-import { choiceOf, inTab, particularsOf, planRound, type Asked, type Plan } from './request.ts';
-import { withFollowUps } from './sequels.ts';
+import { inTab, type Asked, type Plan } from './request.ts';
 import { chooseTab } from '../tabs/tab-choice.ts';
-import { viewRound } from '../rounds/view.ts';
 
 const CONFIRM_TIMEOUT_MS = 5000;
 
@@ -123,63 +118,3 @@ export function assertQueued({ creation, id }: { creation: Creation; id: string 
     );
   }
 }
-
-async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
-  const { store, settings } = call;
-  const asked = await withFilesCopied(call, given);
-  assertDispatchable(asked, call);
-  const plan = planRound(asked, settings);
-  const requestId = asked.request_id ?? mintRoundId();
-  // A command that is run again must find its round before it opens another tab, or objects that its tab has moved on.
-  const twin =
-    Object.keys(particularsOf(asked)).length > 0 && (await findTwin(store, requestId, plan.request, asked.again));
-  const { creation, id, round } = twin
-    ? { ...twin, round: undefined }
-    : await create(requestId, plan, asked, call, { inherited });
-  assertQueued({ creation, id }, asked);
-  const stored = round ?? (await loadRound(store, id)).round;
-  const view = await viewRound(store, stored);
-  // The file was written once, and may since have been removed, or have been given another round's answer.
-  if (asked.output && view.response !== undefined) await writeOutput(asked.output, id, view.response);
-  await saveArtifacts(call, stored, plan.request.modes?.saves);
-  return { ...view, attached: creation === 'attached' };
-}
-
-const followOne: Handler<'follow'> = async (input, call) => {
-  const { round: parent } = await loadRound(call.store, input.id);
-  const { provider } = parent.request;
-  if ((input.provider ?? provider) !== provider)
-    throw new SurfError('bad_usage', `A follow-up stays with its parent's provider, ${provider}.`);
-  if (parent.step === 'failed' || parent.step === 'cancelled') {
-    const hint = `Ask afresh with: surf ask ${parent.conversation ? `--url ${parent.conversation.url} ` : ''}PROMPT`;
-    throw new SurfError('parent_failed', `Round ${parent.id} has no answer to follow: it is ${parent.step}.`, { hint });
-  }
-  const { temporary, archive } = parent.request.modes ?? {};
-  if (temporary ?? archive) {
-    const message = `Round ${parent.id} cannot be followed: its chat is ${temporary ? 'temporary' : 'archived'}.`;
-    throw new SurfError('bad_usage', message, { hint: 'Ask afresh with: surf ask PROMPT' });
-  }
-  const profiles = hasEnded(parent.step) || parent.pinned ? [parent.request.profile] : parent.request.profiles;
-  if (input.profile !== undefined && !input.profile.split(',').includes(parent.request.profile)) {
-    throw new SurfError('bad_usage', `A follow-up stays with its parent's profile, ${parent.request.profile}.`);
-  }
-  const [own, kept] = [choiceOf(provider, input), parent.request.choice];
-  const choice = { model: own.model ?? kept.model ?? undefined, effort: own.effort ?? kept.effort ?? undefined };
-  return dispatch({ ...input, ...choice, reasoning: undefined, provider }, call, profiles);
-};
-
-export const ask: Handler<'ask'> = (input, call) =>
-  withFollowUps(
-    call.store,
-    input,
-    (first) => dispatch(first, call),
-    (next) => followOne(next, call),
-  );
-
-export const follow: Handler<'follow'> = (input, call) =>
-  withFollowUps(
-    call.store,
-    input,
-    (first) => followOne(first, call),
-    (next) => followOne(next, call),
-  );

@@ -1,6 +1,6 @@
 import type { Modes } from '../../../machines/round/modes.ts';
 import { newRound } from '../../../machines/round/record.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { misuse, SurfError } from '../../contract/errors.ts';
 import { mintRoundId } from '../../contract/prompt.ts';
 import type { RoundView } from '../../contract/views.ts';
 import { sha256 } from '../../home/files.ts';
@@ -12,7 +12,7 @@ import { provideFiles, withFilesCopied } from './attachments.ts';
 import type { Call, Handler } from '../context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
 import { profilesForRound } from './profile-choice.ts';
-import { inTab, planRound, planSources, type Asked, type Plan } from './request.ts';
+import { inTab, planSources, planUnspoken, type Asked, type Plan } from './request.ts';
 import { chooseTab } from '../tabs/tab-choice.ts';
 import { viewRound } from '../rounds/view.ts';
 
@@ -23,32 +23,29 @@ async function queueErrand(call: Call, { request: planned, conversation }: Plan,
   const profiles = (await profilesForRound(call, planned.profiles)).slice(0, 1);
   await provideFiles(call, {} as Asked, planned.attachments, profiles);
   const id = mintRoundId();
-  const unspoken = { sentinelFrom: 'page', promptHash: sha256(''), promptChars: 0, fingerprint: sha256(id) } as const;
-  const request = { ...planned, ...unspoken, modes, machine, profiles, profile: profiles[0]! };
+  const request = { ...planned, fingerprint: sha256(id), modes, machine, profiles, profile: profiles[0]! };
   const round = newRound(id, request, conversation, await storeTime(store));
-  await createRound(store, round, { prompt: '', expiresAt: Number.MAX_SAFE_INTEGER, again: true });
+  await createRound(store, round, { prompt: '', again: true });
   return viewRound(store, round);
 }
 
 export const download: Handler<'download'> = async ({ match, output, output_dir, ...place }, call) => {
   const patterns = match?.length ? match : ['*'];
-  const asked = { ...place, prompt: `The files that match ${patterns.join(', ')}`, deadline: '90m', rollover: false };
-  const refuse = (message: string): SurfError =>
-    new SurfError('bad_usage', message, { hint: 'See: surf download --help' });
-  if (output && patterns.length > 1) throw refuse('--output takes one file: for several patterns, use --output-dir.');
-  const planned = planRound(asked as Asked, call.settings);
+  if (output && patterns.length > 1)
+    throw misuse('download', '--output takes one file: for several patterns, use --output-dir.');
+  const planned = planUnspoken(`The files that match ${patterns.join(', ')}`, place, call.settings);
   const provider = providerNamed(planned.request.provider);
   assertAble(provider, 'downloads');
   const chosen = await chooseTab(call, provider, place);
   const plan = chosen ? inTab(planned, chosen) : planned;
-  if (!plan.conversation) throw refuse('Name a conversation with --url, or a tab that shows one with --tab-id.');
+  if (!plan.conversation)
+    throw misuse('download', 'Name a conversation with --url, or a tab that shows one with --tab-id.');
   const saves = { file: output, folder: output_dir, matching: patterns };
   return queueErrand(call, plan, { errand: 'download', needsFiles: patterns, saves });
 };
 
 export const sources: Handler<'sources'> = async (input, call) => {
   if (input.dry_run) throw new SurfError('bad_usage', '--dry-run is for the command line.');
-  return queueErrand(call, planSources(await withFilesCopied(call, input as Asked), call.settings), {
-    errand: 'sources',
-  });
+  const plan = planSources(await withFilesCopied(call, input as Asked), call.settings);
+  return queueErrand(call, plan, { errand: 'sources' });
 };

@@ -10,7 +10,7 @@ import { createRound } from '../../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../../store/records.ts';
 import type { Call, Handler } from '../context.ts';
 import { assertStoreIsSafe } from './dispatch.ts';
-import { inTab, planExtraction } from './request.ts';
+import { inTab, planUnspoken } from './request.ts';
 import { chooseTab } from '../tabs/tab-choice.ts';
 import { viewRound } from '../rounds/view.ts';
 
@@ -29,7 +29,9 @@ async function assertItsTab(call: Call, { request, conversation, id }: Round, as
 
 async function adopt(call: Call, asked: Asked): Promise<Round> {
   const { store, machine, settings } = call;
-  const planned = planExtraction(asked, settings);
+  const { sentinel, provider, deadline, tab_id, tab_url } = asked;
+  const title = `The answer that ends in ${sentinel}`;
+  const planned = planUnspoken(title, { provider, deadline, sentinel, tab_id, tab_url }, settings);
   const chosen = await chooseTab(call, providerNamed(planned.request.provider), asked);
   if (!chosen) {
     const hint = 'Name the tab that shows its message, with --tab-id.';
@@ -39,7 +41,7 @@ async function adopt(call: Call, asked: Asked): Promise<Round> {
   const { request, conversation } = inTab(planned, chosen);
   const now = await storeTime(store);
   const round = newRound(mintRoundId(), { ...request, machine, profile: chosen.tab.profile }, conversation, now);
-  const { id } = await createRound(store, round, { prompt: '', expiresAt: Number.MAX_SAFE_INTEGER, again: false });
+  const { id } = await createRound(store, round, { prompt: '', again: false });
   return (await loadRound(store, id)).round;
 }
 

@@ -1,8 +1,9 @@
 import type { Modes, Saves, Tool } from '../../../machines/round/modes.ts';
-import { misuse } from '../../contract/define.ts';
+import { misuse } from '../../contract/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { MAX_CONTINUATIONS, MAX_FOLLOW_UPS } from '../../contract/modes.ts';
 import { normalizePrompt } from '../../contract/prompt.ts';
+import { flagOf } from '../../contract/shell-word.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { isGiven } from './abilities.ts';
 
@@ -43,7 +44,7 @@ const requirements: [Field, Field][] = [
   ['source_audit_date', 'require_source_audit'],
 ];
 
-const spelt = (field: Field): string => (field === 'id' ? 'surf follow' : `--${field.replaceAll('_', '-')}`);
+const spelt = (field: Field): string => (field === 'id' ? 'surf follow' : flagOf(field));
 
 function assertModesAgree(asked: Asked): void {
   const has = (field: Field): boolean => isGiven(asked[field]);

@@ -1,5 +1,5 @@
 import { RETURN_MS } from '../../browser/extension/extensions.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { misuse, SurfError } from '../../contract/errors.ts';
 import { EXTENSION_ID } from '../../contract/extension-wire.ts';
 import { extensionFiles, extensionProfiles } from '../../home/extension.ts';
 import type { Paths } from '../../home/paths.ts';
@@ -73,9 +73,7 @@ export async function ownProfile(call: Call, named: string | undefined): Promise
   const name = named ?? (await ownDefault(call)) ?? call.machine;
   if (localProfileNames(call).includes(name)) return name;
   if (!PROFILE_NAME.test(name)) {
-    throw new SurfError('bad_usage', '--profile: expected up to 40 small letters, digits, - and _.', {
-      hint: 'See: surf login --help',
-    });
+    throw misuse('login', '--profile: expected up to 40 small letters, digits, - and _.');
   }
   const machines = (await readMachines(call.store)).filter((machine) => machine.name !== call.machine);
   const owner = machineWith(machines, name) ?? machines.find((machine) => machine.name === name);

@@ -4,9 +4,8 @@ import { mintSentinel } from '../../../machines/round/sentinel.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { assertAttachable, assertFewEnough } from '../../contract/attachments.ts';
 import { contextOpenings } from '../../contract/context.ts';
-import { misuse } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { misuse, SurfError } from '../../contract/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/prompt.ts';
 import { tabChoice } from '../../contract/tabs.ts';
@@ -53,8 +52,7 @@ function startingPoint(
 
 function deadlineOf(deadline: string | number): number {
   const ms = parseDuration(deadline);
-  if (ms === 0)
-    throw new SurfError('bad_usage', '--deadline must be more than zero.', { hint: 'See: surf ask --help' });
+  if (ms === 0) throw misuse('ask', '--deadline must be more than zero.');
   return ms;
 }
 
@@ -69,8 +67,7 @@ function timesOf(settings: Settings) {
 }
 
 export function choiceOf(provider: string, { model, effort, reasoning }: Asked): Choice {
-  if (effort !== undefined && reasoning !== undefined)
-    throw new SurfError('bad_usage', 'Give --effort or --reasoning, not both.', { hint: 'See: surf ask --help' });
+  if (effort !== undefined && reasoning !== undefined) throw misuse('ask', 'Give --effort or --reasoning, not both.');
   assertSupported(providerNamed(provider), { model, effort, reasoning });
   return providerNamed(provider).models.choiceOf({ model: model ?? null, effort: effort ?? reasoning ?? null });
 }
@@ -120,6 +117,22 @@ function titleOf(prompt: string, { context }: Asked): string {
     .toWellFormed();
 }
 
+const newSentinel = (at: number): string => mintSentinel(at, randomBytes(4).toString('hex'));
+
+/** A request like another, for a prompt that we wrote: a judge's, or one that asks for the rest of an answer. */
+export function derivedFrom(request: RoundRequest, purpose: string, prompt: string, now: number): RoundRequest {
+  return {
+    ...request,
+    sentinel: newSentinel(now),
+    sentinelFrom: 'us',
+    title: `${purpose}: ${request.title}`,
+    promptHash: sha256(prompt),
+    promptChars: prompt.length,
+    key: null,
+    attachments: [],
+  };
+}
+
 /** Checks what was asked and turns it into a request. It touches nothing, so a dry run needs no engine. */
 export function planRound(asked: Asked, settings: Settings): Plan {
   const written = normalizePrompt(asked.prompt);
@@ -157,7 +170,7 @@ export function planRound(asked: Asked, settings: Settings): Plan {
           .join(),
     ),
     key: asked.key ?? null,
-    sentinel: asked.sentinel ?? mintSentinel(Date.now(), randomBytes(4).toString('hex')),
+    sentinel: asked.sentinel ?? newSentinel(Date.now()),
     sentinelFrom: asked.sentinel ? 'caller' : 'us',
     tab: null,
     files: asked.file_set ?? null,
@@ -167,17 +180,15 @@ export function planRound(asked: Asked, settings: Settings): Plan {
   return { prompt, conversation, request };
 }
 
-/** A round with no prompt, for a message that somebody else has sent. */
-export function planExtraction(asked: ParsedInputOf<'extract'>, settings: Settings): Plan {
-  const { sentinel, provider, deadline, tab_id, tab_url } = asked;
-  const title = `The answer that ends in ${sentinel}`;
-  const { request } = planRound(
-    { prompt: title, provider, deadline, sentinel, tab_id, tab_url, rollover: false } as Asked,
+/** A round that sends nothing. */
+export function planUnspoken(title: string, asked: Partial<Asked>, settings: Settings): Plan {
+  const { conversation, request } = planRound(
+    { deadline: '90m', ...asked, prompt: title, rollover: false } as Asked,
     settings,
   );
   return {
     prompt: '',
-    conversation: null,
+    conversation,
     request: { ...request, sentinelFrom: 'page', promptHash: sha256(''), promptChars: 0 },
   };
 }
@@ -187,10 +198,9 @@ export function planSources({ url = '', profile, attachments }: Partial<Asked>, 
   const address = URL.parse(url);
   assertAble(providerAt(url), 'projects');
   if (!address || !providerAt(url).products.project.idAt(address))
-    throw new SurfError('bad_usage', `${url} is not the address of a project.`, { hint: 'See: surf sources --help' });
+    throw misuse('sources', `${url} is not the address of a project.`);
   const home = address.origin + address.pathname;
-  const asked = { prompt: `The sources of ${home}`, url: home, profile, attachments, deadline: '90m', rollover: false };
-  return planRound(asked as Asked, settings);
+  return planUnspoken(`The sources of ${home}`, { url: home, profile, attachments }, settings);
 }
 
 /** The plan, moved to the tab that was chosen for it. */

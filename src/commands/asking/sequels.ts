@@ -1,6 +1,4 @@
-import { randomBytes } from 'node:crypto';
 import { newRound, type Round } from '../../../machines/round/record.ts';
-import { mintSentinel } from '../../../machines/round/sentinel.ts';
 import { sequelIdOf } from '../../../machines/round/state.ts';
 import { parseInput } from '../../contract/define.ts';
 import { commands, type OutputOf, type ParsedInputOf } from '../../contract/index.ts';
@@ -12,7 +10,7 @@ import { createRound, redirectTwins } from '../../store/create.ts';
 import { loadRound } from '../../store/records.ts';
 import { assertSupported } from './abilities.ts';
 import { modesOf } from './modes.ts';
-import { providerMeant, type Asked } from './request.ts';
+import { derivedFrom, providerMeant, type Asked } from './request.ts';
 
 const CONTINUE =
   'Your last answer was cut off. Go on from exactly where it stopped, in mid-word or inside a code block if need be. Repeat nothing, and add no preface.';
@@ -30,19 +28,12 @@ export async function queueSequel(store: Store, parent: Round): Promise<string |
   const sequel = newRound(
     id,
     {
-      ...request,
+      ...derivedFrom(request, 'Continue', CONTINUE, now),
       profiles: [request.profile],
-      sentinel: mintSentinel(now, randomBytes(4).toString('hex')),
-      sentinelFrom: 'us',
-      title: `Continue: ${request.title}`,
-      promptHash: sha256(CONTINUE),
-      promptChars: CONTINUE.length,
-      key: null,
       parentId: parent.id,
       url: null,
       tab: null,
       files: null,
-      attachments: [],
       // Only the conversation that has the first part can give the rest.
       mayRollOver: false,
       modes: {
@@ -57,7 +48,7 @@ export async function queueSequel(store: Store, parent: Round): Promise<string |
     parent.conversation,
     now,
   );
-  await createRound(store, sequel, { prompt: CONTINUE, expiresAt: Number.MAX_SAFE_INTEGER, again: true });
+  await createRound(store, sequel, { prompt: CONTINUE, again: true });
   return id;
 }
 

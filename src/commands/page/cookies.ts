@@ -1,6 +1,5 @@
 import type { Payload } from '../../browser/cdp.ts';
-import { misuse } from '../../contract/define.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { misuse, SurfError } from '../../contract/errors.ts';
 import type { Cookie, cookies } from '../../contract/page/cookies.ts';
 import type { PageCall, PageHandlers } from './context.ts';
 

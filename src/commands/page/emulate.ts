@@ -1,7 +1,6 @@
 import { devices } from 'playwright-core';
 import { emulationOf, NOTHING_EMULATED } from '../../browser/inspect/emulation.ts';
-import { misuse } from '../../contract/define.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { misuse, SurfError } from '../../contract/errors.ts';
 import type { emulate, Emulated } from '../../contract/page/emulate.ts';
 import type { PageHandlers } from './context.ts';
 

@@ -1,7 +1,7 @@
 import { Script } from 'node:vm';
 import type { Frame } from 'playwright-core';
 import type { z } from 'zod';
-import { messageOf, SurfError } from '../../contract/errors.ts';
+import { messageOf, misuse, SurfError } from '../../contract/errors.ts';
 import type { script } from '../../contract/page/act.ts';
 import { isBetweenDocuments } from './acting.ts';
 import { cap } from './cap.ts';
@@ -41,8 +41,7 @@ export async function runScript(
   { tab, tabId }: PageCall,
   frame: Frame,
 ): Promise<z.output<Declared['output']>> {
-  if ((input.code === undefined) === (input.file === undefined))
-    throw new SurfError('bad_usage', 'Give either the code or --file.', { hint: 'See: surf js --help' });
+  if ((input.code === undefined) === (input.file === undefined)) throw misuse('js', 'Give either the code or --file.');
   const running = frame.evaluate(programOf(input.code ?? (await readTextFile(input.file!))));
   const result = await tab.unlessDialog(running).catch((error: unknown) => {
     if (tab.ended.aborted || frame.page().isClosed()) throw error;

@@ -1,5 +1,6 @@
 import { countedIn, endOf, stepOf } from '../../../machines/round/panel.ts';
 import { mintRoundId } from '../../contract/prompt.ts';
+import { writeOutput } from '../../home/files.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { ATTACH_WINDOW_MS, latestTwinOf, type Twin } from '../../store/create.ts';
 import { findPanel, loadPanel } from '../../store/panels.ts';
@@ -7,7 +8,6 @@ import { findRound, isCollected, loadRound } from '../../store/records.ts';
 import { withFilesCopied } from '../asking/attachments.ts';
 import type { Handler } from '../context.ts';
 import { assertDispatchable, assertQueued, create } from '../asking/dispatch.ts';
-import { writeOutput } from '../files/files.ts';
 import { planPanel } from './plan.ts';
 import { viewPanel } from './view.ts';
 

@@ -1,21 +1,20 @@
 import { join } from 'node:path';
 import { endOf, owesJudge, roundsOf, type Panel } from '../../../machines/round/panel.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
-import { misuse } from '../../contract/define.ts';
-import { parseDuration } from '../../contract/duration.ts';
-import { failure, failureOf } from '../../contract/errors.ts';
+import { failure, failureOf, misuse } from '../../contract/errors.ts';
 import { firstRoundIdOf } from '../../contract/ids.ts';
 import type { PanelView } from '../../contract/panels.ts';
-import { Bell } from '../../home/time.ts';
+import { writeOutput } from '../../home/files.ts';
 import { readJournal } from '../../store/journal.ts';
 import type { Item } from '../../store/news.ts';
 import { loadPanel, roundsInPanel } from '../../store/panels.ts';
 import { findRounds, markCollected } from '../../store/records.ts';
 import { assertNoneGone } from '../files/artifacts.ts';
-import { awaitDelivery, SAFETY_POLL_MS } from '../rounds/collect.ts';
+import { awaitDelivery } from '../files/delivery.ts';
+import { writeReceipt } from '../files/receipt.ts';
 import type { Call, Handler } from '../context.ts';
-import { writeOutput, writeReceipt } from '../files/files.ts';
 import { savesOf } from '../asking/modes.ts';
+import { looks, waitMsOf } from '../waiting.ts';
 import { storeJudge } from './judge.ts';
 import { viewPanel } from './view.ts';
 
@@ -23,18 +22,17 @@ import { viewPanel } from './view.ts';
 const concerns = (item: Item, id: string): boolean =>
   'id' in item
     ? item.id.startsWith(firstRoundIdOf(id)) || (item.kind === 'change' && item.change.detail !== null)
-    : item.kind !== 'serve';
+    : item.kind === 'account';
 
 /** The panel now, and again at each news of it, until it has ended or the time is up. */
-async function* follow({ store, news, signal }: Call<never>, id: string, ms = Infinity): AsyncGenerator<Panel> {
-  const changed = new Bell();
-  using _ = news.listen((item) => concerns(item, id) && changed.ring());
-  for (const until = Date.now() + ms; ; await changed.wait(Math.min(SAFETY_POLL_MS, until - Date.now()), signal)) {
+async function* follow(call: Call<never>, id: string, ms = Infinity): AsyncGenerator<Panel> {
+  const { store } = call;
+  for await (const _ of looks(call, ms, (item) => concerns(item, id))) {
     const panel = await loadPanel(store, id);
     // The machine that would queue the judge may be switched off.
     if (owesJudge(panel)) await storeJudge(store, panel, 'queued');
     yield panel;
-    if (endOf(panel) !== null || Date.now() >= until) return;
+    if (endOf(panel) !== null) return;
   }
 }
 
@@ -50,7 +48,7 @@ async function writeFolder(call: Call<never>, panel: Panel, { id, response }: Pa
 }
 
 export const panelResult: Handler<'panel.result'> = async (input, call) => {
-  const { id, wait, timeout, patient, output, output_dir, match } = input;
+  const { id, patient, output, output_dir, match } = input;
   if (savesOf(input) ?? match)
     throw misuse('result', "For the files that a panel's answers made, use --output-dir DIR.");
   const drafts: Record<string, string> = {};
@@ -58,7 +56,7 @@ export const panelResult: Handler<'panel.result'> = async (input, call) => {
     if (item.kind === 'heartbeat' && item.draft && concerns(item, id)) drafts[item.id] = item.draft;
   });
   let panel!: Panel;
-  for await (panel of follow(call, id, timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout))) {
+  for await (panel of follow(call, id, waitMsOf(input))) {
     const latest = await viewPanel(call.store, panel, { withText: false });
     if (latest.ended_at ?? (latest.error && !patient)) break;
     call.update({ ...latest, drafts });

@@ -1,13 +1,12 @@
-import { randomBytes } from 'node:crypto';
 import { answeredIn, type Panel } from '../../../machines/round/panel.ts';
 import { newRound, type Round } from '../../../machines/round/record.ts';
 import { reduce } from '../../../machines/round/reduce.ts';
-import { mintSentinel } from '../../../machines/round/sentinel.ts';
 import { crashWindow } from '../../home/crash-window.ts';
 import { sha256 } from '../../home/files.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { createRound } from '../../store/create.ts';
 import { readText } from '../../store/records.ts';
+import { derivedFrom } from '../asking/request.ts';
 import { briefOf } from './brief.ts';
 
 const CUT = 'The judge was shown only the start of a text that was too long for its prompt.';
@@ -26,17 +25,11 @@ async function judgeOf(store: Store, panel: Panel): Promise<{ round: Round; prom
   const { request } = first;
   const { prompt, isCut } = briefOf({ question, answers, files: request.attachments.map(({ name }) => name) });
   const asked = {
-    ...request,
+    ...derivedFrom(request, 'Judge', prompt, now),
     modes: undefined,
     ...terms.judge,
     panel: { ...terms, compared: answered.map((one) => one.request.provider) },
-    sentinel: mintSentinel(now, randomBytes(4).toString('hex')),
-    title: `Judge: ${request.title}`,
-    promptHash: sha256(prompt),
-    promptChars: prompt.length,
     fingerprint: sha256(id),
-    key: null,
-    attachments: [],
   };
   return { round: { ...newRound(id, asked, null, now), warnings: isCut ? [CUT] : [] }, prompt };
 }
@@ -50,6 +43,6 @@ export async function storeJudge(store: Store, panel: Panel, as: 'queued' | 'can
   const stamp = { at: round.createdAt, account: { heldByAnother: false, layoutFailures: 0 } };
   const stored = as === 'queued' ? round : reduce(round, { type: 'cancel', ...stamp })!.round;
   crashWindow('before', 'judge');
-  await createRound(store, stored, { prompt, expiresAt: Number.MAX_SAFE_INTEGER, again: true });
+  await createRound(store, stored, { prompt, again: true });
   crashWindow('after', 'judge');
 }

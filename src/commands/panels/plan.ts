@@ -1,6 +1,7 @@
 import { FEWEST_COMPARED, type Terms } from '../../../machines/round/panel.ts';
-import { misuse } from '../../contract/define.ts';
+import { misuse } from '../../contract/errors.ts';
 import { panelIdOf } from '../../contract/ids.ts';
+import { flagOf } from '../../contract/shell-word.ts';
 import { tabChoice } from '../../contract/tabs.ts';
 import { saveFields } from '../../contract/modes.ts';
 import { sha256 } from '../../home/files.ts';
@@ -18,7 +19,7 @@ function assertFitsPanel(asked: Asked, sites: string[]): void {
   if (repeated) throw misuse('ask', `--provider names ${repeated} twice.`);
   if (sites.length < 2)
     throw misuse('ask', `--${judge ? 'judge' : 'quorum'} goes with several sites, such as --provider chatgpt,claude.`);
-  if (stray) throw misuse('ask', `--${stray.replaceAll('_', '-')} is for one site, and cannot go with several.`);
+  if (stray) throw misuse('ask', `${flagOf(stray)} is for one site, and cannot go with several.`);
   if (quorum && quorum > sites.length)
     throw misuse('ask', `--quorum is ${quorum}, but there are ${sites.length} sites.`);
   if (judge && quorum && quorum < FEWEST_COMPARED)

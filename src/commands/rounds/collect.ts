@@ -3,69 +3,51 @@ import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
 import { awaitsAdmission, candidateAccountsOf, hasEnded } from '../../../machines/round/state.ts';
 import type { ContextManifest } from '../../contract/context.ts';
-import { misuse } from '../../contract/define.ts';
-import { parseDuration } from '../../contract/duration.ts';
-import { failure, failureOf } from '../../contract/errors.ts';
-import type { ParsedInputOf, UpdateOf } from '../../contract/index.ts';
+import { failure, failureOf, misuse } from '../../contract/errors.ts';
+import type { UpdateOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/views.ts';
+import { writeOutput } from '../../home/files.ts';
 import { Bell } from '../../home/time.ts';
 import { readJournal } from '../../store/journal.ts';
 import { listRounds } from '../../store/listing.ts';
-import { concerns } from '../../store/news.ts';
+import { concerns, type Item } from '../../store/news.ts';
 import { loadRound, markCollected } from '../../store/records.ts';
 import { assertNoneGone, saveArtifacts } from '../files/artifacts.ts';
 import type { Call, Handler } from '../context.ts';
-import { deliver, readEvidence, receiptOf, writeOutput, writeReceipt } from '../files/files.ts';
+import { awaitDelivery } from '../files/delivery.ts';
 import { savesOf } from '../asking/modes.ts';
 import { queueSequel } from '../asking/sequels.ts';
+import { readEvidence, receiptOf, writeReceipt } from '../files/receipt.ts';
+import { looks, SAFETY_POLL_MS, waitMsOf } from '../waiting.ts';
 import { personNeeded, viewRound, viewRounds } from './view.ts';
 
-/** News is pushed; this catches what has none, such as the end of a cooldown. */
-export const SAFETY_POLL_MS = 5000;
 const MAX_FOLLOW_UPS = 100;
 
-async function waitFor(
-  call: Call<UpdateOf<'result'>>,
-  id: string,
-  ms: number,
-  patient: boolean,
-): Promise<{ round: Round; view: RoundView }> {
-  const { store, news, signal, update } = call;
-  const changed = new Bell();
+async function waitFor(call: Call<UpdateOf<'result'>>, id: string, ms: number, patient: boolean) {
   let queuedIn: string[] = [];
   let draft: string | undefined;
-  using _ = news.listen((item) => {
-    const mayHold = item.kind === 'account' || (item.kind === 'change' && item.change.detail !== null);
+  const matters = (item: Item): boolean => {
     if (item.kind === 'heartbeat' && item.id === id) draft = item.draft;
-    if (concerns(item, id) || (mayHold && queuedIn.includes(item.account))) changed.ring();
-  });
-  for (const until = Date.now() + ms; ;) {
-    const { round } = await loadRound(store, id);
-    const view = await viewRound(store, round);
+    const mayHold = item.kind === 'account' || (item.kind === 'change' && item.change.detail !== null);
+    return concerns(item, id) || (mayHold && queuedIn.includes(item.account));
+  };
+  let latest!: { round: Round; view: RoundView };
+  for await (const { isLast } of looks(call, ms, matters)) {
+    const { round } = await loadRound(call.store, id);
+    latest = { round, view: await viewRound(call.store, round) };
     queuedIn = awaitsAdmission(round) ? candidateAccountsOf(round) : [];
-    if (hasEnded(round.step) || Date.now() >= until || (!patient && personNeeded(view))) return { round, view };
-    update({ ...view, draft });
-    await changed.wait(Math.min(SAFETY_POLL_MS, until - Date.now()), signal);
+    if (hasEnded(round.step) || isLast || (!patient && personNeeded(latest.view))) break;
+    call.update({ ...latest.view, draft });
   }
-}
-
-/** A file that cannot be written fails a wait, unless the caller has named another place. */
-export async function awaitDelivery(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
-  // A delivery that was already under way may have begun before the round ended.
-  await deliver(call, id)
-    .then((delivered) => delivered || deliver(call, id))
-    .catch((error: unknown) => {
-      if (asked.wait && !asked.output && !asked.output_dir) throw error;
-      call.warn(failureOf(error).message);
-    });
+  return latest;
 }
 
 export const result: Handler<'result'> = async (input, call) => {
-  const { id, wait, timeout, patient = false, output, output_dir, match } = input;
+  const { id, timeout, patient = false, output, output_dir, match } = input;
   const saves = savesOf(input);
   if (match && !saves) throw misuse('result', '--match goes with --download-dir.');
   const startedAt = Date.now();
-  const waitMs = timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);
+  const waitMs = waitMsOf(input);
   const { round, view } = await waitFor(call, id, waitMs, patient);
   if (!hasEnded(round.step)) {
     const why = view.waiting ? ` ${view.waiting.message}` : '';

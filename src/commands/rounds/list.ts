@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
 import { stateOf } from '../../../machines/round/state.ts';
+import { writeOutput } from '../../home/files.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
 import { cursorIn, cursorText } from '../../store/listing.ts';
 import { findRounds, readText } from '../../store/records.ts';
 import { countCodes, countRounds } from '../../store/statistics.ts';
 import type { Handler } from '../context.ts';
-import { writeOutput } from '../files/files.ts';
 import { profilesForRound } from '../asking/profile-choice.ts';
 import { profileNamesIn } from '../asking/request.ts';
 import { selectRounds } from './select.ts';

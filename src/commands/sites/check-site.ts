@@ -1,60 +1,25 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { closeTarget } from '../../browser/close.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
-import { agentIn, type AgentCaller } from '../../browser/hub/visitor.ts';
+import { type AgentCaller } from '../../browser/hub/visitor.ts';
 import type { Checkup, Look } from '../../browser/page/types.ts';
 import type { Check } from '../../contract/engine.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { writeWhole } from '../../home/files.ts';
 import { decodeLoosely } from '../../home/text.ts';
 import { providerNamed } from '../../providers/index.ts';
-import type { Provider } from '../../providers/provider.ts';
 import { loadRound } from '../../store/records.ts';
-import type { Call, Handler } from '../context.ts';
-import { readEvidence } from '../files/files.ts';
+import type { Handler } from '../context.ts';
+import { readEvidence } from '../files/receipt.ts';
 import { answerCheck, hookChecks, pageCheck } from './hook-checks.ts';
-import { onlyProfile, openNewTab } from '../tabs/open-tabs.ts';
+import { onlyProfile } from '../tabs/open-tabs.ts';
+import { awaited, inTab, SAVING_MS, type Visit } from './visit.ts';
 
-const LOOK_MS = 100;
 /** Drafts are the account's. A round that comes upon this one knows it by its form, and drops it. */
 const PROBE = '<<<SURF_DOCTOR:nothing-is-sent>>>';
 const CONVERSATION_HOOKS = ['userText', 'answer', 'finished', 'copy'] as const;
-
-interface Visit {
-  call: Call;
-  provider: Provider;
-  profile: string;
-}
-
-async function inTab<Result>(
-  { call, provider, profile }: Visit,
-  url: string,
-  nonce: string,
-  use: (agent: AgentCaller) => Promise<Result>,
-): Promise<Result> {
-  const { link, targetId } = await openNewTab(call, profile, url, false);
-  try {
-    return await use(await agentIn(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000));
-  } finally {
-    await closeTarget(link, targetId).catch(() => {});
-  }
-}
-
-/** The first reading that is as wanted or, after this share of the page's time, the last. */
-async function awaited<Value>(
-  { settings, signal }: Call,
-  share: number,
-  read: () => Promise<Value>,
-  isWanted: (value: Value) => unknown,
-): Promise<Value> {
-  for (const until = Date.now() + settings.pageSeconds * 1000 * share; ; await sleep(LOOK_MS, null, { signal })) {
-    const value = await read();
-    if (isWanted(value) || Date.now() >= until) return value;
-  }
-}
 
 function arrive({ call, provider }: Visit, agent: AgentCaller, isReady: (look: Look) => boolean): Promise<Look> {
   const isSettled = (look: Look): boolean => isReady(look) || !pageCheck(provider, look).ok;
@@ -81,8 +46,7 @@ async function withText(visit: Visit, agent: AgentCaller): Promise<[Checkup, str
     // The account's own draft may have been restored meanwhile.
     const restored = isEmpty ? (await agent('withdrawDraft')).replace(PROBE, '') : '';
     if (restored.trim()) await agent('type', restored);
-    // For the site to forget the draft before its tab goes.
-    if (isEmpty) await sleep(3 * LOOK_MS);
+    if (isEmpty) await sleep(SAVING_MS);
   }
 }
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { closeTarget } from '../../browser/close.ts';
-import { misuse } from '../../contract/define.ts';
-import { errnoOf, failureOf, messageOf, SurfError } from '../../contract/errors.ts';
+import { errnoOf, failureOf, messageOf, misuse, SurfError } from '../../contract/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { smokeText, type SmokeResult } from '../../contract/inspect.ts';
 import { messageLine } from '../../contract/page/records-text.ts';

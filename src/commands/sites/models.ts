@@ -1,40 +1,30 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { closeTarget } from '../../browser/close.ts';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import { accountOf } from '../../../machines/round/state.ts';
-import { agentIn, type AgentCaller } from '../../browser/hub/visitor.ts';
+import { type AgentCaller } from '../../browser/hub/visitor.ts';
 import { PickerError, pickingBy, type Picking } from '../../browser/picking.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { DEFAULT_PROVIDER } from '../../contract/limits.ts';
 import { providerNamed } from '../../providers/index.ts';
-import type { Provider } from '../../providers/provider.ts';
 import { displacedChoice, noteDisplaced } from '../../store/choices.ts';
 import { storeTime } from '../../store/connection.ts';
 import { assertAble } from '../asking/abilities.ts';
 import type { Call, Handler } from '../context.ts';
-import { onlyProfile, openNewTab } from '../tabs/open-tabs.ts';
+import { onlyProfile } from '../tabs/open-tabs.ts';
+import { awaited, inTab, SAVING_MS, type Visit } from './visit.ts';
 
-const LOOK_MS = 50;
-/** For the site to save the choice as it was put back, before its tab goes. */
-const SAVING_MS = 300;
-
-async function awaitPicker({ settings, signal }: Call, agent: AgentCaller, provider: Provider, name: string) {
-  for (
-    const until = Date.now() + settings.pageSeconds * 1000;
-    Date.now() < until;
-    await sleep(LOOK_MS, null, { signal })
-  ) {
+async function awaitPicker({ call, provider }: Visit, agent: AgentCaller): Promise<void> {
+  async function hasPicker(): Promise<boolean> {
     const { url, notice, pickerLabel } = await agent('look');
     const code = (provider.isLoginPage(new URL(url)) ? 'signed_out' : notice?.code) as ProblemCode;
     if (url.startsWith('chrome-error:'))
       throw new SurfError('engine_unavailable', `${provider.title} cannot be reached.`, { hint: 'Check the network.' });
-    if (code in problems) {
-      const hint = problems[code] === 'signIn' ? `Run: surf login ${name}` : 'Wait, then run the command again.';
-      throw new SurfError(code, `${provider.title}'s page cannot be used now.`, { hint });
-    }
-    if (pickerLabel !== null) return;
+    if (!(code in problems)) return pickerLabel !== null;
+    const hint = problems[code] === 'signIn' ? `Run: surf login ${provider.name}` : 'Wait, then run the command again.';
+    throw new SurfError(code, `${provider.title}'s page cannot be used now.`, { hint });
   }
+  await awaited(call, 1, hasPicker, Boolean);
 }
 
 /** A slider names only the stop that it is on, so it is moved along and put back, as a round would. */
@@ -71,19 +61,16 @@ export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVI
   const profile = await onlyProfile(call, named);
   const pageMs = call.settings.pageSeconds * 1000;
   const loadedAt = await storeTime(call.store);
-  const { link, targetId } = await openNewTab(call, profile, provider.newChatUrl, false);
-  try {
-    const agent = await agentIn(link, targetId, { page: provider.page, nonce: 'none' }, pageMs);
-    await awaitPicker(call, agent, provider, name);
+  const visit = { call, provider, profile };
+  return inTab(visit, provider.newChatUrl, 'none', async (agent) => {
+    await awaitPicker(visit, agent);
     const picking = pickingBy((step, args) => agent('pick', pageMs / 6, step, args));
     const found = await survey(call, picking, accountOf({ request: { profile, provider: name } }), loadedAt);
     if (found.models.length + found.efforts.length === 0) throw new PickerError('the picker has no readable entry');
     return { provider: name, profile, ...found };
-  } catch (error) {
+  }).catch((error: unknown) => {
     if (!(error instanceof PickerError)) throw error;
     const hint = "Look at the site's picker. A round that names no model does not need it.";
     throw new SurfError('layout_changed', `The models cannot be listed: ${error.message}.`, { hint });
-  } finally {
-    await closeTarget(link, targetId).catch(() => {});
-  }
+  });
 };

@@ -1,6 +1,7 @@
 import { readPage } from '../../browser/hub/probe.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { MAX_CONTEXT_FILE_BYTES } from '../../contract/limits.ts';
+import { redactUrl } from '../../contract/redact.ts';
 import type { Call, Handler } from '../context.ts';
 import { openTabs, requireTab } from '../tabs/open-tabs.ts';
 import { focusState } from '../tabs/tab-commands.ts';
@@ -17,7 +18,7 @@ export const pageText: Handler<'tab.text'> = async ({ tab_id, profile }, call) =
   const id = tab_id ?? (await frontTabId(call, profile));
   const { link, targetId, url } = requireTab(await openTabs(call, profile), id);
   if (!/^(https?|file):/.test(url))
-    throw new SurfError('tab_foreign', `Tab ${id} is at ${url}, not at a page.`, { hint });
+    throw new SurfError('tab_foreign', `Tab ${id} is at ${redactUrl(url)}, not at a page.`, { hint });
   const page = await readPage(link, targetId, MAX_CONTEXT_FILE_BYTES + 1, call.settings.pageSeconds * 1000);
   if (page.text.length > MAX_CONTEXT_FILE_BYTES)
     throw new SurfError('context_too_large', `Tab ${id} has more than ${MAX_CONTEXT_FILE_BYTES} characters.`, { hint });

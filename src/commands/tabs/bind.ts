@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { failureOf, SurfError } from '../../contract/errors.ts';
+import { failureOf, misuse, SurfError } from '../../contract/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import {
   bindingFile,
@@ -34,9 +34,7 @@ async function describe(call: Call, name: string, profile: string | undefined): 
 export const bind: Handler<'bind'> = async ({ name, dir, remove, ...choice }, call) => {
   const namesTab = Object.entries(choice).some(([field, value]) => value && field !== 'profile');
   if (name === undefined ? namesTab || dir || remove : remove && (namesTab || dir))
-    throw new SurfError('bad_usage', name ? '--remove goes alone.' : 'Name the project.', {
-      hint: 'See: surf bind --help',
-    });
+    throw misuse('bind', name ? '--remove goes alone.' : 'Name the project.');
   if (name === undefined)
     return { projects: await Promise.all(projectNames(call.paths).map((one) => describe(call, one, choice.profile))) };
 

@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { z } from 'zod';
 import type { NamedTab, Round } from '../../../machines/round/record.ts';
 import { SurfError } from '../../contract/errors.ts';
+import { redactUrl } from '../../contract/redact.ts';
 import type { TabChoice } from '../../contract/tabs.ts';
 import { readChecked } from '../../home/checked-file.ts';
 import { writeWhole } from '../../home/files.ts';
@@ -30,8 +31,9 @@ function chosen(tab: open.OpenTab, provider: Provider, isNew: boolean, binding: 
   if (owner) throw open.busy(id, owner);
   const url = startingPlace(provider, shown);
   if (url) return { tab, url, named: { id, run: link.run, targetId, title, isNew, binding } };
-  const message = `Tab ${id} is at ${shown}, which is not a conversation, a project or the new-chat page of ${provider.title}.`;
-  throw new SurfError('tab_foreign', message, { details: { tab_id: id, url: shown, title } });
+  const details = { tab_id: id, url: redactUrl(shown), title: redactUrl(title) };
+  const message = `Tab ${id} is at ${details.url}, which is not a conversation, a project or the new-chat page of ${provider.title}.`;
+  throw new SurfError('tab_foreign', message, { details });
 }
 
 async function namedTab(call: Call, provider: Provider, choice: Choice): Promise<Chosen> {
@@ -85,7 +87,8 @@ async function projectTab(call: Call, provider: Provider, choice: Choice, projec
     await rm(binding.file);
     throw stale('is not open. The binding has been removed');
   }
-  if (bound.url && !isSamePlace(provider, bound.url, tab.url)) throw stale(`has moved from ${bound.url} to ${tab.url}`);
+  if (bound.url && !isSamePlace(provider, bound.url, tab.url))
+    throw stale(`has moved from ${bound.url} to ${redactUrl(tab.url)}`);
   open.assertAsExpected(tab, provider, choice);
   return chosen(tab, provider, false, binding);
 }

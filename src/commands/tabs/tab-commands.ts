@@ -1,6 +1,7 @@
 import { focusIn } from '../../browser/hub/census.ts';
 import { probe } from '../../browser/hub/probe.ts';
 import { SurfError } from '../../contract/errors.ts';
+import { redactUrl } from '../../contract/redact.ts';
 import type { TabView } from '../../contract/tabs.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { bindings } from '../../store/driven.ts';
@@ -54,7 +55,7 @@ export const focusState: Handler<'focus.state'> = async ({ profile: named }, cal
   return {
     focusedWindowId: focus.windowId,
     activeTabId: front?.active ? front.id : null,
-    activeTabUrl: front?.url ?? null,
+    activeTabUrl: front ? redactUrl(front.url) : null,
     activeTabs: await describeAll(call, fronts),
   };
 };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { asFields, assertWholePaths, browserCommandCalled } from '../../contract/calling.ts';
 import { parseInput } from '../../contract/define.ts';
 import { isTimerLength, parseDuration } from '../../contract/duration.ts';
-import { failureOf, SurfError } from '../../contract/errors.ts';
+import { failureOf, misuse, SurfError } from '../../contract/errors.ts';
 import type { CommandName, OutputOf } from '../../contract/index.ts';
 import { pinned, stepInput } from '../../contract/page/steps.ts';
 import type { Handlers } from '../context.ts';
@@ -21,9 +21,7 @@ export const sequenceHandlers: Handlers = {
       (way) => way !== undefined,
     );
     if (ways.length !== 1 || (text === undefined && words.length > 0))
-      throw new SurfError('bad_usage', 'Give one of: seconds, an element, --text, --human, --pixel-change.', {
-        hint: 'See: surf wait --help',
-      });
+      throw misuse('wait', 'Give one of: seconds, an element, --text, --human, --pixel-change.');
     if (human) return call.run('wait.human', { ...target, timeout });
     const bounded = { ...target, timeout: timeout ?? WAIT_MS };
     if (pixel_change) return call.run('wait.pixels', bounded);
@@ -37,7 +35,7 @@ export const sequenceHandlers: Handlers = {
   },
 
   async batch({ actions, ...flags }, call) {
-    if (!actions) throw new SurfError('bad_usage', 'Give --actions.', { hint: 'See: surf batch --help' });
+    if (!actions) throw misuse('batch', 'Give --actions.');
     const shared = await pinned(flags, (target) => call.run('tab.current', target));
     const steps: OutputOf<'batch'>['steps'] = [];
     // Nothing is done unless all of it can be read.

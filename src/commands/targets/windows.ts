@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { closeTarget } from '../../browser/close.ts';
-import { messageOf, SurfError } from '../../contract/errors.ts';
+import { messageOf, misuse, SurfError } from '../../contract/errors.ts';
 import type { WindowView } from '../../contract/page/targets.ts';
 import { bindings } from '../../store/driven.ts';
 import type { Call, Handlers } from '../context.ts';
@@ -91,8 +91,7 @@ export const windowHandlers: Handlers = {
   async 'window.resize'(input, call) {
     const { width, height, state } = input;
     const hasSize = width !== undefined || height !== undefined;
-    if (hasSize ? state && state !== 'normal' : !state)
-      throw new SurfError('bad_usage', 'Give a size or a --state.', { hint: 'See: surf window.resize --help' });
+    if (hasSize ? state && state !== 'normal' : !state) throw misuse('window.resize', 'Give a size or a --state.');
     const named = input.id ?? input.window_id;
     const { link, targetId, profile } =
       named === undefined ? await resolveTab(call, input) : (await tabsOfWindow(call, named, input.profile))[0]!;

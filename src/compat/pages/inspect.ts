@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { misuse, path, text } from '../../contract/define.ts';
+import { path, text } from '../../contract/define.ts';
+import { misuse } from '../../contract/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { MAX_WATCH_MS } from '../../contract/inspect-limits.ts';
 import { ms, withTarget } from '../../contract/page/define.ts';

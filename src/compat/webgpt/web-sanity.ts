@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { misuse, text, toggle } from '../../contract/define.ts';
+import { text, toggle } from '../../contract/define.ts';
+import { misuse } from '../../contract/errors.ts';
 import { tabFields } from '../../contract/tabs.ts';
 import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
 import { Checkup } from './checkup.ts';

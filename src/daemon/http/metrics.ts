@@ -23,8 +23,10 @@ export async function gatherMetrics(engine: Engine, signal: AbortSignal): Promis
   if (!redis.connected) return registry;
 
   const { accounts, codes, durations, hours, machines, tabs } = await viewOverview(engine, signal);
-  const perAccount = (read: (account: (typeof accounts)[number]) => Sample[0]): Sample[] =>
-    accounts.map((account) => [read(account), { profile: account.profile, provider: account.provider }]);
+  const perAccount = (name: string, help: string, read: (account: (typeof accounts)[number]) => Sample[0]): void => {
+    const samples = accounts.map((one): Sample => [read(one), { profile: one.profile, provider: one.provider }]);
+    gauge(name, help, samples);
+  };
   const lastDay = (['captured', 'failed', 'cancelled'] as const).map((state): Sample => [
     hours.reduce((sum, hour) => sum + hour[state], 0),
     { state },
@@ -39,26 +41,10 @@ export async function gatherMetrics(engine: Engine, signal: AbortSignal): Promis
   gauge('surf_round_problems', 'Stored rounds, by the error code that they have now.', by('code', codes));
   gauge('surf_rounds_ended_last_day', 'Rounds that ended in the last 24 hours.', lastDay);
   gauge('surf_answer_seconds', 'From acceptance to capture, over the latest answers.', percentiles);
-  gauge(
-    'surf_account_running',
-    'Rounds that have a slot.',
-    perAccount(({ running }) => running),
-  );
-  gauge(
-    'surf_account_slots',
-    'Rounds that may run at once.',
-    perAccount(({ slots }) => slots),
-  );
-  gauge(
-    'surf_account_queued',
-    'Rounds that wait for a slot.',
-    perAccount(({ queued }) => queued),
-  );
-  gauge(
-    'surf_account_held',
-    'Whether trouble or a pause stops the account.',
-    perAccount(({ hold }) => hold !== null),
-  );
+  perAccount('surf_account_running', 'Rounds that have a slot.', ({ running }) => running);
+  perAccount('surf_account_slots', 'Rounds that may run at once.', ({ slots }) => slots);
+  perAccount('surf_account_queued', 'Rounds that wait for a slot.', ({ queued }) => queued);
+  perAccount('surf_account_held', 'Whether trouble or a pause stops the account.', ({ hold }) => hold !== null);
   gauge('surf_tabs', 'Tabs that the engines have open.', [[tabs.length]]);
   gauge(
     'surf_machine_online',

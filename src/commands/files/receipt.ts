@@ -2,21 +2,14 @@ import { mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Artifact } from '../../../machines/round/modes.ts';
 import type { Round } from '../../../machines/round/record.ts';
-import { messageOf } from '../../contract/errors.ts';
 import { parseJson } from '../../contract/lines.ts';
 import { receiptView, type Receipt } from '../../contract/views.ts';
-import { crashWindow } from '../../home/crash-window.ts';
 import { inReceiptFolder, sha256, writeWhole, writing } from '../../home/files.ts';
 import { EVIDENCE_FILES, readSharedEvidence, type EvidenceFile } from '../../store/evidence.ts';
 import { readJournal } from '../../store/journal.ts';
-import { findRound, readText } from '../../store/records.ts';
-import { isDelivered, markDelivered } from '../../store/retention.ts';
-import { receiptNameOf, saveArtifacts, writeArtifacts } from './artifacts.ts';
+import { readText } from '../../store/records.ts';
+import { receiptNameOf, writeArtifacts } from './artifacts.ts';
 import type { Services } from '../context.ts';
-import { writeFormatted } from './formatted-files.ts';
-import { settlePanel } from '../panels/settle.ts';
-import { queueSequel } from '../asking/sequels.ts';
-import { keepBindingTrue } from '../tabs/tab-choice.ts';
 import { viewRound } from '../rounds/view.ts';
 
 type Files = Record<string, string | Buffer>;
@@ -62,10 +55,6 @@ export async function receiptOf(
   return { receipt, prompt, files };
 }
 
-export function writeOutput(file: string, id: string | undefined, text: string): Promise<void> {
-  return writing(file, id, () => writeWhole(file, `${text}\n`));
-}
-
 /** The receipt comes last, so that where there is one, its files are there too. Returns the artifacts whose bytes are gone. */
 export async function writeReceipt(services: Services, round: Round, folder: string): Promise<Artifact[]> {
   const { receipt, files } = await receiptOf(services, round);
@@ -87,36 +76,4 @@ export async function writeReceipt(services: Services, round: Round, folder: str
     await writeWhole(join(folder, 'receipt.json'), `${JSON.stringify(receipt, null, 2)}\n`);
   });
   return gone;
-}
-
-const underWay = new Map<string, Promise<boolean>>();
-
-async function deliverNow(services: Services, id: string): Promise<boolean> {
-  const { store, machine, paths } = services;
-  const loaded = await findRound(store, id);
-  if (!loaded || loaded.round.endedAt === null || (await isDelivered(store, machine, id))) return false;
-  const { round } = loaded;
-  const folder = join(paths.receipts, id);
-  const output = round.step === 'captured' ? round.request.output : null;
-  crashWindow('before', 'deliver');
-  // A binding that has been damaged since is reported by the next round that needs it.
-  await keepBindingTrue(round).catch((error: unknown) => services.log.warn({ round: id }, messageOf(error)));
-  await Promise.all([
-    round.request.files && writeFormatted(services, id),
-    output !== null && readText(store, id, 'answer').then((answer) => writeOutput(output, id, answer)),
-    writeReceipt(services, round, folder),
-    saveArtifacts(services, round, round.request.modes?.saves),
-    queueSequel(store, round),
-    settlePanel(store, round).then((owed) => owed && writeOutput(owed.file, round.request.panel!.id, owed.text)),
-  ]);
-  crashWindow('after', 'deliver');
-  await markDelivered(store, loaded);
-  return true;
-}
-
-/** Writes an ended round's output file and receipt, once. False if there was nothing to do. */
-export function deliver(services: Services, id: string): Promise<boolean> {
-  const delivery = underWay.get(id) ?? deliverNow(services, id).finally(() => underWay.delete(id));
-  underWay.set(id, delivery);
-  return delivery;
 }
