@@ -84,9 +84,10 @@ export function serveQueue<Data, Result>(
     prefix: keys.queues,
     name: String(process.pid),
     skipVersionCheck: true,
-    lockDuration: lockMs,
+    // Redis takes these two as expiry times, and refuses a fraction.
+    lockDuration: Math.ceil(lockMs),
+    stalledInterval: Math.min(2000, Math.ceil(lockMs / 2)),
     lockRenewTime: lockMs / 3,
-    stalledInterval: Math.min(2000, lockMs / 2),
     // A crash loop is the machine's to end: BullMQ would fail the job without a word to us.
     maxStalledCount: Number.MAX_SAFE_INTEGER,
     runRetryDelay: 250,

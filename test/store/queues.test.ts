@@ -12,9 +12,12 @@ const QUEUE = tabQueueName(admitted.tabId);
 const LOCK_MS = 3_600_000;
 
 /** A worker that takes one job, and keeps it until `finish`. */
-async function takeJob(store: Store): Promise<{ lock: JobLock; finish: () => Promise<unknown> }> {
+async function takeJob(
+  store: Store,
+  lockMs = LOCK_MS,
+): Promise<{ lock: JobLock; finish: () => Promise<unknown>; abandon: () => Promise<void> }> {
   const signals = new EventEmitter();
-  const worker = serveQueue<RoundJob, unknown>(store, QUEUE, LOCK_MS, (job, token) => {
+  const worker = serveQueue<RoundJob, unknown>(store, QUEUE, lockMs, (job, token) => {
     signals.emit('taken', lockOf(job, token, admitted.tabId));
     return once(signals, 'finish');
   });
@@ -25,7 +28,7 @@ async function takeJob(store: Store): Promise<{ lock: JobLock; finish: () => Pro
     signals.emit('finish');
     return once(worker, 'completed');
   };
-  return { lock, finish };
+  return { lock, finish, abandon: () => worker.close(true) };
 }
 
 const countsIn = (store: Store) => withQueue(store, QUEUE, (queue) => queue.getJobCounts('waiting', 'active'));
@@ -67,6 +70,17 @@ test("a dead worker's job goes to the next at once, and its lock is worth nothin
 
   expect(await claimLease(store, dead.lock)).toBeUndefined();
   expect(await claimLease(store, next.lock)).toBeDefined();
+});
+
+test('a job whose lock lapses is taken again however often, also if the lock lasts no whole number of ms', async ({
+  rounds,
+  store,
+}) => {
+  await enqueueJob(store, await rounds.add('r1', [admitted]));
+
+  for (let stalls = 0; stalls < 3; stalls++) await (await takeJob(store, 100.7)).abandon();
+
+  expect((await takeJob(store, 100.7)).lock.jobId).toBe(admitted.jobId);
 });
 
 test("a live worker's job is left with it", async ({ rounds, store }) => {

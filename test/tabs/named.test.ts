@@ -57,12 +57,12 @@ test('a closed, foreign, mismatched or doubled tab is refused, by name, before a
   desk,
   prompt,
 }) => {
-  const [tab, foreign] = [await desk.openChat(), await desk.open('about:blank#notes')];
+  const [tab, foreign] = [await desk.openChat(), await desk.open('about:blank#access_token=0123456789abcdef')];
   const twin = await desk.open(tab.url);
   const refusals: [object, string][] = [
     [{ tab_id: 4242 }, '[tab_gone] Tab 4242 is not open.'],
     [{ tab_url: `${NEW_CHAT}c/${crypto.randomUUID()}` }, '[tab_gone] No open tab'],
-    [{ tab_id: foreign.id }, `[tab_foreign] Tab ${foreign.id} is at about:blank#notes`],
+    [{ tab_id: foreign.id }, `[tab_foreign] Tab ${foreign.id} is at about:blank#access_token=[redacted]`],
     [{ tab_id: tab.id, expect_url: NEW_CHAT }, `[url_mismatch] Tab ${tab.id} is at ${tab.url}`],
     [{ tab_id: tab.id, expect_title: 'review' }, '[tab_mismatch]'],
     [{ tab_url: tab.url.replace('//', '//www.') }, '[ambiguous_url] 2 tabs'],
