@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
+import { redactUrl } from '../../src/contract/redact.ts';
 import type { TabView } from '../../src/contract/tabs.ts';
 import type { Beat } from '../../src/simulator/model.ts';
 import { cleanEnv, DIST } from '../support/cli.ts';
@@ -32,7 +33,7 @@ export function deskIn(world: World) {
     const known = (await list()).map(({ id }) => id);
     const tab = { targetId: await person.open(url, true) };
     if (url.startsWith(NEW_CHAT)) await loaded(tab);
-    const find = async () => (await list()).find((one) => one.url === url && !known.includes(one.id));
+    const find = async () => (await list()).find((one) => one.url === redactUrl(url) && !known.includes(one.id));
     await expect.poll(find).toBeDefined();
     return { ...tab, id: (await find())!.id, url };
   }

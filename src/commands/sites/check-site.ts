@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Round } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
-import { type AgentCaller } from '../../browser/hub/visitor.ts';
+import type { AgentCaller } from '../../browser/hub/visitor.ts';
 import type { Checkup, Look } from '../../browser/page/types.ts';
 import type { Check } from '../../contract/engine.ts';
 import { SurfError } from '../../contract/errors.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import { accountOf } from '../../../machines/round/state.ts';
-import { type AgentCaller } from '../../browser/hub/visitor.ts';
+import type { AgentCaller } from '../../browser/hub/visitor.ts';
 import { PickerError, pickingBy, type Picking } from '../../browser/picking.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
