@@ -175,8 +175,9 @@ test("a round's tab refuses changes and names the round, but may be read", async
   // The round would never be sent if this outlasted the hand-over.
   await tab.call('emulate.network', { preset: 'offline' });
   world.site.script(prompt, { steps: [say('Half, '), slow.pause, say('whole.'), MARKED] });
-  // Nor would it if this went on.
-  const code = `document.title = 'Spinning'; await new Promise((go) => setTimeout(go)); for (;;);`;
+  // Nor would it if this went on. Chrome lets no extension stop a script, so there it only waits.
+  const forever = world.link === 'cdp' ? 'for (;;);' : 'await new Promise(() => {});';
+  const code = `document.title = 'Spinning'; await new Promise((go) => setTimeout(go)); ${forever}`;
   const spinning = tab.call('js', { code, timeout: 120_000 }).catch((error: Error) => error.message);
   await expect.poll(() => world.call('tab.list')).toContainEqual(expect.objectContaining({ title: 'Spinning' }));
   const id = await world.ask(prompt, { tab_id: tab.id });
