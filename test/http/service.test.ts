@@ -20,8 +20,7 @@ const test = base.extend<{ service: (platform: string, action: string) => Promis
   service: ({ folder }, use) => {
     const dist = join(folder, 'my 100% & $pecial');
     const home = join(folder, 'surf "home"');
-    for (const file of ['cli.cjs', 'local.cjs', 'text.cjs', 'commands'])
-      cpSync(join(DIST, file), join(dist, file), { recursive: true });
+    cpSync(DIST, dist, { recursive: true });
     mkdirSync(home);
     writeFileSync(join(home, 'config.json'), '{"SURF_RETENTION_DAYS": 7}');
     return use(async (platform, action) => {
