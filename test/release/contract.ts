@@ -106,7 +106,7 @@ export function currentContract(): Contract {
     ...routes().map((route) => exists(`route ${route}`)),
     ...[...toolsIn('all'), ...webAiTools()].map(({ name, input }): Entry => [`tool ${name}`, takes(input)]),
     ...webhookTerms(),
-    ...foundIn('src/daemon/http/metrics.ts', /gauge\(\s*'(\w+)'/g).map((name) => exists(`metric ${name}`)),
+    ...foundIn('src/daemon/http/metrics.ts', /'((?:surf|process)_\w+)'/g).map((name) => exists(`metric ${name}`)),
     ...clientExports().map((name) => exists(`export ${name}`)),
     ['workflow file', { takes: bare(jsonSchema()) }],
     ['site file', takes(siteFile)],
