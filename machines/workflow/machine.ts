@@ -139,8 +139,7 @@ export interface RunReduction extends Additions {
 /** One transition of a run, or null if the event changes nothing. */
 export function reduceRun(run: Run, event: StampedRunEvent): RunReduction | null {
   const before = workflowMachine.resolveState({ value: run.state, context: { run, additions: null } });
-  const [{ value, context, status, error }] = transition(workflowMachine, before, event);
-  if (status === 'error') throw error;
+  const [{ value, context }] = transition(workflowMachine, before, event);
   if (!context.additions) return null;
   const state = value as RunState;
   const endedAt = runHasEnded(state) ? (state === run.state ? run.endedAt : event.at) : null;

@@ -34,7 +34,7 @@ async function valuesOf({ name, isOurs }: Listed, { field, syntax, choices, isPa
   if (!isOurs) return [];
   if (field === 'provider' || field === 'judge') {
     const { providerNames, useSitesOf } = await import('../local/index.ts');
-    useSitesOf(pathsOf(await loadConfiguration()));
+    useSitesOf(await homePaths());
     return plain(providerNames());
   }
   if (field === 'workflow') {

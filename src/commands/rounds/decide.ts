@@ -6,12 +6,12 @@ import { SurfError } from '../../contract/errors.ts';
 import { isPanelId } from '../../contract/ids.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/views.ts';
-import { Bell } from '../../home/time.ts';
 import { advance } from '../../store/advance.ts';
 import { concerns } from '../../store/news.ts';
 import { loadPanel } from '../../store/panels.ts';
 import { loadRound } from '../../store/records.ts';
 import type { Call, Handler } from '../context.ts';
+import { looks } from '../waiting.ts';
 import { selectRounds } from './select.ts';
 import { viewRound, viewRounds } from './view.ts';
 import { cancelRuns } from '../workflows/decide.ts';
@@ -45,13 +45,13 @@ function refusal(type: Decision, round: Round): SurfError {
 }
 
 /** A running round is cancelled by whoever holds its tab, who finds out whether it was sent. */
-async function withdrawal({ store, news, signal }: Call, id: string, until: number): Promise<Round> {
-  const changed = new Bell();
-  using _ = news.listen((item) => concerns(item, id) && changed.ring());
-  for (; ; await changed.wait(until - Date.now(), signal)) {
-    const { round } = await loadRound(store, id);
-    if (hasEnded(round.step) || Date.now() >= until) return round;
+async function withdrawal(call: Call, round: Round, until: number): Promise<Round> {
+  let latest = round;
+  for await (const _ of looks(call, until - Date.now(), (item) => concerns(item, round.id))) {
+    latest = (await loadRound(call.store, round.id)).round;
+    if (hasEnded(latest.step)) break;
   }
+  return latest;
 }
 
 export async function apply(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
@@ -63,9 +63,7 @@ export async function apply(type: Decision, chosen: Round[], call: Call): Promis
   }
   const until = Date.now() + CANCEL_WAIT_MS;
   return Promise.all(
-    changed.map(async (round) =>
-      type === 'cancel' && !hasEnded(round.step) ? withdrawal(call, round.id, until) : round,
-    ),
+    changed.map(async (round) => (type === 'cancel' && !hasEnded(round.step) ? withdrawal(call, round, until) : round)),
   );
 }
 

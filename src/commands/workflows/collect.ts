@@ -2,7 +2,6 @@ import { PROBE, type Json } from '../../../machines/workflow/plan.ts';
 import type { Run } from '../../../machines/workflow/record.ts';
 import { masked } from '../../../machines/workflow/secrets.ts';
 import { runHasEnded, tasksOf } from '../../../machines/workflow/state.ts';
-import { parseDuration } from '../../contract/duration.ts';
 import { errors, failure, type Failure } from '../../contract/errors.ts';
 import type { NodeView, RunResult, StepView } from '../../contract/workflows/views.ts';
 import { writeWhole, writing } from '../../home/files.ts';
@@ -11,11 +10,11 @@ import { cursorIn, cursorText } from '../../store/listing.ts';
 import { countRuns, hasStepEnded, listRuns, loadRun, readRunJournal, readRunNodes } from '../../store/runs.ts';
 import type { LoadedRun, RunEntry } from '../../store/runs.ts';
 import type { Call, Handler } from '../context.ts';
+import { SAFETY_POLL_MS, waitMsOf } from '../waiting.ts';
 import { Reader, viewRun, viewWith } from './view.ts';
 
 /** A change of state is told at once. Steps may come by the hundred a second, and are told at this pace. */
 const BUSY_POLL_MS = 200;
-const SAFETY_POLL_MS = 5000;
 const JOURNAL_PAGE = 1000;
 const LISTED_STEPS = 100;
 const LISTED_CHARS = 100_000;
@@ -84,7 +83,7 @@ export const status: Handler<'workflow.status'> = async ({ id }, call) =>
 export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, patient, tell_from }, call) => {
   let [run, reader, told] = [undefined as unknown as Run, undefined as Reader | undefined, tell_from];
   let trouble: Failure | undefined;
-  for await (const loaded of follow(call, id, timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout))) {
+  for await (const loaded of follow(call, id, waitMsOf({ wait, timeout }))) {
     run = loaded.run;
     reader ??= await Reader.of(call, run);
     const view = viewWith(run, reader);
