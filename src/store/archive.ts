@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { reduce } from '../../machines/round/reduce.ts';
-import type { Round } from '../../machines/round/record.ts';
+import type { Round, RoundRequest } from '../../machines/round/record.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
+import { latestTwinOf, redirectTwins } from './create.ts';
 import { recordWrite, stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
 import { placesOf, traceOf, type Places, type Write } from './places.ts';
+import { findRound } from './records.ts';
 
 /** A round as it is stored, its record unparsed, so that a backup keeps even one that cannot be read. */
 export const archivedSchema = z.object({
@@ -39,6 +41,18 @@ export interface Destination {
   profiles: string[];
 }
 
+/** An ended round's files were written long ago: it must not overwrite what is there now, nor ask for a continuation. */
+function spent({ tab, modes, panel, ...request }: RoundRequest): RoundRequest {
+  return {
+    ...request,
+    output: null,
+    files: null,
+    tab: tab && { ...tab, binding: null },
+    ...(modes && { modes: { ...modes, saves: undefined, continuations: 0 } }),
+    ...(panel && { panel: { ...panel, output: null } }),
+  };
+}
+
 /** The round as it enters this home, and the step that makes sure that it is not sent on the backup's word. */
 function adopt(
   stored: Round,
@@ -46,24 +60,33 @@ function adopt(
   revision: number,
   at: number,
 ): { round: Round; writes: Write[] } {
-  // The caller's file was written, or given up on, long ago: restoring must not overwrite what is there now.
-  const output = stored.endedAt === null ? stored.request.output : null;
   const profile = profiles.find((name) => name === stored.request.profile) ?? profiles[0]!;
-  const request = { ...stored.request, machine, profile, profiles: [profile], output };
-  // Nor may it send a message, as a continuation would.
-  if (request.modes && stored.endedAt !== null)
-    request.modes = { ...request.modes, saves: undefined, continuations: 0 };
-  if (request.panel)
-    request.panel = {
-      ...request.panel,
-      output: stored.endedAt === null ? request.panel.output : null,
-      isRestored: true,
-    };
+  const asked = stored.endedAt === null ? stored.request : spent(stored.request);
+  const request = { ...asked, machine, profile, profiles: [profile] };
+  if (request.panel) request.panel = { ...request.panel, isRestored: true };
   const before = { ...stored, request };
   const event = { type: 'restored' } as const;
   const round = reduce(before, { ...event, at, account: { heldByAnother: false, layoutFailures: 0 } })?.round;
   if (round) return { round, writes: stepWrites(null, round, event, revision + 1, `restore-${at}`) };
   return { round: before, writes: [recordWrite(before, revision), ...traceOf(null, before)] };
+}
+
+/** The command that asked for it finds it again, unless there is a later one. A series goes by its first round. */
+async function pointTo(store: Store, round: Round): Promise<void> {
+  const firstId = round.request.modes?.firstId;
+  const first = (firstId && (await findRound(store, firstId))?.round) || round;
+  const latest = await latestTwinOf(store, first.request.fingerprint);
+  const latestAt = latest === null ? null : await store.zscore(keys.all, latest);
+  if (Number(latestAt) <= round.createdAt) await redirectTwins(store, first, round.id);
+}
+
+/** A cut-off round leads to its continuation again, now that there is no need to ask for one. */
+async function rejoin(store: Store, { request: { modes, parentId } }: Round): Promise<void> {
+  const parent = modes?.continues && (await findRound(store, parentId!));
+  if (!parent) return;
+  const { round, revision } = parent;
+  const request = { ...round.request, modes: { ...round.request.modes, continuations: modes.continuations! + 1 } };
+  await runScript(store, 'amend', round.id, { revision, writes: [recordWrite({ ...round, request }, revision)] });
 }
 
 export type Restoration = 'restored' | 'need_resend' | 'set_aside' | 'already_stored';
@@ -101,5 +124,7 @@ export async function restoreRound(
     ...(answer === null ? [] : [answer]),
   );
   crashWindow('after', 'restored');
+  // Also for one that was there: an earlier restore may have been cut off at this point.
+  if ('round' in parsed) await Promise.all([pointTo(store, parsed.round), rejoin(store, parsed.round)]);
   return creation === 'created' ? outcome : 'already_stored';
 }

@@ -1,4 +1,5 @@
 import { expect, onTestFinished } from 'vitest';
+import { sequelIdOf } from '../../machines/round/state.ts';
 import { archiveRounds, restoreRound, type Archived, type Restoration } from '../../src/store/archive.ts';
 import { readAccount } from '../../src/store/accounts.ts';
 import { advance } from '../../src/store/advance.ts';
@@ -7,7 +8,7 @@ import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound, loadRound, readText } from '../../src/store/records.ts';
 import { deleteRound, expiredRounds, markDelivered } from '../../src/store/retention.ts';
-import { admitted, captured, leased, pathTo, toSending } from '../machine/rounds.ts';
+import { admitted, blocked, captured, leased, pathTo, toSending } from '../machine/rounds.ts';
 import { ACCOUNT, connect, MACHINE, PROMPT, test } from './fixtures.ts';
 
 async function backUp(store: Store): Promise<Archived[]> {
@@ -19,25 +20,78 @@ async function backUp(store: Store): Promise<Archived[]> {
 async function restoreAfresh(store: Store, machine = MACHINE): Promise<Restoration[]> {
   const backup = await backUp(store);
   await store.flushall();
-  return Promise.all(backup.map((round) => restoreRound(store, round, { machine, profiles: [machine] })));
+  const outcomes: Restoration[] = [];
+  for (const round of backup) outcomes.push(await restoreRound(store, round, { machine, profiles: [machine] }));
+  return outcomes;
 }
 
 test('a captured round comes back with its texts, journal and key, but writes no file again', async ({
   rounds,
   store,
 }) => {
-  const asked = { key: 'k', fingerprint: 'same', output: '/answers/prime.md' };
+  const asked = {
+    key: 'k',
+    fingerprint: 'same',
+    output: '/answers/prime.md',
+    files: { format: 'webgpt', options: {} },
+  };
   await rounds.add('r1', pathTo.capturing, asked);
   const { round } = await advance(store, 'r1', captured, { text: 'Seven 🌊' });
   const journal = await readJournal(store, 'r1');
 
   expect(await restoreAfresh(store, 'laptop')).toEqual(['restored']);
 
-  const request = { ...round.request, machine: 'laptop', profile: 'laptop', profiles: ['laptop'], output: null };
+  const request = {
+    ...round.request,
+    machine: 'laptop',
+    profile: 'laptop',
+    profiles: ['laptop'],
+    output: null,
+    files: null,
+  };
   expect(await rounds.read('r1')).toEqual({ ...round, request });
   expect([await readText(store, 'r1', 'prompt'), await readText(store, 'r1', 'answer')]).toEqual([PROMPT, 'Seven 🌊']);
   expect(await readJournal(store, 'r1')).toEqual(journal);
   expect(await rounds.dispatch('r2', asked)).toEqual({ creation: 'attached', id: 'r1' });
+});
+
+test('an ended round no longer keeps its project bound to its conversation', async ({ rounds, store }) => {
+  const binding = { kind: 'project', file: '/projects/mills.json' } as const;
+  const tab = { id: 1, run: 'run', targetId: 'target', title: '', isNew: false, binding };
+  await rounds.add('r1', pathTo.captured, { tab });
+
+  await restoreAfresh(store);
+
+  expect((await rounds.read('r1')).request.tab).toEqual({ ...tab, binding: null });
+});
+
+test('the same command finds the latest round that it made, also of a series', async ({ rounds, store }) => {
+  await rounds.add('r1', pathTo.cancelled, { fingerprint: 'same', createdAt: 1 });
+  await rounds.add('r2', pathTo.awaiting, { fingerprint: 'same', createdAt: 2 });
+  await rounds.add('r3', pathTo.captured, { fingerprint: 'series', createdAt: 3 });
+  await rounds.add('r3f1', [], { modes: { firstId: 'r3' }, createdAt: 4 });
+  const [oldest] = await backUp(store);
+
+  await restoreAfresh(store);
+  await restoreRound(store, oldest!, { machine: MACHINE, profiles: [MACHINE] });
+
+  expect(await rounds.dispatch('r4', { fingerprint: 'same' })).toEqual({ creation: 'attached', id: 'r2' });
+  expect(await rounds.dispatch('r5', { fingerprint: 'series' })).toEqual({ creation: 'attached', id: 'r3f1' });
+});
+
+test('a cut-off round leads to its continuation if the backup has that, and never asks for one', async ({
+  rounds,
+  store,
+}) => {
+  const cutOff = [...pathTo.capturing, blocked('answer_cut_off')];
+  await rounds.add('r1', cutOff, { modes: { continuations: 3 } });
+  await rounds.add('r1c', cutOff, { modes: { continuations: 2, continues: true }, parentId: 'r1' });
+  const sequels = async () => [sequelIdOf(await rounds.read('r1')), sequelIdOf(await rounds.read('r1c'))];
+  expect(await sequels()).toEqual(['r1c', 'r1cc']);
+
+  await restoreAfresh(store);
+
+  expect(await sequels()).toEqual(['r1c', null]);
 });
 
 test.for([
