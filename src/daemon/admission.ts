@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Conversation, Round } from '../../machines/round/record.ts';
 import { awaitsAdmission, hasEnded } from '../../machines/round/state.ts';
 import type { Hub } from '../browser/hub/hub.ts';
+import { lastPartOf } from '../commands/asking/sequels.ts';
 import type { Services } from '../commands/context.ts';
 import { announcePresence } from '../commands/engine/fleet.ts';
 import { crashWindow } from '../home/crash-window.ts';
@@ -96,7 +97,8 @@ export class Admission {
     const { parentId } = round.request;
     if (parentId === null || round.conversation || round.rolledOverFrom) return round.conversation;
     if (busy.has(parentId)) return undefined;
-    const parent = (await findRound(store, parentId))?.round;
+    const named = await findRound(store, parentId);
+    const parent = named && (await lastPartOf(store, named.round));
     if (parent?.step === 'captured' && parent.conversation)
       return parent.request.profile === this.profile ? parent.conversation : undefined;
     if (parent && !hasEnded(parent.step)) return void busy.add(parentId);

@@ -142,6 +142,23 @@ test('a cut-off answer is continued with no caller waiting, and joined', async (
   expect(world.site.ledger).toHaveLength(before + 2);
 });
 
+test('a follow-up to a continued answer waits for all of it', async ({ world, prompt }) => {
+  const { open, pause } = gate();
+  world.site.script(prompt, { steps: [say('One, tw'), pause, { kind: 'end', how: 'max_tokens' }] });
+  const before = world.site.ledger.length;
+  const id = await world.ask(prompt, { auto_continue: true });
+  const early = await world.call('follow', { id, prompt: 'Early.' });
+  open();
+
+  expect(await world.ended(early.id)).toMatchObject({ response: 'You said: Early.' });
+  const late = await world.call('follow', { id, prompt: 'Late.' });
+
+  expect(await world.ended(late.id)).toMatchObject({ response: 'You said: Late.' });
+  const sent = world.site.ledger.slice(before);
+  expect(sent.map(({ text }) => text.slice(0, 5))).toEqual([prompt.slice(0, 5), 'Your ', 'Early', 'Late.']);
+  expect(new Set(sent.map(({ conversationId }) => conversationId)).size).toBe(1);
+});
+
 fullTest("a continued answer has its first part's files", async ({ world, prompt }) => {
   const link = world.site.products.file('early.zip', { bytes: zipOf({ a: 'a' }) });
   world.site.script(prompt, { steps: [say(`${link} One, tw`), { kind: 'end', how: 'max_tokens' }] });

@@ -10,7 +10,7 @@ import { withFilesCopied } from './attachments.ts';
 import type { Call, Handler } from '../context.ts';
 import { assertDispatchable, assertQueued, create } from './dispatch.ts';
 import { choiceOf, particularsOf, planRound, profileNamesIn, type Asked } from './request.ts';
-import { withFollowUps } from './sequels.ts';
+import { lastPartOf, withFollowUps } from './sequels.ts';
 import { viewRound } from '../rounds/view.ts';
 
 async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
@@ -35,7 +35,7 @@ async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise
 }
 
 const followOne: Handler<'follow'> = async (input, call) => {
-  const { round: parent } = await loadRound(call.store, input.id);
+  const parent = await lastPartOf(call.store, (await loadRound(call.store, input.id)).round);
   const { provider } = parent.request;
   if ((input.provider ?? provider) !== provider)
     throw new SurfError('bad_usage', `A follow-up stays with its parent's provider, ${provider}.`);

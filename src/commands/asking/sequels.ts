@@ -7,7 +7,7 @@ import { sha256 } from '../../home/files.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { createRound, redirectTwins } from '../../store/create.ts';
-import { loadRound } from '../../store/records.ts';
+import { findRound, loadRound } from '../../store/records.ts';
 import { assertSupported } from './abilities.ts';
 import { modesOf } from './modes.ts';
 import { derivedFrom, providerMeant, type Asked } from './request.ts';
@@ -50,6 +50,13 @@ export async function queueSequel(store: Store, parent: Round): Promise<string |
   );
   await createRound(store, sequel, { prompt: CONTINUE, again: true });
   return id;
+}
+
+/** The round that has, or will have, the end of this one's answer. */
+export async function lastPartOf(store: Store, round: Round): Promise<Round> {
+  const id = await queueSequel(store, round);
+  const sequel = id && (await findRound(store, id));
+  return sequel ? lastPartOf(store, sequel.round) : round;
 }
 
 /** What concerns a command's result, and so its last round. */
