@@ -76,8 +76,12 @@ export interface Program {
   signatures: Record<string, Signature>;
 }
 
+/** Of a run's record, and of a plan. */
+export const RUN_VERSION = 1;
+
 /** All that a run starts with, and keeps. */
 export interface Plan extends Program {
+  version: number;
   /** A secret is here as its stand-in. */
   args: Fields;
   onError: 'stop' | 'continue';
@@ -92,6 +96,13 @@ export interface Plan extends Program {
   /** The caller's settings that travel with a round. */
   settings: Record<string, string>;
 }
+
+/** Whether a later surf wrote this record or plan. */
+export const isNewer = (stored: unknown): boolean => isObject(stored) && Number(stored.version) > RUN_VERSION;
+
+/** What was asked for. The rest describes surf's own commands, and so changes with a release that adds a flag. */
+export const essenceOf = ({ version: _version, signatures: _signatures, ...asked }: Plan): Json =>
+  asked as unknown as Json;
 
 /** Any other step that queues a round is another tool's spelling, which only the command line can run. */
 export const isOwnVerb = (tool: string): boolean => tool === 'ask' || tool === 'follow';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { RUN_VERSION } from './plan.ts';
 import { runStates } from './state.ts';
 
 /** Where a value is in the run's file of values: its offset and its length, in bytes. */
@@ -83,7 +84,7 @@ export type Strand = z.infer<typeof strandSchema>;
 
 /** Its size depends on the definition's depth and names, never on how many steps have been taken. */
 export const runSchema = z.object({
-  version: z.literal(1),
+  version: z.literal(RUN_VERSION),
   id: z.string(),
   /** The home that has its plan and values, and that runs it. */
   machine: z.string(),
@@ -119,7 +120,7 @@ export type RunRequest = Pick<Run, 'machine' | 'name' | 'label' | 'key' | 'finge
 export function newRun(id: string, request: RunRequest, hasSecrets: boolean, at: number): Run {
   const frames = [{ node: 0, block: 0, at: 0, turn: 0, vars: {} }];
   return {
-    version: 1,
+    version: RUN_VERSION,
     id,
     ...request,
     state: 'running',

@@ -2,10 +2,10 @@ import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { mkdir, open, readFile, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { Json, Plan } from '../../machines/workflow/plan.ts';
+import { isNewer, type Json, type Plan } from '../../machines/workflow/plan.ts';
 import type { Ref } from '../../machines/workflow/record.ts';
 import type { Secrets } from '../../machines/workflow/secrets.ts';
-import { errnoOf } from '../contract/errors.ts';
+import { errnoOf, SurfError } from '../contract/errors.ts';
 import type { Paths } from './paths.ts';
 
 const PRIVATE = 0o600;
@@ -36,7 +36,10 @@ export class RunFiles implements AsyncDisposable {
   }
 
   async plan(): Promise<Plan> {
-    return JSON.parse(await readFile(join(this.folder, 'plan.json'), 'utf8')) as Plan;
+    const file = join(this.folder, 'plan.json');
+    const plan = JSON.parse(await readFile(file, 'utf8')) as Plan;
+    if (isNewer(plan)) throw new SurfError('record_too_new', `A newer surf wrote ${file}.`);
+    return plan;
   }
 
   async secrets(): Promise<Secrets> {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ControlEvent } from '../../machines/workflow/events.ts';
 import { reduceRun } from '../../machines/workflow/machine.ts';
+import { isNewer } from '../../machines/workflow/plan.ts';
 import { runSchema, type Mark, type Run } from '../../machines/workflow/record.ts';
 import { dueAt, runHasEnded, runStates, tasksOf, type RunState } from '../../machines/workflow/state.ts';
 import { SurfError } from '../contract/errors.ts';
@@ -110,10 +111,10 @@ export async function loadRun(store: Store, id: string): Promise<LoadedRun> {
     const hint = isRunId(id) ? undefined : `For a round, see: surf status ${id}`;
     throw new SurfError('unknown_run', `There is no workflow run ${id}.`, { hint });
   }
-  const stored = parseJson(record) as { version?: number } | undefined;
+  const stored = parseJson(record);
   const run = runSchema.safeParse(stored).data;
   if (run) return { run, revision: Number(revision) };
-  const code = Number(stored?.version) > 1 ? 'record_too_new' : 'record_corrupt';
+  const code = isNewer(stored) ? 'record_too_new' : 'record_corrupt';
   throw new SurfError(code, `The record of run ${id} cannot be read.`, { details: { id } });
 }
 
@@ -191,6 +192,9 @@ export async function readRunNodes(store: Store, id: string) {
     };
   };
 }
+
+/** Of the unreadable too. Oldest first. */
+export const allRunIds = (store: Store): Promise<string[]> => store.zrange(keys.runs(), '0', '-1');
 
 /** Newest first. */
 export async function listRuns(

@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { exchange } from '../../src/client/exchange.ts';
 import { build } from '../../src/contract/wire.ts';
+import { RunFiles } from '../../src/home/run-files.ts';
+import { prepareGiven } from '../../src/local/workflows/index.ts';
+import { keys } from '../../src/store/keys.ts';
 import { withQueue } from '../../src/store/queues.ts';
 import { runQueueName } from '../../src/store/run-queue.ts';
 import { test } from '../browser/support.ts';
@@ -167,6 +170,39 @@ test('a backup has the schedules', async ({ world }) => {
   expect(await world.call('restore', { file })).toMatchObject({ restored: 1 });
   expect(await world.call('workflow.schedules')).toEqual({ schedules: [made] });
   await world.call('workflow.unschedule', { name: 'leap:day' });
+});
+
+test('a run is found again by a release whose commands have other flags', async ({ world }) => {
+  const given = { definition: { steps: [{ approve: 'Go?' }, { tool: 'runs' }] }, folder: world.folder };
+  const prepared = await prepareGiven('do', given, world.paths.home);
+  const { id } = await world.call('do', { ...given, prepared });
+  prepared.plan.signatures.runs!.fields.added = 'toggle';
+
+  expect(await world.call('do', { ...given, prepared })).toMatchObject({ id, attached: true });
+  await world.call('cancel', { id });
+});
+
+test('a run or a schedule of a later release is named as such by a backup and a restore', async ({ world }) => {
+  const file = join(world.folder, 'later.jsonl');
+  const { id } = await settledRun(world, await startRun(world, [{ sleep: 0 }]));
+  await world.call('backup', { file });
+  const [header, ...lines] = readFileSync(file, 'utf8').trim().split('\n');
+  const { run, plan, ...rest } = JSON.parse(lines.find((line) => line.startsWith(`{"run":{`) && line.includes(id))!);
+  const later = { ...run, version: 2 };
+
+  for (const line of [
+    { ...rest, run: later, plan },
+    { schedule: {}, plan: { ...plan, version: 2 } },
+  ]) {
+    saveFile(world, 'later.jsonl', [header, JSON.stringify(line), '{"rounds":0}'].join('\n'));
+    await expect(world.call('restore', { file })).rejects.toThrow('record_too_new');
+  }
+  await world.redis().hset(keys.run(id), 'record', JSON.stringify(later));
+  expect((await world.surf(['backup', file])).stderr).toContain(`lacks run ${id}`);
+  await world.redis().hset(keys.run(id), 'record', JSON.stringify(run));
+  const files = new RunFiles(world.paths, 'later');
+  await files.create({ ...plan, version: 2 }, {});
+  await expect(files.plan()).rejects.toMatchObject({ failure: { code: 'record_too_new' } });
 });
 
 test.runIf(isFullRun)('a schedule fires once for the times that it missed', async ({ world }) => {

@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
+import { isNewer, isObject } from '../../../machines/workflow/plan.ts';
 import { messageOf, SurfError } from '../../contract/errors.ts';
 import { parseJson } from '../../contract/lines.ts';
 import { addProfile, localProfileNames } from '../../home/profiles.ts';
@@ -86,6 +87,7 @@ async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun 
         hasHeader = true;
         continue;
       }
+      if (isObject(value) && [value.run, value.plan].some(isNewer)) throw tooNew(file);
       const round = archivedSchema.safeParse(value).data;
       const piece = round ? undefined : pieceSchema.safeParse(value).data;
       const run = round || piece ? undefined : archivedRunSchema.or(archivedScheduleSchema).safeParse(value).data;

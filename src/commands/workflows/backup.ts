@@ -7,7 +7,15 @@ import { inMegabytes } from '../../contract/limits.ts';
 import { RunFiles } from '../../home/run-files.ts';
 import type { Restoration } from '../../store/archive.ts';
 import { storeTime } from '../../store/connection.ts';
-import { createRun, historyWrites, isRunStored, listRuns, readRunHistory, runWrites } from '../../store/runs.ts';
+import {
+  allRunIds,
+  createRun,
+  findRuns,
+  historyWrites,
+  isRunStored,
+  readRunHistory,
+  runWrites,
+} from '../../store/runs.ts';
 import type { Call } from '../context.ts';
 
 /** A run is one line, which has to fit in memory several times over. */
@@ -24,7 +32,13 @@ export const archivedRunSchema = z.object({
 export type ArchivedRun = z.infer<typeof archivedRunSchema>;
 
 export async function* archiveRuns({ store, paths, warn }: Call): AsyncGenerator<ArchivedRun> {
-  for (const { run, revision } of await listRuns(store, {})) {
+  for (const id of await allRunIds(store)) {
+    const [loaded] = await findRuns(store, [id]);
+    if (!loaded) {
+      warn(`The backup lacks run ${id}: its record cannot be read.`);
+      continue;
+    }
+    const { run, revision } = loaded;
     const files = new RunFiles(paths, run.id);
     const plan = await files.plan().catch(() => undefined);
     if (!plan || run.valueBytes > MAX_ARCHIVED_BYTES) {

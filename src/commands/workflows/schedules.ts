@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Json, Plan } from '../../../machines/workflow/plan.ts';
+import { essenceOf, type Plan } from '../../../machines/workflow/plan.ts';
 import { hasStandIn, revealed, type Secrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
@@ -16,7 +16,7 @@ const filesOf = ({ paths }: Services, name: string): RunFiles =>
 /** BullMQ takes a name with four colons for one of its old format, and refuses it. */
 const schedulerName = (given: string): string => given.replaceAll(':', '-');
 
-const essenceOf = (plan: Plan, secrets: Secrets): string => JSON.stringify(revealed(plan as unknown as Json, secrets));
+const identityOf = (plan: Plan, secrets: Secrets): string => JSON.stringify(revealed(essenceOf(plan), secrets));
 
 /** One with the same label is replaced. One that merely has the same workflow is not. */
 export async function schedule(
@@ -36,7 +36,7 @@ export async function schedule(
   const there = label === undefined && (await find());
   if (
     there &&
-    (there.cron !== cron || essenceOf(await files.plan(), await files.secrets()) !== essenceOf(plan, secrets))
+    (there.cron !== cron || identityOf(await files.plan(), await files.secrets()) !== identityOf(plan, secrets))
   )
     throw new SurfError('bad_usage', `There is another schedule named "${name}".`, {
       hint: `Name this one with --label, or replace that one: --label "${name}"`,
@@ -87,7 +87,10 @@ export async function* archiveSchedules(call: Call): AsyncGenerator<ArchivedSche
       .plan()
       .catch(() => undefined);
     if (plan && !hasStandIn(plan.args)) yield { schedule: one, plan: { ...plan } };
-    else call.warn(`The backup lacks the schedule "${one.name}": ${plan ? 'it needs a secret' : 'its file has gone'}.`);
+    else
+      call.warn(
+        `The backup lacks the schedule "${one.name}": ${plan ? 'it needs a secret' : 'its file cannot be read'}.`,
+      );
   }
 }
 

@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { Json, Plan } from '../../../machines/workflow/plan.ts';
+import { essenceOf, RUN_VERSION, type Json, type Plan } from '../../../machines/workflow/plan.ts';
 import { revealed } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
@@ -31,15 +31,15 @@ function planOf({ plan }: Prepared, { session, callerSettings = {} }: Call): Pla
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
   );
-  return { ...plan, session, settings: Object.fromEntries(travelling) };
+  return { version: RUN_VERSION, ...plan, session, settings: Object.fromEntries(travelling) };
 }
 
 async function launch(input: RunInput, prepared: Prepared, call: Call) {
   const { secrets, isWrite } = prepared;
   const plan = planOf(prepared, call);
   // A write is the same one wherever it is asked from, and however its playbook has been edited since.
-  const essence = isWrite ? [plan.name, plan.target.profile, plan.args] : plan;
-  const told = revealed(essence as unknown as Json, secrets);
+  const essence = isWrite ? [plan.name, plan.target.profile, plan.args] : essenceOf(plan);
+  const told = revealed(essence as Json, secrets);
   // With no salt, a write is known in a home that has its run from a backup, and on the other machines of one Redis.
   const fingerprint =
     isWrite && Object.keys(secrets).length === 0 ? sha256(JSON.stringify(told)) : digest(call.paths, told);

@@ -13,7 +13,7 @@ const internal = { internal: true };
 
 /** A workflow that has been read and checked, with its arguments. */
 export interface Prepared {
-  plan: Omit<Plan, 'settings' | 'session'>;
+  plan: Omit<Plan, 'version' | 'settings' | 'session'>;
   secrets: Secrets;
   /** It is a playbook's write, which is made once for each set of arguments. */
   isWrite: boolean;
