@@ -50,3 +50,12 @@ inFull('a web-ai step fails with our own code, and is sent once when it is resum
   expect(existsSync(join(world.folder, 'made.zip'))).toBe(true);
   expect(world.site.ledger.filter(({ text }) => text.includes(prompt))).toHaveLength(1);
 });
+
+inFull("a web-ai step with a follow-up gives its first round's id as the session's", async ({ world, prompt }) => {
+  const id = await startRun(world, [{ tool: 'web-ai query', args: { prompt, follow_up: ['And then?'] } }]);
+
+  const { sessionId, answerText } = (await settledRun(world, id)).output;
+
+  expect(answerText).toContain('And then?');
+  expect((await world.call('show', { id: sessionId })).prompt).toContain(prompt);
+});

@@ -7,7 +7,7 @@ import type { InputOf } from '../../contract/index.ts';
 import { defineSpelling, type Host } from '../spelling.ts';
 import { modeFlags, modesAskedBy } from './modes.ts';
 import { accepted, askedBy, questionFlags, refusal } from './question.ts';
-import { finish, LABEL, sessionView, throwIfFailed } from './session.ts';
+import { finish, firstOf, LABEL, sessionView, throwIfFailed } from './session.ts';
 import { choiceOf, packWarnings, tierMs } from './vendors.ts';
 
 /** Behind other rounds a prompt can wait for an hour, and the caller needs its id. */
@@ -91,7 +91,7 @@ export async function dispatch(flags: SendFlags, deadlineMs: number, host: Host,
   const round = session
     ? await host.dispatch('follow', { ...asked, id: session })
     : await host.dispatch('ask', { ...asked, ...(!asked.temporary && (await placeOf(flags, host))) });
-  return { sessionId: session ?? round.earlier_ids?.[0] ?? round.id, id: round.id, warnings };
+  return { sessionId: session ?? (await firstOf(round, host)), id: round.id, warnings };
 }
 
 export async function reportSent(

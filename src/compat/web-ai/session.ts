@@ -33,6 +33,12 @@ export async function listRounds(filter: InputOf<'rounds'>, { client, interrupte
   return 'rounds' in listed ? listed.rounds : [];
 }
 
+/** The round that a session began with, which gives it its id. */
+export async function firstOf({ id, parent_id }: Pick<RoundView, 'id' | 'parent_id'>, host: Host): Promise<string> {
+  if (!parent_id) return id;
+  return firstOf((await host.client.call('show', { id: parent_id }, { signal: host.interrupted })).round, host);
+}
+
 /** The session's latest round. */
 export async function latestOf(id: string, host: Host): Promise<RoundView> {
   const { round, follow_ups } = await host.client.call('show', { id }, { signal: host.interrupted });
