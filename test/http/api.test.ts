@@ -118,6 +118,7 @@ describe('the commands', () => {
   test('a failure is the one that the command line gives, with a fitting status', async ({ world, http }) => {
     const unknown = await http.post('status', { id: 'nosuchround' });
     expect([unknown.status, unknown.json]).toEqual([404, (await world.surf(['status', 'nosuchround', '--json'])).json]);
+    expect((await http.post('status', { id: 'w_nosuchrun' })).status).toBe(404);
 
     const send = (body: string | Buffer) => http.send('/api/ask', { method: 'POST', headers: http.bearer, body });
     const replies = await Promise.all([

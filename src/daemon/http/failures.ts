@@ -3,7 +3,6 @@ import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { errors, failure, type ErrorCode, type Failure } from '../../contract/errors.ts';
 
 const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
-  unknown_round: 404,
   key_conflict: 409,
   prompt_too_large: 413,
   internal: 500,
@@ -18,8 +17,8 @@ const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
 };
 
 /** What is neither the caller's mistake nor the engine's is a conflict with the state of things. */
-function statusOf(code: ErrorCode): ContentfulStatusCode {
-  return statuses[code] ?? (errors[code].exit === 'usage' ? 400 : 409);
+export function statusOf(code: ErrorCode): ContentfulStatusCode {
+  return statuses[code] ?? (errors[code].exit === 'usage' ? 400 : code.startsWith('unknown_') ? 404 : 409);
 }
 
 export function fail(context: Context, error: Failure, status = statusOf(error.code)): Response {
