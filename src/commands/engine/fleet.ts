@@ -1,23 +1,21 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { accountOf } from '../../../machines/round/state.ts';
 import type { Hub } from '../../browser/hub/hub.ts';
-import { parseDuration } from '../../contract/duration.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import type { ProfileView } from '../../contract/views.ts';
 import { build } from '../../contract/wire.ts';
 import { ProcessFile } from '../../home/processes.ts';
 import { localProfileNames } from '../../home/profiles.ts';
-import { Bell } from '../../home/time.ts';
 import { providerNames } from '../../providers/index.ts';
 import { readAccount } from '../../store/accounts.ts';
 import { readMachines, writePresence, type Machine } from '../../store/fleet.ts';
 import { publish } from '../../store/news.ts';
-import type { Handler, Services } from '../context.ts';
 import { countBusyRuns } from '../../store/run-queue.ts';
+import type { Handler, Services } from '../context.ts';
+import { looks, waitMsOf } from '../waiting.ts';
 
 export const PRESENCE_EVERY_MS = 3000;
-const DRAIN_POLL_MS = 5000;
 
 export const accountsOf = (profile: string): string[] =>
   providerNames().map((provider) => accountOf({ request: { profile, provider } }));
@@ -99,24 +97,17 @@ export async function viewFleet({ store, machine: self, paths }: Services): Prom
 export const profiles: Handler<'profiles'> = (_, call) => viewFleet(call);
 
 export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
-  const { store, news, paths, machine, hub, signal } = call;
-  const changed = new Bell();
-  using _ = news.listen((item) => 'change' in item && changed.ring());
+  const { store, paths, machine, hub } = call;
   writeFileSync(paths.draining, '');
   await announcePresence(call, hub);
-  for (const until = Date.now() + (timeout === undefined ? Infinity : parseDuration(timeout)); ;) {
-    const accounts = await Promise.all(
-      localProfileNames(call)
-        .flatMap(accountsOf)
-        .map((account) => readAccount(store, account)),
-    );
-    const running = accounts.reduce((sum, account) => sum + account.running, await countBusyRuns(store, machine));
+  let running = 0;
+  for await (const _ of looks(call, waitMsOf({ wait: true, timeout }), (item) => 'change' in item)) {
+    const names = localProfileNames(call).flatMap(accountsOf);
+    const accounts = await Promise.all(names.map((account) => readAccount(store, account)));
+    running = accounts.reduce((sum, account) => sum + account.running, await countBusyRuns(store, machine));
     if (running === 0 || detach) return { machine, running };
-    if (Date.now() >= until) {
-      throw new SurfError('not_finished', `${running} rounds or runs are still running on ${machine}.`, {
-        hint: 'It goes on draining. Wait again: surf drain',
-      });
-    }
-    await changed.wait(Math.min(DRAIN_POLL_MS, until - Date.now()), signal);
   }
+  throw new SurfError('not_finished', `${running} rounds or runs are still running on ${machine}.`, {
+    hint: 'It goes on draining. Wait again: surf drain',
+  });
 };

@@ -8,16 +8,15 @@ import { checked, operation, playbook } from './schema.ts';
 import { shelved, type Shelved, type Whereabouts } from './shelf.ts';
 import { readSource, suggestion, type Source } from './source.ts';
 
-export function findPlaybook(name: string, whereabouts: Whereabouts): Shelved {
+/** `place` is where a definition names it. */
+export function findPlaybook(name: string, whereabouts: Whereabouts, place?: Place): Shelved {
   const all = shelved('playbooks', whereabouts);
   const found = all.find((one) => one.name === name);
   if (found) return found;
-  const hint = suggestion(
-    name,
-    all.map((one) => one.name),
-    'List them: surf playbook list',
-  );
-  throw new SurfError('unknown_playbook', `There is no playbook "${name}".`, { hint });
+  const names = all.map((one) => one.name);
+  const hint = suggestion(name, names, 'Write out a name from: surf playbook list');
+  const what = `There is no playbook "${name}".`;
+  throw place ? flaw(place, what, hint) : new SurfError('unknown_playbook', what, { hint });
 }
 
 /** The same flaw, at the member that was written rather than in the step that was made of it. */
@@ -82,16 +81,7 @@ export function addOperation(compiler: Compiler, source: Source, name: string, d
 
 /** The playbook's file and the operation that a `use` step names. They are taken in when the run starts. */
 function chosenBy({ playbook: title, op }: Fields, place: Place, whereabouts: Whereabouts) {
-  const known = shelved('playbooks', whereabouts);
-  const found = known.find(({ name }) => name === title);
-  if (!found) {
-    const hint = suggestion(
-      textOf(title),
-      known.map(({ name }) => name),
-      'Write out a name from: surf playbook list',
-    );
-    throw flaw(within(place, 'args', 'playbook'), `There is no playbook "${textOf(title)}".`, hint);
-  }
+  const found = findPlaybook(textOf(title), whereabouts, within(place, 'args', 'playbook'));
   const source = readSource(found.path);
   const names = Object.keys(checked(playbook, source.value, source, []).ops);
   if (typeof op === 'string' && names.includes(op)) return { source, op, title: found.name };
