@@ -61,7 +61,8 @@ export function runErrand(
   return withQueue(store, errandQueueName(machine), async (queue) => {
     const kept = { age: 60, count: 20 };
     const { id } = await queue.add(errand, {}, { removeOnComplete: kept, removeOnFail: kept });
-    for (const until = Date.now() + timeoutMs; Date.now() < until; await sleep(10)) {
+    // A ping is over in a few milliseconds, so the first looks are close together.
+    for (let until = Date.now() + timeoutMs, ms = 1; Date.now() < until; await sleep(Math.min(ms++, 20))) {
       const job = await queue.getJob(id!);
       if (job?.failedReason) throw new Error(job.failedReason);
       if (job?.finishedOn) return job.returnvalue as Tally | null;
