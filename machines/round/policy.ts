@@ -2,7 +2,7 @@ import type { Facts } from './record.ts';
 
 /** Sends that provably never landed, before the round gives up. */
 export const MAX_REFUSED_SENDS = 3;
-/** From this many crashes in a row a round resumes alone, so that it takes no other down with it. */
+/** After more crashes in a row than this a round resumes alone, so that it takes no other down with it. */
 export const SUSPECT_CRASHES = 3;
 export const MAX_CRASHES = 8;
 /** A round that was watched this long before a crash did not cause it. */

@@ -29,7 +29,8 @@ comes to mean another: a stale ref fails. Where a command takes a ref, it takes 
     commands: /^frame\./,
   },
   devices: {
-    guide: `Emulation belongs to one tab. It lasts through navigation, until it is reset or the engine stops.
+    guide: `Emulation belongs to one tab. It lasts through navigation, until it is reset, the tab is released or idle for
+30 minutes, a round takes it, or the engine stops.
 
   surf emulate.device "iPhone 14"
   surf emulate.network slow-3g

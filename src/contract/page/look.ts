@@ -148,7 +148,7 @@ export const look = {
   }),
   'page.html': definePageCommand({
     name: 'page.html',
-    summary: "Print a page's markup as it is now. Redirected to a file, it is not cut.",
+    summary: "Print a page's markup as it is now. Redirected to a file, it is cut only at 8 MB.",
     example: 'surf page.html --selector "#artifact" --strip-scripts',
     effect: 'reads',
     positionals: ['target'],

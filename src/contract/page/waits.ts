@@ -64,6 +64,7 @@ export const waits = {
     summary: 'Hand the tab to the person, for a login or a check, and report what they did.',
     example: 'surf wait.human',
     repeatable: true,
-    fields: { timeout: ms('Give up after this long').min(1).default(120_000) },
+    // Less than the two minutes after which an agent's shell would kill it.
+    fields: { timeout: ms('Give up after this long').min(1).default(100_000) },
   }),
 };
