@@ -1,12 +1,24 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { currentContract } from './contract.ts';
+import { currentContract, currentRecords } from './contract.ts';
 import { breaches, type Contract } from './honours.ts';
 import { pinnedVersions, readPin } from './pins.ts';
 import { missingStates } from './shown.ts';
 
 test.for(pinnedVersions())('a program that was written against %s still works', (version) => {
   expect(breaches(readPin(version, 'contract'), currentContract())).toEqual([]);
+});
+
+test('a stored record changes only with its version', () => {
+  const pinned = Object.assign(
+    {},
+    ...pinnedVersions()
+      .toReversed()
+      .map((version) => readPin(version, 'records')),
+  );
+  const hint = "Raise the record's version and the package's, add a migration, and run: npm run pin";
+
+  for (const [name, schema] of Object.entries(currentRecords())) expect(schema, hint).toEqual(pinned[name]);
 });
 
 test('the newest pin has a round and a run in each state', () => {

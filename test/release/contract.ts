@@ -1,16 +1,20 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
+import { RECORD_VERSION, roundSchema } from '../../machines/round/record.ts';
+import { RUN_VERSION } from '../../machines/workflow/plan.ts';
+import { runSchema } from '../../machines/workflow/record.ts';
 import * as client from '../../src/client/public.ts';
 import { handlers } from '../../src/commands/index.ts';
 import { spellings } from '../../src/compat/index.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { describe } from '../../src/contract/describe.ts';
-import { errors, exitCodes } from '../../src/contract/errors.ts';
+import { errors, exitCodes, type ErrorCode } from '../../src/contract/errors.ts';
 import { allCommands } from '../../src/contract/index.ts';
 import { changeView, roundView } from '../../src/contract/views.ts';
 import { runStateChange, runView } from '../../src/contract/workflows/views.ts';
 import { createApp } from '../../src/daemon/http/app.ts';
 import type { Engine } from '../../src/daemon/http/engine.ts';
+import { statusOf } from '../../src/daemon/http/failures.ts';
 import { deliveryOf } from '../../src/daemon/notify/webhook.ts';
 import { settingTable } from '../../src/home/settings.ts';
 import { jsonSchema } from '../../src/local/workflows/schema.ts';
@@ -79,6 +83,15 @@ function webhookTerms(): Entry[] {
   ];
 }
 
+/** Those that are read where they are needed, and are not in the table of settings. */
+function otherVariables(): string[] {
+  const compat = readdirSync(new URL('../../src/compat', import.meta.url), { recursive: true, encoding: 'utf8' });
+  const files = compat.filter((name) => name.endsWith('.ts')).map((name) => `src/compat/${name}`);
+  return [...files.toSorted(), 'src/home/settings.ts', 'src/local/cdp.ts'].flatMap((file) =>
+    foundIn(file, /(?:env\.|environment\.|isOn\(')([A-Z_]+)/g),
+  );
+}
+
 function clientExports(): string[] {
   const types = foundIn('src/client/public.ts', /^export (?:type|interface) (\w+|\{[^}]+)/gm);
   const methods = foundIn('src/client/public.ts', /^ {2}(\w+)[(<].*(?:;|\()$/gm).filter((word) => word !== 'if');
@@ -103,6 +116,8 @@ export function currentContract(): Contract {
     ...Object.values(settingTable).flatMap(({ variable, alias = variable }) =>
       [variable, alias].map((name): Entry => [`setting ${name}`, { is: variable }]),
     ),
+    ...(Object.keys(errors) as ErrorCode[]).map((code): Entry => [`status of ${code}`, { is: statusOf(code) }]),
+    ...otherVariables().map((name) => exists(`variable ${name}`)),
     ...routes().map((route) => exists(`route ${route}`)),
     ...[...toolsIn('all'), ...webAiTools()].map(({ name, input }): Entry => [`tool ${name}`, takes(input)]),
     ...webhookTerms(),
@@ -112,3 +127,9 @@ export function currentContract(): Contract {
     ['site file', takes(siteFile)],
   ] satisfies Entry[]);
 }
+
+/** The stored records, by their versions. An engine would take another shape under a known version for a corrupt one. */
+export const currentRecords = (): Record<string, Schema> => ({
+  [`round ${RECORD_VERSION}`]: bare(z.toJSONSchema(roundSchema)),
+  [`run ${RUN_VERSION}`]: bare(z.toJSONSchema(runSchema)),
+});

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { hasEnded } from '../../machines/round/state.ts';
@@ -8,7 +8,7 @@ import { say, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { pinnedVersions, readPin } from './pins.ts';
 import { showAll, type Shown } from './shown.ts';
-import type { Fates } from './stock.ts';
+import type { Stock } from './stock.ts';
 import { loadFiles, loadKeys } from './stored.ts';
 
 async function open(world: World, version: string): Promise<void> {
@@ -51,9 +51,16 @@ async function expectWholeAnswers(world: World, rounds: any[], into: string): Pr
   }
 }
 
+/** What a command line sent again would show in the site's ledger. */
+async function expectFoundAgain(world: World, { files, repeats }: Stock): Promise<void> {
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(world.folder, name), text);
+  for (const line of repeats.lines) expect(await world.surf(line), line.join(' ')).toMatchObject({ code: 0 });
+  for (const call of repeats.calls) expect(await world.call(...call)).toMatchObject({ attached: true });
+}
+
 test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', async (version, { ownWorld }) => {
   const world = await ownWorld({ cold: true });
-  const pinned: Shown & { fates: Fates } = readPin(version, 'shown');
+  const pinned: Shown & Stock = readPin(version, 'shown');
   const answered = Object.values(pinned.rounds).filter(({ state }) => state === 'captured');
   const withFiles = answered.find(({ artifacts }) => artifacts.length > 0);
 
@@ -65,9 +72,7 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
   expect(now.schedules).toMatchObject(pinned.schedules);
   await expectWholeAnswers(world, answered, 'opened');
   expect(await world.surf(['verify', join(world.paths.receipts, withFiles.id)])).toMatchObject({ code: 0 });
-  expect(await world.ask(pinned.fates[withFiles.id]!.prompt!, { key: 'first' }).catch(String)).toContain(
-    'key_conflict',
-  );
+  await expectFoundAgain(world, pinned);
   expect(
     world.site.ledger.filter(({ site }) => site === 'gemini'),
     'The pause holds',

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
 import { replyOf } from '../../src/simulator/model.ts';
 import { shortTimes, startWorld, type World } from '../support/world.ts';
-import { currentContract } from './contract.ts';
+import { currentContract, currentRecords } from './contract.ts';
 import { writePin } from './pins.ts';
 import { missingStates, showAll } from './shown.ts';
 import { stock } from './stock.ts';
@@ -32,8 +32,8 @@ try {
   writeFileSync(join(home, 'config.json'), JSON.stringify(settings));
   await world.surf(['up']);
 
-  const fates = await stock(world);
-  const shown = { ...(await showAll(world)), fates };
+  const stocked = await stock(world);
+  const shown = { ...(await showAll(world)), ...stocked };
   const missing = missingStates(shown);
   if (missing.length > 0) throw new Error(`test/release/stock.ts left nothing in: ${missing.join(', ')}.`);
   world.signal('daemon', 'SIGSTOP');
@@ -42,7 +42,7 @@ try {
   const text = JSON.stringify(stored);
   const local = [world.folder, `"${hostname()}-`].find((word) => text.includes(word));
   if (local) throw new Error(`The stored home holds ${local}, which is this machine's.`);
-  writePin(manifest.version, { contract, ...stored });
+  writePin(manifest.version, { contract, records: currentRecords(), ...stored });
   console.log(`Pinned ${manifest.version}. Check it with: npx vitest run test/release`);
 } finally {
   for (const role of ['worker', 'daemon'] as const) world.signal(role, 'SIGCONT');

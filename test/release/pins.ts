@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 const PINS = join(import.meta.dirname, 'pins');
 
-type Part = 'contract' | 'redis' | 'files' | 'shown' | 'site';
+type Part = 'contract' | 'records' | 'redis' | 'files' | 'shown' | 'site';
 
 /** Oldest first. */
 export const pinnedVersions = (): string[] =>

@@ -20,9 +20,30 @@ interface Fate {
 }
 
 /** By id. */
-export type Fates = Record<string, Fate>;
+type Fates = Record<string, Fate>;
+
+export interface Stock {
+  fates: Fates;
+  /** In the caller's folder. */
+  files: Record<string, string>;
+  /** A later engine that is asked these again must find what they made, and send nothing. */
+  repeats: { lines: string[][]; calls: [command: string, input: object][] };
+}
 
 const FIRST = 'Captured, with files: naïve 日本語 🌊.';
+
+const files = { 'notes.txt': 'Attached.\r\n', 'batch.jsonl': '"First of a batch."\n"Second of a batch."\n' };
+const keyed = ['ask', FIRST, '--file', 'notes.txt', '--key', 'first', '--label', 'pinned', '--json'];
+const batch = ['ask', '--batch', 'batch.jsonl', '--output-dir', 'answers'];
+const panel = ['ask', 'A panel.', '--provider', 'chatgpt,claude', '--judge', 'chatgpt', '--key', 'panel', '--json'];
+const asking = [{ tool: 'ask', args: { prompt: 'Of a run.', provider: 'gemini' } }];
+const repeats: Stock['repeats'] = {
+  lines: [keyed, batch, panel],
+  calls: [
+    ['ask', { prompt: 'Left coolingDown.', provider: 'claude' }],
+    ['do', { definition: { steps: asking }, step_delay: 0, folder: '/' }],
+  ],
+};
 
 async function reaches(world: World, id: string, wanted: string): Promise<void> {
   for (const until = Date.now() + 60_000; Date.now() < until; await sleep(30)) {
@@ -34,18 +55,15 @@ async function reaches(world: World, id: string, wanted: string): Promise<void> 
 
 /** What the engine comes to by itself, and stays in. */
 async function stockSettled(world: World, fates: Fates): Promise<string> {
-  const file = join(world.folder, 'notes.txt');
-  writeFileSync(file, 'Attached.\r\n');
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(world.folder, name), text);
   const image = world.site.products.image({ bytes: freshImage() });
   world.site.script(FIRST, { steps: [image, { kind: 'text', text: `You said: ${FIRST}\n\nMARKER` }] });
-  const { id } = await world.ended(await world.ask(FIRST, { file: [file], key: 'first', label: 'pinned' }));
+  const { id } = (await world.surf(keyed)).json;
   fates[id] = { state: 'captured', prompt: FIRST, sends: 0 };
 
-  const panel = await world.surf(['ask', 'A panel.', '--provider', 'chatgpt,claude', '--judge', 'chatgpt', '--json']);
-  fates[panel.json.id] = { state: 'captured' };
-  writeFileSync(join(world.folder, 'batch.jsonl'), '"First of a batch."\n"Second of a batch."\n');
-  const batch = await world.surf(['ask', '--batch', 'batch.jsonl', '--output-dir', 'answers']);
-  if (batch.code) throw new Error(batch.stderr);
+  fates[(await world.surf(panel)).json.id] = { state: 'captured' };
+  const { code, stderr } = await world.surf(batch);
+  if (code) throw new Error(stderr);
 
   await world.call('account', { action: 'pause', provider: 'gemini' });
   await world.call('do', { workflow: 'sleep 1ms', cron: '0 0 29 2 *', timezone: 'UTC', label: 'leap', folder: '/' });
@@ -59,7 +77,7 @@ async function stockSettled(world: World, fates: Fates): Promise<string> {
   await run([{ tool: 'status', args: { id: 'r_0000000000000000' } }], 'failed');
   await world.call('cancel', { id: await run([{ approve: 'Never?' }], 'needs_human', 'cancelled') });
   await run([{ approve: 'Go on?' }, { sleep: 0 }], 'needs_human', 'completed');
-  const waiting = await run([{ tool: 'ask', args: { prompt: 'Of a run.', provider: 'gemini' } }], 'waiting');
+  const waiting = await run(asking, 'waiting');
   fates[waiting] = { state: 'completed', prompt: 'Of a run.', sends: 1 };
   await world.call('backup', { file: join(world.paths.home, 'backup.jsonl') });
   await run([{ sleep: '4s' }], 'sleeping', 'completed');
@@ -130,12 +148,12 @@ async function stockFleeting(world: World, store: Store, fates: Fates, firstId: 
 }
 
 /** Fills the world's home with a round and a run in each state, and leaves its worker frozen. */
-export async function stock(world: World): Promise<Fates> {
+export async function stock(world: World): Promise<Stock> {
   const fates: Fates = {};
   const firstId = await stockSettled(world, fates);
   world.signal('worker', 'SIGSTOP');
   fates[await startRun(world, [{ sleep: 1 }], { folder: '/' })] = { state: 'completed' };
   const store = openStore({ redisUrl: null }, world.paths, pino({ enabled: false }));
   await stockFleeting(world, store, fates, firstId).finally(() => store.disconnect());
-  return fates;
+  return { fates, files, repeats };
 }
