@@ -1,11 +1,14 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { within } from '../../src/home/time.ts';
 import { gate, isFullRun, MARKED, say, test } from '../support/fixtures.ts';
+
+const SHELL_LIMIT_MS = 120_000;
 
 test.runIf(isFullRun)("an agent's day, by the skill and the hints alone", { timeout: 180_000 }, async ({ world }) => {
   const { site } = world;
-  const surf = (...args: string[]) => world.surf(args);
+  const surf = (...args: string[]) => within(SHELL_LIMIT_MS, `surf ${args[0]}`, world.surf(args));
   const detached = async (...args: string[]) => (await surf(...args, '--detach')).stdout.trim();
   const collect = (id: string) => surf('result', id, '--wait', '--timeout', '90s');
   /** The command with which a failure's hint ends. */
@@ -37,7 +40,8 @@ test.runIf(isFullRun)("an agent's day, by the skill and the hints alone", { time
   site.set({ access: 'login' });
   const parked = await surf('ask', 'After signing in');
   expect(parked).toMatchObject({ code: 4, stderr: expect.stringContaining('surf login chatgpt') });
-  site.set({ access: 'open' });
+  expect(await surf('login', 'chatgpt')).toMatchObject({ code: 0 });
+  await world.person.evaluate(await world.person.siteTab(), 'document.forms[0].submit()');
   await expect.poll(async () => (await surf(...hinted(parked))).code, { timeout: 60_000, interval: 1000 }).toBe(0);
 
   // A panel, across a restart.

@@ -177,7 +177,13 @@ describe('the webhook', () => {
     await expect.poll(() => outboxLength(world)).toBe(0);
   });
 
-  test('keeps its secret and address out of settings, messages, logs and Redis', async ({ world }) => {
+  test('keeps its secret and address out of settings, messages, logs and Redis', async ({ world, prompt }) => {
+    status = 500;
+    const [id] = (await cancelled(world, prompt)) as [string];
+    await expect.poll(() => attempts(id).length).toBeGreaterThan(1);
+    status = 200;
+    await expect.poll(() => taken(id)).not.toEqual([]);
+
     const [config, warned, refused] = await Promise.all([
       world.surf(['config', '--json']),
       world.surf(['rounds'], { env: { SURF_WEBHOOK_SECRET: `another-${SECRET}` } }),

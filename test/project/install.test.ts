@@ -8,7 +8,7 @@ import { pathWith } from '../cli/shell.ts';
 import { httpOf } from '../http/support.ts';
 import { cleanEnv, startSurf } from '../support/cli.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
-import { findNode } from '../support/peers.ts';
+import { fetchNode, findNode } from '../support/peers.ts';
 import { startWorld, type World } from '../support/world.ts';
 
 const LTS = 26;
@@ -20,11 +20,16 @@ const tarball = join(scratch, 'surf.tgz');
 const shellEnv = Object.fromEntries(
   Object.entries(cleanEnv).filter(([name]) => !/^npm_(?!config_(registry|cache|userconfig)$)/.test(name)),
 );
+/** The registry may be behind a proxy. */
+const { NODE_EXTRA_CA_CERTS } = process.env;
 
 const run = async (cwd: string, program: string, args: string[], env = {}) =>
   (await promisify(execFile)(program, args, { cwd, env: { ...shellEnv, ...env } })).stdout;
 const install = (cwd: string, args: string[], env = {}) =>
-  run(cwd, 'npm', ['install', '--prefer-offline', '--no-audit', '--prefix', cwd, ...args], env);
+  run(cwd, 'npm', ['install', '--prefer-offline', '--no-audit', '--prefix', cwd, ...args], {
+    NODE_EXTRA_CA_CERTS,
+    ...env,
+  });
 
 function newFolder(files: Record<string, string> = {}): string {
   const folder = mkdtempSync(join(scratch, 'a folder '));
@@ -56,7 +61,7 @@ test('the tarball holds the build, its notices and the manual, and no sources', 
   const entries = new Set(packed.files.map(({ path }) => path.split('/')[0]!));
 
   expect([...entries].toSorted().join(' ')).toBe(
-    'LICENSE README.md compose.yaml dist docs package.json skills workflows',
+    'CONTRIBUTING.md LICENSE README.md compose.yaml dist docs package.json skills workflows',
   );
   expect(packed.size).toBeLessThan(8_000_000);
   expect(readFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(
@@ -69,8 +74,8 @@ const ways = [
   { from: 'a git URL', source: ['--install-links', gitUrl], major: LTS },
 ].slice(0, isFullRun ? undefined : 1);
 
-describe.for(ways)('installed from $from, on Node $major or later', ({ source, major }) => {
-  const node = findNode(major);
+describe.for(ways)('installed from $from, on Node $major', ({ source, major }) => {
+  const node = fetchNode(major) ?? findNode(major);
   const prefix = newFolder();
   const dist = join(prefix, 'lib/node_modules/surf-engine/dist');
   const PATH = [join(prefix, 'bin'), dirname(node ?? process.execPath), process.env.PATH].join(':');

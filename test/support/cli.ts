@@ -12,10 +12,10 @@ export interface RunOptions {
   node?: string;
 }
 
-/** The machine's environment, less anything that would point a test at a real home, browser or display. */
-export const cleanEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(SURF_(?!CHROME)|NODE_OPTIONS|DISPLAY|WAYLAND_DISPLAY)/.test(name)),
-);
+/** These would point a test at a real home, browser or display. Extra certificates can treble the time of Node's start. */
+const UNWANTED = /^(SURF_(?!CHROME)|NODE_OPTIONS|NODE_EXTRA_CA_CERTS|DISPLAY|WAYLAND_DISPLAY)/;
+
+export const cleanEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !UNWANTED.test(name)));
 
 /** Starts the real `surf`. */
 export function startSurf(args: string[], { env, stdin, cwd, dist = DIST, node = process.execPath }: RunOptions = {}) {

@@ -19,9 +19,15 @@ export function installPeer(spec: string, program: string): string {
 export const NEEDS_NODE_24 =
   'This peer needs Node 24: run under it, or put micromamba on PATH to have it fetched from conda-forge';
 
+const ownMajor = Number.parseInt(process.versions.node);
+
 /** A Node of at least this major version. */
-export function findNode(major: number): string | undefined {
-  if (Number.parseInt(process.versions.node) >= major) return process.execPath;
+export const findNode = (major: number): string | undefined =>
+  ownMajor >= major ? process.execPath : fetchNode(major);
+
+/** A Node of this very major version. */
+export function fetchNode(major: number): string | undefined {
+  if (ownMajor === major) return process.execPath;
   const prefix = join(PEERS, `node-${major}`);
   const node = join(prefix, 'bin/node');
   if (!existsSync(node) && findProgram('micromamba'))
