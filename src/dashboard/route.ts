@@ -1,5 +1,5 @@
 import { runStates, type RunState } from '../../machines/workflow/state.ts';
-import { isPanelId } from '../contract/ids.ts';
+import { isPanelId, isRunId } from '../contract/ids.ts';
 import type { Filter } from '../contract/rounds.ts';
 import { Cell, useCell } from './cell.ts';
 
@@ -8,10 +8,8 @@ const filterFields = ['text', 'state', 'code', 'provider', 'profile', 'label', '
 export type Route =
   | { view: 'overview' }
   | { view: 'rounds'; filter: Filter; before: string | undefined }
-  | { view: 'round'; id: string }
-  | { view: 'panel'; id: string }
+  | { view: 'round' | 'panel' | 'run'; id: string }
   | { view: 'runs'; state: RunState | undefined; before: string | undefined }
-  | { view: 'run'; id: string }
   | { view: 'tab'; tabId: number }
   | { view: 'unknown' };
 
@@ -39,10 +37,11 @@ function parseRoute(hash: string): Route {
   const [, section = '', id, search] = /^#?\/?([^/?]*)\/?([^?]+)?(\?.*)?$/.exec(hash) ?? [];
   const query = new URLSearchParams(search);
   if (section === '') return { view: 'overview' };
+  // Given a run's id, `show` answers with a run, which a round's page could not draw.
+  if (id && (section === 'runs' || (section === 'rounds' && isRunId(id)))) return { view: 'run', id };
   if (section === 'rounds' && id) return { view: isPanelId(id) ? 'panel' : 'round', id };
   if (section === 'rounds')
     return { view: 'rounds', filter: filterIn(query), before: query.get('before') || undefined };
-  if (section === 'runs' && id) return { view: 'run', id };
   if (section === 'runs') {
     const state = runStates.find((one) => one === query.get('state'));
     return { view: 'runs', state, before: query.get('before') || undefined };

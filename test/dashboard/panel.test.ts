@@ -25,7 +25,12 @@ test.runIf(isFullRun)(
     goOn();
     await stateOn(page).toBe('captured');
     await textOf(card(page, 'Judge: chatgpt')).toContain('A is bolder.');
+    // As the reply is while a judge, whose machine is away, has yet to stop.
+    await page.route('**/api/panel.cancel', async (route) =>
+      route.fulfill({ json: { ...(await (await route.fetch()).json()), ended_at: null } }),
+    );
     await button(page, 'Cancel the rest').click();
+    await textOf(page.getByLabel('Outcome')).toContain('Still cancelling');
     await textOf(seats[2]!).toContain('cancelled');
     await link(seats[1]!, 'Open the round').click();
     await link(page, 'In a panel').click();

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { commandLine } from '../../src/dashboard/actions/command-line.ts';
 import { doneTo } from '../../src/dashboard/actions/decisions.ts';
+import { gate } from '../support/fixtures.ts';
 import { button, card, link, pausing, routeOf, stateOn, test, textOf, titlesOn } from './fixtures.ts';
 
 test('rounds are filtered and searched, live, and each filter has an address', async ({ world, open }) => {
@@ -43,6 +44,14 @@ test('a long list is paged, and a filter’s rounds are cancelled only after a p
   const page = await open('#/rounds?label=long');
 
   await titlesOn(page).toEqual(titles.slice(3).toReversed());
+  for (const key of 'j'.repeat(40)) await page.keyboard.press(key);
+  for (const key of 'k'.repeat(30)) {
+    await page.keyboard.press(key);
+    const isUncovered = await page.evaluate(
+      () => document.activeElement!.getBoundingClientRect().top >= document.querySelector('.top-bar')!.clientHeight,
+    );
+    expect(isUncovered).toBe(true);
+  }
   await link(page, 'Older').click();
   await titlesOn(page).toEqual(titles.slice(0, 3).toReversed());
 
@@ -125,6 +134,31 @@ test('a prompt that is refused stays in the form, with the reason', async ({ wor
   await button(page, 'Queue it').dblclick();
   await stateOn(page).toBe('queued');
   expect((await world.call('rounds', { label: 'kept' })).rounds).toMatchObject([{ title: 'Now with words.' }]);
+});
+
+test('a half-written prompt outlasts a stray shortcut, and a slow reply to an earlier dialog', async ({
+  world,
+  open,
+}) => {
+  await using _ = await pausing(world);
+  await world.ask('Slow to go.', { label: 'slow' });
+  const page = await open('#/rounds?label=slow');
+  await button(page, 'Cancel matching…').click();
+  await button(page, 'Cancel 1 round').waitFor();
+  const slow = gate();
+  await page.route('**/api/cancel', (route) => slow.opened.then(() => route.continue()));
+  await button(page, 'Cancel 1 round').click();
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('n');
+  const field = page.locator('dialog[open] textarea');
+  await field.fill('Half written');
+
+  await field.blur();
+  await page.keyboard.press('?');
+  slow.open();
+
+  await textOf(page.getByLabel('Outcome')).toContain('Cancelled 1 round.');
+  expect(await field.inputValue()).toBe('Half written');
 });
 
 test('a cancel that a round’s engine has yet to carry out is not called done', () => {

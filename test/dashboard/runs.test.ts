@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { isFullRun } from '../support/fixtures.ts';
 import { js } from '../workflows/model.ts';
 import { settledRun, startRun } from '../workflows/support.ts';
 import { button, card, link, stateOn, test, textOf } from './fixtures.ts';
@@ -25,9 +26,54 @@ test("a run's page shows each step's input and output, takes an approval, and fo
     .click();
   await textOf(card(page, 'Step')).toMatch(/Input.*"code".*Output.*"<b>tea<\/b>"/);
   await textOf(card(page, 'Steps').locator('[aria-current=step]')).toMatch(/^approve .* asking$/);
-  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT, fullPage: true });
   await button(page, 'Approve').click();
 
   await stateOn(page).toMatch(/completed/i);
   expect(await card(page, 'Steps').locator('.untaken').count()).toBe(0);
+});
+
+const questions = ['First?', 'Second?', 'Third?', 'Fourth?'].map((approve) => ({ approve }));
+
+test.runIf(isFullRun)('neither a double click nor a held Enter approves the next step too', async ({ world, open }) => {
+  const page = await open(`#/runs/${await startRun(world, questions)}`);
+  const approved: number[] = [];
+  page.on('request', (request) => request.url().endsWith('/resume') && approved.push(request.postDataJSON().step));
+  const asks = async (question: string) => {
+    await textOf(page.getByRole('alert')).toContain(question);
+    await page.locator('[aria-disabled=true]').waitFor({ state: 'detached' });
+  };
+
+  await button(page, 'Approve').click();
+  await asks('Second?');
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  // Requests are reported in order, so a second approval would come before this.
+  await page.waitForRequest('**/overview');
+  expect(approved).toEqual([1]);
+  await button(page, 'Approve').focus();
+  await page.keyboard.down('Enter');
+  await asks('Third?');
+  await page.keyboard.down('Enter');
+  await button(page, 'Cancel').click();
+
+  await stateOn(page).toBe('cancelled');
+  expect(approved).toEqual([1, 2]);
+});
+
+test.runIf(isFullRun)('a cancel on a filter first shows the runs that it stops', async ({ world, open }) => {
+  const id = await startRun(world, { name: 'Asker', steps: questions }, { label: 'doomed' });
+  const page = await open('#/rounds?label=doomed');
+
+  await button(page, 'Cancel matching…').click();
+  await textOf(page.getByRole('dialog')).toContain('Run: Asker');
+  await button(page, 'Cancel 1 workflow run').click();
+
+  await textOf(page.getByLabel('Outcome')).toContain('Cancelled 1 workflow run.');
+  expect(await world.call('status', { id })).toMatchObject({ state: 'cancelled' });
+});
+
+test.runIf(isFullRun)("a run's id in a round's address shows the run", async ({ world, open }) => {
+  const page = await open(`#/rounds/${await startRun(world, [{ sleep: '1ms' }])}`);
+
+  await stateOn(page).toBe('completed');
 });

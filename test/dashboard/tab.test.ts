@@ -31,7 +31,11 @@ test('a person signs in through the live tab, and the parked round goes on', asy
   await textOf(card(page, 'Live tab')).toContain('https://auth.openai.com/log-in');
   await clickOn(world, page, 'input');
   await keyboard.press('Meta+a');
-  await keyboard.type('Tr0ub4dor &not/x');
+  await keyboard.type('Tr0ub4dor');
+  await expect.poll(password).toBe('Tr0ub4dor');
+  // This breaks the page's streams, which must not take the keyboard from the tab.
+  await Promise.all([page.waitForRequest('**/api/tab.view?*'), page.evaluate(() => window.stop())]);
+  await keyboard.type(' &not/x');
   await keyboard.press('Backspace');
   await keyboard.insertText('é漢');
   await page.evaluate(() => navigator.clipboard.writeText('-pasted-😀'));

@@ -3,17 +3,17 @@ import { call } from '../engine/api.ts';
 import { refreshEverything } from '../engine/changes.ts';
 import { go, links } from '../route.ts';
 import { toast } from '../ui/toast.tsx';
-import { report, type Action } from './action.tsx';
+import { commandAction, type Action } from './action.tsx';
 import { commandLine } from './command-line.ts';
 
 export function pauseOrResume({ account, provider, profile, paused }: AccountView): Action {
   const action = paused ? 'resume' : 'pause';
-  const line = commandLine('account', [action], { provider, profile });
-  return {
+  return commandAction({
     label: paused ? 'Resume' : 'Pause',
-    line,
-    run: async () => report(await call('account', { action, provider, profile }), `${account} is ${action}d.`, line),
-  };
+    line: commandLine('account', [action], { provider, profile }),
+    send: () => call('account', { action, provider, profile }),
+    done: () => `${account} is ${action}d.`,
+  });
 }
 
 export function signIn({ provider, profile }: { provider: string; profile?: string }): Action {

@@ -1,4 +1,4 @@
-import { useTransition, type ReactNode } from 'react';
+import { useTransition, type MouseEvent, type ReactNode } from 'react';
 import type { Reply } from '../engine/api.ts';
 import { refreshEverything } from '../engine/changes.ts';
 import { toast } from '../ui/toast.tsx';
@@ -10,34 +10,46 @@ export interface Action {
   run(): Promise<void> | void;
 }
 
-/** Tells the person how a command went, and shows its effect. */
-export function report({ failure }: Reply<unknown>, done: string, line: string): void {
-  toast(failure ? { failure } : { done, line });
-  refreshEverything();
+interface Sending<Output> extends Omit<Action, 'run'> {
+  send: () => Promise<Reply<Output>>;
+  /** What to say if it went through. */
+  done: (output: Output) => string;
+}
+
+/** An action that is one command. It tells the person how that went, and shows its effect. */
+export function commandAction<Output>({ label, line, send, done }: Sending<Output>): Action {
+  async function run(): Promise<void> {
+    const reply = await send();
+    toast(reply.failure ? { failure: reply.failure } : { done: done(reply.output), line });
+    refreshEverything();
+  }
+  return { label, line, run };
 }
 
 export function ActionButton({ action, look }: { action: Action; look?: 'primary' | 'danger' }): ReactNode {
   const [isRunning, start] = useTransition();
+  // By the second click of a double click another action may stand here, such as the approval of the next step.
+  const onClick = ({ detail: clicks }: MouseEvent): void => {
+    if (!isRunning && clicks < 2) start(() => action.run());
+  };
   // Not `disabled`, which would drop the keyboard's focus.
   return (
-    <button
-      type="button"
-      className={look}
-      title={action.line}
-      aria-disabled={isRunning}
-      onClick={() => isRunning || start(() => action.run())}
-    >
+    <button type="button" className={look} title={action.line} aria-disabled={isRunning} onClick={onClick}>
       {action.label}
     </button>
   );
 }
 
-/** If the first is a remedy, it stands out. */
+/** If the first is a remedy, it stands out. A button that comes to mean another command loses the keyboard. */
 export function ActionButtons({ actions, urgent }: { actions: Action[]; urgent: boolean }): ReactNode {
   return (
     <div className="buttons">
       {actions.map((action, index) => (
-        <ActionButton key={action.label} action={action} look={urgent && index === 0 ? 'primary' : undefined} />
+        <ActionButton
+          key={`${action.label} ${action.line}`}
+          action={action}
+          look={urgent && index === 0 ? 'primary' : undefined}
+        />
       ))}
     </div>
   );

@@ -5,7 +5,7 @@ import { call } from '../engine/api.ts';
 import { useOverview } from '../engine/overview.ts';
 import { go, links } from '../route.ts';
 import { CommandLine } from '../ui/copy.tsx';
-import { closeDialog, Dialog } from '../ui/dialog.tsx';
+import { Dialog, useClose } from '../ui/dialog.tsx';
 import { FailureNotice } from '../ui/placeholders.tsx';
 import { commandLine } from './command-line.ts';
 
@@ -29,6 +29,7 @@ export function Compose({ parent }: { parent?: RoundView }): ReactNode {
   const [accountName, setAccountName] = useState('');
   const [failure, setFailure] = useState<Failure>();
   const [isSending, startSending] = useTransition();
+  const close = useClose();
 
   const account = accounts.find((candidate) => candidate.account === accountName);
   // A person who fills in the form anew means a new round, even with the same words.
@@ -39,7 +40,7 @@ export function Compose({ parent }: { parent?: RoundView }): ReactNode {
     const input = { ...flags, prompt, request_id: requestId };
     const reply = await (parent ? call('follow', { ...input, id: parent.id }) : call('ask', input));
     if (reply.failure) return setFailure(reply.failure);
-    closeDialog();
+    close();
     go(links.round(reply.output.id));
   }
 

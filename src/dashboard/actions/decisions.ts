@@ -1,5 +1,6 @@
 import type { OutputOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/views.ts';
+import type { RunView } from '../../contract/workflows/views.ts';
 
 /** The commands that take one round or a filter. */
 export const decisions = {
@@ -14,11 +15,17 @@ export const decisions = {
 
 export type Decision = keyof typeof decisions;
 
+export interface Touched {
+  rounds: RoundView[];
+  runs: RunView[];
+}
+
 /** A running round is cancelled by its own engine, which may be away. */
 export function doneTo(decision: Decision, rounds: Pick<RoundView, 'ended_at'>[]): string {
   const isPending = decision === 'cancel' && rounds.some(({ ended_at }) => !ended_at);
   return isPending ? 'Still cancelling' : decisions[decision].done;
 }
 
-export const roundsIn = (output: OutputOf<Decision> | undefined): RoundView[] =>
-  !output ? [] : 'rounds' in output ? output.rounds : [output];
+/** A cancel by label or state stops workflow runs too. */
+export const touchedBy = (output: OutputOf<Decision>): Touched =>
+  'rounds' in output ? { rounds: output.rounds, runs: output.runs ?? [] } : { rounds: [output], runs: [] };

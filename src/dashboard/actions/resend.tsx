@@ -2,20 +2,21 @@ import { useState, type ReactNode } from 'react';
 import type { RoundView } from '../../contract/views.ts';
 import { call } from '../engine/api.ts';
 import { CommandLine } from '../ui/copy.tsx';
-import { closeDialog, Dialog } from '../ui/dialog.tsx';
+import { Dialog, useClose } from '../ui/dialog.tsx';
 import { OutsideLink } from '../ui/outside-link.tsx';
-import { ActionButton, report } from './action.tsx';
+import { ActionButton, commandAction } from './action.tsx';
 import { commandLine } from './command-line.ts';
 
 /** The one action that can send a prompt twice, so it takes the person's word first. */
 export function ConfirmResend({ round: { id, title, conversation_url } }: { round: RoundView }): ReactNode {
   const [hasChecked, setHasChecked] = useState(false);
-  const line = commandLine('resend', [id]);
-
-  async function run(): Promise<void> {
-    report(await call('resend', { id }), 'The round will be sent again.', line);
-    closeDialog();
-  }
+  const close = useClose();
+  const resend = commandAction({
+    label: 'Resend',
+    line: commandLine('resend', [id]),
+    send: () => call('resend', { id }).finally(close),
+    done: () => 'The round will be sent again.',
+  });
 
   return (
     <Dialog title="Send this prompt again?">
@@ -28,13 +29,13 @@ export function ConfirmResend({ round: { id, title, conversation_url } }: { roun
         <input type="checkbox" checked={hasChecked} onChange={({ target }) => setHasChecked(target.checked)} />I have
         looked, and the site does not have it
       </label>
-      <CommandLine line={line} />
+      <CommandLine line={resend.line} />
       <footer>
-        <button type="button" onClick={closeDialog}>
+        <button type="button" onClick={close}>
           Leave it
         </button>
         <fieldset disabled={!hasChecked}>
-          <ActionButton look="danger" action={{ label: 'Resend', line, run }} />
+          <ActionButton look="danger" action={resend} />
         </fieldset>
       </footer>
     </Dialog>

@@ -6,10 +6,10 @@ import { call } from '../engine/api.ts';
 import type { Overview } from '../engine/overview.ts';
 import { go, links } from '../route.ts';
 import { openDialog } from '../ui/dialog.tsx';
-import { report, type Action } from './action.tsx';
+import { commandAction, type Action } from './action.tsx';
 import { commandLine } from './command-line.ts';
 import { Compose } from './compose.tsx';
-import { decisions, doneTo, roundsIn, type Decision } from './decisions.ts';
+import { decisions, doneTo, touchedBy, type Decision } from './decisions.ts';
 import { ConfirmResend } from './resend.tsx';
 
 /** The machine is asked, so that no button offers what the engine would refuse. An empty request passes for a plain one. */
@@ -19,14 +19,13 @@ function allows({ step, sent }: RoundView, type: Decision | 'resend'): boolean {
     .can({ type } as StampedEvent);
 }
 
-function decide(decision: Decision, { id }: RoundView): Action {
-  const line = commandLine(decision, [id]);
-  async function run(): Promise<void> {
-    const reply = await call(decision, { id });
-    report(reply, `${doneTo(decision, roundsIn(reply.output))} the round.`, line);
-  }
-  return { label: decisions[decision].label, line, run };
-}
+const decide = (decision: Decision, { id }: RoundView): Action =>
+  commandAction({
+    label: decisions[decision].label,
+    line: commandLine(decision, [id]),
+    send: () => call(decision, { id }),
+    done: (output) => `${doneTo(decision, touchedBy(output).rounds)} the round.`,
+  });
 
 const resend = (round: RoundView): Action => ({
   label: 'Resend…',
@@ -40,14 +39,13 @@ const followUp = (round: RoundView): Action => ({
   run: () => openDialog(<Compose parent={round} />),
 });
 
-export function showTab(id: string): Action {
-  const line = commandLine('tab.show', [id]);
-  return {
+export const showTab = (id: string): Action =>
+  commandAction({
     label: 'Show the tab',
-    line,
-    run: async () => report(await call('tab.show', { id }), 'The tab is in front, in its browser.', line),
-  };
-}
+    line: commandLine('tab.show', [id]),
+    send: () => call('tab.show', { id }),
+    done: () => 'The tab is in front, in its browser.',
+  });
 
 const takeOver = (tabId: number, { provider, profile }: RoundView): Action => ({
   label: 'Open the live tab',

@@ -7,33 +7,41 @@ import { Card } from '../ui/card.tsx';
 import { CommandLine } from '../ui/copy.tsx';
 import { Empty } from '../ui/placeholders.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
+import { Table, type Column } from '../ui/table.tsx';
 import { Elapsed } from '../ui/time.tsx';
 
-function Row({ tab: { tab_id, round, profile, holder_pid, epoch, queued, takes_input } }: { tab: TabView }): ReactNode {
-  return (
-    <tr>
-      <td>
-        {round ? <Badge tone={stepTone(round.step)}>{words(round.step)}</Badge> : <Badge tone="idle">sign-in</Badge>}
-      </td>
-      <td>
-        {round ? <RoundLink round={round} /> : <span className="medium">Open for signing in</span>}
-        <p className="facts">
-          <span>
-            {profile}, tab {tab_id}
-          </span>
-          {!!round?.chars && <span>{plural(round.chars, 'char')} so far</span>}
-          {takes_input && <a href={links.tab(tab_id)}>View live</a>}
-        </p>
-      </td>
-      <td className="wide-only small">
-        {holder_pid === null ? <span className="muted">none</span> : `worker ${holder_pid}`}
-        {epoch > 0 && <p className="muted">epoch {epoch}</p>}
-      </td>
-      <td className="wide-only figure muted">{queued}</td>
-      <td className="figure">{round && <Elapsed from={round.created_at} to={round.ended_at} />}</td>
-    </tr>
-  );
-}
+const step = ({ round }: TabView): ReactNode =>
+  round ? <Badge tone={stepTone(round.step)}>{words(round.step)}</Badge> : <Badge tone="idle">sign-in</Badge>;
+
+const purpose = ({ tab_id, round, profile, takes_input }: TabView): ReactNode => (
+  <>
+    {round ? <RoundLink round={round} /> : <span className="medium">Open for signing in</span>}
+    <p className="facts">
+      <span>
+        {profile}, tab {tab_id}
+      </span>
+      {!!round?.chars && <span>{plural(round.chars, 'char')} so far</span>}
+      {takes_input && <a href={links.tab(tab_id)}>View live</a>}
+    </p>
+  </>
+);
+
+const lease = ({ holder_pid, epoch }: TabView): ReactNode => (
+  <>
+    {holder_pid === null ? <span className="muted">none</span> : `worker ${holder_pid}`}
+    {epoch > 0 && <p className="muted">epoch {epoch}</p>}
+  </>
+);
+
+const age = ({ round }: TabView): ReactNode => round && <Elapsed from={round.created_at} to={round.ended_at} />;
+
+const columns: Column<TabView>[] = [
+  { title: 'Step', className: 'state', cell: step },
+  { title: 'Round', cell: purpose },
+  { title: 'Lease', className: 'wide-only name small', cell: lease },
+  { title: 'Queue', className: 'wide-only figure brief muted', cell: ({ queued }) => queued },
+  { title: 'Age', className: 'figure', cell: age },
+];
 
 function FirstSteps(): ReactNode {
   return (
@@ -53,22 +61,7 @@ export function Tabs({ overview: { tabs, counts } }: { overview: Overview }): Re
   }
   return (
     <Card title="Tabs" aside={`${tabs.length} in use`}>
-      <table className="round-table">
-        <thead>
-          <tr>
-            <th className="state">Step</th>
-            <th>Round</th>
-            <th className="wide-only name">Lease</th>
-            <th className="wide-only figure brief">Queue</th>
-            <th className="figure">Age</th>
-          </tr>
-        </thead>
-        <tbody>
-          {tabs.map((tab) => (
-            <Row key={tab.tab_id} tab={tab} />
-          ))}
-        </tbody>
-      </table>
+      <Table columns={columns} rows={tabs} keyOf={({ tab_id }) => tab_id} />
     </Card>
   );
 }

@@ -2,7 +2,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { letterOf } from '../../../machines/round/panel.ts';
 import { firstRoundIdOf } from '../../contract/ids.ts';
 import type { PanelView } from '../../contract/panels.ts';
-import { report, type Action } from '../actions/action.tsx';
+import { commandAction, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
 import { doneTo } from '../actions/decisions.ts';
 import { call } from '../engine/api.ts';
@@ -12,7 +12,7 @@ import { Heading } from '../round/heading.tsx';
 import { links } from '../route.ts';
 import { Card } from '../ui/card.tsx';
 import { CommandLine } from '../ui/copy.tsx';
-import { Empty, Loading, QueryFailure } from '../ui/placeholders.tsx';
+import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Seat } from './seat.tsx';
 
 /** One stream for all its rounds: a browser has only six. */
@@ -25,14 +25,13 @@ function useDrafts({ id, ended_at }: PanelView): Record<string, string> {
   return ended_at ? {} : drafts;
 }
 
-function cancel({ id, ended_at }: PanelView): Action {
-  const line = commandLine('cancel', [id]);
-  async function run(): Promise<void> {
-    const reply = await call('panel.cancel', { id });
-    report(reply, `${doneTo('cancel', reply.output?.members ?? [])} the panel's rounds.`, line);
-  }
-  return { label: ended_at ? 'Cancel the rest' : 'Cancel', line, run };
-}
+const cancel = ({ id, ended_at }: PanelView): Action =>
+  commandAction({
+    label: ended_at ? 'Cancel the rest' : 'Cancel',
+    line: commandLine('cancel', [id]),
+    send: () => call('panel.cancel', { id }),
+    done: (panel) => `${doneTo('cancel', [panel, ...panel.members])} the panel's rounds.`,
+  });
 
 function Judge({ panel: { judge, members, ended_at }, drafts }: { panel: PanelView; drafts: Record<string, string> }) {
   if (!judge) return null;
@@ -79,11 +78,6 @@ function Panel({ panel }: { panel: PanelView }): ReactNode {
 }
 
 export function PanelPage({ id }: { id: string }): ReactNode {
-  const { data, failure } = useQuery('panel.status', { id }, (changed) => changed.startsWith(firstRoundIdOf(id)));
-  return (
-    <>
-      {failure && <QueryFailure failure={failure} />}
-      {data ? <Panel panel={data} /> : !failure && <Loading />}
-    </>
-  );
+  const query = useQuery('panel.status', { id }, (changed) => changed.startsWith(firstRoundIdOf(id)));
+  return <Queried query={query}>{(panel) => <Panel panel={panel} />}</Queried>;
 }

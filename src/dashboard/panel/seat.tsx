@@ -3,7 +3,6 @@ import type { RoundView } from '../../contract/views.ts';
 import { ActionButton } from '../actions/action.tsx';
 import { roundActions } from '../actions/round-actions.tsx';
 import { useOverview } from '../engine/overview.ts';
-import { WhyStill } from '../round/heading.tsx';
 import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
@@ -11,6 +10,7 @@ import { CopyButton } from '../ui/copy.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Empty } from '../ui/placeholders.tsx';
 import { Elapsed } from '../ui/time.tsx';
+import { WhyStill } from '../ui/why-still.tsx';
 
 interface SeatProps {
   title: string;
@@ -34,7 +34,7 @@ export function Seat({ title, round, draft, note }: SeatProps): ReactNode {
   );
   return (
     <Card title={title} className={growing ? 'seat growing' : 'seat'} aside={aside}>
-      <WhyStill round={round} />
+      <WhyStill of={round} />
       {text ? <Markdown text={text} /> : <Empty title={ended_at ? 'There is no answer.' : 'No answer yet.'} />}
       {round.warnings.map((warning) => (
         <p key={warning} className="muted small">

@@ -5,31 +5,14 @@ import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { FailureNotice } from '../ui/placeholders.tsx';
-import { Ago, GoesOn } from '../ui/time.tsx';
+import { Ago } from '../ui/time.tsx';
+import { WhyStill } from '../ui/why-still.tsx';
 
 interface HeadingProps {
   round: Pick<RoundView, 'id' | 'title' | 'label' | 'state' | 'created_at' | 'warnings' | 'error' | 'waiting'>;
   actions: Action[];
   /** Where it runs. */
   children: ReactNode;
-}
-
-type Standing = Pick<RoundView, 'error' | 'waiting'> & { state: string };
-
-export function WhyStill({ round: { state, error, waiting } }: { round: Standing }): ReactNode {
-  if (state === 'cancelled') return null;
-  if (error) return <FailureNotice failure={error} tone={state === 'failed' ? 'bad' : 'warn'} />;
-  if (!waiting) return null;
-  return (
-    <div className="notice idle">
-      <Icon name="clock" />
-      <p>
-        <strong>{waiting.message}</strong> {waiting.until && <GoesOn at={waiting.until} />}{' '}
-        <code className="tag">{waiting.code}</code>
-      </p>
-    </div>
-  );
 }
 
 /** Which round or panel this is, where it stands and why, and what can be done about it. */
@@ -61,7 +44,7 @@ export function Heading({ round, actions, children }: HeadingProps): ReactNode {
         </div>
         <ActionButtons actions={actions} urgent={state === 'needs_human' || state === 'failed'} />
       </header>
-      <WhyStill round={round} />
+      <WhyStill of={round} />
       {round.warnings.map((warning) => (
         <p key={warning} className="notice idle">
           <Icon name="alert" /> {warning}

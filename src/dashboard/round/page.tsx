@@ -7,7 +7,7 @@ import { useQuery } from '../engine/use-query.ts';
 import { links } from '../route.ts';
 import { Card } from '../ui/card.tsx';
 import { CommandLine, CopyButton } from '../ui/copy.tsx';
-import { Loading, QueryFailure } from '../ui/placeholders.tsx';
+import { Queried } from '../ui/placeholders.tsx';
 import { Answer } from './answer.tsx';
 import { Evidence } from './evidence.tsx';
 import { Heading } from './heading.tsx';
@@ -55,15 +55,10 @@ function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
 }
 
 export function RoundPage({ id }: { id: string }): ReactNode {
-  const { data, failure } = useQuery(
+  const query = useQuery(
     'show',
     { id },
     (changed, shown) => changed === id || !!shown?.follow_ups.some((followUp) => followUp.id === changed),
   );
-  return (
-    <>
-      {failure && <QueryFailure failure={failure} />}
-      {data ? <Round shown={data} /> : !failure && <Loading />}
-    </>
-  );
+  return <Queried query={query}>{(shown) => <Round shown={shown} />}</Queried>;
 }

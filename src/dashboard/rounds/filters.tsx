@@ -3,9 +3,9 @@ import { problems } from '../../../machines/round/problems.ts';
 import { states } from '../../../machines/round/state.ts';
 import type { Filter } from '../../contract/rounds.ts';
 import { useOverview } from '../engine/overview.ts';
-import { count, sum, words } from '../format.ts';
 import { go, links } from '../route.ts';
 import { Icon } from '../ui/icon.tsx';
+import { StateLinks } from '../ui/listing.tsx';
 
 const TYPING_PAUSE_MS = 200;
 
@@ -76,14 +76,12 @@ export function Filters({ filter }: { filter: Filter }): ReactNode {
   const counts = Object.keys(filter).every((name) => name === 'state') ? overview?.counts : undefined;
   return (
     <search className="stack">
-      <nav className="segments" aria-label="State">
-        {[undefined, ...states].map((state) => (
-          <a key={state ?? 'all'} href={links.rounds({ ...filter, state })} aria-current={filter.state === state}>
-            {words(state ?? 'all')}{' '}
-            {counts && <span>{count(sum((state ? [state] : states).map((counted) => counts[counted] ?? 0)))}</span>}
-          </a>
-        ))}
-      </nav>
+      <StateLinks
+        states={states}
+        chosen={filter.state}
+        counts={counts}
+        linkTo={(state) => links.rounds({ ...filter, state })}
+      />
       <div className="filters">
         <div className="search">
           <Icon name="search" />

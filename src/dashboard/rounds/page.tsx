@@ -6,9 +6,9 @@ import { decisions, type Decision } from '../actions/decisions.ts';
 import { DecideOnFilter } from '../actions/on-filter.tsx';
 import { useQuery } from '../engine/use-query.ts';
 import { links } from '../route.ts';
-import { CommandLine } from '../ui/copy.tsx';
 import { openDialog } from '../ui/dialog.tsx';
-import { Empty, Loading, QueryFailure } from '../ui/placeholders.tsx';
+import { Pager } from '../ui/listing.tsx';
+import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Filters } from './filters.tsx';
 import { RoundTable } from './table.tsx';
 
@@ -32,8 +32,8 @@ function NoRounds({ isFiltered, hasOlder }: { isFiltered: boolean; hasOlder: boo
 }
 
 export function RoundsPage({ filter, before }: { filter: Filter; before: string | undefined }): ReactNode {
-  const { data, failure, isBehind } = useQuery('rounds', { ...filter, before });
-  const page = data && 'rounds' in data ? data : undefined;
+  const query = useQuery('rounds', { ...filter, before });
+  const page = query.data && 'rounds' in query.data ? query.data : undefined;
   const isFiltered = Object.keys(filter).length > 0;
   return (
     <>
@@ -43,32 +43,23 @@ export function RoundsPage({ filter, before }: { filter: Filter; before: string 
         {isFiltered && <ActionButtons actions={filterActions(filter)} urgent={false} />}
       </header>
       <Filters filter={filter} />
-      {failure && <QueryFailure failure={failure} />}
-      {!page && !failure && <Loading />}
-      {page && (
-        <div className="card" aria-busy={isBehind}>
-          {page.rounds.length > 0 ? (
-            <RoundTable rounds={page.rounds} />
-          ) : (
-            <NoRounds isFiltered={isFiltered || !!before} hasOlder={page.more} />
-          )}
-        </div>
-      )}
-      <footer className="pager">
-        <CommandLine line={commandLine('rounds', [], { ...filter, before })} />
-        <div className="buttons">
-          {before && (
-            <a className="button" href={links.rounds(filter)}>
-              Newest
-            </a>
-          )}
-          {page?.next && (
-            <a className="button" href={links.rounds(filter, page.next)}>
-              Older
-            </a>
-          )}
-        </div>
-      </footer>
+      <Queried query={{ ...query, data: page }}>
+        {({ rounds, more }) => (
+          <div className="card" aria-busy={query.isBehind}>
+            {rounds.length > 0 ? (
+              <RoundTable rounds={rounds} />
+            ) : (
+              <NoRounds isFiltered={isFiltered || !!before} hasOlder={more} />
+            )}
+          </div>
+        )}
+      </Queried>
+      <Pager
+        line={commandLine('rounds', [], { ...filter, before })}
+        before={before}
+        next={page?.next}
+        linkTo={(cursor) => links.rounds(filter, cursor)}
+      />
     </>
   );
 }

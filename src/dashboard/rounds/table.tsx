@@ -3,67 +3,43 @@ import type { RoundView } from '../../contract/views.ts';
 import { links } from '../route.ts';
 import { StateBadge, tones } from '../ui/badge.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
-import { Ago, Elapsed } from '../ui/time.tsx';
+import { Table, timeColumns, type Column } from '../ui/table.tsx';
 
-function Row({ round }: { round: RoundView }): ReactNode {
-  const { state, label, error, waiting } = round;
+function promptAndReason(round: RoundView): ReactNode {
+  const { state, error, waiting } = round;
   const reason = state === 'cancelled' ? undefined : (error ?? waiting);
   return (
-    <tr>
-      <td>
-        <StateBadge state={state} />
-      </td>
-      <td>
-        <RoundLink round={round} />
-        {reason && (
-          <p className="muted clipped small" title={reason.message}>
-            <code className={`toned ${tones[state]}`}>{reason.code}</code> {reason.message}
-          </p>
-        )}
-      </td>
-      <td className="wide-only clipped">
-        {round.panel_id && (
-          <a className="tag" href={links.round(round.panel_id)}>
-            panel
-          </a>
-        )}{' '}
-        {label && (
-          <a className="tag" href={links.rounds({ label })}>
-            {label}
-          </a>
-        )}
-      </td>
-      <td className="wide-only clipped muted">
-        {round.profile}/{round.provider}
-      </td>
-      <td className="wide-only figure">
-        <Elapsed from={round.created_at} to={round.ended_at} />
-      </td>
-      <td className="figure muted">
-        <Ago time={round.created_at} />
-      </td>
-    </tr>
+    <>
+      <RoundLink round={round} />
+      {reason && (
+        <p className="muted clipped small" title={reason.message}>
+          <code className={`toned ${tones[state]}`}>{reason.code}</code> {reason.message}
+        </p>
+      )}
+    </>
   );
 }
 
+const tag = (href: string, text: string): ReactNode => (
+  <a className="tag" href={href}>
+    {text}
+  </a>
+);
+
+const tags = ({ panel_id, label }: RoundView): ReactNode => (
+  <>
+    {panel_id && tag(links.round(panel_id), 'panel')} {label && tag(links.rounds({ label }), label)}
+  </>
+);
+
+const columns: Column<RoundView>[] = [
+  { title: 'State', className: 'state', cell: ({ state }) => <StateBadge state={state} /> },
+  { title: 'Prompt', cell: promptAndReason },
+  { title: 'Label', className: 'wide-only name clipped', cell: tags },
+  { title: 'Account', className: 'wide-only name clipped muted', cell: (row) => `${row.profile}/${row.provider}` },
+  ...timeColumns,
+];
+
 export function RoundTable({ rounds }: { rounds: RoundView[] }): ReactNode {
-  return (
-    <table className="round-table">
-      <thead>
-        <tr>
-          <th className="state">State</th>
-          <th>Prompt</th>
-          <th className="wide-only name">Label</th>
-          <th className="wide-only name">Account</th>
-          <th className="wide-only figure">Took</th>
-          <th className="figure">Created</th>
-        </tr>
-      </thead>
-      <tbody>
-        {rounds.map((round) => (
-          <Row key={round.id} round={round} />
-        ))}
-      </tbody>
-    </table>
-  );
+  return <Table columns={columns} rows={rounds} keyOf={({ id }) => id} />;
 }

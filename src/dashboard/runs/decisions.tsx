@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { InputOf } from '../../contract/index.ts';
 import type { RunView } from '../../contract/workflows/views.ts';
-import { ActionButton, report, type Action } from '../actions/action.tsx';
+import { ActionButton, commandAction, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
 import { call } from '../engine/api.ts';
 
@@ -10,12 +10,12 @@ type Word = Pick<InputOf<'resume'>, 'retry' | 'skip' | 'reject' | 'input'>;
 /** It names the step that is shown, so that it cannot land on a later one. */
 function resuming({ id, error }: RunView, label: string, word: Word = {}): Action {
   const step = error!.details.step as number;
-  const line = commandLine('resume', [id], { ...word, step: String(step) });
-  return {
+  return commandAction({
     label,
-    line,
-    run: async () => report(await call('resume', { id, step, ...word }), 'The run goes on.', line),
-  };
+    line: commandLine('resume', [id], { ...word, step: String(step) }),
+    send: () => call('resume', { id, step, ...word }),
+    done: () => 'The run goes on.',
+  });
 }
 
 function remedies(run: RunView): Action[] {
@@ -35,9 +35,13 @@ function remedies(run: RunView): Action[] {
 
 export function runActions(run: RunView): Action[] {
   if (run.state === 'completed' || run.state === 'cancelled') return [];
-  const line = commandLine('cancel', [run.id]);
-  const cancel = async (): Promise<void> => report(await call('workflow.cancel', { id: run.id }), 'Cancelled.', line);
-  return [...remedies(run), { label: 'Cancel', line, run: cancel }];
+  const cancel = commandAction({
+    label: 'Cancel',
+    line: commandLine('cancel', [run.id]),
+    send: () => call('workflow.cancel', { id: run.id }),
+    done: () => 'Cancelled.',
+  });
+  return [...remedies(run), cancel];
 }
 
 export function AnswerBox({ run }: { run: RunView }): ReactNode {

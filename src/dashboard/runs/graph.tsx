@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { NodeView, StepView } from '../../contract/workflows/views.ts';
 import { count } from '../format.ts';
-import { stepTones } from './tones.tsx';
+import { stepTones } from './tones.ts';
 
 /** A longer block shows only the steps around the one that the run has reached. */
 const MAX_IN_BLOCK = 200;

@@ -30,8 +30,9 @@ const shortcuts: Record<string, { does: string; run(): void }> = {
 export function listenForShortcuts(): () => void {
   function onKey(event: KeyboardEvent): void {
     const shortcut = shortcuts[event.key];
-    const isTyping = (event.target as Element).closest('input, textarea, select, dialog');
-    if (!shortcut || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isTyping = (event.target as Element).closest('input, textarea, select');
+    const isInDialog = document.querySelector('dialog[open]');
+    if (!shortcut || isTyping || isInDialog || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     shortcut.run();
   }

@@ -26,7 +26,8 @@ function useViewing(tabId: number): Viewing {
         { tab_id: tabId },
         {
           update: (frame) => setViewing({ frame }),
-          broke: (failure) => setViewing({ failure }),
+          // A mere break keeps the picture, or the rest of a password would be taken for this page's shortcuts.
+          broke: (failure) => failure && setViewing({ failure }),
           ended: () => setViewing({ hasEnded: true }),
         },
       ),

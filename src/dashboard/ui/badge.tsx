@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Step } from '../../../machines/round/record.ts';
 import type { State } from '../../../machines/round/state.ts';
+import type { RunState } from '../../../machines/workflow/state.ts';
 import { words } from '../format.ts';
 
 export type Tone = 'idle' | 'busy' | 'good' | 'warn' | 'bad';
 
-export const tones: Record<State, Tone> = {
+export const tones: Record<State | RunState, Tone> = {
   queued: 'idle',
   dispatching: 'busy',
   awaiting: 'busy',
@@ -13,6 +14,10 @@ export const tones: Record<State, Tone> = {
   captured: 'good',
   failed: 'bad',
   cancelled: 'idle',
+  running: 'busy',
+  sleeping: 'idle',
+  waiting: 'busy',
+  completed: 'good',
 };
 
 const stepTones: Partial<Record<Step, Tone>> = {
@@ -30,6 +35,6 @@ export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): 
   return <span className={`badge ${tone}`}>{children}</span>;
 }
 
-export function StateBadge({ state }: { state: State }): ReactNode {
+export function StateBadge({ state }: { state: State | RunState }): ReactNode {
   return <Badge tone={tones[state]}>{words(state)}</Badge>;
 }

@@ -1,12 +1,20 @@
-import { useEffect, useRef, type ReactNode } from 'react';
+import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react';
 import { Cell, useCell } from '../cell.ts';
 import { Icon } from './icon.tsx';
 
 /** Held above the views, so that a live update which removes the button that opened it does not close it. */
 const current = new Cell<ReactNode>(null);
+let openings = 0;
 
-export const openDialog = (dialog: ReactNode): void => current.set(dialog);
-export const closeDialog = (): void => current.set(null);
+export const openDialog = (dialog: ReactNode): void => current.set(<Fragment key={++openings}>{dialog}</Fragment>);
+
+/** Closes the calling dialog only: by the time that a slow reply comes, another may have been opened and typed in. */
+export function useClose(): () => void {
+  const [own] = useState(current.get);
+  return () => {
+    if (current.get() === own) current.set(null);
+  };
+}
 
 export function DialogOutlet(): ReactNode {
   return useCell(current);
@@ -14,6 +22,7 @@ export function DialogOutlet(): ReactNode {
 
 export function Dialog({ title, children }: { title: string; children: ReactNode }): ReactNode {
   const element = useRef<HTMLDialogElement>(null);
+  const close = useClose();
   useEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     element.current?.showModal();
@@ -21,10 +30,10 @@ export function Dialog({ title, children }: { title: string; children: ReactNode
     return () => opener?.focus();
   }, []);
   return (
-    <dialog ref={element} aria-label={title} onClose={closeDialog}>
+    <dialog ref={element} aria-label={title} onClose={close}>
       <header>
         <h2>{title}</h2>
-        <button type="button" className="plain" aria-label="Close" onClick={closeDialog}>
+        <button type="button" className="plain" aria-label="Close" onClick={close}>
           <Icon name="close" />
         </button>
       </header>

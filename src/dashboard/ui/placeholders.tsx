@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Failure } from '../../contract/errors.ts';
+import type { Query } from '../engine/use-query.ts';
 import { Icon } from './icon.tsx';
 
 export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactNode {
@@ -45,4 +46,15 @@ export function FailureNotice({ failure, tone = 'bad' }: { failure: Failure; ton
 export function QueryFailure({ failure }: { failure: Failure }): ReactNode {
   const isOutage = failure.code === 'engine_unavailable' || failure.code === 'redis_unavailable';
   return !isOutage && <FailureNotice failure={failure} />;
+}
+
+/** A query's failure, if it has one, above the last output that it had. */
+export function Queried<Output>(props: { query: Query<Output>; children: (data: Output) => ReactNode }): ReactNode {
+  const { data, failure } = props.query;
+  return (
+    <>
+      {failure && <QueryFailure failure={failure} />}
+      {data ? props.children(data) : !failure && <Loading />}
+    </>
+  );
 }

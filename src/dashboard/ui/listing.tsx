@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react';
+import { count, sum, words } from '../format.ts';
+import { CommandLine } from './copy.tsx';
+
+interface StateLinksProps<State> {
+  states: readonly State[];
+  chosen: State | undefined;
+  counts: Record<string, number> | undefined;
+  linkTo: (state?: State) => string;
+}
+
+export function StateLinks<State extends string>({ states, chosen, counts, linkTo }: StateLinksProps<State>) {
+  return (
+    <nav className="segments" aria-label="State">
+      {[undefined, ...states].map((state) => (
+        <a key={state ?? 'all'} href={linkTo(state)} aria-current={state === chosen}>
+          {words(state ?? 'all')}{' '}
+          {counts && <span>{count(sum((state ? [state] : states).map((counted) => counts[counted] ?? 0)))}</span>}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+interface PagerProps {
+  /** The command that prints this page. */
+  line: string;
+  before: string | undefined;
+  next: string | null | undefined;
+  linkTo: (before?: string) => string;
+}
+
+export function Pager({ line, before, next, linkTo }: PagerProps): ReactNode {
+  return (
+    <footer className="pager">
+      <CommandLine line={line} />
+      <div className="buttons">
+        {before && (
+          <a className="button" href={linkTo()}>
+            Newest
+          </a>
+        )}
+        {next && (
+          <a className="button" href={linkTo(next)}>
+            Older
+          </a>
+        )}
+      </div>
+    </footer>
+  );
+}
