@@ -23,7 +23,7 @@ export const sequences = {
       text: text('TEXT', 'Until the page shows these words').optional(),
       human: toggle('Until the person has acted in the tab'),
       pixel_change: toggle('Until the viewport looks different'),
-      timeout: ms('Give up after this long (default: 10000, and 120000 for --human)').min(1).optional(),
+      timeout: ms('Give up after this long (default: 10000, and 100000 for --human)').min(1).optional(),
     }),
     output: z.union([waited, actionReport]),
     text: (output) => ('saw' in output ? waitedText(output) : reportText(output)),
