@@ -109,7 +109,7 @@ export class Admission {
         : `is ${parent.step}`;
     await advance(store, round.id, {
       type: 'parent.failed',
-      problem: { code: 'parent_failed', message: `Its parent, round ${parentId}, ${why}.` },
+      problem: { code: 'parent_failed', message: `Its parent, round ${parent?.id ?? parentId}, ${why}.` },
     });
     return undefined;
   }

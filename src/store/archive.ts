@@ -3,7 +3,7 @@ import { reduce } from '../../machines/round/reduce.ts';
 import type { Round, RoundRequest } from '../../machines/round/record.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
-import { latestTwinOf, redirectTwins } from './create.ts';
+import { leadsToLater, redirectTwins } from './create.ts';
 import { recordWrite, stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
@@ -46,7 +46,6 @@ function spent({ tab, modes, panel, ...request }: RoundRequest): RoundRequest {
   return {
     ...request,
     output: null,
-    files: null,
     tab: tab && { ...tab, binding: null },
     ...(modes && { modes: { ...modes, saves: undefined, continuations: 0 } }),
     ...(panel && { panel: { ...panel, output: null } }),
@@ -62,7 +61,8 @@ function adopt(
 ): { round: Round; writes: Write[] } {
   const profile = profiles.find((name) => name === stored.request.profile) ?? profiles[0]!;
   const asked = stored.endedAt === null ? stored.request : spent(stored.request);
-  const request = { ...asked, machine, profile, profiles: [profile] };
+  // Files that follow a round's every step would at once go back to the backup's, and lose an answer that came since.
+  const request = { ...asked, machine, profile, profiles: [profile], files: null };
   if (request.panel) request.panel = { ...request.panel, isRestored: true };
   const before = { ...stored, request };
   const event = { type: 'restored' } as const;
@@ -75,9 +75,8 @@ function adopt(
 async function pointTo(store: Store, round: Round): Promise<void> {
   const firstId = round.request.modes?.firstId;
   const first = (firstId && (await findRound(store, firstId))?.round) || round;
-  const latest = await latestTwinOf(store, first.request.fingerprint);
-  const latestAt = latest === null ? null : await store.zscore(keys.all, latest);
-  if (Number(latestAt) <= round.createdAt) await redirectTwins(store, first, round.id);
+  const pointer = keys.byFingerprint(first.request.fingerprint);
+  if (!(await leadsToLater(store, pointer, keys.all, round.createdAt))) await redirectTwins(store, first, round.id);
 }
 
 /** A cut-off round leads to its continuation again, now that there is no need to ask for one. */

@@ -25,6 +25,12 @@ export function latestTwinOf(store: Store, fingerprint: string): Promise<string 
   return store.get(keys.byFingerprint(fingerprint));
 }
 
+/** Whether the pointer names one that, by `index`, was made after this time. */
+export async function leadsToLater(store: Store, pointer: string, index: string, createdAt: number): Promise<boolean> {
+  const id = await store.get(pointer);
+  return id !== null && Number(await store.zscore(index, id)) > createdAt;
+}
+
 /** A twin that stands for more than itself, and whether to attach to it. */
 export interface Twin {
   id: string;

@@ -10,7 +10,7 @@ import { parseJson } from '../contract/lines.ts';
 import type { RunStateChange } from '../contract/workflows/views.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
-import type { Creation } from './create.ts';
+import { leadsToLater, type Creation } from './create.ts';
 import { keys } from './keys.ts';
 import { PAGE, pagesOf, type Cursor } from './listing.ts';
 import { announce } from './news.ts';
@@ -79,27 +79,38 @@ const pointersOf = ({ fingerprint, key }: Run): string[] => [
 /** Which run with its fingerprint a new one gives way to. One with its key it always does. */
 export type Deference = 'none' | 'unfinished' | 'any';
 
-export async function createRun(
-  store: Store,
-  run: Run,
-  defersTo: Deference,
-  writes = runWrites(run, 'started', [], 1, run.id),
-) {
-  const { id, key, fingerprint } = run;
+async function insert(store: Store, run: Run, writes: Write[], twinSearch: object = {}) {
+  const { id } = run;
   const change = {
+    ...twinSearch,
     places: placesOfRun(run),
-    writes: [...pointersOf(run).map((pointer) => ['SET', pointer, id]), ...writes],
-    fingerprint,
-    keyed: key !== null || defersTo === 'any',
-    twin: key === null ? defersTo !== 'none' && keys.byFingerprint(fingerprint) : keys.runByKey(key),
+    writes,
     byRequest: keys.byRequest(id),
-    roundPrefix: keys.run(''),
     expiresAt: Number.MAX_SAFE_INTEGER,
   };
   crashWindow('before', 'run.started');
   const [creation, found] = await runScript<[Creation, string]>(store, 'create', id, change, '');
   crashWindow('after', 'run.started');
   return { creation, id: found };
+}
+
+export function createRun(store: Store, run: Run, defersTo: Deference) {
+  const { id, key, fingerprint } = run;
+  const writes = [...pointersOf(run).map((pointer) => ['SET', pointer, id]), ...runWrites(run, 'started', [], 1, id)];
+  return insert(store, run, writes, {
+    fingerprint,
+    keyed: key !== null || defersTo === 'any',
+    twin: key === null ? defersTo !== 'none' && keys.byFingerprint(fingerprint) : keys.runByKey(key),
+    roundPrefix: keys.run(''),
+  });
+}
+
+/** Stores a run from a backup. Its key and its fingerprint stay with a later run that has them. */
+export async function reinstateRun(store: Store, run: Run, writes: Write[]) {
+  const pointing = pointersOf(run).map(async (pointer) =>
+    (await leadsToLater(store, pointer, keys.runs(), run.createdAt)) ? [] : [['SET', pointer, run.id]],
+  );
+  return insert(store, run, [...(await Promise.all(pointing)).flat(), ...writes]);
 }
 
 export const isRunStored = async (store: Store, id: string): Promise<boolean> =>

@@ -104,11 +104,16 @@ test.for([
   'coolingDown',
   'needsHuman',
 ] as const)('a round backed up in %s is not sent without `resend`', async (step, { rounds, store }) => {
-  await rounds.add('r1', pathTo[step]);
+  await rounds.add('r1', pathTo[step], { files: { format: 'webgpt', options: {} } });
 
   expect(await restoreAfresh(store)).toEqual(['need_resend']);
 
-  expect(await rounds.read('r1')).toMatchObject({ step: 'needsHuman', sent: 'unknown', jobId: null });
+  expect(await rounds.read('r1')).toMatchObject({
+    step: 'needsHuman',
+    sent: 'unknown',
+    jobId: null,
+    request: { files: null },
+  });
   expect(await readAccount(store, ACCOUNT)).toMatchObject({ running: 0, queued: 0, holders: [] });
   expect(await rounds.offer('r1', { type: 'retry' })).toBe('ignored');
   expect((await rounds.play('r1', { type: 'resend' }, ...toSending)).step).toBe('sending');

@@ -172,6 +172,22 @@ test('a backup has the schedules', async ({ world }) => {
   await world.call('workflow.unschedule', { name: 'leap:day' });
 });
 
+test.for([{}, { key: 'nightly' }])('a restored run leaves its command to a later one: %j', async (input, { world }) => {
+  const file = join(world.folder, 'earlier.jsonl');
+  const start = () => startRun(world, [{ approve: `Again? ${input.key}` }], input);
+  const earlier = await start();
+  await world.call('cancel', { id: earlier });
+  await world.call('backup', { file });
+  await world.redis().del(keys.run(earlier), keys.journal(earlier));
+  const later = await start();
+
+  expect(await world.call('restore', { file })).toMatchObject({ restored: 1 });
+
+  expect(await start()).toBe(later);
+  expect(await stateOf(world, earlier)).toBe('cancelled');
+  await world.call('cancel', { id: later });
+});
+
 test('a run is found again by a release whose commands have other flags', async ({ world }) => {
   const given = { definition: { steps: [{ approve: 'Go?' }, { tool: 'runs' }] }, folder: world.folder };
   const prepared = await prepareGiven('do', given, world.paths.home);

@@ -9,11 +9,11 @@ import type { Restoration } from '../../store/archive.ts';
 import { storeTime } from '../../store/connection.ts';
 import {
   allRunIds,
-  createRun,
   findRuns,
   historyWrites,
   isRunStored,
   readRunHistory,
+  reinstateRun,
   runWrites,
 } from '../../store/runs.ts';
 import type { Call } from '../context.ts';
@@ -68,5 +68,5 @@ export async function restoreRun({ store, paths, machine }: Call, archived: Arch
     ...historyWrites(id, archived),
     ...runWrites(run, 'restored', marks, journal.length + 1, `restore-${at}`),
   ];
-  return (await createRun(store, run, 'none', writes)).creation === 'created' ? 'restored' : 'already_stored';
+  return (await reinstateRun(store, run, writes)).creation === 'created' ? 'restored' : 'already_stored';
 }
