@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
@@ -21,8 +22,12 @@ export async function pageOver(
   cdp.listen((event) => isOurs(event) || transport.onmessage?.(event));
   announceRestoredFrames(cdp, (event) => transport.onmessage?.(event));
   cdp.ended.addEventListener('abort', () => transport.onclose?.());
-  const browser = await chromium.connectOverCDP(transport, { noDefaults: true, timeout: pageMs, artifactsDir });
-  const page = browser.contexts()[0]?.pages()[0];
+  const browser = await Promise.race([
+    chromium.connectOverCDP(transport, { noDefaults: true, timeout: pageMs, artifactsDir }),
+    // Playwright waits out its whole timeout for a page that was still being set up when the connection ended.
+    once(cdp.ended, 'abort').then(() => undefined),
+  ]);
+  const page = browser?.contexts()[0]?.pages()[0];
   if (!page) throw new Error('The tab has gone.');
   page.setDefaultTimeout(pageMs);
   return page;
