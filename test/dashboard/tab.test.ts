@@ -33,8 +33,9 @@ test('a person signs in through the live tab, and the parked round goes on', asy
   await keyboard.press('Meta+a');
   await keyboard.type('Tr0ub4dor');
   await expect.poll(password).toBe('Tr0ub4dor');
-  // This breaks the page's streams, which must not take the keyboard from the tab.
-  await Promise.all([page.waitForRequest('**/api/tab.view?*'), page.evaluate(() => window.stop())]);
+  // This breaks the page's streams for a second, which must neither take the keyboard from the tab nor lose a key.
+  const broken = page.waitForEvent('requestfailed', (request) => request.url().includes('tab.view'));
+  await Promise.all([broken, page.evaluate(() => window.stop())]);
   await keyboard.type(' &not/x');
   await keyboard.press('Backspace');
   await keyboard.insertText('é漢');

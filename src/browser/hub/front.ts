@@ -1,7 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SurfError } from '../../contract/errors.ts';
 import type { Gesture } from '../../contract/operator.ts';
 import type { Tabs } from './tabs.ts';
 import { Viewer, type Picture } from './viewer.ts';
+
+const RETURN_MS = 10_000;
+const POLL_MS = 50;
 
 /** What a person, and never a round, may do with a tab of ours: bring it forward, watch it, and use it. */
 export class Front {
@@ -31,14 +35,21 @@ export class Front {
   }
 
   async act(tabId: number, gestures: Gesture[]): Promise<void> {
-    const [viewer] = this.viewers.get(tabId) ?? [];
-    if (!viewer) throw new SurfError('tab_unavailable', `Nobody is viewing tab ${tabId}.`);
-    await viewer.act(gestures);
+    for (const gesture of gestures) await (await this.viewerOf(tabId)).act(gesture);
   }
 
   /** A round is about to act in the tab. */
   dismiss(tabId: number): void {
     for (const viewer of this.viewers.get(tabId) ?? []) viewer.close();
+  }
+
+  /** A view that has broken is waited for, or the keys that are typed meanwhile would be missing from a password. */
+  private async viewerOf(tabId: number): Promise<Viewer> {
+    for (const until = Date.now() + RETURN_MS; Date.now() < until; await sleep(POLL_MS)) {
+      const viewer = [...(this.viewers.get(tabId) ?? [])].find(({ isShowing }) => isShowing);
+      if (viewer) return viewer;
+    }
+    throw new SurfError('tab_unavailable', `Nobody is viewing tab ${tabId}.`);
   }
 
   private async locate(tabId: number) {

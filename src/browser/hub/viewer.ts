@@ -59,6 +59,7 @@ function toCdp(gesture: Gesture): [method: string, params: object] {
 export class Viewer {
   private readonly ending = new AbortController();
   private url = '';
+  isShowing = false;
 
   constructor(
     private readonly cdp: CdpClient,
@@ -82,6 +83,7 @@ export class Viewer {
       this.url ||= frameTree.frame.url;
       await cdp.call('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId);
       await cdp.call('Page.startScreencast', screencast, sessionId);
+      this.isShowing = true;
       if (!over.aborted) await new Promise((resolve) => over.addEventListener('abort', resolve));
     } finally {
       stopListening();
@@ -89,12 +91,12 @@ export class Viewer {
     }
   }
 
-  async act(gestures: Gesture[]): Promise<void> {
-    for (const gesture of gestures)
-      if (!this.ending.signal.aborted) await this.cdp.call(...toCdp(gesture), this.sessionId);
+  async act(gesture: Gesture): Promise<void> {
+    await this.cdp.call(...toCdp(gesture), this.sessionId);
   }
 
   close(): void {
+    this.isShowing = false;
     this.ending.abort();
     this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
   }
