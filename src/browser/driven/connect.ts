@@ -8,6 +8,10 @@ import { announceRestoredFrames } from './restored.ts';
 /** Nothing is put there. Given none, Playwright makes a folder for each connection, which a worker that dies leaves. */
 const artifactsDir = join(tmpdir(), 'surf-no-artifacts');
 
+// Attached while a page loads, Playwright can take a frame's request for a navigation of the page that never ends. It
+// would wait for that before it scrolls to, pictures or chooses in an element.
+process.env.PLAYWRIGHT_SKIP_NAVIGATION_CHECK = '1';
+
 /** Playwright's view of the one tab that a connection to the hub shows. It is not told of events that are `ours`. */
 export async function pageOver(
   cdp: CdpClient,
