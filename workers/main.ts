@@ -40,7 +40,7 @@ async function start(): Promise<void> {
     store,
     errandQueueName(machine),
     settings.lockSeconds * 1000,
-    async ({ name }) => (name === 'reap' ? reaper.run() : null),
+    async ({ name }) => (name === 'reap' ? reaper.run({ isAsked: true }) : null),
   );
   errands.on('error', ({ message }) => log.debug(message));
   await reapForever();

@@ -18,6 +18,8 @@ import type { TabQueues } from './tab-queues.ts';
 import { expireRuns } from './workflow/retention.ts';
 
 const EXPIRIES_A_RUN = 500;
+/** The daemon writes a round's files as it ends. A second writing could land after the caller has changed them. */
+const DAEMONS_TURN_MS = 5000;
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 
@@ -33,10 +35,10 @@ export class Reaper {
     private readonly queues: TabQueues,
   ) {}
 
-  async run(): Promise<Tally> {
+  async run({ isAsked = false } = {}): Promise<Tally> {
     const [queued, delivered, tabsClosed, keptClosed, expired] = await Promise.all([
       this.queueOrphans(),
-      this.deliverFiles(),
+      this.deliverFiles(isAsked ? 0 : DAEMONS_TURN_MS),
       this.closeIdleTabs(),
       this.closeKeptTabs(),
       this.expire(),
@@ -119,11 +121,11 @@ export class Reaper {
     );
   }
 
-  private async deliverFiles(): Promise<number> {
+  private async deliverFiles(afterMs: number): Promise<number> {
     const { store, machine } = this.services;
     let delivered = 0;
     // Whoever waits for a round is told why its file cannot be written; here it is only tried again.
-    for (const id of await undeliveredRounds(store, machine))
+    for (const id of await undeliveredRounds(store, machine, (await storeTime(store)) - afterMs))
       delivered += await deliver(this.services, id).then(Number, () => 0);
     return delivered;
   }
