@@ -1,14 +1,7 @@
-import {
-  findNodeAtLocation,
-  getNodeValue,
-  parseTree,
-  printParseErrorCode,
-  type Node,
-  type ParseError,
-} from 'jsonc-parser';
 import { z } from 'zod';
 import { NOTHING, SAYING } from '../browser/page/types.ts';
 import { messageOf } from '../contract/errors.ts';
+import { readJsonc, type Path } from '../home/jsonc.ts';
 import { selectorFlaw } from './selector-syntax.ts';
 import type { Site } from './site.ts';
 
@@ -157,32 +150,12 @@ function keysOf(schema: z.ZodType | undefined): string {
   return schema instanceof z.ZodObject ? Object.keys(schema.shape).join(', ') : '';
 }
 
-function repeatedKey({ type, children = [] }: Node): Node | undefined {
-  const keys = type === 'object' ? children.map((property) => property.children![0]!) : [];
-  const seen = new Set<unknown>();
-  const repeated = keys.find(({ value }) => seen.has(value) || !seen.add(value));
-  return repeated ?? children.map(repeatedKey).find(Boolean);
-}
-
 /** The site that `text` describes: `builtIn` with its changes, or a new one. JSON, with comments if the user likes. */
 export function siteFrom(text: string, name: string, builtIn: Site | undefined): Site {
   const refuse = (offset: number, cause: string): SiteFileError =>
     new SiteFileError(`line ${text.slice(0, offset).split('\n').length}: ${cause}`);
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true });
-  const [broken] = errors;
-  if (broken) {
-    const what = printParseErrorCode(broken.error)
-      .replaceAll(/(?<=.)[A-Z]/g, ' $&')
-      .toLowerCase();
-    const near = text.slice(broken.offset).split('\n', 1)[0]!.slice(0, 40);
-    const advice = what.includes('escape') ? ' (write each backslash twice)' : '';
-    throw refuse(broken.offset, `this is not JSON: ${what}${advice}${near && `, at ${near}`}`);
-  }
-  const repeated = repeatedKey(tree!);
-  if (repeated) throw refuse(repeated.offset, `"${repeated.value}" is given twice`);
-
-  const parsed = siteFile.safeParse(getNodeValue(tree!), {
+  const { value, offsetOf } = readJsonc(text, (offset, what, hint) => refuse(offset, `${what} ${hint}`));
+  const parsed = siteFile.safeParse(value, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
         ? `there is no such key; there are: ${keysOf(issue.inst as z.ZodType)}`
@@ -190,10 +163,9 @@ export function siteFrom(text: string, name: string, builtIn: Site | undefined):
   });
   const [issue] = parsed.error?.issues ?? [];
   if (issue) {
-    const path = [...issue.path, ...(issue.code === 'unrecognized_keys' ? [issue.keys[0]] : [])] as (string | number)[];
-    const node = findNodeAtLocation(tree!, path) ?? findNodeAtLocation(tree!, path.slice(0, -1));
+    const path = [...issue.path, ...(issue.code === 'unrecognized_keys' ? [issue.keys[0]] : [])] as Path;
     throw refuse(
-      node?.offset ?? 0,
+      offsetOf(path),
       [path.join('.'), issue.message.replace('Invalid input: ', '')].filter(Boolean).join(': '),
     );
   }

@@ -1,6 +1,7 @@
 import { isObject, type Json } from '../../../machines/workflow/plan.ts';
 import { filters, placeholdersIn } from '../../../machines/workflow/template.ts';
-import { flawIn, suggestion, type Path, type Source } from './source.ts';
+import type { Path } from '../../home/jsonc.ts';
+import { flawIn, suggestion, type Source } from './source.ts';
 
 /** Where in a definition the compiler is, and what can be named there. */
 export interface Place {

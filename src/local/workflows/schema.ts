@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { MAX_BRANCHES, MAX_ITERATIONS, MAX_RETRIES } from '../../../machines/workflow/limits.ts';
 import type { Json } from '../../../machines/workflow/plan.ts';
 import { DURATION_FORMS, parseDuration } from '../../contract/duration.ts';
-import { flawIn, suggestion, type Path, type Source } from './source.ts';
+import type { Path } from '../../home/jsonc.ts';
+import { flawIn, suggestion, type Source } from './source.ts';
 
 const value = z.unknown() as z.ZodType<Json>;
 const fields = z.record(z.string(), value);

@@ -1,22 +1,18 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
-import { findNodeAtLocation, parse, parseTree, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
+import { visit } from 'jsonc-parser';
 import { isMap, isNode, isScalar, parseDocument, visit as visitYaml } from 'yaml';
 import { MAX_DEFINITION_BYTES } from '../../../machines/workflow/limits.ts';
 import { causeOf, messageOf, SurfError } from '../../contract/errors.ts';
 import { inMegabytes } from '../../contract/limits.ts';
+import { readJsonc, type Located, type Path } from '../../home/jsonc.ts';
 import { decodeText } from '../../home/text.ts';
 
-export type Path = (string | number)[];
-
 /** A definition as it was written. */
-export interface Source {
+export interface Source extends Located {
   /** Its file, or what to call it. */
   name: string;
   text: string;
-  value: unknown;
-  /** Where a part is in the text or, if it is missing, the nearest part around it. A member is found by its name. */
-  offsetOf(path: Path): number;
 }
 
 const SHOWN_CHARS = 100;
@@ -44,19 +40,6 @@ export function suggestion(word: string, known: string[], otherwise: string): st
   return isNear ? `Did you mean "${nearest}"?` : otherwise;
 }
 
-const jsonFlaws: Record<string, [what: string, hint: string]> = {
-  CommaExpected: ['A comma is missing.', 'Put one before this, or close the list or object before it.'],
-  ColonExpected: ['A colon is missing.', 'Write a member as "name": value.'],
-  CloseBraceExpected: ['An object is not closed.', 'Add the missing }.'],
-  CloseBracketExpected: ['A list is not closed.', 'Add the missing ].'],
-  EndOfFileExpected: ['Something follows the definition.', 'Remove it, or the bracket that closes too early.'],
-  UnexpectedEndOfString: ['A string is not closed.', String.raw`End it with ", and write a line break in it as \n.`],
-  UnexpectedEndOfComment: ['A comment is not closed.', 'End it with */.'],
-  InvalidEscapeCharacter: ['A backslash begins no escape.', String.raw`Write a backslash as \\.`],
-  InvalidCharacter: ['A string has a control character.', String.raw`Write a tab as \t.`],
-  ValueExpected: ['A value is missing.', 'Put one here, or remove the comma or name before it.'],
-};
-
 /** What a parser would change without a word: a code such as 007, a phone number, a long id. */
 function checkNumber(source: Pick<Source, 'name' | 'text'>, offset: number, written: string, value: unknown): void {
   if (typeof value === 'number' && (/^(\+|-?0\d)/.test(written) || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)))
@@ -68,41 +51,13 @@ function checkName(source: Pick<Source, 'name' | 'text'>, offset: number, member
   if (member === '__proto__') throw flawAt(source, offset, 'Nothing can be named "__proto__".', 'Choose another name.');
 }
 
-/** The parser keeps the last of two members of one name, which would drop a step or an argument. */
-function checkJson(source: Pick<Source, 'name' | 'text'>): void {
-  const open: Set<string>[] = [];
-  visit(source.text, {
-    onObjectBegin: () => void open.push(new Set()),
-    onObjectEnd: () => void open.pop(),
-    onObjectProperty(member, offset) {
-      checkName(source, offset, member);
-      if (open.at(-1)!.has(member))
-        throw flawAt(source, offset, `"${member}" is here twice.`, 'Remove one. Each step needs braces of its own.');
-      open.at(-1)!.add(member);
-    },
-    onLiteralValue: (value, offset, length) =>
-      checkNumber(source, offset, source.text.slice(offset, offset + length), value),
-  });
-}
-
 function parseJson(name: string, text: string): Source {
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
-  if (errors[0]) {
-    const { error, offset, length } = errors[0];
-    const [what, hint] = jsonFlaws[printParseErrorCode(error)] ?? [
-      `${text.slice(offset, offset + Math.min(length, SHOWN_CHARS))} is not JSON.`,
-      'Put names and text in straight double quotes.',
-    ];
-    throw flawAt({ name, text }, offset, what, hint);
-  }
-  checkJson({ name, text });
-  const offsetOf = (path: Path, tree = parseTree(text, [], { allowTrailingComma: true })!): number => {
-    const node = findNodeAtLocation(tree, [...path]);
-    if (!node) return offsetOf(path.slice(0, -1), tree);
-    return (node.parent?.type === 'property' ? node.parent : node).offset;
-  };
-  return { name, text, value, offsetOf };
+  const source = { name, text, ...readJsonc(text, (...flaw) => flawAt({ name, text }, ...flaw)) };
+  visit(text, {
+    onObjectProperty: (member, offset) => checkName(source, offset, member),
+    onLiteralValue: (value, offset, length) => checkNumber(source, offset, text.slice(offset, offset + length), value),
+  });
+  return source;
 }
 
 function parseYaml(name: string, text: string): Source {
