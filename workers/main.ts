@@ -1,5 +1,5 @@
 import { hasEnded } from '../machines/round/state.ts';
-import type { Tally } from '../src/contract/engine.ts';
+import type { Reaped } from '../src/contract/engine.ts';
 import { startServices } from '../src/daemon/services.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
@@ -36,11 +36,11 @@ async function start(): Promise<void> {
   const rounds = await roundsWithJob(store, ...localProfileNames(services));
   await Promise.allSettled(rounds.map(({ tabId }) => queues.inherit(tabId!)));
   // `surf reap` comes this way, and so does the health check: it shows that jobs are being taken.
-  const errands = serveQueue<object, Tally | null>(
+  const errands = serveQueue<object, Reaped | null>(
     store,
     errandQueueName(machine),
     settings.lockSeconds * 1000,
-    async ({ name }) => (name === 'reap' ? reaper.run({ isAsked: true }) : null),
+    async ({ name }) => (name === 'reap' ? reaper.run() : null),
   );
   errands.on('error', ({ message }) => log.debug(message));
   await reapForever();

@@ -2,8 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { connectToHub } from '../src/browser/hub/client.ts';
 import type { Services } from '../src/commands/context.ts';
-import { deliver } from '../src/commands/files/delivery.ts';
-import type { Tally } from '../src/contract/engine.ts';
+import type { Reaped } from '../src/contract/engine.ts';
 import { messageOf } from '../src/contract/errors.ts';
 import { sweepFiles } from '../src/commands/files/blobs.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
@@ -12,14 +11,12 @@ import { storeTime } from '../src/store/connection.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { enqueueJob } from '../src/store/queues.ts';
 import { findRound } from '../src/store/records.ts';
-import { abandonedRounds, deleteRound, expiredRounds, undeliveredRounds } from '../src/store/retention.ts';
+import { abandonedRounds, deleteRound, expiredRounds } from '../src/store/retention.ts';
 import { borrowerOf, forgetTab, keptTabsUnusedSince, listTabs, stopKeeping, type TabEntry } from '../src/store/tabs.ts';
 import type { TabQueues } from './tab-queues.ts';
 import { expireRuns } from './workflow/retention.ts';
 
 const EXPIRIES_A_RUN = 500;
-/** The daemon writes a round's files as it ends. A second writing could land after the caller has changed them. */
-const DAEMONS_TURN_MS = 5000;
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 
@@ -35,15 +32,14 @@ export class Reaper {
     private readonly queues: TabQueues,
   ) {}
 
-  async run({ isAsked = false } = {}): Promise<Tally> {
-    const [queued, delivered, tabsClosed, keptClosed, expired] = await Promise.all([
+  async run(): Promise<Reaped> {
+    const [queued, tabsClosed, keptClosed, expired] = await Promise.all([
       this.queueOrphans(),
-      this.deliverFiles(isAsked ? 0 : DAEMONS_TURN_MS),
       this.closeIdleTabs(),
       this.closeKeptTabs(),
       this.expire(),
     ]);
-    return { queued, delivered, tabs_closed: tabsClosed + keptClosed, expired };
+    return { queued, tabs_closed: tabsClosed + keptClosed, expired };
   }
 
   async closeIdleTabs(): Promise<number> {
@@ -119,15 +115,6 @@ export class Reaper {
     return tally(
       await Promise.all(rounds.map(async (round) => (await enqueueJob(store, round)) && round.step !== 'needsHuman')),
     );
-  }
-
-  private async deliverFiles(afterMs: number): Promise<number> {
-    const { store, machine } = this.services;
-    let delivered = 0;
-    // Whoever waits for a round is told why its file cannot be written; here it is only tried again.
-    for (const id of await undeliveredRounds(store, machine, (await storeTime(store)) - afterMs))
-      delivered += await deliver(this.services, id).then(Number, () => 0);
-    return delivered;
   }
 
   private async expire(): Promise<number> {

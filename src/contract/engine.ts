@@ -82,7 +82,8 @@ export const account = defineCommand({
 });
 
 const tally = z.object({ queued: z.int(), delivered: z.int(), tabs_closed: z.int(), expired: z.int() });
-export type Tally = z.infer<typeof tally>;
+/** The worker's part: files are written by the daemon. */
+export type Reaped = Omit<z.infer<typeof tally>, 'delivered'>;
 
 export const reap = defineCommand({
   name: 'reap',

@@ -1,13 +1,13 @@
 import { hasEnded } from '../../machines/round/state.ts';
 import type { Services } from '../commands/context.ts';
-import { deliver } from '../commands/files/delivery.ts';
+import { deliver, deliverOwed } from '../commands/files/delivery.ts';
 import { writeFormatted } from '../commands/files/formatted-files.ts';
 import { messageOf } from '../contract/errors.ts';
 import { findRound } from '../store/records.ts';
 
-/** Writes this machine's files as its rounds go, whether or not anybody is waiting. The reaper makes up for lost news. */
+/** Writes this machine's files as its rounds go, whether or not anybody is waiting. */
 export function keepFilesWritten(services: Services): void {
-  const { store, news, machine, log } = services;
+  const { store, news, machine, settings, log } = services;
   /** The rounds that are being written, and whether more has happened since. */
   const isBehind = new Map<string, boolean>();
 
@@ -25,6 +25,13 @@ export function keepFilesWritten(services: Services): void {
     }
   }
 
+  /** Makes up for lost news, a daemon's death and files that could not be written. */
+  async function catchUpForever(): Promise<void> {
+    await deliverOwed(services).catch((error: unknown) => log.warn(messageOf(error)));
+    setTimeout(() => void catchUpForever(), settings.reapSeconds * 1000);
+  }
+
+  void catchUpForever();
   news.listen((item) => {
     if (item.kind !== 'change' && item.kind !== 'glimpse') return;
     const work = item.kind === 'change' && hasEnded(item.change.state) ? deliver(services, item.id) : keepUp(item.id);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker, type Job } from 'bullmq';
 import type { Round } from '../../machines/round/record.ts';
-import type { Tally } from '../contract/engine.ts';
+import type { Reaped } from '../contract/engine.ts';
 import { SurfError } from '../contract/errors.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
@@ -57,7 +57,7 @@ export function runErrand(
   machine: string,
   errand: 'reap' | 'ping',
   timeoutMs: number,
-): Promise<Tally | null> {
+): Promise<Reaped | null> {
   return withQueue(store, errandQueueName(machine), async (queue) => {
     const kept = { age: 60, count: 20 };
     const { id } = await queue.add(errand, {}, { removeOnComplete: kept, removeOnFail: kept });
@@ -65,7 +65,7 @@ export function runErrand(
     for (let until = Date.now() + timeoutMs, ms = 1; Date.now() < until; await sleep(Math.min(ms++, 20))) {
       const job = await queue.getJob(id!);
       if (job?.failedReason) throw new Error(job.failedReason);
-      if (job?.finishedOn) return job.returnvalue as Tally | null;
+      if (job?.finishedOn) return job.returnvalue as Reaped | null;
     }
     await queue.remove(id!);
     throw new SurfError('engine_unavailable', `No worker finished a job within ${timeoutMs / 1000} s.`);

@@ -7,8 +7,8 @@ import { announce } from './news.ts';
 import { roundsInPanel } from './panels.ts';
 import { findRound, findRounds, type Loaded } from './records.ts';
 
-export function undeliveredRounds(store: Store, machine: string, endedBy: number | '+inf' = '+inf'): Promise<string[]> {
-  return store.zrangebyscore(keys.undelivered(machine), '-inf', endedBy);
+export function undeliveredRounds(store: Store, machine: string): Promise<string[]> {
+  return store.zrange(keys.undelivered(machine), '0', '-1');
 }
 
 export async function isDelivered(store: Store, machine: string, id: string): Promise<boolean> {

@@ -226,6 +226,24 @@ test('retention removes ended rounds and their receipts, but spares one whose fi
   expect(readFileSync(join(blocked, 'answer.md'), 'utf8')).toBe('You said: Stuck.\n');
 });
 
+test('a file that could not be written is tried again unasked, and by the daemon alone', async ({ ownWorld }) => {
+  const world = await ownWorld();
+  const blocked = join(world.folder, 'blocked');
+  const output = join(blocked, 'answer.md');
+  const stuck = await stalledRound(world, 'Stuck.', { output });
+  writeFileSync(blocked, 'a file where the folder should be');
+  stuck.goOn();
+  expect(await world.ended(stuck.id)).toMatchObject({ error: { code: 'output_unwritable' } });
+
+  const [daemon, worker] = [world.processOf('daemon')!.pid, world.processOf('worker')!.pid];
+  await expect.poll(world.sabotage('before:deliver')).toBe(true);
+  rmSync(blocked);
+
+  await expect.poll(() => existsSync(output) && readFileSync(output, 'utf8')).toBe('You said: Stuck.\n');
+  expect(world.processOf('daemon')!.pid).not.toBe(daemon);
+  expect(world.processOf('worker')!.pid).toBe(worker);
+});
+
 test('a failed round keeps a screenshot and an extract, with no address or password in them', async ({
   ownWorld,
   prompt,

@@ -10,6 +10,7 @@ import { loadRound } from '../../store/records.ts';
 import { countRounds } from '../../store/statistics.ts';
 import type { Call, Handler } from '../context.ts';
 import { assertStoreIsSafe } from '../asking/dispatch.ts';
+import { deliverOwed } from '../files/delivery.ts';
 import { announcePresence } from './fleet.ts';
 import { viewRound } from '../rounds/view.ts';
 
@@ -66,5 +67,8 @@ export const up: Handler<'up'> = async ({ keep_draining }, call) => {
 
 export const dashboard: Handler<'dashboard'> = async (_, { dashboardUrl }) => ({ url: await dashboardUrl() });
 
-export const reap: Handler<'reap'> = async (_, { store, machine }) =>
-  (await runErrand(store, machine, 'reap', REAP_TIMEOUT_MS))!;
+export const reap: Handler<'reap'> = async (_, call) => {
+  const delivered = await deliverOwed(call);
+  const { queued, tabs_closed, expired } = (await runErrand(call.store, call.machine, 'reap', REAP_TIMEOUT_MS))!;
+  return { queued, delivered, tabs_closed, expired };
+};

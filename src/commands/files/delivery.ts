@@ -4,7 +4,7 @@ import type { ParsedInputOf } from '../../contract/index.ts';
 import { crashWindow } from '../../home/crash-window.ts';
 import { writeOutput } from '../../home/files.ts';
 import { findRound, readText } from '../../store/records.ts';
-import { isDelivered, markDelivered } from '../../store/retention.ts';
+import { isDelivered, markDelivered, undeliveredRounds } from '../../store/retention.ts';
 import { saveArtifacts } from './artifacts.ts';
 import type { Call, Services } from '../context.ts';
 import { writeFormatted } from './formatted-files.ts';
@@ -13,6 +13,7 @@ import { queueSequel } from '../asking/sequels.ts';
 import { keepBindingTrue } from '../tabs/tab-choice.ts';
 import { writeReceipt } from './receipt.ts';
 
+/** Only the daemon delivers, so this is the whole guard: a second writing could land on the caller's changes. */
 const underWay = new Map<string, Promise<boolean>>();
 
 async function deliverNow(services: Services, id: string): Promise<boolean> {
@@ -43,6 +44,15 @@ export function deliver(services: Services, id: string): Promise<boolean> {
   const delivery = underWay.get(id) ?? deliverNow(services, id).finally(() => underWay.delete(id));
   underWay.set(id, delivery);
   return delivery;
+}
+
+/** Delivers each ended round that is still owed, and counts them. */
+export async function deliverOwed(services: Services): Promise<number> {
+  let delivered = 0;
+  // Whoever waits for a round is told why its file cannot be written; here it is only tried again.
+  for (const id of await undeliveredRounds(services.store, services.machine))
+    delivered += await deliver(services, id).then(Number, () => 0);
+  return delivered;
 }
 
 /** A file that cannot be written fails a wait, unless the caller has named another place. */
