@@ -1,9 +1,11 @@
 import { defineConfig } from 'vitest/config';
 
-/** Slow, and apart from the round itself. Without them CI keeps near its 15 minutes. */
+/** Slow, and apart from the round itself. Without them CI keeps within its 15 minutes. */
 const onlyInFullRun = [
+  'test/artifacts/modes.test.ts',
+  'test/browser/{hazards,targets}.test.ts',
   'test/cli/{managed-browser,simulated}.test.ts',
-  'test/compat/{consults,sites}.test.ts',
+  'test/compat/{consults,sites,webgpt}.test.ts',
   'test/dashboard/{overview,rounds,tab}.test.ts',
   'test/extension/{doctor,setup,typing}.test.ts',
   'test/fleet/{machines,redis}.test.ts',
