@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-/** Slow, and apart from the round itself. Without them CI keeps within its 15 minutes. */
+/** Slow, and apart from the round itself. Without them CI keeps near its 15 minutes. */
 const onlyInFullRun = [
   'test/artifacts/modes.test.ts',
   'test/browser/{hazards,targets}.test.ts',
