@@ -7,6 +7,7 @@ import { manifest as spellings } from '../src/compat/manifest.ts';
 import type { ManifestEntry } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
 import type { Build } from '../src/contract/wire.ts';
+import { formMemberAliases } from './build-agent.ts';
 import { buildExtension } from './build-extension.ts';
 import { noticesFor } from './build-notices.ts';
 import { buildTypes } from './build-types.ts';
@@ -44,8 +45,9 @@ const onDemand = {
 /** What the package exports. Node lets a module import its names, so one file serves `import` and `require`. */
 const library = { client: 'src/client/public.ts' };
 
+const agent = { 'page-agent': 'src/browser/page/main.ts' };
+
 const pages = {
-  'page-agent': 'src/browser/page/main.ts',
   'page-kit': 'src/browser/kit/main.ts',
   dashboard: 'src/dashboard/main.tsx',
   'simulator-page': 'src/simulator/page/main.ts',
@@ -140,6 +142,7 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
       },
       plugins: [splitting, ...plugins],
     }),
+    build({ ...common, entryPoints: agent, format: 'iife', target: 'chrome120', plugins: [formMemberAliases] }),
     build({ ...common, entryPoints: pages, format: 'iife', target: 'chrome120' }),
   ]);
 

@@ -60,6 +60,8 @@ export interface Conditions extends PickerConditions {
   redesigned: boolean;
   /** The seed by which every class, id and data attribute is renamed and wrappers are added. */
   scramble: number | null;
+  /** Markup to draw in place of a site's own app, with the same slots. Not for ChatGPT. */
+  appMarkup: string | null;
 }
 
 export const calm: Conditions = {
@@ -97,6 +99,7 @@ export const calm: Conditions = {
   turnMarkup: 'known',
   redesigned: false,
   scramble: null,
+  appMarkup: null,
   ...usualPicker,
 };
 

@@ -1,3 +1,4 @@
+import { click, textOf } from './any-element.ts';
 import { checkup } from './checkup.ts';
 import { clear, contentOf, draftOf, holdsExactly, type } from './composer.ts';
 import { exposedPoint, inherited, scrollToEnd, shown } from './dom.ts';
@@ -205,7 +206,7 @@ export function createAgent(notify: () => void) {
     /** Gives the send control the page's focus, for a key. One that is no button takes none, and is clicked here and now. */
     focusSend(): boolean {
       const send = part('send');
-      if (send && send.tabIndex < 0) send.click();
+      if (send && send.tabIndex < 0) click(send);
       else send?.focus();
       if (!send || document.activeElement !== send) latch.revoke('the send button has gone');
       return latch.look?.status === 'armed';
@@ -217,7 +218,7 @@ export function createAgent(notify: () => void) {
 
     /** Only ever for our own turn. */
     pressStop(): void {
-      if (turn()?.isLast) part('stop')?.click();
+      if (turn()?.isLast) click(part('stop'));
     },
 
     /** Returns a selector by which a script in the page's own world finds the button. */
@@ -229,10 +230,7 @@ export function createAgent(notify: () => void) {
       return found?.copyButton?.toggleAttribute(COPY_MARK, true) ? `[${COPY_MARK}]` : null;
     },
 
-    answerText: (): string =>
-      turn()
-        ?.blocks.map(({ innerText }) => innerText)
-        .join('\n\n') ?? '',
+    answerText: (): string => turn()?.blocks.map(textOf).join('\n\n') ?? '',
 
     answerHtml(): string {
       const blocks = turn()?.blocks ?? [];

@@ -1,3 +1,4 @@
+import { textOf } from './any-element.ts';
 import { shown } from './dom.ts';
 import { findMessage, requestFor } from './fallback/message.ts';
 import type { Parts } from './parts.ts';
@@ -41,7 +42,7 @@ export function checkup(parts: Parts, page: PageMap, nonce: string): Checkup {
   const inTurn = (hook: Hook, found: HTMLElement | undefined): HookReport =>
     turn ? report(layout[hook], !!found && !turn.fallback.includes(hook), found) : anywhere(layout[hook]);
   const answer = turn?.text.includes(turn.nonce) || turn?.isSure ? turn : undefined;
-  const text = answer?.blocks.map(({ innerText }) => innerText).join(' ') ?? '';
+  const text = answer?.blocks.map(textOf).join(' ') ?? '';
   return {
     hooks: {
       composer: report(layout.composer, !!parts.known('composer'), parts.likely('composer')),

@@ -1,3 +1,4 @@
+import { click } from './any-element.ts';
 import { SAYING, type Layout, type PageMap, type Point } from './types.ts';
 
 /** After in-app navigation a site may keep the last page in the document, hidden. */
@@ -49,7 +50,7 @@ export function exposedPoint(element: HTMLElement): Point | null {
 export function press(element: HTMLElement | undefined): boolean {
   for (const type of ['pointerdown', 'pointerup'])
     element?.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, pointerType: 'mouse' }));
-  element?.click();
+  click(element);
   return !!element;
 }
 

@@ -1,3 +1,4 @@
+import { textOf } from './any-element.ts';
 import { linesOf } from './dom.ts';
 
 /** Selectors for the parts of an answer that a site draws in a way of its own. Without one, standard HTML decides. */
@@ -177,6 +178,6 @@ export function plainHtml(answer: HTMLElement | HTMLElement[], hooks: Partial<Ma
 
 /** What the page says, without the parts that are the account's own. Fields' values are never part of it. */
 export function pageText(privateSelector: string): string {
-  const hidden = [...document.querySelectorAll<HTMLElement>(privateSelector)].map((part) => part.innerText.trim());
+  const hidden = [...document.querySelectorAll<HTMLElement>(privateSelector)].map((part) => textOf(part).trim());
   return hidden.filter(Boolean).reduce((text, part) => text.replace(part, '[hidden]'), document.body?.innerText ?? '');
 }

@@ -1,3 +1,4 @@
+import { click, textOf } from './any-element.ts';
 import { paste } from './composer.ts';
 import { press, shown } from './dom.ts';
 import { NOTHING, type CardsLook, type FilesLook, type FilesMap } from './types.ts';
@@ -48,17 +49,19 @@ export class Files {
 
   look(): FilesLook {
     const { chip, busy, notice, noticeText } = this.map();
-    const refusal = shown(notice).find(({ innerText }) => new RegExp(noticeText, 'i').test(innerText));
+    const refusal = shown(notice)
+      .map(textOf)
+      .find((text) => new RegExp(noticeText, 'i').test(text));
     return {
       chips: this.inForm(chip).length,
       isBusy: this.inForm(busy).length > 0,
-      refusal: refusal?.innerText.replaceAll(/\s+/g, ' ').slice(0, MAX_NOTICE_CHARS) ?? null,
+      refusal: refusal?.replaceAll(/\s+/g, ' ').slice(0, MAX_NOTICE_CHARS) ?? null,
     };
   }
 
   /** We attach only to a composer that has no files, so whatever it has then is ours. */
   withdraw(): void {
-    if (this.hasAttached) for (const button of this.inForm(this.map().remove)) button.click();
+    if (this.hasAttached) for (const button of this.inForm(this.map().remove)) click(button);
     this.hasAttached = false;
   }
 

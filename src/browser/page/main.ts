@@ -1,5 +1,8 @@
 import { createAgent } from './agent.ts';
+import { defineAliases } from './form-members.ts';
 import { AGENT_GLOBAL, CHANGE_BINDING } from './types.ts';
+
+defineAliases();
 
 // Each lease injects this again. The first agent stays, with its latch.
 const world = globalThis as unknown as Record<string, unknown>;

@@ -14,7 +14,9 @@ export function lookAtModes(map: ModeMap): ModeLook {
   const { work } = switchOf(map);
   return {
     surface: work ? (work.matches('[aria-checked="true"], [aria-pressed="true"]') ? 'work' : 'chat') : null,
-    chips: shown(map.chip).map((chip) => `${chip.dataset.id ?? ''} ${chip.ariaLabel ?? chip.textContent}`.trim()),
+    chips: shown(map.chip).map((chip) =>
+      `${chip.getAttribute('data-id') ?? ''} ${chip.ariaLabel ?? chip.textContent}`.trim(),
+    ),
   };
 }
 

@@ -1,3 +1,4 @@
+import { click, textOf } from './any-element.ts';
 import { press, shown } from './dom.ts';
 import type { MenuLook, MenuRow, PickerAct, PickerMap } from './types.ts';
 
@@ -29,7 +30,7 @@ export class Picker {
   look(): MenuLook {
     const { power, map } = this;
     const rowOf = (row: HTMLElement): MenuRow => ({
-      label: row.innerText.trim().split('\n')[0]!.trim(),
+      label: textOf(row).trim().split('\n')[0]!.trim(),
       isChecked: has(row, map.checked),
       isLocked: has(row, map.locked),
       isUsable: !row.closest('[inert]'),
@@ -79,9 +80,9 @@ export class Picker {
         return point(act.row === null ? this.power : this.rows[act.row], 'pointerover', 'pointermove');
       case 'door':
         point(this.doors[act.index], 'pointerover', 'pointermove');
-        return this.doors[act.index]?.click();
+        return click(this.doors[act.index]);
       default:
-        return this.rows[act.index]?.click();
+        return click(this.rows[act.index]);
     }
   }
 

@@ -68,8 +68,11 @@ function hideAttributes(element: Element, isPrivate: boolean, keepsWords: boolea
  */
 export function savedPage(privateSelector: string, keepsWords: boolean): string {
   // In a document with no window, a copied image loads nothing.
-  const copy = document.implementation.createHTMLDocument().importNode(document.body, true);
-  const originals = [...document.body.querySelectorAll('*')];
+  const inert = document.implementation.createHTMLDocument();
+  // A page that is still loading, or is not HTML, has no body.
+  const body = (document.body as HTMLElement | null) ?? inert.body;
+  const copy = inert.importNode(body, true);
+  const originals = [...body.querySelectorAll('*')];
   for (const [index, element] of [...copy.querySelectorAll('*')].entries()) {
     const original = originals[index]!;
     if (original.closest('svg')) element.removeAttribute('style');

@@ -1,3 +1,4 @@
+import { textOf } from './any-element.ts';
 import { shown } from './dom.ts';
 import { NOTHING, type Notice, type PageMap, type Sign } from './types.ts';
 
@@ -23,7 +24,7 @@ export function findNotice(
     for (const element of find(selector)) {
       if (element.closest(bodies) || (text && (element.closest(page.private) || element.querySelector(bodies))))
         continue;
-      const says = element.innerText.replaceAll(/\s+/g, ' ').trim();
+      const says = textOf(element).replaceAll(/\s+/g, ' ').trim();
       if (!text || new RegExp(text, 'i').test(says)) return { code, text: says.slice(0, MAX_NOTICE_CHARS) };
     }
   }
@@ -37,7 +38,7 @@ export function limitOn(page: PageMap, pickerLabel: string): string | null {
     .map(({ text }): Sign => ({
       code: '',
       scope: 'page',
-      selector: 'body :not(svg, svg *, math, math *, :has(div, p))',
+      selector: 'body :not(svg *, math *, :has(div, p))',
       text,
     }));
   return findNotice({ ...page, signs }, ['page'])?.text ?? null;

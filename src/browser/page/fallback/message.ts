@@ -57,7 +57,7 @@ export function findNextMessage(
 /** Whether a conversation has been drawn: it has a prompt of ours, or a message's actions. */
 export function showsMessages(): boolean {
   if (findMessage(undefined, () => false)) return true;
-  return controlsIn(document.documentElement).some(
+  return controlsIn(document).some(
     (control) =>
       [named.copy, named.actions].some((name) => name.test(nameOf(control))) &&
       !control.closest(`${SURROUNDINGS}, header`),

@@ -41,7 +41,7 @@ export function isControl(element: Element): boolean {
   return element.matches(':not(a):has(> svg:only-child)') && !element.textContent.trim();
 }
 
-export function controlsIn(root: Element): HTMLElement[] {
+export function controlsIn(root: ParentNode): HTMLElement[] {
   return [...root.querySelectorAll<HTMLElement>(`${BUTTON}, :has(> svg)`)].filter(
     (element) => isControl(element) && !element.parentElement!.closest(`${BUTTON}, a`) && element.checkVisibility(),
   );

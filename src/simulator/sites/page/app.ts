@@ -27,7 +27,7 @@ export class App {
     const { conditions, conversation, recent, chosen } = boot;
     this.turns = conversation?.turns ?? [];
     this.conversationId = conversation?.id ?? skin.mintId();
-    draw(document.body, (conditions.access === 'guest' ? skin.guest : '') + skin.main);
+    draw(document.body, (conditions.access === 'guest' ? skin.guest : '') + (conditions.appMarkup ?? skin.main));
     draw(part('recent'), recent.map(({ id, title }) => skin.recentLink(skin.pathOf(id), escape(title))).join(''));
     draw(part('notice'), conditions.throttled ? skin.limit : '');
     this.rows = new Rows(part('thread'), !!skin.isVirtual);

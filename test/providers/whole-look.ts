@@ -1,0 +1,86 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import type { Page } from 'playwright-core';
+import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
+import { toMarkdown } from '../../src/browser/markdown.ts';
+import { agentCall, evaluateApart, type Send } from '../../src/browser/world.ts';
+import type { Agent } from '../../src/browser/page/agent.ts';
+import { defineProvider } from '../../src/providers/define.ts';
+import { allProviders } from '../../src/providers/index.ts';
+import type { Provider } from '../../src/providers/provider.ts';
+import { DIST } from '../support/cli.ts';
+import { CAPTURES, SENTINEL } from '../support/pages.ts';
+
+const ADDRESS = 'https://any.test/';
+export const ARTICLES = join(CAPTURES, '../articles');
+
+/** The built-in sites, and one of which only the address is known. */
+export const everySite: Provider[] = [
+  ...allProviders(),
+  defineProvider({ name: 'unknown', title: 'Unknown', newChatUrl: ADDRESS }),
+];
+
+export const pagesIn = (folder: string): string[] =>
+  (existsSync(folder) ? readdirSync(folder) : []).filter((name) => /\.html(\.gz)?$/.test(name));
+
+export function readPage(folder: string, name: string): string {
+  const bytes = readFileSync(join(folder, name));
+  return (name.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString();
+}
+
+/** Loads a page, none of whose scripts run, and puts the agent in an isolated world as the engine does. */
+export async function openApart(page: Page, body: string, contentType = 'text/html; charset=utf-8') {
+  await page.unrouteAll();
+  const headers = { 'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'; sandbox allow-scripts" };
+  await page.route('**', (route) =>
+    route.request().url() === ADDRESS ? route.fulfill({ body, contentType, headers }) : route.abort(),
+  );
+  await page.goto(ADDRESS);
+  const session = await page.context().newCDPSession(page);
+  const { frameTree } = await session.send('Page.getFrameTree');
+  async function evaluate(expression: string) {
+    const reply = await evaluateApart(session.send.bind(session) as Send, frameTree.frame.id, 'surf', expression);
+    if (reply.exceptionDetails)
+      throw new Error(`${expression.slice(0, 80)}: ${reply.exceptionDetails.exception.description}`);
+    return reply.result.value;
+  }
+  await evaluate(readFileSync(join(DIST, 'page-agent.js'), 'utf8'));
+  return {
+    evaluate,
+    agent: async (name: keyof Agent, ...args: unknown[]) => (await evaluate(agentCall(name, args)))[0],
+    /** Makes the whole page the answer to a prompt of ours. */
+    makeTurn: () =>
+      evaluate(`{
+        const p = (textContent) => Object.assign(document.createElement('p'), { textContent });
+        document.body?.prepend(p(${JSON.stringify(withSentinel('Hello', SENTINEL))}));
+        document.body?.append(p(${JSON.stringify(SENTINEL)}));
+      }`),
+  };
+}
+
+/** Everything that a round or the doctor asks of a page. It rejects if any of it throws. */
+export async function wholeLook({ agent }: Awaited<ReturnType<typeof openApart>>, { page }: Pick<Provider, 'page'>) {
+  await agent('brief', { page, nonce: nonceOf(SENTINEL) });
+  const seen = {
+    look: await agent('look'),
+    checkup: await agent('checkup'),
+    markdown: toMarkdown(await agent('answerHtml')),
+    text: await agent('answerText'),
+    limit: await agent('limitOn', 'Pro Thinking'),
+  };
+  for (const name of ['pageText', 'lookAtFiles', 'lookAtCards', 'recentLinks', 'markCopyButton', 'toolRows'] as const)
+    await agent(name);
+  await agent('savedPage', false);
+  await agent('showNewest');
+  await agent('pressStop');
+  if (seen.look.hasComposer) {
+    await agent('clearComposer', await agent('draft'));
+    await agent('type', 'One\nTwo');
+    await agent('arm', 'latch', 1000);
+    await agent('sendPoint');
+    await agent('withdrawDraft');
+    await agent('release');
+  }
+  return seen;
+}
