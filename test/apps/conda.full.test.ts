@@ -1,0 +1,3 @@
+import { testApps } from './suite.ts';
+
+testApps(['gradio', 'streamlit', 'llama-cpp']);
