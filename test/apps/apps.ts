@@ -81,7 +81,7 @@ async function serveLlamaPage({ installed, home, model, keep }: Launch): Promise
         .writeHead(200, { 'content-type': 'application/json' })
         .end(JSON.stringify(LLAMA_REPLIES[path]));
     get({ host: '127.0.0.1', port, path: request.url, agent: false }, (reply) =>
-      reply.pipe(response.writeHead(reply.statusCode!, reply.headers)),
+      reply.pipe(response.writeHead(reply.statusCode!, { ...reply.headers, connection: 'keep-alive' })),
     ).on('error', () => response.destroy());
   });
 }
