@@ -37,6 +37,7 @@ const onDemand = {
   'checked-file': 'src/home/checked-file.ts',
   inspect: 'src/home/inspect.ts',
   markdown: 'src/browser/markdown.ts',
+  choose: 'src/providers/general/choose.ts',
   simulator: 'src/simulator/index.ts',
   http: 'src/daemon/http/server.ts',
   board: 'src/daemon/http/board.ts',

@@ -20,15 +20,18 @@ export function withSentinel(prompt: string, sentinel: string): string {
 
 const TAIL_CHARS = 200;
 
-/** Models may escape or emphasise it. */
+/** What models put before it on its line: the marks of a quotation, a heading or a list's item. */
+const LINE_MARKS = String.raw`(?:> *){0,3}(?:#{1,6} *|(?:[-+]|\* |\d{1,3}[.)]) *)?`;
+
+/** Models may escape or emphasise it, or end it as a sentence. */
 function patternOf(sentinel: string): string {
   const marker = sentinel.replaceAll(/[<>_]/g, String.raw`\\?$&`);
-  return `(?:([*_\`]{1,3})${marker}\\1|${marker})`;
+  return `(?:([*_\`]{1,3})${marker}[.。]?\\1|${marker})[.。]?`;
 }
 
 /** The answer without its closing sentinel, or null if it does not end in one. */
 export function beforeSentinel(answer: string, sentinel: string): string | null {
-  const closing = new RegExp(`${patternOf(sentinel)}$`);
+  const closing = new RegExp(String.raw`(?:(?<=^|\n) *(?:>+ *\n *)?${LINE_MARKS})?${patternOf(sentinel)}$`);
   const text = answer.trimEnd();
   const found = closing.exec(text.slice(-TAIL_CHARS));
   return found ? text.slice(0, -found[0].length).trimEnd() : null;
@@ -42,7 +45,7 @@ export function closedAnswer(text: string, sentinel: string): string | null {
 
 /** For a whole answer whose sentinel is not last: it may be fenced, inside the answer's code, or before a farewell. */
 export function withoutSentinelLine(answer: string, sentinel: string): string {
-  const ownLine = new RegExp(`^ *${patternOf(sentinel)} *$`);
+  const ownLine = new RegExp(`^ *${LINE_MARKS}${patternOf(sentinel)} *$`);
   const lines = answer.split('\n');
   const at = lines.findLastIndex((line) => ownLine.test(line));
   if (at < 0) return answer;

@@ -27,7 +27,8 @@ export function locatorFor({ newChatUrl, addresses = {} }: Site): Locator {
   function conversationAt(address: URL): Conversation | null {
     const origin = originOf(address);
     for (const { path, url } of origin ? conversations : []) {
-      const found = path.exec(pathOf(address));
+      // An app with hash routes names its conversations after the `#`.
+      const found = path.exec(pathOf(address)) ?? path.exec(pathOf(address) + address.hash);
       const id = found?.groups?.id;
       if (!id) continue;
       const upToMatch = found.input.slice(0, found.index + found[0].length);

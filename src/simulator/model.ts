@@ -52,6 +52,8 @@ export interface Conditions extends PickerConditions {
   echoesPrompt: boolean;
   /** It packs a prompt so that it cannot be read, and puts it back in the editor if the reply is an error. */
   hidesPrompt: boolean;
+  /** Replies in the `novel` format, and in the other sites' own, come in a cipher that only the page can read. */
+  enciphersReply: boolean;
   /** The send has moved to another path, and the request for a title is refused as one too many. */
   movesSend: boolean;
   /** `retagged`: the turns' wrappers have other tags, and no role. `sealed`: nothing of a turn can be reached. */
@@ -95,6 +97,7 @@ export const calm: Conditions = {
   language: 'en',
   echoesPrompt: false,
   hidesPrompt: false,
+  enciphersReply: false,
   movesSend: false,
   turnMarkup: 'known',
   redesigned: false,
@@ -173,6 +176,12 @@ export interface Reply {
   error: string | null;
   ending: string | null;
 }
+
+/** ROT13, which undoes itself. */
+export const cipher = (text: string): string =>
+  text.replaceAll(/[a-z]/gi, (letter) =>
+    String.fromCharCode(letter.charCodeAt(0) + (letter.toLowerCase() < 'n' ? 13 : -13)),
+  );
 
 export const MODEL = 'gpt-5-6-thinking';
 

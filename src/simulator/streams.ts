@@ -1,6 +1,6 @@
 import type { Http2ServerResponse } from 'node:http2';
 import type { Backend } from './backend.ts';
-import type { Beat, Turn } from './model.ts';
+import { cipher, type Beat, type Turn } from './model.ts';
 
 /** Plays a turn's beats from the first, as they come, until it ends or is dropped. Returns how to stop. */
 export function follow(
@@ -30,8 +30,11 @@ export function follow(
 
 /** A format that no adapter knows: the beats themselves, one a line. */
 export function streamBeats(backend: Backend, response: Http2ServerResponse, conversationId: string, turn: Turn): void {
+  const { enciphersReply } = backend.conditionsAt(backend.conversations.get(conversationId)!.site);
+  if (enciphersReply) response.setHeader('sim-cipher', 'true');
   response.writeHead(200, { 'content-type': 'application/x-ndjson', 'cache-control': 'no-store' });
-  const line = (value: object): void => void response.write(`${JSON.stringify(value)}\n`);
+  const line = (value: object): void =>
+    void response.write(`${(enciphersReply ? cipher : String)(JSON.stringify(value))}\n`);
   line({ thread: conversationId });
   response.on(
     'close',

@@ -1,3 +1,4 @@
+import type { Page, Response } from 'playwright-core';
 import { problems, type Problem, type ProblemCode } from '../../machines/round/problems.ts';
 import type { Conversation } from '../../machines/round/record.ts';
 import type { Look, Notice } from '../../src/browser/page/types.ts';
@@ -44,6 +45,13 @@ export function startUrl({ round, provider }: Scene): string {
   return conversation?.url ?? (startsFresh ? provider.newChatUrl : request.url!);
 }
 
+/** A browser only scrolls, and loads nothing, when it is sent to a `#` of the page that it shows. */
+async function load(page: Page, url: string): Promise<Response | null> {
+  const [address, hash] = url.split('#');
+  if (hash !== undefined && page.url().split('#')[0] === address) await page.goto('about:blank');
+  return page.goto(url, { waitUntil: 'commit' });
+}
+
 export type Arrival = { look: Look; problem: null } | { look?: undefined; problem: Problem };
 
 /** Loads `url` and waits until the page shows what `isReady` wants, or an obstacle, or has had its time. */
@@ -58,9 +66,11 @@ export async function visit(
     problem: { code: 'site_unreachable', message: `${provider.title} cannot be reached: ${why}.` },
   });
   await prepareToLoad(scene, url);
+  // A person may be signing in in a parked round's tab.
+  if (scene.round.step !== 'needsHuman') await scene.network.record({ readsOutgoing: scene.round.sent !== 'no' });
   let status: number | undefined;
   try {
-    status = (await tab.leaving(() => tab.page.goto(url, { waitUntil: 'commit' })))?.status();
+    status = (await tab.leaving(() => load(tab.page, url)))?.status();
   } catch (error) {
     const cause = /net::(?!ERR_ABORTED)\w+|Timeout \d+ms/.exec(messageOf(error));
     if (!cause) throw error;

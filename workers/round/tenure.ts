@@ -30,6 +30,7 @@ import { withLanguage } from './opening/language.ts';
 import { putToolsBack } from './sending/modes.ts';
 import { Monitor } from './monitor.ts';
 import { NetworkWitness } from './network-witness.ts';
+import { isBorrowed } from './opening/named-tab.ts';
 import { open } from './opening/open.ts';
 import { reopen } from './opening/reopen.ts';
 import { captureReport, watchResearch } from './answer/research.ts';
@@ -89,13 +90,16 @@ export class Tenure implements Scene, Disposable {
     this.provider = round.request.modes?.temporary ? { ...provider, conversationWithId: () => null } : provider;
     this.pageMs = services.settings.pageSeconds * 1000;
     this.folder = join(services.paths.receipts, round.id);
-    this.network = new NetworkWitness(tab.hub, this.provider, round.latchId);
+    this.network = new NetworkWitness(tab.hub, this.provider, round);
     this.monitor = new Monitor(this, services.store);
     this.listening = services.news.listen((item) => void this.hear(item));
   }
 
   async run(first: RoundEvent): Promise<void> {
     for (let effect = await this.commit(first); effect;) effect = await this.commit(await this.perform(effect));
+    // A person may use the tab now. Only an answer that may yet come, in a tab of ours, is still of use to `recover`.
+    const { sent, step } = this.round;
+    if (sent === 'no' || step === 'captured' || isBorrowed(this)) await this.network.stopRecording();
   }
 
   now(): number {
@@ -147,7 +151,7 @@ export class Tenure implements Scene, Disposable {
   private async perform(effect: Effect): Promise<Outcome> {
     // An answer that is already whole is not thrown away.
     this.signal = effect === 'withdraw' || effect === 'capture' ? neverAborts : this.cancellation.signal;
-    if (effect === 'click') this.network = new NetworkWitness(this.tab.hub, this.provider, this.round.latchId);
+    if (effect === 'click') this.network = new NetworkWitness(this.tab.hub, this.provider, this.round);
     try {
       this.signal.throwIfAborted();
       if (!this.round.focus) await this.monitor.noteFocus('midway');

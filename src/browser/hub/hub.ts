@@ -7,12 +7,14 @@ import type { CdpMessage, Payload } from '../cdp.ts';
 import type { Extensions } from '../extension/extensions.ts';
 import type { Link } from '../link.ts';
 import type { BrowserSource } from '../source.ts';
+import type { TrafficFilter } from '../traffic.ts';
 import { focusIn, liveTabs } from './census.ts';
 import type { Facade } from './facade.ts';
 import { Front } from './front.ts';
 import { MORE_TRAFFIC, type HubCalls } from './protocol.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
+import { TrafficLog } from './traffic-log.ts';
 import { facadeFor, isIntrusion } from './visits.ts';
 import { drain, wake } from './wake.ts';
 
@@ -25,7 +27,7 @@ interface Tab {
   holder?: Socket;
   /** The target in which the holder acts. */
   actsIn?: string;
-  recording?: { latchId: string; targetId: string; recorder: Recorder };
+  recording?: { log: TrafficLog; recorder: Recorder };
 }
 
 interface Attachment {
@@ -78,7 +80,21 @@ export class Hub {
         await wake(link.cdp, visit.sessionId, this.options.pageMs);
         return { sessionId: visit.sessionId };
       },
-      'Surf.record': async (params) => this.record(held(), params),
+      'Surf.record': async ({ filter, readsOutgoing }) => {
+        (await this.recorderFor(held(), filter)).readsOutgoing = readsOutgoing;
+        return {};
+      },
+      'Surf.arm': async ({ filter, latchId, inputMs }) => {
+        await (await this.recorderFor(held(), filter)).arm(latchId);
+        held().inputUntil = performance.now() + inputMs;
+        return {};
+      },
+      'Surf.stopRecording': async () => {
+        const { tab } = held();
+        tab.recording?.recorder.stop();
+        tab.recording = undefined;
+        return {};
+      },
       'Surf.traffic': async (params) => this.traffic(held(), socket, params),
       'Surf.focus': async () => focusIn(held().link),
       'Surf.wake': async () => wake(held().link.cdp, held().facade.sessionId, this.options.pageMs).then(() => ({})),
@@ -158,31 +174,33 @@ export class Hub {
     await this.tabs.close(tabId);
   }
 
-  private async record(attachment: Attachment, { latchId, filter, inputMs }: Params<'Surf.record'>): Promise<object> {
-    const {
-      tab,
-      link,
-      facade: { targetId },
-    } = attachment;
-    attachment.inputUntil = performance.now() + inputMs;
-    const recorder = await Recorder.start(link.cdp, targetId, filter);
+  /** The recorder that is at work for this round, or a new one. One that takes over goes on with the same log. */
+  private async recorderFor(attachment: Attachment, filter: TrafficFilter): Promise<Recorder> {
+    const { tab, link, facade } = attachment;
+    const last = tab.recording?.log.filter.nonce === filter.nonce ? tab.recording : undefined;
+    if (last?.recorder.isRecording && last.recorder.targetId === facade.targetId) return last.recorder;
+    tab.recording?.recorder.stop();
+    for (const kind of ['gap', 'reset'] as const) last?.log.add({ kind });
+    const log = last?.log ?? new TrafficLog(filter);
+    const recorder = await Recorder.start(link.cdp, facade.targetId, log);
     if (attachment.epoch !== tab.epoch) {
       recorder.stop();
       throw new Error('This lease has ended.');
     }
-    tab.recording?.recorder.stop();
-    tab.recording = { latchId, targetId, recorder };
-    return {};
+    tab.recording = { log, recorder };
+    return recorder;
   }
 
   private async traffic(
     { tab: { recording }, facade }: Attachment,
     socket: Socket,
-    { from, latchId }: Params<'Surf.traffic'>,
+    { from, nonce, latchId }: Params<'Surf.traffic'>,
   ): Promise<ReturnType<HubCalls['Surf.traffic']>> {
-    if (!recording || (latchId !== null && latchId !== recording.latchId)) return { events: [], recording: false };
-    const events = await recording.recorder.read(from, () => writeLine(socket, { method: MORE_TRAFFIC }));
-    return { events, recording: recording.recorder.isRecording && recording.targetId === facade.targetId };
+    if (!recording?.log.isOf(nonce, latchId)) return { events: [], recording: false };
+    const { log, recorder } = recording;
+    await recorder.settled();
+    const events = log.read(from, () => writeLine(socket, { method: MORE_TRAFFIC }));
+    return { events, recording: recorder.isRecording && recorder.targetId === facade.targetId };
   }
 
   private async closeUnused({ profile, targetId, origins }: Params<'Surf.closeUnused'>): Promise<boolean> {

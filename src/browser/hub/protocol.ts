@@ -7,10 +7,16 @@ export interface HubCalls {
   'Surf.attach': (params: { tabId: number; epoch: number; acting: boolean }) => { targetId: string; sessionId: string };
   /** For browser commands. It needs no lease, and loses its input while a round acts in the tab. */
   'Surf.visit': (params: { profile: string; targetId: string }) => { sessionId: string };
-  /** Starts recording for this latch, and lets input through for `inputMs`. */
-  'Surf.record': (params: { latchId: string; filter: TrafficFilter; inputMs: number }) => object;
-  /** With `latchId`, a recording of any other send counts as none. */
-  'Surf.traffic': (params: { from: number; latchId: string | null }) => { events: TrafficEvent[]; recording: boolean };
+  /** Sees to it that the tab's traffic is being recorded for this round. What leaves is read only once it may be the prompt. */
+  'Surf.record': (params: { filter: TrafficFilter; readsOutgoing: boolean }) => object;
+  /** Marks the start of a send in the recording, and lets input through for `inputMs`. */
+  'Surf.arm': (params: { filter: TrafficFilter; latchId: string; inputMs: number }) => object;
+  /** A recording of another round counts as none. With `latchId`, so does one of another send. */
+  'Surf.traffic': (params: { from: number; nonce: string; latchId: string | null }) => {
+    events: TrafficEvent[];
+    recording: boolean;
+  };
+  'Surf.stopRecording': (params: object) => object;
   /** In the leased tab's browser. */
   'Surf.focus': (params: object) => Focus;
   /** For a lease that only looks, and must see what a hidden page does not draw. */

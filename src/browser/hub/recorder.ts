@@ -1,52 +1,54 @@
-import { unzipSync } from 'node:zlib';
 import type { CdpClient, CdpMessage, Payload } from '../cdp.ts';
-import type { TrafficEvent, TrafficFilter } from '../traffic.ts';
+import type { TrafficEvent } from '../traffic.ts';
+import { contentOf, inflated, type Content } from './outgoing.ts';
+import type { TrafficLog } from './traffic-log.ts';
 
-const MAX_RECORDED_CHARS = 48 * 1024 * 1024;
-/** Bytes that are not text, or a run of base64 that is long enough for the sentinel's line. */
-const OPAQUE = /\uFFFD|[\w+/-]{120}/;
 const BUFFERS = { maxTotalBufferSize: 64 * 1024 * 1024, maxResourceBufferSize: 32 * 1024 * 1024, maxPostDataSize: 0 };
+/** The kinds of request by which a page's script talks to its site. */
+const SCRIPTED = new Set(['Fetch', 'XHR', 'EventSource']);
+const NEVER_AN_ANSWER = /^(image|audio|video|font)\/|javascript|wasm|css/;
+const TEXT_FRAME = 1;
 
-/** A request whose reply we collect before we know whether it is ours: by then the reply might be over. */
+/** A request and its reply. */
 interface Exchange {
   id: string;
   sessionId: string;
   /** Its events, until its body has been read; then they go straight to the log. */
   held: TrafficEvent[] | undefined;
-  decoder: TextDecoder;
   streaming: Promise<boolean>;
   bytesBeforeStreaming: number;
   /** Chunks that overtook the reply with the stream's start, as they can through an extension. */
   overtaking: string[] | undefined;
-  charset: string;
-  isOver?: boolean;
+  response?: { charset: string; mimeType: string };
 }
 
 /**
- * Records the traffic of one send, and only observes. It lives in the hub, on a session of its own, because a detach
- * loses a fetch in flight: this way the stream survives the death of a worker.
+ * Records a tab's traffic for one round, on any host, and only observes. It lives in the hub, on a session of its own,
+ * because a detach loses a fetch in flight: this way the stream survives the death of a worker.
  */
 export class Recorder {
-  private readonly log: TrafficEvent[] = [];
   private readonly exchanges = new Map<string, Exchange>();
   private readonly sessions: Set<string>;
   private readonly unread = new Set<Promise<void>>();
   private readonly stopListening: () => void;
-  private chars = 0;
-  private onEvent: (() => void) | undefined;
+  /** Until the prompt is typed nothing can carry it, so bodies, which may be whole files, are not read. */
+  readsOutgoing = false;
+  /** Some pages pass the prompt to the site before the click, to keep it as a draft. */
+  private siteHasPrompt = false;
 
   private constructor(
     private readonly cdp: CdpClient,
+    readonly targetId: string,
     private readonly sessionId: string,
-    private readonly filter: TrafficFilter,
+    private readonly log: TrafficLog,
   ) {
     this.sessions = new Set([sessionId]);
     this.stopListening = cdp.listen((event) => this.receive(event));
   }
 
-  static async start(cdp: CdpClient, targetId: string, filter: TrafficFilter): Promise<Recorder> {
+  static async start(cdp: CdpClient, targetId: string, log: TrafficLog): Promise<Recorder> {
     const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
-    const recorder = new Recorder(cdp, sessionId, filter);
+    const recorder = new Recorder(cdp, targetId, sessionId, log);
     const workers = {
       autoAttach: true,
       waitForDebuggerOnStart: true,
@@ -64,30 +66,34 @@ export class Recorder {
     return recorder;
   }
 
-  /** The events from `from` on, once every request seen so far has been judged. `onEvent` is told of the next. */
-  async read(from: number, onEvent: () => void): Promise<TrafficEvent[]> {
-    await Promise.all(this.unread);
-    this.onEvent = onEvent;
-    return this.log.slice(from);
-  }
-
   get isRecording(): boolean {
     return !this.cdp.ended.aborted && this.sessions.size > 0;
   }
 
+  /** Resolves once every request seen so far is in the log. */
+  async settled(): Promise<void> {
+    await Promise.all(this.unread);
+  }
+
+  /** From here on, whatever leaves may be the send. */
+  async arm(latchId: string): Promise<void> {
+    await this.settled();
+    this.readsOutgoing = true;
+    this.log.arm(latchId, (id) => this.exchanges.has(id));
+  }
+
   /** It detaches, since a session that is not listened to would leave the page's new workers waiting. */
   stop(): void {
+    if (this.sessions.size === 0) return;
     this.sessions.clear();
+    this.exchanges.clear();
     this.stopListening();
     this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
   }
 
   private record(event: TrafficEvent): void {
-    if ('text' in event) this.chars += event.text.length;
-    if (this.chars <= MAX_RECORDED_CHARS) this.log.push(event);
-    else if (this.isRecording) this.stop();
-    this.onEvent?.();
-    this.onEvent = undefined;
+    if (this.log.isFull) this.stop();
+    else this.log.add(event);
   }
 
   private note(exchange: Exchange, event: TrafficEvent): void {
@@ -95,15 +101,16 @@ export class Recorder {
     else this.record(event);
   }
 
-  private noteBytes(exchange: Exchange, base64: string): void {
-    const text = exchange.decoder.decode(Buffer.from(base64, 'base64'), { stream: true });
-    if (text) this.note(exchange, { kind: 'data', id: exchange.id, text });
+  private noteBytes(exchange: Exchange, bytes: string): void {
+    if (bytes && !NEVER_AN_ANSWER.test(exchange.response?.mimeType ?? ''))
+      this.note(exchange, { kind: 'data', id: exchange.id, bytes });
   }
 
   private receive({ method, params, sessionId = '' }: CdpMessage): void {
     if (method === 'Target.detachedFromTarget' && params.sessionId === this.sessionId) return this.stop();
     if (!this.sessions.has(sessionId)) return;
-    const exchange = this.exchanges.get(params?.requestId);
+    const id: string = params?.requestId;
+    const exchange = this.exchanges.get(id);
     switch (method) {
       case 'Target.attachedToTarget':
         this.sessions.add(params.sessionId);
@@ -112,15 +119,15 @@ export class Recorder {
       case 'Target.detachedFromTarget':
         return void this.sessions.delete(params.sessionId);
       case 'Page.frameNavigated':
-        return params.frame.parentId ? undefined : this.leaveDocument();
+        return params.frame.parentId ? undefined : this.leaveDocument(params.frame.loaderId);
       case 'Network.requestWillBeSent':
         return exchange ? undefined : this.begin(params, sessionId);
       case 'Network.responseReceived': {
         if (!exchange) return;
-        const { charset, status, headers } = params.response;
-        exchange.charset = charset;
+        const { charset, mimeType, status, headers } = params.response;
+        exchange.response = { charset, mimeType };
         const isSized = Object.keys(headers).some((name) => name.toLowerCase() === 'content-length');
-        return this.note(exchange, { kind: 'response', id: exchange.id, status, isSized });
+        return this.note(exchange, { kind: 'response', id, status, isSized, mimeType });
       }
       case 'Network.dataReceived':
         if (exchange && params.data === undefined) exchange.bytesBeforeStreaming += params.dataLength;
@@ -129,30 +136,70 @@ export class Recorder {
       case 'Network.loadingFinished':
       case 'Network.loadingFailed':
         return exchange && void this.finish(exchange);
+      case 'Network.webSocketCreated':
+        return this.noteFrameSent(id, Buffer.from(params.url));
       case 'Network.webSocketFrameSent': {
-        // A send by socket has no reply by which it could be known as rejected.
         const { opcode, payloadData } = params.response;
-        return opcode !== 1 || payloadData.includes(this.filter.nonce) ? this.record({ kind: 'gap' }) : undefined;
+        return this.noteFrameSent(id, Buffer.from(payloadData, opcode === TEXT_FRAME ? 'utf8' : 'base64'));
       }
-      case 'Network.webSocketFrameReceived':
-        return this.record({ kind: 'frame', text: params.response.payloadData });
+      case 'Network.webSocketFrameReceived': {
+        const { opcode, payloadData } = params.response;
+        const isText = opcode === TEXT_FRAME;
+        const bytes = isText ? Buffer.from(payloadData).toString('base64') : payloadData;
+        return this.record({ kind: 'frame', id, bytes, isText, at: params.timestamp * 1000 });
+      }
       case 'Network.webSocketClosed':
-        return this.record({ kind: 'socketClosed' });
+        return this.record({ kind: 'socketClosed', id });
+      case 'Network.webTransportCreated':
+        return this.record({ kind: 'gap' });
     }
   }
 
-  /** Chrome does not always say that a request or a socket died with its document. */
-  private leaveDocument(): void {
+  /** Chrome does not always say that a request or a socket died with its document. The new document's own goes on. */
+  private leaveDocument(loaderId: string): void {
     for (const exchange of this.exchanges.values())
-      if (!exchange.isOver) this.note(exchange, { kind: 'end', id: exchange.id });
-    this.record({ kind: 'socketClosed' });
+      if (exchange.id !== loaderId) this.note(exchange, { kind: 'end', id: exchange.id });
+    for (const id of this.exchanges.keys()) if (id !== loaderId) this.exchanges.delete(id);
+    this.record({ kind: 'reset' });
   }
 
-  private begin({ requestId: id, request }: Payload, sessionId: string): void {
-    const { method, url, hasPostData } = request;
-    const mayCarryNonce = hasPostData || method === 'POST' || url.includes(this.filter.nonce);
-    if (!mayCarryNonce || this.filter.ignoredPaths.some((path) => new URL(url).pathname.startsWith(path))) return;
+  /** Notes what it means for the send that this content has left. True if it may be the send itself. */
+  private noteOutgoing(content: Content, isArmed: boolean): boolean {
+    if (content === 'prompt') this.siteHasPrompt = true;
+    else if (isArmed && content === 'unreadable') this.record({ kind: 'gap' });
+    else if (isArmed && this.siteHasPrompt) this.record({ kind: 'afterDraft' });
+    return isArmed && content === 'prompt';
+  }
 
+  private noteFrameSent(id: string, bytes: Buffer): void {
+    if (this.readsOutgoing && this.noteOutgoing(contentOf(bytes, this.log.filter.nonce), this.log.latchId !== null))
+      this.record({ kind: 'frameSent', id });
+  }
+
+  private begin({ requestId: id, request, type }: Payload, sessionId: string): void {
+    const { method, url, hasPostData } = request;
+    const { nonce, ignoredPaths } = this.log.filter;
+    const matters = SCRIPTED.has(type) || hasPostData || method === 'POST' || url.includes(nonce);
+    const address = matters && /^https?:/.test(url) ? URL.parse(url) : null;
+    if (!address || ignoredPaths.some((path) => address.pathname.startsWith(path))) return;
+
+    const exchange = this.follow(id, sessionId);
+    const [{ readsOutgoing }, isArmed] = [this, this.log.latchId !== null];
+    const reading = readsOutgoing && hasPostData ? this.readBody(exchange) : Promise.resolve(Buffer.alloc(0));
+    const judged = reading.then((body) => {
+      this.unread.delete(judged);
+      const isSend = readsOutgoing && this.noteOutgoing(this.contentOfRequest(address, request.headers, body), isArmed);
+      const held = exchange.held ?? [];
+      exchange.held = undefined;
+      // A query can hold credentials, and is of use only in a send.
+      const told = isSend ? { url, body: body?.toString() ?? '' } : { url: address.origin + address.pathname };
+      for (const event of [{ kind: 'request', id, method, ...told } as const, ...held]) this.record(event);
+    });
+    this.unread.add(judged);
+  }
+
+  /** Collects the reply before we know whether it matters: by then it might be over. */
+  private follow(id: string, sessionId: string): Exchange {
     const streaming = this.cdp.call('Network.streamResourceContent', { requestId: id }, sessionId).then(
       ({ bufferedData }) => {
         // An overflowing buffer drops the start without a word.
@@ -164,64 +211,36 @@ export class Recorder {
       },
       () => false,
     );
-    const exchange: Exchange = {
-      id,
-      sessionId,
-      held: [],
-      decoder: new TextDecoder(),
-      streaming,
-      bytesBeforeStreaming: 0,
-      overtaking: [],
-      charset: '',
-    };
+    const exchange: Exchange = { id, sessionId, held: [], streaming, bytesBeforeStreaming: 0, overtaking: [] };
     this.exchanges.set(id, exchange);
-
-    const judged = (hasPostData ? this.readBody(exchange, request) : Promise.resolve('')).then((body) => {
-      this.unread.delete(judged);
-      const bearing = body === undefined ? 'unknown' : this.bearingOf(url, body);
-      if (bearing === 'unknown') this.record({ kind: 'gap' });
-      if (body === undefined || bearing !== 'ours') return void this.exchanges.delete(id);
-      const held = exchange.held ?? [];
-      exchange.held = undefined;
-      for (const event of [{ kind: 'request', id, method, url, body } as const, ...held]) this.record(event);
-    });
-    this.unread.add(judged);
+    return exchange;
   }
 
-  /** A send in a format that we do not know may hide its nonce. */
-  private bearingOf(url: string, body: string): 'ours' | 'other' | 'unknown' {
-    const { nonce, sendPath } = this.filter;
-    if ((url + body).includes(nonce)) return 'ours';
-    if (sendPath === null) return OPAQUE.test(body) ? 'unknown' : 'other';
-    return new RegExp(sendPath).test(new URL(url).pathname) ? 'unknown' : 'other';
+  private contentOfRequest({ pathname, search }: URL, headers: Record<string, string>, body?: Buffer): Content {
+    const { nonce, sendPath } = this.log.filter;
+    const contents = [contentOf(Buffer.from(search), nonce), body ? contentOf(body, nonce) : 'unreadable'];
+    if (contents.includes('prompt') || (pathname + Object.values(headers).join()).includes(nonce)) return 'prompt';
+    const isOnSendPath = sendPath !== null && new RegExp(sendPath).test(pathname);
+    return isOnSendPath || contents.includes('unreadable') ? 'unreadable' : 'other';
   }
 
-  private async readBody({ id, sessionId }: Exchange, request: Payload): Promise<string | undefined> {
-    try {
-      const { postData, base64Encoded } = await this.cdp.call(
-        'Network.getRequestPostData',
-        { requestId: id },
-        sessionId,
-      );
-      const bytes = Buffer.from(postData, base64Encoded ? 'base64' : 'utf8');
-      return (new Headers(request.headers).has('content-encoding') ? unzipSync(bytes) : bytes).toString();
-    } catch {
-      return undefined;
-    }
+  private async readBody({ id, sessionId }: Exchange): Promise<Buffer | undefined> {
+    const read = await this.cdp.call('Network.getRequestPostData', { requestId: id }, sessionId).catch(() => undefined);
+    return read && inflated(Buffer.from(read.postData, read.base64Encoded ? 'base64' : 'utf8'));
   }
 
   private async finish(exchange: Exchange): Promise<void> {
     const { id, sessionId } = exchange;
-    exchange.isOver = true;
+    this.exchanges.delete(id);
     if (!(await exchange.streaming)) {
       // It was over before we asked. Chrome still has it, but reads an event stream with no charset as windows-1252.
       const reply = await this.cdp.call('Network.getResponseBody', { requestId: id }, sessionId).catch(() => undefined);
+      const { charset = '', mimeType = '' } = exchange.response ?? {};
       if (reply?.base64Encoded) this.noteBytes(exchange, reply.body);
-      else if (reply && (/utf-?8/i.test(exchange.charset) || /^\p{ASCII}*$/u.test(reply.body)))
-        this.note(exchange, { kind: 'data', id, text: reply.body });
+      else if (reply && (/utf-?8|json/i.test(charset || mimeType) || /^\p{ASCII}*$/u.test(reply.body)))
+        this.noteBytes(exchange, Buffer.from(reply.body).toString('base64'));
       else this.note(exchange, { kind: 'torn', id });
     }
     this.note(exchange, { kind: 'end', id });
-    this.exchanges.delete(id);
   }
 }

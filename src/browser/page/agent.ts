@@ -1,3 +1,4 @@
+import { focused } from '../kit/flat.ts';
 import { click, textOf } from './any-element.ts';
 import { checkup } from './checkup.ts';
 import { clear, contentOf, draftOf, holdsExactly, type } from './composer.ts';
@@ -12,8 +13,9 @@ import { Parts, type Part } from './parts.ts';
 import { Picker } from './picker.ts';
 import { savedPage, showSavedPage } from './saved-page.ts';
 import { findNotice, limitOn, noticeAsAnswer } from './signs.ts';
+import { all, contains, shadowRoots, textIn } from './tree.ts';
 import type { Turn } from './turn.ts';
-import type { Arming, Brief, CardsLook, Expected, Look, PickerStep, Point, TurnLook } from './types.ts';
+import type { Arming, Brief, CardsLook, Expected, Look, PickerStep, Point, AnswerReading, TurnLook } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
 const MAX_HOLDING_CHARS = 600;
@@ -51,14 +53,17 @@ export function createAgent(notify: () => void) {
   };
 
   const latch = new Latch((event) => {
-    const target = event.target as Node;
+    // From outside a shadow root, `event.target` is only its host.
+    const target = event.composedPath().find((one) => one instanceof Element);
+    const isIn = (name: Part): boolean => {
+      const element = parts.likely(name);
+      return !!element && contains(element, target);
+    };
     if (event instanceof KeyboardEvent) {
-      const presses = (event.key === 'Enter' || event.key === ' ') && !!parts.likely('send')?.contains(target);
-      return presses || (event.key === 'Enter' && !event.shiftKey && !!parts.likely('composer')?.contains(target));
+      const presses = (event.key === 'Enter' || event.key === ' ') && isIn('send');
+      return presses || (event.key === 'Enter' && !event.shiftKey && isIn('composer'));
     }
-    return event.type === 'submit'
-      ? target.contains(parts.likely('composer') ?? null)
-      : !!parts.likely('send')?.contains(target);
+    return event.type === 'submit' ? !!target && contains(target, parts.likely('composer')) : isIn('send');
   });
 
   // One notice for each look, however much changes: the pace is the worker's.
@@ -66,18 +71,17 @@ export function createAgent(notify: () => void) {
     if (watched) notify();
     watched = false;
   };
-  new MutationObserver(changed).observe(document, {
-    subtree: true,
-    childList: true,
-    characterData: true,
-    attributes: true,
-  });
+  const observer = new MutationObserver(changed);
+  const observe = (root: Node): void =>
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  observe(document);
   for (const type of ['pointerdown', 'keydown'])
     addEventListener(type, ({ isTrusted }) => (touched ||= isTrusted && !typed), true);
 
   function lookAtTurn(found: Turn): TurnLook {
     const { userId, holdingText } = layout();
-    const { text, looksFinished } = found;
+    const { text } = found;
+    const looksFinished = !!found.finishSign;
     // The model may say anything that the site might, but only the model ends in the sentinel.
     const unclosed = text.includes(brief.nonce) ? '' : text;
     const isHolding = unclosed.length < MAX_HOLDING_CHARS && new RegExp(holdingText, 'i').test(unclosed);
@@ -90,6 +94,7 @@ export function createAgent(notify: () => void) {
       answer: found.lookAtAnswer(),
       generating,
       hasActions: looksFinished,
+      isLocked: found.isLast && (found.hasDisabledActions || parts.isLocked),
       notice:
         findNotice(brief.page, ['turn'], (selector) => found.within(selector)) ??
         (looksFinished && !generating ? noticeAsAnswer(brief.page, unclosed) : null),
@@ -98,6 +103,7 @@ export function createAgent(notify: () => void) {
 
   function look(): Look {
     watched = true;
+    shadowRoots().forEach(observe);
     const [current, composer, found] = [layout(), part('composer'), turn()];
     return {
       ...lookAtModes(brief.page.modes),
@@ -173,6 +179,7 @@ export function createAgent(notify: () => void) {
       if (!typed) parts.noteRest();
       typed += text;
       if (composer) await type(composer, text, layout());
+      parts.noteTyping();
     },
 
     /** Arms the latch if the composer holds exactly what was typed and the send button can be clicked. */
@@ -184,7 +191,8 @@ export function createAgent(notify: () => void) {
       const send = part('send');
       if (!send || send.matches(':disabled, [aria-disabled="true"]')) return 'no_send_button';
       if (!exposedPoint(send)) return 'covered';
-      const place = (): string => JSON.stringify([location.pathname, location.search, lookAtModes(brief.page.modes)]);
+      const place = (): string =>
+        JSON.stringify([location.pathname, location.search, location.hash, lookAtModes(brief.page.modes)]);
       const armedAt = place();
       latch.arm({
         id,
@@ -208,7 +216,7 @@ export function createAgent(notify: () => void) {
       const send = part('send');
       if (send && send.tabIndex < 0) click(send);
       else send?.focus();
-      if (!send || document.activeElement !== send) latch.revoke('the send button has gone');
+      if (!send || focused() !== send) latch.revoke('the send button has gone');
       return latch.look?.status === 'armed';
     },
 
@@ -223,7 +231,7 @@ export function createAgent(notify: () => void) {
 
     /** Returns a selector by which a script in the page's own world finds the button. */
     markCopyButton(): string | null {
-      for (const old of document.querySelectorAll(`[${COPY_MARK}]`)) old.removeAttribute(COPY_MARK);
+      for (const old of all(`[${COPY_MARK}]`)) old.removeAttribute(COPY_MARK);
       const found = turn();
       // No site is known to put its citations' addresses in a copy.
       if (found?.isSure && found.blocks.some((block) => block.querySelector(layout().citation))) return null;
@@ -233,8 +241,16 @@ export function createAgent(notify: () => void) {
     answerText: (): string => turn()?.blocks.map(textOf).join('\n\n') ?? '',
 
     answerHtml(): string {
-      const blocks = turn()?.blocks ?? [];
-      return blocks.length > 0 ? plainHtml(blocks, layout()) : '';
+      const found = turn();
+      return found?.blocks.length ? plainHtml(found.blocks, layout(), found.omitted) : '';
+    },
+
+    answerReadings(): AnswerReading[] {
+      const found = turn();
+      return (found?.blocks.length ? found.readings : []).map(({ blocks, leftOut }) => ({
+        html: plainHtml(blocks, layout(), found!.omitted),
+        leftOut: leftOut.map((part) => textIn(part)),
+      }));
     },
 
     /** True at most once in `everyMs` in this document, whichever lease asks. */
@@ -244,8 +260,7 @@ export function createAgent(notify: () => void) {
       return true;
     },
 
-    recentLinks: (): string[] =>
-      [...document.querySelectorAll<HTMLAnchorElement>(brief.page.recentLinks)].map(({ href }) => href),
+    recentLinks: (): string[] => all<HTMLAnchorElement>(brief.page.recentLinks).map(({ href }) => href),
     savedPage: (keepsWords: boolean): string => savedPage(brief.page.private, keepsWords),
     showSavedPage,
     checkup: () => checkup(parts, brief.page, brief.nonce),

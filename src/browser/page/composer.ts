@@ -1,3 +1,4 @@
+import { focused } from '../kit/flat.ts';
 import { linesOf } from './dom.ts';
 import type { Layout } from './types.ts';
 
@@ -27,7 +28,11 @@ export function holdsExactly(composer: HTMLElement, text: string, chip: string):
 function write(field: HTMLTextAreaElement, text: string, from: number): void {
   field.setRangeText(text, from, field.value.length, 'end');
   field.dispatchEvent(
-    new InputEvent('input', { bubbles: true, inputType: text ? 'insertText' : 'deleteContentBackward' }),
+    new InputEvent('input', {
+      bubbles: true,
+      composed: true,
+      inputType: text ? 'insertText' : 'deleteContentBackward',
+    }),
   );
 }
 
@@ -74,7 +79,7 @@ function keyIn(composer: HTMLElement, text: string): void {
 
 /** Adds to the end. */
 export async function type(composer: HTMLElement, text: string, layout: Layout): Promise<void> {
-  if (document.activeElement !== composer) composer.focus();
+  if (focused() !== composer) composer.focus();
   if (isField(composer)) return write(composer, text, composer.value.length);
   for (const [piece] of text.matchAll(new RegExp(`[^]{1,${layout.pasteChars}}`, 'gu'))) {
     if (layout.paste === 'none' || !paste(composer, clipboardWith(piece, layout.paste))) keyIn(composer, piece);

@@ -12,7 +12,11 @@ export async function interceptCopy({
   item: string | null;
   waitMs: number;
 }): Promise<string | null> {
-  const { clipboard } = navigator;
+  // A page that is served over plain HTTP has none.
+  const clipboard = navigator.clipboard ?? {};
+  const findButton = (root: ParentNode = document): HTMLElement | undefined =>
+    root.querySelector<HTMLElement>(selector) ??
+    [...root.querySelectorAll('*')].flatMap(({ shadowRoot }) => (shadowRoot && findButton(shadowRoot)) ?? [])[0];
   const replaced = [
     [clipboard, 'writeText'],
     [clipboard, 'write'],
@@ -41,13 +45,12 @@ export async function interceptCopy({
       };
       setTimeout(() => resolve(null), waitMs);
       if (item) menu.observe(document, { subtree: true, childList: true });
-      document.querySelector<HTMLElement>(selector)?.click();
+      findButton()?.click();
     });
   } finally {
     menu.disconnect();
     // A menu that has no such item is not left open.
-    if (item && document.querySelector(`${selector}[aria-expanded="true"]`))
-      document.querySelector<HTMLElement>(selector)!.click();
+    if (item && findButton()?.ariaExpanded === 'true') findButton()!.click();
     for (const [owner, name, descriptor] of own) {
       if (descriptor) Object.defineProperty(owner, name, descriptor);
       else Reflect.deleteProperty(owner, name);

@@ -1,11 +1,12 @@
 import { click } from './any-element.ts';
+import { all, closest, contains, elementAt, parent } from './tree.ts';
 import { SAYING, type Layout, type PageMap, type Point } from './types.ts';
 
 /** After in-app navigation a site may keep the last page in the document, hidden. */
 export function shown<Found extends HTMLElement>(selector: string, root: ParentNode = document): Found[] {
   const [css, text] = selector.split(SAYING) as [string, string?];
   const says = text && new RegExp(text.slice(0, -1), 'i');
-  return [...root.querySelectorAll<Found>(css)].filter(
+  return all<Found>(css, root).filter(
     (element) => (!says || says.test(element.textContent.trim())) && element.checkVisibility(),
   );
 }
@@ -22,7 +23,7 @@ export function layoutOf({ layouts }: PageMap): Layout {
 }
 
 export function inherited(element: Element, attribute: string | null): string | null {
-  return attribute && (element.closest(`[${attribute}]`)?.getAttribute(attribute) ?? null);
+  return attribute && (closest(element, `[${attribute}]`)?.getAttribute(attribute) ?? null);
 }
 
 /** Text with its line breaks, which `textContent` drops and `innerText` miscounts. */
@@ -43,7 +44,7 @@ export function exposedPoint(element: HTMLElement): Point | null {
   element.scrollIntoView({ block: 'nearest', behavior: 'instant' });
   const { x, y, width, height } = element.getBoundingClientRect();
   const point = { x: x + width / 2, y: y + height / 2 };
-  return element.contains(document.elementFromPoint(point.x, point.y)) ? point : null;
+  return contains(element, elementAt(point.x, point.y)) ? point : null;
 }
 
 /** Menus open on the press and act on the click. No trusted input is let through before the latch is armed. */
@@ -56,6 +57,6 @@ export function press(element: HTMLElement | undefined): boolean {
 
 /** Scrolls whatever `element` lies in as far down as it goes. */
 export function scrollToEnd(element: Element | undefined): void {
-  for (let box = element?.parentElement; box; box = box.parentElement)
+  for (let box = element && parent(element); box; box = parent(box))
     box.scrollTo({ top: box.scrollHeight, behavior: 'instant' });
 }

@@ -121,13 +121,19 @@ function styledIn(originals: Element[], copies: Element[]): { unseen: Element[];
 }
 
 /** An answer's blocks as plain HTML, with code, formulas, citations and links in their standard forms and no controls. */
-export function plainHtml(answer: HTMLElement | HTMLElement[], hooks: Partial<Markup> = {}): string {
+export function plainHtml(
+  answer: HTMLElement | HTMLElement[],
+  hooks: Partial<Markup> = {},
+  omitted: Element[] = [],
+): string {
   const markup: Partial<Markup> = Object.fromEntries(Object.entries(hooks).filter(([, hook]) => hook !== ':not(*)'));
   const blocks = [answer].flat();
   const root = document.createElement('div');
   for (const block of blocks) root.appendChild(document.createElement('div')).append(block.cloneNode(true));
   const originals = blocks.flatMap((block) => [...block.querySelectorAll('*')]);
-  const { unseen, monospaced } = styledIn(originals, [...root.querySelectorAll(':scope > div > * *')]);
+  const copies = [...root.querySelectorAll(':scope > div > * *')];
+  const { unseen, monospaced } = styledIn(originals, copies);
+  for (const part of omitted) copies[originals.indexOf(part)]?.remove();
   const each = (selector: string | undefined, change: (found: HTMLElement) => unknown): void => {
     for (const found of selector ? root.querySelectorAll<HTMLElement>(`:scope > div :is(${selector})`) : [])
       if (root.contains(found)) change(found);

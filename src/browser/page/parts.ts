@@ -1,7 +1,17 @@
 import { contentOf } from './composer.ts';
 import { layoutOf, shown } from './dom.ts';
-import { boxOf, controlsAtRest, findComposer, findSend, findStop, type AtRest } from './fallback/controls.ts';
+import {
+  boxOf,
+  controlsAtRest,
+  findComposer,
+  findLockedComposer,
+  findSend,
+  findStop,
+  stopsInHeader,
+  type AtRest,
+} from './fallback/controls.ts';
 import { scrollToFirstText } from './fallback/message.ts';
+import { contains, textIn } from './tree.ts';
 import { Turn } from './turn.ts';
 import { NOTHING, type Brief, type Layout } from './types.ts';
 
@@ -15,6 +25,8 @@ export class Parts {
   private readonly missedSince = new Map<Part, number>();
   private seenNonce: string | undefined;
   private atRest: AtRest | undefined;
+  private stopsAtRest: HTMLElement[] | undefined;
+  private typedAt = Infinity;
 
   constructor(private readonly brief: () => Brief) {}
 
@@ -30,11 +42,12 @@ export class Parts {
   likely(part: Part): HTMLElement | undefined {
     const known = this.known(part);
     if (known || part === 'composer') return known ?? findComposer();
+    if (part === 'stop') return this.likelyStop();
     const composer = this.likely('composer');
-    if (!composer || part === 'stop') return composer && findStop(composer);
-    const [send, stop] = [findSend(composer, this.atRest), this.known('stop')];
+    const hasSettled = performance.now() - this.typedAt >= PATIENCE_MS.send;
+    const [send, stop] = [composer && findSend(composer, this.atRest, hasSettled), this.known('stop')];
     // In a language that we do not know, Stop too is a control that has come to life.
-    return send && stop && (send.contains(stop) || stop.contains(send)) ? undefined : send;
+    return send && stop && (contains(send, stop) || contains(stop, send)) ? undefined : send;
   }
 
   /** The fallback's find counts once the known selector has had its time. */
@@ -57,13 +70,24 @@ export class Parts {
   noteRest(): void {
     const composer = this.find('composer');
     this.atRest = composer && controlsAtRest(composer);
+    this.stopsAtRest = stopsInHeader();
     this.missedSince.delete('send');
+  }
+
+  noteTyping(): void {
+    this.typedAt = performance.now();
+  }
+
+  /** The page takes no message just now, as some do while they answer. */
+  get isLocked(): boolean {
+    const composer = this.likely('composer');
+    return composer ? composer.matches(':disabled') : !!findLockedComposer();
   }
 
   turn(nonce = this.brief().nonce): Turn | undefined {
     const { layout } = this;
     const turn = Turn.find(layout, nonce, () => {
-      const composer = this.likely('composer');
+      const composer = this.likely('composer') ?? findLockedComposer();
       return composer && boxOf(composer);
     });
     if (turn) this.seenNonce = nonce;
@@ -71,9 +95,20 @@ export class Parts {
     return turn;
   }
 
+  /** One in the header counts only if it came after we began to type: a page may always have one there. */
+  private likelyStop(): HTMLElement | undefined {
+    const composer = this.likely('composer') ?? findLockedComposer();
+    const { stopsAtRest } = this;
+    return (
+      (composer && findStop(composer)) ?? (stopsAtRest && stopsInHeader().find((stop) => !stopsAtRest.includes(stop)))
+    );
+  }
+
   /** Our message was on this page, or its sentinel is, and not as a draft. */
   private hasHad(nonce: string): boolean {
     if (this.seenNonce === nonce) return true;
-    return !!document.body?.textContent.includes(nonce) && !contentOf(this.likely('composer')).includes(nonce);
+    return (
+      !!document.body && textIn(document.body).includes(nonce) && !contentOf(this.likely('composer')).includes(nonce)
+    );
   }
 }

@@ -1,25 +1,26 @@
 import { inherited, shown } from './dom.ts';
-import { findActions, findAnswer, findLatestText, isLastText } from './fallback/answer.ts';
+import { findActions, isLastText } from './fallback/actions.ts';
+import { findAnswer, findLatestText, proseIn, type FoundAnswer } from './fallback/answer.ts';
 import { findMessage, findNextMessage } from './fallback/message.ts';
 import { piecesAfter, type Piece } from './fallback/pieces.ts';
+import { isDisabled } from './fallback/roles.ts';
+import { findThinking, type Thinking } from './fallback/thinking.ts';
+import { holdsPlaceholder } from './loading.ts';
+import { ancestors, childNodes, closest, contains, follows, parent, textIn } from './tree.ts';
 import { NOTHING, type AnswerLook, type Hook, type Layout } from './types.ts';
 
 const TAIL_CHARS = 200;
 const BARE_SENTINEL = /^<<<[\w:-]+>>>$/;
-
-const follows = (node: Node, earlier: Node): boolean =>
-  !!(earlier.compareDocumentPosition(node) & Node.DOCUMENT_POSITION_FOLLOWING);
+const MAX_DOUBTFUL_PARTS = 6;
 
 function once<Value>(compute: () => Value): () => Value {
   let kept: [Value] | undefined;
   return () => (kept ??= [compute()])[0];
 }
 
-interface Body {
-  blocks: HTMLElement[];
+interface Body extends FoundAnswer {
   /** `guess` is the latest text of a turn in which neither the selector nor the sentinel finds an answer. */
   foundBy: 'selector' | 'sentinel' | 'guess';
-  isSure: boolean;
 }
 
 /**
@@ -27,12 +28,18 @@ interface Body {
  * counts are never trusted. Where a selector misses, the fallback looks for that one part.
  */
 export class Turn {
-  private readonly pieces = once((): Piece[] => piecesAfter(this.message, [this.nextMessage, this.composerBox()]));
+  private readonly allPieces = once((): Piece[] => piecesAfter(this.message, [this.nextMessage, this.composerBox()]));
+  /** Reading the whole turn is slow, so where a selector finds the answer it waits until the sentinel shows. */
+  private readonly thinking = once((): Thinking =>
+    this.showsSentinel() || this.mayGuess ? findThinking(this.allPieces(), this.message) : { boxes: [], asides: [] },
+  );
+  private readonly pieces = once((): Piece[] => this.allPieces().filter(({ element }) => !this.isThinking(element)));
+  private readonly showsSentinel = once((): boolean => this.textAfterMessage().includes(this.nonce));
   private readonly body = once(() => this.findBody());
   /** Only an answer that may be over is worth the search. */
   private readonly actions = once(() => {
     const last = this.blocks.at(-1);
-    const mayBeOver = last && (this.body().foundBy !== 'selector' || this.text.includes(this.nonce));
+    const mayBeOver = last && (this.body().foundBy !== 'selector' || this.showsSentinel());
     return mayBeOver ? findActions(this.pieces(), last, this.composerBox()) : undefined;
   });
 
@@ -50,9 +57,7 @@ export class Turn {
   static find(layout: Layout, nonce: string, findComposerBox: () => Element | undefined): Turn | undefined {
     const box = once(findComposerBox);
     const messages = shown(layout.userText);
-    const index = messages.findIndex(
-      ({ textContent }) => textContent.includes(`:${nonce}>`) || textContent.includes(`:${nonce}\\>`),
-    );
+    const index = messages.findIndex((message) => new RegExp(String.raw`:${nonce}\\?>`).test(textIn(message)));
     if (index >= 0) return new Turn(layout, nonce, box, index, messages[index]!, messages[index + 1]);
 
     const message = findMessage(nonce, (element) => element.matches(layout.answer) || element === box());
@@ -70,26 +75,60 @@ export class Turn {
     return this.body().blocks;
   }
 
+  /** The boxes of thinking, which are left out of the blocks wherever they stand within them. */
+  get omitted(): HTMLElement[] {
+    return this.thinking().boxes;
+  }
+
+  /** Nothing else in the turn could be a part of the answer, and nothing in its blocks could be anything else. */
   get isSure(): boolean {
-    return this.body().isSure;
+    const { doubtful, isLoose, mayBeThinking } = this.body();
+    return doubtful.length === 0 && !isLoose && !mayBeThinking;
+  }
+
+  /** The ways to draw the line around the answer, widest first, each with the prose that it leaves out. */
+  get readings(): { blocks: HTMLElement[]; leftOut: HTMLElement[] }[] {
+    const { blocks, doubtful, isLoose } = this.body();
+    const bodies = isLoose ? [blocks, blocks.flatMap((block) => proseIn(block, this.pieces()))] : [blocks];
+    const cuts = [...doubtful.keys(), doubtful.length].filter(
+      (at) => at === 0 || at > doubtful.length - MAX_DOUBTFUL_PARTS,
+    );
+    return cuts.flatMap((at) =>
+      bodies.map((body) => ({ blocks: [...doubtful.slice(at), ...body], leftOut: doubtful.slice(0, at) })),
+    );
   }
 
   get text(): string {
-    return this.blocks.map(({ textContent }) => textContent).join('\n');
+    return this.blocks.map((block) => textIn(block, this.omitted)).join('\n');
+  }
+
+  /** The sentinel is in the turn's thinking, and in no answer. */
+  get endsInThinking(): boolean {
+    const folds = this.within('details');
+    return (
+      !this.text.includes(this.nonce) && [...this.omitted, ...folds].some((box) => textIn(box).includes(this.nonce))
+    );
   }
 
   get isBusy(): boolean {
-    const isMarkedBusy = this.body().foundBy !== 'selector' && !!this.blocks[0]?.closest('[aria-busy="true"]');
+    const [first] = this.blocks;
+    const isMarkedBusy = this.body().foundBy !== 'selector' && !!first && !!closest(first, '[aria-busy="true"]');
     return isMarkedBusy || this.within(this.layout.activity).length > 0;
   }
 
-  get finishSign(): HTMLElement | undefined {
-    return this.knownFinishSign ?? this.actions()?.first;
+  /** A lone paragraph's placeholders stand beside it. */
+  get isLoading(): boolean {
+    const around = (block: HTMLElement): HTMLElement =>
+      block.matches('p') && !contains(parent(block)!, this.message) ? parent(block)! : block;
+    return this.showsSentinel() && this.blocks.some((block) => holdsPlaceholder(around(block)));
   }
 
-  /** Where a site has no such sign, a known answer's sentinel and the end of all activity must do. */
-  get looksFinished(): boolean {
-    return this.needsNoSign || !!this.finishSign;
+  get hasDisabledActions(): boolean {
+    return !!this.actions()?.isDisabled;
+  }
+
+  get finishSign(): HTMLElement | undefined {
+    return this.hasDisabledActions ? undefined : (this.knownFinishSign ?? this.actions()?.first);
   }
 
   get copyButton(): HTMLElement | undefined {
@@ -97,10 +136,11 @@ export class Turn {
   }
 
   get fallback(): Hook[] {
+    const hasSign = this.layout.finished !== NOTHING;
     const used: [Hook, unknown][] = [
       ['userText', this.index === null],
       ['answer', this.body().foundBy === 'sentinel'],
-      ['finished', !this.needsNoSign && !this.knownFinishSign && this.actions()],
+      ['finished', (hasSign || this.body().foundBy !== 'selector') && !this.knownFinishSign && this.actions()],
       ['copy', this.layout.copy !== NOTHING && !this.knownCopyButton && this.actions()?.copy],
     ];
     return used.flatMap(([hook, isUsed]) => (isUsed ? hook : []));
@@ -126,11 +166,13 @@ export class Turn {
       tail: this.body().foundBy === 'guess' ? '' : text.trimEnd().slice(-TAIL_CHARS),
       digest,
       isSure,
+      mayBeThinking: this.body().mayBeThinking,
+      isLoading: this.isLoading,
     };
   }
 
-  private get needsNoSign(): boolean {
-    return this.layout.finished === NOTHING && this.body().foundBy === 'selector' && this.blocks.length > 0;
+  private get mayGuess(): boolean {
+    return this.index === null || this.layout.answer === NOTHING;
   }
 
   private get knownFinishSign(): HTMLElement | undefined {
@@ -138,41 +180,65 @@ export class Turn {
     // The sign is the turn's, and says nothing of a text that more text follows.
     if (this.body().foundBy === 'sentinel' && !isLastText(this.pieces(), this.blocks.at(-1)!, this.composerBox()))
       return undefined;
-    return this.within(finished).find((sign) => !sign.closest(answer));
+    return this.within(finished).find((sign) => !closest(sign, answer) && !isDisabled(sign));
   }
 
   private get knownCopyButton(): HTMLElement | undefined {
-    return this.within(this.layout.copy).find((button) => !button.closest(this.layout.answer));
+    return this.within(this.layout.copy).find((button) => !closest(button, this.layout.answer));
+  }
+
+  private isThinking(element: Element): boolean {
+    return this.omitted.some((box) => contains(box, element));
+  }
+
+  private textAfterMessage(): string {
+    const later = ancestors(this.message)
+      .slice(0, -1)
+      .flatMap((inner) => {
+        const siblings = childNodes(parent(inner)!);
+        return siblings.slice(siblings.indexOf(inner) + 1);
+      });
+    return later.map((node) => (node instanceof Element ? textIn(node) : node.textContent)).join('');
+  }
+
+  /** A selector says where answers are drawn, but thinking and notes are often drawn in the same way. */
+  private bodyBySelector(): Body {
+    const { layout, message } = this;
+    const isInFold = (block: HTMLElement): boolean => {
+      const fold = closest(block, 'details');
+      return !!fold && !contains(fold, message);
+    };
+    // A site may draw our message as it draws an answer.
+    const matches = this.within(layout.answer).filter(
+      (block) => !contains(message, block) && !isInFold(block) && !this.isThinking(block),
+    );
+    const outermost = matches.filter((block) => !closest(parent(block)!, layout.answer));
+    const blocks = layout.joinsAnswer ? outermost : matches.slice(-1);
+    const last = blocks.at(-1);
+    // A selector that has come to match each paragraph leaves nothing but the sentinel in the last.
+    const isFragment = matches.length > 1 && !layout.joinsAnswer && BARE_SENTINEL.test(textIn(last!).trim());
+    // On a page that has changed, what tells thinking or a later turn from a part of the answer may have changed too.
+    const isInDoubt = isFragment || (this.index === null && outermost.length > 1);
+    return {
+      blocks,
+      foundBy: 'selector',
+      doubtful: isInDoubt ? outermost.filter((block) => !contains(block, last) && !blocks.includes(block)) : [],
+      isLoose: isInDoubt,
+      mayBeThinking: this.thinking().asides.some(({ box, isFold }) => isFold && contains(box, last)),
+    };
   }
 
   private findBody(): Body {
     const { layout, message, nonce } = this;
-    // A site may draw our message as it draws an answer.
-    const matches = this.within(layout.answer).filter((block) => !message.contains(block));
-    const outermost = matches.filter((block) => !block.parentElement?.closest(layout.answer));
-    const blocks = layout.joinsAnswer ? outermost : matches.slice(-1);
-    const isRedesigned = this.index === null;
-    // A selector that has come to match each paragraph leaves nothing but the sentinel in the last.
-    const isFragment = matches.length > 1 && !layout.joinsAnswer && BARE_SENTINEL.test(blocks[0]!.textContent.trim());
-    // On a page that has changed, what tells thinking or a later turn from a part of the answer may have changed too.
-    const known: Body = {
-      blocks,
-      foundBy: 'selector',
-      isSure: !isFragment && (!isRedesigned || outermost.length === 1),
-    };
-    if (blocks.some(({ textContent }) => textContent.includes(nonce))) return known;
+    const known = this.bodyBySelector();
+    if (known.blocks.some((block) => textIn(block, this.omitted).includes(nonce))) return known;
 
-    const rest = new Range();
-    rest.selectNodeContents(document.body);
-    rest.setStartAfter(message);
-    const found = rest.toString().includes(nonce)
-      ? findAnswer(this.pieces(), message, nonce, layout.joinsAnswer)
-      : undefined;
-    const end = found?.blocks.at(-1);
-    if (end && blocks.every((block) => follows(end, block) || end.contains(block)))
-      return { ...found!, foundBy: 'sentinel' };
-    const mayGuess = blocks.length === 0 && (isRedesigned || layout.answer === NOTHING);
-    const latest = mayGuess ? findLatestText(this.pieces(), message) : undefined;
-    return latest ? { blocks: [latest], foundBy: 'guess', isSure: false } : known;
+    const found =
+      this.showsSentinel() && findAnswer(this.pieces(), this.thinking(), message, nonce, layout.joinsAnswer);
+    const end = found ? found.blocks.at(-1) : undefined;
+    if (found && end && known.blocks.every((block) => follows(end, block) || contains(end, block)))
+      return { ...found, foundBy: 'sentinel' };
+    const latest = known.blocks.length === 0 && this.mayGuess ? findLatestText(this.pieces(), message) : undefined;
+    return latest ? { ...known, blocks: [latest], foundBy: 'guess', isLoose: true } : known;
   }
 }

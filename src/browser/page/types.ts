@@ -182,6 +182,17 @@ export interface AnswerLook {
   digest: number;
   /** False if the fallback cannot tell where it starts, or whether it is an answer at all. */
   isSure: boolean;
+  /** It stands under a heading that may be that of thinking, or the sentinel comes again after it. */
+  mayBeThinking: boolean;
+  /** A part of it is still a placeholder. */
+  isLoading: boolean;
+}
+
+/** One way to draw the line around the answer. A page that is sure of its answer has only one. */
+export interface AnswerReading {
+  html: string;
+  /** The prose before it that this reading takes for notes. */
+  leftOut: string[];
 }
 
 /** This round's message and whatever answers it. */
@@ -193,6 +204,8 @@ export interface TurnLook extends ProductLook {
   answer: AnswerLook | null;
   generating: boolean;
   hasActions: boolean;
+  /** Its action bar or the composer is disabled, as some are while a turn is written. */
+  isLocked: boolean;
   notice: Notice | null;
 }
 

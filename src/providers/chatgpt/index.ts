@@ -96,7 +96,7 @@ export const chatgpt: Site = {
   cleanAnswer: (text) => text.replaceAll(/\uE200\w*cite\uE202[^\uE200\uE201]*\uE201|[\uE203\uE204]/g, ''),
   wire: {
     sendPath: `^${SEND_PATH}$`,
-    ignoredPaths: [`${SEND_PATH}/prepare`, '/backend-api/sentinel/', '/cdn-cgi/'],
+    ignoredPaths: [`${SEND_PATH}/prepare`, '/backend-api/sentinel/', '/ces/', '/cdn-cgi/'],
     readSend,
     explainRejection,
     createReader: () => new ChatGptStream(),

@@ -1,8 +1,10 @@
+import { cipher } from '../model.ts';
+
 /** A reply as it comes, cut after its last whole line each time. */
 export async function* wholeLines(response: Response): AsyncGenerator<string> {
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
   for (let pending = '', part = await reader.read(); !part.done; part = await reader.read()) {
-    pending += part.value;
+    pending += response.headers.has('sim-cipher') ? cipher(part.value) : part.value;
     const whole = pending.lastIndexOf('\n') + 1;
     yield pending.slice(0, whole);
     pending = pending.slice(whole);

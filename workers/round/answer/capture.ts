@@ -1,15 +1,15 @@
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { Answer } from '../../../machines/round/record.ts';
-import { beforeSentinel, closedAnswer, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
+import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../../src/browser/page/copy.ts';
 import { NOTHING, type AnswerLook, type Layout, type Look } from '../../../src/browser/page/types.ts';
+import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';
+import { finishedAfterMs } from './finish-rule.ts';
 import { described, finish } from './finish.ts';
 import type { Outcome, Scene } from '../scene.ts';
-import { endsInSentinel, showsApp, showsImages } from './verdict.ts';
+import { showsApp, showsImages } from './verdict.ts';
 
 const COPY_WAIT_MS = 2000;
-/** Rendering adds labels and repeats formulas, but a copy much shorter than the page's text has lost something. */
-const LEAST_COPY_SHARE = 0.5;
 
 const caveats = {
   copy: "The answer came from the page's copy button; that it matches the model's source exactly is unconfirmed.",
@@ -35,32 +35,33 @@ function captured(
   });
 }
 
-async function renderedMarkdown({ tab, round }: Scene): Promise<string> {
-  const { toMarkdown } = await import('../../../src/browser/markdown.ts');
-  const markdown = toMarkdown(await tab.agent('answerHtml'));
-  // A sentinel that joined a table or a code block is not at the end of the Markdown.
-  const { sentinel } = round.request;
-  return beforeSentinel(markdown, sentinel) ?? withoutSentinelLine(markdown, sentinel).replace(sentinel, '').trimEnd();
-}
+const renderedMarkdown = async ({ tab, round }: Scene): Promise<string> =>
+  markdownOf(await tab.agent('answerHtml'), round.request.sentinel);
 
 async function pressCopy({ tab }: Scene, { copyItem: item }: Layout): Promise<string | null> {
   const selector = await tab.agent('markCopyButton');
   return selector && tab.inPage(interceptCopy, { selector, item, waitMs: COPY_WAIT_MS });
 }
 
-function answerIn({ round, provider }: Scene, copied: string | null, shownChars: number): string | null {
-  if (!copied || copied.length < shownChars * LEAST_COPY_SHARE) return null;
-  return closedAnswer(provider.cleanAnswer(copied), round.request.sentinel);
+async function answerIn(scene: Scene, copied: string, shown: AnswerLook): Promise<string | undefined> {
+  const { answerInCopy } = await import('../../../src/providers/general/choose.ts');
+  return answerInCopy(scene.provider.cleanAnswer(copied), await pageAnswer(scene, shown), scene.round.request.sentinel);
 }
 
-/** Null if only the fallback has found it, and the site's own copy of the turn neither settles nor allows that. */
-async function takeFromPage(scene: Scene, look: Look, shown: AnswerLook) {
+/**
+ * The answer that the page shows, from the traffic or else the copy button if either agrees with it, or else rebuilt.
+ * Null if the page is not sure what the answer is, and neither of the others settles that.
+ */
+async function takeShown(scene: Scene, look: Look, shown: AnswerLook) {
+  const { text: sent } = await compareWithTraffic(scene, shown);
+  if (sent !== undefined) return { text: sent, source: 'stream' as const };
+
   const { layouts } = scene.provider.page;
   const layout = layouts.find(({ name }) => name === look.layout) ?? layouts[0]!;
   const [copyIsMarkdown, isByFallback] = [layout.copy !== NOTHING, look.fallback.includes('answer')];
   const copied = copyIsMarkdown || isByFallback || !shown.isSure ? await pressCopy(scene, layout) : null;
-  const text = copyIsMarkdown || !shown.isSure ? answerIn(scene, copied, shown.chars) : null;
-  if (text !== null) return { text, source: 'copy' as const };
+  const text = copied && (copyIsMarkdown || !shown.isSure) ? await answerIn(scene, copied, shown) : undefined;
+  if (text !== undefined) return { text, source: 'copy' as const };
   const isContradicted = isByFallback && copied !== null && !copied.includes(nonceOf(scene.round.request.sentinel));
   return shown.isSure && !isContradicted ? { text: await renderedMarkdown(scene), source: 'dom' as const } : null;
 }
@@ -92,11 +93,13 @@ export async function capture(scene: Scene): Promise<Outcome> {
 
   const before = await tab.agent('look');
   const shown = before.turn?.answer;
-  if (!shown || !endsInSentinel(before, sentinel))
-    return showsImages(before) || showsApp(provider, before)
+  await network.update();
+  const evidence = await gatherEvidence(scene, before);
+  if (!shown || !evidence || finishedAfterMs(evidence) === Infinity)
+    return !evidence?.endsInSentinel && (showsImages(before) || showsApp(provider, before))
       ? captured(scene, await renderedMarkdown(scene), 'artifact', 'dom')
       : { type: 'answer.changed' };
-  const taken = await takeFromPage(scene, before, shown);
+  const taken = await takeShown(scene, before, shown);
   if ((await tab.agent('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
   if (!taken) return { type: 'blocked', problem: undelimited, ...(await partialAnswer(scene)) };
   const outcome = await captured(scene, taken.text, 'sentinel', taken.source);

@@ -37,7 +37,7 @@ async function lookForImages(scene: Scene, { proof }: Taken, announced: number):
 /** An answer whose stream names no file or image costs nothing here. */
 async function gather(scene: Scene, taken: Taken, earlier: string, harvest: Harvest): Promise<string[]> {
   const { provider, network, round } = scene;
-  const extras = taken.capture === 'stream' ? network.accepted?.reader.extras : undefined;
+  const extras = network.reading.status === 'finished' ? network.accepted?.reader.extras : undefined;
   const announced = extras?.images ?? 0;
   const needsLook = !extras || announced > 0 || round.request.modes?.needsImage;
   const turn = needsLook ? (await lookForImages(scene, taken, announced)).turn : null;

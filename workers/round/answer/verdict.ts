@@ -1,9 +1,9 @@
 import { problems, type Problem } from '../../../machines/round/problems.ts';
 import type { Round } from '../../../machines/round/record.ts';
-import { closedAnswer } from '../../../machines/round/sentinel.ts';
 import type { Look, Notice } from '../../../src/browser/page/types.ts';
 import type { Provider, Reading } from '../../../src/providers/provider.ts';
 import { conversationIn, obstacleIn, problemFrom } from '../navigation.ts';
+import { DOUBT_MS, finishedAfterMs, type FinishEvidence } from './finish-rule.ts';
 
 export interface Testimony {
   reading: Reading;
@@ -12,6 +12,8 @@ export interface Testimony {
   streamIsOpen: boolean;
   /** Undefined when the page was not asked, or did not answer. */
   look: Look | undefined;
+  /** Undefined unless that look shows our turn. */
+  evidence: FinishEvidence | undefined;
 }
 
 /** What the witnesses say now. It counts once it has stood unchanged for `standMs`. */
@@ -21,10 +23,8 @@ export type Verdict = { standMs: number } & (
 
 /** A page changes its address and its content one after the other. */
 const TRANSITION_MS = 2000;
-/** With the stream still open, the page may be showing a draft. */
-const OPEN_STREAM_MS = 5000;
-/** With no selector to tell them apart, it may even be thinking. But a stream that the page never reads never ends. */
-const OPEN_STREAM_FALLBACK_MS = 30_000;
+/** How long a first word may take on a channel that stays open whether or not anything is to come. */
+const FIRST_WORD_MS = 120_000;
 /** An image may be replaced by a sharper one, or joined by another. */
 const IMAGE_MS = 1500;
 const LASTING_ADDRESS_MS = 20_000;
@@ -43,10 +43,6 @@ function disagreement(
   if (reading.status !== 'finished' || !answer) return undefined;
   if (answer.id && !reading.messageIds.includes(answer.id)) return 'answer';
   return answer.id === reading.messageIds.at(-1) && differ(answer.model, reading.model) ? 'model' : undefined;
-}
-
-export function endsInSentinel({ turn }: Look, sentinel: string): boolean {
-  return !!turn?.answer && !turn.generating && turn.hasActions && closedAnswer(turn.answer.tail, sentinel) !== null;
 }
 
 /** A turn that makes an image may have no text, and so no sentinel. The image is its proof, once it has been checked. */
@@ -71,8 +67,8 @@ function problemInTurn(provider: Provider, notice: Notice): Problem {
 
 /** Weighs the two witnesses. Either can finish a round alone; silence and a missing spinner never do. */
 export function judge(provider: Provider, round: Round, testimony: Testimony): Verdict {
-  const { reading, streamIsOpen, look } = testimony;
-  const { sentinel, graceMs } = round.request;
+  const { reading, streamIsOpen, look, evidence } = testimony;
+  const { graceMs } = round.request;
   const blocked = (problem: Problem, standMs = 0): Verdict => ({ kind: 'blocked', problem, standMs });
   const working: Verdict = { kind: 'working', standMs: Infinity };
 
@@ -98,19 +94,19 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
       ? blocked(obstacle, TRANSITION_MS)
       : { kind: 'lost', standMs: streamIsOpen ? graceMs : TRANSITION_MS };
   }
-  if (endsInSentinel(look, sentinel)) {
-    if (streamIsOpen && look.fallback.includes('answer')) return { kind: 'finished', standMs: OPEN_STREAM_FALLBACK_MS };
+  const finishedMs = evidence ? finishedAfterMs(evidence) : Infinity;
+  if (finishedMs < Infinity) {
     const hasAddress = !provider.hasAddresses || (round.conversation ?? conversationIn({ provider }, look));
-    return {
-      kind: 'finished',
-      standMs: Math.min(graceMs, hasAddress ? (streamIsOpen ? OPEN_STREAM_MS : 0) : LASTING_ADDRESS_MS),
-    };
+    return { kind: 'finished', standMs: Math.max(finishedMs, hasAddress ? 0 : Math.min(graceMs, LASTING_ADDRESS_MS)) };
   }
   if (turn.notice?.code === 'stream_lost') return { kind: 'lost', standMs: graceMs / 4 };
   if (turn.notice) return blocked(problemInTurn(provider, turn.notice), streamIsOpen ? TRANSITION_MS : 0);
-  if (showsApp(provider, look))
+  const hasNoSentinel = !evidence?.endsInSentinel;
+  if (hasNoSentinel && showsApp(provider, look))
     return { kind: 'finished', standMs: streamIsOpen ? graceMs : Math.min(graceMs, IMAGE_MS) };
-  if (showsImages(look) && !streamIsOpen)
+  if (hasNoSentinel && showsImages(look) && !streamIsOpen)
     return { kind: 'finished', standMs: turn.answer ? graceMs : Math.min(graceMs, IMAGE_MS) };
-  return streamIsOpen || turn.generating ? working : { kind: 'unproven', standMs: graceMs };
+  if (streamIsOpen || turn.generating || evidence?.flow === 'running') return working;
+  const mayComeLate = evidence?.flow === 'unsure' || evidence?.isLoading || turn.isLocked;
+  return { kind: 'unproven', standMs: Math.max(graceMs, mayComeLate ? (turn.answer ? DOUBT_MS : FIRST_WORD_MS) : 0) };
 }

@@ -7,8 +7,10 @@ import { Stopwatch, within } from '../../../src/home/time.ts';
 import { partialAnswer } from './capture.ts';
 import type { Monitor } from '../monitor.ts';
 import { conversationIn, visitTurn } from '../navigation.ts';
-import { lookUntil, SAFETY_POLL_MS, type Outcome, type Scene } from '../scene.ts';
-import { endsInSentinel, judge, type Testimony } from './verdict.ts';
+import { SAFETY_POLL_MS, until, type Outcome, type Scene } from '../scene.ts';
+import { gatherEvidence } from './compare.ts';
+import { CLOSING_MS, finishedAfterMs } from './finish-rule.ts';
+import { judge, type Testimony } from './verdict.ts';
 
 /** A finished stream is proof enough: the page gets this long to contradict it. */
 const CROSS_CHECK_MS = 2000;
@@ -46,6 +48,7 @@ export class Hearing {
       await network.update();
     }
     return {
+      evidence: network.reading.status === 'finished' ? undefined : await gatherEvidence(this.scene, this.look),
       reading: network.reading,
       sentMessageId: network.accepted?.message?.messageId,
       streamIsOpen: network.isOpen,
@@ -72,15 +75,21 @@ export const giveUp = async (scene: Scene, problem: Problem): Promise<Outcome> =
 
 /** Before giving up, asks the site itself, since the page may be stale. Undefined means that it is still writing. */
 async function lastLook(scene: Scene, problem: Problem): Promise<Outcome | undefined> {
-  const { conversation, request } = scene.round;
+  const { conversation } = scene.round;
   const failure = await giveUp(scene, problem);
   if (!conversation) return failure;
   const arrival = await visitTurn(scene, conversation);
   if (arrival.problem) return { ...failure, type: 'blocked', problem: arrival.problem };
-  const isWhole = (look: Look): boolean => endsInSentinel(look, request.sentinel);
-  const look = await lookUntil(scene, scene.pageMs / 10, isWhole);
-  if (isWhole(look)) return { type: 'answer.finished', model: look.turn?.answer?.model };
-  return look.turn?.generating && problem === unproven ? undefined : failure;
+  const hearing = new Hearing(scene);
+  let [look, finishedMs] = [arrival.look as Look | undefined, Infinity];
+  await until(scene, scene.pageMs / 10, async () => {
+    const heard = await hearing.next();
+    [look, finishedMs] = [heard.look, heard.evidence ? finishedAfterMs(heard.evidence) : Infinity];
+    return finishedMs <= CLOSING_MS || undefined;
+  });
+  if (finishedMs <= CLOSING_MS) return { type: 'answer.finished', model: look?.turn?.answer?.model };
+  const goesOn = look?.turn?.generating || finishedMs < Infinity;
+  return goesOn && problem === unproven ? undefined : failure;
 }
 
 /** Waits for proof that the answer is whole, or that it will not be. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { SEND_TURN_MS } from '../../../machines/round/policy.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
-import { nonceOf, withSentinel } from '../../../machines/round/sentinel.ts';
+import { withSentinel } from '../../../machines/round/sentinel.ts';
 import type { Arming } from '../../../src/browser/page/types.ts';
 import { chooseModel } from './choice.ts';
 import { clearComposer } from './draft.ts';
@@ -39,7 +39,7 @@ const tooSlow: Problem = {
 
 /** Types the prompt, reads it back and arms the latch. Nothing is sent. */
 export async function compose(scene: Scene): Promise<Outcome> {
-  const { tab, provider, round, pageMs } = scene;
+  const { tab, round, pageMs } = scene;
   const { sentinel } = round.request;
   const text = withSentinel(await scene.prompt(), sentinel);
   const latchId = randomUUID();
@@ -54,15 +54,14 @@ export async function compose(scene: Scene): Promise<Outcome> {
   const typist = new Typist(scene);
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
+    await scene.network.record({ readsOutgoing: true });
     if (!(await clearComposer(scene, text))) return { type: 'blocked', problem: inUse };
     if (!(await typist.type(text))) return { type: 'blocked', problem: tooSlow };
 
     const toolProblem = await chooseTools(scene);
     if (toolProblem) return { type: 'blocked', problem: toolProblem };
 
-    const { ignoredPaths, sendPath } = provider.wire;
-    const filter = { nonce: nonceOf(sentinel), ignoredPaths, sendPath };
-    await tab.hub.ask('Surf.record', { latchId, filter, inputMs: INPUT_MS });
+    await scene.network.arm(latchId, INPUT_MS);
     const outcome = await until(
       scene,
       Math.min(pageMs / 3, INPUT_MS / 2),

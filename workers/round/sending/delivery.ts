@@ -14,7 +14,9 @@ function wasTaken({ network, round }: Scene, { turn, latch }: Look): boolean {
   if (network.accepted?.message) return true;
   if (!turn || (network.sends.length > 0 && network.showsNoDelivery)) return false;
   const loadedFromTheSite = latch === null || round.latchId === null;
-  return !!network.accepted || (!!turn.answer?.chars && turn.answer.isSure) || loadedFromTheSite;
+  return (
+    !!network.accepted || network.wentBySocket || (!!turn.answer?.chars && turn.answer.isSure) || loadedFromTheSite
+  );
 }
 
 /** A refused request that is not known to be the send may be one for a title, while the send went by a way unseen. */
@@ -28,6 +30,9 @@ function seemsTaken(scene: Scene, look: Look): boolean {
   const { turn } = look;
   if (sends.length > 0 && showsNoDelivery)
     return isRefusalInDoubt(scene, look) && !!(turn?.generating || turn?.answer?.tail);
+  // A site may hold its reply's head back until the first word. Where no address could be searched, this page is all there is.
+  const isPending = sends.some(({ isSure, status, ended }) => !isSure && status === null && !ended);
+  if (turn && (isPending || (!scene.provider.hasAddresses && sends.length === 0 && !showsNoDelivery))) return true;
   // What leaves by a way that we cannot see may be thought over for minutes.
   return sends.length === 0 ? !!turn?.generating : !!accepted && hasTurnedUnreadable(scene, look);
 }

@@ -1,26 +1,30 @@
 import { shown } from '../dom.ts';
-import { controlsIn, isDisabled, isUnseen, named, nameOf, sole, SURROUNDINGS } from './roles.ts';
+import { closest, contains, follows, parent, textIn } from '../tree.ts';
+import { controlsIn, isDisabled, isUnseen, marksOf, named, nameOf, sole, SURROUNDINGS } from './roles.ts';
 
 const EDITABLE = 'textarea:not(:disabled, [readonly]), [contenteditable]:read-write:not(:read-write *)';
+/** What a page may make of its composer while it answers. */
+const LOCKED = 'textarea:disabled, [role="textbox"]:is([contenteditable="false"], [aria-disabled="true"])';
 const OTHER_PURPOSE = /feedback|comment|rename|report|search (?:chats|history|conversations)/i;
 /** What is never the send control, though it may come to life with the first letter. */
 const NOT_SEND = /stop|cancel|clear|delete|remove|close|voice|dictat|record|attach|upload|expand|improve|enhance/i;
+const NOT_SEND_MARK = /\b(mic|microphone|voice|record|attach|attachment|upload|paperclip|plus|clear|trash|emoji)\b/;
 /** A placeholder, the model's name, a disclaimer. More than that is the conversation. */
 const MAX_BOX_CHARS = 400;
 const MAX_ROWS_OF_CONTROLS = 3;
 
-const charsIn = ({ textContent }: Element): number => textContent.replaceAll(/\s+/g, '').length;
-const marksIn = ({ textContent }: Element): number => textContent.split('<<<').length;
+const charsIn = (element: Element): number => textIn(element).replaceAll(/\s+/g, '').length;
+const sentinelsIn = (element: Element): number => textIn(element).split('<<<').length;
 
 /** What holds a composer and its controls, and nothing of the conversation. */
 export function boxOf(composer: HTMLElement): HTMLElement | undefined {
-  const form = composer.closest<HTMLElement>('form, fieldset');
-  if (form && marksIn(form) === marksIn(composer) && controlsIn(form).length > 0) return form;
+  const form = closest(composer, 'form, fieldset');
+  if (form && sentinelsIn(form) === sentinelsIn(composer) && controlsIn(form).length > 0) return form;
   let box: HTMLElement | undefined;
   let [controls, rows] = [0, 0];
-  for (let wider = composer.parentElement; wider && rows < MAX_ROWS_OF_CONTROLS; wider = wider.parentElement) {
+  for (let wider = parent(composer); wider && rows < MAX_ROWS_OF_CONTROLS; wider = parent(wider)) {
     const holdsMore = charsIn(wider) - charsIn(composer) > MAX_BOX_CHARS;
-    if (holdsMore || wider === document.body || marksIn(wider) > marksIn(composer)) break;
+    if (holdsMore || wider === document.body || sentinelsIn(wider) > sentinelsIn(composer)) break;
     const count = controlsIn(wider).length;
     if (count > controls) [box, controls, rows] = [wider, count, rows + 1];
   }
@@ -28,7 +32,7 @@ export function boxOf(composer: HTMLElement): HTMLElement | undefined {
 }
 
 function takesPrompts(field: HTMLElement): boolean {
-  if (field.closest(SURROUNDINGS) || isUnseen(field)) return false;
+  if (closest(field, SURROUNDINGS) || isUnseen(field)) return false;
   if (OTHER_PURPOSE.test(`${field.ariaLabel} ${field.getAttribute('placeholder')} ${field.ariaPlaceholder}`))
     return false;
   const box = boxOf(field);
@@ -42,10 +46,19 @@ export function findComposer(): HTMLElement | undefined {
   return sole(fields) ?? sole(fields.filter((field) => field.matches('textarea, [role="textbox"]')));
 }
 
+/** A composer that takes no text just now. */
+export const findLockedComposer = (): HTMLElement | undefined => sole(shown(LOCKED).filter(takesPrompts));
+
 function controlsBeside(composer: HTMLElement): HTMLElement[] {
   const box = boxOf(composer);
-  return box ? controlsIn(box).filter((control) => !composer.contains(control)) : [];
+  return box ? controlsIn(box).filter((control) => !contains(composer, control)) : [];
 }
+
+/** Whether a control that has no name is called so in its markup, or in that of its icon. */
+const isMarked = (control: HTMLElement, words: RegExp): boolean =>
+  !nameOf(control) && [control, ...control.querySelectorAll('*')].flatMap(marksOf).some((mark) => words.test(mark));
+
+const isStop = (control: HTMLElement): boolean => named.stop.test(nameOf(control)) || isMarked(control, /\bstop\b/);
 
 const stateOf = (control: HTMLElement): string => `${isDisabled(control)} ${nameOf(control)}`;
 
@@ -56,21 +69,53 @@ export function controlsAtRest(composer: HTMLElement): AtRest {
   return new Map(controlsBeside(composer).map((control) => [control, stateOf(control)]));
 }
 
-/** The one that is named Send or, in a language that we do not know, the one that our text brought to life. */
-export function findSend(composer: HTMLElement, atRest: AtRest | undefined): HTMLElement | undefined {
-  const controls = controlsBeside(composer);
-  const byName = controls.filter((control) => named.send.test(nameOf(control)));
-  if (byName.length > 0 || !atRest) return sole(byName.filter((control) => !isDisabled(control)));
+/** The one control that our text has enabled or brought, if it stands where a Send does. */
+function findWoken(controls: HTMLElement[], atRest: AtRest): HTMLElement | undefined {
   // A page may draw a control anew, which is then known by its name.
   const wasSo = (control: HTMLElement): boolean =>
     (nameOf(control) ? [...atRest.values()] : [atRest.get(control)]).includes(stateOf(control));
   const woken = controls.filter((control) => !isDisabled(control) && !wasSo(control));
   const found = sole(woken.filter((control) => control.getAttribute('type') === 'submit')) ?? sole(woken);
-  if (!found || NOT_SEND.test(nameOf(found)) || named.stop.test(nameOf(found))) return undefined;
-  const isInItsPlace = found.getAttribute('type') === 'submit' || found === controls.at(-1);
-  return isInItsPlace && !found.hasAttribute('aria-haspopup') ? found : undefined;
+  return found?.getAttribute('type') === 'submit' || found === controls.at(-1) ? found : undefined;
+}
+
+/** The one control in the composer's own row, after it, if that has no name. */
+function findLone(composer: HTMLElement, controls: HTMLElement[]): HTMLElement | undefined {
+  let row = parent(composer);
+  while (row && !controls.some((control) => contains(row!, control))) row = parent(row);
+  const lone = sole(controls.filter((control) => contains(row!, control) && follows(control, composer)));
+  return lone && !nameOf(lone) ? lone : undefined;
+}
+
+/**
+ * The one that is named Send; else the one that our text brought to life; else one with no name, if its markup calls it
+ * Send or, once the page `hasSettled` after the typing, if it is the only one there.
+ */
+export function findSend(
+  composer: HTMLElement,
+  atRest: AtRest | undefined,
+  hasSettled: boolean,
+): HTMLElement | undefined {
+  const controls = controlsBeside(composer);
+  const byName = controls.filter((control) => named.send.test(nameOf(control)));
+  if (byName.length > 0) return sole(byName.filter((control) => !isDisabled(control)));
+  const isSubmit = (control: HTMLElement): boolean => !nameOf(control) && control.getAttribute('type') === 'submit';
+  const found =
+    (atRest && findWoken(controls, atRest)) ??
+    sole(controls.filter((control) => isSubmit(control) || isMarked(control, /\b(send|submit)\b/))) ??
+    (hasSettled ? findLone(composer, controls) : undefined);
+  if (!found || isDisabled(found) || isStop(found) || found.matches('[aria-haspopup]:not([aria-haspopup="false"])'))
+    return undefined;
+  return NOT_SEND.test(nameOf(found)) || isMarked(found, NOT_SEND_MARK) ? undefined : found;
 }
 
 export function findStop(composer: HTMLElement): HTMLElement | undefined {
-  return sole(controlsBeside(composer).filter((control) => named.stop.test(nameOf(control))));
+  return sole(controlsBeside(composer).filter((control) => isStop(control) && !isDisabled(control)));
+}
+
+/** A Stop in the page's own header or status line. One in a list belongs to another conversation. */
+export function stopsInHeader(): HTMLElement[] {
+  return shown('header, [role="banner"], [role="status"]')
+    .flatMap(controlsIn)
+    .filter((control) => named.stop.test(nameOf(control)) && !isDisabled(control) && !closest(control, 'li'));
 }

@@ -1,7 +1,8 @@
 import { SENTINEL_REQUEST } from '../../../../machines/round/sentinel.ts';
 import { shown } from '../dom.ts';
-import { blockOf, isPassedOver, lineageOf, piecesAfter, PROSE } from './pieces.ts';
-import { controlsIn, named, nameOf, SURROUNDINGS } from './roles.ts';
+import { children, closest, textIn } from '../tree.ts';
+import { blockOf, isPassedOver, isProse, lineageOf, piecesAfter, PROSE } from './pieces.ts';
+import { controlsIn, isControl, named, nameOf, SURROUNDINGS } from './roles.ts';
 
 /** A page may break or fold the spaces. */
 const REQUEST = SENTINEL_REQUEST.replaceAll(' ', String.raw`\s*`);
@@ -11,14 +12,16 @@ export const requestFor = (nonce = String.raw`\w+`): RegExp => new RegExp(String
 
 /** A conversation's title is often its first prompt. */
 const isTitle = (element: Element): boolean =>
-  element.matches('a, button, header, [role="banner"]') || getComputedStyle(element).textOverflow === 'ellipsis';
+  element.matches('a, header, [role="banner"]') ||
+  isControl(element) ||
+  getComputedStyle(element).textOverflow === 'ellipsis';
 
 function firstSaying(
   pattern: RegExp,
   within: Element,
   isNoMessage: (element: Element) => boolean,
 ): Element | undefined {
-  const saying = [...within.children].filter(({ textContent }) => pattern.test(textContent));
+  const saying = children(within).filter((child) => pattern.test(textIn(child)));
   if (saying.length === 0) return within;
   for (const child of saying) {
     const found = !isPassedOver(child) && !isTitle(child) && !isNoMessage(child);
@@ -34,7 +37,7 @@ export function findMessage(
   isNoMessage: (element: Element) => boolean,
 ): HTMLElement | undefined {
   const [pattern, body] = [requestFor(nonce), document.body as HTMLElement | null];
-  if (!body || !pattern.test(body.textContent)) return undefined;
+  if (!body || !pattern.test(textIn(body))) return undefined;
   const found = firstSaying(pattern, body, isNoMessage);
   return found && found !== body ? blockOf(found as HTMLElement) : undefined;
 }
@@ -46,11 +49,15 @@ export function findNextMessage(
   box: Element | undefined,
 ): HTMLElement | undefined {
   const [lineage, anyRequest] = [lineageOf(message), requestFor()];
-  return piecesAfter(message, [box]).find(
+  const pieces = piecesAfter(message, [box]);
+  const isDrawnAsOurs = (element: Element): boolean =>
+    element.localName === message.localName && lineageOf(element) === lineage;
+  // The first prose after our message is the reply. If that is drawn alike, the drawing tells nobody apart.
+  const reply = pieces.find((piece) => isProse(piece, message));
+  const tellsApart = !reply || !isDrawnAsOurs(reply.element);
+  return pieces.find(
     ({ element, text }) =>
-      text !== null &&
-      ((anyRequest.test(text) && !text.includes(nonce)) ||
-        (element.localName === message.localName && lineageOf(element) === lineage)),
+      text !== null && ((anyRequest.test(text) && !text.includes(nonce)) || (tellsApart && isDrawnAsOurs(element))),
   )?.element;
 }
 
@@ -60,12 +67,12 @@ export function showsMessages(): boolean {
   return controlsIn(document).some(
     (control) =>
       [named.copy, named.actions].some((name) => name.test(nameOf(control))) &&
-      !control.closest(`${SURROUNDINGS}, header`),
+      !closest(control, `${SURROUNDINGS}, header`),
   );
 }
 
 export const textBlocks = (): HTMLElement[] =>
-  shown(PROSE).filter((block) => !block.closest(`${SURROUNDINGS}, header, :read-write`));
+  shown(PROSE).filter((block) => !closest(block, `${SURROUNDINGS}, header, :read-write`));
 
 /** A virtual list drops the message above a long answer, and draws it again when that answer's start is in view. */
 export function scrollToFirstText(): void {

@@ -1,4 +1,6 @@
-/** What can be told of an element without its class, id or data attributes. */
+import { all, closest, parent } from '../tree.ts';
+
+/** What can be told of an element without knowing the site's classes, ids or data attributes. */
 
 const BUTTON = 'button, [role="button"], input[type="submit"]';
 
@@ -37,26 +39,48 @@ export function isUnseen(element: Element): boolean {
 
 /** Some sites' controls are bare boxes around an icon. */
 export function isControl(element: Element): boolean {
-  if (element.matches(BUTTON)) return true;
+  // A page may wrap a whole message in a button, so that a click selects it.
+  if (element.matches(BUTTON)) return !(element.querySelector('p') && element.textContent.includes('<<<'));
   return element.matches(':not(a):has(> svg:only-child)') && !element.textContent.trim();
 }
 
+/** The control itself or, if it only wraps another as a tooltip's trigger does, that other. */
+export function pressable(control: HTMLElement): HTMLElement {
+  const inner = sole([...control.querySelectorAll<HTMLElement>(BUTTON)]);
+  return inner?.textContent.trim() === control.textContent.trim() ? inner : control;
+}
+
 export function controlsIn(root: ParentNode): HTMLElement[] {
-  return [...root.querySelectorAll<HTMLElement>(`${BUTTON}, :has(> svg)`)].filter(
-    (element) => isControl(element) && !element.parentElement!.closest(`${BUTTON}, a`) && element.checkVisibility(),
-  );
+  const isOutermost = (element: HTMLElement): boolean => {
+    const outer = parent(element) && closest(parent(element)!, `${BUTTON}, a`);
+    return !outer || (outer.matches(BUTTON) && !isControl(outer));
+  };
+  return all(`${BUTTON}, :has(> svg)`, root)
+    .filter((element) => isControl(element) && isOutermost(element) && element.checkVisibility())
+    .map(pressable);
 }
 
 /** Without the keyboard shortcut that may follow it. */
 export function nameOf(control: HTMLElement): string {
-  const icon = control.querySelector('svg');
-  const name =
-    control.ariaLabel || control.title || control.textContent.trim() || icon?.ariaLabel || icon?.getAttribute('name');
+  const icon = control.querySelector('svg, img');
+  const iconName = icon && (icon.ariaLabel || icon.getAttribute('name') || icon.getAttribute('alt'));
+  const name = control.ariaLabel || control.getAttribute('title') || control.textContent.trim() || iconName;
   return (name ?? '').replace(/\s*(?:\(|ctrl|cmd|⌘|↵|keyboard_)[^]*$/i, '').trim();
 }
 
+/** What an element's author called it, each name as lower-case words: its tag, id, classes and test id. */
+export function marksOf(element: Element): string[] {
+  const values = ['id', 'data-testid', 'data-slot', 'data-type', 'data-role'].map(
+    (name) => element.getAttribute(name) ?? '',
+  );
+  // A utility class, such as `group/thinking` or `placeholder:italic`, says nothing of this element.
+  return [element.localName, ...element.classList, ...values]
+    .filter((name) => /^[\w-]+$/.test(name))
+    .map((name) => name.replaceAll(/(?<=[a-z])(?=[A-Z])|_/g, '-').toLowerCase());
+}
+
 export const isDisabled = (control: Element): boolean =>
-  !!control.closest(':disabled, [aria-disabled="true"], .disabled');
+  !!closest(control, ':disabled, [aria-disabled="true"], .disabled');
 
 /** The one that there is. Of several, none is sure. */
 export const sole = <Item>(items: Item[]): Item | undefined => (items.length === 1 ? items[0] : undefined);

@@ -1,0 +1,38 @@
+import { isUtf8 } from 'node:buffer';
+import { unescape } from 'node:querystring';
+import { unzipSync } from 'node:zlib';
+
+/** What a request or a frame holds: this round's prompt, plainly something else, or what cannot be read. */
+export type Content = 'prompt' | 'other' | 'unreadable';
+
+/** The lines that ask for the sentinel do not pack into fewer than 64 bytes, which is 86 letters of base64 or 128 of hex. */
+const ENCODED_RUN = /[\w+/-]{86,}/g;
+/** Base64 may be broken into lines, and JSON may escape those breaks. */
+const WRAPPED_LINE = /(\r?\n|(?:\\r)?\\n)(?<=[\w+/-]{60}\1)/g;
+const BYTE_LIST = /(?:\d{1,3}, ?){64}/;
+const CONTROL_CHARACTER = /[^\P{Cc}\s]/u;
+const MAX_UNPACKED_BYTES = 64 * 1024 * 1024;
+const MAX_LAYERS = 3;
+
+/** The bytes, inflated if they are gzip or zlib. */
+export function inflated(bytes: Buffer): Buffer {
+  try {
+    return unzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES });
+  } catch {
+    return bytes;
+  }
+}
+
+const decoded = (run: string): Buffer => Buffer.from(run, /^[\da-f]+$/i.test(run) ? 'hex' : 'base64');
+
+/** Looks for the nonce through compression, percent-encoding, base64 and hex. Only readable text can be ruled out. */
+export function contentOf(packed: Buffer, nonce: string, layer = 0): Content {
+  const bytes = inflated(packed);
+  if (bytes.includes(nonce)) return 'prompt';
+  const text = unescape(bytes.toString()).replaceAll(String.raw`\/`, '/');
+  const runs = text.replaceAll(WRAPPED_LINE, '').match(ENCODED_RUN) ?? [];
+  const inner = runs.map((run) => (layer < MAX_LAYERS ? contentOf(decoded(run), nonce, layer + 1) : 'unreadable'));
+  if (inner.includes('prompt')) return 'prompt';
+  const isText = isUtf8(bytes) && !CONTROL_CHARACTER.test(text) && !text.includes('\uFFFD') && !BYTE_LIST.test(text);
+  return isText && !inner.includes('unreadable') ? 'other' : 'unreadable';
+}

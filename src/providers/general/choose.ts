@@ -1,0 +1,105 @@
+import { closedAnswer } from '../../../machines/round/sentinel.ts';
+import { comparerFor, type Agreement } from './agreement.ts';
+import { lettersOf, type Candidate } from './texts.ts';
+
+/** One reading of the answer on the page, as Markdown without the sentinel. */
+export interface Shown {
+  markdown: string;
+  /** The prose before it that this reading takes for notes. */
+  leftOut: string[];
+}
+
+export interface PageAnswer {
+  /** Widest first. */
+  readings: Shown[];
+  isSure: boolean;
+  mayBeThinking: boolean;
+}
+
+export interface Traffic {
+  candidates(opening: string): Candidate[];
+  readonly thinking: string;
+}
+
+export type Choice =
+  { comparison: 'agrees' | 'ahead'; text: string } | { comparison: 'ahead' | 'thinking' | 'none'; text?: undefined };
+
+/** Some models put their thinking in the text, between tags. */
+const THINKING_TAGS =
+  /^\s*<(think|thinking|thought|reasoning)>[^]*?(<\/\1>|$)|^\s*<details\b[^>]*(reasoning|think)[^]*?(<\/details>|$)/i;
+/** Best first. */
+const AGREEING: Agreement[] = ['exact', 'words', 'wordsOnly'];
+
+/** Whether a source agrees with the page, and the answer in it without its thinking or its sentinel. */
+function weigh(source: string, compare: (source: string) => Agreement, sentinel: string) {
+  const thought = THINKING_TAGS.exec(source)?.[0] ?? '';
+  const [whole, answer] = [source, source.slice(thought.length)].map((text) => closedAnswer(text, sentinel));
+  const text = (answer ?? whole)?.replace(/^\s*\n|^ (?! )/, '');
+  if (text === undefined) return undefined;
+  const agreement = compare(text);
+  // A page that does not know the tags shows the thinking as a part of the answer.
+  return {
+    text,
+    agreement: agreement === 'none' && thought && whole ? compare(whole) : agreement,
+    isThinking: answer === null,
+  };
+}
+
+/** The answer in what a copy button gave, if that agrees with a reading of the page. */
+export function answerInCopy(copied: string, { readings }: PageAnswer, sentinel: string): string | undefined {
+  const weighed = readings.map(({ markdown }) => weigh(copied, comparerFor(markdown), sentinel));
+  return weighed.find((one) => one && !one.isThinking && AGREEING.includes(one.agreement))?.text;
+}
+
+function chooseFor(
+  { markdown }: Shown,
+  mayCut: boolean,
+  traffic: Traffic,
+  clean: (text: string) => string,
+  sentinel: string,
+): Choice {
+  const [compare, results] = [comparerFor(markdown), new Map<string, ReturnType<typeof weigh>>()];
+  const weighed = traffic.candidates(markdown).flatMap((candidate) => {
+    if (candidate.form === 'cut' && !mayCut) return [];
+    if (!results.has(candidate.text)) results.set(candidate.text, weigh(clean(candidate.text), compare, sentinel));
+    const result = results.get(candidate.text);
+    // Joined strings that open otherwise than the page have lost their first marks.
+    if (!result || (result.agreement === 'wordsOnly' && candidate.form !== 'whole')) return [];
+    return { ...candidate, ...result, isThinking: candidate.isThinking || result.isThinking };
+  });
+  const agreeing = weighed.filter(({ agreement }) => AGREEING.includes(agreement));
+  const answers = agreeing.filter(({ isThinking }) => !isThinking);
+  // Of two that show the same, the longer has the Markdown that the other lacks.
+  const [best] = answers.toSorted(
+    (one, other) =>
+      AGREEING.indexOf(one.agreement) - AGREEING.indexOf(other.agreement) ||
+      other.text.trim().length - one.text.trim().length,
+  );
+  if (best)
+    return { comparison: answers.every(({ isOvertaken }) => isOvertaken) ? 'ahead' : 'agrees', text: best.text };
+  if (agreeing.length > 0) return { comparison: 'thinking' };
+  return {
+    comparison: weighed.some(({ agreement, isThinking }) => agreement === 'hasMoreCode' && !isThinking)
+      ? 'ahead'
+      : 'none',
+  };
+}
+
+/**
+ * The text in the traffic that is the answer on the page. Where the page cannot tell an answer from a note or from
+ * thinking, the traffic settles that only if it marks its own thinking.
+ */
+export function answerInTraffic(
+  traffic: Traffic,
+  page: PageAnswer,
+  clean: (text: string) => string,
+  sentinel: string,
+): Choice {
+  const thinking = page.isSure ? '' : lettersOf(traffic.thinking);
+  const choices = page.readings
+    .filter(({ leftOut }) => leftOut.every((note) => thinking.includes(lettersOf(note))))
+    .map((shown) => chooseFor(shown, page.isSure || shown === page.readings[0], traffic, clean, sentinel));
+  const choice =
+    choices.find(({ text }) => text !== undefined) ?? choices.find(({ comparison }) => comparison !== 'none');
+  return !choice || (page.mayBeThinking && !thinking) ? { comparison: 'none' } : choice;
+}

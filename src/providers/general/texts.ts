@@ -1,0 +1,156 @@
+import { closedAnswer } from '../../../machines/round/sentinel.ts';
+import type { Leaf } from './strings.ts';
+
+/** A text from the traffic that ends in the sentinel, and so may be the answer. */
+export interface Candidate {
+  /** With the sentinel. */
+  text: string;
+  /** `whole` came as one string. `joined` is a series of strings from its start, and `cut` only the later part of one. */
+  form: 'whole' | 'joined' | 'cut';
+  isThinking: boolean;
+  /** More followed on its channel: further words, or another text that ends in the sentinel. */
+  isOvertaken: boolean;
+}
+
+/** The strings that have stood at one place in a channel's messages. */
+interface Series {
+  pieces: Piece[];
+  tail: string;
+  isThinking: boolean;
+  /** Where it last ended in the sentinel. */
+  ending?: { count: number; words: string };
+}
+
+interface Piece {
+  text: string;
+  /** The number of the message that brought it. */
+  message: number;
+  /** The strings of the messages just before, kept where a series starts or goes on after a break. */
+  earlier?: Leaf[][];
+}
+
+const TAIL_CHARS = 400;
+const ENDING_LETTERS = 60;
+const SNAPSHOT_CHARS = 200;
+const MAX_KEPT_CHARS = 32 * 1024 * 1024;
+/** What a piece costs beyond its text, in the same unit. */
+const PIECE_CHARS = 40;
+const EARLIER_MESSAGES = 4;
+const MAX_HEADS = 60;
+const MAX_STARTS = 8;
+const PROBE_LETTERS = 12;
+
+export const lettersOf = (text: string): string => text.normalize('NFKC').replaceAll(/[^\p{L}\p{N}]+/gu, '');
+
+const joined = (pieces: Piece[]): string => pieces.map(({ text }) => text).join('');
+
+/** A long string that starts as the last did is a new snapshot of the same text, and takes its place. */
+const isSnapshotOf = (last: string, next: string): boolean =>
+  last.length > SNAPSHOT_CHARS && next.length > last.length && next.startsWith(last.slice(0, SNAPSHOT_CHARS));
+
+/** Gathers one channel's strings by their places, and notes which of them come to end in the sentinel. */
+export class Texts {
+  /** Whether any string, such as an echo of the prompt, has had the sentinel in it. */
+  mentionsSentinel = false;
+  private readonly series = new Map<string, Series>();
+  /** The last words before each sentinel that was not marked as thinking, in the order in which they first came. */
+  private readonly endings: string[] = [];
+  private readonly seenEndings = new Set<string>();
+  private recent: Leaf[][] = [];
+  private messages = 0;
+  private chars = 0;
+
+  constructor(private readonly sentinel: string) {}
+
+  get hasEnding(): boolean {
+    return this.seenEndings.size > 0;
+  }
+
+  get thinking(): string {
+    return [...this.series.values()].map(({ isThinking, pieces }) => (isThinking ? joined(pieces) : '')).join('\n');
+  }
+
+  /** Takes in one message. True if it ends a text in the sentinel that had not ended so before. */
+  add(leaves: Leaf[]): boolean {
+    if (leaves.length === 0) return false;
+    if (this.chars > MAX_KEPT_CHARS) this.forget();
+    const known = this.seenEndings.size;
+    this.messages++;
+    // Labels tell a patch to the answer from one to its status, but may also change within one text. So both are tried.
+    for (const leaf of leaves)
+      for (const key of [leaf.path, `${leaf.path}\n${leaf.labels}`]) this.extend(`${leaf.isThinking} ${key}`, leaf);
+    this.recent = [leaves, ...this.recent.slice(0, EARLIER_MESSAGES - 1)];
+    return this.seenEndings.size > known;
+  }
+
+  /** After a hole in the stream, what came before cannot be joined to what comes next. */
+  forget(): void {
+    this.series.clear();
+    [this.recent, this.chars] = [[], 0];
+  }
+
+  /** `opening` is how the page's answer starts. It only suggests where a text may start; the caller must still compare. */
+  candidates(opening: string): Candidate[] {
+    const probe = lettersOf(opening.slice(0, TAIL_CHARS)).slice(0, PROBE_LETTERS);
+    return [...this.series.values()].flatMap(({ pieces: all, ending, isThinking }) => {
+      if (!ending) return [];
+      const [pieces, later] = [all.slice(0, ending.count), all.slice(ending.count)];
+      const newest = this.endings.at(-1) ?? '';
+      const isNewest = newest.endsWith(ending.words) || ending.words.endsWith(newest);
+      const isOvertaken = !isNewest || /\S\s+\S/.test(joined(later));
+      return this.textsIn(pieces, probe).map(([form, text]) => ({ text, form, isThinking, isOvertaken }));
+    });
+  }
+
+  private extend(key: string, { text, isThinking }: Leaf): void {
+    const series = this.series.get(key) ?? { pieces: [], tail: '', isThinking };
+    this.series.set(key, series);
+    const last = series.pieces.at(-1);
+    // A snapshot that ended in the sentinel is kept, since the page may still be showing it.
+    if (last && isSnapshotOf(last.text, text) && series.ending?.count !== series.pieces.length)
+      this.chars -= series.pieces.pop()!.text.length + PIECE_CHARS;
+    const followsOn = !!last && last.message >= this.messages - 1;
+    series.pieces.push({ text, message: this.messages, earlier: followsOn ? undefined : this.recent });
+    this.chars += text.length + PIECE_CHARS;
+    series.tail = (series.tail + text.slice(-TAIL_CHARS)).slice(-TAIL_CHARS);
+
+    this.mentionsSentinel ||= series.tail.includes(this.sentinel);
+    const before = series.tail.includes('>') ? closedAnswer(series.tail, this.sentinel) : null;
+    if (before === null) return;
+    const words = lettersOf(closedAnswer(text.slice(-TAIL_CHARS), this.sentinel) || before).slice(-ENDING_LETTERS);
+    series.ending = { count: series.pieces.length, words };
+    if (!isThinking && !this.seenEndings.has(`false ${words}`)) this.endings.push(words);
+    this.seenEndings.add(`${isThinking} ${words}`);
+  }
+
+  /** Each way in which these pieces may make up the answer. */
+  private textsIn(pieces: Piece[], probe: string): [Candidate['form'], string][] {
+    const last = pieces.at(-1)!.text;
+    const texts: [Candidate['form'], string][] = closedAnswer(last, this.sentinel) === null ? [] : [['whole', last]];
+    const startsAsPage = (text: string): boolean => lettersOf(text.slice(0, TAIL_CHARS)).startsWith(probe);
+    // Only so much of the text is needed to tell whether it starts as the page's does.
+    const startAt = (at: number): string => joined(pieces.slice(at, at + 2 * PROBE_LETTERS + MAX_STARTS));
+    const starts = [...pieces.keys()].flatMap((at) => {
+      const heads = at === 0 || pieces[at]!.earlier ? headsFrom(pieces[at]!.earlier ?? []) : [];
+      const start = startAt(at);
+      return ['', ...heads]
+        .filter((head) => (at === 0 && !head) || startsAsPage(head + start))
+        .map((head) => ({ at, head }));
+    });
+    for (const { at, head } of starts.slice(0, 2 * MAX_STARTS))
+      if (head || at < pieces.length - 1) texts.push([at === 0 ? 'joined' : 'cut', head + joined(pieces.slice(at))]);
+    return texts;
+  }
+}
+
+/** A text's first words often come in another form than the rest: as part of a new message, or with their target named. */
+function headsFrom(earlier: Leaf[][]): string[] {
+  const [nearest = [], ...farther] = earlier.map((leaves) =>
+    leaves
+      .filter(({ isThinking }) => !isThinking)
+      .map(({ text }) => text)
+      .slice(-MAX_HEADS),
+  );
+  const pairs = (farther[0] ?? []).flatMap((first) => nearest.slice(-MAX_STARTS).map((second) => first + second));
+  return [...new Set([...nearest, ...farther.flat(), ...pairs])];
+}

@@ -1,0 +1,146 @@
+import type { TrafficEvent } from '../../browser/traffic.ts';
+import { Channel, type Flow } from './channel.ts';
+import { framerFor, readTextFrame, type Framer } from './framing.ts';
+import type { Candidate } from './texts.ts';
+
+/** A request whose reply is still open. */
+interface Reply {
+  channel: Channel;
+  /** It carried the prompt. */
+  isSend: boolean;
+  /** It began after the click, in the page that was clicked. */
+  isNew: boolean;
+  mimeType?: string;
+  framer?: Framer;
+}
+
+const STREAM_TYPE = /event-stream|ndjson|jsonl|json-seq|connect|grpc|octet-stream/;
+/** The first of these that any channel shows is what the traffic says as a whole. */
+const BY_CAUTION: Flow[] = ['running', 'unsure', 'closing', 'over'];
+
+const mayStream = ({ mimeType }: Reply): boolean => mimeType === undefined || STREAM_TYPE.test(mimeType);
+
+/** Reads the traffic of a site whose format is not known: which texts in it end in the sentinel, and whether more may come. */
+export class GeneralWitness {
+  /** Rises whenever `candidates` may have changed. */
+  revision = 0;
+  private readonly channels: Channel[] = [];
+  private readonly replies = new Map<string, Reply>();
+  private readonly sockets = new Map<string, Channel>();
+  private readonly socketsWithPrompt = new Set<Channel>();
+  private readonly lastAtAddress = new Map<string, Channel>();
+  private isAfterClick = false;
+  private hasSendStreamEnded = false;
+
+  constructor(private readonly sentinel: string) {}
+
+  get flow(): Flow {
+    const open = [...this.replies.values()].filter(({ channel }) => !channel.texts.hasEnding);
+    const flows: Flow[] = this.carriers.map(({ flow }) => flow).filter((flow) => flow !== 'unseen');
+    const sends = open.filter((reply) => reply.isSend && mayStream(reply));
+    if (flows.length > 0) flows.push(...sends.map((): Flow => 'unsure'));
+    else if (sends.some(({ mimeType }) => mimeType)) flows.push('running');
+    else if (this.hasSendStreamEnded) flows.push(sends.length > 0 ? 'unsure' : 'over');
+    else if (open.some((reply) => reply.isNew && mayStream(reply)) || this.hasOpenChannelWithPrompt)
+      flows.push('unsure');
+    return BY_CAUTION.find((flow) => flows.includes(flow)) ?? 'unseen';
+  }
+
+  get hasCandidates(): boolean {
+    return this.carriers.length > 0;
+  }
+
+  /** All the text that the traffic marks as thinking. */
+  get thinking(): string {
+    return this.carriers.map(({ texts }) => texts.thinking).join('\n');
+  }
+
+  candidates(opening: string): Candidate[] {
+    return this.carriers.flatMap(({ texts }) => texts.candidates(opening));
+  }
+
+  take(event: TrafficEvent): void {
+    if (event.kind === 'armed') this.isAfterClick = true;
+    else if (event.kind === 'reset') this.loseAll();
+    else if (event.kind === 'request') this.begin(event);
+    else if (event.kind === 'frame') this.takeFrame(event);
+    else if (event.kind === 'frameSent') this.socketsWithPrompt.add(this.socket(event.id));
+    else if (event.kind === 'socketClosed') this.socket(event.id).state = 'ended';
+    else if (event.kind === 'torn') this.tear(event.id);
+    else if ('id' in event) this.takePartOfReply(event);
+  }
+
+  /** The channels on which a text has ended in the sentinel. */
+  private get carriers(): Channel[] {
+    return this.channels.filter(({ texts }) => texts.hasEnding);
+  }
+
+  private get hasOpenChannelWithPrompt(): boolean {
+    const hasPrompt = (channel: Channel): boolean =>
+      channel.texts.mentionsSentinel || this.socketsWithPrompt.has(channel);
+    return this.channels.some((channel) => channel.isLasting && channel.state === 'open' && hasPrompt(channel));
+  }
+
+  private open(isLasting: boolean): Channel {
+    const channel = new Channel(this.sentinel, isLasting);
+    this.channels.push(channel);
+    return channel;
+  }
+
+  private socket(id: string): Channel {
+    return this.sockets.get(id) ?? this.sockets.set(id, this.open(true)).get(id)!;
+  }
+
+  /** A page that polls, or whose stream the server closes now and then, asks the same address again for the rest. */
+  private begin({ id, method, url, body }: TrafficEvent & { kind: 'request' }): void {
+    const [address, isSend] = [`${method} ${url}`, body !== undefined];
+    const last = isSend ? undefined : this.lastAtAddress.get(address);
+    const channel = last?.state === 'ended' ? last : this.open(false);
+    channel.isLasting ||= channel === last;
+    channel.state = 'open';
+    if (!isSend) this.lastAtAddress.set(address, channel);
+    this.replies.set(id, { channel, isSend, isNew: this.isAfterClick });
+  }
+
+  private takePartOfReply(event: TrafficEvent & { id: string }): void {
+    const reply = this.replies.get(event.id);
+    if (!reply) return;
+    const { channel } = reply;
+    if (event.kind === 'response') {
+      reply.mimeType = event.mimeType;
+      // A stream that a page opens as it loads is there for every turn.
+      channel.isLasting ||= !reply.isNew && mayStream(reply);
+    } else if (event.kind === 'data') {
+      const bytes = Buffer.from(event.bytes, 'base64');
+      reply.framer ??= framerFor(reply.mimeType ?? '', bytes[0]!, (message) => channel.take(message));
+      reply.framer.feed(bytes);
+    } else {
+      reply.framer?.end();
+      channel.state = 'ended';
+      this.hasSendStreamEnded ||= reply.isSend && !!reply.framer && mayStream(reply);
+      this.replies.delete(event.id);
+    }
+    if (channel.texts.hasEnding) this.revision++;
+  }
+
+  private takeFrame({ id, bytes: base64, isText, at }: TrafficEvent & { kind: 'frame' }): void {
+    const [channel, bytes] = [this.socket(id), Buffer.from(base64, 'base64')];
+    if (isText) readTextFrame(bytes.toString(), (message) => channel.take(message));
+    else channel.take({ label: '', value: bytes }, at);
+    if (channel.texts.hasEnding) this.revision++;
+  }
+
+  private tear(id: string): void {
+    const reply = this.replies.get(id);
+    if (reply) reply.framer = undefined;
+    (reply?.channel ?? this.sockets.get(id))?.texts.forget();
+    this.revision++;
+  }
+
+  /** What the lost channels brought may still be compared with the page, but they no longer say how the turn stands. */
+  private loseAll(): void {
+    for (const channel of this.channels) channel.state = 'lost';
+    this.replies.clear();
+    [this.isAfterClick, this.hasSendStreamEnded] = [false, false];
+  }
+}

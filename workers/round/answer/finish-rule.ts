@@ -1,0 +1,48 @@
+import { closedAnswer } from '../../../machines/round/sentinel.ts';
+import type { TurnLook } from '../../../src/browser/page/types.ts';
+import type { Flow } from '../../../src/providers/general/channel.ts';
+
+/**
+ * How the traffic's text stands to the answer on the page.
+ * - `agrees`: it has that answer, and nothing after it
+ * - `ahead`: it has more than the page has drawn so far
+ * - `thinking`: it has that text, and marks it as thinking
+ * - `none`: it has no such text that we can read
+ */
+export type Comparison = 'agrees' | 'ahead' | 'thinking' | 'none';
+
+/** All that decides whether an answer is finished, where the site's own stream does not say so. */
+export interface FinishEvidence {
+  /** The answer on the page, without its marked thinking, ends in the round's sentinel. */
+  endsInSentinel: boolean;
+  /** The page shows a Stop, or another sign that the site is at work. */
+  isGenerating: boolean;
+  isLoading: boolean;
+  isLocked: boolean;
+  hasActions: boolean;
+  flow: Flow;
+  comparison: Comparison;
+}
+
+/** How long an answer must stand unchanged while something says that more may come, and nothing can say that none will. */
+export const DOUBT_MS = 30_000;
+/** A page may take a moment to show that it is still at work. */
+export const CLOSING_MS = 1500;
+
+export function evidenceOf(turn: TurnLook, sentinel: string, flow: Flow, comparison: Comparison): FinishEvidence {
+  const { answer, generating: isGenerating, isLocked, hasActions } = turn;
+  const endsInSentinel = !!answer && closedAnswer(answer.tail, sentinel) !== null;
+  return { endsInSentinel, isGenerating, isLoading: !!answer?.isLoading, isLocked, hasActions, flow, comparison };
+}
+
+/** The one rule for "finished": how long the answer must stand unchanged before it counts. Infinity if it is not finished. */
+export function finishedAfterMs(evidence: FinishEvidence): number {
+  const { endsInSentinel, isGenerating, isLoading, isLocked, hasActions, flow, comparison } = evidence;
+  if (!endsInSentinel || isGenerating || flow === 'running' || comparison === 'thinking') return Infinity;
+  // Where the traffic has no more than the page, what looks like a placeholder stands for nothing.
+  if (isLoading && comparison !== 'agrees') return Infinity;
+  const trafficShowsEnd = flow === 'over' || flow === 'closing' || comparison === 'agrees';
+  if (!hasActions && !trafficShowsEnd) return Infinity;
+  if (flow === 'unsure' || comparison === 'ahead' || isLocked || (!hasActions && flow === 'unseen')) return DOUBT_MS;
+  return flow === 'closing' ? CLOSING_MS : 0;
+}
