@@ -28,6 +28,7 @@ const humanChecks: Sign[] = [
 function layoutFrom(given: KnownLayout): Layout {
   return {
     ...nothingFor('composer', 'send', 'stop', 'userText', 'answer', 'copy', 'activity', 'citation', 'codeHeader'),
+    card: NOTHING,
     marker: [given.composer, given.userText].filter(Boolean).join() || NOTHING,
     paste: 'html',
     pasteChars: 4000,

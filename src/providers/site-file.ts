@@ -80,7 +80,7 @@ export const siteFile = someOf({
     ...each(selector, 'composer', 'userText', 'answer', 'copy'),
     ...each(saying, 'send', 'stop', 'finished', 'activity'),
     copyItem: pattern.nullable(),
-    ...each(selector, 'furniture', 'citation', 'inlineCode', 'codeBlock', 'codeText', 'codeHeader'),
+    ...each(selector, 'furniture', 'card', 'citation', 'inlineCode', 'codeBlock', 'codeText', 'codeHeader'),
     ...each(attribute, 'userId', 'answerId', 'answerModel'),
     paste: z.enum(['html', 'text', 'none']),
     pasteChars: z.int().min(100).max(100_000),

@@ -10,14 +10,14 @@ const escaped = (text: string): string => text.replaceAll('<', '&lt;');
 const [ASKED, CLOSING] = [escaped(withSentinel('Hello', SENTINEL)), escaped(SENTINEL)];
 const unknown = everySite.at(-1)!;
 
-/** A site each of whose selectors, but for the one of the user's messages, is `selector`. */
+/** A site each of whose selectors, but for the composer's and the user's messages', is `selector`. */
 function siteWith(selector: string, userText: string) {
   const { page } = defineProvider({
     name: 'odd',
     title: 'Odd',
     newChatUrl: 'https://any.test/',
     page: {
-      layouts: [{ name: 'only', userText }],
+      layouts: [{ name: 'only', userText, composer: 'textarea' }],
       private: selector,
       signs: (['page', 'turn'] as const).map((scope) => ({ code: 'signed_out', scope, selector, text: 'Log in' })),
     },

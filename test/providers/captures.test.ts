@@ -4,6 +4,12 @@ import { withSentinel } from '../../machines/round/sentinel.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { CAPTURES, SENTINEL, show, test } from '../support/pages.ts';
 import { captures, formOf, FURNITURE, readCapture } from './captures.ts';
+import { missingFrom, visibleWords } from './visible-words.ts';
+
+/** A card is kept by its title, and a pill by its first source: `has` checks those. */
+const CARDS = 'generated-file, immersive-entry-chip, deep-research-confirmation-widget, [class~="group/tag"]';
+/** The sentinel that `readCapture` adds. */
+const ADDED = ':is(.markdown, .standard-markdown, .prose, [data-markdown-text-style]) > p:last-child';
 
 test.for(captures)('$file yields its turns and their Markdown', async (capture, { page, saved }) => {
   const turns = await readCapture(page, providerNamed(capture.provider), capture, saved(capture.file));
@@ -14,6 +20,11 @@ test.for(captures)('$file yields its turns and their Markdown', async (capture, 
   for (const { look } of capture.atRest ? turns : [])
     expect(look).toMatchObject({ ...capture.atRest, hasStop: false, turn: { hasActions: true, generating: false } });
   for (const answer of answers) expect(answer).not.toMatch(FURNITURE);
+  for (const [index, answer] of answers.entries()) {
+    const words = await visibleWords(page.locator(capture.answered).nth(index), `${CARDS}, ${ADDED}`);
+    expect(words).not.toEqual([]);
+    expect(missingFrom(answer, words)).toEqual([]);
+  }
   for (const pattern of capture.has ?? []) expect(answers).toContainEqual(expect.stringMatching(pattern));
 });
 

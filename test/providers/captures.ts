@@ -62,15 +62,16 @@ export const captures: Capture[] = [
     atRest: { pickerLabel: 'Flash' },
     asked: 'user-query p',
     answered: '.markdown',
-    turns: [form('p hr h3 p h3'), form('p hr h3 ul p', { formulas: 6 }), form('p p h3 ul h3 ol ul', { formulas: 1 })],
-    has: [/\\\(p = mv\\\)/, /\n {2}- \w+: `#2563eb`/, /\n {2}6\. \*\*/],
+    turns: [form('p hr h3 p h3'), form('p hr h3 ul p', { formulas: 6 }), form('p p h3 ul h3 ol p ul', { formulas: 1 })],
+    has: [/\\\(p = mv\\\)/, /= \\frac\{1}/, /\n {2}- \w+: `#2563eb`/, /\n {2}6\. \*\*/],
   },
   {
     file: 'gemini-deep-research',
     provider: 'gemini',
     asked: '.query-text-line:last-of-type',
     answered: 'model-response .markdown',
-    turns: [form('p'), form('p')],
+    turns: [form('p p'), form('p p')],
+    has: [/\n\n\[Attachment: [\w -]+]$/],
   },
   {
     file: 'gemini-deep-research',
@@ -105,6 +106,23 @@ export const captures: Capture[] = [
       /\\\(x = \\dfrac\{-b \\pm \\sqrt\{b\^2 - 4ac}}\{2a}\\\)/,
     ],
   },
+  {
+    file: 'claude-composer',
+    provider: 'claude',
+    atRest: { hasComposer: true, pickerLabel: 'Sonnet 4.6 Adaptive' },
+    asked: '[data-testid="user-message"] p',
+    answered: '.standard-markdown',
+    turns: [form('p hr p elixir table maths', { links: 1, formulas: 1 })],
+    has: [/\n\| --- \| ---: \|/],
+  },
+  {
+    file: 'gemini-hidden-tool-code',
+    provider: 'gemini',
+    asked: 'user-query p',
+    answered: '.markdown',
+    turns: [form('p p table table')],
+    has: [/^[\w ]+\n\n\[Attachment: \w+\.md]\n\n\|/],
+  },
 ];
 
 /** Words of the saved pages' controls, thinking, cards and suggestions. */
@@ -127,7 +145,11 @@ export function formOf(markdown: string): Form {
     return heading ? `h${heading.length}` : (other ?? 'p');
   };
   return {
-    outline: markdown.split('\n\n').map(kindOf).join(' '),
+    outline: markdown
+      .replaceAll(/^```[^]*?^```/gm, (code) => code.replaceAll('\n\n', '\n'))
+      .split('\n\n')
+      .map(kindOf)
+      .join(' '),
     links: markdown.match(/\]\(https:/g)?.length ?? 0,
     formulas: markdown.match(/\\\(|^\\\[$/gm)?.length ?? 0,
   };

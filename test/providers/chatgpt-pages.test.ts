@@ -126,7 +126,11 @@ const classicTurn = (answer: string) => `
   <div data-message-author-role="assistant"><div class="markdown">${answer}</div></div>`;
 
 test.for([
-  ['a citation pill', '<p>So.<span data-testid="webpage-citation-pill"><a href="/x">EPA+1</a></span></p>', 'So.'],
+  [
+    'a citation pill',
+    '<p>So.<span data-testid="webpage-citation-pill"><a href="https://epa.test/">EPA+1</a></span></p>',
+    'So. [EPA](https://epa.test/)',
+  ],
   ["another's referral mark", '<a href="https://a.test/?utm_source=b">a</a>', '[a](https://a.test/?utm_source=b)'],
   ['code broken by <br>', '<pre><div class="cm-content">a<br><br>  b</div></pre>', '```\na\n\n  b\n```'],
   ['a fence within code', '<pre><code class="language-md">```\nx\n```</code></pre>', '````md\n```\nx\n```\n````'],

@@ -134,10 +134,12 @@ const withoutSelectors = [
   ['no answer', 'exact, no bar'],
   ['exact, no bar'],
   ['exact, no bar', 'exact, no bar', 'with a card, no bar'],
-  ['with a card, no bar', 'exact, no bar'],
+  ['with a card, no bar', 'with a card, no bar'],
   ['exact, no bar'],
   ['exact, taken', 'exact, taken'],
   ['exact, left to the copy button', 'exact, taken', 'exact, taken'],
+  ['exact, left to the copy button'],
+  ['with a card, left to the copy button'],
 ];
 
 test.for(captures)("$file with its site's selectors switched off", async (capture, { page, saved }) => {

@@ -12,7 +12,12 @@ export interface Case {
 export const cases: Record<string, Case> = {
   chatgpt: { model: ['5.5', 'gpt-5-5-thinking'], effort: ['high', 'extended'], showsGuests: true },
   claude: { model: ['opus 4.7', 'Opus 4.7'], effort: ['xhigh', 'Extra'] },
-  gemini: { citation: '', model: ['pro', '3.1 Pro'], effort: ['extended', 'Extended thinking'], showsGuests: true },
+  gemini: {
+    citation: ' [Source: Almanac]',
+    model: ['pro', '3.1 Pro'],
+    effort: ['extended', 'Extended thinking'],
+    showsGuests: true,
+  },
   grok: { model: ['thinking', 'Expert'], showsGuests: true },
   'grok-x': { model: ['grok-4.20-beta', 'Grok 4.20 Beta'], showsGuests: true },
   kimi: { model: ['k3', 'K3'], showsGuests: true },

@@ -40,6 +40,8 @@ export interface Layout {
   holdingText: string;
   /** Parts of an answer's body that are not its text. */
   furniture: string;
+  /** A box in an answer that stands for a file, a report or a widget. Only its title is kept. */
+  card: string;
   /** A source's pill in the text. */
   citation: string;
   inlineCode: string;

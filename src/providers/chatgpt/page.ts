@@ -44,7 +44,8 @@ const classic: KnownLayout = {
   // The user's turn has a button with the same test id.
   copy: `:is(${saidBy('assistant')}, :has(${saidBy('assistant')}):not(:has(${saidBy('user')}))) [data-testid="copy-turn-action-button"]`,
   activity: '.loading-shimmer, .streaming-animation, .result-streaming',
-  furniture: 'button:not(.behavior-btn), svg, .sr-only, [data-testid="webpage-citation-pill"]',
+  furniture: 'button:not(.behavior-btn), svg, .sr-only',
+  citation: '[data-testid="webpage-citation-pill"]',
   inlineCode: 'code:not(pre *)',
   codeBlock: 'pre',
   codeText: '.cm-content, code',

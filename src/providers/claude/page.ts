@@ -24,7 +24,8 @@ const layout: KnownLayout = {
   // A new frame has no such attribute at all, and the action bar may never be drawn.
   finished: '[data-is-streaming="false"]',
   activity: '[data-is-streaming="true"]',
-  furniture: `button, svg, .sr-only, ${status}, [class~="group/artifact-block"]`,
+  furniture: `button, svg, .sr-only, ${status}`,
+  card: '[class~="group/artifact-block"]',
   citation: 'a[class~="group/tag"], span[data-not-prose]:has(a)',
   codeBlock: '[role="group"]:has(pre), pre',
   codeText: 'pre code, code',

@@ -19,8 +19,9 @@ const layout: KnownLayout = {
   copy: 'message-actions :is(copy-button button, button[data-test-id="copy-button"])',
   activity: 'pending-response, model-response [aria-busy="true"]',
   holdingText: '^\\s*I.m on it|Generating your response|check back later|Responses with Deep Think can take some time',
-  furniture:
-    'button, svg, mat-icon, .cdk-visually-hidden, immersive-entry-chip, deep-research-confirmation-widget, source-footnote, sources-carousel-inline, source-inline-chip, .table-footer, hallucination-disclaimer, generated-image',
+  furniture: '.table-footer, hallucination-disclaimer, generated-image',
+  card: 'generated-file, immersive-entry-chip, deep-research-confirmation-widget',
+  citation: 'source-inline-chip, source-footnote, sources-carousel-inline:not(:has(source-inline-chip))',
   codeBlock: 'code-block',
   codeText: 'code[data-test-id="code-content"], pre > code',
   codeHeader: '.code-block-decoration > span',
