@@ -41,8 +41,5 @@ test.for(pagesIn(ARTICLES))('every word that %s shows is in its Markdown', async
 
   const words = await visibleWords(page.locator('body'));
   expect(words).not.toEqual([]);
-  const missing = missingFrom(markdown, words);
-  if (missing.length)
-    (await import('node:fs')).writeFileSync('/tmp/pg/a-' + name + '.md', markdown + '\n@@@@' + words.join(' ')); //DBG
-  expect(missing.slice(0, 12).join(' ')).toBe('');
+  expect(missingFrom(markdown, words)).toEqual([]);
 });
