@@ -43,6 +43,13 @@ export function closedAnswer(text: string, sentinel: string): string | null {
   return answer?.slice(-TAIL_CHARS).replaceAll(/\s+/g, ' ').endsWith(SENTINEL_REQUEST) ? null : answer;
 }
 
+/** The answer without the start of the sentinel in which it ends, or null. A page may fail to draw a stream's last chunk. */
+export function beforeCutSentinel(answer: string, sentinel: string): string | null {
+  const text = answer.trimEnd();
+  const cut = /(?:\\?<){3}[A-Z]+\\?_\S*$/.exec(text.slice(-TAIL_CHARS))?.[0];
+  return cut && sentinel.startsWith(cut.replaceAll('\\', '')) ? text.slice(0, -cut.length).trimEnd() : null;
+}
+
 /** For a whole answer whose sentinel is not last: it may be fenced, inside the answer's code, or before a farewell. */
 export function withoutSentinelLine(answer: string, sentinel: string): string {
   const ownLine = new RegExp(`^ *${LINE_MARKS}${patternOf(sentinel)} *$`);

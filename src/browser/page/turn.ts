@@ -1,6 +1,6 @@
 import { inherited, shown } from './dom.ts';
 import { findActions, isLastText } from './fallback/actions.ts';
-import { findAnswer, findLatestText, proseIn, type FoundAnswer } from './fallback/answer.ts';
+import { findAnswer, findLatestText, fromFirstProse, type FoundAnswer } from './fallback/answer.ts';
 import { findMessage, findNextMessage } from './fallback/message.ts';
 import { piecesAfter, type Piece } from './fallback/pieces.ts';
 import { isDisabled } from './fallback/roles.ts';
@@ -29,12 +29,12 @@ interface Body extends FoundAnswer {
  */
 export class Turn {
   private readonly allPieces = once((): Piece[] => piecesAfter(this.message, [this.nextMessage, this.composerBox()]));
-  /** Reading the whole turn is slow, so where a selector finds the answer it waits until the sentinel shows. */
+  /** Reading the whole turn is slow, so where a selector finds the answer it waits until a sentinel shows. */
   private readonly thinking = once((): Thinking =>
     this.showsSentinel() || this.mayGuess ? findThinking(this.allPieces(), this.message) : { boxes: [], asides: [] },
   );
   private readonly pieces = once((): Piece[] => this.allPieces().filter(({ element }) => !this.isThinking(element)));
-  private readonly showsSentinel = once((): boolean => this.textAfterMessage().includes(this.nonce));
+  private readonly showsSentinel = once((): boolean => this.textAfterMessage().includes('<<<'));
   private readonly body = once(() => this.findBody());
   /** Only an answer that may be over is worth the search. */
   private readonly actions = once(() => {
@@ -89,7 +89,7 @@ export class Turn {
   /** The ways to draw the line around the answer, widest first, each with the prose that it leaves out. */
   get readings(): { blocks: HTMLElement[]; leftOut: HTMLElement[] }[] {
     const { blocks, doubtful, isLoose } = this.body();
-    const bodies = isLoose ? [blocks, blocks.flatMap((block) => proseIn(block, this.pieces()))] : [blocks];
+    const bodies = isLoose ? [blocks, blocks.flatMap((block) => fromFirstProse(block, this.pieces()))] : [blocks];
     const cuts = [...doubtful.keys(), doubtful.length].filter(
       (at) => at === 0 || at > doubtful.length - MAX_DOUBTFUL_PARTS,
     );
@@ -236,7 +236,8 @@ export class Turn {
     const found =
       this.showsSentinel() && findAnswer(this.pieces(), this.thinking(), message, nonce, layout.joinsAnswer);
     const end = found ? found.blocks.at(-1) : undefined;
-    if (found && end && known.blocks.every((block) => follows(end, block) || contains(end, block)))
+    const isBeyond = (block: HTMLElement): boolean => textIn(end!).includes(nonce) && (follows(end!, block) || contains(end!, block));
+    if (found && known.blocks.every(isBeyond))
       return { ...found, foundBy: 'sentinel' };
     const latest = known.blocks.length === 0 && this.mayGuess ? findLatestText(this.pieces(), message) : undefined;
     return latest ? { ...known, blocks: [latest], foundBy: 'guess', isLoose: true } : known;

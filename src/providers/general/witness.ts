@@ -18,6 +18,9 @@ const STREAM_TYPE = /event-stream|ndjson|jsonl|json-seq|connect|grpc|octet-strea
 /** The first of these that any channel shows is what the traffic says as a whole. */
 const BY_CAUTION: Flow[] = ['running', 'unsure', 'closing', 'over'];
 
+/** A page may tidy up after a turn. One that asks more often than this is polling. */
+const MAX_CLOSING_REQUESTS = 5;
+
 const mayStream = ({ mimeType }: Reply): boolean => mimeType === undefined || STREAM_TYPE.test(mimeType);
 
 /** Reads the traffic of a site whose format is not known: which texts in it end in the sentinel, and whether more may come. */
@@ -31,6 +34,7 @@ export class GeneralWitness {
   private readonly lastAtAddress = new Map<string, Channel>();
   private isAfterClick = false;
   private hasSendStreamEnded = false;
+  private requestsSinceTurnStream = Infinity;
 
   constructor(private readonly sentinel: string) {}
 
@@ -44,6 +48,12 @@ export class GeneralWitness {
     else if (open.some((reply) => reply.isNew && mayStream(reply)) || this.hasOpenChannelWithPrompt)
       flows.push('unsure');
     return BY_CAUTION.find((flow) => flows.includes(flow)) ?? 'unseen';
+  }
+
+  /** A stream that had this turn's prompt or text in it has ended, and the page neither listens for more nor polls. */
+  get hasFallenSilent(): boolean {
+    const isListening = [...this.replies.values()].some(({ isNew }) => isNew) || [...this.sockets.values()].some(({ state }) => state === 'open');
+    return this.requestsSinceTurnStream <= MAX_CLOSING_REQUESTS && !isListening;
   }
 
   get hasCandidates(): boolean {
@@ -98,6 +108,7 @@ export class GeneralWitness {
     const channel = last?.state === 'ended' ? last : this.open(false);
     channel.isLasting ||= channel === last;
     channel.state = 'open';
+    this.requestsSinceTurnStream++;
     if (!isSend) this.lastAtAddress.set(address, channel);
     this.replies.set(id, { channel, isSend, isNew: this.isAfterClick });
   }
@@ -117,7 +128,9 @@ export class GeneralWitness {
     } else {
       reply.framer?.end();
       channel.state = 'ended';
-      this.hasSendStreamEnded ||= reply.isSend && !!reply.framer && mayStream(reply);
+      const wasStream = !!reply.framer && mayStream(reply);
+      this.hasSendStreamEnded ||= wasStream && reply.isSend;
+      if (wasStream && (reply.isSend || channel.texts.mentionsSentinel)) this.requestsSinceTurnStream = 0;
       this.replies.delete(event.id);
     }
     if (channel.texts.hasEnding) this.revision++;
@@ -141,6 +154,6 @@ export class GeneralWitness {
   private loseAll(): void {
     for (const channel of this.channels) channel.state = 'lost';
     this.replies.clear();
-    [this.isAfterClick, this.hasSendStreamEnded] = [false, false];
+    [this.isAfterClick, this.hasSendStreamEnded, this.requestsSinceTurnStream] = [false, false, Infinity];
   }
 }

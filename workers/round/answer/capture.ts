@@ -96,7 +96,7 @@ export async function capture(scene: Scene): Promise<Outcome> {
   await network.update();
   const evidence = await gatherEvidence(scene, before);
   if (!shown || !evidence || finishedAfterMs(evidence) === Infinity)
-    return !evidence?.endsInSentinel && (showsImages(before) || showsApp(provider, before))
+    return evidence?.sentinel !== 'whole' && (showsImages(before) || showsApp(provider, before))
       ? captured(scene, await renderedMarkdown(scene), 'artifact', 'dom')
       : { type: 'answer.changed' };
   const taken = await takeShown(scene, before, shown);

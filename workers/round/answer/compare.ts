@@ -1,4 +1,4 @@
-import { beforeSentinel, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
+import { beforeCutSentinel, beforeSentinel, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import type { AnswerLook, Look } from '../../../src/browser/page/types.ts';
 import type { Choice, PageAnswer } from '../../../src/providers/general/choose.ts';
 import type { NetworkWitness } from '../network-witness.ts';
@@ -12,8 +12,9 @@ const lastChoices = new WeakMap<NetworkWitness, { about: string; choice: Choice 
 export async function markdownOf(html: string, sentinel: string): Promise<string> {
   const { toMarkdown } = await import('../../../src/browser/markdown.ts');
   const markdown = toMarkdown(html);
+  const closed = beforeSentinel(markdown, sentinel) ?? beforeCutSentinel(markdown, sentinel);
   // A sentinel that joined a table or a code block is not at the end of the Markdown.
-  return beforeSentinel(markdown, sentinel) ?? withoutSentinelLine(markdown, sentinel).replace(sentinel, '').trimEnd();
+  return closed ?? withoutSentinelLine(markdown, sentinel).replace(sentinel, '').trimEnd();
 }
 
 export async function pageAnswer({ tab, round }: Scene, { isSure, mayBeThinking }: AnswerLook): Promise<PageAnswer> {
@@ -47,6 +48,6 @@ export async function compareWithTraffic(scene: Scene, shown: AnswerLook): Promi
 export async function gatherEvidence(scene: Scene, look: Look | undefined): Promise<FinishEvidence | undefined> {
   if (!look?.turn) return undefined;
   const evidence = evidenceOf(look.turn, scene.round.request.sentinel, scene.network.flow, 'none');
-  if (!evidence.endsInSentinel || evidence.isGenerating || evidence.flow === 'running') return evidence;
+  if (evidence.sentinel === 'none' || evidence.isGenerating || evidence.flow === 'running') return evidence;
   return { ...evidence, comparison: (await compareWithTraffic(scene, look.turn.answer!)).comparison };
 }

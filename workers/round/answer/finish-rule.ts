@@ -1,4 +1,4 @@
-import { closedAnswer } from '../../../machines/round/sentinel.ts';
+import { beforeCutSentinel, closedAnswer } from '../../../machines/round/sentinel.ts';
 import type { TurnLook } from '../../../src/browser/page/types.ts';
 import type { Flow } from '../../../src/providers/general/channel.ts';
 
@@ -13,8 +13,8 @@ export type Comparison = 'agrees' | 'ahead' | 'thinking' | 'none';
 
 /** All that decides whether an answer is finished, where the site's own stream does not say so. */
 export interface FinishEvidence {
-  /** The answer on the page, without its marked thinking, ends in the round's sentinel. */
-  endsInSentinel: boolean;
+  /** How much of the round's sentinel the answer on the page ends in, without its marked thinking. */
+  sentinel: 'whole' | 'start' | 'none';
   /** The page shows a Stop, or another sign that the site is at work. */
   isGenerating: boolean;
   isLoading: boolean;
@@ -31,16 +31,18 @@ export const CLOSING_MS = 1500;
 
 export function evidenceOf(turn: TurnLook, sentinel: string, flow: Flow, comparison: Comparison): FinishEvidence {
   const { answer, generating: isGenerating, isLocked, hasActions } = turn;
-  const endsInSentinel = !!answer && closedAnswer(answer.tail, sentinel) !== null;
-  return { endsInSentinel, isGenerating, isLoading: !!answer?.isLoading, isLocked, hasActions, flow, comparison };
+  const tail = answer?.tail ?? '';
+  const isWhole = closedAnswer(tail, sentinel) !== null;
+  const shown = isWhole ? 'whole' : beforeCutSentinel(tail, sentinel) === null ? 'none' : 'start';
+  return { sentinel: shown, isGenerating, isLoading: !!answer?.isLoading, isLocked, hasActions, flow, comparison };
 }
 
 /** The one rule for "finished": how long the answer must stand unchanged before it counts. Infinity if it is not finished. */
 export function finishedAfterMs(evidence: FinishEvidence): number {
-  const { endsInSentinel, isGenerating, isLoading, isLocked, hasActions, flow, comparison } = evidence;
-  if (!endsInSentinel || isGenerating || flow === 'running' || comparison === 'thinking') return Infinity;
-  // Where the traffic has no more than the page, what looks like a placeholder stands for nothing.
-  if (isLoading && comparison !== 'agrees') return Infinity;
+  const { sentinel, isGenerating, isLoading, isLocked, hasActions, flow, comparison } = evidence;
+  if (sentinel === 'none' || isGenerating || flow === 'running' || comparison === 'thinking') return Infinity;
+  // Only the traffic, by having the same whole text, can show that nothing of the answer is missing from such a page.
+  if ((isLoading || sentinel === 'start') && comparison !== 'agrees') return Infinity;
   const trafficShowsEnd = flow === 'over' || flow === 'closing' || comparison === 'agrees';
   if (!hasActions && !trafficShowsEnd) return Infinity;
   if (flow === 'unsure' || comparison === 'ahead' || isLocked || (!hasActions && flow === 'unseen')) return DOUBT_MS;

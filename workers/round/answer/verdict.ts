@@ -10,6 +10,8 @@ export interface Testimony {
   /** The id of our message in the request that carried it. */
   sentMessageId: string | undefined;
   streamIsOpen: boolean;
+  /** A stream of this turn's has ended, and nothing is left by which more could come. */
+  hasFallenSilent: boolean;
   /** Undefined when the page was not asked, or did not answer. */
   look: Look | undefined;
   /** Undefined unless that look shows our turn. */
@@ -101,12 +103,14 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
   }
   if (turn.notice?.code === 'stream_lost') return { kind: 'lost', standMs: graceMs / 4 };
   if (turn.notice) return blocked(problemInTurn(provider, turn.notice), streamIsOpen ? TRANSITION_MS : 0);
-  const hasNoSentinel = !evidence?.endsInSentinel;
+  const hasNoSentinel = evidence?.sentinel !== 'whole';
   if (hasNoSentinel && showsApp(provider, look))
     return { kind: 'finished', standMs: streamIsOpen ? graceMs : Math.min(graceMs, IMAGE_MS) };
   if (hasNoSentinel && showsImages(look) && !streamIsOpen)
     return { kind: 'finished', standMs: turn.answer ? graceMs : Math.min(graceMs, IMAGE_MS) };
-  if (streamIsOpen || turn.generating || evidence?.flow === 'running') return working;
-  const mayComeLate = evidence?.flow === 'unsure' || evidence?.isLoading || turn.isLocked;
+  // A page may keep its Stop for good after an error. Where it could be loaded again, the deadline's last look will do.
+  const isStuck = !!turn.answer && testimony.hasFallenSilent && !provider.hasAddresses;
+  if (streamIsOpen || (turn.generating && !isStuck) || evidence?.flow === 'running') return working;
+  const mayComeLate = evidence?.flow === 'unsure' || evidence?.isLoading || turn.isLocked || turn.generating;
   return { kind: 'unproven', standMs: Math.max(graceMs, mayComeLate ? (turn.answer ? DOUBT_MS : FIRST_WORD_MS) : 0) };
 }

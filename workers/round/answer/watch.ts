@@ -52,6 +52,7 @@ export class Hearing {
       reading: network.reading,
       sentMessageId: network.accepted?.message?.messageId,
       streamIsOpen: network.isOpen,
+      hasFallenSilent: network.reading.status === 'silent' && network.general.hasFallenSilent,
       look: this.look,
     };
   }

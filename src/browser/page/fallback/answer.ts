@@ -44,8 +44,23 @@ function bodyAround(
   return isBare && last === end ? { body, isLoose: true } : { body: last, isLoose: false };
 }
 
+/** The start of a sentinel, as the last prose of the turn. Only the traffic can prove such an answer whole. */
+const CUT_SENTINEL = /(?:^|\n)\s*<<<[A-Z]+_[\w:-]*>{0,2}\s*$/;
+
+interface Closing {
+  at: number;
+  isBare: boolean;
+  isLast: boolean;
+}
+
+function cutClosingIn(pieces: Piece[]): Closing | undefined {
+  const at = pieces.findLastIndex((piece) => isText(piece) && CUT_SENTINEL.test(piece.text));
+  if (at < 0 || pieces.slice(at + 1).some((piece) => isProse(piece))) return undefined;
+  return { at, isBare: !pieces[at]!.text!.replace(CUT_SENTINEL, '').trim(), isLast: true };
+}
+
 /** Where the answer ends: in this sentinel, on a line of its own. */
-function closingAt(pieces: Piece[], nonce: string): { at: number; isBare: boolean; isLast: boolean } | undefined {
+function closingAt(pieces: Piece[], nonce: string): Closing | undefined {
   const closing = new RegExp(String.raw`(?:^|\n)\s*(\S*:${nonce}\\?>\S*)\s*$`);
   const echo = new RegExp(String.raw`${requestFor(nonce).source}\S*\s*$`);
   const closings = [...pieces.keys()].filter((index) => {
@@ -54,7 +69,7 @@ function closingAt(pieces: Piece[], nonce: string): { at: number; isBare: boolea
   });
   // Thinking may rehearse the answer, sentinel and all; and a later turn may repeat it.
   const at = closings.find((index) => isWholeBar(controlsAtStart(pieces.slice(index + 1)))) ?? closings.at(-1);
-  if (at === undefined) return undefined;
+  if (at === undefined) return cutClosingIn(pieces);
   return { at, isBare: !pieces[at]!.text!.replace(closing, '').trim(), isLast: at === closings.at(-1) };
 }
 
@@ -82,9 +97,11 @@ function boxesOf(prose: Piece[], body: HTMLElement): HTMLElement[] {
   return [...branches.values()];
 }
 
-/** The children of a loose body that hold its prose, and none that is only a label. */
-export const proseIn = (body: HTMLElement, pieces: Piece[]): HTMLElement[] =>
-  children(body).filter((child) => pieces.some((piece) => contains(child, piece.element) && isProse(piece)));
+/** The children of a loose body, without the labels and controls before its first prose. */
+export function fromFirstProse(body: HTMLElement, pieces: Piece[]): HTMLElement[] {
+  const first = pieces.find((piece) => isProse(piece) && contains(body, piece.element))?.element;
+  return children(body).slice(children(body).findIndex((child) => contains(child, first)));
+}
 
 /**
  * The answer that ends in this sentinel, among the `pieces` of our turn that are not plainly thinking. Other prose before
