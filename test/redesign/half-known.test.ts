@@ -4,7 +4,8 @@ import type { Layout } from '../../src/browser/page/types.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { selectorFlaw } from '../../src/providers/selector-syntax.ts';
-import { endsInSentinel, showsApp } from '../../workers/round/answer/verdict.ts';
+import { evidenceOf, finishedAfterMs } from '../../workers/round/answer/finish-rule.ts';
+import { showsApp } from '../../workers/round/answer/verdict.ts';
 import { SENTINEL, show, test } from '../support/pages.ts';
 
 const siteWith = (layout: Partial<Layout>) =>
@@ -44,7 +45,7 @@ test.for<[string, Partial<Layout>, string, string | null]>([
     'thinking that is folded within the answer',
     {},
     asked() + said(`<details><summary>Thinking</summary><p>Draft.</p></details><p>One.</p>${END}`),
-    null,
+    'One.',
   ],
   [
     'thinking that is veiled within the answer',
@@ -57,7 +58,8 @@ test.for<[string, Partial<Layout>, string, string | null]>([
 
   const look = await tab.look();
 
-  const isProven = endsInSentinel(look, SENTINEL) && look.turn!.answer!.isSure;
+  const isFinished = !!look.turn && finishedAfterMs(evidenceOf(look.turn, SENTINEL, 'unseen', 'none')) === 0;
+  const isProven = isFinished && look.turn!.answer!.isSure;
   expect(isProven ? beforeSentinel(await tab.markdown(), SENTINEL) : null).toBe(taken);
 });
 

@@ -13,8 +13,6 @@ const TRICKY = [
 ].join('\n\n');
 
 describe.for(variants)('$skin, $wire wire', (variant) => {
-  const capture = variant.wire === 'novel' ? 'copy' : 'stream';
-
   test('the prompt arrives once and its answer comes back exactly (F05)', async ({ world, prompt }) => {
     world.site.set(variant);
     world.site.script(prompt, { answer: TRICKY });
@@ -24,7 +22,7 @@ describe.for(variants)('$skin, $wire wire', (variant) => {
     expect(json).toMatchObject({
       state: 'captured',
       response: TRICKY,
-      capture,
+      capture: 'stream',
       proof: 'sentinel',
       proof_status: 'response_proven',
       sent: 'yes',
@@ -226,7 +224,7 @@ describe.for(variants)('$skin, $wire wire', (variant) => {
 
 describe.for(['shell', 'classic'] as const)('%s, with the page as the only witness', (skin) => {
   test('a copy button that alters the text is reported as unconfirmed (F05)', async ({ world, prompt }) => {
-    world.site.set({ skin, wire: 'novel', copy: 'lossy' });
+    world.site.set({ skin, wire: 'novel', enciphersReply: true, copy: 'lossy' });
     world.site.script(prompt, { answer: TRICKY });
 
     const round = await world.settled(await world.ask(prompt));
@@ -239,7 +237,7 @@ describe.for(['shell', 'classic'] as const)('%s, with the page as the only witne
   });
 
   test('a copy button that uses clipboard.write is read too', async ({ world, prompt }) => {
-    world.site.set({ skin, wire: 'novel', copy: 'write' });
+    world.site.set({ skin, wire: 'novel', enciphersReply: true, copy: 'write' });
     world.site.script(prompt, { answer: TRICKY });
 
     expect(await world.settled(await world.ask(prompt))).toMatchObject({ response: TRICKY, capture: 'copy' });
@@ -247,7 +245,7 @@ describe.for(['shell', 'classic'] as const)('%s, with the page as the only witne
 
   test('with no working copy button, Markdown is rebuilt from the page and says so', async ({ world, prompt }) => {
     const answer = '## Plan\n\nUse `map` and **care**.\n\n```python\nif x:\n\n    y()\n```';
-    world.site.set({ skin, wire: 'novel', copy: 'broken' });
+    world.site.set({ skin, wire: 'novel', enciphersReply: true, copy: 'broken' });
     world.site.script(prompt, { answer });
 
     expect(await world.settled(await world.ask(prompt))).toMatchObject({

@@ -236,9 +236,9 @@ export class Turn {
     const found =
       this.showsSentinel() && findAnswer(this.pieces(), this.thinking(), message, nonce, layout.joinsAnswer);
     const end = found ? found.blocks.at(-1) : undefined;
-    const isBeyond = (block: HTMLElement): boolean => textIn(end!).includes(nonce) && (follows(end!, block) || contains(end!, block));
-    if (found && known.blocks.every(isBeyond))
-      return { ...found, foundBy: 'sentinel' };
+    const isBeyond = (block: HTMLElement): boolean =>
+      textIn(end!).includes(nonce) && (follows(end!, block) || contains(end!, block));
+    if (found && known.blocks.every(isBeyond)) return { ...found, foundBy: 'sentinel' };
     const latest = known.blocks.length === 0 && this.mayGuess ? findLatestText(this.pieces(), message) : undefined;
     return latest ? { ...known, blocks: [latest], foundBy: 'guess', isLoose: true } : known;
   }

@@ -3,6 +3,8 @@ export const CHANGE_BINDING = 'surfChanged';
 /** What stands for a selector, or a regular expression, that a site leaves out. Neither matches anything. */
 export const NOTHING = ':not(*)';
 export const NO_TEXT = '(?!)';
+/** What stands in a rebuilt answer for a listing with no text. */
+export const EMPTY_LISTING = 'Empty code block';
 /** A selector for a control or a sign may end in this, a case-blind regular expression for the element's text, and `)`. */
 export const SAYING = '::text(';
 

@@ -1,4 +1,5 @@
 import MarkdownIt from 'markdown-it';
+import { EMPTY_LISTING } from '../../browser/page/types.ts';
 import { lettersOf } from './texts.ts';
 
 /**
@@ -65,19 +66,25 @@ function hasSameLetters(source: string, shown: string): boolean {
 
 /** Compares sources with `page`, the Markdown that was rebuilt from the answer on the page. */
 export function comparerFor(page: string): (source: string) => Agreement {
-  const pageTokens = flatten(page);
+  const pageTokens = flatten(page.replaceAll(`[${EMPTY_LISTING}]`, '``` \n```'));
   const shown = pageTokens.map(shownText).join('');
   const [letters, characters] = [lettersOf(shown), shown.replaceAll(UNSTABLE, '')];
   const opening = openingOf(flatten(withFreeParts(page)));
   const hosts = pageTokens.flatMap(
     (token) => URL.parse(String(token.attrGet('href')))?.hostname.replace(/^www\./, '') ?? [],
   );
+  const pageListings = pageTokens.filter(isListing);
   const images = pageTokens.filter(({ type }) => type === 'image').length;
 
   return (source) => {
     // A page may show the source as it is.
     if (source.replaceAll(/\s+/g, '') === shown.replaceAll(/\s+/g, '')) return 'exact';
     const tokens = flatten(withFreeParts(source));
+    // A renderer may stop updating a listing that is still being written. The start of one is no other text than the whole.
+    const listings = tokens.filter(isListing);
+    for (const [index, { content }] of listings.length === pageListings.length ? pageListings.entries() : [])
+      if (lettersOf(listings[index]!.content).startsWith(lettersOf(withFreeParts(content))))
+        listings[index]!.content = withFreeParts(content);
     const textWith = (listing: (token: Token) => string): string =>
       tokens.map((token) => (isListing(token) ? listing(token) : shownText(token))).join('');
     const asShown = ({ info, content }: Token): string =>
@@ -86,7 +93,7 @@ export function comparerFor(page: string): (source: string) => Agreement {
         : free(LABEL_LETTERS) + content + free(LABEL_LETTERS);
     if (!hasSameLetters(textWith(asShown), letters)) {
       const withoutCode = textWith(({ content }) => free(content.length));
-      return tokens.some(isListing) && hasSameLetters(withoutCode, letters) ? 'hasMoreCode' : 'none';
+      return listings.length > 0 && hasSameLetters(withoutCode, letters) ? 'hasMoreCode' : 'none';
     }
     // Such as a citation, whose address the source only refers to.
     const lacksLink = hosts.some((host) => !host.includes('xn--') && !source.toLowerCase().includes(host));

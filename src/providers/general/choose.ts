@@ -1,6 +1,6 @@
 import { closedAnswer } from '../../../machines/round/sentinel.ts';
 import { comparerFor, type Agreement } from './agreement.ts';
-import { lettersOf, type Candidate } from './texts.ts';
+import type { GeneralWitness } from './witness.ts';
 
 /** One reading of the answer on the page, as Markdown without the sentinel. */
 export interface Shown {
@@ -16,10 +16,7 @@ export interface PageAnswer {
   mayBeThinking: boolean;
 }
 
-export interface Traffic {
-  candidates(opening: string): Candidate[];
-  readonly thinking: string;
-}
+type Traffic = Pick<GeneralWitness, 'candidates' | 'marksThinking' | 'rulesOut'>;
 
 export type Choice =
   { comparison: 'agrees' | 'ahead'; text: string } | { comparison: 'ahead' | 'thinking' | 'none'; text?: undefined };
@@ -86,8 +83,8 @@ function chooseFor(
 }
 
 /**
- * The text in the traffic that is the answer on the page. Where the page cannot tell an answer from a note or from
- * thinking, the traffic settles that only if it marks its own thinking.
+ * The text in the traffic that is the answer on the page. Prose that the page is in doubt about is left out only if the
+ * traffic rules it out, and what may be thinking is taken only if the traffic marks its own thinking.
  */
 export function answerInTraffic(
   traffic: Traffic,
@@ -95,11 +92,10 @@ export function answerInTraffic(
   clean: (text: string) => string,
   sentinel: string,
 ): Choice {
-  const thinking = page.isSure ? '' : lettersOf(traffic.thinking);
   const choices = page.readings
-    .filter(({ leftOut }) => leftOut.every((note) => thinking.includes(lettersOf(note))))
+    .filter(({ leftOut }) => leftOut.every((note) => traffic.rulesOut(note)))
     .map((shown) => chooseFor(shown, page.isSure || shown === page.readings[0], traffic, clean, sentinel));
   const choice =
     choices.find(({ text }) => text !== undefined) ?? choices.find(({ comparison }) => comparison !== 'none');
-  return !choice || (page.mayBeThinking && !thinking) ? { comparison: 'none' } : choice;
+  return !choice || (page.mayBeThinking && !traffic.marksThinking) ? { comparison: 'none' } : choice;
 }

@@ -52,6 +52,8 @@ const isSnapshotOf = (last: string, next: string): boolean =>
 export class Texts {
   /** Whether any string, such as an echo of the prompt, has had the sentinel in it. */
   mentionsSentinel = false;
+  /** Nothing that came has been missed or forgotten. */
+  isWhole = true;
   private readonly series = new Map<string, Series>();
   /** The last words before each sentinel that was not marked as thinking, in the order in which they first came. */
   private readonly endings: string[] = [];
@@ -66,8 +68,10 @@ export class Texts {
     return this.seenEndings.size > 0;
   }
 
-  get thinking(): string {
-    return [...this.series.values()].map(({ isThinking, pieces }) => (isThinking ? joined(pieces) : '')).join('\n');
+  /** The letters of every string that is marked as thinking, or of every other. */
+  letters({ isThinking }: { isThinking: boolean }): string {
+    const wanted = [...this.series.values()].filter((series) => series.isThinking === isThinking);
+    return wanted.map(({ pieces }) => lettersOf(joined(pieces))).join('\n');
   }
 
   /** Takes in one message. True if it ends a text in the sentinel that had not ended so before. */
@@ -86,6 +90,7 @@ export class Texts {
   /** After a hole in the stream, what came before cannot be joined to what comes next. */
   forget(): void {
     this.series.clear();
+    this.isWhole = false;
     [this.recent, this.chars] = [[], 0];
   }
 

@@ -1,7 +1,7 @@
 import type { TrafficEvent } from '../../browser/traffic.ts';
 import { Channel, type Flow } from './channel.ts';
 import { framerFor, readTextFrame, type Framer } from './framing.ts';
-import type { Candidate } from './texts.ts';
+import { lettersOf, type Candidate } from './texts.ts';
 
 /** A request whose reply is still open. */
 interface Reply {
@@ -20,6 +20,9 @@ const BY_CAUTION: Flow[] = ['running', 'unsure', 'closing', 'over'];
 
 /** A page may tidy up after a turn. One that asks more often than this is polling. */
 const MAX_CLOSING_REQUESTS = 5;
+
+const RUN_OF_LETTERS = /.{10}/gu;
+const MAX_RUNS = 100;
 
 const mayStream = ({ mimeType }: Reply): boolean => mimeType === undefined || STREAM_TYPE.test(mimeType);
 
@@ -52,7 +55,9 @@ export class GeneralWitness {
 
   /** A stream that had this turn's prompt or text in it has ended, and the page neither listens for more nor polls. */
   get hasFallenSilent(): boolean {
-    const isListening = [...this.replies.values()].some(({ isNew }) => isNew) || [...this.sockets.values()].some(({ state }) => state === 'open');
+    const isListening =
+      [...this.replies.values()].some(({ isNew }) => isNew) ||
+      [...this.sockets.values()].some(({ state }) => state === 'open');
     return this.requestsSinceTurnStream <= MAX_CLOSING_REQUESTS && !isListening;
   }
 
@@ -60,9 +65,20 @@ export class GeneralWitness {
     return this.carriers.length > 0;
   }
 
-  /** All the text that the traffic marks as thinking. */
-  get thinking(): string {
-    return this.carriers.map(({ texts }) => texts.thinking).join('\n');
+  get marksThinking(): boolean {
+    return this.carriers.some(({ texts }) => texts.letters({ isThinking: true }));
+  }
+
+  /** Whether this prose on the page is no part of the answer: it came marked as thinking, or it is the page's own and never came. */
+  rulesOut(prose: string): boolean {
+    const letters = lettersOf(prose);
+    if (this.carriers.some(({ texts }) => texts.letters({ isThinking: true }).includes(letters))) return true;
+    // In the source, a link's address or a formula may stand between any two runs of it.
+    const runs = letters.match(RUN_OF_LETTERS)?.slice(0, MAX_RUNS) ?? [letters];
+    return this.channels.every(({ texts }) => {
+      const said = texts.letters({ isThinking: false });
+      return (texts.isWhole || !texts.hasEnding) && !runs.some((run) => said.includes(run));
+    });
   }
 
   candidates(opening: string): Candidate[] {

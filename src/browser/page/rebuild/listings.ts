@@ -1,4 +1,5 @@
 import { linesOf } from '../dom.ts';
+import { EMPTY_LISTING } from '../types.ts';
 import { ICON, PROSE, textsIn, type Replica } from './replica.ts';
 import { trace, TRACE } from './traces.ts';
 
@@ -51,7 +52,7 @@ function listing(replica: Replica, frame: Element, source: Element, header: Elem
   const isTitle = isFileName || (label?.split(' ').length ?? 0) > 2;
   return [
     ...(isTitle ? [replica.element('p', label!)] : []),
-    text.trim() ? replica.element('pre', code) : replica.element('p', trace(replica, 'Empty code block')),
+    text.trim() ? replica.element('pre', code) : replica.element('p', trace(replica, EMPTY_LISTING)),
     ...others.map((one) => replica.element('p', one)),
   ];
 }
