@@ -162,6 +162,7 @@ describe('AI Studio', () => {
     const answer = '* a\\_b\n\nSetext\n======';
     world.site.script(prompt, { steps: [{ kind: 'think', note: 'Hm.' }, say(answer), MARKED] });
 
+    world.site.set({ enciphersReply: true });
     const round = await answerTo(world, prompt, { provider, model: 'gemma-7' });
 
     expect(round).toMatchObject({ response: answer, capture: 'copy' });

@@ -18,19 +18,44 @@ const parser = new MarkdownIt();
 /** Stands for a part that a page may draw in its own way. The character after it says how many letters that may take. */
 const FREE = '\uE000';
 const COUNT_BASE = 0xf0000;
+const MAX_COUNT = 0xfff0;
 const FORMULA = /\$\$[^]{1,4000}?\$\$|\\\[[^]{1,4000}?\\\]|\\\(.{1,500}?\\\)|\$[^\s$][^\n$]{0,300}\$/g;
 const TAG_OR_EMOJI = /<\/?[a-z][^<>\n]{0,300}>|(?<!\w):[a-z][\w+-]{1,30}:(?!\w)/g;
 const DIAGRAM = /^(mermaid|dot|graphviz|plantuml|vega(-lite)?|svg|math|latex)$/;
-/** A listing's header, with its language and buttons. */
+/** What a page may put above or below a listing or a table: its language, or "Export to Sheets". */
 const LABEL_LETTERS = 30;
 /** What marks a formula or an escape in one Markdown and not in another. */
 const UNSTABLE = /[\s\\$()[\]*_\u200B]+/g;
+const SEAM_CHARS = 8;
+const MAX_SEAMS = 50;
 
-const free = (letters: number): string => FREE + String.fromCodePoint(COUNT_BASE + Math.min(letters, 0xfff0));
-const flatten = (markdown: string): Token[] => parser.parse(markdown, {}).flatMap((token) => token.children ?? token);
-
+const free = (letters: number): string => FREE + String.fromCodePoint(COUNT_BASE + Math.min(letters, MAX_COUNT));
+const tokensOf = (markdown: string): Token[] => parser.parse(markdown, {}).flatMap((token) => token.children ?? token);
 const isListing = ({ type }: Token): boolean => type === 'fence' || type === 'code_block';
-const shownText = (token: Token): string => (token.type === 'image' ? '' : token.content);
+
+/** What a token shows, with a line break where a line or a block ends. */
+function shownText({ type, content, block, nesting }: Token): string {
+  if (type.endsWith('break') || (block && nesting < 0)) return '\n';
+  return type === 'image' ? '' : content;
+}
+
+const textOf = (tokens: Token[]): string => tokens.map(shownText).join('');
+
+const withFreeParts = (markdown: string): string =>
+  markdown
+    .replaceAll(FREE, '')
+    .replaceAll(FORMULA, (formula) => free(3 * formula.length))
+    .replaceAll(TAG_OR_EMOJI, (mark) => free(mark.length));
+
+/** The source's text, with room for the labels that a page adds. A diagram's source is not shown at all. */
+function expectedText(tokens: Token[], { showsCode }: { showsCode: boolean }): string {
+  const label = free(LABEL_LETTERS);
+  const expected = (token: Token): string => {
+    if (!isListing(token)) return token.tag === 'table' ? label : shownText(token);
+    return showsCode && !DIAGRAM.test(token.info.trim()) ? label + token.content + label : label + free(2 * token.content.length);
+  };
+  return tokens.map(expected).join('');
+}
 
 /** The kinds of block and emphasis that a text opens with, and how many signs come before its first letter. */
 function openingOf(tokens: Token[]): string {
@@ -39,12 +64,6 @@ function openingOf(tokens: Token[]): string {
   const [signs] = /^[^\p{L}\p{N}\uE000]*\uE000?/u.exec(tokens[at]?.content ?? '')!;
   return `${tags.map(({ tag }) => tag.replace(/\d/, '')).join()} ${signs.replaceAll(/[\s\\]/g, '').length}`;
 }
-
-const withFreeParts = (markdown: string): string =>
-  markdown
-    .replaceAll(FREE, '')
-    .replaceAll(FORMULA, (formula) => free(3 * formula.length))
-    .replaceAll(TAG_OR_EMOJI, (mark) => free(mark.length));
 
 /** Whether the page's letters are the source's, in order, with no more in each free part than it allows. */
 function hasSameLetters(source: string, shown: string): boolean {
@@ -64,41 +83,55 @@ function hasSameLetters(source: string, shown: string): boolean {
   return at === shown.length;
 }
 
+const linesIn = (text: string): string[] => text.split('\n').flatMap((line) => line.replaceAll(/\s+/g, '') || []);
+
+/** Whether the source runs two of the page's lines together, as two messages do that were joined with nothing between. */
+function joinsLines(source: string, pageLines: string[]): boolean {
+  const lines = linesIn(source);
+  const [endings, text] = [new Set(lines.map((line) => line.slice(-SEAM_CHARS))), lines.join('\n')];
+  const seams = pageLines.slice(0, -1).flatMap((line, index) => {
+    const ending = line.slice(-SEAM_CHARS);
+    return endings.has(ending) ? [] : ending + pageLines[index + 1]!.slice(0, SEAM_CHARS);
+  });
+  return seams.slice(0, MAX_SEAMS).some((seam) => text.includes(seam));
+}
+
+/** A renderer may stop updating a listing that is still being written. Such a start stands for the whole. */
+function shortenListings(tokens: Token[], shown: string[]): void {
+  const listings = tokens.filter(isListing);
+  if (listings.length !== shown.length) return;
+  for (const [index, listing] of listings.entries()) {
+    const start = withFreeParts(shown[index]!);
+    if (lettersOf(listing.content).startsWith(lettersOf(start))) listing.content = start;
+  }
+}
+
 /** Compares sources with `page`, the Markdown that was rebuilt from the answer on the page. */
 export function comparerFor(page: string): (source: string) => Agreement {
-  const pageTokens = flatten(page.replaceAll(`[${EMPTY_LISTING}]`, '``` \n```'));
-  const shown = pageTokens.map(shownText).join('');
-  const [letters, characters] = [lettersOf(shown), shown.replaceAll(UNSTABLE, '')];
-  const opening = openingOf(flatten(withFreeParts(page)));
-  const hosts = pageTokens.flatMap(
-    (token) => URL.parse(String(token.attrGet('href')))?.hostname.replace(/^www\./, '') ?? [],
-  );
-  const pageListings = pageTokens.filter(isListing);
+  const pageTokens = tokensOf(page.replaceAll(`[${EMPTY_LISTING}]`, '```\n```'));
+  const shown = textOf(pageTokens);
+  const [letters, lines, characters] = [lettersOf(shown), linesIn(shown), shown.replaceAll(UNSTABLE, '')];
+  const opening = openingOf(tokensOf(withFreeParts(page)));
+  const listings = pageTokens.filter(isListing).map(({ content }) => content);
   const images = pageTokens.filter(({ type }) => type === 'image').length;
+  const hosts = pageTokens
+    .flatMap((token) => URL.parse(String(token.attrGet('href')))?.hostname.replace(/^www\./, '') ?? [])
+    .filter((host) => !host.includes('xn--'));
 
   return (source) => {
     // A page may show the source as it is.
-    if (source.replaceAll(/\s+/g, '') === shown.replaceAll(/\s+/g, '')) return 'exact';
-    const tokens = flatten(withFreeParts(source));
-    // A renderer may stop updating a listing that is still being written. The start of one is no other text than the whole.
-    const listings = tokens.filter(isListing);
-    for (const [index, { content }] of listings.length === pageListings.length ? pageListings.entries() : [])
-      if (lettersOf(listings[index]!.content).startsWith(lettersOf(withFreeParts(content))))
-        listings[index]!.content = withFreeParts(content);
-    const textWith = (listing: (token: Token) => string): string =>
-      tokens.map((token) => (isListing(token) ? listing(token) : shownText(token))).join('');
-    const asShown = ({ info, content }: Token): string =>
-      DIAGRAM.test(info.trim())
-        ? free(2 * content.length + LABEL_LETTERS)
-        : free(LABEL_LETTERS) + content + free(LABEL_LETTERS);
-    if (!hasSameLetters(textWith(asShown), letters)) {
-      const withoutCode = textWith(({ content }) => free(content.length));
-      return listings.length > 0 && hasSameLetters(withoutCode, letters) ? 'hasMoreCode' : 'none';
+    if (linesIn(source).join('\n') === lines.join('\n')) return 'exact';
+    const tokens = tokensOf(withFreeParts(source));
+    shortenListings(tokens, listings);
+    if (!hasSameLetters(expectedText(tokens, { showsCode: true }), letters)) {
+      const lacksListing = tokens.filter(isListing).length > listings.length;
+      return lacksListing && hasSameLetters(expectedText(tokens, { showsCode: false }), letters) ? 'hasMoreCode' : 'none';
     }
-    // Such as a citation, whose address the source only refers to.
-    const lacksLink = hosts.some((host) => !host.includes('xn--') && !source.toLowerCase().includes(host));
-    if (lacksLink || images > source.split(/!\[|<img\b/).length - 1) return 'none';
+    // Such as a citation, to whose address the source only refers.
+    const lacksLink = hosts.some((host) => !source.toLowerCase().includes(host));
+    const text = textOf(tokensOf(source));
+    if (lacksLink || images >= source.split(/!\[|<img\b/).length || joinsLines(text, lines)) return 'none';
     if (openingOf(tokens) !== opening) return 'wordsOnly';
-    return flatten(source).map(shownText).join('').replaceAll(UNSTABLE, '') === characters ? 'exact' : 'words';
+    return text.replaceAll(UNSTABLE, '') === characters ? 'exact' : 'words';
   };
 }
