@@ -46,6 +46,10 @@ export interface Conditions extends PickerConditions {
   fileCardsMs: number;
   /** The page leaves the last file out of a send. */
   dropsFile: boolean;
+  /** The page drops each file and shows a card for another: once the file is up, or when the prompt is typed. */
+  swapsFile: 'never' | 'uploaded' | 'typed';
+  /** From the first code block of a page to its highlighter. Until then each is an empty box. */
+  highlighterMs: number;
   /** Of the controls' labels. */
   language: 'en' | 'ja';
   /** The page posts a prompt a second time, to have a title made. */
@@ -94,6 +98,8 @@ export const calm: Conditions = {
   uploadBusyMs: 0,
   fileCardsMs: 0,
   dropsFile: false,
+  swapsFile: 'never',
+  highlighterMs: 0,
   language: 'en',
   echoesPrompt: false,
   hidesPrompt: false,
@@ -105,6 +111,9 @@ export const calm: Conditions = {
   appMarkup: null,
   ...usualPicker,
 };
+
+/** The name on the card that `swapsFile` shows. */
+export const OTHER_FILE = 'holiday-budget.xlsx';
 
 export const RESEARCH_HOST = 'connector-openai-deep-research.web-sandbox.oaiusercontent.com';
 

@@ -108,6 +108,18 @@ test.runIf(isThorough).for(isFullRun ? (['delta', 'novel'] as const) : (['delta'
   },
 );
 
+test.runIf(isThorough).for(isFullRun ? (['uploaded', 'typed'] as const) : (['typed'] as const))(
+  "nothing is sent if another file's card takes the place of ours, once %s",
+  async (swapsFile, { world, prompt }) => {
+    world.site.set({ swapsFile });
+
+    const round = await world.ended(await world.ask(prompt, { file: [write(world, 'ours.txt').path] }));
+
+    expect(round).toMatchObject({ sent: 'no', error: { code: 'upload_failed' } });
+    expect(received(world, prompt)).toEqual([]);
+  },
+);
+
 test.runIf(isThorough)('a rollover carries the earlier prompts, answers and files', async ({ world, prompt }) => {
   const [design, patch] = [write(world, 'design.md'), write(world, 'fix.patch')];
   const { id } = await world.ended(await world.ask(prompt, { file: [design.path] }));

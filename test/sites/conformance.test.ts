@@ -124,6 +124,33 @@ describe.for(allProviders())('$name', (site) => {
     expect(world.sends(prompt)).toMatchObject([{ site: provider, files: [{ name, sha256: sha256(prompt) }] }]);
   });
 
+  test.runIf(isFullRun && abilities.includes('files'))(
+    "nothing goes if another file's card takes the place of ours",
+    async ({ world, prompt }) => {
+      world.site.set({ swapsFile: 'uploaded' }, provider);
+      writeFileSync(join(world.folder, 'ours.md'), prompt);
+
+      const { json } = await world.surf(['ask', prompt, '--provider', provider, '--file', 'ours.md', '--json']);
+
+      expect(json.error).toMatchObject({
+        code: 'upload_failed',
+        message: expect.stringContaining('shows holiday-budget'),
+      });
+      expect(world.sends(prompt)).toEqual([]);
+    },
+  );
+
+  inFull('a code block whose highlighter loads late is waited for', async ({ world, prompt }) => {
+    const answer = 'Run this.\n\n```python\nprint(1)\n```\n\nThat is all.';
+    world.site.set({ highlighterMs: 1500, copy: 'broken', wire: 'novel', enciphersReply: true }, provider);
+    world.site.script(prompt, { answer });
+
+    expect(await world.settled(await world.ask(prompt, { provider }))).toMatchObject({
+      response: answer,
+      capture: 'dom',
+    });
+  });
+
   test.runIf(isFullRun && abilities.includes('model'))(
     'a choice holds for its round alone',
     async ({ world, prompt }) => {

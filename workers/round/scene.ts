@@ -2,7 +2,7 @@ import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Choice, Round } from '../../machines/round/record.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
-import type { Look } from '../../src/browser/page/types.ts';
+import type { Look, NamedFile } from '../../src/browser/page/types.ts';
 import type { Services } from '../../src/commands/context.ts';
 import { Stopwatch } from '../../src/home/time.ts';
 import type { Provider } from '../../src/providers/provider.ts';
@@ -41,8 +41,8 @@ export interface Scene {
   unguard?: () => void;
   /** The address of the page that was loaded for the prompt. */
   readyAt?: string;
-  /** How many files we have put in the composer. */
-  attached?: number;
+  /** The files that we have put in the composer. */
+  attached?: NamedFile[];
   /** What to put the picker back to. */
   usualChoice?: Choice;
 }

@@ -15,7 +15,7 @@ import { savedPage, showSavedPage } from './saved-page.ts';
 import { findNotice, limitOn, noticeAsAnswer } from './signs.ts';
 import { all, contains, shadowRoots, textIn } from './tree.ts';
 import type { Turn } from './turn.ts';
-import type { Arming, Brief, CardsLook, Expected, Look, PickerStep, Point, AnswerReading, TurnLook } from './types.ts';
+import type { Arming, Brief, Expected, FileCard, Look, PickerStep, Point, AnswerReading, TurnLook } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
 const MAX_HOLDING_CHARS = 600;
@@ -46,10 +46,9 @@ export function createAgent(notify: () => void) {
     () => brief.page.files,
     () => part('composer'),
   );
-  const departure = ({ pickerLabel, files: count }: Expected): 'model_differs' | 'files_differ' | null => {
+  const departure = ({ pickerLabel, files: attached }: Expected): 'model_differs' | 'files_differ' | null => {
     if (pickerLabel !== null && picker().label !== pickerLabel) return 'model_differs';
-    const shownFiles = count > 0 && files.look();
-    return shownFiles && (shownFiles.chips !== count || shownFiles.isBusy) ? 'files_differ' : null;
+    return attached.length === 0 || files.holdsExactly(attached) ? null : 'files_differ';
   };
 
   const latch = new Latch((event) => {
@@ -168,7 +167,7 @@ export function createAgent(notify: () => void) {
     addFilePiece: files.addPiece.bind(files),
     attachFile: files.attach.bind(files),
     lookAtFiles: () => ((watched = true), files.look()),
-    lookAtCards(): CardsLook | null {
+    lookAtCards(): FileCard[] | null {
       watched = true;
       const found = turn();
       return found ? files.cardsBeside(found.message, layout().answer) : null;
@@ -183,7 +182,7 @@ export function createAgent(notify: () => void) {
     },
 
     /** Arms the latch if the composer holds exactly what was typed and the send button can be clicked. */
-    arm(id: string, forMs: number, expected: Expected = { pickerLabel: null, files: 0 }): Arming {
+    arm(id: string, forMs: number, expected: Expected = { pickerLabel: null, files: [] }): Arming {
       watched = true;
       if (!typed || !holdsPrompt()) return 'text_differs';
       const departed = departure(expected);

@@ -1,11 +1,29 @@
 import { click, textOf } from './any-element.ts';
 import { paste } from './composer.ts';
 import { press, shown } from './dom.ts';
-import { NOTHING, type CardsLook, type FilesLook, type FilesMap } from './types.ts';
+import { filesWithoutCard, isNameless } from './file-cards.ts';
+import { NOTHING, type FileCard, type FilesLook, type FilesMap, type NamedFile } from './types.ts';
 
 const MAX_NOTICE_CHARS = 300;
 /** A page may be seconds in coming alive, so its menu is asked more than once. */
 const OPENING = { attempts: 10, polls: 50, pollMs: 20 };
+
+/** An icon may be written as its name. */
+const ICON = 'svg, svg *, mat-icon, [class*="material-symbols"], [class*="material-icons"]';
+
+const ownTexts = (part: Element): string[] =>
+  part.matches(ICON) ? [] : [...part.childNodes].flatMap((node) => (node instanceof Text && node.data.trim()) || []);
+
+const labelsOf = (part: Element): string[] =>
+  ['aria-label', 'title', 'alt'].flatMap((name) => part.getAttribute(name) ?? []);
+
+function cardOf(box: Element): FileCard {
+  const parts = [box, ...box.querySelectorAll('*')].filter((part) => !part.matches(ICON));
+  return {
+    texts: parts.flatMap(ownTexts),
+    labels: parts.flatMap(labelsOf),
+  };
+}
 
 /** Files on their way into the composer. The bytes come in pieces: a path would need the browser to be let at the disk. */
 export class Files {
@@ -48,15 +66,21 @@ export class Files {
   }
 
   look(): FilesLook {
-    const { chip, busy, notice, noticeText } = this.map();
+    const { busy, notice, noticeText } = this.map();
     const refusal = shown(notice)
       .map(textOf)
       .find((text) => new RegExp(noticeText, 'i').test(text));
     return {
-      chips: this.inForm(chip).length,
+      chips: this.chips,
       isBusy: this.inForm(busy).length > 0,
       refusal: refusal?.replaceAll(/\s+/g, ' ').slice(0, MAX_NOTICE_CHARS) ?? null,
     };
+  }
+
+  /** Whether the composer has these files, all of them ready, and no other. */
+  holdsExactly(files: NamedFile[]): boolean {
+    const { chips, isBusy } = this.look();
+    return !isBusy && chips.length === files.length && filesWithoutCard(files, chips).length === 0;
   }
 
   /** We attach only to a composer that has no files, so whatever it has then is ours. */
@@ -70,7 +94,7 @@ export class Files {
   }
 
   /** What stands beside the text of a message. The text itself may well name the files. */
-  cardsBeside(message: HTMLElement, answers: string): CardsLook {
+  cardsBeside(message: HTMLElement, answers: string): FileCard[] {
     const box = message.closest(this.map().message);
     const ours = new Range();
     if (box) ours.selectNodeContents(box);
@@ -79,13 +103,36 @@ export class Files {
       if (message.compareDocumentPosition(answer) & Node.DOCUMENT_POSITION_PRECEDING) ours.setStartAfter(answer);
       else if (ours.intersectsNode(answer)) ours.setEndBefore(answer);
     }
-    const copy = ours.cloneContents();
-    const labels = [...copy.querySelectorAll('[aria-label]')].map(({ ariaLabel }) => ariaLabel);
-    return {
-      text: [copy.textContent.replace(message.textContent, '\n'), ...labels].join('\n'),
-      images: copy.querySelectorAll('img').length,
-      cards: copy.querySelectorAll(this.map().card).length,
-    };
+    const beside = [...(box?.querySelectorAll('*') ?? [])].filter(
+      (part) =>
+        ours.intersectsNode(part) && !part.contains(message) && !message.contains(part) && !part.closest(answers),
+    );
+    const known = beside.filter((part) => part.matches(this.map().card));
+    if (known.length > 0) return known.map(cardOf);
+    // Where nothing marks a card, each image may be one, and so may each piece of text or label that could be a name.
+    return beside.flatMap((part) => {
+      if (part.matches('img')) return cardOf(part);
+      const texts = ownTexts(part);
+      const card = { texts, labels: labelsOf(part) };
+      // A label on a box repeats the text in it.
+      return (texts.length > 0 || !part.textContent.trim()) && !isNameless(card) ? card : [];
+    });
+  }
+
+  /** A site's chip may be known only by its remove button. Its name then lies in the box around that. */
+  private get chips(): FileCard[] {
+    const { chip, remove } = this.map();
+    const found = this.inForm(chip);
+    return found.map((one) => {
+      let box = one;
+      while (one.matches(remove) && (box === one || (cardOf(box).texts.length === 0 && !box.querySelector('img')))) {
+        const wider = box.parentElement;
+        const isOther = (other?: Element): boolean => !!other && other !== one && wider!.contains(other);
+        if (!wider || wider === this.form || [this.composer(), ...found].some(isOther)) break;
+        box = wider;
+      }
+      return cardOf(box);
+    });
   }
 
   /** A menu may be drawn anywhere in the page. */

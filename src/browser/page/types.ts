@@ -275,22 +275,28 @@ export interface PickerReply {
   failure?: { message: string; note?: string };
 }
 
+export interface NamedFile {
+  name: string;
+  isImage: boolean;
+}
+
+/** A file as a page shows it, in the composer or on a message. */
+export interface FileCard {
+  texts: string[];
+  /** From its attributes, such as a title. */
+  labels: string[];
+}
+
 export interface FilesLook {
-  chips: number;
+  chips: FileCard[];
   isBusy: boolean;
   refusal: string | null;
 }
 
-export interface CardsLook {
-  text: string;
-  images: number;
-  cards: number;
-}
-
-/** What must hold at the click, beside the text: the picker's label, unless null, and this many files, unless none. */
+/** What must hold at the click, beside the text: the picker's label, unless null, and these files, unless none. */
 export interface Expected {
   pickerLabel: string | null;
-  files: number;
+  files: NamedFile[];
 }
 
 export type Arming = 'armed' | 'model_differs' | 'files_differ' | 'text_differs' | 'no_send_button' | 'covered';

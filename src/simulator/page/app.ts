@@ -3,6 +3,7 @@ import { answeredBy, requestFor } from '../offers.ts';
 import { Attachments } from './attachments.ts';
 import { copyAnswer, showThrottle, sidebar, sidebarLink } from './chrome.ts';
 import { mountEditor, type Editor } from './editor.ts';
+import { highlighter } from './highlighter.ts';
 import { translated } from './html.ts';
 import { addressOf, mountModes, noteTools } from './modes.ts';
 import { Network, post } from './network.ts';
@@ -35,6 +36,7 @@ export class App {
     const conditions = (this.conditions = boot.conditions);
     document.body.insertAdjacentHTML('beforeend', sidebar(boot) + skin.main);
     this.thread = new Thread(part('thread'), skin, conditions, () => this.drawPrimary());
+    highlighter.delay(conditions.highlighterMs, () => this.thread.redraw());
     this.network = new Network(conditions.wire, showThrottle);
     this.editor = mountEditor(part('editor'), {
       attributes: skin.editorAttributes,
@@ -99,6 +101,7 @@ export class App {
 
   private edited(): void {
     const text = this.editor.text();
+    if (text.trim()) this.attachments.swapAt('typed');
     if (!text.trim()) this.canSend = false;
     else
       after(

@@ -1,4 +1,4 @@
-import type { Card, Conditions } from '../model.ts';
+import { OTHER_FILE, type Card, type Conditions } from '../model.ts';
 import { escape } from './html.ts';
 import { post } from './network.ts';
 
@@ -40,6 +40,14 @@ export class Attachments {
     return this.conditions.dropsFile ? ready.slice(0, -1) : ready;
   }
 
+  /** If this is the moment at which the page loses its files. */
+  swapAt(moment: Conditions['swapsFile']): void {
+    for (const chip of moment === this.conditions.swapsFile ? this.chips.keys() : []) {
+      chip.innerHTML = this.markup(OTHER_FILE);
+      this.chips.set(chip, null);
+    }
+  }
+
   private remove(chip: HTMLElement): void {
     chip.remove();
     this.chips.delete(chip);
@@ -56,14 +64,18 @@ export class Attachments {
   private async add(file: File): Promise<void> {
     const chip = this.area.appendChild(document.createElement('div'));
     chip.innerHTML = this.markup(file.name);
-    chip.querySelector('[aria-label^="Remove"]')!.addEventListener('click', () => this.remove(chip));
+    chip.addEventListener(
+      'click',
+      ({ target }) => (target as Element).closest('[aria-label^="Remove"]') && this.remove(chip),
+    );
     this.chips.set(chip, null);
     const busy = setTimeout(() => chip.setAttribute('aria-busy', 'true'), this.conditions.uploadBusyMs);
     const card = await this.upload(file);
     clearTimeout(busy);
     chip.removeAttribute('aria-busy');
     if (!this.chips.has(chip)) return;
-    if (card) return void this.chips.set(chip, card);
+    this.chips.set(chip, card);
+    if (card) return this.swapAt('uploaded');
     this.remove(chip);
     document.body.insertAdjacentHTML('beforeend', `<div role="alert">Unable to upload ${escape(file.name)}</div>`);
   }

@@ -1,4 +1,4 @@
-import { button, escape, renderMarkdown, type Markup } from './html.ts';
+import { button, CLUTTER, escape, ICON, renderMarkdown, type Markup } from './html.ts';
 import { productMarkup } from './products.ts';
 import type { Skin, TurnView } from './skin.ts';
 
@@ -26,7 +26,7 @@ function turn({ index, messageId, prompt, isFolded, model, cards, reply, looksFi
     ? `<div class="markdown prose ${looksFinished ? '' : 'streaming-animation'}">${renderMarkdown(reply.text, markup)}</div>`
     : '';
   const actions = `<div role="group" aria-label="Response actions">${button('Copy response', 'data-testid="copy-turn-action-button" data-sim="copy"')}
-    ${button('Good response', 'data-testid="good-response-turn-action-button"')}${button('Bad response', 'data-testid="bad-response-turn-action-button"')}${button('Share')}</div>`;
+    ${button('Good response', 'data-testid="good-response-turn-action-button"')}${button('Bad response', 'data-testid="bad-response-turn-action-button"')}${button('Share')}${button('Previous response', 'disabled')}</div>`;
   const assistant = `<h4 class="sr-only">ChatGPT said:</h4><div data-message-author-role="assistant" data-message-id="${reply.messageId}" data-message-model-slug="${model}">
     ${notes || thinking ? `<div data-streaming-response-status>${thinking}${notes}</div>` : ''}${reply.error ? notice(reply.error) : body}</div>${looksFinished && !reply.error ? actions : ''}`;
   const products = productMarkup('classic', messageId, reply);
@@ -43,7 +43,7 @@ export const classic: Skin = {
     <form data-type="unified-composer" data-sim="form"><input id="upload-files" class="hidden" multiple type="file">
     ${button('Add files and more', 'id="composer-plus-btn" data-testid="composer-plus-btn"')}
     <textarea name="prompt-textarea" aria-label="Chat with ChatGPT" style="display:none"></textarea><div data-sim="editor"></div>
-    <button data-sim="primary"></button></form></div></main>`,
+    ${CLUTTER}<button data-sim="primary">${ICON}</button></form></div></main>`,
   editorAttributes: { id: 'prompt-textarea', 'aria-label': 'Chat with ChatGPT' },
   primary: {
     voice: { type: 'button', 'aria-label': 'Start Voice' },

@@ -1,6 +1,7 @@
 import { micromark } from 'micromark';
 import { gfm, gfmHtml } from 'micromark-extension-gfm';
 import type { Conditions } from '../model.ts';
+import { highlighter } from './highlighter.ts';
 
 export const escape = (text: string): string => text.replaceAll(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
@@ -18,8 +19,15 @@ const japanese: [RegExp, string][] = [
 export const translated = (label: string): string =>
   (document.documentElement.lang === 'ja' && japanese.find(([english]) => english.test(label))?.[1]) || label;
 
+export const ICON =
+  '<svg width="16" height="16" viewBox="0 0 16 16" aria-hidden="true"><path d="M2 8h12"></path></svg>';
+
 export const button = (label: string, attributes = ''): string =>
-  `<button type="button" aria-label="${label}" ${attributes}></button>`;
+  `<button type="button" aria-label="${label}" ${attributes}>${ICON}</button>`;
+
+/** What lies about a real composer and means nothing: an icon, a formula, a disabled control, and notices kept in store. */
+export const CLUTTER = `<span>${ICON}<math><mi>π</mi></math></span>${button('Scroll to bottom', 'disabled')}
+  <div role="status"></div><div hidden><div role="alert">Usage limit reached</div>${button('Stop response')}<a href="/login">Log in</a></div>`;
 
 export interface Markup {
   /** `code` is already escaped. */
@@ -39,7 +47,7 @@ export function renderMarkdown(source: string, markup: Markup): string {
       .replaceAll(
         /<pre><code(?: class="language-([^"]*)")?>([^]*?)\n?<\/code><\/pre>|<code>([^]*?)<\/code>/g,
         (_, language: string | undefined, block: string | undefined, inline: string) =>
-          block === undefined ? markup.inlineCode(inline) : markup.codeBlock(language ?? '', block),
+          block === undefined ? markup.inlineCode(inline) : highlighter.draw(markup.codeBlock(language ?? '', block)),
       )
   );
 }

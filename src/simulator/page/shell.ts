@@ -1,4 +1,4 @@
-import { button, escape, renderMarkdown, type Markup } from './html.ts';
+import { button, CLUTTER, escape, ICON, renderMarkdown, type Markup } from './html.ts';
 import { productMarkup } from './products.ts';
 import type { Skin, TurnView } from './skin.ts';
 
@@ -24,7 +24,7 @@ function turn({ index, messageId, conversationId, prompt, isFolded, cards, reply
     : '<span>Worked for 2s</span>';
   const answer = `<div ${unit('2:assistant', `${reply.messageId} ${reply.messageId}`)}><h4 class="sr-only" data-conversation-role="assistant">ChatGPT said:</h4>
     <div data-chatgpt-selection-message-id="${reply.messageId}" data-chatgpt-selection-conversation-id="${conversationId}">${prose(reply.text, looksFinished ? '' : 'data-markdown-animated')}</div></div>`;
-  const actions = `<div class="turn-action-controls"><span>${button('Copy', 'data-sim="copy"')}</span>${['Rate response', 'Share', 'Regenerate response', 'More actions'].map((label) => button(label)).join('')}</div>`;
+  const actions = `<div class="turn-action-controls"><span>${button('Copy', 'data-sim="copy"')}</span>${['Rate response', 'Share', 'Regenerate response', 'More actions'].map((label) => button(label)).join('')}${button('Previous response', 'disabled')}</div>`;
   return `<div data-turn-key="${messageId}"><div data-content-search-turn-key="fallback-turn-${index}"><div data-talvt-turn-state="${reply.ending === 'stop' ? 'complete' : 'in_progress'}">
     <h4 class="sr-only">You said:</h4><div ${unit('0:user', messageId)}>${cards}
       <div data-user-message-bubble="true"><div class="whitespace-pre-wrap ${isFolded ? 'folded' : ''}">${escape(prompt)}</div>${isFolded ? '<span>…</span><button type="button">Show more</button>' : ''}</div>
@@ -37,7 +37,7 @@ function turn({ index, messageId, conversationId, prompt, isFolded, cards, reply
 const primary = { class: 'size-token-button-composer bg-composer-primary' };
 const composer = (editor: string, slot: string, attributes = ''): string =>
   `<form data-chatgpt-composer data-composer-placement="thread" ${attributes}><input class="hidden" aria-label="Attach files" multiple type="file">
-   ${button('Add files and more', 'data-composer-navigation-target="add-context"')}${editor}${button('Dictate')}${slot}</form>`;
+   ${button('Add files and more', 'data-composer-navigation-target="add-context"')}${editor}${CLUTTER}${button('Dictate')}${slot}</form>`;
 
 /** The page that in-app navigation leaves behind: hidden, and first in the document. */
 const keptPage = `<main hidden data-app-shell-active-page="false">
@@ -47,7 +47,7 @@ const keptPage = `<main hidden data-app-shell-active-page="false">
 
 export const shell: Skin = {
   main: `${keptPage}<main data-app-shell-active-page="true"><div class="thread" data-app-action-timeline-scroll data-sim="thread"></div>
-    ${composer('<div data-sim="editor"></div>', '<button data-sim="primary"></button>', 'data-sim="form"')}</main>`,
+    ${composer('<div data-sim="editor"></div>', `<button data-sim="primary">${ICON}</button>`, 'data-sim="form"')}</main>`,
   editorAttributes: { 'aria-label': 'Ask ChatGPT', 'data-composer-markdown': '' },
   primary: {
     voice: { ...primary, type: 'button', 'aria-label': 'Start Voice' },

@@ -1,5 +1,6 @@
 import { MODEL, replyOf, type Conditions, type Turn } from '../model.ts';
 import { fileCard } from './attachments.ts';
+import { highlighter } from './highlighter.ts';
 import { restyled } from './html.ts';
 import { loadImages } from './products.ts';
 import type { Skin } from './skin.ts';
@@ -57,7 +58,14 @@ export class Thread {
         element: this.root.appendChild(document.createElement('div')),
         state: '',
       };
-      const state = [index, turn.beats.length, turn.isInterrupted, turn.cards?.length, this.conversationId].join();
+      const state = [
+        index,
+        turn.beats.length,
+        turn.isInterrupted,
+        turn.cards?.length,
+        this.conversationId,
+        highlighter.isLoaded,
+      ].join();
       if (drawn.state !== state)
         drawn.element.innerHTML = restyled(this.markup(turn, index), this.conditions.turnMarkup);
       this.drawn.set(turn, { ...drawn, state });

@@ -1,17 +1,17 @@
 import { parse } from 'node:path';
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
-import { NOTHING, type CardsLook } from '../../../src/browser/page/types.ts';
+import { filesWithoutCard } from '../../../src/browser/page/file-cards.ts';
+import { NOTHING, type NamedFile } from '../../../src/browser/page/types.ts';
 import type { SentFile } from '../../../src/providers/provider.ts';
 import { archiveIfAsked } from './archive.ts';
 import { limitOn, nameOf } from '../sending/choice.ts';
 import { until, type Outcome, type Scene } from '../scene.ts';
-import { typeOf } from '../sending/upload.ts';
+import { named } from '../sending/upload.ts';
 
 /** A page may shorten a long name, and number one that it has seen before. */
 const SHOWN_CHARS = 16;
 
-const isImage = ({ name }: StoredFile): boolean => typeOf(name).startsWith('image/');
 const stemOf = (name: string): string => parse(name).name.slice(0, SHOWN_CHARS);
 
 /** A site may shrink an image, but has no reason to change anything else. */
@@ -20,25 +20,9 @@ function absentFromRequest(files: StoredFile[], sent: SentFile[]): StoredFile[] 
   return files.filter((file) => {
     const index = unclaimed.findIndex(
       ({ name, bytes }) =>
-        name.startsWith(stemOf(file.name)) && (isImage(file) || (bytes ?? file.bytes) === file.bytes),
+        name.startsWith(stemOf(file.name)) && (named(file).isImage || (bytes ?? file.bytes) === file.bytes),
     );
     return index < 0 || void unclaimed.splice(index, 1);
-  });
-}
-
-/** An image's card may show no name. */
-function absentFromPage(files: StoredFile[], { text, images, cards }: CardsLook): StoredFile[] {
-  if (cards >= files.length) return [];
-  return files.filter((file) => {
-    const stem = stemOf(file.name);
-    if (isImage(file) && images-- > 0) return false;
-    const card = new RegExp(
-      `${stem.replaceAll(/[^\p{L}\p{N}]/gu, '.')}(.*?…|.*?${parse(file.name).ext.replaceAll(/\W/g, '.')})`,
-      'u',
-    );
-    const isShown = card.test(text);
-    text = text.replace(card, '');
-    return !isShown;
   });
 }
 
@@ -47,12 +31,12 @@ async function missingFiles(scene: Scene): Promise<Problem | null> {
   const files = [...round.carried, ...round.request.attachments];
   if (files.length === 0) return null;
   const sent = network.accepted?.message?.files;
-  let absent = sent?.length ? absentFromRequest(files, sent) : files;
+  let absent: Pick<NamedFile, 'name'>[] = sent?.length ? absentFromRequest(files, sent) : files;
   // A request that lists no file may have a form that we do not know. The cards come some time after the message.
   if (!sent?.length) {
     await until(scene, scene.pageMs / 2, async () => {
       const cards = await tab.agent('lookAtCards');
-      absent = cards ? absentFromPage(files, cards) : files;
+      absent = filesWithoutCard(files.map(named), cards ?? []);
       return absent.length === 0 || undefined;
     });
   }

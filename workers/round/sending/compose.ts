@@ -49,7 +49,7 @@ export async function compose(scene: Scene): Promise<Outcome> {
   scene.unguard ??= await tab.guardNewDocuments(LATCH_MS);
   const chosen = await chooseModel(scene);
   if ('problem' in chosen) return { type: 'blocked', ...chosen };
-  const expected = { pickerLabel: chosen.selection?.label ?? null, files: scene.attached ?? 0 };
+  const expected = { pickerLabel: chosen.selection?.label ?? null, files: scene.attached ?? [] };
 
   const typist = new Typist(scene);
   // A draft that is restored late, or a composer that is reset, spoils an attempt.

@@ -3,6 +3,8 @@ import { lookup } from 'mrmime';
 import type { Page, Request } from 'playwright-core';
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
+import { filesWithoutCard } from '../../../src/browser/page/file-cards.ts';
+import type { FileCard, NamedFile } from '../../../src/browser/page/types.ts';
 import { locateFile } from '../../../src/commands/files/blobs.ts';
 import { piecesOf } from '../../../src/home/blobs.ts';
 import { crashWindow } from '../../../src/home/crash-window.ts';
@@ -15,6 +17,13 @@ import { until, type Scene } from '../scene.ts';
 const CALM_MS = 3500;
 
 export const typeOf = (name: string): string => lookup(name) ?? '';
+
+export const named = ({ name }: StoredFile): NamedFile => ({ name, isImage: typeOf(name).startsWith('image/') });
+
+function notShown(chips: FileCard[]): string {
+  const names = chips.flatMap(({ texts, labels }) => texts[0] ?? labels[0] ?? []).map((name) => name.slice(0, 80));
+  return `the composer does not show it${names.length > 0 ? `; it shows ${names.join(', ')}` : ''}`;
+}
 
 /** What the page's own requests say about one upload. */
 class UploadTraffic implements Disposable {
@@ -68,8 +77,8 @@ export async function handOver({ tab, signal, services }: Scene, file: StoredFil
   return hash.digest('hex') === file.hash ? undefined : `its copy, ${path}, is damaged`;
 }
 
-/** Why the file is not in the composer, ready to go, as its `place`th. */
-async function uploadOne(scene: Scene, file: StoredFile, place: number): Promise<string | undefined> {
+/** Why the file is not in the composer, ready to go, with the rest of `due` and no other. */
+async function uploadOne(scene: Scene, file: StoredFile, due: NamedFile[]): Promise<string | undefined> {
   const { tab, provider, round } = scene;
   const flaw = await handOver(scene, file);
   if (flaw) return flaw;
@@ -85,8 +94,9 @@ async function uploadOne(scene: Scene, file: StoredFile, place: number): Promise
     if (refusal) return { why: `${provider.title} says: ${refusal}` };
     const isActive = isBusy || (traffic.isMoving && !traffic.isReady);
     if (isActive) calm.restart();
-    if (chips === place) return (traffic.isReady && !isActive) || calm.ms >= CALM_MS ? {} : undefined;
-    return calm.ms >= Math.max(CALM_MS, scene.pageMs / 3) ? { why: 'the composer does not show it' } : undefined;
+    const isShown = chips.length === due.length && filesWithoutCard(due, chips).length === 0;
+    if (isShown) return (traffic.isReady && !isActive) || calm.ms >= CALM_MS ? {} : undefined;
+    return calm.ms >= Math.max(CALM_MS, scene.pageMs / 3) ? { why: notShown(chips) } : undefined;
   });
   return verdict ? verdict.why : `it was not ready after ${uploadMs / 1000} s (SURF_UPLOAD_TIMEOUT_SECONDS)`;
 }
@@ -97,12 +107,13 @@ async function uploadOne(scene: Scene, file: StoredFile, place: number): Promise
  */
 export async function upload(scene: Scene): Promise<Problem | null> {
   const files = [...(await carriedFiles(scene)), ...scene.round.request.attachments];
-  scene.attached = files.length;
+  scene.attached = files.map(named);
   if (files.length === 0) return null;
   const failed = (why: string): Problem => ({ code: 'upload_failed', message: `Nothing was sent, since ${why}.` });
-  if ((await scene.tab.agent('lookAtFiles')).chips > 0) return failed("the composer has somebody else's files in it");
+  if ((await scene.tab.agent('lookAtFiles')).chips.length > 0)
+    return failed("the composer has somebody else's files in it");
   for (const [index, file] of files.entries()) {
-    const why = await uploadOne(scene, file, index + 1);
+    const why = await uploadOne(scene, file, scene.attached.slice(0, index + 1));
     if (why) return failed(`${file.name} could not be attached: ${why.replace(/\.$/, '')}`);
   }
   return null;

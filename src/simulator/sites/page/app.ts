@@ -1,5 +1,6 @@
 import { replyOf, type Beat, type Turn } from '../../model.ts';
-import { escape, restyled, translated } from '../../page/html.ts';
+import { highlighter } from '../../page/highlighter.ts';
+import { CLUTTER, escape, restyled, translated } from '../../page/html.ts';
 import { wholeLines } from '../../page/lines.ts';
 import type { Said, SiteBoot, SiteSkin } from '../skin.ts';
 import { Controls } from './controls.ts';
@@ -31,7 +32,9 @@ export class App {
     draw(part('recent'), recent.map(({ id, title }) => skin.recentLink(skin.pathOf(id), escape(title))).join(''));
     draw(part('notice'), conditions.throttled ? skin.limit : '');
     this.rows = new Rows(part('thread'), !!skin.isVirtual);
-    this.controls = new Controls(skin, chosen);
+    part('primary').insertAdjacentHTML('beforebegin', CLUTTER);
+    highlighter.delay(conditions.highlighterMs, () => this.redraw());
+    this.controls = new Controls(skin, chosen, conditions.swapsFile);
     this.editor = mountEditor(part('editor'), () => this.edited());
     for (const [name, value] of Object.entries(skin.editor.attributes))
       this.editor.element.setAttribute(name, translated(value));
@@ -84,6 +87,7 @@ export class App {
   }
 
   private edited(): void {
+    this.controls.swapAt('typed');
     if (this.skin.editor.keepsDraft) localStorage.setItem(DRAFT_KEY, this.editor.text().slice(0, 200));
     this.drawPrimary();
   }

@@ -1,4 +1,4 @@
-import type { Card } from '../../model.ts';
+import { OTHER_FILE, type Card, type Conditions } from '../../model.ts';
 import { escape } from '../../page/html.ts';
 import type { Chosen, ControlsView, SiteSkin } from '../skin.ts';
 import { actionAt, draw, part } from './draw.ts';
@@ -7,11 +7,12 @@ import { Rows } from './rows.ts';
 /** What stands around the editor: its menus, and the files in it. */
 export class Controls {
   readonly view: ControlsView;
-  private files: { name: string; card?: Card }[] = [];
+  private files: { name: string; card?: Card; isSwapped?: boolean }[] = [];
 
   constructor(
     private readonly skin: SiteSkin,
     chosen: Chosen,
+    private readonly swapsFile: Conditions['swapsFile'],
   ) {
     this.view = { tool: null, ...chosen, menu: null };
     document.addEventListener('click', ({ target }) => this.press(target));
@@ -43,6 +44,14 @@ export class Controls {
     const response = await fetch(`/sim/upload?${query}`, { method: 'POST', body: file });
     if (response.ok) entry.card = { ...((await response.json()) as Card), size: file.size };
     else this.files = this.files.filter((other) => other !== entry);
+    this.change({});
+    this.swapAt('uploaded');
+  }
+
+  /** If this is the moment at which the page loses its files. */
+  swapAt(moment: Conditions['swapsFile']): void {
+    if (moment !== this.swapsFile) return;
+    this.files = this.files.map(() => ({ name: OTHER_FILE, isSwapped: true }));
     this.change({});
   }
 
@@ -76,6 +85,9 @@ export class Controls {
     draw(part('menu'), view.menu ? skin.menu(view) : '');
     const list = document.querySelector<HTMLElement>('[data-sim="list"]:empty');
     if (list) new Rows(list, true).show(skin.list!(view));
-    draw(part('chips'), files.map(({ name, card }) => skin.chip(escape(name), !card)).join(''));
+    draw(
+      part('chips'),
+      files.map(({ name, card, isSwapped }) => skin.chip(escape(name), !card && !isSwapped)).join(''),
+    );
   }
 }
