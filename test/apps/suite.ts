@@ -16,6 +16,24 @@ const TEST_TIMEOUT_MS = (ASK_TIMEOUT_SECONDS + 60) * 1000;
 /** A round that gets no answer would wait two minutes for one. Those that get one run with the default. */
 const SHORT_GRACE = { SURF_SENTINEL_GRACE_SECONDS: '5' };
 
+type Case = [title: string, scenario: Scenario, layout?: object];
+
+/** Selectors such as a user would write, which match the thinking too. They must take no check away. */
+const casesWith = (layout: object): Case[] =>
+  (['rehearsed sentinel', 'ends in its thoughts'] as const).map((title) => [
+    `${title}, with selectors`,
+    scenarios[title],
+    layout,
+  ]);
+
+const withSelectors: Partial<Record<AppName, Case[]>> = {
+  gradio: casesWith({
+    answer: '[data-testid="bot"] .prose',
+    copy: '.message-buttons-left [aria-label="Copy message"]',
+  }),
+  streamlit: casesWith({ answer: '[aria-label$="assistant"] [data-testid="stMarkdownContainer"]' }),
+};
+
 /** Declares a test of `surf ask` for each of these apps and each scenario. One engine serves them all. */
 export function testApps(names: AppName[]): void {
   let starting: Promise<World> | undefined;
@@ -33,19 +51,23 @@ export function testApps(names: AppName[]): void {
       return app.stop;
     }, INSTALL_TIMEOUT_MS);
 
-    test.concurrent.for(Object.entries<Scenario>(scenarios))(
+    const cases = Object.entries<Scenario>(scenarios).map(([title, scenario]): Case => [title, scenario]);
+    test.concurrent.for([...cases, ...(withSelectors[name] ?? [])])(
       '%s',
       { timeout: TEST_TIMEOUT_MS },
-      async ([, scenario], { expect, skip, onTestFinished }) => {
+      async ([, scenario, layout], { expect, skip, onTestFinished }) => {
         skip(!!skipReason, skipReason);
         skip(scenario === scenarios['late first token'] && !isFullRun, 'It takes over a minute.');
         // An origin of its own, since tabs on one origin share its storage and its six connections.
         const relay = await startRelay(() => app.port);
         onTestFinished(relay.close);
-        const site = `${name}-${scenario.word}`;
+        const site = `${name}-${scenario.word}${layout ? '-known' : ''}`;
         mkdirSync(world.paths.sites, { recursive: true });
-        writeFileSync(join(world.paths.sites, `${site}.json`), JSON.stringify({ newChatUrl: addressOf(relay) }));
-        const prompt = `Explain Bloom filters (${scenario.word}).`;
+        writeFileSync(
+          join(world.paths.sites, `${site}.json`),
+          JSON.stringify({ newChatUrl: addressOf(relay), layout }),
+        );
+        const prompt = `Explain Bloom filters (${scenario.word}${layout ? ', known' : ''}).`;
 
         const { code, stdout, stderr } = await world.surf(
           ['ask', prompt, '--provider', site, '--label', site, '--timeout', `${ASK_TIMEOUT_SECONDS}s`],

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
+  beforeCutSentinel,
   beforeSentinel,
   mintSentinel,
   nonceOf,
@@ -100,4 +101,33 @@ test.for([
   const line = mintSentinel(0, '0123abcd');
   const [written, kept] = texts.map((one) => one.replace('MARKER', line));
   expect(withoutSentinelLine(written!, line)).toBe(kept);
+});
+
+test.for([
+  '> MARK',
+  '>\n> MARK',
+  '# MARK',
+  '### **MARK**',
+  '- MARK',
+  '* MARK',
+  '1. MARK',
+  '> - MARK',
+  'MARK.',
+  '**MARK.**',
+  '`MARK`.',
+])('a sentinel that is written as %j leaves no litter', (line) => {
+  const mark = mintSentinel(0, '0123abcd');
+  const answer = `One - two.\n\n${line.replace('MARK', mark)}`;
+
+  expect(beforeSentinel(answer, mark)).toBe('One - two.');
+  expect(withoutSentinelLine(`One.\n\n${line.split('\n').at(-1)!.replace('MARK', mark)}\nBye.`, mark)).toBe(
+    'One.\nBye.',
+  );
+});
+
+test('only the start of this very sentinel counts as one that was cut', () => {
+  const mark = mintSentinel(0, '0123abcd');
+  const endings = [mark.slice(0, -5), '\\<<<WEBGPT\\_D', '<<<WEBGPT_DONE:2027', '<<<'];
+
+  expect(endings.map((ending) => beforeCutSentinel(`One.\n\n${ending}`, mark))).toEqual(['One.', 'One.', null, null]);
 });

@@ -88,7 +88,7 @@ test('a faulty file stops its own site alone, and one line adds a site', async (
   const added = await world.settled(await world.ask(prompt, { provider: 'mine' }));
 
   expect(refused.stderr).toContain(`${file} is damaged: line 2: layout.send: "button[" is not a CSS selector`);
-  expect(added).toMatchObject({ provider: 'mine', response: `You said: ${prompt}`, capture: 'dom' });
+  expect(added).toMatchObject({ provider: 'mine', response: `You said: ${prompt}`, capture: 'stream' });
   expect([refused.code, world.sends(`Not ${prompt}`), world.sends(prompt).length]).toEqual([1, [], 1]);
   expect((await doctor(world)).broken).toEqual(['site file']);
 });

@@ -81,7 +81,14 @@ test(
     const played: Awaited<ReturnType<typeof play>>[] = [];
     for (const seed of SEEDS) {
       const { copy = 'writeText', draft = '' } = stories[seed % stories.length]!;
-      world.site.set({ scramble: seed, wire: 'novel', enciphersReply: true, skin: seed % 2 ? 'shell' : 'classic', copy, draft });
+      world.site.set({
+        scramble: seed,
+        wire: 'novel',
+        enciphersReply: true,
+        skin: seed % 2 ? 'shell' : 'classic',
+        copy,
+        draft,
+      });
       const lastOn = ({ name }: Provider) => played.findLast(({ provider }) => provider === name)?.round;
       played.push(...(await Promise.all(tried.map((site) => play(world, site, seed, lastOn(site))))));
     }

@@ -168,7 +168,7 @@ describe.for(variants)('$skin, $wire wire', (variant) => {
 
   test('a stream that is cut while the server goes on is finished from a reload', async ({ world, prompt }) => {
     const cut = gate();
-    world.site.set(variant);
+    world.site.set({ ...variant, enciphersReply: true });
     world.site.script(prompt, { steps: [say('Before, '), cut.pause, { kind: 'drop' }, say('and after.'), MARKED] });
     const id = await world.ask(prompt);
     await expect.poll(async () => (await world.status(id)).chars).toBeGreaterThan(0);

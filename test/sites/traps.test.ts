@@ -129,6 +129,7 @@ describe('Kimi', () => {
   inFull(
     'an answer comes from the copy button or, for its citations, from all its parts',
     async ({ world, prompt }) => {
+      world.site.set({ enciphersReply: true });
       const plain = 'System is currently busy\n\n* a\\_b';
       const cited = 'Before. [Almanac](https://almanac.example/a)\n\n---\n\nAfter.';
       world.site.script(prompt, { answer: plain });

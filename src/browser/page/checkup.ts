@@ -2,7 +2,8 @@ import { textOf } from './any-element.ts';
 import { shown } from './dom.ts';
 import { findMessage, requestFor } from './fallback/message.ts';
 import type { Parts } from './parts.ts';
-import { NOTHING, type Checkup, type Hook, type HookReport, type PageMap } from './types.ts';
+import type { Turn } from './turn.ts';
+import { NOTHING, type Checkup, type Hook, type HookReport, type Lack, type PageMap } from './types.ts';
 
 const EXCERPT_CHARS = 80;
 const TELLING = /^(data-[\w-]+|aria-label|role|type|contenteditable)$/;
@@ -28,6 +29,19 @@ function nonceOnPage(): string | undefined {
   return request && /:(\w+)\\?>$/.exec(request)?.[1];
 }
 
+function lacksOf(turn: Turn, parts: Parts): Lack[] {
+  const hasSentinel = turn.text.includes(turn.nonce) && !!turn.lookAtAnswer()?.tail;
+  const found: Record<Lack, boolean> = {
+    onlyThinking: turn.endsInThinking,
+    noSentinel: !hasSentinel && !turn.endsInThinking,
+    stillAtWork: turn.isBusy || (turn.isLast && (!!parts.likely('stop') || parts.isLocked || turn.hasDisabledActions)),
+    placeholder: turn.isLoading,
+    noActionBar: hasSentinel && !turn.finishSign && !turn.hasDisabledActions,
+    noClearStart: hasSentinel && !turn.isSure,
+  };
+  return (Object.keys(found) as Lack[]).filter((lack) => found[lack]);
+}
+
 /** How each hook fares on this page: in the turn of `nonce` or, failing that, of any prompt of ours, or anywhere. */
 export function checkup(parts: Parts, page: PageMap, nonce: string): Checkup {
   const { layout } = parts;
@@ -45,7 +59,7 @@ export function checkup(parts: Parts, page: PageMap, nonce: string): Checkup {
   const text = answer?.blocks.map(textOf).join(' ') ?? '';
   return {
     hooks: {
-      composer: report(layout.composer, !!parts.known('composer'), parts.likely('composer')),
+      composer: report(layout.composer, !!parts.known('composer'), parts.anyComposer),
       send: report(layout.send, !!parts.known('send'), parts.likely('send')),
       userText: inTurn('userText', turn?.message),
       answer: inTurn('answer', answer?.blocks.at(-1)),
@@ -53,6 +67,7 @@ export function checkup(parts: Parts, page: PageMap, nonce: string): Checkup {
       copy: inTurn('copy', turn?.copyButton),
       'picker.trigger': anywhere(page.picker.trigger),
     },
-    answer: text ? { start: text.replaceAll(/\s+/g, ' ').slice(0, EXCERPT_CHARS), isSure: answer!.isSure } : null,
+    answer: text ? { start: text.replaceAll(/\s+/g, ' ').slice(0, EXCERPT_CHARS) } : null,
+    lacks: turn ? lacksOf(turn, parts) : [],
   };
 }

@@ -7,6 +7,7 @@ import {
   findLockedComposer,
   findSend,
   findStop,
+  LOCKED,
   stopsInHeader,
   type AtRest,
 } from './fallback/controls.ts';
@@ -80,14 +81,18 @@ export class Parts {
 
   /** The page takes no message just now, as some do while they answer. */
   get isLocked(): boolean {
-    const composer = this.likely('composer');
-    return composer ? composer.matches(':disabled') : !!findLockedComposer();
+    return !!this.anyComposer?.matches(LOCKED);
+  }
+
+  /** The composer, even while it is locked. */
+  get anyComposer(): HTMLElement | undefined {
+    return this.likely('composer') ?? findLockedComposer();
   }
 
   turn(nonce = this.brief().nonce): Turn | undefined {
     const { layout } = this;
     const turn = Turn.find(layout, nonce, () => {
-      const composer = this.likely('composer') ?? findLockedComposer();
+      const composer = this.anyComposer;
       return composer && boxOf(composer);
     });
     if (turn) this.seenNonce = nonce;
@@ -97,7 +102,7 @@ export class Parts {
 
   /** One in the header counts only if it came after we began to type: a page may always have one there. */
   private likelyStop(): HTMLElement | undefined {
-    const composer = this.likely('composer') ?? findLockedComposer();
+    const composer = this.anyComposer;
     const { stopsAtRest } = this;
     return (
       (composer && findStop(composer)) ?? (stopsAtRest && stopsInHeader().find((stop) => !stopsAtRest.includes(stop)))

@@ -1,6 +1,7 @@
 import { SENTINEL_REQUEST } from '../../../machines/round/sentinel.ts';
 import { isControl, isUnseen } from './fallback/roles.ts';
 import { redact } from './redact.ts';
+import { childNodes } from './tree.ts';
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'";
 const NEVER_KEPT = 'script, style, link, meta, base, template, noscript, object, embed, title, animate, set';
@@ -25,6 +26,17 @@ function styleOf(element: Element): string {
     ...(textOverflow === 'ellipsis' ? ['text-overflow:ellipsis'] : []),
     ...(whiteSpace.startsWith('pre') ? [`white-space:${whiteSpace}`] : []),
   ].join(';');
+}
+
+/** A copy of the element as it is drawn, with its styles written in and its open shadow roots laid flat. */
+function drawnCopy(original: Element, inert: Document): Element {
+  const isDrawing = original.matches('svg');
+  const copy = inert.importNode(original, isDrawing);
+  if (isDrawing) for (const part of [copy, ...copy.querySelectorAll('[style]')]) part.removeAttribute('style');
+  else copy.setAttribute('style', styleOf(original));
+  for (const child of isDrawing ? [] : childNodes(original))
+    copy.append(child instanceof Element ? drawnCopy(child, inert) : inert.importNode(child));
+  return copy;
 }
 
 /** Takes out whatever would run or load. */
@@ -71,13 +83,7 @@ export function savedPage(privateSelector: string, keepsWords: boolean): string 
   const inert = document.implementation.createHTMLDocument();
   // A page that is still loading, or is not HTML, has no body.
   const body = (document.body as HTMLElement | null) ?? inert.body;
-  const copy = inert.importNode(body, true);
-  const originals = [...body.querySelectorAll('*')];
-  for (const [index, element] of [...copy.querySelectorAll('*')].entries()) {
-    const original = originals[index]!;
-    if (original.closest('svg')) element.removeAttribute('style');
-    else element.setAttribute('style', styleOf(original));
-  }
+  const copy = drawnCopy(body, inert);
   disarm(copy);
   copy.removeAttribute('style');
   for (const field of copy.querySelectorAll('textarea, iframe, [contenteditable]:not([contenteditable="false"])'))

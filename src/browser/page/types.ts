@@ -64,9 +64,13 @@ export interface HookReport {
   instead: string | null;
 }
 
+export type Lack = 'onlyThinking' | 'noSentinel' | 'stillAtWork' | 'placeholder' | 'noActionBar' | 'noClearStart';
+
 export interface Checkup {
   hooks: Record<Exclude<Hook, 'stop'> | 'picker.trigger', HookReport>;
-  answer: { start: string; isSure: boolean } | null;
+  answer: { start: string } | null;
+  /** What keeps the page alone from proving the turn's answer. */
+  lacks: Lack[];
 }
 
 /** A notice or page that means trouble. Every condition that is given must hold. */

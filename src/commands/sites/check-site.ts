@@ -13,13 +13,15 @@ import { providerNamed } from '../../providers/index.ts';
 import { loadRound } from '../../store/records.ts';
 import type { Handler } from '../context.ts';
 import { readEvidence } from '../files/receipt.ts';
-import { answerCheck, hookChecks, pageCheck } from './hook-checks.ts';
+import { answerChecks, hookChecks, pageCheck } from './hook-checks.ts';
 import { onlyProfile } from '../tabs/open-tabs.ts';
 import { awaited, inTab, SAVING_MS, type Visit } from './visit.ts';
 
 /** Drafts are the account's. A round that comes upon this one knows it by its form, and drops it. */
 const PROBE = '<<<SURF_DOCTOR:nothing-is-sent>>>';
 const CONVERSATION_HOOKS = ['userText', 'answer', 'finished', 'copy'] as const;
+/** If a round met one of these and every hook now holds, an override has mended it. */
+const MENDED_BY_SELECTORS = /^(layout_changed|submitted_no_response_proof)|no send button/;
 
 function arrive({ call, provider }: Visit, agent: AgentCaller, isReady: (look: Look) => boolean): Promise<Look> {
   const isSettled = (look: Look): boolean => isReady(look) || !pageCheck(provider, look).ok;
@@ -88,7 +90,8 @@ async function checkLive(visit: Visit): Promise<{ checks: Check[]; pages: string
 }
 
 /** In a blank tab, where nothing of the page runs and nothing is fetched. */
-async function checkSaved(visit: Visit, { id, request, sent, conversation }: Round): Promise<Check[]> {
+async function checkSaved(visit: Visit, round: Round): Promise<Check[]> {
+  const { id, request, sent, conversation, problem } = round;
   const saved = await readEvidence(visit.call, id, 'page.html');
   if (!saved)
     throw new SurfError('bad_usage', `Round ${id} has no saved page.`, {
@@ -97,11 +100,19 @@ async function checkSaved(visit: Visit, { id, request, sent, conversation }: Rou
   return inTab(visit, 'about:blank', nonceOf(request.sentinel), async (agent) => {
     await agent('showSavedPage', decodeLoosely(saved));
     const checkup = await agent('checkup');
-    // A send control is on the page only while the composer has text.
+    // A send control may be on the page only while the composer has text, as it had if the round missed it.
     const { send } = checkup.hooks;
-    const checks = hookChecks(visit, checkup, send.matches || send.instead ? ['composer', 'send'] : ['composer']);
-    if (sent === 'no') return [...checks, ...hookChecks(visit, checkup, conversation ? ['userText'] : [])];
-    return [...checks, ...hookChecks(visit, checkup, CONVERSATION_HOOKS), ...answerCheck(checkup)];
+    const triesSend = send.matches || send.instead || problem?.message.includes('no send button');
+    const checks = [
+      ...hookChecks(visit, checkup, triesSend ? ['composer', 'send'] : ['composer']),
+      ...hookChecks(visit, checkup, sent === 'no' ? (conversation ? ['userText'] : []) : CONVERSATION_HOOKS),
+      ...(sent === 'no' ? [] : answerChecks(visit, checkup, round)),
+    ];
+    const isUnexplained =
+      problem && !MENDED_BY_SELECTORS.test(`${problem.code} ${problem.message}`) && checks.every(({ ok }) => ok);
+    if (!isUnexplained) return checks;
+    const detail = `[${problem.code}] ${problem.message} No selector is the cause.`;
+    return [...checks, { name: 'round', ok: false, detail, fix: `See what the page showed: surf show ${id}` }];
   });
 }
 

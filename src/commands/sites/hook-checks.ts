@@ -1,10 +1,12 @@
 import { join } from 'node:path';
-import type { Checkup, Look } from '../../browser/page/types.ts';
+import type { Round } from '../../../machines/round/record.ts';
+import type { Checkup, Lack, Look } from '../../browser/page/types.ts';
 import type { Check } from '../../contract/engine.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Services } from '../context.ts';
 
 type Checked = keyof Checkup['hooks'];
+type Site = { call: Services; provider: Provider };
 
 /** A site can do without these. */
 const OPTIONAL: Checked[] = ['finished', 'copy', 'picker.trigger'];
@@ -20,12 +22,11 @@ export function pageCheck(provider: Provider, { url, notice }: Look): Check {
   return failed(`[${code}] ${notice?.text ?? url.replace(/[?#].*/, '')}`, fix);
 }
 
-export function hookChecks(
-  { call, provider }: { call: Services; provider: Provider },
-  { hooks }: Checkup,
-  names: readonly Checked[],
-): Check[] {
-  const file = join(call.paths.sites, `${provider.name}.json`);
+function overrideFor({ call, provider }: Site, part: string, key: string, selector = 'SELECTOR'): string {
+  return `In ${join(call.paths.sites, `${provider.name}.json`)}, try: ${JSON.stringify({ [part]: { [key]: selector } })}`;
+}
+
+export function hookChecks(site: Site, { hooks }: Checkup, names: readonly Checked[]): Check[] {
   return names.flatMap((name): Check | [] => {
     const { selector, matches, instead } = hooks[name];
     if (matches) return { name, ok: true, detail: 'Its selector matches.' };
@@ -37,13 +38,30 @@ export function hookChecks(
       name,
       ok: false,
       detail: `${missed}${instead ? '. The fallback finds it, so rounds go on.' : ', and the fallback finds nothing.'}`,
-      fix: `In ${file}, try: ${JSON.stringify({ [part!]: { [key!]: instead ?? 'SELECTOR' } })}`,
+      fix: overrideFor(site, part!, key!, instead ?? undefined),
     };
   });
 }
 
-export function answerCheck({ answer }: Checkup): Check[] {
-  if (!answer) return [];
-  const doubt = answer.isSure ? '' : ' (other text stands before it, so only the copy button can say where it starts)';
-  return [{ name: 'text', ok: true, detail: `The answer would start: ${answer.start}${doubt}` }];
+/** Each as its check's name, what is wrong, and the hook whose selector could mend it. */
+const LACKS: Record<Lack, [name: string, detail: string, hook?: string]> = {
+  onlyThinking: ['sentinel', 'Only the thinking ends in the sentinel, and no answer follows it.'],
+  noSentinel: ['sentinel', 'No text of the turn ends in the sentinel, so the answer may have been cut off.'],
+  stillAtWork: ['idle', 'The page still shows a Stop, a sign of activity, or disabled controls.'],
+  placeholder: ['loaded', 'A part of the answer is still a placeholder.'],
+  noActionBar: ['action bar', 'No action bar follows the answer, and the traffic did not show its end.', 'finished'],
+  noClearStart: ['start', 'The answer cannot be told from the text around it.', 'answer'],
+};
+
+/** Where the answer starts and, for a round that got none, what the page lacked. */
+export function answerChecks(site: Site, { answer, lacks }: Checkup, { id, step }: Round): Check[] {
+  const failed = (step === 'captured' ? [] : lacks).map((lack): Check => {
+    const [name, detail, hook] = LACKS[lack];
+    const fix = hook ? overrideFor(site, 'layout', hook) : `Look again with \`surf recover ${id}\`, or ask again.`;
+    return { name, ok: false, detail, fix };
+  });
+  return [
+    ...failed,
+    ...(answer ? [{ name: 'text', ok: true, detail: `The answer would start: ${answer.start}` }] : []),
+  ];
 }

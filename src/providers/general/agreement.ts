@@ -52,7 +52,9 @@ function expectedText(tokens: Token[], { showsCode }: { showsCode: boolean }): s
   const label = free(LABEL_LETTERS);
   const expected = (token: Token): string => {
     if (!isListing(token)) return token.tag === 'table' ? label : shownText(token);
-    return showsCode && !DIAGRAM.test(token.info.trim()) ? label + token.content + label : label + free(2 * token.content.length);
+    return showsCode && !DIAGRAM.test(token.info.trim())
+      ? label + token.content + label
+      : label + free(2 * token.content.length);
   };
   return tokens.map(expected).join('');
 }
@@ -113,6 +115,7 @@ export function comparerFor(page: string): (source: string) => Agreement {
   const [letters, lines, characters] = [lettersOf(shown), linesIn(shown), shown.replaceAll(UNSTABLE, '')];
   const opening = openingOf(tokensOf(withFreeParts(page)));
   const listings = pageTokens.filter(isListing).map(({ content }) => content);
+  const isPlain = pageTokens.every(({ tag }) => ['', 'p', 'br'].includes(tag));
   const images = pageTokens.filter(({ type }) => type === 'image').length;
   const hosts = pageTokens
     .flatMap((token) => URL.parse(String(token.attrGet('href')))?.hostname.replace(/^www\./, '') ?? [])
@@ -120,12 +123,14 @@ export function comparerFor(page: string): (source: string) => Agreement {
 
   return (source) => {
     // A page may show the source as it is.
-    if (linesIn(source).join('\n') === lines.join('\n')) return 'exact';
+    if (isPlain && linesIn(source).join('\n') === lines.join('\n')) return 'exact';
     const tokens = tokensOf(withFreeParts(source));
     shortenListings(tokens, listings);
     if (!hasSameLetters(expectedText(tokens, { showsCode: true }), letters)) {
       const lacksListing = tokens.filter(isListing).length > listings.length;
-      return lacksListing && hasSameLetters(expectedText(tokens, { showsCode: false }), letters) ? 'hasMoreCode' : 'none';
+      return lacksListing && hasSameLetters(expectedText(tokens, { showsCode: false }), letters)
+        ? 'hasMoreCode'
+        : 'none';
     }
     // Such as a citation, to whose address the source only refers.
     const lacksLink = hosts.some((host) => !source.toLowerCase().includes(host));

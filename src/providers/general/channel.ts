@@ -48,6 +48,8 @@ export class Channel {
     if (this.texts.add(leaves))
       [this.ending, this.hasEndMark] = [{ marksBefore: this.lastMarks, shape, at: at ?? 0 }, false];
     const { ending } = this;
+    // The text may be going on, or be drawn again.
+    if (shape === ending.shape) [ending.at, this.hasEndMark] = [at ?? 0, false];
     // A mark that the messages had already is part of their envelope.
     this.hasEndMark ||= endMarks.some((mark) => !ending.marksBefore.includes(mark));
     this.hasEndMark ||= at !== undefined && at - ending.at <= CLOSING_FRAME_MS && shape !== ending.shape;

@@ -26,7 +26,6 @@ export interface Contents {
 }
 
 const MAX_DEPTH = 40;
-const MAX_LABEL_CHARS = 80;
 const LABEL_KEY = /^(o|p|op|path|mask|msg|event|role|kind|phase|channel|variant|tag|.*(type|Type|Tag))$/;
 const THINKING = /think|thought|reasoning|^analysis$|^commentary$/i;
 const THINKING_FLAG = /^(is_?)?(thinking|thought|reasoning)$/i;
@@ -39,7 +38,7 @@ const CONTROL_CHARACTER = /[^\P{Cc}\s]/u;
 const isScalar = (value: unknown): boolean => typeof value !== 'object' || value === null;
 
 function saysEnd(name: string): boolean {
-  if (name.length > MAX_LABEL_CHARS || name.trim().includes(' ')) return false;
+  if (!/^\[?[\w./-]{1,80}]?$/.test(name)) return false;
   const words = name.replaceAll(/(?<=[a-z])(?=[A-Z])|_/g, ' ').toLowerCase();
   return END_WORD.test(words) && !PART_WORD.test(words);
 }

@@ -17,8 +17,8 @@ interface Series {
   pieces: Piece[];
   tail: string;
   isThinking: boolean;
-  /** Where it last ended in the sentinel. */
-  ending?: { count: number; words: string };
+  /** After how many pieces, and with which words, it last ended in the sentinel, and the times before. Newest first. */
+  endings: { count: number; words: string }[];
 }
 
 interface Piece {
@@ -36,6 +36,7 @@ const MAX_KEPT_CHARS = 32 * 1024 * 1024;
 /** What a piece costs beyond its text, in the same unit. */
 const PIECE_CHARS = 40;
 const EARLIER_MESSAGES = 4;
+const EARLIER_ENDINGS = 2;
 const MAX_HEADS = 60;
 const MAX_STARTS = 8;
 const PROBE_LETTERS = 12;
@@ -97,22 +98,27 @@ export class Texts {
   /** `opening` is how the page's answer starts. It only suggests where a text may start; the caller must still compare. */
   candidates(opening: string): Candidate[] {
     const probe = lettersOf(opening.slice(0, TAIL_CHARS)).slice(0, PROBE_LETTERS);
-    return [...this.series.values()].flatMap(({ pieces: all, ending, isThinking }) => {
-      if (!ending) return [];
-      const [pieces, later] = [all.slice(0, ending.count), all.slice(ending.count)];
-      const newest = this.endings.at(-1) ?? '';
-      const isNewest = newest.endsWith(ending.words) || ending.words.endsWith(newest);
-      const isOvertaken = !isNewest || /\S\s+\S/.test(joined(later));
-      return this.textsIn(pieces, probe).map(([form, text]) => ({ text, form, isThinking, isOvertaken }));
-    });
+    const newest = this.endings.at(-1) ?? '';
+    return [...this.series.values()].flatMap(({ pieces, endings, isThinking }) =>
+      endings.flatMap(({ count, words }) => {
+        const isNewest = newest.endsWith(words) || words.endsWith(newest);
+        const isOvertaken = !isNewest || /\S\s+\S/.test(joined(pieces.slice(count)));
+        return this.textsIn(pieces.slice(0, count), probe).map(([form, text]) => ({
+          text,
+          form,
+          isThinking,
+          isOvertaken,
+        }));
+      }),
+    );
   }
 
   private extend(key: string, { text, isThinking }: Leaf): void {
-    const series = this.series.get(key) ?? { pieces: [], tail: '', isThinking };
+    const series = this.series.get(key) ?? { pieces: [], tail: '', isThinking, endings: [] };
     this.series.set(key, series);
     const last = series.pieces.at(-1);
     // A snapshot that ended in the sentinel is kept, since the page may still be showing it.
-    if (last && isSnapshotOf(last.text, text) && series.ending?.count !== series.pieces.length)
+    if (last && isSnapshotOf(last.text, text) && series.endings[0]?.count !== series.pieces.length)
       this.chars -= series.pieces.pop()!.text.length + PIECE_CHARS;
     const followsOn = !!last && last.message >= this.messages - 1;
     series.pieces.push({ text, message: this.messages, earlier: followsOn ? undefined : this.recent });
@@ -123,7 +129,8 @@ export class Texts {
     const before = series.tail.includes('>') ? closedAnswer(series.tail, this.sentinel) : null;
     if (before === null) return;
     const words = lettersOf(closedAnswer(text.slice(-TAIL_CHARS), this.sentinel) || before).slice(-ENDING_LETTERS);
-    series.ending = { count: series.pieces.length, words };
+    const earlier = series.endings.filter((ending) => ending.words !== words).slice(0, EARLIER_ENDINGS);
+    series.endings = [{ count: series.pieces.length, words }, ...earlier];
     if (!isThinking && !this.seenEndings.has(`false ${words}`)) this.endings.push(words);
     this.seenEndings.add(`${isThinking} ${words}`);
   }

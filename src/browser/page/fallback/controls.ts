@@ -4,7 +4,7 @@ import { controlsIn, isDisabled, isUnseen, marksOf, named, nameOf, sole, SURROUN
 
 const EDITABLE = 'textarea:not(:disabled, [readonly]), [contenteditable]:read-write:not(:read-write *)';
 /** What a page may make of its composer while it answers. */
-const LOCKED = 'textarea:disabled, [role="textbox"]:is([contenteditable="false"], [aria-disabled="true"])';
+export const LOCKED = 'textarea:disabled, [role="textbox"]:is([contenteditable="false"], [aria-disabled="true"])';
 const OTHER_PURPOSE = /feedback|comment|rename|report|search (?:chats|history|conversations)/i;
 /** What is never the send control, though it may come to life with the first letter. */
 const NOT_SEND = /stop|cancel|clear|delete|remove|close|voice|dictat|record|attach|upload|expand|improve|enhance/i;
