@@ -27,7 +27,7 @@ const pageWith = (script: string): string => `<!doctype html><meta charset="utf-
 <script>
   let reply = '';
   const bubble = (kind, text) => thread.appendChild(Object.assign(document.createElement('div'), { className: kind, innerText: text }));
-  const add = (text) => ((thread.querySelector('.reply') ?? bubble('reply', '')).innerText = reply += text);
+  const add = (text) => text && ((thread.querySelector('.reply') ?? bubble('reply', '')).innerText = reply += text);
   document.querySelector('button').onclick = () => {
     const field = document.querySelector('textarea');
     if (send(field.value) === 'unshown') return;
