@@ -15,6 +15,7 @@ const project = (name: string, include: string[], { exclude = [] as string[], en
   },
 });
 
+/** These run a second time, with the extension as the engine's link to the browser. */
 const overBothLinks = process.env.SURF_TEST_FULL
   ? [
       'test/rounds/{answer,dispatch,send}.*',

@@ -1,3 +1,4 @@
+import type { Conversation } from '../../machines/round/record.ts';
 import type { Provider } from './provider.ts';
 
 function normalized(address: string): URL | null {
@@ -10,11 +11,16 @@ function normalized(address: string): URL | null {
   });
 }
 
+/** An app with hash routes names its conversation after the `#`, so that is kept here. */
+function conversationOf(provider: Provider, address: string): Conversation | null {
+  return provider.conversationAt(Object.assign(normalized(address)!, { hash: new URL(address).hash }));
+}
+
 /** A conversation is the same under any of its addresses. Any other page may differ in `www.`, a last slash or a `#`. */
 export function isSamePlace(provider: Provider, one: string, other: string): boolean {
   const [first, second] = [normalized(one), normalized(other)];
   if (!first || !second) return false;
-  const [id, otherId] = [first, second].map((url) => provider.conversationAt(url)?.id);
+  const [id, otherId] = [one, other].map((address) => conversationOf(provider, address)?.id);
   return id === undefined ? first.href === second.href : id === otherId;
 }
 
@@ -22,6 +28,7 @@ export function isSamePlace(provider: Provider, one: string, other: string): boo
 export function startingPlace(provider: Provider, address: string): string | null {
   const url = URL.parse(address);
   if (!url) return null;
+  const conversation = provider.conversationAt(url);
   url.hash = '';
-  return provider.conversationAt(url)?.url ?? (provider.owns(url) ? url.href : null);
+  return conversation?.url ?? (provider.owns(url) ? url.href : null);
 }

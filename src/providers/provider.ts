@@ -94,7 +94,7 @@ export interface Provider {
   conversationAt(url: URL): Conversation | null;
   conversationWithId(id: string): Conversation | null;
   /** Takes the site's own marks out of an answer's source. */
-  cleanAnswer(text: string): string;
+  cleanAnswer: (text: string) => string;
 
   wire: {
     /** A regular expression for the path of the request that sends, where only that is known of its format. */

@@ -29,7 +29,7 @@ export const onlyParsed = [
   /--copy/,
   // Profiles that only a login makes.
   /--profile /,
-  // A page that a round in trouble has saved: see test/redesign/repair.test.ts.
+  // A page that a round in trouble has saved: see test/redesign/repair.full.test.ts.
   /^doctor .*--round/,
   // The engine, which the other pages are using.
   /^(drain|down)\b/,

@@ -59,7 +59,7 @@ test.for<Partial<FinishEvidence>>([
   { sentinel: 'none' },
 ])('nothing outweighs %o', (veto) =>
   fc.assert(
-    fc.property(anyEvidence, (evidence) => void expect(finishedAfterMs({ ...evidence, ...veto })).toBe(NEVER)),
+    fc.property(anyEvidence, (evidence) => expect(finishedAfterMs({ ...evidence, ...veto })).toBe(NEVER)),
     settings,
   ),
 );

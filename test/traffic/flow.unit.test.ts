@@ -78,7 +78,9 @@ test.for<[string, TrafficEvent[], Flow]>([
 
 test('a turn has fallen silent once its stream has ended, unless the page listens or polls', () => {
   const cut = [ARMED, ...send, data(sse({ text: 'Half' })), end()];
-  const polls = [...'123456'].flatMap((id) => [...opened('application/json', { id, path: 'poll' }), end(id)]);
+  const polls = '1 2 3 4 5 6'
+    .split(' ')
+    .flatMap((id) => [...opened('application/json', { id, path: 'poll' }), end(id)]);
 
   const outcomes = [cut.slice(0, -1), cut, [...cut, json({})], [...cut, ...polls]].map(
     (events) => witnessOf(events).hasFallenSilent,

@@ -87,13 +87,13 @@ test.concurrent('an answer on a socket is waited for until the socket says that 
     script: `const socket = new WebSocket('ws://' + location.host);
       socket.onmessage = ({ data }) => add(JSON.parse(data).text ?? '');
       const send = (prompt) => socket.send(prompt);`,
-    onSocket: (socket, take) =>
-      socket.on('message', async (prompt: Buffer) => {
-        const [sentinel, emit] = [take(prompt.toString()), (value: object) => socket.send(JSON.stringify(value))];
-        for (const value of [{ text: `*One*\n\n${sentinel}` }, { type: 'ping' }]) emit(value);
-        await sleep(STALL_MS);
-        for (const value of [{ text: `\n\nTwo\n\n${sentinel}` }, { type: 'done' }]) emit(value);
-      }),
+    async onSocket(socket, take) {
+      const [prompt] = await once(socket, 'message');
+      const [sentinel, emit] = [take(prompt.toString()), (value: object) => socket.send(JSON.stringify(value))];
+      for (const value of [{ text: `*One*\n\n${sentinel}` }, { type: 'ping' }]) emit(value);
+      await sleep(STALL_MS);
+      for (const value of [{ text: `\n\nTwo\n\n${sentinel}` }, { type: 'done' }]) emit(value);
+    },
   });
 
   expect(await app.ask()).toMatchObject({
