@@ -81,7 +81,7 @@ function commandReference(): string {
 
     '## Settings',
     "The environment comes first, then `$SURF_HOME/config.json`, whose keys are the variables' names, then the " +
-      'default. `surf config` shows each value and its source. A relative path in `config.json` starts from the home.',
+      'default. `surf config` shows each value and its source. The file may have comments, and a relative path in it starts from the home.',
     "The last column says what becomes of a caller's value that differs from the running engine's: it is refused " +
       "with `settings_conflict`, warned about until the engine's next start, or used for that caller's round.",
     table(

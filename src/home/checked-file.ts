@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { stripComments } from 'jsonc-parser';
 import type { z } from 'zod';
 import { causeOf, errnoOf, SurfError } from '../contract/errors.ts';
+import { readJsonc } from './jsonc.ts';
 import { decodeText } from './text.ts';
 
 export function damaged(file: string, flaw: string): SurfError {
@@ -19,9 +21,16 @@ function parsePlainJson(text: string): unknown {
   }
 }
 
-/** A file of settings, which may be empty. What it throws reads on from the file's name. */
+/** A file of settings, which may have comments or be empty. What it throws reads on from the file's name. */
 export function readJsonObject(file: string): Record<string, unknown> {
-  const parsed = parsePlainJson(readText(file).trim() || '{}');
+  const text = readText(file);
+  const refusal = (offset: number, what: string, hint: string): Error => {
+    const lines = text.slice(0, offset).split('\n');
+    // What the parser quotes may be a password.
+    const flaw = what.endsWith(' is not JSON.') ? 'This is not JSON.' : what;
+    return new Error(`line ${lines.length}, column ${lines.at(-1)!.length + 1}: ${flaw} ${hint}`);
+  };
+  const parsed = stripComments(text).trim() ? readJsonc(text, refusal).value : {};
   if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed))
     throw new Error('expected one JSON object.');
   return parsed as Record<string, unknown>;

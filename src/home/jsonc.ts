@@ -37,8 +37,17 @@ function repeatedName({ type, children = [] }: Node): Node | undefined {
   return names.find(({ value }) => seen.has(value) || !seen.add(value)) ?? children.map(repeatedName).find(Boolean);
 }
 
+type Refusal = (offset: number, what: string, hint: string) => Error;
+
+/** Text that is copied from a chat often comes in one. */
+export function assertNoFence(text: string, refusal: Refusal): void {
+  if (/^\s*```/.test(text))
+    throw refusal(text.indexOf('`'), 'It is in a Markdown code fence.', 'Remove the lines that start with ```.');
+}
+
 /** JSON as people write it, with comments and trailing commas. */
-export function readJsonc(text: string, refusal: (offset: number, what: string, hint: string) => Error): Located {
+export function readJsonc(text: string, refusal: Refusal): Located {
+  assertNoFence(text, refusal);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true })!;
   if (errors[0]) {

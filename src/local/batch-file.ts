@@ -4,8 +4,8 @@ import { parseInput } from '../contract/define.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import { commands } from '../contract/index.ts';
 import { MAX_BATCH_LINES } from '../contract/limits.ts';
-import { parseJson } from '../contract/lines.ts';
 import { sha256 } from '../home/files.ts';
+import { readJsonc } from '../home/jsonc.ts';
 import type { Settings } from '../home/settings.ts';
 
 const LINE_FIELDS = ['prompt', 'key', 'label', 'provider', 'profile', 'model', 'effort', 'url', 'output', 'deadline'];
@@ -22,9 +22,9 @@ export const badLine = (file: string, line: number, why: string): SurfError =>
 
 function fieldsOf(text: string): Record<string, unknown> {
   if (text.startsWith('[')) throw new Error("expected one round a line, not a list. Convert it with: jq -c '.[]'");
-  const value = parseJson(text);
-  if (value === undefined && text.startsWith('{'))
-    throw new Error('expected one JSON object, whole on its line, with no comments or trailing commas.');
+  const refusal = (_: number, what: string): Error =>
+    new Error(`expected one JSON object, whole on its line, or one JSON string. ${what}`);
+  const { value } = readJsonc(text, refusal);
   if (typeof value === 'string') return { prompt: value };
   if (typeof value !== 'object' || value === null || Array.isArray(value))
     throw new Error('expected one JSON object, such as {"prompt": "…"}, or one JSON string.');
@@ -70,7 +70,7 @@ export function readBatch(text: string, { file, flags, settings, placeOutput }: 
   const sources = text
     .split('\n')
     .map((source, index) => [source.trim(), index + 1] as const)
-    .filter(([source]) => source);
+    .filter(([source]) => source && !/^(#|\/\/)/.test(source));
   if (sources.length === 0)
     throw new SurfError('bad_batch', `${file} has no lines.`, {
       hint: 'Give one JSON object a line, such as {"prompt": "…"}.',

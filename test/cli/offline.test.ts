@@ -91,7 +91,7 @@ describe('a dry run', () => {
     writeFileSync(join(folder, 'prompt.txt'), bytes);
 
     const runs = [['--input', 'prompt.txt'], ['--input', '-'], ['-'], []].map((source) =>
-      surf(['ask', ...source, '--dry-run', '--json'], { stdin: source[1] === 'prompt.txt' ? 'not this' : bytes }),
+      surf(['ask', ...source, '--dry-run', '--json'], { stdin: source[1] === 'prompt.txt' ? '' : bytes }),
     );
 
     expect((await Promise.all(runs)).map(({ json }) => json.prompt)).toEqual([PROMPT, PROMPT, PROMPT, PROMPT]);
@@ -134,6 +134,12 @@ describe('settings', () => {
     });
   });
 
+  test('config.json may have comments and trailing commas', async ({ surf, home }) => {
+    configure(home, '// Mine\n{ /* The port */ "SURF_CDP_URL": "http://127.0.0.1:9333", }');
+
+    expect(byName(await surf(['config', '--json'])).SURF_CDP_URL).toEqual(['http://127.0.0.1:9333', 'config.json']);
+  });
+
   test('a path means the same from any folder', async ({ surf, home, folder }) => {
     configure(home, '{"SURF_SOCKET": "here.sock"}');
     const env = { HOME: folder, SURF_HOME: '~/home', SURF_CHROME: './chrome' };
@@ -152,8 +158,9 @@ describe('settings', () => {
   });
 
   test.for([
-    ['{"SURF_MIN_FREE_MB": 1,}', 'config.json: it is not plain JSON'],
-    ['{"SURF_REDIS_URL": ["redis://:hunter2@r",]}', 'config.json: it is not plain JSON'],
+    ['{"SURF_MIN_FREE_MB": 1,\n"SURF_MIN_FREE_MB": 2}', 'line 2, column 1: "SURF_MIN_FREE_MB" is here twice'],
+    ['{"SURF_WEBHOOK_SECRET": hunter2}', 'config.json: line 1, column 25: This is not JSON'],
+    ['```json\n{}\n```', 'Markdown code fence'],
     ['[]', 'expected one JSON object'],
     ['{"cdpUrl": "x"}', '"cdpUrl" is not a setting'],
     ['{"SURF_CHROME": {}}', 'SURF_CHROME must be a single value'],

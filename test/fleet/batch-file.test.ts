@@ -42,8 +42,16 @@ test("a line's key does not depend on where it stands, and a repeated line is a 
   expect(new Set(later).size).toBe(4);
 });
 
+test('comments and trailing commas are taken', () => {
+  const lines = read('# Notes\n// More\n{"prompt": "See https://a.test // b",} // The first');
+
+  expect(lines).toMatchObject([{ line: 3, asked: { prompt: 'See https://a.test // b' } }]);
+});
+
 test.for([
   ['{"prompt": "Unclosed', 'expected one JSON object'],
+  ['```jsonl', 'Markdown code fence'],
+  ['{"prompt": "One", "prompt": "Two"}', '"prompt" is here twice'],
   ['Plain words', 'expected one JSON object'],
   ['[{"prompt": "Hi"}]', 'not a list'],
   ['{"promt": "Hi"}', '"promt" is not one of: prompt,'],

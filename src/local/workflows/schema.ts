@@ -60,7 +60,7 @@ function stepKinds(step: z.ZodType, test: z.ZodType) {
       retry: z
         .union(
           [retries, z.strictObject({ times: retries, delay: time.optional(), factor: z.number().min(1).optional() })],
-          expecting(`up to ${MAX_RETRIES}, or { "times", "delay", "factor" }`),
+          expecting(`an unquoted number up to ${MAX_RETRIES}, or { "times", "delay", "factor" }`),
         )
         .optional()
         .describe('Further attempts, for a step that is safe to repeat'),

@@ -5,7 +5,7 @@ import { isMap, isNode, isScalar, parseDocument, visit as visitYaml } from 'yaml
 import { MAX_DEFINITION_BYTES } from '../../../machines/workflow/limits.ts';
 import { causeOf, messageOf, SurfError } from '../../contract/errors.ts';
 import { inMegabytes } from '../../contract/limits.ts';
-import { readJsonc, type Located, type Path } from '../../home/jsonc.ts';
+import { assertNoFence, readJsonc, type Located, type Path } from '../../home/jsonc.ts';
 import { decodeText } from '../../home/text.ts';
 
 /** A definition as it was written. */
@@ -61,8 +61,17 @@ function parseJson(name: string, text: string): Source {
 }
 
 function parseYaml(name: string, text: string): Source {
+  assertNoFence(text, (...flaw) => flawAt({ name, text }, ...flaw));
   const document = parseDocument(text, { prettyErrors: false, merge: true });
   const [error] = document.errors;
+  const hardSpace = error ? /^ *(-|(- )?\w+:)?(?=\u00A0)/m.exec(text) : null;
+  if (hardSpace)
+    throw flawAt(
+      { name, text },
+      hardSpace.index + hardSpace[0].length,
+      'This is a no-break space.',
+      'Type a plain space.',
+    );
   if (error) {
     const hint = /^[^"']*%\{/.test(text.slice(text.lastIndexOf('\n', error.pos[0]) + 1).split('\n')[0]!)
       ? 'Put a value that has a placeholder in quotes: "%{name}".'
