@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, extname, join } from 'node:path';
+import { lookup } from 'mrmime';
 import type { Frame } from 'playwright-core';
 import { perTab } from '../../browser/driven/per-tab.ts';
 import type { Picture } from '../../browser/kit/look/canvas.ts';
@@ -45,12 +46,27 @@ export async function originOf(frame: Frame): Promise<{ x: number; y: number }> 
   return { x: box.x + left!, y: box.y + top! };
 }
 
+/** Programs tell a file's type by its name, so a picture is not saved under the name of another type. */
+export function assertNameFits(output: string | undefined, format: SavedPicture['format']): void {
+  const named =
+    lookup(extname(output ?? '')) ?? (/\.(docx?|xlsx?|pptx?|ico)$/i.test(output ?? '') ? 'other' : undefined);
+  if (named === undefined || named === `image/${format}`) return;
+  throw new SurfError(
+    'bad_usage',
+    `The picture is a ${format.toUpperCase()}, so it cannot be saved as ${basename(output!)}.`,
+    {
+      hint: `Give it a name that ends in .${format}.`,
+    },
+  );
+}
+
 /** Saves it, unless it is wanted in base64. In the shared temporary folder it is for its owner alone. */
 export async function deliver(
   { base64, width, height }: Picture,
   format: SavedPicture['format'],
   { output, save }: { output?: string | undefined; save: boolean },
 ): Promise<SavedPicture> {
+  assertNameFits(output, format);
   if (!save && !output) return { base64, format, width, height };
   const path = output ?? join(tmpdir(), `surf-snap-${Date.now()}-${randomBytes(4).toString('hex')}.${format}`);
   await writing(path, undefined, () => writeWhole(path, Buffer.from(base64, 'base64'), output ? undefined : 0o600));

@@ -4,7 +4,7 @@ import { perTab } from '../../browser/driven/per-tab.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { Box } from '../../contract/page/look-views.ts';
 import { MAX_PICTURE_PIXELS, type pictures } from '../../contract/page/pictures.ts';
-import { deliver, lastFrameOf, measured, originOf, viewportOf, withCamera } from './camera.ts';
+import { assertNameFits, deliver, lastFrameOf, measured, originOf, viewportOf, withCamera } from './camera.ts';
 import type { PageCall, PageHandlers } from './context.ts';
 import { handleAt, locate, locateIfNamed } from './element.ts';
 
@@ -47,6 +47,7 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
     const { max, scale, quality, save, diff } = input;
     const output = input.output ?? input.file;
     const format = input.format ?? (/\.jpe?g$/i.test(output ?? '') ? 'jpeg' : 'png');
+    assertNameFits(output, format);
     const { png, truncated } = await withCamera(call, () => capture(input, call));
     const baseline = baselineOf(tab);
     const region =
@@ -107,6 +108,7 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
   async record(input, call) {
     const { tab, page, signal } = call;
     const { duration, fps, max } = input;
+    assertNameFits(input.output, 'gif');
     const [start, everyMs] = [Date.now(), 1000 / fps];
     const taken: { base64: string; at: number }[] = [];
     for (let at = 0; at < duration; at = Date.now() - start) {
