@@ -9,6 +9,7 @@ import { findRounds } from './records.ts';
 
 export interface AccountState {
   profile: string;
+  provider: string;
   /** The machine that has the profile. */
   machine: Machine | undefined;
   budgets: Budget[];
@@ -67,7 +68,8 @@ export async function readAccount(store: Store, account: string): Promise<Accoun
     }));
   const { running, paused, holders } = own;
   const coolUntil = cooldown > now ? cooldown : null;
-  return { profile, machine, budgets, now, running, queued, paused, coolUntil, holders, twins };
+  const provider = account.slice(profile.length + 1);
+  return { profile, provider, machine, budgets, now, running, queued, paused, coolUntil, holders, twins };
 }
 
 export async function hasRoundsAt(store: Store, provider: string): Promise<boolean> {

@@ -7,7 +7,7 @@ import { sha256 } from '../../home/files.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { createRound, redirectTwins } from '../../store/create.ts';
-import { findRound, loadRound } from '../../store/records.ts';
+import { findRound, findRounds, loadRound } from '../../store/records.ts';
 import { assertSupported } from './abilities.ts';
 import { modesOf } from './modes.ts';
 import { derivedFrom, providerMeant, type Asked } from './request.ts';
@@ -59,6 +59,19 @@ export async function lastPartOf(store: Store, round: Round): Promise<Round> {
   return sequel ? lastPartOf(store, sequel.round) : round;
 }
 
+const followUpId = (firstId: string, number: number): string => `${firstId}f${number}`;
+
+/** The rounds that an id stands for, latest first: its continuations and, for the last `--follow-up`, all before it. */
+export async function roundsBehind(store: Store, round: Round): Promise<Round[]> {
+  const firstId = round.request.modes?.firstId ?? round.id;
+  const count = Number(/^f(\d+)$/.exec(round.id.slice(firstId.length))?.[1] ?? 0);
+  const isLast = count > 0 && !(await findRound(store, followUpId(firstId, count + 1)));
+  const earlierIds = isLast ? Array.from({ length: count }, (_, at) => (at ? followUpId(firstId, at) : firstId)) : [];
+  const earlier = (await findRounds(store, earlierIds)).map((found) => found.round);
+  const parts = await Promise.all([...earlier, round].map((one) => lastPartOf(store, one)));
+  return parts.toReversed();
+}
+
 /** What concerns a command's result, and so its last round. */
 const closingFields = [
   'output',
@@ -102,7 +115,7 @@ export async function withFollowUps<Input extends Asked>(
   let last = { ...head, id: first_id };
   for (const [index, prompt] of prompts.entries()) {
     earlier.push(last.id);
-    const request_id = `${first_id}f${index + 1}`;
+    const request_id = followUpId(first_id, index + 1);
     const next = { ...shared, ...(index === prompts.length - 1 && closing), id: last.id, prompt, request_id };
     last = await follow(parseInput(commands.follow, next));
   }

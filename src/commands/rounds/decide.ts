@@ -10,6 +10,7 @@ import { advance } from '../../store/advance.ts';
 import { concerns } from '../../store/news.ts';
 import { loadPanel } from '../../store/panels.ts';
 import { loadRound } from '../../store/records.ts';
+import { roundsBehind } from '../asking/sequels.ts';
 import type { Call, Handler } from '../context.ts';
 import { looks } from '../waiting.ts';
 import { selectRounds } from './select.ts';
@@ -69,11 +70,14 @@ export async function apply(type: Decision, chosen: Round[], call: Call): Promis
 
 async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call): Promise<RoundView> {
   const { round } = await loadRound(call.store, id);
-  if (type === 'cancel' && round.step === 'cancelled') return viewRound(call.store, round);
-  if (!applies(type, round)) throw refusal(type, round);
-  const [decided] = dryRun ? [round] : await apply(type, [round], call);
-  if (!decided) throw refusal(type, (await loadRound(call.store, id)).round);
-  return viewRound(call.store, decided);
+  const meant = type === 'cancel' ? await roundsBehind(call.store, round) : [round];
+  const chosen = meant.filter((one) => applies(type, one));
+  if (type === 'cancel' && chosen.length === 0 && meant[0]!.step === 'cancelled')
+    return viewRound(call.store, meant[0]!);
+  if (chosen.length === 0) throw refusal(type, round);
+  const decided = dryRun ? chosen : await apply(type, chosen, call);
+  if (decided.length === 0) throw refusal(type, (await loadRound(call.store, id)).round);
+  return viewRound(call.store, decided.find((one) => one.id === chosen[0]!.id) ?? decided[0]!);
 }
 
 export function assertIdOrFilter(type: Decision, id: string | undefined, filter: object): void {

@@ -15,6 +15,7 @@ const hold = (code: string, message: string, until: number | null = null, round_
 /** Why an account admits nothing: of several reasons, the one that must be dealt with first. */
 export function holdOn({
   profile,
+  provider,
   machine,
   paused,
   coolUntil,
@@ -33,7 +34,11 @@ export function holdOn({
     return hold(holder.problem.code, holder.problem.message + where, coolUntil, holder.id);
   }
   if (coolUntil) return hold('rate_limited', 'The account is cooling down.', coolUntil);
-  if (paused) return hold('paused', 'The account is paused. To go on: surf account resume');
+  if (paused)
+    return hold(
+      'paused',
+      `The account is paused. To go on: surf account resume --provider ${provider} --profile ${profile}`,
+    );
   const spent = budgets.findLast(({ spentUntil }) => spentUntil !== null);
   return spent
     ? hold('budget_spent', `The account has used its ${spent.limit} prompts for the ${spent.period}.`, spent.spentUntil)
