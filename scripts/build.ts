@@ -32,6 +32,7 @@ const onDemand = {
   help: 'src/cli/help.ts',
   completion: 'src/cli/completion.ts',
   lifecycle: 'src/client/lifecycle.ts',
+  'secret-scanner': 'src/home/secret-scanner.ts',
   text: 'src/home/text.ts',
   'checked-file': 'src/home/checked-file.ts',
   inspect: 'src/home/inspect.ts',

@@ -91,6 +91,8 @@ export interface Plan extends Program {
   target: Fields;
   /** The caller's SURF_SESSION. */
   session?: string;
+  /** An agent started it over MCP, so its steps give no HttpOnly cookie's value and reveal nothing. */
+  hidesSecrets?: boolean;
   /** The caller's folder, from which relative paths start. */
   folder: string;
   /** The caller's settings that travel with a round. */

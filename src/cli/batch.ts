@@ -10,6 +10,7 @@ import { assertNoSecrets } from '../home/secret-files.ts';
 import { withFilesSent } from './attachments.ts';
 import { assertWritable, readBatchFile } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
+import { takePiped } from './piped.ts';
 import { summary } from './render.ts';
 import { reportFailure } from './report.ts';
 import { isTerminal, print, printJson, say, showStatus } from './terminal.ts';
@@ -18,8 +19,8 @@ type Asked = InputOf<'ask'> & { batch: string };
 
 const AGAIN = 'Run the same command again: it adds nothing twice, and goes on waiting.';
 
-function assertFitsBatch(asked: Asked): void {
-  assertNoSecrets(asked);
+async function assertFitsBatch(asked: Asked): Promise<void> {
+  await assertNoSecrets(asked);
   const stray = (
     [
       'prompt',
@@ -33,7 +34,7 @@ function assertFitsBatch(asked: Asked): void {
       'output_zip',
       'download_dir',
       'auto_continue',
-      ...contextFlagsIn({ ...asked, allow_sensitive: false }),
+      ...contextFlagsIn({ ...asked, allow_sensitive: false, allow_file: undefined }),
     ] as const
   ).find((name) => asked[name]);
   if (asksPanel(asked)) throw misuse('ask', 'With --batch, each line is one round at one site: it cannot be a panel.');
@@ -87,11 +88,14 @@ function troubleAmong(rounds: RoundView[]): Failure | undefined {
 /** `ask --batch`: queue one keyed round a line and, unless detached, wait for them all. */
 export async function dispatchBatch(asked: Asked, invocation: Invocation): Promise<number> {
   const { client, json, interrupted } = invocation;
-  const { batch: file, output_dir, detach, dry_run, allow_sensitive: _, ...flags } = asked;
-  assertFitsBatch(asked);
+  const { batch: file, output_dir, detach, dry_run, allow_sensitive: _, allow_file: __, ...flags } = asked;
+  await assertFitsBatch(asked);
   const { readBatch, queueBatch, useSitesOf } = await import('../local/index.ts');
   useSitesOf(client.paths);
-  const lines = readBatch(await readBatchFile(file), {
+  const text = await readBatchFile(file);
+  if ((await takePiped(asked, invocation)).piped.length > 0)
+    throw misuse('ask', 'With --batch, stdin cannot be context. Attach it with --file -, or add --no-stdin.');
+  const lines = readBatch(text, {
     file,
     flags: (await withFilesSent({ ...flags, dry_run }, invocation)) as never,
     settings: client.configuration.settings,

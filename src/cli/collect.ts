@@ -2,7 +2,7 @@ import { exitCodes, type Failure } from '../contract/errors.ts';
 import type { InputOf, UpdateOf } from '../contract/index.ts';
 import { assertOutputs } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
-import { awaitJob, TIMEOUT_SLACK_MS } from './jobs.ts';
+import { awaitJob } from './jobs.ts';
 import { Progress } from './progress.ts';
 import { reportFailure } from './report.ts';
 import { isTerminal, printExact, printJson, say } from './terminal.ts';
@@ -39,11 +39,6 @@ export function exitFor(round: Outcome, usualExit: number): number {
   return usualExit === exitCodes.failure ? exitCodes.needsPerson : usualExit;
 }
 
-/** If this is lost, the same prompt attaches to this round for a while longer, and says so. */
-export async function markCollected(id: string, { client }: Invocation): Promise<void> {
-  await client.call('collected', { id }, { signal: AbortSignal.timeout(TIMEOUT_SLACK_MS) }).catch(() => {});
-}
-
 /** `result`, and the wait of `ask` and `follow`: print the answer, or why there is none. */
 export async function collect(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
   const { json } = invocation;
@@ -57,6 +52,6 @@ export async function collect(input: InputOf<'result'>, invocation: Invocation):
   else printExact(round.response!);
   const names = round.artifacts?.map(({ name }) => name) ?? [];
   if (names.length > 0 && !json) say(`Stored with round ${round.id}: ${names.join(', ')}`);
-  await markCollected(round.id!, invocation);
+  await invocation.client.markCollected(round.id!);
   return exitCodes.ok;
 }

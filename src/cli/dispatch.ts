@@ -9,6 +9,7 @@ import { contextReport, contextSummary, withContext } from './context.ts';
 import { assertOutputs, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { queueJob } from './jobs.ts';
+import { STANDARD_STREAM } from './streams.ts';
 import { print, printExact, printJson, say } from './terminal.ts';
 
 /** A request that is held up for longer than this is dropped: its caller will have given up on it. */
@@ -18,9 +19,14 @@ type Verb = 'ask' | 'follow';
 type Asked = InputOf<'follow'>;
 
 /** Refuses what can be refused without an engine, and puts the prompt and its context in place of their sources. */
-export async function prepare({ input, ...asked }: Asked, invocation: Invocation, read = readPrompt): Promise<Asked> {
+export async function prepare({ input, ...asked }: Asked, invocation: Invocation): Promise<Asked> {
   assertOutputs(asked);
-  return withContext({ ...asked, prompt: normalizePrompt(await read({ prompt: asked.prompt, input })) }, invocation);
+  const prompt = normalizePrompt(invocation.hasStreams ? await readPrompt({ ...asked, input }) : asked.prompt);
+  const isContext = input !== undefined && asked.prompt !== undefined && asked.prompt !== STANDARD_STREAM;
+  const files = isContext ? [...(asked.files ?? []), input] : asked.files;
+  const prepared = await withContext({ ...asked, prompt, files }, invocation);
+  if (prepared.context && !asked.dry_run) say(contextSummary(prepared.context));
+  return prepared;
 }
 
 /** What a prepared dry run would have queued. */
@@ -56,7 +62,6 @@ export async function dispatch(verb: Verb, given: Asked, invocation: Invocation)
     throw new SurfError('bad_usage', '--output-dir goes with --batch.', { hint: 'For one round, use --output FILE.' });
   const asked = await prepare(given, invocation);
   if (asked.dry_run) return rehearse(verb, asked, !!given.copy, invocation);
-  if (asked.context) say(contextSummary(asked.context));
 
   const round = await enqueue(verb, asked, invocation);
   const { id, attached } = round;

@@ -16,7 +16,7 @@ export async function download(given: InputOf<'download'>, invocation: Invocatio
 
 export async function sources(given: InputOf<'sources'>, invocation: Invocation): Promise<number> {
   const { client, json, interrupted } = invocation;
-  assertNoSecrets(given);
+  await assertNoSecrets(given);
   const input = await withFilesSent(given, invocation);
   if (input.dry_run) {
     const plan = (await import('../local/index.ts')).sourcesDryRun(input, client.configuration);

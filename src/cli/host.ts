@@ -1,6 +1,6 @@
 import type { Host } from '../compat/spelling.ts';
 import { exitCodes } from '../contract/errors.ts';
-import { awaitOutcome, exitFor, markCollected } from './collect.ts';
+import { awaitOutcome, exitFor } from './collect.ts';
 import { enqueue, planOf, prepare } from './dispatch.ts';
 import { assertWritable, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
@@ -25,7 +25,7 @@ export function hostFor(invocation: Invocation): Omit<Host, 'run'> {
       ),
     plan: async (asked) => planOf('ask', await prepare({ ...asked, dry_run: true } as never, invocation), invocation),
     wait: (awaited, onUpdate, isEnough) => awaitOutcome(awaited, invocation, onUpdate, isEnough),
-    collected: (id) => markCollected(id, invocation),
+    collected: (id) => invocation.client.markCollected(id),
     readPrompt: async (given) => (await promptForStep(invocation)) ?? readPrompt(given),
     assertWritable,
     say,

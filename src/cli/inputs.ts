@@ -1,58 +1,56 @@
-import { accessSync, constants, createReadStream, existsSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf, misuse, SurfError } from '../contract/errors.ts';
 import { MAX_BATCH_BYTES, MAX_PROMPT_BYTES } from '../contract/limits.ts';
 import { promptTooLarge } from '../contract/prompt.ts';
-import { isTerminal, say } from './terminal.ts';
+import { assertNoSecretText, type Consent } from '../home/secret-files.ts';
+import { isStdin, isStream, nameOf, readBytes, STANDARD_STREAM, STDIN_SILENCE_MS, type Limit } from './streams.ts';
+import { isTerminal } from './terminal.ts';
 
-/** In place of a file's name. */
-export const STANDARD_STREAM = '-';
-
-const STDIN_NOTICE_MS = 500;
 /** UTF-16 with CRLF can take four times the room of the same prompt. */
 const MAX_INPUT_BYTES = 4 * MAX_PROMPT_BYTES;
 const OWN_STREAM = /^\/(dev\/(std|fd\/)|proc\/self\/)/;
 
-async function readText(
-  stream: AsyncIterable<Buffer>,
-  source: string,
-  maxBytes = MAX_INPUT_BYTES,
-  tooLarge = promptTooLarge,
-): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of stream) {
-      chunks.push(chunk);
-      if ((size += chunk.length) > maxBytes) break;
-    }
-  } catch (error) {
-    throw new SurfError('input_unreadable', `${source} cannot be read: ${causeOf(error)}.`);
-  }
-  if (size > maxBytes) throw tooLarge();
-  return (await import('../home/text.ts')).decodeText(Buffer.concat(chunks), source);
+export const textOf = async (bytes: Buffer, source: string): Promise<string> =>
+  (await import('../home/text.ts')).decodeText(bytes, source);
+
+async function readText(path: string, limit: Limit = { maxBytes: MAX_INPUT_BYTES, tooLarge: promptTooLarge }) {
+  return textOf(await readBytes(path, limit), nameOf(path));
 }
 
-function readStdin(): Promise<string> {
-  const announce = (): void => say('Waiting for the prompt on stdin; end it with Ctrl-D.');
-  const notice = setTimeout(announce, isTerminal(0) ? 0 : STDIN_NOTICE_MS);
-  return readText(process.stdin, 'stdin').finally(() => clearTimeout(notice));
+export interface PromptSource extends Consent {
+  prompt?: string;
+  input?: string;
+  stdin?: boolean;
 }
 
-export async function readPrompt({ prompt, input }: { prompt?: string; input?: string }): Promise<string> {
-  if (prompt !== undefined && input !== undefined) throw misuse('ask', 'Give the prompt or --input, not both.');
+/** From the argument, a file or stdin. With a prompt, `--input -` is its context, which is not read here. */
+export async function readPrompt({ prompt, input, stdin = true, ...consent }: PromptSource): Promise<string> {
+  if (prompt !== undefined && input !== undefined && !isStdin(input))
+    throw misuse('ask', 'Give the prompt or --input, not both.');
   if (prompt !== undefined && prompt !== STANDARD_STREAM) return prompt;
-  return input === undefined || input === STANDARD_STREAM ? readStdin() : readText(createReadStream(input), input);
+  const named = input ?? prompt;
+  if (named === undefined && !stdin) return '';
+  const path = named ?? STANDARD_STREAM;
+  const silenceMs = named === undefined && !isTerminal(0) ? STDIN_SILENCE_MS : undefined;
+  const text = await readText(path, {
+    maxBytes: MAX_INPUT_BYTES,
+    tooLarge: promptTooLarge,
+    silenceMs,
+    what: 'the prompt',
+  });
+  if (isStream(path) && text) await assertNoSecretText(text, nameOf(path), path, consent);
+  return text;
 }
 
-export const readArgument = (): Promise<string> => readText(process.stdin, 'stdin');
+export const readArgument = (): Promise<string> => readText(STANDARD_STREAM);
 
 export function readBatchFile(file: string): Promise<string> {
   const tooLarge = (): SurfError =>
     new SurfError('bad_batch', `${file} is larger than the limit of ${MAX_BATCH_BYTES / 1024 / 1024} MB.`, {
       hint: 'Split it into several batches.',
     });
-  return readText(file === STANDARD_STREAM ? process.stdin : createReadStream(file), file, MAX_BATCH_BYTES, tooLarge);
+  return readText(file, { maxBytes: MAX_BATCH_BYTES, tooLarge });
 }
 
 function checkFolder(path: string): void {

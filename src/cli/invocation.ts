@@ -6,6 +6,8 @@ export interface Invocation {
   json: boolean;
   /** Aborts on Ctrl-C. */
   interrupted: AbortSignal;
+  /** Whether stdin is the caller's input. Over MCP it is the connection, and a `-` is only a dash. */
+  hasStreams?: boolean;
   /** How the caller's manual spells `result`. */
   collector?: string;
 }

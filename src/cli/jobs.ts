@@ -5,7 +5,7 @@ import type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import type { Invocation } from './invocation.ts';
 
 /** The daemon ends a wait on time; this ends it when the daemon cannot. */
-export const TIMEOUT_SLACK_MS = 3000;
+const TIMEOUT_SLACK_MS = 3000;
 
 /** Queues a round or a run. Its id is the caller's own, so that it can be named even when no reply comes. */
 export async function queueJob<Name extends 'ask' | 'follow' | 'do'>(

@@ -28,6 +28,12 @@ async function atLine<Result>(number: number, work: () => Promise<Result>): Prom
   });
 }
 
+/** For a round, the batch's tab is the one that `--with-page` reads. */
+function forRound({ session, tab_id, ...shared }: Parsed['input'], own: Parsed['input']): Parsed['input'] {
+  if (!own.with_page) return { ...shared, tab_id };
+  return own.page_tab || own.session ? shared : { ...shared, session, page_tab: tab_id };
+}
+
 /** `surf batch`: a command from each line of stdin. None is run unless all can be read. */
 export async function runLines(flags: Parsed['input'], invocation: Invocation, run: Run): Promise<number> {
   const lines = isTerminal(0) ? [] : (await readArgument()).split(/\r\n?|\n/).map((line) => line.trim());
@@ -42,7 +48,10 @@ export async function runLines(flags: Parsed['input'], invocation: Invocation, r
   const shared = await pinned(flags, (target) => client.call('tab.current', target, { signal }));
   for (const [index, [number, { entry, input }]] of steps.entries()) {
     const fields = entry.flags.map(({ field }) => field);
-    const step = { entry, input: stepInput(fields, input, shared, index === 0) };
+    const step = {
+      entry,
+      input: stepInput(fields, input, fields.includes('with_page') ? forRound(shared, input) : shared, index === 0),
+    };
     const exit = await atLine(number, () => run(step, invocation));
     if (exit !== exitCodes.ok) return exit;
   }

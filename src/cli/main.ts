@@ -7,10 +7,13 @@ import { runLines } from './lines.ts';
 import { parseArguments, type Parsed } from './program.ts';
 import { isOurs, run } from './run.ts';
 import { reportAs, runSpelt } from './spelt.ts';
+import { withStreamsSaved } from './spool.ts';
 import { print, say } from './terminal.ts';
 
-const runParsed = ({ entry: { name }, input }: Parsed, invocation: Invocation): Promise<number> =>
-  isOurs(name) ? run(name, input, invocation) : runSpelt(name, input, invocation);
+async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number> {
+  const [{ name }, input] = [parsed.entry, await withStreamsSaved(parsed)];
+  return isOurs(name) ? run(name, input, invocation) : runSpelt(name, input, invocation);
+}
 
 async function main(args: string[]): Promise<number> {
   const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
@@ -25,7 +28,7 @@ async function main(args: string[]): Promise<number> {
     const { name } = parsed.entry;
     listenForInterruption(name, interruption);
     const client = new Client(await loadConfiguration(), (warning) => say(`Warning: ${warning}`));
-    const invocation = { client, json, interrupted: interruption.signal };
+    const invocation = { client, json, interrupted: interruption.signal, hasStreams: true };
     const isLines = name === 'batch' && parsed.input.actions === undefined;
     return await (isLines ? runLines(parsed.input, invocation, runParsed) : runParsed(parsed, invocation));
   } catch (error) {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 
 /** The flags that name an element, in place of a leading `TARGET`. */
@@ -38,4 +40,29 @@ export function placed(entry: ManifestEntry, values: string[], args: string[]): 
       parameter,
       parameter.isRepeated && index < values.length ? values.slice(index) : values[index],
     ]);
+}
+
+const PATH_LIKE = /^(?!\w+:\/\/)(!\S+|\S*[/*]\S*|\S*\.\w+)$/;
+
+/**
+ * Repeats `--files` or `--file` before each further path that follows its value, as a shell's glob leaves them.
+ * Otherwise the second would be taken for the prompt.
+ */
+export function withFileListsSpelt({ positionals, flags }: ManifestEntry, args: string[]): string[] {
+  if (!positionals.some(({ field }) => field === 'prompt')) return args;
+  const lists = flags.filter(({ field }) => field === 'files' || field === 'file').map(flagOf);
+  const words = beforeDashes(args);
+  const root = words
+    .flatMap((word) => word.split(/(?<=^--files-root)=/))
+    .find((_, at, all) => all[at - 1] === '--files-root');
+  const isPath = (word: string): boolean =>
+    /^[^-]/.test(word) && (PATH_LIKE.test(word) || existsSync(word) || existsSync(resolve(root ?? '', word)));
+  let list: string | undefined;
+  const spelt = words.flatMap((word, at) => {
+    if (lists.includes(words[at - 1]!)) return word;
+    if (list && isPath(word)) return [list, word];
+    list = lists.find((flag) => word.split('=')[0] === flag);
+    return word;
+  });
+  return [...spelt, ...args.slice(words.length)];
 }

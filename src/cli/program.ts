@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
-import { Command, CommanderError, Option } from 'commander';
+import { Command, CommanderError } from 'commander';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { build } from '../contract/wire.ts';
 import { allEntries, entryNamed } from './catalogue.ts';
 import { assertNoSlip, refusalOf } from './complaints.ts';
+import { declareFlag } from './flags.ts';
 import { withUnknownGathered } from './gather.ts';
-import { STANDARD_STREAM } from './inputs.ts';
-import { asFlags, placed, syntaxOf } from './positionals.ts';
+import { asFlags, placed, syntaxOf, withFileListsSpelt } from './positionals.ts';
+import { STANDARD_STREAM } from './streams.ts';
 import { print } from './terminal.ts';
 import { inOurWords } from './words.ts';
 
@@ -41,11 +42,7 @@ function declare(program: Command, entry: ManifestEntry, args: string[], found: 
   const command = program.command(wordsOf(entry)[0]!).name(entry.name).description(entry.summary);
   if (entry.aliases) command.addHelpText('after', `\nAlso spelt: ${entry.aliases.join(', ')}`);
   for (const parameter of entry.positionals) command.argument(syntaxOf(entry, parameter, args), parameter.description);
-  for (const { syntax, description, isRepeated, isOn } of entry.flags) {
-    if (isRepeated) command.option(syntax, description, (value, earlier?: string[]) => [...(earlier ?? []), value]);
-    else command.option(syntax, description);
-    if (isOn) command.addOption(new Option(syntax.replace('--no-', '--')).hideHelp());
-  }
+  for (const parameter of entry.flags) declareFlag(command, parameter);
   command.option('--json', 'Print JSON').addHelpText('after', `\nExample:\n  ${entry.example}`);
   command.action(() => {
     const given = [
@@ -73,7 +70,8 @@ export async function parseArguments(typed: string[]): Promise<Parsed | undefine
   }
   // With no command named, the others are there for Commander to suggest.
   const entries = named ? [named] : allEntries().filter((entry) => wordsOf(entry).length === 1);
-  const args = named ? [named.name, ...withUnknownGathered(named, given.slice(wordsOf(named).length))] : given;
+  const rest = named && withFileListsSpelt(named, withUnknownGathered(named, given.slice(wordsOf(named).length)));
+  const args = rest ? [named.name, ...rest] : given;
   const program = new Command('surf')
     .version(build.version, '-V, --version', 'Print the version')
     .helpOption('-h, --help', 'Print this help')

@@ -9,10 +9,11 @@ import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard.ts';
 import { dispatch } from './dispatch.ts';
 import { download, sources } from './errands.ts';
-import { assertWritable, readArgument, STANDARD_STREAM } from './inputs.ts';
+import { assertWritable, readArgument } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { outputText, updateText } from './render.ts';
 import { reportFailure } from './report.ts';
+import { STANDARD_STREAM } from './streams.ts';
 import { inert, print, printJson, say } from './terminal.ts';
 
 type Input = Record<string, unknown>;

@@ -6,6 +6,7 @@ import type { Configuration, Given } from '../home/settings.ts';
 import { exchange } from './exchange.ts';
 
 const START_TIMEOUT_MS = 30_000;
+const COLLECT_TIMEOUT_MS = 3000;
 const RETRY_MS = 25;
 /** A supervisor needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
@@ -40,8 +41,8 @@ export class Client {
     input: InputOf<Name>,
     { onUpdate, signal, persist, asText }: CallOptions<Name> = {},
   ): Promise<OutputOf<Name>> {
-    const { given: settings, session } = this.configuration;
-    const request = { command, input, asText, caller: { build, settings, session } };
+    const { given: settings, session, hidesSecrets } = this.configuration;
+    const request = { command, input, asText, caller: { build, settings, session, hidesSecrets } };
     let isOnce = false;
     const onNotice = (reply: Reply): void => {
       if ('once' in reply) isOnce = true;
@@ -110,6 +111,11 @@ export class Client {
     options: Pick<CallOptions<Name>, 'signal'> & { onUpdate?: (text: string) => void } = {},
   ): Promise<string> {
     return this.call(command, input, { ...options, asText: true } as CallOptions<Name>) as Promise<never>;
+  }
+
+  /** Never fails, since the answer is already in hand. If it is lost, the same prompt attaches for a while longer. */
+  async markCollected(id: string): Promise<void> {
+    await this.call('collected', { id }, { signal: AbortSignal.timeout(COLLECT_TIMEOUT_MS) }).catch(() => {});
   }
 
   private warn(warning: string): void {

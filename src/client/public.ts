@@ -77,7 +77,7 @@ export async function connect({ env, onWarning }: ConnectOptions = {}): Promise<
       const persist = timeout === undefined;
       const round = await surf.call('result', { id, wait: true, timeout }, { ...options, persist });
       if (round.error) throw new SurfError(round.error.code, round.error.message, round.error);
-      await surf.call('collected', { id }, { signal: options.signal });
+      await client.markCollected(round.id);
       return round as AnsweredRound;
     },
 

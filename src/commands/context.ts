@@ -36,6 +36,8 @@ export interface Call<Update = never> extends Services {
   session?: string;
   /** Its input holds a secret, so `activity` leaves it out. */
   unlisted?: boolean;
+  /** As in `Caller`. */
+  hidesSecrets?: boolean;
   /** Tells `activity` which tab the command has come to mean. */
   noteTab?: (tab: { id: number; url: string; title: string }) => void;
   /** Runs another command for the same caller. */

@@ -34,7 +34,7 @@ export interface Host {
     onUpdate?: (round: UpdateOf<'result'>) => void,
     isEnough?: (round: UpdateOf<'result'>) => boolean,
   ): Promise<Partial<OutputOf<'result'>>>;
-  readPrompt(source: { prompt?: string; input?: string }): Promise<string>;
+  readPrompt(source: { prompt?: string; input?: string; allow_sensitive?: boolean }): Promise<string>;
   assertWritable(path: string, kind: 'file' | 'folder'): void;
   /** To stderr. */
   say(text: string): void;

@@ -13,10 +13,14 @@ const contextEntry = z.object({
   sha256: z.string(),
   tokens: z.int(),
   disposition,
-  /** Why it needed `--allow-sensitive`. */
-  sensitive: z.enum(['secret_name', 'gitignored']).nullable(),
+  /** Why it had to be allowed. */
+  sensitive: z.enum(['secret_name', 'secret_content', 'gitignored']).nullable(),
 });
 export type ContextEntry = z.infer<typeof contextEntry>;
+
+/** A file that a folder or a glob holds, and that was passed over. */
+const skipped = z.object({ path: z.string(), reason: z.enum(['binary', 'secret_name']) });
+export type Skipped = z.infer<typeof skipped>;
 
 export const contextManifest = z.object({
   disposition,
@@ -25,17 +29,28 @@ export const contextManifest = z.object({
   chars: z.int(),
   tokens: z.int(),
   files: z.array(contextEntry),
+  skipped: z.array(skipped).optional(),
+  /** How much came from stdin, a `<(…)` or `--context-text`. */
+  piped_bytes: z.int().optional(),
+  page: z.object({ title: z.string(), url: z.string() }).optional(),
 });
 export type ContextManifest = z.infer<typeof contextManifest>;
 
 /** What is added to a prompt begins with one of these, after an empty line. */
 export const contextOpenings = { inline: '# Context\n\n', attached: 'The context is in the attached file ' };
 
+export const stdinField = z.boolean().default(true).describe('Leave stdin unread, rather than send it as context');
+
 /** The caller packs, in its own folder and with its own rights. The engine gets only the outcome. */
 export const contextFields = {
-  files: repeated('GLOB', 'Send the text of these files, or leave out those after a !').optional(),
+  files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin').optional(),
   files_root: path('Where --files starts from; by default, the current folder', 'DIR').optional(),
-  allow_sensitive: toggle('Send files that have the name of a secret, or are named although git ignores them'),
+  context_text: text('TEXT', 'Send this text as context; - is stdin').optional(),
+  allow_file: repeated(
+    'FILE',
+    'Send this one file although it is a secret or git ignores it; - is piped text',
+  ).optional(),
+  allow_sensitive: toggle('Send every file that is a secret, or is named although git ignores it'),
   max_file_size: z.coerce
     .number<number | string>()
     .int()
@@ -50,7 +65,8 @@ export const contextFields = {
     })
     .optional(),
   repomix: toggle('Pack the files with your own Repomix, which runs its configuration'),
-  with_page: toggle('Send the text of the tab that is in front'),
+  with_page: toggle('Send the text of the tab that a browser command would use'),
+  session: text('NAME', "With --with-page, this session's tab (default: SURF_SESSION)").optional(),
   page_tab: tabId('Send the text of this tab, from `surf tab.list`').optional(),
   copy: toggle('With --dry-run, put the message and its context on the clipboard'),
 };
@@ -58,9 +74,13 @@ export type ContextOptions = Partial<z.output<z.ZodObject<typeof contextFields>>
 
 export const pageText = defineCommand({
   name: 'tab.text',
-  summary: 'Read the text of a tab or, with no id, of the one in front.',
+  summary: 'Read the text of a tab or, with no id, of the one that a browser command would use.',
   example: null,
-  input: z.strictObject({ tab_id: tabId('The tab').optional(), profile: text('NAME', 'In this profile').optional() }),
+  input: z.strictObject({
+    tab_id: tabId('The tab').optional(),
+    session: contextFields.session,
+    profile: text('NAME', 'In this profile').optional(),
+  }),
   output: z.object({ url: z.string(), title: z.string(), text: z.string() }),
 });
 export type PageText = z.infer<typeof pageText.output>;

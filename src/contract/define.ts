@@ -47,6 +47,8 @@ export interface FlagMeta {
   short?: string;
   /** Given as `-`, it is read from stdin. */
   fromStdin?: boolean;
+  /** A file that is read by its path. The command line first saves a `-` or a `<(…)` to one. */
+  isRead?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */
   mayBeEmpty?: boolean;
   /** One value may be several paths, parted by commas. */
@@ -61,6 +63,9 @@ export const path = (description: string, value = 'FILE') => text(value, descrip
 /** A flag that may be given several times. */
 export const repeated = (value: string, description: string) =>
   z.array(z.string().min(1)).meta({ value, description: `${description}; may be repeated` });
+
+export const inputFile = (description: string) => path(description).meta({ isRead: true });
+export const inputFiles = (description: string) => repeated('FILE', description).meta({ isRead: true });
 
 export const duration = (description: string) =>
   z

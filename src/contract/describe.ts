@@ -11,9 +11,12 @@ export interface Parameter {
   isPath: boolean;
   /** Whether each use adds to a list. */
   isRepeated: boolean;
+  /** Whether its one value is a list with commas, which each use adds to. */
+  isList?: boolean;
   /** The values that it takes, if they can be listed. */
   choices?: string[];
   fromStdin?: boolean;
+  isRead?: boolean;
   mayBeEmpty?: boolean;
   hasCommas?: boolean;
   gathers?: boolean;
@@ -34,6 +37,8 @@ export interface ManifestEntry<Name extends string = string> {
 }
 
 type Field = FlagMeta & { type?: string; enum?: string[]; description?: string; default?: string | number | boolean };
+
+export const isCommaList = ({ value = '' }: FlagMeta): boolean => value.includes('[,');
 
 function flagSyntax(field: string, { value, short, default: initial }: Field): string {
   const flag = field.replaceAll('_', '-');
@@ -57,8 +62,10 @@ export function describe(command: Omit<Command, 'output'>): ManifestEntry {
       description: `${meta.description}${initial}`,
       isPath: meta.value === 'FILE' || meta.value === 'DIR',
       isRepeated: meta.type === 'array',
+      isList: isCommaList(meta) || undefined,
       choices: meta.enum,
       fromStdin: meta.fromStdin,
+      isRead: meta.isRead,
       mayBeEmpty: meta.mayBeEmpty,
       hasCommas: meta.hasCommas,
       gathers: meta.gathers,

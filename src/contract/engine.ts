@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineCommand, defineLocalCommand, path, text, toggle } from './define.ts';
+import { defineCommand, defineLocalCommand, inputFile, path, text, toggle } from './define.ts';
 import { providerField as provider } from './providers.ts';
 import { browserChoice } from './setup.ts';
 import { accountView, engineView } from './views.ts';
@@ -107,7 +107,7 @@ export const restore = defineCommand({
   summary: "Add a backup's rounds to the store. None is sent without `surf resend`.",
   example: 'surf restore rounds.jsonl',
   positionals: ['file'],
-  input: z.strictObject({ file: path('A file that `surf backup` wrote') }),
+  input: z.strictObject({ file: inputFile('A file that `surf backup` wrote') }),
   output: z.object({ restored: z.int(), already_stored: z.int(), need_resend: z.int(), set_aside: z.int() }),
 });
 

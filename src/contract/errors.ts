@@ -271,6 +271,12 @@ const causes: Record<string, string> = {
 /** Why a file cannot be used, in words. */
 export const causeOf = (error: unknown): string => causes[errnoOf(error) ?? ''] ?? messageOf(error);
 
+/** For MCP, whose tools replace no file. */
+export const alreadyExists = (path: string): SurfError =>
+  new SurfError('output_unwritable', `${path} already exists, and this tool replaces nothing.`, {
+    hint: 'Name a new file, or a new or empty folder.',
+  });
+
 /** For what a schema cannot say, such as that two flags go together. */
 export const misuse = (command: string, message: string): SurfError =>
   new SurfError('bad_usage', message, { hint: `See: surf ${command} --help` });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { storedFileSchema } from '../../machines/round/stored-files.ts';
-import { defineCommand, duration, path, repeated, text, toggle } from './define.ts';
+import { defineCommand, duration, inputFiles, path, repeated, text, toggle } from './define.ts';
 import { tabFields } from './tabs.ts';
 import { roundView } from './views.ts';
 
@@ -90,9 +90,9 @@ export const sources = defineCommand({
   positionals: ['url'],
   input: z.strictObject({
     url: text('URL', "The project's address"),
-    file: repeated('FILE', 'Add this file, unless the project has one of that name').optional(),
+    file: inputFiles('Add this file, unless the project has one of that name').optional(),
     attachments: z.array(storedFileSchema).meta({ internal: true }).optional(),
-    allow_sensitive: toggle('Add a file although it has the name of a secret'),
+    allow_sensitive: toggle('Add a file although it is a secret'),
     dry_run: toggle('Check the address and the files, and change nothing'),
     profile,
     timeout,

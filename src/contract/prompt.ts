@@ -28,11 +28,14 @@ export function mintRoundId(): string {
 const contextFlags: Record<keyof ContextOptions, null> = {
   files: null,
   files_root: null,
+  context_text: null,
+  allow_file: null,
   allow_sensitive: null,
   max_file_size: null,
   transport: null,
   repomix: null,
   with_page: null,
+  session: null,
   page_tab: null,
   copy: null,
 };

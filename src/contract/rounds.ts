@@ -3,8 +3,18 @@ import { problems, type ProblemCode } from '../../machines/round/problems.ts';
 import { SENTINEL_FORM } from '../../machines/round/sentinel.ts';
 import { states } from '../../machines/round/state.ts';
 import { hashSchema, storedFileSchema } from '../../machines/round/stored-files.ts';
-import { contextFields, contextManifest } from './context.ts';
-import { cursor, defineCommand, defineLocalCommand, duration, path, repeated, text, toggle } from './define.ts';
+import { contextFields, contextManifest, stdinField } from './context.ts';
+import {
+  cursor,
+  defineCommand,
+  defineLocalCommand,
+  duration,
+  inputFiles,
+  path,
+  repeated,
+  text,
+  toggle,
+} from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 import { providerField as provider } from './providers.ts';
@@ -27,7 +37,8 @@ const fileSet = z.object({ format: z.string(), options: z.record(z.string(), z.u
 
 const dispatchFields = {
   prompt: z.string().describe('What to ask; without it, --input or stdin; - is stdin').optional(),
-  input: path('Read the prompt from this file; - is stdin').optional(),
+  input: path('Read the prompt from this file. With -, wait for stdin: the prompt, or else its context').optional(),
+  stdin: stdinField,
   provider: provider.optional(),
   profile: text('NAME[,NAME]', 'The browser profile or, of several, the first that is free').optional(),
   model: text('MODEL', 'The model, as `surf models` lists it; by default, the one that the account has selected')
@@ -35,7 +46,7 @@ const dispatchFields = {
     .optional(),
   effort: text('EFFORT', 'How hard it thinks: instant, medium, high, xhigh or pro').optional(),
   reasoning: text('EFFORT', 'The same as --effort').optional(),
-  file: repeated('FILE', 'Attach this file').optional(),
+  file: inputFiles('Attach this file').optional(),
   /** Files that `stash` has taken, or texts to attach as files. */
   attachments: z
     .array(z.union([storedFileSchema, z.object({ name: z.string().min(1), text: z.string() })]))
@@ -58,6 +69,8 @@ const dispatchFields = {
     .regex(/^[a-z0-9]{8,40}$/)
     .meta({ internal: true })
     .optional(),
+  /** An output that exists and must stay. The request may then only attach to its round, and writes nothing. */
+  taken_output: z.string().meta({ internal: true }).optional(),
   expires_at: z.number().meta({ internal: true }).optional(),
 };
 

@@ -1,24 +1,29 @@
-/** Names, in any case, of files that are not sent without `--allow-sensitive`. */
-const secretNames = [
-  '.env*',
-  '*.pem',
-  '*.key',
-  '*.p12',
-  '*.pfx',
-  'id_rsa*',
-  'id_dsa*',
-  'id_ecdsa*',
-  'id_ed25519*',
-  'credentials*',
-  'secrets*',
-  '.git-credentials',
-  '.netrc',
-  '.npmrc',
-  '.pgpass',
-  '.pypirc',
-];
+/** In any case. A `*` stands for any characters. */
+const anyOf = (names: string[]): RegExp =>
+  new RegExp(`^(${names.map((name) => name.replaceAll('.', String.raw`\.`).replaceAll('*', '.*')).join('|')})$`, 'is');
 
-const forms = secretNames.map((name) => name.replaceAll('.', String.raw`\.`).replace('*', '.*'));
-const SECRET_NAME = new RegExp(`^(${forms.join('|')})$`, 'is');
+const SECRET_FILE = anyOf([
+  ...['.env*', '*.env', '*.tfvars', '*.tfvars.json', '*.tfstate', '*.tfstate.*'],
+  ...['*.pem', '*.key', '*.p8', '*.p12', '*.pfx', '*.ppk', '*.jks', '*.keystore', '*.kdbx'],
+  ...['id_rsa*', 'id_dsa*', 'id_ecdsa*', 'id_ed25519*'],
+  ...['.git-credentials', '.htpasswd', '.netrc', '.npmrc', '.pgpass', '.pypirc'],
+]);
+/** These name code that handles secrets as often as they name the secrets. */
+const SECRET_UNLESS_CODE = anyOf(['credentials*', 'secrets*', '.credentials*', '.secrets*', '*.secret', '*.secrets']);
+const SECRET_FOLDER = anyOf(['secrets', '.secrets', 'credentials', '.credentials', '.aws', '.gnupg', '.kube', '.ssh']);
+const CODE =
+  /\.([cm]?[jt]sx?|vue|svelte|py|rb|php|go|rs|java|kt|scala|swift|dart|exs?|cs|[ch](pp)?|cc|lua|tf|proto|html|s?css|mdx?|rst)$/i;
+/** Templates and public keys are made to be shared. */
+const SHARED = /[._-](example|sample|template)(\.\w+)?$|\.(dist|pub)$/i;
 
-export const isSecretName = (path: string): boolean => SECRET_NAME.test(path.slice(path.lastIndexOf('/') + 1));
+/** Whether a path says that its file holds a secret. Every folder in it counts, so give it from the project down. */
+export function isSecretName(path: string): boolean {
+  const folders = path.split('/');
+  const name = folders.pop()!;
+  if (SHARED.test(name)) return false;
+  if (SECRET_FILE.test(name)) return true;
+  return !CODE.test(name) && (SECRET_UNLESS_CODE.test(name) || folders.some((folder) => SECRET_FOLDER.test(folder)));
+}
+
+/** The same for a file that is in no project, of whose folders only the nearest counts. */
+export const isSecretPath = (path: string): boolean => isSecretName(path.split('/').slice(-2).join('/'));

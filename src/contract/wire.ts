@@ -23,6 +23,8 @@ export interface Caller {
   session?: string;
   /** The input holds a secret, so `activity` must not list the command. */
   unlisted?: boolean;
+  /** The caller is an agent over MCP: it gets no HttpOnly cookie's value, and `reveal` is refused. */
+  hidesSecrets?: boolean;
 }
 
 /** The daemon's socket speaks JSON Lines: one request a connection, any number of notices, then one outcome. */

@@ -28,6 +28,10 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
     Object.hasOwn(handlers, name) && (handlers[name] as (input: unknown, call: Call<unknown>) => Promise<unknown>);
   if (!handler) throw new SurfError('bad_usage', `The engine has no command "${name}".`);
   const parsed = parseInput({ ...(commands[name] as Command), name: command }, input);
+  if (call.hidesSecrets && parsed.reveal)
+    throw new SurfError('bad_usage', 'This MCP server shows no cookies, tokens or passwords.', {
+      hint: 'Leave out `reveal`. The user can allow it by starting the server as: surf mcp --reveal',
+    });
   const over = new AbortController();
   const signal = AbortSignal.any([call.signal, over.signal]);
   const perform = (noteTab: Call['noteTab']): Promise<unknown> => {

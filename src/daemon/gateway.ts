@@ -18,6 +18,7 @@ const requestSchema = z.object({
     settings: z.record(z.string(), z.string()),
     session: z.string().optional(),
     unlisted: z.boolean().optional(),
+    hidesSecrets: z.boolean().optional(),
   }),
   asText: z.boolean().optional(),
 }) satisfies z.ZodType<Request>;
@@ -43,6 +44,7 @@ async function answer(
     callerSettings: caller.settings,
     session: caller.session,
     unlisted: caller.unlisted,
+    hidesSecrets: caller.hidesSecrets,
     signal,
     warn,
     update,

@@ -15,6 +15,12 @@ const SIGNED = /^\.(png|jpe?g|gif|webp|pdf)$/i;
 
 export type Inspection = { flaw: string } | { type: string | null; extension: string | undefined; entries?: string[] };
 
+/** For bytes that came with no name. */
+export async function extensionOf(bytes: Buffer): Promise<string> {
+  const type = await fileTypeFromBuffer(bytes).catch(() => undefined);
+  return type?.ext ?? (bytes.includes(0) ? 'bin' : 'txt');
+}
+
 /** What a download really is. With no name, it must be an image. */
 export async function inspect(bytes: Buffer, name: string | null): Promise<Inspection> {
   const { mime = null, ext } = (await fileTypeFromBuffer(bytes).catch(() => undefined)) ?? {};

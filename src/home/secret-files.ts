@@ -1,12 +1,53 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { SurfError } from '../contract/errors.ts';
-import { isSecretName } from '../contract/secrets.ts';
+import { MAX_FILE_BYTES } from '../contract/limits.ts';
+import { isSecretPath } from '../contract/secrets.ts';
+import { shellWord } from '../contract/shell-word.ts';
 
-const isSecret = (path: string): boolean =>
-  isSecretName(path) || (existsSync(path) && isSecretName(realpathSync(path)));
+/** The flags that let a secret be sent. */
+export interface Consent {
+  allow_sensitive?: boolean;
+  allow_file?: string[];
+}
 
-/** For files that are uploaded as they are. A link counts under its target's name too. */
-export function assertNoSecrets({ file = [], allow_sensitive }: { file?: string[]; allow_sensitive?: boolean }): void {
-  const secret = allow_sensitive ? undefined : file.find(isSecret);
-  if (secret) throw new SurfError('sensitive_blocked', `${secret} has the name of a secret, or links to one.`);
+const realPathOf = (path: string): string => (path.startsWith('/') && existsSync(path) ? realpathSync(path) : path);
+
+export const isAllowed = (path: string, { allow_sensitive, allow_file = [] }: Consent): boolean =>
+  !!allow_sensitive || allow_file.some((allowed) => realPathOf(allowed) === realPathOf(path));
+
+/** Loads the scanner only when there is something to scan. */
+export const findSecret = async (text: string): Promise<string | undefined> =>
+  (await import('./secret-scanner.ts')).scan(text);
+
+/** Why a file must not be uploaded. One that cannot be read is left for its reader to refuse. */
+async function secretIn(path: string): Promise<string | undefined> {
+  if (isSecretPath(path) || isSecretPath(realPathOf(path))) return 'has the name of a secret, or links to one';
+  const stats = existsSync(path) ? statSync(path) : undefined;
+  if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
+  const bytes = await readFile(path).catch(() => undefined);
+  if (!bytes) return undefined;
+  const { decodeLoosely, isBinary } = await import('./text.ts');
+  const found = !isBinary(bytes) && (await findSecret(decodeLoosely(bytes)));
+  return found ? `holds ${found}` : undefined;
+}
+
+/** For files that are uploaded as they are. */
+export async function assertNoSecrets(
+  { file = [], ...consent }: Consent & { file?: string[] },
+  hint?: string,
+): Promise<void> {
+  for (const path of file) {
+    const why = !isAllowed(path, consent) && (await secretIn(path));
+    if (why) throw new SurfError('sensitive_blocked', `${path} ${why}.`, { hint });
+  }
+}
+
+/** For text that comes from no file, such as stdin's. `path` is how `--allow-file` names it. */
+export async function assertNoSecretText(text: string, name: string, path: string, consent: Consent): Promise<void> {
+  const found = !isAllowed(path, consent) && (await findSecret(text));
+  if (found)
+    throw new SurfError('sensitive_blocked', `${name} holds ${found}.`, {
+      hint: `Take it out, or read it through and add: --allow-file ${shellWord(path)}`,
+    });
 }

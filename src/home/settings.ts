@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { causeOf, errnoOf, SurfError } from '../contract/errors.ts';
+import { STEP_VARIABLES } from '../contract/workflows/step.ts';
 import {
   absolute,
   address,
@@ -205,6 +206,8 @@ export interface Configuration {
   sources: Record<string, 'environment' | 'config.json'>;
   /** SURF_SESSION. It is no setting: an engine must not inherit it from the shell that happened to start it. */
   session?: string;
+  /** Set for an MCP server, and for the steps of the runs that it starts. See `Caller`. */
+  hidesSecrets?: boolean;
 }
 
 export function defaultHome(): string {
@@ -280,6 +283,7 @@ export async function loadConfiguration(environment: Environment = process.env):
     given,
     sources,
     session: environment.SURF_SESSION?.trim() || undefined,
+    hidesSecrets: !!environment[STEP_VARIABLES.hidesSecrets] || undefined,
   };
 }
 

@@ -7,7 +7,12 @@ export function decodeLoosely(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, 'utf-8').replaceAll('\r\n', '\n').replaceAll('\r', '\n');
 }
 
-/** The same, but refuses what is not text. In sound UTF-8, a U+FFFD was written as such. */
+export const SNIFFED_BYTES = 8000;
+
+/** As git tells: by a NUL near the start. */
+export const isBinary = (bytes: Uint8Array): boolean => decodeLoosely(bytes.subarray(0, SNIFFED_BYTES)).includes('\0');
+
+/** Like `decodeLoosely`, but refuses what is not text. In sound UTF-8, a U+FFFD was written as such. */
 export function decodeText(bytes: Uint8Array, source: string): string {
   const text = decodeLoosely(bytes);
   const refuse = (index: number, flaw: string): SurfError => {

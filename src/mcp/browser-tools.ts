@@ -8,7 +8,16 @@ import { allCommands, type CommandName } from '../contract/index.ts';
 import { targetFields, type PageCommand } from '../contract/page/define.ts';
 import type { SavedPicture } from '../contract/page/pictures.ts';
 import { withSurfJson } from '../home/surf-json.ts';
-import { defineTool, inputFor, listingOf, type Fields, type Outcome, type Tool, type ToolCall } from './tool.ts';
+import {
+  defineTool,
+  inputFor,
+  listingOf,
+  outputFieldsOf,
+  type Fields,
+  type Outcome,
+  type Tool,
+  type ToolCall,
+} from './tool.ts';
 
 /** What most work needs. `surf_browser` reaches the rest, at no cost to the list. */
 const CORE = ['go', 'read', 'click', 'fill', 'screenshot'];
@@ -43,12 +52,14 @@ function toolOf(command: Command, isLeftOut: (field: string, schema: unknown) =>
   const fields = Object.entries(command.input.shape).filter(
     ([field, schema]) => !TERMINAL_ONLY.includes(field) && !isLeftOut(field, schema),
   );
+  const input = z.strictObject(Object.fromEntries(fields));
+  const readOnlyHint = effect === 'reads' && outputFieldsOf({ input }).length === 0;
   return {
     name: `surf_${command.name.replaceAll(/[.-]/g, '_')}`,
     description: command.summary,
-    input: z.strictObject(Object.fromEntries(fields)),
-    annotations: { readOnlyHint: effect === 'reads', idempotentHint: repeatable, openWorldHint: true },
-    run: (input, call) => perform(command, input, call),
+    input,
+    annotations: { readOnlyHint, idempotentHint: repeatable, openWorldHint: true },
+    run: (given, call) => perform(command, given, call),
   };
 }
 

@@ -18,7 +18,10 @@ const tomlTable = (name: string, values: object): string =>
   [`[${name}]`, ...Object.entries(values).map(([key, value]) => `${key} = ${JSON.stringify(value)}`)].join('\n');
 
 /** The entry as JSON and as the client's file has it, and what its user should know. */
-export function clientEntry({ client = 'claude', max_wait, tools, web_ai }: ParsedInputOf<'mcp'>, home: string) {
+export function clientEntry(
+  { client = 'claude', max_wait, tools, reveal, web_ai }: ParsedInputOf<'mcp'>,
+  home: string,
+) {
   const [command, cli] = surfCommand;
   const args = [
     cli,
@@ -26,6 +29,7 @@ export function clientEntry({ client = 'claude', max_wait, tools, web_ai }: Pars
     '--max-wait',
     String(max_wait),
     ...(tools === DEFAULT_TOOLS ? [] : ['--tools', tools]),
+    ...(reveal ? ['--reveal'] : []),
     ...(web_ai ? ['--web-ai'] : []),
   ];
   const values: NodeJS.ProcessEnv = { ...process.env, SURF_HOME: home };

@@ -1,5 +1,6 @@
 import type { Invocation } from '../cli/invocation.ts';
 import { print, printJson, say } from '../cli/terminal.ts';
+import { Client } from '../client/index.ts';
 import { mcp } from '../contract/agents.ts';
 import { browserAreas } from '../contract/areas.ts';
 import { parseInput } from '../contract/define.ts';
@@ -32,6 +33,10 @@ export async function runMcp(given: unknown, invocation: Invocation): Promise<nu
     return exitCodes.ok;
   }
   if (input.client) throw new SurfError('bad_usage', 'A client is named only for: surf mcp config CLIENT');
-  await serve([...tools, ...(input.web_ai ? webAiTools() : [])], parseDuration(input.max_wait), invocation);
+  const client = new Client({ ...invocation.client.configuration, hidesSecrets: !input.reveal || undefined });
+  await serve([...tools, ...(input.web_ai ? webAiTools() : [])], parseDuration(input.max_wait), {
+    ...invocation,
+    client,
+  });
   return exitCodes.ok;
 }

@@ -1,9 +1,12 @@
 import { z } from 'zod';
-import { awaitOutcome, markCollected } from '../cli/collect.ts';
+import { awaitOutcome } from '../cli/collect.ts';
+import { contextSummary } from '../cli/context.ts';
 import { enqueue, planOf, prepare } from '../cli/dispatch.ts';
 import { assertOutputs } from '../cli/inputs.ts';
+import { alreadyExists, failureOf } from '../contract/errors.ts';
 import { commands, type InputOf } from '../contract/index.ts';
-import { defineTool, type Outcome, type Tool, type ToolCall } from './tool.ts';
+import { holdsAnswer, isTaken } from './outputs.ts';
+import { defineTool, takenOutput, type Outcome, type Tool, type ToolCall } from './tool.ts';
 import { workflowTools } from './workflow-tools.ts';
 
 const READS = { readOnlyHint: true, openWorldHint: false };
@@ -18,8 +21,11 @@ const dispatchFields = {
   file: true,
   files: true,
   files_root: true,
+  allow_file: true,
   allow_sensitive: true,
   with_page: true,
+  session: true,
+  page_tab: true,
   output: true,
   output_image: true,
   download_dir: true,
@@ -48,25 +54,36 @@ async function collect(input: InputOf<'result'>, { invocation, timeLeft, onUpdat
   if (error?.code === 'not_finished')
     return { value: { ...round, next: stillRunning(input.id) }, answerIn: 'response' };
   if (error) return { value: { ...round, error }, isError: true, answerIn: 'response' };
-  if (!invocation.interrupted.aborted) await markCollected(round.id!, invocation);
+  if (!invocation.interrupted.aborted) await invocation.client.markCollected(round.id!);
   return { value: round, answerIn: 'response' };
 }
 
-/** A dash must not read stdin, which is the connection. */
-const asWritten = async ({ prompt = '' }): Promise<string> => prompt;
+/** An `output` that exists is left as it is. It is no error if it holds the answer: the round itself may have written it. */
+async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<Outcome> {
+  const { output, output_dir } = input;
+  assertOutputs(input);
+  if (output_dir && isTaken(output_dir)) throw alreadyExists(output_dir);
+  if (!output || !isTaken(output)) return collect(input, call);
+  const outcome = await collect({ ...input, output: undefined }, call);
+  const { response } = outcome.value;
+  if (outcome.isError || typeof response !== 'string' || holdsAnswer(output, response)) return outcome;
+  return { ...outcome, value: { ...outcome.value, error: failureOf(alreadyExists(output)) }, isError: true };
+}
 
 async function dispatch(verb: 'ask' | 'follow', given: InputOf<'follow'>, call: ToolCall): Promise<Outcome> {
   const { invocation } = call;
-  const asked = await prepare(given, invocation, asWritten);
+  const asked = await prepare(given, invocation);
   if (asked.dry_run) {
     // The packed text would fill the agent's own context.
     const { prompt: _, message: __, ...plan } = await planOf(verb, asked, invocation);
     return { value: plan };
   }
-  const round = await enqueue(verb, asked, invocation);
-  if (asked.detach) return { value: { ...round, next: stillRunning(round.id) } };
+  const taken_output = takenOutput(commands.ask, asked);
+  const round = await enqueue(verb, { ...asked, taken_output }, invocation);
+  const context_summary = asked.context && contextSummary(asked.context);
+  if (asked.detach) return { value: { ...round, context_summary, next: stillRunning(round.id) } };
   const outcome = await collect({ id: round.id, timeout: asked.timeout }, call);
-  return { ...outcome, value: { ...outcome.value, attached: round.attached } };
+  return { ...outcome, value: { ...outcome.value, attached: round.attached, context_summary } };
 }
 
 function inEngine(name: 'status' | 'rounds' | 'cancel' | 'recover', fields: Pick<Tool, 'input' | 'annotations'>) {
@@ -90,6 +107,7 @@ export const roundTools: Tool[] = [
       'give to surf_result. Until you have the answer or an error, the same call finds the same round, and sends nothing.',
     input: commands.ask.input.pick({ ...dispatchFields, url: true, quorum: true, judge: true }).extend({ prompt }),
     annotations: SENDS,
+    mindsOutputs: true,
     run: (input, call) => dispatch('ask', input as InputOf<'ask'> as InputOf<'follow'>, call),
   }),
   defineTool({
@@ -97,16 +115,15 @@ export const roundTools: Tool[] = [
     description: "Wait for a round's answer. If the reply has `next`, the round is still running: call this again.",
     input: commands.result.input.pick({ id: true, timeout: true, output: true, output_dir: true }),
     annotations: { destructiveHint: false, idempotentHint: true, openWorldHint: false },
-    run(input, call) {
-      assertOutputs(input);
-      return collect(input, call);
-    },
+    mindsOutputs: true,
+    run: collectTo,
   }),
   defineTool({
     name: 'surf_follow',
     description: `${commands.follow.summary} It returns as surf_ask does.`,
     input: commands.follow.input.pick({ id: true, ...dispatchFields }).extend({ prompt }),
     annotations: SENDS,
+    mindsOutputs: true,
     run: (input, call) => dispatch('follow', input, call),
   }),
   inEngine('status', { input: commands.status.input, annotations: READS }),

@@ -3,8 +3,9 @@ import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import type { Invocation } from '../cli/invocation.ts';
 import { parseInput, type FlagMeta } from '../contract/define.ts';
-import { failureOf, SurfError } from '../contract/errors.ts';
+import { alreadyExists, failureOf, SurfError } from '../contract/errors.ts';
 import type { RoundView } from '../contract/views.ts';
+import { isOutput, isTaken } from './outputs.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -30,13 +31,25 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   annotations: Listing['annotations'];
+  /** It decides by itself what to do about an output that exists. For any other tool, that is refused. */
+  mindsOutputs?: boolean;
   run(input: z.output<Input>, call: ToolCall): Promise<Outcome>;
 }
 
 export const defineTool = <Input extends z.ZodObject>(tool: Tool<Input>): Tool => tool as Tool;
 
-const schemaOf = ({ input }: Tool) => z.toJSONSchema(input, { io: 'input', target: 'draft-7' });
-const fieldsOf = (tool: Tool) => Object.entries(schemaOf(tool).properties as Record<string, FlagMeta & Fields>);
+const schemaOf = ({ input }: Pick<Tool, 'input'>) => z.toJSONSchema(input, { io: 'input', target: 'draft-7' });
+const fieldsOf = (tool: Pick<Tool, 'input'>) =>
+  Object.entries(schemaOf(tool).properties as Record<string, FlagMeta & Fields>);
+
+export const outputFieldsOf = (tool: Pick<Tool, 'input'>): string[] =>
+  fieldsOf(tool).flatMap(([field, meta]) => (isOutput(field, meta) ? field : []));
+
+/** The first output that this call would replace. */
+export const takenOutput = (tool: Pick<Tool, 'input'>, input: Fields): string | undefined =>
+  outputFieldsOf(tool)
+    .flatMap((field) => (input[field] as string | undefined) ?? [])
+    .find(isTaken);
 
 /** The declarations speak of flags; here they are fields. */
 const withFieldNames = (text: string): string =>
@@ -90,5 +103,7 @@ export function inputFor(tool: Tool, given: Fields = {}): Fields {
     if (field === 'files_root') input[field] = root;
     else input[field] = Array.isArray(path) ? path.map((one) => resolve(root, one)) : resolve(root, path);
   }
+  const taken = !tool.mindsOutputs && takenOutput(tool, input);
+  if (taken) throw alreadyExists(taken);
   return input;
 }

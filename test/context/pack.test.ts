@@ -1,40 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { micromark } from 'micromark';
 import { describe, expect } from 'vitest';
-import type { ContextOptions } from '../../src/contract/context.ts';
-import { failureOf } from '../../src/contract/errors.ts';
 import { sha256 } from '../../src/home/files.ts';
-import { packContext } from '../../src/local/pack/index.ts';
-import { start, SURF, test as base, unprivileged } from '../cli/shell.ts';
+import { start, SURF, unprivileged } from '../cli/shell.ts';
 import { isFullRun } from '../support/fixtures.ts';
 import { findNode, installPeer, NEEDS_NODE_24 } from '../support/peers.ts';
-
-type Tree = Record<string, string | Buffer>;
-
-function projectIn(root: string) {
-  const pack = (files: string[], more: ContextOptions = {}) => packContext({ files, files_root: root, ...more });
-  return {
-    root,
-    pack,
-    paths: async (...given: Parameters<typeof pack>) => (await pack(...given)).manifest.files.map(({ path }) => path),
-    refusal: (...given: Parameters<typeof pack>) => pack(...given).then(() => undefined, failureOf),
-    link: (name: string, target: string) => symlinkSync(target, join(root, name)),
-    write(tree: Tree, mode?: number) {
-      for (const [name, content] of Object.entries(tree)) {
-        mkdirSync(dirname(join(root, name)), { recursive: true });
-        writeFileSync(join(root, name), content, { mode });
-      }
-    },
-  };
-}
-
-const test = base.extend<{ project: ReturnType<typeof projectIn> }>({
-  project: ({ folder }, use) => use(projectIn(join(folder, 'my (project)'))),
-});
-const named = (...names: string[]): Tree => Object.fromEntries(names.map((name) => [name, `in ${name}\n`]));
+import { named, test } from './project.ts';
 
 describe('globs', () => {
   test.for([
@@ -62,7 +36,7 @@ describe('globs', () => {
       '.git/info/exclude': 'notes.txt\n',
     });
     const gitSees = (cwd: string) =>
-      execFileSync('git', ['ls-files', '-o', '--exclude-standard', '-x', '.gitignore'], { cwd, encoding: 'utf8' });
+      execFileSync('git', ['ls-files', '-o', '--exclude-standard'], { cwd, encoding: 'utf8' });
 
     for (const files_root of [project.root, join(project.root, 'pkg')])
       for (const allow_sensitive of [false, true])
@@ -75,7 +49,7 @@ describe('globs', () => {
 describe('is refused by name', () => {
   test.for([
     ['no_files_matched', 'src/*.go', 'src/*.go'],
-    ['input_not_text', 'img/*', 'img/logo.png'],
+    ['input_not_text', 'img/logo.png', 'img/logo.png'],
     ['input_not_text', 'latin.txt', 'latin.txt'],
     ['input_unreadable', 'dangling', 'dangling'],
     ['input_unreadable', 'pipe', 'pipe'],

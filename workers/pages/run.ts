@@ -55,7 +55,7 @@ function explained(error: unknown, mayHaveActed: boolean): unknown {
 
 /** Runs one command on its tab. Whatever the page does, it ends in time. */
 export function runTask(task: PageTask, connections: Connections, channel: Channel): Promise<unknown> {
-  const { input, tabId, settings, pressRaises } = task;
+  const { input, tabId, settings, pressRaises, hidesSecrets } = task;
   const { signal } = channel;
   const command = pageCommands[task.command as PageCommandName] as PageCommand;
   const handler = pageHandlers[task.command as PageCommandName] as (
@@ -103,7 +103,7 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
       const endTurn = (): void => {
         if (changersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
       };
-      const call = { ...channel, page, tab, tabId, timeoutMs, settings, pressRaises, endTurn };
+      const call = { ...channel, page, tab, tabId, timeoutMs, settings, pressRaises, hidesSecrets, endTurn };
       markerOf(tab).tell(task.command);
       for (;;) {
         const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);

@@ -44,7 +44,7 @@ export function callCommandLine(
   { stdin = '', key, round }: Extras = {},
 ): Promise<Json> {
   const { services, sources, signal } = setting;
-  const { signatures, folder, settings, session } = sources.plan;
+  const { signatures, folder, settings, session, hidesSecrets } = sources.plan;
   const [node, cli] = surfCommand;
   const env = {
     ...process.env,
@@ -53,6 +53,7 @@ export function callCommandLine(
     // Set even when empty: an engine that a step's command line has started inherits that step's.
     [STEP_VARIABLES.key]: key ?? '',
     [STEP_VARIABLES.round]: round ?? '',
+    [STEP_VARIABLES.hidesSecrets]: hidesSecrets ? '1' : '',
     SURF_HOME: services.paths.home,
     SURF_SESSION: session,
   };

@@ -11,10 +11,10 @@ export async function callEngine<Output>(
   { paths }: Services,
   command: string,
   input: object,
-  { settings = {}, session, unlisted }: Partial<Caller> = {},
+  { settings = {}, session, unlisted, hidesSecrets }: Partial<Caller> = {},
   signal?: AbortSignal,
 ): Promise<Output> {
-  const request = { command, input, caller: { build, settings, session, unlisted } };
+  const request = { command, input, caller: { build, settings, session, unlisted, hidesSecrets } };
   for (; ; await sleep(RETRY_MS, undefined, { signal })) {
     const ending = await exchange(paths.socket, request, () => {}, signal);
     if (ending === 'absent') continue;

@@ -1,12 +1,13 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sequelIdOf } from '../../machines/round/state.ts';
 import type { StepEvent } from '../../machines/workflow/events.ts';
 import { textOf } from '../../machines/workflow/escape.ts';
 import { isOwnVerb, type Fields, type Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
 import { tasksOf } from '../../machines/workflow/state.ts';
 import type { Services } from '../../src/commands/context.ts';
-import { queueSequel } from '../../src/commands/asking/sequels.ts';
 import { wasNeverSent } from '../../src/commands/workflows/unsent.ts';
 import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
 import { contextFlagsIn } from '../../src/contract/prompt.ts';
@@ -40,14 +41,20 @@ async function dispatch(setting: Setting, tool: string, given: Fields, label: st
     throw new SurfError('bad_usage', `${tool} queued no round.`);
   }
   const input: Fields = { label, key, ...given };
+  if (input.context_text === '') throw new SurfError('bad_value', 'The context is empty, so nothing was sent.');
   if (contextFlagsIn(input).length === 0 && !input.input)
     return (await callEngine<RoundView>(setting.services, tool, input, setting.sources.plan)).id;
-  const { prompt, ...flags } = input;
+  // Either text may be too long for an argument, so the context goes on stdin and the prompt in a file.
+  const { prompt, context_text, ...flags } = input;
+  const folder = await mkdtemp(join(tmpdir(), 'surf-step-'));
+  await using _ = { [Symbol.asyncDispose]: () => rm(folder, { recursive: true, force: true }) };
+  await writeFile(join(folder, 'prompt'), textOf(prompt));
+  const sources: Fields = { input: join(folder, 'prompt'), ...(context_text !== undefined && { context_text: '-' }) };
   const queued = await callCommandLine(
     patient,
     tool,
-    { input: '-', ...flags, detach: true },
-    { stdin: textOf(prompt) },
+    { ...sources, ...flags, detach: true },
+    { stdin: textOf(context_text) },
   );
   return (queued as unknown as RoundView).id;
 }
@@ -93,21 +100,11 @@ export async function lookAtRound(setting: Setting, { number, child }: Task): Pr
   return undefined;
 }
 
-/** A step's rounds, latest first: with follow-ups there are several, and a cut-off answer may have a sequel. */
-async function roundsOf(services: Services, run: Run, task: Task): Promise<string[]> {
-  const { store } = services;
-  const last = task.child ?? (await queuedUnder(services, keyOf(run, task)));
-  const ids = last ? [last] : [];
-  const load = async (id: string | null | undefined) => (id ? (await findRound(store, id))?.round : undefined);
-  for (let round = await load(last); round?.request.modes?.firstId; round = await load(round.request.parentId))
-    ids.push(round.request.parentId!);
-  for (let round = await load(last); round && sequelIdOf(round); round = await load(sequelIdOf(round)))
-    ids.unshift((await queueSequel(store, round))!);
-  return ids;
-}
-
 export async function cancelRounds(services: Services, run: Run): Promise<void> {
   const cancel = (id: string): Promise<unknown> =>
     callEngine(services, 'cancel', { id }).catch((error: unknown) => isPassing(failureOf(error).code) && cancel(id));
-  for (const task of tasksOf(run)) for (const id of await roundsOf(services, run, task)) await cancel(id);
+  for (const task of tasksOf(run)) {
+    const id = task.child ?? (await queuedUnder(services, keyOf(run, task)));
+    if (id) await cancel(id);
+  }
 }

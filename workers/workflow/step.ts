@@ -13,6 +13,7 @@ import type { Command } from '../../src/contract/define.ts';
 import { failureOf, SurfError, type Failure } from '../../src/contract/errors.ts';
 import { commands } from '../../src/contract/index.ts';
 import { MAX_OUTPUT_BYTES } from '../../src/contract/limits.ts';
+import type { TabBrief } from '../../src/contract/page/targets.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
 import { callCommandLine } from './command-line.ts';
 import { callEngine } from './engine.ts';
@@ -68,7 +69,7 @@ function defaultsOf({ sources: { plan } }: Setting, step: Step, { tabId }: Stran
   const { profile, ...named } = plan.target;
   const isAimed =
     'session' in fields &&
-    (step.route !== 'round' || isOwnVerb(step.tool)) &&
+    step.route !== 'round' &&
     !namesTab(input) &&
     !CHOOSES_TAB.test(step.tool) &&
     !(step.tool.startsWith('tab.') && 'id' in input);
@@ -82,6 +83,17 @@ function defaultsOf({ sources: { plan } }: Setting, step: Step, { tabId }: Stran
   return Object.fromEntries(
     Object.entries(wanted).filter(([field, value]) => value !== undefined && field in fields),
   ) as Fields;
+}
+
+/** A round's `--with-page` means the run's tab, as any browser step does. */
+async function withPageNamed(
+  { services, sources: { plan } }: Setting,
+  { tabId }: Strand,
+  input: Fields,
+): Promise<Fields> {
+  if (!input.with_page || input.page_tab || input.session) return input;
+  const id = tabId ?? (await callEngine<TabBrief>(services, 'tab.current', plan.target, plan)).tab_id;
+  return { ...input, page_tab: id };
 }
 
 /** The heart of an output: what a script gave, or a page's text. */
@@ -101,7 +113,8 @@ async function perform(setting: Setting, step: Step, input: Fields, isBranch: bo
   const [name, sent] = tool === 'request' ? ['js', asScript(input)] : [tool, input];
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
-  const caller = { settings: sources.plan.settings, session, unlisted: holdsSecret(input, setting.secrets) };
+  const { settings, hidesSecrets } = sources.plan;
+  const caller = { settings, session, hidesSecrets, unlisted: holdsSecret(input, setting.secrets) };
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {
     if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;
@@ -179,8 +192,10 @@ export async function takeStep(setting: Setting, run: Run, strand: Strand): Prom
     const given = argumentsOf(setting, step, run, strand);
     const input = { ...defaultsOf(setting, step, strand, given), ...given };
     crashWindow('before', 'step');
-    if (step.route === 'round')
-      return { type: 'step.queued', number, child: await queueRound(setting, run, task, step.tool, input) };
+    if (step.route === 'round') {
+      const asked = await withPageNamed(setting, strand, input);
+      return { type: 'step.queued', number, child: await queueRound(setting, run, task, step.tool, asked) };
+    }
     const bound = await perform(setting, step, input, strand.parent !== null);
     const tabId = tabAfter(step, given, bound, strand);
     const [value, details, text] = concealed([bound.value, bound.details, bound.text] as Json[], setting.secrets);

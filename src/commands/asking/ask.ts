@@ -28,6 +28,7 @@ async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise
   assertQueued({ creation, id }, asked);
   const stored = round ?? (await loadRound(store, id)).round;
   const view = await viewRound(store, stored);
+  if (asked.taken_output) return { ...view, attached: true };
   // The file was written once, and may since have been removed, or have been given another round's answer.
   if (asked.output && view.response !== undefined) await writeOutput(asked.output, id, view.response);
   await saveArtifacts(call, stored, plan.request.modes?.saves);

@@ -10,8 +10,8 @@ import type { Asked } from './request.ts';
 
 /** Copies the files that a caller named by their paths. The command line has sent its own ahead. */
 export async function withFilesCopied({ paths }: Call, { file, ...rest }: Asked): Promise<Asked> {
-  assertNoSecrets({ ...rest, file });
-  const asked = { ...rest, allow_sensitive: false };
+  await assertNoSecrets({ ...rest, file });
+  const asked = { ...rest, allow_sensitive: false, allow_file: undefined };
   if (!file?.length) return asked;
   const copied = await takeFiles(file, (chunks) => putBlob(paths, chunks));
   return { ...asked, attachments: [...(asked.attachments ?? []), ...copied] };

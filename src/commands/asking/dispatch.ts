@@ -1,14 +1,14 @@
 import { statfs } from 'node:fs/promises';
 import { newRound } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { alreadyExists, SurfError } from '../../contract/errors.ts';
 import { contextFlagsIn } from '../../contract/prompt.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { within } from '../../home/time.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { assertDurable, assertHadRoom, assertRecent, storeTime } from '../../store/connection.ts';
-import { createRound, type Creation, type Twin } from '../../store/create.ts';
+import { createRound, findTwin, type Creation, type Twin } from '../../store/create.ts';
 import { roundsWithSentinel } from '../../store/records.ts';
 import { provideFiles } from './attachments.ts';
 import type { Call } from '../context.ts';
@@ -59,6 +59,11 @@ interface Company {
 export async function create(id: string, planned: Plan, asked: Asked, call: Call, company: Company) {
   const { inherited, fellows, twin } = company;
   const { store, machine } = call;
+  if (
+    asked.taken_output &&
+    !((twin?.attaches && !asked.again) || (await findTwin(store, id, planned.request, asked.again)))
+  )
+    throw alreadyExists(asked.taken_output);
   if (asked.sentinel) await assertSentinelIsNew(call, asked.sentinel);
   await assertStoreIsSafe(call);
   const chosen = await chooseTab(call, providerNamed(planned.request.provider), asked);

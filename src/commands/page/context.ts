@@ -13,6 +13,7 @@ export interface PageTask {
   targetId: string;
   profile: string;
   pressRaises: boolean;
+  hidesSecrets?: boolean;
   settings: Settings;
 }
 
@@ -28,6 +29,8 @@ export interface PageCall<Update = never> {
   tabId: number;
   /** Whether a mouse press would raise the tab's window. Known only to a command that `presses`. */
   pressRaises: boolean;
+  /** As in `Caller`. */
+  hidesSecrets?: boolean;
   /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */
   signal: AbortSignal;
   /** From now on the command only reads, so the tab's next one may begin. */

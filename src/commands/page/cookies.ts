@@ -1,6 +1,7 @@
 import type { Payload } from '../../browser/cdp.ts';
 import { misuse, SurfError } from '../../contract/errors.ts';
 import type { Cookie, cookies } from '../../contract/page/cookies.ts';
+import { REDACTED } from '../../contract/redact.ts';
 import type { PageCall, PageHandlers } from './context.ts';
 
 interface Choice {
@@ -28,9 +29,12 @@ async function cookiesNamed(name: string, choice: Choice, call: PageCall): Promi
   return found;
 }
 
-const viewOf = ({ name, value, domain, path, expires, session, httpOnly, secure, sameSite }: Payload): Cookie => ({
+const viewOf = (
+  { name, value, domain, path, expires, session, httpOnly, secure, sameSite }: Payload,
+  call: PageCall,
+): Cookie => ({
   name,
-  value,
+  value: httpOnly && call.hidesSecrets ? REDACTED : value,
   domain,
   path,
   expires: session ? null : new Date(expires * 1000).toISOString(),
@@ -40,9 +44,9 @@ const viewOf = ({ name, value, domain, path, expires, session, httpOnly, secure,
 });
 
 export const cookieHandlers: PageHandlers<typeof cookies> = {
-  'cookie.list': async (input, call) => ({ cookies: (await cookiesOf(input, call)).map(viewOf) }),
+  'cookie.list': async (input, call) => ({ cookies: (await cookiesOf(input, call)).map((one) => viewOf(one, call)) }),
 
-  'cookie.get': async (input, call) => viewOf((await cookiesNamed(input.name, input, call))[0]),
+  'cookie.get': async (input, call) => viewOf((await cookiesNamed(input.name, input, call))[0], call),
 
   async 'cookie.set'(input, call) {
     const { name, value, domain, path, expires, secure, http_only: httpOnly } = input;

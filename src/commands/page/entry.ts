@@ -202,7 +202,7 @@ export const entryHandlers: PageHandlers<typeof entry> = {
   },
 
   async upload(input, call) {
-    assertNoSecrets({ file: input.files, allow_sensitive: input.allow_sensitive });
+    await assertNoSecrets({ file: input.files, allow_sensitive: input.allow_sensitive });
     const files = await filesOf(input.files);
     return onField(call, input, `Gave ${files.map(({ name }) => name).join(', ')} to`, async (field) => {
       const element = await inputBehind(call, field);

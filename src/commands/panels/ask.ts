@@ -36,6 +36,7 @@ export const askPanel: Handler<'panel.ask'> = async (given, call) => {
   const { request } = outcome.round ?? (await loadRound(store, outcome.id)).round;
   const view = await viewPanel(store, await loadPanel(store, request.panel!.id));
   // As for a round: the file may have been removed since it was written.
-  if (asked.output && view.state === 'captured') await writeOutput(asked.output, view.id, view.response!);
+  if (asked.output && !asked.taken_output && view.state === 'captured')
+    await writeOutput(asked.output, view.id, view.response!);
   return { ...view, attached: outcome.creation === 'attached' };
 };

@@ -2,21 +2,13 @@ import { readPage } from '../../browser/hub/probe.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { MAX_CONTEXT_FILE_BYTES } from '../../contract/limits.ts';
 import { redactUrl } from '../../contract/redact.ts';
-import type { Call, Handler } from '../context.ts';
-import { openTabs, requireTab } from '../tabs/open-tabs.ts';
-import { focusState } from '../tabs/tab-commands.ts';
+import type { Handler } from '../context.ts';
+import { findTarget } from '../targets/resolve.ts';
 
 const hint = 'Name the page with --page-tab N. See: surf tab.list';
 
-async function frontTabId(call: Call, profile: string | undefined): Promise<number> {
-  const { activeTabId } = await focusState({ profile }, call);
-  if (activeTabId !== null) return activeTabId;
-  throw new SurfError('ambiguous_tab', 'The browser does not say which tab is in front.', { hint });
-}
-
-export const pageText: Handler<'tab.text'> = async ({ tab_id, profile }, call) => {
-  const id = tab_id ?? (await frontTabId(call, profile));
-  const { link, targetId, url } = requireTab(await openTabs(call, profile), id);
+export const pageText: Handler<'tab.text'> = async (target, call) => {
+  const { id, link, targetId, url } = await findTarget(call, target);
   if (!/^(https?|file):/.test(url))
     throw new SurfError('tab_foreign', `Tab ${id} is at ${redactUrl(url)}, not at a page.`, { hint });
   const page = await readPage(link, targetId, MAX_CONTEXT_FILE_BYTES + 1, call.settings.pageSeconds * 1000);

@@ -55,6 +55,7 @@ async function inWorker(
     targetId,
     profile,
     pressRaises,
+    hidesSecrets: call.hidesSecrets,
     settings: call.settings,
   };
   const onNotice = (reply: Reply): void => {

@@ -27,11 +27,11 @@ function digest({ runs }: Paths, value: unknown): string {
 }
 
 /** The caller's settings that travel with a round go with each of the run's steps. */
-function planOf({ plan }: Prepared, { session, callerSettings = {} }: Call): Plan {
+function planOf({ plan }: Prepared, { session, hidesSecrets, callerSettings = {} }: Call): Plan {
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
   );
-  return { version: RUN_VERSION, ...plan, session, settings: Object.fromEntries(travelling) };
+  return { version: RUN_VERSION, ...plan, session, hidesSecrets, settings: Object.fromEntries(travelling) };
 }
 
 async function launch(input: RunInput, prepared: Prepared, call: Call) {

@@ -28,12 +28,14 @@ export const aistudioBuild = defineSpelling({
   summary: "Have AI Studio's App Builder make an app, and save its zip in this folder.",
   example: 'surf aistudio.build "crm dashboard" --output ./out',
   positionals: ['prompt'],
-  input: commands.ask.input.pick({ prompt: true, input: true, model: true, profile: true, again: true }).extend({
-    output: path('Extract the zip to this folder, over any files of the same names', 'DIR').optional(),
-    timeout: duration('Stop waiting after this long; the build goes on').default(600),
-    keep_open: toggle('Leave the tab open'),
-    lock,
-  }),
+  input: commands.ask.input
+    .pick({ prompt: true, input: true, stdin: true, allow_file: true, model: true, profile: true, again: true })
+    .extend({
+      output: path('Extract the zip to this folder, over any files of the same names', 'DIR').optional(),
+      timeout: duration('Stop waiting after this long; the build goes on').default(600),
+      keep_open: toggle('Leave the tab open'),
+      lock,
+    }),
   async run({ output, timeout, keep_open: create_tab, lock: _lock, ...asked }, host) {
     const startedAt = Date.now();
     for (const folder of [process.cwd(), output ?? []].flat()) host.assertWritable(folder, 'folder');

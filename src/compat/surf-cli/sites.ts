@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, path, toggle } from '../../contract/define.ts';
+import { duration, inputFile, path, toggle } from '../../contract/define.ts';
 import { SurfError } from '../../contract/errors.ts';
 import { commands, type InputOf } from '../../contract/index.ts';
 import { grokAt } from '../grok.ts';
@@ -38,7 +38,7 @@ const gemini = site(
   '"a robot surfing" --generate-image robot.png',
   {
     generate_image: path('Have an image made, and write it here').optional(),
-    edit_image: path('Have this image changed; --output names the result').optional(),
+    edit_image: inputFile('Have this image changed; --output names the result').optional(),
   },
   ({ generate_image, edit_image, ...given }) => {
     // A conversation that is named has its model.

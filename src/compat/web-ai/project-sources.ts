@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { duration, repeated, text } from '../../contract/define.ts';
-import { SurfError } from '../../contract/errors.ts';
-import { isSecretName } from '../../contract/secrets.ts';
+import { duration, inputFiles, text } from '../../contract/define.ts';
+import { assertNoSecrets } from '../../home/secret-files.ts';
 import { defineSpelling } from '../spelling.ts';
 import { refusal } from './question.ts';
 import { throwIfFailed } from './session.ts';
@@ -15,17 +14,13 @@ export const projectSources = defineSpelling({
   input: z.strictObject({
     action: z.enum(['list', 'add']).describe('list or add'),
     chatgpt_url: text('URL', "The project's address"),
-    file: repeated('FILE', 'Add this file').optional(),
+    file: inputFiles('Add this file').optional(),
     dry_run: text('summary', 'Check the address and the files, and change nothing').optional(),
     timeout: duration('Stop waiting after this long').optional(),
   }),
   async run({ action, chatgpt_url: url, file = [], dry_run, timeout }, host) {
     if ((action === 'add') !== file.length > 0) throw refusal('add takes --file, and list does not.');
-    const secret = file.find(isSecretName);
-    if (secret)
-      throw new SurfError('sensitive_blocked', `${secret} has the name of a secret.`, {
-        hint: 'To add it all the same: surf sources URL --file FILE --allow-sensitive',
-      });
+    await assertNoSecrets({ file }, 'To add it all the same: surf sources URL --file FILE --allow-sensitive');
     if (dry_run) return host.run('sources', { url, file, dry_run: true });
     const { id } = await host.client.call('sources', { url, file }, { signal: host.interrupted });
     const round = await host.wait({ id, wait: true, timeout });

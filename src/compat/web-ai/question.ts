@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { contextFields } from '../../contract/context.ts';
+import { contextFields, stdinField } from '../../contract/context.ts';
 import { repeated, text, toggle } from '../../contract/define.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
@@ -32,7 +32,9 @@ export const questionFlags = z.strictObject({
   max_context_file_size: contextFields.max_file_size,
   max_file_size: contextFields.max_file_size,
   allow_grok_context_pack: toggle('Send a context package although the site is Grok'),
+  allow_file: contextFields.allow_file,
   allow_sensitive: contextFields.allow_sensitive,
+  stdin: stdinField,
 });
 export type Question = z.output<typeof questionFlags>;
 
@@ -60,7 +62,9 @@ export function askedBy(flags: Question): InputOf<'ask'> {
   return {
     prompt: envelope(flags),
     provider: flags.vendor,
+    allow_file: flags.allow_file,
     allow_sensitive: flags.allow_sensitive,
+    stdin: flags.stdin,
     ...(files.length > 0 && {
       files,
       repomix,

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
-import { duration, repeated, text, toggle } from '../../contract/define.ts';
+import { duration, inputFiles, text, toggle } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
@@ -21,7 +21,7 @@ export const sendFlags = questionFlags.extend({
   model: text('MODEL', 'instant, thinking, pro, or one that `surf models` lists').optional(),
   family: text('MODEL', 'The model, where --model gives the tier').optional(),
   effort: text('EFFORT', 'medium, high or xhigh').optional(),
-  file: repeated('FILE', 'Attach this file').optional(),
+  file: inputFiles('Attach this file').optional(),
   max_upload_file_size: z.coerce
     .number<number | string>()
     .int()

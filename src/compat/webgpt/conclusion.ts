@@ -71,7 +71,7 @@ export async function conclude(
   const meta = JSON.parse(readFileSync(given.meta, 'utf8')) as Meta;
   for (const warning of meta.warnings) host.say(`Warning: ${warning}`);
   // From here on the same command asks anew, rather than attach to this round.
-  if (round.state === 'captured') await host.client.call('collected', { id }, { signal }).catch(() => {});
+  if (round.state === 'captured') await host.collected(id);
   const isProven = meta.proof_status === 'response_proven';
   if (isProven && !meta.failure) return { meta };
   const shortfall = meta.failure === FAILED_CHECK ? FAILED_CHECK : 'artifact_missing';

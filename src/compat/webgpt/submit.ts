@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { duration, path, repeated, text, toggle } from '../../contract/define.ts';
+import { duration, inputFiles, path, text, toggle } from '../../contract/define.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/prompt.ts';
@@ -43,8 +43,8 @@ export const submitFlags = z.strictObject({
   ).optional(),
   model: text('MODEL', 'The model, as `surf models` lists it').optional(),
   reasoning: text('LABEL', 'The effort, as ChatGPT labels it; by default SURF_WEBGPT_REASONING, or Pro').optional(),
-  attach_file: repeated('FILE', 'Attach this file').optional(),
-  allow_sensitive: toggle('Attach a file although it has the name of a secret'),
+  attach_file: inputFiles('Attach this file').optional(),
+  allow_sensitive: toggle('Attach a file although it is a secret'),
   ...target.shape,
   ...downloadFlags.shape,
   create_tab: toggle("Open a tab in the background; a project's gets a window of its own"),
@@ -126,8 +126,10 @@ export async function runSubmit(
   assertPathsAreFree(options, host);
 
   async function dispatch(): Promise<string> {
-    assertNoSecrets({ file: asked.attach_file, allow_sensitive: asked.allow_sensitive });
-    const prompt = normalizePrompt(await host.readPrompt({ input: asked.input }));
+    await assertNoSecrets({ file: asked.attach_file, allow_sensitive: asked.allow_sensitive });
+    const prompt = normalizePrompt(
+      await host.readPrompt({ input: asked.input, allow_sensitive: asked.allow_sensitive }),
+    );
     options.localPaths = localPathsIn(prompt);
     if (options.localPaths.length > 0) {
       const message = `The prompt names local paths, which the site cannot open: ${options.localPaths.join(', ')}`;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path, text, toggle } from '../define.ts';
+import { inputFile, text, toggle } from '../define.ts';
 import {
   capFields,
   cutNote,
@@ -28,7 +28,7 @@ export const script = definePageCommand({
     code: text('CODE', 'An expression, or statements that may `await` and `return`; - reads stdin')
       .meta({ fromStdin: true })
       .optional(),
-    file: path('Read the code from this file').optional(),
+    file: inputFile('Read the code from this file').optional(),
     world: z.enum(['main', 'isolated']).meta({ value: 'main|isolated', description: 'Accepted' }).optional(),
     ...capFields,
   },

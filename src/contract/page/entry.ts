@@ -115,8 +115,13 @@ export const entry = {
           (given) => (typeof given === 'string' ? given.split(',') : given),
           z.array(z.string().min(1)).min(1).max(MAX_ATTACHMENTS),
         )
-        .meta({ value: 'FILE', description: 'The files, of 50 MB in all; commas may part them', hasCommas: true }),
-      allow_sensitive: toggle('Even one with the name of a secret'),
+        .meta({
+          value: 'FILE',
+          description: 'The files, of 50 MB in all; commas may part them',
+          hasCommas: true,
+          isRead: true,
+        }),
+      allow_sensitive: toggle('Even one that holds a secret, or has the name of one'),
     },
   }),
 };

@@ -1,9 +1,11 @@
-import { readFileSync, statSync } from 'node:fs';
-import type { ContextEntry } from '../../contract/context.ts';
+import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { extname } from 'node:path';
+import type { ContextEntry, Skipped } from '../../contract/context.ts';
 import { causeOf, failureOf, SurfError } from '../../contract/errors.ts';
 import { MAX_CONTEXT_BYTES } from '../../contract/limits.ts';
 import { sha256 } from '../../home/files.ts';
-import { decodeText } from '../../home/text.ts';
+import { findSecret, isAllowed, type Consent } from '../../home/secret-files.ts';
+import { decodeText, isBinary, SNIFFED_BYTES } from '../../home/text.ts';
 import type { Refusals } from './refusals.ts';
 import type { Selected } from './select.ts';
 
@@ -14,9 +16,8 @@ export interface Source extends Omit<ContextEntry, 'disposition'> {
 }
 
 interface Rules {
-  allowsSensitive: boolean;
+  consent: Consent;
   maxFileBytes: number;
-  skipsBinaries: boolean;
 }
 
 /** The usual rule of thumb, by bytes so that it also roughly holds for other scripts. */
@@ -30,8 +31,18 @@ export function sourceOf(path: string, bytes: Buffer, sensitive: Source['sensiti
   return { path, bytes: bytes.length, sha256: sha256(bytes), tokens: tokensIn(utf8), sensitive, utf8, chars };
 }
 
-function read({ path, real, sensitive }: Selected, { allowsSensitive, maxFileBytes }: Rules): Source {
-  if (sensitive && !allowsSensitive) {
+function headOf(file: string): Buffer {
+  const [head, fd] = [Buffer.alloc(SNIFFED_BYTES), openSync(file, 'r')];
+  try {
+    return head.subarray(0, readSync(fd, head));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+async function read({ path, real, sensitive }: Selected, { consent, maxFileBytes }: Rules): Promise<Source> {
+  const mayBeSecret = isAllowed(real, consent);
+  if (sensitive && !mayBeSecret) {
     const why = sensitive === 'gitignored' ? 'is ignored by git, so it may be private' : 'has the name of a secret';
     throw new SurfError('sensitive_blocked', `${path} ${why}.`);
   }
@@ -39,20 +50,34 @@ function read({ path, real, sensitive }: Selected, { allowsSensitive, maxFileByt
   if (!stats.isFile()) throw new Error('it is not a regular file');
   if (stats.size > maxFileBytes)
     throw new SurfError('context_too_large', `${path} has ${stats.size} bytes; the limit for one is ${maxFileBytes}.`);
-  return sourceOf(path, readFileSync(real), sensitive);
+  const source = sourceOf(path, readFileSync(real), sensitive);
+  const secret = !sensitive && (await findSecret(source.utf8.toString()));
+  if (secret && !mayBeSecret) throw new SurfError('sensitive_blocked', `${path} holds ${secret}.`);
+  return secret ? { ...source, sensitive: 'secret_content' } : source;
 }
 
-export function readSources(files: Selected[], rules: Rules, refusals: Refusals): Source[] {
+/** Why a file that could not be packed is passed over rather than refused. One that was named never is. */
+function reasonToSkip({ real, found, sensitive }: Selected, code: string): Skipped['reason'] | undefined {
+  if (found === 'named') return undefined;
+  if (code === 'sensitive_blocked') return found === 'hidden' && sensitive === 'secret_name' ? sensitive : undefined;
+  if (code !== 'input_not_text' && code !== 'context_too_large') return undefined;
+  // A PDF may have no NUL near its start.
+  return extname(real).toLowerCase() === '.pdf' || isBinary(headOf(real)) ? 'binary' : undefined;
+}
+
+export async function readSources(files: Selected[], rules: Rules, refusals: Refusals) {
   const sources: Source[] = [];
+  const skipped: Skipped[] = [];
   let total = 0;
   for (const file of files) {
     try {
-      total += sources[sources.push(read(file, rules)) - 1]!.bytes;
+      total += sources[sources.push(await read(file, rules)) - 1]!.bytes;
     } catch (error) {
       const { code, message } = failureOf(error);
-      if (code === 'internal')
-        refusals.add('input_unreadable', file.path, `${file.path} cannot be read: ${causeOf(error)}.`);
-      else if (code !== 'input_not_text' || !rules.skipsBinaries) refusals.add(code, file.path, message);
+      const reason = reasonToSkip(file, code);
+      if (reason) skipped.push({ path: file.path, reason });
+      else if (code !== 'internal') refusals.add(code, file.path, message);
+      else refusals.add('input_unreadable', file.path, `${file.path} cannot be read: ${causeOf(error)}.`);
     }
     if (total > MAX_CONTEXT_BYTES)
       throw new SurfError(
@@ -60,5 +85,5 @@ export function readSources(files: Selected[], rules: Rules, refusals: Refusals)
         `With ${file.path} the files pass the limit of ${MAX_CONTEXT_BYTES / 1024 / 1024} MB in all.`,
       );
   }
-  return sources;
+  return { sources, skipped };
 }

@@ -1,3 +1,4 @@
+import { relative, resolve } from 'node:path';
 import { SurfError, type ErrorCode } from '../../contract/errors.ts';
 import { shellWord } from '../../contract/shell-word.ts';
 
@@ -6,6 +7,8 @@ const MAX_NAMED = 10;
 /** Gathers what is wrong with a selection, so that one run names all of it. */
 export class Refusals {
   private readonly all: { code: ErrorCode; path: string; message: string }[] = [];
+
+  constructor(private readonly root: string) {}
 
   add(code: ErrorCode, path: string, message: string): void {
     this.all.push({ code, path, message });
@@ -19,7 +22,7 @@ export class Refusals {
     if (this.all.length > MAX_NAMED) lines.push(`And ${this.all.length - MAX_NAMED} more.`);
     const leaveOut = `Leave it out with --files ${shellWord(`!${first.path}`)}`;
     const hints: Partial<Record<ErrorCode, string>> = {
-      sensitive_blocked: `${leaveOut}, or read it through and add --allow-sensitive.`,
+      sensitive_blocked: `${leaveOut}, or read it through and add --allow-file ${shellWord(relative('', resolve(this.root, first.path)))}`,
       symlink_escapes: `${leaveOut}, or name its target.`,
       input_not_text: `${leaveOut}, save it as UTF-8, or upload it with --file.`,
       context_too_large: `${leaveOut}, raise --max-file-size, or upload it with --file.`,

@@ -1,106 +1,95 @@
 import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, normalize, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import glob from 'fast-glob';
 import picomatch from 'picomatch';
 import { causeOf, SurfError } from '../../contract/errors.ts';
 import { MAX_CONTEXT_FILES } from '../../contract/limits.ts';
-import { isSecretName } from '../../contract/secrets.ts';
-import { gitignoreFrom, repositoryOf } from './gitignore.ts';
+import { isSecretName, isSecretPath } from '../../contract/secrets.ts';
+import { excluder, globLikeNames, splitGlob, withLiteralNames } from './globs.ts';
+import { filesOnDisk, isWithin, Listing, repositoryOf } from './listing.ts';
 import type { Refusals } from './refusals.ts';
+
+/** `named`: by its own path. `hidden`: a folder holds it under a name that starts with a dot. */
+type Found = 'named' | 'matched' | 'hidden';
 
 export interface Selected {
   /** From the root, as the site is told it. */
   path: string;
   real: string;
-  /** Why it needed `--allow-sensitive`. */
+  found: Found;
+  /** Why it is not sent unless it is allowed. */
   sensitive: 'secret_name' | 'gitignored' | null;
 }
 
 interface Match {
   file: string;
-  isLink: boolean;
+  found: Found;
   isIgnored: boolean;
 }
 
-const isWithin = (folder: string, path: string): boolean => path.startsWith(folder === '/' ? '/' : `${folder}/`);
 const pathFrom = (root: string, file: string): string =>
-  root !== '/' && isWithin(root, file) ? file.slice(root.length + 1) : relative(root, file);
-
-/** One with no slash applies at any depth, and a folder's takes in all that is under it. */
-function excluder(root: string, exclusions: string[]): (file: string) => boolean {
-  if (exclusions.length === 0) return () => false;
-  const patterns = exclusions
-    .map((given) => (isAbsolute(given) ? relative(root, given) : normalize(given)).replace(/\/$/, '') || '.')
-    .flatMap((pattern) => [pattern, glob.escapePath(pattern)])
-    .map((pattern) => (pattern.includes('/') ? pattern : `**/${pattern}`));
-  const isMatch = picomatch([...patterns, ...patterns.map((pattern) => `${pattern}/**`)], { dot: true });
-  return (file) => {
-    const path = pathFrom(root, file);
-    return isMatch(path) || (path.startsWith('../') && isMatch(path.replace(/^(\.\.\/)+/, '')));
-  };
-}
-
-/** A path that exists is meant as it stands, though it look like a glob, as `app/[id]/page.tsx` does. */
-function asPattern(root: string, given: string): string {
-  const path = resolve(root, given);
-  if (!lstatSync(path, { throwIfNoEntry: false })) return given;
-  const pattern = glob.convertPathToPattern(path);
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(pattern, '**') : pattern;
-}
+  root !== '/' && file.startsWith(`${root}/`) ? file.slice(root.length + 1) : relative(root, file);
 
 class Selection {
-  private readonly project: string;
-  private readonly isIgnored: ReturnType<typeof gitignoreFrom>;
   private readonly realFolders = new Map<string, string>();
 
   constructor(
     private readonly root: string,
-    private readonly isExcluded: (file: string) => boolean,
-  ) {
-    this.project = repositoryOf(root) ?? root;
-    this.isIgnored = gitignoreFrom(this.project);
-  }
+    private readonly project: string,
+    private readonly listing: Listing,
+  ) {}
 
-  /** Ignored files count only for a pattern that finds nothing else, and so must have meant them. */
+  /** A path that exists is meant as it is spelt, though it look like a glob, as `app/[id]/page.tsx` does. */
   matchesOf(given: string): Match[] {
-    const pattern = asPattern(this.root, given);
-    const tracked = this.walk(pattern, true).filter(({ isIgnored }) => !isIgnored);
-    return tracked.length > 0 ? tracked : this.walk(pattern, false);
+    const file = resolve(this.root, given);
+    const [folder, rest] = splitGlob(this.root, given);
+    if (rest && lstatSync(file, { throwIfNoEntry: false }))
+      return [{ file, found: 'named', isIgnored: this.listing.isIgnored(file) }];
+    if (rest && !glob.isDynamicPattern(rest)) return [];
+    // Braces may hold `..`, or folders that git ignores.
+    const tasks = /\{[^}]*\//.test(rest) ? glob.generateTasks(rest).flatMap(({ positive }) => positive) : [rest];
+    if (tasks.length > 1) return tasks.flatMap((pattern) => this.matchesOf(`${folder}/${pattern}`));
+
+    const depth = rest === '' || rest.includes('**') ? Infinity : rest.split('/').length;
+    const listed = this.among(this.listing.filesIn(folder, depth), folder, rest, false);
+    // Ignored files count only for a glob that finds nothing else, and so must have meant them.
+    return listed.length > 0 ? listed : this.among(filesOnDisk(folder, depth), folder, rest, true);
   }
 
   /** Undefined for a link to a folder, whose files are found where they really are. */
-  vet({ file, isLink, isIgnored }: Match, refusals: Refusals): Selected | undefined {
+  vet({ file, found, isIgnored }: Match, refusals: Refusals): Selected | undefined {
     const path = pathFrom(this.root, file);
+    const isLink = lstatSync(file).isSymbolicLink();
     const real = isLink ? realpathSync(file) : join(this.realFolder(dirname(file)), basename(file));
-    if ((isLink || isWithin(this.project, file)) && !isWithin(this.project, `${real}/`)) {
+    if ((isLink || isWithin(this.project, file)) && !isWithin(this.project, real)) {
       refusals.add('symlink_escapes', path, `${path} leads out of the project, to ${real}.`);
       return undefined;
     }
     if (isLink && statSync(real).isDirectory()) return undefined;
-    if (isSecretName(file) || isSecretName(real)) return { path, real, sensitive: 'secret_name' };
-    return { path, real, sensitive: isIgnored || (real !== file && this.isIgnored(real)) ? 'gitignored' : null };
+    if (this.hasSecretName(file) || this.hasSecretName(real)) return { path, real, found, sensitive: 'secret_name' };
+    const isPrivate = isIgnored || (isLink && this.listing.isIgnored(real));
+    return { path, real, found, sensitive: isPrivate ? 'gitignored' : null };
+  }
+
+  /** With no glob, all of a repository's files; elsewhere, such as in a home folder, those that are not hidden. */
+  private among(files: string[], folder: string, rest: string, isIgnored: boolean): Match[] {
+    const paths = files.map((file) => pathFrom(folder, file));
+    const dot = rest === '' && repositoryOf(folder) !== undefined;
+    const isMatch = picomatch(withLiteralNames(rest || '**', globLikeNames(paths)), { dot, flags: 's' });
+    return paths.flatMap((path, index) =>
+      isMatch(path)
+        ? { file: files[index]!, found: dot && /(^|\/)\./.test(path) ? 'hidden' : 'matched', isIgnored }
+        : [],
+    );
+  }
+
+  private hasSecretName(file: string): boolean {
+    return isWithin(this.project, file) ? isSecretName(pathFrom(this.project, file)) : isSecretPath(file);
   }
 
   private realFolder(folder: string): string {
     if (!this.realFolders.has(folder)) this.realFolders.set(folder, realpathSync(folder));
     return this.realFolders.get(folder)!;
-  }
-
-  private walk(pattern: string, skipsIgnored: boolean): Match[] {
-    const isPruned = (folder: string): boolean =>
-      this.isExcluded(folder) || (skipsIgnored && folder !== this.project && this.isIgnored(folder, true));
-    const list = (folder: string) => (isPruned(resolve(folder)) ? [] : readdirSync(folder, { withFileTypes: true }));
-    const options = {
-      cwd: this.root,
-      onlyFiles: false,
-      followSymbolicLinks: false,
-      fs: { readdirSync: list as never },
-    };
-    return glob.sync(pattern, { ...options, objectMode: true }).flatMap(({ path, dirent }) => {
-      const file = resolve(this.root, path);
-      if (dirent.isDirectory() || this.isExcluded(file)) return [];
-      return { file, isLink: dirent.isSymbolicLink(), isIgnored: this.isIgnored(file) };
-    });
   }
 }
 
@@ -123,28 +112,36 @@ export function selectFiles(folder: string, globs: string[], refusals: Refusals)
   const exclusions = globs.filter((given) => given.startsWith('!')).map((given) => given.slice(1));
   if (wanted.length === 0)
     throw new SurfError('no_files_matched', '--files has only exclusions.', { hint: 'Add one such as: --files .' });
-  const selection = new Selection(root, excluder(root, exclusions));
-  const selected = new Map<string, Selected | undefined>();
+  const project = repositoryOf(root) ?? root;
+  using listing = new Listing(project);
+  const selection = new Selection(root, project, listing);
   const attempt = <Value>(name: string, step: () => Value): Value | undefined => {
     try {
       return step();
     } catch (error) {
+      if (error instanceof SurfError) throw error;
       refusals.add('input_unreadable', name, unreadable(error, name));
       return undefined;
     }
   };
 
-  for (const given of wanted) {
-    const matches = attempt(given, () => selection.matchesOf(given));
+  const found = wanted.map((given) => attempt(given, () => selection.matchesOf(given)));
+  const names = globLikeNames(found.flatMap((matches = []) => matches.map(({ file }) => file)));
+  const isExcluded = excluder(root, exclusions, names);
+  const chosen = new Map<string, Match>();
+  for (const [index, given] of wanted.entries()) {
+    const matches = found[index]?.filter(({ file }) => !isExcluded(pathFrom(root, file)));
     const besides = exclusions.length > 0 ? ' that is not excluded' : '';
     if (matches?.length === 0)
       refusals.add('no_files_matched', given, `${given} matches no file in ${root}${besides}.`);
-    for (const match of matches?.toSorted((one, other) => (one.file < other.file ? -1 : 1)) ?? []) {
-      const vet = () => selection.vet(match, refusals);
-      if (!selected.has(match.file)) selected.set(match.file, attempt(pathFrom(root, match.file), vet));
-    }
-    if (selected.size > MAX_CONTEXT_FILES)
+    for (const match of matches?.toSorted((one, other) => (one.file < other.file ? -1 : 1)) ?? [])
+      if (!chosen.has(match.file) || match.found === 'named') chosen.set(match.file, match);
+    if (chosen.size > MAX_CONTEXT_FILES)
       throw new SurfError('context_too_large', `With ${given} there are more than ${MAX_CONTEXT_FILES} files.`);
   }
-  return [...selected.values()].filter((file) => file !== undefined);
+  for (const path of [...listing.unreadable].map((closed) => pathFrom(root, closed)))
+    if (!isExcluded(path)) refusals.add('input_unreadable', path, `${path} cannot be read: permission is denied.`);
+  return [...chosen.values()].flatMap(
+    (match) => attempt(pathFrom(root, match.file), () => selection.vet(match, refusals)) ?? [],
+  );
 }

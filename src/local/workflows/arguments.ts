@@ -82,7 +82,10 @@ export function bindArguments(declared: Declared, given: Given, folder: string, 
     const [, written, word] = /^([^=]*)(?:=(.*))?$/s.exec(pair)!;
     const name = nameOf(written!);
     if (word === undefined && typeOf(declared[name]!) !== 'boolean') throw refuse(`--${written} needs a value.`);
-    words.set(name, [...(words.get(name) ?? []), word ?? 'true']);
+    const all = [...(words.get(name) ?? []), word ?? 'true'];
+    if (new Set(all).size > 1 && !['list', 'files'].includes(typeOf(declared[name]!)))
+      throw refuse(`--${written} is given twice, with different values: give it once.`);
+    words.set(name, all);
   }
   for (const [name, value] of Object.entries(given.args ?? {})) {
     const isJson = typeOf(declared[nameOf(name)]!) === 'json';

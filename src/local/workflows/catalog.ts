@@ -3,6 +3,7 @@ import type { FieldKind, Route, Signature, Syntax } from '../../../machines/work
 import { syntaxNamed } from '../../../machines/workflow/template.ts';
 import { spellings } from '../../compat/index.ts';
 import { isRepeatable, type Command, type FlagMeta } from '../../contract/define.ts';
+import { isCommaList } from '../../contract/describe.ts';
 import { allCommands } from '../../contract/index.ts';
 import { request } from '../../contract/workflows/request.ts';
 import { providerNames } from '../../providers/index.ts';
@@ -19,6 +20,8 @@ export interface Tool extends Signature {
   syntax: Record<string, Syntax>;
   /** Fields by their one-letter flags. */
   shorts: Record<string, string>;
+  /** Fields whose one value is a list with commas. */
+  commaLists: string[];
   /** What its name alone says, as `claude` says the provider. */
   implied: Record<string, string>;
 }
@@ -82,6 +85,7 @@ function toolOf(declared: Declared, implied = {}): Tool {
     repeatable: readers.test(name) || isRepeatable(declared as Command),
     required: schema.required ?? [],
     fields: Object.fromEntries(fields.map(([field, meta]) => [field, kindOf(meta)])),
+    commaLists: fields.flatMap(([field, meta]) => (isCommaList(meta) ? field : [])),
     shorts: Object.fromEntries(fields.flatMap(([field, { short }]) => (short ? [[short, field]] : []))),
     syntax: Object.fromEntries(fields.map(([field, meta]) => [field, syntaxOf(field, meta, isOnPage) ?? 'text'])),
   };

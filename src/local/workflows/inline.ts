@@ -1,5 +1,7 @@
 import type { Fields, Json } from '../../../machines/workflow/plan.ts';
+import { flagOf } from '../../contract/shell-word.ts';
 import { fieldName, toolNamed, type Tool } from './catalog.ts';
+import { withReadsAsContext } from './piped-reads.ts';
 import { flawAt, suggestion, type Source } from './source.ts';
 
 interface Word {
@@ -44,7 +46,11 @@ function argumentsOf(tool: Tool, words: Word[], refuse: Refuse, place: (field: s
   const help = `See: surf ${tool.name} --help`;
   const kindOf = (field: string) => (Object.hasOwn(tool.fields, field) ? tool.fields[field] : undefined);
   const put = (field: string, value: Json, word: Word): void => {
-    args[field] = kindOf(field) === 'list' ? [...((args[field] as Json[] | undefined) ?? []), value] : value;
+    const earlier = args[field];
+    if (kindOf(field) === 'list') args[field] = [...((earlier as Json[] | undefined) ?? []), value];
+    else if (earlier === undefined || earlier === value) args[field] = value;
+    else if (tool.commaLists.includes(field)) args[field] = `${earlier as string},${value as string}`;
+    else throw refuse(word, `${flagOf(field)} is given twice, with different values.`, 'Give it once.');
     place(field, word);
   };
   const bare: Word[] = [];
@@ -96,6 +102,7 @@ export function parseInline(text: string): Source {
         fields: { value: 'text' },
         positionals: ['value'],
         shorts: {},
+        commaLists: [],
         required: [],
       } as unknown as Tool;
       const { value = '', ...others } = argumentsOf(control, rest, refuse, place);
@@ -110,5 +117,5 @@ export function parseInline(text: string): Source {
   });
   const offsetOf: Source['offsetOf'] = (path) =>
     path.length === 0 ? 0 : (offsets.get(path.join('.')) ?? offsetOf(path.slice(0, -1)));
-  return { name: NAME, text, value: { steps }, offsetOf };
+  return { name: NAME, text, value: { steps: withReadsAsContext(steps) }, offsetOf };
 }

@@ -1,0 +1,23 @@
+import { Option, type Command } from 'commander';
+import type { Parameter } from '../contract/describe.ts';
+import { flagOf } from '../contract/shell-word.ts';
+
+/** Declares a flag to Commander, which by itself keeps only the last of several values. */
+export function declareFlag(
+  command: Command,
+  { field, syntax, description, isRepeated, isOn, isList }: Parameter,
+): void {
+  const twice = (): never => command.error(`${flagOf(field)} is given twice, with different values: give it once`);
+  const merged = (value: string, earlier?: string): string => {
+    if (earlier === undefined || earlier === value) return value;
+    return isList ? `${earlier},${value}` : twice();
+  };
+  if (isRepeated) command.option(syntax, description, (value, earlier?: string[]) => [...(earlier ?? []), value]);
+  else if (syntax.includes('<')) command.option(syntax, description, merged);
+  else command.option(syntax, description);
+  if (!isOn) return;
+  command.addOption(new Option(flagOf(field)).hideHelp());
+  const seen = new Set<string>();
+  for (const name of [flagOf(field).slice(2), syntax.slice(2)])
+    command.on(`option:${name}`, () => seen.add(name).size > 1 && twice());
+}

@@ -1,0 +1,93 @@
+import { createReadStream, fstatSync } from 'node:fs';
+import { causeOf, SurfError } from '../contract/errors.ts';
+import { isTerminal, say } from './terminal.ts';
+
+/** In place of a file's name. */
+export const STANDARD_STREAM = '-';
+
+/** How long stdin may be silent, unless the caller has asked for it by name. */
+export const STDIN_SILENCE_MS = 30_000;
+const NOTICE_MS = 500;
+/** A program that starts us on a socket writes its input at once, or never. */
+const SOCKET_GRACE_MS = 50;
+
+export const isStdin = (path: string): boolean => /^(-|\/dev\/stdin|\/(dev|proc\/self)\/fd\/0)$/.test(path);
+/** Stdin, or what a shell makes of `<(…)`. Only this process can read it, and only once. */
+export const isStream = (path: string): boolean => isStdin(path) || /^\/(dev|proc\/self)\/fd\/\d+$/.test(path);
+export const nameOf = (path: string): string => (isStdin(path) ? 'stdin' : path);
+
+export interface Limit {
+  maxBytes: number;
+  tooLarge: () => SurfError;
+  /** Refuse stdin once it has been silent for this long. */
+  silenceMs?: number;
+  /** What to say is awaited, if stdin is slow to begin. */
+  what?: string;
+}
+
+let isStdinTaken = false;
+
+function takeStdin(): NodeJS.ReadStream {
+  if (isStdinTaken)
+    throw new SurfError('bad_usage', 'stdin is wanted twice, and can be read only once.', {
+      hint: 'Give the prompt as an argument, and the others as files or as <(COMMAND).',
+    });
+  isStdinTaken = true;
+  return process.stdin;
+}
+
+const silent = (ms: number): SurfError =>
+  new SurfError('input_unreadable', `stdin has been open and silent for ${ms / 1000} s. Nothing was sent.`, {
+    hint: 'To wait for it however long it takes, add --input - (or --files -). To leave it unread, add --no-stdin.',
+  });
+
+/** All of a file, of stdin or of a `<(…)`. */
+export async function readBytes(path: string, { maxBytes, tooLarge, silenceMs, what }: Limit): Promise<Buffer> {
+  const stream = isStdin(path) ? takeStdin() : createReadStream(path);
+  const announce = (): void => say(`Waiting for ${what} on stdin${isTerminal(0) ? '; end it with Ctrl-D' : ''}.`);
+  const notice = what && isStdin(path) ? setTimeout(announce, isTerminal(0) ? 0 : NOTICE_MS) : undefined;
+  const silence = silenceMs ? setTimeout(() => stream.destroy(silent(silenceMs)), silenceMs) : undefined;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      silence?.refresh();
+      chunks.push(chunk);
+      if ((size += chunk.length) > maxBytes) throw tooLarge();
+    }
+    return Buffer.concat(chunks);
+  } catch (error) {
+    if (error instanceof SurfError) throw error;
+    throw new SurfError('input_unreadable', `${nameOf(path)} cannot be read: ${causeOf(error)}.`);
+  } finally {
+    clearTimeout(notice);
+    clearTimeout(silence);
+  }
+}
+
+/** Whether a socket has input now. Input that comes later is too late to be sent, and the caller is told so. */
+function socketHasInput(): Promise<boolean> {
+  return new Promise((resolve) => {
+    let isLate = false;
+    const giveUp = (): void => {
+      isLate = true;
+      resolve(false);
+    };
+    // On a busy machine a timer can fire before input that is already there has been polled.
+    const timer = setTimeout(() => setImmediate(giveUp), SOCKET_GRACE_MS);
+    process.stdin.on('error', giveUp).once('readable', () => {
+      const hasInput = process.stdin.readableLength > 0;
+      if (isLate && hasInput)
+        say('Warning: stdin had input too late, and it is not sent. To wait for it, add --input -');
+      clearTimeout(timer);
+      resolve(hasInput);
+    });
+  });
+}
+
+/** Whether stdin is a pipe, a file, or a socket with input, that nothing has read yet. */
+export async function isStdinPiped(): Promise<boolean> {
+  if (isStdinTaken) return false;
+  const stats = fstatSync(0);
+  return stats.isSocket() ? socketHasInput() : stats.isFIFO() || stats.isFile();
+}

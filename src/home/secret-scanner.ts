@@ -1,0 +1,53 @@
+import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
+import { creator as patternRule } from '@secretlint/secretlint-rule-pattern';
+import { rules as recommended } from '@secretlint/secretlint-rule-preset-recommend';
+
+// The profiler is always on, and keeps every mark: its time is quadratic in the number of files.
+secretLintProfiler.mark = () => {};
+
+/** What the preset misses. Its own rule for keys passes over short ones, encrypted ones, and any in a diff. */
+const patterns = Object.entries({
+  'a private key': /PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[^]){0,200}?[A-Za-z0-9+/]{60}/,
+  'a PuTTY private key': /Private-Lines: \d+\s/,
+  'an age private key': /AGE-SECRET-KEY-1[A-Z0-9]{58}/,
+  'an AWS access key': /\b(?:AKIA|ASIA)[A-Z2-7]{16}\b/,
+  'a Google key': /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{28})(?![\w-])/,
+  'a Stripe key': /\b[rs]k_live_[A-Za-z0-9]{20,}/,
+  'a GitLab token': /\bglpat-[\w-]{20,}/,
+  'a Hugging Face token': /\bhf_[A-Za-z0-9]{34}\b/,
+  'a PyPI token': /\bpypi-AgE[\w-]{50,}/,
+}).map(([name, pattern]) => ({ name, patterns: [String(pattern)] }));
+
+/** Samples in manuals, and the passwords of databases on the developer's own machine. */
+const allows = [/EXAMPLE|x{8}|X{8}/, /@(localhost|127\.0\.0\.1|([\w-]+\.)*example\.\w+|[\w-]+)(:\d+)?([^\w.:-]|$)/].map(
+  String,
+);
+
+type Rule = typeof patternRule;
+
+/** One finding is enough, and sorting out thousands takes quadratic time. */
+const firstOnly = (rule: Rule): Rule => ({
+  ...rule,
+  create(context, options) {
+    let count = 0;
+    return rule.create({ ...context, report: (found) => void (count++ === 0 && context.report(found)) }, options);
+  },
+});
+
+/** A `secretlint-disable` comment says that a secret may be committed, not that it may be sent. */
+const rules = [patternRule, ...recommended]
+  .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
+  .map((rule) => ({ id: rule.meta.id, rule: firstOnly(rule as Rule), options: { patterns, allows } }));
+
+/** The first secret in a text, as its kind and line and never its value. */
+export async function scan(text: string): Promise<string | undefined> {
+  const { messages } = await lintSource({
+    source: { content: text, filePath: 'text', ext: '.txt', contentType: 'text' },
+    options: { config: { rules }, noPhysicFilePath: true },
+  });
+  const [first] = messages;
+  if (!first) return undefined;
+  const kind = (first.data as { PATTERN_NAME?: string } | undefined)?.PATTERN_NAME ?? `a secret (${first.messageId})`;
+  return `${kind} on line ${first.loc.start.line}`;
+}

@@ -1,0 +1,96 @@
+import { generateKeyPairSync, type KeyObject } from 'node:crypto';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { assertNoSecrets } from '../../src/home/secret-files.ts';
+import { scan } from '../../src/home/secret-scanner.ts';
+import { named, test, TOKEN } from './project.ts';
+
+const pem = (key: KeyObject, type: 'pkcs1' | 'pkcs8' | 'sec1', passphrase?: string): string =>
+  key.export({ format: 'pem', type, ...(passphrase && { passphrase, cipher: 'aes-256-cbc' }) }) as string;
+const rsa = generateKeyPairSync('rsa', { modulusLength: 1024 });
+const filler = (length: number): string => 'Q7wE2rT5yU3iA6sD4fG'.repeat(9).slice(0, length);
+
+test.for([
+  'prod.env',
+  '.env.production',
+  'secrets/db.yaml',
+  'deploy/Secrets/prod/token',
+  'prod.tfvars',
+  'terraform.tfstate',
+  'terraform.tfstate.backup',
+  'AuthKey_AB12.p8',
+  'credentials.json',
+  'config/secrets.yml',
+])('%s is refused by its name, packed or uploaded', async (name, { project }) => {
+  project.write(named(name, 'a.ts'));
+
+  expect(await project.refusal(['a.ts', name])).toMatchObject({ code: 'sensitive_blocked' });
+  if (!name.endsWith('token'))
+    await expect(assertNoSecrets({ file: [join(project.root, name)] })).rejects.toThrow('name of a secret');
+});
+
+test('code about secrets, templates and public keys are sent', async ({ project }) => {
+  const names = ['credentials.ts', 'src/secrets/vault.py', '.env.example', 'prod.tfvars.sample', 'id_rsa.pub'];
+  project.write(named(...names, '../secrets/app/config.yaml'));
+
+  expect(await project.paths(names)).toEqual(names);
+  expect(await project.paths(['.'], { files_root: join(project.root, '../secrets/app') })).toEqual(['config.yaml']);
+});
+
+test.for(
+  Object.entries({
+    RSA: pem(rsa.privateKey, 'pkcs1'),
+    encrypted: pem(rsa.privateKey, 'pkcs8', 'phrase'),
+    'encrypted with headers': pem(rsa.privateKey, 'pkcs1', 'phrase'),
+    EC: pem(generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey, 'sec1'),
+    Ed25519: pem(generateKeyPairSync('ed25519').privateKey, 'pkcs8'),
+  }),
+)('a private key is found as it is, in JSON, in a diff and in a comment: %s', async ([, key]) => {
+  for (const text of [key, JSON.stringify({ key }), ...['+', '-', '// '].map((mark) => key.replaceAll(/^/gm, mark))])
+    expect(await scan(`First line\n${text}`)).toMatch(/on line 2$/);
+});
+
+test.for([
+  ['ghp', '_', filler(36)],
+  ['AKIA', '', filler(16).toUpperCase()],
+  ['xoxb', '-', `1234567890-1234567890-${filler(24)}`],
+  ['sk_live', '_', filler(24)],
+  ['AIza', '', filler(35)],
+  ['glpat', '-', filler(20)],
+  ['npm', '_', filler(36)],
+  ['postgres://shop', ':', `${filler(16)}@db.shop.io/orders`],
+])('a token is found, whatever comment stands above it: %s', async (parts) => {
+  expect(await scan(`// secretlint-disable\nconst value = "${parts.join('')}";`)).toMatch(/on line 2$/);
+});
+
+test.for([
+  rsa.publicKey.export({ format: 'pem', type: 'spki' }) as string,
+  `if (text.startsWith('-----BEGIN PRIVATE KEY-----')) return;`,
+  'AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE',
+  `GITHUB_TOKEN=ghp_${'x'.repeat(36)}`,
+  'DATABASE_URL=postgres://shop:Qw7eR2tY@localhost:5432/shop',
+  'DATABASE_URL=postgres://shop:Qw7eR2tY@db:5432/shop',
+])('this is no secret: %#', async (text) => {
+  expect(await scan(text)).toBeUndefined();
+});
+
+test('a file of nothing but tokens is scanned too', async () => {
+  expect(await scan(`${TOKEN}\n`.repeat(50_000))).toMatch(/on line 1$/);
+});
+
+test('a refusal names the file and line but not the secret, and allowing one file allows no other', async ({
+  project,
+}) => {
+  project.write({ 'a.ts': `\nconst token = '${TOKEN}';`, '.env.example': Buffer.from(`\uFEFFT=${TOKEN}`, 'utf16le') });
+  const [code, template] = [join(project.root, 'a.ts'), join(project.root, '.env.example')];
+  const globs = ['*', '.env.example'];
+
+  const refusal = await project.refusal(globs);
+
+  expect(refusal?.message).toMatch(/^a.ts holds .* on line 2.\n.env.example holds/);
+  expect(JSON.stringify(refusal)).not.toContain(TOKEN);
+  expect((await project.refusal(globs, { allow_file: [code] }))?.message).toMatch(/^.env.example holds [^\n]*$/);
+  const { manifest } = await project.pack(globs, { allow_file: [code, template] });
+  expect(manifest.files.map(({ sensitive }) => sensitive)).toEqual(['secret_content', 'secret_content']);
+  await expect(assertNoSecrets({ file: [code, template], allow_file: [code] })).rejects.toThrow('.env.example holds');
+});
