@@ -1,16 +1,20 @@
-/** In any case. A `*` stands for any characters. */
-const anyOf = (names: string[]): RegExp =>
-  new RegExp(`^(${names.map((name) => name.replaceAll('.', String.raw`\.`).replaceAll('*', '.*')).join('|')})$`, 'is');
+/** Names parted by white space, in any case. A `*` stands for any characters. */
+function anyOf(names: string): RegExp {
+  const forms = names
+    .trim()
+    .replaceAll('.', String.raw`\.`)
+    .replaceAll('*', '.*')
+    .replaceAll(/\s+/g, '|');
+  return new RegExp(`^(${forms})$`, 'is');
+}
 
-const SECRET_FILE = anyOf([
-  ...['.env*', '*.env', '*.tfvars', '*.tfvars.json', '*.tfstate', '*.tfstate.*'],
-  ...['*.pem', '*.key', '*.p8', '*.p12', '*.pfx', '*.ppk', '*.jks', '*.keystore', '*.kdbx'],
-  ...['id_rsa*', 'id_dsa*', 'id_ecdsa*', 'id_ed25519*'],
-  ...['.git-credentials', '.htpasswd', '.netrc', '.npmrc', '.pgpass', '.pypirc'],
-]);
+const SECRET_FILE = anyOf(`
+  .env* *.env *.tfvars *.tfvars.json *.tfstate *.tfstate.*
+  *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx id_rsa* id_dsa* id_ecdsa* id_ed25519*
+  .git-credentials .htpasswd .netrc .npmrc .pgpass .pypirc`);
 /** These name code that handles secrets as often as they name the secrets. */
-const SECRET_UNLESS_CODE = anyOf(['credentials*', 'secrets*', '.credentials*', '.secrets*', '*.secret', '*.secrets']);
-const SECRET_FOLDER = anyOf(['secrets', '.secrets', 'credentials', '.credentials', '.aws', '.gnupg', '.kube', '.ssh']);
+const SECRET_UNLESS_CODE = anyOf('credentials* secrets* .credentials* .secrets* *.secret *.secrets');
+const SECRET_FOLDER = anyOf('secrets .secrets credentials .credentials .aws .gnupg .kube .ssh');
 const CODE =
   /\.([cm]?[jt]sx?|vue|svelte|py|rb|php|go|rs|java|kt|scala|swift|dart|exs?|cs|[ch](pp)?|cc|lua|tf|proto|html|s?css|mdx?|rst)$/i;
 /** Templates and public keys are made to be shared. */

@@ -11,7 +11,11 @@ export interface Consent {
   allow_file?: string[];
 }
 
-const realPathOf = (path: string): string => (path.startsWith('/') && existsSync(path) ? realpathSync(path) : path);
+/** MCP and workflows make every path whole, a lone dash too. */
+function realPathOf(path: string): string {
+  if (path === '-' || path.endsWith('/-')) return '-';
+  return existsSync(path) ? realpathSync(path) : path;
+}
 
 export const isAllowed = (path: string, { allow_sensitive, allow_file = [] }: Consent): boolean =>
   !!allow_sensitive || allow_file.some((allowed) => realPathOf(allowed) === realPathOf(path));
@@ -20,15 +24,20 @@ export const isAllowed = (path: string, { allow_sensitive, allow_file = [] }: Co
 export const findSecret = async (text: string): Promise<string | undefined> =>
   (await import('./secret-scanner.ts')).scan(text);
 
+/** Empty for a binary file, and for what cannot be uploaded anyway. */
+async function textIn(path: string): Promise<string> {
+  const stats = statSync(path);
+  const { decodeLoosely, isBinaryFile } = await import('./text.ts');
+  return !stats.isFile() || stats.size > MAX_FILE_BYTES || isBinaryFile(path)
+    ? ''
+    : decodeLoosely(await readFile(path));
+}
+
 /** Why a file must not be uploaded. One that cannot be read is left for its reader to refuse. */
 async function secretIn(path: string): Promise<string | undefined> {
   if (isSecretPath(path) || isSecretPath(realPathOf(path))) return 'has the name of a secret, or links to one';
-  const stats = existsSync(path) ? statSync(path) : undefined;
-  if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
-  const bytes = await readFile(path).catch(() => undefined);
-  if (!bytes) return undefined;
-  const { decodeLoosely, isBinary } = await import('./text.ts');
-  const found = !isBinary(bytes) && (await findSecret(decodeLoosely(bytes)));
+  const text = await textIn(path).catch(() => '');
+  const found = text && (await findSecret(text));
   return found ? `holds ${found}` : undefined;
 }
 

@@ -31,7 +31,8 @@ const firstOnly = (rule: Rule): Rule => ({
   ...rule,
   create(context, options) {
     let count = 0;
-    return rule.create({ ...context, report: (found) => void (count++ === 0 && context.report(found)) }, options);
+    const report: typeof context.report = (found) => (count++ === 0 ? context.report(found) : undefined);
+    return rule.create({ ...context, report }, options);
   },
 });
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError } from '../contract/errors.ts';
 
@@ -7,10 +8,17 @@ export function decodeLoosely(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, 'utf-8').replaceAll('\r\n', '\n').replaceAll('\r', '\n');
 }
 
-export const SNIFFED_BYTES = 8000;
+const SNIFFED_BYTES = 8000;
 
 /** As git tells: by a NUL near the start. */
-export const isBinary = (bytes: Uint8Array): boolean => decodeLoosely(bytes.subarray(0, SNIFFED_BYTES)).includes('\0');
+export function isBinaryFile(file: string): boolean {
+  const [head, fd] = [Buffer.alloc(SNIFFED_BYTES), openSync(file, 'r')];
+  try {
+    return decodeLoosely(head.subarray(0, readSync(fd, head))).includes('\0');
+  } finally {
+    closeSync(fd);
+  }
+}
 
 /** Like `decodeLoosely`, but refuses what is not text. In sound UTF-8, a U+FFFD was written as such. */
 export function decodeText(bytes: Uint8Array, source: string): string {

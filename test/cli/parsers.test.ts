@@ -81,7 +81,7 @@ test('a time in milliseconds may have a unit instead', async () => {
 });
 
 test.for([
-  ['ask Hi --files a.ts b.ts', 'with the flag before every one'],
+  ['ask Hi --follow-up one two', 'with the flag before every one'],
   ['ask --prompt Hi', 'The prompt needs no flag'],
   ['ask Hi --wait', 'It waits unless'],
   ['follow more_please', "The round's id comes first"],

@@ -1,11 +1,11 @@
-import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import type { ContextEntry, Skipped } from '../../contract/context.ts';
 import { causeOf, failureOf, SurfError } from '../../contract/errors.ts';
 import { MAX_CONTEXT_BYTES } from '../../contract/limits.ts';
 import { sha256 } from '../../home/files.ts';
 import { findSecret, isAllowed, type Consent } from '../../home/secret-files.ts';
-import { decodeText, isBinary, SNIFFED_BYTES } from '../../home/text.ts';
+import { decodeText, isBinaryFile } from '../../home/text.ts';
 import type { Refusals } from './refusals.ts';
 import type { Selected } from './select.ts';
 
@@ -31,15 +31,6 @@ export function sourceOf(path: string, bytes: Buffer, sensitive: Source['sensiti
   return { path, bytes: bytes.length, sha256: sha256(bytes), tokens: tokensIn(utf8), sensitive, utf8, chars };
 }
 
-function headOf(file: string): Buffer {
-  const [head, fd] = [Buffer.alloc(SNIFFED_BYTES), openSync(file, 'r')];
-  try {
-    return head.subarray(0, readSync(fd, head));
-  } finally {
-    closeSync(fd);
-  }
-}
-
 async function read({ path, real, sensitive }: Selected, { consent, maxFileBytes }: Rules): Promise<Source> {
   const mayBeSecret = isAllowed(real, consent);
   if (sensitive && !mayBeSecret) {
@@ -62,7 +53,7 @@ function reasonToSkip({ real, found, sensitive }: Selected, code: string): Skipp
   if (code === 'sensitive_blocked') return found === 'hidden' && sensitive === 'secret_name' ? sensitive : undefined;
   if (code !== 'input_not_text' && code !== 'context_too_large') return undefined;
   // A PDF may have no NUL near its start.
-  return extname(real).toLowerCase() === '.pdf' || isBinary(headOf(real)) ? 'binary' : undefined;
+  return extname(real).toLowerCase() === '.pdf' || isBinaryFile(real) ? 'binary' : undefined;
 }
 
 export async function readSources(files: Selected[], rules: Rules, refusals: Refusals) {
