@@ -1,31 +1,23 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { connectToHub } from '../src/browser/hub/client.ts';
 import type { Services } from '../src/commands/context.ts';
 import type { Reaped } from '../src/contract/engine.ts';
 import { messageOf } from '../src/contract/errors.ts';
-import { sweepFiles } from '../src/commands/files/blobs.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { allProviders } from '../src/providers/index.ts';
 import { storeTime } from '../src/store/connection.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { enqueueJob } from '../src/store/queues.ts';
 import { findRound } from '../src/store/records.ts';
-import { abandonedRounds, deleteRound, expiredRounds } from '../src/store/retention.ts';
 import { borrowerOf, forgetTab, keptTabsUnusedSince, listTabs, stopKeeping, type TabEntry } from '../src/store/tabs.ts';
 import type { TabQueues } from './tab-queues.ts';
-import { expireRuns } from './workflow/retention.ts';
 
-const EXPIRIES_A_RUN = 500;
 const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 
 const tally = (results: boolean[]): number => results.filter(Boolean).length;
 
 /** Only reconciles. Looking at a page and finishing a round are always done by the round's own job. */
 export class Reaper {
   private readonly closing = new Set<number>();
-  private sweptAt = 0;
 
   constructor(
     private readonly services: Services,
@@ -33,13 +25,12 @@ export class Reaper {
   ) {}
 
   async run(): Promise<Reaped> {
-    const [queued, tabsClosed, keptClosed, expired] = await Promise.all([
+    const [queued, tabsClosed, keptClosed] = await Promise.all([
       this.queueOrphans(),
       this.closeIdleTabs(),
       this.closeKeptTabs(),
-      this.expire(),
     ]);
-    return { queued, tabs_closed: tabsClosed + keptClosed, expired };
+    return { queued, tabs_closed: tabsClosed + keptClosed };
   }
 
   async closeIdleTabs(): Promise<number> {
@@ -115,24 +106,5 @@ export class Reaper {
     return tally(
       await Promise.all(rounds.map(async (round) => (await enqueueJob(store, round)) && round.step !== 'needsHuman')),
     );
-  }
-
-  private async expire(): Promise<number> {
-    const { store, machine, settings, paths } = this.services;
-    const expired = [
-      ...(await expiredRounds(store, machine, settings.retentionDays * DAY_MS, EXPIRIES_A_RUN)),
-      ...(await abandonedRounds(store, EXPIRIES_A_RUN)),
-    ];
-    const remove = async (loaded: (typeof expired)[number]): Promise<boolean> => {
-      const isDeleted = await deleteRound(store, loaded);
-      if (isDeleted) await rm(join(paths.receipts, loaded.round.id), { recursive: true, force: true });
-      return isDeleted;
-    };
-    const removed = tally(await Promise.all(expired.map(remove)));
-    if (removed > 0 || Date.now() - this.sweptAt > HOUR_MS) {
-      this.sweptAt = Date.now();
-      await sweepFiles(this.services);
-    }
-    return removed + (await expireRuns(this.services, settings.retentionDays * DAY_MS, EXPIRIES_A_RUN));
   }
 }

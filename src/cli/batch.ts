@@ -121,7 +121,11 @@ export async function dispatchBatch(asked: Asked, invocation: Invocation): Promi
     return exitCodes.ok;
   }
 
-  const rounds = await awaitAll(ids, asked.timeout, invocation);
+  const waited = new AbortController();
+  const signal = AbortSignal.any([interrupted, waited.signal]);
+  // A file that cannot be written is tried again below, and reported there.
+  if (output_dir) client.call('rounds.save', { ids, output_dir }, { signal, persist: true }).catch(() => {});
+  const rounds = await awaitAll(ids, asked.timeout, invocation).finally(() => waited.abort());
   const counts = await client.call('rounds', { ids, summary: true, output_dir }, { signal: interrupted });
   const output = { ...counts, rounds: rounds.map((round, index) => ({ line: queued[index]!.line, ...round })) };
   const trouble = troubleAmong(rounds);

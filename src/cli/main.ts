@@ -1,6 +1,6 @@
 import { Client } from '../client/index.ts';
 import { exitCodes, failureOf } from '../contract/errors.ts';
-import { loadConfiguration } from '../home/settings.ts';
+import { homeOnlyConfiguration, loadConfiguration } from '../home/settings.ts';
 import { listenForInterruption } from './interruption.ts';
 import type { Invocation } from './invocation.ts';
 import { runLines } from './lines.ts';
@@ -27,7 +27,8 @@ async function main(args: string[]): Promise<number> {
     if (!parsed) return exitCodes.ok;
     const { name } = parsed.entry;
     listenForInterruption(name, interruption);
-    const client = new Client(await loadConfiguration(), (warning) => say(`Warning: ${warning}`));
+    const configuration = ['down', 'logs'].includes(name) ? homeOnlyConfiguration() : await loadConfiguration();
+    const client = new Client(configuration, (warning) => say(`Warning: ${warning}`));
     const invocation = { client, json, interrupted: interruption.signal, hasStreams: true };
     const isLines = name === 'batch' && parsed.input.actions === undefined;
     return await (isLines ? runLines(parsed.input, invocation, runParsed) : runParsed(parsed, invocation));

@@ -100,6 +100,7 @@ function engine(view: EngineView): string {
     redis: `${redis.pid ?? 'external'}${redis.connected ? '' : ', not answering'}`,
     browser: `${browser.kind}${browser.pid ? ` (${browser.pid})` : ''}, ${browser.connected ? 'connected' : 'not connected'}`,
     rounds: counts(Object.fromEntries(Object.entries(view.rounds).filter(([, count]) => count > 0))) || 'none',
+    ...Object.fromEntries(view.owed_files.map(({ id, reason }, at) => [`owed ${at + 1}`, `${id}: ${oneLine(reason)}`])),
   });
 }
 
@@ -168,6 +169,12 @@ export const outputText: { [Name in CommandName]?: (output: OutputOf<Name>) => s
   retry: decided,
   recover: decided,
   resend: round,
+  delete: ({ deleted, kept, dry_run }) =>
+    [
+      ...deleted,
+      ...kept.map(({ id, reason }) => `Kept ${id}: ${reason}.`),
+      dry_run ? `A dry run: ${deleted.length} would be deleted.` : `${deleted.length} deleted.`,
+    ].join('\n'),
   'panel.status': panel,
   'panel.cancel': panel,
   verify: (output) => checks(output.checks),

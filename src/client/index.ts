@@ -11,7 +11,7 @@ const RETRY_MS = 25;
 /** A supervisor needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
 /** Repeated after a lost reply, these could be applied to a round that has since come back to the same state. */
-const unrepeatable: CommandName[] = ['resend', 'retry'];
+const unrepeatable: CommandName[] = ['resend', 'retry', 'delete'];
 
 export interface CallOptions<Name extends CommandName> {
   onUpdate?: (update: UpdateOf<Name>) => void;

@@ -6,6 +6,7 @@ import { ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
 import { findRedis } from '../home/programs.ts';
 import type { Configuration } from '../home/settings.ts';
 import { orderStop } from '../home/stop-order.ts';
+import { assertSameStore } from '../home/store-address.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
 import { asSandboxed } from './exchange.ts';
 
@@ -16,9 +17,10 @@ export function startEngine(configuration: Configuration): void {
   const paths = pathsOf(configuration);
   try {
     if (supervisorFile(paths).living()) return;
+    assertSameStore(paths, configuration.settings.redisUrl);
     if (!configuration.settings.redisUrl) findRedis();
     makeHome(paths);
-    rmSync(paths.stopped, { force: true });
+    for (const file of [paths.stopped, paths.redisFailure]) rmSync(file, { force: true });
     launchPart(paths, 'supervisor', engineEnvironment(configuration));
   } catch (error) {
     throw asSandboxed(error, paths.home);

@@ -19,7 +19,8 @@ import { files } from './files/formatted-files.ts';
 import { addBookmark, bookmarks, history, removeBookmark } from './tabs/library.ts';
 import { checkSite } from './sites/check-site.ts';
 import { reachBrowser } from './engine/links.ts';
-import { batch, rounds } from './rounds/list.ts';
+import { deleteStored } from './rounds/delete.ts';
+import { batch, rounds, saveAnswers } from './rounds/list.ts';
 import { models } from './sites/models.ts';
 import { overview } from './rounds/overview.ts';
 import { pageFetch } from './sites/page-fetch.ts';
@@ -55,6 +56,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   retry,
   recover,
   resend,
+  delete: deleteStored,
   extract,
   download,
   sources,
@@ -67,6 +69,7 @@ export const handlers: { [Name in CommandName]?: Handler<Name> } = {
   'panel.watch': watchPanel,
   'panel.cancel': cancelPanel,
   'rounds.keyed': batch,
+  'rounds.save': saveAnswers,
   evidence,
   overview,
   ...workflowHandlers,

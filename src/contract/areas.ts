@@ -4,7 +4,7 @@ export const areas = {
     title: 'Rounds',
     summary: 'Put prompts to the chat sites, and collect the answers.',
     words:
-      'ask result follow status rounds watch show cancel retry recover resend extract download sources verify panel',
+      'ask result follow status rounds watch show cancel retry recover resend delete extract download sources verify panel',
   },
   engine: {
     title: 'Engine',

@@ -21,7 +21,10 @@ export const down = defineLocalCommand({
   name: 'down',
   summary: 'Stop the engine. Unfinished rounds go on at the next start.',
   example: 'surf down --browser',
-  input: z.strictObject({ browser: toggle('Close the managed browser too') }),
+  input: z.strictObject({
+    browser: toggle('Close the managed browser too'),
+    forget_store: toggle('Let the next start use another Redis than this home has been using'),
+  }),
   output: z.object({ stopped: z.array(z.string()) }),
 });
 
@@ -81,13 +84,19 @@ export const account = defineCommand({
   output: z.object({ accounts: z.array(accountView) }),
 });
 
-const tally = z.object({ queued: z.int(), delivered: z.int(), tabs_closed: z.int(), expired: z.int() });
-/** The worker's part: files are written by the daemon. */
-export type Reaped = Omit<z.infer<typeof tally>, 'delivered'>;
+const tally = z.object({
+  queued: z.int(),
+  delivered: z.int(),
+  tabs_closed: z.int(),
+  expired: z.int(),
+  archived: z.int(),
+});
+/** The worker's part: the daemon sees to the files and the archive. */
+export type Reaped = Pick<z.infer<typeof tally>, 'queued' | 'tabs_closed'>;
 
 export const reap = defineCommand({
   name: 'reap',
-  summary: 'Run the reaper once: queue orphans, deliver files, close idle tabs, apply retention.',
+  summary: 'Run the reaper once: queue orphans, deliver files, close idle tabs, archive, apply retention.',
   example: 'surf reap',
   input: nothing,
   output: tally,

@@ -169,6 +169,8 @@ export const errors = {
 
   sandboxed: entry('failure', 'Allow that path in the sandbox, or run `surf up` outside it.'),
   settings_conflict: entry('failure', 'Unset it, or stop the engine so that it starts with yours: surf down'),
+  store_changed: entry('failure', 'Set SURF_REDIS_URL as it was, or change stores with: surf down --forget-store'),
+  archived_elsewhere: entry('failure', 'Run `surf up` on that machine, then run the command again.'),
   engine_outdated: entry('failure', 'Restart the engine: surf down && surf up'),
   engine_unavailable: entry('failure', 'See why: surf doctor'),
   redis_missing: entry(

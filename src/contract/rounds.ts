@@ -275,6 +275,15 @@ export const rounds = defineCommand({
   ]),
 });
 
+export const saveAnswers = defineCommand({
+  name: 'rounds.save',
+  summary:
+    "Write each of these rounds' answers to a folder as it comes, unless it is there. Returns once all have ended.",
+  example: null,
+  input: z.strictObject({ ids: z.array(z.string()), output_dir: path('The folder', 'DIR') }),
+  output: z.object({}),
+});
+
 export const batch = defineCommand({
   name: 'rounds.keyed',
   summary: 'Find the rounds that have these keys, and put them in this order.',
@@ -312,6 +321,27 @@ export const resend = defineCommand({
   positionals: ['id'],
   input: z.strictObject({ id }),
   output: roundView,
+});
+
+export const deletion = defineCommand({
+  name: 'delete',
+  summary: 'Delete an ended round, panel or run, or all that match a filter. Output files stay.',
+  example: 'surf delete --older-than 90d --dry-run',
+  positionals: ['id'],
+  input: z.strictObject({
+    id: anyId.optional(),
+    ...filter.shape,
+    older_than: text('TIME', 'Only those that ended longer ago than this (90d)')
+      .refine((given) => parseDuration(given) >= 0, `expected ${DURATION_FORMS}`)
+      .optional(),
+    dry_run: toggle('List them and delete nothing'),
+  }),
+  output: z.object({
+    deleted: z.array(z.string()),
+    /** Those that match, but are still needed. */
+    kept: z.array(z.object({ id: z.string(), reason: z.string() })),
+    dry_run: z.boolean(),
+  }),
 });
 
 export const verify = defineLocalCommand({

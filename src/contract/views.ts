@@ -170,6 +170,8 @@ export const engineView = z.object({
   browser: z.object({ kind: profileKind, connected: z.boolean(), pid: z.int().nullable() }),
   /** Rounds by state, and `set_aside` for the unreadable. Empty while Redis is away. */
   rounds: z.record(z.string(), z.int()),
+  /** The files of ended rounds that could not be written. Each is tried again until it is. */
+  owed_files: z.array(z.object({ id: z.string(), reason: z.string() })),
 });
 
 export type RoundView = z.infer<typeof roundView>;

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ensureStoreIsWhole } from '../commands/engine/repair.ts';
 import { listed } from '../commands/rounds/activity.ts';
 import type { Call } from '../commands/context.ts';
 import { handlers } from '../commands/index.ts';
+import { areaOf } from '../contract/areas.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { failureOf, SurfError } from '../contract/errors.ts';
 import { commandFor } from '../contract/ids.ts';
@@ -21,8 +23,15 @@ async function outage(store: Store, signal: AbortSignal): Promise<never> {
   }
 }
 
+/** The others must not wait for Redis: the engine's status says whether it answers. */
+function readsRecords(name: CommandName, { id }: Record<string, unknown>): boolean {
+  if (name === 'status') return id !== undefined;
+  return ['rounds', 'workflows'].includes(areaOf(name)) || ['up', 'reap', 'backup', 'restore'].includes(name);
+}
+
 /** Runs one command, for the socket or for HTTP. */
 export async function execute(command: string, input: unknown, call: Omit<Call<unknown>, 'run'>): Promise<unknown> {
+  call.store.home.exitIfRemoved();
   const name = commandFor(command as CommandName, input);
   const handler =
     Object.hasOwn(handlers, name) && (handlers[name] as (input: unknown, call: Call<unknown>) => Promise<unknown>);
@@ -37,7 +46,11 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
   const perform = (noteTab: Call['noteTab']): Promise<unknown> => {
     const own = { ...call, signal, noteTab };
     const run: Call['run'] = (other, given) => execute(other, given, { ...own, update() {} }) as Promise<never>;
-    return Promise.race([handler(parsed, { ...own, run }), outage(call.store, signal)]);
+    const handle = async (): Promise<unknown> => {
+      if (readsRecords(name, parsed)) await ensureStoreIsWhole(call, call.warn);
+      return handler(parsed, { ...own, run });
+    };
+    return Promise.race([handle(), outage(call.store, signal)]);
   };
   try {
     return await listed(commands[name] as Command, [input, parsed], call, perform);

@@ -1,3 +1,4 @@
+import { keepStoreTended } from './archivist.ts';
 import type { Daemon } from './execute.ts';
 import { serveCaller } from './gateway.ts';
 import { httpOnDemand } from './http/on-demand.ts';
@@ -17,3 +18,4 @@ listenPrivately(paths.extensionSocket, (socket) => hub.extensions.accept(socket)
 listenPrivately(paths.socket, (socket) => serveCaller(socket, daemon));
 void notifyForever(services);
 keepFilesWritten(services);
+keepStoreTended(services);

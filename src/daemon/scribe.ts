@@ -1,5 +1,6 @@
 import { hasEnded } from '../../machines/round/state.ts';
 import type { Services } from '../commands/context.ts';
+import { ensureStoreIsWhole } from '../commands/engine/repair.ts';
 import { deliver, deliverOwed } from '../commands/files/delivery.ts';
 import { writeFormatted } from '../commands/files/formatted-files.ts';
 import { messageOf } from '../contract/errors.ts';
@@ -27,7 +28,9 @@ export function keepFilesWritten(services: Services): void {
 
   /** Makes up for lost news, a daemon's death and files that could not be written. */
   async function catchUpForever(): Promise<void> {
-    await deliverOwed(services).catch((error: unknown) => log.warn(messageOf(error)));
+    await ensureStoreIsWhole(services)
+      .then(() => deliverOwed(services))
+      .catch((error: unknown) => log.warn(messageOf(error)));
     setTimeout(() => void catchUpForever(), settings.reapSeconds * 1000);
   }
 

@@ -3,7 +3,6 @@ import type { Services } from '../commands/context.ts';
 import { formats } from '../compat/formats.ts';
 import { engineConfiguration } from '../home/engine-environment.ts';
 import { openLog } from '../home/log.ts';
-import { machineName } from '../home/machine.ts';
 import { pathsOf } from '../home/paths.ts';
 import { keepPulse } from '../home/pulse.ts';
 import { openStore } from '../store/connection.ts';
@@ -17,12 +16,12 @@ export function startServices(role: 'daemon' | 'worker'): Services {
   const log = openLog(paths, role);
   process.on('unhandledRejection', (err) => log.error({ err }, 'A failure that nothing handled.'));
   process.on('uncaughtExceptionMonitor', (err) => log.fatal({ err }, 'Crashed.'));
-  keepPulse(paths, role, settings.freezeSeconds);
+  const { exitIfRemoved } = keepPulse(paths, role, settings.freezeSeconds);
   useSitesOf(paths);
-  const store = openStore(settings, paths, log);
+  const store = openStore(settings, paths, log, { writer: role, exitIfRemoved });
   log.info('Started.');
   const prepareRun: Services['prepareRun'] = async (...asked) =>
     (await import('../local/workflows/index.ts')).prepareRun(...asked);
-  const machine = machineName(paths);
+  const { machine } = store.home;
   return { settings, given, paths, machine, log, store, news: new News(store), formats, prepareRun };
 }

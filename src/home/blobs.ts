@@ -70,7 +70,7 @@ export async function finishDraft(home: Home, draft: string): Promise<Digest> {
   return digest;
 }
 
-async function flush(path: string): Promise<void> {
+export async function flush(path: string): Promise<void> {
   const file = await open(path);
   await file.sync().finally(() => file.close());
 }

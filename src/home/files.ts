@@ -45,14 +45,19 @@ export async function writing(path: string, id: string | undefined, write: () =>
 export const writePrivately = (file: string, content: string | Buffer): Promise<void> =>
   writing(file, undefined, () => writeWhole(file, content, 0o600));
 
+/** Stands around the writing of each of several files, and may leave one out. */
+export type EachFile = (path: string, write: () => Promise<unknown>) => Promise<unknown>;
+export const everyFile: EachFile = (_, write) => write();
+
 /** In order, sparing each file that is already as it should be. Returns the paths of those that are now there. */
-export async function writeFileSet(files: FileSet, id?: string): Promise<string[]> {
+export async function writeFileSet(files: FileSet, id?: string, each = everyFile): Promise<string[]> {
   for (const [path, text] of files) {
     const isFile = (await stat(path).catch(() => undefined))?.isFile();
-    await writing(path, id, async () => {
+    const write = async (): Promise<unknown> => {
       if (text === null) return isFile && rm(path, { force: true });
       if (!isFile || (await readFile(path, 'utf8').catch(() => null)) !== text) await writeWhole(path, text);
-    });
+    };
+    await each(path, () => writing(path, id, write));
   }
   return files.flatMap(([path, text]) => (text === null ? [] : path));
 }

@@ -3,9 +3,11 @@ import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundled, type Paths } from './paths.ts';
 
+export const stderrLogOf = (paths: Paths): string => join(paths.logs, 'stderr.txt');
+
 /** In a process group of its own and off the caller's pipes, so that neither an agent's timeout nor Ctrl-C reaches it. */
 export function launch(paths: Paths, program: string, args: string[], env = process.env): ChildProcess {
-  const crashes = openSync(join(paths.logs, 'stderr.txt'), 'a', 0o600);
+  const crashes = openSync(stderrLogOf(paths), 'a', 0o600);
   const child = spawn(program, args, { cwd: paths.home, env, detached: true, stdio: ['ignore', crashes, crashes] });
   closeSync(crashes);
   child.unref();

@@ -22,6 +22,14 @@ export interface Paths {
   /** Present from `surf drain` until `surf up` or `surf down`. */
   draining: string;
   redisData: string;
+  /** Why the private Redis last failed to start, until it does start. */
+  redisFailure: string;
+  /** Which Redis the home uses, and how many writes that has confirmed. */
+  store: string;
+  /** What was said of the last repair of that Redis. */
+  lastRepair: string;
+  /** The rounds and runs that have left Redis, and a copy of those that have not. */
+  archive: string;
   browserProfile: string;
   /** One folder for each profile that `login --profile` has added. */
   profiles: string;
@@ -71,6 +79,10 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     draining: join(run, 'draining'),
     profiles: join(home, 'profiles'),
     redisData: join(home, 'redis'),
+    redisFailure: join(run, 'redis-failure'),
+    store: join(home, 'store'),
+    lastRepair: join(home, 'store', 'last-repair'),
+    archive: join(home, 'archive'),
     browserProfile: join(home, 'browser'),
     extension: join(home, 'extension'),
     projects: join(home, 'projects'),

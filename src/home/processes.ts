@@ -88,14 +88,19 @@ export class ProcessFile {
     renameSync(`${this.path}.new`, this.path);
   }
 
-  /** Its process, while that lives. */
-  living(): ProcessId | undefined {
+  /** The process that it names, alive or not. */
+  owner(): ProcessId | undefined {
     try {
-      const owner = parseJson(readFileSync(this.path, 'utf8')) as ProcessId | undefined;
-      return owner?.started && isAlive(owner) ? owner : undefined;
+      return parseJson(readFileSync(this.path, 'utf8')) as ProcessId | undefined;
     } catch {
       return undefined;
     }
+  }
+
+  /** Its process, while that lives. */
+  living(): ProcessId | undefined {
+    const owner = this.owner();
+    return owner?.started && isAlive(owner) ? owner : undefined;
   }
 
   beat(): void {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { HomeWatch } from './home-watch.ts';
 import { launchPart } from './launch.ts';
 import type { Paths } from './paths.ts';
 import { ProcessFile, signal } from './processes.ts';
@@ -28,16 +28,18 @@ export class FreezeWatch {
 }
 
 /** Shows the supervisor that this process lives, and replaces the supervisor if that has died or frozen. */
-export function keepPulse(paths: Paths, role: 'daemon' | 'worker', freezeSeconds: number): void {
+export function keepPulse(paths: Paths, role: 'daemon' | 'worker', freezeSeconds: number): HomeWatch {
   const own = ProcessFile.of(paths, role);
   const watch = new FreezeWatch(freezeSeconds);
+  const home = new HomeWatch(paths);
   own.beat();
   setInterval(() => {
-    if (!existsSync(paths.run)) process.exit(0);
+    home.look();
     own.beat();
     const file = supervisorFile(paths);
     const supervisor = file.living();
     if (supervisor && watch.isFrozen(file.lastBeat())) signal(supervisor, 'SIGKILL');
     if (!supervisor && !isStopOrdered(paths)) launchPart(paths, 'supervisor');
   }, PULSE_MS);
+  return home;
 }

@@ -2,10 +2,12 @@ import { closeSync, constants, openSync, readSync, writeSync } from 'node:fs';
 import { mkdir, open, readFile, rm, type FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { isNewer, type Json, type Plan } from '../../machines/workflow/plan.ts';
+import { parsePlan } from '../../machines/workflow/migrations.ts';
+import type { Json, Plan } from '../../machines/workflow/plan.ts';
 import type { Ref } from '../../machines/workflow/record.ts';
 import type { Secrets } from '../../machines/workflow/secrets.ts';
 import { errnoOf, SurfError } from '../contract/errors.ts';
+import { parseJson } from '../contract/lines.ts';
 import type { Paths } from './paths.ts';
 
 const PRIVATE = 0o600;
@@ -37,9 +39,12 @@ export class RunFiles implements AsyncDisposable {
 
   async plan(): Promise<Plan> {
     const file = join(this.folder, 'plan.json');
-    const plan = JSON.parse(await readFile(file, 'utf8')) as Plan;
-    if (isNewer(plan)) throw new SurfError('record_too_new', `A newer surf wrote ${file}.`);
-    return plan;
+    const parsed = parsePlan(parseJson(await readFile(file, 'utf8')));
+    if ('plan' in parsed) return parsed.plan;
+    throw new SurfError(
+      parsed.isNewer ? 'record_too_new' : 'record_corrupt',
+      `${file} cannot be read: ${parsed.flaw}.`,
+    );
   }
 
   async secrets(): Promise<Secrets> {

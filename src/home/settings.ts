@@ -169,7 +169,13 @@ const table = {
   retentionDays: {
     variable: 'SURF_RETENTION_DAYS',
     scope: 'engine',
-    meaning: 'How long an ended round is kept',
+    meaning: 'Delete a round or run this long after it has ended; 0 keeps it for ever',
+    ...amount(0),
+  },
+  archiveDays: {
+    variable: 'SURF_ARCHIVE_AFTER_DAYS',
+    scope: 'engine',
+    meaning: 'The longest that an ended round or run stays in Redis before it moves to the home',
     ...amount(30),
   },
   tabIdleHours: {
@@ -260,9 +266,16 @@ export function parseSettings(given: Given): Settings {
   return Object.fromEntries(entries) as Settings;
 }
 
+const homeIn = (environment: Environment): string => absolute(environment.SURF_HOME || defaultHome(), '.');
+
+/** For a command that needs only the home, and must work however wrong the settings are. */
+export function homeOnlyConfiguration(): Configuration {
+  return { home: homeIn(process.env), settings: parseSettings({}), given: {}, sources: {} };
+}
+
 /** The environment, then the home's config.json, then the default. */
 export async function loadConfiguration(environment: Environment = process.env): Promise<Configuration> {
-  const home = absolute(environment.SURF_HOME || defaultHome(), '.');
+  const home = homeIn(environment);
   const layers = [
     ['config.json', await readConfigFile(home), home],
     ['environment', environment, '.'],

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Client } from '../client/index.ts';
 import { profileNamesIn } from '../commands/asking/request.ts';
 import { SurfError } from '../contract/errors.ts';
@@ -51,6 +52,8 @@ export async function queueBatch(
             hint: 'Run the same command again: it adds only what is missing.',
           });
         });
+    if (earlier && asked.output && !existsSync(asked.output))
+      await client.call('result', { id, output: asked.output }, { signal });
     queued.push({ line, id, key: asked.key, attached });
   }
   await client.call('rounds.keyed', { keys: queued.map(({ key }) => key), reorder: true }, { signal });

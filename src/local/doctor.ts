@@ -1,10 +1,12 @@
-import { statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { Client } from '../client/index.ts';
 import type { Check } from '../contract/engine.ts';
 import { failure, failureOf, SurfError } from '../contract/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
+import type { EngineView } from '../contract/views.ts';
 import { isInstalled } from '../home/extension.ts';
 import { findBrowser, findDisplay, findRedis, HEADLESS_WARNING } from '../home/programs.ts';
+import { redisFailure } from '../home/redis-troubles.ts';
 import { withoutPassword } from '../home/settings.ts';
 import type { LocalHandler } from './context.ts';
 import { checkFolder, checkHost, checkRegistration } from './extension/checks.ts';
@@ -38,6 +40,27 @@ function home({ paths }: Client): string {
 async function engine(client: Client): Promise<string> {
   const { version, rounds } = await client.call('up', { keep_draining: true });
   return `${version}; a worker took a job from Redis${rounds.set_aside ? `; ${rounds.set_aside} unreadable records are set aside` : ''}`;
+}
+
+function privateRedis({ paths }: Client): string {
+  const trouble = redisFailure(paths);
+  if (trouble) throw trouble;
+  return findRedis();
+}
+
+/** What the store has to report, if anything: its last repair, and the files that are owed. */
+async function storeNotes(client: Client): Promise<Check[]> {
+  const { lastRepair } = client.paths;
+  const { owed_files } = (await client.call('status', {})) as EngineView;
+  return [
+    ...(existsSync(lastRepair) ? [{ name: 'repair', ok: true, detail: readFileSync(lastRepair, 'utf8') }] : []),
+    ...owed_files.map(({ id, reason }) => ({
+      name: 'owed file',
+      ok: false,
+      detail: `Round ${id}: ${reason}`,
+      fix: `It is written as soon as it can be. Or save it elsewhere (surf result ${id} --output FILE), then: surf delete ${id}`,
+    })),
+  ];
 }
 
 type Report = OutputOf<'reach-browser'>['links'][number];
@@ -101,12 +124,14 @@ export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, ...site }, 
   const checks = [await check('redis', () => (redisUrl ? withoutPassword(redisUrl) : findRedis()))];
   const hasRedis = checks[0]!.ok;
   if (hasRedis) checks.push(await check('engine', () => engine(client)));
+  // Only a start shows whether the private Redis can start.
+  if (!redisUrl && checks[1]?.ok === false) checks[0] = await check('redis', () => privateRedis(client));
   if (isInstalled(paths) || browser) checks.push(await check('registration', () => checkRegistration(paths, browser)));
   if (isInstalled(paths))
     checks.push(await check('host', () => checkHost(paths)), await check('folder', () => checkFolder(paths)));
   if (hasRedis) checks.push(...(await links(client, fix).catch((error: unknown) => [failing('browser', error)])));
   else if (!cdpUrl && !isInstalled(paths)) checks.push(await check('browser', () => findBrowser(chrome)));
-  if (checks[1]?.ok && hasRedis) checks.push(...(await siteFiles(client)));
+  if (checks[1]?.ok && hasRedis) checks.push(...(await storeNotes(client)), ...(await siteFiles(client)));
   checks.unshift(await check('home', () => home(client)));
   return verdictOn(checks);
 };

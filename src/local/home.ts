@@ -6,10 +6,12 @@ import { logs as declaration } from '../contract/engine.ts';
 import { parseJson } from '../contract/lines.ts';
 import { managedBrowsers } from '../home/profiles.ts';
 import { settingTable, withoutPassword, type Settings } from '../home/settings.ts';
+import { forgetStore } from '../home/store-address.ts';
 import type { LocalHandler } from './context.ts';
 
-export const down: LocalHandler<'down'> = async ({ browser }, { client: { paths } }) => {
+export const down: LocalHandler<'down'> = async ({ browser, forget_store }, { client: { paths } }) => {
   const stopped = await stopEngine(paths);
+  if (forget_store) forgetStore(paths);
   const browsers = browser ? await Promise.all(managedBrowsers(paths).map(quitBrowser)) : [];
   return { stopped: [...stopped, ...browsers.filter(Boolean).map(() => 'browser')] };
 };

@@ -1,4 +1,5 @@
 import type { Round } from '../../machines/round/record.ts';
+import { sizesOf } from './archived.ts';
 import { readBudgets, type Budget } from './budgets.ts';
 import { storeTime, type Store } from './connection.ts';
 import { machineWith, readMachines, type Machine } from './fleet.ts';
@@ -73,7 +74,7 @@ export async function readAccount(store: Store, account: string): Promise<Accoun
 }
 
 export async function hasRoundsAt(store: Store, provider: string): Promise<boolean> {
-  return (await store.exists(keys.index('provider', provider))) > 0;
+  return (await sizesOf(store, { rounds: keys.index('provider', provider) })).rounds! > 0;
 }
 
 export async function isPaused(store: Store, account: string): Promise<boolean> {

@@ -3,6 +3,7 @@ import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { reduce, type Reduction } from '../../machines/round/reduce.ts';
 import { crashWindow } from '../home/crash-window.ts';
+import { recall } from './archived.ts';
 import { runScript, type Store } from './connection.ts';
 import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
@@ -55,7 +56,11 @@ export async function advance(
       change,
       ...(text === undefined ? [] : [text]),
     );
-    if (outcome === 'stale') continue;
+    if (outcome === 'stale') {
+      // It may have been loaded from the archive.
+      if (before.endedAt !== null) await recall(store, id);
+      continue;
+    }
     if (outcome !== 'committed') return { outcome, round: before };
     crashWindow('after', event.type);
     return { outcome, ...reduction };

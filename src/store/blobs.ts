@@ -2,7 +2,8 @@ import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 
 export async function isBlobUsed(store: Store, hash: string): Promise<boolean> {
-  return (await store.exists(keys.blobUsers(hash))) === 1;
+  const users = keys.blobUsers(hash);
+  return (await store.exists(users)) === 1 || store.home.archive.index.named(users).length > 0;
 }
 
 export async function writeSharedBlob(store: Store, hash: string, content: Buffer): Promise<void> {

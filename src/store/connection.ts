@@ -1,34 +1,80 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis, type RedisOptions } from 'ioredis';
 import { SurfError } from '../contract/errors.ts';
-import { isRunId } from '../contract/ids.ts';
+import { Archive } from '../home/archive.ts';
 import type { Logger } from '../home/log.ts';
+import { machineName } from '../home/machine.ts';
 import type { Paths } from '../home/paths.ts';
+import { redisFailure } from '../home/redis-troubles.ts';
 import type { Settings } from '../home/settings.ts';
+import { rememberStore } from '../home/store-address.ts';
 import { within } from '../home/time.ts';
+import { WriteCount, type Writer } from '../home/write-count.ts';
 import { keys } from './keys.ts';
-import { scripts, type ScriptName } from './scripts.ts';
+import { countedScripts, plainScripts, type ScriptName } from './scripts.ts';
 
-export type Store = Redis;
+/** A connection to Redis, with the part of the store that is in this machine's home. */
+export type Store = Redis & { readonly home: StoreHome };
+
+interface StoreHome {
+  paths: Paths;
+  machine: string;
+  /** Other machines may be using this Redis. */
+  isShared: boolean;
+  archive: Archive;
+  /** Absent on the connection that repairs a loss, whose writes are neither held back nor counted. */
+  writeCount: WriteCount | undefined;
+  /** Ends this process if the home has been removed, so that it takes on nothing more. */
+  exitIfRemoved: () => void;
+  /** Notes that this is the Redis that the home uses. */
+  remember: () => void;
+}
+
+interface StoreOptions {
+  writer?: Writer;
+  exitIfRemoved?: () => void;
+}
 
 const OLDEST_REDIS = '6.2';
 const MAX_RECONNECT_DELAY_MS = 250;
 const REACH_TIMEOUT_MS = 6000;
+/** A link that owes a reply for this long is replaced. It must be longer than any blocking command. */
+export const SILENCE_MS = 20_000;
+const PING_EVERY_MS = 4000;
+const REPAIR_POLL_MS = 200;
 
 /** Why a connection last failed: a wrong password or certificate looks like any other outage until it is named. */
 const complaints = new WeakMap<Store, string>();
 
-export function openStore(settings: Pick<Settings, 'redisUrl'>, paths: Pick<Paths, 'redisSocket'>, log: Logger): Store {
+export function openStore(
+  { redisUrl }: Pick<Settings, 'redisUrl'>,
+  paths: Paths,
+  log: Logger,
+  { writer, exitIfRemoved = () => {} }: StoreOptions = {},
+): Store {
   const options: RedisOptions = {
     // Commands wait out an outage. Each write carries an id, so that a repeat is harmless.
     maxRetriesPerRequest: null,
     retryStrategy: (attempt) => Math.min(attempt * 20, MAX_RECONNECT_DELAY_MS),
     keepAlive: 5000,
   };
-  const store = settings.redisUrl
-    ? new Redis(settings.redisUrl, options)
+  const redis = redisUrl
+    ? new Redis(redisUrl, { ...options, socketTimeout: SILENCE_MS })
     : new Redis({ ...options, path: paths.redisSocket });
-  for (const [name, lua] of Object.entries(scripts)) store.defineCommand(`surf_${name}`, { numberOfKeys: 1, lua });
+  const home: StoreHome = {
+    paths,
+    machine: machineName(paths),
+    isShared: !!redisUrl,
+    archive: new Archive(paths),
+    writeCount: writer && new WriteCount(paths, writer),
+    exitIfRemoved,
+    remember: () => rememberStore(paths, redisUrl),
+  };
+  const store = Object.assign(redis, { home });
+  for (const [name, lua] of Object.entries({ ...plainScripts, ...countedScripts }))
+    store.defineCommand(`surf_${name}`, { numberOfKeys: 1, lua });
 
+  keepPinging(store);
   store.on('ready', () => complaints.delete(store));
   store.on('error', ({ message }: Error) => {
     if (message !== complaints.get(store)) log.warn(`Redis: ${message}`);
@@ -37,15 +83,38 @@ export function openStore(settings: Pick<Settings, 'redisUrl'>, paths: Pick<Path
   return store;
 }
 
-export function runScript<Result>(
+/** Only a link that owes a reply can be found dead, so an idle one over a network is given something to answer. */
+export function keepPinging(connection: Redis): void {
+  if (!connection.options.socketTimeout) return;
+  const ping = (): unknown => connection.status === 'ready' && connection.ping().catch(() => {});
+  const timer = setInterval(ping, PING_EVERY_MS).unref();
+  connection.once('end', () => clearInterval(timer));
+}
+
+/** A write waits for as long as Redis lacks writes that it had confirmed: see `repair.ts`. */
+export async function runScript<Result>(
   store: Store,
   name: ScriptName,
   id: string,
   args: object,
   ...texts: string[]
 ): Promise<Result> {
-  const script = (store as unknown as Record<string, (...args: string[]) => Promise<Result>>)[`surf_${name}`]!;
-  return script.call(store, isRunId(id) ? keys.run(id) : keys.round(id), jsonForLua({ id, ...args }), ...texts);
+  const script = (store as unknown as Record<string, (...args: string[]) => Promise<unknown>>)[`surf_${name}`]!;
+  const given = [keys.record(id), jsonForLua({ id, ...args }), ...texts];
+  if (name in plainScripts) return script.call(store, ...given) as Promise<Result>;
+  const { machine, writeCount, exitIfRemoved } = store.home;
+  for (; ; await sleep(REPAIR_POLL_MS)) {
+    exitIfRemoved();
+    const guard = [writeCount ? keys.writeCount(machine) : '', String(writeCount?.read() ?? 0)];
+    const reply = (await script.call(store, ...given, ...guard)) as [count: number, result: Result] | null;
+    if (!reply) continue;
+    const [count, result] = reply;
+    if (count > 0) {
+      writeCount!.note(count);
+      store.home.remember();
+    }
+    return result;
+  }
 }
 
 /** Lua's JSON reader rejects half a surrogate pair, which a label or a page's notice may bring to a value or a name. */
@@ -63,7 +132,12 @@ export async function storeTime(store: Store): Promise<number> {
 export async function reachStore(store: Store, timeoutMs = REACH_TIMEOUT_MS): Promise<void> {
   await within(timeoutMs, 'Redis', store.ping()).catch(() => {
     const why = complaints.has(store) ? ` (${complaints.get(store)})` : '';
-    throw new SurfError('redis_unavailable', `Redis did not answer within ${timeoutMs / 1000} s${why}.`);
+    const message = `Redis did not answer within ${timeoutMs / 1000} s${why}.`;
+    if (store.home.isShared) throw new SurfError('redis_unavailable', message);
+    throw (
+      redisFailure(store.home.paths) ??
+      new SurfError('redis_unavailable', message, { hint: 'Run the command again, or see why: surf logs' })
+    );
   });
 }
 
@@ -79,7 +153,7 @@ export function assertLetIn(error: unknown): void {
 export function assertHadRoom(error: unknown): void {
   if (!(error instanceof Error && error.message.includes('OOM command not allowed'))) return;
   throw new SurfError('disk_full', 'Redis has reached its `maxmemory`, and refused the change.', {
-    hint: 'Raise `maxmemory`, or lower SURF_RETENTION_DAYS, then run the command again.',
+    hint: 'Raise `maxmemory`, or lower SURF_ARCHIVE_AFTER_DAYS, then run the command again.',
   });
 }
 

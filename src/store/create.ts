@@ -1,6 +1,8 @@
 import type { Round, RoundRequest } from '../../machines/round/record.ts';
 import { crashWindow } from '../home/crash-window.ts';
+import { recallTwins } from './archived.ts';
 import { runScript, type Store } from './connection.ts';
+import { keepCopy, pointersTo } from './entries.ts';
 import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import { placesOf, type Write } from './places.ts';
@@ -11,10 +13,6 @@ const REDIRECT_MS = 30 * 86_400_000;
 
 /** `repeated`: this very id is stored. `attached`: its twin is. `conflict`: its key belongs to another prompt. */
 export type Creation = 'created' | 'repeated' | 'attached' | 'conflict' | 'expired';
-
-export function pointersTo({ request }: Round): string[] {
-  return [keys.byFingerprint(request.fingerprint), ...(request.key === null ? [] : [keys.byKey(request.key)])];
-}
 
 /** From now on, a request like this round's attaches to the round `id`, or to none. */
 export async function redirectTwins(store: Store, { request }: Round, id: string): Promise<void> {
@@ -60,6 +58,9 @@ function twinSearch(id: string, { key, fingerprint }: Pick<RoundRequest, 'key' |
   };
 }
 
+const keyPointerOf = ({ key }: Pick<RoundRequest, 'key'>): string | undefined =>
+  key === null ? undefined : keys.byKey(key);
+
 /** What `createRound` would say, unless it would create the round. */
 export async function findTwin(
   store: Store,
@@ -67,6 +68,7 @@ export async function findTwin(
   request: Pick<RoundRequest, 'key' | 'fingerprint'>,
   again: boolean,
 ): Promise<{ creation: Creation; id: string } | undefined> {
+  await recallTwins(store, [id], keyPointerOf(request));
   const search = { ...twinSearch(id, request, again), expiresAt: Number.MAX_SAFE_INTEGER, onlyLooks: true };
   const [creation, found] = await runScript<[Creation | 'absent', string]>(store, 'create', id, search);
   return creation === 'absent' ? undefined : { creation, id: found };
@@ -74,7 +76,7 @@ export async function findTwin(
 
 function firstChangeOf(round: Round, texts: { prompt?: string; context?: string }) {
   const writes: Write[] = [
-    ...pointersTo(round).map((pointer) => ['SET', pointer, round.id]),
+    ...pointersTo(round).all.map((pointer) => ['SET', pointer, round.id]),
     ...Object.entries(texts).flatMap(([field, text]) => (text ? [['HSET', keys.round(round.id), field, text]] : [])),
     ...stepWrites(null, round, { type: 'dispatched' }, 1, round.id),
   ];
@@ -93,8 +95,11 @@ export async function createRound(
     fellows: fellows?.map((fellow) => firstChangeOf(fellow.round, { prompt: fellow.prompt, context })),
     weighed: twin,
   };
+  await recallTwins(store, [round.id], keyPointerOf(round.request));
   crashWindow('before', 'dispatched');
   const [creation, id] = await runScript<[Creation, string]>(store, 'create', round.id, change, prompt);
   crashWindow('after', 'dispatched');
+  const created = creation === 'created' ? [round, ...(fellows ?? []).map((fellow) => fellow.round)] : [];
+  if (round.request.machine === store.home.machine) await Promise.all(created.map((one) => keepCopy(store, one.id)));
   return { creation, id };
 }

@@ -18,6 +18,8 @@ const presenceSchema = z.object({
   workerPid: z.int().nullable(),
   /** How long its rounds are kept, for whoever must see to that if it never returns. */
   retentionMs: z.number(),
+  /** Whether its user asked for that. Otherwise its rounds are never deleted. */
+  hasRetention: z.boolean().default(false),
   /** For each of its accounts; a budget of zero is none. */
   limits: z.object({ slots: z.int(), hour: z.int(), day: z.int() }),
   profiles: z.array(

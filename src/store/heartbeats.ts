@@ -1,5 +1,6 @@
 import type { Glimpse } from '../contract/formats.ts';
 import { MAX_DRAFT_CHARS } from '../contract/limits.ts';
+import { ifInRedis, readStored } from './archived.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { publish } from './news.ts';
@@ -37,5 +38,7 @@ export async function addGlimpse(store: Store, id: string, glimpse: Glimpse): Pr
 }
 
 export async function readGlimpses(store: Store, id: string): Promise<Glimpse[]> {
-  return (await store.lrange(keys.glimpses(id), 0, -1)).map((text) => JSON.parse(text) as Glimpse);
+  const fromRedis = () => ifInRedis(store, id, store.lrange(keys.glimpses(id), 0, -1));
+  const texts = await readStored(store, id, fromRedis, ({ glimpses }) => glimpses);
+  return (texts ?? []).map((text) => JSON.parse(text) as Glimpse);
 }

@@ -2,6 +2,7 @@ import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { accountOf, stateOf } from '../../machines/round/state.ts';
 import type { ChangeView } from '../contract/views.ts';
+import { readJournalLines } from './archived.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { outboxWrite } from './outbox.ts';
@@ -58,7 +59,7 @@ export function stepWrites(
 }
 
 export async function readJournal(store: Store, id: string, afterRevision = 0): Promise<ChangeView[]> {
-  const entries = await store.lrange(keys.journal(id), afterRevision, -1);
+  const entries = await readJournalLines(store, id, afterRevision);
   return entries.map((entry) => {
     const { operation: _, ...change } = JSON.parse(entry) as ChangeView & { operation: string };
     return change;

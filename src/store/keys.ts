@@ -1,8 +1,12 @@
+import { isRunId } from '../contract/ids.ts';
+
 /** One hash tag for every key, so that scripts may touch any of them. */
 const prefix = '{surf}';
 
 export const keys = {
   round: (id: string) => `${prefix}:round:${id}`,
+  /** A round's hash or a run's, by the id's prefix. */
+  record: (id: string): string => (isRunId(id) ? keys.run(id) : keys.round(id)),
   journal: (id: string) => `${prefix}:journal:${id}`,
   heartbeat: (id: string) => `${prefix}:heartbeat:${id}`,
   glimpses: (id: string) => `${prefix}:glimpses:${id}`,
@@ -61,6 +65,15 @@ export const keys = {
   runsDue: (machine: string) => `${prefix}:runs-due:${machine}`,
   runsAwaiting: (machine: string) => `${prefix}:runs-awaiting:${machine}`,
   runsEnded: (machine: string) => `${prefix}:runs-ended:${machine}`,
+
+  /** How many writes this machine has made. Its home has the same count. */
+  writeCount: (machine: string) => `${prefix}:write-count:${machine}`,
+  /** On a shared Redis only: the id of each archived round and run, to the machine whose home has it. */
+  archived: `${prefix}:archived`,
+  /** Present while a round or run is about to be written to, and so must not be archived. */
+  inUse: (id: string) => `${prefix}:in-use:${id}`,
+  /** The deleted rounds and runs whose files this machine has yet to remove. */
+  deleted: (machine: string) => `${prefix}:deleted:${machine}`,
 
   queues: `${prefix}:queue`,
   news: `${prefix}:news`,

@@ -1,5 +1,9 @@
 import type { Round } from '../../machines/round/record.ts';
+import { hasEnded, states } from '../../machines/round/state.ts';
+import { runHasEnded, runStates } from '../../machines/workflow/state.ts';
+import { readFields } from './archived.ts';
 import type { Store } from './connection.ts';
+import { isNamedSet } from './entries.ts';
 import { keys } from './keys.ts';
 import { indexedValues } from './places.ts';
 import { findRounds } from './records.ts';
@@ -16,36 +20,67 @@ export const cursorText = (cursor: Cursor | undefined): string | null =>
 export const cursorIn = (text: string | undefined): Cursor | undefined =>
   text === undefined ? undefined : { createdAt: Number.parseFloat(text), id: text.slice(text.indexOf('_') + 1) };
 
-/** Pages follow on by time, since an offset would skip a round for each that leaves the index meanwhile. */
+const newestFirst = (one: Cursor, other: Cursor): number =>
+  other.createdAt - one.createdAt || Number(other.id > one.id) - Number(other.id < one.id);
+
+/** The next `size` or so of a sorted set. It goes by time, since an offset would skip one for each that leaves meanwhile. */
+async function pageInRedis(store: Store, index: string, since: number, size: number, after?: Cursor) {
+  // The last page may have ended among rounds from the same millisecond.
+  const ties = after ? await store.zrevrangebyscore(index, after.createdAt, Math.max(since, after.createdAt)) : [];
+  const until = after ? `(${after.createdAt}` : '+inf';
+  const flat = await store.zrevrangebyscore(index, until, since, 'WITHSCORES', 'LIMIT', 0, size);
+  const page: Cursor[] = [
+    ...ties.filter((id) => id < after!.id).map((id) => ({ id, createdAt: after!.createdAt })),
+    ...flat.flatMap((id, at) => (at % 2 === 0 ? { id, createdAt: Number(flat[at + 1]) } : [])),
+  ];
+  return { page, last: flat.length < 2 * size ? undefined : page.at(-1) };
+}
+
+/** Only what has ended is archived, so a list of the unfinished need not read the archive. */
+const unfinishedLists = new Set([
+  ...states.filter((state) => !hasEnded(state)).map((state) => keys.index('state', state)),
+  ...runStates.filter((state) => !runHasEnded(state)).map((state) => keys.runs(state)),
+]);
+
+/** What the archive may have of these sets between two times, in groups, of which the newest comes first. */
+function archivedIn({ home }: Store, sets: string[], since: number, until = Infinity): Iterable<Cursor[]> {
+  if (sets.some((set) => unfinishedLists.has(set))) return [];
+  const named = sets.find(isNamedSet);
+  return named ? [home.archive.index.named(named)] : home.archive.index.listed(sets, since, until);
+}
+
+/** Ids from Redis and the archive, newest first: all that are in every one of these sets, and perhaps others. */
 export async function* pagesOf(
   store: Store,
-  index: string,
+  sets: string[],
   since: number,
   size: number,
   cursor?: Cursor,
 ): AsyncGenerator<string[]> {
+  const sizes = await Promise.all(sets.map((set) => store.zcard(set)));
+  const smallest = sets[sizes.indexOf(Math.min(...sizes))]!;
   for (let after = cursor; ;) {
-    if (after) {
-      const { createdAt, id: last } = after;
-      // The last page may have ended among rounds from the same millisecond.
-      yield (await store.zrevrangebyscore(index, createdAt, Math.max(since, createdAt))).filter((id) => id < last);
+    // Redis first: one that leaves it meanwhile is in the archive by then.
+    const { page, last } = await pageInRedis(store, smallest, since, size, after);
+    const isInPage = (one: Cursor): boolean =>
+      one.createdAt >= since && (!after || newestFirst(after, one) < 0) && (!last || newestFirst(one, last) <= 0);
+    let live = page;
+    for (const group of archivedIn(store, sets, last?.createdAt ?? since, after?.createdAt)) {
+      const archived = group.filter(isInPage).toSorted(newestFirst);
+      const oldest = archived.at(-1);
+      if (!oldest) continue;
+      const merged = [...archived, ...live.filter((one) => newestFirst(one, oldest) <= 0)].toSorted(newestFirst);
+      live = live.filter((one) => newestFirst(one, oldest) > 0);
+      const ids = [...new Set(merged.map(({ id }) => id))];
+      for (let at = 0; at < ids.length; at += size) yield ids.slice(at, at + size);
     }
-    const idsAndTimes = await store.zrevrangebyscore(
-      index,
-      after ? `(${after.createdAt}` : '+inf',
-      since,
-      'WITHSCORES',
-      'LIMIT',
-      0,
-      size,
-    );
-    yield idsAndTimes.filter((_, position) => position % 2 === 0);
-    if (idsAndTimes.length < 2 * size) return;
-    after = { id: idsAndTimes.at(-2)!, createdAt: Number(idsAndTimes.at(-1)) };
+    yield live.map(({ id }) => id);
+    if (!last) return;
+    after = last;
   }
 }
 
-/** The rounds that match, newest first and a page at a time, by way of the smallest index that applies. */
+/** The rounds that match, newest first and a page at a time. */
 export async function* scanRounds(
   store: Store,
   criteria: Criteria,
@@ -54,15 +89,8 @@ export async function* scanRounds(
   cursor?: Cursor,
 ): AsyncGenerator<Round[]> {
   const wanted = Object.entries(criteria).filter(([, value]) => value !== undefined) as [keyof Criteria, string][];
-  const indexes = [keys.all, ...wanted.map(([field, value]) => keys.index(field, value))];
-  const sizes = await Promise.all(indexes.map((index) => store.zcard(index)));
-  for await (const ids of pagesOf(
-    store,
-    indexes[sizes.indexOf(Math.min(...sizes))]!,
-    since,
-    Math.min(size, PAGE),
-    cursor,
-  )) {
+  const sets = [keys.all, ...wanted.map(([field, value]) => keys.index(field, value))];
+  for await (const ids of pagesOf(store, sets, since, Math.min(size, PAGE), cursor)) {
     const rounds = (await findRounds(store, ids)).map(({ round }) => round);
     yield rounds.filter((round) => wanted.every(([field, value]) => indexedValues(round)[field] === value));
   }
@@ -82,7 +110,7 @@ export async function mentions(store: Store, { id, request }: Round, text: strin
     has(request.panel?.id ?? null) ||
     has(request.label) ||
     has(request.title) ||
-    (await store.hmget(keys.round(id), 'prompt', 'answer')).some(has)
+    ((await readFields(store, id, 'prompt', 'answer')) ?? []).some(has)
   );
 }
 

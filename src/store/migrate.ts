@@ -1,38 +1,37 @@
 import { z } from 'zod';
+import { migrate, type Flaw, type Migrations } from '../../machines/migrate.ts';
 import { RECORD_VERSION, roundSchema, type Round } from '../../machines/round/record.ts';
-import { messageOf } from '../contract/errors.ts';
+import { runMigrations } from '../../machines/workflow/migrations.ts';
+import { RUN_VERSION } from '../../machines/workflow/plan.ts';
+import { runSchema, type Run } from '../../machines/workflow/record.ts';
 import { parseJson } from '../contract/lines.ts';
 
-type Stored = Record<string, unknown>;
+const roundMigrations: Migrations = {};
 
-/** `migrations[n]` takes a record of version n to n + 1. They run on load; the next commit stores the result. */
-export type Migrations = Record<number, (record: Stored) => Stored>;
-const migrations: Migrations = {};
+export type Parsed = { round: Round } | Flaw;
 
-export type Parsed = { round: Round } | { flaw: string; isNewer?: true };
-
-export function parseRecord(text: string, steps: Migrations = migrations): Parsed {
-  let record = parseJson(text) as Stored | null | undefined;
-  if (typeof record?.version !== 'number') return { flaw: 'it is not a record' };
-  if (record.version > RECORD_VERSION)
-    return { flaw: `a newer surf wrote it (format ${record.version})`, isNewer: true };
-  for (let version = record.version; version < RECORD_VERSION; version++) {
-    const migrate = steps[version];
-    if (!migrate) return { flaw: `its format (${version}) is unknown` };
-    try {
-      record = { ...migrate(record), version: version + 1 };
-    } catch (error) {
-      return { flaw: `it could not be migrated from format ${version} (${messageOf(error)})` };
-    }
-  }
-  const parsed = roundSchema.safeParse(record);
+function parse<Value>(stored: unknown, schema: z.ZodType<Value>, version: number, migrations: Migrations) {
+  const migrated = migrate(stored, version, migrations);
+  if ('flaw' in migrated) return migrated;
+  const parsed = schema.safeParse(migrated.value);
   return parsed.success
-    ? { round: parsed.data }
+    ? { value: parsed.data }
     : { flaw: z.prettifyError(parsed.error).replaceAll(/✖|\s+/g, ' ').trim().slice(0, 300) };
+}
+
+export function parseRecord(text: string, migrations = roundMigrations): Parsed {
+  const parsed = parse(parseJson(text), roundSchema, RECORD_VERSION, migrations);
+  return 'flaw' in parsed ? parsed : { round: parsed.value };
 }
 
 /** A commit writes under the id that is in the record, so one that is stored under another must not be used. */
 export function parseRecordOf(id: string, text: string): Parsed {
   const parsed = parseRecord(text);
   return 'round' in parsed && parsed.round.id !== id ? { flaw: `it is that of round ${parsed.round.id}` } : parsed;
+}
+
+/** A run's record as it was stored, in Redis, the archive or a backup. */
+export function parseRun(stored: unknown, migrations = runMigrations): { run: Run } | Flaw {
+  const parsed = parse(stored, runSchema, RUN_VERSION, migrations);
+  return 'flaw' in parsed ? parsed : { run: parsed.value };
 }

@@ -1,6 +1,7 @@
+import type { Redis } from 'ioredis';
 import type { ChangeView } from '../contract/views.ts';
 import type { RunStateChange } from '../contract/workflows/views.ts';
-import type { Store } from './connection.ts';
+import { keepPinging, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import type { Write } from './places.ts';
 
@@ -13,6 +14,7 @@ export type Item =
   | { kind: 'account'; account: string }
   | { kind: 'serve'; profile: string; tabId: number }
   | { kind: 'run'; run: string; machine: string; revision: number; state: string; change?: RunStateChange }
+  | { kind: 'recall'; recalled: string; machine: string }
   | { kind: 'resync' };
 
 export function announce(item: Item): Write {
@@ -30,10 +32,11 @@ export function concerns(item: Item, id: string): boolean {
 /** A process's one subscription. */
 export class News {
   private readonly listeners = new Set<(item: Item) => void>();
-  private readonly connection: Store;
+  private readonly connection: Redis;
 
   constructor(store: Store) {
     this.connection = store.duplicate({ autoResubscribe: false });
+    keepPinging(this.connection);
     this.connection.on('error', () => {}); // The main connection reports the same outage.
     this.connection.on('message', (_, text) => this.tell(JSON.parse(text) as Item));
     this.connection.on('ready', () => {

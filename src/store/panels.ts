@@ -1,12 +1,16 @@
 import { panelOf, type Panel } from '../../machines/round/panel.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { SurfError } from '../contract/errors.ts';
+import { firstRoundIdOf } from '../contract/ids.ts';
+import { membersOf, readFields } from './archived.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';
 
 export async function roundsInPanel(store: Store, id: string): Promise<Round[]> {
-  const found = await findRounds(store, await store.zrange(keys.index('panel', id), '0', '-1'));
+  // If another machine has archived the panel, this has it brought back whole.
+  if (store.home.isShared) await readFields(store, firstRoundIdOf(id));
+  const found = await findRounds(store, await membersOf(store, keys.index('panel', id)));
   return found.map(({ round }) => round);
 }
 

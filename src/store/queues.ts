@@ -3,7 +3,7 @@ import { Queue, Worker, type Job } from 'bullmq';
 import type { Round } from '../../machines/round/record.ts';
 import type { Reaped } from '../contract/engine.ts';
 import { SurfError } from '../contract/errors.ts';
-import type { Store } from './connection.ts';
+import { SILENCE_MS, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import type { JobLock } from './leases.ts';
 import { publish } from './news.ts';
@@ -92,7 +92,8 @@ export function serveQueue<Data, Result>(
     // A crash loop is the machine's to end: BullMQ would fail the job without a word to us.
     maxStalledCount: Number.MAX_SAFE_INTEGER,
     runRetryDelay: 250,
-    drainDelay: 30,
+    // A blocking read that lasted longer would be taken for a dead link.
+    drainDelay: (SILENCE_MS * 0.75) / 1000,
   });
   worker.on('lockRenewalFailed', (jobIds) => jobIds.forEach((jobId) => worker.cancelJob(jobId, 'lock lost')));
   return worker;

@@ -2,6 +2,8 @@ import type { Stamp } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { SurfError } from '../contract/errors.ts';
 import { isRunId, kindOf } from '../contract/ids.ts';
+import type { Entry } from '../home/archive.ts';
+import { membersOf, readFields, readStored } from './archived.ts';
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
@@ -12,6 +14,8 @@ export interface Loaded {
   revision: number;
   stamp: Stamp;
 }
+
+type LoadedRow = [record: string, revision: string, at: number, otherHolders: number, layoutFailures: string];
 
 /** Takes an unreadable record out of every queue and slot, and leaves its text as it is. */
 async function setAside(store: Store, id: string, revision: number): Promise<void> {
@@ -35,9 +39,9 @@ function unknownRound(id: string): SurfError {
 
 export async function loadRound(store: Store, id: string): Promise<Loaded> {
   const prefixes = { holds: keys.holds(''), layoutFailures: keys.layoutFailures('') };
-  const row = isRunId(id)
-    ? null
-    : await runScript<[string, string, number, number, string] | null>(store, 'load', id, prefixes);
+  const fromRedis = async () => (await runScript<LoadedRow | null>(store, 'load', id, prefixes)) ?? undefined;
+  const fromArchive = ({ fields }: Entry): LoadedRow => [fields.record!, fields.revision!, Date.now(), 0, '0'];
+  const row = isRunId(id) ? undefined : await readStored(store, id, fromRedis, fromArchive);
   if (!row) throw unknownRound(id);
   const [record, revision, at, otherHolders, layoutFailures] = row;
   const parsed = parseRecordOf(id, record);
@@ -73,22 +77,24 @@ export async function findRounds(store: Store, ids: string[]): Promise<Loaded[]>
 
 /** The rounds that have this sentinel, newest first. */
 export async function roundsWithSentinel(store: Store, sentinel: string): Promise<Round[]> {
-  const found = await findRounds(store, await store.zrevrange(keys.bySentinel(sentinel), 0, -1));
+  const found = await findRounds(store, (await membersOf(store, keys.bySentinel(sentinel))).toReversed());
   return found.map(({ round }) => round);
 }
 
 /** The rounds that were sent in this conversation. */
 export async function roundsIn(store: Store, conversation: string): Promise<Round[]> {
-  const found = await findRounds(store, await store.zrange(keys.saidIn(conversation), '0', '-1'));
+  const found = await findRounds(store, await membersOf(store, keys.saidIn(conversation)));
   return found.map(({ round }) => round);
 }
 
 export async function readText(store: Store, id: string, which: 'prompt' | 'answer' | 'context'): Promise<string> {
-  return (await store.hget(keys.round(id), which)) ?? '';
+  const fields = await readFields(store, id, which);
+  if (!fields) throw unknownRound(id);
+  return fields[0] ?? '';
 }
 
 export async function isCollected(store: Store, id: string): Promise<boolean> {
-  return (await store.hexists(keys.round(id), 'collected')) === 1;
+  return !!(await readFields(store, id, 'collected'))?.[0];
 }
 
 export async function markCollected(store: Store, { round, revision }: Loaded): Promise<void> {

@@ -1,31 +1,14 @@
 import type { Round } from '../../machines/round/record.ts';
-import { runScript, storeTime, type Store } from './connection.ts';
-import { pointersTo } from './create.ts';
+import { isRunId } from '../contract/ids.ts';
+import { storeTime, type Store } from './connection.ts';
+import { deleteRound, deleteRun, kinOf } from './deletion.ts';
+import { undeliveredRounds } from './deliveries.ts';
 import { vanishedMachines } from './fleet.ts';
 import { keys } from './keys.ts';
-import { announce } from './news.ts';
-import { roundsInPanel } from './panels.ts';
 import { findRound, findRounds, type Loaded } from './records.ts';
+import { findRuns } from './runs.ts';
 
-export function undeliveredRounds(store: Store, machine: string): Promise<string[]> {
-  return store.zrange(keys.undelivered(machine), '0', '-1');
-}
-
-export async function isDelivered(store: Store, machine: string, id: string): Promise<boolean> {
-  return (await store.zscore(keys.undelivered(machine), id)) === null;
-}
-
-export async function markDelivered(store: Store, { round: { id, request }, revision }: Loaded): Promise<void> {
-  const writes = [['ZREM', keys.undelivered(request.machine), id], announce({ kind: 'delivered', id })];
-  await runScript(store, 'amend', id, { revision, writes });
-}
-
-/** The rounds that would queue this one again if they outlived it: its panel's, or those that it is the sequel of. */
-async function kinOf(store: Store, { request: { panel, modes, parentId } }: Round): Promise<Round[]> {
-  if (panel) return roundsInPanel(store, panel.id);
-  const parent = parentId && (modes?.continues || modes?.firstId) && (await findRound(store, parentId))?.round;
-  return parent ? [parent, ...(await kinOf(store, parent))] : [];
-}
+const EXPIRIES_A_RUN = 500;
 
 /** Rounds that ended more than `keepMs` ago, but for those whose files have yet to be written. */
 export async function expiredRounds(store: Store, machine: string, keepMs: number, limit: number): Promise<Loaded[]> {
@@ -57,21 +40,45 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
 
 /** The expired rounds of machines that have been silent so long that they will hardly see to them. */
 export async function abandonedRounds(store: Store, limit: number): Promise<Loaded[]> {
-  const machines = await vanishedMachines(store);
+  const machines = (await vanishedMachines(store)).filter(({ hasRetention }) => hasRetention);
   return (
     await Promise.all(machines.map(({ name, retentionMs }) => expiredRounds(store, name, retentionMs, limit)))
   ).flat();
 }
 
-/** False if the round has moved since it was loaded. */
-export async function deleteRound(store: Store, { round, revision }: Loaded): Promise<boolean> {
-  const writes = [
-    ['DEL', keys.round(round.id), keys.journal(round.id), keys.heartbeat(round.id), keys.evidence(round.id)],
-    ['DEL', keys.glimpses(round.id)],
-    ['ZREM', keys.askedOrder, round.id],
-    ['ZREM', keys.undelivered(round.request.machine), round.id],
-  ];
-  return (
-    (await runScript(store, 'amend', round.id, { revision, places: {}, pointers: pointersTo(round), writes })) === 1
-  );
+async function expireRuns(store: Store, ids: string[], before: number): Promise<boolean[]> {
+  // A person may have resumed one meanwhile.
+  const expired = (await findRuns(store, ids)).filter(({ run }) => (run.endedAt ?? Infinity) <= before);
+  return Promise.all(expired.map((loaded) => deleteRun(store, loaded)));
+}
+
+const countOf = (deleted: boolean[]): number => deleted.filter(Boolean).length;
+
+/** Applies retention to what is in Redis, and counts what it deletes. A `keepMs` of 0 keeps this machine's for ever. */
+export async function expireInRedis(store: Store, keepMs: number): Promise<number> {
+  const { machine } = store.home;
+  const own = keepMs > 0 ? await expiredRounds(store, machine, keepMs, EXPIRIES_A_RUN) : [];
+  const rounds = [...own, ...(await abandonedRounds(store, EXPIRIES_A_RUN))];
+  const deleted = countOf(await Promise.all(rounds.map((loaded) => deleteRound(store, loaded))));
+  if (keepMs === 0) return deleted;
+  const before = (await storeTime(store)) - keepMs;
+  const runs = await store.zrangebyscore(keys.runsEnded(machine), '-inf', before, 'LIMIT', 0, EXPIRIES_A_RUN);
+  return deleted + countOf(await expireRuns(store, runs, before));
+}
+
+/** The same for what is archived. */
+export async function expireInArchive(store: Store, keepMs: number): Promise<number> {
+  if (keepMs === 0) return 0;
+  const before = (await storeTime(store)) - keepMs;
+  const isExpired = ({ endedAt }: Round): boolean => (endedAt ?? Infinity) <= before;
+  const deleted: boolean[] = [];
+  for (const rows of store.home.archive.index.listed([], 0, before)) {
+    for (const { id } of rows.filter(({ keptFrom }) => keptFrom <= before)) {
+      if (isRunId(id)) deleted.push(...(await expireRuns(store, [id], before)));
+      const loaded = isRunId(id) ? undefined : await findRound(store, id);
+      if (loaded && [loaded.round, ...(await kinOf(store, loaded.round))].every(isExpired))
+        deleted.push(await deleteRound(store, loaded));
+    }
+  }
+  return countOf(deleted);
 }

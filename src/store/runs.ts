@@ -1,18 +1,29 @@
 import { randomUUID } from 'node:crypto';
 import type { ControlEvent } from '../../machines/workflow/events.ts';
 import { reduceRun } from '../../machines/workflow/machine.ts';
-import { isNewer } from '../../machines/workflow/plan.ts';
-import { runSchema, type Mark, type Run } from '../../machines/workflow/record.ts';
+import type { Mark, Run } from '../../machines/workflow/record.ts';
 import { dueAt, runHasEnded, runStates, tasksOf, type RunState } from '../../machines/workflow/state.ts';
 import { SurfError } from '../contract/errors.ts';
 import { isRunId } from '../contract/ids.ts';
 import { parseJson } from '../contract/lines.ts';
 import type { RunStateChange } from '../contract/workflows/views.ts';
 import { crashWindow } from '../home/crash-window.ts';
+import {
+  ifInRedis,
+  membersOf,
+  readFields,
+  readJournalLines,
+  readStored,
+  recall,
+  recallTwins,
+  sizesOf,
+} from './archived.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { leadsToLater, type Creation } from './create.ts';
+import { keepCopy, pointersTo } from './entries.ts';
 import { keys } from './keys.ts';
 import { PAGE, pagesOf, type Cursor } from './listing.ts';
+import { parseRun } from './migrate.ts';
 import { announce } from './news.ts';
 import { outboxWrite } from './outbox.ts';
 import type { Places, Write } from './places.ts';
@@ -71,11 +82,6 @@ export function runWrites(
   ];
 }
 
-const pointersOf = ({ fingerprint, key }: Run): string[] => [
-  keys.byFingerprint(fingerprint),
-  ...(key === null ? [] : [keys.runByKey(key)]),
-];
-
 /** Which run with its fingerprint a new one gives way to. One with its key it always does. */
 export type Deference = 'none' | 'unfinished' | 'any';
 
@@ -91,42 +97,45 @@ async function insert(store: Store, run: Run, writes: Write[], twinSearch: objec
   crashWindow('before', 'run.started');
   const [creation, found] = await runScript<[Creation, string]>(store, 'create', id, change, '');
   crashWindow('after', 'run.started');
+  if (creation === 'created') await keepCopy(store, id);
   return { creation, id: found };
 }
 
-export function createRun(store: Store, run: Run, defersTo: Deference) {
+export async function createRun(store: Store, run: Run, defersTo: Deference) {
   const { id, key, fingerprint } = run;
-  const writes = [...pointersOf(run).map((pointer) => ['SET', pointer, id]), ...runWrites(run, 'started', [], 1, id)];
+  const writes = [
+    ...pointersTo(run).all.map((pointer) => ['SET', pointer, id]),
+    ...runWrites(run, 'started', [], 1, id),
+  ];
+  const twin = key === null ? defersTo !== 'none' && keys.byFingerprint(fingerprint) : keys.runByKey(key);
+  const keyed = key !== null || defersTo === 'any';
+  await recallTwins(store, [id], (keyed && twin) || undefined);
   return insert(store, run, writes, {
     fingerprint,
-    keyed: key !== null || defersTo === 'any',
-    twin: key === null ? defersTo !== 'none' && keys.byFingerprint(fingerprint) : keys.runByKey(key),
+    keyed,
+    twin,
     roundPrefix: keys.run(''),
   });
 }
 
 /** Stores a run from a backup. Its key and its fingerprint stay with a later run that has them. */
 export async function reinstateRun(store: Store, run: Run, writes: Write[]) {
-  const pointing = pointersOf(run).map(async (pointer) =>
+  const pointing = pointersTo(run).all.map(async (pointer) =>
     (await leadsToLater(store, pointer, keys.runs(), run.createdAt)) ? [] : [['SET', pointer, run.id]],
   );
   return insert(store, run, [...(await Promise.all(pointing)).flat(), ...writes]);
 }
 
-export const isRunStored = async (store: Store, id: string): Promise<boolean> =>
-  (await store.exists(keys.run(id))) === 1;
-
 export async function loadRun(store: Store, id: string): Promise<LoadedRun> {
-  const [record, revision] = await store.hmget(keys.run(id), 'record', 'revision');
+  const [record, revision] = (isRunId(id) && (await readFields(store, id, 'record', 'revision'))) || [];
   if (!record) {
     const hint = isRunId(id) ? undefined : `For a round, see: surf status ${id}`;
     throw new SurfError('unknown_run', `There is no workflow run ${id}.`, { hint });
   }
-  const stored = parseJson(record);
-  const run = runSchema.safeParse(stored).data;
-  if (run) return { run, revision: Number(revision) };
-  const code = isNewer(stored) ? 'record_too_new' : 'record_corrupt';
-  throw new SurfError(code, `The record of run ${id} cannot be read.`, { details: { id } });
+  const parsed = parseRun(parseJson(record));
+  if ('run' in parsed) return { run: parsed.run, revision: Number(revision) };
+  const code = parsed.isNewer ? 'record_too_new' : 'record_corrupt';
+  throw new SurfError(code, `The record of run ${id} cannot be read: ${parsed.flaw}.`, { details: { id } });
 }
 
 /** For work on many runs, which one that has gone or is unreadable must not stop. */
@@ -166,12 +175,19 @@ export async function controlRun(
     if (!reduction) return { run, revision };
     if (await commitRun(store, { run, revision }, reduction.run, event.type, reduction.marks))
       return { run: reduction.run, revision: revision + 1 };
+    // It may have been loaded from the archive.
+    if (run.endedAt !== null) await recall(store, id);
   }
 }
 
 /** `from` and `to` count as a list's indexes do: entry 0 is revision 1. */
 export async function readRunJournal(store: Store, id: string, from: number, to: number): Promise<RunEntry[]> {
-  return (await store.lrange(keys.journal(id), from, to)).map((entry) => JSON.parse(entry) as RunEntry);
+  return (await readJournalLines(store, id, from, to)).map((entry) => JSON.parse(entry) as RunEntry);
+}
+
+async function readNodeFields(store: Store, id: string): Promise<Record<string, string>> {
+  const fromRedis = () => ifInRedis(store, id, store.hgetall(keys.runNodes(id)));
+  return (await readStored(store, id, fromRedis, ({ nodes }) => nodes)) ?? {};
 }
 
 interface RunHistory {
@@ -182,8 +198,8 @@ interface RunHistory {
 /** As it is stored, for a backup. */
 export async function readRunHistory(store: Store, id: string, revision: number): Promise<RunHistory> {
   return {
-    journal: await store.lrange(keys.journal(id), 0, revision - 1),
-    nodes: await store.hgetall(keys.runNodes(id)),
+    journal: await readJournalLines(store, id, 0, revision - 1),
+    nodes: await readNodeFields(store, id),
   };
 }
 
@@ -193,7 +209,7 @@ export const historyWrites = (id: string, { journal, nodes }: RunHistory): Write
 ];
 
 export async function readRunNodes(store: Store, id: string) {
-  const fields = await store.hgetall(keys.runNodes(id));
+  const fields = await readNodeFields(store, id);
   return (node: number) => {
     const [status, revision] = fields[node]?.split(' ') ?? [];
     return {
@@ -205,7 +221,7 @@ export async function readRunNodes(store: Store, id: string) {
 }
 
 /** Of the unreadable too. Oldest first. */
-export const allRunIds = (store: Store): Promise<string[]> => store.zrange(keys.runs(), '0', '-1');
+export const allRunIds = (store: Store): Promise<string[]> => membersOf(store, keys.runs());
 
 /** Newest first. */
 export async function listRuns(
@@ -214,19 +230,19 @@ export async function listRuns(
   limit = Infinity,
   cursor?: Cursor,
 ): Promise<LoadedRun[]> {
-  const index = keys.runs(label === undefined ? state : `label:${label}`);
+  const sets = [keys.runs(state), ...(label === undefined ? [] : [keys.runs(`label:${label}`)])];
   const found: LoadedRun[] = [];
-  for await (const ids of pagesOf(store, index, 0, Math.min(limit, PAGE), cursor)) {
-    found.push(...(await findRuns(store, ids)).filter(({ run }) => state === undefined || run.state === state));
+  for await (const ids of pagesOf(store, sets, 0, Math.min(limit, PAGE), cursor)) {
+    const matches = ({ run }: LoadedRun): boolean =>
+      (state ?? run.state) === run.state && (label ?? run.label) === run.label;
+    found.push(...(await findRuns(store, ids)).filter(matches));
     if (found.length >= limit) break;
   }
   return found.slice(0, limit);
 }
 
-export async function countRuns(store: Store): Promise<Record<string, number>> {
-  const counts = runStates.map(async (state) => [state, await store.zcard(keys.runs(state))] as const);
-  return Object.fromEntries(await Promise.all(counts));
-}
+export const countRuns = (store: Store): Promise<Record<string, number>> =>
+  sizesOf(store, Object.fromEntries(runStates.map((state) => [state, keys.runs(state)])));
 
 /** The runs that need the runner now, and how long it is until another does. */
 export async function dueRuns(store: Store, machine: string): Promise<{ ids: string[]; nextInMs: number }> {
@@ -240,13 +256,3 @@ export async function dueRuns(store: Store, machine: string): Promise<{ ids: str
 
 export const awaitingRuns = (store: Store, machine: string): Promise<string[]> =>
   store.zrange(keys.runsAwaiting(machine), '0', '-1');
-
-export async function runsEndedBefore(store: Store, machine: string, time: number, limit: number) {
-  return findRuns(store, await store.zrangebyscore(keys.runsEnded(machine), '-inf', time, 'LIMIT', 0, limit));
-}
-
-/** False if the run has moved since it was loaded. */
-export async function deleteRun(store: Store, { run, revision }: LoadedRun): Promise<boolean> {
-  const writes = [['DEL', keys.run(run.id), keys.journal(run.id), keys.runNodes(run.id)]];
-  return (await runScript(store, 'amend', run.id, { revision, places: {}, pointers: pointersOf(run), writes })) === 1;
-}

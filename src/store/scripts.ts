@@ -5,6 +5,7 @@ local now = clock[1] * 1000 + math.floor(clock[2] / 1000)`;
 /** Moves the round into its sorted sets and out of the others, then makes the plain writes. */
 const apply = `
 local function apply(round, change)
+  hasWritten = true
   for key in pairs(cjson.decode(redis.call('HGET', round, 'places') or '{}')) do
     if not change.places[key] then redis.call('ZREM', key, change.id) end
   end
@@ -19,8 +20,23 @@ local function holdsJob(round, lease)
   return redis.call('GET', lease.lockKey) == lease.token and redis.call('HGET', round, 'job') == lease.jobId
 end`;
 
-/** Each takes the round's key, then one JSON argument. Prompts and answers come after it, unparsed. */
-export const scripts = {
+/**
+ * Makes a script count its write, and refuse (with nil) while the count is below the one that the caller last saw. The
+ * counter's key and that count are its last two arguments; with no key it does neither.
+ */
+const counted = (body: string): string => `
+local counter, seen = ARGV[#ARGV - 1], tonumber(ARGV[#ARGV])
+local ARGV = { unpack(ARGV, 1, #ARGV - 2) }
+if counter ~= '' and tonumber(redis.call('GET', counter) or 0) < seen then return nil end
+local hasWritten = false
+local result = (function() ${body}
+end)()
+return { hasWritten and counter ~= '' and redis.call('INCR', counter) or 0, result }`;
+
+/* Each script takes the round's key, then one JSON argument. Prompts and answers come after it, unparsed. */
+
+/** These change no record. */
+export const plainScripts = {
   load: `${now}
 local args = cjson.decode(ARGV[1])
 local record, revision, account = unpack(redis.call('HMGET', KEYS[1], 'record', 'revision', 'account'))
@@ -31,9 +47,35 @@ return { record, revision or '0', now, others, redis.call('GET', args.layoutFail
 
   /** A transaction would do, but a Redis that is out of memory refuses those, just when a backup is most wanted. */
   dump: `
-local texts = redis.call('HMGET', KEYS[1], 'record', 'prompt', 'answer', 'context')
-return { texts, redis.call('LRANGE', cjson.decode(ARGV[1]).journal, 0, -1) }`,
+local args = cjson.decode(ARGV[1])
+if redis.call('EXISTS', KEYS[1]) == 0 then return nil end
+return {
+  redis.call('HGETALL', KEYS[1]),
+  redis.call('LRANGE', args.journal, 0, -1),
+  redis.call('HGETALL', args.nodes),
+  redis.call('LRANGE', args.glimpses, 0, -1),
+  redis.call('ZSCORE', args.askedOrder, args.id),
+}`,
 
+  /** Keeps a record in Redis for a minute and returns 1 or, if it is not there, returns the machine that archived it. */
+  hold: `
+local args = cjson.decode(ARGV[1])
+if redis.call('EXISTS', KEYS[1]) == 0 then return redis.call('HGET', args.archived, args.id) end
+redis.pcall('SET', args.inUse, '', 'EX', 60)
+return 1`,
+
+  claim: `${holdsJob}
+local lease = cjson.decode(ARGV[1])
+if not holdsJob(KEYS[1], lease) then return nil end
+return redis.call('HINCRBY', lease.tabKey, 'epoch', 1)`,
+
+  /** Stamps a machine's word with Redis's clock, since its own may differ. */
+  present: `${now}
+local args = cjson.decode(ARGV[1])
+redis.call('HSET', args.key, args.name, string.format('{"seenAt":%d,', now) .. string.sub(args.json, 2))`,
+};
+
+const recordScripts = {
   create: `${now}${apply}
 local change = cjson.decode(ARGV[1])
 if redis.call('EXISTS', KEYS[1]) == 1 then return { 'repeated', change.id } end
@@ -84,26 +126,36 @@ if ARGV[2] then redis.call('HSET', KEYS[1], 'answer', ARGV[2]) end
 apply(KEYS[1], change)
 return 'committed'`,
 
-  claim: `${holdsJob}
-local lease = cjson.decode(ARGV[1])
-if not holdsJob(KEYS[1], lease) then return nil end
-return redis.call('HINCRBY', lease.tabKey, 'epoch', 1)`,
-
-  /** Stamps a machine's word with Redis's clock, since its own may differ. */
-  present: `${now}
-local args = cjson.decode(ARGV[1])
-redis.call('HSET', args.key, args.name, string.format('{"seenAt":%d,', now) .. string.sub(args.json, 2))`,
-
   /** Upkeep that is no transition: it holds only if the round is still at the revision that was seen. */
   amend: `${apply}
 local change = cjson.decode(ARGV[1])
 if redis.call('EXISTS', KEYS[1]) == 0 or (redis.call('HGET', KEYS[1], 'revision') or '0') ~= tostring(change.revision) then return 0 end
 change.places = change.places or cjson.decode(redis.call('HGET', KEYS[1], 'places') or '{}')
-for _, key in ipairs(change.pointers or {}) do
+apply(KEYS[1], change)
+return 1`,
+
+  /** Puts a record back from the home, unless Redis has it at that revision or a later one. Its fields come last. */
+  reinstate: `${apply}
+local change = cjson.decode(ARGV[1])
+if tonumber(redis.call('HGET', KEYS[1], 'revision') or -1) >= change.revision then return 0 end
+apply(KEYS[1], change)
+redis.call('HSET', KEYS[1], unpack(ARGV, 2))
+return 1`,
+
+  /** Takes a record out of Redis, unless it has left the revision that was seen or the key `unless` exists. */
+  remove: `${apply}
+local change = cjson.decode(ARGV[1])
+if tonumber(redis.call('HGET', KEYS[1], 'revision') or change.revision) ~= change.revision then return 0 end
+if change.unless and redis.call('EXISTS', change.unless) == 1 then return 0 end
+for _, key in ipairs(change.pointers) do
   if redis.call('GET', key) == change.id then redis.call('DEL', key) end
 end
 apply(KEYS[1], change)
 return 1`,
 };
 
-export type ScriptName = keyof typeof scripts;
+export const countedScripts = Object.fromEntries(
+  Object.entries(recordScripts).map(([name, body]) => [name, counted(body)]),
+);
+
+export type ScriptName = keyof typeof plainScripts | keyof typeof recordScripts;

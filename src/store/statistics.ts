@@ -1,6 +1,7 @@
 import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { states } from '../../machines/round/state.ts';
+import { sizesOf } from './archived.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';
@@ -9,25 +10,16 @@ import { findRounds } from './records.ts';
 
 const HOUR_MS = 3_600_000;
 
-async function sizesOf(store: Store, sets: (readonly [name: string, key: string])[]): Promise<Record<string, number>> {
-  return Object.fromEntries(
-    await Promise.all(sets.map(async ([name, key]) => [name, await store.zcard(key)] as const)),
-  );
-}
+const indexesOf = (field: string, values: readonly string[]): Record<string, string> =>
+  Object.fromEntries(values.map((value) => [value, keys.index(field, value)]));
 
 export function countRounds(store: Store): Promise<Record<string, number>> {
-  return sizesOf(store, [
-    ...states.map((state) => [state, keys.index('state', state)] as const),
-    ['set_aside', keys.setAside],
-  ]);
+  return sizesOf(store, { ...indexesOf('state', states), set_aside: keys.setAside });
 }
 
 /** Only the codes that some round has. */
 export async function countCodes(store: Store): Promise<Record<string, number>> {
-  const counts = await sizesOf(
-    store,
-    Object.keys(problems).map((code) => [code, keys.index('code', code)]),
-  );
+  const counts = await sizesOf(store, indexesOf('code', Object.keys(problems)));
   return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
 }
 

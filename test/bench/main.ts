@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { table } from '../../src/cli/terminal.ts';
+import { archive } from './archive.ts';
 import { browser } from './browser.ts';
 import { modelChoice, uploadMemory } from './consults.ts';
 import { twoEngines } from './fleet.ts';
@@ -22,6 +23,7 @@ const parts = {
   packing,
   recovery,
   scale,
+  archive,
   panel,
   fleet: twoEngines,
   dashboard,

@@ -17,7 +17,7 @@ async function inBatches(count: number, make: (number: number) => Promise<unknow
     await Promise.all(Array.from({ length: Math.min(BATCH, count - from) }, (_, offset) => make(from + offset)));
 }
 
-const info = async (world: World, field: string) =>
+export const info = async (world: World, field: string) =>
   Number(new RegExp(`${field}:(\\d+)`).exec(await world.redis().info())![1]);
 
 export const untilSaved = (world: World) =>
@@ -35,6 +35,7 @@ export async function storeCopies(world: World, id: string, count = STORED, vary
   await inBatches(count, (number) => {
     const copy: Round = { ...round, id: mintRoundId(), ...vary(round, number) };
     const writes = [recordWrite(copy, revision), ['RPUSH', keys.journal(copy.id), ...journal]];
+    if (copy.request.key !== round.request.key) writes.push(['SET', keys.byKey(copy.request.key!), copy.id]);
     return runScript(
       store,
       'create',

@@ -33,6 +33,8 @@ export const onlyParsed = [
   /^doctor .*--round/,
   // The engine, which the other pages are using.
   /^(drain|down)\b/,
+  // Rounds that the other pages are using.
+  /^delete\b(?!.*--dry-run)/,
 ];
 
 /**

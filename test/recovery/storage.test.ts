@@ -208,7 +208,7 @@ test('the reaper queues an orphan, which finishes and writes its file with no co
 test('retention removes ended rounds and their receipts, but spares one whose file has yet to be written', async ({
   ownWorld,
 }) => {
-  const world = await ownWorld({ env: { SURF_RETENTION_DAYS: '0', SURF_REAP_SECONDS: '3600' } });
+  const world = await ownWorld({ env: { SURF_RETENTION_DAYS: '0.00000001', SURF_REAP_SECONDS: '3600' } });
   const blocked = join(world.folder, 'blocked');
   const stuck = await stalledRound(world, 'Stuck.', { output: join(blocked, 'answer.md') });
   writeFileSync(blocked, 'a file where the folder should be');

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { hasEnded } from '../../machines/round/state.ts';
 import { runHasEnded } from '../../machines/workflow/state.ts';
 import { sha256 } from '../../src/home/files.ts';
-import { say, test } from '../support/fixtures.ts';
+import { isFullRun, say, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { pinnedVersions, readPin } from './pins.ts';
 import { showAll, type Shown } from './shown.ts';
@@ -97,3 +97,22 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
   await expectWholeAnswers(world, answered, 'restored');
   expect((await world.call('runs', { state: 'completed' })).runs).toHaveLength(1);
 });
+
+test.runIf(isFullRun).for(pinnedVersions())(
+  'a home of %s is whole in the archive too',
+  async (version, { ownWorld }) => {
+    const world = await ownWorld({ cold: true, env: { SURF_ARCHIVE_AFTER_DAYS: '0' } });
+    const pinned: Shown & Stock = readPin(version, 'shown');
+    const answered = Object.values(pinned.rounds).filter(({ state }) => state === 'captured');
+    await open(world, version);
+
+    for (const { id } of answered) await world.call('collected', { id });
+    await expect.poll(() => world.redis().exists(answered.map(({ id }) => `{surf}:round:${id}`))).toBe(0);
+
+    const now = await showAll(world);
+    expectAsItWas(now.rounds, pinned.rounds);
+    expectAsItWas(now.runs, pinned.runs);
+    await expectWholeAnswers(world, answered, 'archived');
+    await expectFoundAgain(world, pinned);
+  },
+);

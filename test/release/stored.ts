@@ -58,7 +58,7 @@ export async function loadKeys(paths: Paths, keys: Keys): Promise<void> {
 }
 
 /** What is of no use to another machine, and the token. */
-const NOT_KEPT = /^((run|logs|redis|browser)\/|dashboard\.json)/;
+const NOT_KEPT = /^((run|logs|redis|store|browser)\/|dashboard\.json)/;
 
 export function dumpFiles(home: string): Files {
   const names = readdirSync(home, { recursive: true, encoding: 'utf8' }).filter(

@@ -1,19 +1,21 @@
 import { expect, onTestFinished } from 'vitest';
 import { sequelIdOf } from '../../machines/round/state.ts';
-import { archiveRounds, restoreRound, type Archived, type Restoration } from '../../src/store/archive.ts';
+import { roundLines, restoreRound, type RoundLine, type Restoration } from '../../src/store/backup.ts';
 import { readAccount } from '../../src/store/accounts.ts';
 import { advance } from '../../src/store/advance.ts';
 import { assertHadRoom, type Store } from '../../src/store/connection.ts';
+import { deleteRound } from '../../src/store/deletion.ts';
+import { markDelivered } from '../../src/store/deliveries.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound, loadRound, readText } from '../../src/store/records.ts';
-import { deleteRound, expiredRounds, markDelivered } from '../../src/store/retention.ts';
+import { expiredRounds } from '../../src/store/retention.ts';
 import { admitted, blocked, captured, leased, pathTo, toSending } from '../machine/rounds.ts';
 import { ACCOUNT, connect, MACHINE, PROMPT, test } from './fixtures.ts';
 
-async function backUp(store: Store): Promise<Archived[]> {
-  const backup: Archived[] = [];
-  for await (const round of archiveRounds(store)) backup.push(round);
+async function backUp(store: Store): Promise<RoundLine[]> {
+  const backup: RoundLine[] = [];
+  for await (const round of roundLines(store)) backup.push(round);
   return backup;
 }
 

@@ -1,7 +1,12 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { pino } from 'pino';
 import { test as base, vi } from 'vitest';
 import type { RoundEvent } from '../../machines/round/events.ts';
 import { newRound, type Conversation, type Round, type RoundRequest } from '../../machines/round/record.ts';
+import { pathsOf } from '../../src/home/paths.ts';
+import { parseSettings } from '../../src/home/settings.ts';
 import { advance, type Advance } from '../../src/store/advance.ts';
 import { openStore, storeTime, type Store } from '../../src/store/connection.ts';
 import { createRound } from '../../src/store/create.ts';
@@ -14,9 +19,17 @@ export const PROMPT = 'Name a prime.';
 export const ACCOUNT = 'desk/chatgpt';
 export const MACHINE = 'desk';
 
+/** With a home of its own, which goes with the connection. */
 export function connect(redisUrl: string): Store & Disposable {
-  const store = openStore({ redisUrl }, { redisSocket: '' }, pino({ enabled: false }));
-  return Object.assign(store, { [Symbol.dispose]: () => store.disconnect() });
+  const home = mkdtempSync(join(tmpdir(), 'surf-store-'));
+  const paths = pathsOf({ home, settings: parseSettings({}), given: {}, sources: {} });
+  writeFileSync(paths.machineName, MACHINE);
+  const store = openStore({ redisUrl }, paths, pino({ enabled: false }));
+  const dispose = (): void => {
+    store.disconnect();
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  };
+  return Object.assign(store, { [Symbol.dispose]: dispose });
 }
 
 export interface Given extends Partial<RoundRequest> {

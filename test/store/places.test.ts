@@ -5,7 +5,7 @@ import { readAccount, sendTurnWaitMs, setPaused, waitingRounds } from '../../src
 import { advance } from '../../src/store/advance.ts';
 import { keys } from '../../src/store/keys.ts';
 import { loadRound } from '../../src/store/records.ts';
-import { deleteRound } from '../../src/store/retention.ts';
+import { deleteRound, eraseDeleted } from '../../src/store/deletion.ts';
 import { admitted, armed, blocked, chat, leased, pathTo, proven, ready, toSending } from '../machine/rounds.ts';
 import { ACCOUNT, interpose, MACHINE, test } from './fixtures.ts';
 
@@ -147,7 +147,10 @@ describe('a held account', () => {
 });
 
 describe.for(stepSchema.options)('a round that was in %s', (step) => {
-  test('claims nothing once it has ended, and leaves no trace once it is deleted', async ({ rounds, store }) => {
+  test('claims nothing once it has ended, and leaves only what it spent once it is deleted', async ({
+    rounds,
+    store,
+  }) => {
     let round = await rounds.add('r1', pathTo[step], { conversation: chat, key: 'k' });
     if (!hasEnded(round.step)) round = await rounds.play('r1', cancel);
     if (!hasEnded(round.step)) round = await rounds.play('r1', leased, { type: 'withdrawn', sent: round.sent });
@@ -164,14 +167,16 @@ describe.for(stepSchema.options)('a round that was in %s', (step) => {
 
     await deleteRound(store, await loadRound(store, 'r1'));
     // These are the account's, the reaper's list of tabs to close, and the notices to give.
+    await eraseDeleted(store);
     const lasting = [
       keys.stops(ACCOUNT),
       keys.sendTurn(ACCOUNT),
       keys.tabs(MACHINE),
       keys.tab(1),
       keys.outbox(MACHINE),
+      keys.spent(ACCOUNT),
     ];
     expect((await store.keys('*')).filter((key) => !lasting.includes(key))).toEqual([]);
-    expect(await rounds.setsWith('r1')).toEqual([]);
+    expect((await rounds.setsWith('r1')).filter((set) => !lasting.includes(set))).toEqual([]);
   });
 });

@@ -1,15 +1,11 @@
 import { expect } from 'vitest';
 import type { Store } from '../../src/store/connection.ts';
+import { deleteRound } from '../../src/store/deletion.ts';
+import { markDelivered, undeliveredRounds } from '../../src/store/deliveries.ts';
 import type { Presence } from '../../src/store/fleet.ts';
 import { keys } from '../../src/store/keys.ts';
 import { loadRound } from '../../src/store/records.ts';
-import {
-  abandonedRounds,
-  deleteRound,
-  expiredRounds,
-  markDelivered,
-  undeliveredRounds,
-} from '../../src/store/retention.ts';
+import { abandonedRounds, expiredRounds } from '../../src/store/retention.ts';
 import { pathTo } from '../machine/rounds.ts';
 import { interpose, MACHINE, test } from './fixtures.ts';
 
@@ -40,6 +36,7 @@ test("a vanished machine's rounds expire by its own retention, but for those who
     ['gone', 31, 0],
     ['away', 29, 0],
     ['hoarder', 31, DAY_MS],
+    ['unasked', 31, 0],
   ] as const) {
     const presence: Presence = {
       name,
@@ -49,6 +46,7 @@ test("a vanished machine's rounds expire by its own retention, but for those who
       draining: false,
       workerPid: null,
       retentionMs,
+      hasRetention: name !== 'unasked',
       limits: { slots: 3, hour: 0, day: 0 },
       profiles: [],
     };

@@ -19,6 +19,8 @@ export async function startRelay(farPort: () => number) {
   return {
     port: (server.address() as AddressInfo).port,
     cut,
+    /** The connections that are open go silent, with no reset. New ones work. */
+    silence: () => sockets.forEach((socket) => socket.unpipe().pause()),
     unplug: () => ((isPlugged = false), cut()),
     plugIn: () => void (isPlugged = true),
     close: () => (cut(), void server.close()),

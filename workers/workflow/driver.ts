@@ -6,8 +6,9 @@ import type { Services } from '../../src/commands/context.ts';
 import { messageOf, SurfError } from '../../src/contract/errors.ts';
 import { RunFiles } from '../../src/home/run-files.ts';
 import { Bell } from '../../src/home/time.ts';
+import { isStored } from '../../src/store/archived.ts';
 import { storeTime } from '../../src/store/connection.ts';
-import { commitRun, controlRun, isRunStored, loadRun } from '../../src/store/runs.ts';
+import { commitRun, controlRun, loadRun } from '../../src/store/runs.ts';
 import { matches } from './matches.ts';
 import { beginningOf, cancelRounds } from './rounds.ts';
 import { collectStep, takeStep, type Setting } from './step.ts';
@@ -57,7 +58,7 @@ export class Driver {
   async drive(): Promise<void> {
     const { store, log } = this.services;
     await using _ = this.files;
-    if (!(await isRunStored(store, this.id))) return this.onAwaiting([]);
+    if (!(await isStored(store, this.id))) return this.onAwaiting([]);
     await this.reload();
     try {
       if (!runHasEnded(this.run.state)) await this.go();

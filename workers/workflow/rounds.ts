@@ -12,6 +12,7 @@ import { wasNeverSent } from '../../src/commands/workflows/unsent.ts';
 import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
 import { contextFlagsIn } from '../../src/contract/prompt.ts';
 import type { RoundView } from '../../src/contract/views.ts';
+import { followPointer } from '../../src/store/archived.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound } from '../../src/store/records.ts';
 import { callCommandLine } from './command-line.ts';
@@ -28,7 +29,7 @@ const keyOf = ({ id }: Run, { number, attempt }: Task): string => `${id}/${numbe
 export const beginningOf = (child: string): string => child.replace(/^\w_/, '');
 
 async function queuedUnder({ store }: Services, key: string): Promise<string | undefined> {
-  const id = await store.get(keys.byKey(key));
+  const id = await followPointer(store, keys.byKey(key));
   return id === null ? undefined : ((await findRound(store, id))?.round.request.panel?.id ?? id);
 }
 

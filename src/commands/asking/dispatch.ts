@@ -92,6 +92,7 @@ export async function create(id: string, planned: Plan, asked: Asked, call: Call
       twin,
     }),
   ).catch((error: unknown) => {
+    if (error instanceof SurfError) throw error;
     assertHadRoom(error);
     if (error instanceof Error && error.name === 'ReplyError')
       throw new SurfError('redis_unavailable', `Redis refused the round: ${error.message}`);

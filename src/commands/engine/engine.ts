@@ -5,6 +5,7 @@ import { ProcessFile, type Role } from '../../home/processes.ts';
 import { prefersExtension } from '../../home/profiles.ts';
 import { supervisorFile } from '../../home/supervisor-lock.ts';
 import { reachStore } from '../../store/connection.ts';
+import { owedFiles, readPartialDelivery } from '../../store/deliveries.ts';
 import { runErrand } from '../../store/queues.ts';
 import { loadRound } from '../../store/records.ts';
 import { countRounds } from '../../store/statistics.ts';
@@ -12,6 +13,8 @@ import type { Call, Handler } from '../context.ts';
 import { assertStoreIsSafe } from '../asking/dispatch.ts';
 import { deliverOwed } from '../files/delivery.ts';
 import { announcePresence } from './fleet.ts';
+import { ensureStoreIsWhole } from './repair.ts';
+import { tendStore } from './upkeep.ts';
 import { viewRound } from '../rounds/view.ts';
 
 const PING_TIMEOUT_MS = 2000;
@@ -35,9 +38,14 @@ function viewBrowser(call: Call): EngineView['browser'] {
 async function viewEngine(call: Call): Promise<EngineView> {
   const { paths, store, machine, settings } = call;
   const connected = await succeeds(reachStore(store, PING_TIMEOUT_MS));
-  const [healthy, rounds] = connected
-    ? await Promise.all([succeeds(runErrand(store, machine, 'ping', PING_TIMEOUT_MS)), countRounds(store)])
-    : [false, {}];
+  if (connected) await succeeds(ensureStoreIsWhole(call, call.warn));
+  const [healthy, rounds, owed] = connected
+    ? await Promise.all([
+        succeeds(runErrand(store, machine, 'ping', PING_TIMEOUT_MS)),
+        countRounds(store),
+        owedFiles(store),
+      ])
+    : [false, {}, []];
   const pidOf = (role: Role): number | null => ProcessFile.of(paths, role).living()?.pid ?? null;
   const worker = pidOf('worker');
   return {
@@ -51,11 +59,16 @@ async function viewEngine(call: Call): Promise<EngineView> {
     redis: { pid: settings.redisUrl ? null : pidOf('redis'), connected },
     browser: viewBrowser(call),
     rounds,
+    owed_files: owed,
   };
 }
 
-export const status: Handler<'status'> = async ({ id }, call) =>
-  id === undefined ? viewEngine(call) : viewRound(call.store, (await loadRound(call.store, id)).round);
+export const status: Handler<'status'> = async ({ id }, call) => {
+  if (id === undefined) return viewEngine(call);
+  const view = await viewRound(call.store, (await loadRound(call.store, id)).round);
+  const reasons = view.ended_at ? (await readPartialDelivery(call.store, id))?.reasons : undefined;
+  return { ...view, warnings: [...view.warnings, ...(reasons ?? []).map((reason) => `A file is owed: ${reason}`)] };
+};
 
 export const up: Handler<'up'> = async ({ keep_draining }, call) => {
   await assertStoreIsSafe(call);
@@ -69,6 +82,6 @@ export const dashboard: Handler<'dashboard'> = async (_, { dashboardUrl }) => ({
 
 export const reap: Handler<'reap'> = async (_, call) => {
   const delivered = await deliverOwed(call);
-  const { queued, tabs_closed, expired } = (await runErrand(call.store, call.machine, 'reap', REAP_TIMEOUT_MS))!;
-  return { queued, delivered, tabs_closed, expired };
+  const { queued, tabs_closed } = (await runErrand(call.store, call.machine, 'reap', REAP_TIMEOUT_MS))!;
+  return { queued, delivered, tabs_closed, ...(await tendStore(call, true)) };
 };

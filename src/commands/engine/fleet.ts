@@ -37,7 +37,8 @@ export function renewPresence(services: Services, hub: Hub): Promise<void> {
     goodForMs: settings.redisUrl ? 4 * PRESENCE_EVERY_MS : null,
     draining: existsSync(paths.draining),
     workerPid: ProcessFile.of(paths, 'worker').living()?.pid ?? null,
-    retentionMs: settings.retentionDays * 86_400_000,
+    retentionMs: settings.retentionDays * 86_400_000 || Number.MAX_SAFE_INTEGER,
+    hasRetention: settings.retentionDays > 0,
     limits: { slots: settings.accountConcurrency, hour: settings.hourlyBudget, day: settings.dailyBudget },
     profiles,
   });

@@ -3,7 +3,7 @@ import { extname, join } from 'node:path';
 import { matches, type Artifact, type Saves } from '../../../machines/round/modes.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { SurfError } from '../../contract/errors.ts';
-import { safeName, sha256, writeWhole, writing } from '../../home/files.ts';
+import { everyFile, safeName, sha256, writeWhole, writing, type EachFile } from '../../home/files.ts';
 import { locateFile } from './blobs.ts';
 import type { Services } from '../context.ts';
 
@@ -22,11 +22,12 @@ export async function writeArtifacts(
   services: Services,
   id: string,
   places: [string, Artifact][],
+  each = everyFile,
 ): Promise<Artifact[]> {
   const gone: Artifact[] = [];
   for (const [path, artifact] of places) {
     const bytes = await bytesOf(services, artifact);
-    if (bytes) await writing(path, id, () => writeWhole(path, bytes));
+    if (bytes) await each(path, () => writing(path, id, () => writeWhole(path, bytes)));
     else gone.push(artifact);
   }
   return gone;
@@ -57,7 +58,12 @@ function placesFor({ id, answer }: Round, { image, file, folder, matching }: Sav
   ];
 }
 
-export async function saveArtifacts(services: Services, round: Round, saves: Saves | undefined): Promise<void> {
+export async function saveArtifacts(
+  services: Services,
+  round: Round,
+  saves: Saves | undefined,
+  each?: EachFile,
+): Promise<void> {
   if (saves && round.step === 'captured')
-    assertNoneGone(round, await writeArtifacts(services, round.id, placesFor(round, saves)));
+    assertNoneGone(round, await writeArtifacts(services, round.id, placesFor(round, saves), each));
 }

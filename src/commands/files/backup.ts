@@ -8,21 +8,18 @@ import { z } from 'zod';
 import { isNewer, isObject } from '../../../machines/workflow/plan.ts';
 import { messageOf, SurfError } from '../../contract/errors.ts';
 import { parseJson } from '../../contract/lines.ts';
+import { sha256 } from '../../home/files.ts';
 import { addProfile, localProfileNames } from '../../home/profiles.ts';
-import { archivedSchema, archiveRounds, restoreRound, type Archived } from '../../store/archive.ts';
+import { otherArchivists } from '../../store/archived.ts';
+import { alteredTextIn, roundLineSchema, roundLines, restoreRound, type RoundLine } from '../../store/backup.ts';
 import { parseRecord } from '../../store/migrate.ts';
 import { fileLinesOf, pieceChecker, pieceKeeper, pieceSchema, type Piece } from './backup-files.ts';
 import type { Handler } from '../context.ts';
 import { assertStoreIsSafe } from '../asking/dispatch.ts';
 import { announcePresence } from '../engine/fleet.ts';
 import { allProfileNames } from '../asking/profile-choice.ts';
-import { archivedRunSchema, archiveRuns, restoreRun, type ArchivedRun } from '../workflows/backup.ts';
-import {
-  archivedScheduleSchema,
-  archiveSchedules,
-  restoreSchedule,
-  type ArchivedSchedule,
-} from '../workflows/schedules.ts';
+import { runLineSchema, runLines, restoreRun, type RunLine } from '../workflows/backup.ts';
+import { scheduleLineSchema, scheduleLines, restoreSchedule, type ScheduleLine } from '../workflows/schedules.ts';
 
 /* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run or schedule, and a count that shows the file to be whole. */
 const FORMAT = 1;
@@ -32,20 +29,36 @@ const footer = z.object({ rounds: z.int() });
 const line = (value: object): string =>
   `${JSON.stringify(value).replaceAll(/[^\0-\x7E]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
 
+/** A line with the digest of the rest of it. That is of the value, so white space and line ends may change. */
+const sealed = (value: object): string => line({ ...value, sha256: sha256(JSON.stringify(value)) });
+
+function isSealBroken(value: unknown): boolean {
+  if (!isObject(value) || !('sha256' in value)) return false;
+  const { sha256: digest, ...rest } = value;
+  return digest !== sha256(JSON.stringify(rest));
+}
+
 export const backup: Handler<'backup'> = async ({ file }, call) => {
   let rounds = 0;
   const written = new Set<string>();
   async function* lines(): AsyncGenerator<string> {
     yield line({ surf_backup: FORMAT });
-    for await (const round of archiveRounds(call.store)) {
+    const lacks = (id: string, why: string): void => call.warn(`The backup lacks round ${id}: ${why}`);
+    for await (const round of roundLines(call.store, lacks)) {
+      const altered = alteredTextIn(round);
+      // It would make the whole backup one that cannot be restored.
+      if (altered) {
+        lacks(round.id, `its stored ${altered} is damaged.`);
+        continue;
+      }
       const warn = (name: string): void =>
         call.warn(`The backup lacks ${name}, of round ${round.id}: this machine has no sound copy.`);
       for await (const piece of fileLinesOf(call, round.record, written, warn)) yield line(piece);
       rounds++;
-      yield line(round);
+      yield sealed(round);
     }
-    for await (const run of archiveRuns(call)) yield line(run);
-    for await (const schedule of archiveSchedules(call)) yield line(schedule);
+    for await (const run of runLines(call)) yield sealed(run);
+    for await (const schedule of scheduleLines(call)) yield sealed(schedule);
     yield line({ rounds });
   }
   // A rename replaces whatever has the name, be it a link or a device.
@@ -62,13 +75,15 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
       hint: 'Name a file in a folder that you can write.',
     });
   }
+  for (const machine of await otherArchivists(call.store))
+    call.warn(`The backup lacks what is archived in the home of ${machine}. Make a backup there too.`);
   return { file, rounds };
 };
 
 const tooNew = (file: string): SurfError =>
   new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
 
-async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun | ArchivedSchedule | Piece> {
+async function* readBackup(file: string): AsyncGenerator<RoundLine | RunLine | ScheduleLine | Piece> {
   const isSound = pieceChecker();
   const refuse = (why: string): SurfError =>
     new SurfError('input_unreadable', `${file} ${why}. Nothing was restored.`, {
@@ -88,9 +103,14 @@ async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun 
         continue;
       }
       if (isObject(value) && [value.run, value.plan].some(isNewer)) throw tooNew(file);
-      const round = archivedSchema.safeParse(value).data;
+      const round = roundLineSchema.safeParse(value).data;
+      if (round && 'isNewer' in parseRecord(round.record)) throw tooNew(file);
+      const altered = round && alteredTextIn(round);
+      if (altered)
+        throw refuse(`has been altered at line ${number}: the ${altered} is not the one that round ${round.id} had`);
+      if (isSealBroken(value)) throw refuse(`has been altered at line ${number}`);
       const piece = round ? undefined : pieceSchema.safeParse(value).data;
-      const run = round || piece ? undefined : archivedRunSchema.or(archivedScheduleSchema).safeParse(value).data;
+      const run = round || piece ? undefined : runLineSchema.or(scheduleLineSchema).safeParse(value).data;
       if (piece && isSound(piece)) yield piece;
       else if (run) yield run;
       else if (round) {
@@ -107,9 +127,7 @@ async function* readBackup(file: string): AsyncGenerator<Archived | ArchivedRun 
 export const restore: Handler<'restore'> = async ({ file }, call) => {
   await assertStoreIsSafe(call);
   // Once to check all of it, and once to store it: a backup may be larger than memory.
-  for await (const entry of readBackup(file)) {
-    if ('record' in entry && 'isNewer' in parseRecord(entry.record)) throw tooNew(file);
-  }
+  for await (const _ of readBackup(file));
   const known = await allProfileNames(call);
   const heir = call.settings.profile ?? localProfileNames(call)[0] ?? known[0] ?? call.machine;
   // A home that has never run a round has no profile yet, and what is restored would wait for one.

@@ -1,10 +1,19 @@
+import { stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Round } from '../../../machines/round/record.ts';
 import { failureOf, messageOf } from '../../contract/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { crashWindow } from '../../home/crash-window.ts';
-import { writeOutput } from '../../home/files.ts';
+import { writeOutput, type EachFile } from '../../home/files.ts';
+import {
+  isDelivered,
+  markDelivered,
+  notePartialDelivery,
+  readPartialDelivery,
+  undeliveredRounds,
+} from '../../store/deliveries.ts';
+import { keepCopy } from '../../store/entries.ts';
 import { findRound, readText } from '../../store/records.ts';
-import { isDelivered, markDelivered, undeliveredRounds } from '../../store/retention.ts';
 import { saveArtifacts } from './artifacts.ts';
 import type { Call, Services } from '../context.ts';
 import { writeFormatted } from './formatted-files.ts';
@@ -13,28 +22,76 @@ import { queueSequel } from '../asking/sequels.ts';
 import { keepBindingTrue } from '../tabs/tab-choice.ts';
 import { writeReceipt } from './receipt.ts';
 
+/** Stands for the binding's file among those that are written. */
+const BINDING = '';
+
 /** Only the daemon delivers, so this is the whole guard: a second writing could land on the caller's changes. */
 const underWay = new Map<string, Promise<boolean>>();
 
+/** Writes only what an earlier attempt did not, and adds each to `written`. */
+function onlyOwed(written: Set<string>, failedAt: number | undefined): EachFile {
+  return async (path, write) => {
+    if (written.has(path)) return;
+    const fileAt = () =>
+      stat(path).then(
+        (found) => (found.isFile() ? found : undefined),
+        () => undefined,
+      );
+    // A file that has come since, from a later round or a person, is not replaced by a late one.
+    if (failedAt === undefined || ((await fileAt())?.mtimeMs ?? 0) <= failedAt) {
+      await write();
+      // It is dated as it would have been, so that a later round that is owed the same file still replaces it.
+      if (failedAt !== undefined && (await fileAt())) await utimes(path, new Date(), new Date(failedAt));
+    }
+    written.add(path);
+  };
+}
+
+/** Each part is tried, whatever becomes of the others. Returns the failures. */
+async function writeParts(services: Services, round: Round, once: EachFile): Promise<unknown[]> {
+  const { store, paths, log } = services;
+  const { id, request } = round;
+  const folder = join(paths.receipts, id);
+  const output = round.step === 'captured' ? request.output : null;
+  // A binding that has been damaged since is reported by the next round that needs it.
+  await once(BINDING, () =>
+    keepBindingTrue(round).catch((error: unknown) => log.warn({ round: id }, messageOf(error))),
+  );
+  const outcomes = await Promise.allSettled([
+    request.files && writeFormatted(services, id, undefined, once),
+    output !== null && once(output, async () => writeOutput(output, id, await readText(store, id, 'answer'))),
+    once(folder, () => writeReceipt(services, round, folder)),
+    saveArtifacts(services, round, request.modes?.saves, once),
+    queueSequel(store, round),
+    settlePanel(store, round).then(
+      (owed) => owed && once(owed.file, () => writeOutput(owed.file, request.panel!.id, owed.text)),
+    ),
+  ]);
+  return outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason as unknown] : []));
+}
+
 async function deliverNow(services: Services, id: string): Promise<boolean> {
-  const { store, machine, paths } = services;
+  const { store, machine } = services;
   const loaded = await findRound(store, id);
   if (!loaded || loaded.round.endedAt === null || (await isDelivered(store, machine, id))) return false;
-  const { round } = loaded;
-  const folder = join(paths.receipts, id);
-  const output = round.step === 'captured' ? round.request.output : null;
+  const earlier = await readPartialDelivery(store, id);
+  const written = new Set(earlier?.written);
   crashWindow('before', 'deliver');
-  // A binding that has been damaged since is reported by the next round that needs it.
-  await keepBindingTrue(round).catch((error: unknown) => services.log.warn({ round: id }, messageOf(error)));
-  await Promise.all([
-    round.request.files && writeFormatted(services, id),
-    output !== null && readText(store, id, 'answer').then((answer) => writeOutput(output, id, answer)),
-    writeReceipt(services, round, folder),
-    saveArtifacts(services, round, round.request.modes?.saves),
-    queueSequel(store, round),
-    settlePanel(store, round).then((owed) => owed && writeOutput(owed.file, round.request.panel!.id, owed.text)),
-  ]);
+  const failures = await writeParts(services, loaded.round, onlyOwed(written, earlier?.failedAt));
+  if (failures.length > 0) {
+    const [endedAt, failedAt] = [loaded.round.endedAt, earlier?.failedAt ?? Date.now()];
+    // A reason may name a temporary file, so it is kept from the last attempt that got anywhere.
+    if (written.size !== earlier?.written.length)
+      await notePartialDelivery(store, loaded, {
+        endedAt,
+        failedAt,
+        written: [...written],
+        reasons: failures.map(messageOf),
+      });
+    throw failures[0];
+  }
   crashWindow('after', 'deliver');
+  await keepCopy(store, id, loaded.revision);
   await markDelivered(store, loaded);
   return true;
 }

@@ -2,7 +2,7 @@ import type { Round, RoundRequest } from '../../../machines/round/record.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { FileFormat, FileSet } from '../../contract/formats.ts';
-import { writeFileSet } from '../../home/files.ts';
+import { writeFileSet, type EachFile } from '../../home/files.ts';
 import { readGlimpses } from '../../store/heartbeats.ts';
 import { readJournal } from '../../store/journal.ts';
 import { loadRound, readText } from '../../store/records.ts';
@@ -36,7 +36,7 @@ const queues = new Map<string, Promise<unknown>>();
  * Brings a round's files up to date. Writings of one round take turns, and one that the round has overtaken is done
  * again, so that an older state is never what is left.
  */
-export function writeFormatted(services: Services, id: string, instead?: Wanted): Promise<string[]> {
+export function writeFormatted(services: Services, id: string, instead?: Wanted, each?: EachFile): Promise<string[]> {
   async function write(): Promise<string[]> {
     for (let loaded = await loadRound(services.store, id); ;) {
       const { round, revision } = loaded;
@@ -45,7 +45,7 @@ export function writeFormatted(services: Services, id: string, instead?: Wanted)
         instead && own?.format === instead.format
           ? { ...own, options: { ...own.options, ...instead.options } }
           : (instead ?? own);
-      const written = wanted ? await writeFileSet(await render(services, round, wanted), id) : [];
+      const written = wanted ? await writeFileSet(await render(services, round, wanted), id, each) : [];
       loaded = await loadRound(services.store, id);
       if (loaded.revision === revision) return written;
     }

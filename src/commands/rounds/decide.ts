@@ -80,7 +80,7 @@ async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call
   return viewRound(call.store, decided.find((one) => one.id === chosen[0]!.id) ?? decided[0]!);
 }
 
-export function assertIdOrFilter(type: Decision, id: string | undefined, filter: object): void {
+export function assertIdOrFilter(type: Decision | 'delete', id: string | undefined, filter: object): void {
   const isFiltered = Object.values(filter).some((value) => value !== undefined);
   if ((id !== undefined) === isFiltered)
     throw new SurfError('bad_usage', 'Give either an id or a filter.', { hint: `See: surf ${type} --help` });

@@ -1,15 +1,17 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
-import { stateOf } from '../../../machines/round/state.ts';
+import { hasEnded, stateOf } from '../../../machines/round/state.ts';
 import { writeOutput } from '../../home/files.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
 import { cursorIn, cursorText } from '../../store/listing.ts';
-import { findRounds, readText } from '../../store/records.ts';
+import { findRound, findRounds, readText } from '../../store/records.ts';
 import { countCodes, countRounds } from '../../store/statistics.ts';
 import type { Handler } from '../context.ts';
 import { profilesForRound } from '../asking/profile-choice.ts';
 import { profileNamesIn } from '../asking/request.ts';
+import { looks } from '../waiting.ts';
 import { selectRounds } from './select.ts';
 import { viewRounds } from './view.ts';
 
@@ -26,12 +28,25 @@ function summaryOf(states: Counts, codes: Counts) {
   return { total: present.reduce((sum, [, count]) => sum + count, 0), states: Object.fromEntries(present), codes };
 }
 
-/** Files are named by id, which is ours and stays the same on a rerun; the index gives the order. */
-async function exportRounds(store: Store, chosen: Round[], folder: string): Promise<string> {
+/** By id, which is ours and stays the same on a rerun. */
+const answerFileOf = (id: string): string => `${id}.md`;
+
+async function saveAnswer(
+  store: Store,
+  id: string,
+  folder: string,
+  { replaces }: { replaces: boolean },
+): Promise<void> {
+  const file = join(folder, answerFileOf(id));
+  if (replaces || !existsSync(file)) await writeOutput(file, id, await readText(store, id, 'answer'));
+}
+
+/** The index gives the order. */
+async function exportRounds(store: Store, chosen: Round[], folder: string, replaces: boolean): Promise<string> {
   const entries = [];
   for (const view of await viewRounds(store, await inAskedOrder(store, chosen))) {
-    const file = view.state === 'captured' ? `${view.id}.md` : null;
-    if (file) await writeOutput(join(folder, file), view.id, await readText(store, view.id, 'answer'));
+    const file = view.state === 'captured' ? answerFileOf(view.id) : null;
+    if (file) await saveAnswer(store, view.id, folder, { replaces });
     entries.push({ position: entries.length + 1, file, ...view });
   }
   const index = join(folder, 'index.json');
@@ -52,7 +67,27 @@ export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output
     ? (await findRounds(store, ids)).map(({ round }) => round)
     : (await selectRounds(store, filter)).rounds;
   const counts = summaryOf(tally(chosen.map(stateOf)), tally(chosen.map(({ problem }) => problem?.code)));
-  return output_dir ? { ...counts, index: await exportRounds(store, chosen, output_dir) } : counts;
+  // A batch has written its answers as they came, and they may have been edited since.
+  return output_dir ? { ...counts, index: await exportRounds(store, chosen, output_dir, !ids) } : counts;
+};
+
+export const saveAnswers: Handler<'rounds.save'> = async ({ ids, output_dir }, call) => {
+  const open = new Set(ids);
+  const unseen = new Set(ids);
+  using _ = call.news.listen((item) => {
+    if (item.kind === 'resync') open.forEach((id) => unseen.add(id));
+    if (item.kind === 'change' && hasEnded(item.change.state) && open.has(item.id)) unseen.add(item.id);
+  });
+  for await (const __ of looks(call, Infinity, () => unseen.size > 0)) {
+    for (const id of unseen) {
+      unseen.delete(id);
+      const round = (await findRound(call.store, id))?.round;
+      if (round?.step === 'captured') await saveAnswer(call.store, id, output_dir, { replaces: false });
+      if (!round || hasEnded(round.step)) open.delete(id);
+    }
+    if (open.size === 0) break;
+  }
+  return {};
 };
 
 export const batch: Handler<'rounds.keyed'> = async ({ keys, reorder, needs_default_profile }, call) => {

@@ -2,36 +2,35 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { reduceRun } from '../../../machines/workflow/machine.ts';
 import type { Plan } from '../../../machines/workflow/plan.ts';
-import { runSchema } from '../../../machines/workflow/record.ts';
+import { runSchema, type Run } from '../../../machines/workflow/record.ts';
 import { inMegabytes } from '../../contract/limits.ts';
 import { RunFiles } from '../../home/run-files.ts';
-import type { Restoration } from '../../store/archive.ts';
+import { isStored } from '../../store/archived.ts';
+import type { Restoration } from '../../store/backup.ts';
 import { storeTime } from '../../store/connection.ts';
-import {
-  allRunIds,
-  findRuns,
-  historyWrites,
-  isRunStored,
-  readRunHistory,
-  reinstateRun,
-  runWrites,
-} from '../../store/runs.ts';
+import { parseRun } from '../../store/migrate.ts';
+import { allRunIds, findRuns, historyWrites, readRunHistory, reinstateRun, runWrites } from '../../store/runs.ts';
 import type { Call } from '../context.ts';
 
 /** A run is one line, which has to fit in memory several times over. */
-const MAX_ARCHIVED_BYTES = 128 * 1024 * 1024;
+const MAX_RUN_BYTES = 128 * 1024 * 1024;
+
+function migratedRun(stored: unknown): Run | undefined {
+  const parsed = parseRun(stored);
+  return 'run' in parsed ? parsed.run : undefined;
+}
 
 /** A line of a backup. It has no secrets. */
-export const archivedRunSchema = z.object({
-  run: runSchema.extend({ id: z.string().regex(/^w_[a-z0-9]+$/) }),
+export const runLineSchema = z.object({
+  run: z.preprocess(migratedRun, runSchema.extend({ id: z.string().regex(/^w_[a-z0-9]+$/) })),
   journal: z.array(z.string()),
   nodes: z.record(z.string(), z.string()),
   plan: z.looseObject({}),
   values_base64: z.string(),
 });
-export type ArchivedRun = z.infer<typeof archivedRunSchema>;
+export type RunLine = z.infer<typeof runLineSchema>;
 
-export async function* archiveRuns({ store, paths, warn }: Call): AsyncGenerator<ArchivedRun> {
+export async function* runLines({ store, paths, warn }: Call): AsyncGenerator<RunLine> {
   for (const id of await allRunIds(store)) {
     const [loaded] = await findRuns(store, [id]);
     if (!loaded) {
@@ -41,9 +40,9 @@ export async function* archiveRuns({ store, paths, warn }: Call): AsyncGenerator
     const { run, revision } = loaded;
     const files = new RunFiles(paths, run.id);
     const plan = await files.plan().catch(() => undefined);
-    if (!plan || run.valueBytes > MAX_ARCHIVED_BYTES) {
+    if (!plan || run.valueBytes > MAX_RUN_BYTES) {
       warn(
-        `The backup lacks run ${run.id}: its values ${plan ? `pass ${inMegabytes(MAX_ARCHIVED_BYTES)}` : 'are not on this machine'}.`,
+        `The backup lacks run ${run.id}: its values ${plan ? `pass ${inMegabytes(MAX_RUN_BYTES)}` : 'are not on this machine'}.`,
       );
       continue;
     }
@@ -54,10 +53,10 @@ export async function* archiveRuns({ store, paths, warn }: Call): AsyncGenerator
 }
 
 /** A run that was unfinished, or could be resumed, may have gone further since, so it takes no step on the backup's word. */
-export async function restoreRun({ store, paths, machine }: Call, archived: ArchivedRun): Promise<Restoration> {
+export async function restoreRun({ store, paths, machine }: Call, archived: RunLine): Promise<Restoration> {
   const { journal, plan, values_base64 } = archived;
   const { id, endedAt } = archived.run;
-  if (await isRunStored(store, id)) return 'already_stored';
+  if (await isStored(store, id)) return 'already_stored';
   const at = await storeTime(store);
   // Retention starts again, and the rounds of a cancelled run are not this home's to cancel.
   const stored = { ...archived.run, machine, owesTidying: false, endedAt: endedAt && at, updatedAt: at };

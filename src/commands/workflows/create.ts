@@ -2,9 +2,10 @@ import type { Plan } from '../../../machines/workflow/plan.ts';
 import { newRun, type RunRequest } from '../../../machines/workflow/record.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
 import { RunFiles } from '../../home/run-files.ts';
+import { isStored } from '../../store/archived.ts';
 import { storeTime } from '../../store/connection.ts';
 import type { Creation } from '../../store/create.ts';
-import { createRun, isRunStored, type Deference } from '../../store/runs.ts';
+import { createRun, type Deference } from '../../store/runs.ts';
 import type { Services } from '../context.ts';
 
 interface NewRun extends Omit<RunRequest, 'machine' | 'name'> {
@@ -19,7 +20,7 @@ export async function storeRun(
   id: string,
   { plan, secrets, defersTo, ...request }: NewRun,
 ): Promise<{ creation: Creation; id: string }> {
-  if (await isRunStored(store, id)) return { creation: 'repeated', id };
+  if (await isStored(store, id)) return { creation: 'repeated', id };
   const files = new RunFiles(paths, id);
   await files.create(plan, secrets);
   const hasSecrets = Object.keys(secrets).length > 0;

@@ -75,13 +75,13 @@ export const unschedule: Handler<'workflow.unschedule'> = async ({ name: given }
 };
 
 /** A line of a backup. */
-export const archivedScheduleSchema = z.object({
+export const scheduleLineSchema = z.object({
   schedule: scheduleView.omit({ next_at: true }),
   plan: z.looseObject({}),
 });
-export type ArchivedSchedule = z.infer<typeof archivedScheduleSchema>;
+export type ScheduleLine = z.infer<typeof scheduleLineSchema>;
 
-export async function* archiveSchedules(call: Call): AsyncGenerator<ArchivedSchedule> {
+export async function* scheduleLines(call: Call): AsyncGenerator<ScheduleLine> {
   for (const { next_at: _, ...one } of await listSchedules(call.store, call.machine)) {
     const plan = await filesOf(call, one.name)
       .plan()
@@ -97,7 +97,7 @@ export async function* archiveSchedules(call: Call): AsyncGenerator<ArchivedSche
 /** One of the same name is newer than the backup's, and stays. */
 export async function restoreSchedule(
   call: Call,
-  { schedule: one, plan }: ArchivedSchedule,
+  { schedule: one, plan }: ScheduleLine,
 ): Promise<'restored' | 'already_stored'> {
   if ((await listSchedules(call.store, call.machine)).some(({ name }) => name === one.name)) return 'already_stored';
   await schedule(call, { ...one, label: one.name }, plan as unknown as Plan, {});

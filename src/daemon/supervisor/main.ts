@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { engineConfiguration } from '../../home/engine-environment.ts';
+import { HomeWatch } from '../../home/home-watch.ts';
 import { launchPart } from '../../home/launch.ts';
 import { openLog } from '../../home/log.ts';
 import { machineName } from '../../home/machine.ts';
@@ -8,7 +9,8 @@ import { identify, ProcessFile } from '../../home/processes.ts';
 import { PULSE_MS } from '../../home/pulse.ts';
 import { isStopOrdered } from '../../home/stop-order.ts';
 import { takeSupervisorLock } from '../../home/supervisor-lock.ts';
-import { launchRedis, redisPulse } from './redis.ts';
+import { RedisStarter } from './redis-starter.ts';
+import { redisPulse } from './redis.ts';
 import { Ward } from './ward.ts';
 
 const configuration = engineConfiguration();
@@ -17,7 +19,8 @@ const paths = pathsOf(configuration);
 const lock = takeSupervisorLock(paths, identify(process.pid)!) ?? process.exit(0);
 
 const log = openLog(paths, 'supervisor');
-const mayStart = (): boolean => existsSync(paths.run) && !isStopOrdered(paths);
+const home = new HomeWatch(paths);
+const mayStart = (): boolean => !home.isRemoved && !isStopOrdered(paths);
 const common = { freezeSeconds, mayStart, log };
 log.info(`Supervising ${machineName(paths)}.`);
 
@@ -26,21 +29,25 @@ const wards = (['daemon', 'worker'] as const).map((name) => {
   return new Ward({ ...common, name, file, launch: () => launchPart(paths, name), pulse: () => file.lastBeat() });
 });
 if (!redisUrl) {
+  const starter = new RedisStarter(paths, log, tend);
   wards.unshift(
     new Ward({
       ...common,
       name: 'Redis server',
       file: ProcessFile.of(paths, 'redis'),
-      launch: () => launchRedis(paths),
-      pulse: redisPulse(paths),
+      mayStart: () => mayStart() && !starter.isRepairing,
+      launch: () => starter.launch(),
+      pulse: redisPulse(paths, () => rmSync(paths.redisFailure, { force: true })),
     }),
   );
 }
 
 function tend(): void {
-  if (!mayStart()) process.exit(0);
+  home.look();
+  if (isStopOrdered(paths)) process.exit(0);
   lock.beat();
   for (const ward of wards) ward.tend();
 }
 tend();
+home.look();
 setInterval(tend, PULSE_MS);

@@ -5,17 +5,21 @@ import { launch } from '../../home/launch.ts';
 import type { Paths } from '../../home/paths.ts';
 import { findRedis } from '../../home/programs.ts';
 
+export const redisLogOf = (paths: Paths): string => join(paths.logs, 'redis.txt');
+
 export function launchRedis(paths: Paths): ChildProcess {
   const options = {
     port: '0',
     unixsocket: paths.redisSocket,
     unixsocketperm: '600',
     dir: paths.redisData,
-    logfile: join(paths.logs, 'redis.txt'),
+    logfile: redisLogOf(paths),
     loglevel: 'warning',
     save: '',
     appendonly: 'yes',
     appendfsync: 'always',
+    // Redis would otherwise mend a cut file by itself, with no copy kept and no word to us.
+    'aof-load-truncated': 'no',
     'maxmemory-policy': 'noeviction',
     hz: '4',
   };
@@ -27,13 +31,16 @@ export function launchRedis(paths: Paths): ChildProcess {
 }
 
 /** Each call pings, and returns how many replies there have been. Any reply will do, "loading" too. */
-export function redisPulse({ redisSocket }: Paths): () => number {
+export function redisPulse({ redisSocket }: Paths, onServing: () => void): () => number {
   let replies = 0;
   let socket: Socket | undefined;
   return () => {
     if (!socket || socket.destroyed)
       socket = connect(redisSocket)
-        .on('data', () => replies++)
+        .on('data', (reply) => {
+          replies++;
+          if (reply.includes('PONG')) onServing();
+        })
         .on('error', () => {});
     socket.write('PING\r\n');
     return replies;

@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import { reduce } from '../../machines/round/reduce.ts';
 import type { Round, RoundRequest } from '../../machines/round/record.ts';
+import { SurfError } from '../contract/errors.ts';
 import { crashWindow } from '../home/crash-window.ts';
+import { sha256 } from '../home/files.ts';
+import { membersOf, readEntry } from './archived.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { leadsToLater, redirectTwins } from './create.ts';
 import { recordWrite, stepWrites } from './journal.ts';
@@ -11,7 +14,7 @@ import { placesOf, traceOf, type Places, type Write } from './places.ts';
 import { findRound } from './records.ts';
 
 /** A round as it is stored, its record unparsed, so that a backup keeps even one that cannot be read. */
-export const archivedSchema = z.object({
+export const roundLineSchema = z.object({
   id: z.string().regex(/^[a-z0-9]+$/),
   record: z.string(),
   prompt: z.string(),
@@ -19,20 +22,30 @@ export const archivedSchema = z.object({
   context: z.string().optional(),
   journal: z.array(z.string()),
 });
-export type Archived = z.infer<typeof archivedSchema>;
+export type RoundLine = z.infer<typeof roundLineSchema>;
 
-export async function* archiveRounds(store: Store): AsyncGenerator<Archived> {
-  const ids = await store.zunion(2, keys.all, keys.setAside);
-  for (const id of ids) {
-    const [[record, prompt, answer, context], journal] = await runScript<[(string | null)[], string[]]>(
-      store,
-      'dump',
-      id,
-      { journal: keys.journal(id) },
-    );
-    if (typeof record === 'string')
-      yield { id, record, prompt: prompt ?? '', answer: answer ?? null, ...(context && { context }), journal };
+export async function* roundLines(
+  store: Store,
+  onLost: (id: string, why: string) => void = () => {},
+): AsyncGenerator<RoundLine> {
+  for (const id of await membersOf(store, keys.all, keys.setAside)) {
+    const entry = await readEntry(store, id).catch((error: unknown) => {
+      if (!(error instanceof SurfError)) throw error;
+      onLost(id, error.message);
+    });
+    const { record, prompt = '', answer = null, context } = entry?.fields ?? {};
+    if (entry && record !== undefined)
+      yield { id, record, prompt, answer, ...(context && { context }), journal: entry.journal };
   }
+}
+
+/** Which of its texts is not the one that its record vouches for, if any. */
+export function alteredTextIn({ id, record, prompt, answer }: RoundLine): 'prompt' | 'answer' | undefined {
+  const parsed = parseRecordOf(id, record);
+  if ('flaw' in parsed) return undefined;
+  const { round } = parsed;
+  if (sha256(prompt) !== round.request.promptHash) return 'prompt';
+  return round.answer && sha256(answer ?? '') !== round.answer.hash ? 'answer' : undefined;
 }
 
 export interface Destination {
@@ -92,9 +105,10 @@ export type Restoration = 'restored' | 'need_resend' | 'set_aside' | 'already_st
 
 export async function restoreRound(
   store: Store,
-  { id, record, prompt, answer, context, journal }: Archived,
+  { id, record, prompt, answer, context, journal }: RoundLine,
   destination: Destination,
 ): Promise<Restoration> {
+  if (store.home.archive.has(id) || (await store.hexists(keys.archived, id))) return 'already_stored';
   const now = await storeTime(store);
   const parsed = parseRecordOf(id, record);
   const writes: Write[] = journal.map((entry) => ['RPUSH', keys.journal(id), entry]);

@@ -1,0 +1,13 @@
+import { migrate, type Flaw, type Migrations } from '../migrate.ts';
+import { RUN_VERSION, type Plan } from './plan.ts';
+
+/* A run's record and its plan share `RUN_VERSION`, so raising it takes a step in each table. */
+
+export const runMigrations: Migrations = {};
+const planMigrations: Migrations = {};
+
+/** A plan as it was stored, in a run's folder or in a backup. */
+export function parsePlan(stored: unknown, migrations = planMigrations): { plan: Plan } | Flaw {
+  const migrated = migrate(stored, RUN_VERSION, migrations);
+  return 'flaw' in migrated ? migrated : { plan: migrated.value as unknown as Plan };
+}

@@ -1,0 +1,130 @@
+import type { Round } from '../../../machines/round/record.ts';
+import { hasEnded, stateOf } from '../../../machines/round/state.ts';
+import { runHasEnded } from '../../../machines/workflow/state.ts';
+import { parseDuration } from '../../contract/duration.ts';
+import { failureOf, SurfError } from '../../contract/errors.ts';
+import { isPanelId, isRunId } from '../../contract/ids.ts';
+import type { ParsedInputOf } from '../../contract/index.ts';
+import { storeTime, type Store } from '../../store/connection.ts';
+import { deleteRound, deleteRun, deleteUnreadable, eraseDeleted, kinOf } from '../../store/deletion.ts';
+import { listRounds } from '../../store/listing.ts';
+import { publish } from '../../store/news.ts';
+import { loadPanel, roundsInPanel } from '../../store/panels.ts';
+import { findRound, loadRound } from '../../store/records.ts';
+import { findRuns, listRuns, loadRun, type LoadedRun } from '../../store/runs.ts';
+import type { Handler } from '../context.ts';
+import { sweepFiles } from '../files/blobs.ts';
+import { assertIdOrFilter } from './decide.ts';
+import { selectRounds } from './select.ts';
+
+type Filter = Omit<ParsedInputOf<'delete'>, 'id' | 'dry_run'>;
+
+interface Chosen {
+  rounds: Round[];
+  runs: LoadedRun[];
+}
+
+const followUpsOf = (store: Store, { id }: Round): Promise<Round[]> => listRounds(store, { parent: id }, 0, Infinity);
+
+/** This round and those that go on from it within one command: a `--follow-up` series, or a cut-off answer's parts. */
+async function seriesFrom(store: Store, round: Round): Promise<Round[]> {
+  const next = (await followUpsOf(store, round)).filter(({ request: { modes } }) => modes?.continues ?? modes?.firstId);
+  return [round, ...(await Promise.all(next.map((one) => seriesFrom(store, one)))).flat()];
+}
+
+async function chooseById(store: Store, id: string): Promise<Chosen> {
+  if (isRunId(id)) return { rounds: [], runs: [await loadRun(store, id)] };
+  if (isPanelId(id)) {
+    const rounds = await roundsInPanel(store, id);
+    // For its error, which names what is not there.
+    if (rounds.length === 0) await loadPanel(store, id);
+    return { rounds, runs: [] };
+  }
+  const { round } = await loadRound(store, id);
+  if (round.request.panel) return { rounds: [round], runs: [] };
+  return { rounds: await seriesFrom(store, (await kinOf(store, round)).at(-1) ?? round), runs: [] };
+}
+
+/** A run has a label, a state and an end, but none of a round's other fields. */
+async function chooseByFilter(store: Store, { older_than, ...filter }: Filter): Promise<Chosen> {
+  const { label, state, ...others } = filter;
+  const before = older_than === undefined ? Infinity : (await storeTime(store)) - parseDuration(older_than);
+  const isOldEnough = ({ endedAt }: { endedAt: number | null }): boolean => (endedAt ?? Infinity) <= before;
+  const takesRuns = Object.values(others).every((value) => value === undefined);
+  return {
+    rounds: (await selectRounds(store, filter)).rounds.filter(isOldEnough),
+    runs: takesRuns ? (await listRuns(store, { label, state })).filter(({ run }) => isOldEnough(run)) : [],
+  };
+}
+
+/** Why a round must stay although these go: without it, something that stays would fail or ask again. */
+async function needFor(store: Store, round: Round, going: Set<string>): Promise<string | undefined> {
+  const { panel, key } = round.request;
+  if (!hasEnded(round.step)) return `it is ${stateOf(round)}`;
+  const relative = (await kinOf(store, round)).find(({ id }) => !going.has(id));
+  if (relative) return panel ? `it is part of panel ${panel.id}` : `it goes on from round ${relative.id}`;
+  const follower = (await followUpsOf(store, round)).find(({ step }) => !hasEnded(step));
+  if (follower) return `round ${follower.id}, which follows it, is unfinished`;
+  // A step's key begins with its run's id.
+  const [owner] = key && isRunId(key) ? await findRuns(store, [key.split('/')[0]!]) : [];
+  const mayGoOn = owner && owner.run.state !== 'completed' && owner.run.state !== 'cancelled';
+  return mayGoOn && !going.has(owner.run.id) ? `run ${owner.run.id} may still need it` : undefined;
+}
+
+/** By id, why each that was chosen must stay. One that stays may keep others. */
+async function reasonsToKeep(store: Store, { rounds, runs }: Chosen): Promise<Map<string, string>> {
+  const reasons = new Map(runs.flatMap(({ run }) => (runHasEnded(run.state) ? [] : [[run.id, `it is ${run.state}`]])));
+  for (let known = -1; known < reasons.size;) {
+    known = reasons.size;
+    const going = new Set(
+      [...rounds, ...runs.map(({ run }) => run)].map(({ id }) => id).filter((id) => !reasons.has(id)),
+    );
+    for (const round of rounds.filter(({ id }) => going.has(id))) {
+      const need = await needFor(store, round, going);
+      if (need) reasons.set(round.id, need);
+    }
+  }
+  return reasons;
+}
+
+/** Runs go first, and then the shorter ids: cut off at any point, this leaves nothing that would queue a round again. */
+async function deleteChosen(store: Store, { rounds, runs }: Chosen): Promise<string[]> {
+  const deleted: string[] = [];
+  for (const loaded of runs) if (await deleteRun(store, loaded)) deleted.push(loaded.run.id);
+  for (const { id, updatedAt } of rounds.toSorted((one, other) => one.id.length - other.id.length)) {
+    const loaded = await findRound(store, id);
+    if (loaded?.round.updatedAt === updatedAt && (await deleteRound(store, loaded))) deleted.push(id);
+  }
+  return deleted;
+}
+
+async function deleteAsked(store: Store, { id, dry_run, ...filter }: ParsedInputOf<'delete'>) {
+  const chosen = await (id === undefined ? chooseByFilter(store, filter) : chooseById(store, id));
+  const reasons = await reasonsToKeep(store, chosen);
+  const kept = [...reasons].map(([one, reason]) => ({ id: one, reason }));
+  if (id !== undefined && kept[0]) {
+    const message = `${kept[0].id} cannot be deleted: ${kept[0].reason}.`;
+    const hint = 'Cancel what is unfinished with `surf cancel ID`. A panel is deleted whole, by its own id.';
+    throw new SurfError('wrong_state', message, { details: { id }, hint });
+  }
+  const rounds = chosen.rounds.filter((round) => !reasons.has(round.id));
+  const runs = chosen.runs.filter(({ run }) => !reasons.has(run.id));
+  const ids = [...runs.map(({ run }) => run.id), ...rounds.map((round) => round.id)];
+  return { deleted: dry_run ? ids : await deleteChosen(store, { rounds, runs }), kept };
+}
+
+export const deleteStored: Handler<'delete'> = async (input, call) => {
+  const { id, dry_run, ...filter } = input;
+  const { store } = call;
+  assertIdOrFilter('delete', id, filter);
+  const outcome = await deleteAsked(store, input).catch(async (error: unknown) => {
+    if (id === undefined || failureOf(error).code !== 'record_corrupt') throw error;
+    return { deleted: dry_run || (await deleteUnreadable(store, id)) ? [id] : [], kept: [] };
+  });
+  if (dry_run || outcome.deleted.length === 0) return { ...outcome, dry_run };
+  await eraseDeleted(store);
+  await Promise.all([sweepFiles(call), publish(store, { kind: 'resync' })]);
+  // The append-only file would otherwise keep their text. A rewrite that is already under way refuses another.
+  if (!store.home.isShared) await store.bgrewriteaof().catch(() => {});
+  return { ...outcome, dry_run };
+};

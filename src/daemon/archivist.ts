@@ -1,0 +1,35 @@
+import type { Services } from '../commands/context.ts';
+import { ensureStoreIsWhole } from '../commands/engine/repair.ts';
+import { tendStore } from '../commands/engine/upkeep.ts';
+import { messageOf } from '../contract/errors.ts';
+import { panelIdOf } from '../contract/ids.ts';
+import { membersOf, recall } from '../store/archived.ts';
+import { keys } from '../store/keys.ts';
+
+/** Keeps Redis whole and small, and gives other machines what they ask for from this home's archive. */
+export function keepStoreTended(services: Services): void {
+  const { store, news, machine, settings, log } = services;
+  const warn = (error: unknown): void => log.warn(messageOf(error));
+
+  async function tendForever(): Promise<void> {
+    await tendStore(services).catch(warn);
+    setTimeout(() => void tendForever(), settings.reapSeconds * 1000);
+  }
+
+  /** The one that was asked for comes last, so that whoever sees it finds its panel whole. */
+  async function handOver(id: string): Promise<void> {
+    const fellows = await membersOf(store, keys.index('panel', panelIdOf(id)));
+    for (const one of [...fellows.filter((fellow) => fellow !== id), id]) await recall(store, one);
+  }
+
+  // Each write notes which Redis the home uses, but one that is only read from is its store too.
+  store
+    .exists(keys.all, keys.runs())
+    .then((found) => found && store.home.remember())
+    .catch(warn);
+  void tendForever();
+  news.listen((item) => {
+    if (item.kind === 'resync') ensureStoreIsWhole(services).catch(warn);
+    if (item.kind === 'recall' && item.machine === machine) handOver(item.recalled).catch(warn);
+  });
+}

@@ -1,0 +1,37 @@
+import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { SurfError } from '../contract/errors.ts';
+import type { Paths } from './paths.ts';
+
+/* The home remembers which Redis has its rounds: in another, no key would be known, and a prompt would be sent twice. */
+
+const PRIVATE = 'its private Redis';
+
+const fileOf = (paths: Paths): string => join(paths.store, 'address');
+const remembered = (paths: Paths): string => (existsSync(fileOf(paths)) ? readFileSync(fileOf(paths), 'utf8') : '');
+
+/** A user, a password and TLS may change while the data stay the same. */
+function addressOf(redisUrl: string | null): string {
+  if (!redisUrl) return PRIVATE;
+  const { hostname, port, pathname } = new URL(redisUrl);
+  return `the Redis at ${hostname.toLowerCase()}:${port || 6379}/${pathname.slice(1) || 0}`;
+}
+
+/** Call once the store holds something, so that a mistyped address binds nobody. */
+export function rememberStore(paths: Paths, redisUrl: string | null): void {
+  if (remembered(paths)) return;
+  mkdirSync(paths.store, { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(fileOf(paths), addressOf(redisUrl));
+}
+
+export const forgetStore = (paths: Paths): void => rmSync(fileOf(paths), { force: true });
+
+export function assertSameStore(paths: Paths, redisUrl: string | null): void {
+  const [before, now] = [remembered(paths), addressOf(redisUrl)];
+  if (!before || before === now) return;
+  const remedy = before === PRIVATE ? 'Unset SURF_REDIS_URL.' : 'Set SURF_REDIS_URL as it was, best in config.json.';
+  throw new SurfError('store_changed', `This home keeps its rounds in ${before}, but would now start with ${now}.`, {
+    hint: `${remedy} To change stores on purpose, first run: surf down --forget-store`,
+  });
+}
