@@ -1,5 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { SurfError } from '../contract/errors.ts';
 import { MAX_FILE_BYTES } from '../contract/limits.ts';
 import { isSecretPath } from '../contract/secrets.ts';
@@ -28,9 +27,7 @@ export const findSecret = async (text: string): Promise<string | undefined> =>
 async function textIn(path: string): Promise<string> {
   const stats = statSync(path);
   const { decodeLoosely, isBinaryFile } = await import('./text.ts');
-  return !stats.isFile() || stats.size > MAX_FILE_BYTES || isBinaryFile(path)
-    ? ''
-    : decodeLoosely(await readFile(path));
+  return !stats.isFile() || stats.size > MAX_FILE_BYTES || isBinaryFile(path) ? '' : decodeLoosely(readFileSync(path));
 }
 
 /** Why a file must not be uploaded. One that cannot be read is left for its reader to refuse. */
