@@ -42,21 +42,32 @@ export class Bell {
   }
 }
 
-/** Longer than any one wait of a loop that reads a stopwatch. */
+const TICK_MS = 1000;
+/** If this process has not run for so long, the machine was asleep, or its clock was set. */
 const SLEEP_GAP_MS = 10_000;
 
-/** Measures how long we have been watching something. It starts again after a gap, such as the machine's sleep. */
+let ticker: NodeJS.Timeout | undefined;
+let tickedAt = 0;
+let wokeAt = 0;
+
+/** Notes that this process is running, and returns the time. A timer calls it too, so slow work is no gap. */
+function tick(): number {
+  const now = Date.now();
+  if (now < tickedAt || now - tickedAt > SLEEP_GAP_MS) wokeAt = performance.now();
+  tickedAt = now;
+  ticker ??= setInterval(tick, TICK_MS).unref();
+  return performance.now();
+}
+
+/** Measures how long we have been watching something. It starts again after the machine's sleep. */
 export class Stopwatch {
-  private startedAt = Date.now();
-  private readAt = this.startedAt;
+  private startedAt = tick();
 
   restart(): void {
-    this.startedAt = this.readAt = Date.now();
+    this.startedAt = tick();
   }
 
   get ms(): number {
-    if (Date.now() - this.readAt > SLEEP_GAP_MS) this.restart();
-    this.readAt = Date.now();
-    return this.readAt - this.startedAt;
+    return tick() - Math.max(this.startedAt, wokeAt);
   }
 }

@@ -1,0 +1,34 @@
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { Bell, Stopwatch } from '../../src/home/time.ts';
+import { until, type Scene } from '../../workers/round/scene.ts';
+
+const HOUR_MS = 3_600_000;
+
+beforeAll(() => void vi.useFakeTimers());
+afterAll(() => void vi.useRealTimers());
+
+test.for([
+  [11_000, 6],
+  [45_000, 2],
+])('a wait of a minute ends although each look takes %i ms', async ([lookMs, expected]) => {
+  const scene = { tab: { changes: new Bell() }, signal: new AbortController().signal } as unknown as Scene;
+  let [looks, hasEnded] = [0, false];
+  const look = () => new Promise<undefined>((resolve) => (looks++, setTimeout(resolve, lookMs)));
+  void until(scene, 60_000, look).then(() => (hasEnded = true));
+
+  await vi.advanceTimersByTimeAsync(10 * 60_000);
+
+  expect([hasEnded, looks]).toEqual([true, expected]);
+});
+
+test.for([HOUR_MS, -HOUR_MS])('a stopwatch starts again when the clock jumps by %i ms, as in sleep', (jumpMs) => {
+  const [readAtOnce, readLater] = [new Stopwatch(), new Stopwatch()];
+  vi.advanceTimersByTime(30_000);
+  expect(readAtOnce.ms).toBe(30_000);
+
+  vi.setSystemTime(Date.now() + jumpMs);
+
+  expect(readAtOnce.ms).toBe(0);
+  vi.advanceTimersByTime(20_000);
+  expect([readAtOnce.ms, readLater.ms]).toEqual([20_000, 20_000]);
+});
