@@ -5,7 +5,7 @@ export type Fields = Record<string, Json>;
 export type Syntax = 'text' | 'js' | 'json' | 'selector' | 'url' | 'form' | 'path' | 'pattern';
 
 export type Test =
-  | { value: Json; equals?: Json; contains?: Json; matches?: string; above?: Json; below?: Json }
+  | { value: Json; exists?: boolean; equals?: Json; contains?: Json; matches?: string; above?: Json; below?: Json }
   | { not: Test }
   | { all: Test[] }
   | { any: Test[] };

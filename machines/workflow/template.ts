@@ -52,15 +52,26 @@ export interface Scope {
   isLenient?: boolean;
 }
 
-function resolve({ name, path, filter }: Reference, { lookup, isLenient }: Scope): Json | undefined {
+/** What a placeholder names, or undefined if there is no such thing. */
+export function valueAt({ name, path }: Reference, lookup: Lookup): Json | undefined {
   const bound = lookup(name);
-  let value = follow(bound?.value, path);
-  if (value === undefined && !isObject(bound?.value)) value = follow(bound?.details, path);
-  if (value === undefined && path.length > 0 && bound && bound.value !== null && !isLenient) {
-    const holder = [bound.value, bound.details].map((start) => follow(start, path.slice(0, -1))).find(isObject);
-    const has = holder ? ` It has: ${Object.keys(holder).slice(0, 20).join(', ')}.` : '';
-    throw new StepFault('bad_value', `%{${[name, ...path].join('.')}} names nothing.${has}`);
-  }
+  const value = follow(bound?.value, path);
+  return value === undefined && !isObject(bound?.value) ? follow(bound?.details, path) : value;
+}
+
+/** Says that a placeholder names nothing, and what there is in its place. */
+export function missingText({ name, path }: Reference, lookup: Lookup): string {
+  const bound = lookup(name);
+  const holder = [bound?.value, bound?.details].map((start) => follow(start, path.slice(0, -1))).find(isObject);
+  const has = holder && path.length > 0 ? ` It has: ${Object.keys(holder).slice(0, 20).join(', ')}.` : '';
+  return `%{${[name, ...path].join('.')}} names nothing.${has}`;
+}
+
+function resolve(reference: Reference, { lookup, isLenient }: Scope): Json | undefined {
+  const { name, path, filter } = reference;
+  const value = valueAt(reference, lookup);
+  if (value === undefined && path.length > 0 && !isLenient && (lookup(name)?.value ?? null) !== null)
+    throw new StepFault('bad_value', missingText(reference, lookup));
   if (filter === 'json') return JSON.stringify(value ?? null);
   return filter === 'name' ? textOf(value).split('/').at(-1) : value;
 }

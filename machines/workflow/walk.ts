@@ -101,7 +101,7 @@ function enter(draft: Draft, strand: Strand, place: number): void {
     case 'fail':
       throw new StepFault('workflow_failed', textOf(render(node.message, { ...scope, isLenient: true })));
     case 'if':
-      return open({ block: holds(node.test, scope.lookup, draft.matches) ? 0 : 1 });
+      return open({ block: holds(node.test, scope.lookup, draft) ? 0 : 1 });
     case 'try':
       return open({});
     case 'loop': {
@@ -119,7 +119,7 @@ function enter(draft: Draft, strand: Strand, place: number): void {
       return open({ vars });
     }
     case 'until':
-      if (holds(node.test, scope.lookup, draft.matches)) frame.count = frame.turn + 1;
+      if (holds(node.test, scope.lookup, draft)) frame.count = frame.turn + 1;
       frame.at++;
       return;
     case 'gather':

@@ -47,12 +47,15 @@ test.for([
   ['%{yes}', true],
   ['%{absent}', false],
   [{ value: '%{n}', above: 4, below: '6' }, true],
-  [{ value: '%{absent}', below: 1 }, false],
+  [{ value: '%{absent}', exists: true, below: 1 }, false],
+  [{ value: '%{n}', exists: true, below: 6 }, true],
+  [{ value: '%{list.0}', exists: false }, false],
+  [{ value: '%{absent.part}', exists: false }, true],
   [{ value: '%{n}', equals: '5' }, true],
   [{ value: '%{list}', contains: 'a' }, false],
   [{ value: '%{list}', contains: 'ab' }, true],
   [{ value: 'a.c', matches: '^%{dots}$' }, false],
-  [{ all: ['%{yes}', { not: '%{list.9}' }] }, true],
+  [{ all: ['%{yes}', { value: '%{list.9}', exists: false }] }, true],
   [{ any: [false, '%{list.length}'] }, true],
   [{ not: js('undeclared') }, true],
 ] as const)('the condition %j is %s', ([condition, holds]) => {
@@ -61,6 +64,57 @@ test.for([
   const steps = [{ if: condition, then: [{ yield: true }], else: [{ yield: false }] }];
 
   expect(new Model({ args: declared, steps }, { args }).drive(page().answer).output).toBe(holds);
+});
+
+/** Its gate lets the last script run unless the condition holds. */
+function gated(condition: unknown, loop = false) {
+  const { seen, answer } = page({ broken: ['script_failed'] });
+  const steps = [
+    js('({ ok: true, count: "n/a", none: null })', { as: 'a' }),
+    js('"plain text"', { as: 'text', onError: 'continue' }),
+    js('broken', { as: 'failed', onError: 'continue' }),
+    { if: false, set: { unset: 1 } },
+    loop ? { repeat: 1, until: condition, steps: [{ sleep: 0 }] } : { if: condition, fail: 'Stopped.' },
+    js('seen.push("passed")'),
+  ];
+  const model = new Model({ args: { absent: {} }, steps }, { onError: 'continue' }).drive(answer);
+  return [problemOf(model), seen];
+}
+
+test.for([
+  '%{a.verdict}',
+  '%{text.verdict}',
+  '%{failed.verdict}',
+  '%{a.none.verdict}',
+  { not: '%{a.verdict}' },
+  { value: '%{a.verdict}', equals: 'FAIL' },
+  { value: 'is %{a.verdict|json}', contains: 'FAIL' },
+  { value: 'FAIL', equals: '%{a.verdict}' },
+  { value: 'FAIL', matches: '^%{a.verdict}$' },
+  { value: '%{failed}', contains: 'FAIL' },
+  { value: '%{unset}', equals: 1 },
+  { value: '%{absent}', equals: 'prod' },
+  { value: '%{a.count}', above: 0 },
+  { any: [false, { value: '%{a.verdict}', below: 1 }] },
+])('a gate on %j, which is missing, fails the run', (condition) => {
+  expect([gated(condition), gated(condition, true)]).toEqual([
+    ['bad_value', []],
+    ['bad_value', []],
+  ]);
+});
+
+test.for([
+  ['%{failed}', false],
+  ['%{unset}', false],
+  ['%{a.none}', false],
+  ['%{text.error}', false],
+  [{ value: '%{text.error.code}', equals: 'script_failed' }, false],
+  [{ value: '%{failed.error.code}', equals: 'script_failed' }, true],
+  [{ value: '%{a.verdict}', exists: false }, true],
+  [{ value: '%{a.none}', exists: true }, false],
+  [{ all: ['%{absent}', { value: '%{absent}', equals: 'prod' }] }, false],
+] as const)('a gate may ask %j, which is %s', ([condition, holds]) => {
+  expect(gated(condition)).toEqual(holds ? ['workflow_failed', []] : [undefined, ['passed']]);
 });
 
 test('branches keep to their limit, and their values come back in order', () => {

@@ -6,7 +6,10 @@ import { messageOf } from '../../contract/errors.ts';
 import { checkTemplate, flaw, within, type Place } from './names.ts';
 import { checked, comparison } from './schema.ts';
 
-const FORM = 'Write { "value": "%{name}", "equals": … }, or with contains, matches, above or below.';
+const FORM = 'Write { "value": "%{name}", "equals": … }, or with exists, contains, matches, above or below.';
+
+const isPlaceholder = (given: unknown): boolean =>
+  typeof given === 'string' && placeholdersIn(given)[0]?.written === given;
 
 function checkPattern(pattern: string, place: Place): void {
   const blanked = placeholdersIn(pattern).reduce((text, { written }) => text.replace(written, 'x'), pattern);
@@ -26,7 +29,7 @@ export function comparisonAt(given: unknown, place: Place, nesting = 0): Test {
   if (typeof given === 'string') {
     checkTemplate(given, place);
     // Any other text would always hold, whatever "%{count} > 3" was meant to say.
-    if (placeholdersIn(given)[0]?.written === given) return { value: given };
+    if (isPlaceholder(given)) return { value: given };
   }
   if (!isObject(given)) throw flaw(place, 'This is no condition.', FORM);
   if ('tool' in given)
@@ -45,6 +48,10 @@ export function comparisonAt(given: unknown, place: Place, nesting = 0): Test {
   const test = checked(comparison, given, place.source, place.path);
   if (test.value === undefined) throw flaw(place, '"value" is missing.', FORM);
   checkTemplate(given, place);
+  if (test.exists !== undefined && !isPlaceholder(test.value))
+    throw flaw(within(place, 'value'), '"exists" is about one placeholder.', 'Write "value": "%{name.part}".');
+  if (test.exists === false && Object.keys(test).length > 2)
+    throw flaw(place, 'What does not exist cannot be compared.', 'Write two conditions, in "any".');
   if (test.matches !== undefined) checkPattern(test.matches, within(place, 'matches'));
   return test;
 }

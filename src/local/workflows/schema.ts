@@ -23,6 +23,7 @@ const timeout = time.optional().describe('Fail if nobody has answered after this
 
 export const comparison = z.strictObject({
   value,
+  exists: z.boolean().optional().describe('Whether the value is there, and not null'),
   equals: value.optional(),
   contains: value.optional(),
   matches: z.string().optional().describe('A regular expression'),
