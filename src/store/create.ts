@@ -11,8 +11,11 @@ export const ATTACH_WINDOW_MS = 3_600_000;
 /** Retention removes only a round's own pointers. */
 const REDIRECT_MS = 30 * 86_400_000;
 
-/** `repeated`: this very id is stored. `attached`: its twin is. `conflict`: its key belongs to another prompt. */
-export type Creation = 'created' | 'repeated' | 'attached' | 'conflict' | 'expired';
+/**
+ * `repeated`: this very id is stored. `attached`: its twin is. `conflict`: its key belongs to another prompt.
+ * `reused`: its id does.
+ */
+export type Creation = 'created' | 'repeated' | 'attached' | 'conflict' | 'reused' | 'expired';
 
 /** From now on, a request like this round's attaches to the round `id`, or to none. */
 export async function redirectTwins(store: Store, { request }: Round, id: string): Promise<void> {
@@ -50,6 +53,7 @@ interface Dispatch {
 function twinSearch(id: string, { key, fingerprint }: Pick<RoundRequest, 'key' | 'fingerprint'>, again: boolean) {
   return {
     fingerprint,
+    key: keyPointerOf({ key }),
     keyed: key !== null,
     twin: key === null ? !again && keys.byFingerprint(fingerprint) : keys.byKey(key),
     attachWindowMs: ATTACH_WINDOW_MS,

@@ -78,9 +78,15 @@ redis.call('HSET', args.key, args.name, string.format('{"seenAt":%d,', now) .. s
 const recordScripts = {
   create: `${now}${apply}
 local change = cjson.decode(ARGV[1])
-if redis.call('EXISTS', KEYS[1]) == 1 then return { 'repeated', change.id } end
-local answered = redis.call('GET', change.byRequest)
-if answered then return { 'attached', answered } end
+-- A request id stands for one content and key. What is restored has no fingerprint here, and is not compared.
+local content = change.fingerprint and change.fingerprint .. (change.key or '')
+if redis.call('EXISTS', KEYS[1]) == 1 then
+  local isSame = not content or redis.call('HGET', KEYS[1], 'fingerprint') == change.fingerprint
+    and (not change.key or redis.call('GET', change.key) == change.id)
+  return { isSame and 'repeated' or 'reused', change.id }
+end
+local answered, asked = string.match(redis.call('GET', change.byRequest) or '', '^(%S+) ?(.*)$')
+if answered then return { (not content or asked == '' or asked == content) and 'attached' or 'reused', answered } end
 if now > change.expiresAt then return { 'expired', change.id } end
 
 local twin = change.twin and redis.call('GET', change.twin)
@@ -92,7 +98,7 @@ if twin then
   local attaches = endedAt == '' or uncollected
   if change.weighed and change.weighed.id == twin then attaches = change.weighed.attaches end
   if state and (change.keyed or attaches) then
-    redis.call('SET', change.byRequest, twin, 'EX', 600)
+    redis.call('SET', change.byRequest, twin .. ' ' .. content, 'EX', 600)
     return { 'attached', twin }
   end
 end

@@ -23,6 +23,22 @@ test('a key returns its round, before and after the end, and refuses another pro
   expect(world.sends('Something else.')).toEqual([]);
 });
 
+test('a request id is refused for anything but what it first asked', async ({ world, prompt }) => {
+  const [request_id, attaching] = ['requestone', 'requesttwo'];
+  const id = await world.ask(prompt, { request_id });
+  expect(await world.ask(prompt, { request_id: attaching })).toBe(id);
+  await world.ended(id);
+
+  for (const used of [request_id, attaching]) {
+    const again = (input: object, command = 'ask') => world.call(command, { prompt, request_id: used, ...input });
+    const others = [{ prompt: 'Edited.' }, { key: 'new' }, { provider: 'chatgpt,claude' }, { follow_up: ['Edited.'] }];
+    for (const other of others) await expect(again(other)).rejects.toThrow('key_conflict');
+    await expect(again({ id }, 'follow')).rejects.toThrow('key_conflict');
+    expect(await again({})).toMatchObject({ id });
+  }
+  expect([world.sends(prompt).length, world.sends('Edited.')]).toEqual([1, []]);
+});
+
 test('the same command again attaches until the answer has been collected; --again never does', async ({
   world,
   prompt,

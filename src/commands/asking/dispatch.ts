@@ -113,9 +113,17 @@ export function assertDispatchable(asked: Asked, call: Call): void {
   if (asked.file_set) formatOf(call, asked.file_set);
 }
 
+/** `id` is the round or run that the request id was first used for. */
+export const reusedRequestId = (id: string): SurfError =>
+  new SurfError('key_conflict', `This request id was used for ${id}, which asked something else. Nothing was queued.`, {
+    details: { id },
+    hint: `Use a new request id, or see what the first has become: surf status ${id}`,
+  });
+
 export function assertQueued({ creation, id }: { creation: Creation; id: string }, asked: Asked): void {
   if (creation === 'expired')
     throw new SurfError('redis_unavailable', 'The request reached Redis too late, and was not queued.');
+  if (creation === 'reused') throw reusedRequestId(id);
   if (creation === 'conflict') {
     throw new SurfError(
       'key_conflict',

@@ -5,8 +5,9 @@ import { RunFiles } from '../../home/run-files.ts';
 import { isStored } from '../../store/archived.ts';
 import { storeTime } from '../../store/connection.ts';
 import type { Creation } from '../../store/create.ts';
-import { createRun, type Deference } from '../../store/runs.ts';
+import { createRun, loadRun, type Deference } from '../../store/runs.ts';
 import type { Services } from '../context.ts';
+import { Lanes } from '../targets/lanes.ts';
 
 interface NewRun extends Omit<RunRequest, 'machine' | 'name'> {
   plan: Plan;
@@ -14,13 +15,26 @@ interface NewRun extends Omit<RunRequest, 'machine' | 'name'> {
   defersTo: Deference;
 }
 
-/** The files first, so that no stored run lacks them. Doing it again with the same id does nothing. */
-export async function storeRun(
+type Stored = { creation: Creation; id: string };
+
+/** By id: two requests with one id must not write their plans over each other. */
+const creations = new Lanes();
+
+/** Doing it again with the same id does nothing. */
+export const storeRun = (services: Services, id: string, run: NewRun): Promise<Stored> =>
+  creations.run(id, 'store', new AbortController().signal, () => storeOnce(services, id, run));
+
+/** The files first, so that no stored run lacks them. */
+async function storeOnce(
   { store, paths, machine }: Services,
   id: string,
   { plan, secrets, defersTo, ...request }: NewRun,
-): Promise<{ creation: Creation; id: string }> {
-  if (await isStored(store, id)) return { creation: 'repeated', id };
+): Promise<Stored> {
+  if (await isStored(store, id)) {
+    const { run } = await loadRun(store, id);
+    const isSame = run.fingerprint === request.fingerprint && run.key === request.key && run.label === request.label;
+    return { creation: isSame ? 'repeated' : 'reused', id };
+  }
   const files = new RunFiles(paths, id);
   await files.create(plan, secrets);
   const hasSecrets = Object.keys(secrets).length > 0;

@@ -13,7 +13,7 @@ import type { Paths } from '../../home/paths.ts';
 import { settingTable } from '../../home/settings.ts';
 import { loadRun } from '../../store/runs.ts';
 import type { Call, Handler } from '../context.ts';
-import { assertStoreIsSafe } from '../asking/dispatch.ts';
+import { assertStoreIsSafe, reusedRequestId } from '../asking/dispatch.ts';
 import { storeRun } from './create.ts';
 import { schedule } from './schedules.ts';
 import { viewRun } from './view.ts';
@@ -52,6 +52,7 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
     fingerprint,
     defersTo: input.again ? 'none' : isWrite ? 'any' : 'unfinished',
   });
+  if (creation === 'reused') throw reusedRequestId(id);
   if (creation === 'conflict')
     throw new SurfError(
       'key_conflict',

@@ -16,14 +16,24 @@ function submitOnCtrlEnter({ key, ctrlKey, metaKey, currentTarget }: KeyboardEve
   if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
 }
 
+function explained(failure: Failure): Failure {
+  if (failure.code !== 'key_conflict') return failure;
+  const id = String(failure.details.id);
+  return {
+    ...failure,
+    message: `What you submitted before your edit was queued after all, as round ${id}. The edit has not been queued.`,
+    hint: `Queue it again to send it as another round. To stop the first: surf cancel ${id}`,
+  };
+}
+
 /** A new round or, with a parent, a follow-up. */
 export function Compose({ parent }: { parent?: RoundView }): ReactNode {
   const { profiles = [], providers = [] } = useOverview() ?? {};
   const accounts = profiles.flatMap(({ name: profile }) =>
     providers.map((provider) => ({ account: `${profile}/${provider}`, profile, provider })),
   );
-  // One id for the form's life: however often it is submitted, it queues one round.
-  const [requestId] = useState(mintRequestId);
+  // However often the form is submitted, one id queues one round.
+  const [requestId, setRequestId] = useState(mintRequestId);
   const [prompt, setPrompt] = useState('');
   const [label, setLabel] = useState(parent?.label ?? '');
   const [accountName, setAccountName] = useState('');
@@ -39,6 +49,8 @@ export function Compose({ parent }: { parent?: RoundView }): ReactNode {
   async function send(): Promise<void> {
     const input = { ...flags, prompt, request_id: requestId };
     const reply = await (parent ? call('follow', { ...input, id: parent.id }) : call('ask', input));
+    // An earlier text got through, though its reply did not. Once the person knows, this one may go as another round.
+    if (reply.failure?.code === 'key_conflict') setRequestId(mintRequestId());
     if (reply.failure) return setFailure(reply.failure);
     close();
     go(links.round(reply.output.id));
@@ -85,7 +97,7 @@ export function Compose({ parent }: { parent?: RoundView }): ReactNode {
             />
           </label>
         </div>
-        {failure && <FailureNotice failure={failure} />}
+        {failure && <FailureNotice failure={explained(failure)} />}
         <CommandLine line={commandLine(parent ? 'follow' : 'ask', positionals, { ...flags, detach: true })} />
         <footer>
           <span className="muted grow">
