@@ -13,10 +13,6 @@ export async function enqueueRuns(store: Store, machine: string, ids: string[]):
   await withQueue(store, runQueueName(machine), (queue) => queue.addBulk(jobs));
 }
 
-/** The runs that are in a step, or about to be. */
-export const countBusyRuns = (store: Store, machine: string): Promise<number> =>
-  withQueue(store, runQueueName(machine), (queue) => queue.getJobCountByTypes('active', 'waiting'));
-
 export async function putSchedule(store: Store, machine: string, given: Omit<ScheduleView, 'next_at'>): Promise<void> {
   const { name, workflow, cron, timezone } = given;
   const template = { name: 'schedule', data: { schedule: name, workflow } satisfies RunJob, opts: gone };

@@ -112,6 +112,7 @@ export async function createRun(store: Store, run: Run, defersTo: Deference) {
   await recallTwins(store, [id], (keyed && twin) || undefined);
   return insert(store, run, writes, {
     fingerprint,
+    key: key === null ? undefined : keys.runByKey(key),
     keyed,
     twin,
     roundPrefix: keys.run(''),
@@ -252,6 +253,11 @@ export async function dueRuns(store: Store, machine: string): Promise<{ ids: str
     store.zrangebyscore(key, `(${now}`, '+inf', 'WITHSCORES', 'LIMIT', 0, 1),
   ]);
   return { ids, nextInMs: Number(next ?? Infinity) - now };
+}
+
+/** The runs that are in a step, or about to be. */
+export async function countBusyRuns(store: Store, machine: string): Promise<number> {
+  return (await findRuns(store, (await dueRuns(store, machine)).ids)).length;
 }
 
 export const awaitingRuns = (store: Store, machine: string): Promise<string[]> =>

@@ -127,33 +127,32 @@ test("a run is in the overview, and in reach of cancel's filters", async ({ worl
   expect(await cancelled({})).toMatchObject([{ id, state: 'cancelled' }]);
 });
 
-test('32 runs are in a step at once, the rest queue, and a drain waits for them', async ({ world, prompt }) => {
-  world.site.script(prompt, { steps: [say('So far'), gate().pause] });
-  const round = await world.ask(prompt);
-  await expect.poll(() => world.sends(prompt).length).toBe(1);
+test('runs that wait in a step hold up no other, and a drain waits for them', async ({ world, prompt }) => {
+  const sleeper = await startRun(world, [{ sleep: '1h' }]);
   const changes: { id: string; state: string }[] = [];
   const watching = new AbortController();
   const request = { command: 'watch', input: {}, caller: { build, settings: {} } };
   exchange(world.paths.socket, request, ({ update }: any) => changes.push(update), watching.signal).catch(() => {});
-  const step = { tool: 'result', args: { id: round, wait: true } };
+  const step = { tool: 'result', args: { id: sleeper, wait: true } };
   const ids = await Promise.all(
     Array.from({ length: 33 }, () => startRun(world, [step], { again: true, label: 'many' })),
   );
   const inStep = async () =>
     (await world.call('runs', { label: 'many' })).runs.filter(({ current }: any) => current.length > 0);
-  await expect.poll(inStep).toHaveLength(32);
-  const { machine, running } = await world.call('drain', { detach: true });
+  await expect.poll(inStep).toHaveLength(33);
+  const { running } = await world.call('drain', { detach: true });
   await world.call('up');
-  expect([running, await world.redis().llen(`{surf}:queue:runs-${machine}:wait`)]).toEqual([34, 1]);
+  expect(running).toBe(33);
 
-  await world.call('cancel', { id: (await inStep())[0].id });
+  expect(await settledRun(world, await startRun(world, [ask(prompt)]))).toMatchObject({ state: 'completed' });
 
-  await expect.poll(inStep).toHaveLength(32);
+  expect([world.sends(prompt).length, (await inStep()).length]).toEqual([1, 33]);
   await world.call('cancel', { label: 'many' });
   await expect
     .poll(() => changes.filter(({ id, state }) => ids.includes(id) && state === 'cancelled'))
     .toHaveLength(33);
   watching.abort();
+  await world.call('cancel', { id: sleeper });
 });
 
 test('a backup has the schedules', async ({ world }) => {
@@ -250,6 +249,17 @@ test('a key names one run', async ({ world }) => {
   expect(await startRun(world, [{ sleep: 0 }], { key: 'k' })).toBe(id);
   await expect(startRun(world, [{ sleep: 1 }], { key: 'k' })).rejects.toThrow('key_conflict');
   await expect(world.call('retry', { id })).rejects.toThrow('is a workflow run');
+});
+
+test('of two workflows under one request id, one runs, with its own steps', async ({ world }) => {
+  const start = (word: string) => startRun(world, [{ yield: word }], { request_id: 'onerequest' });
+
+  const outcomes = await Promise.allSettled([start('first'), start('second')]);
+
+  const [taken, refused] = outcomes[0].status === 'fulfilled' ? ['first', 'second'] : ['second', 'first'];
+  expect(outcomes.map(({ status }) => status).toSorted()).toEqual(['fulfilled', 'rejected']);
+  expect(await settledRun(world, await start(taken))).toMatchObject({ output: taken });
+  await expect(start(refused)).rejects.toThrow('key_conflict');
 });
 
 test('a secret reaches the page, and neither Redis, the logs nor any view', async ({ world, open }) => {

@@ -1,5 +1,6 @@
 import type { Sources, StepEvent } from '../../machines/workflow/events.ts';
 import { reduceRun } from '../../machines/workflow/machine.ts';
+import type { CommandStep } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
 import { dueAt, hasWorkNow, runHasEnded, tasksOf } from '../../machines/workflow/state.ts';
 import type { Services } from '../../src/commands/context.ts';
@@ -16,8 +17,12 @@ import { collectStep, takeStep, type Setting } from './step.ts';
 /** A shorter wait is spent in the job: leaving it and coming back would cost more. */
 const SHORT_WAIT_MS = 250;
 const SAFETY_POLL_MS = 5000;
+/** Commands whose work is to wait for something else, which may be another run. */
+const WAITS = /^(wait\b|(oracle )?result$|web-ai (poll|watch|sessions)$)/;
+/** How long a step keeps its run's slot: one of those, and any other. */
+const [WAIT_SLOT_MS, WORK_SLOT_MS] = [1000, 30_000];
 
-/** One job of one run: it commits each transition, then takes the steps that the transition began. */
+/** Takes one run as far as it can go for now: it commits each transition, then takes the steps that the transition began. */
 export class Driver {
   private run!: Run;
   private revision = 0;
@@ -33,12 +38,16 @@ export class Driver {
   /** The latest look at each round, while it is under way. */
   private readonly looks = new Map<string, Promise<StepEvent | undefined>>();
   private readonly reports: StepEvent[] = [];
+  /** Those of `underWay` that have not outlasted their time in the slot. */
+  private readonly working = new Set<Promise<void>>();
 
   constructor(
     private readonly services: Services,
     private readonly id: string,
     /** Told what the run waits for, before each look at it. */
     private readonly onAwaiting: (beginnings: string[]) => void,
+    /** Told when every step that is under way has outlasted its time in the slot. */
+    private readonly onWaiting: () => void,
   ) {
     this.files = new RunFiles(services.paths, id);
   }
@@ -90,6 +99,7 @@ export class Driver {
       else {
         const waitMs = this.msUntilNeeded();
         if (waitMs > SHORT_WAIT_MS && this.underWay.size === 0) return;
+        if (this.underWay.size > 0 && this.working.size === 0) this.onWaiting();
         if (waitMs > 0) await this.changed.wait(Math.min(waitMs, SAFETY_POLL_MS));
         if (this.msUntilNeeded() <= 0 && this.reports.length === 0) await this.apply({ type: 'woke' });
       }
@@ -125,7 +135,8 @@ export class Driver {
       const began = ({ number }: Task): boolean =>
         marks.some((mark) => mark.number === number && mark.status === 'running');
       for (const strand of run.strands)
-        if (strand.task?.status === 'running' && began(strand.task)) this.track(takeStep(this.setting, run, strand));
+        if (strand.task?.status === 'running' && began(strand.task))
+          this.track(takeStep(this.setting, run, strand), strand.task);
       if (marks.some(({ status }) => status === 'awaiting')) this.shouldLook = true;
       return;
     }
@@ -143,17 +154,26 @@ export class Driver {
         .then((found) => found ?? collectStep(this.setting, run, strand))
         .finally(() => this.looks.get(which) === look && this.looks.delete(which));
       this.looks.set(which, look);
-      this.track(look);
+      this.track(look, strand.task!);
     }
   }
 
-  private track(work: Promise<StepEvent | undefined>): void {
+  private track(work: Promise<StepEvent | undefined>, { node }: Task): void {
+    const { tool } = this.setting.sources.plan.nodes[node] as CommandStep;
+    const outlast = (): void => {
+      this.working.delete(tracked);
+      this.changed.ring();
+    };
+    const timer = setTimeout(outlast, WAITS.test(tool) ? WAIT_SLOT_MS : WORK_SLOT_MS);
     const tracked = work.then((event) => {
+      clearTimeout(timer);
+      this.working.delete(tracked);
       this.underWay.delete(tracked);
       if (event) this.reports.push(event);
       this.changed.ring();
     });
     this.underWay.add(tracked);
+    this.working.add(tracked);
   }
 
   /** A failed run keeps its secrets and its rounds, since it may be resumed. */

@@ -8,7 +8,7 @@ import { enqueueRuns, runQueueName, type RunJob } from '../../src/store/run-queu
 import { awaitingRuns, dueRuns } from '../../src/store/runs.ts';
 import { Driver } from './driver.ts';
 
-/** Runs that are in a step at once. Those that sleep or wait are not counted. */
+/** Runs that are at work at once. Those that sleep or wait, in a step or between steps, are not counted. */
 const SLOTS = 32;
 /** News is pushed. This makes up for what was lost, and for a timer that the machine's sleep has put off. */
 const SAFETY_POLL_MS = 30_000;
@@ -23,7 +23,7 @@ export class Runs {
   private readonly wanted = new Set<string>();
   /** How the ids of the rounds that each run waits for begin. */
   private readonly awaited = new Map<string, string[]>();
-  /** Those whose job failed, which are left until the next safety poll. */
+  /** Those whose driver failed, which are left until the next safety poll. */
   private readonly resting = new Set<string>();
   private polledAt = 0;
 
@@ -88,24 +88,32 @@ export class Runs {
     return nextInMs;
   }
 
-  /** A second job for a run that is being driven, such as one that a dead worker left, has nothing to do. */
-  private async drive(id: string): Promise<void> {
+  /**
+   * The job is the run's slot. It ends early if the run only waits in a step, and the driver goes on without it: after a
+   * crash the run is due, and so gets another. A second job for a run that is being driven has nothing to do.
+   */
+  private drive(id: string): Promise<void> {
     this.queued.delete(id);
-    if (this.drivers.has(id)) return;
-    const driver = new Driver(this.services, id, (beginnings) => {
-      this.wanted.delete(id);
-      if (beginnings.length > 0) this.awaited.set(id, beginnings);
-      else this.awaited.delete(id);
+    return new Promise((endJob) => {
+      if (this.drivers.has(id)) return endJob();
+      const onAwaiting = (beginnings: string[]): void => {
+        this.wanted.delete(id);
+        if (beginnings.length > 0) this.awaited.set(id, beginnings);
+        else this.awaited.delete(id);
+      };
+      const driver = new Driver(this.services, id, onAwaiting, endJob);
+      this.drivers.set(id, driver);
+      void driver
+        .drive()
+        .catch((err: unknown) => {
+          this.resting.add(id);
+          this.services.log.error({ run: id, err }, 'Driving a workflow run failed.');
+        })
+        .finally(() => {
+          this.drivers.delete(id);
+          this.changed.ring();
+          endJob();
+        });
     });
-    this.drivers.set(id, driver);
-    try {
-      await driver.drive();
-    } catch (error) {
-      this.resting.add(id);
-      throw error;
-    } finally {
-      this.drivers.delete(id);
-      this.changed.ring();
-    }
   }
 }

@@ -11,7 +11,7 @@ import { providerNames } from '../../providers/index.ts';
 import { readAccount } from '../../store/accounts.ts';
 import { readMachines, writePresence, type Machine } from '../../store/fleet.ts';
 import { publish } from '../../store/news.ts';
-import { countBusyRuns } from '../../store/run-queue.ts';
+import { countBusyRuns } from '../../store/runs.ts';
 import type { Handler, Services } from '../context.ts';
 import { looks, waitMsOf } from '../waiting.ts';
 
