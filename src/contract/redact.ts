@@ -2,25 +2,34 @@ export const REDACTED = '[redacted]';
 
 /** Words that mark a secret wherever they stand in a name. */
 const SECRET_PART =
-  /token|secret|passw|passphrase|credential|cookie|csrf|xsrf|signature|authorization|api.?key|access.?key|private.?key|sess(ion)?.?id/i;
-/** Words that do so only on their own: `key`, but not `keyword`. */
-const SECRET_WORD = /(^|_)(auth|bearer|cvc|cvv|jwt|key|otp|pass|pin|pwd|session|sid|sig|ticket)(_|$)/;
+  /token(?!i[sz])|secret(?!ar)|passw|passphrase|credential|cookie|csrf|xsrf|signature|authorization|(api|access|app|auth|client|encryption|licen[cs]e|master|private|session|signing|ssh).?key|sess(ion)?.?id/i;
+/** Words that do so only on their own: `pin`, but not `spin`. */
+const SECRET_WORD = /(^|_)(auth|bearer|cvc|cvv|jwt|otp|pass|pin|pwd)(_|$)/;
+/** Words that as often name something harmless, as in `?key=title`. */
+const DOUBTFUL_WORD = /(^|_)(key|session|sid|sig|ticket)(_|$)/;
+/** A word, a name in camel case, or a small number. */
+const PLAIN_PIECE = /^(\p{Lu}?\p{Ll}{1,15}(\p{Lu}\p{Ll}{2,15})*(I[dD])?\d{0,2}|\p{Lu}{1,10}|\d{0,5})$/u;
 
-/** Whether a header, parameter or field of this name holds a secret. */
-export function isSecretField(name: string): boolean {
-  const words = name.replaceAll(/(?<=[a-z])(?=[A-Z])|[^A-Za-z]+/g, '_').toLowerCase();
-  return SECRET_PART.test(name) || SECRET_WORD.test(words);
+const wordsOf = (name: string): string => name.replaceAll(/(?<=[a-z])(?=[A-Z])|[^A-Za-z]+/g, '_').toLowerCase();
+const isPlain = (value: string): boolean =>
+  value.split(/%[\dA-F]{2}|[\s_.,:/+\\"'-]/).every((piece) => PLAIN_PIECE.test(piece));
+
+/** Whether a header, parameter or field of this name holds a secret. Where the name leaves a doubt, the value decides. */
+export function isSecretField(name: string, value?: string): boolean {
+  if (SECRET_PART.test(name) || SECRET_WORD.test(wordsOf(name))) return true;
+  return DOUBTFUL_WORD.test(wordsOf(name)) && (value === undefined || !isPlain(value));
 }
 
 const SHAPES = [
   /(?<![\w-])eyJ[\w-]+\.[\w-]+\.[\w-]*/g,
   /(?<=\bbearer )[\w.~+/=-]{6,}/gi,
-  /(?<=\bBasic )[A-Za-z0-9+/]{8,}={1,2}/g,
+  /(?<=\bauthorization\\?["']?[ \t]?[:=][ \t]?\\?["']?(?:basic|token|digest|negotiate|ntlm) )[^\s"'\\]+/gi,
+  // Base64 is padded, or has a capital where no word has one.
+  /(?<=\bBasic )(?:[A-Za-z0-9+/]{8,}={1,2}|(?=[A-Za-z0-9+/]*\d|[a-z]+[A-Z]|[A-Z]{2})(?=[A-Z0-9]*[a-z])(?:[A-Za-z0-9+/]{4}){3,}\b)/g,
   /(?<=\b(?:set-)?cookie: )[^\n]+/gi,
   /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@]+(?=@)/g,
-  // An OAuth code, in an address.
-  /(?<=[?&#]code=)[^\s&#"']{8,}/g,
 ];
+const OAUTH_CODE = /(?<=[?&#]code=)[^\s&#"']{8,}/g;
 
 /** The name in `name=`, `name: ` and `"name":`, also where that JSON is inside a string. */
 const NAME = /(?<![\w.%[\]-])([\w.%[\]-]{1,80})(\\?["'])?(=|[ \t]*[:=][ \t]*)/g;
@@ -33,7 +42,10 @@ function withoutNamedValues(text: string, looksSecret: (value: string) => boolea
     if (index < done || !isSecretField(name)) continue;
     const start = (VALUE.lastIndex = index + label.length);
     const [value] = VALUE.exec(text) ?? [];
-    if (!value || !looksSecret(value) || /^(true|false|null|undefined|\\?["'])$/.test(value)) continue;
+    if (!value || !isSecretField(name, value) || !looksSecret(value)) continue;
+    // The scheme before a credential, as in `Bearer`, says what has been hidden.
+    if (/^(basic|bearer)$/i.test(value) && text.startsWith(` ${REDACTED}`, start + value.length)) continue;
+    if (/^(true|false|null|undefined|\\?["'])$/.test(value)) continue;
     const [opening = ''] = /^\\?["']/.exec(value) ?? [];
     // A number in JSON becomes a string, so that the JSON stays whole.
     const quote = !opening && isQuoted && sign.includes(':') ? isQuoted : '';
@@ -45,9 +57,14 @@ function withoutNamedValues(text: string, looksSecret: (value: string) => boolea
 
 /** Hides what a name or a shape marks as secret, in prose, JSON, a form's body or an address. */
 export function redactTokens(text: string, looksSecret = (_value: string) => true): string {
-  const shaped = SHAPES.reduce((rest, shape) => rest.replaceAll(shape, REDACTED), text);
+  const shaped = SHAPES.reduce((rest, shape) => rest.replaceAll(shape, REDACTED), text).replaceAll(
+    OAUTH_CODE,
+    (code) => (isPlain(code) ? code : REDACTED),
+  );
   return withoutNamedValues(
-    shaped.replaceAll(FORM_PART, (part, head: string, name: string) => (isSecretField(name) ? head + REDACTED : part)),
+    shaped.replaceAll(FORM_PART, (part, head: string, name: string, value: string) =>
+      isSecretField(name, value) ? head + REDACTED : part,
+    ),
     looksSecret,
   );
 }
@@ -59,3 +76,14 @@ export function redactUrl(url: string): string {
     return redactTokens(inner) === inner ? value : REDACTED;
   });
 }
+
+/** Beyond what a name marks: the rest of a value that has punctuation in it, e-mail addresses, and long ids. */
+const PERSONAL = [
+  /\[redacted](?!@)[^\s"'\\]+/g,
+  /[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+/g,
+  /\b(?=[\w-]{0,40}\d)[\w-]{40,}/g,
+];
+
+/** For a page that is saved as evidence, which may be passed on in a bug report. */
+export const redactEvidence = (text: string): string =>
+  PERSONAL.reduce((rest, shape) => rest.replaceAll(shape, REDACTED), redactUrl(text));

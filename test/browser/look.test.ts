@@ -151,6 +151,16 @@ test('F46: no way of looking prints a password or a token, unless asked', async 
   expect((await tab.call('page.text')).text).toContain('Session: morning');
 });
 
+test('a saved page keeps what is only named like a secret', async ({ open, world }) => {
+  const harmless = `<a href="/list?key=title&amp;sort_key=created_at" data-key="row-12">List</a><input name="key" value="title"><script>void { key: 'user-name' }</script>`;
+  const tab = await open(`${harmless}<a href="/map?key=AIzaSyMARKED4x9">Map</a>`);
+  const file = join(world.folder, 'kept.html');
+
+  await tab.call('page.save', { output: file });
+
+  expect(readFileSync(file, 'utf8')).toContain(`${harmless}<a href="/map?key=[redacted]">`);
+});
+
 test('page.html is cut on a pipe and whole in a file, and a saved page reads the same', async ({
   open,
   world,

@@ -13,6 +13,10 @@ test.for([
   `https://a.test/?next=%2Fhome%3Ftoken%3D${MARK}`,
   `https://a.test/?next=/home?apiKey=${MARK}`,
   `Authorization: Bearer ${MARK}`,
+  `Authorization: Basic ${MARK}`,
+  `{"authorization":"Token ${MARK}"}`,
+  `https://a.test/?key=${MARK}`,
+  `https://a.test/?sid=${MARK}`,
   `Cookie: theme=dark; a=${MARK}`,
   `{user: ada, password: ${MARK}}`,
   `user%5Bpassword%5D=${MARK}&name=ada`,
@@ -28,6 +32,8 @@ test.for([
 
 test.for([
   'https://a.test:8080/search?q=shoes&keyword=red&author=ada&code=404#top',
+  'https://a.test/?key=title&sortKey=created_at&session=morning&ticket=OPS-1234&sid=42&tokenizer=bpe&code=javascript',
+  '{"key": "firstName", "row_key": "photos/2024/cat.jpg"}',
   'ada@example.com made 502eaf4c8e54bb2df828012d36738609343a9a68',
   '{"has_token": true, "session": null, "password": ""}',
 ])('%j is left alone', (text) => expect(redactUrl(text)).toBe(text));

@@ -1,7 +1,7 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import { within } from '../../src/home/time.ts';
 import { hasStrayed, keepTheirWords } from './opening/named-tab.ts';
-import { redact } from '../../src/browser/page/redact.ts';
+import { redactEvidence, redactUrl } from '../../src/contract/redact.ts';
 import type { Scene } from './scene.ts';
 
 const EVIDENCE_TIMEOUT_MS = 5000;
@@ -20,7 +20,7 @@ async function saveEvidence(scene: Scene): Promise<void> {
   const { tab, provider } = scene;
   const { page } = tab;
   const text = await tab.agent('pageText');
-  const extract = `${page.url().replace(/[?#].*/, '')}\n\n${redact(text.slice(-MAX_EXTRACT_CHARS))}\n`;
+  const extract = `${redactUrl(page.url().replace(/[?#].*/, ''))}\n\n${redactEvidence(text).slice(-MAX_EXTRACT_CHARS)}\n`;
   await scene.keepEvidence('page.txt', Buffer.from(extract));
   const mask = [page.locator(`${provider.page.private}, input`), page.getByText(/\S@\S+\.\w/)];
   await scene.keepEvidence('screenshot.png', await page.screenshot({ mask, maskColor: '#888', caret: 'initial' }));

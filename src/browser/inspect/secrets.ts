@@ -69,7 +69,7 @@ class Secrets implements Veil {
 
   learnUrl(url: string): void {
     if (!url.includes('?')) return;
-    for (const [name, value] of URL.parse(url)?.searchParams ?? []) if (isSecretField(name)) this.learn(value);
+    for (const [name, value] of URL.parse(url)?.searchParams ?? []) if (isSecretField(name, value)) this.learn(value);
   }
 
   async learnCookies(): Promise<void> {

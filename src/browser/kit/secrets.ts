@@ -1,4 +1,5 @@
 import { isSecretField, REDACTED, redactTokens, redactUrl } from '../../contract/redact.ts';
+import { squeezed } from './flat.ts';
 
 const SECRET_PURPOSE = /password|one-time-code|cc-(number|csc)/;
 /** A field that a "show password" button has made plain text is still a secret. */
@@ -15,7 +16,7 @@ export function isSecret(element: Element): boolean {
   if (['checkbox', 'radio', 'submit', 'button', 'range'].includes(type)) return false;
   const names = ['name', 'id', 'aria-label'].map((name) => element.getAttribute(name) ?? '');
   // A field called `ticket_subject` holds a sentence, and no token has a space in it.
-  return isMasked(element) || (!value.includes(' ') && names.some(isSecretField));
+  return isMasked(element) || (!value.includes(' ') && names.some((name) => isSecretField(name, value || undefined)));
 }
 
 export interface Redactor {
@@ -38,14 +39,15 @@ const revealer: Redactor = Object.assign((text: string) => text, { url: lastOf, 
 export function redactor(reveal = false): Redactor {
   if (reveal) return revealer;
   const fields = [...document.querySelectorAll('input')].filter(isMasked);
-  const known = [...new Set(fields.map(({ value }) => value).filter(isDistinctive))];
+  const known = [...new Set(fields.flatMap(({ value }) => [value, squeezed(value)]).filter(isDistinctive))];
   const hideKnown = (text: string): string => known.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
   // Every token has one of these in or before it, and most lines of a page have none.
   const hide = (text: string): string =>
     hideKnown(/[:=]|eyJ|bearer |basic /i.test(text) ? redactTokens(text, isDistinctive) : text);
   return Object.assign(hide, {
     url: (url: string) => hideKnown(/[=@]|eyJ/.test(url) ? redactUrl(url) : url),
-    named: (name: string, value: string) => (isSecretField(name) && isDistinctive(value) ? REDACTED : hide(value)),
+    named: (name: string, value: string) =>
+      isSecretField(name, value) && isDistinctive(value) ? REDACTED : hide(value),
     value: (field: Element, value: string) => (value && isSecret(field) ? REDACTED : hide(value)),
   });
 }

@@ -1,6 +1,6 @@
 import { SENTINEL_REQUEST } from '../../../machines/round/sentinel.ts';
+import { isSecretField, REDACTED, redactEvidence } from '../../contract/redact.ts';
 import { isControl, isUnseen } from './fallback/roles.ts';
-import { redact } from './redact.ts';
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'";
 const NEVER_KEPT = 'script, style, link, meta, base, template, noscript, object, embed, title, animate, set';
@@ -41,7 +41,7 @@ function hideText(text: Text, isPrivate: boolean, keepsWords: boolean): string {
   let control = text.parentElement;
   while (control && !isControl(control)) control = control.parentElement;
   const isKept = keepsWords || !!control || !!text.parentElement!.closest(NOTICE);
-  const hide = isKept ? redact : blotted;
+  const hide = isKept ? redactEvidence : blotted;
   return text.data
     .split(OUR_WORDS)
     .map((part, index) => (index % 2 === 1 ? part : hide(part)))
@@ -56,9 +56,9 @@ function hideAttributes(element: Element, isPrivate: boolean, keepsWords: boolea
     const isWords = /\s|\P{ASCII}/u.test(value) || /^(title|alt|aria-label|href)$/.test(name);
     const isHidden = !STRUCTURAL_ATTRIBUTE.test(name) && isWords && (isPrivate || !(keepsWords || isLabelKept));
     if (name === 'href' && !value.startsWith('#'))
-      attribute.value = redact(value.replace(/[?#].*/s, '')).replace(isHidden ? /[^/]{9,}/g : /$^/g, blotted);
-    else if (/token|secret|csrf|session|password/i.test(name)) attribute.value = '[redacted]';
-    else attribute.value = isHidden ? blotted(value) : redact(value);
+      attribute.value = redactEvidence(value.replace(/[?#].*/s, '')).replace(isHidden ? /[^/]{9,}/g : /$^/g, blotted);
+    else if (isSecretField(name, value)) attribute.value = REDACTED;
+    else attribute.value = isHidden ? blotted(value) : redactEvidence(value);
   }
 }
 
