@@ -40,6 +40,9 @@ const ENTITIES: Record<string, string> = {
 };
 /** Less would be found in texts that hold no secret. */
 const MIN_BASE64_CHARS = 6;
+const MIN_PART_CHARS = 8;
+const MAX_GAP_CHARS = 200;
+const PIECE_CHARS = 200;
 
 const bytesOf = (text: string): number[] => [...new TextEncoder().encode(text)];
 const inEitherCase = (code: number, digits: number): string =>
@@ -49,27 +52,42 @@ const inEitherCase = (code: number, digits: number): string =>
     .replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 
 /** Each part of an address, and each writer of HTML or JSON, encodes another set of characters, so any may be encoded. */
-function inAnyEncoding(secret: string): string {
-  const spellings = Array.from(secret, (character) => {
-    if (/\w/.test(character)) return character;
-    const code = character.codePointAt(0)!;
-    const forms = [
-      bytesOf(character)
-        .map((byte) => `%(?:25)?${inEitherCase(byte, 2)}`)
-        .join(''),
-      character
-        .split('')
-        .map((unit) => `\\\\u${inEitherCase(unit.charCodeAt(0), 4)}`)
-        .join(''),
-      `&#0*${code};|&#[xX]0*${inEitherCase(code, 1)};`,
-      character in ENTITIES && `&${ENTITIES[character]};`,
-      literally(/['/]/.test(character) ? `\\${character}` : JSON.stringify(character).slice(1, -1)),
-      character === ' ' && '\\+',
-      literally(character),
-    ];
-    return `(?:${[...new Set(forms)].filter(Boolean).join('|')})`;
-  });
-  return spellings.join('');
+function inAnyEncoding(character: string): string {
+  if (/\w/.test(character)) return character;
+  const code = character.codePointAt(0)!;
+  const forms = [
+    bytesOf(character)
+      .map((byte) => `%(?:25)?${inEitherCase(byte, 2)}`)
+      .join(''),
+    character
+      .split('')
+      .map((unit) => `\\\\u${inEitherCase(unit.charCodeAt(0), 4)}`)
+      .join(''),
+    `&#0*${code};|&#[xX]0*${inEitherCase(code, 1)};`,
+    character in ENTITIES && `&${ENTITIES[character]};`,
+    literally(/['/]/.test(character) ? `\\${character}` : JSON.stringify(character).slice(1, -1)),
+    character === ' ' && '\\+',
+    literally(character),
+  ];
+  return `(?:${[...new Set(forms)].filter(Boolean).join('|')})`;
+}
+
+/** Pages, fields and our own reports squeeze, change and drop white space, so any run of it stands for any other. */
+function anyGapIn(secret: string): string {
+  const blanks = new Set([' ', '\t', '\r', '\n', '\u00A0', ...(secret.match(/\s/g) ?? [])]);
+  return `(?:${[...blanks].map(inAnyEncoding).join('|')}|<br>){0,${MAX_GAP_CHARS}}`;
+}
+
+/** The secret with any white space and encoding, or as much of it as a report has kept before its "…". */
+function inAnyLayout(secret: string): string {
+  const gap = anyGapIn(secret);
+  const pieces = secret.trim().match(/\s+|\S/gu) ?? [];
+  return pieces
+    .map((piece, place) => {
+      if (piece.trim() === '') return gap;
+      return place < MIN_PART_CHARS ? inAnyEncoding(piece) : `(?:${inAnyEncoding(piece)}|(?=…))`;
+    })
+    .join('');
 }
 
 /** Inside a longer text, as in `Authorization: Basic`, it may begin at any of a group's three bytes. */
@@ -85,20 +103,72 @@ function inBase64(secret: string): string[] {
     .map((form) => form.replaceAll('+', '[+-]').replaceAll('/', '[/_]'));
 }
 
+/** As it was given, and as a page or a field may have laid it out. */
+function layoutsOf(secret: string): string[] {
+  const trimmed = secret.trim();
+  const wholes = [secret, trimmed, trimmed.replaceAll(/\s+/g, ' '), secret.replaceAll(/[\r\n]/g, '')];
+  return [...new Set(wholes)].filter(Boolean);
+}
+
+/** The secret or, if it is too long for one pattern, pieces that overlap. A page may also show a key's lines apart. */
+function partsOf(secret: string): string[] {
+  const characters = Array.from(secret);
+  const count = Math.max(1, Math.ceil(characters.length / PIECE_CHARS) - 1);
+  const pieces = Array.from({ length: count }, (_, place) =>
+    characters.slice(place * PIECE_CHARS, (place + 2) * PIECE_CHARS).join(''),
+  );
+  const lines = secret.split(/[\r\n]/).filter((line) => line !== secret && line.trim().length >= MIN_PART_CHARS);
+  return [...pieces, ...lines.flatMap(partsOf)].filter((part) => part.trim() !== '');
+}
+
+const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
+
+function patternOf(part: string): RegExp {
+  const layouts = layoutsOf(part);
+  // An error quotes what it was given, and a report may be quoted in its turn.
+  const forms = layouts
+    .flatMap((layout) => [inJson(layout), ...spellingsOf(layout)])
+    .flatMap((form) => [form, inJson(form)])
+    .filter((form) => !layouts.includes(form));
+  const longestFirst = [...new Set(forms)].toSorted((one, other) => other.length - one.length);
+  return new RegExp([...longestFirst.map(literally), inAnyLayout(part), ...layouts.flatMap(inBase64)].join('|'), 'g');
+}
+
+type Span = [start: number, end: number];
+
+/** Where the text has a secret, in order. Spans that overlap are joined. */
+function spansIn(text: string, secrets: string[], patterns: RegExp[]): Span[] {
+  const found = patterns.flatMap((pattern) =>
+    Array.from(text.matchAll(pattern), ({ 0: form, index }): Span => [index, index + form.length]),
+  );
+  for (const secret of secrets)
+    for (let at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length))
+      found.push([at, at + secret.length]);
+  const spans: Span[] = [];
+  for (const span of found.toSorted(([one], [other]) => one - other)) {
+    const last = spans.at(-1);
+    if (last && span[0] < last[1]) last[1] = Math.max(last[1], span[1]);
+    else spans.push(span);
+  }
+  return spans;
+}
+
 /** A page may give a secret back, as it is or as an address, JSON, HTML, Base64, a script or a selector spells it. */
 export function concealed<Value extends Json>(value: Value, secrets: Secrets): Value {
   const words = new Map(Object.entries(secrets).map(([word, secret]) => [secret, word]));
   if (words.size === 0) return value;
-  const patterns = [...words.keys()]
-    .toSorted((one, other) => other.length - one.length)
-    .flatMap((secret) => {
-      // An error quotes what it was given, so each may have been through JSON as well.
-      const forms = [secret, ...spellingsOf(secret)].flatMap((form) => [form, JSON.stringify(form).slice(1, -1)]);
-      const longestFirst = forms.filter((form) => form !== secret).toSorted((one, other) => other.length - one.length);
-      return [...longestFirst.map(literally), inAnyEncoding(secret), ...inBase64(secret)];
-    });
-  const pattern = new RegExp(patterns.join('|'), 'g');
-  return withTexts(value, (text) => text.replaceAll(pattern, (form) => words.get(form) ?? HIDDEN), words) as Value;
+  const all = [...words.keys()].filter(Boolean);
+  const patterns = all.flatMap(partsOf).map(patternOf);
+  const hide = (text: string): string => {
+    let [kept, done] = ['', 0];
+    for (const [start, end] of spansIn(text, all, patterns)) {
+      kept += text.slice(done, start) + (words.get(text.slice(start, end)) ?? HIDDEN);
+      done = end;
+    }
+    return kept + text.slice(done);
+  };
+  const wholes = new Map([...all.flatMap(layoutsOf).map((layout) => [layout, HIDDEN] as const), ...words]);
+  return withTexts(value, hide, wholes) as Value;
 }
 
 export const holdsSecret = (value: Json, secrets: Secrets): boolean =>

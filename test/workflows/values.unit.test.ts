@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -172,7 +173,7 @@ test("a secret is hidden as a number, and as a member's name", () => {
 test('a secret is hidden however the page has encoded it', () => {
   const base64 = (text: string, kind: BufferEncoding = 'base64') => Buffer.from(text).toString(kind);
   const property = fc.property(awkward, fc.string({ maxLength: 5 }), (tail, user) => {
-    const secret = `hunter2<&"'/é${tail.toWellFormed()}`;
+    const secret = `hunter2<&"'/é${tail.toWellFormed().trimEnd()}`;
     const hidden = (text: string) => masked(concealed(text, { [standIn('0123456789abcdef')]: secret }));
     const forms = [
       secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;').replaceAll("'", '&#039;'),
@@ -190,4 +191,32 @@ test('a secret is hidden however the page has encoded it', () => {
 
 test.for(['data:text/html,<p>%{v}', " Java\tScript:show('%{v}')"])('no value goes into %j', (template) => {
   expect(() => put(template, 'url', 'a')).toThrow('is code');
+});
+
+const hiddenIn = (text: string, secret: string): string =>
+  masked(concealed(text, { [standIn('0'.repeat(16))]: secret }));
+
+test('a secret is hidden whatever has become of its white space', () => {
+  const blank = fc.string({ unit: fc.constantFrom(' ', '\t', '\n', '\r\n', '\u00A0', '\u2003'), maxLength: 3 });
+  const property = fc.property(blank, blank, blank, (before, between, after) => {
+    const secret = `${before}hunter2${between}"é/tail9${after}`;
+    const layouts = [secret.trim(), secret.replaceAll(/\s+/g, ' ').trim(), secret.replaceAll(/[\r\n]/g, '')];
+    const quoted = (text: string) => JSON.stringify(text).slice(1, -1);
+    for (const layout of layouts) {
+      for (const form of [layout, quoted(layout), quoted(quoted(layout)), encodeURIComponent(layout)])
+        expect(hiddenIn(`(${form})`, secret)).not.toMatch(/hunter|tail/);
+      expect(hiddenIn(Buffer.from(layout).toString('base64'), secret)).toContain('[secret]');
+    }
+  });
+  fc.assert(property, { ...seeded, numRuns: 25 });
+});
+
+test('a long key is hidden whole, a line at a time, and where a report has cut it short', () => {
+  const lines = Array.from({ length: 200 }, (_, line) => createHash('sha384').update(`${line}`).digest('base64'));
+  const secret = `${lines.join('\n')}\n`;
+  const cut = `${lines.join(' ').slice(0, 119)}…`;
+
+  expect(hiddenIn(`<${lines.join(' ')}> <${lines[7]}> <${cut}>`, secret)).toBe('<[secret]> <[secret]> <[secret]…>');
+  expect(hiddenIn('A password… or pass… no', 'password123 ')).toBe('A [secret]… or pass… no');
+  expect(hiddenIn('A password', 'password123 ')).toBe('A password');
 });
