@@ -13,6 +13,12 @@ export function tasksOf({ strands }: Work, ...statuses: Task['status'][]): Task[
   return strands.flatMap(({ task }) => (task && (statuses.length === 0 || statuses.includes(task.status)) ? task : []));
 }
 
+/** The steps that only a person can move, in the order in which they began. */
+export const stoppedTasks = (run: Work & Pick<Run, 'state'>): Task[] =>
+  run.state === 'cancelled'
+    ? []
+    : tasksOf(run, 'failed', 'unknown', 'asking').toSorted((one, other) => one.number - other.number);
+
 /** Once a step has failed for good, no other starts. */
 export const isHalted = (run: Work): boolean => tasksOf(run, 'failed').length > 0;
 

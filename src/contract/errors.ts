@@ -26,7 +26,7 @@ const tryAgain = entry('failure', 'Nothing was sent. Queue it again: surf retry 
 
 const restart = entry(
   'failure',
-  'Go on from the failed step with `surf resume ID`, or past it with: surf resume ID --skip',
+  'Go on from the failed step with `surf resume ID --step STEP`, or past it with: surf resume ID --skip --step STEP',
 );
 
 const roundErrors: Record<ProblemCode, Entry> = {
@@ -153,16 +153,22 @@ export const errors = {
   unknown_playbook: entry('usage', 'List them: surf playbook list'),
   unknown_run: entry('failure', 'List the runs: surf runs'),
   write_not_allowed: entry('usage', 'Add --write if you mean to make this change.'),
-  approval_needed: entry('needsPerson', 'Approve with `surf resume ID`, or refuse with: surf resume ID --reject'),
-  input_needed: entry('needsPerson', 'Answer with: surf resume ID --input TEXT'),
+  approval_needed: entry(
+    'needsPerson',
+    'Approve with `surf resume ID --step STEP`, or refuse with: surf resume ID --reject --step STEP',
+  ),
+  input_needed: entry('needsPerson', 'Answer with: surf resume ID --input TEXT --step STEP'),
   decision_needed: entry(
     'needsPerson',
-    'Look at the tab. If the step took effect, run `surf resume ID --skip`; if not: surf resume ID --retry',
+    'Look at the tab. If the step took effect, run `surf resume ID --skip --step STEP`; if not: surf resume ID --retry --step STEP',
   ),
   steps_failed: entry('failure', 'See which, and why: surf show ID'),
   workflow_failed: restart,
   bad_value: restart,
-  limit_exceeded: entry('failure', 'See the limits in docs/workflows.md. To pass over the step: surf resume ID --skip'),
+  limit_exceeded: entry(
+    'failure',
+    'See the limits in docs/workflows.md. To pass over the step: surf resume ID --skip --step STEP',
+  ),
   rejected: restart,
   not_answered: restart,
   request_failed: restart,
@@ -223,8 +229,8 @@ export interface Failure {
 }
 
 interface Particulars {
-  /** `id`, `provider` and `conversation_url` also fill in the hint. */
-  details?: { id?: string; provider?: string; conversation_url?: string; [name: string]: unknown };
+  /** `id`, `provider`, `conversation_url` and `step` also fill in the hint. */
+  details?: { id?: string; provider?: string; conversation_url?: string; step?: number; [name: string]: unknown };
   hint?: string;
 }
 
@@ -233,8 +239,9 @@ export function failure(code: ErrorCode, message: string, { details = {}, hint }
     ID: details.id,
     PROVIDER: details.provider,
     URL: details.conversation_url,
+    STEP: details.step?.toString(),
   };
-  const filled = hint ?? errors[code].hint.replaceAll(/\b(ID|PROVIDER|URL)\b/g, (word) => words[word] ?? word);
+  const filled = hint ?? errors[code].hint.replaceAll(/\b(ID|PROVIDER|URL|STEP)\b/g, (word) => words[word] ?? word);
   return { code, message, hint: filled, details };
 }
 

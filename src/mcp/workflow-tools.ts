@@ -54,7 +54,7 @@ export const workflowTools = (collect: Collect): Tool[] => [
   }),
   defineTool({
     name: 'surf_resume',
-    description: `${commands.resume.summary} Approve only on the user's word.`,
+    description: `${commands.resume.summary} Give its step. Approve only on the user's word.`,
     input: commands.resume.input.pick({ id: true, retry: true, skip: true, reject: true, input: true, step: true }),
     annotations: ACTS,
     async run(input, call) {

@@ -54,6 +54,27 @@ test('a new round lights its path, grows its answer, and can be followed up', as
   expect(world.sends(`After ${prompt}`)).toMatchObject([{ conversationId: world.sends(prompt)[0]!.conversationId }]);
 });
 
+test('a prompt that is edited after a lost reply is not taken for the first', async ({ world, open, prompt }) => {
+  const page = await open('#/');
+  await page.route('**/api/ask', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await button(page, 'New round').click();
+  const queue = async (text: string) => {
+    await page.getByRole('textbox', { name: 'Prompt' }).fill(text);
+    await page.locator('[aria-disabled=true]').waitFor({ state: 'detached' });
+    await button(page, 'Queue it').click();
+  };
+  const notice = page.getByRole('dialog').getByRole('alert');
+
+  await queue(prompt);
+  await textOf(notice).toContain('does not answer');
+  await queue(`Edited ${prompt}`);
+  await textOf(notice).toContain('The edit has not been queued.');
+  await queue(`Edited ${prompt}`);
+
+  await textOf(card(page, 'Answer')).toContain(`You said: Edited ${prompt}`);
+  await expect.poll(() => [prompt, `Edited ${prompt}`].map((text) => world.sends(text).length)).toEqual([1, 1]);
+});
+
 test('a running round’s tab is shown when asked, and the round is cancelled', async ({ world, open, prompt }) => {
   const { id } = await stalledRound(world, prompt);
   const isInFront = async () => {

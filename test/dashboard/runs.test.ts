@@ -32,6 +32,29 @@ test("a run's page shows each step's input and output, takes an approval, and fo
   expect(await card(page, 'Steps').locator('.untaken').count()).toBe(0);
 });
 
+test('a question stays under the pointer while others come and go', async ({ world, open }) => {
+  const asking = (word: string) => [{ approve: `${word}?`, as: word, onError: 'continue' }];
+  const gate = await startRun(world, [{ sleep: '1h' }]);
+  const late = [{ tool: 'result', args: { id: gate, wait: true }, onError: 'continue' }, ...asking('Delete')];
+  const id = await startRun(world, [{ parallel: [late, asking('Publish'), asking('Mail')] }]);
+  const page = await open(`#/runs/${id}`);
+  const decision = (word: string) => page.locator('.decision', { hasText: `${word}?` });
+  const place = await button(decision('Mail'), 'Approve').boundingBox();
+
+  await world.call('cancel', { id: gate });
+  await decision('Delete').waitFor();
+  await world.call('resume', { id, step: 2, reject: true });
+  await textOf(decision('Publish')).toContain('Step 2 no longer waits');
+  await page.mouse.click(place!.x + 5, place!.y + 5);
+
+  await textOf(page.getByLabel('Outcome')).toContain('Step 3 was approved.');
+  await decision('Mail').waitFor({ state: 'detached' });
+  await button(decision('Delete'), 'Reject').click();
+  await textOf(page.getByLabel('Outcome')).toContain('Step 4 was rejected, which fails it.');
+  await stateOn(page).toBe('completed');
+  expect((await settledRun(world, id)).variables).toEqual({ Publish: null, Mail: true, Delete: null });
+});
+
 const questions = ['First?', 'Second?', 'Third?', 'Fourth?'].map((approve) => ({ approve }));
 
 test.runIf(isFullRun)('neither a double click nor a held Enter approves the next step too', async ({ world, open }) => {

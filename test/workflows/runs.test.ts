@@ -115,6 +115,26 @@ test('a run waits for approval and for input, and the same command attaches to i
   expect(watched.stdout).toMatch(/needs_human +1\. approve Go on\?: asking[^]+completed +3\. js/);
 });
 
+test('a decision names its step wherever it could land on another', async ({ world }) => {
+  const id = await startRun(world, [{ parallel: ['a', 'b'].map((as) => ({ approve: `${as}?`, as })) }]);
+  const { decisions } = await settledRun(world, id);
+  expect(decisions.map(({ hint }) => hint)).toEqual(
+    [1, 2].map((step) => expect.stringContaining(`${id} --step ${step}`)),
+  );
+  await expect(world.call('resume', { id })).rejects.toThrow('not clear which step');
+
+  await resumed(world, id, { step: 1 });
+
+  await expect(world.call('resume', { id, step: 1 })).rejects.toThrow('Step 1 does not wait');
+  await expect(world.call('resume', { id })).rejects.toThrow('Waiting: step 2 (approve b?)');
+  expect(await resumed(world, id, { step: 2 })).toMatchObject({ variables: { a: true, b: true } });
+
+  const lapsed = await startRun(world, [{ approve: 'Tea?', timeout: '1ms', onError: 'continue' }, { approve: 'Rum?' }]);
+  await expect.poll(async () => (await world.call('status', { id: lapsed })).error?.message).toBe('Rum?');
+  await expect(world.call('resume', { id: lapsed })).rejects.toThrow('not clear which step');
+  await world.call('cancel', { id: lapsed });
+});
+
 test("a run is in the overview, and in reach of cancel's filters", async ({ world }) => {
   const label = 'filtered';
   const id = await startRun(world, [{ approve: 'Go?' }], { label });
@@ -286,6 +306,24 @@ test('a secret reaches the page, and neither Redis, the logs nor any view', asyn
   const stored = [world.paths.redisData, world.paths.logs, world.paths.runs].flatMap(textsIn);
   expect(stored.join()).toContain(id);
   expect([JSON.stringify(views), ...stored].filter((text) => text.includes('hunter2'))).toEqual([]);
+});
+
+test('a secret with loose white space is in no report of what was typed', async ({ world, open }) => {
+  const tab = await open('<input><textarea oninput="document.querySelector(\'p\').textContent = value"></textarea><p>');
+  const args = { token: 'plum7  pie9 ', secret: `line8one\n${'line8two'.repeat(20)}\n` };
+  const steps = [
+    { tool: 'fill', args: { selector: 'input', value: '%{token}' } },
+    { tool: 'fill', args: { selector: 'textarea', value: '%{secret}' } },
+    { tool: 'read' },
+    { tool: 'page.text' },
+  ];
+  const id = await startRun(world, { args: { token: {}, secret: {} }, steps }, { tab_id: tab.id, args });
+
+  const run = await settledRun(world, id);
+
+  expect(await tab.evaluate("document.querySelector('input').value")).toBe(args.token);
+  const kept = [JSON.stringify(run), readFileSync(join(world.paths.runs, id, 'values.jsonl'), 'utf8')].join();
+  expect([run.state, kept.includes('[secret]'), kept.match(/plum7|pie9|line8/g)]).toEqual(['completed', true, null]);
 });
 
 test('a run that waits for a round holds no job, and cancelling it cancels the round', async ({ world, prompt }) => {

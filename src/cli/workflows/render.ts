@@ -23,8 +23,9 @@ export function stepLine({ number, title, status, started_at, at, attempt, error
 export const changeText = ({ at, id, state, event, steps }: RunChange): string =>
   (steps.length > 0 ? steps.map(stepLine) : [event]).map((line) => `${at}  ${id}  ${state}  ${line}`).join('\n');
 
-function run({ error, waiting, current, ...view }: RunView): string {
-  return fields({
+function run({ error, waiting, current, decisions, ...view }: RunView): string {
+  const others = decisions.filter(({ details }) => details.step !== error?.details.step);
+  const overview = fields({
     id: view.id,
     workflow: view.name,
     state: view.state,
@@ -37,6 +38,7 @@ function run({ error, waiting, current, ...view }: RunView): string {
     error: error && `[${error.code}] ${error.message}`,
     next: error?.hint,
   });
+  return paragraphs(overview, ...others.map(({ code, message, hint }) => `[${code}] ${message}\n${hint}`));
 }
 
 function argumentsText(args: ArgumentView[]): string {

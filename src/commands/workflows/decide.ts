@@ -1,10 +1,10 @@
 import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
-import { runHasEnded, tasksOf } from '../../../machines/workflow/state.ts';
+import { runHasEnded, stoppedTasks } from '../../../machines/workflow/state.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import type { Filter } from '../../contract/rounds.ts';
 import type { RunView } from '../../contract/workflows/views.ts';
-import { controlRun, listRuns, loadRun } from '../../store/runs.ts';
+import { controlRun, listRuns, loadRun, readRunNodes } from '../../store/runs.ts';
 import type { Call, Handler } from '../context.ts';
 import { wasNeverSent } from './unsent.ts';
 import { Reader, viewRun } from './view.ts';
@@ -14,13 +14,13 @@ type Word = ParsedInputOf<'resume'>;
 const misuse = (message: string, hint: string): SurfError => new SurfError('bad_usage', message, { hint });
 
 /** The step's round may have been recovered since. If it failed after it was sent, only a person's word sends another. */
-async function forRound(call: Call, { id, retry }: Word, child: string): Promise<Decision> {
+async function forRound(call: Call, { id, retry }: Word, child: string, step: number): Promise<Decision> {
   const round = await call.run('status', { id: child }).catch(() => undefined);
   if (round && 'state' in round && round.state !== 'failed' && round.state !== 'cancelled') return 'rejoin';
   if (retry || (await wasNeverSent(call.store, child))) return 'retry';
   throw misuse(
     `The step's prompt may have reached the site, in ${child}.`,
-    `Look again with \`surf recover ${child}\` and then resume, or send it anew: surf resume ${id} --retry`,
+    `Look again with \`surf recover ${child}\` and then resume, or send it anew: surf resume ${id} --retry --step ${step}`,
   );
 }
 
@@ -33,7 +33,7 @@ async function decisionOn(task: Task, word: Word, reader: Reader, call: Call): P
     if (!retry && (wants === 'approval' || input !== undefined)) return 'answer';
     throw misuse(
       `Step ${task.number} waits for ${wants}.`,
-      `Give it with: surf resume ${id}${wants === 'input' ? ' --input TEXT' : ''}`,
+      `Give it with: surf resume ${id}${wants === 'input' ? ' --input TEXT' : ''} --step ${task.number}`,
     );
   }
   const isUndecided = task.status === 'unknown' && !retry && !task.child;
@@ -41,32 +41,43 @@ async function decisionOn(task: Task, word: Word, reader: Reader, call: Call): P
     const standing = task.status === 'unknown' ? 'may or may not have taken effect' : 'has failed';
     throw misuse(
       `Step ${task.number} ${standing}.`,
-      `Pass over it with \`surf resume ${id} --skip\`, or take it again: surf resume ${id} --retry`,
+      `Pass over it with \`surf resume ${id} --skip --step ${task.number}\`, or take it again: surf resume ${id} --retry --step ${task.number}`,
     );
   }
-  return task.child ? forRound(call, word, task.child) : 'retry';
+  return task.child ? forRound(call, word, task.child, task.number) : 'retry';
 }
 
-/** Every failed step goes on together. Otherwise a word is about one step, and must leave no doubt which. */
-function meant(run: Run, { id, step, retry, skip }: Word): Task[] {
-  const stopped = run.state === 'cancelled' ? [] : tasksOf(run, 'failed', 'unknown', 'asking');
-  if (stopped.length === 0)
-    throw new SurfError(
-      'wrong_state',
-      `\`resume\` is for a run that has failed or needs a person. Run ${id} is ${run.state}.`,
-      {
-        details: { id },
-      },
-    );
-  const likeliest = [tasksOf(run, 'failed'), retry || skip ? tasksOf(run, 'unknown') : tasksOf(run, 'asking'), stopped];
-  const tasks =
-    step === undefined ? likeliest.find((some) => some.length > 0)! : stopped.filter(({ number }) => number === step);
-  if (tasks.length === 1 || tasks[0]?.status === 'failed') return tasks;
-  const numbers = stopped.map(({ number }) => number);
-  throw misuse(
-    `The steps that wait are: ${numbers.join(', ')}.`,
-    `Name one with --step. See them in: surf status ${id}`,
+/** Whether the caller may have seen another question, which has lapsed or was answered in another branch. */
+async function mayMeanAnother({ store }: Call, run: Run, task: Task, { plan }: Reader): Promise<boolean> {
+  const latestOf = await readRunNodes(store, run.id);
+  const isInBranch = run.strands.some((strand) => strand.task === task && strand.parent !== null);
+  return (plan?.nodes ?? []).some(
+    (node, place) =>
+      node.kind === 'person' && latestOf(place).times > 0 && (isInBranch || node.timeoutMs !== undefined),
   );
+}
+
+/** Every failed step goes on together. Otherwise a decision is about one step, and must leave no doubt which. */
+async function meant(call: Call, run: Run, { id, step }: Word, reader: Reader): Promise<Task[]> {
+  const stopped = stoppedTasks(run);
+  const details = { id };
+  if (stopped.length === 0) {
+    const message = `\`resume\` is for a run that has failed or needs a person. Run ${id} is ${run.state}.`;
+    throw new SurfError('wrong_state', message, { details });
+  }
+  const waiting = stopped.map((task) => `step ${task.number} (${reader.step(task, run.updatedAt).title})`).join(', ');
+  const hint = `Read what is asked with \`surf status ${id}\`, and name the step with --step.`;
+  if (step !== undefined) {
+    const named = stopped.filter(({ number }) => number === step);
+    if (named.length > 0) return named;
+    throw new SurfError('wrong_state', `Step ${step} does not wait for a decision. Waiting: ${waiting}.`, {
+      details,
+      hint,
+    });
+  }
+  if (stopped.every(({ status }) => status === 'failed')) return stopped;
+  if (stopped.length === 1 && !(await mayMeanAnother(call, run, stopped[0]!, reader))) return stopped;
+  throw misuse(`It is not clear which step is meant. Waiting: ${waiting}.`, hint);
 }
 
 export const resume: Handler<'resume'> = async (word, call) => {
@@ -76,7 +87,7 @@ export const resume: Handler<'resume'> = async (word, call) => {
   let first: string | undefined;
   const { run, revision } = await controlRun(call.store, id, async (stored) => {
     const reader = await Reader.of(call, stored);
-    const tasks = meant(stored, word);
+    const tasks = await meant(call, stored, word, reader);
     // Another caller's word may have got in first, and ours was not about the step after that one.
     const numbers = tasks.map(({ number, attempt }) => `${number}.${attempt}`).join();
     if (numbers !== (first ??= numbers))

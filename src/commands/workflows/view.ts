@@ -2,7 +2,7 @@ import { textOf } from '../../../machines/workflow/escape.ts';
 import type { Fields, Json, Plan } from '../../../machines/workflow/plan.ts';
 import type { Mark, Ref, Run, Task } from '../../../machines/workflow/record.ts';
 import { masked } from '../../../machines/workflow/secrets.ts';
-import { tasksOf } from '../../../machines/workflow/state.ts';
+import { stoppedTasks, tasksOf } from '../../../machines/workflow/state.ts';
 import type { Bound } from '../../../machines/workflow/template.ts';
 import { errors, failure, type ErrorCode, type Failure } from '../../contract/errors.ts';
 import type { RunView, StepView } from '../../contract/workflows/views.ts';
@@ -81,12 +81,14 @@ function errorOf(run: Run, reader: Reader): Failure | undefined {
   if (state === 'cancelled') return failure('cancelled', `Run ${id} was cancelled.`, { details });
   if (state === 'completed')
     return failures > 0 ? failure('steps_failed', `${failures} of its steps failed.`, { details }) : undefined;
-  const [task] =
-    state === 'failed' ? tasksOf(run, 'failed') : state === 'needs_human' ? tasksOf(run, 'unknown', 'asking') : [];
-  if (!task) return undefined;
+  const task = stoppedTasks(run).find(({ status }) => state === (status === 'failed' ? 'failed' : 'needs_human'));
+  return task && needOf(run, task, reader);
+}
 
+/** What a stopped step needs of a person. */
+function needOf(run: Run, task: Task, reader: Reader): Failure {
   const { title, error, number } = reader.step(task, run.updatedAt);
-  const about = { details: { id, step: number, round_id: task.child, cause: error?.code } };
+  const about = { details: { id: run.id, step: number, round_id: task.child, cause: error?.code } };
   if (task.status === 'asking') {
     const { wants, message } = reader.question(task);
     return failure(`${wants}_needed`, message, about);
@@ -133,6 +135,7 @@ export function viewWith(run: Run, reader: Reader): RunView {
     steps_done: run.done,
     steps_failed: run.failures,
     current,
+    decisions: stoppedTasks(run).map((task) => needOf(run, task, reader)),
     created_at: iso(run.createdAt),
     ended_at: endedAt === null ? null : iso(endedAt),
     waiting: waitingOf(run, current),

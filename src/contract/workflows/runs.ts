@@ -117,7 +117,7 @@ export const resume = defineCommand({
       .max(MAX_ANSWER_CHARS)
       .meta({ fromStdin: true })
       .optional(),
-    step: whole('N', 'The step that is meant, when several wait').optional(),
+    step: whole('N', 'The step that is meant; needed wherever it could be another').optional(),
     detach: toggle('Return at once, rather than wait for the run'),
     timeout,
   }),

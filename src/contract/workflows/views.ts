@@ -52,6 +52,8 @@ export const runView = roundView
     steps_failed: z.int(),
     /** The steps that are under way, or at which it has stopped. */
     current: z.array(stepView),
+    /** What each step that waits for a person needs, oldest first. `details.step` is its number. */
+    decisions: z.array(roundView.shape.error.unwrap()),
   });
 export type RunView = z.infer<typeof runView>;
 

@@ -1,55 +1,103 @@
 import { useState, type ReactNode } from 'react';
+import type { Failure } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import type { RunView } from '../../contract/workflows/views.ts';
-import { ActionButton, commandAction, type Action } from '../actions/action.tsx';
+import { ActionButtons, commandAction, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
 import { call } from '../engine/api.ts';
+import { FailureNotice } from '../ui/placeholders.tsx';
 
 type Word = Pick<InputOf<'resume'>, 'retry' | 'skip' | 'reject' | 'input'>;
+/** A button's label, what it tells the run, and what has then become of the step. */
+type Choice = [label: string, word: Word, outcome: string];
 
-/** It names the step that is shown, so that it cannot land on a later one. */
-function resuming({ id, error }: RunView, label: string, word: Word = {}): Action {
-  const step = error!.details.step as number;
-  return commandAction({
-    label,
-    line: commandLine('resume', [id], { ...word, step: String(step) }),
-    send: () => call('resume', { id, step, ...word }),
-    done: () => 'The run goes on.',
-  });
+const REJECT: Choice = ['Reject', { reject: true }, 'was rejected, which fails it'];
+
+function choicesFor(code: Failure['code'], input: string): Choice[] {
+  const skip = (label: string): Choice => [label, { skip: true }, 'is skipped'];
+  switch (code) {
+    case 'approval_needed':
+      return [['Approve', {}, 'was approved'], REJECT];
+    case 'input_needed':
+      return [['Answer', { input }, 'was answered'], REJECT];
+    case 'decision_needed':
+      return [skip('It took effect: skip it'), ['It did not: take it again', { retry: true }, 'is taken again']];
+    default:
+      return [['Resume', {}, 'is taken again'], skip('Skip the step')];
+  }
 }
 
-function remedies(run: RunView): Action[] {
-  const skip = (label: string): Action => resuming(run, label, { skip: true });
-  if (run.state === 'failed') return [resuming(run, 'Resume'), skip('Skip the step')];
-  switch (run.error?.code) {
-    case 'approval_needed':
-      return [resuming(run, 'Approve'), resuming(run, 'Reject', { reject: true })];
-    case 'input_needed':
-      return [resuming(run, 'Reject', { reject: true })];
-    case 'decision_needed':
-      return [skip('It took effect: skip it'), resuming(run, 'It did not: take it again', { retry: true })];
-    default:
-      return [];
-  }
+const stepOf = ({ details }: Failure): number => details.step as number;
+
+interface DecisionProps {
+  id: string;
+  need: Failure;
+  isOpen: boolean;
+  onDecided: () => void;
+}
+
+function Decision({ id, need, isOpen, onDecided }: DecisionProps): ReactNode {
+  const [input, setInput] = useState('');
+  const step = stepOf(need);
+  const actions = choicesFor(need.code, input).map(([label, word, outcome]) =>
+    commandAction({
+      label,
+      line: commandLine('resume', [id], { ...word, step: String(step) }),
+      async send() {
+        const reply = await call('resume', { id, step, ...word });
+        if (!reply.failure) onDecided();
+        return reply;
+      },
+      done: () => `Step ${step} ${outcome}.`,
+    }),
+  );
+  return (
+    <section className="decision" aria-label={`Decision on step ${step}`}>
+      <FailureNotice failure={need} tone={need.code.endsWith('_needed') ? 'warn' : 'bad'} />
+      <fieldset disabled={!isOpen}>
+        <strong>{isOpen ? `Step ${step}` : `Step ${step} no longer waits`}</strong>
+        {need.code === 'input_needed' && (
+          <textarea aria-label="Your answer" rows={3} value={input} onChange={({ target }) => setInput(target.value)} />
+        )}
+        <ActionButtons actions={actions} urgent={isOpen && need.code !== 'decision_needed'} />
+      </fieldset>
+    </section>
+  );
+}
+
+/**
+ * Each step that waits for a person, with buttons of its own. No question may slide under the pointer, so a new one goes
+ * last, and one that is settled elsewhere keeps its place.
+ */
+export function Decisions({ run: { id, decisions } }: { run: RunView }): ReactNode {
+  const [seen, setSeen] = useState(decisions);
+  const [decidedHere, setDecidedHere] = useState<number[]>([]);
+  const among = (needs: Failure[], need: Failure): Failure | undefined =>
+    needs.find((one) => stepOf(one) === stepOf(need));
+  const added = decisions.filter((need) => !among(seen, need));
+  if (added.length > 0) setSeen([...seen, ...added]);
+
+  return seen
+    .filter((need) => among(decisions, need) ?? !decidedHere.includes(stepOf(need)))
+    .map((need) => (
+      <Decision
+        key={stepOf(need)}
+        id={id}
+        need={among(decisions, need) ?? need}
+        isOpen={!!among(decisions, need)}
+        onDecided={() => setDecidedHere((steps) => [...steps, stepOf(need)])}
+      />
+    ));
 }
 
 export function runActions(run: RunView): Action[] {
   if (run.state === 'completed' || run.state === 'cancelled') return [];
-  const cancel = commandAction({
-    label: 'Cancel',
-    line: commandLine('cancel', [run.id]),
-    send: () => call('workflow.cancel', { id: run.id }),
-    done: () => 'Cancelled.',
-  });
-  return [...remedies(run), cancel];
-}
-
-export function AnswerBox({ run }: { run: RunView }): ReactNode {
-  const [input, setInput] = useState('');
-  return (
-    <div className="answer-box">
-      <textarea aria-label="Your answer" rows={3} value={input} onChange={({ target }) => setInput(target.value)} />
-      <ActionButton action={resuming(run, 'Answer', { input })} look="primary" />
-    </div>
-  );
+  return [
+    commandAction({
+      label: 'Cancel',
+      line: commandLine('cancel', [run.id]),
+      send: () => call('workflow.cancel', { id: run.id }),
+      done: () => 'Cancelled.',
+    }),
+  ];
 }

@@ -11,7 +11,7 @@ import { CopyButton } from '../ui/copy.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Ago } from '../ui/time.tsx';
 import { WhyStill } from '../ui/why-still.tsx';
-import { AnswerBox, runActions } from './decisions.tsx';
+import { Decisions, runActions } from './decisions.tsx';
 import { StepGraph } from './graph.tsx';
 import { Detail, History, Value } from './steps.tsx';
 
@@ -38,10 +38,10 @@ function Run({ run, choose }: { run: Shown; choose: (choice: Choice) => void }):
             <CopyButton text={id} what="the id" />
           </div>
         </div>
-        <ActionButtons actions={runActions(run)} urgent={state === 'failed' || error?.code === 'approval_needed'} />
+        <ActionButtons actions={runActions(run)} urgent={false} />
       </header>
-      <WhyStill of={run} />
-      {error?.code === 'input_needed' && <AnswerBox key={String(error.details.step)} run={run} />}
+      {state !== 'completed' && state !== 'cancelled' && <Decisions key={id} run={run} />}
+      {error?.details.step === undefined && <WhyStill of={run} />}
       <div className="columns even">
         <Card title="Steps">
           {nodes.length === 0 && <Empty title={`Its steps are on ${run.machine}.`} />}
