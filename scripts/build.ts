@@ -142,6 +142,14 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
       plugins: [splitting, ...plugins],
     }),
     build({ ...common, entryPoints: pages, format: 'iife', target: 'chrome120' }),
+    // The dashboard imports it when it meets a formula. Fonts go inside, since a request of their own would lack the token.
+    build({
+      ...common,
+      entryPoints: { maths: 'src/dashboard/maths/main.ts' },
+      format: 'esm',
+      target: 'chrome120',
+      loader: { '.woff2': 'dataurl', '.woff': 'empty', '.ttf': 'empty' },
+    }),
   ]);
 
   mkdirSync(outdir, { recursive: true });

@@ -75,6 +75,24 @@ test('a prompt that is edited after a lost reply is not taken for the first', as
   await expect.poll(() => [prompt, `Edited ${prompt}`].map((text) => world.sends(text).length)).toEqual([1, 1]);
 });
 
+test('maths is drawn by what is loaded for it, and makes no markup', async ({ world, open, prompt }) => {
+  const undrawn = String.raw`\(\href{https://a.test}{b}\) \(\nope <img src=x>\) \(5% more\) \(\begin{alignedat}{99999999}a\end{alignedat}\)`;
+  const answer = String.raw`\(2*3*4\) \[\vec{x} = \begin{alignedat}{1} \text{<img src=x>} \end{alignedat}\] ${undrawn}`;
+  world.site.script(prompt, { answer });
+  const { id } = await world.ended(await world.ask(prompt));
+  const page = await open('#/');
+  await button(page, 'New round').waitFor();
+  expect(await page.locator('link[href*=maths]').count()).toBe(0);
+
+  await page.evaluate(`location.hash = '#/rounds/${id}'`);
+
+  const drawn = card(page, 'Answer');
+  await expect.poll(() => drawn.locator('.katex-html').first().textContent()).toBe('2∗3∗4');
+  await textOf(drawn.locator('.formula > code')).toBe(undrawn);
+  expect(await drawn.locator('.markdown').locator('a, img, [href]').count()).toBe(0);
+  expect(await page.evaluate(`document.fonts.load('1em KaTeX_Main').then(({ length }) => length)`)).toBe(1);
+});
+
 test('a running round’s tab is shown when asked, and the round is cancelled', async ({ world, open, prompt }) => {
   const { id } = await stalledRound(world, prompt);
   const isInFront = async () => {

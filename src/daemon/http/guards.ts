@@ -51,7 +51,7 @@ export const safeHeaders: MiddlewareHandler = async (context, next) => {
   const styles = context.req.path.startsWith('/queues/') ? "'self' 'unsafe-inline'" : "'self'";
   await next();
   const headers = {
-    'Content-Security-Policy': `default-src 'none'; script-src 'self'; style-src ${styles}; img-src 'self' data:; connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'`,
+    'Content-Security-Policy': `default-src 'none'; script-src 'self'; style-src ${styles}; img-src 'self' data:; font-src data:; connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'`,
     'Referrer-Policy': 'no-referrer',
     'Cache-Control': 'no-store',
     'Cross-Origin-Resource-Policy': 'same-origin',

@@ -3,9 +3,14 @@ import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { bundled } from '../../home/paths.ts';
 
-const assets = { 'dashboard.js': 'text/javascript', 'dashboard.css': 'text/css' };
+const assets = {
+  'dashboard.js': 'text/javascript',
+  'dashboard.css': 'text/css',
+  'maths.js': 'text/javascript',
+  'maths.css': 'text/css',
+};
 
-/** The dashboard's document and its two files. */
+/** The dashboard's document and its files. */
 export function pageRoutes(token: string): Hono {
   const page = new Hono().get('/', (context) =>
     context.html(

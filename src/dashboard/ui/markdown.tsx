@@ -1,13 +1,17 @@
 import MarkdownIt, { type Token } from 'markdown-it';
 import { createElement, Fragment, memo, type ReactNode } from 'react';
+import { DrawnFormula } from '../maths/formula.tsx';
+import { formulas, type Formula } from '../maths/syntax.ts';
 import { OutsideLink } from './outside-link.tsx';
 
 /** Parsing more would freeze the page. */
 const MAX_PARSED_CHARS = 100_000;
 /** Emphasis can nest without end, and drawing it cannot. */
 const MAX_DEPTH = 100;
+/** Any more are shown as they are written. */
+const MAX_FORMULAS = 1000;
 
-const parser = new MarkdownIt({ html: false, linkify: true });
+const parser = new MarkdownIt({ html: false, linkify: true }).use(formulas);
 
 const attribute = (token: Token, name: string): string => String(token.attrGet(name) ?? '');
 
@@ -22,6 +26,8 @@ function leaf(token: Token): ReactNode {
       return createElement(token.tag);
     case 'code_inline':
       return <code>{token.content}</code>;
+    case 'formula':
+      return <DrawnFormula {...(token.meta as unknown as Formula)} />;
     case 'fence':
     case 'code_block':
       return <pre>{token.content}</pre>;
@@ -65,5 +71,8 @@ function elementsOf(tokens: Token[]): ReactNode {
 /** Untrusted text: HTML in it is shown as text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
   if (text.length > MAX_PARSED_CHARS) return <pre className="verbatim">{text}</pre>;
-  return <div className="markdown">{elementsOf(parser.parse(text, {}))}</div>;
+  const tokens = parser.parse(text, {});
+  const found = tokens.flatMap((token) => token.children ?? token).filter(({ type }) => type === 'formula');
+  for (const token of found.slice(MAX_FORMULAS)) token.type = 'code_inline';
+  return <div className="markdown">{elementsOf(tokens)}</div>;
 });

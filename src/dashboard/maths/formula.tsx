@@ -1,0 +1,32 @@
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { withToken } from '../engine/api.ts';
+import type { Formula } from './syntax.ts';
+
+type Drawer = typeof import('./main.ts');
+
+let drawer: Promise<Drawer> | undefined;
+
+/** KaTeX and its fonts outweigh the rest of the dashboard, so they are fetched for the first formula. */
+async function loadDrawer(): Promise<Drawer> {
+  const styles = Object.assign(document.createElement('link'), { rel: 'stylesheet', href: withToken('/maths.css') });
+  await new Promise((onload, onerror) => document.head.append(Object.assign(styles, { onload, onerror })));
+  return (await import(withToken('/maths.js'))) as Drawer;
+}
+
+/** It is shown as it was written until it has been drawn, and if it cannot be. */
+export function DrawnFormula({ written, tex, isDisplayed }: Formula): ReactNode {
+  const canvas = useRef<HTMLSpanElement>(null);
+  const [drawn, setDrawn] = useState<string>();
+  useEffect(() => {
+    (drawer ??= loadDrawer())
+      .then(({ draw }) => draw(tex, canvas.current!, isDisplayed))
+      .then(() => setDrawn(written))
+      .catch(() => setDrawn(undefined));
+  }, [written, tex, isDisplayed]);
+  return (
+    <span className={isDisplayed ? 'formula displayed' : 'formula'}>
+      <span ref={canvas} title={written} hidden={drawn !== written} />
+      {drawn !== written && <code>{written}</code>}
+    </span>
+  );
+}
