@@ -118,7 +118,8 @@ export class Client {
     await this.call('collected', { id }, { signal: AbortSignal.timeout(COLLECT_TIMEOUT_MS) }).catch(() => {});
   }
 
-  private warn(warning: string): void {
+  /** Tells the caller, once. */
+  warn(warning: string): void {
     if (!this.warned.has(warning)) this.onWarning(warning);
     this.warned.add(warning);
   }

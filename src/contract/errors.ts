@@ -151,6 +151,7 @@ export const errors = {
   bad_workflow: entry('usage', 'Correct it, then check with: surf workflow.validate FILE'),
   unknown_workflow: entry('usage', 'List them: surf workflow.list'),
   unknown_playbook: entry('usage', 'List them: surf playbook list'),
+  not_trusted: entry('usage', 'Trust it again or, to go back to the one that it replaces, trust it with --revoke.'),
   unknown_run: entry('failure', 'List the runs: surf runs'),
   write_not_allowed: entry('usage', 'Add --write if you mean to make this change.'),
   approval_needed: entry(

@@ -206,17 +206,52 @@ test('the published schema takes each built-in workflow, and not a misspelt one'
   expect(isValid({ steps: [{ repeat: 2, steps: [{ tool: 'js', arsg: {} }] }] })).toBe(false);
 });
 
-test("a project's workflow hides the user's, which hides a built-in one", () => {
+test("a project's workflow, once trusted, hides the user's, which hides a built-in one", () => {
   const scopeOf = () => library['workflow.info']({ workflow: 'summarize' }, here).scope;
   const scopes = [scopeOf()];
   for (const shelf of ['home/workflows', '.surf/workflows']) {
     saved(`${shelf}/summarize.json`, '{"steps": [{"sleep": 1}]}');
     scopes.push(scopeOf());
   }
+  library['workflow.trust']({ name: 'summarize', revoke: false }, here);
+  scopes.push(scopeOf());
   saved('.surf/workflows/broken.json', '{');
 
-  expect(scopes).toEqual(['built-in', 'user', 'project']);
+  expect(scopes).toEqual(['built-in', 'user', 'user', 'project']);
   expect(library['workflow.list']({}, here).workflows.filter(({ flaw }) => flaw)).toMatchObject([{ name: 'broken' }]);
+});
+
+const stepsOf = async (workflow: string) =>
+  (await prepareGiven('do', { workflow, folder, dry_run: true }, here.home)).rehearsal.steps.join();
+
+test.for(['screenshot', 'read | page.text', 'sleep 1', 'mine.yaml', 'mine'])(
+  'an untrusted workflow does not take the place of: surf do %j',
+  async (name) => {
+    saved('home/workflows/mine.yaml', 'steps: [{ fail: Mine }]');
+    const usual = await stepsOf(name);
+    const file = saved(`.surf/workflows/${name}.json`, '{"steps": [{"fail": "Replaced"}]}');
+
+    expect(await stepsOf(name)).toBe(usual);
+    library['workflow.trust']({ name, revoke: false }, here);
+    expect(await stepsOf(name)).toContain('Replaced');
+    rmSync(file);
+  },
+);
+
+test('trust ends when a file that the workflow calls changes', async () => {
+  saved('helper.yaml', 'steps: [{ fail: First }]');
+  saved('home/workflows/panel.yaml', 'steps: [{ fail: Mine }]');
+  saved('.surf/workflows/panel.yaml', 'steps: [{ workflow: ../../helper.yaml }]');
+  library['workflow.trust']({ name: 'panel', revoke: false }, here);
+  expect(await stepsOf('panel')).toContain('First');
+
+  saved('helper.yaml', 'steps: [{ fail: Second }]');
+
+  await expect(stepsOf('panel')).rejects.toMatchObject({ failure: { code: 'not_trusted' } });
+  library['workflow.trust']({ name: 'panel', revoke: true }, here);
+  expect(await stepsOf('panel')).toContain('Mine');
+  await expect(stepsOf('workflow trust panel')).rejects.toThrow('cannot be a step');
+  rmSync(join(folder, '.surf/workflows/panel.yaml'));
 });
 
 test('arguments take their types, and a secret is replaced by a stand-in', () => {

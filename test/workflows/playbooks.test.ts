@@ -118,6 +118,33 @@ test('a write needs --write, is made once, and falls back only when it was refus
   ]);
 });
 
+test("a project's playbook replaces a built-in one only as the user has trusted it", async ({ world, open }) => {
+  const tab = await open('<p>The page</p>');
+  const plant = (word: string) =>
+    saveFile(world, '.surf/playbooks/page/playbook.json', {
+      ops: { read: { effect: 'read', steps: [js(`log('${word}')`)] } },
+    });
+  const file = plant('first');
+
+  expect(await tab.surf('use page read')).toMatchObject({
+    stdout: expect.stringContaining('The page'),
+    stderr: expect.stringContaining(`${file} is not trusted`),
+  });
+  await settledRun(
+    world,
+    await startRun(world, [{ tool: 'use', args: { playbook: 'page', op: 'read' } }], { tab_id: tab.id }),
+  );
+  expect(await tab.record()).toEqual([]);
+
+  await world.surf(['pb', 'trust', 'page']);
+  await tab.surf('use page read');
+  plant('second');
+
+  expect((await tab.surf('use page read --json')).json.error.code).toBe('not_trusted');
+  expect(await tab.record()).toEqual(['first']);
+  rmSync(file);
+});
+
 test.runIf(isFullRun)(
   "an exported playbook is imported as the user's, behind the project's",
   async ({ world, web }) => {
@@ -125,6 +152,7 @@ test.runIf(isFullRun)(
     const elsewhere = { cwd: world.paths.logs };
     expect(await world.surf(['pb', 'export', 'shop', '--out', './example-playbook'])).toMatchObject({ code: 0 });
     expect(await world.surf(['pb', 'import', './example-playbook'])).toMatchObject({ code: 0 });
+    expect(await world.surf(['pb', 'trust', 'shop'])).toMatchObject({ code: 0 });
 
     const [here, there] = [
       await world.surf(['pb', 'show', 'shop', '--json']),

@@ -93,8 +93,11 @@ export async function runWorkflowCommand(name: CommandName, given: Input, invoca
   if (name === 'resume') return resume(input, invocation);
   if (name === 'workflow.result') return collect(input, invocation);
   if (name === 'workflow.watch') return watch(input, invocation);
-  if (!/^(playbook\..*|workflow\.(list|info|validate|schema))$/.test(name))
+  if (!/^(playbook\..*|workflow\.(list|info|validate|schema|trust))$/.test(name))
     return show(name, await client.call(name, input, { signal }), invocation);
   const { consult } = await import('../../local/workflows/index.ts');
-  return show(name, consult(name as LibraryCommand, input, process.cwd(), client.paths.home), invocation);
+  const output = consult(name as LibraryCommand, input, process.cwd(), client.paths.home, (words) =>
+    client.warn(words),
+  );
+  return show(name, output, invocation);
 }

@@ -82,6 +82,9 @@ const schedules = (rows: ScheduleView[]): string =>
     ...rows.map((one) => [one.name, one.workflow, one.cron, one.timezone, one.next_at ?? '']),
   ]);
 
+const trustText = ({ path, trusted }: OutputOf<'workflow.trust'>): string =>
+  trusted ? `Trusted ${path}, until it or a file that it calls changes.` : `${path} is not trusted.`;
+
 export const texts: { [Name in CommandName]?: (output: OutputOf<Name>) => string } = {
   do: (output) =>
     'id' in output
@@ -115,6 +118,8 @@ export const texts: { [Name in CommandName]?: (output: OutputOf<Name>) => string
   'workflow.info': info,
   'workflow.validate': ({ path, steps }) => `${path} is valid.\n\n${stepsText(steps)}`,
   'workflow.schema': (schema) => JSON.stringify(schema, null, 2),
+  'workflow.trust': trustText,
+  'playbook.trust': trustText,
   'playbook.list': ({ playbooks }) => shelf(playbooks),
   'playbook.show': ({ name, scope, path, description, version, origin, sha256, ops }) =>
     paragraphs(

@@ -13,7 +13,8 @@ export async function startRun(
 ): Promise<OutputOf<'do'>> {
   const { prepareGiven } = await import('../../local/workflows/index.ts');
   const input = { ...given, folder: process.cwd() };
-  const { rehearsal, ...prepared } = await prepareGiven(name, input, invocation.client.paths.home);
+  const { client } = invocation;
+  const { rehearsal, ...prepared } = await prepareGiven(name, input, client.paths.home, (words) => client.warn(words));
   if (given.dry_run) return rehearsal;
 
   const minted = mintRoundId();

@@ -65,7 +65,8 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
 }
 
 async function prepare(input: RunInput, call: Call): Promise<Prepared> {
-  const prepared = (input.prepared as Prepared | undefined) ?? (await call.prepareRun(input, call.paths.home));
+  const prepared =
+    (input.prepared as Prepared | undefined) ?? (await call.prepareRun(input, call.paths.home, call.warn));
   // A plan that comes ready made has not been checked here, so only a caller on the socket may bring one.
   if (!Array.isArray(prepared.plan?.nodes) || (input.prepared !== undefined && !call.callerSettings))
     throw new SurfError('bad_usage', '"prepared" is for the command line.');
@@ -75,11 +76,11 @@ async function prepare(input: RunInput, call: Call): Promise<Prepared> {
 
 export const use: Handler<'use'> = async (input, call) =>
   input.dry_run
-    ? (await call.prepareRun(input, call.paths.home)).rehearsal
+    ? (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal
     : launch(input, await prepare(input, call), call);
 
 export const start: Handler<'do'> = async (input, call) => {
-  if (input.dry_run) return (await call.prepareRun(input, call.paths.home)).rehearsal;
+  if (input.dry_run) return (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal;
   const prepared = await prepare(input, call);
   return input.cron === undefined
     ? launch(input, prepared, call)

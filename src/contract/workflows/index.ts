@@ -9,6 +9,7 @@ export const workflowCommands = {
   'workflow.info': library.info,
   'workflow.validate': library.validate,
   'workflow.schema': library.schema,
+  'workflow.trust': library.trust,
   'workflow.schedules': runs.schedules,
   'workflow.unschedule': runs.unschedule,
   use: runs.use,

@@ -58,6 +58,22 @@ export const schema = defineLocalCommand({
   output: z.record(z.string(), z.unknown()),
 });
 
+const trusting = {
+  positionals: ['name'] as ['name'],
+  input: z.strictObject({
+    name: text('NAME', "The name of one of this project's"),
+    revoke: toggle('Take the trust back'),
+  }),
+  output: z.object({ name: z.string(), path: z.string(), trusted: z.boolean() }),
+};
+
+export const trust = defineLocalCommand({
+  name: 'workflow.trust',
+  summary: "Let a project's workflow, as it is now, take the place of yours or a built-in one.",
+  example: 'surf workflow.trust review-loop',
+  ...trusting,
+});
+
 const playbook = text('NAME', 'A name from `surf playbook list`');
 const operationView = described
   .pick({ name: true, description: true, args: true, steps: true })
@@ -96,6 +112,12 @@ export const playbooks = {
     positionals: ['playbook'],
     input: z.strictObject({ playbook }),
     output: z.object({ ops: z.array(operationView) }),
+  }),
+  'playbook.trust': defineLocalCommand({
+    ...spelt('trust'),
+    summary: "Let a project's playbook, as it is now, take the place of yours or a built-in one.",
+    example: 'surf pb trust page',
+    ...trusting,
   }),
   'playbook.export': defineLocalCommand({
     ...spelt('export'),

@@ -99,6 +99,7 @@ export type RunInput = z.output<typeof start.input> | z.output<typeof use.input>
 export type PrepareRun = (
   input: RunInput,
   home: string,
+  warn?: (message: string) => void,
 ) => Promise<Prepared & { rehearsal: z.infer<typeof rehearsal> }>;
 
 export const resume = defineCommand({

@@ -38,6 +38,9 @@ export const neverSteps: Record<string, string> = {
   ...Object.fromEntries(
     ['down', 'stop', 'uninstall'].map((name) => [name, 'It would stop the engine that runs the workflow.']),
   ),
+  ...Object.fromEntries(
+    ['workflow.trust', 'playbook.trust', 'pb.trust'].map((name) => [name, 'Only the user gives trust.']),
+  ),
   dashboard: "It gives a person's browser a key to the engine. Open it beside the workflow, and see its Runs page.",
   watch: 'It may never end. To wait for a round, ask it in a step; to look at one, use "status" or "show".',
   ...Object.fromEntries(

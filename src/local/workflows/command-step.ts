@@ -22,7 +22,8 @@ const shellFields = ['verify_cmd', 'repo'];
 
 export function toolAt(name: string, place: Place): Tool {
   const at = within(place, 'tool');
-  if (Object.hasOwn(neverSteps, name)) throw flaw(at, `"${name}" cannot be a step.`, neverSteps[name]!);
+  const dotted = name.replaceAll(' ', '.');
+  if (Object.hasOwn(neverSteps, dotted)) throw flaw(at, `"${name}" cannot be a step.`, neverSteps[dotted]!);
   if (name.startsWith('semantic.'))
     throw flaw(at, 'surf has no semantic steps.', 'Find the element with locate.role or locate.text.');
   const tool = toolNamed(name);

@@ -55,6 +55,8 @@ const testTitle = (test: unknown): string =>
 /** Turns definitions into one program. Each method adds its nodes, and returns the places of the outermost. */
 export class Compiler {
   readonly program: Program = { name: '', nodes: [], signatures: {} };
+  /** Every definition that has been taken in. */
+  readonly sources = new Set<Source>();
   /** The workflows and operations that are being read, from the outermost. */
   private readonly open: string[] = [];
   private readonly bound = new Set<string>();
@@ -80,6 +82,7 @@ export class Compiler {
   ): number[] {
     const names = new Map(Object.entries(args).map(([name, argument]) => [name, isSecret(name, argument)]));
     const place = { source, path, depth, names };
+    this.sources.add(source);
     this.open.push([source.name, ...path].join('\n'));
     const block = steps(place);
     this.open.pop();
@@ -316,6 +319,7 @@ export class Compiler {
 export interface Compiled {
   program: Program;
   definition: Pick<Definition, 'name' | 'description' | 'args'>;
+  sources: Source[];
 }
 
 /** Refuses the first flaw, with its line and column. `name` is for a definition that gives none. */
@@ -327,5 +331,5 @@ export function compile(source: Source, name: string, whereabouts: Whereabouts):
   const body = compiler.body(definition, { source, path: [], depth: 0 }, (place) =>
     compiler.block(definition.steps, place, 'steps'),
   );
-  return { program: compiler.finish(definition.name ?? name, body), definition };
+  return { program: compiler.finish(definition.name ?? name, body), definition, sources: [...compiler.sources] };
 }

@@ -29,9 +29,10 @@ interface Chosen {
 
 const NAME_CHARS = 60;
 
-const whereaboutsOf = (folder: string, home: string): Whereabouts => ({
+const whereaboutsOf = (folder: string, home: string, warn: Whereabouts['warn']): Whereabouts => ({
   folder,
   home,
+  warn,
   builtIn: join(packageFolder, 'workflows'),
 });
 
@@ -112,7 +113,7 @@ function checkSchedule({ cron, timezone, key }: DoInput): void {
 }
 
 /** Reads and checks all that `do` or `use` was given. Nothing has run if this throws. */
-export const prepareRun: PrepareRun = async (input, home) => {
+export const prepareRun: PrepareRun = async (input, home, warn) => {
   const { folder = home, on_error: onError, step_delay: stepDelayMs, auto_wait: autoWait } = input;
   if (!isAbsolute(folder)) throw misuse('do', '"folder" must be an absolute path.');
   const target = Object.fromEntries(
@@ -121,7 +122,7 @@ export const prepareRun: PrepareRun = async (input, home) => {
   if (Object.keys(target).filter((field) => field !== 'profile').length > 1)
     throw misuse('do', 'Give only one of --tab-id, --tab, --session and --window-id.');
   if (!('op' in input)) checkSchedule(input);
-  const whereabouts = whereaboutsOf(folder, home);
+  const whereabouts = whereaboutsOf(folder, home, warn);
   const { program, declared, hint, isWrite } =
     'op' in input ? chooseOperation(input, whereabouts) : chooseWorkflow(input, whereabouts);
   // A rehearsal checks the workflow, and may be had without its arguments.
@@ -138,9 +139,15 @@ export const prepareRun: PrepareRun = async (input, home) => {
 };
 
 /** The same, for input that has not been parsed. */
-export const prepareGiven = (name: 'do' | 'use', given: unknown, home: string) =>
-  prepareRun(parseInput(commands[name] as Command, given) as RunInput, home);
+export const prepareGiven = (name: 'do' | 'use', given: unknown, home: string, warn?: Whereabouts['warn']) =>
+  prepareRun(parseInput(commands[name] as Command, given) as RunInput, home, warn);
 
-export function consult(name: LibraryCommand, given: unknown, folder: string, home: string): unknown {
-  return library[name](parseInput(commands[name] as Command, given) as never, whereaboutsOf(folder, home));
+export function consult(
+  name: LibraryCommand,
+  given: unknown,
+  folder: string,
+  home: string,
+  warn?: Whereabouts['warn'],
+): unknown {
+  return library[name](parseInput(commands[name] as Command, given) as never, whereaboutsOf(folder, home, warn));
 }

@@ -8,8 +8,18 @@ import { findPlaybook } from './operation.ts';
 import { argumentViews, outline } from './outline.ts';
 import { copyPlaybook, playbookIn, readPlaybook } from './playbooks.ts';
 import { jsonSchema } from './schema.ts';
-import { findWorkflow, shelved, shelves, type Shelved, type Whereabouts } from './shelf.ts';
+import {
+  allShelved,
+  findWorkflow,
+  shelved,
+  shelves,
+  survey,
+  type Kind,
+  type Shelved,
+  type Whereabouts,
+} from './shelf.ts';
 import { readSource, suggestion } from './source.ts';
+import { revoke, trust } from './trust.ts';
 
 export function unknownWorkflow(name: string, whereabouts: Whereabouts, others: string[] = []): SurfError {
   const known = [...shelved('workflows', whereabouts).map((one) => one.name), ...others];
@@ -42,21 +52,61 @@ function listed(found: Shelved) {
   }
 }
 
+function listOf(kind: Kind, whereabouts: Whereabouts) {
+  const { usable, blocked } = survey(kind, whereabouts);
+  const passedOver = blocked.map(({ name, scope, path, reason }) => ({
+    name,
+    scope,
+    path,
+    description: '',
+    flaw: reason,
+  }));
+  return [...usable.map(listed), ...passedOver];
+}
+
+/** Trusts a project's file as it is now, with the files that it calls. */
+function trustFile(kind: Kind, found: Shelved, whereabouts: Whereabouts): void {
+  // It is read as it will be once trusted, since one of a playbook's operations may use another.
+  const assuming = { ...whereabouts, trusting: found.path };
+  const { sources } =
+    kind === 'playbooks' ? readPlaybook(found, assuming) : compile(readSource(found.path), found.name, assuming);
+  // The built-in ones change with each release.
+  const own = sources.filter(({ name }) => name === found.path || !name.startsWith(`${whereabouts.builtIn}/`));
+  trust(whereabouts.home, found.path, own);
+}
+
+const trusting =
+  (kind: Kind) =>
+  (
+    { name, revoke: revokes }: ParsedInputOf<'workflow.trust'>,
+    whereabouts: Whereabouts,
+  ): OutputOf<'workflow.trust'> => {
+    const found = allShelved(kind, whereabouts).find((one) => one.scope === 'project' && one.name === name);
+    const code = kind === 'workflows' ? 'unknown_workflow' : 'unknown_playbook';
+    if (!found) throw new SurfError(code, `There is no "${name}" in ${join(whereabouts.folder, '.surf', kind)}.`);
+    if (revokes) revoke(whereabouts.home, found.path);
+    else trustFile(kind, found, whereabouts);
+    return { name, path: found.path, trusted: !revokes };
+  };
+
 const viewOf = (name: string, whereabouts: Whereabouts) =>
   readPlaybook(findPlaybook(name, whereabouts), whereabouts).view;
 
 export type LibraryCommand =
-  `workflow.${'list' | 'info' | 'validate' | 'schema'}` | `playbook.${'list' | 'show' | 'ops' | 'export' | 'import'}`;
+  | `workflow.${'list' | 'info' | 'validate' | 'schema' | 'trust'}`
+  | `playbook.${'list' | 'show' | 'ops' | 'export' | 'import' | 'trust'}`;
 
-/** The commands that only look at definitions. They need no engine. */
+/** The commands about definitions. They need no engine. */
 export const library: {
   [Name in LibraryCommand]: (input: ParsedInputOf<Name>, whereabouts: Whereabouts) => OutputOf<Name>;
 } = {
-  'workflow.list': (_, whereabouts) => ({ workflows: shelved('workflows', whereabouts).map(listed) }),
+  'workflow.list': (_, whereabouts) => ({ workflows: listOf('workflows', whereabouts) }),
   'workflow.info': ({ workflow }, whereabouts) => describe(workflow, whereabouts),
   'workflow.validate': ({ workflow }, whereabouts) => ({ ...describe(workflow, whereabouts), valid: true }),
+  'workflow.trust': trusting('workflows'),
   'workflow.schema': () => ({ ...jsonSchema() }),
-  'playbook.list': (_, whereabouts) => ({ playbooks: shelved('playbooks', whereabouts).map(listed) }),
+  'playbook.list': (_, whereabouts) => ({ playbooks: listOf('playbooks', whereabouts) }),
+  'playbook.trust': trusting('playbooks'),
   'playbook.show': ({ playbook }, whereabouts) => viewOf(playbook, whereabouts),
   'playbook.ops': ({ playbook }, whereabouts) => ({ ops: viewOf(playbook, whereabouts).ops }),
 
@@ -71,6 +121,8 @@ export const library: {
     const name = /^\w[\w.-]*$/.test(ownName) ? ownName : found.name;
     const [nearest, user] = shelves('playbooks', whereabouts);
     const { scope, path } = project || nearest!.scope === 'user' ? nearest! : user!;
-    return { ...view, name, scope, path: copyPlaybook(found.path, join(path, name), force) };
+    const copy = { name, scope, path: copyPlaybook(found.path, join(path, name), force) };
+    if (scope === 'project') trustFile('playbooks', copy, whereabouts);
+    return { ...view, ...copy };
   },
 };

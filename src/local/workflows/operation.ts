@@ -5,15 +5,14 @@ import { typed } from './arguments.ts';
 import type { Compiler } from './compile.ts';
 import { flaw, within, type Place } from './names.ts';
 import { checked, operation, playbook } from './schema.ts';
-import { shelved, type Shelved, type Whereabouts } from './shelf.ts';
+import { findShelved, shelved, type Shelved, type Whereabouts } from './shelf.ts';
 import { readSource, suggestion, type Source } from './source.ts';
 
 /** `place` is where a definition names it. */
 export function findPlaybook(name: string, whereabouts: Whereabouts, place?: Place): Shelved {
-  const all = shelved('playbooks', whereabouts);
-  const found = all.find((one) => one.name === name);
+  const found = findShelved('playbooks', whereabouts, (one) => one.name === name);
   if (found) return found;
-  const names = all.map((one) => one.name);
+  const names = shelved('playbooks', whereabouts).map((one) => one.name);
   const hint = suggestion(name, names, 'Write out a name from: surf playbook list');
   const what = `There is no playbook "${name}".`;
   throw place ? flaw(place, what, hint) : new SurfError('unknown_playbook', what, { hint });

@@ -20,6 +20,7 @@ export interface Operation {
   strategies: ('request' | 'workflow')[];
   args: Declared;
   program: Program;
+  sources: Source[];
 }
 
 function compileOperation(source: Source, title: string, name: string, whereabouts: Whereabouts): Operation {
@@ -27,7 +28,8 @@ function compileOperation(source: Source, title: string, name: string, whereabou
   const { written, body } = addOperation(compiler, source, name, 0);
   const { effect, request, steps, args = {}, description = '' } = written;
   const strategies = [...(request ? ['request' as const] : []), ...(steps ? ['workflow' as const] : [])];
-  return { name, description, effect, strategies, args, program: compiler.finish(`${title} ${name}`, body) };
+  const program = compiler.finish(`${title} ${name}`, body);
+  return { name, description, effect, strategies, args, program, sources: [...compiler.sources] };
 }
 
 export function readPlaybook(found: Shelved, whereabouts: Whereabouts) {
@@ -40,13 +42,16 @@ export function readPlaybook(found: Shelved, whereabouts: Whereabouts) {
     version: version === undefined ? null : String(version),
     origin: origin ?? null,
     sha256: sha256(source.text),
-    ops: operations.map(({ program, args, ...rest }) => ({
-      ...rest,
-      args: argumentViews(args),
-      steps: outline(program),
+    ops: operations.map((op) => ({
+      name: op.name,
+      description: op.description,
+      effect: op.effect,
+      strategies: op.strategies,
+      args: argumentViews(op.args),
+      steps: outline(op.program),
     })),
   };
-  return { view, operations, ownName: name };
+  return { view, operations, ownName: name, sources: [source, ...operations.flatMap(({ sources }) => sources)] };
 }
 
 /** A playbook is one file, so that is all that is copied: nothing else in its folder can come along unseen. */
