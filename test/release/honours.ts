@@ -10,8 +10,8 @@ interface Comparison {
   /** An input may only widen. An output may only narrow, but may gain fields and words. */
   isInput: boolean;
   roots: [old: Schema, now: Schema];
-  /** The pairs of references that are being compared, since a schema may contain itself. */
-  open: string[];
+  /** What each pair has shown, or nothing yet while it is being compared: a schema may contain itself. */
+  found: Map<Schema, Map<Schema, string[]>>;
 }
 
 const FLOORS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems'];
@@ -66,10 +66,14 @@ function compareBranch(old: Schema, now: Schema, at: string, how: Comparison): s
   ];
 }
 
-function compare(old: Schema, now: Schema, at: string, given: Comparison): string[] {
-  const pair = `${old.$ref} ${now.$ref}`;
-  if (given.open.includes(pair)) return [];
-  const how = old.$ref || now.$ref ? { ...given, open: [...given.open, pair] } : given;
+function compare(old: Schema, now: Schema, at: string, how: Comparison): string[] {
+  const found = how.found.get(old) ?? new Map<Schema, string[]>();
+  how.found.set(old, found);
+  if (!found.has(now)) found.set(now, []).set(now, compareAnew(old, now, at, how));
+  return found.get(now)!;
+}
+
+function compareAnew(old: Schema, now: Schema, at: string, how: Comparison): string[] {
   if (how.isInput && 'default' in old && !isDeepStrictEqual(old.default, now.default))
     return [`${at} has changed its default`];
   const [olds, nows] = [branchesOf(old, how.roots[0]), branchesOf(now, how.roots[1])];
@@ -86,6 +90,6 @@ export function breaches(pinned: Contract, current: Contract): string[] {
     if (isDeepStrictEqual(term, current[name])) return [];
     const [old, now] = [Object.values(term)[0] as Schema, Object.values(current[name])[0] as Schema];
     if ('is' in term) return `${name} was ${JSON.stringify(old)}, and is ${JSON.stringify(now)}`;
-    return compare(old, now, name, { isInput: 'takes' in term, roots: [old, now], open: [] });
+    return compare(old, now, name, { isInput: 'takes' in term, roots: [old, now], found: new Map() });
   });
 }
