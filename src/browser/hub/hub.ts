@@ -2,6 +2,7 @@ import type { Socket } from 'node:net';
 import { closeTarget } from '../close.ts';
 import { failureOf, SurfError } from '../../contract/errors.ts';
 import { readLines, writeLine } from '../../contract/lines.ts';
+import { TimeoutError } from '../../home/time.ts';
 import type { Logger } from '../../home/log.ts';
 import type { CdpMessage, Payload } from '../cdp.ts';
 import type { Extensions } from '../extension/extensions.ts';
@@ -18,6 +19,8 @@ import { drain, wake } from './wake.ts';
 
 /** A page that cannot acknowledge a mouse move in this time is hung. */
 const MAX_PROBE_MS = 10_000;
+/** So is one that is too slow this often in a row, even if it answers in between. */
+const MAX_SLOW_PROBES = 3;
 
 interface Tab {
   /** Never lowered. */
@@ -25,6 +28,7 @@ interface Tab {
   holder?: Socket;
   /** The target in which the holder acts. */
   actsIn?: string;
+  slowProbes?: number;
   recording?: { latchId: string; targetId: string; recorder: Recorder };
 }
 
@@ -130,9 +134,11 @@ export class Hub {
       if (acting) await wake(link.cdp, sessionId, probeMs);
       if (acting && !isNew) await drain(link.cdp, sessionId, probeMs);
     } catch (error) {
+      if (error instanceof TimeoutError) tab.slowProbes = (isNew ? 0 : (tab.slowProbes ?? 0)) + 1;
       if (!socket.destroyed) await this.replaceIfHung(link, tabId, sessionId, probeMs);
       throw error;
     }
+    tab.slowProbes = 0;
     return { tabId, tab, epoch, link, facade, inputUntil: 0 };
   }
 
@@ -153,7 +159,7 @@ export class Hub {
       () => true,
       () => false,
     );
-    if (answers) return;
+    if (answers && (this.known.get(tabId)?.slowProbes ?? 0) < MAX_SLOW_PROBES) return;
     this.options.log.warn({ tabId }, 'Replacing a tab that does not respond.');
     await this.tabs.close(tabId);
   }
