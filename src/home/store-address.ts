@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { SurfError } from '../contract/errors.ts';
@@ -7,9 +7,15 @@ import type { Paths } from './paths.ts';
 /* The home remembers which Redis has its rounds: in another, no key would be known, and a prompt would be sent twice. */
 
 const PRIVATE = 'its private Redis';
+const EXTERNAL = 'an external Redis';
 
 const fileOf = (paths: Paths): string => join(paths.store, 'address');
 const remembered = (paths: Paths): string => (existsSync(fileOf(paths)) ? readFileSync(fileOf(paths), 'utf8') : '');
+
+function note(paths: Paths, address: string): void {
+  mkdirSync(paths.store, { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(fileOf(paths), address);
+}
 
 /** A user, a password and TLS may change while the data stay the same. */
 function addressOf(redisUrl: string | null): string {
@@ -20,15 +26,22 @@ function addressOf(redisUrl: string | null): string {
 
 /** Call once the store holds something, so that a mistyped address binds nobody. */
 export function rememberStore(paths: Paths, redisUrl: string | null): void {
-  if (remembered(paths)) return;
-  mkdirSync(paths.store, { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(fileOf(paths), addressOf(redisUrl));
+  if (!remembered(paths)) note(paths, addressOf(redisUrl));
 }
 
-export const forgetStore = (paths: Paths): void => rmSync(fileOf(paths), { force: true });
+export function forgetStore(paths: Paths): void {
+  if (existsSync(paths.home)) note(paths, '');
+}
+
+/** A home that has no note yet, but has ended rounds and no data of its own, must have kept them elsewhere. */
+function hasUsedExternal(paths: Paths): boolean {
+  const hasFiles = (folder: string): boolean => existsSync(folder) && readdirSync(folder).length > 0;
+  return !existsSync(fileOf(paths)) && !hasFiles(paths.redisData) && hasFiles(paths.receipts);
+}
 
 export function assertSameStore(paths: Paths, redisUrl: string | null): void {
-  const [before, now] = [remembered(paths), addressOf(redisUrl)];
+  const before = !redisUrl && hasUsedExternal(paths) ? EXTERNAL : remembered(paths);
+  const now = addressOf(redisUrl);
   if (!before || before === now) return;
   const remedy = before === PRIVATE ? 'Unset SURF_REDIS_URL.' : 'Set SURF_REDIS_URL as it was, best in config.json.';
   throw new SurfError('store_changed', `This home keeps its rounds in ${before}, but would now start with ${now}.`, {

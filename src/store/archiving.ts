@@ -4,8 +4,8 @@ import type { Entry } from '../home/archive.ts';
 import { crashWindow } from '../home/crash-window.ts';
 import { storeTime, type Store } from './connection.ts';
 import { ATTACH_WINDOW_MS } from './create.ts';
-import { undeliveredRounds } from './deliveries.ts';
-import { dumpEntry, pointersTo, recordIn, removalOf, removeEntry, rowOf } from './entries.ts';
+import { isDelivered, undeliveredRounds } from './deliveries.ts';
+import { dumpEntry, keepCopy, pointersTo, recordIn, removalOf, removeEntry, rowOf } from './entries.ts';
 import { keys } from './keys.ts';
 
 /** Redis keeps this many of a machine's ended rounds, and as many runs, besides those of the last day. */
@@ -85,4 +85,14 @@ export async function archiveOld(store: Store, afterMs: number): Promise<number>
       moved = await archive.exclusively(() => moveBatch(store, set, afterMs));
   }
   return total;
+}
+
+/** Copies this machine's ended rounds and runs that have no copy in the home, as after an upgrade. */
+export async function copyUncopied(store: Store): Promise<void> {
+  const { archive, machine } = store.home;
+  const copied = new Set(await archive.copiedIds());
+  for (const id of await store.zunion(2, keys.ended(machine), keys.runsEnded(machine))) {
+    if (!copied.has(id) && (await isDelivered(store, machine, id)))
+      await archive.exclusively(() => keepCopy(store, id));
+  }
 }

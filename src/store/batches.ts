@@ -12,8 +12,15 @@ export function roundsWithKeys(store: Store, roundKeys: string[]): Promise<(Roun
   return Promise.all(roundKeys.map(find));
 }
 
+async function askedPlaceOf(store: Store, id: string): Promise<number | undefined> {
+  const fromRedis = () => ifInRedis(store, id, store.zscore(keys.askedOrder, id));
+  return Number(await readStored(store, id, fromRedis, ({ askedOrder }) => askedOrder)) || undefined;
+}
+
 /** A rerun may add lines anywhere in a batch, so the order in which its rounds were made is not that of its file. */
 export async function setAskedOrder(store: Store, ids: string[]): Promise<void> {
+  const known = await Promise.all(ids.map((id) => askedPlaceOf(store, id)));
+  if (known.every((place = 0, line) => place > (known[line - 1] ?? 0))) return;
   const first = (await storeTime(store)) * 1000;
   const { archive } = store.home;
   const places = new Map(ids.map((id, line) => [id, String(first + line)]));
@@ -28,12 +35,10 @@ export async function setAskedOrder(store: Store, ids: string[]): Promise<void> 
 }
 
 export async function inAskedOrder(store: Store, rounds: Round[]): Promise<Round[]> {
-  const rank = async (round: Round) => {
-    const { id } = round;
-    const fromRedis = () => ifInRedis(store, id, store.zscore(keys.askedOrder, id));
-    const place = await readStored(store, id, fromRedis, ({ askedOrder }) => askedOrder);
-    return { round, place: Number(place ?? round.createdAt * 1000) };
-  };
+  const rank = async (round: Round) => ({
+    round,
+    place: (await askedPlaceOf(store, round.id)) ?? round.createdAt * 1000,
+  });
   return (await Promise.all(rounds.map(rank)))
     .toSorted((one, other) => one.place - other.place)
     .map(({ round }) => round);

@@ -114,8 +114,12 @@ test('a home does not change its store unless it is told to', async ({ ownWorld,
 
   for (const url of [undefined, `${redis.url}/1`]) expect((await ask(url)).json.error.code).toBe('store_changed');
   expect(world.processOf('supervisor')).toBeUndefined();
+  // As 0.1.0 left a home.
+  for (const folder of [world.paths.store, world.paths.archive]) rmSync(folder, { recursive: true });
+  expect((await ask(undefined)).json.error.code).toBe('store_changed');
   expect((await ask(`${redis.url}/0`)).json.id).toBe(id);
 
+  await world.call('reap');
   await world.surf(['down', '--forget-store']);
   expect((await ask(undefined)).json.id).toBe(id);
   await world.surf(['down']);
@@ -188,3 +192,20 @@ test("another machine finds what this one has archived, and never sends its key'
   expect((await ask(other, 'away')).id).toBe(away.id);
   expect([...owner.sends('away'), ...other.sends('away')]).toHaveLength(1);
 });
+
+test.for(['before', 'after'])(
+  'a daemon that dies %s a round leaves Redis loses nothing',
+  async (side, { ownWorld }) => {
+    const world = await ownWorld({ env: { SURF_ARCHIVE_AFTER_DAYS: '0' } });
+    const hasDied = world.sabotage(`${side}:archived`);
+    const { id, response } = await world.ended(await world.ask('Moving.', { key: 'k' }));
+    await world.call('collected', { id });
+
+    await expect.poll(hasDied).toBe(true);
+    await expect.poll(() => world.redis().exists(`{surf}:round:${id}`)).toBe(0);
+
+    expect(await world.call('rounds', { summary: true })).toMatchObject({ total: 1 });
+    expect(await world.ended(await world.ask('Moving.', { key: 'k' }))).toMatchObject({ id, response });
+    expect(world.sends('Moving.')).toHaveLength(1);
+  },
+);

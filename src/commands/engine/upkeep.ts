@@ -2,7 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { isRunId } from '../../contract/ids.ts';
 import { RunFiles } from '../../home/run-files.ts';
 import { isStored } from '../../store/archived.ts';
-import { archiveOld } from '../../store/archiving.ts';
+import { archiveOld, copyUncopied } from '../../store/archiving.ts';
 import { eraseDeleted } from '../../store/deletion.ts';
 import { expireInArchive, expireInRedis } from '../../store/retention.ts';
 import type { Services } from '../context.ts';
@@ -35,5 +35,7 @@ export async function tendStore(services: Services, isThorough = false) {
   const expired = (await expireInRedis(store, keepMs)) + (sweeps ? await expireInArchive(store, keepMs) : 0);
   if ((await eraseDeleted(store)) > 0 || sweeps) await sweepFiles(services);
   if (sweeps) await sweepRunFolders(services);
-  return { expired, archived: await archiveOld(store, settings.archiveDays * DAY_MS) };
+  const archived = await archiveOld(store, settings.archiveDays * DAY_MS);
+  if (sweeps) await copyUncopied(store);
+  return { expired, archived };
 }

@@ -79,13 +79,14 @@ export class RedisStarter {
       await rm(paths.redisFailure, { force: true });
       log.warn(`Redis's append-only file was damaged, and has been repaired. It is kept as it was in ${copy}.`);
     } catch (error) {
-      this.hasRepairFailed = true;
+      this.hasRepairFailed = isCopied;
       log.error(`Redis's append-only file could not be repaired: ${messageOf(error)}`);
       if (!isCopied) await rm(copy, { recursive: true, force: true });
+      return;
     } finally {
       this.isRepairing = false;
     }
-    if (!this.hasRepairFailed) this.onRepaired();
+    this.onRepaired();
   }
 }
 
