@@ -33,6 +33,7 @@ const onDemand = {
   help: 'src/cli/help.ts',
   completion: 'src/cli/completion.ts',
   lifecycle: 'src/client/lifecycle.ts',
+  'secret-scanner': 'src/home/secret-scanner.ts',
   text: 'src/home/text.ts',
   'checked-file': 'src/home/checked-file.ts',
   inspect: 'src/home/inspect.ts',
@@ -145,6 +146,14 @@ export async function buildAll(outdir = join(root, 'dist'), plugins: Plugin[] = 
     }),
     build({ ...common, entryPoints: agent, format: 'iife', target: 'chrome120', plugins: [formMemberAliases] }),
     build({ ...common, entryPoints: pages, format: 'iife', target: 'chrome120' }),
+    // The dashboard imports it when it meets a formula. Fonts go inside, since a request of their own would lack the token.
+    build({
+      ...common,
+      entryPoints: { maths: 'src/dashboard/maths/main.ts' },
+      format: 'esm',
+      target: 'chrome120',
+      loader: { '.woff2': 'dataurl', '.woff': 'empty', '.ttf': 'empty' },
+    }),
   ]);
 
   mkdirSync(outdir, { recursive: true });

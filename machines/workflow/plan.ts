@@ -5,7 +5,7 @@ export type Fields = Record<string, Json>;
 export type Syntax = 'text' | 'js' | 'json' | 'selector' | 'url' | 'form' | 'path' | 'pattern';
 
 export type Test =
-  | { value: Json; equals?: Json; contains?: Json; matches?: string; above?: Json; below?: Json }
+  | { value: Json; exists?: boolean; equals?: Json; contains?: Json; matches?: string; above?: Json; below?: Json }
   | { not: Test }
   | { all: Test[] }
   | { any: Test[] };
@@ -91,6 +91,8 @@ export interface Plan extends Program {
   target: Fields;
   /** The caller's SURF_SESSION. */
   session?: string;
+  /** An agent started it over MCP, so its steps give no HttpOnly cookie's value and reveal nothing. */
+  hidesSecrets?: boolean;
   /** The caller's folder, from which relative paths start. */
   folder: string;
   /** The caller's settings that travel with a round. */

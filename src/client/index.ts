@@ -6,11 +6,12 @@ import type { Configuration, Given } from '../home/settings.ts';
 import { exchange } from './exchange.ts';
 
 const START_TIMEOUT_MS = 30_000;
+const COLLECT_TIMEOUT_MS = 3000;
 const RETRY_MS = 25;
 /** A supervisor needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
 /** Repeated after a lost reply, these could be applied to a round that has since come back to the same state. */
-const unrepeatable: CommandName[] = ['resend', 'retry'];
+const unrepeatable: CommandName[] = ['resend', 'retry', 'delete'];
 
 export interface CallOptions<Name extends CommandName> {
   onUpdate?: (update: UpdateOf<Name>) => void;
@@ -40,8 +41,8 @@ export class Client {
     input: InputOf<Name>,
     { onUpdate, signal, persist, asText }: CallOptions<Name> = {},
   ): Promise<OutputOf<Name>> {
-    const { given: settings, session } = this.configuration;
-    const request = { command, input, asText, caller: { build, settings, session } };
+    const { given: settings, session, hidesSecrets } = this.configuration;
+    const request = { command, input, asText, caller: { build, settings, session, hidesSecrets } };
     let isOnce = false;
     const onNotice = (reply: Reply): void => {
       if ('once' in reply) isOnce = true;
@@ -112,7 +113,13 @@ export class Client {
     return this.call(command, input, { ...options, asText: true } as CallOptions<Name>) as Promise<never>;
   }
 
-  private warn(warning: string): void {
+  /** Never fails, since the answer is already in hand. If it is lost, the same prompt attaches for a while longer. */
+  async markCollected(id: string): Promise<void> {
+    await this.call('collected', { id }, { signal: AbortSignal.timeout(COLLECT_TIMEOUT_MS) }).catch(() => {});
+  }
+
+  /** Tells the caller, once. */
+  warn(warning: string): void {
     if (!this.warned.has(warning)) this.onWarning(warning);
     this.warned.add(warning);
   }

@@ -26,7 +26,7 @@ const tryAgain = entry('failure', 'Nothing was sent. Queue it again: surf retry 
 
 const restart = entry(
   'failure',
-  'Go on from the failed step with `surf resume ID`, or past it with: surf resume ID --skip',
+  'Go on from the failed step with `surf resume ID --step STEP`, or past it with: surf resume ID --skip --step STEP',
 );
 
 const roundErrors: Record<ProblemCode, Entry> = {
@@ -151,24 +151,33 @@ export const errors = {
   bad_workflow: entry('usage', 'Correct it, then check with: surf workflow.validate FILE'),
   unknown_workflow: entry('usage', 'List them: surf workflow.list'),
   unknown_playbook: entry('usage', 'List them: surf playbook list'),
+  not_trusted: entry('usage', 'Trust it again or, to go back to the one that it replaces, trust it with --revoke.'),
   unknown_run: entry('failure', 'List the runs: surf runs'),
   write_not_allowed: entry('usage', 'Add --write if you mean to make this change.'),
-  approval_needed: entry('needsPerson', 'Approve with `surf resume ID`, or refuse with: surf resume ID --reject'),
-  input_needed: entry('needsPerson', 'Answer with: surf resume ID --input TEXT'),
+  approval_needed: entry(
+    'needsPerson',
+    'Approve with `surf resume ID --step STEP`, or refuse with: surf resume ID --reject --step STEP',
+  ),
+  input_needed: entry('needsPerson', 'Answer with: surf resume ID --input TEXT --step STEP'),
   decision_needed: entry(
     'needsPerson',
-    'Look at the tab. If the step took effect, run `surf resume ID --skip`; if not: surf resume ID --retry',
+    'Look at the tab. If the step took effect, run `surf resume ID --skip --step STEP`; if not: surf resume ID --retry --step STEP',
   ),
   steps_failed: entry('failure', 'See which, and why: surf show ID'),
   workflow_failed: restart,
   bad_value: restart,
-  limit_exceeded: entry('failure', 'See the limits in docs/workflows.md. To pass over the step: surf resume ID --skip'),
+  limit_exceeded: entry(
+    'failure',
+    'See the limits in docs/workflows.md. To pass over the step: surf resume ID --skip --step STEP',
+  ),
   rejected: restart,
   not_answered: restart,
   request_failed: restart,
 
   sandboxed: entry('failure', 'Allow that path in the sandbox, or run `surf up` outside it.'),
   settings_conflict: entry('failure', 'Unset it, or stop the engine so that it starts with yours: surf down'),
+  store_changed: entry('failure', 'Set SURF_REDIS_URL as it was, or change stores with: surf down --forget-store'),
+  archived_elsewhere: entry('failure', 'Run `surf up` on that machine, then run the command again.'),
   engine_outdated: entry('failure', 'Restart the engine: surf down && surf up'),
   engine_unavailable: entry('failure', 'See why: surf doctor'),
   redis_missing: entry(
@@ -221,8 +230,8 @@ export interface Failure {
 }
 
 interface Particulars {
-  /** `id`, `provider` and `conversation_url` also fill in the hint. */
-  details?: { id?: string; provider?: string; conversation_url?: string; [name: string]: unknown };
+  /** `id`, `provider`, `conversation_url` and `step` also fill in the hint. */
+  details?: { id?: string; provider?: string; conversation_url?: string; step?: number; [name: string]: unknown };
   hint?: string;
 }
 
@@ -231,8 +240,9 @@ export function failure(code: ErrorCode, message: string, { details = {}, hint }
     ID: details.id,
     PROVIDER: details.provider,
     URL: details.conversation_url,
+    STEP: details.step?.toString(),
   };
-  const filled = hint ?? errors[code].hint.replaceAll(/\b(ID|PROVIDER|URL)\b/g, (word) => words[word] ?? word);
+  const filled = hint ?? errors[code].hint.replaceAll(/\b(ID|PROVIDER|URL|STEP)\b/g, (word) => words[word] ?? word);
   return { code, message, hint: filled, details };
 }
 
@@ -270,6 +280,12 @@ const causes: Record<string, string> = {
 
 /** Why a file cannot be used, in words. */
 export const causeOf = (error: unknown): string => causes[errnoOf(error) ?? ''] ?? messageOf(error);
+
+/** For MCP, whose tools replace no file. */
+export const alreadyExists = (path: string): SurfError =>
+  new SurfError('output_unwritable', `${path} already exists, and this tool replaces nothing.`, {
+    hint: 'Name a new file, or a new or empty folder.',
+  });
 
 /** For what a schema cannot say, such as that two flags go together. */
 export const misuse = (command: string, message: string): SurfError =>

@@ -3,8 +3,18 @@ import { problems, type ProblemCode } from '../../machines/round/problems.ts';
 import { SENTINEL_FORM } from '../../machines/round/sentinel.ts';
 import { states } from '../../machines/round/state.ts';
 import { hashSchema, storedFileSchema } from '../../machines/round/stored-files.ts';
-import { contextFields, contextManifest } from './context.ts';
-import { cursor, defineCommand, defineLocalCommand, duration, path, repeated, text, toggle } from './define.ts';
+import { contextFields, contextManifest, stdinField } from './context.ts';
+import {
+  cursor,
+  defineCommand,
+  defineLocalCommand,
+  duration,
+  inputFiles,
+  path,
+  repeated,
+  text,
+  toggle,
+} from './define.ts';
 import { DURATION_FORMS, parseDuration } from './duration.ts';
 import { MAX_FILE_BYTES } from './limits.ts';
 import { providerField as provider } from './providers.ts';
@@ -27,7 +37,8 @@ const fileSet = z.object({ format: z.string(), options: z.record(z.string(), z.u
 
 const dispatchFields = {
   prompt: z.string().describe('What to ask; without it, --input or stdin; - is stdin').optional(),
-  input: path('Read the prompt from this file; - is stdin').optional(),
+  input: path('Read the prompt from this file. With -, wait for stdin: the prompt, or else its context').optional(),
+  stdin: stdinField,
   provider: provider.optional(),
   profile: text('NAME[,NAME]', 'The browser profile or, of several, the first that is free').optional(),
   model: text('MODEL', 'The model, as `surf models` lists it; by default, the one that the account has selected')
@@ -35,7 +46,7 @@ const dispatchFields = {
     .optional(),
   effort: text('EFFORT', 'How hard it thinks: instant, medium, high, xhigh or pro').optional(),
   reasoning: text('EFFORT', 'The same as --effort').optional(),
-  file: repeated('FILE', 'Attach this file').optional(),
+  file: inputFiles('Attach this file').optional(),
   /** Files that `stash` has taken, or texts to attach as files. */
   attachments: z
     .array(z.union([storedFileSchema, z.object({ name: z.string().min(1), text: z.string() })]))
@@ -58,6 +69,8 @@ const dispatchFields = {
     .regex(/^[a-z0-9]{8,40}$/)
     .meta({ internal: true })
     .optional(),
+  /** An output that exists and must stay. The request may then only attach to its round, and writes nothing. */
+  taken_output: z.string().meta({ internal: true }).optional(),
   expires_at: z.number().meta({ internal: true }).optional(),
 };
 
@@ -262,6 +275,15 @@ export const rounds = defineCommand({
   ]),
 });
 
+export const saveAnswers = defineCommand({
+  name: 'rounds.save',
+  summary:
+    "Write each of these rounds' answers to a folder as it comes, unless it is there. Returns once all have ended.",
+  example: null,
+  input: z.strictObject({ ids: z.array(z.string()), output_dir: path('The folder', 'DIR') }),
+  output: z.object({}),
+});
+
 export const batch = defineCommand({
   name: 'rounds.keyed',
   summary: 'Find the rounds that have these keys, and put them in this order.',
@@ -299,6 +321,27 @@ export const resend = defineCommand({
   positionals: ['id'],
   input: z.strictObject({ id }),
   output: roundView,
+});
+
+export const deletion = defineCommand({
+  name: 'delete',
+  summary: 'Delete an ended round, panel or run, or all that match a filter. Output files stay.',
+  example: 'surf delete --older-than 90d --dry-run',
+  positionals: ['id'],
+  input: z.strictObject({
+    id: anyId.optional(),
+    ...filter.shape,
+    older_than: text('TIME', 'Only those that ended longer ago than this (90d)')
+      .refine((given) => parseDuration(given) >= 0, `expected ${DURATION_FORMS}`)
+      .optional(),
+    dry_run: toggle('List them and delete nothing'),
+  }),
+  output: z.object({
+    deleted: z.array(z.string()),
+    /** Those that match, but are still needed. */
+    kept: z.array(z.object({ id: z.string(), reason: z.string() })),
+    dry_run: z.boolean(),
+  }),
 });
 
 export const verify = defineLocalCommand({

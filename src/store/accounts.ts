@@ -1,4 +1,5 @@
 import type { Round } from '../../machines/round/record.ts';
+import { sizesOf } from './archived.ts';
 import { readBudgets, type Budget } from './budgets.ts';
 import { storeTime, type Store } from './connection.ts';
 import { machineWith, readMachines, type Machine } from './fleet.ts';
@@ -9,6 +10,7 @@ import { findRounds } from './records.ts';
 
 export interface AccountState {
   profile: string;
+  provider: string;
   /** The machine that has the profile. */
   machine: Machine | undefined;
   budgets: Budget[];
@@ -67,11 +69,12 @@ export async function readAccount(store: Store, account: string): Promise<Accoun
     }));
   const { running, paused, holders } = own;
   const coolUntil = cooldown > now ? cooldown : null;
-  return { profile, machine, budgets, now, running, queued, paused, coolUntil, holders, twins };
+  const provider = account.slice(profile.length + 1);
+  return { profile, provider, machine, budgets, now, running, queued, paused, coolUntil, holders, twins };
 }
 
 export async function hasRoundsAt(store: Store, provider: string): Promise<boolean> {
-  return (await store.exists(keys.index('provider', provider))) > 0;
+  return (await sizesOf(store, { rounds: keys.index('provider', provider) })).rounds! > 0;
 }
 
 export async function isPaused(store: Store, account: string): Promise<boolean> {

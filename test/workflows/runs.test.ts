@@ -115,6 +115,26 @@ test('a run waits for approval and for input, and the same command attaches to i
   expect(watched.stdout).toMatch(/needs_human +1\. approve Go on\?: asking[^]+completed +3\. js/);
 });
 
+test('a decision names its step wherever it could land on another', async ({ world }) => {
+  const id = await startRun(world, [{ parallel: ['a', 'b'].map((as) => ({ approve: `${as}?`, as })) }]);
+  const { decisions } = await settledRun(world, id);
+  expect(decisions.map(({ hint }) => hint)).toEqual(
+    [1, 2].map((step) => expect.stringContaining(`${id} --step ${step}`)),
+  );
+  await expect(world.call('resume', { id })).rejects.toThrow('not clear which step');
+
+  await resumed(world, id, { step: 1 });
+
+  await expect(world.call('resume', { id, step: 1 })).rejects.toThrow('Step 1 does not wait');
+  await expect(world.call('resume', { id })).rejects.toThrow('Waiting: step 2 (approve b?)');
+  expect(await resumed(world, id, { step: 2 })).toMatchObject({ variables: { a: true, b: true } });
+
+  const lapsed = await startRun(world, [{ approve: 'Tea?', timeout: '1ms', onError: 'continue' }, { approve: 'Rum?' }]);
+  await expect.poll(async () => (await world.call('status', { id: lapsed })).error?.message).toBe('Rum?');
+  await expect(world.call('resume', { id: lapsed })).rejects.toThrow('not clear which step');
+  await world.call('cancel', { id: lapsed });
+});
+
 test("a run is in the overview, and in reach of cancel's filters", async ({ world }) => {
   const label = 'filtered';
   const id = await startRun(world, [{ approve: 'Go?' }], { label });
@@ -127,33 +147,32 @@ test("a run is in the overview, and in reach of cancel's filters", async ({ worl
   expect(await cancelled({})).toMatchObject([{ id, state: 'cancelled' }]);
 });
 
-test('32 runs are in a step at once, the rest queue, and a drain waits for them', async ({ world, prompt }) => {
-  world.site.script(prompt, { steps: [say('So far'), gate().pause] });
-  const round = await world.ask(prompt);
-  await expect.poll(() => world.sends(prompt).length).toBe(1);
+test('runs that wait in a step hold up no other, and a drain waits for them', async ({ world, prompt }) => {
+  const sleeper = await startRun(world, [{ sleep: '1h' }]);
   const changes: { id: string; state: string }[] = [];
   const watching = new AbortController();
   const request = { command: 'watch', input: {}, caller: { build, settings: {} } };
   exchange(world.paths.socket, request, ({ update }: any) => changes.push(update), watching.signal).catch(() => {});
-  const step = { tool: 'result', args: { id: round, wait: true } };
+  const step = { tool: 'result', args: { id: sleeper, wait: true } };
   const ids = await Promise.all(
     Array.from({ length: 33 }, () => startRun(world, [step], { again: true, label: 'many' })),
   );
   const inStep = async () =>
     (await world.call('runs', { label: 'many' })).runs.filter(({ current }: any) => current.length > 0);
-  await expect.poll(inStep).toHaveLength(32);
-  const { machine, running } = await world.call('drain', { detach: true });
+  await expect.poll(inStep).toHaveLength(33);
+  const { running } = await world.call('drain', { detach: true });
   await world.call('up');
-  expect([running, await world.redis().llen(`{surf}:queue:runs-${machine}:wait`)]).toEqual([34, 1]);
+  expect(running).toBe(33);
 
-  await world.call('cancel', { id: (await inStep())[0].id });
+  expect(await settledRun(world, await startRun(world, [ask(prompt)]))).toMatchObject({ state: 'completed' });
 
-  await expect.poll(inStep).toHaveLength(32);
+  expect([world.sends(prompt).length, (await inStep()).length]).toEqual([1, 33]);
   await world.call('cancel', { label: 'many' });
   await expect
     .poll(() => changes.filter(({ id, state }) => ids.includes(id) && state === 'cancelled'))
     .toHaveLength(33);
   watching.abort();
+  await world.call('cancel', { id: sleeper });
 });
 
 test('a backup has the schedules', async ({ world }) => {
@@ -252,6 +271,17 @@ test('a key names one run', async ({ world }) => {
   await expect(world.call('retry', { id })).rejects.toThrow('is a workflow run');
 });
 
+test('of two workflows under one request id, one runs, with its own steps', async ({ world }) => {
+  const start = (word: string) => startRun(world, [{ yield: word }], { request_id: 'onerequest' });
+
+  const outcomes = await Promise.allSettled([start('first'), start('second')]);
+
+  const [taken, refused] = outcomes[0].status === 'fulfilled' ? ['first', 'second'] : ['second', 'first'];
+  expect(outcomes.map(({ status }) => status).toSorted()).toEqual(['fulfilled', 'rejected']);
+  expect(await settledRun(world, await start(taken))).toMatchObject({ output: taken });
+  await expect(start(refused)).rejects.toThrow('key_conflict');
+});
+
 test('a secret reaches the page, and neither Redis, the logs nor any view', async ({ world, open }) => {
   const password = `hunter2 "&'é`;
   const tab = await open('<input type="password">');
@@ -276,6 +306,24 @@ test('a secret reaches the page, and neither Redis, the logs nor any view', asyn
   const stored = [world.paths.redisData, world.paths.logs, world.paths.runs].flatMap(textsIn);
   expect(stored.join()).toContain(id);
   expect([JSON.stringify(views), ...stored].filter((text) => text.includes('hunter2'))).toEqual([]);
+});
+
+test('a secret with loose white space is in no report of what was typed', async ({ world, open }) => {
+  const tab = await open('<input><textarea oninput="document.querySelector(\'p\').textContent = value"></textarea><p>');
+  const args = { token: 'plum7  pie9 ', secret: `line8one\n${'line8two'.repeat(20)}\n` };
+  const steps = [
+    { tool: 'fill', args: { selector: 'input', value: '%{token}' } },
+    { tool: 'fill', args: { selector: 'textarea', value: '%{secret}' } },
+    { tool: 'read' },
+    { tool: 'page.text' },
+  ];
+  const id = await startRun(world, { args: { token: {}, secret: {} }, steps }, { tab_id: tab.id, args });
+
+  const run = await settledRun(world, id);
+
+  expect(await tab.evaluate("document.querySelector('input').value")).toBe(args.token);
+  const kept = [JSON.stringify(run), readFileSync(join(world.paths.runs, id, 'values.jsonl'), 'utf8')].join();
+  expect([run.state, kept.includes('[secret]'), kept.match(/plum7|pie9|line8/g)]).toEqual(['completed', true, null]);
 });
 
 test('a run that waits for a round holds no job, and cancelling it cancels the round', async ({ world, prompt }) => {

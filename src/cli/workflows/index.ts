@@ -2,10 +2,11 @@ import { exitCodes } from '../../contract/errors.ts';
 import type { CommandName, InputOf, UpdateOf } from '../../contract/index.ts';
 import type { RunChange } from '../../contract/workflows/views.ts';
 import type { LibraryCommand } from '../../local/workflows/library.ts';
-import { assertWritable, readArgument, STANDARD_STREAM } from '../inputs.ts';
+import { assertWritable, readArgument } from '../inputs.ts';
 import type { Invocation } from '../invocation.ts';
 import { waitingText } from '../render.ts';
 import { reportFailure } from '../report.ts';
+import { STANDARD_STREAM } from '../streams.ts';
 import { inert, isTerminal, print, printExact, printJson, say, showStatus } from '../terminal.ts';
 import { changeText, stepLine, texts } from './render.ts';
 import { awaitRun, startRun } from './start.ts';
@@ -92,8 +93,11 @@ export async function runWorkflowCommand(name: CommandName, given: Input, invoca
   if (name === 'resume') return resume(input, invocation);
   if (name === 'workflow.result') return collect(input, invocation);
   if (name === 'workflow.watch') return watch(input, invocation);
-  if (!/^(playbook\..*|workflow\.(list|info|validate|schema))$/.test(name))
+  if (!/^(playbook\..*|workflow\.(list|info|validate|schema|trust))$/.test(name))
     return show(name, await client.call(name, input, { signal }), invocation);
   const { consult } = await import('../../local/workflows/index.ts');
-  return show(name, consult(name as LibraryCommand, input, process.cwd(), client.paths.home), invocation);
+  const output = consult(name as LibraryCommand, input, process.cwd(), client.paths.home, (words) =>
+    client.warn(words),
+  );
+  return show(name, output, invocation);
 }

@@ -23,8 +23,9 @@ export function stepLine({ number, title, status, started_at, at, attempt, error
 export const changeText = ({ at, id, state, event, steps }: RunChange): string =>
   (steps.length > 0 ? steps.map(stepLine) : [event]).map((line) => `${at}  ${id}  ${state}  ${line}`).join('\n');
 
-function run({ error, waiting, current, ...view }: RunView): string {
-  return fields({
+function run({ error, waiting, current, decisions, ...view }: RunView): string {
+  const others = decisions.filter(({ details }) => details.step !== error?.details.step);
+  const overview = fields({
     id: view.id,
     workflow: view.name,
     state: view.state,
@@ -37,6 +38,7 @@ function run({ error, waiting, current, ...view }: RunView): string {
     error: error && `[${error.code}] ${error.message}`,
     next: error?.hint,
   });
+  return paragraphs(overview, ...others.map(({ code, message, hint }) => `[${code}] ${message}\n${hint}`));
 }
 
 function argumentsText(args: ArgumentView[]): string {
@@ -80,6 +82,9 @@ const schedules = (rows: ScheduleView[]): string =>
     ...rows.map((one) => [one.name, one.workflow, one.cron, one.timezone, one.next_at ?? '']),
   ]);
 
+const trustText = ({ path, trusted }: OutputOf<'workflow.trust'>): string =>
+  trusted ? `Trusted ${path}, until it or a file that it calls changes.` : `${path} is not trusted.`;
+
 export const texts: { [Name in CommandName]?: (output: OutputOf<Name>) => string } = {
   do: (output) =>
     'id' in output
@@ -113,6 +118,8 @@ export const texts: { [Name in CommandName]?: (output: OutputOf<Name>) => string
   'workflow.info': info,
   'workflow.validate': ({ path, steps }) => `${path} is valid.\n\n${stepsText(steps)}`,
   'workflow.schema': (schema) => JSON.stringify(schema, null, 2),
+  'workflow.trust': trustText,
+  'playbook.trust': trustText,
   'playbook.list': ({ playbooks }) => shelf(playbooks),
   'playbook.show': ({ name, scope, path, description, version, origin, sha256, ops }) =>
     paragraphs(

@@ -1,14 +1,14 @@
 import { statfs } from 'node:fs/promises';
 import { newRound } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { alreadyExists, SurfError } from '../../contract/errors.ts';
 import { contextFlagsIn } from '../../contract/prompt.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { within } from '../../home/time.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { assertDurable, assertHadRoom, assertRecent, storeTime } from '../../store/connection.ts';
-import { createRound, type Creation, type Twin } from '../../store/create.ts';
+import { createRound, findTwin, type Creation, type Twin } from '../../store/create.ts';
 import { roundsWithSentinel } from '../../store/records.ts';
 import { provideFiles } from './attachments.ts';
 import type { Call } from '../context.ts';
@@ -59,6 +59,11 @@ interface Company {
 export async function create(id: string, planned: Plan, asked: Asked, call: Call, company: Company) {
   const { inherited, fellows, twin } = company;
   const { store, machine } = call;
+  if (
+    asked.taken_output &&
+    !((twin?.attaches && !asked.again) || (await findTwin(store, id, planned.request, asked.again)))
+  )
+    throw alreadyExists(asked.taken_output);
   if (asked.sentinel) await assertSentinelIsNew(call, asked.sentinel);
   await assertStoreIsSafe(call);
   const chosen = await chooseTab(call, providerNamed(planned.request.provider), asked);
@@ -87,6 +92,7 @@ export async function create(id: string, planned: Plan, asked: Asked, call: Call
       twin,
     }),
   ).catch((error: unknown) => {
+    if (error instanceof SurfError) throw error;
     assertHadRoom(error);
     if (error instanceof Error && error.name === 'ReplyError')
       throw new SurfError('redis_unavailable', `Redis refused the round: ${error.message}`);
@@ -107,9 +113,17 @@ export function assertDispatchable(asked: Asked, call: Call): void {
   if (asked.file_set) formatOf(call, asked.file_set);
 }
 
+/** `id` is the round or run that the request id was first used for. */
+export const reusedRequestId = (id: string): SurfError =>
+  new SurfError('key_conflict', `This request id was used for ${id}, which asked something else. Nothing was queued.`, {
+    details: { id },
+    hint: `Use a new request id, or see what the first has become: surf status ${id}`,
+  });
+
 export function assertQueued({ creation, id }: { creation: Creation; id: string }, asked: Asked): void {
   if (creation === 'expired')
     throw new SurfError('redis_unavailable', 'The request reached Redis too late, and was not queued.');
+  if (creation === 'reused') throw reusedRequestId(id);
   if (creation === 'conflict') {
     throw new SurfError(
       'key_conflict',

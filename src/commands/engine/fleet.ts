@@ -11,7 +11,7 @@ import { providerNames } from '../../providers/index.ts';
 import { readAccount } from '../../store/accounts.ts';
 import { readMachines, writePresence, type Machine } from '../../store/fleet.ts';
 import { publish } from '../../store/news.ts';
-import { countBusyRuns } from '../../store/run-queue.ts';
+import { countBusyRuns } from '../../store/runs.ts';
 import type { Handler, Services } from '../context.ts';
 import { looks, waitMsOf } from '../waiting.ts';
 
@@ -37,7 +37,8 @@ export function renewPresence(services: Services, hub: Hub): Promise<void> {
     goodForMs: settings.redisUrl ? 4 * PRESENCE_EVERY_MS : null,
     draining: existsSync(paths.draining),
     workerPid: ProcessFile.of(paths, 'worker').living()?.pid ?? null,
-    retentionMs: settings.retentionDays * 86_400_000,
+    retentionMs: settings.retentionDays * 86_400_000 || Number.MAX_SAFE_INTEGER,
+    hasRetention: settings.retentionDays > 0,
     limits: { slots: settings.accountConcurrency, hour: settings.hourlyBudget, day: settings.dailyBudget },
     profiles,
   });

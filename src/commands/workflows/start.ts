@@ -13,7 +13,7 @@ import type { Paths } from '../../home/paths.ts';
 import { settingTable } from '../../home/settings.ts';
 import { loadRun } from '../../store/runs.ts';
 import type { Call, Handler } from '../context.ts';
-import { assertStoreIsSafe } from '../asking/dispatch.ts';
+import { assertStoreIsSafe, reusedRequestId } from '../asking/dispatch.ts';
 import { storeRun } from './create.ts';
 import { schedule } from './schedules.ts';
 import { viewRun } from './view.ts';
@@ -27,11 +27,11 @@ function digest({ runs }: Paths, value: unknown): string {
 }
 
 /** The caller's settings that travel with a round go with each of the run's steps. */
-function planOf({ plan }: Prepared, { session, callerSettings = {} }: Call): Plan {
+function planOf({ plan }: Prepared, { session, hidesSecrets, callerSettings = {} }: Call): Plan {
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
   );
-  return { version: RUN_VERSION, ...plan, session, settings: Object.fromEntries(travelling) };
+  return { version: RUN_VERSION, ...plan, session, hidesSecrets, settings: Object.fromEntries(travelling) };
 }
 
 async function launch(input: RunInput, prepared: Prepared, call: Call) {
@@ -52,6 +52,7 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
     fingerprint,
     defersTo: input.again ? 'none' : isWrite ? 'any' : 'unfinished',
   });
+  if (creation === 'reused') throw reusedRequestId(id);
   if (creation === 'conflict')
     throw new SurfError(
       'key_conflict',
@@ -64,7 +65,8 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
 }
 
 async function prepare(input: RunInput, call: Call): Promise<Prepared> {
-  const prepared = (input.prepared as Prepared | undefined) ?? (await call.prepareRun(input, call.paths.home));
+  const prepared =
+    (input.prepared as Prepared | undefined) ?? (await call.prepareRun(input, call.paths.home, call.warn));
   // A plan that comes ready made has not been checked here, so only a caller on the socket may bring one.
   if (!Array.isArray(prepared.plan?.nodes) || (input.prepared !== undefined && !call.callerSettings))
     throw new SurfError('bad_usage', '"prepared" is for the command line.');
@@ -74,11 +76,11 @@ async function prepare(input: RunInput, call: Call): Promise<Prepared> {
 
 export const use: Handler<'use'> = async (input, call) =>
   input.dry_run
-    ? (await call.prepareRun(input, call.paths.home)).rehearsal
+    ? (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal
     : launch(input, await prepare(input, call), call);
 
 export const start: Handler<'do'> = async (input, call) => {
-  if (input.dry_run) return (await call.prepareRun(input, call.paths.home)).rehearsal;
+  if (input.dry_run) return (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal;
   const prepared = await prepare(input, call);
   return input.cron === undefined
     ? launch(input, prepared, call)

@@ -99,6 +99,7 @@ export type RunInput = z.output<typeof start.input> | z.output<typeof use.input>
 export type PrepareRun = (
   input: RunInput,
   home: string,
+  warn?: (message: string) => void,
 ) => Promise<Prepared & { rehearsal: z.infer<typeof rehearsal> }>;
 
 export const resume = defineCommand({
@@ -117,7 +118,7 @@ export const resume = defineCommand({
       .max(MAX_ANSWER_CHARS)
       .meta({ fromStdin: true })
       .optional(),
-    step: whole('N', 'The step that is meant, when several wait').optional(),
+    step: whole('N', 'The step that is meant; needed wherever it could be another').optional(),
     detach: toggle('Return at once, rather than wait for the run'),
     timeout,
   }),

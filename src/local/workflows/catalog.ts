@@ -3,6 +3,7 @@ import type { FieldKind, Route, Signature, Syntax } from '../../../machines/work
 import { syntaxNamed } from '../../../machines/workflow/template.ts';
 import { spellings } from '../../compat/index.ts';
 import { isRepeatable, type Command, type FlagMeta } from '../../contract/define.ts';
+import { isCommaList } from '../../contract/describe.ts';
 import { allCommands } from '../../contract/index.ts';
 import { request } from '../../contract/workflows/request.ts';
 import { providerNames } from '../../providers/index.ts';
@@ -19,6 +20,8 @@ export interface Tool extends Signature {
   syntax: Record<string, Syntax>;
   /** Fields by their one-letter flags. */
   shorts: Record<string, string>;
+  /** Fields whose one value is a list with commas. */
+  commaLists: string[];
   /** What its name alone says, as `claude` says the provider. */
   implied: Record<string, string>;
 }
@@ -34,6 +37,9 @@ export const neverSteps: Record<string, string> = {
   do: 'Write a sub-workflow as { "workflow": NAME }.',
   ...Object.fromEntries(
     ['down', 'stop', 'uninstall'].map((name) => [name, 'It would stop the engine that runs the workflow.']),
+  ),
+  ...Object.fromEntries(
+    ['workflow.trust', 'playbook.trust', 'pb.trust'].map((name) => [name, 'Only the user gives trust.']),
   ),
   dashboard: "It gives a person's browser a key to the engine. Open it beside the workflow, and see its Runs page.",
   watch: 'It may never end. To wait for a round, ask it in a step; to look at one, use "status" or "show".',
@@ -82,6 +88,7 @@ function toolOf(declared: Declared, implied = {}): Tool {
     repeatable: readers.test(name) || isRepeatable(declared as Command),
     required: schema.required ?? [],
     fields: Object.fromEntries(fields.map(([field, meta]) => [field, kindOf(meta)])),
+    commaLists: fields.flatMap(([field, meta]) => (isCommaList(meta) ? field : [])),
     shorts: Object.fromEntries(fields.flatMap(([field, { short }]) => (short ? [[short, field]] : []))),
     syntax: Object.fromEntries(fields.map(([field, meta]) => [field, syntaxOf(field, meta, isOnPage) ?? 'text'])),
   };

@@ -23,6 +23,7 @@ const timeout = time.optional().describe('Fail if nobody has answered after this
 
 export const comparison = z.strictObject({
   value,
+  exists: z.boolean().optional().describe('Whether the value is there, and not null'),
   equals: value.optional(),
   contains: value.optional(),
   matches: z.string().optional().describe('A regular expression'),
@@ -60,7 +61,7 @@ function stepKinds(step: z.ZodType, test: z.ZodType) {
       retry: z
         .union(
           [retries, z.strictObject({ times: retries, delay: time.optional(), factor: z.number().min(1).optional() })],
-          expecting(`up to ${MAX_RETRIES}, or { "times", "delay", "factor" }`),
+          expecting(`an unquoted number up to ${MAX_RETRIES}, or { "times", "delay", "factor" }`),
         )
         .optional()
         .describe('Further attempts, for a step that is safe to repeat'),
