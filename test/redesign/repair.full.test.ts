@@ -145,7 +145,7 @@ inFull('the doctor tells a sign-out from a redesign, and leaves a draft as it wa
 inFull(
   'an answer that cannot be told from the notes before it fails early, and is kept as partial',
   async ({ world, prompt }) => {
-    world.site.set({ scramble: 5, wire: 'novel', copy: 'broken' });
+    world.site.set({ scramble: 5, wire: 'novel', enciphersReply: true, copy: 'broken' });
     world.site.script(prompt, { steps: [{ kind: 'think', note: 'First, the tables.' }, say('High at six.'), MARKED] });
 
     const round = await world.settled(await world.ask(prompt));
