@@ -224,7 +224,8 @@ describe('a panel', () => {
     expect((await world.call('cancel', { id })).members[0]).toMatchObject({ state: 'cancelled', sent: 'no' });
 
     await world.surf(['down']);
-    rmSync(join(world.paths.home, 'redis'), { recursive: true });
+    // The home's own copies would bring the judge's round back.
+    for (const name of ['redisData', 'store', 'archive'] as const) rmSync(world.paths[name], { recursive: true });
     expect((await world.surf(['restore', backup])).code).toBe(0);
     expect(await ended(world, id)).toMatchObject({
       state: 'captured',
