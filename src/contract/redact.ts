@@ -2,7 +2,7 @@ export const REDACTED = '[redacted]';
 
 /** Words that mark a secret wherever they stand in a name. */
 const SECRET_PART =
-  /token(?!i[sz])|secret(?!ar)|passw|passphrase|credential|cookie|csrf|xsrf|signature|authorization|(api|access|app|auth|client|encryption|licen[cs]e|master|private|session|signing|ssh).?key|sess(ion)?.?id/i;
+  /token(?!i[sz])|secret(?!ar)|passw|passphrase|credential|cookie|csrf|xsrf|signature|authorization|(api|access|app|auth|client|encryption|licen[cs]e|master|private|session|signing|ssh).?key|sess(ion)?.?id|(code|oauth).?verifier|device.?code|client.?assertion|saml.?response/i;
 /** Words that do so only on their own: `pin`, but not `spin`. */
 const SECRET_WORD = /(^|_)(auth|bearer|cvc|cvv|jwt|otp|pass|pin|pwd)(_|$)/;
 /** Words that as often name something harmless, as in `?key=title`. */
@@ -27,9 +27,15 @@ const SHAPES = [
   // Base64 is padded, or has a capital where no word has one.
   /(?<=\bBasic )(?:[A-Za-z0-9+/]{8,}={1,2}|(?=[A-Za-z0-9+/]*\d|[a-z]+[A-Z]|[A-Z]{2})(?=[A-Z0-9]*[a-z])(?:[A-Za-z0-9+/]{4}){3,}\b)/g,
   /(?<=\b(?:set-)?cookie: )[^\n]+/gi,
-  /(?<=:\/\/[^\s/:@]{0,200}:)[^\s/@]+(?=@)/g,
+  // A password in an address ends at the last `@`. A port and a query are none.
+  /(?<=:\/\/[^\s/:@]{0,200}:)(?!\d+[?#])[^\s/"'<>]+(?=@)/g,
+  // A token in place of the user's name.
+  /(?<=\bhttps?:\/\/)(?=[\w-]{0,40}\d)[\w-]{20,200}(?=[:@](?:[^\s/@]*@|(?<=@)))/g,
 ];
-const OAUTH_CODE = /(?<=[?&#]code=)[^\s&#"']{8,}/g;
+/** In an address, in HTML's spelling of one, or at the start of a form's body. */
+const OAUTH_CODE = /(?<=(?:^|[?&#]|&amp;)code=)[^\s&#"']{6,}/g;
+/** In JSON, where `code` is more often an error's: only beside the grant that names it. */
+const GRANTED_CODE = /(?<="code\\?":\s?\\?")[^"\\]+/g;
 
 /** The name in `name=`, `name: ` and `"name":`, also where that JSON is inside a string. */
 const NAME = /(?<![\w.%[\]-])([\w.%[\]-]{1,80})(\\?["'])?(=|[ \t]*[:=][ \t]*)/g;
@@ -57,10 +63,10 @@ function withoutNamedValues(text: string, looksSecret: (value: string) => boolea
 
 /** Hides what a name or a shape marks as secret, in prose, JSON, a form's body or an address. */
 export function redactTokens(text: string, looksSecret = (_value: string) => true): string {
-  const shaped = SHAPES.reduce((rest, shape) => rest.replaceAll(shape, REDACTED), text).replaceAll(
-    OAUTH_CODE,
-    (code) => (isPlain(code) ? code : REDACTED),
-  );
+  const shapes = text.includes('authorization_code') ? [...SHAPES, GRANTED_CODE] : SHAPES;
+  const shaped = shapes
+    .reduce((rest, shape) => rest.replaceAll(shape, REDACTED), text)
+    .replaceAll(OAUTH_CODE, (code) => (isPlain(code) ? code : REDACTED));
   return withoutNamedValues(
     shaped.replaceAll(FORM_PART, (part, head: string, name: string, value: string) =>
       isSecretField(name, value) ? head + REDACTED : part,

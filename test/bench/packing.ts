@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { DIST } from '../support/cli.ts';
-import { bounded, inTurns, ratio, type Figure } from './measure.ts';
+import { inTurns, ratio, type Figure } from './measure.ts';
 
 const [FILES, FILE_BYTES] = [2000, 10_240];
 
@@ -19,9 +19,6 @@ export async function packing(): Promise<Figure[]> {
   const { packContext }: typeof import('../../src/local/pack/index.ts') = createRequire(import.meta.url)(
     join(DIST, 'pack.cjs'),
   );
-  const scanner: typeof import('../../src/home/secret-scanner.ts') = createRequire(import.meta.url)(
-    join(DIST, 'secret-scanner.cjs'),
-  );
   const root = mkdtempSync(join(tmpdir(), 'surf-test-'));
   using _ = { [Symbol.dispose]: () => rmSync(root, { recursive: true }) };
   const files = Array.from({ length: FILES }, (_, n) => join(root, 'src', `p${n % 10}`, `m${n % 100}`, `f${n}.ts`));
@@ -32,20 +29,12 @@ export async function packing(): Promise<Figure[]> {
   }
   writeFileSync(join(root, '.gitignore'), 'node_modules/\ndist/\ncoverage/\n*.log\n*.tmp\n.cache\n!keep.log\n');
 
-  const texts = files.map((file) => readFileSync(file));
-
-  const { pack, read, scan } = await inTurns(11, {
-    scan: timed(async () => {
-      for (const text of texts) await scanner.scan(text.toString());
-    }),
+  const { pack, read } = await inTurns(11, {
     pack: timed(async () => {
       const { manifest } = await packContext({ files: ['src/**/*.ts', '!*.test.ts'], files_root: root });
       if (manifest.files.length !== FILES) throw new Error(`Only ${manifest.files.length} files were packed.`);
     }),
     read: timed(() => files.map((file) => createHash('sha256').update(readFileSync(file)).digest('hex'))),
   });
-  return [
-    ratio('Packing 2,000 files (20 MB), less the scan', pack - scan, read, 'read and hash', 3),
-    bounded('Scanning them for secrets', scan, 'ms', 1000),
-  ];
+  return [ratio('Packing 2,000 files (20 MB)', pack, read, 'read and hash', 3)];
 }
