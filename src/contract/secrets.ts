@@ -9,24 +9,35 @@ function anyOf(names: string): RegExp {
 }
 
 const SECRET_FILE = anyOf(`
-  .env* *.env *.tfvars *.tfvars.json *.tfstate *.tfstate.*
-  *.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx id_rsa* id_dsa* id_ecdsa* id_ed25519*
-  .git-credentials .htpasswd .netrc .npmrc .pgpass .pypirc`);
+  *.env *.tfvars *.tfvars.json *.tfstate *.tfstate.* .dev.vars
+  *.pem *.key *.p8 *.p12 *.pfx *.pkcs12 *.ppk *.jks *.keystore *.keytab *.kdbx *.ovpn kubeconfig *.kubeconfig
+  .dockercfg .git-credentials .htpasswd .my.cnf .netrc _netrc .npmrc .pgpass .pypirc .s3cfg .terraformrc .vault-token`);
 /** These name code that handles secrets as often as they name the secrets. */
-const SECRET_UNLESS_CODE = anyOf('credentials* secrets* .credentials* .secrets* *.secret *.secrets');
+const SECRET_UNLESS_CODE = anyOf(`
+  .env.* .env-* .env_* .envrc* *.env.* id_rsa* id_dsa* id_ecdsa* id_ed25519* client_secret*.json`);
+/** As in `secrets.yml`, `db.secret` and `db-secret.yaml`, but not `secretsmanager.json` or `rotate-secrets.sh`. */
+const SECRET_WORD =
+  /^\.?(secrets|credentials)([._-]|$)|\.secrets?$|(^|[._-])(secrets?|credentials)\.(json|ya?ml|toml|ini|properties|csv)$/i;
 const SECRET_FOLDER = anyOf('secrets .secrets credentials .credentials .aws .gnupg .kube .ssh');
-const CODE =
-  /\.([cm]?[jt]sx?|vue|svelte|py|rb|php|go|rs|java|kt|scala|swift|dart|exs?|cs|[ch](pp)?|cc|lua|tf|proto|html|s?css|mdx?|rst)$/i;
+/** Source, and what lies beside it. Shell scripts are left out, since `secrets.sh` usually sets them. */
+const CODE = new RegExp(
+  String.raw`(^(package|tsconfig)\.json|\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|rb|erb|php|go|rs|java|kts?|scala|swift|dart` +
+    String.raw`|exs?|erl|clj|hs|ml|zig|[cf]s|[ch](pp)?|cc|mm?|lua|tf|proto|graphql|sql|html|s?css|svg|snap|mdx?|rst|adoc))$`,
+  'i',
+);
 /** Templates and public keys are made to be shared. */
-const SHARED = /[._-](example|sample|template)(\.\w+)?$|\.(dist|pub)$/i;
+const SHARED = /(^|[._-])(example|sample|template)(\.\w+)?$|\.(dist|tpl|tmpl|pub)$/i;
+/** What an editor or a person adds to the name of a copy. */
+const BACKUP = /(~|\.(bak|backup|old|orig|save))$/i;
 
 /** Whether a path says that its file holds a secret. Every folder in it counts, so give it from the project down. */
 export function isSecretName(path: string): boolean {
   const folders = path.split('/');
-  const name = folders.pop()!;
+  const name = folders.pop()!.replace(BACKUP, '');
   if (SHARED.test(name)) return false;
-  if (SECRET_FILE.test(name)) return true;
-  return !CODE.test(name) && (SECRET_UNLESS_CODE.test(name) || folders.some((folder) => SECRET_FOLDER.test(folder)));
+  if (SECRET_FILE.test(name) || /(^|\/)\.docker\/config\.json$/.test(path)) return true;
+  if (CODE.test(name)) return false;
+  return SECRET_UNLESS_CODE.test(name) || SECRET_WORD.test(name) || folders.some((one) => SECRET_FOLDER.test(one));
 }
 
 /** The same for a file that is in no project, of whose folders only the nearest counts. */

@@ -3,6 +3,7 @@ import { SurfError } from '../contract/errors.ts';
 import { MAX_FILE_BYTES } from '../contract/limits.ts';
 import { isSecretPath } from '../contract/secrets.ts';
 import { shellWord } from '../contract/shell-word.ts';
+import { mayHoldSecret } from './secret-clues.ts';
 
 /** The flags that let a secret be sent. */
 export interface Consent {
@@ -19,9 +20,9 @@ function realPathOf(path: string): string {
 export const isAllowed = (path: string, { allow_sensitive, allow_file = [] }: Consent): boolean =>
   !!allow_sensitive || allow_file.some((allowed) => realPathOf(allowed) === realPathOf(path));
 
-/** Loads the scanner only when there is something to scan. */
+/** The first secret in a text, as its kind and line. The scanner is loaded only for a text that may hold one. */
 export const findSecret = async (text: string): Promise<string | undefined> =>
-  (await import('./secret-scanner.ts')).scan(text);
+  mayHoldSecret(text) ? (await import('./secret-scanner.ts')).scan(text) : undefined;
 
 /** Empty for a binary file, and for what cannot be uploaded anyway. */
 async function textIn(path: string): Promise<string> {

@@ -6,15 +6,30 @@ import { rules as recommended } from '@secretlint/secretlint-rule-preset-recomme
 // The profiler is always on, and keeps every mark: its time is quadratic in the number of files.
 secretLintProfiler.mark = () => {};
 
-/** What the preset misses. Its own rule for keys passes over short ones, encrypted ones, and any in a diff. */
+/**
+ * What the preset misses. Its own rule for keys passes over short ones, encrypted ones, and any in a diff.
+ * Each needs a clue in secret-clues.ts.
+ */
 const patterns = Object.entries({
   'a private key': /PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[^]){0,200}?[A-Za-z0-9+/]{60}/,
   'a PuTTY private key': /Private-Lines: \d+\s/,
   'an age private key': /AGE-SECRET-KEY-1[A-Z0-9]{58}/,
   'an AWS access key': /\b(?:AKIA|ASIA)[A-Z2-7]{16}\b/,
-  'a Google key': /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{28})(?![\w-])/,
-  'a Stripe key': /\b[rs]k_live_[A-Za-z0-9]{20,}/,
-  'a GitLab token': /\bglpat-[\w-]{20,}/,
+  // The first line of a PEM private key, as a kubeconfig or a Kubernetes secret encodes it.
+  'a private key in Base64':
+    /LS0tLS1CRUdJTi(?:BSU0EgUFJJVkFURS|BFQyBQUklWQVRF|BQUklWQVRF|BPUEVOU1NI|BFTkNSWVBURUQg)[\w+/]{60}/,
+  // It has a digit and a letter, and nothing of a variable or a placeholder.
+  'a password in an address':
+    /:\/\/[^\s/:@'"]{0,100}:(?!\d+[?#])(?=[^\s/@]{0,200}\d)(?=[^\s/@]{0,200}[A-Za-z])[\w%!*+=~.^&-]{8,200}@[\w-]+(?:\.[\w-]+)+/,
+  'an Azure storage key': /AccountKey=(?!Eby8vdM02x)[A-Za-z0-9+/]{86}==/,
+  'a Google key': /\b(?:AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{60,})(?![\w-])/,
+  "an AI service's key":
+    /\b(?:sk-(?:ant-[a-z]+\d\d|proj|svcacct|or-v1)-[\w-]{40,}|(?:xai-|pplx-|gsk_)[A-Za-z0-9]{48,})/,
+  'a Stripe key': /\b(?:[rs]k_live_[A-Za-z0-9]{20,}|whsec_[A-Za-z0-9]{32,})/,
+  'a GitLab token': /\bgl(?:pat|rt|dt)-[\w-]{20,}/,
+  "a package registry's token": /:_authToken=[\w+/=.-]{30,}|\bdckr_pat_[\w-]{27}/,
+  "a cloud service's token":
+    /\b(?:do[opr]_v1_[\da-f]{64}|sbp_[\da-f]{40}|hvs\.[\w-]{80,}|tskey-[a-z]+-\w+-\w{30,}|ATATT3[\w=-]{100,})/,
   'a Hugging Face token': /\bhf_[A-Za-z0-9]{34}\b/,
   'a PyPI token': /\bpypi-AgE[\w-]{50,}/,
 }).map(([name, pattern]) => ({ name, patterns: [String(pattern)] }));
@@ -37,7 +52,7 @@ const firstOnly = (rule: Rule): Rule => ({
 });
 
 /** A `secretlint-disable` comment says that a secret may be committed, not that it may be sent. */
-const rules = [patternRule, ...recommended]
+export const rules = [patternRule, ...recommended]
   .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
   .map((rule) => ({ id: rule.meta.id, rule: firstOnly(rule as Rule), options: { patterns, allows } }));
 

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, lstatSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdtempSync, realpathSync, rmSync, type Stats } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import glob from 'fast-glob';
@@ -30,6 +30,8 @@ const cannotList = (folder: string, why: string, hint: string): SurfError =>
 export class Listing {
   /** Folders that git was not allowed to open. */
   readonly unreadable = new Set<string>();
+  /** Of each file that git has listed, so that it is not looked at again. A link's are its own. */
+  readonly stats = new Map<string, Stats>();
   private readonly git = findProgram('git');
   private standIn?: string;
 
@@ -44,6 +46,7 @@ export class Listing {
     return this.lsFiles(folder, ['--cached', ...tooDeep]).flatMap((path) => {
       const file = join(folder, path.replace(/\/$/, ''));
       const stats = lstatSync(file, { throwIfNoEntry: false });
+      if (stats) this.stats.set(file, stats);
       // The index still has a file that was deleted, and a submodule that was never checked out.
       if (!stats?.isDirectory()) return stats ? file : [];
       return file !== folder && existsSync(join(file, '.git')) ? this.filesIn(file, depth) : [];

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import type { ContextEntry, Skipped } from '../../contract/context.ts';
 import { causeOf, failureOf, SurfError } from '../../contract/errors.ts';
@@ -23,28 +23,27 @@ interface Rules {
 /** The usual rule of thumb, by bytes so that it also roughly holds for other scripts. */
 export const tokensIn = (utf8: Buffer): number => Math.ceil(utf8.length / 4);
 
-export function sourceOf(path: string, bytes: Buffer, sensitive: Source['sensitive'] = null): Source {
-  const text = decodeText(bytes, path);
+export function sourceOf(path: string, bytes: Buffer, text = decodeText(bytes, path)): Source {
   const isUnchanged = bytes[0]! < 0x80 && !bytes.includes('\r');
   const utf8 = isUnchanged ? bytes : Buffer.from(text);
   const chars = text.length;
-  return { path, bytes: bytes.length, sha256: sha256(bytes), tokens: tokensIn(utf8), sensitive, utf8, chars };
+  return { path, bytes: bytes.length, sha256: sha256(bytes), tokens: tokensIn(utf8), sensitive: null, utf8, chars };
 }
 
-async function read({ path, real, sensitive }: Selected, { consent, maxFileBytes }: Rules): Promise<Source> {
+async function read({ path, real, stats, sensitive }: Selected, { consent, maxFileBytes }: Rules): Promise<Source> {
   const mayBeSecret = isAllowed(real, consent);
   if (sensitive && !mayBeSecret) {
     const why = sensitive === 'gitignored' ? 'is ignored by git, so it may be private' : 'has the name of a secret';
     throw new SurfError('sensitive_blocked', `${path} ${why}.`);
   }
-  const stats = statSync(real);
   if (!stats.isFile()) throw new Error('it is not a regular file');
   if (stats.size > maxFileBytes)
     throw new SurfError('context_too_large', `${path} has ${stats.size} bytes; the limit for one is ${maxFileBytes}.`);
-  const source = sourceOf(path, readFileSync(real), sensitive);
-  const secret = !sensitive && (await findSecret(source.utf8.toString()));
+  const bytes = readFileSync(real);
+  const text = decodeText(bytes, path);
+  const secret = !sensitive && (await findSecret(text));
   if (secret && !mayBeSecret) throw new SurfError('sensitive_blocked', `${path} holds ${secret}.`);
-  return secret ? { ...source, sensitive: 'secret_content' } : source;
+  return { ...sourceOf(path, bytes, text), sensitive: secret ? 'secret_content' : sensitive };
 }
 
 /** Why a file that could not be packed is passed over rather than refused. One that was named never is. */

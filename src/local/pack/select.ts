@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import glob from 'fast-glob';
 import picomatch from 'picomatch';
@@ -16,6 +16,7 @@ export interface Selected {
   /** From the root, as the site is told it. */
   path: string;
   real: string;
+  stats: Stats;
   found: Found;
   /** Why it is not sent unless it is allowed. */
   sensitive: 'secret_name' | 'gitignored' | null;
@@ -59,16 +60,19 @@ class Selection {
   /** Undefined for a link to a folder, whose files are found where they really are. */
   vet({ file, found, isIgnored }: Match, refusals: Refusals): Selected | undefined {
     const path = pathFrom(this.root, file);
-    const isLink = lstatSync(file).isSymbolicLink();
+    const own = this.listing.stats.get(file) ?? lstatSync(file);
+    const isLink = own.isSymbolicLink();
     const real = isLink ? realpathSync(file) : join(this.realFolder(dirname(file)), basename(file));
     if ((isLink || isWithin(this.project, file)) && !isWithin(this.project, real)) {
       refusals.add('symlink_escapes', path, `${path} leads out of the project, to ${real}.`);
       return undefined;
     }
-    if (isLink && statSync(real).isDirectory()) return undefined;
-    if (this.hasSecretName(file) || this.hasSecretName(real)) return { path, real, found, sensitive: 'secret_name' };
+    const stats = isLink ? statSync(real) : own;
+    if (isLink && stats.isDirectory()) return undefined;
+    if (this.hasSecretName(file) || (real !== file && this.hasSecretName(real)))
+      return { path, real, stats, found, sensitive: 'secret_name' };
     const isPrivate = isIgnored || (isLink && this.listing.isIgnored(real));
-    return { path, real, found, sensitive: isPrivate ? 'gitignored' : null };
+    return { path, real, stats, found, sensitive: isPrivate ? 'gitignored' : null };
   }
 
   /** With no glob, all of a repository's files; elsewhere, such as in a home folder, those that are not hidden. */
