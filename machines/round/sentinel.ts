@@ -20,8 +20,8 @@ export function withSentinel(prompt: string, sentinel: string): string {
 
 const TAIL_CHARS = 200;
 
-/** What models put before it on its line: the marks of a quotation, a heading or a list's item. */
-const LINE_MARKS = String.raw`(?:> *){0,3}(?:#{1,6} *|(?:[-+]|\* |\d{1,3}[.)]) *)?`;
+/** What models put before it on its line: the marks of a quotation, a heading or a list's item, escaped or not. */
+const LINE_MARKS = String.raw`\t*(?:\\?> *){0,3}(?:(?:\\?#){1,6} *|(?:\\?[-+]|[•–—]|\* |\d{1,3}\\?[.)]) *(?:\[[ x]\] *)?)?`;
 
 /** Models may escape or emphasise it, or end it as a sentence. */
 function patternOf(sentinel: string): string {
