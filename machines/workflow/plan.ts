@@ -66,6 +66,8 @@ export type FieldKind = 'text' | 'list' | 'toggle' | 'negated' | 'other';
 export interface Signature {
   fields: Record<string, FieldKind>;
   positionals: readonly string[];
+  /** The fields that name a file or folder to write. */
+  outputs?: string[];
 }
 
 /** A definition with its sub-workflows taken in, checked and flattened. The first node is the workflow itself. */
@@ -93,6 +95,8 @@ export interface Plan extends Program {
   session?: string;
   /** An agent started it over MCP, so its steps give no HttpOnly cookie's value and reveal nothing. */
   hidesSecrets?: boolean;
+  /** An agent started it over MCP, so its steps replace no file that is older than the run. */
+  keepsFiles?: boolean;
   /** The caller's folder, from which relative paths start. */
   folder: string;
   /** The caller's settings that travel with a round. */

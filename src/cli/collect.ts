@@ -41,10 +41,12 @@ export function exitFor(round: Outcome, usualExit: number): number {
 
 /** `result`, and the wait of `ask` and `follow`: print the answer, or why there is none. */
 export async function collect(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
-  const { json } = invocation;
   assertOutputs(input);
+  return reportOutcome(await awaitOutcome(input, invocation), invocation);
+}
 
-  const round = await awaitOutcome(input, invocation);
+export async function reportOutcome(round: Outcome, invocation: Invocation): Promise<number> {
+  const { json } = invocation;
   for (const warning of round.warnings ?? []) say(`Warning: ${warning}`);
   if (round.error) return reportUnanswered(round, round.error, json);
 

@@ -4,12 +4,13 @@ import type { InputOf, OutputOf } from '../contract/index.ts';
 import { mintRoundId, normalizePrompt } from '../contract/prompt.ts';
 import { withFilesSent } from './attachments.ts';
 import { dispatchBatch } from './batch.ts';
-import { collect } from './collect.ts';
+import { awaitOutcome, reportOutcome } from './collect.ts';
 import { contextReport, contextSummary, withContext } from './context.ts';
 import { assertOutputs, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { queueJob } from './jobs.ts';
-import { STANDARD_STREAM } from './streams.ts';
+import { withdrawOnLateInput } from './late-input.ts';
+import { isStdinRead, isStream, STANDARD_STREAM } from './streams.ts';
 import { print, printExact, printJson, say } from './terminal.ts';
 
 /** A request that is held up for longer than this is dropped: its caller will have given up on it. */
@@ -71,11 +72,25 @@ export async function dispatch(verb: Verb, given: Asked, invocation: Invocation)
     );
   else if (!asked.detach) say(named(id));
   if (round.earlier_ids) say(`It follows: ${round.earlier_ids.join(', ')}`);
+  if (asked.detach) {
+    if (invocation.json) printJson(round);
+    else print(id);
+    return exitCodes.ok;
+  }
+
+  // A key cannot be used again with other content, a series may have begun, and a `<(…)` can be read only once.
+  const mayAskAgain =
+    !attached &&
+    !asked.key &&
+    !round.earlier_ids &&
+    !isStdinRead() &&
+    !given.files?.some(isStream) &&
+    !isStream(given.input ?? '');
+  const withdrawal = mayAskAgain ? withdrawOnLateInput(round, invocation) : undefined;
   // A round's own file is written on the machine that queued it, which for an attached round may be another.
   const output = attached ? asked.output : undefined;
-  if (!asked.detach) return collect({ id, wait: true, timeout: asked.timeout, output }, invocation);
-
-  if (invocation.json) printJson(round);
-  else print(id);
-  return exitCodes.ok;
+  const outcome = await awaitOutcome({ id, wait: true, timeout: asked.timeout, output }, invocation);
+  if (!(await withdrawal?.hasWithdrawn())) return reportOutcome(outcome, invocation);
+  say(`stdin had input after all, so ${id} was cancelled unsent.`);
+  return dispatch(verb, given, invocation);
 }

@@ -17,8 +17,6 @@ export function hostFor(invocation: Invocation): Omit<Host, 'run'> {
       const call = { client: invocation.client, signal: invocation.interrupted, update() {} };
       return (await import('../local/index.ts')).runLocally(ours, given, call) as never;
     },
-    enqueue: (asked) =>
-      queueForStep(invocation, (keyed) => enqueue('ask', { ...asked, ...keyed } as never, invocation)),
     dispatch: (verb, asked) =>
       queueForStep(invocation, async (keyed) =>
         enqueue(verb, await prepare({ ...asked, ...keyed } as never, invocation), invocation),

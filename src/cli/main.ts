@@ -8,11 +8,19 @@ import { parseArguments, type Parsed } from './program.ts';
 import { isOurs, run } from './run.ts';
 import { reportAs, runSpelt } from './spelt.ts';
 import { withStreamsSaved } from './spool.ts';
+import { isStdinRead, lateInput } from './streams.ts';
 import { print, say } from './terminal.ts';
 
 async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number> {
   const [{ name }, input] = [parsed.entry, await withStreamsSaved(parsed)];
   return isOurs(name) ? run(name, input, invocation) : runSpelt(name, input, invocation);
+}
+
+/** An answer to a prompt that lacks its context is printed, but is no success. */
+function reportUnsentInput(): number {
+  say('[input_unreadable] stdin had input too late, and the prompt went without it.');
+  say('To have it waited for, ask again with --input - (or --context-text -). To leave it unread, add --no-stdin.');
+  return exitCodes.failure;
 }
 
 async function main(args: string[]): Promise<number> {
@@ -31,7 +39,8 @@ async function main(args: string[]): Promise<number> {
     const client = new Client(configuration, (warning) => say(`Warning: ${warning}`));
     const invocation = { client, json, interrupted: interruption.signal, hasStreams: true };
     const isLines = name === 'batch' && parsed.input.actions === undefined;
-    return await (isLines ? runLines(parsed.input, invocation, runParsed) : runParsed(parsed, invocation));
+    const exit = await (isLines ? runLines(parsed.input, invocation, runParsed) : runParsed(parsed, invocation));
+    return exit === exitCodes.ok && lateInput.aborted && !isStdinRead() ? reportUnsentInput() : exit;
   } catch (error) {
     const failure = failureOf(error);
     return interruption.signal.aborted && failure.code !== 'interrupted'

@@ -11,6 +11,7 @@ import { dispatch } from './dispatch.ts';
 import { download, sources } from './errands.ts';
 import { assertWritable, readArgument } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
+import { takePiped } from './piped.ts';
 import { outputText, updateText } from './render.ts';
 import { reportFailure } from './report.ts';
 import { STANDARD_STREAM } from './streams.ts';
@@ -125,7 +126,9 @@ export const run: Runner = async (given, typed, invocation) => {
   const input = given === 'result' && typed.timeout !== undefined ? { wait: true, ...typed } : typed;
   const name = commandFor(given, input);
   if (/^(do|use|runs|resume|(workflow|playbook)\..*)$/.test(name))
-    return (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation);
+    return (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation, (asked) =>
+      takePiped(asked, invocation),
+    );
   const { isLocal, hasText } = entryOf(name) ?? {};
   const usual = isLocal ? inThisProcess : hasText ? rendered : inEngine;
   return (runners[name] ?? runners[given] ?? usual)(name, input, invocation);

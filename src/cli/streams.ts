@@ -1,4 +1,4 @@
-import { createReadStream, fstatSync } from 'node:fs';
+import { createReadStream, existsSync, fstatSync, readFileSync } from 'node:fs';
 import { causeOf, SurfError } from '../contract/errors.ts';
 import { isTerminal, say } from './terminal.ts';
 
@@ -8,8 +8,9 @@ export const STANDARD_STREAM = '-';
 /** How long stdin may be silent, unless the caller has asked for it by name. */
 export const STDIN_SILENCE_MS = 30_000;
 const NOTICE_MS = 500;
-/** A program that starts us on a socket writes its input at once, or never. */
-const SOCKET_GRACE_MS = 50;
+/** A socket with no input after this long is idle, as an agent's is. */
+const SOCKET_GRACE_MS = 250;
+const STDIN_INFO = '/proc/self/fdinfo/0';
 
 export const isStdin = (path: string): boolean => /^(-|\/dev\/stdin|\/(dev|proc\/self)\/fd\/0)$/.test(path);
 /** Stdin, or what a shell makes of `<(…)`. Only this process can read it, and only once. */
@@ -38,7 +39,7 @@ function takeStdin(): NodeJS.ReadStream {
 
 const silent = (ms: number): SurfError =>
   new SurfError('input_unreadable', `stdin has been open and silent for ${ms / 1000} s. Nothing was sent.`, {
-    hint: 'To wait for it however long it takes, add --input - (or --files -). To leave it unread, add --no-stdin.',
+    hint: 'To wait for it however long it takes, add --input - (or --context-text -). To leave it unread, add --no-stdin.',
   });
 
 /** All of a file, of stdin or of a `<(…)`. */
@@ -65,7 +66,12 @@ export async function readBytes(path: string, { maxBytes, tooLarge, silenceMs, w
   }
 }
 
-/** Whether a socket has input now. Input that comes later is too late to be sent, and the caller is told so. */
+const lateness = new AbortController();
+/** Aborts when a socket that was idle at the start gets input after all, which is still there to be read. */
+export const lateInput: AbortSignal = lateness.signal;
+export const isStdinRead = (): boolean => isStdinTaken;
+
+/** Whether a socket has input within a moment. If not, it goes on being watched, for `lateInput`. */
 function socketHasInput(): Promise<boolean> {
   return new Promise((resolve) => {
     let isLate = false;
@@ -77,17 +83,26 @@ function socketHasInput(): Promise<boolean> {
     const timer = setTimeout(() => setImmediate(giveUp), SOCKET_GRACE_MS);
     process.stdin.on('error', giveUp).once('readable', () => {
       const hasInput = process.stdin.readableLength > 0;
-      if (isLate && hasInput)
-        say('Warning: stdin had input too late, and it is not sent. To wait for it, add --input -');
+      if (isLate && hasInput) lateness.abort();
       clearTimeout(timer);
       resolve(hasInput);
     });
   });
 }
 
+/** Whether another reader is part-way through the file, as `while read … done < FILE` is. Only Linux can tell. */
+function isPartlyRead(size: number): boolean {
+  if (!existsSync(STDIN_INFO)) return false;
+  const position = Number(/^pos:\s*(\d+)/m.exec(readFileSync(STDIN_INFO, 'utf8'))?.[1]);
+  return position > 0 && position < size;
+}
+
 /** Whether stdin is a pipe, a file, or a socket with input, that nothing has read yet. */
 export async function isStdinPiped(): Promise<boolean> {
   if (isStdinTaken) return false;
   const stats = fstatSync(0);
-  return stats.isSocket() ? socketHasInput() : stats.isFIFO() || stats.isFile();
+  if (stats.isSocket()) return lateInput.aborted || socketHasInput();
+  if (!stats.isFile() || !isPartlyRead(stats.size)) return stats.isFIFO() || stats.isFile();
+  say('stdin is a file that another command is reading, so it is not context. To send the rest, add --input -');
+  return false;
 }

@@ -20,9 +20,7 @@ export interface Host {
   run<Name extends CommandName>(name: Name, input: InputOf<Name>, collector?: string): Promise<number>;
   /** Runs one of ours that needs no engine, and returns its findings rather than print them. */
   findings<Name extends CommandName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name> & { error?: Failure }>;
-  /** Queues a round, once, whatever becomes of the reply. */
-  enqueue(asked: InputOf<'ask'>): Promise<OutputOf<'ask'>>;
-  /** The same, once it has checked what was asked and packed its context. */
+  /** Checks what was asked, packs its context, and queues a round: once, whatever becomes of the reply. */
   dispatch(verb: 'ask' | 'follow', asked: InputOf<'ask'> & { id?: string }): Promise<OutputOf<'ask'>>;
   /** What `dispatch` would send. */
   plan(asked: InputOf<'ask'>): Promise<{ provider: string; message: string; context: ContextManifest | null }>;

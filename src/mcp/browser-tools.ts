@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { areaOf, areas, browserAreas } from '../contract/areas.ts';
 import { asFields, browserCommandCalled, isBrowserCommand } from '../contract/calling.ts';
 import { parseInput, type Command } from '../contract/define.ts';
-import { misuse } from '../contract/errors.ts';
+import { alreadyExists, misuse } from '../contract/errors.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
 import { targetFields, type PageCommand } from '../contract/page/define.ts';
 import type { SavedPicture } from '../contract/page/pictures.ts';
@@ -13,6 +13,7 @@ import {
   inputFor,
   listingOf,
   outputFieldsOf,
+  takenOutput,
   type Fields,
   type Outcome,
   type Tool,
@@ -39,7 +40,17 @@ async function withImage({ base64, ...value }: Partial<SavedPicture>): Promise<O
   return { value: { ...value, ...note }, images: fits ? [{ data, mimeType: `image/${value.format}` }] : [] };
 }
 
+/** A batch's actions are held to the rule for a tool's own outputs, before any of them is done. */
+function assertBatchReplacesNothing(actions: Fields[] = []): void {
+  for (const { type, ...own } of actions) {
+    const command = called(type as string);
+    const taken = takenOutput(toolOf(command), asFields(command, own));
+    if (taken) throw alreadyExists(taken);
+  }
+}
+
 async function perform(command: Command, given: Fields, { invocation }: ToolCall): Promise<Outcome> {
+  if (command.name === 'batch') assertBatchReplacesNothing(given.actions as Fields[] | undefined);
   const input = await withSurfJson(Object.keys(command.input.shape), given);
   const output = await invocation.client.call(command.name as CommandName, input, { signal: invocation.interrupted });
   const value = Array.isArray(output) ? { items: output } : (output as Fields);
@@ -86,7 +97,7 @@ const anyCommand: Tool[] = [
       command: z.string().describe('Its name, such as wait.element'),
       input: z.record(z.string(), z.unknown()).default({}).describe('Its fields'),
     }),
-    annotations: { openWorldHint: true },
+    annotations: { destructiveHint: true, openWorldHint: true },
     run({ command: name, input }, call) {
       const command = called(name);
       const tool = toolOf(command);

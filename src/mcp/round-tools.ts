@@ -1,3 +1,4 @@
+import { readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import { awaitOutcome } from '../cli/collect.ts';
 import { contextSummary } from '../cli/context.ts';
@@ -5,7 +6,7 @@ import { enqueue, planOf, prepare } from '../cli/dispatch.ts';
 import { assertOutputs } from '../cli/inputs.ts';
 import { alreadyExists, failureOf } from '../contract/errors.ts';
 import { commands, type InputOf } from '../contract/index.ts';
-import { holdsAnswer, isTaken } from './outputs.ts';
+import { isTaken } from '../home/outputs.ts';
 import { defineTool, takenOutput, type Outcome, type Tool, type ToolCall } from './tool.ts';
 import { workflowTools } from './workflow-tools.ts';
 
@@ -56,6 +57,12 @@ async function collect(input: InputOf<'result'>, { invocation, timeLeft, onUpdat
   if (error) return { value: { ...round, error }, isError: true, answerIn: 'response' };
   if (!invocation.interrupted.aborted) await invocation.client.markCollected(round.id!);
   return { value: round, answerIn: 'response' };
+}
+
+function holdsAnswer(path: string, answer: string): boolean {
+  const written = Buffer.from(`${answer}\n`);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return !!stats?.isFile() && stats.size === written.length && readFileSync(path).equals(written);
 }
 
 /** An `output` that exists is left as it is. It is no error if it holds the answer: the round itself may have written it. */

@@ -5,7 +5,7 @@ import type { Invocation } from '../cli/invocation.ts';
 import { parseInput, type FlagMeta } from '../contract/define.ts';
 import { alreadyExists, failureOf, SurfError } from '../contract/errors.ts';
 import type { RoundView } from '../contract/views.ts';
-import { isOutput, isTaken } from './outputs.ts';
+import { isOutput, isTaken } from '../home/outputs.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -49,7 +49,7 @@ export const outputFieldsOf = (tool: Pick<Tool, 'input'>): string[] =>
 export const takenOutput = (tool: Pick<Tool, 'input'>, input: Fields): string | undefined =>
   outputFieldsOf(tool)
     .flatMap((field) => (input[field] as string | undefined) ?? [])
-    .find(isTaken);
+    .find((path) => isTaken(path));
 
 /** The declarations speak of flags; here they are fields. */
 const withFieldNames = (text: string): string =>

@@ -14,7 +14,7 @@ async function begin(
   call: ToolCall,
   collect: Collect,
 ): Promise<Outcome> {
-  const started = await startRun(name, input, call.invocation);
+  const started = await startRun(name, input, call.invocation, async (plan) => ({ ...plan, keepsFiles: true }));
   return 'id' in started && !input.detach
     ? collect({ id: started.id, timeout: input.timeout }, call)
     : { value: started };

@@ -5,7 +5,7 @@ import { connectMcp } from '../agents/client.ts';
 import { startWeb } from '../browser/web.ts';
 import { gate, say } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
-import { testAtDesk } from '../tabs/desk.ts';
+import { answered, testAtDesk } from '../tabs/desk.ts';
 import { TOKEN } from './project.ts';
 
 const test = testAtDesk();
@@ -28,6 +28,39 @@ describe('the site is sent', () => {
     expect(sentFor(world, prompt)).toEqual([expect.stringMatching(/const a = 1;[^]+const b = 2;/)]);
     expect(sentFor(world, `Next ${prompt}`)).toEqual([expect.stringContaining(TOKEN)]);
     expect(followed.stderr).toContain('Piped in: 41 bytes');
+  });
+
+  test("what is piped to a workflow's first round, and to a submit", async ({ world, desk, prompt }) => {
+    desk.write('request.md', prompt);
+
+    const refused = await desk.run(`echo ${TOKEN} | surf do 'ask "${prompt}"'`);
+    await desk.run(`echo 'The %{diff}' | surf do 'ask "${prompt}"'`);
+    await desk.run(`echo 'The %{diff}' | surf webgpt.submit --input request.md --output out.md --create-tab`);
+    const loop = await desk.run(`echo Next | { (surf do 'sleep 1ms' >&2); cat; }`);
+
+    expect(sentFor(world, prompt)).toEqual(Array(2).fill(expect.stringContaining('\nThe %{diff}\n')));
+    expect([refused.code, loop.stdout]).toEqual([2, 'Next\n']);
+  });
+
+  test('input that reaches a socket late, or else the command fails', async ({ world, desk, prompt }) => {
+    await world.call('account', { action: 'pause' });
+    const inTime = desk.start(`surf ask '${prompt}'`);
+    await expect.poll(() => inTime.output.stderr).toContain('Round');
+    inTime.child.stdin.end('The diff');
+    await expect.poll(() => inTime.output.stderr).toContain('Piped in');
+    await world.call('account', { action: 'resume' });
+    expect((await inTime.done).code).toBe(0);
+    expect(sentFor(world, prompt)).toEqual([expect.stringContaining('\nThe diff\n')]);
+
+    const [late, held] = [`Late ${prompt}`, gate()];
+    world.site.script(late, { steps: [held.pause, ...answered('Without it.')] });
+    const tooLate = desk.start(`surf ask '${late}'`);
+    await expect.poll(() => world.sends(late).length).toBe(1);
+    const [id] = /(?<=Round )\w+/.exec(tooLate.output.stderr)!;
+    await expect.poll(async () => (await world.status(id)).sent).toBe('yes');
+    tooLate.child.stdin.end('The diff');
+    held.open();
+    expect(await tooLate.done).toMatchObject({ code: 1, stdout: 'Without it.\n' });
   });
 
   test("the session's page and not the front tab, from the command line, MCP and a run", async ({
@@ -59,6 +92,16 @@ describe('the site is sent', () => {
 
     expect(sentFor(world, prompt)).toEqual([expect.stringContaining('\nBeavers %{build} dams.\n')]);
     expect([full.code, empty.code, empty.stderr]).toEqual([0, 1, expect.stringContaining('The context is empty')]);
+  });
+
+  test("a read that is piped into another tool's spelling of a round", async ({ world, desk, prompt }) => {
+    await desk.run(
+      `surf do 'go ${pageThatSays('voles')} | page.text | web-ai query --prompt "${prompt}"' --session spelt`,
+    );
+
+    expect(world.site.ledger.filter(({ text }) => text.includes(prompt))).toMatchObject([
+      { text: expect.stringContaining('\nvoles\n') },
+    ]);
   });
 
   test('at each site of a repeated --provider', async ({ world, desk, prompt }) => {
@@ -166,8 +209,13 @@ describe('over MCP', () => {
       ['surf_result', { id, output_dir: desk.folder }],
       ['surf_screenshot', { file: mine }],
       ['surf_browser', { command: 'page.save', input: { output: mine } }],
+      ['surf_browser', { command: 'batch', input: { actions: [{ type: 'screenshot', output: mine }] } }],
+      ['surf_do', { workflow: 'screenshot --output %{to}', args: { to: mine } }],
+      ['surf_do', { workflow: `ask "${prompt}" --output ${mine}` }],
     ] as const)
       expect(await call(tool, input), tool).toMatchObject({ isError: true, error: { code: 'output_unwritable' } });
+    const twice = `go ${pageThatSays('twice')}${` | page.save --output ${desk.folder}/new.html`.repeat(2)}`;
+    expect(await call('surf_do', { workflow: twice, session: 'twice' })).toMatchObject({ state: 'completed' });
     expect([desk.read(mine), desk.read(output), world.sends(prompt).length]).toEqual([
       'Mine',
       `You said: ${prompt}\n`,

@@ -37,6 +37,16 @@ describe('stdin', () => {
     },
   );
 
+  test.skipIf(process.platform !== 'linux')('is left to a loop that is reading the file', async ({ shell }) => {
+    const { stdout } = await shell('seq 2 > list; while read line; do surf ask "No. $line"; done < list');
+
+    expect(stdout).toMatch(/^No. 1\n\nEnd your answer.*\nNo. 2\n\nEnd your answer/);
+  });
+
+  test('is the workflow of `do -`', async ({ shell }) => {
+    expect((await shell(`echo '{"steps": [{"sleep": "1ms"}]}' | surf do -`)).stdout).toContain('sleep 1ms');
+  });
+
   test.for([
     [`echo ${TOKEN} | surf ask Review`, 'sensitive_blocked'],
     [`echo ${TOKEN} | surf ask`, 'sensitive_blocked'],

@@ -9,7 +9,6 @@ import { surfCommand } from '../../src/home/self.ts';
 import type { Setting } from './step.ts';
 
 interface Extras {
-  stdin?: string;
   /** For a spelling: queue the round under this key, and do not wait. */
   key?: string;
   /** For a spelling: its round is this one, which has ended. */
@@ -41,7 +40,7 @@ export function callCommandLine(
   setting: Setting,
   tool: string,
   input: Fields,
-  { stdin = '', key, round }: Extras = {},
+  { key, round }: Extras = {},
 ): Promise<Json> {
   const { services, sources, signal } = setting;
   const { signatures, folder, settings, session, hidesSecrets } = sources.plan;
@@ -57,7 +56,10 @@ export function callCommandLine(
     SURF_HOME: services.paths.home,
     SURF_SESSION: session,
   };
-  const words = [cli, ...tool.split(' '), ...wordsOf(signatures[tool]!, input)];
+  // A round's context may be too long for an argument, so it goes on stdin.
+  const { context_text: context } = input;
+  const flags = context === undefined ? input : { ...input, context_text: '-' };
+  const words = [cli, ...tool.split(' '), ...wordsOf(signatures[tool]!, flags)];
 
   return new Promise((resolve, reject) => {
     const child = execFile(
@@ -79,6 +81,6 @@ export function callCommandLine(
         );
       },
     );
-    child.stdin!.on('error', () => {}).end(stdin);
+    child.stdin!.on('error', () => {}).end(textOf(context));
   });
 }

@@ -35,6 +35,7 @@ async function queuedUnder({ store }: Services, key: string): Promise<string | u
 
 /** It is not cut short by a cancel: the round must be known in order to be cancelled. */
 async function dispatch(setting: Setting, tool: string, given: Fields, label: string, key: string): Promise<string> {
+  if (given.context_text === '') throw new SurfError('bad_value', 'The context is empty, so nothing was sent.');
   const patient = { ...setting, signal: new AbortController().signal };
   if (!isOwnVerb(tool)) {
     const queued = await callCommandLine(patient, tool, given, { key });
@@ -42,21 +43,14 @@ async function dispatch(setting: Setting, tool: string, given: Fields, label: st
     throw new SurfError('bad_usage', `${tool} queued no round.`);
   }
   const input: Fields = { label, key, ...given };
-  if (input.context_text === '') throw new SurfError('bad_value', 'The context is empty, so nothing was sent.');
   if (contextFlagsIn(input).length === 0 && !input.input)
     return (await callEngine<RoundView>(setting.services, tool, input, setting.sources.plan)).id;
-  // Either text may be too long for an argument, so the context goes on stdin and the prompt in a file.
-  const { prompt, context_text, ...flags } = input;
+  // The prompt may be too long for an argument, so it goes in a file.
+  const { prompt, ...flags } = input;
   const folder = await mkdtemp(join(tmpdir(), 'surf-step-'));
   await using _ = { [Symbol.asyncDispose]: () => rm(folder, { recursive: true, force: true }) };
   await writeFile(join(folder, 'prompt'), textOf(prompt));
-  const sources: Fields = { input: join(folder, 'prompt'), ...(context_text !== undefined && { context_text: '-' }) };
-  const queued = await callCommandLine(
-    patient,
-    tool,
-    { ...sources, ...flags, detach: true },
-    { stdin: textOf(context_text) },
-  );
+  const queued = await callCommandLine(patient, tool, { input: join(folder, 'prompt'), ...flags, detach: true });
   return (queued as unknown as RoundView).id;
 }
 

@@ -10,11 +10,12 @@ import { concealed, hasStandIn, holdsSecret, masked, revealed, type Secrets } fr
 import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
 import type { Services } from '../../src/commands/context.ts';
 import type { Command } from '../../src/contract/define.ts';
-import { failureOf, SurfError, type Failure } from '../../src/contract/errors.ts';
+import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/contract/errors.ts';
 import { commands } from '../../src/contract/index.ts';
 import { MAX_OUTPUT_BYTES } from '../../src/contract/limits.ts';
 import type { TabBrief } from '../../src/contract/page/targets.ts';
 import { crashWindow } from '../../src/home/crash-window.ts';
+import { isTaken } from '../../src/home/outputs.ts';
 import { callCommandLine } from './command-line.ts';
 import { callEngine } from './engine.ts';
 import { asScript, replyTo } from './request.ts';
@@ -94,6 +95,13 @@ async function withPageNamed(
   if (!input.with_page || input.page_tab || input.session) return input;
   const id = tabId ?? (await callEngine<TabBrief>(services, 'tab.current', plan.target, plan)).tab_id;
   return { ...input, page_tab: id };
+}
+
+/** A run may write again what it has written itself, as a loop or a retry does. */
+function assertReplacesNothing({ sources: { plan } }: Setting, { tool }: Step, run: Run, input: Fields): void {
+  const paths = plan.signatures[tool]!.outputs?.flatMap((field) => (input[field] as string | undefined) ?? []);
+  const taken = paths?.find((path) => isTaken(path, run.createdAt));
+  if (taken) throw alreadyExists(taken);
 }
 
 /** The heart of an output: what a script gave, or a page's text. */
@@ -191,6 +199,7 @@ export async function takeStep(setting: Setting, run: Run, strand: Strand): Prom
   try {
     const given = argumentsOf(setting, step, run, strand);
     const input = { ...defaultsOf(setting, step, strand, given), ...given };
+    if (setting.sources.plan.keepsFiles) assertReplacesNothing(setting, step, run, input);
     crashWindow('before', 'step');
     if (step.route === 'round') {
       const asked = await withPageNamed(setting, strand, input);

@@ -8,6 +8,7 @@ import { waitingText } from '../render.ts';
 import { reportFailure } from '../report.ts';
 import { STANDARD_STREAM } from '../streams.ts';
 import { inert, isTerminal, print, printExact, printJson, say, showStatus } from '../terminal.ts';
+import { withStdinAsContext, type TakePiped } from './piped.ts';
 import { changeText, stepLine, texts } from './render.ts';
 import { awaitRun, startRun } from './start.ts';
 
@@ -49,8 +50,16 @@ async function collect(input: InputOf<'workflow.result'>, invocation: Invocation
   return run.ended_at && exit !== exitCodes.wrongUrl ? exitCodes.failure : exit;
 }
 
-async function start(name: 'do' | 'use', input: InputOf<'do'>, invocation: Invocation): Promise<number> {
-  const started = await startRun(name, input, invocation);
+async function start(
+  name: 'do' | 'use',
+  input: InputOf<'do'>,
+  invocation: Invocation,
+  take: TakePiped,
+): Promise<number> {
+  const readsStdin = name === 'do' && input.stdin !== false && ![input.file, input.workflow].includes(STANDARD_STREAM);
+  const started = await startRun(name, input, invocation, async (plan) =>
+    readsStdin ? withStdinAsContext(plan, take) : plan,
+  );
   if (!('id' in started) || input.detach) {
     if ('id' in started && started.attached) say(`Attached to run ${started.id}, which is the same.`);
     return show('do', started, invocation);
@@ -86,10 +95,15 @@ async function watch(input: InputOf<'workflow.watch'>, { client, json, interrupt
 }
 
 /** Runs any command about workflows or playbooks, prints what it gives, and returns the exit code. */
-export async function runWorkflowCommand(name: CommandName, given: Input, invocation: Invocation): Promise<number> {
+export async function runWorkflowCommand(
+  name: CommandName,
+  given: Input,
+  invocation: Invocation,
+  take: TakePiped,
+): Promise<number> {
   const { client, interrupted: signal } = invocation;
   const input = given as never;
-  if (name === 'do' || name === 'use') return start(name, input, invocation);
+  if (name === 'do' || name === 'use') return start(name, input, invocation, take);
   if (name === 'resume') return resume(input, invocation);
   if (name === 'workflow.result') return collect(input, invocation);
   if (name === 'workflow.watch') return watch(input, invocation);

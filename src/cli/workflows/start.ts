@@ -1,6 +1,7 @@
 import { runIdOf } from '../../contract/ids.ts';
 import type { InputOf, OutputOf, UpdateOf } from '../../contract/index.ts';
 import { mintRoundId } from '../../contract/prompt.ts';
+import type { Prepared } from '../../contract/workflows/runs.ts';
 import type { RunResult } from '../../contract/workflows/views.ts';
 import type { Invocation } from '../invocation.ts';
 import { awaitJob, queueJob } from '../jobs.ts';
@@ -10,12 +11,14 @@ export async function startRun(
   name: 'do' | 'use',
   given: InputOf<'do'>,
   invocation: Invocation,
+  amend: (plan: Prepared['plan']) => Promise<Prepared['plan']>,
 ): Promise<OutputOf<'do'>> {
   const { prepareGiven } = await import('../../local/workflows/index.ts');
   const input = { ...given, folder: process.cwd() };
   const { client } = invocation;
   const { rehearsal, ...prepared } = await prepareGiven(name, input, client.paths.home, (words) => client.warn(words));
   if (given.dry_run) return rehearsal;
+  prepared.plan = await amend(prepared.plan);
 
   const minted = mintRoundId();
   const request = { ...input, arg: undefined, args: undefined, definition: undefined, prepared, request_id: minted };

@@ -29,7 +29,16 @@ export const aistudioBuild = defineSpelling({
   example: 'surf aistudio.build "crm dashboard" --output ./out',
   positionals: ['prompt'],
   input: commands.ask.input
-    .pick({ prompt: true, input: true, stdin: true, allow_file: true, model: true, profile: true, again: true })
+    .pick({
+      prompt: true,
+      input: true,
+      stdin: true,
+      context_text: true,
+      allow_file: true,
+      model: true,
+      profile: true,
+      again: true,
+    })
     .extend({
       output: path('Extract the zip to this folder, over any files of the same names', 'DIR').optional(),
       timeout: duration('Stop waiting after this long; the build goes on').default(600),

@@ -34,6 +34,7 @@ export const questionFlags = z.strictObject({
   allow_grok_context_pack: toggle('Send a context package although the site is Grok'),
   allow_file: contextFields.allow_file,
   allow_sensitive: contextFields.allow_sensitive,
+  context_text: contextFields.context_text,
   stdin: stdinField,
 });
 export type Question = z.output<typeof questionFlags>;
@@ -64,6 +65,7 @@ export function askedBy(flags: Question): InputOf<'ask'> {
     provider: flags.vendor,
     allow_file: flags.allow_file,
     allow_sensitive: flags.allow_sensitive,
+    context_text: flags.context_text,
     stdin: flags.stdin,
     ...(files.length > 0 && {
       files,

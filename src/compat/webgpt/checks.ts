@@ -53,7 +53,7 @@ export async function roundTrip(checkup: Checkup, flags: CheckFlags, prompt: str
   const file = (ending: string): string => join(checkup.folder!, place, `response${ending}`);
   const paths = { output: file('.md'), raw_output: file('.raw.md'), meta_output: file('.meta.json') };
   const { meta, error } = await runSubmit(
-    { ...asked, ...paths, input, remember: false },
+    { ...asked, ...paths, input, remember: false, stdin: false },
     { ...checkup.host, say },
     provider,
   );

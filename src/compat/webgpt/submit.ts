@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { contextFields, stdinField } from '../../contract/context.ts';
 import { duration, inputFiles, path, text, toggle } from '../../contract/define.ts';
 import { SurfError } from '../../contract/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
@@ -44,7 +45,9 @@ export const submitFlags = z.strictObject({
   model: text('MODEL', 'The model, as `surf models` lists it').optional(),
   reasoning: text('LABEL', 'The effort, as ChatGPT labels it; by default SURF_WEBGPT_REASONING, or Pro').optional(),
   attach_file: inputFiles('Attach this file').optional(),
-  allow_sensitive: toggle('Attach a file although it is a secret'),
+  allow_sensitive: toggle('Send a file or piped text although it is a secret'),
+  context_text: contextFields.context_text,
+  stdin: stdinField,
   ...target.shape,
   ...downloadFlags.shape,
   create_tab: toggle("Open a tab in the background; a project's gets a window of its own"),
@@ -139,13 +142,16 @@ export async function runSubmit(
         });
       host.say(`Warning: ${message}`);
     }
-    const { id, attached } = await host.enqueue({
+    const { id, attached } = await host.dispatch('ask', {
       ...placeOf(asked, provider, host),
       provider,
       prompt,
       model: asked.model,
       effort: asked.reasoning,
       file: asked.attach_file,
+      allow_sensitive: asked.allow_sensitive,
+      context_text: asked.context_text,
+      stdin: asked.stdin,
       create_tab: asked.create_tab,
       repair: repairAsked(),
       sentinel: asked.sentinel,

@@ -3,6 +3,7 @@ import { MAX_ANSWER_CHARS } from '../../../machines/workflow/limits.ts';
 import type { Plan } from '../../../machines/workflow/plan.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
 import { runStates } from '../../../machines/workflow/state.ts';
+import { stdinField } from '../context.ts';
 import { cursor, defineCommand, duration, path, text, toggle } from '../define.ts';
 import { ms, targetFields, whole } from '../page/define.ts';
 import { nodeView, runChange, runResult, runView, scheduleView, stepView } from './views.ts';
@@ -73,6 +74,7 @@ export const start = defineCommand({
       .record(z.string(), z.unknown())
       .meta({ ...internal, description: 'The workflow itself' })
       .optional(),
+    stdin: stdinField,
     ...runFields,
     cron: text('PATTERN', 'Do not run it now, but at these times, under the name that --label gives').optional(),
     timezone: text('ZONE', "The time zone of --cron; by default, this machine's").optional(),

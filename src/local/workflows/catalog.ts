@@ -6,6 +6,7 @@ import { isRepeatable, type Command, type FlagMeta } from '../../contract/define
 import { isCommaList } from '../../contract/describe.ts';
 import { allCommands } from '../../contract/index.ts';
 import { request } from '../../contract/workflows/request.ts';
+import { isOutput } from '../../home/outputs.ts';
 import { providerNames } from '../../providers/index.ts';
 
 type Declared = Pick<Command, 'name' | 'aliases' | 'positionals' | 'input'>;
@@ -88,6 +89,7 @@ function toolOf(declared: Declared, implied = {}): Tool {
     repeatable: readers.test(name) || isRepeatable(declared as Command),
     required: schema.required ?? [],
     fields: Object.fromEntries(fields.map(([field, meta]) => [field, kindOf(meta)])),
+    outputs: fields.flatMap(([field, meta]) => (isOutput(field, meta) ? field : [])),
     commaLists: fields.flatMap(([field, meta]) => (isCommaList(meta) ? field : [])),
     shorts: Object.fromEntries(fields.flatMap(([field, { short }]) => (short ? [[short, field]] : []))),
     syntax: Object.fromEntries(fields.map(([field, meta]) => [field, syntaxOf(field, meta, isOnPage) ?? 'text'])),

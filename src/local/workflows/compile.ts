@@ -178,7 +178,7 @@ export class Compiler {
       parseDuration(textOf(subject)) >= 0
     )
       return this.add({ kind: 'sleep', duration: subject! }, { title });
-    this.program.signatures[tool.name] = { fields: tool.fields, positionals: tool.positionals };
+    this.program.signatures[tool.name] = { fields: tool.fields, positionals: tool.positionals, outputs: tool.outputs };
     return this.add({ ...command, isProbe }, { title, as, onError });
   }
 

@@ -45,6 +45,7 @@ function sourceOf(
   if (definition) return [parseSource('The definition', JSON.stringify(definition, null, 2)), 'workflow'];
   if (file)
     return [readSource(file === '-' ? file : resolve(whereabouts.folder, file)), basename(file).replace(/\.\w+$/, '')];
+  if (workflow === '-') return [readSource(workflow), 'workflow'];
   const found = findWorkflow(workflow!, whereabouts);
   if (found) return [readSource(found.path), found.name];
   if (/^[\w.-]+$/.test(workflow!) && !toolNamed(workflow!)) throw unknownWorkflow(workflow!, whereabouts, toolNames());

@@ -22,13 +22,15 @@ export function withReadsAsContext(given: Fields[]): Fields[] {
   const steps = structuredClone(given);
   for (const [index, step] of steps.entries()) {
     const before = steps[index - 1];
-    if (!before || !isOwnVerb(toolOf(step))) continue;
+    if (!before || toolNamed(toolOf(step))?.route !== 'round') continue;
     const args = step.args as Fields;
     const name = (before.as as string | undefined) ?? `piped_${index}`;
     const texts = Object.values(args)
       .flat()
       .filter((value) => typeof value === 'string');
     const isUsed = texts.flatMap(placeholdersIn).some(({ reference }) => reference?.name === name);
+    // Other tools' spellings each name an attachment in their own way.
+    if (toolOf(before) === 'screenshot' && !isOwnVerb(toolOf(step))) continue;
     const context = !isUsed && !('context_text' in args) && contextFrom(before, name, args);
     if (!context) continue;
     before.as = name;

@@ -1,0 +1,31 @@
+import type { InputOf } from '../../contract/index.ts';
+import type { Prepared } from '../../contract/workflows/runs.ts';
+import { assertNoSecretText } from '../../home/secret-files.ts';
+import type { takePiped } from '../piped.ts';
+import { STANDARD_STREAM } from '../streams.ts';
+import { say } from '../terminal.ts';
+
+/** Passed in, not imported: this is a bundle of its own, and only the main one knows whether stdin has been read. */
+export type TakePiped = (asked: Parameters<typeof takePiped>[0]) => ReturnType<typeof takePiped>;
+
+/** The argument that holds it. As a value, it is never read as a template. */
+const PIPED = 'piped_0';
+
+/** As in a shell's pipeline, stdin goes to the first step: `git diff | surf do 'ask "Review"'`. Only a round takes it. */
+export async function withStdinAsContext(plan: Prepared['plan'], take: TakePiped): Promise<Prepared['plan']> {
+  const place = plan.nodes[0]!.blocks[0]![0]!;
+  const first = plan.nodes[place];
+  if (first?.kind !== 'command' || first.route !== 'round') return plan;
+  const { allow_sensitive, allow_file, max_file_size, context_text, stdin: isWanted } = first.args as InputOf<'ask'>;
+  if (context_text !== undefined && context_text !== STANDARD_STREAM) return plan;
+  const [stdin] = (await take({ max_file_size, context_text, stdin: isWanted })).piped;
+  if (!stdin) return plan;
+  // The step would refuse it too, but only once the run had stored it.
+  await assertNoSecretText(stdin.text, stdin.name, stdin.path, {
+    allow_sensitive,
+    allow_file: allow_file && [allow_file].flat(),
+  });
+  say(`Piped in: ${Buffer.byteLength(stdin.text)} bytes, as the context of the first step`);
+  const step = { ...first, args: { ...first.args, context_text: `%{${PIPED}}` } };
+  return { ...plan, nodes: plan.nodes.with(place, step), args: { ...plan.args, [PIPED]: stdin.text } };
+}
