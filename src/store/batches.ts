@@ -2,7 +2,31 @@ import type { Round } from '../../machines/round/record.ts';
 import { followPointer, ifInRedis, readStored } from './archived.ts';
 import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
-import { findRound } from './records.ts';
+import { findRound, findRounds } from './records.ts';
+
+/** Longer than it takes to queue a batch. */
+const QUEUEING_MS = 3_600_000;
+
+/**
+ * Returns a function that says when a round's batch ended: Infinity if it has not, and 0 for a round that is in none. A
+ * batch has no record. Its rounds have keys, share a label and were queued together. Each label is read once.
+ */
+export function batchEndReader(store: Store): (round: Round) => Promise<number> {
+  const readLabel = async (label: string): Promise<{ createdAt: number; endedAt: number }[]> => {
+    const found = await findRounds(store, await store.zrange(keys.index('label', label), '0', '-1'));
+    return found.flatMap(({ round: { request, createdAt, endedAt } }) =>
+      request.key === null ? [] : { createdAt, endedAt: endedAt ?? Infinity },
+    );
+  };
+  const byLabel = new Map<string, ReturnType<typeof readLabel>>();
+  return async ({ request: { key, label }, createdAt }) => {
+    if (key === null || label === null) return 0;
+    if (!byLabel.has(label)) byLabel.set(label, readLabel(label));
+    return (await byLabel.get(label)!)
+      .filter((other) => Math.abs(other.createdAt - createdAt) <= QUEUEING_MS)
+      .reduce((last, { endedAt }) => Math.max(last, endedAt), 0);
+  };
+}
 
 export function roundsWithKeys(store: Store, roundKeys: string[]): Promise<(Round | undefined)[]> {
   const find = async (key: string): Promise<Round | undefined> => {

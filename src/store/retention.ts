@@ -1,5 +1,6 @@
 import type { Round } from '../../machines/round/record.ts';
 import { isRunId } from '../contract/ids.ts';
+import { batchEndReader } from './batches.ts';
 import { storeTime, type Store } from './connection.ts';
 import { deleteRound, deleteRun, kinOf } from './deletion.ts';
 import { undeliveredRounds } from './deliveries.ts';
@@ -10,7 +11,7 @@ import { findRuns } from './runs.ts';
 
 const EXPIRIES_A_RUN = 500;
 
-/** Rounds that ended more than `keepMs` ago, but for those whose files have yet to be written. */
+/** Rounds that ended more than `keepMs` ago, as did their panel or batch, and whose files have been written. */
 export async function expiredRounds(store: Store, machine: string, keepMs: number, limit: number): Promise<Loaded[]> {
   const [now, undelivered] = await Promise.all([storeTime(store), undeliveredRounds(store, machine)]);
   const ids = await store.zrangebyscore(
@@ -29,9 +30,10 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
   // A person may have revived one meanwhile, so each is judged again at the revision that would be deleted.
   const stillOwed = new Set(await undeliveredRounds(store, machine));
   const keptFrom = ({ id, endedAt }: Round): number => (endedAt === null || stillOwed.has(id) ? Infinity : endedAt);
+  const batchEndOf = batchEndReader(store);
   const expired: Loaded[] = [];
   for (const loaded of found.filter(({ round }) => keptFrom(round) <= now - keepMs)) {
-    const last = Math.max(...(await kinOf(store, loaded.round)).map(keptFrom));
+    const last = Math.max(await batchEndOf(loaded.round), ...(await kinOf(store, loaded.round)).map(keptFrom));
     if (last <= now - keepMs) expired.push(loaded);
     else await store.zadd(keys.ended(machine), 'XX', Math.min(last, now), loaded.round.id);
   }
@@ -66,17 +68,19 @@ export async function expireInRedis(store: Store, keepMs: number): Promise<numbe
   return deleted + countOf(await expireRuns(store, runs, before));
 }
 
-/** The same for what is archived. */
+/** Applies retention to what is archived, and counts what it deletes. */
 export async function expireInArchive(store: Store, keepMs: number): Promise<number> {
   if (keepMs === 0) return 0;
   const before = (await storeTime(store)) - keepMs;
   const isExpired = ({ endedAt }: Round): boolean => (endedAt ?? Infinity) <= before;
+  const batchEndOf = batchEndReader(store);
   const deleted: boolean[] = [];
   for (const rows of store.home.archive.index.listed([], 0, before)) {
     for (const { id } of rows.filter(({ keptFrom }) => keptFrom <= before)) {
       if (isRunId(id)) deleted.push(...(await expireRuns(store, [id], before)));
       const loaded = isRunId(id) ? undefined : await findRound(store, id);
-      if (loaded && [loaded.round, ...(await kinOf(store, loaded.round))].every(isExpired))
+      if (!loaded || (await batchEndOf(loaded.round)) > before) continue;
+      if ([loaded.round, ...(await kinOf(store, loaded.round))].every(isExpired))
         deleted.push(await deleteRound(store, loaded));
     }
   }

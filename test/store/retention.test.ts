@@ -132,3 +132,19 @@ test.for([{ continues: true }, { firstId: 'r1' }])(
     expect((await expired(store)).toSorted()).toEqual(['r1', 'r1c', 'r1cc', 'r2']);
   },
 );
+
+test("a batch's rounds are kept until its last has expired, but not for a later batch with its label", async ({
+  rounds,
+  store,
+}) => {
+  const label = 'nightly';
+  await rounds.add('yesterday', pathTo.cancelled, { label, key: 'k0', createdAt: Date.now() - DAY_MS });
+  await rounds.add('unkeyed', pathTo.cancelled, { label });
+  await rounds.add('first', pathTo.captured, { label, key: 'k1' });
+  await rounds.add('last', [], { label, key: 'k2' });
+  for (const id of ['yesterday', 'unkeyed', 'first']) await deliver(store, id);
+
+  expect((await expired(store)).toSorted()).toEqual(['unkeyed', 'yesterday']);
+  await rounds.play('last', { type: 'cancel' });
+  expect(await expired(store)).toContain('first');
+});
