@@ -66,6 +66,27 @@ test('a panel and a run are archived whole, and nothing that is still needed is 
   running.goOn();
 });
 
+test('a filter does not delete the start of a series whose rest stays', async ({ world }) => {
+  const { id } = (await world.surf(['ask', 'Opening.', '--follow-up', 'Closing.', '--json'])).json;
+
+  expect(await world.call('delete', { text: 'Opening.' })).toMatchObject({ deleted: [], kept: [{}] });
+  expect((await world.call('delete', { id })).deleted).toHaveLength(2);
+});
+
+test('a delivery that is under way or owed is finished before its round is deleted', async ({ world, prompt }) => {
+  const output = join(world.folder, 'owed.md');
+  const { id, goOn, whole } = await stalledRound(world, prompt, { output });
+  mkdirSync(output);
+  goOn();
+  await world.ended(id);
+
+  rmSync(output, { recursive: true });
+  expect((await world.call('delete', { id })).deleted).toEqual([id]);
+
+  expect(textOf(output)).toBe(`${whole.response}\n`);
+  expect(existsSync(join(world.paths.receipts, id))).toBe(false);
+});
+
 test('a batch writes each answer as it comes, and a rerun writes only what is missing', async ({ world }) => {
   const stall = gate();
   world.site.script('Slow.', { steps: [stall.pause, say('At last.'), MARKED] });

@@ -7,13 +7,15 @@ import { isPanelId, isRunId } from '../../contract/ids.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { deleteRound, deleteRun, deleteUnreadable, eraseDeleted, kinOf } from '../../store/deletion.ts';
+import { undeliveredRounds } from '../../store/deliveries.ts';
 import { listRounds } from '../../store/listing.ts';
 import { publish } from '../../store/news.ts';
 import { loadPanel, roundsInPanel } from '../../store/panels.ts';
 import { findRound, loadRound } from '../../store/records.ts';
 import { findRuns, listRuns, loadRun, type LoadedRun } from '../../store/runs.ts';
-import type { Handler } from '../context.ts';
+import type { Handler, Services } from '../context.ts';
 import { sweepFiles } from '../files/blobs.ts';
+import { deliver } from '../files/delivery.ts';
 import { assertIdOrFilter } from './decide.ts';
 import { selectRounds } from './select.ts';
 
@@ -26,9 +28,11 @@ interface Chosen {
 
 const followUpsOf = (store: Store, { id }: Round): Promise<Round[]> => listRounds(store, { parent: id }, 0, Infinity);
 
-/** This round and those that go on from it within one command: a `--follow-up` series, or a cut-off answer's parts. */
+/** Whether it goes on from its parent within one command: in a `--follow-up` series, or as a cut-off answer's part. */
+const isSequel = ({ request: { modes } }: Round): boolean => !!(modes?.continues || modes?.firstId);
+
 async function seriesFrom(store: Store, round: Round): Promise<Round[]> {
-  const next = (await followUpsOf(store, round)).filter(({ request: { modes } }) => modes?.continues ?? modes?.firstId);
+  const next = (await followUpsOf(store, round)).filter(isSequel);
   return [round, ...(await Promise.all(next.map((one) => seriesFrom(store, one)))).flat()];
 }
 
@@ -63,8 +67,11 @@ async function needFor(store: Store, round: Round, going: Set<string>): Promise<
   if (!hasEnded(round.step)) return `it is ${stateOf(round)}`;
   const relative = (await kinOf(store, round)).find(({ id }) => !going.has(id));
   if (relative) return panel ? `it is part of panel ${panel.id}` : `it goes on from round ${relative.id}`;
-  const follower = (await followUpsOf(store, round)).find(({ step }) => !hasEnded(step));
-  if (follower) return `round ${follower.id}, which follows it, is unfinished`;
+  const followers = await followUpsOf(store, round);
+  const unfinished = followers.find(({ step }) => !hasEnded(step));
+  if (unfinished) return `round ${unfinished.id}, which follows it, is unfinished`;
+  const sequel = followers.find((follower) => isSequel(follower) && !going.has(follower.id));
+  if (sequel) return `round ${sequel.id} goes on from it`;
   // A step's key begins with its run's id.
   const [owner] = key && isRunId(key) ? await findRuns(store, [key.split('/')[0]!]) : [];
   const mayGoOn = owner && owner.run.state !== 'completed' && owner.run.state !== 'cancelled';
@@ -87,7 +94,10 @@ async function reasonsToKeep(store: Store, { rounds, runs }: Chosen): Promise<Ma
   return reasons;
 }
 
-/** Runs go first, and then the shorter ids: cut off at any point, this leaves nothing that would queue a round again. */
+/**
+ * Runs go first, and each round before its sequels, whose ids are longer. So a crash part-way leaves nothing that would
+ * queue a deleted round again.
+ */
 async function deleteChosen(store: Store, { rounds, runs }: Chosen): Promise<string[]> {
   const deleted: string[] = [];
   for (const loaded of runs) if (await deleteRun(store, loaded)) deleted.push(loaded.run.id);
@@ -98,8 +108,16 @@ async function deleteChosen(store: Store, { rounds, runs }: Chosen): Promise<str
   return deleted;
 }
 
-async function deleteAsked(store: Store, { id, dry_run, ...filter }: ParsedInputOf<'delete'>) {
+/** A delivery that ended after the deletion would leave a receipt and a copy behind. One that fails stops nothing. */
+async function finishDeliveries(services: Services, rounds: Round[]): Promise<void> {
+  const owed = new Set(await undeliveredRounds(services.store, services.machine));
+  for (const { id } of rounds) if (owed.has(id)) await deliver(services, id).catch(() => {});
+}
+
+async function deleteAsked(services: Services, { id, dry_run, ...filter }: ParsedInputOf<'delete'>) {
+  const { store } = services;
   const chosen = await (id === undefined ? chooseByFilter(store, filter) : chooseById(store, id));
+  await finishDeliveries(services, chosen.rounds);
   const reasons = await reasonsToKeep(store, chosen);
   const kept = [...reasons].map(([one, reason]) => ({ id: one, reason }));
   if (id !== undefined && kept[0]) {
@@ -117,7 +135,7 @@ export const deleteStored: Handler<'delete'> = async (input, call) => {
   const { id, dry_run, ...filter } = input;
   const { store } = call;
   assertIdOrFilter('delete', id, filter);
-  const outcome = await deleteAsked(store, input).catch(async (error: unknown) => {
+  const outcome = await deleteAsked(call, input).catch(async (error: unknown) => {
     if (id === undefined || failureOf(error).code !== 'record_corrupt') throw error;
     return { deleted: dry_run || (await deleteUnreadable(store, id)) ? [id] : [], kept: [] };
   });
