@@ -1,13 +1,14 @@
 import { fstatSync, openSync, statSync } from 'node:fs';
+import { errnoOf } from '../contract/errors.ts';
 import type { Paths } from './paths.ts';
 import { ProcessFile, signal, type ProcessId } from './processes.ts';
 import { managedBrowsers } from './profiles.ts';
 
 /** Ends the engine once its home has been removed, with the Redis and the browsers that ran there. */
 export class HomeWatch {
-  /** The next command may make the folder anew. It is held open, so that the new one cannot get the same number. */
+  /** That of the home's `run` folder, which is held open so that a folder made in its place gets another. */
   private readonly inode: bigint;
-  /** By the path of each one's file. Once the home has gone, nothing else says who they are. */
+  /** The home's processes, by the path of each one's process file. Those files go with the home. */
   private readonly processes = new Map<string, ProcessId>();
 
   constructor(private readonly paths: Paths) {
@@ -15,7 +16,12 @@ export class HomeWatch {
   }
 
   get isRemoved(): boolean {
-    return statSync(this.paths.run, { bigint: true, throwIfNoEntry: false })?.ino !== this.inode;
+    try {
+      return statSync(this.paths.run, { bigint: true }).ino !== this.inode;
+    } catch (error) {
+      // Any other error, such as EIO or EACCES, is that of a disk that may come back.
+      return ['ENOENT', 'ENOTDIR'].includes(errnoOf(error) ?? '');
+    }
   }
 
   /** Call once a pulse. */
@@ -26,7 +32,7 @@ export class HomeWatch {
       ...managedBrowsers(paths).map(({ process }) => process),
     ];
     const owners = files.map((file) => [file.path, file.owner()] as const);
-    // Only now, since those that were just read could be a new home's.
+    // Checked after the files are read, since they could be a new home's.
     this.exitIfRemoved();
     for (const [path, owner] of owners) if (owner) this.processes.set(path, owner);
   }
