@@ -10,7 +10,7 @@ const overdue = blame({ code: 'deadline_exceeded', message: 'The deadline passed
 const refused = blame({ code: 'send_not_accepted', message: 'The page did not send the prompt when it was told to.' });
 const restored = blame({
   code: 'delivery_not_proven',
-  message: 'This round comes from a backup, and may have been sent after the backup was made.',
+  message: 'This round comes from a backup or a repaired Redis, and may have been sent since it was saved.',
 });
 
 /** What to do about a problem, in any step that holds the tab. */

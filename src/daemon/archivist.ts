@@ -16,15 +16,15 @@ export function keepStoreTended(services: Services): void {
     setTimeout(() => void tendForever(), settings.reapSeconds * 1000);
   }
 
-  /** The one that was asked for comes last, so that whoever sees it finds its panel whole. */
+  /** Brings a round back to Redis with its panel. The round comes last, so whoever sees it finds the panel whole. */
   async function handOver(id: string): Promise<void> {
     const fellows = await membersOf(store, keys.index('panel', panelIdOf(id)));
     for (const one of [...fellows.filter((fellow) => fellow !== id), id]) await recall(store, one);
   }
 
   // Each write notes which Redis the home uses, but one that is only read from is its store too.
-  store
-    .exists(keys.all, keys.runs())
+  ensureStoreIsWhole(services)
+    .then(() => store.exists(keys.all, keys.runs()))
     .then((found) => found && store.home.remember())
     .catch(warn);
   void tendForever();

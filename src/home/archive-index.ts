@@ -37,7 +37,7 @@ function readLines<Line>(file: string, ...strings: string[]): Line[] {
     .flatMap((line) => (parseJson(line) as Line | undefined) ?? []);
 }
 
-/** The break comes first, so that a torn line spoils no later one. */
+/** Each line begins with its line break, so that a torn line spoils no later one. */
 const textOf = (lines: object[]): string => lines.map((line) => `\n${JSON.stringify(line)}`).join('');
 
 function byFile<Line>(pairs: [file: string, line: Line][]): [string, Line[]][] {

@@ -15,10 +15,11 @@ export interface Entry {
   /** Its hash: the record, the texts and the sorted sets that it is in. */
   fields: Record<string, string>;
   journal: string[];
-  /** A run's. */
+  /** A run's steps, with the latest status of each. */
   nodes: Record<string, string>;
-  /** A round's. */
+  /** A round's answer at moments of its writing. */
   glimpses: string[];
+  /** A round's position in its batch. */
   askedOrder: string | null;
 }
 
@@ -28,7 +29,7 @@ async function writeEntry(file: string, entry: Entry, fsync: boolean): Promise<v
   await writeFileAtomic(file, `{"sha256":"${sha256(text)}","entry":${text}}\n`, { mode: 0o600, fsync });
 }
 
-/** In one blocking call: thousands are read at a time, and would otherwise all be open at once. */
+/** Reads synchronously: thousands are read at a time, and would otherwise all be open at once. */
 async function readEntry(file: string, id: string): Promise<Entry | undefined> {
   if (!existsSync(file)) return undefined;
   const text = readFileSync(file, 'utf8');
@@ -71,7 +72,7 @@ export class Archive {
     return readEntry(this.fileOf(id), id);
   }
 
-  /** They are on the disk when this returns. */
+  /** Archives these entries. They are flushed to disk when this returns. */
   async add(items: { entry: Entry; row: Row }[]): Promise<void> {
     if (items.length === 0) return;
     const rows = items.map(({ row }) => row);
@@ -84,12 +85,12 @@ export class Archive {
     await Promise.all(rows.map(({ id }) => this.removeCopy(id)));
   }
 
-  /** For a change that leaves its row as it is. */
+  /** Rewrites an archived entry whose index row does not change. */
   replace(entry: Entry): Promise<void> {
     return writeEntry(this.fileOf(entry.id), entry, true);
   }
 
-  /** For those that are back in Redis. Their names still find them, so that no look-up can fall between the two. */
+  /** Turns entries that are back in Redis into copies. Their names stay indexed, so a look-up under way finds them. */
   async release(rows: Row[]): Promise<void> {
     await this.index.remove(rows.map((row) => ({ ...row, names: [] })));
     await mkdir(this.copies, { recursive: true, mode: 0o700 });
@@ -102,7 +103,7 @@ export class Archive {
     await Promise.all(ids.flatMap((id) => [rm(this.fileOf(id), { force: true }), this.removeCopy(id)]));
   }
 
-  /** Not flushed: Redis has just done that, and a command is waiting. */
+  /** A copy is not flushed: Redis has just flushed the same data, and a command is waiting. */
   writeCopy(entry: Entry): Promise<void> {
     return writeEntry(this.copyOf(entry.id), entry, false);
   }

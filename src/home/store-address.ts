@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { SurfError } from '../contract/errors.ts';
@@ -37,6 +37,16 @@ export function forgetStore(paths: Paths): void {
 function hasUsedExternal(paths: Paths): boolean {
   const hasFiles = (folder: string): boolean => existsSync(folder) && readdirSync(folder).length > 0;
   return !existsSync(fileOf(paths)) && !hasFiles(paths.redisData) && hasFiles(paths.receipts);
+}
+
+/** For a home that has no note yet, as one from 0.1.0: the round of its latest receipt, which its store must have. */
+export function latestRoundIfUnnoted(paths: Paths): string | undefined {
+  if (existsSync(fileOf(paths)) || !existsSync(paths.receipts)) return undefined;
+  const receipts = readdirSync(paths.receipts).flatMap((id) => {
+    const file = join(paths.receipts, id, 'receipt.json');
+    return existsSync(file) ? { id, writtenAt: statSync(file).mtimeMs } : [];
+  });
+  return receipts.toSorted((one, other) => one.writtenAt - other.writtenAt).at(-1)?.id;
 }
 
 export function assertSameStore(paths: Paths, redisUrl: string | null): void {

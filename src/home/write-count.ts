@@ -25,7 +25,7 @@ export class WriteCount {
     return Math.max(this.noted, ...writers.map((writer) => this.readOf(writer)));
   }
 
-  /** In place and at a fixed width, so that it works on a full disk and no reader sees an empty file. */
+  /** Writes the count in place and at a fixed width, so that it works on a full disk and no reader sees an empty file. */
   note(count: number): void {
     if (count <= this.noted) return;
     if (this.noted === 0) mkdirSync(this.paths.store, { recursive: true, mode: 0o700 });

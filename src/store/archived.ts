@@ -21,8 +21,10 @@ const hold = (store: Store, id: string): Promise<1 | string | null> =>
 async function recallFromHome(store: Store, id: string): Promise<boolean> {
   const { archive } = store.home;
   const entry = await archive.read(id);
-  const record = entry && recordIn(entry);
-  if (!record) return (await hold(store, id)) === 1;
+  if (!entry) return (await hold(store, id)) === 1;
+  const record = recordIn(entry);
+  // Its digest is right, and only a record that could be read was archived.
+  if (!record) throw new SurfError('record_too_new', `A newer surf archived ${id}.`, { details: { id } });
   await reinstateEntry(store, entry);
   await hold(store, id);
   await archive.release([rowOf(entry, record)]);
@@ -46,7 +48,15 @@ export async function recall(store: Store, id: string): Promise<boolean> {
   const place = await hold(store, id);
   if (place === 1) return true;
   if (archive.has(id)) return archive.exclusively(() => recallFromHome(store, id));
-  return place === null || place === machine ? (await hold(store, id)) === 1 : recallFrom(store, place, id);
+  if (place !== null && place !== machine) return recallFrom(store, place, id);
+  // It may have come back to Redis since the first look.
+  const placeNow = await hold(store, id);
+  if (placeNow !== machine) return placeNow === 1;
+  if (archive.has(id)) return recall(store, id);
+  throw new SurfError('record_corrupt', `${id} was archived in this home, but its file is missing.`, {
+    details: { id },
+    hint: `Put back ${store.home.paths.archive}, or give it up and free its key: surf delete ${id}`,
+  });
 }
 
 /** Reads part of a round or run: `fromRedis` gives undefined if it is not there. Undefined if it is stored nowhere. */
@@ -71,7 +81,7 @@ export const readEntry = (store: Store, id: string): Promise<Entry | undefined> 
     (entry) => entry,
   );
 
-/** `read` goes first, so that an id that is still there afterwards was there for it. */
+/** The result of `read`, or undefined if the record is not in Redis. That is checked after the read, in case it moves. */
 export async function ifInRedis<Part>(store: Store, id: string, read: Promise<Part>): Promise<Part | undefined> {
   const [part, exists] = await Promise.all([read, store.exists(keys.record(id))]);
   return exists ? part : undefined;
@@ -79,7 +89,7 @@ export async function ifInRedis<Part>(store: Store, id: string, read: Promise<Pa
 
 export async function isStored(store: Store, id: string): Promise<boolean> {
   const isInRedis = async (): Promise<boolean> => (await store.exists(keys.record(id))) === 1;
-  // Twice, since it may be on its way back.
+  // Redis is asked twice, since the record may be moving back to it.
   return (
     (await isInRedis()) ||
     store.home.archive.has(id) ||
@@ -113,7 +123,7 @@ export async function followPointer(store: Store, pointer: string): Promise<stri
   return (await store.get(pointer)) ?? store.home.archive.index.named(pointer).at(-1)?.id ?? null;
 }
 
-/** Before a script looks for these ids, and for what this pointer leads to. */
+/** Brings back these ids and the one that the pointer leads to, since a dispatch's script looks only in Redis. */
 export async function recallTwins(store: Store, ids: string[], pointer?: string): Promise<void> {
   const twin = pointer && (await followPointer(store, pointer));
   await Promise.all([...ids, ...(twin ? [twin] : [])].map((id) => recall(store, id)));
@@ -128,7 +138,7 @@ export async function membersOf(store: Store, ...sets: string[]): Promise<string
   };
   const live = await inRedis();
   const archived = sets.flatMap((set) => (isNamedSet(set) ? index.named(set) : [...index.listed([set])].flat()));
-  // A list, unlike a name, forgets one that has just gone back to Redis.
+  // Redis is read again, since an id that has just moved back there has left the archive's lists.
   const recalled = sets.every(isNamedSet) ? [] : await inRedis();
   const times = new Map([...archived.map(({ id, createdAt }) => [id, createdAt] as const), ...live, ...recalled]);
   return [...times].toSorted(([a, one], [b, other]) => one - other || (a < b ? -1 : 1)).map(([id]) => id);

@@ -2,11 +2,13 @@ import type { Round } from '../../machines/round/record.ts';
 import type { Run } from '../../machines/workflow/record.ts';
 import type { Entry } from '../home/archive.ts';
 import { crashWindow } from '../home/crash-window.ts';
-import { storeTime, type Store } from './connection.ts';
+import { runScript, storeTime, type Store } from './connection.ts';
 import { ATTACH_WINDOW_MS } from './create.ts';
 import { isDelivered, undeliveredRounds } from './deliveries.ts';
 import { dumpEntry, keepCopy, pointersTo, recordIn, removalOf, removeEntry, rowOf } from './entries.ts';
 import { keys } from './keys.ts';
+import { findRounds } from './records.ts';
+import { findRuns } from './runs.ts';
 
 /** Redis keeps this many of a machine's ended rounds, and as many runs, besides those of the last day. */
 export const MAX_ENDED_IN_REDIS = 1000;
@@ -87,12 +89,19 @@ export async function archiveOld(store: Store, afterMs: number): Promise<number>
   return total;
 }
 
-/** Copies this machine's ended rounds and runs that have no copy in the home, as after an upgrade. */
+/** Copies this machine's rounds and runs that have no copy in the home, as after an upgrade. */
 export async function copyUncopied(store: Store): Promise<void> {
-  const { archive, machine } = store.home;
+  const { archive, machine, writeCount } = store.home;
   const copied = new Set(await archive.copiedIds());
-  for (const id of await store.zunion(2, keys.ended(machine), keys.runsEnded(machine))) {
-    if (!copied.has(id) && (await isDelivered(store, machine, id)))
-      await archive.exclusively(() => keepCopy(store, id));
+  const ids = (await store.zunion(2, keys.all, keys.runs())).filter((id) => !copied.has(id));
+  const [rounds, runs] = [await findRounds(store, ids), await findRuns(store, ids)];
+  const own = [
+    ...rounds.flatMap(({ round: { id, request }, revision }) => (request.machine === machine ? { id, revision } : [])),
+    ...runs.flatMap(({ run, revision }) => (run.machine === machine ? { id: run.id, revision } : [])),
+  ];
+  for (const { id, revision } of own) {
+    // Copies are put back only into a Redis whose write count is too low, so there must be a count.
+    if (writeCount?.read() === 0) await runScript(store, 'amend', id, { revision, writes: [] });
+    if (await isDelivered(store, machine, id)) await archive.exclusively(() => keepCopy(store, id, revision));
   }
 }

@@ -29,7 +29,7 @@ interface Doomed {
   machine: string;
 }
 
-/** The same write lists it for `eraseDeleted`, so that no crash leaves its files behind. */
+/** Removes it from Redis. The same write lists it for `eraseDeleted`, so that no crash leaves its files behind. */
 function remove(store: Store, id: string, { record, revision, places = {}, machine }: Doomed): Promise<boolean> {
   const writes = [
     ['ZREM', keys.undelivered(machine), id],

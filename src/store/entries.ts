@@ -90,6 +90,8 @@ export async function reinstateEntry(store: Store, entry: Entry): Promise<boolea
   const writes: Write[] = [
     ['DEL', ...partsOf(id)],
     ['HDEL', keys.archived, id],
+    // One that is wanted again between its deletion and the erasure of its files must keep those.
+    ['SREM', keys.deleted(store.home.machine), id],
     ...journal.map((line) => ['RPUSH', keys.journal(id), line]),
     ...Object.entries(nodes).map((node) => ['HSET', keys.runNodes(id), ...node]),
     ...glimpses.map((glimpse) => ['RPUSH', keys.glimpses(id), glimpse]),

@@ -1,8 +1,11 @@
 import { hasEnded, states } from '../../machines/round/state.ts';
 import { runStates } from '../../machines/workflow/state.ts';
+import { isRunId } from '../contract/ids.ts';
+import type { Entry } from '../home/archive.ts';
 import { advance } from './advance.ts';
 import type { Store } from './connection.ts';
-import { reinstateEntry } from './entries.ts';
+import { leadsToLater } from './create.ts';
+import { pointersTo, recordIn, reinstateEntry } from './entries.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';
 import { controlRun, findRuns } from './runs.ts';
@@ -19,45 +22,50 @@ export async function missedCount(store: Store): Promise<number | undefined> {
   return Number(await store.get(keys.writeCount(machine))) < confirmed ? confirmed : undefined;
 }
 
-async function reinstateCopies(store: Store): Promise<number> {
-  const { archive, machine } = store.home;
-  let reinstated = 0;
-  for (const id of await archive.copiedIds()) {
-    const entry = await archive.readCopy(id).catch(() => undefined);
-    if (!entry) continue;
-    reinstated += Number(await reinstateEntry(store, entry));
-    // A round's copy has an ending only once its files are written, and they must not be written again.
-    const { endedAt } = entry.fields;
-    if (endedAt && endedAt === (await store.hget(keys.round(id), 'endedAt')))
-      await store.zrem(keys.undelivered(machine), id);
+/** Puts back what is being read from the home. False if it is damaged or deleted, or Redis did not lack it. */
+async function putBack(store: Store, reading: Promise<Entry | undefined>): Promise<boolean> {
+  const { machine } = store.home;
+  const entry = await reading.catch(() => undefined);
+  if (!entry || (await store.sismember(keys.deleted(machine), entry.id))) return false;
+  const { id, fields } = entry;
+  const wasLacking = await reinstateEntry(store, entry);
+  // The home has a round's ending only once its files are written, and they must not be written again.
+  if (fields.endedAt && fields.endedAt === (await store.hget(keys.round(id), 'endedAt')))
+    await store.zrem(keys.undelivered(machine), id);
+  // The same command, run again, must find the latest round or run that it made.
+  const record = recordIn(entry);
+  for (const pointer of record?.endedAt === null ? pointersTo(record).all : []) {
+    if (!(await leadsToLater(store, pointer, isRunId(id) ? keys.runs() : keys.all, record!.createdAt)))
+      await store.set(pointer, id);
   }
+  return wasLacking;
+}
+
+async function reinstateCopies(store: Store): Promise<number> {
+  const { archive } = store.home;
+  let reinstated = 0;
+  for (const id of await archive.copiedIds()) reinstated += Number(await putBack(store, archive.readCopy(id)));
   return reinstated;
 }
 
 /** Redis may have gone back to before these were archived. */
 async function reinstateArchived(store: Store, ids: string[]): Promise<void> {
-  const { archive } = store.home;
-  for (const id of ids.filter((one) => archive.has(one))) {
-    const entry = await archive.read(id).catch(() => undefined);
-    if (entry) await reinstateEntry(store, entry);
-  }
+  for (const id of ids) await putBack(store, store.home.archive.read(id));
 }
 
-async function liveIds(store: Store, sets: string[]): Promise<string[]> {
-  const ids = await store.zunion(sets.length, ...sets);
-  await reinstateArchived(store, ids);
-  return ids;
-}
+const openRoundSets = states
+  // A failed round may have been retried in the part that was lost.
+  .filter((state) => !hasEnded(state) || state === 'failed')
+  .map((state) => keys.index('state', state));
+const openRunSets = runStates
+  .filter((state) => state !== 'completed' && state !== 'cancelled')
+  .map((state) => keys.runs(state));
+
+const idsIn = (store: Store, sets: string[]): Promise<string[]> => store.zunion(sets.length, ...sets);
 
 async function distrustRounds(store: Store, profiles: string[]): Promise<number> {
-  // A failed round may have been retried in the part that was lost.
-  const open = states.filter((state) => !hasEnded(state) || state === 'failed');
-  const ids = await liveIds(
-    store,
-    open.map((state) => keys.index('state', state)),
-  );
   let waiting = 0;
-  for (const { round } of await findRounds(store, ids)) {
+  for (const { round } of await findRounds(store, await idsIn(store, openRoundSets))) {
     const { machine, profiles: named } = round.request;
     if (machine !== store.home.machine && !named.some((name) => profiles.includes(name))) continue;
     waiting += Number((await advance(store, round.id, { type: 'restored' })).round.step === 'needsHuman');
@@ -67,15 +75,8 @@ async function distrustRounds(store: Store, profiles: string[]): Promise<number>
 
 async function distrustRuns(store: Store): Promise<number> {
   const problem = { code: 'outcome_unknown', message: 'The run may have gone further than Redis remembers.' };
-  const open = runStates.filter((state) => state !== 'completed' && state !== 'cancelled');
   let waiting = 0;
-  for (const { run } of await findRuns(
-    store,
-    await liveIds(
-      store,
-      open.map((state) => keys.runs(state)),
-    ),
-  )) {
+  for (const { run } of await findRuns(store, await idsIn(store, openRunSets))) {
     if (run.machine !== store.home.machine) continue;
     waiting += Number((await controlRun(store, run.id, () => ({ type: 'doubted', problem }))).run.endedAt === null);
   }
@@ -88,6 +89,10 @@ async function distrustRuns(store: Store): Promise<number> {
  */
 export async function repairLoss(store: Store, count: number, profiles: string[]) {
   const reinstated = await reinstateCopies(store);
+  await reinstateArchived(
+    store,
+    await idsIn(store, [...openRoundSets, ...openRunSets, keys.undelivered(store.home.machine)]),
+  );
   const waiting = (await distrustRounds(store, profiles)) + (await distrustRuns(store));
   await store.set(keys.writeCount(store.home.machine), count);
   return { reinstated, waiting };

@@ -160,7 +160,9 @@ export async function commitRun(
   crashWindow('before', event);
   const outcome = await runScript(store, 'commit', run.id, change);
   crashWindow('after', event);
-  return outcome === 'committed';
+  if (outcome !== 'committed') return false;
+  if (run.endedAt !== null && run.machine === store.home.machine) await keepCopy(store, run.id, revision + 1);
+  return true;
 }
 
 /** Applies the event that `choose` makes of the run as it stands. Returns the run, changed or not. */

@@ -22,7 +22,8 @@ end`;
 
 /**
  * Makes a script count its write, and refuse (with nil) while the count is below the one that the caller last saw. The
- * counter's key and that count are its last two arguments; with no key it does neither.
+ * counter's key and that count are its last two arguments; with no key it does neither. The count is returned even if
+ * nothing was written, since the call may be the repeat of a write whose reply was lost.
  */
 const counted = (body: string): string => `
 local counter, seen = ARGV[#ARGV - 1], tonumber(ARGV[#ARGV])
@@ -31,7 +32,8 @@ if counter ~= '' and tonumber(redis.call('GET', counter) or 0) < seen then retur
 local hasWritten = false
 local result = (function() ${body}
 end)()
-return { hasWritten and counter ~= '' and redis.call('INCR', counter) or 0, result }`;
+if counter == '' then return { 0, result } end
+return { hasWritten and redis.call('INCR', counter) or tonumber(redis.call('GET', counter) or 0), result }`;
 
 /* Each script takes the round's key, then one JSON argument. Prompts and answers come after it, unparsed. */
 

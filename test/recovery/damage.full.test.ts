@@ -59,6 +59,7 @@ test.for([
   world.site.script('Running.', { steps: [{ kind: 'pause', until: new Promise(() => {}) }] });
   const steps = [{ tool: 'ask', args: { prompt: 'Step.' } }];
   const run = await startRun(world, steps, { key: 'run' });
+  const sleeping = await startRun(world, [{ sleep: '1h' }]);
   const length = statSync(aofOf(world)).size;
   await world.call('account', { action: 'resume' });
   const later = await world.ask('Later.', { key: 'later' });
@@ -77,7 +78,8 @@ test.for([
   expect(await world.settled(running)).toMatchObject({ state: 'needs_human', sent: 'unknown' });
   expect(await world.ask('Later.', { key: 'later' })).toBe(later);
   expect(await startRun(world, steps, { key: 'run' })).toBe(run);
-  expect(await settledRun(world, run)).toMatchObject({ state: 'needs_human' });
+  expect(await settledRun(world, run)).toMatchObject({ state: 'completed' });
+  expect(await settledRun(world, sleeping)).toMatchObject({ state: 'needs_human' });
   expect(await world.ended(await world.ask('New.'))).toMatchObject({ state: 'captured' });
   expect(['Ended.', 'Running.', 'Step.', 'Later.'].map((prompt) => world.sends(prompt).length)).toEqual([1, 1, 1, 1]);
   expect(readFileSync(output, 'utf8')).toBe('Edited.');
@@ -124,6 +126,21 @@ test('a home does not change its store unless it is told to', async ({ ownWorld,
   expect((await ask(undefined)).json.id).toBe(id);
   await world.surf(['down']);
   expect((await ask(redis.url)).json.error.code).toBe('store_changed');
+  expect(world.sends(prompt)).toHaveLength(1);
+});
+
+test('a home from 0.1.0 does not leave its private Redis unless it is told to', async ({ ownWorld, prompt }) => {
+  const [world, redis] = [await ownWorld(), await ownRedis()];
+  const ask = async (url?: string) =>
+    (await world.surf(['ask', prompt, '--key', 'k', '--json'], { env: { SURF_REDIS_URL: url } })).json;
+  const { id } = await ask();
+  await world.surf(['down']);
+  for (const folder of [world.paths.store, world.paths.archive]) rmSync(folder, { recursive: true });
+
+  expect((await ask(redis.url)).error.code).toBe('store_changed');
+  await world.surf(['down']);
+
+  expect((await ask()).id).toBe(id);
   expect(world.sends(prompt)).toHaveLength(1);
 });
 

@@ -91,8 +91,9 @@ test.for(pinnedVersions())('a home of %s opens whole, and its work goes on', asy
     sends.toSorted(),
   );
 
+  // With the home's copies, nothing would be left for the backup to restore.
+  for (const folder of [world.paths.archive, world.paths.blobs]) rmSync(folder, { recursive: true, maxRetries: 3 });
   await world.redis().flushall();
-  rmSync(world.paths.blobs, { recursive: true });
   expect(await world.call('restore', { file: join(world.paths.home, 'backup.jsonl') })).toMatchObject({ set_aside: 0 });
   await expectWholeAnswers(world, answered, 'restored');
   expect((await world.call('runs', { state: 'completed' })).runs).toHaveLength(1);

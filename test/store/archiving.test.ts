@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
@@ -7,7 +7,7 @@ import { archiveOld } from '../../src/store/archiving.ts';
 import { isBlobUsed } from '../../src/store/blobs.ts';
 import { readBudgets } from '../../src/store/budgets.ts';
 import type { Store } from '../../src/store/connection.ts';
-import { deleteRound, eraseDeleted } from '../../src/store/deletion.ts';
+import { deleteRound, deleteUnreadable, eraseDeleted } from '../../src/store/deletion.ts';
 import { markDelivered } from '../../src/store/deliveries.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
@@ -151,4 +151,45 @@ test('only a retention that is set deletes, and a deleted round leaves nothing i
   );
   expect(files.map((one) => readFileSync(join(one.parentPath, one.name), 'utf8')).join('')).toBe('');
   expect(await rounds.dispatch('r3', { key: 'gone1' })).toEqual({ creation: 'created', id: 'r3' });
+});
+
+test('the key of a round whose archived file is missing, or is too new, sends nothing', async ({ rounds, store }) => {
+  store.home.isShared = true;
+  for (const id of ['missing', 'newer']) await rounds.add(id, pathTo.cancelled, { key: id });
+  await archive(store, 'missing', 'newer');
+  rmSync(join(store.home.paths.archive, 'records', shardOf('missing'), 'missing.json'));
+  const entry = (await store.home.archive.read('newer'))!;
+  const record = JSON.stringify({ ...JSON.parse(entry.fields.record!), version: 999 });
+  await store.home.archive.replace({ ...entry, fields: { ...entry.fields, record } });
+  const ask = (key: string) => rounds.dispatch('r3', { key, fingerprint: key });
+
+  await expect(ask('missing')).rejects.toMatchObject({ failure: { code: 'record_corrupt' } });
+  await expect(ask('newer')).rejects.toMatchObject({ failure: { code: 'record_too_new' } });
+
+  await deleteUnreadable(store, 'missing');
+  await eraseDeleted(store);
+  expect(await ask('missing')).toEqual({ creation: 'created', id: 'r3' });
+});
+
+test('a round that is retried between its expiry and the erasure of its files keeps them', async ({
+  rounds,
+  store,
+}) => {
+  await rounds.add('r1', pathTo.failed);
+  await archive(store, 'r1');
+  await expect.poll(() => expireInArchive(store, 1)).toBe(1);
+
+  await rounds.play('r1', { type: 'retry' });
+
+  expect(await eraseDeleted(store)).toBe(0);
+});
+
+test('an archived round outlasts its retention while its batch runs', async ({ rounds, store }) => {
+  await rounds.add('r1', pathTo.cancelled, { key: 'k1', label: 'batch', createdAt: Date.now() - 1000 });
+  await rounds.add('r2', [], { key: 'k2', label: 'batch' });
+  await archive(store, 'r1');
+  expect(await expireInArchive(store, Number.MIN_VALUE)).toBe(0);
+
+  await rounds.play('r2', { type: 'cancel' });
+  await expect.poll(() => expireInArchive(store, 1)).toBe(1);
 });

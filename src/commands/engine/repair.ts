@@ -1,13 +1,16 @@
+import { SurfError } from '../../contract/errors.ts';
 import { writeWhole } from '../../home/files.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { damagedCopies } from '../../home/redis-troubles.ts';
+import { latestRoundIfUnnoted } from '../../home/store-address.ts';
+import { isStored } from '../../store/archived.ts';
 import { openStore } from '../../store/connection.ts';
 import { publish } from '../../store/news.ts';
 import { missedCount, repairLoss } from '../../store/repair.ts';
 import type { Services } from '../context.ts';
 
 let underWay: Promise<void> | undefined;
-/** What the next command is to be told. */
+/** The report of a repair, until a command has printed it. */
 let untold: string | undefined;
 
 async function repair(services: Services): Promise<void> {
@@ -33,8 +36,19 @@ async function repair(services: Services): Promise<void> {
   await publish(store, { kind: 'resync' });
 }
 
-/** Repairs the store if Redis has lost writes that it had confirmed. `warn` is told of a repair, once. */
+/** A home that has neither a note of its store nor a write count can only tell that store by the rounds in it. */
+async function assertStoreIsOwn({ paths, store }: Services): Promise<void> {
+  const id = latestRoundIfUnnoted(paths);
+  if (id === undefined || store.home.writeCount?.read()) return;
+  if (await isStored(store, id)) return store.home.remember();
+  throw new SurfError('store_changed', `This home keeps its rounds in another Redis: this one lacks round ${id}.`, {
+    hint: 'Run `surf down`, and put SURF_REDIS_URL back as it was. To change stores on purpose: surf down --forget-store',
+  });
+}
+
+/** Refuses another store, and repairs one that has lost confirmed writes. `warn` is told of a repair, once. */
 export async function ensureStoreIsWhole(services: Services, warn?: (warning: string) => void): Promise<void> {
+  await assertStoreIsOwn(services);
   if (underWay ?? (await missedCount(services.store)) !== undefined)
     await (underWay ??= repair(services).finally(() => (underWay = undefined)));
   if (!warn || !untold) return;

@@ -80,7 +80,7 @@ async function deliverNow(services: Services, id: string): Promise<boolean> {
   const failures = await writeParts(services, loaded.round, onlyOwed(written, earlier?.failedAt));
   if (failures.length > 0) {
     const [endedAt, failedAt] = [loaded.round.endedAt, earlier?.failedAt ?? Date.now()];
-    // A reason may name a temporary file, so it is kept from the last attempt that got anywhere.
+    // Stored only after the first attempt, or one that wrote another file, to spare Redis a write every 3 s.
     if (written.size !== earlier?.written.length)
       await notePartialDelivery(store, loaded, {
         endedAt,
