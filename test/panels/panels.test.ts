@@ -225,8 +225,9 @@ describe('a panel', () => {
 
     await world.surf(['down']);
     // The home's own copies would bring the judge's round back.
-    for (const name of ['redisData', 'store', 'archive'] as const) rmSync(world.paths[name], { recursive: true });
-    expect((await world.surf(['restore', backup])).code).toBe(0);
+    for (const name of ['redisData', 'archive'] as const) rmSync(world.paths[name], { recursive: true });
+    const { code, stderr } = await world.surf(['restore', backup]);
+    expect(code, stderr).toBe(0);
     expect(await ended(world, id)).toMatchObject({
       state: 'captured',
       judge: { round: null },
