@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { comparerFor, type Agreement } from '../../src/providers/general/agreement.ts';
 import { answerInCopy } from '../../src/providers/general/choose.ts';
-import { ARMED, chosen, closed, data, end, opened, PROMPT, SENTINEL, sse } from './support.ts';
+import { ARMED, chosen, closed, data, end, opened, PROMPT, SENTINEL, sse, witnessOf } from './support.ts';
 
 test.for<[string, string, string, Agreement]>([
   ['other marks for the same things', '* *a*\n* __b__', '- *a*\n- **b**', 'exact'],
@@ -19,7 +19,17 @@ test.for<[string, string, string, Agreement]>([
   ['a diagram', 'A\n\n```mermaid\ngraph TD; x-->y\n```\n\nB', 'A\n\n[Diagram: x, y]\n\nB', 'words'],
   ['a listing that the page lacks', 'A\n\n```py\nx = 1\n```\n\nB', 'A\n\nB', 'hasMoreCode'],
   ['a lost first word', 'answer is 4.', 'The answer is 4.', 'none'],
-  ['a lost first mark', 'Title\n\nText', '## Title\n\nText', 'wordsOnly'],
+  ['a lost first mark', 'Title\n\n*Text*', '## Title\n\n*Text*', 'wordsOnly'],
+  ['no marks at all', 'A b.\n\nc', 'A **b**.\n\n- c', 'none'],
+  ['lost spaces', 'Itis so.', 'It is so.', 'none'],
+  ['spaces within words', 'It is unus ual.', 'It is unusual.', 'none'],
+  ['spaces that the page adds beside Chinese', '使用Python吧', '使用 Python 吧', 'exact'],
+  ['line breaks written as tags', 'A<br><br>B<br><br>', 'A\n\nB', 'none'],
+  ['escaped line breaks', '    a\\n\\n', '```\na\n```', 'none'],
+  ['other emoji', 'So 👎', 'So 👍', 'none'],
+  ['other signs, and no words', '<=', '\\>=', 'none'],
+  ['signs before a picture', '>>![](https://a.example/p.png)', '![](https://a.example/p.png)', 'wordsOnly'],
+  ['a page that shows the source as a listing', '# A\n\n*b*', '```\n# A\n\n*b*\n```', 'exact'],
   ['a lost minus', '4 degrees', '\\-4 degrees', 'wordsOnly'],
   ['a lost line before a listing', '```\nx\n```', 'So:\n\n```\nx\n```', 'wordsOnly'],
   ['a lost word in the middle', 'It is true.', 'It is not true.', 'none'],
@@ -70,6 +80,19 @@ test.for([
     'One.',
     { comparison: 'ahead' },
   ],
+  ["a speaker's name that only the page has", reply({ t: closed('Yes.') }), '**Bot:** Yes.', { text: 'Yes.' }],
+  [
+    "such a name that is the model's",
+    reply({ t: '**Bot:**' }, { t: closed(' Yes.') }),
+    '**Bot:** Yes.',
+    { text: '**Bot:** Yes.' },
+  ],
+  [
+    'such a name that came apart from the rest',
+    reply({ a: '**Note**:' }, ...'12345'.split('').map((id) => ({ id })), { t: closed('Yes.') }),
+    '**Note**: Yes.',
+    { comparison: 'none' },
+  ],
   [
     'a plain twin of the Markdown',
     reply({ plain: closed('A b.'), md: closed('A **b**.') }),
@@ -88,6 +111,13 @@ test.for([
   expect(chosen(reply(earlier, { t: closed('Two.') }), 'Two.', { leftOut: ['The first of the parts.'] }).text).toBe(
     text,
   );
+});
+
+test('a finished text that is sent again and again is kept once', () => {
+  const text = closed('Yes. '.repeat(100));
+  const { length } = witnessOf(reply({ text })).candidates('Yes.');
+
+  expect(witnessOf(reply(...Array.from({ length: 50 }, () => ({ text })))).candidates('Yes.')).toHaveLength(length);
 });
 
 test('what the page may show as thinking is taken only from traffic that marks its own', () => {

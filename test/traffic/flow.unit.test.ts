@@ -8,6 +8,12 @@ const TEXT = { type: 'chunk', text: closed('One.') };
 const send = opened(STREAM, { body: PROMPT });
 const receipt = [...opened('application/json', { id: 'send', body: PROMPT }), data('{}', 'send'), end('send')];
 const json = (value: unknown): TrafficEvent => frame(JSON.stringify(value));
+const asHtml = (text: string): string =>
+  `<p>${text.replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</p><time>10:02</time>`;
+const fragment = (html: string) => [
+  ...opened('text/html', { body: PROMPT }),
+  ...html.match(/.{1,7}/gs)!.map((part) => data(part)),
+];
 const binary = Buffer.from(`\n${String.fromCharCode(closed('One.').length)}${closed('One.')}`);
 
 test.for<[string, TrafficEvent[], Flow]>([
@@ -22,6 +28,13 @@ test.for<[string, TrafficEvent[], Flow]>([
     'unsure',
   ],
   ['that reply, lost with its page', [ARMED, ...send, data(sse(TEXT)), { kind: 'reset' }], 'unseen'],
+  ['a reply in HTML, still open', [ARMED, ...fragment(asHtml(closed('One.')))], 'running'],
+  ['a reply in HTML, ended', [ARMED, ...fragment(asHtml(PROMPT) + asHtml(closed('One.'))), end()], 'over'],
+  [
+    'a reply in HTML that only echoes the prompt',
+    [ARMED, ...fragment(asHtml(PROMPT) + ' '.repeat(500)), end()],
+    'unseen',
+  ],
   ['a reply on another request', [ARMED, ...receipt, ...opened(STREAM), data(sse(TEXT))], 'running'],
   ['such a reply with no text yet', [ARMED, ...receipt, ...opened(STREAM)], 'unsure'],
   [
@@ -74,6 +87,18 @@ test.for<[string, TrafficEvent[], Flow]>([
   ],
 ])('the flow of %s', ([, events, flow]) => {
   expect(witnessOf(events).flow).toBe(flow);
+});
+
+test('a page polls once it has asked one address three times since the click', () => {
+  const asks = (...paths: string[]) =>
+    paths.flatMap((path) => [...opened('application/json', { id: path }), end(path)]);
+  const logs = [
+    [ARMED, ...asks('a', 'a', 'a')],
+    [ARMED, ...asks('a', 'b', 'c')],
+    [...asks('a', 'a', 'a'), ARMED],
+  ];
+
+  expect(logs.map((events) => witnessOf(events).isPolling)).toEqual([true, false, false]);
 });
 
 test('a turn has fallen silent once its stream has ended, unless the page listens or polls', () => {

@@ -103,7 +103,14 @@ const replies: Record<string, [mimeType: string, body: string | Uint8Array]> = {
       )
       .join(''),
   ],
+  'such events with no space after the colon': [
+    'text/event-stream',
+    tokens.map((text) => `data:${text.replaceAll('\n', '\ndata:')}\n\n`).join(''),
+  ],
   'plain text': ['text/plain', closed(ANSWER)],
+  'plain text that is called an event stream': ['text/event-stream', closed(ANSWER)],
+  'plain text that is called JSON': ['application/json', closed(ANSWER)],
+  'JSON lines that are called an event stream': ['text/event-stream', lines(tokens.map((t) => ({ t })))],
   'one JSON document': ['application/json', JSON.stringify({ asked: PROMPT, reply: closed(ANSWER) }, null, 2)],
   'protobuf in envelopes, some gzipped': [
     'application/connect+proto',
@@ -159,6 +166,8 @@ test.for(
   Object.entries({
     'JSON frames': tokens.map((text) => JSON.stringify({ type: 'chunk', text })),
     "Socket.IO's frames, between pings": tokens.flatMap((token) => [`42${JSON.stringify(['stream', { token }])}`, '2']),
+    "Socket.IO's frames in a namespace": tokens.map((token) => `42/chat,${JSON.stringify(['stream', token])}`),
+    "STOMP's frames": tokens.map((text) => `MESSAGE\ndestination:/chat\n\n${JSON.stringify({ text })}\0`),
     'frames that are the text itself': tokens,
     'protobuf snapshots': [THOUGHT, ...snapshots].map((text) => protobuf([5, 3, 29, 1], text)),
     'MessagePack deltas': tokens.map((text) => messagePack([1, {}, 'Receive', [{ text }]])),
@@ -174,6 +183,23 @@ test('a reply that is opened again in mid-answer is one reply', () => {
     end(id),
   ];
   expect(chosen([ARMED, ...part('1', tokens.slice(0, 9)), ...part('2', tokens.slice(9))], PAGE).text).toBe(ANSWER);
+});
+
+test('however many replies come, the oldest are forgotten and the answer is kept', () => {
+  const filler = (id: string) => [
+    ...opened('text/plain', { id }),
+    data(`Reply ${id}: ${'. '.repeat(2 ** 21)}`, id),
+    end(id),
+  ];
+  const answer = [...opened('text/plain'), data(closed(ANSWER)), end()];
+  const witness = witnessOf([ARMED, ...answer, ...'123456'.split('').flatMap(filler)]);
+
+  expect([witness.neverSaid('Reply 1:'), witness.neverSaid('Reply 6:'), witness.hasCandidates]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  expect(witness.candidates(PAGE)).toContainEqual(expect.objectContaining({ text: closed(ANSWER) }));
 });
 
 test('any bytes at all are read without an error', () => {

@@ -26,6 +26,10 @@ const DIAGRAM = /^(mermaid|dot|graphviz|plantuml|vega(-lite)?|svg|math|latex)$/;
 const LABEL_LETTERS = 30;
 /** What marks a formula or an escape in one Markdown and not in another. */
 const UNSTABLE = /[\s\\$()[\]*_\u200B]+/g;
+/** How a text ends whose line breaks were escaped for the stream. Such a text is not the model's Markdown. */
+const ENCODED_END = /(<br ?\/?>|\\n)$/;
+/** A source is not parsed if it is longer than the page by both this factor and this many characters. */
+const [MAX_RATIO, MAX_EXCESS_CHARS] = [4, 200_000];
 const SEAM_CHARS = 8;
 const MAX_SEAMS = 50;
 
@@ -38,6 +42,9 @@ function shownText({ type, content, block, nesting }: Token): string {
   if (type.endsWith('break') || (block && nesting < 0)) return '\n';
   return type === 'image' ? '' : content;
 }
+
+const hasOnly = (tokens: Token[], tags: string[]): boolean =>
+  tokens.every(({ tag }) => ['', 'p', 'br', ...tags].includes(tag));
 
 const textOf = (tokens: Token[]): string => tokens.map(shownText).join('');
 
@@ -61,7 +68,7 @@ function expectedText(tokens: Token[], { showsCode }: { showsCode: boolean }): s
 
 /** The kinds of block and emphasis that a text opens with, and how many signs come before its first letter. */
 function openingOf(tokens: Token[]): string {
-  const at = tokens.findIndex((token) => shownText(token).trim());
+  const at = tokens.findIndex((token) => token.type === 'image' || shownText(token).trim());
   const tags = tokens.slice(0, at + 1).filter(({ tag }) => tag && tag !== 'p');
   const [signs] = /^[^\p{L}\p{N}\uE000]*\uE000?/u.exec(tokens[at]?.content ?? '')!;
   return `${tags.map(({ tag }) => tag.replace(/\d/, '')).join()} ${signs.replaceAll(/[\s\\]/g, '').length}`;
@@ -87,13 +94,19 @@ function hasSameLetters(source: string, shown: string): boolean {
 
 const linesIn = (text: string): string[] => text.split('\n').flatMap((line) => line.replaceAll(/\s+/g, '') || []);
 
-/** Whether the source runs two of the page's lines together, as two messages do that were joined with nothing between. */
-function joinsLines(source: string, pageLines: string[]): boolean {
-  const lines = linesIn(source);
-  const [endings, text] = [new Set(lines.map((line) => line.slice(-SEAM_CHARS))), lines.join('\n')];
-  const seams = pageLines.slice(0, -1).flatMap((line, index) => {
-    const ending = line.slice(-SEAM_CHARS);
-    return endings.has(ending) ? [] : ending + pageLines[index + 1]!.slice(0, SEAM_CHARS);
+const spacedLines = (text: string): string =>
+  text.trim().replaceAll(/\s+/g, (space) => (space.includes('\n') ? '\n' : ' '));
+
+/** Only in scripts that part their words by spaces: a page may add a space between Chinese and Latin letters. */
+const wordsIn = (text: string): string[] =>
+  text.match(/[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Hangul}]+/gu) ?? [];
+
+/** Whether `parts` runs together two lines or words that `others` has apart, as a text does that has lost its white space. */
+function runsTogether(parts: string[], others: string[]): boolean {
+  const [endings, text] = [new Set(parts.map((part) => part.slice(-SEAM_CHARS))), parts.join('\n')];
+  const seams = others.slice(0, -1).flatMap((other, index) => {
+    const ending = other.slice(-SEAM_CHARS);
+    return endings.has(ending) ? [] : ending + others[index + 1]!.slice(0, SEAM_CHARS);
   });
   return seams.slice(0, MAX_SEAMS).some((seam) => text.includes(seam));
 }
@@ -113,17 +126,21 @@ export function comparerFor(page: string): (source: string) => Agreement {
   const pageTokens = tokensOf(page.replaceAll(`[${EMPTY_LISTING}]`, '```\n```'));
   const shown = textOf(pageTokens);
   const [letters, lines, characters] = [lettersOf(shown), linesIn(shown), shown.replaceAll(UNSTABLE, '')];
-  const opening = openingOf(tokensOf(withFreeParts(page)));
+  const outsideFormulas = tokensOf(withFreeParts(page));
+  const [opening, words] = [openingOf(outsideFormulas), wordsIn(textOf(outsideFormulas))];
   const listings = pageTokens.filter(isListing).map(({ content }) => content);
-  const isPlain = pageTokens.every(({ tag }) => ['', 'p', 'br'].includes(tag));
+  const isPlain = hasOnly(pageTokens, []) || (pageTokens.length === 1 && listings.length === 1);
+  const hasMarks = !hasOnly(outsideFormulas, ['a', 'code']);
   const images = pageTokens.filter(({ type }) => type === 'image').length;
   const hosts = pageTokens
     .flatMap((token) => URL.parse(String(token.attrGet('href')))?.hostname.replace(/^www\./, '') ?? [])
     .filter((host) => !host.includes('xn--'));
 
   return (source) => {
+    if (source.length > MAX_RATIO * page.length + MAX_EXCESS_CHARS) return 'none';
     // A page may show the source as it is.
-    if (isPlain && linesIn(source).join('\n') === lines.join('\n')) return 'exact';
+    if (isPlain && spacedLines(source) === spacedLines(shown)) return 'exact';
+    if (ENCODED_END.test(source.slice(-SEAM_CHARS * 2)) && !ENCODED_END.test(shown.trimEnd())) return 'none';
     const tokens = tokensOf(withFreeParts(source));
     shortenListings(tokens, listings);
     if (!hasSameLetters(expectedText(tokens, { showsCode: true }), letters)) {
@@ -135,8 +152,13 @@ export function comparerFor(page: string): (source: string) => Agreement {
     // Such as a citation, to whose address the source only refers.
     const lacksLink = hosts.some((host) => !source.toLowerCase().includes(host));
     const text = textOf(tokensOf(source));
-    if (lacksLink || images >= source.split(/!\[|<img\b/).length || joinsLines(text, lines)) return 'none';
+    if (lacksLink || images >= source.split(/!\[|<img\b/).length || runsTogether(linesIn(text), lines)) return 'none';
+    const sourceWords = wordsIn(textOf(tokens));
+    if (runsTogether(sourceWords, words) || runsTogether(words, sourceWords)) return 'none';
+    const isExact = text.replaceAll(UNSTABLE, '') === characters;
+    // Such as a twin for reading aloud, or one run of signs in place of another.
+    if ((hasMarks && hasOnly(tokens, []) && !/[*_<#|]/.test(source)) || (!letters && !isExact)) return 'none';
     if (openingOf(tokens) !== opening) return 'wordsOnly';
-    return text.replaceAll(UNSTABLE, '') === characters ? 'exact' : 'words';
+    return isExact ? 'exact' : 'words';
   };
 }

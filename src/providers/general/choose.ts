@@ -16,7 +16,7 @@ export interface PageAnswer {
   mayBeThinking: boolean;
 }
 
-type Traffic = Pick<GeneralWitness, 'candidates' | 'marksThinking' | 'rulesOut'>;
+type Traffic = Pick<GeneralWitness, 'candidates' | 'marksThinking' | 'neverSaid' | 'rulesOut'>;
 
 export type Choice =
   { comparison: 'agrees' | 'ahead'; text: string } | { comparison: 'ahead' | 'thinking' | 'none'; text?: undefined };
@@ -24,6 +24,8 @@ export type Choice =
 /** Some models put their thinking in the text, between tags. */
 const THINKING_TAGS =
   /^\s*<(think|thinking|thought|reasoning)>[^]*?(<\/\1>|$)|^\s*<details\b[^>]*(reasoning|think)[^]*?(<\/details>|$)/i;
+/** The speaker's name, where a page writes it into the message: "**Bot:** Hello". */
+const SPEAKER = /^(?:\*\*[^*\n:：]{1,30}(?:[:：]\*\*|\*\* ?[:：])|[^*\n:：]{1,30}[:：])\s*/;
 /** Best first. */
 const AGREEING: Agreement[] = ['exact', 'words', 'wordsOnly'];
 
@@ -66,10 +68,12 @@ function chooseFor(
   });
   const agreeing = weighed.filter(({ agreement }) => AGREEING.includes(agreement));
   const answers = agreeing.filter(({ isThinking }) => !isThinking);
+  const isOtherHeading = (text: string): number => Number(/^#*/.exec(text)![0] !== /^#*/.exec(markdown)![0]);
   // Of two that show the same, the longer has the Markdown that the other lacks.
   const [best] = answers.toSorted(
     (one, other) =>
       AGREEING.indexOf(one.agreement) - AGREEING.indexOf(other.agreement) ||
+      isOtherHeading(one.text) - isOtherHeading(other.text) ||
       other.text.trim().length - one.text.trim().length,
   );
   if (best)
@@ -95,6 +99,14 @@ export function answerInTraffic(
   const choices = page.readings
     .filter(({ leftOut }) => leftOut.every((note) => traffic.rulesOut(note)))
     .map((shown) => chooseFor(shown, page.isSure || shown === page.readings[0], traffic, clean, sentinel));
+  const markdown = page.readings[0]?.markdown ?? '';
+  const speaker = SPEAKER.exec(markdown)?.[0];
+  if (
+    speaker &&
+    choices.every(({ comparison }) => comparison === 'none') &&
+    traffic.neverSaid(speaker.replaceAll('*', '').trim())
+  )
+    choices.push(chooseFor({ markdown: markdown.slice(speaker.length), leftOut: [] }, false, traffic, clean, sentinel));
   const choice =
     choices.find(({ text }) => text !== undefined) ?? choices.find(({ comparison }) => comparison !== 'none');
   return !choice || (page.mayBeThinking && !traffic.marksThinking) ? { comparison: 'none' } : choice;

@@ -21,6 +21,8 @@ const ENVELOPE_BYTES = 5;
 const ENVELOPE_FLAGS = [0x00, 0x01, 0x02, 0x80];
 /** A one-letter tag before a line's JSON, as in `0:"text"`. */
 const LINE_TAG = /(?:^|\n)(\w):$/;
+/** Hides spaces from the event parser, which drops one after `data:`. Unicode sets it aside for a program's own use. */
+const MASKED_SPACE = '\uFDD0';
 
 /** Finds the JSON objects, arrays and strings in a text, whatever stands between them: line breaks, lengths or prefixes. */
 function jsonScanner(emit: Emit): (text: string) => void {
@@ -50,16 +52,29 @@ function jsonScanner(emit: Emit): (text: string) => void {
   };
 }
 
-/** An event's data is JSON, or else the text itself. A number is both, so it is always text. */
+/**
+ * An event's data is JSON, or else the text itself. A number is both, so it is always text. Some servers write no space
+ * after `data:`, so that a space there is the text's own, and some give this type to a reply that has no events at all.
+ */
 function eventStream(emit: Emit): (text: string) => void {
+  let [hasEvents, keepsSpaces] = [false, false];
+  const readUnframed = plainStream(({ label, value }) => emit({ label: `unframed ${label}`, value }));
   const parser = createParser({
-    onEvent({ event = '', data }) {
-      const value = parseJson(data);
-      if (/^\s*["[{]/.test(data) && value !== undefined) emit({ label: event, value });
-      if (!data.startsWith('{') || value === undefined) emit({ label: `${event} text`, value: data });
+    onEvent({ event: maskedName = '', data: masked }) {
+      const [event, written] = [maskedName.replaceAll(MASKED_SPACE, ' ').trim(), masked.replaceAll(MASKED_SPACE, ' ')];
+      const value = /^\s*["[{]/.test(written) ? parseJson(written) : undefined;
+      hasEvents = true;
+      if (value !== undefined) emit({ label: event, value });
+      if (value !== undefined && /^ ?\{/.test(written)) return;
+      keepsSpaces ||= /^\S/.test(written);
+      emit({ label: `${event} text`, value: keepsSpaces ? written : written.replaceAll(/(?<=^|\n) /g, '') });
     },
   });
-  return (text) => parser.feed(text);
+  return (text) => {
+    parser.feed(text.replaceAll(' ', MASKED_SPACE));
+    hasEvents ||= /^data:/m.test(text);
+    if (!hasEvents) readUnframed(text);
+  };
 }
 
 /** A reply of any other type may hold JSON, or be the answer itself. */
@@ -71,12 +86,12 @@ function plainStream(emit: Emit): (text: string) => void {
   };
 }
 
-function textFramer(mimeType: string, emit: Emit): Framer {
+function textFramer(mimeType: string, firstByte: number, emit: Emit): Framer {
   const decoder = new TextDecoder();
   const read =
     mimeType === 'text/event-stream'
       ? eventStream(emit)
-      : mimeType.includes('json')
+      : mimeType.includes('json') && '{["'.includes(String.fromCharCode(firstByte))
         ? jsonScanner(emit)
         : plainStream(emit);
   return { feed: (bytes) => read(decoder.decode(bytes, { stream: true })), end() {} };
@@ -110,11 +125,11 @@ function wholeFramer(emit: Emit): Framer {
 /** The framer for an HTTP reply, by its type and its first byte. */
 export function framerFor(mimeType: string, firstByte: number, emit: Emit): Framer {
   if (ENVELOPE_FLAGS.includes(firstByte) && !mimeType.includes('msgpack')) return envelopeFramer(emit);
-  return BINARY_TYPE.test(mimeType) ? wholeFramer(emit) : textFramer(mimeType, emit);
+  return BINARY_TYPE.test(mimeType) ? wholeFramer(emit) : textFramer(mimeType, firstByte, emit);
 }
 
-/** A socket's text frame is whole in itself. It is JSON, perhaps after a number as Socket.IO sends it, or plain text. */
+/** A socket's text frame is whole in itself. It is plain text, or JSON after any prefix, such as Socket.IO's or STOMP's. */
 export function readTextFrame(text: string, emit: Emit): void {
-  if (/^\d*["[{]/.test(text)) jsonScanner(emit)(text);
+  jsonScanner(emit)(text);
   if (!/^\d*(\{"|\[["{])/.test(text)) emit({ label: 'text', value: text });
 }

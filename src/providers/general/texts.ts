@@ -1,4 +1,4 @@
-import { closedAnswer } from '../../../machines/round/sentinel.ts';
+import { closedAnswer, SENTINEL_REQUEST } from '../../../machines/round/sentinel.ts';
 import type { Leaf } from './strings.ts';
 
 /** A text from the traffic that ends in the sentinel, and so may be the answer. */
@@ -32,16 +32,18 @@ interface Piece {
 const TAIL_CHARS = 400;
 const ENDING_LETTERS = 60;
 const SNAPSHOT_CHARS = 200;
-const MAX_KEPT_CHARS = 32 * 1024 * 1024;
-/** What a piece costs beyond its text, in the same unit. */
+/** What a piece and a series cost beyond their text, in the same unit. */
 const PIECE_CHARS = 40;
+const SERIES_CHARS = 400;
 const EARLIER_MESSAGES = 4;
 const EARLIER_ENDINGS = 2;
 const MAX_HEADS = 60;
 const MAX_STARTS = 8;
 const PROBE_LETTERS = 12;
 
-export const lettersOf = (text: string): string => text.normalize('NFKC').replaceAll(/[^\p{L}\p{N}]+/gu, '');
+/** Letters, digits and emoji: what a text keeps however it is marked up. */
+export const lettersOf = (text: string): string =>
+  text.normalize('NFKC').replaceAll(/[^\p{L}\p{N}\p{Emoji_Presentation}]+/gu, '');
 
 const joined = (pieces: Piece[]): string => pieces.map(({ text }) => text).join('');
 
@@ -69,16 +71,23 @@ export class Texts {
     return this.seenEndings.size > 0;
   }
 
-  /** The letters of every string that is marked as thinking, or of every other. */
-  letters({ isThinking }: { isThinking: boolean }): string {
+  /** Every series that is marked as thinking, or every other, each as one string. */
+  strings({ isThinking }: { isThinking: boolean }): string[] {
     const wanted = [...this.series.values()].filter((series) => series.isThinking === isThinking);
-    return wanted.map(({ pieces }) => lettersOf(joined(pieces))).join('\n');
+    return wanted.map(({ pieces }) => joined(pieces));
+  }
+
+  letters(kind: { isThinking: boolean }): string {
+    return this.strings(kind).map(lettersOf).join('\n');
+  }
+
+  get keptChars(): number {
+    return this.chars;
   }
 
   /** Takes in one message. True if it ends a text in the sentinel that had not ended so before. */
   add(leaves: Leaf[]): boolean {
     if (leaves.length === 0) return false;
-    if (this.chars > MAX_KEPT_CHARS) this.forget();
     const known = this.seenEndings.size;
     this.messages++;
     // Labels tell a patch to the answer from one to its status, but may also change within one text. So both are tried.
@@ -114,15 +123,19 @@ export class Texts {
   }
 
   private extend(key: string, { text, isThinking }: Leaf): void {
+    if (!this.series.has(key)) this.chars += key.length + SERIES_CHARS;
     const series = this.series.get(key) ?? { pieces: [], tail: '', isThinking, endings: [] };
     this.series.set(key, series);
     const last = series.pieces.at(-1);
+    // A page that polls is given the finished text again and again.
+    if (text === last?.text && text.includes(this.sentinel)) return;
     // A snapshot that ended in the sentinel is kept, since the page may still be showing it.
     if (last && isSnapshotOf(last.text, text) && series.endings[0]?.count !== series.pieces.length)
       this.chars -= series.pieces.pop()!.text.length + PIECE_CHARS;
     const followsOn = !!last && last.message >= this.messages - 1;
     series.pieces.push({ text, message: this.messages, earlier: followsOn ? undefined : this.recent });
     this.chars += text.length + PIECE_CHARS;
+    if (!isThinking) this.noteHtmlEnding(series.tail, text);
     series.tail = (series.tail + text.slice(-TAIL_CHARS)).slice(-TAIL_CHARS);
 
     this.mentionsSentinel ||= series.tail.includes(this.sentinel);
@@ -133,6 +146,17 @@ export class Texts {
     series.endings = [{ count: series.pieces.length, words }, ...earlier];
     if (!isThinking && !this.seenEndings.has(`false ${words}`)) this.endings.push(words);
     this.seenEndings.add(`${isThinking} ${words}`);
+  }
+
+  /** An answer that comes as HTML has no Markdown to offer, but still shows which channel brings the turn. */
+  private noteHtmlEnding(tail: string, text: string): void {
+    const [html, escaped] = [tail + text, `&lt;${this.sentinel.slice(3, -3)}`];
+    const at = html.lastIndexOf(escaped);
+    const isNew = at >= 0 && at + escaped.length > tail.length;
+    if (!isNew || this.hasEnding) return;
+    const words = lettersOf(html.slice(Math.max(0, at - TAIL_CHARS), at).replaceAll(/<[^<>]*>|&#?\w+;/g, ''));
+    this.mentionsSentinel = true;
+    if (!words.endsWith(lettersOf(SENTINEL_REQUEST))) this.seenEndings.add('html');
   }
 
   /** Each way in which these pieces may make up the answer. */

@@ -21,6 +21,12 @@ const BY_CAUTION: Flow[] = ['running', 'unsure', 'closing', 'over'];
 /** A page may tidy up after a turn. One that asks more often than this is polling. */
 const MAX_CLOSING_REQUESTS = 5;
 
+/** A page that has asked one address this often since the click is polling it. */
+const MIN_POLLS = 3;
+const MAX_KEPT_CHARS = 32 * 1024 * 1024;
+/** How much traffic may come, in base64, between two checks of that bound. */
+const CHARS_BETWEEN_CHECKS = 256 * 1024;
+
 const RUN_OF_LETTERS = /.{10}/gu;
 const MAX_RUNS = 100;
 
@@ -35,6 +41,8 @@ export class GeneralWitness {
   private readonly sockets = new Map<string, Channel>();
   private readonly socketsWithPrompt = new Set<Channel>();
   private readonly lastAtAddress = new Map<string, Channel>();
+  private readonly requestsSinceClick = new Map<string, number>();
+  private uncheckedChars = 0;
   private isAfterClick = false;
   private hasSendStreamEnded = false;
   private requestsSinceTurnStream = Infinity;
@@ -61,6 +69,11 @@ export class GeneralWitness {
     return this.requestsSinceTurnStream <= MAX_CLOSING_REQUESTS && !isListening;
   }
 
+  /** The page keeps asking for something, so the answer may come although no request is open just now. */
+  get isPolling(): boolean {
+    return [...this.requestsSinceClick.values()].some((count) => count >= MIN_POLLS);
+  }
+
   get hasCandidates(): boolean {
     return this.carriers.length > 0;
   }
@@ -75,10 +88,14 @@ export class GeneralWitness {
     if (this.carriers.some(({ texts }) => texts.letters({ isThinking: true }).includes(letters))) return true;
     // In the source, a link's address or a formula may stand between any two runs of it.
     const runs = letters.match(RUN_OF_LETTERS)?.slice(0, MAX_RUNS) ?? [letters];
-    return this.channels.every(({ texts }) => {
-      const said = texts.letters({ isThinking: false });
-      return (texts.isWhole || !texts.hasEnding) && !runs.some((run) => said.includes(run));
-    });
+    const said = this.channels.map(({ texts }) => texts.letters({ isThinking: false })).join('\n');
+    return this.isWhole && !runs.some((run) => said.includes(run));
+  }
+
+  /** Whether this label, such as "Bot:", is the page's own: it is in no string, even with emphasis around its words. */
+  neverSaid(label: string): boolean {
+    const says = (text: string): boolean => text.replaceAll('*', '').includes(label);
+    return this.isWhole && !this.channels.some(({ texts }) => texts.strings({ isThinking: false }).some(says));
   }
 
   candidates(opening: string): Candidate[] {
@@ -94,6 +111,8 @@ export class GeneralWitness {
     else if (event.kind === 'socketClosed') this.socket(event.id).state = 'ended';
     else if (event.kind === 'torn') this.tear(event.id);
     else if ('id' in event) this.takePartOfReply(event);
+    if ('bytes' in event) this.uncheckedChars += event.bytes.length;
+    if (this.uncheckedChars > CHARS_BETWEEN_CHECKS) this.limitMemory();
   }
 
   /** The channels on which a text has ended in the sentinel. */
@@ -101,10 +120,29 @@ export class GeneralWitness {
     return this.channels.filter(({ texts }) => texts.hasEnding);
   }
 
+  /** Nothing on those channels has been missed or forgotten. */
+  private get isWhole(): boolean {
+    return this.carriers.every(({ texts }) => texts.isWhole);
+  }
+
   private get hasOpenChannelWithPrompt(): boolean {
     const hasPrompt = (channel: Channel): boolean =>
       channel.texts.mentionsSentinel || this.socketsWithPrompt.has(channel);
     return this.channels.some((channel) => channel.isLasting && channel.state === 'open' && hasPrompt(channel));
+  }
+
+  /** Forgets the oldest channels' texts, those that have not ended in the sentinel first. */
+  private limitMemory(): void {
+    this.uncheckedChars = 0;
+    let excess = this.channels.reduce((sum, { texts }) => sum + texts.keptChars, -MAX_KEPT_CHARS);
+    if (excess <= 0) return;
+    const rank = ({ texts, state }: Channel): number => (texts.hasEnding ? 2 : Number(state === 'open'));
+    for (const { texts } of this.channels.toSorted((one, other) => rank(one) - rank(other))) {
+      if (excess <= 0) break;
+      excess -= texts.keptChars;
+      texts.forget();
+    }
+    this.revision++;
   }
 
   private open(isLasting: boolean): Channel {
@@ -125,6 +163,7 @@ export class GeneralWitness {
     channel.isLasting ||= channel === last;
     channel.state = 'open';
     this.requestsSinceTurnStream++;
+    if (this.isAfterClick) this.requestsSinceClick.set(address, (this.requestsSinceClick.get(address) ?? 0) + 1);
     if (!isSend) this.lastAtAddress.set(address, channel);
     this.replies.set(id, { channel, isSend, isNew: this.isAfterClick });
   }
@@ -170,6 +209,7 @@ export class GeneralWitness {
   private loseAll(): void {
     for (const channel of this.channels) channel.state = 'lost';
     this.replies.clear();
+    this.requestsSinceClick.clear();
     [this.isAfterClick, this.hasSendStreamEnded, this.requestsSinceTurnStream] = [false, false, Infinity];
   }
 }

@@ -12,6 +12,8 @@ export interface Testimony {
   streamIsOpen: boolean;
   /** A stream of this turn's has ended, and nothing is left by which more could come. */
   hasFallenSilent: boolean;
+  /** The page asks one address again and again, and may get the answer so. */
+  isPolling?: boolean;
   /** Undefined when the page was not asked, or did not answer. */
   look: Look | undefined;
   /** Undefined unless that look shows our turn. */
@@ -111,6 +113,7 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
   // A page may keep its Stop for good after an error. Where it could be loaded again, the deadline's last look will do.
   const isStuck = !!turn.answer && testimony.hasFallenSilent && !provider.hasAddresses;
   if (streamIsOpen || (turn.generating && !isStuck) || evidence?.flow === 'running') return working;
-  const mayComeLate = evidence?.flow === 'unsure' || evidence?.isLoading || turn.isLocked || turn.generating;
+  const isListening = evidence?.flow === 'unsure' || (evidence?.flow === 'unseen' && testimony.isPolling);
+  const mayComeLate = isListening || evidence?.isLoading || turn.isLocked || turn.generating;
   return { kind: 'unproven', standMs: Math.max(graceMs, mayComeLate ? (turn.answer ? DOUBT_MS : FIRST_WORD_MS) : 0) };
 }

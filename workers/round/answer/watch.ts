@@ -53,6 +53,7 @@ export class Hearing {
       sentMessageId: network.accepted?.message?.messageId,
       streamIsOpen: network.isOpen,
       hasFallenSilent: network.reading.status === 'silent' && network.general.hasFallenSilent,
+      isPolling: network.reading.status === 'silent' && network.general.isPolling,
       look: this.look,
     };
   }
