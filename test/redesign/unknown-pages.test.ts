@@ -114,6 +114,8 @@ test.for([
     '<button id="it"><img alt="Send" width="16" height="16"></button><button>Help</button>',
     true,
   ],
+  ['the word Ask, and no other beside it', '<button id="it">Ask</button>', true],
+  ['an arrow, and no other beside it', '<button id="it">➤</button>', true],
   ['no mark, and another like it', `<button>${ICON}</button><button>${ICON}</button>`, false],
   ['the mark of a microphone', `<button class="mic-button">${ICON}</button>`, false],
 ] as const)('a Send with no name but %s, in a shadow root', async ([, controls, isFound], { page }) => {
@@ -125,6 +127,23 @@ test.for([
   expect(await tab.agent('arm("latch", 60000)')).toBe(isFound ? 'armed' : 'no_send_button');
   if (isFound) await page.locator('#it').click();
   expect((await tab.look()).latch?.status).toBe(isFound ? 'fired' : undefined);
+});
+
+test.for([
+  ['no control', '', true],
+  ['only a control for something else', '<button>Clear</button>', true],
+  ['a disabled Send', '<button disabled>Send</button>', false],
+  ['two Sends', '<button>Send</button><button>Send</button>', false],
+  ['a Stop', button('Stop'), false],
+] as const)('whether Enter sends from a composer with %s', async ([, controls, isEnter], { page }) => {
+  const tab = await show(page, siteWith(), `<main>${form(controls)}</main>`);
+  await page.clock.install();
+  await tab.agent('type("Ours")');
+  await page.clock.fastForward(2000);
+
+  expect([await tab.agent('arm("latch", 60000)'), await tab.agent('sendPoint()')]).toEqual(
+    isEnter ? ['armed', 'enter'] : ['no_send_button', null],
+  );
 });
 
 test.for([

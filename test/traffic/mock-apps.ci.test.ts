@@ -157,6 +157,33 @@ test.concurrent.for([
   },
 );
 
+test.concurrent(
+  'a page that sends by Enter alone, and polls for an answer in HTML, is asked once',
+  async ({ expect }) => {
+    let [sentinel, polls] = ['', 0];
+    using app = await serve('polling', {
+      script: `const button = document.querySelector('button');
+      button.remove();
+      onkeydown = (event) => event.key === 'Enter' && (event.preventDefault(), button.onclick());
+      async function send(body) {
+        await fetch('/say', { method: 'POST', body });
+        let html = '';
+        while (!(html = await (await fetch('/poll')).text())) await new Promise((wake) => setTimeout(wake, 300));
+        bubble('reply', '').innerHTML = JSON.parse(html).html;
+      }`,
+      async onRequest(request, response, take) {
+        if (request.url === '/say') sentinel = take(await textOf(request));
+        const html = `<p><b>Yes</b>.</p><p>${sentinel.replaceAll('<', '&lt;')}</p>`;
+        // Later than the grace that a page gets which is not polling.
+        response.end(++polls > 15 ? JSON.stringify({ status: 'done', html }) : '');
+      },
+    });
+
+    expect(await app.ask()).toMatchObject({ capture: 'dom', response: '**Yes**.' });
+    expect(app.prompts).toHaveLength(1);
+  },
+);
+
 test.concurrent('the doctor names what a round lacked', async ({ expect }) => {
   using app = await serve('silent', {
     script: `const send = (body) => fetch('/say', { method: 'POST', body }).then((reply) => reply.json()).then(({ text }) => add(text));`,

@@ -187,7 +187,7 @@ export function createAgent(notify: () => void) {
       if (!typed || !holdsPrompt()) return 'text_differs';
       const departed = departure(expected);
       if (departed) return departed;
-      const send = part('send');
+      const send = part('send') ?? parts.enterField;
       if (!send || send.matches(':disabled, [aria-disabled="true"]')) return 'no_send_button';
       if (!exposedPoint(send)) return 'covered';
       const place = (): string =>
@@ -202,8 +202,9 @@ export function createAgent(notify: () => void) {
       return 'armed';
     },
 
-    /** Where to click now. If there is nowhere, the latch is spent. */
-    sendPoint(): Point | null {
+    /** Where to click now, or `enter` on a site that sends by that key alone. If there is nowhere, the latch is spent. */
+    sendPoint(): Point | 'enter' | null {
+      if (parts.enterField && latch.look?.status === 'armed') return 'enter';
       const send = part('send');
       const point = (send && exposedPoint(send)) ?? null;
       if (!point) latch.revoke('the send button has gone');
@@ -212,8 +213,9 @@ export function createAgent(notify: () => void) {
 
     /** Gives the send control the page's focus, for a key. One that is no button takes none, and is clicked here and now. */
     focusSend(): boolean {
-      const send = part('send');
-      if (send && send.tabIndex < 0) click(send);
+      const field = parts.enterField;
+      const send = field ?? part('send');
+      if (send && !field && send.tabIndex < 0) click(send);
       else send?.focus();
       if (!send || focused() !== send) latch.revoke('the send button has gone');
       return latch.look?.status === 'armed';

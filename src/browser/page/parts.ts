@@ -7,6 +7,7 @@ import {
   findLockedComposer,
   findSend,
   findStop,
+  hasNoSend,
   LOCKED,
   stopsInHeader,
   type AtRest,
@@ -42,11 +43,10 @@ export class Parts {
   /** For watching, and for blocking a send. Acting takes `find`. */
   likely(part: Part): HTMLElement | undefined {
     const known = this.known(part);
-    if (known || part === 'composer') return known ?? findComposer();
+    if (known || part === 'composer') return known ?? findComposer(this.layout.send === NOTHING);
     if (part === 'stop') return this.likelyStop();
     const composer = this.likely('composer');
-    const hasSettled = performance.now() - this.typedAt >= PATIENCE_MS.send;
-    const [send, stop] = [composer && findSend(composer, this.atRest, hasSettled), this.known('stop')];
+    const [send, stop] = [composer && findSend(composer, this.atRest, this.hasSettled), this.known('stop')];
     // In a language that we do not know, Stop too is a control that has come to life.
     return send && stop && (contains(send, stop) || contains(stop, send)) ? undefined : send;
   }
@@ -79,6 +79,12 @@ export class Parts {
     this.typedAt = performance.now();
   }
 
+  /** The composer, on a site that has no send control and sends by Enter. */
+  get enterField(): HTMLElement | undefined {
+    const composer = this.layout.send === NOTHING && this.hasSettled ? this.find('composer') : undefined;
+    return composer && !this.likely('send') && hasNoSend(composer) ? composer : undefined;
+  }
+
   /** The page takes no message just now, as some do while they answer. */
   get isLocked(): boolean {
     return !!this.anyComposer?.matches(LOCKED);
@@ -98,6 +104,11 @@ export class Parts {
     if (turn) this.seenNonce = nonce;
     else if (shown(`${layout.userText}, ${layout.answer}`).length === 0 && this.hasHad(nonce)) scrollToFirstText();
     return turn;
+  }
+
+  /** The page has had its time to draw a Send for what we typed. */
+  private get hasSettled(): boolean {
+    return performance.now() - this.typedAt >= PATIENCE_MS.send;
   }
 
   /** One in the header counts only if it came after we began to type: a page may always have one there. */

@@ -137,7 +137,7 @@ export async function click(scene: Scene): Promise<Outcome> {
   const { tab } = scene;
   const point = await tab.agent('sendPoint');
   // A borrowed tab may be its window's front one, and a mouse press there raises the window. A key does not.
-  if (point && !isBorrowed(scene)) await tab.click(point);
+  if (point && point !== 'enter' && !isBorrowed(scene)) await tab.click(point);
   else if (point && (await tab.agent('focusSend'))) await tab.pressEnter();
   crashWindow('after', 'mouse');
   return settle(scene);

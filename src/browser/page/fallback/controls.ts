@@ -9,6 +9,8 @@ const OTHER_PURPOSE = /feedback|comment|rename|report|search (?:chats|history|co
 /** What is never the send control, though it may come to life with the first letter. */
 const NOT_SEND = /stop|cancel|clear|delete|remove|close|voice|dictat|record|attach|upload|expand|improve|enhance/i;
 const NOT_SEND_MARK = /\b(mic|microphone|voice|record|attach|attachment|upload|paperclip|plus|clear|trash|emoji)\b/;
+/** No name, a sign such as an arrow, or a word that means Send only on the one control beside the composer. */
+const MAY_SEND = /^(?:[➤➢➔➜→↑⬆▶►>\uFE0F]*|ask(?: \S+)?|go|chat|generate|enter|reply)$/iu;
 /** A placeholder, the model's name, a disclaimer. More than that is the conversation. */
 const MAX_BOX_CHARS = 400;
 const MAX_ROWS_OF_CONTROLS = 3;
@@ -31,23 +33,25 @@ export function boxOf(composer: HTMLElement): HTMLElement | undefined {
   return box;
 }
 
-function takesPrompts(field: HTMLElement): boolean {
+function takesPrompts(field: HTMLElement, mayStandAlone = false): boolean {
   if (closest(field, SURROUNDINGS) || isUnseen(field)) return false;
   if (OTHER_PURPOSE.test(`${field.ariaLabel} ${field.getAttribute('placeholder')} ${field.ariaPlaceholder}`))
     return false;
   const box = boxOf(field);
-  return !!box && !box.querySelector('input:is([type="password"], [type="email"])');
+  return box ? !box.querySelector('input:is([type="password"], [type="email"])') : mayStandAlone;
 }
 
-/** The page's one field for long text that has controls beside it. */
-export function findComposer(): HTMLElement | undefined {
-  const fields = shown(EDITABLE).filter(takesPrompts);
+/** The page's one field for long text that has controls beside it or, if it `mayStandAlone`, its only one. */
+export function findComposer(mayStandAlone = false): HTMLElement | undefined {
+  const editable = shown(EDITABLE);
+  const fields = editable.filter((field) => takesPrompts(field, mayStandAlone && editable.length === 1));
   // An editor may keep a second editable box, with no role, for the clipboard.
   return sole(fields) ?? sole(fields.filter((field) => field.matches('textarea, [role="textbox"]')));
 }
 
 /** A composer that takes no text just now. */
-export const findLockedComposer = (): HTMLElement | undefined => sole(shown(LOCKED).filter(takesPrompts));
+export const findLockedComposer = (): HTMLElement | undefined =>
+  sole(shown(LOCKED).filter((field) => takesPrompts(field)));
 
 function controlsBeside(composer: HTMLElement): HTMLElement[] {
   const box = boxOf(composer);
@@ -79,17 +83,17 @@ function findWoken(controls: HTMLElement[], atRest: AtRest): HTMLElement | undef
   return found?.getAttribute('type') === 'submit' || found === controls.at(-1) ? found : undefined;
 }
 
-/** The one control in the composer's own row, after it, if that has no name. */
+/** The one control in the composer's own row, after it, unless its name says that it does something else. */
 function findLone(composer: HTMLElement, controls: HTMLElement[]): HTMLElement | undefined {
   let row = parent(composer);
   while (row && !controls.some((control) => contains(row!, control))) row = parent(row);
   const lone = sole(controls.filter((control) => contains(row!, control) && follows(control, composer)));
-  return lone && !nameOf(lone) ? lone : undefined;
+  return lone && MAY_SEND.test(nameOf(lone)) ? lone : undefined;
 }
 
 /**
  * The one that is named Send; else the one that our text brought to life; else one with no name, if its markup calls it
- * Send or, once the page `hasSettled` after the typing, if it is the only one there.
+ * Send; else, once the page `hasSettled` after the typing, the only one there.
  */
 export function findSend(
   composer: HTMLElement,
@@ -107,6 +111,14 @@ export function findSend(
   if (!found || isDisabled(found) || isStop(found) || found.matches('[aria-haspopup]:not([aria-haspopup="false"])'))
     return undefined;
   return NOT_SEND.test(nameOf(found)) || isMarked(found, NOT_SEND_MARK) ? undefined : found;
+}
+
+/** Whether every control beside the composer is plainly neither Send nor Stop, so that only Enter is left. */
+export function hasNoSend(composer: HTMLElement): boolean {
+  // An icon above the composer is more often a label's than a control.
+  const controls = controlsBeside(composer).filter((control) => nameOf(control) || follows(control, composer));
+  const maySend = (control: HTMLElement): boolean => [named.send, MAY_SEND].some((name) => name.test(nameOf(control)));
+  return !controls.some((control) => isDisabled(control) || isStop(control) || maySend(control));
 }
 
 export function findStop(composer: HTMLElement): HTMLElement | undefined {
