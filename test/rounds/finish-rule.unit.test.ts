@@ -59,7 +59,9 @@ test.for<Partial<FinishEvidence>>([
   { sentinel: 'none' },
 ])('nothing outweighs %o', (veto) =>
   fc.assert(
-    fc.property(anyEvidence, (evidence) => expect(finishedAfterMs({ ...evidence, ...veto })).toBe(NEVER)),
+    fc.property(anyEvidence, (evidence) => {
+      expect(finishedAfterMs({ ...evidence, ...veto })).toBe(NEVER);
+    }),
     settings,
   ),
 );

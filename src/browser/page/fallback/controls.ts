@@ -10,7 +10,7 @@ const OTHER_PURPOSE = /feedback|comment|rename|report|search (?:chats|history|co
 const NOT_SEND = /stop|cancel|clear|delete|remove|close|voice|dictat|record|attach|upload|expand|improve|enhance/i;
 const NOT_SEND_MARK = /\b(mic|microphone|voice|record|attach|attachment|upload|paperclip|plus|clear|trash|emoji)\b/;
 /** No name, a sign such as an arrow, or a word that means Send only on the one control beside the composer. */
-const MAY_SEND = /^(?:[➤➢➔➜→↑⬆▶►>\uFE0F]*|ask(?: \S+)?|go|chat|generate|enter|reply)$/iu;
+const MAY_SEND = /^(?:[➤➢➔➜→↑⬆▶►>]?\p{Variation_Selector}?|ask(?: \S+)?|go|chat|generate|enter|reply)$/iu;
 /** A placeholder, the model's name, a disclaimer. More than that is the conversation. */
 const MAX_BOX_CHARS = 400;
 const MAX_ROWS_OF_CONTROLS = 3;
