@@ -3,7 +3,7 @@ import { comparerFor, type Agreement } from './agreement.ts';
 import type { GeneralWitness } from './witness.ts';
 
 /** One reading of the answer on the page, as Markdown without the sentinel. */
-export interface Shown {
+interface Shown {
   markdown: string;
   /** The prose before it that this reading takes for notes. */
   leftOut: string[];
