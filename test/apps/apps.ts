@@ -108,7 +108,11 @@ export const apps = {
   'deep-chat': {
     registry: 'npm',
     specs: ['deep-chat@2.4.2', 'katex@0.16'],
-    start: (launch) => serveBundle('deep-chat.js', launch),
+    start(launch) {
+      // It never draws the chunks that it reads together with the stream's close, and on a busy machine those are many.
+      launch.model.closesAfterMs = 4000;
+      return serveBundle('deep-chat.js', launch);
+    },
   },
   gradio: {
     registry: 'conda-forge',

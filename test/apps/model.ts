@@ -18,6 +18,9 @@ export class MockModel {
   /** Every prompt received, with the sentinel that it asked for. */
   readonly ledger: { prompt: string; sentinel: string }[] = [];
 
+  /** How long a finished reply stays open. */
+  closesAfterMs = 0;
+
   /** Answers a request to `COMPLETIONS_PATH`. */
   readonly handle = (request: IncomingMessage, response: ServerResponse): void => {
     this.reply(request, response).catch((error: Error) => {
@@ -48,6 +51,8 @@ export class MockModel {
       else send(step);
     }
     send({}, 'stop');
-    response.end('data: [DONE]\n\n');
+    response.write('data: [DONE]\n\n');
+    await sleep(this.closesAfterMs, undefined, closed);
+    response.end();
   }
 }

@@ -184,6 +184,19 @@ test.concurrent(
   },
 );
 
+test.concurrent.for([
+  ['a part of the sentinel', 8, { capture: 'stream', response: 'One and two.' }],
+  ['words of the answer', 52, { state: 'failed', error: { code: 'submitted_no_response_proof' } }],
+] as const)('a page that fails to draw its last chunk, with %s', async ([, lost, outcome], { expect }) => {
+  using app = await serve(`short-${lost}`, {
+    script: `const send = (body) => fetch('/say', { method: 'POST', body }).then((reply) => reply.json()).then(({ text }) => add(text.slice(0, -${lost})));`,
+    onRequest: async (request, response, take) =>
+      response.end(JSON.stringify({ text: `One and two.\n\n${take(await textOf(request))}` })),
+  });
+
+  expect(await app.ask()).toMatchObject(outcome);
+});
+
 test.concurrent('the doctor names what a round lacked', async ({ expect }) => {
   using app = await serve('silent', {
     script: `const send = (body) => fetch('/say', { method: 'POST', body }).then((reply) => reply.json()).then(({ text }) => add(text));`,

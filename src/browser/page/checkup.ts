@@ -60,7 +60,7 @@ export function checkup(parts: Parts, page: PageMap, nonce: string): Checkup {
   return {
     hooks: {
       composer: report(layout.composer, !!parts.known('composer'), parts.anyComposer),
-      send: report(layout.send, !!parts.known('send'), parts.likely('send')),
+      send: report(layout.send, !!parts.known('send'), parts.likely('send') ?? parts.enterField),
       userText: inTurn('userText', turn?.message),
       answer: inTurn('answer', answer?.blocks.at(-1)),
       finished: inTurn('finished', turn?.finishSign),
