@@ -30,7 +30,9 @@ test('Markdown takes nothing out of a formula', () => {
     minLength: 1,
   });
   fc.assert(
-    fc.property(tex, (source) => expect(texIn(`See *this* \\(${source}\\) now`)).toEqual([source])),
+    fc.property(tex, (source) => {
+      expect(texIn(`See *this* \\(${source}\\) now`)).toEqual([source]);
+    }),
     { seed: 1 },
   );
 });
