@@ -8,8 +8,8 @@ export const STANDARD_STREAM = '-';
 /** How long stdin may be silent, unless the caller has asked for it by name. */
 export const STDIN_SILENCE_MS = 30_000;
 const NOTICE_MS = 500;
-/** A socket with no input after this long is idle, as an agent's is. */
-const SOCKET_GRACE_MS = 250;
+/** A socket with no input after this long is idle, as an agent's is. Each of an agent's commands waits for this. */
+const SOCKET_GRACE_MS = 50;
 const STDIN_INFO = '/proc/self/fdinfo/0';
 
 export const isStdin = (path: string): boolean => /^(-|\/dev\/stdin|\/(dev|proc\/self)\/fd\/0)$/.test(path);

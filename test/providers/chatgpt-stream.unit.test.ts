@@ -2,10 +2,12 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { CdpClient } from '../../src/browser/cdp.ts';
 import { Recorder } from '../../src/browser/hub/recorder.ts';
+import { TrafficLog } from '../../src/browser/hub/traffic-log.ts';
 import { DeltaDecoder, type Delta } from '../../src/providers/chatgpt/delta.ts';
 import { ChatGptStream } from '../../src/providers/chatgpt/stream.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { NetworkWitness } from '../../workers/round/network-witness.ts';
+import { data, frame, SENTINEL } from '../traffic/support.ts';
 
 // The frames are written here from what is published of the site, and owe nothing to the simulator's encoder.
 
@@ -183,19 +185,20 @@ describe('after a hand-off', () => {
   });
 
   test('items that are recorded ahead of their request are not lost', async () => {
-    const frame = (text: string, n: number) => ({ kind: 'frame', text: JSON.stringify(item(TOPIC, `i${n}`, text)) });
-    const [first, ...rest] = [append('Early, '), append('late.'), finish(), COMPLETE].map(frame);
+    const framed = (text: string, n: number) => frame(JSON.stringify(item(TOPIC, `i${n}`, text)));
+    const [first, ...rest] = [append('Early, '), append('late.'), finish(), COMPLETE].map(framed);
     const body = JSON.stringify({ messages: [{ id: 'ours', content: { parts: ['Hello'] } }] });
     const events = [
       first,
       { kind: 'request', id: 'r', method: 'POST', url: 'https://chatgpt.com/backend-api/f/conversation', body },
       { kind: 'response', id: 'r', status: 200 },
-      { kind: 'data', id: 'r', text: HEAD + begin(1) + HAND_OFF + DONE },
+      data(HEAD + begin(1) + HAND_OFF + DONE, 'r'),
       ...rest,
     ];
     const hub: any = { ask: async () => ({ events, recording: true }) };
+    const round: any = { latchId: 'latch', request: { sentinel: SENTINEL } };
 
-    const { reading } = await new NetworkWitness(hub, providerNamed('chatgpt'), 'latch').update();
+    const { reading } = await new NetworkWitness(hub, providerNamed('chatgpt'), round).update();
 
     expect(reading).toMatchObject({ status: 'finished', text: 'Early, late.' });
   });
@@ -219,9 +222,9 @@ describe('out of order', () => {
       if (method === 'Network.streamResourceContent') startReply = id!;
       else cdp.receive({ id, result: { sessionId: 's', postData: 'nonce' } });
     }, 60_000);
-    const recorder = await Recorder.start(cdp, 'tab', { nonce: 'nonce', ignoredPaths: [], sendPath: null });
-    const recorded = async () =>
-      (await recorder.read(0, () => {})).flatMap((one) => (one.kind === 'data' ? one.text : []));
+    const log = new TrafficLog({ nonce: 'nonce', ignoredPaths: [], sendPath: null });
+    await Recorder.start(cdp, 'tab', log);
+    const recorded = () => log.read(0, () => {}).flatMap((one) => (one.kind === 'data' ? atob(one.bytes) : []));
 
     event('requestWillBeSent', { request: { method: 'POST', url: 'https://chatgpt.com/', hasPostData: true } });
     event('dataReceived', { data: base64('second') });
