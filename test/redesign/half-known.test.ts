@@ -1,20 +1,11 @@
 import { expect } from 'vitest';
 import { beforeSentinel, withSentinel } from '../../machines/round/sentinel.ts';
 import type { Layout } from '../../src/browser/page/types.ts';
-import { defineProvider } from '../../src/providers/define.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { selectorFlaw } from '../../src/providers/selector-syntax.ts';
 import { evidenceOf, finishedAfterMs } from '../../workers/round/answer/finish-rule.ts';
 import { showsApp } from '../../workers/round/answer/verdict.ts';
-import { SENTINEL, show, test } from '../support/pages.ts';
-
-const siteWith = (layout: Partial<Layout>) =>
-  defineProvider({
-    name: '',
-    title: '',
-    newChatUrl: 'https://chatgpt.com/',
-    page: { layouts: [{ name: '', ...layout }] },
-  });
+import { SENTINEL, show, siteWith, test } from '../support/pages.ts';
 
 const escaped = (text: string): string => text.replaceAll('<', '&lt;');
 const [PROMPT, END] = [escaped(withSentinel('Ours', SENTINEL)), `<p>${escaped(SENTINEL)}</p>`];

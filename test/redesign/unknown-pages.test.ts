@@ -1,17 +1,8 @@
 import { expect } from 'vitest';
 import { beforeSentinel, withSentinel } from '../../machines/round/sentinel.ts';
 import type { Checkup, Layout } from '../../src/browser/page/types.ts';
-import { defineProvider } from '../../src/providers/define.ts';
 import { evidenceOf, finishedAfterMs } from '../../workers/round/answer/finish-rule.ts';
-import { SENTINEL, show, test } from '../support/pages.ts';
-
-const siteWith = (layout: Partial<Layout> = {}) =>
-  defineProvider({
-    name: '',
-    title: '',
-    newChatUrl: 'https://chatgpt.com/',
-    page: { layouts: [{ name: '', ...layout }] },
-  });
+import { SENTINEL, show, siteWith, test } from '../support/pages.ts';
 
 const escaped = (text: string): string => text.replaceAll('<', '&lt;');
 const [PROMPT, END] = [escaped(withSentinel('Ours', SENTINEL)), `<p>${escaped(SENTINEL)}</p>`];
@@ -144,6 +135,22 @@ test.for([
   expect([await tab.agent('arm("latch", 60000)'), await tab.agent('sendPoint()')]).toEqual(
     isEnter ? ['armed', 'enter'] : ['no_send_button', null],
   );
+});
+
+test.for([
+  ['for messages', `<input placeholder="Type a message">${button('Submit')}`, 'Ours', 'armed'],
+  ['beside a Send', `<input>${button('Send')}`, 'Ours', 'armed'],
+  ['and a prompt of two lines', `<input>${button('Send')}`, 'Two\nlines', 'text_differs'],
+  ['of no stated purpose', `<input>${button('Submit')}`, 'Ours', 'text_differs'],
+  ['for a search', `<input placeholder="Search messages">${button('Submit')}`, 'Ours', 'text_differs'],
+  ['for a login', `<input autocomplete="email">${button('Send')}`, 'Ours', 'text_differs'],
+])('a one-line field %s', async ([, fields, prompt, arming], { page }) => {
+  const tab = await show(page, siteWith(), `<form>${fields}</form>`);
+
+  await tab.agent(`type(${JSON.stringify(withSentinel(prompt!, SENTINEL))})`);
+
+  expect(await tab.agent('arm("latch", 1000)')).toBe(arming);
+  if (arming === 'armed') expect(await tab.draft()).toBe(withSentinel('Ours', SENTINEL).replace('\n\n', ' '));
 });
 
 test.for([

@@ -5,7 +5,8 @@ import { chromium, type Page } from 'playwright-core';
 import { test as base } from 'vitest';
 import { mintSentinel, nonceOf } from '../../machines/round/sentinel.ts';
 import { toMarkdown } from '../../src/browser/markdown.ts';
-import { AGENT_GLOBAL, type Look } from '../../src/browser/page/types.ts';
+import { AGENT_GLOBAL, type Layout, type Look } from '../../src/browser/page/types.ts';
+import { defineProvider } from '../../src/providers/define.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { startBrowser } from './browser.ts';
 import { DIST } from './cli.ts';
@@ -14,6 +15,15 @@ import { simulator } from './world.ts';
 /** Markup of the real sites. It is other people's, so it lies beside the project and not in it. */
 export const CAPTURES = resolve(import.meta.dirname, '../../../shared/captures');
 export const SENTINEL = mintSentinel(0, '8f41c2ab');
+
+/** A site of which only these selectors are known. */
+export const siteWith = (layout: Partial<Layout> = {}) =>
+  defineProvider({
+    name: '',
+    title: '',
+    newChatUrl: 'https://chatgpt.com/',
+    page: { layouts: [{ name: '', ...layout }] },
+  });
 
 /** Shows `html` as the provider's page to a briefed agent. */
 export async function show(page: Page, provider: Pick<Provider, 'newChatUrl' | 'page'>, html: string) {

@@ -1,7 +1,7 @@
 import { focused } from '../kit/flat.ts';
 import { click, textOf } from './any-element.ts';
 import { checkup } from './checkup.ts';
-import { clear, contentOf, draftOf, holdsExactly, type } from './composer.ts';
+import { clear, contentOf, draftOf, fittedTo, holdsExactly, type } from './composer.ts';
 import { exposedPoint, inherited, scrollToEnd, shown } from './dom.ts';
 import { pageText, plainHtml } from './extract.ts';
 import { showsMessages, textBlocks } from './fallback/message.ts';
@@ -173,8 +173,9 @@ export function createAgent(notify: () => void) {
       return found ? files.cardsBeside(found.message, layout().answer) : null;
     },
 
-    async type(text: string): Promise<void> {
+    async type(given: string): Promise<void> {
       const composer = part('composer');
+      const text = fittedTo(composer, given);
       if (!typed) parts.noteRest();
       typed += text;
       if (composer) await type(composer, text, layout());

@@ -1,3 +1,4 @@
+import { SENTINEL_REQUEST } from '../../../machines/round/sentinel.ts';
 import { focused } from '../kit/flat.ts';
 import { linesOf } from './dom.ts';
 import type { Layout } from './types.ts';
@@ -8,7 +9,14 @@ const LINE = 'p, div:not(p *, :has(p, div))';
 /** Editors give some spaces back as U+00A0. */
 const plain = (text: string): string => text.replaceAll('\u00A0', ' ');
 
-const isField = (composer: HTMLElement): composer is HTMLTextAreaElement => composer instanceof HTMLTextAreaElement;
+type Field = HTMLTextAreaElement | HTMLInputElement;
+
+const isField = (composer: HTMLElement): composer is Field =>
+  composer instanceof HTMLTextAreaElement || composer instanceof HTMLInputElement;
+
+/** The text as this composer can hold it. A one-line field gets the request for the sentinel on the prompt's own line. */
+export const fittedTo = (composer: HTMLElement | undefined, text: string): string =>
+  composer instanceof HTMLInputElement ? text.replace(`\n\n${SENTINEL_REQUEST}`, ` ${SENTINEL_REQUEST}`) : text;
 
 /** All that is in it, chips too, in no particular form. */
 export const contentOf = (composer: HTMLElement | undefined): string =>
@@ -25,7 +33,7 @@ export function holdsExactly(composer: HTMLElement, text: string, chip: string):
 }
 
 /** A page's framework hears of a field's value only by the event. */
-function write(field: HTMLTextAreaElement, text: string, from: number): void {
+function write(field: Field, text: string, from: number): void {
   field.setRangeText(text, from, field.value.length, 'end');
   field.dispatchEvent(
     new InputEvent('input', {

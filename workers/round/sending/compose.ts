@@ -19,7 +19,8 @@ const INPUT_MS = LATCH_MS / 2;
 const obstacles: Record<Exclude<Arming, 'armed'>, Problem> = {
   text_differs: {
     code: 'prompt_not_entered',
-    message: 'The composer did not take the prompt exactly; it may be too long for the site.',
+    message:
+      'The composer did not take the prompt exactly; it may be too long for the site, or the field may take only one line.',
   },
   no_send_button: {
     code: 'prompt_not_entered',

@@ -3,6 +3,9 @@ import { closest, contains, follows, parent, textIn } from '../tree.ts';
 import { controlsIn, isDisabled, isUnseen, marksOf, named, nameOf, sole, SURROUNDINGS } from './roles.ts';
 
 const EDITABLE = 'textarea:not(:disabled, [readonly]), [contenteditable]:read-write:not(:read-write *)';
+const ONE_LINE = 'input:is([type="text"], :not([type])):read-write';
+const PROMPT_WORDS = /message|\bask\b|chat|prompt|question/i;
+const NOT_PROMPT_WORDS = /search|your name|username|e-?mail|phone|login|\bcode\b|\bkey\b|token/i;
 /** What a page may make of its composer while it answers. */
 export const LOCKED = 'textarea:disabled, [role="textbox"]:is([contenteditable="false"], [aria-disabled="true"])';
 const OTHER_PURPOSE = /feedback|comment|rename|report|search (?:chats|history|conversations)/i;
@@ -41,10 +44,25 @@ function takesPrompts(field: HTMLElement, mayStandAlone = false): boolean {
   return box ? !box.querySelector('input:is([type="password"], [type="email"])') : mayStandAlone;
 }
 
-/** The page's one field for long text that has controls beside it or, if it `mayStandAlone`, its only one. */
-export function findComposer(mayStandAlone = false): HTMLElement | undefined {
+/** A one-line field is as often for a search or a login, so it or the control beside it must speak of messages. */
+function takesOneLinePrompts(field: HTMLElement): boolean {
+  const words = [
+    field.ariaLabel,
+    ...['placeholder', 'name', 'autocomplete'].map((name) => field.getAttribute(name)),
+    ...marksOf(field),
+  ].join(' ');
+  const hasSend = controlsBeside(field).some((control) => /^send\b/i.test(nameOf(control)));
+  return (hasSend || PROMPT_WORDS.test(words)) && !NOT_PROMPT_WORDS.test(words) && takesPrompts(field, true);
+}
+
+/**
+ * The page's one field for long text that has controls beside it. On a site that `isUnknown`, failing that, its only such
+ * field, or its one-line field for messages.
+ */
+export function findComposer(isUnknown = false): HTMLElement | undefined {
   const editable = shown(EDITABLE);
-  const fields = editable.filter((field) => takesPrompts(field, mayStandAlone && editable.length === 1));
+  if (isUnknown && editable.length === 0) return sole(shown(ONE_LINE).filter(takesOneLinePrompts));
+  const fields = editable.filter((field) => takesPrompts(field, isUnknown && editable.length === 1));
   // An editor may keep a second editable box, with no role, for the clipboard.
   return sole(fields) ?? sole(fields.filter((field) => field.matches('textarea, [role="textbox"]')));
 }
