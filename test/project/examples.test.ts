@@ -41,6 +41,7 @@ surf() {
 tsx() { PATH=$REAL "${resolve('node_modules/.bin/tsx')}" "$@"; }
 jq() { PATH=$REAL command jq "$@"; }
 grep() { PATH=$REAL command grep "$@"; }
+cat() { PATH=$REAL command cat "$@"; }
 local_curl() { PATH=$REAL command curl --noproxy '*' --connect-to ::127.0.0.1: "$@"; }
 # A stream has no end.
 curl() { if [[ $1 == *N ]]; then local_curl --fail -m 2 "$@" || (($? == 28)); else local_curl "$@"; fi; }

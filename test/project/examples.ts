@@ -22,7 +22,7 @@ export const examples: Record<string, Example[]> = Object.fromEntries(
   }),
 );
 
-/** Calls of `surf` that are checked against the contract, but not run. */
+/** Calls of `surf` that are checked against the contract, but not run. Bash reads these too, so they have no lookahead. */
 export const onlyParsed = [
   // A person's own browser, account or clipboard, or the machine's services.
   /^(login|install|uninstall|setup|service|cdp|demo|sim)\b/,
@@ -34,7 +34,7 @@ export const onlyParsed = [
   // The engine, which the other pages are using.
   /^(drain|down)\b/,
   // Rounds that the other pages are using.
-  /^delete\b(?!.*--dry-run)/,
+  /^delete (--label|[^-])/,
 ];
 
 /**
