@@ -197,6 +197,20 @@ test.concurrent.for([
   expect(await app.ask()).toMatchObject(outcome);
 });
 
+test.concurrent('a page that loses what is sent while it starts is given time to start', async ({ expect }) => {
+  using app = await serve('starting', {
+    script: `let isReady = false;
+      fetch('/setup').then(() => (isReady = true));
+      const send = (body) => isReady && fetch('/say', { method: 'POST', body }).then((reply) => reply.json()).then(({ text }) => add(text));`,
+    async onRequest(request, response, take) {
+      if (request.url === '/setup') return sleep(1500).then(() => response.end());
+      return response.end(JSON.stringify({ text: `Ready.\n\n${take(await textOf(request))}` }));
+    },
+  });
+
+  expect(await app.ask()).toMatchObject({ response: 'Ready.' });
+});
+
 test.concurrent('the doctor names what a round lacked', async ({ expect }) => {
   using app = await serve('silent', {
     script: `const send = (body) => fetch('/say', { method: 'POST', body }).then((reply) => reply.json()).then(({ text }) => add(text));`,

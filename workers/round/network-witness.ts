@@ -48,6 +48,7 @@ export class NetworkWitness {
   private readonly latchId: string | null;
   private readonly seen = new Set<TrafficEvent['kind']>();
   private readonly requestIds = new Set<string>();
+  private readonly unanswered = new Set<string>();
   private unreadChars = 0;
   private eventsRead = 0;
   private recording = true;
@@ -88,6 +89,11 @@ export class NetworkWitness {
   get general(): GeneralWitness {
     this.passOnUnread();
     return this.generalWitness;
+  }
+
+  /** How many requests the page's scripts have made, and whether any has yet to be answered. */
+  get requests(): { count: number; arePending: boolean } {
+    return { count: this.requestIds.size, arePending: this.unanswered.size > 0 };
   }
 
   /** The prompt has left by a socket, which has no status by which to accept or refuse it. */
@@ -149,6 +155,7 @@ export class NetworkWitness {
     this.unreadChars += 'bytes' in event ? event.bytes.length : 0;
     if (this.unreadChars > MAX_UNREAD_CHARS) this.passOnUnread();
     if (event.kind === 'request') return this.begin(event);
+    if ('id' in event) this.unanswered.delete(event.id);
     if (event.kind === 'frame')
       return event.isText ? this.takeFrame(Buffer.from(event.bytes, 'base64').toString()) : undefined;
     if (event.kind === 'reset') for (const send of this.sends) send.ended = true;
@@ -185,6 +192,7 @@ export class NetworkWitness {
 
   private begin({ id, method, url, body }: TrafficEvent & { kind: 'request' }): void {
     this.requestIds.add(id);
+    this.unanswered.add(id);
     if (body === undefined) return;
     const { wire } = this.provider;
     const reader = wire.createReader();

@@ -1,10 +1,15 @@
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { Look } from '../../../src/browser/page/types.ts';
+import { Stopwatch } from '../../../src/home/time.ts';
 import { chooseSurface } from '../sending/modes.ts';
 import { verifyNamedTab } from './named-tab.ts';
 import { conversationIn, obstacleIn, problemFrom, startUrl, visit } from '../navigation.ts';
-import type { Outcome, Scene } from '../scene.ts';
+import { until, type Outcome, type Scene } from '../scene.ts';
 import { upload } from '../sending/upload.ts';
+
+/** A page has finished starting once its scripts have asked for nothing for this long. One that polls gets the longer time. */
+const QUIET_MS = 500;
+const MAX_START_MS = 4000;
 
 const reused: Problem = {
   code: 'sentinel_reused',
@@ -38,6 +43,18 @@ export async function signInProblem(scene: Scene): Promise<Problem | null> {
   return user === false ? problemFrom(provider, { code: 'signed_out', text: '' }) : null;
 }
 
+/** An app may draw its composer before it has set itself up, and lose a prompt that is sent meanwhile. */
+async function awaitStart(scene: Scene): Promise<void> {
+  const quiet = new Stopwatch();
+  let known = 0;
+  await until(scene, MAX_START_MS, async () => {
+    const { count, arePending } = (await scene.network.update()).requests;
+    if (arePending || count !== known) quiet.restart();
+    known = count;
+    return quiet.ms >= QUIET_MS || undefined;
+  });
+}
+
 /** Brings the tab to where the prompt is to be typed. A resumed round looks for its own message first. */
 export async function open(scene: Scene): Promise<Outcome> {
   const delivered = (look: Look): Outcome =>
@@ -59,6 +76,8 @@ export async function open(scene: Scene): Promise<Outcome> {
   const { look } = arrival;
   if (look.turn) return delivered(look);
   scene.readyAt = look.url;
+  // On a known site the selector says when the composer is the real one.
+  if (look.fallback.includes('composer')) await awaitStart(scene);
   const problem =
     (await signInProblem(scene)) ??
     obstacleIn(scene, look) ??
