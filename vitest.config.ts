@@ -19,7 +19,7 @@ const project = (name: string, include: string[], { exclude = [] as string[], en
 const overBothLinks = process.env.SURF_TEST_FULL
   ? [
       'test/rounds/{answer,dispatch,send}.*',
-      'test/recovery/*.test.ts',
+      'test/recovery/{holds,processes,slow-page,storage,tabs,windows}.*',
       'test/consults/files.*',
       'test/tabs/{named,bind}.*',
       'test/compat/webgpt.*',
