@@ -169,7 +169,8 @@ test.concurrent(
         await fetch('/say', { method: 'POST', body });
         let html = '';
         while (!(html = await (await fetch('/poll')).text())) await new Promise((wake) => setTimeout(wake, 300));
-        bubble('reply', '').innerHTML = JSON.parse(html).html;
+        // It draws a moment after the traffic has ended.
+        setTimeout(() => (bubble('reply', '').innerHTML = JSON.parse(html).html), 300);
       }`,
       async onRequest(request, response, take) {
         if (request.url === '/say') sentinel = take(await textOf(request));

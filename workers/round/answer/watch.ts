@@ -107,8 +107,10 @@ export async function watch(scene: Scene, monitor: Monitor): Promise<Outcome> {
     const { reading, look } = testimony;
     const observed = observedIn(scene, testimony);
     const verdict = judge(provider, scene.round, testimony);
-    // Any rewrite of the text, to whatever length, starts the count again.
-    const signature = `${verdict.kind} ${verdict.kind === 'blocked' ? verdict.problem.code : look?.turn?.answer?.digest} ${look?.turn?.images.join()}`;
+    // Any rewrite of the text, to whatever length, starts the count again. So does a change of patience with an unproven
+    // answer: traffic that has just ended may not have been drawn yet.
+    const patience = verdict.kind === 'unproven' ? verdict.standMs : '';
+    const signature = `${verdict.kind} ${patience} ${verdict.kind === 'blocked' ? verdict.problem.code : look?.turn?.answer?.digest} ${look?.turn?.images.join()}`;
     if (signature !== standing) stood.restart();
     standing = signature;
     const counts = stood.ms >= verdict.standMs;
