@@ -61,7 +61,7 @@ test('the tarball holds the build, its notices and the manual, and no sources', 
   const entries = new Set(packed.files.map(({ path }) => path.split('/')[0]!));
 
   expect([...entries].toSorted().join(' ')).toBe(
-    'CONTRIBUTING.md LICENSE README.md compose.yaml dist docs package.json skills workflows',
+    'CHANGELOG.md CONTRIBUTING.md LICENSE README.md compose.yaml dist docs package.json skills workflows',
   );
   expect(packed.size).toBeLessThan(8_000_000);
   expect(readFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(
