@@ -10,7 +10,8 @@ const ENCODED_RUN = /[\w+/-]{86,}/g;
 /** Base64 may be broken into lines, and JSON may escape those breaks. */
 const WRAPPED_LINE = /(\r?\n|(?:\\r)?\\n)(?<=[\w+/-]{60}\1)/g;
 const BYTE_LIST = /(?:\d{1,3}, ?){64}/;
-const CONTROL_CHARACTER = /[^\P{Cc}\s]/u;
+/** Any but white space. Bytes that hold one are not text. */
+export const CONTROL_CHARACTER = /[^\P{Cc}\s]/u;
 const MAX_UNPACKED_BYTES = 64 * 1024 * 1024;
 const MAX_LAYERS = 3;
 

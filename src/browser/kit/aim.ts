@@ -1,6 +1,6 @@
 import { isVisible } from './aria.ts';
 import { describe, findOne, type Query } from './find.ts';
-import { closest, parentOf } from './flat.ts';
+import { closest, elementAt, parentOf } from './flat.ts';
 import { Refusal } from './refusal.ts';
 
 export interface Point {
@@ -31,12 +31,6 @@ const SPOTS = [
   [0.5, 0.15],
   [0.5, 0.85],
 ] as const;
-
-export function elementAt({ x, y }: Point): Element | null {
-  let hit = document.elementFromPoint(x, y);
-  for (let inner; (inner = hit?.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
-  return hit;
-}
 
 const labelsOf = (element: Element): Element[] => [...((element as HTMLInputElement).labels ?? [])];
 

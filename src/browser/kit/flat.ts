@@ -43,6 +43,13 @@ export function isInViewport({ top, left, bottom, right }: DOMRect): boolean {
   return bottom >= 0 && right >= 0 && top < innerHeight && left < innerWidth;
 }
 
+/** The topmost element at a point, through shadow roots. */
+export function elementAt({ x, y }: { x: number; y: number }): Element | null {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; (inner = hit?.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  return hit;
+}
+
 /** The element that has the keyboard's focus, through shadow roots. */
 export function focused(): Element | null {
   let found = document.activeElement;

@@ -1,6 +1,6 @@
-import { confirmPress, elementAt, guardPress, pointFor } from './aim.ts';
+import { confirmPress, guardPress, pointFor } from './aim.ts';
 import { describe, findOne, type Query } from './find.ts';
-import { focused, parentOf } from './flat.ts';
+import { elementAt, focused, parentOf } from './flat.ts';
 import { Refusal } from './refusal.ts';
 
 /** No keyboard has it, so no page uses it. */

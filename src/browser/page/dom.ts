@@ -1,5 +1,6 @@
+import { elementAt } from '../kit/flat.ts';
 import { click } from './any-element.ts';
-import { all, closest, contains, elementAt, parent } from './tree.ts';
+import { all, closest, contains, parent } from './tree.ts';
 import { SAYING, type Layout, type PageMap, type Point } from './types.ts';
 
 /** After in-app navigation a site may keep the last page in the document, hidden. */
@@ -44,7 +45,7 @@ export function exposedPoint(element: HTMLElement): Point | null {
   element.scrollIntoView({ block: 'nearest', behavior: 'instant' });
   const { x, y, width, height } = element.getBoundingClientRect();
   const point = { x: x + width / 2, y: y + height / 2 };
-  return contains(element, elementAt(point.x, point.y)) ? point : null;
+  return contains(element, elementAt(point)) ? point : null;
 }
 
 /** Menus open on the press and act on the click. No trusted input is let through before the latch is armed. */

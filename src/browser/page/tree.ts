@@ -53,6 +53,16 @@ export function ancestors(element: Element): HTMLElement[] {
   return found;
 }
 
+/** All that comes after the element, as its later siblings and then those of each ancestor. */
+export function nodesAfter(element: Element): Node[] {
+  return ancestors(element)
+    .slice(0, -1)
+    .flatMap((inner) => {
+      const siblings = childNodes(parent(inner)!);
+      return siblings.slice(siblings.indexOf(inner) + 1);
+    });
+}
+
 export function closest(element: Element, selector: string): HTMLElement | undefined {
   if (shadowRoots().length === 0) return element.closest<HTMLElement>(selector) ?? undefined;
   return ancestors(element).find((one) => one.matches(selector));
@@ -97,10 +107,4 @@ export function textIn(element: Element, omitted: Element[] = []): string {
       isElement(child) && child.localName !== 'style' ? textIn(child, omitted) : isText(child) ? child.data : '',
     )
     .join('');
-}
-
-export function elementAt(x: number, y: number): Element | null {
-  let found = document.elementFromPoint(x, y);
-  for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found;) found = inner;
-  return found;
 }

@@ -6,7 +6,7 @@ import { piecesAfter, type Piece } from './fallback/pieces.ts';
 import { isDisabled } from './fallback/roles.ts';
 import { findThinking, type Thinking } from './fallback/thinking.ts';
 import { holdsPlaceholder } from './loading.ts';
-import { ancestors, childNodes, closest, contains, follows, parent, textIn } from './tree.ts';
+import { closest, contains, follows, nodesAfter, parent, textIn } from './tree.ts';
 import { NOTHING, type AnswerLook, type Hook, type Layout } from './types.ts';
 
 const TAIL_CHARS = 200;
@@ -192,13 +192,9 @@ export class Turn {
   }
 
   private textAfterMessage(): string {
-    const later = ancestors(this.message)
-      .slice(0, -1)
-      .flatMap((inner) => {
-        const siblings = childNodes(parent(inner)!);
-        return siblings.slice(siblings.indexOf(inner) + 1);
-      });
-    return later.map((node) => (node instanceof Element ? textIn(node) : node.textContent)).join('');
+    return nodesAfter(this.message)
+      .map((node) => (node instanceof Element ? textIn(node) : node.textContent))
+      .join('');
   }
 
   /** A selector says where answers are drawn, but thinking and notes are often drawn in the same way. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { decodeMulti } from '@msgpack/msgpack';
-import { inflated } from '../../browser/hub/outgoing.ts';
+import { CONTROL_CHARACTER, inflated } from '../../browser/hub/outgoing.ts';
 import { parseJson } from '../../contract/lines.ts';
 import type { Message } from './framing.ts';
 
@@ -33,7 +33,6 @@ const END_WORD = /\b(done|finish|finished|complete|completed|end|ended|stop|fina
 /** The end of one of these is not the end of the turn. */
 const PART_WORD = /\b(block|part|item|step|tool|think|thinking|thought|reasoning)\b/;
 const BASE64 = /^[\w+/-]{16,}={0,2}$/;
-const CONTROL_CHARACTER = /[^\P{Cc}\s]/u;
 
 const isScalar = (value: unknown): boolean => typeof value !== 'object' || value === null;
 

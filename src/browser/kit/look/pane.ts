@@ -1,8 +1,7 @@
 import type { Box } from '../../../contract/page/look-views.ts';
-import { elementAt } from '../aim.ts';
 import { isVisible } from '../aria.ts';
 import { describe, findOne, type Query } from '../find.ts';
-import { closest, parentOf } from '../flat.ts';
+import { closest, elementAt, parentOf } from '../flat.ts';
 import { refOf } from '../refs.ts';
 import { Refusal } from '../refusal.ts';
 import { documentScroller, scrolls } from '../scroll.ts';

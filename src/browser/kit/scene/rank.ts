@@ -1,8 +1,7 @@
 import type { Box } from '../../../contract/page/look-views.ts';
 import type { PageType, RankedElement } from '../../../contract/page/scene-views.ts';
-import { elementAt } from '../aim.ts';
 import { FIELDS, statesOf, TOGGLES, valueOf } from '../aria.ts';
-import { shortened, isInViewport, isWithin } from '../flat.ts';
+import { elementAt, isInViewport, isWithin, shortened } from '../flat.ts';
 import { refOfItem } from '../look/lines.ts';
 import { boxOf } from '../look/styles.ts';
 import type { Item } from '../look/tree.ts';

@@ -1,4 +1,4 @@
-import { ancestors, childNodes, contains, closest, parent } from '../tree.ts';
+import { childNodes, contains, closest, nodesAfter, parent } from '../tree.ts';
 import { isControl, isUnseen, pressable, SURROUNDINGS } from './roles.ts';
 
 /** The text of one block, or one control, as a reader meets them. */
@@ -58,10 +58,7 @@ export function piecesAfter(start: Element, ends: (Element | undefined)[]): Piec
     } else if (node instanceof HTMLElement && !isPassedOver(node)) return childNodes(node).every(read);
     return true;
   };
-  for (const inner of ancestors(start).slice(0, -1)) {
-    const siblings = childNodes(parent(inner)!);
-    if (!siblings.slice(siblings.indexOf(inner) + 1).every(read)) break;
-  }
+  nodesAfter(start).every(read);
   return pieces;
 }
 
