@@ -1,4 +1,4 @@
-import type { TabGroup } from '../src/contract/extension-wire.ts';
+import type { TabGroup } from '../src/contract/extension-protocol.ts';
 import { findTarget } from './targets.ts';
 
 type OfTarget = { targetId: string };

@@ -1,4 +1,4 @@
-import { POPUP_OPEN } from '../src/contract/extension-wire.ts';
+import { POPUP_OPEN } from '../src/contract/extension-protocol.ts';
 import { answerer, type Shown } from './calls.ts';
 import { groupedTabs } from './group.ts';
 import { log, messageOf } from './log.ts';

@@ -1,4 +1,4 @@
-import type { ExtensionCalls } from '../src/contract/extension-wire.ts';
+import type { ExtensionCalls } from '../src/contract/extension-protocol.ts';
 import { listGroups, moveTab, setGroup, setWindowBounds } from './arrange.ts';
 import { groupedTabs, leave } from './group.ts';
 import { library } from './library.ts';

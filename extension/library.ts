@@ -1,4 +1,4 @@
-import type { ExtensionCalls, Place } from '../src/contract/extension-wire.ts';
+import type { ExtensionCalls, Place } from '../src/contract/extension-protocol.ts';
 
 type Params<Name extends keyof ExtensionCalls> = Parameters<ExtensionCalls[Name]>[0];
 

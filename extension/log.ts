@@ -1,4 +1,4 @@
-import type { LogLine } from '../src/contract/extension-wire.ts';
+import type { LogLine } from '../src/contract/extension-protocol.ts';
 
 const KEPT_LINES = 200;
 

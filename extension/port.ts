@@ -1,4 +1,4 @@
-import { HOST_NAME, joinPieces, piecesOf } from '../src/contract/extension-wire.ts';
+import { HOST_NAME, joinPieces, piecesOf } from '../src/contract/extension-protocol.ts';
 import { log } from './log.ts';
 
 const FIRST_RETRY_MS = 50;

@@ -1,4 +1,4 @@
-import { TAKEN_BACK, type TargetInfo } from '../src/contract/extension-wire.ts';
+import { TAKEN_BACK, type TargetInfo } from '../src/contract/extension-protocol.ts';
 import { join, leave } from './group.ts';
 import { recall } from './memory.ts';
 

@@ -1,4 +1,4 @@
-import type { RunningRound } from '../src/contract/extension-wire.ts';
+import type { RunningRound } from '../src/contract/extension-protocol.ts';
 
 export interface TabView {
   id: number;

@@ -1,5 +1,5 @@
 import { manifest as spellings } from '../src/compat/manifest.ts';
-import { areaNames, areaOf, areas, browserAreas, type Area } from '../src/contract/areas.ts';
+import { areaNames, areaOf, areas, browserAreas, type Area } from '../src/contract/help-topics.ts';
 import type { ManifestEntry, Parameter } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
 import { anchorOf, blocks, code, fenced, GENERATED, table } from './markdown.ts';

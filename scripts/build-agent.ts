@@ -1,5 +1,5 @@
 import type { Plugin } from 'esbuild';
-import { aliasOf, FORM_METHODS, FORM_PROPERTIES } from '../src/browser/page/form-members.ts';
+import { aliasOf, FORM_METHODS, FORM_PROPERTIES } from '../src/browser/injected/chat/form-members.ts';
 
 /** Makes the page agent reach an element's members by their aliases. See form-members.ts. */
 export const formMemberAliases: Plugin = {

@@ -6,7 +6,7 @@ import { CATALOGUE, catalogueOf } from '../src/cli/catalogue.ts';
 import { manifest as spellings } from '../src/compat/manifest.ts';
 import type { ManifestEntry } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
-import type { Build } from '../src/contract/wire.ts';
+import type { Build } from '../src/contract/protocol.ts';
 import { formMemberAliases } from './build-agent.ts';
 import { buildExtension } from './build-extension.ts';
 import { noticesFor } from './build-notices.ts';
@@ -19,24 +19,24 @@ const processes = {
   supervisor: 'src/daemon/supervisor/main.ts',
   daemon: 'src/daemon/main.ts',
   worker: 'workers/main.ts',
-  host: 'src/browser/extension/host.ts',
+  host: 'src/browser/links/extension/host.ts',
 };
 
 /** Bundles of their own, which an `import()` loads by path, so that nothing parses code that it does not run. */
 const onDemand = {
   local: 'src/local/index.ts',
-  pack: 'src/local/pack/index.ts',
-  workflows: 'src/local/workflows/index.ts',
+  pack: 'src/client/pack/index.ts',
+  workflows: 'src/workflows/index.ts',
   'workflow-cli': 'src/cli/workflows/index.ts',
   mcp: 'src/mcp/index.ts',
   compat: 'src/compat/index.ts',
   help: 'src/cli/help.ts',
   completion: 'src/cli/completion.ts',
   lifecycle: 'src/client/lifecycle.ts',
-  'secret-scanner': 'src/home/secret-scanner.ts',
-  text: 'src/home/text.ts',
-  'checked-file': 'src/home/checked-file.ts',
-  inspect: 'src/home/inspect.ts',
+  'secret-scanner': 'src/base/secrets/scanner.ts',
+  text: 'src/base/text.ts',
+  'checked-file': 'src/base/json-file.ts',
+  inspect: 'src/base/file-type.ts',
   markdown: 'src/browser/markdown.ts',
   choose: 'src/providers/general/choose.ts',
   simulator: 'src/simulator/index.ts',
@@ -47,10 +47,10 @@ const onDemand = {
 /** What the package exports. Node lets a module import its names, so one file serves `import` and `require`. */
 const library = { client: 'src/client/public.ts' };
 
-const agent = { 'page-agent': 'src/browser/page/main.ts' };
+const agent = { 'page-agent': 'src/browser/injected/chat/main.ts' };
 
 const pages = {
-  'page-kit': 'src/browser/kit/main.ts',
+  'page-kit': 'src/browser/injected/tools/main.ts',
   dashboard: 'src/dashboard/main.tsx',
   'simulator-page': 'src/simulator/page/main.ts',
   'simulator-tiptap': 'src/simulator/sites/page/editors/tiptap.ts',

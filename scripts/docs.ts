@@ -3,19 +3,19 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { roundMachine } from '../machines/round/machine.ts';
 import { DURATION_FORMS } from '../src/contract/duration.ts';
-import { errors, exitCodes } from '../src/contract/errors.ts';
+import { errors, exitCodes } from '../src/base/errors.ts';
 import {
   MAX_BATCH_BYTES,
   MAX_BATCH_LINES,
   MAX_DURATION_SECONDS,
   MAX_MESSAGE_CHARS,
   MAX_PROMPT_BYTES,
-} from '../src/contract/limits.ts';
-import { roundView } from '../src/contract/views.ts';
+} from '../src/base/limits.ts';
+import { roundView } from '../src/contract/rounds/views.ts';
 import { MAX_SOCKET_BYTES } from '../src/home/paths.ts';
 import { settingTable } from '../src/home/settings.ts';
 import { areaIndex, areaPages, commonFlagSection } from './area-pages.ts';
-import { jsonSchema } from '../src/local/workflows/schema.ts';
+import { jsonSchema } from '../src/workflows/schema.ts';
 import { blocks, code, fenced, GENERATED, table } from './markdown.ts';
 
 const docs = resolve(import.meta.dirname, '../docs');

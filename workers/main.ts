@@ -1,23 +1,23 @@
 import { hasEnded } from '../machines/round/state.ts';
-import type { Reaped } from '../src/contract/engine.ts';
+import type { Reaped } from '../src/contract/engine/index.ts';
 import { startServices } from '../src/daemon/services.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
 import { errandQueueName, serveQueue } from '../src/store/queues.ts';
-import { Connections } from './pages/connections.ts';
-import { servePages } from './pages/serve.ts';
+import { Connections } from './page/connections.ts';
+import { servePages } from './page/serve.ts';
 import { Reaper } from './reaper.ts';
 import { TabQueues } from './tab-queues.ts';
 import { Runs } from './workflow/runs.ts';
 
 const services = startServices('worker');
-const { store, news, machine, settings, log } = services;
+const { store, eventBus, machine, settings, log } = services;
 const connections = new Connections(services);
 const queues = new TabQueues(services, connections);
 const reaper = new Reaper(services, queues);
 servePages(services, connections);
 
-news.listen((item) => {
+eventBus.listen((item) => {
   if (item.kind === 'serve' && localProfileNames(services).includes(item.profile)) queues.serve(item.tabId);
   if (
     item.kind === 'change' &&

@@ -1,7 +1,7 @@
 import { connectToHub } from '../src/browser/hub/client.ts';
-import type { Services } from '../src/commands/context.ts';
-import type { Reaped } from '../src/contract/engine.ts';
-import { messageOf } from '../src/contract/errors.ts';
+import type { Services } from '../src/engine/services.ts';
+import type { Reaped } from '../src/contract/engine/index.ts';
+import { messageOf } from '../src/base/errors.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { allProviders } from '../src/providers/index.ts';
 import { storeTime } from '../src/store/connection.ts';

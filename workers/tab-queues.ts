@@ -1,8 +1,8 @@
 import type { Worker } from 'bullmq';
-import type { Services } from '../src/commands/context.ts';
+import type { Services } from '../src/engine/services.ts';
 import { identify } from '../src/home/processes.ts';
 import { lockOf, reclaimJobs, serveQueue, tabQueueName, withQueue, type RoundJob } from '../src/store/queues.ts';
-import type { Connections } from './pages/connections.ts';
+import type { Connections } from './page/connections.ts';
 import { runRoundJob } from './round/job.ts';
 
 /** A BullMQ worker for each of our open tabs, made when the tab gets a job and closed with the tab. */

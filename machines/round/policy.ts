@@ -1,4 +1,4 @@
-import type { Facts } from './record.ts';
+import type { RoundContext } from './record.ts';
 
 /** Sends that provably never landed, before the round gives up. */
 export const MAX_REFUSED_SENDS = 3;
@@ -13,14 +13,14 @@ export const LAYOUT_FAILURES_BEFORE_HOLD = 2;
 export const SEND_TURN_MS = 120_000;
 const UNREACHABLE_PAUSE_MS = 15_000;
 
-export function isOverdue({ deadlineAt }: Facts, at: number): boolean {
+export function isOverdue({ deadlineAt }: RoundContext, at: number): boolean {
   return deadlineAt !== null && at >= deadlineAt;
 }
 
-export function outlastedProbation(facts: Facts, at: number): boolean {
+export function outlastedProbation(facts: RoundContext, at: number): boolean {
   return at - (facts.leasedAt ?? 0) > PROBATION_MS && !isOverdue(facts, at);
 }
 
-export function pauseFor(code: string | undefined, { request }: Facts): number {
+export function pauseFor(code: string | undefined, { request }: RoundContext): number {
   return code === 'site_unreachable' ? Math.min(UNREACHABLE_PAUSE_MS, request.cooldownMs) : request.cooldownMs;
 }

@@ -164,7 +164,7 @@ export type Choice = z.infer<typeof choiceSchema>;
 export type Selection = z.infer<typeof selectionSchema>;
 export type RoundRequest = z.infer<typeof requestSchema>;
 export type Answer = z.infer<typeof answerSchema>;
-export type Facts = z.infer<typeof factsSchema>;
+export type RoundContext = z.infer<typeof factsSchema>;
 export type Round = z.infer<typeof roundSchema>;
 
 export function newRound(id: string, request: RoundRequest, conversation: Conversation | null, at: number): Round {

@@ -2,16 +2,16 @@ import { assign, raise, setup } from 'xstate';
 import { effects, type Effect, type Observed, type StampedEvent } from './events.ts';
 import * as policy from './policy.ts';
 import { problems, type Problem } from './problems.ts';
-import type { Facts } from './record.ts';
+import type { RoundContext } from './record.ts';
 import { candidatesOf, focusDiffers } from './state.ts';
 
 interface Now {
-  context: Facts;
+  context: RoundContext;
   event: StampedEvent;
 }
 
-const update = (change: (now: Now) => Partial<Facts>) =>
-  assign<Facts, StampedEvent, undefined, StampedEvent, never>(change);
+const update = (change: (now: Now) => Partial<RoundContext>) =>
+  assign<RoundContext, StampedEvent, undefined, StampedEvent, never>(change);
 
 const problemOf = ({ event }: Now): Problem | undefined => ('problem' in event ? event.problem : undefined);
 const codeOf = (now: Now): string | undefined => problemOf(now)?.code;
@@ -20,7 +20,7 @@ const remedyOf = (now: Now): string | undefined => {
   return problem && problems[problem.code];
 };
 
-function observed({ context, event }: Now): Partial<Facts> {
+function observed({ context, event }: Now): Partial<RoundContext> {
   const { conversation, model, fallback = [], warnings = [] } = event as Observed;
   return {
     // The first lasting address is the round's own: a tab that wanders off does not change it.
@@ -31,7 +31,7 @@ function observed({ context, event }: Now): Partial<Facts> {
   };
 }
 
-const counted = ({ counts }: Facts, name: keyof Facts['counts']): Partial<Facts> => ({
+const counted = ({ counts }: RoundContext, name: keyof RoundContext['counts']): Partial<RoundContext> => ({
   counts: { ...counts, [name]: counts[name] + 1 },
 });
 
@@ -43,7 +43,7 @@ const isRefusal = (now: Now): boolean =>
 
 /** The round's vocabulary. An effect is a name and no more: the engine runs it once its step is committed. */
 export const roundSetup = setup({
-  types: { context: {} as Facts, events: {} as StampedEvent, input: {} as Facts },
+  types: { context: {} as RoundContext, events: {} as StampedEvent, input: {} as RoundContext },
 
   guards: {
     isCandidate: ({ context, event }) => event.type === 'admitted' && candidatesOf(context).includes(event.profile),
@@ -133,7 +133,7 @@ export const roundSetup = setup({
       problem: problemOf(now) ?? now.context.problem,
       answer: ('partial' in now.event ? now.event.partial : undefined) ?? now.context.answer,
     })),
-    blame: assign<Facts, StampedEvent, Problem, StampedEvent, never>((_, problem) => ({ problem })),
+    blame: assign<RoundContext, StampedEvent, Problem, StampedEvent, never>((_, problem) => ({ problem })),
     noteAnswer: update((now) => ({ ...observed(now), answer: 'answer' in now.event ? now.event.answer : null })),
     noteWithdrawal: update((now) => {
       if (now.event.type !== 'withdrawn') return {};

@@ -1,4 +1,4 @@
-import type { Facts, Focus, Round } from './record.ts';
+import type { RoundContext, Focus, Round } from './record.ts';
 import type { StoredFile } from './stored-files.ts';
 
 /** The coarse states that callers see; `step` is the machine's own. */
@@ -36,11 +36,11 @@ export function accountOf({ request }: { request: Pick<Round['request'], 'profil
 }
 
 /** The profiles that may admit it: any that its caller named, until it has a tab, a conversation or a send in one. */
-export function candidatesOf({ request, pinned, sent, holdsTab, conversation }: Facts): string[] {
+export function candidatesOf({ request, pinned, sent, holdsTab, conversation }: RoundContext): string[] {
   return pinned || sent !== 'no' || holdsTab || conversation ? [request.profile] : request.profiles;
 }
 
-export function candidateAccountsOf(round: Facts): string[] {
+export function candidateAccountsOf(round: RoundContext): string[] {
   return candidatesOf(round).map((profile) => accountOf({ request: { ...round.request, profile } }));
 }
 
@@ -51,7 +51,7 @@ export function focusDiffers(before: Focus, after: Focus): boolean {
 }
 
 /** Every file that the round keeps: retention, backups and rollovers go by this. */
-export function storedFilesOf({ request, answer }: Facts): StoredFile[] {
+export function storedFilesOf({ request, answer }: RoundContext): StoredFile[] {
   return [...request.attachments, ...(answer?.artifacts ?? [])];
 }
 

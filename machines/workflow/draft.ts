@@ -1,7 +1,7 @@
 import type { Sources } from './events.ts';
 import { MAX_RUN_BYTES, MAX_VALUE_BYTES } from './limits.ts';
 import { StepFault, type Json, type Node, type Plan } from './plan.ts';
-import { markOf, type Mark, type Ref, type Run, type Strand, type Task } from './record.ts';
+import { markOf, type Mark, type Ref, type Run, type Branch, type Task } from './record.ts';
 import { lookupIn } from './scope.ts';
 import type { Bound, Lookup } from './template.ts';
 
@@ -41,7 +41,7 @@ export class Draft implements Sources {
     return this.plan.nodes[node]!;
   }
 
-  lookup(strand: Strand): Lookup {
+  lookup(strand: Branch): Lookup {
     return lookupIn(this.run, strand, this);
   }
 
@@ -63,7 +63,7 @@ export class Draft implements Sources {
     throw tooLarge(ref[1] > MAX_VALUE_BYTES ? 'A value' : "The run's values");
   }
 
-  bind(strand: Strand, name: string | undefined, ref: Ref): void {
+  bind(strand: Branch, name: string | undefined, ref: Ref): void {
     if (name === undefined) return;
     strand.frames.findLast(({ vars }) => vars)!.vars![name] = ref;
     this.additions.areNeeded = true;

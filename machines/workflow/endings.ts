@@ -1,26 +1,26 @@
 import type { Draft } from './draft.ts';
 import { StepFault } from './plan.ts';
-import type { Frame, Problem, Ref, Strand, Task } from './record.ts';
+import type { Frame, Problem, Ref, Branch, Task } from './record.ts';
 import { framesAround } from './scope.ts';
 
 const MAX_MESSAGE_CHARS = 2000;
 /** A condition that fails with one of these has not said "no": it was never asked. */
 const UNASKED = /^(bad_|limit_|crash_loop|tab_|browser_|unknown_|engine_|redis_|internal)/;
 
-export const frameOf = (strand: Strand): Frame => strand.frames.at(-1)!;
+export const frameOf = (strand: Branch): Frame => strand.frames.at(-1)!;
 
 export function problemOf(error: unknown): Problem {
   if (!(error instanceof StepFault)) throw error;
   return { code: error.code, message: error.message };
 }
 
-export function newTask(draft: Draft, strand: Strand, node: number): Task {
+export function newTask(draft: Draft, strand: Branch, node: number): Task {
   const number = ++draft.run.taken;
   return (strand.task = { node, number, status: 'running', attempt: 1, startedAt: draft.at });
 }
 
 /** Leaves the strand's step behind, with this as its value. */
-export function pass(draft: Draft, strand: Strand, value?: Ref): void {
+export function pass(draft: Draft, strand: Branch, value?: Ref): void {
   const node = draft.nodeOf(strand.task!);
   strand.task = null;
   frameOf(strand).at++;
@@ -29,7 +29,7 @@ export function pass(draft: Draft, strand: Strand, value?: Ref): void {
   if (node.kind !== 'command' || !node.isProbe) strand.last = value;
 }
 
-export function finish(draft: Draft, strand: Strand, output?: Ref): void {
+export function finish(draft: Draft, strand: Branch, output?: Ref): void {
   draft.mark(strand.task!, { status: 'done', until: undefined, decision: undefined, problem: undefined, output });
   draft.run.done++;
   pass(draft, strand, output);
@@ -38,7 +38,7 @@ export function finish(draft: Draft, strand: Strand, output?: Ref): void {
 const isTrying = (draft: Draft, frame: Frame): boolean => draft.nodeOf(frame).kind === 'try' && frame.block === 0;
 
 /** To the nearest `catch`. A branch ends instead, and leaves the problem with the strand that it came from. */
-export function raise(draft: Draft, strand: Strand, problem: Problem): void {
+export function raise(draft: Draft, strand: Branch, problem: Problem): void {
   const depth = strand.frames.findLastIndex((frame) => isTrying(draft, frame));
   strand.task = null;
   if (depth < 0) {
@@ -52,7 +52,7 @@ export function raise(draft: Draft, strand: Strand, problem: Problem): void {
 }
 
 /** A step has failed, and will not be tried again by itself. */
-export function fail(draft: Draft, strand: Strand, { code, message }: Problem): void {
+export function fail(draft: Draft, strand: Branch, { code, message }: Problem): void {
   const task = strand.task!;
   const node = draft.nodeOf(task);
   const problem = { code, message: message.slice(0, MAX_MESSAGE_CHARS) };

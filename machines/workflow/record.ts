@@ -80,7 +80,7 @@ const strandSchema = z.object({
   /** The step delay: no browser command starts before this. */
   restsUntil: z.number(),
 });
-export type Strand = z.infer<typeof strandSchema>;
+export type Branch = z.infer<typeof strandSchema>;
 
 /** Its size depends on the definition's depth and names, never on how many steps have been taken. */
 export const runSchema = z.object({

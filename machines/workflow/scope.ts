@@ -1,18 +1,18 @@
 import type { Sources } from './events.ts';
 import type { Json } from './plan.ts';
-import type { Frame, Ref, Run, Strand } from './record.ts';
+import type { Frame, Ref, Run, Branch } from './record.ts';
 import type { Bound, Lookup } from './template.ts';
 
 export const loopNames = ['_index', '_iteration'];
 
 /** From the innermost outwards, through the strands that this one branched from. */
-export function framesAround({ strands }: Pick<Run, 'strands'>, strand: Strand): Frame[] {
+export function framesAround({ strands }: Pick<Run, 'strands'>, strand: Branch): Frame[] {
   const parent = strands.find(({ id }) => id === strand.parent);
   return [...strand.frames.toReversed(), ...(parent ? framesAround({ strands }, parent) : [])];
 }
 
 /** The names that a strand can see where it stands. A sub-workflow sees only its own. */
-export function lookupIn(run: Pick<Run, 'strands'>, strand: Strand, { plan, read }: Sources): Lookup {
+export function lookupIn(run: Pick<Run, 'strands'>, strand: Branch, { plan, read }: Sources): Lookup {
   const bound = (ref: Ref): Bound => read(ref) as unknown as Bound;
   return (name) => {
     for (const { node: place, turn, list, vars, fansOut } of framesAround(run, strand)) {

@@ -1,4 +1,4 @@
-import type { Run, Strand, Task } from './record.ts';
+import type { Run, Branch, Task } from './record.ts';
 
 /** `sleeping`: for a time. `waiting`: for a round. Neither holds anything. */
 export const runStates = ['running', 'sleeping', 'waiting', 'needs_human', 'completed', 'failed', 'cancelled'] as const;
@@ -23,7 +23,7 @@ export const stoppedTasks = (run: Work & Pick<Run, 'state'>): Task[] =>
 export const isHalted = (run: Work): boolean => tasksOf(run, 'failed').length > 0;
 
 /** Whether the strand is between steps, rather than in one or waiting for its branches. */
-export const canMove = (run: Work, { id, task, frames }: Strand): boolean =>
+export const canMove = (run: Work, { id, task, frames }: Branch): boolean =>
   !task && frames.length > 0 && !run.strands.some(({ parent }) => parent === id);
 
 export const isWhole = ({ strands }: Work): boolean => strands[0]!.frames.length === 0;

@@ -3,7 +3,7 @@ import { fail, finish, pass, problemOf } from './endings.ts';
 import type { Harm, StepEvent } from './events.ts';
 import { MAX_BACKOFF_MS, MAX_CRASHES } from './limits.ts';
 import type { CommandStep } from './plan.ts';
-import type { Problem, Strand } from './record.ts';
+import type { Problem, Branch } from './record.ts';
 import { isHalted } from './state.ts';
 import type { Bound } from './template.ts';
 import { walk } from './walk.ts';
@@ -11,7 +11,7 @@ import { walk } from './walk.ts';
 const CRASH_PAUSE_MS = 250;
 const cutOff: Problem = { code: 'outcome_unknown', message: 'The engine stopped while the step was under way.' };
 
-function succeed(draft: Draft, strand: Strand, bound: Bound): void {
+function succeed(draft: Draft, strand: Branch, bound: Bound): void {
   try {
     finish(draft, strand, draft.keep(bound));
   } catch (error) {
@@ -19,7 +19,7 @@ function succeed(draft: Draft, strand: Strand, bound: Bound): void {
   }
 }
 
-function stumble(draft: Draft, strand: Strand, problem: Problem, harm: Harm): void {
+function stumble(draft: Draft, strand: Branch, problem: Problem, harm: Harm): void {
   const task = strand.task!;
   const { repeatable, route, retry } = draft.nodeOf(task) as CommandStep;
   if (harm === 'unknown') {
@@ -36,7 +36,7 @@ function stumble(draft: Draft, strand: Strand, problem: Problem, harm: Harm): vo
   draft.update(task, { status: 'pausing', attempt: task.attempt + 1, child: undefined, problem, until });
 }
 
-function obey(draft: Draft, strand: Strand): void {
+function obey(draft: Draft, strand: Branch): void {
   const task = strand.task!;
   const node = draft.nodeOf(task);
   // The person has seen to it: the tab that the run's flags name now is the one to go on in.
@@ -61,7 +61,7 @@ function obey(draft: Draft, strand: Strand): void {
 }
 
 /** Acts on a time that has come, or on a person's word. Returns whether there was either. */
-function wake(draft: Draft, strand: Strand): boolean {
+function wake(draft: Draft, strand: Branch): boolean {
   const { task } = strand;
   if (!task || isHalted(draft.run)) return false;
   if (task.status === 'decided') obey(draft, strand);

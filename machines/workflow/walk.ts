@@ -4,7 +4,7 @@ import { fail, finish, frameOf, newTask, problemOf, raise } from './endings.ts';
 import { textOf } from './escape.ts';
 import { MAX_BRANCHES, MAX_ITERATIONS, MAX_TAKEN_STEPS, MAX_VALUE_BYTES } from './limits.ts';
 import { StepFault, type CommandStep, type Fields, type Json, type Node } from './plan.ts';
-import type { Frame, Ref, Strand } from './record.ts';
+import type { Frame, Ref, Branch } from './record.ts';
 import { parseDuration } from '../duration.ts';
 import { HIDDEN } from './secrets.ts';
 import { canMove, isHalted } from './state.ts';
@@ -58,7 +58,7 @@ function gathered(draft: Draft, last: Ref | null): Json[] {
 }
 
 /** Takes the step at which the strand stands, as far as that needs nothing from outside. */
-function enter(draft: Draft, strand: Strand, place: number): void {
+function enter(draft: Draft, strand: Branch, place: number): void {
   const node = draft.plan.nodes[place]!;
   const frame = frameOf(strand);
   const scope = { lookup: draft.lookup(strand) };
@@ -129,7 +129,7 @@ function enter(draft: Draft, strand: Strand, place: number): void {
   }
 }
 
-function close(draft: Draft, strand: Strand): void {
+function close(draft: Draft, strand: Branch): void {
   const frame = strand.frames.pop()!;
   const node = draft.nodeOf(frame);
   if ('collects' in node && node.collects) strand.last = frame.gathered ?? null;
@@ -139,7 +139,7 @@ function close(draft: Draft, strand: Strand): void {
 }
 
 /** A branch hands its variables and its value to the strand that it came from. */
-function join(draft: Draft, branch: Strand): void {
+function join(draft: Draft, branch: Branch): void {
   const parent = draft.run.strands.find(({ id }) => id === branch.parent)!;
   const { vars = {}, turn } = frameOf(branch);
   for (const [name, ref] of Object.entries(vars)) draft.bind(parent, name, ref);
@@ -148,10 +148,10 @@ function join(draft: Draft, branch: Strand): void {
   draft.run.strands = draft.run.strands.filter((other) => other !== branch);
 }
 
-const branchesOf = (draft: Draft, { id }: Strand): number =>
+const branchesOf = (draft: Draft, { id }: Branch): number =>
   draft.run.strands.filter(({ parent }) => parent === id).length;
 
-function hasRoom(draft: Draft, strand: Strand): boolean {
+function hasRoom(draft: Draft, strand: Branch): boolean {
   const frame = strand.frames.at(-1);
   if (!frame?.fansOut || frame.rising || frame.turn >= frame.count!) return false;
   const under = branchesOf(draft, strand);
@@ -161,7 +161,7 @@ function hasRoom(draft: Draft, strand: Strand): boolean {
   );
 }
 
-function branch(draft: Draft, strand: Strand): void {
+function branch(draft: Draft, strand: Branch): void {
   const frame = frameOf(strand);
   const { node, list } = frame;
   const turn = frame.turn++;
@@ -170,7 +170,7 @@ function branch(draft: Draft, strand: Strand): void {
   draft.run.strands.push({ ...strand, id: draft.run.strandsMade++, parent: strand.id, frames, last: null });
 }
 
-function move(draft: Draft, strand: Strand): void {
+function move(draft: Draft, strand: Branch): void {
   const frame = frameOf(strand);
   if (hasRoom(draft, strand)) return branch(draft, strand);
   if (frame.fansOut) return frame.rising ? raise(draft, strand, frame.rising) : close(draft, strand);

@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { bundled } from '../home/paths.ts';
-import { Bell, TimeoutError, within } from '../home/time.ts';
-import { CdpError, type CdpMessage } from './cdp.ts';
-import { pageOver } from './driven/connect.ts';
+import { Wakeup, TimeoutError, within } from '../base/time.ts';
+import { CdpError, type CdpMessage } from './links/cdp.ts';
+import { pageOver } from './sessions/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC } from './hub/protocol.ts';
-import type { Agent } from './page/agent.ts';
-import { AGENT_GLOBAL, CHANGE_BINDING, type Brief, type Point } from './page/types.ts';
-import { agentCall, evaluateApart } from './world.ts';
+import type { Agent } from './injected/chat/agent.ts';
+import { AGENT_GLOBAL, CHANGE_BINDING, type Brief, type Point } from './injected/chat/types.ts';
+import { agentCall, evaluateApart } from './links/isolated-world.ts';
 
 const WORLD = 'surf';
 const agentSource = readFileSync(bundled('page-agent.js'), 'utf8');
@@ -31,7 +31,7 @@ const isOurs = ({ method, params }: CdpMessage): boolean =>
 /** One tab, for as long as its lease lasts: Playwright's view of it, and our agent in its isolated world. */
 export class LeasedTab implements Disposable {
   /** Rings when the page or its traffic changes, or the tab goes. */
-  readonly changes = new Bell();
+  readonly changes = new Wakeup();
   isLeaving = false;
 
   private constructor(

@@ -1,5 +1,5 @@
 import type { InputOf } from '../contract/index.ts';
-import { mintRoundId } from '../contract/prompt.ts';
+import { mintRoundId } from '../contract/rounds/prompt.ts';
 import type { Digest } from '../home/blobs.ts';
 import type { Invocation } from './invocation.ts';
 

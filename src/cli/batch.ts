@@ -1,18 +1,18 @@
 import { resolve } from 'node:path';
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
-import { errors, exitCodes, failure, misuse, type Failure } from '../contract/errors.ts';
+import { errors, exitCodes, failure, misuse, type Failure } from '../base/errors.ts';
 import { asksPanel } from '../contract/ids.ts';
 import type { InputOf } from '../contract/index.ts';
-import { contextFlagsIn } from '../contract/prompt.ts';
-import { flagOf } from '../contract/shell-word.ts';
-import type { RoundView } from '../contract/views.ts';
-import { assertNoSecrets } from '../home/secret-files.ts';
+import { contextFlagsIn } from '../contract/rounds/prompt.ts';
+import { flagOf } from '../base/shell-quote.ts';
+import type { RoundView } from '../contract/rounds/views.ts';
+import { assertNoSecrets } from '../base/secrets/check.ts';
 import { withFilesSent } from './attachments.ts';
 import { assertWritable, readBatchFile } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { takePiped } from './piped.ts';
 import { summary } from './render.ts';
-import { reportFailure } from './report.ts';
+import { reportFailure } from './report-failure.ts';
 import { isTerminal, print, printJson, say, showStatus } from './terminal.ts';
 
 type Asked = InputOf<'ask'> & { batch: string };

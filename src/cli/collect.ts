@@ -1,10 +1,10 @@
-import { exitCodes, type Failure } from '../contract/errors.ts';
+import { exitCodes, type Failure } from '../base/errors.ts';
 import type { InputOf, UpdateOf } from '../contract/index.ts';
 import { assertOutputs } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { awaitJob } from './jobs.ts';
 import { Progress } from './progress.ts';
-import { reportFailure } from './report.ts';
+import { reportFailure } from './report-failure.ts';
 import { isTerminal, printExact, printJson, say } from './terminal.ts';
 
 /** A wait that was cut short knows only what it had been told so far. */

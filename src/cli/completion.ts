@@ -1,13 +1,13 @@
 import { exchange } from '../client/exchange.ts';
-import { areaOf } from '../contract/areas.ts';
+import { areaOf } from '../contract/help-topics.ts';
 import type { Parameter } from '../contract/describe.ts';
 import type { OutputOf } from '../contract/index.ts';
-import { build } from '../contract/wire.ts';
+import { build } from '../contract/protocol.ts';
 import { pathsOf } from '../home/paths.ts';
 import { loadConfiguration } from '../home/settings.ts';
 import { allEntries, entryNamed, type Listed } from './catalogue.ts';
 import { topicNames } from './topics.ts';
-import { inOurWords } from './words.ts';
+import { inOurWords } from './normalize-arguments.ts';
 
 type Offer = readonly [word: string, description?: string];
 /** Paths are left to the shell, which knows its own quoting. */
@@ -38,7 +38,7 @@ async function valuesOf({ name, isOurs }: Listed, { field, syntax, choices, isPa
     return plain(providerNames());
   }
   if (field === 'workflow') {
-    const { consult } = await import('../local/workflows/index.ts');
+    const { consult } = await import('../workflows/index.ts');
     const listed = consult('workflow.list', {}, process.cwd(), (await homePaths()).home);
     return plain((listed as OutputOf<'workflow.list'>).workflows.map((workflow) => workflow.name));
   }

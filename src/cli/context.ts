@@ -1,10 +1,10 @@
-import type { ContextManifest, ContextOptions } from '../contract/context.ts';
-import { misuse, SurfError } from '../contract/errors.ts';
+import type { ContextManifest, ContextOptions } from '../contract/rounds/context.ts';
+import { misuse, SurfError } from '../base/errors.ts';
 import type { InputOf } from '../contract/index.ts';
-import { inMegabytes, MAX_PROMPT_BYTES } from '../contract/limits.ts';
-import { contextFlagsIn, normalizePrompt } from '../contract/prompt.ts';
-import { assertNoSecrets } from '../home/secret-files.ts';
-import type { Piped } from '../local/pack/index.ts';
+import { inMegabytes, MAX_PROMPT_BYTES } from '../base/limits.ts';
+import { contextFlagsIn, normalizePrompt } from '../contract/rounds/prompt.ts';
+import { assertNoSecrets } from '../base/secrets/check.ts';
+import type { Piped } from '../client/pack/index.ts';
 import { attachBytes } from './attachments.ts';
 import type { Invocation } from './invocation.ts';
 import { takePiped } from './piped.ts';
@@ -17,7 +17,7 @@ const MAX_NAMED = 10;
 async function pack(asked: Asked, options: ContextOptions, piped: Piped[], invocation: Invocation): Promise<Asked> {
   const { client, interrupted: signal } = invocation;
   const { with_page, page_tab: tab_id, session } = options;
-  const { packContext } = await import('../local/pack/index.ts');
+  const { packContext } = await import('../client/pack/index.ts');
   const target = { tab_id, session, profile: asked.profile?.includes(',') ? undefined : asked.profile };
   const page = with_page || tab_id ? await client.call('tab.text', target, { signal }) : undefined;
   const { addition, bundle, manifest } = await packContext(options, { piped, page, signal });
@@ -36,7 +36,7 @@ export async function withContext(given: Asked, invocation: Invocation): Promise
   const { piped, files } = await takePiped(given, invocation);
   const flags = contextFlagsIn(given);
   if (flags.length === 0 && piped.length === 0) return given;
-  const options = (await import('../local/pack/index.ts')).parseOptions({ ...given, files });
+  const options = (await import('../client/pack/index.ts')).parseOptions({ ...given, files });
   const asked = { ...given, ...Object.fromEntries(flags.map((flag) => [flag, undefined])) };
   if (options.copy && (!asked.dry_run || options.transport === 'upload'))
     throw misuse('ask', '--copy goes with --dry-run, and puts everything in the message.');

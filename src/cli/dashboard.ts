@@ -1,4 +1,4 @@
-import { exitCodes } from '../contract/errors.ts';
+import { exitCodes } from '../base/errors.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { Invocation } from './invocation.ts';
 import { outputText } from './render.ts';

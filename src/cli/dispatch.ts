@@ -1,7 +1,7 @@
-import { exitCodes, SurfError } from '../contract/errors.ts';
+import { exitCodes, SurfError } from '../base/errors.ts';
 import { named } from '../contract/ids.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
-import { mintRoundId, normalizePrompt } from '../contract/prompt.ts';
+import { mintRoundId, normalizePrompt } from '../contract/rounds/prompt.ts';
 import { withFilesSent } from './attachments.ts';
 import { dispatchBatch } from './batch.ts';
 import { awaitOutcome, reportOutcome } from './collect.ts';
@@ -39,7 +39,7 @@ export async function planOf(verb: Verb, asked: Asked, invocation: Invocation) {
 async function rehearse(verb: Verb, asked: Asked, copies: boolean, invocation: Invocation): Promise<number> {
   const { json } = invocation;
   const plan = await planOf(verb, asked, invocation);
-  if (copies) await (await import('../local/pack/index.ts')).copyToClipboard(plan.message);
+  if (copies) await (await import('../client/pack/index.ts')).copyToClipboard(plan.message);
   if (json) printJson(plan);
   else if (!copies) printExact(plan.message);
   if (plan.context && !json) say(contextReport(plan.context));

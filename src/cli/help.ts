@@ -1,5 +1,5 @@
-import { areaNames, areaOf, areas, familyOf, type Area } from '../contract/areas.ts';
-import { misuse, SurfError } from '../contract/errors.ts';
+import { areaNames, areaOf, areas, familyOf, type Area } from '../contract/help-topics.ts';
+import { misuse, SurfError } from '../base/errors.ts';
 import { allEntries, type Listed } from './catalogue.ts';
 import { topicNames, topics } from './topics.ts';
 

@@ -1,10 +1,10 @@
-import type { Host } from '../compat/spelling.ts';
-import { exitCodes } from '../contract/errors.ts';
+import type { Host } from '../compat/compat-command.ts';
+import { exitCodes } from '../base/errors.ts';
 import { awaitOutcome, exitFor } from './collect.ts';
 import { enqueue, planOf, prepare } from './dispatch.ts';
 import { assertWritable, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
-import { reportFailure } from './report.ts';
+import { reportFailure } from './report-failure.ts';
 import { promptForStep, queueForStep } from './step.ts';
 import { inert, print, printJson, say } from './terminal.ts';
 

@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { causeOf, misuse, SurfError } from '../contract/errors.ts';
-import { MAX_BATCH_BYTES, MAX_PROMPT_BYTES } from '../contract/limits.ts';
-import { promptTooLarge } from '../contract/prompt.ts';
-import { assertNoSecretText, type Consent } from '../home/secret-files.ts';
+import { causeOf, misuse, SurfError } from '../base/errors.ts';
+import { MAX_BATCH_BYTES, MAX_PROMPT_BYTES } from '../base/limits.ts';
+import { promptTooLarge } from '../contract/rounds/prompt.ts';
+import { assertNoSecretText, type Consent } from '../base/secrets/check.ts';
 import { isStdin, isStream, nameOf, readBytes, STANDARD_STREAM, STDIN_SILENCE_MS, type Limit } from './streams.ts';
 import { isTerminal } from './terminal.ts';
 
@@ -12,7 +12,7 @@ const MAX_INPUT_BYTES = 4 * MAX_PROMPT_BYTES;
 const OWN_STREAM = /^\/(dev\/(std|fd\/)|proc\/self\/)/;
 
 export const textOf = async (bytes: Buffer, source: string): Promise<string> =>
-  (await import('../home/text.ts')).decodeText(bytes, source);
+  (await import('../base/text.ts')).decodeText(bytes, source);
 
 async function readText(path: string, limit: Limit = { maxBytes: MAX_INPUT_BYTES, tooLarge: promptTooLarge }) {
   return textOf(await readBytes(path, limit), nameOf(path));

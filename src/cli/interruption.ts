@@ -1,4 +1,4 @@
-import { exitCodes } from '../contract/errors.ts';
+import { exitCodes } from '../base/errors.ts';
 import type { CommandName } from '../contract/index.ts';
 import { whenStdoutCloses } from './terminal.ts';
 

@@ -1,5 +1,5 @@
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
-import { failure, failureOf, SurfError, type Failure } from '../contract/errors.ts';
+import { failure, failureOf, SurfError, type Failure } from '../base/errors.ts';
 import { named } from '../contract/ids.ts';
 import type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import type { Invocation } from './invocation.ts';

@@ -1,13 +1,13 @@
 import { Client } from '../client/index.ts';
-import { exitCodes, failureOf } from '../contract/errors.ts';
+import { exitCodes, failureOf } from '../base/errors.ts';
 import { homeOnlyConfiguration, loadConfiguration } from '../home/settings.ts';
 import { listenForInterruption } from './interruption.ts';
 import type { Invocation } from './invocation.ts';
-import { runLines } from './lines.ts';
+import { runLines } from './command-lines.ts';
 import { parseArguments, type Parsed } from './program.ts';
 import { isOurs, run } from './run.ts';
-import { reportAs, runSpelt } from './spelt.ts';
-import { withStreamsSaved } from './spool.ts';
+import { reportAs, runSpelt } from './run-compat.ts';
+import { withStreamsSaved } from './stream-files.ts';
 import { isStdinRead, lateInput } from './streams.ts';
 import { print, say } from './terminal.ts';
 

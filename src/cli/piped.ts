@@ -1,7 +1,7 @@
-import { failureOf, SurfError } from '../contract/errors.ts';
+import { failureOf, SurfError } from '../base/errors.ts';
 import type { InputOf } from '../contract/index.ts';
-import { MAX_CONTEXT_BYTES, MAX_CONTEXT_FILE_BYTES } from '../contract/limits.ts';
-import type { Piped } from '../local/pack/index.ts';
+import { MAX_CONTEXT_BYTES, MAX_CONTEXT_FILE_BYTES } from '../base/limits.ts';
+import type { Piped } from '../client/pack/index.ts';
 import { textOf } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { isStdin, isStdinPiped, isStream, nameOf, readBytes, STANDARD_STREAM, STDIN_SILENCE_MS } from './streams.ts';

@@ -3,15 +3,15 @@ import { resolve, sep } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { build } from '../contract/wire.ts';
+import { build } from '../contract/protocol.ts';
 import { allEntries, entryNamed } from './catalogue.ts';
-import { assertNoSlip, refusalOf } from './complaints.ts';
+import { assertNoSlip, refusalOf } from './usage-errors.ts';
 import { declareFlag } from './flags.ts';
-import { withUnknownGathered } from './gather.ts';
+import { withUnknownGathered } from './unknown-flags.ts';
 import { asFlags, placed, syntaxOf, withFileListsSpelt } from './positionals.ts';
 import { STANDARD_STREAM } from './streams.ts';
 import { print } from './terminal.ts';
-import { inOurWords } from './words.ts';
+import { inOurWords } from './normalize-arguments.ts';
 
 export interface Parsed {
   entry: ManifestEntry;

@@ -1,4 +1,4 @@
-import type { RoundView } from '../contract/views.ts';
+import type { RoundView } from '../contract/rounds/views.ts';
 import { waitingText } from './render.ts';
 import { say, showStatus } from './terminal.ts';
 

@@ -1,8 +1,8 @@
-import type { Check } from '../contract/engine.ts';
+import type { Check } from '../contract/engine/index.ts';
 import type { CommandName, OutputOf, UpdateOf } from '../contract/index.ts';
-import type { PanelView } from '../contract/panels.ts';
-import type { TabView } from '../contract/tabs.ts';
-import type { EngineView, RoundView } from '../contract/views.ts';
+import type { PanelView } from '../contract/panels/index.ts';
+import type { TabView } from '../contract/tabs/site-tabs.ts';
+import type { EngineView, RoundView } from '../contract/rounds/views.ts';
 import { inert, oneLine, table } from './terminal.ts';
 
 const LISTED_CHARS = 40;

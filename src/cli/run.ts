@@ -1,19 +1,19 @@
 import { fstatSync } from 'node:fs';
-import { exitCodes, failureOf, type Failure } from '../contract/errors.ts';
+import { exitCodes, failureOf, type Failure } from '../base/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
-import { MAX_OUTPUT_BYTES } from '../contract/limits.ts';
+import { MAX_OUTPUT_BYTES } from '../base/limits.ts';
 import { withSurfJson } from '../home/surf-json.ts';
 import { entriesCalled } from './catalogue.ts';
 import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard.ts';
 import { dispatch } from './dispatch.ts';
-import { download, sources } from './errands.ts';
+import { download, sources } from './project-files.ts';
 import { assertWritable, readArgument } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { takePiped } from './piped.ts';
 import { outputText, updateText } from './render.ts';
-import { reportFailure } from './report.ts';
+import { reportFailure } from './report-failure.ts';
 import { STANDARD_STREAM } from './streams.ts';
 import { inert, print, printJson, say } from './terminal.ts';
 

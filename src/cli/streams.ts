@@ -1,5 +1,5 @@
 import { createReadStream, existsSync, fstatSync, readFileSync } from 'node:fs';
-import { causeOf, SurfError } from '../contract/errors.ts';
+import { causeOf, SurfError } from '../base/errors.ts';
 import { isTerminal, say } from './terminal.ts';
 
 /** In place of a file's name. */

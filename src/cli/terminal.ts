@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { errnoOf, exitCodes, messageOf } from '../contract/errors.ts';
+import { errnoOf, exitCodes, messageOf } from '../base/errors.ts';
 
 // oxlint-disable-next-line no-control-regex -- These are what it is for.
 const CONTROLS = /[\0-\x08\x0B\x0C\x0E-\x1F\x7F-\x9F]|\r(?!\n)/g;

@@ -1,4 +1,4 @@
-import { areaNames } from '../contract/areas.ts';
+import { areaNames } from '../contract/help-topics.ts';
 
 /** Short guides for `--help-topic`, each with the commands that it concerns. */
 export const topics: Record<string, { guide: string; commands: RegExp }> = {

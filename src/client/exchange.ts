@@ -1,7 +1,7 @@
 import { connect } from 'node:net';
-import { errnoOf, SurfError } from '../contract/errors.ts';
-import { readLines, writeLine } from '../contract/lines.ts';
-import type { Reply, Request } from '../contract/wire.ts';
+import { errnoOf, SurfError } from '../base/errors.ts';
+import { readLines, writeLine } from '../base/json-lines.ts';
+import type { Reply, Request } from '../contract/protocol.ts';
 import { assertOurs } from '../home/paths.ts';
 
 /** `absent`: nobody listens. `cut`: the daemon went away after it may have had the request. */

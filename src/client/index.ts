@@ -1,6 +1,6 @@
-import { SurfError } from '../contract/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
-import { build, type Reply } from '../contract/wire.ts';
+import { build, type Reply } from '../contract/protocol.ts';
 import { pathsOf, type Paths } from '../home/paths.ts';
 import type { Configuration, Given } from '../home/settings.ts';
 import { exchange } from './exchange.ts';
@@ -59,7 +59,7 @@ export class Client {
     ) {
       const ending = await exchange(this.paths.socket, request, onNotice, signal);
       if (ending === 'absent') {
-        if (persist && wasHeard && (await import('../home/stop-order.ts')).isStopOrdered(this.paths)) {
+        if (persist && wasHeard && (await import('../home/stop-request.ts')).isStopOrdered(this.paths)) {
           this.warn('The engine has been stopped. This goes on waiting for: surf up');
           await pause(10 * RETRY_MS);
         } else if (Date.now() - startedAt > RESTART_EVERY_MS) {

@@ -5,7 +5,7 @@ import { makeHome, pathsOf, type Paths } from '../home/paths.ts';
 import { ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
 import { findRedis } from '../home/programs.ts';
 import type { Configuration } from '../home/settings.ts';
-import { orderStop } from '../home/stop-order.ts';
+import { orderStop } from '../home/stop-request.ts';
 import { assertSameStore } from '../home/store-address.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
 import { asSandboxed } from './exchange.ts';

@@ -1,17 +1,17 @@
 import { resolve } from 'node:path';
-import type { ContextOptions } from '../contract/context.ts';
-import { SurfError } from '../contract/errors.ts';
+import type { ContextOptions } from '../contract/rounds/context.ts';
+import { SurfError } from '../base/errors.ts';
 import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
 import { manifest } from '../contract/manifest.ts';
-import { mintRoundId } from '../contract/prompt.ts';
-import type { RoundView } from '../contract/views.ts';
+import { mintRoundId } from '../contract/rounds/prompt.ts';
+import type { RoundView } from '../contract/rounds/views.ts';
 import { loadConfiguration, type Environment } from '../home/settings.ts';
 import { Client, type CallOptions } from './index.ts';
 
-export { SurfError, type ErrorCode, type Failure } from '../contract/errors.ts';
+export { SurfError, type ErrorCode, type Failure } from '../base/errors.ts';
 export type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
-export type { AccountView, ChangeView, EngineView, RoundView } from '../contract/views.ts';
-export type { PanelView } from '../contract/panels.ts';
+export type { AccountView, ChangeView, EngineView, RoundView } from '../contract/rounds/views.ts';
+export type { PanelView } from '../contract/panels/index.ts';
 export type { CallOptions };
 
 /** The others run in the command line's own process. */

@@ -1,5 +1,5 @@
 import type { InputOf } from '../contract/index.ts';
-import type { Host } from './spelling.ts';
+import type { Host } from './compat-command.ts';
 
 const hosts = { grok: 'grok.com', 'grok-x': 'x.com' };
 type Grok = keyof typeof hosts;

@@ -2,14 +2,14 @@ import { parseInput } from '../contract/define.ts';
 import { inspectSpellings } from './pages/inspect.ts';
 import { lookSpellings } from './pages/look.ts';
 import { targetSpellings } from './pages/targets.ts';
-import type { Host, Manner, Spelling } from './spelling.ts';
+import type { Host, Manner, CompatCommand } from './compat-command.ts';
 import { surfCli } from './surf-cli/index.ts';
 import { webAiManner } from './web-ai/envelope.ts';
 import { webAi } from './web-ai/index.ts';
 import { webgpt } from './webgpt/index.ts';
 
 /** One folder a manual. */
-export const spellings: Spelling[] = [
+export const spellings: CompatCommand[] = [
   ...webgpt,
   ...surfCli,
   ...webAi,

@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path';
-import { areaOf, browserAreas, type Area } from './areas.ts';
+import { areaOf, browserAreas, type Area } from './help-topics.ts';
 import type { Command } from './define.ts';
 import { describe } from './describe.ts';
-import { SurfError } from './errors.ts';
+import { SurfError } from '../base/errors.ts';
 import { allCommands } from './index.ts';
 
 export const isBrowserCommand = ({ name, example }: Command): boolean =>

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
-import { misuse } from './errors.ts';
-import { flagOf } from './shell-word.ts';
+import { misuse } from '../base/errors.ts';
+import { flagOf } from '../base/shell-quote.ts';
 
 export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> {
   name: string;

@@ -1,4 +1,4 @@
-import { MAX_DURATION_SECONDS } from './limits.ts';
+import { MAX_DURATION_SECONDS } from '../base/limits.ts';
 
 export { parseDuration } from '../../machines/duration.ts';
 

@@ -1,21 +1,21 @@
 import type { z } from 'zod';
-import * as agents from './agents.ts';
-import { pageText } from './context.ts';
+import * as agents from './setup/agents.ts';
+import { pageText } from './rounds/context.ts';
 import type { Command } from './define.ts';
-import * as engine from './engine.ts';
-import { inspectCommands } from './inspect.ts';
-import { models } from './models.ts';
-import * as modes from './modes.ts';
-import * as operator from './operator.ts';
+import * as engine from './engine/index.ts';
+import { inspectCommands } from './page/inspect.ts';
+import { models } from './sites/models.ts';
+import * as modes from './rounds/modes.ts';
+import * as operator from './engine/operator.ts';
 import { pageFetch } from './page/fetch.ts';
 import { pageCommands } from './page/index.ts';
-import * as panel from './panels.ts';
-import { providers } from './providers.ts';
+import * as panel from './panels/index.ts';
+import { providers } from './sites/providers.ts';
 import { sequences } from './page/sequences.ts';
-import { targetCommands } from './page/targets.ts';
-import * as round from './rounds.ts';
-import * as setup from './setup.ts';
-import * as tabs from './tabs.ts';
+import { targetCommands } from './tabs/index.ts';
+import * as round from './rounds/index.ts';
+import * as setup from './setup/index.ts';
+import * as tabs from './tabs/site-tabs.ts';
 import { workflowCommands } from './workflows/index.ts';
 
 /** Every command, in the order that help lists them. */

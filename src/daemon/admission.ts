@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import type { Conversation, Round } from '../../machines/round/record.ts';
 import { awaitsAdmission, hasEnded } from '../../machines/round/state.ts';
 import type { Hub } from '../browser/hub/hub.ts';
-import { lastPartOf } from '../commands/asking/sequels.ts';
-import type { Services } from '../commands/context.ts';
-import { announcePresence } from '../commands/engine/fleet.ts';
-import { crashWindow } from '../home/crash-window.ts';
-import { Bell } from '../home/time.ts';
+import { lastPartOf } from '../engine/rounds/continuations.ts';
+import type { Services } from '../engine/services.ts';
+import { announcePresence } from '../engine/fleet.ts';
+import { crashWindow } from '../base/crash-window.ts';
+import { Wakeup } from '../base/time.ts';
 import { readAccount, slotsTaken, waitingRounds, type AccountState } from '../store/accounts.ts';
 import { advance, type Advance } from '../store/advance.ts';
 import { enqueueJob } from '../store/queues.ts';
@@ -19,7 +19,7 @@ const RETRY_MS = 1000;
 
 /** Gives an account's waiting rounds a slot and a tab, in order, skipping those that something else holds up. */
 export class Admission {
-  readonly changed = new Bell();
+  readonly changed = new Wakeup();
   /** The accounts that shared its login at the last pass. */
   twins: string[] = [];
 

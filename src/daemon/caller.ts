@@ -1,6 +1,6 @@
-import type { Services } from '../commands/context.ts';
-import { SurfError } from '../contract/errors.ts';
-import { build, isNewer, type Caller } from '../contract/wire.ts';
+import type { Services } from '../engine/services.ts';
+import { SurfError } from '../base/errors.ts';
+import { build, isNewer, type Caller } from '../contract/protocol.ts';
 import { parseSettings, settingTable, withoutPassword, type Settings } from '../home/settings.ts';
 
 /** The settings for one call. Only what the caller set itself is compared, so that any plain shell can collect a round. */

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ensureStoreIsWhole } from '../commands/engine/repair.ts';
-import { listed } from '../commands/rounds/activity.ts';
-import type { Call } from '../commands/context.ts';
+import { ensureStoreIsWhole } from '../engine/store/repair.ts';
+import { listed } from '../commands/engine/activity.ts';
+import type { Call } from '../engine/services.ts';
 import { handlers } from '../commands/index.ts';
-import { areaOf } from '../contract/areas.ts';
+import { areaOf } from '../contract/help-topics.ts';
 import { parseInput, type Command } from '../contract/define.ts';
-import { failureOf, SurfError } from '../contract/errors.ts';
+import { failureOf, SurfError } from '../base/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import { assertHadRoom, assertLetIn, reachStore, type Store } from '../store/connection.ts';

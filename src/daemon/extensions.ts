@@ -1,9 +1,9 @@
 import { stateOf } from '../../machines/round/state.ts';
-import type { Connected } from '../browser/extension/extensions.ts';
+import type { Connected } from '../browser/links/extension/extensions.ts';
 import type { Hub } from '../browser/hub/hub.ts';
-import type { Services } from '../commands/context.ts';
-import { announcePresence } from '../commands/engine/fleet.ts';
-import type { RunningRound } from '../contract/extension-wire.ts';
+import type { Services } from '../engine/services.ts';
+import { announcePresence } from '../engine/fleet.ts';
+import type { RunningRound } from '../contract/extension-protocol.ts';
 import { extensionProfiles } from '../home/extension.ts';
 import type { Store } from '../store/connection.ts';
 import { findRound } from '../store/records.ts';

@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net';
 import { z } from 'zod';
 import { parseInput, type Command } from '../contract/define.ts';
-import { SurfError } from '../contract/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import { commands } from '../contract/index.ts';
 import { isDoneOnce } from '../contract/page/define.ts';
-import type { Reply, Request } from '../contract/wire.ts';
+import type { Reply, Request } from '../contract/protocol.ts';
 import { assertNotOutdated, settingsFor } from './caller.ts';
 import { execute, type Daemon } from './execute.ts';
 import { serveRequest } from './sockets.ts';
@@ -36,7 +36,8 @@ async function answer(
   assertNotOutdated(request.caller, daemon);
   const { command: name, input, caller, asText } = request;
   const command = (commands as Record<string, Command | undefined>)[name];
-  const update = (news: unknown): void => send({ update: asText ? (command?.updateText?.(news) ?? '') : news });
+  const update = (eventBus: unknown): void =>
+    send({ update: asText ? (command?.updateText?.(eventBus) ?? '') : eventBus });
   if (command && isDoneOnce(command)) send({ once: true });
   const result = await execute(name, input, {
     ...daemon,

@@ -1,10 +1,10 @@
-import { keepStoreTended } from './archivist.ts';
+import { keepStoreTended } from './store-upkeep.ts';
 import type { Daemon } from './execute.ts';
 import { serveCaller } from './gateway.ts';
 import { httpOnDemand } from './http/on-demand.ts';
 import { notifyForever } from './notify/index.ts';
 import { serveProfiles } from './profiles.ts';
-import { keepFilesWritten } from './scribe.ts';
+import { keepFilesWritten } from './output-writer.ts';
 import { startServices } from './services.ts';
 import { listenPrivately } from './sockets.ts';
 

@@ -1,17 +1,17 @@
-import { Extensions } from '../browser/extension/extensions.ts';
+import { Extensions } from '../browser/links/extension/extensions.ts';
 import { Hub } from '../browser/hub/hub.ts';
-import { linkTimes } from '../browser/link.ts';
-import { browserSources } from '../browser/source.ts';
-import type { Services } from '../commands/context.ts';
-import { accountsOf, announcePresence, PRESENCE_EVERY_MS, renewPresence } from '../commands/engine/fleet.ts';
+import { linkTimes } from '../browser/links/link.ts';
+import { browserSources } from '../browser/links/source.ts';
+import type { Services } from '../engine/services.ts';
+import { accountsOf, announcePresence, PRESENCE_EVERY_MS, renewPresence } from '../engine/fleet.ts';
 import { localProfile, localProfileNames } from '../home/profiles.ts';
-import type { Item } from '../store/news.ts';
+import type { EngineEvent } from '../store/event-bus.ts';
 import { tabRegistry } from '../store/tabs.ts';
 import { Admission } from './admission.ts';
 import { followExtensions } from './extensions.ts';
 
 /** A newly queued round may name several profiles, of which its news names only the first. */
-function bearsOn(item: Item, accounts: string[]): boolean {
+function bearsOn(item: EngineEvent, accounts: string[]): boolean {
   if (!('account' in item)) return false;
   const isQueued = item.kind === 'change' && item.change.state === 'queued';
   return accounts.includes(item.account) || (isQueued && accounts[0]!.endsWith(item.account.replace(/^[^/]*/, '')));
@@ -19,7 +19,7 @@ function bearsOn(item: Item, accounts: string[]): boolean {
 
 /** Puts this machine's browsers to work: the hub to their tabs, an admission for each account, and word of them in Redis. */
 export function serveProfiles(services: Services): Hub {
-  const { settings, paths, store, news, machine, log } = services;
+  const { settings, paths, store, eventBus, machine, log } = services;
   const extensions = new Extensions(paths, linkTimes(settings));
   const browserOf = browserSources((name) => localProfile(services, name), settings, extensions);
   const hub = new Hub(browserOf, extensions, tabRegistry(store), {
@@ -39,7 +39,7 @@ export function serveProfiles(services: Services): Hub {
     }
   }
 
-  news.listen((item) => {
+  eventBus.listen((item) => {
     if (item.kind === 'resync') void announcePresence(services, hub);
     if (item.kind === 'account' || ('account' in item && !admissions.has(item.account))) admitForNewAccounts();
     for (const [account, admission] of admissions)

@@ -1,12 +1,12 @@
-import { useSitesOf } from '../commands/asking/abilities.ts';
-import type { Services } from '../commands/context.ts';
+import { useSitesOf } from '../engine/rounds/abilities.ts';
+import type { Services } from '../engine/services.ts';
 import { formats } from '../compat/formats.ts';
 import { engineConfiguration } from '../home/engine-environment.ts';
 import { openLog } from '../home/log.ts';
 import { pathsOf } from '../home/paths.ts';
-import { keepPulse } from '../home/pulse.ts';
+import { keepPulse } from '../home/heartbeat.ts';
 import { openStore } from '../store/connection.ts';
-import { News } from '../store/news.ts';
+import { EventBus } from '../store/event-bus.ts';
 
 /** What the daemon and the worker both start with. Either may die at any moment, so neither has a shutdown. */
 export function startServices(role: 'daemon' | 'worker'): Services {
@@ -21,7 +21,7 @@ export function startServices(role: 'daemon' | 'worker'): Services {
   const store = openStore(settings, paths, log, { writer: role, exitIfRemoved });
   log.info('Started.');
   const prepareRun: Services['prepareRun'] = async (...asked) =>
-    (await import('../local/workflows/index.ts')).prepareRun(...asked);
+    (await import('../workflows/index.ts')).prepareRun(...asked);
   const { machine } = store.home;
-  return { settings, given, paths, machine, log, store, news: new News(store), formats, prepareRun };
+  return { settings, given, paths, machine, log, store, eventBus: new EventBus(store), formats, prepareRun };
 }

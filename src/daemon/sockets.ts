@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import { failureOf, SurfError } from '../contract/errors.ts';
-import { readLines, writeLine } from '../contract/lines.ts';
-import type { Reply } from '../contract/wire.ts';
+import { failureOf, SurfError } from '../base/errors.ts';
+import { readLines, writeLine } from '../base/json-lines.ts';
+import type { Reply } from '../contract/protocol.ts';
 
 /** The socket is the user's alone from the moment that it exists. */
 export function listenPrivately(path: string, accept: (socket: Socket) => void): void {

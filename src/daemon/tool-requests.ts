@@ -2,8 +2,8 @@ import type { Socket } from 'node:net';
 import { z } from 'zod';
 import { asFields, assertWholePaths, browserCommandCalled } from '../contract/calling.ts';
 import { parseInput } from '../contract/define.ts';
-import { failureOf, SurfError } from '../contract/errors.ts';
-import { writeLine } from '../contract/lines.ts';
+import { failureOf, SurfError } from '../base/errors.ts';
+import { writeLine } from '../base/json-lines.ts';
 import { execute, type Daemon } from './execute.ts';
 import { isFarBehind } from './sockets.ts';
 
@@ -26,7 +26,7 @@ async function run(message: object, daemon: Daemon, signal: AbortSignal, tell: (
   const command = browserCommandCalled(params.tool, 'See: surf --help-full');
   const input = asFields(command, { tabId, windowId, ...params.args });
   assertWholePaths(command, input);
-  const update = (news: unknown): void => tell(command.updateText?.(news) ?? JSON.stringify(news));
+  const update = (eventBus: unknown): void => tell(command.updateText?.(eventBus) ?? JSON.stringify(eventBus));
   const output = await execute(command.name, input, { ...daemon, session, signal, update, warn() {} });
   const text = command.text?.(output, parseInput(command, input)) ?? JSON.stringify(output);
   return { ...asContent(text), structuredContent: output };

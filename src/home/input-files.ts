@@ -1,8 +1,8 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
-import { assertAttachable, assertFewEnough } from '../contract/attachments.ts';
-import { causeOf, SurfError } from '../contract/errors.ts';
+import { assertAttachable, assertFewEnough } from '../contract/rounds/attachments.ts';
+import { causeOf, SurfError } from '../base/errors.ts';
 import { piecesOf, type Digest } from './blobs.ts';
 
 const unreadable = (path: string, error: unknown): SurfError =>

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { SurfError } from '../contract/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import { defaultHome, type Configuration } from './settings.ts';
 
 /** Node cuts a longer socket path silently, so that two homes could collide. */

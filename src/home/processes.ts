@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, utimesSync, writeFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseJson } from '../contract/lines.ts';
+import { parseJson } from '../base/json-lines.ts';
 import type { Paths } from './paths.ts';
 
 /** A pid alone may be reused; with its start time it names one process for good. */

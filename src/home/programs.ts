@@ -1,5 +1,5 @@
 import which from 'which';
-import { SurfError } from '../contract/errors.ts';
+import { SurfError } from '../base/errors.ts';
 
 const browsers = [
   'google-chrome',

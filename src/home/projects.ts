@@ -3,10 +3,10 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
-import { SurfError } from '../contract/errors.ts';
-import { PROJECT_NAME } from '../contract/tabs.ts';
-import { readChecked, readText } from './checked-file.ts';
-import { writeWhole } from './files.ts';
+import { SurfError } from '../base/errors.ts';
+import { PROJECT_NAME } from '../contract/tabs/site-tabs.ts';
+import { readChecked, readText } from '../base/json-file.ts';
+import { writeWhole } from '../base/files.ts';
 import type { Paths } from './paths.ts';
 
 /** Both files are shared with the browser-oracle tool, so whatever else is in them is kept. */

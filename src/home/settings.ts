@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { causeOf, errnoOf, SurfError } from '../contract/errors.ts';
+import { causeOf, errnoOf, SurfError } from '../base/errors.ts';
 import { STEP_VARIABLES } from '../contract/workflows/step.ts';
 import {
   absolute,
@@ -16,7 +16,7 @@ import {
   secretAddress,
   word,
   type Kind,
-} from './setting-kinds.ts';
+} from './setting-types.ts';
 
 interface Setting<Value> extends Kind<Value> {
   variable: string;
@@ -233,7 +233,7 @@ function hasConfigFile(home: string): boolean {
 async function readConfigFile(home: string): Promise<Environment> {
   if (!hasConfigFile(home)) return {};
   const file = join(home, 'config.json');
-  const { readJsonObject } = await import('./checked-file.ts');
+  const { readJsonObject } = await import('../base/json-file.ts');
   const refuse = (why: string): SurfError => new SurfError('bad_setting', `${file}: ${why}`);
   let parsed: object;
   try {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { SurfError } from '../contract/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import type { Paths } from './paths.ts';
 
 /* The home remembers which Redis has its rounds: in another, no key would be known, and a prompt would be sent twice. */

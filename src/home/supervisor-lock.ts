@@ -1,6 +1,6 @@
 import { linkSync, readdirSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { errnoOf } from '../contract/errors.ts';
+import { errnoOf } from '../base/errors.ts';
 import type { Paths } from './paths.ts';
 import { ProcessFile, type ProcessId } from './processes.ts';
 

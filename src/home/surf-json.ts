@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { causeOf, SurfError } from '../contract/errors.ts';
+import { causeOf, SurfError } from '../base/errors.ts';
 
 const MAX_SETTLE_MS = 30_000;
 
@@ -16,7 +16,7 @@ async function surfJsonDefaults(): Promise<{ settle?: number }> {
   if (!file) return {};
   const refuse = (why: string): SurfError =>
     new SurfError('bad_setting', `${file}: ${why}`, { hint: 'It should look like this: {"settleMs": 2000}' });
-  const { readJsonObject } = await import('./checked-file.ts');
+  const { readJsonObject } = await import('../base/json-file.ts');
   let parsed: Record<string, unknown>;
   try {
     parsed = readJsonObject(file);

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
-import { planRound, trimmingsOf, type Asked } from '../commands/asking/request.ts';
+import { planRound, messageOptions, type Asked } from '../engine/rounds/plan.ts';
 import { parseInput } from '../contract/define.ts';
-import { failureOf, SurfError } from '../contract/errors.ts';
+import { failureOf, SurfError } from '../base/errors.ts';
 import { commands } from '../contract/index.ts';
-import { MAX_BATCH_LINES } from '../contract/limits.ts';
-import { sha256 } from '../home/files.ts';
-import { readJsonc } from '../home/jsonc.ts';
+import { MAX_BATCH_LINES } from '../base/limits.ts';
+import { sha256 } from '../base/files.ts';
+import { readJsonc } from '../base/jsonc.ts';
 import type { Settings } from '../home/settings.ts';
 
 const LINE_FIELDS = ['prompt', 'key', 'label', 'provider', 'profile', 'model', 'effort', 'url', 'output', 'deadline'];
@@ -61,7 +61,7 @@ export function readBatch(text: string, { file, flags, settings, placeOutput }: 
     }
     if (asked.key) return { line, asked: { ...asked, key: asked.key }, fingerprint };
     const identity = sha256(
-      JSON.stringify([asked.label, provider, url, asked.output, promptHash, ...trimmingsOf(request)]),
+      JSON.stringify([asked.label, provider, url, asked.output, promptHash, ...messageOptions(request)]),
     ).slice(0, 24);
     repeats.set(identity, (repeats.get(identity) ?? 0) + 1);
     return { line, asked: { ...asked, key: `batch-${identity}-${repeats.get(identity)}` } };

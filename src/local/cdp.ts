@@ -1,16 +1,16 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { chromeAddress, launchChrome } from '../browser/chrome.ts';
-import { quitBrowser } from '../browser/quit.ts';
+import { chromeAddress, launchChrome } from '../browser/links/chrome.ts';
+import { quitBrowser } from '../browser/links/quit.ts';
 import type { Client } from '../client/index.ts';
-import { misuse, SurfError } from '../contract/errors.ts';
-import { debuggingPort } from '../contract/setup.ts';
+import { misuse, SurfError } from '../base/errors.ts';
+import { debuggingPort } from '../contract/setup/index.ts';
 import { makeHome } from '../home/paths.ts';
 import { ProcessFile } from '../home/processes.ts';
 import { findBrowser, findDisplay } from '../home/programs.ts';
 import { defaultHome } from '../home/settings.ts';
 import type { LocalHandler } from './context.ts';
-import { reviewLinks } from './links.ts';
+import { reviewLinks } from './extension/linked.ts';
 
 const USUAL_PORT = 9222;
 

@@ -1,5 +1,5 @@
 import type { Client } from '../client/index.ts';
-import type { Failure } from '../contract/errors.ts';
+import type { Failure } from '../base/errors.ts';
 import type { CommandName, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
 
 export interface LocalCall<Update> {

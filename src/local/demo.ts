@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { Client } from '../client/index.ts';
 import { stopEngine } from '../client/lifecycle.ts';
-import { SurfError } from '../contract/errors.ts';
-import { shellWord } from '../contract/shell-word.ts';
-import type { RoundView } from '../contract/views.ts';
+import { SurfError } from '../base/errors.ts';
+import { shellWord } from '../base/shell-quote.ts';
+import type { RoundView } from '../contract/rounds/views.ts';
 import { ProcessFile, signal as signalProcess } from '../home/processes.ts';
-import { packageFolder } from '../home/self.ts';
+import { packageFolder } from '../home/own-command.ts';
 import { loadConfiguration } from '../home/settings.ts';
 import type { Simulator } from '../simulator/index.ts';
 import type { LocalHandler } from './context.ts';
-import { simulate } from './simulated.ts';
+import { simulate } from './simulator.ts';
 
 const COOLDOWN_SECONDS = 3;
 

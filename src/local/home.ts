@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { quitBrowser } from '../browser/quit.ts';
+import { quitBrowser } from '../browser/links/quit.ts';
 import { stopEngine } from '../client/lifecycle.ts';
-import { logs as declaration } from '../contract/engine.ts';
-import { parseJson } from '../contract/lines.ts';
+import { logs as declaration } from '../contract/engine/index.ts';
+import { parseJson } from '../base/json-lines.ts';
 import { managedBrowsers } from '../home/profiles.ts';
 import { settingTable, withoutPassword, type Settings } from '../home/settings.ts';
 import { forgetStore } from '../home/store-address.ts';

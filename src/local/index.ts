@@ -1,7 +1,7 @@
 import { withSentinel } from '../../machines/round/sentinel.ts';
-import { useSitesOf } from '../commands/asking/abilities.ts';
-import { planPanel } from '../commands/panels/plan.ts';
-import { planRound, planSources, viewFile } from '../commands/asking/request.ts';
+import { useSitesOf } from '../engine/rounds/abilities.ts';
+import { planPanel } from '../engine/panels/plan.ts';
+import { planRound, planSources, viewFile } from '../engine/rounds/plan.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { asksPanel } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
@@ -15,7 +15,7 @@ import { doctor } from './doctor.ts';
 import { buildExtension, install, isExtensionFresh, reloadExtension, setup, uninstall } from './extension/install.ts';
 import { config, down, logs } from './home.ts';
 import { service } from './service.ts';
-import { sim } from './simulated.ts';
+import { sim } from './simulator.ts';
 import { skills } from './skills.ts';
 import { verify } from './verify.ts';
 

@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { messageOf, SurfError } from '../contract/errors.ts';
-import { shellWord } from '../contract/shell-word.ts';
-import { sha256, writeWhole } from '../home/files.ts';
+import { messageOf, SurfError } from '../base/errors.ts';
+import { shellWord } from '../base/shell-quote.ts';
+import { sha256, writeWhole } from '../base/files.ts';
 import { findDisplay } from '../home/programs.ts';
-import { surfCommand } from '../home/self.ts';
+import { surfCommand } from '../home/own-command.ts';
 import { defaultHome, type Configuration } from '../home/settings.ts';
 import type { LocalHandler } from './context.ts';
 

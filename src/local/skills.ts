@@ -1,9 +1,9 @@
 import { lstat, mkdir, readFile, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SurfError } from '../contract/errors.ts';
-import { shellWord } from '../contract/shell-word.ts';
-import { writeWhole, writing } from '../home/files.ts';
-import { packageFolder, surfCommand } from '../home/self.ts';
+import { SurfError } from '../base/errors.ts';
+import { shellWord } from '../base/shell-quote.ts';
+import { writeWhole, writing } from '../base/files.ts';
+import { packageFolder, surfCommand } from '../home/own-command.ts';
 import type { LocalHandler } from './context.ts';
 
 const NAME = 'surf';

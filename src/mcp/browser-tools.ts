@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { areaOf, areas, browserAreas } from '../contract/areas.ts';
+import { areaOf, areas, browserAreas } from '../contract/help-topics.ts';
 import { asFields, browserCommandCalled, isBrowserCommand } from '../contract/calling.ts';
 import { parseInput, type Command } from '../contract/define.ts';
-import { alreadyExists, misuse } from '../contract/errors.ts';
+import { alreadyExists, misuse } from '../base/errors.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
 import { targetFields, type PageCommand } from '../contract/page/define.ts';
-import type { SavedPicture } from '../contract/page/pictures.ts';
+import type { SavedPicture } from '../contract/page/screenshots.ts';
 import { withSurfJson } from '../home/surf-json.ts';
 import {
   defineTool,

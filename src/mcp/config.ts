@@ -1,6 +1,6 @@
-import { DEFAULT_TOOLS } from '../contract/agents.ts';
+import { DEFAULT_TOOLS } from '../contract/setup/agents.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
-import { surfCommand } from '../home/self.ts';
+import { surfCommand } from '../home/own-command.ts';
 
 /** A client gives its servers almost no environment, and these find the engine, Redis and the screen. */
 const carried = ['SURF_HOME', 'SURF_SOCKET', 'PATH', 'DISPLAY', 'WAYLAND_DISPLAY'];

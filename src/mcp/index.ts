@@ -1,11 +1,11 @@
 import type { Invocation } from '../cli/invocation.ts';
 import { print, printJson, say } from '../cli/terminal.ts';
 import { Client } from '../client/index.ts';
-import { mcp } from '../contract/agents.ts';
-import { browserAreas } from '../contract/areas.ts';
+import { mcp } from '../contract/setup/agents.ts';
+import { browserAreas } from '../contract/help-topics.ts';
 import { parseInput } from '../contract/define.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { exitCodes, SurfError } from '../contract/errors.ts';
+import { exitCodes, SurfError } from '../base/errors.ts';
 import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './config.ts';
 import { perceptionTools } from './perception-tools.ts';

@@ -4,7 +4,7 @@ import { awaitOutcome } from '../cli/collect.ts';
 import { contextSummary } from '../cli/context.ts';
 import { enqueue, planOf, prepare } from '../cli/dispatch.ts';
 import { assertOutputs } from '../cli/inputs.ts';
-import { alreadyExists, failureOf } from '../contract/errors.ts';
+import { alreadyExists, failureOf } from '../base/errors.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { isTaken } from '../home/outputs.ts';
 import { defineTool, takenOutput, type Outcome, type Tool, type ToolCall } from './tool.ts';

@@ -4,10 +4,10 @@ import * as mcp from '@modelcontextprotocol/sdk/types.js';
 import type { Invocation } from '../cli/invocation.ts';
 import { Client } from '../client/index.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { failureOf } from '../contract/errors.ts';
+import { failureOf } from '../base/errors.ts';
 import { named } from '../contract/ids.ts';
-import type { RoundView } from '../contract/views.ts';
-import { build } from '../contract/wire.ts';
+import type { RoundView } from '../contract/rounds/views.ts';
+import { build } from '../contract/protocol.ts';
 import { inputFor, listingOf, type Outcome, type Tool } from './tool.ts';
 
 /** Some clients start their time limit again at each report. */

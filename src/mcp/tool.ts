@@ -3,8 +3,8 @@ import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import type { Invocation } from '../cli/invocation.ts';
 import { parseInput, type FlagMeta } from '../contract/define.ts';
-import { alreadyExists, failureOf, SurfError } from '../contract/errors.ts';
-import type { RoundView } from '../contract/views.ts';
+import { alreadyExists, failureOf, SurfError } from '../base/errors.ts';
+import type { RoundView } from '../contract/rounds/views.ts';
 import { isOutput, isTaken } from '../home/outputs.ts';
 
 export type Fields = Record<string, unknown>;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { hostFor } from '../cli/host.ts';
 import { runSpelling, spellings } from '../compat/index.ts';
-import type { Host } from '../compat/spelling.ts';
+import type { Host } from '../compat/compat-command.ts';
 import { envelopeOf } from '../compat/web-ai/envelope.ts';
 import { toolRows, type ToolRow } from '../compat/web-ai/tools.ts';
-import { failureOf } from '../contract/errors.ts';
+import { failureOf } from '../base/errors.ts';
 import type { Fields, Tool } from './tool.ts';
 
 function toolOf({ name, description, spelling, fields, required, fixed, waits }: ToolRow): Tool {

@@ -70,7 +70,7 @@ export const workflowTools = (collect: Collect): Tool[] => [
       .extend(commands.use.input.pick({ playbook: true }).partial().shape),
     annotations: { readOnlyHint: true, openWorldHint: false },
     async run({ workflow, playbook }, { invocation }) {
-      const { consult } = await import('../local/workflows/index.ts');
+      const { consult } = await import('../workflows/index.ts');
       const read = (name: Parameters<typeof consult>[0], input = {}) =>
         consult(name, input, process.cwd(), invocation.client.paths.home) as Fields;
       if (workflow) return { value: read('workflow.info', { workflow }) };

@@ -1,5 +1,5 @@
 import type { Problem } from '../../machines/round/problems.ts';
-import { NO_TEXT, NOTHING, type Layout, type PageMap, type Sign } from '../browser/page/types.ts';
+import { NO_TEXT, NOTHING, type Layout, type PageMap, type Sign } from '../browser/injected/chat/types.ts';
 import { locatorFor } from './addresses.ts';
 import { modelsFor } from './models.ts';
 import type { Products } from './products.ts';

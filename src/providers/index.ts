@@ -1,6 +1,6 @@
-import { SurfError } from '../contract/errors.ts';
-import { DEFAULT_PROVIDER } from '../contract/limits.ts';
-import { damaged } from '../home/checked-file.ts';
+import { SurfError } from '../base/errors.ts';
+import { DEFAULT_PROVIDER } from '../base/limits.ts';
+import { damaged } from '../base/json-file.ts';
 import { aistudio, appBuilder } from './aistudio/index.ts';
 import { chatgpt } from './chatgpt/index.ts';
 import { claude } from './claude/index.ts';

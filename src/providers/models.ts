@@ -1,6 +1,6 @@
 import type { Choice } from '../../machines/round/record.ts';
-import { effortLabelled, squeezed } from '../browser/page/labels.ts';
-import { SurfError } from '../contract/errors.ts';
+import { effortLabelled, squeezed } from '../browser/injected/chat/labels.ts';
+import { SurfError } from '../base/errors.ts';
 import type { Models } from './provider.ts';
 import type { Site } from './site.ts';
 

@@ -1,4 +1,4 @@
-import type { Presses } from '../browser/page/download.ts';
+import type { Presses } from '../browser/injected/chat/download.ts';
 
 /** A file that an answer links to. */
 export interface FileLink {

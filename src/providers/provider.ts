@@ -1,8 +1,8 @@
 import type { Tool } from '../../machines/round/modes.ts';
 import type { Problem } from '../../machines/round/problems.ts';
 import type { Choice, Conversation } from '../../machines/round/record.ts';
-import type { PageMap } from '../browser/page/types.ts';
-import type { Ability } from '../contract/providers.ts';
+import type { PageMap } from '../browser/injected/chat/types.ts';
+import type { Ability } from '../contract/sites/providers.ts';
 import type { Extras, Products } from './products.ts';
 
 /** A send request in a format that we know. */

@@ -1,7 +1,7 @@
 import type { CssNode, PseudoClassSelector, Selector } from 'css-tree';
 import parse from 'css-tree/selector-parser';
 import walk from 'css-tree/walker';
-import { messageOf } from '../contract/errors.ts';
+import { messageOf } from '../base/errors.ts';
 
 /** Those of a browser that say something of an element. Test tools have more, such as `:has-text()`. */
 const PSEUDO_CLASSES =

@@ -1,4 +1,4 @@
-import { SAYING } from '../browser/page/types.ts';
+import { SAYING } from '../browser/injected/chat/types.ts';
 
 /** For a control that is known only by its words. `text` is a case-blind regular expression. */
 export const saying = (selector: string, text: string): string => `${selector}${SAYING}${text})`;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { NOTHING, SAYING } from '../browser/page/types.ts';
-import { messageOf } from '../contract/errors.ts';
-import { readJsonc, type Path } from '../home/jsonc.ts';
+import { NOTHING, SAYING } from '../browser/injected/chat/types.ts';
+import { messageOf } from '../base/errors.ts';
+import { readJsonc, type Path } from '../base/jsonc.ts';
 import { selectorFlaw } from './selector-syntax.ts';
 import type { Site } from './site.ts';
 

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { errnoOf, messageOf } from '../contract/errors.ts';
-import { readText } from '../home/checked-file.ts';
+import { errnoOf, messageOf } from '../base/errors.ts';
+import { readText } from '../base/json-file.ts';
 import { defineProvider } from './define.ts';
 import type { Provider } from './provider.ts';
 import { SiteFileError, siteFrom } from './site-file.ts';

@@ -1,5 +1,5 @@
-import type { Ability } from '../contract/providers.ts';
-import type { FilesMap, Layout, ModeMap, PickerMap, Sign } from '../browser/page/types.ts';
+import type { Ability } from '../contract/sites/providers.ts';
+import type { FilesMap, Layout, ModeMap, PickerMap, Sign } from '../browser/injected/chat/types.ts';
 import type { Products } from './products.ts';
 import type { Models, Provider } from './provider.ts';
 

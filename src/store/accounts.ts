@@ -1,11 +1,11 @@
 import type { Round } from '../../machines/round/record.ts';
-import { sizesOf } from './archived.ts';
+import { sizesOf } from './archive-read.ts';
 import { readBudgets, type Budget } from './budgets.ts';
 import { storeTime, type Store } from './connection.ts';
-import { machineWith, readMachines, type Machine } from './fleet.ts';
+import { machineWith, readMachines, type Machine } from './machines.ts';
 import { keys } from './keys.ts';
-import { readTwins } from './logins.ts';
-import { publish } from './news.ts';
+import { readTwins } from './same-login.ts';
+import { publish } from './event-bus.ts';
 import { findRounds } from './records.ts';
 
 export interface AccountState {

@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { reduce, type Reduction } from '../../machines/round/reduce.ts';
-import { crashWindow } from '../home/crash-window.ts';
-import { recall } from './archived.ts';
+import { crashWindow } from '../base/crash-window.ts';
+import { recall } from './archive-read.ts';
 import { runScript, type Store } from './connection.ts';
 import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import type { Lease } from './leases.ts';
-import { limitsOn, placesOf, type Refusal } from './places.ts';
+import { limitsOn, placesOf, type Refusal } from './indexes.ts';
 import { loadRound } from './records.ts';
 
 export interface AdvanceOptions {

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { reduce } from '../../machines/round/reduce.ts';
 import type { Round, RoundRequest } from '../../machines/round/record.ts';
-import { SurfError } from '../contract/errors.ts';
-import { crashWindow } from '../home/crash-window.ts';
-import { sha256 } from '../home/files.ts';
-import { membersOf, readEntry } from './archived.ts';
+import { SurfError } from '../base/errors.ts';
+import { crashWindow } from '../base/crash-window.ts';
+import { sha256 } from '../base/files.ts';
+import { membersOf, readEntry } from './archive-read.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { leadsToLater, redirectTwins } from './create.ts';
 import { recordWrite, stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
-import { placesOf, traceOf, type Places, type Write } from './places.ts';
+import { placesOf, traceOf, type Places, type Write } from './indexes.ts';
 import { findRound } from './records.ts';
 
 /** A round as it is stored, its record unparsed, so that a backup keeps even one that cannot be read. */

@@ -1,5 +1,5 @@
 import type { Round } from '../../machines/round/record.ts';
-import { followPointer, ifInRedis, readStored } from './archived.ts';
+import { followPointer, ifInRedis, readStored } from './archive-read.ts';
 import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { findRound, findRounds } from './records.ts';

@@ -1,5 +1,5 @@
 import type { Store } from './connection.ts';
-import type { Presence } from './fleet.ts';
+import type { Presence } from './machines.ts';
 import { keys } from './keys.ts';
 
 const periodMs = { hour: 3_600_000, day: 86_400_000 };

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis, type RedisOptions } from 'ioredis';
-import { SurfError } from '../contract/errors.ts';
-import { Archive } from '../home/archive.ts';
+import { SurfError } from '../base/errors.ts';
+import { Archive } from './archive.ts';
 import type { Logger } from '../home/log.ts';
 import { machineName } from '../home/machine.ts';
 import type { Paths } from '../home/paths.ts';
-import { redisFailure } from '../home/redis-troubles.ts';
+import { redisFailure } from '../home/redis-errors.ts';
 import type { Settings } from '../home/settings.ts';
 import { rememberStore } from '../home/store-address.ts';
-import { within } from '../home/time.ts';
+import { within } from '../base/time.ts';
 import { WriteCount, type Writer } from '../home/write-count.ts';
 import { keys } from './keys.ts';
 import { countedScripts, plainScripts, type ScriptName } from './scripts.ts';

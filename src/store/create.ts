@@ -1,11 +1,11 @@
 import type { Round, RoundRequest } from '../../machines/round/record.ts';
-import { crashWindow } from '../home/crash-window.ts';
-import { recallTwins } from './archived.ts';
+import { crashWindow } from '../base/crash-window.ts';
+import { recallTwins } from './archive-read.ts';
 import { runScript, type Store } from './connection.ts';
-import { keepCopy, pointersTo } from './entries.ts';
+import { keepCopy, pointersTo } from './archive-entries.ts';
 import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
-import { placesOf, type Write } from './places.ts';
+import { placesOf, type Write } from './indexes.ts';
 
 export const ATTACH_WINDOW_MS = 3_600_000;
 /** Retention removes only a round's own pointers. */

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import type { Round } from '../../machines/round/record.ts';
 import type { Run } from '../../machines/workflow/record.ts';
 import { isRunId } from '../contract/ids.ts';
-import type { Row } from '../home/archive-index.ts';
+import type { Row } from './archive-index.ts';
 import type { Store } from './connection.ts';
-import { dumpEntry, pointersTo, recordIn, removalOf, removeEntry, rowOf } from './entries.ts';
+import { dumpEntry, pointersTo, recordIn, removalOf, removeEntry, rowOf } from './archive-entries.ts';
 import { keys } from './keys.ts';
 import { roundsInPanel } from './panels.ts';
-import { placesOf, type Places } from './places.ts';
+import { placesOf, type Places } from './indexes.ts';
 import { findRound, type Loaded } from './records.ts';
 import type { LoadedRun } from './runs.ts';
 

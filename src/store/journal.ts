@@ -1,13 +1,13 @@
 import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { accountOf, stateOf } from '../../machines/round/state.ts';
-import type { ChangeView } from '../contract/views.ts';
-import { readJournalLines } from './archived.ts';
+import type { ChangeView } from '../contract/rounds/views.ts';
+import { readJournalLines } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { outboxWrite } from './outbox.ts';
-import { announce } from './news.ts';
-import { traceOf, type Write } from './places.ts';
+import { announce } from './event-bus.ts';
+import { traceOf, type Write } from './indexes.ts';
 
 type Cause = RoundEvent | { type: 'dispatched' };
 

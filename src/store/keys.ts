@@ -76,5 +76,5 @@ export const keys = {
   deleted: (machine: string) => `${prefix}:deleted:${machine}`,
 
   queues: `${prefix}:queue`,
-  news: `${prefix}:news`,
+  eventBus: `${prefix}:news`,
 };

@@ -1,11 +1,11 @@
 import type { Round } from '../../machines/round/record.ts';
 import { hasEnded, states } from '../../machines/round/state.ts';
 import { runHasEnded, runStates } from '../../machines/workflow/state.ts';
-import { readFields } from './archived.ts';
+import { readFields } from './archive-read.ts';
 import type { Store } from './connection.ts';
-import { isNamedSet } from './entries.ts';
+import { isNamedSet } from './archive-entries.ts';
 import { keys } from './keys.ts';
-import { indexedValues } from './places.ts';
+import { indexedValues } from './indexes.ts';
 import { findRounds } from './records.ts';
 
 export const PAGE = 200;

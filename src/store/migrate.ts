@@ -4,7 +4,7 @@ import { RECORD_VERSION, roundSchema, type Round } from '../../machines/round/re
 import { runMigrations } from '../../machines/workflow/migrations.ts';
 import { RUN_VERSION } from '../../machines/workflow/plan.ts';
 import { runSchema, type Run } from '../../machines/workflow/record.ts';
-import { parseJson } from '../contract/lines.ts';
+import { parseJson } from '../base/json-lines.ts';
 
 const roundMigrations: Migrations = {};
 

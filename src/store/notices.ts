@@ -1,5 +1,5 @@
 import type { Worker } from 'bullmq';
-import type { ChangeView } from '../contract/views.ts';
+import type { ChangeView } from '../contract/rounds/views.ts';
 import type { RunStateChange } from '../contract/workflows/views.ts';
 import type { Store } from './connection.ts';
 import { readJournal } from './journal.ts';

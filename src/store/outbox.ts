@@ -1,7 +1,7 @@
-import type { ChangeView } from '../contract/views.ts';
+import type { ChangeView } from '../contract/rounds/views.ts';
 import type { RunStateChange } from '../contract/workflows/views.ts';
 import { keys } from './keys.ts';
-import type { Write } from './places.ts';
+import type { Write } from './indexes.ts';
 
 const MAX_ENTRIES = '100000';
 

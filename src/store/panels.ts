@@ -1,8 +1,8 @@
 import { panelOf, type Panel } from '../../machines/round/panel.ts';
 import type { Round } from '../../machines/round/record.ts';
-import { SurfError } from '../contract/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import { firstRoundIdOf } from '../contract/ids.ts';
-import { membersOf, readFields } from './archived.ts';
+import { membersOf, readFields } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker, type Job } from 'bullmq';
 import type { Round } from '../../machines/round/record.ts';
-import type { Reaped } from '../contract/engine.ts';
-import { SurfError } from '../contract/errors.ts';
+import type { Reaped } from '../contract/engine/index.ts';
+import { SurfError } from '../base/errors.ts';
 import { SILENCE_MS, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import type { JobLock } from './leases.ts';
-import { publish } from './news.ts';
+import { publish } from './event-bus.ts';
 
 export interface RoundJob {
   roundId: string;

@@ -1,13 +1,13 @@
 import type { Stamp } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
-import { SurfError } from '../contract/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import { isRunId, kindOf } from '../contract/ids.ts';
-import type { Entry } from '../home/archive.ts';
-import { membersOf, readFields, readStored } from './archived.ts';
+import type { Entry } from './archive.ts';
+import { membersOf, readFields, readStored } from './archive-read.ts';
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
-import { announce } from './news.ts';
+import { announce } from './event-bus.ts';
 
 export interface Loaded {
   round: Round;

@@ -1,11 +1,11 @@
 import { hasEnded, states } from '../../machines/round/state.ts';
 import { runStates } from '../../machines/workflow/state.ts';
 import { isRunId } from '../contract/ids.ts';
-import type { Entry } from '../home/archive.ts';
+import type { Entry } from './archive.ts';
 import { advance } from './advance.ts';
 import type { Store } from './connection.ts';
 import { leadsToLater } from './create.ts';
-import { pointersTo, recordIn, reinstateEntry } from './entries.ts';
+import { pointersTo, recordIn, reinstateEntry } from './archive-entries.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';
 import { controlRun, findRuns } from './runs.ts';

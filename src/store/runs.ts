@@ -3,11 +3,11 @@ import type { ControlEvent } from '../../machines/workflow/events.ts';
 import { reduceRun } from '../../machines/workflow/machine.ts';
 import type { Mark, Run } from '../../machines/workflow/record.ts';
 import { dueAt, runHasEnded, runStates, tasksOf, type RunState } from '../../machines/workflow/state.ts';
-import { SurfError } from '../contract/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import { isRunId } from '../contract/ids.ts';
-import { parseJson } from '../contract/lines.ts';
+import { parseJson } from '../base/json-lines.ts';
 import type { RunStateChange } from '../contract/workflows/views.ts';
-import { crashWindow } from '../home/crash-window.ts';
+import { crashWindow } from '../base/crash-window.ts';
 import {
   ifInRedis,
   membersOf,
@@ -17,16 +17,16 @@ import {
   recall,
   recallTwins,
   sizesOf,
-} from './archived.ts';
+} from './archive-read.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { leadsToLater, type Creation } from './create.ts';
-import { keepCopy, pointersTo } from './entries.ts';
+import { keepCopy, pointersTo } from './archive-entries.ts';
 import { keys } from './keys.ts';
 import { PAGE, pagesOf, type Cursor } from './listing.ts';
 import { parseRun } from './migrate.ts';
-import { announce } from './news.ts';
+import { announce } from './event-bus.ts';
 import { outboxWrite } from './outbox.ts';
-import type { Places, Write } from './places.ts';
+import type { Places, Write } from './indexes.ts';
 
 export interface LoadedRun {
   run: Run;

@@ -1,7 +1,7 @@
 import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { states } from '../../machines/round/state.ts';
-import { sizesOf } from './archived.ts';
+import { sizesOf } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';

@@ -1,6 +1,6 @@
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
-import { registrationOf } from './places.ts';
+import { registrationOf } from './indexes.ts';
 
 const SIGN_IN_MS = 30 * 60_000;
 

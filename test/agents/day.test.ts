@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { within } from '../../src/home/time.ts';
+import { within } from '../../src/base/time.ts';
 import { gate, isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 
 const SHELL_LIMIT_MS = 120_000;

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { sha256 } from '../../src/home/files.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { gate, isFullRun, MARKED, say, test, variants } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { freshImage, hashAt, zipOf } from './support.ts';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { zipSync } from 'fflate';
-import { sha256 } from '../../src/home/files.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { PIXEL } from '../../src/simulator/products.ts';
 import type { World } from '../support/world.ts';
 

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { sha256 } from '../../src/home/files.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { PIXEL } from '../../src/simulator/products.ts';
 import { keys } from '../../src/store/keys.ts';
 import { isFullRun, test as anyTest } from '../support/fixtures.ts';

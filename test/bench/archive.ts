@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Round } from '../../machines/round/record.ts';
-import { MAX_ENDED_IN_REDIS } from '../../src/store/archiving.ts';
+import { MAX_ENDED_IN_REDIS } from '../../src/store/archive-write.ts';
 import { keys } from '../../src/store/keys.ts';
 import { benchWorld, bounded, eventually, inTurns, ratio, timeSurf, type Figure } from './measure.ts';
 import { info, storeCopies, untilSaved } from './scale.ts';

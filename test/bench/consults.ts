@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MAX_FILE_BYTES } from '../../src/contract/limits.ts';
-import { sha256 } from '../../src/home/files.ts';
+import { MAX_FILE_BYTES } from '../../src/base/limits.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { benchWorld, bounded, inTurns, type Figure } from './measure.ts';
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 15);

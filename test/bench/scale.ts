@@ -1,10 +1,10 @@
 import { pino } from 'pino';
 import type { Round } from '../../machines/round/record.ts';
-import { mintRoundId } from '../../src/contract/prompt.ts';
+import { mintRoundId } from '../../src/contract/rounds/prompt.ts';
 import { openStore, runScript } from '../../src/store/connection.ts';
 import { recordWrite } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
-import { placesOf } from '../../src/store/places.ts';
+import { placesOf } from '../../src/store/indexes.ts';
 import { loadRound } from '../../src/store/records.ts';
 import type { World } from '../support/world.ts';
 import { benchWorld, bounded, eventually, inTurns, ratio, timeSurf, type Figure } from './measure.ts';

@@ -2,8 +2,8 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { CdpClient, type CdpMessage } from '../../src/browser/cdp.ts';
-import { pageOver } from '../../src/browser/driven/connect.ts';
+import { CdpClient, type CdpMessage } from '../../src/browser/links/cdp.ts';
+import { pageOver } from '../../src/browser/sessions/connect.ts';
 import { openTab, test } from './support.ts';
 import { isFullRun } from '../support/fixtures.ts';
 

@@ -3,8 +3,8 @@ import { connect, createServer, type AddressInfo } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { buildSync } from 'esbuild';
 import { expect, vi } from 'vitest';
-import { readLines, writeLine } from '../../src/contract/lines.ts';
-import type { Reply } from '../../src/contract/wire.ts';
+import { readLines, writeLine } from '../../src/base/json-lines.ts';
+import type { Reply } from '../../src/contract/protocol.ts';
 import { serveRequest } from '../../src/daemon/sockets.ts';
 import { pathsOf } from '../../src/home/paths.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
@@ -115,7 +115,7 @@ test("a latch stops our click that misses, and none of the person's elsewhere", 
     `<button id="${id}" onclick="log(id)" style="position:fixed;left:0;top:${top}px;width:90px;height:40px">${id}</button>`;
   const tab = await open(button('halt', 0) + button('theirs', 50) + button('send', 100));
   const [bundle] = buildSync({
-    entryPoints: ['src/browser/page/latch.ts'],
+    entryPoints: ['src/browser/injected/chat/latch.ts'],
     bundle: true,
     globalName: 'ours',
     write: false,

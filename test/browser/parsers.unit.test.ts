@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cap } from '../../src/commands/page/cap.ts';
-import { queryOf } from '../../src/commands/page/element.ts';
-import { chordOf } from '../../src/commands/page/keys.ts';
-import { addressOf } from '../../src/commands/targets/address.ts';
-import { failureOf } from '../../src/contract/errors.ts';
+import { cap } from '../../workers/page/truncate.ts';
+import { queryOf } from '../../workers/page/element.ts';
+import { chordOf } from '../../workers/page/keys.ts';
+import { addressOf } from '../../src/engine/tabs/url.ts';
+import { failureOf } from '../../src/base/errors.ts';
 
 const seeded = { seed: 10, numRuns: 1000 };
 const madeOf = (...parts: string[]) =>

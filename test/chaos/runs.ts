@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { exchange } from '../../src/client/exchange.ts';
-import { build } from '../../src/contract/wire.ts';
+import { build } from '../../src/contract/protocol.ts';
 import type { RunResult } from '../../src/contract/workflows/views.ts';
-import { within } from '../../src/home/time.ts';
+import { within } from '../../src/base/time.ts';
 import { startWeb } from '../browser/web.ts';
 import { shortTimes, startWorld, type World } from '../support/world.ts';
 import { saveFile, settledRun, startRun } from '../workflows/support.ts';

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RoundView } from '../../src/contract/views.ts';
-import { within } from '../../src/home/time.ts';
+import type { RoundView } from '../../src/contract/rounds/views.ts';
+import { within } from '../../src/base/time.ts';
 import { shortTimes, startWorld, type World } from '../support/world.ts';
 import { strike } from './faults.ts';
 import { Dice } from './model/dice.ts';

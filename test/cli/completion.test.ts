@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { shellWord } from '../../src/contract/shell-word.ts';
+import { shellWord } from '../../src/base/shell-quote.ts';
 import { findProgram } from '../../src/home/programs.ts';
 import { onTerminal, start, SURF, test } from './shell.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from 'vitest';
 import { parseArguments } from '../../src/cli/program.ts';
 import { manifest } from '../../src/contract/manifest.ts';
-import { bindArguments } from '../../src/local/workflows/arguments.ts';
-import { parseInline } from '../../src/local/workflows/inline.ts';
+import { bindArguments } from '../../src/workflows/arguments.ts';
+import { parseInline } from '../../src/workflows/inline.ts';
 
 // The build writes the catalogue from this manifest.
 vi.mock('../../src/cli/catalogue.ts', async () => {

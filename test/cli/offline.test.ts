@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { MAX_PROMPT_BYTES } from '../../src/contract/limits.ts';
+import { MAX_PROMPT_BYTES } from '../../src/base/limits.ts';
 import { manifest as spellings } from '../../src/compat/manifest.ts';
 import { manifest as ours } from '../../src/contract/manifest.ts';
 import { isFullRun } from '../support/fixtures.ts';

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { complete } from '../../src/cli/completion.ts';
-import { wordsIn } from '../../src/cli/lines.ts';
+import { wordsIn } from '../../src/cli/command-lines.ts';
 import { parseArguments } from '../../src/cli/program.ts';
 import { allEntries } from '../../src/cli/catalogue.ts';
-import { failureOf } from '../../src/contract/errors.ts';
+import { failureOf } from '../../src/base/errors.ts';
 import { isFullRun } from '../support/fixtures.ts';
 
 vi.mock('../../src/home/paths.ts', async (original) => ({

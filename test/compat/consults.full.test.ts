@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { askedBy, questionFlags } from '../../src/compat/web-ai/question.ts';
-import { sha256 } from '../../src/home/files.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { usualPicker } from '../../src/simulator/offers.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { testAtDesk } from '../tabs/desk.ts';

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { sha256 } from '../../src/home/files.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { PIXEL } from '../../src/simulator/products.ts';
 import { freshImage, hashAt } from '../artifacts/support.ts';
 import { isFullRun } from '../support/fixtures.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { RoundEvent } from '../../machines/round/events.ts';
 import { newRound, type Round, type RoundRequest } from '../../machines/round/record.ts';
-import { toView } from '../../src/commands/rounds/view.ts';
+import { toView } from '../../src/engine/rounds/view.ts';
 import { webgptFiles } from '../../src/compat/webgpt/files.ts';
 import { localPathsIn } from '../../src/compat/webgpt/local-paths.ts';
 import { pathsFor } from '../../src/compat/webgpt/options.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { filesWithoutCard } from '../../src/browser/page/file-cards.ts';
+import { filesWithoutCard } from '../../src/browser/injected/chat/file-cards.ts';
 
 const file = (name: string) => ({ name, isImage: /\.(png|heic)$/.test(name) });
 /** Its texts, with `|` between them, and then its labels. */

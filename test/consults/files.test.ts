@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { MAX_FILE_BYTES } from '../../src/contract/limits.ts';
-import { sha256 } from '../../src/home/files.ts';
+import { MAX_FILE_BYTES } from '../../src/base/limits.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { gate, isFullRun, test, variants } from '../support/fixtures.ts';
 import { usualLink, type World } from '../support/world.ts';
 

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { micromark } from 'micromark';
 import { describe, expect } from 'vitest';
-import { sha256 } from '../../src/home/files.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { start, SURF, unprivileged } from '../cli/shell.ts';
 import { isFullRun } from '../support/fixtures.ts';
 import { findNode, installPeer, NEEDS_NODE_24 } from '../support/peers.ts';

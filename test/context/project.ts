@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { ContextOptions } from '../../src/contract/context.ts';
-import { failureOf } from '../../src/contract/errors.ts';
-import { packContext } from '../../src/local/pack/index.ts';
+import type { ContextOptions } from '../../src/contract/rounds/context.ts';
+import { failureOf } from '../../src/base/errors.ts';
+import { packContext } from '../../src/client/pack/index.ts';
 import { test as base } from '../cli/shell.ts';
 
 type Tree = Record<string, string | Buffer>;

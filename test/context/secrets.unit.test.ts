@@ -1,8 +1,8 @@
 import { generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { assertNoSecrets, findSecret } from '../../src/home/secret-files.ts';
-import { rules } from '../../src/home/secret-scanner.ts';
+import { assertNoSecrets, findSecret } from '../../src/base/secrets/check.ts';
+import { rules } from '../../src/base/secrets/scanner.ts';
 import { named, test, TOKEN } from './project.ts';
 
 const pem = (key: KeyObject, type: 'pkcs1' | 'pkcs8' | 'sec1', passphrase?: string): string =>

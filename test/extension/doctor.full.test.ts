@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { EXTENSION_ID } from '../../src/contract/extension-wire.ts';
+import { EXTENSION_ID } from '../../src/contract/extension-protocol.ts';
 import { extensionFiles } from '../../src/home/extension.ts';
 import { manifestUnder } from '../../src/local/extension/registrations.ts';
 import { startBrowser } from '../support/browser.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { expect } from 'vitest';
 import { exchange } from '../../src/client/exchange.ts';
-import { build } from '../../src/contract/wire.ts';
+import { build } from '../../src/contract/protocol.ts';
 import { askChrome, killHost, POPUP_URL, reloadExtension, stopWorker } from '../support/extension.ts';
 import { gate, isFullRun, testWith } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';

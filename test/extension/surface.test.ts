@@ -1,7 +1,7 @@
 import { createServer } from 'node:net';
 import { expect } from 'vitest';
-import type { CdpClient, CdpMessage } from '../../src/browser/cdp.ts';
-import { Extensions } from '../../src/browser/extension/extensions.ts';
+import type { CdpClient, CdpMessage } from '../../src/browser/links/cdp.ts';
+import { Extensions } from '../../src/browser/links/extension/extensions.ts';
 import { testWith } from '../support/fixtures.ts';
 
 /** The test stands where the daemon would, so that it can make any call. */

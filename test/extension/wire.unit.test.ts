@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frame, readFrames } from '../../src/browser/extension/frames.ts';
-import { EXTENSION_ID, joinPieces, piecesOf } from '../../src/contract/extension-wire.ts';
+import { frame, readFrames } from '../../src/browser/links/extension/frames.ts';
+import { EXTENSION_ID, joinPieces, piecesOf } from '../../src/contract/extension-protocol.ts';
 
 test("the extension's id follows from its key", () => {
   const { key } = JSON.parse(readFileSync('extension/manifest.json', 'utf8'));

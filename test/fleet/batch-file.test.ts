@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { MAX_BATCH_LINES } from '../../src/contract/limits.ts';
+import { MAX_BATCH_LINES } from '../../src/base/limits.ts';
 import { parseSettings } from '../../src/home/settings.ts';
-import { decodeText } from '../../src/home/text.ts';
+import { decodeText } from '../../src/base/text.ts';
 import { readBatch } from '../../src/local/batch-file.ts';
 import { test } from '../cli/shell.ts';
 

@@ -82,7 +82,7 @@ test('a budget holds the account at its limit, says until when, and lets go as s
   const spend = async (name: string, count: number, at: number) => {
     const members = Array.from({ length: count }, (_, index) => [at, `${name}-${index}`]);
     await world.redis().zadd(keys.spent(account), ...members.flat());
-    await world.redis().publish(keys.news, JSON.stringify({ kind: 'account', account }));
+    await world.redis().publish(keys.eventBus, JSON.stringify({ kind: 'account', account }));
   };
   const room = HOURLY - (await view()).budgets[0].used;
   const earlier = Date.now() - HOUR_MS / 2;

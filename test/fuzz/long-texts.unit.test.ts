@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { localPathsIn } from '../../src/compat/webgpt/local-paths.ts';
-import { auditSources } from '../../src/contract/source-audit.ts';
+import { auditSources } from '../../src/contract/rounds/source-audit.ts';
 import { withCitations } from '../../src/providers/chatgpt/citations.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 

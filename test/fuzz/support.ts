@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { SurfError } from '../../src/contract/errors.ts';
+import { SurfError } from '../../src/base/errors.ts';
 import { isFullRun } from '../support/fixtures.ts';
 
 export const runs = { seed: 10, numRuns: Number(process.env.SURF_FUZZ_RUNS ?? (isFullRun ? 1000 : 100)) };

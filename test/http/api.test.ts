@@ -158,7 +158,7 @@ describe('the commands', () => {
     stream.pause();
 
     const bulky = JSON.stringify({ kind: 'change', id: 'bulky', change: { detail: 'x'.repeat(1024 * 1024) } });
-    for (let sent = 0; sent < 40; sent++) await world.redis().publish(keys.news, bulky);
+    for (let sent = 0; sent < 40; sent++) await world.redis().publish(keys.eventBus, bulky);
 
     await expect(once(stream.resume(), 'end')).rejects.toThrow('aborted');
   });

@@ -3,9 +3,9 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { connect } from '../../src/client/public.ts';
-import { failure } from '../../src/contract/errors.ts';
-import { readLines, writeLine } from '../../src/contract/lines.ts';
-import type { Request } from '../../src/contract/wire.ts';
+import { failure } from '../../src/base/errors.ts';
+import { readLines, writeLine } from '../../src/base/json-lines.ts';
+import type { Request } from '../../src/contract/protocol.ts';
 import { test } from '../cli/shell.ts';
 
 test("a continued answer is marked under its last part's id, and kept if that fails", async ({ folder, home }) => {

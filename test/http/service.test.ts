@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { shellWord } from '../../src/contract/shell-word.ts';
+import { shellWord } from '../../src/base/shell-quote.ts';
 import { findProgram } from '../../src/home/programs.ts';
 import { start, test as base } from '../cli/shell.ts';
 import { DIST, startSurf } from '../support/cli.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { REDACTED, redactTokens, redactUrl } from '../../src/contract/redact.ts';
+import { REDACTED, redactTokens, redactUrl } from '../../src/base/secrets/redact.ts';
 
 const MARK = 'mark9Zq81x';
 

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { mintSentinel } from '../../machines/round/sentinel.ts';
-import { briefOf } from '../../src/commands/panels/brief.ts';
-import { MAX_PROMPT_BYTES } from '../../src/contract/limits.ts';
-import { normalizePrompt } from '../../src/contract/prompt.ts';
+import { briefOf } from '../../src/engine/panels/judge-prompt.ts';
+import { MAX_PROMPT_BYTES } from '../../src/base/limits.ts';
+import { normalizePrompt } from '../../src/contract/rounds/prompt.ts';
 
 const blocksIn = (prompt: string) =>
   new MarkdownIt().parse(prompt, {}).flatMap(({ type, content }) => (type === 'fence' ? content.slice(0, -1) : []));

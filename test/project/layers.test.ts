@@ -1,9 +1,17 @@
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { start, test } from '../cli/shell.ts';
 
 const root = resolve(import.meta.dirname, '../..');
+
+function check(folder: string, imports: Record<string, string>) {
+  for (const [file, imported] of Object.entries(imports)) {
+    mkdirSync(dirname(join(folder, file)), { recursive: true });
+    writeFileSync(join(folder, file), `import type { Thing } from '${imported}';\n`);
+  }
+  return start([join(root, 'node_modules/.bin/tsx'), join(root, 'scripts/check-layers.ts')], { cwd: folder }).done;
+}
 
 const upward = {
   'machines/round/up.ts': '../../src/store/keys.ts',
@@ -12,33 +20,33 @@ const upward = {
   'src/compat/up.ts': '../store/keys.ts',
   'src/commands/up.ts': '../compat/formats.ts',
   'src/store/up.ts': '../commands/view.ts',
-  'src/providers/chatgpt/up.ts': '../../../workers/main.ts',
   'src/browser/up.ts': '../providers/index.ts',
-  'src/mcp/up.ts': '../store/keys.ts',
-  'src/local/up.ts': '../mcp/index.ts',
+  'src/mcp/up.ts': '../cli/run.ts',
   'src/cli/heavy.ts': 'ioredis',
   'src/simulator/shaped.ts': '../providers/chatgpt/page.ts',
-  'extension/up.ts': '../src/contract/errors.ts',
-  'workers/up.ts': '../src/cli/main.ts',
+  'src/unlisted/up.ts': '../store/keys.ts',
+  'extension/up.ts': '../src/base/errors.ts',
 };
 const downward = {
-  'extension/down.ts': '../src/contract/extension-wire.ts',
-  'src/cli/down.ts': '../contract/errors.ts',
+  'extension/down.ts': '../src/contract/extension-protocol.ts',
+  'src/cli/down.ts': '../base/errors.ts',
+  'src/cli/light.ts': 'commander',
   'workers/down.ts': '../src/store/keys.ts',
 };
 
-test('the linter rejects imports that point up the layers, and only those', async ({ folder }) => {
-  copyFileSync(join(root, '.oxlintrc.json'), join(folder, '.oxlintrc.json'));
-  for (const [file, imported] of Object.entries({ ...upward, ...downward })) {
-    mkdirSync(dirname(join(folder, file)), { recursive: true });
-    writeFileSync(join(folder, file), `import { thing } from '${imported}';\n\nthing();\n`);
-  }
+test('the check rejects imports that point up the layers, and only those', async ({ folder }) => {
+  const { stderr, code } = await check(folder, { ...upward, ...downward });
 
-  const { stdout, code } = await start([join(root, 'node_modules/.bin/oxlint'), '-f', 'json'], { cwd: folder }).done;
+  expect(new Set(stderr.match(/^\S+(?= imports)/gm))).toEqual(new Set(Object.keys(upward)));
+  expect(code).toBe(1);
+});
 
-  const rejected = JSON.parse(stdout).diagnostics.map(({ filename, code: rule }: any) => `${filename} ${rule}`);
-  expect(new Set(rejected)).toEqual(
-    new Set(Object.keys(upward).map((file) => `${file} eslint(no-restricted-imports)`)),
-  );
+test('the check rejects two folders that import each other, though no two files do', async ({ folder }) => {
+  const { stderr, code } = await check(folder, {
+    'src/engine/rounds/plan.ts': '../panels/view.ts',
+    'src/engine/panels/plan.ts': '../rounds/view.ts',
+  });
+
+  expect(stderr).toContain('A circle of imports leads back to src/engine/panels');
   expect(code).toBe(1);
 });

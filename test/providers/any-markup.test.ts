@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { withSentinel } from '../../machines/round/sentinel.ts';
-import { NOTHING } from '../../src/browser/page/types.ts';
+import { NOTHING } from '../../src/browser/injected/chat/types.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { CAPTURES, SENTINEL, test } from '../support/pages.ts';

@@ -1,6 +1,6 @@
 import type { Page } from 'playwright-core';
 import { beforeSentinel, mintSentinel, nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
-import type { Look } from '../../src/browser/page/types.ts';
+import type { PageSnapshot } from '../../src/browser/injected/chat/types.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { show } from '../support/pages.ts';
 
@@ -23,7 +23,7 @@ export interface Capture {
   /** Each is in one of the answers. */
   has?: RegExp[];
   /** If it was saved with the signs that each turn is over: what else a look shows. */
-  atRest?: Partial<Look>;
+  atRest?: Partial<PageSnapshot>;
   /** A report lies in a panel, outside all turns. This makes a turn of it. */
   edit?: (html: string) => string;
 }

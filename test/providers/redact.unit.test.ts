@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { redactEvidence } from '../../src/contract/redact.ts';
+import { redactEvidence } from '../../src/base/secrets/redact.ts';
 
 test.for([
   ['Welcome back, ada.l+chat@mail.example.org!', 'Welcome back, [redacted]!'],

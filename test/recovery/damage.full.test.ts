@@ -11,7 +11,7 @@ import {
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { isAlive } from '../../src/home/processes.ts';
-import { damagedCopies } from '../../src/home/redis-troubles.ts';
+import { damagedCopies } from '../../src/home/redis-errors.ts';
 import { nameOf } from '../fleet/support.ts';
 import { connect } from '../store/fixtures.ts';
 import { test } from '../support/fixtures.ts';

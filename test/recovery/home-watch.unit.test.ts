@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { HomeWatch } from '../../src/home/home-watch.ts';
+import { HomeWatch } from '../../src/home/removal-watch.ts';
 import { pathsOf } from '../../src/home/paths.ts';
 import { parseSettings } from '../../src/home/settings.ts';
 

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Ward } from '../../src/daemon/supervisor/ward.ts';
+import { SupervisedProcess } from '../../src/daemon/supervisor/supervised-process.ts';
 import { ProcessFile } from '../../src/home/processes.ts';
 
 test.for([
@@ -18,7 +18,7 @@ test.for([
   const warn = vi.spyOn(log, 'warn');
   let [pulse, isWanted] = [0, true];
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const ward = new Ward({
+  const ward = new SupervisedProcess({
     name: 'worker',
     file: new ProcessFile(join(folder, 'worker.json')),
     launch: () => child,

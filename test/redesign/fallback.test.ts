@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import { beforeSentinel, withSentinel } from '../../machines/round/sentinel.ts';
-import type { Checkup } from '../../src/browser/page/types.ts';
+import type { Checkup } from '../../src/browser/injected/chat/types.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { captures, formOf, FURNITURE, readCapture } from '../providers/captures.ts';

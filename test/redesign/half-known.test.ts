@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { beforeSentinel, withSentinel } from '../../machines/round/sentinel.ts';
-import type { Layout } from '../../src/browser/page/types.ts';
+import type { Layout } from '../../src/browser/injected/chat/types.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { selectorFlaw } from '../../src/providers/selector-syntax.ts';
 import { evidenceOf, finishedAfterMs } from '../../workers/round/answer/finish-rule.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import type { RoundView } from '../../src/contract/views.ts';
+import type { RoundView } from '../../src/contract/rounds/views.ts';
 import { allProviders } from '../../src/providers/index.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import type { Step } from '../../src/simulator/backend.ts';

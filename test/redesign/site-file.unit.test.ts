@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { test as base, expect } from 'vitest';
-import { NOTHING } from '../../src/browser/page/types.ts';
+import { NOTHING } from '../../src/browser/injected/chat/types.ts';
 import { allProviders, sites } from '../../src/providers/index.ts';
 import { selectorFlaw } from '../../src/providers/selector-syntax.ts';
 import { SiteFileError, siteFrom } from '../../src/providers/site-file.ts';

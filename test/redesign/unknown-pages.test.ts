@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { beforeSentinel, withSentinel } from '../../machines/round/sentinel.ts';
-import type { Checkup, Layout } from '../../src/browser/page/types.ts';
+import type { Checkup, Layout } from '../../src/browser/injected/chat/types.ts';
 import { evidenceOf, finishedAfterMs } from '../../workers/round/answer/finish-rule.ts';
 import { SENTINEL, show, siteWith, test } from '../support/pages.ts';
 

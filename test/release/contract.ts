@@ -8,16 +8,16 @@ import { handlers } from '../../src/commands/index.ts';
 import { spellings } from '../../src/compat/index.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { describe } from '../../src/contract/describe.ts';
-import { errors, exitCodes, type ErrorCode } from '../../src/contract/errors.ts';
+import { errors, exitCodes, type ErrorCode } from '../../src/base/errors.ts';
 import { allCommands } from '../../src/contract/index.ts';
-import { changeView, roundView } from '../../src/contract/views.ts';
+import { changeView, roundView } from '../../src/contract/rounds/views.ts';
 import { runStateChange, runView } from '../../src/contract/workflows/views.ts';
 import { createApp } from '../../src/daemon/http/app.ts';
 import type { Engine } from '../../src/daemon/http/engine.ts';
 import { statusOf } from '../../src/daemon/http/failures.ts';
 import { deliveryOf } from '../../src/daemon/notify/webhook.ts';
 import { settingTable } from '../../src/home/settings.ts';
-import { jsonSchema } from '../../src/local/workflows/schema.ts';
+import { jsonSchema } from '../../src/workflows/schema.ts';
 import { toolsIn } from '../../src/mcp/index.ts';
 import { webAiTools } from '../../src/mcp/web-ai-tools.ts';
 import { siteFile } from '../../src/providers/site-file.ts';
@@ -97,7 +97,7 @@ function clientExports(): string[] {
   const methods = foundIn('src/client/public.ts', /^ {2}(\w+)[(<].*(?:;|\()$/gm).filter((word) => word !== 'if');
   return [
     ...Object.keys(client),
-    ...foundIn('src/client/public.ts', /, type (\w+)(?=.* from '\.\.\/contract)/g),
+    ...foundIn('src/client/public.ts', /, type (\w+)(?=.* from '\.\.\/base)/g),
     ...types.flatMap((list) => list.match(/\w+/g) ?? []),
     ...methods.map((method) => `Surf.${method}`),
   ];

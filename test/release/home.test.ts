@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { hasEnded } from '../../machines/round/state.ts';
 import { runHasEnded } from '../../machines/workflow/state.ts';
-import { sha256 } from '../../src/home/files.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { isFullRun, say, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { pinnedVersions, readPin } from './pins.ts';

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { providerNamed } from '../../src/providers/index.ts';
-import { usualChoice } from '../../workers/round/sending/choice.ts';
-import type { Scene } from '../../workers/round/scene.ts';
-import { Typist } from '../../workers/round/sending/typist.ts';
+import { usualChoice } from '../../workers/round/sending/model-choice.ts';
+import type { EffectContext } from '../../workers/round/effect-context.ts';
+import { Typist } from '../../workers/round/sending/paste.ts';
 
 const PASTE_CHARS = 4000;
 const PROMPT = 'x'.repeat(20 * PASTE_CHARS);
@@ -13,7 +13,7 @@ function composerTaking(msFor: (paste: number) => number): { typist: Typist; pas
   onTestFinished(() => void vi.useRealTimers());
   const pastes: string[] = [];
   const agent = async (_: string, piece: string) => void vi.setSystemTime(Date.now() + msFor(pastes.push(piece)));
-  const tab = { agent } as unknown as Scene['tab'];
+  const tab = { agent } as unknown as EffectContext['tab'];
   return { typist: new Typist({ tab, signal: new AbortController().signal, pageMs: 30_000 }), pastes };
 }
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { Bell, Stopwatch } from '../../src/home/time.ts';
-import { until, type Scene } from '../../workers/round/scene.ts';
+import { Wakeup, Stopwatch } from '../../src/base/time.ts';
+import { until, type EffectContext } from '../../workers/round/effect-context.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -11,10 +11,10 @@ test.for([
   [11_000, 6],
   [45_000, 2],
 ])('a wait of a minute ends although each look takes %i ms', async ([lookMs, expected]) => {
-  const scene = { tab: { changes: new Bell() }, signal: new AbortController().signal } as unknown as Scene;
+  const context = { tab: { changes: new Wakeup() }, signal: new AbortController().signal } as unknown as EffectContext;
   let [looks, hasEnded] = [0, false];
   const look = () => new Promise<undefined>((resolve) => (looks++, setTimeout(resolve, lookMs)));
-  void until(scene, 60_000, look).then(() => (hasEnded = true));
+  void until(context, 60_000, look).then(() => (hasEnded = true));
 
   await vi.advanceTimersByTimeAsync(10 * 60_000);
 

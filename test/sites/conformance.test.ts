@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { sha256 } from '../../src/home/files.ts';
+import { sha256 } from '../../src/base/files.ts';
 import { allProviders } from '../../src/providers/index.ts';
 import { gate, isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planRound, type Asked } from '../../src/commands/asking/request.ts';
+import { planRound, type Asked } from '../../src/engine/rounds/plan.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { allProviders, providerNamed } from '../../src/providers/index.ts';

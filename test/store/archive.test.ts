@@ -5,7 +5,7 @@ import { readAccount } from '../../src/store/accounts.ts';
 import { advance } from '../../src/store/advance.ts';
 import { assertHadRoom, type Store } from '../../src/store/connection.ts';
 import { deleteRound } from '../../src/store/deletion.ts';
-import { markDelivered } from '../../src/store/deliveries.ts';
+import { markDelivered } from '../../src/store/output-files.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound, loadRound, readText } from '../../src/store/records.ts';

@@ -2,13 +2,13 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { shardOf } from '../../src/home/archive-index.ts';
-import { archiveOld } from '../../src/store/archiving.ts';
+import { shardOf } from '../../src/store/archive-index.ts';
+import { archiveOld } from '../../src/store/archive-write.ts';
 import { isBlobUsed } from '../../src/store/blobs.ts';
 import { readBudgets } from '../../src/store/budgets.ts';
 import type { Store } from '../../src/store/connection.ts';
 import { deleteRound, deleteUnreadable, eraseDeleted } from '../../src/store/deletion.ts';
-import { markDelivered } from '../../src/store/deliveries.ts';
+import { markDelivered } from '../../src/store/output-files.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
 import { scanRounds, type Criteria, type Cursor } from '../../src/store/listing.ts';

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { WriteCount } from '../../src/home/write-count.ts';
-import { archiveOld, copyUncopied } from '../../src/store/archiving.ts';
+import { archiveOld, copyUncopied } from '../../src/store/archive-write.ts';
 import type { Store } from '../../src/store/connection.ts';
 import { deleteRound } from '../../src/store/deletion.ts';
-import { markDelivered, undeliveredRounds } from '../../src/store/deliveries.ts';
+import { markDelivered, undeliveredRounds } from '../../src/store/output-files.ts';
 import { findRound, loadRound, markCollected } from '../../src/store/records.ts';
 import { missedCount, repairLoss } from '../../src/store/repair.ts';
 import { admitted, pathTo } from '../machine/rounds.ts';

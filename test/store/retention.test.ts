@@ -1,8 +1,8 @@
 import { expect } from 'vitest';
 import type { Store } from '../../src/store/connection.ts';
 import { deleteRound } from '../../src/store/deletion.ts';
-import { markDelivered, undeliveredRounds } from '../../src/store/deliveries.ts';
-import type { Presence } from '../../src/store/fleet.ts';
+import { markDelivered, undeliveredRounds } from '../../src/store/output-files.ts';
+import type { Presence } from '../../src/store/machines.ts';
 import { keys } from '../../src/store/keys.ts';
 import { loadRound } from '../../src/store/records.ts';
 import { abandonedRounds, expiredRounds } from '../../src/store/retention.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { EXTENSION_ID } from '../../src/contract/extension-wire.ts';
+import { EXTENSION_ID } from '../../src/contract/extension-protocol.ts';
 import { extensionFiles } from '../../src/home/extension.ts';
 import type { Paths } from '../../src/home/paths.ts';
 import { identify, signal } from '../../src/home/processes.ts';

@@ -5,7 +5,7 @@ import { chromium, type Page } from 'playwright-core';
 import { test as base } from 'vitest';
 import { mintSentinel, nonceOf } from '../../machines/round/sentinel.ts';
 import { toMarkdown } from '../../src/browser/markdown.ts';
-import { AGENT_GLOBAL, type Layout, type Look } from '../../src/browser/page/types.ts';
+import { AGENT_GLOBAL, type Layout, type PageSnapshot } from '../../src/browser/injected/chat/types.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { startBrowser } from './browser.ts';
@@ -39,7 +39,7 @@ export async function show(page: Page, provider: Pick<Provider, 'newChatUrl' | '
   await agent(`brief(${JSON.stringify({ page: provider.page, nonce: nonceOf(SENTINEL) })})`);
   return {
     agent,
-    look: () => agent<Look>('look()'),
+    look: () => agent<PageSnapshot>('look()'),
     draft: () => agent<string>('draft()'),
     markdown: async () => toMarkdown(await agent<string>('answerHtml()')),
     copyButtonLabel: async () => page.locator(await agent<string>('markCopyButton()')).getAttribute('aria-label'),

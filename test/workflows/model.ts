@@ -6,8 +6,8 @@ import { newRun, runSchema, type Mark, type Ref } from '../../machines/workflow/
 import { lookupIn } from '../../machines/workflow/scope.ts';
 import { dueAt, runHasEnded } from '../../machines/workflow/state.ts';
 import { renderFields } from '../../machines/workflow/template.ts';
-import { compile } from '../../src/local/workflows/compile.ts';
-import { parseSource } from '../../src/local/workflows/source.ts';
+import { compile } from '../../src/workflows/compile.ts';
+import { parseSource } from '../../src/workflows/source.ts';
 import { matches } from '../../workers/workflow/matches.ts';
 
 export const BUILT_IN = join(import.meta.dirname, '../../workflows');

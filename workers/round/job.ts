@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Round } from '../../machines/round/record.ts';
 import { nonceOf } from '../../machines/round/sentinel.ts';
-import { CdpError } from '../../src/browser/cdp.ts';
+import { CdpError } from '../../src/browser/links/cdp.ts';
 import { LeasedTab } from '../../src/browser/leased-tab.ts';
-import type { Services } from '../../src/commands/context.ts';
-import { failureOf, messageOf, type Failure } from '../../src/contract/errors.ts';
-import { crashWindow } from '../../src/home/crash-window.ts';
-import { TimeoutError } from '../../src/home/time.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { failureOf, messageOf, type Failure } from '../../src/base/errors.ts';
+import { crashWindow } from '../../src/base/crash-window.ts';
+import { TimeoutError } from '../../src/base/time.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { advance } from '../../src/store/advance.ts';
-import { beat } from '../../src/store/heartbeats.ts';
+import { beat } from '../../src/store/progress.ts';
 import { claimLease, type JobLock, type Lease } from '../../src/store/leases.ts';
 import { findRound } from '../../src/store/records.ts';
-import { isUsableAgain } from './opening/look-in.ts';
-import { probation } from './probation.ts';
-import { Tenure } from './tenure.ts';
+import { isUsableAgain } from './opening/recheck.ts';
+import { probation } from './crash-isolation.ts';
+import { RoundRunner } from './runner.ts';
 
 const MAX_ATTACH_PAUSE_MS = 2000;
 /** A daemon that is restarting is back within this many attempts. */
@@ -85,10 +85,10 @@ export async function runRoundJob(services: Services, lock: JobLock, lockLost: A
       const letGo = (): void => tab[Symbol.dispose]();
       lockLost.addEventListener('abort', letGo);
       try {
-        using tenure = new Tenure(services, lease, tab, round);
-        if (!isParked) return await tenure.run({ type: 'leased', pageHung });
-        if (await isUsableAgain(tenure, STALE_PAGE_LOOKS * settings.reapSeconds * 1000))
-          await tenure.run({ type: 'page.usable' });
+        using runner = new RoundRunner(services, lease, tab, round);
+        if (!isParked) return await runner.run({ type: 'leased', pageHung });
+        if (await isUsableAgain(runner, STALE_PAGE_LOOKS * settings.reapSeconds * 1000))
+          await runner.run({ type: 'page.usable' });
       } catch (error) {
         pageHung = error instanceof TimeoutError;
         log.warn({ round: round.id, epoch: lease.epoch }, `Lost the tab: ${messageOf(error).split('\n')[0]}`);

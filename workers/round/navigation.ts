@@ -1,11 +1,11 @@
 import type { Page, Response } from 'playwright-core';
 import { problems, type Problem, type ProblemCode } from '../../machines/round/problems.ts';
 import type { Conversation } from '../../machines/round/record.ts';
-import type { Look, Notice } from '../../src/browser/page/types.ts';
-import { messageOf } from '../../src/contract/errors.ts';
+import type { PageSnapshot, Notice } from '../../src/browser/injected/chat/types.ts';
+import { messageOf } from '../../src/base/errors.ts';
 import type { Provider } from '../../src/providers/provider.ts';
-import { prepareToLoad } from './opening/named-tab.ts';
-import { lookUntil, type Scene } from './scene.ts';
+import { prepareToLoad } from './named-tab.ts';
+import { lookUntil, type EffectContext } from './effect-context.ts';
 
 const wording: Partial<Record<ProblemCode, string>> = {
   signed_out: 'is not signed in',
@@ -23,23 +23,23 @@ export function problemFrom({ title }: Provider, { code, text }: Notice): Proble
 }
 
 /** What keeps the page as a whole from being used. */
-export function obstacleIn({ provider }: Pick<Scene, 'provider'>, look: Look): Problem | null {
+export function obstacleIn({ provider }: Pick<EffectContext, 'provider'>, look: PageSnapshot): Problem | null {
   const notice = provider.isLoginPage(new URL(look.url)) ? { code: 'signed_out', text: '' } : look.notice;
   return notice && problemFrom(provider, notice);
 }
 
-export function conversationIn({ provider }: Pick<Scene, 'provider'>, look: Look): Conversation | null {
+export function conversationIn({ provider }: Pick<EffectContext, 'provider'>, look: PageSnapshot): Conversation | null {
   return provider.conversationAt(new URL(look.url));
 }
 
 /** The very page that sent our message has gone on to its conversation, and shows no message that we can read. */
-export function hasTurnedUnreadable(scene: Scene, look: Look): boolean {
+export function hasTurnedUnreadable(context: EffectContext, look: PageSnapshot): boolean {
   const isOurSend = look.latch?.status === 'fired';
-  const hasMovedOn = !look.hasOurDraft && (!scene.provider.hasAddresses || !!conversationIn(scene, look));
-  return isOurSend && hasMovedOn && !look.hasMessages && !look.turn && !obstacleIn(scene, look);
+  const hasMovedOn = !look.hasOurDraft && (!context.provider.hasAddresses || !!conversationIn(context, look));
+  return isOurSend && hasMovedOn && !look.hasMessages && !look.turn && !obstacleIn(context, look);
 }
 
-export function startUrl({ round, provider }: Scene): string {
+export function startUrl({ round, provider }: EffectContext): string {
   const { conversation, request } = round;
   const startsFresh = request.url === null || provider.conversationAt(new URL(request.url));
   return conversation?.url ?? (startsFresh ? provider.newChatUrl : request.url!);
@@ -52,22 +52,22 @@ async function load(page: Page, url: string): Promise<Response | null> {
   return page.goto(url, { waitUntil: 'commit' });
 }
 
-export type Arrival = { look: Look; problem: null } | { look?: undefined; problem: Problem };
+export type Arrival = { look: PageSnapshot; problem: null } | { look?: undefined; problem: Problem };
 
 /** Loads `url` and waits until the page shows what `isReady` wants, or an obstacle, or has had its time. */
 export async function visit(
-  scene: Scene,
+  context: EffectContext,
   url: string,
-  isReady: (look: Look) => unknown,
-  ms = scene.pageMs,
+  isReady: (look: PageSnapshot) => unknown,
+  ms = context.pageMs,
 ): Promise<Arrival> {
-  const { tab, provider } = scene;
+  const { tab, provider } = context;
   const unreachable = (why: string): Arrival => ({
     problem: { code: 'site_unreachable', message: `${provider.title} cannot be reached: ${why}.` },
   });
-  await prepareToLoad(scene, url);
+  await prepareToLoad(context, url);
   // A person may be signing in in a parked round's tab.
-  if (scene.round.step !== 'needsHuman') await scene.network.record({ readsOutgoing: scene.round.sent !== 'no' });
+  if (context.round.step !== 'needsHuman') await context.network.record({ readsOutgoing: context.round.sent !== 'no' });
   let status: number | undefined;
   try {
     status = (await tab.leaving(() => load(tab.page, url)))?.status();
@@ -78,21 +78,21 @@ export async function visit(
   }
 
   // A full conversation can still be read, so that is for the caller to weigh.
-  const blocks = (look: Look): Problem | null =>
-    look.notice?.code === 'conversation_full' ? null : obstacleIn(scene, look);
-  const isDown = (look: Look): boolean => (status ?? 200) >= 500 && !look.layout;
-  let look = await lookUntil(scene, ms, (seen) => isReady(seen) || blocks(seen) || isDown(seen));
+  const blocks = (look: PageSnapshot): Problem | null =>
+    look.notice?.code === 'conversation_full' ? null : obstacleIn(context, look);
+  const isDown = (look: PageSnapshot): boolean => (status ?? 200) >= 500 && !look.layout;
+  let look = await lookUntil(context, ms, (seen) => isReady(seen) || blocks(seen) || isDown(seen));
   // An interstitial often lets a real browser through after a moment.
   if (blocks(look)?.code === 'human_check')
-    look = await lookUntil(scene, ms / 6, (seen) => !blocks(seen) && isReady(seen));
+    look = await lookUntil(context, ms / 6, (seen) => !blocks(seen) && isReady(seen));
   const problem = look.turn ? null : blocks(look);
   if (problem) return { problem };
   return isDown(look) ? unreachable(`HTTP ${status}`) : { look, problem: null };
 }
 
 /** Loads a conversation and waits for this round's message in it. */
-export function visitTurn(scene: Scene, conversation: Conversation, ms?: number): Promise<Arrival> {
-  const settled = (look: Look): unknown =>
-    look.turn ?? (look.hasComposer && conversationIn(scene, look)?.id !== conversation.id);
-  return visit(scene, conversation.url, settled, ms);
+export function visitTurn(context: EffectContext, conversation: Conversation, ms?: number): Promise<Arrival> {
+  const settled = (look: PageSnapshot): unknown =>
+    look.turn ?? (look.hasComposer && conversationIn(context, look)?.id !== conversation.id);
+  return visit(context, conversation.url, settled, ms);
 }

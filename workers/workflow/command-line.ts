@@ -2,11 +2,11 @@ import { execFile } from 'node:child_process';
 import { textOf } from '../../machines/workflow/escape.ts';
 import { MAX_VALUE_BYTES } from '../../machines/workflow/limits.ts';
 import { isObject, type Fields, type Json, type Signature } from '../../machines/workflow/plan.ts';
-import { SurfError, type Failure } from '../../src/contract/errors.ts';
-import { parseJson } from '../../src/contract/lines.ts';
+import { SurfError, type Failure } from '../../src/base/errors.ts';
+import { parseJson } from '../../src/base/json-lines.ts';
 import { STEP_VARIABLES } from '../../src/contract/workflows/step.ts';
-import { surfCommand } from '../../src/home/self.ts';
-import type { Setting } from './step.ts';
+import { surfCommand } from '../../src/home/own-command.ts';
+import type { StepContext } from './step.ts';
 
 interface Extras {
   /** For a spelling: queue the round under this key, and do not wait. */
@@ -37,7 +37,7 @@ function failureIn(output: Json, stderr: string): Failure | undefined {
 
 /** For what only the command line does, such as packing files: runs `surf`, with no shell, in the caller's folder. */
 export function callCommandLine(
-  setting: Setting,
+  setting: StepContext,
   tool: string,
   input: Fields,
   { key, round }: Extras = {},

@@ -3,16 +3,16 @@ import { reduceRun } from '../../machines/workflow/machine.ts';
 import type { CommandStep } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
 import { dueAt, hasWorkNow, runHasEnded, tasksOf } from '../../machines/workflow/state.ts';
-import type { Services } from '../../src/commands/context.ts';
-import { messageOf, SurfError } from '../../src/contract/errors.ts';
-import { RunFiles } from '../../src/home/run-files.ts';
-import { Bell } from '../../src/home/time.ts';
-import { isStored } from '../../src/store/archived.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { messageOf, SurfError } from '../../src/base/errors.ts';
+import { RunFiles } from '../../src/store/run-files.ts';
+import { Wakeup } from '../../src/base/time.ts';
+import { isStored } from '../../src/store/archive-read.ts';
 import { storeTime } from '../../src/store/connection.ts';
 import { commitRun, controlRun, loadRun } from '../../src/store/runs.ts';
 import { matches } from './matches.ts';
 import { beginningOf, cancelRounds } from './rounds.ts';
-import { collectStep, takeStep, type Setting } from './step.ts';
+import { collectStep, takeStep, type StepContext } from './step.ts';
 
 /** A shorter wait is spent in the job: leaving it and coming back would cost more. */
 const SHORT_WAIT_MS = 250;
@@ -30,9 +30,9 @@ export class Driver {
   private clockOffset = 0;
   private isBehind = false;
   private shouldLook = true;
-  private setting!: Setting;
+  private context!: StepContext;
   private readonly files: RunFiles;
-  private readonly changed = new Bell();
+  private readonly changed = new Wakeup();
   private readonly over = new AbortController();
   private readonly underWay = new Set<Promise<void>>();
   /** The latest look at each round, while it is under way. */
@@ -88,7 +88,7 @@ export class Driver {
   private async go(): Promise<void> {
     const [plan, secrets] = await Promise.all([this.files.plan(), this.files.secrets()]);
     const sources: Sources = { plan, read: this.files.read, matches };
-    this.setting = { services: this.services, sources, secrets, signal: this.over.signal };
+    this.context = { services: this.services, sources, secrets, signal: this.over.signal };
     this.clockOffset = (await storeTime(this.services.store)) - Date.now();
     await this.apply({ type: 'recovered' });
 
@@ -125,7 +125,7 @@ export class Driver {
     const { store } = this.services;
     for (; ; await this.reload()) {
       const at = Date.now() + this.clockOffset;
-      const reduction = reduceRun(this.run, { ...event, sources: this.setting.sources, at });
+      const reduction = reduceRun(this.run, { ...event, sources: this.context.sources, at });
       if (!reduction) return;
       const { run, marks, values, areNeeded } = reduction;
       await this.files.write(this.run.valueBytes, values, areNeeded);
@@ -136,7 +136,7 @@ export class Driver {
         marks.some((mark) => mark.number === number && mark.status === 'running');
       for (const strand of run.strands)
         if (strand.task?.status === 'running' && began(strand.task))
-          this.track(takeStep(this.setting, run, strand), strand.task);
+          this.track(takeStep(this.context, run, strand), strand.task);
       if (marks.some(({ status }) => status === 'awaiting')) this.shouldLook = true;
       return;
     }
@@ -151,7 +151,7 @@ export class Driver {
       const which = `${strand.task!.number} ${strand.task!.child}`;
       // One at a time, since collecting a round may write its files.
       const look: Promise<StepEvent | undefined> = Promise.resolve(this.looks.get(which))
-        .then((found) => found ?? collectStep(this.setting, run, strand))
+        .then((found) => found ?? collectStep(this.context, run, strand))
         .finally(() => this.looks.get(which) === look && this.looks.delete(which));
       this.looks.set(which, look);
       this.track(look, strand.task!);
@@ -159,7 +159,7 @@ export class Driver {
   }
 
   private track(work: Promise<StepEvent | undefined>, { node }: Task): void {
-    const { tool } = this.setting.sources.plan.nodes[node] as CommandStep;
+    const { tool } = this.context.sources.plan.nodes[node] as CommandStep;
     const outlast = (): void => {
       this.working.delete(tracked);
       this.changed.ring();

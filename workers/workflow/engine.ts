@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { exchange } from '../../src/client/exchange.ts';
-import type { Services } from '../../src/commands/context.ts';
-import { SurfError } from '../../src/contract/errors.ts';
-import { build, type Caller } from '../../src/contract/wire.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { SurfError } from '../../src/base/errors.ts';
+import { build, type Caller } from '../../src/contract/protocol.ts';
 
 const RETRY_MS = 50;
 

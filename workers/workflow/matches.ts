@@ -1,7 +1,7 @@
 import { createContext, Script } from 'node:vm';
 import { MAX_MATCH_MS } from '../../machines/workflow/limits.ts';
 import { StepFault } from '../../machines/workflow/plan.ts';
-import { messageOf } from '../../src/contract/errors.ts';
+import { messageOf } from '../../src/base/errors.ts';
 
 const script = new Script('new RegExp(pattern).test(text)');
 const context = createContext();

@@ -1,7 +1,7 @@
 import { isObject, type Fields, type Json } from '../../machines/workflow/plan.ts';
 import type { Bound } from '../../machines/workflow/template.ts';
-import { SurfError } from '../../src/contract/errors.ts';
-import { parseJson } from '../../src/contract/lines.ts';
+import { SurfError } from '../../src/base/errors.ts';
+import { parseJson } from '../../src/base/json-lines.ts';
 
 interface Reply {
   /** 0 if there was no answer, and -1 if the request could not even be made. */

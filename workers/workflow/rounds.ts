@@ -7,17 +7,17 @@ import { textOf } from '../../machines/workflow/escape.ts';
 import { isOwnVerb, type Fields, type Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
 import { tasksOf } from '../../machines/workflow/state.ts';
-import type { Services } from '../../src/commands/context.ts';
-import { wasNeverSent } from '../../src/commands/workflows/unsent.ts';
-import { failureOf, messageOf, SurfError } from '../../src/contract/errors.ts';
-import { contextFlagsIn } from '../../src/contract/prompt.ts';
-import type { RoundView } from '../../src/contract/views.ts';
-import { followPointer } from '../../src/store/archived.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { wasNeverSent } from '../../src/engine/workflows/never-sent.ts';
+import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
+import { contextFlagsIn } from '../../src/contract/rounds/prompt.ts';
+import type { RoundView } from '../../src/contract/rounds/views.ts';
+import { followPointer } from '../../src/store/archive-read.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound } from '../../src/store/records.ts';
 import { callCommandLine } from './command-line.ts';
 import { callEngine } from './engine.ts';
-import type { Setting } from './step.ts';
+import type { StepContext } from './step.ts';
 
 const RETRY_MS = 250;
 const isPassing = (code: string): boolean => ['outcome_unknown', 'redis_unavailable'].includes(code);
@@ -34,17 +34,23 @@ async function queuedUnder({ store }: Services, key: string): Promise<string | u
 }
 
 /** It is not cut short by a cancel: the round must be known in order to be cancelled. */
-async function dispatch(setting: Setting, tool: string, given: Fields, label: string, key: string): Promise<string> {
+async function dispatch(
+  context: StepContext,
+  tool: string,
+  given: Fields,
+  label: string,
+  key: string,
+): Promise<string> {
   if (given.context_text === '') throw new SurfError('bad_value', 'The context is empty, so nothing was sent.');
-  const patient = { ...setting, signal: new AbortController().signal };
+  const patient = { ...context, signal: new AbortController().signal };
   if (!isOwnVerb(tool)) {
     const queued = await callCommandLine(patient, tool, given, { key });
-    if (await queuedUnder(setting.services, key)) return (queued as unknown as RoundView).id;
+    if (await queuedUnder(context.services, key)) return (queued as unknown as RoundView).id;
     throw new SurfError('bad_usage', `${tool} queued no round.`);
   }
   const input: Fields = { label, key, ...given };
   if (contextFlagsIn(input).length === 0 && !input.input)
-    return (await callEngine<RoundView>(setting.services, tool, input, setting.sources.plan)).id;
+    return (await callEngine<RoundView>(context.services, tool, input, context.sources.plan)).id;
   // The prompt may be too long for an argument, so it goes in a file.
   const { prompt, ...flags } = input;
   const folder = await mkdtemp(join(tmpdir(), 'surf-step-'));
@@ -55,22 +61,28 @@ async function dispatch(setting: Setting, tool: string, given: Fields, label: st
 }
 
 /** Returns the id of the round or panel. */
-export async function queueRound(setting: Setting, run: Run, task: Task, tool: string, given: Fields): Promise<string> {
+export async function queueRound(
+  context: StepContext,
+  run: Run,
+  task: Task,
+  tool: string,
+  given: Fields,
+): Promise<string> {
   const key = keyOf(run, task);
   // Its files may have changed since it was first queued, which would make it another round under the same key.
-  const earlier = !given.follow_up && (await queuedUnder(setting.services, key));
+  const earlier = !given.follow_up && (await queuedUnder(context.services, key));
   if (earlier) return earlier;
   try {
-    return await dispatch(setting, tool, given, run.label ?? run.id, key);
+    return await dispatch(context, tool, given, run.label ?? run.id, key);
   } catch (error) {
     // A plain failure would let the next attempt send, under a new key, what this one has queued.
-    throw (await queuedUnder(setting.services, key)) ? new SurfError('outcome_unknown', messageOf(error)) : error;
+    throw (await queuedUnder(context.services, key)) ? new SurfError('outcome_unknown', messageOf(error)) : error;
   }
 }
 
 /** Nothing, if the round has not ended. */
-export async function lookAtRound(setting: Setting, { number, child }: Task): Promise<StepEvent | undefined> {
-  const { services, signal } = setting;
+export async function lookAtRound(context: StepContext, { number, child }: Task): Promise<StepEvent | undefined> {
+  const { services, signal } = context;
   for (; !signal.aborted; await sleep(RETRY_MS)) {
     try {
       const {

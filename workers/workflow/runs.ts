@@ -1,8 +1,8 @@
-import type { Services } from '../../src/commands/context.ts';
+import type { Services } from '../../src/engine/services.ts';
 import { startScheduled } from '../../src/commands/workflows/schedules.ts';
 import { hasEnded } from '../../machines/round/state.ts';
-import { Bell } from '../../src/home/time.ts';
-import type { Item } from '../../src/store/news.ts';
+import { Wakeup } from '../../src/base/time.ts';
+import type { EngineEvent } from '../../src/store/event-bus.ts';
 import { serveQueue } from '../../src/store/queues.ts';
 import { enqueueRuns, runQueueName, type RunJob } from '../../src/store/run-queue.ts';
 import { awaitingRuns, dueRuns } from '../../src/store/runs.ts';
@@ -15,7 +15,7 @@ const SAFETY_POLL_MS = 30_000;
 
 /** Gives each of this machine's runs a job when, and only while, it has something to do. One timer serves them all. */
 export class Runs {
-  private readonly changed = new Bell();
+  private readonly changed = new Wakeup();
   private readonly drivers = new Map<string, Driver>();
   /** Those that have a job, which has not begun. */
   private readonly queued = new Set<string>();
@@ -30,7 +30,7 @@ export class Runs {
   constructor(private readonly services: Services) {}
 
   async serveForever(): Promise<never> {
-    const { store, news, machine, settings, log } = this.services;
+    const { store, eventBus, machine, settings, log } = this.services;
     const worker = serveQueue<RunJob, void>(
       store,
       runQueueName(machine),
@@ -40,7 +40,7 @@ export class Runs {
     worker.concurrency = SLOTS;
     worker.on('error', ({ message }) => log.debug(message));
     worker.on('failed', (job, err) => log.error({ ...job?.data, err }, "A workflow's job failed."));
-    news.listen((item) => this.hear(item));
+    eventBus.listen((item) => this.hear(item));
     for (;;) {
       const nextInMs = await this.queueDue().catch((err: unknown) => {
         log.error({ err }, 'Queuing workflow runs failed.');
@@ -50,7 +50,7 @@ export class Runs {
     }
   }
 
-  private hear(item: Item): void {
+  private hear(item: EngineEvent): void {
     if (item.kind === 'resync') {
       this.polledAt = 0;
       for (const driver of this.drivers.values()) driver.hear(Infinity);

@@ -4,17 +4,17 @@ import { fitted } from '../../machines/workflow/input.ts';
 import { MAX_CRASHES } from '../../machines/workflow/limits.ts';
 import { isObject, isOwnVerb, StepFault } from '../../machines/workflow/plan.ts';
 import type { CommandStep, Fields, Json, Node } from '../../machines/workflow/plan.ts';
-import type { Run, Strand } from '../../machines/workflow/record.ts';
+import type { Run, Branch } from '../../machines/workflow/record.ts';
 import { lookupIn } from '../../machines/workflow/scope.ts';
 import { concealed, hasStandIn, holdsSecret, masked, revealed, type Secrets } from '../../machines/workflow/secrets.ts';
 import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
-import type { Services } from '../../src/commands/context.ts';
+import type { Services } from '../../src/engine/services.ts';
 import type { Command } from '../../src/contract/define.ts';
-import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/contract/errors.ts';
+import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/base/errors.ts';
 import { commands } from '../../src/contract/index.ts';
-import { MAX_OUTPUT_BYTES } from '../../src/contract/limits.ts';
-import type { TabBrief } from '../../src/contract/page/targets.ts';
-import { crashWindow } from '../../src/home/crash-window.ts';
+import { MAX_OUTPUT_BYTES } from '../../src/base/limits.ts';
+import type { TabBrief } from '../../src/contract/tabs/index.ts';
+import { crashWindow } from '../../src/base/crash-window.ts';
 import { isTaken } from '../../src/home/outputs.ts';
 import { callCommandLine } from './command-line.ts';
 import { callEngine } from './engine.ts';
@@ -22,7 +22,7 @@ import { asScript, replyTo } from './request.ts';
 import { lookAtRound, queueRound } from './rounds.ts';
 
 /** What every step of one job is taken with. */
-export interface Setting {
+export interface StepContext {
   services: Services;
   sources: Sources;
   secrets: Secrets;
@@ -43,7 +43,7 @@ const aimOf = (input: Fields): Fields =>
   Object.fromEntries(Object.entries(input).filter(([field]) => TARGETS.includes(field) || field === 'profile'));
 const namesTab = (input: Fields): boolean => TARGETS.some((field) => field in input);
 
-function argumentsOf({ sources, secrets }: Setting, step: Step, run: Run, strand: Strand): Fields {
+function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, strand: Branch): Fields {
   const { signatures, folder } = sources.plan;
   const stored = lookupIn(run, strand, sources);
   const lookup: Lookup = (name) => {
@@ -65,7 +65,7 @@ function argumentsOf({ sources, secrets }: Setting, step: Step, run: Run, strand
 }
 
 /** What the run's own flags add to a step. */
-function defaultsOf({ sources: { plan } }: Setting, step: Step, { tabId }: Strand, input: Fields): Fields {
+function defaultsOf({ sources: { plan } }: StepContext, step: Step, { tabId }: Branch, input: Fields): Fields {
   const { fields } = plan.signatures[step.tool]!;
   const { profile, ...named } = plan.target;
   const isAimed =
@@ -88,8 +88,8 @@ function defaultsOf({ sources: { plan } }: Setting, step: Step, { tabId }: Stran
 
 /** A round's `--with-page` means the run's tab, as any browser step does. */
 async function withPageNamed(
-  { services, sources: { plan } }: Setting,
-  { tabId }: Strand,
+  { services, sources: { plan } }: StepContext,
+  { tabId }: Branch,
   input: Fields,
 ): Promise<Fields> {
   if (!input.with_page || input.page_tab || input.session) return input;
@@ -98,7 +98,7 @@ async function withPageNamed(
 }
 
 /** A run may write again what it has written itself, as a loop or a retry does. */
-function assertReplacesNothing({ sources: { plan } }: Setting, { tool }: Step, run: Run, input: Fields): void {
+function assertReplacesNothing({ sources: { plan } }: StepContext, { tool }: Step, run: Run, input: Fields): void {
   const paths = plan.signatures[tool]!.outputs?.flatMap((field) => (input[field] as string | undefined) ?? []);
   const taken = paths?.find((path) => isTaken(path, run.createdAt));
   if (taken) throw alreadyExists(taken);
@@ -114,15 +114,15 @@ function boundOf(tool: string, output: Json, input: Fields): Bound {
   return { value, details: heart && details, text: text === value ? undefined : text };
 }
 
-async function perform(setting: Setting, step: Step, input: Fields, isBranch: boolean): Promise<Bound> {
-  const { services, sources, signal } = setting;
+async function perform(context: StepContext, step: Step, input: Fields, isBranch: boolean): Promise<Bound> {
+  const { services, sources, signal } = context;
   const { tool, route, as, repeatable } = step;
-  if (route === 'caller') return boundOf('', await callCommandLine(setting, tool, input), input);
+  if (route === 'caller') return boundOf('', await callCommandLine(context, tool, input), input);
   const [name, sent] = tool === 'request' ? ['js', asScript(input)] : [tool, input];
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
   const { settings, hidesSecrets } = sources.plan;
-  const caller = { settings, session, hidesSecrets, unlisted: holdsSecret(input, setting.secrets) };
+  const caller = { settings, session, hidesSecrets, unlisted: holdsSecret(input, context.secrets) };
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {
     if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;
@@ -145,7 +145,7 @@ function tabAfter(
   { tool }: Step,
   given: Fields,
   { value, details }: Bound,
-  { tabId }: Strand,
+  { tabId }: Branch,
 ): number | null | undefined {
   const { tab_id, id } = { ...(isObject(details) ? details : isObject(value) && value) } as Fields;
   const told = [tab_id, tool.startsWith('tab.') && id].find((one) => typeof one === 'number');
@@ -169,49 +169,49 @@ const reasonOf = (error: unknown): Failure =>
 
 /** Nothing, if the strand's round has not ended. A spelling then makes of it what it would have after its own wait. */
 export async function collectStep(
-  setting: Setting,
+  context: StepContext,
   run: Run,
-  strand: Strand,
+  strand: Branch,
   crashes = 0,
 ): Promise<StepEvent | undefined> {
   const task = strand.task!;
-  const step = setting.sources.plan.nodes[task.node] as Step;
-  const event = await lookAtRound(setting, task);
+  const step = context.sources.plan.nodes[task.node] as Step;
+  const event = await lookAtRound(context, task);
   if (event?.type !== 'step.finished' || isOwnVerb(step.tool)) return event;
   try {
     // The answer has come, so a deadline that has passed since is no reason to refuse it.
-    const { deadline: _, ...given } = argumentsOf(setting, step, run, strand);
-    const input = { ...defaultsOf(setting, step, strand, given), ...given };
-    const output = await callCommandLine(setting, step.tool, input, { round: task.child });
+    const { deadline: _, ...given } = argumentsOf(context, step, run, strand);
+    const input = { ...defaultsOf(context, step, strand, given), ...given };
+    const output = await callCommandLine(context, step.tool, input, { round: task.child });
     return { ...event, details: undefined, ...boundOf('', output, input) };
   } catch (error) {
     const { code, message } = reasonOf(error);
-    if (OUTAGES.includes(code) && crashes < MAX_CRASHES) return collectStep(setting, run, strand, crashes + 1);
+    if (OUTAGES.includes(code) && crashes < MAX_CRASHES) return collectStep(context, run, strand, crashes + 1);
     return { type: 'step.failed', number: task.number, of: task.child, problem: { code, message }, harm: 'failed' };
   }
 }
 
 /** Takes the strand's step, and says how it went. It never throws. */
-export async function takeStep(setting: Setting, run: Run, strand: Strand): Promise<StepEvent> {
+export async function takeStep(context: StepContext, run: Run, strand: Branch): Promise<StepEvent> {
   const task = strand.task!;
   const { number } = task;
-  const step = setting.sources.plan.nodes[task.node] as Step;
+  const step = context.sources.plan.nodes[task.node] as Step;
   try {
-    const given = argumentsOf(setting, step, run, strand);
-    const input = { ...defaultsOf(setting, step, strand, given), ...given };
-    if (setting.sources.plan.keepsFiles) assertReplacesNothing(setting, step, run, input);
+    const given = argumentsOf(context, step, run, strand);
+    const input = { ...defaultsOf(context, step, strand, given), ...given };
+    if (context.sources.plan.keepsFiles) assertReplacesNothing(context, step, run, input);
     crashWindow('before', 'step');
     if (step.route === 'round') {
-      const asked = await withPageNamed(setting, strand, input);
-      return { type: 'step.queued', number, child: await queueRound(setting, run, task, step.tool, asked) };
+      const asked = await withPageNamed(context, strand, input);
+      return { type: 'step.queued', number, child: await queueRound(context, run, task, step.tool, asked) };
     }
-    const bound = await perform(setting, step, input, strand.parent !== null);
+    const bound = await perform(context, step, input, strand.parent !== null);
     const tabId = tabAfter(step, given, bound, strand);
-    const [value, details, text] = concealed([bound.value, bound.details, bound.text] as Json[], setting.secrets);
+    const [value, details, text] = concealed([bound.value, bound.details, bound.text] as Json[], context.secrets);
     return { type: 'step.finished', number, value: value!, details, text: text as string | undefined, tabId };
   } catch (error) {
     const failure = reasonOf(error);
-    const problem = { code: failure.code, message: concealed(failure.message, setting.secrets) };
+    const problem = { code: failure.code, message: concealed(failure.message, context.secrets) };
     return { type: 'step.failed', number, problem, harm: harmOf(failure, step) };
   }
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { readLines, writeLine } from '../../contract/lines.ts';
-import { CdpClient, type CdpMessage } from '../cdp.ts';
+import { readLines, writeLine } from '../../base/json-lines.ts';
+import { CdpClient, type CdpMessage } from '../links/cdp.ts';
 import type { HubCalls } from './protocol.ts';
 
 /** Longer than the hub needs to start a browser. */

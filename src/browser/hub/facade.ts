@@ -1,4 +1,4 @@
-import type { CdpClient, CdpMessage } from '../cdp.ts';
+import type { CdpClient, CdpMessage } from '../links/cdp.ts';
 
 /** These take the user's focus, or reach beyond the one tab. */
 const refused = new Set([

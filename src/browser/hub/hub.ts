@@ -1,22 +1,22 @@
 import type { Socket } from 'node:net';
-import { closeTarget } from '../close.ts';
-import { failureOf, SurfError } from '../../contract/errors.ts';
-import { readLines, writeLine } from '../../contract/lines.ts';
-import { TimeoutError } from '../../home/time.ts';
+import { closeTarget } from '../links/close-target.ts';
+import { failureOf, SurfError } from '../../base/errors.ts';
+import { readLines, writeLine } from '../../base/json-lines.ts';
+import { TimeoutError } from '../../base/time.ts';
 import type { Logger } from '../../home/log.ts';
-import type { CdpMessage, Payload } from '../cdp.ts';
-import type { Extensions } from '../extension/extensions.ts';
-import type { Link } from '../link.ts';
-import type { BrowserSource } from '../source.ts';
+import type { CdpMessage, Payload } from '../links/cdp.ts';
+import type { Extensions } from '../links/extension/extensions.ts';
+import type { Link } from '../links/link.ts';
+import type { BrowserSource } from '../links/source.ts';
 import type { TrafficFilter } from '../traffic.ts';
-import { focusIn, liveTabs } from './census.ts';
+import { focusIn, liveTabs } from './live-tabs.ts';
 import type { Facade } from './facade.ts';
-import { Front } from './front.ts';
+import { Front } from './operator-access.ts';
 import { MORE_TRAFFIC, type HubCalls } from './protocol.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
 import { TrafficLog } from './traffic-log.ts';
-import { facadeFor, isIntrusion } from './visits.ts';
+import { facadeFor, isIntrusion } from './command-connections.ts';
 import { drain, wake } from './wake.ts';
 
 /** A page that cannot acknowledge a mouse move in this time is hung. */

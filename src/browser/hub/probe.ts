@@ -1,6 +1,6 @@
 import type { OutputOf } from '../../contract/index.ts';
-import type { Link } from '../link.ts';
-import { evaluateApart, withSession, type Send } from '../world.ts';
+import type { Link } from '../links/link.ts';
+import { evaluateApart, withSession, type Send } from '../links/isolated-world.ts';
 import { wake } from './wake.ts';
 
 const MAX_TEXT_CHARS = 200_000;

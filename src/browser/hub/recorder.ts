@@ -1,4 +1,4 @@
-import type { CdpClient, CdpMessage, Payload } from '../cdp.ts';
+import type { CdpClient, CdpMessage, Payload } from '../links/cdp.ts';
 import type { TrafficEvent } from '../traffic.ts';
 import { contentOf, inflated, type Content } from './outgoing.ts';
 import type { TrafficLog } from './traffic-log.ts';

@@ -1,6 +1,6 @@
-import { closeTarget } from '../close.ts';
-import type { Link } from '../link.ts';
-import type { BrowserSource } from '../source.ts';
+import { closeTarget } from '../links/close-target.ts';
+import type { Link } from '../links/link.ts';
+import type { BrowserSource } from '../links/source.ts';
 
 /** Where our lasting tab ids are kept. */
 export interface TabRegistry {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../contract/errors.ts';
-import type { CdpClient } from '../cdp.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { CdpClient } from '../links/cdp.ts';
 
 const RETRY_MS = 20;
 

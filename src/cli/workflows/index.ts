@@ -1,11 +1,11 @@
-import { exitCodes } from '../../contract/errors.ts';
+import { exitCodes } from '../../base/errors.ts';
 import type { CommandName, InputOf, UpdateOf } from '../../contract/index.ts';
 import type { RunChange } from '../../contract/workflows/views.ts';
-import type { LibraryCommand } from '../../local/workflows/library.ts';
+import type { LibraryCommand } from '../../workflows/library.ts';
 import { assertWritable, readArgument } from '../inputs.ts';
 import type { Invocation } from '../invocation.ts';
 import { waitingText } from '../render.ts';
-import { reportFailure } from '../report.ts';
+import { reportFailure } from '../report-failure.ts';
 import { STANDARD_STREAM } from '../streams.ts';
 import { inert, isTerminal, print, printExact, printJson, say, showStatus } from '../terminal.ts';
 import { withStdinAsContext, type TakePiped } from './piped.ts';
@@ -109,7 +109,7 @@ export async function runWorkflowCommand(
   if (name === 'workflow.watch') return watch(input, invocation);
   if (!/^(playbook\..*|workflow\.(list|info|validate|schema|trust))$/.test(name))
     return show(name, await client.call(name, input, { signal }), invocation);
-  const { consult } = await import('../../local/workflows/index.ts');
+  const { consult } = await import('../../workflows/index.ts');
   const output = consult(name as LibraryCommand, input, process.cwd(), client.paths.home, (words) =>
     client.warn(words),
   );

@@ -1,6 +1,6 @@
 import type { InputOf } from '../../contract/index.ts';
 import type { Prepared } from '../../contract/workflows/runs.ts';
-import { assertNoSecretText } from '../../home/secret-files.ts';
+import { assertNoSecretText } from '../../base/secrets/check.ts';
 import type { takePiped } from '../piped.ts';
 import { STANDARD_STREAM } from '../streams.ts';
 import { say } from '../terminal.ts';

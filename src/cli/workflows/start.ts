@@ -1,6 +1,6 @@
 import { runIdOf } from '../../contract/ids.ts';
 import type { InputOf, OutputOf, UpdateOf } from '../../contract/index.ts';
-import { mintRoundId } from '../../contract/prompt.ts';
+import { mintRoundId } from '../../contract/rounds/prompt.ts';
 import type { Prepared } from '../../contract/workflows/runs.ts';
 import type { RunResult } from '../../contract/workflows/views.ts';
 import type { Invocation } from '../invocation.ts';
@@ -13,7 +13,7 @@ export async function startRun(
   invocation: Invocation,
   amend: (plan: Prepared['plan']) => Promise<Prepared['plan']>,
 ): Promise<OutputOf<'do'>> {
-  const { prepareGiven } = await import('../../local/workflows/index.ts');
+  const { prepareGiven } = await import('../../workflows/index.ts');
   const input = { ...given, folder: process.cwd() };
   const { client } = invocation;
   const { rehearsal, ...prepared } = await prepareGiven(name, input, client.paths.home, (words) => client.warn(words));

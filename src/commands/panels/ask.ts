@@ -1,15 +1,15 @@
 import { countedIn, endOf, stepOf } from '../../../machines/round/panel.ts';
-import { mintRoundId } from '../../contract/prompt.ts';
-import { writeOutput } from '../../home/files.ts';
+import { mintRoundId } from '../../contract/rounds/prompt.ts';
+import { writeOutput } from '../../base/files.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { ATTACH_WINDOW_MS, latestTwinOf, type Twin } from '../../store/create.ts';
 import { findPanel, loadPanel } from '../../store/panels.ts';
 import { findRound, isCollected, loadRound } from '../../store/records.ts';
-import { withFilesCopied } from '../asking/attachments.ts';
-import type { Handler } from '../context.ts';
-import { assertDispatchable, assertQueued, create } from '../asking/dispatch.ts';
-import { planPanel } from './plan.ts';
-import { viewPanel } from './view.ts';
+import { withFilesCopied } from '../../engine/rounds/attachments.ts';
+import type { Handler } from '../../engine/services.ts';
+import { assertDispatchable, assertQueued, create } from '../../engine/rounds/create.ts';
+import { planPanel } from '../../engine/panels/plan.ts';
+import { viewPanel } from '../../engine/panels/view.ts';
 
 /** A round's rule for attaching, applied to the whole of the last panel that asked the same. */
 async function twinOf(store: Store, fingerprint: string): Promise<Twin | undefined> {

@@ -1,10 +1,10 @@
 import { endOf, isOpen, roundsOf, stepOf } from '../../../machines/round/panel.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import { loadPanel } from '../../store/panels.ts';
-import type { Handler } from '../context.ts';
-import { apply, assertIdOrFilter } from '../rounds/decide.ts';
-import { storeJudge } from './judge.ts';
-import { viewPanel } from './view.ts';
+import type { Handler } from '../../engine/services.ts';
+import { apply, assertIdOrFilter } from '../rounds/control.ts';
+import { storeJudge } from '../../engine/panels/judge.ts';
+import { viewPanel } from '../../engine/panels/view.ts';
 
 /** On a panel that has its quorum, this stops the members that are still at work. */
 export const cancelPanel: Handler<'panel.cancel'> = async ({ id = '', dry_run, ...filter }, call) => {

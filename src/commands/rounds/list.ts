@@ -2,18 +2,18 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
 import { hasEnded, stateOf } from '../../../machines/round/state.ts';
-import { writeOutput } from '../../home/files.ts';
+import { writeOutput } from '../../base/files.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
 import { cursorIn, cursorText } from '../../store/listing.ts';
 import { findRound, findRounds, readText } from '../../store/records.ts';
 import { countCodes, countRounds } from '../../store/statistics.ts';
-import type { Handler } from '../context.ts';
-import { profilesForRound } from '../asking/profile-choice.ts';
-import { profileNamesIn } from '../asking/request.ts';
-import { looks } from '../waiting.ts';
-import { selectRounds } from './select.ts';
-import { viewRounds } from './view.ts';
+import type { Handler } from '../../engine/services.ts';
+import { profilesForRound } from '../../engine/rounds/profile-choice.ts';
+import { profileNamesIn } from '../../engine/rounds/plan.ts';
+import { looks } from '../../engine/waiting.ts';
+import { selectRounds } from '../../engine/rounds/select.ts';
+import { viewRounds } from '../../engine/rounds/view.ts';
 
 type Counts = Record<string, number>;
 
@@ -74,7 +74,7 @@ export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output
 export const saveAnswers: Handler<'rounds.save'> = async ({ ids, output_dir }, call) => {
   const open = new Set(ids);
   const unseen = new Set(ids);
-  using _ = call.news.listen((item) => {
+  using _ = call.eventBus.listen((item) => {
     if (item.kind === 'resync') open.forEach((id) => unseen.add(id));
     if (item.kind === 'change' && hasEnded(item.change.state) && open.has(item.id)) unseen.add(item.id);
   });

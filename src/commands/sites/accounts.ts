@@ -1,16 +1,16 @@
 import { accountOf } from '../../../machines/round/state.ts';
-import { DEFAULT_PROVIDER } from '../../contract/limits.ts';
-import type { AccountView } from '../../contract/views.ts';
+import { DEFAULT_PROVIDER } from '../../base/limits.ts';
+import type { AccountView } from '../../contract/rounds/views.ts';
 import { findDisplay } from '../../home/programs.ts';
 import { providerNamed, providerNames } from '../../providers/index.ts';
 import { hasRoundsAt, isPaused, readAccount, setPaused, slotsTaken } from '../../store/accounts.ts';
 import type { Store } from '../../store/connection.ts';
-import { readMachines } from '../../store/fleet.ts';
-import { noteLogin } from '../../store/logins.ts';
+import { readMachines } from '../../store/machines.ts';
+import { noteLogin } from '../../store/same-login.ts';
 import { registerSignInTab } from '../../store/tabs.ts';
-import type { Handler } from '../context.ts';
-import { holdOn } from './holds.ts';
-import { assertKnown, ownProfile } from '../asking/profile-choice.ts';
+import type { Handler } from '../../engine/services.ts';
+import { holdOn } from '../../engine/sites/holds.ts';
+import { assertKnown, ownProfile } from '../../engine/rounds/profile-choice.ts';
 
 type Account = Pick<AccountView, 'account' | 'profile' | 'provider'>;
 

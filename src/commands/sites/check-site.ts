@@ -3,19 +3,19 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Round } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
-import type { AgentCaller } from '../../browser/hub/visitor.ts';
-import type { Checkup, Look } from '../../browser/page/types.ts';
-import type { Check } from '../../contract/engine.ts';
-import { SurfError } from '../../contract/errors.ts';
-import { writeWhole } from '../../home/files.ts';
-import { decodeLoosely } from '../../home/text.ts';
+import type { AgentCaller } from '../../browser/hub/page-agent.ts';
+import type { Checkup, PageSnapshot } from '../../browser/injected/chat/types.ts';
+import type { Check } from '../../contract/engine/index.ts';
+import { SurfError } from '../../base/errors.ts';
+import { writeWhole } from '../../base/files.ts';
+import { decodeLoosely } from '../../base/text.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { loadRound } from '../../store/records.ts';
-import type { Handler } from '../context.ts';
-import { readEvidence } from '../files/receipt.ts';
-import { answerChecks, hookChecks, pageCheck } from './hook-checks.ts';
-import { onlyProfile } from '../tabs/open-tabs.ts';
-import { awaited, inTab, SAVING_MS, type Visit } from './visit.ts';
+import type { Handler } from '../../engine/services.ts';
+import { readEvidence } from '../../engine/output/receipt.ts';
+import { answerChecks, hookChecks, pageCheck } from '../../engine/sites/selector-checks.ts';
+import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
+import { awaited, inTab, SAVING_MS, type Visit } from '../../engine/sites/background-tab.ts';
 
 /** Drafts are the account's. A round that comes upon this one knows it by its form, and drops it. */
 const PROBE = '<<<SURF_DOCTOR:nothing-is-sent>>>';
@@ -23,8 +23,12 @@ const CONVERSATION_HOOKS = ['userText', 'answer', 'finished', 'copy'] as const;
 /** If a round met one of these and every hook now holds, an override has mended it. */
 const MENDED_BY_SELECTORS = /^(layout_changed|submitted_no_response_proof)|no send button/;
 
-function arrive({ call, provider }: Visit, agent: AgentCaller, isReady: (look: Look) => boolean): Promise<Look> {
-  const isSettled = (look: Look): boolean => isReady(look) || !pageCheck(provider, look).ok;
+function arrive(
+  { call, provider }: Visit,
+  agent: AgentCaller,
+  isReady: (look: PageSnapshot) => boolean,
+): Promise<PageSnapshot> {
+  const isSettled = (look: PageSnapshot): boolean => isReady(look) || !pageCheck(provider, look).ok;
   return awaited(call, 1, () => agent('look'), isSettled);
 }
 

@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import { accountOf } from '../../../machines/round/state.ts';
-import type { AgentCaller } from '../../browser/hub/visitor.ts';
-import { PickerError, pickingBy, type Picking } from '../../browser/picking.ts';
-import { SurfError } from '../../contract/errors.ts';
+import type { AgentCaller } from '../../browser/hub/page-agent.ts';
+import { PickerError, pickingBy, type Picking } from '../../browser/model-picker.ts';
+import { SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
-import { DEFAULT_PROVIDER } from '../../contract/limits.ts';
+import { DEFAULT_PROVIDER } from '../../base/limits.ts';
 import { providerNamed } from '../../providers/index.ts';
-import { displacedChoice, noteDisplaced } from '../../store/choices.ts';
+import { displacedChoice, noteDisplaced } from '../../store/model-choices.ts';
 import { storeTime } from '../../store/connection.ts';
-import { assertAble } from '../asking/abilities.ts';
-import type { Call, Handler } from '../context.ts';
-import { onlyProfile } from '../tabs/open-tabs.ts';
-import { awaited, inTab, SAVING_MS, type Visit } from './visit.ts';
+import { assertAble } from '../../engine/rounds/abilities.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
+import { awaited, inTab, SAVING_MS, type Visit } from '../../engine/sites/background-tab.ts';
 
 async function awaitPicker({ call, provider }: Visit, agent: AgentCaller): Promise<void> {
   async function hasPicker(): Promise<boolean> {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { failureOf, misuse, SurfError } from '../../contract/errors.ts';
+import { failureOf, misuse, SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import {
   bindingFile,
@@ -12,8 +12,8 @@ import {
 } from '../../home/projects.ts';
 import { providerAt } from '../../providers/index.ts';
 import { stopKeeping } from '../../store/tabs.ts';
-import type { Call, Handler } from '../context.ts';
-import { chooseTab, providerOfTab } from './tab-choice.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { chooseTab, providerOfTab } from '../../engine/tabs/choose.ts';
 
 type Project = OutputOf<'bind'>['projects'][number];
 

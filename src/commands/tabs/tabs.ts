@@ -1,51 +1,111 @@
-import { SurfError } from '../../contract/errors.ts';
-import { localProfileNames } from '../../home/profiles.ts';
-import { findRound, loadRound } from '../../store/records.ts';
-import { findTab, type TabEntry } from '../../store/tabs.ts';
-import type { Call, Handler } from '../context.ts';
-import { openTabs, tabWithId } from './open-tabs.ts';
+import type { ExtensionLink } from '../../browser/links/extension/link.ts';
+import type { Link } from '../../browser/links/link.ts';
+import { SurfError } from '../../base/errors.ts';
+import type { TargetInput } from '../../contract/page/define.ts';
+import type { TabBrief } from '../../contract/tabs/index.ts';
+import { redactUrl } from '../../base/secrets/redact.ts';
+import { bindings } from '../../store/sessions.ts';
+import type { Call, Handlers } from '../../engine/services.ts';
+import * as open from '../../engine/tabs/open-tabs.ts';
+import { bindingTo, CURRENT } from '../../engine/tabs/binding.ts';
+import { assertExpected, assertNoRound, resolveTab, type Target } from '../../engine/tabs/resolve.ts';
+import { viewBinding, viewBindings } from './sessions.ts';
+import { closeTab, tabsOfWindow } from './windows.ts';
 
-async function localTab(call: Call, tabId: number): Promise<TabEntry> {
-  const tab = await findTab(call.store, tabId);
-  if (!tab) throw new SurfError('tab_unavailable', `Tab ${tabId} is not open.`);
-  if (localProfileNames(call).includes(tab.profile)) return tab;
-  throw new SurfError('tab_unavailable', `Tab ${tabId} is in the profile ${tab.profile}, on another machine.`, {
-    hint: "Use that machine's dashboard or command line. See: surf profiles",
-  });
+type Named = TargetInput & { id?: string };
+
+const brief = ({ id, url, title }: Target): TabBrief => ({ tab_id: id, url: redactUrl(url), title: redactUrl(title) });
+
+function tabNamed(call: Call, { id, ...flags }: Named): Promise<Target> {
+  if (id === undefined) return resolveTab(call, flags);
+  const { profile, expect_url, expect_title } = flags;
+  return resolveTab(call, { profile, expect_url, expect_title, tab: /^\d{1,15}$/.test(id) ? `id:${id}` : id });
 }
 
-/** A person's input beside a round's own could send a prompt twice, so only a tab that waits for them takes any. */
-async function assertTakesInput(call: Call, tabId: number): Promise<void> {
-  const { roundId } = await localTab(call, tabId);
-  const round = roundId === null ? undefined : (await findRound(call.store, roundId))?.round;
-  if (roundId === null || round?.step === 'needsHuman') return;
-  throw new SurfError('tab_unavailable', `Tab ${tabId} is not waiting for a person: round ${roundId} has it.`, {
-    hint: `See: surf status ${roundId}`,
-  });
+function extensionOf(link: Link): ExtensionLink {
+  if ('ask' in link) return link as ExtensionLink;
+  throw new SurfError('extension_required', "A debugging port has no way to group or move a browser's tabs.");
 }
 
-export const showTab: Handler<'tab.show'> = async ({ id }, call) => {
-  const round = /^\d{1,15}$/.test(id) ? undefined : (await loadRound(call.store, id)).round;
-  if (round && !round.holdsTab)
-    throw new SurfError('tab_unavailable', `Round ${id} has no tab open.`, { hint: `See: surf status ${id}` });
-  if (!round && !(await findTab(call.store, Number(id)))) {
-    const tab = tabWithId(await openTabs(call, undefined), Number(id));
-    await tab?.link.cdp.call('Target.activateTarget', { targetId: tab.targetId });
-    if (tab) return { tab_id: tab.id };
+async function regroup(call: Call, input: Named, group: { title?: string; color?: string }): Promise<TabBrief> {
+  const tab = await tabNamed(call, input);
+  await assertNoRound(call, tab);
+  await extensionOf(tab.link).ask('Surf.setGroup', { targetId: tab.targetId, ...group });
+  return brief(tab);
+}
+
+async function toClose(call: Call, input: Named & { all: boolean }): Promise<open.OpenTab[]> {
+  const { id, tab, tab_id, session, window_id, all, profile } = input;
+  const match = id ?? tab;
+  // The tab that the person has in front is never closed for want of another.
+  const isNamed =
+    match ?? tab_id ?? session ?? window_id ?? call.session ?? (await bindings(call, 'sessions').get(CURRENT));
+  if (all ? match === undefined : isNamed === undefined)
+    throw new SurfError('bad_usage', 'Name the tab to close.', { hint: 'See: surf tab.list' });
+  if (!all) {
+    const one = await tabNamed(call, input);
+    return [open.requireTab(await open.openTabs(call, one.profile), one.id)];
   }
-  const { tabId } = await localTab(call, round?.tabId ?? Number(id));
-  await call.hub.front.show(tabId);
-  return { tab_id: tabId };
-};
+  const tabs = open.tabsMatching(await open.openTabs(call, profile), match!);
+  if (tabs.length === 0) throw new SurfError('tab_gone', `No open tab matches "${match}".`);
+  for (const one of tabs) assertExpected(one, input);
+  return tabs;
+}
 
-export const viewTab: Handler<'tab.view'> = async ({ tab_id }, call) => {
-  await assertTakesInput(call as Call, tab_id);
-  await call.hub.front.view(tab_id, call.update, call.signal);
-  return {};
-};
+export const tabHandlers: Handlers = {
+  'tab.current': async (input, call) => brief(await tabNamed(call, input)),
 
-export const tabInput: Handler<'tab.input'> = async ({ tab_id, events }, call) => {
-  await assertTakesInput(call, tab_id);
-  await call.hub.front.act(tab_id, events);
-  return {};
+  async 'tab.switch'(input, call) {
+    const tab = await tabNamed(call, input);
+    // It is closed with its round.
+    if (tab.owner) throw open.busy(tab.id, tab.owner);
+    const [sessions, name] = [bindings(call, 'sessions'), input.session ?? call.session ?? CURRENT];
+    if ((await sessions.get(name))?.targetId !== tab.targetId) await sessions.set(name, bindingTo(tab, false));
+    if (input.activate) await tab.link.cdp.call('Target.activateTarget', { targetId: tab.targetId });
+    return brief(tab);
+  },
+
+  async 'tab.activate'(input, call) {
+    const tab = await tabNamed(call, input);
+    await tab.link.cdp.call('Target.activateTarget', { targetId: tab.targetId });
+    return brief(tab);
+  },
+
+  async 'tab.close'(input, call) {
+    const tabs = await toClose(call, input);
+    for (const tab of tabs) await assertNoRound(call, tab);
+    for (const tab of tabs) await closeTab(call, tab);
+    return { ...(await open.describeTab(call, tabs[0]!)), closed: tabs.map(({ id }) => id) };
+  },
+
+  async 'tab.move'(input, call) {
+    const tab = await tabNamed(call, input);
+    await assertNoRound(call, tab);
+    const extension = extensionOf(tab.link);
+    await tabsOfWindow(call, input.to_window, tab.profile);
+    await extension.ask('Surf.moveTab', { targetId: tab.targetId, windowId: input.to_window });
+    return brief(tab);
+  },
+
+  async 'tab.name'(input, call) {
+    const tab = await resolveTab(call, input);
+    if (tab.owner) throw open.busy(tab.id, tab.owner);
+    const bound = bindingTo(tab, false);
+    await bindings(call, 'tab-names').set(input.name, bound);
+    return viewBinding(call, input.name, bound);
+  },
+
+  async 'tab.unname'({ name }, call) {
+    if (await bindings(call, 'tab-names').remove(name)) return { name };
+    throw new SurfError('tab_gone', `No tab is named ${name}.`, { hint: 'See: surf tab.named' });
+  },
+
+  'tab.named': async (_, call) => ({ tabs: await viewBindings(call, 'tab-names') }),
+
+  'tab.group': (input, call) => regroup(call, input, { title: input.name ?? '', color: input.color }),
+  'tab.ungroup': (input, call) => regroup(call, input, {}),
+
+  async 'tab.groups'({ profile }, call) {
+    return extensionOf(await call.hub.browserOf(await open.onlyProfile(call, profile)).link()).ask('Surf.groups', {});
+  },
 };

@@ -1,5 +1,5 @@
-import { result, runs, show, status, watch } from './collect.ts';
-import { cancel, resume } from './decide.ts';
+import { result, runs, show, status, watch } from './result.ts';
+import { cancel, resume } from './control.ts';
 import { schedules, unschedule } from './schedules.ts';
 import { start, use } from './start.ts';
 

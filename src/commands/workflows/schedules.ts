@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { essenceOf, type Plan } from '../../../machines/workflow/plan.ts';
 import { hasStandIn, revealed, type Secrets } from '../../../machines/workflow/secrets.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
 import { scheduleView, type ScheduleView } from '../../contract/workflows/views.ts';
-import { sha256 } from '../../home/files.ts';
-import { RunFiles } from '../../home/run-files.ts';
+import { sha256 } from '../../base/files.ts';
+import { RunFiles } from '../../store/run-files.ts';
 import { listSchedules, putSchedule, removeSchedule } from '../../store/run-queue.ts';
-import type { Call, Handler, Services } from '../context.ts';
-import { storeRun } from './create.ts';
+import type { Call, Handler, Services } from '../../engine/services.ts';
+import { storeRun } from '../../engine/workflows/create.ts';
 
 const filesOf = ({ paths }: Services, name: string): RunFiles =>
   new RunFiles(paths, `schedule-${sha256(name).slice(0, 24)}`);

@@ -4,19 +4,19 @@ import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { essenceOf, RUN_VERSION, type Json, type Plan } from '../../../machines/workflow/plan.ts';
 import { revealed } from '../../../machines/workflow/secrets.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
-import { mintRoundId } from '../../contract/prompt.ts';
+import { mintRoundId } from '../../contract/rounds/prompt.ts';
 import type { Prepared, RunInput } from '../../contract/workflows/runs.ts';
-import { sha256 } from '../../home/files.ts';
+import { sha256 } from '../../base/files.ts';
 import type { Paths } from '../../home/paths.ts';
 import { settingTable } from '../../home/settings.ts';
 import { loadRun } from '../../store/runs.ts';
-import type { Call, Handler } from '../context.ts';
-import { assertStoreIsSafe, reusedRequestId } from '../asking/dispatch.ts';
-import { storeRun } from './create.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { assertStoreIsSafe, reusedRequestId } from '../../engine/rounds/create.ts';
+import { storeRun } from '../../engine/workflows/create.ts';
 import { schedule } from './schedules.ts';
-import { viewRun } from './view.ts';
+import { viewRun } from '../../engine/workflows/view.ts';
 
 /** Keyed by a file of the home's, so that a password cannot be guessed from what is in Redis. */
 function digest({ runs }: Paths, value: unknown): string {

@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { path, text } from '../../contract/define.ts';
-import { misuse } from '../../contract/errors.ts';
+import { misuse } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { MAX_WATCH_MS } from '../../contract/inspect-limits.ts';
+import { MAX_WATCH_MS } from '../../contract/page/inspect-limits.ts';
 import { ms, withTarget } from '../../contract/page/define.ts';
-import { defineSpelling, type Spelling } from '../spelling.ts';
+import { defineCompatCommand, type CompatCommand } from '../compat-command.ts';
 
 const { filter, body, ws } = commands.network.input.shape;
 const { port, headless } = commands.cdp.input.shape;
 
-export const inspectSpellings: Spelling[] = [
-  defineSpelling({
+export const inspectSpellings: CompatCommand[] = [
+  defineCompatCommand({
     name: 'net',
     summary: "Watch a tab's requests for a while: `network --duration`.",
     example: 'surf net --tab github --dur 2000 --filter /api',
@@ -23,7 +23,7 @@ export const inspectSpellings: Spelling[] = [
     }),
     run: ({ dur, ...input }, host) => host.run('network', { ...input, duration: dur }),
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'emulate',
     summary: 'Give a page a size, as `emulate.viewport` does, or make it believe that it has the focus.',
     example: 'surf emulate 390 844 mobile',
@@ -41,14 +41,14 @@ export const inspectSpellings: Spelling[] = [
       return host.report({ focus: true }, 'The page believes that it has the focus, until: surf release');
     },
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'extreload',
     summary: 'Update and reload the extension: `extension.reload`.',
     example: 'surf extreload',
     input: commands['extension.reload'].input,
     run: (input, host) => host.run('extension.reload', input),
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'start',
     summary: 'Start the engine or, with a flag, the managed browser: `up`, `cdp start`.',
     example: 'surf start --headless',
@@ -56,7 +56,7 @@ export const inspectSpellings: Spelling[] = [
     run: (input, host) =>
       input.headless || input.port !== undefined ? host.run('cdp', { action: 'start', ...input }) : host.run('up', {}),
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'stop',
     summary: 'Stop the engine and the managed browser: `down --browser`.',
     example: 'surf stop',

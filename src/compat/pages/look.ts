@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { toggle } from '../../contract/define.ts';
 import { commands } from '../../contract/index.ts';
 import { whole } from '../../contract/page/define.ts';
-import { defineSpelling, type Spelling } from '../spelling.ts';
+import { defineCompatCommand, type CompatCommand } from '../compat-command.ts';
 
 const { read, screenshot } = commands;
 
-export const lookSpellings: Spelling[] = [
-  defineSpelling({
+export const lookSpellings: CompatCommand[] = [
+  defineCompatCommand({
     name: 'snapshot',
     summary: 'Read the whole page: `read --all`.',
     example: 'surf snapshot --interactive --max-nodes 80',
@@ -15,7 +15,7 @@ export const lookSpellings: Spelling[] = [
     input: read.input.omit({ all: true, text: true }).extend({ interactive: toggle('Leave out the text') }),
     run: ({ interactive, ...input }, host) => host.run('read', { ...input, all: true, text: !interactive }),
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'text',
     summary: "Print a page's text or markup: `page.text` or `page.html`.",
     example: 'surf text --format html',
@@ -25,7 +25,7 @@ export const lookSpellings: Spelling[] = [
     }),
     run: ({ format, ...input }, host) => host.run(format === 'html' ? 'page.html' : 'page.text', input),
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'get-dom',
     summary: "Print a page's markup: `page.html`.",
     example: 'surf get-dom --selector "main" --max-chars 4000',
@@ -35,7 +35,7 @@ export const lookSpellings: Spelling[] = [
     run: ({ max_chars, ...input }, host) =>
       host.run('page.html', { ...input, max_bytes: max_chars ?? input.max_bytes }),
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'shot',
     summary: 'Take a screenshot that is small enough for a model.',
     example: 'surf shot out.png --tab example.com --max 800 --format jpeg',

@@ -1,15 +1,15 @@
 import { z } from 'zod';
 import { text } from '../../contract/define.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { defineSpelling, type Spelling } from '../spelling.ts';
+import { defineCompatCommand, type CompatCommand } from '../compat-command.ts';
 
 const LOAD_MS = 8000;
 /** A smaller number is a place in the list, from 1. A browser's own ids are far larger. */
 const MAX_PLACE = 999;
 
-export const targetSpellings: Spelling[] = [
-  defineSpelling({
+export const targetSpellings: CompatCommand[] = [
+  defineCompatCommand({
     name: 'open',
     summary: 'Open a tab in the background, and wait for it to load.',
     example: 'surf open https://example.com',
@@ -26,7 +26,7 @@ export const targetSpellings: Spelling[] = [
       return host.report({ id, url, loaded }, `Created tab ${id}: ${url}${loaded ? '' : ' (still loading)'}`);
     },
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'tab-switch',
     summary: 'Make a tab the one that your commands use.',
     example: 'surf tab-switch 2',
@@ -40,14 +40,14 @@ export const targetSpellings: Spelling[] = [
       return host.run('tab.switch', { id });
     },
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'tab-cleanup',
     summary: "Close surf's own idle tabs, and no others.",
     example: 'surf tab-cleanup',
     input: z.strictObject({}),
     run: (_, host) => host.run('reap', {}),
   }),
-  defineSpelling({
+  defineCompatCommand({
     name: 'mouse-click',
     summary: 'Click a point of the viewport.',
     example: 'surf mouse-click 400 300',

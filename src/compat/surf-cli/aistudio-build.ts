@@ -2,10 +2,10 @@ import { cp, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { duration, path, toggle } from '../../contract/define.ts';
-import { messageOf, SurfError } from '../../contract/errors.ts';
+import { messageOf, SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { unpackZip } from '../../home/zips.ts';
-import { defineSpelling } from '../spelling.ts';
+import { unpackZip } from '../../base/zip.ts';
+import { defineCompatCommand } from '../compat-command.ts';
 import { lock } from './sites.ts';
 
 /** By way of an empty folder, since copying, unlike unpacking, writes through no link that `folder` may have. */
@@ -23,7 +23,7 @@ async function extract(zip: string, folder: string): Promise<void> {
   }
 }
 
-export const aistudioBuild = defineSpelling({
+export const aistudioBuild = defineCompatCommand({
   name: 'aistudio.build',
   summary: "Have AI Studio's App Builder make an app, and save its zip in this folder.",
   example: 'surf aistudio.build "crm dashboard" --output ./out',

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { toggle } from '../../contract/define.ts';
-import { failureOf, SurfError } from '../../contract/errors.ts';
+import { failureOf, SurfError } from '../../base/errors.ts';
 import { grokAt } from '../grok.ts';
-import type { Host, Spelling } from '../spelling.ts';
+import type { Host, CompatCommand } from '../compat-command.ts';
 
 const flags = z.object({
   validate: toggle("Instead, check the site's page and list its models; sends nothing"),
@@ -24,7 +24,7 @@ async function validate(provider: string, profile: string | undefined, host: Hos
 }
 
 /** The spelling that asks Grok, which with `--validate` asks nothing. */
-export function withValidation(grok: Spelling): Spelling {
+export function withValidation(grok: CompatCommand): CompatCommand {
   return {
     ...grok,
     input: grok.input.extend(flags.shape),

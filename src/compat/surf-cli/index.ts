@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
+import { defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
 import { aistudioBuild } from './aistudio-build.ts';
 import { lock, sites } from './sites.ts';
 
 /** The same command under another name, so that it has each flag that ours gains. */
-function renamed(ours: 'ask' | 'follow' | 'result', name: string, example: string): Spelling {
+function renamed(ours: 'ask' | 'follow' | 'result', name: string, example: string): CompatCommand {
   const { summary, positionals, input } = commands[ours];
-  return defineSpelling({
+  return defineCompatCommand({
     name,
     summary,
     example,
@@ -26,11 +26,11 @@ async function newestId({ client, interrupted }: Host): Promise<string> {
   return newest.id;
 }
 
-export const surfCli: Spelling[] = [
+export const surfCli: CompatCommand[] = [
   ...sites,
   aistudioBuild,
   renamed('ask', 'oracle ask', 'surf oracle ask "Review this" --files "src/**/*.ts" --detach --json'),
-  defineSpelling({
+  defineCompatCommand({
     name: 'oracle status',
     summary: 'Show a stored round or, with no id, the newest.',
     example: 'surf oracle status ID --json',

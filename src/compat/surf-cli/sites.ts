@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { duration, inputFile, path, toggle } from '../../contract/define.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import { commands, type InputOf } from '../../contract/index.ts';
 import { grokAt } from '../grok.ts';
-import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
+import { defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
 import { withValidation } from './grok-validate.ts';
 
 type Asked = InputOf<'ask'>;
@@ -20,8 +20,8 @@ function site<Own extends z.ZodRawShape>(
   example: string,
   own: Own = {} as Own,
   translate: (given: Asked & z.output<z.ZodObject<Own>>, host: Host) => Asked | Promise<Asked> = (given) => given,
-): Spelling {
-  return defineSpelling({
+): CompatCommand {
+  return defineCompatCommand({
     name,
     summary: `Put a prompt to ${title} and print the answer.`,
     example: `surf ${name} ${example}`,
@@ -72,7 +72,7 @@ const perplexity = site(
   ({ mode, ...given }) => ({ ...given, research: mode === 'research' ? 'deep' : given.research }),
 );
 
-export const sites: Spelling[] = [
+export const sites: CompatCommand[] = [
   site('chatgpt', 'ChatGPT', '"summarize" --with-page'),
   site('claude', 'Claude', '"review this" --file design.md'),
   gemini,

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { duration, path, text, toggle } from '../../contract/define.ts';
-import type { RoundView } from '../../contract/views.ts';
-import { defineSpelling, type Host } from '../spelling.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import { defineCompatCommand, type Host } from '../compat-command.ts';
 import { refusal, vendor } from './question.ts';
 import { dispatch, sendFlags, timeoutMs, withSessionTier } from './send.ts';
 import { latestOf, sessionView, throwIfFailed } from './session.ts';
@@ -41,7 +41,7 @@ async function saveZips(sessionId: string, round: Partial<RoundView>, flags: Zip
   return exit;
 }
 
-export const code = defineSpelling({
+export const code = defineCompatCommand({
   name: 'web-ai code',
   summary: 'Have a small project built, and save its zip.',
   example: 'surf web-ai code --prompt "Create a Flask hello-world MVP." --output-zip result.zip',
@@ -66,7 +66,7 @@ async function openConversation({ client, interrupted }: Host): Promise<number> 
   return meant[0]!.id;
 }
 
-export const codeExtract = defineSpelling({
+export const codeExtract = defineCompatCommand({
   name: 'web-ai code-extract',
   summary: "Save a conversation's zips again; never sends.",
   example: 'surf web-ai code-extract --session ID --output-zip result.zip',

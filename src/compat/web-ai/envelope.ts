@@ -1,5 +1,5 @@
-import { exitCodes, type ErrorCode, type Failure } from '../../contract/errors.ts';
-import type { Manner } from '../spelling.ts';
+import { exitCodes, type ErrorCode, type Failure } from '../../base/errors.ts';
+import type { Manner } from '../compat-command.ts';
 
 /** The manual's codes, each with its stage and those of ours that it stands for. */
 const catalogue: [errorCode: string, stage: string, ours: ErrorCode[]][] = [

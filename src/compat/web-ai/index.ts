@@ -1,5 +1,5 @@
-import { failureOf, SurfError } from '../../contract/errors.ts';
-import type { Spelling } from '../spelling.ts';
+import { failureOf, SurfError } from '../../base/errors.ts';
+import type { CompatCommand } from '../compat-command.ts';
 import { code, codeExtract } from './code.ts';
 import { poll, sessions, status, stop, watch } from './poll.ts';
 import { projectSources } from './project-sources.ts';
@@ -8,7 +8,7 @@ import { query, send } from './send.ts';
 import { work } from './work.ts';
 
 /** The manual's envelope names the vendor of every failure. */
-const namingVendor = (spelling: Spelling): Spelling => ({
+const namingVendor = (spelling: CompatCommand): CompatCommand => ({
   ...spelling,
   run: (input, host) =>
     spelling.run(input, host).catch((cause: unknown) => {
@@ -20,7 +20,7 @@ const namingVendor = (spelling: Spelling): Spelling => ({
     }),
 });
 
-export const webAi: Spelling[] = [
+export const webAi: CompatCommand[] = [
   render,
   status,
   send,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { auditFields, modeFields } from '../../contract/modes.ts';
-import { auditSources } from '../../contract/source-audit.ts';
+import { auditFields, modeFields } from '../../contract/rounds/modes.ts';
+import { auditSources } from '../../contract/rounds/source-audit.ts';
 import { refusal } from './question.ts';
 
 const { output_image, follow_up, research, web_search } = modeFields;

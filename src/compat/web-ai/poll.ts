@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { duration, text } from '../../contract/define.ts';
-import type { RoundView } from '../../contract/views.ts';
-import { defineSpelling, type Host } from '../spelling.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import { defineCompatCommand, type Host } from '../compat-command.ts';
 import { auditFlags, auditorFor } from './modes.ts';
 import { accepted, refusal, vendor } from './question.ts';
 import { copyFallback } from './send.ts';
@@ -34,7 +34,7 @@ async function runPoll(flags: PollFlags, host: Host, resumes = false): Promise<n
 }
 
 const polling = (name: string, summary: string) =>
-  defineSpelling({
+  defineCompatCommand({
     name,
     summary,
     example: `surf ${name} --vendor chatgpt --session ID`,
@@ -45,7 +45,7 @@ const polling = (name: string, summary: string) =>
 export const poll = polling('web-ai poll', "Wait for a session's answer, and print it.");
 export const watch = polling('web-ai watch', 'The same as web-ai poll.');
 
-export const stop = defineSpelling({
+export const stop = defineCompatCommand({
   name: 'web-ai stop',
   summary: "Cancel a session's round.",
   example: 'surf web-ai stop --session ID',
@@ -60,7 +60,7 @@ export const stop = defineSpelling({
   },
 });
 
-export const status = defineSpelling({
+export const status = defineCompatCommand({
   name: 'web-ai status',
   summary: "Show whether the browser answers, the site's open tabs and any hold on the account.",
   example: 'surf web-ai status --vendor chatgpt',
@@ -77,7 +77,7 @@ export const status = defineSpelling({
   },
 });
 
-export const sessions = defineSpelling({
+export const sessions = defineCompatCommand({
   name: 'web-ai sessions',
   summary: 'List the sessions, or show or resume one.',
   example: 'surf web-ai sessions show ID --json',

@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { duration, inputFiles, text } from '../../contract/define.ts';
-import { assertNoSecrets } from '../../home/secret-files.ts';
-import { defineSpelling } from '../spelling.ts';
+import { assertNoSecrets } from '../../base/secrets/check.ts';
+import { defineCompatCommand } from '../compat-command.ts';
 import { refusal } from './question.ts';
 import { throwIfFailed } from './session.ts';
 
-export const projectSources = defineSpelling({
+export const projectSources = defineCompatCommand({
   name: 'web-ai project-sources',
   summary: "List a project's sources, or add to them.",
   example: 'surf web-ai project-sources list --chatgpt-url https://chatgpt.com/g/project_123 --json',

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { contextFields, stdinField } from '../../contract/context.ts';
+import { contextFields, stdinField } from '../../contract/rounds/context.ts';
 import { repeated, text, toggle } from '../../contract/define.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { normalizePrompt } from '../../contract/prompt.ts';
+import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 
 const ROLE = 'Answer the request in the USER section.';
 const INSTRUCTIONS =

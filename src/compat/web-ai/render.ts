@@ -1,4 +1,4 @@
-import { defineSpelling, type Host } from '../spelling.ts';
+import { defineCompatCommand, type Host } from '../compat-command.ts';
 import { askedBy, questionFlags, type Question } from './question.ts';
 import { assertGrokTakes } from './vendors.ts';
 
@@ -17,7 +17,7 @@ async function rehearse(flags: Question, host: Host, transport?: 'inline') {
 }
 
 const rendering = (name: string, summary: string, example: string, transport?: 'inline') =>
-  defineSpelling({
+  defineCompatCommand({
     name,
     summary,
     example: `surf ${name} ${example}`,
@@ -40,7 +40,7 @@ export const contextRender = rendering(
   'inline',
 );
 
-export const contextDryRun = defineSpelling({
+export const contextDryRun = defineCompatCommand({
   name: 'web-ai context-dry-run',
   summary: 'List the files that would be sent, with their sizes.',
   example: `surf web-ai context-dry-run ${WITH_FILES}`,

@@ -2,9 +2,9 @@ import { statSync } from 'node:fs';
 import { z } from 'zod';
 import { duration, inputFiles, text, toggle } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { defineSpelling, type Host } from '../spelling.ts';
+import { defineCompatCommand, type Host } from '../compat-command.ts';
 import { modeFlags, modesAskedBy } from './modes.ts';
 import { accepted, askedBy, questionFlags, refusal } from './question.ts';
 import { finish, firstOf, LABEL, sessionView, throwIfFailed } from './session.ts';
@@ -105,7 +105,7 @@ export async function reportSent(
   return host.report({ ...view, status: round.sent === 'yes' ? 'sent' : 'queued' }, sessionId);
 }
 
-export const send = defineSpelling({
+export const send = defineCompatCommand({
   name: 'web-ai send',
   summary: "Send a prompt, and print its session's id.",
   example: 'surf web-ai send --vendor chatgpt --inline-only --prompt "hello" --json',
@@ -116,7 +116,7 @@ export const send = defineSpelling({
   },
 });
 
-export const query = defineSpelling({
+export const query = defineCompatCommand({
   name: 'web-ai query',
   summary: 'Send a prompt, and print its answer.',
   example: 'surf web-ai query --vendor chatgpt --inline-only --prompt "Name a prime"',

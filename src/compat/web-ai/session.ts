@@ -1,7 +1,7 @@
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import type { RoundView } from '../../contract/views.ts';
-import type { Host } from '../spelling.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import type { Host } from '../compat-command.ts';
 
 /** A session is a round with this label, and its follow-ups. */
 export const LABEL = 'web-ai';

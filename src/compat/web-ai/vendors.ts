@@ -1,6 +1,6 @@
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import type { Host } from '../spelling.ts';
+import type { Host } from '../compat-command.ts';
 import { refusal, type Question } from './question.ts';
 
 type Choice = Pick<InputOf<'ask'>, 'model' | 'effort'>;

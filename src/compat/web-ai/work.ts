@@ -1,8 +1,8 @@
-import { modeFields } from '../../contract/modes.ts';
-import { defineSpelling } from '../spelling.ts';
+import { modeFields } from '../../contract/rounds/modes.ts';
+import { defineCompatCommand } from '../compat-command.ts';
 import { dispatch, reportSent, sendFlags, timeoutMs } from './send.ts';
 
-export const work = defineSpelling({
+export const work = defineCompatCommand({
   name: 'web-ai work send',
   summary: "Start a task in Work, and print its session's id.",
   example: 'surf web-ai work send --prompt "Analyze this repository" --power 4',

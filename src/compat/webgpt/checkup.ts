@@ -1,11 +1,11 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Check } from '../../contract/engine.ts';
-import { failure, failureOf, type Failure } from '../../contract/errors.ts';
+import type { Check } from '../../contract/engine/index.ts';
+import { failure, failureOf, type Failure } from '../../base/errors.ts';
 import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
-import { writeWhole } from '../../home/files.ts';
-import type { Host } from '../spelling.ts';
+import { writeWhole } from '../../base/files.ts';
+import type { Host } from '../compat-command.ts';
 import { jsonText } from './files.ts';
 
 /** The findings of one of the manual's checking commands, and the folder of evidence that goes with them. */

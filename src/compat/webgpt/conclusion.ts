@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { DURATION_FORMS, isTimerLength, parseDuration } from '../../contract/duration.ts';
-import { failure, failureOf, SurfError, type Failure } from '../../contract/errors.ts';
-import { writeFileSet } from '../../home/files.ts';
-import type { Ending, Host } from '../spelling.ts';
+import { failure, failureOf, SurfError, type Failure } from '../../base/errors.ts';
+import { writeFileSet } from '../../base/files.ts';
+import type { Ending, Host } from '../compat-command.ts';
 import { refusalFiles } from './files.ts';
 import { metaOf, type Meta } from './meta.ts';
 import { FORMAT, optionsSchema, sidecarsOf, type GivenOptions } from './options.ts';

@@ -3,10 +3,10 @@ import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { matches } from '../../../machines/round/modes.ts';
 import { duration, path, repeated, text } from '../../contract/define.ts';
-import { failureOf, misuse, SurfError } from '../../contract/errors.ts';
-import type { RoundView } from '../../contract/views.ts';
-import { sha256 } from '../../home/files.ts';
-import { defineSpelling, type Host } from '../spelling.ts';
+import { failureOf, misuse, SurfError } from '../../base/errors.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import { sha256 } from '../../base/files.ts';
+import { defineCompatCommand, type Host } from '../compat-command.ts';
 import type { GivenOptions, Options } from './options.ts';
 import { target } from './target.ts';
 import { runVerification } from './verification.ts';
@@ -106,7 +106,7 @@ export async function settleDownloads(
   return { downloads, verification: await runVerification(job, host.interrupted) };
 }
 
-export const download = defineSpelling({
+export const download = defineCompatCommand({
   name: 'webgpt.download',
   summary: "Fetch a file that a ChatGPT tab's conversation links to; never sends.",
   example: 'surf webgpt.download --match solution.zip --tab-id 837355486 --output round-1/solution.zip',

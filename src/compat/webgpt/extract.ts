@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { duration, toggle } from '../../contract/define.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { sentinel } from '../../contract/rounds.ts';
-import { defineSpelling, type Host } from '../spelling.ts';
+import { sentinel } from '../../contract/rounds/index.ts';
+import { defineCompatCommand, type Host } from '../compat-command.ts';
 import { assertPathsAreFree, conclude, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { pathsFor, type GivenOptions } from './options.ts';
 import { answerFlags } from './submit.ts';
@@ -24,7 +24,7 @@ export async function runExtract(
   return conclude(id, await host.wait({ id, wait: true, timeout }), options, host);
 }
 
-export const extract = defineSpelling({
+export const extract = defineCompatCommand({
   name: 'webgpt.extract',
   summary: 'Write the answer that ends in a sentinel to files; never sends.',
   example:

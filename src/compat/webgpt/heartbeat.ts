@@ -1,9 +1,9 @@
-import type { Dossier, Glimpse } from '../../contract/formats.ts';
+import type { Dossier, ProgressSample } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-function assistantIn(glimpse: Glimpse | undefined) {
+function assistantIn(glimpse: ProgressSample | undefined) {
   const isHidden = glimpse?.isHidden ?? null;
   return {
     message_chars: glimpse?.chars ?? 0,

@@ -1,4 +1,4 @@
-import type { Spelling } from '../spelling.ts';
+import type { CompatCommand } from '../compat-command.ts';
 import { download } from './downloads.ts';
 import { extract } from './extract.ts';
 import { otherSites } from './other-sites.ts';
@@ -8,7 +8,7 @@ import { backgroundSanity, e2eSanity, monitoringSanity, noActivateSanity, sanity
 import { submit } from './submit.ts';
 import { webSanity } from './web-sanity.ts';
 
-export const webgpt: Spelling[] = [
+export const webgpt: CompatCommand[] = [
   submit,
   extract,
   recover,

@@ -1,4 +1,4 @@
-import type { Dossier } from '../../contract/formats.ts';
+import type { Dossier } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
 import { inWordsOf, siteOf } from './site-words.ts';
 import type { Verdict } from './verdict.ts';

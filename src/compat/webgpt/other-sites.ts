@@ -1,6 +1,6 @@
 import { text } from '../../contract/define.ts';
 import { grokAt } from '../grok.ts';
-import { defineSpelling, type Spelling } from '../spelling.ts';
+import { defineCompatCommand, type CompatCommand } from '../compat-command.ts';
 import { reportConclusion } from './conclusion.ts';
 import { runSubmit, submitFlags } from './submit.ts';
 
@@ -9,8 +9,8 @@ const input = submitFlags
   .extend({ reasoning: text('LABEL', 'The effort; by default, as the account has it').optional() });
 
 /** `webgpt.submit`, at another site. */
-const submitTo = (name: string, title: string): Spelling =>
-  defineSpelling({
+const submitTo = (name: string, title: string): CompatCommand =>
+  defineCompatCommand({
     name: `${name}.submit`,
     summary: `Send a prompt file to a ${title} tab, and write the answer and its proof to files.`,
     example: `surf ${name}.submit --input REQ.md --output RESP.md --tab-id 837343233 --no-activate`,

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { defineSpelling } from '../spelling.ts';
+import { defineCompatCommand } from '../compat-command.ts';
 import { checkFlags, checkFocus, checkIdentity, checkTabs, ping } from './checks.ts';
 import { Checkup } from './checkup.ts';
 import { target } from './target.ts';
 
-export const preflight = defineSpelling({
+export const preflight = defineCompatCommand({
   name: 'webgpt.preflight',
   summary: 'Check that a tab is the ChatGPT tab that is meant; sends nothing.',
   example: 'surf webgpt.preflight --tab-id 837343233 --expect-title review --json',
@@ -22,7 +22,7 @@ export const preflight = defineSpelling({
   },
 });
 
-export const roundtripPreflight = defineSpelling({
+export const roundtripPreflight = defineCompatCommand({
   name: 'webgpt.roundtrip-preflight',
   summary: 'Send a tiny prompt through a tab, and keep the evidence.',
   example: 'surf webgpt.roundtrip-preflight --tab-id 837343233 --no-activate --timeout 60 --json',

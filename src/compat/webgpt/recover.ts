@@ -2,10 +2,10 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { z } from 'zod';
 import { duration, path, toggle } from '../../contract/define.ts';
-import { failure, SurfError } from '../../contract/errors.ts';
-import { sentinel } from '../../contract/rounds.ts';
-import { readChecked } from '../../home/checked-file.ts';
-import { defineSpelling } from '../spelling.ts';
+import { failure, SurfError } from '../../base/errors.ts';
+import { sentinel } from '../../contract/rounds/index.ts';
+import { readChecked } from '../../base/json-file.ts';
+import { defineCompatCommand } from '../compat-command.ts';
 import { reportConclusion, timeoutMsOf } from './conclusion.ts';
 import { runExtract } from './extract.ts';
 import { pathsFor } from './options.ts';
@@ -68,7 +68,7 @@ function pathsIn(folder: string, marker: Marker) {
   });
 }
 
-export const recover = defineSpelling({
+export const recover = defineCompatCommand({
   name: 'webgpt.recover',
   summary: 'Say how far the round in a folder got or, with --finalize, complete its files; never sends.',
   example: 'surf webgpt.recover --artifact-dir round-1 --finalize',

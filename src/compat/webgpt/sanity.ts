@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { InputOf } from '../../contract/index.ts';
-import { parseJson } from '../../contract/lines.ts';
-import { defineSpelling, type Host } from '../spelling.ts';
+import { parseJson } from '../../base/json-lines.ts';
+import { defineCompatCommand, type Host } from '../compat-command.ts';
 import { Checkup } from './checkup.ts';
 import { sidecarsOf } from './options.ts';
 import { checkFlags, checkFocus, checkIdentity, checkTabs, ping, roundTrip, type CheckFlags } from './checks.ts';
@@ -51,7 +51,7 @@ async function fullRound(name: string, flags: CheckFlags, host: Host): Promise<n
   return checkup.finish('sanity-result.json', await checkFullRound(checkup, flags));
 }
 
-export const sanity = defineSpelling({
+export const sanity = defineCompatCommand({
   name: 'webgpt.sanity',
   summary: 'Run a round with a structured answer, and picture its tab.',
   example: 'surf webgpt.sanity --tab-id 837343233',
@@ -59,7 +59,7 @@ export const sanity = defineSpelling({
   run: (flags, host) => fullRound('sanity', flags, host),
 });
 
-export const noActivateSanity = defineSpelling({
+export const noActivateSanity = defineCompatCommand({
   name: 'webgpt.no-activate-sanity',
   summary: 'The same, and fail if the front tab or window changes.',
   example: 'surf webgpt.no-activate-sanity --tab-id 837343233',
@@ -67,7 +67,7 @@ export const noActivateSanity = defineSpelling({
   run: (flags, host) => fullRound('no-activate-sanity', { ...flags, activate: false }, host),
 });
 
-export const backgroundSanity = defineSpelling({
+export const backgroundSanity = defineCompatCommand({
   name: 'webgpt.tab-id-background-sanity',
   summary: 'Read, click and picture a tab without showing it; sends nothing.',
   example: 'surf webgpt.tab-id-background-sanity --tab-id 837343233',
@@ -91,7 +91,7 @@ export const backgroundSanity = defineSpelling({
   },
 });
 
-export const e2eSanity = defineSpelling({
+export const e2eSanity = defineCompatCommand({
   name: 'webgpt.e2e-sanity',
   summary: 'Check the link to the browser, then a round in a new tab and in any that is named.',
   example: 'surf webgpt.e2e-sanity --json',
@@ -126,7 +126,7 @@ const monitored = z.object({
   assistant_stable_poll_count: z.int(),
 });
 
-export const monitoringSanity = defineSpelling({
+export const monitoringSanity = defineCompatCommand({
   name: 'webgpt.monitoring-sanity',
   summary: 'Run a round, and check its heartbeat and events.',
   example: 'surf webgpt.monitoring-sanity --json',

@@ -1,13 +1,13 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { contextFields, stdinField } from '../../contract/context.ts';
+import { contextFields, stdinField } from '../../contract/rounds/context.ts';
 import { duration, inputFiles, path, text, toggle } from '../../contract/define.ts';
-import { SurfError } from '../../contract/errors.ts';
+import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { normalizePrompt } from '../../contract/prompt.ts';
-import { sentinel } from '../../contract/rounds.ts';
-import { assertNoSecrets } from '../../home/secret-files.ts';
-import { defineSpelling, type Ending, type Host } from '../spelling.ts';
+import { normalizePrompt } from '../../contract/rounds/prompt.ts';
+import { sentinel } from '../../contract/rounds/index.ts';
+import { assertNoSecrets } from '../../base/secrets/check.ts';
+import { defineCompatCommand, type Ending, type Host } from '../compat-command.ts';
 import { assertPathsAreFree, conclude, refused, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { downloadFlags, downloadOptions, settleDownloads } from './downloads.ts';
 import { localPathsIn } from './local-paths.ts';
@@ -171,7 +171,7 @@ export async function runSubmit(
   );
 }
 
-export const submit = defineSpelling({
+export const submit = defineCompatCommand({
   name: 'webgpt.submit',
   summary: 'Send a prompt file to a ChatGPT tab, and write the answer and its proof to files.',
   example: 'surf webgpt.submit --input request.md --output response.md --create-tab',

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { matches } from '../../../machines/round/modes.ts';
-import type { Dossier } from '../../contract/formats.ts';
+import type { Dossier } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
 
 /** What each `proof_status` tells an agent to do. `DIR` stands for the round's folder. */

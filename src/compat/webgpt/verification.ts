@@ -4,10 +4,10 @@ import { existsSync } from 'node:fs';
 import { cp, mkdtemp, open, readFile, realpath, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join, relative } from 'node:path';
-import { messageOf } from '../../contract/errors.ts';
-import { parseJson } from '../../contract/lines.ts';
-import { decodeText } from '../../home/text.ts';
-import { unpackZip } from '../../home/zips.ts';
+import { messageOf } from '../../base/errors.ts';
+import { parseJson } from '../../base/json-lines.ts';
+import { decodeText } from '../../base/text.ts';
+import { unpackZip } from '../../base/zip.ts';
 import type { Options } from './options.ts';
 
 /** Too large to copy, so the copy links to them. */

@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { text, toggle } from '../../contract/define.ts';
-import { misuse } from '../../contract/errors.ts';
-import { tabFields } from '../../contract/tabs.ts';
-import { defineSpelling, type Host, type Spelling } from '../spelling.ts';
+import { misuse } from '../../base/errors.ts';
+import { tabFields } from '../../contract/tabs/site-tabs.ts';
+import { defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
 import { Checkup } from './checkup.ts';
 import { checkFlags, ping, type CheckFlags } from './checks.ts';
 import { checkFullRound } from './sanity.ts';
@@ -87,8 +87,8 @@ async function run(given: Flags, host: Host): Promise<number> {
   return checkup.finish('sanity-report.json', { oracles });
 }
 
-const spelt = (name: string, summary: string, example: string): Spelling =>
-  defineSpelling({ name, summary, example: `surf ${name} ${example}`, input: flags, run });
+const spelt = (name: string, summary: string, example: string): CompatCommand =>
+  defineCompatCommand({ name, summary, example: `surf ${name} ${example}`, input: flags, run });
 
 export const webSanity = [
   spelt('web.sanity', 'Send a tiny prompt to each site at once, and write a report.', '--no-activate'),

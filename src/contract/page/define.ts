@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { text, toggle, type Command } from '../define.ts';
-import { MAX_DURATION_SECONDS, MAX_OUTPUT_BYTES } from '../limits.ts';
-import { parseJson } from '../lines.ts';
-import { tabFields } from '../tabs.ts';
+import { MAX_DURATION_SECONDS, MAX_OUTPUT_BYTES } from '../../base/limits.ts';
+import { parseJson } from '../../base/json-lines.ts';
+import { tabFields } from '../tabs/site-tabs.ts';
 
 const MAX_LISTED = 1000;
 

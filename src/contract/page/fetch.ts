@@ -1,6 +1,6 @@
 import { defineCommand, toggle } from '../define.ts';
 import { cutNote, withTarget } from './define.ts';
-import { fetched, fetchFields } from './look.ts';
+import { fetched, fetchFields } from './read.ts';
 
 export const pageFetch = defineCommand({
   name: 'page.fetch',

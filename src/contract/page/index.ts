@@ -1,16 +1,16 @@
 import { act } from './act.ts';
 import { cookies } from './cookies.ts';
 import { emulate } from './emulate.ts';
-import { entry } from './entry.ts';
+import { entry } from './input.ts';
 import { evidence } from './evidence.ts';
 import { frames } from './frames.ts';
-import { look } from './look.ts';
+import { look } from './read.ts';
 import { marks } from './marks.ts';
 import { navigate } from './navigate.ts';
 import { perceiving } from './perception.ts';
-import { pictures } from './pictures.ts';
-import { records } from './records.ts';
-import { speed } from './speed.ts';
+import { pictures } from './screenshots.ts';
+import { records } from './logs.ts';
+import { speed } from './performance.ts';
 import { waits } from './waits.ts';
 
 /** The commands that run on a page, in the worker. */

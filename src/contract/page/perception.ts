@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { text, toggle } from '../define.ts';
 import { definePageCommand, whole } from './define.ts';
-import { pictureFields } from './pictures.ts';
+import { pictureFields } from './screenshots.ts';
 import { annotation, delta, perception, type Annotation } from './scene-views.ts';
 
 const since = text('TOKEN', 'A state token of this tab, to say what has changed since');

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { box, scroll } from './look-views.ts';
+import { box, scroll } from './read-views.ts';
 
 // The names of these fields are those that clients of SurfAgent read.
 

@@ -3,7 +3,7 @@ import { MAX_ANSWER_CHARS } from '../../../machines/workflow/limits.ts';
 import type { Plan } from '../../../machines/workflow/plan.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
 import { runStates } from '../../../machines/workflow/state.ts';
-import { stdinField } from '../context.ts';
+import { stdinField } from '../rounds/context.ts';
 import { cursor, defineCommand, duration, path, text, toggle } from '../define.ts';
 import { ms, targetFields, whole } from '../page/define.ts';
 import { nodeView, runChange, runResult, runView, scheduleView, stepView } from './views.ts';

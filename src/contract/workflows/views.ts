@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { runStates } from '../../../machines/workflow/state.ts';
-import { roundView } from '../views.ts';
+import { roundView } from '../rounds/views.ts';
 
 const time = z.iso.datetime();
 

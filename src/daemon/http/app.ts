@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import type { Command } from '../../contract/define.ts';
-import { failure, failureOf } from '../../contract/errors.ts';
+import { failure, failureOf } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { apiRoutes } from './api.ts';
 import { viewEngine, type Engine } from './engine.ts';

@@ -1,6 +1,6 @@
-import type { Services } from '../../commands/context.ts';
+import type { Services } from '../../engine/services.ts';
 import type { CommandName, OutputOf } from '../../contract/index.ts';
-import type { EngineView } from '../../contract/views.ts';
+import type { EngineView } from '../../contract/rounds/views.ts';
 
 /** The caller's end of one command. */
 export interface Channel {

@@ -1,7 +1,7 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { streamSSE } from 'hono/streaming';
-import { failureOf } from '../../contract/errors.ts';
+import { failureOf } from '../../base/errors.ts';
 import type { Channel } from './engine.ts';
 
 const KEEP_ALIVE_MS = 15_000;

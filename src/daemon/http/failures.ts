@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { errors, failure, type ErrorCode, type Failure } from '../../contract/errors.ts';
+import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
 
 const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
   key_conflict: 409,

@@ -1,7 +1,7 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
-import { sha256 } from '../../home/files.ts';
+import { sha256 } from '../../base/files.ts';
 import { refuse } from './failures.ts';
 
 /** Room for the largest prompt, even with all but ASCII escaped. */

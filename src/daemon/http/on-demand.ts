@@ -1,6 +1,6 @@
-import type { Services } from '../../commands/context.ts';
+import type { Services } from '../../engine/services.ts';
 import { handlers } from '../../commands/index.ts';
-import { messageOf } from '../../contract/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { CommandName } from '../../contract/index.ts';
 import { execute, type Daemon } from '../execute.ts';
 import { lastAddress } from './address.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Command } from '../../contract/define.ts';
-import { errors } from '../../contract/errors.ts';
-import { build } from '../../contract/wire.ts';
+import { errors } from '../../base/errors.ts';
+import { build } from '../../contract/protocol.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;
 

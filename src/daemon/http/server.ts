@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { errnoOf, messageOf, SurfError } from '../../contract/errors.ts';
+import { errnoOf, messageOf, SurfError } from '../../base/errors.ts';
 import { keepAddress, lastAddress, mintToken } from './address.ts';
 import { createApp } from './app.ts';
 import type { Engine } from './engine.ts';

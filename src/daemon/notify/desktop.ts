@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
-import type { Services } from '../../commands/context.ts';
+import type { Services } from '../../engine/services.ts';
 import { findDisplay, findProgram } from '../../home/programs.ts';
-import { kindOf, type Notice, type Outlet } from './notice.ts';
+import { kindOf, type Notice, type Outlet } from './notification.ts';
 
 /** What comes within this time of the first notice is told with it. */
 const GATHER_MS = 1000;

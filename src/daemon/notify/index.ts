@@ -1,15 +1,15 @@
 import { hasEnded } from '../../../machines/round/state.ts';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
-import type { Services } from '../../commands/context.ts';
-import { viewRounds } from '../../commands/rounds/view.ts';
-import { viewRun } from '../../commands/workflows/view.ts';
-import { crashWindow } from '../../home/crash-window.ts';
-import { Bell } from '../../home/time.ts';
+import type { Services } from '../../engine/services.ts';
+import { viewRounds } from '../../engine/rounds/view.ts';
+import { viewRun } from '../../engine/workflows/view.ts';
+import { crashWindow } from '../../base/crash-window.ts';
+import { Wakeup } from '../../base/time.ts';
 import { isAskingAgain, isParkedAgain, readOutbox, removeFromOutbox, type OutboxEntry } from '../../store/notices.ts';
 import { findRounds } from '../../store/records.ts';
 import { findRuns } from '../../store/runs.ts';
 import { desktopOutlet } from './desktop.ts';
-import type { Notice, Outlet } from './notice.ts';
+import type { Notice, Outlet } from './notification.ts';
 import { webhookOutlet } from './webhook.ts';
 
 const PAGE = 200;
@@ -49,8 +49,8 @@ async function emptyOutbox(services: Services, outlets: Outlet[]): Promise<void>
 /** Tells of the rounds and runs that this machine submitted, wherever they ran. */
 export async function notifyForever(services: Services): Promise<never> {
   const outlets = [webhookOutlet(services), desktopOutlet(services)].filter((outlet) => outlet !== undefined);
-  const posted = new Bell();
-  services.news.listen((item) => {
+  const posted = new Wakeup();
+  services.eventBus.listen((item) => {
     const state = item.kind === 'change' ? item.change.state : undefined;
     const isRunStill =
       item.kind === 'run' &&

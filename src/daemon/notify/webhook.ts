@@ -1,10 +1,10 @@
 import { createHmac } from 'node:crypto';
-import type { Services } from '../../commands/context.ts';
-import { errnoOf } from '../../contract/errors.ts';
-import { build } from '../../contract/wire.ts';
-import type { Secret } from '../../home/setting-kinds.ts';
+import type { Services } from '../../engine/services.ts';
+import { errnoOf } from '../../base/errors.ts';
+import { build } from '../../contract/protocol.ts';
+import type { Secret } from '../../home/setting-types.ts';
 import { queueDeliveries, serveDeliveries, type Delivery } from '../../store/notices.ts';
-import { kindOf, type Notice, type Outlet } from './notice.ts';
+import { kindOf, type Notice, type Outlet } from './notification.ts';
 
 const TIMEOUT_MS = 10_000;
 const AT_ONCE = 4;

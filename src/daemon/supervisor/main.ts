@@ -1,17 +1,17 @@
 import { rmSync } from 'node:fs';
 import { engineConfiguration } from '../../home/engine-environment.ts';
-import { HomeWatch } from '../../home/home-watch.ts';
+import { HomeWatch } from '../../home/removal-watch.ts';
 import { launchPart } from '../../home/launch.ts';
 import { openLog } from '../../home/log.ts';
 import { machineName } from '../../home/machine.ts';
 import { pathsOf } from '../../home/paths.ts';
 import { identify, ProcessFile } from '../../home/processes.ts';
-import { PULSE_MS } from '../../home/pulse.ts';
-import { isStopOrdered } from '../../home/stop-order.ts';
+import { PULSE_MS } from '../../home/heartbeat.ts';
+import { isStopOrdered } from '../../home/stop-request.ts';
 import { takeSupervisorLock } from '../../home/supervisor-lock.ts';
 import { RedisStarter } from './redis-starter.ts';
 import { redisPulse } from './redis.ts';
-import { Ward } from './ward.ts';
+import { SupervisedProcess } from './supervised-process.ts';
 
 const configuration = engineConfiguration();
 const { freezeSeconds, redisUrl } = configuration.settings;
@@ -26,12 +26,18 @@ log.info(`Supervising ${machineName(paths)}.`);
 
 const wards = (['daemon', 'worker'] as const).map((name) => {
   const file = ProcessFile.of(paths, name);
-  return new Ward({ ...common, name, file, launch: () => launchPart(paths, name), pulse: () => file.lastBeat() });
+  return new SupervisedProcess({
+    ...common,
+    name,
+    file,
+    launch: () => launchPart(paths, name),
+    pulse: () => file.lastBeat(),
+  });
 });
 if (!redisUrl) {
   const starter = new RedisStarter(paths, log, tend);
   wards.unshift(
-    new Ward({
+    new SupervisedProcess({
       ...common,
       name: 'Redis server',
       file: ProcessFile.of(paths, 'redis'),

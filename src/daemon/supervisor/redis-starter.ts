@@ -4,12 +4,12 @@ import { createReadStream, existsSync, statSync } from 'node:fs';
 import { cp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { messageOf } from '../../contract/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { stderrLogOf } from '../../home/launch.ts';
 import type { Logger } from '../../home/log.ts';
 import type { Paths } from '../../home/paths.ts';
 import { findRedis } from '../../home/programs.ts';
-import { damagedCopyPath } from '../../home/redis-troubles.ts';
+import { damagedCopyPath } from '../../home/redis-errors.ts';
 import { WriteCount } from '../../home/write-count.ts';
 import { launchRedis, redisLogOf } from './redis.ts';
 

@@ -1,4 +1,4 @@
-import { shellWord } from '../../contract/shell-word.ts';
+import { shellWord } from '../../base/shell-quote.ts';
 
 type Flags = Record<string, string | boolean | undefined>;
 

@@ -1,6 +1,6 @@
 import { useState, useTransition, type KeyboardEvent, type ReactNode } from 'react';
-import type { Failure } from '../../contract/errors.ts';
-import type { RoundView } from '../../contract/views.ts';
+import type { Failure } from '../../base/errors.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { call } from '../engine/api.ts';
 import { useOverview } from '../engine/overview.ts';
 import { go, links } from '../route.ts';

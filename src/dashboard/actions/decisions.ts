@@ -1,5 +1,5 @@
 import type { OutputOf } from '../../contract/index.ts';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import type { RunView } from '../../contract/workflows/views.ts';
 
 /** The commands that take one round or a filter. */

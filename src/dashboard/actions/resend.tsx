@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { call } from '../engine/api.ts';
 import { CommandLine } from '../ui/copy.tsx';
 import { Dialog, useClose } from '../ui/dialog.tsx';

@@ -1,7 +1,7 @@
 import { roundMachine } from '../../../machines/round/machine.ts';
 import type { StampedEvent } from '../../../machines/round/events.ts';
-import type { Facts } from '../../../machines/round/record.ts';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundContext } from '../../../machines/round/record.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { call } from '../engine/api.ts';
 import type { Overview } from '../engine/overview.ts';
 import { go, links } from '../route.ts';
@@ -15,7 +15,7 @@ import { ConfirmResend } from './resend.tsx';
 /** The machine is asked, so that no button offers what the engine would refuse. An empty request passes for a plain one. */
 function allows({ step, sent }: RoundView, type: Decision | 'resend'): boolean {
   return roundMachine
-    .resolveState({ value: step, context: { sent, request: {} } as Facts })
+    .resolveState({ value: step, context: { sent, request: {} } as RoundContext })
     .can({ type } as StampedEvent);
 }
 

@@ -1,4 +1,4 @@
-import type { Failure } from '../../contract/errors.ts';
+import type { Failure } from '../../base/errors.ts';
 import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
 
 const token = new URLSearchParams(location.search).get('token') ?? '';

@@ -1,4 +1,4 @@
-import type { Failure } from '../../contract/errors.ts';
+import type { Failure } from '../../base/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../../contract/index.ts';
 import { withToken } from './api.ts';
 

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useState } from 'react';
-import type { Failure } from '../../contract/errors.ts';
+import type { Failure } from '../../base/errors.ts';
 import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
 import { call } from './api.ts';
 import { lastChange } from './changes.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { pauseOrResume } from '../actions/account-actions.ts';
 import { ActionButtons, type Action } from '../actions/action.tsx';
 import { roundActions } from '../actions/round-actions.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { ActionButton } from '../actions/action.tsx';
 import { roundActions } from '../actions/round-actions.tsx';
 import { useOverview } from '../engine/overview.ts';

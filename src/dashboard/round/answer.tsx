@@ -1,8 +1,8 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { hasEnded } from '../../../machines/round/state.ts';
 import type { UpdateOf } from '../../contract/index.ts';
-import { MAX_DRAFT_CHARS } from '../../contract/limits.ts';
-import type { RoundView } from '../../contract/views.ts';
+import { MAX_DRAFT_CHARS } from '../../base/limits.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { follow } from '../engine/stream.ts';
 import { plural } from '../format.ts';
 import { Badge } from '../ui/badge.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { ActionButtons, type Action } from '../actions/action.tsx';
 import { links } from '../route.ts';
 import { StateBadge } from '../ui/badge.tsx';

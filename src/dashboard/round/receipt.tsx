@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { OutputOf } from '../../contract/index.ts';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { dateAndTime, words } from '../format.ts';
 import { Card } from '../ui/card.tsx';
 import { CopyButton } from '../ui/copy.tsx';

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import { hasEnded } from '../../../machines/round/state.ts';
-import type { ChangeView } from '../../contract/views.ts';
+import type { ChangeView } from '../../contract/rounds/views.ts';
 import { lastChange } from '../engine/changes.ts';
 import { useNow } from '../engine/clock.ts';
 

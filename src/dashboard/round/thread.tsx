@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { useQuery } from '../engine/use-query.ts';
 import { StateBadge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { links } from '../route.ts';
 import { StateBadge, tones } from '../ui/badge.tsx';
 import { RoundLink } from '../ui/round-link.tsx';

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { Failure } from '../../contract/errors.ts';
+import type { Failure } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import type { RunView } from '../../contract/workflows/views.ts';
 import { ActionButtons, commandAction, type Action } from '../actions/action.tsx';

@@ -1,6 +1,6 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import type { Failure } from '../../contract/errors.ts';
-import type { RoundView } from '../../contract/views.ts';
+import type { Failure } from '../../base/errors.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { ActionButton } from '../actions/action.tsx';
 import { showTab } from '../actions/round-actions.tsx';
 import { useOverview } from '../engine/overview.ts';

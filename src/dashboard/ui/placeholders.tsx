@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Failure } from '../../contract/errors.ts';
+import type { Failure } from '../../base/errors.ts';
 import type { Query } from '../engine/use-query.ts';
 import { Icon } from './icon.tsx';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { links } from '../route.ts';
 
 export function RoundLink({ round }: { round: RoundView }): ReactNode {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Failure } from '../../contract/errors.ts';
+import type { Failure } from '../../base/errors.ts';
 import { Cell, useCell } from '../cell.ts';
 import { Icon } from './icon.tsx';
 import { FailureNotice } from './placeholders.tsx';
@@ -11,28 +11,28 @@ type Toast = { done: string; line: string } | { failure: Failure };
 const current = new Cell<Toast | null>(null);
 
 /** A failure stays until it is dismissed or replaced. */
-export function toast(news: Toast): void {
-  current.set(news);
-  if ('done' in news) setTimeout(() => current.get() === news && current.set(null), SHOWN_MS);
+export function toast(eventBus: Toast): void {
+  current.set(eventBus);
+  if ('done' in eventBus) setTimeout(() => current.get() === eventBus && current.set(null), SHOWN_MS);
 }
 
 export function ToastOutlet(): ReactNode {
-  const news = useCell(current);
+  const eventBus = useCell(current);
   return (
     <aside className="toast" aria-live="polite" aria-label="Outcome">
-      {news && 'failure' in news && <FailureNotice failure={news.failure} />}
-      {news && 'done' in news && (
+      {eventBus && 'failure' in eventBus && <FailureNotice failure={eventBus.failure} />}
+      {eventBus && 'done' in eventBus && (
         <div className="notice good">
           <Icon name="check" />
           <div>
-            <strong>{news.done}</strong>
+            <strong>{eventBus.done}</strong>
             <p className="muted">
-              <code>{news.line}</code>
+              <code>{eventBus.line}</code>
             </p>
           </div>
         </div>
       )}
-      {news && (
+      {eventBus && (
         <button type="button" className="plain" aria-label="Dismiss" onClick={() => current.set(null)}>
           <Icon name="close" />
         </button>

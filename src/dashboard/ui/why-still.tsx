@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RoundView } from '../../contract/views.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { Icon } from './icon.tsx';
 import { FailureNotice } from './placeholders.tsx';
 import { GoesOn } from './time.tsx';

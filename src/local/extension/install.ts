@@ -1,12 +1,12 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { errnoOf, failure, messageOf, SurfError } from '../../contract/errors.ts';
-import { EXTENSION_ID } from '../../contract/extension-wire.ts';
+import { errnoOf, failure, messageOf, SurfError } from '../../base/errors.ts';
+import { EXTENSION_ID } from '../../contract/extension-protocol.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { extensionFiles, isInstalled } from '../../home/extension.ts';
 import { makeHome, type Paths } from '../../home/paths.ts';
 import type { LocalHandler } from '../context.ts';
-import { reviewLinks } from '../links.ts';
+import { reviewLinks } from './linked.ts';
 import { manifestIn, packaged, unpack } from './package.ts';
 import { manifestsFor, manifestUnder, readHostManifest, register, registered } from './registrations.ts';
 

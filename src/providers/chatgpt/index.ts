@@ -1,5 +1,5 @@
 import type { Problem } from '../../../machines/round/problems.ts';
-import { parseJson } from '../../contract/lines.ts';
+import { parseJson } from '../../base/json-lines.ts';
 import { UUID } from '../addresses.ts';
 import { rejectionByStatus } from '../define.ts';
 import type { SentFile, SentMessage } from '../provider.ts';

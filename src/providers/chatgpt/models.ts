@@ -1,5 +1,5 @@
 import type { Choice } from '../../../machines/round/record.ts';
-import { effortLabelled, squeezed } from '../../browser/page/labels.ts';
+import { effortLabelled, squeezed } from '../../browser/injected/chat/labels.ts';
 import { badChoice, checkedChoice } from '../models.ts';
 import type { Models, Served } from '../provider.ts';
 

@@ -1,4 +1,4 @@
-import type { ModeMap, Sign } from '../../browser/page/types.ts';
+import type { ModeMap, Sign } from '../../browser/injected/chat/types.ts';
 import type { KnownLayout, Site } from '../site.ts';
 import { efforts } from './models.ts';
 

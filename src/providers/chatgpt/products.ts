@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
-import { parseJson } from '../../contract/lines.ts';
+import { parseJson } from '../../base/json-lines.ts';
 import type { Api, ApiRequest, FileLink, Products, StoredTurn } from '../products.ts';
 import { withCitations } from './citations.ts';
 

@@ -1,5 +1,5 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import { parseJson } from '../../contract/lines.ts';
+import { parseJson } from '../../base/json-lines.ts';
 import type { Extras } from '../products.ts';
 import type { Reading, StreamReader } from '../provider.ts';
 import { withCitations } from './citations.ts';

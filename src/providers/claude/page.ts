@@ -1,4 +1,4 @@
-import type { Sign } from '../../browser/page/types.ts';
+import type { Sign } from '../../browser/injected/chat/types.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
 const composer = '[data-testid="chat-input"][contenteditable="true"]';

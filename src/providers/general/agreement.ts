@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import { EMPTY_LISTING } from '../../browser/page/types.ts';
+import { EMPTY_LISTING } from '../../browser/injected/chat/types.ts';
 import { lettersOf } from './texts.ts';
 
 /**

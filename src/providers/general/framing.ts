@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import { parseJson } from '../../contract/lines.ts';
+import { parseJson } from '../../base/json-lines.ts';
 
 /** One message of a stream: parsed JSON, plain text or bytes. `label` is what its framing calls it, such as an event's name. */
 export interface Message {

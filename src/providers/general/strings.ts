@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { decodeMulti } from '@msgpack/msgpack';
 import { CONTROL_CHARACTER, inflated } from '../../browser/hub/outgoing.ts';
-import { parseJson } from '../../contract/lines.ts';
+import { parseJson } from '../../base/json-lines.ts';
 import type { Message } from './framing.ts';
 
 /** Where a string stands in a message. Strings at the same place in one message after another may be parts of one text. */

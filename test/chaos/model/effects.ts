@@ -13,7 +13,7 @@ import type { World } from './world.ts';
 
 export type Outcome = RoundEvent & { text?: string };
 
-export interface Scene {
+export interface EffectContext {
   world: World;
   row: Row;
   tab: Tab;
@@ -34,37 +34,40 @@ const described = (text: string, proof: Answer['proof']): Answer => ({
   capture: 'dom',
 });
 
-function* look({ tab, epoch }: Scene): Process<Page> {
+function* look({ tab, epoch }: EffectContext): Process<Page> {
   yield HOP;
   return tab.reach(epoch);
 }
 
-function* visit({ world: { site }, tab, epoch, round }: Scene, conversation: Conversation | null): Process<Page> {
+function* visit(
+  { world: { site }, tab, epoch, round }: EffectContext,
+  conversation: Conversation | null,
+): Process<Page> {
   yield HOP;
   const turn = site.trouble ? undefined : site.messageIn(conversation, round.request.sentinel);
   return tab.load(epoch, { conversation, turn });
 }
 
 /** Leaves no draft of ours, and no latch armed. */
-export function* tidy({ tab, epoch }: Scene): Process {
+export function* tidy({ tab, epoch }: EffectContext): Process {
   yield HOP;
   tab.revoke(epoch).draft = undefined;
 }
 
-function* search(scene: Scene): Process<Page> {
-  const { world, round } = scene;
-  return yield* visit(scene, round.conversation ?? world.site.search(round.request.sentinel) ?? null);
+function* search(context: EffectContext): Process<Page> {
+  const { world, round } = context;
+  return yield* visit(context, round.conversation ?? world.site.search(round.request.sentinel) ?? null);
 }
 
-function* open(scene: Scene): Process<Outcome> {
-  const { world, tab, epoch, round } = scene;
-  const turn = tab.revoke(epoch).turn ?? (yield* visit(scene, round.conversation)).turn;
+function* open(context: EffectContext): Process<Outcome> {
+  const { world, tab, epoch, round } = context;
+  const turn = tab.revoke(epoch).turn ?? (yield* visit(context, round.conversation)).turn;
   if (turn) return proven(turn.conversation);
   if (world.site.trouble) return blocked(world.site.trouble);
   return world.site.isFull(round.conversation) ? blocked(problem('conversation_full')) : { type: 'page.ready' };
 }
 
-function* typeAndArm({ world, row, tab, epoch, round }: Scene): Process<string> {
+function* typeAndArm({ world, row, tab, epoch, round }: EffectContext): Process<string> {
   tab.reach(epoch).draft = { roundId: round.id, sentinel: round.request.sentinel, resends: row.resends };
   yield HOP;
   const latchId = `latch-${world.dice.serial()}`;
@@ -72,76 +75,76 @@ function* typeAndArm({ world, row, tab, epoch, round }: Scene): Process<string> 
   return latchId;
 }
 
-function* press({ tab, epoch }: Scene): Process {
+function* press({ tab, epoch }: EffectContext): Process {
   tab.click(epoch);
   yield HOP;
   tab.drain();
 }
 
-function* compose(scene: Scene): Process<Outcome> {
-  const latchId = yield* typeAndArm(scene);
-  if (scene.world.sabotage === 'click_before_commit') yield* press(scene);
+function* compose(context: EffectContext): Process<Outcome> {
+  const latchId = yield* typeAndArm(context);
+  if (context.world.sabotage === 'click_before_commit') yield* press(context);
   return { type: 'latch.armed', latchId };
 }
 
-function* click(scene: Scene): Process<Outcome> {
-  yield* press(scene);
-  return yield* findOut(scene);
+function* click(context: EffectContext): Process<Outcome> {
+  yield* press(context);
+  return yield* findOut(context);
 }
 
-function* settle(scene: Scene): Process<Outcome> {
-  const { sabotage } = scene.world;
-  const { latchId } = scene.round;
+function* settle(context: EffectContext): Process<Outcome> {
+  const { sabotage } = context.world;
+  const { latchId } = context.round;
   // With no latch to ask, a page that shows no message is all there is to go by.
-  if (sabotage === 'no_latch' && latchId !== null && !(yield* look(scene)).turn)
+  if (sabotage === 'no_latch' && latchId !== null && !(yield* look(context)).turn)
     return { type: 'delivery.ruledOut', latchId, proof: 'never_clicked' };
-  if (sabotage !== 'recovery_clicks') return yield* findOut(scene);
-  yield* typeAndArm(scene);
-  return yield* click(scene);
+  if (sabotage !== 'recovery_clicks') return yield* findOut(context);
+  yield* typeAndArm(context);
+  return yield* click(context);
 }
 
 /** The rejections of all the sends that left, if the network was watched without a gap and none can have landed. */
-function rejections({ tab: { recording }, round }: Scene): Problem[] | undefined {
+function rejections({ tab: { recording }, round }: EffectContext): Problem[] | undefined {
   if (recording?.latchId !== round.latchId) return undefined;
   const rejected = recording.sends.flatMap(({ rejection }) => rejection ?? []);
   return rejected.length === recording.sends.length ? rejected : undefined;
 }
 
-function* findOut(scene: Scene): Process<Outcome> {
-  const { world, tab, epoch } = scene;
-  const { latchId } = scene.round;
+function* findOut(context: EffectContext): Process<Outcome> {
+  const { world, tab, epoch } = context;
+  const { latchId } = context.round;
   let page = tab.revoke(epoch);
   const { latch } = page;
   if (latch?.id === latchId && latch.status === 'revoked' && !page.turn) {
-    yield* tidy(scene);
+    yield* tidy(context);
     return { type: 'delivery.ruledOut', latchId, proof: latch.blockedClick ? 'click_blocked' : 'never_clicked' };
   }
 
-  for (let looks = 0; looks < SETTLE_LOOKS && !page.turn && !rejections(scene)?.length; looks++) {
+  for (let looks = 0; looks < SETTLE_LOOKS && !page.turn && !rejections(context)?.length; looks++) {
     yield POLL_MS;
     page = tab.reach(epoch);
   }
   // The page may show the message before it has an address.
   if (page.turn) return proven(world.dice.percent(70) ? page.conversation : null);
 
-  if (latchId !== null && rejections(scene)) {
-    yield* visit(scene, null);
-    const rejected = rejections(scene);
+  if (latchId !== null && rejections(context)) {
+    yield* visit(context, null);
+    const rejected = rejections(context);
     const proof = rejected?.length ? 'rejected' : 'none_left';
     if (rejected) return { type: 'delivery.ruledOut', latchId, proof, problem: rejected.at(-1) };
   }
-  const { turn } = yield* search(scene);
+  const { turn } = yield* search(context);
   return turn ? proven(turn.conversation) : blocked(world.site.trouble ?? problem('delivery_not_proven'));
 }
 
-function* reopen(scene: Scene): Process<Outcome> {
-  const turn = (yield* look(scene)).turn ?? (yield* search(scene)).turn;
+function* reopen(context: EffectContext): Process<Outcome> {
+  const turn = (yield* look(context)).turn ?? (yield* search(context)).turn;
   if (turn) return { type: 'conversation.reopened', conversation: turn.conversation };
-  return blocked(scene.world.site.trouble ?? problem('conversation_not_found'));
+  return blocked(context.world.site.trouble ?? problem('conversation_not_found'));
 }
 
-function* watch(scene: Scene): Process<Outcome> {
-  const { world, row, tab, epoch, round } = scene;
+function* watch(context: EffectContext): Process<Outcome> {
+  const { world, row, tab, epoch, round } = context;
   for (; !row.round.cancelRequested; yield POLL_MS) {
     const { turn } = tab.reach(epoch);
     if (!turn) return { type: 'page.lost' };
@@ -155,26 +158,26 @@ function* watch(scene: Scene): Process<Outcome> {
   return { type: 'interrupted' };
 }
 
-function* capture(scene: Scene): Process<Outcome> {
-  const { turn } = yield* look(scene);
-  const text = turn ? beforeSentinel(scene.world.site.answerSoFar(turn), scene.round.request.sentinel) : null;
+function* capture(context: EffectContext): Process<Outcome> {
+  const { turn } = yield* look(context);
+  const text = turn ? beforeSentinel(context.world.site.answerSoFar(turn), context.round.request.sentinel) : null;
   return text === null
     ? { type: 'answer.changed' }
     : { type: 'answer.captured', answer: described(text, 'sentinel'), text };
 }
 
-function* withdraw(scene: Scene): Process<Outcome> {
-  let { sent } = scene.round;
+function* withdraw(context: EffectContext): Process<Outcome> {
+  let { sent } = context.round;
   if (sent === 'unknown') {
-    const { type } = yield* findOut(scene);
+    const { type } = yield* findOut(context);
     if (type === 'delivery.ruledOut') sent = 'no';
     if (type === 'delivery.proven') sent = 'yes';
   }
-  yield* tidy(scene);
+  yield* tidy(context);
   return { type: 'withdrawn', sent };
 }
 
-export const performers: Record<Effect, (scene: Scene) => Process<Outcome>> = {
+export const performers: Record<Effect, (context: EffectContext) => Process<Outcome>> = {
   open,
   compose,
   click,

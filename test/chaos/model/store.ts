@@ -12,7 +12,7 @@ import {
   type Places,
   type Refusal,
   type Write,
-} from '../../../src/store/places.ts';
+} from '../../../src/store/indexes.ts';
 import { requestWith } from '../../machine/requests.ts';
 import type { Dice } from './dice.ts';
 import type { Faults } from './faults.ts';

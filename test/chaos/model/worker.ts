@@ -1,5 +1,5 @@
 import type { Effect } from '../../../machines/round/events.ts';
-import { performers, tidy, type Outcome, type Scene } from './effects.ts';
+import { performers, tidy, type Outcome, type EffectContext } from './effects.ts';
 import { HOP, type Process } from './scheduler.ts';
 import type { JobLock, Lease, Row } from './store.ts';
 import { LEASE_LOST, type Tab } from './tab.ts';
@@ -13,12 +13,12 @@ export function* runJob(world: World, row: Row, tab: Tab, lock: JobLock): Proces
   for (;;) {
     const lease = world.store.claim(row, lock);
     if (!lease) return;
-    const scene = { world, row, tab, epoch: lease.epoch, round: row.round };
+    const context = { world, row, tab, epoch: lease.epoch, round: row.round };
     const isParked = row.round.step === 'needsHuman';
     yield HOP;
     try {
       tab.attach(lease.epoch);
-      return yield* runTenure(scene, lease, { type: isParked ? 'page.usable' : 'leased' });
+      return yield* runTenure(context, lease, { type: isParked ? 'page.usable' : 'leased' });
     } catch (error) {
       if (error !== LEASE_LOST) throw error;
       if (isParked) return;
@@ -26,45 +26,45 @@ export function* runJob(world: World, row: Row, tab: Tab, lock: JobLock): Proces
   }
 }
 
-function* runTenure(scene: Scene, lease: Lease, first: Outcome): Process {
-  for (let effect = yield* commit(scene, lease, first); effect;) {
+function* runTenure(context: EffectContext, lease: Lease, first: Outcome): Process {
+  for (let effect = yield* commit(context, lease, first); effect;) {
     yield HOP;
-    const outcome = yield* perform(scene, effect);
-    if (scene.world.faults.strikes('lost_event', scene.round.id)) throw LEASE_LOST;
-    const next = yield* commit(scene, lease, outcome);
+    const outcome = yield* perform(context, effect);
+    if (context.world.faults.strikes('lost_event', context.round.id)) throw LEASE_LOST;
+    const next = yield* commit(context, lease, outcome);
     // The watch reports an address in passing, and goes on.
     if (outcome.type !== 'conversation.seen') effect = next;
   }
 }
 
-function* perform(scene: Scene, effect: Effect): Process<Outcome> {
-  if (scene.round.cancelRequested && effect !== 'withdraw' && effect !== 'capture') return { type: 'interrupted' };
-  const outcome = yield* performers[effect](scene);
-  if (outcome.type === 'blocked') yield* tidy(scene);
+function* perform(context: EffectContext, effect: Effect): Process<Outcome> {
+  if (context.round.cancelRequested && effect !== 'withdraw' && effect !== 'capture') return { type: 'interrupted' };
+  const outcome = yield* performers[effect](context);
+  if (outcome.type === 'blocked') yield* tidy(context);
   return outcome;
 }
 
-function* commit(scene: Scene, lease: Lease, event: Outcome): Process<Effect | undefined> {
-  const { world, row } = scene;
+function* commit(context: EffectContext, lease: Lease, event: Outcome): Process<Effect | undefined> {
+  const { world, row } = context;
   const step = yield* world.store.advance(row, event, { lease, text: event.text });
-  scene.round = step.round;
+  context.round = step.round;
   switch (step.outcome) {
     case 'committed':
       if (world.faults.strikes('repeated_event', row.round.id))
-        world.clock.start(echo(scene, lease, event), world.dice.below(MAX_ECHO_DELAY_MS));
+        world.clock.start(echo(context, lease, event), world.dice.below(MAX_ECHO_DELAY_MS));
       return step.effect;
     case 'account_held':
-      return yield* commit(scene, lease, { type: 'account.held' });
+      return yield* commit(context, lease, { type: 'account.held' });
     case 'turn_taken':
-      if (step.round.cancelRequested) return yield* commit(scene, lease, { type: 'interrupted' });
+      if (step.round.cancelRequested) return yield* commit(context, lease, { type: 'interrupted' });
       yield TURN_WAIT_MS;
-      return yield* commit(scene, lease, event);
+      return yield* commit(context, lease, event);
     default:
       throw LEASE_LOST;
   }
 }
 
 /** Worse than a repeated command, which the store knows by its id: the event is applied afresh, and late. */
-function* echo({ world, row }: Scene, lease: Lease, event: Outcome): Process {
+function* echo({ world, row }: EffectContext, lease: Lease, event: Outcome): Process {
   yield* world.store.advance(row, event, { lease, text: event.text });
 }

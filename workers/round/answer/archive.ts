@@ -1,11 +1,11 @@
 import { apiOf } from './artifacts.ts';
-import type { Outcome, Scene } from '../scene.ts';
+import type { Outcome, EffectContext } from '../effect-context.ts';
 
 /** Only once the answer has passed every check: a round that fails leaves its conversation where the person can find it. */
-export async function archiveIfAsked(scene: Scene, outcome: Outcome): Promise<Outcome> {
-  const { request, conversation } = scene.round;
+export async function archiveIfAsked(context: EffectContext, outcome: Outcome): Promise<Outcome> {
+  const { request, conversation } = context.round;
   if (outcome.type !== 'answer.captured' || !request.modes?.archive) return outcome;
-  const isArchived = !!conversation && (await scene.provider.products.archive(apiOf(scene), conversation.id));
+  const isArchived = !!conversation && (await context.provider.products.archive(apiOf(context), conversation.id));
   const warnings = [...(outcome.warnings ?? []), ...(isArchived ? [] : ['The conversation could not be archived.'])];
   return { ...outcome, answer: { ...outcome.answer, isArchived }, warnings };
 }

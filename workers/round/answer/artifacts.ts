@@ -1,24 +1,24 @@
 import { extname } from 'node:path';
 import { matches, type Artifact } from '../../../machines/round/modes.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
-import { interceptDownload } from '../../../src/browser/page/download.ts';
-import { failureOf } from '../../../src/contract/errors.ts';
-import { MAX_ARTIFACTS } from '../../../src/contract/limits.ts';
-import { safeName } from '../../../src/home/files.ts';
+import { interceptDownload } from '../../../src/browser/injected/chat/download.ts';
+import { failureOf } from '../../../src/base/errors.ts';
+import { MAX_ARTIFACTS } from '../../../src/base/limits.ts';
+import { safeName } from '../../../src/base/files.ts';
 import type { Api, FileLink } from '../../../src/providers/products.ts';
 import { download } from './download.ts';
-import type { Scene } from '../scene.ts';
+import type { EffectContext } from '../effect-context.ts';
 
 const PLAN_FILES = ['PLAN.md', '00_plan.md'];
 const APP = 'app.zip';
 
 export const apiOf =
-  ({ tab, provider }: Scene): Api =>
+  ({ tab, provider }: EffectContext): Api =>
   (request) =>
     tab.inPage(provider.products.callApi, request);
 
 /** A temporary chat has an id, although it has no address. */
-export const conversationIdOf = ({ round, network }: Scene): string | null =>
+export const conversationIdOf = ({ round, network }: EffectContext): string | null =>
   round.conversation?.id ?? network.reading.conversationId;
 
 type Wanted = Pick<Artifact, 'kind' | 'name' | 'label'>;
@@ -30,7 +30,7 @@ export class Harvest {
   private readonly losses: Loss[] = [];
   private readonly unplanned: string[] = [];
 
-  constructor(private readonly scene: Scene) {}
+  constructor(private readonly context: EffectContext) {}
 
   get warnings(): string[] {
     return this.losses.map(({ message }) => message);
@@ -43,7 +43,7 @@ export class Harvest {
 
   /** The page has only the app as it is now, which is this turn's only if no other has followed. */
   async app(isLatest: boolean): Promise<void> {
-    const { tab, provider, pageMs } = this.scene;
+    const { tab, provider, pageMs } = this.context;
     const steps = provider.products.exportSteps;
     if (!steps) return;
     const wanted = { kind: 'file', name: APP } as const;
@@ -54,15 +54,15 @@ export class Harvest {
 
   /** Those that the round needs come first, so that the limit never costs one of them. */
   async files(links: FileLink[]): Promise<void> {
-    const { scene } = this;
-    const conversationId = conversationIdOf(scene);
+    const { context } = this;
+    const conversationId = conversationIdOf(context);
     const isNeeded = (link: FileLink): number =>
-      Number(!!scene.round.request.modes?.needsFiles?.some((pattern) => matches(pattern, link)));
+      Number(!!context.round.request.modes?.needsFiles?.some((pattern) => matches(pattern, link)));
     for (const link of links.toSorted((one, other) => isNeeded(other) - isNeeded(one))) {
       await this.take(
         { kind: 'file', name: safeName(link.name), label: link.label.slice(0, 200).toWellFormed() },
         async () =>
-          conversationId ? scene.provider.products.downloadUrl(apiOf(scene), conversationId, link) : undefined,
+          conversationId ? context.provider.products.downloadUrl(apiOf(context), conversationId, link) : undefined,
       );
     }
   }
@@ -75,7 +75,7 @@ export class Harvest {
     for (let number = 2; isTaken(name); number++)
       name = `${wanted.name.slice(0, wanted.name.length - ending.length)}-${number}${ending}`;
     try {
-      this.artifacts.push({ ...wanted, ...(await this.scene.keepFile(name, bytes)), type });
+      this.artifacts.push({ ...wanted, ...(await this.context.keepFile(name, bytes)), type });
     } catch (error) {
       const { code, message } = failureOf(error);
       if (code !== 'file_too_large') throw error;
@@ -85,7 +85,7 @@ export class Harvest {
 
   /** The first thing that the round must have, and has not. */
   shortfall(needsImage: boolean): Problem | undefined {
-    const { needsFiles = [], needsPlan } = this.scene.round.request.modes ?? {};
+    const { needsFiles = [], needsPlan } = this.context.round.request.modes ?? {};
     const lack = (isIt: (one: Wanted) => boolean, what: string): Problem | undefined => {
       const loss = this.losses.find(isIt);
       if (loss) return { code: loss.code, message: loss.message };
@@ -96,7 +96,7 @@ export class Harvest {
     const [unplanned] = needsPlan ? this.unplanned : [];
     return [
       needsImage ? lack(({ kind }) => kind === 'image', 'generated image') : undefined,
-      ...[...needsFiles, ...(this.scene.provider.products.exportSteps ? [APP] : [])].map((pattern) =>
+      ...[...needsFiles, ...(this.context.provider.products.exportSteps ? [APP] : [])].map((pattern) =>
         lack((one) => one.kind === 'file' && matches(pattern, one), `file that matches "${pattern}"`),
       ),
       unplanned
@@ -110,9 +110,9 @@ export class Harvest {
       void this.losses.push({ ...wanted, code, message: `${wanted.name} was not kept: ${why}.` });
     if (this.artifacts.length + this.losses.length >= MAX_ARTIFACTS)
       return lose('artifact_refused', `a round fetches at most ${MAX_ARTIFACTS} files`);
-    const bytes = await download(this.scene, address);
+    const bytes = await download(this.context, address);
     if (!Buffer.isBuffer(bytes)) return lose(bytes.isFinal ? 'artifact_refused' : 'download_failed', bytes.flaw);
-    const { inspect } = await import('../../../src/home/inspect.ts');
+    const { inspect } = await import('../../../src/base/file-type.ts');
     const found = await inspect(bytes, wanted.kind === 'image' ? null : wanted.name);
     if ('flaw' in found) return lose('artifact_refused', found.flaw);
     if (found.entries && !found.entries.some((entry) => PLAN_FILES.includes(entry))) this.unplanned.push(wanted.name);

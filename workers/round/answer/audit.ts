@@ -1,12 +1,12 @@
 import { parse } from 'node:path';
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
-import { filesWithoutCard } from '../../../src/browser/page/file-cards.ts';
-import { NOTHING, type NamedFile } from '../../../src/browser/page/types.ts';
+import { filesWithoutCard } from '../../../src/browser/injected/chat/file-cards.ts';
+import { NOTHING, type NamedFile } from '../../../src/browser/injected/chat/types.ts';
 import type { SentFile } from '../../../src/providers/provider.ts';
 import { archiveIfAsked } from './archive.ts';
-import { limitOn, nameOf } from '../sending/choice.ts';
-import { until, type Outcome, type Scene } from '../scene.ts';
+import { limitOn, nameOf } from '../sending/model-choice.ts';
+import { until, type Outcome, type EffectContext } from '../effect-context.ts';
 import { named } from '../sending/upload.ts';
 
 /** A page may shorten a long name, and number one that it has seen before. */
@@ -26,15 +26,15 @@ function absentFromRequest(files: StoredFile[], sent: SentFile[]): StoredFile[] 
   });
 }
 
-async function missingFiles(scene: Scene): Promise<Problem | null> {
-  const { round, network, tab } = scene;
+async function missingFiles(context: EffectContext): Promise<Problem | null> {
+  const { round, network, tab } = context;
   const files = [...round.carried, ...round.request.attachments];
   if (files.length === 0) return null;
   const sent = network.accepted?.message?.files;
   let absent: Pick<NamedFile, 'name'>[] = sent?.length ? absentFromRequest(files, sent) : files;
   // A request that lists no file may have a form that we do not know. The cards come some time after the message.
   if (!sent?.length) {
-    await until(scene, scene.pageMs / 2, async () => {
+    await until(context, context.pageMs / 2, async () => {
       const cards = await tab.agent('lookAtCards');
       absent = filesWithoutCard(files.map(named), cards ?? []);
       return absent.length === 0 || undefined;
@@ -45,7 +45,7 @@ async function missingFiles(scene: Scene): Promise<Problem | null> {
   return { code: 'attachment_not_proven', message: `The prompt was sent, but its message does not show: ${names}.` };
 }
 
-function wrongModel({ round, network, provider }: Scene): Problem | null {
+function wrongModel({ round, network, provider }: EffectContext): Problem | null {
   const { choice } = round.request;
   if (!choice.model && !choice.effort) return null;
   const { contradicts, versionIn } = provider.models;
@@ -67,33 +67,33 @@ function wrongModel({ round, network, provider }: Scene): Problem | null {
 }
 
 /** Where a report is a card beside the answer, an answer without one is an ordinary answer, or only a summary. */
-async function missingReport({ round, provider, tab }: Scene): Promise<Problem | null> {
+async function missingReport({ round, provider, tab }: EffectContext): Promise<Problem | null> {
   const isDue = round.request.modes?.tools?.includes('research') && !provider.products.research;
   if (!isDue || provider.page.modes.widget === NOTHING || (await tab.agent('look')).turn?.hasWidget) return null;
   return { code: 'mode_not_run', message: 'The site answered, but shows no research report.' };
 }
 
 /** It cannot be told whether this answer was the last within the limit or the first beyond it. */
-async function limitedModel(scene: Scene): Promise<Problem | null> {
-  const { selection, request } = scene.round;
-  const limit = (request.choice.model ?? request.choice.effort) && (await limitOn(scene, selection));
-  const message = `The prompt was sent, but another model may have answered. ${scene.provider.title} says: ${limit}`;
+async function limitedModel(context: EffectContext): Promise<Problem | null> {
+  const { selection, request } = context.round;
+  const limit = (request.choice.model ?? request.choice.effort) && (await limitOn(context, selection));
+  const message = `The prompt was sent, but another model may have answered. ${context.provider.title} says: ${limit}`;
   return limit ? { code: 'model_verification_failed', message } : null;
 }
 
-const flawIn = async (scene: Scene): Promise<Problem | null> =>
-  wrongModel(scene) ?? (await limitedModel(scene)) ?? (await missingFiles(scene)) ?? missingReport(scene);
+const flawIn = async (context: EffectContext): Promise<Problem | null> =>
+  wrongModel(context) ?? (await limitedModel(context)) ?? (await missingFiles(context)) ?? missingReport(context);
 
 /** An answer to a message without its files, or from another model, is not the one that was asked for. Its text is kept. */
-async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {
+async function audit(context: EffectContext, outcome: Outcome): Promise<Outcome> {
   // The round that continues an answer sees only its own message, so the first part is checked now.
   const isCutOff = outcome.type === 'blocked' && outcome.problem.code === 'answer_cut_off';
-  if (isCutOff && scene.round.request.modes?.continuations)
-    return { ...outcome, problem: (await flawIn(scene)) ?? outcome.problem };
+  if (isCutOff && context.round.request.modes?.continuations)
+    return { ...outcome, problem: (await flawIn(context)) ?? outcome.problem };
   if (outcome.type !== 'answer.captured') return outcome;
-  const problem = await flawIn(scene);
+  const problem = await flawIn(context);
   if (problem) return { type: 'blocked', problem, partial: { ...outcome.answer, proof: null }, text: outcome.text };
-  const { round, network } = scene;
+  const { round, network } = context;
   const { model, effort } = round.request.choice;
   if (!(model ?? effort) || round.model || network.accepted?.message?.served.model) return outcome;
   const warning = 'The picker showed the model that was asked for, but neither the request nor the answer named one.';
@@ -101,6 +101,6 @@ async function audit(scene: Scene, outcome: Outcome): Promise<Outcome> {
 }
 
 export const audited =
-  <Rest extends unknown[]>(perform: (scene: Scene, ...rest: Rest) => Promise<Outcome>) =>
-  async (scene: Scene, ...rest: Rest): Promise<Outcome> =>
-    archiveIfAsked(scene, await audit(scene, await perform(scene, ...rest)));
+  <Rest extends unknown[]>(perform: (context: EffectContext, ...rest: Rest) => Promise<Outcome>) =>
+  async (context: EffectContext, ...rest: Rest): Promise<Outcome> =>
+    archiveIfAsked(context, await audit(context, await perform(context, ...rest)));

@@ -1,8 +1,8 @@
 import { beforeCutSentinel, beforeSentinel, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
-import type { AnswerLook, Look } from '../../../src/browser/page/types.ts';
+import type { AnswerLook, PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import type { Choice, PageAnswer } from '../../../src/providers/general/choose.ts';
 import type { NetworkWitness } from '../network-witness.ts';
-import type { Scene } from '../scene.ts';
+import type { EffectContext } from '../effect-context.ts';
 import { evidenceOf, type FinishEvidence } from './finish-rule.ts';
 
 /** The last comparison for each witness, since the watch and the capture ask about the same text. */
@@ -17,7 +17,10 @@ export async function markdownOf(html: string, sentinel: string): Promise<string
   return closed ?? withoutSentinelLine(markdown, sentinel).replace(sentinel, '').trimEnd();
 }
 
-export async function pageAnswer({ tab, round }: Scene, { isSure, mayBeThinking }: AnswerLook): Promise<PageAnswer> {
+export async function pageAnswer(
+  { tab, round }: EffectContext,
+  { isSure, mayBeThinking }: AnswerLook,
+): Promise<PageAnswer> {
   const readings = (await tab.agent('answerReadings')).map(async ({ html, leftOut }) => ({
     markdown: await markdownOf(html, round.request.sentinel),
     leftOut,
@@ -26,8 +29,8 @@ export async function pageAnswer({ tab, round }: Scene, { isSure, mayBeThinking 
 }
 
 /** What the general witness has of the answer that the page shows. */
-export async function compareWithTraffic(scene: Scene, shown: AnswerLook): Promise<Choice> {
-  const { network, provider, round } = scene;
+export async function compareWithTraffic(context: EffectContext, shown: AnswerLook): Promise<Choice> {
+  const { network, provider, round } = context;
   // A stream that we can read has given its own verdict.
   if (network.reading.status !== 'silent' || !network.general.hasCandidates) return { comparison: 'none' };
   const about = JSON.stringify([shown, network.general.revision]);
@@ -36,7 +39,7 @@ export async function compareWithTraffic(scene: Scene, shown: AnswerLook): Promi
   const { answerInTraffic } = await import('../../../src/providers/general/choose.ts');
   const choice = answerInTraffic(
     network.general,
-    await pageAnswer(scene, shown),
+    await pageAnswer(context, shown),
     provider.cleanAnswer,
     round.request.sentinel,
   );
@@ -45,9 +48,12 @@ export async function compareWithTraffic(scene: Scene, shown: AnswerLook): Promi
 }
 
 /** The evidence for the rule. The texts are compared only once that could matter, since it reads the whole answer. */
-export async function gatherEvidence(scene: Scene, look: Look | undefined): Promise<FinishEvidence | undefined> {
+export async function gatherEvidence(
+  context: EffectContext,
+  look: PageSnapshot | undefined,
+): Promise<FinishEvidence | undefined> {
   if (!look?.turn) return undefined;
-  const evidence = evidenceOf(look.turn, scene.round.request.sentinel, scene.network.flow, 'none');
+  const evidence = evidenceOf(look.turn, context.round.request.sentinel, context.network.flow, 'none');
   if (evidence.sentinel === 'none' || evidence.isGenerating || evidence.flow === 'running') return evidence;
-  return { ...evidence, comparison: (await compareWithTraffic(scene, look.turn.answer!)).comparison };
+  return { ...evidence, comparison: (await compareWithTraffic(context, look.turn.answer!)).comparison };
 }

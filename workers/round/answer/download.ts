@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { newDownload, nextPiece, type Download } from '../../../src/browser/page/download.ts';
-import { inMegabytes, MAX_ARTIFACT_BYTES } from '../../../src/contract/limits.ts';
-import { crashWindow } from '../../../src/home/crash-window.ts';
-import { Stopwatch, within } from '../../../src/home/time.ts';
-import type { Scene } from '../scene.ts';
+import { newDownload, nextPiece, type Download } from '../../../src/browser/injected/chat/download.ts';
+import { inMegabytes, MAX_ARTIFACT_BYTES } from '../../../src/base/limits.ts';
+import { crashWindow } from '../../../src/base/crash-window.ts';
+import { Stopwatch, within } from '../../../src/base/time.ts';
+import type { EffectContext } from '../effect-context.ts';
 
 const ATTEMPTS = 3;
 const LONGEST_MS = 600_000;
@@ -11,7 +11,7 @@ const LONGEST_MS = 600_000;
 /** `isFinal`: another attempt would fare no better. */
 type Fetched = Buffer | { flaw: string; isFinal?: boolean };
 
-async function fetchOnce({ tab, pageMs }: Scene, url: string): Promise<Fetched> {
+async function fetchOnce({ tab, pageMs }: EffectContext, url: string): Promise<Fetched> {
   const handle = await within(pageMs, 'A script in the page', tab.page.evaluateHandle(newDownload));
   const download = handle as unknown as Download;
   const pieces: Buffer[] = [];
@@ -32,11 +32,11 @@ async function fetchOnce({ tab, pageMs }: Scene, url: string): Promise<Fetched> 
 }
 
 /** Fetches inside the tab: nothing goes to the browser's downloads, and no cookie leaves it. Addresses expire, so each attempt asks anew. */
-export async function download(scene: Scene, address: () => Promise<string | undefined>): Promise<Fetched> {
+export async function download(context: EffectContext, address: () => Promise<string | undefined>): Promise<Fetched> {
   for (let attempt = 1; ; attempt++) {
     const url = await address();
-    const fetched = url ? await fetchOnce(scene, url) : { flaw: 'the site gave no address for it' };
+    const fetched = url ? await fetchOnce(context, url) : { flaw: 'the site gave no address for it' };
     if (Buffer.isBuffer(fetched) || fetched.isFinal || attempt === ATTEMPTS) return fetched;
-    await sleep((attempt * scene.pageMs) / 60);
+    await sleep((attempt * context.pageMs) / 60);
   }
 }

@@ -1,5 +1,5 @@
 import { beforeCutSentinel, closedAnswer } from '../../../machines/round/sentinel.ts';
-import type { TurnLook } from '../../../src/browser/page/types.ts';
+import type { TurnLook } from '../../../src/browser/injected/chat/types.ts';
 import type { Flow } from '../../../src/providers/general/channel.ts';
 
 /**

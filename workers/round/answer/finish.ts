@@ -1,11 +1,11 @@
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { Answer } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
-import type { Look } from '../../../src/browser/page/types.ts';
-import { auditSources } from '../../../src/contract/source-audit.ts';
-import { sha256 } from '../../../src/home/files.ts';
+import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import { auditSources } from '../../../src/contract/rounds/source-audit.ts';
+import { sha256 } from '../../../src/base/files.ts';
 import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
-import { lookUntil, type Outcome, type Scene } from '../scene.ts';
+import { lookUntil, type Outcome, type EffectContext } from '../effect-context.ts';
 
 /** An answer's text, known to be whole. */
 export interface Taken extends Pick<Answer, 'proof' | 'capture'> {
@@ -25,36 +25,37 @@ export function described(
 }
 
 /** A page draws its images after the stream has named them, and a site may make one after its words are over. */
-async function lookForImages(scene: Scene, { proof }: Taken, announced: number): Promise<Look> {
-  const { pageMs, round } = scene;
+async function lookForImages(context: EffectContext, { proof }: Taken, announced: number): Promise<PageSnapshot> {
+  const { pageMs, round } = context;
   const expected = Math.max(announced, round.request.modes?.needsImage ? 1 : 0);
-  const areDrawn = ({ turn }: Look): boolean =>
+  const areDrawn = ({ turn }: PageSnapshot): boolean =>
     (turn?.images.length ?? 0) >= expected && !turn?.images.includes('') && !(expected && turn?.generating);
   const patienceMs = proof === 'sentinel' ? pageMs / 10 : round.request.graceMs;
-  return lookUntil(scene, announced > 0 ? pageMs : patienceMs, areDrawn);
+  return lookUntil(context, announced > 0 ? pageMs : patienceMs, areDrawn);
 }
 
 /** An answer whose stream names no file or image costs nothing here. */
-async function gather(scene: Scene, taken: Taken, earlier: string, harvest: Harvest): Promise<string[]> {
-  const { provider, network, round } = scene;
+async function gather(context: EffectContext, taken: Taken, earlier: string, harvest: Harvest): Promise<string[]> {
+  const { provider, network, round } = context;
   const extras = network.reading.status === 'finished' ? network.accepted?.reader.extras : undefined;
   const announced = extras?.images ?? 0;
   const needsLook = !extras || announced > 0 || round.request.modes?.needsImage;
-  const turn = needsLook ? (await lookForImages(scene, taken, announced)).turn : null;
+  const turn = needsLook ? (await lookForImages(context, taken, announced)).turn : null;
   const images = turn?.images.filter(Boolean) ?? [];
   await harvest.images(images);
   await harvest.app(!!turn?.isLast);
 
   let links = provider.products.filesIn(earlier + taken.text, extras?.answerId ?? turn?.answer?.id ?? '');
-  const conversationId = conversationIdOf(scene);
+  const conversationId = conversationIdOf(context);
   // The page shows a link as a button with no address.
   const isHidden = links.length === 0 && turn?.hasFiles;
   if (isHidden && conversationId)
     links =
-      (await provider.products.storedTurn(apiOf(scene), conversationId, nonceOf(round.request.sentinel)))?.files ?? [];
+      (await provider.products.storedTurn(apiOf(context), conversationId, nonceOf(round.request.sentinel)))?.files ??
+      [];
   // The site hands a file over by the message that links to it, which may be an earlier part.
   if (earlier && links.length > 0 && conversationId) {
-    const stored = (await provider.products.storedTurn(apiOf(scene), conversationId, null))?.files ?? [];
+    const stored = (await provider.products.storedTurn(apiOf(context), conversationId, null))?.files ?? [];
     links = links.map((link) => stored.find(({ path }) => path === link.path) ?? link);
   }
   await harvest.files(links);
@@ -70,18 +71,18 @@ async function gather(scene: Scene, taken: Taken, earlier: string, harvest: Harv
   ];
 }
 
-function auditProblem({ round }: Scene, text: string): Problem | undefined {
+function auditProblem({ round }: EffectContext, text: string): Problem | undefined {
   const audit = round.request.modes?.audit;
   const flaw = audit && auditSources(text, audit).flaw;
   return flaw ? { code: 'source_audit_failed', message: flaw } : undefined;
 }
 
 /** Stores what came with an answer and holds both to what the round needs. If they fall short, the round keeps them and fails. */
-export async function finish(scene: Scene, taken: Taken, harvest = new Harvest(scene)): Promise<Outcome> {
-  const { modes = {} } = scene.round.request;
+export async function finish(context: EffectContext, taken: Taken, harvest = new Harvest(context)): Promise<Outcome> {
+  const { modes = {} } = context.round.request;
   const warnings = [...taken.warnings];
-  const earlier = await scene.earlierText();
-  if (taken.capture !== 'stored') warnings.push(...(await gather(scene, taken, earlier, harvest)));
+  const earlier = await context.earlierText();
+  if (taken.capture !== 'stored') warnings.push(...(await gather(context, taken, earlier, harvest)));
   if (earlier)
     warnings.push(
       `The answer was cut off after ${earlier.length} characters, and the rest was asked for: check the join.`,
@@ -90,8 +91,9 @@ export async function finish(scene: Scene, taken: Taken, harvest = new Harvest(s
   if (harvest.artifacts.length > 0) answer.artifacts = harvest.artifacts;
   else if (!text && !modes.errand) warnings.push(EMPTY);
 
-  const restsOnImage = taken.proof === 'artifact' && taken.capture !== 'stored' && !scene.provider.products.exportSteps;
-  const problem = harvest.shortfall(restsOnImage || !!modes.needsImage) ?? auditProblem(scene, text);
+  const restsOnImage =
+    taken.proof === 'artifact' && taken.capture !== 'stored' && !context.provider.products.exportSteps;
+  const problem = harvest.shortfall(restsOnImage || !!modes.needsImage) ?? auditProblem(context, text);
   if (problem) return { type: 'blocked', problem, partial: { ...answer, proof: null }, text };
   return { type: 'answer.captured', answer, text, warnings: [...warnings, ...harvest.warnings] };
 }

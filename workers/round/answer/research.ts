@@ -3,12 +3,12 @@ import type { Frame } from 'playwright-core';
 import { isOverdue } from '../../../machines/round/policy.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
 import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
-import { Stopwatch, within } from '../../../src/home/time.ts';
+import { Stopwatch, within } from '../../../src/base/time.ts';
 import type { StoredTurn } from '../../../src/providers/products.ts';
 import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
 import { finish } from './finish.ts';
 import { visitTurn } from '../navigation.ts';
-import { SAFETY_POLL_MS, type Outcome, type Scene } from '../scene.ts';
+import { SAFETY_POLL_MS, type Outcome, type EffectContext } from '../effect-context.ts';
 import { judge } from './verdict.ts';
 import { giveUp, Hearing, observedIn, overdue } from './watch.ts';
 
@@ -22,13 +22,15 @@ const unreadable: Problem = {
   message: 'The site does not hand over the stored conversation, which alone has the whole report.',
 };
 
-async function storedTurn(scene: Scene): Promise<StoredTurn | undefined> {
-  const id = conversationIdOf(scene);
-  return id ? scene.provider.products.storedTurn(apiOf(scene), id, nonceOf(scene.round.request.sentinel)) : undefined;
+async function storedTurn(context: EffectContext): Promise<StoredTurn | undefined> {
+  const id = conversationIdOf(context);
+  return id
+    ? context.provider.products.storedTurn(apiOf(context), id, nonceOf(context.round.request.sentinel))
+    : undefined;
 }
 
 /** Starts the plan, which would otherwise wait a minute, and says whether the newest widget calls itself complete. */
-async function tendWidget({ tab, provider }: Scene): Promise<boolean> {
+async function tendWidget({ tab, provider }: EffectContext): Promise<boolean> {
   const { isWidget, start, completed } = provider.products.research!;
   const withDescendants = (frame: Frame): Frame[] => [frame, ...frame.childFrames().flatMap(withDescendants)];
   const widget = tab.page
@@ -55,61 +57,61 @@ async function tendWidget({ tab, provider }: Scene): Promise<boolean> {
  * The turn's stream ends long before the research does, and what it says is a stub. Only the stored conversation proves
  * a report. Reading that brings on rate limits, so it is read when the page changes its story, and otherwise seldom.
  */
-export async function watchResearch(scene: Scene): Promise<Outcome> {
-  const { provider, tab, signal } = scene;
-  const { graceMs } = scene.round.request;
-  const hearing = new Hearing(scene);
+export async function watchResearch(context: EffectContext): Promise<Outcome> {
+  const { provider, tab, signal } = context;
+  const { graceMs } = context.round.request;
+  const hearing = new Hearing(context);
   const [stood, sinceRead] = [new Stopwatch(), new Stopwatch()];
   let [story, isRunning] = ['', false];
 
   for (;;) {
-    const testimony = await hearing.next();
-    const { look, streamIsOpen } = testimony;
-    const observed = observedIn(scene, testimony);
-    if (observed.conversation && !scene.round.conversation)
-      await scene.report({ type: 'conversation.seen', ...observed });
-    const verdict = judge(provider, scene.round, testimony);
+    const observations = await hearing.next();
+    const { look, streamIsOpen } = observations;
+    const observed = observedIn(context, observations);
+    if (observed.conversation && !context.round.conversation)
+      await context.report({ type: 'conversation.seen', ...observed });
+    const verdict = judge(provider, context.round, observations);
     const hasWidget = !!look?.turn?.hasWidget;
-    const saysComplete = hasWidget && (await tendWidget(scene));
+    const saysComplete = hasWidget && (await tendWidget(context));
     const isBusy = streamIsOpen || !!look?.turn?.generating;
     const told = [verdict.kind, !!look?.turn, hasWidget, saysComplete, isBusy].join();
     const isNews = story !== told;
     if (isNews) stood.restart();
     story = told;
 
-    const isLate = isOverdue(scene.round, scene.now());
+    const isLate = isOverdue(context.round, context.now());
     const hasSettled = !isBusy && stood.ms >= graceMs;
     if (isLate || (!isBusy && (isNews || sinceRead.ms >= graceMs / 2))) {
       sinceRead.restart();
-      const stored = await storedTurn(scene);
+      const stored = await storedTurn(context);
       if (stored?.research?.report) return { type: 'answer.finished', ...observed };
-      if (isLate) return giveUp(scene, overdue);
+      if (isLate) return giveUp(context, overdue);
       isRunning ||= !!stored?.research;
-      if (hasSettled && saysComplete && !stored) return giveUp(scene, unreadable);
-      if (hasSettled && look?.turn && !hasWidget && !isRunning) return giveUp(scene, stored ? notRun : unreadable);
+      if (hasSettled && saysComplete && !stored) return giveUp(context, unreadable);
+      if (hasSettled && look?.turn && !hasWidget && !isRunning) return giveUp(context, stored ? notRun : unreadable);
     }
-    if (verdict.kind === 'blocked' && stood.ms >= verdict.standMs) return giveUp(scene, verdict.problem);
-    if (look && !look.turn && !isBusy && stood.ms >= scene.pageMs / 6) {
-      const { conversation } = scene.round;
+    if (verdict.kind === 'blocked' && stood.ms >= verdict.standMs) return giveUp(context, verdict.problem);
+    if (look && !look.turn && !isBusy && stood.ms >= context.pageMs / 6) {
+      const { conversation } = context.round;
       if (!conversation || verdict.kind === 'lost') return { type: 'page.lost' };
-      const { problem } = await visitTurn(scene, conversation);
+      const { problem } = await visitTurn(context, conversation);
       if (problem) return { type: 'blocked', problem };
       stood.restart();
     }
-    await scene.heartbeat(0, async () => '');
+    await context.heartbeat(0, async () => '');
     await sleep(PACE_MS);
     await tab.changes.wait(SAFETY_POLL_MS, signal);
   }
 }
 
-export async function captureReport(scene: Scene): Promise<Outcome> {
-  const report = (await storedTurn(scene))?.research?.report;
+export async function captureReport(context: EffectContext): Promise<Outcome> {
+  const report = (await storedTurn(context))?.research?.report;
   if (!report) return { type: 'answer.changed' };
-  const { sentinel } = scene.round.request;
-  const source = scene.provider.cleanAnswer(report).toWellFormed();
+  const { sentinel } = context.round.request;
+  const source = context.provider.cleanAnswer(report).toWellFormed();
   const text = beforeSentinel(source, sentinel) ?? withoutSentinelLine(source, sentinel).trimEnd();
-  const harvest = new Harvest(scene);
+  const harvest = new Harvest(context);
   await harvest.keep({ kind: 'report', name: 'report.md' }, Buffer.from(`${text}\n`), null);
   const warnings = /https?:\/\//.test(text) ? [] : ['The report links to no source.'];
-  return finish(scene, { text, proof: 'artifact', capture: 'stored', warnings }, harvest);
+  return finish(context, { text, proof: 'artifact', capture: 'stored', warnings }, harvest);
 }

@@ -1,11 +1,11 @@
 import { problems, type Problem } from '../../../machines/round/problems.ts';
 import type { Round } from '../../../machines/round/record.ts';
-import type { Look, Notice } from '../../../src/browser/page/types.ts';
+import type { PageSnapshot, Notice } from '../../../src/browser/injected/chat/types.ts';
 import type { Provider, Reading } from '../../../src/providers/provider.ts';
 import { conversationIn, obstacleIn, problemFrom } from '../navigation.ts';
 import { DOUBT_MS, finishedAfterMs, type FinishEvidence } from './finish-rule.ts';
 
-export interface Testimony {
+export interface Observations {
   reading: Reading;
   /** The id of our message in the request that carried it. */
   sentMessageId: string | undefined;
@@ -15,7 +15,7 @@ export interface Testimony {
   /** The page asks one address again and again, and may get the answer so. */
   isPolling?: boolean;
   /** Undefined when the page was not asked, or did not answer. */
-  look: Look | undefined;
+  look: PageSnapshot | undefined;
   /** Undefined unless that look shows our turn. */
   evidence: FinishEvidence | undefined;
 }
@@ -36,7 +36,7 @@ const LASTING_ADDRESS_MS = 20_000;
 function disagreement(
   provider: Provider,
   round: Round,
-  { reading, sentMessageId, look }: Testimony,
+  { reading, sentMessageId, look }: Observations,
 ): string | undefined {
   if (!look?.turn) return undefined;
   const { messageId, answer } = look.turn;
@@ -50,12 +50,12 @@ function disagreement(
 }
 
 /** A turn that makes an image may have no text, and so no sentinel. The image is its proof, once it has been checked. */
-export function showsImages({ turn }: Look): boolean {
+export function showsImages({ turn }: PageSnapshot): boolean {
   return !!turn && !turn.generating && !turn.notice && turn.images.length > 0 && !turn.images.includes('');
 }
 
 /** An app builder may not trouble with the sentinel. Its word that the build is over counts once the zip has been checked. */
-export function showsApp({ products }: Provider, { turn, fallback }: Look): boolean {
+export function showsApp({ products }: Provider, { turn, fallback }: PageSnapshot): boolean {
   // Any row of controls may pass for an action bar, so without the sentinel the fallback's find is no such word.
   const saysSo = !!turn?.hasActions && !fallback.includes('finished');
   return !!products.exportSteps && saysSo && !turn.generating && !turn.notice;
@@ -70,13 +70,13 @@ function problemInTurn(provider: Provider, notice: Notice): Problem {
 }
 
 /** Weighs the two witnesses. Either can finish a round alone; silence and a missing spinner never do. */
-export function judge(provider: Provider, round: Round, testimony: Testimony): Verdict {
-  const { reading, streamIsOpen, look, evidence } = testimony;
+export function judge(provider: Provider, round: Round, observations: Observations): Verdict {
+  const { reading, streamIsOpen, look, evidence } = observations;
   const { graceMs } = round.request;
   const blocked = (problem: Problem, standMs = 0): Verdict => ({ kind: 'blocked', problem, standMs });
   const working: Verdict = { kind: 'working', standMs: Infinity };
 
-  const subject = disagreement(provider, round, testimony);
+  const subject = disagreement(provider, round, observations);
   if (subject)
     return blocked(
       { code: 'witness_mismatch', message: `The page and its traffic disagree about the ${subject}.` },
@@ -111,9 +111,9 @@ export function judge(provider: Provider, round: Round, testimony: Testimony): V
   if (hasNoSentinel && showsImages(look) && !streamIsOpen)
     return { kind: 'finished', standMs: turn.answer ? graceMs : Math.min(graceMs, IMAGE_MS) };
   // A page may keep its Stop for good after an error. Where it could be loaded again, the deadline's last look will do.
-  const isStuck = !!turn.answer && testimony.hasFallenSilent && !provider.hasAddresses;
+  const isStuck = !!turn.answer && observations.hasFallenSilent && !provider.hasAddresses;
   if (streamIsOpen || (turn.generating && !isStuck) || evidence?.flow === 'running') return working;
-  const isListening = evidence?.flow === 'unsure' || (evidence?.flow === 'unseen' && testimony.isPolling);
+  const isListening = evidence?.flow === 'unsure' || (evidence?.flow === 'unseen' && observations.isPolling);
   const mayComeLate = isListening || evidence?.isLoading || turn.isLocked || turn.generating;
   return { kind: 'unproven', standMs: Math.max(graceMs, mayComeLate ? (turn.answer ? DOUBT_MS : FIRST_WORD_MS) : 0) };
 }

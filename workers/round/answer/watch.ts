@@ -2,15 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Observed } from '../../../machines/round/events.ts';
 import { isOverdue } from '../../../machines/round/policy.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
-import type { Look } from '../../../src/browser/page/types.ts';
-import { Stopwatch, within } from '../../../src/home/time.ts';
+import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import { Stopwatch, within } from '../../../src/base/time.ts';
 import { partialAnswer } from './capture.ts';
-import type { Monitor } from '../monitor.ts';
+import type { Monitor } from '../progress-monitor.ts';
 import { conversationIn, visitTurn } from '../navigation.ts';
-import { SAFETY_POLL_MS, until, type Outcome, type Scene } from '../scene.ts';
+import { SAFETY_POLL_MS, until, type Outcome, type EffectContext } from '../effect-context.ts';
 import { gatherEvidence } from './compare.ts';
 import { CLOSING_MS, finishedAfterMs } from './finish-rule.ts';
-import { judge, type Testimony } from './verdict.ts';
+import { judge, type Observations } from './verdict.ts';
 
 /** A finished stream is proof enough: the page gets this long to contradict it. */
 const CROSS_CHECK_MS = 2000;
@@ -30,13 +30,13 @@ const unproven: Problem = {
 
 /** Hears both witnesses, sparing the page while a stream that we can read is doing the work. */
 export class Hearing {
-  private look: Look | undefined;
+  private look: PageSnapshot | undefined;
   private readonly sinceLook = new Stopwatch();
 
-  constructor(private readonly scene: Scene) {}
+  constructor(private readonly context: EffectContext) {}
 
-  async next(): Promise<Testimony> {
-    const { network, tab } = this.scene;
+  async next(): Promise<Observations> {
+    const { network, tab } = this.context;
     const { status } = (await network.update()).reading;
     const isStreaming = status === 'streaming' || status === 'elsewhere';
     if (status === 'finished') {
@@ -48,7 +48,7 @@ export class Hearing {
       await network.update();
     }
     return {
-      evidence: network.reading.status === 'finished' ? undefined : await gatherEvidence(this.scene, this.look),
+      evidence: network.reading.status === 'finished' ? undefined : await gatherEvidence(this.context, this.look),
       reading: network.reading,
       sentMessageId: network.accepted?.message?.messageId,
       streamIsOpen: network.isOpen,
@@ -59,9 +59,9 @@ export class Hearing {
   }
 }
 
-export function observedIn(scene: Scene, { reading, look }: Testimony): Observed {
-  const named = reading.conversationId === null ? null : scene.provider.conversationWithId(reading.conversationId);
-  const shown = look?.turn ? conversationIn(scene, look) : null;
+export function observedIn(context: EffectContext, { reading, look }: Observations): Observed {
+  const named = reading.conversationId === null ? null : context.provider.conversationWithId(reading.conversationId);
+  const shown = look?.turn ? conversationIn(context, look) : null;
   return {
     conversation: named && shown?.id !== named.id ? named : shown,
     model: reading.model ?? look?.turn?.answer?.model,
@@ -69,22 +69,22 @@ export function observedIn(scene: Scene, { reading, look }: Testimony): Observed
   };
 }
 
-export const giveUp = async (scene: Scene, problem: Problem): Promise<Outcome> => ({
+export const giveUp = async (context: EffectContext, problem: Problem): Promise<Outcome> => ({
   type: 'blocked',
   problem,
-  ...(await partialAnswer(scene)),
+  ...(await partialAnswer(context)),
 });
 
 /** Before giving up, asks the site itself, since the page may be stale. Undefined means that it is still writing. */
-async function lastLook(scene: Scene, problem: Problem): Promise<Outcome | undefined> {
-  const { conversation } = scene.round;
-  const failure = await giveUp(scene, problem);
+async function lastLook(context: EffectContext, problem: Problem): Promise<Outcome | undefined> {
+  const { conversation } = context.round;
+  const failure = await giveUp(context, problem);
   if (!conversation) return failure;
-  const arrival = await visitTurn(scene, conversation);
+  const arrival = await visitTurn(context, conversation);
   if (arrival.problem) return { ...failure, type: 'blocked', problem: arrival.problem };
-  const hearing = new Hearing(scene);
-  let [look, finishedMs] = [arrival.look as Look | undefined, Infinity];
-  await until(scene, scene.pageMs / 10, async () => {
+  const hearing = new Hearing(context);
+  let [look, finishedMs] = [arrival.look as PageSnapshot | undefined, Infinity];
+  await until(context, context.pageMs / 10, async () => {
     const heard = await hearing.next();
     [look, finishedMs] = [heard.look, heard.evidence ? finishedAfterMs(heard.evidence) : Infinity];
     return finishedMs <= CLOSING_MS || undefined;
@@ -95,18 +95,18 @@ async function lastLook(scene: Scene, problem: Problem): Promise<Outcome | undef
 }
 
 /** Waits for proof that the answer is whole, or that it will not be. */
-export async function watch(scene: Scene, monitor: Monitor): Promise<Outcome> {
-  const { tab, provider, signal } = scene;
-  const hearing = new Hearing(scene);
+export async function watch(context: EffectContext, monitor: Monitor): Promise<Outcome> {
+  const { tab, provider, signal } = context;
+  const hearing = new Hearing(context);
   const stood = new Stopwatch();
   let standing = '';
   let limitSeen = false;
 
   for (;;) {
-    const testimony = await hearing.next();
-    const { reading, look } = testimony;
-    const observed = observedIn(scene, testimony);
-    const verdict = judge(provider, scene.round, testimony);
+    const observations = await hearing.next();
+    const { reading, look } = observations;
+    const observed = observedIn(context, observations);
+    const verdict = judge(provider, context.round, observations);
     // Any rewrite of the text, to whatever length, starts the count again. So does a change of patience with an unproven
     // answer: traffic that has just ended may not have been drawn yet.
     const patience = verdict.kind === 'unproven' ? verdict.standMs : '';
@@ -116,27 +116,29 @@ export async function watch(scene: Scene, monitor: Monitor): Promise<Outcome> {
     const counts = stood.ms >= verdict.standMs;
 
     const isFinished = counts && verdict.kind === 'finished';
-    await monitor.noteProgress(testimony, isFinished);
+    await monitor.noteProgress(observations, isFinished);
     if (isFinished) return { type: 'answer.finished', ...observed };
-    if (observed.conversation && !scene.round.conversation)
-      await scene.report({ type: 'conversation.seen', ...observed });
+    if (observed.conversation && !context.round.conversation)
+      await context.report({ type: 'conversation.seen', ...observed });
     if (look?.notice?.code === 'rate_limited' && !limitSeen) {
       limitSeen = true;
-      await scene.report({ type: 'limit.seen' });
+      await context.report({ type: 'limit.seen' });
     }
-    if (counts && verdict.kind === 'blocked') return giveUp(scene, verdict.problem);
-    const problem = isOverdue(scene.round, scene.now()) ? overdue : counts && verdict.kind === 'unproven' && unproven;
+    if (counts && verdict.kind === 'blocked') return giveUp(context, verdict.problem);
+    const problem = isOverdue(context.round, context.now())
+      ? overdue
+      : counts && verdict.kind === 'unproven' && unproven;
     if (problem) {
-      const outcome = await lastLook(scene, problem);
+      const outcome = await lastLook(context, problem);
       if (outcome) return outcome;
     } else if (counts && verdict.kind === 'lost') return { type: 'page.lost' };
 
     const isStreamed = reading.status !== 'silent';
     const chars = isStreamed ? reading.text.length : (look?.turn?.answer?.chars ?? 0);
-    await scene.heartbeat(chars, async () =>
+    await context.heartbeat(chars, async () =>
       isStreamed ? provider.cleanAnswer(reading.text) : tab.agent('answerText'),
     );
-    await sleep(reading.status === 'silent' && !scene.network.accepted?.message ? PAGE_PACE_MS : STREAM_PACE_MS);
+    await sleep(reading.status === 'silent' && !context.network.accepted?.message ? PAGE_PACE_MS : STREAM_PACE_MS);
     await tab.changes.wait(Math.min(2 * SAFETY_POLL_MS, verdict.standMs - stood.ms), signal);
   }
 }

@@ -1,8 +1,8 @@
-import { isBorrowed } from './named-tab.ts';
+import { isBorrowed } from '../named-tab.ts';
 import { conversationIn, hasTurnedUnreadable, visitTurn } from '../navigation.ts';
-import type { Outcome, Scene } from '../scene.ts';
-import { searchAccount } from '../sending/search.ts';
-import { liftLatch } from '../tidy.ts';
+import type { Outcome, EffectContext } from '../effect-context.ts';
+import { searchAccount } from '../find-conversation.ts';
+import { liftLatch } from '../cleanup.ts';
 
 const unreadable = (url: string): Outcome => ({
   type: 'blocked',
@@ -10,31 +10,31 @@ const unreadable = (url: string): Outcome => ({
 });
 
 /** Gets back to a message that the site has taken: the page as it stands, else its conversation, else a search. */
-export async function reopen(scene: Scene): Promise<Outcome> {
-  const { tab, network, provider, round } = scene;
-  liftLatch(scene);
+export async function reopen(context: EffectContext): Promise<Outcome> {
+  const { tab, network, provider, round } = context;
+  liftLatch(context);
   const { status, conversationId } = (await network.update()).reading;
   if (status === 'finished' || (status !== 'silent' && network.isOpen)) return { type: 'conversation.reopened' };
   const shown = await tab.agent('look');
   if (shown.turn && shown.turn.notice?.code !== 'stream_lost') return { type: 'conversation.reopened' };
 
-  const left = isBorrowed(scene) ? null : round.request.tab;
+  const left = isBorrowed(context) ? null : round.request.tab;
   const warnings = left
     ? [`Tab ${left.id} was closed or moved after the send, so the answer was read in another.`]
     : [];
   const conversation = round.conversation ?? (conversationId ? provider.conversationWithId(conversationId) : null);
-  if (!conversation && hasTurnedUnreadable(scene, shown)) return unreadable(shown.url);
+  if (!conversation && hasTurnedUnreadable(context, shown)) return unreadable(shown.url);
   if (!conversation) {
-    const found = await searchAccount(scene);
+    const found = await searchAccount(context);
     if (found.conversation) return { type: 'conversation.reopened', conversation: found.conversation, warnings };
     const message = `${provider.title} took the prompt, but its tab was lost before the conversation had an address.`;
     return { type: 'blocked', problem: found.problem ?? { code: 'conversation_not_found', message } };
   }
 
-  const { look, problem } = await visitTurn(scene, conversation);
+  const { look, problem } = await visitTurn(context, conversation);
   if (problem) return { type: 'blocked', problem };
   if (look.turn) return { type: 'conversation.reopened', conversation, warnings };
-  if (conversationIn(scene, look)?.id === conversation.id && !look.hasMessages) return unreadable(conversation.url);
+  if (conversationIn(context, look)?.id === conversation.id && !look.hasMessages) return unreadable(conversation.url);
   const message = `The prompt was sent, but ${conversation.url} does not show it.`;
   return { type: 'blocked', problem: { code: 'conversation_mismatch', message } };
 }

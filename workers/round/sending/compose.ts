@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { SEND_TURN_MS } from '../../../machines/round/policy.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
-import type { Arming } from '../../../src/browser/page/types.ts';
-import { chooseModel } from './choice.ts';
+import type { Arming } from '../../../src/browser/injected/chat/types.ts';
+import { chooseModel } from './model-choice.ts';
 import { clearComposer } from './draft.ts';
 import { chooseTools, modeProblem } from './modes.ts';
-import { movedSinceReady } from '../opening/named-tab.ts';
+import { movedSinceReady } from '../named-tab.ts';
 import { conversationIn, obstacleIn } from '../navigation.ts';
-import { until, type Outcome, type Scene } from '../scene.ts';
-import { Typist } from './typist.ts';
+import { until, type Outcome, type EffectContext } from '../effect-context.ts';
+import { Typist } from './paste.ts';
 
 const TYPING_ATTEMPTS = 3;
 const LATCH_MS = 60_000;
@@ -39,38 +39,38 @@ const tooSlow: Problem = {
 };
 
 /** Types the prompt, reads it back and arms the latch. Nothing is sent. */
-export async function compose(scene: Scene): Promise<Outcome> {
-  const { tab, round, pageMs } = scene;
+export async function compose(context: EffectContext): Promise<Outcome> {
+  const { tab, round, pageMs } = context;
   const { sentinel } = round.request;
-  const text = withSentinel(await scene.prompt(), sentinel);
+  const text = withSentinel(await context.prompt(), sentinel);
   const latchId = randomUUID();
   let problem = obstacles.text_differs;
-  const strayed = await movedSinceReady(scene);
+  const strayed = await movedSinceReady(context);
   if (strayed) return { type: 'blocked', problem: strayed };
-  scene.unguard ??= await tab.guardNewDocuments(LATCH_MS);
-  const chosen = await chooseModel(scene);
+  context.unguard ??= await tab.guardNewDocuments(LATCH_MS);
+  const chosen = await chooseModel(context);
   if ('problem' in chosen) return { type: 'blocked', ...chosen };
-  const expected = { pickerLabel: chosen.selection?.label ?? null, files: scene.attached ?? [] };
+  const expected = { pickerLabel: chosen.selection?.label ?? null, files: context.attached ?? [] };
 
-  const typist = new Typist(scene);
+  const typist = new Typist(context);
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
-    await scene.network.record({ readsOutgoing: true });
-    if (!(await clearComposer(scene, text))) return { type: 'blocked', problem: inUse };
+    await context.network.record({ readsOutgoing: true });
+    if (!(await clearComposer(context, text))) return { type: 'blocked', problem: inUse };
     if (!(await typist.type(text))) return { type: 'blocked', problem: tooSlow };
 
-    const toolProblem = await chooseTools(scene);
+    const toolProblem = await chooseTools(context);
     if (toolProblem) return { type: 'blocked', problem: toolProblem };
 
-    await scene.network.arm(latchId, INPUT_MS);
+    await context.network.arm(latchId, INPUT_MS);
     const outcome = await until(
-      scene,
+      context,
       Math.min(pageMs / 3, INPUT_MS / 2),
       async (): Promise<Outcome | false | undefined> => {
         const arming = await tab.agent('arm', latchId, LATCH_MS, expected);
         const look = await tab.agent('look');
-        const moved = conversationIn(scene, look)?.id !== round.conversation?.id;
-        const obstacle = obstacleIn(scene, look) ?? (arming === 'armed' ? modeProblem(scene, look) : null);
+        const moved = conversationIn(context, look)?.id !== round.conversation?.id;
+        const obstacle = obstacleIn(context, look) ?? (arming === 'armed' ? modeProblem(context, look) : null);
         if (obstacle) return { type: 'blocked', problem: obstacle };
         if (moved)
           return {

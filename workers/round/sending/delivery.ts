@@ -1,16 +1,16 @@
 import type { Observed } from '../../../machines/round/events.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
-import type { Look } from '../../../src/browser/page/types.ts';
-import { crashWindow } from '../../../src/home/crash-window.ts';
-import { isBorrowed } from '../opening/named-tab.ts';
+import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import { crashWindow } from '../../../src/base/crash-window.ts';
+import { isBorrowed } from '../named-tab.ts';
 import { conversationIn, hasTurnedUnreadable, obstacleIn, problemFrom, startUrl } from '../navigation.ts';
-import { lookUntil, until, type Outcome, type Scene } from '../scene.ts';
-import { searchAccount } from './search.ts';
-import { liftLatch, tidy } from '../tidy.ts';
+import { lookUntil, until, type Outcome, type EffectContext } from '../effect-context.ts';
+import { searchAccount } from '../find-conversation.ts';
+import { liftLatch, tidy } from '../cleanup.ts';
 
 /** The page shows a message before the site has taken it, so showing it is not enough. */
-function wasTaken({ network, round }: Scene, { turn, latch }: Look): boolean {
+function wasTaken({ network, round }: EffectContext, { turn, latch }: PageSnapshot): boolean {
   if (network.accepted?.message) return true;
   if (!turn || (network.sends.length > 0 && network.showsNoDelivery)) return false;
   const loadedFromTheSite = latch === null || round.latchId === null;
@@ -20,45 +20,45 @@ function wasTaken({ network, round }: Scene, { turn, latch }: Look): boolean {
 }
 
 /** A refused request that is not known to be the send may be one for a title, while the send went by a way unseen. */
-function isRefusalInDoubt(scene: Scene, look: Look): boolean {
-  return !scene.network.sends.some(({ isSure }) => isSure) && !obstacleIn(scene, look) && !look.turn?.notice;
+function isRefusalInDoubt(context: EffectContext, look: PageSnapshot): boolean {
+  return !context.network.sends.some(({ isSure }) => isSure) && !obstacleIn(context, look) && !look.turn?.notice;
 }
 
 /** Weaker signs, for when the wait is over. A search would leave the page, and to count a prompt as sent is safe. */
-function seemsTaken(scene: Scene, look: Look): boolean {
-  const { sends, accepted, showsNoDelivery } = scene.network;
+function seemsTaken(context: EffectContext, look: PageSnapshot): boolean {
+  const { sends, accepted, showsNoDelivery } = context.network;
   const { turn } = look;
   if (sends.length > 0 && showsNoDelivery)
-    return isRefusalInDoubt(scene, look) && !!(turn?.generating || turn?.answer?.tail);
+    return isRefusalInDoubt(context, look) && !!(turn?.generating || turn?.answer?.tail);
   // A site may hold its reply's head back until the first word. Where no address could be searched, this page is all there is.
   const isPending = sends.some(({ isSure, status, ended }) => !isSure && status === null && !ended);
-  if (turn && (isPending || (!scene.provider.hasAddresses && sends.length === 0 && !showsNoDelivery))) return true;
+  if (turn && (isPending || (!context.provider.hasAddresses && sends.length === 0 && !showsNoDelivery))) return true;
   // What leaves by a way that we cannot see may be thought over for minutes.
-  return sends.length === 0 ? !!turn?.generating : !!accepted && hasTurnedUnreadable(scene, look);
+  return sends.length === 0 ? !!turn?.generating : !!accepted && hasTurnedUnreadable(context, look);
 }
 
-async function acceptance(scene: Scene, look: Look): Promise<Observed> {
-  const { network, provider, round } = scene;
+async function acceptance(context: EffectContext, look: PageSnapshot): Promise<Observed> {
+  const { network, provider, round } = context;
   const { conversationId } = network.reading;
   const sent = network.accepted?.message?.text;
   const plain = (text: string): string => text.replaceAll('\u00A0', ' ').trim();
   const altered =
-    sent !== undefined && plain(sent) !== plain(withSentinel(await scene.prompt(), round.request.sentinel));
+    sent !== undefined && plain(sent) !== plain(withSentinel(await context.prompt(), round.request.sentinel));
   return {
     conversation: conversationId
       ? provider.conversationWithId(conversationId)
-      : look.turn && conversationIn(scene, look),
+      : look.turn && conversationIn(context, look),
     warnings: altered
       ? [`${provider.title} changed the prompt's text as it sent it, most likely by escaping Markdown.`]
       : [],
   };
 }
 
-function rejectionIn(scene: Scene, look: Look): Problem | undefined {
-  const { network, provider } = scene;
+function rejectionIn(context: EffectContext, look: PageSnapshot): Problem | undefined {
+  const { network, provider } = context;
   const send = network.sends.at(-1);
   const explained = send && provider.wire.explainRejection(send.status!, send.rejection);
-  const noticed = obstacleIn(scene, look) ?? (look.turn?.notice && problemFrom(provider, look.turn.notice));
+  const noticed = obstacleIn(context, look) ?? (look.turn?.notice && problemFrom(provider, look.turn.notice));
   const unexplained: Problem | undefined = send && {
     code: 'prompt_rejected',
     message: `${provider.title} refused the prompt with HTTP ${send.status}.`,
@@ -67,78 +67,78 @@ function rejectionIn(scene: Scene, look: Look): Problem | undefined {
 }
 
 /** Proof that a click which got through delivered nothing. The page is unloaded first, so that it cannot send later. */
-async function ruleOut(scene: Scene, look: Look, latchId: string): Promise<Outcome | undefined> {
-  const { network, tab } = scene;
+async function ruleOut(context: EffectContext, look: PageSnapshot, latchId: string): Promise<Outcome | undefined> {
+  const { network, tab } = context;
   const noneLeft = network.sends.length === 0;
   // If the page acts as if it had sent, it may have done so by a way that we cannot see.
   const pageAgrees =
     !noneLeft || (!look.turn && look.latch?.id === latchId && (look.hasOurDraft || look.latch.mismatch !== null));
   if (!network.showsNoDelivery || !pageAgrees) return undefined;
 
-  const problem = rejectionIn(scene, look);
-  await tidy(scene, problem);
+  const problem = rejectionIn(context, look);
+  await tidy(context, problem);
   await tab.page.goto('about:blank');
   crashWindow('after', 'unload');
   const isRuledOut = (await network.update()).showsNoDelivery;
   // The round may end here, and a person's tab is not left blank.
-  if (isBorrowed(scene)) await tab.page.goto(startUrl(scene), { waitUntil: 'commit' }).catch(() => {});
+  if (isBorrowed(context)) await tab.page.goto(startUrl(context), { waitUntil: 'commit' }).catch(() => {});
   if (!isRuledOut) return undefined;
   return { type: 'delivery.ruledOut', latchId, proof: noneLeft ? 'none_left' : 'rejected', problem };
 }
 
 /** A message that somebody else sent is looked for where the caller said, and nowhere else. */
-async function findMessage(scene: Scene): Promise<Outcome> {
-  const look = await lookUntil(scene, scene.pageMs / 10, ({ turn }) => turn);
-  if (look.turn) return { type: 'delivery.proven', conversation: conversationIn(scene, look) };
-  const { tab, sentinel } = scene.round.request;
+async function findMessage(context: EffectContext): Promise<Outcome> {
+  const look = await lookUntil(context, context.pageMs / 10, ({ turn }) => turn);
+  if (look.turn) return { type: 'delivery.proven', conversation: conversationIn(context, look) };
+  const { tab, sentinel } = context.round.request;
   const message = `Tab ${tab?.id} shows no message that asks for ${sentinel}.`;
   return { type: 'blocked', problem: { code: 'sentinel_not_found', message } };
 }
 
 /** Finds out what became of a send that may have been made. It never clicks. */
-export async function settle(scene: Scene): Promise<Outcome> {
-  const { tab, network, pageMs } = scene;
-  const { latchId, request } = scene.round;
-  if (request.sentinelFrom === 'page') return findMessage(scene);
+export async function settle(context: EffectContext): Promise<Outcome> {
+  const { tab, network, pageMs } = context;
+  const { latchId, request } = context.round;
+  if (request.sentinelFrom === 'page') return findMessage(context);
   let look = await tab.agent('revokeAndLook');
   if (latchId !== null && look.latch?.id === latchId && look.latch.status === 'revoked' && !look.turn) {
-    await tidy(scene);
+    await tidy(context);
     return { type: 'delivery.ruledOut', latchId, proof: look.latch.mismatch ? 'click_blocked' : 'never_clicked' };
   }
 
-  const taken = await until(scene, pageMs, async () => {
+  const taken = await until(context, pageMs, async () => {
     // The network first: a page that is busy drawing the answer is slow to look at.
     if ((await network.update()).accepted?.message) return true;
     look = await tab.agent('look');
-    if (wasTaken(scene, look)) return true;
+    if (wasTaken(context, look)) return true;
     if (!look.turn && look.hasMessages) await tab.agent('showNewest');
     const { sends } = network;
     const refused = sends.length > 0 && network.showsNoDelivery && sends.every(({ ended }) => ended);
     const nothingToWaitFor = look.latch === null && !network.isOpen;
-    return (refused && !isRefusalInDoubt(scene, look)) || nothingToWaitFor ? false : undefined;
+    return (refused && !isRefusalInDoubt(context, look)) || nothingToWaitFor ? false : undefined;
   });
-  if (taken ?? seemsTaken(scene, look)) {
-    liftLatch(scene);
-    return { type: 'delivery.proven', ...(await acceptance(scene, look)) };
+  if (taken ?? seemsTaken(context, look)) {
+    liftLatch(context);
+    return { type: 'delivery.proven', ...(await acceptance(context, look)) };
   }
-  return (latchId !== null && (await ruleOut(scene, look, latchId))) || searchForDelivery(scene);
+  return (latchId !== null && (await ruleOut(context, look, latchId))) || searchForDelivery(context);
 }
 
-async function searchForDelivery(scene: Scene): Promise<Outcome> {
-  await tidy(scene);
-  const found = await searchAccount(scene);
+async function searchForDelivery(context: EffectContext): Promise<Outcome> {
+  await tidy(context);
+  const found = await searchAccount(context);
   if (found.conversation) return { type: 'delivery.proven', conversation: found.conversation };
-  const message = `The prompt may have reached ${scene.provider.title}, but none of the account's recent conversations has it.`;
+  const message = `The prompt may have reached ${context.provider.title}, but none of the account's recent conversations has it.`;
   return { type: 'blocked', problem: found.problem ?? { code: 'delivery_not_proven', message } };
 }
 
 /** The one click. It is named only by the commit that enters `sending`, and only that committer runs it. */
-export async function click(scene: Scene): Promise<Outcome> {
-  const { tab } = scene;
+export async function click(context: EffectContext): Promise<Outcome> {
+  const { tab } = context;
   const point = await tab.agent('sendPoint');
   // A borrowed tab may be its window's front one, and a mouse press there raises the window. A key does not.
-  if (point && point !== 'enter' && !isBorrowed(scene)) await tab.click(point);
+  if (point && point !== 'enter' && !isBorrowed(context)) await tab.click(point);
   else if (point && (await tab.agent('focusSend'))) await tab.pressEnter();
   crashWindow('after', 'mouse');
-  return settle(scene);
+  return settle(context);
 }

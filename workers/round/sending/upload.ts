@@ -3,15 +3,15 @@ import { lookup } from 'mrmime';
 import type { Page, Request } from 'playwright-core';
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
-import { filesWithoutCard } from '../../../src/browser/page/file-cards.ts';
-import type { FileCard, NamedFile } from '../../../src/browser/page/types.ts';
-import { locateFile } from '../../../src/commands/files/blobs.ts';
+import { filesWithoutCard } from '../../../src/browser/injected/chat/file-cards.ts';
+import type { FileCard, NamedFile } from '../../../src/browser/injected/chat/types.ts';
+import { locateFile } from '../../../src/engine/blobs.ts';
 import { piecesOf } from '../../../src/home/blobs.ts';
-import { crashWindow } from '../../../src/home/crash-window.ts';
-import { Stopwatch } from '../../../src/home/time.ts';
+import { crashWindow } from '../../../src/base/crash-window.ts';
+import { Stopwatch } from '../../../src/base/time.ts';
 import type { Provider } from '../../../src/providers/provider.ts';
-import { carriedFiles } from '../opening/carry.ts';
-import { until, type Scene } from '../scene.ts';
+import { carriedFiles } from '../opening/rollover.ts';
+import { until, type EffectContext } from '../effect-context.ts';
 
 /** A page may show that it is busy 2.5 s late, so a shorter calm proves nothing. */
 const CALM_MS = 3500;
@@ -63,7 +63,10 @@ class UploadTraffic implements Disposable {
 }
 
 /** Streams the file into the page, or says why not. */
-export async function handOver({ tab, signal, services }: Scene, file: StoredFile): Promise<string | undefined> {
+export async function handOver(
+  { tab, signal, services }: EffectContext,
+  file: StoredFile,
+): Promise<string | undefined> {
   const path = await locateFile(services, file);
   if (!path) return 'the copy that was made of it has gone';
   const hash = createHash('sha256');
@@ -78,9 +81,9 @@ export async function handOver({ tab, signal, services }: Scene, file: StoredFil
 }
 
 /** Why the file is not in the composer, ready to go, with the rest of `due` and no other. */
-async function uploadOne(scene: Scene, file: StoredFile, due: NamedFile[]): Promise<string | undefined> {
-  const { tab, provider, round } = scene;
-  const flaw = await handOver(scene, file);
+async function uploadOne(context: EffectContext, file: StoredFile, due: NamedFile[]): Promise<string | undefined> {
+  const { tab, provider, round } = context;
+  const flaw = await handOver(context, file);
   if (flaw) return flaw;
   using traffic = new UploadTraffic(tab.page, provider.wire, tab.changes.ring);
   const outcome = await tab.agent('attachFile', file.name, typeOf(file.name), file.bytes);
@@ -89,14 +92,14 @@ async function uploadOne(scene: Scene, file: StoredFile, due: NamedFile[]): Prom
 
   const calm = new Stopwatch();
   const { uploadMs } = round.request;
-  const verdict = await until(scene, uploadMs, async (): Promise<{ why?: string } | undefined> => {
+  const verdict = await until(context, uploadMs, async (): Promise<{ why?: string } | undefined> => {
     const { chips, isBusy, refusal } = await tab.agent('lookAtFiles');
     if (refusal) return { why: `${provider.title} says: ${refusal}` };
     const isActive = isBusy || (traffic.isMoving && !traffic.isReady);
     if (isActive) calm.restart();
     const isShown = chips.length === due.length && filesWithoutCard(due, chips).length === 0;
     if (isShown) return (traffic.isReady && !isActive) || calm.ms >= CALM_MS ? {} : undefined;
-    return calm.ms >= Math.max(CALM_MS, scene.pageMs / 3) ? { why: notShown(chips) } : undefined;
+    return calm.ms >= Math.max(CALM_MS, context.pageMs / 3) ? { why: notShown(chips) } : undefined;
   });
   return verdict ? verdict.why : `it was not ready after ${uploadMs / 1000} s (SURF_UPLOAD_TIMEOUT_SECONDS)`;
 }
@@ -105,15 +108,15 @@ async function uploadOne(scene: Scene, file: StoredFile, due: NamedFile[]): Prom
  * Puts the round's files in the composer of a page that has just been loaded, one at a time, so that a failure has a
  * name. It comes before the send turn: a slow upload holds up no other round.
  */
-export async function upload(scene: Scene): Promise<Problem | null> {
-  const files = [...(await carriedFiles(scene)), ...scene.round.request.attachments];
-  scene.attached = files.map(named);
+export async function upload(context: EffectContext): Promise<Problem | null> {
+  const files = [...(await carriedFiles(context)), ...context.round.request.attachments];
+  context.attached = files.map(named);
   if (files.length === 0) return null;
   const failed = (why: string): Problem => ({ code: 'upload_failed', message: `Nothing was sent, since ${why}.` });
-  if ((await scene.tab.agent('lookAtFiles')).chips.length > 0)
+  if ((await context.tab.agent('lookAtFiles')).chips.length > 0)
     return failed("the composer has somebody else's files in it");
   for (const [index, file] of files.entries()) {
-    const why = await uploadOne(scene, file, scene.attached.slice(0, index + 1));
+    const why = await uploadOne(context, file, context.attached.slice(0, index + 1));
     if (why) return failed(`${file.name} could not be attached: ${why.replace(/\.$/, '')}`);
   }
   return null;

@@ -1,0 +1,60 @@
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { SurfError } from '../errors.ts';
+import { MAX_FILE_BYTES } from '../limits.ts';
+import { isSecretPath } from './names.ts';
+import { shellWord } from '../shell-quote.ts';
+import { mayHoldSecret } from './prefilter.ts';
+
+/** The flags that let a secret be sent. */
+export interface Consent {
+  allow_sensitive?: boolean;
+  allow_file?: string[];
+}
+
+/** MCP and workflows make every path whole, a lone dash too. */
+function realPathOf(path: string): string {
+  if (path === '-' || path.endsWith('/-')) return '-';
+  return existsSync(path) ? realpathSync(path) : path;
+}
+
+export const isAllowed = (path: string, { allow_sensitive, allow_file = [] }: Consent): boolean =>
+  !!allow_sensitive || allow_file.some((allowed) => realPathOf(allowed) === realPathOf(path));
+
+/** The first secret in a text, as its kind and line. The scanner is loaded only for a text that may hold one. */
+export const findSecret = async (text: string): Promise<string | undefined> =>
+  mayHoldSecret(text) ? (await import('./scanner.ts')).scan(text) : undefined;
+
+/** Empty for a binary file, and for what cannot be uploaded anyway. */
+async function textIn(path: string): Promise<string> {
+  const stats = statSync(path);
+  const { decodeLoosely, isBinaryFile } = await import('../text.ts');
+  return !stats.isFile() || stats.size > MAX_FILE_BYTES || isBinaryFile(path) ? '' : decodeLoosely(readFileSync(path));
+}
+
+/** Why a file must not be uploaded. One that cannot be read is left for its reader to refuse. */
+async function secretIn(path: string): Promise<string | undefined> {
+  if (isSecretPath(path) || isSecretPath(realPathOf(path))) return 'has the name of a secret, or links to one';
+  const text = await textIn(path).catch(() => '');
+  const found = text && (await findSecret(text));
+  return found ? `holds ${found}` : undefined;
+}
+
+/** For files that are uploaded as they are. */
+export async function assertNoSecrets(
+  { file = [], ...consent }: Consent & { file?: string[] },
+  hint?: string,
+): Promise<void> {
+  for (const path of file) {
+    const why = !isAllowed(path, consent) && (await secretIn(path));
+    if (why) throw new SurfError('sensitive_blocked', `${path} ${why}.`, { hint });
+  }
+}
+
+/** For text that comes from no file, such as stdin's. `path` is how `--allow-file` names it. */
+export async function assertNoSecretText(text: string, name: string, path: string, consent: Consent): Promise<void> {
+  const found = !isAllowed(path, consent) && (await findSecret(text));
+  if (found)
+    throw new SurfError('sensitive_blocked', `${name} holds ${found}.`, {
+      hint: `Take it out, or read it through and add: --allow-file ${shellWord(path)}`,
+    });
+}

@@ -1,0 +1,73 @@
+export class TimeoutError extends Error {}
+
+/** Bounds the wait, not the work: what `work` started may still happen. */
+export async function within<Value>(ms: number, what: string, work: Promise<Value>): Promise<Value> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new TimeoutError(`${what} took more than ${ms / 1000} s.`)), ms);
+  });
+  try {
+    return await Promise.race([work, expiry]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Wakes one waiter. A ring that nobody waited for is kept, so that none is lost between a look and the next wait. */
+export class Wakeup {
+  private rung = false;
+  private wake: (() => void) | undefined;
+
+  readonly ring = (): void => {
+    this.rung = true;
+    this.wake?.();
+  };
+
+  /** Until a ring, or `ms`, whichever is first. Throws if `signal` aborts. */
+  async wait(ms: number, signal?: AbortSignal): Promise<void> {
+    if (!this.rung && !signal?.aborted) {
+      await new Promise<void>((resolve) => {
+        const wake = (): void => {
+          clearTimeout(timer);
+          signal?.removeEventListener('abort', wake);
+          resolve();
+        };
+        const timer = setTimeout(wake, ms);
+        signal?.addEventListener('abort', wake);
+        this.wake = wake;
+      });
+    }
+    this.rung = false;
+    signal?.throwIfAborted();
+  }
+}
+
+const TICK_MS = 1000;
+/** If this process has not run for so long, the machine was asleep, or its clock was set. */
+const SLEEP_GAP_MS = 10_000;
+
+let ticker: NodeJS.Timeout | undefined;
+let tickedAt = 0;
+let wokeAt = 0;
+
+/** Notes that this process is running, and returns the time. A timer calls it too, so slow work is no gap. */
+function tick(): number {
+  const now = Date.now();
+  if (now < tickedAt || now - tickedAt > SLEEP_GAP_MS) wokeAt = performance.now();
+  tickedAt = now;
+  ticker ??= setInterval(tick, TICK_MS).unref();
+  return performance.now();
+}
+
+/** Measures how long we have been watching something. It starts again after the machine's sleep. */
+export class Stopwatch {
+  private startedAt = tick();
+
+  restart(): void {
+    this.startedAt = tick();
+  }
+
+  get ms(): number {
+    return tick() - Math.max(this.startedAt, wokeAt);
+  }
+}

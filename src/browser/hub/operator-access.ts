@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SurfError } from '../../base/errors.ts';
+import type { Gesture } from '../../contract/engine/operator.ts';
+import type { Tabs } from './tabs.ts';
+import { Viewer, type Picture } from './screencast.ts';
+
+const RETURN_MS = 10_000;
+const POLL_MS = 50;
+
+/** What a person, and never a round, may do with a tab of ours: bring it forward, watch it, and use it. */
+export class Front {
+  private readonly viewers = new Map<number, Set<Viewer>>();
+
+  constructor(private readonly tabs: Tabs) {}
+
+  async openAt(tabId: number, url: string): Promise<void> {
+    await this.tabs.open(tabId, url);
+    await this.show(tabId);
+  }
+
+  async show(tabId: number): Promise<void> {
+    const { link, targetId } = await this.locate(tabId);
+    await link.cdp.call('Target.activateTarget', { targetId });
+  }
+
+  async view(tabId: number, onPicture: (picture: Picture) => void, signal: AbortSignal): Promise<void> {
+    const { link, targetId } = await this.locate(tabId);
+    const { sessionId } = await link.cdp.call('Target.attachToTarget', { targetId, flatten: true });
+    const viewer = new Viewer(link.cdp, sessionId);
+    const viewers = this.viewers.get(tabId) ?? new Set();
+    this.viewers.set(tabId, viewers.add(viewer));
+    await viewer
+      .show(onPicture, signal)
+      .finally(() => viewers.delete(viewer) && viewers.size === 0 && this.viewers.delete(tabId));
+  }
+
+  async act(tabId: number, gestures: Gesture[]): Promise<void> {
+    for (const gesture of gestures) await (await this.viewerOf(tabId)).act(gesture);
+  }
+
+  /** A round is about to act in the tab. */
+  dismiss(tabId: number): void {
+    for (const viewer of this.viewers.get(tabId) ?? []) viewer.close();
+  }
+
+  /** A view that has broken is waited for, or the keys that are typed meanwhile would be missing from a password. */
+  private async viewerOf(tabId: number): Promise<Viewer> {
+    for (const until = Date.now() + RETURN_MS; Date.now() < until; await sleep(POLL_MS)) {
+      const viewer = [...(this.viewers.get(tabId) ?? [])].find(({ isShowing }) => isShowing);
+      if (viewer) return viewer;
+    }
+    throw new SurfError('tab_unavailable', `Nobody is viewing tab ${tabId}.`);
+  }
+
+  private async locate(tabId: number) {
+    const found = await this.tabs.find(tabId);
+    if (!found) throw new SurfError('tab_unavailable', `Tab ${tabId} is not open.`);
+    return found;
+  }
+}

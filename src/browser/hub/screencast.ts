@@ -1,0 +1,114 @@
+import type { Gesture } from '../../contract/engine/operator.ts';
+import type { CdpClient, Payload } from '../links/cdp.ts';
+
+/** The next picture is asked for this long after the last. */
+const FRAME_PACE_MS = 80;
+/** Without `sendLastFrame`, a change that comes while a picture is unacknowledged is never shown. */
+const screencast = {
+  format: 'jpeg',
+  quality: 70,
+  maxWidth: 1600,
+  maxHeight: 1200,
+  maxFramesInFlight: 1,
+  sendLastFrame: true,
+};
+const [CTRL, META] = [2, 4];
+const buttonBits = { none: 0, left: 1, right: 2, middle: 4 };
+const mouseTypes = { mousedown: 'mousePressed', mouseup: 'mouseReleased', mousemove: 'mouseMoved' };
+
+export interface Picture {
+  jpeg_base64: string;
+  width: number;
+  height: number;
+  url: string;
+}
+
+function toCdp(gesture: Gesture): [method: string, params: object] {
+  switch (gesture.type) {
+    case 'text':
+      return ['Input.insertText', { text: gesture.text }];
+    case 'wheel': {
+      const { x, y, modifiers, dx, dy } = gesture;
+      return ['Input.dispatchMouseEvent', { type: 'mouseWheel', x, y, modifiers, deltaX: dx, deltaY: dy }];
+    }
+    case 'keydown':
+    case 'keyup': {
+      const { type, key, code, key_code } = gesture;
+      // A person at a Mac presses Command where a server's browser wants Control.
+      const isForeign = gesture.modifiers & META && process.platform !== 'darwin';
+      const modifiers = isForeign ? (gesture.modifiers & ~META) | CTRL : gesture.modifiers;
+      const typed = key === 'Enter' ? '\r' : /^.$/u.test(key) ? key : undefined;
+      const text = type === 'keydown' && !(modifiers & (CTRL | META)) ? typed : undefined;
+      return [
+        'Input.dispatchKeyEvent',
+        { type: type === 'keydown' ? 'keyDown' : 'keyUp', key, code, windowsVirtualKeyCode: key_code, modifiers, text },
+      ];
+    }
+    default: {
+      const { type, x, y, modifiers, button, clicks } = gesture;
+      const buttons = type === 'mouseup' ? 0 : buttonBits[button];
+      return [
+        'Input.dispatchMouseEvent',
+        { type: mouseTypes[type], x, y, modifiers, button, buttons, clickCount: clicks },
+      ];
+    }
+  }
+}
+
+/** A person's view of a tab from afar: pictures out, their own mouse and keys in. Neither is stored or logged. */
+export class Viewer {
+  private readonly ending = new AbortController();
+  private url = '';
+  isShowing = false;
+
+  constructor(
+    private readonly cdp: CdpClient,
+    private readonly sessionId: string,
+  ) {}
+
+  /** Until `signal` aborts, the tab goes, or `close` is called. */
+  async show(onPicture: (picture: Picture) => void, signal: AbortSignal): Promise<void> {
+    const { cdp, sessionId } = this;
+    const stopListening = cdp.listen(({ method, params, sessionId: from }) => {
+      if (method === 'Target.detachedFromTarget' && params.sessionId === sessionId) this.close();
+      if (from !== sessionId) return;
+      if (method === 'Page.frameNavigated' && !params.frame.parentId) this.url = params.frame.url;
+      if (method === 'Page.screencastFrame') onPicture(this.pictureOf(params));
+    });
+    const over = AbortSignal.any([signal, cdp.ended, this.ending.signal]);
+    try {
+      await cdp.call('Page.enable', {}, sessionId);
+      // A navigation that is announced meanwhile is the newer.
+      const { frameTree } = await cdp.call('Page.getFrameTree', {}, sessionId);
+      this.url ||= frameTree.frame.url;
+      await cdp.call('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId);
+      await cdp.call('Page.startScreencast', screencast, sessionId);
+      this.isShowing = true;
+      if (!over.aborted) await new Promise((resolve) => over.addEventListener('abort', resolve));
+    } finally {
+      stopListening();
+      this.close();
+    }
+  }
+
+  async act(gesture: Gesture): Promise<void> {
+    await this.cdp.call(...toCdp(gesture), this.sessionId);
+  }
+
+  close(): void {
+    this.isShowing = false;
+    this.ending.abort();
+    this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
+  }
+
+  private pictureOf({ data, metadata, sessionId: frame }: Payload): Picture {
+    setTimeout(() => this.cdp.tell('Page.screencastFrameAck', { sessionId: frame }, this.sessionId), FRAME_PACE_MS);
+    // A login page's query can hold codes that are as good as a password.
+    return {
+      jpeg_base64: data,
+      width: metadata.deviceWidth,
+      height: metadata.deviceHeight,
+      url: this.url.replace(/[?#].*/, ''),
+    };
+  }
+}

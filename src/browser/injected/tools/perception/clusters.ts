@@ -1,0 +1,59 @@
+import type { Cluster, PageType } from '../../../../contract/page/scene-views.ts';
+import { DIALOGS, FIELDS, LANDMARKS, nameOf, roleOf } from '../aria.ts';
+import { shortened, closest } from '../flat-tree.ts';
+import { refOfItem } from '../read/lines.ts';
+import { boxOf } from '../read/styles.ts';
+import type { Redactor } from '../secrets.ts';
+import { isNear, locationOf, type Candidate } from './rank.ts';
+
+const MOST_CONTROLS = 300;
+const MOST_CLUSTERS = 8;
+const LISTED_MEMBERS = 12;
+
+function labelOf(members: Candidate[], type: PageType): string {
+  const { item } = members[0]!;
+  const landmark = closest(item.element, (element) => LANDMARKS.has(roleOf(element)));
+  const [role, name] = landmark ? [roleOf(landmark), nameOf(landmark)] : ['', ''];
+  if (name) return name;
+  if (DIALOGS.has(role)) return 'Dialog';
+  if (role === 'navigation' || members.every((one) => one.item.role === 'link'))
+    return role === 'contentinfo' ? 'Footer' : 'Navigation';
+  if (role === 'search' || item.role === 'searchbox') return 'Search';
+  if (!members.some((one) => FIELDS.has(one.item.role))) return 'Actions';
+  const forms: Partial<Record<PageType, string>> = {
+    login: 'Login Form',
+    signup: 'Signup Form',
+    checkout: 'Checkout Form',
+    chat: 'Composer',
+  };
+  return forms[type] ?? 'Form';
+}
+
+/** Controls in view that a chain of near neighbours joins. `ranked` is best first, and so is each cluster. */
+export function clustersOf(ranked: Candidate[], type: PageType, hide: Redactor): Cluster[] {
+  const controls = ranked.filter(({ item, isInView, isCovered }) => item.kind === 'control' && isInView && !isCovered);
+  const free = new Set(controls.slice(0, MOST_CONTROLS));
+  const groups: Candidate[][] = [];
+  for (const seed of free) {
+    const group = [seed];
+    free.delete(seed);
+    for (const member of group)
+      for (const other of free) if (isNear(member.rect, other.rect) && free.delete(other)) group.push(other);
+    if (group.length > 1) groups.push(group.sort((one, other) => other.score - one.score));
+  }
+  return groups.slice(0, MOST_CLUSTERS).map((members) => {
+    const edges = (side: 'left' | 'top' | 'right' | 'bottom'): number[] => members.map(({ rect }) => rect[side]);
+    const [left, top] = [Math.min(...edges('left')), Math.min(...edges('top'))];
+    const rect = new DOMRect(left, top, Math.max(...edges('right')) - left, Math.max(...edges('bottom')) - top);
+    const refs = members.slice(0, LISTED_MEMBERS).map(({ item }) => refOfItem(item));
+    const label = shortened(hide(labelOf(members, type)), 60);
+    return {
+      label,
+      location: locationOf(rect),
+      rect: boxOf(rect),
+      primaryAction: refs[0]!,
+      members: refs,
+      size: members.length,
+    };
+  });
+}

@@ -1,0 +1,107 @@
+import type { ReadOptions, Reading } from '../../../../contract/page/read-views.ts';
+import { findOne, type Query } from '../find.ts';
+import { isInViewport, pageRoot } from '../flat-tree.ts';
+import { redactor } from '../secrets.ts';
+import { lineOf, type Manner } from './lines.ts';
+import { compare, lineOfChange, sightOf, type Sight } from './diff.ts';
+import { summaryOf } from './summary.ts';
+import { flatten, treeOf, type Item } from './tree.ts';
+
+/** Lazy, because only a line that is printed should cost a ref. */
+type Line = () => string;
+
+const SKELETON_DEPTH = 2;
+const SKELETON_LEAVES = 5;
+/** What `--diff` compares with, for the page and for each part of it that has been read. */
+const lastSights = new WeakMap<Element, Sight>();
+
+/** Keeps the items that are wanted, and lifts the children of the others into their place. */
+function keep(items: Item[], isWanted: (item: Item, children: Item[]) => boolean): Item[] {
+  return items.flatMap((item) => {
+    const children = item.children.length > 0 ? keep(item.children, isWanted) : item.children;
+    return isWanted(item, children) ? [{ ...item, children }] : children;
+  });
+}
+
+function filterFor({ filter, text, skeleton, compact }: ReadOptions, root: Element) {
+  return ({ kind, element, name, role }: Item, children: Item[]): boolean => {
+    if (kind === 'text') return text && !skeleton;
+    if (element === root && root !== pageRoot()) return true;
+    if (kind === 'structure') return filter === 'all' || (skeleton && children.length > SKELETON_LEAVES);
+    if (kind !== 'landmark' || role === 'iframe' || role === 'progressbar') return true;
+    return !!name || (children.length > 0 && !compact);
+  };
+}
+
+function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, manner: Manner): Line[] {
+  const deepest = depth ?? (skeleton ? SKELETON_DEPTH : Infinity);
+  const lines: Line[] = [];
+  function list(items: Item[], level: number): void {
+    const indent = compact ? '' : '  '.repeat(level - 1);
+    let leaves = 0;
+    for (const item of items) {
+      const isLeaf = item.children.length === 0 && item.kind !== 'heading' && item.kind !== 'landmark';
+      if (skeleton && isLeaf && ++leaves > SKELETON_LEAVES) continue;
+      const isCut = level >= deepest && item.children.length > 0;
+      lines.push(() => `${indent}${lineOf(item, manner)}${isCut ? ` … ${flatten(item.children).length} inside` : ''}`);
+      if (!isCut) list(item.children, level + 1);
+    }
+    if (skeleton && leaves > SKELETON_LEAVES) lines.push(() => `${indent}… ${leaves - SKELETON_LEAVES} more`);
+  }
+  list(top, 1);
+  return lines;
+}
+
+const encoder = new TextEncoder();
+
+/** Whole lines, so that no ref is cut in two. */
+function page(lines: Line[], { offset, max_bytes, max_nodes = Infinity }: ReadOptions) {
+  const printed: string[] = [];
+  let bytes = 0;
+  for (const line of lines.slice(offset, offset + max_nodes)) {
+    const text = line();
+    bytes += encoder.encode(text).length + 1;
+    if (bytes <= max_bytes) printed.push(text);
+    else if (printed.length === 0)
+      printed.push(text.slice(0, encoder.encodeInto(text, new Uint8Array(max_bytes)).read));
+    if (bytes >= max_bytes) break;
+  }
+  const next = offset + printed.length;
+  return { text: printed.join('\n'), total_lines: lines.length, next_offset: next < lines.length ? next : null };
+}
+
+export function read(query: Query | null, options: ReadOptions): Reading {
+  const root = query ? findOne(query) : pageRoot();
+  const hide = redactor(options.reveal);
+  const manner = { hide, compact: options.compact, href: options.href };
+  const tree = treeOf(root, options.include_hidden);
+  const reading = (lines: Line[], offscreen = 0): Reading => ({
+    url: hide.url(location.href),
+    title: hide(document.title),
+    ...page(lines, options),
+    offscreen,
+  });
+  if (options.summary) return reading(summaryOf(tree, hide).map((line) => () => line));
+
+  const earlier = lastSights.get(root);
+  const sight = sightOf(tree);
+  if (options.diff && earlier) {
+    const changes = compare(earlier, sight).filter(({ now, was }) => options.text || (now ?? was).item.kind !== 'text');
+    const diff = reading(changes.map((change) => () => lineOfChange(change, manner)));
+    // Until its last line has been printed, `--offset` must find the same diff.
+    if (diff.next_offset === null) lastSights.set(root, sight);
+    return { ...diff, diff: true };
+  }
+  lastSights.set(root, sight);
+
+  const wanted = keep(tree, filterFor(options, root));
+  const isWhole = query || options.all || options.include_hidden || options.skeleton || options.diff;
+  if (isWhole || options.filter === 'all') return reading(outline(wanted, options, manner));
+  let offscreen = 0;
+  const inView = keep(wanted, ({ element }, children) => {
+    const isSeen = children.length > 0 || isInViewport(element.getBoundingClientRect());
+    if (!isSeen) offscreen++;
+    return isSeen;
+  });
+  return reading(outline(inView, options, manner), offscreen);
+}

@@ -1,0 +1,98 @@
+import type { Expected, Readiness } from '../../../../contract/page/read-views.ts';
+import { textOf } from '../blocks.ts';
+import { findAll } from '../find.ts';
+import { isDrawn, pageRoot, squeezed } from '../flat-tree.ts';
+import { redactor } from '../secrets.ts';
+import { CHECK_WORDS, isCheck } from '../blockers.ts';
+import type { Item } from './tree.ts';
+
+/** Wording counts only on a page with little else: an article may well be about captchas. */
+const SHORT_PAGE_CHARS = 1200;
+const NOT_FOUND =
+  /^(error )?404\b|\b404 (error|not found)|^not found$|page (was |could )?not (be )?found|page (doesn.t|does not) exist/im;
+const BROKEN =
+  /^(error )?(403|429|50[0-4])\s*(\W|$)|internal server error|service unavailable|bad gateway|something went wrong|access denied|too many requests|application error/im;
+export const SIGN_IN = /\b(sign|log)[ -]?(in|on)\b/i;
+export const SIGN_OUT = /\b(sign|log)[ -]?(out|off)\b/i;
+const LOGIN_ROUTE = /\/(log-?in|sign[-_]?in|sso|authorize)(\/|\.\w+$|$)/i;
+
+const shown = (css: string): Element[] =>
+  findAll({ css }).filter((element) => isDrawn(element) && getComputedStyle(element).visibility === 'visible');
+
+export const busyElements = (): Element[] => shown('[aria-busy=true], [role=progressbar]:not([aria-valuenow])');
+
+type Finding = [state: Readiness['state'], evidence: string | false | undefined];
+
+function wallsOf(text: string): Finding[] {
+  const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  const status = navigation?.responseStatus ?? 0;
+  const isShort = text.length < SHORT_PAGE_CHARS;
+  const headings = [document.title, ...shown('h1').map((heading) => squeezed(heading.textContent))].join('\n');
+  const says = (pattern: RegExp, where = `${headings}\n${text}`): string | undefined => {
+    const [words] = (isShort && pattern.exec(where)) || [];
+    return words && `the page says ${JSON.stringify(words.trim())}`;
+  };
+  const fields = shown('input:not([type=search], [type=checkbox], [type=submit])');
+  const passwords = fields.filter((field) => field.matches('[type=password]:not([autocomplete=new-password])'));
+  const headline = text.length < 200 ? undefined : headings;
+  return [
+    ['error', location.protocol === 'chrome-error:' && 'the browser could not load the page'],
+    ['challenge', shown('iframe').some(isCheck) && 'a human check is shown in a frame'],
+    ['challenge', says(CHECK_WORDS)],
+    [
+      'login',
+      passwords.length === 1 &&
+        !SIGN_OUT.test(text) &&
+        (isShort || SIGN_IN.test(headings)) &&
+        'a password field is shown',
+    ],
+    [
+      'login',
+      LOGIN_ROUTE.test(location.pathname) &&
+        (fields.length > 0 || SIGN_IN.test(text)) &&
+        'the address is a sign-in route',
+    ],
+    ['login', status === 401 && 'the status is 401'],
+    [
+      'login',
+      says(/(sign|log) ?in to (continue|view|see)|must be (signed|logged) in|session (has )?(expired|timed out)/i),
+    ],
+    ['not-found', [404, 410].includes(status) && `the status is ${status}`],
+    ['not-found', says(NOT_FOUND, headline)],
+    ['error', status >= 400 && `the status is ${status}`],
+    ['error', says(BROKEN, headline)],
+  ];
+}
+
+/** By what is drawn, never by one site's selectors. The first finding decides. `items` saves a second walk. */
+export function readiness(expected: Expected, reveal = false, items?: Item[]): Readiness {
+  const { selector, text: wantedText, url_prefix, empty_text } = expected;
+  const text = items?.flatMap(({ name }) => name || []).join('\n') ?? textOf(pageRoot());
+  const has = (words: string): boolean => squeezed(text).toLowerCase().includes(squeezed(words).toLowerCase());
+  const isElsewhere = !!url_prefix && !location.href.startsWith(url_prefix);
+  const missing = [
+    selector && shown(selector).length === 0 && `nothing shown matches ${selector}`,
+    wantedText && !has(wantedText) && `the page does not say ${JSON.stringify(wantedText)}`,
+  ].filter((lack) => typeof lack === 'string');
+  const isExpecting = !!(selector || wantedText);
+  const isBlank = !text && shown('img, canvas, video, iframe, input, svg').length === 0;
+  const findings: Finding[] = [
+    ['ready', isExpecting && missing.length === 0 && !isElsewhere && 'what was expected is shown'],
+    ...wallsOf(text),
+    ['loading', document.readyState !== 'complete' && `the document is ${document.readyState}`],
+    [location.href === 'about:blank' ? 'loading' : 'login', isElsewhere && `the address is outside ${url_prefix}`],
+    ['empty', !!empty_text && has(empty_text) && `the page says ${JSON.stringify(empty_text)}`],
+    ...missing.map((lack): Finding => ['loading', lack]),
+    ['loading', busyElements().length > 0 && text.length < SHORT_PAGE_CHARS && 'the page is marked busy'],
+    ['loading', isBlank && location.href !== 'about:blank' && 'nothing is drawn yet'],
+    ['ready', 'the document is complete'],
+  ];
+  const [state] = findings.find(([, evidence]) => evidence)!;
+  const hide = redactor(reveal);
+  return {
+    state,
+    evidence: findings.flatMap(([found, evidence]) => (found === state && evidence ? [evidence] : [])),
+    url: hide.url(location.href),
+    title: hide(document.title),
+  };
+}

@@ -1,0 +1,30 @@
+import type { Box, Styled } from '../../../../contract/page/read-views.ts';
+import { describe, findAll, type Query } from '../find.ts';
+import { refOf } from '../refs.ts';
+import { Refusal } from '../refusal.ts';
+
+const PROPERTIES = [
+  'fontFamily fontSize fontWeight lineHeight textAlign color backgroundColor opacity border borderRadius boxShadow',
+  'padding margin gap display position flexDirection alignItems justifyContent overflow zIndex',
+].flatMap((line) => line.split(' '));
+
+export function boxOf({ x, y, width, height }: Box): Box {
+  const round = (value: number): number => Math.round(value * 100) / 100;
+  return { x: round(x), y: round(y), width: round(width), height: round(height) };
+}
+
+export function styles(query: Query, limit: number): { elements: Styled[]; total: number } {
+  const found = findAll(query);
+  if (found.length === 0)
+    throw new Refusal('element_not_found', `Nothing matches ${JSON.stringify(Object.values(query)[0])}.`);
+  const elements = found.slice(0, limit).map((element) => {
+    const computed = getComputedStyle(element) as unknown as Record<string, string>;
+    return {
+      ref: refOf(element),
+      element: describe(element),
+      rect: boxOf(element.getBoundingClientRect()),
+      styles: Object.fromEntries(PROPERTIES.map((name) => [name, computed[name]!])),
+    };
+  });
+  return { elements, total: found.length };
+}

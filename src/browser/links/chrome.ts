@@ -1,0 +1,75 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SurfError } from '../../base/errors.ts';
+import { identify, isAlive, type ProcessId } from '../../home/processes.ts';
+import type { Display } from '../../home/programs.ts';
+import { debuggerUrl } from './link.ts';
+
+const START_TIMEOUT_MS = 30_000;
+const ASK_BY_HTTP = '?';
+
+export interface Launch {
+  program: string;
+  profileDir: string;
+  display: Display;
+  flags?: string[];
+  /** For debugging; by default a free one. */
+  port?: number;
+}
+
+const portFile = (profileDir: string): string => join(profileDir, 'DevToolsActivePort');
+
+/** Starts a browser in a process group of its own, so that it outlives us. */
+export async function launchChrome({ program, profileDir, display, flags = [], port = 0 }: Launch): Promise<ProcessId> {
+  mkdirSync(profileDir, { recursive: true, mode: 0o700 });
+  // Chrome writes this file only for a port that it chose.
+  writeFileSync(portFile(profileDir), port ? `${port}\n${ASK_BY_HTTP}` : '');
+  const command = [
+    ...(display === 'xvfb'
+      ? [
+          'xvfb-run',
+          '--auto-servernum',
+          `--auth-file=${join(profileDir, 'Xauthority')}`,
+          '--server-args=-screen 0 1280x900x24',
+        ]
+      : []),
+    program,
+    `--user-data-dir=${profileDir}`,
+    `--remote-debugging-port=${port}`,
+    '--no-first-run',
+    '--no-default-browser-check',
+    '--hide-crash-restore-bubble',
+    '--window-size=1280,900',
+    // Sliding a tab in and out is about a tenth of the browser's work for a round.
+    '--animation-duration-scale=0',
+    ...(display === 'headless' ? ['--headless'] : []),
+    // Chrome refuses to start as root with its sandbox on.
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    ...flags,
+    // Closing our last tab must not close the browser.
+    'about:blank',
+  ];
+  const child = spawn(command[0]!, command.slice(1), { detached: true, stdio: 'ignore' });
+  child.unref();
+  await once(child, 'spawn');
+  return identify(child.pid!) ?? { pid: child.pid!, started: 'never' };
+}
+
+/** The browser's debugging address, once it has one. */
+export async function chromeAddress(browser: ProcessId, profileDir: string): Promise<string> {
+  for (const until = Date.now() + START_TIMEOUT_MS; isAlive(browser) && Date.now() < until; await sleep(20)) {
+    try {
+      const [port, path] = readFileSync(portFile(profileDir), 'utf8').split('\n');
+      if (path === ASK_BY_HTTP) return await debuggerUrl(`http://127.0.0.1:${port}`);
+      if (path) return `ws://127.0.0.1:${port}${path}`;
+    } catch {
+      // Not listening yet.
+    }
+  }
+  throw new SurfError('browser_unreachable', `The browser did not start with the profile ${profileDir}.`, {
+    hint: 'Close any Chrome that has that profile open, or set SURF_CHROME. See: surf doctor',
+  });
+}

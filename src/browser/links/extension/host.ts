@@ -1,0 +1,31 @@
+import { connect } from 'node:net';
+import { assertOurs } from '../../../home/paths.ts';
+import { identify } from '../../../home/processes.ts';
+import { frame } from './frames.ts';
+
+const RETRY_MS = 200;
+
+/**
+ * The native messaging host: a browser starts one for each profile, and it relays bytes to the daemon. It ends with
+ * either side, so that no connection begins in the middle of a message, and the extension starts another.
+ */
+function relay(socketPath: string): void {
+  assertOurs(socketPath);
+  const socket = connect(socketPath);
+  const retry = (): void => void setTimeout(relay, RETRY_MS, socketPath);
+  socket.on('error', () => {}).on('close', retry);
+  socket.on('connect', () => {
+    socket.off('close', retry).on('close', () => process.exit());
+    // Our parent is the browser. Nothing inside an extension both outlasts its reload and ends with the browser.
+    socket.write(frame({ run: `${process.ppid}:${identify(process.ppid)?.started}` }));
+    process.stdin.pipe(socket).pipe(process.stdout);
+  });
+}
+
+const [socketPath = '', caller] = process.argv.slice(2);
+if (caller === '--check') console.log(socketPath);
+else {
+  process.stdin.on('end', () => process.exit()).resume();
+  process.stdout.on('error', () => process.exit());
+  relay(socketPath);
+}

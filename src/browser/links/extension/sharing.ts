@@ -1,0 +1,70 @@
+import { failure } from '../../../base/errors.ts';
+import { TAKEN_BACK } from '../../../contract/extension-protocol.ts';
+import { CdpClient, type CdpMessage } from '../cdp.ts';
+import { SharedSession, type Reply, type Seat, type Sharing } from './shared-session.ts';
+
+const NO_SESSION = { error: { code: -32_001, message: 'Session with given id not found.' } };
+
+function explained(error: NonNullable<CdpMessage['error']>): CdpMessage['error'] {
+  return error.code === TAKEN_BACK ? { ...error, data: failure('browser_tab_taken', error.message) } : error;
+}
+
+/** A browser that allows any number of sessions on a tab, made from one that allows one. */
+export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
+  // One message a macrotask keeps replies, which resolve promises, in order with events.
+  const emit = (message: CdpMessage): void => void setImmediate(() => cdp.receive(message));
+  const sharing: Sharing = { browser, emit, sessions: new Map(), seats: new Map() };
+  const tabs = new Map<string, SharedSession>();
+  /** Who waits for an attach that is under way, by target. */
+  const attaching = new Map<string, Reply[]>();
+
+  function attach(targetId: string, reply: Reply): void {
+    const tab = tabs.get(targetId);
+    if (tab) return reply({ result: { sessionId: tab.seat().id } });
+    if (attaching.has(targetId)) return void attaching.get(targetId)!.push(reply);
+    const waiting = [reply];
+    attaching.set(targetId, waiting);
+    browser.relay({ method: 'Target.attachToTarget', params: { targetId } }, ({ result, error }) => {
+      attaching.delete(targetId);
+      if (error) return waiting.forEach((one) => one({ error: explained(error) }));
+      tabs.set(targetId, new SharedSession(sharing, result.sessionId, { targetId }));
+      waiting.forEach((one) => attach(targetId, one));
+    });
+  }
+
+  function end(session: SharedSession): void {
+    tabs.delete(session.targetInfo.targetId);
+    session.end();
+  }
+
+  function detach(seat: Seat, reply: Reply): void {
+    const { session, parent } = seat;
+    if (parent || session.seats.size > 1) {
+      session.leave(seat);
+      return reply({ result: {} });
+    }
+    end(session);
+    browser.relay({ method: 'Target.detachFromTarget', params: { sessionId: session.id } }, reply);
+  }
+
+  function handle(call: CdpMessage): void {
+    const { id, method, params, sessionId } = call;
+    const reply: Reply = ({ result, error }) => emit({ id, sessionId, result, error });
+    const isDetach = method === 'Target.detachFromTarget';
+    if (!isDetach && sessionId === undefined)
+      return method === 'Target.attachToTarget' ? attach(params.targetId, reply) : browser.relay(call, reply);
+    const seat = sharing.seats.get(isDetach ? params.sessionId : sessionId);
+    if (!seat) return reply(NO_SESSION);
+    return isDetach ? detach(seat, reply) : seat.session.handle(seat, call, reply);
+  }
+
+  const cdp = new CdpClient(handle, callMs);
+  browser.listen((event) => {
+    if (event.method !== 'Target.detachedFromTarget')
+      return sharing.sessions.get(event.sessionId ?? '')?.receive(event);
+    const session = sharing.sessions.get(event.params.sessionId);
+    if (session) end(session);
+  });
+  browser.ended.addEventListener('abort', () => cdp.end(browser.ended.reason as string));
+  return cdp;
+}

@@ -1,0 +1,25 @@
+import type { CdpClient, Payload } from './cdp.ts';
+import type { Agent } from '../injected/chat/agent.ts';
+import { AGENT_GLOBAL } from '../injected/chat/types.ts';
+
+export type Send = (method: string, params: object) => Promise<Payload>;
+
+/** Attaches to a tab for as long as `work` takes. */
+export async function withSession<Result>(
+  cdp: CdpClient,
+  targetId: string,
+  work: (sessionId: string) => Promise<Result>,
+): Promise<Result> {
+  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+  return work(sessionId).finally(() => cdp.tell('Target.detachFromTarget', { sessionId }));
+}
+
+/** In a world of the frame's document that the page cannot see. It lasts by its name, as long as the document. */
+export async function evaluateApart(send: Send, frameId: string, worldName: string, expression: string) {
+  const { executionContextId: contextId } = await send('Page.createIsolatedWorld', { frameId, worldName });
+  return send('Runtime.evaluate', { expression, contextId, returnByValue: true, awaitPromise: true });
+}
+
+/** It gives the result in a list, so that a document with no agent can be told from a result of undefined. */
+export const agentCall = (name: keyof Agent, args: unknown[]): string =>
+  `globalThis.${AGENT_GLOBAL} && Promise.resolve(${AGENT_GLOBAL}.${name}(...${JSON.stringify(args)})).then((value) => [value])`;

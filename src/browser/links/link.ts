@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import { WebSocket } from 'ws';
+import { FreezeWatch, PULSE_MS } from '../../home/heartbeat.ts';
+import type { Settings } from '../../home/settings.ts';
+import { CdpClient, type CdpMessage } from './cdp.ts';
+
+export const FROZEN = 'The browser stopped answering.';
+const CONNECT_TIMEOUT_MS = 5000;
+
+/** A connection to one run of a browser. It attaches to no tab by itself. */
+export interface Link {
+  cdp: CdpClient;
+  /** Differs each time that the browser starts. */
+  run: string;
+  close(): void;
+}
+
+export interface LinkTimes {
+  callMs: number;
+  freezeSeconds: number;
+}
+
+/** A hung page delays only its own calls, so the browser as a whole is asked something that it always answers. */
+export function endWhenFrozen(cdp: CdpClient, freezeSeconds: number): void {
+  const watch = new FreezeWatch(freezeSeconds);
+  const pulse = setInterval(() => {
+    if (!cdp.busy) return;
+    if (watch.isFrozen(cdp.received)) cdp.end(FROZEN);
+    else cdp.tell('Browser.getVersion');
+  }, PULSE_MS).unref();
+  cdp.ended.addEventListener('abort', () => clearInterval(pulse));
+}
+
+export const linkTimes = ({ pageSeconds, freezeSeconds }: Settings): LinkTimes => ({
+  callMs: pageSeconds * 1000,
+  freezeSeconds,
+});
+
+export async function debuggerUrl(address: string): Promise<string> {
+  if (address.startsWith('ws')) return address;
+  const response = await fetch(new URL('/json/version', address), { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) });
+  return ((await response.json()) as { webSocketDebuggerUrl: string }).webSocketDebuggerUrl;
+}
+
+export async function openLink(address: string, { callMs, freezeSeconds }: LinkTimes): Promise<Link> {
+  const url = await debuggerUrl(address);
+  // One message a macrotask keeps replies, which resolve promises, in order with events.
+  const socket = new WebSocket(url, {
+    allowSynchronousEvents: false,
+    perMessageDeflate: false,
+    maxPayload: 0,
+    handshakeTimeout: CONNECT_TIMEOUT_MS,
+  });
+  await once(socket, 'open');
+
+  const cdp = new CdpClient((message) => socket.send(JSON.stringify(message)), callMs);
+  socket.on('message', (data: Buffer) => cdp.receive(JSON.parse(data.toString()) as CdpMessage));
+  socket.on('error', ({ message }) => cdp.end(message));
+  socket.on('close', () => cdp.end('The connection to the browser was cut.'));
+  cdp.ended.addEventListener('abort', () => socket.terminate());
+  endWhenFrozen(cdp, freezeSeconds);
+  return { cdp, run: new URL(url).pathname, close: () => cdp.end('The link was closed.') };
+}

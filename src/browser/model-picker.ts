@@ -1,0 +1,35 @@
+import type { MenuWalk } from './injected/chat/menu-search.ts';
+import type { PickerReply, PickerStep } from './injected/chat/types.ts';
+
+/** Why the picker is not as it was wanted. `note` is the site's word on an allowance that is used up. */
+export class PickerError extends Error {
+  constructor(
+    message: string,
+    readonly note?: string,
+  ) {
+    super(message);
+  }
+}
+
+export type Picking = Pick<MenuWalk, PickerStep>;
+
+/** The page agent's picker, over whatever connection the caller has. Each step is one call, however much it presses. */
+export function pickingBy(call: (step: PickerStep, args: unknown[]) => Promise<PickerReply>): Picking {
+  const remote =
+    (step: PickerStep) =>
+    async (...args: unknown[]) => {
+      const { value, failure } = await call(step, args);
+      if (failure) throw new PickerError(failure.message, failure.note);
+      return value as never;
+    };
+  return {
+    arrive: remote('arrive'),
+    models: remote('models'),
+    efforts: remote('efforts'),
+    read: remote('read'),
+    setModel: remote('setModel'),
+    setEffort: remote('setEffort'),
+    setStop: remote('setStop'),
+    close: remote('close'),
+  };
+}

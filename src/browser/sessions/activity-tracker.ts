@@ -1,0 +1,83 @@
+import { redactUrl } from '../../base/secrets/redact.ts';
+import { Wakeup } from '../../base/time.ts';
+import type { CdpMessage } from '../links/cdp.ts';
+import type { DrivenTab } from './tab.ts';
+
+const TOO_MANY_REQUESTS = 429;
+const MAX_URL_CHARS = 500;
+
+export const shownUrl = (url: string): string => redactUrl(url).slice(0, MAX_URL_CHARS);
+
+/** The loads and requests that begin in a tab from now on. */
+export class ActivityTracker implements Disposable {
+  /** The frames that have a new document. */
+  readonly navigated = new Set<string>();
+  /** What happened beside the document, in words. */
+  readonly notes = new Set<string>();
+  /** How many loads and requests have begun. */
+  begun = 0;
+  isLimited = false;
+  private readonly stopListening: () => void;
+  private readonly pending = new Set<string>();
+  private readonly wakeup = new Wakeup();
+
+  constructor(private readonly tab: DrivenTab) {
+    this.stopListening = tab.listen((event) => this.note(event));
+  }
+
+  [Symbol.dispose](): void {
+    this.stopListening();
+  }
+
+  get isLoading(): boolean {
+    return this.pending.has(this.tab.targetId);
+  }
+
+  /** Until none is under way, or until `time`. */
+  async idle(time: number, signal: AbortSignal): Promise<void> {
+    while (this.pending.size > 0 && Date.now() < time) await this.wakeup.wait(time - Date.now(), signal);
+  }
+
+  private note({ method, params, sessionId }: CdpMessage): void {
+    switch (method) {
+      case 'Page.frameRequestedNavigation':
+        return params.disposition === 'currentTab' ? this.begin(params.frameId) : this.noteTab(params.url);
+      case 'Page.frameStartedLoading':
+        return this.begin(params.frameId);
+      case 'Network.requestWillBeSent':
+        return params.type === 'XHR' || params.type === 'Fetch' ? this.begin(params.requestId) : undefined;
+      case 'Network.responseReceived':
+        this.isLimited ||=
+          params.response.status === TOO_MANY_REQUESTS &&
+          (params.type === 'Document' || this.pending.has(params.requestId));
+        return;
+      case 'Page.frameNavigated':
+        return void this.navigated.add(params.frame.id);
+      case 'Page.domContentEventFired':
+        return sessionId === this.tab.sessionId ? this.end(this.tab.targetId) : undefined;
+      case 'Page.frameStoppedLoading':
+      case 'Page.frameDetached':
+        return this.end(params.frameId);
+      case 'Network.loadingFinished':
+      case 'Network.loadingFailed':
+        return this.end(params.requestId);
+      case 'Page.windowOpen':
+        return this.noteTab(params.url);
+      case 'Page.downloadWillBegin':
+        return void this.notes.add(`+ a download, ${JSON.stringify(params.suggestedFilename)}`);
+    }
+  }
+
+  private noteTab(url: string): void {
+    this.notes.add(`+ a new tab at ${shownUrl(url)}`);
+  }
+
+  private begin(id: string): void {
+    this.begun++;
+    this.pending.add(id);
+  }
+
+  private end(id: string): void {
+    if (this.pending.delete(id)) this.wakeup.ring();
+  }
+}

@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
+import type { CdpClient, CdpMessage } from '../links/cdp.ts';
+import { announceRestoredFrames } from './back-forward-cache.ts';
+
+/** Nothing is put there. Given none, Playwright makes a folder for each connection, which a worker that dies leaves. */
+const artifactsDir = join(tmpdir(), 'surf-no-artifacts');
+
+// Attached while a page loads, Playwright can take a frame's request for a navigation of the page that never ends. It
+// would wait for that before it scrolls to, pictures or chooses in an element.
+process.env.PLAYWRIGHT_SKIP_NAVIGATION_CHECK = '1';
+
+/** Playwright's view of the one tab that a connection to the hub shows. It is not told of events that are `ours`. */
+export async function pageOver(
+  cdp: CdpClient,
+  pageMs: number,
+  isOurs: (event: CdpMessage) => boolean = () => false,
+): Promise<Page> {
+  const transport: ConnectOverCDPTransport = {
+    send: (message: CdpMessage) =>
+      cdp.relay(message, (reply) => transport.onmessage?.({ ...reply, id: message.id, sessionId: message.sessionId })),
+    close: () => {},
+  };
+  cdp.listen((event) => isOurs(event) || transport.onmessage?.(event));
+  announceRestoredFrames(cdp, (event) => transport.onmessage?.(event));
+  cdp.ended.addEventListener('abort', () => transport.onclose?.());
+  const browser = await Promise.race([
+    chromium.connectOverCDP(transport, { noDefaults: true, timeout: pageMs, artifactsDir }),
+    // Playwright waits out its whole timeout for a page that was still being set up when the connection ended.
+    once(cdp.ended, 'abort').then(() => undefined),
+  ]);
+  const page = browser?.contexts()[0]?.pages()[0];
+  if (!page) throw new Error('The tab has gone.');
+  page.setDefaultTimeout(pageMs);
+  return page;
+}

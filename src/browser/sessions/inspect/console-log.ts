@@ -1,0 +1,66 @@
+import type { ConsoleMessage, Page } from 'playwright-core';
+import { MAX_CONSOLE_CHARS, MAX_CONSOLE_MESSAGES } from '../../../contract/page/inspect-limits.ts';
+import type { Message } from '../../../contract/page/logs.ts';
+import { perTab } from '../per-tab.ts';
+import { Ring } from './ring-buffer.ts';
+import type { Veil } from './secrets.ts';
+
+const levels: Record<string, Message['level']> = {
+  error: 'error',
+  assert: 'error',
+  warning: 'warn',
+  info: 'info',
+  debug: 'debug',
+  verbose: 'debug',
+};
+
+const clipped = (text: string): string =>
+  text.length > MAX_CONSOLE_CHARS ? `${text.slice(0, MAX_CONSOLE_CHARS)}… (${text.length} characters)` : text;
+
+function fromConsole(message: ConsoleMessage): Message {
+  const { url, lineNumber } = message.location();
+  return {
+    time: new Date(message.timestamp()).toISOString(),
+    level: levels[message.type()] ?? 'log',
+    text: clipped(message.text()),
+    source: url ? `${clipped(url)}:${lineNumber + 1}` : null,
+  };
+}
+
+function fromError({ name, message, stack }: Error): Message {
+  const text = clipped(`Uncaught ${stack || [name, message].filter(Boolean).join(': ')}`);
+  return { time: new Date().toISOString(), level: 'error', text, source: null };
+}
+
+class ConsoleLog extends Ring<Message> {
+  readonly ready: Promise<void>;
+
+  constructor(page: Page) {
+    super(MAX_CONSOLE_MESSAGES);
+    // Chrome replays what the document said before we came.
+    this.ready = Promise.all([page.consoleMessages({ filter: 'all' }), page.pageErrors({ filter: 'all' })]).then(
+      ([messages, errors]) => {
+        const inOrder = messages.toSorted((one, other) => one.timestamp() - other.timestamp());
+        for (const message of [...inOrder.map(fromConsole), ...errors.map(fromError)]) this.keep(message);
+        page.on('console', (message) => this.keep(fromConsole(message)));
+        page.on('pageerror', (error) => this.keep(fromError(error)));
+      },
+      () => {},
+    );
+  }
+
+  private keep(message: Message): void {
+    // Chrome asks for an icon whether or not the page names one.
+    if (message.source?.endsWith('/favicon.ico:1')) return;
+    this.add(message);
+    this.announce(message);
+  }
+}
+
+export const consoleOf = perTab((tab) => new ConsoleLog(tab.page));
+
+export const veiledMessage = (message: Message, veil: Veil): Message => ({
+  ...message,
+  text: veil.text(message.text),
+  source: message.source && veil.text(message.source),
+});

@@ -1,0 +1,34 @@
+import { perTab } from '../per-tab.ts';
+import type { DrivenTab } from '../tab.ts';
+
+/** The words in the corner of a marked tab. They come back in each new document. */
+class Marker {
+  private note: string | undefined;
+  private heading = 'surf';
+
+  constructor(private readonly tab: DrivenTab) {
+    tab.page.on('domcontentloaded', () => this.renew());
+  }
+
+  show(note = this.note ?? ''): Promise<void> {
+    this.note = note;
+    return this.tab.kit(this.tab.page.mainFrame(), 'showMarker', `${this.heading}\n${note}`.trim());
+  }
+
+  /** Only the name is shown, since arguments can be secret. */
+  tell(command: string): void {
+    this.heading = `surf · ${command}`;
+    this.renew();
+  }
+
+  hide(): Promise<void> {
+    this.note = undefined;
+    return this.tab.kit(this.tab.page.mainFrame(), 'removeOverlays');
+  }
+
+  private renew(): void {
+    if (this.note !== undefined) this.show().catch(() => {});
+  }
+}
+
+export const markerOf = perTab((tab) => new Marker(tab));

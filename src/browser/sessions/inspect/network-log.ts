@@ -1,0 +1,221 @@
+import * as limits from '../../../contract/page/inspect-limits.ts';
+import type { BodyMode, BodyState, SocketFrame } from '../../../contract/page/logs.ts';
+import type { CdpMessage, Payload } from '../../links/cdp.ts';
+import { perTab } from '../per-tab.ts';
+import type { DrivenTab } from '../tab.ts';
+import { Ring } from './ring-buffer.ts';
+import { secretsOf, type HeaderMap } from './secrets.ts';
+
+export interface Exchange {
+  id: string;
+  startedMs: number;
+  method: string;
+  url: string;
+  type: string;
+  initiator: string | null;
+  requestHeaders: HeaderMap;
+  requestBody: string | null;
+  response: { status: number; statusText: string; mimeType: string; protocol: string } | null;
+  responseHeaders: HeaderMap;
+  /** Until the reply's headers, and until its end. */
+  waitMs: number | null;
+  durationMs: number | null;
+  bytes: number;
+  failure: string | null;
+  body: Buffer | null;
+  bodyState: BodyState;
+}
+
+/** Each redirect is a hop. The headers as really sent come in events of their own, before or after their hop's. */
+interface Chain {
+  hops: Exchange[];
+  sent: HeaderMap[];
+  received: HeaderMap[];
+  clock: number;
+}
+
+const TEXT_TYPE = /^text\/|json|xml|javascript|x-www-form-urlencoded|graphql/;
+/** A page's scripts and styles would crowd out its data. */
+const ASSETS = ['script', 'stylesheet', 'image', 'font', 'media'];
+
+export const isText = ({ response }: Exchange): boolean => TEXT_TYPE.test(response?.mimeType ?? '');
+
+function initiatorOf({ stack, url, lineNumber }: Payload = {}): string | null {
+  const frame = stack?.callFrames.find((one: Payload) => one.url) ?? { url, lineNumber };
+  return frame.url ? `${frame.url.slice(0, limits.MAX_URL_CHARS)}:${(frame.lineNumber ?? 0) + 1}` : null;
+}
+
+const lowerCased = (headers: HeaderMap = {}): HeaderMap =>
+  Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+
+/**
+ * A tab's traffic, from the events that Playwright has asked for. Not through its Response objects, which know no
+ * initiator, and fetch a body again if Chrome has none.
+ */
+export class NetworkLog extends Ring<Exchange> {
+  readonly frames = new Ring<SocketFrame>(limits.MAX_SOCKET_FRAMES);
+  readonly since = new Date().toISOString();
+  policy = { mode: 'text' as BodyMode, perBody: limits.BODY_BYTES, perTab: limits.TAB_BODY_BYTES };
+  bodyBytes = 0;
+  private readonly chains = new Map<string, Chain>();
+  private readonly sockets = new Map<string, string>();
+  private readonly reading = new Set<Promise<void>>();
+  private count = 0;
+
+  constructor(private readonly tab: DrivenTab) {
+    super(limits.MAX_REQUESTS);
+    tab.listen((event) => event.method?.startsWith('Network.') && this.receive(event));
+  }
+
+  /** Once the bodies of the requests that have ended are read. */
+  async settled(): Promise<void> {
+    if (!this.tab.dialog) await Promise.all(this.reading);
+  }
+
+  override clear(): void {
+    super.clear();
+    this.frames.clear();
+    this.chains.clear();
+    this.bodyBytes = 0;
+  }
+
+  private receive({ method, params, sessionId }: CdpMessage): void {
+    const chain = this.chains.get(params.requestId);
+    const exchange = chain?.hops.at(-1);
+    switch (method) {
+      case 'Network.requestWillBeSent':
+        return this.begin(params);
+      case 'Network.requestWillBeSentExtraInfo':
+        return this.addWireHeaders(params, 'sent');
+      case 'Network.responseReceivedExtraInfo':
+        return this.addWireHeaders(params, 'received');
+      case 'Network.responseReceived':
+        return exchange && this.answer(chain!, params.response, params.timestamp);
+      case 'Network.dataReceived':
+        if (exchange) exchange.bytes += params.dataLength;
+        return;
+      case 'Network.loadingFinished':
+      case 'Network.loadingFailed':
+        return exchange && this.finish(chain!, params, sessionId);
+      case 'Network.webSocketCreated':
+        return void this.sockets.set(params.requestId, params.url.slice(0, limits.MAX_URL_CHARS));
+      case 'Network.webSocketClosed':
+        return void this.sockets.delete(params.requestId);
+      case 'Network.webSocketFrameSent':
+      case 'Network.webSocketFrameReceived':
+        return this.addFrame(params, method.endsWith('Sent') ? 'sent' : 'received');
+    }
+  }
+
+  private chainOf(requestId: string): Chain {
+    if (!this.chains.has(requestId)) this.chains.set(requestId, { hops: [], sent: [], received: [], clock: 0 });
+    if (this.chains.size > limits.MAX_REQUESTS) this.chains.delete(this.chains.keys().next().value!);
+    return this.chains.get(requestId)!;
+  }
+
+  private begin({ requestId, request, redirectResponse, timestamp, wallTime, type, initiator }: Payload): void {
+    if (!/^https?:/.test(request.url)) return;
+    const chain = this.chainOf(requestId);
+    const last = chain.hops.at(-1);
+    if (last && !redirectResponse) return;
+    if (last) {
+      this.answer(chain, redirectResponse, timestamp);
+      Object.assign(last, { durationMs: last.waitMs, bodyState: 'complete' });
+      this.announce(last);
+    }
+    secretsOf(this.tab).learnUrl(request.url);
+    secretsOf(this.tab).learnHeaders(request.headers);
+    const exchange: Exchange = {
+      id: `req-${++this.count}`,
+      startedMs: Math.round(wallTime * 1000),
+      method: request.method,
+      url: request.url.slice(0, limits.MAX_URL_CHARS),
+      type: (type ?? 'other').toLowerCase(),
+      initiator: initiatorOf(initiator),
+      requestHeaders: lowerCased(chain.sent[chain.hops.length] ?? request.headers),
+      requestBody: this.policy.mode === 'none' ? null : (request.postData?.slice(0, this.policy.perBody) ?? null),
+      response: null,
+      responseHeaders: {},
+      waitMs: null,
+      durationMs: null,
+      bytes: 0,
+      failure: null,
+      body: null,
+      bodyState: 'pending',
+    };
+    chain.hops.push(exchange);
+    chain.clock = timestamp;
+    const oldest = this.add(exchange);
+    if (oldest) this.dropBodies(oldest);
+    this.account(exchange.requestBody?.length ?? 0);
+  }
+
+  private addWireHeaders({ requestId, headers }: Payload, side: 'sent' | 'received'): void {
+    secretsOf(this.tab).learnHeaders(headers);
+    const chain = this.chainOf(requestId);
+    const hop = chain.hops[chain[side].push(headers) - 1];
+    if (hop) hop[side === 'sent' ? 'requestHeaders' : 'responseHeaders'] = lowerCased(headers);
+  }
+
+  private answer({ hops, received, clock }: Chain, response: Payload, timestamp: number): void {
+    const { status, statusText, mimeType, protocol = '', headers } = response;
+    Object.assign(hops.at(-1)!, {
+      response: { status, statusText, mimeType, protocol },
+      responseHeaders: lowerCased(received[hops.length - 1] ?? headers),
+      waitMs: Math.max(0, Math.round((timestamp - clock) * 1000)),
+    });
+  }
+
+  private finish({ hops, clock }: Chain, { requestId, timestamp, errorText }: Payload, sessionId?: string): void {
+    const exchange = hops.at(-1)!;
+    if (exchange.durationMs !== null) return;
+    exchange.durationMs = Math.max(exchange.waitMs ?? 0, Math.round((timestamp - clock) * 1000));
+    exchange.failure = errorText ?? null;
+    // Now, since Chrome forgets a document's bodies when the tab leaves it.
+    const read = this.readBody(exchange, requestId, sessionId).then((state) => {
+      exchange.bodyState = state;
+      this.reading.delete(read);
+      this.account(exchange.body?.length ?? 0);
+      this.announce(exchange);
+    });
+    this.reading.add(read);
+  }
+
+  private async readBody(exchange: Exchange, requestId: string, sessionId?: string): Promise<BodyState> {
+    const { mode, perBody } = this.policy;
+    if (!exchange.response) return 'unavailable';
+    if (mode === 'none' || (mode === 'text' && (!isText(exchange) || ASSETS.includes(exchange.type)))) return 'skipped';
+    if (exchange.bytes > limits.MAX_BODY_BYTES) return 'too_large';
+    const reply = await this.tab.send('Network.getResponseBody', { requestId }, sessionId).catch(() => undefined);
+    if (!reply) return exchange.bytes === 0 && !exchange.failure ? 'complete' : 'unavailable';
+    if (!this.items.includes(exchange)) return 'evicted';
+    const whole = Buffer.from(reply.body, reply.base64Encoded ? 'base64' : 'utf8');
+    // A copy, since a view would keep the whole alive.
+    exchange.body = Buffer.from(whole.subarray(0, perBody));
+    return whole.length > perBody ? 'truncated' : 'complete';
+  }
+
+  private account(bytes: number): void {
+    this.bodyBytes += bytes;
+    for (const exchange of this.items) {
+      if (this.bodyBytes <= this.policy.perTab) return;
+      this.dropBodies(exchange);
+    }
+  }
+
+  private dropBodies(exchange: Exchange): void {
+    this.bodyBytes -= (exchange.body?.length ?? 0) + (exchange.requestBody?.length ?? 0);
+    if (exchange.body) exchange.bodyState = 'evicted';
+    exchange.body = exchange.requestBody = null;
+  }
+
+  private addFrame({ requestId, response: { opcode, payloadData } }: Payload, direction: SocketFrame['direction']) {
+    const text =
+      opcode === 1
+        ? payloadData.slice(0, limits.MAX_FRAME_CHARS)
+        : `(${Buffer.byteLength(payloadData, 'base64')} bytes, not text)`;
+    this.frames.add({ time: new Date().toISOString(), direction, url: this.sockets.get(requestId) ?? null, text });
+  }
+}
+
+export const networkOf = perTab((tab) => new NetworkLog(tab));

@@ -1,0 +1,69 @@
+import type { ParsedInputOf } from '../../../contract/index.ts';
+import type { RequestDetail } from '../../../contract/page/logs.ts';
+import { isText, type Exchange } from './network-log.ts';
+import type { Veil } from './secrets.ts';
+
+type Filter = Pick<ParsedInputOf<'network'>, 'filter' | 'origin' | 'method' | 'status' | 'type' | 'body'>;
+
+const BODY_START_CHARS = 1500;
+
+export function matches({ url, method, type, response, failure }: Exchange, filter: Filter): boolean {
+  const isAmong = (list: string | undefined, test: (one: string) => boolean): boolean =>
+    list === undefined || list.toLowerCase().split(',').some(test);
+  const { origin, host, hostname } = URL.parse(url) ?? {};
+  const hasStatus = (code: string): boolean =>
+    code === 'failed' ? !!failure : new RegExp(`^${code.replaceAll('x', '.')}$`).test(String(response?.status));
+  return (
+    [filter.filter, filter.body].every((part = '') => url.toLowerCase().includes(part.toLowerCase())) &&
+    isAmong(filter.origin, (one) => [origin, host, hostname].includes(one.replace(/\/$/, ''))) &&
+    isAmong(filter.method, (one) => one === method.toLowerCase()) &&
+    isAmong(filter.type, (one) => one === type) &&
+    isAmong(filter.status, hasStatus)
+  );
+}
+
+export function summaryOf(exchange: Exchange, veil: Veil) {
+  const { id, method, type, failure, bytes, initiator } = exchange;
+  return {
+    id,
+    time: new Date(exchange.startedMs).toISOString(),
+    method,
+    url: veil.text(exchange.url),
+    type,
+    status: exchange.response?.status ?? null,
+    failure,
+    bytes,
+    duration_ms: exchange.durationMs,
+    initiator: initiator && veil.text(initiator),
+  };
+}
+
+export function detailOf(exchange: Exchange, veil: Veil): RequestDetail {
+  const { response, requestBody, body } = exchange;
+  return {
+    ...summaryOf(exchange, veil),
+    status_text: response?.statusText ?? '',
+    protocol: response?.protocol ?? '',
+    mime_type: response?.mimeType ?? null,
+    wait_ms: exchange.waitMs,
+    request_headers: veil.headers(exchange.requestHeaders),
+    request_body: requestBody && veil.text(requestBody),
+    response_headers: veil.headers(exchange.responseHeaders),
+    body: body && (isText(exchange) ? veil.text(body.toString()) : body.toString('base64')),
+    body_encoding: body && !isText(exchange) ? 'base64' : 'utf8',
+    body_state: exchange.bodyState,
+  };
+}
+
+export function abridged({ request_body, body, ...detail }: RequestDetail): RequestDetail {
+  const isLong = (text: string | null): boolean => (text?.length ?? 0) > BODY_START_CHARS;
+  const start = (text: string | null) => (isLong(text) ? `${text!.slice(0, BODY_START_CHARS)}…` : text);
+  const body_state = isLong(body) ? 'truncated' : detail.body_state;
+  return { ...detail, request_body: start(request_body), body: start(body), body_state };
+}
+
+export const totalsOf = (exchanges: Exchange[]) => ({
+  requests: exchanges.length,
+  failed: exchanges.filter(({ failure, response }) => (response ? response.status >= 400 : failure)).length,
+  bytes: exchanges.reduce((total, { bytes }) => total + bytes, 0),
+});

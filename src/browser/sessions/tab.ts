@@ -1,0 +1,182 @@
+import type { EventEmitter } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
+import { SurfError } from '../../base/errors.ts';
+import type { DialogView } from '../../contract/page/define.ts';
+import { redactTokens } from '../../base/secrets/redact.ts';
+import { build } from '../../contract/protocol.ts';
+import { bundled } from '../../home/paths.ts';
+import type { CdpMessage, Payload } from '../links/cdp.ts';
+import { connectToHub, type HubConnection } from '../hub/client.ts';
+import { onceActive } from '../hub/wake.ts';
+import type { Kit } from '../injected/tools/index.ts';
+import type { KitReply } from '../injected/tools/main.ts';
+import { pageOver } from './connect.ts';
+
+/** A page that outlives an upgrade gets the new kit. */
+const KIT_KEY = `Symbol.for('surf ${build.builtAt}')`;
+const KIT = `globalThis[${KIT_KEY}]`;
+const kitSource = `{const SURF_KIT = ${KIT_KEY};${readFileSync(bundled('page-kit.js'), 'utf8')}}`;
+/** Ref numbers are set aside in blocks, so that few reads wait for a write. */
+const REF_BLOCK = 1000;
+/** Frames are asked side by side, so each numbers its refs from a multiple of this that is its own. */
+const FRAME_REFS = 1_000_000;
+const FRAMES_MS = 3000;
+const MAX_DIALOG_CHARS = 2000;
+
+/** Playwright would take a binding of ours for one of its own, fail to parse what it carries, and quote that. */
+const isOurs = ({ method, params }: CdpMessage): boolean =>
+  method === 'Runtime.bindingCalled' && params.name.startsWith('surf');
+
+/** What a tab must not forget when its connection ends. */
+export interface TabMemory {
+  /** No ref of the main frame has had this number, or a higher. */
+  refsBelow: number;
+  /** How many other frames have been given numbers. */
+  numberedFrames: number;
+  isInFrame: boolean;
+}
+
+export interface Visit {
+  hubSocket: string;
+  profile: string;
+  targetId: string;
+  pageMs: number;
+  memory: TabMemory;
+  remember: (memory: TabMemory) => Promise<void>;
+}
+
+/** A tab that browser commands drive, on a connection that outlasts each of them. */
+export class DrivenTab {
+  /** Aborts when the connection has ended. */
+  readonly ended: AbortSignal;
+  private openDialog: Dialog | undefined;
+  private chosen: Frame | undefined;
+  private readonly numberings = new WeakMap<Frame, Promise<{ next: number }>>();
+
+  private constructor(
+    private readonly hub: HubConnection,
+    readonly page: Page,
+    readonly sessionId: string,
+    private readonly visit: Visit,
+  ) {
+    this.ended = hub.cdp.ended;
+    this.numberings.set(page.mainFrame(), Promise.resolve({ next: visit.memory.refsBelow }));
+    // Each command under way listens for a dialog.
+    (page as unknown as EventEmitter).setMaxListeners(0);
+    // With nobody listening, Playwright would dismiss it.
+    page.on('dialog', (dialog) => (this.openDialog = dialog));
+    this.listen(({ method, params, sessionId: from }) => {
+      if (method === 'Page.javascriptDialogClosed') this.openDialog = undefined;
+      if (method === 'Page.frameNavigated' && from === sessionId && !params.frame.parentId)
+        void this.chooseFrame(undefined);
+    });
+  }
+
+  static async open(visit: Visit): Promise<DrivenTab> {
+    const { hubSocket, profile, targetId, pageMs } = visit;
+    const hub = await connectToHub(hubSocket, pageMs);
+    try {
+      const { sessionId } = await hub.ask('Surf.visit', { profile, targetId });
+      const tab = new DrivenTab(hub, await pageOver(hub.cdp, pageMs, isOurs), sessionId, visit);
+      // Playwright is still asking about other sites' frames.
+      for (const until = Date.now() + FRAMES_MS; hub.cdp.busy && Date.now() < until;) await sleep(5);
+      return tab;
+    } catch (error) {
+      hub[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  get targetId(): string {
+    return this.visit.targetId;
+  }
+
+  get dialog(): DialogView | null {
+    const dialog = this.openDialog;
+    if (!dialog) return null;
+    const [message, initial] = [dialog.message(), dialog.defaultValue()].map((text) => text.slice(0, MAX_DIALOG_CHARS));
+    return { type: dialog.type(), message: redactTokens(message!), default_value: initial! };
+  }
+
+  async answerDialog(accepts: boolean, text?: string): Promise<void> {
+    const dialog = this.openDialog;
+    this.openDialog = undefined;
+    await (accepts ? dialog?.accept(text ?? dialog.defaultValue()) : dialog?.dismiss());
+  }
+
+  /** A dialog stops the page, and any call to it. This gives up on `work` when one opens. */
+  async unlessDialog<Value>(work: Promise<Value>): Promise<Value | undefined> {
+    let stop!: () => void;
+    const opened = new Promise<undefined>((resolve) => (stop = () => resolve(undefined)));
+    this.page.on('dialog', stop);
+    if (this.openDialog) stop();
+    return Promise.race([work, opened]).finally(() => this.page.off('dialog', stop));
+  }
+
+  /** The frame that commands go to. Undefined if that has gone: the main one must not take its place unasked. */
+  get frame(): Frame | undefined {
+    if (!this.visit.memory.isInFrame) return this.page.mainFrame();
+    return this.chosen?.isDetached() ? undefined : this.chosen;
+  }
+
+  async chooseFrame(frame: Frame | undefined): Promise<void> {
+    this.chosen = frame;
+    if (this.visit.memory.isInFrame !== !!frame) await this.remember({ isInFrame: !!frame });
+  }
+
+  send<Result = Payload>(method: string, params: object = {}, sessionId = this.sessionId): Promise<Result> {
+    return onceActive(this.visit.pageMs, () => this.hub.cdp.call<Result>(method, params, sessionId));
+  }
+
+  /** The events of the tab, and of its frames and workers. Returns how to stop. */
+  listen(listener: (event: CdpMessage) => void): () => void {
+    return this.hub.cdp.listen(listener);
+  }
+
+  async kit<Name extends keyof Kit>(
+    frame: Frame,
+    name: Name,
+    ...args: Parameters<Kit[Name]>
+  ): Promise<Awaited<ReturnType<Kit[Name]>>> {
+    const numbering = await this.numberingOf(frame);
+    const call = `${KIT}?.call('${name}', ${JSON.stringify(args)}, ${numbering.next})`;
+    const text =
+      (await frame.evaluate<string | undefined>(call)) ?? (await frame.evaluate<string>(`${kitSource};${call}`));
+    const { value, refusal, nextRef } = JSON.parse(text) as KitReply;
+    numbering.next = Math.max(numbering.next, nextRef);
+    if (frame === this.page.mainFrame() && nextRef > this.visit.memory.refsBelow)
+      await this.remember({ refsBelow: nextRef + REF_BLOCK });
+    if (refusal) throw new SurfError(refusal.code, refusal.message);
+    return value as never;
+  }
+
+  hasKit(frame: Frame): Promise<boolean> {
+    return frame.evaluate(`!!${KIT}`);
+  }
+
+  /** For a ref that the kit has just given. */
+  handleOf(frame: Frame, ref: string): Promise<ElementHandle<HTMLElement>> {
+    return frame.evaluateHandle<HTMLElement>(`${KIT}.elementOf('${ref}')`);
+  }
+
+  /** Leaves the tab as if it had never been attached to. The next command connects again. */
+  release(): void {
+    this.hub[Symbol.dispose]();
+    this.hub.cdp.end('The tab has been released.');
+  }
+
+  private numberingOf(frame: Frame): Promise<{ next: number }> {
+    if (!this.numberings.has(frame)) {
+      const numberedFrames = this.visit.memory.numberedFrames + 1;
+      const numbering = this.remember({ numberedFrames }).then(() => ({ next: numberedFrames * FRAME_REFS + 1 }));
+      this.numberings.set(frame, numbering);
+    }
+    return this.numberings.get(frame)!;
+  }
+
+  private remember(change: Partial<TabMemory>): Promise<void> {
+    return this.visit.remember(Object.assign(this.visit.memory, change));
+  }
+}

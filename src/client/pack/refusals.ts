@@ -1,0 +1,33 @@
+import { relative, resolve } from 'node:path';
+import { SurfError, type ErrorCode } from '../../base/errors.ts';
+import { shellWord } from '../../base/shell-quote.ts';
+
+const MAX_NAMED = 10;
+
+/** Gathers what is wrong with a selection, so that one run names all of it. */
+export class Refusals {
+  private readonly all: { code: ErrorCode; path: string; message: string }[] = [];
+
+  constructor(private readonly root: string) {}
+
+  add(code: ErrorCode, path: string, message: string): void {
+    this.all.push({ code, path, message });
+  }
+
+  /** Under the code of the first, but a secret's if there is one. */
+  throwIfAny(): void {
+    const first = this.all.find(({ code }) => code === 'sensitive_blocked') ?? this.all[0];
+    if (!first) return;
+    const lines = [first, ...this.all.filter((one) => one !== first)].slice(0, MAX_NAMED).map(({ message }) => message);
+    if (this.all.length > MAX_NAMED) lines.push(`And ${this.all.length - MAX_NAMED} more.`);
+    const leaveOut = `Leave it out with --files ${shellWord(`!${first.path}`)}`;
+    const hints: Partial<Record<ErrorCode, string>> = {
+      sensitive_blocked: `${leaveOut}, or read it through and add --allow-file ${shellWord(relative('', resolve(this.root, first.path)))}`,
+      symlink_escapes: `${leaveOut}, or name its target.`,
+      input_not_text: `${leaveOut}, save it as UTF-8, or upload it with --file.`,
+      context_too_large: `${leaveOut}, raise --max-file-size, or upload it with --file.`,
+    };
+    const refused = this.all.map(({ code, path }) => ({ code, path }));
+    throw new SurfError(first.code, lines.join('\n'), { hint: hints[first.code], details: { refused } });
+  }
+}

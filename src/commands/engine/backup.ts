@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
+import { mkdir, realpath, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { createInterface } from 'node:readline';
+import { pipeline } from 'node:stream/promises';
+import { z } from 'zod';
+import { isNewer, isObject } from '../../../machines/workflow/plan.ts';
+import { messageOf, SurfError } from '../../base/errors.ts';
+import { parseJson } from '../../base/json-lines.ts';
+import { sha256 } from '../../base/files.ts';
+import { addProfile, localProfileNames } from '../../home/profiles.ts';
+import { otherArchivists } from '../../store/archive-read.ts';
+import { alteredTextIn, roundLineSchema, roundLines, restoreRound, type RoundLine } from '../../store/backup.ts';
+import { parseRecord } from '../../store/migrate.ts';
+import { fileLinesOf, pieceChecker, pieceKeeper, pieceSchema, type Piece } from '../../engine/backup/files.ts';
+import type { Handler } from '../../engine/services.ts';
+import { assertStoreIsSafe } from '../../engine/rounds/create.ts';
+import { announcePresence } from '../../engine/fleet.ts';
+import { allProfileNames } from '../../engine/rounds/profile-choice.ts';
+import { runLineSchema, runLines, restoreRun, type RunLine } from '../../engine/backup/runs.ts';
+import { scheduleLineSchema, scheduleLines, restoreSchedule, type ScheduleLine } from '../workflows/schedules.ts';
+
+/* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run or schedule, and a count that shows the file to be whole. */
+const FORMAT = 1;
+const header = z.object({ surf_backup: z.int().positive() });
+const footer = z.object({ rounds: z.int() });
+
+const line = (value: object): string =>
+  `${JSON.stringify(value).replaceAll(/[^\0-\x7E]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
+
+/** A line with the digest of the rest of it. That is of the value, so white space and line ends may change. */
+const sealed = (value: object): string => line({ ...value, sha256: sha256(JSON.stringify(value)) });
+
+function isSealBroken(value: unknown): boolean {
+  if (!isObject(value) || !('sha256' in value)) return false;
+  const { sha256: digest, ...rest } = value;
+  return digest !== sha256(JSON.stringify(rest));
+}
+
+export const backup: Handler<'backup'> = async ({ file }, call) => {
+  let rounds = 0;
+  const written = new Set<string>();
+  async function* lines(): AsyncGenerator<string> {
+    yield line({ surf_backup: FORMAT });
+    const lacks = (id: string, why: string): void => call.warn(`The backup lacks round ${id}: ${why}`);
+    for await (const round of roundLines(call.store, lacks)) {
+      const altered = alteredTextIn(round);
+      // It would make the whole backup one that cannot be restored.
+      if (altered) {
+        lacks(round.id, `its stored ${altered} is damaged.`);
+        continue;
+      }
+      const warn = (name: string): void =>
+        call.warn(`The backup lacks ${name}, of round ${round.id}: this machine has no sound copy.`);
+      for await (const piece of fileLinesOf(call, round.record, written, warn)) yield line(piece);
+      rounds++;
+      yield sealed(round);
+    }
+    for await (const run of runLines(call)) yield sealed(run);
+    for await (const schedule of scheduleLines(call)) yield sealed(schedule);
+    yield line({ rounds });
+  }
+  // A rename replaces whatever has the name, be it a link or a device.
+  const target = await realpath(file).catch(() => file);
+  const draft = `${target}.${randomUUID()}`;
+  try {
+    if (statSync(target, { throwIfNoEntry: false })?.isFile() === false) throw new Error('it is not a regular file.');
+    await mkdir(dirname(target), { recursive: true });
+    await pipeline(lines, createWriteStream(draft, { mode: 0o600, flush: true }));
+    await rename(draft, target);
+  } catch (error) {
+    if (existsSync(draft)) await rm(draft);
+    throw new SurfError('output_unwritable', `${file} cannot be written: ${messageOf(error)}`, {
+      hint: 'Name a file in a folder that you can write.',
+    });
+  }
+  for (const machine of await otherArchivists(call.store))
+    call.warn(`The backup lacks what is archived in the home of ${machine}. Make a backup there too.`);
+  return { file, rounds };
+};
+
+const tooNew = (file: string): SurfError =>
+  new SurfError('record_too_new', `A newer surf wrote ${file}. Nothing was restored.`);
+
+async function* readBackup(file: string): AsyncGenerator<RoundLine | RunLine | ScheduleLine | Piece> {
+  const isSound = pieceChecker();
+  const refuse = (why: string): SurfError =>
+    new SurfError('input_unreadable', `${file} ${why}. Nothing was restored.`, {
+      hint: 'Give a whole file, as `surf backup FILE` wrote it.',
+    });
+  let [number, rounds, hasHeader, total] = [0, 0, false, -1];
+  try {
+    for await (const text of createInterface({ input: createReadStream(file), crlfDelay: Infinity })) {
+      number++;
+      if (!text.trim()) continue;
+      const value = parseJson(text.trim());
+      if (!hasHeader) {
+        const format = header.safeParse(value).data?.surf_backup;
+        if (!format) throw refuse('does not begin as a surf backup does, in ASCII or UTF-8');
+        if (format > FORMAT) throw tooNew(file);
+        hasHeader = true;
+        continue;
+      }
+      if (isObject(value) && [value.run, value.plan].some(isNewer)) throw tooNew(file);
+      const round = roundLineSchema.safeParse(value).data;
+      if (round && 'isNewer' in parseRecord(round.record)) throw tooNew(file);
+      const altered = round && alteredTextIn(round);
+      if (altered)
+        throw refuse(`has been altered at line ${number}: the ${altered} is not the one that round ${round.id} had`);
+      if (isSealBroken(value)) throw refuse(`has been altered at line ${number}`);
+      const piece = round ? undefined : pieceSchema.safeParse(value).data;
+      const run = round || piece ? undefined : runLineSchema.or(scheduleLineSchema).safeParse(value).data;
+      if (piece && isSound(piece)) yield piece;
+      else if (run) yield run;
+      else if (round) {
+        rounds++;
+        yield round;
+      } else if ((total = footer.safeParse(value).data?.rounds ?? -1) < 0) throw refuse(`is damaged at line ${number}`);
+    }
+  } catch (error) {
+    throw error instanceof SurfError ? error : refuse(`cannot be read (${messageOf(error)})`);
+  }
+  if (total !== rounds) throw refuse(`is cut short after ${rounds} rounds`);
+}
+
+export const restore: Handler<'restore'> = async ({ file }, call) => {
+  await assertStoreIsSafe(call);
+  // Once to check all of it, and once to store it: a backup may be larger than memory.
+  for await (const _ of readBackup(file));
+  const known = await allProfileNames(call);
+  const heir = call.settings.profile ?? localProfileNames(call)[0] ?? known[0] ?? call.machine;
+  // A home that has never run a round has no profile yet, and what is restored would wait for one.
+  if (heir === call.machine) {
+    addProfile(call, heir);
+    await announcePresence(call, call.hub);
+  }
+  const destination = { machine: call.machine, profiles: [heir, ...known] };
+  const tally = { restored: 0, already_stored: 0, need_resend: 0, set_aside: 0 };
+  const keep = pieceKeeper(call.paths);
+  for await (const entry of readBackup(file)) {
+    if ('record' in entry) tally[await restoreRound(call.store, entry, destination)]++;
+    else if ('run' in entry) tally[await restoreRun(call, entry)]++;
+    else if ('schedule' in entry) tally[await restoreSchedule(call, entry)]++;
+    else await keep(entry);
+  }
+  return tally;
+};

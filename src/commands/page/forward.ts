@@ -1,0 +1,138 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isOnShow } from '../../browser/hub/live-tabs.ts';
+import { withSession } from '../../browser/links/isolated-world.ts';
+import { exchange } from '../../client/exchange.ts';
+import { SurfError, type Failure } from '../../base/errors.ts';
+import { effectOf, isDoneOnce, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
+import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
+import type { Reply } from '../../contract/protocol.ts';
+import type { Call } from '../../engine/services.ts';
+import { ONLY_READS_NOW, type PageTask } from '../../../workers/page/context.ts';
+import { withEvidence } from '../../engine/tabs/failure-evidence.ts';
+import { tabLanes } from '../../base/lanes.ts';
+import {
+  afresh,
+  assertExpected,
+  assertNoRound,
+  assertWebPage,
+  findTarget,
+  type Target,
+} from '../../engine/tabs/resolve.ts';
+
+const WORKER_START_MS = 30_000;
+const RETRY_MS = 25;
+const MAX_STARTS = 2;
+
+const gone = ({ id }: Target): SurfError =>
+  new SurfError('tab_gone', `Tab ${id} has been closed.`, { details: { tab_id: id } });
+
+const closedMeanwhile = ({ id }: Target): SurfError =>
+  new SurfError('tab_gone', `Tab ${id} was closed while the command ran.`, {
+    details: { tab_id: id, may_have_acted: true },
+  });
+
+/** The worker sees only that its connection failed. */
+async function explained(error: Failure, tab: Target): Promise<SurfError> {
+  const now = error.code === 'internal' || error.code === 'outcome_unknown' ? await afresh(tab) : null;
+  if (now === undefined && tab.link.cdp.ended.aborted)
+    return new SurfError('outcome_unknown', 'The link to the browser was lost. The outcome is unknown.');
+  if (now === undefined) return closedMeanwhile(tab);
+  if (now) assertWebPage(now);
+  return new SurfError(error.code, error.message, error);
+}
+
+/** A page that hung or opened a dialog before we attached can be neither attached to nor answered, but it can be left. */
+async function abandonPage({ link: { cdp }, targetId }: Target): Promise<void> {
+  await withSession(cdp, targetId, (sessionId) => cdp.call('Page.navigate', { url: 'about:blank' }, sessionId));
+}
+
+async function inWorker(
+  call: Call<unknown>,
+  command: PageCommand,
+  input: object,
+  tab: Target,
+  endTurn?: () => void,
+): Promise<unknown> {
+  const { id: tabId, targetId, profile } = tab;
+  const pressRaises = !!command.presses && (await isOnShow(tab.link, targetId));
+  const task: PageTask = {
+    command: command.name,
+    input,
+    tabId,
+    targetId,
+    profile,
+    pressRaises,
+    hidesSecrets: call.hidesSecrets,
+    settings: call.settings,
+  };
+  const onNotice = (reply: Reply): void => {
+    if ('update' in reply && reply.update === ONLY_READS_NOW) endTurn?.();
+    else if ('update' in reply) call.update(reply.update);
+    if ('warning' in reply) call.warn(reply.warning);
+  };
+  let starts = 0;
+  for (let until = Date.now() + WORKER_START_MS; Date.now() < until; await sleep(RETRY_MS)) {
+    const ending = await exchange(call.paths.pagesSocket, task, onNotice, call.signal);
+    if (ending === 'absent') continue;
+    if (ending === 'cut') {
+      if (isDoneOnce(command) || ++starts === MAX_STARTS)
+        throw new SurfError('outcome_unknown', `The worker stopped during ${command.name}. The outcome is unknown.`);
+      until = Date.now() + WORKER_START_MS;
+    } else if ('result' in ending) return ending.result;
+    else if (command.name === 'go' && ending.error.details.attached === false && ++starts < MAX_STARTS) {
+      await abandonPage(tab);
+      until = Date.now() + WORKER_START_MS;
+    } else throw await explained(ending.error, tab);
+  }
+  throw new SurfError('engine_unavailable', `No worker took ${command.name} within ${WORKER_START_MS / 1000} s.`);
+}
+
+/** Runs `work` once the tab's earlier commands have ended, if the tab is then still as expected and no round's. */
+async function inTurn<Result>(
+  call: Call,
+  tab: Target,
+  name: string,
+  input: TargetInput,
+  work: (endTurn: () => void) => Promise<Result>,
+): Promise<Result> {
+  const [running] = tabLanes.commandsIn(tab.targetId);
+  if (running && input.wait === false)
+    throw new SurfError('tab_busy', `Tab ${tab.id} is running ${running}.`, {
+      hint: 'Run it again, or leave out --no-wait to queue it.',
+      details: { tab_id: tab.id },
+    });
+  let outcome!: Promise<Result>;
+  await tabLanes.run(tab.targetId, name, call.signal, async () => {
+    const now = running ? await afresh(tab) : tab;
+    if (!now && tab.link.cdp.ended.aborted)
+      throw new SurfError('tab_unavailable', `The link to the browser was lost before ${name} began.`, {
+        hint: 'Nothing was done. Run it again.',
+      });
+    if (!now) throw gone(tab);
+    assertExpected(now, input);
+    await assertNoRound(call, tab);
+    await new Promise<unknown>((resolve) => void (outcome = work(() => resolve(null))).then(resolve, resolve));
+  });
+  return outcome;
+}
+
+/** Every page command passes through here. */
+async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
+  const tab = await findTarget(call, input, command.opensTab);
+  call.noteTab?.(tab);
+  const run = (endTurn?: () => void): Promise<unknown> =>
+    inWorker(call, command, input, tab, endTurn).catch(async (error: unknown) => {
+      throw input.auto_capture ? await withEvidence(error, call, tab.id, input.reveal) : error;
+    });
+  if (effectOf(command, input) === 'changes') return inTurn(call, tab, command.name, input, run);
+  assertExpected(tab, input);
+  if (command.effect === 'answers') await assertNoRound(call, tab);
+  return run();
+}
+
+export const forwarders = Object.fromEntries(
+  Object.entries(pageCommands).map(([name, command]) => [
+    name,
+    (input: TargetInput, call: Call<unknown>) => runOnPage(command as PageCommand, input, call),
+  ]),
+) as Record<PageCommandName, never>;

@@ -1,0 +1,104 @@
+import { roundsOf } from '../../../machines/round/panel.ts';
+import type { Round } from '../../../machines/round/record.ts';
+import { reduce } from '../../../machines/round/reduce.ts';
+import { hasEnded, holdsSlot, stateOf } from '../../../machines/round/state.ts';
+import { SurfError } from '../../base/errors.ts';
+import { isPanelId } from '../../contract/ids.ts';
+import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import { advance } from '../../store/advance.ts';
+import { concerns } from '../../store/event-bus.ts';
+import { loadPanel } from '../../store/panels.ts';
+import { loadRound } from '../../store/records.ts';
+import { roundsBehind } from '../../engine/rounds/continuations.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { looks } from '../../engine/waiting.ts';
+import { selectRounds } from '../../engine/rounds/select.ts';
+import { viewRound, viewRounds } from '../../engine/rounds/view.ts';
+import { cancelRuns } from '../workflows/control.ts';
+
+type Decision = 'cancel' | 'retry' | 'recover' | 'resend';
+
+const CANCEL_WAIT_MS = 10_000;
+
+const rules: Record<Decision, string> = {
+  cancel: 'an unfinished round',
+  retry: 'a failed or parked round that was never sent',
+  recover: 'a failed, cancelled or parked round that may have been sent',
+  resend: 'a parked or failed round whose delivery is unknown',
+};
+
+function applies(type: Decision, round: Round): boolean {
+  return reduce(round, { type, at: round.updatedAt, account: { heldByAnother: false, layoutFailures: 0 } }) !== null;
+}
+
+function refusal(type: Decision, round: Round): SurfError {
+  const { id, sent } = round;
+  const instead = (['retry', 'recover'] as const).find((other) => applies(other, round));
+  return new SurfError(
+    'wrong_state',
+    `\`${type}\` is for ${rules[type]}. Round ${id} is ${stateOf(round)}, with sent: ${sent}.`,
+    {
+      details: { id },
+      hint: instead && type !== 'cancel' ? `Instead, run: surf ${instead} ${id}` : undefined,
+    },
+  );
+}
+
+/** A running round is cancelled by whoever holds its tab, who finds out whether it was sent. */
+async function withdrawal(call: Call, round: Round, until: number): Promise<Round> {
+  let latest = round;
+  for await (const _ of looks(call, until - Date.now(), (item) => concerns(item, round.id))) {
+    latest = (await loadRound(call.store, round.id)).round;
+    if (hasEnded(latest.step)) break;
+  }
+  return latest;
+}
+
+export async function apply(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
+  const changed: Round[] = [];
+  // The waiting first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
+  for (const { id } of chosen.toSorted((one, other) => Number(holdsSlot(one)) - Number(holdsSlot(other)))) {
+    const { outcome, round } = await advance(call.store, id, { type });
+    if (outcome === 'committed') changed.push(round);
+  }
+  const until = Date.now() + CANCEL_WAIT_MS;
+  return Promise.all(
+    changed.map(async (round) => (type === 'cancel' && !hasEnded(round.step) ? withdrawal(call, round, until) : round)),
+  );
+}
+
+async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call): Promise<RoundView> {
+  const { round } = await loadRound(call.store, id);
+  const meant = type === 'cancel' ? await roundsBehind(call.store, round) : [round];
+  const chosen = meant.filter((one) => applies(type, one));
+  if (type === 'cancel' && chosen.length === 0 && meant[0]!.step === 'cancelled')
+    return viewRound(call.store, meant[0]!);
+  if (chosen.length === 0) throw refusal(type, round);
+  const decided = dryRun ? chosen : await apply(type, chosen, call);
+  if (decided.length === 0) throw refusal(type, (await loadRound(call.store, id)).round);
+  return viewRound(call.store, decided.find((one) => one.id === chosen[0]!.id) ?? decided[0]!);
+}
+
+export function assertIdOrFilter(type: Decision | 'delete', id: string | undefined, filter: object): void {
+  const isFiltered = Object.values(filter).some((value) => value !== undefined);
+  if ((id !== undefined) === isFiltered)
+    throw new SurfError('bad_usage', 'Give either an id or a filter.', { hint: `See: surf ${type} --help` });
+}
+
+const decide =
+  (type: Exclude<Decision, 'resend'>) =>
+  async ({ id, dry_run, ...filter }: ParsedInputOf<'cancel'>, call: Call): Promise<OutputOf<'cancel'>> => {
+    assertIdOrFilter(type, id, filter);
+    if (id !== undefined && !isPanelId(id)) return decideOne(type, id, dry_run, call);
+    // The runs first, or each would take its cancelled round for a failed step.
+    const runs = type === 'cancel' && !id ? await cancelRuns(call, filter, dry_run) : undefined;
+    const found = id ? roundsOf(await loadPanel(call.store, id)) : (await selectRounds(call.store, filter)).rounds;
+    const chosen = found.filter((round) => applies(type, round));
+    return { rounds: await viewRounds(call.store, dry_run ? chosen : await apply(type, chosen, call)), runs, dry_run };
+  };
+
+export const cancel = decide('cancel');
+export const retry = decide('retry');
+export const recover = decide('recover');
+export const resend: Handler<'resend'> = ({ id }, call) => decideOne('resend', id, false, call);

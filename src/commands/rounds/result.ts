@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Round } from '../../../machines/round/record.ts';
+import { awaitsAdmission, candidateAccountsOf, hasEnded } from '../../../machines/round/state.ts';
+import type { ContextManifest } from '../../contract/rounds/context.ts';
+import { failure, failureOf, misuse } from '../../base/errors.ts';
+import type { UpdateOf } from '../../contract/index.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import { writeOutput } from '../../base/files.ts';
+import { Wakeup } from '../../base/time.ts';
+import { readJournal } from '../../store/journal.ts';
+import { listRounds } from '../../store/listing.ts';
+import { concerns, type EngineEvent } from '../../store/event-bus.ts';
+import { loadRound, markCollected } from '../../store/records.ts';
+import { assertNoneGone, saveArtifacts } from '../../engine/output/artifacts.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { awaitDelivery } from '../../engine/output/write.ts';
+import { savesOf } from '../../engine/rounds/modes.ts';
+import { queueSequel } from '../../engine/rounds/continuations.ts';
+import { readEvidence, receiptOf, writeReceipt } from '../../engine/output/receipt.ts';
+import { looks, SAFETY_POLL_MS, waitMsOf } from '../../engine/waiting.ts';
+import { personNeeded, viewRound, viewRounds } from '../../engine/rounds/view.ts';
+
+const MAX_FOLLOW_UPS = 100;
+
+async function waitFor(call: Call<UpdateOf<'result'>>, id: string, ms: number, patient: boolean) {
+  let queuedIn: string[] = [];
+  let draft: string | undefined;
+  const matters = (item: EngineEvent): boolean => {
+    if (item.kind === 'heartbeat' && item.id === id) draft = item.draft;
+    const mayHold = item.kind === 'account' || (item.kind === 'change' && item.change.detail !== null);
+    return concerns(item, id) || (mayHold && queuedIn.includes(item.account));
+  };
+  let latest!: { round: Round; view: RoundView };
+  for await (const { isLast } of looks(call, ms, matters)) {
+    const { round } = await loadRound(call.store, id);
+    latest = { round, view: await viewRound(call.store, round) };
+    queuedIn = awaitsAdmission(round) ? candidateAccountsOf(round) : [];
+    if (hasEnded(round.step) || isLast || (!patient && personNeeded(latest.view))) break;
+    call.update({ ...latest.view, draft });
+  }
+  return latest;
+}
+
+export const result: Handler<'result'> = async (input, call) => {
+  const { id, timeout, patient = false, output, output_dir, match } = input;
+  const saves = savesOf(input);
+  if (match && !saves) throw misuse('result', '--match goes with --download-dir.');
+  const startedAt = Date.now();
+  const waitMs = waitMsOf(input);
+  const { round, view } = await waitFor(call, id, waitMs, patient);
+  if (!hasEnded(round.step)) {
+    const why = view.waiting ? ` ${view.waiting.message}` : '';
+    return {
+      ...view,
+      error: personNeeded(view) ?? failure('not_finished', `Round ${id} is ${view.state}.${why}`, { details: { id } }),
+    };
+  }
+  const sequel = await queueSequel(call.store, round);
+  if (sequel) {
+    const left = timeout === undefined ? undefined : `${Math.max(0, startedAt + waitMs - Date.now())}ms`;
+    return result({ ...input, id: sequel, timeout: left }, call);
+  }
+  try {
+    if (output_dir) assertNoneGone(round, await writeReceipt(call, round, output_dir));
+    await saveArtifacts(call, round, saves && { ...saves, matching: match });
+    if (output && view.response !== undefined) await writeOutput(output, id, view.response);
+    await awaitDelivery(call, id, input);
+    return view;
+  } catch (error) {
+    return { ...view, error: view.error ?? failureOf(error) };
+  }
+};
+
+export const collected: Handler<'collected'> = async ({ id }, { store }) => {
+  const loaded = await loadRound(store, id);
+  const firstId = loaded.round.request.modes?.firstId;
+  await markCollected(store, loaded);
+  if (firstId) await markCollected(store, await loadRound(store, firstId));
+  return {};
+};
+
+export const show: Handler<'show'> = async ({ id }, call) => {
+  const { round } = await loadRound(call.store, id);
+  const { receipt, prompt, files } = await receiptOf(call, round);
+  const context = JSON.parse(String(files['context.json'] ?? null)) as ContextManifest | null;
+  const folder = join(call.paths.receipts, id);
+  const followUps = await viewRounds(
+    call.store,
+    (await listRounds(call.store, { parent: id }, 0, MAX_FOLLOW_UPS)).toReversed(),
+  );
+  return { ...receipt, prompt, context, folder: existsSync(folder) ? folder : null, follow_ups: followUps };
+};
+
+export const evidence: Handler<'evidence'> = async ({ id }, call) => {
+  const { round } = await loadRound(call.store, id);
+  const [picture, text] = await Promise.all([
+    readEvidence(call, round.id, 'screenshot.png'),
+    readEvidence(call, round.id, 'page.txt'),
+  ]);
+  return { screenshot_png_base64: picture?.toString('base64') ?? null, page_text: text?.toString() ?? null };
+};
+
+export const watch: Handler<'watch'> = async ({ id }, { store, eventBus, signal, update }) => {
+  const changed = new Wakeup();
+  using _ = eventBus.listen((item) => {
+    if (id === undefined && 'change' in item && item.change) update(item.change);
+    if (id !== undefined && concerns(item, id)) changed.ring();
+  });
+  for (let seen = 0; ; await changed.wait(SAFETY_POLL_MS, signal)) {
+    if (id === undefined) continue;
+    const { round } = await loadRound(store, id);
+    const changes = await readJournal(store, id, seen);
+    changes.forEach(update);
+    seen += changes.length;
+    if (hasEnded(round.step)) return {};
+  }
+};

@@ -1,0 +1,106 @@
+import { closeTarget } from '../../browser/links/close-target.ts';
+import { RETURN_MS } from '../../browser/links/extension/extensions.ts';
+import type { Link } from '../../browser/links/link.ts';
+import { failureOf, messageOf, SurfError } from '../../base/errors.ts';
+import type { OutputOf } from '../../contract/index.ts';
+import { extensionProfiles, forgetExtensionProfile } from '../../home/extension.ts';
+import { defaultProfileNames, localProfileNames, prefersExtension } from '../../home/profiles.ts';
+import { readAccount } from '../../store/accounts.ts';
+import type { Store } from '../../store/connection.ts';
+import { readMachines } from '../../store/machines.ts';
+import { roundsWithJob } from '../../store/listing.ts';
+import { listTabs } from '../../store/tabs.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { accountsOf, announcePresence } from '../../engine/fleet.ts';
+import { neverConnected, ownProfile } from '../../engine/rounds/profile-choice.ts';
+
+type Report = OutputOf<'reach-browser'>['links'][number];
+
+/** As far as a round goes: a policy can forbid debugging in a browser that answers all else. */
+async function runScriptInNewTab(link: Link): Promise<void> {
+  const { cdp } = link;
+  const { targetId } = await cdp.call('Target.createTarget', { url: 'about:blank', background: true });
+  try {
+    const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+    await cdp.call('Runtime.evaluate', { expression: '0' }, sessionId);
+  } catch (error) {
+    throw new SurfError('browser_unreachable', `The browser would not run a script in a new tab: ${messageOf(error)}`, {
+      hint: 'See whether DeveloperToolsAvailability, in chrome://policy, forbids it.',
+    });
+  } finally {
+    await closeTarget(link, targetId);
+  }
+}
+
+/**
+ * Counts the tabs with a mark of ours that the store no longer knows, as after a restored session. Only a blank one is
+ * surely ours to close: a person may have moved theirs into our group.
+ */
+async function sweep({ hub, store }: Call, profile: string, link: Link, fix: boolean): Promise<number> {
+  const extension = hub.extensions.connected.find((one) => one.profile === profile);
+  // The browser before the store, since a tab is in the store before it is opened.
+  const blank = await hub.tabs.blankIn(link);
+  const grouped = (await extension?.ask('Surf.idleTabs', {}))?.targetInfos.map(({ targetId }) => targetId) ?? [];
+  const known = await Promise.all((await listTabs(store, profile)).map(({ tabId }) => hub.tabs.find(tabId)));
+  const leftovers = [...new Set([...blank, ...grouped])].filter((id) => !known.some((tab) => tab?.targetId === id));
+  for (const targetId of fix ? leftovers : [])
+    await (blank.includes(targetId) ? closeTarget(link, targetId) : link.cdp.call('Surf.ungroup', { targetId }));
+  return leftovers.length;
+}
+
+async function examine(call: Call, profile: string, fix: boolean): Promise<Report> {
+  const browser = call.hub.browserOf(profile);
+  const { kind } = browser.profile;
+  try {
+    const link = await browser.link();
+    const { product } = await link.cdp.call<{ product: string }>('Browser.getVersion');
+    const leftovers = await sweep(call, profile, link, fix);
+    await runScriptInNewTab(link);
+    return { profile, kind, outcome: { product, leftovers } };
+  } catch (error) {
+    const { message, hint } = failureOf(error);
+    return { profile, kind, outcome: { message, hint } };
+  }
+}
+
+async function hasUnfinishedRounds(store: Store, profile: string): Promise<boolean> {
+  const accounts = await Promise.all(accountsOf(profile).map((account) => readAccount(store, account)));
+  return accounts.some(({ queued }) => queued > 0) || (await roundsWithJob(store, profile)).length > 0;
+}
+
+/** An extension that is removed and loaded again comes back as a new profile. One that does return keeps its name. */
+async function forgetAbsent({ hub, store, paths }: Call): Promise<string[]> {
+  const present = hub.extensions.connected.map(({ profile }) => profile);
+  const forgotten: string[] = [];
+  for (const profile of extensionProfiles(paths).filter((name) => present.length > 0 && !present.includes(name))) {
+    if (await hasUnfinishedRounds(store, profile)) continue;
+    forgetExtensionProfile(paths, profile);
+    forgotten.push(profile);
+  }
+  return forgotten;
+}
+
+/** A managed browser that rounds would not use is not started just to be examined. */
+async function profilesToReach(call: Call): Promise<string[]> {
+  const usual = defaultProfileNames(call);
+  const own = localProfileNames(call).filter((name) => usual.includes(name) || call.hub.browserOf(name).isRunning);
+  if (own.length > 0 || prefersExtension(call)) return own;
+  // A machine that only submits has no browser to reach, unless it is the only machine.
+  const othersHaveOne = (await readMachines(call.store)).some(({ profiles }) => profiles.length > 0);
+  return othersHaveOne ? [] : [await ownProfile(call, undefined)];
+}
+
+export const reachBrowser: Handler<'reach-browser'> = async ({ fix }, call) => {
+  const { hub, paths } = call;
+  const isAwaited = (): boolean => prefersExtension(call) && extensionProfiles(paths).length === 0;
+  const areAllHere = (): boolean => !isAwaited() && hub.extensions.connected.length >= extensionProfiles(paths).length;
+  await hub.extensions.until(areAllHere, RETURN_MS);
+  const forgotten = fix ? await forgetAbsent(call) : [];
+  const links = await Promise.all((await profilesToReach(call)).map((profile) => examine(call, profile, fix)));
+  if (isAwaited()) {
+    const { message, hint } = neverConnected(paths).failure;
+    links.push({ profile: null, kind: 'extension', outcome: { message, hint } });
+  }
+  await announcePresence(call, hub);
+  return { links, forgotten };
+};

@@ -1,0 +1,64 @@
+import type { Connected } from '../../browser/links/extension/extensions.ts';
+import { CdpError } from '../../browser/links/cdp.ts';
+import { SurfError } from '../../base/errors.ts';
+import type { Place } from '../../contract/extension-protocol.ts';
+import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
+import { MAX_URL_CHARS } from '../../contract/page/inspect-limits.ts';
+import { redactUrl } from '../../base/secrets/redact.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
+import { addressOf } from '../../engine/tabs/url.ts';
+import { resolveTab } from '../../engine/tabs/resolve.ts';
+
+const NO_SUCH_METHOD = -32_601;
+
+type Asking = (extension: Connected) => Promise<{ places: Place[] }>;
+
+async function placesFrom(
+  call: Call,
+  input: { profile?: string; reveal: boolean },
+  ask: Asking,
+): Promise<OutputOf<'history'>> {
+  const profile = await onlyProfile(call, input.profile);
+  if (call.hub.browserOf(profile).profile.kind !== 'extension')
+    throw new SurfError(
+      'extension_required',
+      `The profile ${profile} is reached over CDP, which has no history or bookmarks.`,
+    );
+  const { places } = await ask(await call.hub.extensions.link(profile)).catch((error: unknown) => {
+    if (!(error instanceof CdpError) || error.reply.code !== NO_SUCH_METHOD) throw error;
+    throw new SurfError('extension_outdated', 'The extension that is loaded has no history or bookmarks.');
+  });
+  // A page without a title is listed under its address.
+  const shown = (text: string): string => (input.reveal ? text : redactUrl(text)).slice(0, MAX_URL_CHARS);
+  return {
+    places: places.map(({ id, url, title, time }) => ({
+      id,
+      url: shown(url),
+      title: shown(title),
+      time: new Date(time).toISOString(),
+    })),
+  };
+}
+
+async function pageOf(input: ParsedInputOf<'bookmark.remove'>, call: Call) {
+  if (input.url === undefined) return resolveTab(call, input);
+  return { url: addressOf(input.url), title: input.url, profile: input.profile };
+}
+
+export const history: Handler<'history'> = ({ query = '', max, ...input }, call) =>
+  placesFrom(call, input, (extension) => extension.ask('Surf.history', { query, max }));
+
+export const bookmarks: Handler<'bookmarks'> = ({ query = '', max, ...input }, call) =>
+  placesFrom(call, input, (extension) => extension.ask('Surf.bookmarks', { query, max }));
+
+export const addBookmark: Handler<'bookmark.add'> = async (input, call) => {
+  const { url, title, profile } = await pageOf(input, call);
+  const bookmark = { url, title: input.title ?? title };
+  return placesFrom(call, { ...input, profile }, (extension) => extension.ask('Surf.addBookmark', bookmark));
+};
+
+export const removeBookmark: Handler<'bookmark.remove'> = async (input, call) => {
+  const { url, profile } = await pageOf(input, call);
+  return placesFrom(call, { ...input, profile }, (extension) => extension.ask('Surf.removeBookmarks', { url }));
+};

@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { closeTarget } from '../../browser/links/close-target.ts';
+import { messageOf, misuse, SurfError } from '../../base/errors.ts';
+import type { WindowView } from '../../contract/tabs/index.ts';
+import { bindings } from '../../store/sessions.ts';
+import type { Call, Handlers } from '../../engine/services.ts';
+import * as open from '../../engine/tabs/open-tabs.ts';
+import { addressOf } from '../../engine/tabs/url.ts';
+import { bindingTo, CURRENT } from '../../engine/tabs/binding.ts';
+import { afresh, assertNoRound, resolveTab, type Target } from '../../engine/tabs/resolve.ts';
+
+/** A closing tab is still listed for a moment, and a hung one for a few. */
+const CLOSE_MS = 3000;
+const LOOK_MS = 10;
+
+export async function closeTab(call: Call, tab: Target): Promise<void> {
+  if (!(await closeTarget(tab.link, tab.targetId)))
+    throw new SurfError('tab_unavailable', `The browser did not close tab ${tab.id}: it has been taken back.`);
+  for (const until = Date.now() + CLOSE_MS; Date.now() < until && (await afresh(tab));) await sleep(LOOK_MS);
+  const sessions = bindings(call, 'sessions');
+  const current = await sessions.get(CURRENT);
+  // As after the browser's end: the next `go` opens a tab, and nothing falls back on the person's.
+  if (current?.targetId === tab.targetId) await sessions.set(CURRENT, { ...current, run: '' });
+}
+
+export async function tabsOfWindow(call: Call, id: number, profile: string | undefined): Promise<open.OpenTab[]> {
+  const tabs = (await open.openTabs(call, profile)).filter(({ windowId }) => windowId === id);
+  if (tabs.length === 0)
+    throw new SurfError('tab_gone', `Window ${id} is not open.`, { hint: 'See: surf window.list' });
+  if (tabs.every((tab) => tab.profile === tabs[0]!.profile)) return tabs;
+  throw new SurfError('ambiguous_profile', `Several profiles have a window ${id}.`);
+}
+
+async function viewWindow(call: Call, tabs: open.OpenTab[]): Promise<WindowView> {
+  const { link, targetId, profile } = tabs[0]!;
+  const { windowId, bounds } = await link.cdp.call('Browser.getWindowForTarget', { targetId });
+  const { windowState, left, top, width, height } = bounds;
+  const views = await Promise.all(tabs.map((tab) => open.describeTab(call, tab)));
+  return { id: windowId, state: windowState, left, top, width, height, profile, tabs: views };
+}
+
+async function incognitoIn({ hub }: Call, profile: string): Promise<object> {
+  const link = await hub.browserOf(profile).link();
+  return 'ask' in link ? { incognito: true } : link.cdp.call('Target.createBrowserContext');
+}
+
+export const windowHandlers: Handlers = {
+  async 'window.list'({ profile }, call) {
+    const tabs = await open.openTabs(call, profile);
+    const placeOf = (tab: open.OpenTab): string => `${tab.profile} ${tab.windowId}`;
+    const places = [...new Set(tabs.map(placeOf))].toSorted();
+    return {
+      windows: await Promise.all(
+        places.map((place) =>
+          viewWindow(
+            call,
+            tabs.filter((tab) => placeOf(tab) === place),
+          ),
+        ),
+      ),
+    };
+  },
+
+  async 'window.new'({ url, incognito, profile: named }, call) {
+    const [address, profile] = [addressOf(url), await open.onlyProfile(call, named)];
+    const more = incognito ? await incognitoIn(call, profile) : {};
+    const tab = await open.openNewTab(call, profile, address, true, more).catch((error: unknown) => {
+      if (!messageOf(error).startsWith('Incognito')) throw error;
+      throw new SurfError('extension_required', 'The extension is not allowed in Incognito.', {
+        hint: "Turn on Allow in Incognito, in surf's details at chrome://extensions.",
+      });
+    });
+    if (call.session === undefined) await bindings(call, 'sessions').set(CURRENT, bindingTo(tab, true));
+    return { id: tab.windowId, tab_id: tab.id };
+  },
+
+  async 'window.focus'({ id, profile }, call) {
+    const tabs = await tabsOfWindow(call, id, profile);
+    const { link, targetId } = tabs.find(({ active }) => active !== false) ?? tabs[0]!;
+    await link.cdp.call('Target.activateTarget', { targetId });
+    return { id };
+  },
+
+  async 'window.close'({ id, profile }, call) {
+    const tabs = await tabsOfWindow(call, id, profile);
+    for (const tab of tabs) await assertNoRound(call, tab);
+    await Promise.all(tabs.map((tab) => closeTab(call, tab)));
+    return { id };
+  },
+
+  async 'window.resize'(input, call) {
+    const { width, height, state } = input;
+    const hasSize = width !== undefined || height !== undefined;
+    if (hasSize ? state && state !== 'normal' : !state) throw misuse('window.resize', 'Give a size or a --state.');
+    const named = input.id ?? input.window_id;
+    const { link, targetId, profile } =
+      named === undefined ? await resolveTab(call, input) : (await tabsOfWindow(call, named, input.profile))[0]!;
+    const { windowId, bounds } = await link.cdp.call('Browser.getWindowForTarget', { targetId });
+    const set = (wanted: object): Promise<unknown> =>
+      link.cdp.call('Browser.setWindowBounds', { windowId, bounds: wanted });
+    // A window goes from one state to another, or to a size, only by way of the normal one.
+    if (bounds.windowState !== 'normal') await set({ windowState: 'normal' });
+    await set(hasSize ? { width, height } : { windowState: state });
+    return viewWindow(call, await tabsOfWindow(call, windowId, profile));
+  },
+};

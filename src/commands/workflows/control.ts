@@ -1,0 +1,126 @@
+import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
+import { runHasEnded, stoppedTasks } from '../../../machines/workflow/state.ts';
+import { SurfError } from '../../base/errors.ts';
+import type { ParsedInputOf } from '../../contract/index.ts';
+import type { Filter } from '../../contract/rounds/index.ts';
+import type { RunView } from '../../contract/workflows/views.ts';
+import { controlRun, listRuns, loadRun, readRunNodes } from '../../store/runs.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { wasNeverSent } from '../../engine/workflows/never-sent.ts';
+import { Reader, viewRun } from '../../engine/workflows/view.ts';
+
+type Word = ParsedInputOf<'resume'>;
+
+const misuse = (message: string, hint: string): SurfError => new SurfError('bad_usage', message, { hint });
+
+/** The step's round may have been recovered since. If it failed after it was sent, only a person's word sends another. */
+async function forRound(call: Call, { id, retry }: Word, child: string, step: number): Promise<Decision> {
+  const round = await call.run('status', { id: child }).catch(() => undefined);
+  if (round && 'state' in round && round.state !== 'failed' && round.state !== 'cancelled') return 'rejoin';
+  if (retry || (await wasNeverSent(call.store, child))) return 'retry';
+  throw misuse(
+    `The step's prompt may have reached the site, in ${child}.`,
+    `Look again with \`surf recover ${child}\` and then resume, or send it anew: surf resume ${id} --retry --step ${step}`,
+  );
+}
+
+async function decisionOn(task: Task, word: Word, reader: Reader, call: Call): Promise<Decision> {
+  const { id, retry, skip, approve, reject, input } = word;
+  if (skip) return 'skip';
+  if (task.status === 'asking') {
+    if (reject) return 'reject';
+    const { wants } = reader.question(task);
+    if (!retry && (wants === 'approval' || input !== undefined)) return 'answer';
+    throw misuse(
+      `Step ${task.number} waits for ${wants}.`,
+      `Give it with: surf resume ${id}${wants === 'input' ? ' --input TEXT' : ''} --step ${task.number}`,
+    );
+  }
+  const isUndecided = task.status === 'unknown' && !retry && !task.child;
+  if (approve || reject || input !== undefined || isUndecided) {
+    const standing = task.status === 'unknown' ? 'may or may not have taken effect' : 'has failed';
+    throw misuse(
+      `Step ${task.number} ${standing}.`,
+      `Pass over it with \`surf resume ${id} --skip --step ${task.number}\`, or take it again: surf resume ${id} --retry --step ${task.number}`,
+    );
+  }
+  return task.child ? forRound(call, word, task.child, task.number) : 'retry';
+}
+
+/** Whether the caller may have seen another question, which has lapsed or was answered in another branch. */
+async function mayMeanAnother({ store }: Call, run: Run, task: Task, { plan }: Reader): Promise<boolean> {
+  const latestOf = await readRunNodes(store, run.id);
+  const isInBranch = run.strands.some((strand) => strand.task === task && strand.parent !== null);
+  return (plan?.nodes ?? []).some(
+    (node, place) =>
+      node.kind === 'person' && latestOf(place).times > 0 && (isInBranch || node.timeoutMs !== undefined),
+  );
+}
+
+/** Every failed step goes on together. Otherwise a decision is about one step, and must leave no doubt which. */
+async function meant(call: Call, run: Run, { id, step }: Word, reader: Reader): Promise<Task[]> {
+  const stopped = stoppedTasks(run);
+  const details = { id };
+  if (stopped.length === 0) {
+    const message = `\`resume\` is for a run that has failed or needs a person. Run ${id} is ${run.state}.`;
+    throw new SurfError('wrong_state', message, { details });
+  }
+  const waiting = stopped.map((task) => `step ${task.number} (${reader.step(task, run.updatedAt).title})`).join(', ');
+  const hint = `Read what is asked with \`surf status ${id}\`, and name the step with --step.`;
+  if (step !== undefined) {
+    const named = stopped.filter(({ number }) => number === step);
+    if (named.length > 0) return named;
+    throw new SurfError('wrong_state', `Step ${step} does not wait for a decision. Waiting: ${waiting}.`, {
+      details,
+      hint,
+    });
+  }
+  if (stopped.every(({ status }) => status === 'failed')) return stopped;
+  if (stopped.length === 1 && !(await mayMeanAnother(call, run, stopped[0]!, reader))) return stopped;
+  throw misuse(`It is not clear which step is meant. Waiting: ${waiting}.`, hint);
+}
+
+export const resume: Handler<'resume'> = async (word, call) => {
+  const { id, retry, skip, approve, reject, input } = word;
+  if ([retry, skip, approve, reject].filter(Boolean).length > 1 || (input !== undefined && (retry || skip)))
+    throw misuse('Give only one of --retry, --skip, --approve, --reject and --input.', 'See: surf resume --help');
+  let first: string | undefined;
+  const { run, revision } = await controlRun(call.store, id, async (stored) => {
+    const reader = await Reader.of(call, stored);
+    const tasks = await meant(call, stored, word, reader);
+    // Another caller's word may have got in first, and ours was not about the step after that one.
+    const numbers = tasks.map(({ number, attempt }) => `${number}.${attempt}`).join();
+    if (numbers !== (first ??= numbers))
+      throw new SurfError('wrong_state', `Run ${id} has moved on.`, { details: { id } });
+    const decide = async (task: Task) => ({
+      number: task.number,
+      decision: await decisionOn(task, word, reader, call),
+      answer: input,
+    });
+    return { type: 'resume', decisions: await Promise.all(tasks.map(decide)) };
+  });
+  return { ...(await viewRun(call, run)), revision };
+};
+
+export const cancel: Handler<'workflow.cancel'> = async ({ id, dry_run }, call) => {
+  const { run } = dry_run
+    ? await loadRun(call.store, id)
+    : await controlRun(call.store, id, () => ({ type: 'cancel' }));
+  if (run.state === 'completed')
+    throw new SurfError('wrong_state', `\`cancel\` is for an unfinished run. Run ${id} is completed.`, {
+      details: { id },
+    });
+  return viewRun(call, run);
+};
+
+/** The unfinished runs that a filter means. Only a label and a state can be a run's: any other criterion leaves none. */
+export async function cancelRuns(call: Call, { label, state, ...others }: Filter, dryRun: boolean): Promise<RunView[]> {
+  if (Object.values(others).some((value) => value !== undefined)) return [];
+  const views: RunView[] = [];
+  for (const { run } of await listRuns(call.store, { label, state })) {
+    if (runHasEnded(run.state)) continue;
+    const decided = dryRun ? run : (await controlRun(call.store, run.id, () => ({ type: 'cancel' }))).run;
+    views.push(await viewRun(call, decided));
+  }
+  return views;
+}

@@ -1,0 +1,168 @@
+import { PROBE, type Json } from '../../../machines/workflow/plan.ts';
+import type { Run } from '../../../machines/workflow/record.ts';
+import { masked } from '../../../machines/workflow/secrets.ts';
+import { runHasEnded, tasksOf } from '../../../machines/workflow/state.ts';
+import { errors, failure, type Failure } from '../../base/errors.ts';
+import type { NodeView, RunResult, StepView } from '../../contract/workflows/views.ts';
+import { writeWhole, writing } from '../../base/files.ts';
+import { Wakeup } from '../../base/time.ts';
+import { cursorIn, cursorText } from '../../store/listing.ts';
+import { countRuns, hasStepEnded, listRuns, loadRun, readRunJournal, readRunNodes } from '../../store/runs.ts';
+import type { LoadedRun, RunEntry } from '../../store/runs.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { SAFETY_POLL_MS, waitMsOf } from '../../engine/waiting.ts';
+import { Reader, viewRun, viewWith } from '../../engine/workflows/view.ts';
+
+/** A change of state is told at once. Steps may come by the hundred a second, and are told at this pace. */
+const BUSY_POLL_MS = 200;
+const JOURNAL_PAGE = 1000;
+const LISTED_STEPS = 100;
+const LISTED_CHARS = 100_000;
+const CHOSEN_CHARS = 1_000_000;
+
+/** The run now, and again whenever it may have changed, until it has ended or the time is up. */
+async function* follow({ store, eventBus, signal }: Call<never>, id: string, ms = Infinity): AsyncGenerator<LoadedRun> {
+  const changed = new Wakeup();
+  let isBusy = false;
+  using _ = eventBus.listen((item) => {
+    const isOurs = item.kind === 'run' && item.run === id;
+    if (item.kind === 'resync' || (isOurs && !(isBusy && item.state === 'running'))) changed.ring();
+  });
+  for (const until = Date.now() + ms; ;) {
+    isBusy = false;
+    const loaded = await loadRun(store, id);
+    isBusy = loaded.run.state === 'running';
+    yield loaded;
+    if (runHasEnded(loaded.run.state) || Date.now() >= until) return;
+    await changed.wait(Math.min(isBusy ? BUSY_POLL_MS : SAFETY_POLL_MS, until - Date.now()), signal);
+  }
+}
+
+async function* entriesOf({ store }: Call<never>, id: string, after: number, upTo: number): AsyncGenerator<RunEntry> {
+  for (let from = after; from < upTo; from += JOURNAL_PAGE)
+    yield* await readRunJournal(store, id, from, Math.min(from + JOURNAL_PAGE, upTo) - 1);
+}
+
+const endedIn = ({ marks, at }: RunEntry, reader: Reader, maxChars?: number): StepView[] =>
+  marks.filter(hasStepEnded).map((mark) => reader.step(mark, at, maxChars));
+
+/** Each step has an entry for its start, or a rest before it, and one for its end. */
+const latestEntries = ({ store }: Call<never>, { id }: Run) => readRunJournal(store, id, -2 * LISTED_STEPS - 1, -1);
+
+function latestSteps(entries: RunEntry[], reader: Reader, maxChars: number): StepView[] {
+  const ended = entries.flatMap(({ marks, at }) => marks.filter(hasStepEnded).map((mark) => ({ mark, at })));
+  return ended.slice(-LISTED_STEPS).map(({ mark, at }) => reader.step(mark, at, maxChars));
+}
+
+function outputOf(run: Run, reader: Reader): Pick<RunResult, 'output' | 'response'> {
+  if (run.state !== 'completed' || !reader.plan) return {};
+  const { value = null, text } = reader.bound(run.output) ?? {};
+  const plain = typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value, null, 2);
+  return { output: value, response: text ?? plain };
+}
+
+function variablesOf(run: Run, reader: Reader): Record<string, Json | undefined> {
+  const named = Object.entries(run.strands[0]!.frames[0]?.vars ?? run.variables).filter(([name]) => name !== PROBE);
+  return Object.fromEntries(named.map(([name, ref]) => [name, reader.clipped(ref, LISTED_CHARS)]));
+}
+
+/** A round that it waits for may itself be waiting for a person. */
+async function roundsTrouble(call: Call<never>, run: Run): Promise<Failure | undefined> {
+  for (const { child } of run.state === 'waiting' ? tasksOf(run, 'awaiting') : []) {
+    const { error, ended_at } = await call
+      .run('result', { id: child! })
+      .catch(() => ({}) as { error?: Failure; ended_at?: null });
+    if (error && !ended_at && errors[error.code]?.exit === 'needsPerson') return error;
+  }
+  return undefined;
+}
+
+export const status: Handler<'workflow.status'> = async ({ id }, call) =>
+  viewRun(call, (await loadRun(call.store, id)).run);
+
+export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, patient, tell_from }, call) => {
+  let [run, reader, told] = [undefined as unknown as Run, undefined as Reader | undefined, tell_from];
+  let trouble: Failure | undefined;
+  for await (const loaded of follow(call, id, waitMsOf({ wait, timeout }))) {
+    run = loaded.run;
+    reader ??= await Reader.of(call, run);
+    const view = viewWith(run, reader);
+    const ended: StepView[] = [];
+    for await (const entry of entriesOf(call, id, told ?? Infinity, loaded.revision))
+      ended.push(...endedIn(entry, reader));
+    told = told === undefined ? told : loaded.revision;
+    trouble = run.state === 'needs_human' ? view.error : await roundsTrouble(call, run);
+    call.update({ ...view, error: trouble, ended });
+    if (trouble && !patient) break;
+  }
+  const view = {
+    ...viewWith(run, reader!),
+    ...outputOf(run, reader!),
+    variables: variablesOf(run, reader!),
+    steps: latestSteps(await latestEntries(call, run), reader!, LISTED_CHARS),
+  };
+  if (!runHasEnded(run.state)) {
+    const hint = `The run goes on. Collect it with: surf result ${id} --wait`;
+    const message = `Run ${id} is ${run.state}.${view.waiting ? ` ${view.waiting.message}` : ''}`;
+    return { ...view, error: trouble ?? failure('not_finished', message, { details: { id }, hint }) };
+  }
+  if (run.state === 'completed' && !reader!.plan) {
+    const hint = `On that machine, run: surf result ${id}`;
+    return { ...view, error: failure('input_unreadable', `Its values are on ${run.machine}.`, { hint }) };
+  }
+  if (output && view.response !== undefined) await writing(output, id, () => writeWhole(output, `${view.response}\n`));
+  return view;
+};
+
+export const watch: Handler<'workflow.watch'> = async ({ id }, call) => {
+  let seen = 0;
+  for await (const { run, revision } of follow(call, id)) {
+    const reader = await Reader.of(call, run);
+    for await (const { revision: number, at, event, state, marks } of entriesOf(call, id, seen, revision)) {
+      const steps = marks.map((mark) => reader.step(mark, at));
+      call.update({ id, revision: number, at: new Date(at).toISOString(), event, state, steps });
+    }
+    seen = revision;
+  }
+  return {};
+};
+
+export const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
+  const { run } = await loadRun(call.store, id);
+  const [reader, latestOf, entries] = await Promise.all([
+    Reader.of(call, run),
+    readRunNodes(call.store, id),
+    latestEntries(call, run),
+  ]);
+  const frames = runHasEnded(run.state) ? [] : run.strands.flatMap((strand) => strand.frames);
+  const nodes = (reader.plan?.nodes ?? []).map(({ title, kind, blocks, as }, place): NodeView => {
+    const { status: latest, times } = latestOf(place);
+    const frame = frames.find((one) => one.node === place && one.count !== undefined);
+    const turn = frame && ([frame.turn + Number(!frame.fansOut), frame.count!] as [number, number]);
+    return { title, kind, blocks, as: as === PROBE ? undefined : as, times, status: latest, turn };
+  });
+  const revision = node === undefined ? 0 : latestOf(node).revision;
+  const among =
+    number === undefined && revision > 0 ? await readRunJournal(call.store, id, revision - 1, revision - 1) : entries;
+  const marks = among.flatMap(({ marks: some, at }) => some.map((mark) => ({ mark, at })));
+  const found = marks.findLast(({ mark }) => (number === undefined ? mark.node === node : mark.number === number));
+  return {
+    ...viewWith(run, reader),
+    ...outputOf(run, reader),
+    args: masked(reader.plan?.args ?? {}),
+    nodes,
+    steps: latestSteps(entries, reader, 0),
+    chosen: found && reader.step(found.mark, found.at, CHOSEN_CHARS),
+  };
+};
+
+export const runs: Handler<'runs'> = async ({ limit, before, ...filter }, call) => {
+  const [found, counts] = await Promise.all([
+    listRuns(call.store, filter, limit + 1, cursorIn(before)),
+    countRuns(call.store),
+  ]);
+  const views = [];
+  for (const { run } of found.slice(0, limit)) views.push(await viewRun(call, run));
+  const more = found.length > limit;
+  return { runs: views, more, next: more ? cursorText(found[limit - 1]!.run) : null, counts };
+};

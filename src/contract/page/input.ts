@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import { text, toggle } from '../define.ts';
+import { MAX_ATTACHMENTS } from '../../base/limits.ts';
+import { defineAction, elementFields, jsonList, trusted, whole } from './define.ts';
+
+const MAX_TYPED_CHARS = 2000;
+/** Time that a heavy editor may take over each key. */
+const KEY_MS = 100;
+
+const words = (description: string) => z.string().meta({ value: 'TEXT', description, mayBeEmpty: true });
+const value = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
+export type FieldValue = z.infer<typeof value>;
+
+/** What is entered into a page. */
+export const entry = {
+  type: defineAction({
+    name: 'type',
+    summary: 'Type key by key, at the end of a field or where the focus is.',
+    example: 'surf type "hello" --ref e5 --submit',
+    positionals: ['target', 'text'],
+    lasts: (input) => input.text.length * KEY_MS,
+    fields: {
+      ...elementFields,
+      text: words(`What to type, up to ${MAX_TYPED_CHARS} characters; for more, use fill or paste`).max(
+        MAX_TYPED_CHARS,
+      ),
+      into: text('CSS', 'The same as --selector').optional(),
+      clear: toggle('Replace what the field has'),
+      submit: toggle('Press Enter afterwards'),
+      method: z
+        .enum(['cdp', 'js'])
+        .meta({ value: 'cdp|js', description: 'With js, the text goes in at once and no key is pressed' })
+        .default('cdp'),
+      trusted,
+    },
+  }),
+  fill: defineAction({
+    name: 'fill',
+    summary: "Set a field's text, a list's option, or a checkbox to true or false.",
+    example: 'surf fill e2 "Ada Lovelace"',
+    positionals: ['target', 'value'],
+    presses: true,
+    fields: { ...elementFields, value: value.meta({ value: 'VALUE', description: 'The value', mayBeEmpty: true }) },
+  }),
+  clear: defineAction({
+    name: 'clear',
+    summary: 'Empty a field or an editor.',
+    example: 'surf clear e2',
+    positionals: ['target'],
+    repeatable: true,
+    fields: elementFields,
+  }),
+  paste: defineAction({
+    name: 'paste',
+    summary:
+      'Paste into a field or where the focus is, as editors that ignore fill expect. The clipboard is not changed.',
+    example: 'surf paste e2 -- "A long text"',
+    positionals: ['target', 'text'],
+    fields: {
+      ...elementFields,
+      text: text('TEXT', 'What to paste (default: the clipboard); - reads stdin').meta({ fromStdin: true }).optional(),
+      html: toggle('The text is markup'),
+    },
+  }),
+  key: defineAction({
+    name: 'key',
+    aliases: ['press', 'key.repeat'],
+    summary: 'Press a key, such as Enter, a or cmd+a.',
+    example: 'surf key Enter',
+    positionals: ['key', 'target'],
+    lasts: ({ count }) => count * KEY_MS,
+    fields: {
+      key: text('KEY', "Its name, after any of ctrl+, shift+, alt+, meta+ and cmd+ (this system's own for shortcuts)"),
+      ...elementFields,
+      count: whole('N', 'How many times').min(1).max(MAX_TYPED_CHARS).default(1),
+      trusted,
+    },
+  }),
+  select: defineAction({
+    name: 'select',
+    summary: 'Choose options of a <select>.',
+    example: 'surf select e5 "Option A"',
+    positionals: ['target', 'values'],
+    fields: {
+      ...elementFields,
+      values: z
+        .array(z.coerce.string<string | number>())
+        .min(1)
+        .meta({ value: 'OPTION', description: 'The options', mayBeEmpty: true }),
+      by: z
+        .enum(['value', 'label', 'index'])
+        .meta({ value: 'value|label|index', description: 'How they are named (default: by value, else by label)' })
+        .optional(),
+    },
+  }),
+  'form.fill': defineAction({
+    name: 'form.fill',
+    summary: 'Fill several fields, in order.',
+    example: `surf form.fill --data '[{"ref":"e1","value":"Ada"},{"ref":"e7","value":true}]'`,
+    presses: true,
+    fields: {
+      data: jsonList(z.strictObject({ ...elementFields, value }), 'Each field: its ref or selector, and its value'),
+    },
+  }),
+  upload: defineAction({
+    name: 'upload',
+    summary: 'Give files to a file input, or to the button that asks for them.',
+    example: 'surf upload e5 report.pdf',
+    positionals: ['target', 'files'],
+    presses: true,
+    fields: {
+      ...elementFields,
+      files: z
+        .preprocess(
+          (given) => (typeof given === 'string' ? given.split(',') : given),
+          z.array(z.string().min(1)).min(1).max(MAX_ATTACHMENTS),
+        )
+        .meta({
+          value: 'FILE',
+          description: 'The files, of 50 MB in all; commas may part them',
+          hasCommas: true,
+          isRead: true,
+        }),
+      allow_sensitive: toggle('Even one that holds a secret, or has the name of one'),
+    },
+  }),
+};

@@ -1,0 +1,233 @@
+import { z } from 'zod';
+import { path, text, toggle } from '../define.ts';
+import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
+import { capFields, cappedText, cutNote, definePageCommand, ms, whole } from './define.ts';
+import { figuresText, messageLine, messagesText, requestsText, requestText, sizeText } from './logs-text.ts';
+
+export const levels = ['debug', 'log', 'info', 'warn', 'error'] as const;
+const bodyModes = z.enum(['none', 'text', 'all']);
+const bodyStates = z.enum(['pending', 'complete', 'truncated', 'skipped', 'too_large', 'evicted', 'unavailable']);
+const headers = z.record(z.string(), z.string());
+
+const message = z.object({ time: z.string(), level: z.enum(levels), text: z.string(), source: z.string().nullable() });
+
+const request = z.object({
+  id: z.string(),
+  time: z.string(),
+  method: z.string(),
+  url: z.string(),
+  type: z.string(),
+  status: z.number().nullable(),
+  failure: z.string().nullable(),
+  bytes: z.number(),
+  duration_ms: z.number().nullable(),
+  initiator: z.string().nullable(),
+});
+
+const requestDetail = request.extend({
+  status_text: z.string(),
+  protocol: z.string(),
+  mime_type: z.string().nullable(),
+  wait_ms: z.number().nullable(),
+  request_headers: headers,
+  request_body: z.string().nullable(),
+  response_headers: headers,
+  body: z.string().nullable(),
+  body_encoding: z.enum(['utf8', 'base64']),
+  body_state: bodyStates,
+});
+
+const listedRequest = requestDetail.partial().extend(request.shape);
+
+const socketFrame = z.object({
+  time: z.string(),
+  direction: z.enum(['sent', 'received']),
+  url: z.string().nullable(),
+  text: z.string(),
+});
+
+const paging = {
+  earlier: z.number().describe('How many more match, before these'),
+  next_skip: z.number().nullable().describe('The `skip` that shows them'),
+  dropped: z.number().describe('How many are no longer kept'),
+};
+
+export type Message = z.output<typeof message>;
+export type RequestDetail = z.output<typeof requestDetail>;
+export type ListedRequest = z.output<typeof listedRequest>;
+export type SocketFrame = z.output<typeof socketFrame>;
+export type BodyMode = z.output<typeof bodyModes>;
+export type BodyState = z.output<typeof bodyStates>;
+
+const watchFields = {
+  limit: whole('N', 'Show at most this many of the newest').min(1).default(100),
+  skip: whole('N', 'Leave out this many of the newest').default(0),
+  max_bytes: capFields.max_bytes,
+  stream: toggle('Print each as it comes, until interrupted'),
+  reload: toggle('Reload the page first, and show only what follows'),
+  duration: ms('Watch for this long, and show only what came meanwhile').max(MAX_WATCH_MS).optional(),
+  clear: toggle('Forget what has been kept: after showing it, or else before the watch'),
+};
+
+const fromRecords = { effect: 'reads', despiteDialog: true } as const;
+const watching = {
+  effect: 'changes' as const,
+  despiteDialog: true,
+  // A new worker has none of the old one's records, so a second try would report a quiet page.
+  repeatable: false,
+  onlyReads: ({ reload }: { reload: boolean }) => !reload,
+  lasts: ({ stream, duration }: { stream: boolean; duration?: number }) => duration ?? (stream ? Infinity : 0),
+};
+
+const filterFields = {
+  filter: text('TEXT', 'Only addresses that contain this').optional(),
+  origin: text('HOST', 'Only this host or origin').optional(),
+  method: text('METHOD', 'Only this method').optional(),
+  status: text('CODES', 'Only these, such as 404, 4xx,5xx or failed')
+    .regex(/^((\d[\dx]{2}|failed)(,|$))+$/i, 'expected codes such as 404, 4xx,5xx or failed')
+    .optional(),
+  type: text('TYPES', 'Only these kinds, such as fetch,xhr,document').optional(),
+};
+
+const oneRequest = { id: text('ID', 'The id that `network` shows') };
+
+const networkFields = {
+  ...filterFields,
+  ...watchFields,
+  verbose: toggle('Add headers, and the start of each body').meta({ short: 'v' }),
+  body: text('TEXT', 'Only addresses that contain this, with the start of each body').optional(),
+  ws: toggle('Add WebSocket frames'),
+  har: path('Also write the requests to this HAR file').optional(),
+  body_mode: bodyModes
+    .meta({ value: 'none|text|all', description: 'Which bodies to keep from now on; at first, text' })
+    .optional(),
+  per_body_bytes: whole('N', `Keep this much of each body from now on; at first, ${BODY_BYTES}`)
+    .min(1)
+    .max(MAX_BODY_BYTES)
+    .optional(),
+  total_body_bytes: whole('N', `Keep this much of all the tab's bodies; at first, ${TAB_BODY_BYTES}`)
+    .min(1)
+    .max(MAX_TAB_BODY_BYTES)
+    .optional(),
+};
+
+export const records = {
+  console: definePageCommand({
+    name: 'console',
+    summary: "Show a page's console messages and uncaught errors.",
+    example: 'surf console --level error',
+    ...watching,
+    fields: {
+      level: z
+        .enum(levels)
+        .meta({ value: 'LEVEL', description: `At least this: ${levels.join(', ')}` })
+        .optional(),
+      ...watchFields,
+    },
+    output: z.object({ messages: z.array(message), ...paging }),
+    update: message,
+    text: (output, { stream }) => (stream ? '' : messagesText(output)),
+    updateText: messageLine,
+  }),
+  network: definePageCommand({
+    name: 'network',
+    summary: 'List the requests that a tab has made since its first command.',
+    example: 'surf network --filter /api --status 4xx,5xx',
+    ...watching,
+    fields: networkFields,
+    output: z.object({
+      requests: z.array(listedRequest),
+      frames: z.array(socketFrame).optional(),
+      har: z.string().optional(),
+      ...paging,
+    }),
+    update: listedRequest,
+    text: (output, { stream }) => (stream ? '' : requestsText(output)),
+    updateText: requestText,
+  }),
+  'network.get': definePageCommand({
+    name: 'network.get',
+    summary: 'Show one request, with its headers and the start of its bodies.',
+    example: 'surf network.get --id req-3',
+    positionals: ['id'],
+    ...fromRecords,
+    fields: oneRequest,
+    output: requestDetail,
+    text: requestText,
+  }),
+  'network.body': definePageCommand({
+    name: 'network.body',
+    summary: "Print a response's body; one that is not text, as base64.",
+    example: 'surf network.body --id req-3',
+    positionals: ['id'],
+    ...fromRecords,
+    fields: { ...oneRequest, ...capFields },
+    output: cappedText.extend({ body_encoding: requestDetail.shape.body_encoding, body_state: bodyStates }),
+    text: (output) =>
+      output.text +
+      cutNote(output) +
+      (output.body_state === 'truncated' ? '\n[Only its start was kept. See --per-body-bytes of: surf network]' : ''),
+  }),
+  'network.curl': definePageCommand({
+    name: 'network.curl',
+    summary: 'Print a curl command that makes a request again.',
+    example: 'surf network.curl --id req-3 --reveal',
+    positionals: ['id'],
+    ...fromRecords,
+    fields: oneRequest,
+    output: z.object({ command: z.string() }),
+    text: ({ command }) => command,
+  }),
+  'network.origins': definePageCommand({
+    name: 'network.origins',
+    summary: "Count a tab's requests by origin.",
+    example: 'surf network.origins',
+    ...fromRecords,
+    fields: {},
+    output: z.object({
+      origins: z.array(z.object({ origin: z.string(), requests: z.number(), failed: z.number(), bytes: z.number() })),
+    }),
+    text: ({ origins }) =>
+      origins
+        .map((one) => `${one.origin} ${one.requests} requests, ${one.failed} failed, ${sizeText(one.bytes)}`)
+        .join('\n') || 'No requests.',
+  }),
+  'network.stats': definePageCommand({
+    name: 'network.stats',
+    summary: "Say how much of a tab's traffic is kept.",
+    example: 'surf network.stats',
+    ...fromRecords,
+    fields: {},
+    output: z.object({
+      since: z.string(),
+      requests: z.number(),
+      failed: z.number(),
+      pending: z.number(),
+      dropped: z.number(),
+      bytes: z.number(),
+      body_bytes: z.number(),
+      body_mode: bodyModes,
+      per_body_bytes: z.number(),
+      total_body_bytes: z.number(),
+    }),
+    text: figuresText,
+  }),
+  'network.export': definePageCommand({
+    name: 'network.export',
+    summary: "Write a tab's requests to a file that only you can read.",
+    example: 'surf network.export --har --output trace.har',
+    ...fromRecords,
+    fields: { output: path('Where to write'), har: toggle('As HAR 1.2, not JSON Lines'), ...filterFields },
+    output: z.object({ path: z.string(), requests: z.number() }),
+    text: (output) => `Wrote ${output.requests} requests to ${output.path}`,
+  }),
+  'network.clear': definePageCommand({
+    name: 'network.clear',
+    summary: "Forget a tab's requests.",
+    example: 'surf network.clear',
+    ...fromRecords,
+    fields: {},
+    output: z.object({ cleared: z.number() }),
+    text: ({ cleared }) => `Forgot ${cleared} requests.`,
+  }),
+};

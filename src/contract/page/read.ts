@@ -1,0 +1,288 @@
+import { z } from 'zod';
+import { path, repeated, text, toggle } from '../define.ts';
+import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
+import {
+  actionFields,
+  actionReport,
+  reportText,
+  capFields,
+  cappedText,
+  cutNote,
+  definePageCommand,
+  elementFields,
+  whole,
+} from './define.ts';
+import {
+  found,
+  match,
+  pageState,
+  readiness,
+  reading,
+  styled,
+  WALLS,
+  type Reading,
+  type Readiness,
+} from './read-views.ts';
+
+const limit = (initial: number) => whole('N', 'List at most this many').min(1).max(1000).default(initial);
+const lines = (...given: (string | false | null | undefined)[]): string => given.filter(Boolean).join('\n');
+const moreOf = (shown: unknown[], total: number, how: string): string | false =>
+  total > shown.length && `… ${total - shown.length} more: ${how}.`;
+
+function readingText(page: Reading, { diff, summary }: { diff: boolean; summary: boolean }): string {
+  const { text: tree, url, title, next_offset, total_lines, offscreen } = page;
+  return lines(
+    !page.diff && `${title ? `${title} · ` : ''}${url}`,
+    diff && !page.diff && 'There is no earlier read of this page to compare with.',
+    tree ||
+      (page.diff ? 'Nothing has changed.' : !summary && total_lines === 0 && offscreen === 0 && 'Nothing is shown.'),
+    next_offset !== null &&
+      `… Cut at line ${next_offset} of ${total_lines}. For the rest add --offset ${next_offset}; or map the page with --skeleton, and read one ref.`,
+    offscreen > 0 && `… Cut to the viewport: ${offscreen} more outside it. For the rest add --all.`,
+  );
+}
+
+const markupFields = { ...elementFields, strip_scripts: toggle('Leave out scripts and event handlers') };
+const saved = z.object({ path: z.string(), bytes: z.int() });
+
+const expectations = {
+  selector: text('CSS', 'The page is ready once this is shown').optional(),
+  text: text('TEXT', 'The page is ready once it says this').optional(),
+  url_prefix: text('URL', 'An address that starts otherwise counts as a bounce to a login').optional(),
+  empty_text: text('TEXT', 'What the page says when it has no results').optional(),
+};
+const readinessText = ({ state, evidence }: Readiness): string => `${state}: ${evidence.join('; ')}`;
+
+const locateFields = {
+  exact: toggle('Match the whole text, in its case'),
+  all: toggle('List every match'),
+  limit: limit(100),
+  action: z
+    .enum(['click', 'fill', 'hover', 'text'])
+    .meta({ value: 'click|fill|hover|text', description: 'Do this to the one match' })
+    .optional(),
+  value: z.string().meta({ value: 'TEXT', description: 'What to fill in', mayBeEmpty: true }).optional(),
+  ...actionFields,
+};
+const located = z.object({
+  matches: z.array(found),
+  total: z.int(),
+  /** With `--action text`. */
+  text: z.string().optional(),
+  action: actionReport.optional(),
+});
+const locating = {
+  effect: 'changes',
+  presses: true,
+  onlyReads: ({ action = 'text' }: { action?: string | undefined }) => action === 'text',
+  output: located,
+  text: ({ matches, total, text: said, action }: z.infer<typeof located>): string =>
+    said ??
+    (action && reportText(action)) ??
+    lines(
+      ...matches.map(({ role, name, ref }) => `${role} ${JSON.stringify(name)} [${ref}]`),
+      moreOf(matches, total, matches.length === 1 ? 'add --all' : 'raise --limit'),
+    ),
+} as const;
+
+const styling = {
+  effect: 'reads',
+  positionals: ['target'],
+  fields: { ...elementFields, limit: limit(10) },
+  output: z.object({ elements: z.array(styled), total: z.int() }),
+} as const;
+
+export const fetchFields = {
+  url: text('URL', 'The address, which may be relative to the page'),
+  out: path('Save the whole body here, as it came').optional(),
+  header: repeated('HEADER', 'A request header, as "Name: value"').default([]),
+  csrf: toggle('Send the JSESSIONID cookie as the csrf-token header'),
+  ...capFields,
+};
+export const fetched = cappedText.extend({
+  url: z.string(),
+  status: z.int(),
+  type: z.string(),
+  path: z.string().optional(),
+});
+
+export const look = {
+  read: definePageCommand({
+    name: 'read',
+    aliases: ['page.read'],
+    summary: "Show a page's text and elements as a tree, with a ref for each element.",
+    example: 'surf read --all',
+    effect: 'reads',
+    positionals: ['target'],
+    fields: {
+      ...elementFields,
+      all: toggle('Also what is outside the viewport'),
+      include_hidden: toggle('Also what is hidden'),
+      filter: z
+        .enum(['interactive', 'all'])
+        .meta({ value: 'interactive|all', description: 'With all, also lists, rows and paragraphs, on the whole page' })
+        .default('interactive'),
+      text: z.boolean().default(true).describe('Leave out the text between the elements'),
+      depth: whole('N', 'Show this many levels').min(1).optional(),
+      compact: toggle('Leave out indentation, addresses and unnamed regions'),
+      href: toggle("With --compact, keep the links' addresses"),
+      diff: toggle('Show only what has changed since the last read'),
+      skeleton: toggle('Map the whole page in a few lines; read a ref to go deeper'),
+      summary: toggle('Show headings, counts of controls and dialogs, with no refs'),
+      max_bytes: whole('N', 'Print at most this many bytes of the tree').min(1).max(MAX_OUTPUT_BYTES).default(20_000),
+      max_nodes: whole('N', 'Print at most this many lines of the tree').min(1).optional(),
+      offset: whole('N', 'Skip this many lines').min(0).default(0),
+    },
+    output: reading.extend({ tab_id: z.int() }),
+    text: readingText,
+  }),
+  'page.text': definePageCommand({
+    name: 'page.text',
+    summary: "Print a page's visible text, shadow roots included.",
+    example: 'surf page.text main',
+    effect: 'reads',
+    positionals: ['target'],
+    fields: { ...elementFields, ...capFields },
+    output: cappedText,
+    text: (output) => output.text + cutNote(output),
+  }),
+  'page.html': definePageCommand({
+    name: 'page.html',
+    summary: "Print a page's markup as it is now. Redirected to a file, it is cut only at 8 MB.",
+    example: 'surf page.html --selector "#artifact" --strip-scripts',
+    effect: 'reads',
+    positionals: ['target'],
+    fields: { ...markupFields, ...capFields },
+    output: cappedText,
+    text: (output) => output.text + cutNote(output),
+  }),
+  'page.save': definePageCommand({
+    name: 'page.save',
+    summary: "Save a page's markup as it is now.",
+    example: 'surf page.save --output page.html',
+    effect: 'reads',
+    positionals: ['target'],
+    fields: { ...markupFields, output: path('Where to save it') },
+    output: saved,
+    text: ({ path: file, bytes }) => `Saved ${file} (${bytes} bytes).`,
+  }),
+  'page.state': definePageCommand({
+    name: 'page.state',
+    summary: 'Show whether a page is loading, its open dialogs, its focus and how far it is scrolled.',
+    example: 'surf page.state',
+    effect: 'reads',
+    fields: {},
+    output: pageState,
+    text: ({ url, title, loading, modals, focused, viewport, scroll }) =>
+      lines(
+        `${title ? `${title} · ` : ''}${url}`,
+        `Loading: ${loading ? 'yes' : 'no'}`,
+        `Modals: ${modals.map((modal) => `${JSON.stringify(modal.title)} [${modal.ref}]`).join(', ') || 'none'}`,
+        `Focus: ${focused ?? 'none'}`,
+        `Scroll: ${scroll.y} of ${scroll.height} px (${scroll.percent}%), in a viewport of ${viewport.width} × ${viewport.height}`,
+      ),
+  }),
+  'page.readiness': definePageCommand({
+    name: 'page.readiness',
+    summary: 'Say whether a page is ready, empty, loading, a login, a challenge, not found or an error, and why.',
+    example: 'surf page.readiness --json',
+    effect: 'reads',
+    fields: expectations,
+    output: readiness,
+    text: readinessText,
+  }),
+  'wait.ready': definePageCommand({
+    name: 'wait.ready',
+    summary: 'Wait until a page is ready, or fail at once on a login, challenge, missing page or error.',
+    example: 'surf wait.ready --selector ".results" --empty-text "No results"',
+    effect: 'reads',
+    fields: {
+      ...expectations,
+      accept: z
+        .array(z.string().regex(new RegExp(`^((${WALLS.join('|')})(,|$))+$`), `expected ${WALLS.join(', ')}`))
+        .meta({
+          value: 'STATE',
+          description: `Return this state rather than fail: ${WALLS.join(', ')}; may be repeated`,
+        })
+        .default([]),
+    },
+    output: readiness,
+    text: readinessText,
+  }),
+  'tab.fetch': definePageCommand({
+    name: 'tab.fetch',
+    summary: 'Fetch an address from inside an open tab.',
+    example: null,
+    effect: 'reads',
+    fields: fetchFields,
+    output: fetched,
+  }),
+  search: definePageCommand({
+    name: 'search',
+    aliases: ['find'],
+    summary: 'Find text in a page, with a ref for each place.',
+    example: 'surf search "login" --limit 5',
+    effect: 'reads',
+    positionals: ['term'],
+    fields: {
+      term: text('TEXT', 'The text to find').regex(/\S/, 'expected a value'),
+      case_sensitive: toggle('Match its case'),
+      limit: limit(10),
+    },
+    output: z.object({ matches: z.array(match), total: z.int() }),
+    text: ({ matches, total }) =>
+      lines(
+        ...matches.map(({ ref, role, context }) => `[${ref}] ${role}: ${context}`),
+        moreOf(matches, total, 'raise --limit'),
+      ) || 'No matches.',
+  }),
+  'locate.role': definePageCommand({
+    name: 'locate.role',
+    summary: 'Find an element by its role and name, and perhaps act on it.',
+    example: 'surf locate.role button --name "Submit" --action click',
+    positionals: ['role'],
+    fields: {
+      role: text('ROLE', 'Such as button, link or textbox'),
+      name: text('TEXT', 'Part of its name').optional(),
+      ...locateFields,
+    },
+    ...locating,
+  }),
+  'locate.text': definePageCommand({
+    name: 'locate.text',
+    summary: 'Find an element by its text, and perhaps act on it.',
+    example: 'surf locate.text "Sign In" --action click',
+    positionals: ['text'],
+    fields: { text: text('TEXT', 'Part of its text').regex(/\S/, 'expected a value'), ...locateFields },
+    ...locating,
+  }),
+  'locate.label': definePageCommand({
+    name: 'locate.label',
+    summary: 'Find a field by its label, and perhaps act on it.',
+    example: 'surf locate.label "Username" --action fill --value "john"',
+    positionals: ['label'],
+    fields: { label: text('TEXT', 'Part of its label or placeholder'), ...locateFields },
+    ...locating,
+  }),
+  'element.styles': definePageCommand({
+    name: 'element.styles',
+    summary: 'Show the box and the computed styles of each match.',
+    example: 'surf element.styles ".card"',
+    ...styling,
+    text: ({ elements, total }) =>
+      lines(
+        ...elements.flatMap(({ element, ref, rect, styles }) => [
+          `${element} [${ref}] ${rect.width} × ${rect.height} at ${rect.x}, ${rect.y}`,
+          ...Object.entries(styles).map(([name, value]) => `  ${name}: ${value}`),
+        ]),
+        moreOf(elements, total, 'raise --limit'),
+      ),
+  }),
+  measure: definePageCommand({
+    name: 'measure',
+    summary: 'Print the box and the computed styles of each match, as JSON.',
+    example: 'surf measure "nav a"',
+    ...styling,
+    text: (output) => JSON.stringify(output),
+  }),
+};

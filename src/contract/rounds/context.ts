@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { defineCommand, path, repeated, text, toggle } from '../define.ts';
+import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
+import { tabId } from '../tabs/site-tabs.ts';
+
+const disposition = z.enum(['inline', 'bundle']);
+
+const contextEntry = z.object({
+  /** From the root, or a page's address. */
+  path: z.string(),
+  /** Of the file as it is on disk, as is the hash. */
+  bytes: z.int(),
+  sha256: z.string(),
+  tokens: z.int(),
+  disposition,
+  /** Why it had to be allowed. */
+  sensitive: z.enum(['secret_name', 'secret_content', 'gitignored']).nullable(),
+});
+export type ContextEntry = z.infer<typeof contextEntry>;
+
+/** A file that a folder or a glob holds, and that was passed over. */
+const skipped = z.object({ path: z.string(), reason: z.enum(['binary', 'secret_name']) });
+export type Skipped = z.infer<typeof skipped>;
+
+export const contextManifest = z.object({
+  disposition,
+  attachment: z.string().nullable(),
+  transform: z.enum(['raw', 'repomix']),
+  chars: z.int(),
+  tokens: z.int(),
+  files: z.array(contextEntry),
+  skipped: z.array(skipped).optional(),
+  /** How much came from stdin, a `<(…)` or `--context-text`. */
+  piped_bytes: z.int().optional(),
+  page: z.object({ title: z.string(), url: z.string() }).optional(),
+});
+export type ContextManifest = z.infer<typeof contextManifest>;
+
+/** What is added to a prompt begins with one of these, after an empty line. */
+export const contextOpenings = { inline: '# Context\n\n', attached: 'The context is in the attached file ' };
+
+export const stdinField = z.boolean().default(true).describe('Leave stdin unread, rather than send it as context');
+
+/** The caller packs, in its own folder and with its own rights. The engine gets only the outcome. */
+export const contextFields = {
+  files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin').optional(),
+  files_root: path('Where --files starts from; by default, the current folder', 'DIR').optional(),
+  context_text: text('TEXT', 'Send this text as context; - is stdin').optional(),
+  allow_file: repeated(
+    'FILE',
+    'Send this one file although it is a secret or git ignores it; - is piped text',
+  ).optional(),
+  allow_sensitive: toggle('Send every file that is a secret, or is named although git ignores it'),
+  max_file_size: z.coerce
+    .number<number | string>()
+    .int()
+    .min(1)
+    .meta({ value: 'BYTES', description: `The limit for each of --files; by default ${MAX_CONTEXT_FILE_BYTES}` })
+    .optional(),
+  transport: z
+    .enum(['inline', 'upload'])
+    .meta({
+      value: 'inline|upload',
+      description: `How the context goes; by default inline up to ${MAX_INLINE_CONTEXT_CHARS} characters`,
+    })
+    .optional(),
+  repomix: toggle('Pack the files with your own Repomix, which runs its configuration'),
+  with_page: toggle('Send the text of the tab that a browser command would use'),
+  session: text('NAME', "With --with-page, this session's tab (default: SURF_SESSION)").optional(),
+  page_tab: tabId('Send the text of this tab, from `surf tab.list`').optional(),
+  copy: toggle('With --dry-run, put the message and its context on the clipboard'),
+};
+export type ContextOptions = Partial<z.output<z.ZodObject<typeof contextFields>>>;
+
+export const pageText = defineCommand({
+  name: 'tab.text',
+  summary: 'Read the text of a tab or, with no id, of the one that a browser command would use.',
+  example: null,
+  input: z.strictObject({
+    tab_id: tabId('The tab').optional(),
+    session: contextFields.session,
+    profile: text('NAME', 'In this profile').optional(),
+  }),
+  output: z.object({ url: z.string(), title: z.string(), text: z.string() }),
+});
+export type PageText = z.infer<typeof pageText.output>;

@@ -1,0 +1,39 @@
+import type { Round } from '../../../machines/round/record.ts';
+import type { ChangeView, RoundView } from './views.ts';
+
+/** The answer at one moment of its writing. It is for watching, and proves nothing. */
+export interface ProgressSample {
+  at: number;
+  chars: number;
+  sha256: string;
+  tail: string;
+  changedAt: number;
+  /** How many glimpses in a row have found this very text. */
+  unchanged: number;
+  source: 'stream' | 'dom';
+  endsInSentinel: boolean;
+  /** As the page shows it, whatever the source. */
+  pageEndsInSentinel: boolean;
+  messageId: string | null;
+  /** Of our message, among the user's that the page has drawn. */
+  turnIndex: number | null;
+  /** As the page believes; null if it was not asked. A tab that we have woken believes that it is shown. */
+  isHidden: boolean | null;
+  hiddenCount: number;
+}
+
+/** All that is stored of a round. */
+export interface Dossier {
+  round: Round;
+  view: RoundView;
+  /** The prompt as it is typed, sentinel and all. */
+  message: string;
+  timeline: ChangeView[];
+  glimpses: ProgressSample[];
+}
+
+/** In the order of writing. A null text is a file that must not be there. */
+export type FileSet = [path: string, text: string | null][];
+
+/** Another tool's files for a round, as a pure function. It throws `bad_usage` on options that are not its own. */
+export type FileFormat = (options: Record<string, unknown>) => (dossier: Dossier) => FileSet;

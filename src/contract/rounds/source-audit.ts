@@ -1,0 +1,50 @@
+import type { Audit } from '../../../machines/round/modes.ts';
+
+const SOURCE = /https?:\/\/\S/;
+const ABSENCE =
+  /\b(no|not|never|nothing|none|n[’']t)\b[^.]{0,80}\b(found|find|located|reported|announced|published|documented)\b|\bno (evidence|record|sign)\b/i;
+/** A shorter sentence is a label. Scripts without spaces are counted by their letters. */
+const LEAST_WORDS = 4;
+const words = new Intl.Segmenter('en', { granularity: 'word' });
+/** A citation that follows a sentence's full stop belongs to that sentence. */
+const SENTENCE_END =
+  /(?=\s)(?<=[.!?]["”’)]*|[.!?] \((?:\[[^[\]]*\]\([^)]{0,2000}\)[, ]*)+\))\s+(?=\p{Lu})|(?<=[。！？])(?![(（[])/u;
+
+export interface AuditFindings {
+  claims: number;
+  unsourced: string[];
+  /** Why the text fails, or null. */
+  flaw: string | null;
+}
+
+function isClaim(sentence: string): boolean {
+  const prose = sentence.slice(0, 10_000).replaceAll(/\[[^[\]]*\]\([^)]{0,2000}\)|https?:\S+/g, ' link ');
+  const count = [...words.segment(prose.slice(0, 200))].filter(({ isWordLike }) => isWordLike).length;
+  return count >= LEAST_WORDS && !/[?:？：][*_]*$/.test(sentence);
+}
+
+/** Each sentence of prose, list item or table row that states something. Headings and code do not. */
+function claimsIn(markdown: string): string[] {
+  const lines = markdown.replaceAll(/^ *(```|~~~)[^]*?(^ *\1|$(?![^]))/gm, '').split('\n');
+  const isTableHead = (index: number): boolean => /^ *\|[ :|-]+$/.test(lines[index + 1] ?? '');
+  return lines
+    .filter((line, index) => line !== '' && !/^ *#/.test(line) && !isTableHead(index))
+    .flatMap((line) => (/^ *\|/.test(line) ? line : line.replace(/^ *(\d+\.|[-*+>]) /, '').split(SENTENCE_END)))
+    .map((sentence) => sentence.trim())
+    .filter(isClaim);
+}
+
+/** It sees whether a claim has a link beside it, never whether the link bears the claim out. */
+export function auditSources(markdown: string, { ratio, scope, date }: Audit): AuditFindings {
+  const claims = claimsIn(markdown);
+  const absences = claims.filter((claim) => ABSENCE.test(claim));
+  const isScoped = !!scope && !!date;
+  const unsourced = claims.filter((claim) => !SOURCE.test(claim) && !(isScoped && ABSENCE.test(claim)));
+  const quote = (claim: string | undefined): string => `"${claim?.slice(0, 160).toWellFormed()}"`;
+  let flaw: string | null = null;
+  if (absences.length > 0 && !isScoped)
+    flaw = `A claim that nothing was found needs --source-audit-scope and --source-audit-date: ${quote(absences[0])}`;
+  else if (claims.length > 0 && (claims.length - unsourced.length) / claims.length < ratio)
+    flaw = `${unsourced.length} of ${claims.length} claims have no source, such as ${quote(unsourced[0])}`;
+  return { claims: claims.length, unsourced, flaw };
+}

@@ -1,0 +1,183 @@
+import { z } from 'zod';
+import { stepSchema } from '../../../machines/round/record.ts';
+import { states } from '../../../machines/round/state.ts';
+import type { Failure } from '../../base/errors.ts';
+
+const time = z.iso.datetime();
+
+const failureView = z.object({
+  code: z.string(),
+  message: z.string(),
+  hint: z.string(),
+  details: z.record(z.string(), z.unknown()),
+}) as z.ZodType<Failure>;
+
+/** The descriptions are those of the command reference. */
+export const roundView = z.object({
+  id: z.string().describe("The round's id"),
+  provider: z.string().describe('The site'),
+  profile: z.string().describe('The browser profile that it runs in'),
+  state: z.enum(states).describe('Where it stands'),
+  step: stepSchema.describe("The machine's own state"),
+  proof_status: z
+    .enum([
+      'response_proven',
+      'not_submitted',
+      'delivery_not_proven',
+      'submitted_no_response_proof',
+      'wrong_tab',
+      'rate_limited',
+    ])
+    .describe('How much is proven'),
+  proof: z.enum(['sentinel', 'stream_end', 'artifact']).nullable().describe('What shows that the answer is whole'),
+  capture: z.enum(['stream', 'copy', 'dom', 'stored']).nullable().describe('Where the answer was taken from'),
+  fallback: z
+    .array(z.string())
+    .default([])
+    .describe('The parts of the page that no known selector found, and that were found by role and structure'),
+  sent: z.enum(['no', 'yes', 'unknown']).describe('Whether the site has the prompt'),
+  conversation_url: z.string().nullable().describe("The conversation's lasting address"),
+  tab_id: z.int().nullable().describe('Its tab, as `tab.list` numbers it'),
+  focus_changed: z
+    .boolean()
+    .nullable()
+    .describe('For a round in a named tab, whether the front tab or window changed while it ran'),
+  model: z
+    .object({ requested: z.string().nullable(), observed: z.string().nullable() })
+    .describe('The model that was asked for, and the one that answered'),
+  effort: z
+    .object({ requested: z.string().nullable(), observed: z.string().nullable() })
+    .describe('The effort that was asked for, and the one that the picker showed at the send'),
+  picker: z
+    .object({ label: z.string().nullable(), model: z.string().nullable() })
+    .nullable()
+    .describe("At the send, the label of the site's model picker and, if it was opened, the model ticked in it"),
+  attachments: z
+    .array(z.object({ name: z.string(), bytes: z.int(), sha256: z.string() }))
+    .describe('The files that go with the prompt'),
+  title: z.string().describe('The start of the prompt, on one line'),
+  label: z.string().nullable().describe('From `--label`'),
+  key: z.string().nullable().describe('From `--key`'),
+  parent_id: z.string().nullable().describe('The round that it follows'),
+  panel_id: z.string().optional().describe('The panel of which it is a member or the judge'),
+  rollover: z
+    .object({ from: z.string(), to: z.string().nullable() })
+    .nullable()
+    .describe('The full conversation that it left, and the new one'),
+  output: z.string().nullable().describe('From `--output`, as an absolute path'),
+  created_at: time.describe('When it was queued'),
+  accepted_at: time.nullable().describe('When the site took the prompt'),
+  ended_at: time.nullable().describe('When it was captured, failed or was cancelled'),
+  chars: z.int().describe('Characters of the answer so far'),
+  heartbeat_at: time.nullable().describe('When a worker last looked at the page'),
+  waiting: z
+    .object({ code: z.string(), message: z.string(), until: time.nullable() })
+    .nullable()
+    .describe('Why an unfinished round is not moving'),
+  artifacts: z
+    .array(
+      z.object({
+        name: z.string(),
+        kind: z.enum(['image', 'file', 'report']),
+        type: z.string().nullable(),
+        label: z.string().optional(),
+        bytes: z.int(),
+        sha256: z.string(),
+      }),
+    )
+    .default([])
+    .describe('The images, files and report that came with the answer, as stored'),
+  modes: z.array(z.string()).default([]).describe('Its tools and modes, such as `search`, `work` or `temporary`'),
+  archived: z.boolean().optional().describe('With `--archive`, whether the conversation was archived'),
+  continued_in: z.string().optional().describe('The round that asks for the rest of its cut-off answer'),
+  warnings: z.array(z.string()).describe('Caveats about the round or its answer'),
+  response: z.string().optional().describe("Once captured, the answer's Markdown without the sentinel; not in lists"),
+  partial_response: z.string().optional().describe('What there was of the answer when the round ended without proof'),
+  error: failureView.optional().describe('Why it failed or needs a person'),
+});
+
+export const changeView = z.object({
+  id: z.string(),
+  revision: z.int(),
+  at: time,
+  event: z.string(),
+  state: z.enum(states),
+  step: stepSchema,
+  /** The problem's code, or the proof that a send did not land. */
+  detail: z.string().nullable(),
+});
+
+export const receiptView = z.object({
+  version: z.literal(1),
+  round: roundView,
+  sentinel: z.string(),
+  prompt_sha256: z.string(),
+  answer_sha256: z.string().nullable(),
+  timeline: z.array(changeView),
+  /** The hash of each file beside the receipt, by name. */
+  files: z.record(z.string(), z.string()),
+});
+
+export const accountView = z.object({
+  account: z.string(),
+  profile: z.string(),
+  provider: z.string(),
+  running: z.int(),
+  /** How many may run at once. */
+  slots: z.int(),
+  queued: z.int(),
+  paused: z.boolean(),
+  budgets: z.array(z.object({ period: z.enum(['hour', 'day']), used: z.int(), limit: z.int() })),
+  hold: z
+    .object({ code: z.string(), message: z.string(), until: time.nullable(), round_id: z.string().nullable() })
+    .nullable(),
+});
+
+export const profileKind = z.enum(['managed', 'cdp', 'extension']);
+
+export const profileView = z.object({
+  name: z.string(),
+  machine: z.string(),
+  /** Whether it belongs to the machine that answered. */
+  local: z.boolean(),
+  kind: profileKind,
+  /** Its machine is running and has Redis. */
+  online: z.boolean(),
+  /** Why it takes no rounds, if it does not. */
+  trouble: z.object({ code: z.string(), message: z.string() }).nullable(),
+});
+
+export const machineView = z.object({
+  name: z.string(),
+  local: z.boolean(),
+  online: z.boolean(),
+  draining: z.boolean(),
+  version: z.string(),
+  seen_at: time,
+  workers: z.array(z.object({ pid: z.int() })),
+});
+
+export const engineView = z.object({
+  version: z.string(),
+  home: z.string(),
+  socket: z.string(),
+  /** Whether jobs are being taken: Redis answers, and a worker has lately finished one. */
+  healthy: z.boolean(),
+  supervisor: z.object({ pid: z.int().nullable() }),
+  daemon: z.object({ pid: z.int() }),
+  workers: z.array(z.object({ pid: z.int() })),
+  redis: z.object({ pid: z.int().nullable(), connected: z.boolean() }),
+  browser: z.object({ kind: profileKind, connected: z.boolean(), pid: z.int().nullable() }),
+  /** Rounds by state, and `set_aside` for the unreadable. Empty while Redis is away. */
+  rounds: z.record(z.string(), z.int()),
+  /** The files of ended rounds that could not be written. Each is tried again until it is. */
+  owed_files: z.array(z.object({ id: z.string(), reason: z.string() })),
+});
+
+export type RoundView = z.infer<typeof roundView>;
+export type ChangeView = z.infer<typeof changeView>;
+export type Receipt = z.infer<typeof receiptView>;
+export type AccountView = z.infer<typeof accountView>;
+export type EngineView = z.infer<typeof engineView>;
+export type ProfileView = z.infer<typeof profileView>;
+export type MachineView = z.infer<typeof machineView>;

@@ -1,0 +1,19 @@
+import { z } from 'zod';
+import { defineCommand, text } from '../define.ts';
+import { providerField } from './providers.ts';
+
+export const models = defineCommand({
+  name: 'models',
+  summary: "List the models that the account offers, and the selected one's efforts; sends nothing.",
+  example: 'surf models --json',
+  input: z.strictObject({
+    provider: providerField.optional(),
+    profile: text('NAME', 'A browser profile of this machine').optional(),
+  }),
+  output: z.object({
+    provider: z.string(),
+    profile: z.string(),
+    models: z.array(z.object({ name: z.string(), selected: z.boolean(), available: z.boolean() })),
+    efforts: z.array(z.object({ name: z.string(), label: z.string(), selected: z.boolean(), available: z.boolean() })),
+  }),
+});

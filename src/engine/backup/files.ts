@@ -1,0 +1,58 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import { storedFilesOf } from '../../../machines/round/state.ts';
+import { hashSchema } from '../../../machines/round/stored-files.ts';
+import { digestOf, finishDraft, piecesOf, writeDraft } from '../../home/blobs.ts';
+import type { Paths } from '../../home/paths.ts';
+import { parseRecord } from '../../store/migrate.ts';
+import { locateFile } from '../blobs.ts';
+import type { Services } from '../services.ts';
+
+/** A line of a backup. A file's pieces come in order, before the first round that names it; the last is empty. */
+export const pieceSchema = z.object({ file: hashSchema, base64: z.string() });
+export type Piece = z.infer<typeof pieceSchema>;
+
+/** The files of a stored round, but for those in `written`, to which it adds. `onMissing` gets the names of lost ones. */
+export async function* fileLinesOf(
+  services: Services,
+  record: string,
+  written: Set<string>,
+  onMissing: (name: string) => void,
+): AsyncGenerator<Piece> {
+  const parsed = parseRecord(record);
+  for (const file of 'round' in parsed ? storedFilesOf(parsed.round) : []) {
+    if (written.has(file.hash)) continue;
+    written.add(file.hash);
+    const path = await locateFile(services, file);
+    // A damaged file would make the whole backup one that cannot be restored.
+    if (!path || (await digestOf(piecesOf(path))).hash !== file.hash) {
+      onMissing(file.name);
+      continue;
+    }
+    for await (const piece of piecesOf(path)) yield { file: file.hash, base64: piece.toString('base64') };
+    yield { file: file.hash, base64: '' };
+  }
+}
+
+/** Takes each piece in turn. False for the last of a file whose bytes are not those that its name says. */
+export function pieceChecker(): (piece: Piece) => boolean {
+  let hash = createHash('sha256');
+  return ({ file, base64 }) => {
+    hash.update(base64, 'base64');
+    if (base64) return true;
+    const isWhole = hash.digest('hex') === file;
+    hash = createHash('sha256');
+    return isWhole;
+  };
+}
+
+export function pieceKeeper(paths: Paths): (piece: Piece) => Promise<void> {
+  const draft = randomUUID();
+  let offset = 0;
+  return async ({ base64 }) => {
+    const bytes = Buffer.from(base64, 'base64');
+    await writeDraft(paths, draft, offset, bytes);
+    offset = base64 ? offset + bytes.length : 0;
+    if (!base64) await finishDraft(paths, draft);
+  };
+}

@@ -1,0 +1,114 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { accountOf } from '../../machines/round/state.ts';
+import type { Hub } from '../browser/hub/hub.ts';
+import { SurfError } from '../base/errors.ts';
+import type { OutputOf } from '../contract/index.ts';
+import type { ProfileView } from '../contract/rounds/views.ts';
+import { build } from '../contract/protocol.ts';
+import { ProcessFile } from '../home/processes.ts';
+import { localProfileNames } from '../home/profiles.ts';
+import { providerNames } from '../providers/index.ts';
+import { readAccount } from '../store/accounts.ts';
+import { readMachines, writePresence, type Machine } from '../store/machines.ts';
+import { publish } from '../store/event-bus.ts';
+import { countBusyRuns } from '../store/runs.ts';
+import type { Handler, Services } from './services.ts';
+import { looks, waitMsOf } from './waiting.ts';
+
+export const PRESENCE_EVERY_MS = 3000;
+
+export const accountsOf = (profile: string): string[] =>
+  providerNames().map((provider) => accountOf({ request: { profile, provider } }));
+
+/** Tells the other machines that this one lives, and what it offers. */
+export function renewPresence(services: Services, hub: Hub): Promise<void> {
+  const { store, settings, paths, machine } = services;
+  const profiles = localProfileNames(services).map((name) => {
+    const { profile, trouble } = hub.browserOf(name);
+    return {
+      name,
+      kind: profile.kind,
+      trouble: trouble ? { code: trouble.code, message: trouble.message } : null,
+    } as const;
+  });
+  return writePresence(store, {
+    name: machine,
+    version: build.version,
+    goodForMs: settings.redisUrl ? 4 * PRESENCE_EVERY_MS : null,
+    draining: existsSync(paths.draining),
+    workerPid: ProcessFile.of(paths, 'worker').living()?.pid ?? null,
+    retentionMs: settings.retentionDays * 86_400_000 || Number.MAX_SAFE_INTEGER,
+    hasRetention: settings.retentionDays > 0,
+    limits: { slots: settings.accountConcurrency, hour: settings.hourlyBudget, day: settings.dailyBudget },
+    profiles,
+  });
+}
+
+/** For a change that admission, and whoever waits on it, should hear of at once. */
+export async function announcePresence(services: Services, hub: Hub): Promise<void> {
+  await renewPresence(services, hub);
+  const accounts = localProfileNames(services).flatMap(accountsOf);
+  await Promise.all(accounts.map((account) => publish(services.store, { kind: 'account', account })));
+}
+
+/** Why a profile takes no rounds, whatever the site says. */
+export function absenceOf(profile: string, machine: Machine | undefined): ProfileView['trouble'] {
+  if (!machine) return { code: 'profile_offline', message: `No machine on this Redis has the profile ${profile}.` };
+  if (!machine.online) {
+    const since = new Date(machine.seenAt).toISOString();
+    return {
+      code: 'profile_offline',
+      message: `The profile ${profile} is on ${machine.name}, which was last seen at ${since}. Start it there: surf up`,
+    };
+  }
+  if (machine.draining)
+    return { code: 'draining', message: `${machine.name} is draining. To go on, run there: surf up` };
+  return machine.profiles.find(({ name }) => name === profile)?.trouble ?? null;
+}
+
+export async function viewFleet({ store, machine: self, paths }: Services): Promise<OutputOf<'profiles'>> {
+  const machines = await readMachines(store);
+  return {
+    profiles: machines.flatMap((machine) =>
+      machine.profiles.map(({ name, kind }) => ({
+        name,
+        machine: machine.name,
+        local: machine.name === self,
+        kind,
+        online: machine.online,
+        trouble: absenceOf(name, machine),
+      })),
+    ),
+    machines: machines.map(({ name, online, draining, version, seenAt, workerPid }) => {
+      const local = name === self;
+      const pid = local ? ProcessFile.of(paths, 'worker').living()?.pid : online && workerPid;
+      return {
+        name,
+        local,
+        online,
+        draining,
+        version,
+        seen_at: new Date(local ? Date.now() : seenAt).toISOString(),
+        workers: pid ? [{ pid }] : [],
+      };
+    }),
+  };
+}
+
+export const profiles: Handler<'profiles'> = (_, call) => viewFleet(call);
+
+export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
+  const { store, paths, machine, hub } = call;
+  writeFileSync(paths.draining, '');
+  await announcePresence(call, hub);
+  let running = 0;
+  for await (const _ of looks(call, waitMsOf({ wait: true, timeout }), (item) => 'change' in item)) {
+    const names = localProfileNames(call).flatMap(accountsOf);
+    const accounts = await Promise.all(names.map((account) => readAccount(store, account)));
+    running = accounts.reduce((sum, account) => sum + account.running, await countBusyRuns(store, machine));
+    if (running === 0 || detach) return { machine, running };
+  }
+  throw new SurfError('not_finished', `${running} rounds or runs are still running on ${machine}.`, {
+    hint: 'It goes on draining. Wait again: surf drain',
+  });
+};

@@ -1,0 +1,69 @@
+import { readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { matches, type Artifact, type Saves } from '../../../machines/round/modes.ts';
+import type { Round } from '../../../machines/round/record.ts';
+import { SurfError } from '../../base/errors.ts';
+import { everyFile, safeName, sha256, writeWhole, writing, type EachFile } from '../../base/files.ts';
+import { locateFile } from '../blobs.ts';
+import type { Services } from '../services.ts';
+
+/** Within a receipt's folder. */
+export const receiptNameOf = ({ name }: Artifact): string => `artifacts/${safeName(name)}`;
+
+/** Null if the bytes are not here, or are no longer what was captured. */
+async function bytesOf(services: Services, artifact: Artifact): Promise<Buffer | null> {
+  const path = await locateFile(services, artifact);
+  const bytes = path === null ? null : await readFile(path);
+  return bytes && sha256(bytes) === artifact.hash ? bytes : null;
+}
+
+/** Returns those whose bytes are gone. One at a time, which bounds the memory. */
+export async function writeArtifacts(
+  services: Services,
+  id: string,
+  places: [string, Artifact][],
+  each = everyFile,
+): Promise<Artifact[]> {
+  const gone: Artifact[] = [];
+  for (const [path, artifact] of places) {
+    const bytes = await bytesOf(services, artifact);
+    if (bytes) await each(path, () => writing(path, id, () => writeWhole(path, bytes)));
+    else gone.push(artifact);
+  }
+  return gone;
+}
+
+export function assertNoneGone({ id, conversation }: Round, gone: Artifact[]): void {
+  if (gone.length === 0) return;
+  const message = `This machine has no whole copy of ${gone.map(({ name }) => name).join(', ')}.`;
+  const hint = conversation ? `Fetch files again: surf download --url ${conversation.url} --output-dir DIR` : undefined;
+  throw new SurfError('artifact_missing', message, { details: { id }, hint });
+}
+
+/** Where each of a round's artifacts goes. An image or a zip that is asked for by name must be there. */
+function placesFor({ id, answer }: Round, { image, file, folder, matching }: Saves): [string, Artifact][] {
+  const all = (answer?.artifacts ?? []).filter((one) => matching?.some((pattern) => matches(pattern, one)) ?? true);
+  const images = all.filter(({ kind }) => kind === 'image');
+  const first = all.find((one) => one.kind === 'file' && (matching || matches('*.zip', one)));
+  if ((image && images.length === 0) || (file && !first))
+    throw new SurfError('artifact_missing', `Round ${id} has no ${file && !first ? 'such file' : 'image'}.`, {
+      details: { id },
+    });
+  const numbered = (path: string, index: number): string =>
+    index === 0 ? path : `${path.slice(0, path.length - extname(path).length)}-${index + 1}${extname(path)}`;
+  return [
+    ...(image ? images.map((one, index): [string, Artifact] => [numbered(image, index), one]) : []),
+    ...(file ? [[file, first!] as [string, Artifact]] : []),
+    ...(folder ? all.map((one): [string, Artifact] => [join(folder, safeName(one.name)), one]) : []),
+  ];
+}
+
+export async function saveArtifacts(
+  services: Services,
+  round: Round,
+  saves: Saves | undefined,
+  each?: EachFile,
+): Promise<void> {
+  if (saves && round.step === 'captured')
+    assertNoneGone(round, await writeArtifacts(services, round.id, placesFor(round, saves), each));
+}

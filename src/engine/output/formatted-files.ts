@@ -1,0 +1,62 @@
+import type { Round, RoundRequest } from '../../../machines/round/record.ts';
+import { withSentinel } from '../../../machines/round/sentinel.ts';
+import { SurfError } from '../../base/errors.ts';
+import type { FileFormat, FileSet } from '../../contract/rounds/file-formats.ts';
+import { writeFileSet, type EachFile } from '../../base/files.ts';
+import { readGlimpses } from '../../store/progress.ts';
+import { readJournal } from '../../store/journal.ts';
+import { loadRound, readText } from '../../store/records.ts';
+import type { Handler, Services } from '../services.ts';
+import { viewRound } from '../rounds/view.ts';
+
+type Wanted = NonNullable<RoundRequest['files']>;
+
+export function formatOf({ formats }: Services, { format, options }: Wanted): ReturnType<FileFormat> {
+  if (!Object.hasOwn(formats, format)) throw new SurfError('bad_usage', `There is no file format "${format}".`);
+  return formats[format]!(options);
+}
+
+async function render(services: Services, round: Round, wanted: Wanted): Promise<FileSet> {
+  const { store } = services;
+  const [view, prompt, timeline, glimpses] = await Promise.all([
+    viewRound(store, round),
+    readText(store, round.id, 'prompt'),
+    readJournal(store, round.id),
+    readGlimpses(store, round.id),
+  ]);
+  return formatOf(
+    services,
+    wanted,
+  )({ round, view, message: prompt && withSentinel(prompt, round.request.sentinel), timeline, glimpses });
+}
+
+const queues = new Map<string, Promise<unknown>>();
+
+/**
+ * Brings a round's files up to date. Writings of one round take turns, and one that the round has overtaken is done
+ * again, so that an older state is never what is left.
+ */
+export function writeFormatted(services: Services, id: string, instead?: Wanted, each?: EachFile): Promise<string[]> {
+  async function write(): Promise<string[]> {
+    for (let loaded = await loadRound(services.store, id); ;) {
+      const { round, revision } = loaded;
+      const own = round.request.files;
+      const wanted =
+        instead && own?.format === instead.format
+          ? { ...own, options: { ...own.options, ...instead.options } }
+          : (instead ?? own);
+      const written = wanted ? await writeFileSet(await render(services, round, wanted), id, each) : [];
+      loaded = await loadRound(services.store, id);
+      if (loaded.revision === revision) return written;
+    }
+  }
+  const writing = (queues.get(id) ?? Promise.resolve()).then(write, write);
+  const leave = (): unknown => queues.get(id) === writing && queues.delete(id);
+  queues.set(id, writing);
+  writing.then(leave, leave);
+  return writing;
+}
+
+export const files: Handler<'files'> = async ({ id, ...wanted }, call) => ({
+  written: await writeFormatted(call, id, wanted),
+});

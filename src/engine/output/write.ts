@@ -1,0 +1,124 @@
+import { stat, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Round } from '../../../machines/round/record.ts';
+import { failureOf, messageOf } from '../../base/errors.ts';
+import type { ParsedInputOf } from '../../contract/index.ts';
+import { crashWindow } from '../../base/crash-window.ts';
+import { writeOutput, type EachFile } from '../../base/files.ts';
+import {
+  isDelivered,
+  markDelivered,
+  notePartialDelivery,
+  readPartialDelivery,
+  undeliveredRounds,
+} from '../../store/output-files.ts';
+import { keepCopy } from '../../store/archive-entries.ts';
+import { findRound, readText } from '../../store/records.ts';
+import { saveArtifacts } from './artifacts.ts';
+import type { Call, Services } from '../services.ts';
+import { writeFormatted } from './formatted-files.ts';
+import { settlePanel } from '../panels/settle.ts';
+import { queueSequel } from '../rounds/continuations.ts';
+import { keepBindingTrue } from '../tabs/choose.ts';
+import { writeReceipt } from './receipt.ts';
+
+/** Stands for the binding's file among those that are written. */
+const BINDING = '';
+
+/** Only the daemon delivers, so this is the whole guard: a second writing could land on the caller's changes. */
+const underWay = new Map<string, Promise<boolean>>();
+
+/** Writes only what an earlier attempt did not, and adds each to `written`. */
+function onlyOwed(written: Set<string>, failedAt: number | undefined): EachFile {
+  return async (path, write) => {
+    if (written.has(path)) return;
+    const fileAt = () =>
+      stat(path).then(
+        (found) => (found.isFile() ? found : undefined),
+        () => undefined,
+      );
+    // A file that has come since, from a later round or a person, is not replaced by a late one.
+    if (failedAt === undefined || ((await fileAt())?.mtimeMs ?? 0) <= failedAt) {
+      await write();
+      // It is dated as it would have been, so that a later round that is owed the same file still replaces it.
+      if (failedAt !== undefined && (await fileAt())) await utimes(path, new Date(), new Date(failedAt));
+    }
+    written.add(path);
+  };
+}
+
+/** Each part is tried, whatever becomes of the others. Returns the failures. */
+async function writeParts(services: Services, round: Round, once: EachFile): Promise<unknown[]> {
+  const { store, paths, log } = services;
+  const { id, request } = round;
+  const folder = join(paths.receipts, id);
+  const output = round.step === 'captured' ? request.output : null;
+  // A binding that has been damaged since is reported by the next round that needs it.
+  await once(BINDING, () =>
+    keepBindingTrue(round).catch((error: unknown) => log.warn({ round: id }, messageOf(error))),
+  );
+  const outcomes = await Promise.allSettled([
+    request.files && writeFormatted(services, id, undefined, once),
+    output !== null && once(output, async () => writeOutput(output, id, await readText(store, id, 'answer'))),
+    once(folder, () => writeReceipt(services, round, folder)),
+    saveArtifacts(services, round, request.modes?.saves, once),
+    queueSequel(store, round),
+    settlePanel(store, round).then(
+      (owed) => owed && once(owed.file, () => writeOutput(owed.file, request.panel!.id, owed.text)),
+    ),
+  ]);
+  return outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason as unknown] : []));
+}
+
+async function deliverNow(services: Services, id: string): Promise<boolean> {
+  const { store, machine } = services;
+  const loaded = await findRound(store, id);
+  if (!loaded || loaded.round.endedAt === null || (await isDelivered(store, machine, id))) return false;
+  const earlier = await readPartialDelivery(store, id);
+  const written = new Set(earlier?.written);
+  crashWindow('before', 'deliver');
+  const failures = await writeParts(services, loaded.round, onlyOwed(written, earlier?.failedAt));
+  if (failures.length > 0) {
+    const [endedAt, failedAt] = [loaded.round.endedAt, earlier?.failedAt ?? Date.now()];
+    // Stored only after the first attempt, or one that wrote another file, to spare Redis a write every 3 s.
+    if (written.size !== earlier?.written.length)
+      await notePartialDelivery(store, loaded, {
+        endedAt,
+        failedAt,
+        written: [...written],
+        reasons: failures.map(messageOf),
+      });
+    throw failures[0];
+  }
+  crashWindow('after', 'deliver');
+  await keepCopy(store, id, loaded.revision);
+  await markDelivered(store, loaded);
+  return true;
+}
+
+/** Writes an ended round's output file and receipt, once. False if there was nothing to do. */
+export function deliver(services: Services, id: string): Promise<boolean> {
+  const delivery = underWay.get(id) ?? deliverNow(services, id).finally(() => underWay.delete(id));
+  underWay.set(id, delivery);
+  return delivery;
+}
+
+/** Delivers each ended round that is still owed, and counts them. */
+export async function deliverOwed(services: Services): Promise<number> {
+  let delivered = 0;
+  // Whoever waits for a round is told why its file cannot be written; here it is only tried again.
+  for (const id of await undeliveredRounds(services.store, services.machine))
+    delivered += await deliver(services, id).then(Number, () => 0);
+  return delivered;
+}
+
+/** A file that cannot be written fails a wait, unless the caller has named another place. */
+export async function awaitDelivery(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
+  // A delivery that was already under way may have begun before the round ended.
+  await deliver(call, id)
+    .then((delivered) => delivered || deliver(call, id))
+    .catch((error: unknown) => {
+      if (asked.wait && !asked.output && !asked.output_dir) throw error;
+      call.warn(failureOf(error).message);
+    });
+}

@@ -1,0 +1,48 @@
+import { answeredIn, type Panel } from '../../../machines/round/panel.ts';
+import { newRound, type Round } from '../../../machines/round/record.ts';
+import { reduce } from '../../../machines/round/reduce.ts';
+import { crashWindow } from '../../base/crash-window.ts';
+import { sha256 } from '../../base/files.ts';
+import { storeTime, type Store } from '../../store/connection.ts';
+import { createRound } from '../../store/create.ts';
+import { readText } from '../../store/records.ts';
+import { derivedFrom } from '../rounds/plan.ts';
+import { briefOf } from './judge-prompt.ts';
+
+const CUT = 'The judge was shown only the start of a text that was too long for its prompt.';
+
+async function judgeOf(store: Store, panel: Panel): Promise<{ round: Round; prompt: string }> {
+  const { terms, members, first } = panel;
+  const id = `${first.id}j`;
+  const answered = answeredIn(panel);
+  const [now, question, answers] = await Promise.all([
+    storeTime(store),
+    readText(store, first.id, 'prompt'),
+    Promise.all(
+      answered.map(async (one) => ({ seat: members.indexOf(one), text: await readText(store, one.id, 'answer') })),
+    ),
+  ]);
+  const { request } = first;
+  const { prompt, isCut } = briefOf({ question, answers, files: request.attachments.map(({ name }) => name) });
+  const asked = {
+    ...derivedFrom(request, 'Judge', prompt, now),
+    modes: undefined,
+    ...terms.judge,
+    panel: { ...terms, compared: answered.map((one) => one.request.provider) },
+    fingerprint: sha256(id),
+  };
+  return { round: { ...newRound(id, asked, null, now), warnings: isCut ? [CUT] : [] }, prompt };
+}
+
+/**
+ * Its id is derived, so it is stored once, whoever tries and however often. A cancelled panel stores it already
+ * cancelled, so that no answer which lands meanwhile can bring it about.
+ */
+export async function storeJudge(store: Store, panel: Panel, as: 'queued' | 'cancelled'): Promise<void> {
+  const { round, prompt } = await judgeOf(store, panel);
+  const stamp = { at: round.createdAt, account: { heldByAnother: false, layoutFailures: 0 } };
+  const stored = as === 'queued' ? round : reduce(round, { type: 'cancel', ...stamp })!.round;
+  crashWindow('before', 'judge');
+  await createRound(store, stored, { prompt, again: true });
+  crashWindow('after', 'judge');
+}

@@ -1,0 +1,109 @@
+import {
+  answeredIn,
+  endOf,
+  isOpen,
+  lacksJudge,
+  letterOf,
+  quorumOf,
+  roundsOf,
+  stepOf,
+  type Panel,
+  type PanelStep,
+} from '../../../machines/round/panel.ts';
+import { failure, type Failure } from '../../base/errors.ts';
+import type { PanelView } from '../../contract/panels/index.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import { allProviders } from '../../providers/index.ts';
+import type { Store } from '../../store/connection.ts';
+import { personNeeded, viewRound, viewRounds } from '../rounds/view.ts';
+
+const RESTORED = 'The judge was not asked: this panel comes from a backup, and may have been judged since.';
+
+/** A site may be known only to the machine that asked it. */
+const titleOf = (provider: string): string => allProviders().find(({ name }) => name === provider)?.title ?? provider;
+const from = ({ provider }: RoundView, text: string): string =>
+  text.startsWith(titleOf(provider)) ? text : `${titleOf(provider)}: ${text}`;
+const whyNot = (view: RoundView): string =>
+  view.error ? `[${view.error.code}] ${view.error.message}` : (view.waiting?.message ?? 'Its round goes on.');
+
+function section(heading: string, view: RoundView): string {
+  const lack = `No answer${view.ended_at ? '' : ' yet'} from round ${view.id}. ${whyNot(view)}`;
+  return `# ${heading}\n\n${view.response ?? lack}`;
+}
+
+function responseOf(members: RoundView[], judge: PanelView['judge']): string {
+  const sections = members.map((view, seat) =>
+    section(`${titleOf(view.provider)}${judge ? ` (answer ${letterOf(seat)})` : ''}`, view),
+  );
+  if (judge?.round) sections.push(section(`Judge: ${titleOf(judge.provider)}`, judge.round));
+  return sections.join('\n\n');
+}
+
+function endingOf(panel: Panel, step: PanelStep, members: RoundView[], judge?: RoundView): Failure | undefined {
+  const details = { id: panel.terms.id };
+  if (step === 'cancelled') return failure('cancelled', 'The panel was cancelled.', { details });
+  if (step !== 'failed') return undefined;
+  if (judge?.error) return { ...judge.error, message: `The judge gave no answer. ${judge.error.message}` };
+  const missing = members.filter(({ error }) => error);
+  const count = `${answeredIn(panel).length} of the ${quorumOf(panel)} answers that were needed came.`;
+  return failure('quorum_not_met', [count, ...missing.map((view) => from(view, whyNot(view)))].join(' '), { details });
+}
+
+/** Which answers are not part of a result, and each round's own caveats. */
+function warningsOf(panel: Panel, step: PanelStep, members: RoundView[], judge: PanelView['judge']): string[] {
+  const caveats = [
+    ...members.flatMap((view) => view.warnings.map((warning) => from(view, warning))),
+    ...(judge?.round?.warnings ?? []).map((warning) => `Judge: ${warning}`),
+  ];
+  const leftOut = members.flatMap((view) => {
+    if (view.state !== 'captured') return step === 'captured' ? from(view, `no answer. ${whyNot(view)}`) : [];
+    const isUnjudged = judge?.round?.state === 'captured' && !judge.compared.includes(view.provider);
+    return isUnjudged ? from(view, 'it answered after the judge had been asked.') : [];
+  });
+  return [...caveats, ...leftOut, ...(step !== 'judging' && lacksJudge(panel) ? [RESTORED] : [])];
+}
+
+export async function viewPanel(store: Store, panel: Panel, { withText = true } = {}): Promise<PanelView> {
+  const { terms } = panel;
+  const rounds = roundsOf(panel);
+  const views = await (withText ? Promise.all(rounds.map((one) => viewRound(store, one))) : viewRounds(store, rounds));
+  const members = views.slice(0, terms.sites.length);
+  const judgeView = views[terms.sites.length];
+  const judge = terms.judge && {
+    provider: terms.judge.provider,
+    compared: panel.judge?.request.panel!.compared ?? [],
+    round: judgeView ?? null,
+  };
+  const step = stepOf(panel);
+  const end = endOf(panel);
+  const awaited = views.filter(
+    (view, index) => isOpen(rounds[index]!) && step === (view === judgeView ? 'judging' : 'asking'),
+  );
+  // A person is needed only once nothing else can bring the panel on.
+  const parked = awaited.every(personNeeded) ? awaited[0] : undefined;
+  const trouble = parked && personNeeded(parked);
+  const held = awaited.find(({ waiting }) => waiting);
+  const going = parked ? 'needs_human' : views.every(({ state }) => state === 'queued') ? 'queued' : 'awaiting';
+  const { title, label, key } = panel.first.request;
+  const answered = answeredIn(panel).length;
+  return {
+    id: terms.id,
+    state: step === 'asking' || step === 'judging' ? going : step,
+    step,
+    title,
+    label,
+    key,
+    quorum: quorumOf(panel),
+    answered,
+    output: terms.output,
+    created_at: new Date(panel.first.createdAt).toISOString(),
+    ended_at: end === null ? null : new Date(end).toISOString(),
+    chars: views.reduce((sum, { chars }) => sum + chars, 0),
+    waiting: held ? { ...held.waiting!, message: from(held, held.waiting!.message) } : null,
+    warnings: warningsOf(panel, step, members, judge),
+    members,
+    judge,
+    response: withText && answered > 0 ? responseOf(members, judge) : undefined,
+    error: trouble ? { ...trouble, message: from(parked, trouble.message) } : endingOf(panel, step, members, judgeView),
+  };
+}

@@ -1,0 +1,124 @@
+import { newRound, type Round } from '../../../machines/round/record.ts';
+import { sequelIdOf } from '../../../machines/round/state.ts';
+import { parseInput } from '../../contract/define.ts';
+import { commands, type OutputOf, type ParsedInputOf } from '../../contract/index.ts';
+import { auditFields, saveFields } from '../../contract/rounds/modes.ts';
+import { sha256 } from '../../base/files.ts';
+import { providerNamed } from '../../providers/index.ts';
+import { storeTime, type Store } from '../../store/connection.ts';
+import { createRound, redirectTwins } from '../../store/create.ts';
+import { findRound, findRounds, loadRound } from '../../store/records.ts';
+import { assertSupported } from './abilities.ts';
+import { modesOf } from './modes.ts';
+import { derivedFrom, providerMeant, type Asked } from './plan.ts';
+
+const CONTINUE =
+  'Your last answer was cut off. Go on from exactly where it stopped, in mid-word or inside a code block if need be. Repeat nothing, and add no preface.';
+
+/**
+ * Queues the round that asks for the rest of a cut-off answer, if there is to be one, and returns its id. The id is
+ * derived, so it is queued once. It takes over the fingerprint, so the same command run again attaches to it.
+ */
+export async function queueSequel(store: Store, parent: Round): Promise<string | null> {
+  const id = sequelIdOf(parent);
+  if (!id) return null;
+  const now = await storeTime(store);
+  const { request } = parent;
+  const { continuations, ...modes } = request.modes!;
+  const sequel = newRound(
+    id,
+    {
+      ...derivedFrom(request, 'Continue', CONTINUE, now),
+      profiles: [request.profile],
+      parentId: parent.id,
+      url: null,
+      tab: null,
+      files: null,
+      // Only the conversation that has the first part can give the rest.
+      mayRollOver: false,
+      modes: {
+        ...modes,
+        tools: undefined,
+        work: undefined,
+        power: undefined,
+        continuations: continuations! - 1,
+        continues: true,
+      },
+    },
+    parent.conversation,
+    now,
+  );
+  await createRound(store, sequel, { prompt: CONTINUE, again: true });
+  return id;
+}
+
+/** The round that has, or will have, the end of this one's answer. */
+export async function lastPartOf(store: Store, round: Round): Promise<Round> {
+  const id = await queueSequel(store, round);
+  const sequel = id && (await findRound(store, id));
+  return sequel ? lastPartOf(store, sequel.round) : round;
+}
+
+const followUpId = (firstId: string, number: number): string => `${firstId}f${number}`;
+
+/** The rounds that an id stands for, latest first: its continuations and, for the last `--follow-up`, all before it. */
+export async function roundsBehind(store: Store, round: Round): Promise<Round[]> {
+  const firstId = round.request.modes?.firstId ?? round.id;
+  const count = Number(/^f(\d+)$/.exec(round.id.slice(firstId.length))?.[1] ?? 0);
+  const isLast = count > 0 && !(await findRound(store, followUpId(firstId, count + 1)));
+  const earlierIds = isLast ? Array.from({ length: count }, (_, at) => (at ? followUpId(firstId, at) : firstId)) : [];
+  const earlier = (await findRounds(store, earlierIds)).map((found) => found.round);
+  const parts = await Promise.all([...earlier, round].map((one) => lastPartOf(store, one)));
+  return parts.toReversed();
+}
+
+/** What concerns a command's result, and so its last round. */
+const closingFields = [
+  'output',
+  'require_attachment',
+  'archive',
+  'aspect_ratio',
+  ...Object.keys({ ...saveFields, ...auditFields }),
+];
+
+type Dispatched = OutputOf<'ask'>;
+
+/**
+ * `--follow-up`: queues every round now, under derived ids, and returns the last. The same command run again attaches by
+ * the last, since the first may have ended hours before it.
+ */
+export async function withFollowUps<Input extends Asked>(
+  store: Store,
+  asked: Input,
+  first: (input: Input) => Promise<Dispatched>,
+  follow: (input: ParsedInputOf<'follow'>) => Promise<Dispatched>,
+): Promise<Dispatched> {
+  const { follow_up: prompts = [], label, deadline, rollover, web_search, github } = asked;
+  if (prompts.length === 0) return first(asked);
+  // The first round has only some of the flags, and must not go if the last could not.
+  const parent = asked.id === undefined ? undefined : (await loadRound(store, asked.id)).round;
+  const provider = providerNamed(parent?.request.provider ?? providerMeant(asked));
+  assertSupported(provider, asked);
+  modesOf(asked, provider);
+  const closing = Object.fromEntries(Object.entries(asked).filter(([field]) => closingFields.includes(field)));
+  const unset = Object.fromEntries(closingFields.map((field) => [field, undefined]));
+  const head = await first({
+    ...asked,
+    ...unset,
+    follow_up: undefined,
+    series: sha256(JSON.stringify([prompts, closing])),
+  });
+  const { round } = await loadRound(store, head.id);
+  const first_id = round.request.modes?.firstId ?? head.id;
+  const shared = { label, deadline, rollover, web_search, github, first_id, again: true };
+  const earlier: string[] = [];
+  let last = { ...head, id: first_id };
+  for (const [index, prompt] of prompts.entries()) {
+    earlier.push(last.id);
+    const request_id = followUpId(first_id, index + 1);
+    const next = { ...shared, ...(index === prompts.length - 1 && closing), id: last.id, prompt, request_id };
+    last = await follow(parseInput(commands.follow, next));
+  }
+  if (first_id === head.id) await redirectTwins(store, round, last.id);
+  return { ...last, attached: head.attached, earlier_ids: earlier };
+}

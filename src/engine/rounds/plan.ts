@@ -1,0 +1,213 @@
+import { randomBytes } from 'node:crypto';
+import type { Choice, Conversation, NamedTab, RoundRequest } from '../../../machines/round/record.ts';
+import { mintSentinel } from '../../../machines/round/sentinel.ts';
+import type { StoredFile } from '../../../machines/round/stored-files.ts';
+import { assertAttachable, assertFewEnough } from '../../contract/rounds/attachments.ts';
+import { contextOpenings } from '../../contract/rounds/context.ts';
+import { parseDuration } from '../../contract/duration.ts';
+import { misuse, SurfError } from '../../base/errors.ts';
+import type { ParsedInputOf } from '../../contract/index.ts';
+import { normalizePrompt } from '../../contract/rounds/prompt.ts';
+import { tabChoice } from '../../contract/tabs/site-tabs.ts';
+import { sha256 } from '../../base/files.ts';
+import type { Settings } from '../../home/settings.ts';
+import { providerAt, providerNamed } from '../../providers/index.ts';
+import { assertAble, assertSupported } from './abilities.ts';
+import { modesOf, withInstructions } from './modes.ts';
+
+const TITLE_CHARS = 120;
+
+export type Asked = Omit<ParsedInputOf<'ask'>, 'create_tab'> & { id?: string; create_tab?: boolean };
+
+export interface Plan {
+  prompt: string;
+  conversation: Conversation | null;
+  /** Its `profiles` are those that were named, which may be none. */
+  request: Omit<RoundRequest, 'profile' | 'machine'>;
+}
+
+export function profileNamesIn(list: string | null | undefined): string[] {
+  return [...new Set(list?.split(',').map((name) => name.trim()))];
+}
+
+function startingPoint(
+  providerName: string,
+  address: string | undefined,
+): { url: string | null; conversation: Conversation | null } {
+  const provider = providerNamed(providerName);
+  if (address === undefined) return { url: null, conversation: null };
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !provider.owns(url)) {
+    throw new SurfError(
+      'bad_usage',
+      `--url: ${address} is not a conversation, a project or the new-chat page of ${provider.title}.`,
+      {
+        hint: "Copy the conversation's address from the browser, or leave --url out.",
+      },
+    );
+  }
+  const conversation = provider.conversationAt(url);
+  return { url: conversation?.url ?? url.href, conversation };
+}
+
+function deadlineOf(deadline: string | number): number {
+  const ms = parseDuration(deadline);
+  if (ms === 0) throw misuse('ask', '--deadline must be more than zero.');
+  return ms;
+}
+
+function timesOf(settings: Settings) {
+  return {
+    uploadMs: settings.uploadSeconds * 1000,
+    graceMs: settings.graceSeconds * 1000,
+    cooldownMs: settings.cooldownSeconds * 1000,
+    rateLimitRetries: settings.rateLimitRetries,
+    spacingMs: settings.spacingSeconds * 1000,
+  };
+}
+
+export function choiceOf(provider: string, { model, effort, reasoning }: Asked): Choice {
+  if (effort !== undefined && reasoning !== undefined) throw misuse('ask', 'Give --effort or --reasoning, not both.');
+  assertSupported(providerNamed(provider), { model, effort, reasoning });
+  return providerNamed(provider).models.choiceOf({ model: model ?? null, effort: effort ?? reasoning ?? null });
+}
+
+function attachmentsOf({ attachments = [] }: Asked): StoredFile[] {
+  assertFewEnough(attachments.length);
+  return attachments.map((given) => {
+    const file =
+      'text' in given ? { name: given.name, hash: sha256(given.text), bytes: Buffer.byteLength(given.text) } : given;
+    assertAttachable(file.name, file.bytes);
+    return file;
+  });
+}
+
+export const viewFile = ({ name, bytes, hash }: StoredFile) => ({ name, bytes, sha256: hash });
+
+/** What a message has beside its prompt. Nothing for a plain one, so that its fingerprint and keys stay as they were. */
+export function messageOptions({
+  choice,
+  attachments,
+  modes,
+}: Pick<RoundRequest, 'choice' | 'attachments' | 'modes'>): unknown[] {
+  const message = choice.model || choice.effort || attachments.length > 0 ? [choice, attachments.map(viewFile)] : [];
+  return modes ? [...message, modes] : message;
+}
+
+/** What was asked beyond a plain round. A tab counts as it was named, since what it shows changes with the send. */
+export function particularsOf(asked: Asked): Record<string, unknown> {
+  const fields = [...tabChoice.keyof().options, 'sentinel', 'file_set', 'series'] as const;
+  return Object.fromEntries(fields.flatMap((field) => (asked[field] ? [[field, asked[field]]] : [])));
+}
+
+/** The one that is named, or else the one that an address is on. */
+export function providerMeant({ provider, url, tab_url, expect_url }: Partial<Asked>): string {
+  return provider ?? providerAt(url ?? tab_url ?? expect_url).name;
+}
+
+/** The caller's own words, without the context that was packed after them. */
+function titleOf(prompt: string, { context }: Asked): string {
+  const opening = context && contextOpenings[context.attachment === null ? 'inline' : 'attached'];
+  const [own = ''] = opening ? prompt.split(`\n\n${opening}`, 1) : [prompt];
+  return own
+    .slice(0, 4 * TITLE_CHARS)
+    .replaceAll(/\s+/g, ' ')
+    .trim()
+    .slice(0, TITLE_CHARS)
+    .toWellFormed();
+}
+
+const newSentinel = (at: number): string => mintSentinel(at, randomBytes(4).toString('hex'));
+
+/** A request like another, for a prompt that we wrote: a judge's, or one that asks for the rest of an answer. */
+export function derivedFrom(request: RoundRequest, purpose: string, prompt: string, now: number): RoundRequest {
+  return {
+    ...request,
+    sentinel: newSentinel(now),
+    sentinelFrom: 'us',
+    title: `${purpose}: ${request.title}`,
+    promptHash: sha256(prompt),
+    promptChars: prompt.length,
+    key: null,
+    attachments: [],
+  };
+}
+
+/** Checks what was asked and turns it into a request. It touches nothing, so a dry run needs no engine. */
+export function planRound(asked: Asked, settings: Settings): Plan {
+  const written = normalizePrompt(asked.prompt);
+  const prompt = withInstructions(written, asked);
+  const provider = providerMeant(asked);
+  assertSupported(providerNamed(provider), asked);
+  const modes = modesOf(asked, providerNamed(provider));
+  const { url, conversation } = startingPoint(provider, asked.url);
+  if (asked.work && conversation) throw misuse('ask', '--work starts a new chat: a conversation stays where it began.');
+  const profiles = profileNamesIn(asked.profile ?? settings.profile);
+  if (profiles.length > 1 && conversation)
+    throw new SurfError('bad_usage', 'A conversation belongs to one profile: with --url, name only that one.', {
+      hint: 'See: surf profiles',
+    });
+  const identity = {
+    provider,
+    profiles,
+    promptHash: sha256(prompt),
+    url: asked.temporary ? providerNamed(provider).products.temporaryUrl : url,
+    parentId: asked.id ?? null,
+    label: asked.label ?? null,
+    output: asked.output ?? null,
+    mayRollOver: asked.rollover,
+    deadlineMs: deadlineOf(asked.deadline),
+  };
+  const trimmings = { choice: choiceOf(provider, asked), attachments: attachmentsOf(asked), ...(modes && { modes }) };
+  const request: Plan['request'] = {
+    ...identity,
+    ...trimmings,
+    ...timesOf(settings),
+    fingerprint: sha256(
+      JSON.stringify({ ...identity, ...particularsOf(asked) }) +
+        messageOptions(trimmings)
+          .map((part) => JSON.stringify(part))
+          .join(),
+    ),
+    key: asked.key ?? null,
+    sentinel: asked.sentinel ?? newSentinel(Date.now()),
+    sentinelFrom: asked.sentinel ? 'caller' : 'us',
+    tab: null,
+    files: asked.file_set ?? null,
+    title: titleOf(written, asked),
+    promptChars: prompt.length,
+  };
+  return { prompt, conversation, request };
+}
+
+/** A round that sends nothing. */
+export function planUnspoken(title: string, asked: Partial<Asked>, settings: Settings): Plan {
+  const { conversation, request } = planRound(
+    { deadline: '90m', ...asked, prompt: title, rollover: false } as Asked,
+    settings,
+  );
+  return {
+    prompt: '',
+    conversation,
+    request: { ...request, sentinelFrom: 'page', promptHash: sha256(''), promptChars: 0 },
+  };
+}
+
+/** A round with no prompt, that lists a project's sources and adds its attachments to them. */
+export function planSources({ url = '', profile, attachments }: Partial<Asked>, settings: Settings): Plan {
+  const address = URL.parse(url);
+  assertAble(providerAt(url), 'projects');
+  if (!address || !providerAt(url).products.project.idAt(address))
+    throw misuse('sources', `${url} is not the address of a project.`);
+  const home = address.origin + address.pathname;
+  return planUnspoken(`The sources of ${home}`, { url: home, profile, attachments }, settings);
+}
+
+/** The plan, moved to the tab that was chosen for it. */
+export function inTab(
+  { prompt, request }: Plan,
+  { tab, url, named }: { tab: { profile: string }; url: string; named: NamedTab },
+): Plan {
+  const { conversation } = startingPoint(request.provider, url);
+  return { prompt, conversation, request: { ...request, url, tab: named, profiles: [tab.profile] } };
+}

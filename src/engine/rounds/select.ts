@@ -1,0 +1,35 @@
+import type { Round } from '../../../machines/round/record.ts';
+import { parseDuration } from '../../contract/duration.ts';
+import { providerNamed } from '../../providers/index.ts';
+import type { Filter } from '../../contract/rounds/index.ts';
+import { storeTime, type Store } from '../../store/connection.ts';
+import { mentions, scanRounds, type Cursor } from '../../store/listing.ts';
+
+/** A search reads each round's text, so one page of it looks at no more rounds than this. */
+const MAX_SEARCHED = 5000;
+
+export interface Page {
+  rounds: Round[];
+  /** Where to go on from, unless that was all. */
+  next?: Cursor;
+}
+
+export async function selectRounds(
+  store: Store,
+  { since, text, ...criteria }: Filter,
+  limit = Infinity,
+  cursor?: Cursor,
+): Promise<Page> {
+  if (criteria.provider) providerNamed(criteria.provider);
+  const agoMs = parseDuration(since ?? '');
+  const from = since === undefined ? 0 : agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since);
+  const rounds: Round[] = [];
+  let searched = 0;
+  for await (const page of scanRounds(store, criteria, from, text === undefined ? limit + 1 : Infinity, cursor)) {
+    for (const round of page) if (text === undefined || (await mentions(store, round, text))) rounds.push(round);
+    if (rounds.length > limit) return { rounds: rounds.slice(0, limit), next: rounds[limit - 1] };
+    if (limit < Infinity && (searched += page.length) >= MAX_SEARCHED && text !== undefined)
+      return { rounds, next: page.at(-1) };
+  }
+  return { rounds };
+}

@@ -1,0 +1,139 @@
+import type { Round } from '../../../machines/round/record.ts';
+import {
+  awaitsAdmission,
+  candidateAccountsOf,
+  hasEnded,
+  holdsSlot,
+  sequelIdOf,
+  stateOf,
+} from '../../../machines/round/state.ts';
+import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import { readAccount, slotsTaken, type AccountState } from '../../store/accounts.ts';
+import type { Store } from '../../store/connection.ts';
+import { readHeartbeat, type Heartbeat } from '../../store/progress.ts';
+import { readText } from '../../store/records.ts';
+import { holdOn } from '../sites/holds.ts';
+import { viewFile } from './plan.ts';
+
+const iso = (time: number | null | undefined): string | null => (time ? new Date(time).toISOString() : null);
+
+/** `accounts` are those that may run the round. */
+function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat | undefined): RoundView['waiting'] {
+  const [account] = accounts;
+  if (!account) return null;
+  const holds = accounts.map(holdOn);
+  const [hold] = holds.includes(null) ? [] : holds;
+  if (hold && (awaitsAdmission(round) || hold.code === 'profile_offline'))
+    return { code: hold.code, message: hold.message, until: hold.until };
+  if (round.step === 'needsHuman' && round.problem) return { ...round.problem, until: null };
+  if (heartbeat?.waitingFor) return { ...heartbeat.waitingFor, until: null };
+  if (!awaitsAdmission(round)) return null;
+  const { parentId, tab } = round.request;
+  if (tab && account.running === 0)
+    return { code: 'tab', message: `It runs in tab ${tab.id}, once no other round has that.`, until: null };
+  if (parentId)
+    return { code: 'parent', message: `It follows round ${parentId}, in the same conversation.`, until: null };
+  const running = slotsTaken(account);
+  return running > 0
+    ? { code: 'turn', message: `The account has ${running} running and ${account.queued} queued.`, until: null }
+    : null;
+}
+
+function proofStatusOf({ step, sent, problem }: Round): RoundView['proof_status'] {
+  if (step === 'captured') return 'response_proven';
+  if (problem?.code === 'rate_limited') return 'rate_limited';
+  if (problem && ['conversation_mismatch', 'witness_mismatch', 'tab_mismatch'].includes(problem.code))
+    return 'wrong_tab';
+  return ({ no: 'not_submitted', unknown: 'delivery_not_proven', yes: 'submitted_no_response_proof' } as const)[sent];
+}
+
+function errorOf({ id, step, problem, request, conversation }: Round): Failure | undefined {
+  const details = { id, provider: request.provider, conversation_url: conversation?.url };
+  if (step === 'cancelled') return failure('cancelled', 'The round was cancelled.', { details });
+  // The usual hints are about a prompt, and an errand has none.
+  const hint = request.modes?.errand && step === 'failed' ? `Put that right, then run: surf recover ${id}` : undefined;
+  return problem && (step === 'failed' || step === 'needsHuman')
+    ? failure(problem.code, problem.message, { details, hint })
+    : undefined;
+}
+
+/** The round's own trouble, or that of the account behind which it is queued. */
+export function personNeeded({ id, provider, state, error, waiting }: RoundView): Failure | undefined {
+  if (state === 'needs_human') return error;
+  const code = waiting?.code as ErrorCode;
+  const isHeld = state === 'queued' && (errors[code]?.exit === 'needsPerson' || code === 'layout_changed');
+  return isHeld ? failure(code, waiting!.message, { details: { id, provider } }) : undefined;
+}
+
+function fallbackWarning({ id, fallback, request }: Round): string[] {
+  if (fallback.length === 0) return [];
+  return [
+    `The fallback was used: no known selector found ${fallback.join(', ')}. See: surf doctor --provider ${request.provider} --round ${id}`,
+  ];
+}
+
+export function toView(round: Round, accounts: AccountState[], heartbeat?: Heartbeat): RoundView {
+  const { request, answer, conversation, rolledOverFrom, selection } = round;
+  return {
+    id: round.id,
+    provider: request.provider,
+    profile: request.profile,
+    state: stateOf(round),
+    step: round.step,
+    proof_status: proofStatusOf(round),
+    proof: answer?.proof ?? null,
+    capture: answer?.capture ?? null,
+    fallback: round.fallback,
+    sent: round.sent,
+    conversation_url: conversation?.url ?? null,
+    tab_id: request.tab?.id ?? round.tabId,
+    focus_changed: round.focus?.hasMoved ?? null,
+    model: { requested: request.choice.model, observed: round.model },
+    effort: { requested: request.choice.effort, observed: selection?.effort ?? null },
+    picker: selection && { label: selection.label, model: selection.model },
+    attachments: request.attachments.map(viewFile),
+    title: request.title,
+    label: request.label,
+    key: request.key,
+    parent_id: request.parentId,
+    panel_id: request.panel?.id,
+    rollover: rolledOverFrom && { from: rolledOverFrom.url, to: conversation?.url ?? null },
+    output: request.output,
+    created_at: iso(round.createdAt)!,
+    accepted_at: iso(round.acceptedAt),
+    ended_at: iso(round.endedAt),
+    chars: heartbeat?.chars ?? answer?.chars ?? 0,
+    heartbeat_at: iso(heartbeat?.at),
+    waiting: waitingOf(round, accounts, heartbeat),
+    artifacts: answer?.artifacts?.map(({ hash, ...artifact }) => ({ ...artifact, sha256: hash })) ?? [],
+    modes: [
+      ...(request.modes?.tools ?? []),
+      ...(['work', 'temporary'] as const).filter((mode) => request.modes?.[mode]),
+    ],
+    archived: answer?.isArchived,
+    continued_in: sequelIdOf(round) ?? undefined,
+    warnings: [...round.warnings, ...fallbackWarning(round)],
+    error: errorOf(round),
+  };
+}
+
+/** Without their answers' text. */
+export function viewRounds(store: Store, rounds: Round[]): Promise<RoundView[]> {
+  const accountsOf = (round: Round): string[] => (hasEnded(round.step) ? [] : candidateAccountsOf(round));
+  const states = new Map([...new Set(rounds.flatMap(accountsOf))].map((name) => [name, readAccount(store, name)]));
+  const view = async (round: Round): Promise<RoundView> => {
+    const accounts = await Promise.all(accountsOf(round).map((name) => states.get(name)!));
+    return toView(round, accounts, holdsSlot(round) ? await readHeartbeat(store, round.id) : undefined);
+  };
+  return Promise.all(rounds.map(view));
+}
+
+export async function viewRound(store: Store, round: Round): Promise<RoundView> {
+  const [view] = (await viewRounds(store, [round])) as [RoundView];
+  if (!round.answer || !hasEnded(round.step)) return view;
+  return {
+    ...view,
+    [round.step === 'captured' ? 'response' : 'partial_response']: await readText(store, round.id, 'answer'),
+  };
+}

@@ -1,0 +1,56 @@
+import type { Hub } from '../browser/hub/hub.ts';
+import type { FileFormat } from '../contract/rounds/file-formats.ts';
+import type { CommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
+import type { PrepareRun } from '../contract/workflows/runs.ts';
+import type { Logger } from '../home/log.ts';
+import type { Paths } from '../home/paths.ts';
+import type { Given, Settings } from '../home/settings.ts';
+import type { Store } from '../store/connection.ts';
+import type { EventBus } from '../store/event-bus.ts';
+
+export interface Services {
+  settings: Settings;
+  given: Given;
+  paths: Paths;
+  /** This home's name in Redis, and that of its browser profile. */
+  machine: string;
+  log: Logger;
+  store: Store;
+  eventBus: EventBus;
+  /** Other tools' files, by the name that a request gives. */
+  formats: Record<string, FileFormat>;
+  /** Reads and checks a workflow, for a caller that has not. */
+  prepareRun: PrepareRun;
+}
+
+/** One call of a command. */
+export interface Call<Update = never> extends Services {
+  hub: Hub;
+  /** Starts the HTTP server, unless it is running. */
+  dashboardUrl: () => Promise<string>;
+  /** The engine's settings, with those of the caller that travel with a round. */
+  settings: Settings;
+  /** The settings that the caller set itself, by variable name. */
+  callerSettings?: Given;
+  /** The caller's SURF_SESSION. */
+  session?: string;
+  /** Its input holds a secret, so `activity` leaves it out. */
+  unlisted?: boolean;
+  /** As in `Caller`. */
+  hidesSecrets?: boolean;
+  /** Tells `activity` which tab the command has come to mean. */
+  noteTab?: (tab: { id: number; url: string; title: string }) => void;
+  /** Runs another command for the same caller. */
+  run: <Name extends CommandName>(name: Name, input: InputOf<Name>) => Promise<OutputOf<Name>>;
+  /** Aborts when the caller has gone. */
+  signal: AbortSignal;
+  update: (update: Update) => void;
+  warn: (warning: string) => void;
+}
+
+export type Handler<Name extends CommandName> = (
+  input: ParsedInputOf<Name>,
+  call: Call<UpdateOf<Name>>,
+) => Promise<OutputOf<Name>>;
+
+export type Handlers = { [Name in CommandName]?: Handler<Name> };

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { closeTarget } from '../../browser/links/close-target.ts';
+import { agentIn, type AgentCaller } from '../../browser/hub/page-agent.ts';
+import type { Provider } from '../../providers/provider.ts';
+import type { Call } from '../services.ts';
+import { openNewTab } from '../tabs/open-tabs.ts';
+
+const LOOK_MS = 100;
+/** For the site to save what was changed, before its tab goes. */
+export const SAVING_MS = 300;
+
+export interface Visit {
+  call: Call;
+  provider: Provider;
+  profile: string;
+}
+
+/** In a background tab of its own, which is then closed. */
+export async function inTab<Result>(
+  { call, provider, profile }: Visit,
+  url: string,
+  nonce: string,
+  use: (agent: AgentCaller) => Promise<Result>,
+): Promise<Result> {
+  const { link, targetId } = await openNewTab(call, profile, url, false);
+  try {
+    return await use(await agentIn(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000));
+  } finally {
+    await closeTarget(link, targetId).catch(() => {});
+  }
+}
+
+/** The first reading that is as wanted or, after this share of the page's time, the last. */
+export async function awaited<Value>(
+  { settings, signal }: Call,
+  share: number,
+  read: () => Promise<Value>,
+  isWanted: (value: Value) => unknown,
+): Promise<Value> {
+  for (const until = Date.now() + settings.pageSeconds * 1000 * share; ; await sleep(LOOK_MS, null, { signal })) {
+    const value = await read();
+    if (isWanted(value) || Date.now() >= until) return value;
+  }
+}

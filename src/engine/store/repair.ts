@@ -1,0 +1,57 @@
+import { SurfError } from '../../base/errors.ts';
+import { writeWhole } from '../../base/files.ts';
+import { localProfileNames } from '../../home/profiles.ts';
+import { damagedCopies } from '../../home/redis-errors.ts';
+import { latestRoundIfUnnoted } from '../../home/store-address.ts';
+import { isStored } from '../../store/archive-read.ts';
+import { openStore } from '../../store/connection.ts';
+import { publish } from '../../store/event-bus.ts';
+import { missedCount, repairLoss } from '../../store/repair.ts';
+import type { Services } from '../services.ts';
+
+let underWay: Promise<void> | undefined;
+/** The report of a repair, until a command has printed it. */
+let untold: string | undefined;
+
+async function repair(services: Services): Promise<void> {
+  const { settings, paths, log, store } = services;
+  const count = await missedCount(store);
+  if (count === undefined) return;
+  const repairer = openStore(settings, paths, log);
+  const { reinstated, waiting } = await repairLoss(repairer, count, localProfileNames(services)).finally(() =>
+    repairer.disconnect(),
+  );
+  const copy = settings.redisUrl ? undefined : damagedCopies(paths).at(-1);
+  untold = [
+    "Redis's data were damaged or cut short, and have been repaired.",
+    copy && `The last damaged append-only file is kept in ${copy}.`,
+    reinstated > 0 && `Put back from the home's copies: ${reinstated}.`,
+    waiting > 0 &&
+      `Unfinished, and not sent again without your word: ${waiting}. See \`surf rounds --state needs_human\` and \`surf runs\`.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  log.warn(untold);
+  await writeWhole(paths.lastRepair, `${new Date().toISOString()}: ${untold}`);
+  await publish(store, { kind: 'resync' });
+}
+
+/** A home that has neither a note of its store nor a write count can only tell that store by the rounds in it. */
+async function assertStoreIsOwn({ paths, store }: Services): Promise<void> {
+  const id = latestRoundIfUnnoted(paths);
+  if (id === undefined || store.home.writeCount?.read()) return;
+  if (await isStored(store, id)) return store.home.remember();
+  throw new SurfError('store_changed', `This home keeps its rounds in another Redis: this one lacks round ${id}.`, {
+    hint: 'Run `surf down`, and put SURF_REDIS_URL back as it was. To change stores on purpose: surf down --forget-store',
+  });
+}
+
+/** Refuses another store, and repairs one that has lost confirmed writes. `warn` is told of a repair, once. */
+export async function ensureStoreIsWhole(services: Services, warn?: (warning: string) => void): Promise<void> {
+  await assertStoreIsOwn(services);
+  if (underWay ?? (await missedCount(services.store)) !== undefined)
+    await (underWay ??= repair(services).finally(() => (underWay = undefined)));
+  if (!warn || !untold) return;
+  warn(untold);
+  untold = undefined;
+}

@@ -1,0 +1,41 @@
+import { readdir, stat } from 'node:fs/promises';
+import { isRunId } from '../../contract/ids.ts';
+import { RunFiles } from '../../store/run-files.ts';
+import { isStored } from '../../store/archive-read.ts';
+import { archiveOld, copyUncopied } from '../../store/archive-write.ts';
+import { eraseDeleted } from '../../store/deletion.ts';
+import { expireInArchive, expireInRedis } from '../../store/retention.ts';
+import type { Services } from '../services.ts';
+import { sweepFiles } from '../blobs.ts';
+import { ensureStoreIsWhole } from './repair.ts';
+
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+let sweptAt = 0;
+
+/** Folders whose run was never stored. They may hold secrets. */
+async function sweepRunFolders({ store, paths }: Services): Promise<void> {
+  for (const id of (await readdir(paths.runs).catch(() => [])).filter(isRunId)) {
+    const files = new RunFiles(paths, id);
+    const changedAt = (await stat(files.folder).catch(() => undefined))?.mtimeMs ?? Date.now();
+    if (Date.now() - changedAt > HOUR_MS && !(await isStored(store, id))) await files.remove();
+  }
+}
+
+/**
+ * Applies the user's retention, removes the files of what has been deleted, and moves what is old to the archive. What
+ * reads the whole home is done once an hour, unless `isThorough`.
+ */
+export async function tendStore(services: Services, isThorough = false) {
+  const { store, settings } = services;
+  await ensureStoreIsWhole(services);
+  const sweeps = isThorough || Date.now() - sweptAt > HOUR_MS;
+  if (sweeps) sweptAt = Date.now();
+  const keepMs = settings.retentionDays * DAY_MS;
+  const expired = (await expireInRedis(store, keepMs)) + (sweeps ? await expireInArchive(store, keepMs) : 0);
+  if ((await eraseDeleted(store)) > 0 || sweeps) await sweepFiles(services);
+  if (sweeps) await sweepRunFolders(services);
+  const archived = await archiveOld(store, settings.archiveDays * DAY_MS);
+  if (sweeps) await copyUncopied(store);
+  return { expired, archived };
+}

@@ -1,0 +1,130 @@
+import { liveTabs, openInBackground, type LiveTab } from '../../browser/hub/live-tabs.ts';
+import type { Link } from '../../browser/links/link.ts';
+import { SurfError } from '../../base/errors.ts';
+import { redactUrl } from '../../base/secrets/redact.ts';
+import type { TabChoice, TabView } from '../../contract/tabs/site-tabs.ts';
+import { defaultProfileNames } from '../../home/profiles.ts';
+import { isSamePlace } from '../../providers/place.ts';
+import type { Provider } from '../../providers/provider.ts';
+import { borrowerOf, ownTargets } from '../../store/tabs.ts';
+import type { Call } from '../services.ts';
+import { assertKnown, ownProfile } from '../rounds/profile-choice.ts';
+import { profileNamesIn } from '../rounds/plan.ts';
+
+export interface OpenTab extends LiveTab {
+  profile: string;
+  link: Link;
+  /** Its id as the browser has it. It differs from `id` in a round's own tab, which is listed as its round knows it. */
+  browserId: number;
+  /** The round that it was opened for, and will be closed with. */
+  owner: string | null;
+}
+
+async function isAtHand({ hub }: Call, profile: string): Promise<boolean> {
+  const browser = hub.browserOf(profile);
+  return browser.isRunning && !!(await browser.link().catch(() => undefined));
+}
+
+/** Those that are named, else each that a round could mean whose browser is open, else the one that can be started. */
+async function profilesToSearch(call: Call, named: string | undefined): Promise<string[]> {
+  const names = profileNamesIn(named ?? call.settings.profile);
+  if (names.length > 0) {
+    await assertKnown(call, names);
+    return Promise.all(names.map((name) => ownProfile(call, name)));
+  }
+  const all = defaultProfileNames(call);
+  const atHand = all.length > 1 ? await Promise.all(all.map((name) => isAtHand(call, name))) : [];
+  return atHand.includes(true) ? all.filter((_, index) => atHand[index]) : [await ownProfile(call, undefined)];
+}
+
+/** Whether a tab that a search did not find is surely closed. */
+export async function seesEveryTab(call: Call, named: string | undefined): Promise<boolean> {
+  const searched = await profilesToSearch(call, named);
+  return defaultProfileNames(call).every((name) => searched.includes(name));
+}
+
+export async function onlyProfile(call: Call, named: string | undefined): Promise<string> {
+  const profiles = await profilesToSearch(call, named);
+  if (profiles.length === 1) return profiles[0]!;
+  throw new SurfError('ambiguous_profile', `This needs one profile, and there are: ${profiles.join(', ')}.`);
+}
+
+async function tabsIn({ hub, store }: Call, profile: string): Promise<OpenTab[]> {
+  const link = await hub.browserOf(profile).link();
+  const [tabs, own] = await Promise.all([liveTabs(link), ownTargets(store, profile)]);
+  return tabs.map((tab) => {
+    const entry = own.get(tab.targetId);
+    return { ...tab, id: entry?.tabId ?? tab.id, browserId: tab.id, profile, link, owner: entry?.roundId ?? null };
+  });
+}
+
+export async function openTabs(call: Call, profile: string | undefined): Promise<OpenTab[]> {
+  return (await Promise.all((await profilesToSearch(call, profile)).map((name) => tabsIn(call, name)))).flat();
+}
+
+export async function openNewTab(
+  call: Call,
+  profile: string,
+  url: string,
+  inWindow: boolean,
+  more = {},
+): Promise<OpenTab> {
+  const link = await call.hub.browserOf(profile).link();
+  const tab = await openInBackground(link, url, inWindow, more);
+  return { ...tab, browserId: tab.id, profile, link, owner: null };
+}
+
+export async function describeTab({ store }: Call, tab: OpenTab): Promise<TabView> {
+  const { id, title, url, active, windowId, profile, owner, targetId } = tab;
+  // A page with no title has its address for one.
+  const shown = { title: redactUrl(title), url: redactUrl(url) };
+  return { id, ...shown, active, windowId, targetId, profile, round: owner ?? (await borrowerOf(store, targetId)) };
+}
+
+export function tabWithId(tabs: OpenTab[], id: number): OpenTab | undefined {
+  const [tab, other] = tabs.filter((one) => one.id === id || one.browserId === id);
+  if (!tab || !other) return tab;
+  throw new SurfError('ambiguous_tab', `There is a tab ${id} in both ${tab.profile} and ${other.profile}.`, {
+    hint: 'Name one with --profile.',
+  });
+}
+
+export function tabsMatching(tabs: OpenTab[], match: string): OpenTab[] {
+  const shows = ({ url, title }: OpenTab): boolean => `${url}\n${title}`.toLowerCase().includes(match.toLowerCase());
+  return tabs.filter((tab) => [`id:${tab.id}`, tab.targetId].includes(match) || shows(tab));
+}
+
+export function requireTab(tabs: OpenTab[], id: number): OpenTab {
+  const tab = tabWithId(tabs, id);
+  if (!tab) throw new SurfError('tab_gone', `Tab ${id} is not open.`, { details: { tab_id: id } });
+  return tab;
+}
+
+export function tabAt(tabs: OpenTab[], provider: Provider, url: string): OpenTab {
+  const there = tabs.filter((tab) => !tab.owner && isSamePlace(provider, url, tab.url));
+  if (there.length === 0) throw new SurfError('tab_gone', `No open tab is at ${url}.`);
+  if (there.length === 1) return there[0]!;
+  const ids = there.map(({ id }) => id);
+  throw new SurfError('ambiguous_url', `${ids.length} tabs are at ${url}: ${ids.join(', ')}.`, {
+    details: { tab_ids: ids },
+  });
+}
+
+export function assertAsExpected(
+  { id, url, title }: Pick<OpenTab, 'id' | 'url' | 'title'>,
+  provider: Provider,
+  { tab_url, expect_url, expect_title }: Partial<TabChoice>,
+): void {
+  const details = { tab_id: id, url: redactUrl(url), title: redactUrl(title) };
+  const missed = [expect_url, tab_url].find((place) => place !== undefined && !isSamePlace(provider, place, url));
+  if (missed) throw new SurfError('url_mismatch', `Tab ${id} is at ${details.url}, not at ${missed}.`, { details });
+  const folded = (text: string): string => text.normalize().toLowerCase();
+  if (expect_title !== undefined && !folded(title).includes(folded(expect_title)))
+    throw new SurfError('tab_mismatch', `Tab ${id} is titled "${details.title}", without "${expect_title}".`, {
+      details,
+    });
+}
+
+export function busy(tabId: number, round: string): SurfError {
+  return new SurfError('tab_busy', `Round ${round} has tab ${tabId}.`, { details: { id: round, tab_id: tabId } });
+}

@@ -1,0 +1,14 @@
+import { SurfError } from '../../base/errors.ts';
+
+const BARE_HOST = /^([\w-]+(\.[\w-]+)+|localhost|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
+const LOCAL_HOST = /^((localhost|\d+(\.\d+){3})([:/?#]|$)|\[)/i;
+
+/** An address as a person types it, made whole. The browser's own pages cannot be driven, and a script is no place. */
+export function addressOf(given: string): string {
+  const typed = given.trim();
+  const url = URL.parse(BARE_HOST.test(typed) ? `${LOCAL_HOST.test(typed) ? 'http' : 'https'}://${typed}` : typed);
+  if (url && /^(https?:|file:|data:|about:blank$)/.test(url.href)) return url.href;
+  throw new SurfError('bad_usage', `${given} is not an http or https address.`, {
+    hint: 'Give one such as https://example.com/',
+  });
+}

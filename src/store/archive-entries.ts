@@ -1,0 +1,135 @@
+import type { Round } from '../../machines/round/record.ts';
+import type { Run } from '../../machines/workflow/record.ts';
+import { isRunId } from '../contract/ids.ts';
+import { parseJson } from '../base/json-lines.ts';
+import type { Row } from './archive-index.ts';
+import type { Entry } from './archive.ts';
+import { runScript, type Store } from './connection.ts';
+import { keys } from './keys.ts';
+import { parseRecordOf, parseRun } from './migrate.ts';
+import type { Places, Write } from './indexes.ts';
+
+/* An entry is a round or a run as a whole, on its way between Redis and the home. */
+
+/** Budgets look back this far. */
+const SPENT_MS = 86_400_000;
+
+/** The sorted sets that are short, and so are found in the archive by name. */
+const namedSets = [
+  keys.bySentinel(''),
+  keys.saidIn(''),
+  keys.blobUsers(''),
+  keys.index('panel', ''),
+  keys.index('parent', ''),
+];
+export const isNamedSet = (set: string): boolean => namedSets.some((prefix) => set.startsWith(prefix));
+
+/** The sorted sets that say nothing about what is archived. */
+const timeSets = [keys.ended(''), keys.endedAs(''), keys.runsEnded(''), keys.spent('')];
+
+const pairsIn = (flat: string[]): Record<string, string> =>
+  Object.fromEntries(flat.flatMap((name, at) => (at % 2 === 0 ? [[name, flat[at + 1]!]] : [])));
+
+const placesIn = ({ fields }: Entry): Places => JSON.parse(fields.places ?? '{}') as Places;
+const revisionIn = ({ fields }: Entry): number => Number(fields.revision ?? 0);
+
+/** Undefined if the record cannot be read. */
+export function recordIn({ id, fields: { record = '' } }: Entry): Round | Run | undefined {
+  const parsed = isRunId(id) ? parseRun(parseJson(record)) : parseRecordOf(id, record);
+  return 'flaw' in parsed ? undefined : 'run' in parsed ? parsed.run : parsed.round;
+}
+
+/** The keys whose value is its id. A `lasting` one still leads to it when it is old. */
+export function pointersTo(record: Round | Run | undefined): { lasting: string[]; all: string[] } {
+  if (!record) return { lasting: [], all: [] };
+  const isRound = 'request' in record;
+  const { key, fingerprint } = isRound ? record.request : record;
+  const byKey = key === null ? [] : [isRound ? keys.byKey(key) : keys.runByKey(key)];
+  const all = [keys.byFingerprint(fingerprint), ...byKey];
+  return { lasting: isRound ? byKey : all, all };
+}
+
+export function rowOf(entry: Entry, record: Round | Run): Row {
+  const places = placesIn(entry);
+  const sets = Object.keys(places);
+  const ended = 'request' in record ? keys.ended(record.request.machine) : keys.runsEnded(record.machine);
+  return {
+    id: entry.id,
+    createdAt: record.createdAt,
+    keptFrom: places[ended] ?? record.updatedAt,
+    lists: sets.filter((set) => !isNamedSet(set) && !timeSets.some((prefix) => set.startsWith(prefix))),
+    names: [...sets.filter(isNamedSet), ...pointersTo(record).lasting],
+  };
+}
+
+/** Undefined if it is not in Redis. */
+export async function dumpEntry(store: Store, id: string): Promise<Entry | undefined> {
+  const dumped = await runScript<[string[], string[], string[], string[], string | null] | null>(store, 'dump', id, {
+    journal: keys.journal(id),
+    nodes: keys.runNodes(id),
+    glimpses: keys.glimpses(id),
+    askedOrder: keys.askedOrder,
+  });
+  if (!dumped) return undefined;
+  const [fields, journal, nodes, glimpses, askedOrder] = dumped;
+  return { id, fields: pairsIn(fields), journal, nodes: pairsIn(nodes), glimpses, askedOrder: askedOrder ?? null };
+}
+
+/** Writes the home's copy, unless Redis is past that `revision`. Redis has it, so a copy that fails stops nothing. */
+export async function keepCopy(store: Store, id: string, revision?: number): Promise<void> {
+  const entry = await dumpEntry(store, id);
+  if (entry && (revision ?? revisionIn(entry)) === revisionIn(entry))
+    await store.home.archive.writeCopy(entry).catch(() => {});
+}
+
+const partsOf = (id: string): string[] => [keys.journal(id), keys.runNodes(id), keys.glimpses(id)];
+
+/** Puts an entry into Redis. False if Redis has it already, at that revision or a later one. */
+export async function reinstateEntry(store: Store, entry: Entry): Promise<boolean> {
+  const { id, fields, journal, nodes, glimpses, askedOrder } = entry;
+  const writes: Write[] = [
+    ['DEL', ...partsOf(id)],
+    ['HDEL', keys.archived, id],
+    // One that is wanted again between its deletion and the erasure of its files must keep those.
+    ['SREM', keys.deleted(store.home.machine), id],
+    ...journal.map((line) => ['RPUSH', keys.journal(id), line]),
+    ...Object.entries(nodes).map((node) => ['HSET', keys.runNodes(id), ...node]),
+    ...glimpses.map((glimpse) => ['RPUSH', keys.glimpses(id), glimpse]),
+    ...(askedOrder === null ? [] : [['ZADD', keys.askedOrder, 'NX', askedOrder, id]]),
+    ...pointersTo(recordIn(entry)).all.map((pointer) => ['SET', pointer, id, 'NX']),
+  ];
+  const change = { revision: revisionIn(entry), places: placesIn(entry), writes };
+  return (await runScript(store, 'reinstate', id, change, ...Object.entries(fields).flat())) === 1;
+}
+
+interface Removal {
+  revision: number;
+  /** Each is removed if it still leads to this id. */
+  pointers: string[];
+  /** Its sorted sets. What it has spent of a budget stays spent. */
+  places: Places;
+  writes: Write[];
+  /** A key whose presence forbids the removal. */
+  unless?: string;
+}
+
+export const removalOf = (entry: Entry): Pick<Removal, 'revision' | 'places'> => ({
+  revision: revisionIn(entry),
+  places: placesIn(entry),
+});
+
+/** Takes a round or run out of Redis. False if it has changed since that revision. */
+export async function removeEntry(store: Store, id: string, { places, writes, ...terms }: Removal): Promise<boolean> {
+  const spent = Object.entries(places).filter(([set]) => set.startsWith(keys.spent('')));
+  const change = {
+    ...terms,
+    places: Object.fromEntries(spent),
+    writes: [
+      ['DEL', keys.record(id), ...partsOf(id), keys.heartbeat(id), keys.evidence(id)],
+      ['ZREM', keys.askedOrder, id],
+      ...spent.map(([set]) => ['ZREMRANGEBYSCORE', set, '-inf', String(Date.now() - 2 * SPENT_MS)]),
+      ...writes,
+    ],
+  };
+  return (await runScript(store, 'remove', id, change)) === 1;
+}

@@ -1,0 +1,124 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFile, mkdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { parseJson } from '../base/json-lines.ts';
+
+/** What the index has of one archived round or run. */
+export interface Row {
+  id: string;
+  createdAt: number;
+  /** When its retention began. */
+  keptFrom: number;
+  /** The long lists that it is in, such as that of a state or a label. Each is read a day at a time. */
+  lists: string[];
+  /** The names that find it and few others, such as its key or its panel. Each is read from one small file. */
+  names: string[];
+}
+
+export type ListedRow = Omit<Row, 'names'>;
+export type Found = Pick<Row, 'id' | 'createdAt'>;
+
+/** One of 256 folders or files. */
+export const shardOf = (name: string): string => createHash('sha256').update(name).digest('hex').slice(0, 2);
+
+const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
+
+/** The lines that hold each of these strings. A line that a crash has torn is passed over. */
+function readLines<Line>(file: string, ...strings: string[]): Line[] {
+  const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+  const quoted = strings.map((string) => JSON.stringify(string));
+  if (!quoted.every((string) => bytes.includes(string))) return [];
+  return bytes
+    .toString()
+    .split('\n')
+    .filter((line) => line && quoted.every((string) => line.includes(string)))
+    .flatMap((line) => (parseJson(line) as Line | undefined) ?? []);
+}
+
+/** Each line begins with its line break, so that a torn line spoils no later one. */
+const textOf = (lines: object[]): string => lines.map((line) => `\n${JSON.stringify(line)}`).join('');
+
+function byFile<Line>(pairs: [file: string, line: Line][]): [string, Line[]][] {
+  const files = new Map<string, Line[]>();
+  for (const [file, line] of pairs) (files.get(file) ?? files.set(file, []).get(file)!).push(line);
+  return [...files];
+}
+
+/** The archive's index, as JSON Lines: one file for each day, and 256 files of names. None of it is held in memory. */
+export class ArchiveIndex {
+  private readonly tallies = new Map<string, { stamp: string; counts: Map<string, number> }>();
+
+  constructor(private readonly folder: string) {}
+
+  async add(rows: Row[]): Promise<void> {
+    const lines = rows.flatMap(({ names, ...row }): [string, object][] => [
+      [this.dayFile(dayOf(row.createdAt)), row],
+      ...names.map((name): [string, object] => [this.nameFile(name), { name, id: row.id, createdAt: row.createdAt }]),
+    ]);
+    const append = async ([file, added]: [string, object[]]): Promise<void> => {
+      await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+      await appendFile(file, textOf(added), { flush: true });
+    };
+    await Promise.all(byFile(lines).map(append));
+  }
+
+  /** Takes them out of their lists, and out of the `names` that are given. */
+  async remove(rows: Pick<Row, 'id' | 'createdAt' | 'names'>[]): Promise<void> {
+    const ids = new Set(rows.map(({ id }) => id));
+    const files = rows.flatMap(({ createdAt, names }) => [
+      this.dayFile(dayOf(createdAt)),
+      ...names.map((name) => this.nameFile(name)),
+    ]);
+    for (const file of [...new Set(files)].filter((one) => existsSync(one)))
+      await writeFileAtomic(file, textOf(readLines<Found>(file).filter(({ id }) => !ids.has(id))));
+  }
+
+  /** In the order in which they were archived. */
+  named(name: string): Found[] {
+    const lines = readLines<Found & { name: string }>(this.nameFile(name), name).filter((line) => line.name === name);
+    return [...new Map(lines.map(({ id, createdAt }) => [id, { id, createdAt }])).values()];
+  }
+
+  /** The rows that are in all of these lists, a day at a time, from the day of `until` back to that of `since`. */
+  *listed(lists: string[], since = 0, until = Infinity): Generator<ListedRow[]> {
+    for (const day of this.days().toReversed()) {
+      if (Date.parse(day) > until) continue;
+      if (day < dayOf(Math.max(0, since))) return;
+      const rows = readLines<ListedRow>(this.dayFile(day), ...lists);
+      yield rows.filter((row) => lists.every((list) => row.lists.includes(list)));
+    }
+  }
+
+  /** The size of each of these lists. A day is read again only once its file has changed. */
+  count(lists: string[]): number[] {
+    const tallies = this.days().map((day) => this.tallyOf(this.dayFile(day)));
+    return lists.map((list) => tallies.reduce((sum, counts) => sum + (counts.get(list) ?? 0), 0));
+  }
+
+  private tallyOf(file: string): Map<string, number> {
+    const { size, mtimeMs } = statSync(file);
+    const [stamp, known] = [`${size} ${mtimeMs}`, this.tallies.get(file)];
+    if (known?.stamp === stamp) return known.counts;
+    const counts = new Map<string, number>();
+    for (const { lists } of readLines<ListedRow>(file))
+      for (const list of lists) counts.set(list, (counts.get(list) ?? 0) + 1);
+    this.tallies.set(file, { stamp, counts });
+    return counts;
+  }
+
+  private days(): string[] {
+    const folder = join(this.folder, 'days');
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    return names.flatMap((name) => /^([\d-]{10})\.jsonl$/.exec(name)?.[1] ?? []).toSorted();
+  }
+
+  private dayFile(day: string): string {
+    return join(this.folder, 'days', `${day}.jsonl`);
+  }
+
+  private nameFile(name: string): string {
+    return join(this.folder, 'names', `${shardOf(name)}.jsonl`);
+  }
+}

@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SurfError } from '../base/errors.ts';
+import type { Entry } from './archive.ts';
+import { runScript, type Store } from './connection.ts';
+import { dumpEntry, isNamedSet, recordIn, reinstateEntry, rowOf } from './archive-entries.ts';
+import { keys } from './keys.ts';
+import { publish } from './event-bus.ts';
+
+/*
+ * Finding a round or run wherever it is. It is read where it lies, and comes back to Redis only to be written to, or for
+ * another machine. On each move it reaches its new place before it leaves the old, and Redis is asked first.
+ */
+
+/** Well within the time that a dispatch has. */
+const REMOTE_WAIT_MS = 3000;
+const REMOTE_POLL_MS = 25;
+
+const hold = (store: Store, id: string): Promise<1 | string | null> =>
+  runScript(store, 'hold', id, { archived: keys.archived, inUse: keys.inUse(id) });
+
+async function recallFromHome(store: Store, id: string): Promise<boolean> {
+  const { archive } = store.home;
+  const entry = await archive.read(id);
+  if (!entry) return (await hold(store, id)) === 1;
+  const record = recordIn(entry);
+  // Its digest is right, and only a record that could be read was archived.
+  if (!record) throw new SurfError('record_too_new', `A newer surf archived ${id}.`, { details: { id } });
+  await reinstateEntry(store, entry);
+  await hold(store, id);
+  await archive.release([rowOf(entry, record)]);
+  return true;
+}
+
+async function recallFrom(store: Store, machine: string, id: string): Promise<boolean> {
+  await publish(store, { kind: 'recall', recalled: id, machine });
+  for (const until = Date.now() + REMOTE_WAIT_MS; Date.now() < until; await sleep(REMOTE_POLL_MS)) {
+    const place = await hold(store, id);
+    if (place !== machine) return place === 1;
+  }
+  throw new SurfError('archived_elsewhere', `${id} is archived in the home of ${machine}, which does not answer.`, {
+    details: { id },
+  });
+}
+
+/** Sees that it is in Redis, and stays there for a minute. False if it is stored nowhere. */
+export async function recall(store: Store, id: string): Promise<boolean> {
+  const { archive, machine } = store.home;
+  const place = await hold(store, id);
+  if (place === 1) return true;
+  if (archive.has(id)) return archive.exclusively(() => recallFromHome(store, id));
+  if (place !== null && place !== machine) return recallFrom(store, place, id);
+  // It may have come back to Redis since the first look.
+  const placeNow = await hold(store, id);
+  if (placeNow !== machine) return placeNow === 1;
+  if (archive.has(id)) return recall(store, id);
+  throw new SurfError('record_corrupt', `${id} was archived in this home, but its file is missing.`, {
+    details: { id },
+    hint: `Put back ${store.home.paths.archive}, or give it up and free its key: surf delete ${id}`,
+  });
+}
+
+/** Reads part of a round or run: `fromRedis` gives undefined if it is not there. Undefined if it is stored nowhere. */
+export async function readStored<Part>(
+  store: Store,
+  id: string,
+  fromRedis: () => Promise<Part | undefined>,
+  fromArchive: (entry: Entry) => Part | Promise<Part>,
+): Promise<Part | undefined> {
+  const part = await fromRedis();
+  if (part !== undefined) return part;
+  const entry = await store.home.archive.read(id);
+  if (entry) return fromArchive(entry);
+  return (await recall(store, id)) ? fromRedis() : undefined;
+}
+
+export const readEntry = (store: Store, id: string): Promise<Entry | undefined> =>
+  readStored(
+    store,
+    id,
+    () => dumpEntry(store, id),
+    (entry) => entry,
+  );
+
+/** The result of `read`, or undefined if the record is not in Redis. That is checked after the read, in case it moves. */
+export async function ifInRedis<Part>(store: Store, id: string, read: Promise<Part>): Promise<Part | undefined> {
+  const [part, exists] = await Promise.all([read, store.exists(keys.record(id))]);
+  return exists ? part : undefined;
+}
+
+export async function isStored(store: Store, id: string): Promise<boolean> {
+  const isInRedis = async (): Promise<boolean> => (await store.exists(keys.record(id))) === 1;
+  // Redis is asked twice, since the record may be moving back to it.
+  return (
+    (await isInRedis()) ||
+    store.home.archive.has(id) ||
+    (await isInRedis()) ||
+    (await store.hexists(keys.archived, id)) === 1
+  );
+}
+
+/** Fields of its hash. Undefined if it is stored nowhere. */
+export function readFields(store: Store, id: string, ...names: string[]): Promise<(string | null)[] | undefined> {
+  const fromRedis = async (): Promise<(string | null)[] | undefined> => {
+    const [revision, ...values] = await store.hmget(keys.record(id), 'revision', ...names);
+    return revision === null && values.every((value) => value === null) ? undefined : values;
+  };
+  return readStored(store, id, fromRedis, ({ fields }) => names.map((name) => fields[name] ?? null));
+}
+
+/** Lines of its journal, counted as in a Redis list. */
+export async function readJournalLines(store: Store, id: string, from: number, to = -1): Promise<string[]> {
+  const lines = await readStored(
+    store,
+    id,
+    () => ifInRedis(store, id, store.lrange(keys.journal(id), from, to)),
+    ({ journal }) => journal.slice(from, to + 1 || undefined),
+  );
+  return lines ?? [];
+}
+
+/** The id that a key or a fingerprint leads to. */
+export async function followPointer(store: Store, pointer: string): Promise<string | null> {
+  return (await store.get(pointer)) ?? store.home.archive.index.named(pointer).at(-1)?.id ?? null;
+}
+
+/** Brings back these ids and the one that the pointer leads to, since a dispatch's script looks only in Redis. */
+export async function recallTwins(store: Store, ids: string[], pointer?: string): Promise<void> {
+  const twin = pointer && (await followPointer(store, pointer));
+  await Promise.all([...ids, ...(twin ? [twin] : [])].map((id) => recall(store, id)));
+}
+
+/** The members of a sorted set, with those that are archived. Oldest first. */
+export async function membersOf(store: Store, ...sets: string[]): Promise<string[]> {
+  const { index } = store.home.archive;
+  const inRedis = async (): Promise<[string, number][]> => {
+    const flat = await store.zunion(sets.length, ...sets, 'WITHSCORES');
+    return flat.flatMap((id, at): [string, number][] => (at % 2 === 0 ? [[id, Number(flat[at + 1])]] : []));
+  };
+  const live = await inRedis();
+  const archived = sets.flatMap((set) => (isNamedSet(set) ? index.named(set) : [...index.listed([set])].flat()));
+  // Redis is read again, since an id that has just moved back there has left the archive's lists.
+  const recalled = sets.every(isNamedSet) ? [] : await inRedis();
+  const times = new Map([...archived.map(({ id, createdAt }) => [id, createdAt] as const), ...live, ...recalled]);
+  return [...times].toSorted(([a, one], [b, other]) => one - other || (a < b ? -1 : 1)).map(([id]) => id);
+}
+
+/** The size of each sorted set, with those that are archived. */
+export async function sizesOf(store: Store, sets: Record<string, string>): Promise<Record<string, number>> {
+  const live = await Promise.all(Object.values(sets).map((set) => store.zcard(set)));
+  const archived = store.home.archive.index.count(Object.values(sets));
+  return Object.fromEntries(Object.keys(sets).map((name, at) => [name, live[at]! + archived[at]!]));
+}
+
+/** The other machines that have moved something from this Redis to their homes. */
+export async function otherArchivists(store: Store): Promise<string[]> {
+  return [...new Set(await store.hvals(keys.archived))].filter((machine) => machine !== store.home.machine);
+}

@@ -1,0 +1,107 @@
+import type { Round } from '../../machines/round/record.ts';
+import type { Run } from '../../machines/workflow/record.ts';
+import type { Entry } from './archive.ts';
+import { crashWindow } from '../base/crash-window.ts';
+import { runScript, storeTime, type Store } from './connection.ts';
+import { ATTACH_WINDOW_MS } from './create.ts';
+import { isDelivered, undeliveredRounds } from './output-files.ts';
+import { dumpEntry, keepCopy, pointersTo, recordIn, removalOf, removeEntry, rowOf } from './archive-entries.ts';
+import { keys } from './keys.ts';
+import { findRounds } from './records.ts';
+import { findRuns } from './runs.ts';
+
+/** Redis keeps this many of a machine's ended rounds, and as many runs, besides those of the last day. */
+export const MAX_ENDED_IN_REDIS = 1000;
+/** The overview's charts read this much from Redis. */
+const DAY_MS = 86_400_000;
+const BATCH_SIZE = 500;
+const BATCH_CHARS = 32 * 2 ** 20;
+
+interface Item {
+  entry: Entry;
+  record: Round | Run;
+}
+
+/** Whether nothing more is expected of it. */
+function isSettled({ entry, record }: Item, now: number): boolean {
+  if (record.endedAt === null) return false;
+  if (!('request' in record)) return record.state === 'failed' || !record.owesTidying;
+  return record.step !== 'captured' || 'collected' in entry.fields || now - record.endedAt >= ATTACH_WINDOW_MS;
+}
+
+/** The next of a set of ended rounds or runs that are due to move. */
+async function nextBatch(store: Store, set: string, afterMs: number): Promise<Item[]> {
+  const now = await storeTime(store);
+  const [size, aged] = await Promise.all([store.zcard(set), store.zcount(set, '-inf', now - afterMs)]);
+  const due = Math.max(aged, size - MAX_ENDED_IN_REDIS);
+  if (due <= 0) return [];
+  const owed = new Set(await undeliveredRounds(store, store.home.machine));
+  const ids = await store.zrange(set, '0', String(Math.min(due, BATCH_SIZE + owed.size) - 1));
+  const items: Item[] = [];
+  let chars = 0;
+  for (const [rank, id] of ids.entries()) {
+    const entry = owed.has(id) || (await store.exists(keys.inUse(id))) ? undefined : await dumpEntry(store, id);
+    const record = entry && recordIn(entry);
+    if (!record) continue;
+    if (rank >= aged && now - (record.endedAt ?? 0) < DAY_MS) break;
+    if (!isSettled({ entry, record }, now)) continue;
+    items.push({ entry, record });
+    if ((chars += Object.values(entry.fields).join('').length) > BATCH_CHARS) break;
+  }
+  // One may have been retried, and have ended anew, since the first look.
+  const stillOwed = new Set(await undeliveredRounds(store, store.home.machine));
+  return items.filter(({ entry }) => !stillOwed.has(entry.id));
+}
+
+/** Other machines cannot read this home, so a shared Redis keeps the key and who has the rest. */
+function leaveRedis(store: Store, { entry, record }: Item): Promise<boolean> {
+  const { isShared, machine } = store.home;
+  const { all, lasting } = pointersTo(record);
+  return removeEntry(store, entry.id, {
+    ...removalOf(entry),
+    unless: keys.inUse(entry.id),
+    pointers: all.filter((pointer) => !isShared || !lasting.includes(pointer)),
+    writes: isShared ? [['HSET', keys.archived, entry.id, machine]] : [],
+  });
+}
+
+async function moveBatch(store: Store, set: string, afterMs: number): Promise<number> {
+  const { archive } = store.home;
+  const items = await nextBatch(store, set, afterMs);
+  if (items.length === 0) return 0;
+  const rows = items.map(({ entry, record }) => rowOf(entry, record));
+  await archive.add(items.map(({ entry }, at) => ({ entry, row: rows[at]! })));
+  crashWindow('before', 'archived');
+  const left = await Promise.all(items.map((item) => leaveRedis(store, item)));
+  crashWindow('after', 'archived');
+  await archive.release(rows.filter((_, at) => !left[at]));
+  return left.filter(Boolean).length;
+}
+
+/** Moves this machine's old rounds and runs from Redis to its home, and counts them. */
+export async function archiveOld(store: Store, afterMs: number): Promise<number> {
+  const { archive, machine } = store.home;
+  let total = 0;
+  for (const set of [keys.ended(machine), keys.runsEnded(machine)]) {
+    for (let moved = -1; moved !== 0; total += moved)
+      moved = await archive.exclusively(() => moveBatch(store, set, afterMs));
+  }
+  return total;
+}
+
+/** Copies this machine's rounds and runs that have no copy in the home, as after an upgrade. */
+export async function copyUncopied(store: Store): Promise<void> {
+  const { archive, machine, writeCount } = store.home;
+  const copied = new Set(await archive.copiedIds());
+  const ids = (await store.zunion(2, keys.all, keys.runs())).filter((id) => !copied.has(id));
+  const [rounds, runs] = [await findRounds(store, ids), await findRuns(store, ids)];
+  const own = [
+    ...rounds.flatMap(({ round: { id, request }, revision }) => (request.machine === machine ? { id, revision } : [])),
+    ...runs.flatMap(({ run, revision }) => (run.machine === machine ? { id: run.id, revision } : [])),
+  ];
+  for (const { id, revision } of own) {
+    // Copies are put back only into a Redis whose write count is too low, so there must be a count.
+    if (writeCount?.read() === 0) await runScript(store, 'amend', id, { revision, writes: [] });
+    if (await isDelivered(store, machine, id)) await archive.exclusively(() => keepCopy(store, id, revision));
+  }
+}

@@ -1,0 +1,131 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { SurfError } from '../base/errors.ts';
+import { parseJson } from '../base/json-lines.ts';
+import { ArchiveIndex, shardOf, type Row } from './archive-index.ts';
+import { flush } from '../home/blobs.ts';
+import { sha256 } from '../base/files.ts';
+import type { Paths } from '../home/paths.ts';
+
+/** All that Redis has of one round or run. */
+export interface Entry {
+  id: string;
+  /** Its hash: the record, the texts and the sorted sets that it is in. */
+  fields: Record<string, string>;
+  journal: string[];
+  /** A run's steps, with the latest status of each. */
+  nodes: Record<string, string>;
+  /** A round's answer at moments of its writing. */
+  glimpses: string[];
+  /** A round's position in its batch. */
+  askedOrder: string | null;
+}
+
+async function writeEntry(file: string, entry: Entry, fsync: boolean): Promise<void> {
+  const text = JSON.stringify(entry);
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFileAtomic(file, `{"sha256":"${sha256(text)}","entry":${text}}\n`, { mode: 0o600, fsync });
+}
+
+/** Reads synchronously: thousands are read at a time, and would otherwise all be open at once. */
+async function readEntry(file: string, id: string): Promise<Entry | undefined> {
+  if (!existsSync(file)) return undefined;
+  const text = readFileSync(file, 'utf8');
+  const stored = parseJson(text) as { sha256?: string; entry?: Entry } | undefined;
+  if (stored?.entry && sha256(JSON.stringify(stored.entry)) === stored.sha256) return stored.entry;
+  throw new SurfError('record_corrupt', `${file} has been damaged or altered.`, {
+    details: { id },
+    hint: `Its text may still be in the home's receipts/${id}. With a backup: surf delete ${id} && surf restore FILE`,
+  });
+}
+
+const fileNameOf = (id: string): string => `${encodeURIComponent(id.toWellFormed())}.json`;
+
+/**
+ * The home's files of rounds and runs, one for each. `records/` has those that have left Redis. `copies/` has those
+ * that have not, as each was at its start or its end, in case Redis loses them.
+ */
+export class Archive {
+  readonly index: ArchiveIndex;
+  private readonly copies: string;
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly paths: Pick<Paths, 'archive'>) {
+    this.index = new ArchiveIndex(paths.archive);
+    this.copies = join(paths.archive, 'copies');
+  }
+
+  /** Only the daemon changes what is archived, and it makes one change at a time. */
+  exclusively<Result>(change: () => Promise<Result>): Promise<Result> {
+    const result = this.turn.then(change);
+    this.turn = result.catch(() => {});
+    return result;
+  }
+
+  has(id: string): boolean {
+    return existsSync(this.fileOf(id));
+  }
+
+  read(id: string): Promise<Entry | undefined> {
+    return readEntry(this.fileOf(id), id);
+  }
+
+  /** Archives these entries. They are flushed to disk when this returns. */
+  async add(items: { entry: Entry; row: Row }[]): Promise<void> {
+    if (items.length === 0) return;
+    const rows = items.map(({ row }) => row);
+    await this.index.remove(rows.filter(({ id }) => this.has(id)));
+    await Promise.all(items.map(({ entry }) => writeEntry(this.fileOf(entry.id), entry, true)));
+    await this.index.add(rows);
+    const shards = new Set(rows.map(({ id }) => dirname(this.fileOf(id))));
+    const folders = ['records', 'days', 'names', '.'].map((name) => join(this.paths.archive, name));
+    await Promise.all([...shards, ...folders.filter((folder) => existsSync(folder))].map(flush));
+    await Promise.all(rows.map(({ id }) => this.removeCopy(id)));
+  }
+
+  /** Rewrites an archived entry whose index row does not change. */
+  replace(entry: Entry): Promise<void> {
+    return writeEntry(this.fileOf(entry.id), entry, true);
+  }
+
+  /** Turns entries that are back in Redis into copies. Their names stay indexed, so a look-up under way finds them. */
+  async release(rows: Row[]): Promise<void> {
+    await this.index.remove(rows.map((row) => ({ ...row, names: [] })));
+    await mkdir(this.copies, { recursive: true, mode: 0o700 });
+    for (const { id } of rows) await rename(this.fileOf(id), this.copyOf(id));
+  }
+
+  /** Removes these ids' files, and the rows that are known of them. */
+  async erase(ids: string[], rows: Row[]): Promise<void> {
+    await this.index.remove(rows);
+    await Promise.all(ids.flatMap((id) => [rm(this.fileOf(id), { force: true }), this.removeCopy(id)]));
+  }
+
+  /** A copy is not flushed: Redis has just flushed the same data, and a command is waiting. */
+  writeCopy(entry: Entry): Promise<void> {
+    return writeEntry(this.copyOf(entry.id), entry, false);
+  }
+
+  readCopy(id: string): Promise<Entry | undefined> {
+    return readEntry(this.copyOf(id), id);
+  }
+
+  async copiedIds(): Promise<string[]> {
+    const names = await readdir(this.copies).catch(() => []);
+    return names.filter((name) => name.endsWith('.json')).map((name) => decodeURIComponent(name.slice(0, -5)));
+  }
+
+  private removeCopy(id: string): Promise<void> {
+    return rm(this.copyOf(id), { force: true });
+  }
+
+  private fileOf(id: string): string {
+    return join(this.paths.archive, 'records', shardOf(id), fileNameOf(id));
+  }
+
+  private copyOf(id: string): string {
+    return join(this.copies, fileNameOf(id));
+  }
+}

@@ -1,0 +1,58 @@
+import type { Redis } from 'ioredis';
+import type { ChangeView } from '../contract/rounds/views.ts';
+import type { RunStateChange } from '../contract/workflows/views.ts';
+import { keepPinging, type Store } from './connection.ts';
+import { keys } from './keys.ts';
+import type { Write } from './indexes.ts';
+
+/** News only says where to look: the record is the truth. `resync` means that some may have been missed. */
+export type EngineEvent =
+  | { kind: 'change'; id: string; account: string; change: ChangeView }
+  | { kind: 'heartbeat'; id: string; draft?: string }
+  | { kind: 'glimpse'; id: string }
+  | { kind: 'delivered'; id: string }
+  | { kind: 'account'; account: string }
+  | { kind: 'serve'; profile: string; tabId: number }
+  | { kind: 'run'; run: string; machine: string; revision: number; state: string; change?: RunStateChange }
+  | { kind: 'recall'; recalled: string; machine: string }
+  | { kind: 'resync' };
+
+export function announce(item: EngineEvent): Write {
+  return ['PUBLISH', keys.eventBus, JSON.stringify(item)];
+}
+
+export async function publish(store: Store, item: EngineEvent): Promise<void> {
+  await store.publish(keys.eventBus, JSON.stringify(item));
+}
+
+export function concerns(item: EngineEvent, id: string): boolean {
+  return item.kind === 'resync' || ('id' in item && item.id === id);
+}
+
+/** A process's one subscription. */
+export class EventBus {
+  private readonly listeners = new Set<(item: EngineEvent) => void>();
+  private readonly connection: Redis;
+
+  constructor(store: Store) {
+    this.connection = store.duplicate({ autoResubscribe: false });
+    keepPinging(this.connection);
+    this.connection.on('error', () => {}); // The main connection reports the same outage.
+    this.connection.on('message', (_, text) => this.tell(JSON.parse(text) as EngineEvent));
+    this.connection.on('ready', () => {
+      this.connection.subscribe(keys.eventBus).then(
+        () => this.tell({ kind: 'resync' }),
+        () => {},
+      );
+    });
+  }
+
+  listen(listener: (item: EngineEvent) => void): Disposable {
+    this.listeners.add(listener);
+    return { [Symbol.dispose]: () => this.listeners.delete(listener) };
+  }
+
+  private tell(item: EngineEvent): void {
+    for (const listener of this.listeners) listener(item);
+  }
+}

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { parseJson } from '../base/json-lines.ts';
+import { profileKind } from '../contract/rounds/views.ts';
+import { runScript, storeTime, type Store } from './connection.ts';
+import { keys } from './keys.ts';
+
+/** A machine that has been silent for this long is no longer listed. */
+const FORGET_AFTER_MS = 30 * 86_400_000;
+
+/** What a machine says of itself. */
+const presenceSchema = z.object({
+  name: z.string(),
+  version: z.string(),
+  seenAt: z.number(),
+  /** How long this word is good for. Null on a private Redis, where whoever reads it is that machine. */
+  goodForMs: z.number().nullable(),
+  draining: z.boolean(),
+  workerPid: z.int().nullable(),
+  /** How long its rounds are kept, for whoever must see to that if it never returns. */
+  retentionMs: z.number(),
+  /** Whether its user asked for that. Otherwise its rounds are never deleted. */
+  hasRetention: z.boolean().default(false),
+  /** For each of its accounts; a budget of zero is none. */
+  limits: z.object({ slots: z.int(), hour: z.int(), day: z.int() }),
+  profiles: z.array(
+    z.object({
+      name: z.string(),
+      kind: profileKind,
+      trouble: z.object({ code: z.string(), message: z.string() }).nullable(),
+    }),
+  ),
+});
+
+export type Presence = z.infer<typeof presenceSchema>;
+export type Machine = Presence & { online: boolean };
+
+export async function writePresence(store: Store, presence: Omit<Presence, 'seenAt'>): Promise<void> {
+  await runScript(store, 'present', '', { key: keys.machines, name: presence.name, json: JSON.stringify(presence) });
+}
+
+async function everyMachine(store: Store): Promise<{ machine: Machine; hasVanished: boolean }[]> {
+  const [now, stored] = await Promise.all([storeTime(store), store.hvals(keys.machines)]);
+  return stored
+    .flatMap((text) => presenceSchema.safeParse(parseJson(text)).data ?? [])
+    .map((presence) => ({ ...presence, online: now - presence.seenAt < (presence.goodForMs ?? Infinity) }))
+    .toSorted((one, other) => one.name.localeCompare(other.name))
+    .map((machine) => ({ machine, hasVanished: !machine.online && now - machine.seenAt >= FORGET_AFTER_MS }));
+}
+
+export async function readMachines(store: Store): Promise<Machine[]> {
+  return (await everyMachine(store)).flatMap(({ machine, hasVanished }) => (hasVanished ? [] : machine));
+}
+
+export async function vanishedMachines(store: Store): Promise<Machine[]> {
+  return (await everyMachine(store)).flatMap(({ machine, hasVanished }) => (hasVanished ? machine : []));
+}
+
+export function machineWith(machines: Machine[], profile: string): Machine | undefined {
+  return machines.find(({ profiles }) => profiles.some(({ name }) => name === profile));
+}

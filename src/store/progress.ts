@@ -1,0 +1,44 @@
+import type { ProgressSample } from '../contract/rounds/file-formats.ts';
+import { MAX_DRAFT_CHARS } from '../base/limits.ts';
+import { ifInRedis, readStored } from './archive-read.ts';
+import type { Store } from './connection.ts';
+import { keys } from './keys.ts';
+import { publish } from './event-bus.ts';
+
+const KEPT_SECONDS = 600;
+const MAX_GLIMPSES = 500;
+
+/** A sign of life, for people to watch. It is no transition, and proves nothing. */
+export interface Heartbeat {
+  at: number;
+  chars: number;
+  /** Why the job cannot get at its tab. */
+  waitingFor?: { code: string; message: string };
+}
+
+/** `draft` is only published: stored, it would be written to disk several times a second. */
+export async function beat(store: Store, id: string, heartbeat: Omit<Heartbeat, 'at'>, draft?: string): Promise<void> {
+  await Promise.all([
+    store.set(keys.heartbeat(id), JSON.stringify({ at: Date.now(), ...heartbeat }), 'EX', KEPT_SECONDS),
+    publish(store, { kind: 'heartbeat', id, draft: draft?.slice(-MAX_DRAFT_CHARS) }),
+  ]);
+}
+
+export async function readHeartbeat(store: Store, id: string): Promise<Heartbeat | undefined> {
+  const text = await store.get(keys.heartbeat(id));
+  return text === null ? undefined : (JSON.parse(text) as Heartbeat);
+}
+
+export async function addGlimpse(store: Store, id: string, glimpse: ProgressSample): Promise<void> {
+  await Promise.all([
+    store.rpush(keys.glimpses(id), JSON.stringify(glimpse)),
+    store.ltrim(keys.glimpses(id), -MAX_GLIMPSES, -1),
+    publish(store, { kind: 'glimpse', id }),
+  ]);
+}
+
+export async function readGlimpses(store: Store, id: string): Promise<ProgressSample[]> {
+  const fromRedis = () => ifInRedis(store, id, store.lrange(keys.glimpses(id), 0, -1));
+  const texts = await readStored(store, id, fromRedis, ({ glimpses }) => glimpses);
+  return (texts ?? []).map((text) => JSON.parse(text) as ProgressSample);
+}

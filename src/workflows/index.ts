@@ -1,0 +1,154 @@
+import { basename, isAbsolute, join, resolve } from 'node:path';
+import { CronExpressionParser } from 'cron-parser';
+import type { Fields, Program } from '../../machines/workflow/plan.ts';
+import { parseInput, type Command } from '../contract/define.ts';
+import { messageOf, misuse, SurfError } from '../base/errors.ts';
+import { commands } from '../contract/index.ts';
+import { runTarget, type PrepareRun, type RunInput } from '../contract/workflows/runs.ts';
+import { packageFolder } from '../home/own-command.ts';
+import { bindArguments, type Declared } from './arguments.ts';
+import { toolNamed, toolNames } from './catalog.ts';
+import { compile } from './compile.ts';
+import { parseInline } from './inline.ts';
+import { library, unknownWorkflow, type LibraryCommand } from './library.ts';
+import { findPlaybook } from './operation.ts';
+import { outline } from './outline.ts';
+import { readPlaybook } from './playbooks.ts';
+import { findWorkflow, type SearchRoots } from './search-path.ts';
+import { parseSource, readSource, suggestion, type Source } from './source.ts';
+
+type DoInput = Exclude<RunInput, { op: string }>;
+
+interface Chosen {
+  program: Program;
+  declared: Declared;
+  /** Where its arguments are listed. */
+  hint: string;
+  isWrite: boolean;
+}
+
+const NAME_CHARS = 60;
+
+const whereaboutsOf = (folder: string, home: string, warn: SearchRoots['warn']): SearchRoots => ({
+  folder,
+  home,
+  warn,
+  builtIn: join(packageFolder, 'workflows'),
+});
+
+function sourceOf(
+  { workflow, file, definition }: DoInput,
+  whereabouts: SearchRoots,
+): [Source, name: string | undefined] {
+  if ([workflow, file, definition].filter((way) => way !== undefined).length !== 1)
+    throw misuse('do', "Give the workflow's commands or its name, or else --file.");
+  if (definition) return [parseSource('The definition', JSON.stringify(definition, null, 2)), 'workflow'];
+  if (file)
+    return [readSource(file === '-' ? file : resolve(whereabouts.folder, file)), basename(file).replace(/\.\w+$/, '')];
+  if (workflow === '-') return [readSource(workflow), 'workflow'];
+  const found = findWorkflow(workflow!, whereabouts);
+  if (found) return [readSource(found.path), found.name];
+  if (/^[\w.-]+$/.test(workflow!) && !toolNamed(workflow!)) throw unknownWorkflow(workflow!, whereabouts, toolNames());
+  return /^\s*\{/.test(workflow!)
+    ? [parseSource('The workflow', workflow!), 'workflow']
+    : [parseInline(workflow!), undefined];
+}
+
+function chooseWorkflow(input: DoInput, whereabouts: SearchRoots): Chosen {
+  const [source, name] = sourceOf(input, whereabouts);
+  if (name !== undefined) {
+    const { program, definition } = compile(source, name, whereabouts);
+    return {
+      program,
+      declared: definition.args ?? {},
+      hint: `See: surf workflow.info ${input.file ?? input.workflow ?? ''}`,
+      isWrite: false,
+    };
+  }
+  // Pipes declare nothing: their arguments are those that were given and that they name.
+  const given = [...(input.arg ?? []).map((pair) => pair.split('=')[0]!), ...Object.keys(input.args ?? {})];
+  const declared = Object.fromEntries(given.filter((one) => source.text.includes(`%{${one}`)).map((one) => [one, {}]));
+  const { steps } = source.value as { steps: Fields[] };
+  const words = steps.map((step) => (typeof step.tool === 'string' ? step.tool : Object.keys(step)[0])).join(' | ');
+  const title = words.length > NAME_CHARS ? `${words.slice(0, NAME_CHARS)}…` : words;
+  const { program } = compile({ ...source, value: { args: declared, steps } }, title, whereabouts);
+  return { program, declared, hint: 'See: surf do --help', isWrite: false };
+}
+
+function chooseOperation(
+  { playbook, op, write, dry_run, on_error }: Extract<RunInput, { op: string }>,
+  whereabouts: SearchRoots,
+): Chosen {
+  const { operations } = readPlaybook(findPlaybook(playbook, whereabouts), whereabouts);
+  const found = operations.find(({ name }) => name === op);
+  const hint = `See: surf pb ops ${playbook}`;
+  if (!found)
+    throw new SurfError('unknown_playbook', `The playbook ${playbook} has no operation "${op}".`, {
+      hint: suggestion(
+        op,
+        operations.map(({ name }) => name),
+        hint,
+      ),
+    });
+  const isWrite = found.effect === 'write';
+  if (isWrite && !write && !dry_run) throw new SurfError('write_not_allowed', `"${op}" changes something on the site.`);
+  if (isWrite && on_error === 'continue') throw misuse('do', 'A write stops at its first failure.');
+  return { program: found.program, declared: found.args, hint, isWrite };
+}
+
+function checkSchedule({ cron, timezone, key }: DoInput): void {
+  if (cron === undefined && timezone !== undefined) throw misuse('do', '--timezone goes with --cron.');
+  if (cron === undefined) return;
+  if (key !== undefined) throw misuse('do', 'A schedule is named by --label, and takes no --key.');
+  try {
+    Intl.DateTimeFormat('en', { timeZone: timezone });
+    if (!/^@\w+$|^(\S+\s+){4,5}\S+$/.test(cron.trim())) throw new Error('expected five fields, or six with seconds');
+    // It is drawn anew after each firing, so a daily schedule could fire several times.
+    if (/(?<![a-z@])h/i.test(cron)) throw new Error('H, a random time, is not supported');
+    CronExpressionParser.parse(cron, { tz: timezone }).next();
+  } catch (error) {
+    throw new SurfError('bad_usage', `--cron: ${messageOf(error)}.`, {
+      hint: 'Give minute, hour, day, month and weekday, as in "0 9 * * 1-5", and a zone such as Europe/Paris.',
+    });
+  }
+}
+
+/** Reads and checks all that `do` or `use` was given. Nothing has run if this throws. */
+export const prepareRun: PrepareRun = async (input, home, warn) => {
+  const { folder = home, on_error: onError, step_delay: stepDelayMs, auto_wait: autoWait } = input;
+  if (!isAbsolute(folder)) throw misuse('do', '"folder" must be an absolute path.');
+  const target = Object.fromEntries(
+    Object.entries(input).filter(([field, value]) => field in runTarget && value !== undefined),
+  ) as Fields;
+  if (Object.keys(target).filter((field) => field !== 'profile').length > 1)
+    throw misuse('do', 'Give only one of --tab-id, --tab, --session and --window-id.');
+  if (!('op' in input)) checkSchedule(input);
+  const whereabouts = whereaboutsOf(folder, home, warn);
+  const { program, declared, hint, isWrite } =
+    'op' in input ? chooseOperation(input, whereabouts) : chooseWorkflow(input, whereabouts);
+  // A rehearsal checks the workflow, and may be had without its arguments.
+  const wanted = input.dry_run
+    ? Object.fromEntries(Object.entries(declared).map(([name, one]) => [name, { ...one, required: false }]))
+    : declared;
+  const { args, secrets } = bindArguments(wanted, input, folder, hint);
+  return {
+    plan: { ...program, args, onError, stepDelayMs, autoWait, target, folder },
+    secrets,
+    isWrite,
+    rehearsal: { dry_run: true, name: program.name, steps: outline(program) },
+  };
+};
+
+/** The same, for input that has not been parsed. */
+export const prepareGiven = (name: 'do' | 'use', given: unknown, home: string, warn?: SearchRoots['warn']) =>
+  prepareRun(parseInput(commands[name] as Command, given) as RunInput, home, warn);
+
+export function consult(
+  name: LibraryCommand,
+  given: unknown,
+  folder: string,
+  home: string,
+  warn?: SearchRoots['warn'],
+): unknown {
+  return library[name](parseInput(commands[name] as Command, given) as never, whereaboutsOf(folder, home, warn));
+}

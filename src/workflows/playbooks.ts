@@ -1,0 +1,81 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { Program } from '../../machines/workflow/plan.ts';
+import { causeOf, SurfError } from '../base/errors.ts';
+import type { PlaybookView } from '../contract/workflows/library.ts';
+import { sha256 } from '../base/files.ts';
+import type { Declared } from './arguments.ts';
+import { Compiler } from './compile.ts';
+import { addOperation } from './operation.ts';
+import { argumentViews, outline } from './outline.ts';
+import { checked, playbook } from './schema.ts';
+import { playbookFile, type Shelved, type SearchRoots } from './search-path.ts';
+import { readSource, type Source } from './source.ts';
+
+export interface Operation {
+  name: string;
+  description: string;
+  effect: 'read' | 'write';
+  strategies: ('request' | 'workflow')[];
+  args: Declared;
+  program: Program;
+  sources: Source[];
+}
+
+function compileOperation(source: Source, title: string, name: string, whereabouts: SearchRoots): Operation {
+  const compiler = new Compiler(whereabouts);
+  const { written, body } = addOperation(compiler, source, name, 0);
+  const { effect, request, steps, args = {}, description = '' } = written;
+  const strategies = [...(request ? ['request' as const] : []), ...(steps ? ['workflow' as const] : [])];
+  const program = compiler.finish(`${title} ${name}`, body);
+  return { name, description, effect, strategies, args, program, sources: [...compiler.sources] };
+}
+
+export function readPlaybook(found: Shelved, whereabouts: SearchRoots) {
+  const source = readSource(found.path);
+  const { ops, origin, description = '', version, name } = checked(playbook, source.value, source, []);
+  const operations = Object.keys(ops).map((op) => compileOperation(source, found.name, op, whereabouts));
+  const view: PlaybookView = {
+    ...found,
+    description,
+    version: version === undefined ? null : String(version),
+    origin: origin ?? null,
+    sha256: sha256(source.text),
+    ops: operations.map((op) => ({
+      name: op.name,
+      description: op.description,
+      effect: op.effect,
+      strategies: op.strategies,
+      args: argumentViews(op.args),
+      steps: outline(op.program),
+    })),
+  };
+  return { view, operations, ownName: name, sources: [source, ...operations.flatMap(({ sources }) => sources)] };
+}
+
+/** A playbook is one file, so that is all that is copied: nothing else in its folder can come along unseen. */
+export function copyPlaybook(file: string, folder: string, force: boolean): string {
+  const target = join(folder, basename(file));
+  const there = playbookFile(folder);
+  const content = readFileSync(file);
+  if (there && (there !== target || !(force || readFileSync(there).equals(content))))
+    throw new SurfError('output_unwritable', `${there} is there already.`, {
+      hint: there === target ? 'To replace it, add --force.' : 'Remove it, then run the command again.',
+    });
+  try {
+    mkdirSync(folder, { recursive: true });
+    writeFileAtomic.sync(target, content);
+  } catch (error) {
+    throw new SurfError('output_unwritable', `${target} cannot be written: ${causeOf(error)}.`, {
+      hint: 'Name a folder that you can write.',
+    });
+  }
+  return target;
+}
+
+export function playbookIn(given: string): Shelved {
+  const path = playbookFile(given) ?? (/\/playbook\.\w+$/.test(given) && existsSync(given) ? given : undefined);
+  if (!path) throw new SurfError('input_unreadable', `${given} has no playbook.json or playbook.yaml.`);
+  return { name: basename(dirname(path)).replace(/-playbook$/, ''), scope: 'user', path };
+}

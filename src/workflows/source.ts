@@ -1,0 +1,137 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { distance } from 'fastest-levenshtein';
+import { visit } from 'jsonc-parser';
+import { isMap, isNode, isScalar, parseDocument, visit as visitYaml } from 'yaml';
+import { MAX_DEFINITION_BYTES } from '../../machines/workflow/limits.ts';
+import { causeOf, messageOf, SurfError } from '../base/errors.ts';
+import { inMegabytes } from '../base/limits.ts';
+import { assertNoFence, readJsonc, type Located, type Path } from '../base/jsonc.ts';
+import { decodeText } from '../base/text.ts';
+
+/** A definition as it was written. */
+export interface Source extends Located {
+  /** Its file, or what to call it. */
+  name: string;
+  text: string;
+}
+
+const SHOWN_CHARS = 100;
+
+export function flawAt({ name, text }: Pick<Source, 'name' | 'text'>, offset: number, what: string, hint: string) {
+  const lines = text.slice(0, offset).split('\n');
+  const [line, column] = [lines.length, lines.at(-1)!.length + 1];
+  return new SurfError('bad_workflow', `${name}, line ${line}, column ${column}: ${what.slice(0, 5 * SHOWN_CHARS)}`, {
+    details: { source: name, line, column },
+    hint,
+  });
+}
+
+export const flawIn = (source: Source, path: Path, what: string, hint: string): SurfError =>
+  flawAt(source, source.offsetOf(path), what, hint);
+
+/** The likeliest of `known`, or else `otherwise`. */
+export function suggestion(word: string, known: string[], otherwise: string): string {
+  const given = word.slice(0, SHOWN_CHARS).toLowerCase();
+  const sorted = (text: string): string => text.split('').toSorted().join('');
+  // Swapped letters are one slip, though two edits.
+  const away = (name: string): number => (sorted(name) === sorted(given) ? 1 : distance(given, name));
+  const [nearest] = known.toSorted((one, other) => away(one.toLowerCase()) - away(other.toLowerCase()));
+  const isNear = nearest !== undefined && away(nearest.toLowerCase()) <= Math.max(1, given.length / 3);
+  return isNear ? `Did you mean "${nearest}"?` : otherwise;
+}
+
+/** What a parser would change without a word: a code such as 007, a phone number, a long id. */
+function checkNumber(source: Pick<Source, 'name' | 'text'>, offset: number, written: string, value: unknown): void {
+  if (typeof value === 'number' && (/^(\+|-?0\d)/.test(written) || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)))
+    throw flawAt(source, offset, `${written} would be read as ${value}.`, 'If it is text, put it in quotes.');
+}
+
+/** In an object it would be no member, but the object's prototype. */
+function checkName(source: Pick<Source, 'name' | 'text'>, offset: number, member: unknown): void {
+  if (member === '__proto__') throw flawAt(source, offset, 'Nothing can be named "__proto__".', 'Choose another name.');
+}
+
+function parseJson(name: string, text: string): Source {
+  const source = { name, text, ...readJsonc(text, (...flaw) => flawAt({ name, text }, ...flaw)) };
+  visit(text, {
+    onObjectProperty: (member, offset) => checkName(source, offset, member),
+    onLiteralValue: (value, offset, length) => checkNumber(source, offset, text.slice(offset, offset + length), value),
+  });
+  return source;
+}
+
+function parseYaml(name: string, text: string): Source {
+  assertNoFence(text, (...flaw) => flawAt({ name, text }, ...flaw));
+  const document = parseDocument(text, { prettyErrors: false, merge: true });
+  const [error] = document.errors;
+  const hardSpace = error ? /^ *(-|(- )?\w+:)?(?=\u00A0)/m.exec(text) : null;
+  if (hardSpace)
+    throw flawAt(
+      { name, text },
+      hardSpace.index + hardSpace[0].length,
+      'This is a no-break space.',
+      'Type a plain space.',
+    );
+  if (error) {
+    const hint = /^[^"']*%\{/.test(text.slice(text.lastIndexOf('\n', error.pos[0]) + 1).split('\n')[0]!)
+      ? 'Put a value that has a placeholder in quotes: "%{name}".'
+      : 'Indent with spaces, evenly, and put text that has ": " or " #" in quotes.';
+    throw flawAt({ name, text }, error.pos[0], `${error.message.split('\n')[0]}.`, hint);
+  }
+  // To the parser, `!important` is a tag that it does not know, on an empty text.
+  const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (tag) throw flawAt({ name, text }, tag.pos[0], `${tag.message}.`, 'Put text that begins with ! in quotes.');
+  visitYaml(document, {
+    Scalar(role, { range, source = '', value }) {
+      if (role === 'key') checkName({ name, text }, range![0], value);
+      checkNumber({ name, text }, range![0], source, value);
+    },
+  });
+  const offsetOf = (path: Path): number => {
+    if (path.length === 0) return document.contents?.range[0] ?? 0;
+    const around = document.getIn(path.slice(0, -1), true);
+    const node = isMap(around)
+      ? around.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+      : document.getIn(path, true);
+    return isNode(node) && node.range ? node.range[0] : offsetOf(path.slice(0, -1));
+  };
+  // Through JSON, so that an alias that holds itself is refused here.
+  return { name, text, value: JSON.parse(JSON.stringify(document.toJS() ?? null)), offsetOf };
+}
+
+/** By its extension and, without one of ours, by how it begins. */
+export function parseSource(name: string, text: string): Source {
+  const isJson = /\.jsonc?$/i.test(name) || (!/\.ya?ml$/i.test(name) && /^\s*[{[/]/.test(text));
+  if (!text.trim()) throw flawAt({ name, text }, 0, 'It is empty.', 'A workflow is { "steps": [ … ] }.');
+  try {
+    return isJson ? parseJson(name, text) : parseYaml(name, text);
+  } catch (error) {
+    if (error instanceof SurfError) throw error;
+    const what = error instanceof RangeError ? 'It is nested too deeply.' : `${messageOf(error).split('\n')[0]}.`;
+    throw flawAt({ name, text }, 0, what, 'Write its steps out, or move some to a sub-workflow.');
+  }
+}
+
+/** No more is read than the limit allows: the file may be a pipe or a device. */
+function readText(file: string): string {
+  const bytes = Buffer.allocUnsafe(MAX_DEFINITION_BYTES + 1);
+  let length = 0;
+  try {
+    const fd = file === '-' ? 0 : openSync(file, 'r');
+    try {
+      for (let more = 1; more > 0 && length < bytes.length; length += more)
+        more = readSync(fd, bytes, length, bytes.length - length, null);
+    } finally {
+      if (fd !== 0) closeSync(fd);
+    }
+  } catch (error) {
+    throw new SurfError('input_unreadable', `${file} cannot be read: ${causeOf(error)}.`);
+  }
+  if (length > MAX_DEFINITION_BYTES)
+    throw new SurfError('bad_workflow', `${file} is larger than the limit of ${inMegabytes(MAX_DEFINITION_BYTES)}.`, {
+      hint: 'Use a loop, or move some steps to a sub-workflow.',
+    });
+  return decodeText(bytes.subarray(0, length), file);
+}
+
+export const readSource = (file: string): Source => parseSource(file === '-' ? 'stdin' : file, readText(file));

@@ -1,0 +1,95 @@
+import { freePage } from '../../src/browser/sessions/unfreeze.ts';
+import { perTab } from '../../src/browser/sessions/per-tab.ts';
+import { DrivenTab } from '../../src/browser/sessions/tab.ts';
+import { emulationOf, NOTHING_EMULATED } from '../../src/browser/sessions/inspect/emulation.ts';
+import type { Services } from '../../src/engine/services.ts';
+import type { PageTask } from './context.ts';
+import { fromAttach } from './handlers/index.ts';
+import { within } from '../../src/base/time.ts';
+import { recallTab, rememberTab } from '../../src/store/sessions.ts';
+import { tabRegistry } from '../../src/store/tabs.ts';
+
+/** An attached tab is kept awake, and shows the browser's debugging bar. */
+const IDLE_MS = 30 * 60_000;
+const HAND_OVER_MS = 5000;
+const FIRST_DOCUMENT_MS = 3000;
+
+interface Connection {
+  opening: Promise<DrivenTab>;
+  users: number;
+  idle?: NodeJS.Timeout;
+}
+
+/** How to end each command that is changing a tab. */
+export const changersOf = perTab(() => new Set<() => void>());
+
+/** A script that only waits ends with its document, which the round loads afresh. */
+async function vacate(tab: DrivenTab): Promise<void> {
+  const changers = [...changersOf(tab)];
+  for (const end of changers) end();
+  if (changers.length > 0) await freePage(tab);
+  await emulationOf(tab).change(NOTHING_EMULATED);
+}
+
+/** One connection for each tab that browser commands use, made by the first and kept for the rest. */
+export class Connections {
+  private readonly byTarget = new Map<string, Connection>();
+
+  constructor(private readonly services: Services) {}
+
+  /** The tab, which is in use until `signal` aborts. */
+  use(task: PageTask, signal: AbortSignal): Promise<DrivenTab> {
+    const connection = this.byTarget.get(task.targetId) ?? this.connect(task);
+    connection.users++;
+    clearTimeout(connection.idle);
+    signal.addEventListener('abort', () => {
+      if (--connection.users > 0 || this.byTarget.get(task.targetId) !== connection) return;
+      connection.idle = setTimeout(() => void connection.opening.then((tab) => tab.release()), IDLE_MS);
+    });
+    return connection.opening;
+  }
+
+  /** A round must not inherit a running command, or a tab that pretends to be offline. */
+  async handOver(tabId: number): Promise<void> {
+    const targetId = this.byTarget.size > 0 && (await tabRegistry(this.services.store).borrowedBy(tabId));
+    const connection = targetId ? this.byTarget.get(targetId) : undefined;
+    if (connection) await within(HAND_OVER_MS, 'Handing the tab over', connection.opening.then(vacate)).catch(() => {});
+  }
+
+  private connect(task: PageTask): Connection {
+    const connection: Connection = { opening: this.open(task), users: 0 };
+    const forget = (): void => {
+      clearTimeout(connection.idle);
+      this.byTarget.delete(task.targetId);
+    };
+    connection.opening.then(
+      (tab) => (tab.ended.aborted ? forget() : tab.ended.addEventListener('abort', forget)),
+      forget,
+    );
+    this.byTarget.set(task.targetId, connection);
+    return connection;
+  }
+
+  private async open({ profile, targetId }: PageTask): Promise<DrivenTab> {
+    const { store, paths, settings } = this.services;
+    const tab = await DrivenTab.open({
+      hubSocket: paths.hubSocket,
+      profile,
+      targetId,
+      pageMs: settings.pageSeconds * 1000,
+      memory: await recallTab(store, targetId),
+      remember: (memory) => rememberTab(store, targetId, memory),
+    });
+    try {
+      await Promise.all(fromAttach.map((start) => start(tab)));
+    } catch (error) {
+      tab.release();
+      throw error;
+    }
+    // A tab that has only just been opened.
+    await tab.unlessDialog(
+      tab.page.waitForLoadState('domcontentloaded', { timeout: FIRST_DOCUMENT_MS }).catch(() => {}),
+    );
+    return tab;
+  }
+}

@@ -1,0 +1,54 @@
+import type { Frame, Page } from 'playwright-core';
+import type { z } from 'zod';
+import type { DrivenTab } from '../../src/browser/sessions/tab.ts';
+import type { Paths } from '../../src/home/paths.ts';
+import type { Settings } from '../../src/home/settings.ts';
+
+/** What the daemon asks of the worker, over their socket. */
+export interface PageTask {
+  command: string;
+  /** Already parsed. */
+  input: object;
+  tabId: number;
+  targetId: string;
+  profile: string;
+  pressRaises: boolean;
+  hidesSecrets?: boolean;
+  settings: Settings;
+}
+
+/** The update by which the worker tells the daemon of `endTurn`. It goes no further. */
+export const ONLY_READS_NOW = 'surf.onlyReadsNow';
+
+/** One call of a command, on its tab. */
+export interface PageCall<Update = never> {
+  page: Page;
+  /** The one that `frame.switch` chose, else the main one. */
+  frame: Frame;
+  tab: DrivenTab;
+  tabId: number;
+  /** Whether a mouse press would raise the tab's window. Known only to a command that `presses`. */
+  pressRaises: boolean;
+  /** As in `Caller`. */
+  hidesSecrets?: boolean;
+  /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */
+  signal: AbortSignal;
+  /** From now on the command only reads, so the tab's next one may begin. */
+  endTurn: () => void;
+  timeoutMs: number;
+  paths: Paths;
+  settings: Settings;
+  update: (update: Update) => void;
+  warn: (warning: string) => void;
+}
+
+type Declared = { input: z.ZodObject; output: z.ZodType; update?: z.ZodType };
+
+export type PageHandler<Command extends Declared> = (
+  input: z.output<Command['input']>,
+  call: PageCall<z.output<NonNullable<Command['update']>>>,
+) => Promise<z.output<Command['output']>>;
+
+export type PageHandlers<Commands extends Record<string, Declared>> = {
+  [Name in keyof Commands]: PageHandler<Commands[Name]>;
+};

@@ -1,0 +1,62 @@
+import type { ElementHandle, Frame } from 'playwright-core';
+import type { Query } from '../../src/browser/injected/tools/find.ts';
+import { SurfError } from '../../src/base/errors.ts';
+import type { ElementInput } from '../../src/contract/page/define.ts';
+import type { PageCall } from './context.ts';
+
+export interface Located {
+  frame: Frame;
+  query: Query;
+}
+
+const REF = /^@?(e\d+)$/;
+
+/** Undefined if no element was named. */
+export function queryOf({ target, ref, selector }: ElementInput): Query | undefined {
+  const [given, other] = [target, ref, selector].filter((way) => way !== undefined);
+  if (other !== undefined) throw new SurfError('bad_usage', `Name one element, not both ${given} and ${other}.`);
+  if (given === undefined) return undefined;
+  const number = REF.exec(given)?.[1];
+  if (number) return { ref: number };
+  if (ref !== undefined) throw new SurfError('bad_usage', `--ref: expected a ref such as e5, not ${ref}.`);
+  return given.startsWith('text=') ? { text: given.slice('text='.length).replace(/^"(.*)"$/s, '$1') } : { css: given };
+}
+
+/** A selector is looked for in the chosen frame. A ref belongs to one frame, whichever is chosen. */
+export async function locate({ tab, page, frame }: PageCall, input: ElementInput): Promise<Located> {
+  const query = queryOf(input);
+  if (!query)
+    throw new SurfError('bad_usage', 'Name an element: a ref from `surf read`, a selector or text=WORDS.', {
+      hint: 'The element comes first, and then any value: surf fill e2 Ada',
+    });
+  const others = page.frames().filter((other) => other !== frame);
+  if (!('ref' in query) || others.length === 0 || (await tab.kit(frame, 'hasRef', query.ref))) return { frame, query };
+  const ifOwner = async (other: Frame): Promise<Frame> =>
+    (await tab.hasKit(other)) && (await tab.kit(other, 'hasRef', query.ref)) ? other : Promise.reject(new Error());
+  // A frame that has yet to load has no document to ask.
+  return { query, frame: await Promise.any(others.filter((other) => other.url()).map(ifOwner)).catch(() => frame) };
+}
+
+/** The same, or undefined if no element was named. */
+export const locateIfNamed = async (call: PageCall, input: ElementInput): Promise<Located | undefined> =>
+  queryOf(input) && locate(call, input);
+
+/** The element that the flags name or, with no query, the whole of the chosen frame. */
+export async function scopeOf(call: PageCall, input: ElementInput) {
+  const located = await locateIfNamed(call, input);
+  return { frame: located?.frame ?? call.frame, query: located?.query ?? null };
+}
+
+export async function handleAt(
+  { tab, signal }: PageCall,
+  { frame, query }: Located,
+): Promise<ElementHandle<HTMLElement>> {
+  const handle = await tab.handleOf(frame, await tab.kit(frame, 'refFor', query));
+  signal.throwIfAborted();
+  signal.addEventListener('abort', () => void handle.dispose().catch(() => {}));
+  return handle;
+}
+
+/** The one element that the flags name, for Playwright. It is let go of when the command ends. */
+export const handleOf = async (call: PageCall, input: ElementInput): Promise<ElementHandle<HTMLElement>> =>
+  handleAt(call, await locate(call, input));

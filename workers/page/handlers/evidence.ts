@@ -1,0 +1,24 @@
+import { consoleOf, veiledMessage } from '../../../src/browser/sessions/inspect/console-log.ts';
+import { veilFor } from '../../../src/browser/sessions/inspect/secrets.ts';
+import type { evidence } from '../../../src/contract/page/evidence.ts';
+import { messageLine } from '../../../src/contract/page/logs-text.ts';
+import { writePrivately } from '../../../src/base/files.ts';
+import { within } from '../../../src/base/time.ts';
+import type { PageHandlers } from '../context.ts';
+
+const MAX_MESSAGES = 10;
+
+export const evidenceHandlers: PageHandlers<typeof evidence> = {
+  async 'page.evidence'(input, { tab, timeoutMs }) {
+    // A page that is hung, or held by a dialog, has no picture to give. Its console is still worth having.
+    const taking = tab.dialog ? undefined : within(timeoutMs, 'The picture', tab.send('Page.captureScreenshot'));
+    const picture = await taking?.catch(() => undefined);
+    if (picture) await writePrivately(input.output, Buffer.from(picture.data, 'base64'));
+    const veil = await veilFor(tab, input);
+    const messages = consoleOf(tab).items.filter(({ level }) => level === 'error' || level === 'warn');
+    return {
+      screenshot: picture ? input.output : null,
+      console: messages.slice(-MAX_MESSAGES).map((message) => messageLine(veiledMessage(message, veil))),
+    };
+  },
+};

@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto';
+import type { Frame } from 'playwright-core';
+import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
+import { SurfError } from '../../../src/base/errors.ts';
+import type { frames, FrameView } from '../../../src/contract/page/frames.ts';
+import type { PageCall, PageHandlers } from '../context.ts';
+import { handleOf, queryOf } from '../element.ts';
+import { patiently } from '../pointer.ts';
+import { runScript } from '../script.ts';
+
+type Listed = { frame: Frame; view: FrameView };
+
+/** Random, so that an id from before a restart is not another frame's after it. */
+const ids = new WeakMap<Frame, string>();
+const idOf = (frame: Frame): string =>
+  ids.get(frame) ?? ids.set(frame, frame.parentFrame() ? randomBytes(3).toString('hex') : 'main').get(frame)!;
+
+/** In the order of their documents, which is not that in which they loaded. */
+async function framesUnder(
+  frame: Frame,
+  depth: number,
+  visible: boolean,
+): Promise<{ frame: Frame; depth: number; visible: boolean }[]> {
+  const owners = frame.childFrames().length > 0 ? await frame.locator('iframe,frame').elementHandles() : [];
+  const inner = owners.map(async (handle) => {
+    await using owner = handle;
+    const [child, isVisible] = await Promise.all([owner.contentFrame(), owner.isVisible()]);
+    return child ? framesUnder(child, depth + 1, visible && isVisible) : [];
+  });
+  return [{ frame, depth, visible }, ...(await Promise.all(inner)).flat()];
+}
+
+async function listFrames({ page, tab }: PageCall): Promise<Listed[]> {
+  const originOf = (url: string): string | undefined => (/^https?:/.test(url) ? new URL(url).origin : undefined);
+  const top = originOf(page.url());
+  return (await framesUnder(page.mainFrame(), 0, true)).map(({ frame, depth, visible }, place) => ({
+    frame,
+    view: {
+      id: idOf(frame),
+      index: place === 0 ? null : place - 1,
+      depth,
+      name: frame.name(),
+      url: shownUrl(frame.url()),
+      cross_origin: (originOf(frame.url()) ?? top) !== top,
+      visible,
+      current: frame === tab.frame,
+    },
+  }));
+}
+
+async function theFrame(call: PageCall, isMeant: (listed: Listed) => boolean): Promise<Listed> {
+  const [found, other] = (await listFrames(call)).filter(isMeant);
+  const hint = 'See: surf frame.list';
+  if (other) throw new SurfError('ambiguous_element', 'Several frames have that name.', { hint });
+  if (!found) throw new SurfError('element_not_found', 'The page has no such frame.', { hint });
+  return found;
+}
+
+async function switchTo(call: PageCall, { frame, view }: Listed): Promise<FrameView> {
+  await call.tab.chooseFrame(frame.parentFrame() ? frame : undefined);
+  return { ...view, current: true };
+}
+
+export const frameHandlers: PageHandlers<typeof frames> = {
+  'frame.list': async (_, call) => ({ frames: (await listFrames(call)).map(({ view }) => view) }),
+
+  async 'frame.switch'(input, call) {
+    const { name, index, id } = input;
+    const query = queryOf(input);
+    if ([query, name, index, id].filter((way) => way !== undefined).length !== 1)
+      throw new SurfError('bad_usage', 'Give one of --selector, --name, --index and --id.', {
+        hint: 'See: surf frame.list',
+      });
+    const find = async (): Promise<Listed> => {
+      const owned = query && (await (await handleOf(call, input)).contentFrame());
+      return theFrame(
+        call,
+        ({ frame, view }) => frame === owned || view.name === name || view.index === index || view.id === id,
+      );
+    };
+    return switchTo(call, await patiently(call, find));
+  },
+
+  'frame.main': async (_, call) => switchTo(call, await theFrame(call, ({ view }) => view.index === null)),
+
+  'frame.js': async (input, call) =>
+    runScript(input, call, (await theFrame(call, ({ view }) => view.id === input.id)).frame),
+
+  async 'frame.diagnose'({ selector }, call) {
+    const query = queryOf({ selector });
+    const count = async ({ frame, view }: Listed) => ({
+      ...view,
+      matches: query && frame.url() ? await call.tab.kit(frame, 'countShown', query) : null,
+    });
+    const all = await Promise.all((await listFrames(call)).map(count));
+    const unlisted = call.page.frames().length - all.length;
+    const warnings = [
+      ...(call.tab.frame ? [] : ['The chosen frame has gone. Run: surf frame.main']),
+      ...(unlisted > 0 ? [`${unlisted} more are in closed shadow roots, or in <object> elements.`] : []),
+      ...all
+        .filter(({ url }) => url === '' || url.startsWith('chrome-error:'))
+        .map(({ id }) => `Frame ${id} has not loaded.`),
+      ...all
+        .filter(({ matches, current }) => matches && !current)
+        .map(({ id }) => `It is in another frame: surf frame.switch --id ${id}`),
+    ];
+    return { frames: all, warnings };
+  },
+};

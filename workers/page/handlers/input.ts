@@ -1,0 +1,214 @@
+import { basename } from 'node:path';
+import { lookup } from 'mrmime';
+import { readText } from 'tinyclip';
+import type { Field } from '../../../src/browser/injected/tools/fields.ts';
+import { failureOf, messageOf, SurfError } from '../../../src/base/errors.ts';
+import { inMegabytes, MAX_FILE_BYTES } from '../../../src/base/limits.ts';
+import type { ActionInput, ActionReport, ElementInput } from '../../../src/contract/page/define.ts';
+import type { entry, FieldValue } from '../../../src/contract/page/input.ts';
+import { assertNoSecrets } from '../../../src/base/secrets/check.ts';
+import { acting, type Act, type Deed } from '../run-action.ts';
+import type { PageCall, PageHandlers } from '../context.ts';
+import { handleAt, locate, locateIfNamed, scopeOf, type Located } from '../element.ts';
+import { readBytes } from '../files.ts';
+import { chordOf } from '../keys.ts';
+import { clickOn, patiently } from '../pointer.ts';
+
+const CHOOSER_MS = 3000;
+const switches: Record<string, boolean | undefined> = {
+  true: true,
+  on: true,
+  yes: true,
+  1: true,
+  false: false,
+  off: false,
+  no: false,
+  0: false,
+};
+
+type FoundField = Field & Located;
+
+const unusable = (message: string): SurfError => new SurfError('element_unusable', message);
+
+async function fieldAt(call: PageCall, { frame, query }: Located): Promise<FoundField> {
+  const field = await patiently(call, () => call.tab.kit(frame, 'kindOf', query));
+  return { ...field, frame, query: { ref: field.ref } };
+}
+
+async function choose(
+  call: PageCall,
+  list: FoundField,
+  wanted: string[],
+  by?: 'value' | 'label' | 'index',
+): Promise<void> {
+  const places = await call.tab.kit(list.frame, 'choicesFor', list.query, wanted, by);
+  const handle = await handleAt(call, list);
+  await handle.selectOption(
+    places.map((index) => ({ index })),
+    { force: true },
+  );
+}
+
+async function setSwitch(call: PageCall, box: FoundField, value: FieldValue, { saw }: Deed): Promise<void> {
+  const wanted = switches[String(value).toLowerCase()];
+  if (typeof wanted !== 'boolean') throw unusable(`${box.what} takes true or false.`);
+  if (wanted === box.isChecked) return saw(`~ ${box.what} was ${wanted ? '' : 'un'}checked already`);
+  if (!wanted && box.kind === 'radio') throw unusable(`${box.what} is unchecked only by checking another.`);
+  await clickOn(call, box, () => {});
+}
+
+async function setValue(call: PageCall, field: FoundField, value: FieldValue, deed: Deed): Promise<void> {
+  const { kind, what, frame, query } = field;
+  if (kind === 'select') return choose(call, field, [value].flat().map(String));
+  if (kind === 'check' || kind === 'radio') return setSwitch(call, field, value, deed);
+  if (kind !== 'text')
+    throw unusable(`${what} ${kind === 'file' ? 'takes files, from: surf upload' : 'is not a field.'}`);
+  await call.tab.kit(frame, 'assertTakes', query, String(value));
+  const handle = await handleAt(call, field);
+  await patiently(call, () => call.tab.kit(frame, 'focusOn', query, 'all'));
+  await handle.fill(String(value), { force: true }).catch((error: unknown) => {
+    throw /Malformed value|Cannot type text/.test(messageOf(error))
+      ? unusable(`${what} does not take a value of that form.`)
+      : error;
+  });
+}
+
+/** An action on the one field that the flags name. */
+async function onField(
+  call: PageCall,
+  input: ActionInput & ElementInput,
+  verb: string,
+  act: (field: FoundField, deed: Deed) => Promise<void>,
+): Promise<ActionReport> {
+  const located = await locate(call, input);
+  const find: Act = async (deed) => {
+    const field = await fieldAt(call, located);
+    deed.tell(`${verb} ${field.what}.`);
+    await act(field, deed);
+  };
+  return acting(call, input, find, located);
+}
+
+/** An action of the keyboard's, on the element that the flags name or else where the focus is. */
+async function atCaret(
+  call: PageCall,
+  input: ActionInput & ElementInput,
+  caret: 'end' | 'all',
+  act: (what: string, deed: Deed, frame: Located['frame']) => Promise<void>,
+): Promise<ActionReport> {
+  const { frame, query } = await scopeOf(call, input);
+  const focus = (): Promise<string> => patiently(call, () => call.tab.kit(frame, 'focusOn', query, caret));
+  return acting(call, input, async (deed) => act(await focus(), deed, frame), { frame });
+}
+
+async function filesOf(paths: string[]) {
+  const files = [];
+  let bytes = 0;
+  for (const path of paths) {
+    const buffer = await readBytes(path);
+    if ((bytes += buffer.length) >= MAX_FILE_BYTES)
+      throw new SurfError('bad_usage', `The files must come to less than ${inMegabytes(MAX_FILE_BYTES)}.`);
+    files.push({ name: basename(path), mimeType: lookup(path) ?? 'application/octet-stream', buffer });
+  }
+  return files;
+}
+
+async function inputBehind(call: PageCall, field: FoundField) {
+  if (field.kind === 'file') return handleAt(call, field);
+  const opened = call.page
+    .waitForEvent('filechooser', { timeout: CHOOSER_MS, signal: call.signal })
+    .catch(() => undefined);
+  await clickOn(call, field, () => {});
+  const chooser = await opened;
+  if (chooser) return chooser.element();
+  throw unusable(`${field.what} is no file input. It was clicked, and asked for no files.`);
+}
+
+export const entryHandlers: PageHandlers<typeof entry> = {
+  type({ text, into, ...input }, call) {
+    const { keyboard } = call.page;
+    return atCaret(
+      call,
+      { ...input, selector: input.selector ?? into },
+      input.clear ? 'all' : 'end',
+      async (what, { tell }) => {
+        tell(`Typed into ${what}.`);
+        if (input.clear) await keyboard.press('Delete');
+        if (input.method === 'js') await keyboard.insertText(text);
+        for (const character of input.method === 'js' ? '' : text.replaceAll('\r\n', '\n')) {
+          call.signal.throwIfAborted();
+          await keyboard.type(character);
+        }
+        call.signal.throwIfAborted();
+        if (input.submit) await keyboard.press('Enter');
+      },
+    );
+  },
+
+  async paste(input, call) {
+    const text =
+      input.text ??
+      (await readText().catch((error: unknown) => {
+        throw new SurfError('clipboard_unavailable', `The clipboard cannot be read: ${messageOf(error)}.`, {
+          hint: 'Give the text: surf paste ELEMENT -- TEXT',
+        });
+      }));
+    return atCaret(call, input, 'end', (what, { tell }, frame) => {
+      tell(`Pasted ${text.length} characters into ${what}.`);
+      return call.tab.kit(frame, 'paste', text, input.html);
+    });
+  },
+
+  async key(input, call) {
+    const chord = chordOf(input.key);
+    const located = await locateIfNamed(call, input);
+    const press: Act = async ({ tell }) => {
+      if (located) await patiently(call, () => call.tab.kit(located.frame, 'focusOn', located.query, null));
+      tell(`Pressed ${input.key}${input.count > 1 ? `, ${input.count} times` : ''}.`);
+      for (let count = 0; count < input.count && !call.signal.aborted; count++) await call.page.keyboard.press(chord);
+    };
+    return acting(call, input, press, located);
+  },
+
+  fill: (input, call) => onField(call, input, 'Filled', (field, deed) => setValue(call, field, input.value, deed)),
+
+  clear: (input, call) =>
+    onField(call, input, 'Emptied', (field, deed) => {
+      if (field.kind !== 'text') throw unusable(`${field.what} has no text to clear.`);
+      return setValue(call, field, '', deed);
+    }),
+
+  select: (input, call) => onField(call, input, 'Chose in', (list) => choose(call, list, input.values, input.by)),
+
+  async 'form.fill'(input, call) {
+    const places = await Promise.all(input.data.map((field) => locate(call, field)));
+    // A selector may be for a field that an earlier one brings in, but a ref must be good from the start.
+    for (const { frame, query } of places) if ('ref' in query) await call.tab.kit(frame, 'refFor', query);
+    const fillAll: Act = async (deed) => {
+      for (const [index, place] of places.entries()) {
+        deed.tell(`Filled ${index + 1} of ${places.length} fields.`);
+        try {
+          await setValue(call, await fieldAt(call, place), input.data[index]!.value, deed);
+        } catch (error) {
+          const { code, message, hint } = failureOf(error);
+          if (code === 'internal' || index === 0) throw error;
+          throw new SurfError(code, `Field ${index + 1}: ${message} Those before it have been filled.`, {
+            hint: hint.replace(/^Nothing was \w+\. /, ''),
+          });
+        }
+      }
+    };
+    return acting(call, input, fillAll, places[0]);
+  },
+
+  async upload(input, call) {
+    await assertNoSecrets({ file: input.files, allow_sensitive: input.allow_sensitive });
+    const files = await filesOf(input.files);
+    return onField(call, input, `Gave ${files.map(({ name }) => name).join(', ')} to`, async (field) => {
+      const element = await inputBehind(call, field);
+      if (files.length > 1 && (await element.getAttribute('multiple')) === null)
+        throw unusable(`${field.what} takes one file.`);
+      await element.setInputFiles(files);
+    });
+  },
+};

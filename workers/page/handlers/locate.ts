@@ -1,0 +1,60 @@
+import type { z } from 'zod';
+import { parseInput } from '../../../src/contract/define.ts';
+import { SurfError } from '../../../src/base/errors.ts';
+import { act } from '../../../src/contract/page/act.ts';
+import type { ActionReport } from '../../../src/contract/page/define.ts';
+import { entry } from '../../../src/contract/page/input.ts';
+import type { Wanted } from '../../../src/contract/page/read-views.ts';
+import type { look } from '../../../src/contract/page/read.ts';
+import { actHandlers } from './act.ts';
+import { cap } from '../truncate.ts';
+import type { PageCall, PageHandlers } from '../context.ts';
+import { entryHandlers } from './input.ts';
+
+type Locators = Pick<typeof look, 'locate.role' | 'locate.text' | 'locate.label'>;
+type Input = Omit<z.output<Locators['locate.role']['input']>, 'role'>;
+
+const LISTED = 5;
+
+function actOn(ref: string, { action, value, diff, settle }: Input, call: PageCall): Promise<ActionReport> {
+  const given = { ref, diff, settle };
+  if (action === 'click') return actHandlers.click(parseInput(act.click, given), call);
+  if (action === 'hover') return actHandlers.hover(parseInput(act.hover, given), call);
+  return entryHandlers.fill(parseInput(entry.fill, { ...given, value }), call);
+}
+
+async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: PageCall) {
+  const { action, all, exact, value, limit, reveal } = input;
+  if ((action === 'fill') !== (value !== undefined))
+    throw new SurfError('bad_usage', '--action fill and --value go together.');
+  if (action && all) throw new SurfError('bad_usage', 'An action takes one element: leave out --all.');
+  const { tab, frame } = call;
+  const found = await tab.kit(frame, 'locate', { ...way, exact, all }, all ? limit : action ? LISTED : 1, reveal);
+  const { matches, total } = found;
+  const what = [way.role ?? `the ${way.by}`, way.text && JSON.stringify(way.text)].filter(Boolean).join(' ');
+  if (total === 0) throw new SurfError('element_not_found', `Nothing that is shown matches ${what}.`);
+  if (!action) return found;
+  if (total > 1) {
+    const listed = matches.map(({ ref, role, name }) => `${ref} ${role} ${JSON.stringify(name)}`).join(', ');
+    throw new SurfError(
+      'ambiguous_element',
+      `${total} elements match ${what}: ${listed}${total > LISTED ? ', …' : ''}.`,
+    );
+  }
+  const { ref } = matches[0]!;
+  if (action === 'text') {
+    const { text, next_offset } = cap(await tab.kit(frame, 'text', { ref }, reveal));
+    return {
+      ...found,
+      text: next_offset === null ? text : `${text}\n… Cut. For the rest: surf page.text ${ref} --offset ${next_offset}`,
+    };
+  }
+  const report = await actOn(ref, input, call);
+  return { ...found, action: report };
+}
+
+export const locateHandlers: PageHandlers<Locators> = {
+  'locate.role': (input, call) => find({ by: 'role', role: input.role.toLowerCase(), text: input.name }, input, call),
+  'locate.text': (input, call) => find({ by: 'text', text: input.text }, input, call),
+  'locate.label': (input, call) => find({ by: 'label', text: input.label }, input, call),
+};

@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { consoleOf, veiledMessage } from '../../../src/browser/sessions/inspect/console-log.ts';
+import { curlOf, harOf } from '../../../src/browser/sessions/inspect/har.ts';
+import { networkOf, type Exchange, type NetworkLog } from '../../../src/browser/sessions/inspect/network-log.ts';
+import { abridged, detailOf, matches, summaryOf, totalsOf } from '../../../src/browser/sessions/inspect/requests.ts';
+import type { Ring } from '../../../src/browser/sessions/inspect/ring-buffer.ts';
+import { veilFor, type Veil } from '../../../src/browser/sessions/inspect/secrets.ts';
+import { SurfError } from '../../../src/base/errors.ts';
+import type { ParsedInputOf } from '../../../src/contract/index.ts';
+import {
+  levels,
+  type ListedRequest,
+  type Message,
+  type records,
+  type RequestDetail,
+} from '../../../src/contract/page/logs.ts';
+import { writePrivately } from '../../../src/base/files.ts';
+import { cap } from '../truncate.ts';
+import type { PageCall, PageHandlers } from '../context.ts';
+
+type Watch = Omit<ParsedInputOf<'console'>, 'level'>;
+
+const isWatch = ({ stream, reload, duration }: Watch): boolean => stream || reload || duration !== undefined;
+
+/** Everything that is kept or, for a watch, what it sees. `tell` hears each item of a stream. */
+async function observe<Item>(log: Ring<Item>, input: Watch, call: PageCall, tell: (item: Item) => void) {
+  const { page, signal, timeoutMs } = call;
+  if (!isWatch(input)) return log.items;
+  if (input.clear) log.clear();
+  const before = new Set(log.items);
+  const following = input.stream && log.follow(tell, signal);
+  if (input.stream) call.warn('Streaming. End it with Ctrl-C.');
+  if (input.reload) await page.reload({ timeout: timeoutMs });
+  call.endTurn();
+  await (input.duration === undefined ? following : sleep(input.duration, undefined, { signal }));
+  return log.items.filter((item) => !before.has(item));
+}
+
+/** As many of the newest as the limits allow, and always one. */
+function newest<Item, View>(items: Item[], viewOf: (item: Item) => View, input: Watch) {
+  const views: View[] = [];
+  let [earlier, bytes] = [input.stream ? 0 : Math.max(0, items.length - input.skip), 0];
+  for (; earlier > 0 && views.length < input.limit; earlier--) {
+    const view = viewOf(items[earlier - 1]!);
+    bytes += Buffer.byteLength(JSON.stringify(view));
+    if (bytes > input.max_bytes && views.length > 0) break;
+    views.unshift(view);
+  }
+  return { views, earlier, next_skip: earlier > 0 ? input.skip + views.length : null };
+}
+
+function listed(exchange: Exchange, veil: Veil, input: ParsedInputOf<'network'>): ListedRequest {
+  if (!input.verbose && input.body === undefined) return summaryOf(exchange, veil);
+  const detail = abridged(detailOf(exchange, veil));
+  return input.verbose ? detail : { ...summaryOf(exchange, veil), body: detail.body, body_state: detail.body_state };
+}
+
+async function settledLog({ tab }: PageCall): Promise<NetworkLog> {
+  await networkOf(tab).settled();
+  return networkOf(tab);
+}
+
+async function named(input: ParsedInputOf<'network.get'>, call: PageCall): Promise<RequestDetail> {
+  const { id } = input;
+  const exchange = (await settledLog(call)).items.find((one) => one.id === id || one.id === `req-${id}`);
+  if (!exchange) throw new SurfError('unknown_request', `Tab ${call.tabId} has no record of the request ${id}.`);
+  return detailOf(exchange, await veilFor(call.tab, input));
+}
+
+const withoutBody: Partial<Record<RequestDetail['body_state'], string>> = {
+  pending: 'has not ended',
+  skipped: 'is of a kind that was not being kept',
+  too_large: 'is too large to keep',
+  evicted: 'has made way for newer ones',
+  unavailable: 'was not given to us by the browser',
+};
+
+export const recordHandlers: PageHandlers<typeof records> = {
+  async console(input, call) {
+    const log = consoleOf(call.tab);
+    const isWanted = ({ level }: Message): boolean => levels.indexOf(level) >= levels.indexOf(input.level ?? 'debug');
+    const veil = await veilFor(call.tab, input);
+    const seen = await observe(log, input, call, (one) => isWanted(one) && call.update(veiledMessage(one, veil)));
+    const { views: messages, ...paging } = newest(seen.filter(isWanted), (one) => veiledMessage(one, veil), input);
+    const { dropped } = log;
+    if (input.clear && !isWatch(input)) log.clear();
+    return { messages, ...paging, dropped };
+  },
+
+  async network(input, call) {
+    const log = networkOf(call.tab);
+    const { mode, perBody, perTab } = log.policy;
+    log.policy = {
+      mode: input.body_mode ?? mode,
+      perBody: input.per_body_bytes ?? perBody,
+      perTab: input.total_body_bytes ?? perTab,
+    };
+    const veil = await veilFor(call.tab, input);
+    const framesBefore = new Set(isWatch(input) ? log.frames.items : []);
+    const tell = (one: Exchange) => matches(one, input) && call.update(listed(one, veil, input));
+    const seen = (await observe(log, input, call, tell)).filter((one) => matches(one, input));
+    await log.settled();
+    if (input.har) await writePrivately(input.har, JSON.stringify(harOf(seen.map((one) => detailOf(one, veil)))));
+    const { views: requests, ...paging } = newest(seen, (one) => listed(one, veil, input), input);
+    const frames = newest(
+      input.ws ? log.frames.items.filter((frame) => !framesBefore.has(frame)) : [],
+      (frame) => ({ ...frame, url: frame.url && veil.text(frame.url), text: veil.text(frame.text) }),
+      { ...input, skip: 0, limit: Infinity },
+    ).views;
+    const { dropped } = log;
+    if (input.clear && !isWatch(input)) log.clear();
+    return { requests, ...(input.ws && { frames }), har: input.har, ...paging, dropped };
+  },
+
+  'network.get': async (input, call) => abridged(await named(input, call)),
+  'network.curl': async (input, call) => ({ command: curlOf(await named(input, call)) }),
+
+  async 'network.body'(input, call) {
+    const { id, body, body_state, body_encoding } = await named(input, call);
+    const why = withoutBody[body_state];
+    if (why) throw new SurfError('body_not_kept', `The body of ${id} ${why}.`, { details: { body_state } });
+    return { ...cap(body ?? '', input), body_encoding, body_state };
+  },
+
+  async 'network.origins'(_, { tab }) {
+    const { items } = networkOf(tab);
+    const of = items.map(({ url }) => URL.parse(url)?.origin ?? '');
+    const origins = [...new Set(of)].map((origin) => ({
+      origin,
+      ...totalsOf(items.filter((_one, index) => of[index] === origin)),
+    }));
+    return { origins: origins.toSorted((one, other) => other.requests - one.requests) };
+  },
+
+  async 'network.stats'(_, call) {
+    const { items, since, dropped, bodyBytes, policy } = await settledLog(call);
+    return {
+      since,
+      ...totalsOf(items),
+      pending: items.filter(({ durationMs }) => durationMs === null).length,
+      dropped,
+      body_bytes: bodyBytes,
+      body_mode: policy.mode,
+      per_body_bytes: policy.perBody,
+      total_body_bytes: policy.perTab,
+    };
+  },
+
+  async 'network.export'(input, call) {
+    const [{ items }, veil] = await Promise.all([settledLog(call), veilFor(call.tab, input)]);
+    const requests = items.filter((one) => matches(one, input)).map((one) => detailOf(one, veil));
+    const values = input.har || input.output.endsWith('.har') ? [harOf(requests)] : requests;
+    await writePrivately(input.output, values.map((value) => `${JSON.stringify(value)}\n`).join(''));
+    return { path: input.output, requests: requests.length };
+  },
+
+  async 'network.clear'(_, { tab }) {
+    const cleared = networkOf(tab).items.length;
+    networkOf(tab).clear();
+    return { cleared };
+  },
+};

@@ -1,0 +1,25 @@
+import { emulationOf, NOTHING_EMULATED } from '../../../src/browser/sessions/inspect/emulation.ts';
+import { markerOf } from '../../../src/browser/sessions/inspect/marker.ts';
+import type { marks } from '../../../src/contract/page/marks.ts';
+import type { PageHandlers } from '../context.ts';
+
+export const markHandlers: PageHandlers<typeof marks> = {
+  grid: async (_, { tab, page }) => ({ grid: await tab.kit(page.mainFrame(), 'toggleGrid') }),
+
+  async mark(_, { tab }) {
+    await markerOf(tab).show();
+    return { marked: true };
+  },
+
+  async note({ words }, { tab }) {
+    await markerOf(tab).show(words.join(' '));
+    return { marked: true };
+  },
+
+  async release(_, { tab }) {
+    await markerOf(tab).hide();
+    await emulationOf(tab).change(NOTHING_EMULATED);
+    tab.release();
+    return { marked: false };
+  },
+};

@@ -1,0 +1,74 @@
+import { errors } from 'playwright-core';
+import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
+import { freePage } from '../../../src/browser/sessions/unfreeze.ts';
+import { messageOf, SurfError } from '../../../src/base/errors.ts';
+import type { ActionInput, ActionReport } from '../../../src/contract/page/define.ts';
+import type { navigate } from '../../../src/contract/page/navigate.ts';
+import { addressOf } from '../../../src/engine/tabs/url.ts';
+import { acting, type Act } from '../run-action.ts';
+import type { PageCall, PageHandlers } from '../context.ts';
+
+/** A page that is still loading after this long is handed over as it is. */
+const LOAD_MS = 8000;
+const ERROR_PAGE_MS = 3000;
+
+type Move = (options: { waitUntil: 'commit'; timeout: number }) => Promise<{ status(): number } | null>;
+
+async function explain({ tab, timeoutMs }: PageCall, error: unknown, errorPage: Promise<unknown>): Promise<unknown> {
+  const failed = (cause: string): SurfError => new SurfError('navigation_failed', `The page did not load: ${cause}.`);
+  if (error instanceof errors.TimeoutError) {
+    await tab.send('Page.stopLoading').catch(() => {});
+    return failed(`no answer within ${timeoutMs / 1000} s`);
+  }
+  const cause = /net::\w+|Download is starting|interrupted by another navigation/.exec(messageOf(error))?.[0];
+  // The browser's error page comes a moment later, and would interrupt the next command.
+  if (cause?.startsWith('net::') && cause !== 'net::ERR_ABORTED') await errorPage;
+  return cause ? failed(cause) : error;
+}
+
+async function moving(call: PageCall, input: ActionInput, did: string, move: Move): Promise<ActionReport> {
+  const { page, timeoutMs, signal } = call;
+  const until = Date.now() + timeoutMs;
+  const act: Act = async ({ tell, saw }) => {
+    signal.throwIfAborted();
+    tell(did);
+    const committed = page.waitForEvent('framenavigated', { timeout: ERROR_PAGE_MS, signal }).catch(() => {});
+    const response = await move({ waitUntil: 'commit', timeout: timeoutMs }).catch(async (error: unknown) => {
+      throw await explain(call, error, committed);
+    });
+    // Nothing loads within a document, or in one that comes back from the browser's cache.
+    if (!response) return;
+    if (response.status() >= 400) saw(`~ the site answered with status ${response.status()}`);
+    const timeout = Math.max(1, Math.min(LOAD_MS, until - Date.now()));
+    await page.waitForLoadState('load', { timeout }).catch(() => saw('~ the page is still loading'));
+  };
+  return acting(call, input, act, { frame: page.mainFrame(), leaves: true });
+}
+
+async function prepareStep(call: PageCall, step: 1 | -1): Promise<void> {
+  const { currentIndex, entries } = await call.tab.send('Page.getNavigationHistory');
+  if (!entries[currentIndex + step])
+    throw new SurfError('navigation_failed', `The tab has no ${step < 0 ? 'earlier' : 'later'} page.`);
+  await freePage(call.tab);
+}
+
+export const navigateHandlers: PageHandlers<typeof navigate> = {
+  async go(input, call) {
+    const url = addressOf(input.url);
+    // A blank page gets another process.
+    if (!(await freePage(call.tab))) await call.page.goto('about:blank', { waitUntil: 'commit' });
+    return moving(call, input, `Went to ${shownUrl(url)}.`, (options) => call.page.goto(url, options));
+  },
+  async back(input, call) {
+    await prepareStep(call, -1);
+    return moving(call, input, 'Went back.', (options) => call.page.goBack(options));
+  },
+  async forward(input, call) {
+    await prepareStep(call, 1);
+    return moving(call, input, 'Went forward.', (options) => call.page.goForward(options));
+  },
+  async 'tab.reload'(input, call) {
+    await freePage(call.tab);
+    return moving(call, input, 'Reloaded.', (options) => call.page.reload(options));
+  },
+};

@@ -1,0 +1,59 @@
+import { randomBytes } from 'node:crypto';
+import { perTab } from '../../../src/browser/sessions/per-tab.ts';
+import { SurfError } from '../../../src/base/errors.ts';
+import type { perceiving } from '../../../src/contract/page/perception.ts';
+import type { RankedElement, SceneFacts } from '../../../src/contract/page/scene-views.ts';
+import { deliver, originOf, viewportOf, withCamera } from '../screenshot.ts';
+import type { PageCall, PageHandlers } from '../context.ts';
+import { deltaOf, notesOf, oneLinerOf, summaryOf } from '../scene-text.ts';
+
+const KEPT_STATES = 5;
+
+/** The page keeps each token's elements. What must outlast the page, as a sign-in's delta does, is kept here. */
+const statesOf = perTab(() => ({
+  prefix: `st_${randomBytes(3).toString('hex')}_`,
+  count: 0,
+  kept: new Map<string, SceneFacts>(),
+}));
+
+async function look({ tab, frame }: PageCall, most: number, since: string | undefined, reveal: boolean) {
+  const states = statesOf(tab);
+  const before = since === undefined ? undefined : states.kept.get(since);
+  if (since !== undefined && !before)
+    throw new SurfError('unknown_state', `${since} is not one of this tab's last ${KEPT_STATES} state tokens.`);
+  const token = `${states.prefix}${++states.count}`;
+  const survey = await tab.kit(frame, 'survey', { most, token, since, live: [...states.kept.keys()], reveal });
+  states.kept.set(token, survey.facts);
+  for (const old of [...states.kept.keys()].slice(0, -KEPT_STATES)) states.kept.delete(old);
+  return { survey, stateToken: token, delta: before && deltaOf(before, survey) };
+}
+
+async function annotated(call: PageCall, elements: RankedElement[], input: Parameters<typeof deliver>[2]) {
+  const { tab, page, frame } = call;
+  const legend = elements.filter(({ location, status }) => !/fold|offscreen/.test(location) && status !== 'covered');
+  const png = await withCamera(call, () => viewportOf(call));
+  const picture = await tab.kit(page.mainFrame(), 'drawNumbers', png, legend, await originOf(frame));
+  const { path, base64 } = await deliver(picture, 'png', input);
+  return { path, annotatedScreenshot: base64, legend };
+}
+
+export const perceptionHandlers: PageHandlers<typeof perceiving> = {
+  async perceive(input, call) {
+    const { survey, stateToken, delta } = await look(call, input.max_annotations, input.since, input.reveal);
+    const { facts, viewport, topElements, clusters } = survey;
+    const scene = { ...facts, oneLiner: oneLinerOf(facts), summary: summaryOf(survey, delta), delta };
+    const picture = input.annotate && (await annotated(call, topElements, input));
+    return { ok: true, scene, viewport, topElements, clusters, stateToken, ...picture };
+  },
+  async annotate(input, call) {
+    const options = { most: input.max_annotations, inViewOnly: true, reveal: input.reveal };
+    const { topElements } = await call.tab.kit(call.frame, 'survey', options);
+    return { ok: true, ...(await annotated(call, topElements, input)) };
+  },
+  async 'scene.diff'({ token, since = token, reveal }, call) {
+    if (since === undefined)
+      throw new SurfError('bad_usage', 'Give a state token.', { hint: 'Get one from: surf perceive' });
+    const { survey, stateToken, delta } = await look(call, 0, since, reveal);
+    return { ok: true, oneLiner: oneLinerOf(survey.facts), notes: notesOf(survey), delta: delta!, stateToken };
+  },
+};

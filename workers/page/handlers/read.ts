@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { SurfError } from '../../../src/base/errors.ts';
+import type { ElementInput } from '../../../src/contract/page/define.ts';
+import type { Readiness } from '../../../src/contract/page/read-views.ts';
+import type { look } from '../../../src/contract/page/read.ts';
+import { redactTokens, redactUrl } from '../../../src/base/secrets/redact.ts';
+import { writeWhole, writing } from '../../../src/base/files.ts';
+import { unlessLeft } from '../run-action.ts';
+import { cap } from '../truncate.ts';
+import type { PageCall, PageHandler, PageHandlers } from '../context.ts';
+import { handleAt, locate, scopeOf } from '../element.ts';
+import { locateHandlers } from './locate.ts';
+
+const POLL_MS = 100;
+const MAX_FETCH_BYTES = 32 * 2 ** 20;
+const wallCodes = {
+  login: 'page_login',
+  challenge: 'page_challenge',
+  'not-found': 'page_not_found',
+  error: 'page_error',
+} as const;
+
+/** As `scopeOf`, but an iframe stands for the page in it. */
+async function contentOf(call: PageCall, input: ElementInput) {
+  const { frame, query } = await scopeOf(call, input);
+  const inner =
+    query && frame.childFrames().length > 0 && (await (await handleAt(call, { frame, query })).contentFrame());
+  return inner ? { frame: inner, query: null } : { frame, query };
+}
+
+async function saveFile(path: string, content: Buffer | string): Promise<void> {
+  await writing(path, undefined, () => writeWhole(path, content));
+}
+
+const markup: (...given: Parameters<PageHandler<(typeof look)['page.save' | 'page.html']>>) => Promise<string> = async (
+  input,
+  call,
+) => {
+  const { frame, query } = await scopeOf(call, input);
+  return call.tab.kit(frame, 'markup', query, input.strip_scripts, input.reveal);
+};
+
+const styles: PageHandler<typeof look.measure> = async (input, call) => {
+  const { frame, query } = await locate(call, input);
+  return call.tab.kit(frame, 'styles', query, input.limit);
+};
+
+function headerOf(given: string): [string, string] {
+  const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):\s*([ -~]*)$/.exec(given) ?? [];
+  if (name === undefined) throw new SurfError('bad_usage', '--header: expected "Name: value".');
+  return [name, value!];
+}
+
+/** In the encoding that its type names, unless it has a byte order mark. */
+function textOfBody(body: Buffer, type: string): string {
+  const text = legacyHookDecode(body, /charset="?([\w-]+)/i.exec(type)?.[1]?.toLowerCase() ?? 'utf-8');
+  if (/^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|zip))/.test(type) || text.includes('\0'))
+    throw new SurfError('bad_usage', `The body is ${type || 'binary'}, not text.`, {
+      hint: 'Save it with --out FILE.',
+    });
+  return text;
+}
+
+export const lookHandlers: PageHandlers<typeof look> = {
+  ...locateHandlers,
+  async read(input, call) {
+    const { frame, query } = await contentOf(call, input);
+    return { ...(await call.tab.kit(frame, 'read', query, input)), tab_id: call.tabId };
+  },
+  async 'page.text'(input, call) {
+    const { frame, query } = await contentOf(call, input);
+    return cap(await call.tab.kit(frame, 'text', query, input.reveal), input);
+  },
+  'page.html': async (input, call) => cap(await markup(input, call), input),
+  async 'page.save'(input, call) {
+    // Or a browser would read the file in the encoding that the page once came in, or guess one.
+    const content = Buffer.from(await markup(input, call));
+    const isPlain =
+      content.every((byte) => byte < 0x80) || /<meta[^>]+charset="?utf-8/i.test(content.toString('latin1', 0, 1024));
+    const whole = isPlain ? content : Buffer.concat([Buffer.from('\uFEFF'), content]);
+    await saveFile(input.output, whole);
+    return { path: input.output, bytes: whole.length };
+  },
+  'page.state': ({ reveal }, { tab, frame }) => tab.kit(frame, 'state', reveal),
+  'page.readiness': (input, { tab, frame }) => tab.kit(frame, 'readiness', input, input.reveal),
+  async 'wait.ready'(input, { tab, frame, timeoutMs, signal }) {
+    const accepted = ['ready', 'empty', ...input.accept.flatMap((states) => states.split(','))];
+    let last: Readiness | undefined;
+    for (const until = Date.now() + timeoutMs; Date.now() < until; await sleep(POLL_MS, undefined, { signal })) {
+      last = await unlessLeft(tab.kit(frame, 'readiness', input, input.reveal));
+      if (last && accepted.includes(last.state)) return last;
+      if (last && last.state in wallCodes)
+        throw new SurfError(
+          wallCodes[last.state as keyof typeof wallCodes],
+          `The page is not ready (${last.state}): ${last.evidence.join('; ')}.`,
+          { details: last },
+        );
+    }
+    const cause = last?.evidence.join('; ') ?? 'it is between documents';
+    throw new SurfError('page_timeout', `The page was not ready within ${timeoutMs / 1000} s: ${cause}.`, {
+      details: last,
+    });
+  },
+  async 'tab.fetch'(input, { tab, frame, timeoutMs }) {
+    const asked = {
+      url: input.url,
+      headers: input.header.map(headerOf),
+      csrf: input.csrf,
+      timeoutMs,
+      maxBytes: MAX_FETCH_BYTES,
+    };
+    const { base64, url, status, type } = await tab.kit(frame, 'fetchAsPage', asked);
+    const body = Buffer.from(base64, 'base64');
+    const facts = { url: input.reveal ? url : redactUrl(url), status, type };
+    if (input.out) {
+      await saveFile(input.out, body);
+      return { ...facts, path: input.out, text: '', total_bytes: body.length, next_offset: null };
+    }
+    const text = textOfBody(body, type);
+    return { ...facts, ...cap(input.reveal ? text : redactTokens(text), input) };
+  },
+  search: ({ term, limit, case_sensitive, reveal }, { tab, frame }) =>
+    tab.kit(frame, 'search', term, limit, case_sensitive, reveal),
+  'element.styles': styles,
+  measure: styles,
+};

@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { z } from 'zod';
+import { perTab } from '../../../src/browser/sessions/per-tab.ts';
+import { SurfError } from '../../../src/base/errors.ts';
+import type { Box } from '../../../src/contract/page/read-views.ts';
+import { MAX_PICTURE_PIXELS, type pictures } from '../../../src/contract/page/screenshots.ts';
+import { assertNameFits, deliver, lastFrameOf, measured, originOf, viewportOf, withCamera } from '../screenshot.ts';
+import type { PageCall, PageHandlers } from '../context.ts';
+import { handleAt, locate, locateIfNamed } from '../element.ts';
+
+type ShotInput = z.output<typeof pictures.screenshot.input>;
+
+const baselineOf = perTab((): { png?: string } => ({}));
+
+async function capture(input: ShotInput, call: PageCall): Promise<{ png: string; truncated?: true }> {
+  const { page, tab, timeoutMs: timeout } = call;
+  const located = await locateIfNamed(call, input);
+  const options = { timeout, caret: 'initial' } as const;
+  if (located) {
+    await tab.kit(located.frame, 'assertDrawn', located.query);
+    return { png: (await (await handleAt(call, located)).screenshot(options)).toString('base64') };
+  }
+  if (!input.full_page && !input.full) return { png: await viewportOf(call) };
+  const { height, ratio } = await tab.kit(page.mainFrame(), 'extent');
+  const most = Math.floor(MAX_PICTURE_PIXELS / ratio);
+  const png = await page.screenshot({ ...options, fullPage: true, clip: { x: 0, y: 0, width: most, height: most } });
+  return { png: png.toString('base64'), ...(height > most && { truncated: true }) };
+}
+
+function cropOf(given: string | undefined): Box | null {
+  const [x, y, width, height] = given?.split(',').map(Number) ?? [];
+  return given ? { x: x!, y: y!, width: width!, height: height! } : null;
+}
+
+function assertConsistent({ file, output, ref, selector, full, full_page, crop, diff }: ShotInput): void {
+  const clash =
+    (file && output && 'Name the file once.') ||
+    ((ref || selector) && (full || full_page) && 'Picture an element or the whole page, not both.') ||
+    (crop && diff && '--diff chooses its own region: leave out --crop.');
+  if (clash) throw new SurfError('bad_usage', clash);
+}
+
+export const pictureHandlers: PageHandlers<typeof pictures> = {
+  async screenshot(input, call) {
+    assertConsistent(input);
+    const { tab, page } = call;
+    const { max, scale, quality, save, diff } = input;
+    const output = input.output ?? input.file;
+    const format = input.format ?? (/\.jpe?g$/i.test(output ?? '') ? 'jpeg' : 'png');
+    assertNameFits(output, format);
+    const { png, truncated } = await withCamera(call, () => capture(input, call));
+    const baseline = baselineOf(tab);
+    const region =
+      diff && baseline.png ? await tab.kit(page.mainFrame(), 'changedRegion', baseline.png, png) : undefined;
+    if (region === null) return { changed: false };
+
+    const crop = region ?? cropOf(input.crop);
+    const whole = measured(png);
+    const isAsTaken = !crop && !scale && format === 'png' && (max === 0 || Math.max(whole.width, whole.height) <= max);
+    const picture = isAsTaken
+      ? whole
+      : await tab.kit(page.mainFrame(), 'reframe', png, crop, { format, quality, scale, max });
+    const saved = await deliver(picture, format, { output, save });
+    if (diff) baseline.png = png;
+    return { ...saved, truncated, ...(diff && { changed: region ? true : null, region }) };
+  },
+
+  async 'snap-container'(input, call) {
+    const { tab, page, signal } = call;
+    const { frame, query } = await locate(call, input);
+    return withCamera(call, async () => {
+      const pane = await tab.kit(frame, 'openPane', query);
+      const parts: { base64: string; strip: Box; offset: number }[] = [];
+      let offset = 0;
+      try {
+        const { ratio } = await tab.kit(page.mainFrame(), 'extent');
+        const end = Math.min(pane.scroll_height, Math.floor(MAX_PICTURE_PIXELS / ratio));
+        while (offset < end) {
+          signal.throwIfAborted();
+          const [shown, origin] = [await tab.kit(frame, 'showPaneFrom', offset), await originOf(frame)];
+          const height = Math.min(Math.round(shown.height), end - offset);
+          if (height < 1) break;
+          parts.push({
+            base64: await viewportOf(call, frame),
+            strip: { ...shown, x: shown.x + origin.x, y: shown.y + origin.y, height },
+            offset,
+          });
+          offset += height;
+        }
+      } finally {
+        await tab.kit(frame, 'closePane');
+      }
+      if (parts.length === 0)
+        throw new SurfError('element_unusable', `No part of ${pane.container} can be brought into view.`);
+      const saved = await deliver(await tab.kit(page.mainFrame(), 'stitch', parts), 'png', input);
+      // Sizes are rounded to whole pixels.
+      const complete = offset >= pane.scroll_height - 1 && parts[0]!.strip.width >= pane.scroll_width - 1;
+      return {
+        ...saved,
+        ...pane,
+        selector: Object.values(query)[0]!,
+        offsets: parts.map((part) => part.offset),
+        complete,
+      };
+    });
+  },
+
+  async record(input, call) {
+    const { tab, page, signal } = call;
+    const { duration, fps, max } = input;
+    assertNameFits(input.output, 'gif');
+    const [start, everyMs] = [Date.now(), 1000 / fps];
+    const taken: { base64: string; at: number }[] = [];
+    for (let at = 0; at < duration; at = Date.now() - start) {
+      taken.push({ base64: await withCamera(call, () => lastFrameOf(call, 'jpeg')), at });
+      await sleep(everyMs - ((Date.now() - start) % everyMs), undefined, { signal });
+    }
+    // Each stays for as long as it really did, so a slow machine gives fewer frames and not a faster film.
+    const frames = taken.map(({ base64, at }, index) => ({ base64, shownMs: (taken[index + 1]?.at ?? duration) - at }));
+    const film = await tab.kit(page.mainFrame(), 'animate', frames, max);
+    return { ...(await deliver(film, 'gif', input)), frames: frames.length };
+  },
+};

@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
+import { perTab } from '../../../src/browser/sessions/per-tab.ts';
+import { failureOf, SurfError } from '../../../src/base/errors.ts';
+import type { Waited, waits } from '../../../src/contract/page/waits.ts';
+import { acting, unlessLeft, type Act } from '../run-action.ts';
+import type { PageCall, PageHandlers } from '../context.ts';
+import { locate } from '../element.ts';
+
+const POLL_MS = 50;
+const PIXELS_POLL_MS = 200;
+/** A person who has paused for this long has finished. */
+const PERSON_PAUSE_MS = 2000;
+const PERSON_POLL_MS = 200;
+const BANNER = 'Your turn: an agent is waiting for you in this tab.';
+const BANNER_MS = 3000;
+
+/** The requests under way in a tab, and when one last began or ended. */
+export const requestsOf = perTab((tab) => {
+  const requests = { open: new Map<string, string>(), changedAt: Date.now() };
+  tab.listen(({ method, params }) => {
+    if (method === 'Page.frameNavigated' || method === 'Page.frameDetached') {
+      const [frameId, isMain] = [params.frame?.id ?? params.frameId, params.frame && !params.frame.parentId];
+      // The requests of a document that has gone are never reported as ended.
+      for (const [id, frame] of requests.open)
+        if ((isMain || frame === frameId) && id !== params.frame?.loaderId) requests.open.delete(id);
+    } else if (method === 'Network.requestWillBeSent' && !['EventSource', 'Media'].includes(params.type))
+      requests.open.set(params.requestId, params.frameId);
+    else if (method === 'Network.loadingFinished' || method === 'Network.loadingFailed')
+      requests.open.delete(params.requestId);
+    else return;
+    requests.changedAt = Date.now();
+  });
+  return requests;
+});
+
+/** `isSo` is asked until it says yes, through any change of document. */
+async function until(
+  { signal, timeoutMs, page }: PageCall,
+  wanted: string,
+  isSo: (leftMs: number) => Promise<boolean> | boolean,
+  pollMs = POLL_MS,
+): Promise<Waited> {
+  const start = Date.now();
+  const left = (): number => start + timeoutMs - Date.now();
+  while (!(await unlessLeft(Promise.resolve(isSo(left()))))) {
+    if (left() <= 0)
+      throw new SurfError(
+        'page_timeout',
+        `Waited ${timeoutMs / 1000} s in vain until ${wanted}. The tab is at ${shownUrl(page.url())}`,
+      );
+    await sleep(pollMs, undefined, { signal });
+  }
+  return { saw: `${wanted[0]!.toUpperCase()}${wanted.slice(1)}.`, waited_ms: Date.now() - start };
+}
+
+function matches(url: string, pattern: string): boolean {
+  let at = 0;
+  return pattern.split('*').every((part) => (at = url.indexOf(part, at)) >= 0 && (at += part.length) >= 0);
+}
+
+export const waitHandlers: PageHandlers<typeof waits> = {
+  async 'wait.element'(input, call) {
+    const { frame, query } = await locate(call, input);
+    const count = (): Promise<number> =>
+      call.tab
+        .kit(frame, 'countShown', query)
+        .catch((error: unknown) => (input.gone && failureOf(error).code === 'stale_ref' ? 0 : Promise.reject(error)));
+    const wanted = `the element ${Object.values(query)[0]} is ${input.gone ? 'gone' : 'shown'}`;
+    return until(call, wanted, async () => ((await count()) === 0) === input.gone);
+  },
+
+  'wait.text': ({ text, gone }, call) =>
+    until(
+      call,
+      `the page ${gone ? 'no longer ' : ''}shows "${text.trim()}"`,
+      async () => (await call.tab.kit(call.frame, 'shows', text)) !== gone,
+    ),
+
+  'wait.url': ({ pattern }, call) =>
+    until(call, `the address matches ${pattern}`, () => matches(call.page.url(), pattern)),
+
+  'wait.load': (_, call) => until(call, 'the page has loaded', () => call.tab.kit(call.frame, 'isLoaded')),
+
+  'wait.dom': ({ stable }, call) =>
+    until(call, `the document has been still for ${stable} ms`, (leftMs) =>
+      call.tab.kit(call.frame, 'stillFor', stable, leftMs),
+    ),
+
+  'wait.network'({ stable }, call) {
+    const requests = requestsOf(call.tab);
+    return until(
+      call,
+      'the network is idle',
+      () => requests.open.size === 0 && Date.now() - requests.changedAt >= stable,
+    );
+  },
+
+  async 'wait.pixels'(_, call) {
+    const picture = async (): Promise<string> =>
+      (await call.tab.send('Page.captureScreenshot', { optimizeForSpeed: true })).data;
+    const first = await picture();
+    return until(call, 'the viewport has changed', async () => (await picture()) !== first, PIXELS_POLL_MS);
+  },
+
+  async 'wait.human'(input, call) {
+    const { tab, page } = call;
+    const [main, start] = [page.mainFrame(), Date.now()];
+    let hasLeft = false;
+    const noteLeaving = (): boolean => (hasLeft = true);
+    page.on('domcontentloaded', noteLeaving);
+    // Each frame is asked, since a check is usually in one. None is waited for.
+    let actedAt = 0;
+    const look = (): void => {
+      for (const frame of page.frames()) {
+        const note = (ms: number | null): number => (actedAt = Math.max(actedAt, ms === null ? 0 : Date.now() - ms));
+        void tab.kit(frame, 'sinceInput').then(note, () => {});
+      }
+    };
+    const hasActed = async (): Promise<boolean> => {
+      if (hasLeft) return true;
+      look();
+      await tab.kit(main, 'showBanner', BANNER, BANNER_MS);
+      return actedAt > start && Date.now() - actedAt >= PERSON_PAUSE_MS;
+    };
+    const handOver: Act = async ({ tell }) => {
+      await until(call, 'the person has acted', hasActed, PERSON_POLL_MS);
+      tell('The person has acted.');
+    };
+    try {
+      await tab.kit(main, 'sinceInput');
+      await tab.kit(main, 'showBanner', BANNER, BANNER_MS);
+      return await acting(call, input, handOver, { frame: main });
+    } finally {
+      page.off('domcontentloaded', noteLeaving);
+      if (!hasLeft) void tab.kit(main, 'showBanner', BANNER, 0).catch(() => {});
+    }
+  },
+};

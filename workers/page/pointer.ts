@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Frame } from 'playwright-core';
+import type { Aim, Point } from '../../src/browser/injected/tools/hit-test.ts';
+import { failureOf, SurfError, type ErrorCode } from '../../src/base/errors.ts';
+import type { ElementInput } from '../../src/contract/page/define.ts';
+import { unlessLeft } from './run-action.ts';
+import type { PageCall } from './context.ts';
+import { handleAt, locate, queryOf, type Located } from './element.ts';
+
+/** An element may be on its way in, and an overlay on its way out. */
+const GRACE_MS = 1000;
+const RETRY_MS = 50;
+const PASSING: ErrorCode[] = ['element_not_found', 'element_covered', 'element_unusable'];
+
+export type Spot = Located | { frame: Frame; point: Point };
+
+/** Tries a look at an element again for a moment, if what it found may pass. */
+export async function patiently<Value>({ signal, timeoutMs }: PageCall, look: () => Promise<Value>): Promise<Value> {
+  for (const until = Date.now() + Math.min(GRACE_MS, timeoutMs); ; await sleep(RETRY_MS, undefined, { signal })) {
+    try {
+      const found = await look();
+      signal.throwIfAborted();
+      return found;
+    } catch (error) {
+      if (Date.now() > until || !PASSING.includes(failureOf(error).code)) throw error;
+    }
+  }
+}
+
+export async function spotOf(call: PageCall, input: ElementInput & Partial<Point>): Promise<Spot> {
+  const { x, y } = input;
+  if (x === undefined && y === undefined) return locate(call, input);
+  if (x === undefined || y === undefined || queryOf(input))
+    throw new SurfError('bad_usage', 'Give either an element, or both coordinates of a point.');
+  return { frame: call.page.mainFrame(), point: { x, y } };
+}
+
+/** A point of a frame as one of the tab, if nothing of the frames around it is in the way. */
+async function inTab(frame: Frame, point: Point, what: string): Promise<Point> {
+  const parent = frame.parentFrame();
+  if (!parent) return point;
+  await using owner = await frame.frameElement();
+  const { cover, ...outer } = await owner.evaluate((element: Element, { x, y }) => {
+    const [box, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
+    const scale = box.width / (element as HTMLElement).offsetWidth;
+    const at = {
+      x: box.left + (element.clientLeft + Number.parseFloat(style.paddingLeft) + x) * scale,
+      y: box.top + (element.clientTop + Number.parseFloat(style.paddingTop) + y) * scale,
+    };
+    const hit = (element.getRootNode() as Document).elementFromPoint(at.x, at.y);
+    return {
+      ...at,
+      cover: hit === element ? '' : hit ? hit.localName + (hit.id && `#${hit.id}`) : 'the edge of the page',
+    };
+  }, point);
+  if (cover) throw new SurfError('element_covered', `${what} is in a frame that is covered by ${cover}.`);
+  return inTab(parent, outer, what);
+}
+
+/** Where the pointer must be. With `toPress`, the page is guarded until `confirmPress`. */
+export async function aimAt(call: PageCall, spot: Spot, toPress: boolean): Promise<Aim> {
+  const { tab, page } = call;
+  return patiently(call, async () => {
+    if ('point' in spot) return { ...spot.point, what: await tab.kit(spot.frame, 'describeAt', spot.point) };
+    // Only the browser can scroll the frames around another site's.
+    if (spot.frame !== page.mainFrame()) await showInFrame(call, spot);
+    const aim = await tab.kit(spot.frame, 'aim', spot.query, toPress);
+    return { ...aim, ...(await inTab(spot.frame, { x: aim.x, y: aim.y }, aim.what)) };
+  });
+}
+
+export function warnOfRaising({ pressRaises, warn }: PageCall): void {
+  if (pressRaises)
+    warn("This needs the mouse, which raises the window of a front tab. A session's own tab is never one.");
+}
+
+interface Press {
+  button?: 'left' | 'middle' | 'right';
+  dbl?: boolean;
+  trusted?: boolean;
+}
+
+/** `tell` is given the element's description just before the press. */
+export async function clickOn(
+  call: PageCall,
+  spot: Spot,
+  tell: (what: string) => void,
+  press: Press = {},
+): Promise<void> {
+  const { tab, page } = call;
+  const { button = 'left', dbl, trusted } = press;
+  const isPlain = 'query' in spot && button === 'left' && !dbl && !trusted;
+  const { x, y, what, opensTab } = await aimAt(call, spot, true);
+  tell(what);
+  if (isPlain && opensTab) {
+    // A plain click would bring the new tab to the front.
+    await tab.kit(spot.frame, 'focusLink', spot.query);
+    await page.keyboard.press('ControlOrMeta+Enter');
+    return unlessLeft(tab.kit(spot.frame, 'confirmPress'));
+  }
+  if (isPlain && call.pressRaises) {
+    const { key, modifiers } = await tab.kit(spot.frame, 'armKeyClick', spot.query);
+    call.signal.throwIfAborted();
+    await tab.send('Input.dispatchKeyEvent', { type: 'char', key, text: key, unmodifiedText: key, modifiers });
+    return unlessLeft(tab.kit(spot.frame, 'confirmKeyClick'));
+  }
+  if (!trusted) warnOfRaising(call);
+  // Asked before the press, since a question after it waits until the page has been drawn again.
+  let hasLanded = false;
+  tab.kit(spot.frame, 'pressLands').then(
+    (landed) => (hasLanded = landed),
+    () => {},
+  );
+  await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
+  if (!hasLanded) await unlessLeft(tab.kit(spot.frame, 'confirmPress'));
+}
+
+async function showInFrame(call: PageCall, spot: Located): Promise<void> {
+  const handle = await handleAt(call, spot);
+  if (await handle.isVisible()) await handle.scrollIntoViewIfNeeded({ timeout: call.timeoutMs });
+  // Input is routed to a frame by where it was last drawn.
+  await call.tab.kit(call.page.mainFrame(), 'drawn');
+}

@@ -1,0 +1,120 @@
+import { errors } from 'playwright-core';
+import type { DrivenTab } from '../../src/browser/sessions/tab.ts';
+import { markerOf } from '../../src/browser/sessions/inspect/marker.ts';
+import { isBetweenDocuments } from './run-action.ts';
+import { ONLY_READS_NOW, type PageCall, type PageTask } from './context.ts';
+import { pageHandlers } from './handlers/index.ts';
+import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
+import { dialogText, effectOf, type PageCommand, type TargetInput } from '../../src/contract/page/define.ts';
+import { pageCommands, type PageCommandName } from '../../src/contract/page/index.ts';
+import { redactUrl } from '../../src/base/secrets/redact.ts';
+import { TimeoutError } from '../../src/base/time.ts';
+import { changersOf, type Connections } from './connections.ts';
+
+/** A handler's own timeout, or its own report of a dialog, says more than ours. These let it come first. */
+const TIMEOUT_GRACE_MS = 1500;
+const DIALOG_GRACE_MS = 100;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+type Channel = Pick<PageCall<unknown>, 'signal' | 'update' | 'warn' | 'paths'>;
+
+function dialogOpen(tab: DrivenTab): SurfError {
+  return new SurfError('dialog_open', dialogText(tab.dialog!), { details: { dialog: tab.dialog } });
+}
+
+function unresponsive({ tabId }: PageTask, ms: number, mayHaveActed: boolean): SurfError {
+  const doubt = mayHaveActed ? ' What was asked may yet take effect; it is not tried again.' : '';
+  return new SurfError('page_unresponsive', `Tab ${tabId} did not answer within ${ms / 1000} s.${doubt}`, {
+    hint: `Allow more with --timeout MS, or leave the page: surf go URL --tab-id ${tabId}`,
+    details: { tab_id: tabId },
+  });
+}
+
+const lostTab = (): SurfError =>
+  new SurfError('outcome_unknown', 'The tab crashed or was let go of. The outcome is unknown.');
+
+const takenByRound = ({ tabId, command }: PageTask): SurfError =>
+  new SurfError('tab_busy', `A round took tab ${tabId} while ${command} ran.`, {
+    hint: 'It may have taken effect in part. Look at the page once the round has ended.',
+    details: { tab_id: tabId, may_have_acted: true },
+  });
+
+function explained(error: unknown, mayHaveActed: boolean): unknown {
+  if (failureOf(error).code !== 'internal') return error;
+  const [cause = ''] = messageOf(error)
+    .replace(/^\w+\.\w+: (Error: )?/, '')
+    .split('\n');
+  if (error instanceof errors.TimeoutError || error instanceof TimeoutError)
+    return new SurfError(mayHaveActed ? 'page_unresponsive' : 'page_timeout', redactUrl(cause));
+  if (isBetweenDocuments(error)) return new SurfError('outcome_unknown', 'The page was left while the command ran.');
+  if (/Target crashed|has been closed/.test(cause)) return lostTab();
+  if (cause.includes('not attached to the DOM')) return new SurfError('stale_ref', 'The page replaced the element.');
+  // Playwright's further lines quote what was typed, and the daemon logs what it is told.
+  return new Error(redactUrl(cause));
+}
+
+/** Runs one command on its tab. Whatever the page does, it ends in time. */
+export function runTask(task: PageTask, connections: Connections, channel: Channel): Promise<unknown> {
+  const { input, tabId, settings, pressRaises, hidesSecrets } = task;
+  const { signal } = channel;
+  const command = pageCommands[task.command as PageCommandName] as PageCommand;
+  const handler = pageHandlers[task.command as PageCommandName] as (
+    input: object,
+    call: PageCall<unknown>,
+  ) => Promise<unknown>;
+  const timeoutMs = (input as TargetInput).timeout ?? settings.pageSeconds * 1000;
+  const { settle = 0 } = input as { settle?: number };
+  const isRead = effectOf(command, input) === 'reads';
+  const limitMs = timeoutMs + settle + (command.lasts?.(input as never) ?? 0);
+
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const giveUpAfter = (ms: number, mayHaveActed: boolean): void => {
+      clearTimeout(timer);
+      timer = setTimeout(
+        () => reject(unresponsive(task, ms, mayHaveActed)),
+        Math.min(ms + TIMEOUT_GRACE_MS, MAX_TIMER_MS),
+      );
+    };
+    signal.addEventListener('abort', () => clearTimeout(timer));
+
+    async function run(): Promise<unknown> {
+      giveUpAfter(Math.max(timeoutMs, settings.pageSeconds * 1000), false);
+      const tab = await connections.use(task, signal).catch((error: unknown) => {
+        const isHung = error instanceof errors.TimeoutError || /took more than/.test(messageOf(error));
+        if (!isHung) throw error;
+        const { message, hint, details } = unresponsive(task, settings.pageSeconds * 1000, false).failure;
+        throw new SurfError('page_unresponsive', message, { hint, details: { ...details, attached: false } });
+      });
+      signal.throwIfAborted();
+      giveUpAfter(limitMs, !isRead);
+      const { page } = tab;
+      const lost = (): void => reject(lostTab());
+      tab.ended.addEventListener('abort', () => setTimeout(lost, DIALOG_GRACE_MS), { signal });
+      if (!command.despiteDialog) {
+        if (tab.dialog) throw dialogOpen(tab);
+        const stop = (): void => void setTimeout(() => tab.dialog && reject(dialogOpen(tab)), DIALOG_GRACE_MS);
+        page.on('dialog', stop);
+        signal.addEventListener('abort', () => page.off('dialog', stop));
+      }
+      const yieldTab = (): void => reject(takenByRound(task));
+      if (!isRead) changersOf(tab).add(yieldTab);
+      signal.addEventListener('abort', () => changersOf(tab).delete(yieldTab));
+      const endTurn = (): void => {
+        if (changersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
+      };
+      const call = { ...channel, page, tab, tabId, timeoutMs, settings, pressRaises, hidesSecrets, endTurn };
+      markerOf(tab).tell(task.command);
+      for (;;) {
+        const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);
+        if (!frame) throw new SurfError('frame_gone', 'The frame that frame.switch chose has gone.');
+        try {
+          return await handler(input, { ...call, frame });
+        } catch (error) {
+          if (!isRead || !isBetweenDocuments(error) || signal.aborted) throw error;
+        }
+      }
+    }
+    run().then(resolve, (error: unknown) => reject(explained(error, !isRead)));
+  });
+}

@@ -1,0 +1,74 @@
+import { randomBytes } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import { basename, extname, join } from 'node:path';
+import { lookup } from 'mrmime';
+import type { Frame } from 'playwright-core';
+import { perTab } from '../../src/browser/sessions/per-tab.ts';
+import type { Picture } from '../../src/browser/injected/tools/read/canvas.ts';
+import { SurfError } from '../../src/base/errors.ts';
+import type { SavedPicture } from '../../src/contract/page/screenshots.ts';
+import { writeWhole, writing } from '../../src/base/files.ts';
+import { Lanes } from '../../src/base/lanes.ts';
+import type { PageCall } from './context.ts';
+
+const lanesOf = perTab(() => new Lanes());
+
+/** Reads do not queue, but a picture of the whole page resizes the viewport under any other that is being taken. */
+export const withCamera = <Result>({ tab, signal }: PageCall, work: () => Promise<Result>): Promise<Result> =>
+  lanesOf(tab).run('camera', 'picture', signal, work);
+
+/** The last frame that was drawn, in base64. Unlike Playwright's, it changes nothing in the page, even for a moment. */
+export async function lastFrameOf({ tab }: PageCall, format: 'png' | 'jpeg'): Promise<string> {
+  return (await tab.send('Page.captureScreenshot', { format, optimizeForSpeed: format === 'jpeg' })).data;
+}
+
+/** On a busy machine the last frame can be from before a scroll that has already returned. */
+export async function viewportOf(call: PageCall, frame = call.page.mainFrame()): Promise<string> {
+  await call.tab.kit(frame, 'drawn');
+  return lastFrameOf(call, 'png');
+}
+
+export function measured(png: string): Picture {
+  const header = Buffer.from(png.slice(0, 32), 'base64');
+  return { base64: png, width: header.readUInt32BE(16), height: header.readUInt32BE(20) };
+}
+
+/** Where a frame's own viewport starts in the tab's. */
+export async function originOf(frame: Frame): Promise<{ x: number; y: number }> {
+  if (!frame.parentFrame()) return { x: 0, y: 0 };
+  await using owner = await frame.frameElement();
+  const box = await owner.boundingBox();
+  if (!box) throw new SurfError('element_unusable', 'The frame is hidden.');
+  const [left, top] = await owner.evaluate((element: Element) => {
+    const { paddingLeft, paddingTop } = getComputedStyle(element);
+    return [element.clientLeft + parseFloat(paddingLeft), element.clientTop + parseFloat(paddingTop)];
+  });
+  return { x: box.x + left!, y: box.y + top! };
+}
+
+/** Programs tell a file's type by its name, so a picture is not saved under the name of another type. */
+export function assertNameFits(output: string | undefined, format: SavedPicture['format']): void {
+  const named =
+    lookup(extname(output ?? '')) ?? (/\.(docx?|xlsx?|pptx?|ico)$/i.test(output ?? '') ? 'other' : undefined);
+  if (named === undefined || named === `image/${format}`) return;
+  throw new SurfError(
+    'bad_usage',
+    `The picture is a ${format.toUpperCase()}, so it cannot be saved as ${basename(output!)}.`,
+    {
+      hint: `Give it a name that ends in .${format}.`,
+    },
+  );
+}
+
+/** Saves it, unless it is wanted in base64. In the shared temporary folder it is for its owner alone. */
+export async function deliver(
+  { base64, width, height }: Picture,
+  format: SavedPicture['format'],
+  { output, save }: { output?: string | undefined; save: boolean },
+): Promise<SavedPicture> {
+  assertNameFits(output, format);
+  if (!save && !output) return { base64, format, width, height };
+  const path = output ?? join(tmpdir(), `surf-snap-${Date.now()}-${randomBytes(4).toString('hex')}.${format}`);
+  await writing(path, undefined, () => writeWhole(path, Buffer.from(base64, 'base64'), output ? undefined : 0o600));
+  return { path, format, width, height };
+}

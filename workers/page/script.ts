@@ -1,0 +1,61 @@
+import { Script } from 'node:vm';
+import type { Frame } from 'playwright-core';
+import type { z } from 'zod';
+import { messageOf, misuse, SurfError } from '../../src/base/errors.ts';
+import type { script } from '../../src/contract/page/act.ts';
+import { isBetweenDocuments } from './run-action.ts';
+import { cap } from './truncate.ts';
+import type { PageCall } from './context.ts';
+import { readTextFile } from './files.ts';
+
+type Declared = typeof script;
+
+/** The first reading that parses: an expression, statements whose last value counts, or a function's body. */
+function programOf(code: string): string {
+  const readings = [`(async () => (${code.replace(/;\s*$/, '')}\n))()`, `{${code}\n}`, `(async () => {${code}\n})()`];
+  let flaw: unknown;
+  for (const reading of readings) {
+    try {
+      // Only parsed here.
+      new Script(reading);
+      return reading;
+    } catch (error) {
+      flaw = error;
+    }
+  }
+  throw new SurfError('script_failed', `The script does not parse: ${messageOf(flaw)}.`);
+}
+
+function jsonOf(value: unknown): string {
+  const plain = (_: string, part: unknown): unknown =>
+    typeof part === 'bigint' || part instanceof Error ? String(part) : part;
+  try {
+    return JSON.stringify(value, plain) ?? 'null';
+  } catch {
+    throw new SurfError('script_failed', 'The script ran, but its result refers to itself and has no JSON form.');
+  }
+}
+
+export async function runScript(
+  input: z.output<Declared['input']>,
+  { tab, tabId }: PageCall,
+  frame: Frame,
+): Promise<z.output<Declared['output']>> {
+  if ((input.code === undefined) === (input.file === undefined)) throw misuse('js', 'Give either the code or --file.');
+  const running = frame.evaluate(programOf(input.code ?? (await readTextFile(input.file!))));
+  const result = await tab.unlessDialog(running).catch((error: unknown) => {
+    if (tab.ended.aborted || frame.page().isClosed()) throw error;
+    if (isBetweenDocuments(error))
+      throw new SurfError('script_failed', 'The page was left before the script ended.', {
+        details: { may_have_acted: true },
+      });
+    const [thrown = ''] = messageOf(error)
+      .replace(/^\w+\.evaluate: /, '')
+      .split(/\n\s+at /);
+    throw new SurfError('script_failed', `The script threw ${thrown.slice(0, 2000)}`);
+  });
+  const whole = typeof result === 'string' ? result : jsonOf(result);
+  const { text, ...size } = cap(whole, input);
+  const isText = typeof result === 'string' || text !== whole;
+  return { value: isText ? text : JSON.parse(text), ...size, dialog: tab.dialog, tab_id: tabId };
+}

@@ -1,0 +1,31 @@
+import { setMaxListeners } from 'node:events';
+import type { Services } from '../../src/engine/services.ts';
+import type { PageTask } from './context.ts';
+import { failureOf } from '../../src/base/errors.ts';
+import { listenPrivately, serveRequest } from '../../src/daemon/sockets.ts';
+import type { Connections } from './connections.ts';
+import { runTask } from './run-command.ts';
+
+/** Takes browser commands from the daemon. Their arguments and results pass over this socket, and never enter Redis. */
+export function servePages({ paths, log }: Services, connections: Connections): void {
+  listenPrivately(paths.pagesSocket, (socket) =>
+    serveRequest(socket, async (message, gone, send) => {
+      const task = message as PageTask;
+      const over = new AbortController();
+      // Each element that the command holds listens for its end.
+      setMaxListeners(0, over.signal);
+      gone.addEventListener('abort', () => over.abort());
+      const update = (eventBus: unknown): void => send({ update: eventBus });
+      const warn = (warning: string): void => send({ warning });
+      try {
+        return await runTask(task, connections, { signal: over.signal, update, warn, paths });
+      } catch (error) {
+        const { code, message: text } = failureOf(error);
+        if (code === 'internal' && !gone.aborted) log.debug(`${task.command} failed: ${text}`);
+        throw error;
+      } finally {
+        over.abort();
+      }
+    }),
+  );
+}

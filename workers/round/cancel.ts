@@ -1,0 +1,34 @@
+import type { Observed } from '../../machines/round/events.ts';
+import { partialAnswer } from './answer/capture.ts';
+import { settle } from './sending/delivery.ts';
+import { lookUntil, type Outcome, type EffectContext } from './effect-context.ts';
+import { tidy } from './cleanup.ts';
+
+const STOP_WAIT_MS = 2000;
+
+/** Cancels: finds out whether the prompt went, stops the answer if it did, and leaves no draft. */
+export async function withdraw(context: EffectContext): Promise<Outcome> {
+  const { tab, network } = context;
+  let { sent } = context.round;
+  let observed: Observed = {};
+  if (sent === 'unknown') {
+    const settled = await settle(context);
+    if (settled.type === 'delivery.ruledOut') sent = 'no';
+    if (settled.type === 'delivery.proven') [sent, observed] = ['yes', { conversation: settled.conversation }];
+  }
+  await tidy(context);
+  if (sent !== 'yes') return { type: 'withdrawn', sent };
+
+  const { turn } = await lookUntil(
+    context,
+    STOP_WAIT_MS,
+    (look) => look.turn && (look.hasStop || look.turn.hasActions),
+  );
+  // An answer that somebody else asked for is not ours to stop.
+  if (turn?.generating && context.round.request.sentinelFrom !== 'page') {
+    await tab.agent('pressStop');
+    await lookUntil(context, STOP_WAIT_MS, ({ hasStop }) => !hasStop);
+  }
+  await network.update();
+  return { type: 'withdrawn', sent, ...observed, ...(await partialAnswer(context)) };
+}

@@ -1,0 +1,78 @@
+import type { RoundEvent } from '../../machines/round/events.ts';
+import type { Choice, Round } from '../../machines/round/record.ts';
+import type { StoredFile } from '../../machines/round/stored-files.ts';
+import type { LeasedTab } from '../../src/browser/leased-tab.ts';
+import type { PageSnapshot, NamedFile } from '../../src/browser/injected/chat/types.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { Stopwatch } from '../../src/base/time.ts';
+import type { Provider } from '../../src/providers/provider.ts';
+import type { EvidenceFile } from '../../src/store/evidence.ts';
+import type { NetworkWitness } from './network-witness.ts';
+
+/** What an effect has to work with. */
+export interface EffectContext {
+  /** As of the latest commit. */
+  readonly round: Round;
+  readonly services: Services;
+  readonly tab: LeasedTab;
+  readonly provider: Provider;
+  readonly network: NetworkWitness;
+  /** Aborts when the round is to be cancelled. An effect stops at its next wait, never in the middle of an act. */
+  readonly signal: AbortSignal;
+  /** How long a page may take over anything but answering. */
+  readonly pageMs: number;
+  /** This round's folder in the home. */
+  readonly folder: string;
+  /** Redis's clock. */
+  now(): number;
+  prompt(): Promise<string>;
+  /** The cut-off text that this round goes on with, if it is such a round. */
+  earlierText(): Promise<string>;
+  /** Stores bytes where the submitting machine can have them. */
+  keepFile(name: string, content: Buffer): Promise<StoredFile>;
+  /** Commits something learnt on the way, within the same step. */
+  report(event: RoundEvent): Promise<void>;
+  /** `draft` is asked for only when a beat is due. */
+  heartbeat(chars: number, draft: () => Promise<string>): Promise<void>;
+  keepEvidence(name: EvidenceFile, content: Buffer): Promise<void>;
+  /** Who is signed in, by the site's id, so that profiles with one login share its limits. */
+  noteLogin(user: string | null): Promise<void>;
+  /** Lifts the block on sends in new documents, if there is one. */
+  unguard?: () => void;
+  /** The address of the page that was loaded for the prompt. */
+  readyAt?: string;
+  /** The files that we have put in the composer. */
+  attached?: NamedFile[];
+  /** What to put the picker back to. */
+  usualChoice?: Choice;
+}
+
+/** How an effect ends. `text` is the answer, whole or partial, that the event describes. */
+export type Outcome = RoundEvent & { text?: string };
+
+/** Changes are pushed; this only catches what no mutation shows. */
+export const SAFETY_POLL_MS = 500;
+
+/** Tries after each change in the tab until `attempt` gives something, or `ms` have been spent. */
+export async function until<Found>(
+  { tab, signal }: EffectContext,
+  ms: number,
+  attempt: () => Promise<Found | undefined>,
+): Promise<Found | undefined> {
+  for (const waited = new Stopwatch(); ;) {
+    const found = await attempt();
+    if (found !== undefined || waited.ms >= ms) return found;
+    await tab.changes.wait(Math.min(SAFETY_POLL_MS, ms - waited.ms), signal);
+  }
+}
+
+/** The first look that `accepts` takes or, after `ms`, the last. */
+export async function lookUntil(
+  context: EffectContext,
+  ms: number,
+  accepts: (look: PageSnapshot) => unknown,
+): Promise<PageSnapshot> {
+  let last!: PageSnapshot;
+  await until(context, ms, async () => (accepts((last = await context.tab.agent('look'))) ? true : undefined));
+  return last;
+}

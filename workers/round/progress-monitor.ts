@@ -1,0 +1,67 @@
+import { beforeSentinel } from '../../machines/round/sentinel.ts';
+import { focusDiffers } from '../../machines/round/state.ts';
+import type { ProgressSample } from '../../src/contract/rounds/file-formats.ts';
+import { sha256 } from '../../src/base/files.ts';
+import type { Store } from '../../src/store/connection.ts';
+import { addGlimpse } from '../../src/store/progress.ts';
+import type { EffectContext } from './effect-context.ts';
+import type { Observations } from './answer/verdict.ts';
+
+const EVERY_MS = 1000;
+/** A text that stands still is noted at every fifth glimpse. */
+const STILL_GLIMPSES = 5;
+const TAIL_CHARS = 200;
+
+/** What is watched for the record's sake and decides nothing: the person's focus, and the answer as it grows. */
+export class Monitor {
+  private lastAt = 0;
+  private last: ProgressSample | undefined;
+
+  constructor(
+    private readonly context: EffectContext,
+    private readonly store: Store,
+  ) {}
+
+  /** Only the first focus, the first move and the last are committed, however often the person changes tabs. */
+  async noteFocus(when: 'midway' | 'last'): Promise<void> {
+    const { round, tab } = this.context;
+    const known = round.focus;
+    if (!round.request.tab || (known?.hasMoved && when === 'midway')) return;
+    const focus = await tab.hub.ask('Surf.focus', {}).catch(() => undefined);
+    if (focus && (!known || focusDiffers(known.after, focus))) await this.context.report({ type: 'focus.seen', focus });
+  }
+
+  async noteProgress(observations: Observations, isLast: boolean): Promise<void> {
+    if (!isLast && Date.now() - this.lastAt < EVERY_MS) return;
+    this.lastAt = Date.now();
+    if (!isLast) await this.noteFocus('midway');
+    const { id, request } = this.context.round;
+    if (!request.files || this.store.status !== 'ready') return;
+    const glimpse = (this.last = await this.glimpseOf(observations));
+    if (isLast || glimpse.unchanged % STILL_GLIMPSES === 0) void addGlimpse(this.store, id, glimpse);
+  }
+
+  private async glimpseOf({ reading, look }: Observations): Promise<ProgressSample> {
+    const { context, last } = this;
+    const isStreamed = reading.status !== 'silent';
+    const text = isStreamed ? context.provider.cleanAnswer(reading.text) : await context.tab.agent('answerText');
+    const isClosed = (answer = ''): boolean => beforeSentinel(answer, context.round.request.sentinel) !== null;
+    const [at, hash] = [context.now(), sha256(text)];
+    const same = last?.sha256 === hash ? last : undefined;
+    return {
+      at,
+      chars: text.length,
+      sha256: hash,
+      tail: text.slice(-TAIL_CHARS).toWellFormed(),
+      changedAt: same?.changedAt ?? at,
+      unchanged: same ? same.unchanged + 1 : 0,
+      source: isStreamed ? 'stream' : 'dom',
+      endsInSentinel: isClosed(text),
+      pageEndsInSentinel: isClosed(look?.turn?.answer?.tail),
+      messageId: reading.messageIds.at(-1) ?? look?.turn?.answer?.id ?? null,
+      turnIndex: look?.turn?.index ?? null,
+      isHidden: look?.isHidden ?? null,
+      hiddenCount: (last?.hiddenCount ?? 0) + Number(!!look?.isHidden),
+    };
+  }
+}

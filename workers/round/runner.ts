@@ -1,0 +1,207 @@
+import { join } from 'node:path';
+import type { Effect, RoundEvent } from '../../machines/round/events.ts';
+import type { Round } from '../../machines/round/record.ts';
+import { accountOf } from '../../machines/round/state.ts';
+import type { StoredFile } from '../../machines/round/stored-files.ts';
+import type { LeasedTab } from '../../src/browser/leased-tab.ts';
+import { shareFile } from '../../src/engine/blobs.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { putBlob } from '../../src/home/blobs.ts';
+import { crashWindow } from '../../src/base/crash-window.ts';
+import { writeWhole } from '../../src/base/files.ts';
+import { Wakeup } from '../../src/base/time.ts';
+import { providerNamed } from '../../src/providers/index.ts';
+import type { Provider } from '../../src/providers/provider.ts';
+import { sendTurnWaitMs } from '../../src/store/accounts.ts';
+import { advance } from '../../src/store/advance.ts';
+import { shareEvidence, type EvidenceFile } from '../../src/store/evidence.ts';
+import { beat } from '../../src/store/progress.ts';
+import type { Lease } from '../../src/store/leases.ts';
+import { noteLogin } from '../../src/store/same-login.ts';
+import type { EngineEvent } from '../../src/store/event-bus.ts';
+import { findRound, readText } from '../../src/store/records.ts';
+import { audited } from './answer/audit.ts';
+import { capture } from './answer/capture.ts';
+import { putChoiceBack } from './sending/model-choice.ts';
+import { compose } from './sending/compose.ts';
+import { click, settle } from './sending/delivery.ts';
+import { errand } from './project-files.ts';
+import { withLanguage } from './opening/language.ts';
+import { putToolsBack } from './sending/modes.ts';
+import { Monitor } from './progress-monitor.ts';
+import { NetworkWitness } from './network-witness.ts';
+import { isBorrowed } from './named-tab.ts';
+import { open } from './opening/open.ts';
+import { reopen } from './opening/reopen.ts';
+import { captureReport, watchResearch } from './answer/research.ts';
+import type { Outcome, EffectContext } from './effect-context.ts';
+import { keepChangedPage, tidy } from './cleanup.ts';
+import { watch } from './answer/watch.ts';
+import { withdraw } from './cancel.ts';
+
+const performers: Record<Effect, (context: EffectContext, monitor: Monitor) => Promise<Outcome>> = {
+  open,
+  compose,
+  click,
+  settle,
+  reopen,
+  watch: audited(watch),
+  capture: audited(capture),
+  withdraw,
+};
+
+function performersFor({ request: { modes } }: Round, { products }: Provider): typeof performers {
+  if (modes?.errand) return { ...performers, ...errand };
+  return modes?.tools?.includes('research') && products.research
+    ? { ...performers, watch: watchResearch, capture: audited(captureReport) }
+    : performers;
+}
+
+const endings: Outcome['type'][] = ['answer.captured', 'blocked', 'withdrawn'];
+const afterChoice: Effect[] = ['compose', 'click', 'settle', 'withdraw'];
+const HEARTBEAT_MS = { growing: 250, still: 2000 };
+const MAX_TURN_WAIT_MS = 2000;
+const neverAborts = new AbortController().signal;
+
+/** One lease of one tab: commit an event, run the effect that the machine names, and again, until it names none. */
+export class RoundRunner implements EffectContext, Disposable {
+  readonly provider: Provider;
+  readonly pageMs: number;
+  readonly folder: string;
+  network: NetworkWitness;
+  signal = neverAborts;
+  unguard?: () => void;
+
+  private readonly cancellation = new AbortController();
+  private readonly accountChanged = new Wakeup();
+  private readonly listening: Disposable;
+  private readonly monitor: Monitor;
+  private clockOffset = 0;
+  private lastBeat = { at: 0, chars: -1 };
+
+  constructor(
+    readonly services: Services,
+    private readonly lease: Lease,
+    readonly tab: LeasedTab,
+    public round: Round,
+  ) {
+    const provider = providerNamed(round.request.provider);
+    // A temporary chat cannot be opened again, whatever id its traffic gives it.
+    this.provider = round.request.modes?.temporary ? { ...provider, conversationWithId: () => null } : provider;
+    this.pageMs = services.settings.pageSeconds * 1000;
+    this.folder = join(services.paths.receipts, round.id);
+    this.network = new NetworkWitness(tab.hub, this.provider, round);
+    this.monitor = new Monitor(this, services.store);
+    this.listening = services.eventBus.listen((item) => void this.hear(item));
+  }
+
+  async run(first: RoundEvent): Promise<void> {
+    for (let effect = await this.commit(first); effect;) effect = await this.commit(await this.perform(effect));
+    // A person may use the tab now. Only an answer that may yet come, in a tab of ours, is still of use to `recover`.
+    const { sent, step } = this.round;
+    if (sent === 'no' || step === 'captured' || isBorrowed(this)) await this.network.stopRecording();
+  }
+
+  now(): number {
+    return Date.now() + this.clockOffset;
+  }
+
+  prompt(): Promise<string> {
+    return readText(this.services.store, this.round.id, 'prompt');
+  }
+
+  async earlierText(): Promise<string> {
+    const { modes, parentId } = this.round.request;
+    return modes?.continues ? readText(this.services.store, parentId!, 'answer') : '';
+  }
+
+  async keepFile(name: string, content: Buffer): Promise<StoredFile> {
+    const file = { name, ...(await putBlob(this.services.paths, content)) };
+    if (this.round.request.machine !== this.services.machine) await shareFile(this.services, file);
+    return file;
+  }
+
+  async report(event: RoundEvent): Promise<void> {
+    await this.commit(event);
+  }
+
+  async heartbeat(chars: number, draft: () => Promise<string>): Promise<void> {
+    if (Date.now() - this.lastBeat.at < HEARTBEAT_MS[chars === this.lastBeat.chars ? 'still' : 'growing']) return;
+    this.lastBeat = { at: Date.now(), chars };
+    if (this.services.store.status === 'ready') void beat(this.services.store, this.round.id, { chars }, await draft());
+  }
+
+  noteLogin(user: string | null): Promise<void> {
+    return noteLogin(this.services.store, accountOf(this.round), user);
+  }
+
+  /** It belongs with the receipt, which the submitting machine writes. */
+  keepEvidence(name: EvidenceFile, content: Buffer): Promise<void> {
+    const { store, machine } = this.services;
+    const { id, request } = this.round;
+    return request.machine === machine
+      ? writeWhole(join(this.folder, name), content, 0o600)
+      : shareEvidence(store, id, name, content);
+  }
+
+  [Symbol.dispose](): void {
+    this.listening[Symbol.dispose]();
+  }
+
+  private async perform(effect: Effect): Promise<Outcome> {
+    // An answer that is already whole is not thrown away.
+    this.signal = effect === 'withdraw' || effect === 'capture' ? neverAborts : this.cancellation.signal;
+    if (effect === 'click') this.network = new NetworkWitness(this.tab.hub, this.provider, this.round);
+    try {
+      this.signal.throwIfAborted();
+      if (!this.round.focus) await this.monitor.noteFocus('midway');
+      crashWindow('before', effect);
+      const outcome = await performersFor(this.round, this.provider)[effect](this, this.monitor);
+      crashWindow('after', effect);
+      if (outcome.type === 'blocked') {
+        outcome.problem = await withLanguage(this, outcome.problem);
+        await tidy(this, outcome.problem);
+      }
+      if (outcome.type === 'answer.captured' && [...this.round.fallback, ...(outcome.fallback ?? [])].length > 0)
+        await keepChangedPage(this);
+      if (afterChoice.includes(effect) && outcome.type !== 'latch.armed') {
+        await putToolsBack(this);
+        await putChoiceBack(this, effect === 'settle' || effect === 'withdraw');
+      }
+      if (endings.includes(outcome.type)) await this.monitor.noteFocus('last');
+      return outcome;
+    } catch (error) {
+      if (this.signal.aborted) return { type: 'interrupted' };
+      throw error;
+    }
+  }
+
+  private async commit({ text, ...event }: Outcome): Promise<Effect | undefined> {
+    const { store, log } = this.services;
+    const step = await advance(store, this.round.id, event, { lease: this.lease, text });
+    this.round = step.round;
+    if (step.round.cancelRequested) this.cancellation.abort();
+    switch (step.outcome) {
+      case 'committed':
+        this.clockOffset = step.round.updatedAt - Date.now();
+        log.info({ round: step.round.id, epoch: this.lease.epoch }, `${event.type} → ${step.round.step}`);
+        return step.effect;
+      case 'account_held':
+        return this.commit({ type: 'account.held' });
+      case 'turn_taken':
+        if (step.round.cancelRequested) return this.commit({ type: 'interrupted' });
+        await this.accountChanged.wait(Math.min(MAX_TURN_WAIT_MS, await sendTurnWaitMs(store, accountOf(step.round))));
+        return this.commit(event);
+      default:
+        throw new Error(`${event.type} was not committed in ${step.round.step}: ${step.outcome}.`);
+    }
+  }
+
+  private async hear(item: EngineEvent): Promise<void> {
+    const { id } = this.round;
+    if ('account' in item && item.account === accountOf(this.round)) this.accountChanged.ring();
+    const mayBeCancelled =
+      item.kind === 'resync' || (item.kind === 'change' && item.id === id && item.change.event === 'cancel');
+    if (mayBeCancelled && (await findRound(this.services.store, id))?.round.cancelRequested) this.cancellation.abort();
+  }
+}
