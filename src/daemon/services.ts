@@ -1,4 +1,4 @@
-import { useSitesOf } from '../engine/rounds/abilities.ts';
+import { useSitesOf } from '../engine/sites/abilities.ts';
 import type { Services } from '../engine/services.ts';
 import { formats } from '../compat/formats.ts';
 import { engineConfiguration } from '../home/engine-environment.ts';

@@ -1,27 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
-import { causeOf, errnoOf, SurfError } from '../base/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import { inMegabytes, MAX_SHARED_FILE_BYTES } from '../base/limits.ts';
-import { blobPath, finishDraft, hasBlob, putBlob, sweepBlobs, writeDraft } from '../home/blobs.ts';
+import { blobPath, hasBlob, putBlob, sweepBlobs } from '../home/blobs.ts';
 import { isBlobUsed, readSharedBlob, sweepSharedBlobs, writeSharedBlob } from '../store/blobs.ts';
-import type { Handler, Services } from './services.ts';
+import type { Services } from './services.ts';
 
 type Keeper = Pick<Services, 'paths' | 'store'>;
 
 /** Bytes are stored before the round that names them is. */
 const UNNAMED_GRACE_MS = 3_600_000;
-
-export const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths }) => {
-  try {
-    await writeDraft(paths, draft, offset, base64 ?? '');
-    const stored = base64 === undefined ? await finishDraft(paths, draft) : null;
-    if (stored && stored.bytes !== offset) throw new Error('part of it is missing');
-    return { stored };
-  } catch (error) {
-    const code = errnoOf(error) === 'ENOSPC' ? 'disk_full' : 'engine_unavailable';
-    throw new SurfError(code, `The file could not be copied to ${paths.blobs}: ${causeOf(error)}. Nothing was queued.`);
-  }
-};
 
 /** Lets another machine have a file of this home's, through Redis. */
 export async function shareFile({ paths, store }: Keeper, { name, hash, bytes }: StoredFile): Promise<void> {

@@ -1,19 +1,15 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { accountOf } from '../../machines/round/state.ts';
 import type { Hub } from '../browser/hub/hub.ts';
-import { SurfError } from '../base/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
 import type { ProfileView } from '../contract/rounds/views.ts';
 import { build } from '../contract/protocol.ts';
 import { ProcessFile } from '../home/processes.ts';
 import { localProfileNames } from '../home/profiles.ts';
 import { providerNames } from '../providers/index.ts';
-import { readAccount } from '../store/accounts.ts';
 import { readMachines, writePresence, type Machine } from '../store/machines.ts';
 import { publish } from '../store/event-bus.ts';
-import { countBusyRuns } from '../store/runs.ts';
-import type { Handler, Services } from './services.ts';
-import { looks, waitMsOf } from './waiting.ts';
+import type { Services } from './services.ts';
 
 export const PRESENCE_EVERY_MS = 3000;
 
@@ -94,21 +90,3 @@ export async function viewFleet({ store, machine: self, paths }: Services): Prom
     }),
   };
 }
-
-export const profiles: Handler<'profiles'> = (_, call) => viewFleet(call);
-
-export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
-  const { store, paths, machine, hub } = call;
-  writeFileSync(paths.draining, '');
-  await announcePresence(call, hub);
-  let running = 0;
-  for await (const _ of looks(call, waitMsOf({ wait: true, timeout }), (item) => 'change' in item)) {
-    const names = localProfileNames(call).flatMap(accountsOf);
-    const accounts = await Promise.all(names.map((account) => readAccount(store, account)));
-    running = accounts.reduce((sum, account) => sum + account.running, await countBusyRuns(store, machine));
-    if (running === 0 || detach) return { machine, running };
-  }
-  throw new SurfError('not_finished', `${running} rounds or runs are still running on ${machine}.`, {
-    hint: 'It goes on draining. Wait again: surf drain',
-  });
-};

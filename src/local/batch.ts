@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Client } from '../client/index.ts';
-import { profileNamesIn } from '../engine/rounds/plan.ts';
 import { SurfError } from '../base/errors.ts';
+import { profileNamesIn } from '../engine/profile-choice.ts';
 import { badLine, type BatchLine } from './batch-file.ts';
 
 export interface Queued {

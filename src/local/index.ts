@@ -1,5 +1,5 @@
 import { withSentinel } from '../../machines/round/sentinel.ts';
-import { useSitesOf } from '../engine/rounds/abilities.ts';
+import { useSitesOf } from '../engine/sites/abilities.ts';
 import { planPanel } from '../engine/panels/plan.ts';
 import { planRound, planSources, viewFile } from '../engine/rounds/plan.ts';
 import { parseInput, type Command } from '../contract/define.ts';

@@ -3,7 +3,7 @@ import { perTab } from '../../src/browser/sessions/per-tab.ts';
 import { DrivenTab } from '../../src/browser/sessions/tab.ts';
 import { emulationOf, NOTHING_EMULATED } from '../../src/browser/sessions/inspect/emulation.ts';
 import type { Services } from '../../src/engine/services.ts';
-import type { PageTask } from './context.ts';
+import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 import { fromAttach } from './handlers/index.ts';
 import { within } from '../../src/base/time.ts';
 import { recallTab, rememberTab } from '../../src/store/sessions.ts';

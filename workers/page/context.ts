@@ -4,22 +4,6 @@ import type { DrivenTab } from '../../src/browser/sessions/tab.ts';
 import type { Paths } from '../../src/home/paths.ts';
 import type { Settings } from '../../src/home/settings.ts';
 
-/** What the daemon asks of the worker, over their socket. */
-export interface PageTask {
-  command: string;
-  /** Already parsed. */
-  input: object;
-  tabId: number;
-  targetId: string;
-  profile: string;
-  pressRaises: boolean;
-  hidesSecrets?: boolean;
-  settings: Settings;
-}
-
-/** The update by which the worker tells the daemon of `endTurn`. It goes no further. */
-export const ONLY_READS_NOW = 'surf.onlyReadsNow';
-
 /** One call of a command, on its tab. */
 export interface PageCall<Update = never> {
   page: Page;

@@ -1,8 +1,9 @@
 import { errors } from 'playwright-core';
 import type { DrivenTab } from '../../src/browser/sessions/tab.ts';
 import { markerOf } from '../../src/browser/sessions/inspect/marker.ts';
+import { ONLY_READS_NOW, type PageTask } from '../../src/engine/tabs/page-task.ts';
 import { isBetweenDocuments } from './run-action.ts';
-import { ONLY_READS_NOW, type PageCall, type PageTask } from './context.ts';
+import type { PageCall } from './context.ts';
 import { pageHandlers } from './handlers/index.ts';
 import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
 import { dialogText, effectOf, type PageCommand, type TargetInput } from '../../src/contract/page/define.ts';

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import type { Services } from '../../src/engine/services.ts';
-import type { PageTask } from './context.ts';
 import { failureOf } from '../../src/base/errors.ts';
 import { listenPrivately, serveRequest } from '../../src/daemon/sockets.ts';
+import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 import type { Connections } from './connections.ts';
 import { runTask } from './run-command.ts';
 

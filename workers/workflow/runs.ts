@@ -1,5 +1,5 @@
 import type { Services } from '../../src/engine/services.ts';
-import { startScheduled } from '../../src/commands/workflows/schedules.ts';
+import { startScheduled } from '../../src/engine/workflows/schedules.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { Wakeup } from '../../src/base/time.ts';
 import type { EngineEvent } from '../../src/store/event-bus.ts';

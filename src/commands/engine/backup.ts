@@ -9,6 +9,12 @@ import { isNewer, isObject } from '../../../machines/workflow/plan.ts';
 import { messageOf, SurfError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json-lines.ts';
 import { sha256 } from '../../base/files.ts';
+import {
+  restoreSchedule,
+  scheduleLines,
+  scheduleLineSchema,
+  type ScheduleLine,
+} from '../../engine/backup/schedules.ts';
 import { addProfile, localProfileNames } from '../../home/profiles.ts';
 import { otherArchivists } from '../../store/archive-read.ts';
 import { alteredTextIn, roundLineSchema, roundLines, restoreRound, type RoundLine } from '../../store/backup.ts';
@@ -17,9 +23,8 @@ import { fileLinesOf, pieceChecker, pieceKeeper, pieceSchema, type Piece } from 
 import type { Handler } from '../../engine/services.ts';
 import { assertStoreIsSafe } from '../../engine/rounds/create.ts';
 import { announcePresence } from '../../engine/fleet.ts';
-import { allProfileNames } from '../../engine/rounds/profile-choice.ts';
+import { allProfileNames } from '../../engine/profile-choice.ts';
 import { runLineSchema, runLines, restoreRun, type RunLine } from '../../engine/backup/runs.ts';
-import { scheduleLineSchema, scheduleLines, restoreSchedule, type ScheduleLine } from '../workflows/schedules.ts';
 
 /* A backup is JSON Lines in ASCII: a header, one line a round, its files in pieces, one line a workflow run or schedule, and a count that shows the file to be whole. */
 const FORMAT = 1;

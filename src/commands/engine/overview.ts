@@ -1,4 +1,5 @@
 import type { OutputOf } from '../../contract/index.ts';
+import { viewAccounts } from '../../engine/sites/accounts.ts';
 import { providerNames } from '../../providers/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { listRounds } from '../../store/listing.ts';
@@ -6,7 +7,6 @@ import { readTabQueue } from '../../store/queues.ts';
 import { findRound } from '../../store/records.ts';
 import { countCodes, countEndingsByHour, countRounds, latestCaptured } from '../../store/statistics.ts';
 import { listTabs, tabRegistry, type TabEntry } from '../../store/tabs.ts';
-import { viewAccounts } from '../sites/accounts.ts';
 import type { Handler } from '../../engine/services.ts';
 import { viewFleet } from '../../engine/fleet.ts';
 import { listRuns } from '../../store/runs.ts';

@@ -7,9 +7,9 @@ import { effectOf, isDoneOnce, type PageCommand, type TargetInput } from '../../
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
 import type { Reply } from '../../contract/protocol.ts';
 import type { Call } from '../../engine/services.ts';
-import { ONLY_READS_NOW, type PageTask } from '../../../workers/page/context.ts';
 import { withEvidence } from '../../engine/tabs/failure-evidence.ts';
 import { tabLanes } from '../../base/lanes.ts';
+import { ONLY_READS_NOW, type PageTask } from '../../engine/tabs/page-task.ts';
 import {
   afresh,
   assertExpected,

@@ -1,8 +1,8 @@
 import { endOf, isOpen, roundsOf, stepOf } from '../../../machines/round/panel.ts';
 import { SurfError } from '../../base/errors.ts';
+import { apply, assertIdOrFilter } from '../../engine/rounds/control.ts';
 import { loadPanel } from '../../store/panels.ts';
 import type { Handler } from '../../engine/services.ts';
-import { apply, assertIdOrFilter } from '../rounds/control.ts';
 import { storeJudge } from '../../engine/panels/judge.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 

@@ -3,13 +3,14 @@ import { SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { mintRoundId } from '../../contract/rounds/prompt.ts';
 import { writeOutput } from '../../base/files.ts';
+import { profileNamesIn } from '../../engine/profile-choice.ts';
 import { findTwin } from '../../store/create.ts';
 import { loadRound } from '../../store/records.ts';
 import { saveArtifacts } from '../../engine/output/artifacts.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { assertDispatchable, assertQueued, create } from '../../engine/rounds/create.ts';
-import { choiceOf, particularsOf, planRound, profileNamesIn, type Asked } from '../../engine/rounds/plan.ts';
+import { choiceOf, particularsOf, planRound, type Asked } from '../../engine/rounds/plan.ts';
 import { lastPartOf, withFollowUps } from '../../engine/rounds/continuations.ts';
 import { viewRound } from '../../engine/rounds/view.ts';
 

@@ -1,25 +1,19 @@
 import { roundsOf } from '../../../machines/round/panel.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { reduce } from '../../../machines/round/reduce.ts';
-import { hasEnded, holdsSlot, stateOf } from '../../../machines/round/state.ts';
+import { stateOf } from '../../../machines/round/state.ts';
 import { SurfError } from '../../base/errors.ts';
 import { isPanelId } from '../../contract/ids.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { advance } from '../../store/advance.ts';
-import { concerns } from '../../store/event-bus.ts';
+import { apply, assertIdOrFilter, type Decision } from '../../engine/rounds/control.ts';
+import { cancelRuns } from '../../engine/workflows/cancel.ts';
 import { loadPanel } from '../../store/panels.ts';
 import { loadRound } from '../../store/records.ts';
 import { roundsBehind } from '../../engine/rounds/continuations.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { looks } from '../../engine/waiting.ts';
 import { selectRounds } from '../../engine/rounds/select.ts';
 import { viewRound, viewRounds } from '../../engine/rounds/view.ts';
-import { cancelRuns } from '../workflows/control.ts';
-
-type Decision = 'cancel' | 'retry' | 'recover' | 'resend';
-
-const CANCEL_WAIT_MS = 10_000;
 
 const rules: Record<Decision, string> = {
   cancel: 'an unfinished round',
@@ -45,29 +39,6 @@ function refusal(type: Decision, round: Round): SurfError {
   );
 }
 
-/** A running round is cancelled by whoever holds its tab, who finds out whether it was sent. */
-async function withdrawal(call: Call, round: Round, until: number): Promise<Round> {
-  let latest = round;
-  for await (const _ of looks(call, until - Date.now(), (item) => concerns(item, round.id))) {
-    latest = (await loadRound(call.store, round.id)).round;
-    if (hasEnded(latest.step)) break;
-  }
-  return latest;
-}
-
-export async function apply(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
-  const changed: Round[] = [];
-  // The waiting first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
-  for (const { id } of chosen.toSorted((one, other) => Number(holdsSlot(one)) - Number(holdsSlot(other)))) {
-    const { outcome, round } = await advance(call.store, id, { type });
-    if (outcome === 'committed') changed.push(round);
-  }
-  const until = Date.now() + CANCEL_WAIT_MS;
-  return Promise.all(
-    changed.map(async (round) => (type === 'cancel' && !hasEnded(round.step) ? withdrawal(call, round, until) : round)),
-  );
-}
-
 async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call): Promise<RoundView> {
   const { round } = await loadRound(call.store, id);
   const meant = type === 'cancel' ? await roundsBehind(call.store, round) : [round];
@@ -78,12 +49,6 @@ async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call
   const decided = dryRun ? chosen : await apply(type, chosen, call);
   if (decided.length === 0) throw refusal(type, (await loadRound(call.store, id)).round);
   return viewRound(call.store, decided.find((one) => one.id === chosen[0]!.id) ?? decided[0]!);
-}
-
-export function assertIdOrFilter(type: Decision | 'delete', id: string | undefined, filter: object): void {
-  const isFiltered = Object.values(filter).some((value) => value !== undefined);
-  if ((id !== undefined) === isFiltered)
-    throw new SurfError('bad_usage', 'Give either an id or a filter.', { hint: `See: surf ${type} --help` });
 }
 
 const decide =

@@ -5,6 +5,7 @@ import { parseDuration } from '../../contract/duration.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
 import { isPanelId, isRunId } from '../../contract/ids.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
+import { assertIdOrFilter } from '../../engine/rounds/control.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { deleteRound, deleteRun, deleteUnreadable, eraseDeleted, kinOf } from '../../store/deletion.ts';
 import { undeliveredRounds } from '../../store/output-files.ts';
@@ -16,7 +17,6 @@ import { findRuns, listRuns, loadRun, type LoadedRun } from '../../store/runs.ts
 import type { Handler, Services } from '../../engine/services.ts';
 import { sweepFiles } from '../../engine/blobs.ts';
 import { deliver } from '../../engine/output/write.ts';
-import { assertIdOrFilter } from './control.ts';
 import { selectRounds } from '../../engine/rounds/select.ts';
 
 type Filter = Omit<ParsedInputOf<'delete'>, 'id' | 'dry_run'>;

@@ -8,9 +8,11 @@ import type { UpdateOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { writeOutput } from '../../base/files.ts';
 import { Wakeup } from '../../base/time.ts';
+import { viewEngine } from '../../engine/status.ts';
 import { readJournal } from '../../store/journal.ts';
 import { listRounds } from '../../store/listing.ts';
 import { concerns, type EngineEvent } from '../../store/event-bus.ts';
+import { readPartialDelivery } from '../../store/output-files.ts';
 import { loadRound, markCollected } from '../../store/records.ts';
 import { assertNoneGone, saveArtifacts } from '../../engine/output/artifacts.ts';
 import type { Call, Handler } from '../../engine/services.ts';
@@ -115,4 +117,11 @@ export const watch: Handler<'watch'> = async ({ id }, { store, eventBus, signal,
     seen += changes.length;
     if (hasEnded(round.step)) return {};
   }
+};
+
+export const status: Handler<'status'> = async ({ id }, call) => {
+  if (id === undefined) return viewEngine(call);
+  const view = await viewRound(call.store, (await loadRound(call.store, id)).round);
+  const reasons = view.ended_at ? (await readPartialDelivery(call.store, id))?.reasons : undefined;
+  return { ...view, warnings: [...view.warnings, ...(reasons ?? []).map((reason) => `A file is owed: ${reason}`)] };
 };

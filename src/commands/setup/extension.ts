@@ -3,7 +3,7 @@ import { SurfError } from '../../base/errors.ts';
 import { extensionProfiles, isInstalled } from '../../home/extension.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { announcePresence } from '../../engine/fleet.ts';
-import { awaitFirstExtension, theOnly } from '../../engine/rounds/profile-choice.ts';
+import { awaitFirstExtension, theOnly } from '../../engine/profile-choice.ts';
 
 const RELOAD_TIMEOUT_MS = 20_000;
 

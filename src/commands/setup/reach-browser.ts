@@ -12,7 +12,7 @@ import { roundsWithJob } from '../../store/listing.ts';
 import { listTabs } from '../../store/tabs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { accountsOf, announcePresence } from '../../engine/fleet.ts';
-import { neverConnected, ownProfile } from '../../engine/rounds/profile-choice.ts';
+import { neverConnected, ownProfile } from '../../engine/profile-choice.ts';
 
 type Report = OutputOf<'reach-browser'>['links'][number];
 

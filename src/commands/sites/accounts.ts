@@ -1,51 +1,11 @@
-import { accountOf } from '../../../machines/round/state.ts';
-import { DEFAULT_PROVIDER } from '../../base/limits.ts';
-import type { AccountView } from '../../contract/rounds/views.ts';
+import { accountAt, allAccounts, viewAccount, viewThoseInUse } from '../../engine/sites/accounts.ts';
 import { findDisplay } from '../../home/programs.ts';
 import { providerNamed, providerNames } from '../../providers/index.ts';
-import { hasRoundsAt, isPaused, readAccount, setPaused, slotsTaken } from '../../store/accounts.ts';
-import type { Store } from '../../store/connection.ts';
-import { readMachines } from '../../store/machines.ts';
+import { readAccount, setPaused } from '../../store/accounts.ts';
 import { noteLogin } from '../../store/same-login.ts';
 import { registerSignInTab } from '../../store/tabs.ts';
 import type { Handler } from '../../engine/services.ts';
-import { holdOn } from '../../engine/sites/holds.ts';
-import { assertKnown, ownProfile } from '../../engine/rounds/profile-choice.ts';
-
-type Account = Pick<AccountView, 'account' | 'profile' | 'provider'>;
-
-const accountAt = (profile: string, provider: string): Account => ({
-  account: accountOf({ request: { profile, provider } }),
-  profile,
-  provider,
-});
-
-async function allAccounts(store: Store): Promise<Account[]> {
-  const profiles = (await readMachines(store)).flatMap((machine) => machine.profiles);
-  return profiles.flatMap(({ name }) => providerNames().map((provider) => accountAt(name, provider)));
-}
-
-async function viewAccount(store: Store, names: Account): Promise<AccountView> {
-  const state = await readAccount(store, names.account);
-  const { queued, paused, machine } = state;
-  const running = slotsTaken(state);
-  const budgets = state.budgets.map(({ period, used, limit }) => ({ period, used, limit }));
-  return { ...names, running, slots: machine?.limits.slots ?? 0, queued, paused, budgets, hold: holdOn(state) };
-}
-
-/** Every profile could be signed in to every site. Those that are not in use would only crowd a list. */
-async function viewThoseInUse(store: Store, accounts: Account[]): Promise<AccountView[]> {
-  const isPausedAlone = async ({ account: name, profile }: Account): Promise<boolean> =>
-    (await isPaused(store, name)) && !(await isPaused(store, accountAt(profile, DEFAULT_PROVIDER).account));
-  const view = async (one: Account): Promise<AccountView[]> =>
-    one.provider === DEFAULT_PROVIDER || (await hasRoundsAt(store, one.provider)) || (await isPausedAlone(one))
-      ? [await viewAccount(store, one)]
-      : [];
-  return (await Promise.all(accounts.map(view))).flat();
-}
-
-export const viewAccounts = async (store: Store): Promise<AccountView[]> =>
-  viewThoseInUse(store, await allAccounts(store));
+import { assertKnown, ownProfile } from '../../engine/profile-choice.ts';
 
 export const account: Handler<'account'> = async ({ action, provider, profile }, call) => {
   const { store, machine } = call;

@@ -9,7 +9,7 @@ import { DEFAULT_PROVIDER } from '../../base/limits.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { displacedChoice, noteDisplaced } from '../../store/model-choices.ts';
 import { storeTime } from '../../store/connection.ts';
-import { assertAble } from '../../engine/rounds/abilities.ts';
+import { assertAble } from '../../engine/sites/abilities.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
 import { awaited, inTab, SAVING_MS, type Visit } from '../../engine/sites/background-tab.ts';

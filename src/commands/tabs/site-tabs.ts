@@ -1,8 +1,5 @@
-import { focusIn } from '../../browser/hub/live-tabs.ts';
 import { probe } from '../../browser/hub/probe.ts';
 import { SurfError } from '../../base/errors.ts';
-import { redactUrl } from '../../base/secrets/redact.ts';
-import type { TabView } from '../../contract/tabs/site-tabs.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { bindings } from '../../store/sessions.ts';
 import type { Call, Handler } from '../../engine/services.ts';
@@ -10,9 +7,6 @@ import * as open from '../../engine/tabs/open-tabs.ts';
 import { chooseTab, providerOfTab } from '../../engine/tabs/choose.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
 import { bindingTo, CURRENT } from '../../engine/tabs/binding.ts';
-
-const describeAll = (call: Call, tabs: open.OpenTab[]): Promise<TabView[]> =>
-  Promise.all(tabs.map((tab) => open.describeTab(call, tab)));
 
 async function idleTab(call: Call, id: number, profile: string | undefined): Promise<open.OpenTab> {
   const tab = open.requireTab(await open.openTabs(call, profile), id);
@@ -22,7 +16,7 @@ async function idleTab(call: Call, id: number, profile: string | undefined): Pro
 }
 
 export const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, call) => {
-  const tabs = await describeAll(call, open.tabsMatching(await open.openTabs(call, profile), match));
+  const tabs = await open.describeTabs(call, open.tabsMatching(await open.openTabs(call, profile), match));
   return tabs.toSorted((one, other) => one.windowId - other.windowId || one.id - other.id);
 };
 
@@ -44,18 +38,4 @@ export const probeTab: Handler<'tab.probe'> = async ({ tab_id, click, profile },
   return probe(link, targetId, click, call.settings.pageSeconds * 1000);
 };
 
-export const focusState: Handler<'focus.state'> = async ({ profile: named }, call) => {
-  const profile = await open.onlyProfile(call, named);
-  const [tabs, focus] = await Promise.all([
-    open.openTabs(call, profile),
-    call.hub.browserOf(profile).link().then(focusIn),
-  ]);
-  const fronts = tabs.filter(({ active }) => active !== false);
-  const front = fronts.find(({ windowId }) => windowId === focus.windowId);
-  return {
-    focusedWindowId: focus.windowId,
-    activeTabId: front?.active ? front.id : null,
-    activeTabUrl: front ? redactUrl(front.url) : null,
-    activeTabs: await describeAll(call, fronts),
-  };
-};
+export const focusState: Handler<'focus.state'> = ({ profile }, call) => open.readFocus(call, profile);

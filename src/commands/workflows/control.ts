@@ -1,10 +1,8 @@
 import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
-import { runHasEnded, stoppedTasks } from '../../../machines/workflow/state.ts';
+import { stoppedTasks } from '../../../machines/workflow/state.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import type { Filter } from '../../contract/rounds/index.ts';
-import type { RunView } from '../../contract/workflows/views.ts';
-import { controlRun, listRuns, loadRun, readRunNodes } from '../../store/runs.ts';
+import { controlRun, loadRun, readRunNodes } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { wasNeverSent } from '../../engine/workflows/never-sent.ts';
 import { Reader, viewRun } from '../../engine/workflows/view.ts';
@@ -112,15 +110,3 @@ export const cancel: Handler<'workflow.cancel'> = async ({ id, dry_run }, call) 
     });
   return viewRun(call, run);
 };
-
-/** The unfinished runs that a filter means. Only a label and a state can be a run's: any other criterion leaves none. */
-export async function cancelRuns(call: Call, { label, state, ...others }: Filter, dryRun: boolean): Promise<RunView[]> {
-  if (Object.values(others).some((value) => value !== undefined)) return [];
-  const views: RunView[] = [];
-  for (const { run } of await listRuns(call.store, { label, state })) {
-    if (runHasEnded(run.state)) continue;
-    const decided = dryRun ? run : (await controlRun(call.store, run.id, () => ({ type: 'cancel' }))).run;
-    views.push(await viewRun(call, decided));
-  }
-  return views;
-}

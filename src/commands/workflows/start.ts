@@ -15,7 +15,7 @@ import { loadRun } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { assertStoreIsSafe, reusedRequestId } from '../../engine/rounds/create.ts';
 import { storeRun } from '../../engine/workflows/create.ts';
-import { schedule } from './schedules.ts';
+import { schedule } from '../../engine/workflows/schedules.ts';
 import { viewRun } from '../../engine/workflows/view.ts';
 
 /** Keyed by a file of the home's, so that a password cannot be guessed from what is in Redis. */

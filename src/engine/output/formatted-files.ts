@@ -1,20 +1,15 @@
 import type { Round, RoundRequest } from '../../../machines/round/record.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
-import { SurfError } from '../../base/errors.ts';
-import type { FileFormat, FileSet } from '../../contract/rounds/file-formats.ts';
+import type { FileSet } from '../../contract/rounds/file-formats.ts';
 import { writeFileSet, type EachFile } from '../../base/files.ts';
 import { readGlimpses } from '../../store/progress.ts';
 import { readJournal } from '../../store/journal.ts';
 import { loadRound, readText } from '../../store/records.ts';
-import type { Handler, Services } from '../services.ts';
+import { formatOf } from '../rounds/create.ts';
+import type { Services } from '../services.ts';
 import { viewRound } from '../rounds/view.ts';
 
 type Wanted = NonNullable<RoundRequest['files']>;
-
-export function formatOf({ formats }: Services, { format, options }: Wanted): ReturnType<FileFormat> {
-  if (!Object.hasOwn(formats, format)) throw new SurfError('bad_usage', `There is no file format "${format}".`);
-  return formats[format]!(options);
-}
 
 async function render(services: Services, round: Round, wanted: Wanted): Promise<FileSet> {
   const { store } = services;
@@ -56,7 +51,3 @@ export function writeFormatted(services: Services, id: string, instead?: Wanted,
   writing.then(leave, leave);
   return writing;
 }
-
-export const files: Handler<'files'> = async ({ id, ...wanted }, call) => ({
-  written: await writeFormatted(call, id, wanted),
-});

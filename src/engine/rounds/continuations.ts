@@ -8,7 +8,7 @@ import { providerNamed } from '../../providers/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { createRound, redirectTwins } from '../../store/create.ts';
 import { findRound, findRounds, loadRound } from '../../store/records.ts';
-import { assertSupported } from './abilities.ts';
+import { assertSupported } from '../sites/abilities.ts';
 import { modesOf } from './modes.ts';
 import { derivedFrom, providerMeant, type Asked } from './plan.ts';
 

@@ -1,7 +1,8 @@
 import { statfs } from 'node:fs/promises';
-import { newRound } from '../../../machines/round/record.ts';
+import { newRound, type RoundRequest } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
 import { alreadyExists, SurfError } from '../../base/errors.ts';
+import type { FileFormat } from '../../contract/rounds/file-formats.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
@@ -11,9 +12,8 @@ import { assertDurable, assertHadRoom, assertRecent, storeTime } from '../../sto
 import { createRound, findTwin, type Creation, type Twin } from '../../store/create.ts';
 import { roundsWithSentinel } from '../../store/records.ts';
 import { provideFiles } from './attachments.ts';
-import type { Call } from '../services.ts';
-import { formatOf } from '../output/formatted-files.ts';
-import { profilesForRound } from './profile-choice.ts';
+import type { Call, Services } from '../services.ts';
+import { profilesForRound } from '../profile-choice.ts';
 import { inTab, type Asked, type Plan } from './plan.ts';
 import { chooseTab } from '../tabs/choose.ts';
 
@@ -131,4 +131,12 @@ export function assertQueued({ creation, id }: { creation: Creation; id: string 
       { details: { id } },
     );
   }
+}
+
+export function formatOf(
+  { formats }: Services,
+  { format, options }: NonNullable<RoundRequest['files']>,
+): ReturnType<FileFormat> {
+  if (!Object.hasOwn(formats, format)) throw new SurfError('bad_usage', `There is no file format "${format}".`);
+  return formats[format]!(options);
 }

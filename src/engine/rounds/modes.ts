@@ -5,7 +5,7 @@ import { MAX_CONTINUATIONS, MAX_FOLLOW_UPS } from '../../contract/rounds/modes.t
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 import { flagOf } from '../../base/shell-quote.ts';
 import type { Provider } from '../../providers/provider.ts';
-import { isGiven } from './abilities.ts';
+import { isGiven } from '../sites/abilities.ts';
 
 type Asked = Partial<ParsedInputOf<'ask'>> & { id?: string };
 type Field = keyof Asked;

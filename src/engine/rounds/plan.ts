@@ -12,7 +12,8 @@ import { tabChoice } from '../../contract/tabs/site-tabs.ts';
 import { sha256 } from '../../base/files.ts';
 import type { Settings } from '../../home/settings.ts';
 import { providerAt, providerNamed } from '../../providers/index.ts';
-import { assertAble, assertSupported } from './abilities.ts';
+import { profileNamesIn } from '../profile-choice.ts';
+import { assertAble, assertSupported } from '../sites/abilities.ts';
 import { modesOf, withInstructions } from './modes.ts';
 
 const TITLE_CHARS = 120;
@@ -24,10 +25,6 @@ export interface Plan {
   conversation: Conversation | null;
   /** Its `profiles` are those that were named, which may be none. */
   request: Omit<RoundRequest, 'profile' | 'machine'>;
-}
-
-export function profileNamesIn(list: string | null | undefined): string[] {
-  return [...new Set(list?.split(',').map((name) => name.trim()))];
 }
 
 function startingPoint(

@@ -1,15 +1,15 @@
-import { liveTabs, openInBackground, type LiveTab } from '../../browser/hub/live-tabs.ts';
+import { focusIn, liveTabs, openInBackground, type LiveTab } from '../../browser/hub/live-tabs.ts';
 import type { Link } from '../../browser/links/link.ts';
 import { SurfError } from '../../base/errors.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
+import type { OutputOf } from '../../contract/index.ts';
 import type { TabChoice, TabView } from '../../contract/tabs/site-tabs.ts';
 import { defaultProfileNames } from '../../home/profiles.ts';
 import { isSamePlace } from '../../providers/place.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { borrowerOf, ownTargets } from '../../store/tabs.ts';
 import type { Call } from '../services.ts';
-import { assertKnown, ownProfile } from '../rounds/profile-choice.ts';
-import { profileNamesIn } from '../rounds/plan.ts';
+import { assertKnown, ownProfile, profileNamesIn } from '../profile-choice.ts';
 
 export interface OpenTab extends LiveTab {
   profile: string;
@@ -127,4 +127,20 @@ export function assertAsExpected(
 
 export function busy(tabId: number, round: string): SurfError {
   return new SurfError('tab_busy', `Round ${round} has tab ${tabId}.`, { details: { id: round, tab_id: tabId } });
+}
+
+export const describeTabs = (call: Call, tabs: OpenTab[]): Promise<TabView[]> =>
+  Promise.all(tabs.map((tab) => describeTab(call, tab)));
+
+export async function readFocus(call: Call, named: string | undefined): Promise<OutputOf<'focus.state'>> {
+  const profile = await onlyProfile(call, named);
+  const [tabs, focus] = await Promise.all([openTabs(call, profile), call.hub.browserOf(profile).link().then(focusIn)]);
+  const fronts = tabs.filter(({ active }) => active !== false);
+  const front = fronts.find(({ windowId }) => windowId === focus.windowId);
+  return {
+    focusedWindowId: focus.windowId,
+    activeTabId: front?.active ? front.id : null,
+    activeTabUrl: front ? redactUrl(front.url) : null,
+    activeTabs: await describeTabs(call, fronts),
+  };
 }

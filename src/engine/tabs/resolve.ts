@@ -7,7 +7,6 @@ import { bindings, type Binding } from '../../store/sessions.ts';
 import { borrowerOf } from '../../store/tabs.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
-import { focusState } from '../../commands/tabs/site-tabs.ts';
 import { bindingTo, CURRENT, placeOf } from './binding.ts';
 import { Lanes } from '../../base/lanes.ts';
 
@@ -73,7 +72,7 @@ async function byMatch(call: Call, match: string, profile: string | undefined): 
 }
 
 async function frontOf(call: Call, windowId: number | undefined, profile: string | undefined): Promise<Target> {
-  const { activeTabId, activeTabs } = await focusState({ profile }, call);
+  const { activeTabId, activeTabs } = await open.readFocus(call, profile);
   const inWindow = activeTabs.filter((tab) => tab.windowId === windowId);
   if (windowId !== undefined && inWindow.length === 0)
     throw new SurfError('tab_gone', `Window ${windowId} is not open.`, { hint: 'See: surf window.list' });

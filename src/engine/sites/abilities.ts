@@ -2,9 +2,8 @@ import { SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { abilities, type Ability } from '../../contract/sites/providers.ts';
 import type { Paths } from '../../home/paths.ts';
-import { allProviders, siteFiles, useSiteFiles } from '../../providers/index.ts';
+import { allProviders, useSiteFiles } from '../../providers/index.ts';
 import type { Provider } from '../../providers/provider.ts';
-import type { Handler } from '../services.ts';
 
 type Asked = Partial<ParsedInputOf<'ask'>> & { id?: string };
 
@@ -50,13 +49,3 @@ export function assertSupported(provider: Provider, asked: Asked): void {
 }
 
 export const useSitesOf = (home: Paths): void => useSiteFiles(home.sites);
-
-export const providers: Handler<'providers'> = async () => ({
-  providers: allProviders().map(({ name, title, newChatUrl: url, abilities: own }) => ({
-    name,
-    title,
-    url,
-    abilities: [...own],
-  })),
-  files: siteFiles().map(({ name, file, flaw }) => ({ name, file, flaw: flaw ?? null })),
-});

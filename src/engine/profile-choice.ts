@@ -1,19 +1,19 @@
-import { RETURN_MS } from '../../browser/links/extension/extensions.ts';
-import { misuse, SurfError } from '../../base/errors.ts';
-import { EXTENSION_ID } from '../../contract/extension-protocol.ts';
-import { extensionFiles, extensionProfiles } from '../../home/extension.ts';
-import type { Paths } from '../../home/paths.ts';
+import { RETURN_MS } from '../browser/links/extension/extensions.ts';
+import { misuse, SurfError } from '../base/errors.ts';
+import { EXTENSION_ID } from '../contract/extension-protocol.ts';
+import { extensionFiles, extensionProfiles } from '../home/extension.ts';
+import type { Paths } from '../home/paths.ts';
 import {
   addProfile,
   defaultProfileNames,
   localProfileNames,
   prefersExtension,
   PROFILE_NAME,
-} from '../../home/profiles.ts';
-import { findBrowser } from '../../home/programs.ts';
-import { machineWith, readMachines } from '../../store/machines.ts';
-import type { Call } from '../services.ts';
-import { announcePresence } from '../fleet.ts';
+} from '../home/profiles.ts';
+import { findBrowser } from '../home/programs.ts';
+import { machineWith, readMachines } from '../store/machines.ts';
+import type { Call } from './services.ts';
+import { announcePresence } from './fleet.ts';
 
 export function theOnly(names: string[]): string | undefined {
   if (names.length <= 1) return names[0];
@@ -82,4 +82,8 @@ export async function ownProfile(call: Call, named: string | undefined): Promise
       hint: 'Run this there, or choose another --profile.',
     });
   return create(call, name);
+}
+
+export function profileNamesIn(list: string | null | undefined): string[] {
+  return [...new Set(list?.split(',').map((name) => name.trim()))];
 }

@@ -1,0 +1,26 @@
+import { writeFileSync } from 'node:fs';
+import { SurfError } from '../../base/errors.ts';
+import { accountsOf, announcePresence, viewFleet } from '../../engine/fleet.ts';
+import type { Handler } from '../../engine/services.ts';
+import { looks, waitMsOf } from '../../engine/waiting.ts';
+import { localProfileNames } from '../../home/profiles.ts';
+import { readAccount } from '../../store/accounts.ts';
+import { countBusyRuns } from '../../store/runs.ts';
+
+export const profiles: Handler<'profiles'> = (_, call) => viewFleet(call);
+
+export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
+  const { store, paths, machine, hub } = call;
+  writeFileSync(paths.draining, '');
+  await announcePresence(call, hub);
+  let running = 0;
+  for await (const _ of looks(call, waitMsOf({ wait: true, timeout }), (item) => 'change' in item)) {
+    const names = localProfileNames(call).flatMap(accountsOf);
+    const accounts = await Promise.all(names.map((account) => readAccount(store, account)));
+    running = accounts.reduce((sum, account) => sum + account.running, await countBusyRuns(store, machine));
+    if (running === 0 || detach) return { machine, running };
+  }
+  throw new SurfError('not_finished', `${running} rounds or runs are still running on ${machine}.`, {
+    hint: 'It goes on draining. Wait again: surf drain',
+  });
+};

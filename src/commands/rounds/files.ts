@@ -1,0 +1,20 @@
+import { causeOf, errnoOf, SurfError } from '../../base/errors.ts';
+import { writeFormatted } from '../../engine/output/formatted-files.ts';
+import type { Handler } from '../../engine/services.ts';
+import { finishDraft, writeDraft } from '../../home/blobs.ts';
+
+export const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths }) => {
+  try {
+    await writeDraft(paths, draft, offset, base64 ?? '');
+    const stored = base64 === undefined ? await finishDraft(paths, draft) : null;
+    if (stored && stored.bytes !== offset) throw new Error('part of it is missing');
+    return { stored };
+  } catch (error) {
+    const code = errnoOf(error) === 'ENOSPC' ? 'disk_full' : 'engine_unavailable';
+    throw new SurfError(code, `The file could not be copied to ${paths.blobs}: ${causeOf(error)}. Nothing was queued.`);
+  }
+};
+
+export const files: Handler<'files'> = async ({ id, ...wanted }, call) => ({
+  written: await writeFormatted(call, id, wanted),
+});

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import type { Plan } from '../../../machines/workflow/plan.ts';
+import { hasStandIn } from '../../../machines/workflow/secrets.ts';
+import { scheduleView } from '../../contract/workflows/views.ts';
+import { listSchedules } from '../../store/run-queue.ts';
+import type { Call } from '../services.ts';
+import { schedule, scheduleFiles } from '../workflows/schedules.ts';
+
+/** A line of a backup. */
+export const scheduleLineSchema = z.object({
+  schedule: scheduleView.omit({ next_at: true }),
+  plan: z.looseObject({}),
+});
+export type ScheduleLine = z.infer<typeof scheduleLineSchema>;
+
+export async function* scheduleLines(call: Call): AsyncGenerator<ScheduleLine> {
+  for (const { next_at: _, ...one } of await listSchedules(call.store, call.machine)) {
+    const plan = await scheduleFiles(call, one.name)
+      .plan()
+      .catch(() => undefined);
+    if (plan && !hasStandIn(plan.args)) yield { schedule: one, plan: { ...plan } };
+    else
+      call.warn(
+        `The backup lacks the schedule "${one.name}": ${plan ? 'it needs a secret' : 'its file cannot be read'}.`,
+      );
+  }
+}
+
+/** One of the same name is newer than the backup's, and stays. */
+export async function restoreSchedule(
+  call: Call,
+  { schedule: one, plan }: ScheduleLine,
+): Promise<'restored' | 'already_stored'> {
+  if ((await listSchedules(call.store, call.machine)).some(({ name }) => name === one.name)) return 'already_stored';
+  await schedule(call, { ...one, label: one.name }, plan as unknown as Plan, {});
+  call.warn(`The schedule "${one.name}" now fires on this machine. To stop it: surf workflow.unschedule "${one.name}"`);
+  return 'restored';
+}

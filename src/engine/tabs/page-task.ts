@@ -1,0 +1,17 @@
+import type { Settings } from '../../home/settings.ts';
+
+/** What the daemon asks of the worker, over their socket. */
+export interface PageTask {
+  command: string;
+  /** Already parsed. */
+  input: object;
+  tabId: number;
+  targetId: string;
+  profile: string;
+  pressRaises: boolean;
+  hidesSecrets?: boolean;
+  settings: Settings;
+}
+
+/** The update by which the worker tells the daemon of `endTurn`. It goes no further. */
+export const ONLY_READS_NOW = 'surf.onlyReadsNow';

@@ -1,0 +1,60 @@
+import { essenceOf, type Plan } from '../../../machines/workflow/plan.ts';
+import { revealed, type Secrets } from '../../../machines/workflow/secrets.ts';
+import { SurfError } from '../../base/errors.ts';
+import { runIdOf } from '../../contract/ids.ts';
+import type { ScheduleView } from '../../contract/workflows/views.ts';
+import { sha256 } from '../../base/files.ts';
+import { RunFiles } from '../../store/run-files.ts';
+import { listSchedules, putSchedule } from '../../store/run-queue.ts';
+import type { Services } from '../services.ts';
+import { storeRun } from './create.ts';
+
+export const scheduleFiles = ({ paths }: Services, name: string): RunFiles =>
+  new RunFiles(paths, `schedule-${sha256(name).slice(0, 24)}`);
+
+/** BullMQ takes a name with four colons for one of its old format, and refuses it. */
+export const schedulerName = (given: string): string => given.replaceAll(':', '-');
+
+const identityOf = (plan: Plan, secrets: Secrets): string => JSON.stringify(revealed(essenceOf(plan), secrets));
+
+/** One with the same label is replaced. One that merely has the same workflow is not. */
+export async function schedule(
+  services: Services,
+  {
+    cron,
+    timezone = Intl.DateTimeFormat().resolvedOptions().timeZone,
+    label,
+  }: { cron: string; timezone?: string; label?: string },
+  plan: Plan,
+  secrets: Secrets,
+): Promise<ScheduleView> {
+  const { store, machine } = services;
+  const name = schedulerName(label ?? plan.name);
+  const files = scheduleFiles(services, name);
+  const find = async () => (await listSchedules(store, machine)).find((one) => one.name === name);
+  const there = label === undefined && (await find());
+  if (
+    there &&
+    (there.cron !== cron || identityOf(await files.plan(), await files.secrets()) !== identityOf(plan, secrets))
+  )
+    throw new SurfError('bad_usage', `There is another schedule named "${name}".`, {
+      hint: `Name this one with --label, or replace that one: --label "${name}"`,
+    });
+  await files.create(plan, secrets);
+  await putSchedule(store, machine, { name, workflow: plan.name, cron, timezone });
+  return (await find())!;
+}
+
+/** One run for each `occasion`, however often this is called, and none while the last is unfinished. */
+export async function startScheduled(services: Services, name: string, occasion: string): Promise<void> {
+  const files = scheduleFiles(services, name);
+  await storeRun(services, runIdOf(sha256(`${services.machine} ${occasion}`).slice(0, 17)), {
+    plan: await files.plan(),
+    secrets: await files.secrets(),
+    label: name,
+    key: null,
+    schedule: name,
+    fingerprint: sha256(`${services.machine} ${name}`),
+    defersTo: 'unfinished',
+  });
+}
