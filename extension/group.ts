@@ -1,9 +1,9 @@
+import pLimit from 'p-limit';
 import { log, messageOf } from './log.ts';
 import { recall, remember } from './memory.ts';
-import { inTurns } from './turns.ts';
 
 const LOOK = { title: 'surf', color: 'cyan' } as const;
-const turn = inTurns();
+const turn = pLimit(1);
 
 /** The group only informs: a round goes on without it, as it must while the person is dragging a tab. */
 function arrange(change: () => Promise<unknown>): Promise<unknown> {

@@ -1,8 +1,8 @@
+import pLimit from 'p-limit';
 import { borrow, leave, leaveIfBorrowed } from './group.ts';
 import { log } from './log.ts';
 import { recall, remember } from './memory.ts';
 import { assertNotTaken, cdpError, findTarget } from './targets.ts';
-import { inTurns } from './turns.ts';
 
 type Emit = (event: { method: string; params?: object; sessionId?: string }) => void;
 
@@ -11,7 +11,7 @@ export class Sessions {
   private readonly debuggees = new Map<string, chrome.debugger.DebuggerSession>();
   private readonly ofTab = new Map<number, string>();
   /** An attach must not overtake the detach before it. */
-  private readonly turn = inTurns();
+  private readonly turn = pLimit(1);
 
   constructor(private readonly emit: Emit) {
     chrome.debugger.onEvent.addListener((source, method, params) => this.forward(source, method, params));

@@ -1,10 +1,12 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+
 interface Lane {
-  /** The names of its commands; the first is running. */
+  /** The names of the lane's commands. The first is running. */
   commands: string[];
-  last: Promise<unknown>;
+  limit: LimitFunction;
 }
 
-/** Work in order for each key, and side by side between keys. */
+/** A lock for each key: work runs in order within a key, and side by side between keys. */
 export class Lanes {
   private readonly lanes = new Map<string, Lane>();
 
@@ -12,19 +14,25 @@ export class Lanes {
     return this.lanes.get(key)?.commands.slice() ?? [];
   }
 
-  /** Work whose caller has gone by its turn is not begun. */
-  run<Result>(key: string, name: string, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
-    const lane = this.lanes.get(key) ?? { commands: [], last: Promise.resolve() };
+  /** Queues `work`. It is not begun if `signal` has aborted by its turn. */
+  run<Result>(
+    key: string,
+    name: string,
+    signal: AbortSignal | undefined,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    const lane = this.lanes.get(key) ?? { commands: [], limit: pLimit(1) };
     this.lanes.set(key, lane);
     lane.commands.push(name);
-    const done = lane.last
-      .then(() => (signal.throwIfAborted(), work()))
-      .finally(() => {
+    return lane.limit(async () => {
+      try {
+        signal?.throwIfAborted();
+        return await work();
+      } finally {
         lane.commands.shift();
         if (lane.commands.length === 0) this.lanes.delete(key);
-      });
-    lane.last = done.catch(() => {});
-    return done;
+      }
+    });
   }
 }
 

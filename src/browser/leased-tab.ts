@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 import { bundled } from '../home/paths.ts';
 import { Wakeup, TimeoutError, within } from '../base/time.ts';
+import { poll } from '../base/poll.ts';
 import { CdpError, type CdpMessage } from './links/cdp.ts';
 import { pageOver } from './sessions/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
@@ -77,12 +77,14 @@ export class LeasedTab implements Disposable {
     ...args: Parameters<Agent[Name]>
   ): Promise<Awaited<ReturnType<Agent[Name]>>> {
     const expression = agentCall(name, args);
-    for (const until = Date.now() + this.pageMs; Date.now() < until; await sleep(20)) {
-      const reply = await this.evaluate(expression);
-      if (reply?.exceptionDetails)
-        throw new Error(reply.exceptionDetails.exception?.description ?? `${name} failed in the page.`);
-      if (reply?.result.value) return reply.result.value[0];
-    }
+    const reply = await poll(() => this.evaluate(expression), {
+      timeoutMs: this.pageMs,
+      intervalMs: 20,
+      until: (each) => each?.exceptionDetails ?? each?.result.value,
+    });
+    if (reply?.exceptionDetails)
+      throw new Error(reply.exceptionDetails.exception?.description ?? `${name} failed in the page.`);
+    if (reply?.result.value) return reply.result.value[0];
     throw new TimeoutError('The page has no document that can be read.');
   }
 

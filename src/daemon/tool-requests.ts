@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
 import { asFields, assertWholePaths, browserCommandCalled } from '../contract/calling.ts';
 import { parseInput } from '../contract/define.ts';
@@ -37,19 +38,20 @@ async function run(message: object, daemon: Daemon, signal: AbortSignal, tell: (
  * message, and says whether it was one of those.
  */
 export function toolRequestsOn(socket: Socket, daemon: Daemon): (message: object, gone: AbortSignal) => boolean {
-  let last: Promise<void> | undefined;
+  let inOrder: LimitFunction | undefined;
   return (message, gone) => {
     const { type, id } = message as { type?: unknown; id?: unknown };
     if (type !== 'tool_request') return false;
-    if (!last) {
+    if (!inOrder) {
+      inOrder = pLimit(1);
       // `nc` closes its half as soon as it has written.
       socket.allowHalfOpen = true;
-      socket.once('end', () => void last!.then(() => socket.end()));
+      socket.once('end', () => void inOrder!(() => socket.end()));
     }
     const reply = (outcome: object): void => writeLine(socket, { type: 'tool_response', id, ...outcome });
     const tell = (text: string): void =>
       isFarBehind(socket) ? void socket.destroy() : writeLine(socket, { type: 'tool_update', id, ...asContent(text) });
-    last = (last ?? Promise.resolve()).then(async () => {
+    void inOrder(async () => {
       try {
         if (!gone.aborted) reply({ result: await run(message, daemon, gone, tell) });
       } catch (cause) {

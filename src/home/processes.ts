@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, utimesSync, writeFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parseJson } from '../base/json-lines.ts';
+import { poll } from '../base/poll.ts';
 import type { Paths } from './paths.ts';
 
 /** A pid alone may be reused; with its start time it names one process for good. */
@@ -63,10 +63,8 @@ export async function terminate(target: ProcessId, patienceMs: number, group = f
   if (!isAlive(target)) return;
   const send = (name: NodeJS.Signals): unknown => (group ? signalGroup(target.pid, name) : signal(target, name));
   const isLeft = (): boolean => (group ? signalGroup(target.pid, 0) : isAlive(target));
-  const hasGone = async (waitMs: number, check = isLeft): Promise<boolean> => {
-    for (const until = Date.now() + waitMs; check() && Date.now() < until;) await sleep(10);
-    return !check();
-  };
+  const hasGone = (timeoutMs: number, check = isLeft): Promise<boolean> =>
+    poll(() => !check(), { timeoutMs, intervalMs: 10 });
   send('SIGTERM');
   send('SIGCONT');
   if (await hasGone(patienceMs)) return;

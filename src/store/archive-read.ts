@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SurfError } from '../base/errors.ts';
+import { poll } from '../base/poll.ts';
 import type { Entry } from './archive.ts';
 import { runScript, type Store } from './connection.ts';
 import { dumpEntry, isNamedSet, recordIn, reinstateEntry, rowOf } from './archive-entries.ts';
@@ -33,10 +33,12 @@ async function recallFromHome(store: Store, id: string): Promise<boolean> {
 
 async function recallFrom(store: Store, machine: string, id: string): Promise<boolean> {
   await publish(store, { kind: 'recall', recalled: id, machine });
-  for (const until = Date.now() + REMOTE_WAIT_MS; Date.now() < until; await sleep(REMOTE_POLL_MS)) {
-    const place = await hold(store, id);
-    if (place !== machine) return place === 1;
-  }
+  const place = await poll(() => hold(store, id), {
+    timeoutMs: REMOTE_WAIT_MS,
+    intervalMs: REMOTE_POLL_MS,
+    until: (at) => at !== machine,
+  });
+  if (place !== machine) return place === 1;
   throw new SurfError('archived_elsewhere', `${id} is archived in the home of ${machine}, which does not answer.`, {
     details: { id },
   });

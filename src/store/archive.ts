@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import writeFileAtomic from 'write-file-atomic';
 import { SurfError } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
@@ -50,7 +51,7 @@ const fileNameOf = (id: string): string => `${encodeURIComponent(id.toWellFormed
 export class Archive {
   readonly index: ArchiveIndex;
   private readonly copies: string;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
 
   constructor(private readonly paths: Pick<Paths, 'archive'>) {
     this.index = new ArchiveIndex(paths.archive);
@@ -59,9 +60,7 @@ export class Archive {
 
   /** Only the daemon changes what is archived, and it makes one change at a time. */
   exclusively<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = this.turn.then(change);
-    this.turn = result.catch(() => {});
-    return result;
+    return this.oneAtATime(change);
   }
 
   has(id: string): boolean {

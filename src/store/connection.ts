@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis, type RedisOptions } from 'ioredis';
 import { SurfError } from '../base/errors.ts';
+import { poll } from '../base/poll.ts';
 import { Archive } from './archive.ts';
 import type { Logger } from '../home/log.ts';
 import { machineName } from '../home/machine.ts';
@@ -103,18 +103,18 @@ export async function runScript<Result>(
   const given = [keys.record(id), jsonForLua({ id, ...args }), ...texts];
   if (name in plainScripts) return script.call(store, ...given) as Promise<Result>;
   const { machine, writeCount, exitIfRemoved } = store.home;
-  for (; ; await sleep(REPAIR_POLL_MS)) {
+  const run = () => {
     exitIfRemoved();
     const guard = [writeCount ? keys.writeCount(machine) : '', String(writeCount?.read() ?? 0)];
-    const reply = (await script.call(store, ...given, ...guard)) as [count: number, result: Result] | null;
-    if (!reply) continue;
-    const [count, result] = reply;
-    if (count > 0) {
-      writeCount!.note(count);
-      store.home.remember();
-    }
-    return result;
+    return script.call(store, ...given, ...guard) as Promise<[count: number, result: Result] | null>;
+  };
+  // The script gives null while Redis awaits repair.
+  const [count, result] = (await poll(run, { timeoutMs: Infinity, intervalMs: REPAIR_POLL_MS }))!;
+  if (count > 0) {
+    writeCount!.note(count);
+    store.home.remember();
   }
+  return result;
 }
 
 /** Lua's JSON reader rejects half a surrogate pair, which a label or a page's notice may bring to a value or a name. */

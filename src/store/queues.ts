@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker, type Job } from 'bullmq';
 import type { Round } from '../../machines/round/record.ts';
 import type { Reaped } from '../contract/engine/index.ts';
 import { SurfError } from '../base/errors.ts';
+import { poll } from '../base/poll.ts';
 import { SILENCE_MS, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import type { JobLock } from './leases.ts';
@@ -62,11 +62,13 @@ export function runErrand(
     const kept = { age: 60, count: 20 };
     const { id } = await queue.add(errand, {}, { removeOnComplete: kept, removeOnFail: kept });
     // A ping is over in a few milliseconds, so the first looks are close together.
-    for (let until = Date.now() + timeoutMs, ms = 1; Date.now() < until; await sleep(Math.min(ms++, 20))) {
-      const job = await queue.getJob(id!);
-      if (job?.failedReason) throw new Error(job.failedReason);
-      if (job?.finishedOn) return job.returnvalue as Reaped | null;
-    }
+    const job = await poll(() => queue.getJob(id!), {
+      timeoutMs,
+      intervalMs: (attempts) => Math.min(attempts, 20),
+      until: (each) => each?.failedReason || each?.finishedOn,
+    });
+    if (job?.failedReason) throw new Error(job.failedReason);
+    if (job?.finishedOn) return job.returnvalue as Reaped | null;
     await queue.remove(id!);
     throw new SurfError('engine_unavailable', `No worker finished a job within ${timeoutMs / 1000} s.`);
   });

@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from 'playwright-core';
 import type { Aim, Point } from '../../src/browser/injected/tools/hit-test.ts';
 import { failureOf, SurfError, type ErrorCode } from '../../src/base/errors.ts';
+import { poll } from '../../src/base/poll.ts';
 import type { ElementInput } from '../../src/contract/page/define.ts';
 import { unlessLeft } from './run-action.ts';
 import type { PageCall } from './context.ts';
@@ -16,15 +16,15 @@ export type Spot = Located | { frame: Frame; point: Point };
 
 /** Tries a look at an element again for a moment, if what it found may pass. */
 export async function patiently<Value>({ signal, timeoutMs }: PageCall, look: () => Promise<Value>): Promise<Value> {
-  for (const until = Date.now() + Math.min(GRACE_MS, timeoutMs); ; await sleep(RETRY_MS, undefined, { signal })) {
-    try {
-      const found = await look();
-      signal.throwIfAborted();
-      return found;
-    } catch (error) {
-      if (Date.now() > until || !PASSING.includes(failureOf(error).code)) throw error;
-    }
-  }
+  const found = await poll(look, {
+    timeoutMs: Math.min(GRACE_MS, timeoutMs),
+    intervalMs: RETRY_MS,
+    until: () => true,
+    retryOn: (error) => PASSING.includes(failureOf(error).code),
+    signal,
+  });
+  signal.throwIfAborted();
+  return found;
 }
 
 export async function spotOf(call: PageCall, input: ElementInput & Partial<Point>): Promise<Spot> {

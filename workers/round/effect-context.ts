@@ -4,7 +4,7 @@ import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { PageSnapshot, NamedFile } from '../../src/browser/injected/chat/types.ts';
 import type { Services } from '../../src/engine/services.ts';
-import { Stopwatch } from '../../src/base/time.ts';
+import { poll } from '../../src/base/poll.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import type { EvidenceFile } from '../../src/store/evidence.ts';
 import type { NetworkWitness } from './network-witness.ts';
@@ -59,11 +59,8 @@ export async function until<Found>(
   ms: number,
   attempt: () => Promise<Found | undefined>,
 ): Promise<Found | undefined> {
-  for (const waited = new Stopwatch(); ;) {
-    const found = await attempt();
-    if (found !== undefined || waited.ms >= ms) return found;
-    await tab.changes.wait(Math.min(SAFETY_POLL_MS, ms - waited.ms), signal);
-  }
+  const options = { timeoutMs: ms, intervalMs: SAFETY_POLL_MS, wakeup: tab.changes, signal };
+  return poll(attempt, { ...options, until: (found) => found !== undefined });
 }
 
 /** The first look that `accepts` takes or, after `ms`, the last. */

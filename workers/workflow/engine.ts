@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { exchange } from '../../src/client/exchange.ts';
 import type { Services } from '../../src/engine/services.ts';
 import { SurfError } from '../../src/base/errors.ts';
+import { poll } from '../../src/base/poll.ts';
 import { build, type Caller } from '../../src/contract/protocol.ts';
 
 const RETRY_MS = 50;
@@ -15,11 +15,13 @@ export async function callEngine<Output>(
   signal?: AbortSignal,
 ): Promise<Output> {
   const request = { command, input, caller: { build, settings, session, unlisted, hidesSecrets } };
-  for (; ; await sleep(RETRY_MS, undefined, { signal })) {
-    const ending = await exchange(paths.socket, request, () => {}, signal);
-    if (ending === 'absent') continue;
-    if (ending === 'cut') throw new SurfError('outcome_unknown', `The daemon stopped during ${command}.`);
-    if ('result' in ending) return ending.result as Output;
-    throw new SurfError(ending.error.code, ending.error.message, ending.error);
-  }
+  const ending = await poll(() => exchange(paths.socket, request, () => {}, signal), {
+    timeoutMs: Infinity,
+    intervalMs: RETRY_MS,
+    until: (end) => end !== 'absent',
+    signal,
+  });
+  if (typeof ending === 'string') throw new SurfError('outcome_unknown', `The daemon stopped during ${command}.`);
+  if ('result' in ending) return ending.result as Output;
+  throw new SurfError(ending.error.code, ending.error.message, ending.error);
 }

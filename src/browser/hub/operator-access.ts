@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SurfError } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
 import type { Gesture } from '../../contract/engine/operator.ts';
 import type { Tabs } from './tabs.ts';
 import { Viewer, type Picture } from './screencast.ts';
@@ -45,10 +45,9 @@ export class Front {
 
   /** A view that has broken is waited for, or the keys that are typed meanwhile would be missing from a password. */
   private async viewerOf(tabId: number): Promise<Viewer> {
-    for (const until = Date.now() + RETURN_MS; Date.now() < until; await sleep(POLL_MS)) {
-      const viewer = [...(this.viewers.get(tabId) ?? [])].find(({ isShowing }) => isShowing);
-      if (viewer) return viewer;
-    }
+    const showing = () => [...(this.viewers.get(tabId) ?? [])].find(({ isShowing }) => isShowing);
+    const viewer = await poll(showing, { timeoutMs: RETURN_MS, intervalMs: POLL_MS });
+    if (viewer) return viewer;
     throw new SurfError('tab_unavailable', `Nobody is viewing tab ${tabId}.`);
   }
 

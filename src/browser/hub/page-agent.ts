@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { bundled } from '../../home/paths.ts';
 import { TimeoutError } from '../../base/time.ts';
+import { poll } from '../../base/poll.ts';
 import type { Link } from '../links/link.ts';
 import type { Agent } from '../injected/chat/agent.ts';
 import { AGENT_GLOBAL, type Brief } from '../injected/chat/types.ts';
@@ -26,10 +26,11 @@ export async function agentIn({ cdp }: Link, targetId: string, brief: Brief, ms:
   return async (name, ...args) => {
     const call = `${setUp};${agentCall(name, args)}`;
     // Between two documents there is none to ask.
-    for (const until = Date.now() + ms; Date.now() < until && !cdp.ended.aborted; await sleep(RETRY_MS)) {
-      const reply = await evaluateApart(send, targetId, 'surf', call).catch(() => undefined);
-      if (Array.isArray(reply?.result.value)) return reply.result.value[0];
-    }
+    const result = await poll(
+      async () => (await evaluateApart(send, targetId, 'surf', call).catch(() => undefined))?.result.value,
+      { timeoutMs: ms, intervalMs: RETRY_MS, until: (value) => Array.isArray(value) || cdp.ended.aborted },
+    );
+    if (Array.isArray(result)) return result[0];
     throw new TimeoutError('The page has no document that can be read.');
   };
 }

@@ -1,18 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
 import type { CdpClient } from '../links/cdp.ts';
 
 const RETRY_MS = 20;
 
 /** The browser refuses some calls for the moment in which a tab is between two documents. */
-export async function onceActive<Result>(timeoutMs: number, call: () => Promise<Result>): Promise<Result> {
-  for (const until = Date.now() + timeoutMs; ; await sleep(RETRY_MS)) {
-    try {
-      return await call();
-    } catch (error) {
-      if (messageOf(error) !== 'Not attached to an active page' || Date.now() > until) throw error;
-    }
-  }
+export function onceActive<Result>(timeoutMs: number, call: () => Promise<Result>): Promise<Result> {
+  const retryOn = (error: unknown): boolean => messageOf(error) === 'Not attached to an active page';
+  return poll(call, { timeoutMs, intervalMs: RETRY_MS, until: () => true, retryOn });
 }
 
 /**

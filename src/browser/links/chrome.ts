@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { SurfError } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
 import { identify, isAlive, type ProcessId } from '../../home/processes.ts';
 import type { Display } from '../../home/programs.ts';
 import { debuggerUrl } from './link.ts';
@@ -60,15 +60,17 @@ export async function launchChrome({ program, profileDir, display, flags = [], p
 
 /** The browser's debugging address, once it has one. */
 export async function chromeAddress(browser: ProcessId, profileDir: string): Promise<string> {
-  for (const until = Date.now() + START_TIMEOUT_MS; isAlive(browser) && Date.now() < until; await sleep(20)) {
-    try {
-      const [port, path] = readFileSync(portFile(profileDir), 'utf8').split('\n');
-      if (path === ASK_BY_HTTP) return await debuggerUrl(`http://127.0.0.1:${port}`);
-      if (path) return `ws://127.0.0.1:${port}${path}`;
-    } catch {
-      // Not listening yet.
-    }
-  }
+  const read = async (): Promise<string | undefined> => {
+    const [port, path] = readFileSync(portFile(profileDir), 'utf8').split('\n');
+    return path === ASK_BY_HTTP ? debuggerUrl(`http://127.0.0.1:${port}`) : path && `ws://127.0.0.1:${port}${path}`;
+  };
+  // Reading fails until the browser listens.
+  const address = await poll(() => (isAlive(browser) ? read().catch(() => undefined) : null), {
+    timeoutMs: START_TIMEOUT_MS,
+    intervalMs: 20,
+    until: (found) => found || found === null,
+  });
+  if (address) return address;
   throw new SurfError('browser_unreachable', `The browser did not start with the profile ${profileDir}.`, {
     hint: 'Close any Chrome that has that profile open, or set SURF_CHROME. See: surf doctor',
   });

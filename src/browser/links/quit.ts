@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive, terminate } from '../../home/processes.ts';
 import type { LocalProfile } from '../../home/profiles.ts';
-import { within } from '../../base/time.ts';
+import { TimeoutError, within } from '../../base/time.ts';
+import { poll } from '../../base/poll.ts';
 import { chromeAddress } from './chrome.ts';
 import { openLink } from './link.ts';
 
@@ -23,7 +23,7 @@ export async function quitBrowser({
       freezeSeconds: Infinity,
     });
     cdp.tell('Browser.close');
-    while (isAlive(running)) await sleep(20);
+    if (!(await poll(() => !isAlive(running), { timeoutMs: PATIENCE_MS, intervalMs: 20 }))) throw new TimeoutError();
   };
   await within(PATIENCE_MS, 'Closing the browser', ask()).catch(() => terminate(running, 0, true));
   return true;

@@ -1,4 +1,5 @@
 import { redactUrl } from '../../base/secrets/redact.ts';
+import { poll } from '../../base/poll.ts';
 import { Wakeup } from '../../base/time.ts';
 import type { CdpMessage } from '../links/cdp.ts';
 import type { DrivenTab } from './tab.ts';
@@ -35,7 +36,8 @@ export class ActivityTracker implements Disposable {
 
   /** Until none is under way, or until `time`. */
   async idle(time: number, signal: AbortSignal): Promise<void> {
-    while (this.pending.size > 0 && Date.now() < time) await this.wakeup.wait(time - Date.now(), signal);
+    const timeoutMs = time - Date.now();
+    await poll(() => this.pending.size === 0, { timeoutMs, intervalMs: timeoutMs, wakeup: this.wakeup, signal });
   }
 
   private note({ method, params, sessionId }: CdpMessage): void {

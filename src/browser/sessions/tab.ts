@@ -1,8 +1,8 @@
 import type { EventEmitter } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
 import { SurfError } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
 import type { DialogView } from '../../contract/page/define.ts';
 import { redactTokens } from '../../base/secrets/redact.ts';
 import { build } from '../../contract/protocol.ts';
@@ -81,7 +81,7 @@ export class DrivenTab {
       const { sessionId } = await hub.ask('Surf.visit', { profile, targetId });
       const tab = new DrivenTab(hub, await pageOver(hub.cdp, pageMs, isOurs), sessionId, visit);
       // Playwright is still asking about other sites' frames.
-      for (const until = Date.now() + FRAMES_MS; hub.cdp.busy && Date.now() < until;) await sleep(5);
+      await poll(() => !hub.cdp.busy, { timeoutMs: FRAMES_MS, intervalMs: 5 });
       return tab;
     } catch (error) {
       hub[Symbol.dispose]();

@@ -3,6 +3,7 @@ import { isOnShow } from '../../browser/hub/live-tabs.ts';
 import { withSession } from '../../browser/links/isolated-world.ts';
 import { exchange } from '../../client/exchange.ts';
 import { SurfError, type Failure } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
 import { effectOf, isDoneOnce, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
 import type { Reply } from '../../contract/protocol.ts';
@@ -70,19 +71,21 @@ async function inWorker(
     else if ('update' in reply) call.update(reply.update);
     if ('warning' in reply) call.warn(reply.warning);
   };
-  let starts = 0;
-  for (let until = Date.now() + WORKER_START_MS; Date.now() < until; await sleep(RETRY_MS)) {
-    const ending = await exchange(call.paths.pagesSocket, task, onNotice, call.signal);
-    if (ending === 'absent') continue;
+  const send = () => exchange(call.paths.pagesSocket, task, onNotice, call.signal);
+  for (let starts = 1; ; starts++, await sleep(RETRY_MS)) {
+    const ending = await poll(send, {
+      timeoutMs: WORKER_START_MS,
+      intervalMs: RETRY_MS,
+      until: (end) => end !== 'absent',
+    });
+    if (ending === 'absent') break;
     if (ending === 'cut') {
-      if (isDoneOnce(command) || ++starts === MAX_STARTS)
+      if (isDoneOnce(command) || starts === MAX_STARTS)
         throw new SurfError('outcome_unknown', `The worker stopped during ${command.name}. The outcome is unknown.`);
-      until = Date.now() + WORKER_START_MS;
     } else if ('result' in ending) return ending.result;
-    else if (command.name === 'go' && ending.error.details.attached === false && ++starts < MAX_STARTS) {
+    else if (command.name === 'go' && ending.error.details.attached === false && starts < MAX_STARTS)
       await abandonPage(tab);
-      until = Date.now() + WORKER_START_MS;
-    } else throw await explained(ending.error, tab);
+    else throw await explained(ending.error, tab);
   }
   throw new SurfError('engine_unavailable', `No worker took ${command.name} within ${WORKER_START_MS / 1000} s.`);
 }

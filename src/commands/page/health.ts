@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { closeTarget } from '../../browser/links/close-target.ts';
 import { errnoOf, failureOf, messageOf, misuse, SurfError } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { smokeText, type SmokeResult } from '../../contract/page/inspect.ts';
 import { messageLine } from '../../contract/page/logs-text.ts';
@@ -35,19 +35,21 @@ export const health: Handler<'health'> = async ({ url, expect, timeout, profile 
   const expiry = AbortSignal.timeout(timeout);
   const signal = AbortSignal.any([call.signal, expiry]);
   let last = 'it gave no answer';
-  // Reading `expiry` keeps it alive: Node 20 collects a timeout that only `any` refers to, and it never fires.
-  while (!expiry.aborted && !call.signal.aborted) {
+  const healthyStatus = async (): Promise<number | undefined> => {
     try {
       const { ok, status, body } = await fetch(address, { signal, redirect: expect ? 'manual' : 'follow' });
       await body?.cancel();
-      if (expect ? status === expect : ok) return { ok: true, status, ms: Date.now() - started };
+      if (expect ? status === expect : ok) return status;
       last = `it answered with ${status}`;
     } catch (error) {
       const { cause = error } = error as Error;
-      if (!signal.aborted) last = errnoOf(cause) ?? messageOf(cause);
+      // Reading `expiry` keeps it alive: Node 20 collects a timeout that only `any` refers to, and it never fires.
+      if (!expiry.aborted && !call.signal.aborted) last = errnoOf(cause) ?? messageOf(cause);
     }
-    await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
-  }
+    return undefined;
+  };
+  const status = await poll(healthyStatus, { timeoutMs: timeout, intervalMs: RETRY_MS, signal }).catch(() => undefined);
+  if (status) return { ok: true, status, ms: Date.now() - started };
   throw new SurfError('check_failed', `${redactUrl(address)} was not healthy within ${timeout / 1000} s: ${last}.`, {
     hint: 'Start the server, or allow more with --timeout MS.',
   });

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { closeTarget } from '../../browser/links/close-target.ts';
 import { messageOf, misuse, SurfError } from '../../base/errors.ts';
+import { poll } from '../../base/poll.ts';
 import type { WindowView } from '../../contract/tabs/index.ts';
 import { bindings } from '../../store/sessions.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
@@ -16,7 +16,7 @@ const LOOK_MS = 10;
 export async function closeTab(call: Call, tab: Target): Promise<void> {
   if (!(await closeTarget(tab.link, tab.targetId)))
     throw new SurfError('tab_unavailable', `The browser did not close tab ${tab.id}: it has been taken back.`);
-  for (const until = Date.now() + CLOSE_MS; Date.now() < until && (await afresh(tab));) await sleep(LOOK_MS);
+  await poll(async () => !(await afresh(tab)), { timeoutMs: CLOSE_MS, intervalMs: LOOK_MS });
   const sessions = bindings(call, 'sessions');
   const current = await sessions.get(CURRENT);
   // As after the browser's end: the next `go` opens a tab, and nothing falls back on the person's.

@@ -2,6 +2,7 @@ import type { Round, RoundRequest } from '../../../machines/round/record.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
 import type { FileSet } from '../../contract/rounds/file-formats.ts';
 import { writeFileSet, type EachFile } from '../../base/files.ts';
+import { Lanes } from '../../base/lanes.ts';
 import { readGlimpses } from '../../store/progress.ts';
 import { readJournal } from '../../store/journal.ts';
 import { loadRound, readText } from '../../store/records.ts';
@@ -25,7 +26,7 @@ async function render(services: Services, round: Round, wanted: Wanted): Promise
   )({ round, view, message: prompt && withSentinel(prompt, round.request.sentinel), timeline, glimpses });
 }
 
-const queues = new Map<string, Promise<unknown>>();
+const writings = new Lanes();
 
 /**
  * Brings a round's files up to date. Writings of one round take turns, and one that the round has overtaken is done
@@ -45,9 +46,5 @@ export function writeFormatted(services: Services, id: string, instead?: Wanted,
       if (loaded.revision === revision) return written;
     }
   }
-  const writing = (queues.get(id) ?? Promise.resolve()).then(write, write);
-  const leave = (): unknown => queues.get(id) === writing && queues.delete(id);
-  queues.set(id, writing);
-  writing.then(leave, leave);
-  return writing;
+  return writings.run(id, 'write', undefined, write);
 }

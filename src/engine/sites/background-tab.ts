@@ -1,9 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { closeTarget } from '../../browser/links/close-target.ts';
 import { agentIn, type AgentCaller } from '../../browser/hub/page-agent.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Call } from '../services.ts';
 import { openNewTab } from '../tabs/open-tabs.ts';
+import { poll } from '../../base/poll.ts';
 
 const LOOK_MS = 100;
 /** For the site to save what was changed, before its tab goes. */
@@ -37,8 +37,5 @@ export async function awaited<Value>(
   read: () => Promise<Value>,
   isWanted: (value: Value) => unknown,
 ): Promise<Value> {
-  for (const until = Date.now() + settings.pageSeconds * 1000 * share; ; await sleep(LOOK_MS, null, { signal })) {
-    const value = await read();
-    if (isWanted(value) || Date.now() >= until) return value;
-  }
+  return poll(read, { timeoutMs: settings.pageSeconds * 1000 * share, intervalMs: LOOK_MS, until: isWanted, signal });
 }

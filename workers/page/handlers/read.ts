@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError } from '../../../src/base/errors.ts';
+import { poll } from '../../../src/base/poll.ts';
 import type { ElementInput } from '../../../src/contract/page/define.ts';
-import type { Readiness } from '../../../src/contract/page/read-views.ts';
 import type { look } from '../../../src/contract/page/read.ts';
 import { redactTokens, redactUrl } from '../../../src/base/secrets/redact.ts';
 import { writeWhole, writing } from '../../../src/base/files.ts';
@@ -86,17 +85,19 @@ export const lookHandlers: PageHandlers<typeof look> = {
   'page.readiness': (input, { tab, frame }) => tab.kit(frame, 'readiness', input, input.reveal),
   async 'wait.ready'(input, { tab, frame, timeoutMs, signal }) {
     const accepted = ['ready', 'empty', ...input.accept.flatMap((states) => states.split(','))];
-    let last: Readiness | undefined;
-    for (const until = Date.now() + timeoutMs; Date.now() < until; await sleep(POLL_MS, undefined, { signal })) {
-      last = await unlessLeft(tab.kit(frame, 'readiness', input, input.reveal));
-      if (last && accepted.includes(last.state)) return last;
-      if (last && last.state in wallCodes)
-        throw new SurfError(
-          wallCodes[last.state as keyof typeof wallCodes],
-          `The page is not ready (${last.state}): ${last.evidence.join('; ')}.`,
-          { details: last },
-        );
-    }
+    const last = await poll(() => unlessLeft(tab.kit(frame, 'readiness', input, input.reveal)), {
+      timeoutMs,
+      intervalMs: POLL_MS,
+      until: (found) => found && (accepted.includes(found.state) || found.state in wallCodes),
+      signal,
+    });
+    if (last && accepted.includes(last.state)) return last;
+    if (last && last.state in wallCodes)
+      throw new SurfError(
+        wallCodes[last.state as keyof typeof wallCodes],
+        `The page is not ready (${last.state}): ${last.evidence.join('; ')}.`,
+        { details: last },
+      );
     const cause = last?.evidence.join('; ') ?? 'it is between documents';
     throw new SurfError('page_timeout', `The page was not ready within ${timeoutMs / 1000} s: ${cause}.`, {
       details: last,

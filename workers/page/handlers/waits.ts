@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { failureOf, SurfError } from '../../../src/base/errors.ts';
+import { poll } from '../../../src/base/poll.ts';
 import type { Waited, waits } from '../../../src/contract/page/waits.ts';
 import { acting, unlessLeft, type Act } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
@@ -42,15 +42,11 @@ async function until(
   pollMs = POLL_MS,
 ): Promise<Waited> {
   const start = Date.now();
-  const left = (): number => start + timeoutMs - Date.now();
-  while (!(await unlessLeft(Promise.resolve(isSo(left()))))) {
-    if (left() <= 0)
-      throw new SurfError(
-        'page_timeout',
-        `Waited ${timeoutMs / 1000} s in vain until ${wanted}. The tab is at ${shownUrl(page.url())}`,
-      );
-    await sleep(pollMs, undefined, { signal });
-  }
+  if (!(await poll((leftMs) => unlessLeft(Promise.resolve(isSo(leftMs))), { timeoutMs, intervalMs: pollMs, signal })))
+    throw new SurfError(
+      'page_timeout',
+      `Waited ${timeoutMs / 1000} s in vain until ${wanted}. The tab is at ${shownUrl(page.url())}`,
+    );
   return { saw: `${wanted[0]!.toUpperCase()}${wanted.slice(1)}.`, waited_ms: Date.now() - start };
 }
 
