@@ -229,13 +229,13 @@ export interface Failure {
   details: Record<string, unknown>;
 }
 
-interface Particulars {
+interface FailureOptions {
   /** `id`, `provider`, `conversation_url` and `step` also fill in the hint. */
   details?: { id?: string; provider?: string; conversation_url?: string; step?: number; [name: string]: unknown };
   hint?: string;
 }
 
-export function failure(code: ErrorCode, message: string, { details = {}, hint }: Particulars = {}): Failure {
+export function failure(code: ErrorCode, message: string, { details = {}, hint }: FailureOptions = {}): Failure {
   const words: Record<string, string | undefined> = {
     ID: details.id,
     PROVIDER: details.provider,
@@ -246,19 +246,22 @@ export function failure(code: ErrorCode, message: string, { details = {}, hint }
   return { code, message, hint: filled, details };
 }
 
+/** A failure as a thrown error. Its `cause` stays in this process: only `failure` is stored or sent to a caller. */
 export class SurfError extends Error {
+  override readonly name = 'SurfError';
+  readonly code: ErrorCode;
   readonly failure: Failure;
 
-  constructor(code: ErrorCode, message: string, particulars?: Particulars) {
-    super(message);
-    this.failure = failure(code, message, particulars);
+  constructor(code: ErrorCode, message: string, options: FailureOptions & { cause?: unknown } = {}) {
+    super(message, 'cause' in options ? { cause: options.cause } : undefined);
+    this.code = code;
+    this.failure = failure(code, message, options);
   }
 }
 
-/** By shape rather than by class: each bundle has its own copy of `SurfError`. */
+/** Any thrown value as a failure. What we did not throw on purpose is `internal`. */
 export function failureOf(error: unknown): Failure {
-  if (error instanceof Error && 'failure' in error) return error.failure as Failure;
-  return failure('internal', messageOf(error));
+  return error instanceof SurfError ? error.failure : failure('internal', messageOf(error));
 }
 
 export function messageOf(error: unknown): string {
@@ -267,7 +270,7 @@ export function messageOf(error: unknown): string {
 
 /** The code of a system error, such as ENOENT. */
 export function errnoOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
+  return error instanceof SurfError ? undefined : (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
 const causes: Record<string, string> = {

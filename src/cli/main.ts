@@ -1,5 +1,5 @@
 import { Client } from '../client/index.ts';
-import { exitCodes, failureOf } from '../base/errors.ts';
+import { exitCodes, failureOf, SurfError } from '../base/errors.ts';
 import { homeOnlyConfiguration, loadConfiguration } from '../home/settings.ts';
 import { listenForInterruption } from './interruption.ts';
 import type { Invocation } from './invocation.ts';
@@ -23,10 +23,19 @@ function reportUnsentInput(): number {
   return exitCodes.failure;
 }
 
+/** Some of our libraries are ES modules, and the build loads them with `require`. */
+function assertNodeIsSupported(): void {
+  if (!process.features.require_module)
+    throw new SurfError('bad_usage', `surf cannot run on Node ${process.versions.node}.`, {
+      hint: 'Use Node 20.19 or a later 20, or Node 22.12 or later.',
+    });
+}
+
 async function main(args: string[]): Promise<number> {
   const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
   const interruption = new AbortController();
   try {
+    assertNodeIsSupported();
     if (args[0] === '__complete') {
       for (const line of await (await import('./completion.ts')).complete(args.slice(1))) print(line);
       return exitCodes.ok;

@@ -115,7 +115,7 @@ export function makeHome(paths: Paths): void {
   if (socketFolders.includes(privateFolder())) assertOurs(privateFolder());
 }
 
-/** A sibling of the running bundle. Processes start each other by path. */
+/** A file of the package's `dist` folder, at the top of which the build puts this module. */
 export function bundled(file: string): string {
   return join(import.meta.dirname, file);
 }

@@ -17,7 +17,7 @@ const timed = (work: () => unknown) => async () => {
 /** From the glob to the attachment's bytes and the manifest, against a loop that is handed the paths. */
 export async function packing(): Promise<Figure[]> {
   const { packContext }: typeof import('../../src/client/pack/index.ts') = createRequire(import.meta.url)(
-    join(DIST, 'pack.cjs'),
+    join(DIST, 'src/client/pack/index.cjs'),
   );
   const root = mkdtempSync(join(tmpdir(), 'surf-test-'));
   using _ = { [Symbol.dispose]: () => rmSync(root, { recursive: true }) };

@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildAll, root } from '../../scripts/build.ts';
+import { root } from '../../scripts/build-output.ts';
+import { buildAll } from '../../scripts/build.ts';
 
 const RECKLESS = `
 import { startUrl, visit } from './navigation.ts';
@@ -16,11 +16,7 @@ export async function buildMutant(): Promise<string> {
   await buildAll(outdir, [
     {
       name: 'click again',
-      setup: (bundler) =>
-        bundler.onLoad({ filter: /round\/tenure\.ts$/ }, ({ path }) => ({
-          loader: 'ts',
-          contents: readFileSync(path, 'utf8') + RECKLESS,
-        })),
+      transform: { filter: { id: /round\/runner\.ts$/ }, handler: (code) => code + RECKLESS },
     },
   ]);
   return outdir;

@@ -60,13 +60,15 @@ test('CommonJS gets failures as SurfErrors, those of a round too', async ({ worl
   world.site.set({ access: 'login' });
   const program = `
     const { connect, SurfError } = require('surf-engine');
-    const tell = (error) => console.log(error instanceof SurfError, error.failure.code);
+    const tell = (error) => console.log(error instanceof SurfError, error.name, error.code, error.failure.code);
     connect().then(async (surf) => {
       await surf.call('status', { id: 'nosuchround' }).catch(tell);
       await surf.ask('${prompt}').catch(tell);
     });`;
 
-  expect((await run({ 'main.cjs': program }, 'main.cjs')).stdout).toBe('true unknown_round\ntrue signed_out\n');
+  expect((await run({ 'main.cjs': program }, 'main.cjs')).stdout).toBe(
+    'true SurfError unknown_round unknown_round\ntrue SurfError signed_out signed_out\n',
+  );
 });
 
 test("the declarations check a consumer's calls, in both module systems", async ({ run }) => {

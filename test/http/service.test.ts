@@ -21,6 +21,7 @@ const test = base.extend<{ service: (platform: string, action: string) => Promis
     const dist = join(folder, 'my 100% & $pecial');
     const home = join(folder, 'surf "home"');
     cpSync(DIST, dist, { recursive: true });
+    symlinkSync(join(DIST, '../node_modules'), join(folder, 'node_modules'));
     mkdirSync(home);
     writeFileSync(join(home, 'config.json'), '{"SURF_RETENTION_DAYS": 7}');
     return use(async (platform, action) => {

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -41,10 +41,8 @@ function newFolder(files: Record<string, string> = {}): string {
 async function laterBuild(): Promise<string> {
   const folder = newFolder();
   await run(folder, 'tar', ['xf', tarball]);
-  const dist = join(folder, 'package/dist');
-  const stamp = `builtAt:${Date.now()}`;
-  for (const file of readdirSync(dist).filter((name) => name.endsWith('.cjs')))
-    writeFileSync(join(dist, file), readFileSync(join(dist, file), 'utf8').replaceAll(/builtAt:\s*\d[\de]*/g, stamp));
+  const stamped = join(folder, 'package/dist/shared.cjs');
+  writeFileSync(stamped, readFileSync(stamped, 'utf8').replace(/(?<="builtAt": )\w+/, `${Date.now()}`));
   await run(folder, 'tar', ['cf', 'later.tar', 'package']);
   return join(folder, 'later.tar');
 }
@@ -57,16 +55,19 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
-test('the tarball holds the build, its notices and the manual, and no sources', () => {
+test('the tarball holds the build, its source maps, its notices and the manual', () => {
   const entries = new Set(packed.files.map(({ path }) => path.split('/')[0]!));
 
   expect([...entries].toSorted().join(' ')).toBe(
     'CHANGELOG.md CONTRIBUTING.md LICENSE README.md compose.yaml dist docs package.json skills workflows',
   );
   expect(packed.size).toBeLessThan(8_000_000);
-  expect(readFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(
-    /^bullmq \S+ \(MIT\)[^]+Permission is hereby granted[^]+^react \S+ \(MIT\)/m,
+  expect(packed.files.map(({ path }) => path)).toEqual(
+    expect.arrayContaining(['dist/cli.cjs.map', 'dist/src/store/advance.cjs.map', 'dist/dashboard.js.map']),
   );
+  const notices = readFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+  expect(notices).toMatch(/^commander \S+ \(MIT\)[^]+Permission is hereby granted[^]+^react \S+ \(MIT\)/m);
+  expect(notices).not.toMatch(/^(bullmq|ioredis|hono|pino) \d/m);
 });
 
 const ways = [

@@ -164,8 +164,8 @@ test('a newer command restarts the engine with its settings and its drain, and a
   cpSync(DIST, newer, { recursive: true });
   onTestFinished(() => rmSync(newer, { recursive: true }));
   const { version } = JSON.parse(readFileSync(join(DIST, 'build.json'), 'utf8'));
-  for (const file of ['cli.cjs', 'daemon.cjs'].map((name) => join(newer, name)))
-    writeFileSync(file, readFileSync(file, 'utf8').replace(`version:"${version}"`, 'version:"99.0.0"'));
+  const stamped = join(newer, 'shared.cjs');
+  writeFileSync(stamped, readFileSync(stamped, 'utf8').replace(`"${version}"`, '"99.0.0"'));
 
   await world.call('drain', { detach: true });
 

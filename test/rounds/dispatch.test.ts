@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect } from 'vitest';
 import { keys } from '../../src/store/keys.ts';
 import { gate, MARKED, say, test } from '../support/fixtures.ts';
@@ -204,4 +204,22 @@ test("fifty of the user's tabs, one of them hung, are neither attached nor reloa
   await expect
     .poll(async () => (await world.person.busyTabs()).map(({ targetId }) => targetId).toSorted())
     .toEqual([...theirs, hung].toSorted());
+});
+
+test('the command line queues a round and reports on it with no code but its bundle', async ({ world, prompt }) => {
+  const [preload, list] = [join(world.folder, 'list-modules.cjs'), join(world.folder, 'modules.json')];
+  const script = `process.on('exit', () => fs.writeFileSync(${JSON.stringify(list)}, JSON.stringify(Object.keys(require.cache))));`;
+  writeFileSync(preload, `const fs = require('node:fs'); ${script}`);
+  await world.surf(['up']);
+  async function loadedBy(...args: string[]) {
+    const { stdout } = await world.surf(args, { env: { NODE_OPTIONS: `--require ${preload}` } });
+    return { stdout, files: JSON.parse(readFileSync(list, 'utf8')).map((file: string) => basename(file)) };
+  }
+
+  const asked = await loadedBy('ask', prompt, '--detach');
+  const shown = await loadedBy('status', asked.stdout.trim());
+
+  const bundle = ['list-modules.cjs', 'cli.cjs', 'rolldown-runtime.cjs', 'shared.cjs'];
+  expect([asked.files, shown.files]).toEqual([bundle, bundle]);
+  expect(shown.stdout).toContain(asked.stdout.trim());
 });

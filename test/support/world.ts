@@ -20,7 +20,7 @@ import { installExtension } from './extension.ts';
 import { startRelay } from './relay.ts';
 
 export const simulator = (): typeof import('../../src/simulator/index.ts') =>
-  createRequire(import.meta.url)(join(DIST, 'simulator.cjs'));
+  createRequire(import.meta.url)(join(DIST, 'src/simulator/index.cjs'));
 
 /** The times that would otherwise make a test take minutes. */
 export const shortTimes = {

@@ -1,0 +1,93 @@
+import { dirname, join, relative, resolve } from 'node:path';
+import { rolldown, type ChunkingContext, type Plugin } from 'rolldown';
+import packageJson from '../package.json' with { type: 'json' };
+import { manifest } from '../src/contract/manifest.ts';
+import type { Build } from '../src/contract/protocol.ts';
+import { root, type Output } from './build-output.ts';
+
+/** The files that Node is started on, and the package's export. */
+export const entries = {
+  cli: 'src/cli/main.ts',
+  supervisor: 'src/daemon/supervisor/main.ts',
+  daemon: 'src/daemon/main.ts',
+  worker: 'workers/main.ts',
+  client: 'src/client/public.ts',
+};
+
+/** Our own files, the compiler's helpers and the CLI's argument parser. All else is loaded from `node_modules`. */
+const BUNDLED = /^(?:[./\0]|@oxc-project\/runtime\/|commander$)/;
+
+/**
+ * Makes a default import mean the library's default export, as it does to the type checker. Under our own
+ * `"type": "module"` it would mean all of `module.exports`, which is wrong for a library that is an ES module.
+ */
+const defaultImports: Plugin = {
+  name: 'default imports',
+  resolveId: {
+    filter: { id: /^\..*\.ts$/ },
+    handler: (id, importer) => resolve(dirname(importer!), id),
+  },
+};
+
+/** Puts the list of commands in as data, so that reading it loads neither the declarations nor zod. */
+const precomputedManifest: Plugin = {
+  name: 'precomputed manifest',
+  load: {
+    filter: { id: /src\/contract\/manifest\.ts$/ },
+    handler: () => `export const manifest = ${JSON.stringify(manifest)}`,
+  },
+};
+
+function isExternal(id: string, importer: string | undefined): boolean {
+  if (importer === undefined || BUNDLED.test(id)) return false;
+  const library = /^(?:@[^/]+\/)?[^/]+/.exec(id)![0];
+  if (id.startsWith('node:') || library in packageJson.dependencies) return true;
+  throw new Error(`${importer} imports ${library}. Add it to the "dependencies" of package.json.`);
+}
+
+/** The modules that the CLI imports as it starts. */
+function startupModules(graph: ChunkingContext): Set<string> {
+  const modules = new Set([join(root, entries.cli)]);
+  for (const id of modules) for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) modules.add(imported);
+  return modules;
+}
+
+/**
+ * Compiles each source file to one CommonJS file, which Node loads faster than an ES module. Only what the CLI needs at
+ * its start is bundled: its own part as `cli`, and the part that other processes use too as `shared`. No module is in
+ * two files, so none has two copies of its state.
+ */
+export async function buildNode(stamp: Build, plugins: Plugin[]): Promise<Output> {
+  await using bundle = await rolldown({
+    cwd: root,
+    input: entries,
+    platform: 'node',
+    external: isExternal,
+    preserveEntrySignatures: 'allow-extension',
+    transform: { target: 'node20', define: { SURF_BUILD: JSON.stringify(stamp) } },
+    plugins: [defaultImports, precomputedManifest, ...plugins],
+  });
+
+  let startup: Set<string> | undefined;
+  function fileOf(id: string, graph: ChunkingContext): string | null {
+    const source = relative(root, id);
+    if (id.startsWith('\0')) return 'shared';
+    if ((startup ??= startupModules(graph)).has(id)) return /^src\/cli\/|node_modules/.test(source) ? 'cli' : 'shared';
+    return graph.getModuleInfo(id)?.isEntry ? null : source.replace(/\.ts$/, '');
+  }
+
+  const { output } = await bundle.generate({
+    dir: join(root, 'dist'),
+    format: 'cjs',
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name].cjs',
+    codeSplitting: { includeDependenciesRecursively: false, groups: [{ name: fileOf, debugName: 'by source' }] },
+    postBanner: ({ fileName }) => (fileName === 'cli.cjs' ? '#!/usr/bin/env node' : ''),
+    dynamicImportInCjs: false,
+    sourcemap: true,
+  });
+  return {
+    files: new Map(output.map((file) => [file.fileName, file.type === 'chunk' ? file.code : file.source])),
+    sources: [...startup!].map((id) => relative(root, id)),
+  };
+}
