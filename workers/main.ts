@@ -3,7 +3,7 @@ import type { Reaped } from '../src/contract/engine/index.ts';
 import { startServices } from '../src/daemon/services.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
-import { errandQueueName, serveQueue } from '../src/store/queues.ts';
+import { maintenanceQueueName, serveQueue } from '../src/store/queues.ts';
 import { Connections } from './page/connections.ts';
 import { servePages } from './page/serve.ts';
 import { Reaper } from './reaper.ts';
@@ -38,7 +38,7 @@ async function start(): Promise<void> {
   // `surf reap` comes this way, and so does the health check: it shows that jobs are being taken.
   const errands = serveQueue<object, Reaped | null>(
     store,
-    errandQueueName(machine),
+    maintenanceQueueName(machine),
     settings.lockSeconds * 1000,
     async ({ name }) => (name === 'reap' ? reaper.run() : null),
   );

@@ -1,5 +1,5 @@
 import type { Round } from './record.ts';
-import { hasEnded, sequelIdOf } from './state.ts';
+import { hasEnded, continuationIdOf } from './state.ts';
 
 export type Terms = NonNullable<Round['request']['panel']>;
 
@@ -36,7 +36,7 @@ export function panelOf(rounds: Round[]): Panel | undefined {
 }
 
 export const roundsOf = ({ members, judge }: Panel): Round[] => (judge ? [...members, judge] : members);
-export const isOpen = (round: Round): boolean => !hasEnded(round.step) || sequelIdOf(round) !== null;
+export const isOpen = (round: Round): boolean => !hasEnded(round.step) || continuationIdOf(round) !== null;
 export const answeredIn = ({ members }: Panel): Round[] => members.filter(({ step }) => step === 'captured');
 export const quorumOf = ({ terms }: Panel): number => terms.quorum ?? terms.sites.length;
 

@@ -56,7 +56,7 @@ export function storedFilesOf({ request, answer }: RoundContext): StoredFile[] {
 }
 
 /** The round that goes on with this one's cut-off answer. */
-export function sequelIdOf({ id, step, problem, request, conversation }: Round): string | null {
+export function continuationIdOf({ id, step, problem, request, conversation }: Round): string | null {
   const isCutOff = step === 'failed' && problem?.code === 'answer_cut_off';
   return isCutOff && conversation && request.modes?.continuations ? `${id}c` : null;
 }

@@ -11,7 +11,7 @@ import { collected, evidence, result, show, status, watch } from './rounds/resul
 import type { Handler } from '../engine/services.ts';
 import { cancel, recover, resend, retry } from './rounds/control.ts';
 import { dashboard, reap, up } from './engine/operate.ts';
-import { download, sources } from './rounds/project-files.ts';
+import { download, sources } from './rounds/download-and-sources.ts';
 import { restartExtension, reviewLinks, swlogs } from './setup/extension.ts';
 import { extract } from './rounds/extract.ts';
 import { drain, profiles } from './engine/fleet.ts';

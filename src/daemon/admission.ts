@@ -10,7 +10,7 @@ import { Wakeup } from '../base/time.ts';
 import { readAccount, slotsTaken, waitingRounds, type AccountState } from '../store/accounts.ts';
 import { advance, type Advance } from '../store/advance.ts';
 import { enqueueJob } from '../store/queues.ts';
-import { findRound, type Loaded } from '../store/records.ts';
+import { findRound, type LoadedRound } from '../store/records.ts';
 import { mintTabId } from '../store/tabs.ts';
 
 const PAGE = 50;
@@ -21,7 +21,7 @@ const RETRY_MS = 1000;
 export class Admission {
   readonly changed = new Wakeup();
   /** The accounts that shared its login at the last pass. */
-  twins: string[] = [];
+  sameLoginAccounts: string[] = [];
 
   constructor(
     private readonly services: Services,
@@ -44,10 +44,11 @@ export class Admission {
   private async pass(): Promise<number> {
     const { store, settings, paths } = this.services;
     const state = await readAccount(store, this.account);
-    this.twins = state.twins.map(({ account }) => account);
+    this.sameLoginAccounts = state.sameLoginAccounts.map(({ account }) => account);
     if (state.coolUntil) return state.coolUntil - state.now;
     const free = settings.accountConcurrency - slotsTaken(state);
-    const isHeldElsewhere = state.holders.length === 0 && state.twins.some(({ holders }) => holders.length > 0);
+    const isHeldElsewhere =
+      state.holders.length === 0 && state.sameLoginAccounts.some(({ holders }) => holders.length > 0);
     const mayAdmit = state.queued > 0 && free > 0 && !state.paused && !isHeldElsewhere && !existsSync(paths.draining);
     const wasTroubled = !!state.machine?.profiles.find(({ name }) => name === this.profile)?.trouble;
     if ((mayAdmit || wasTroubled) && !(await this.reachBrowser(wasTroubled))) return mayAdmit ? RETRY_MS : Infinity;
@@ -114,7 +115,7 @@ export class Admission {
     return undefined;
   }
 
-  private async admit({ round, revision }: Loaded, busy: Set<string>): Promise<Advance['outcome']> {
+  private async admit({ round, revision }: LoadedRound, busy: Set<string>): Promise<Advance['outcome']> {
     const { store, settings, paths } = this.services;
     const conversation = await this.destinationOf(round, busy);
     const { tab } = round.request;
@@ -132,7 +133,10 @@ export class Admission {
     } as const;
     // A drain may have begun, and found nothing running, while the browser was starting.
     if (existsSync(paths.draining)) return 'account_held';
-    const step = await advance(store, round.id, event, { slots: settings.accountConcurrency, twins: this.twins });
+    const step = await advance(store, round.id, event, {
+      slots: settings.accountConcurrency,
+      sameLoginAccounts: this.sameLoginAccounts,
+    });
     if (step.outcome === 'conversation_taken') busy.add(conversation!.id);
     if (step.outcome === 'tab_taken') busy.add(tab!.targetId);
     if (step.outcome !== 'committed') return step.outcome;

@@ -8,7 +8,7 @@ import { parseInput, type Command } from '../contract/define.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
-import { assertHadRoom, assertLetIn, reachStore, type Store } from '../store/connection.ts';
+import { assertNotOutOfMemory, assertAuthenticated, reachStore, type Store } from '../store/connection.ts';
 
 const OUTAGE_CHECK_MS = 2000;
 
@@ -55,8 +55,8 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
   try {
     return await listed(commands[name] as Command, [input, parsed], call, perform);
   } catch (err) {
-    assertLetIn(err);
-    assertHadRoom(err);
+    assertAuthenticated(err);
+    assertNotOutOfMemory(err);
     if (failureOf(err).code === 'internal' && !signal.aborted) call.log.error({ err }, 'A command failed.');
     throw err;
   } finally {

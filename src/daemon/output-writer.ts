@@ -1,7 +1,7 @@
 import { hasEnded } from '../../machines/round/state.ts';
 import type { Services } from '../engine/services.ts';
 import { ensureStoreIsWhole } from '../engine/store/repair.ts';
-import { deliver, deliverOwed } from '../engine/output/write.ts';
+import { writeOwedFiles, writeAllOwedFiles } from '../engine/output/owed-files.ts';
 import { writeFormatted } from '../engine/output/formatted-files.ts';
 import { messageOf } from '../base/errors.ts';
 import { findRound } from '../store/records.ts';
@@ -29,7 +29,7 @@ export function keepFilesWritten(services: Services): void {
   /** Makes up for lost news, a daemon's death and files that could not be written. */
   async function catchUpForever(): Promise<void> {
     await ensureStoreIsWhole(services)
-      .then(() => deliverOwed(services))
+      .then(() => writeAllOwedFiles(services))
       .catch((error: unknown) => log.warn(messageOf(error)));
     setTimeout(() => void catchUpForever(), settings.reapSeconds * 1000);
   }
@@ -37,7 +37,8 @@ export function keepFilesWritten(services: Services): void {
   void catchUpForever();
   eventBus.listen((item) => {
     if (item.kind !== 'change' && item.kind !== 'glimpse') return;
-    const work = item.kind === 'change' && hasEnded(item.change.state) ? deliver(services, item.id) : keepUp(item.id);
+    const work =
+      item.kind === 'change' && hasEnded(item.change.state) ? writeOwedFiles(services, item.id) : keepUp(item.id);
     work.catch((error: unknown) => log.warn({ round: item.id }, messageOf(error)));
   });
 }

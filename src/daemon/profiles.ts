@@ -43,7 +43,7 @@ export function serveProfiles(services: Services): Hub {
     if (item.kind === 'resync') void announcePresence(services, hub);
     if (item.kind === 'account' || ('account' in item && !admissions.has(item.account))) admitForNewAccounts();
     for (const [account, admission] of admissions)
-      if (bearsOn(item, [account, ...admission.twins])) admission.changed.ring();
+      if (bearsOn(item, [account, ...admission.sameLoginAccounts])) admission.changed.ring();
   });
   // Ahead of any command on the same connection, so that the first one already finds this machine listed.
   void renewPresence(services, hub);

@@ -1,6 +1,6 @@
 import type { Services } from '../engine/services.ts';
 import { ensureStoreIsWhole } from '../engine/store/repair.ts';
-import { tendStore } from '../engine/store/upkeep.ts';
+import { maintainStore } from '../engine/store/upkeep.ts';
 import { messageOf } from '../base/errors.ts';
 import { panelIdOf } from '../contract/ids.ts';
 import { membersOf, recall } from '../store/archive-read.ts';
@@ -12,14 +12,14 @@ export function keepStoreTended(services: Services): void {
   const warn = (error: unknown): void => log.warn(messageOf(error));
 
   async function tendForever(): Promise<void> {
-    await tendStore(services).catch(warn);
+    await maintainStore(services).catch(warn);
     setTimeout(() => void tendForever(), settings.reapSeconds * 1000);
   }
 
   /** Brings a round back to Redis with its panel. The round comes last, so whoever sees it finds the panel whole. */
   async function handOver(id: string): Promise<void> {
-    const fellows = await membersOf(store, keys.index('panel', panelIdOf(id)));
-    for (const one of [...fellows.filter((fellow) => fellow !== id), id]) await recall(store, one);
+    const panelMembers = await membersOf(store, keys.index('panel', panelIdOf(id)));
+    for (const one of [...panelMembers.filter((member) => member !== id), id]) await recall(store, one);
   }
 
   // Each write notes which Redis the home uses, but one that is only read from is its store too.

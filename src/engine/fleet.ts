@@ -48,7 +48,7 @@ export async function announcePresence(services: Services, hub: Hub): Promise<vo
 }
 
 /** Why a profile takes no rounds, whatever the site says. */
-export function absenceOf(profile: string, machine: Machine | undefined): ProfileView['trouble'] {
+export function profileTroubleOf(profile: string, machine: Machine | undefined): ProfileView['trouble'] {
   if (!machine) return { code: 'profile_offline', message: `No machine on this Redis has the profile ${profile}.` };
   if (!machine.online) {
     const since = new Date(machine.seenAt).toISOString();
@@ -72,7 +72,7 @@ export async function viewFleet({ store, machine: self, paths }: Services): Prom
         local: machine.name === self,
         kind,
         online: machine.online,
-        trouble: absenceOf(name, machine),
+        trouble: profileTroubleOf(name, machine),
       })),
     ),
     machines: machines.map(({ name, online, draining, version, seenAt, workerPid }) => {

@@ -15,7 +15,7 @@ import { machineWith, readMachines } from '../store/machines.ts';
 import type { Call } from './services.ts';
 import { announcePresence } from './fleet.ts';
 
-export function theOnly(names: string[]): string | undefined {
+export function soleProfile(names: string[]): string | undefined {
   if (names.length <= 1) return names[0];
   throw new SurfError('ambiguous_profile', `There are several profiles, and no default: ${names.join(', ')}.`, {
     details: { profiles: names },
@@ -36,7 +36,7 @@ export async function awaitFirstExtension(call: Call): Promise<void> {
 
 async function ownDefault(call: Call): Promise<string | undefined> {
   if (prefersExtension(call)) await awaitFirstExtension(call);
-  return theOnly(defaultProfileNames(call));
+  return soleProfile(defaultProfileNames(call));
 }
 
 async function create(call: Call, name: string): Promise<string> {
@@ -65,7 +65,7 @@ export async function assertKnown(call: Call, names: string[]): Promise<void> {
 export async function profilesForRound(call: Call, named: string[]): Promise<string[]> {
   await assertKnown(call, named);
   if (named.length > 0) return named;
-  return [(await ownDefault(call)) ?? theOnly(await allProfileNames(call)) ?? (await create(call, call.machine))];
+  return [(await ownDefault(call)) ?? soleProfile(await allProfileNames(call)) ?? (await create(call, call.machine))];
 }
 
 /** A profile of this machine's, which is added if it is new. */

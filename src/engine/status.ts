@@ -4,8 +4,8 @@ import { ProcessFile, type Role } from '../home/processes.ts';
 import { prefersExtension } from '../home/profiles.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
 import { reachStore } from '../store/connection.ts';
-import { owedFiles } from '../store/output-files.ts';
-import { runErrand } from '../store/queues.ts';
+import { owedFiles } from '../store/owed-files.ts';
+import { runMaintenanceJob } from '../store/queues.ts';
 import { countRounds } from '../store/statistics.ts';
 import type { Call } from './services.ts';
 import { ensureStoreIsWhole } from './store/repair.ts';
@@ -32,7 +32,7 @@ export async function viewEngine(call: Call): Promise<EngineView> {
   if (connected) await succeeds(ensureStoreIsWhole(call, call.warn));
   const [healthy, rounds, owed] = connected
     ? await Promise.all([
-        succeeds(runErrand(store, machine, 'ping', PING_TIMEOUT_MS)),
+        succeeds(runMaintenanceJob(store, machine, 'ping', PING_TIMEOUT_MS)),
         countRounds(store),
         owedFiles(store),
       ])

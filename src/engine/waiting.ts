@@ -10,13 +10,13 @@ export const waitMsOf = ({ wait, timeout }: { wait: boolean; timeout?: string | 
   timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);
 
 /** The moments to look at the store: now, at each piece of news that matters, and last of all when the time is up. */
-export async function* looks(
+export async function* wakeups(
   { eventBus, signal }: Pick<Call, 'eventBus' | 'signal'>,
   ms: number,
-  matters: (item: EngineEvent) => boolean,
+  matters: (event: EngineEvent) => boolean,
 ): AsyncGenerator<{ isLast: boolean }> {
   const changed = new Wakeup();
-  using _ = eventBus.listen((item) => (item.kind === 'resync' || matters(item)) && changed.ring());
+  using _ = eventBus.listen((event) => (event.kind === 'resync' || matters(event)) && changed.ring());
   for (const until = Date.now() + ms; Date.now() < until;) {
     yield { isLast: false };
     await changed.wait(Math.max(0, Math.min(SAFETY_POLL_MS, until - Date.now())), signal);

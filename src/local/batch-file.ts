@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { planRound, messageOptions, type Asked } from '../engine/rounds/plan.ts';
+import { planRound, messageOptions, type AskInput } from '../engine/rounds/plan.ts';
 import { parseInput } from '../contract/define.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { commands } from '../contract/index.ts';
@@ -12,7 +12,7 @@ const LINE_FIELDS = ['prompt', 'key', 'label', 'provider', 'profile', 'model', '
 
 export interface BatchLine {
   line: number;
-  asked: Asked & { key: string };
+  asked: AskInput & { key: string };
   /** For a line that names its own key: what the round with that key must have asked. */
   fingerprint?: string;
 }
@@ -36,7 +36,7 @@ function fieldsOf(text: string): Record<string, unknown> {
 interface Reading {
   file: string;
   /** The command's flags, which a line's own fields override. */
-  flags: Partial<Asked>;
+  flags: Partial<AskInput>;
   settings: Settings;
   /** Makes a line's `output` absolute, or throws if it cannot be written. */
   placeOutput: (path: string) => string;

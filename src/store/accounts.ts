@@ -4,7 +4,7 @@ import { readBudgets, type Budget } from './budgets.ts';
 import { storeTime, type Store } from './connection.ts';
 import { machineWith, readMachines, type Machine } from './machines.ts';
 import { keys } from './keys.ts';
-import { readTwins } from './same-login.ts';
+import { readSameLoginAccounts } from './same-login.ts';
 import { publish } from './event-bus.ts';
 import { findRounds } from './records.ts';
 
@@ -24,10 +24,10 @@ export interface AccountState {
   /** The rounds that found trouble; only they are admitted until they find it gone. */
   holders: Round[];
   /** Other profiles with the same login. Its slots, cooldown, budgets and trouble are theirs too. */
-  twins: Twin[];
+  sameLoginAccounts: SameLoginAccount[];
 }
 
-interface Twin extends Pick<AccountState, 'running' | 'holders'> {
+interface SameLoginAccount extends Pick<AccountState, 'running' | 'holders'> {
   account: string;
 }
 
@@ -44,21 +44,21 @@ async function readUse(store: Store, account: string) {
 }
 
 export async function readAccount(store: Store, account: string): Promise<AccountState> {
-  const [now, own, queued, machines, twinNames] = await Promise.all([
+  const [now, own, queued, machines, otherNames] = await Promise.all([
     storeTime(store),
     readUse(store, account),
     store.zcard(keys.waiting(account)),
     readMachines(store),
-    readTwins(store, account),
+    readSameLoginAccounts(store, account),
   ]);
   const profile = profileOf(account);
   const machine = machineWith(machines, profile);
   const [budgets, others] = await Promise.all([
-    readBudgets(store, [account, ...twinNames], machine?.limits, now),
-    Promise.all(twinNames.map((name) => readUse(store, name))),
+    readBudgets(store, [account, ...otherNames], machine?.limits, now),
+    Promise.all(otherNames.map((name) => readUse(store, name))),
   ]);
   const cooldown = Math.max(own.cooldown, ...others.map((other) => other.cooldown));
-  const twins = others
+  const sameLoginAccounts = others
     // A machine that is away would never give back its slots, or lift its hold.
     .filter((other) => machineWith(machines, profileOf(other.account))?.online)
     .map(({ account: name, running, holders }) => ({
@@ -70,7 +70,7 @@ export async function readAccount(store: Store, account: string): Promise<Accoun
   const { running, paused, holders } = own;
   const coolUntil = cooldown > now ? cooldown : null;
   const provider = account.slice(profile.length + 1);
-  return { profile, provider, machine, budgets, now, running, queued, paused, coolUntil, holders, twins };
+  return { profile, provider, machine, budgets, now, running, queued, paused, coolUntil, holders, sameLoginAccounts };
 }
 
 export async function hasRoundsAt(store: Store, provider: string): Promise<boolean> {
@@ -81,8 +81,8 @@ export async function isPaused(store: Store, account: string): Promise<boolean> 
   return (await store.zscore(keys.stops(account), 'paused')) !== null;
 }
 
-export function slotsTaken({ running, twins }: AccountState): number {
-  return twins.reduce((sum, twin) => sum + twin.running, running);
+export function slotsTaken({ running, sameLoginAccounts }: AccountState): number {
+  return sameLoginAccounts.reduce((sum, other) => sum + other.running, running);
 }
 
 export function waitingRounds(store: Store, account: string, from: number, count: number): Promise<string[]> {

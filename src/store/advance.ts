@@ -8,7 +8,7 @@ import { runScript, type Store } from './connection.ts';
 import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import type { Lease } from './leases.ts';
-import { limitsOn, placesOf, type Refusal } from './indexes.ts';
+import { limitsOn, indexesOf, type Refusal } from './indexes.ts';
 import { loadRound } from './records.ts';
 
 export interface AdvanceOptions {
@@ -19,7 +19,7 @@ export interface AdvanceOptions {
   /** The account's limit, for an admission. */
   slots?: number;
   /** The other accounts whose rounds count against `slots`. */
-  twins?: string[];
+  sameLoginAccounts?: string[];
 }
 
 export type Advance =
@@ -31,7 +31,7 @@ export async function advance(
   store: Store,
   id: string,
   event: RoundEvent,
-  { lease, text, slots = 0, twins }: AdvanceOptions = {},
+  { lease, text, slots = 0, sameLoginAccounts }: AdvanceOptions = {},
 ): Promise<Advance> {
   for (;;) {
     const { round: before, revision, stamp } = await loadRound(store, id);
@@ -44,8 +44,8 @@ export async function advance(
       operation,
       lease,
       journal: keys.journal(id),
-      limits: limitsOn(before, reduction.round, slots, stamp.account.heldByAnother, twins),
-      places: placesOf(reduction.round),
+      limits: limitsOn(before, reduction.round, slots, stamp.account.heldByAnother, sameLoginAccounts),
+      indexes: indexesOf(reduction.round),
       writes: stepWrites(before, reduction.round, event, revision + 1, operation),
     };
     crashWindow('before', event.type);

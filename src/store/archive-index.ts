@@ -18,7 +18,7 @@ export interface Row {
 }
 
 export type ListedRow = Omit<Row, 'names'>;
-export type Found = Pick<Row, 'id' | 'createdAt'>;
+export type IndexHit = Pick<Row, 'id' | 'createdAt'>;
 
 /** One of 256 folders or files. */
 export const shardOf = (name: string): string => createHash('sha256').update(name).digest('hex').slice(0, 2);
@@ -72,12 +72,14 @@ export class ArchiveIndex {
       ...names.map((name) => this.nameFile(name)),
     ]);
     for (const file of [...new Set(files)].filter((one) => existsSync(one)))
-      await writeFileAtomic(file, textOf(readLines<Found>(file).filter(({ id }) => !ids.has(id))));
+      await writeFileAtomic(file, textOf(readLines<IndexHit>(file).filter(({ id }) => !ids.has(id))));
   }
 
   /** In the order in which they were archived. */
-  named(name: string): Found[] {
-    const lines = readLines<Found & { name: string }>(this.nameFile(name), name).filter((line) => line.name === name);
+  named(name: string): IndexHit[] {
+    const lines = readLines<IndexHit & { name: string }>(this.nameFile(name), name).filter(
+      (line) => line.name === name,
+    );
     return [...new Map(lines.map(({ id, createdAt }) => [id, { id, createdAt }])).values()];
   }
 

@@ -1,8 +1,8 @@
 import { SurfError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
-import type { Entry } from './archive.ts';
+import type { RecordDump } from './archive.ts';
 import { runScript, type Store } from './connection.ts';
-import { dumpEntry, isNamedSet, recordIn, reinstateEntry, rowOf } from './archive-entries.ts';
+import { dumpRecord, isNamedSet, recordIn, reinstateDump, rowOf } from './record-dumps.ts';
 import { keys } from './keys.ts';
 import { publish } from './event-bus.ts';
 
@@ -25,7 +25,7 @@ async function recallFromHome(store: Store, id: string): Promise<boolean> {
   const record = recordIn(entry);
   // Its digest is right, and only a record that could be read was archived.
   if (!record) throw new SurfError('record_too_new', `A newer surf archived ${id}.`, { details: { id } });
-  await reinstateEntry(store, entry);
+  await reinstateDump(store, entry);
   await hold(store, id);
   await archive.release([rowOf(entry, record)]);
   return true;
@@ -66,7 +66,7 @@ export async function readStored<Part>(
   store: Store,
   id: string,
   fromRedis: () => Promise<Part | undefined>,
-  fromArchive: (entry: Entry) => Part | Promise<Part>,
+  fromArchive: (entry: RecordDump) => Part | Promise<Part>,
 ): Promise<Part | undefined> {
   const part = await fromRedis();
   if (part !== undefined) return part;
@@ -75,11 +75,11 @@ export async function readStored<Part>(
   return (await recall(store, id)) ? fromRedis() : undefined;
 }
 
-export const readEntry = (store: Store, id: string): Promise<Entry | undefined> =>
+export const readRecordDump = (store: Store, id: string): Promise<RecordDump | undefined> =>
   readStored(
     store,
     id,
-    () => dumpEntry(store, id),
+    () => dumpRecord(store, id),
     (entry) => entry,
   );
 
@@ -126,9 +126,9 @@ export async function followPointer(store: Store, pointer: string): Promise<stri
 }
 
 /** Brings back these ids and the one that the pointer leads to, since a dispatch's script looks only in Redis. */
-export async function recallTwins(store: Store, ids: string[], pointer?: string): Promise<void> {
-  const twin = pointer && (await followPointer(store, pointer));
-  await Promise.all([...ids, ...(twin ? [twin] : [])].map((id) => recall(store, id)));
+export async function recallDuplicates(store: Store, ids: string[], pointer?: string): Promise<void> {
+  const duplicate = pointer && (await followPointer(store, pointer));
+  await Promise.all([...ids, ...(duplicate ? [duplicate] : [])].map((id) => recall(store, id)));
 }
 
 /** The members of a sorted set, with those that are archived. Oldest first. */
@@ -154,6 +154,6 @@ export async function sizesOf(store: Store, sets: Record<string, string>): Promi
 }
 
 /** The other machines that have moved something from this Redis to their homes. */
-export async function otherArchivists(store: Store): Promise<string[]> {
+export async function otherMachinesWithArchives(store: Store): Promise<string[]> {
   return [...new Set(await store.hvals(keys.archived))].filter((machine) => machine !== store.home.machine);
 }

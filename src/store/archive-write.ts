@@ -1,11 +1,11 @@
 import type { Round } from '../../machines/round/record.ts';
 import type { Run } from '../../machines/workflow/record.ts';
-import type { Entry } from './archive.ts';
+import type { RecordDump } from './archive.ts';
 import { crashWindow } from '../base/crash-window.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { ATTACH_WINDOW_MS } from './create.ts';
-import { isDelivered, undeliveredRounds } from './output-files.ts';
-import { dumpEntry, keepCopy, pointersTo, recordIn, removalOf, removeEntry, rowOf } from './archive-entries.ts';
+import { owesNoFiles, roundsOwingFiles } from './owed-files.ts';
+import { dumpRecord, writeHomeCopy, pointersTo, recordIn, removalOf, removeRecord, rowOf } from './record-dumps.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';
 import { findRuns } from './runs.ts';
@@ -18,7 +18,7 @@ const BATCH_SIZE = 500;
 const BATCH_CHARS = 32 * 2 ** 20;
 
 interface Item {
-  entry: Entry;
+  entry: RecordDump;
   record: Round | Run;
 }
 
@@ -35,12 +35,12 @@ async function nextBatch(store: Store, set: string, afterMs: number): Promise<It
   const [size, aged] = await Promise.all([store.zcard(set), store.zcount(set, '-inf', now - afterMs)]);
   const due = Math.max(aged, size - MAX_ENDED_IN_REDIS);
   if (due <= 0) return [];
-  const owed = new Set(await undeliveredRounds(store, store.home.machine));
+  const owed = new Set(await roundsOwingFiles(store, store.home.machine));
   const ids = await store.zrange(set, '0', String(Math.min(due, BATCH_SIZE + owed.size) - 1));
   const items: Item[] = [];
   let chars = 0;
   for (const [rank, id] of ids.entries()) {
-    const entry = owed.has(id) || (await store.exists(keys.inUse(id))) ? undefined : await dumpEntry(store, id);
+    const entry = owed.has(id) || (await store.exists(keys.inUse(id))) ? undefined : await dumpRecord(store, id);
     const record = entry && recordIn(entry);
     if (!record) continue;
     if (rank >= aged && now - (record.endedAt ?? 0) < DAY_MS) break;
@@ -49,7 +49,7 @@ async function nextBatch(store: Store, set: string, afterMs: number): Promise<It
     if ((chars += Object.values(entry.fields).join('').length) > BATCH_CHARS) break;
   }
   // One may have been retried, and have ended anew, since the first look.
-  const stillOwed = new Set(await undeliveredRounds(store, store.home.machine));
+  const stillOwed = new Set(await roundsOwingFiles(store, store.home.machine));
   return items.filter(({ entry }) => !stillOwed.has(entry.id));
 }
 
@@ -57,7 +57,7 @@ async function nextBatch(store: Store, set: string, afterMs: number): Promise<It
 function leaveRedis(store: Store, { entry, record }: Item): Promise<boolean> {
   const { isShared, machine } = store.home;
   const { all, lasting } = pointersTo(record);
-  return removeEntry(store, entry.id, {
+  return removeRecord(store, entry.id, {
     ...removalOf(entry),
     unless: keys.inUse(entry.id),
     pointers: all.filter((pointer) => !isShared || !lasting.includes(pointer)),
@@ -102,6 +102,6 @@ export async function copyUncopied(store: Store): Promise<void> {
   for (const { id, revision } of own) {
     // Copies are put back only into a Redis whose write count is too low, so there must be a count.
     if (writeCount?.read() === 0) await runScript(store, 'amend', id, { revision, writes: [] });
-    if (await isDelivered(store, machine, id)) await archive.exclusively(() => keepCopy(store, id, revision));
+    if (await owesNoFiles(store, machine, id)) await archive.exclusively(() => writeHomeCopy(store, id, revision));
   }
 }

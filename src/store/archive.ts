@@ -11,7 +11,7 @@ import { sha256 } from '../base/files.ts';
 import type { Paths } from '../home/paths.ts';
 
 /** All that Redis has of one round or run. */
-export interface Entry {
+export interface RecordDump {
   id: string;
   /** Its hash: the record, the texts and the sorted sets that it is in. */
   fields: Record<string, string>;
@@ -24,17 +24,17 @@ export interface Entry {
   askedOrder: string | null;
 }
 
-async function writeEntry(file: string, entry: Entry, fsync: boolean): Promise<void> {
+async function writeDump(file: string, entry: RecordDump, fsync: boolean): Promise<void> {
   const text = JSON.stringify(entry);
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   await writeFileAtomic(file, `{"sha256":"${sha256(text)}","entry":${text}}\n`, { mode: 0o600, fsync });
 }
 
 /** Reads synchronously: thousands are read at a time, and would otherwise all be open at once. */
-async function readEntry(file: string, id: string): Promise<Entry | undefined> {
+async function readDump(file: string, id: string): Promise<RecordDump | undefined> {
   if (!existsSync(file)) return undefined;
   const text = readFileSync(file, 'utf8');
-  const stored = parseJson(text) as { sha256?: string; entry?: Entry } | undefined;
+  const stored = parseJson(text) as { sha256?: string; entry?: RecordDump } | undefined;
   if (stored?.entry && sha256(JSON.stringify(stored.entry)) === stored.sha256) return stored.entry;
   throw new SurfError('record_corrupt', `${file} has been damaged or altered.`, {
     details: { id },
@@ -67,16 +67,16 @@ export class Archive {
     return existsSync(this.fileOf(id));
   }
 
-  read(id: string): Promise<Entry | undefined> {
-    return readEntry(this.fileOf(id), id);
+  read(id: string): Promise<RecordDump | undefined> {
+    return readDump(this.fileOf(id), id);
   }
 
   /** Archives these entries. They are flushed to disk when this returns. */
-  async add(items: { entry: Entry; row: Row }[]): Promise<void> {
+  async add(items: { entry: RecordDump; row: Row }[]): Promise<void> {
     if (items.length === 0) return;
     const rows = items.map(({ row }) => row);
     await this.index.remove(rows.filter(({ id }) => this.has(id)));
-    await Promise.all(items.map(({ entry }) => writeEntry(this.fileOf(entry.id), entry, true)));
+    await Promise.all(items.map(({ entry }) => writeDump(this.fileOf(entry.id), entry, true)));
     await this.index.add(rows);
     const shards = new Set(rows.map(({ id }) => dirname(this.fileOf(id))));
     const folders = ['records', 'days', 'names', '.'].map((name) => join(this.paths.archive, name));
@@ -85,8 +85,8 @@ export class Archive {
   }
 
   /** Rewrites an archived entry whose index row does not change. */
-  replace(entry: Entry): Promise<void> {
-    return writeEntry(this.fileOf(entry.id), entry, true);
+  replace(entry: RecordDump): Promise<void> {
+    return writeDump(this.fileOf(entry.id), entry, true);
   }
 
   /** Turns entries that are back in Redis into copies. Their names stay indexed, so a look-up under way finds them. */
@@ -103,12 +103,12 @@ export class Archive {
   }
 
   /** A copy is not flushed: Redis has just flushed the same data, and a command is waiting. */
-  writeCopy(entry: Entry): Promise<void> {
-    return writeEntry(this.copyOf(entry.id), entry, false);
+  writeCopy(entry: RecordDump): Promise<void> {
+    return writeDump(this.copyOf(entry.id), entry, false);
   }
 
-  readCopy(id: string): Promise<Entry | undefined> {
-    return readEntry(this.copyOf(id), id);
+  readCopy(id: string): Promise<RecordDump | undefined> {
+    return readDump(this.copyOf(id), id);
   }
 
   async copiedIds(): Promise<string[]> {

@@ -4,13 +4,13 @@ import type { Round, RoundRequest } from '../../machines/round/record.ts';
 import { SurfError } from '../base/errors.ts';
 import { crashWindow } from '../base/crash-window.ts';
 import { sha256 } from '../base/files.ts';
-import { membersOf, readEntry } from './archive-read.ts';
+import { membersOf, readRecordDump } from './archive-read.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
-import { leadsToLater, redirectTwins } from './create.ts';
+import { pointsToNewer, redirectDuplicates } from './create.ts';
 import { recordWrite, stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
-import { placesOf, traceOf, type Places, type Write } from './indexes.ts';
+import { indexesOf, sideWritesOf, type Indexes, type Write } from './indexes.ts';
 import { findRound } from './records.ts';
 
 /** A round as it is stored, its record unparsed, so that a backup keeps even one that cannot be read. */
@@ -29,7 +29,7 @@ export async function* roundLines(
   onLost: (id: string, why: string) => void = () => {},
 ): AsyncGenerator<RoundLine> {
   for (const id of await membersOf(store, keys.all, keys.setAside)) {
-    const entry = await readEntry(store, id).catch((error: unknown) => {
+    const entry = await readRecordDump(store, id).catch((error: unknown) => {
       if (!(error instanceof SurfError)) throw error;
       onLost(id, error.message);
     });
@@ -55,7 +55,7 @@ export interface Destination {
 }
 
 /** An ended round's files were written long ago: it must not overwrite what is there now, nor ask for a continuation. */
-function spent({ tab, modes, panel, ...request }: RoundRequest): RoundRequest {
+function withoutOutputs({ tab, modes, panel, ...request }: RoundRequest): RoundRequest {
   return {
     ...request,
     output: null,
@@ -66,14 +66,14 @@ function spent({ tab, modes, panel, ...request }: RoundRequest): RoundRequest {
 }
 
 /** The round as it enters this home, and the step that makes sure that it is not sent on the backup's word. */
-function adopt(
+function adoptRound(
   stored: Round,
   { machine, profiles }: Destination,
   revision: number,
   at: number,
 ): { round: Round; writes: Write[] } {
   const profile = profiles.find((name) => name === stored.request.profile) ?? profiles[0]!;
-  const asked = stored.endedAt === null ? stored.request : spent(stored.request);
+  const asked = stored.endedAt === null ? stored.request : withoutOutputs(stored.request);
   // Files that follow a round's every step would at once go back to the backup's, and lose an answer that came since.
   const request = { ...asked, machine, profile, profiles: [profile], files: null };
   if (request.panel) request.panel = { ...request.panel, isRestored: true };
@@ -81,19 +81,20 @@ function adopt(
   const event = { type: 'restored' } as const;
   const round = reduce(before, { ...event, at, account: { heldByAnother: false, layoutFailures: 0 } })?.round;
   if (round) return { round, writes: stepWrites(null, round, event, revision + 1, `restore-${at}`) };
-  return { round: before, writes: [recordWrite(before, revision), ...traceOf(null, before)] };
+  return { round: before, writes: [recordWrite(before, revision), ...sideWritesOf(null, before)] };
 }
 
 /** The command that asked for it finds it again, unless there is a later one. A series goes by its first round. */
-async function pointTo(store: Store, round: Round): Promise<void> {
+async function restorePointer(store: Store, round: Round): Promise<void> {
   const firstId = round.request.modes?.firstId;
   const first = (firstId && (await findRound(store, firstId))?.round) || round;
   const pointer = keys.byFingerprint(first.request.fingerprint);
-  if (!(await leadsToLater(store, pointer, keys.all, round.createdAt))) await redirectTwins(store, first, round.id);
+  if (!(await pointsToNewer(store, pointer, keys.all, round.createdAt)))
+    await redirectDuplicates(store, first, round.id);
 }
 
 /** A cut-off round leads to its continuation again, now that there is no need to ask for one. */
-async function rejoin(store: Store, { request: { modes, parentId } }: Round): Promise<void> {
+async function relinkContinuation(store: Store, { request: { modes, parentId } }: Round): Promise<void> {
   const parent = modes?.continues && (await findRound(store, parentId!));
   if (!parent) return;
   const { round, revision } = parent;
@@ -113,20 +114,20 @@ export async function restoreRound(
   const parsed = parseRecordOf(id, record);
   const writes: Write[] = journal.map((entry) => ['RPUSH', keys.journal(id), entry]);
   if (context) writes.push(['HSET', keys.round(id), 'context', context]);
-  let places: Places = { [keys.setAside]: now };
+  let indexes: Indexes = { [keys.setAside]: now };
   let outcome: Restoration = 'set_aside';
   if ('round' in parsed) {
-    const adopted = adopt(parsed.round, destination, journal.length, now);
+    const adopted = adoptRound(parsed.round, destination, journal.length, now);
     const { key } = adopted.round.request;
     writes.push(...adopted.writes, ...(key === null ? [] : [['SET', keys.byKey(key), id, 'NX']]));
-    places = placesOf(adopted.round);
+    indexes = indexesOf(adopted.round);
     // Retention starts again, or the reaper would delete the rounds of an old backup as they arrive.
-    if (adopted.round.endedAt !== null) places[keys.ended(destination.machine)] = now;
+    if (adopted.round.endedAt !== null) indexes[keys.ended(destination.machine)] = now;
     outcome = adopted.round.step === 'needsHuman' ? 'need_resend' : 'restored';
   } else {
     writes.push(['HSET', keys.round(id), 'record', record, 'revision', String(journal.length)]);
   }
-  const change = { places, writes, byRequest: keys.byRequest(id), expiresAt: Number.MAX_SAFE_INTEGER };
+  const change = { indexes, writes, byRequest: keys.byRequest(id), expiresAt: Number.MAX_SAFE_INTEGER };
   crashWindow('before', 'restored');
   const [creation] = await runScript<[string]>(
     store,
@@ -138,6 +139,7 @@ export async function restoreRound(
   );
   crashWindow('after', 'restored');
   // Also for one that was there: an earlier restore may have been cut off at this point.
-  if ('round' in parsed) await Promise.all([pointTo(store, parsed.round), rejoin(store, parsed.round)]);
+  if ('round' in parsed)
+    await Promise.all([restorePointer(store, parsed.round), relinkContinuation(store, parsed.round)]);
   return creation === 'created' ? outcome : 'already_stored';
 }

@@ -44,7 +44,7 @@ const PING_EVERY_MS = 4000;
 const REPAIR_POLL_MS = 200;
 
 /** Why a connection last failed: a wrong password or certificate looks like any other outage until it is named. */
-const complaints = new WeakMap<Store, string>();
+const lastErrors = new WeakMap<Store, string>();
 
 export function openStore(
   { redisUrl }: Pick<Settings, 'redisUrl'>,
@@ -75,10 +75,10 @@ export function openStore(
     store.defineCommand(`surf_${name}`, { numberOfKeys: 1, lua });
 
   keepPinging(store);
-  store.on('ready', () => complaints.delete(store));
+  store.on('ready', () => lastErrors.delete(store));
   store.on('error', ({ message }: Error) => {
-    if (message !== complaints.get(store)) log.warn(`Redis: ${message}`);
-    complaints.set(store, message);
+    if (message !== lastErrors.get(store)) log.warn(`Redis: ${message}`);
+    lastErrors.set(store, message);
   });
   return store;
 }
@@ -131,7 +131,7 @@ export async function storeTime(store: Store): Promise<number> {
 
 export async function reachStore(store: Store, timeoutMs = REACH_TIMEOUT_MS): Promise<void> {
   await within(timeoutMs, 'Redis', store.ping()).catch(() => {
-    const why = complaints.has(store) ? ` (${complaints.get(store)})` : '';
+    const why = lastErrors.has(store) ? ` (${lastErrors.get(store)})` : '';
     const message = `Redis did not answer within ${timeoutMs / 1000} s${why}.`;
     if (store.home.isShared) throw new SurfError('redis_unavailable', message);
     throw (
@@ -142,7 +142,7 @@ export async function reachStore(store: Store, timeoutMs = REACH_TIMEOUT_MS): Pr
 }
 
 /** Commands wait out an outage, but each fails at once, with Redis's own reply, if Redis does not let us in. */
-export function assertLetIn(error: unknown): void {
+export function assertAuthenticated(error: unknown): void {
   if (!(error instanceof Error && /^(WRONGPASS|NOAUTH) /.test(error.message))) return;
   throw new SurfError('redis_unavailable', `Redis did not accept the password (${error.message})`, {
     hint: 'Run `surf down`, correct SURF_REDIS_URL, then run the command again.',
@@ -150,7 +150,7 @@ export function assertLetIn(error: unknown): void {
 }
 
 /** At its `maxmemory` Redis refuses a script at its first write or not at all, so nothing is left half done. */
-export function assertHadRoom(error: unknown): void {
+export function assertNotOutOfMemory(error: unknown): void {
   if (!(error instanceof Error && error.message.includes('OOM command not allowed'))) return;
   throw new SurfError('disk_full', 'Redis has reached its `maxmemory`, and refused the change.', {
     hint: 'Raise `maxmemory`, or lower SURF_ARCHIVE_AFTER_DAYS, then run the command again.',
@@ -158,8 +158,8 @@ export function assertHadRoom(error: unknown): void {
 }
 
 /** Our scripts use `ZADD GT`. An older Redis would stop half-way through one, and a script is never rolled back. */
-export async function assertRecent(store: Store): Promise<void> {
-  const about = (await store.info('server').catch(assertLetIn)) ?? '';
+export async function assertSupportedVersion(store: Store): Promise<void> {
+  const about = (await store.info('server').catch(assertAuthenticated)) ?? '';
   const [, version] = /^redis_version:(\S+)/m.exec(about) ?? [];
   if (version && version.localeCompare(OLDEST_REDIS, 'en', { numeric: true }) < 0)
     throw new SurfError('redis_unsafe', `Redis ${version} is too old: surf needs ${OLDEST_REDIS} or later.`, {
@@ -172,7 +172,7 @@ export async function assertDurable(store: Store): Promise<void> {
   const required = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };
   const faults = await Promise.all(
     Object.entries(required).map(async ([name, wanted]) => {
-      const [, value] = ((await store.config('GET', name).catch(assertLetIn)) ?? []) as string[];
+      const [, value] = ((await store.config('GET', name).catch(assertAuthenticated)) ?? []) as string[];
       return value === wanted ? [] : `${name} is ${value ?? 'not readable'}`;
     }),
   );

@@ -1,11 +1,11 @@
 import type { Round, RoundRequest } from '../../machines/round/record.ts';
 import { crashWindow } from '../base/crash-window.ts';
-import { recallTwins } from './archive-read.ts';
+import { recallDuplicates } from './archive-read.ts';
 import { runScript, type Store } from './connection.ts';
-import { keepCopy, pointersTo } from './archive-entries.ts';
+import { writeHomeCopy, pointersTo } from './record-dumps.ts';
 import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
-import { placesOf, type Write } from './indexes.ts';
+import { indexesOf, type Write } from './indexes.ts';
 
 export const ATTACH_WINDOW_MS = 3_600_000;
 /** Retention removes only a round's own pointers. */
@@ -18,27 +18,27 @@ const REDIRECT_MS = 30 * 86_400_000;
 export type Creation = 'created' | 'repeated' | 'attached' | 'conflict' | 'reused' | 'expired';
 
 /** From now on, a request like this round's attaches to the round `id`, or to none. */
-export async function redirectTwins(store: Store, { request }: Round, id: string): Promise<void> {
+export async function redirectDuplicates(store: Store, { request }: Round, id: string): Promise<void> {
   await store.set(keys.byFingerprint(request.fingerprint), id, 'PX', REDIRECT_MS);
 }
 
-export function latestTwinOf(store: Store, fingerprint: string): Promise<string | null> {
+export function latestWithFingerprint(store: Store, fingerprint: string): Promise<string | null> {
   return store.get(keys.byFingerprint(fingerprint));
 }
 
 /** Whether the pointer names one that, by `index`, was made after this time. */
-export async function leadsToLater(store: Store, pointer: string, index: string, createdAt: number): Promise<boolean> {
+export async function pointsToNewer(store: Store, pointer: string, index: string, createdAt: number): Promise<boolean> {
   const id = await store.get(pointer);
   return id !== null && Number(await store.zscore(index, id)) > createdAt;
 }
 
 /** A twin that stands for more than itself, and whether to attach to it. */
-export interface Twin {
+export interface PanelDuplicate {
   id: string;
   attaches: boolean;
 }
 
-interface Dispatch {
+interface CreateOptions {
   prompt: string;
   /** The manifest of its context, which is too large for the record. */
   context?: string;
@@ -46,16 +46,16 @@ interface Dispatch {
   expiresAt?: number;
   again: boolean;
   /** Rounds that are stored with it, or not at all. */
-  fellows?: { round: Round; prompt: string }[];
-  twin?: Twin;
+  panelMembers?: { round: Round; prompt: string }[];
+  panelDuplicate?: PanelDuplicate;
 }
 
-function twinSearch(id: string, { key, fingerprint }: Pick<RoundRequest, 'key' | 'fingerprint'>, again: boolean) {
+function duplicateSearch(id: string, { key, fingerprint }: Pick<RoundRequest, 'key' | 'fingerprint'>, again: boolean) {
   return {
     fingerprint,
     key: keyPointerOf({ key }),
     keyed: key !== null,
-    twin: key === null ? !again && keys.byFingerprint(fingerprint) : keys.byKey(key),
+    duplicate: key === null ? !again && keys.byFingerprint(fingerprint) : keys.byKey(key),
     attachWindowMs: ATTACH_WINDOW_MS,
     byRequest: keys.byRequest(id),
     roundPrefix: keys.round(''),
@@ -66,14 +66,14 @@ const keyPointerOf = ({ key }: Pick<RoundRequest, 'key'>): string | undefined =>
   key === null ? undefined : keys.byKey(key);
 
 /** What `createRound` would say, unless it would create the round. */
-export async function findTwin(
+export async function findDuplicate(
   store: Store,
   id: string,
   request: Pick<RoundRequest, 'key' | 'fingerprint'>,
   again: boolean,
 ): Promise<{ creation: Creation; id: string } | undefined> {
-  await recallTwins(store, [id], keyPointerOf(request));
-  const search = { ...twinSearch(id, request, again), expiresAt: Number.MAX_SAFE_INTEGER, onlyLooks: true };
+  await recallDuplicates(store, [id], keyPointerOf(request));
+  const search = { ...duplicateSearch(id, request, again), expiresAt: Number.MAX_SAFE_INTEGER, findOnly: true };
   const [creation, found] = await runScript<[Creation | 'absent', string]>(store, 'create', id, search);
   return creation === 'absent' ? undefined : { creation, id: found };
 }
@@ -84,26 +84,27 @@ function firstChangeOf(round: Round, texts: { prompt?: string; context?: string 
     ...Object.entries(texts).flatMap(([field, text]) => (text ? [['HSET', keys.round(round.id), field, text]] : [])),
     ...stepWrites(null, round, { type: 'dispatched' }, 1, round.id),
   ];
-  return { id: round.id, places: placesOf(round), writes };
+  return { id: round.id, indexes: indexesOf(round), writes };
 }
 
 export async function createRound(
   store: Store,
   round: Round,
-  { prompt, context, expiresAt = Number.MAX_SAFE_INTEGER, again, fellows, twin }: Dispatch,
+  { prompt, context, expiresAt = Number.MAX_SAFE_INTEGER, again, panelMembers, panelDuplicate }: CreateOptions,
 ): Promise<{ creation: Creation; id: string }> {
   const change = {
     ...firstChangeOf(round, { context }),
-    ...twinSearch(round.id, round.request, again),
+    ...duplicateSearch(round.id, round.request, again),
     expiresAt,
-    fellows: fellows?.map((fellow) => firstChangeOf(fellow.round, { prompt: fellow.prompt, context })),
-    weighed: twin,
+    panelMembers: panelMembers?.map((member) => firstChangeOf(member.round, { prompt: member.prompt, context })),
+    panelDuplicate,
   };
-  await recallTwins(store, [round.id], keyPointerOf(round.request));
+  await recallDuplicates(store, [round.id], keyPointerOf(round.request));
   crashWindow('before', 'dispatched');
   const [creation, id] = await runScript<[Creation, string]>(store, 'create', round.id, change, prompt);
   crashWindow('after', 'dispatched');
-  const created = creation === 'created' ? [round, ...(fellows ?? []).map((fellow) => fellow.round)] : [];
-  if (round.request.machine === store.home.machine) await Promise.all(created.map((one) => keepCopy(store, one.id)));
+  const created = creation === 'created' ? [round, ...(panelMembers ?? []).map((member) => member.round)] : [];
+  if (round.request.machine === store.home.machine)
+    await Promise.all(created.map((one) => writeHomeCopy(store, one.id)));
   return { creation, id };
 }

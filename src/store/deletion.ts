@@ -5,43 +5,47 @@ import type { Run } from '../../machines/workflow/record.ts';
 import { isRunId } from '../contract/ids.ts';
 import type { Row } from './archive-index.ts';
 import type { Store } from './connection.ts';
-import { dumpEntry, pointersTo, recordIn, removalOf, removeEntry, rowOf } from './archive-entries.ts';
+import { dumpRecord, pointersTo, recordIn, removalOf, removeRecord, rowOf } from './record-dumps.ts';
 import { keys } from './keys.ts';
 import { roundsInPanel } from './panels.ts';
-import { placesOf, type Places } from './indexes.ts';
-import { findRound, type Loaded } from './records.ts';
+import { indexesOf, type Indexes } from './indexes.ts';
+import { findRound, type LoadedRound } from './records.ts';
 import type { LoadedRun } from './runs.ts';
 
 const ERASED_AT_ONCE = 500;
 
 /** The rounds that would queue this one again if they outlived it: its panel's, or those that it is the sequel of. */
-export async function kinOf(store: Store, { request: { panel, modes, parentId } }: Round): Promise<Round[]> {
+export async function originRoundsOf(store: Store, { request: { panel, modes, parentId } }: Round): Promise<Round[]> {
   if (panel) return roundsInPanel(store, panel.id);
   const parent = parentId && (modes?.continues || modes?.firstId) && (await findRound(store, parentId))?.round;
-  return parent ? [parent, ...(await kinOf(store, parent))] : [];
+  return parent ? [parent, ...(await originRoundsOf(store, parent))] : [];
 }
 
-interface Doomed {
+interface DeletionTarget {
   record?: Round | Run;
   revision: number;
-  places?: Places;
+  indexes?: Indexes;
   /** The machine whose home has its files. */
   machine: string;
 }
 
 /** Removes it from Redis. The same write lists it for `eraseDeleted`, so that no crash leaves its files behind. */
-function remove(store: Store, id: string, { record, revision, places = {}, machine }: Doomed): Promise<boolean> {
+function remove(
+  store: Store,
+  id: string,
+  { record, revision, indexes = {}, machine }: DeletionTarget,
+): Promise<boolean> {
   const writes = [
-    ['ZREM', keys.undelivered(machine), id],
+    ['ZREM', keys.owingFiles(machine), id],
     ['HDEL', keys.archived, id],
     ['SADD', keys.deleted(machine), id],
   ];
-  return removeEntry(store, id, { revision, places, pointers: pointersTo(record).all, writes });
+  return removeRecord(store, id, { revision, indexes, pointers: pointersTo(record).all, writes });
 }
 
 /** False if the round has moved on since it was loaded. */
-export const deleteRound = (store: Store, { round, revision }: Loaded): Promise<boolean> =>
-  remove(store, round.id, { record: round, revision, places: placesOf(round), machine: round.request.machine });
+export const deleteRound = (store: Store, { round, revision }: LoadedRound): Promise<boolean> =>
+  remove(store, round.id, { record: round, revision, indexes: indexesOf(round), machine: round.request.machine });
 
 /** False if the run has moved on since it was loaded. */
 export const deleteRun = (store: Store, { run, revision }: LoadedRun): Promise<boolean> =>
@@ -49,7 +53,7 @@ export const deleteRun = (store: Store, { run, revision }: LoadedRun): Promise<b
 
 /** For a round or run whose record cannot be read. */
 export async function deleteUnreadable(store: Store, id: string): Promise<boolean> {
-  const entry = await dumpEntry(store, id);
+  const entry = await dumpRecord(store, id);
   return remove(store, id, { revision: 0, ...(entry && removalOf(entry)), machine: store.home.machine });
 }
 

@@ -17,21 +17,21 @@ export type EngineEvent =
   | { kind: 'recall'; recalled: string; machine: string }
   | { kind: 'resync' };
 
-export function announce(item: EngineEvent): Write {
-  return ['PUBLISH', keys.eventBus, JSON.stringify(item)];
+export function publishWrite(event: EngineEvent): Write {
+  return ['PUBLISH', keys.eventBus, JSON.stringify(event)];
 }
 
-export async function publish(store: Store, item: EngineEvent): Promise<void> {
-  await store.publish(keys.eventBus, JSON.stringify(item));
+export async function publish(store: Store, event: EngineEvent): Promise<void> {
+  await store.publish(keys.eventBus, JSON.stringify(event));
 }
 
-export function concerns(item: EngineEvent, id: string): boolean {
-  return item.kind === 'resync' || ('id' in item && item.id === id);
+export function concerns(event: EngineEvent, id: string): boolean {
+  return event.kind === 'resync' || ('id' in event && event.id === id);
 }
 
 /** A process's one subscription. */
 export class EventBus {
-  private readonly listeners = new Set<(item: EngineEvent) => void>();
+  private readonly listeners = new Set<(event: EngineEvent) => void>();
   private readonly connection: Redis;
 
   constructor(store: Store) {
@@ -47,12 +47,12 @@ export class EventBus {
     });
   }
 
-  listen(listener: (item: EngineEvent) => void): Disposable {
+  listen(listener: (event: EngineEvent) => void): Disposable {
     this.listeners.add(listener);
     return { [Symbol.dispose]: () => this.listeners.delete(listener) };
   }
 
-  private tell(item: EngineEvent): void {
-    for (const listener of this.listeners) listener(item);
+  private tell(event: EngineEvent): void {
+    for (const listener of this.listeners) listener(event);
   }
 }

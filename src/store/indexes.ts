@@ -11,7 +11,7 @@ import {
 import { keys } from './keys.ts';
 
 /** Sorted set to score. */
-export type Places = Record<string, number>;
+export type Indexes = Record<string, number>;
 export type Write = string[];
 
 /** Why a commit was turned down, although the machine allowed it. */
@@ -39,28 +39,28 @@ export function indexedValues(
 }
 
 /** Every index, slot and claim follows from the record, and is written with it, so that none can leak. */
-export function placesOf(round: Round): Places {
+export function indexesOf(round: Round): Indexes {
   const { request, createdAt } = round;
   const account = accountOf(round);
-  const places: Places = { [keys.all]: createdAt, [keys.bySentinel(request.sentinel)]: createdAt };
+  const indexes: Indexes = { [keys.all]: createdAt, [keys.bySentinel(request.sentinel)]: createdAt };
   for (const [field, value] of Object.entries(indexedValues(round))) {
-    if (value !== null) places[keys.index(field, value)] = createdAt;
+    if (value !== null) indexes[keys.index(field, value)] = createdAt;
   }
   // Halving a time keeps the order, and puts it before every round that is new.
   for (const candidate of awaitsAdmission(round) ? candidateAccountsOf(round) : [])
-    places[keys.waiting(candidate)] = round.resumed ? createdAt / 2 : createdAt;
-  if (holdsSlot(round)) places[keys.slots(account)] = createdAt;
+    indexes[keys.waiting(candidate)] = round.resumed ? createdAt / 2 : createdAt;
+  if (holdsSlot(round)) indexes[keys.slots(account)] = createdAt;
   if (holdsSlot(round) || round.sent !== 'no')
-    places[keys.spent(account)] = round.acceptedAt ?? round.endedAt ?? round.updatedAt;
-  if (round.holdsAccount) places[keys.holds(account)] = createdAt;
-  if (holdsSendTurn(round)) places[keys.sendTurn(account)] = round.updatedAt + SEND_TURN_MS;
-  if (round.holdsConversation && round.conversation) places[keys.conversation(round.conversation.id)] = createdAt;
-  if (round.holdsTab && request.tab) places[keys.namedTab(request.tab.targetId)] = createdAt;
-  for (const { hash } of storedFilesOf(round)) places[keys.blobUsers(hash)] = createdAt;
-  if (round.sent === 'yes' && round.conversation) places[keys.saidIn(round.conversation.id)] = createdAt;
-  if (round.jobId) places[keys.withJob(request.profile)] = createdAt;
-  if (round.endedAt !== null) places[keys.ended(request.machine)] = places[keys.endedAs(round.step)] = round.endedAt;
-  return places;
+    indexes[keys.spent(account)] = round.acceptedAt ?? round.endedAt ?? round.updatedAt;
+  if (round.holdsAccount) indexes[keys.holds(account)] = createdAt;
+  if (holdsSendTurn(round)) indexes[keys.sendTurn(account)] = round.updatedAt + SEND_TURN_MS;
+  if (round.holdsConversation && round.conversation) indexes[keys.conversation(round.conversation.id)] = createdAt;
+  if (round.holdsTab && request.tab) indexes[keys.namedTab(request.tab.targetId)] = createdAt;
+  for (const { hash } of storedFilesOf(round)) indexes[keys.blobUsers(hash)] = createdAt;
+  if (round.sent === 'yes' && round.conversation) indexes[keys.sentIn(round.conversation.id)] = createdAt;
+  if (round.jobId) indexes[keys.withJob(request.profile)] = createdAt;
+  if (round.endedAt !== null) indexes[keys.ended(request.machine)] = indexes[keys.endedAs(round.step)] = round.endedAt;
+  return indexes;
 }
 
 /** What must be free for a round to go from `before` to `after`. */
@@ -69,7 +69,7 @@ export function limitsOn(
   after: Round,
   slots: number,
   heldByAnother: boolean,
-  twins: string[] = [],
+  sameLoginAccounts: string[] = [],
 ): Limit[] {
   const account = accountOf(after);
   const limits: Limit[] = [];
@@ -80,7 +80,12 @@ export function limitsOn(
     if (!after.holdsAccount) limits.push({ key: keys.holds(account), most: 1, refusal: 'account_held' });
   }
   if (admitted)
-    limits.push({ key: keys.slots(account), alongside: twins.map(keys.slots), most: slots, refusal: 'no_slot' });
+    limits.push({
+      key: keys.slots(account),
+      alongside: sameLoginAccounts.map(keys.slots),
+      most: slots,
+      refusal: 'no_slot',
+    });
   if (admitted && after.conversation && !before.holdsConversation) {
     limits.push({ key: keys.conversation(after.conversation.id), most: 1, refusal: 'conversation_taken' });
   }
@@ -94,7 +99,7 @@ export function limitsOn(
   return limits;
 }
 
-export function registrationOf(tabId: number, profile: string, purpose: string): Write[] {
+export function tabRegistrationWrites(tabId: number, profile: string, purpose: string): Write[] {
   return [
     ['HSET', keys.tabs(profile), String(tabId), purpose],
     ['HSET', keys.tab(tabId), 'profile', profile],
@@ -102,7 +107,7 @@ export function registrationOf(tabId: number, profile: string, purpose: string):
 }
 
 /** Each admission has a lasting tab id of its own, and so its own queue and epochs, even in a tab that many share. */
-function borrowingOf({ tabId, holdsTab, updatedAt, request: { tab, profile } }: Round): Write[] {
+function borrowedTabWrites({ tabId, holdsTab, updatedAt, request: { tab, profile } }: Round): Write[] {
   if (!tab) return [];
   return holdsTab
     ? [['HSET', keys.tab(tabId!), 'run', tab.run, 'target', tab.targetId, 'borrowed', tab.targetId]]
@@ -110,17 +115,17 @@ function borrowingOf({ tabId, holdsTab, updatedAt, request: { tab, profile } }: 
 }
 
 /** What a step leaves behind that outlasts the round's own claims. */
-export function traceOf(before: Round | null, after: Round): Write[] {
+export function sideWritesOf(before: Round | null, after: Round): Write[] {
   const { id, request } = after;
   const account = accountOf(after);
   const writes: Write[] = [];
   if (after.endedAt !== (before?.endedAt ?? null)) {
-    const undelivered = keys.undelivered(request.machine);
+    const undelivered = keys.owingFiles(request.machine);
     writes.push(after.endedAt === null ? ['ZREM', undelivered, id] : ['ZADD', undelivered, String(after.endedAt), id]);
   }
   if (!before) return writes;
-  if (after.holdsTab && !before.holdsTab) writes.push(...registrationOf(after.tabId!, request.profile, id));
-  if (after.holdsTab !== before.holdsTab) writes.push(...borrowingOf(after));
+  if (after.holdsTab && !before.holdsTab) writes.push(...tabRegistrationWrites(after.tabId!, request.profile, id));
+  if (after.holdsTab !== before.holdsTab) writes.push(...borrowedTabWrites(after));
   if (after.coolUntil !== before.coolUntil)
     writes.push(['ZADD', keys.stops(account), 'GT', String(after.coolUntil), 'cooldown']);
   if (before.sent === 'unknown' && (before.step === 'sending' || before.step === 'recovering')) {

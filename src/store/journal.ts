@@ -6,8 +6,8 @@ import { readJournalLines } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { outboxWrite } from './outbox.ts';
-import { announce } from './event-bus.ts';
-import { traceOf, type Write } from './indexes.ts';
+import { publishWrite } from './event-bus.ts';
+import { sideWritesOf, type Write } from './indexes.ts';
 
 type Cause = RoundEvent | { type: 'dispatched' };
 
@@ -53,8 +53,8 @@ export function stepWrites(
     recordWrite(round, revision),
     ...(isNotable ? [outboxWrite(round.request.machine, change)] : []),
     ['RPUSH', keys.journal(round.id), JSON.stringify({ ...change, operation })],
-    ...traceOf(before, round),
-    announce({ kind: 'change', id: round.id, account: accountOf(round), change }),
+    ...sideWritesOf(before, round),
+    publishWrite({ kind: 'change', id: round.id, account: accountOf(round), change }),
   ];
 }
 

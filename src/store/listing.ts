@@ -3,21 +3,21 @@ import { hasEnded, states } from '../../machines/round/state.ts';
 import { runHasEnded, runStates } from '../../machines/workflow/state.ts';
 import { readFields } from './archive-read.ts';
 import type { Store } from './connection.ts';
-import { isNamedSet } from './archive-entries.ts';
+import { isNamedSet } from './record-dumps.ts';
 import { keys } from './keys.ts';
 import { indexedValues } from './indexes.ts';
 import { findRounds } from './records.ts';
 
-export const PAGE = 200;
+export const PAGE_SIZE = 200;
 
 export type Criteria = Partial<Record<keyof ReturnType<typeof indexedValues>, string>>;
 /** A round's or run's place in the order, newest first: a listing goes on from just after it. */
 export type Cursor = Pick<Round, 'createdAt' | 'id'>;
 
-export const cursorText = (cursor: Cursor | undefined): string | null =>
+export const formatCursor = (cursor: Cursor | undefined): string | null =>
   cursor ? `${cursor.createdAt}_${cursor.id}` : null;
 
-export const cursorIn = (text: string | undefined): Cursor | undefined =>
+export const parseCursor = (text: string | undefined): Cursor | undefined =>
   text === undefined ? undefined : { createdAt: Number.parseFloat(text), id: text.slice(text.indexOf('_') + 1) };
 
 const newestFirst = (one: Cursor, other: Cursor): number =>
@@ -85,12 +85,12 @@ export async function* scanRounds(
   store: Store,
   criteria: Criteria,
   since: number,
-  size = PAGE,
+  size = PAGE_SIZE,
   cursor?: Cursor,
 ): AsyncGenerator<Round[]> {
   const wanted = Object.entries(criteria).filter(([, value]) => value !== undefined) as [keyof Criteria, string][];
   const sets = [keys.all, ...wanted.map(([field, value]) => keys.index(field, value))];
-  for await (const ids of pagesOf(store, sets, since, Math.min(size, PAGE), cursor)) {
+  for await (const ids of pagesOf(store, sets, since, Math.min(size, PAGE_SIZE), cursor)) {
     const rounds = (await findRounds(store, ids)).map(({ round }) => round);
     yield rounds.filter((round) => wanted.every(([field, value]) => indexedValues(round)[field] === value));
   }

@@ -4,12 +4,12 @@ import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 
 /** If whoever moved the picker has not put it back by then, the person may well have used it since. */
-const LONGEST_LOAN_MS = 5 * SEND_TURN_MS;
+const LONGEST_DISPLACEMENT_MS = 5 * SEND_TURN_MS;
 /** The site saves a choice a moment after it is made. */
 const SAVING_MS = 1000;
 const KEPT_MS = 30 * 86_400_000;
 
-export interface Loan {
+export interface DisplacedChoice {
   usual: Choice;
   isPutBack: boolean;
   isOverdue: boolean;
@@ -19,16 +19,20 @@ export interface Loan {
  * A picker is the account's, so a page that loads while we have moved it shows our choice. This is the person's own,
  * if a page that began to load at `loadedAt` may show ours instead.
  */
-export async function displacedChoice(store: Store, account: string, loadedAt: number): Promise<Loan | null> {
+export async function displacedChoice(
+  store: Store,
+  account: string,
+  loadedAt: number,
+): Promise<DisplacedChoice | null> {
   const stored = await store.get(keys.displacedChoice(account));
   if (stored === null) return null;
-  const { usual, isPutBack, until } = JSON.parse(stored) as Loan & { until: number };
+  const { usual, isPutBack, until } = JSON.parse(stored) as DisplacedChoice & { until: number };
   const isOverdue = loadedAt > until;
   return isOverdue && isPutBack ? null : { usual, isPutBack, isOverdue };
 }
 
 export async function noteDisplaced(store: Store, account: string, usual: Choice, isPutBack: boolean): Promise<void> {
-  const until = (await storeTime(store)) + (isPutBack ? SAVING_MS : LONGEST_LOAN_MS);
-  const loan = { usual: { model: usual.model, effort: usual.effort }, isPutBack, until };
-  await store.set(keys.displacedChoice(account), JSON.stringify(loan), 'PX', KEPT_MS);
+  const until = (await storeTime(store)) + (isPutBack ? SAVING_MS : LONGEST_DISPLACEMENT_MS);
+  const displaced = { usual: { model: usual.model, effort: usual.effort }, isPutBack, until };
+  await store.set(keys.displacedChoice(account), JSON.stringify(displaced), 'PX', KEPT_MS);
 }

@@ -21,7 +21,7 @@ export interface OutboxEntry {
 }
 
 /** Neither the address nor the secret is stored: each attempt takes them from the engine's settings. */
-export interface Delivery {
+export interface WebhookRequest {
   id: string;
   body: string;
 }
@@ -59,8 +59,8 @@ export async function removeFromOutbox(store: Store, machine: string, entries: O
 }
 
 /** One that is queued already is not queued again. */
-export async function queueDeliveries(store: Store, machine: string, deliveries: Delivery[]): Promise<void> {
-  const jobs = deliveries.map((data) => ({
+export async function queueWebhooks(store: Store, machine: string, requests: WebhookRequest[]): Promise<void> {
+  const jobs = requests.map((data) => ({
     name: 'deliver',
     data,
     opts: { ...RETRIES, jobId: data.id, removeOnComplete: true, removeOnFail: true },
@@ -68,12 +68,12 @@ export async function queueDeliveries(store: Store, machine: string, deliveries:
   await withQueue(store, webhookQueueName(machine), (queue) => queue.addBulk(jobs));
 }
 
-/** A delivery is tried again, later, if `deliver` throws or its process dies. */
-export function serveDeliveries(
+/** A delivery is tried again, later, if `send` throws or its process dies. */
+export function serveWebhooks(
   store: Store,
   machine: string,
   lockMs: number,
-  deliver: (delivery: Delivery) => Promise<void>,
-): Worker<Delivery, void> {
-  return serveQueue<Delivery, void>(store, webhookQueueName(machine), lockMs, ({ data }) => deliver(data));
+  send: (request: WebhookRequest) => Promise<void>,
+): Worker<WebhookRequest, void> {
+  return serveQueue<WebhookRequest, void>(store, webhookQueueName(machine), lockMs, ({ data }) => send(data));
 }

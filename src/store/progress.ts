@@ -6,7 +6,7 @@ import { keys } from './keys.ts';
 import { publish } from './event-bus.ts';
 
 const KEPT_SECONDS = 600;
-const MAX_GLIMPSES = 500;
+const MAX_SAMPLES = 500;
 
 /** A sign of life, for people to watch. It is no transition, and proves nothing. */
 export interface Heartbeat {
@@ -17,7 +17,12 @@ export interface Heartbeat {
 }
 
 /** `draft` is only published: stored, it would be written to disk several times a second. */
-export async function beat(store: Store, id: string, heartbeat: Omit<Heartbeat, 'at'>, draft?: string): Promise<void> {
+export async function writeHeartbeat(
+  store: Store,
+  id: string,
+  heartbeat: Omit<Heartbeat, 'at'>,
+  draft?: string,
+): Promise<void> {
   await Promise.all([
     store.set(keys.heartbeat(id), JSON.stringify({ at: Date.now(), ...heartbeat }), 'EX', KEPT_SECONDS),
     publish(store, { kind: 'heartbeat', id, draft: draft?.slice(-MAX_DRAFT_CHARS) }),
@@ -29,16 +34,16 @@ export async function readHeartbeat(store: Store, id: string): Promise<Heartbeat
   return text === null ? undefined : (JSON.parse(text) as Heartbeat);
 }
 
-export async function addGlimpse(store: Store, id: string, glimpse: ProgressSample): Promise<void> {
+export async function addProgressSample(store: Store, id: string, glimpse: ProgressSample): Promise<void> {
   await Promise.all([
-    store.rpush(keys.glimpses(id), JSON.stringify(glimpse)),
-    store.ltrim(keys.glimpses(id), -MAX_GLIMPSES, -1),
+    store.rpush(keys.progressSamples(id), JSON.stringify(glimpse)),
+    store.ltrim(keys.progressSamples(id), -MAX_SAMPLES, -1),
     publish(store, { kind: 'glimpse', id }),
   ]);
 }
 
-export async function readGlimpses(store: Store, id: string): Promise<ProgressSample[]> {
-  const fromRedis = () => ifInRedis(store, id, store.lrange(keys.glimpses(id), 0, -1));
+export async function readProgressSamples(store: Store, id: string): Promise<ProgressSample[]> {
+  const fromRedis = () => ifInRedis(store, id, store.lrange(keys.progressSamples(id), 0, -1));
   const texts = await readStored(store, id, fromRedis, ({ glimpses }) => glimpses);
   return (texts ?? []).map((text) => JSON.parse(text) as ProgressSample);
 }

@@ -13,7 +13,7 @@ export interface RoundJob {
 }
 
 export const tabQueueName = (tabId: number): string => `tab-${tabId}`;
-export const errandQueueName = (machine: string): string => `errands-${machine}`;
+export const maintenanceQueueName = (machine: string): string => `errands-${machine}`;
 
 /** A queue on the shared connection costs next to nothing, so none is kept. */
 export async function withQueue<Result>(
@@ -52,15 +52,15 @@ export async function enqueueJob(store: Store, { id, jobId, tabId, request }: Ro
 }
 
 /** Has this machine's worker run the reaper, or merely take a job, and returns what it says. */
-export function runErrand(
+export function runMaintenanceJob(
   store: Store,
   machine: string,
-  errand: 'reap' | 'ping',
+  name: 'reap' | 'ping',
   timeoutMs: number,
 ): Promise<Reaped | null> {
-  return withQueue(store, errandQueueName(machine), async (queue) => {
+  return withQueue(store, maintenanceQueueName(machine), async (queue) => {
     const kept = { age: 60, count: 20 };
-    const { id } = await queue.add(errand, {}, { removeOnComplete: kept, removeOnFail: kept });
+    const { id } = await queue.add(name, {}, { removeOnComplete: kept, removeOnFail: kept });
     // A ping is over in a few milliseconds, so the first looks are close together.
     const job = await poll(() => queue.getJob(id!), {
       timeoutMs,

@@ -2,14 +2,14 @@ import type { Stamp } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { SurfError } from '../base/errors.ts';
 import { isRunId, kindOf } from '../contract/ids.ts';
-import type { Entry } from './archive.ts';
+import type { RecordDump } from './archive.ts';
 import { membersOf, readFields, readStored } from './archive-read.ts';
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf } from './migrate.ts';
-import { announce } from './event-bus.ts';
+import { publishWrite } from './event-bus.ts';
 
-export interface Loaded {
+export interface LoadedRound {
   round: Round;
   revision: number;
   stamp: Stamp;
@@ -23,9 +23,9 @@ async function setAside(store: Store, id: string, revision: number): Promise<voi
   const writes = [
     ['HSET', keys.round(id), 'job', ''],
     ['HSET', keys.round(id), 'state', 'set_aside'],
-    announce({ kind: 'resync' }),
+    publishWrite({ kind: 'resync' }),
   ];
-  await runScript(store, 'amend', id, { revision, places: { [keys.setAside]: Date.now() }, writes });
+  await runScript(store, 'amend', id, { revision, indexes: { [keys.setAside]: Date.now() }, writes });
 }
 
 function unknownRound(id: string): SurfError {
@@ -37,10 +37,10 @@ function unknownRound(id: string): SurfError {
     : new SurfError('unknown_round', `There is no round ${id}.`);
 }
 
-export async function loadRound(store: Store, id: string): Promise<Loaded> {
+export async function loadRound(store: Store, id: string): Promise<LoadedRound> {
   const prefixes = { holds: keys.holds(''), layoutFailures: keys.layoutFailures('') };
   const fromRedis = async () => (await runScript<LoadedRow | null>(store, 'load', id, prefixes)) ?? undefined;
-  const fromArchive = ({ fields }: Entry): LoadedRow => [fields.record!, fields.revision!, Date.now(), 0, '0'];
+  const fromArchive = ({ fields }: RecordDump): LoadedRow => [fields.record!, fields.revision!, Date.now(), 0, '0'];
   const row = isRunId(id) ? undefined : await readStored(store, id, fromRedis, fromArchive);
   if (!row) throw unknownRound(id);
   const [record, revision, at, otherHolders, layoutFailures] = row;
@@ -61,7 +61,7 @@ export async function loadRound(store: Store, id: string): Promise<Loaded> {
 }
 
 /** For work on many rounds, which one that has gone or is unreadable must not stop. */
-export async function findRound(store: Store, id: string): Promise<Loaded | undefined> {
+export async function findRound(store: Store, id: string): Promise<LoadedRound | undefined> {
   try {
     return await loadRound(store, id);
   } catch (error) {
@@ -70,7 +70,7 @@ export async function findRound(store: Store, id: string): Promise<Loaded | unde
   }
 }
 
-export async function findRounds(store: Store, ids: string[]): Promise<Loaded[]> {
+export async function findRounds(store: Store, ids: string[]): Promise<LoadedRound[]> {
   const found = await Promise.all(ids.map((id) => findRound(store, id)));
   return found.filter((loaded) => loaded !== undefined);
 }
@@ -82,8 +82,8 @@ export async function roundsWithSentinel(store: Store, sentinel: string): Promis
 }
 
 /** The rounds that were sent in this conversation. */
-export async function roundsIn(store: Store, conversation: string): Promise<Round[]> {
-  const found = await findRounds(store, await membersOf(store, keys.saidIn(conversation)));
+export async function roundsSentIn(store: Store, conversation: string): Promise<Round[]> {
+  const found = await findRounds(store, await membersOf(store, keys.sentIn(conversation)));
   return found.map(({ round }) => round);
 }
 
@@ -97,6 +97,6 @@ export async function isCollected(store: Store, id: string): Promise<boolean> {
   return !!(await readFields(store, id, 'collected'))?.[0];
 }
 
-export async function markCollected(store: Store, { round, revision }: Loaded): Promise<void> {
+export async function markCollected(store: Store, { round, revision }: LoadedRound): Promise<void> {
   await runScript(store, 'amend', round.id, { revision, writes: [['HSET', keys.round(round.id), 'collected', '1']] });
 }

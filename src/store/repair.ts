@@ -1,11 +1,11 @@
 import { hasEnded, states } from '../../machines/round/state.ts';
 import { runStates } from '../../machines/workflow/state.ts';
 import { isRunId } from '../contract/ids.ts';
-import type { Entry } from './archive.ts';
+import type { RecordDump } from './archive.ts';
 import { advance } from './advance.ts';
 import type { Store } from './connection.ts';
-import { leadsToLater } from './create.ts';
-import { pointersTo, recordIn, reinstateEntry } from './archive-entries.ts';
+import { pointsToNewer } from './create.ts';
+import { pointersTo, recordIn, reinstateDump } from './record-dumps.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';
 import { controlRun, findRuns } from './runs.ts';
@@ -23,19 +23,19 @@ export async function missedCount(store: Store): Promise<number | undefined> {
 }
 
 /** Puts back what is being read from the home. False if it is damaged or deleted, or Redis did not lack it. */
-async function putBack(store: Store, reading: Promise<Entry | undefined>): Promise<boolean> {
+async function putBack(store: Store, reading: Promise<RecordDump | undefined>): Promise<boolean> {
   const { machine } = store.home;
   const entry = await reading.catch(() => undefined);
   if (!entry || (await store.sismember(keys.deleted(machine), entry.id))) return false;
   const { id, fields } = entry;
-  const wasLacking = await reinstateEntry(store, entry);
+  const wasLacking = await reinstateDump(store, entry);
   // The home has a round's ending only once its files are written, and they must not be written again.
   if (fields.endedAt && fields.endedAt === (await store.hget(keys.round(id), 'endedAt')))
-    await store.zrem(keys.undelivered(machine), id);
+    await store.zrem(keys.owingFiles(machine), id);
   // The same command, run again, must find the latest round or run that it made.
   const record = recordIn(entry);
   for (const pointer of record?.endedAt === null ? pointersTo(record).all : []) {
-    if (!(await leadsToLater(store, pointer, isRunId(id) ? keys.runs() : keys.all, record!.createdAt)))
+    if (!(await pointsToNewer(store, pointer, isRunId(id) ? keys.runs() : keys.all, record!.createdAt)))
       await store.set(pointer, id);
   }
   return wasLacking;
@@ -91,7 +91,7 @@ export async function repairLoss(store: Store, count: number, profiles: string[]
   const reinstated = await reinstateCopies(store);
   await reinstateArchived(
     store,
-    await idsIn(store, [...openRoundSets, ...openRunSets, keys.undelivered(store.home.machine)]),
+    await idsIn(store, [...openRoundSets, ...openRunSets, keys.owingFiles(store.home.machine)]),
   );
   const waiting = (await distrustRounds(store, profiles)) + (await distrustRuns(store));
   await store.set(keys.writeCount(store.home.machine), count);

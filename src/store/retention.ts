@@ -2,18 +2,23 @@ import type { Round } from '../../machines/round/record.ts';
 import { isRunId } from '../contract/ids.ts';
 import { batchEndReader } from './batches.ts';
 import { storeTime, type Store } from './connection.ts';
-import { deleteRound, deleteRun, kinOf } from './deletion.ts';
-import { undeliveredRounds } from './output-files.ts';
+import { deleteRound, deleteRun, originRoundsOf } from './deletion.ts';
+import { roundsOwingFiles } from './owed-files.ts';
 import { vanishedMachines } from './machines.ts';
 import { keys } from './keys.ts';
-import { findRound, findRounds, type Loaded } from './records.ts';
+import { findRound, findRounds, type LoadedRound } from './records.ts';
 import { findRuns } from './runs.ts';
 
 const EXPIRIES_A_RUN = 500;
 
 /** Rounds that ended more than `keepMs` ago, as did their panel or batch, and whose files have been written. */
-export async function expiredRounds(store: Store, machine: string, keepMs: number, limit: number): Promise<Loaded[]> {
-  const [now, undelivered] = await Promise.all([storeTime(store), undeliveredRounds(store, machine)]);
+export async function expiredRounds(
+  store: Store,
+  machine: string,
+  keepMs: number,
+  limit: number,
+): Promise<LoadedRound[]> {
+  const [now, undelivered] = await Promise.all([storeTime(store), roundsOwingFiles(store, machine)]);
   const ids = await store.zrangebyscore(
     keys.ended(machine),
     '-inf',
@@ -28,12 +33,12 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
     ids.filter((id) => !spared.has(id)),
   );
   // A person may have revived one meanwhile, so each is judged again at the revision that would be deleted.
-  const stillOwed = new Set(await undeliveredRounds(store, machine));
+  const stillOwed = new Set(await roundsOwingFiles(store, machine));
   const keptFrom = ({ id, endedAt }: Round): number => (endedAt === null || stillOwed.has(id) ? Infinity : endedAt);
   const batchEndOf = batchEndReader(store);
-  const expired: Loaded[] = [];
+  const expired: LoadedRound[] = [];
   for (const loaded of found.filter(({ round }) => keptFrom(round) <= now - keepMs)) {
-    const last = Math.max(await batchEndOf(loaded.round), ...(await kinOf(store, loaded.round)).map(keptFrom));
+    const last = Math.max(await batchEndOf(loaded.round), ...(await originRoundsOf(store, loaded.round)).map(keptFrom));
     if (last <= now - keepMs) expired.push(loaded);
     else await store.zadd(keys.ended(machine), 'XX', Math.min(last, now), loaded.round.id);
   }
@@ -41,7 +46,7 @@ export async function expiredRounds(store: Store, machine: string, keepMs: numbe
 }
 
 /** The expired rounds of machines that have been silent so long that they will hardly see to them. */
-export async function abandonedRounds(store: Store, limit: number): Promise<Loaded[]> {
+export async function abandonedRounds(store: Store, limit: number): Promise<LoadedRound[]> {
   const machines = (await vanishedMachines(store)).filter(({ hasRetention }) => hasRetention);
   return (
     await Promise.all(machines.map(({ name, retentionMs }) => expiredRounds(store, name, retentionMs, limit)))
@@ -80,7 +85,7 @@ export async function expireInArchive(store: Store, keepMs: number): Promise<num
       if (isRunId(id)) deleted.push(...(await expireRuns(store, [id], before)));
       const loaded = isRunId(id) ? undefined : await findRound(store, id);
       if (!loaded || (await batchEndOf(loaded.round)) > before) continue;
-      if ([loaded.round, ...(await kinOf(store, loaded.round))].every(isExpired))
+      if ([loaded.round, ...(await originRoundsOf(store, loaded.round))].every(isExpired))
         deleted.push(await deleteRound(store, loaded));
     }
   }

@@ -15,18 +15,18 @@ import {
   readJournalLines,
   readStored,
   recall,
-  recallTwins,
+  recallDuplicates,
   sizesOf,
 } from './archive-read.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
-import { leadsToLater, type Creation } from './create.ts';
-import { keepCopy, pointersTo } from './archive-entries.ts';
+import { pointsToNewer, type Creation } from './create.ts';
+import { writeHomeCopy, pointersTo } from './record-dumps.ts';
 import { keys } from './keys.ts';
-import { PAGE, pagesOf, type Cursor } from './listing.ts';
+import { PAGE_SIZE, pagesOf, type Cursor } from './listing.ts';
 import { parseRun } from './migrate.ts';
-import { announce } from './event-bus.ts';
+import { publishWrite } from './event-bus.ts';
 import { outboxWrite } from './outbox.ts';
-import type { Places, Write } from './indexes.ts';
+import type { Indexes, Write } from './indexes.ts';
 
 export interface LoadedRun {
   run: Run;
@@ -45,15 +45,15 @@ export const hasStepEnded = ({ status }: Pick<Mark, 'status'>): boolean =>
   ['done', 'skipped', 'caught', 'failed'].includes(status);
 
 /** As with a round, every index and claim follows from the record. A run that waits is these entries and no more. */
-function placesOfRun(run: Run): Places {
+function indexesOfRun(run: Run): Indexes {
   const { machine, state, label, createdAt, endedAt } = run;
-  const places: Places = { [keys.runs()]: createdAt, [keys.runs(state)]: createdAt };
+  const indexes: Indexes = { [keys.runs()]: createdAt, [keys.runs(state)]: createdAt };
   const due = dueAt(run);
-  if (label !== null) places[keys.runs(`label:${label}`)] = createdAt;
-  if (due !== null) places[keys.runsDue(machine)] = due;
-  if (endedAt !== null) places[keys.runsEnded(machine)] = endedAt;
-  if (!runHasEnded(state) && tasksOf(run, 'awaiting').length > 0) places[keys.runsAwaiting(machine)] = createdAt;
-  return places;
+  if (label !== null) indexes[keys.runs(`label:${label}`)] = createdAt;
+  if (due !== null) indexes[keys.runsDue(machine)] = due;
+  if (endedAt !== null) indexes[keys.runsEnded(machine)] = endedAt;
+  if (!runHasEnded(state) && tasksOf(run, 'awaiting').length > 0) indexes[keys.runsAwaiting(machine)] = createdAt;
+  return indexes;
 }
 
 /** `before` is the state that it had, unless it is new. */
@@ -78,18 +78,18 @@ export function runWrites(
     ...[...latest].map(([node, { status }]) => ['HSET', keys.runNodes(id), String(node), `${status} ${revision}`]),
     ...marks.filter(hasStepEnded).map(({ node }) => ['HINCRBY', keys.runNodes(id), `times ${node}`, '1']),
     ...(change && isNotable ? [outboxWrite(machine, change)] : []),
-    announce({ kind: 'run', run: id, machine, revision, state, change }),
+    publishWrite({ kind: 'run', run: id, machine, revision, state, change }),
   ];
 }
 
 /** Which run with its fingerprint a new one gives way to. One with its key it always does. */
-export type Deference = 'none' | 'unfinished' | 'any';
+export type AttachRule = 'none' | 'unfinished' | 'any';
 
-async function insert(store: Store, run: Run, writes: Write[], twinSearch: object = {}) {
+async function insert(store: Store, run: Run, writes: Write[], duplicateSearch: object = {}) {
   const { id } = run;
   const change = {
-    ...twinSearch,
-    places: placesOfRun(run),
+    ...duplicateSearch,
+    indexes: indexesOfRun(run),
     writes,
     byRequest: keys.byRequest(id),
     expiresAt: Number.MAX_SAFE_INTEGER,
@@ -97,24 +97,24 @@ async function insert(store: Store, run: Run, writes: Write[], twinSearch: objec
   crashWindow('before', 'run.started');
   const [creation, found] = await runScript<[Creation, string]>(store, 'create', id, change, '');
   crashWindow('after', 'run.started');
-  if (creation === 'created') await keepCopy(store, id);
+  if (creation === 'created') await writeHomeCopy(store, id);
   return { creation, id: found };
 }
 
-export async function createRun(store: Store, run: Run, defersTo: Deference) {
+export async function createRun(store: Store, run: Run, attachesTo: AttachRule) {
   const { id, key, fingerprint } = run;
   const writes = [
     ...pointersTo(run).all.map((pointer) => ['SET', pointer, id]),
     ...runWrites(run, 'started', [], 1, id),
   ];
-  const twin = key === null ? defersTo !== 'none' && keys.byFingerprint(fingerprint) : keys.runByKey(key);
-  const keyed = key !== null || defersTo === 'any';
-  await recallTwins(store, [id], (keyed && twin) || undefined);
+  const duplicate = key === null ? attachesTo !== 'none' && keys.byFingerprint(fingerprint) : keys.runByKey(key);
+  const keyed = key !== null || attachesTo === 'any';
+  await recallDuplicates(store, [id], (keyed && duplicate) || undefined);
   return insert(store, run, writes, {
     fingerprint,
     key: key === null ? undefined : keys.runByKey(key),
     keyed,
-    twin,
+    duplicate,
     roundPrefix: keys.run(''),
   });
 }
@@ -122,7 +122,7 @@ export async function createRun(store: Store, run: Run, defersTo: Deference) {
 /** Stores a run from a backup. Its key and its fingerprint stay with a later run that has them. */
 export async function reinstateRun(store: Store, run: Run, writes: Write[]) {
   const pointing = pointersTo(run).all.map(async (pointer) =>
-    (await leadsToLater(store, pointer, keys.runs(), run.createdAt)) ? [] : [['SET', pointer, run.id]],
+    (await pointsToNewer(store, pointer, keys.runs(), run.createdAt)) ? [] : [['SET', pointer, run.id]],
   );
   return insert(store, run, [...(await Promise.all(pointing)).flat(), ...writes]);
 }
@@ -156,12 +156,12 @@ export async function commitRun(
 ): Promise<boolean> {
   const operation = randomUUID();
   const writes = runWrites(run, event, marks, revision + 1, operation, before.state);
-  const change = { revision, operation, journal: keys.journal(run.id), limits: [], places: placesOfRun(run), writes };
+  const change = { revision, operation, journal: keys.journal(run.id), limits: [], indexes: indexesOfRun(run), writes };
   crashWindow('before', event);
   const outcome = await runScript(store, 'commit', run.id, change);
   crashWindow('after', event);
   if (outcome !== 'committed') return false;
-  if (run.endedAt !== null && run.machine === store.home.machine) await keepCopy(store, run.id, revision + 1);
+  if (run.endedAt !== null && run.machine === store.home.machine) await writeHomeCopy(store, run.id, revision + 1);
   return true;
 }
 
@@ -235,7 +235,7 @@ export async function listRuns(
 ): Promise<LoadedRun[]> {
   const sets = [keys.runs(state), ...(label === undefined ? [] : [keys.runs(`label:${label}`)])];
   const found: LoadedRun[] = [];
-  for await (const ids of pagesOf(store, sets, 0, Math.min(limit, PAGE), cursor)) {
+  for await (const ids of pagesOf(store, sets, 0, Math.min(limit, PAGE_SIZE), cursor)) {
     const matches = ({ run }: LoadedRun): boolean =>
       (state ?? run.state) === run.state && (label ?? run.label) === run.label;
     found.push(...(await findRuns(store, ids)).filter(matches));

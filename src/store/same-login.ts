@@ -13,7 +13,7 @@ export async function noteLogin(store: Store, account: string, user: string | nu
 }
 
 /** The other accounts that were last seen with the same login. */
-export async function readTwins(store: Store, account: string): Promise<string[]> {
+export async function readSameLoginAccounts(store: Store, account: string): Promise<string[]> {
   const logins = await store.hgetall(keys.logins);
   return Object.keys(logins).filter((other) => other !== account && logins[other] === logins[account]);
 }

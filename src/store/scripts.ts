@@ -7,10 +7,10 @@ const apply = `
 local function apply(round, change)
   hasWritten = true
   for key in pairs(cjson.decode(redis.call('HGET', round, 'places') or '{}')) do
-    if not change.places[key] then redis.call('ZREM', key, change.id) end
+    if not change.indexes[key] then redis.call('ZREM', key, change.id) end
   end
-  for key, score in pairs(change.places) do redis.call('ZADD', key, score, change.id) end
-  redis.call('HSET', round, 'places', cjson.encode(change.places))
+  for key, score in pairs(change.indexes) do redis.call('ZADD', key, score, change.id) end
+  redis.call('HSET', round, 'places', cjson.encode(change.indexes))
   for _, write in ipairs(change.writes) do redis.call(unpack(write)) end
 end`;
 
@@ -55,7 +55,7 @@ return {
   redis.call('HGETALL', KEYS[1]),
   redis.call('LRANGE', args.journal, 0, -1),
   redis.call('HGETALL', args.nodes),
-  redis.call('LRANGE', args.glimpses, 0, -1),
+  redis.call('LRANGE', args.samples, 0, -1),
   redis.call('ZSCORE', args.askedOrder, args.id),
 }`,
 
@@ -91,25 +91,25 @@ local answered, asked = string.match(redis.call('GET', change.byRequest) or '', 
 if answered then return { (not content or asked == '' or asked == content) and 'attached' or 'reused', answered } end
 if now > change.expiresAt then return { 'expired', change.id } end
 
-local twin = change.twin and redis.call('GET', change.twin)
-if twin then
+local duplicate = change.duplicate and redis.call('GET', change.duplicate)
+if duplicate then
   local state, fingerprint, endedAt, collected =
-    unpack(redis.call('HMGET', change.roundPrefix .. twin, 'state', 'fingerprint', 'endedAt', 'collected'))
-  if state and change.keyed and fingerprint ~= change.fingerprint then return { 'conflict', twin } end
+    unpack(redis.call('HMGET', change.roundPrefix .. duplicate, 'state', 'fingerprint', 'endedAt', 'collected'))
+  if state and change.keyed and fingerprint ~= change.fingerprint then return { 'conflict', duplicate } end
   local uncollected = state == 'captured' and not collected and now - endedAt < change.attachWindowMs
   local attaches = endedAt == '' or uncollected
-  if change.weighed and change.weighed.id == twin then attaches = change.weighed.attaches end
+  if change.panelDuplicate and change.panelDuplicate.id == duplicate then attaches = change.panelDuplicate.attaches end
   if state and (change.keyed or attaches) then
-    redis.call('SET', change.byRequest, twin .. ' ' .. content, 'EX', 600)
-    return { 'attached', twin }
+    redis.call('SET', change.byRequest, duplicate .. ' ' .. content, 'EX', 600)
+    return { 'attached', duplicate }
   end
 end
 
-if change.onlyLooks then return { 'absent', change.id } end
+if change.findOnly then return { 'absent', change.id } end
 redis.call('HSET', KEYS[1], 'prompt', ARGV[2])
 if ARGV[3] then redis.call('HSET', KEYS[1], 'answer', ARGV[3]) end
 apply(KEYS[1], change)
-for _, fellow in ipairs(change.fellows or {}) do apply(change.roundPrefix .. fellow.id, fellow) end
+for _, member in ipairs(change.panelMembers or {}) do apply(change.roundPrefix .. member.id, member) end
 return { 'created', change.id }`,
 
   commit: `${now}${apply}${holdsJob}
@@ -138,7 +138,7 @@ return 'committed'`,
   amend: `${apply}
 local change = cjson.decode(ARGV[1])
 if redis.call('EXISTS', KEYS[1]) == 0 or (redis.call('HGET', KEYS[1], 'revision') or '0') ~= tostring(change.revision) then return 0 end
-change.places = change.places or cjson.decode(redis.call('HGET', KEYS[1], 'places') or '{}')
+change.indexes = change.indexes or cjson.decode(redis.call('HGET', KEYS[1], 'places') or '{}')
 apply(KEYS[1], change)
 return 1`,
 

@@ -11,11 +11,11 @@ const tabMemory = z.object({
 });
 type TabMemory = z.infer<typeof tabMemory>;
 
-export async function recallTab(store: Store, targetId: string): Promise<TabMemory> {
+export async function readTabMemory(store: Store, targetId: string): Promise<TabMemory> {
   return tabMemory.parse(JSON.parse((await store.get(keys.tabMemory(targetId))) ?? '{}'));
 }
 
-export async function rememberTab(store: Store, targetId: string, memory: TabMemory): Promise<void> {
+export async function writeTabMemory(store: Store, targetId: string, memory: TabMemory): Promise<void> {
   await store.set(keys.tabMemory(targetId), JSON.stringify(memory), 'EX', MEMORY_SECONDS);
 }
 

@@ -10,16 +10,16 @@ import { findRounds } from './records.ts';
 
 const HOUR_MS = 3_600_000;
 
-const indexesOf = (field: string, values: readonly string[]): Record<string, string> =>
+const setsOf = (field: string, values: readonly string[]): Record<string, string> =>
   Object.fromEntries(values.map((value) => [value, keys.index(field, value)]));
 
 export function countRounds(store: Store): Promise<Record<string, number>> {
-  return sizesOf(store, { ...indexesOf('state', states), set_aside: keys.setAside });
+  return sizesOf(store, { ...setsOf('state', states), set_aside: keys.setAside });
 }
 
 /** Only the codes that some round has. */
 export async function countCodes(store: Store): Promise<Record<string, number>> {
-  const counts = await sizesOf(store, indexesOf('code', Object.keys(problems)));
+  const counts = await sizesOf(store, setsOf('code', Object.keys(problems)));
   return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
 }
 

@@ -1,6 +1,6 @@
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
-import { registrationOf } from './indexes.ts';
+import { tabRegistrationWrites } from './indexes.ts';
 
 const SIGN_IN_MS = 30 * 60_000;
 
@@ -54,7 +54,7 @@ export async function registerSignInTab(
   );
   const tabId = open?.tabId ?? (await mintTabId(store));
   await Promise.all(
-    registrationOf(tabId, profile, JSON.stringify({ until: Date.now() + SIGN_IN_MS, stays, provider })).map(
+    tabRegistrationWrites(tabId, profile, JSON.stringify({ until: Date.now() + SIGN_IN_MS, stays, provider })).map(
       ([command, ...args]) => store.call(command!, args),
     ),
   );

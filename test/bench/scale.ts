@@ -4,7 +4,7 @@ import { mintRoundId } from '../../src/contract/rounds/prompt.ts';
 import { openStore, runScript } from '../../src/store/connection.ts';
 import { recordWrite } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
-import { placesOf } from '../../src/store/indexes.ts';
+import { indexesOf } from '../../src/store/indexes.ts';
 import { loadRound } from '../../src/store/records.ts';
 import type { World } from '../support/world.ts';
 import { benchWorld, bounded, eventually, inTurns, ratio, timeSurf, type Figure } from './measure.ts';
@@ -40,7 +40,7 @@ export async function storeCopies(world: World, id: string, count = STORED, vary
       store,
       'create',
       copy.id,
-      { places: placesOf(copy), writes, byRequest: keys.byRequest(copy.id), expiresAt: Number.MAX_SAFE_INTEGER },
+      { indexes: indexesOf(copy), writes, byRequest: keys.byRequest(copy.id), expiresAt: Number.MAX_SAFE_INTEGER },
       'Name a prime.',
       'Seven.',
     );

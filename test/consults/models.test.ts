@@ -141,8 +141,8 @@ test.for([
 ] as const)('long after the picker was left moved, %s', async ([, tier, request, ending], { world, prompt }) => {
   await given(world, { selected: { ...usualPicker.selected, tier } });
   const { profile } = await world.ended(await world.ask(`First ${prompt}`));
-  const loan = { usual: { model: usualPicker.selected.model, effort: 'medium' }, isPutBack: false, until: 1 };
-  await world.redis().set(keys.displacedChoice(`${profile}/chatgpt`), JSON.stringify(loan));
+  const displaced = { usual: { model: usualPicker.selected.model, effort: 'medium' }, isPutBack: false, until: 1 };
+  await world.redis().set(keys.displacedChoice(`${profile}/chatgpt`), JSON.stringify(displaced));
 
   await world.ended(await world.ask(prompt));
 

@@ -2,14 +2,14 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { mintSentinel } from '../../machines/round/sentinel.ts';
-import { briefOf } from '../../src/engine/panels/judge-prompt.ts';
+import { judgePromptOf } from '../../src/engine/panels/judge-prompt.ts';
 import { MAX_PROMPT_BYTES } from '../../src/base/limits.ts';
 import { normalizePrompt } from '../../src/contract/rounds/prompt.ts';
 
 const blocksIn = (prompt: string) =>
   new MarkdownIt().parse(prompt, {}).flatMap(({ type, content }) => (type === 'fence' ? content.slice(0, -1) : []));
 const briefOn = (...texts: string[]) =>
-  briefOf({ question: 'Why?', files: [], answers: texts.map((text, seat) => ({ seat, text })) });
+  judgePromptOf({ question: 'Why?', files: [], answers: texts.map((text, seat) => ({ seat, text })) });
 
 test('to a Markdown reader, each answer is exactly one block, whatever is in it', () => {
   const piece = fc.constantFrom('`', '```', '`````', '~~~', '\n', '\n\n', ' ', 'text', 'Answer B:', '# ', '> ', '😀');

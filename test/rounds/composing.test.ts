@@ -41,11 +41,11 @@ test("the machine's sleep does not use up the time for typing", async () => {
 });
 
 test("long after we moved a picker, what it shows is the person's own, unless it is the scarce effort", () => {
-  const loan = { usual: { model: 'Earlier', effort: null }, isPutBack: false, isOverdue: true };
+  const displaced = { usual: { model: 'Earlier', effort: null }, isPutBack: false, isOverdue: true };
   const provider = providerNamed('chatgpt');
   const withNoScarceEffort = { ...provider, models: { ...provider.models, scarceEffort: null } };
   const theirs = { model: 'Later', effort: null };
 
-  expect(usualChoice({ provider: withNoScarceEffort }, loan, theirs)).toEqual(theirs);
-  expect(usualChoice({ provider }, loan, { model: 'Later', effort: 'pro' })).toEqual(loan.usual);
+  expect(usualChoice({ provider: withNoScarceEffort }, displaced, theirs)).toEqual(theirs);
+  expect(usualChoice({ provider }, displaced, { model: 'Later', effort: 'pro' })).toEqual(displaced.usual);
 });

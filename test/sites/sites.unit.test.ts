@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { planRound, type Asked } from '../../src/engine/rounds/plan.ts';
+import { planRound, type AskInput } from '../../src/engine/rounds/plan.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { allProviders, providerNamed } from '../../src/providers/index.ts';
 import { isSamePlace } from '../../src/providers/place.ts';
 
 const { settings } = await loadConfiguration({ SURF_HOME: '/nonexistent' });
-const plan = (asked: object) => planRound({ prompt: 'Hi', deadline: '1h', ...asked } as Asked, settings);
+const plan = (asked: object) => planRound({ prompt: 'Hi', deadline: '1h', ...asked } as AskInput, settings);
 const ID = '6a0097ff-e7e0-83ea-93c2-3a6b88e2a67f';
 
 test.for([

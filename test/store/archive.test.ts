@@ -1,11 +1,11 @@
 import { expect, onTestFinished } from 'vitest';
-import { sequelIdOf } from '../../machines/round/state.ts';
+import { continuationIdOf } from '../../machines/round/state.ts';
 import { roundLines, restoreRound, type RoundLine, type Restoration } from '../../src/store/backup.ts';
 import { readAccount } from '../../src/store/accounts.ts';
 import { advance } from '../../src/store/advance.ts';
-import { assertHadRoom, type Store } from '../../src/store/connection.ts';
+import { assertNotOutOfMemory, type Store } from '../../src/store/connection.ts';
 import { deleteRound } from '../../src/store/deletion.ts';
-import { markDelivered } from '../../src/store/output-files.ts';
+import { markFilesWritten } from '../../src/store/owed-files.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound, loadRound, readText } from '../../src/store/records.ts';
@@ -88,12 +88,15 @@ test('a cut-off round leads to its continuation if the backup has that, and neve
   const cutOff = [...pathTo.capturing, blocked('answer_cut_off')];
   await rounds.add('r1', cutOff, { modes: { continuations: 3 } });
   await rounds.add('r1c', cutOff, { modes: { continuations: 2, continues: true }, parentId: 'r1' });
-  const sequels = async () => [sequelIdOf(await rounds.read('r1')), sequelIdOf(await rounds.read('r1c'))];
-  expect(await sequels()).toEqual(['r1c', 'r1cc']);
+  const continuations = async () => [
+    continuationIdOf(await rounds.read('r1')),
+    continuationIdOf(await rounds.read('r1c')),
+  ];
+  expect(await continuations()).toEqual(['r1c', 'r1cc']);
 
   await restoreAfresh(store);
 
-  expect(await sequels()).toEqual(['r1c', null]);
+  expect(await continuations()).toEqual(['r1c', null]);
 });
 
 test.for([
@@ -150,7 +153,7 @@ test('a round that ended long before it was restored is kept for the whole reten
   await rounds.add('r1', pathTo.captured);
   await rounds.tamper('r1', (round) => JSON.stringify({ ...round, endedAt: 1 }));
   await restoreAfresh(store);
-  await markDelivered(store, await loadRound(store, 'r1'));
+  await markFilesWritten(store, await loadRound(store, 'r1'));
 
   expect(await expiredRounds(store, MACHINE, 86_400_000, 10)).toEqual([]);
   expect(await expiredRounds(store, MACHINE, 0, 10)).toHaveLength(1);
@@ -178,7 +181,9 @@ test('a Redis that is out of memory refuses a round whole, and can still be back
     await other.config('SET', 'maxmemory', '0');
   });
 
-  await expect(rounds.dispatch('r2').catch(assertHadRoom)).rejects.toMatchObject({ failure: { code: 'disk_full' } });
+  await expect(rounds.dispatch('r2').catch(assertNotOutOfMemory)).rejects.toMatchObject({
+    failure: { code: 'disk_full' },
+  });
   expect((await store.keys('*')).toSorted()).toEqual(stored);
   expect(await backUp(store)).toMatchObject([{ id: 'r1', prompt: PROMPT }]);
   expect(await deleteRound(store, await loadRound(store, 'r1'))).toBe(true);

@@ -8,7 +8,7 @@ import { isBlobUsed } from '../../src/store/blobs.ts';
 import { readBudgets } from '../../src/store/budgets.ts';
 import type { Store } from '../../src/store/connection.ts';
 import { deleteRound, deleteUnreadable, eraseDeleted } from '../../src/store/deletion.ts';
-import { markDelivered } from '../../src/store/output-files.ts';
+import { markFilesWritten } from '../../src/store/owed-files.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
 import { scanRounds, type Criteria, type Cursor } from '../../src/store/listing.ts';
@@ -24,7 +24,7 @@ test.beforeEach(({ store }) => void (store.home.isShared = false));
 
 async function archive(store: Store, ...ids: string[]): Promise<number> {
   for (const id of ids) {
-    await markDelivered(store, await loadRound(store, id));
+    await markFilesWritten(store, await loadRound(store, id));
     await markCollected(store, await loadRound(store, id));
   }
   return archiveOld(store, 0);
@@ -89,7 +89,7 @@ test.for(['after', 'during'])(
 test('a round stays in Redis while its files are owed, or a rerun would attach to it', async ({ rounds, store }) => {
   await rounds.add('owed', pathTo.failed);
   await rounds.add('uncollected', pathTo.captured);
-  await markDelivered(store, await loadRound(store, 'uncollected'));
+  await markFilesWritten(store, await loadRound(store, 'uncollected'));
 
   expect(await archiveOld(store, 0)).toBe(0);
 });

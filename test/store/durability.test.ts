@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { assertDurable, assertRecent } from '../../src/store/connection.ts';
+import { assertDurable, assertSupportedVersion } from '../../src/store/connection.ts';
 import { pathTo, proven } from '../machine/rounds.ts';
 import { durableFlags, spawnRedis, startRedis, type RedisOptions } from '../support/redis.ts';
 import { connect, Rounds } from './fixtures.ts';
@@ -34,7 +34,7 @@ test('a Redis older than 6.2 is refused', async () => {
   const about = await store.info('server');
   const checkAs = (version: string): Promise<void> => {
     vi.spyOn(store, 'info').mockResolvedValueOnce(about.replace(/(?<=redis_version:)\S+/, version));
-    return assertRecent(store);
+    return assertSupportedVersion(store);
   };
 
   await expect(checkAs('6.0.16')).rejects.toThrow('Redis 6.0.16 is too old');

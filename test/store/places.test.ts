@@ -24,7 +24,7 @@ describe('admission', () => {
   test('counts the slots of accounts with one login together, in the commit itself', async ({ rounds, store }) => {
     await rounds.add('r1', [{ ...admitted, profile: 'laptop' }], { profile: 'laptop' });
     await rounds.add('r2');
-    const offer = (slots: number) => advance(store, 'r2', admitted, { slots, twins: ['laptop/chatgpt'] });
+    const offer = (slots: number) => advance(store, 'r2', admitted, { slots, sameLoginAccounts: ['laptop/chatgpt'] });
 
     expect([(await offer(1)).outcome, (await offer(2)).outcome]).toEqual(['no_slot', 'committed']);
   });
@@ -160,9 +160,9 @@ describe.for(stepSchema.options)('a round that was in %s', (step) => {
     listings.push(keys.bySentinel(round.request.sentinel));
     if (round.sent !== 'no') listings.push(keys.spent(ACCOUNT));
     if (round.problem) listings.push(keys.index('code', round.problem.code));
-    if (round.sent === 'yes' && round.conversation) listings.push(keys.saidIn(round.conversation.id));
+    if (round.sent === 'yes' && round.conversation) listings.push(keys.sentIn(round.conversation.id));
     expect(await rounds.setsWith('r1')).toEqual(
-      [...listings, keys.ended(MACHINE), keys.undelivered(MACHINE)].toSorted(),
+      [...listings, keys.ended(MACHINE), keys.owingFiles(MACHINE)].toSorted(),
     );
 
     await deleteRound(store, await loadRound(store, 'r1'));

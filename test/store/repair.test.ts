@@ -4,7 +4,7 @@ import { WriteCount } from '../../src/home/write-count.ts';
 import { archiveOld, copyUncopied } from '../../src/store/archive-write.ts';
 import type { Store } from '../../src/store/connection.ts';
 import { deleteRound } from '../../src/store/deletion.ts';
-import { markDelivered, undeliveredRounds } from '../../src/store/output-files.ts';
+import { markFilesWritten, roundsOwingFiles } from '../../src/store/owed-files.ts';
 import { findRound, loadRound, markCollected } from '../../src/store/records.ts';
 import { missedCount, repairLoss } from '../../src/store/repair.ts';
 import { admitted, pathTo } from '../machine/rounds.ts';
@@ -48,7 +48,7 @@ test('the loss of a write whose reply was lost is noticed', async ({ rounds, sto
 test('a home that has only read its store since an upgrade takes every key to a new one', async ({ rounds, store }) => {
   await rounds.add('ended', pathTo.captured, { key: 'ended' });
   await rounds.add('sent', pathTo.awaiting, { key: 'sent' });
-  await markDelivered(store, await loadRound(store, 'ended'));
+  await markFilesWritten(store, await loadRound(store, 'ended'));
   rmSync(store.home.paths.archive, { recursive: true });
   countWrites(store);
 
@@ -80,13 +80,13 @@ test('the files of a round that was archived in the lost part are not written ag
   countWrites(store);
   await rounds.add('r1', pathTo.captured);
   const cut = await markCut(store);
-  for (const mark of [markDelivered, markCollected]) await mark(store, await loadRound(store, 'r1'));
+  for (const mark of [markFilesWritten, markCollected]) await mark(store, await loadRound(store, 'r1'));
   expect(await archiveOld(store, 0)).toBe(1);
 
   await cut();
   await repair(store);
 
-  expect(await undeliveredRounds(store, MACHINE)).toEqual([]);
+  expect(await roundsOwingFiles(store, MACHINE)).toEqual([]);
 });
 
 test('a deleted round does not come back from a copy that had yet to be erased', async ({ rounds, store }) => {

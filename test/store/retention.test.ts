@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import type { Store } from '../../src/store/connection.ts';
 import { deleteRound } from '../../src/store/deletion.ts';
-import { markDelivered, undeliveredRounds } from '../../src/store/output-files.ts';
+import { markFilesWritten, roundsOwingFiles } from '../../src/store/owed-files.ts';
 import type { Presence } from '../../src/store/machines.ts';
 import { keys } from '../../src/store/keys.ts';
 import { loadRound } from '../../src/store/records.ts';
@@ -12,7 +12,7 @@ import { interpose, MACHINE, test } from './fixtures.ts';
 const DAY_MS = 86_400_000;
 const retry = { type: 'retry' } as const;
 
-const deliver = async (store: Store, id: string): Promise<void> => markDelivered(store, await loadRound(store, id));
+const deliver = async (store: Store, id: string): Promise<void> => markFilesWritten(store, await loadRound(store, id));
 const expired = async (store: Store, keepMs = 0, limit = 10): Promise<string[]> =>
   (await expiredRounds(store, MACHINE, keepMs, limit)).map(({ round }) => round.id);
 
@@ -90,9 +90,9 @@ test('the delivery of an earlier ending does not count for the next', async ({ r
   await rounds.add('r1', pathTo.failed);
   const failed = await loadRound(store, 'r1');
   await rounds.play('r1', retry, ...pathTo.captured);
-  await markDelivered(store, failed);
+  await markFilesWritten(store, failed);
 
-  expect(await undeliveredRounds(store, MACHINE)).toEqual(['r1']);
+  expect(await roundsOwingFiles(store, MACHINE)).toEqual(['r1']);
 });
 
 test('deleting a round leaves a later one with the same prompt to be attached to', async ({ rounds, store }) => {

@@ -6,7 +6,7 @@ import type { Services } from '../../src/engine/services.ts';
 import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 import { fromAttach } from './handlers/index.ts';
 import { within } from '../../src/base/time.ts';
-import { recallTab, rememberTab } from '../../src/store/sessions.ts';
+import { readTabMemory, writeTabMemory } from '../../src/store/sessions.ts';
 import { tabRegistry } from '../../src/store/tabs.ts';
 
 /** An attached tab is kept awake, and shows the browser's debugging bar. */
@@ -77,8 +77,8 @@ export class Connections {
       profile,
       targetId,
       pageMs: settings.pageSeconds * 1000,
-      memory: await recallTab(store, targetId),
-      remember: (memory) => rememberTab(store, targetId, memory),
+      memory: await readTabMemory(store, targetId),
+      remember: (memory) => writeTabMemory(store, targetId, memory),
     });
     try {
       await Promise.all(fromAttach.map((start) => start(tab)));

@@ -9,7 +9,7 @@ import { crashWindow } from '../../src/base/crash-window.ts';
 import { TimeoutError } from '../../src/base/time.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { advance } from '../../src/store/advance.ts';
-import { beat } from '../../src/store/progress.ts';
+import { writeHeartbeat } from '../../src/store/progress.ts';
 import { claimLease, type JobLock, type Lease } from '../../src/store/leases.ts';
 import { findRound } from '../../src/store/records.ts';
 import { isUsableAgain } from './opening/recheck.ts';
@@ -53,7 +53,7 @@ async function doWithoutTab(
   const lasting = cause && LASTING_TROUBLE.test(cause.code) ? cause.code : undefined;
   if (!lasting && failures < PASSING_FAILURES) return;
   const waitingFor = { code: lasting ?? 'tab_unavailable', message: messageOf(error) };
-  await beat(store, round.id, { chars: 0, waitingFor });
+  await writeHeartbeat(store, round.id, { chars: 0, waitingFor });
   if (!round.cancelRequested) return;
   await advance(store, round.id, { type: 'interrupted' }, { lease });
   await advance(store, round.id, { type: 'withdrawn', sent: round.sent }, { lease });
@@ -81,7 +81,7 @@ export async function runRoundJob(services: Services, lock: JobLock, lockLost: A
       doWithoutTab(services, lease, round, error, failures).then(() => undefined),
     );
     if (tab) {
-      if (failures > 0) await beat(store, round.id, { chars: 0 });
+      if (failures > 0) await writeHeartbeat(store, round.id, { chars: 0 });
       const letGo = (): void => tab[Symbol.dispose]();
       lockLost.addEventListener('abort', letGo);
       try {

@@ -3,7 +3,7 @@ import { focusDiffers } from '../../machines/round/state.ts';
 import type { ProgressSample } from '../../src/contract/rounds/file-formats.ts';
 import { sha256 } from '../../src/base/files.ts';
 import type { Store } from '../../src/store/connection.ts';
-import { addGlimpse } from '../../src/store/progress.ts';
+import { addProgressSample } from '../../src/store/progress.ts';
 import type { EffectContext } from './effect-context.ts';
 import type { Observations } from './answer/verdict.ts';
 
@@ -38,7 +38,7 @@ export class Monitor {
     const { id, request } = this.context.round;
     if (!request.files || this.store.status !== 'ready') return;
     const glimpse = (this.last = await this.glimpseOf(observations));
-    if (isLast || glimpse.unchanged % STILL_GLIMPSES === 0) void addGlimpse(this.store, id, glimpse);
+    if (isLast || glimpse.unchanged % STILL_GLIMPSES === 0) void addProgressSample(this.store, id, glimpse);
   }
 
   private async glimpseOf({ reading, look }: Observations): Promise<ProgressSample> {

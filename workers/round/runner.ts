@@ -15,7 +15,7 @@ import type { Provider } from '../../src/providers/provider.ts';
 import { sendTurnWaitMs } from '../../src/store/accounts.ts';
 import { advance } from '../../src/store/advance.ts';
 import { shareEvidence, type EvidenceFile } from '../../src/store/evidence.ts';
-import { beat } from '../../src/store/progress.ts';
+import { writeHeartbeat } from '../../src/store/progress.ts';
 import type { Lease } from '../../src/store/leases.ts';
 import { noteLogin } from '../../src/store/same-login.ts';
 import type { EngineEvent } from '../../src/store/event-bus.ts';
@@ -128,7 +128,8 @@ export class RoundRunner implements EffectContext, Disposable {
   async heartbeat(chars: number, draft: () => Promise<string>): Promise<void> {
     if (Date.now() - this.lastBeat.at < HEARTBEAT_MS[chars === this.lastBeat.chars ? 'still' : 'growing']) return;
     this.lastBeat = { at: Date.now(), chars };
-    if (this.services.store.status === 'ready') void beat(this.services.store, this.round.id, { chars }, await draft());
+    if (this.services.store.status === 'ready')
+      void writeHeartbeat(this.services.store, this.round.id, { chars }, await draft());
   }
 
   noteLogin(user: string | null): Promise<void> {

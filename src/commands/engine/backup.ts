@@ -16,7 +16,7 @@ import {
   type ScheduleLine,
 } from '../../engine/backup/schedules.ts';
 import { addProfile, localProfileNames } from '../../home/profiles.ts';
-import { otherArchivists } from '../../store/archive-read.ts';
+import { otherMachinesWithArchives } from '../../store/archive-read.ts';
 import { alteredTextIn, roundLineSchema, roundLines, restoreRound, type RoundLine } from '../../store/backup.ts';
 import { parseRecord } from '../../store/migrate.ts';
 import { fileLinesOf, pieceChecker, pieceKeeper, pieceSchema, type Piece } from '../../engine/backup/files.ts';
@@ -80,7 +80,7 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
       hint: 'Name a file in a folder that you can write.',
     });
   }
-  for (const machine of await otherArchivists(call.store))
+  for (const machine of await otherMachinesWithArchives(call.store))
     call.warn(`The backup lacks what is archived in the home of ${machine}. Make a backup there too.`);
   return { file, rounds };
 };

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { SurfError } from '../../base/errors.ts';
 import { accountsOf, announcePresence, viewFleet } from '../../engine/fleet.ts';
 import type { Handler } from '../../engine/services.ts';
-import { looks, waitMsOf } from '../../engine/waiting.ts';
+import { wakeups, waitMsOf } from '../../engine/waiting.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { readAccount } from '../../store/accounts.ts';
 import { countBusyRuns } from '../../store/runs.ts';
@@ -14,7 +14,7 @@ export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
   writeFileSync(paths.draining, '');
   await announcePresence(call, hub);
   let running = 0;
-  for await (const _ of looks(call, waitMsOf({ wait: true, timeout }), (item) => 'change' in item)) {
+  for await (const _ of wakeups(call, waitMsOf({ wait: true, timeout }), (event) => 'change' in event)) {
     const names = localProfileNames(call).flatMap(accountsOf);
     const accounts = await Promise.all(names.map((account) => readAccount(store, account)));
     running = accounts.reduce((sum, account) => sum + account.running, await countBusyRuns(store, machine));

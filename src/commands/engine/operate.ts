@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { viewEngine } from '../../engine/status.ts';
-import { runErrand } from '../../store/queues.ts';
+import { runMaintenanceJob } from '../../store/queues.ts';
 import type { Handler } from '../../engine/services.ts';
 import { assertStoreIsSafe } from '../../engine/rounds/create.ts';
-import { deliverOwed } from '../../engine/output/write.ts';
+import { writeAllOwedFiles } from '../../engine/output/owed-files.ts';
 import { announcePresence } from '../../engine/fleet.ts';
-import { tendStore } from '../../engine/store/upkeep.ts';
+import { maintainStore } from '../../engine/store/upkeep.ts';
 
 const START_TIMEOUT_MS = 20_000;
 const REAP_TIMEOUT_MS = 120_000;
@@ -14,14 +14,14 @@ export const up: Handler<'up'> = async ({ keep_draining }, call) => {
   await assertStoreIsSafe(call);
   if (!keep_draining) rmSync(call.paths.draining, { force: true });
   await announcePresence(call, call.hub);
-  await runErrand(call.store, call.machine, 'ping', START_TIMEOUT_MS);
+  await runMaintenanceJob(call.store, call.machine, 'ping', START_TIMEOUT_MS);
   return viewEngine(call);
 };
 
 export const dashboard: Handler<'dashboard'> = async (_, { dashboardUrl }) => ({ url: await dashboardUrl() });
 
 export const reap: Handler<'reap'> = async (_, call) => {
-  const delivered = await deliverOwed(call);
-  const { queued, tabs_closed } = (await runErrand(call.store, call.machine, 'reap', REAP_TIMEOUT_MS))!;
-  return { queued, delivered, tabs_closed, ...(await tendStore(call, true)) };
+  const delivered = await writeAllOwedFiles(call);
+  const { queued, tabs_closed } = (await runMaintenanceJob(call.store, call.machine, 'reap', REAP_TIMEOUT_MS))!;
+  return { queued, delivered, tabs_closed, ...(await maintainStore(call, true)) };
 };

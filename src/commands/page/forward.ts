@@ -12,7 +12,7 @@ import { withEvidence } from '../../engine/tabs/failure-evidence.ts';
 import { tabLanes } from '../../base/lanes.ts';
 import { ONLY_READS_NOW, type PageTask } from '../../engine/tabs/page-task.ts';
 import {
-  afresh,
+  refreshTab,
   assertExpected,
   assertNoRound,
   assertWebPage,
@@ -34,7 +34,7 @@ const closedMeanwhile = ({ id }: Target): SurfError =>
 
 /** The worker sees only that its connection failed. */
 async function explained(error: Failure, tab: Target): Promise<SurfError> {
-  const now = error.code === 'internal' || error.code === 'outcome_unknown' ? await afresh(tab) : null;
+  const now = error.code === 'internal' || error.code === 'outcome_unknown' ? await refreshTab(tab) : null;
   if (now === undefined && tab.link.cdp.ended.aborted)
     return new SurfError('outcome_unknown', 'The link to the browser was lost. The outcome is unknown.');
   if (now === undefined) return closedMeanwhile(tab);
@@ -106,7 +106,7 @@ async function inTurn<Result>(
     });
   let outcome!: Promise<Result>;
   await tabLanes.run(tab.targetId, name, call.signal, async () => {
-    const now = running ? await afresh(tab) : tab;
+    const now = running ? await refreshTab(tab) : tab;
     if (!now && tab.link.cdp.ended.aborted)
       throw new SurfError('tab_unavailable', `The link to the browser was lost before ${name} began.`, {
         hint: 'Nothing was done. Run it again.',

@@ -2,18 +2,18 @@ import { countedIn, endOf, stepOf } from '../../../machines/round/panel.ts';
 import { mintRoundId } from '../../contract/rounds/prompt.ts';
 import { writeOutput } from '../../base/files.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
-import { ATTACH_WINDOW_MS, latestTwinOf, type Twin } from '../../store/create.ts';
+import { ATTACH_WINDOW_MS, latestWithFingerprint, type PanelDuplicate } from '../../store/create.ts';
 import { findPanel, loadPanel } from '../../store/panels.ts';
 import { findRound, isCollected, loadRound } from '../../store/records.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
 import type { Handler } from '../../engine/services.ts';
-import { assertDispatchable, assertQueued, create } from '../../engine/rounds/create.ts';
+import { assertQueueable, assertQueued, create } from '../../engine/rounds/create.ts';
 import { planPanel } from '../../engine/panels/plan.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 
 /** A round's rule for attaching, applied to the whole of the last panel that asked the same. */
-async function twinOf(store: Store, fingerprint: string): Promise<Twin | undefined> {
-  const id = await latestTwinOf(store, fingerprint);
+async function findPanelDuplicate(store: Store, fingerprint: string): Promise<PanelDuplicate | undefined> {
+  const id = await latestWithFingerprint(store, fingerprint);
   const terms = id === null ? undefined : (await findRound(store, id))?.round.request.panel;
   if (id === null || !terms) return undefined;
   const panel = await findPanel(store, terms.id);
@@ -28,10 +28,13 @@ async function twinOf(store: Store, fingerprint: string): Promise<Twin | undefin
 export const askPanel: Handler<'panel.ask'> = async (given, call) => {
   const { store, settings } = call;
   const asked = await withFilesCopied(call, given);
-  assertDispatchable(asked, call);
-  const [first, ...fellows] = planPanel(asked.request_id ?? mintRoundId(), asked, settings);
+  assertQueueable(asked, call);
+  const [first, ...panelMembers] = planPanel(asked.request_id ?? mintRoundId(), asked, settings);
   const [id, plan] = first!;
-  const outcome = await create(id, plan, asked, call, { fellows, twin: await twinOf(store, plan.request.fingerprint) });
+  const outcome = await create(id, plan, asked, call, {
+    panelMembers,
+    panelDuplicate: await findPanelDuplicate(store, plan.request.fingerprint),
+  });
   assertQueued(outcome, asked);
   const { request } = outcome.round ?? (await loadRound(store, outcome.id)).round;
   const view = await viewPanel(store, await loadPanel(store, request.panel!.id));

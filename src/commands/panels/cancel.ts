@@ -1,6 +1,6 @@
 import { endOf, isOpen, roundsOf, stepOf } from '../../../machines/round/panel.ts';
 import { SurfError } from '../../base/errors.ts';
-import { apply, assertIdOrFilter } from '../../engine/rounds/control.ts';
+import { applyDecision, assertIdOrFilter } from '../../engine/rounds/control.ts';
 import { loadPanel } from '../../store/panels.ts';
 import type { Handler } from '../../engine/services.ts';
 import { storeJudge } from '../../engine/panels/judge.ts';
@@ -18,6 +18,6 @@ export const cancelPanel: Handler<'panel.cancel'> = async ({ id = '', dry_run, .
     });
   if (dry_run) return viewPanel(store, panel);
   if (!isOver && panel.terms.judge && !panel.judge) await storeJudge(store, panel, 'cancelled');
-  await apply('cancel', roundsOf(await loadPanel(store, id)).filter(isOpen), call);
+  await applyDecision('cancel', roundsOf(await loadPanel(store, id)).filter(isOpen), call);
   return viewPanel(store, await loadPanel(store, id));
 };

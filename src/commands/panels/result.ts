@@ -10,24 +10,24 @@ import type { EngineEvent } from '../../store/event-bus.ts';
 import { loadPanel, roundsInPanel } from '../../store/panels.ts';
 import { findRounds, markCollected } from '../../store/records.ts';
 import { assertNoneGone } from '../../engine/output/artifacts.ts';
-import { awaitDelivery } from '../../engine/output/write.ts';
+import { awaitOwedFiles } from '../../engine/output/owed-files.ts';
 import { writeReceipt } from '../../engine/output/receipt.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { savesOf } from '../../engine/rounds/modes.ts';
-import { looks, waitMsOf } from '../../engine/waiting.ts';
+import { wakeups, waitMsOf } from '../../engine/waiting.ts';
 import { storeJudge } from '../../engine/panels/judge.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 
 /** Any account's trouble may hold one of its rounds. */
-const concerns = (item: EngineEvent, id: string): boolean =>
-  'id' in item
-    ? item.id.startsWith(firstRoundIdOf(id)) || (item.kind === 'change' && item.change.detail !== null)
-    : item.kind === 'account';
+const concerns = (event: EngineEvent, id: string): boolean =>
+  'id' in event
+    ? event.id.startsWith(firstRoundIdOf(id)) || (event.kind === 'change' && event.change.detail !== null)
+    : event.kind === 'account';
 
 /** The panel now, and again at each news of it, until it has ended or the time is up. */
 async function* follow(call: Call<never>, id: string, ms = Infinity): AsyncGenerator<Panel> {
   const { store } = call;
-  for await (const _ of looks(call, ms, (item) => concerns(item, id))) {
+  for await (const _ of wakeups(call, ms, (event) => concerns(event, id))) {
     const panel = await loadPanel(store, id);
     // The machine that would queue the judge may be switched off.
     if (owesJudge(panel)) await storeJudge(store, panel, 'queued');
@@ -52,8 +52,8 @@ export const panelResult: Handler<'panel.result'> = async (input, call) => {
   if (savesOf(input) ?? match)
     throw misuse('result', "For the files that a panel's answers made, use --output-dir DIR.");
   const drafts: Record<string, string> = {};
-  using _ = call.eventBus.listen((item) => {
-    if (item.kind === 'heartbeat' && item.draft && concerns(item, id)) drafts[item.id] = item.draft;
+  using _ = call.eventBus.listen((event) => {
+    if (event.kind === 'heartbeat' && event.draft && concerns(event, id)) drafts[event.id] = event.draft;
   });
   let panel!: Panel;
   for await (panel of follow(call, id, waitMsOf(input))) {
@@ -71,7 +71,7 @@ export const panelResult: Handler<'panel.result'> = async (input, call) => {
   try {
     if (output_dir) await writeFolder(call, panel, view, output_dir);
     if (output && view.response !== undefined) await writeOutput(output, id, view.response);
-    await Promise.all(roundsOf(panel).map((round) => awaitDelivery(call, round.id, input)));
+    await Promise.all(roundsOf(panel).map((round) => awaitOwedFiles(call, round.id, input)));
     return view;
   } catch (error) {
     return { ...view, error: view.error ?? failureOf(error) };

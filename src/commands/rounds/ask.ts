@@ -4,25 +4,26 @@ import type { OutputOf } from '../../contract/index.ts';
 import { mintRoundId } from '../../contract/rounds/prompt.ts';
 import { writeOutput } from '../../base/files.ts';
 import { profileNamesIn } from '../../engine/profile-choice.ts';
-import { findTwin } from '../../store/create.ts';
+import { findDuplicate } from '../../store/create.ts';
 import { loadRound } from '../../store/records.ts';
 import { saveArtifacts } from '../../engine/output/artifacts.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { assertDispatchable, assertQueued, create } from '../../engine/rounds/create.ts';
-import { choiceOf, particularsOf, planRound, type Asked } from '../../engine/rounds/plan.ts';
+import { assertQueueable, assertQueued, create } from '../../engine/rounds/create.ts';
+import { choiceOf, extraIdentityOf, planRound, type AskInput } from '../../engine/rounds/plan.ts';
 import { lastPartOf, withFollowUps } from '../../engine/rounds/continuations.ts';
 import { viewRound } from '../../engine/rounds/view.ts';
 
-async function dispatch(given: Asked, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
+async function dispatch(given: AskInput, call: Call, inherited?: string[]): Promise<OutputOf<'ask'>> {
   const { store, settings } = call;
   const asked = await withFilesCopied(call, given);
-  assertDispatchable(asked, call);
+  assertQueueable(asked, call);
   const plan = planRound(asked, settings);
   const requestId = asked.request_id ?? mintRoundId();
   // A command that is run again must find its round before it opens another tab, or objects that its tab has moved on.
   const twin =
-    Object.keys(particularsOf(asked)).length > 0 && (await findTwin(store, requestId, plan.request, asked.again));
+    Object.keys(extraIdentityOf(asked)).length > 0 &&
+    (await findDuplicate(store, requestId, plan.request, asked.again));
   const { creation, id, round } = twin
     ? { ...twin, round: undefined }
     : await create(requestId, plan, asked, call, { inherited });

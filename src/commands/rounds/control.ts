@@ -6,7 +6,7 @@ import { SurfError } from '../../base/errors.ts';
 import { isPanelId } from '../../contract/ids.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { apply, assertIdOrFilter, type Decision } from '../../engine/rounds/control.ts';
+import { applyDecision, assertIdOrFilter, type Decision } from '../../engine/rounds/control.ts';
 import { cancelRuns } from '../../engine/workflows/cancel.ts';
 import { loadPanel } from '../../store/panels.ts';
 import { loadRound } from '../../store/records.ts';
@@ -46,7 +46,7 @@ async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call
   if (type === 'cancel' && chosen.length === 0 && meant[0]!.step === 'cancelled')
     return viewRound(call.store, meant[0]!);
   if (chosen.length === 0) throw refusal(type, round);
-  const decided = dryRun ? chosen : await apply(type, chosen, call);
+  const decided = dryRun ? chosen : await applyDecision(type, chosen, call);
   if (decided.length === 0) throw refusal(type, (await loadRound(call.store, id)).round);
   return viewRound(call.store, decided.find((one) => one.id === chosen[0]!.id) ?? decided[0]!);
 }
@@ -60,7 +60,11 @@ const decide =
     const runs = type === 'cancel' && !id ? await cancelRuns(call, filter, dry_run) : undefined;
     const found = id ? roundsOf(await loadPanel(call.store, id)) : (await selectRounds(call.store, filter)).rounds;
     const chosen = found.filter((round) => applies(type, round));
-    return { rounds: await viewRounds(call.store, dry_run ? chosen : await apply(type, chosen, call)), runs, dry_run };
+    return {
+      rounds: await viewRounds(call.store, dry_run ? chosen : await applyDecision(type, chosen, call)),
+      runs,
+      dry_run,
+    };
   };
 
 export const cancel = decide('cancel');

@@ -7,8 +7,8 @@ import { isPanelId, isRunId } from '../../contract/ids.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { assertIdOrFilter } from '../../engine/rounds/control.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
-import { deleteRound, deleteRun, deleteUnreadable, eraseDeleted, kinOf } from '../../store/deletion.ts';
-import { undeliveredRounds } from '../../store/output-files.ts';
+import { deleteRound, deleteRun, deleteUnreadable, eraseDeleted, originRoundsOf } from '../../store/deletion.ts';
+import { roundsOwingFiles } from '../../store/owed-files.ts';
 import { listRounds } from '../../store/listing.ts';
 import { publish } from '../../store/event-bus.ts';
 import { loadPanel, roundsInPanel } from '../../store/panels.ts';
@@ -16,7 +16,7 @@ import { findRound, loadRound } from '../../store/records.ts';
 import { findRuns, listRuns, loadRun, type LoadedRun } from '../../store/runs.ts';
 import type { Handler, Services } from '../../engine/services.ts';
 import { sweepFiles } from '../../engine/blobs.ts';
-import { deliver } from '../../engine/output/write.ts';
+import { writeOwedFiles } from '../../engine/output/owed-files.ts';
 import { selectRounds } from '../../engine/rounds/select.ts';
 
 type Filter = Omit<ParsedInputOf<'delete'>, 'id' | 'dry_run'>;
@@ -46,7 +46,7 @@ async function chooseById(store: Store, id: string): Promise<Chosen> {
   }
   const { round } = await loadRound(store, id);
   if (round.request.panel) return { rounds: [round], runs: [] };
-  return { rounds: await seriesFrom(store, (await kinOf(store, round)).at(-1) ?? round), runs: [] };
+  return { rounds: await seriesFrom(store, (await originRoundsOf(store, round)).at(-1) ?? round), runs: [] };
 }
 
 /** A run has a label, a state and an end, but none of a round's other fields. */
@@ -65,7 +65,7 @@ async function chooseByFilter(store: Store, { older_than, ...filter }: Filter): 
 async function needFor(store: Store, round: Round, going: Set<string>): Promise<string | undefined> {
   const { panel, key } = round.request;
   if (!hasEnded(round.step)) return `it is ${stateOf(round)}`;
-  const relative = (await kinOf(store, round)).find(({ id }) => !going.has(id));
+  const relative = (await originRoundsOf(store, round)).find(({ id }) => !going.has(id));
   if (relative) return panel ? `it is part of panel ${panel.id}` : `it goes on from round ${relative.id}`;
   const followers = await followUpsOf(store, round);
   const unfinished = followers.find(({ step }) => !hasEnded(step));
@@ -110,8 +110,8 @@ async function deleteChosen(store: Store, { rounds, runs }: Chosen): Promise<str
 
 /** A delivery that ended after the deletion would leave a receipt and a copy behind. One that fails stops nothing. */
 async function finishDeliveries(services: Services, rounds: Round[]): Promise<void> {
-  const owed = new Set(await undeliveredRounds(services.store, services.machine));
-  for (const { id } of rounds) if (owed.has(id)) await deliver(services, id).catch(() => {});
+  const owed = new Set(await roundsOwingFiles(services.store, services.machine));
+  for (const { id } of rounds) if (owed.has(id)) await writeOwedFiles(services, id).catch(() => {});
 }
 
 async function deleteAsked(services: Services, { id, dry_run, ...filter }: ParsedInputOf<'delete'>) {

@@ -10,7 +10,7 @@ import { createRound } from '../../store/create.ts';
 import { loadRound, roundsWithSentinel } from '../../store/records.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { assertStoreIsSafe } from '../../engine/rounds/create.ts';
-import { inTab, planUnspoken } from '../../engine/rounds/plan.ts';
+import { movedToTab, planPromptless } from '../../engine/rounds/plan.ts';
 import { chooseTab } from '../../engine/tabs/choose.ts';
 import { viewRound } from '../../engine/rounds/view.ts';
 
@@ -31,14 +31,14 @@ async function adopt(call: Call, asked: Asked): Promise<Round> {
   const { store, machine, settings } = call;
   const { sentinel, provider, deadline, tab_id, tab_url } = asked;
   const title = `The answer that ends in ${sentinel}`;
-  const planned = planUnspoken(title, { provider, deadline, sentinel, tab_id, tab_url }, settings);
+  const planned = planPromptless(title, { provider, deadline, sentinel, tab_id, tab_url }, settings);
   const chosen = await chooseTab(call, providerNamed(planned.request.provider), asked);
   if (!chosen) {
     const hint = 'Name the tab that shows its message, with --tab-id.';
     throw new SurfError('sentinel_not_found', `No stored round has ${asked.sentinel}.`, { hint });
   }
   await assertStoreIsSafe(call);
-  const { request, conversation } = inTab(planned, chosen);
+  const { request, conversation } = movedToTab(planned, chosen);
   const now = await storeTime(store);
   const round = newRound(mintRoundId(), { ...request, machine, profile: chosen.tab.profile }, conversation, now);
   const { id } = await createRound(store, round, { prompt: '', again: false });

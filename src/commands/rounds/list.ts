@@ -5,12 +5,12 @@ import { hasEnded, stateOf } from '../../../machines/round/state.ts';
 import { writeOutput } from '../../base/files.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
-import { cursorIn, cursorText } from '../../store/listing.ts';
+import { parseCursor, formatCursor } from '../../store/listing.ts';
 import { findRound, findRounds, readText } from '../../store/records.ts';
 import { countCodes, countRounds } from '../../store/statistics.ts';
 import type { Handler } from '../../engine/services.ts';
 import { profileNamesIn, profilesForRound } from '../../engine/profile-choice.ts';
-import { looks } from '../../engine/waiting.ts';
+import { wakeups } from '../../engine/waiting.ts';
 import { selectRounds } from '../../engine/rounds/select.ts';
 import { viewRounds } from '../../engine/rounds/view.ts';
 
@@ -55,8 +55,8 @@ async function exportRounds(store: Store, chosen: Round[], folder: string, repla
 
 export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, ids, ...filter }, { store }) => {
   if (!summary && !output_dir) {
-    const page = await selectRounds(store, filter, limit, cursorIn(before));
-    const next = cursorText(page.next);
+    const page = await selectRounds(store, filter, limit, parseCursor(before));
+    const next = formatCursor(page.next);
     return { rounds: await viewRounds(store, page.rounds), more: next !== null, next };
   }
   const isEverything = !ids && Object.values(filter).every((value) => value === undefined);
@@ -73,11 +73,11 @@ export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output
 export const saveAnswers: Handler<'rounds.save'> = async ({ ids, output_dir }, call) => {
   const open = new Set(ids);
   const unseen = new Set(ids);
-  using _ = call.eventBus.listen((item) => {
-    if (item.kind === 'resync') open.forEach((id) => unseen.add(id));
-    if (item.kind === 'change' && hasEnded(item.change.state) && open.has(item.id)) unseen.add(item.id);
+  using _ = call.eventBus.listen((event) => {
+    if (event.kind === 'resync') open.forEach((id) => unseen.add(id));
+    if (event.kind === 'change' && hasEnded(event.change.state) && open.has(event.id)) unseen.add(event.id);
   });
-  for await (const __ of looks(call, Infinity, () => unseen.size > 0)) {
+  for await (const __ of wakeups(call, Infinity, () => unseen.size > 0)) {
     for (const id of unseen) {
       unseen.delete(id);
       const round = (await findRound(call.store, id))?.round;

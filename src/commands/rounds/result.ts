@@ -12,15 +12,15 @@ import { viewEngine } from '../../engine/status.ts';
 import { readJournal } from '../../store/journal.ts';
 import { listRounds } from '../../store/listing.ts';
 import { concerns, type EngineEvent } from '../../store/event-bus.ts';
-import { readPartialDelivery } from '../../store/output-files.ts';
+import { readPartialWrite } from '../../store/owed-files.ts';
 import { loadRound, markCollected } from '../../store/records.ts';
 import { assertNoneGone, saveArtifacts } from '../../engine/output/artifacts.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { awaitDelivery } from '../../engine/output/write.ts';
+import { awaitOwedFiles } from '../../engine/output/owed-files.ts';
 import { savesOf } from '../../engine/rounds/modes.ts';
-import { queueSequel } from '../../engine/rounds/continuations.ts';
+import { ensureContinuation } from '../../engine/rounds/continuations.ts';
 import { readEvidence, receiptOf, writeReceipt } from '../../engine/output/receipt.ts';
-import { looks, SAFETY_POLL_MS, waitMsOf } from '../../engine/waiting.ts';
+import { wakeups, SAFETY_POLL_MS, waitMsOf } from '../../engine/waiting.ts';
 import { personNeeded, viewRound, viewRounds } from '../../engine/rounds/view.ts';
 
 const MAX_FOLLOW_UPS = 100;
@@ -28,13 +28,13 @@ const MAX_FOLLOW_UPS = 100;
 async function waitFor(call: Call<UpdateOf<'result'>>, id: string, ms: number, patient: boolean) {
   let queuedIn: string[] = [];
   let draft: string | undefined;
-  const matters = (item: EngineEvent): boolean => {
-    if (item.kind === 'heartbeat' && item.id === id) draft = item.draft;
-    const mayHold = item.kind === 'account' || (item.kind === 'change' && item.change.detail !== null);
-    return concerns(item, id) || (mayHold && queuedIn.includes(item.account));
+  const matters = (event: EngineEvent): boolean => {
+    if (event.kind === 'heartbeat' && event.id === id) draft = event.draft;
+    const mayHold = event.kind === 'account' || (event.kind === 'change' && event.change.detail !== null);
+    return concerns(event, id) || (mayHold && queuedIn.includes(event.account));
   };
   let latest!: { round: Round; view: RoundView };
-  for await (const { isLast } of looks(call, ms, matters)) {
+  for await (const { isLast } of wakeups(call, ms, matters)) {
     const { round } = await loadRound(call.store, id);
     latest = { round, view: await viewRound(call.store, round) };
     queuedIn = awaitsAdmission(round) ? candidateAccountsOf(round) : [];
@@ -58,7 +58,7 @@ export const result: Handler<'result'> = async (input, call) => {
       error: personNeeded(view) ?? failure('not_finished', `Round ${id} is ${view.state}.${why}`, { details: { id } }),
     };
   }
-  const sequel = await queueSequel(call.store, round);
+  const sequel = await ensureContinuation(call.store, round);
   if (sequel) {
     const left = timeout === undefined ? undefined : `${Math.max(0, startedAt + waitMs - Date.now())}ms`;
     return result({ ...input, id: sequel, timeout: left }, call);
@@ -67,7 +67,7 @@ export const result: Handler<'result'> = async (input, call) => {
     if (output_dir) assertNoneGone(round, await writeReceipt(call, round, output_dir));
     await saveArtifacts(call, round, saves && { ...saves, matching: match });
     if (output && view.response !== undefined) await writeOutput(output, id, view.response);
-    await awaitDelivery(call, id, input);
+    await awaitOwedFiles(call, id, input);
     return view;
   } catch (error) {
     return { ...view, error: view.error ?? failureOf(error) };
@@ -105,9 +105,9 @@ export const evidence: Handler<'evidence'> = async ({ id }, call) => {
 
 export const watch: Handler<'watch'> = async ({ id }, { store, eventBus, signal, update }) => {
   const changed = new Wakeup();
-  using _ = eventBus.listen((item) => {
-    if (id === undefined && 'change' in item && item.change) update(item.change);
-    if (id !== undefined && concerns(item, id)) changed.ring();
+  using _ = eventBus.listen((event) => {
+    if (id === undefined && 'change' in event && event.change) update(event.change);
+    if (id !== undefined && concerns(event, id)) changed.ring();
   });
   for (let seen = 0; ; await changed.wait(SAFETY_POLL_MS, signal)) {
     if (id === undefined) continue;
@@ -122,6 +122,6 @@ export const watch: Handler<'watch'> = async ({ id }, { store, eventBus, signal,
 export const status: Handler<'status'> = async ({ id }, call) => {
   if (id === undefined) return viewEngine(call);
   const view = await viewRound(call.store, (await loadRound(call.store, id)).round);
-  const reasons = view.ended_at ? (await readPartialDelivery(call.store, id))?.reasons : undefined;
+  const reasons = view.ended_at ? (await readPartialWrite(call.store, id))?.reasons : undefined;
   return { ...view, warnings: [...view.warnings, ...(reasons ?? []).map((reason) => `A file is owed: ${reason}`)] };
 };

@@ -3,7 +3,7 @@ import { SurfError } from '../../base/errors.ts';
 import { extensionProfiles, isInstalled } from '../../home/extension.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { announcePresence } from '../../engine/fleet.ts';
-import { awaitFirstExtension, theOnly } from '../../engine/profile-choice.ts';
+import { awaitFirstExtension, soleProfile } from '../../engine/profile-choice.ts';
 
 const RELOAD_TIMEOUT_MS = 20_000;
 
@@ -11,7 +11,7 @@ async function extensionOf(call: Call, named: string | undefined): Promise<Conne
   if (!isInstalled(call.paths)) throw new SurfError('extension_missing', 'The extension has not been set up.');
   await awaitFirstExtension(call);
   const known = extensionProfiles(call.paths);
-  const profile = named ?? known.find((name) => name === call.settings.profile) ?? theOnly(known)!;
+  const profile = named ?? known.find((name) => name === call.settings.profile) ?? soleProfile(known)!;
   if (known.includes(profile)) return call.hub.extensions.link(profile, RETURN_MS);
   throw new SurfError('unknown_profile', `No extension has the profile "${profile}". They are: ${known.join(', ')}.`, {
     hint: 'Name one of those with --profile.',

@@ -15,7 +15,7 @@ import type { Handler } from '../../engine/services.ts';
 import { readEvidence } from '../../engine/output/receipt.ts';
 import { answerChecks, hookChecks, pageCheck } from '../../engine/sites/selector-checks.ts';
 import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
-import { awaited, inTab, SAVING_MS, type Visit } from '../../engine/sites/background-tab.ts';
+import { pollPage, withBackgroundTab, SAVING_MS, type SiteVisit } from '../../engine/sites/background-tab.ts';
 
 /** Drafts are the account's. A round that comes upon this one knows it by its form, and drops it. */
 const PROBE = '<<<SURF_DOCTOR:nothing-is-sent>>>';
@@ -24,15 +24,15 @@ const CONVERSATION_HOOKS = ['userText', 'answer', 'finished', 'copy'] as const;
 const MENDED_BY_SELECTORS = /^(layout_changed|submitted_no_response_proof)|no send button/;
 
 function arrive(
-  { call, provider }: Visit,
+  { call, provider }: SiteVisit,
   agent: AgentCaller,
   isReady: (look: PageSnapshot) => boolean,
 ): Promise<PageSnapshot> {
   const isSettled = (look: PageSnapshot): boolean => isReady(look) || !pageCheck(provider, look).ok;
-  return awaited(call, 1, () => agent('look'), isSettled);
+  return pollPage(call, 1, () => agent('look'), isSettled);
 }
 
-async function save({ call, provider }: Visit, agent: AgentCaller, name: string): Promise<string> {
+async function save({ call, provider }: SiteVisit, agent: AgentCaller, name: string): Promise<string> {
   const file = join(call.paths.reports, `${provider.name}-${name}.html`);
   await mkdir(call.paths.reports, { recursive: true, mode: 0o700 });
   await writeWhole(file, await agent('savedPage', false), 0o600);
@@ -40,14 +40,14 @@ async function save({ call, provider }: Visit, agent: AgentCaller, name: string)
 }
 
 /** A send control shows only beside text. This agent has no input, so it cannot press it. */
-async function withText(visit: Visit, agent: AgentCaller): Promise<[Checkup, string]> {
+async function withText(visit: SiteVisit, agent: AgentCaller): Promise<[Checkup, string]> {
   const isEmpty = !(await agent('draft'));
   if (isEmpty) await agent('type', PROBE);
   const isWhole = ({ hooks }: Checkup): boolean =>
     [hooks.send, hooks['picker.trigger']].every(({ selector, matches }) => matches || !selector) &&
     (hooks.send.matches || !!hooks.send.instead);
   try {
-    return [await awaited(visit.call, 1 / 6, () => agent('checkup'), isWhole), await save(visit, agent, 'new-chat')];
+    return [await pollPage(visit.call, 1 / 6, () => agent('checkup'), isWhole), await save(visit, agent, 'new-chat')];
   } finally {
     // The account's own draft may have been restored meanwhile.
     const restored = isEmpty ? (await agent('withdrawDraft')).replace(PROBE, '') : '';
@@ -56,20 +56,20 @@ async function withText(visit: Visit, agent: AgentCaller): Promise<[Checkup, str
   }
 }
 
-async function checkConversation(visit: Visit, url: string): Promise<{ checks: Check[]; page: string }> {
-  return inTab(visit, url, 'none', async (agent) => {
+async function checkConversation(visit: SiteVisit, url: string): Promise<{ checks: Check[]; page: string }> {
+  return withBackgroundTab(visit, url, 'none', async (agent) => {
     const page = pageCheck(visit.provider, await arrive(visit, agent, ({ hasMessages }) => hasMessages));
     const isWhole = ({ hooks }: Checkup): boolean =>
       CONVERSATION_HOOKS.every((hook) => hooks[hook].matches || !hooks[hook].selector);
-    const checkup = await awaited(visit.call, 1 / 10, () => agent('checkup'), isWhole);
+    const checkup = await pollPage(visit.call, 1 / 10, () => agent('checkup'), isWhole);
     const checks = page.ok ? hookChecks(visit, checkup, CONVERSATION_HOOKS) : [];
     return { checks: [{ ...page, name: 'conversation' }, ...checks], page: await save(visit, agent, 'conversation') };
   });
 }
 
-async function checkLive(visit: Visit): Promise<{ checks: Check[]; pages: string[] }> {
+async function checkLive(visit: SiteVisit): Promise<{ checks: Check[]; pages: string[] }> {
   const { provider } = visit;
-  const { checks, pages, recent } = await inTab(visit, provider.newChatUrl, 'none', async (agent) => {
+  const { checks, pages, recent } = await withBackgroundTab(visit, provider.newChatUrl, 'none', async (agent) => {
     const look = await arrive(visit, agent, ({ hasComposer }) => hasComposer);
     const page = pageCheck(provider, look);
     if (!page.ok || !look.hasComposer) {
@@ -94,14 +94,14 @@ async function checkLive(visit: Visit): Promise<{ checks: Check[]; pages: string
 }
 
 /** In a blank tab, where nothing of the page runs and nothing is fetched. */
-async function checkSaved(visit: Visit, round: Round): Promise<Check[]> {
+async function checkSaved(visit: SiteVisit, round: Round): Promise<Check[]> {
   const { id, request, sent, conversation, problem } = round;
   const saved = await readEvidence(visit.call, id, 'page.html');
   if (!saved)
     throw new SurfError('bad_usage', `Round ${id} has no saved page.`, {
       hint: `Only a round that met trouble or used the fallback keeps one. Try: surf doctor --provider ${request.provider}`,
     });
-  return inTab(visit, 'about:blank', nonceOf(request.sentinel), async (agent) => {
+  return withBackgroundTab(visit, 'about:blank', nonceOf(request.sentinel), async (agent) => {
     await agent('showSavedPage', decodeLoosely(saved));
     const checkup = await agent('checkup');
     // A send control may be on the page only while the composer has text, as it had if the round missed it.

@@ -12,9 +12,9 @@ import { storeTime } from '../../store/connection.ts';
 import { assertAble } from '../../engine/sites/abilities.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
-import { awaited, inTab, SAVING_MS, type Visit } from '../../engine/sites/background-tab.ts';
+import { pollPage, withBackgroundTab, SAVING_MS, type SiteVisit } from '../../engine/sites/background-tab.ts';
 
-async function awaitPicker({ call, provider }: Visit, agent: AgentCaller): Promise<void> {
+async function awaitPicker({ call, provider }: SiteVisit, agent: AgentCaller): Promise<void> {
   async function hasPicker(): Promise<boolean> {
     const { url, notice, pickerLabel } = await agent('look');
     const code = (provider.isLoginPage(new URL(url)) ? 'signed_out' : notice?.code) as ProblemCode;
@@ -24,7 +24,7 @@ async function awaitPicker({ call, provider }: Visit, agent: AgentCaller): Promi
     const hint = problems[code] === 'signIn' ? `Run: surf login ${provider.name}` : 'Wait, then run the command again.';
     throw new SurfError(code, `${provider.title}'s page cannot be used now.`, { hint });
   }
-  await awaited(call, 1, hasPicker, Boolean);
+  await pollPage(call, 1, hasPicker, Boolean);
 }
 
 /** A slider names only the stop that it is on, so it is moved along and put back, as a round would. */
@@ -62,7 +62,7 @@ export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVI
   const pageMs = call.settings.pageSeconds * 1000;
   const loadedAt = await storeTime(call.store);
   const visit = { call, provider, profile };
-  return inTab(visit, provider.newChatUrl, 'none', async (agent) => {
+  return withBackgroundTab(visit, provider.newChatUrl, 'none', async (agent) => {
     await awaitPicker(visit, agent);
     const picking = pickingBy((step, args) => agent('pick', pageMs / 6, step, args));
     const found = await survey(call, picking, accountOf({ request: { profile, provider: name } }), loadedAt);

@@ -7,7 +7,7 @@ import { borrowerOf } from '../../store/tabs.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
 import { onlyProfile, openNewTab } from '../../engine/tabs/open-tabs.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
-import { bindingTo, CURRENT } from '../../engine/tabs/binding.ts';
+import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
 import { tabLanes } from '../../base/lanes.ts';
 import { assertNoRound, boundTab, sessionLanes, unknownSession } from '../../engine/tabs/resolve.ts';
 import { closeTab } from './windows.ts';
@@ -35,7 +35,7 @@ export async function viewBindings(call: Call, kind: Parameters<typeof bindings>
 /** Runs `work` on a session's binding, while no other command looks it up. */
 function withSession<Result>(
   call: Call,
-  name = call.session ?? CURRENT,
+  name = call.session ?? DEFAULT_SESSION,
   work: (name: string, bound: Binding | undefined) => Promise<Result>,
 ): Promise<Result> {
   return sessionLanes.run(name, 'session', call.signal, async () =>

@@ -6,7 +6,7 @@ import type { Call, Handler } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
 import { chooseTab, providerOfTab } from '../../engine/tabs/choose.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
-import { bindingTo, CURRENT } from '../../engine/tabs/binding.ts';
+import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
 
 async function idleTab(call: Call, id: number, profile: string | undefined): Promise<open.OpenTab> {
   const tab = open.requireTab(await open.openTabs(call, profile), id);
@@ -23,7 +23,7 @@ export const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, cal
 export const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call) => {
   const address = addressOf(url);
   const tab = await open.openNewTab(call, await open.onlyProfile(call, profile), address, window);
-  if (call.session === undefined) await bindings(call, 'sessions').set(CURRENT, bindingTo(tab, true));
+  if (call.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
   return { ...(await open.describeTab(call, tab)), tab_id: tab.id };
 };
 

@@ -7,7 +7,7 @@ import { redactUrl } from '../../base/secrets/redact.ts';
 import { bindings } from '../../store/sessions.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
-import { bindingTo, CURRENT } from '../../engine/tabs/binding.ts';
+import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
 import { assertExpected, assertNoRound, resolveTab, type Target } from '../../engine/tabs/resolve.ts';
 import { viewBinding, viewBindings } from './sessions.ts';
 import { closeTab, tabsOfWindow } from './windows.ts';
@@ -39,7 +39,7 @@ async function toClose(call: Call, input: Named & { all: boolean }): Promise<ope
   const match = id ?? tab;
   // The tab that the person has in front is never closed for want of another.
   const isNamed =
-    match ?? tab_id ?? session ?? window_id ?? call.session ?? (await bindings(call, 'sessions').get(CURRENT));
+    match ?? tab_id ?? session ?? window_id ?? call.session ?? (await bindings(call, 'sessions').get(DEFAULT_SESSION));
   if (all ? match === undefined : isNamed === undefined)
     throw new SurfError('bad_usage', 'Name the tab to close.', { hint: 'See: surf tab.list' });
   if (!all) {
@@ -59,7 +59,7 @@ export const tabHandlers: Handlers = {
     const tab = await tabNamed(call, input);
     // It is closed with its round.
     if (tab.owner) throw open.busy(tab.id, tab.owner);
-    const [sessions, name] = [bindings(call, 'sessions'), input.session ?? call.session ?? CURRENT];
+    const [sessions, name] = [bindings(call, 'sessions'), input.session ?? call.session ?? DEFAULT_SESSION];
     if ((await sessions.get(name))?.targetId !== tab.targetId) await sessions.set(name, bindingTo(tab, false));
     if (input.activate) await tab.link.cdp.call('Target.activateTarget', { targetId: tab.targetId });
     return brief(tab);

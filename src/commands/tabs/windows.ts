@@ -6,8 +6,8 @@ import { bindings } from '../../store/sessions.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
-import { bindingTo, CURRENT } from '../../engine/tabs/binding.ts';
-import { afresh, assertNoRound, resolveTab, type Target } from '../../engine/tabs/resolve.ts';
+import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
+import { refreshTab, assertNoRound, resolveTab, type Target } from '../../engine/tabs/resolve.ts';
 
 /** A closing tab is still listed for a moment, and a hung one for a few. */
 const CLOSE_MS = 3000;
@@ -16,11 +16,11 @@ const LOOK_MS = 10;
 export async function closeTab(call: Call, tab: Target): Promise<void> {
   if (!(await closeTarget(tab.link, tab.targetId)))
     throw new SurfError('tab_unavailable', `The browser did not close tab ${tab.id}: it has been taken back.`);
-  await poll(async () => !(await afresh(tab)), { timeoutMs: CLOSE_MS, intervalMs: LOOK_MS });
+  await poll(async () => !(await refreshTab(tab)), { timeoutMs: CLOSE_MS, intervalMs: LOOK_MS });
   const sessions = bindings(call, 'sessions');
-  const current = await sessions.get(CURRENT);
+  const current = await sessions.get(DEFAULT_SESSION);
   // As after the browser's end: the next `go` opens a tab, and nothing falls back on the person's.
-  if (current?.targetId === tab.targetId) await sessions.set(CURRENT, { ...current, run: '' });
+  if (current?.targetId === tab.targetId) await sessions.set(DEFAULT_SESSION, { ...current, run: '' });
 }
 
 export async function tabsOfWindow(call: Call, id: number, profile: string | undefined): Promise<open.OpenTab[]> {
@@ -70,7 +70,7 @@ export const windowHandlers: Handlers = {
         hint: "Turn on Allow in Incognito, in surf's details at chrome://extensions.",
       });
     });
-    if (call.session === undefined) await bindings(call, 'sessions').set(CURRENT, bindingTo(tab, true));
+    if (call.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
     return { id: tab.windowId, tab_id: tab.id };
   },
 

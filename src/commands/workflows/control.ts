@@ -5,7 +5,7 @@ import type { ParsedInputOf } from '../../contract/index.ts';
 import { controlRun, loadRun, readRunNodes } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { wasNeverSent } from '../../engine/workflows/never-sent.ts';
-import { Reader, viewRun } from '../../engine/workflows/view.ts';
+import { RunReader, viewRun } from '../../engine/workflows/view.ts';
 
 type Word = ParsedInputOf<'resume'>;
 
@@ -22,7 +22,7 @@ async function forRound(call: Call, { id, retry }: Word, child: string, step: nu
   );
 }
 
-async function decisionOn(task: Task, word: Word, reader: Reader, call: Call): Promise<Decision> {
+async function decisionOn(task: Task, word: Word, reader: RunReader, call: Call): Promise<Decision> {
   const { id, retry, skip, approve, reject, input } = word;
   if (skip) return 'skip';
   if (task.status === 'asking') {
@@ -46,7 +46,7 @@ async function decisionOn(task: Task, word: Word, reader: Reader, call: Call): P
 }
 
 /** Whether the caller may have seen another question, which has lapsed or was answered in another branch. */
-async function mayMeanAnother({ store }: Call, run: Run, task: Task, { plan }: Reader): Promise<boolean> {
+async function mayMeanAnother({ store }: Call, run: Run, task: Task, { plan }: RunReader): Promise<boolean> {
   const latestOf = await readRunNodes(store, run.id);
   const isInBranch = run.strands.some((strand) => strand.task === task && strand.parent !== null);
   return (plan?.nodes ?? []).some(
@@ -56,7 +56,7 @@ async function mayMeanAnother({ store }: Call, run: Run, task: Task, { plan }: R
 }
 
 /** Every failed step goes on together. Otherwise a decision is about one step, and must leave no doubt which. */
-async function meant(call: Call, run: Run, { id, step }: Word, reader: Reader): Promise<Task[]> {
+async function meant(call: Call, run: Run, { id, step }: Word, reader: RunReader): Promise<Task[]> {
   const stopped = stoppedTasks(run);
   const details = { id };
   if (stopped.length === 0) {
@@ -84,7 +84,7 @@ export const resume: Handler<'resume'> = async (word, call) => {
     throw misuse('Give only one of --retry, --skip, --approve, --reject and --input.', 'See: surf resume --help');
   let first: string | undefined;
   const { run, revision } = await controlRun(call.store, id, async (stored) => {
-    const reader = await Reader.of(call, stored);
+    const reader = await RunReader.of(call, stored);
     const tasks = await meant(call, stored, word, reader);
     // Another caller's word may have got in first, and ours was not about the step after that one.
     const numbers = tasks.map(({ number, attempt }) => `${number}.${attempt}`).join();

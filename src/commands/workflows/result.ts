@@ -6,12 +6,12 @@ import { errors, failure, type Failure } from '../../base/errors.ts';
 import type { NodeView, RunResult, StepView } from '../../contract/workflows/views.ts';
 import { writeWhole, writing } from '../../base/files.ts';
 import { Wakeup } from '../../base/time.ts';
-import { cursorIn, cursorText } from '../../store/listing.ts';
+import { parseCursor, formatCursor } from '../../store/listing.ts';
 import { countRuns, hasStepEnded, listRuns, loadRun, readRunJournal, readRunNodes } from '../../store/runs.ts';
 import type { LoadedRun, RunEntry } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { SAFETY_POLL_MS, waitMsOf } from '../../engine/waiting.ts';
-import { Reader, viewRun, viewWith } from '../../engine/workflows/view.ts';
+import { RunReader, viewRun, toRunView } from '../../engine/workflows/view.ts';
 
 /** A change of state is told at once. Steps may come by the hundred a second, and are told at this pace. */
 const BUSY_POLL_MS = 200;
@@ -24,9 +24,9 @@ const CHOSEN_CHARS = 1_000_000;
 async function* follow({ store, eventBus, signal }: Call<never>, id: string, ms = Infinity): AsyncGenerator<LoadedRun> {
   const changed = new Wakeup();
   let isBusy = false;
-  using _ = eventBus.listen((item) => {
-    const isOurs = item.kind === 'run' && item.run === id;
-    if (item.kind === 'resync' || (isOurs && !(isBusy && item.state === 'running'))) changed.ring();
+  using _ = eventBus.listen((event) => {
+    const isOurs = event.kind === 'run' && event.run === id;
+    if (event.kind === 'resync' || (isOurs && !(isBusy && event.state === 'running'))) changed.ring();
   });
   for (const until = Date.now() + ms; ;) {
     isBusy = false;
@@ -43,25 +43,25 @@ async function* entriesOf({ store }: Call<never>, id: string, after: number, upT
     yield* await readRunJournal(store, id, from, Math.min(from + JOURNAL_PAGE, upTo) - 1);
 }
 
-const endedIn = ({ marks, at }: RunEntry, reader: Reader, maxChars?: number): StepView[] =>
+const endedIn = ({ marks, at }: RunEntry, reader: RunReader, maxChars?: number): StepView[] =>
   marks.filter(hasStepEnded).map((mark) => reader.step(mark, at, maxChars));
 
 /** Each step has an entry for its start, or a rest before it, and one for its end. */
 const latestEntries = ({ store }: Call<never>, { id }: Run) => readRunJournal(store, id, -2 * LISTED_STEPS - 1, -1);
 
-function latestSteps(entries: RunEntry[], reader: Reader, maxChars: number): StepView[] {
+function latestSteps(entries: RunEntry[], reader: RunReader, maxChars: number): StepView[] {
   const ended = entries.flatMap(({ marks, at }) => marks.filter(hasStepEnded).map((mark) => ({ mark, at })));
   return ended.slice(-LISTED_STEPS).map(({ mark, at }) => reader.step(mark, at, maxChars));
 }
 
-function outputOf(run: Run, reader: Reader): Pick<RunResult, 'output' | 'response'> {
+function outputOf(run: Run, reader: RunReader): Pick<RunResult, 'output' | 'response'> {
   if (run.state !== 'completed' || !reader.plan) return {};
   const { value = null, text } = reader.bound(run.output) ?? {};
   const plain = typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value, null, 2);
   return { output: value, response: text ?? plain };
 }
 
-function variablesOf(run: Run, reader: Reader): Record<string, Json | undefined> {
+function variablesOf(run: Run, reader: RunReader): Record<string, Json | undefined> {
   const named = Object.entries(run.strands[0]!.frames[0]?.vars ?? run.variables).filter(([name]) => name !== PROBE);
   return Object.fromEntries(named.map(([name, ref]) => [name, reader.clipped(ref, LISTED_CHARS)]));
 }
@@ -81,12 +81,12 @@ export const status: Handler<'workflow.status'> = async ({ id }, call) =>
   viewRun(call, (await loadRun(call.store, id)).run);
 
 export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, patient, tell_from }, call) => {
-  let [run, reader, told] = [undefined as unknown as Run, undefined as Reader | undefined, tell_from];
+  let [run, reader, told] = [undefined as unknown as Run, undefined as RunReader | undefined, tell_from];
   let trouble: Failure | undefined;
   for await (const loaded of follow(call, id, waitMsOf({ wait, timeout }))) {
     run = loaded.run;
-    reader ??= await Reader.of(call, run);
-    const view = viewWith(run, reader);
+    reader ??= await RunReader.of(call, run);
+    const view = toRunView(run, reader);
     const ended: StepView[] = [];
     for await (const entry of entriesOf(call, id, told ?? Infinity, loaded.revision))
       ended.push(...endedIn(entry, reader));
@@ -96,7 +96,7 @@ export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, ou
     if (trouble && !patient) break;
   }
   const view = {
-    ...viewWith(run, reader!),
+    ...toRunView(run, reader!),
     ...outputOf(run, reader!),
     variables: variablesOf(run, reader!),
     steps: latestSteps(await latestEntries(call, run), reader!, LISTED_CHARS),
@@ -117,7 +117,7 @@ export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, ou
 export const watch: Handler<'workflow.watch'> = async ({ id }, call) => {
   let seen = 0;
   for await (const { run, revision } of follow(call, id)) {
-    const reader = await Reader.of(call, run);
+    const reader = await RunReader.of(call, run);
     for await (const { revision: number, at, event, state, marks } of entriesOf(call, id, seen, revision)) {
       const steps = marks.map((mark) => reader.step(mark, at));
       call.update({ id, revision: number, at: new Date(at).toISOString(), event, state, steps });
@@ -130,7 +130,7 @@ export const watch: Handler<'workflow.watch'> = async ({ id }, call) => {
 export const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
   const { run } = await loadRun(call.store, id);
   const [reader, latestOf, entries] = await Promise.all([
-    Reader.of(call, run),
+    RunReader.of(call, run),
     readRunNodes(call.store, id),
     latestEntries(call, run),
   ]);
@@ -147,7 +147,7 @@ export const show: Handler<'workflow.show'> = async ({ id, node, number }, call)
   const marks = among.flatMap(({ marks: some, at }) => some.map((mark) => ({ mark, at })));
   const found = marks.findLast(({ mark }) => (number === undefined ? mark.node === node : mark.number === number));
   return {
-    ...viewWith(run, reader),
+    ...toRunView(run, reader),
     ...outputOf(run, reader),
     args: masked(reader.plan?.args ?? {}),
     nodes,
@@ -158,11 +158,11 @@ export const show: Handler<'workflow.show'> = async ({ id, node, number }, call)
 
 export const runs: Handler<'runs'> = async ({ limit, before, ...filter }, call) => {
   const [found, counts] = await Promise.all([
-    listRuns(call.store, filter, limit + 1, cursorIn(before)),
+    listRuns(call.store, filter, limit + 1, parseCursor(before)),
     countRuns(call.store),
   ]);
   const views = [];
   for (const { run } of found.slice(0, limit)) views.push(await viewRun(call, run));
   const more = found.length > limit;
-  return { runs: views, more, next: more ? cursorText(found[limit - 1]!.run) : null, counts };
+  return { runs: views, more, next: more ? formatCursor(found[limit - 1]!.run) : null, counts };
 };

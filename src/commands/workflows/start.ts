@@ -50,7 +50,7 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
     key: input.key ?? null,
     schedule: null,
     fingerprint,
-    defersTo: input.again ? 'none' : isWrite ? 'any' : 'unfinished',
+    attachesTo: input.again ? 'none' : isWrite ? 'any' : 'unfinished',
   });
   if (creation === 'reused') throw reusedRequestId(id);
   if (creation === 'conflict')

@@ -5,7 +5,7 @@ import { HonoAdapter } from '@bull-board/hono';
 import { serveStatic } from '@hono/node-server/serve-static';
 import type { Queue } from 'bullmq';
 import { Hono } from 'hono';
-import { errandQueueName, tabQueueName, withQueue } from '../../store/queues.ts';
+import { maintenanceQueueName, tabQueueName, withQueue } from '../../store/queues.ts';
 import { viewOverview, type Engine } from './engine.ts';
 
 const OUTSIDE_LINK = /<link [^>]*href="https?:[^>]*>/g;
@@ -34,7 +34,7 @@ function boardOf(queues: Queue[], basePath: string): Hono {
 
 async function liveQueueNames(engine: Engine, signal: AbortSignal): Promise<string[]> {
   const { tabs } = await viewOverview(engine, signal);
-  return [errandQueueName(engine.services.machine), ...tabs.map(({ tab_id }) => tabQueueName(tab_id))];
+  return [maintenanceQueueName(engine.services.machine), ...tabs.map(({ tab_id }) => tabQueueName(tab_id))];
 }
 
 /** Answers one request to bull-board. */

@@ -3,20 +3,20 @@ import type { Services } from '../../engine/services.ts';
 import { errnoOf } from '../../base/errors.ts';
 import { build } from '../../contract/protocol.ts';
 import type { Secret } from '../../home/setting-types.ts';
-import { queueDeliveries, serveDeliveries, type Delivery } from '../../store/notices.ts';
+import { queueWebhooks, serveWebhooks, type WebhookRequest } from '../../store/notices.ts';
 import { kindOf, type Notice, type Outlet } from './notification.ts';
 
 const TIMEOUT_MS = 10_000;
 const AT_ONCE = 4;
 
 /** A revision is committed once, so it names the delivery however often that is tried. */
-export function deliveryOf(notice: Notice): Delivery {
+export function webhookRequestOf(notice: Notice): WebhookRequest {
   const { change } = notice;
   const id = `${change.id}-${change.revision}`;
   return { id, body: JSON.stringify({ id, type: `${kindOf(notice)}.${change.state}`, ...notice }) };
 }
 
-async function post({ id, body }: Delivery, url: Secret, secret: Secret): Promise<void> {
+async function post({ id, body }: WebhookRequest, url: Secret, secret: Secret): Promise<void> {
   const timestamp = String(Math.floor(Date.now() / 1000));
   const signature = createHmac('sha256', secret.reveal()).update(`${timestamp}.${body}`).digest('hex');
   const response = await fetch(url.reveal(), {
@@ -43,13 +43,13 @@ async function post({ id, body }: Delivery, url: Secret, secret: Secret): Promis
 export function webhookOutlet({ settings, store, machine, log }: Services): Outlet | undefined {
   const { webhookUrl, webhookSecret, lockSeconds } = settings;
   if (!webhookUrl || !webhookSecret) return undefined;
-  const worker = serveDeliveries(store, machine, lockSeconds * 1000, (delivery) =>
-    post(delivery, webhookUrl, webhookSecret),
+  const worker = serveWebhooks(store, machine, lockSeconds * 1000, (request) =>
+    post(request, webhookUrl, webhookSecret),
   );
   worker.concurrency = AT_ONCE;
   worker.on('error', ({ message }) => log.debug(message));
   worker.on('failed', (job, { message }) =>
     log.warn(`Webhook ${job?.id}: ${message} ${job?.finishedOn ? 'Giving up.' : 'It will be tried again.'}`),
   );
-  return (notices) => queueDeliveries(store, machine, notices.map(deliveryOf));
+  return (notices) => queueWebhooks(store, machine, notices.map(webhookRequestOf));
 }

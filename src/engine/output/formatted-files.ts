@@ -3,7 +3,7 @@ import { withSentinel } from '../../../machines/round/sentinel.ts';
 import type { FileSet } from '../../contract/rounds/file-formats.ts';
 import { writeFileSet, type EachFile } from '../../base/files.ts';
 import { Lanes } from '../../base/lanes.ts';
-import { readGlimpses } from '../../store/progress.ts';
+import { readProgressSamples } from '../../store/progress.ts';
 import { readJournal } from '../../store/journal.ts';
 import { loadRound, readText } from '../../store/records.ts';
 import { formatOf } from '../rounds/create.ts';
@@ -18,7 +18,7 @@ async function render(services: Services, round: Round, wanted: Wanted): Promise
     viewRound(store, round),
     readText(store, round.id, 'prompt'),
     readJournal(store, round.id),
-    readGlimpses(store, round.id),
+    readProgressSamples(store, round.id),
   ]);
   return formatOf(
     services,

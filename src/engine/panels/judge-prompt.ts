@@ -27,7 +27,7 @@ function fitted(heading: string, text: string, maxBytes: number): { block: strin
   }
 }
 
-interface Matter {
+interface JudgeInput {
   question: string;
   /** The names of the files that went with it. */
   files: string[];
@@ -35,7 +35,7 @@ interface Matter {
 }
 
 /** The judge's prompt. Each text has an equal share of the largest prompt that there can be. */
-export function briefOf({ question, files, answers }: Matter): { prompt: string; isCut: boolean } {
+export function judgePromptOf({ question, files, answers }: JudgeInput): { prompt: string; isCut: boolean } {
   const share = (MAX_PROMPT_BYTES - RESERVED_BYTES) / (answers.length + 1);
   const unseen = files.length > 0 ? `\n\n(Attached, and not shown to you: ${files.join(', ')})` : '';
   const parts = [

@@ -7,7 +7,7 @@ import { storeTime, type Store } from '../../store/connection.ts';
 import { createRound } from '../../store/create.ts';
 import { readText } from '../../store/records.ts';
 import { derivedFrom } from '../rounds/plan.ts';
-import { briefOf } from './judge-prompt.ts';
+import { judgePromptOf } from './judge-prompt.ts';
 
 const CUT = 'The judge was shown only the start of a text that was too long for its prompt.';
 
@@ -23,7 +23,7 @@ async function judgeOf(store: Store, panel: Panel): Promise<{ round: Round; prom
     ),
   ]);
   const { request } = first;
-  const { prompt, isCut } = briefOf({ question, answers, files: request.attachments.map(({ name }) => name) });
+  const { prompt, isCut } = judgePromptOf({ question, answers, files: request.attachments.map(({ name }) => name) });
   const asked = {
     ...derivedFrom(request, 'Judge', prompt, now),
     modes: undefined,

@@ -7,12 +7,12 @@ import { saveFields } from '../../contract/rounds/modes.ts';
 import { sha256 } from '../../base/files.ts';
 import type { Settings } from '../../home/settings.ts';
 import { providerNamed } from '../../providers/index.ts';
-import { planRound, type Asked, type Plan } from '../rounds/plan.ts';
+import { planRound, type AskInput, type RoundPlan } from '../rounds/plan.ts';
 
 /** Each names one conversation, or one place for what an answer made. */
 const forOneSite = ['url', 'follow_up', 'sentinel', 'file_set', ...Object.keys({ ...tabChoice.shape, ...saveFields })];
 
-function assertFitsPanel(asked: Asked, sites: string[]): void {
+function assertFitsPanel(asked: AskInput, sites: string[]): void {
   const { quorum, judge } = asked;
   const stray = Object.entries(asked).find(([field, value]) => value && forOneSite.includes(field))?.[0];
   const repeated = sites.find((site, index) => sites.indexOf(site) < index);
@@ -27,7 +27,7 @@ function assertFitsPanel(asked: Asked, sites: string[]): void {
 }
 
 /** A value for each site from `SITE=VALUE,SITE=VALUE` or, if sites can share it, from one value. */
-function bySite(flag: 'model' | 'effort' | 'reasoning', asked: Asked, sites: string[]): Map<string, string> {
+function bySite(flag: 'model' | 'effort' | 'reasoning', asked: AskInput, sites: string[]): Map<string, string> {
   const given = asked[flag];
   if (given === undefined) return new Map();
   if (flag !== 'model' && !given.includes('=')) return new Map(sites.map((site) => [site, given]));
@@ -47,20 +47,20 @@ function bySite(flag: 'model' | 'effort' | 'reasoning', asked: Asked, sites: str
  * A plan for each member, by its id. The first has the request's own id, the key and the fingerprint of the whole, so
  * that whatever finds a round again finds the panel. Like `planRound`, it touches nothing.
  */
-export function planPanel(id: string, asked: Asked, settings: Settings): [string, Plan][] {
+export function planPanel(id: string, asked: AskInput, settings: Settings): [string, RoundPlan][] {
   const sites = asked.provider?.split(',').map((name) => providerNamed(name.trim()).name) ?? [];
   assertFitsPanel(asked, sites);
   const everyone = [...new Set([...sites, asked.judge ?? []].flat())];
   const [models, efforts, reasonings] = (['model', 'effort', 'reasoning'] as const).map((flag) =>
     bySite(flag, asked, everyone),
   );
-  const planAt = (provider: string, flags: Partial<Asked>): Plan => {
+  const planAt = (provider: string, flags: Partial<AskInput>): RoundPlan => {
     const choice = {
       model: models!.get(provider),
       effort: efforts!.get(provider),
       reasoning: reasonings!.get(provider),
     };
-    return planRound({ ...flags, ...choice, provider, output: undefined, key: undefined } as Asked, settings);
+    return planRound({ ...flags, ...choice, provider, output: undefined, key: undefined } as AskInput, settings);
   };
   const plans = sites.map((site) => planAt(site, asked));
   // The judge takes what says how a chat is kept, and none of what says how the question is answered.

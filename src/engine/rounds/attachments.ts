@@ -6,10 +6,10 @@ import { localProfileNames } from '../../home/profiles.ts';
 import { assertNoSecrets } from '../../base/secrets/check.ts';
 import { shareFile } from '../blobs.ts';
 import type { Call } from '../services.ts';
-import type { Asked } from './plan.ts';
+import type { AskInput } from './plan.ts';
 
 /** Copies the files that a caller named by their paths. The command line has sent its own ahead. */
-export async function withFilesCopied({ paths }: Call, { file, ...rest }: Asked): Promise<Asked> {
+export async function withFilesCopied({ paths }: Call, { file, ...rest }: AskInput): Promise<AskInput> {
   await assertNoSecrets({ ...rest, file });
   const asked = { ...rest, allow_sensitive: false, allow_file: undefined };
   if (!file?.length) return asked;
@@ -18,7 +18,12 @@ export async function withFilesCopied({ paths }: Call, { file, ...rest }: Asked)
 }
 
 /** Sees that every machine which may run the round can get its files. */
-export async function provideFiles(call: Call, asked: Asked, files: StoredFile[], profiles: string[]): Promise<void> {
+export async function provideFiles(
+  call: Call,
+  asked: AskInput,
+  files: StoredFile[],
+  profiles: string[],
+): Promise<void> {
   for (const given of asked.attachments ?? []) if ('text' in given) await putBlob(call.paths, Buffer.from(given.text));
   for (const file of files) {
     if (!(await hasBlob(call.paths, file)))

@@ -1,16 +1,16 @@
 import { newRound, type Round } from '../../../machines/round/record.ts';
-import { sequelIdOf } from '../../../machines/round/state.ts';
+import { continuationIdOf } from '../../../machines/round/state.ts';
 import { parseInput } from '../../contract/define.ts';
 import { commands, type OutputOf, type ParsedInputOf } from '../../contract/index.ts';
 import { auditFields, saveFields } from '../../contract/rounds/modes.ts';
 import { sha256 } from '../../base/files.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
-import { createRound, redirectTwins } from '../../store/create.ts';
+import { createRound, redirectDuplicates } from '../../store/create.ts';
 import { findRound, findRounds, loadRound } from '../../store/records.ts';
 import { assertSupported } from '../sites/abilities.ts';
 import { modesOf } from './modes.ts';
-import { derivedFrom, providerMeant, type Asked } from './plan.ts';
+import { derivedFrom, providerNameOf, type AskInput } from './plan.ts';
 
 const CONTINUE =
   'Your last answer was cut off. Go on from exactly where it stopped, in mid-word or inside a code block if need be. Repeat nothing, and add no preface.';
@@ -19,8 +19,8 @@ const CONTINUE =
  * Queues the round that asks for the rest of a cut-off answer, if there is to be one, and returns its id. The id is
  * derived, so it is queued once. It takes over the fingerprint, so the same command run again attaches to it.
  */
-export async function queueSequel(store: Store, parent: Round): Promise<string | null> {
-  const id = sequelIdOf(parent);
+export async function ensureContinuation(store: Store, parent: Round): Promise<string | null> {
+  const id = continuationIdOf(parent);
   if (!id) return null;
   const now = await storeTime(store);
   const { request } = parent;
@@ -54,7 +54,7 @@ export async function queueSequel(store: Store, parent: Round): Promise<string |
 
 /** The round that has, or will have, the end of this one's answer. */
 export async function lastPartOf(store: Store, round: Round): Promise<Round> {
-  const id = await queueSequel(store, round);
+  const id = await ensureContinuation(store, round);
   const sequel = id && (await findRound(store, id));
   return sequel ? lastPartOf(store, sequel.round) : round;
 }
@@ -87,7 +87,7 @@ type Dispatched = OutputOf<'ask'>;
  * `--follow-up`: queues every round now, under derived ids, and returns the last. The same command run again attaches by
  * the last, since the first may have ended hours before it.
  */
-export async function withFollowUps<Input extends Asked>(
+export async function withFollowUps<Input extends AskInput>(
   store: Store,
   asked: Input,
   first: (input: Input) => Promise<Dispatched>,
@@ -97,7 +97,7 @@ export async function withFollowUps<Input extends Asked>(
   if (prompts.length === 0) return first(asked);
   // The first round has only some of the flags, and must not go if the last could not.
   const parent = asked.id === undefined ? undefined : (await loadRound(store, asked.id)).round;
-  const provider = providerNamed(parent?.request.provider ?? providerMeant(asked));
+  const provider = providerNamed(parent?.request.provider ?? providerNameOf(asked));
   assertSupported(provider, asked);
   modesOf(asked, provider);
   const closing = Object.fromEntries(Object.entries(asked).filter(([field]) => closingFields.includes(field)));
@@ -119,6 +119,6 @@ export async function withFollowUps<Input extends Asked>(
     const next = { ...shared, ...(index === prompts.length - 1 && closing), id: last.id, prompt, request_id };
     last = await follow(parseInput(commands.follow, next));
   }
-  if (first_id === head.id) await redirectTwins(store, round, last.id);
+  if (first_id === head.id) await redirectDuplicates(store, round, last.id);
   return { ...last, attached: head.attached, earlier_ids: earlier };
 }

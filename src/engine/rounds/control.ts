@@ -5,23 +5,23 @@ import { advance } from '../../store/advance.ts';
 import { concerns } from '../../store/event-bus.ts';
 import { loadRound } from '../../store/records.ts';
 import type { Call } from '../services.ts';
-import { looks } from '../waiting.ts';
+import { wakeups } from '../waiting.ts';
 
 export type Decision = 'cancel' | 'retry' | 'recover' | 'resend';
 
 const CANCEL_WAIT_MS = 10_000;
 
 /** A running round is cancelled by whoever holds its tab, who finds out whether it was sent. */
-async function withdrawal(call: Call, round: Round, until: number): Promise<Round> {
+async function awaitCancellation(call: Call, round: Round, until: number): Promise<Round> {
   let latest = round;
-  for await (const _ of looks(call, until - Date.now(), (item) => concerns(item, round.id))) {
+  for await (const _ of wakeups(call, until - Date.now(), (event) => concerns(event, round.id))) {
     latest = (await loadRound(call.store, round.id)).round;
     if (hasEnded(latest.step)) break;
   }
   return latest;
 }
 
-export async function apply(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
+export async function applyDecision(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
   const changed: Round[] = [];
   // The waiting first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
   for (const { id } of chosen.toSorted((one, other) => Number(holdsSlot(one)) - Number(holdsSlot(other)))) {
@@ -30,7 +30,9 @@ export async function apply(type: Decision, chosen: Round[], call: Call): Promis
   }
   const until = Date.now() + CANCEL_WAIT_MS;
   return Promise.all(
-    changed.map(async (round) => (type === 'cancel' && !hasEnded(round.step) ? withdrawal(call, round, until) : round)),
+    changed.map(async (round) =>
+      type === 'cancel' && !hasEnded(round.step) ? awaitCancellation(call, round, until) : round,
+    ),
   );
 }
 

@@ -8,13 +8,13 @@ import { localProfileNames } from '../../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { within } from '../../base/time.ts';
 import { providerNamed } from '../../providers/index.ts';
-import { assertDurable, assertHadRoom, assertRecent, storeTime } from '../../store/connection.ts';
-import { createRound, findTwin, type Creation, type Twin } from '../../store/create.ts';
+import { assertDurable, assertNotOutOfMemory, assertSupportedVersion, storeTime } from '../../store/connection.ts';
+import { createRound, findDuplicate, type Creation, type PanelDuplicate } from '../../store/create.ts';
 import { roundsWithSentinel } from '../../store/records.ts';
 import { provideFiles } from './attachments.ts';
 import type { Call, Services } from '../services.ts';
 import { profilesForRound } from '../profile-choice.ts';
-import { inTab, type Asked, type Plan } from './plan.ts';
+import { movedToTab, type AskInput, type RoundPlan } from './plan.ts';
 import { chooseTab } from '../tabs/choose.ts';
 
 const CONFIRM_TIMEOUT_MS = 5000;
@@ -22,7 +22,7 @@ const CONFIRM_TIMEOUT_MS = 5000;
 /** Redis exits when it cannot write, so new rounds stop while the running ones still have room to finish. */
 export async function assertStoreIsSafe({ settings, paths, store }: Call): Promise<void> {
   if (settings.redisUrl && !settings.allowUnsafeRedis) await assertDurable(store);
-  const [{ bavail, bsize }] = await Promise.all([statfs(paths.home), assertRecent(store)]);
+  const [{ bavail, bsize }] = await Promise.all([statfs(paths.home), assertSupportedVersion(store)]);
   const freeMegabytes = Math.floor((bavail * bsize) / 1024 / 1024);
   if (freeMegabytes >= settings.minFreeMegabytes) return;
   throw new SurfError(
@@ -52,22 +52,22 @@ interface Company {
   /** The profiles of the round that it follows. */
   inherited?: string[];
   /** The other members of its panel, by their ids. */
-  fellows?: [string, Plan][];
-  twin?: Twin;
+  panelMembers?: [string, RoundPlan][];
+  panelDuplicate?: PanelDuplicate;
 }
 
-export async function create(id: string, planned: Plan, asked: Asked, call: Call, company: Company) {
-  const { inherited, fellows, twin } = company;
+export async function create(id: string, planned: RoundPlan, asked: AskInput, call: Call, company: Company) {
+  const { inherited, panelMembers, panelDuplicate } = company;
   const { store, machine } = call;
   if (
     asked.taken_output &&
-    !((twin?.attaches && !asked.again) || (await findTwin(store, id, planned.request, asked.again)))
+    !((panelDuplicate?.attaches && !asked.again) || (await findDuplicate(store, id, planned.request, asked.again)))
   )
     throw alreadyExists(asked.taken_output);
   if (asked.sentinel) await assertSentinelIsNew(call, asked.sentinel);
   await assertStoreIsSafe(call);
   const chosen = await chooseTab(call, providerNamed(planned.request.provider), asked);
-  const { prompt, conversation, request } = chosen ? inTab(planned, chosen) : planned;
+  const { prompt, conversation, request } = chosen ? movedToTab(planned, chosen) : planned;
   const profiles = inherited ?? (await profilesForRound(call, request.profiles));
   assertBrowserCanStart(call, profiles);
   await provideFiles(call, asked, request.attachments, profiles);
@@ -85,15 +85,15 @@ export async function create(id: string, planned: Plan, asked: Asked, call: Call
       context: asked.context && JSON.stringify(asked.context),
       expiresAt,
       again: asked.again,
-      fellows: fellows?.map(([fellow, plan]) => ({
-        round: newRound(fellow, { ...plan.request, ...placed }, null, now),
+      panelMembers: panelMembers?.map(([member, plan]) => ({
+        round: newRound(member, { ...plan.request, ...placed }, null, now),
         prompt: plan.prompt,
       })),
-      twin,
+      panelDuplicate,
     }),
   ).catch((error: unknown) => {
     if (error instanceof SurfError) throw error;
-    assertHadRoom(error);
+    assertNotOutOfMemory(error);
     if (error instanceof Error && error.name === 'ReplyError')
       throw new SurfError('redis_unavailable', `Redis refused the round: ${error.message}`);
     throw new SurfError('dispatch_unconfirmed', `Redis did not confirm round ${id}.`, { details: { id } });
@@ -101,7 +101,7 @@ export async function create(id: string, planned: Plan, asked: Asked, call: Call
   return { ...outcome, round: outcome.creation === 'created' ? round : undefined };
 }
 
-export function assertDispatchable(asked: Asked, call: Call): void {
+export function assertQueueable(asked: AskInput, call: Call): void {
   if (asked.dry_run || asked.input || asked.batch || asked.output_dir)
     throw new SurfError(
       'bad_usage',
@@ -120,7 +120,7 @@ export const reusedRequestId = (id: string): SurfError =>
     hint: `Use a new request id, or see what the first has become: surf status ${id}`,
   });
 
-export function assertQueued({ creation, id }: { creation: Creation; id: string }, asked: Asked): void {
+export function assertQueued({ creation, id }: { creation: Creation; id: string }, asked: AskInput): void {
   if (creation === 'expired')
     throw new SurfError('redis_unavailable', 'The request reached Redis too late, and was not queued.');
   if (creation === 'reused') throw reusedRequestId(id);

@@ -18,9 +18,9 @@ import { modesOf, withInstructions } from './modes.ts';
 
 const TITLE_CHARS = 120;
 
-export type Asked = Omit<ParsedInputOf<'ask'>, 'create_tab'> & { id?: string; create_tab?: boolean };
+export type AskInput = Omit<ParsedInputOf<'ask'>, 'create_tab'> & { id?: string; create_tab?: boolean };
 
-export interface Plan {
+export interface RoundPlan {
   prompt: string;
   conversation: Conversation | null;
   /** Its `profiles` are those that were named, which may be none. */
@@ -63,13 +63,13 @@ function timesOf(settings: Settings) {
   };
 }
 
-export function choiceOf(provider: string, { model, effort, reasoning }: Asked): Choice {
+export function choiceOf(provider: string, { model, effort, reasoning }: AskInput): Choice {
   if (effort !== undefined && reasoning !== undefined) throw misuse('ask', 'Give --effort or --reasoning, not both.');
   assertSupported(providerNamed(provider), { model, effort, reasoning });
   return providerNamed(provider).models.choiceOf({ model: model ?? null, effort: effort ?? reasoning ?? null });
 }
 
-function attachmentsOf({ attachments = [] }: Asked): StoredFile[] {
+function attachmentsOf({ attachments = [] }: AskInput): StoredFile[] {
   assertFewEnough(attachments.length);
   return attachments.map((given) => {
     const file =
@@ -92,18 +92,18 @@ export function messageOptions({
 }
 
 /** What was asked beyond a plain round. A tab counts as it was named, since what it shows changes with the send. */
-export function particularsOf(asked: Asked): Record<string, unknown> {
+export function extraIdentityOf(asked: AskInput): Record<string, unknown> {
   const fields = [...tabChoice.keyof().options, 'sentinel', 'file_set', 'series'] as const;
   return Object.fromEntries(fields.flatMap((field) => (asked[field] ? [[field, asked[field]]] : [])));
 }
 
 /** The one that is named, or else the one that an address is on. */
-export function providerMeant({ provider, url, tab_url, expect_url }: Partial<Asked>): string {
+export function providerNameOf({ provider, url, tab_url, expect_url }: Partial<AskInput>): string {
   return provider ?? providerAt(url ?? tab_url ?? expect_url).name;
 }
 
 /** The caller's own words, without the context that was packed after them. */
-function titleOf(prompt: string, { context }: Asked): string {
+function titleOf(prompt: string, { context }: AskInput): string {
   const opening = context && contextOpenings[context.attachment === null ? 'inline' : 'attached'];
   const [own = ''] = opening ? prompt.split(`\n\n${opening}`, 1) : [prompt];
   return own
@@ -131,10 +131,10 @@ export function derivedFrom(request: RoundRequest, purpose: string, prompt: stri
 }
 
 /** Checks what was asked and turns it into a request. It touches nothing, so a dry run needs no engine. */
-export function planRound(asked: Asked, settings: Settings): Plan {
+export function planRound(asked: AskInput, settings: Settings): RoundPlan {
   const written = normalizePrompt(asked.prompt);
   const prompt = withInstructions(written, asked);
-  const provider = providerMeant(asked);
+  const provider = providerNameOf(asked);
   assertSupported(providerNamed(provider), asked);
   const modes = modesOf(asked, providerNamed(provider));
   const { url, conversation } = startingPoint(provider, asked.url);
@@ -155,14 +155,14 @@ export function planRound(asked: Asked, settings: Settings): Plan {
     mayRollOver: asked.rollover,
     deadlineMs: deadlineOf(asked.deadline),
   };
-  const trimmings = { choice: choiceOf(provider, asked), attachments: attachmentsOf(asked), ...(modes && { modes }) };
-  const request: Plan['request'] = {
+  const options = { choice: choiceOf(provider, asked), attachments: attachmentsOf(asked), ...(modes && { modes }) };
+  const request: RoundPlan['request'] = {
     ...identity,
-    ...trimmings,
+    ...options,
     ...timesOf(settings),
     fingerprint: sha256(
-      JSON.stringify({ ...identity, ...particularsOf(asked) }) +
-        messageOptions(trimmings)
+      JSON.stringify({ ...identity, ...extraIdentityOf(asked) }) +
+        messageOptions(options)
           .map((part) => JSON.stringify(part))
           .join(),
     ),
@@ -178,9 +178,9 @@ export function planRound(asked: Asked, settings: Settings): Plan {
 }
 
 /** A round that sends nothing. */
-export function planUnspoken(title: string, asked: Partial<Asked>, settings: Settings): Plan {
+export function planPromptless(title: string, asked: Partial<AskInput>, settings: Settings): RoundPlan {
   const { conversation, request } = planRound(
-    { deadline: '90m', ...asked, prompt: title, rollover: false } as Asked,
+    { deadline: '90m', ...asked, prompt: title, rollover: false } as AskInput,
     settings,
   );
   return {
@@ -191,20 +191,20 @@ export function planUnspoken(title: string, asked: Partial<Asked>, settings: Set
 }
 
 /** A round with no prompt, that lists a project's sources and adds its attachments to them. */
-export function planSources({ url = '', profile, attachments }: Partial<Asked>, settings: Settings): Plan {
+export function planSources({ url = '', profile, attachments }: Partial<AskInput>, settings: Settings): RoundPlan {
   const address = URL.parse(url);
   assertAble(providerAt(url), 'projects');
   if (!address || !providerAt(url).products.project.idAt(address))
     throw misuse('sources', `${url} is not the address of a project.`);
   const home = address.origin + address.pathname;
-  return planUnspoken(`The sources of ${home}`, { url: home, profile, attachments }, settings);
+  return planPromptless(`The sources of ${home}`, { url: home, profile, attachments }, settings);
 }
 
 /** The plan, moved to the tab that was chosen for it. */
-export function inTab(
-  { prompt, request }: Plan,
+export function movedToTab(
+  { prompt, request }: RoundPlan,
   { tab, url, named }: { tab: { profile: string }; url: string; named: NamedTab },
-): Plan {
+): RoundPlan {
   const { conversation } = startingPoint(request.provider, url);
   return { prompt, conversation, request: { ...request, url, tab: named, profiles: [tab.profile] } };
 }

@@ -8,7 +8,7 @@ import { mentions, scanRounds, type Cursor } from '../../store/listing.ts';
 /** A search reads each round's text, so one page of it looks at no more rounds than this. */
 const MAX_SEARCHED = 5000;
 
-export interface Page {
+export interface RoundListing {
   rounds: Round[];
   /** Where to go on from, unless that was all. */
   next?: Cursor;
@@ -19,7 +19,7 @@ export async function selectRounds(
   { since, text, ...criteria }: Filter,
   limit = Infinity,
   cursor?: Cursor,
-): Promise<Page> {
+): Promise<RoundListing> {
   if (criteria.provider) providerNamed(criteria.provider);
   const agoMs = parseDuration(since ?? '');
   const from = since === undefined ? 0 : agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since);

@@ -4,7 +4,7 @@ import {
   candidateAccountsOf,
   hasEnded,
   holdsSlot,
-  sequelIdOf,
+  continuationIdOf,
   stateOf,
 } from '../../../machines/round/state.ts';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
@@ -112,7 +112,7 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
       ...(['work', 'temporary'] as const).filter((mode) => request.modes?.[mode]),
     ],
     archived: answer?.isArchived,
-    continued_in: sequelIdOf(round) ?? undefined,
+    continued_in: continuationIdOf(round) ?? undefined,
     warnings: [...round.warnings, ...fallbackWarning(round)],
     error: errorOf(round),
   };

@@ -5,19 +5,19 @@ import type { Call } from '../services.ts';
 import { openNewTab } from '../tabs/open-tabs.ts';
 import { poll } from '../../base/poll.ts';
 
-const LOOK_MS = 100;
+const POLL_MS = 100;
 /** For the site to save what was changed, before its tab goes. */
 export const SAVING_MS = 300;
 
-export interface Visit {
+export interface SiteVisit {
   call: Call;
   provider: Provider;
   profile: string;
 }
 
 /** In a background tab of its own, which is then closed. */
-export async function inTab<Result>(
-  { call, provider, profile }: Visit,
+export async function withBackgroundTab<Result>(
+  { call, provider, profile }: SiteVisit,
   url: string,
   nonce: string,
   use: (agent: AgentCaller) => Promise<Result>,
@@ -31,11 +31,11 @@ export async function inTab<Result>(
 }
 
 /** The first reading that is as wanted or, after this share of the page's time, the last. */
-export async function awaited<Value>(
+export async function pollPage<Value>(
   { settings, signal }: Call,
   share: number,
   read: () => Promise<Value>,
   isWanted: (value: Value) => unknown,
 ): Promise<Value> {
-  return poll(read, { timeoutMs: settings.pageSeconds * 1000 * share, intervalMs: LOOK_MS, until: isWanted, signal });
+  return poll(read, { timeoutMs: settings.pageSeconds * 1000 * share, intervalMs: POLL_MS, until: isWanted, signal });
 }

@@ -1,7 +1,7 @@
 import { problems } from '../../../machines/round/problems.ts';
 import type { AccountView } from '../../contract/rounds/views.ts';
 import type { AccountState } from '../../store/accounts.ts';
-import { absenceOf } from '../fleet.ts';
+import { profileTroubleOf } from '../fleet.ts';
 
 type Hold = NonNullable<AccountView['hold']>;
 
@@ -20,11 +20,11 @@ export function holdOn({
   paused,
   coolUntil,
   holders: own,
-  twins,
+  sameLoginAccounts,
   budgets,
 }: AccountState): Hold | null {
-  const holders = own.length > 0 ? own : twins.flatMap((twin) => twin.holders);
-  const absence = absenceOf(profile, machine);
+  const holders = own.length > 0 ? own : sameLoginAccounts.flatMap((other) => other.holders);
+  const absence = profileTroubleOf(profile, machine);
   if (absence) return hold(absence.code, absence.message);
   const holder =
     holders.find(({ problem }) => problem && problems[problem.code] !== 'wait') ??

@@ -26,7 +26,7 @@ async function sweepRunFolders({ store, paths }: Services): Promise<void> {
  * Applies the user's retention, removes the files of what has been deleted, and moves what is old to the archive. What
  * reads the whole home is done once an hour, unless `isThorough`.
  */
-export async function tendStore(services: Services, isThorough = false) {
+export async function maintainStore(services: Services, isThorough = false) {
   const { store, settings } = services;
   await ensureStoreIsWhole(services);
   const sweeps = isThorough || Date.now() - sweptAt > HOUR_MS;

@@ -2,9 +2,9 @@ import type { Binding } from '../../store/sessions.ts';
 import type { OpenTab } from './open-tabs.ts';
 
 /** The session of a caller that names none. */
-export const CURRENT = 'default';
+export const DEFAULT_SESSION = 'default';
 
-export const placeOf = (url: string): string => {
+export const urlWithoutQuery = (url: string): string => {
   const { protocol = '', origin, pathname } = URL.parse(url) ?? {};
   return /^https?:$/.test(protocol) ? `${origin}${pathname}` : 'about:blank';
 };
@@ -14,5 +14,5 @@ export function bindingTo(
   isOurs: boolean,
 ): Binding {
   const { id, targetId, profile, link, url } = tab;
-  return { profile, run: link.run, targetId, tabId: id, place: placeOf(url), isOurs };
+  return { profile, run: link.run, targetId, tabId: id, place: urlWithoutQuery(url), isOurs };
 }

@@ -17,7 +17,7 @@ import * as open from './open-tabs.ts';
 
 type Choice = Partial<TabChoice> & { profile?: string; url?: string };
 
-export interface Chosen {
+export interface ChosenTab {
   tab: open.OpenTab;
   /** Where a round in it starts. */
   url: string;
@@ -26,7 +26,7 @@ export interface Chosen {
 
 const memorySchema = z.string().regex(/^(\d{1,15})?$/, "expected a tab's id and nothing else");
 
-function chosen(tab: open.OpenTab, provider: Provider, isNew: boolean, binding: NamedTab['binding'] = null): Chosen {
+function chosen(tab: open.OpenTab, provider: Provider, isNew: boolean, binding: NamedTab['binding'] = null): ChosenTab {
   const { id, url: shown, title, targetId, link, owner } = tab;
   if (owner) throw open.busy(id, owner);
   const url = startingPlace(provider, shown);
@@ -36,7 +36,7 @@ function chosen(tab: open.OpenTab, provider: Provider, isNew: boolean, binding: 
   throw new SurfError('tab_foreign', message, { details });
 }
 
-async function namedTab(call: Call, provider: Provider, choice: Choice): Promise<Chosen> {
+async function namedTab(call: Call, provider: Provider, choice: Choice): Promise<ChosenTab> {
   const { tab_id, tab_url, expect_url, expect_title, distrust_id } = choice;
   const tabs = await open.openTabs(call, choice.profile);
   const tab = tab_id === undefined ? open.tabAt(tabs, provider, tab_url!) : open.requireTab(tabs, tab_id);
@@ -55,7 +55,7 @@ async function createdTab(
   provider: Provider,
   choice: Choice,
   binding: NamedTab['binding'],
-): Promise<Chosen> {
+): Promise<ChosenTab> {
   const url = startingPlace(provider, choice.url ?? provider.newChatUrl);
   if (!url) throw new SurfError('bad_usage', `${choice.url} is not a place to start a chat on ${provider.title}.`);
   const profile = await open.onlyProfile(call, choice.profile);
@@ -66,7 +66,7 @@ async function createdTab(
   return chosen(tab, provider, true, binding);
 }
 
-async function projectTab(call: Call, provider: Provider, choice: Choice, project: string): Promise<Chosen> {
+async function projectTab(call: Call, provider: Provider, choice: Choice, project: string): Promise<ChosenTab> {
   const binding = { kind: 'project', file: bindingFile(call.paths, project) } as const;
   const bound = readBinding(binding.file);
   if (choice.create_tab) return createdTab(call, provider, choice, binding);
@@ -93,7 +93,7 @@ async function projectTab(call: Call, provider: Provider, choice: Choice, projec
   return chosen(tab, provider, false, binding);
 }
 
-async function rememberedTab(call: Call, provider: Provider, choice: Choice, file: string): Promise<Chosen> {
+async function rememberedTab(call: Call, provider: Provider, choice: Choice, file: string): Promise<ChosenTab> {
   const binding = { kind: 'memory', file } as const;
   const id = readChecked(file, memorySchema, (text) => text.trim());
   const tab = id ? open.tabWithId(await open.openTabs(call, choice.profile), Number(id)) : undefined;
@@ -120,7 +120,7 @@ export async function providerOfTab(call: Call, choice: Choice): Promise<Provide
 }
 
 /** Undefined if the round is to have a tab of its own. Whatever is in doubt is refused. */
-export async function chooseTab(call: Call, provider: Provider, choice: Choice): Promise<Chosen | undefined> {
+export async function chooseTab(call: Call, provider: Provider, choice: Choice): Promise<ChosenTab | undefined> {
   const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf tab.list' });
   const project = projectIn(choice);
   const isOpenAlready = isExplicit(choice) || (project !== undefined && !choice.create_tab);
@@ -145,7 +145,7 @@ export async function chooseTab(call: Call, provider: Provider, choice: Choice):
 }
 
 /** A new chat gets its address, and a full one a successor, only in the course of a round. */
-export async function keepBindingTrue({ request: { tab, url }, conversation }: Round): Promise<void> {
+export async function updateProjectBinding({ request: { tab, url }, conversation }: Round): Promise<void> {
   if (tab?.binding?.kind !== 'project' || !conversation || conversation.url === url) return;
   const bound = readBinding(tab.binding.file);
   if (bound?.tabId === tab.id) await writeBinding(tab.binding.file, { tabId: tab.id, url: conversation.url });

@@ -7,12 +7,12 @@ import { bindings, type Binding } from '../../store/sessions.ts';
 import { borrowerOf } from '../../store/tabs.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
-import { bindingTo, CURRENT, placeOf } from './binding.ts';
+import { bindingTo, DEFAULT_SESSION, urlWithoutQuery } from './binding.ts';
 import { Lanes } from '../../base/lanes.ts';
 
 export type Target = Pick<open.OpenTab, 'id' | 'targetId' | 'profile' | 'link' | 'owner' | 'url' | 'title'>;
 
-const LISTED = 4;
+const MAX_LISTED = 4;
 const MAX_KNOWN = 500;
 /** Tabs that have been found by id, so that the next command need not list them all. */
 const known = new Map<number, Target>();
@@ -20,7 +20,7 @@ const known = new Map<number, Target>();
 export const sessionLanes = new Lanes();
 
 /** The tab as it is now, or undefined if it has gone. */
-export async function afresh<Tab extends Pick<Target, 'link' | 'targetId'>>(tab: Tab) {
+export async function refreshTab<Tab extends Pick<Target, 'link' | 'targetId'>>(tab: Tab) {
   const { link, targetId } = tab;
   try {
     const { url, title } = (await link.cdp.call('Target.getTargetInfo', { targetId })).targetInfo as Target;
@@ -33,7 +33,7 @@ export async function afresh<Tab extends Pick<Target, 'link' | 'targetId'>>(tab:
 
 async function byId(call: Call, id: number, profile: string | undefined): Promise<Target> {
   const last = known.get(id);
-  const tab = last && (profile ?? last.profile) === last.profile && (await afresh(last));
+  const tab = last && (profile ?? last.profile) === last.profile && (await refreshTab(last));
   if (tab) return tab;
   const found = open.requireTab(await open.openTabs(call, profile), id);
   if (known.size >= MAX_KNOWN) known.clear();
@@ -45,7 +45,7 @@ async function byId(call: Call, id: number, profile: string | undefined): Promis
 export async function boundTab({ hub }: Call, { profile, targetId, tabId }: Binding): Promise<Target | undefined> {
   const browser = hub.browserOf(profile);
   return browser.isRunning
-    ? afresh({ id: tabId, targetId, profile, link: await browser.link(), owner: null })
+    ? refreshTab({ id: tabId, targetId, profile, link: await browser.link(), owner: null })
     : undefined;
 }
 
@@ -62,9 +62,9 @@ async function byMatch(call: Call, match: string, profile: string | undefined): 
       named ? `The tab named ${match} has been closed.` : `No open tab matches "${match}".`,
     );
   const listed = tabs
-    .slice(0, LISTED)
+    .slice(0, MAX_LISTED)
     .map(({ id, url, title }) => `id:${id} ${URL.parse(url)?.host ?? ''} "${redactUrl(title)}"`);
-  const more = tabs.length > LISTED ? `, +${tabs.length - LISTED} more` : '';
+  const more = tabs.length > MAX_LISTED ? `, +${tabs.length - MAX_LISTED} more` : '';
   throw new SurfError('ambiguous_tab', `${tabs.length} tabs match "${match}": ${listed.join(', ')}${more}.`, {
     hint: 'Give a longer match, or name one with --tab-id.',
     details: { tab_ids: tabs.map(({ id }) => id) },
@@ -91,8 +91,8 @@ export function assertWebPage({ id, url }: Target): void {
 }
 
 function sessionGone(name: string, { tabId }: Binding): SurfError {
-  const whose = name === CURRENT ? `The current tab, ${tabId},` : `Tab ${tabId} of the session ${name}`;
-  const other = name === CURRENT ? 'Choose another with `surf tab.switch ID` or `surf tab.new URL`. ' : '';
+  const whose = name === DEFAULT_SESSION ? `The current tab, ${tabId},` : `Tab ${tabId} of the session ${name}`;
+  const other = name === DEFAULT_SESSION ? 'Choose another with `surf tab.switch ID` or `surf tab.new URL`. ' : '';
   return new SurfError('tab_gone', `${whose} has been closed.`, {
     hint: `${other}Recovery: surf session.reopen ${name}`,
     details: { tab_id: tabId, session: name },
@@ -110,11 +110,12 @@ async function bySession(call: Call, name: string, profile: string | undefined, 
       hint: 'Name another with --session, or a tab with --tab-id.',
     });
   const tab = bound && (await boundTab(call, bound));
-  if (tab && placeOf(tab.url) !== bound.place) void sessions.set(name, { ...bound, place: placeOf(tab.url) });
+  if (tab && urlWithoutQuery(tab.url) !== bound.place)
+    void sessions.set(name, { ...bound, place: urlWithoutQuery(tab.url) });
   if (tab) return tab;
   const isOutlived = bound && bound.run !== call.hub.browserOf(bound.profile).connected?.run;
-  if (bound && !(opens && isOutlived && name === CURRENT)) throw sessionGone(name, bound);
-  if (!opens && name !== CURRENT) throw unknownSession(name);
+  if (bound && !(opens && isOutlived && name === DEFAULT_SESSION)) throw sessionGone(name, bound);
+  if (!opens && name !== DEFAULT_SESSION) throw unknownSession(name);
   const first = opens
     ? await open.openNewTab(call, await open.onlyProfile(call, profile), 'about:blank', false)
     : await frontOf(call, undefined, profile);
@@ -131,7 +132,7 @@ export function findTarget(call: Call, input: TargetInput, opens = false): Promi
   if (tab_id !== undefined) return byId(call, tab_id, profile);
   if (tab !== undefined) return byMatch(call, tab, profile);
   if (window_id !== undefined) return frontOf(call, window_id, profile);
-  const name = session ?? call.session ?? CURRENT;
+  const name = session ?? call.session ?? DEFAULT_SESSION;
   return sessionLanes.run(name, 'find', call.signal, () => bySession(call, name, profile, opens));
 }
 

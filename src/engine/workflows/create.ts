@@ -5,14 +5,14 @@ import { RunFiles } from '../../store/run-files.ts';
 import { isStored } from '../../store/archive-read.ts';
 import { storeTime } from '../../store/connection.ts';
 import type { Creation } from '../../store/create.ts';
-import { createRun, loadRun, type Deference } from '../../store/runs.ts';
+import { createRun, loadRun, type AttachRule } from '../../store/runs.ts';
 import type { Services } from '../services.ts';
 import { Lanes } from '../../base/lanes.ts';
 
 interface NewRun extends Omit<RunRequest, 'machine' | 'name'> {
   plan: Plan;
   secrets: Secrets;
-  defersTo: Deference;
+  attachesTo: AttachRule;
 }
 
 type Stored = { creation: Creation; id: string };
@@ -28,7 +28,7 @@ export const storeRun = (services: Services, id: string, run: NewRun): Promise<S
 async function storeOnce(
   { store, paths, machine }: Services,
   id: string,
-  { plan, secrets, defersTo, ...request }: NewRun,
+  { plan, secrets, attachesTo, ...request }: NewRun,
 ): Promise<Stored> {
   if (await isStored(store, id)) {
     const { run } = await loadRun(store, id);
@@ -39,7 +39,7 @@ async function storeOnce(
   await files.create(plan, secrets);
   const hasSecrets = Object.keys(secrets).length > 0;
   const run = newRun(id, { ...request, machine, name: plan.name }, hasSecrets, await storeTime(store));
-  const outcome = await createRun(store, run, defersTo);
+  const outcome = await createRun(store, run, attachesTo);
   if (outcome.id !== id) await files.remove();
   return outcome;
 }

@@ -55,6 +55,6 @@ export async function startScheduled(services: Services, name: string, occasion:
     key: null,
     schedule: name,
     fingerprint: sha256(`${services.machine} ${name}`),
-    defersTo: 'unfinished',
+    attachesTo: 'unfinished',
   });
 }

@@ -16,18 +16,18 @@ const plans = new Map<string, Plan>();
 const iso = (time: number): string => new Date(time).toISOString();
 
 /** Reads what a run keeps in the home. On another machine there is nothing to read, and views go without it. */
-export class Reader {
+export class RunReader {
   private constructor(
     private readonly files: RunFiles,
     readonly plan: Plan | undefined,
   ) {}
 
-  static async of({ paths }: Services, { id }: Run): Promise<Reader> {
+  static async of({ paths }: Services, { id }: Run): Promise<RunReader> {
     const files = new RunFiles(paths, id);
     const plan = plans.get(id) ?? (await files.plan().catch(() => undefined));
     if (plans.size >= KEPT_PLANS) plans.clear();
     if (plan) plans.set(id, plan);
-    return new Reader(files, plan);
+    return new RunReader(files, plan);
   }
 
   /** What was only kept to be looked at may not have outlived a power cut. */
@@ -75,7 +75,7 @@ export class Reader {
   }
 }
 
-function errorOf(run: Run, reader: Reader): Failure | undefined {
+function errorOf(run: Run, reader: RunReader): Failure | undefined {
   const { id, state, failures } = run;
   const details = { id };
   if (state === 'cancelled') return failure('cancelled', `Run ${id} was cancelled.`, { details });
@@ -86,7 +86,7 @@ function errorOf(run: Run, reader: Reader): Failure | undefined {
 }
 
 /** What a stopped step needs of a person. */
-function needOf(run: Run, task: Task, reader: Reader): Failure {
+function needOf(run: Run, task: Task, reader: RunReader): Failure {
   const { title, error, number } = reader.step(task, run.updatedAt);
   const about = { details: { id: run.id, step: number, round_id: task.child, cause: error?.code } };
   if (task.status === 'asking') {
@@ -120,7 +120,7 @@ function waitingOf({ state }: Run, current: StepView[]): RunView['waiting'] {
     : { code: 'sleep', message: 'It sleeps.', until: soonest.until! };
 }
 
-export function viewWith(run: Run, reader: Reader): RunView {
+export function toRunView(run: Run, reader: RunReader): RunView {
   const { id, name, state, machine, label, key, schedule, endedAt } = run;
   const current = state === 'cancelled' ? [] : tasksOf(run).map((task) => reader.step(task, run.updatedAt));
   return {
@@ -144,4 +144,4 @@ export function viewWith(run: Run, reader: Reader): RunView {
 }
 
 export const viewRun = async (services: Services, run: Run): Promise<RunView> =>
-  viewWith(run, await Reader.of(services, run));
+  toRunView(run, await RunReader.of(services, run));

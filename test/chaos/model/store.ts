@@ -6,10 +6,10 @@ import type { Advance } from '../../../src/store/advance.ts';
 import { keys } from '../../../src/store/keys.ts';
 import {
   limitsOn,
-  placesOf,
-  traceOf,
+  indexesOf,
+  sideWritesOf,
   type Limit,
-  type Places,
+  type Indexes,
   type Refusal,
   type Write,
 } from '../../../src/store/indexes.ts';
@@ -20,7 +20,7 @@ import { HOP, type Process, type Scheduler } from './scheduler.ts';
 
 export interface Row {
   round: Round;
-  places: Places;
+  indexes: Indexes;
   /** The operation of each commit; their number is the revision. */
   journal: number[];
   text?: string;
@@ -65,7 +65,7 @@ const STOPS = keys.stops(account);
 const LAYOUT_FAILURES = keys.layoutFailures(account);
 const MAX_RECONNECT_MS = 2000;
 
-/** The Lua scripts, in memory. What a commit checks and writes comes from the real `places.ts`. */
+/** The Lua scripts, in memory. What a commit checks and writes comes from the real `indexes.ts`. */
 export class Store {
   readonly rows: Row[] = [];
   onCommit?: (row: Row) => void;
@@ -84,7 +84,7 @@ export class Store {
   }
 
   create(round: Round): Row {
-    const row = { round, places: placesOf(round), journal: [], resends: 0 };
+    const row = { round, indexes: indexesOf(round), journal: [], resends: 0 };
     this.rows.push(row);
     return row;
   }
@@ -96,7 +96,7 @@ export class Store {
   *advance(row: Row, event: RoundEvent, { lease, text, slots = 0 }: Options = {}): Process<Advance> {
     for (;;) {
       const { round, journal } = row;
-      const heldByAnother = this.rows.some((other) => other !== row && HOLDS in other.places);
+      const heldByAnother = this.rows.some((other) => other !== row && HOLDS in other.indexes);
       const layoutFailures = this.marks.get(LAYOUT_FAILURES) ?? 0;
       const reduction = reduce(round, { at: this.clock.now, account: { heldByAnother, layoutFailures }, ...event });
       if (!reduction) return { outcome: 'ignored', round };
@@ -122,9 +122,9 @@ export class Store {
     if (reached) return reached.refusal;
 
     const { round, effect } = reduction;
-    for (const write of traceOf(row.round, round)) this.write(write);
+    for (const write of sideWritesOf(row.round, round)) this.write(write);
     row.round = round;
-    row.places = placesOf(round);
+    row.indexes = indexesOf(round);
     row.journal.push(operation);
     row.text = text ?? row.text;
     if (event.type === 'resend') row.resends++;
@@ -137,7 +137,7 @@ export class Store {
 
   private othersIn({ key, expiring }: Limit, own: Row): number {
     const from = expiring ? this.clock.now : 0;
-    const others = this.rows.filter((row) => row !== own && (row.places[key] ?? 0) > from);
+    const others = this.rows.filter((row) => row !== own && (row.indexes[key] ?? 0) > from);
     return others.length + Number((this.marks.get(key) ?? 0) > from);
   }
 

@@ -5,7 +5,7 @@ import { locateFile } from '../../../src/engine/blobs.ts';
 import { MAX_ATTACHMENTS, MAX_FILE_BYTES } from '../../../src/base/limits.ts';
 import { putBlob } from '../../../src/home/blobs.ts';
 import type { Store } from '../../../src/store/connection.ts';
-import { findRound, readText, roundsIn } from '../../../src/store/records.ts';
+import { findRound, readText, roundsSentIn } from '../../../src/store/records.ts';
 import type { EffectContext } from '../effect-context.ts';
 
 const TRANSCRIPT = 'earlier-conversation.md';
@@ -19,7 +19,7 @@ async function earlierRounds(store: Store, { id, rolledOverFrom, request }: Roun
   const conversations = new Set([rolledOverFrom?.id, parent?.conversation?.id]);
   // A set's loop also visits what is added on the way.
   for (const conversation of conversations) {
-    for (const round of conversation ? await roundsIn(store, conversation) : []) {
+    for (const round of conversation ? await roundsSentIn(store, conversation) : []) {
       if (round.id === id || round.request.modes?.errand) continue;
       found.set(round.id, round);
       conversations.add(round.rolledOverFrom?.id);

@@ -4,7 +4,7 @@ import { accountOf } from '../../../machines/round/state.ts';
 import { PickerError, pickingBy, type Picking } from '../../../src/browser/model-picker.ts';
 import { messageOf } from '../../../src/base/errors.ts';
 import { POWER_STOPS } from '../../../src/contract/rounds/modes.ts';
-import { displacedChoice, noteDisplaced, type Loan } from '../../../src/store/model-choices.ts';
+import { displacedChoice, noteDisplaced, type DisplacedChoice } from '../../../src/store/model-choices.ts';
 import type { EffectContext } from '../effect-context.ts';
 
 export const nameOf = ({ model, effort }: Choice): string =>
@@ -17,13 +17,17 @@ function pickingIn({ tab, pageMs }: EffectContext): Picking {
   return pickingBy((step, args) => tab.agent('pick', pageMs / 6, step, args));
 }
 
-const displaced = ({ services, round }: EffectContext): Promise<Loan | null> =>
+const readDisplaced = ({ services, round }: EffectContext): Promise<DisplacedChoice | null> =>
   displacedChoice(services.store, accountOf(round), round.leasedAt ?? 0);
 
 /** The person's own choice. Long after we moved the picker, only the scarce effort is still taken for our doing. */
-export function usualChoice({ provider }: Pick<EffectContext, 'provider'>, loan: Loan | null, shown: Choice): Choice {
+export function usualChoice(
+  { provider }: Pick<EffectContext, 'provider'>,
+  displaced: DisplacedChoice | null,
+  shown: Choice,
+): Choice {
   const isScarce = shown.effort !== null && shown.effort === provider.models.scarceEffort;
-  return loan && (!loan.isOverdue || isScarce) ? loan.usual : shown;
+  return displaced && (!displaced.isOverdue || isScarce) ? displaced.usual : shown;
 }
 
 /** The site's word that it answers with another model than its picker shows. */
@@ -54,14 +58,14 @@ async function move(picking: Picking, shown: Selection, wanted: Choice): Promise
   return picking.read();
 }
 
-async function select(context: EffectContext, picking: Picking, loan: Loan | null): Promise<Selection> {
+async function select(context: EffectContext, picking: Picking, displaced: DisplacedChoice | null): Promise<Selection> {
   const { round, provider, services } = context;
   const { scarceEffort, versionIn } = provider.models;
   const { choice } = round.request;
   await picking.arrive(context.pageMs / 2);
   let shown = await picking.read();
-  const usual = usualChoice(context, loan, shown);
-  if (loan && !loan.isPutBack) context.usualChoice = usual;
+  const usual = usualChoice(context, displaced, shown);
+  if (displaced && !displaced.isPutBack) context.usualChoice = usual;
   if (!choice.effort && !satisfies(shown, usual)) shown = await move(picking, shown, usual);
 
   const named = choice.model === null ? undefined : await resolve(picking, context, choice.model);
@@ -109,11 +113,11 @@ export async function chooseModel(
   const { choice, modes } = context.round.request;
   if (modes?.work) return modes.power ? choosePower(context, modes.power) : { selection: null };
   const isPlain = !choice.model && !choice.effort;
-  const loan = await displaced(context);
-  if (isPlain && !loan) return { selection: null };
+  const displaced = await readDisplaced(context);
+  if (isPlain && !displaced) return { selection: null };
   const picking = pickingIn(context);
   try {
-    const selection = await select(context, picking, loan);
+    const selection = await select(context, picking, displaced);
     const limit = isPlain ? null : await limitOn(context, selection);
     if (limit) throw new PickerError('the site would answer with another model', limit);
     return { selection };
@@ -123,10 +127,11 @@ export async function chooseModel(
     const { effortIn, scarceEffort } = context.provider.models;
     const words = (await context.tab.agent('look')).pickerLabel?.split(' ') ?? [];
     if (isPlain && !(scarceEffort && words.map(effortIn).includes(scarceEffort))) {
-      if (loan!.isOverdue) await noteDisplaced(context.services.store, accountOf(context.round), loan!.usual, true);
+      if (displaced!.isOverdue)
+        await noteDisplaced(context.services.store, accountOf(context.round), displaced!.usual, true);
       return { selection: null };
     }
-    const wanted = isPlain ? `the account's own ${nameOf(loan!.usual)}` : nameOf(choice);
+    const wanted = isPlain ? `the account's own ${nameOf(displaced!.usual)}` : nameOf(choice);
     const message = `Nothing was sent, since ${wanted} could not be chosen: ${error.message}. ${error.note ?? ''}`;
     const code = error.note === undefined ? 'model_verification_failed' : 'quota_exhausted';
     return { problem: { code, message: message.trim() } };
@@ -137,15 +142,15 @@ export async function chooseModel(
 export async function putChoiceBack(context: EffectContext, wasInterrupted: boolean): Promise<void> {
   const { services, round, tab } = context;
   const asked = round.request.choice;
-  const loan = wasInterrupted && (asked.model ?? asked.effort) ? await displaced(context) : null;
+  const displaced = wasInterrupted && (asked.model ?? asked.effort) ? await readDisplaced(context) : null;
   const known = context.usualChoice;
   context.usualChoice = undefined;
-  if (!(known ?? loan?.isPutBack === false) || !tab.page.url().startsWith('http')) return;
+  if (!(known ?? displaced?.isPutBack === false) || !tab.page.url().startsWith('http')) return;
   const picking = pickingIn(context);
   try {
     await picking.arrive(0);
     const found = await picking.read();
-    const usual = known ?? usualChoice(context, loan, found);
+    const usual = known ?? usualChoice(context, displaced, found);
     const shown = await move(picking, found, usual);
     if (satisfies(shown, usual)) await noteDisplaced(services.store, accountOf(round), usual, true);
   } catch (error) {

@@ -6,20 +6,20 @@ import type { ParsedInputOf } from '../../contract/index.ts';
 import { crashWindow } from '../../base/crash-window.ts';
 import { writeOutput, type EachFile } from '../../base/files.ts';
 import {
-  isDelivered,
-  markDelivered,
-  notePartialDelivery,
-  readPartialDelivery,
-  undeliveredRounds,
-} from '../../store/output-files.ts';
-import { keepCopy } from '../../store/archive-entries.ts';
+  owesNoFiles,
+  markFilesWritten,
+  notePartialWrite,
+  readPartialWrite,
+  roundsOwingFiles,
+} from '../../store/owed-files.ts';
+import { writeHomeCopy } from '../../store/record-dumps.ts';
 import { findRound, readText } from '../../store/records.ts';
 import { saveArtifacts } from './artifacts.ts';
 import type { Call, Services } from '../services.ts';
 import { writeFormatted } from './formatted-files.ts';
 import { settlePanel } from '../panels/settle.ts';
-import { queueSequel } from '../rounds/continuations.ts';
-import { keepBindingTrue } from '../tabs/choose.ts';
+import { ensureContinuation } from '../rounds/continuations.ts';
+import { updateProjectBinding } from '../tabs/choose.ts';
 import { writeReceipt } from './receipt.ts';
 
 /** Stands for the binding's file among those that are written. */
@@ -55,14 +55,14 @@ async function writeParts(services: Services, round: Round, once: EachFile): Pro
   const output = round.step === 'captured' ? request.output : null;
   // A binding that has been damaged since is reported by the next round that needs it.
   await once(BINDING, () =>
-    keepBindingTrue(round).catch((error: unknown) => log.warn({ round: id }, messageOf(error))),
+    updateProjectBinding(round).catch((error: unknown) => log.warn({ round: id }, messageOf(error))),
   );
   const outcomes = await Promise.allSettled([
     request.files && writeFormatted(services, id, undefined, once),
     output !== null && once(output, async () => writeOutput(output, id, await readText(store, id, 'answer'))),
     once(folder, () => writeReceipt(services, round, folder)),
     saveArtifacts(services, round, request.modes?.saves, once),
-    queueSequel(store, round),
+    ensureContinuation(store, round),
     settlePanel(store, round).then(
       (owed) => owed && once(owed.file, () => writeOutput(owed.file, request.panel!.id, owed.text)),
     ),
@@ -73,8 +73,8 @@ async function writeParts(services: Services, round: Round, once: EachFile): Pro
 async function deliverNow(services: Services, id: string): Promise<boolean> {
   const { store, machine } = services;
   const loaded = await findRound(store, id);
-  if (!loaded || loaded.round.endedAt === null || (await isDelivered(store, machine, id))) return false;
-  const earlier = await readPartialDelivery(store, id);
+  if (!loaded || loaded.round.endedAt === null || (await owesNoFiles(store, machine, id))) return false;
+  const earlier = await readPartialWrite(store, id);
   const written = new Set(earlier?.written);
   crashWindow('before', 'deliver');
   const failures = await writeParts(services, loaded.round, onlyOwed(written, earlier?.failedAt));
@@ -82,7 +82,7 @@ async function deliverNow(services: Services, id: string): Promise<boolean> {
     const [endedAt, failedAt] = [loaded.round.endedAt, earlier?.failedAt ?? Date.now()];
     // Stored only after the first attempt, or one that wrote another file, to spare Redis a write every 3 s.
     if (written.size !== earlier?.written.length)
-      await notePartialDelivery(store, loaded, {
+      await notePartialWrite(store, loaded, {
         endedAt,
         failedAt,
         written: [...written],
@@ -91,32 +91,32 @@ async function deliverNow(services: Services, id: string): Promise<boolean> {
     throw failures[0];
   }
   crashWindow('after', 'deliver');
-  await keepCopy(store, id, loaded.revision);
-  await markDelivered(store, loaded);
+  await writeHomeCopy(store, id, loaded.revision);
+  await markFilesWritten(store, loaded);
   return true;
 }
 
 /** Writes an ended round's output file and receipt, once. False if there was nothing to do. */
-export function deliver(services: Services, id: string): Promise<boolean> {
+export function writeOwedFiles(services: Services, id: string): Promise<boolean> {
   const delivery = underWay.get(id) ?? deliverNow(services, id).finally(() => underWay.delete(id));
   underWay.set(id, delivery);
   return delivery;
 }
 
 /** Delivers each ended round that is still owed, and counts them. */
-export async function deliverOwed(services: Services): Promise<number> {
+export async function writeAllOwedFiles(services: Services): Promise<number> {
   let delivered = 0;
   // Whoever waits for a round is told why its file cannot be written; here it is only tried again.
-  for (const id of await undeliveredRounds(services.store, services.machine))
-    delivered += await deliver(services, id).then(Number, () => 0);
+  for (const id of await roundsOwingFiles(services.store, services.machine))
+    delivered += await writeOwedFiles(services, id).then(Number, () => 0);
   return delivered;
 }
 
 /** A file that cannot be written fails a wait, unless the caller has named another place. */
-export async function awaitDelivery(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
+export async function awaitOwedFiles(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
   // A delivery that was already under way may have begun before the round ended.
-  await deliver(call, id)
-    .then((delivered) => delivered || deliver(call, id))
+  await writeOwedFiles(call, id)
+    .then((delivered) => delivered || writeOwedFiles(call, id))
     .catch((error: unknown) => {
       if (asked.wait && !asked.output && !asked.output_dir) throw error;
       call.warn(failureOf(error).message);

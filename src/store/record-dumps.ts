@@ -3,21 +3,21 @@ import type { Run } from '../../machines/workflow/record.ts';
 import { isRunId } from '../contract/ids.ts';
 import { parseJson } from '../base/json-lines.ts';
 import type { Row } from './archive-index.ts';
-import type { Entry } from './archive.ts';
+import type { RecordDump } from './archive.ts';
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { parseRecordOf, parseRun } from './migrate.ts';
-import type { Places, Write } from './indexes.ts';
+import type { Indexes, Write } from './indexes.ts';
 
 /* An entry is a round or a run as a whole, on its way between Redis and the home. */
 
 /** Budgets look back this far. */
-const SPENT_MS = 86_400_000;
+const BUDGET_WINDOW_MS = 86_400_000;
 
 /** The sorted sets that are short, and so are found in the archive by name. */
 const namedSets = [
   keys.bySentinel(''),
-  keys.saidIn(''),
+  keys.sentIn(''),
   keys.blobUsers(''),
   keys.index('panel', ''),
   keys.index('parent', ''),
@@ -30,11 +30,11 @@ const timeSets = [keys.ended(''), keys.endedAs(''), keys.runsEnded(''), keys.spe
 const pairsIn = (flat: string[]): Record<string, string> =>
   Object.fromEntries(flat.flatMap((name, at) => (at % 2 === 0 ? [[name, flat[at + 1]!]] : [])));
 
-const placesIn = ({ fields }: Entry): Places => JSON.parse(fields.places ?? '{}') as Places;
-const revisionIn = ({ fields }: Entry): number => Number(fields.revision ?? 0);
+const indexesIn = ({ fields }: RecordDump): Indexes => JSON.parse(fields.places ?? '{}') as Indexes;
+const revisionIn = ({ fields }: RecordDump): number => Number(fields.revision ?? 0);
 
 /** Undefined if the record cannot be read. */
-export function recordIn({ id, fields: { record = '' } }: Entry): Round | Run | undefined {
+export function recordIn({ id, fields: { record = '' } }: RecordDump): Round | Run | undefined {
   const parsed = isRunId(id) ? parseRun(parseJson(record)) : parseRecordOf(id, record);
   return 'flaw' in parsed ? undefined : 'run' in parsed ? parsed.run : parsed.round;
 }
@@ -49,25 +49,25 @@ export function pointersTo(record: Round | Run | undefined): { lasting: string[]
   return { lasting: isRound ? byKey : all, all };
 }
 
-export function rowOf(entry: Entry, record: Round | Run): Row {
-  const places = placesIn(entry);
-  const sets = Object.keys(places);
+export function rowOf(entry: RecordDump, record: Round | Run): Row {
+  const indexes = indexesIn(entry);
+  const sets = Object.keys(indexes);
   const ended = 'request' in record ? keys.ended(record.request.machine) : keys.runsEnded(record.machine);
   return {
     id: entry.id,
     createdAt: record.createdAt,
-    keptFrom: places[ended] ?? record.updatedAt,
+    keptFrom: indexes[ended] ?? record.updatedAt,
     lists: sets.filter((set) => !isNamedSet(set) && !timeSets.some((prefix) => set.startsWith(prefix))),
     names: [...sets.filter(isNamedSet), ...pointersTo(record).lasting],
   };
 }
 
 /** Undefined if it is not in Redis. */
-export async function dumpEntry(store: Store, id: string): Promise<Entry | undefined> {
+export async function dumpRecord(store: Store, id: string): Promise<RecordDump | undefined> {
   const dumped = await runScript<[string[], string[], string[], string[], string | null] | null>(store, 'dump', id, {
     journal: keys.journal(id),
     nodes: keys.runNodes(id),
-    glimpses: keys.glimpses(id),
+    samples: keys.progressSamples(id),
     askedOrder: keys.askedOrder,
   });
   if (!dumped) return undefined;
@@ -76,16 +76,16 @@ export async function dumpEntry(store: Store, id: string): Promise<Entry | undef
 }
 
 /** Writes the home's copy, unless Redis is past that `revision`. Redis has it, so a copy that fails stops nothing. */
-export async function keepCopy(store: Store, id: string, revision?: number): Promise<void> {
-  const entry = await dumpEntry(store, id);
+export async function writeHomeCopy(store: Store, id: string, revision?: number): Promise<void> {
+  const entry = await dumpRecord(store, id);
   if (entry && (revision ?? revisionIn(entry)) === revisionIn(entry))
     await store.home.archive.writeCopy(entry).catch(() => {});
 }
 
-const partsOf = (id: string): string[] => [keys.journal(id), keys.runNodes(id), keys.glimpses(id)];
+const partsOf = (id: string): string[] => [keys.journal(id), keys.runNodes(id), keys.progressSamples(id)];
 
 /** Puts an entry into Redis. False if Redis has it already, at that revision or a later one. */
-export async function reinstateEntry(store: Store, entry: Entry): Promise<boolean> {
+export async function reinstateDump(store: Store, entry: RecordDump): Promise<boolean> {
   const { id, fields, journal, nodes, glimpses, askedOrder } = entry;
   const writes: Write[] = [
     ['DEL', ...partsOf(id)],
@@ -94,11 +94,11 @@ export async function reinstateEntry(store: Store, entry: Entry): Promise<boolea
     ['SREM', keys.deleted(store.home.machine), id],
     ...journal.map((line) => ['RPUSH', keys.journal(id), line]),
     ...Object.entries(nodes).map((node) => ['HSET', keys.runNodes(id), ...node]),
-    ...glimpses.map((glimpse) => ['RPUSH', keys.glimpses(id), glimpse]),
+    ...glimpses.map((glimpse) => ['RPUSH', keys.progressSamples(id), glimpse]),
     ...(askedOrder === null ? [] : [['ZADD', keys.askedOrder, 'NX', askedOrder, id]]),
     ...pointersTo(recordIn(entry)).all.map((pointer) => ['SET', pointer, id, 'NX']),
   ];
-  const change = { revision: revisionIn(entry), places: placesIn(entry), writes };
+  const change = { revision: revisionIn(entry), indexes: indexesIn(entry), writes };
   return (await runScript(store, 'reinstate', id, change, ...Object.entries(fields).flat())) === 1;
 }
 
@@ -107,27 +107,27 @@ interface Removal {
   /** Each is removed if it still leads to this id. */
   pointers: string[];
   /** Its sorted sets. What it has spent of a budget stays spent. */
-  places: Places;
+  indexes: Indexes;
   writes: Write[];
   /** A key whose presence forbids the removal. */
   unless?: string;
 }
 
-export const removalOf = (entry: Entry): Pick<Removal, 'revision' | 'places'> => ({
+export const removalOf = (entry: RecordDump): Pick<Removal, 'revision' | 'indexes'> => ({
   revision: revisionIn(entry),
-  places: placesIn(entry),
+  indexes: indexesIn(entry),
 });
 
 /** Takes a round or run out of Redis. False if it has changed since that revision. */
-export async function removeEntry(store: Store, id: string, { places, writes, ...terms }: Removal): Promise<boolean> {
-  const spent = Object.entries(places).filter(([set]) => set.startsWith(keys.spent('')));
+export async function removeRecord(store: Store, id: string, { indexes, writes, ...terms }: Removal): Promise<boolean> {
+  const spent = Object.entries(indexes).filter(([set]) => set.startsWith(keys.spent('')));
   const change = {
     ...terms,
-    places: Object.fromEntries(spent),
+    indexes: Object.fromEntries(spent),
     writes: [
       ['DEL', keys.record(id), ...partsOf(id), keys.heartbeat(id), keys.evidence(id)],
       ['ZREM', keys.askedOrder, id],
-      ...spent.map(([set]) => ['ZREMRANGEBYSCORE', set, '-inf', String(Date.now() - 2 * SPENT_MS)]),
+      ...spent.map(([set]) => ['ZREMRANGEBYSCORE', set, '-inf', String(Date.now() - 2 * BUDGET_WINDOW_MS)]),
       ...writes,
     ],
   };

@@ -12,16 +12,20 @@ import { provideFiles, withFilesCopied } from '../../engine/rounds/attachments.t
 import type { Call, Handler } from '../../engine/services.ts';
 import { assertStoreIsSafe } from '../../engine/rounds/create.ts';
 import { profilesForRound } from '../../engine/profile-choice.ts';
-import { inTab, planSources, planUnspoken, type Asked, type Plan } from '../../engine/rounds/plan.ts';
+import { movedToTab, planSources, planPromptless, type AskInput, type RoundPlan } from '../../engine/rounds/plan.ts';
 import { chooseTab } from '../../engine/tabs/choose.ts';
 import { viewRound } from '../../engine/rounds/view.ts';
 
 /** As a round, it waits its turn, survives a crash and leaves a receipt. */
-async function queueErrand(call: Call, { request: planned, conversation }: Plan, modes: Modes): Promise<RoundView> {
+async function queueErrand(
+  call: Call,
+  { request: planned, conversation }: RoundPlan,
+  modes: Modes,
+): Promise<RoundView> {
   const { store, machine } = call;
   await assertStoreIsSafe(call);
   const profiles = (await profilesForRound(call, planned.profiles)).slice(0, 1);
-  await provideFiles(call, {} as Asked, planned.attachments, profiles);
+  await provideFiles(call, {} as AskInput, planned.attachments, profiles);
   const id = mintRoundId();
   const request = { ...planned, fingerprint: sha256(id), modes, machine, profiles, profile: profiles[0]! };
   const round = newRound(id, request, conversation, await storeTime(store));
@@ -33,11 +37,11 @@ export const download: Handler<'download'> = async ({ match, output, output_dir,
   const patterns = match?.length ? match : ['*'];
   if (output && patterns.length > 1)
     throw misuse('download', '--output takes one file: for several patterns, use --output-dir.');
-  const planned = planUnspoken(`The files that match ${patterns.join(', ')}`, place, call.settings);
+  const planned = planPromptless(`The files that match ${patterns.join(', ')}`, place, call.settings);
   const provider = providerNamed(planned.request.provider);
   assertAble(provider, 'downloads');
   const chosen = await chooseTab(call, provider, place);
-  const plan = chosen ? inTab(planned, chosen) : planned;
+  const plan = chosen ? movedToTab(planned, chosen) : planned;
   if (!plan.conversation)
     throw misuse('download', 'Name a conversation with --url, or a tab that shows one with --tab-id.');
   const saves = { file: output, folder: output_dir, matching: patterns };
@@ -46,6 +50,6 @@ export const download: Handler<'download'> = async ({ match, output, output_dir,
 
 export const sources: Handler<'sources'> = async (input, call) => {
   if (input.dry_run) throw new SurfError('bad_usage', '--dry-run is for the command line.');
-  const plan = planSources(await withFilesCopied(call, input as Asked), call.settings);
+  const plan = planSources(await withFilesCopied(call, input as AskInput), call.settings);
   return queueErrand(call, plan, { errand: 'sources' });
 };
