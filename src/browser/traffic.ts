@@ -1,8 +1,8 @@
-/** What a tab's network showed during one round. `id` names a request or a socket, and `bytes` is base64. */
+/** What a tab's network showed during one round. `id` names a request or a socket, and `bytes` and `body` are base64. */
 export type TrafficEvent =
   /** The latch is about to be armed. Only what leaves after this can be the send. */
   | { kind: 'armed' }
-  /** `body` is there only if the request carries the round's nonce and left after `armed`. */
+  /** `url` has no query, which can hold credentials. `body` is there only if the request carries the round's nonce and left after `armed`. */
   | { kind: 'request'; id: string; method: string; url: string; body?: string }
   /** `isSized`: the site stated the reply's length, so it had written all of it. */
   | { kind: 'response'; id: string; status: number; isSized: boolean; mimeType: string }
@@ -13,7 +13,7 @@ export type TrafficEvent =
   /** `at` is in milliseconds, from no particular start. */
   | { kind: 'frame'; id: string; bytes: string; isText: boolean; at: number }
   /** A frame that carries the nonce left by this socket. */
-  | { kind: 'frameSent'; id: string }
+  | { kind: 'frameSent'; id: string; body?: string }
   | { kind: 'socketClosed'; id: string }
   /** Every request and socket so far is over: the page was left, or the recording broke off. */
   | { kind: 'reset' }

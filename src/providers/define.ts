@@ -3,8 +3,9 @@ import { NO_TEXT, NOTHING, type Layout, type PageMap, type Sign } from '../brows
 import { locatorFor } from './addresses.ts';
 import { modelsFor } from './models.ts';
 import type { Products } from './products.ts';
-import { silence, type Provider } from './provider.ts';
+import type { Provider } from './provider.ts';
 import type { KnownLayout, Site } from './site.ts';
+import { noParser } from './wire/reader.ts';
 
 const nothingFor = <Name extends string>(...names: Name[]): Record<Name, string> =>
   Object.fromEntries(names.map((name) => [name, NOTHING])) as Record<Name, string>;
@@ -134,12 +135,9 @@ export function defineProvider(site: Site): Provider {
       ignoredPaths: [],
       readSend: () => null,
       explainRejection: (status) => rejectionByStatus(title, status),
-      createReader: () => ({
-        data() {},
-        frame() {},
-        reading: silence,
-        extras: { answerId: null, images: 0, cited: '' },
-      }),
+      parseReply: noParser,
+      parseStored: noParser,
+      redact: (body) => body,
       isUpload: () => false,
       saysFileIsReady: () => false,
       ...site.wire,

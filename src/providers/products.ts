@@ -9,14 +9,6 @@ export interface FileLink {
   messageId: string;
 }
 
-/** What a stream has said beyond the answer's text. */
-export interface Extras {
-  answerId: string | null;
-  images: number;
-  /** The answer, with its citations as links. */
-  cited: string;
-}
-
 /** A turn as the site has stored it. */
 export interface StoredTurn {
   /** Newest first. */

@@ -1,60 +1,9 @@
 import type { Tool } from '../../machines/round/modes.ts';
-import type { Problem } from '../../machines/round/problems.ts';
 import type { Choice, Conversation } from '../../machines/round/record.ts';
 import type { PageMap } from '../browser/injected/chat/types.ts';
 import type { Ability } from '../contract/sites/providers.ts';
-import type { Extras, Products } from './products.ts';
-
-/** A send request in a format that we know. */
-export interface SentMessage {
-  messageId: string;
-  text: string;
-  conversationId: string | null;
-  served: Served;
-  files: SentFile[];
-}
-
-export interface SentFile {
-  name: string;
-  bytes: number | null;
-}
-
-/** What a reply stream has said so far. */
-export interface Reading {
-  /**
-   * - `silent`: nothing that we recognise, or no longer whole; the page is the only witness
-   * - `elsewhere`: the rest comes over a socket
-   * - `ended`: over, with no answer in it that can stand alone
-   */
-  status: 'silent' | 'streaming' | 'elsewhere' | 'finished' | 'cut_off' | 'failed' | 'ended';
-  text: string;
-  error: string | null;
-  conversationId: string | null;
-  model: string | null;
-  messageIds: string[];
-}
-
-export const silence: Reading = {
-  status: 'silent',
-  text: '',
-  error: null,
-  conversationId: null,
-  model: null,
-  messageIds: [],
-};
-
-export interface StreamReader {
-  data(text: string): void;
-  frame(text: string): void;
-  readonly reading: Reading;
-  readonly extras: Extras;
-}
-
-/** A model and an effort as the site's traffic names them. */
-export interface Served {
-  model: string | null;
-  effort: string | null;
-}
+import type { Products } from './products.ts';
+import type { Served, Wire } from './wire/types.ts';
 
 /** What a site, and the people who use it, call its models and efforts. */
 export interface Models {
@@ -95,18 +44,7 @@ export interface Provider {
   conversationWithId(id: string): Conversation | null;
   /** Takes the site's own marks out of an answer's source. */
   cleanAnswer: (text: string) => string;
-
-  wire: {
-    /** A regular expression for the path of the request that sends, where only that is known of its format. */
-    sendPath: string | null;
-    ignoredPaths: readonly string[];
-    readSend(request: { method: string; url: string; body: string }): SentMessage | null;
-    explainRejection(status: number, body: string): Problem | null;
-    createReader(): StreamReader;
-    isUpload(request: { method: string; url: string }): boolean;
-    /** Of the reply to such a request. */
-    saysFileIsReady(body: string): boolean;
-  };
+  wire: Wire;
 
   /** These run in the page as source text, so they may use nothing from outside themselves. No token leaves them. */
   inPage: {

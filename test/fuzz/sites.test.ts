@@ -6,6 +6,8 @@ import { ChatGptStream } from '../../src/providers/chatgpt/stream.ts';
 import { allProviders, providerNamed } from '../../src/providers/index.ts';
 import { isSamePlace, startingPlace } from '../../src/providers/place.ts';
 import { selectorFlaw } from '../../src/providers/selector-syntax.ts';
+import { readSend } from '../../src/providers/wire/reader.ts';
+import { readStreams, sendReply, socketFrames } from '../providers/reader-laws.ts';
 import { jsonOf, runs, textOf, unlessRefused } from './support.ts';
 
 const chatgpt = providerNamed('chatgpt');
@@ -45,12 +47,12 @@ test('an item that is added at "-" goes last', () => {
 test('a stream that is nested too deeply to be read is no witness', () => {
   const deep = '['.repeat(100_000) + ']'.repeat(100_000);
   const start = 'event: delta_encoding\ndata: "v1"\n\n';
-  const [overHttp, overSocket] = [new ChatGptStream(), new ChatGptStream()];
-  overHttp.data(`${start}data: {"error": ${deep}}\n\n`);
-  overSocket.data(`${start}data: {"type": "stream_handoff", "topic_id": "conversation-turn-1"}\n\n`);
-  overSocket.frame(`{"topic_id": "conversation-turn-1", "more": ${deep}}`);
-  expect(overHttp.reading.status).toMatch(/silent|failed/);
-  expect(overSocket.reading.status).toBe('silent');
+  const read = (reply: string, ...frames: string[]) =>
+    readStreams(() => new ChatGptStream(), sendReply('https://chatgpt.com/', start, reply), socketFrames(frames))
+      .status;
+  const handOff = 'data: {"type": "stream_handoff", "topic_id": "conversation-turn-1"}\n\n';
+  expect(read(`data: {"error": ${deep}}\n\n`)).toMatch(/unrecognised|failed/);
+  expect(read(handOff, `{"topic_id": "conversation-turn-1", "more": ${deep}}`)).toBe('unrecognised');
 });
 
 test("a citation that is never closed does not take the answer's words with it", () => {
@@ -69,7 +71,7 @@ test('a request of any shape is a message made of text, or none', () => {
   const body = fc.record({ messages: fc.oneof(fc.array(message), any), conversation_id: fc.oneof(fc.string(), any) });
   const url = 'https://chatgpt.com/backend-api/f/conversation';
   const property = fc.property(fc.oneof(body, fc.jsonValue()), (given) => {
-    const sent = chatgpt.wire.readSend({ method: 'POST', url, body: JSON.stringify(given) });
+    const sent = readSend(chatgpt.wire, { via: 'http', method: 'POST', url, body: Buffer.from(JSON.stringify(given)) });
     const texts = [sent?.messageId, sent?.conversationId, ...(sent?.files ?? []).map(({ name }) => name)];
     expect(texts.filter((text) => typeof (text ?? '') !== 'string')).toEqual([]);
   });

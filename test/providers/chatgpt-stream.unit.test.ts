@@ -7,6 +7,8 @@ import { DeltaDecoder, type Delta } from '../../src/providers/chatgpt/delta.ts';
 import { ChatGptStream } from '../../src/providers/chatgpt/stream.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { NetworkWitness } from '../../workers/round/network-witness.ts';
+import { sendReply, socketFrames, testReaderLaws } from './reader-laws.ts';
+import { Reader } from '../../src/providers/wire/reader.ts';
 import { data, frame, SENTINEL } from '../traffic/support.ts';
 
 // The frames are written here from what is published of the site, and owe nothing to the simulator's encoder.
@@ -61,11 +63,27 @@ const item = (topic_id: string, stream_item_id: string, encoded_item: string) =>
   payload: { stream_item_id, encoded_item },
 });
 
+const SEND_URL = 'https://chatgpt.com/backend-api/f/conversation';
+const createParser = () => new ChatGptStream();
+
+/** A reader that has had these chunks, and takes more of them or the socket's frames. */
 function read(...chunks: string[]) {
-  const reader = new ChatGptStream();
-  for (const chunk of chunks) reader.data(chunk);
-  return reader;
+  const reader = new Reader(createParser);
+  const [http, socket] = [sendReply(SEND_URL), socketFrames([], { isSend: false })].map(({ source }) =>
+    reader.open(source)!,
+  );
+  for (const chunk of chunks) http!.write(Buffer.from(chunk));
+  return Object.assign(reader, {
+    data: (text: string) => http!.write(Buffer.from(text)),
+    frame: (text: string) => socket!.write(Buffer.from(text)),
+  });
 }
+
+testReaderLaws(
+  'ChatGPT',
+  createParser,
+  sendReply(SEND_URL, HEAD, begin(1), append('Grüße, '), append('世界'), finish(), COMPLETE, DONE),
+);
 
 /** An answer, and its frames: each token plain or in a patch, and spelt out or inheriting from the frame before. */
 const answers = fc
@@ -85,13 +103,12 @@ const answers = fc
   }));
 
 describe('over HTTP', () => {
-  test('the answer is exact however the stream is cut into chunks, with either line ending', () => {
+  test('the answer is exact, with either line ending', () => {
     fc.assert(
-      fc.property(answers, fc.array(fc.nat()), fc.constantFrom('\n', '\r\n'), ({ text, frames }, places, newline) => {
+      fc.property(answers, fc.constantFrom('\n', '\r\n'), ({ text, frames }, newline) => {
         const stream = [HEAD, ...frames, COMPLETE, DONE].join('').replaceAll('\n', newline);
-        const cuts = [0, ...places.map((place) => place % stream.length).toSorted((one, other) => one - other)];
 
-        expect(read(...cuts.map((cut, index) => stream.slice(cut, cuts[index + 1]))).reading).toEqual({
+        expect(read(stream).reading).toMatchObject({
           status: 'finished',
           text,
           error: null,
@@ -129,7 +146,7 @@ describe('over HTTP', () => {
       status: 'finished',
       text: 'yes',
     });
-    expect(read(HEAD, aside(0), COMPLETE).reading).toMatchObject({ status: 'ended', text: '' });
+    expect(read(HEAD, aside(0), COMPLETE).reading).toMatchObject({ status: 'no_text', text: '' });
   });
 
   const half = HEAD + begin(1) + append('Half');
@@ -137,14 +154,14 @@ describe('over HTTP', () => {
 
   test.for([
     ['the token limit', 'cut_off', half + finish('max_tokens')],
-    ['Stop', 'cut_off', half + finish('interrupted')],
+    ['Stop', 'stopped', half + finish('interrupted')],
     ['an error', 'failed', half + typed({ message: null, error: 'Something went wrong' })],
-    ['no closing patch', 'ended', half],
-    ['a pointer to components', 'ended', half + append('::chatgpt-content-reference{index="0"}') + finish()],
-    ['a part that is not text', 'ended', half + picture + finish()],
-    ['an unknown operation', 'silent', half + delta({ p: TEXT, o: 'rotate', v: 1 }) + finish()],
-    ['an unknown encoding', 'silent', half.replace('"v1"', '"v2"') + finish()],
-    ['an edit with no value', 'silent', half + delta({}) + finish()],
+    ['no closing patch', 'no_text', half],
+    ['a pointer to components', 'no_text', half + append('::chatgpt-content-reference{index="0"}') + finish()],
+    ['a part that is not text', 'no_text', half + picture + finish()],
+    ['an unknown operation', 'unrecognised', half + delta({ p: TEXT, o: 'rotate', v: 1 }) + finish()],
+    ['an unknown encoding', 'unrecognised', half.replace('"v1"', '"v2"') + finish()],
+    ['an edit with no value', 'unrecognised', half + delta({}) + finish()],
   ])('a stream with %s is %s', ([, status, stream]) => {
     expect(read(stream!, DONE).reading.status).toBe(status);
   });
@@ -156,7 +173,7 @@ describe('over HTTP', () => {
 
 describe('after a hand-off', () => {
   test('the end of the HTTP stream is not the end', () => {
-    expect(read(HEAD, begin(1), append('So far'), finish(), HAND_OFF, DONE).reading.status).toBe('elsewhere');
+    expect(read(HEAD, begin(1), append('So far'), finish(), HAND_OFF, DONE).reading.status).toBe('handed_off');
   });
 
   test("the answer is exact although items come early, repeat, and share messages with other turns'", () => {
@@ -187,7 +204,7 @@ describe('after a hand-off', () => {
   test('items that are recorded ahead of their request are not lost', async () => {
     const framed = (text: string, n: number) => frame(JSON.stringify(item(TOPIC, `i${n}`, text)));
     const [first, ...rest] = [append('Early, '), append('late.'), finish(), COMPLETE].map(framed);
-    const body = JSON.stringify({ messages: [{ id: 'ours', content: { parts: ['Hello'] } }] });
+    const body = btoa(JSON.stringify({ messages: [{ id: 'ours', content: { parts: ['Hello'] } }] }));
     const events = [
       first,
       { kind: 'request', id: 'r', method: 'POST', url: 'https://chatgpt.com/backend-api/f/conversation', body },
@@ -204,13 +221,13 @@ describe('after a hand-off', () => {
   });
 
   test('a hand-off that names no topic leaves the page as the only witness', () => {
-    expect(read(HEAD, begin(1), typed({ type: 'stream_handoff' }), DONE).reading.status).toBe('silent');
+    expect(read(HEAD, begin(1), typed({ type: 'stream_handoff' }), DONE).reading.status).toBe('unrecognised');
   });
 });
 
 describe('out of order', () => {
   test('a stream whose start comes late is not read', () => {
-    expect(read(begin(1), append('Half'), HEAD, finish(), COMPLETE).reading.status).toBe('silent');
+    expect(read(begin(1), append('Half'), HEAD, finish(), COMPLETE).reading.status).toBe('unrecognised');
   });
 
   test('chunks that overtake the reply with the start of their stream are recorded after it', async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { providerNamed } from '../../src/providers/index.ts';
+import { readSend } from '../../src/providers/wire/reader.ts';
 
 const chatgpt = providerNamed('chatgpt');
 
@@ -57,19 +58,22 @@ test('citations are taken out of an answer, and nothing else is', () => {
 describe('a send request', () => {
   const url = 'https://chatgpt.com/backend-api/f/conversation';
   const body = (parts: unknown, rest = {}) => JSON.stringify({ messages: [{ id: 'm', content: { parts } }], ...rest });
+  const read = (request: typeof send) =>
+    readSend(chatgpt.wire, { ...request, via: 'http', body: Buffer.from(request.body) });
   const send = { method: 'POST', url, body: body(['Hello']) };
 
   test('gives its message, and its conversation if it has one', () => {
     const withFile = body([{ asset_pointer: 'file' }, 'Hello'], { conversation_id: ID });
 
-    expect(chatgpt.wire.readSend(send)).toEqual({
+    expect(read(send)).toEqual({
       messageId: 'm',
+      answerId: null,
       text: 'Hello',
       conversationId: null,
       served: { model: null, effort: null },
       files: [],
     });
-    expect(chatgpt.wire.readSend({ ...send, body: withFile })).toMatchObject({ text: 'Hello', conversationId: ID });
+    expect(read({ ...send, body: withFile })).toMatchObject({ text: 'Hello', conversationId: ID });
   });
 
   test.for([
@@ -81,7 +85,7 @@ describe('a send request', () => {
     { body: '{"messages":[null]}' },
     { body: body('Hello') },
   ])('is not recognised with %j', (difference) => {
-    expect(chatgpt.wire.readSend({ ...send, ...difference })).toBeNull();
+    expect(read({ ...send, ...difference })).toBeNull();
   });
 
   test.for([

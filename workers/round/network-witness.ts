@@ -1,57 +1,44 @@
 import type { Round } from '../../machines/round/record.ts';
-import { nonceOf } from '../../machines/round/sentinel.ts';
+import { closedAnswer, nonceOf } from '../../machines/round/sentinel.ts';
 import type { HubConnection } from '../../src/browser/hub/client.ts';
 import type { TrafficEvent, TrafficFilter } from '../../src/browser/traffic.ts';
 import type { Flow } from '../../src/providers/general/channel.ts';
 import { GeneralWitness } from '../../src/providers/general/witness.ts';
-import {
-  silence,
-  type Provider,
-  type Reading,
-  type SentMessage,
-  type StreamReader,
-} from '../../src/providers/provider.ts';
+import type { Provider } from '../../src/providers/provider.ts';
+import { emptyReading } from '../../src/providers/wire/reader.ts';
+import type { Reading, ReplyStatus, SentMessage } from '../../src/providers/wire/types.ts';
+import { Sends, type KnownSend } from './sends.ts';
+import { StreamFollower } from './stream-follower.ts';
 
-const MAX_REJECTION_CHARS = 4000;
 const MAX_UNREAD_CHARS = 8 * 1024 * 1024;
-const MAX_EARLY_FRAMES = 10_000;
+/** A stored conversation is believed only where it shows how the answer ended. */
+const STORED_ENDINGS: ReplyStatus[] = ['finished', 'cut_off', 'stopped', 'refused'];
 
-export interface Send {
-  /** Null if the request's format is not one that we know. */
-  message: SentMessage | null;
-  /** Known, by its format or its path, to be the send itself rather than a draft being saved or a title being made. */
-  isSure: boolean;
-  status: number | null;
-  ended: boolean;
-  isSized: boolean;
-  /** Part of the reply was missed. */
-  torn: boolean;
-  rejection: string;
-  reader: StreamReader;
-  decoder: TextDecoder;
-}
+/** The site's stream is being read, and has not ended. */
+export const isStreaming = ({ status }: Reading): boolean => status === 'streaming' || status === 'handed_off';
 
-const isAccepted = ({ status }: Send): boolean => status !== null && status >= 200 && status < 300;
-const isRejected = ({ status }: Send): boolean => status !== null && status >= 400 && status < 500 && status !== 408;
-/** Chrome may never report the end of a reply that the page does not read, such as one to a request for a title. */
-const mayBringMore = ({ ended, isSure, isSized }: Send): boolean => !ended && (isSure || !isSized);
+/** The site's stream says nothing that can be used, so the general witness and the page decide. */
+export const isSilent = ({ status }: Reading): boolean => status === 'waiting' || status === 'unrecognised';
 
-/** What the page's own traffic says about one send: the hub's recording, read in the site's format or else in a general way. */
+/** What the page's own traffic says about one round: the hub's recording, read in the site's format or else in a general way. */
 export class NetworkWitness {
-  private readonly byRequest = new Map<string, Send>();
-  /** A request is recorded only once its body has been read, and by then the socket may have begun its answer. */
-  private readonly earlyFrames: string[] = [];
+  readonly sends: Sends;
+  /** Follows the reply to the known send. */
+  private reply: { send: KnownSend; follower: StreamFollower } | undefined;
+  /** Follows the stored conversation of the page that was loaded last. */
+  private stored: StreamFollower;
   private readonly generalWitness: GeneralWitness;
-  /** Kept for the general witness, which reads nothing while the site's own format will do. */
+  /** Events that the general witness has yet to read. It reads nothing while the site's own format will do. */
   private readonly unread: TrafficEvent[] = [];
   private readonly filter: TrafficFilter;
   private readonly latchId: string | null;
-  private readonly seen = new Set<TrafficEvent['kind']>();
-  private readonly requestIds = new Set<string>();
+  private readonly sentinel: string;
   private readonly unanswered = new Set<string>();
+  private requestCount = 0;
   private unreadChars = 0;
   private eventsRead = 0;
   private recording = true;
+  private hasStalled = false;
 
   constructor(
     private readonly hub: Pick<HubConnection, 'ask'>,
@@ -61,6 +48,9 @@ export class NetworkWitness {
     const { ignoredPaths, sendPath } = provider.wire;
     this.filter = { nonce: nonceOf(sentinel), ignoredPaths, sendPath };
     this.latchId = latchId;
+    this.sentinel = sentinel;
+    this.sends = new Sends(provider.wire);
+    this.stored = this.followStored();
     this.generalWitness = new GeneralWitness(sentinel);
   }
 
@@ -77,13 +67,19 @@ export class NetworkWitness {
     await this.hub.ask('Surf.stopRecording', {}).catch(() => {});
   }
 
+  /** Reads what has been recorded since the last call. */
   async update(): Promise<this> {
-    const { eventsRead: from, filter, latchId } = this;
-    const { events, recording } = await this.hub.ask('Surf.traffic', { from, nonce: filter.nonce, latchId });
+    const events = await this.eventsFrom(this.eventsRead);
     this.eventsRead += events.length;
-    this.recording = recording;
     for (const event of events) this.take(event);
+    const send = this.sends.known;
+    if (send && send !== this.reply?.send) await this.followReply(send);
     return this;
+  }
+
+  /** Stops waiting for a stream that has not marked the end of an answer that is over. A late mark still counts. */
+  giveUpOnStream(): void {
+    this.hasStalled = true;
   }
 
   get general(): GeneralWitness {
@@ -93,121 +89,96 @@ export class NetworkWitness {
 
   /** How many requests the page's scripts have made, and whether any has yet to be answered. */
   get requests(): { count: number; arePending: boolean } {
-    return { count: this.requestIds.size, arePending: this.unanswered.size > 0 };
+    return { count: this.requestCount, arePending: this.unanswered.size > 0 };
   }
 
-  /** The prompt has left by a socket, which has no status by which to accept or refuse it. */
-  get wentBySocket(): boolean {
-    return this.seen.has('frameSent');
+  /** The send that the site has taken, if its format is known. Over a socket, only a reply shows that it was taken. */
+  get sentMessage(): SentMessage | undefined {
+    const { send, follower } = this.reply ?? {};
+    return follower && (send!.outgoing.via === 'http' || !isSilent(follower.reading)) ? send!.message : undefined;
   }
 
-  get sends(): Send[] {
-    return [...this.byRequest.values()];
-  }
-
-  /** The send that the site answered with success: one that we know, if there is one. */
-  get accepted(): Send | undefined {
-    const { sends } = this;
-    const sure = sends.findLast((send) => send.isSure && isAccepted(send));
-    // If it cannot be told which request was the send, none may be in doubt.
-    return sure ?? (sends.every(isAccepted) ? sends.at(-1) : undefined);
-  }
-
-  /** Every send that left was seen, and was refused. True too if none left. */
+  /** Whether the recording proves that no send can have landed. */
   get showsNoDelivery(): boolean {
-    const { seen, sends } = this;
-    const mayHaveLeftUnread = seen.has('gap') || this.wentBySocket || (sends.length === 0 && seen.has('afterDraft'));
-    return this.recording && seen.has('armed') && !mayHaveLeftUnread && sends.every(isRejected);
+    return this.recording && this.sends.wereAllRejected;
   }
 
   /** Whether more may yet come, in a format that we know or not. */
   get isOpen(): boolean {
-    const { status } = this.reading;
-    if (status === 'elsewhere' || status === 'streaming') return true;
-    return status === 'silent' && this.recording && this.sends.some(mayBringMore);
+    const { reading } = this;
+    return isStreaming(reading) || (isSilent(reading) && this.recording && this.sends.mayBringMore);
   }
 
   get flow(): Flow {
-    const { status } = this.reading;
-    if (status === 'elsewhere' || status === 'streaming') return 'running';
-    if (status !== 'silent' || !this.recording) return 'unseen';
+    const { reading } = this;
+    if (isStreaming(reading)) return 'running';
+    if (!isSilent(reading) || !this.recording) return 'unseen';
     const { flow, hasCandidates } = this.general;
-    const send = this.accepted;
+    const send = this.sends.accepted;
     // What is known to be the send brings the turn's text, whether or not that can be read.
     if (send?.isSure && !send.ended) return hasCandidates && flow === 'over' ? flow : 'running';
     return flow === 'unseen' && this.isOpen ? 'unsure' : flow;
   }
 
+  /** What the reply says or, where that cannot be used, the stored conversation. Its status is never `closed`. */
   get reading(): Reading {
-    const send = this.accepted;
-    if (!send?.message) return silence;
-    const reading = send.reader.reading;
-    const conversationId = reading.conversationId ?? send.message.conversationId;
-    const unfinished = reading.status === 'streaming' || reading.status === 'elsewhere';
-    // Only the site's own last event ends a message: a stream that stops short of it has been lost.
-    const lost = unfinished && (!this.recording || (reading.status === 'streaming' && send.ended));
-    return { ...reading, conversationId, status: send.torn || lost ? 'silent' : reading.status };
+    const live = this.reply ? this.usable(this.reply.follower) : emptyReading;
+    const stored = this.usable(this.stored);
+    const reading = isSilent(live) && STORED_ENDINGS.includes(stored.status) ? stored : live;
+    return { ...reading, conversationId: reading.conversationId ?? this.sentMessage?.conversationId ?? null };
+  }
+
+  /** A follower's reading, with `waiting` for a stream that stopped short of its end. */
+  private usable({ reading, isConnected }: StreamFollower): Reading {
+    if (reading.status === 'closed')
+      return { ...reading, status: closedAnswer(reading.text, this.sentinel) === null ? 'waiting' : 'finished' };
+    if (!isStreaming(reading)) return reading;
+    if (this.hasStalled) return { ...reading, status: 'unrecognised' };
+    return this.recording && isConnected ? reading : { ...reading, status: 'waiting' };
+  }
+
+  private async eventsFrom(from: number): Promise<TrafficEvent[]> {
+    const { events, recording } = await this.hub.ask('Surf.traffic', {
+      from,
+      nonce: this.filter.nonce,
+      latchId: this.latchId,
+    });
+    this.recording = recording;
+    return events;
+  }
+
+  /** Reads the recording again from its start, since the reply may come on a source that is older than the send. */
+  private async followReply(send: KnownSend): Promise<void> {
+    const { id, message, outgoing } = send;
+    const follower = new StreamFollower(() => this.provider.wire.parseReply(message, outgoing), {
+      id,
+      via: outgoing.via,
+    });
+    for (const event of (await this.eventsFrom(0)).slice(0, this.eventsRead)) follower.take(event);
+    this.reply = { send, follower };
+  }
+
+  private followStored(): StreamFollower {
+    return new StreamFollower(() => this.provider.wire.parseStored((prompt) => prompt.includes(this.filter.nonce)));
   }
 
   private take(event: TrafficEvent): void {
-    this.seen.add(event.kind);
+    this.sends.take(event);
+    this.reply?.follower.take(event);
+    if (event.kind === 'reset') this.stored = this.followStored();
+    else this.stored.take(event);
+
+    if (event.kind === 'request') this.requestCount++;
+    if (event.kind === 'request') this.unanswered.add(event.id);
+    else if ('id' in event) this.unanswered.delete(event.id);
+
     this.unread.push(event);
     this.unreadChars += 'bytes' in event ? event.bytes.length : 0;
     if (this.unreadChars > MAX_UNREAD_CHARS) this.passOnUnread();
-    if (event.kind === 'request') return this.begin(event);
-    if ('id' in event) this.unanswered.delete(event.id);
-    if (event.kind === 'frame')
-      return event.isText ? this.takeFrame(Buffer.from(event.bytes, 'base64').toString()) : undefined;
-    if (event.kind === 'reset') for (const send of this.sends) send.ended = true;
-    const { accepted } = this;
-    const isSocketLost =
-      event.kind === 'reset' ||
-      event.kind === 'socketClosed' ||
-      (event.kind === 'torn' && !this.requestIds.has(event.id));
-    if (accepted && isSocketLost) accepted.torn ||= accepted.reader.reading.status === 'elsewhere';
-
-    const send = 'id' in event ? this.byRequest.get(event.id) : undefined;
-    if (!send) return;
-    if (event.kind === 'response') Object.assign(send, { status: event.status, isSized: event.isSized });
-    else if (event.kind === 'end') send.ended = true;
-    else if (event.kind === 'torn') send.torn = true;
-    else if (event.kind === 'data') this.takeData(send, event.bytes);
   }
 
   private passOnUnread(): void {
     for (const event of this.unread.splice(0)) this.generalWitness.take(event);
     this.unreadChars = 0;
-  }
-
-  private takeData(send: Send, bytes: string): void {
-    const text = send.decoder.decode(Buffer.from(bytes, 'base64'), { stream: true });
-    if (isAccepted(send)) send.reader.data(text);
-    else send.rejection = (send.rejection + text).slice(0, MAX_REJECTION_CHARS);
-  }
-
-  private takeFrame(text: string): void {
-    if (!this.accepted?.message && this.earlyFrames.length < MAX_EARLY_FRAMES) this.earlyFrames.push(text);
-    for (const { reader } of this.sends) reader.frame(text);
-  }
-
-  private begin({ id, method, url, body }: TrafficEvent & { kind: 'request' }): void {
-    this.requestIds.add(id);
-    this.unanswered.add(id);
-    if (body === undefined) return;
-    const { wire } = this.provider;
-    const reader = wire.createReader();
-    for (const text of this.earlyFrames) reader.frame(text);
-    const message = wire.readSend({ method, url, body });
-    this.byRequest.set(id, {
-      message,
-      isSure: !!message || (!!wire.sendPath && new RegExp(wire.sendPath).test(new URL(url).pathname)),
-      status: null,
-      ended: false,
-      isSized: false,
-      torn: false,
-      rejection: '',
-      reader,
-      decoder: new TextDecoder(),
-    });
   }
 }

@@ -4,6 +4,7 @@ import type { ProgressSample } from '../../src/contract/rounds/file-formats.ts';
 import { sha256 } from '../../src/base/files.ts';
 import type { Store } from '../../src/store/connection.ts';
 import { addProgressSample } from '../../src/store/progress.ts';
+import { isSilent } from './network-witness.ts';
 import type { EffectContext } from './effect-context.ts';
 import type { Observations } from './answer/verdict.ts';
 
@@ -43,7 +44,7 @@ export class Monitor {
 
   private async glimpseOf({ reading, look }: Observations): Promise<ProgressSample> {
     const { context, last } = this;
-    const isStreamed = reading.status !== 'silent';
+    const isStreamed = !isSilent(reading);
     const text = isStreamed ? context.provider.cleanAnswer(reading.text) : await context.tab.agent('answerText');
     const isClosed = (answer = ''): boolean => beforeSentinel(answer, context.round.request.sentinel) !== null;
     const [at, hash] = [context.now(), sha256(text)];

@@ -137,7 +137,7 @@ export class Recorder {
       case 'Network.loadingFailed':
         return exchange && void this.finish(exchange);
       case 'Network.webSocketCreated':
-        return this.noteFrameSent(id, Buffer.from(params.url));
+        return this.noteFrameSent(id, Buffer.from(params.url), { isAddress: true });
       case 'Network.webSocketFrameSent': {
         const { opcode, payloadData } = params.response;
         return this.noteFrameSent(id, Buffer.from(payloadData, opcode === TEXT_FRAME ? 'utf8' : 'base64'));
@@ -171,9 +171,9 @@ export class Recorder {
     return isArmed && content === 'prompt';
   }
 
-  private noteFrameSent(id: string, bytes: Buffer): void {
+  private noteFrameSent(id: string, bytes: Buffer, { isAddress = false } = {}): void {
     if (this.readsOutgoing && this.noteOutgoing(contentOf(bytes, this.log.filter.nonce), this.log.latchId !== null))
-      this.record({ kind: 'frameSent', id });
+      this.record({ kind: 'frameSent', id, body: isAddress ? undefined : bytes.toString('base64') });
   }
 
   private begin({ requestId: id, request, type }: Payload, sessionId: string): void {
@@ -191,8 +191,7 @@ export class Recorder {
       const isSend = readsOutgoing && this.noteOutgoing(this.contentOfRequest(address, request.headers, body), isArmed);
       const held = exchange.held ?? [];
       exchange.held = undefined;
-      // A query can hold credentials, and is of use only in a send.
-      const told = isSend ? { url, body: body?.toString() ?? '' } : { url: address.origin + address.pathname };
+      const told = { url: address.origin + address.pathname, ...(isSend && { body: body?.toString('base64') ?? '' }) };
       for (const event of [{ kind: 'request', id, method, ...told } as const, ...held]) this.record(event);
     });
     this.unread.add(judged);

@@ -1,4 +1,4 @@
-import { isTree } from './delta.ts';
+import { isTree } from '../wire/values.ts';
 
 /** Each citation becomes the Markdown links that the site gives for it. One that it does not describe stays as it is. */
 export function withCitations(text: string, references: unknown): string {

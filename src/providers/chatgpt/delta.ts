@@ -1,4 +1,4 @@
-type Tree = Record<string, unknown>;
+import { isTree, type Tree } from '../wire/values.ts';
 
 export interface Delta {
   p?: string;
@@ -6,10 +6,6 @@ export interface Delta {
   v?: unknown;
   c?: number;
 }
-
-export const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null;
-
-export const asText = (value: unknown): string | null => (typeof value === 'string' ? value : null);
 
 /** A list is edited where it has an item, or at its end: any other place would leave a hole in the answer. */
 function keyIn(node: Tree, step: string): string {

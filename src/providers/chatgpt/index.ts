@@ -1,10 +1,9 @@
 import type { Problem } from '../../../machines/round/problems.ts';
-import { parseJson } from '../../base/json-lines.ts';
 import { UUID } from '../addresses.ts';
 import { rejectionByStatus } from '../define.ts';
-import type { SentFile, SentMessage } from '../provider.ts';
 import type { Site } from '../site.ts';
-import { asText } from './delta.ts';
+import type { Outgoing, SentFile, SentMessage } from '../wire/types.ts';
+import { asText, jsonOf, pathOf } from '../wire/values.ts';
 import { findConversation, signedInAs } from './in-page.ts';
 import { models } from './models.ts';
 import { CONVERSATION_FULL, page, PROMPT_TOO_LONG } from './page.ts';
@@ -29,9 +28,9 @@ function filesIn(attachments: unknown): SentFile[] {
   }));
 }
 
-function readSend({ method, url, body }: { method: string; url: string; body: string }): SentMessage | null {
-  if (method !== 'POST' || new URL(url).pathname !== SEND_PATH) return null;
-  const sent = parseJson(body) as SendBody | undefined;
+function readSend(outgoing: Outgoing): SentMessage | null {
+  if (outgoing.via !== 'http' || outgoing.method !== 'POST' || pathOf(outgoing) !== SEND_PATH) return null;
+  const sent = jsonOf(outgoing.body) as SendBody | null;
   const message = sent?.messages?.[0];
   const parts = message?.content?.parts;
   // Attachments come before the text.
@@ -39,6 +38,7 @@ function readSend({ method, url, body }: { method: string; url: string; body: st
   if (typeof message?.id !== 'string' || typeof text !== 'string') return null;
   return {
     messageId: message.id,
+    answerId: null,
     text,
     conversationId: asText(sent?.conversation_id),
     served: { model: asText(sent?.model), effort: asText(sent?.thinking_effort) },
@@ -99,7 +99,7 @@ export const chatgpt: Site = {
     ignoredPaths: [`${SEND_PATH}/prepare`, '/backend-api/sentinel/', '/ces/', '/cdn-cgi/'],
     readSend,
     explainRejection,
-    createReader: () => new ChatGptStream(),
+    parseReply: () => new ChatGptStream(),
     isUpload: ({ method, url }) =>
       method === 'PUT' || (method === 'POST' && new URL(url).pathname.startsWith('/backend-api/files')),
     saysFileIsReady: (body) => body.includes('file.processing.file_ready'),

@@ -1,7 +1,8 @@
 import type { Choice } from '../../../machines/round/record.ts';
 import { effortLabelled, squeezed } from '../../browser/injected/chat/labels.ts';
 import { badChoice, checkedChoice } from '../models.ts';
-import type { Models, Served } from '../provider.ts';
+import type { Models } from '../provider.ts';
+import type { Served } from '../wire/types.ts';
 
 /** From least to most, each with its labels in the languages that we know, and the other tools' names for it. */
 export const efforts = {

@@ -1,9 +1,10 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { parseJson } from '../../base/json-lines.ts';
-import type { Extras } from '../products.ts';
-import type { Reading, StreamReader } from '../provider.ts';
+import { serverSentEvents } from '../wire/framings.ts';
+import type { Parser, ReplyStatus, Sink, Source } from '../wire/types.ts';
+import { asText, isTree } from '../wire/values.ts';
 import { withCitations } from './citations.ts';
-import { asText, DeltaDecoder, isTree, type Delta } from './delta.ts';
+import { DeltaDecoder, type Delta } from './delta.ts';
 
 interface Message {
   id?: string;
@@ -38,6 +39,14 @@ function isForTheUser({ author, recipient = 'all', content, channel, metadata }:
   );
 }
 
+function imagesIn(messages: Message[]): string[] {
+  const parts = messages.flatMap(({ author, channel, content }) =>
+    author?.role === 'tool' && (channel ?? 'final') === 'final' ? (content?.parts ?? []) : [],
+  );
+  const images = parts.filter(isTree).filter(({ content_type }) => content_type === 'image_asset_pointer');
+  return [...new Set(images.map(({ asset_pointer }) => asText(asset_pointer) ?? ''))];
+}
+
 /** The socket is the account's, and one message may carry the items of several turns. */
 function* objectsOn(topic: string, value: unknown): Generator<Record<string, unknown>> {
   if (!isTree(value) || (value.topic_id ?? topic) !== topic) return;
@@ -46,29 +55,23 @@ function* objectsOn(topic: string, value: unknown): Generator<Record<string, unk
 }
 
 /** Follows the reply to a send, over HTTP and, after a hand-off, over the page's socket. */
-export class ChatGptStream implements StreamReader {
+export class ChatGptStream implements Parser {
   private readonly decoder = new DeltaDecoder();
-  private readonly http = createParser({ onEvent: (event) => this.receive(event, 'http') });
   private readonly socket = createParser({ onEvent: (event) => this.receive(event, 'socket') });
   private readonly seenItems = new Set<unknown>();
   /** Frames may overtake the hand-off that names their topic. */
   private earlyFrames: string[] = [];
-  private format: 'unseen' | 'known' | 'unknown' = 'unseen';
+  private hasBegun = false;
   private topic: string | undefined;
   private complete = false;
   private error: string | null = null;
 
-  data(text: string): void {
-    this.follow(() => this.http.feed(text));
+  open({ via, isSend }: Source): Sink | null {
+    if (via === 'socket') return { write: (frame) => this.takeFrame(frame.toString()) };
+    return isSend ? serverSentEvents((event) => this.receive(event, 'http')) : null;
   }
 
-  frame(text: string): void {
-    const { topic } = this;
-    if (topic === undefined) this.earlyFrames.push(text);
-    else this.follow(() => this.readFrame(topic, text));
-  }
-
-  get reading(): Reading {
+  read(): ReturnType<Parser['read']> {
     const documents = this.decoder.documents as Document[];
     const { messages } = this;
     const answer = messages.findLast(isForTheUser);
@@ -77,24 +80,13 @@ export class ChatGptStream implements StreamReader {
     return {
       status: this.statusOf(answer, text),
       text,
+      linkedText: withCitations(text, answer?.metadata?.content_references),
+      images: imagesIn(messages),
       error: this.error,
-      conversationId:
-        documents.find((document) => typeof document?.conversation_id === 'string')?.conversation_id ?? null,
+      conversationId: documents.find((document) => typeof document?.conversation_id === 'string')?.conversation_id,
       model: asText(answer?.metadata?.model_slug),
-      messageIds: messages.flatMap(({ id }) => asText(id) ?? []),
-    };
-  }
-
-  get extras(): Extras {
-    const answer = this.messages.findLast(isForTheUser);
-    const parts = this.messages.flatMap(({ author, channel, content }) =>
-      author?.role === 'tool' && (channel ?? 'final') === 'final' ? (content?.parts ?? []) : [],
-    );
-    const images = parts.filter(isTree).filter(({ content_type }) => content_type === 'image_asset_pointer');
-    return {
       answerId: asText(answer?.id),
-      images: new Set(images.map(({ asset_pointer }) => asset_pointer)).size,
-      cited: withCitations(this.reading.text, answer?.metadata?.content_references),
+      messageIds: messages.flatMap(({ id }) => asText(id) ?? []),
     };
   }
 
@@ -102,25 +94,26 @@ export class ChatGptStream implements StreamReader {
     return (this.decoder.documents as Document[]).map((document): unknown => document?.message).filter(isTree);
   }
 
-  private statusOf(answer: Message | undefined, text: string): Reading['status'] {
-    if (this.format !== 'known') return 'silent';
+  private statusOf(answer: Message | undefined, text: string): ReplyStatus {
+    if (!this.hasBegun) return 'waiting';
     if (this.error !== null) return 'failed';
-    if (!this.complete) return this.topic === undefined ? 'streaming' : 'elsewhere';
+    if (!this.complete) return this.topic === undefined ? 'streaming' : 'handed_off';
     const ending = answer?.metadata?.finish_details?.type ?? 'stop';
-    if (ending === 'max_tokens' || ending === 'interrupted') return 'cut_off';
+    if (ending === 'max_tokens') return 'cut_off';
+    if (ending === 'interrupted') return 'stopped';
     const endedNormally = ending === 'stop' && answer?.status === 'finished_successfully' && answer.end_turn === true;
-    return endedNormally && text.trim() && !text.includes(POINTER) ? 'finished' : 'ended';
+    return endedNormally && !text.includes(POINTER) ? 'finished' : 'no_text';
   }
 
-  private receive({ event, data }: EventSourceMessage, via: 'http' | 'socket'): void {
-    if (this.format === 'unknown') return;
+  private receive({ event, data }: EventSourceMessage, via: Source['via']): void {
     const payload = parseJson(data) as Record<string, unknown> | null | undefined;
     // An edit under another name is still an edit: to skip it would leave a hole in the answer.
     const isEdit = event === 'delta' || (payload?.v !== undefined && payload.type === undefined);
-    if (event === 'delta_encoding') this.format = data === '"v1"' ? 'known' : 'unknown';
+    if (event === 'delta_encoding' && data !== '"v1"') throw new Error('Unknown encoding');
+    if (event === 'delta_encoding') this.hasBegun = true;
     else if (data === '[DONE]') this.complete ||= via === 'socket' || this.topic === undefined;
     // With its start missing or out of place, a stream's edits could leave a hole in the answer.
-    else if (isEdit && this.format === 'unseen') this.format = 'unknown';
+    else if (isEdit && !this.hasBegun) throw new Error('An edit before the start');
     else if (isEdit) this.decoder.apply(payload as Delta);
     else if (payload?.type === 'message_stream_complete') this.complete = true;
     else if (payload?.type === 'stream_handoff') this.handOff(data);
@@ -128,16 +121,9 @@ export class ChatGptStream implements StreamReader {
     if (error) this.error = typeof error === 'string' ? error : JSON.stringify(error);
   }
 
-  /** After anything that cannot be followed, the stream is no witness. */
-  private follow(read: () => void): void {
-    try {
-      if (this.format !== 'unknown') read();
-    } catch {
-      this.format = 'unknown';
-    }
-  }
-
-  private readFrame(topic: string, text: string): void {
+  private takeFrame(text: string): void {
+    const { topic } = this;
+    if (topic === undefined) return void this.earlyFrames.push(text);
     for (const message of [parseJson(text)].flat()) {
       if (!JSON.stringify(message ?? '').includes(JSON.stringify(topic))) continue;
       for (const { encoded_item: item, stream_item_id: id } of objectsOn(topic, message)) {
@@ -150,7 +136,7 @@ export class ChatGptStream implements StreamReader {
 
   private handOff(data: string): void {
     this.topic = /"(conversation-turn-[^"]+)"/.exec(data)?.[1];
-    if (this.topic === undefined) this.format = 'unknown';
-    for (const frame of this.earlyFrames.splice(0)) this.frame(frame);
+    if (this.topic === undefined) throw new Error('A hand-off with no topic');
+    for (const frame of this.earlyFrames.splice(0)) this.takeFrame(frame);
   }
 }

@@ -1,5 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { parseJson } from '../../base/json-lines.ts';
+import { envelopes, jsonScanner, wholeBody } from '../wire/framings.ts';
+import type { Sink } from '../wire/types.ts';
 
 /** One message of a stream: parsed JSON, plain text or bytes. `label` is what its framing calls it, such as an event's name. */
 export interface Message {
@@ -7,17 +9,10 @@ export interface Message {
   value: unknown;
 }
 
-/** Cuts a reply into messages as its bytes come, however they are split. */
-export interface Framer {
-  feed(bytes: Buffer): void;
-  end(): void;
-}
-
 type Emit = (message: Message) => void;
 
 const BINARY_TYPE = /proto|grpc|connect|msgpack/;
-/** Connect and gRPC-Web put a byte of flags and four of length before each message. */
-const ENVELOPE_BYTES = 5;
+/** The first byte of a Connect or gRPC-Web stream. */
 const ENVELOPE_FLAGS = [0x00, 0x01, 0x02, 0x80];
 /** A one-letter tag before a line's JSON, as in `0:"text"`. */
 const LINE_TAG = /(?:^|\n)(\w):$/;
@@ -25,31 +20,16 @@ const LINE_TAG = /(?:^|\n)(\w):$/;
 const MASKED_SPACE = '\uFDD0';
 
 /** Finds the JSON objects, arrays and strings in a text, whatever stands between them: line breaks, lengths or prefixes. */
-function jsonScanner(emit: Emit): (text: string) => void {
-  let [pending, before, depth, inString, isEscaped] = ['', '', 0, false, false];
-  return (text) => {
-    let start = 0;
-    for (let at = 0; at < text.length; at++) {
-      const char = text[at];
-      if (depth === 0 && !inString) {
-        if (char !== '{' && char !== '[' && char !== '"') {
-          before = before.slice(-2) + char;
-          continue;
-        }
-        start = at;
-      }
-      if (isEscaped) isEscaped = false;
-      else if (char === '"') inString = !inString;
-      else if (inString) isEscaped = char === '\\';
-      else if (char === '{' || char === '[') depth++;
-      else if (char === '}' || char === ']') depth--;
-      if (depth > 0 || inString) continue;
-      const value = parseJson(pending + text.slice(start, at + 1));
+function embeddedJson(emit: Emit): (text: string) => void {
+  let before = '';
+  return jsonScanner(
+    (source) => {
+      const value = parseJson(source);
       if (value !== undefined) emit({ label: LINE_TAG.exec(before)?.[1] ?? '', value });
-      [pending, before] = ['', ''];
-    }
-    if (depth > 0 || inString) pending += text.slice(start);
-  };
+      before = '';
+    },
+    (char) => (before = before.slice(-2) + char),
+  );
 }
 
 /**
@@ -79,57 +59,33 @@ function eventStream(emit: Emit): (text: string) => void {
 
 /** A reply of any other type may hold JSON, or be the answer itself. */
 function plainStream(emit: Emit): (text: string) => void {
-  const scan = jsonScanner(emit);
+  const scan = embeddedJson(emit);
   return (text) => {
     scan(text);
     emit({ label: 'text', value: text });
   };
 }
 
-function textFramer(mimeType: string, firstByte: number, emit: Emit): Framer {
+function textFramer(mimeType: string, firstByte: number, emit: Emit): Sink {
   const decoder = new TextDecoder();
   const read =
     mimeType === 'text/event-stream'
       ? eventStream(emit)
       : mimeType.includes('json') && '{["'.includes(String.fromCharCode(firstByte))
-        ? jsonScanner(emit)
+        ? embeddedJson(emit)
         : plainStream(emit);
-  return { feed: (bytes) => read(decoder.decode(bytes, { stream: true })), end() {} };
-}
-
-function envelopeFramer(emit: Emit): Framer {
-  let [chunks, size, needed] = [[] as Buffer[], 0, ENVELOPE_BYTES];
-  return {
-    feed(bytes) {
-      chunks.push(bytes);
-      size += bytes.length;
-      if (size < needed) return;
-      let rest = Buffer.concat(chunks);
-      for (;;) {
-        needed = ENVELOPE_BYTES + (rest.length < ENVELOPE_BYTES ? 0 : rest.readUInt32BE(1));
-        if (rest.length < needed) break;
-        emit({ label: '', value: rest.subarray(ENVELOPE_BYTES, needed) });
-        rest = rest.subarray(needed);
-      }
-      [chunks, size] = [[rest], rest.length];
-    },
-    end() {},
-  };
-}
-
-function wholeFramer(emit: Emit): Framer {
-  const chunks: Buffer[] = [];
-  return { feed: (bytes) => void chunks.push(bytes), end: () => emit({ label: '', value: Buffer.concat(chunks) }) };
+  return { write: (bytes) => read(decoder.decode(bytes, { stream: true })) };
 }
 
 /** The framer for an HTTP reply, by its type and its first byte. */
-export function framerFor(mimeType: string, firstByte: number, emit: Emit): Framer {
-  if (ENVELOPE_FLAGS.includes(firstByte) && !mimeType.includes('msgpack')) return envelopeFramer(emit);
-  return BINARY_TYPE.test(mimeType) ? wholeFramer(emit) : textFramer(mimeType, firstByte, emit);
+export function framerFor(mimeType: string, firstByte: number, emit: Emit): Sink {
+  const emitBytes = (value: Buffer): void => emit({ label: '', value });
+  if (ENVELOPE_FLAGS.includes(firstByte) && !mimeType.includes('msgpack')) return envelopes(emitBytes);
+  return BINARY_TYPE.test(mimeType) ? wholeBody(emitBytes) : textFramer(mimeType, firstByte, emit);
 }
 
 /** A socket's text frame is whole in itself. It is plain text, or JSON after any prefix, such as Socket.IO's or STOMP's. */
 export function readTextFrame(text: string, emit: Emit): void {
-  jsonScanner(emit)(text);
+  embeddedJson(emit)(text);
   if (!/^\d*(\{"|\[["{])/.test(text)) emit({ label: 'text', value: text });
 }

@@ -1,6 +1,7 @@
 import type { TrafficEvent } from '../../browser/traffic.ts';
+import type { Sink } from '../wire/types.ts';
 import { Channel, type Flow } from './channel.ts';
-import { framerFor, readTextFrame, type Framer } from './framing.ts';
+import { framerFor, readTextFrame } from './framing.ts';
 import { lettersOf, type Candidate } from './texts.ts';
 
 /** A request whose reply is still open. */
@@ -11,7 +12,7 @@ interface Reply {
   /** It began after the click, in the page that was clicked. */
   isNew: boolean;
   mimeType?: string;
-  framer?: Framer;
+  framer?: Sink;
 }
 
 const STREAM_TYPE = /event-stream|ndjson|jsonl|json-seq|connect|grpc|octet-stream/;
@@ -179,9 +180,9 @@ export class GeneralWitness {
     } else if (event.kind === 'data') {
       const bytes = Buffer.from(event.bytes, 'base64');
       reply.framer ??= framerFor(reply.mimeType ?? '', bytes[0]!, (message) => channel.take(message));
-      reply.framer.feed(bytes);
+      reply.framer.write(bytes);
     } else {
-      reply.framer?.end();
+      reply.framer?.end?.();
       channel.state = 'ended';
       const wasStream = !!reply.framer && mayStream(reply);
       this.hasSendStreamEnded ||= wasStream && reply.isSend;

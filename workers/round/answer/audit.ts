@@ -3,7 +3,7 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { filesWithoutCard } from '../../../src/browser/injected/chat/file-cards.ts';
 import { NOTHING, type NamedFile } from '../../../src/browser/injected/chat/types.ts';
-import type { SentFile } from '../../../src/providers/provider.ts';
+import type { SentFile } from '../../../src/providers/wire/types.ts';
 import { archiveIfAsked } from './archive.ts';
 import { limitOn, nameOf } from '../sending/model-choice.ts';
 import { until, type Outcome, type EffectContext } from '../effect-context.ts';
@@ -30,7 +30,7 @@ async function missingFiles(context: EffectContext): Promise<Problem | null> {
   const { round, network, tab } = context;
   const files = [...round.carried, ...round.request.attachments];
   if (files.length === 0) return null;
-  const sent = network.accepted?.message?.files;
+  const sent = network.sentMessage?.files;
   let absent: Pick<NamedFile, 'name'>[] = sent?.length ? absentFromRequest(files, sent) : files;
   // A request that lists no file may have a form that we do not know. The cards come some time after the message.
   if (!sent?.length) {
@@ -49,7 +49,7 @@ function wrongModel({ round, network, provider }: EffectContext): Problem | null
   const { choice } = round.request;
   if (!choice.model && !choice.effort) return null;
   const { contradicts, versionIn } = provider.models;
-  const requested = network.accepted?.message?.served;
+  const requested = network.sentMessage?.served;
   const { selection } = round;
   // An entry such as Latest has no version of its own, but the picker's button or the request may name one.
   const model = [selection?.model, choice.model, selection?.label, requested?.model].find((name) =>
@@ -95,7 +95,7 @@ async function audit(context: EffectContext, outcome: Outcome): Promise<Outcome>
   if (problem) return { type: 'blocked', problem, partial: { ...outcome.answer, proof: null }, text: outcome.text };
   const { round, network } = context;
   const { model, effort } = round.request.choice;
-  if (!(model ?? effort) || round.model || network.accepted?.message?.served.model) return outcome;
+  if (!(model ?? effort) || round.model || network.sentMessage?.served.model) return outcome;
   const warning = 'The picker showed the model that was asked for, but neither the request nor the answer named one.';
   return { ...outcome, warnings: [...(outcome.warnings ?? []), warning] };
 }

@@ -4,6 +4,7 @@ import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/
 import { interceptCopy } from '../../../src/browser/injected/chat/copy.ts';
 import { NOTHING, type AnswerLook, type Layout, type PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';
+import { isSilent } from '../network-witness.ts';
 import { finishedAfterMs } from './finish-rule.ts';
 import { described, finish } from './finish.ts';
 import type { Outcome, EffectContext } from '../effect-context.ts';
@@ -73,7 +74,8 @@ async function takeShown(context: EffectContext, look: PageSnapshot, shown: Answ
 /** What there is of an answer that could not be proven whole. */
 export async function partialAnswer(context: EffectContext): Promise<{ partial?: Answer; text?: string }> {
   const { status, text: streamed } = context.network.reading;
-  const rendered = status === 'silent' || status === 'ended' || !streamed ? await renderedMarkdown(context) : '';
+  const rendered =
+    isSilent(context.network.reading) || status === 'no_text' || !streamed ? await renderedMarkdown(context) : '';
   const earlier = await context.earlierText();
   const { answer, text } = rendered
     ? described(earlier + rendered, null, 'dom')
@@ -88,7 +90,7 @@ export async function capture(context: EffectContext): Promise<Outcome> {
   const { reading } = await network.update();
   if (reading.status === 'finished') {
     const keepsCitations = modes?.audit ?? modes?.tools?.includes('search');
-    const source = provider.cleanAnswer(keepsCitations ? network.accepted!.reader.extras.cited : reading.text);
+    const source = provider.cleanAnswer(keepsCitations ? (reading.linkedText ?? reading.text) : reading.text);
     const closed = beforeSentinel(source, sentinel);
     return closed === null
       ? captured(context, withoutSentinelLine(source, sentinel), 'stream_end', 'stream')

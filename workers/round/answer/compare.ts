@@ -1,7 +1,7 @@
 import { beforeCutSentinel, beforeSentinel, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import type { AnswerLook, PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import type { Choice, PageAnswer } from '../../../src/providers/general/choose.ts';
-import type { NetworkWitness } from '../network-witness.ts';
+import { isSilent, type NetworkWitness } from '../network-witness.ts';
 import type { EffectContext } from '../effect-context.ts';
 import { evidenceOf, type FinishEvidence } from './finish-rule.ts';
 
@@ -32,7 +32,7 @@ export async function pageAnswer(
 export async function compareWithTraffic(context: EffectContext, shown: AnswerLook): Promise<Choice> {
   const { network, provider, round } = context;
   // A stream that we can read has given its own verdict.
-  if (network.reading.status !== 'silent' || !network.general.hasCandidates) return { comparison: 'none' };
+  if (!isSilent(network.reading) || !network.general.hasCandidates) return { comparison: 'none' };
   const about = JSON.stringify([shown, network.general.revision]);
   const last = lastChoices.get(network);
   if (last?.about === about) return last.choice;

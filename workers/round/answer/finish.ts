@@ -37,8 +37,8 @@ async function lookForImages(context: EffectContext, { proof }: Taken, announced
 /** An answer whose stream names no file or image costs nothing here. */
 async function gather(context: EffectContext, taken: Taken, earlier: string, harvest: Harvest): Promise<string[]> {
   const { provider, network, round } = context;
-  const extras = network.reading.status === 'finished' ? network.accepted?.reader.extras : undefined;
-  const announced = extras?.images ?? 0;
+  const extras = network.reading.status === 'finished' ? network.reading : undefined;
+  const announced = extras?.images.length ?? 0;
   const needsLook = !extras || announced > 0 || round.request.modes?.needsImage;
   const turn = needsLook ? (await lookForImages(context, taken, announced)).turn : null;
   const images = turn?.images.filter(Boolean) ?? [];

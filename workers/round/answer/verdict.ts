@@ -1,7 +1,9 @@
 import { problems, type Problem } from '../../../machines/round/problems.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import type { PageSnapshot, Notice } from '../../../src/browser/injected/chat/types.ts';
-import type { Provider, Reading } from '../../../src/providers/provider.ts';
+import type { Provider } from '../../../src/providers/provider.ts';
+import type { Reading } from '../../../src/providers/wire/types.ts';
+import { isSilent } from '../network-witness.ts';
 import { conversationIn, obstacleIn, problemFrom } from '../navigation.ts';
 import { DOUBT_MS, finishedAfterMs, type FinishEvidence } from './finish-rule.ts';
 
@@ -85,13 +87,13 @@ export function judge(provider: Provider, round: Round, observations: Observatio
   if (reading.status === 'finished') return { kind: 'finished', standMs: 0 };
   if (reading.status === 'failed')
     return blocked({ code: 'provider_error', message: `${provider.title} says: ${reading.error?.slice(0, 300)}` });
-  if (reading.status === 'cut_off')
+  if (reading.status === 'cut_off' || reading.status === 'stopped')
     return blocked({ code: 'answer_cut_off', message: 'The answer was stopped or cut off before its end.' });
   if (!look) return working;
 
   const { turn } = look;
   if (!turn) {
-    if (streamIsOpen && reading.status !== 'silent') return working;
+    if (streamIsOpen && !isSilent(reading)) return working;
     const obstacle = obstacleIn({ provider }, look);
     const needsPerson = obstacle?.code === 'signed_out' || obstacle?.code === 'human_check';
     return needsPerson

@@ -8,6 +8,7 @@ import { partialAnswer } from './capture.ts';
 import type { Monitor } from '../progress-monitor.ts';
 import { conversationIn, visitTurn } from '../navigation.ts';
 import { SAFETY_POLL_MS, until, type Outcome, type EffectContext } from '../effect-context.ts';
+import { isSilent, isStreaming } from '../network-witness.ts';
 import { gatherEvidence } from './compare.ts';
 import { CLOSING_MS, finishedAfterMs } from './finish-rule.ts';
 import { judge, type Observations } from './verdict.ts';
@@ -37,11 +38,10 @@ export class Hearing {
 
   async next(): Promise<Observations> {
     const { network, tab } = this.context;
-    const { status } = (await network.update()).reading;
-    const isStreaming = status === 'streaming' || status === 'elsewhere';
-    if (status === 'finished') {
+    const { reading } = await network.update();
+    if (reading.status === 'finished') {
       this.look = await within(CROSS_CHECK_MS, 'A look', tab.agent('look')).catch(() => undefined);
-    } else if (!isStreaming || this.sinceLook.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
+    } else if (!isStreaming(reading) || this.sinceLook.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
       this.look = await tab.agent('look');
       this.sinceLook.restart();
       // The stream runs ahead of the page, and is the exact one: it must not be found behind.
@@ -50,10 +50,10 @@ export class Hearing {
     return {
       evidence: network.reading.status === 'finished' ? undefined : await gatherEvidence(this.context, this.look),
       reading: network.reading,
-      sentMessageId: network.accepted?.message?.messageId,
+      sentMessageId: network.sentMessage?.messageId ?? undefined,
       streamIsOpen: network.isOpen,
-      hasFallenSilent: network.reading.status === 'silent' && network.general.hasFallenSilent,
-      isPolling: network.reading.status === 'silent' && network.general.isPolling,
+      hasFallenSilent: isSilent(network.reading) && network.general.hasFallenSilent,
+      isPolling: isSilent(network.reading) && network.general.isPolling,
       look: this.look,
     };
   }
@@ -133,12 +133,12 @@ export async function watch(context: EffectContext, monitor: Monitor): Promise<O
       if (outcome) return outcome;
     } else if (counts && verdict.kind === 'lost') return { type: 'page.lost' };
 
-    const isStreamed = reading.status !== 'silent';
+    const isStreamed = !isSilent(reading);
     const chars = isStreamed ? reading.text.length : (look?.turn?.answer?.chars ?? 0);
     await context.heartbeat(chars, async () =>
       isStreamed ? provider.cleanAnswer(reading.text) : tab.agent('answerText'),
     );
-    await sleep(reading.status === 'silent' && !context.network.accepted?.message ? PAGE_PACE_MS : STREAM_PACE_MS);
+    await sleep(isSilent(reading) && !context.network.sentMessage ? PAGE_PACE_MS : STREAM_PACE_MS);
     await tab.changes.wait(Math.min(2 * SAFETY_POLL_MS, verdict.standMs - stood.ms), signal);
   }
 }

@@ -1,5 +1,6 @@
 import { isBorrowed } from '../named-tab.ts';
 import { conversationIn, hasTurnedUnreadable, visitTurn } from '../navigation.ts';
+import { isStreaming } from '../network-witness.ts';
 import type { Outcome, EffectContext } from '../effect-context.ts';
 import { searchAccount } from '../find-conversation.ts';
 import { liftLatch } from '../cleanup.ts';
@@ -13,8 +14,9 @@ const unreadable = (url: string): Outcome => ({
 export async function reopen(context: EffectContext): Promise<Outcome> {
   const { tab, network, provider, round } = context;
   liftLatch(context);
-  const { status, conversationId } = (await network.update()).reading;
-  if (status === 'finished' || (status !== 'silent' && network.isOpen)) return { type: 'conversation.reopened' };
+  const { reading } = await network.update();
+  const { status, conversationId } = reading;
+  if (status === 'finished' || isStreaming(reading)) return { type: 'conversation.reopened' };
   const shown = await tab.agent('look');
   if (shown.turn && shown.turn.notice?.code !== 'stream_lost') return { type: 'conversation.reopened' };
 

@@ -11,22 +11,28 @@ import { liftLatch, tidy } from '../cleanup.ts';
 
 /** The page shows a message before the site has taken it, so showing it is not enough. */
 function wasTaken({ network, round }: EffectContext, { turn, latch }: PageSnapshot): boolean {
-  if (network.accepted?.message) return true;
-  if (!turn || (network.sends.length > 0 && network.showsNoDelivery)) return false;
+  if (network.sentMessage) return true;
+  if (!turn || (network.sends.requests.length > 0 && network.showsNoDelivery)) return false;
   const loadedFromTheSite = latch === null || round.latchId === null;
   return (
-    !!network.accepted || network.wentBySocket || (!!turn.answer?.chars && turn.answer.isSure) || loadedFromTheSite
+    !!network.sends.accepted ||
+    network.sends.wentBySocket ||
+    (!!turn.answer?.chars && turn.answer.isSure) ||
+    loadedFromTheSite
   );
 }
 
 /** A refused request that is not known to be the send may be one for a title, while the send went by a way unseen. */
 function isRefusalInDoubt(context: EffectContext, look: PageSnapshot): boolean {
-  return !context.network.sends.some(({ isSure }) => isSure) && !obstacleIn(context, look) && !look.turn?.notice;
+  return (
+    !context.network.sends.requests.some(({ isSure }) => isSure) && !obstacleIn(context, look) && !look.turn?.notice
+  );
 }
 
 /** Weaker signs, for when the wait is over. A search would leave the page, and to count a prompt as sent is safe. */
 function seemsTaken(context: EffectContext, look: PageSnapshot): boolean {
-  const { sends, accepted, showsNoDelivery } = context.network;
+  const { showsNoDelivery } = context.network;
+  const { requests: sends, accepted } = context.network.sends;
   const { turn } = look;
   if (sends.length > 0 && showsNoDelivery)
     return isRefusalInDoubt(context, look) && !!(turn?.generating || turn?.answer?.tail);
@@ -40,7 +46,7 @@ function seemsTaken(context: EffectContext, look: PageSnapshot): boolean {
 async function acceptance(context: EffectContext, look: PageSnapshot): Promise<Observed> {
   const { network, provider, round } = context;
   const { conversationId } = network.reading;
-  const sent = network.accepted?.message?.text;
+  const sent = network.sentMessage?.text;
   const plain = (text: string): string => text.replaceAll('\u00A0', ' ').trim();
   const altered =
     sent !== undefined && plain(sent) !== plain(withSentinel(await context.prompt(), round.request.sentinel));
@@ -56,8 +62,8 @@ async function acceptance(context: EffectContext, look: PageSnapshot): Promise<O
 
 function rejectionIn(context: EffectContext, look: PageSnapshot): Problem | undefined {
   const { network, provider } = context;
-  const send = network.sends.at(-1);
-  const explained = send && provider.wire.explainRejection(send.status!, send.rejection);
+  const send = network.sends.requests.at(-1);
+  const explained = send && provider.wire.explainRejection(send.status!, send.rejection.toString());
   const noticed = obstacleIn(context, look) ?? (look.turn?.notice && problemFrom(provider, look.turn.notice));
   const unexplained: Problem | undefined = send && {
     code: 'prompt_rejected',
@@ -69,7 +75,7 @@ function rejectionIn(context: EffectContext, look: PageSnapshot): Problem | unde
 /** Proof that a click which got through delivered nothing. The page is unloaded first, so that it cannot send later. */
 async function ruleOut(context: EffectContext, look: PageSnapshot, latchId: string): Promise<Outcome | undefined> {
   const { network, tab } = context;
-  const noneLeft = network.sends.length === 0;
+  const noneLeft = network.sends.requests.length === 0;
   // If the page acts as if it had sent, it may have done so by a way that we cannot see.
   const pageAgrees =
     !noneLeft || (!look.turn && look.latch?.id === latchId && (look.hasOurDraft || look.latch.mismatch !== null));
@@ -108,11 +114,11 @@ export async function settle(context: EffectContext): Promise<Outcome> {
 
   const taken = await until(context, pageMs, async () => {
     // The network first: a page that is busy drawing the answer is slow to look at.
-    if ((await network.update()).accepted?.message) return true;
+    if ((await network.update()).sentMessage) return true;
     look = await tab.agent('look');
     if (wasTaken(context, look)) return true;
     if (!look.turn && look.hasMessages) await tab.agent('showNewest');
-    const { sends } = network;
+    const sends = network.sends.requests;
     const refused = sends.length > 0 && network.showsNoDelivery && sends.every(({ ended }) => ended);
     const nothingToWaitFor = look.latch === null && !network.isOpen;
     return (refused && !isRefusalInDoubt(context, look)) || nothingToWaitFor ? false : undefined;
