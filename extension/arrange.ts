@@ -1,10 +1,8 @@
+import type { Protocol } from 'devtools-protocol';
 import type { TabGroup } from '../src/contract/extension-protocol.ts';
 import { findTarget } from './targets.ts';
 
 type OfTarget = { targetId: string };
-type Bounds = Pick<chrome.windows.UpdateInfo, 'left' | 'top' | 'width' | 'height'> & {
-  windowState?: chrome.windows.UpdateInfo['state'];
-};
 
 export async function setGroup({
   targetId,
@@ -38,7 +36,7 @@ export async function moveTab({ targetId, windowId }: OfTarget & { windowId: num
   await chrome.tabs.move((await findTarget(targetId)).tabId, { windowId, index: -1 });
 }
 
-export async function setWindowBounds({ windowId, bounds }: { windowId: number; bounds: Bounds }): Promise<void> {
+export async function setWindowBounds({ windowId, bounds }: Protocol.Browser.SetWindowBoundsRequest): Promise<void> {
   const { windowState: state, ...place } = bounds;
   await chrome.windows.update(windowId, { ...place, state });
 }

@@ -1,3 +1,5 @@
+import type { Protocol } from 'devtools-protocol';
+import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import type { ExtensionCalls } from '../src/contract/extension-protocol.ts';
 import { listGroups, moveTab, setGroup, setWindowBounds } from './arrange.ts';
 import { groupedTabs, leave } from './group.ts';
@@ -14,8 +16,12 @@ type OwnCalls = {
     ...params: Parameters<ExtensionCalls[Name]>
   ) => Promise<ReturnType<ExtensionCalls[Name]> | void>;
 };
-type OfTarget = { targetId: string };
-type FilterEntry = { type?: string; exclude?: boolean };
+/** The part of CDP that the extension answers for the browser as a whole. A result has only the fields that the engine reads. */
+type BrowserCalls = {
+  [Name in keyof ProtocolMapping.Commands]?: (
+    params: NonNullable<ProtocolMapping.Commands[Name]['paramsType'][0]>,
+  ) => Promise<object | void>;
+};
 
 /** Time for the reply to leave. */
 const RELOAD_DELAY_MS = 20;
@@ -26,7 +32,7 @@ function browserName(): string {
   return /brave|edge|chrome/.exec(names)?.[0] ?? 'chromium';
 }
 
-function isLetThrough(type: string, filter: FilterEntry[]): boolean {
+function isLetThrough(type: string, filter: Protocol.Target.TargetFilter): boolean {
   const first = filter.find((entry) => (entry.type ?? type) === type);
   return !!first && !first.exclude;
 }
@@ -58,30 +64,30 @@ export function answerer(sessions: Sessions, show: (shown: Shown) => void) {
     'Surf.logs': async () => ({ lines: await readLog() }),
     'Surf.reload': async () => void setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
   };
-  const calls: Record<string, (params: never) => Promise<object | void>> = {
-    ...own,
+  const browser: BrowserCalls = {
     'Browser.getVersion': async () => ({
       protocolVersion: '1.3',
       product: /\w*Chrome\/\S+/.exec(navigator.userAgent)![0],
       revision: '',
       userAgent: navigator.userAgent,
     }),
-    'Browser.getWindowForTarget': async ({ targetId }: OfTarget) => {
-      const { id, left, top, width, height, state } = await chrome.windows.get((await findTarget(targetId)).windowId);
+    'Browser.getWindowForTarget': async ({ targetId }) => {
+      const { id, left, top, width, height, state } = await chrome.windows.get((await findTarget(targetId!)).windowId);
       return { windowId: id, bounds: { left, top, width, height, windowState: state } };
     },
     'Browser.setWindowBounds': setWindowBounds,
-    'Target.getTargets': async ({ filter = [{ type: 'page' }] }: { filter?: FilterEntry[] }) => {
+    'Target.getTargets': async ({ filter = [{ type: 'page' }] }) => {
       const types = (['page', 'tab'] as const).filter((type) => isLetThrough(type, filter));
       return { targetInfos: (await Promise.all(types.map(listTargets))).flat() };
     },
-    'Target.getTargetInfo': async ({ targetId }: OfTarget) => ({ targetInfo: await findTarget(targetId) }),
+    'Target.getTargetInfo': async ({ targetId }) => ({ targetInfo: await findTarget(targetId!) }),
     'Target.createTarget': createTarget,
-    'Target.closeTarget': ({ targetId }: OfTarget) => closeTarget(targetId),
-    'Target.activateTarget': ({ targetId }: OfTarget) => activateTarget(targetId),
-    'Target.attachToTarget': ({ targetId }: OfTarget) => sessions.attach(targetId),
-    'Target.detachFromTarget': ({ sessionId }: { sessionId: string }) => sessions.detach(sessionId),
+    'Target.closeTarget': ({ targetId }) => closeTarget(targetId),
+    'Target.activateTarget': ({ targetId }) => activateTarget(targetId),
+    'Target.attachToTarget': ({ targetId }) => sessions.attach(targetId),
+    'Target.detachFromTarget': ({ sessionId }) => sessions.detach(sessionId!),
   };
+  const calls: Record<string, (params: never) => Promise<object | void>> = { ...own, ...browser };
 
   async function perform({ method, params = {}, sessionId }: Call): Promise<object | void> {
     if (sessionId) return sessions.send(sessionId, method, params);

@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
 import { bundled } from '../home/paths.ts';
 import { Wakeup, TimeoutError, within } from '../base/time.ts';
+import type { CdpEvent, Send } from './cdp-types.ts';
 import { poll } from '../base/poll.ts';
-import { CdpError, type CdpMessage } from './links/cdp.ts';
+import { CdpError } from './links/cdp.ts';
 import { pageOver } from './sessions/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
-import { MORE_TRAFFIC } from './hub/protocol.ts';
+import { MORE_TRAFFIC } from './hub-protocol.ts';
 import type { Agent } from './injected/chat/agent.ts';
 import { AGENT_GLOBAL, CHANGE_BINDING, type Brief, type Point } from './injected/chat/types.ts';
 import { agentCall, evaluateApart } from './links/isolated-world.ts';
@@ -25,7 +26,7 @@ export interface TabLease {
   brief: Brief;
 }
 
-const isOurs = ({ method, params }: CdpMessage): boolean =>
+const isOurs = ({ method, params }: CdpEvent): boolean =>
   method === MORE_TRAFFIC || (method === 'Runtime.bindingCalled' && params.name === CHANGE_BINDING);
 
 /** One tab, for as long as its lease lasts: Playwright's view of it, and our agent in its isolated world. */
@@ -33,6 +34,7 @@ export class LeasedTab implements Disposable {
   /** Rings when the page or its traffic changes, or the tab goes. */
   readonly changes = new Wakeup();
   isLeaving = false;
+  private readonly send: Send;
 
   private constructor(
     readonly hub: HubConnection,
@@ -40,6 +42,7 @@ export class LeasedTab implements Disposable {
     private readonly target: { targetId: string; sessionId: string },
     private readonly pageMs: number,
   ) {
+    this.send = hub.cdp.sender(target.sessionId);
     hub.cdp.listen((event) => isOurs(event) && this.changes.ring());
     hub.cdp.ended.addEventListener('abort', this.changes.ring);
     page.on('framenavigated', this.changes.ring);
@@ -49,7 +52,7 @@ export class LeasedTab implements Disposable {
     const hub = await connectToHub(hubSocket, pageMs);
     let tab: LeasedTab | undefined;
     // Playwright answers each dialog that it hears of, and the page answers nothing until somebody has.
-    const isTheirDialog = ({ method, params }: CdpMessage): boolean =>
+    const isTheirDialog = ({ method, params }: CdpEvent): boolean =>
       !acting && method === 'Page.javascriptDialogOpening' && !(tab?.isLeaving && params.type === 'beforeunload');
     hub.cdp.listen((event) => isTheirDialog(event) && hub[Symbol.dispose]());
     try {
@@ -121,10 +124,6 @@ export class LeasedTab implements Disposable {
     this.hub[Symbol.dispose]();
   }
 
-  private send(method: string, params: object) {
-    return this.hub.cdp.call(method, params, this.target.sessionId);
-  }
-
   private async inEveryDocument(source: string, runImmediately: boolean): Promise<string> {
     return (await this.send('Page.addScriptToEvaluateOnNewDocument', { source, worldName: WORLD, runImmediately }))
       .identifier;
@@ -132,7 +131,7 @@ export class LeasedTab implements Disposable {
 
   private async evaluate(expression: string) {
     try {
-      return await evaluateApart(this.send.bind(this), this.targetId, WORLD, expression);
+      return await evaluateApart(this.send, this.targetId, WORLD, expression);
     } catch (error) {
       if (error instanceof CdpError && /context|navigated|frame/i.test(error.message)) return undefined;
       throw error;

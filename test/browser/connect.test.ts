@@ -2,10 +2,11 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { CdpClient, type CdpMessage } from '../../src/browser/links/cdp.ts';
+import { CdpClient } from '../../src/browser/links/cdp.ts';
 import { pageOver } from '../../src/browser/sessions/connect.ts';
 import { openTab, test } from './support.ts';
 import { isFullRun } from '../support/fixtures.ts';
+import type { CdpMessage } from '../../src/browser/cdp-types.ts';
 
 const HOUR_MS = 3_600_000;
 

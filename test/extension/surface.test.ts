@@ -1,8 +1,9 @@
 import { createServer } from 'node:net';
 import { expect } from 'vitest';
-import type { CdpClient, CdpMessage } from '../../src/browser/links/cdp.ts';
+import type { CdpClient } from '../../src/browser/links/cdp.ts';
 import { Extensions } from '../../src/browser/links/extension/extensions.ts';
 import { testWith } from '../support/fixtures.ts';
+import type { CdpEvent } from '../../src/browser/cdp-types.ts';
 
 /** The test stands where the daemon would, so that it can make any call. */
 const test = testWith({ link: 'extension', cold: true }).extend<{ cdp: CdpClient }>({
@@ -25,7 +26,7 @@ const open = async (cdp: CdpClient, more = {}): Promise<string> =>
 
 async function attach(cdp: CdpClient, targetId: string) {
   const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
-  const events: CdpMessage[] = [];
+  const events: CdpEvent[] = [];
   cdp.listen((event) => event.sessionId === sessionId && events.push(event));
   const call = (method: string, params = {}) => cdp.call(method, params, sessionId);
   return {

@@ -5,6 +5,7 @@ import { chromeAddress, launchChrome } from '../../src/browser/links/chrome.ts';
 import { openLink, type Link } from '../../src/browser/links/link.ts';
 import { terminate, type ProcessId } from '../../src/home/processes.ts';
 import { findBrowser } from '../../src/home/programs.ts';
+import type { Args, Method } from '../../src/browser/cdp-types.ts';
 
 const program = () => findBrowser(process.env.SURF_CHROME || null);
 
@@ -74,11 +75,11 @@ export class Person {
     await closeTarget(this.link!, targetId);
   }
 
-  async send({ targetId }: { targetId: string }, method: string, params: object = {}) {
+  async send<Name extends Method>({ targetId }: { targetId: string }, method: Name, ...args: Args<Name>) {
     const cdp = await this.cdp();
     const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
     try {
-      return await cdp.call(method, params, sessionId);
+      return await cdp.sender(sessionId)(method, ...args);
     } finally {
       cdp.tell('Target.detachFromTarget', { sessionId });
     }

@@ -52,5 +52,5 @@ export async function reloadExtension(person: Person) {
 
 /** Asks the browser what only an extension can see, such as its tab groups. */
 export async function askChrome(person: Person, expression: string) {
-  return person.evaluate(await workerOf(person), expression);
+  return person.evaluate((await workerOf(person))!, expression);
 }

@@ -4,7 +4,7 @@ import { nonceOf } from '../../machines/round/sentinel.ts';
 import { CdpError } from '../../src/browser/links/cdp.ts';
 import { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { Services } from '../../src/engine/services.ts';
-import { failureOf, messageOf, type Failure } from '../../src/base/errors.ts';
+import { failureOf, messageOf } from '../../src/base/errors.ts';
 import { crashWindow } from '../../src/base/crash-window.ts';
 import { TimeoutError } from '../../src/base/time.ts';
 import { providerNamed } from '../../src/providers/index.ts';
@@ -49,7 +49,7 @@ async function doWithoutTab(
   failures: number,
 ): Promise<void> {
   log.warn({ round: round.id }, `Cannot reach tab ${lease.tabId}: ${messageOf(error)}`);
-  const cause = error instanceof CdpError ? (error.reply.data as Failure | undefined) : failureOf(error);
+  const cause = error instanceof CdpError ? error.failure : failureOf(error);
   const lasting = cause && LASTING_TROUBLE.test(cause.code) ? cause.code : undefined;
   if (!lasting && failures < PASSING_FAILURES) return;
   const waitingFor = { code: lasting ?? 'tab_unavailable', message: messageOf(error) };

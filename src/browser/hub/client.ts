@@ -1,18 +1,16 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { readLines, writeLine } from '../../base/json-lines.ts';
-import { CdpClient, type CdpMessage } from '../links/cdp.ts';
-import type { HubCalls } from './protocol.ts';
+import type { CdpMessage, Params, Result } from '../cdp-types.ts';
+import { CdpClient } from '../links/cdp.ts';
+import type { HubCalls } from '../hub-protocol.ts';
 
 /** Longer than the hub needs to start a browser. */
 const HUB_TIMEOUT_MS = 90_000;
 
 export interface HubConnection extends Disposable {
   cdp: CdpClient;
-  ask<Name extends keyof HubCalls>(
-    name: Name,
-    params: Parameters<HubCalls[Name]>[0],
-  ): Promise<ReturnType<HubCalls[Name]>>;
+  ask<Name extends keyof HubCalls>(name: Name, params: Params<Name>): Promise<Result<Name>>;
 }
 
 export async function connectToHub(path: string, callMs: number): Promise<HubConnection> {

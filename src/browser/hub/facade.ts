@@ -1,7 +1,8 @@
-import type { CdpClient, CdpMessage } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp.ts';
+import type { CdpCall, CdpMessage, CdpReply, Method } from '../cdp-types.ts';
 
 /** These take the user's focus, or reach beyond the one tab. */
-const refused = new Set([
+const refused = new Set<Method>([
   'Page.bringToFront',
   'Target.activateTarget',
   'Target.createTarget',
@@ -10,7 +11,7 @@ const refused = new Set([
   'Target.attachToBrowserTarget',
   'Browser.close',
 ]);
-const readsCookies = new Set(['Network.getCookies', 'Network.getAllCookies', 'Storage.getCookies']);
+const readsCookies = new Set<Method>(['Network.getCookies', 'Network.getAllCookies', 'Storage.getCookies']);
 
 /** Left waiting for a debugger, the page's new service workers would hang. */
 const allButServiceWorkers = [
@@ -44,15 +45,16 @@ export class Facade {
     });
   }
 
-  handle({ id, method = '', params, sessionId }: CdpMessage): void {
-    const reply = ({ result, error }: CdpMessage): void => this.toClient({ id, sessionId, result, error });
+  handle(call: CdpCall): void {
+    const { id, method, params, sessionId } = call;
+    const reply = ({ result, error }: CdpReply): void => this.toClient({ id, sessionId, result, error });
     if (sessionId === undefined) return this.answerAsBrowser(method, reply);
     if (!this.sessions.has(sessionId) || refused.has(method) || (readsCookies.has(method) && !this.hasCookies))
       return reply({ error: { message: `${method} is not open to a lease.` } });
     // Playwright asks for this unbidden. Whether the tab is woken is for the hub to say.
     if (method === 'Emulation.setFocusEmulationEnabled') return reply({ result: {} });
-    const filtered = method === 'Target.setAutoAttach' ? { ...params, filter: allButServiceWorkers } : params;
-    this.cdp.relay({ method, params: filtered, sessionId }, reply);
+    if (method !== 'Target.setAutoAttach') return this.cdp.relay(call, reply);
+    this.cdp.relay({ method, params: { ...params, filter: allButServiceWorkers }, sessionId }, reply);
   }
 
   /** Also ends the session's emulation, its scripts for new documents and its hold on new workers. */
@@ -61,11 +63,11 @@ export class Facade {
     this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
   }
 
-  private answerAsBrowser(method: string, reply: (message: CdpMessage) => void): void {
+  private answerAsBrowser(method: Method, reply: (reply: CdpReply) => void): void {
     const { targetId, sessionId } = this;
     switch (method) {
       case 'Browser.getVersion':
-        return this.cdp.relay({ method }, reply);
+        return this.cdp.relay({ method, params: {} }, reply);
       case 'Target.getTargetInfo':
         return this.cdp.relay({ method, params: { targetId } }, reply);
       case 'Target.setAutoAttach':

@@ -1,10 +1,10 @@
 import type { Socket } from 'node:net';
 import { closeTarget } from '../links/close-target.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
+import type { CdpCall, Params, Result } from '../cdp-types.ts';
 import { readLines, writeLine } from '../../base/json-lines.ts';
 import { TimeoutError } from '../../base/time.ts';
 import type { Logger } from '../../home/log.ts';
-import type { CdpMessage, Payload } from '../links/cdp.ts';
 import type { Extensions } from '../links/extension/extensions.ts';
 import type { Link } from '../links/link.ts';
 import type { BrowserSource } from '../links/source.ts';
@@ -12,7 +12,7 @@ import type { TrafficFilter } from '../traffic.ts';
 import { focusIn, liveTabs } from './live-tabs.ts';
 import type { Facade } from './facade.ts';
 import { Front } from './operator-access.ts';
-import { MORE_TRAFFIC, type HubCalls } from './protocol.ts';
+import { MORE_TRAFFIC, type HubCalls } from '../hub-protocol.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
 import { TrafficLog } from './traffic-log.ts';
@@ -44,8 +44,6 @@ interface Attachment {
   inputUntil: number;
 }
 
-type Params<Name extends keyof HubCalls> = Parameters<HubCalls[Name]>[0];
-
 /** The only way to a tab. A connection is one lease, whose epoch is checked on every message. */
 export class Hub {
   readonly front: Front;
@@ -73,7 +71,7 @@ export class Hub {
       if (!attachment || attachment.epoch !== attachment.tab.epoch) throw new Error('This lease has ended.');
       return attachment;
     };
-    const calls: { [Name in keyof HubCalls]: (params: Params<Name>) => Promise<ReturnType<HubCalls[Name]>> } = {
+    const calls: { [Name in keyof HubCalls]: (params: Params<Name>) => Promise<Result<Name>> } = {
       'Surf.attach': async (params) => {
         attachment = await this.attach(socket, params);
         return { targetId: attachment.facade.targetId, sessionId: attachment.facade.sessionId };
@@ -107,17 +105,17 @@ export class Hub {
       'Surf.close': async ({ tabId }) => ({ closed: await this.close(tabId) }),
     };
 
-    const handle = async (message: CdpMessage): Promise<void> => {
-      const { id, method = '', params } = message;
+    const handle = async (message: CdpCall): Promise<void> => {
+      const { id, method, params } = message;
       if (Object.hasOwn(calls, method))
-        return writeLine(socket, { id, result: await calls[method as keyof HubCalls](params as Payload) });
+        return writeLine(socket, { id, result: await calls[method as keyof HubCalls](params as never) });
       if (visit && isIntrusion(method)) this.assertNotLeased(visit.targetId);
       if (visit) return visit.handle(message);
       if (method.startsWith('Input.') && performance.now() > held().inputUntil) throw new Error('No latch is armed.');
       held().facade.handle(message);
     };
     socket.on('error', () => {});
-    readLines(socket, (message: CdpMessage) => {
+    readLines(socket, (message: CdpCall) => {
       handle(message).catch((error: unknown) => {
         const data = failureOf(error);
         writeLine(socket, { id: message.id, sessionId: message.sessionId, error: { message: data.message, data } });
@@ -201,7 +199,7 @@ export class Hub {
     { tab: { recording }, facade }: Attachment,
     socket: Socket,
     { from, nonce, latchId }: Params<'Surf.traffic'>,
-  ): Promise<ReturnType<HubCalls['Surf.traffic']>> {
+  ): Promise<Result<'Surf.traffic'>> {
     if (!recording?.log.isOf(nonce, latchId)) return { events: [], recording: false };
     const { log, recorder } = recording;
     await recorder.settled();

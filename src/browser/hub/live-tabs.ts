@@ -1,5 +1,6 @@
 import type { Focus } from '../../../machines/round/record.ts';
 import { SurfError } from '../../base/errors.ts';
+import type { Params, TargetInfo } from '../cdp-types.ts';
 import { CdpError } from '../links/cdp.ts';
 import type { Link } from '../links/link.ts';
 
@@ -14,26 +15,15 @@ export interface LiveTab {
   active: boolean | null;
 }
 
-/** Only the extension gives `tabId`, `windowId` and `windowFocused`. */
-interface Target {
-  targetId: string;
-  type: string;
-  subtype?: string;
-  url: string;
-  title: string;
-  tabId?: number;
-  windowId?: number;
-  embedderData?: { tabActive?: boolean; windowFocused?: boolean };
-}
-type Placed = Target & { windowId: number };
+type Placed = TargetInfo & { windowId: number };
 
 /** A debugging port does not give Chrome's own id. Nine digits of the target's last as long, and need no storing. */
-const idOf = ({ tabId, targetId }: Target): number =>
+const idOf = ({ tabId, targetId }: TargetInfo): number =>
   tabId ?? 100_000_000 + (Number.parseInt(targetId.slice(0, 12), 16) % 900_000_000);
 
-async function targetsOf({ cdp }: Link): Promise<{ pages: Target[]; fronts: Target[] }> {
+async function targetsOf({ cdp }: Link): Promise<{ pages: TargetInfo[]; fronts: TargetInfo[] }> {
   const filter = [{ type: 'page' }, { type: 'tab' }];
-  const { targetInfos } = await cdp.call<{ targetInfos: Target[] }>('Target.getTargets', { filter });
+  const { targetInfos } = await cdp.call('Target.getTargets', { filter });
   return {
     // A prerendered page has a subtype, and no tab yet.
     pages: targetInfos.filter(({ type, subtype }) => type === 'page' && !subtype),
@@ -42,10 +32,10 @@ async function targetsOf({ cdp }: Link): Promise<{ pages: Target[]; fronts: Targ
 }
 
 /** Without those that have no window: they have just closed, or are no tabs. */
-async function placed({ cdp }: Link, targets: Target[]): Promise<Placed[]> {
-  const place = async (target: Target): Promise<Placed[]> => {
+async function placed({ cdp }: Link, targets: TargetInfo[]): Promise<Placed[]> {
+  const place = async (target: TargetInfo): Promise<Placed[]> => {
     if (target.windowId !== undefined) return [target as Placed];
-    return cdp.call<{ windowId: number }>('Browser.getWindowForTarget', { targetId: target.targetId }).then(
+    return cdp.call('Browser.getWindowForTarget', { targetId: target.targetId }).then(
       ({ windowId }) => [{ ...target, windowId }],
       (error: unknown) => (error instanceof CdpError && !cdp.ended.aborted ? [] : Promise.reject(error)),
     );
@@ -90,7 +80,12 @@ export async function focusIn(link: Link): Promise<Focus> {
   return { windowId: front.windowId, tabId: page && !rival ? idOf(page) : null, shown: [front.targetId] };
 }
 
-export async function openInBackground(link: Link, url: string, newWindow: boolean, more = {}): Promise<LiveTab> {
+export async function openInBackground(
+  link: Link,
+  url: string,
+  newWindow: boolean,
+  more: Partial<Params<'Target.createTarget'>> = {},
+): Promise<LiveTab> {
   const { targetId } = await link.cdp.call('Target.createTarget', {
     url,
     background: true,

@@ -18,7 +18,7 @@ const RETRY_MS = 20;
 /** Our page agent in a tab that the daemon has opened for one look, and will close. It has no input, so it cannot send. */
 export async function agentIn({ cdp }: Link, targetId: string, brief: Brief, ms: number): Promise<AgentCaller> {
   const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
-  const send = (method: string, params: object) => cdp.call(method, params, sessionId, ms);
+  const send = cdp.sender(sessionId, ms);
   await wake(cdp, sessionId, ms);
   const source = readFileSync(bundled('page-agent.js'), 'utf8');
   const setUp = `if (!globalThis.${AGENT_GLOBAL}) {${source};${AGENT_GLOBAL}.brief(${JSON.stringify(brief)})}`;

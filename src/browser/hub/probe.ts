@@ -1,7 +1,8 @@
 import type { OutputOf } from '../../contract/index.ts';
 import type { Link } from '../links/link.ts';
-import { evaluateApart, withSession, type Send } from '../links/isolated-world.ts';
+import { evaluateApart, withSession } from '../links/isolated-world.ts';
 import { wake } from './wake.ts';
+import type { Send } from '../cdp-types.ts';
 
 const MAX_TEXT_CHARS = 200_000;
 
@@ -30,12 +31,12 @@ const evaluatorOf = (send: Send, targetId: string) => async (expression: string)
 /** Reads and pictures a tab that no round holds, without showing it. */
 export function probe({ cdp }: Link, targetId: string, clicks: boolean, ms: number): Promise<OutputOf<'tab.probe'>> {
   return withSession(cdp, targetId, async (sessionId) => {
-    const send: Send = (method, params) => cdp.call(method, params, sessionId, ms);
+    const send = cdp.sender(sessionId, ms);
     const evaluate = evaluatorOf(send, targetId);
     await wake(cdp, sessionId, ms);
     // Under a modal dialog the button cannot have the focus.
     const mayClick = clicks && (await evaluate(BUTTON));
-    for (const key of mayClick ? [{ type: 'keyDown', text: '\r' }, { type: 'keyUp' }] : [])
+    for (const key of mayClick ? ([{ type: 'keyDown', text: '\r' }, { type: 'keyUp' }] as const) : [])
       await send('Input.dispatchKeyEvent', { ...ENTER, ...key });
     return {
       clicked: !!mayClick && (await evaluate('wasClicked')) === true,
@@ -50,7 +51,7 @@ export function probe({ cdp }: Link, targetId: string, clicks: boolean, ms: numb
 export function readPage({ cdp }: Link, targetId: string, maxChars: number, ms: number): Promise<OutputOf<'tab.text'>> {
   const text = `(document.body?.innerText ?? '').slice(0, ${maxChars})`;
   return withSession(cdp, targetId, (sessionId) => {
-    const evaluate = evaluatorOf((method, params) => cdp.call(method, params, sessionId, ms), targetId);
+    const evaluate = evaluatorOf(cdp.sender(sessionId, ms), targetId);
     return evaluate(`({ url: location.href, title: document.title, text: ${text} })`);
   });
 }

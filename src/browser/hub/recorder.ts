@@ -1,7 +1,9 @@
-import type { CdpClient, CdpMessage, Payload } from '../links/cdp.ts';
+import type { Protocol } from 'devtools-protocol';
+import type { CdpClient } from '../links/cdp.ts';
 import type { TrafficEvent } from '../traffic.ts';
 import { contentOf, inflated, type Content } from './outgoing.ts';
 import type { TrafficLog } from './traffic-log.ts';
+import type { CdpEvent } from '../cdp-types.ts';
 
 const BUFFERS = { maxTotalBufferSize: 64 * 1024 * 1024, maxResourceBufferSize: 32 * 1024 * 1024, maxPostDataSize: 0 };
 /** The kinds of request by which a page's script talks to its site. */
@@ -106,10 +108,10 @@ export class Recorder {
       this.note(exchange, { kind: 'data', id: exchange.id, bytes });
   }
 
-  private receive({ method, params, sessionId = '' }: CdpMessage): void {
+  private receive({ method, params, sessionId = '' }: CdpEvent): void {
     if (method === 'Target.detachedFromTarget' && params.sessionId === this.sessionId) return this.stop();
     if (!this.sessions.has(sessionId)) return;
-    const id: string = params?.requestId;
+    const id = params && 'requestId' in params ? (params.requestId ?? '') : '';
     const exchange = this.exchanges.get(id);
     switch (method) {
       case 'Target.attachedToTarget':
@@ -176,10 +178,10 @@ export class Recorder {
       this.record({ kind: 'frameSent', id, body: isAddress ? undefined : bytes.toString('base64') });
   }
 
-  private begin({ requestId: id, request, type }: Payload, sessionId: string): void {
+  private begin({ requestId: id, request, type }: Protocol.Network.RequestWillBeSentEvent, sessionId: string): void {
     const { method, url, hasPostData } = request;
     const { nonce, ignoredPaths } = this.log.filter;
-    const matters = SCRIPTED.has(type) || hasPostData || method === 'POST' || url.includes(nonce);
+    const matters = SCRIPTED.has(type ?? '') || hasPostData || method === 'POST' || url.includes(nonce);
     const address = matters && /^https?:/.test(url) ? URL.parse(url) : null;
     if (!address || ignoredPaths.some((path) => address.pathname.startsWith(path))) return;
 

@@ -1,5 +1,7 @@
+import type { Protocol } from 'devtools-protocol';
 import type { Gesture } from '../../contract/engine/operator.ts';
-import type { CdpClient, Payload } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp.ts';
+import type { Send } from '../cdp-types.ts';
 
 /** The next picture is asked for this long after the last. */
 const FRAME_PACE_MS = 80;
@@ -11,10 +13,10 @@ const screencast = {
   maxHeight: 1200,
   maxFramesInFlight: 1,
   sendLastFrame: true,
-};
+} as const;
 const [CTRL, META] = [2, 4];
 const buttonBits = { none: 0, left: 1, right: 2, middle: 4 };
-const mouseTypes = { mousedown: 'mousePressed', mouseup: 'mouseReleased', mousemove: 'mouseMoved' };
+const mouseTypes = { mousedown: 'mousePressed', mouseup: 'mouseReleased', mousemove: 'mouseMoved' } as const;
 
 export interface Picture {
   jpeg_base64: string;
@@ -23,13 +25,13 @@ export interface Picture {
   url: string;
 }
 
-function toCdp(gesture: Gesture): [method: string, params: object] {
+function sendGesture(send: Send, gesture: Gesture): Promise<void> {
   switch (gesture.type) {
     case 'text':
-      return ['Input.insertText', { text: gesture.text }];
+      return send('Input.insertText', { text: gesture.text });
     case 'wheel': {
       const { x, y, modifiers, dx, dy } = gesture;
-      return ['Input.dispatchMouseEvent', { type: 'mouseWheel', x, y, modifiers, deltaX: dx, deltaY: dy }];
+      return send('Input.dispatchMouseEvent', { type: 'mouseWheel', x, y, modifiers, deltaX: dx, deltaY: dy });
     }
     case 'keydown':
     case 'keyup': {
@@ -39,18 +41,27 @@ function toCdp(gesture: Gesture): [method: string, params: object] {
       const modifiers = isForeign ? (gesture.modifiers & ~META) | CTRL : gesture.modifiers;
       const typed = key === 'Enter' ? '\r' : /^.$/u.test(key) ? key : undefined;
       const text = type === 'keydown' && !(modifiers & (CTRL | META)) ? typed : undefined;
-      return [
-        'Input.dispatchKeyEvent',
-        { type: type === 'keydown' ? 'keyDown' : 'keyUp', key, code, windowsVirtualKeyCode: key_code, modifiers, text },
-      ];
+      return send('Input.dispatchKeyEvent', {
+        type: type === 'keydown' ? 'keyDown' : 'keyUp',
+        key,
+        code,
+        windowsVirtualKeyCode: key_code,
+        modifiers,
+        text,
+      });
     }
     default: {
       const { type, x, y, modifiers, button, clicks } = gesture;
       const buttons = type === 'mouseup' ? 0 : buttonBits[button];
-      return [
-        'Input.dispatchMouseEvent',
-        { type: mouseTypes[type], x, y, modifiers, button, buttons, clickCount: clicks },
-      ];
+      return send('Input.dispatchMouseEvent', {
+        type: mouseTypes[type],
+        x,
+        y,
+        modifiers,
+        button,
+        buttons,
+        clickCount: clicks,
+      });
     }
   }
 }
@@ -92,7 +103,7 @@ export class Viewer {
   }
 
   async act(gesture: Gesture): Promise<void> {
-    await this.cdp.call(...toCdp(gesture), this.sessionId);
+    await sendGesture(this.cdp.sender(this.sessionId), gesture);
   }
 
   close(): void {
@@ -101,7 +112,7 @@ export class Viewer {
     this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
   }
 
-  private pictureOf({ data, metadata, sessionId: frame }: Payload): Picture {
+  private pictureOf({ data, metadata, sessionId: frame }: Protocol.Page.ScreencastFrameEvent): Picture {
     setTimeout(() => this.cdp.tell('Page.screencastFrameAck', { sessionId: frame }, this.sessionId), FRAME_PACE_MS);
     // A login page's query can hold codes that are as good as a password.
     return {

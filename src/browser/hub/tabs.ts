@@ -26,7 +26,7 @@ type Page = Pick<OpenTab, 'targetId' | 'url'>;
 const BROWSERS_OWN = /^(chrome|edge|brave|chrome-extension|view-source|file):/;
 
 async function pagesOf({ cdp }: Link): Promise<Page[]> {
-  return (await cdp.call<{ targetInfos: Page[] }>('Target.getTargets', { filter: [{ type: 'page' }] })).targetInfos;
+  return (await cdp.call('Target.getTargets', { filter: [{ type: 'page' }] })).targetInfos;
 }
 
 /** Opens, finds and closes tabs of ours, and never another. */
@@ -93,8 +93,7 @@ export class Tabs {
     if (!link) throw new Error(`Tab ${tabId} has been given up.`);
     const found = await this.findIn(link, tabId);
     if (found && !found.isNew) return found;
-    const { targetId } =
-      found ?? (await link.cdp.call<{ targetId: string }>('Target.createTarget', { url, background: true }));
+    const { targetId } = found ?? (await link.cdp.call('Target.createTarget', { url, background: true }));
     await this.registry.bind(tabId, link.run, targetId);
     return { link, targetId, url, isNew: true };
   }

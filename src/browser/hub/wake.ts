@@ -15,7 +15,7 @@ export function onceActive<Result>(timeoutMs: number, call: () => Promise<Result
  * for as long as the session lasts, without showing it. This is observed, not documented: a test guards it.
  */
 export async function wake(cdp: CdpClient, sessionId: string, timeoutMs: number): Promise<void> {
-  const screencast = { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1_000_000 };
+  const screencast = { format: 'jpeg', quality: 1, maxWidth: 16, maxHeight: 16, everyNthFrame: 1_000_000 } as const;
   await Promise.all([
     cdp.call('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId, timeoutMs),
     onceActive(timeoutMs, () => cdp.call('Page.startScreencast', screencast, sessionId, timeoutMs)),

@@ -1,8 +1,7 @@
-import type { CdpClient, Payload } from './cdp.ts';
+import type { CdpClient } from './cdp.ts';
 import type { Agent } from '../injected/chat/agent.ts';
 import { AGENT_GLOBAL } from '../injected/chat/types.ts';
-
-export type Send = (method: string, params: object) => Promise<Payload>;
+import type { Send } from '../cdp-types.ts';
 
 /** Attaches to a tab for as long as `work` takes. */
 export async function withSession<Result>(

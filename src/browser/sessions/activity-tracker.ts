@@ -1,7 +1,7 @@
 import { redactUrl } from '../../base/secrets/redact.ts';
+import type { CdpEvent } from '../cdp-types.ts';
 import { poll } from '../../base/poll.ts';
 import { Wakeup } from '../../base/time.ts';
-import type { CdpMessage } from '../links/cdp.ts';
 import type { DrivenTab } from './tab.ts';
 
 const TOO_MANY_REQUESTS = 429;
@@ -40,7 +40,7 @@ export class ActivityTracker implements Disposable {
     await poll(() => this.pending.size === 0, { timeoutMs, intervalMs: timeoutMs, wakeup: this.wakeup, signal });
   }
 
-  private note({ method, params, sessionId }: CdpMessage): void {
+  private note({ method, params, sessionId }: CdpEvent): void {
     switch (method) {
       case 'Page.frameRequestedNavigation':
         return params.disposition === 'currentTab' ? this.begin(params.frameId) : this.noteTab(params.url);

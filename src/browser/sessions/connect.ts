@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
-import type { CdpClient, CdpMessage } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp.ts';
 import { announceRestoredFrames } from './back-forward-cache.ts';
+import type { CdpCall, CdpEvent } from '../cdp-types.ts';
 
 /** Nothing is put there. Given none, Playwright makes a folder for each connection, which a worker that dies leaves. */
 const artifactsDir = join(tmpdir(), 'surf-no-artifacts');
@@ -16,10 +17,10 @@ process.env.PLAYWRIGHT_SKIP_NAVIGATION_CHECK = '1';
 export async function pageOver(
   cdp: CdpClient,
   pageMs: number,
-  isOurs: (event: CdpMessage) => boolean = () => false,
+  isOurs: (event: CdpEvent) => boolean = () => false,
 ): Promise<Page> {
   const transport: ConnectOverCDPTransport = {
-    send: (message: CdpMessage) =>
+    send: (message: CdpCall) =>
       cdp.relay(message, (reply) => transport.onmessage?.({ ...reply, id: message.id, sessionId: message.sessionId })),
     close: () => {},
   };

@@ -2,12 +2,12 @@ import type { EventEmitter } from 'node:events';
 import { readFileSync } from 'node:fs';
 import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
 import { SurfError } from '../../base/errors.ts';
+import type { Args, CdpEvent, Method, Result } from '../cdp-types.ts';
 import { poll } from '../../base/poll.ts';
 import type { DialogView } from '../../contract/page/define.ts';
 import { redactTokens } from '../../base/secrets/redact.ts';
 import { build } from '../../contract/protocol.ts';
 import { bundled } from '../../home/paths.ts';
-import type { CdpMessage, Payload } from '../links/cdp.ts';
 import { connectToHub, type HubConnection } from '../hub/client.ts';
 import { onceActive } from '../hub/wake.ts';
 import type { Kit } from '../injected/tools/index.ts';
@@ -26,7 +26,7 @@ const FRAMES_MS = 3000;
 const MAX_DIALOG_CHARS = 2000;
 
 /** Playwright would take a binding of ours for one of its own, fail to parse what it carries, and quote that. */
-const isOurs = ({ method, params }: CdpMessage): boolean =>
+const isOurs = ({ method, params }: CdpEvent): boolean =>
   method === 'Runtime.bindingCalled' && params.name.startsWith('surf');
 
 /** What a tab must not forget when its connection ends. */
@@ -126,12 +126,15 @@ export class DrivenTab {
     if (this.visit.memory.isInFrame !== !!frame) await this.remember({ isInFrame: !!frame });
   }
 
-  send<Result = Payload>(method: string, params: object = {}, sessionId = this.sessionId): Promise<Result> {
-    return onceActive(this.visit.pageMs, () => this.hub.cdp.call<Result>(method, params, sessionId));
+  send<Name extends Method>(
+    method: Name,
+    ...[params, sessionId = this.sessionId]: Args<Name, [sessionId?: string]>
+  ): Promise<Result<Name>> {
+    return onceActive(this.visit.pageMs, () => this.hub.cdp.call(method, ...([params, sessionId] as never)));
   }
 
   /** The events of the tab, and of its frames and workers. Returns how to stop. */
-  listen(listener: (event: CdpMessage) => void): () => void {
+  listen(listener: (event: CdpEvent) => void): () => void {
     return this.hub.cdp.listen(listener);
   }
 

@@ -53,7 +53,7 @@ async function examine(call: Call, profile: string, fix: boolean): Promise<Repor
   const { kind } = browser.profile;
   try {
     const link = await browser.link();
-    const { product } = await link.cdp.call<{ product: string }>('Browser.getVersion');
+    const { product } = await link.cdp.call('Browser.getVersion');
     const leftovers = await sweep(call, profile, link, fix);
     await runScriptInNewTab(link);
     return { profile, kind, outcome: { product, leftovers } };

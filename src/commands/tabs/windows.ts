@@ -34,7 +34,7 @@ export async function tabsOfWindow(call: Call, id: number, profile: string | und
 async function viewWindow(call: Call, tabs: open.OpenTab[]): Promise<WindowView> {
   const { link, targetId, profile } = tabs[0]!;
   const { windowId, bounds } = await link.cdp.call('Browser.getWindowForTarget', { targetId });
-  const { windowState, left, top, width, height } = bounds;
+  const { windowState, left, top, width, height } = bounds as Required<typeof bounds>;
   const views = await Promise.all(tabs.map((tab) => open.describeTab(call, tab)));
   return { id: windowId, state: windowState, left, top, width, height, profile, tabs: views };
 }

@@ -23,7 +23,7 @@ export const sessionLanes = new Lanes();
 export async function refreshTab<Tab extends Pick<Target, 'link' | 'targetId'>>(tab: Tab) {
   const { link, targetId } = tab;
   try {
-    const { url, title } = (await link.cdp.call('Target.getTargetInfo', { targetId })).targetInfo as Target;
+    const { url, title } = (await link.cdp.call('Target.getTargetInfo', { targetId })).targetInfo;
     return { ...tab, url, title };
   } catch (error) {
     if (error instanceof CdpError) return undefined;

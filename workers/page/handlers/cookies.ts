@@ -1,4 +1,4 @@
-import type { Payload } from '../../../src/browser/links/cdp.ts';
+import type { Protocol } from 'devtools-protocol';
 import { misuse, SurfError } from '../../../src/base/errors.ts';
 import type { Cookie, cookies } from '../../../src/contract/page/cookies.ts';
 import { REDACTED } from '../../../src/base/secrets/redact.ts';
@@ -16,21 +16,21 @@ function siteUrl({ page, tabId }: PageCall): string {
 }
 
 /** On the tab's own session: Playwright's calls are the whole browser's, which a tab's connection does not reach. */
-async function cookiesOf({ domain }: Choice, call: PageCall): Promise<Payload[]> {
+async function cookiesOf({ domain }: Choice, call: PageCall): Promise<Protocol.Network.Cookie[]> {
   if (domain === undefined) return (await call.tab.send('Network.getCookies', { urls: [siteUrl(call)] })).cookies;
   const dotted = (host: string): string => host.toLowerCase().replace(/^\.?/, '.');
-  const all: Payload[] = (await call.tab.send('Network.getAllCookies')).cookies;
+  const all = (await call.tab.send('Network.getAllCookies')).cookies;
   return all.filter((one) => dotted(one.domain).endsWith(dotted(domain)));
 }
 
-async function cookiesNamed(name: string, choice: Choice, call: PageCall): Promise<Payload[]> {
+async function cookiesNamed(name: string, choice: Choice, call: PageCall): Promise<Protocol.Network.Cookie[]> {
   const found = (await cookiesOf(choice, call)).filter((one) => one.name === name);
   if (found.length === 0) throw new SurfError('unknown_cookie', `There is no cookie "${name}".`);
   return found;
 }
 
 const viewOf = (
-  { name, value, domain, path, expires, session, httpOnly, secure, sameSite }: Payload,
+  { name, value, domain, path, expires, session, httpOnly, secure, sameSite }: Protocol.Network.Cookie,
   call: PageCall,
 ): Cookie => ({
   name,
@@ -46,7 +46,7 @@ const viewOf = (
 export const cookieHandlers: PageHandlers<typeof cookies> = {
   'cookie.list': async (input, call) => ({ cookies: (await cookiesOf(input, call)).map((one) => viewOf(one, call)) }),
 
-  'cookie.get': async (input, call) => viewOf((await cookiesNamed(input.name, input, call))[0], call),
+  'cookie.get': async (input, call) => viewOf((await cookiesNamed(input.name, input, call))[0]!, call),
 
   async 'cookie.set'(input, call) {
     const { name, value, domain, path, expires, secure, http_only: httpOnly } = input;
@@ -66,6 +66,6 @@ export const cookieHandlers: PageHandlers<typeof cookies> = {
     const doomed = await (input.name === undefined ? cookiesOf(input, call) : cookiesNamed(input.name, input, call));
     for (const { name, domain, path, partitionKey } of doomed)
       await call.tab.send('Network.deleteCookies', { name, domain, path, partitionKey });
-    return { deleted: doomed.map(({ name }) => name as string) };
+    return { deleted: doomed.map(({ name }) => name) };
   },
 };

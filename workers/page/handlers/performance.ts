@@ -1,4 +1,3 @@
-import type { Payload } from '../../../src/browser/links/cdp.ts';
 import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import type { DrivenTab } from '../../../src/browser/sessions/tab.ts';
 import { veilFor } from '../../../src/browser/sessions/inspect/secrets.ts';
@@ -9,6 +8,7 @@ import { writePrivately } from '../../../src/base/files.ts';
 import type { PageHandlers } from '../context.ts';
 
 type Counters = Record<string, number>;
+type TraceEvent = { name?: string; dur?: number };
 
 const TIMELINE = 'devtools.timeline,disabled-by-default-devtools.timeline,v8.execute,blink.user_timing,loading';
 const LONG_TASK_MICROSECONDS = 50_000;
@@ -18,11 +18,11 @@ const traceOf = perTab((): { before?: Counters } => ({}));
 async function countersOf(tab: DrivenTab): Promise<Counters> {
   await tab.send('Performance.enable');
   const { metrics } = await tab.send('Performance.getMetrics');
-  return Object.fromEntries(metrics.map(({ name, value }: Payload) => [name, value]));
+  return Object.fromEntries(metrics.map(({ name, value }) => [name, value]));
 }
 
-async function endTrace(tab: DrivenTab): Promise<{ events: Payload[]; complete: boolean }> {
-  const chunks: Payload[][] = [];
+async function endTrace(tab: DrivenTab): Promise<{ events: TraceEvent[]; complete: boolean }> {
+  const chunks: TraceEvent[][] = [];
   const ended = new Promise<boolean>((resolve) => {
     const stopListening = tab.listen(({ method, params }) => {
       if (method === 'Tracing.dataCollected') chunks.push(params.value);
@@ -47,7 +47,7 @@ export const speedHandlers: PageHandlers<typeof speed> = {
     const traceConfig = {
       includedCategories: categories.split(','),
       excludedCategories: ['*'],
-      recordMode: 'recordUntilFull',
+      recordMode: 'recordUntilFull' as const,
       traceBufferSizeInKb: MAX_TRACE_BYTES / 1024,
     };
     const before = await countersOf(tab);
@@ -82,7 +82,7 @@ export const speedHandlers: PageHandlers<typeof speed> = {
       script_ms: spent('ScriptDuration'),
       style_ms: spent('RecalcStyleDuration'),
       layout_ms: spent('LayoutDuration'),
-      long_tasks: events.filter(({ name, dur }) => name === 'RunTask' && dur > LONG_TASK_MICROSECONDS).length,
+      long_tasks: events.filter(({ name, dur = 0 }) => name === 'RunTask' && dur > LONG_TASK_MICROSECONDS).length,
       events: events.length,
     };
     return { metrics, complete, path: input.output ?? null };

@@ -17,14 +17,17 @@ const BANNER_MS = 3000;
 
 /** The requests under way in a tab, and when one last began or ended. */
 export const requestsOf = perTab((tab) => {
-  const requests = { open: new Map<string, string>(), changedAt: Date.now() };
+  const requests = { open: new Map<string, string | undefined>(), changedAt: Date.now() };
+  /** Chrome never ends the requests of a document that has gone. With no frame, every frame's are forgotten. */
+  const forget = (frameId: string | undefined, newDocumentId?: string): void => {
+    for (const [id, frame] of requests.open)
+      if ((!frameId || frame === frameId) && id !== newDocumentId) requests.open.delete(id);
+  };
   tab.listen(({ method, params }) => {
-    if (method === 'Page.frameNavigated' || method === 'Page.frameDetached') {
-      const [frameId, isMain] = [params.frame?.id ?? params.frameId, params.frame && !params.frame.parentId];
-      // The requests of a document that has gone are never reported as ended.
-      for (const [id, frame] of requests.open)
-        if ((isMain || frame === frameId) && id !== params.frame?.loaderId) requests.open.delete(id);
-    } else if (method === 'Network.requestWillBeSent' && !['EventSource', 'Media'].includes(params.type))
+    if (method === 'Page.frameNavigated')
+      forget(params.frame.parentId ? params.frame.id : undefined, params.frame.loaderId);
+    else if (method === 'Page.frameDetached') forget(params.frameId);
+    else if (method === 'Network.requestWillBeSent' && params.type !== 'EventSource' && params.type !== 'Media')
       requests.open.set(params.requestId, params.frameId);
     else if (method === 'Network.loadingFinished' || method === 'Network.loadingFailed')
       requests.open.delete(params.requestId);

@@ -6,22 +6,20 @@ import {
   type ExtensionCalls,
   type Piece,
 } from '../../../contract/extension-protocol.ts';
-import { CdpClient, type CdpMessage } from '../cdp.ts';
+import { CdpClient } from '../cdp.ts';
 import { endWhenFrozen, type Link, type LinkTimes } from '../link.ts';
 import { frame, readFrames } from './frames.ts';
 import { shareSessions } from './sharing.ts';
+import type { CdpCall, CdpMessage, Params, Result } from '../../cdp-types.ts';
 
 export interface ExtensionLink extends Link {
-  ask<Name extends keyof ExtensionCalls>(
-    name: Name,
-    params: Parameters<ExtensionCalls[Name]>[0],
-  ): Promise<ReturnType<ExtensionCalls[Name]>>;
+  ask<Name extends keyof ExtensionCalls>(name: Name, params: Params<Name>): Promise<Result<Name>>;
   onPopupOpen(listener: () => void): void;
 }
 
 /** The link behind a native host that has connected. The host names the browser's run; the rest is the extension's. */
 export function acceptLink(socket: Socket, times: LinkTimes, onLink: (link: ExtensionLink) => void): void {
-  const write = (message: CdpMessage): void => {
+  const write = (message: CdpCall): void => {
     for (const piece of piecesOf(message)) socket.write(frame(piece));
   };
   const browser = new CdpClient(write, times.callMs);

@@ -1,11 +1,12 @@
 import { failure } from '../../../base/errors.ts';
+import type { CdpCall, CdpMessage, CdpReply } from '../../cdp-types.ts';
 import { TAKEN_BACK } from '../../../contract/extension-protocol.ts';
-import { CdpClient, type CdpMessage } from '../cdp.ts';
+import { CdpClient } from '../cdp.ts';
 import { SharedSession, type Reply, type Seat, type Sharing } from './shared-session.ts';
 
 const NO_SESSION = { error: { code: -32_001, message: 'Session with given id not found.' } };
 
-function explained(error: NonNullable<CdpMessage['error']>): CdpMessage['error'] {
+function explained(error: NonNullable<CdpReply['error']>): CdpReply['error'] {
   return error.code === TAKEN_BACK ? { ...error, data: failure('browser_tab_taken', error.message) } : error;
 }
 
@@ -27,13 +28,13 @@ export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
     browser.relay({ method: 'Target.attachToTarget', params: { targetId } }, ({ result, error }) => {
       attaching.delete(targetId);
       if (error) return waiting.forEach((one) => one({ error: explained(error) }));
-      tabs.set(targetId, new SharedSession(sharing, result.sessionId, { targetId }));
+      tabs.set(targetId, new SharedSession(sharing, result!.sessionId, targetId));
       waiting.forEach((one) => attach(targetId, one));
     });
   }
 
   function end(session: SharedSession): void {
-    tabs.delete(session.targetInfo.targetId);
+    tabs.delete(session.targetId);
     session.end();
   }
 
@@ -47,13 +48,13 @@ export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
     browser.relay({ method: 'Target.detachFromTarget', params: { sessionId: session.id } }, reply);
   }
 
-  function handle(call: CdpMessage): void {
+  function handle(call: CdpCall): void {
     const { id, method, params, sessionId } = call;
     const reply: Reply = ({ result, error }) => emit({ id, sessionId, result, error });
     const isDetach = method === 'Target.detachFromTarget';
     if (!isDetach && sessionId === undefined)
       return method === 'Target.attachToTarget' ? attach(params.targetId, reply) : browser.relay(call, reply);
-    const seat = sharing.seats.get(isDetach ? params.sessionId : sessionId);
+    const seat = sharing.seats.get((isDetach ? params.sessionId : sessionId)!);
     if (!seat) return reply(NO_SESSION);
     return isDetach ? detach(seat, reply) : seat.session.handle(seat, call, reply);
   }

@@ -1,10 +1,11 @@
+import type { Protocol } from 'devtools-protocol';
 import * as limits from '../../../contract/page/inspect-limits.ts';
 import type { BodyMode, BodyState, SocketFrame } from '../../../contract/page/logs.ts';
-import type { CdpMessage, Payload } from '../../links/cdp.ts';
 import { perTab } from '../per-tab.ts';
 import type { DrivenTab } from '../tab.ts';
 import { Ring } from './ring-buffer.ts';
 import { secretsOf, type HeaderMap } from './secrets.ts';
+import type { CdpEvent } from '../../cdp-types.ts';
 
 export interface Exchange {
   id: string;
@@ -40,8 +41,8 @@ const ASSETS = ['script', 'stylesheet', 'image', 'font', 'media'];
 
 export const isText = ({ response }: Exchange): boolean => TEXT_TYPE.test(response?.mimeType ?? '');
 
-function initiatorOf({ stack, url, lineNumber }: Payload = {}): string | null {
-  const frame = stack?.callFrames.find((one: Payload) => one.url) ?? { url, lineNumber };
+function initiatorOf({ stack, url, lineNumber }: Partial<Protocol.Network.Initiator> = {}): string | null {
+  const frame = stack?.callFrames.find((one) => one.url) ?? { url, lineNumber };
   return frame.url ? `${frame.url.slice(0, limits.MAX_URL_CHARS)}:${(frame.lineNumber ?? 0) + 1}` : null;
 }
 
@@ -64,7 +65,7 @@ export class NetworkLog extends Ring<Exchange> {
 
   constructor(private readonly tab: DrivenTab) {
     super(limits.MAX_REQUESTS);
-    tab.listen((event) => event.method?.startsWith('Network.') && this.receive(event));
+    tab.listen((event) => event.method.startsWith('Network.') && this.receive(event));
   }
 
   /** Once the bodies of the requests that have ended are read. */
@@ -79,8 +80,8 @@ export class NetworkLog extends Ring<Exchange> {
     this.bodyBytes = 0;
   }
 
-  private receive({ method, params, sessionId }: CdpMessage): void {
-    const chain = this.chains.get(params.requestId);
+  private receive({ method, params, sessionId }: CdpEvent): void {
+    const chain = params && 'requestId' in params ? this.chains.get(params.requestId ?? '') : undefined;
     const exchange = chain?.hops.at(-1);
     switch (method) {
       case 'Network.requestWillBeSent':
@@ -113,12 +114,20 @@ export class NetworkLog extends Ring<Exchange> {
     return this.chains.get(requestId)!;
   }
 
-  private begin({ requestId, request, redirectResponse, timestamp, wallTime, type, initiator }: Payload): void {
+  private begin({
+    requestId,
+    request,
+    redirectResponse,
+    timestamp,
+    wallTime,
+    type,
+    initiator,
+  }: Protocol.Network.RequestWillBeSentEvent): void {
     if (!/^https?:/.test(request.url)) return;
     const chain = this.chainOf(requestId);
     const last = chain.hops.at(-1);
     if (last && !redirectResponse) return;
-    if (last) {
+    if (last && redirectResponse) {
       this.answer(chain, redirectResponse, timestamp);
       Object.assign(last, { durationMs: last.waitMs, bodyState: 'complete' });
       this.announce(last);
@@ -150,14 +159,17 @@ export class NetworkLog extends Ring<Exchange> {
     this.account(exchange.requestBody?.length ?? 0);
   }
 
-  private addWireHeaders({ requestId, headers }: Payload, side: 'sent' | 'received'): void {
+  private addWireHeaders(
+    { requestId, headers }: { requestId: string; headers: HeaderMap },
+    side: 'sent' | 'received',
+  ): void {
     secretsOf(this.tab).learnHeaders(headers);
     const chain = this.chainOf(requestId);
     const hop = chain.hops[chain[side].push(headers) - 1];
     if (hop) hop[side === 'sent' ? 'requestHeaders' : 'responseHeaders'] = lowerCased(headers);
   }
 
-  private answer({ hops, received, clock }: Chain, response: Payload, timestamp: number): void {
+  private answer({ hops, received, clock }: Chain, response: Protocol.Network.Response, timestamp: number): void {
     const { status, statusText, mimeType, protocol = '', headers } = response;
     Object.assign(hops.at(-1)!, {
       response: { status, statusText, mimeType, protocol },
@@ -166,7 +178,15 @@ export class NetworkLog extends Ring<Exchange> {
     });
   }
 
-  private finish({ hops, clock }: Chain, { requestId, timestamp, errorText }: Payload, sessionId?: string): void {
+  private finish(
+    { hops, clock }: Chain,
+    {
+      requestId,
+      timestamp,
+      errorText,
+    }: Protocol.Network.LoadingFailedEvent | (Protocol.Network.LoadingFinishedEvent & { errorText?: undefined }),
+    sessionId?: string,
+  ): void {
     const exchange = hops.at(-1)!;
     if (exchange.durationMs !== null) return;
     exchange.durationMs = Math.max(exchange.waitMs ?? 0, Math.round((timestamp - clock) * 1000));
@@ -209,7 +229,10 @@ export class NetworkLog extends Ring<Exchange> {
     exchange.body = exchange.requestBody = null;
   }
 
-  private addFrame({ requestId, response: { opcode, payloadData } }: Payload, direction: SocketFrame['direction']) {
+  private addFrame(
+    { requestId, response: { opcode, payloadData } }: Protocol.Network.WebSocketFrameSentEvent,
+    direction: SocketFrame['direction'],
+  ) {
     const text =
       opcode === 1
         ? payloadData.slice(0, limits.MAX_FRAME_CHARS)

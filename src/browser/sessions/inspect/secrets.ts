@@ -74,7 +74,7 @@ class Secrets implements Veil {
 
   async learnCookies(): Promise<void> {
     const { cookies } = await this.tab.send('Network.getCookies', { urls: [this.tab.page.url()] });
-    for (const { value } of cookies as { value: string }[]) this.learn(value);
+    for (const { value } of cookies) this.learn(value);
   }
 
   text = (text: string): string => {

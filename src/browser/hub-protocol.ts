@@ -1,5 +1,5 @@
-import type { Focus } from '../../../machines/round/record.ts';
-import type { TrafficEvent, TrafficFilter } from '../traffic.ts';
+import type { Focus } from '../../machines/round/record.ts';
+import type { TrafficEvent, TrafficFilter } from './traffic.ts';
 
 /** What the hub answers itself. Any other message is CDP, for the leased tab. */
 export interface HubCalls {
