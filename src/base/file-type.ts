@@ -3,25 +3,25 @@ import { fileTypeFromBuffer } from 'file-type';
 import { messageOf } from './errors.ts';
 import { checkZip } from './zip.ts';
 
-/** A signature shows how an image starts; these show that it also ends. */
+/** For each image type, whether the bytes have its proper ending. The signature at the start misses a cut download. */
 const imageEndings: Record<string, (bytes: Buffer) => boolean> = {
   png: (bytes) => bytes.includes('\0\0\0\0IEND'),
   jpg: (bytes) => bytes.subarray(-1024).includes(Buffer.of(0xff, 0xd9)),
   gif: (bytes) => bytes.at(-1) === 0x3b,
   webp: (bytes) => bytes.readUInt32LE(4) + 8 <= bytes.length,
 };
-/** A file with one of these names must be an image, a zip or a PDF, and not an error page. */
+/** Extensions of files that have a signature. Such a file without one is probably an error page. */
 const SIGNED = /^\.(png|jpe?g|gif|webp|pdf)$/i;
 
 export type Inspection = { flaw: string } | { type: string | null; extension: string | undefined; entries?: string[] };
 
-/** For bytes that came with no name. */
+/** The file extension that suits these bytes, for content that came with no name. */
 export async function extensionOf(bytes: Buffer): Promise<string> {
   const type = await fileTypeFromBuffer(bytes).catch(() => undefined);
   return type?.ext ?? (bytes.includes(0) ? 'bin' : 'txt');
 }
 
-/** What a download really is. With no name, it must be an image. */
+/** A download's real type, or what is wrong with it. A download with no name must be an image. */
 export async function inspect(bytes: Buffer, name: string | null): Promise<Inspection> {
   const { mime = null, ext } = (await fileTypeFromBuffer(bytes).catch(() => undefined)) ?? {};
   const found = { type: mime, extension: ext };

@@ -3,28 +3,27 @@ import { mkdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, SurfError } from './errors.ts';
-import type { FileSet } from '../contract/rounds/file-formats.ts';
 
 export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
 }
 
-/** A name that the site chose, as one visible file's name on any system. */
+/** Turns a name that a site chose into a safe file name on any system: no folders, and not hidden. */
 export function safeName(name: string): string {
   const plain = name
     .toWellFormed()
     .replaceAll(/[\p{C}/\\:*?"<>|]/gu, '_')
     .replace(/^[\s.-]+/, '_');
-  // A name has at most 255 bytes, and a temporary file's is longer. The end has the extension.
+  // A name has at most 255 bytes, and its temporary file's is longer. The end is kept, since it has the extension.
   return (Buffer.byteLength(plain) > 200 ? `_${plain.slice(-60)}`.toWellFormed() : plain) || '_';
 }
 
-/** Where a file that a receipt names is. Whatever the name, that is in the receipt's folder or in its `artifacts`. */
+/** The path of a file that a receipt names. Whatever the name, it is in the receipt's folder or in its `artifacts`. */
 export function inReceiptFolder(folder: string, name: string): string {
   return join(folder, name.startsWith('artifacts/') ? 'artifacts' : '', basename(name));
 }
 
-/** Whole or not at all. A device or pipe, such as /dev/null, is written to rather than replaced. */
+/** Writes a file atomically. A device or pipe, such as /dev/null, is written to rather than replaced. */
 export async function writeWhole(file: string, content: string | Buffer, mode?: number): Promise<void> {
   const existing = await stat(file).catch(() => undefined);
   if (existing && !existing.isFile()) return writeFile(file, content);
@@ -41,15 +40,18 @@ export async function writing(path: string, id: string | undefined, write: () =>
   });
 }
 
-/** For what a page has shown, which may be private. */
+/** Writes a file that only the user can read, since what a page showed may be private. */
 export const writePrivately = (file: string, content: string | Buffer): Promise<void> =>
   writing(file, undefined, () => writeWhole(file, content, 0o600));
 
-/** Stands around the writing of each of several files, and may leave one out. */
+/** Files in the order of writing. A null text means that the file must not exist. */
+export type FileSet = [path: string, text: string | null][];
+
+/** Wraps the writing of each file of a set. It may skip the file. */
 export type EachFile = (path: string, write: () => Promise<unknown>) => Promise<unknown>;
 export const everyFile: EachFile = (_, write) => write();
 
-/** In order, sparing each file that is already as it should be. Returns the paths of those that are now there. */
+/** Writes a set of files in order, skipping those that are up to date. Returns the paths of those that now exist. */
 export async function writeFileSet(files: FileSet, id?: string, each = everyFile): Promise<string[]> {
   for (const [path, text] of files) {
     const isFile = (await stat(path).catch(() => undefined))?.isFile();

@@ -21,7 +21,9 @@ function parsePlainJson(text: string): unknown {
   }
 }
 
-/** A file of settings, which may have comments or be empty. What it throws reads on from the file's name. */
+/**
+ * Reads a settings file, which may have comments or be empty. Its error messages are made to follow the file's name.
+ */
 export function readJsonObject(file: string): Record<string, unknown> {
   const text = readText(file);
   const refusal = (offset: number, what: string, hint: string): Error => {
@@ -36,7 +38,7 @@ export function readJsonObject(file: string): Record<string, unknown> {
   return parsed as Record<string, unknown>;
 }
 
-/** A small file that people and other tools also write. Undefined if there is none. */
+/** Reads and validates a small file that people and other tools also write. Undefined if there is no such file. */
 export function readChecked<Value>(
   file: string,
   schema: z.ZodType<Value>,

@@ -6,8 +6,8 @@ export function writeLine(socket: Socket, message: unknown): void {
 }
 
 /**
- * Reads JSON Lines. Not `readline`, which has no size limit and, in newer Nodes, also splits at U+2028 inside strings.
- * A peer that sends anything else is cut off.
+ * Reads JSON Lines from a socket, and cuts off a peer that sends anything else. `readline` would not do: it has no size
+ * limit and, in newer Nodes, also splits at U+2028 inside strings.
  */
 export function readLines(socket: Socket, receive: (message: never) => void): void {
   let pending = '';
@@ -24,7 +24,7 @@ export function readLines(socket: Socket, receive: (message: never) => void): vo
   });
 }
 
-/** Undefined for text that is not JSON. */
+/** Parses JSON, and returns undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

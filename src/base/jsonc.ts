@@ -11,7 +11,7 @@ export type Path = (string | number)[];
 
 export interface Located {
   value: unknown;
-  /** Where a part is in the text or, if it is missing, the nearest part around it. A member is found by its name. */
+  /** The offset of a value in the text or, if it is missing, of its nearest parent. A member's offset is its name's. */
   offsetOf: (path: Path) => number;
 }
 
@@ -30,7 +30,7 @@ const flaws: Record<string, [what: string, hint: string]> = {
   ValueExpected: ['A value is missing.', 'Put one here, or remove the comma or name before it.'],
 };
 
-/** The parser keeps the last of two members of one name, which would drop the first without a word. */
+/** The first member whose name repeats within its object. The parser would silently drop the earlier one. */
 function repeatedName({ type, children = [] }: Node): Node | undefined {
   const names = type === 'object' ? children.map((member) => member.children![0]!) : [];
   const seen = new Set<unknown>();
@@ -39,13 +39,13 @@ function repeatedName({ type, children = [] }: Node): Node | undefined {
 
 type Refusal = (offset: number, what: string, hint: string) => Error;
 
-/** Text that is copied from a chat often comes in one. */
+/** Refuses text in a Markdown code fence, as it often is when copied from a chat. */
 export function assertNoFence(text: string, refusal: Refusal): void {
   if (/^\s*```/.test(text))
     throw refusal(text.indexOf('`'), 'It is in a Markdown code fence.', 'Remove the lines that start with ```.');
 }
 
-/** JSON as people write it, with comments and trailing commas. */
+/** Parses JSON as people write it, with comments and trailing commas. */
 export function readJsonc(text: string, refusal: Refusal): Located {
   assertNoFence(text, refusal);
   const errors: ParseError[] = [];

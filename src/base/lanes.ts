@@ -36,5 +36,5 @@ export class Lanes {
   }
 }
 
-/** By target. They live in the daemon, as do the callers' connections and arguments, so a crash leaves none to run again. */
+/** The commands that wait for each tab. They live in the daemon with their callers, so a crash leaves none to run again. */
 export const tabLanes = new Lanes();

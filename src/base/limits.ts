@@ -7,7 +7,7 @@ export const MAX_BATCH_LINES = 10_000;
 export const MAX_BATCH_BYTES = 64 * 1024 * 1024;
 export const MAX_ATTACHMENTS = 10;
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
-/** A file that goes from one machine to another passes through Redis's memory. */
+/** The largest file that can go from one machine to another. It passes through Redis's memory. */
 export const MAX_SHARED_FILE_BYTES = 16 * 1024 * 1024;
 export const MAX_ARTIFACTS = 20;
 export const MAX_ARTIFACT_BYTES = 100 * 1024 * 1024;
@@ -23,5 +23,5 @@ export const DEFAULT_PROVIDER = 'chatgpt';
 
 export const inMegabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB`;
 
-/** Of what one browser command prints. */
+/** The most that one browser command prints. */
 export const MAX_OUTPUT_BYTES = 8_000_000;

@@ -10,7 +10,7 @@ export function decodeLoosely(bytes: Uint8Array): string {
 
 const SNIFFED_BYTES = 8000;
 
-/** As git tells: by a NUL near the start. */
+/** Whether a file is binary, by git's test: a NUL near the start. */
 export function isBinaryFile(file: string): boolean {
   const [head, fd] = [Buffer.alloc(SNIFFED_BYTES), openSync(file, 'r')];
   try {
@@ -20,7 +20,7 @@ export function isBinaryFile(file: string): boolean {
   }
 }
 
-/** Like `decodeLoosely`, but refuses what is not text. In sound UTF-8, a U+FFFD was written as such. */
+/** Like `decodeLoosely`, but refuses what is not text. A U+FFFD in valid UTF-8 is allowed, since it was written so. */
 export function decodeText(bytes: Uint8Array, source: string): string {
   const text = decodeLoosely(bytes);
   const refuse = (index: number, flaw: string): SurfError => {

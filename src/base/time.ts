@@ -1,6 +1,6 @@
 export class TimeoutError extends Error {}
 
-/** Bounds the wait, not the work: what `work` started may still happen. */
+/** Waits for `work` for at most `ms`. This does not stop the work: what it started may still happen. */
 export async function within<Value>(ms: number, what: string, work: Promise<Value>): Promise<Value> {
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_, reject) => {
@@ -13,7 +13,9 @@ export async function within<Value>(ms: number, what: string, work: Promise<Valu
   }
 }
 
-/** Wakes one waiter. A ring that nobody waited for is kept, so that none is lost between a look and the next wait. */
+/**
+ * Wakes one waiter early. A ring while nobody waits is remembered, so none is lost between a check and the next wait.
+ */
 export class Wakeup {
   private rung = false;
   private wake: (() => void) | undefined;
@@ -23,7 +25,7 @@ export class Wakeup {
     this.wake?.();
   };
 
-  /** Until a ring, or `ms`, whichever is first. Throws if `signal` aborts. */
+  /** Waits for a ring, for at most `ms`. Throws if `signal` aborts. */
   async wait(ms: number, signal?: AbortSignal): Promise<void> {
     if (!this.rung && !signal?.aborted) {
       await new Promise<void>((resolve) => {
@@ -43,14 +45,14 @@ export class Wakeup {
 }
 
 const TICK_MS = 1000;
-/** If this process has not run for so long, the machine was asleep, or its clock was set. */
+/** A gap this long between ticks means that the machine was asleep, or that its clock was set. */
 const SLEEP_GAP_MS = 10_000;
 
 let ticker: NodeJS.Timeout | undefined;
 let tickedAt = 0;
 let wokeAt = 0;
 
-/** Notes that this process is running, and returns the time. A timer calls it too, so slow work is no gap. */
+/** Notes that this process is running, and returns the time. A timer calls it too, so slow work leaves no gap. */
 function tick(): number {
   const now = Date.now();
   if (now < tickedAt || now - tickedAt > SLEEP_GAP_MS) wokeAt = performance.now();
@@ -59,7 +61,7 @@ function tick(): number {
   return performance.now();
 }
 
-/** Measures how long we have been watching something. It starts again after the machine's sleep. */
+/** Measures elapsed time. It starts again when the machine wakes from sleep, so that sleep causes no timeout. */
 export class Stopwatch {
   private startedAt = tick();
 

@@ -11,7 +11,9 @@ import { inMegabytes, MAX_UNPACKED_BYTES, MAX_ZIP_ENTRIES } from './limits.ts';
 const fileType = ({ externalFileAttributes }: Entry): number => (externalFileAttributes >>> 16) & 0o170000;
 const SYMBOLIC_LINK = 0o120000;
 
-/** yauzl refuses a name that is absolute or has `..`, and an entry that unpacks to another size than it states. */
+/**
+ * Lists a zip's entries. yauzl refuses a name that is absolute or has `..`, and an entry whose stated size is wrong.
+ */
 function entriesOf(zip: ZipFile): Promise<Entry[]> {
   const entries: Entry[] = [];
   return new Promise((resolve, reject) => {
@@ -42,12 +44,14 @@ async function readZip(bytes: Buffer, sinkFor: (entry: Entry) => Promise<Writabl
   return files.map(({ fileName }) => fileName);
 }
 
-/** Reads a zip through and returns its files' names. It throws, saying why, unless the zip is whole and safe to unpack. */
+/**
+ * Reads all of a zip and returns its files' names. It throws the reason unless the zip is intact and safe to unpack.
+ */
 export function checkZip(bytes: Buffer): Promise<string[]> {
   return readZip(bytes, async () => new Writable({ write: (_chunk, _encoding, done) => done() }));
 }
 
-/** `folder` must hold no symbolic link. */
+/** Unpacks a zip into `folder`, which must hold no symbolic link. */
 export function unpackZip(bytes: Buffer, folder: string): Promise<string[]> {
   return readZip(bytes, async ({ fileName, externalFileAttributes }) => {
     const path = join(folder, fileName);

@@ -4,7 +4,7 @@ import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Paths } from './paths.ts';
 
-/* Bytes by their SHA-256. One is whole or absent, and stays for as long as a stored round names it. */
+/* Blobs are files named by their SHA-256. Each is complete or absent, and stays while a stored round refers to it. */
 
 type Home = Pick<Paths, 'blobs'>;
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -17,10 +17,13 @@ export interface Digest {
 export const blobPath = ({ blobs }: Home, hash: string): string => join(blobs, hash);
 const draftPath = ({ blobs }: Home, draft: string): string => join(blobs, `draft-${draft}`);
 
-/** As base64, a piece is well under the 1 MB that one message to the extension may have. */
+/** The size of a piece of a file. As base64 it is well under the 1 MB that a message to the extension may have. */
 const PIECE_BYTES = 384 * 1024;
 
-/** Each piece is good only until the next is read: a stream's buffers would pile up until the collector came by. */
+/**
+ * Reads a file in pieces that share one buffer, so each is valid only until the next. A stream's buffers would pile up
+ * until garbage collection.
+ */
 export async function* piecesOf(path: string): AsyncGenerator<Buffer> {
   const file = await open(path);
   try {
@@ -45,7 +48,7 @@ export async function hasBlob(home: Home, { hash, bytes }: Digest): Promise<bool
   return (await stat(blobPath(home, hash)).catch(() => undefined))?.size === bytes;
 }
 
-/** For bytes that arrive over several calls. A string is base64. A part that is written twice does no harm. */
+/** Writes part of a blob that arrives over several calls. A string is base64. Writing a part twice does no harm. */
 export async function writeDraft(home: Home, draft: string, offset: number, part: Uint8Array | string): Promise<void> {
   await mkdir(home.blobs, { recursive: true, mode: 0o700 });
   const file = await open(draftPath(home, draft), constants.O_WRONLY | constants.O_CREAT, 0o600);
@@ -60,7 +63,7 @@ export async function writeDraft(home: Home, draft: string, offset: number, part
   }
 }
 
-/** It is on the disk before any round can name it. */
+/** Turns a draft into a blob. It is flushed to disk before any round can refer to it. */
 export async function finishDraft(home: Home, draft: string): Promise<Digest> {
   const path = draftPath(home, draft);
   const digest = await digestOf(piecesOf(path));
@@ -90,7 +93,7 @@ export async function putBlob(home: Home, content: Uint8Array | Chunks): Promise
   }
 }
 
-/** Removes what was written before `time` and is not `isUsed`, abandoned drafts included. */
+/** Removes the unused blobs that were written before `time`, and abandoned drafts. */
 export async function sweepBlobs(home: Home, time: number, isUsed: (hash: string) => Promise<boolean>): Promise<void> {
   for (const name of await readdir(home.blobs).catch(() => [])) {
     if (await isUsed(name)) continue;

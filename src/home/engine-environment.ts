@@ -2,7 +2,10 @@ import { parseSettings, type Configuration } from './settings.ts';
 
 const VARIABLE = 'SURF_ENGINE';
 
-/** The settings are resolved once, by whoever starts the engine, so that a restarted process cannot see others. */
+/**
+ * The environment for the engine's processes. Whoever starts the engine resolves the settings once, so that a restarted
+ * process gets the same ones.
+ */
 export function engineEnvironment({ home, given }: Pick<Configuration, 'home' | 'given'>): NodeJS.ProcessEnv {
   return { ...process.env, [VARIABLE]: JSON.stringify({ home, given }) };
 }

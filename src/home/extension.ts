@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import type { Paths } from './paths.ts';
 
-/** What `surf install` keeps in the home. */
+/** The files that `surf install` keeps in the home. */
 export function extensionFiles({ extension }: Paths) {
   return {
     /** The copy that browsers load, whose path outlasts an upgrade of the package. */
@@ -12,7 +12,7 @@ export function extensionFiles({ extension }: Paths) {
     host: join(extension, 'host.cjs'),
     /** Lists the host manifests that were written. */
     registrations: join(extension, 'registrations.json'),
-    /** An empty file for each browser profile that has connected. */
+    /** A folder with an empty file for each browser profile that has connected. */
     profiles: join(extension, 'profiles'),
   };
 }
@@ -21,7 +21,7 @@ export const isInstalled = (paths: Paths): boolean => existsSync(extensionFiles(
 
 export const EXTENSION_PROFILE = /^[a-z]+-[0-9a-f]{6}$/;
 
-/** Made from the browser profile's own id, so that no other profile or machine can ever come to have its name. */
+/** The name of an extension's profile. It has the browser profile's own id, so that it is unique across machines. */
 export function extensionProfileName(browser: string, id: string): string {
   const name = `${browser}-${id.slice(0, 6)}`;
   if (!EXTENSION_PROFILE.test(name)) throw new Error('The extension gave no usable name.');

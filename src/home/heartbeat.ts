@@ -8,8 +8,8 @@ import { supervisorFile } from './supervisor-lock.ts';
 export const PULSE_MS = 1000;
 
 /**
- * Tells a frozen process from a living one by counting our own looks at its pulse, not the time between them: after
- * the machine has slept, everyone's last beat is old, and the count simply goes on from where it stood.
+ * Detects a frozen process by counting the checks at which its heartbeat has not changed. Elapsed time would not do:
+ * after the machine has slept, every heartbeat is old.
  */
 export class FreezeWatch {
   private last: unknown;
@@ -17,7 +17,7 @@ export class FreezeWatch {
 
   constructor(private readonly freezeSeconds: number) {}
 
-  /** Call once a pulse, with anything that changes at each beat. */
+  /** Call once per heartbeat interval, with any value that changes at each of the process's beats. */
   isFrozen(beat: unknown): boolean {
     this.missed = beat === this.last ? this.missed + 1 : 0;
     this.last = beat;
@@ -27,7 +27,7 @@ export class FreezeWatch {
   }
 }
 
-/** Shows the supervisor that this process lives, and replaces the supervisor if that has died or frozen. */
+/** Keeps this process's heartbeat going for the supervisor, and replaces a supervisor that has died or frozen. */
 export function keepPulse(paths: Paths, role: 'daemon' | 'worker', freezeSeconds: number): HomeWatch {
   const own = ProcessFile.of(paths, role);
   const watch = new FreezeWatch(freezeSeconds);

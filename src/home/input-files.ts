@@ -25,7 +25,7 @@ async function* chunksOf(path: string): AsyncGenerator<Buffer> {
   let bytes = 0;
   try {
     for await (const chunk of piecesOf(path)) {
-      // It may still be growing.
+      // The size is checked again, since the file may still be growing.
       assertAttachable(path, (bytes += chunk.length));
       yield chunk;
     }
@@ -34,7 +34,7 @@ async function* chunksOf(path: string): AsyncGenerator<Buffer> {
   }
 }
 
-/** Checks every file, and only then hands each to `keep`, a piece at a time. A path that is given twice counts once. */
+/** Checks every file, and only then streams each to `keep`. A path that is given twice counts once. */
 export async function takeFiles(
   given: string[],
   keep: (chunks: AsyncIterable<Buffer>) => Promise<Digest>,

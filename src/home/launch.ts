@@ -5,7 +5,10 @@ import { bundled, type Paths } from './paths.ts';
 
 export const stderrLogOf = (paths: Paths): string => join(paths.logs, 'stderr.txt');
 
-/** In a process group of its own and off the caller's pipes, so that neither an agent's timeout nor Ctrl-C reaches it. */
+/**
+ * Starts a program in its own process group and off the caller's pipes, so that neither an agent's timeout nor Ctrl-C
+ * reaches it.
+ */
 export function launch(paths: Paths, program: string, args: string[], env = process.env): ChildProcess {
   const crashes = openSync(stderrLogOf(paths), 'a', 0o600);
   const child = spawn(program, args, { cwd: paths.home, env, detached: true, stdio: ['ignore', crashes, crashes] });

@@ -7,10 +7,10 @@ export type { Logger };
 
 const MAX_LOG_BYTES = 10 * 1024 * 1024;
 const ROTATION_CHECK_MS = 60_000;
-/** What may wait in memory while the disk is full. */
+/** How much of the log may wait in memory while the disk is full. */
 const MAX_BUFFERED_BYTES = 1024 * 1024;
 
-/** Each process has `NAME.log`, and the one before it as `NAME.log.1`. */
+/** Opens a process's log, `NAME.log`. A full one is rotated to `NAME.log.1`. */
 export function openLog(paths: Paths, name: string): Logger {
   const file = join(paths.logs, `${name}.log`);
   const stream = destination({ dest: file, sync: true, mode: 0o600, maxLength: MAX_BUFFERED_BYTES });

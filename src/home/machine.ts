@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import writeFileAtomic from 'write-file-atomic';
 import type { Paths } from './paths.ts';
 
-/** This home's lasting name in Redis. It names the home's browser profile too. */
+/** This home's permanent name in Redis. The home's first browser profile has the same name. */
 export function machineName(paths: Paths): string {
   if (!existsSync(paths.machineName)) {
     const host = hostname()

@@ -9,7 +9,7 @@ const LOOKED_AT = ['files_root', 'allow_file', 'project_from', 'browser_oracle_f
 export const isOutput = (field: string, { value, isRead }: FlagMeta): boolean =>
   (value === 'FILE' || value === 'DIR') && !isRead && !LOOKED_AT.includes(field);
 
-/** Whether writing there could replace something that was last changed `before` then: a file, a link, or a folder's entry. */
+/** Whether writing to `path` could replace a file, a link or a folder's entry that was last changed before `before`. */
 export function isTaken(path: string, before = Infinity): boolean {
   const isOld = (entry: string): boolean => (lstatSync(entry, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) < before;
   if (existsSync(path) && statSync(path).isDirectory())

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { SurfError } from '../base/errors.ts';
 import { defaultHome, type Configuration } from './settings.ts';
 
-/** Node cuts a longer socket path silently, so that two homes could collide. */
+/** The longest socket path that we use. Node truncates a longer one silently, so two homes could collide. */
 export const MAX_SOCKET_BYTES = 100;
 
 export interface Paths {
@@ -15,18 +15,18 @@ export interface Paths {
   redisSocket: string;
   /** Where the extension's native hosts connect. */
   extensionSocket: string;
-  /** Who is running: one file a process. */
+  /** The folder with a file for each running process. */
   run: string;
   /** Present once `surf down` has been run, until the next start. */
   stopped: string;
   /** Present from `surf drain` until `surf up` or `surf down`. */
   draining: string;
   redisData: string;
-  /** Why the private Redis last failed to start, until it does start. */
+  /** A file that says why the private Redis last failed to start. It goes when Redis starts. */
   redisFailure: string;
-  /** Which Redis the home uses, and how many writes that has confirmed. */
+  /** The folder that records which Redis the home uses, and how many writes that Redis has confirmed. */
   store: string;
-  /** What was said of the last repair of that Redis. */
+  /** The report of the last repair of that Redis. */
   lastRepair: string;
   /** The rounds and runs that have left Redis, and a copy of those that have not. */
   archive: string;
@@ -50,14 +50,14 @@ export interface Paths {
   machineName: string;
 }
 
-/** FNV-1a: `node:crypto` would cost every command more than the rest of its start. */
+/** A short hash (FNV-1a). Loading `node:crypto` would slow every command's start. */
 function digest(text: string): string {
   let hash = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return hash.toString(36);
 }
 
-/** Not TMPDIR, which differs between the shells of one user. */
+/** The folder for sockets whose path is too long. TMPDIR would not do, since it differs between one user's shells. */
 const privateFolder = (): string => `/tmp/surf-${process.getuid?.()}`;
 
 function socketAt(path: string): string {
@@ -96,7 +96,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
   };
 }
 
-/** A socket or folder in a shared place may have been put there by another user. */
+/** Refuses a socket or folder that another user owns, as one in a shared place may be. */
 export function assertOurs(path: string): void {
   const owner = lstatSync(path, { throwIfNoEntry: false })?.uid;
   if (owner === undefined || owner === process.getuid?.()) return;

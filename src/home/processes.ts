@@ -5,7 +5,7 @@ import { parseJson } from '../base/json-lines.ts';
 import { poll } from '../base/poll.ts';
 import type { Paths } from './paths.ts';
 
-/** A pid alone may be reused; with its start time it names one process for good. */
+/** One process. A pid alone may be reused, so its start time goes with it. */
 export interface ProcessId {
   pid: number;
   started: string;
@@ -40,16 +40,16 @@ export function isAlive({ pid, started }: ProcessId): boolean {
   return startTimeOf(pid) === started;
 }
 
-/** `group` reaches the process's children too, if it was started detached. */
+/** Sends a signal, if the process is alive. `group` reaches its children too, if it was started detached. */
 export function signal(target: ProcessId, name: NodeJS.Signals, group = false): void {
   try {
     if (isAlive(target)) process.kill(group ? -target.pid : target.pid, name);
   } catch {
-    // It ended between the look and the signal.
+    // The process ended between the check and the signal.
   }
 }
 
-/** Signal 0 reaches a group for as long as any of its members is left. A group's number is not reused meanwhile. */
+/** Signals a process group, and says whether it has any member left. Its number is not reused until it has none. */
 function signalGroup(leader: number, name: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-leader, name);
@@ -58,7 +58,7 @@ function signalGroup(leader: number, name: NodeJS.Signals | 0): boolean {
   }
 }
 
-/** Asks, waits up to `patienceMs`, then insists. With `group` it waits for the children too, which may outlast it. */
+/** Sends SIGTERM, waits up to `patienceMs`, then sends SIGKILL. With `group` it waits for the children too. */
 export async function terminate(target: ProcessId, patienceMs: number, group = false): Promise<void> {
   if (!isAlive(target)) return;
   const send = (name: NodeJS.Signals): unknown => (group ? signalGroup(target.pid, name) : signal(target, name));
@@ -69,11 +69,11 @@ export async function terminate(target: ProcessId, patienceMs: number, group = f
   send('SIGCONT');
   if (await hasGone(patienceMs)) return;
   send('SIGKILL');
-  // The killed do nothing more, even if nobody has yet collected them.
+  // The children are not waited for now: a killed process does nothing more, even before it is reaped.
   await hasGone(1000, () => isAlive(target));
 }
 
-/** A file that names a running process. Its modification time is that process's pulse. */
+/** A pid file. Its modification time is the process's heartbeat. */
 export class ProcessFile {
   constructor(readonly path: string) {}
 
@@ -86,7 +86,7 @@ export class ProcessFile {
     renameSync(`${this.path}.new`, this.path);
   }
 
-  /** The process that it names, alive or not. */
+  /** The process that the file names, alive or not. */
   owner(): ProcessId | undefined {
     try {
       return parseJson(readFileSync(this.path, 'utf8')) as ProcessId | undefined;
@@ -95,7 +95,7 @@ export class ProcessFile {
     }
   }
 
-  /** Its process, while that lives. */
+  /** The process that the file names, if it is alive. */
   living(): ProcessId | undefined {
     const owner = this.owner();
     return owner?.started && isAlive(owner) ? owner : undefined;
@@ -105,7 +105,7 @@ export class ProcessFile {
     try {
       utimesSync(this.path, new Date(), new Date());
     } catch {
-      // Not written yet. A missed beat costs nothing until many are missed.
+      // The file is not written yet. A missed beat matters only when many are missed.
     }
   }
 

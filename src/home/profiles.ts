@@ -28,18 +28,18 @@ const addedNames = ({ profiles }: Paths): string[] =>
 const processOfAdded = ({ run }: Paths, name: string): ProcessFile =>
   new ProcessFile(join(run, `browser.${name}.json`));
 
-/** A home's first profile has the machine's name; `login --profile` and each extension add others. */
+/** The profile of this name. A home's first has the machine's name; `login --profile` and each extension add others. */
 export function localProfile({ paths, settings: { cdpUrl }, machine }: Home, name: string): LocalProfile {
   if (name === machine) {
     const kind = cdpUrl ? 'cdp' : 'managed';
     return { name, kind, cdpUrl, folder: paths.browserProfile, process: ProcessFile.of(paths, 'browser') };
   }
-  // Even once it has been uninstalled: no browser must be started in its place.
+  // A profile stays an extension's after an uninstall, so that no managed browser is started in its place.
   const kind = EXTENSION_PROFILE.test(name) && !addedNames(paths).includes(name) ? 'extension' : 'managed';
   return { name, kind, cdpUrl: null, folder: join(paths.profiles, name), process: processOfAdded(paths, name) };
 }
 
-/** None on a machine that only submits and collects. */
+/** The names of this machine's profiles. A machine that only submits and collects has none. */
 export function localProfileNames({ paths, settings, machine }: Home): string[] {
   const first = settings.cdpUrl || existsSync(paths.browserProfile) ? [machine] : [];
   return [...first, ...addedNames(paths), ...extensionProfiles(paths)];
@@ -47,7 +47,7 @@ export function localProfileNames({ paths, settings, machine }: Home): string[] 
 
 export const prefersExtension = ({ paths, settings }: Home): boolean => !settings.cdpUrl && isInstalled(paths);
 
-/** Those that a round may mean when it names none. */
+/** The profiles that a round may use when it names none. */
 export function defaultProfileNames(home: Home): string[] {
   const extensions = extensionProfiles(home.paths);
   return prefersExtension(home) ? extensions : localProfileNames(home).filter((name) => !extensions.includes(name));

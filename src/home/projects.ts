@@ -9,7 +9,9 @@ import { readChecked, readText } from '../base/json-file.ts';
 import { writeWhole } from '../base/files.ts';
 import type { Paths } from './paths.ts';
 
-/** Both files are shared with the browser-oracle tool, so whatever else is in them is kept. */
+/**
+ * The file that maps folders to projects. The browser-oracle tool shares it and the bindings, so unknown keys are kept.
+ */
 const FOLDER_MAP = join('.ask', 'browser-oracles.yaml');
 const bindingFolders = ({ projects }: Paths): string[] => [projects, join(homedir(), '.pi', 'webgpt-projects')];
 
@@ -32,7 +34,7 @@ export interface Binding {
   url: string | null;
 }
 
-/** Where the project's binding is, or else where it would go. */
+/** The path of a project's binding, or of where a new one would go. */
 export function bindingFile(paths: Paths, project: string): string {
   const files = bindingFolders(paths).map((folder) => join(folder, `${project}.json`));
   return files.find((file) => existsSync(file)) ?? files[0]!;
@@ -53,7 +55,7 @@ export async function writeBinding(file: string, { tabId, url }: Binding): Promi
   await writeWhole(file, `${JSON.stringify({ ...stored, tab_id: String(tabId), conversation_url: url }, null, 2)}\n`);
 }
 
-/** Every scalar is read as text, so that a project called 2024 or `no` keeps its name. */
+/** Parses YAML with every scalar as text, so that a project called 2024 or `no` keeps its name. */
 function parseYaml(text: string): Document {
   const document = parseDocument(text, { schema: 'failsafe', customTags: ['null'] });
   if (document.errors[0]) throw new Error(document.errors[0].message.split(':\n')[0]);
@@ -67,7 +69,7 @@ function realFolder(folder: string): string {
   throw new SurfError('input_unreadable', `${folder} is not a folder.`);
 }
 
-/** The nearest map decides, and in it the longest path that leads to `folder`. */
+/** The project of a folder. The nearest map decides, by its longest path that contains the folder. */
 export function projectOf(folder: string): string | undefined {
   const start = realFolder(folder);
   for (let root = start, below = ''; root !== below; [root, below] = [dirname(root), root]) {
@@ -82,7 +84,9 @@ export function projectOf(folder: string): string | undefined {
   return undefined;
 }
 
-/** Checks now, and returns the writing, so that a damaged map stops a command before it has changed anything. */
+/**
+ * Checks the map now and returns a function that writes it, so that a damaged map stops a command before any change.
+ */
 export function planMapping(folder: string, project: string): () => Promise<void> {
   const file = join(realFolder(folder), FOLDER_MAP);
   const map = readFolderMap(file);

@@ -9,13 +9,13 @@ const COPY_PREFIX = 'redis-damaged-';
 export const damagedCopyPath = ({ home }: Paths): string =>
   join(home, COPY_PREFIX + new Date().toISOString().replaceAll(/[-:]|\..*/g, ''));
 
-/** Oldest first. */
+/** The copies of the private Redis's folder from before repairs, oldest first. */
 export function damagedCopies({ home }: Paths): string[] {
   const names = existsSync(home) ? readdirSync(home) : [];
   return names.flatMap((name) => (name.startsWith(COPY_PREFIX) ? join(home, name) : [])).toSorted();
 }
 
-/** For a private Redis that does not answer: its own reason, if it has failed to start. */
+/** The error for a private Redis that has failed to start, with its own reason. */
 export function redisFailure(paths: Paths): SurfError | undefined {
   if (!existsSync(paths.redisFailure)) return undefined;
   const reason = readFileSync(paths.redisFailure, 'utf8');

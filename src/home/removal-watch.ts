@@ -6,9 +6,13 @@ import { managedBrowsers } from './profiles.ts';
 
 /** Ends the engine once its home has been removed, with the Redis and the browsers that ran there. */
 export class HomeWatch {
-  /** That of the home's `run` folder, which is held open so that a folder made in its place gets another. */
+  /**
+   * The inode of the home's `run` folder. The folder is held open, so that a new one in its place gets another inode.
+   */
   private readonly inode: bigint;
-  /** The home's processes, by the path of each one's process file. Those files go with the home. */
+  /**
+   * The home's processes, by the path of their pid files. They are remembered here because the files go with the home.
+   */
   private readonly processes = new Map<string, ProcessId>();
 
   constructor(private readonly paths: Paths) {
@@ -19,12 +23,12 @@ export class HomeWatch {
     try {
       return statSync(this.paths.run, { bigint: true }).ino !== this.inode;
     } catch (error) {
-      // Any other error, such as EIO or EACCES, is that of a disk that may come back.
+      // Any other error, such as EIO or EACCES, comes from a disk that may recover.
       return ['ENOENT', 'ENOTDIR'].includes(errnoOf(error) ?? '');
     }
   }
 
-  /** Call once a pulse. */
+  /** Notes the home's processes, and exits if the home is gone. Call it at each heartbeat. */
   look(): void {
     const { paths } = this;
     const files = [

@@ -21,18 +21,18 @@ export class Secret {
   }
 }
 
-/** The values that a setting takes. */
+/** A setting's type: its default, and how its text is parsed. */
 export interface Kind<Value> {
   fallback: Value;
   expected: string;
   parse: (text: string) => Value | undefined;
-  /** Makes the text mean the same to the engine, which runs in another folder. */
+  /** Makes a relative path absolute, since the engine runs in another folder. */
   anchor?: (text: string, folder: string) => string;
-  /** Not even a refused value is quoted. */
+  /** Whether messages must never quote the value, even an invalid one. */
   isSecret?: boolean;
 }
 
-/** No shell expands the `~` in a config.json, or in an agent's list of variables. */
+/** Resolves a path, with `~` as the user's home: no shell expands it in config.json or in an agent's variables. */
 export const absolute = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
 
 export const path: Kind<string | null> = {
@@ -44,7 +44,7 @@ export const path: Kind<string | null> = {
 
 export const word: Kind<string | null> = { fallback: null, expected: 'a name', parse: (text) => text };
 
-/** A bare name is looked for on PATH. */
+/** A program: a path, or a bare name that is looked for on PATH. */
 export const program: Kind<string | null> = {
   ...path,
   anchor: (text, folder) => (text.includes('/') ? absolute(text, folder) : text),
@@ -77,7 +77,7 @@ export const secret: Kind<Secret | null> = {
   isSecret: true,
 };
 
-/** Many receivers put a key in the path. `fetch` takes no user or password. */
+/** A URL that is kept secret, since many receivers put a key in the path. `fetch` takes no user or password. */
 export const secretAddress: Kind<Secret | null> = {
   ...secret,
   expected: 'an http:// or https:// address with no user or password',

@@ -220,7 +220,10 @@ export function defaultHome(): string {
   return join(homedir(), '.surf');
 }
 
-/** A sandbox may hide the home and still allow the socket, so a file that cannot be seen counts as absent. */
+/**
+ * Whether the home has a config.json. One that cannot be seen counts as absent: a sandbox may hide the home and still
+ * allow the socket.
+ */
 function hasConfigFile(home: string): boolean {
   try {
     return statSync(join(home, 'config.json'), { throwIfNoEntry: false }) !== undefined;
@@ -268,12 +271,12 @@ export function parseSettings(given: Given): Settings {
 
 const homeIn = (environment: Environment): string => absolute(environment.SURF_HOME || defaultHome(), '.');
 
-/** For a command that needs only the home, and must work however wrong the settings are. */
+/** A configuration with default settings, for a command that must work however wrong the real ones are. */
 export function homeOnlyConfiguration(): Configuration {
   return { home: homeIn(process.env), settings: parseSettings({}), given: {}, sources: {} };
 }
 
-/** The environment, then the home's config.json, then the default. */
+/** Reads the settings. The environment overrides the home's config.json, which overrides the defaults. */
 export async function loadConfiguration(environment: Environment = process.env): Promise<Configuration> {
   const home = homeIn(environment);
   const layers = [

@@ -3,7 +3,10 @@ import { parseJson } from '../base/json-lines.ts';
 import type { Paths } from './paths.ts';
 import { identify, isAlive, type ProcessId } from './processes.ts';
 
-/** An order given for a restart lapses with the process that gave it, so that its death cannot leave the engine down. */
+/**
+ * Tells the engine's processes to stay down. For a restart this lasts only while the caller lives, so that the caller's
+ * death cannot leave the engine down.
+ */
 export function orderStop(paths: Paths, isRestart: boolean): void {
   writeFileSync(paths.stopped, isRestart ? JSON.stringify(identify(process.pid)) : '');
 }

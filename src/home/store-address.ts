@@ -17,14 +17,14 @@ function note(paths: Paths, address: string): void {
   writeFileAtomic.sync(fileOf(paths), address);
 }
 
-/** A user, a password and TLS may change while the data stay the same. */
+/** What identifies a Redis. The user, password and TLS are left out, since they may change while the data stay. */
 function addressOf(redisUrl: string | null): string {
   if (!redisUrl) return PRIVATE;
   const { hostname, port, pathname } = new URL(redisUrl);
   return `the Redis at ${hostname.toLowerCase()}:${port || 6379}/${pathname.slice(1) || 0}`;
 }
 
-/** Call once the store holds something, so that a mistyped address binds nobody. */
+/** Records which Redis the home uses. Call it once that holds something, so that a mistyped address is not recorded. */
 export function rememberStore(paths: Paths, redisUrl: string | null): void {
   if (!remembered(paths)) note(paths, addressOf(redisUrl));
 }
@@ -33,13 +33,17 @@ export function forgetStore(paths: Paths): void {
   if (existsSync(paths.home)) note(paths, '');
 }
 
-/** A home that has no note yet, but has ended rounds and no data of its own, must have kept them elsewhere. */
+/**
+ * Whether a home with no recorded address has used an external Redis: it has receipts, but no Redis data of its own.
+ */
 function hasUsedExternal(paths: Paths): boolean {
   const hasFiles = (folder: string): boolean => existsSync(folder) && readdirSync(folder).length > 0;
   return !existsSync(fileOf(paths)) && !hasFiles(paths.redisData) && hasFiles(paths.receipts);
 }
 
-/** For a home that has no note yet, as one from 0.1.0: the round of its latest receipt, which its store must have. */
+/**
+ * The round of the latest receipt, in a home with no recorded address (as from 0.1.0). The right Redis has that round.
+ */
 export function latestRoundIfUnnoted(paths: Paths): string | undefined {
   if (existsSync(fileOf(paths)) || !existsSync(paths.receipts)) return undefined;
   const receipts = readdirSync(paths.receipts).flatMap((id) => {

@@ -22,7 +22,7 @@ export function supervisorFile(paths: Paths): ProcessFile {
   return lockFile(paths, latest(paths));
 }
 
-/** The lock, or undefined if a living process has it. */
+/** Takes the supervisor's lock. Undefined if a living process has it. */
 export function takeSupervisorLock(paths: Paths, self: ProcessId): ProcessFile | undefined {
   const previous = latest(paths);
   if (lockFile(paths, previous).living()) return undefined;

@@ -5,12 +5,12 @@ import { causeOf, SurfError } from '../base/errors.ts';
 
 const MAX_SETTLE_MS = 30_000;
 
-/** The project's, or else the user's. */
+/** The path of the project's surf.json, or else of the user's. */
 function surfJsonFile(): string | undefined {
   return ['.', homedir()].map((folder) => resolve(folder, 'surf.json')).find((file) => existsSync(file));
 }
 
-/** The file is shared with another tool, so keys that we do not know are no fault. */
+/** The defaults that surf.json gives. Another tool shares the file, so unknown keys are allowed. */
 async function surfJsonDefaults(): Promise<{ settle?: number }> {
   const file = surfJsonFile();
   if (!file) return {};
@@ -32,7 +32,7 @@ async function surfJsonDefaults(): Promise<{ settle?: number }> {
   throw refuse(`settleMs must be a whole number from 0 to ${MAX_SETTLE_MS}, not ${given.slice(0, 40) || 'empty'}.`);
 }
 
-/** The input of a command with these fields, with what surf.json gives for those that were left out. */
+/** A command's input, with surf.json's defaults for the fields that were left out. */
 export async function withSurfJson(fields: string[], input: Record<string, unknown>): Promise<Record<string, unknown>> {
   return fields.includes('settle') && input.settle === undefined ? { ...input, ...(await surfJsonDefaults()) } : input;
 }

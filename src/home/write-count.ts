@@ -5,7 +5,7 @@ import type { Paths } from './paths.ts';
 const writers = ['daemon', 'worker', 'supervisor'] as const;
 export type Writer = (typeof writers)[number];
 
-/** More than Redis can have counted without the home's knowing. */
+/** A jump in the count that is larger than any lead that Redis's count can have over the home's. */
 const LEAP = 1_000_000;
 const DIGITS = 16;
 
@@ -34,7 +34,7 @@ export class WriteCount {
     this.noted = count;
   }
 
-  /** For a loss of unknown size: whatever count Redis has is now too low. */
+  /** Records a loss of unknown size, by raising the count above any that Redis can have. */
   declareLoss(): void {
     this.note(this.read() + LEAP);
   }

@@ -47,7 +47,7 @@ async function launch({ paths, configuration }: Client, wanted: number | undefin
   );
 }
 
-/** The browser is the home's first managed one, which the engine uses too. */
+/** Starts, stops or reports on the home's first managed browser, which the engine uses too. */
 export const cdp: LocalHandler<'cdp'> = async ({ action, port, headless }, { client }) => {
   if (action !== 'start' && (port || headless)) throw misuse('cdp', 'Only `cdp start` takes a port or --headless.');
   const folder = client.paths.browserProfile;

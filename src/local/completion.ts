@@ -1,7 +1,7 @@
 import type { InputOf } from '../contract/index.ts';
 import type { LocalHandler } from './context.ts';
 
-/** Each asks `surf` at every Tab, so a saved copy does not go out of date. */
+/** The completion script of each shell. It asks `surf` at every Tab, so a saved copy does not go out of date. */
 const scripts: Record<InputOf<'completion'>['shell'], string> = {
   bash: `_surf() {
   local word rest

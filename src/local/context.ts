@@ -8,7 +8,7 @@ export interface LocalCall<Update> {
   update: (update: Update) => void;
 }
 
-/** A command that checks things returns its findings with the `error` that they add up to. */
+/** The handler of a command that runs in the caller. One that checks things returns its findings and an `error`. */
 export type LocalHandler<Name extends CommandName> = (
   input: ParsedInputOf<Name>,
   call: LocalCall<UpdateOf<Name>>,

@@ -37,7 +37,7 @@ async function collect({ client, signal, say }: Stage, { id }: RoundView): Promi
   return round;
 }
 
-/** Says which way the round went, from its journal. */
+/** Prints the steps that the round went through, from its journal. */
 async function retrace({ client, signal, say }: Stage, { id }: RoundView): Promise<void> {
   const { timeline } = await client.call('show', { id }, { signal });
   const steps = timeline.map(({ step }) => step).filter((step, index, all) => step !== all[index - 1]);

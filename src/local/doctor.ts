@@ -48,7 +48,7 @@ function privateRedis({ paths }: Client): string {
   return findRedis();
 }
 
-/** What the store has to report, if anything: its last repair, and the files that are owed. */
+/** The checks for what the store has to report, if anything: its last repair, and output files not yet written. */
 async function storeNotes(client: Client): Promise<Check[]> {
   const { lastRepair } = client.paths;
   const { owed_files } = (await client.call('status', {})) as EngineView;
@@ -124,7 +124,7 @@ export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, ...site }, 
   const checks = [await check('redis', () => (redisUrl ? withoutPassword(redisUrl) : findRedis()))];
   const hasRedis = checks[0]!.ok;
   if (hasRedis) checks.push(await check('engine', () => engine(client)));
-  // Only a start shows whether the private Redis can start.
+  // Only a failed start of the engine shows that the private Redis cannot start.
   if (!redisUrl && checks[1]?.ok === false) checks[0] = await check('redis', () => privateRedis(client));
   if (isInstalled(paths) || browser) checks.push(await check('registration', () => checkRegistration(paths, browser)));
   if (isInstalled(paths))

@@ -17,7 +17,7 @@ import type { LocalHandler } from './context.ts';
 interface Service {
   file: string;
   text: string;
-  /** What enabling it leaves behind. */
+  /** The symbolic links that enabling the service creates. */
   links: string[];
   start: string[];
   stop: string[];
@@ -30,9 +30,9 @@ const surf = (command: string): string[] => [...surfCommand, command];
 function systemdUnit(name: string, variables: Variables): Service {
   const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user');
   const unit = `${name}.service`;
-  // systemd reads JSON's escapes, and gives % a meaning of its own.
+  // systemd reads JSON's escapes, and `%` is special to it.
   const quote = (word: string): string => JSON.stringify(word).replaceAll('%', '%%');
-  // It also expands variables in the arguments of a command, but not in its program.
+  // systemd also expands variables in a command's arguments, but not in its program.
   const commandLine = ([program, ...args]: string[]): string =>
     [program!, ...args.map((arg) => arg.split('$').join('$$'))].map(quote).join(' ');
   // A browser that starts before the desktop would have no window.
@@ -103,11 +103,11 @@ function serviceFor({ home, given, sources }: Configuration): Service {
   const authority = process.env.NODE_EXTRA_CA_CERTS;
   const variables: Variables = [
     ['SURF_HOME', home],
-    // Redis and the browser are found on it.
+    // Redis and the browser are found on PATH.
     ['PATH', process.env.PATH ?? ''],
-    // A private authority of Redis's or the webhook's certificate.
+    // A private certificate authority, for Redis or the webhook.
     ...(authority ? [['NODE_EXTRA_CA_CERTS', resolve(authority)] satisfies Variables[0]] : []),
-    // What config.json sets is read from there at each start, so that it can still be changed.
+    // Only settings from the environment are copied. config.json is read at each start, so it can still be changed.
     ...Object.entries(given).filter(([variable]) => sources[variable] === 'environment'),
   ];
   return (process.platform === 'darwin' ? launchdAgent : systemdUnit)(name, variables);
@@ -116,7 +116,7 @@ function serviceFor({ home, given, sources }: Configuration): Service {
 export const service: LocalHandler<'service'> = async ({ action }, { client }) => {
   const { file, text, links, start, stop } = serviceFor(client.configuration);
   try {
-    // The settings may hold a password.
+    // The file is private, since the settings may hold a password.
     if (action === 'install') await writeWhole(file, text, 0o600);
     else await Promise.all([file, ...links].map((path) => rm(path, { force: true })));
   } catch (error) {

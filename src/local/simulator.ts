@@ -11,11 +11,11 @@ import type { LocalHandler } from './context.ts';
 export interface Simulated extends AsyncDisposable {
   site: Simulator;
   cdpUrl: string;
-  /** Removed with the rest. */
+  /** A temporary folder, which is removed when the simulator stops. */
   scratch: string;
 }
 
-/** The simulator, and a throwaway browser to which it is every site and no other host exists. */
+/** Starts the simulator and a throwaway browser, in which every site leads to it and no other host resolves. */
 export async function simulate(chrome: string | null, options: SimulatorOptions, headed = false): Promise<Simulated> {
   const program = findBrowser(chrome);
   const site = await (await import('../simulator/index.ts')).startSimulator(options);

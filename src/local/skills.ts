@@ -11,14 +11,17 @@ const source = join(packageFolder, 'skills', NAME);
 const modes = { 'SKILL.md': 0o644, 'sanity.sh': 0o755 };
 const pages = ['agents.md', 'context.md'];
 
-/** An agent's shell often lacks the user's PATH. After an upgrade of Node these paths may be gone. */
+/**
+ * The skill's `run.sh`. An agent's shell often lacks the user's PATH, so it tries absolute paths first; an upgrade of
+ * Node may remove them.
+ */
 function runScript(): string {
   const [node, cli] = surfCommand.map(shellWord);
   return `#!/bin/sh\n[ -x ${node} ] && [ -f ${cli} ] && exec ${node} ${cli} "$@"\nexec surf "$@"\n`;
 }
 
 async function install(folder: string, links: boolean): Promise<void> {
-  // Writing through a link would change somebody's checkout.
+  // A link is removed first, since writing through it would change somebody's checkout.
   if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) await rm(folder, { force: true });
   await mkdir(folder, { recursive: true });
   for (const name of [...Object.keys(modes), 'run.sh']) await rm(join(folder, name), { force: true });

@@ -16,7 +16,7 @@ const verdict = (name: string, flaw: string | false, detail: string): Check => (
   detail: flaw || detail,
 });
 
-/** `textHash` is of the text alone, without the newline that ends its file. */
+/** Checks a file against its hashes. `textHash` is of the text alone, without the newline that ends the file. */
 function checkFile(name: string, path: string, fileHash: string | undefined, textHash?: string | null): Check {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return verdict(name, `${path} is missing`, '');
   const bytes = readFileSync(path);
@@ -40,7 +40,7 @@ function checkTimeline({ timeline, round }: Receipt): Check {
   );
 }
 
-/** Between two clicks there must be proof that the first did not land, or a person's word. */
+/** Checks that between any two sends there is proof that the first did not land, or a person's `resend`. */
 function checkSentOnce({ timeline }: Receipt): Check {
   const sends = timeline.filter(
     ({ event, step }) =>
@@ -73,7 +73,7 @@ function noReceipt(target: string): SurfError {
 }
 
 export const verify: LocalHandler<'verify'> = async ({ target }, { client: { paths } }) => {
-  // A path is never taken for the id that it ends in: a lost copy must not pass on the strength of the stored one.
+  // Only a bare id falls back to the stored receipt: a lost copy must not pass because the stored one is fine.
   const stored = join(paths.receipts, basename(target));
   const places = target === basename(target) ? [resolve(target), stored] : [resolve(target)];
   const folder = places.find((place) => existsSync(join(place, 'receipt.json')));

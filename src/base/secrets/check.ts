@@ -11,7 +11,7 @@ export interface Consent {
   allow_file?: string[];
 }
 
-/** MCP and workflows make every path whole, a lone dash too. */
+/** A path with its links resolved, or `-` for stdin. MCP and workflows make every path absolute, a lone dash too. */
 function realPathOf(path: string): string {
   if (path === '-' || path.endsWith('/-')) return '-';
   return existsSync(path) ? realpathSync(path) : path;
@@ -24,14 +24,14 @@ export const isAllowed = (path: string, { allow_sensitive, allow_file = [] }: Co
 export const findSecret = async (text: string): Promise<string | undefined> =>
   mayHoldSecret(text) ? (await import('./scanner.ts')).scan(text) : undefined;
 
-/** Empty for a binary file, and for what cannot be uploaded anyway. */
+/** A file's text. Empty for a binary file, and for one that cannot be uploaded anyway. */
 async function textIn(path: string): Promise<string> {
   const stats = statSync(path);
   const { decodeLoosely, isBinaryFile } = await import('../text.ts');
   return !stats.isFile() || stats.size > MAX_FILE_BYTES || isBinaryFile(path) ? '' : decodeLoosely(readFileSync(path));
 }
 
-/** Why a file must not be uploaded. One that cannot be read is left for its reader to refuse. */
+/** Why a file must not be uploaded, if it must not. An unreadable file passes here, and fails when it is read. */
 async function secretIn(path: string): Promise<string | undefined> {
   if (isSecretPath(path) || isSecretPath(realPathOf(path))) return 'has the name of a secret, or links to one';
   const text = await textIn(path).catch(() => '');
@@ -39,7 +39,7 @@ async function secretIn(path: string): Promise<string | undefined> {
   return found ? `holds ${found}` : undefined;
 }
 
-/** For files that are uploaded as they are. */
+/** Refuses to upload a file that has a secret in its name or content, unless the caller allowed it. */
 export async function assertNoSecrets(
   { file = [], ...consent }: Consent & { file?: string[] },
   hint?: string,
@@ -50,7 +50,7 @@ export async function assertNoSecrets(
   }
 }
 
-/** For text that comes from no file, such as stdin's. `path` is how `--allow-file` names it. */
+/** Refuses text that has a secret and comes from no file, such as stdin's. `path` is how `--allow-file` names it. */
 export async function assertNoSecretText(text: string, name: string, path: string, consent: Consent): Promise<void> {
   const found = !isAllowed(path, consent) && (await findSecret(text));
   if (found)

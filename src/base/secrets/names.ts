@@ -1,4 +1,4 @@
-/** Names parted by white space, in any case. A `*` stands for any characters. */
+/** A case-insensitive pattern for any of these names, which are separated by white space. `*` is a wildcard. */
 function anyOf(names: string): RegExp {
   const forms = names
     .trim()
@@ -12,25 +12,25 @@ const SECRET_FILE = anyOf(`
   *.env *.tfvars *.tfvars.json *.tfstate *.tfstate.* .dev.vars
   *.pem *.key *.p8 *.p12 *.pfx *.pkcs12 *.ppk *.jks *.keystore *.keytab *.kdbx *.ovpn kubeconfig *.kubeconfig
   .dockercfg .git-credentials .htpasswd .my.cnf .netrc _netrc .npmrc .pgpass .pypirc .s3cfg .terraformrc .vault-token`);
-/** These name code that handles secrets as often as they name the secrets. */
+/** Names of secret files that source files also have, such as `.env.ts`. */
 const SECRET_UNLESS_CODE = anyOf(`
   .env.* .env-* .env_* .envrc* *.env.* id_rsa* id_dsa* id_ecdsa* id_ed25519* client_secret*.json`);
 /** As in `secrets.yml`, `db.secret` and `db-secret.yaml`, but not `secretsmanager.json` or `rotate-secrets.sh`. */
 const SECRET_WORD =
   /^\.?(secrets|credentials)([._-]|$)|\.secrets?$|(^|[._-])(secrets?|credentials)\.(json|ya?ml|toml|ini|properties|csv)$/i;
 const SECRET_FOLDER = anyOf('secrets .secrets credentials .credentials .aws .gnupg .kube .ssh');
-/** Source, and what lies beside it. Shell scripts are left out, since `secrets.sh` usually sets them. */
+/** Source files and their usual neighbours. Shell scripts are left out, since `secrets.sh` usually sets secrets. */
 const CODE = new RegExp(
   String.raw`(^(package|tsconfig)\.json|\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|rb|erb|php|go|rs|java|kts?|scala|swift|dart` +
     String.raw`|exs?|erl|clj|hs|ml|zig|[cf]s|[ch](pp)?|cc|mm?|lua|tf|proto|graphql|sql|html|s?css|svg|snap|mdx?|rst|adoc))$`,
   'i',
 );
-/** Templates and public keys are made to be shared. */
+/** Templates and public keys, which are made to be shared. */
 const SHARED = /(^|[._-])(example|sample|template)(\.\w+)?$|\.(dist|tpl|tmpl|pub)$/i;
-/** What an editor or a person adds to the name of a copy. */
+/** The suffix that an editor or a person gives to a backup copy. */
 const BACKUP = /(~|\.(bak|backup|old|orig|save))$/i;
 
-/** Whether a path says that its file holds a secret. Every folder in it counts, so give it from the project down. */
+/** Whether a path marks its file as secret. Every folder in the path counts, so pass it relative to the project. */
 export function isSecretName(path: string): boolean {
   const folders = path.split('/');
   const name = folders.pop()!.replace(BACKUP, '');
@@ -40,5 +40,5 @@ export function isSecretName(path: string): boolean {
   return SECRET_UNLESS_CODE.test(name) || SECRET_WORD.test(name) || folders.some((one) => SECRET_FOLDER.test(one));
 }
 
-/** The same for a file that is in no project, of whose folders only the nearest counts. */
+/** Like `isSecretName`, for a file outside any project: only its own folder counts. */
 export const isSecretPath = (path: string): boolean => isSecretName(path.split('/').slice(-2).join('/'));

@@ -7,8 +7,8 @@ import { rules as recommended } from '@secretlint/secretlint-rule-preset-recomme
 secretLintProfiler.mark = () => {};
 
 /**
- * What the preset misses. Its own rule for keys passes over short ones, encrypted ones, and any in a diff.
- * Each needs a clue in secret-clues.ts.
+ * The secrets that secretlint's preset misses. Its rule for private keys skips short ones, encrypted ones, and any in a
+ * diff. Each pattern needs a clue in prefilter.ts.
  */
 const patterns = Object.entries({
   'a private key': /PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[^]){0,200}?[A-Za-z0-9+/]{60}/,
@@ -18,7 +18,7 @@ const patterns = Object.entries({
   // The first line of a PEM private key, as a kubeconfig or a Kubernetes secret encodes it.
   'a private key in Base64':
     /LS0tLS1CRUdJTi(?:BSU0EgUFJJVkFURS|BFQyBQUklWQVRF|BQUklWQVRF|BPUEVOU1NI|BFTkNSWVBURUQg)[\w+/]{60}/,
-  // It has a digit and a letter, and nothing of a variable or a placeholder.
+  // The password has a digit and a letter, and no character of a variable or a placeholder.
   'a password in an address':
     /:\/\/[^\s/:@'"]{0,100}:(?!\d+[?#])(?=[^\s/@]{0,200}\d)(?=[^\s/@]{0,200}[A-Za-z])[\w%!*+=~.^&-]{8,200}@[\w-]+(?:\.[\w-]+)+/,
   'an Azure storage key': /AccountKey=(?!Eby8vdM02x)[A-Za-z0-9+/]{86}==/,
@@ -34,14 +34,14 @@ const patterns = Object.entries({
   'a PyPI token': /\bpypi-AgE[\w-]{50,}/,
 }).map(([name, pattern]) => ({ name, patterns: [String(pattern)] }));
 
-/** Samples in manuals, and the passwords of databases on the developer's own machine. */
+/** What is not reported: samples from manuals, and passwords of databases on the developer's own machine. */
 const allows = [/EXAMPLE|x{8}|X{8}/, /@(localhost|127\.0\.0\.1|([\w-]+\.)*example\.\w+|[\w-]+)(:\d+)?([^\w.:-]|$)/].map(
   String,
 );
 
 type Rule = typeof patternRule;
 
-/** One finding is enough, and sorting out thousands takes quadratic time. */
+/** Makes a rule report only its first finding. One is enough, and sorting thousands takes quadratic time. */
 const firstOnly = (rule: Rule): Rule => ({
   ...rule,
   create(context, options) {
@@ -51,7 +51,7 @@ const firstOnly = (rule: Rule): Rule => ({
   },
 });
 
-/** A `secretlint-disable` comment says that a secret may be committed, not that it may be sent. */
+/** Every rule but the one for `secretlint-disable` comments: those allow a secret to be committed, not to be sent. */
 export const rules = [patternRule, ...recommended]
   .filter(({ meta }) => !meta.id.endsWith('filter-comments'))
   .map((rule) => ({ id: rule.meta.id, rule: firstOnly(rule as Rule), options: { patterns, allows } }));

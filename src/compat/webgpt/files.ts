@@ -1,5 +1,6 @@
 import { SurfError } from '../../base/errors.ts';
-import type { Dossier, FileFormat, FileSet } from '../../contract/rounds/file-formats.ts';
+import type { FileSet } from '../../base/files.ts';
+import type { Dossier, FileFormat } from '../../contract/rounds/file-formats.ts';
 import { eventsOf, heartbeatOf } from './heartbeat.ts';
 import { commonFields, metaOf, textsOf } from './meta.ts';
 import { optionsSchema, sidecarsOf, type Options } from './options.ts';

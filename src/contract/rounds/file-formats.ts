@@ -1,3 +1,4 @@
+import type { FileSet } from '../../base/files.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import type { ChangeView, RoundView } from './views.ts';
 
@@ -31,9 +32,6 @@ export interface Dossier {
   timeline: ChangeView[];
   glimpses: ProgressSample[];
 }
-
-/** In the order of writing. A null text is a file that must not be there. */
-export type FileSet = [path: string, text: string | null][];
 
 /** Another tool's files for a round, as a pure function. It throws `bad_usage` on options that are not its own. */
 export type FileFormat = (options: Record<string, unknown>) => (dossier: Dossier) => FileSet;

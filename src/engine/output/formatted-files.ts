@@ -1,7 +1,6 @@
 import type { Round, RoundRequest } from '../../../machines/round/record.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
-import type { FileSet } from '../../contract/rounds/file-formats.ts';
-import { writeFileSet, type EachFile } from '../../base/files.ts';
+import { writeFileSet, type EachFile, type FileSet } from '../../base/files.ts';
 import { Lanes } from '../../base/lanes.ts';
 import { readProgressSamples } from '../../store/progress.ts';
 import { readJournal } from '../../store/journal.ts';

@@ -12,7 +12,7 @@ const HOST_TIMEOUT_MS = 10_000;
 const broken = (message: string, hint = 'Run: surf install'): SurfError =>
   new SurfError('unhealthy', message, { hint });
 
-/** What a browser reads before it starts the host. */
+/** Checks the host manifests, which a browser reads before it starts the native host. */
 export function checkRegistration(paths: Paths, browser?: BrowserName | 'all'): string {
   const files = [...new Set([...registered(paths), ...(browser ? manifestsFor(browser) : [])])];
   const hint = `Run: surf install${browser && browser !== 'all' ? ` --browser ${browser}` : ''}`;
@@ -40,7 +40,7 @@ export function checkHost(paths: Paths): string {
   throw broken(`The native host ${launcher} exits at start, with status ${status}. ${said}`.trim());
 }
 
-/** The key decides the id, and the host lets no other in. */
+/** Checks the unpacked extension. Its key decides its id, and the host lets no other id in. */
 export function checkFolder(paths: Paths): string {
   const { unpacked } = extensionFiles(paths);
   const { key, version_name } = manifestIn(unpacked);

@@ -10,7 +10,7 @@ import { reviewLinks } from './linked.ts';
 import { manifestIn, packaged, unpack } from './package.ts';
 import { manifestsFor, manifestUnder, readHostManifest, register, registered } from './registrations.ts';
 
-/** With no choice made, a second install also mends the first. */
+/** The host manifests to write. With no browser named, those of earlier installs are repaired too. */
 function manifestsToWrite({ browser, user_data_dir }: ParsedInputOf<'install'>, paths: Paths): string[] {
   const named = [...(browser ? manifestsFor(browser) : []), ...(user_data_dir ? [manifestUnder(user_data_dir)] : [])];
   const earlier = registered(paths).filter((file) => existsSync(dirname(dirname(file))));
@@ -59,7 +59,7 @@ export const setup: LocalHandler<'setup'> = (input, call) => install(input, call
 export const uninstall: LocalHandler<'uninstall'> = async (_, { client }) => {
   const { paths, configuration } = client;
   const wasInstalled = isInstalled(paths);
-  // Another home may since have taken a browser over.
+  // A manifest that another home has since replaced is left alone.
   const ours = registered(paths).filter((file) => readHostManifest(file)?.path === extensionFiles(paths).launcher);
   const removed = [...ours, ...(existsSync(paths.extension) ? [paths.extension] : [])];
   for (const path of removed) rmSync(path, { recursive: true });

@@ -6,7 +6,7 @@ import { extensionFiles } from '../../home/extension.ts';
 import { bundled, type Paths } from '../../home/paths.ts';
 import { decodeText } from '../../base/text.ts';
 
-/** Undefined for a file that is missing or is not JSON. */
+/** A JSON file's content. Undefined for a file that is missing or is not JSON. */
 export function readJson(file: string): unknown {
   try {
     return JSON.parse(decodeText(readFileSync(file), file));
@@ -19,10 +19,10 @@ export function manifestIn(folder: string): { version_name?: string; key?: strin
   return readJson(join(folder, 'manifest.json')) ?? {};
 }
 
-/** The extension that came with this command. */
+/** The manifest of the extension in this package. */
 export const packaged = () => manifestIn(bundled('extension')) as { version_name: string; key: string };
 
-/** Copies the extension and its host into the home. A browser's PATH is not a shell's, so Node is named in full. */
+/** Copies the extension and its host into the home. Node is named by its path, since a browser's PATH may lack it. */
 export function unpack(paths: Paths): void {
   const { unpacked, host, launcher } = extensionFiles(paths);
   mkdirSync(unpacked, { recursive: true, mode: 0o700 });

@@ -27,7 +27,7 @@ export function dataFolderOf(browser: BrowserName, platform = process.platform):
 export const manifestUnder = (dataFolder: string): string =>
   join(dataFolder, 'NativeMessagingHosts', `${HOST_NAME}.json`);
 
-/** A browser that is named need not have been run yet. */
+/** The paths of a browser's host manifests. `all` means those that have been run; a named one need not have been. */
 export function manifestsFor(choice: BrowserName | 'all'): string[] {
   const folders = choice === 'all' ? browserNames.map((name) => dataFolderOf(name)) : [dataFolderOf(choice)];
   return folders.filter((folder) => choice !== 'all' || existsSync(folder)).map(manifestUnder);
@@ -37,7 +37,7 @@ export const originOf = (extensionId: string): string => `chrome-extension://${e
 
 const hostManifest = z.object({ path: z.string(), allowed_origins: z.array(z.string()) });
 
-/** Undefined if it is missing or damaged. */
+/** A host manifest's content. Undefined if it is missing or damaged. */
 export const readHostManifest = (file: string) => hostManifest.safeParse(readJson(file)).data;
 
 function writeJson(file: string, value: unknown): void {
@@ -62,7 +62,7 @@ export function register(paths: Paths, files: string[], extensionIds: string[]):
     path: launcher,
     allowed_origins: extensionIds.map(originOf),
   };
-  // A browser whose whole folder has gone needs none.
+  // The manifests of browsers whose folder has gone are forgotten.
   let listed = registered(paths).filter((file) => existsSync(dirname(dirname(file))));
   for (const file of files) {
     writeJson(file, manifest);
