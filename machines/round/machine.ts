@@ -2,13 +2,25 @@ import { and, enqueueActions, not } from 'xstate';
 import type { Problem } from './problems.ts';
 import { roundSetup } from './setup.ts';
 
-const blame = (params: Problem) => ({ type: 'blame', params }) as const;
+const setProblem = (params: Problem) => ({ type: 'setProblem', params }) as const;
 
-const crashLoop = blame({ code: 'crash_loop', message: 'The worker or the page crashed each time that it was tried.' });
-const unproven = blame({ code: 'delivery_not_proven', message: 'It cannot be told whether the site took the prompt.' });
-const overdue = blame({ code: 'deadline_exceeded', message: 'The deadline passed while the page was not responding.' });
-const refused = blame({ code: 'send_not_accepted', message: 'The page did not send the prompt when it was told to.' });
-const restored = blame({
+const crashLoop = setProblem({
+  code: 'crash_loop',
+  message: 'The worker or the page crashed each time that it was tried.',
+});
+const unproven = setProblem({
+  code: 'delivery_not_proven',
+  message: 'It cannot be told whether the site took the prompt.',
+});
+const overdue = setProblem({
+  code: 'deadline_exceeded',
+  message: 'The deadline passed while the page was not responding.',
+});
+const refused = setProblem({
+  code: 'send_not_accepted',
+  message: 'The page did not send the prompt when it was told to.',
+});
+const restored = setProblem({
   code: 'delivery_not_proven',
   message: 'This round comes from a backup or a repaired Redis, and may have been sent since it was saved.',
 });
@@ -102,11 +114,13 @@ export const roundMachine = roundSetup.createMachine({
   initial: 'queued',
   states: {
     queued: {
+      tags: 'awaitsAdmission',
       entry: 'requeue',
       on: { ...waitingForAdmission, 'parent.failed': { target: 'failed', actions: 'noteProblem' } },
     },
 
     leasing: {
+      tags: 'holdsSlot',
       on: {
         leased: [
           { guard: 'neverSent', target: 'preflight', actions: 'noteLease' },
@@ -117,9 +131,10 @@ export const roundMachine = roundSetup.createMachine({
       },
     },
 
-    preflight: { entry: 'open', on: opening },
+    preflight: { tags: 'holdsSlot', entry: 'open', on: opening },
 
     preparing: {
+      tags: 'holdsSlot',
       entry: 'compose',
       on: {
         ...holdingTab,
@@ -132,6 +147,7 @@ export const roundMachine = roundSetup.createMachine({
 
     // The only way in is from `preparing`, with a new latch: whoever finds a round here never clicks.
     sending: {
+      tags: 'holdsSlot',
       entry: 'click',
       on: {
         ...holdingTab,
@@ -141,12 +157,13 @@ export const roundMachine = roundSetup.createMachine({
     },
 
     awaiting: {
+      tags: 'holdsSlot',
       entry: ['releaseAccount', 'watch'],
       exit: 'forgiveOldCrashes',
       on: {
         ...holdingTab,
         // Guards run before the exit action that pardons.
-        leased: [{ guard: 'outlastedProbation', ...resume }, ...leasedAgain],
+        leased: [{ guard: 'ranStably', ...resume }, ...leasedAgain],
         'conversation.seen': { actions: 'observe' },
         'limit.seen': { actions: 'coolAccount' },
         'page.lost': 'recovering',
@@ -155,6 +172,7 @@ export const roundMachine = roundSetup.createMachine({
     },
 
     capturing: {
+      tags: 'holdsSlot',
       entry: 'capture',
       on: {
         ...holdingTab,
@@ -164,6 +182,7 @@ export const roundMachine = roundSetup.createMachine({
     },
 
     recovering: {
+      tags: 'holdsSlot',
       entry: enqueueActions(({ context, enqueue }) => {
         if (context.cancelRequested) enqueue('withdraw');
         else if (context.sent === 'unknown') enqueue('settle');
@@ -180,9 +199,9 @@ export const roundMachine = roundSetup.createMachine({
       },
     },
 
-    rollingOver: { entry: ['rollOver', 'open'], on: opening },
+    rollingOver: { tags: 'holdsSlot', entry: ['rollOver', 'open'], on: opening },
 
-    coolingDown: { entry: 'waitOutside', on: waitingForAdmission },
+    coolingDown: { tags: 'awaitsAdmission', entry: 'waitOutside', on: waitingForAdmission },
 
     needsHuman: {
       entry: 'park',

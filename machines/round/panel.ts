@@ -1,11 +1,11 @@
 import type { Round } from './record.ts';
 import { hasEnded, continuationIdOf } from './state.ts';
 
-export type Terms = NonNullable<Round['request']['panel']>;
+export type PanelTerms = NonNullable<Round['request']['panel']>;
 
 /** A panel has no record of its own. Each of its rounds carries its terms, and where it stands follows from them. */
 export interface Panel {
-  terms: Terms;
+  terms: PanelTerms;
   /** The round that has the panel's key and prompt, even if a sequel has taken its seat. */
   first: Round;
   /** In the order of `terms.sites`. */
@@ -20,7 +20,7 @@ export type PanelStep = (typeof panelSteps)[number];
 export const FEWEST_COMPARED = 2;
 
 /** A judge knows an answer by its letter and not by its site, since it may favour its own. */
-export const letterOf = (seat: number): string => String.fromCodePoint(65 + seat);
+export const letterOf = (position: number): string => String.fromCodePoint(65 + position);
 
 /** Undefined if a member is missing. Of a cut-off round and its sequels, the last stands for them all. */
 export function panelOf(rounds: Round[]): Panel | undefined {

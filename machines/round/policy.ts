@@ -6,7 +6,7 @@ export const MAX_REFUSED_SENDS = 3;
 export const SUSPECT_CRASHES = 3;
 export const MAX_CRASHES = 8;
 /** A round that was watched this long before a crash did not cause it. */
-export const PROBATION_MS = 30_000;
+export const STABLE_AFTER_MS = 30_000;
 /** The third page in a row that we cannot read holds the account. */
 export const LAYOUT_FAILURES_BEFORE_HOLD = 2;
 /** How long one round may keep the others from typing. */
@@ -17,8 +17,8 @@ export function isOverdue({ deadlineAt }: RoundContext, at: number): boolean {
   return deadlineAt !== null && at >= deadlineAt;
 }
 
-export function outlastedProbation(facts: RoundContext, at: number): boolean {
-  return at - (facts.leasedAt ?? 0) > PROBATION_MS && !isOverdue(facts, at);
+export function ranStably(round: RoundContext, at: number): boolean {
+  return at - (round.leasedAt ?? 0) > STABLE_AFTER_MS && !isOverdue(round, at);
 }
 
 export function pauseFor(code: string | undefined, { request }: RoundContext): number {

@@ -112,7 +112,7 @@ const answerSchema = z.object({
   isArchived: z.boolean().optional(),
 });
 
-const factsSchema = z.object({
+const contextSchema = z.object({
   id: z.string(),
   request: requestSchema,
   createdAt: time,
@@ -154,7 +154,7 @@ const factsSchema = z.object({
   warnings: z.array(z.string()),
 });
 
-export const roundSchema = factsSchema.extend({ version: z.literal(RECORD_VERSION), step: stepSchema });
+export const roundSchema = contextSchema.extend({ version: z.literal(RECORD_VERSION), step: stepSchema });
 
 export type Step = z.infer<typeof stepSchema>;
 export type Conversation = z.infer<typeof conversationSchema>;
@@ -164,7 +164,7 @@ export type Choice = z.infer<typeof choiceSchema>;
 export type Selection = z.infer<typeof selectionSchema>;
 export type RoundRequest = z.infer<typeof requestSchema>;
 export type Answer = z.infer<typeof answerSchema>;
-export type RoundContext = z.infer<typeof factsSchema>;
+export type RoundContext = z.infer<typeof contextSchema>;
 export type Round = z.infer<typeof roundSchema>;
 
 export function newRound(id: string, request: RoundRequest, conversation: Conversation | null, at: number): Round {

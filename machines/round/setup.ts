@@ -5,22 +5,24 @@ import { problems, type Problem } from './problems.ts';
 import type { RoundContext } from './record.ts';
 import { candidatesOf, focusDiffers } from './state.ts';
 
-interface Now {
+export type Tag = 'awaitsAdmission' | 'holdsSlot';
+
+interface Args {
   context: RoundContext;
   event: StampedEvent;
 }
 
-const update = (change: (now: Now) => Partial<RoundContext>) =>
+const update = (change: (args: Args) => Partial<RoundContext>) =>
   assign<RoundContext, StampedEvent, undefined, StampedEvent, never>(change);
 
-const problemOf = ({ event }: Now): Problem | undefined => ('problem' in event ? event.problem : undefined);
-const codeOf = (now: Now): string | undefined => problemOf(now)?.code;
-const remedyOf = (now: Now): string | undefined => {
-  const problem = problemOf(now);
+const problemOf = ({ event }: Args): Problem | undefined => ('problem' in event ? event.problem : undefined);
+const codeOf = (args: Args): string | undefined => problemOf(args)?.code;
+const remedyOf = (args: Args): string | undefined => {
+  const problem = problemOf(args);
   return problem && problems[problem.code];
 };
 
-function observed({ context, event }: Now): Partial<RoundContext> {
+function observed({ context, event }: Args): Partial<RoundContext> {
   const { conversation, model, fallback = [], warnings = [] } = event as Observed;
   return {
     // The first lasting address is the round's own: a tab that wanders off does not change it.
@@ -31,19 +33,19 @@ function observed({ context, event }: Now): Partial<RoundContext> {
   };
 }
 
-const counted = ({ counts }: RoundContext, name: keyof RoundContext['counts']): Partial<RoundContext> => ({
+const incremented = ({ counts }: RoundContext, name: keyof RoundContext['counts']): Partial<RoundContext> => ({
   counts: { ...counts, [name]: counts[name] + 1 },
 });
 
-const fresh = { crashes: 0, refusedSends: 0, rateLimits: 0 };
+const zeroCounts = { crashes: 0, refusedSends: 0, rateLimits: 0 };
 
 /** A click that a crash forestalled is not the page's doing, and rate limits have a count of their own. */
-const isRefusal = (now: Now): boolean =>
-  now.event.type === 'delivery.ruledOut' && now.event.proof !== 'never_clicked' && codeOf(now) !== 'rate_limited';
+const isRefusal = (args: Args): boolean =>
+  args.event.type === 'delivery.ruledOut' && args.event.proof !== 'never_clicked' && codeOf(args) !== 'rate_limited';
 
 /** The round's vocabulary. An effect is a name and no more: the engine runs it once its step is committed. */
 export const roundSetup = setup({
-  types: { context: {} as RoundContext, events: {} as StampedEvent, input: {} as RoundContext },
+  types: { context: {} as RoundContext, events: {} as StampedEvent, input: {} as RoundContext, tags: {} as Tag },
 
   guards: {
     isCandidate: ({ context, event }) => event.type === 'admitted' && candidatesOf(context).includes(event.profile),
@@ -56,25 +58,29 @@ export const roundSetup = setup({
     mayStartOver: ({ context }) => context.sent === 'no' && !context.cancelRequested,
     isCurrentLatch: ({ context, event }) => 'latchId' in event && event.latchId === context.latchId,
     crashesTooOften: ({ context }) => context.counts.crashes >= policy.MAX_CRASHES,
-    outlastedProbation: ({ context, event }) => policy.outlastedProbation(context, event.at),
+    ranStably: ({ context, event }) => policy.ranStably(context, event.at),
     hangsPastDeadline: ({ context, event }) =>
       event.type === 'leased' && !!event.pageHung && context.counts.crashes > 0 && policy.isOverdue(context, event.at),
-    refusedTooOften: (now) => isRefusal(now) && now.context.counts.refusedSends + 1 >= policy.MAX_REFUSED_SENDS,
-    hasProblem: (now) => problemOf(now) !== undefined,
-    anotherHoldsAccount: (now) =>
-      now.event.account.heldByAnother &&
-      now.context.sent === 'no' &&
-      (remedyOf(now) === 'signIn' || remedyOf(now) === 'wait' || codeOf(now) === 'layout_changed'),
-    needsPerson: (now) => remedyOf(now) === 'signIn' || remedyOf(now) === 'decide',
-    layoutKeepsFailing: (now) =>
-      codeOf(now) === 'layout_changed' && now.event.account.layoutFailures >= policy.LAYOUT_FAILURES_BEFORE_HOLD,
-    mayWait: (now) =>
-      codeOf(now) === 'site_unreachable' ||
-      (codeOf(now) === 'rate_limited' && now.context.counts.rateLimits < now.context.request.rateLimitRetries),
-    mayRollOver: (now) => {
-      const { sent, request, conversation, rolledOverFrom } = now.context;
+    refusedTooOften: (args) => isRefusal(args) && args.context.counts.refusedSends + 1 >= policy.MAX_REFUSED_SENDS,
+    hasProblem: (args) => problemOf(args) !== undefined,
+    anotherHoldsAccount: (args) =>
+      args.event.account.heldByAnother &&
+      args.context.sent === 'no' &&
+      (remedyOf(args) === 'signIn' || remedyOf(args) === 'wait' || codeOf(args) === 'layout_changed'),
+    needsPerson: (args) => remedyOf(args) === 'signIn' || remedyOf(args) === 'decide',
+    layoutKeepsFailing: (args) =>
+      codeOf(args) === 'layout_changed' && args.event.account.layoutFailures >= policy.LAYOUT_FAILURES_BEFORE_HOLD,
+    mayWait: (args) =>
+      codeOf(args) === 'site_unreachable' ||
+      (codeOf(args) === 'rate_limited' && args.context.counts.rateLimits < args.context.request.rateLimitRetries),
+    mayRollOver: (args) => {
+      const { sent, request, conversation, rolledOverFrom } = args.context;
       return (
-        codeOf(now) === 'conversation_full' && sent === 'no' && request.mayRollOver && !!conversation && !rolledOverFrom
+        codeOf(args) === 'conversation_full' &&
+        sent === 'no' &&
+        request.mayRollOver &&
+        !!conversation &&
+        !rolledOverFrom
       );
     },
   },
@@ -105,53 +111,53 @@ export const roundSetup = setup({
         focus: { before, after: event.focus, hasMoved: !!focus?.hasMoved || focusDiffers(before, event.focus) },
       };
     }),
-    countCrash: update(({ context }) => counted(context, 'crashes')),
+    countCrash: update(({ context }) => incremented(context, 'crashes')),
     forgiveOldCrashes: update(({ context, event }) =>
-      policy.outlastedProbation(context, event.at) ? { counts: { ...context.counts, crashes: 0 } } : {},
+      policy.ranStably(context, event.at) ? { counts: { ...context.counts, crashes: 0 } } : {},
     ),
     observe: update(observed),
     noteLatch: update(({ event }) =>
       'latchId' in event ? { latchId: event.latchId, sent: 'unknown', pinned: true } : {},
     ),
     noteSelection: update(({ event }) => ({ selection: ('selection' in event && event.selection) || null })),
-    noteCarried: update((now) => ({
-      ...observed(now),
-      carried: now.event.type === 'files.carried' ? now.event.files : [],
+    noteCarried: update((args) => ({
+      ...observed(args),
+      carried: args.event.type === 'files.carried' ? args.event.files : [],
     })),
-    noteDelivery: update((now) => ({
-      ...observed(now),
+    noteDelivery: update((args) => ({
+      ...observed(args),
       sent: 'yes',
       latchId: null,
-      acceptedAt: now.event.at,
-      deadlineAt: now.event.at + now.context.request.deadlineMs,
-      counts: { ...now.context.counts, crashes: 0 },
+      acceptedAt: args.event.at,
+      deadlineAt: args.event.at + args.context.request.deadlineMs,
+      counts: { ...args.context.counts, crashes: 0 },
     })),
     noteNotSent: update(() => ({ sent: 'no', latchId: null })),
-    countRefusal: update((now) => (isRefusal(now) ? counted(now.context, 'refusedSends') : {})),
+    countRefusal: update((args) => (isRefusal(args) ? incremented(args.context, 'refusedSends') : {})),
     raiseProblem: raise(({ event }) => ({ ...event, type: 'blocked' }) as StampedEvent),
-    noteProblem: update((now) => ({
-      problem: problemOf(now) ?? now.context.problem,
-      answer: ('partial' in now.event ? now.event.partial : undefined) ?? now.context.answer,
+    noteProblem: update((args) => ({
+      problem: problemOf(args) ?? args.context.problem,
+      answer: ('partial' in args.event ? args.event.partial : undefined) ?? args.context.answer,
     })),
-    blame: assign<RoundContext, StampedEvent, Problem, StampedEvent, never>((_, problem) => ({ problem })),
-    noteAnswer: update((now) => ({ ...observed(now), answer: 'answer' in now.event ? now.event.answer : null })),
-    noteWithdrawal: update((now) => {
-      if (now.event.type !== 'withdrawn') return {};
-      const { context, event } = now;
+    setProblem: assign<RoundContext, StampedEvent, Problem, StampedEvent, never>((_, problem) => ({ problem })),
+    noteAnswer: update((args) => ({ ...observed(args), answer: 'answer' in args.event ? args.event.answer : null })),
+    noteWithdrawal: update((args) => {
+      if (args.event.type !== 'withdrawn') return {};
+      const { context, event } = args;
       // With no latch there is nothing that could have been ruled out.
       const counts = event.sent === 'yes' || context.latchId !== null;
-      return { ...observed(now), sent: counts ? event.sent : context.sent, answer: event.partial ?? context.answer };
+      return { ...observed(args), sent: counts ? event.sent : context.sent, answer: event.partial ?? context.answer };
     }),
     requestCancel: update(() => ({ cancelRequested: true })),
-    coolAccount: update((now) =>
-      remedyOf(now) === 'wait' || now.event.type === 'limit.seen'
-        ? { coolUntil: now.event.at + policy.pauseFor(codeOf(now), now.context) }
+    coolAccount: update((args) =>
+      remedyOf(args) === 'wait' || args.event.type === 'limit.seen'
+        ? { coolUntil: args.event.at + policy.pauseFor(codeOf(args), args.context) }
         : {},
     ),
-    waitOutside: update((now) => ({
+    waitOutside: update((args) => ({
       jobId: null,
       holdsAccount: true,
-      ...(codeOf(now) === 'rate_limited' && counted(now.context, 'rateLimits')),
+      ...(codeOf(args) === 'rate_limited' && incremented(args.context, 'rateLimits')),
     })),
     rollOver: update(({ context }) => ({
       rolledOverFrom: context.conversation,
@@ -169,7 +175,7 @@ export const roundSetup = setup({
     releaseTab: update(() => ({ holdsTab: false })),
     requeue: update(() => ({ jobId: null, holdsAccount: false, problem: null, endedAt: null, cancelRequested: false })),
     startAfresh: update(({ context, event }) => ({
-      counts: fresh,
+      counts: zeroCounts,
       tabVerified: false,
       deadlineAt: context.sent === 'yes' ? event.at + context.request.deadlineMs : null,
     })),

@@ -23,14 +23,6 @@ export function hasEnded(state: string): boolean {
   return state === 'captured' || state === 'failed' || state === 'cancelled';
 }
 
-export function awaitsAdmission({ step }: Pick<Round, 'step'>): boolean {
-  return step === 'queued' || step === 'coolingDown';
-}
-
-export function holdsSlot({ step }: Pick<Round, 'step'>): boolean {
-  return !hasEnded(step) && !awaitsAdmission({ step }) && step !== 'needsHuman';
-}
-
 export function accountOf({ request }: { request: Pick<Round['request'], 'profile' | 'provider'> }): string {
   return `${request.profile}/${request.provider}`;
 }

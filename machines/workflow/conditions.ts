@@ -36,10 +36,10 @@ function isMissing(reference: Reference, lookup: Lookup, plan: Plan): boolean {
 }
 
 /** Throws if the test is about something that is missing: a gate must not pass because nothing was there to check. */
-export function holds(test: Test, lookup: Lookup, sources: Pick<Sources, 'plan' | 'matches'>): boolean {
-  if ('not' in test) return !holds(test.not, lookup, sources);
-  if ('all' in test) return test.all.every((part) => holds(part, lookup, sources));
-  if ('any' in test) return test.any.some((part) => holds(part, lookup, sources));
+export function evaluateTest(test: Test, lookup: Lookup, sources: Pick<Sources, 'plan' | 'matches'>): boolean {
+  if ('not' in test) return !evaluateTest(test.not, lookup, sources);
+  if ('all' in test) return test.all.every((part) => evaluateTest(part, lookup, sources));
+  if ('any' in test) return test.any.some((part) => evaluateTest(part, lookup, sources));
 
   const scope = { lookup, isLenient: true };
   const { exists, equals, contains, matches, above, below } = test;

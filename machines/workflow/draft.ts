@@ -22,7 +22,7 @@ export class Draft implements Sources {
   readonly run: Run;
   readonly plan: Plan;
   readonly additions: Additions = { values: '', areNeeded: false, marks: [] };
-  private readonly fresh = new Map<number, Json>();
+  private readonly added = new Map<number, Json>();
 
   constructor(
     run: Run,
@@ -33,7 +33,7 @@ export class Draft implements Sources {
     this.plan = sources.plan;
   }
 
-  readonly read = (ref: Ref): Json => (this.fresh.has(ref[0]) ? this.fresh.get(ref[0])! : this.sources.read(ref));
+  readonly read = (ref: Ref): Json => (this.added.has(ref[0]) ? this.added.get(ref[0])! : this.sources.read(ref));
 
   readonly matches: Sources['matches'] = (pattern, text) => this.sources.matches(pattern, text);
 
@@ -41,8 +41,8 @@ export class Draft implements Sources {
     return this.plan.nodes[node]!;
   }
 
-  lookup(strand: Branch): Lookup {
-    return lookupIn(this.run, strand, this);
+  lookup(branch: Branch): Lookup {
+    return lookupIn(this.run, branch, this);
   }
 
   /** For what is the engine's own and small, which must not fail. */
@@ -51,7 +51,7 @@ export class Draft implements Sources {
     const ref: Ref = [this.run.valueBytes, encoder.encode(line).length];
     this.run.valueBytes += ref[1];
     this.additions.values += line;
-    this.fresh.set(ref[0], value as Json);
+    this.added.set(ref[0], value as Json);
     return ref;
   }
 
@@ -63,9 +63,9 @@ export class Draft implements Sources {
     throw tooLarge(ref[1] > MAX_VALUE_BYTES ? 'A value' : "The run's values");
   }
 
-  bind(strand: Branch, name: string | undefined, ref: Ref): void {
+  bind(branch: Branch, name: string | undefined, ref: Ref): void {
     if (name === undefined) return;
-    strand.frames.findLast(({ vars }) => vars)!.vars![name] = ref;
+    branch.frames.findLast(({ vars }) => vars)!.vars![name] = ref;
     this.additions.areNeeded = true;
   }
 

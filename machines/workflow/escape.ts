@@ -82,13 +82,13 @@ const inPath = (text: string, { at }: Slot): string =>
   at === 0 ? text : text.replaceAll(/[/\\\p{Cc}]|^\.\.?$/gu, '_');
 
 /** What a text may have become in a script or a selector. */
-export function spellingsOf(text: string): string[] {
+export function escapedFormsOf(text: string): string[] {
   const name = inSelectorName(text);
   return [inString(text), inPattern(text), inSelectorString(text), name, asFirstInName(name)];
 }
 
 /** A value as it is written into a field's text, so that it is read there as data and nothing more. */
-export function escaped(value: Json | undefined, syntax: Syntax, slot: Slot): string {
+export function escapeValue(value: Json | undefined, syntax: Syntax, slot: Slot): string {
   const text = textOf(value);
   switch (syntax) {
     case 'js':

@@ -2,8 +2,9 @@ import { assign, setup, transition } from 'xstate';
 import { Draft, type Additions } from './draft.ts';
 import type { StampedRunEvent } from './events.ts';
 import { markOf, type Mark, type Problem, type Run, type Task } from './record.ts';
-import { hasWorkNow, isHalted, isWhole, runHasEnded, tasksOf, type RunState } from './state.ts';
-import { progress } from './steps.ts';
+import { runHasEnded, type RunState } from './state.ts';
+import { hasWorkNow, isHalted, isComplete, tasksOf } from './tasks.ts';
+import { progress } from './apply-event.ts';
 
 /** `additions` is null until an event has changed something. */
 interface Context {
@@ -11,27 +12,27 @@ interface Context {
   additions: Additions | null;
 }
 
-interface Now {
+interface Args {
   context: Context;
   event: StampedRunEvent;
 }
 
-const update = (change: (now: Now) => Partial<Context>) =>
+const update = (change: (now: Args) => Partial<Context>) =>
   assign<Context, StampedRunEvent, undefined, StampedRunEvent, never>(change);
 
-const marking = (marks: Mark[]): Additions => ({ values: '', areNeeded: false, marks });
+const journalOnly = (marks: Mark[]): Additions => ({ values: '', areNeeded: false, marks });
 
 /** The run with some of its tasks changed. */
 function withTasks(run: Run, change: (task: Task) => Partial<Task> | undefined): Context {
   const marks: Mark[] = [];
-  const strands = run.strands.map((strand) => {
-    const changed = strand.task && change(strand.task);
-    if (!changed) return strand;
-    const task = { ...strand.task!, until: undefined, ...changed };
+  const strands = run.strands.map((branch) => {
+    const changed = branch.task && change(branch.task);
+    if (!changed) return branch;
+    const task = { ...branch.task!, until: undefined, ...changed };
     marks.push(markOf(task));
-    return { ...strand, task };
+    return { ...branch, task };
   });
-  return { run: { ...run, strands }, additions: marking(marks) };
+  return { run: { ...run, strands }, additions: journalOnly(marks) };
 }
 
 /** A strand that is between steps gets a task too, so that the run as a whole stands still. */
@@ -43,13 +44,13 @@ function doubted(run: Run, problem: Problem, at: number): Context {
   return withTasks({ ...run, strands, taken: run.taken + 1 }, () => ({ status, problem }));
 }
 
-const decidable: Task['status'][] = ['asking', 'unknown', 'failed'];
+const awaitingDecision: Task['status'][] = ['asking', 'unknown', 'failed'];
 
 const runSetup = setup({
   types: { context: {} as Context, events: {} as StampedRunEvent, input: {} as Context },
 
   guards: {
-    isWhole: ({ context: { run } }) => isWhole(run),
+    isComplete: ({ context: { run } }) => isComplete(run),
     hasWork: ({ context: { run } }) => hasWorkNow(run),
     isHalted: ({ context: { run } }) => isHalted(run),
     has: ({ context: { run } }, statuses: Task['status'][]) => tasksOf(run, ...statuses).length > 0,
@@ -57,7 +58,7 @@ const runSetup = setup({
     isDecidable: ({ context: { run }, event }) =>
       event.type === 'resume' &&
       event.decisions.length > 0 &&
-      event.decisions.every(({ number }) => tasksOf(run, ...decidable).some((task) => task.number === number)),
+      event.decisions.every(({ number }) => tasksOf(run, ...awaitingDecision).some((task) => task.number === number)),
     owesTidying: ({ context: { run } }) => run.owesTidying,
   },
 
@@ -75,18 +76,18 @@ const runSetup = setup({
     ),
     cancel: update(({ context: { run } }) => ({
       run: { ...run, owesTidying: true },
-      additions: marking(tasksOf(run).map((task) => markOf(task, { status: 'cancelled' }))),
+      additions: journalOnly(tasksOf(run).map((task) => markOf(task, { status: 'cancelled' }))),
     })),
     doubt: update(({ context: { run }, event }) => ('problem' in event ? doubted(run, event.problem, event.at) : {})),
     conclude: update(({ context: { run, additions } }) => ({
       run: { ...run, output: run.strands[0]!.last },
       additions: { ...additions!, areNeeded: true },
     })),
-    tidy: update(({ context: { run } }) => ({ run: { ...run, owesTidying: false }, additions: marking([]) })),
+    tidy: update(({ context: { run } }) => ({ run: { ...run, owesTidying: false }, additions: journalOnly([]) })),
   },
 });
 
-const progressing = { target: 'deciding', actions: 'progress' } as const;
+const applyingEvent = { target: 'deciding', actions: 'progress' } as const;
 const cancel = { target: 'cancelled', actions: 'cancel' } as const;
 const resume = { guard: 'isDecidable', target: 'deciding', actions: 'decide' } as const;
 const doubt = { target: 'needs_human', actions: 'doubt' } as const;
@@ -94,11 +95,11 @@ const tidied = { guard: 'owesTidying', actions: 'tidy' } as const;
 
 const unfinished = {
   on: {
-    woke: progressing,
-    recovered: progressing,
-    'step.finished': progressing,
-    'step.failed': progressing,
-    'step.queued': progressing,
+    woke: applyingEvent,
+    recovered: applyingEvent,
+    'step.finished': applyingEvent,
+    'step.failed': applyingEvent,
+    'step.queued': applyingEvent,
     resume,
     cancel,
     doubted: doubt,
@@ -113,7 +114,7 @@ const workflowMachine = runSetup.createMachine({
   states: {
     deciding: {
       always: [
-        { guard: 'isWhole', target: 'completed', actions: 'conclude' },
+        { guard: 'isComplete', target: 'completed', actions: 'conclude' },
         { guard: 'hasWork', target: 'running' },
         { guard: 'isHalted', target: 'failed' },
         { guard: 'isBetweenSteps', target: 'running' },

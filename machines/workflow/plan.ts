@@ -107,7 +107,7 @@ export interface Plan extends Program {
 export const isNewer = (stored: unknown): boolean => isObject(stored) && Number(stored.version) > RUN_VERSION;
 
 /** What was asked for. The rest describes surf's own commands, and so changes with a release that adds a flag. */
-export const essenceOf = ({ version: _version, signatures: _signatures, ...asked }: Plan): Json =>
+export const requestedPartOf = ({ version: _version, signatures: _signatures, ...asked }: Plan): Json =>
   asked as unknown as Json;
 
 /** Any other step that queues a round is another tool's spelling, which only the command line can run. */

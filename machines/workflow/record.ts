@@ -43,8 +43,8 @@ export type Mark = Omit<Task, 'status' | 'answer'> & {
 };
 
 export function markOf(task: Task, change: Partial<Mark> = {}): Mark {
-  const { answer: _, ...shown } = task;
-  return { ...shown, ...change };
+  const { answer: _, ...inputForDisplay } = task;
+  return { ...inputForDisplay, ...change };
 }
 
 /** A place in a block. */
@@ -68,7 +68,7 @@ const frameSchema = z.object({
 export type Frame = z.infer<typeof frameSchema>;
 
 /** One line of work: the run's own, or a parallel branch. */
-const strandSchema = z.object({
+const branchSchema = z.object({
   id: z.int(),
   parent: z.int().nullable(),
   frames: z.array(frameSchema),
@@ -80,7 +80,7 @@ const strandSchema = z.object({
   /** The step delay: no browser command starts before this. */
   restsUntil: z.number(),
 });
-export type Branch = z.infer<typeof strandSchema>;
+export type Branch = z.infer<typeof branchSchema>;
 
 /** Its size depends on the definition's depth and names, never on how many steps have been taken. */
 export const runSchema = z.object({
@@ -94,7 +94,7 @@ export const runSchema = z.object({
   fingerprint: z.string(),
   schedule: z.string().nullable(),
   state: z.enum(runStates),
-  strands: z.array(strandSchema),
+  strands: z.array(branchSchema),
   strandsMade: z.int(),
   taken: z.int(),
   /** Conditions and loops too, which are no tasks. */

@@ -6,23 +6,23 @@ import type { Bound, Lookup } from './template.ts';
 export const loopNames = ['_index', '_iteration'];
 
 /** From the innermost outwards, through the strands that this one branched from. */
-export function framesAround({ strands }: Pick<Run, 'strands'>, strand: Branch): Frame[] {
-  const parent = strands.find(({ id }) => id === strand.parent);
-  return [...strand.frames.toReversed(), ...(parent ? framesAround({ strands }, parent) : [])];
+export function framesAround({ strands }: Pick<Run, 'strands'>, branch: Branch): Frame[] {
+  const parent = strands.find(({ id }) => id === branch.parent);
+  return [...branch.frames.toReversed(), ...(parent ? framesAround({ strands }, parent) : [])];
 }
 
 /** The names that a strand can see where it stands. A sub-workflow sees only its own. */
-export function lookupIn(run: Pick<Run, 'strands'>, strand: Branch, { plan, read }: Sources): Lookup {
+export function lookupIn(run: Pick<Run, 'strands'>, branch: Branch, { plan, read }: Sources): Lookup {
   const bound = (ref: Ref): Bound => read(ref) as unknown as Bound;
   return (name) => {
-    for (const { node: place, turn, list, vars, fansOut } of framesAround(run, strand)) {
-      const node = plan.nodes[place]!;
+    for (const { node: nodeIndex, turn, list, vars, fansOut } of framesAround(run, branch)) {
+      const node = plan.nodes[nodeIndex]!;
       if (node.kind === 'loop' && !fansOut) {
         if (name === node.item && list) return { value: (bound(list).value as Json[])[turn]! };
         if (loopNames.includes(name)) return { value: turn + loopNames.indexOf(name) };
       }
       if (vars && Object.hasOwn(vars, name)) return bound(vars[name]!);
-      if (place === 0 && Object.hasOwn(plan.args, name)) return { value: plan.args[name]! };
+      if (nodeIndex === 0 && Object.hasOwn(plan.args, name)) return { value: plan.args[name]! };
       if (node.kind === 'call') break;
     }
     return undefined;

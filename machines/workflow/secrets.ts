@@ -1,5 +1,5 @@
 import { literally } from '../pattern.ts';
-import { spellingsOf } from './escape.ts';
+import { escapedFormsOf } from './escape.ts';
 import { isObject, type Json } from './plan.ts';
 
 /** Each secret, by the word that stands in for it everywhere but in the command that needs it. */
@@ -21,13 +21,13 @@ function withTexts(value: Json, change: (text: string) => string, wholes?: Map<s
   return Object.fromEntries(Object.entries(value).map(member)) as Json;
 }
 
-export const revealed = (value: Json, secrets: Secrets): Json =>
+export const revealSecrets = (value: Json, secrets: Secrets): Json =>
   withTexts(value, (text) => text.replaceAll(STAND_IN, (word) => secrets[word] ?? word));
 
 export const hasStandIn = (value: Json): boolean => JSON.stringify(value).search(STAND_IN) >= 0;
 
 /** As people see it. */
-export const masked = <Value extends Json>(value: Value): Value =>
+export const maskSecrets = <Value extends Json>(value: Value): Value =>
   withTexts(value, (text) => text.replaceAll(STAND_IN, HIDDEN)) as Value;
 
 const ENTITIES: Record<string, string> = {
@@ -127,7 +127,7 @@ function patternOf(part: string): RegExp {
   const layouts = layoutsOf(part);
   // An error quotes what it was given, and a report may be quoted in its turn.
   const forms = layouts
-    .flatMap((layout) => [inJson(layout), ...spellingsOf(layout)])
+    .flatMap((layout) => [inJson(layout), ...escapedFormsOf(layout)])
     .flatMap((form) => [form, inJson(form)])
     .filter((form) => !layouts.includes(form));
   const longestFirst = [...new Set(forms)].toSorted((one, other) => other.length - one.length);
@@ -154,7 +154,7 @@ function spansIn(text: string, secrets: string[], patterns: RegExp[]): Span[] {
 }
 
 /** A page may give a secret back, as it is or as an address, JSON, HTML, Base64, a script or a selector spells it. */
-export function concealed<Value extends Json>(value: Value, secrets: Secrets): Value {
+export function concealSecrets<Value extends Json>(value: Value, secrets: Secrets): Value {
   const words = new Map(Object.entries(secrets).map(([word, secret]) => [secret, word]));
   if (words.size === 0) return value;
   const all = [...words.keys()].filter(Boolean);
@@ -172,4 +172,4 @@ export function concealed<Value extends Json>(value: Value, secrets: Secrets): V
 }
 
 export const holdsSecret = (value: Json, secrets: Secrets): boolean =>
-  Object.keys(secrets).length > 0 && JSON.stringify(concealed(value, secrets)) !== JSON.stringify(value);
+  Object.keys(secrets).length > 0 && JSON.stringify(concealSecrets(value, secrets)) !== JSON.stringify(value);

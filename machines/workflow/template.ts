@@ -1,4 +1,4 @@
-import { escaped, textOf } from './escape.ts';
+import { escapeValue, textOf } from './escape.ts';
 import { MAX_VALUE_BYTES } from './limits.ts';
 import { isObject, StepFault, type Fields, type Json, type Syntax } from './plan.ts';
 
@@ -85,7 +85,7 @@ function renderText(text: string, syntax: Syntax, scope: Scope): Json | undefine
     const value = resolve(first.reference, scope);
     const one = (item: Json): Json =>
       typeof item === 'string' && first.reference!.filter !== 'raw'
-        ? escaped(item, syntax, { source, at: 0, isWhole })
+        ? escapeValue(item, syntax, { source, at: 0, isWhole })
         : item;
     if (value === undefined || value === null) return value;
     return syntax === 'json' ? textOf(value) : Array.isArray(value) ? value.map(one) : one(value);
@@ -95,7 +95,7 @@ function renderText(text: string, syntax: Syntax, scope: Scope): Json | undefine
     const reference = inner === undefined ? undefined : referenceOf(inner);
     if (!reference) return inner === undefined ? '%{' : written;
     const value = resolve(reference, scope);
-    const piece = reference.filter === 'raw' ? textOf(value) : escaped(value, syntax, { source, at, isWhole });
+    const piece = reference.filter === 'raw' ? textOf(value) : escapeValue(value, syntax, { source, at, isWhole });
     if ((length += piece.length) > MAX_VALUE_BYTES) throw new StepFault('limit_exceeded', 'The text is too long.');
     return piece;
   });

@@ -5,12 +5,12 @@ import { Wakeup, TimeoutError, within } from '../base/time.ts';
 import type { CdpEvent, Send } from './cdp-types.ts';
 import { poll } from '../base/poll.ts';
 import { CdpError } from './links/cdp.ts';
-import { pageOver } from './sessions/connect.ts';
+import { connectPlaywright } from './sessions/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC } from './hub-protocol.ts';
 import type { Agent } from './injected/chat/agent.ts';
 import { AGENT_GLOBAL, CHANGE_BINDING, type Brief, type Point } from './injected/chat/types.ts';
-import { agentCall, evaluateApart } from './links/isolated-world.ts';
+import { agentCall, evaluateIsolated } from './links/isolated-world.ts';
 
 const WORLD = 'surf';
 const agentSource = readFileSync(bundled('page-agent.js'), 'utf8');
@@ -57,7 +57,7 @@ export class LeasedTab implements Disposable {
     hub.cdp.listen((event) => isTheirDialog(event) && hub[Symbol.dispose]());
     try {
       const target = await hub.ask('Surf.attach', { tabId, epoch, acting });
-      const page = await pageOver(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
+      const page = await connectPlaywright(hub.cdp, pageMs, (event) => isOurs(event) || isTheirDialog(event));
       tab = new LeasedTab(hub, page, target, pageMs);
       await Promise.all([
         tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),
@@ -131,7 +131,7 @@ export class LeasedTab implements Disposable {
 
   private async evaluate(expression: string) {
     try {
-      return await evaluateApart(this.send, this.targetId, WORLD, expression);
+      return await evaluateIsolated(this.send, this.targetId, WORLD, expression);
     } catch (error) {
       if (error instanceof CdpError && /context|navigated|frame/i.test(error.message)) return undefined;
       throw error;

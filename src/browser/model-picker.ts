@@ -11,10 +11,10 @@ export class PickerError extends Error {
   }
 }
 
-export type Picking = Pick<MenuWalk, PickerStep>;
+export type Picker = Pick<MenuWalk, PickerStep>;
 
 /** The page agent's picker, over whatever connection the caller has. Each step is one call, however much it presses. */
-export function pickingBy(call: (step: PickerStep, args: unknown[]) => Promise<PickerReply>): Picking {
+export function remotePicker(call: (step: PickerStep, args: unknown[]) => Promise<PickerReply>): Picker {
   const remote =
     (step: PickerStep) =>
     async (...args: unknown[]) => {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Conversation, Round } from '../../machines/round/record.ts';
-import { awaitsAdmission, hasEnded } from '../../machines/round/state.ts';
+import { hasEnded } from '../../machines/round/state.ts';
+import { awaitsAdmission } from '../../machines/round/tags.ts';
 import type { Hub } from '../browser/hub/hub.ts';
 import { lastPartOf } from '../engine/rounds/continuations.ts';
 import type { Services } from '../engine/services.ts';

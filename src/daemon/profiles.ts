@@ -1,7 +1,7 @@
 import { Extensions } from '../browser/links/extension/extensions.ts';
 import { Hub } from '../browser/hub/hub.ts';
 import { linkTimes } from '../browser/links/link.ts';
-import { browserSources } from '../browser/links/source.ts';
+import { browserSources } from '../browser/links/browser-source.ts';
 import type { Services } from '../engine/services.ts';
 import { accountsOf, announcePresence, PRESENCE_EVERY_MS, renewPresence } from '../engine/fleet.ts';
 import { localProfile, localProfileNames } from '../home/profiles.ts';

@@ -1,13 +1,7 @@
 import { SEND_TURN_MS } from '../../machines/round/policy.ts';
 import type { Round } from '../../machines/round/record.ts';
-import {
-  accountOf,
-  awaitsAdmission,
-  candidateAccountsOf,
-  holdsSlot,
-  stateOf,
-  storedFilesOf,
-} from '../../machines/round/state.ts';
+import { accountOf, candidateAccountsOf, stateOf, storedFilesOf } from '../../machines/round/state.ts';
+import { awaitsAdmission, holdsSlot } from '../../machines/round/tags.ts';
 import { keys } from './keys.ts';
 
 /** Sorted set to score. */

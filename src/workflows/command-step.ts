@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fitted } from '../../machines/workflow/input.ts';
+import { coerceField } from '../../machines/workflow/coerce.ts';
 import { isOwnVerb } from '../../machines/workflow/plan.ts';
 import type { CommandStep, Fields, Json, Retry, Syntax } from '../../machines/workflow/plan.ts';
 import { parseInput } from '../contract/define.ts';
@@ -34,7 +34,7 @@ export function toolAt(name: string, place: Place): Tool {
 function checkLiteral(tool: Tool, field: string, value: Json, place: Place): void {
   try {
     const input = z.object({ [field]: tool.input.shape[field] });
-    parseInput({ name: tool.name, input }, { [field]: fitted(value, tool.fields[field]) });
+    parseInput({ name: tool.name, input }, { [field]: coerceField(value, tool.fields[field]) });
   } catch (error) {
     const why = messageOf(error).replace(/^--[\w-]+: /, '');
     throw flaw(place, `"${field}" is wrong: ${why}`, `See: surf ${tool.name} --help`);

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { CdpClient } from '../../src/browser/links/cdp.ts';
-import { pageOver } from '../../src/browser/sessions/connect.ts';
+import { connectPlaywright } from '../../src/browser/sessions/connect.ts';
 import { openTab, test } from './support.ts';
 import { isFullRun } from '../support/fixtures.ts';
 import type { CdpMessage } from '../../src/browser/cdp-types.ts';
@@ -31,7 +31,7 @@ test.runIf(isFullRun)('a connection that ends during its set-up is not waited fo
     cdp.listen(deliver);
 
     outcomes.push(
-      await pageOver(cut, HOUR_MS).then(
+      await connectPlaywright(cut, HOUR_MS).then(
         () => 'connected',
         () => cut.ended.reason,
       ),

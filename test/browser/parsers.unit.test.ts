@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cap } from '../../workers/page/truncate.ts';
+import { truncate } from '../../workers/page/truncate.ts';
 import { queryOf } from '../../workers/page/element.ts';
 import { chordOf } from '../../workers/page/keys.ts';
 import { addressOf } from '../../src/engine/tabs/url.ts';
@@ -80,7 +80,7 @@ test('the parts of a text that is cut keep to their size, and join to the whole'
     fc.property(texts, fc.integer({ min: 4, max: 30 }), (whole, max_bytes) => {
       const parts: string[] = [];
       for (let offset: number | null = 0; offset !== null && parts.length <= whole.length;) {
-        const { text, next_offset } = cap(whole, { max_bytes, offset });
+        const { text, next_offset } = truncate(whole, { max_bytes, offset });
         parts.push(text);
         offset = next_offset;
       }

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { frame, readFrames } from '../../src/browser/links/extension/frames.ts';
+import { frame, readFrames } from '../../src/browser/links/extension/native-messaging.ts';
 import { EXTENSION_ID, joinPieces, piecesOf } from '../../src/contract/extension-protocol.ts';
 
 test("the extension's id follows from its key", () => {

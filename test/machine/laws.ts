@@ -2,7 +2,8 @@ import type { Effect, RoundEvent } from '../../machines/round/events.ts';
 import { problems, type ProblemCode } from '../../machines/round/problems.ts';
 import { roundSchema, type Round, type Step } from '../../machines/round/record.ts';
 import type { Reduction } from '../../machines/round/reduce.ts';
-import { awaitsAdmission, hasEnded, holdsSlot } from '../../machines/round/state.ts';
+import { hasEnded } from '../../machines/round/state.ts';
+import { awaitsAdmission, holdsSlot } from '../../machines/round/tags.ts';
 import * as given from './rounds.ts';
 
 const { LATCH, answer, chat, partial, problem } = given;

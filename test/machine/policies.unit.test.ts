@@ -86,7 +86,7 @@ describe('crashes', () => {
 
   test('are pardoned once the round has been watched for the time of probation', () => {
     const watched = play(crashedOften('awaiting'), reopened);
-    const at = watched.leasedAt! + policy.PROBATION_MS;
+    const at = watched.leasedAt! + policy.STABLE_AFTER_MS;
 
     expect(play(watched, { ...leased, at }).step).toBe('failed');
     expect(play(watched, { ...leased, at: at + 1 })).toMatchObject({ effect: 'reopen', counts: { crashes: 1 } });

@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
 import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import { toMarkdown } from '../../src/browser/markdown.ts';
-import { agentCall, evaluateApart, type Send } from '../../src/browser/links/isolated-world.ts';
+import { agentCall, evaluateIsolated, type Send } from '../../src/browser/links/isolated-world.ts';
 import type { Agent } from '../../src/browser/injected/chat/agent.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { allProviders } from '../../src/providers/index.ts';
@@ -40,7 +40,7 @@ export async function openApart(page: Page, body: string, contentType = 'text/ht
   const session = await page.context().newCDPSession(page);
   const { frameTree } = await session.send('Page.getFrameTree');
   async function evaluate(expression: string) {
-    const reply = await evaluateApart(session.send.bind(session) as Send, frameTree.frame.id, 'surf', expression);
+    const reply = await evaluateIsolated(session.send.bind(session) as Send, frameTree.frame.id, 'surf', expression);
     if (reply.exceptionDetails)
       throw new Error(`${expression.slice(0, 80)}: ${reply.exceptionDetails.exception.description}`);
     return reply.result.value;

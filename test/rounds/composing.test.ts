@@ -2,19 +2,19 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { providerNamed } from '../../src/providers/index.ts';
 import { usualChoice } from '../../workers/round/sending/model-choice.ts';
 import type { EffectContext } from '../../workers/round/effect-context.ts';
-import { Typist } from '../../workers/round/sending/paste.ts';
+import { PromptPaster } from '../../workers/round/sending/paste.ts';
 
 const PASTE_CHARS = 4000;
 const PROMPT = 'x'.repeat(20 * PASTE_CHARS);
 
 /** A composer that takes this long over each paste, by a clock that the test moves. */
-function composerTaking(msFor: (paste: number) => number): { typist: Typist; pastes: string[] } {
+function composerTaking(msFor: (paste: number) => number): { typist: PromptPaster; pastes: string[] } {
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());
   const pastes: string[] = [];
   const agent = async (_: string, piece: string) => void vi.setSystemTime(Date.now() + msFor(pastes.push(piece)));
   const tab = { agent } as unknown as EffectContext['tab'];
-  return { typist: new Typist({ tab, signal: new AbortController().signal, pageMs: 30_000 }), pastes };
+  return { typist: new PromptPaster({ tab, signal: new AbortController().signal, pageMs: 30_000 }), pastes };
 }
 
 test.for([

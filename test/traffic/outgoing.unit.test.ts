@@ -2,7 +2,7 @@ import { createCipheriv } from 'node:crypto';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { nonceOf } from '../../machines/round/sentinel.ts';
-import { contentOf, type Content } from '../../src/browser/hub/outgoing.ts';
+import { classifyOutgoing, type OutgoingKind } from '../../src/browser/hub/outgoing.ts';
 import { PROMPT, SENTINEL } from './support.ts';
 
 const prompt = Buffer.from(`\n\u0001${PROMPT}`);
@@ -10,7 +10,7 @@ const encrypted = createCipheriv('aes-128-ctr', Buffer.alloc(16), Buffer.alloc(1
 const form = (value: string): string => new URLSearchParams({ count: '1', data: value }).toString();
 const report = JSON.stringify({ event: 'click', page: 'Größe', note: 'a few plain words '.repeat(20) });
 
-test.for<[string, string | Buffer, Content]>([
+test.for<[string, string | Buffer, OutgoingKind]>([
   ['protobuf', prompt, 'prompt'],
   ['gzip', gzipSync(prompt), 'prompt'],
   ['base64 in a form', form(prompt.toString('base64')), 'prompt'],
@@ -27,5 +27,5 @@ test.for<[string, string | Buffer, Content]>([
   ['that report, gzipped', gzipSync(report), 'other'],
   ['that report, as base64', Buffer.from(report).toString('base64'), 'other'],
 ])('a body in %s', ([, body, content]) => {
-  expect(contentOf(Buffer.from(body), nonceOf(SENTINEL))).toBe(content);
+  expect(classifyOutgoing(Buffer.from(body), nonceOf(SENTINEL))).toBe(content);
 });

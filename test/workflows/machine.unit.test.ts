@@ -7,7 +7,8 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { MAX_BRANCHES, MAX_CRASHES, MAX_TAKEN_STEPS, MAX_VALUE_BYTES } from '../../machines/workflow/limits.ts';
 import type { Fields } from '../../machines/workflow/plan.ts';
-import { dueAt, runHasEnded, tasksOf } from '../../machines/workflow/state.ts';
+import { runHasEnded } from '../../machines/workflow/state.ts';
+import { dueAt, tasksOf } from '../../machines/workflow/tasks.ts';
 import { isFullRun } from '../support/fixtures.ts';
 import { js, Model, nowhere } from './model.ts';
 

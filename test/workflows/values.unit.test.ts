@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fitted } from '../../machines/workflow/input.ts';
+import { coerceField } from '../../machines/workflow/coerce.ts';
 import type { Json, Syntax } from '../../machines/workflow/plan.ts';
-import { concealed, masked, revealed, standIn } from '../../machines/workflow/secrets.ts';
+import { concealSecrets, maskSecrets, revealSecrets, standIn } from '../../machines/workflow/secrets.ts';
 import { render } from '../../machines/workflow/template.ts';
 import { Model } from './model.ts';
 
@@ -114,9 +114,9 @@ test('a secret that a page gives back is stored as its stand-in, and can be used
   const property = fc.property(awkward, (tail) => {
     const secret = `hunter2${tail.toWellFormed()}`;
     const secrets = { [word]: secret };
-    const stored = concealed({ said: `<${secret}>`, url: `/?p=${encodeURIComponent(secret)}` }, secrets);
+    const stored = concealSecrets({ said: `<${secret}>`, url: `/?p=${encodeURIComponent(secret)}` }, secrets);
     expect(JSON.stringify(stored)).not.toContain('hunter2');
-    expect([masked(stored.said), revealed(stored.said, secrets)]).toEqual(['<[secret]>', `<${secret}>`]);
+    expect([maskSecrets(stored.said), revealSecrets(stored.said, secrets)]).toEqual(['<[secret]>', `<${secret}>`]);
   });
   fc.assert(property, seeded);
 });
@@ -151,19 +151,21 @@ test.for([
   const secret = '1 hunter"(é';
   const given = put(template, syntax, secret);
 
-  expect(concealed(`${given} ${JSON.stringify(given)}`, { [standIn('0'.repeat(16))]: secret })).not.toContain('hunter');
+  expect(concealSecrets(`${given} ${JSON.stringify(given)}`, { [standIn('0'.repeat(16))]: secret })).not.toContain(
+    'hunter',
+  );
 });
 
 test('a word for no turns a flag off', () => {
   const words = ['no', 'Off', 'N', 'FALSE', 'yes', 'on'];
 
-  expect(words.map((word) => fitted(word, 'toggle'))).toEqual([false, false, false, false, true, true]);
+  expect(words.map((word) => coerceField(word, 'toggle'))).toEqual([false, false, false, false, true, true]);
 });
 
 test("a secret is hidden as a number, and as a member's name", () => {
   const given: Json = { pin: 4821, total: 148_210, 4821: true };
 
-  expect(masked(concealed(given, { [standIn('0'.repeat(16))]: '4821' }))).toEqual({
+  expect(maskSecrets(concealSecrets(given, { [standIn('0'.repeat(16))]: '4821' }))).toEqual({
     pin: '[secret]',
     total: 148_210,
     '[secret]': true,
@@ -174,7 +176,7 @@ test('a secret is hidden however the page has encoded it', () => {
   const base64 = (text: string, kind: BufferEncoding = 'base64') => Buffer.from(text).toString(kind);
   const property = fc.property(awkward, fc.string({ maxLength: 5 }), (tail, user) => {
     const secret = `hunter2<&"'/é${tail.toWellFormed().trimEnd()}`;
-    const hidden = (text: string) => masked(concealed(text, { [standIn('0123456789abcdef')]: secret }));
+    const hidden = (text: string) => maskSecrets(concealSecrets(text, { [standIn('0123456789abcdef')]: secret }));
     const forms = [
       secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('"', '&quot;').replaceAll("'", '&#039;'),
       secret.replaceAll(/\W/gu, (one) => `&#x${one.codePointAt(0)!.toString(16)};`),
@@ -194,7 +196,7 @@ test.for(['data:text/html,<p>%{v}', " Java\tScript:show('%{v}')"])('no value goe
 });
 
 const hiddenIn = (text: string, secret: string): string =>
-  masked(concealed(text, { [standIn('0'.repeat(16))]: secret }));
+  maskSecrets(concealSecrets(text, { [standIn('0'.repeat(16))]: secret }));
 
 test('a secret is hidden whatever has become of its white space', () => {
   const blank = fc.string({ unit: fc.constantFrom(' ', '\t', '\n', '\r\n', '\u00A0', '\u2003'), maxLength: 3 });

@@ -1,10 +1,10 @@
-import { freePage } from '../../src/browser/sessions/unfreeze.ts';
+import { unfreezePage } from '../../src/browser/sessions/unfreeze.ts';
 import { perTab } from '../../src/browser/sessions/per-tab.ts';
-import { DrivenTab } from '../../src/browser/sessions/tab.ts';
+import { CommandTab } from '../../src/browser/sessions/command-tab.ts';
 import { emulationOf, NOTHING_EMULATED } from '../../src/browser/sessions/inspect/emulation.ts';
 import type { Services } from '../../src/engine/services.ts';
 import type { PageTask } from '../../src/engine/tabs/page-task.ts';
-import { fromAttach } from './handlers/index.ts';
+import { attachHooks } from './handlers/index.ts';
 import { within } from '../../src/base/time.ts';
 import { readTabMemory, writeTabMemory } from '../../src/store/sessions.ts';
 import { tabRegistry } from '../../src/store/tabs.ts';
@@ -15,19 +15,19 @@ const HAND_OVER_MS = 5000;
 const FIRST_DOCUMENT_MS = 3000;
 
 interface Connection {
-  opening: Promise<DrivenTab>;
+  opening: Promise<CommandTab>;
   users: number;
   idle?: NodeJS.Timeout;
 }
 
 /** How to end each command that is changing a tab. */
-export const changersOf = perTab(() => new Set<() => void>());
+export const interruptersOf = perTab(() => new Set<() => void>());
 
 /** A script that only waits ends with its document, which the round loads afresh. */
-async function vacate(tab: DrivenTab): Promise<void> {
-  const changers = [...changersOf(tab)];
-  for (const end of changers) end();
-  if (changers.length > 0) await freePage(tab);
+async function resetForRound(tab: CommandTab): Promise<void> {
+  const interrupters = [...interruptersOf(tab)];
+  for (const end of interrupters) end();
+  if (interrupters.length > 0) await unfreezePage(tab);
   await emulationOf(tab).change(NOTHING_EMULATED);
 }
 
@@ -38,7 +38,7 @@ export class Connections {
   constructor(private readonly services: Services) {}
 
   /** The tab, which is in use until `signal` aborts. */
-  use(task: PageTask, signal: AbortSignal): Promise<DrivenTab> {
+  use(task: PageTask, signal: AbortSignal): Promise<CommandTab> {
     const connection = this.byTarget.get(task.targetId) ?? this.connect(task);
     connection.users++;
     clearTimeout(connection.idle);
@@ -53,7 +53,8 @@ export class Connections {
   async handOver(tabId: number): Promise<void> {
     const targetId = this.byTarget.size > 0 && (await tabRegistry(this.services.store).borrowedBy(tabId));
     const connection = targetId ? this.byTarget.get(targetId) : undefined;
-    if (connection) await within(HAND_OVER_MS, 'Handing the tab over', connection.opening.then(vacate)).catch(() => {});
+    if (connection)
+      await within(HAND_OVER_MS, 'Handing the tab over', connection.opening.then(resetForRound)).catch(() => {});
   }
 
   private connect(task: PageTask): Connection {
@@ -70,9 +71,9 @@ export class Connections {
     return connection;
   }
 
-  private async open({ profile, targetId }: PageTask): Promise<DrivenTab> {
+  private async open({ profile, targetId }: PageTask): Promise<CommandTab> {
     const { store, paths, settings } = this.services;
-    const tab = await DrivenTab.open({
+    const tab = await CommandTab.open({
       hubSocket: paths.hubSocket,
       profile,
       targetId,
@@ -81,7 +82,7 @@ export class Connections {
       remember: (memory) => writeTabMemory(store, targetId, memory),
     });
     try {
-      await Promise.all(fromAttach.map((start) => start(tab)));
+      await Promise.all(attachHooks.map((start) => start(tab)));
     } catch (error) {
       tab.release();
       throw error;

@@ -1,6 +1,6 @@
 import type { Frame, Page } from 'playwright-core';
 import type { z } from 'zod';
-import type { DrivenTab } from '../../src/browser/sessions/tab.ts';
+import type { CommandTab } from '../../src/browser/sessions/command-tab.ts';
 import type { Paths } from '../../src/home/paths.ts';
 import type { Settings } from '../../src/home/settings.ts';
 
@@ -9,7 +9,7 @@ export interface PageCall<Update = never> {
   page: Page;
   /** The one that `frame.switch` chose, else the main one. */
   frame: Frame;
-  tab: DrivenTab;
+  tab: CommandTab;
   tabId: number;
   /** Whether a mouse press would raise the tab's window. Known only to a command that `presses`. */
   pressRaises: boolean;

@@ -3,31 +3,34 @@ import type { Aim, Point } from '../../src/browser/injected/tools/hit-test.ts';
 import { failureOf, SurfError, type ErrorCode } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
 import type { ElementInput } from '../../src/contract/page/define.ts';
-import { unlessLeft } from './run-action.ts';
+import { unlessNavigated } from './run-action.ts';
 import type { PageCall } from './context.ts';
 import { handleAt, locate, queryOf, type Located } from './element.ts';
 
 /** An element may be on its way in, and an overlay on its way out. */
 const GRACE_MS = 1000;
 const RETRY_MS = 50;
-const PASSING: ErrorCode[] = ['element_not_found', 'element_covered', 'element_unusable'];
+const TRANSIENT_ERRORS: ErrorCode[] = ['element_not_found', 'element_covered', 'element_unusable'];
 
-export type Spot = Located | { frame: Frame; point: Point };
+export type PointerTarget = Located | { frame: Frame; point: Point };
 
 /** Tries a look at an element again for a moment, if what it found may pass. */
-export async function patiently<Value>({ signal, timeoutMs }: PageCall, look: () => Promise<Value>): Promise<Value> {
-  const found = await poll(look, {
+export async function retryBriefly<Value>(
+  { signal, timeoutMs }: PageCall,
+  attempt: () => Promise<Value>,
+): Promise<Value> {
+  const found = await poll(attempt, {
     timeoutMs: Math.min(GRACE_MS, timeoutMs),
     intervalMs: RETRY_MS,
     until: () => true,
-    retryOn: (error) => PASSING.includes(failureOf(error).code),
+    retryOn: (error) => TRANSIENT_ERRORS.includes(failureOf(error).code),
     signal,
   });
   signal.throwIfAborted();
   return found;
 }
 
-export async function spotOf(call: PageCall, input: ElementInput & Partial<Point>): Promise<Spot> {
+export async function pointerTargetOf(call: PageCall, input: ElementInput & Partial<Point>): Promise<PointerTarget> {
   const { x, y } = input;
   if (x === undefined && y === undefined) return locate(call, input);
   if (x === undefined || y === undefined || queryOf(input))
@@ -58,14 +61,14 @@ async function inTab(frame: Frame, point: Point, what: string): Promise<Point> {
 }
 
 /** Where the pointer must be. With `toPress`, the page is guarded until `confirmPress`. */
-export async function aimAt(call: PageCall, spot: Spot, toPress: boolean): Promise<Aim> {
+export async function aimAt(call: PageCall, target: PointerTarget, toPress: boolean): Promise<Aim> {
   const { tab, page } = call;
-  return patiently(call, async () => {
-    if ('point' in spot) return { ...spot.point, what: await tab.kit(spot.frame, 'describeAt', spot.point) };
+  return retryBriefly(call, async () => {
+    if ('point' in target) return { ...target.point, what: await tab.kit(target.frame, 'describeAt', target.point) };
     // Only the browser can scroll the frames around another site's.
-    if (spot.frame !== page.mainFrame()) await showInFrame(call, spot);
-    const aim = await tab.kit(spot.frame, 'aim', spot.query, toPress);
-    return { ...aim, ...(await inTab(spot.frame, { x: aim.x, y: aim.y }, aim.what)) };
+    if (target.frame !== page.mainFrame()) await showInFrame(call, target);
+    const aim = await tab.kit(target.frame, 'aim', target.query, toPress);
+    return { ...aim, ...(await inTab(target.frame, { x: aim.x, y: aim.y }, aim.what)) };
   });
 }
 
@@ -80,43 +83,43 @@ interface Press {
   trusted?: boolean;
 }
 
-/** `tell` is given the element's description just before the press. */
+/** `describe` is given the element's description just before the press. */
 export async function clickOn(
   call: PageCall,
-  spot: Spot,
-  tell: (what: string) => void,
+  target: PointerTarget,
+  describe: (what: string) => void,
   press: Press = {},
 ): Promise<void> {
   const { tab, page } = call;
   const { button = 'left', dbl, trusted } = press;
-  const isPlain = 'query' in spot && button === 'left' && !dbl && !trusted;
-  const { x, y, what, opensTab } = await aimAt(call, spot, true);
-  tell(what);
+  const isPlain = 'query' in target && button === 'left' && !dbl && !trusted;
+  const { x, y, what, opensTab } = await aimAt(call, target, true);
+  describe(what);
   if (isPlain && opensTab) {
     // A plain click would bring the new tab to the front.
-    await tab.kit(spot.frame, 'focusLink', spot.query);
+    await tab.kit(target.frame, 'focusLink', target.query);
     await page.keyboard.press('ControlOrMeta+Enter');
-    return unlessLeft(tab.kit(spot.frame, 'confirmPress'));
+    return unlessNavigated(tab.kit(target.frame, 'confirmPress'));
   }
   if (isPlain && call.pressRaises) {
-    const { key, modifiers } = await tab.kit(spot.frame, 'armKeyClick', spot.query);
+    const { key, modifiers } = await tab.kit(target.frame, 'armKeyClick', target.query);
     call.signal.throwIfAborted();
     await tab.send('Input.dispatchKeyEvent', { type: 'char', key, text: key, unmodifiedText: key, modifiers });
-    return unlessLeft(tab.kit(spot.frame, 'confirmKeyClick'));
+    return unlessNavigated(tab.kit(target.frame, 'confirmKeyClick'));
   }
   if (!trusted) warnOfRaising(call);
   // Asked before the press, since a question after it waits until the page has been drawn again.
   let hasLanded = false;
-  tab.kit(spot.frame, 'pressLands').then(
+  tab.kit(target.frame, 'pressLands').then(
     (landed) => (hasLanded = landed),
     () => {},
   );
   await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
-  if (!hasLanded) await unlessLeft(tab.kit(spot.frame, 'confirmPress'));
+  if (!hasLanded) await unlessNavigated(tab.kit(target.frame, 'confirmPress'));
 }
 
-async function showInFrame(call: PageCall, spot: Located): Promise<void> {
-  const handle = await handleAt(call, spot);
+async function showInFrame(call: PageCall, target: Located): Promise<void> {
+  const handle = await handleAt(call, target);
   if (await handle.isVisible()) await handle.scrollIntoViewIfNeeded({ timeout: call.timeoutMs });
   // Input is routed to a frame by where it was last drawn.
   await call.tab.kit(call.page.mainFrame(), 'drawn');

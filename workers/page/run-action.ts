@@ -11,48 +11,48 @@ const SETTLE_MS = 2000;
 const BRIEF_QUIET_MS = 4;
 const ASKED_QUIET_MS = 100;
 const PATIENCE_MS = 300;
-const LAST_LOOK_MS = 1000;
+const LAST_READ_MS = 1000;
 const NOTHING: Changes = { lines: [], more: 0, wall: null };
 
 export const isBetweenDocuments = (error: unknown): boolean =>
   /context was destroyed|Cannot find context|frame (was|got) detached/i.test(messageOf(error));
 
 /** For a call to a document that an action may have just ended. */
-export const unlessLeft = <Value>(work: Promise<Value>): Promise<Value | undefined> =>
+export const unlessNavigated = <Value>(work: Promise<Value>): Promise<Value | undefined> =>
   work.catch((error: unknown) => (isBetweenDocuments(error) ? undefined : Promise.reject(error)));
 
 async function settle(
   { tab, signal }: PageCall,
   input: ActionInput,
   frame: Frame,
-  after: ActivityTracker,
-  isEvident: boolean,
+  activity: ActivityTracker,
+  hasSeenChange: boolean,
 ) {
   const until = Date.now() + (input.settle ?? SETTLE_MS);
   const quietMs = input.settle === undefined ? BRIEF_QUIET_MS : ASKED_QUIET_MS;
   for (;;) {
-    await after.idle(until, signal);
-    const { begun } = after;
+    await activity.idle(until, signal);
+    const { begun } = activity;
     const maxMs = Math.max(0, until - Date.now());
-    const patienceMs = isEvident ? quietMs : (input.settle ?? PATIENCE_MS);
-    const look = unlessLeft(tab.kit(frame, 'settled', { quietMs, patienceMs, maxMs }));
+    const patienceMs = hasSeenChange ? quietMs : (input.settle ?? PATIENCE_MS);
+    const settled = unlessNavigated(tab.kit(frame, 'settled', { quietMs, patienceMs, maxMs }));
     // The action has been done, so a page that is slow to answer must not make it fail.
-    const changes = await within(maxMs + LAST_LOOK_MS, 'The look', look).catch((error: unknown) =>
+    const changes = await within(maxMs + LAST_READ_MS, 'The look', settled).catch((error: unknown) =>
       error instanceof TimeoutError ? undefined : Promise.reject(error),
     );
-    if ((changes && after.begun === begun) || Date.now() >= until || frame.isDetached()) return changes;
+    if ((changes && activity.begun === begun) || Date.now() >= until || frame.isDetached()) return changes;
   }
 }
 
-export interface Deed {
+export interface ActionLog {
   /** Says what is being done, before it is: a dialog can stop the page before the action returns. */
-  tell: (did: string) => void;
+  describe: (did: string) => void;
   /** A change that the action saw for itself. */
-  saw: (change: string) => void;
+  noteChange: (change: string) => void;
 }
-export type Act = (deed: Deed) => Promise<string | void>;
+export type Action = (log: ActionLog) => Promise<string | void>;
 
-interface Manner {
+interface ActionOptions {
   /** Where its effects are looked for. */
   frame?: Frame;
   /** It replaces the document, which need not be able to answer. */
@@ -60,23 +60,23 @@ interface Manner {
 }
 
 /** Does an action, waits for what comes of it, and reports that with a verdict. `act` returns or tells what it did. */
-export async function acting(
+export async function runAction(
   call: PageCall,
   input: ActionInput,
-  act: Act,
-  { frame = call.frame, leaves = false }: Manner = {},
+  act: Action,
+  { frame = call.frame, leaves = false }: ActionOptions = {},
 ): Promise<ActionReport> {
   const { tab, page, signal, tabId, timeoutMs } = call;
   const from = page.url();
-  if (input.diff && !leaves) await unlessLeft(tab.kit(frame, 'watch', timeoutMs + (input.settle ?? SETTLE_MS)));
+  if (input.diff && !leaves) await unlessNavigated(tab.kit(frame, 'watch', timeoutMs + (input.settle ?? SETTLE_MS)));
   signal.throwIfAborted();
 
-  using after = new ActivityTracker(tab);
+  using activity = new ActivityTracker(tab);
   let did = '';
   const seen: string[] = [];
   const actAndSettle = async (): Promise<Changes | undefined> => {
-    did = (await act({ tell: (what) => (did = what), saw: (change) => seen.push(change) })) ?? did;
-    return input.diff ? settle(call, input, frame, after, leaves || seen.length > 0) : undefined;
+    did = (await act({ describe: (what) => (did = what), noteChange: (change) => seen.push(change) })) ?? did;
+    return input.diff ? settle(call, input, frame, activity, leaves || seen.length > 0) : undefined;
   };
   const outcome = actAndSettle();
   const { lines, more, wall } = (await tab.unlessDialog(outcome)) ?? NOTHING;
@@ -87,20 +87,20 @@ export async function acting(
   const url = shownUrl(page.url());
   const report = { did, verdict: null, reason: null, changes: [], more_changes: 0, url, dialog, tab_id: tabId };
   if (!input.diff) return report;
-  if (page.url() !== from || after.navigated.has(tab.targetId)) seen.push(`~ the tab is at ${url}`);
+  if (page.url() !== from || activity.navigated.has(tab.targetId)) seen.push(`~ the tab is at ${url}`);
   else if (frame.isDetached()) seen.push('- the frame');
-  else if (after.navigated.size > 0) seen.push('~ a frame has loaded');
+  else if (activity.navigated.size > 0) seen.push('~ a frame has loaded');
   // A document that has come back from the browser's cache still has what was seen before it left.
-  const changes = [...seen, ...after.notes, ...(leaves || after.navigated.has(tab.targetId) ? [] : lines)];
+  const changes = [...seen, ...activity.notes, ...(leaves || activity.navigated.has(tab.targetId) ? [] : lines)];
   if (dialog?.type === 'beforeunload')
     return { ...report, verdict: 'uncertain', reason: 'The page asks before it is left.' };
-  return { ...report, changes, more_changes: more, ...(wall ?? verdictOn(changes.length > 0 || !!dialog, after)) };
+  return { ...report, changes, more_changes: more, ...(wall ?? verdictOn(changes.length > 0 || !!dialog, activity)) };
 }
 
-function verdictOn(hasChanged: boolean, after: ActivityTracker): Pick<ActionReport, 'verdict' | 'reason'> {
-  if (after.isLimited) return { verdict: 'blocked', reason: 'The site answered with a rate limit (429).' };
-  const loading = after.isLoading ? 'The page is still loading.' : null;
+function verdictOn(hasChanged: boolean, activity: ActivityTracker): Pick<ActionReport, 'verdict' | 'reason'> {
+  if (activity.isLimited) return { verdict: 'blocked', reason: 'The site answered with a rate limit (429).' };
+  const loading = activity.isLoading ? 'The page is still loading.' : null;
   if (hasChanged) return { verdict: 'succeeded', reason: loading };
-  const sent = after.begun > 0 ? ', though a request was sent' : '';
+  const sent = activity.begun > 0 ? ', though a request was sent' : '';
   return { verdict: 'uncertain', reason: loading ?? `Nothing was seen to change${sent}.` };
 }

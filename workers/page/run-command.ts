@@ -1,5 +1,5 @@
 import { errors } from 'playwright-core';
-import type { DrivenTab } from '../../src/browser/sessions/tab.ts';
+import type { CommandTab } from '../../src/browser/sessions/command-tab.ts';
 import { markerOf } from '../../src/browser/sessions/inspect/marker.ts';
 import { ONLY_READS_NOW, type PageTask } from '../../src/engine/tabs/page-task.ts';
 import { isBetweenDocuments } from './run-action.ts';
@@ -10,7 +10,7 @@ import { dialogText, effectOf, type PageCommand, type TargetInput } from '../../
 import { pageCommands, type PageCommandName } from '../../src/contract/page/index.ts';
 import { redactUrl } from '../../src/base/secrets/redact.ts';
 import { TimeoutError } from '../../src/base/time.ts';
-import { changersOf, type Connections } from './connections.ts';
+import { interruptersOf, type Connections } from './connections.ts';
 
 /** A handler's own timeout, or its own report of a dialog, says more than ours. These let it come first. */
 const TIMEOUT_GRACE_MS = 1500;
@@ -19,7 +19,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 type Channel = Pick<PageCall<unknown>, 'signal' | 'update' | 'warn' | 'paths'>;
 
-function dialogOpen(tab: DrivenTab): SurfError {
+function dialogOpen(tab: CommandTab): SurfError {
   return new SurfError('dialog_open', dialogText(tab.dialog!), { details: { dialog: tab.dialog } });
 }
 
@@ -40,7 +40,7 @@ const takenByRound = ({ tabId, command }: PageTask): SurfError =>
     details: { tab_id: tabId, may_have_acted: true },
   });
 
-function explained(error: unknown, mayHaveActed: boolean): unknown {
+function toSurfError(error: unknown, mayHaveActed: boolean): unknown {
   if (failureOf(error).code !== 'internal') return error;
   const [cause = ''] = messageOf(error)
     .replace(/^\w+\.\w+: (Error: )?/, '')
@@ -99,10 +99,10 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         signal.addEventListener('abort', () => page.off('dialog', stop));
       }
       const yieldTab = (): void => reject(takenByRound(task));
-      if (!isRead) changersOf(tab).add(yieldTab);
-      signal.addEventListener('abort', () => changersOf(tab).delete(yieldTab));
+      if (!isRead) interruptersOf(tab).add(yieldTab);
+      signal.addEventListener('abort', () => interruptersOf(tab).delete(yieldTab));
       const endTurn = (): void => {
-        if (changersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
+        if (interruptersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
       };
       const call = { ...channel, page, tab, tabId, timeoutMs, settings, pressRaises, hidesSecrets, endTurn };
       markerOf(tab).tell(task.command);
@@ -116,6 +116,6 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
         }
       }
     }
-    run().then(resolve, (error: unknown) => reject(explained(error, !isRead)));
+    run().then(resolve, (error: unknown) => reject(toSurfError(error, !isRead)));
   });
 }

@@ -14,7 +14,7 @@ import type { PageCall } from './context.ts';
 const lanesOf = perTab(() => new Lanes());
 
 /** Reads do not queue, but a picture of the whole page resizes the viewport under any other that is being taken. */
-export const withCamera = <Result>({ tab, signal }: PageCall, work: () => Promise<Result>): Promise<Result> =>
+export const withScreenshotLock = <Result>({ tab, signal }: PageCall, work: () => Promise<Result>): Promise<Result> =>
   lanesOf(tab).run('camera', 'picture', signal, work);
 
 /** The last frame that was drawn, in base64. Unlike Playwright's, it changes nothing in the page, even for a moment. */
@@ -28,7 +28,7 @@ export async function viewportOf(call: PageCall, frame = call.page.mainFrame()):
   return lastFrameOf(call, 'png');
 }
 
-export function measured(png: string): Picture {
+export function withSize(png: string): Picture {
   const header = Buffer.from(png.slice(0, 32), 'base64');
   return { base64: png, width: header.readUInt32BE(16), height: header.readUInt32BE(20) };
 }
@@ -48,9 +48,9 @@ export async function originOf(frame: Frame): Promise<{ x: number; y: number }> 
 
 /** Programs tell a file's type by its name, so a picture is not saved under the name of another type. */
 export function assertNameFits(output: string | undefined, format: SavedPicture['format']): void {
-  const named =
+  const namedType =
     lookup(extname(output ?? '')) ?? (/\.(docx?|xlsx?|pptx?|ico)$/i.test(output ?? '') ? 'other' : undefined);
-  if (named === undefined || named === `image/${format}`) return;
+  if (namedType === undefined || namedType === `image/${format}`) return;
   throw new SurfError(
     'bad_usage',
     `The picture is a ${format.toUpperCase()}, so it cannot be saved as ${basename(output!)}.`,
@@ -61,7 +61,7 @@ export function assertNameFits(output: string | undefined, format: SavedPicture[
 }
 
 /** Saves it, unless it is wanted in base64. In the shared temporary folder it is for its owner alone. */
-export async function deliver(
+export async function savePicture(
   { base64, width, height }: Picture,
   format: SavedPicture['format'],
   { output, save }: { output?: string | undefined; save: boolean },

@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { messageOf, misuse, SurfError } from '../../src/base/errors.ts';
 import type { script } from '../../src/contract/page/act.ts';
 import { isBetweenDocuments } from './run-action.ts';
-import { cap } from './truncate.ts';
+import { truncate } from './truncate.ts';
 import type { PageCall } from './context.ts';
 import { readTextFile } from './files.ts';
 
@@ -55,7 +55,7 @@ export async function runScript(
     throw new SurfError('script_failed', `The script threw ${thrown.slice(0, 2000)}`);
   });
   const whole = typeof result === 'string' ? result : jsonOf(result);
-  const { text, ...size } = cap(whole, input);
+  const { text, ...size } = truncate(whole, input);
   const isText = typeof result === 'string' || text !== whole;
   return { value: isText ? text : JSON.parse(text), ...size, dialog: tab.dialog, tab_id: tabId };
 }

@@ -15,7 +15,7 @@ export function servePages({ paths, log }: Services, connections: Connections): 
       // Each element that the command holds listens for its end.
       setMaxListeners(0, over.signal);
       gone.addEventListener('abort', () => over.abort());
-      const update = (eventBus: unknown): void => send({ update: eventBus });
+      const update = (item: unknown): void => send({ update: item });
       const warn = (warning: string): void => send({ warning });
       try {
         return await runTask(task, connections, { signal: over.signal, update, warn, paths });

@@ -1,8 +1,8 @@
 import type { Observed } from '../../machines/round/events.ts';
 import { partialAnswer } from './answer/capture.ts';
 import { settle } from './sending/delivery.ts';
-import { lookUntil, type Outcome, type EffectContext } from './effect-context.ts';
-import { tidy } from './cleanup.ts';
+import { waitForSnapshot, type Outcome, type EffectContext } from './effect-context.ts';
+import { cleanUpPage } from './cleanup.ts';
 
 const STOP_WAIT_MS = 2000;
 
@@ -16,18 +16,18 @@ export async function withdraw(context: EffectContext): Promise<Outcome> {
     if (settled.type === 'delivery.ruledOut') sent = 'no';
     if (settled.type === 'delivery.proven') [sent, observed] = ['yes', { conversation: settled.conversation }];
   }
-  await tidy(context);
+  await cleanUpPage(context);
   if (sent !== 'yes') return { type: 'withdrawn', sent };
 
-  const { turn } = await lookUntil(
+  const { turn } = await waitForSnapshot(
     context,
     STOP_WAIT_MS,
-    (look) => look.turn && (look.hasStop || look.turn.hasActions),
+    (snapshot) => snapshot.turn && (snapshot.hasStop || snapshot.turn.hasActions),
   );
   // An answer that somebody else asked for is not ours to stop.
   if (turn?.generating && context.round.request.sentinelFrom !== 'page') {
     await tab.agent('pressStop');
-    await lookUntil(context, STOP_WAIT_MS, ({ hasStop }) => !hasStop);
+    await waitForSnapshot(context, STOP_WAIT_MS, ({ hasStop }) => !hasStop);
   }
   await network.update();
   return { type: 'withdrawn', sent, ...observed, ...(await partialAnswer(context)) };

@@ -1,6 +1,6 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import { within } from '../../src/base/time.ts';
-import { hasStrayed, keepTheirWords } from './named-tab.ts';
+import { hasLeftItsPage, saveUserDraft } from './named-tab.ts';
 import { redactEvidence, redactUrl } from '../../src/base/secrets/redact.ts';
 import type { EffectContext } from './effect-context.ts';
 
@@ -28,20 +28,20 @@ async function saveEvidence(context: EffectContext): Promise<void> {
 }
 
 /** Once delivery is settled the page is the person's again. If this is lost with the tab, the latch lapses. */
-export function liftLatch(context: EffectContext): void {
-  context.unguard?.();
-  context.unguard = undefined;
+export function releaseLatch(context: EffectContext): void {
+  context.unblockSends?.();
+  context.unblockSends = undefined;
   context.tab.agent('release').catch(() => {});
 }
 
 /** Before we leave a page: evidence of the problem, if any, then no draft of ours and no latch. */
-export async function tidy(context: EffectContext, problem?: Problem): Promise<void> {
+export async function cleanUpPage(context: EffectContext, problem?: Problem): Promise<void> {
   const { tab } = context;
   // A tab that turned out to be the wrong one shows something of the person's, which is none of our business.
   if (!tab.page.url().startsWith('http') || problem?.code === 'tab_mismatch') return;
   // A round ends as it must whether or not its picture could be taken.
-  if (problem && !hasStrayed(context))
+  if (problem && !hasLeftItsPage(context))
     await within(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(context)).catch(() => {});
-  await keepTheirWords(context, await tab.agent('withdrawDraft'));
-  liftLatch(context);
+  await saveUserDraft(context, await tab.agent('withdrawDraft'));
+  releaseLatch(context);
 }

@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
-import { PROBATION_MS, SUSPECT_CRASHES } from '../../machines/round/policy.ts';
+import { STABLE_AFTER_MS, SUSPECT_CRASHES } from '../../machines/round/policy.ts';
 import type { Round } from '../../machines/round/record.ts';
 
 const oneAtATime = pLimit(1);
 
 /** Rounds that were there at several crashes resume one at a time, so that the one that causes them fails alone. */
-export async function probation({ counts }: Round): Promise<Disposable | undefined> {
+export async function isolateIfSuspect({ counts }: Round): Promise<Disposable | undefined> {
   if (counts.crashes < SUSPECT_CRASHES) return undefined;
   const release = await new Promise<() => void>((begin) => void oneAtATime(() => new Promise<void>(begin)));
   // A little longer than the machine asks, so that a round which lasts it out has earned its pardon.
-  setTimeout(release, PROBATION_MS * 1.2).unref();
+  setTimeout(release, STABLE_AFTER_MS * 1.2).unref();
   return { [Symbol.dispose]: release };
 }

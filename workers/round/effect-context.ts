@@ -38,7 +38,7 @@ export interface EffectContext {
   /** Who is signed in, by the site's id, so that profiles with one login share its limits. */
   noteLogin(user: string | null): Promise<void>;
   /** Lifts the block on sends in new documents, if there is one. */
-  unguard?: () => void;
+  unblockSends?: () => void;
   /** The address of the page that was loaded for the prompt. */
   readyAt?: string;
   /** The files that we have put in the composer. */
@@ -54,7 +54,7 @@ export type Outcome = RoundEvent & { text?: string };
 export const SAFETY_POLL_MS = 500;
 
 /** Tries after each change in the tab until `attempt` gives something, or `ms` have been spent. */
-export async function until<Found>(
+export async function pollTab<Found>(
   { tab, signal }: EffectContext,
   ms: number,
   attempt: () => Promise<Found | undefined>,
@@ -64,12 +64,12 @@ export async function until<Found>(
 }
 
 /** The first look that `accepts` takes or, after `ms`, the last. */
-export async function lookUntil(
+export async function waitForSnapshot(
   context: EffectContext,
   ms: number,
-  accepts: (look: PageSnapshot) => unknown,
+  accepts: (snapshot: PageSnapshot) => unknown,
 ): Promise<PageSnapshot> {
   let last!: PageSnapshot;
-  await until(context, ms, async () => (accepts((last = await context.tab.agent('look'))) ? true : undefined));
+  await pollTab(context, ms, async () => (accepts((last = await context.tab.agent('look'))) ? true : undefined));
   return last;
 }

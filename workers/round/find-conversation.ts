@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Problem } from '../../machines/round/problems.ts';
 import type { Conversation } from '../../machines/round/record.ts';
 import { nonceOf } from '../../machines/round/sentinel.ts';
-import { startUrl, visit, visitTurn } from './navigation.ts';
-import { lookUntil, until, type EffectContext } from './effect-context.ts';
+import { startUrl, loadPage, loadConversation } from './navigation.ts';
+import { waitForSnapshot, pollTab, type EffectContext } from './effect-context.ts';
 
 /** Reading many conversations at once is what brings on the sites' rate limits. */
 const RECENT = 8;
@@ -14,9 +14,9 @@ export interface Finding {
   problem?: Problem;
 }
 
-async function lookInto(context: EffectContext, conversation: Conversation, ms: number): Promise<Finding> {
-  const { look, problem } = await visitTurn(context, conversation, ms);
-  if (look?.turn) return { conversation };
+async function searchConversation(context: EffectContext, conversation: Conversation, ms: number): Promise<Finding> {
+  const { snapshot, problem } = await loadConversation(context, conversation, ms);
+  if (snapshot?.turn) return { conversation };
   return problem && problem.code !== 'conversation_mismatch' ? { problem } : {};
 }
 
@@ -24,7 +24,7 @@ async function lookInto(context: EffectContext, conversation: Conversation, ms: 
 async function followSidebar(context: EffectContext, seen: Set<string>): Promise<Finding> {
   const { tab, provider, pageMs } = context;
   // The list comes some time after the page.
-  const listed = await until(context, pageMs / 6, async () => {
+  const listed = await pollTab(context, pageMs / 6, async () => {
     const found = (await tab.agent('recentLinks'))
       .flatMap((link) => URL.parse(link) ?? [])
       .flatMap((url) => provider.conversationAt(url) ?? []);
@@ -33,11 +33,16 @@ async function followSidebar(context: EffectContext, seen: Set<string>): Promise
   for (const conversation of [...(listed?.values() ?? [])].slice(0, RECENT)) {
     if (seen.has(conversation.id)) continue;
     seen.add(conversation.id);
-    const { look, problem } = await visit(context, conversation.url, ({ hasMessages }) => hasMessages, pageMs / 3);
+    const { snapshot, problem } = await loadPage(
+      context,
+      conversation.url,
+      ({ hasMessages }) => hasMessages,
+      pageMs / 3,
+    );
     if (problem && problem.code !== 'conversation_mismatch') return { problem };
-    if (look && (await lookUntil(context, pageMs / 30, ({ turn }) => turn)).turn) return { conversation };
+    if (snapshot && (await waitForSnapshot(context, pageMs / 30, ({ turn }) => turn)).turn) return { conversation };
   }
-  await visit(context, startUrl(context), ({ hasComposer }) => hasComposer);
+  await loadPage(context, startUrl(context), ({ hasComposer }) => hasComposer);
   return {};
 }
 
@@ -46,9 +51,9 @@ export async function searchAccount(context: EffectContext): Promise<Finding> {
   const { tab, provider, round, pageMs, signal } = context;
   // There is nowhere to look, and to leave the page would lose whatever it may yet show.
   if (!provider.hasAddresses) return {};
-  if (round.conversation) return lookInto(context, round.conversation, pageMs / 2);
+  if (round.conversation) return searchConversation(context, round.conversation, pageMs / 2);
 
-  const { problem } = await visit(context, startUrl(context), ({ hasComposer }) => hasComposer);
+  const { problem } = await loadPage(context, startUrl(context), ({ hasComposer }) => hasComposer);
   if (problem) return { problem };
   const seen = new Set<string>();
   // A new conversation can take a while to reach the list.
@@ -61,7 +66,7 @@ export async function searchAccount(context: EffectContext): Promise<Finding> {
     const found = id === null ? await followSidebar(context, seen) : {};
     if (found.conversation ?? found.problem) return found;
     const conversation = id && provider.conversationWithId(id);
-    if (conversation) return { ...(await lookInto(context, conversation, pageMs)), conversation };
+    if (conversation) return { ...(await searchConversation(context, conversation, pageMs)), conversation };
   }
   return {};
 }

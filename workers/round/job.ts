@@ -13,16 +13,16 @@ import { writeHeartbeat } from '../../src/store/progress.ts';
 import { claimLease, type JobLock, type Lease } from '../../src/store/leases.ts';
 import { findRound } from '../../src/store/records.ts';
 import { isUsableAgain } from './opening/recheck.ts';
-import { probation } from './crash-isolation.ts';
+import { isolateIfSuspect } from './crash-isolation.ts';
 import { RoundRunner } from './runner.ts';
 
 const MAX_ATTACH_PAUSE_MS = 2000;
 /** A daemon that is restarting is back within this many attempts. */
-const PASSING_FAILURES = 8;
+const TRANSIENT_FAILURES = 8;
 /** The browser is away, or the site's file has been spoilt or removed. */
-const LASTING_TROUBLE = /^(browser_|file_damaged|unknown_provider)/;
+const PERSISTENT_ERROR = /^(browser_|file_damaged|unknown_provider)/;
 /** In looks by the reaper. */
-const STALE_PAGE_LOOKS = 10;
+const STALE_PAGE_CHECKS = 10;
 
 async function leaseTab(
   { paths, settings }: Services,
@@ -41,7 +41,7 @@ async function leaseTab(
 }
 
 /** A round waits for its browser, and says so. It can still be cancelled, with no word on what the page shows. */
-async function doWithoutTab(
+async function reportMissingTab(
   { store, log }: Services,
   lease: Lease,
   round: Round,
@@ -50,8 +50,8 @@ async function doWithoutTab(
 ): Promise<void> {
   log.warn({ round: round.id }, `Cannot reach tab ${lease.tabId}: ${messageOf(error)}`);
   const cause = error instanceof CdpError ? error.failure : failureOf(error);
-  const lasting = cause && LASTING_TROUBLE.test(cause.code) ? cause.code : undefined;
-  if (!lasting && failures < PASSING_FAILURES) return;
+  const lasting = cause && PERSISTENT_ERROR.test(cause.code) ? cause.code : undefined;
+  if (!lasting && failures < TRANSIENT_FAILURES) return;
   const waitingFor = { code: lasting ?? 'tab_unavailable', message: messageOf(error) };
   await writeHeartbeat(store, round.id, { chars: 0, waitingFor });
   if (!round.cancelRequested) return;
@@ -71,14 +71,14 @@ export async function runRoundJob(services: Services, lock: JobLock, lockLost: A
     const round = (await findRound(store, lock.roundId))?.round;
     if (!round) return;
     const isParked = round.step === 'needsHuman';
-    using _turn = isParked ? undefined : await probation(round);
+    using _turn = isParked ? undefined : await isolateIfSuspect(round);
     crashWindow('before', 'claim');
     const lease = await claimLease(store, lock);
     if (!lease) return;
     crashWindow('after', 'claim');
 
     using tab = await leaseTab(services, lease, round).catch((error: unknown) =>
-      doWithoutTab(services, lease, round, error, failures).then(() => undefined),
+      reportMissingTab(services, lease, round, error, failures).then(() => undefined),
     );
     if (tab) {
       if (failures > 0) await writeHeartbeat(store, round.id, { chars: 0 });
@@ -87,7 +87,7 @@ export async function runRoundJob(services: Services, lock: JobLock, lockLost: A
       try {
         using runner = new RoundRunner(services, lease, tab, round);
         if (!isParked) return await runner.run({ type: 'leased', pageHung });
-        if (await isUsableAgain(runner, STALE_PAGE_LOOKS * settings.reapSeconds * 1000))
+        if (await isUsableAgain(runner, STALE_PAGE_CHECKS * settings.reapSeconds * 1000))
           await runner.run({ type: 'page.usable' });
       } catch (error) {
         pageHung = error instanceof TimeoutError;

@@ -1,7 +1,7 @@
 import type { Problem } from '../../machines/round/problems.ts';
 import { withSentinel } from '../../machines/round/sentinel.ts';
 import { isSamePlace, startingPlace } from '../../src/providers/place.ts';
-import { keepDraft } from './sending/draft.ts';
+import { keepDraft } from './drafts.ts';
 import type { EffectContext } from './effect-context.ts';
 
 /** Whether the lease is on the very tab that the caller named, rather than on one of ours that replaced it. */
@@ -10,7 +10,7 @@ export function isBorrowed({ tab, round }: EffectContext): boolean {
 }
 
 /** Until a round has been in it, a tab must be where its caller saw it. After that, wherever the round may have left it. */
-function isWhereItBelongs({ tab, round, provider }: EffectContext): boolean {
+function isAtExpectedUrl({ tab, round, provider }: EffectContext): boolean {
   const { request, tabVerified, conversation, rolledOverFrom } = round;
   const shown = tab.page.url();
   const url = URL.parse(shown);
@@ -27,25 +27,26 @@ function isWhereItBelongs({ tab, round, provider }: EffectContext): boolean {
 /** Before anything is done in a named tab: why it cannot be used, or else null. */
 export async function verifyNamedTab(context: EffectContext): Promise<Problem | null> {
   const { tab, round } = context;
-  const named = round.request.tab;
-  if (!named) return null;
+  const namedTab = round.request.tab;
+  if (!namedTab) return null;
   if (!isBorrowed(context))
     return {
       code: 'tab_gone',
-      message: `Tab ${named.id} has been closed, or can no longer be driven. Nothing was sent.`,
+      message: `Tab ${namedTab.id} has been closed, or can no longer be driven. Nothing was sent.`,
     };
-  if (!isWhereItBelongs(context)) {
-    const message = `Tab ${named.id} has moved from ${round.request.url} to ${tab.page.url()}. Nothing was sent.`;
+  if (!isAtExpectedUrl(context)) {
+    const message = `Tab ${namedTab.id} has moved from ${round.request.url} to ${tab.page.url()}. Nothing was sent.`;
     return { code: 'tab_mismatch', message };
   }
   if (round.tabVerified) return null;
   const { hasStop, turn } = await tab.agent('look');
-  if (hasStop && !turn) return { code: 'conversation_busy', message: `An answer is being written in tab ${named.id}.` };
+  if (hasStop && !turn)
+    return { code: 'conversation_busy', message: `An answer is being written in tab ${namedTab.id}.` };
   await context.report({ type: 'tab.verified' });
   return null;
 }
 
-export const hasStrayed = (context: EffectContext): boolean => isBorrowed(context) && !isWhereItBelongs(context);
+export const hasLeftItsPage = (context: EffectContext): boolean => isBorrowed(context) && !isAtExpectedUrl(context);
 
 /** The person may have moved a borrowed tab while its round waited for the send turn. A site may change the query. */
 export async function movedSinceReady(context: EffectContext): Promise<Problem | null> {
@@ -59,7 +60,7 @@ export async function movedSinceReady(context: EffectContext): Promise<Problem |
 }
 
 /** The person may write in a borrowed tab at any point of a round. */
-export async function keepTheirWords(context: EffectContext, found: string): Promise<void> {
+export async function saveUserDraft(context: EffectContext, found: string): Promise<void> {
   if (found && isBorrowed(context))
     await keepDraft(context, found, withSentinel(await context.prompt(), context.round.request.sentinel));
 }
@@ -68,8 +69,8 @@ export async function keepTheirWords(context: EffectContext, found: string): Pro
 export async function prepareToLoad(context: EffectContext, url: string): Promise<void> {
   const { tab, round, provider } = context;
   if (!isBorrowed(context)) return;
-  if (round.sent === 'no' ? isWhereItBelongs(context) : isSamePlace(provider, url, tab.page.url()))
-    return tab.page.url().startsWith('http') ? keepTheirWords(context, await tab.agent('draft')) : undefined;
+  if (round.sent === 'no' ? isAtExpectedUrl(context) : isSamePlace(provider, url, tab.page.url()))
+    return tab.page.url().startsWith('http') ? saveUserDraft(context, await tab.agent('draft')) : undefined;
   await tab.hub.ask('Surf.giveBack', {});
   throw new Error(`Tab ${round.request.tab?.id} shows another page, and has been given back.`);
 }

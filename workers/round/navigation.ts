@@ -5,7 +5,7 @@ import type { PageSnapshot, Notice } from '../../src/browser/injected/chat/types
 import { messageOf } from '../../src/base/errors.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { prepareToLoad } from './named-tab.ts';
-import { lookUntil, type EffectContext } from './effect-context.ts';
+import { waitForSnapshot, type EffectContext } from './effect-context.ts';
 
 const wording: Partial<Record<ProblemCode, string>> = {
   signed_out: 'is not signed in',
@@ -23,20 +23,23 @@ export function problemFrom({ title }: Provider, { code, text }: Notice): Proble
 }
 
 /** What keeps the page as a whole from being used. */
-export function obstacleIn({ provider }: Pick<EffectContext, 'provider'>, look: PageSnapshot): Problem | null {
-  const notice = provider.isLoginPage(new URL(look.url)) ? { code: 'signed_out', text: '' } : look.notice;
+export function pageProblem({ provider }: Pick<EffectContext, 'provider'>, snapshot: PageSnapshot): Problem | null {
+  const notice = provider.isLoginPage(new URL(snapshot.url)) ? { code: 'signed_out', text: '' } : snapshot.notice;
   return notice && problemFrom(provider, notice);
 }
 
-export function conversationIn({ provider }: Pick<EffectContext, 'provider'>, look: PageSnapshot): Conversation | null {
-  return provider.conversationAt(new URL(look.url));
+export function conversationIn(
+  { provider }: Pick<EffectContext, 'provider'>,
+  snapshot: PageSnapshot,
+): Conversation | null {
+  return provider.conversationAt(new URL(snapshot.url));
 }
 
 /** The very page that sent our message has gone on to its conversation, and shows no message that we can read. */
-export function hasTurnedUnreadable(context: EffectContext, look: PageSnapshot): boolean {
-  const isOurSend = look.latch?.status === 'fired';
-  const hasMovedOn = !look.hasOurDraft && (!context.provider.hasAddresses || !!conversationIn(context, look));
-  return isOurSend && hasMovedOn && !look.hasMessages && !look.turn && !obstacleIn(context, look);
+export function hasTurnedUnreadable(context: EffectContext, snapshot: PageSnapshot): boolean {
+  const isOurSend = snapshot.latch?.status === 'fired';
+  const hasMovedOn = !snapshot.hasOurDraft && (!context.provider.hasAddresses || !!conversationIn(context, snapshot));
+  return isOurSend && hasMovedOn && !snapshot.hasMessages && !snapshot.turn && !pageProblem(context, snapshot);
 }
 
 export function startUrl({ round, provider }: EffectContext): string {
@@ -52,17 +55,17 @@ async function load(page: Page, url: string): Promise<Response | null> {
   return page.goto(url, { waitUntil: 'commit' });
 }
 
-export type Arrival = { look: PageSnapshot; problem: null } | { look?: undefined; problem: Problem };
+export type LoadResult = { snapshot: PageSnapshot; problem: null } | { snapshot?: undefined; problem: Problem };
 
 /** Loads `url` and waits until the page shows what `isReady` wants, or an obstacle, or has had its time. */
-export async function visit(
+export async function loadPage(
   context: EffectContext,
   url: string,
-  isReady: (look: PageSnapshot) => unknown,
+  isReady: (snapshot: PageSnapshot) => unknown,
   ms = context.pageMs,
-): Promise<Arrival> {
+): Promise<LoadResult> {
   const { tab, provider } = context;
-  const unreachable = (why: string): Arrival => ({
+  const unreachable = (why: string): LoadResult => ({
     problem: { code: 'site_unreachable', message: `${provider.title} cannot be reached: ${why}.` },
   });
   await prepareToLoad(context, url);
@@ -78,21 +81,21 @@ export async function visit(
   }
 
   // A full conversation can still be read, so that is for the caller to weigh.
-  const blocks = (look: PageSnapshot): Problem | null =>
-    look.notice?.code === 'conversation_full' ? null : obstacleIn(context, look);
-  const isDown = (look: PageSnapshot): boolean => (status ?? 200) >= 500 && !look.layout;
-  let look = await lookUntil(context, ms, (seen) => isReady(seen) || blocks(seen) || isDown(seen));
+  const blocks = (snapshot: PageSnapshot): Problem | null =>
+    snapshot.notice?.code === 'conversation_full' ? null : pageProblem(context, snapshot);
+  const isDown = (snapshot: PageSnapshot): boolean => (status ?? 200) >= 500 && !snapshot.layout;
+  let snapshot = await waitForSnapshot(context, ms, (seen) => isReady(seen) || blocks(seen) || isDown(seen));
   // An interstitial often lets a real browser through after a moment.
-  if (blocks(look)?.code === 'human_check')
-    look = await lookUntil(context, ms / 6, (seen) => !blocks(seen) && isReady(seen));
-  const problem = look.turn ? null : blocks(look);
+  if (blocks(snapshot)?.code === 'human_check')
+    snapshot = await waitForSnapshot(context, ms / 6, (seen) => !blocks(seen) && isReady(seen));
+  const problem = snapshot.turn ? null : blocks(snapshot);
   if (problem) return { problem };
-  return isDown(look) ? unreachable(`HTTP ${status}`) : { look, problem: null };
+  return isDown(snapshot) ? unreachable(`HTTP ${status}`) : { snapshot, problem: null };
 }
 
 /** Loads a conversation and waits for this round's message in it. */
-export function visitTurn(context: EffectContext, conversation: Conversation, ms?: number): Promise<Arrival> {
-  const settled = (look: PageSnapshot): unknown =>
-    look.turn ?? (look.hasComposer && conversationIn(context, look)?.id !== conversation.id);
-  return visit(context, conversation.url, settled, ms);
+export function loadConversation(context: EffectContext, conversation: Conversation, ms?: number): Promise<LoadResult> {
+  const settled = (snapshot: PageSnapshot): unknown =>
+    snapshot.turn ?? (snapshot.hasComposer && conversationIn(context, snapshot)?.id !== conversation.id);
+  return loadPage(context, conversation.url, settled, ms);
 }

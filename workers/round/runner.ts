@@ -25,21 +25,21 @@ import { capture } from './answer/capture.ts';
 import { putChoiceBack } from './sending/model-choice.ts';
 import { compose } from './sending/compose.ts';
 import { click, settle } from './sending/delivery.ts';
-import { errand } from './project-files.ts';
-import { withLanguage } from './opening/language.ts';
+import { fileTaskEffects } from './file-tasks.ts';
+import { addLanguageHint } from './opening/language.ts';
 import { putToolsBack } from './sending/modes.ts';
-import { Monitor } from './progress-monitor.ts';
+import { ProgressMonitor } from './answer/progress-monitor.ts';
 import { NetworkWitness } from './network-witness.ts';
 import { isBorrowed } from './named-tab.ts';
 import { open } from './opening/open.ts';
 import { reopen } from './opening/reopen.ts';
 import { captureReport, watchResearch } from './answer/research.ts';
 import type { Outcome, EffectContext } from './effect-context.ts';
-import { keepChangedPage, tidy } from './cleanup.ts';
+import { keepChangedPage, cleanUpPage } from './cleanup.ts';
 import { watch } from './answer/watch.ts';
 import { withdraw } from './cancel.ts';
 
-const performers: Record<Effect, (context: EffectContext, monitor: Monitor) => Promise<Outcome>> = {
+const effectHandlers: Record<Effect, (context: EffectContext, monitor: ProgressMonitor) => Promise<Outcome>> = {
   open,
   compose,
   click,
@@ -50,11 +50,11 @@ const performers: Record<Effect, (context: EffectContext, monitor: Monitor) => P
   withdraw,
 };
 
-function performersFor({ request: { modes } }: Round, { products }: Provider): typeof performers {
-  if (modes?.errand) return { ...performers, ...errand };
+function effectHandlersFor({ request: { modes } }: Round, { products }: Provider): typeof effectHandlers {
+  if (modes?.errand) return { ...effectHandlers, ...fileTaskEffects };
   return modes?.tools?.includes('research') && products.research
-    ? { ...performers, watch: watchResearch, capture: audited(captureReport) }
-    : performers;
+    ? { ...effectHandlers, watch: watchResearch, capture: audited(captureReport) }
+    : effectHandlers;
 }
 
 const endings: Outcome['type'][] = ['answer.captured', 'blocked', 'withdrawn'];
@@ -70,12 +70,12 @@ export class RoundRunner implements EffectContext, Disposable {
   readonly folder: string;
   network: NetworkWitness;
   signal = neverAborts;
-  unguard?: () => void;
+  unblockSends?: () => void;
 
   private readonly cancellation = new AbortController();
   private readonly accountChanged = new Wakeup();
   private readonly listening: Disposable;
-  private readonly monitor: Monitor;
+  private readonly monitor: ProgressMonitor;
   private clockOffset = 0;
   private lastBeat = { at: 0, chars: -1 };
 
@@ -91,8 +91,8 @@ export class RoundRunner implements EffectContext, Disposable {
     this.pageMs = services.settings.pageSeconds * 1000;
     this.folder = join(services.paths.receipts, round.id);
     this.network = new NetworkWitness(tab.hub, this.provider, round);
-    this.monitor = new Monitor(this, services.store);
-    this.listening = services.eventBus.listen((item) => void this.hear(item));
+    this.monitor = new ProgressMonitor(this, services.store);
+    this.listening = services.eventBus.listen((item) => void this.onEngineEvent(item));
   }
 
   async run(first: RoundEvent): Promise<void> {
@@ -157,11 +157,11 @@ export class RoundRunner implements EffectContext, Disposable {
       this.signal.throwIfAborted();
       if (!this.round.focus) await this.monitor.noteFocus('midway');
       crashWindow('before', effect);
-      const outcome = await performersFor(this.round, this.provider)[effect](this, this.monitor);
+      const outcome = await effectHandlersFor(this.round, this.provider)[effect](this, this.monitor);
       crashWindow('after', effect);
       if (outcome.type === 'blocked') {
-        outcome.problem = await withLanguage(this, outcome.problem);
-        await tidy(this, outcome.problem);
+        outcome.problem = await addLanguageHint(this, outcome.problem);
+        await cleanUpPage(this, outcome.problem);
       }
       if (outcome.type === 'answer.captured' && [...this.round.fallback, ...(outcome.fallback ?? [])].length > 0)
         await keepChangedPage(this);
@@ -198,7 +198,7 @@ export class RoundRunner implements EffectContext, Disposable {
     }
   }
 
-  private async hear(item: EngineEvent): Promise<void> {
+  private async onEngineEvent(item: EngineEvent): Promise<void> {
     const { id } = this.round;
     if ('account' in item && item.account === accountOf(this.round)) this.accountChanged.ring();
     const mayBeCancelled =

@@ -6,7 +6,7 @@ import type { StepEvent } from '../../machines/workflow/events.ts';
 import { textOf } from '../../machines/workflow/escape.ts';
 import { isOwnVerb, type Fields, type Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
-import { tasksOf } from '../../machines/workflow/state.ts';
+import { tasksOf } from '../../machines/workflow/tasks.ts';
 import type { Services } from '../../src/engine/services.ts';
 import { wasNeverSent } from '../../src/engine/workflows/never-sent.ts';
 import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';

@@ -1,12 +1,19 @@
 import { resolve } from 'node:path';
 import type { Harm, Sources, StepEvent } from '../../machines/workflow/events.ts';
-import { fitted } from '../../machines/workflow/input.ts';
+import { coerceField } from '../../machines/workflow/coerce.ts';
 import { MAX_CRASHES } from '../../machines/workflow/limits.ts';
 import { isObject, isOwnVerb, StepFault } from '../../machines/workflow/plan.ts';
 import type { CommandStep, Fields, Json, Node } from '../../machines/workflow/plan.ts';
 import type { Run, Branch } from '../../machines/workflow/record.ts';
 import { lookupIn } from '../../machines/workflow/scope.ts';
-import { concealed, hasStandIn, holdsSecret, masked, revealed, type Secrets } from '../../machines/workflow/secrets.ts';
+import {
+  concealSecrets,
+  hasStandIn,
+  holdsSecret,
+  maskSecrets,
+  revealSecrets,
+  type Secrets,
+} from '../../machines/workflow/secrets.ts';
 import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
 import type { Services } from '../../src/engine/services.ts';
 import type { Command } from '../../src/contract/define.ts';
@@ -49,10 +56,11 @@ function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, st
   const lookup: Lookup = (name) => {
     const bound = stored(name) as Json | undefined;
     const isPlain = !bound || Object.keys(secrets).length === 0;
-    return (isPlain ? bound : step.route === 'page' ? revealed(bound, secrets) : masked(bound)) as Bound | undefined;
+    return (isPlain ? bound : step.route === 'page' ? revealSecrets(bound, secrets) : maskSecrets(bound)) as
+      Bound | undefined;
   };
   const entries = Object.entries(renderFields(step.args, { lookup }, step.syntax)).flatMap(([field, given]) => {
-    const value = fitted(given, signatures[step.tool]!.fields[field]);
+    const value = coerceField(given, signatures[step.tool]!.fields[field]);
     const whole = (path: Json): Json =>
       typeof path === 'string' ? resolve(folder, path) + (path.endsWith('/') ? '/' : '') : path;
     if (given === null) return [];
@@ -207,11 +215,11 @@ export async function takeStep(context: StepContext, run: Run, strand: Branch): 
     }
     const bound = await perform(context, step, input, strand.parent !== null);
     const tabId = tabAfter(step, given, bound, strand);
-    const [value, details, text] = concealed([bound.value, bound.details, bound.text] as Json[], context.secrets);
+    const [value, details, text] = concealSecrets([bound.value, bound.details, bound.text] as Json[], context.secrets);
     return { type: 'step.finished', number, value: value!, details, text: text as string | undefined, tabId };
   } catch (error) {
     const failure = reasonOf(error);
-    const problem = { code: failure.code, message: concealed(failure.message, context.secrets) };
+    const problem = { code: failure.code, message: concealSecrets(failure.message, context.secrets) };
     return { type: 'step.failed', number, problem, harm: harmOf(failure, step) };
   }
 }

@@ -7,16 +7,16 @@ import { TimeoutError } from '../../base/time.ts';
 import type { Logger } from '../../home/log.ts';
 import type { Extensions } from '../links/extension/extensions.ts';
 import type { Link } from '../links/link.ts';
-import type { BrowserSource } from '../links/source.ts';
+import type { BrowserSource } from '../links/browser-source.ts';
 import type { TrafficFilter } from '../traffic.ts';
 import { focusIn, liveTabs } from './live-tabs.ts';
-import type { Facade } from './facade.ts';
-import { Front } from './operator-access.ts';
+import type { TabProxy } from './tab-proxy.ts';
+import { OperatorAccess } from './operator-access.ts';
 import { MORE_TRAFFIC, type HubCalls } from '../hub-protocol.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
 import { TrafficLog } from './traffic-log.ts';
-import { facadeFor, isIntrusion } from './command-connections.ts';
+import { attachProxy, isInputOrNavigation } from './command-connections.ts';
 import { drain, wake } from './wake.ts';
 
 /** A page that cannot acknowledge a mouse move in this time is hung. */
@@ -39,14 +39,14 @@ interface Attachment {
   tab: Tab;
   epoch: number;
   link: Link;
-  facade: Facade;
+  proxy: TabProxy;
   /** Input stops before the latch lapses, so that a late click cannot outlive its check. */
   inputUntil: number;
 }
 
 /** The only way to a tab. A connection is one lease, whose epoch is checked on every message. */
 export class Hub {
-  readonly front: Front;
+  readonly operator: OperatorAccess;
   readonly tabs: Tabs;
   private readonly known = new Map<number, Tab>();
 
@@ -57,7 +57,7 @@ export class Hub {
     private readonly options: { owner: string; pageMs: number; log: Logger },
   ) {
     this.tabs = new Tabs(registry, browserOf, options.owner);
-    this.front = new Front(this.tabs);
+    this.operator = new OperatorAccess(this.tabs);
   }
 
   async openTab(tabId: number): Promise<void> {
@@ -66,7 +66,7 @@ export class Hub {
 
   accept(socket: Socket): void {
     let attachment: Attachment | undefined;
-    let visit: Facade | undefined;
+    let commandProxy: TabProxy | undefined;
     const held = (): Attachment => {
       if (!attachment || attachment.epoch !== attachment.tab.epoch) throw new Error('This lease has ended.');
       return attachment;
@@ -74,13 +74,13 @@ export class Hub {
     const calls: { [Name in keyof HubCalls]: (params: Params<Name>) => Promise<Result<Name>> } = {
       'Surf.attach': async (params) => {
         attachment = await this.attach(socket, params);
-        return { targetId: attachment.facade.targetId, sessionId: attachment.facade.sessionId };
+        return { targetId: attachment.proxy.targetId, sessionId: attachment.proxy.sessionId };
       },
       'Surf.visit': async ({ profile, targetId }) => {
         const link = await this.browserOf(profile).link();
-        visit = await facadeFor(socket, link, targetId, true);
-        await wake(link.cdp, visit.sessionId, this.options.pageMs);
-        return { sessionId: visit.sessionId };
+        commandProxy = await attachProxy(socket, link, targetId, true);
+        await wake(link.cdp, commandProxy.sessionId, this.options.pageMs);
+        return { sessionId: commandProxy.sessionId };
       },
       'Surf.record': async ({ filter, readsOutgoing }) => {
         (await this.recorderFor(held(), filter)).readsOutgoing = readsOutgoing;
@@ -99,7 +99,7 @@ export class Hub {
       },
       'Surf.traffic': async (params) => this.traffic(held(), socket, params),
       'Surf.focus': async () => focusIn(held().link),
-      'Surf.wake': async () => wake(held().link.cdp, held().facade.sessionId, this.options.pageMs).then(() => ({})),
+      'Surf.wake': async () => wake(held().link.cdp, held().proxy.sessionId, this.options.pageMs).then(() => ({})),
       'Surf.giveBack': async () => ({ closed: await this.tabs.close(held().tabId) }),
       'Surf.closeUnused': async (params) => ({ closed: await this.closeUnused(params) }),
       'Surf.close': async ({ tabId }) => ({ closed: await this.close(tabId) }),
@@ -109,10 +109,10 @@ export class Hub {
       const { id, method, params } = message;
       if (Object.hasOwn(calls, method))
         return writeLine(socket, { id, result: await calls[method as keyof HubCalls](params as never) });
-      if (visit && isIntrusion(method)) this.assertNotLeased(visit.targetId);
-      if (visit) return visit.handle(message);
+      if (commandProxy && isInputOrNavigation(method)) this.assertNotLeased(commandProxy.targetId);
+      if (commandProxy) return commandProxy.handle(message);
       if (method.startsWith('Input.') && performance.now() > held().inputUntil) throw new Error('No latch is armed.');
-      held().facade.handle(message);
+      held().proxy.handle(message);
     };
     socket.on('error', () => {});
     readLines(socket, (message: CdpCall) => {
@@ -136,11 +136,11 @@ export class Hub {
     tab.holder?.destroy();
     Object.assign(tab, { epoch, holder: socket, actsIn: undefined });
 
-    if (acting) this.front.dismiss(tabId);
+    if (acting) this.operator.dismiss(tabId);
     const probeMs = Math.min(this.options.pageMs, MAX_PROBE_MS);
     const { link, targetId, isNew } = await this.tabs.open(tabId);
-    const facade = await facadeFor(socket, link, targetId);
-    const { sessionId } = facade;
+    const proxy = await attachProxy(socket, link, targetId);
+    const { sessionId } = proxy;
     if (acting) tab.actsIn = targetId;
     if (acting) this.replaceOnCrash(socket, link, tabId, sessionId);
 
@@ -153,7 +153,7 @@ export class Hub {
       throw error;
     }
     tab.slowProbes = 0;
-    return { tabId, tab, epoch, link, facade, inputUntil: 0 };
+    return { tabId, tab, epoch, link, proxy, inputUntil: 0 };
   }
 
   /** Otherwise the next lease would have to find out by waiting for a page that is no more. */
@@ -180,13 +180,13 @@ export class Hub {
 
   /** The recorder that is at work for this round, or a new one. One that takes over goes on with the same log. */
   private async recorderFor(attachment: Attachment, filter: TrafficFilter): Promise<Recorder> {
-    const { tab, link, facade } = attachment;
+    const { tab, link, proxy } = attachment;
     const last = tab.recording?.log.filter.nonce === filter.nonce ? tab.recording : undefined;
-    if (last?.recorder.isRecording && last.recorder.targetId === facade.targetId) return last.recorder;
+    if (last?.recorder.isRecording && last.recorder.targetId === proxy.targetId) return last.recorder;
     tab.recording?.recorder.stop();
     for (const kind of ['gap', 'reset'] as const) last?.log.add({ kind });
     const log = last?.log ?? new TrafficLog(filter);
-    const recorder = await Recorder.start(link.cdp, facade.targetId, log);
+    const recorder = await Recorder.start(link.cdp, proxy.targetId, log);
     if (attachment.epoch !== tab.epoch) {
       recorder.stop();
       throw new Error('This lease has ended.');
@@ -196,7 +196,7 @@ export class Hub {
   }
 
   private async traffic(
-    { tab: { recording }, facade }: Attachment,
+    { tab: { recording }, proxy }: Attachment,
     socket: Socket,
     { from, nonce, latchId }: Params<'Surf.traffic'>,
   ): Promise<Result<'Surf.traffic'>> {
@@ -204,7 +204,7 @@ export class Hub {
     const { log, recorder } = recording;
     await recorder.settled();
     const events = log.read(from, () => writeLine(socket, { method: MORE_TRAFFIC }));
-    return { events, recording: recorder.isRecording && recorder.targetId === facade.targetId };
+    return { events, recording: recorder.isRecording && recorder.targetId === proxy.targetId };
   }
 
   private async closeUnused({ profile, targetId, origins }: Params<'Surf.closeUnused'>): Promise<boolean> {

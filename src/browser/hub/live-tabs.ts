@@ -15,26 +15,26 @@ export interface LiveTab {
   active: boolean | null;
 }
 
-type Placed = TargetInfo & { windowId: number };
+type WindowedTarget = TargetInfo & { windowId: number };
 
 /** A debugging port does not give Chrome's own id. Nine digits of the target's last as long, and need no storing. */
 const idOf = ({ tabId, targetId }: TargetInfo): number =>
   tabId ?? 100_000_000 + (Number.parseInt(targetId.slice(0, 12), 16) % 900_000_000);
 
-async function targetsOf({ cdp }: Link): Promise<{ pages: TargetInfo[]; fronts: TargetInfo[] }> {
+async function targetsOf({ cdp }: Link): Promise<{ pages: TargetInfo[]; activeTabs: TargetInfo[] }> {
   const filter = [{ type: 'page' }, { type: 'tab' }];
   const { targetInfos } = await cdp.call('Target.getTargets', { filter });
   return {
     // A prerendered page has a subtype, and no tab yet.
     pages: targetInfos.filter(({ type, subtype }) => type === 'page' && !subtype),
-    fronts: targetInfos.filter(({ type, embedderData }) => type === 'tab' && embedderData?.tabActive),
+    activeTabs: targetInfos.filter(({ type, embedderData }) => type === 'tab' && embedderData?.tabActive),
   };
 }
 
 /** Without those that have no window: they have just closed, or are no tabs. */
-async function placed({ cdp }: Link, targets: TargetInfo[]): Promise<Placed[]> {
-  const place = async (target: TargetInfo): Promise<Placed[]> => {
-    if (target.windowId !== undefined) return [target as Placed];
+async function withWindows({ cdp }: Link, targets: TargetInfo[]): Promise<WindowedTarget[]> {
+  const place = async (target: TargetInfo): Promise<WindowedTarget[]> => {
+    if (target.windowId !== undefined) return [target as WindowedTarget];
     return cdp.call('Browser.getWindowForTarget', { targetId: target.targetId }).then(
       ({ windowId }) => [{ ...target, windowId }],
       (error: unknown) => (error instanceof CdpError && !cdp.ended.aborted ? [] : Promise.reject(error)),
@@ -44,27 +44,30 @@ async function placed({ cdp }: Link, targets: TargetInfo[]): Promise<Placed[]> {
 }
 
 /** Over a debugging port a tab and its page are two targets, with nothing but their looks to pair them by. */
-function pagesIn(front: Placed, pages: Placed[]): Placed[] {
-  if (front.tabId !== undefined) return pages.filter(({ tabId }) => tabId === front.tabId);
-  const alike = pages.filter(({ windowId, url }) => windowId === front.windowId && url === front.url);
-  return alike.length > 1 ? alike.filter(({ title }) => title === front.title) : alike;
+function pagesIn(activeTab: WindowedTarget, pages: WindowedTarget[]): WindowedTarget[] {
+  if (activeTab.tabId !== undefined) return pages.filter(({ tabId }) => tabId === activeTab.tabId);
+  const alike = pages.filter(({ windowId, url }) => windowId === activeTab.windowId && url === activeTab.url);
+  return alike.length > 1 ? alike.filter(({ title }) => title === activeTab.title) : alike;
 }
 
 export async function liveTabs(link: Link): Promise<LiveTab[]> {
   const targets = await targetsOf(link);
-  const [pages, fronts] = await Promise.all([placed(link, targets.pages), placed(link, targets.fronts)]);
-  const inFront = fronts.map((front) => pagesIn(front, pages));
+  const [pages, activeTabs] = await Promise.all([
+    withWindows(link, targets.pages),
+    withWindows(link, targets.activeTabs),
+  ]);
+  const activePages = activeTabs.map((activeTab) => pagesIn(activeTab, pages));
   return pages.map((page) => {
     const { targetId, url, title, windowId } = page;
-    const rivals = inFront.find((group) => group.includes(page))?.length ?? 0;
-    return { id: idOf(page), targetId, url, title, windowId, active: rivals > 1 ? null : rivals === 1 };
+    const candidates = activePages.find((group) => group.includes(page))?.length ?? 0;
+    return { id: idOf(page), targetId, url, title, windowId, active: candidates > 1 ? null : candidates === 1 };
   });
 }
 
 const headless = new WeakMap<Link, boolean>();
 
 /** Whether it may be the front tab of a window on a screen. */
-export async function isOnShow(link: Link, targetId: string): Promise<boolean> {
+export async function mayBeOnScreen(link: Link, targetId: string): Promise<boolean> {
   if (!headless.has(link))
     headless.set(link, (await link.cdp.call('Browser.getVersion')).userAgent.includes('Headless'));
   return !headless.get(link) && (await liveTabs(link)).some((tab) => tab.targetId === targetId && tab.active !== false);
@@ -72,12 +75,13 @@ export async function isOnShow(link: Link, targetId: string): Promise<boolean> {
 
 export async function focusIn(link: Link): Promise<Focus> {
   const targets = await targetsOf(link);
-  const fronts = await placed(link, targets.fronts);
-  const front = fronts.length === 1 ? fronts[0] : fronts.find(({ embedderData }) => embedderData?.windowFocused);
-  if (!front) return { windowId: null, tabId: null, shown: fronts.map(({ targetId }) => targetId) };
-  const alike = targets.pages.filter(({ url }) => url === front.url);
-  const [page, rival] = pagesIn(front, await placed(link, alike));
-  return { windowId: front.windowId, tabId: page && !rival ? idOf(page) : null, shown: [front.targetId] };
+  const activeTabs = await withWindows(link, targets.activeTabs);
+  const activeTab =
+    activeTabs.length === 1 ? activeTabs[0] : activeTabs.find(({ embedderData }) => embedderData?.windowFocused);
+  if (!activeTab) return { windowId: null, tabId: null, shown: activeTabs.map(({ targetId }) => targetId) };
+  const alike = targets.pages.filter(({ url }) => url === activeTab.url);
+  const [page, other] = pagesIn(activeTab, await withWindows(link, alike));
+  return { windowId: activeTab.windowId, tabId: page && !other ? idOf(page) : null, shown: [activeTab.targetId] };
 }
 
 export async function openInBackground(

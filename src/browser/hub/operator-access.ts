@@ -8,7 +8,7 @@ const RETURN_MS = 10_000;
 const POLL_MS = 50;
 
 /** What a person, and never a round, may do with a tab of ours: bring it forward, watch it, and use it. */
-export class Front {
+export class OperatorAccess {
   private readonly viewers = new Map<number, Set<Viewer>>();
 
   constructor(private readonly tabs: Tabs) {}

@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import { unzipSync } from 'node:zlib';
 
 /** What a request or a frame holds: this round's prompt, plainly something else, or what cannot be read. */
-export type Content = 'prompt' | 'other' | 'unreadable';
+export type OutgoingKind = 'prompt' | 'other' | 'unreadable';
 
 /** The lines that ask for the sentinel do not pack into fewer than 64 bytes, which is 86 letters of base64 or 128 of hex. */
 const ENCODED_RUN = /[\w+/-]{86,}/g;
@@ -27,12 +27,14 @@ export function inflated(bytes: Buffer): Buffer {
 const decoded = (run: string): Buffer => Buffer.from(run, /^[\da-f]+$/i.test(run) ? 'hex' : 'base64');
 
 /** Looks for the nonce through compression, percent-encoding, base64 and hex. Only readable text can be ruled out. */
-export function contentOf(packed: Buffer, nonce: string, layer = 0): Content {
+export function classifyOutgoing(packed: Buffer, nonce: string, layer = 0): OutgoingKind {
   const bytes = inflated(packed);
   if (bytes.includes(nonce)) return 'prompt';
   const text = unescape(bytes.toString()).replaceAll(String.raw`\/`, '/');
   const runs = text.replaceAll(WRAPPED_LINE, '').match(ENCODED_RUN) ?? [];
-  const inner = runs.map((run) => (layer < MAX_LAYERS ? contentOf(decoded(run), nonce, layer + 1) : 'unreadable'));
+  const inner = runs.map((run) =>
+    layer < MAX_LAYERS ? classifyOutgoing(decoded(run), nonce, layer + 1) : 'unreadable',
+  );
   if (inner.includes('prompt')) return 'prompt';
   const isText = isUtf8(bytes) && !CONTROL_CHARACTER.test(text) && !text.includes('\uFFFD') && !BYTE_LIST.test(text);
   return isText && !inner.includes('unreadable') ? 'other' : 'unreadable';

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpClient } from '../links/cdp.ts';
 import type { TrafficEvent } from '../traffic.ts';
-import { contentOf, inflated, type Content } from './outgoing.ts';
+import { classifyOutgoing, inflated, type OutgoingKind } from './outgoing.ts';
 import type { TrafficLog } from './traffic-log.ts';
 import type { CdpEvent } from '../cdp-types.ts';
 
@@ -166,7 +166,7 @@ export class Recorder {
   }
 
   /** Notes what it means for the send that this content has left. True if it may be the send itself. */
-  private noteOutgoing(content: Content, isArmed: boolean): boolean {
+  private noteOutgoing(content: OutgoingKind, isArmed: boolean): boolean {
     if (content === 'prompt') this.siteHasPrompt = true;
     else if (isArmed && content === 'unreadable') this.record({ kind: 'gap' });
     else if (isArmed && this.siteHasPrompt) this.record({ kind: 'afterDraft' });
@@ -174,7 +174,10 @@ export class Recorder {
   }
 
   private noteFrameSent(id: string, bytes: Buffer, { isAddress = false } = {}): void {
-    if (this.readsOutgoing && this.noteOutgoing(contentOf(bytes, this.log.filter.nonce), this.log.latchId !== null))
+    if (
+      this.readsOutgoing &&
+      this.noteOutgoing(classifyOutgoing(bytes, this.log.filter.nonce), this.log.latchId !== null)
+    )
       this.record({ kind: 'frameSent', id, body: isAddress ? undefined : bytes.toString('base64') });
   }
 
@@ -190,7 +193,7 @@ export class Recorder {
     const reading = readsOutgoing && hasPostData ? this.readBody(exchange) : Promise.resolve(Buffer.alloc(0));
     const judged = reading.then((body) => {
       this.unread.delete(judged);
-      const isSend = readsOutgoing && this.noteOutgoing(this.contentOfRequest(address, request.headers, body), isArmed);
+      const isSend = readsOutgoing && this.noteOutgoing(this.classifyRequest(address, request.headers, body), isArmed);
       const held = exchange.held ?? [];
       exchange.held = undefined;
       const told = { url: address.origin + address.pathname, ...(isSend && { body: body?.toString('base64') ?? '' }) };
@@ -217,9 +220,12 @@ export class Recorder {
     return exchange;
   }
 
-  private contentOfRequest({ pathname, search }: URL, headers: Record<string, string>, body?: Buffer): Content {
+  private classifyRequest({ pathname, search }: URL, headers: Record<string, string>, body?: Buffer): OutgoingKind {
     const { nonce, sendPath } = this.log.filter;
-    const contents = [contentOf(Buffer.from(search), nonce), body ? contentOf(body, nonce) : 'unreadable'];
+    const contents = [
+      classifyOutgoing(Buffer.from(search), nonce),
+      body ? classifyOutgoing(body, nonce) : 'unreadable',
+    ];
     if (contents.includes('prompt') || (pathname + Object.values(headers).join()).includes(nonce)) return 'prompt';
     const isOnSendPath = sendPath !== null && new RegExp(sendPath).test(pathname);
     return isOnSendPath || contents.includes('unreadable') ? 'unreadable' : 'other';

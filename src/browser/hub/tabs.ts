@@ -1,6 +1,6 @@
 import { closeTarget } from '../links/close-target.ts';
 import type { Link } from '../links/link.ts';
-import type { BrowserSource } from '../links/source.ts';
+import type { BrowserSource } from '../links/browser-source.ts';
 
 /** Where our lasting tab ids are kept. */
 export interface TabRegistry {
@@ -23,7 +23,7 @@ export interface OpenTab {
 type Page = Pick<OpenTab, 'targetId' | 'url'>;
 
 /** No extension may attach to these, and only a person takes a tab there: it is theirs from then on. */
-const BROWSERS_OWN = /^(chrome|edge|brave|chrome-extension|view-source|file):/;
+const INTERNAL_PAGE = /^(chrome|edge|brave|chrome-extension|view-source|file):/;
 
 async function pagesOf({ cdp }: Link): Promise<Page[]> {
   return (await cdp.call('Target.getTargets', { filter: [{ type: 'page' }] })).targetInfos;
@@ -45,7 +45,7 @@ export class Tabs {
     return browser?.isRunning ? this.findIn(await browser.link(), tabId) : undefined;
   }
 
-  open(tabId: number, url = this.birthmark(tabId)): Promise<OpenTab> {
+  open(tabId: number, url = this.blankUrlOf(tabId)): Promise<OpenTab> {
     const opening = this.opening.get(tabId) ?? this.findOrCreate(tabId, url).finally(() => this.opening.delete(tabId));
     this.opening.set(tabId, opening);
     return opening;
@@ -64,13 +64,13 @@ export class Tabs {
   }
 
   /** The targets that we opened and never used, whether or not the registry still knows them. */
-  async blankIn(link: Link): Promise<string[]> {
-    const isBlank = ({ url }: Page): boolean => url === this.birthmark(Number(/\d+$/.exec(url)?.[0]));
+  async unusedTargetsIn(link: Link): Promise<string[]> {
+    const isBlank = ({ url }: Page): boolean => url === this.blankUrlOf(Number(/\d+$/.exec(url)?.[0]));
     return (await pagesOf(link)).filter(isBlank).map(({ targetId }) => targetId);
   }
 
   /** A new tab's address says whose it is, so that one opened just before a crash is found again. */
-  private birthmark(tabId: number): string {
+  private blankUrlOf(tabId: number): string {
     return `about:blank#surf-${this.owner}-${tabId}`;
   }
 
@@ -81,11 +81,11 @@ export class Tabs {
 
   private async findIn(link: Link, tabId: number): Promise<OpenTab | undefined> {
     const [bound, targetInfos] = await Promise.all([this.registry.targetOf(tabId, link.run), pagesOf(link)]);
-    const birthmark = this.birthmark(tabId);
+    const blankUrlOf = this.blankUrlOf(tabId);
     const found =
-      targetInfos.find(({ targetId, url }) => targetId === bound && !BROWSERS_OWN.test(url)) ??
-      targetInfos.find(({ url }) => url === birthmark);
-    return found && { link, targetId: found.targetId, url: found.url, isNew: found.url === birthmark };
+      targetInfos.find(({ targetId, url }) => targetId === bound && !INTERNAL_PAGE.test(url)) ??
+      targetInfos.find(({ url }) => url === blankUrlOf);
+    return found && { link, targetId: found.targetId, url: found.url, isNew: found.url === blankUrlOf };
   }
 
   private async findOrCreate(tabId: number, url: string): Promise<OpenTab> {

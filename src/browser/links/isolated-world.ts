@@ -14,7 +14,7 @@ export async function withSession<Result>(
 }
 
 /** In a world of the frame's document that the page cannot see. It lasts by its name, as long as the document. */
-export async function evaluateApart(send: Send, frameId: string, worldName: string, expression: string) {
+export async function evaluateIsolated(send: Send, frameId: string, worldName: string, expression: string) {
   const { executionContextId: contextId } = await send('Page.createIsolatedWorld', { frameId, worldName });
   return send('Runtime.evaluate', { expression, contextId, returnByValue: true, awaitPromise: true });
 }

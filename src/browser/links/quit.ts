@@ -5,7 +5,7 @@ import { poll } from '../../base/poll.ts';
 import { chromeAddress } from './chrome.ts';
 import { openLink } from './link.ts';
 
-const PATIENCE_MS = 4000;
+const QUIT_TIMEOUT_MS = 4000;
 
 /**
  * Ends a managed browser, and says whether it was running. It is asked first: Chrome writes its cookies only now and
@@ -19,12 +19,13 @@ export async function quitBrowser({
   if (!running) return false;
   const ask = async (): Promise<void> => {
     const { cdp } = await openLink(await chromeAddress(running, folder), {
-      callMs: PATIENCE_MS,
+      callMs: QUIT_TIMEOUT_MS,
       freezeSeconds: Infinity,
     });
     cdp.tell('Browser.close');
-    if (!(await poll(() => !isAlive(running), { timeoutMs: PATIENCE_MS, intervalMs: 20 }))) throw new TimeoutError();
+    if (!(await poll(() => !isAlive(running), { timeoutMs: QUIT_TIMEOUT_MS, intervalMs: 20 })))
+      throw new TimeoutError();
   };
-  await within(PATIENCE_MS, 'Closing the browser', ask()).catch(() => terminate(running, 0, true));
+  await within(QUIT_TIMEOUT_MS, 'Closing the browser', ask()).catch(() => terminate(running, 0, true));
   return true;
 }

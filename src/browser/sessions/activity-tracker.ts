@@ -2,7 +2,7 @@ import { redactUrl } from '../../base/secrets/redact.ts';
 import type { CdpEvent } from '../cdp-types.ts';
 import { poll } from '../../base/poll.ts';
 import { Wakeup } from '../../base/time.ts';
-import type { DrivenTab } from './tab.ts';
+import type { CommandTab } from './command-tab.ts';
 
 const TOO_MANY_REQUESTS = 429;
 const MAX_URL_CHARS = 500;
@@ -22,7 +22,7 @@ export class ActivityTracker implements Disposable {
   private readonly pending = new Set<string>();
   private readonly wakeup = new Wakeup();
 
-  constructor(private readonly tab: DrivenTab) {
+  constructor(private readonly tab: CommandTab) {
     this.stopListening = tab.listen((event) => this.note(event));
   }
 

@@ -14,7 +14,7 @@ const artifactsDir = join(tmpdir(), 'surf-no-artifacts');
 process.env.PLAYWRIGHT_SKIP_NAVIGATION_CHECK = '1';
 
 /** Playwright's view of the one tab that a connection to the hub shows. It is not told of events that are `ours`. */
-export async function pageOver(
+export async function connectPlaywright(
   cdp: CdpClient,
   pageMs: number,
   isOurs: (event: CdpEvent) => boolean = () => false,

@@ -1,10 +1,10 @@
 import { TimeoutError, within } from '../../base/time.ts';
-import type { DrivenTab } from './tab.ts';
+import type { CommandTab } from './command-tab.ts';
 
 const HUNG_MS = 1000;
 const STOPPING_MS = 3000;
 
-function isHung(tab: DrivenTab, ms: number): Promise<boolean> {
+function isHung(tab: CommandTab, ms: number): Promise<boolean> {
   return within(ms, 'The page', tab.send('Runtime.evaluate', { expression: '0' })).then(
     () => false,
     (error: unknown) => error instanceof TimeoutError,
@@ -12,7 +12,7 @@ function isHung(tab: DrivenTab, ms: number): Promise<boolean> {
 }
 
 /** A script that never ends would keep the next page of its site from loading too. False if it cannot be stopped. */
-export async function freePage(tab: DrivenTab): Promise<boolean> {
+export async function unfreezePage(tab: CommandTab): Promise<boolean> {
   await tab.answerDialog(false);
   if (!(await isHung(tab, HUNG_MS))) return true;
   void tab.send('Runtime.terminateExecution').catch(() => {});

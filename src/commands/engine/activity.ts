@@ -1,4 +1,4 @@
-import { Ring } from '../../browser/sessions/inspect/ring-buffer.ts';
+import { RingBuffer } from '../../browser/sessions/inspect/ring-buffer.ts';
 import { isBrowserCommand } from '../../contract/calling.ts';
 import type { Command } from '../../contract/define.ts';
 import { failureOf } from '../../base/errors.ts';
@@ -24,7 +24,7 @@ const LOOKS = /^(wait|search|scroll|frame\.switch)/;
 const MAX_VALUE_CHARS = 500;
 
 /** In memory alone, so it starts again with the engine. */
-const steps = new Ring<Step & { title: string }>(MAX_ACTIVITY);
+const steps = new RingBuffer<Step & { title: string }>(MAX_ACTIVITY);
 
 const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word));
 

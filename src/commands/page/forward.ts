@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOnShow } from '../../browser/hub/live-tabs.ts';
+import { mayBeOnScreen } from '../../browser/hub/live-tabs.ts';
 import { withSession } from '../../browser/links/isolated-world.ts';
 import { exchange } from '../../client/exchange.ts';
 import { SurfError, type Failure } from '../../base/errors.ts';
@@ -55,7 +55,7 @@ async function inWorker(
   endTurn?: () => void,
 ): Promise<unknown> {
   const { id: tabId, targetId, profile } = tab;
-  const pressRaises = !!command.presses && (await isOnShow(tab.link, targetId));
+  const pressRaises = !!command.presses && (await mayBeOnScreen(tab.link, targetId));
   const task: PageTask = {
     command: command.name,
     input,

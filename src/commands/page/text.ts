@@ -1,4 +1,4 @@
-import { readPage } from '../../browser/hub/probe.ts';
+import { readPage } from '../../browser/hub/read-page.ts';
 import { SurfError } from '../../base/errors.ts';
 import { MAX_CONTEXT_FILE_BYTES } from '../../base/limits.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';

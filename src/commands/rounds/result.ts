@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
-import { awaitsAdmission, candidateAccountsOf, hasEnded } from '../../../machines/round/state.ts';
+import { candidateAccountsOf, hasEnded } from '../../../machines/round/state.ts';
+import { awaitsAdmission } from '../../../machines/round/tags.ts';
 import type { ContextManifest } from '../../contract/rounds/context.ts';
 import { failure, failureOf, misuse } from '../../base/errors.ts';
 import type { UpdateOf } from '../../contract/index.ts';

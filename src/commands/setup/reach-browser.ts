@@ -39,7 +39,7 @@ async function runScriptInNewTab(link: Link): Promise<void> {
 async function sweep({ hub, store }: Call, profile: string, link: Link, fix: boolean): Promise<number> {
   const extension = hub.extensions.connected.find((one) => one.profile === profile);
   // The browser before the store, since a tab is in the store before it is opened.
-  const blank = await hub.tabs.blankIn(link);
+  const blank = await hub.tabs.unusedTargetsIn(link);
   const grouped = (await extension?.ask('Surf.idleTabs', {}))?.targetInfos.map(({ targetId }) => targetId) ?? [];
   const known = await Promise.all((await listTabs(store, profile)).map(({ tabId }) => hub.tabs.find(tabId)));
   const leftovers = [...new Set([...blank, ...grouped])].filter((id) => !known.some((tab) => tab?.targetId === id));

@@ -38,6 +38,6 @@ export const login: Handler<'login'> = async ({ provider, profile: named }, call
   const { holders } = await readAccount(store, name);
   const parked = holders.find(({ step, holdsTab }) => step === 'needsHuman' && holdsTab)?.tabId;
   const tabId = parked ?? (await registerSignInTab(store, profile, provider, visible));
-  await hub.front.openAt(tabId, url);
+  await hub.operator.openAt(tabId, url);
   return { provider, profile, url, tab_id: tabId, visible };
 };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import { accountOf } from '../../../machines/round/state.ts';
 import type { AgentCaller } from '../../browser/hub/page-agent.ts';
-import { PickerError, pickingBy, type Picking } from '../../browser/model-picker.ts';
+import { PickerError, remotePicker, type Picker } from '../../browser/model-picker.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { DEFAULT_PROVIDER } from '../../base/limits.ts';
@@ -28,7 +28,7 @@ async function awaitPicker({ call, provider }: SiteVisit, agent: AgentCaller): P
 }
 
 /** A slider names only the stop that it is on, so it is moved along and put back, as a round would. */
-async function survey({ store }: Call, picking: Picking, account: string, loadedAt: number) {
+async function survey({ store }: Call, picking: Picker, account: string, loadedAt: number) {
   await picking.arrive(0);
   const shown = await picking.read();
   const usual = (await displacedChoice(store, account, loadedAt))?.usual ?? shown;
@@ -64,7 +64,7 @@ export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVI
   const visit = { call, provider, profile };
   return withBackgroundTab(visit, provider.newChatUrl, 'none', async (agent) => {
     await awaitPicker(visit, agent);
-    const picking = pickingBy((step, args) => agent('pick', pageMs / 6, step, args));
+    const picking = remotePicker((step, args) => agent('pick', pageMs / 6, step, args));
     const found = await survey(call, picking, accountOf({ request: { profile, provider: name } }), loadedAt);
     if (found.models.length + found.efforts.length === 0) throw new PickerError('the picker has no readable entry');
     return { provider: name, profile, ...found };

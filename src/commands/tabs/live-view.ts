@@ -34,18 +34,18 @@ export const showTab: Handler<'tab.show'> = async ({ id }, call) => {
     if (tab) return { tab_id: tab.id };
   }
   const { tabId } = await localTab(call, round?.tabId ?? Number(id));
-  await call.hub.front.show(tabId);
+  await call.hub.operator.show(tabId);
   return { tab_id: tabId };
 };
 
 export const viewTab: Handler<'tab.view'> = async ({ tab_id }, call) => {
   await assertTakesInput(call as Call, tab_id);
-  await call.hub.front.view(tab_id, call.update, call.signal);
+  await call.hub.operator.view(tab_id, call.update, call.signal);
   return {};
 };
 
 export const tabInput: Handler<'tab.input'> = async ({ tab_id, events }, call) => {
   await assertTakesInput(call, tab_id);
-  await call.hub.front.act(tab_id, events);
+  await call.hub.operator.act(tab_id, events);
   return {};
 };

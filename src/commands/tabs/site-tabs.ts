@@ -1,4 +1,4 @@
-import { probe } from '../../browser/hub/probe.ts';
+import { probe } from '../../browser/hub/read-page.ts';
 import { SurfError } from '../../base/errors.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { bindings } from '../../store/sessions.ts';

@@ -1,5 +1,5 @@
 import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
-import { stoppedTasks } from '../../../machines/workflow/state.ts';
+import { stoppedTasks } from '../../../machines/workflow/tasks.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { controlRun, loadRun, readRunNodes } from '../../store/runs.ts';

@@ -1,7 +1,8 @@
 import { PROBE, type Json } from '../../../machines/workflow/plan.ts';
 import type { Run } from '../../../machines/workflow/record.ts';
-import { masked } from '../../../machines/workflow/secrets.ts';
-import { runHasEnded, tasksOf } from '../../../machines/workflow/state.ts';
+import { maskSecrets } from '../../../machines/workflow/secrets.ts';
+import { runHasEnded } from '../../../machines/workflow/state.ts';
+import { tasksOf } from '../../../machines/workflow/tasks.ts';
 import { errors, failure, type Failure } from '../../base/errors.ts';
 import type { NodeView, RunResult, StepView } from '../../contract/workflows/views.ts';
 import { writeWhole, writing } from '../../base/files.ts';
@@ -149,7 +150,7 @@ export const show: Handler<'workflow.show'> = async ({ id, node, number }, call)
   return {
     ...toRunView(run, reader),
     ...outputOf(run, reader),
-    args: masked(reader.plan?.args ?? {}),
+    args: maskSecrets(reader.plan?.args ?? {}),
     nodes,
     steps: latestSteps(entries, reader, 0),
     chosen: found && reader.step(found.mark, found.at, CHOSEN_CHARS),

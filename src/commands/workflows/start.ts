@@ -2,8 +2,8 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { essenceOf, RUN_VERSION, type Json, type Plan } from '../../../machines/workflow/plan.ts';
-import { revealed } from '../../../machines/workflow/secrets.ts';
+import { requestedPartOf, RUN_VERSION, type Json, type Plan } from '../../../machines/workflow/plan.ts';
+import { revealSecrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../base/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
 import { mintRoundId } from '../../contract/rounds/prompt.ts';
@@ -38,8 +38,8 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
   const { secrets, isWrite } = prepared;
   const plan = planOf(prepared, call);
   // A write is the same one wherever it is asked from, and however its playbook has been edited since.
-  const essence = isWrite ? [plan.name, plan.target.profile, plan.args] : essenceOf(plan);
-  const told = revealed(essence as Json, secrets);
+  const essence = isWrite ? [plan.name, plan.target.profile, plan.args] : requestedPartOf(plan);
+  const told = revealSecrets(essence as Json, secrets);
   // With no salt, a write is known in a home that has its run from a backup, and on the other machines of one Redis.
   const fingerprint =
     isWrite && Object.keys(secrets).length === 0 ? sha256(JSON.stringify(told)) : digest(call.paths, told);

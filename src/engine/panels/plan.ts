@@ -1,4 +1,4 @@
-import { FEWEST_COMPARED, type Terms } from '../../../machines/round/panel.ts';
+import { FEWEST_COMPARED, type PanelTerms } from '../../../machines/round/panel.ts';
 import { misuse } from '../../base/errors.ts';
 import { panelIdOf } from '../../contract/ids.ts';
 import { flagOf } from '../../base/shell-quote.ts';
@@ -72,7 +72,7 @@ export function planPanel(id: string, asked: AskInput, settings: Settings): [str
     quorum: asked.quorum ?? null,
     judge: judge ? { provider: judge.provider, choice: judge.choice, url: judge.url, modes: judge.modes } : null,
     output: asked.output ?? null,
-  } satisfies Partial<Terms>;
+  } satisfies Partial<PanelTerms>;
   const whole = sha256(JSON.stringify([terms, plans.map(({ request }) => request.fingerprint)]));
   return plans.map(({ request, ...plan }, seat) => {
     const own = seat === 0 ? { fingerprint: whole, key: asked.key ?? null } : { fingerprint: sha256(whole + seat) };

@@ -1,5 +1,6 @@
 import type { Round } from '../../../machines/round/record.ts';
-import { hasEnded, holdsSlot } from '../../../machines/round/state.ts';
+import { hasEnded } from '../../../machines/round/state.ts';
+import { holdsSlot } from '../../../machines/round/tags.ts';
 import { SurfError } from '../../base/errors.ts';
 import { advance } from '../../store/advance.ts';
 import { concerns } from '../../store/event-bus.ts';

@@ -1,12 +1,6 @@
 import type { Round } from '../../../machines/round/record.ts';
-import {
-  awaitsAdmission,
-  candidateAccountsOf,
-  hasEnded,
-  holdsSlot,
-  continuationIdOf,
-  stateOf,
-} from '../../../machines/round/state.ts';
+import { candidateAccountsOf, hasEnded, continuationIdOf, stateOf } from '../../../machines/round/state.ts';
+import { awaitsAdmission, holdsSlot } from '../../../machines/round/tags.ts';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { readAccount, slotsTaken, type AccountState } from '../../store/accounts.ts';

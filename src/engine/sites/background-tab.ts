@@ -1,5 +1,5 @@
 import { closeTarget } from '../../browser/links/close-target.ts';
-import { agentIn, type AgentCaller } from '../../browser/hub/page-agent.ts';
+import { injectAgent, type AgentCaller } from '../../browser/hub/page-agent.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Call } from '../services.ts';
 import { openNewTab } from '../tabs/open-tabs.ts';
@@ -24,7 +24,9 @@ export async function withBackgroundTab<Result>(
 ): Promise<Result> {
   const { link, targetId } = await openNewTab(call, profile, url, false);
   try {
-    return await use(await agentIn(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000));
+    return await use(
+      await injectAgent(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000),
+    );
   } finally {
     await closeTarget(link, targetId).catch(() => {});
   }

@@ -1,5 +1,5 @@
-import { essenceOf, type Plan } from '../../../machines/workflow/plan.ts';
-import { revealed, type Secrets } from '../../../machines/workflow/secrets.ts';
+import { requestedPartOf, type Plan } from '../../../machines/workflow/plan.ts';
+import { revealSecrets, type Secrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../base/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
 import type { ScheduleView } from '../../contract/workflows/views.ts';
@@ -15,7 +15,8 @@ export const scheduleFiles = ({ paths }: Services, name: string): RunFiles =>
 /** BullMQ takes a name with four colons for one of its old format, and refuses it. */
 export const schedulerName = (given: string): string => given.replaceAll(':', '-');
 
-const identityOf = (plan: Plan, secrets: Secrets): string => JSON.stringify(revealed(essenceOf(plan), secrets));
+const identityOf = (plan: Plan, secrets: Secrets): string =>
+  JSON.stringify(revealSecrets(requestedPartOf(plan), secrets));
 
 /** One with the same label is replaced. One that merely has the same workflow is not. */
 export async function schedule(

@@ -1,8 +1,8 @@
 import { textOf } from '../../../machines/workflow/escape.ts';
 import type { Fields, Json, Plan } from '../../../machines/workflow/plan.ts';
 import type { Mark, Ref, Run, Task } from '../../../machines/workflow/record.ts';
-import { masked } from '../../../machines/workflow/secrets.ts';
-import { stoppedTasks, tasksOf } from '../../../machines/workflow/state.ts';
+import { maskSecrets } from '../../../machines/workflow/secrets.ts';
+import { stoppedTasks, tasksOf } from '../../../machines/workflow/tasks.ts';
 import type { Bound } from '../../../machines/workflow/template.ts';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
 import type { RunView, StepView } from '../../contract/workflows/views.ts';
@@ -33,7 +33,7 @@ export class RunReader {
   /** What was only kept to be looked at may not have outlived a power cut. */
   bound(ref: Ref | null | undefined): Bound | undefined {
     try {
-      return ref ? (masked(this.files.read(ref)) as unknown as Bound) : undefined;
+      return ref ? (maskSecrets(this.files.read(ref)) as unknown as Bound) : undefined;
     } catch {
       return undefined;
     }
@@ -58,7 +58,7 @@ export class RunReader {
       at: iso(at),
       until: until === undefined ? undefined : iso(until),
       round_id: child,
-      error: problem && masked(problem),
+      error: problem && maskSecrets(problem),
       ...(maxChars > 0 && {
         input: this.clipped(input, maxChars),
         output: this.clipped((mark as Mark).output, maxChars),

@@ -1,6 +1,6 @@
 import { problems } from '../../../machines/round/problems.ts';
 import type { Round } from '../../../machines/round/record.ts';
-import { awaitsAdmission, holdsSlot } from '../../../machines/round/state.ts';
+import { awaitsAdmission, holdsSlot } from '../../../machines/round/tags.ts';
 import { HOP, type Process } from './scheduler.ts';
 import type { JobLock, Row } from './store.ts';
 import { Tab } from './tab.ts';

@@ -2,10 +2,10 @@ import type { Way } from '../../../src/browser/injected/tools/scroll.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import { scrollText, type act } from '../../../src/contract/page/act.ts';
 import type { ActionInput, ActionReport, ElementInput } from '../../../src/contract/page/define.ts';
-import { acting, unlessLeft, type Act } from '../run-action.ts';
+import { runAction, unlessNavigated, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { locate, scopeOf } from '../element.ts';
-import { aimAt, clickOn, patiently, spotOf, warnOfRaising } from '../pointer.ts';
+import { aimAt, clickOn, retryBriefly, pointerTargetOf, warnOfRaising } from '../pointer.ts';
 import { runScript } from '../script.ts';
 
 const WAYS: string[] = ['up', 'down', 'left', 'right', 'top', 'bottom'] satisfies Way[];
@@ -17,68 +17,73 @@ type Scrolling = ActionInput & ElementInput;
 
 async function scrollBy(call: PageCall, input: Scrolling, way: Way, pixels?: number): Promise<ActionReport> {
   const { frame, query } = await scopeOf(call, input);
-  const scroll: Act = async ({ saw }) => {
+  const scroll: Action = async ({ noteChange }) => {
     const view = await call.tab.kit(frame, 'scroll', query, way, pixels ?? null);
-    if (view.moved) saw(`~ ${scrollText(view)}`);
+    if (view.moved) noteChange(`~ ${scrollText(view)}`);
     return view.moved
       ? `Scrolled ${way === 'top' || way === 'bottom' ? 'to the ' : ''}${way}.`
       : `Did not scroll: ${scrollText(view)}.`;
   };
-  return acting(call, input, scroll, { frame });
+  return runAction(call, input, scroll, { frame });
 }
 
 async function scrollTo(call: PageCall, input: Scrolling): Promise<ActionReport> {
   const { frame, query } = await locate(call, input);
-  const show: Act = async ({ saw }) => {
-    const what = await patiently(call, () => call.tab.kit(frame, 'showElement', query));
-    saw(`~ ${what} is in view`);
+  const show: Action = async ({ noteChange }) => {
+    const what = await retryBriefly(call, () => call.tab.kit(frame, 'showElement', query));
+    noteChange(`~ ${what} is in view`);
     return `Scrolled to ${what}.`;
   };
-  return acting(call, input, show, { frame });
+  return runAction(call, input, show, { frame });
 }
 
-function answer(call: PageCall, input: ActionInput & { text?: string }, accepts: boolean): Promise<ActionReport> {
+function answerDialog(call: PageCall, input: ActionInput & { text?: string }, accepts: boolean): Promise<ActionReport> {
   const { dialog } = call.tab;
   if (!dialog) throw new SurfError('no_dialog', 'No dialog is open.');
-  const press: Act = ({ tell, saw }) => {
-    tell(`${accepts ? 'Accepted' : 'Dismissed'} the ${dialog.type}.`);
-    saw(`- the dialog ${JSON.stringify(dialog.message)}`);
+  const press: Action = ({ describe, noteChange }) => {
+    describe(`${accepts ? 'Accepted' : 'Dismissed'} the ${dialog.type}.`);
+    noteChange(`- the dialog ${JSON.stringify(dialog.message)}`);
     return call.tab.answerDialog(accepts, input.text);
   };
-  return acting(call, input, press, { leaves: true });
+  return runAction(call, input, press, { leaves: true });
 }
 
 export const actHandlers: PageHandlers<typeof act> = {
   async click(input, call) {
-    const spot = await spotOf(call, input);
+    const target = await pointerTargetOf(call, input);
     const verb = input.dbl ? 'Double-clicked' : 'Clicked';
-    return acting(call, input, ({ tell }) => clickOn(call, spot, (what) => tell(`${verb} ${what}.`), input), spot);
+    return runAction(
+      call,
+      input,
+      ({ describe }) => clickOn(call, target, (what) => describe(`${verb} ${what}.`), input),
+      target,
+    );
   },
 
   async hover(input, call) {
-    const spot = await spotOf(call, input);
-    const hover: Act = async ({ tell }) => {
-      const { x, y, what } = await aimAt(call, spot, false);
-      tell(`Moved the pointer onto ${what}.`);
+    const target = await pointerTargetOf(call, input);
+    const hover: Action = async ({ describe }) => {
+      const { x, y, what } = await aimAt(call, target, false);
+      describe(`Moved the pointer onto ${what}.`);
       await call.page.mouse.move(x, y);
     };
-    return acting(call, input, hover, spot);
+    return runAction(call, input, hover, target);
   },
 
   async drag(input, call) {
     const { mouse } = call.page;
-    const from = await spotOf(call, { target: input.from, x: input.from_x, y: input.from_y });
-    const to = await spotOf(call, { target: input.to, x: input.to_x, y: input.to_y });
-    const drag: Act = async ({ tell }) => {
+    const from = await pointerTargetOf(call, { target: input.from, x: input.from_x, y: input.from_y });
+    const to = await pointerTargetOf(call, { target: input.to, x: input.to_x, y: input.to_y });
+    const drag: Action = async ({ describe }) => {
       // Nothing is picked up that could not be put down.
       let end = await aimAt(call, to, false);
       const start = await aimAt(call, from, true);
       warnOfRaising(call);
-      tell(`Dragged ${start.what} onto ${end.what}.`);
+      describe(`Dragged ${start.what} onto ${end.what}.`);
       await mouse.move(start.x, start.y);
       await mouse.down();
       try {
-        await unlessLeft(call.tab.kit(from.frame, 'confirmPress'));
+        await unlessNavigated(call.tab.kit(from.frame, 'confirmPress'));
         await mouse.move(start.x + DRAG_START_PX, start.y + DRAG_START_PX);
         if (start.scrolled) end = await aimAt(call, to, false);
         await mouse.move(end.x, end.y, { steps: DRAG_STEPS });
@@ -86,7 +91,7 @@ export const actHandlers: PageHandlers<typeof act> = {
         await mouse.up();
       }
     };
-    return acting(call, input, drag, from);
+    return runAction(call, input, drag, from);
   },
 
   scroll: ({ direction, ...input }, call) =>
@@ -103,8 +108,8 @@ export const actHandlers: PageHandlers<typeof act> = {
   },
 
   'dialog.info': async (_, { tab }) => ({ dialog: tab.dialog }),
-  'dialog.accept': (input, call) => answer(call, input, true),
-  'dialog.dismiss': (input, call) => answer(call, input, false),
+  'dialog.accept': (input, call) => answerDialog(call, input, true),
+  'dialog.dismiss': (input, call) => answerDialog(call, input, false),
 
   async 'element.ref'(input, call) {
     const { frame, query } = await locate(call, input);

@@ -63,9 +63,9 @@ export const cookieHandlers: PageHandlers<typeof cookies> = {
 
   async 'cookie.clear'(input, call) {
     if (input.all === (input.name !== undefined)) throw misuse('cookie.clear', 'Name a cookie, or else give --all.');
-    const doomed = await (input.name === undefined ? cookiesOf(input, call) : cookiesNamed(input.name, input, call));
-    for (const { name, domain, path, partitionKey } of doomed)
+    const unwanted = await (input.name === undefined ? cookiesOf(input, call) : cookiesNamed(input.name, input, call));
+    for (const { name, domain, path, partitionKey } of unwanted)
       await call.tab.send('Network.deleteCookies', { name, domain, path, partitionKey });
-    return { deleted: doomed.map(({ name }) => name) };
+    return { deleted: unwanted.map(({ name }) => name) };
   },
 };

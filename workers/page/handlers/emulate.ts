@@ -6,14 +6,14 @@ import type { PageHandlers } from '../context.ts';
 
 const NO_DEVICE = { device: null, viewport: null, user_agent: null, touch: false };
 
-const folded = (name: string): string => name.toLowerCase().replaceAll(/[\s()_-]/g, '');
-const upright = (): string[] => Object.keys(devices).filter((name) => !name.endsWith(' landscape'));
+const normalize = (name: string): string => name.toLowerCase().replaceAll(/[\s()_-]/g, '');
+const portraitDevices = (): string[] => Object.keys(devices).filter((name) => !name.endsWith(' landscape'));
 
 function deviceNamed(given: string): Partial<Emulated> {
   if (given === 'reset') return NO_DEVICE;
-  const device = Object.keys(devices).find((name) => folded(name) === folded(given));
+  const device = Object.keys(devices).find((name) => normalize(name) === normalize(given));
   if (!device) {
-    const near = upright().filter((name) => folded(name).includes(folded(given)));
+    const near = portraitDevices().filter((name) => normalize(name).includes(normalize(given)));
     const offer = near.length > 0 ? ` There are: ${near.slice(0, 10).join(', ')}.` : '';
     throw new SurfError('bad_usage', `There is no device "${given}".${offer}`, {
       hint: 'See: surf emulate.device --list',
@@ -25,7 +25,7 @@ function deviceNamed(given: string): Partial<Emulated> {
 
 export const emulateHandlers: PageHandlers<typeof emulate> = {
   async 'emulate.device'({ device, list }, { tab }) {
-    if (list) return { ...emulationOf(tab).state, devices: upright() };
+    if (list) return { ...emulationOf(tab).state, devices: portraitDevices() };
     if (device === undefined) throw misuse('emulate.device', 'Name a device, or give --list.');
     return emulationOf(tab).change(deviceNamed(device));
   },

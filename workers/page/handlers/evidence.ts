@@ -1,5 +1,5 @@
-import { consoleOf, veiledMessage } from '../../../src/browser/sessions/inspect/console-log.ts';
-import { veilFor } from '../../../src/browser/sessions/inspect/secrets.ts';
+import { consoleOf, redactMessage } from '../../../src/browser/sessions/inspect/console-log.ts';
+import { redactorFor } from '../../../src/browser/sessions/inspect/redactor.ts';
 import type { evidence } from '../../../src/contract/page/evidence.ts';
 import { messageLine } from '../../../src/contract/page/logs-text.ts';
 import { writePrivately } from '../../../src/base/files.ts';
@@ -14,11 +14,11 @@ export const evidenceHandlers: PageHandlers<typeof evidence> = {
     const taking = tab.dialog ? undefined : within(timeoutMs, 'The picture', tab.send('Page.captureScreenshot'));
     const picture = await taking?.catch(() => undefined);
     if (picture) await writePrivately(input.output, Buffer.from(picture.data, 'base64'));
-    const veil = await veilFor(tab, input);
+    const redactor = await redactorFor(tab, input);
     const messages = consoleOf(tab).items.filter(({ level }) => level === 'error' || level === 'warn');
     return {
       screenshot: picture ? input.output : null,
-      console: messages.slice(-MAX_MESSAGES).map((message) => messageLine(veiledMessage(message, veil))),
+      console: messages.slice(-MAX_MESSAGES).map((message) => messageLine(redactMessage(message, redactor))),
     };
   },
 };

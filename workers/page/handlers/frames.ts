@@ -5,7 +5,7 @@ import { SurfError } from '../../../src/base/errors.ts';
 import type { frames, FrameView } from '../../../src/contract/page/frames.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { handleOf, queryOf } from '../element.ts';
-import { patiently } from '../pointer.ts';
+import { retryBriefly } from '../pointer.ts';
 import { runScript } from '../script.ts';
 
 type Listed = { frame: Frame; view: FrameView };
@@ -33,11 +33,11 @@ async function framesUnder(
 async function listFrames({ page, tab }: PageCall): Promise<Listed[]> {
   const originOf = (url: string): string | undefined => (/^https?:/.test(url) ? new URL(url).origin : undefined);
   const top = originOf(page.url());
-  return (await framesUnder(page.mainFrame(), 0, true)).map(({ frame, depth, visible }, place) => ({
+  return (await framesUnder(page.mainFrame(), 0, true)).map(({ frame, depth, visible }, index) => ({
     frame,
     view: {
       id: idOf(frame),
-      index: place === 0 ? null : place - 1,
+      index: index === 0 ? null : index - 1,
       depth,
       name: frame.name(),
       url: shownUrl(frame.url()),
@@ -48,7 +48,7 @@ async function listFrames({ page, tab }: PageCall): Promise<Listed[]> {
   }));
 }
 
-async function theFrame(call: PageCall, isMeant: (listed: Listed) => boolean): Promise<Listed> {
+async function findFrame(call: PageCall, isMeant: (listed: Listed) => boolean): Promise<Listed> {
   const [found, other] = (await listFrames(call)).filter(isMeant);
   const hint = 'See: surf frame.list';
   if (other) throw new SurfError('ambiguous_element', 'Several frames have that name.', { hint });
@@ -73,18 +73,18 @@ export const frameHandlers: PageHandlers<typeof frames> = {
       });
     const find = async (): Promise<Listed> => {
       const owned = query && (await (await handleOf(call, input)).contentFrame());
-      return theFrame(
+      return findFrame(
         call,
         ({ frame, view }) => frame === owned || view.name === name || view.index === index || view.id === id,
       );
     };
-    return switchTo(call, await patiently(call, find));
+    return switchTo(call, await retryBriefly(call, find));
   },
 
-  'frame.main': async (_, call) => switchTo(call, await theFrame(call, ({ view }) => view.index === null)),
+  'frame.main': async (_, call) => switchTo(call, await findFrame(call, ({ view }) => view.index === null)),
 
   'frame.js': async (input, call) =>
-    runScript(input, call, (await theFrame(call, ({ view }) => view.id === input.id)).frame),
+    runScript(input, call, (await findFrame(call, ({ view }) => view.id === input.id)).frame),
 
   async 'frame.diagnose'({ selector }, call) {
     const query = queryOf({ selector });

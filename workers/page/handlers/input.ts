@@ -7,12 +7,12 @@ import { inMegabytes, MAX_FILE_BYTES } from '../../../src/base/limits.ts';
 import type { ActionInput, ActionReport, ElementInput } from '../../../src/contract/page/define.ts';
 import type { entry, FieldValue } from '../../../src/contract/page/input.ts';
 import { assertNoSecrets } from '../../../src/base/secrets/check.ts';
-import { acting, type Act, type Deed } from '../run-action.ts';
+import { runAction, type Action, type ActionLog } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { handleAt, locate, locateIfNamed, scopeOf, type Located } from '../element.ts';
 import { readBytes } from '../files.ts';
 import { chordOf } from '../keys.ts';
-import { clickOn, patiently } from '../pointer.ts';
+import { clickOn, retryBriefly } from '../pointer.ts';
 
 const CHOOSER_MS = 3000;
 const switches: Record<string, boolean | undefined> = {
@@ -31,7 +31,7 @@ type FoundField = Field & Located;
 const unusable = (message: string): SurfError => new SurfError('element_unusable', message);
 
 async function fieldAt(call: PageCall, { frame, query }: Located): Promise<FoundField> {
-  const field = await patiently(call, () => call.tab.kit(frame, 'kindOf', query));
+  const field = await retryBriefly(call, () => call.tab.kit(frame, 'kindOf', query));
   return { ...field, frame, query: { ref: field.ref } };
 }
 
@@ -41,31 +41,31 @@ async function choose(
   wanted: string[],
   by?: 'value' | 'label' | 'index',
 ): Promise<void> {
-  const places = await call.tab.kit(list.frame, 'choicesFor', list.query, wanted, by);
+  const targets = await call.tab.kit(list.frame, 'choicesFor', list.query, wanted, by);
   const handle = await handleAt(call, list);
   await handle.selectOption(
-    places.map((index) => ({ index })),
+    targets.map((index) => ({ index })),
     { force: true },
   );
 }
 
-async function setSwitch(call: PageCall, box: FoundField, value: FieldValue, { saw }: Deed): Promise<void> {
+async function setSwitch(call: PageCall, box: FoundField, value: FieldValue, { noteChange }: ActionLog): Promise<void> {
   const wanted = switches[String(value).toLowerCase()];
   if (typeof wanted !== 'boolean') throw unusable(`${box.what} takes true or false.`);
-  if (wanted === box.isChecked) return saw(`~ ${box.what} was ${wanted ? '' : 'un'}checked already`);
+  if (wanted === box.isChecked) return noteChange(`~ ${box.what} was ${wanted ? '' : 'un'}checked already`);
   if (!wanted && box.kind === 'radio') throw unusable(`${box.what} is unchecked only by checking another.`);
   await clickOn(call, box, () => {});
 }
 
-async function setValue(call: PageCall, field: FoundField, value: FieldValue, deed: Deed): Promise<void> {
+async function setValue(call: PageCall, field: FoundField, value: FieldValue, log: ActionLog): Promise<void> {
   const { kind, what, frame, query } = field;
   if (kind === 'select') return choose(call, field, [value].flat().map(String));
-  if (kind === 'check' || kind === 'radio') return setSwitch(call, field, value, deed);
+  if (kind === 'check' || kind === 'radio') return setSwitch(call, field, value, log);
   if (kind !== 'text')
     throw unusable(`${what} ${kind === 'file' ? 'takes files, from: surf upload' : 'is not a field.'}`);
   await call.tab.kit(frame, 'assertTakes', query, String(value));
   const handle = await handleAt(call, field);
-  await patiently(call, () => call.tab.kit(frame, 'focusOn', query, 'all'));
+  await retryBriefly(call, () => call.tab.kit(frame, 'focusOn', query, 'all'));
   await handle.fill(String(value), { force: true }).catch((error: unknown) => {
     throw /Malformed value|Cannot type text/.test(messageOf(error))
       ? unusable(`${what} does not take a value of that form.`)
@@ -78,15 +78,15 @@ async function onField(
   call: PageCall,
   input: ActionInput & ElementInput,
   verb: string,
-  act: (field: FoundField, deed: Deed) => Promise<void>,
+  act: (field: FoundField, log: ActionLog) => Promise<void>,
 ): Promise<ActionReport> {
   const located = await locate(call, input);
-  const find: Act = async (deed) => {
+  const find: Action = async (log) => {
     const field = await fieldAt(call, located);
-    deed.tell(`${verb} ${field.what}.`);
-    await act(field, deed);
+    log.describe(`${verb} ${field.what}.`);
+    await act(field, log);
   };
-  return acting(call, input, find, located);
+  return runAction(call, input, find, located);
 }
 
 /** An action of the keyboard's, on the element that the flags name or else where the focus is. */
@@ -94,11 +94,11 @@ async function atCaret(
   call: PageCall,
   input: ActionInput & ElementInput,
   caret: 'end' | 'all',
-  act: (what: string, deed: Deed, frame: Located['frame']) => Promise<void>,
+  act: (what: string, log: ActionLog, frame: Located['frame']) => Promise<void>,
 ): Promise<ActionReport> {
   const { frame, query } = await scopeOf(call, input);
-  const focus = (): Promise<string> => patiently(call, () => call.tab.kit(frame, 'focusOn', query, caret));
-  return acting(call, input, async (deed) => act(await focus(), deed, frame), { frame });
+  const focus = (): Promise<string> => retryBriefly(call, () => call.tab.kit(frame, 'focusOn', query, caret));
+  return runAction(call, input, async (log) => act(await focus(), log, frame), { frame });
 }
 
 async function filesOf(paths: string[]) {
@@ -124,15 +124,15 @@ async function inputBehind(call: PageCall, field: FoundField) {
   throw unusable(`${field.what} is no file input. It was clicked, and asked for no files.`);
 }
 
-export const entryHandlers: PageHandlers<typeof entry> = {
+export const inputHandlers: PageHandlers<typeof entry> = {
   type({ text, into, ...input }, call) {
     const { keyboard } = call.page;
     return atCaret(
       call,
       { ...input, selector: input.selector ?? into },
       input.clear ? 'all' : 'end',
-      async (what, { tell }) => {
-        tell(`Typed into ${what}.`);
+      async (what, { describe }) => {
+        describe(`Typed into ${what}.`);
         if (input.clear) await keyboard.press('Delete');
         if (input.method === 'js') await keyboard.insertText(text);
         for (const character of input.method === 'js' ? '' : text.replaceAll('\r\n', '\n')) {
@@ -153,8 +153,8 @@ export const entryHandlers: PageHandlers<typeof entry> = {
           hint: 'Give the text: surf paste ELEMENT -- TEXT',
         });
       }));
-    return atCaret(call, input, 'end', (what, { tell }, frame) => {
-      tell(`Pasted ${text.length} characters into ${what}.`);
+    return atCaret(call, input, 'end', (what, { describe }, frame) => {
+      describe(`Pasted ${text.length} characters into ${what}.`);
       return call.tab.kit(frame, 'paste', text, input.html);
     });
   },
@@ -162,33 +162,33 @@ export const entryHandlers: PageHandlers<typeof entry> = {
   async key(input, call) {
     const chord = chordOf(input.key);
     const located = await locateIfNamed(call, input);
-    const press: Act = async ({ tell }) => {
-      if (located) await patiently(call, () => call.tab.kit(located.frame, 'focusOn', located.query, null));
-      tell(`Pressed ${input.key}${input.count > 1 ? `, ${input.count} times` : ''}.`);
+    const press: Action = async ({ describe }) => {
+      if (located) await retryBriefly(call, () => call.tab.kit(located.frame, 'focusOn', located.query, null));
+      describe(`Pressed ${input.key}${input.count > 1 ? `, ${input.count} times` : ''}.`);
       for (let count = 0; count < input.count && !call.signal.aborted; count++) await call.page.keyboard.press(chord);
     };
-    return acting(call, input, press, located);
+    return runAction(call, input, press, located);
   },
 
-  fill: (input, call) => onField(call, input, 'Filled', (field, deed) => setValue(call, field, input.value, deed)),
+  fill: (input, call) => onField(call, input, 'Filled', (field, log) => setValue(call, field, input.value, log)),
 
   clear: (input, call) =>
-    onField(call, input, 'Emptied', (field, deed) => {
+    onField(call, input, 'Emptied', (field, log) => {
       if (field.kind !== 'text') throw unusable(`${field.what} has no text to clear.`);
-      return setValue(call, field, '', deed);
+      return setValue(call, field, '', log);
     }),
 
   select: (input, call) => onField(call, input, 'Chose in', (list) => choose(call, list, input.values, input.by)),
 
   async 'form.fill'(input, call) {
-    const places = await Promise.all(input.data.map((field) => locate(call, field)));
+    const targets = await Promise.all(input.data.map((field) => locate(call, field)));
     // A selector may be for a field that an earlier one brings in, but a ref must be good from the start.
-    for (const { frame, query } of places) if ('ref' in query) await call.tab.kit(frame, 'refFor', query);
-    const fillAll: Act = async (deed) => {
-      for (const [index, place] of places.entries()) {
-        deed.tell(`Filled ${index + 1} of ${places.length} fields.`);
+    for (const { frame, query } of targets) if ('ref' in query) await call.tab.kit(frame, 'refFor', query);
+    const fillAll: Action = async (log) => {
+      for (const [index, target] of targets.entries()) {
+        log.describe(`Filled ${index + 1} of ${targets.length} fields.`);
         try {
-          await setValue(call, await fieldAt(call, place), input.data[index]!.value, deed);
+          await setValue(call, await fieldAt(call, target), input.data[index]!.value, log);
         } catch (error) {
           const { code, message, hint } = failureOf(error);
           if (code === 'internal' || index === 0) throw error;
@@ -198,7 +198,7 @@ export const entryHandlers: PageHandlers<typeof entry> = {
         }
       }
     };
-    return acting(call, input, fillAll, places[0]);
+    return runAction(call, input, fillAll, targets[0]);
   },
 
   async upload(input, call) {

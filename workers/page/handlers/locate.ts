@@ -7,9 +7,9 @@ import { entry } from '../../../src/contract/page/input.ts';
 import type { Wanted } from '../../../src/contract/page/read-views.ts';
 import type { look } from '../../../src/contract/page/read.ts';
 import { actHandlers } from './act.ts';
-import { cap } from '../truncate.ts';
+import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
-import { entryHandlers } from './input.ts';
+import { inputHandlers } from './input.ts';
 
 type Locators = Pick<typeof look, 'locate.role' | 'locate.text' | 'locate.label'>;
 type Input = Omit<z.output<Locators['locate.role']['input']>, 'role'>;
@@ -20,7 +20,7 @@ function actOn(ref: string, { action, value, diff, settle }: Input, call: PageCa
   const given = { ref, diff, settle };
   if (action === 'click') return actHandlers.click(parseInput(act.click, given), call);
   if (action === 'hover') return actHandlers.hover(parseInput(act.hover, given), call);
-  return entryHandlers.fill(parseInput(entry.fill, { ...given, value }), call);
+  return inputHandlers.fill(parseInput(entry.fill, { ...given, value }), call);
 }
 
 async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: PageCall) {
@@ -43,7 +43,7 @@ async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: Page
   }
   const { ref } = matches[0]!;
   if (action === 'text') {
-    const { text, next_offset } = cap(await tab.kit(frame, 'text', { ref }, reveal));
+    const { text, next_offset } = truncate(await tab.kit(frame, 'text', { ref }, reveal));
     return {
       ...found,
       text: next_offset === null ? text : `${text}\n… Cut. For the rest: surf page.text ${ref} --offset ${next_offset}`,

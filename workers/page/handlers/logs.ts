@@ -1,10 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { consoleOf, veiledMessage } from '../../../src/browser/sessions/inspect/console-log.ts';
+import { consoleOf, redactMessage } from '../../../src/browser/sessions/inspect/console-log.ts';
 import { curlOf, harOf } from '../../../src/browser/sessions/inspect/har.ts';
 import { networkOf, type Exchange, type NetworkLog } from '../../../src/browser/sessions/inspect/network-log.ts';
-import { abridged, detailOf, matches, summaryOf, totalsOf } from '../../../src/browser/sessions/inspect/requests.ts';
-import type { Ring } from '../../../src/browser/sessions/inspect/ring-buffer.ts';
-import { veilFor, type Veil } from '../../../src/browser/sessions/inspect/secrets.ts';
+import {
+  shortenBodies,
+  detailOf,
+  matches,
+  summaryOf,
+  totalsOf,
+} from '../../../src/browser/sessions/inspect/requests.ts';
+import type { RingBuffer } from '../../../src/browser/sessions/inspect/ring-buffer.ts';
+import { redactorFor, type Redactor } from '../../../src/browser/sessions/inspect/redactor.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { ParsedInputOf } from '../../../src/contract/index.ts';
 import {
@@ -15,7 +21,7 @@ import {
   type RequestDetail,
 } from '../../../src/contract/page/logs.ts';
 import { writePrivately } from '../../../src/base/files.ts';
-import { cap } from '../truncate.ts';
+import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 
 type Watch = Omit<ParsedInputOf<'console'>, 'level'>;
@@ -23,7 +29,7 @@ type Watch = Omit<ParsedInputOf<'console'>, 'level'>;
 const isWatch = ({ stream, reload, duration }: Watch): boolean => stream || reload || duration !== undefined;
 
 /** Everything that is kept or, for a watch, what it sees. `tell` hears each item of a stream. */
-async function observe<Item>(log: Ring<Item>, input: Watch, call: PageCall, tell: (item: Item) => void) {
+async function observe<Item>(log: RingBuffer<Item>, input: Watch, call: PageCall, tell: (item: Item) => void) {
   const { page, signal, timeoutMs } = call;
   if (!isWatch(input)) return log.items;
   if (input.clear) log.clear();
@@ -49,10 +55,12 @@ function newest<Item, View>(items: Item[], viewOf: (item: Item) => View, input: 
   return { views, earlier, next_skip: earlier > 0 ? input.skip + views.length : null };
 }
 
-function listed(exchange: Exchange, veil: Veil, input: ParsedInputOf<'network'>): ListedRequest {
-  if (!input.verbose && input.body === undefined) return summaryOf(exchange, veil);
-  const detail = abridged(detailOf(exchange, veil));
-  return input.verbose ? detail : { ...summaryOf(exchange, veil), body: detail.body, body_state: detail.body_state };
+function listedRequestOf(exchange: Exchange, redactor: Redactor, input: ParsedInputOf<'network'>): ListedRequest {
+  if (!input.verbose && input.body === undefined) return summaryOf(exchange, redactor);
+  const detail = shortenBodies(detailOf(exchange, redactor));
+  return input.verbose
+    ? detail
+    : { ...summaryOf(exchange, redactor), body: detail.body, body_state: detail.body_state };
 }
 
 async function settledLog({ tab }: PageCall): Promise<NetworkLog> {
@@ -60,11 +68,11 @@ async function settledLog({ tab }: PageCall): Promise<NetworkLog> {
   return networkOf(tab);
 }
 
-async function named(input: ParsedInputOf<'network.get'>, call: PageCall): Promise<RequestDetail> {
+async function findRequest(input: ParsedInputOf<'network.get'>, call: PageCall): Promise<RequestDetail> {
   const { id } = input;
   const exchange = (await settledLog(call)).items.find((one) => one.id === id || one.id === `req-${id}`);
   if (!exchange) throw new SurfError('unknown_request', `Tab ${call.tabId} has no record of the request ${id}.`);
-  return detailOf(exchange, await veilFor(call.tab, input));
+  return detailOf(exchange, await redactorFor(call.tab, input));
 }
 
 const withoutBody: Partial<Record<RequestDetail['body_state'], string>> = {
@@ -75,13 +83,13 @@ const withoutBody: Partial<Record<RequestDetail['body_state'], string>> = {
   unavailable: 'was not given to us by the browser',
 };
 
-export const recordHandlers: PageHandlers<typeof records> = {
+export const logHandlers: PageHandlers<typeof records> = {
   async console(input, call) {
     const log = consoleOf(call.tab);
     const isWanted = ({ level }: Message): boolean => levels.indexOf(level) >= levels.indexOf(input.level ?? 'debug');
-    const veil = await veilFor(call.tab, input);
-    const seen = await observe(log, input, call, (one) => isWanted(one) && call.update(veiledMessage(one, veil)));
-    const { views: messages, ...paging } = newest(seen.filter(isWanted), (one) => veiledMessage(one, veil), input);
+    const redactor = await redactorFor(call.tab, input);
+    const seen = await observe(log, input, call, (one) => isWanted(one) && call.update(redactMessage(one, redactor)));
+    const { views: messages, ...paging } = newest(seen.filter(isWanted), (one) => redactMessage(one, redactor), input);
     const { dropped } = log;
     if (input.clear && !isWatch(input)) log.clear();
     return { messages, ...paging, dropped };
@@ -95,16 +103,16 @@ export const recordHandlers: PageHandlers<typeof records> = {
       perBody: input.per_body_bytes ?? perBody,
       perTab: input.total_body_bytes ?? perTab,
     };
-    const veil = await veilFor(call.tab, input);
+    const redactor = await redactorFor(call.tab, input);
     const framesBefore = new Set(isWatch(input) ? log.frames.items : []);
-    const tell = (one: Exchange) => matches(one, input) && call.update(listed(one, veil, input));
+    const tell = (one: Exchange) => matches(one, input) && call.update(listedRequestOf(one, redactor, input));
     const seen = (await observe(log, input, call, tell)).filter((one) => matches(one, input));
     await log.settled();
-    if (input.har) await writePrivately(input.har, JSON.stringify(harOf(seen.map((one) => detailOf(one, veil)))));
-    const { views: requests, ...paging } = newest(seen, (one) => listed(one, veil, input), input);
+    if (input.har) await writePrivately(input.har, JSON.stringify(harOf(seen.map((one) => detailOf(one, redactor)))));
+    const { views: requests, ...paging } = newest(seen, (one) => listedRequestOf(one, redactor, input), input);
     const frames = newest(
       input.ws ? log.frames.items.filter((frame) => !framesBefore.has(frame)) : [],
-      (frame) => ({ ...frame, url: frame.url && veil.text(frame.url), text: veil.text(frame.text) }),
+      (frame) => ({ ...frame, url: frame.url && redactor.text(frame.url), text: redactor.text(frame.text) }),
       { ...input, skip: 0, limit: Infinity },
     ).views;
     const { dropped } = log;
@@ -112,14 +120,14 @@ export const recordHandlers: PageHandlers<typeof records> = {
     return { requests, ...(input.ws && { frames }), har: input.har, ...paging, dropped };
   },
 
-  'network.get': async (input, call) => abridged(await named(input, call)),
-  'network.curl': async (input, call) => ({ command: curlOf(await named(input, call)) }),
+  'network.get': async (input, call) => shortenBodies(await findRequest(input, call)),
+  'network.curl': async (input, call) => ({ command: curlOf(await findRequest(input, call)) }),
 
   async 'network.body'(input, call) {
-    const { id, body, body_state, body_encoding } = await named(input, call);
+    const { id, body, body_state, body_encoding } = await findRequest(input, call);
     const why = withoutBody[body_state];
     if (why) throw new SurfError('body_not_kept', `The body of ${id} ${why}.`, { details: { body_state } });
-    return { ...cap(body ?? '', input), body_encoding, body_state };
+    return { ...truncate(body ?? '', input), body_encoding, body_state };
   },
 
   async 'network.origins'(_, { tab }) {
@@ -147,8 +155,8 @@ export const recordHandlers: PageHandlers<typeof records> = {
   },
 
   async 'network.export'(input, call) {
-    const [{ items }, veil] = await Promise.all([settledLog(call), veilFor(call.tab, input)]);
-    const requests = items.filter((one) => matches(one, input)).map((one) => detailOf(one, veil));
+    const [{ items }, redactor] = await Promise.all([settledLog(call), redactorFor(call.tab, input)]);
+    const requests = items.filter((one) => matches(one, input)).map((one) => detailOf(one, redactor));
     const values = input.har || input.output.endsWith('.har') ? [harOf(requests)] : requests;
     await writePrivately(input.output, values.map((value) => `${JSON.stringify(value)}\n`).join(''));
     return { path: input.output, requests: requests.length };

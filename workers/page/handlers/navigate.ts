@@ -1,11 +1,11 @@
 import { errors } from 'playwright-core';
 import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
-import { freePage } from '../../../src/browser/sessions/unfreeze.ts';
+import { unfreezePage } from '../../../src/browser/sessions/unfreeze.ts';
 import { messageOf, SurfError } from '../../../src/base/errors.ts';
 import type { ActionInput, ActionReport } from '../../../src/contract/page/define.ts';
 import type { navigate } from '../../../src/contract/page/navigate.ts';
 import { addressOf } from '../../../src/engine/tabs/url.ts';
-import { acting, type Act } from '../run-action.ts';
+import { runAction, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 
 /** A page that is still loading after this long is handed over as it is. */
@@ -26,49 +26,49 @@ async function explain({ tab, timeoutMs }: PageCall, error: unknown, errorPage: 
   return cause ? failed(cause) : error;
 }
 
-async function moving(call: PageCall, input: ActionInput, did: string, move: Move): Promise<ActionReport> {
+async function runNavigation(call: PageCall, input: ActionInput, did: string, move: Move): Promise<ActionReport> {
   const { page, timeoutMs, signal } = call;
   const until = Date.now() + timeoutMs;
-  const act: Act = async ({ tell, saw }) => {
+  const act: Action = async ({ describe, noteChange }) => {
     signal.throwIfAborted();
-    tell(did);
+    describe(did);
     const committed = page.waitForEvent('framenavigated', { timeout: ERROR_PAGE_MS, signal }).catch(() => {});
     const response = await move({ waitUntil: 'commit', timeout: timeoutMs }).catch(async (error: unknown) => {
       throw await explain(call, error, committed);
     });
     // Nothing loads within a document, or in one that comes back from the browser's cache.
     if (!response) return;
-    if (response.status() >= 400) saw(`~ the site answered with status ${response.status()}`);
+    if (response.status() >= 400) noteChange(`~ the site answered with status ${response.status()}`);
     const timeout = Math.max(1, Math.min(LOAD_MS, until - Date.now()));
-    await page.waitForLoadState('load', { timeout }).catch(() => saw('~ the page is still loading'));
+    await page.waitForLoadState('load', { timeout }).catch(() => noteChange('~ the page is still loading'));
   };
-  return acting(call, input, act, { frame: page.mainFrame(), leaves: true });
+  return runAction(call, input, act, { frame: page.mainFrame(), leaves: true });
 }
 
 async function prepareStep(call: PageCall, step: 1 | -1): Promise<void> {
   const { currentIndex, entries } = await call.tab.send('Page.getNavigationHistory');
   if (!entries[currentIndex + step])
     throw new SurfError('navigation_failed', `The tab has no ${step < 0 ? 'earlier' : 'later'} page.`);
-  await freePage(call.tab);
+  await unfreezePage(call.tab);
 }
 
 export const navigateHandlers: PageHandlers<typeof navigate> = {
   async go(input, call) {
     const url = addressOf(input.url);
     // A blank page gets another process.
-    if (!(await freePage(call.tab))) await call.page.goto('about:blank', { waitUntil: 'commit' });
-    return moving(call, input, `Went to ${shownUrl(url)}.`, (options) => call.page.goto(url, options));
+    if (!(await unfreezePage(call.tab))) await call.page.goto('about:blank', { waitUntil: 'commit' });
+    return runNavigation(call, input, `Went to ${shownUrl(url)}.`, (options) => call.page.goto(url, options));
   },
   async back(input, call) {
     await prepareStep(call, -1);
-    return moving(call, input, 'Went back.', (options) => call.page.goBack(options));
+    return runNavigation(call, input, 'Went back.', (options) => call.page.goBack(options));
   },
   async forward(input, call) {
     await prepareStep(call, 1);
-    return moving(call, input, 'Went forward.', (options) => call.page.goForward(options));
+    return runNavigation(call, input, 'Went forward.', (options) => call.page.goForward(options));
   },
   async 'tab.reload'(input, call) {
-    await freePage(call.tab);
-    return moving(call, input, 'Reloaded.', (options) => call.page.reload(options));
+    await unfreezePage(call.tab);
+    return runNavigation(call, input, 'Reloaded.', (options) => call.page.reload(options));
   },
 };

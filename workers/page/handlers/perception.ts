@@ -3,9 +3,9 @@ import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { perceiving } from '../../../src/contract/page/perception.ts';
 import type { RankedElement, SceneFacts } from '../../../src/contract/page/scene-views.ts';
-import { deliver, originOf, viewportOf, withCamera } from '../screenshot.ts';
+import { savePicture, originOf, viewportOf, withScreenshotLock } from '../screenshot.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
-import { deltaOf, notesOf, oneLinerOf, summaryOf } from '../scene-text.ts';
+import { deltaOf, notesOf, oneLinerOf, summaryOf } from '../perception-text.ts';
 
 const KEPT_STATES = 5;
 
@@ -16,7 +16,7 @@ const statesOf = perTab(() => ({
   kept: new Map<string, SceneFacts>(),
 }));
 
-async function look({ tab, frame }: PageCall, most: number, since: string | undefined, reveal: boolean) {
+async function takeSurvey({ tab, frame }: PageCall, most: number, since: string | undefined, reveal: boolean) {
   const states = statesOf(tab);
   const before = since === undefined ? undefined : states.kept.get(since);
   if (since !== undefined && !before)
@@ -28,32 +28,32 @@ async function look({ tab, frame }: PageCall, most: number, since: string | unde
   return { survey, stateToken: token, delta: before && deltaOf(before, survey) };
 }
 
-async function annotated(call: PageCall, elements: RankedElement[], input: Parameters<typeof deliver>[2]) {
+async function annotate(call: PageCall, elements: RankedElement[], input: Parameters<typeof savePicture>[2]) {
   const { tab, page, frame } = call;
   const legend = elements.filter(({ location, status }) => !/fold|offscreen/.test(location) && status !== 'covered');
-  const png = await withCamera(call, () => viewportOf(call));
+  const png = await withScreenshotLock(call, () => viewportOf(call));
   const picture = await tab.kit(page.mainFrame(), 'drawNumbers', png, legend, await originOf(frame));
-  const { path, base64 } = await deliver(picture, 'png', input);
+  const { path, base64 } = await savePicture(picture, 'png', input);
   return { path, annotatedScreenshot: base64, legend };
 }
 
 export const perceptionHandlers: PageHandlers<typeof perceiving> = {
   async perceive(input, call) {
-    const { survey, stateToken, delta } = await look(call, input.max_annotations, input.since, input.reveal);
+    const { survey, stateToken, delta } = await takeSurvey(call, input.max_annotations, input.since, input.reveal);
     const { facts, viewport, topElements, clusters } = survey;
     const scene = { ...facts, oneLiner: oneLinerOf(facts), summary: summaryOf(survey, delta), delta };
-    const picture = input.annotate && (await annotated(call, topElements, input));
+    const picture = input.annotate && (await annotate(call, topElements, input));
     return { ok: true, scene, viewport, topElements, clusters, stateToken, ...picture };
   },
   async annotate(input, call) {
     const options = { most: input.max_annotations, inViewOnly: true, reveal: input.reveal };
     const { topElements } = await call.tab.kit(call.frame, 'survey', options);
-    return { ok: true, ...(await annotated(call, topElements, input)) };
+    return { ok: true, ...(await annotate(call, topElements, input)) };
   },
   async 'scene.diff'({ token, since = token, reveal }, call) {
     if (since === undefined)
       throw new SurfError('bad_usage', 'Give a state token.', { hint: 'Get one from: surf perceive' });
-    const { survey, stateToken, delta } = await look(call, 0, since, reveal);
+    const { survey, stateToken, delta } = await takeSurvey(call, 0, since, reveal);
     return { ok: true, oneLiner: oneLinerOf(survey.facts), notes: notesOf(survey), delta: delta!, stateToken };
   },
 };

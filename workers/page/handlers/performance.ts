@@ -1,6 +1,6 @@
 import { perTab } from '../../../src/browser/sessions/per-tab.ts';
-import type { DrivenTab } from '../../../src/browser/sessions/tab.ts';
-import { veilFor } from '../../../src/browser/sessions/inspect/secrets.ts';
+import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
+import { redactorFor } from '../../../src/browser/sessions/inspect/redactor.ts';
 import { messageOf, SurfError } from '../../../src/base/errors.ts';
 import { MAX_TRACE_BYTES } from '../../../src/contract/page/inspect-limits.ts';
 import type { speed } from '../../../src/contract/page/performance.ts';
@@ -15,13 +15,13 @@ const LONG_TASK_MICROSECONDS = 50_000;
 
 const traceOf = perTab((): { before?: Counters } => ({}));
 
-async function countersOf(tab: DrivenTab): Promise<Counters> {
+async function countersOf(tab: CommandTab): Promise<Counters> {
   await tab.send('Performance.enable');
   const { metrics } = await tab.send('Performance.getMetrics');
   return Object.fromEntries(metrics.map(({ name, value }) => [name, value]));
 }
 
-async function endTrace(tab: DrivenTab): Promise<{ events: TraceEvent[]; complete: boolean }> {
+async function endTrace(tab: CommandTab): Promise<{ events: TraceEvent[]; complete: boolean }> {
   const chunks: TraceEvent[][] = [];
   const ended = new Promise<boolean>((resolve) => {
     const stopListening = tab.listen(({ method, params }) => {
@@ -36,7 +36,7 @@ async function endTrace(tab: DrivenTab): Promise<{ events: TraceEvent[]; complet
   return { events: chunks.flat(), complete };
 }
 
-export const speedHandlers: PageHandlers<typeof speed> = {
+export const performanceHandlers: PageHandlers<typeof speed> = {
   async 'perf.metrics'(_, { tab, page }) {
     const [counters, times] = await Promise.all([countersOf(tab), tab.kit(page.mainFrame(), 'loadTimes')]);
     const { Nodes: nodes = null, JSEventListeners: listeners = null, Frames: frames = null } = counters;
@@ -68,10 +68,10 @@ export const speedHandlers: PageHandlers<typeof speed> = {
     traceOf(tab).before = undefined;
     const { events, complete } = await endTrace(tab);
     if (input.output) {
-      const veil = await veilFor(tab, input);
-      const veiled = (key: string, value: unknown): unknown =>
-        typeof value === 'string' && key !== 'ph' && key !== 'cat' ? veil.text(value) : value;
-      await writePrivately(input.output, JSON.stringify({ traceEvents: events }, veiled));
+      const redactor = await redactorFor(tab, input);
+      const redactValue = (key: string, value: unknown): unknown =>
+        typeof value === 'string' && key !== 'ph' && key !== 'cat' ? redactor.text(value) : value;
+      await writePrivately(input.output, JSON.stringify({ traceEvents: events }, redactValue));
     }
     // A navigation starts the counters again.
     const spent = (name: string): number =>

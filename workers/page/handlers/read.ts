@@ -5,8 +5,8 @@ import type { ElementInput } from '../../../src/contract/page/define.ts';
 import type { look } from '../../../src/contract/page/read.ts';
 import { redactTokens, redactUrl } from '../../../src/base/secrets/redact.ts';
 import { writeWhole, writing } from '../../../src/base/files.ts';
-import { unlessLeft } from '../run-action.ts';
-import { cap } from '../truncate.ts';
+import { unlessNavigated } from '../run-action.ts';
+import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandler, PageHandlers } from '../context.ts';
 import { handleAt, locate, scopeOf } from '../element.ts';
 import { locateHandlers } from './locate.ts';
@@ -21,7 +21,7 @@ const wallCodes = {
 } as const;
 
 /** As `scopeOf`, but an iframe stands for the page in it. */
-async function contentOf(call: PageCall, input: ElementInput) {
+async function readScopeOf(call: PageCall, input: ElementInput) {
   const { frame, query } = await scopeOf(call, input);
   const inner =
     query && frame.childFrames().length > 0 && (await (await handleAt(call, { frame, query })).contentFrame());
@@ -61,17 +61,17 @@ function textOfBody(body: Buffer, type: string): string {
   return text;
 }
 
-export const lookHandlers: PageHandlers<typeof look> = {
+export const readHandlers: PageHandlers<typeof look> = {
   ...locateHandlers,
   async read(input, call) {
-    const { frame, query } = await contentOf(call, input);
+    const { frame, query } = await readScopeOf(call, input);
     return { ...(await call.tab.kit(frame, 'read', query, input)), tab_id: call.tabId };
   },
   async 'page.text'(input, call) {
-    const { frame, query } = await contentOf(call, input);
-    return cap(await call.tab.kit(frame, 'text', query, input.reveal), input);
+    const { frame, query } = await readScopeOf(call, input);
+    return truncate(await call.tab.kit(frame, 'text', query, input.reveal), input);
   },
-  'page.html': async (input, call) => cap(await markup(input, call), input),
+  'page.html': async (input, call) => truncate(await markup(input, call), input),
   async 'page.save'(input, call) {
     // Or a browser would read the file in the encoding that the page once came in, or guess one.
     const content = Buffer.from(await markup(input, call));
@@ -85,7 +85,7 @@ export const lookHandlers: PageHandlers<typeof look> = {
   'page.readiness': (input, { tab, frame }) => tab.kit(frame, 'readiness', input, input.reveal),
   async 'wait.ready'(input, { tab, frame, timeoutMs, signal }) {
     const accepted = ['ready', 'empty', ...input.accept.flatMap((states) => states.split(','))];
-    const last = await poll(() => unlessLeft(tab.kit(frame, 'readiness', input, input.reveal)), {
+    const last = await poll(() => unlessNavigated(tab.kit(frame, 'readiness', input, input.reveal)), {
       timeoutMs,
       intervalMs: POLL_MS,
       until: (found) => found && (accepted.includes(found.state) || found.state in wallCodes),
@@ -119,7 +119,7 @@ export const lookHandlers: PageHandlers<typeof look> = {
       return { ...facts, path: input.out, text: '', total_bytes: body.length, next_offset: null };
     }
     const text = textOfBody(body, type);
-    return { ...facts, ...cap(input.reveal ? text : redactTokens(text), input) };
+    return { ...facts, ...truncate(input.reveal ? text : redactTokens(text), input) };
   },
   search: ({ term, limit, case_sensitive, reveal }, { tab, frame }) =>
     tab.kit(frame, 'search', term, limit, case_sensitive, reveal),

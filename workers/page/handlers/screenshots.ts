@@ -4,7 +4,15 @@ import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { Box } from '../../../src/contract/page/read-views.ts';
 import { MAX_PICTURE_PIXELS, type pictures } from '../../../src/contract/page/screenshots.ts';
-import { assertNameFits, deliver, lastFrameOf, measured, originOf, viewportOf, withCamera } from '../screenshot.ts';
+import {
+  assertNameFits,
+  savePicture,
+  lastFrameOf,
+  withSize,
+  originOf,
+  viewportOf,
+  withScreenshotLock,
+} from '../screenshot.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { handleAt, locate, locateIfNamed } from '../element.ts';
 
@@ -40,7 +48,7 @@ function assertConsistent({ file, output, ref, selector, full, full_page, crop, 
   if (clash) throw new SurfError('bad_usage', clash);
 }
 
-export const pictureHandlers: PageHandlers<typeof pictures> = {
+export const screenshotHandlers: PageHandlers<typeof pictures> = {
   async screenshot(input, call) {
     assertConsistent(input);
     const { tab, page } = call;
@@ -48,19 +56,19 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
     const output = input.output ?? input.file;
     const format = input.format ?? (/\.jpe?g$/i.test(output ?? '') ? 'jpeg' : 'png');
     assertNameFits(output, format);
-    const { png, truncated } = await withCamera(call, () => capture(input, call));
+    const { png, truncated } = await withScreenshotLock(call, () => capture(input, call));
     const baseline = baselineOf(tab);
     const region =
       diff && baseline.png ? await tab.kit(page.mainFrame(), 'changedRegion', baseline.png, png) : undefined;
     if (region === null) return { changed: false };
 
     const crop = region ?? cropOf(input.crop);
-    const whole = measured(png);
+    const whole = withSize(png);
     const isAsTaken = !crop && !scale && format === 'png' && (max === 0 || Math.max(whole.width, whole.height) <= max);
     const picture = isAsTaken
       ? whole
       : await tab.kit(page.mainFrame(), 'reframe', png, crop, { format, quality, scale, max });
-    const saved = await deliver(picture, format, { output, save });
+    const saved = await savePicture(picture, format, { output, save });
     if (diff) baseline.png = png;
     return { ...saved, truncated, ...(diff && { changed: region ? true : null, region }) };
   },
@@ -68,7 +76,7 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
   async 'snap-container'(input, call) {
     const { tab, page, signal } = call;
     const { frame, query } = await locate(call, input);
-    return withCamera(call, async () => {
+    return withScreenshotLock(call, async () => {
       const pane = await tab.kit(frame, 'openPane', query);
       const parts: { base64: string; strip: Box; offset: number }[] = [];
       let offset = 0;
@@ -92,7 +100,7 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
       }
       if (parts.length === 0)
         throw new SurfError('element_unusable', `No part of ${pane.container} can be brought into view.`);
-      const saved = await deliver(await tab.kit(page.mainFrame(), 'stitch', parts), 'png', input);
+      const saved = await savePicture(await tab.kit(page.mainFrame(), 'stitch', parts), 'png', input);
       // Sizes are rounded to whole pixels.
       const complete = offset >= pane.scroll_height - 1 && parts[0]!.strip.width >= pane.scroll_width - 1;
       return {
@@ -112,12 +120,12 @@ export const pictureHandlers: PageHandlers<typeof pictures> = {
     const [start, everyMs] = [Date.now(), 1000 / fps];
     const taken: { base64: string; at: number }[] = [];
     for (let at = 0; at < duration; at = Date.now() - start) {
-      taken.push({ base64: await withCamera(call, () => lastFrameOf(call, 'jpeg')), at });
+      taken.push({ base64: await withScreenshotLock(call, () => lastFrameOf(call, 'jpeg')), at });
       await sleep(everyMs - ((Date.now() - start) % everyMs), undefined, { signal });
     }
     // Each stays for as long as it really did, so a slow machine gives fewer frames and not a faster film.
     const frames = taken.map(({ base64, at }, index) => ({ base64, shownMs: (taken[index + 1]?.at ?? duration) - at }));
     const film = await tab.kit(page.mainFrame(), 'animate', frames, max);
-    return { ...(await deliver(film, 'gif', input)), frames: frames.length };
+    return { ...(await savePicture(film, 'gif', input)), frames: frames.length };
   },
 };

@@ -3,7 +3,7 @@ import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { failureOf, SurfError } from '../../../src/base/errors.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { Waited, waits } from '../../../src/contract/page/waits.ts';
-import { acting, unlessLeft, type Act } from '../run-action.ts';
+import { runAction, unlessNavigated, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { locate } from '../element.ts';
 
@@ -37,15 +37,21 @@ export const requestsOf = perTab((tab) => {
   return requests;
 });
 
-/** `isSo` is asked until it says yes, through any change of document. */
-async function until(
+/** `isMet` is asked until it says yes, through any change of document. */
+async function waitUntil(
   { signal, timeoutMs, page }: PageCall,
   wanted: string,
-  isSo: (leftMs: number) => Promise<boolean> | boolean,
+  isMet: (leftMs: number) => Promise<boolean> | boolean,
   pollMs = POLL_MS,
 ): Promise<Waited> {
   const start = Date.now();
-  if (!(await poll((leftMs) => unlessLeft(Promise.resolve(isSo(leftMs))), { timeoutMs, intervalMs: pollMs, signal })))
+  if (
+    !(await poll((leftMs) => unlessNavigated(Promise.resolve(isMet(leftMs))), {
+      timeoutMs,
+      intervalMs: pollMs,
+      signal,
+    }))
+  )
     throw new SurfError(
       'page_timeout',
       `Waited ${timeoutMs / 1000} s in vain until ${wanted}. The tab is at ${shownUrl(page.url())}`,
@@ -66,29 +72,29 @@ export const waitHandlers: PageHandlers<typeof waits> = {
         .kit(frame, 'countShown', query)
         .catch((error: unknown) => (input.gone && failureOf(error).code === 'stale_ref' ? 0 : Promise.reject(error)));
     const wanted = `the element ${Object.values(query)[0]} is ${input.gone ? 'gone' : 'shown'}`;
-    return until(call, wanted, async () => ((await count()) === 0) === input.gone);
+    return waitUntil(call, wanted, async () => ((await count()) === 0) === input.gone);
   },
 
   'wait.text': ({ text, gone }, call) =>
-    until(
+    waitUntil(
       call,
       `the page ${gone ? 'no longer ' : ''}shows "${text.trim()}"`,
       async () => (await call.tab.kit(call.frame, 'shows', text)) !== gone,
     ),
 
   'wait.url': ({ pattern }, call) =>
-    until(call, `the address matches ${pattern}`, () => matches(call.page.url(), pattern)),
+    waitUntil(call, `the address matches ${pattern}`, () => matches(call.page.url(), pattern)),
 
-  'wait.load': (_, call) => until(call, 'the page has loaded', () => call.tab.kit(call.frame, 'isLoaded')),
+  'wait.load': (_, call) => waitUntil(call, 'the page has loaded', () => call.tab.kit(call.frame, 'isLoaded')),
 
   'wait.dom': ({ stable }, call) =>
-    until(call, `the document has been still for ${stable} ms`, (leftMs) =>
+    waitUntil(call, `the document has been still for ${stable} ms`, (leftMs) =>
       call.tab.kit(call.frame, 'stillFor', stable, leftMs),
     ),
 
   'wait.network'({ stable }, call) {
     const requests = requestsOf(call.tab);
-    return until(
+    return waitUntil(
       call,
       'the network is idle',
       () => requests.open.size === 0 && Date.now() - requests.changedAt >= stable,
@@ -99,7 +105,7 @@ export const waitHandlers: PageHandlers<typeof waits> = {
     const picture = async (): Promise<string> =>
       (await call.tab.send('Page.captureScreenshot', { optimizeForSpeed: true })).data;
     const first = await picture();
-    return until(call, 'the viewport has changed', async () => (await picture()) !== first, PIXELS_POLL_MS);
+    return waitUntil(call, 'the viewport has changed', async () => (await picture()) !== first, PIXELS_POLL_MS);
   },
 
   async 'wait.human'(input, call) {
@@ -110,7 +116,7 @@ export const waitHandlers: PageHandlers<typeof waits> = {
     page.on('domcontentloaded', noteLeaving);
     // Each frame is asked, since a check is usually in one. None is waited for.
     let actedAt = 0;
-    const look = (): void => {
+    const readLastInput = (): void => {
       for (const frame of page.frames()) {
         const note = (ms: number | null): number => (actedAt = Math.max(actedAt, ms === null ? 0 : Date.now() - ms));
         void tab.kit(frame, 'sinceInput').then(note, () => {});
@@ -118,18 +124,18 @@ export const waitHandlers: PageHandlers<typeof waits> = {
     };
     const hasActed = async (): Promise<boolean> => {
       if (hasLeft) return true;
-      look();
+      readLastInput();
       await tab.kit(main, 'showBanner', BANNER, BANNER_MS);
       return actedAt > start && Date.now() - actedAt >= PERSON_PAUSE_MS;
     };
-    const handOver: Act = async ({ tell }) => {
-      await until(call, 'the person has acted', hasActed, PERSON_POLL_MS);
-      tell('The person has acted.');
+    const handOver: Action = async ({ describe }) => {
+      await waitUntil(call, 'the person has acted', hasActed, PERSON_POLL_MS);
+      describe('The person has acted.');
     };
     try {
       await tab.kit(main, 'sinceInput');
       await tab.kit(main, 'showBanner', BANNER, BANNER_MS);
-      return await acting(call, input, handOver, { frame: main });
+      return await runAction(call, input, handOver, { frame: main });
     } finally {
       page.off('domcontentloaded', noteLeaving);
       if (!hasLeft) void tab.kit(main, 'showBanner', BANNER, 0).catch(() => {});

@@ -6,8 +6,8 @@ import { NOTHING, type NamedFile } from '../../../src/browser/injected/chat/type
 import type { SentFile } from '../../../src/providers/wire/types.ts';
 import { archiveIfAsked } from './archive.ts';
 import { limitOn, nameOf } from '../sending/model-choice.ts';
-import { until, type Outcome, type EffectContext } from '../effect-context.ts';
-import { named } from '../sending/upload.ts';
+import { pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
+import { toNamedFile } from '../opening/upload.ts';
 
 /** A page may shorten a long name, and number one that it has seen before. */
 const SHOWN_CHARS = 16;
@@ -20,7 +20,7 @@ function absentFromRequest(files: StoredFile[], sent: SentFile[]): StoredFile[] 
   return files.filter((file) => {
     const index = unclaimed.findIndex(
       ({ name, bytes }) =>
-        name.startsWith(stemOf(file.name)) && (named(file).isImage || (bytes ?? file.bytes) === file.bytes),
+        name.startsWith(stemOf(file.name)) && (toNamedFile(file).isImage || (bytes ?? file.bytes) === file.bytes),
     );
     return index < 0 || void unclaimed.splice(index, 1);
   });
@@ -34,9 +34,9 @@ async function missingFiles(context: EffectContext): Promise<Problem | null> {
   let absent: Pick<NamedFile, 'name'>[] = sent?.length ? absentFromRequest(files, sent) : files;
   // A request that lists no file may have a form that we do not know. The cards come some time after the message.
   if (!sent?.length) {
-    await until(context, context.pageMs / 2, async () => {
+    await pollTab(context, context.pageMs / 2, async () => {
       const cards = await tab.agent('lookAtCards');
-      absent = filesWithoutCard(files.map(named), cards ?? []);
+      absent = filesWithoutCard(files.map(toNamedFile), cards ?? []);
       return absent.length === 0 || undefined;
     });
   }

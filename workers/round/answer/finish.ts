@@ -5,7 +5,7 @@ import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { auditSources } from '../../../src/contract/rounds/source-audit.ts';
 import { sha256 } from '../../../src/base/files.ts';
 import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
-import { lookUntil, type Outcome, type EffectContext } from '../effect-context.ts';
+import { waitForSnapshot, type Outcome, type EffectContext } from '../effect-context.ts';
 
 /** An answer's text, known to be whole. */
 export interface Taken extends Pick<Answer, 'proof' | 'capture'> {
@@ -31,7 +31,7 @@ async function lookForImages(context: EffectContext, { proof }: Taken, announced
   const areDrawn = ({ turn }: PageSnapshot): boolean =>
     (turn?.images.length ?? 0) >= expected && !turn?.images.includes('') && !(expected && turn?.generating);
   const patienceMs = proof === 'sentinel' ? pageMs / 10 : round.request.graceMs;
-  return lookUntil(context, announced > 0 ? pageMs : patienceMs, areDrawn);
+  return waitForSnapshot(context, announced > 0 ? pageMs : patienceMs, areDrawn);
 }
 
 /** An answer whose stream names no file or image costs nothing here. */

@@ -7,7 +7,7 @@ import { Stopwatch, within } from '../../../src/base/time.ts';
 import type { StoredTurn } from '../../../src/providers/products.ts';
 import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
 import { finish } from './finish.ts';
-import { visitTurn } from '../navigation.ts';
+import { loadConversation } from '../navigation.ts';
 import { SAFETY_POLL_MS, type Outcome, type EffectContext } from '../effect-context.ts';
 import { judge } from './verdict.ts';
 import { giveUp, Hearing, observedIn, overdue } from './watch.ts';
@@ -94,7 +94,7 @@ export async function watchResearch(context: EffectContext): Promise<Outcome> {
     if (look && !look.turn && !isBusy && stood.ms >= context.pageMs / 6) {
       const { conversation } = context.round;
       if (!conversation || verdict.kind === 'lost') return { type: 'page.lost' };
-      const { problem } = await visitTurn(context, conversation);
+      const { problem } = await loadConversation(context, conversation);
       if (problem) return { type: 'blocked', problem };
       stood.restart();
     }

@@ -4,7 +4,7 @@ import type { PageSnapshot, Notice } from '../../../src/browser/injected/chat/ty
 import type { Provider } from '../../../src/providers/provider.ts';
 import type { Reading } from '../../../src/providers/wire/types.ts';
 import { isSilent } from '../network-witness.ts';
-import { conversationIn, obstacleIn, problemFrom } from '../navigation.ts';
+import { conversationIn, pageProblem, problemFrom } from '../navigation.ts';
 import { DOUBT_MS, finishedAfterMs, type FinishEvidence } from './finish-rule.ts';
 
 export interface Observations {
@@ -94,7 +94,7 @@ export function judge(provider: Provider, round: Round, observations: Observatio
   const { turn } = look;
   if (!turn) {
     if (streamIsOpen && !isSilent(reading)) return working;
-    const obstacle = obstacleIn({ provider }, look);
+    const obstacle = pageProblem({ provider }, look);
     const needsPerson = obstacle?.code === 'signed_out' || obstacle?.code === 'human_check';
     return needsPerson
       ? blocked(obstacle, TRANSITION_MS)

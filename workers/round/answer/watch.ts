@@ -5,9 +5,9 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { Stopwatch, within } from '../../../src/base/time.ts';
 import { partialAnswer } from './capture.ts';
-import type { Monitor } from '../progress-monitor.ts';
-import { conversationIn, visitTurn } from '../navigation.ts';
-import { SAFETY_POLL_MS, until, type Outcome, type EffectContext } from '../effect-context.ts';
+import type { ProgressMonitor } from './progress-monitor.ts';
+import { conversationIn, loadConversation } from '../navigation.ts';
+import { SAFETY_POLL_MS, pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
 import { isSilent, isStreaming } from '../network-witness.ts';
 import { gatherEvidence } from './compare.ts';
 import { CLOSING_MS, finishedAfterMs } from './finish-rule.ts';
@@ -80,11 +80,11 @@ async function lastLook(context: EffectContext, problem: Problem): Promise<Outco
   const { conversation } = context.round;
   const failure = await giveUp(context, problem);
   if (!conversation) return failure;
-  const arrival = await visitTurn(context, conversation);
+  const arrival = await loadConversation(context, conversation);
   if (arrival.problem) return { ...failure, type: 'blocked', problem: arrival.problem };
   const hearing = new Hearing(context);
-  let [look, finishedMs] = [arrival.look as PageSnapshot | undefined, Infinity];
-  await until(context, context.pageMs / 10, async () => {
+  let [look, finishedMs] = [arrival.snapshot as PageSnapshot | undefined, Infinity];
+  await pollTab(context, context.pageMs / 10, async () => {
     const heard = await hearing.next();
     [look, finishedMs] = [heard.look, heard.evidence ? finishedAfterMs(heard.evidence) : Infinity];
     return finishedMs <= CLOSING_MS || undefined;
@@ -95,7 +95,7 @@ async function lastLook(context: EffectContext, problem: Problem): Promise<Outco
 }
 
 /** Waits for proof that the answer is whole, or that it will not be. */
-export async function watch(context: EffectContext, monitor: Monitor): Promise<Outcome> {
+export async function watch(context: EffectContext, monitor: ProgressMonitor): Promise<Outcome> {
   const { tab, provider, signal } = context;
   const hearing = new Hearing(context);
   const stood = new Stopwatch();

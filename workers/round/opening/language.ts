@@ -11,7 +11,7 @@ const byLabels: ProblemCode[] = [
 const FOREIGN = /^(?!en\b)[a-z]{2,3}\b/i;
 
 /** Some controls are known only by their English labels. */
-export async function withLanguage({ tab, round }: EffectContext, problem: Problem): Promise<Problem> {
+export async function addLanguageHint({ tab, round }: EffectContext, problem: Problem): Promise<Problem> {
   if (round.sent !== 'no' || !byLabels.includes(problem.code)) return problem;
   const tag = FOREIGN.exec((await tab.agent('look')).language)?.[0];
   if (!tag) return problem;

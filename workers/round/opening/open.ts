@@ -3,9 +3,9 @@ import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { Stopwatch } from '../../../src/base/time.ts';
 import { chooseSurface } from '../sending/modes.ts';
 import { verifyNamedTab } from '../named-tab.ts';
-import { conversationIn, obstacleIn, problemFrom, startUrl, visit } from '../navigation.ts';
-import { until, type Outcome, type EffectContext } from '../effect-context.ts';
-import { upload } from '../sending/upload.ts';
+import { conversationIn, pageProblem, problemFrom, startUrl, loadPage } from '../navigation.ts';
+import { pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
+import { upload } from './upload.ts';
 
 /** A page has finished starting once its scripts have asked for nothing for this long. One that polls gets the longer time. */
 const QUIET_MS = 500;
@@ -16,21 +16,21 @@ const reused: Problem = {
   message: 'The conversation already has a message with this sentinel, whose answer would pass for the new one.',
 };
 
-export function hindranceIn(context: EffectContext, look: PageSnapshot): Problem | null {
+export function notReadyProblem(context: EffectContext, snapshot: PageSnapshot): Problem | null {
   const { provider, round } = context;
   const wanted = round.conversation;
-  if (!look.hasComposer)
+  if (!snapshot.hasComposer)
     return { code: 'layout_changed', message: `No composer that we know is on ${provider.title}'s page.` };
-  if (conversationIn(context, look)?.id !== wanted?.id) {
+  if (conversationIn(context, snapshot)?.id !== wanted?.id) {
     return {
       code: 'conversation_mismatch',
-      message: `${provider.title} went to ${look.url} instead of ${startUrl(context)}.`,
+      message: `${provider.title} went to ${snapshot.url} instead of ${startUrl(context)}.`,
     };
   }
   // A conversation's turns arrive late, and may reset the composer when they do.
-  if (wanted && !look.hasMessages)
+  if (wanted && !snapshot.hasMessages)
     return { code: 'layout_changed', message: 'The conversation shows no message that we can read.' };
-  return look.hasStop
+  return snapshot.hasStop
     ? { code: 'conversation_busy', message: 'Another answer is still being written in the conversation.' }
     : null;
 }
@@ -47,7 +47,7 @@ export async function signInProblem(context: EffectContext): Promise<Problem | n
 async function awaitStart(context: EffectContext): Promise<void> {
   const quiet = new Stopwatch();
   let known = 0;
-  await until(context, MAX_START_MS, async () => {
+  await pollTab(context, MAX_START_MS, async () => {
     const { count, arePending } = (await context.network.update()).requests;
     if (arePending || count !== known) quiet.restart();
     known = count;
@@ -57,32 +57,32 @@ async function awaitStart(context: EffectContext): Promise<void> {
 
 /** Brings the tab to where the prompt is to be typed. A resumed round looks for its own message first. */
 export async function open(context: EffectContext): Promise<Outcome> {
-  const delivered = (look: PageSnapshot): Outcome =>
+  const delivered = (snapshot: PageSnapshot): Outcome =>
     context.round.request.sentinelFrom === 'caller' && !context.round.pinned
       ? { type: 'blocked', problem: reused }
-      : { type: 'delivery.proven', conversation: conversationIn(context, look) };
+      : { type: 'delivery.proven', conversation: conversationIn(context, snapshot) };
   if (context.tab.page.url().startsWith('http')) {
-    const look = await context.tab.agent('revokeAndLook');
-    if (look.turn) return delivered(look);
+    const snapshot = await context.tab.agent('revokeAndLook');
+    if (snapshot.turn) return delivered(snapshot);
   }
 
   const unusable = await verifyNamedTab(context);
   if (unusable) return { type: 'blocked', problem: unusable };
 
-  const isSettled = (look: PageSnapshot): boolean =>
-    !!look.turn || [undefined, 'conversation_mismatch'].includes(hindranceIn(context, look)?.code);
-  const arrival = await visit(context, startUrl(context), isSettled);
-  if (arrival.problem) return { type: 'blocked', problem: arrival.problem };
-  const { look } = arrival;
-  if (look.turn) return delivered(look);
-  context.readyAt = look.url;
+  const isSettled = (snapshot: PageSnapshot): boolean =>
+    !!snapshot.turn || [undefined, 'conversation_mismatch'].includes(notReadyProblem(context, snapshot)?.code);
+  const loaded = await loadPage(context, startUrl(context), isSettled);
+  if (loaded.problem) return { type: 'blocked', problem: loaded.problem };
+  const { snapshot } = loaded;
+  if (snapshot.turn) return delivered(snapshot);
+  context.readyAt = snapshot.url;
   // On a known site the selector says when the composer is the real one.
-  if (look.fallback.includes('composer')) await awaitStart(context);
+  if (snapshot.fallback.includes('composer')) await awaitStart(context);
   const problem =
     (await signInProblem(context)) ??
-    obstacleIn(context, look) ??
-    hindranceIn(context, look) ??
-    (await chooseSurface(context, look)) ??
+    pageProblem(context, snapshot) ??
+    notReadyProblem(context, snapshot) ??
+    (await chooseSurface(context, snapshot)) ??
     (await upload(context));
   return problem ? { type: 'blocked', problem } : { type: 'page.ready' };
 }

@@ -1,6 +1,6 @@
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
-import { obstacleIn, startUrl, visit } from '../navigation.ts';
-import { hindranceIn, signInProblem } from './open.ts';
+import { pageProblem, startUrl, loadPage } from '../navigation.ts';
+import { notReadyProblem, signInProblem } from './open.ts';
 import type { EffectContext } from '../effect-context.ts';
 
 /**
@@ -10,17 +10,17 @@ import type { EffectContext } from '../effect-context.ts';
 export async function isUsableAgain(context: EffectContext, staleMs: number): Promise<boolean> {
   const code = context.round.problem?.code;
   const needsItsMessage = code === 'delivery_not_proven' || code === 'conversation_not_found';
-  let look: PageSnapshot | undefined = await context.tab.agent('look');
-  const isStale = look.abandonedMs > staleMs && !needsItsMessage && look.notice?.code !== 'human_check';
+  let snapshot: PageSnapshot | undefined = await context.tab.agent('look');
+  const isStale = snapshot.abandonedMs > staleMs && !needsItsMessage && snapshot.notice?.code !== 'human_check';
   // The same test that parked it, or it would resume only to be parked again.
-  const isReadable = (seen: PageSnapshot): boolean => hindranceIn(context, seen)?.code !== 'layout_changed';
+  const isReadable = (seen: PageSnapshot): boolean => notReadyProblem(context, seen)?.code !== 'layout_changed';
   const isUsable = (seen: PageSnapshot): boolean => (code === 'layout_changed' ? isReadable(seen) : seen.hasComposer);
-  if (isStale || !look.url.startsWith('http')) {
+  if (isStale || !snapshot.url.startsWith('http')) {
     if (code === 'layout_changed') await context.tab.hub.ask('Surf.wake', {});
-    ({ look } = await visit(context, startUrl(context), isUsable, context.pageMs / 3));
+    ({ snapshot } = await loadPage(context, startUrl(context), isUsable, context.pageMs / 3));
   }
-  if (!look || needsItsMessage) return !!look?.turn;
-  if (!isUsable(look) || obstacleIn(context, look)) return false;
+  if (!snapshot || needsItsMessage) return !!snapshot?.turn;
+  if (!isUsable(snapshot) || pageProblem(context, snapshot)) return false;
   // The site's API is not asked at every look.
   return (await context.tab.agent('isDue', staleMs)) && !(await signInProblem(context));
 }

@@ -1,9 +1,9 @@
 import { isBorrowed } from '../named-tab.ts';
-import { conversationIn, hasTurnedUnreadable, visitTurn } from '../navigation.ts';
+import { conversationIn, hasTurnedUnreadable, loadConversation } from '../navigation.ts';
 import { isStreaming } from '../network-witness.ts';
 import type { Outcome, EffectContext } from '../effect-context.ts';
 import { searchAccount } from '../find-conversation.ts';
-import { liftLatch } from '../cleanup.ts';
+import { releaseLatch } from '../cleanup.ts';
 
 const unreadable = (url: string): Outcome => ({
   type: 'blocked',
@@ -13,7 +13,7 @@ const unreadable = (url: string): Outcome => ({
 /** Gets back to a message that the site has taken: the page as it stands, else its conversation, else a search. */
 export async function reopen(context: EffectContext): Promise<Outcome> {
   const { tab, network, provider, round } = context;
-  liftLatch(context);
+  releaseLatch(context);
   const { reading } = await network.update();
   const { status, conversationId } = reading;
   if (status === 'finished' || isStreaming(reading)) return { type: 'conversation.reopened' };
@@ -33,10 +33,11 @@ export async function reopen(context: EffectContext): Promise<Outcome> {
     return { type: 'blocked', problem: found.problem ?? { code: 'conversation_not_found', message } };
   }
 
-  const { look, problem } = await visitTurn(context, conversation);
+  const { snapshot, problem } = await loadConversation(context, conversation);
   if (problem) return { type: 'blocked', problem };
-  if (look.turn) return { type: 'conversation.reopened', conversation, warnings };
-  if (conversationIn(context, look)?.id === conversation.id && !look.hasMessages) return unreadable(conversation.url);
+  if (snapshot.turn) return { type: 'conversation.reopened', conversation, warnings };
+  if (conversationIn(context, snapshot)?.id === conversation.id && !snapshot.hasMessages)
+    return unreadable(conversation.url);
   const message = `The prompt was sent, but ${conversation.url} does not show it.`;
   return { type: 'blocked', problem: { code: 'conversation_mismatch', message } };
 }

@@ -4,12 +4,12 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
 import type { Arming } from '../../../src/browser/injected/chat/types.ts';
 import { chooseModel } from './model-choice.ts';
-import { clearComposer } from './draft.ts';
+import { clearComposer } from '../drafts.ts';
 import { chooseTools, modeProblem } from './modes.ts';
 import { movedSinceReady } from '../named-tab.ts';
-import { conversationIn, obstacleIn } from '../navigation.ts';
-import { until, type Outcome, type EffectContext } from '../effect-context.ts';
-import { Typist } from './paste.ts';
+import { conversationIn, pageProblem } from '../navigation.ts';
+import { pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
+import { PromptPaster } from './paste.ts';
 
 const TYPING_ATTEMPTS = 3;
 const LATCH_MS = 60_000;
@@ -47,38 +47,38 @@ export async function compose(context: EffectContext): Promise<Outcome> {
   let problem = obstacles.text_differs;
   const strayed = await movedSinceReady(context);
   if (strayed) return { type: 'blocked', problem: strayed };
-  context.unguard ??= await tab.guardNewDocuments(LATCH_MS);
+  context.unblockSends ??= await tab.guardNewDocuments(LATCH_MS);
   const chosen = await chooseModel(context);
   if ('problem' in chosen) return { type: 'blocked', ...chosen };
   const expected = { pickerLabel: chosen.selection?.label ?? null, files: context.attached ?? [] };
 
-  const typist = new Typist(context);
+  const paster = new PromptPaster(context);
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
     await context.network.record({ readsOutgoing: true });
     if (!(await clearComposer(context, text))) return { type: 'blocked', problem: inUse };
-    if (!(await typist.type(text))) return { type: 'blocked', problem: tooSlow };
+    if (!(await paster.type(text))) return { type: 'blocked', problem: tooSlow };
 
     const toolProblem = await chooseTools(context);
     if (toolProblem) return { type: 'blocked', problem: toolProblem };
 
     await context.network.arm(latchId, INPUT_MS);
-    const outcome = await until(
+    const outcome = await pollTab(
       context,
       Math.min(pageMs / 3, INPUT_MS / 2),
       async (): Promise<Outcome | false | undefined> => {
         const arming = await tab.agent('arm', latchId, LATCH_MS, expected);
-        const look = await tab.agent('look');
-        const moved = conversationIn(context, look)?.id !== round.conversation?.id;
-        const obstacle = obstacleIn(context, look) ?? (arming === 'armed' ? modeProblem(context, look) : null);
+        const snapshot = await tab.agent('look');
+        const moved = conversationIn(context, snapshot)?.id !== round.conversation?.id;
+        const obstacle = pageProblem(context, snapshot) ?? (arming === 'armed' ? modeProblem(context, snapshot) : null);
         if (obstacle) return { type: 'blocked', problem: obstacle };
         if (moved)
           return {
             type: 'blocked',
-            problem: { code: 'conversation_mismatch', message: `The tab was moved to ${look.url}.` },
+            problem: { code: 'conversation_mismatch', message: `The tab was moved to ${snapshot.url}.` },
           };
-        const selection = chosen.selection ?? { model: null, effort: null, label: look.pickerLabel };
-        if (arming === 'armed') return { type: 'latch.armed', latchId, selection, fallback: look.fallback };
+        const selection = chosen.selection ?? { model: null, effort: null, label: snapshot.pickerLabel };
+        if (arming === 'armed') return { type: 'latch.armed', latchId, selection, fallback: snapshot.fallback };
         problem = obstacles[arming];
         return problem === obstacles.text_differs ? false : undefined;
       },

@@ -4,10 +4,10 @@ import { withSentinel } from '../../../machines/round/sentinel.ts';
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { crashWindow } from '../../../src/base/crash-window.ts';
 import { isBorrowed } from '../named-tab.ts';
-import { conversationIn, hasTurnedUnreadable, obstacleIn, problemFrom, startUrl } from '../navigation.ts';
-import { lookUntil, until, type Outcome, type EffectContext } from '../effect-context.ts';
+import { conversationIn, hasTurnedUnreadable, pageProblem, problemFrom, startUrl } from '../navigation.ts';
+import { waitForSnapshot, pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
 import { searchAccount } from '../find-conversation.ts';
-import { liftLatch, tidy } from '../cleanup.ts';
+import { releaseLatch, cleanUpPage } from '../cleanup.ts';
 
 /** The page shows a message before the site has taken it, so showing it is not enough. */
 function wasTaken({ network, round }: EffectContext, { turn, latch }: PageSnapshot): boolean {
@@ -23,27 +23,29 @@ function wasTaken({ network, round }: EffectContext, { turn, latch }: PageSnapsh
 }
 
 /** A refused request that is not known to be the send may be one for a title, while the send went by a way unseen. */
-function isRefusalInDoubt(context: EffectContext, look: PageSnapshot): boolean {
+function isRefusalInDoubt(context: EffectContext, snapshot: PageSnapshot): boolean {
   return (
-    !context.network.sends.requests.some(({ isSure }) => isSure) && !obstacleIn(context, look) && !look.turn?.notice
+    !context.network.sends.requests.some(({ isSure }) => isSure) &&
+    !pageProblem(context, snapshot) &&
+    !snapshot.turn?.notice
   );
 }
 
 /** Weaker signs, for when the wait is over. A search would leave the page, and to count a prompt as sent is safe. */
-function seemsTaken(context: EffectContext, look: PageSnapshot): boolean {
+function seemsTaken(context: EffectContext, snapshot: PageSnapshot): boolean {
   const { showsNoDelivery } = context.network;
   const { requests: sends, accepted } = context.network.sends;
-  const { turn } = look;
+  const { turn } = snapshot;
   if (sends.length > 0 && showsNoDelivery)
-    return isRefusalInDoubt(context, look) && !!(turn?.generating || turn?.answer?.tail);
+    return isRefusalInDoubt(context, snapshot) && !!(turn?.generating || turn?.answer?.tail);
   // A site may hold its reply's head back until the first word. Where no address could be searched, this page is all there is.
   const isPending = sends.some(({ isSure, status, ended }) => !isSure && status === null && !ended);
   if (turn && (isPending || (!context.provider.hasAddresses && sends.length === 0 && !showsNoDelivery))) return true;
   // What leaves by a way that we cannot see may be thought over for minutes.
-  return sends.length === 0 ? !!turn?.generating : !!accepted && hasTurnedUnreadable(context, look);
+  return sends.length === 0 ? !!turn?.generating : !!accepted && hasTurnedUnreadable(context, snapshot);
 }
 
-async function acceptance(context: EffectContext, look: PageSnapshot): Promise<Observed> {
+async function acceptance(context: EffectContext, snapshot: PageSnapshot): Promise<Observed> {
   const { network, provider, round } = context;
   const { conversationId } = network.reading;
   const sent = network.sentMessage?.text;
@@ -53,18 +55,19 @@ async function acceptance(context: EffectContext, look: PageSnapshot): Promise<O
   return {
     conversation: conversationId
       ? provider.conversationWithId(conversationId)
-      : look.turn && conversationIn(context, look),
+      : snapshot.turn && conversationIn(context, snapshot),
     warnings: altered
       ? [`${provider.title} changed the prompt's text as it sent it, most likely by escaping Markdown.`]
       : [],
   };
 }
 
-function rejectionIn(context: EffectContext, look: PageSnapshot): Problem | undefined {
+function rejectionIn(context: EffectContext, snapshot: PageSnapshot): Problem | undefined {
   const { network, provider } = context;
   const send = network.sends.requests.at(-1);
   const explained = send && provider.wire.explainRejection(send.status!, send.rejection.toString());
-  const noticed = obstacleIn(context, look) ?? (look.turn?.notice && problemFrom(provider, look.turn.notice));
+  const noticed =
+    pageProblem(context, snapshot) ?? (snapshot.turn?.notice && problemFrom(provider, snapshot.turn.notice));
   const unexplained: Problem | undefined = send && {
     code: 'prompt_rejected',
     message: `${provider.title} refused the prompt with HTTP ${send.status}.`,
@@ -73,16 +76,17 @@ function rejectionIn(context: EffectContext, look: PageSnapshot): Problem | unde
 }
 
 /** Proof that a click which got through delivered nothing. The page is unloaded first, so that it cannot send later. */
-async function ruleOut(context: EffectContext, look: PageSnapshot, latchId: string): Promise<Outcome | undefined> {
+async function ruleOut(context: EffectContext, snapshot: PageSnapshot, latchId: string): Promise<Outcome | undefined> {
   const { network, tab } = context;
   const noneLeft = network.sends.requests.length === 0;
   // If the page acts as if it had sent, it may have done so by a way that we cannot see.
   const pageAgrees =
-    !noneLeft || (!look.turn && look.latch?.id === latchId && (look.hasOurDraft || look.latch.mismatch !== null));
+    !noneLeft ||
+    (!snapshot.turn && snapshot.latch?.id === latchId && (snapshot.hasOurDraft || snapshot.latch.mismatch !== null));
   if (!network.showsNoDelivery || !pageAgrees) return undefined;
 
-  const problem = rejectionIn(context, look);
-  await tidy(context, problem);
+  const problem = rejectionIn(context, snapshot);
+  await cleanUpPage(context, problem);
   await tab.page.goto('about:blank');
   crashWindow('after', 'unload');
   const isRuledOut = (await network.update()).showsNoDelivery;
@@ -94,8 +98,8 @@ async function ruleOut(context: EffectContext, look: PageSnapshot, latchId: stri
 
 /** A message that somebody else sent is looked for where the caller said, and nowhere else. */
 async function findMessage(context: EffectContext): Promise<Outcome> {
-  const look = await lookUntil(context, context.pageMs / 10, ({ turn }) => turn);
-  if (look.turn) return { type: 'delivery.proven', conversation: conversationIn(context, look) };
+  const snapshot = await waitForSnapshot(context, context.pageMs / 10, ({ turn }) => turn);
+  if (snapshot.turn) return { type: 'delivery.proven', conversation: conversationIn(context, snapshot) };
   const { tab, sentinel } = context.round.request;
   const message = `Tab ${tab?.id} shows no message that asks for ${sentinel}.`;
   return { type: 'blocked', problem: { code: 'sentinel_not_found', message } };
@@ -106,32 +110,32 @@ export async function settle(context: EffectContext): Promise<Outcome> {
   const { tab, network, pageMs } = context;
   const { latchId, request } = context.round;
   if (request.sentinelFrom === 'page') return findMessage(context);
-  let look = await tab.agent('revokeAndLook');
-  if (latchId !== null && look.latch?.id === latchId && look.latch.status === 'revoked' && !look.turn) {
-    await tidy(context);
-    return { type: 'delivery.ruledOut', latchId, proof: look.latch.mismatch ? 'click_blocked' : 'never_clicked' };
+  let snapshot = await tab.agent('revokeAndLook');
+  if (latchId !== null && snapshot.latch?.id === latchId && snapshot.latch.status === 'revoked' && !snapshot.turn) {
+    await cleanUpPage(context);
+    return { type: 'delivery.ruledOut', latchId, proof: snapshot.latch.mismatch ? 'click_blocked' : 'never_clicked' };
   }
 
-  const taken = await until(context, pageMs, async () => {
+  const taken = await pollTab(context, pageMs, async () => {
     // The network first: a page that is busy drawing the answer is slow to look at.
     if ((await network.update()).sentMessage) return true;
-    look = await tab.agent('look');
-    if (wasTaken(context, look)) return true;
-    if (!look.turn && look.hasMessages) await tab.agent('showNewest');
+    snapshot = await tab.agent('look');
+    if (wasTaken(context, snapshot)) return true;
+    if (!snapshot.turn && snapshot.hasMessages) await tab.agent('showNewest');
     const sends = network.sends.requests;
     const refused = sends.length > 0 && network.showsNoDelivery && sends.every(({ ended }) => ended);
-    const nothingToWaitFor = look.latch === null && !network.isOpen;
-    return (refused && !isRefusalInDoubt(context, look)) || nothingToWaitFor ? false : undefined;
+    const nothingToWaitFor = snapshot.latch === null && !network.isOpen;
+    return (refused && !isRefusalInDoubt(context, snapshot)) || nothingToWaitFor ? false : undefined;
   });
-  if (taken ?? seemsTaken(context, look)) {
-    liftLatch(context);
-    return { type: 'delivery.proven', ...(await acceptance(context, look)) };
+  if (taken ?? seemsTaken(context, snapshot)) {
+    releaseLatch(context);
+    return { type: 'delivery.proven', ...(await acceptance(context, snapshot)) };
   }
-  return (latchId !== null && (await ruleOut(context, look, latchId))) || searchForDelivery(context);
+  return (latchId !== null && (await ruleOut(context, snapshot, latchId))) || searchForDelivery(context);
 }
 
 async function searchForDelivery(context: EffectContext): Promise<Outcome> {
-  await tidy(context);
+  await cleanUpPage(context);
   const found = await searchAccount(context);
   if (found.conversation) return { type: 'delivery.proven', conversation: found.conversation };
   const message = `The prompt may have reached ${context.provider.title}, but none of the account's recent conversations has it.`;

@@ -1,7 +1,7 @@
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { Choice, Selection } from '../../../machines/round/record.ts';
 import { accountOf } from '../../../machines/round/state.ts';
-import { PickerError, pickingBy, type Picking } from '../../../src/browser/model-picker.ts';
+import { PickerError, remotePicker, type Picker } from '../../../src/browser/model-picker.ts';
 import { messageOf } from '../../../src/base/errors.ts';
 import { POWER_STOPS } from '../../../src/contract/rounds/modes.ts';
 import { displacedChoice, noteDisplaced, type DisplacedChoice } from '../../../src/store/model-choices.ts';
@@ -13,8 +13,8 @@ export const nameOf = ({ model, effort }: Choice): string =>
 const satisfies = (shown: Choice, wanted: Choice): boolean =>
   (wanted.model ?? shown.model) === shown.model && (wanted.effort ?? shown.effort) === shown.effort;
 
-function pickingIn({ tab, pageMs }: EffectContext): Picking {
-  return pickingBy((step, args) => tab.agent('pick', pageMs / 6, step, args));
+function pickerIn({ tab, pageMs }: EffectContext): Picker {
+  return remotePicker((step, args) => tab.agent('pick', pageMs / 6, step, args));
 }
 
 const readDisplaced = ({ services, round }: EffectContext): Promise<DisplacedChoice | null> =>
@@ -23,11 +23,11 @@ const readDisplaced = ({ services, round }: EffectContext): Promise<DisplacedCho
 /** The person's own choice. Long after we moved the picker, only the scarce effort is still taken for our doing. */
 export function usualChoice(
   { provider }: Pick<EffectContext, 'provider'>,
-  displaced: DisplacedChoice | null,
+  pendingRestore: DisplacedChoice | null,
   shown: Choice,
 ): Choice {
   const isScarce = shown.effort !== null && shown.effort === provider.models.scarceEffort;
-  return displaced && (!displaced.isOverdue || isScarce) ? displaced.usual : shown;
+  return pendingRestore && (!pendingRestore.isOverdue || isScarce) ? pendingRestore.usual : shown;
 }
 
 /** The site's word that it answers with another model than its picker shows. */
@@ -36,11 +36,11 @@ export async function limitOn({ tab, provider }: EffectContext, selection: Selec
 }
 
 async function resolve(
-  picking: Picking,
+  picker: Picker,
   { provider }: EffectContext,
   name: string,
 ): Promise<{ label: string; version?: string }> {
-  const offered = (await picking.models()).map(({ label }) => label);
+  const offered = (await picker.models()).map(({ label }) => label);
   const { labels, version } = provider.models.match(name, offered);
   if (labels.length === 1) return { label: labels[0]!, version };
   throw new PickerError(
@@ -51,41 +51,45 @@ async function resolve(
 }
 
 /** The model first: each has its own efforts. */
-async function move(picking: Picking, shown: Selection, wanted: Choice): Promise<Selection> {
+async function move(picker: Picker, shown: Selection, wanted: Choice): Promise<Selection> {
   const changesModel = wanted.model !== null && wanted.model !== shown.model;
-  if (changesModel) await picking.setModel(wanted.model!);
-  if (wanted.effort && (changesModel || wanted.effort !== shown.effort)) await picking.setEffort(wanted.effort);
-  return picking.read();
+  if (changesModel) await picker.setModel(wanted.model!);
+  if (wanted.effort && (changesModel || wanted.effort !== shown.effort)) await picker.setEffort(wanted.effort);
+  return picker.read();
 }
 
-async function select(context: EffectContext, picking: Picking, displaced: DisplacedChoice | null): Promise<Selection> {
+async function select(
+  context: EffectContext,
+  picker: Picker,
+  pendingRestore: DisplacedChoice | null,
+): Promise<Selection> {
   const { round, provider, services } = context;
   const { scarceEffort, versionIn } = provider.models;
   const { choice } = round.request;
-  await picking.arrive(context.pageMs / 2);
-  let shown = await picking.read();
-  const usual = usualChoice(context, displaced, shown);
-  if (displaced && !displaced.isPutBack) context.usualChoice = usual;
-  if (!choice.effort && !satisfies(shown, usual)) shown = await move(picking, shown, usual);
+  await picker.arrive(context.pageMs / 2);
+  let shown = await picker.read();
+  const usual = usualChoice(context, pendingRestore, shown);
+  if (pendingRestore && !pendingRestore.isPutBack) context.usualChoice = usual;
+  if (!choice.effort && !satisfies(shown, usual)) shown = await move(picker, shown, usual);
 
-  const named = choice.model === null ? undefined : await resolve(picking, context, choice.model);
-  const wanted = { model: named?.label ?? usual.model, effort: choice.effort };
+  const match = choice.model === null ? undefined : await resolve(picker, context, choice.model);
+  const wanted = { model: match?.label ?? usual.model, effort: choice.effort };
   if (!satisfies(usual, wanted)) {
     context.usualChoice = usual;
     await noteDisplaced(services.store, accountOf(round), usual, false);
   }
-  if (!satisfies(shown, wanted)) shown = await move(picking, shown, wanted);
+  if (!satisfies(shown, wanted)) shown = await move(picker, shown, wanted);
   // A model may come up at the effort that it last had.
   if (scarceEffort && shown.effort === scarceEffort && !choice.effort && usual.effort !== scarceEffort) {
     if (!usual.effort) throw new PickerError(`the picker went to ${scarceEffort}, which was not asked for`);
     wanted.effort = usual.effort;
-    shown = await move(picking, shown, wanted);
+    shown = await move(picker, shown, wanted);
   }
-  await picking.close();
+  await picker.close();
   if (!satisfies(shown, wanted)) throw new PickerError(`the picker shows ${nameOf(shown)}`);
-  if (named?.version && versionIn(shown.label) !== named.version)
+  if (match?.version && versionIn(shown.label) !== match.version)
     throw new PickerError(
-      `the picker offers it only as ${named.label}, and shows no version ${named.version} for that`,
+      `the picker offers it only as ${match.label}, and shows no version ${match.version} for that`,
     );
   return shown;
 }
@@ -95,13 +99,13 @@ async function choosePower(
   context: EffectContext,
   power: number,
 ): Promise<{ selection: Selection } | { problem: Problem }> {
-  const picking = pickingIn(context);
+  const picker = pickerIn(context);
   try {
-    await picking.arrive(context.pageMs / 2);
-    return { selection: { model: null, effort: null, label: await picking.setStop(power, POWER_STOPS) } };
+    await picker.arrive(context.pageMs / 2);
+    return { selection: { model: null, effort: null, label: await picker.setStop(power, POWER_STOPS) } };
   } catch (error) {
     if (!(error instanceof PickerError)) throw error;
-    await picking.close().catch(() => {});
+    await picker.close().catch(() => {});
     return { problem: { code: 'mode_unavailable', message: `Power ${power} could not be chosen: ${error.message}.` } };
   }
 }
@@ -113,25 +117,25 @@ export async function chooseModel(
   const { choice, modes } = context.round.request;
   if (modes?.work) return modes.power ? choosePower(context, modes.power) : { selection: null };
   const isPlain = !choice.model && !choice.effort;
-  const displaced = await readDisplaced(context);
-  if (isPlain && !displaced) return { selection: null };
-  const picking = pickingIn(context);
+  const pendingRestore = await readDisplaced(context);
+  if (isPlain && !pendingRestore) return { selection: null };
+  const picker = pickerIn(context);
   try {
-    const selection = await select(context, picking, displaced);
+    const selection = await select(context, picker, pendingRestore);
     const limit = isPlain ? null : await limitOn(context, selection);
     if (limit) throw new PickerError('the site would answer with another model', limit);
     return { selection };
   } catch (error) {
     if (!(error instanceof PickerError)) throw error;
-    await picking.close().catch(() => {});
+    await picker.close().catch(() => {});
     const { effortIn, scarceEffort } = context.provider.models;
     const words = (await context.tab.agent('look')).pickerLabel?.split(' ') ?? [];
     if (isPlain && !(scarceEffort && words.map(effortIn).includes(scarceEffort))) {
-      if (displaced!.isOverdue)
-        await noteDisplaced(context.services.store, accountOf(context.round), displaced!.usual, true);
+      if (pendingRestore!.isOverdue)
+        await noteDisplaced(context.services.store, accountOf(context.round), pendingRestore!.usual, true);
       return { selection: null };
     }
-    const wanted = isPlain ? `the account's own ${nameOf(displaced!.usual)}` : nameOf(choice);
+    const wanted = isPlain ? `the account's own ${nameOf(pendingRestore!.usual)}` : nameOf(choice);
     const message = `Nothing was sent, since ${wanted} could not be chosen: ${error.message}. ${error.note ?? ''}`;
     const code = error.note === undefined ? 'model_verification_failed' : 'quota_exhausted';
     return { problem: { code, message: message.trim() } };
@@ -142,20 +146,20 @@ export async function chooseModel(
 export async function putChoiceBack(context: EffectContext, wasInterrupted: boolean): Promise<void> {
   const { services, round, tab } = context;
   const asked = round.request.choice;
-  const displaced = wasInterrupted && (asked.model ?? asked.effort) ? await readDisplaced(context) : null;
+  const pendingRestore = wasInterrupted && (asked.model ?? asked.effort) ? await readDisplaced(context) : null;
   const known = context.usualChoice;
   context.usualChoice = undefined;
-  if (!(known ?? displaced?.isPutBack === false) || !tab.page.url().startsWith('http')) return;
-  const picking = pickingIn(context);
+  if (!(known ?? pendingRestore?.isPutBack === false) || !tab.page.url().startsWith('http')) return;
+  const picker = pickerIn(context);
   try {
-    await picking.arrive(0);
-    const found = await picking.read();
-    const usual = known ?? usualChoice(context, displaced, found);
-    const shown = await move(picking, found, usual);
+    await picker.arrive(0);
+    const found = await picker.read();
+    const usual = known ?? usualChoice(context, pendingRestore, found);
+    const shown = await move(picker, found, usual);
     if (satisfies(shown, usual)) await noteDisplaced(services.store, accountOf(round), usual, true);
   } catch (error) {
     // No reason to lose what has been learnt of the send: the next round finds the loan open, and puts it back.
     services.log.warn({ round: round.id }, `Cannot put the model picker back: ${messageOf(error)}`);
-    if (error instanceof PickerError) await picking.close().catch(() => {});
+    if (error instanceof PickerError) await picker.close().catch(() => {});
   }
 }

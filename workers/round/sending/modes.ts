@@ -2,7 +2,7 @@ import { tools as allTools, type Tool } from '../../../machines/round/modes.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { messageOf } from '../../../src/base/errors.ts';
-import { lookUntil, until, type EffectContext } from '../effect-context.ts';
+import { waitForSnapshot, pollTab, type EffectContext } from '../effect-context.ts';
 
 const unavailable = (message: string): Problem => ({ code: 'mode_unavailable', message });
 
@@ -24,25 +24,29 @@ function surfaceProblem({ round, provider }: EffectContext, { surface }: PageSna
 export async function chooseSurface(context: EffectContext, first: PageSnapshot): Promise<Problem | null> {
   if (!surfaceProblem(context, first)) return null;
   const ms = context.pageMs / 6;
-  await lookUntil(context, ms, ({ surface }) => surface);
+  await waitForSnapshot(context, ms, ({ surface }) => surface);
   const isPressed = await context.tab.agent('pressSurface', context.round.request.modes?.work ? 'work' : 'chat');
   return surfaceProblem(
     context,
-    await lookUntil(context, isPressed ? ms : 0, (look) => look.hasComposer && !surfaceProblem(context, look)),
+    await waitForSnapshot(
+      context,
+      isPressed ? ms : 0,
+      (snapshot) => snapshot.hasComposer && !surfaceProblem(context, snapshot),
+    ),
   );
 }
 
 /** Opens the tool's menu, and returns the text of the row, once there is one. */
-async function reachRow(context: EffectContext, tool: Tool, row: string): Promise<string | undefined> {
+async function findToolRow(context: EffectContext, tool: Tool, row: string): Promise<string | undefined> {
   const { tab, provider, pageMs } = context;
   await tab.agent('pressPlus', provider.tools[tool]!.opener);
-  return until(context, pageMs / 6, async () =>
+  return pollTab(context, pageMs / 6, async () =>
     (await tab.agent('toolRows')).find((text) => new RegExp(row, 'i').test(text)),
   );
 }
 
 /** The tools that stay on until they are given up, and that the round asks for, or does not. */
-function lastingTools({ provider, round }: EffectContext, areAsked: boolean): Tool[] {
+function stickyTools({ provider, round }: EffectContext, areAsked: boolean): Tool[] {
   const asked = round.request.modes?.tools ?? [];
   return allTools.filter((tool) => provider.tools[tool]?.off && asked.includes(tool) === areAsked);
 }
@@ -53,9 +57,9 @@ async function switchOff(context: EffectContext, tools: Tool[]): Promise<void> {
     if (!isChosen(context, tool, await tab.agent('look'))) continue;
     const { off, opener } = provider.tools[tool]!;
     // The menu is not closed with Escape, which may stop an answer.
-    if (!(await reachRow(context, tool, off!))) await tab.agent('pressPlus', opener);
+    if (!(await findToolRow(context, tool, off!))) await tab.agent('pressPlus', opener);
     else if (await tab.agent('pressToolRow', off!))
-      await lookUntil(context, pageMs / 6, (look) => !isChosen(context, tool, look));
+      await waitForSnapshot(context, pageMs / 6, (snapshot) => !isChosen(context, tool, snapshot));
   }
 }
 
@@ -63,7 +67,7 @@ async function switchOff(context: EffectContext, tools: Tool[]): Promise<void> {
 export async function putToolsBack(context: EffectContext): Promise<void> {
   if (!context.tab.page.url().startsWith('http')) return;
   // No reason to lose what has been learnt of the send: the next round gives it up.
-  await switchOff(context, lastingTools(context, true)).catch((error) =>
+  await switchOff(context, stickyTools(context, true)).catch((error) =>
     context.services.log.warn({ round: context.round.id }, `Cannot switch a tool off: ${messageOf(error)}`),
   );
 }
@@ -72,10 +76,10 @@ async function chooseTool(context: EffectContext, tool: Tool): Promise<Problem |
   const { tab, provider, pageMs } = context;
   const { title, row } = provider.tools[tool]!;
   if (isChosen(context, tool, await tab.agent('look'))) return null;
-  const label = await reachRow(context, tool, row);
+  const label = await findToolRow(context, tool, row);
   if (label && !provider.products.unconnected.test(label)) {
     await tab.agent('pressToolRow', row);
-    await lookUntil(context, pageMs / 6, (look) => isChosen(context, tool, look));
+    await waitForSnapshot(context, pageMs / 6, (snapshot) => isChosen(context, tool, snapshot));
     return null;
   }
   await tab.agent('closeToolMenu');
@@ -88,7 +92,7 @@ async function chooseTool(context: EffectContext, tool: Tool): Promise<Problem |
 
 /** After the text: a tool is a chip in the editor, and goes when that is cleared. */
 export async function chooseTools(context: EffectContext): Promise<Problem | null> {
-  await switchOff(context, lastingTools(context, false));
+  await switchOff(context, stickyTools(context, false));
   for (const tool of context.round.request.modes?.tools ?? []) {
     const problem = await chooseTool(context, tool);
     if (problem) return problem;
@@ -97,14 +101,14 @@ export async function chooseTools(context: EffectContext): Promise<Problem | nul
 }
 
 /** Read back as the latch is armed. */
-export function modeProblem(context: EffectContext, look: PageSnapshot): Problem | null {
+export function modeProblem(context: EffectContext, snapshot: PageSnapshot): Problem | null {
   const { title, products, tools: offered } = context.provider;
   const { tools = [], temporary } = context.round.request.modes ?? {};
-  const missing = tools.find((tool) => !isChosen(context, tool, look));
+  const missing = tools.find((tool) => !isChosen(context, tool, snapshot));
   if (missing) return unavailable(`The composer does not show "${offered[missing]!.title}" as chosen.`);
-  const unasked = lastingTools(context, false).find((tool) => isChosen(context, tool, look));
+  const unasked = stickyTools(context, false).find((tool) => isChosen(context, tool, snapshot));
   if (unasked) return unavailable(`"${offered[unasked]!.title}" is on, and ${title} would not switch it off.`);
-  if (temporary && !products.isTemporary(new URL(look.url)))
+  if (temporary && !products.isTemporary(new URL(snapshot.url)))
     return unavailable(`${title} did not open a temporary chat.`);
-  return surfaceProblem(context, look);
+  return surfaceProblem(context, snapshot);
 }

@@ -5,7 +5,7 @@ import type { EffectContext } from '../effect-context.ts';
 const PASTES = /[^]{1,4000}/gu;
 
 /** Pastes text into the composer, for no longer in all than a round may keep the others from typing. */
-export class Typist {
+export class PromptPaster {
   private spentMs = 0;
 
   constructor(private readonly context: Pick<EffectContext, 'tab' | 'signal' | 'pageMs'>) {}

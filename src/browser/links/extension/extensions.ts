@@ -30,13 +30,13 @@ export class Extensions extends EventEmitter<{ connected: [Connected]; lost: [Co
   }
 
   accept(socket: Socket): void {
-    acceptLink(socket, this.times, (link) => void this.greet(link).catch(() => link.close()));
+    acceptLink(socket, this.times, (link) => void this.register(link).catch(() => link.close()));
   }
 
-  /** Until `holds`, which is asked again at each connection, or for `ms`. */
-  async until(holds: () => boolean, ms: number): Promise<void> {
+  /** Until `condition`, which is asked again at each connection, or for `ms`. */
+  async until(condition: () => boolean, ms: number): Promise<void> {
     const signal = AbortSignal.timeout(Math.max(0, ms));
-    while (!holds() && !signal.aborted) await once(this, 'connected', { signal }).catch(() => {});
+    while (!condition() && !signal.aborted) await once(this, 'connected', { signal }).catch(() => {});
   }
 
   /** Unless told otherwise, it waits only for one that may be on its way back. */
@@ -52,13 +52,13 @@ export class Extensions extends EventEmitter<{ connected: [Connected]; lost: [Co
     });
   }
 
-  private async greet(link: ExtensionLink, renew = false): Promise<void> {
+  private async register(link: ExtensionLink, renew = false): Promise<void> {
     const { id, browser, build } = await link.ask('Surf.identify', { run: link.run, renew });
     const profile = extensionProfileName(browser, id);
     // If both answer, one profile's folder is a copy of the other's.
     const earlier = this.links.get(profile);
-    const isTwin = await earlier?.cdp.call('Browser.getVersion').catch(() => earlier.close());
-    if (this.links.has(profile)) return this.greet(link, !!isTwin);
+    const isCopy = await earlier?.cdp.call('Browser.getVersion').catch(() => earlier.close());
+    if (this.links.has(profile)) return this.register(link, !!isCopy);
     if (link.cdp.ended.aborted || !isInstalled(this.paths)) return link.close();
 
     addExtensionProfile(this.paths, profile);

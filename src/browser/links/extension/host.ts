@@ -1,7 +1,7 @@
 import { connect } from 'node:net';
 import { assertOurs } from '../../../home/paths.ts';
 import { identify } from '../../../home/processes.ts';
-import { frame } from './frames.ts';
+import { frame } from './native-messaging.ts';
 
 const RETRY_MS = 200;
 

@@ -8,7 +8,7 @@ import {
 } from '../../../contract/extension-protocol.ts';
 import { CdpClient } from '../cdp.ts';
 import { endWhenFrozen, type Link, type LinkTimes } from '../link.ts';
-import { frame, readFrames } from './frames.ts';
+import { frame, readFrames } from './native-messaging.ts';
 import { shareSessions } from './sharing.ts';
 import type { CdpCall, CdpMessage, Params, Result } from '../../cdp-types.ts';
 

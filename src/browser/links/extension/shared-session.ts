@@ -11,16 +11,16 @@ export interface Sharing {
   /** By the ids that the browser knows. */
   sessions: Map<string, SharedSession>;
   /** By the ids that the hub knows. */
-  seats: Map<string, Seat>;
+  virtualSessions: Map<string, VirtualSession>;
 }
 
 /** What the hub takes for a session of its own. */
-export interface Seat {
+export interface VirtualSession {
   id: string;
   session: SharedSession;
-  parent: Seat | undefined;
+  parent: VirtualSession | undefined;
   /** What it has switched on, and how to switch that off. */
-  holds: Map<string, CdpCall>;
+  changes: Map<string, CdpCall>;
   followsChildren: boolean;
 }
 
@@ -58,12 +58,12 @@ function changeMadeBy({ method, params }: CdpCall): [name: string, undo: CdpCall
  * recording outlives its lease.
  */
 export class SharedSession {
-  readonly seats = new Set<Seat>();
+  readonly virtualSessions = new Set<VirtualSession>();
   private readonly children = new Map<SharedSession, Protocol.Target.TargetInfo>();
   /** Chrome announces these only to the first that enables `Runtime`. */
   private readonly contexts = new Map<number, Protocol.Runtime.ExecutionContextCreatedEvent>();
   /** The seats that have yet to let a new worker or frame start. */
-  private readonly pausedBy = new Set<Seat>();
+  private readonly pausedBy = new Set<VirtualSession>();
   private isFollowingChildren = false;
 
   constructor(
@@ -74,53 +74,60 @@ export class SharedSession {
     sharing.sessions.set(id, this);
   }
 
-  seat(parent?: Seat): Seat {
-    const seat: Seat = { id: crypto.randomUUID(), session: this, parent, holds: new Map(), followsChildren: false };
-    this.seats.add(seat);
-    this.sharing.seats.set(seat.id, seat);
-    return seat;
+  open(parent?: VirtualSession): VirtualSession {
+    const virtual: VirtualSession = {
+      id: crypto.randomUUID(),
+      session: this,
+      parent,
+      changes: new Map(),
+      followsChildren: false,
+    };
+    this.virtualSessions.add(virtual);
+    this.sharing.virtualSessions.set(virtual.id, virtual);
+    return virtual;
   }
 
-  handle(seat: Seat, call: CdpCall, reply: Reply): void {
+  handle(virtual: VirtualSession, call: CdpCall, reply: Reply): void {
     const { method, params } = call;
     const [name, undo] = changeMadeBy(call) ?? [];
-    const isHeld = name !== undefined && this.isHeld(name);
-    if (name) seat.holds.set(name, undo!);
-    if (method === SCREENCAST && isHeld) this.tell(undoCalls[SCREENCAST]!);
-    if (method === 'Runtime.enable' && isHeld)
+    const isInUse = name !== undefined && this.isInUse(name);
+    if (name) virtual.changes.set(name, undo!);
+    if (method === SCREENCAST && isInUse) this.tell(undoCalls[SCREENCAST]!);
+    if (method === 'Runtime.enable' && isInUse)
       for (const context of this.contexts.values())
-        this.emit(seat, { method: 'Runtime.executionContextCreated', params: context });
+        this.emit(virtual, { method: 'Runtime.executionContextCreated', params: context });
 
     const isSettled =
       // Enabling `Network` again would reset the recorder's buffers.
-      (method.endsWith('.enable') && isHeld && Object.keys(params ?? {}).length === 0) ||
-      (method === 'Target.setAutoAttach' && this.follow(seat, params.autoAttach)) ||
-      (method === 'Runtime.runIfWaitingForDebugger' && this.pausedBy.delete(seat) && this.pausedBy.size > 0);
+      (method.endsWith('.enable') && isInUse && Object.keys(params ?? {}).length === 0) ||
+      (method === 'Target.setAutoAttach' && this.follow(virtual, params.autoAttach)) ||
+      (method === 'Runtime.runIfWaitingForDebugger' && this.pausedBy.delete(virtual) && this.pausedBy.size > 0);
     if (isSettled) return reply({ result: {} });
     if (method !== NEW_DOCUMENT_SCRIPT) return this.sharing.browser.relay({ ...call, sessionId: this.id }, reply);
     this.sharing.browser.relay({ method, params, sessionId: this.id }, (answer) => {
-      if (answer.result) this.holdScript(seat, answer.result);
+      if (answer.result) this.trackScript(virtual, answer.result);
       reply(answer);
     });
   }
 
   receive(event: CdpEvent): void {
     const { method, params } = event;
-    if (method === 'Target.attachedToTarget') return this.adopt(params);
+    if (method === 'Target.attachedToTarget') return this.addChild(params);
     if (method === 'Runtime.executionContextCreated') this.contexts.set(params.context.id, params);
     if (method === 'Runtime.executionContextDestroyed') this.contexts.delete(params.executionContextId);
     if (method === 'Runtime.executionContextsCleared') this.contexts.clear();
     const cause = method === 'Page.screencastFrame' ? SCREENCAST : method.replace(/\..*/, '.enable');
-    const isForAll = !this.isHeld(cause);
-    for (const seat of this.seats) if (isForAll || seat.holds.has(cause)) this.emit(seat, event);
+    const isForAll = !this.isInUse(cause);
+    for (const virtual of this.virtualSessions) if (isForAll || virtual.changes.has(cause)) this.emit(virtual, event);
   }
 
-  leave(seat: Seat): void {
-    for (const child of this.children.keys()) for (const own of child.seats) if (own.parent === seat) child.leave(own);
-    this.unseat(seat);
-    for (const [name, undo] of seat.holds) if (!this.isHeld(name)) this.tell(undo);
-    if (!this.isHeld('Runtime.enable')) this.contexts.clear();
-    if (this.pausedBy.delete(seat) && this.pausedBy.size === 0)
+  leave(virtual: VirtualSession): void {
+    for (const child of this.children.keys())
+      for (const own of child.virtualSessions) if (own.parent === virtual) child.leave(own);
+    this.remove(virtual);
+    for (const [name, undo] of virtual.changes) if (!this.isInUse(name)) this.tell(undo);
+    if (!this.isInUse('Runtime.enable')) this.contexts.clear();
+    if (this.pausedBy.delete(virtual) && this.pausedBy.size === 0)
       this.tell({ method: 'Runtime.runIfWaitingForDebugger', params: {} });
   }
 
@@ -128,58 +135,59 @@ export class SharedSession {
   end(): void {
     this.sharing.sessions.delete(this.id);
     for (const child of this.children.keys()) child.end();
-    for (const seat of this.seats) this.unseat(seat);
+    for (const virtual of this.virtualSessions) this.remove(virtual);
     for (const other of this.sharing.sessions.values()) other.children.delete(this);
   }
 
-  private isHeld(name: string): boolean {
-    return [...this.seats].some(({ holds }) => holds.has(name));
+  private isInUse(name: string): boolean {
+    return [...this.virtualSessions].some(({ changes }) => changes.has(name));
   }
 
-  private holdScript(seat: Seat, script: { identifier: string }): void {
+  private trackScript(virtual: VirtualSession, script: { identifier: string }): void {
     const undo: CdpCall = { method: 'Page.removeScriptToEvaluateOnNewDocument', params: script };
-    if (this.seats.has(seat)) seat.holds.set(`${NEW_DOCUMENT_SCRIPT} ${script.identifier}`, undo);
+    if (this.virtualSessions.has(virtual)) virtual.changes.set(`${NEW_DOCUMENT_SCRIPT} ${script.identifier}`, undo);
     else this.tell(undo);
   }
 
   /** Only the first to follow children asks the browser. Returns whether that is unnecessary. */
-  private follow(seat: Seat, follows: boolean): boolean {
-    if (follows && !seat.followsChildren) for (const child of this.children.keys()) this.introduce(child, seat, false);
-    seat.followsChildren = follows;
+  private follow(virtual: VirtualSession, follows: boolean): boolean {
+    if (follows && !virtual.followsChildren)
+      for (const child of this.children.keys()) this.announceChild(child, virtual, false);
+    virtual.followsChildren = follows;
     const isFirst = follows && !this.isFollowingChildren;
     this.isFollowingChildren ||= follows;
     return !isFirst;
   }
 
-  private adopt({ sessionId, targetInfo, waitingForDebugger }: Protocol.Target.AttachedToTargetEvent): void {
+  private addChild({ sessionId, targetInfo, waitingForDebugger }: Protocol.Target.AttachedToTargetEvent): void {
     const child = new SharedSession(this.sharing, sessionId, targetInfo.targetId);
     this.children.set(child, targetInfo);
-    const followers = [...this.seats].filter((seat) => seat.followsChildren);
-    for (const seat of followers) this.introduce(child, seat, waitingForDebugger);
+    const followers = [...this.virtualSessions].filter((virtual) => virtual.followsChildren);
+    for (const virtual of followers) this.announceChild(child, virtual, waitingForDebugger);
     if (waitingForDebugger && followers.length === 0)
       child.tell({ method: 'Runtime.runIfWaitingForDebugger', params: {} });
   }
 
-  private introduce(child: SharedSession, parent: Seat, waitingForDebugger: boolean): void {
-    const seat = child.seat(parent);
-    if (waitingForDebugger) child.pausedBy.add(seat);
+  private announceChild(child: SharedSession, parent: VirtualSession, waitingForDebugger: boolean): void {
+    const virtual = child.open(parent);
+    if (waitingForDebugger) child.pausedBy.add(virtual);
     const targetInfo = this.children.get(child)!;
     this.emit(parent, {
       method: 'Target.attachedToTarget',
-      params: { sessionId: seat.id, targetInfo, waitingForDebugger },
+      params: { sessionId: virtual.id, targetInfo, waitingForDebugger },
     });
   }
 
-  private unseat(seat: Seat): void {
-    this.seats.delete(seat);
-    this.sharing.seats.delete(seat.id);
-    this.emit(seat.parent, {
+  private remove(virtual: VirtualSession): void {
+    this.virtualSessions.delete(virtual);
+    this.sharing.virtualSessions.delete(virtual.id);
+    this.emit(virtual.parent, {
       method: 'Target.detachedFromTarget',
-      params: { sessionId: seat.id, targetId: this.targetId },
+      params: { sessionId: virtual.id, targetId: this.targetId },
     });
   }
 
-  private emit(to: Seat | undefined, event: CdpEvent): void {
+  private emit(to: VirtualSession | undefined, event: CdpEvent): void {
     this.sharing.emit({ ...event, sessionId: to?.id });
   }
 

@@ -2,11 +2,11 @@ import { failure } from '../../../base/errors.ts';
 import type { CdpCall, CdpMessage, CdpReply } from '../../cdp-types.ts';
 import { TAKEN_BACK } from '../../../contract/extension-protocol.ts';
 import { CdpClient } from '../cdp.ts';
-import { SharedSession, type Reply, type Seat, type Sharing } from './shared-session.ts';
+import { SharedSession, type Reply, type VirtualSession, type Sharing } from './shared-session.ts';
 
 const NO_SESSION = { error: { code: -32_001, message: 'Session with given id not found.' } };
 
-function explained(error: NonNullable<CdpReply['error']>): CdpReply['error'] {
+function withFailure(error: NonNullable<CdpReply['error']>): CdpReply['error'] {
   return error.code === TAKEN_BACK ? { ...error, data: failure('browser_tab_taken', error.message) } : error;
 }
 
@@ -14,20 +14,20 @@ function explained(error: NonNullable<CdpReply['error']>): CdpReply['error'] {
 export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
   // One message a macrotask keeps replies, which resolve promises, in order with events.
   const emit = (message: CdpMessage): void => void setImmediate(() => cdp.receive(message));
-  const sharing: Sharing = { browser, emit, sessions: new Map(), seats: new Map() };
+  const sharing: Sharing = { browser, emit, sessions: new Map(), virtualSessions: new Map() };
   const tabs = new Map<string, SharedSession>();
   /** Who waits for an attach that is under way, by target. */
   const attaching = new Map<string, Reply[]>();
 
   function attach(targetId: string, reply: Reply): void {
     const tab = tabs.get(targetId);
-    if (tab) return reply({ result: { sessionId: tab.seat().id } });
+    if (tab) return reply({ result: { sessionId: tab.open().id } });
     if (attaching.has(targetId)) return void attaching.get(targetId)!.push(reply);
     const waiting = [reply];
     attaching.set(targetId, waiting);
     browser.relay({ method: 'Target.attachToTarget', params: { targetId } }, ({ result, error }) => {
       attaching.delete(targetId);
-      if (error) return waiting.forEach((one) => one({ error: explained(error) }));
+      if (error) return waiting.forEach((one) => one({ error: withFailure(error) }));
       tabs.set(targetId, new SharedSession(sharing, result!.sessionId, targetId));
       waiting.forEach((one) => attach(targetId, one));
     });
@@ -38,10 +38,10 @@ export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
     session.end();
   }
 
-  function detach(seat: Seat, reply: Reply): void {
-    const { session, parent } = seat;
-    if (parent || session.seats.size > 1) {
-      session.leave(seat);
+  function detach(virtual: VirtualSession, reply: Reply): void {
+    const { session, parent } = virtual;
+    if (parent || session.virtualSessions.size > 1) {
+      session.leave(virtual);
       return reply({ result: {} });
     }
     end(session);
@@ -54,9 +54,9 @@ export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
     const isDetach = method === 'Target.detachFromTarget';
     if (!isDetach && sessionId === undefined)
       return method === 'Target.attachToTarget' ? attach(params.targetId, reply) : browser.relay(call, reply);
-    const seat = sharing.seats.get((isDetach ? params.sessionId : sessionId)!);
-    if (!seat) return reply(NO_SESSION);
-    return isDetach ? detach(seat, reply) : seat.session.handle(seat, call, reply);
+    const virtual = sharing.virtualSessions.get((isDetach ? params.sessionId : sessionId)!);
+    if (!virtual) return reply(NO_SESSION);
+    return isDetach ? detach(virtual, reply) : virtual.session.handle(virtual, call, reply);
   }
 
   const cdp = new CdpClient(handle, callMs);

@@ -2,8 +2,8 @@ import type { ConsoleMessage, Page } from 'playwright-core';
 import { MAX_CONSOLE_CHARS, MAX_CONSOLE_MESSAGES } from '../../../contract/page/inspect-limits.ts';
 import type { Message } from '../../../contract/page/logs.ts';
 import { perTab } from '../per-tab.ts';
-import { Ring } from './ring-buffer.ts';
-import type { Veil } from './secrets.ts';
+import { RingBuffer } from './ring-buffer.ts';
+import type { Redactor } from './redactor.ts';
 
 const levels: Record<string, Message['level']> = {
   error: 'error',
@@ -32,7 +32,7 @@ function fromError({ name, message, stack }: Error): Message {
   return { time: new Date().toISOString(), level: 'error', text, source: null };
 }
 
-class ConsoleLog extends Ring<Message> {
+class ConsoleLog extends RingBuffer<Message> {
   readonly ready: Promise<void>;
 
   constructor(page: Page) {
@@ -59,8 +59,8 @@ class ConsoleLog extends Ring<Message> {
 
 export const consoleOf = perTab((tab) => new ConsoleLog(tab.page));
 
-export const veiledMessage = (message: Message, veil: Veil): Message => ({
+export const redactMessage = (message: Message, redactor: Redactor): Message => ({
   ...message,
-  text: veil.text(message.text),
-  source: message.source && veil.text(message.source),
+  text: redactor.text(message.text),
+  source: message.source && redactor.text(message.source),
 });

@@ -1,6 +1,6 @@
 import type { Emulated } from '../../../contract/page/emulate.ts';
 import { perTab } from '../per-tab.ts';
-import type { DrivenTab } from '../tab.ts';
+import type { CommandTab } from '../command-tab.ts';
 
 type Viewport = NonNullable<Emulated['viewport']>;
 
@@ -39,7 +39,7 @@ class Emulation {
   private natural: Viewport | undefined;
   private locatedOrigin: string | undefined;
 
-  constructor(private readonly tab: DrivenTab) {}
+  constructor(private readonly tab: CommandTab) {}
 
   async change(changes: Partial<Emulated>): Promise<Emulated> {
     const [{ tab }, next] = [this, { ...this.state, ...changes }];

@@ -1,7 +1,7 @@
 import type { RequestDetail } from '../../../contract/page/logs.ts';
 import { shellWord } from '../../../base/shell-quote.ts';
 import { build } from '../../../contract/protocol.ts';
-import type { HeaderMap } from './secrets.ts';
+import type { HeaderMap } from './redactor.ts';
 
 /** Chrome joins the values of a repeated header with newlines. */
 const pairsOf = (headers: HeaderMap) =>

@@ -1,12 +1,12 @@
 import { perTab } from '../per-tab.ts';
-import type { DrivenTab } from '../tab.ts';
+import type { CommandTab } from '../command-tab.ts';
 
 /** The words in the corner of a marked tab. They come back in each new document. */
 class Marker {
   private note: string | undefined;
   private heading = 'surf';
 
-  constructor(private readonly tab: DrivenTab) {
+  constructor(private readonly tab: CommandTab) {
     tab.page.on('domcontentloaded', () => this.renew());
   }
 

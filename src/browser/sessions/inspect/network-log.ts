@@ -2,9 +2,9 @@ import type { Protocol } from 'devtools-protocol';
 import * as limits from '../../../contract/page/inspect-limits.ts';
 import type { BodyMode, BodyState, SocketFrame } from '../../../contract/page/logs.ts';
 import { perTab } from '../per-tab.ts';
-import type { DrivenTab } from '../tab.ts';
-import { Ring } from './ring-buffer.ts';
-import { secretsOf, type HeaderMap } from './secrets.ts';
+import type { CommandTab } from '../command-tab.ts';
+import { RingBuffer } from './ring-buffer.ts';
+import { secretsOf, type HeaderMap } from './redactor.ts';
 import type { CdpEvent } from '../../cdp-types.ts';
 
 export interface Exchange {
@@ -53,8 +53,8 @@ const lowerCased = (headers: HeaderMap = {}): HeaderMap =>
  * A tab's traffic, from the events that Playwright has asked for. Not through its Response objects, which know no
  * initiator, and fetch a body again if Chrome has none.
  */
-export class NetworkLog extends Ring<Exchange> {
-  readonly frames = new Ring<SocketFrame>(limits.MAX_SOCKET_FRAMES);
+export class NetworkLog extends RingBuffer<Exchange> {
+  readonly frames = new RingBuffer<SocketFrame>(limits.MAX_SOCKET_FRAMES);
   readonly since = new Date().toISOString();
   policy = { mode: 'text' as BodyMode, perBody: limits.BODY_BYTES, perTab: limits.TAB_BODY_BYTES };
   bodyBytes = 0;
@@ -63,7 +63,7 @@ export class NetworkLog extends Ring<Exchange> {
   private readonly reading = new Set<Promise<void>>();
   private count = 0;
 
-  constructor(private readonly tab: DrivenTab) {
+  constructor(private readonly tab: CommandTab) {
     super(limits.MAX_REQUESTS);
     tab.listen((event) => event.method.startsWith('Network.') && this.receive(event));
   }

@@ -1,7 +1,7 @@
 import type { ParsedInputOf } from '../../../contract/index.ts';
 import type { RequestDetail } from '../../../contract/page/logs.ts';
 import { isText, type Exchange } from './network-log.ts';
-import type { Veil } from './secrets.ts';
+import type { Redactor } from './redactor.ts';
 
 type Filter = Pick<ParsedInputOf<'network'>, 'filter' | 'origin' | 'method' | 'status' | 'type' | 'body'>;
 
@@ -22,40 +22,40 @@ export function matches({ url, method, type, response, failure }: Exchange, filt
   );
 }
 
-export function summaryOf(exchange: Exchange, veil: Veil) {
+export function summaryOf(exchange: Exchange, redactor: Redactor) {
   const { id, method, type, failure, bytes, initiator } = exchange;
   return {
     id,
     time: new Date(exchange.startedMs).toISOString(),
     method,
-    url: veil.text(exchange.url),
+    url: redactor.text(exchange.url),
     type,
     status: exchange.response?.status ?? null,
     failure,
     bytes,
     duration_ms: exchange.durationMs,
-    initiator: initiator && veil.text(initiator),
+    initiator: initiator && redactor.text(initiator),
   };
 }
 
-export function detailOf(exchange: Exchange, veil: Veil): RequestDetail {
+export function detailOf(exchange: Exchange, redactor: Redactor): RequestDetail {
   const { response, requestBody, body } = exchange;
   return {
-    ...summaryOf(exchange, veil),
+    ...summaryOf(exchange, redactor),
     status_text: response?.statusText ?? '',
     protocol: response?.protocol ?? '',
     mime_type: response?.mimeType ?? null,
     wait_ms: exchange.waitMs,
-    request_headers: veil.headers(exchange.requestHeaders),
-    request_body: requestBody && veil.text(requestBody),
-    response_headers: veil.headers(exchange.responseHeaders),
-    body: body && (isText(exchange) ? veil.text(body.toString()) : body.toString('base64')),
+    request_headers: redactor.headers(exchange.requestHeaders),
+    request_body: requestBody && redactor.text(requestBody),
+    response_headers: redactor.headers(exchange.responseHeaders),
+    body: body && (isText(exchange) ? redactor.text(body.toString()) : body.toString('base64')),
     body_encoding: body && !isText(exchange) ? 'base64' : 'utf8',
     body_state: exchange.bodyState,
   };
 }
 
-export function abridged({ request_body, body, ...detail }: RequestDetail): RequestDetail {
+export function shortenBodies({ request_body, body, ...detail }: RequestDetail): RequestDetail {
   const isLong = (text: string | null): boolean => (text?.length ?? 0) > BODY_START_CHARS;
   const start = (text: string | null) => (isLong(text) ? `${text!.slice(0, BODY_START_CHARS)}…` : text);
   const body_state = isLong(body) ? 'truncated' : detail.body_state;

@@ -1,5 +1,5 @@
 /** The newest items, and news of each that is ready. */
-export class Ring<Item> {
+export class RingBuffer<Item> {
   items: Item[] = [];
   /** How many have made way for newer ones. */
   dropped = 0;

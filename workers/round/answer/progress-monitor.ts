@@ -1,20 +1,20 @@
-import { beforeSentinel } from '../../machines/round/sentinel.ts';
-import { focusDiffers } from '../../machines/round/state.ts';
-import type { ProgressSample } from '../../src/contract/rounds/file-formats.ts';
-import { sha256 } from '../../src/base/files.ts';
-import type { Store } from '../../src/store/connection.ts';
-import { addProgressSample } from '../../src/store/progress.ts';
-import { isSilent } from './network-witness.ts';
-import type { EffectContext } from './effect-context.ts';
-import type { Observations } from './answer/verdict.ts';
+import { beforeSentinel } from '../../../machines/round/sentinel.ts';
+import { focusDiffers } from '../../../machines/round/state.ts';
+import type { ProgressSample } from '../../../src/contract/rounds/file-formats.ts';
+import { sha256 } from '../../../src/base/files.ts';
+import type { Store } from '../../../src/store/connection.ts';
+import { addProgressSample } from '../../../src/store/progress.ts';
+import { isSilent } from '../network-witness.ts';
+import type { EffectContext } from '../effect-context.ts';
+import type { Observations } from './verdict.ts';
 
 const EVERY_MS = 1000;
 /** A text that stands still is noted at every fifth glimpse. */
-const STILL_GLIMPSES = 5;
+const STILL_SAMPLES = 5;
 const TAIL_CHARS = 200;
 
 /** What is watched for the record's sake and decides nothing: the person's focus, and the answer as it grows. */
-export class Monitor {
+export class ProgressMonitor {
   private lastAt = 0;
   private last: ProgressSample | undefined;
 
@@ -38,11 +38,11 @@ export class Monitor {
     if (!isLast) await this.noteFocus('midway');
     const { id, request } = this.context.round;
     if (!request.files || this.store.status !== 'ready') return;
-    const glimpse = (this.last = await this.glimpseOf(observations));
-    if (isLast || glimpse.unchanged % STILL_GLIMPSES === 0) void addProgressSample(this.store, id, glimpse);
+    const sample = (this.last = await this.sampleOf(observations));
+    if (isLast || sample.unchanged % STILL_SAMPLES === 0) void addProgressSample(this.store, id, sample);
   }
 
-  private async glimpseOf({ reading, look }: Observations): Promise<ProgressSample> {
+  private async sampleOf({ reading, look }: Observations): Promise<ProgressSample> {
     const { context, last } = this;
     const isStreamed = !isSilent(reading);
     const text = isStreamed ? context.provider.cleanAnswer(reading.text) : await context.tab.agent('answerText');

@@ -10,15 +10,18 @@ import { piecesOf } from '../../../src/home/blobs.ts';
 import { crashWindow } from '../../../src/base/crash-window.ts';
 import { Stopwatch } from '../../../src/base/time.ts';
 import type { Provider } from '../../../src/providers/provider.ts';
-import { carriedFiles } from '../opening/rollover.ts';
-import { until, type EffectContext } from '../effect-context.ts';
+import { carriedFiles } from './rollover.ts';
+import { pollTab, type EffectContext } from '../effect-context.ts';
 
 /** A page may show that it is busy 2.5 s late, so a shorter calm proves nothing. */
-const CALM_MS = 3500;
+const QUIET_MS = 3500;
 
-export const typeOf = (name: string): string => lookup(name) ?? '';
+export const mimeTypeOf = (name: string): string => lookup(name) ?? '';
 
-export const named = ({ name }: StoredFile): NamedFile => ({ name, isImage: typeOf(name).startsWith('image/') });
+export const toNamedFile = ({ name }: StoredFile): NamedFile => ({
+  name,
+  isImage: mimeTypeOf(name).startsWith('image/'),
+});
 
 function notShown(chips: FileCard[]): string {
   const names = chips.flatMap(({ texts, labels }) => texts[0] ?? labels[0] ?? []).map((name) => name.slice(0, 80));
@@ -63,7 +66,7 @@ class UploadTraffic implements Disposable {
 }
 
 /** Streams the file into the page, or says why not. */
-export async function handOver(
+export async function streamToPage(
   { tab, signal, services }: EffectContext,
   file: StoredFile,
 ): Promise<string | undefined> {
@@ -83,23 +86,23 @@ export async function handOver(
 /** Why the file is not in the composer, ready to go, with the rest of `due` and no other. */
 async function uploadOne(context: EffectContext, file: StoredFile, due: NamedFile[]): Promise<string | undefined> {
   const { tab, provider, round } = context;
-  const flaw = await handOver(context, file);
-  if (flaw) return flaw;
+  const failure = await streamToPage(context, file);
+  if (failure) return failure;
   using traffic = new UploadTraffic(tab.page, provider.wire, tab.changes.ring);
-  const outcome = await tab.agent('attachFile', file.name, typeOf(file.name), file.bytes);
+  const outcome = await tab.agent('attachFile', file.name, mimeTypeOf(file.name), file.bytes);
   if (outcome !== 'attached') return outcome === 'no_input' ? 'the page takes no files' : 'the page was reloaded';
   crashWindow('after', 'attach');
 
-  const calm = new Stopwatch();
+  const quiet = new Stopwatch();
   const { uploadMs } = round.request;
-  const verdict = await until(context, uploadMs, async (): Promise<{ why?: string } | undefined> => {
+  const verdict = await pollTab(context, uploadMs, async (): Promise<{ why?: string } | undefined> => {
     const { chips, isBusy, refusal } = await tab.agent('lookAtFiles');
     if (refusal) return { why: `${provider.title} says: ${refusal}` };
     const isActive = isBusy || (traffic.isMoving && !traffic.isReady);
-    if (isActive) calm.restart();
+    if (isActive) quiet.restart();
     const isShown = chips.length === due.length && filesWithoutCard(due, chips).length === 0;
-    if (isShown) return (traffic.isReady && !isActive) || calm.ms >= CALM_MS ? {} : undefined;
-    return calm.ms >= Math.max(CALM_MS, context.pageMs / 3) ? { why: notShown(chips) } : undefined;
+    if (isShown) return (traffic.isReady && !isActive) || quiet.ms >= QUIET_MS ? {} : undefined;
+    return quiet.ms >= Math.max(QUIET_MS, context.pageMs / 3) ? { why: notShown(chips) } : undefined;
   });
   return verdict ? verdict.why : `it was not ready after ${uploadMs / 1000} s (SURF_UPLOAD_TIMEOUT_SECONDS)`;
 }
@@ -110,7 +113,7 @@ async function uploadOne(context: EffectContext, file: StoredFile, due: NamedFil
  */
 export async function upload(context: EffectContext): Promise<Problem | null> {
   const files = [...(await carriedFiles(context)), ...context.round.request.attachments];
-  context.attached = files.map(named);
+  context.attached = files.map(toNamedFile);
   if (files.length === 0) return null;
   const failed = (why: string): Problem => ({ code: 'upload_failed', message: `Nothing was sent, since ${why}.` });
   if ((await context.tab.agent('lookAtFiles')).chips.length > 0)

@@ -5,15 +5,15 @@ const TOP_ACTIONS = 5;
 const QUOTED_CHANGES = 3;
 
 /** By bytes, which follow a model's tokens in any script more closely than characters do. */
-function short(text: string, bytes: number): string {
+function shorten(text: string, bytes: number): string {
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes));
   return read < text.length ? `${text.slice(0, read).trimEnd()}…` : text;
 }
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+const countOf = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export const oneLinerOf = ({ domain, pageType, authState, description }: SceneFacts): string =>
-  `[${short(domain, 50)} · ${pageType} · ${authState}] ${short(description, 70)}`.trimEnd();
+  `[${shorten(domain, 50)} · ${pageType} · ${authState}] ${shorten(description, 70)}`.trimEnd();
 
 const blockerNames = { cookie_banner: 'Cookie banner', captcha: 'Captcha', auth_wall: 'Auth wall', paywall: 'Paywall' };
 
@@ -21,9 +21,9 @@ export function notesOf({ facts: { blockers, modal, form, authState }, viewport:
   return [
     ...blockers.map(
       ({ type, description, dismissRef }, index) =>
-        `⚠ ${blockerNames[type]}${index === 0 ? `: ${short(description, 50)}` : ''}${dismissRef ? ` (auto-dismissable: ${dismissRef})` : ''}`,
+        `⚠ ${blockerNames[type]}${index === 0 ? `: ${shorten(description, 50)}` : ''}${dismissRef ? ` (auto-dismissable: ${dismissRef})` : ''}`,
     ),
-    modal && `📋 Modal: ${short(modal.title, 40)} (${counted(modal.actions, 'action')})`,
+    modal && `📋 Modal: ${shorten(modal.title, 40)} (${countOf(modal.actions, 'action')})`,
     form && `📝 Form: ${form.filled}/${form.fields} fields${form.submitRef ? `, submit: ${form.submitRef}` : ''}`,
     scroll.percent > 0 && `📜 Scrolled ${scroll.percent}%`,
     authState === 'logged_out' && '🔒 Not logged in',
@@ -37,13 +37,13 @@ export function summaryOf(survey: Survey, delta: Delta | undefined): string {
     .slice(0, TOP_ACTIONS)
     .map(
       ({ number, name, role, location, ref }) =>
-        `${number}. ${short(name, 36) || 'unnamed'} (${role}, ${location}) ${ref}`,
+        `${number}. ${shorten(name, 36) || 'unnamed'} (${role}, ${location}) ${ref}`,
     );
-  const titled = (title: string, lines: string[]): string | false => lines.length > 0 && [title, ...lines].join('\n');
+  const section = (title: string, lines: string[]): string | false => lines.length > 0 && [title, ...lines].join('\n');
   return [
     oneLinerOf(survey.facts),
-    titled('Top actions:', actions),
-    titled('State notes:', notesOf(survey)),
+    section('Top actions:', actions),
+    section('State notes:', notesOf(survey)),
     delta && `Δ ${delta.summary}`,
   ]
     .filter(Boolean)
@@ -57,9 +57,9 @@ export function deltaOf(before: SceneFacts, { facts, changes }: Survey): Delta {
   const { added, removed, changed, counts } = changes ?? none;
   const some = (count: number, verb: string, examples: string[]): string | false =>
     count > 0 &&
-    `${counted(count, 'element')} ${verb}: ${examples.slice(0, QUOTED_CHANGES).join(', ')}${count > QUOTED_CHANGES ? ', …' : ''}`;
-  const named = ({ role, name }: { role: string; name: string }): string =>
-    `${role} ${JSON.stringify(short(name, 24))}`;
+    `${countOf(count, 'element')} ${verb}: ${examples.slice(0, QUOTED_CHANGES).join(', ')}${count > QUOTED_CHANGES ? ', …' : ''}`;
+  const describeElement = ({ role, name }: { role: string; name: string }): string =>
+    `${role} ${JSON.stringify(shorten(name, 24))}`;
   const parts = [
     !changes && 'a new page loaded',
     ...moved.map((field) => `${fields[field]} changed`),
@@ -70,11 +70,11 @@ export function deltaOf(before: SceneFacts, { facts, changes }: Survey): Delta {
       'changed',
       changed.map(
         ({ name, from, to }) =>
-          `${to.startsWith(`"${name.slice(0, 20)}`) ? '' : `${short(name, 24)} `}${short(from, 30)}→${short(to, 30)}`,
+          `${to.startsWith(`"${name.slice(0, 20)}`) ? '' : `${shorten(name, 24)} `}${shorten(from, 30)}→${shorten(to, 30)}`,
       ),
     ),
-    some(counts.added, 'appeared', added.map(named)),
-    some(counts.removed, 'removed', removed.map(named)),
+    some(counts.added, 'appeared', added.map(describeElement)),
+    some(counts.removed, 'removed', removed.map(describeElement)),
   ];
   return {
     ...(changes ?? none),

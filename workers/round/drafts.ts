@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeWhole } from '../../../src/base/files.ts';
-import type { EffectContext } from '../effect-context.ts';
+import { writeWhole } from '../../src/base/files.ts';
+import type { EffectContext } from './effect-context.ts';
 
 /** More than this, and somebody is typing. */
 const CLEARING_ATTEMPTS = 4;

@@ -22,7 +22,7 @@ const allButServiceWorkers = [
 ];
 
 /** A browser that has one tab, as far as Playwright can tell: left to itself, it would attach to all of the user's. */
-export class Facade {
+export class TabProxy {
   private readonly sessions: Set<string>;
   private readonly stopListening: () => void;
 

@@ -1,6 +1,6 @@
 import type { OutputOf } from '../../contract/index.ts';
 import type { Link } from '../links/link.ts';
-import { evaluateApart, withSession } from '../links/isolated-world.ts';
+import { evaluateIsolated, withSession } from '../links/isolated-world.ts';
 import { wake } from './wake.ts';
 import type { Send } from '../cdp-types.ts';
 
@@ -25,14 +25,14 @@ const BUTTON = `{
 }`;
 const ENTER = { key: 'Enter', code: 'Enter', windowsVirtualKeyCode: 13 };
 
-const evaluatorOf = (send: Send, targetId: string) => async (expression: string) =>
-  (await evaluateApart(send, targetId, 'surf-probe', expression)).result.value;
+const evaluatorFor = (send: Send, targetId: string) => async (expression: string) =>
+  (await evaluateIsolated(send, targetId, 'surf-probe', expression)).result.value;
 
 /** Reads and pictures a tab that no round holds, without showing it. */
 export function probe({ cdp }: Link, targetId: string, clicks: boolean, ms: number): Promise<OutputOf<'tab.probe'>> {
   return withSession(cdp, targetId, async (sessionId) => {
     const send = cdp.sender(sessionId, ms);
-    const evaluate = evaluatorOf(send, targetId);
+    const evaluate = evaluatorFor(send, targetId);
     await wake(cdp, sessionId, ms);
     // Under a modal dialog the button cannot have the focus.
     const mayClick = clicks && (await evaluate(BUTTON));
@@ -51,7 +51,7 @@ export function probe({ cdp }: Link, targetId: string, clicks: boolean, ms: numb
 export function readPage({ cdp }: Link, targetId: string, maxChars: number, ms: number): Promise<OutputOf<'tab.text'>> {
   const text = `(document.body?.innerText ?? '').slice(0, ${maxChars})`;
   return withSession(cdp, targetId, (sessionId) => {
-    const evaluate = evaluatorOf(cdp.sender(sessionId, ms), targetId);
+    const evaluate = evaluatorFor(cdp.sender(sessionId, ms), targetId);
     return evaluate(`({ url: location.href, title: document.title, text: ${text} })`);
   });
 }

@@ -12,7 +12,7 @@ import { connectToHub, type HubConnection } from '../hub/client.ts';
 import { onceActive } from '../hub/wake.ts';
 import type { Kit } from '../injected/tools/index.ts';
 import type { KitReply } from '../injected/tools/main.ts';
-import { pageOver } from './connect.ts';
+import { connectPlaywright } from './connect.ts';
 
 /** A page that outlives an upgrade gets the new kit. */
 const KIT_KEY = `Symbol.for('surf ${build.builtAt}')`;
@@ -38,7 +38,7 @@ export interface TabMemory {
   isInFrame: boolean;
 }
 
-export interface Visit {
+export interface CommandTabOptions {
   hubSocket: string;
   profile: string;
   targetId: string;
@@ -48,7 +48,7 @@ export interface Visit {
 }
 
 /** A tab that browser commands drive, on a connection that outlasts each of them. */
-export class DrivenTab {
+export class CommandTab {
   /** Aborts when the connection has ended. */
   readonly ended: AbortSignal;
   private openDialog: Dialog | undefined;
@@ -59,10 +59,10 @@ export class DrivenTab {
     private readonly hub: HubConnection,
     readonly page: Page,
     readonly sessionId: string,
-    private readonly visit: Visit,
+    private readonly options: CommandTabOptions,
   ) {
     this.ended = hub.cdp.ended;
-    this.numberings.set(page.mainFrame(), Promise.resolve({ next: visit.memory.refsBelow }));
+    this.numberings.set(page.mainFrame(), Promise.resolve({ next: options.memory.refsBelow }));
     // Each command under way listens for a dialog.
     (page as unknown as EventEmitter).setMaxListeners(0);
     // With nobody listening, Playwright would dismiss it.
@@ -74,12 +74,12 @@ export class DrivenTab {
     });
   }
 
-  static async open(visit: Visit): Promise<DrivenTab> {
-    const { hubSocket, profile, targetId, pageMs } = visit;
+  static async open(options: CommandTabOptions): Promise<CommandTab> {
+    const { hubSocket, profile, targetId, pageMs } = options;
     const hub = await connectToHub(hubSocket, pageMs);
     try {
       const { sessionId } = await hub.ask('Surf.visit', { profile, targetId });
-      const tab = new DrivenTab(hub, await pageOver(hub.cdp, pageMs, isOurs), sessionId, visit);
+      const tab = new CommandTab(hub, await connectPlaywright(hub.cdp, pageMs, isOurs), sessionId, options);
       // Playwright is still asking about other sites' frames.
       await poll(() => !hub.cdp.busy, { timeoutMs: FRAMES_MS, intervalMs: 5 });
       return tab;
@@ -90,7 +90,7 @@ export class DrivenTab {
   }
 
   get targetId(): string {
-    return this.visit.targetId;
+    return this.options.targetId;
   }
 
   get dialog(): DialogView | null {
@@ -117,20 +117,20 @@ export class DrivenTab {
 
   /** The frame that commands go to. Undefined if that has gone: the main one must not take its place unasked. */
   get frame(): Frame | undefined {
-    if (!this.visit.memory.isInFrame) return this.page.mainFrame();
+    if (!this.options.memory.isInFrame) return this.page.mainFrame();
     return this.chosen?.isDetached() ? undefined : this.chosen;
   }
 
   async chooseFrame(frame: Frame | undefined): Promise<void> {
     this.chosen = frame;
-    if (this.visit.memory.isInFrame !== !!frame) await this.remember({ isInFrame: !!frame });
+    if (this.options.memory.isInFrame !== !!frame) await this.remember({ isInFrame: !!frame });
   }
 
   send<Name extends Method>(
     method: Name,
     ...[params, sessionId = this.sessionId]: Args<Name, [sessionId?: string]>
   ): Promise<Result<Name>> {
-    return onceActive(this.visit.pageMs, () => this.hub.cdp.call(method, ...([params, sessionId] as never)));
+    return onceActive(this.options.pageMs, () => this.hub.cdp.call(method, ...([params, sessionId] as never)));
   }
 
   /** The events of the tab, and of its frames and workers. Returns how to stop. */
@@ -149,7 +149,7 @@ export class DrivenTab {
       (await frame.evaluate<string | undefined>(call)) ?? (await frame.evaluate<string>(`${kitSource};${call}`));
     const { value, refusal, nextRef } = JSON.parse(text) as KitReply;
     numbering.next = Math.max(numbering.next, nextRef);
-    if (frame === this.page.mainFrame() && nextRef > this.visit.memory.refsBelow)
+    if (frame === this.page.mainFrame() && nextRef > this.options.memory.refsBelow)
       await this.remember({ refsBelow: nextRef + REF_BLOCK });
     if (refusal) throw new SurfError(refusal.code, refusal.message);
     return value as never;
@@ -172,7 +172,7 @@ export class DrivenTab {
 
   private numberingOf(frame: Frame): Promise<{ next: number }> {
     if (!this.numberings.has(frame)) {
-      const numberedFrames = this.visit.memory.numberedFrames + 1;
+      const numberedFrames = this.options.memory.numberedFrames + 1;
       const numbering = this.remember({ numberedFrames }).then(() => ({ next: numberedFrames * FRAME_REFS + 1 }));
       this.numberings.set(frame, numbering);
     }
@@ -180,6 +180,6 @@ export class DrivenTab {
   }
 
   private remember(change: Partial<TabMemory>): Promise<void> {
-    return this.visit.remember(Object.assign(this.visit.memory, change));
+    return this.options.remember(Object.assign(this.options.memory, change));
   }
 }

@@ -3,7 +3,7 @@ import { textOf } from './escape.ts';
 import type { FieldKind, Json } from './plan.ts';
 
 /** A value as the type that its field takes: a number may be typed, and one file is a list of files. */
-export function fitted(value: Json, kind: FieldKind | undefined): Json {
+export function coerceField(value: Json, kind: FieldKind | undefined): Json {
   switch (kind) {
     case 'text':
       return textOf(value);

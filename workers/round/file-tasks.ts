@@ -7,24 +7,24 @@ import { isSamePlace } from '../../src/providers/place.ts';
 import { apiOf, Harvest } from './answer/artifacts.ts';
 import { finish } from './answer/finish.ts';
 import { isBorrowed } from './named-tab.ts';
-import { startUrl, visit } from './navigation.ts';
+import { startUrl, loadPage } from './navigation.ts';
 import { signInProblem } from './opening/open.ts';
-import { until, type Outcome, type EffectContext } from './effect-context.ts';
-import { handOver, typeOf } from './sending/upload.ts';
+import { pollTab, type Outcome, type EffectContext } from './effect-context.ts';
+import { streamToPage, mimeTypeOf } from './opening/upload.ts';
 
 const blocked = (code: Problem['code'], message: string): Outcome => ({ type: 'blocked', problem: { code, message } });
 
 /** A person's tab that shows the place is used as it stands. */
-async function arrive(context: EffectContext, outcome: Outcome): Promise<Outcome> {
+async function loadThen(context: EffectContext, outcome: Outcome): Promise<Outcome> {
   const url = startUrl(context);
   const isThere = isBorrowed(context) && isSamePlace(context.provider, url, context.tab.page.url());
   const problem =
-    (isThere ? null : (await visit(context, url, ({ layout }) => layout)).problem) ?? (await signInProblem(context));
+    (isThere ? null : (await loadPage(context, url, ({ layout }) => layout)).problem) ?? (await signInProblem(context));
   return problem ? { type: 'blocked', problem } : outcome;
 }
 
 /** The answer of an errand is a list of names. */
-const listing = (
+const finishWithNames = (
   context: EffectContext,
   names: string[],
   harvest?: Harvest,
@@ -43,7 +43,7 @@ async function fetchFiles(context: EffectContext): Promise<Outcome> {
     .filter((link) => needsFiles.some((pattern) => matches(pattern, link)));
   const harvest = new Harvest(context);
   await harvest.files(saves?.file && !saves.folder ? links.slice(0, 1) : links);
-  return listing(
+  return finishWithNames(
     context,
     harvest.artifacts.map(({ name }) => name),
     harvest,
@@ -51,15 +51,15 @@ async function fetchFiles(context: EffectContext): Promise<Outcome> {
 }
 
 /** False if the page has no such way to add sources as we know. */
-async function offerFile(context: EffectContext, { name, bytes }: StoredFile): Promise<boolean> {
+async function attachAsSource(context: EffectContext, { name, bytes }: StoredFile): Promise<boolean> {
   const { tab, provider, pageMs } = context;
   const { project } = provider.products;
   for (const control of [project.tab, project.add])
-    if (!(await until(context, pageMs / 6, async () => (await tab.agent('pressLabelled', ...control)) || undefined)))
+    if (!(await pollTab(context, pageMs / 6, async () => (await tab.agent('pressLabelled', ...control)) || undefined)))
       return false;
-  if (!(await until(context, pageMs / 6, async () => (await tab.page.locator(project.input).count()) || undefined)))
+  if (!(await pollTab(context, pageMs / 6, async () => (await tab.page.locator(project.input).count()) || undefined)))
     return false;
-  return (await tab.agent('attachFile', name, typeOf(name), bytes, project.input)) === 'attached';
+  return (await tab.agent('attachFile', name, mimeTypeOf(name), bytes, project.input)) === 'attached';
 }
 
 /** A name that the project has is not added, so an errand that is resumed adds only what is missing. */
@@ -77,9 +77,9 @@ async function addSources(context: EffectContext): Promise<Outcome> {
     .map((name) => `The project has a ${name} already, which was left as it is.`);
   for (const file of round.request.attachments.filter(({ name }) => !sources!.includes(name))) {
     const { name } = file;
-    const flaw = await handOver(context, file);
-    if (flaw) return blocked('upload_failed', `${name} could not be added: ${flaw}.`);
-    if (!(await offerFile(context, file)))
+    const failure = await streamToPage(context, file);
+    if (failure) return blocked('upload_failed', `${name} could not be added: ${failure}.`);
+    if (!(await attachAsSource(context, file)))
       return blocked('mode_unavailable', "The project's page shows no way that we know to add a source.");
     for (let pauseMs = pageMs / 120; !sources.includes(name); pauseMs *= 2) {
       if (pauseMs > 2 * pageMs) return blocked('upload_failed', `${name} did not appear among the project's sources.`);
@@ -87,13 +87,13 @@ async function addSources(context: EffectContext): Promise<Outcome> {
       sources = (await read()) ?? sources;
     }
   }
-  return listing(context, sources, undefined, warnings);
+  return finishWithNames(context, sources, undefined, warnings);
 }
 
 /** A round with no message starts as one that somebody else has sent, so nothing in it can type or send. */
-export const errand: Partial<Record<Effect, (context: EffectContext) => Promise<Outcome>>> = {
-  settle: (context) => arrive(context, { type: 'delivery.proven' }),
-  reopen: (context) => arrive(context, { type: 'conversation.reopened' }),
+export const fileTaskEffects: Partial<Record<Effect, (context: EffectContext) => Promise<Outcome>>> = {
+  settle: (context) => loadThen(context, { type: 'delivery.proven' }),
+  reopen: (context) => loadThen(context, { type: 'conversation.reopened' }),
   watch: async () => ({ type: 'answer.finished' }),
   capture: (context) => (context.round.request.modes?.errand === 'sources' ? addSources(context) : fetchFiles(context)),
   withdraw: async ({ round }) => ({ type: 'withdrawn', sent: round.sent }),

@@ -1,7 +1,7 @@
 import { literally } from '../../../contract/pattern.ts';
 import { isSecretField, REDACTED, redactUrl } from '../../../base/secrets/redact.ts';
 import { perTab } from '../per-tab.ts';
-import type { DrivenTab } from '../tab.ts';
+import type { CommandTab } from '../command-tab.ts';
 
 export type HeaderMap = Record<string, string>;
 
@@ -27,12 +27,12 @@ const WATCH_PASSWORDS = `{
 }`;
 
 /** What to do to a page's words before they are shown. */
-export interface Veil {
+export interface Redactor {
   text(text: string): string;
   headers(headers: HeaderMap): HeaderMap;
 }
 
-const NO_VEIL: Veil = { text: (text) => text, headers: (headers) => headers };
+const NO_REDACTION: Redactor = { text: (text) => text, headers: (headers) => headers };
 
 function formsOf(value: string): string[] {
   const inForm = new URLSearchParams({ v: value }).toString().slice(2);
@@ -40,7 +40,7 @@ function formsOf(value: string): string[] {
 }
 
 /** The values that a tab has shown to be secret. They are hidden wherever they turn up, under any name. */
-class Secrets implements Veil {
+class Secrets implements Redactor {
   readonly ready: Promise<unknown>;
   private readonly values = new Set<string>();
   /** Apart, so that a page's many signed addresses do not crowd them out. */
@@ -48,7 +48,7 @@ class Secrets implements Veil {
   private pattern: RegExp | undefined;
   private lastPassword = '';
 
-  constructor(private readonly tab: DrivenTab) {
+  constructor(private readonly tab: CommandTab) {
     tab.listen(({ method, params }) => {
       if (method === 'Runtime.bindingCalled' && params.name === BINDING) this.learnPassword(params.payload);
     });
@@ -118,8 +118,8 @@ class Secrets implements Veil {
 
 export const secretsOf = perTab((tab) => new Secrets(tab));
 
-export async function veilFor(tab: DrivenTab, { reveal }: { reveal?: boolean }): Promise<Veil> {
-  if (reveal) return NO_VEIL;
+export async function redactorFor(tab: CommandTab, { reveal }: { reveal?: boolean }): Promise<Redactor> {
+  if (reveal) return NO_REDACTION;
   // A script may have set a cookie that no request has carried yet.
   await secretsOf(tab).learnCookies();
   return secretsOf(tab);
