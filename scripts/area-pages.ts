@@ -1,5 +1,5 @@
 import { manifest as spellings } from '../src/compat/manifest.ts';
-import { areaNames, areaOf, areas, browserAreas, type Area } from '../src/contract/help-topics.ts';
+import { areaNames, areas, browserAreas, type Topic } from '../src/contract/help-topics.ts';
 import type { ManifestEntry, Parameter } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
 import { anchorOf, blocks, code, fenced, GENERATED, table } from './markdown.ts';
@@ -10,7 +10,7 @@ const MIN_COMMON_USERS = 40;
 const COMMON = 'Flags for any page';
 
 const entries: ManifestEntry[] = [...manifest, ...spellings];
-const inArea = (area: Area): ManifestEntry[] => entries.filter(({ name }) => areaOf(name) === area);
+const inArea = (area: Topic): ManifestEntry[] => entries.filter(({ topic }) => topic === area);
 const link = (name: string, page = ''): string => `[${name}](${page}#${anchorOf(name)})`;
 const flagNames = (flags: Parameter[]): string =>
   flags.map(({ syntax }) => code(/--[\w-]+/.exec(syntax)![0])).join(' ');
@@ -53,7 +53,7 @@ function splitFlags(entry: ManifestEntry): { own: Parameter[]; pointers: string[
     .toSorted((one, other) => sharedWith(other.flags, own).length - sharedWith(one.flags, own).length);
   if (closest) {
     const offered = closest.flags.filter((flag) => !isAmong(commonFlags, flag));
-    borrow(offered, 'the flags of', link(closest.name, `${areaOf(closest.name)}.md`));
+    borrow(offered, 'the flags of', link(closest.name, `${closest.topic}.md`));
   }
   return { own, pointers };
 }
@@ -72,7 +72,7 @@ function commandSection(entry: ManifestEntry): string {
   );
 }
 
-function areaPage(area: Area): string {
+function areaPage(area: Topic): string {
   const { title, summary } = areas[area];
   const names = inArea(area).map(({ name }) => link(name));
   return blocks(

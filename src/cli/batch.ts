@@ -11,7 +11,7 @@ import { withFilesSent } from './attachments.ts';
 import { assertWritable, readBatchFile } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { takePiped } from './piped.ts';
-import { summary } from './render.ts';
+import { summaryText } from '../contract/rounds/text.ts';
 import { reportFailure } from './report-failure.ts';
 import { isTerminal, print, printJson, say, showStatus } from './terminal.ts';
 
@@ -129,7 +129,7 @@ export async function dispatchBatch(asked: Asked, invocation: Invocation): Promi
   const counts = await client.call('rounds', { ids, summary: true, output_dir }, { signal: interrupted });
   const output = { ...counts, rounds: rounds.map((round, index) => ({ line: queued[index]!.line, ...round })) };
   const trouble = troubleAmong(rounds);
-  if (!json && 'total' in counts) print(summary(counts));
+  if (!json && 'total' in counts) print(summaryText(counts));
   if (trouble) return reportFailure(trouble, json, output);
   if (json) printJson(output);
   return exitCodes.ok;

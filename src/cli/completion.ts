@@ -1,5 +1,4 @@
 import { exchange } from '../client/exchange.ts';
-import { areaOf } from '../contract/help-topics.ts';
 import type { Parameter } from '../contract/describe.ts';
 import type { OutputOf } from '../contract/index.ts';
 import { build } from '../contract/protocol.ts';
@@ -28,7 +27,10 @@ async function recent<Name extends 'rounds' | 'runs'>(command: Name): Promise<Ou
   return typeof ending === 'object' && 'result' in ending ? (ending.result as OutputOf<Name>) : undefined;
 }
 
-async function valuesOf({ name, isOurs }: Listed, { field, syntax, choices, isPath }: Parameter): Promise<Offers> {
+async function valuesOf(
+  { name, isOurs, topic }: Listed,
+  { field, syntax, choices, isPath }: Parameter,
+): Promise<Offers> {
   if (choices) return plain(choices);
   if (isPath || field === 'files') return syntax.endsWith('<DIR>') ? ':folders' : ':files';
   if (!isOurs) return [];
@@ -44,7 +46,7 @@ async function valuesOf({ name, isOurs }: Listed, { field, syntax, choices, isPa
   }
   if (field !== 'id') return [];
   if (name === 'resume') return (await recent('runs'))?.runs.map(({ id, state }) => [id, state] as const) ?? [];
-  const listed = areaOf(name) === 'rounds' ? await recent('rounds') : undefined;
+  const listed = topic === 'rounds' ? await recent('rounds') : undefined;
   return listed && 'rounds' in listed ? listed.rounds.map(({ id, state }) => [id, state] as const) : [];
 }
 

@@ -8,7 +8,7 @@ import type { Piped } from '../client/pack/index.ts';
 import { attachBytes } from './attachments.ts';
 import type { Invocation } from './invocation.ts';
 import { takePiped } from './piped.ts';
-import { table } from './terminal.ts';
+import { table } from '../contract/text.ts';
 
 type Asked = InputOf<'follow'>;
 

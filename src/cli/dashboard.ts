@@ -1,7 +1,7 @@
 import { exitCodes } from '../base/errors.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { Invocation } from './invocation.ts';
-import { outputText } from './render.ts';
+import { loginText } from '../contract/engine/text.ts';
 import { print, printJson } from './terminal.ts';
 
 /** Only where there is a screen. The address has been printed, so a failure needs no word. */
@@ -40,7 +40,7 @@ export async function login(input: InputOf<'login'>, { client, json, interrupted
   const opened = await client.call('login', input, { signal: interrupted });
   if (opened.visible) {
     if (json) printJson(opened);
-    else print(outputText.login!(opened));
+    else print(loginText(opened));
     return exitCodes.ok;
   }
   const { url } = await client.call('dashboard', {}, { signal: interrupted });

@@ -1,4 +1,4 @@
-import { areaNames, areaOf, areas, familyOf, type Area } from '../contract/help-topics.ts';
+import { areaNames, areas, familyOf, type Topic } from '../contract/help-topics.ts';
 import { misuse, SurfError } from '../base/errors.ts';
 import { allEntries, type Listed } from './catalogue.ts';
 import { topicNames, topics } from './topics.ts';
@@ -46,14 +46,14 @@ ${columns([
   ['--help-topic T', topicNames.join(', ')],
 ])}`;
 
-function areaHelp(area: Area, entries: Listed[]): string {
+function areaHelp(area: Topic, entries: Listed[]): string {
   const { title, summary } = areas[area];
-  const inArea = entries.filter(({ name }) => areaOf(name) === area);
+  const inArea = entries.filter(({ topic }) => topic === area);
   return inArea.length > 0 ? `${title}: ${summary}\n${listing(inArea)}` : `${title}: ${summary}`;
 }
 
 function topicHelp(topic = ''): string {
-  if (Object.hasOwn(areas, topic)) return areaHelp(topic as Area, allEntries());
+  if (Object.hasOwn(areas, topic)) return areaHelp(topic as Topic, allEntries());
   if (!Object.hasOwn(topics, topic))
     throw new SurfError('bad_usage', `--help-topic takes one of: ${topicNames.join(', ')}.`, {
       hint: 'See: surf --help',

@@ -6,7 +6,8 @@ import { assertWritable, readPrompt } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { reportFailure } from './report-failure.ts';
 import { promptForStep, queueForStep } from './step.ts';
-import { inert, print, printJson, say } from './terminal.ts';
+import { inert } from '../contract/text.ts';
+import { print, printJson, say } from './terminal.ts';
 
 /** All that a spelling is lent, but for the running of whole commands. */
 export function hostFor(invocation: Invocation): Omit<Host, 'run'> {

@@ -42,9 +42,9 @@ async function main(args: string[]): Promise<number> {
     }
     const parsed = await parseArguments(args);
     if (!parsed) return exitCodes.ok;
-    const { name } = parsed.entry;
-    listenForInterruption(name, interruption);
-    const configuration = ['down', 'logs'].includes(name) ? homeOnlyConfiguration() : await loadConfiguration();
+    const { name, ignoresSettings, startsBrowser = false } = parsed.entry;
+    listenForInterruption(startsBrowser, interruption);
+    const configuration = ignoresSettings ? homeOnlyConfiguration() : await loadConfiguration();
     const client = new Client(configuration, (warning) => say(`Warning: ${warning}`));
     const invocation = { client, json, interrupted: interruption.signal, hasStreams: true };
     const isLines = name === 'batch' && parsed.input.actions === undefined;

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
+import { isBrowserTopic } from '../contract/help-topics.ts';
 
 /** The flags that name an element, in place of a leading `TARGET`. */
 const ELEMENT_FLAGS = ['--ref', '--selector', '--into'];
@@ -15,7 +16,7 @@ const mayOmitTarget = ({ positionals }: ManifestEntry): boolean =>
 
 /** A browser command's positional may be given as a flag instead: `go --url URL`. */
 export function asFlags(entry: ManifestEntry, args: string[]): ManifestEntry {
-  if (!entry.hasText) return entry;
+  if (entry.runsIn === 'caller' || !isBrowserTopic(entry.topic)) return entry;
   const moved = entry.positionals.filter((parameter) => hasFlag(args, flagOf(parameter)));
   const isNamed = mayOmitTarget(entry) && ELEMENT_FLAGS.some((flag) => hasFlag(args, flag));
   return {

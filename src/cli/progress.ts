@@ -1,5 +1,5 @@
 import type { RoundView } from '../contract/rounds/views.ts';
-import { waitingText } from './render.ts';
+import { waitingText } from '../contract/rounds/text.ts';
 import { say, showStatus } from './terminal.ts';
 
 const REDRAW_MS = 500;

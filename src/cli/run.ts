@@ -2,6 +2,8 @@ import { fstatSync } from 'node:fs';
 import { exitCodes, failureOf, type Failure } from '../base/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
+import { changeLine } from '../contract/rounds/text.ts';
+import { inert } from '../contract/text.ts';
 import { MAX_OUTPUT_BYTES } from '../base/limits.ts';
 import { withSurfJson } from '../home/surf-json.ts';
 import { entriesCalled } from './catalogue.ts';
@@ -12,28 +14,17 @@ import { download, sources } from './project-files.ts';
 import { assertWritable, readArgument } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
 import { takePiped } from './piped.ts';
-import { outputText, updateText } from './render.ts';
 import { reportFailure } from './report-failure.ts';
 import { STANDARD_STREAM } from './streams.ts';
-import { inert, print, printJson, say } from './terminal.ts';
+import { print, printJson, say } from './terminal.ts';
 
 type Input = Record<string, unknown>;
 type Runner = (name: CommandName, input: Input, invocation: Invocation) => Promise<number>;
 
-/** Prints JSON, or else the command's text from `texts` if it has one there. */
-function printer(texts: typeof outputText | typeof updateText, name: CommandName, json: boolean) {
-  const textOf = texts[name] as ((value: unknown) => string) | undefined;
-  return (value: unknown): void => (json ? printJson(value) : textOf && print(textOf(value)));
-}
+const show = (text: string): void => (text ? print(inert(text)) : undefined);
 
-const inEngine: Runner = async (name, input, { client, json, interrupted }) => {
-  printer(outputText, name, json)(await client.call(name, input, { signal: interrupted }));
-  return exitCodes.ok;
-};
-
-/** For a command whose text the daemon renders. */
-const rendered: Runner = async (name, given, { client, json, interrupted: signal }) => {
-  const { positionals, flags } = entryOf(name)!;
+const inEngine: Runner = async (name, given, { client, json, interrupted: signal }) => {
+  const { positionals, flags } = entryOf(name) ?? { positionals: [], flags: [] };
   const piped = [...positionals, ...flags].find(
     ({ field, fromStdin }) => fromStdin && given[field] === STANDARD_STREAM,
   );
@@ -42,7 +33,6 @@ const rendered: Runner = async (name, given, { client, json, interrupted: signal
     flags.map(({ field }) => field),
     typed,
   );
-  const show = (text: string): void => (text ? print(inert(text)) : undefined);
   try {
     if (json) printJson(await client.call(name, input, { signal, onUpdate: printJson }));
     else show(await client.text(name, input, { signal, onUpdate: show }));
@@ -58,16 +48,21 @@ const rendered: Runner = async (name, given, { client, json, interrupted: signal
 };
 
 const inThisProcess: Runner = async (name, input, { client, json, interrupted }) => {
-  const { runLocally } = await import('../local/index.ts');
-  const call = { client, signal: interrupted, update: printer(updateText, name, json) };
+  const { runLocally, commandNamed } = await import('../local/index.ts');
+  const command = commandNamed(name);
+  const update = (value: unknown): void => (json ? printJson(value) : show(command.updateText?.(value) ?? ''));
+  const call = { client, signal: interrupted, update };
   const { error, ...findings } = (await runLocally(name, input, call)) as { error?: Failure };
   // Checks that failed are still listed. As JSON they stand beside the error, in one value.
-  if (Object.keys(findings).length > 0 && !(error && json)) printer(outputText, name, json)(findings);
+  if (Object.keys(findings).length > 0 && !(error && json)) {
+    if (json) printJson(findings);
+    else show(command.text(findings, command.input.parse(input)));
+  }
   return error ? reportFailure(error, json, findings) : exitCodes.ok;
 };
 
-const watch: Runner = async (name, input, { client, json, interrupted }) => {
-  const tell = printer(updateText, name, json);
+const watch: Runner = async (_, input, { client, json, interrupted }) => {
+  const tell = (change: UpdateOf<'watch'>): void => (json ? printJson(change) : print(changeLine(change)));
   const told = new Map<string, number>();
   // After a reconnection the daemon tells a round's journal from the start.
   const tellOnce = (change: UpdateOf<'watch'>): void => {
@@ -99,7 +94,12 @@ const extract: Runner = async (_, input, invocation) => {
 
 /** `surf page.html > page.html` must not save half a page. */
 const html: Runner = (name, input, invocation) =>
-  rendered(name, fstatSync(1).isFile() ? { max_bytes: MAX_OUTPUT_BYTES, ...input } : input, invocation);
+  inEngine(name, fstatSync(1).isFile() ? { max_bytes: MAX_OUTPUT_BYTES, ...input } : input, invocation);
+
+const onRun: Runner = async (name, input, invocation) =>
+  (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation, (asked) =>
+    takePiped(asked, invocation),
+  );
 
 const runners: { [Name in CommandName]?: Runner } = {
   ask: (_, input, invocation) => dispatch('ask', input as never, invocation),
@@ -115,6 +115,11 @@ const runners: { [Name in CommandName]?: Runner } = {
   watch,
   rounds,
   backup,
+  do: onRun,
+  use: onRun,
+  resume: onRun,
+  'workflow.result': onRun,
+  'workflow.watch': onRun,
 };
 
 const entryOf = (name: string) => entriesCalled(name).find((entry) => entry.isOurs && entry.name === name);
@@ -125,11 +130,6 @@ export const run: Runner = async (given, typed, invocation) => {
   // A limit on the wait asks for one.
   const input = given === 'result' && typed.timeout !== undefined ? { wait: true, ...typed } : typed;
   const name = commandFor(given, input);
-  if (/^(do|use|runs|resume|(workflow|playbook)\..*)$/.test(name))
-    return (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation, (asked) =>
-      takePiped(asked, invocation),
-    );
-  const { isLocal, hasText } = entryOf(name) ?? {};
-  const usual = isLocal ? inThisProcess : hasText ? rendered : inEngine;
+  const usual = entryOf(name)?.runsIn === 'caller' ? inThisProcess : inEngine;
   return (runners[name] ?? runners[given] ?? usual)(name, input, invocation);
 };

@@ -1,12 +1,6 @@
 import { writeSync } from 'node:fs';
 import { errnoOf, exitCodes, messageOf } from '../base/errors.ts';
-
-// oxlint-disable-next-line no-control-regex -- These are what it is for.
-const CONTROLS = /[\0-\x08\x0B\x0C\x0E-\x1F\x7F-\x9F]|\r(?!\n)/g;
-
-/** Answers and pages are untrusted: their escape codes must not drive a terminal. */
-export const inert = (text: string): string => text.replaceAll(CONTROLS, '\uFFFD');
-export const oneLine = (text: string): string => inert(text.replaceAll(/\s+/g, ' '));
+import { CONTROLS, inert, oneLine } from '../contract/text.ts';
 
 /** A reader that has had enough, such as `head`, is no failure. A full disk is. */
 let onStdoutClosed = (error: unknown): void => {
@@ -71,17 +65,4 @@ export function say(text: string): void {
 /** JSON escapes the low control codes itself, but not the high ones. */
 export function printJson(value: unknown): void {
   print(JSON.stringify(value).replaceAll(CONTROLS, (code) => `\\u00${code.charCodeAt(0).toString(16)}`));
-}
-
-export function table(rows: string[][]): string {
-  const cells = rows.map((row) => row.map(oneLine));
-  const widths = cells[0]?.map((_, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0))) ?? [];
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
 }

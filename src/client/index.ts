@@ -10,8 +10,6 @@ const COLLECT_TIMEOUT_MS = 3000;
 const RETRY_MS = 25;
 /** A supervisor needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
-/** Repeated after a lost reply, these could be applied to a round that has since come back to the same state. */
-const unrepeatable: CommandName[] = ['resend', 'retry', 'delete'];
 
 export interface CallOptions<Name extends CommandName> {
   onUpdate?: (update: UpdateOf<Name>) => void;
@@ -70,10 +68,8 @@ export class Client {
         if (!wasHeard) giveUpAt = Date.now() + START_TIMEOUT_MS;
         wasHeard = true;
         if (isOnce)
-          throw new SurfError('outcome_unknown', `The engine stopped during ${command}. The outcome is unknown.`);
-        if (unrepeatable.includes(command))
-          throw new SurfError('engine_unavailable', 'The engine went away before it answered.', {
-            hint: 'See whether it took effect: surf rounds',
+          throw new SurfError('outcome_unknown', `The engine stopped during ${command}. The outcome is unknown.`, {
+            hint: 'It was not sent again. See whether it took effect before you repeat it.',
           });
       } else if ('result' in ending) {
         return ending.result as OutputOf<Name>;

@@ -50,14 +50,14 @@ const absolute = (path: unknown): unknown => (path && typeof path === 'string' ?
 
 /** Adds what the command line would: whole paths, and an id that makes a repeated dispatch harmless. */
 function complete<Name extends EngineCommand>(command: Name, input: InputOf<Name>): InputOf<Name> {
-  const { flags = [], positionals = [] } = manifest.find(({ name }) => name === command) ?? {};
+  const { flags = [], positionals = [], internalFields = [] } = manifest.find(({ name }) => name === command) ?? {};
   const whole: Record<string, unknown> = { ...input };
   for (const { field, isPath } of [...flags, ...positionals]) {
     const value = whole[field];
     if (isPath && value) whole[field] = Array.isArray(value) ? value.map(absolute) : absolute(value);
   }
-  if (['ask', 'follow', 'do', 'use'].includes(command)) whole.request_id ??= mintRoundId();
-  if (command === 'do' || command === 'use') whole.folder ??= process.cwd();
+  if (internalFields.includes('request_id')) whole.request_id ??= mintRoundId();
+  if (internalFields.includes('folder')) whole.folder ??= process.cwd();
   return whole as InputOf<Name>;
 }
 

@@ -4,6 +4,7 @@ import type { ContextManifest } from '../contract/rounds/context.ts';
 import type { Command } from '../contract/define.ts';
 import type { Failure } from '../base/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
+import { presets, type Traits } from '../contract/traits.ts';
 
 /** The round, if the error is a round's: the exit code depends on whether it goes on. */
 export interface Ending {
@@ -52,12 +53,24 @@ export interface Manner {
 /** A command as another tool's manual spells it. Its `name` may be two words. */
 export interface CompatCommand<Input extends z.ZodObject = z.ZodObject> extends Omit<
   Command<Input>,
-  'output' | 'update'
+  'output' | 'update' | 'text' | 'needsStore'
 > {
+  /** As a workflow step, it is this command of ours. */
+  stepAs?: CommandName;
   /** Does it with our own commands, and returns the exit code. */
   run(input: z.output<Input>, host: Host): Promise<number>;
 }
 
-export function defineCompatCommand<Input extends z.ZodObject>(spelling: CompatCommand<Input>): CompatCommand<Input> {
-  return spelling;
+/** The usual traits of the other tools' commands for rounds. */
+export const roundTraits = presets({ topic: 'ai', step: 'caller' });
+/** The traits of one that queues a single round, waits for it, and then uses its answer. */
+export const awaitsRound = { ...roundTraits.once, step: 'round' } as const;
+
+/** The traits of one that is a command of ours under another name. */
+export const traitsOf = ({ topic, effect, repeat }: Traits): Traits => ({ topic, effect, repeat, step: 'caller' });
+
+export function defineCompatCommand<Input extends z.ZodObject>(
+  spelling: Omit<CompatCommand<Input>, 'runsIn'>,
+): CompatCommand<Input> {
+  return { ...spelling, runsIn: 'caller' };
 }

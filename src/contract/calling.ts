@@ -1,12 +1,18 @@
 import { isAbsolute } from 'node:path';
-import { areaOf, browserAreas, type Area } from './help-topics.ts';
-import type { Command } from './define.ts';
+import { isBrowserTopic } from './help-topics.ts';
+import { parseInput, type Command } from './define.ts';
 import { describe } from './describe.ts';
 import { SurfError } from '../base/errors.ts';
 import { allCommands } from './index.ts';
 
-export const isBrowserCommand = ({ name, example }: Command): boolean =>
-  example !== null && (browserAreas as readonly Area[]).includes(areaOf(name));
+export const isBrowserCommand = ({ topic, example }: Command): boolean => example !== null && isBrowserTopic(topic);
+
+/** The text that an agent or a script gets for an output. Undefined where it gets the JSON instead. */
+export function textForPrograms(command: Command, output: unknown, input: unknown): string | undefined {
+  return isBrowserCommand(command) && !command.prefersJson
+    ? command.text(output, parseInput(command, input))
+    : undefined;
+}
 
 /** For a program that names a browser command in a request. */
 export function browserCommandCalled(word: string, hint: string): Command {

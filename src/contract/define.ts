@@ -2,13 +2,15 @@ import { z } from 'zod';
 import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
 import { misuse } from '../base/errors.ts';
 import { flagOf } from '../base/shell-quote.ts';
+import { asJson } from './text.ts';
+import type { Runtime, Traits } from './traits.ts';
 
-export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> {
+export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> extends Traits {
   name: string;
   /** Other words for it on the command line. */
   aliases?: readonly string[];
   summary: string;
-  /** Null for a command that only our own client calls. */
+  /** Null for an internal command, which help and the command line do not offer. */
   example: string | null;
   /** The input fields that the command line takes by position, in order. */
   positionals?: readonly string[];
@@ -16,28 +18,44 @@ export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unkno
   output: z.ZodType<Output>;
   /** What it reports while it runs. */
   update?: z.ZodType<Update>;
-  /** True if running it twice does no harm. If false, a caller that loses the reply is told that the outcome is unknown. */
-  repeatable?: boolean;
-  /** It runs in the caller's own process, and the engine does not offer it. */
-  isLocal?: boolean;
-  /** Its output for a person. The daemon renders it, so that the command line loads no code for it. */
-  text?(output: Output, input: z.output<Input>): string;
-  updateText?(update: Update): string;
+  runsIn: Runtime;
+  /** Whether it uses stored rounds or runs. The daemon then first checks the store, which waits for Redis. */
+  needsStore: boolean | ((input: Record<string, unknown>) => boolean);
+  /** Its output for a person. The process that runs the command renders it, so the command line loads no code for it. */
+  text(output: NoInfer<Output>, input: z.output<Input>): string;
+  updateText?(update: NoInfer<Update>): string;
+  /** A browser command whose output agents and scripts get as JSON, and not as its text. */
+  prefersJson?: boolean;
+  /** The tab that it names becomes the one that a workflow's later steps use. */
+  choosesTab?: boolean;
+  /** It is run for what it prints, so `do 'COMMAND | ask …'` sends that as the round's context. */
+  printsContent?: boolean | ((input: Record<string, unknown>) => boolean);
+  /** It must work although a setting is wrong, so the command line reads only SURF_HOME for it. */
+  ignoresSettings?: boolean;
+  /** It starts a browser that would outlive it, so the command line gives it time to clean up. */
+  startsBrowser?: boolean;
 }
 
-export const isRepeatable = ({ repeatable }: Pick<Command, 'repeatable'>): boolean => repeatable === true;
-
+/** Declares a command that the daemon handles, in `src/commands`. */
 export function defineCommand<Input extends z.ZodObject, Output, Update = never>(
-  command: Command<Input, Output, Update>,
-): Command<Input, Output, Update> {
-  return command;
+  command: Omit<Command<Input, Output, Update>, 'runsIn'>,
+): Command<Input, Output, Update> & { runsIn: 'daemon' } {
+  return { ...command, runsIn: 'daemon' };
 }
 
+/** Declares a command that the caller's own process handles, in `src/local`. */
 export function defineLocalCommand<Input extends z.ZodObject, Output, Update = never>(
-  command: Command<Input, Output, Update>,
-): Command<Input, Output, Update> & { isLocal: true } {
-  return { ...command, isLocal: true };
+  command: Omit<Command<Input, Output, Update>, 'runsIn' | 'needsStore'> & { step: 'caller' | { refused: string } },
+): Command<Input, Output, Update> & { runsIn: 'caller' } {
+  return { ...command, runsIn: 'caller', needsStore: false };
 }
+
+/** The preset of a command that only surf's own clients call. */
+export const internal = {
+  example: null,
+  step: { refused: "It is for surf's own use." },
+  text: asJson,
+} as const;
 
 /** How the command line shows a field: the word for its value, or not at all when the client fills it in. */
 export interface FlagMeta {
@@ -47,6 +65,8 @@ export interface FlagMeta {
   short?: string;
   /** Given as `-`, it is read from stdin. */
   fromStdin?: boolean;
+  /** It is a path, which is resolved from the caller's folder: one that is only read or looked at, or one that is written. */
+  path?: 'in' | 'out';
   /** A file that is read by its path. The command line first saves a `-` or a `<(…)` to one. */
   isRead?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */
@@ -57,15 +77,25 @@ export interface FlagMeta {
   gathers?: boolean;
 }
 
-export const text = (value: string, description: string) => z.string().min(1).meta({ value, description });
+/** The word for a value. A path must be declared by `inputPath` or `outputPath`, which say which way it goes. */
+type ValueWord<Word extends string> = Word extends 'FILE' | 'DIR' ? never : Word;
+
+export const text = <Word extends string>(value: ValueWord<Word>, description: string) =>
+  z.string().min(1).meta({ value, description });
 export const toggle = (description: string) => z.boolean().default(false).describe(description);
-export const path = (description: string, value = 'FILE') => text(value, description);
 /** A flag that may be given several times. */
-export const repeated = (value: string, description: string) =>
+export const repeated = <Word extends string>(value: ValueWord<Word>, description: string) =>
   z.array(z.string().min(1)).meta({ value, description: `${description}; may be repeated` });
 
-export const inputFile = (description: string) => path(description).meta({ isRead: true });
-export const inputFiles = (description: string) => repeated('FILE', description).meta({ isRead: true });
+const pathField =
+  (path: 'in' | 'out') =>
+  (description: string, value: 'FILE' | 'DIR' = 'FILE') =>
+    z.string().min(1).meta({ value, description, path });
+export const inputPath = pathField('in');
+export const outputPath = pathField('out');
+export const inputPaths = (description: string) => repeated('PATH', description).meta({ value: 'FILE', path: 'in' });
+export const inputFile = (description: string) => inputPath(description).meta({ isRead: true });
+export const inputFiles = (description: string) => inputPaths(description).meta({ isRead: true });
 
 export const duration = (description: string) =>
   z

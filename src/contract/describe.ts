@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Command, FlagMeta } from './define.ts';
+import type { Traits } from './traits.ts';
 
 export interface Parameter {
   /** The input field that it fills. */
@@ -24,16 +25,17 @@ export interface Parameter {
   isOn?: boolean;
 }
 
-export interface ManifestEntry<Name extends string = string> {
+export interface ManifestEntry<Name extends string = string>
+  extends Traits, Pick<Command, 'ignoresSettings' | 'startsBrowser'> {
+  runsIn: Command['runsIn'];
   name: Name;
   aliases?: readonly string[];
-  /** Whether the daemon renders its text. */
-  hasText?: boolean;
-  isLocal?: boolean;
   summary: string;
   example: string;
   positionals: Parameter[];
   flags: Parameter[];
+  /** The fields that a client fills in, and that are no flags. */
+  internalFields: string[];
 }
 
 type Field = FlagMeta & { type?: string; enum?: string[]; description?: string; default?: string | number | boolean };
@@ -48,8 +50,9 @@ function flagSyntax(field: string, { value, short, default: initial }: Field): s
 }
 
 /** A declaration as the command line needs it. */
-export function describe(command: Omit<Command, 'output'>): ManifestEntry {
-  const { name, aliases, isLocal, summary, example, positionals = [], input } = command;
+export function describe(command: Omit<Command, 'output' | 'text' | 'needsStore'>): ManifestEntry {
+  const { name, aliases, summary, example, positionals = [], input } = command;
+  const { runsIn, topic, effect, repeat, step, ignoresSettings, startsBrowser } = command;
   const schema = z.toJSONSchema(input, { io: 'input' });
   const fields = Object.entries(schema.properties as Record<string, Field>).filter(([, { internal }]) => !internal);
   const parameters = fields.map(([field, meta]): Parameter => {
@@ -60,7 +63,7 @@ export function describe(command: Omit<Command, 'output'>): ManifestEntry {
       field,
       syntax: positionals.includes(field) ? positional : flagSyntax(field, meta),
       description: `${meta.description}${initial}`,
-      isPath: meta.value === 'FILE' || meta.value === 'DIR',
+      isPath: meta.path !== undefined,
       isRepeated: meta.type === 'array',
       isList: isCommaList(meta) || undefined,
       choices: meta.enum,
@@ -75,11 +78,17 @@ export function describe(command: Omit<Command, 'output'>): ManifestEntry {
   return {
     name,
     aliases,
-    isLocal,
-    hasText: 'text' in command || undefined,
+    runsIn,
+    topic,
+    effect,
+    repeat,
+    step,
+    ignoresSettings,
+    startsBrowser,
     summary,
     example: example ?? '',
     positionals: positionals.flatMap((field) => parameters.filter((parameter) => parameter.field === field)),
     flags: parameters.filter(({ field }) => !positionals.includes(field)),
+    internalFields: Object.keys(input.shape).filter((name) => !fields.some(([field]) => field === name)),
   };
 }

@@ -102,7 +102,7 @@ export const commands = {
 
 export type CommandName = keyof typeof commands;
 export type LocalCommandName = {
-  [Name in CommandName]: (typeof commands)[Name] extends { isLocal: true } ? Name : never;
+  [Name in CommandName]: (typeof commands)[Name] extends { runsIn: 'caller' } ? Name : never;
 }[CommandName];
 /** As a caller gives it. */
 export type InputOf<Name extends CommandName> = z.input<(typeof commands)[Name]['input']>;

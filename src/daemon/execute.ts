@@ -3,7 +3,6 @@ import { ensureStoreIsWhole } from '../engine/store/repair.ts';
 import { listed } from '../commands/engine/activity.ts';
 import type { Call } from '../engine/services.ts';
 import { handlers } from '../commands/index.ts';
-import { areaOf } from '../contract/help-topics.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { commandFor } from '../contract/ids.ts';
@@ -21,12 +20,6 @@ async function outage(store: Store, signal: AbortSignal): Promise<never> {
     await sleep(OUTAGE_CHECK_MS, undefined, { signal });
     await reachStore(store);
   }
-}
-
-/** The others must not wait for Redis: the engine's status says whether it answers. */
-function readsRecords(name: CommandName, { id }: Record<string, unknown>): boolean {
-  if (name === 'status') return id !== undefined;
-  return ['rounds', 'workflows'].includes(areaOf(name)) || ['up', 'reap', 'backup', 'restore'].includes(name);
 }
 
 /** Runs one command, for the socket or for HTTP. */
@@ -47,7 +40,8 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
     const own = { ...call, signal, noteTab };
     const run: Call['run'] = (other, given) => execute(other, given, { ...own, update() {} }) as Promise<never>;
     const handle = async (): Promise<unknown> => {
-      if (readsRecords(name, parsed)) await ensureStoreIsWhole(call, call.warn);
+      const { needsStore } = commands[name];
+      if (typeof needsStore === 'function' ? needsStore(parsed) : needsStore) await ensureStoreIsWhole(call, call.warn);
       return handler(parsed, { ...own, run });
     };
     return Promise.race([handle(), outage(call.store, signal)]);

@@ -2,8 +2,9 @@ import type { Socket } from 'node:net';
 import { z } from 'zod';
 import { parseInput, type Command } from '../contract/define.ts';
 import { SurfError } from '../base/errors.ts';
-import { commands } from '../contract/index.ts';
-import { isDoneOnce } from '../contract/page/define.ts';
+import { commandFor } from '../contract/ids.ts';
+import { commands, type CommandName } from '../contract/index.ts';
+import { mayResend } from '../contract/traits.ts';
 import type { Reply, Request } from '../contract/protocol.ts';
 import { assertNotOutdated, settingsFor } from './caller.ts';
 import { execute, type Daemon } from './execute.ts';
@@ -35,10 +36,10 @@ async function answer(
   const settings = settingsFor(request.caller, daemon, warn);
   assertNotOutdated(request.caller, daemon);
   const { command: name, input, caller, asText } = request;
-  const command = (commands as Record<string, Command | undefined>)[name];
+  const command = (commands as Record<string, Command | undefined>)[commandFor(name as CommandName, input)];
   const update = (eventBus: unknown): void =>
     send({ update: asText ? (command?.updateText?.(eventBus) ?? '') : eventBus });
-  if (command && isDoneOnce(command)) send({ once: true });
+  if (command && !mayResend(command)) send({ once: true });
   const result = await execute(name, input, {
     ...daemon,
     settings,
@@ -50,7 +51,7 @@ async function answer(
     warn,
     update,
   });
-  return asText ? (command!.text?.(result, parseInput(command!, input)) ?? JSON.stringify(result)) : result;
+  return asText ? command!.text(result, parseInput(command!, input)) : result;
 }
 
 export function serveCaller(socket: Socket, daemon: Daemon): void {

@@ -1,8 +1,7 @@
 import type { Socket } from 'node:net';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
-import { asFields, assertWholePaths, browserCommandCalled } from '../contract/calling.ts';
-import { parseInput } from '../contract/define.ts';
+import { asFields, assertWholePaths, browserCommandCalled, textForPrograms } from '../contract/calling.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { writeLine } from '../base/json-lines.ts';
 import { execute, type Daemon } from './execute.ts';
@@ -29,7 +28,7 @@ async function run(message: object, daemon: Daemon, signal: AbortSignal, tell: (
   assertWholePaths(command, input);
   const update = (eventBus: unknown): void => tell(command.updateText?.(eventBus) ?? JSON.stringify(eventBus));
   const output = await execute(command.name, input, { ...daemon, session, signal, update, warn() {} });
-  const text = command.text?.(output, parseInput(command, input)) ?? JSON.stringify(output);
+  const text = textForPrograms(command, output, input) ?? JSON.stringify(output);
   return { ...asContent(text), structuredContent: output };
 }
 

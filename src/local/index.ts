@@ -4,9 +4,10 @@ import { planPanel } from '../engine/panels/plan.ts';
 import { planRound, planSources, viewFile } from '../engine/rounds/plan.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { asksPanel } from '../contract/ids.ts';
-import { commands, type CommandName } from '../contract/index.ts';
+import { commands, type CommandName, type LocalCommandName } from '../contract/index.ts';
 import { pathsOf } from '../home/paths.ts';
 import type { Configuration } from '../home/settings.ts';
+import type { LibraryCommand } from '../workflows/library.ts';
 import { cdp } from './cdp.ts';
 import { completion } from './completion.ts';
 import type { LocalCall, LocalHandler } from './context.ts';
@@ -24,7 +25,8 @@ export { useSitesOf };
 export { queueBatch } from './batch.ts';
 export { readBatch } from './batch-file.ts';
 
-const handlers: { [Name in CommandName]?: LocalHandler<Name> } = {
+/** `mcp` is served by the command line, and the workflow library's commands by `src/workflows`. */
+const handlers: { [Name in Exclude<LocalCommandName, LibraryCommand | 'mcp'>]: LocalHandler<Name> } = {
   cdp,
   completion,
   config,
@@ -44,9 +46,14 @@ const handlers: { [Name in CommandName]?: LocalHandler<Name> } = {
   verify,
 };
 
-export function runLocally(name: CommandName, input: unknown, call: LocalCall<unknown>): Promise<unknown> {
-  const handler = handlers[name] as (input: unknown, call: LocalCall<unknown>) => Promise<unknown>;
-  return handler(parseInput(commands[name] as Command, input), call);
+export const commandNamed = (name: CommandName): Command => commands[name];
+
+export async function runLocally(name: CommandName, input: unknown, call: LocalCall<unknown>): Promise<unknown> {
+  const { client } = call;
+  if (name in handlers)
+    return handlers[name as keyof typeof handlers](parseInput(commandNamed(name), input) as never, call);
+  const { consult } = await import('../workflows/index.ts');
+  return consult(name as LibraryCommand, input, process.cwd(), client.paths.home, (words) => client.warn(words));
 }
 
 /** What `ask` or `follow` would queue. The message's sentinel is a sample: each round gets its own. */

@@ -1,12 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { areaOf, areas, browserAreas } from '../contract/help-topics.ts';
-import { asFields, browserCommandCalled, isBrowserCommand } from '../contract/calling.ts';
-import { parseInput, type Command } from '../contract/define.ts';
+import { areas, browserAreas } from '../contract/help-topics.ts';
+import { asFields, browserCommandCalled, isBrowserCommand, textForPrograms } from '../contract/calling.ts';
+import type { Command } from '../contract/define.ts';
 import { alreadyExists, misuse } from '../base/errors.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
-import { targetFields, type PageCommand } from '../contract/page/define.ts';
+import { targetFields } from '../contract/page/define.ts';
 import type { SavedPicture } from '../contract/page/screenshots.ts';
+import { mayRepeatAsStep } from '../contract/traits.ts';
 import { withSurfJson } from '../home/surf-json.ts';
 import {
   defineTool,
@@ -55,11 +56,11 @@ async function perform(command: Command, given: Fields, { invocation }: ToolCall
   const output = await invocation.client.call(command.name as CommandName, input, { signal: invocation.interrupted });
   const value = Array.isArray(output) ? { items: output } : (output as Fields);
   if (command.name === 'screenshot') return withImage(value);
-  return { value, text: command.text?.(output, parseInput(command, input)) };
+  return { value, text: textForPrograms(command, output, input) };
 }
 
 function toolOf(command: Command, isLeftOut: (field: string, schema: unknown) => boolean = () => false): Tool {
-  const { effect, repeatable } = command as PageCommand;
+  const { effect } = command;
   const fields = Object.entries(command.input.shape).filter(
     ([field, schema]) => !TERMINAL_ONLY.includes(field) && !isLeftOut(field, schema),
   );
@@ -69,7 +70,7 @@ function toolOf(command: Command, isLeftOut: (field: string, schema: unknown) =>
     name: `surf_${command.name.replaceAll(/[.-]/g, '_')}`,
     description: command.summary,
     input,
-    annotations: { readOnlyHint, idempotentHint: repeatable, openWorldHint: true },
+    annotations: { readOnlyHint, idempotentHint: mayRepeatAsStep(command), openWorldHint: true },
     run: (given, call) => perform(command, given, call),
   };
 }
@@ -83,7 +84,7 @@ const index = (): string =>
   browserAreas
     .flatMap((area) => [
       `${areas[area].title}:`,
-      ...browserCommands.filter(({ name }) => areaOf(name) === area).map(({ name, summary }) => `${name}: ${summary}`),
+      ...browserCommands.filter(({ topic }) => topic === area).map(({ name, summary }) => `${name}: ${summary}`),
     ])
     .join('\n');
 
@@ -125,7 +126,7 @@ export function browserTools(group: string, written: Tool[]): Tool[] {
       ...anyCommand,
     ];
   if (!browserAreas.some((area) => area === group)) throw misuse('mcp', `--tools: there is no group "${group}".`);
-  const derived = browserCommands.filter(({ name }) => areaOf(name) === group).map((one) => toolOf(one, isRare));
+  const derived = browserCommands.filter(({ topic }) => topic === group).map((one) => toolOf(one, isRare));
   return [...derived, ...(group === 'perception' ? written : [])].map(
     (tool) => written.find(({ name }) => name === tool.name) ?? tool,
   );

@@ -5,7 +5,7 @@ import type { Invocation } from '../cli/invocation.ts';
 import { parseInput, type FlagMeta } from '../contract/define.ts';
 import { alreadyExists, failureOf, SurfError } from '../base/errors.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
-import { isOutput, isTaken } from '../home/outputs.ts';
+import { isTaken } from '../home/outputs.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -43,7 +43,7 @@ const fieldsOf = (tool: Pick<Tool, 'input'>) =>
   Object.entries(schemaOf(tool).properties as Record<string, FlagMeta & Fields>);
 
 export const outputFieldsOf = (tool: Pick<Tool, 'input'>): string[] =>
-  fieldsOf(tool).flatMap(([field, meta]) => (isOutput(field, meta) ? field : []));
+  fieldsOf(tool).flatMap(([field, meta]) => (meta.path === 'out' ? field : []));
 
 /** The first output that this call would replace. */
 export const takenOutput = (tool: Pick<Tool, 'input'>, input: Fields): string | undefined =>
@@ -97,9 +97,9 @@ export function inputFor(tool: Tool, given: Fields = {}): Fields {
     throw new SurfError('bad_usage', withFieldNames(failureOf(error).message), { hint });
   }
   const root = resolve((input.files_root as string | undefined) ?? '');
-  for (const [field, { value }] of fieldsOf(tool)) {
+  for (const [field, meta] of fieldsOf(tool)) {
     const path = input[field] as string | string[] | undefined;
-    if (!path || (value !== 'FILE' && value !== 'DIR')) continue;
+    if (!path || !meta.path) continue;
     if (field === 'files_root') input[field] = root;
     else input[field] = Array.isArray(path) ? path.map((one) => resolve(root, one)) : resolve(root, path);
   }

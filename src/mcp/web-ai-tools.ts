@@ -13,7 +13,8 @@ function toolOf({ name, description, spelling, fields, required, fixed, waits }:
     const schema = shape[flag] as z.ZodOptional<z.ZodType>;
     return [field, required.includes(field) && schema instanceof z.ZodOptional ? schema.unwrap() : schema.optional()];
   });
-  const filePath = 'filePath' in fields && z.string().meta({ value: 'FILE', description: 'Attach this file' });
+  const filePath =
+    'filePath' in fields && z.string().meta({ value: 'FILE', path: 'in', description: 'Attach this file' });
   return {
     name,
     description,

@@ -7,7 +7,7 @@ import { parseDuration } from '../contract/duration.ts';
 import { messageOf } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
 import { isSecretWord } from './arguments.ts';
-import { fieldName, neverSteps, toolNamed, toolNames, type Tool } from './catalog.ts';
+import { fieldName, refusalOf, toolNamed, toolNames, type Tool } from './catalog.ts';
 import { checkTemplate, flaw, within, type Place } from './name-scope.ts';
 import type { kinds } from './schema.ts';
 import { suggestion } from './source.ts';
@@ -22,8 +22,8 @@ const shellFields = ['verify_cmd', 'repo'];
 
 export function toolAt(name: string, place: Place): Tool {
   const at = within(place, 'tool');
-  const dotted = name.replaceAll(' ', '.');
-  if (Object.hasOwn(neverSteps, dotted)) throw flaw(at, `"${name}" cannot be a step.`, neverSteps[dotted]!);
+  const refusal = refusalOf(name);
+  if (refusal) throw flaw(at, `"${name}" cannot be a step.`, refusal);
   if (name.startsWith('semantic.'))
     throw flaw(at, 'surf has no semantic steps.', 'Find the element with locate.role or locate.text.');
   const tool = toolNamed(name);

@@ -6,6 +6,7 @@ import { messageOf, misuse, SurfError } from '../base/errors.ts';
 import { commands } from '../contract/index.ts';
 import { runTarget, type PrepareRun, type RunInput } from '../contract/workflows/runs.ts';
 import { packageFolder } from '../home/own-command.ts';
+import { useSiteFiles } from '../providers/index.ts';
 import { bindArguments, type Declared } from './arguments.ts';
 import { toolNamed, toolNames } from './catalog.ts';
 import { compile } from './compile.ts';
@@ -29,12 +30,11 @@ interface Chosen {
 
 const NAME_CHARS = 60;
 
-const whereaboutsOf = (folder: string, home: string, warn: SearchRoots['warn']): SearchRoots => ({
-  folder,
-  home,
-  warn,
-  builtIn: join(packageFolder, 'workflows'),
-});
+function whereaboutsOf(folder: string, home: string, warn: SearchRoots['warn']): SearchRoots {
+  // The user's own sites can be steps by name.
+  useSiteFiles(join(home, 'sites'));
+  return { folder, home, warn, builtIn: join(packageFolder, 'workflows') };
+}
 
 function sourceOf(
   { workflow, file, definition }: DoInput,

@@ -2,10 +2,6 @@ import { isOwnVerb, type Fields } from '../../machines/workflow/plan.ts';
 import { placeholdersIn } from '../../machines/workflow/template.ts';
 import { toolNamed } from './catalog.ts';
 
-/** The commands that are run for what they print, rather than for what they do or save. */
-const READS =
-  /^(read|text|html|get-dom|snapshot|page\.(text|html|state|fetch)|tab\.(fetch|list)|request|search|(frame\.)?js|perceive|scene\.diff|element\.styles|console|network(\.(get|body))?|perf\.metrics|result)$/;
-
 const toolOf = (step: Fields | undefined): string =>
   (typeof step?.tool === 'string' && toolNamed(step.tool)?.name) || '';
 
@@ -13,7 +9,8 @@ const toolOf = (step: Fields | undefined): string =>
 function contextFrom(step: Fields, name: string, { file = [] }: Fields): Fields | undefined {
   const tool = toolOf(step);
   if (tool === 'screenshot') return { file: [...(file as string[]), `%{${name}.path}`] };
-  const isRead = READS.test(tool) || (tool.startsWith('locate.') && (step.args as Fields).action === 'text');
+  const prints = toolNamed(tool)?.printsContent;
+  const isRead = typeof prints === 'function' ? prints(step.args as Fields) : prints;
   return isRead ? { context_text: `%{${name}}` } : undefined;
 }
 

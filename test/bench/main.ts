@@ -1,5 +1,5 @@
 import { cpus } from 'node:os';
-import { table } from '../../src/cli/terminal.ts';
+import { table } from '../../src/contract/text.ts';
 import { archive } from './archive.ts';
 import { browser } from './browser.ts';
 import { modelChoice, uploadMemory } from './consults.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { table } from '../../src/cli/terminal.ts';
+import { table } from '../../src/contract/text.ts';
 import type { RoundView } from '../../src/contract/rounds/views.ts';
 import { within } from '../../src/base/time.ts';
 import { benchWorld } from '../bench/measure.ts';

@@ -16,6 +16,7 @@ import {
 } from '../../machines/workflow/secrets.ts';
 import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
 import type { Services } from '../../src/engine/services.ts';
+import { textForPrograms } from '../../src/contract/calling.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/base/errors.ts';
 import { commands } from '../../src/contract/index.ts';
@@ -40,12 +41,11 @@ export interface StepContext {
 type Step = Node & CommandStep;
 
 const TARGETS = ['tab_id', 'tab', 'session', 'window_id'];
-/** After these, the tab that they name is the one to work in. */
-const CHOOSES_TAB = /^(tab\.(new|switch)|window\.new|session\.(new|ensure|reopen))$/;
 /** The engine cut the command off. */
 const OUTAGES = ['outcome_unknown', 'dispatch_unconfirmed', 'redis_unavailable', 'engine_unavailable', 'internal'];
 const UNMADE = /^(request_failed|bad_\w+|tab_busy|unknown_\w+|ambiguous_\w+|\w+_mismatch)$/;
 
+const commandOf = (tool: string) => (commands as Record<string, Command | undefined>)[tool];
 const aimOf = (input: Fields): Fields =>
   Object.fromEntries(Object.entries(input).filter(([field]) => TARGETS.includes(field) || field === 'profile'));
 const namesTab = (input: Fields): boolean => TARGETS.some((field) => field in input);
@@ -80,7 +80,7 @@ function defaultsOf({ sources: { plan } }: StepContext, step: Step, { tabId }: B
     'session' in fields &&
     step.route !== 'round' &&
     !namesTab(input) &&
-    !CHOOSES_TAB.test(step.tool) &&
+    !commandOf(step.tool)?.choosesTab &&
     !(step.tool.startsWith('tab.') && 'id' in input);
   const wanted: Record<string, Json | undefined> = {
     profile,
@@ -115,8 +115,8 @@ function assertReplacesNothing({ sources: { plan } }: StepContext, { tool }: Ste
 /** The heart of an output: what a script gave, or a page's text. */
 function boundOf(tool: string, output: Json, input: Fields): Bound {
   if (!isObject(output)) return { value: output };
-  const command = (commands as Record<string, Command | undefined>)[tool];
-  const text = command?.text?.(output, command.input.parse(input));
+  const command = commandOf(tool);
+  const text = command && textForPrograms(command, output, input);
   const heart = tool.endsWith('js') ? 'value' : ['value', 'text', 'response'].find((field) => field in output);
   const { [heart ?? '']: value = heart ? null : output, ...details } = output;
   return { value, details: heart && details, text: text === value ? undefined : text };
@@ -157,7 +157,7 @@ function tabAfter(
 ): number | null | undefined {
   const { tab_id, id } = { ...(isObject(details) ? details : isObject(value) && value) } as Fields;
   const told = [tab_id, tool.startsWith('tab.') && id].find((one) => typeof one === 'number');
-  if (CHOOSES_TAB.test(tool)) return told ?? null;
+  if (commandOf(tool)?.choosesTab) return told ?? null;
   if (tool === 'tab.close')
     return Object.keys(given).length === 0 || JSON.stringify(given).includes(String(tabId)) ? null : undefined;
   return namesTab(given) || typeof tab_id !== 'number' ? undefined : tab_id;

@@ -1,22 +1,22 @@
 import { exitCodes } from '../../base/errors.ts';
 import type { CommandName, InputOf, UpdateOf } from '../../contract/index.ts';
 import type { RunChange } from '../../contract/workflows/views.ts';
-import type { LibraryCommand } from '../../workflows/library.ts';
 import { assertWritable, readArgument } from '../inputs.ts';
 import type { Invocation } from '../invocation.ts';
-import { waitingText } from '../render.ts';
+import { waitingText } from '../../contract/rounds/text.ts';
+import { inert } from '../../contract/text.ts';
 import { reportFailure } from '../report-failure.ts';
 import { STANDARD_STREAM } from '../streams.ts';
-import { inert, isTerminal, print, printExact, printJson, say, showStatus } from '../terminal.ts';
+import { isTerminal, print, printExact, printJson, say, showStatus } from '../terminal.ts';
 import { withStdinAsContext, type TakePiped } from './piped.ts';
-import { changeText, stepLine, texts } from './render.ts';
+import { changeText, runText, startText, stepLine } from '../../contract/workflows/text.ts';
 import { awaitRun, startRun } from './start.ts';
 
 type Input = Record<string, unknown>;
 
-function show(name: CommandName, output: unknown, { json }: Invocation): number {
+function show<Output>(text: (output: Output) => string, output: Output, { json }: Invocation): number {
   if (json) printJson(output);
-  else print(inert((texts[name] as (value: unknown) => string)(output)));
+  else print(inert(text(output)));
   return exitCodes.ok;
 }
 
@@ -62,7 +62,7 @@ async function start(
   );
   if (!('id' in started) || input.detach) {
     if ('id' in started && started.attached) say(`Attached to run ${started.id}, which is the same.`);
-    return show('do', started, invocation);
+    return show(startText, started, invocation);
   }
   const { id, attached, state } = started;
   const again = input.key ? '' : ' For a new one, add --again.';
@@ -74,7 +74,7 @@ async function start(
 async function resume(given: InputOf<'resume'>, invocation: Invocation): Promise<number> {
   const input = given.input === STANDARD_STREAM ? { ...given, input: (await readArgument()).trimEnd() } : given;
   const run = await invocation.client.call('resume', input, { signal: invocation.interrupted });
-  if (input.detach) return show('workflow.status', run, invocation);
+  if (input.detach) return show(runText, run, invocation);
   return collect(
     { id: run.id, wait: true, timeout: input.timeout, tell_from: invocation.json ? undefined : run.revision },
     invocation,
@@ -94,24 +94,16 @@ async function watch(input: InputOf<'workflow.watch'>, { client, json, interrupt
   return exitCodes.ok;
 }
 
-/** Runs any command about workflows or playbooks, prints what it gives, and returns the exit code. */
+/** Runs a command that starts or follows a run, prints what it gives, and returns the exit code. */
 export async function runWorkflowCommand(
   name: CommandName,
   given: Input,
   invocation: Invocation,
   take: TakePiped,
 ): Promise<number> {
-  const { client, interrupted: signal } = invocation;
   const input = given as never;
   if (name === 'do' || name === 'use') return start(name, input, invocation, take);
   if (name === 'resume') return resume(input, invocation);
   if (name === 'workflow.result') return collect(input, invocation);
-  if (name === 'workflow.watch') return watch(input, invocation);
-  if (!/^(playbook\..*|workflow\.(list|info|validate|schema|trust))$/.test(name))
-    return show(name, await client.call(name, input, { signal }), invocation);
-  const { consult } = await import('../../workflows/index.ts');
-  const output = consult(name as LibraryCommand, input, process.cwd(), client.paths.home, (words) =>
-    client.warn(words),
-  );
-  return show(name, output, invocation);
+  return watch(input, invocation);
 }

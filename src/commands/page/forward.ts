@@ -4,8 +4,9 @@ import { withSession } from '../../browser/links/isolated-world.ts';
 import { exchange } from '../../client/exchange.ts';
 import { SurfError, type Failure } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
-import { effectOf, isDoneOnce, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
+import { effectOf, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
+import { mayResend } from '../../contract/traits.ts';
 import type { Reply } from '../../contract/protocol.ts';
 import type { Call } from '../../engine/services.ts';
 import { withEvidence } from '../../engine/tabs/failure-evidence.ts';
@@ -80,7 +81,7 @@ async function inWorker(
     });
     if (ending === 'absent') break;
     if (ending === 'cut') {
-      if (isDoneOnce(command) || starts === MAX_STARTS)
+      if (!mayResend(command) || starts === MAX_STARTS)
         throw new SurfError('outcome_unknown', `The worker stopped during ${command.name}. The outcome is unknown.`);
     } else if ('result' in ending) return ending.result;
     else if (command.name === 'go' && ending.error.details.attached === false && starts < MAX_STARTS)

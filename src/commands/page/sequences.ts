@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { asFields, assertWholePaths, browserCommandCalled } from '../../contract/calling.ts';
+import { asFields, assertWholePaths, browserCommandCalled, textForPrograms } from '../../contract/calling.ts';
 import { parseInput } from '../../contract/define.ts';
 import { isTimerLength, parseDuration } from '../../contract/duration.ts';
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
@@ -44,16 +44,21 @@ export const sequenceHandlers: Handlers = {
         const command = browserCommandCalled(type, 'See: surf --help-full');
         const input = stepInput(Object.keys(command.input.shape), asFields(command, own), shared, index === 0);
         assertWholePaths(command, input);
-        return { command, input, parsed: parseInput(command, input) };
+        parseInput(command, input);
+        return { command, input };
       } catch (error) {
         throw failedAt(index, error, steps);
       }
     });
-    for (const [index, { command, input, parsed }] of planned.entries()) {
+    for (const [index, { command, input }] of planned.entries()) {
       const result = await call.run(command.name as CommandName, input).catch((error: unknown) => {
         throw failedAt(index, error, steps);
       });
-      steps.push({ type: command.name, result, text: command.text?.(result, parsed) ?? JSON.stringify(result) });
+      steps.push({
+        type: command.name,
+        result,
+        text: textForPrograms(command, result, input) ?? JSON.stringify(result),
+      });
     }
     return { steps };
   },

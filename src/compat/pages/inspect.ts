@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { path, text } from '../../contract/define.ts';
+import { outputPath, text } from '../../contract/define.ts';
 import { misuse } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { MAX_WATCH_MS } from '../../contract/page/inspect-limits.ts';
 import { ms, withTarget } from '../../contract/page/define.ts';
-import { defineCompatCommand, type CompatCommand } from '../compat-command.ts';
+import { traitsOf, defineCompatCommand, type CompatCommand } from '../compat-command.ts';
+import { STOPS_ENGINE } from '../../contract/traits.ts';
 
 const { filter, body, ws } = commands.network.input.shape;
 const { port, headless } = commands.cdp.input.shape;
@@ -14,12 +15,13 @@ export const inspectSpellings: CompatCommand[] = [
     name: 'net',
     summary: "Watch a tab's requests for a while: `network --duration`.",
     example: 'surf net --tab github --dur 2000 --filter /api',
+    ...traitsOf(commands.network),
     input: withTarget({
       dur: ms('How long to watch').max(MAX_WATCH_MS).default(4000),
       filter,
       body,
       ws,
-      har: path('Also write the requests to this HAR file').optional(),
+      har: outputPath('Also write the requests to this HAR file').optional(),
     }),
     run: ({ dur, ...input }, host) => host.run('network', { ...input, duration: dur }),
   }),
@@ -27,6 +29,7 @@ export const inspectSpellings: CompatCommand[] = [
     name: 'emulate',
     summary: 'Give a page a size, as `emulate.viewport` does, or make it believe that it has the focus.',
     example: 'surf emulate 390 844 mobile',
+    ...traitsOf(commands['emulate.viewport']),
     positionals: ['width', 'height', 'mode'],
     input: withTarget({
       width: text('PX', 'The width, or focus'),
@@ -45,6 +48,7 @@ export const inspectSpellings: CompatCommand[] = [
     name: 'extreload',
     summary: 'Update and reload the extension: `extension.reload`.',
     example: 'surf extreload',
+    ...traitsOf(commands['extension.reload']),
     input: commands['extension.reload'].input,
     run: (input, host) => host.run('extension.reload', input),
   }),
@@ -52,6 +56,7 @@ export const inspectSpellings: CompatCommand[] = [
     name: 'start',
     summary: 'Start the engine or, with a flag, the managed browser: `up`, `cdp start`.',
     example: 'surf start --headless',
+    ...traitsOf(commands.cdp),
     input: z.strictObject({ port, headless }),
     run: (input, host) =>
       input.headless || input.port !== undefined ? host.run('cdp', { action: 'start', ...input }) : host.run('up', {}),
@@ -60,6 +65,8 @@ export const inspectSpellings: CompatCommand[] = [
     name: 'stop',
     summary: 'Stop the engine and the managed browser: `down --browser`.',
     example: 'surf stop',
+    ...traitsOf(commands.down),
+    step: STOPS_ENGINE,
     input: z.strictObject({}),
     run: (_, host) => host.run('down', { browser: true }),
   }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { toggle } from '../../contract/define.ts';
 import { commands } from '../../contract/index.ts';
 import { whole } from '../../contract/page/define.ts';
-import { defineCompatCommand, type CompatCommand } from '../compat-command.ts';
+import { traitsOf, defineCompatCommand, type CompatCommand } from '../compat-command.ts';
 
 const { read, screenshot } = commands;
 
@@ -11,6 +11,8 @@ export const lookSpellings: CompatCommand[] = [
     name: 'snapshot',
     summary: 'Read the whole page: `read --all`.',
     example: 'surf snapshot --interactive --max-nodes 80',
+    ...traitsOf(commands.read),
+    printsContent: true,
     positionals: ['target'],
     input: read.input.omit({ all: true, text: true }).extend({ interactive: toggle('Leave out the text') }),
     run: ({ interactive, ...input }, host) => host.run('read', { ...input, all: true, text: !interactive }),
@@ -19,6 +21,8 @@ export const lookSpellings: CompatCommand[] = [
     name: 'text',
     summary: "Print a page's text or markup: `page.text` or `page.html`.",
     example: 'surf text --format html',
+    ...traitsOf(commands['page.text']),
+    printsContent: true,
     positionals: ['target'],
     input: commands['page.text'].input.extend({
       format: z.enum(['text', 'html']).meta({ value: 'text|html', description: 'What to print' }).default('text'),
@@ -29,6 +33,8 @@ export const lookSpellings: CompatCommand[] = [
     name: 'get-dom',
     summary: "Print a page's markup: `page.html`.",
     example: 'surf get-dom --selector "main" --max-chars 4000',
+    ...traitsOf(commands['page.html']),
+    printsContent: true,
     input: commands['page.html'].input
       .omit({ target: true })
       .extend({ max_chars: whole('N', 'The same as --max-bytes').min(4).optional() }),
@@ -39,6 +45,7 @@ export const lookSpellings: CompatCommand[] = [
     name: 'shot',
     summary: 'Take a screenshot that is small enough for a model.',
     example: 'surf shot out.png --tab example.com --max 800 --format jpeg',
+    ...traitsOf(commands.screenshot),
     positionals: ['file'],
     input: screenshot.input.extend({ max: screenshot.input.shape.max.unwrap().default(1280) }),
     run: (input, host) => host.run('screenshot', input),

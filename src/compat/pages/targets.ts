@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { text } from '../../contract/define.ts';
 import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { defineCompatCommand, type CompatCommand } from '../compat-command.ts';
+import { traitsOf, defineCompatCommand, type CompatCommand } from '../compat-command.ts';
 
 const LOAD_MS = 8000;
 /** A smaller number is a place in the list, from 1. A browser's own ids are far larger. */
@@ -13,6 +13,7 @@ export const targetSpellings: CompatCommand[] = [
     name: 'open',
     summary: 'Open a tab in the background, and wait for it to load.',
     example: 'surf open https://example.com',
+    ...traitsOf(commands['tab.new']),
     positionals: ['url'],
     input: commands['tab.new'].input,
     async run(input, host) {
@@ -30,6 +31,7 @@ export const targetSpellings: CompatCommand[] = [
     name: 'tab-switch',
     summary: 'Make a tab the one that your commands use.',
     example: 'surf tab-switch 2',
+    ...traitsOf(commands['tab.switch']),
     positionals: ['tab'],
     input: z.strictObject({ tab: text('TAB', 'Its place in `surf tabs`, from 1, or its target id') }),
     async run({ tab }, host) {
@@ -44,6 +46,8 @@ export const targetSpellings: CompatCommand[] = [
     name: 'tab-cleanup',
     summary: "Close surf's own idle tabs, and no others.",
     example: 'surf tab-cleanup',
+    ...traitsOf(commands.reap),
+    topic: 'tabs',
     input: z.strictObject({}),
     run: (_, host) => host.run('reap', {}),
   }),
@@ -51,6 +55,7 @@ export const targetSpellings: CompatCommand[] = [
     name: 'mouse-click',
     summary: 'Click a point of the viewport.',
     example: 'surf mouse-click 400 300',
+    ...traitsOf(commands.click),
     positionals: ['x', 'y'],
     input: commands.click.input.omit({ target: true, ref: true, selector: true }),
     run: (input, host) => host.run('click', input),

@@ -1,11 +1,11 @@
 import { cp, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { duration, path, toggle } from '../../contract/define.ts';
+import { duration, outputPath, toggle } from '../../contract/define.ts';
 import { messageOf, SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { unpackZip } from '../../base/zip.ts';
-import { defineCompatCommand } from '../compat-command.ts';
+import { awaitsRound, defineCompatCommand } from '../compat-command.ts';
 import { lock } from './sites.ts';
 
 /** By way of an empty folder, since copying, unlike unpacking, writes through no link that `folder` may have. */
@@ -27,6 +27,7 @@ export const aistudioBuild = defineCompatCommand({
   name: 'aistudio.build',
   summary: "Have AI Studio's App Builder make an app, and save its zip in this folder.",
   example: 'surf aistudio.build "crm dashboard" --output ./out',
+  ...awaitsRound,
   positionals: ['prompt'],
   input: commands.ask.input
     .pick({
@@ -40,7 +41,7 @@ export const aistudioBuild = defineCompatCommand({
       again: true,
     })
     .extend({
-      output: path('Extract the zip to this folder, over any files of the same names', 'DIR').optional(),
+      output: outputPath('Extract the zip to this folder, over any files of the same names', 'DIR').optional(),
       timeout: duration('Stop waiting after this long; the build goes on').default(600),
       keep_open: toggle('Leave the tab open'),
       lock,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
+import { roundTraits, traitsOf, defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
 import { aistudioBuild } from './aistudio-build.ts';
 import { lock, sites } from './sites.ts';
 
@@ -12,6 +12,9 @@ function renamed(ours: 'ask' | 'follow' | 'result', name: string, example: strin
     name,
     summary,
     example,
+    ...traitsOf(commands[ours]),
+    topic: 'ai',
+    stepAs: ours === 'result' ? undefined : ours,
     positionals,
     input: z.strictObject({ ...input.shape, lock }),
     run: ({ lock: _lock, ...given }, host) => host.run(ours, given, 'oracle result'),
@@ -34,6 +37,7 @@ export const surfCli: CompatCommand[] = [
     name: 'oracle status',
     summary: 'Show a stored round or, with no id, the newest.',
     example: 'surf oracle status ID --json',
+    ...roundTraits.reads,
     positionals: ['id'],
     input: commands.status.input.extend({ lock }),
     run: async ({ id }, host) => host.run('status', { id: id ?? (await newestId(host)) }),

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { duration, inputFile, path, toggle } from '../../contract/define.ts';
+import { duration, inputFile, outputPath, toggle } from '../../contract/define.ts';
 import { SurfError } from '../../base/errors.ts';
 import { commands, type InputOf } from '../../contract/index.ts';
 import { grokAt } from '../grok.ts';
-import { defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
+import { awaitsRound, defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
 import { withValidation } from './grok-validate.ts';
 
 type Asked = InputOf<'ask'>;
@@ -25,6 +25,7 @@ function site<Own extends z.ZodRawShape>(
     name,
     summary: `Put a prompt to ${title} and print the answer.`,
     example: `surf ${name} ${example}`,
+    ...awaitsRound,
     positionals: ['prompt'],
     input: z.strictObject({ ...shared.shape, ...(own as z.ZodRawShape), lock, activate }),
     run: async ({ lock: _lock, activate: _activate, ...given }, host) =>
@@ -37,7 +38,7 @@ const gemini = site(
   'Gemini',
   '"a robot surfing" --generate-image robot.png',
   {
-    generate_image: path('Have an image made, and write it here').optional(),
+    generate_image: outputPath('Have an image made, and write it here').optional(),
     edit_image: inputFile('Have this image changed; --output names the result').optional(),
   },
   ({ generate_image, edit_image, ...given }) => {

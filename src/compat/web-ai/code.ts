@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { duration, path, text, toggle } from '../../contract/define.ts';
+import { duration, outputPath, text, toggle } from '../../contract/define.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { defineCompatCommand, type Host } from '../compat-command.ts';
+import { awaitsRound, roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
 import { refusal, vendor } from './question.ts';
 import { dispatch, sendFlags, timeoutMs, withSessionTier } from './send.ts';
 import { latestOf, sessionView, throwIfFailed } from './session.ts';
@@ -11,9 +11,9 @@ import { tierMs } from './vendors.ts';
 const ZIPS = ['*.zip'];
 
 const zipFlags = z.object({
-  output_zip: path('Write the zip here; by default code-artifact-CONVERSATION.zip').optional(),
+  output_zip: outputPath('Write the zip here; by default code-artifact-CONVERSATION.zip').optional(),
   multi_zip: toggle('Several zips, under their own names'),
-  output_dir: path('With --multi-zip, their folder; by default code-artifacts-CONVERSATION', 'DIR').optional(),
+  output_dir: outputPath('With --multi-zip, their folder; by default code-artifacts-CONVERSATION', 'DIR').optional(),
 });
 type ZipFlags = z.output<typeof zipFlags>;
 
@@ -45,6 +45,7 @@ export const code = defineCompatCommand({
   name: 'web-ai code',
   summary: 'Have a small project built, and save its zip.',
   example: 'surf web-ai code --prompt "Create a Flask hello-world MVP." --output-zip result.zip',
+  ...awaitsRound,
   input: sendFlags.extend(zipFlags.shape),
   async run(given, host) {
     assertDestination(given, host);
@@ -70,6 +71,7 @@ export const codeExtract = defineCompatCommand({
   name: 'web-ai code-extract',
   summary: "Save a conversation's zips again; never sends.",
   example: 'surf web-ai code-extract --session ID --output-zip result.zip',
+  ...roundTraits.once,
   input: z.strictObject({
     vendor,
     url: text('URL', 'The conversation; by default the one that is open').optional(),

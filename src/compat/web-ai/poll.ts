@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { duration, text } from '../../contract/define.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { defineCompatCommand, type Host } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
 import { auditFlags, auditorFor } from './modes.ts';
 import { accepted, refusal, vendor } from './question.ts';
 import { copyFallback } from './send.ts';
@@ -38,6 +38,7 @@ const polling = (name: string, summary: string) =>
     name,
     summary,
     example: `surf ${name} --vendor chatgpt --session ID`,
+    ...roundTraits.reads,
     input: pollFlags,
     run: (flags, host) => runPoll(flags, host),
   });
@@ -49,6 +50,7 @@ export const stop = defineCompatCommand({
   name: 'web-ai stop',
   summary: "Cancel a session's round.",
   example: 'surf web-ai stop --session ID',
+  ...roundTraits.once,
   input: z.strictObject({ vendor, session }),
   async run(flags, host) {
     const sessionId = await sessionMeant(flags, host);
@@ -64,6 +66,7 @@ export const status = defineCompatCommand({
   name: 'web-ai status',
   summary: "Show whether the browser answers, the site's open tabs and any hold on the account.",
   example: 'surf web-ai status --vendor chatgpt',
+  ...roundTraits.reads,
   input: z.strictObject({ vendor }),
   async run({ vendor: provider }, host) {
     const options = { signal: host.interrupted };
@@ -81,6 +84,7 @@ export const sessions = defineCompatCommand({
   name: 'web-ai sessions',
   summary: 'List the sessions, or show or resume one.',
   example: 'surf web-ai sessions show ID --json',
+  ...roundTraits.once,
   positionals: ['action', 'session'],
   input: pollFlags.extend({
     action: z

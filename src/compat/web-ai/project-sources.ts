@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import { duration, inputFiles, text } from '../../contract/define.ts';
 import { assertNoSecrets } from '../../base/secrets/check.ts';
-import { defineCompatCommand } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand } from '../compat-command.ts';
 import { refusal } from './question.ts';
 import { throwIfFailed } from './session.ts';
 
@@ -10,6 +10,7 @@ export const projectSources = defineCompatCommand({
   name: 'web-ai project-sources',
   summary: "List a project's sources, or add to them.",
   example: 'surf web-ai project-sources list --chatgpt-url https://chatgpt.com/g/project_123 --json',
+  ...roundTraits.once,
   positionals: ['action'],
   input: z.strictObject({
     action: z.enum(['list', 'add']).describe('list or add'),

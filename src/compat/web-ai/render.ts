@@ -1,4 +1,4 @@
-import { defineCompatCommand, type Host } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
 import { askedBy, questionFlags, type Question } from './question.ts';
 import { assertGrokTakes } from './vendors.ts';
 
@@ -21,6 +21,7 @@ const rendering = (name: string, summary: string, example: string, transport?: '
     name,
     summary,
     example: `surf ${name} ${example}`,
+    ...roundTraits.reads,
     input: questionFlags,
     async run(flags, host) {
       // With the whole text, it only shows the package, whoever it is for.
@@ -44,6 +45,7 @@ export const contextDryRun = defineCompatCommand({
   name: 'web-ai context-dry-run',
   summary: 'List the files that would be sent, with their sizes.',
   example: `surf web-ai context-dry-run ${WITH_FILES}`,
+  ...roundTraits.reads,
   input: questionFlags,
   async run(flags, host) {
     const { composerText: _, ...found } = await rehearse(flags, host);

@@ -4,7 +4,7 @@ import { duration, inputFiles, text, toggle } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { defineCompatCommand, type Host } from '../compat-command.ts';
+import { awaitsRound, roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
 import { modeFlags, modesAskedBy } from './modes.ts';
 import { accepted, askedBy, questionFlags, refusal } from './question.ts';
 import { finish, firstOf, LABEL, sessionView, throwIfFailed } from './session.ts';
@@ -109,6 +109,7 @@ export const send = defineCompatCommand({
   name: 'web-ai send',
   summary: "Send a prompt, and print its session's id.",
   example: 'surf web-ai send --vendor chatgpt --inline-only --prompt "hello" --json',
+  ...roundTraits.once,
   input: sendFlags,
   async run(given, host) {
     const flags = await withSessionTier(given, host);
@@ -120,6 +121,7 @@ export const query = defineCompatCommand({
   name: 'web-ai query',
   summary: 'Send a prompt, and print its answer.',
   example: 'surf web-ai query --vendor chatgpt --inline-only --prompt "Name a prime"',
+  ...awaitsRound,
   input: sendFlags,
   async run(given, host) {
     const flags = await withSessionTier(given, host);

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { duration, path, text } from '../../contract/define.ts';
+import { duration, outputPath, text } from '../../contract/define.ts';
 import type { TabView } from '../../contract/tabs/site-tabs.ts';
 import type { Checkup } from './checkup.ts';
 import type { Meta } from './meta.ts';
@@ -15,7 +15,7 @@ export const checkFlags = z.strictObject({
   model: text('MODEL', 'The model, as `surf models` lists it').optional(),
   reasoning: text('LABEL', 'The effort, as ChatGPT labels it; by default, as the account has it').optional(),
   timeout: duration('Give up on an answer after this long').optional(),
-  output_dir: path('Where the evidence goes; by default a new temporary folder', 'DIR').optional(),
+  output_dir: outputPath('Where the evidence goes; by default a new temporary folder', 'DIR').optional(),
 });
 export type CheckFlags = Partial<z.output<typeof checkFlags>> & { provider?: string };
 

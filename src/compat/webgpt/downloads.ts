@@ -2,11 +2,11 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { matches } from '../../../machines/round/modes.ts';
-import { duration, path, repeated, text } from '../../contract/define.ts';
+import { duration, inputPath, outputPath, repeated, text } from '../../contract/define.ts';
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { sha256 } from '../../base/files.ts';
-import { defineCompatCommand, type Host } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
 import type { GivenOptions, Options } from './options.ts';
 import { target } from './target.ts';
 import { runVerification } from './verification.ts';
@@ -18,7 +18,7 @@ export const downloadFlags = z.object({
   ).optional(),
   require_attachment: repeated('PATTERN', 'Fail unless the answer has a matching file, and ask for nothing').optional(),
   verify_cmd: text('COMMAND', 'Run this where the downloaded zips are unpacked; auto finds one in --repo').optional(),
-  repo: path('Unpack the zips over a temporary copy of this folder, and verify that', 'DIR').optional(),
+  repo: inputPath('Unpack the zips over a temporary copy of this folder, and verify that', 'DIR').optional(),
 });
 type Flags = z.output<typeof downloadFlags>;
 
@@ -110,10 +110,11 @@ export const download = defineCompatCommand({
   name: 'webgpt.download',
   summary: "Fetch a file that a ChatGPT tab's conversation links to; never sends.",
   example: 'surf webgpt.download --match solution.zip --tab-id 837355486 --output round-1/solution.zip',
+  ...roundTraits.once,
   input: z.strictObject({
     match: text('PATTERN', "Part of the file's name, or of its link's text"),
-    output: path('Write the file here').optional(),
-    output_dir: path('Write it to this folder, under its own name; by default the current one', 'DIR').optional(),
+    output: outputPath('Write the file here').optional(),
+    output_dir: outputPath('Write it to this folder, under its own name; by default the current one', 'DIR').optional(),
     timeout: duration('Stop waiting after this long').default(60),
     ...target.omit({ project: true, browser_oracle_from: true }).shape,
   }),

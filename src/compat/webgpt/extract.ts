@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { duration, toggle } from '../../contract/define.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { sentinel } from '../../contract/rounds/index.ts';
-import { defineCompatCommand, type Host } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
 import { assertPathsAreFree, conclude, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { pathsFor, type GivenOptions } from './options.ts';
 import { answerFlags } from './submit.ts';
@@ -29,6 +29,7 @@ export const extract = defineCompatCommand({
   summary: 'Write the answer that ends in a sentinel to files; never sends.',
   example:
     "surf webgpt.extract --tab-id 837343233 --sentinel '<<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>' --output out.md",
+  ...roundTraits.once,
   input: z.strictObject({
     sentinel: sentinel("The round's sentinel"),
     ...answerFlags,

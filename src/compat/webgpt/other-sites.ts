@@ -1,6 +1,6 @@
 import { text } from '../../contract/define.ts';
 import { grokAt } from '../grok.ts';
-import { defineCompatCommand, type CompatCommand } from '../compat-command.ts';
+import { awaitsRound, defineCompatCommand, type CompatCommand } from '../compat-command.ts';
 import { reportConclusion } from './conclusion.ts';
 import { runSubmit, submitFlags } from './submit.ts';
 
@@ -14,6 +14,7 @@ const submitTo = (name: string, title: string): CompatCommand =>
     name: `${name}.submit`,
     summary: `Send a prompt file to a ${title} tab, and write the answer and its proof to files.`,
     example: `surf ${name}.submit --input REQ.md --output RESP.md --tab-id 837343233 --no-activate`,
+    ...awaitsRound,
     input,
     async run(flags, host) {
       const provider = name === 'grok' ? await grokAt('grok', flags, host) : name;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defineCompatCommand } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand } from '../compat-command.ts';
 import { checkFlags, checkFocus, checkIdentity, checkTabs, ping } from './checks.ts';
 import { Checkup } from './checkup.ts';
 import { target } from './target.ts';
@@ -8,6 +8,7 @@ export const preflight = defineCompatCommand({
   name: 'webgpt.preflight',
   summary: 'Check that a tab is the ChatGPT tab that is meant; sends nothing.',
   example: 'surf webgpt.preflight --tab-id 837343233 --expect-title review --json',
+  ...roundTraits.reads,
   input: z.strictObject(target.shape),
   async run(flags, host) {
     const checkup = new Checkup(host, null);
@@ -26,6 +27,7 @@ export const roundtripPreflight = defineCompatCommand({
   name: 'webgpt.roundtrip-preflight',
   summary: 'Send a tiny prompt through a tab, and keep the evidence.',
   example: 'surf webgpt.roundtrip-preflight --tab-id 837343233 --no-activate --timeout 60 --json',
+  ...roundTraits.once,
   input: checkFlags,
   async run(flags, host) {
     const checkup = Checkup.inFolder(host, 'roundtrip-preflight', flags.output_dir);

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { z } from 'zod';
-import { duration, path, toggle } from '../../contract/define.ts';
+import { duration, outputPath, toggle } from '../../contract/define.ts';
 import { failure, SurfError } from '../../base/errors.ts';
 import { sentinel } from '../../contract/rounds/index.ts';
 import { readChecked } from '../../base/json-file.ts';
-import { defineCompatCommand } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand } from '../compat-command.ts';
 import { reportConclusion, timeoutMsOf } from './conclusion.ts';
 import { runExtract } from './extract.ts';
 import { pathsFor } from './options.ts';
@@ -72,8 +72,9 @@ export const recover = defineCompatCommand({
   name: 'webgpt.recover',
   summary: 'Say how far the round in a folder got or, with --finalize, complete its files; never sends.',
   example: 'surf webgpt.recover --artifact-dir round-1 --finalize',
+  ...roundTraits.once,
   input: z.strictObject({
-    artifact_dir: path("The folder that has the round's meta, or was to", 'DIR'),
+    artifact_dir: outputPath("The folder that has the round's meta, or was to", 'DIR'),
     finalize: toggle('Wait for the answer, and write the files'),
     timeout: duration('Stop waiting after this long; by default SURF_WEBGPT_TIMEOUT, or 2400 s').optional(),
   }),

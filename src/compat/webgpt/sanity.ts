@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { InputOf } from '../../contract/index.ts';
 import { parseJson } from '../../base/json-lines.ts';
-import { defineCompatCommand, type Host } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
 import { Checkup } from './checkup.ts';
 import { sidecarsOf } from './options.ts';
 import { checkFlags, checkFocus, checkIdentity, checkTabs, ping, roundTrip, type CheckFlags } from './checks.ts';
@@ -55,6 +55,7 @@ export const sanity = defineCompatCommand({
   name: 'webgpt.sanity',
   summary: 'Run a round with a structured answer, and picture its tab.',
   example: 'surf webgpt.sanity --tab-id 837343233',
+  ...roundTraits.once,
   input: checkFlags,
   run: (flags, host) => fullRound('sanity', flags, host),
 });
@@ -63,6 +64,7 @@ export const noActivateSanity = defineCompatCommand({
   name: 'webgpt.no-activate-sanity',
   summary: 'The same, and fail if the front tab or window changes.',
   example: 'surf webgpt.no-activate-sanity --tab-id 837343233',
+  ...roundTraits.once,
   input: checkFlags,
   run: (flags, host) => fullRound('no-activate-sanity', { ...flags, activate: false }, host),
 });
@@ -71,6 +73,7 @@ export const backgroundSanity = defineCompatCommand({
   name: 'webgpt.tab-id-background-sanity',
   summary: 'Read, click and picture a tab without showing it; sends nothing.',
   example: 'surf webgpt.tab-id-background-sanity --tab-id 837343233',
+  ...roundTraits.once,
   input: z.strictObject({ ...target.shape, output_dir: checkFlags.shape.output_dir }),
   async run(flags, host) {
     const checkup = Checkup.inFolder(host, 'tab-id-background-sanity', flags.output_dir);
@@ -95,6 +98,7 @@ export const e2eSanity = defineCompatCommand({
   name: 'webgpt.e2e-sanity',
   summary: 'Check the link to the browser, then a round in a new tab and in any that is named.',
   example: 'surf webgpt.e2e-sanity --json',
+  ...roundTraits.once,
   input: checkFlags,
   async run(flags, host) {
     const checkup = Checkup.inFolder(host, 'e2e-sanity', flags.output_dir);
@@ -130,6 +134,7 @@ export const monitoringSanity = defineCompatCommand({
   name: 'webgpt.monitoring-sanity',
   summary: 'Run a round, and check its heartbeat and events.',
   example: 'surf webgpt.monitoring-sanity --json',
+  ...roundTraits.once,
   input: checkFlags,
   async run(flags, host) {
     const checkup = Checkup.inFolder(host, 'monitoring-sanity', flags.output_dir);

@@ -1,13 +1,13 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { contextFields, stdinField } from '../../contract/rounds/context.ts';
-import { duration, inputFiles, path, text, toggle } from '../../contract/define.ts';
+import { duration, inputFiles, inputPath, outputPath, text, toggle } from '../../contract/define.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 import { sentinel } from '../../contract/rounds/index.ts';
 import { assertNoSecrets } from '../../base/secrets/check.ts';
-import { defineCompatCommand, type Ending, type Host } from '../compat-command.ts';
+import { awaitsRound, defineCompatCommand, type Ending, type Host } from '../compat-command.ts';
 import { assertPathsAreFree, conclude, refused, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { downloadFlags, downloadOptions, settleDownloads } from './downloads.ts';
 import { localPathsIn } from './local-paths.ts';
@@ -19,9 +19,9 @@ import { isOn, tabChoiceOf, target, targetOptions } from './target.ts';
 const LAST_LOOK_MS = 90_000;
 
 export const answerFlags = {
-  output: path('The answer, without the sentinel'),
-  raw_output: path('The answer with it; by default OUTPUT.raw.md').optional(),
-  meta_output: path('The proof; by default OUTPUT.meta.json').optional(),
+  output: outputPath('The answer, without the sentinel'),
+  raw_output: outputPath('The answer with it; by default OUTPUT.raw.md').optional(),
+  meta_output: outputPath('The proof; by default OUTPUT.meta.json').optional(),
   stable_polls: z.coerce
     .number<number | string>()
     .int()
@@ -31,10 +31,10 @@ export const answerFlags = {
 };
 
 export const submitFlags = z.strictObject({
-  input: path('The prompt'),
+  input: inputPath('The prompt'),
   ...answerFlags,
-  receipt_output: path('Whether the site has the prompt; by default OUTPUT.receipt.json').optional(),
-  submitted_output: path('The prompt as it is typed; by default OUTPUT.submitted.md').optional(),
+  receipt_output: outputPath('Whether the site has the prompt; by default OUTPUT.receipt.json').optional(),
+  submitted_output: outputPath('The prompt as it is typed; by default OUTPUT.submitted.md').optional(),
   sentinel: z
     .preprocess((given) => (given === 'auto' ? undefined : given), sentinel('').optional())
     .meta({ value: 'MARKER', description: 'auto, or a marker that has never been used' })
@@ -175,6 +175,7 @@ export const submit = defineCompatCommand({
   name: 'webgpt.submit',
   summary: 'Send a prompt file to a ChatGPT tab, and write the answer and its proof to files.',
   example: 'surf webgpt.submit --input request.md --output response.md --create-tab',
+  ...awaitsRound,
   input: submitFlags,
   run: async (asked, host) =>
     reportConclusion(await runSubmit({ ...asked, reasoning: reasoningOf(asked) }, host), host),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path, text, toggle } from '../../contract/define.ts';
+import { inputPath, text, toggle } from '../../contract/define.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { projectFields, tabFields } from '../../contract/tabs/site-tabs.ts';
 import type { GivenOptions } from './options.ts';
@@ -12,7 +12,10 @@ export const target = z.object({
   expect_title: tabFields.expect_title,
   allow_unverified_tab_id: toggle('Take a bare --tab-id although several tabs are on the site'),
   project: projectFields.project,
-  browser_oracle_from: path('Look for the project from this folder up, not from the current one', 'DIR').optional(),
+  browser_oracle_from: inputPath(
+    'Look for the project from this folder up, not from the current one',
+    'DIR',
+  ).optional(),
   profile: text('NAME', 'Look for the tab only in this profile').optional(),
   activate: z.boolean().default(true).describe('Take no focus, which is never taken anyway'),
   allow_foreground_controlled: toggle('Has no effect: a tab that is in front is always allowed'),

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { text, toggle } from '../../contract/define.ts';
 import { misuse } from '../../base/errors.ts';
 import { tabFields } from '../../contract/tabs/site-tabs.ts';
-import { defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
+import { roundTraits, defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
 import { Checkup } from './checkup.ts';
 import { checkFlags, ping, type CheckFlags } from './checks.ts';
 import { checkFullRound } from './sanity.ts';
@@ -88,7 +88,7 @@ async function run(given: Flags, host: Host): Promise<number> {
 }
 
 const spelt = (name: string, summary: string, example: string): CompatCommand =>
-  defineCompatCommand({ name, summary, example: `surf ${name} ${example}`, input: flags, run });
+  defineCompatCommand({ name, summary, example: `surf ${name} ${example}`, ...roundTraits.once, input: flags, run });
 
 export const webSanity = [
   spelt('web.sanity', 'Send a tiny prompt to each site at once, and write a report.', '--no-activate'),

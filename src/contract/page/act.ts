@@ -11,6 +11,9 @@ import {
   trusted,
   whole,
 } from './define.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'act' });
 
 const pixels = (description: string) =>
   z.coerce.number<number | string>().min(0).meta({ value: 'PX', description }).optional();
@@ -22,8 +25,9 @@ export const script = definePageCommand({
   aliases: ['eval', 'evaluate'],
   summary: "Run JavaScript as the page's own, and print what it gives.",
   example: 'surf js "return document.title"',
+  printsContent: true,
   positionals: ['code'],
-  effect: 'changes',
+  ...traits.once,
   fields: {
     code: text('CODE', 'An expression, or statements that may `await` and `return`; - reads stdin')
       .meta({ fromStdin: true })
@@ -54,7 +58,7 @@ const toEnd = (end: 'top' | 'bottom') =>
     name: `scroll.${end}`,
     summary: `Scroll to the ${end}.`,
     example: `surf scroll.${end}`,
-    repeatable: true,
+    repeat: 'asStep',
     fields: panelFields,
   });
 
@@ -87,7 +91,7 @@ export const act = {
     summary: 'Move the pointer onto an element or a point.',
     example: 'surf hover e5',
     positionals: ['target'],
-    repeatable: true,
+    repeat: 'asStep',
     fields: { ...elementFields, ...pointFields, trusted },
   }),
   drag: defineAction({
@@ -124,14 +128,14 @@ export const act = {
     summary: 'Bring an element into view.',
     example: 'surf scroll.to --ref e5',
     positionals: ['target'],
-    repeatable: true,
+    repeat: 'asStep',
     fields: elementFields,
   }),
   'scroll.info': definePageCommand({
     name: 'scroll.info',
     summary: 'Show how far the page is scrolled.',
     example: 'surf scroll.info',
-    effect: 'reads',
+    ...traits.reads,
     fields: panelFields,
     output: scrollView,
     text: scrollText,
@@ -140,7 +144,7 @@ export const act = {
     name: 'dialog.info',
     summary: 'Show the alert, confirm or prompt that is open.',
     example: 'surf dialog.info',
-    effect: 'reads',
+    ...traits.reads,
     despiteDialog: true,
     fields: {},
     output: z.object({ dialog: dialogView.nullable() }),
@@ -168,7 +172,8 @@ export const act = {
     summary: 'Give the ref of the one element that matches.',
     example: 'surf element.ref "text=Sign in"',
     positionals: ['target'],
-    effect: 'reads',
+    ...traits.reads,
+    topic: 'look',
     fields: elementFields,
     output: z.object({ ref: z.string() }),
     text: ({ ref }) => ref,

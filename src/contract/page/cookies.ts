@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { text, toggle } from '../define.ts';
 import { definePageCommand, whole } from './define.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'inspect' });
 
 const cookie = z.object({
   name: z.string(),
@@ -23,7 +26,7 @@ export const cookies = {
     name: 'cookie.list',
     summary: "List a page's cookies, with their values.",
     example: 'surf cookie.list --domain .example.com',
-    effect: 'reads',
+    ...traits.reads,
     despiteDialog: true,
     fields: { domain },
     output: z.object({ cookies: z.array(cookie) }),
@@ -35,7 +38,7 @@ export const cookies = {
     summary: "Print one cookie's value.",
     example: 'surf cookie.get token',
     positionals: ['name'],
-    effect: 'reads',
+    ...traits.reads,
     despiteDialog: true,
     fields: { name: cookieName, domain },
     output: cookie,
@@ -46,8 +49,7 @@ export const cookies = {
     summary: "Set a cookie for a page's site.",
     example: 'surf cookie.set --name token --value abc123',
     positionals: ['name'],
-    effect: 'changes',
-    repeatable: true,
+    ...traits.idempotent,
     despiteDialog: true,
     fields: {
       name: cookieName,
@@ -67,7 +69,7 @@ export const cookies = {
     summary: "Delete one of a page's cookies, or all of them.",
     example: 'surf cookie.clear token',
     positionals: ['name'],
-    effect: 'changes',
+    ...traits.once,
     despiteDialog: true,
     fields: { name: cookieName.optional(), all: toggle("All of the page's; other sites' stay"), domain },
     output: z.object({ deleted: z.array(z.string()) }),

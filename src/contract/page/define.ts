@@ -63,8 +63,6 @@ export const cutNote = ({ total_bytes, next_offset }: Omit<CappedText, 'text'>):
     : `\n[Cut at byte ${next_offset} of ${total_bytes}. For the rest, add --offset ${next_offset} or raise --max-bytes.]`;
 
 export interface PageTraits<Input = never> {
-  /** `changes` waits its turn on the tab and `answers` does not. A round's tab refuses both. */
-  effect: 'reads' | 'changes' | 'answers';
   /** Whether, with this input, a command that `changes` only reads. */
   onlyReads?(input: Input): boolean;
   /** It runs no script in the page, so an open dialog does not hold it up. */
@@ -89,25 +87,26 @@ export type PageCommand<Input extends z.ZodObject = z.ZodObject, Output = unknow
   Output,
   Update
 > &
-  PageTraits<z.output<Input>>;
+  PageTraits<z.output<Input>> & { runsIn: 'page' };
 
 export const effectOf = (command: PageCommand, input: object): PageCommand['effect'] =>
   command.onlyReads?.(input as never) ? 'reads' : command.effect;
+
+const onPage = { runsIn: 'page', step: 'page', needsStore: false } as const;
 
 /** A command's own fields, then those that name its tab. */
 export function withTarget<Fields extends z.ZodRawShape>(fields: Fields): WithTarget<Fields> {
   return z.strictObject({ ...fields, ...targetFields, ...fields }) as never;
 }
 
+/** Declares a command that the worker handles on a page, in `workers/page`. It gets the flags that name a tab. */
 export function definePageCommand<Fields extends z.ZodRawShape, Output, Update = never>({
   fields,
   ...command
-}: Omit<PageCommand<WithTarget<NoInfer<Fields>>, Output, Update>, 'input'> & { fields: Fields }): PageCommand<
-  WithTarget<Fields>,
-  Output,
-  Update
-> {
-  return { repeatable: command.effect === 'reads', ...command, input: withTarget(fields) };
+}: Omit<PageCommand<WithTarget<NoInfer<Fields>>, Output, Update>, 'input' | keyof typeof onPage> & {
+  fields: Fields;
+}): PageCommand<WithTarget<Fields>, Output, Update> {
+  return { ...onPage, ...command, input: withTarget(fields) };
 }
 
 // Actions
@@ -138,10 +137,6 @@ export const actionReport = z.object({
 });
 export type ActionReport = z.infer<typeof actionReport>;
 
-/** Whether a crash ends it as unknown. An action always is, though a workflow may take one again that is `repeatable`. */
-export const isDoneOnce = ({ repeatable, output }: Pick<Command, 'repeatable' | 'output'>): boolean =>
-  repeatable === false || output === actionReport;
-
 export function reportText({ did, verdict, reason, changes, more_changes, dialog }: ActionReport): string {
   return [
     `${verdict ? `${verdict}: ` : ''}${did}${reason ? ` ${reason}` : ''}`,
@@ -151,15 +146,23 @@ export function reportText({ did, verdict, reason, changes, more_changes, dialog
   ].join('\n');
 }
 
+/** Declares a page command that acts, and then reports what changed. Unless it says otherwise, it is never repeated. */
 export function defineAction<Fields extends z.ZodRawShape>({
   fields,
   ...command
-}: Pick<Command, 'name' | 'aliases' | 'summary' | 'example' | 'positionals' | 'repeatable'> &
-  Partial<PageTraits<z.output<z.ZodObject<NoInfer<Fields>>>>> & { fields: Fields }): PageCommand<
-  WithTarget<Fields & typeof actionFields>,
-  ActionReport,
-  never
-> {
+}: Pick<Command, 'name' | 'aliases' | 'summary' | 'example' | 'positionals'> &
+  Partial<Pick<Command, 'topic' | 'effect'>> & { repeat?: 'asStep' } & Partial<
+    PageTraits<z.output<z.ZodObject<NoInfer<Fields>>>>
+  > & { fields: Fields }): PageCommand<WithTarget<Fields & typeof actionFields>, ActionReport, never> {
   const input = withTarget({ ...fields, ...actionFields });
-  return { effect: 'changes', repeatable: false, ...command, input, output: actionReport, text: reportText } as never;
+  return {
+    ...onPage,
+    topic: 'act',
+    effect: 'changes',
+    repeat: 'never',
+    ...command,
+    input,
+    output: actionReport,
+    text: reportText,
+  } as never;
 }

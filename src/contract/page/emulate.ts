@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { text, toggle } from '../define.ts';
 import { definePageCommand, whole } from './define.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'inspect' });
 
 const networks = ['offline', 'slow-3g', 'fast-3g', '4g'] as const;
 
@@ -41,7 +44,7 @@ const between = (least: number, most: number, value: string, description: string
 
 const pixels = (description: string) => whole('PX', description).min(1).max(10_000);
 
-const setting = { effect: 'changes', repeatable: true, ignoresFrame: true } as const;
+const setting = { ...traits.idempotent, ignoresFrame: true } as const;
 const emulating = { ...setting, output: emulated, text: emulatedText };
 
 export const emulate = {

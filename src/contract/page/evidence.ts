@@ -1,15 +1,18 @@
 import { z } from 'zod';
-import { path } from '../define.ts';
+import { internal, outputPath } from '../define.ts';
 import { definePageCommand } from './define.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'look' });
 
 export const evidence = {
   'page.evidence': definePageCommand({
     name: 'page.evidence',
     summary: "Save a tab's picture, and give its latest warnings and errors.",
-    example: null,
-    effect: 'reads',
+    ...traits.reads,
+    ...internal,
     despiteDialog: true,
-    fields: { output: path('Where the picture goes') },
+    fields: { output: outputPath('Where the picture goes') },
     output: z.object({ screenshot: z.string().nullable(), console: z.array(z.string()) }),
   }),
 };

@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { text } from '../define.ts';
 import { script } from './act.ts';
 import { definePageCommand, elementFields, whole } from './define.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'tabs' });
 
 const frameView = z.object({
   id: z.string(),
@@ -29,14 +32,14 @@ function frameLine({ id, index, depth, name, url, cross_origin, visible, current
 
 const id = text('ID', 'The frame, by its id from `surf frame.list`');
 const ofTab = { ignoresFrame: true };
-const chosen = { effect: 'changes', repeatable: true, output: frameView, text: frameLine, ...ofTab } as const;
+const chosen = { ...traits.idempotent, output: frameView, text: frameLine, ...ofTab } as const;
 
 export const frames = {
   'frame.list': definePageCommand({
     name: 'frame.list',
     summary: "List the page's frames, those of other sites too.",
     example: 'surf frame.list',
-    effect: 'reads',
+    ...traits.reads,
     ...ofTab,
     fields: {},
     output: z.object({ frames: z.array(frameView) }),
@@ -48,7 +51,7 @@ export const frames = {
     example: 'surf frame.switch --selector "#payment"',
     positionals: ['target'],
     ...chosen,
-    repeatable: false,
+    repeat: 'never',
     fields: {
       ...elementFields,
       name: text('NAME', 'The frame, by its name').optional(),
@@ -68,6 +71,7 @@ export const frames = {
     ...ofTab,
     name: 'frame.js',
     aliases: undefined,
+    topic: 'tabs' as const,
     summary: 'Run JavaScript in one frame.',
     example: 'surf frame.js "return document.title" --id 3fa9c1',
     input: script.input.extend({ id }),
@@ -77,7 +81,7 @@ export const frames = {
     summary: 'Show why a selector misses: which frames there are, and which of them have it.',
     example: 'surf frame.diagnose "#pay"',
     positionals: ['selector'],
-    effect: 'reads',
+    ...traits.reads,
     ...ofTab,
     fields: { selector: text('CSS', 'Count its matches in each frame').optional() },
     output: z.object({

@@ -47,7 +47,7 @@ export const entry = {
     summary: 'Empty a field or an editor.',
     example: 'surf clear e2',
     positionals: ['target'],
-    repeatable: true,
+    repeat: 'asStep',
     fields: elementFields,
   }),
   paste: defineAction({
@@ -119,6 +119,7 @@ export const entry = {
           value: 'FILE',
           description: 'The files, of 50 MB in all; commas may part them',
           hasCommas: true,
+          path: 'in',
           isRead: true,
         }),
       allow_sensitive: toggle('Even one that holds a secret, or has the name of one'),

@@ -1,7 +1,10 @@
 import { z } from 'zod';
-import { defineCommand, path, text, toggle } from '../define.ts';
+import { defineCommand, outputPath, text, toggle } from '../define.ts';
 import { MAX_ACTIVITY, MAX_SMOKE_URLS } from './inspect-limits.ts';
 import { ms, targetFields, whole, withTarget } from './define.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'inspect', step: 'engine', needsStore: false });
 
 const { profile, reveal } = targetFields;
 
@@ -15,7 +18,7 @@ const placesText =
 
 const searching = {
   positionals: ['query'],
-  repeatable: true,
+  ...traits.reads,
   input: z.strictObject({
     query: text('TEXT', 'Only those with these words in their address or title').optional(),
     max: whole('N', 'List at most this many').min(1).max(1000).default(20),
@@ -80,7 +83,8 @@ export const inspectCommands = {
     summary: 'Bookmark a page. Needs the extension.',
     example: 'surf bookmark.add --url https://example.com --title Example',
     positionals: ['url'],
-    repeatable: true,
+    ...traits.idempotent,
+    step: 'page',
     input: withTarget({ url: bookmarkUrl, title: text('TEXT', 'Its title').optional() }),
     output: places,
     text: placesText('Bookmarked', ''),
@@ -90,7 +94,8 @@ export const inspectCommands = {
     summary: "Remove a page's bookmarks. Needs the extension.",
     example: 'surf bookmark.remove --url https://example.com',
     positionals: ['url'],
-    repeatable: true,
+    ...traits.idempotent,
+    step: 'page',
     input: withTarget({ url: bookmarkUrl }),
     output: places,
     text: placesText('Removed', 'It had no bookmark.'),
@@ -100,7 +105,7 @@ export const inspectCommands = {
     summary: 'Check that the browser answers, or wait until a server does.',
     example: 'surf health --url http://localhost:3000',
     positionals: ['url'],
-    repeatable: true,
+    ...traits.reads,
     input: z.strictObject({
       url: text('URL', 'Ask for this address, without the browser or its cookies, until it answers').optional(),
       expect: whole('STATUS', 'The status to wait for; else any from 200 to 299').optional(),
@@ -119,10 +124,10 @@ export const inspectCommands = {
     name: 'smoke',
     summary: 'Load pages in a tab of their own, and fail on a bad status or a console error.',
     example: 'surf smoke --urls http://localhost:3000 http://localhost:3000/about',
-    repeatable: true,
+    ...traits.reads,
     input: z.strictObject({
       urls: z.array(z.string().min(1)).min(1).max(MAX_SMOKE_URLS).meta({ value: 'URL...', description: 'The pages' }),
-      screenshot: path('Save a picture of each here', 'DIR').optional(),
+      screenshot: outputPath('Save a picture of each here', 'DIR').optional(),
       fail_fast: toggle('Stop at the first that fails'),
       timeout: targetFields.timeout,
       profile,
@@ -136,7 +141,7 @@ export const inspectCommands = {
     summary: 'List the browser commands that have run, or follow them as they do.',
     example: 'surf activity github -n 20',
     positionals: ['match'],
-    repeatable: true,
+    ...traits.reads,
     input: z.strictObject({
       match: text('MATCH', "Only those whose tab's address or title had this, or id:N").optional(),
       tab: text('MATCH', 'The same, as a flag').optional(),
@@ -145,7 +150,7 @@ export const inspectCommands = {
         .default(MAX_ACTIVITY)
         .meta({ value: 'N', description: 'List at most this many of the newest', short: 'n' }),
       follow: toggle('Print each as it ends, until interrupted'),
-      batch: path('Also write them here, as a script for `surf batch`').optional(),
+      batch: outputPath('Also write them here, as a script for `surf batch`').optional(),
     }),
     output: z.object({ steps: z.array(step) }),
     update: step,

@@ -1,8 +1,11 @@
 import { z } from 'zod';
-import { path, text, toggle } from '../define.ts';
+import { outputPath, text, toggle } from '../define.ts';
 import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
 import { capFields, cappedText, cutNote, definePageCommand, ms, whole } from './define.ts';
 import { figuresText, messageLine, messagesText, requestsText, requestText, sizeText } from './logs-text.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'inspect' });
 
 export const levels = ['debug', 'log', 'info', 'warn', 'error'] as const;
 const bodyModes = z.enum(['none', 'text', 'all']);
@@ -69,12 +72,12 @@ const watchFields = {
   clear: toggle('Forget what has been kept: after showing it, or else before the watch'),
 };
 
-const fromRecords = { effect: 'reads', despiteDialog: true } as const;
+const fromRecords = { ...traits.reads, despiteDialog: true } as const;
 const watching = {
-  effect: 'changes' as const,
   despiteDialog: true,
+  printsContent: true,
   // A new worker has none of the old one's records, so a second try would report a quiet page.
-  repeatable: false,
+  ...traits.once,
   onlyReads: ({ reload }: { reload: boolean }) => !reload,
   lasts: ({ stream, duration }: { stream: boolean; duration?: number }) => duration ?? (stream ? Infinity : 0),
 };
@@ -97,7 +100,7 @@ const networkFields = {
   verbose: toggle('Add headers, and the start of each body').meta({ short: 'v' }),
   body: text('TEXT', 'Only addresses that contain this, with the start of each body').optional(),
   ws: toggle('Add WebSocket frames'),
-  har: path('Also write the requests to this HAR file').optional(),
+  har: outputPath('Also write the requests to this HAR file').optional(),
   body_mode: bodyModes
     .meta({ value: 'none|text|all', description: 'Which bodies to keep from now on; at first, text' })
     .optional(),
@@ -149,6 +152,7 @@ export const records = {
     name: 'network.get',
     summary: 'Show one request, with its headers and the start of its bodies.',
     example: 'surf network.get --id req-3',
+    printsContent: true,
     positionals: ['id'],
     ...fromRecords,
     fields: oneRequest,
@@ -159,6 +163,7 @@ export const records = {
     name: 'network.body',
     summary: "Print a response's body; one that is not text, as base64.",
     example: 'surf network.body --id req-3',
+    printsContent: true,
     positionals: ['id'],
     ...fromRecords,
     fields: { ...oneRequest, ...capFields },
@@ -217,7 +222,7 @@ export const records = {
     summary: "Write a tab's requests to a file that only you can read.",
     example: 'surf network.export --har --output trace.har',
     ...fromRecords,
-    fields: { output: path('Where to write'), har: toggle('As HAR 1.2, not JSON Lines'), ...filterFields },
+    fields: { output: outputPath('Where to write'), har: toggle('As HAR 1.2, not JSON Lines'), ...filterFields },
     output: z.object({ path: z.string(), requests: z.number() }),
     text: (output) => `Wrote ${output.requests} requests to ${output.path}`,
   }),

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { definePageCommand } from './define.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'inspect' });
 
 const MAX_NOTE_CHARS = 300;
 const marking = {
-  effect: 'changes',
-  repeatable: true,
+  ...traits.idempotent,
   ignoresFrame: true,
   output: z.object({ marked: z.boolean() }),
 } as const;
@@ -14,7 +16,7 @@ export const marks = {
     name: 'grid',
     summary: 'Lay an 8 px grid over a page, or take it away.',
     example: 'surf grid',
-    effect: 'changes',
+    ...traits.once,
     ignoresFrame: true,
     fields: {},
     output: z.object({ grid: z.boolean() }),

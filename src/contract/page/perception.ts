@@ -3,6 +3,9 @@ import { text, toggle } from '../define.ts';
 import { definePageCommand, whole } from './define.ts';
 import { pictureFields } from './screenshots.ts';
 import { annotation, delta, perception, type Annotation } from './scene-views.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'perception' });
 
 const since = text('TOKEN', 'A state token of this tab, to say what has changed since');
 const max_annotations = whole('N', 'Rank this many elements, up to 50').min(1).max(50).default(15);
@@ -21,7 +24,8 @@ export const perceiving = {
     name: 'perceive',
     summary: 'Sum a page up: its type, sign-in state, blockers and likeliest actions.',
     example: 'surf perceive --annotate',
-    effect: 'reads',
+    printsContent: true,
+    ...traits.reads,
     fields: {
       since: since.optional(),
       max_annotations,
@@ -35,7 +39,7 @@ export const perceiving = {
     name: 'annotate',
     summary: 'Take a screenshot with numbered boxes on the likeliest elements, and list their refs.',
     example: 'surf annotate --output /tmp/page.png',
-    effect: 'reads',
+    ...traits.reads,
     fields: { max_annotations, ...pictureFields },
     output: annotation,
     text: (output) => legendText(output).join('\n'),
@@ -44,7 +48,8 @@ export const perceiving = {
     name: 'scene.diff',
     summary: 'Say what has changed on a page since a state token.',
     example: 'surf scene.diff --since st_5f2c9a_1',
-    effect: 'reads',
+    printsContent: true,
+    ...traits.reads,
     positionals: ['token'],
     fields: { token: text('TOKEN', 'The same as --since').optional(), since: since.optional() },
     output: z.object({

@@ -1,8 +1,11 @@
 import { z } from 'zod';
-import { path, text } from '../define.ts';
+import { outputPath, text } from '../define.ts';
 import { MAX_WATCH_MS } from './inspect-limits.ts';
 import { capFields, definePageCommand, ms, whole } from './define.ts';
 import { figuresText } from './logs-text.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'inspect' });
 
 const figures = z.record(z.string(), z.number().nullable());
 
@@ -40,7 +43,7 @@ export type AnimationSample = z.output<typeof animationSample>;
 export type Audit = z.output<typeof audit>;
 
 const duration = (initial: number) => ms('How long to watch').min(1).max(MAX_WATCH_MS).default(initial);
-const watching = { effect: 'reads', lasts: (input: { duration: number }) => input.duration } as const;
+const watching = { ...traits.reads, lasts: (input: { duration: number }) => input.duration } as const;
 const asJson = (output: object): string => JSON.stringify(output);
 
 export const speed = {
@@ -48,7 +51,8 @@ export const speed = {
     name: 'perf.metrics',
     summary: "Show a page's load times, size and memory.",
     example: 'surf perf.metrics',
-    effect: 'reads',
+    printsContent: true,
+    ...traits.reads,
     ignoresFrame: true,
     fields: {},
     output: z.object({ metrics: figures }),
@@ -58,7 +62,7 @@ export const speed = {
     name: 'perf.start',
     summary: 'Start a performance trace. A browser takes one at a time.',
     example: 'surf perf.start',
-    effect: 'changes',
+    ...traits.once,
     ignoresFrame: true,
     fields: { categories: text('LIST', "Chrome's trace categories; else those of DevTools' timeline").optional() },
     output: z.object({}),
@@ -68,9 +72,9 @@ export const speed = {
     name: 'perf.stop',
     summary: 'End the trace, and say where the time went.',
     example: 'surf perf.stop --output trace.json',
-    effect: 'changes',
+    ...traits.once,
     ignoresFrame: true,
-    fields: { output: path('Write the trace here, for DevTools or Perfetto').optional() },
+    fields: { output: outputPath('Write the trace here, for DevTools or Perfetto').optional() },
     output: z.object({ metrics: figures, complete: z.boolean(), path: z.string().nullable() }),
     text: ({ metrics, complete, path: file }) =>
       figuresText(metrics) +
@@ -87,7 +91,7 @@ export const speed = {
       duration: duration(2000),
       fps: whole('N', 'Samples a second').min(1).max(60).default(10),
       max_bytes: capFields.max_bytes,
-      output: path('Write every sample here').optional(),
+      output: outputPath('Write every sample here').optional(),
     },
     output: z.object({
       selector: z.string(),
@@ -102,7 +106,7 @@ export const speed = {
     summary: 'Watch a page for slow frames, long tasks and layout shifts, as JSON.',
     example: 'surf perf-audit --duration 3000',
     ...watching,
-    fields: { duration: duration(3000), output: path('Also write it here').optional() },
+    fields: { duration: duration(3000), output: outputPath('Also write it here').optional() },
     output: audit,
     text: asJson,
   }),

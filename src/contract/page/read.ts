@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path, repeated, text, toggle } from '../define.ts';
+import { internal, outputPath, repeated, text, toggle } from '../define.ts';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
 import {
   actionFields,
@@ -23,6 +23,9 @@ import {
   type Reading,
   type Readiness,
 } from './read-views.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'look' });
 
 const limit = (initial: number) => whole('N', 'List at most this many').min(1).max(1000).default(initial);
 const lines = (...given: (string | false | null | undefined)[]): string => given.filter(Boolean).join('\n');
@@ -72,8 +75,9 @@ const located = z.object({
   action: actionReport.optional(),
 });
 const locating = {
-  effect: 'changes',
+  ...traits.once,
   presses: true,
+  printsContent: ({ action }: { action?: unknown }) => action === 'text',
   onlyReads: ({ action = 'text' }: { action?: string | undefined }) => action === 'text',
   output: located,
   text: ({ matches, total, text: said, action }: z.infer<typeof located>): string =>
@@ -86,7 +90,7 @@ const locating = {
 } as const;
 
 const styling = {
-  effect: 'reads',
+  ...traits.reads,
   positionals: ['target'],
   fields: { ...elementFields, limit: limit(10) },
   output: z.object({ elements: z.array(styled), total: z.int() }),
@@ -94,7 +98,7 @@ const styling = {
 
 export const fetchFields = {
   url: text('URL', 'The address, which may be relative to the page'),
-  out: path('Save the whole body here, as it came').optional(),
+  out: outputPath('Save the whole body here, as it came').optional(),
   header: repeated('HEADER', 'A request header, as "Name: value"').default([]),
   csrf: toggle('Send the JSESSIONID cookie as the csrf-token header'),
   ...capFields,
@@ -112,7 +116,8 @@ export const look = {
     aliases: ['page.read'],
     summary: "Show a page's text and elements as a tree, with a ref for each element.",
     example: 'surf read --all',
-    effect: 'reads',
+    printsContent: true,
+    ...traits.reads,
     positionals: ['target'],
     fields: {
       ...elementFields,
@@ -140,7 +145,8 @@ export const look = {
     name: 'page.text',
     summary: "Print a page's visible text, shadow roots included.",
     example: 'surf page.text main',
-    effect: 'reads',
+    printsContent: true,
+    ...traits.reads,
     positionals: ['target'],
     fields: { ...elementFields, ...capFields },
     output: cappedText,
@@ -150,7 +156,8 @@ export const look = {
     name: 'page.html',
     summary: "Print a page's markup as it is now. Redirected to a file, it is cut only at 8 MB.",
     example: 'surf page.html --selector "#artifact" --strip-scripts',
-    effect: 'reads',
+    printsContent: true,
+    ...traits.reads,
     positionals: ['target'],
     fields: { ...markupFields, ...capFields },
     output: cappedText,
@@ -160,9 +167,9 @@ export const look = {
     name: 'page.save',
     summary: "Save a page's markup as it is now.",
     example: 'surf page.save --output page.html',
-    effect: 'reads',
+    ...traits.reads,
     positionals: ['target'],
-    fields: { ...markupFields, output: path('Where to save it') },
+    fields: { ...markupFields, output: outputPath('Where to save it') },
     output: saved,
     text: ({ path: file, bytes }) => `Saved ${file} (${bytes} bytes).`,
   }),
@@ -170,7 +177,8 @@ export const look = {
     name: 'page.state',
     summary: 'Show whether a page is loading, its open dialogs, its focus and how far it is scrolled.',
     example: 'surf page.state',
-    effect: 'reads',
+    printsContent: true,
+    ...traits.reads,
     fields: {},
     output: pageState,
     text: ({ url, title, loading, modals, focused, viewport, scroll }) =>
@@ -186,7 +194,7 @@ export const look = {
     name: 'page.readiness',
     summary: 'Say whether a page is ready, empty, loading, a login, a challenge, not found or an error, and why.',
     example: 'surf page.readiness --json',
-    effect: 'reads',
+    ...traits.reads,
     fields: expectations,
     output: readiness,
     text: readinessText,
@@ -195,7 +203,8 @@ export const look = {
     name: 'wait.ready',
     summary: 'Wait until a page is ready, or fail at once on a login, challenge, missing page or error.',
     example: 'surf wait.ready --selector ".results" --empty-text "No results"',
-    effect: 'reads',
+    ...traits.reads,
+    topic: 'act',
     fields: {
       ...expectations,
       accept: z
@@ -212,8 +221,8 @@ export const look = {
   'tab.fetch': definePageCommand({
     name: 'tab.fetch',
     summary: 'Fetch an address from inside an open tab.',
-    example: null,
-    effect: 'reads',
+    ...traits.reads,
+    ...internal,
     fields: fetchFields,
     output: fetched,
   }),
@@ -222,7 +231,8 @@ export const look = {
     aliases: ['find'],
     summary: 'Find text in a page, with a ref for each place.',
     example: 'surf search "login" --limit 5',
-    effect: 'reads',
+    printsContent: true,
+    ...traits.reads,
     positionals: ['term'],
     fields: {
       term: text('TEXT', 'The text to find').regex(/\S/, 'expected a value'),
@@ -268,6 +278,7 @@ export const look = {
     name: 'element.styles',
     summary: 'Show the box and the computed styles of each match.',
     example: 'surf element.styles ".card"',
+    printsContent: true,
     ...styling,
     text: ({ elements, total }) =>
       lines(

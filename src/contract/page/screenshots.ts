@@ -1,13 +1,16 @@
 import { z } from 'zod';
-import { path, text, toggle } from '../define.ts';
+import { outputPath, text, toggle } from '../define.ts';
 import { definePageCommand, elementFields, ms, whole } from './define.ts';
 import { box } from './read-views.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'look' });
 
 /** Chrome draws nothing longer. */
 export const MAX_PICTURE_PIXELS = 16_384;
 
 export const pictureFields = {
-  output: path('Where to save it; by default, a new file in the temporary folder').optional(),
+  output: outputPath('Where to save it; by default, a new file in the temporary folder').optional(),
   save: z.boolean().default(true).describe('Print it in base64, and save nothing'),
 };
 
@@ -33,12 +36,11 @@ export const pictures = {
     summary: 'Picture the viewport, the whole page, one element, or what has changed.',
     example: 'surf screenshot --full-page --output /tmp/shot.png',
     // The whole page is drawn by resizing the tab, and an element is scrolled to.
-    effect: 'changes',
+    ...traits.idempotent,
     onlyReads: ({ full, full_page, ref, selector }) => !(full || full_page || ref || selector),
-    repeatable: true,
     positionals: ['file'],
     fields: {
-      file: path('The same as --output').optional(),
+      file: outputPath('The same as --output').optional(),
       ...pictureFields,
       ...elementFlags,
       full_page: toggle(`The whole page, down to ${MAX_PICTURE_PIXELS} pixels`),
@@ -82,8 +84,7 @@ export const pictures = {
     name: 'snap-container',
     summary: 'Picture all of a pane that scrolls, by scrolling it and joining the parts.',
     example: 'surf snap-container "#results" --output /tmp/pane.png',
-    effect: 'changes',
-    repeatable: true,
+    ...traits.idempotent,
     positionals: ['target'],
     fields: { target, ...elementFlags, ...pictureFields },
     output: picture.extend({
@@ -109,7 +110,7 @@ export const pictures = {
     name: 'record',
     summary: 'Record the viewport as an animated GIF.',
     example: 'surf record --duration 2000 --fps 10 --output /tmp/anim.gif',
-    effect: 'reads',
+    ...traits.reads,
     fields: {
       duration: ms('How long to record, up to 10000').min(100).max(10_000).default(2000),
       fps: whole('N', 'Frames a second, up to 30').min(1).max(30).default(10),

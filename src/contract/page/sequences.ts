@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { defineCommand, text, toggle } from '../define.ts';
 import { actionReport, jsonList, ms, reportText, withTarget } from './define.ts';
 import { waited, waitedText } from './waits.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'act', step: 'page', needsStore: false });
 
 const step = z.object({ type: z.string(), result: z.unknown(), text: z.string() });
 
@@ -12,7 +15,7 @@ export const sequences = {
     summary: 'Wait some seconds, or for an element, for words, for the person or for pixels to change.',
     example: 'surf wait --text "Saved"',
     positionals: ['duration', 'words'],
-    repeatable: true,
+    ...traits.reads,
     input: withTarget({
       duration: z.coerce
         .string<string | number>()
@@ -32,7 +35,7 @@ export const sequences = {
     name: 'batch',
     summary: 'Run browser commands in order, up to the first that fails: one a line from stdin, or --actions.',
     example: `surf batch --actions '[{"type":"frame.switch","index":0},{"type":"click","selector":"#pay"}]'`,
-    repeatable: false,
+    ...traits.once,
     input: withTarget({
       actions: jsonList(
         z.looseObject({ type: z.string() }),

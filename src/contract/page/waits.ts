@@ -2,6 +2,9 @@ import { z } from 'zod';
 import type { Command } from '../define.ts';
 import { text, toggle } from '../define.ts';
 import { defineAction, definePageCommand, elementFields, ms } from './define.ts';
+import { presets } from '../traits.ts';
+
+const traits = presets({ topic: 'act' });
 
 export const waited = z.object({ saw: z.string(), waited_ms: z.int() });
 export type Waited = z.infer<typeof waited>;
@@ -9,7 +12,7 @@ export const waitedText = ({ saw, waited_ms }: Waited): string => `${saw} (${wai
 
 const defineWait = <Fields extends z.ZodRawShape>(
   wait: Pick<Command, 'name' | 'summary' | 'example' | 'positionals'> & { fields: Fields },
-) => definePageCommand({ ...wait, effect: 'reads', output: waited, text: waitedText });
+) => definePageCommand({ ...wait, ...traits.reads, output: waited, text: waitedText });
 
 const gone = toggle('Until it is no longer shown');
 
@@ -63,7 +66,7 @@ export const waits = {
     name: 'wait.human',
     summary: 'Hand the tab to the person, for a login or a check, and report what they did.',
     example: 'surf wait.human',
-    repeatable: true,
+    repeat: 'asStep',
     // Less than the two minutes after which an agent's shell would kill it.
     fields: { timeout: ms('Give up after this long').min(1).default(100_000) },
   }),

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { defineCommand, path, repeated, text, toggle } from '../define.ts';
+import { internal, defineCommand, inputPath, inputPaths, repeated, text, toggle } from '../define.ts';
 import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
 import { tabId } from '../tabs/site-tabs.ts';
+import { presets } from '../traits.ts';
 
 const disposition = z.enum(['inline', 'bundle']);
 
@@ -44,12 +45,9 @@ export const stdinField = z.boolean().default(true).describe('Leave stdin unread
 /** The caller packs, in its own folder and with its own rights. The engine gets only the outcome. */
 export const contextFields = {
   files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin').optional(),
-  files_root: path('Where --files starts from; by default, the current folder', 'DIR').optional(),
+  files_root: inputPath('Where --files starts from; by default, the current folder', 'DIR').optional(),
   context_text: text('TEXT', 'Send this text as context; - is stdin').optional(),
-  allow_file: repeated(
-    'FILE',
-    'Send this one file although it is a secret or git ignores it; - is piped text',
-  ).optional(),
+  allow_file: inputPaths('Send this one file although it is a secret or git ignores it; - is piped text').optional(),
   allow_sensitive: toggle('Send every file that is a secret, or is named although git ignores it'),
   max_file_size: z.coerce
     .number<number | string>()
@@ -72,10 +70,13 @@ export const contextFields = {
 };
 export type ContextOptions = Partial<z.output<z.ZodObject<typeof contextFields>>>;
 
+const traits = presets({ topic: 'look', needsStore: false });
+
 export const pageText = defineCommand({
   name: 'tab.text',
   summary: 'Read the text of a tab or, with no id, of the one that a browser command would use.',
-  example: null,
+  ...traits.reads,
+  ...internal,
   input: z.strictObject({
     tab_id: tabId('The tab').optional(),
     session: contextFields.session,

@@ -5,12 +5,14 @@ import { states } from '../../../machines/round/state.ts';
 import { hashSchema, storedFileSchema } from '../../../machines/round/stored-files.ts';
 import { contextFields, contextManifest, stdinField } from './context.ts';
 import {
+  internal,
   cursor,
   defineCommand,
   defineLocalCommand,
   duration,
   inputFiles,
-  path,
+  inputPath,
+  outputPath,
   repeated,
   text,
   toggle,
@@ -21,12 +23,19 @@ import { providerField as provider } from '../sites/providers.ts';
 import { modeFields, saveFields } from './modes.ts';
 import { runStateChange, runView } from '../workflows/views.ts';
 import { tabChoice, tabFields } from '../tabs/site-tabs.ts';
-import { changeView, engineView, receiptView, roundView } from './views.ts';
+import { changeView, engineView, receiptView, roundSummary, roundView } from './views.ts';
+import { presets } from '../traits.ts';
+import { fields, inert, noText, oneLine } from '../text.ts';
+import { checksText, engineText } from '../engine/text.ts';
+import { changeLine, roundTable, roundText, summaryText } from './text.ts';
+
+const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true });
+const offline = presets({ topic: 'rounds', step: 'caller' });
 
 const id = text('ID', "The round's id");
 const anyId = text('ID', 'The id of a round or a panel');
 const timeout = duration('Stop waiting after this long; the round goes on').optional();
-const output = path('Write the answer to this file').optional();
+const output = outputPath('Write the answer to this file').optional();
 
 export const sentinel = (description: string) =>
   text('MARKER', description).regex(
@@ -37,7 +46,9 @@ const fileSet = z.object({ format: z.string(), options: z.record(z.string(), z.u
 
 const dispatchFields = {
   prompt: z.string().describe('What to ask; without it, --input or stdin; - is stdin').optional(),
-  input: path('Read the prompt from this file. With -, wait for stdin: the prompt, or else its context').optional(),
+  input: inputPath(
+    'Read the prompt from this file. With -, wait for stdin: the prompt, or else its context',
+  ).optional(),
   stdin: stdinField,
   provider: provider.optional(),
   profile: text('NAME[,NAME]', 'The browser profile or, of several, the first that is free').optional(),
@@ -85,6 +96,8 @@ export const ask = defineCommand({
   summary: 'Put a prompt to a chat site and print the answer.',
   example: 'surf ask "Name three uses of a Bloom filter" --output answer.md',
   positionals: ['prompt'],
+  ...traits.deduplicated,
+  step: 'round',
   input: z.strictObject({
     ...dispatchFields,
     provider: text('NAME[,NAME]', 'The site, as `surf providers` lists it, or several for a panel').optional(),
@@ -99,10 +112,11 @@ export const ask = defineCommand({
     ...tabChoice.shape,
     sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),
     file_set: fileSet.meta({ internal: true }).optional(),
-    batch: path('Queue one round for each line of this JSON Lines file').optional(),
-    output_dir: path("Write a batch's answers and their index to this folder", 'DIR').optional(),
+    batch: inputPath('Queue one round for each line of this JSON Lines file').optional(),
+    output_dir: outputPath("Write a batch's answers and their index to this folder", 'DIR').optional(),
   }),
   output: dispatched,
+  text: ({ id: queued }) => queued,
 });
 
 export const follow = defineCommand({
@@ -110,8 +124,11 @@ export const follow = defineCommand({
   summary: "Ask a further question in a round's conversation.",
   example: 'surf follow ID "Now as a table"',
   positionals: ['id', 'prompt'],
+  ...traits.deduplicated,
+  step: 'round',
   input: z.strictObject({ id, ...dispatchFields }),
   output: dispatched,
+  text: ({ id: queued }) => queued,
 });
 
 export const extract = defineCommand({
@@ -119,6 +136,8 @@ export const extract = defineCommand({
   summary: 'Collect the answer that ends in a sentinel, from the store or from an open tab; never sends.',
   example: "surf extract '<<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>' --tab-id 837343233",
   positionals: ['sentinel'],
+  ...traits.deduplicated,
+  step: 'caller',
   input: z.strictObject({
     sentinel: sentinel('The line that the message asked its answer to end with'),
     ...tabFields,
@@ -129,12 +148,14 @@ export const extract = defineCommand({
     deadline: duration('Give up on an answer that is still being written after this long').default('90m'),
   }),
   output: roundView,
+  text: roundText,
 });
 
 export const files = defineCommand({
   name: 'files',
   summary: "Write a round's files in another tool's format now. The options go over those that it was queued with.",
-  example: null,
+  ...traits.idempotent,
+  ...internal,
   input: z.strictObject({ id, ...fileSet.shape }),
   output: z.object({ written: z.array(z.string()) }),
 });
@@ -142,7 +163,9 @@ export const files = defineCommand({
 export const stash = defineCommand({
   name: 'stash',
   summary: 'Take the next piece of a file that is to be attached. A call with no piece ends the file.',
-  example: null,
+  ...traits.idempotent,
+  needsStore: false,
+  ...internal,
   input: z.strictObject({
     draft: z.string().regex(/^[a-z0-9]{8,40}$/),
     offset: z.int().min(0).max(MAX_FILE_BYTES),
@@ -156,12 +179,14 @@ export const result = defineCommand({
   summary: "Print a round's answer.",
   example: 'surf result ID --wait --timeout 90s',
   positionals: ['id'],
+  ...traits.reads,
+  printsContent: true,
   input: z.strictObject({
     id: anyId,
     wait: toggle('Wait for the round to end'),
     timeout,
     output,
-    output_dir: path('Write the answer, prompt, artifacts and receipt to this folder', 'DIR').optional(),
+    output_dir: outputPath('Write the answer, prompt, artifacts and receipt to this folder', 'DIR').optional(),
     ...saveFields,
     match: repeated('PATTERN', 'With --download-dir, only the files that match this').optional(),
     /** A terminal keeps waiting while a person is needed. */
@@ -170,12 +195,14 @@ export const result = defineCommand({
   output: roundView,
   /** `draft` is the end of the answer as it is being written: for watching, never for keeping. */
   update: roundView.extend({ draft: z.string().optional() }),
+  text: (round) => round.response ?? roundText(round),
 });
 
 export const collected = defineCommand({
   name: 'collected',
   summary: 'Note that an answer has reached its caller, so that the same prompt may be asked anew.',
-  example: null,
+  ...traits.idempotent,
+  ...internal,
   input: z.strictObject({ id }),
   output: z.object({}),
 });
@@ -185,8 +212,12 @@ export const status = defineCommand({
   summary: 'Show a stored round or, with no id, the engine.',
   example: 'surf status ID --json',
   positionals: ['id'],
+  ...traits.reads,
+  // The engine's status says whether Redis answers, so it must not wait for Redis.
+  needsStore: (input) => input.id !== undefined,
   input: z.strictObject({ id: anyId.optional() }),
   output: z.union([roundView, engineView]),
+  text: (output) => ('id' in output ? roundText(output) : engineText(output)),
 });
 
 export const show = defineCommand({
@@ -194,6 +225,7 @@ export const show = defineCommand({
   summary: "Show a round's prompt, timeline and receipt.",
   example: 'surf show ID',
   positionals: ['id'],
+  ...traits.reads,
   input: z.strictObject({ id }),
   output: receiptView.extend({
     prompt: z.string(),
@@ -201,12 +233,20 @@ export const show = defineCommand({
     folder: z.string().nullable(),
     follow_ups: z.array(roundView),
   }),
+  text: (shown) =>
+    [
+      roundText(shown.round),
+      fields({ sentinel: shown.sentinel, receipt: shown.folder, files: Object.keys(shown.files).join(', ') }),
+      shown.timeline.map(changeLine).join('\n'),
+      inert(shown.prompt),
+    ].join('\n\n'),
 });
 
 export const evidence = defineCommand({
   name: 'evidence',
   summary: 'What the page showed when a round failed or was parked, redacted.',
-  example: null,
+  ...traits.reads,
+  ...internal,
   input: z.strictObject({ id }),
   output: z.object({ screenshot_png_base64: z.string().nullable(), page_text: z.string().nullable() }),
 });
@@ -216,9 +256,13 @@ export const watch = defineCommand({
   summary: "Print a round's steps until it ends or, with no id, every round's, and each run's state.",
   example: 'surf watch ID',
   positionals: ['id'],
+  ...traits.reads,
+  step: { refused: 'It may never end. To wait for a round, ask it in a step; to look at one, use "status" or "show".' },
   input: z.strictObject({ id: anyId.optional() }),
   output: z.object({}),
   update: z.union([changeView, runStateChange]),
+  text: noText,
+  updateText: changeLine,
 });
 
 const filter = z.object({
@@ -249,6 +293,7 @@ export const rounds = defineCommand({
   name: 'rounds',
   summary: 'List rounds, newest first.',
   example: 'surf rounds --state failed --since 2h',
+  ...traits.reads,
   input: z.strictObject({
     ...filter.shape,
     limit: z.coerce
@@ -260,34 +305,34 @@ export const rounds = defineCommand({
       .meta({ value: 'N', description: 'List at most this many' }),
     before: cursor(),
     summary: toggle('Count the rounds by state and code instead'),
-    output_dir: path('Write the answers and an index to this folder, in the order asked', 'DIR').optional(),
+    output_dir: outputPath('Write the answers and an index to this folder, in the order asked', 'DIR').optional(),
     ids: z.array(z.string()).meta({ internal: true }).optional(),
   }),
   output: z.union([
     z.object({ rounds: z.array(roundView), more: z.boolean(), next: z.string().nullable() }),
-    z.object({
-      total: z.int(),
-      states: z.record(z.string(), z.int()),
-      codes: z.record(z.string(), z.int()),
-      /** With `--output-dir`. */
-      index: z.string().optional(),
-    }),
+    roundSummary,
   ]),
+  text: (output) =>
+    'total' in output
+      ? summaryText(output)
+      : `${roundTable(output.rounds)}${output.next ? `\nThere are more: add --before ${output.next}` : ''}`,
 });
 
 export const saveAnswers = defineCommand({
   name: 'rounds.save',
   summary:
     "Write each of these rounds' answers to a folder as it comes, unless it is there. Returns once all have ended.",
-  example: null,
-  input: z.strictObject({ ids: z.array(z.string()), output_dir: path('The folder', 'DIR') }),
+  ...traits.idempotent,
+  ...internal,
+  input: z.strictObject({ ids: z.array(z.string()), output_dir: outputPath('The folder', 'DIR') }),
   output: z.object({}),
 });
 
 export const batch = defineCommand({
   name: 'rounds.keyed',
   summary: 'Find the rounds that have these keys, and put them in this order.',
-  example: null,
+  ...traits.idempotent,
+  ...internal,
   input: z.strictObject({
     keys: z.array(z.string()),
     reorder: z.boolean().default(false),
@@ -307,20 +352,47 @@ const selection = z.strictObject({
   dry_run: toggle('List the rounds and change nothing'),
 });
 
-const decision = (name: string, summary: string, example: string) =>
-  defineCommand({ name, summary, example, positionals: ['id'], input: selection, output: oneOrMany });
+const selectionText = (output: z.output<typeof oneOrMany>): string =>
+  'id' in output
+    ? roundText(output)
+    : `${roundTable(output.rounds)}${(output.runs ?? []).map(({ id, state, name }) => `\nRun ${id} (${oneLine(name)}): ${state}`).join('')}${output.dry_run ? '\nA dry run: nothing was changed.' : ''}`;
 
-export const cancel = decision('cancel', 'Stop a round, or all that match a filter.', 'surf cancel --label nightly');
-export const retry = decision('retry', 'Queue again a round that was never sent.', 'surf retry --code rate_limited');
-export const recover = decision('recover', "Look at a round's conversation again; never sends.", 'surf recover ID');
+const selecting = { positionals: ['id'], input: selection, output: oneOrMany, text: selectionText };
+
+export const cancel = defineCommand({
+  name: 'cancel',
+  summary: 'Stop a round, or all that match a filter.',
+  example: 'surf cancel --label nightly',
+  ...traits.idempotent,
+  ...selecting,
+});
+
+export const retry = defineCommand({
+  name: 'retry',
+  summary: 'Queue again a round that was never sent.',
+  example: 'surf retry --code rate_limited',
+  // A repeat could meet the round after it has failed again. The same holds for `resend`.
+  ...traits.once,
+  ...selecting,
+});
+
+export const recover = defineCommand({
+  name: 'recover',
+  summary: "Look at a round's conversation again; never sends.",
+  example: 'surf recover ID',
+  ...traits.idempotent,
+  ...selecting,
+});
 
 export const resend = defineCommand({
   name: 'resend',
   summary: 'Send a round whose delivery is unknown, on your word that the site does not have it.',
   example: 'surf resend ID',
   positionals: ['id'],
+  ...traits.once,
   input: z.strictObject({ id }),
   output: roundView,
+  text: roundText,
 });
 
 export const deletion = defineCommand({
@@ -328,6 +400,7 @@ export const deletion = defineCommand({
   summary: 'Delete an ended round, panel or run, or all that match a filter. Output files stay.',
   example: 'surf delete --older-than 90d --dry-run',
   positionals: ['id'],
+  ...traits.once,
   input: z.strictObject({
     id: anyId.optional(),
     ...filter.shape,
@@ -342,6 +415,12 @@ export const deletion = defineCommand({
     kept: z.array(z.object({ id: z.string(), reason: z.string() })),
     dry_run: z.boolean(),
   }),
+  text: ({ deleted, kept, dry_run }) =>
+    [
+      ...deleted,
+      ...kept.map(({ id, reason }) => `Kept ${id}: ${reason}.`),
+      dry_run ? `A dry run: ${deleted.length} would be deleted.` : `${deleted.length} deleted.`,
+    ].join('\n'),
 });
 
 export const verify = defineLocalCommand({
@@ -349,9 +428,11 @@ export const verify = defineLocalCommand({
   summary: "Check a round's receipt and files, offline.",
   example: 'surf verify ID',
   positionals: ['target'],
+  ...offline.reads,
   input: z.strictObject({ target: text('ID|DIR', "A round's id, or a folder that --output-dir wrote") }),
   output: z.object({
     id: z.string(),
     checks: z.array(z.object({ name: z.string(), ok: z.boolean(), detail: z.string() })),
   }),
+  text: (output) => checksText(output.checks),
 });

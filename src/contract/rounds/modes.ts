@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { storedFileSchema } from '../../../machines/round/stored-files.ts';
-import { defineCommand, duration, inputFiles, path, repeated, text, toggle } from '../define.ts';
+import { defineCommand, duration, inputFiles, outputPath, repeated, text, toggle } from '../define.ts';
 import { tabFields } from '../tabs/site-tabs.ts';
 import { roundView } from './views.ts';
+import { presets } from '../traits.ts';
+import { roundText } from './text.ts';
 
 export const MAX_FOLLOW_UPS = 20;
 export const MAX_CONTINUATIONS = 3;
@@ -11,9 +13,9 @@ export const POWER_STOPS = 6;
 const flag = (description: string) => z.boolean().describe(description).optional();
 
 export const saveFields = {
-  output_image: path('Write the generated image here, and any others as NAME-2, NAME-3').optional(),
-  output_zip: path('Write the generated zip here').optional(),
-  download_dir: path('Write the generated files and images to this folder', 'DIR').optional(),
+  output_image: outputPath('Write the generated image here, and any others as NAME-2, NAME-3').optional(),
+  output_zip: outputPath('Write the generated zip here').optional(),
+  download_dir: outputPath('Write the generated files and images to this folder', 'DIR').optional(),
 };
 
 export const auditFields = {
@@ -64,6 +66,9 @@ export const modeFields = {
   first_id: z.string().meta({ internal: true }).optional(),
 };
 
+/** Each call queues a new round, so neither may be sent twice. */
+const traits = presets({ topic: 'rounds', step: 'caller', needsStore: true });
+
 const profile = text('NAME', 'The browser profile').optional();
 const timeout = duration('Stop waiting after this long; the work goes on').optional();
 
@@ -71,16 +76,18 @@ export const download = defineCommand({
   name: 'download',
   summary: "Fetch the files that a conversation's answers link to; never sends.",
   example: 'surf download --url https://chatgpt.com/c/6a0097ff-e7e0-83ea-93c2-3a6b88e2a67f --match .zip --output-dir .',
+  ...traits.once,
   input: z.strictObject({
     url: text('URL', 'The conversation, which is opened in a tab of ours').optional(),
     ...tabFields,
     match: repeated('PATTERN', 'Only files that match this, of which there must be one').optional(),
-    output: path('Write the newest such file here').optional(),
-    output_dir: path('Write the files to this folder, under their own names', 'DIR').optional(),
+    output: outputPath('Write the newest such file here').optional(),
+    output_dir: outputPath('Write the files to this folder, under their own names', 'DIR').optional(),
     profile,
     timeout,
   }),
   output: roundView,
+  text: roundText,
 });
 
 export const sources = defineCommand({
@@ -88,6 +95,7 @@ export const sources = defineCommand({
   summary: "List a project's sources, after adding any files that are given.",
   example: 'surf sources https://chatgpt.com/g/g-p-0123456789abcdef0123456789abcdef/project --file notes.md',
   positionals: ['url'],
+  ...traits.once,
   input: z.strictObject({
     url: text('URL', "The project's address"),
     file: inputFiles('Add this file, unless the project has one of that name').optional(),
@@ -98,4 +106,5 @@ export const sources = defineCommand({
     timeout,
   }),
   output: roundView,
+  text: roundText,
 });

@@ -96,6 +96,14 @@ export const roundView = z.object({
   error: failureView.optional().describe('Why it failed or needs a person'),
 });
 
+export const roundSummary = z.object({
+  total: z.int(),
+  states: z.record(z.string(), z.int()),
+  codes: z.record(z.string(), z.int()),
+  /** With `--output-dir`. */
+  index: z.string().optional(),
+});
+
 export const changeView = z.object({
   id: z.string(),
   revision: z.int(),
@@ -181,3 +189,4 @@ export type AccountView = z.infer<typeof accountView>;
 export type EngineView = z.infer<typeof engineView>;
 export type ProfileView = z.infer<typeof profileView>;
 export type MachineView = z.infer<typeof machineView>;
+export type RoundSummary = z.infer<typeof roundSummary>;

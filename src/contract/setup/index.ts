@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import { defineCommand, defineLocalCommand, path, text, toggle } from '../define.ts';
+import { internal, defineCommand, defineLocalCommand, outputPath, text, toggle } from '../define.ts';
 import { profileKind } from '../rounds/views.ts';
+import { presets, STOPS_ENGINE } from '../traits.ts';
+import { fields, table } from '../text.ts';
 
 export const browserNames = ['chrome', 'chromium', 'brave', 'edge'] as const;
 export type BrowserName = (typeof browserNames)[number];
@@ -12,11 +14,39 @@ export const browserChoice = z
   .enum([...browserNames, 'all'])
   .meta({ value: 'NAME', description: `${browserNames.join(', ')}, or all that have been used on this machine` });
 
+const traits = presets({ topic: 'setup', step: 'engine', needsStore: false });
+const local = presets({ topic: 'setup', step: 'caller' });
+
+const installation = z.object({
+  extension_id: z.string(),
+  /** The folder to load as an unpacked extension. */
+  folder: z.string(),
+  manifests: z.array(z.string()),
+  /** Whether rounds that went to a managed browser now go to the extension. */
+  default_changed: z.boolean(),
+  notes: z.array(z.string()),
+});
+
+const installText = ({ manifests, folder, default_changed, notes }: z.output<typeof installation>): string =>
+  [
+    ...manifests.map((file) => `Wrote ${file}`),
+    ...(default_changed
+      ? ['The default browser has changed: rounds now run in yours, not in a managed Chrome. To undo: surf uninstall']
+      : []),
+    ...notes,
+    '',
+    'Once, in each browser profile that surf may use:',
+    '  1. Open chrome://extensions and turn on Developer mode.',
+    `  2. Choose Load unpacked, and ${folder}`,
+    'Then check with: surf doctor',
+  ].join('\n');
+
 export const install = defineLocalCommand({
   name: 'install',
   summary: 'Set up the extension, so that rounds run in your own browser.',
   example: 'surf install --browser chrome',
   positionals: ['extension_id'],
+  ...local.idempotent,
   input: z.strictObject({
     extension_id: z
       .string()
@@ -24,22 +54,16 @@ export const install = defineLocalCommand({
       .describe("Another id to let in; not needed, since the extension's own is fixed")
       .optional(),
     browser: browserChoice.optional(),
-    user_data_dir: path('For a browser that is started with this flag', 'DIR').optional(),
+    user_data_dir: outputPath('For a browser that is started with this flag', 'DIR').optional(),
     target: z.enum(['linux']).meta({ value: 'linux', description: 'Changes nothing: it is the default' }).optional(),
   }),
-  output: z.object({
-    extension_id: z.string(),
-    /** The folder to load as an unpacked extension. */
-    folder: z.string(),
-    manifests: z.array(z.string()),
-    /** Whether rounds that went to a managed browser now go to the extension. */
-    default_changed: z.boolean(),
-    notes: z.array(z.string()),
-  }),
+  output: installation,
+  text: installText,
 });
 
-export const setup = defineCommand({
+export const setup = defineLocalCommand({
   ...install,
+  ...local.idempotent,
   name: 'setup',
   summary: 'The same as install.',
   example: 'surf setup',
@@ -49,16 +73,26 @@ export const uninstall = defineLocalCommand({
   name: 'uninstall',
   summary: 'Undo install. Stored rounds stay.',
   example: 'surf uninstall',
+  ...local.idempotent,
+  step: STOPS_ENGINE,
   input: nothing,
   output: z.object({ removed: z.array(z.string()), default_changed: z.boolean() }),
+  text: ({ removed, default_changed }) =>
+    [
+      ...removed.map((path) => `Removed ${path}`),
+      removed.length > 0 ? 'Now remove surf in chrome://extensions.' : 'The extension was not set up.',
+      ...(default_changed ? ['The default browser has changed: new rounds run in a managed Chrome.'] : []),
+    ].join('\n'),
 });
 
 export const buildExtension = defineLocalCommand({
   name: 'extension.build',
   summary: "Write this version's extension to the folder that browsers load.",
   example: 'surf extension.build',
+  ...local.idempotent,
   input: nothing,
   output: z.object({ folder: z.string(), build: z.string() }),
+  text: ({ folder, build }) => `Wrote ${build} to ${folder}`,
 });
 
 const loadedBuild = z.object({ profile: z.string(), build: z.string() });
@@ -67,6 +101,7 @@ export const isExtensionFresh = defineLocalCommand({
   name: 'extension.fresh',
   summary: "Check that the extension's folder, and each connected browser, has this version's build.",
   example: 'surf extension.fresh --json',
+  ...local.reads,
   input: nothing,
   output: z.object({
     fresh: z.boolean(),
@@ -74,22 +109,28 @@ export const isExtensionFresh = defineLocalCommand({
     unpacked: z.string().nullable(),
     loaded: z.array(loadedBuild),
   }),
+  text: ({ build, unpacked, loaded }) =>
+    fields({ package: build, folder: unpacked, ...Object.fromEntries(loaded.map((one) => [one.profile, one.build])) }),
 });
 
 export const reloadExtension = defineLocalCommand({
   name: 'extension.reload',
   summary: 'Update and reload the extension, and wait until it answers. Running rounds go on.',
   example: 'surf extension.reload',
+  ...local.idempotent,
   input: z.strictObject({ profile }),
   output: loadedBuild,
+  text: ({ profile, build }) => `The extension of ${profile} is back, as ${build}.`,
 });
 
 export const swlogs = defineCommand({
   name: 'swlogs',
   summary: "Print the latest log lines of the extension's service worker.",
   example: 'surf swlogs',
+  ...traits.reads,
   input: z.strictObject({ profile }),
   output: z.object({ lines: z.array(z.object({ time: z.number(), level: z.string(), text: z.string() })) }),
+  text: ({ lines }) => table(lines.map(({ time, level, text }) => [new Date(time).toISOString(), level, text])),
 });
 
 export const debuggingPort = z.coerce.number<number | string>().int().min(1).max(65_535);
@@ -99,6 +140,7 @@ export const cdp = defineLocalCommand({
   summary: 'Start, show or stop the managed browser and its debugging port.',
   example: 'surf cdp start 9223',
   positionals: ['action', 'port'],
+  ...local.idempotent,
   input: z.strictObject({
     action: z
       .enum(['start', 'status', 'env', 'stop'])
@@ -115,12 +157,17 @@ export const cdp = defineLocalCommand({
     ws_url: z.string().nullable(),
     user_data_dir: z.string(),
   }),
+  text: ({ action, running, pid, url, ws_url, user_data_dir }) =>
+    action === 'env'
+      ? `export BROWSERLESS_DISCOVERY_URL='${url}/json/version'\nexport BROWSERLESS_WS='${ws_url}'`
+      : fields({ browser: running ? `running (${pid})` : 'not running', url, socket: ws_url, folder: user_data_dir }),
 });
 
 export const reachBrowser = defineCommand({
   name: 'reach-browser',
   summary: 'Make a round trip over each link, and look for leftovers.',
-  example: null,
+  ...traits.idempotent,
+  ...internal,
   input: z.strictObject({ fix: toggle('Clear the leftovers') }),
   output: z.object({
     links: z.array(
@@ -141,14 +188,17 @@ export const reachBrowser = defineCommand({
 export const reviewLinks = defineCommand({
   name: 'review-links',
   summary: "Take in a change to this machine's profiles, and list the extensions that are connected.",
-  example: null,
+  ...traits.idempotent,
+  ...internal,
   input: nothing,
   output: z.object({ loaded: z.array(loadedBuild) }),
 });
 
 export const restartExtension = defineCommand({
-  ...reloadExtension,
   name: 'restart-extension',
   summary: 'Reload the extension from its folder as that stands.',
-  example: null,
+  ...traits.idempotent,
+  ...internal,
+  input: reloadExtension.input,
+  output: loadedBuild,
 });

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { defineCommand, text } from '../define.ts';
 import { DEFAULT_PROVIDER } from '../../base/limits.ts';
+import { presets } from '../traits.ts';
+import { table } from '../text.ts';
 
 /** What a site may be able to do beyond answering a prompt, each in the words that a refusal uses. */
 export const abilities = {
@@ -27,10 +29,13 @@ export const providerField = text(
   `The site, such as ${DEFAULT_PROVIDER}, claude or gemini: see surf providers`,
 );
 
+const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
+
 export const providers = defineCommand({
   name: 'providers',
   summary: 'List the sites, and what each can do.',
   example: 'surf providers',
+  ...traits.reads,
   input: z.strictObject({}),
   output: z.object({
     providers: z.array(
@@ -40,4 +45,14 @@ export const providers = defineCommand({
       .array(z.object({ name: z.string(), file: z.string(), flaw: z.string().nullable() }))
       .describe('Your own site files, and what is wrong with each'),
   }),
+  text: ({ providers, files }) =>
+    [
+      table([
+        ['PROVIDER', 'ADDRESS', 'CAN ALSO DO'],
+        ...providers.map(({ name, url, abilities }) => [name, url, abilities.join(' ')]),
+      ]),
+      ...files.map(({ name, file, flaw }) =>
+        flaw ? `${name} cannot be used. ${file}: ${flaw}.` : `${name} uses ${file}`,
+      ),
+    ].join('\n'),
 });

@@ -2,6 +2,11 @@ import { z } from 'zod';
 import { defineCommand, text, toggle } from '../define.ts';
 import { openTab } from './site-tabs.ts';
 import { bindingName, targetFields, whole, withTarget } from '../page/define.ts';
+import { presets, type Repeat } from '../traits.ts';
+
+const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
+/** For the commands that take the flags which name a tab. */
+const aimed = presets({ topic: 'tabs', step: 'page', needsStore: false });
 
 const { profile, soft_fail } = targetFields;
 const rows = (lines: (string | number)[][], none: string): string =>
@@ -40,26 +45,28 @@ const opening = z.strictObject({
   profile,
   soft_fail,
 });
-const opener = (name: string, summary: string, repeatable: boolean) =>
+const opener = (name: string, summary: string, repeat: Repeat) =>
   defineCommand({
     name,
     summary,
     example: `surf ${name} research`,
     positionals: ['name', 'url'],
-    repeatable,
+    ...traits.once,
+    repeat,
+    choosesTab: true,
     input: opening,
     ...oneBinding,
   });
 
 const sessions = {
-  'session.ensure': opener('session.ensure', 'Give a session a background tab of its own, unless it has one.', true),
-  'session.new': opener('session.new', 'Start a session, and refuse a name that is in use.', false),
-  'session.reopen': opener('session.reopen', 'Give a session whose tab has gone a new one, where that was.', true),
+  'session.ensure': opener('session.ensure', 'Give a session a background tab of its own, unless it has one.', 'safe'),
+  'session.new': opener('session.new', 'Start a session, and refuse a name that is in use.', 'never'),
+  'session.reopen': opener('session.reopen', 'Give a session whose tab has gone a new one, where that was.', 'safe'),
   'session.list': defineCommand({
     name: 'session.list',
     summary: 'List the sessions, and what their tabs are doing.',
     example: 'surf session.list',
-    repeatable: true,
+    ...traits.reads,
     input: z.strictObject({ refresh }),
     output: z.object({ sessions: z.array(bindingView) }),
     text: (output) => rows(output.sessions.map(bindingCells), 'No sessions. Start one: surf session.ensure NAME'),
@@ -69,7 +76,7 @@ const sessions = {
     summary: "Show a session's tab and its queue.",
     example: 'surf session.info research',
     positionals: ['name'],
-    repeatable: true,
+    ...traits.reads,
     input: z.strictObject({ name: sessionName, refresh, soft_fail }),
     ...oneBinding,
   }),
@@ -78,7 +85,7 @@ const sessions = {
     summary: 'End a session, and close its tab if surf opened it.',
     example: 'surf session.close research',
     positionals: ['name'],
-    repeatable: false,
+    ...traits.once,
     input: z.strictObject({ name: sessionName, soft_fail }),
     output: z.object({ name: z.string(), closed_tab: z.boolean() }),
     text: ({ name, closed_tab }) => `Ended the session ${name}${closed_tab ? ', and closed its tab' : ''}.`,
@@ -107,7 +114,7 @@ const onTab = <Fields extends z.ZodRawShape>(
     summary,
     example: `surf ${name}${more}`,
     positionals: ['id'],
-    repeatable: true,
+    ...aimed.idempotent,
     input: withTarget({ id: which, ...fields }),
     output: tabBrief,
     text: ({ tab_id, url }) => `Tab ${tab_id} ${said}: ${url}`,
@@ -117,16 +124,22 @@ const colors = ['grey', 'blue', 'red', 'yellow', 'green', 'pink', 'purple', 'cya
 const tabName = bindingName('The name');
 
 const tabs = {
-  'tab.current': onTab('tab.current', 'Show the tab that a browser command would use.', '', 'would be used', {}),
-  'tab.switch': onTab(
-    'tab.switch',
-    'Make a tab the one that your commands use, and bring it forward.',
-    ' 837343233',
-    'is current',
-    {
-      activate: z.boolean().default(true).describe('Leave it in the background'),
-    },
-  ),
+  'tab.current': {
+    ...onTab('tab.current', 'Show the tab that a browser command would use.', '', 'would be used', {}),
+    ...aimed.reads,
+  },
+  'tab.switch': {
+    ...onTab(
+      'tab.switch',
+      'Make a tab the one that your commands use, and bring it forward.',
+      ' 837343233',
+      'is current',
+      {
+        activate: z.boolean().default(true).describe('Leave it in the background'),
+      },
+    ),
+    choosesTab: true,
+  },
   'tab.activate': {
     ...onTab('tab.activate', 'Bring a tab to the front.', ' 837343233', 'is in front', {}),
     aliases: ['activate'],
@@ -137,7 +150,7 @@ const tabs = {
     summary: 'Close a tab that no round is using, even one that hangs.',
     example: 'surf tab.close 837343233',
     positionals: ['id'],
-    repeatable: false,
+    ...aimed.once,
     input: withTarget({ id: which, all: toggle('Close every tab that matches') }),
     output: openTab.extend({ closed: z.array(z.int()) }),
     text: ({ closed }) => closed.map((id) => `Closed tab ${id}`).join('\n'),
@@ -156,7 +169,7 @@ const tabs = {
     summary: 'Name a tab, for --tab and tab.switch.',
     example: 'surf tab.name myapp',
     positionals: ['name'],
-    repeatable: true,
+    ...aimed.idempotent,
     input: withTarget({ name: tabName.regex(/\D/, 'a number would be taken for an id') }),
     ...oneBinding,
   }),
@@ -165,7 +178,7 @@ const tabs = {
     summary: "Forget a tab's name.",
     example: 'surf tab.unname myapp',
     positionals: ['name'],
-    repeatable: false,
+    ...traits.once,
     input: z.strictObject({ name: tabName, soft_fail }),
     output: z.object({ name: z.string() }),
     text: ({ name }) => `Forgot the name ${name}.`,
@@ -174,7 +187,7 @@ const tabs = {
     name: 'tab.named',
     summary: 'List the named tabs.',
     example: 'surf tab.named',
-    repeatable: true,
+    ...traits.reads,
     input: z.strictObject({}),
     output: z.object({ tabs: z.array(bindingView) }),
     text: (output) => rows(output.tabs.map(bindingCells), 'No tab has a name.'),
@@ -197,7 +210,7 @@ const tabs = {
     name: 'tab.groups',
     summary: 'List the groups of tabs. It needs the extension.',
     example: 'surf tab.groups',
-    repeatable: true,
+    ...traits.reads,
     input: z.strictObject({ profile }),
     output: z.object({
       groups: z.array(
@@ -236,13 +249,14 @@ const windowCells = ({ id, width, height, state, tabs: own }: WindowView) => [
 const windowId = whole('N', "The window's id, from `surf window.list`");
 const size = (description: string) => whole('PX', description).min(100).max(16_384).optional();
 
-const onWindow = (name: string, summary: string, said: string, repeatable: boolean) =>
+const onWindow = (name: string, summary: string, said: string, repeat: Repeat) =>
   defineCommand({
     name,
     summary,
     example: `surf ${name} 12345`,
     positionals: ['id'],
-    repeatable,
+    ...traits.once,
+    repeat,
     input: z.strictObject({ id: windowId, profile, soft_fail }),
     output: z.object({ id: z.int() }),
     text: ({ id }) => `Window ${id} ${said}.`,
@@ -253,7 +267,7 @@ const windows = {
     name: 'window.list',
     summary: 'List the windows.',
     example: 'surf window.list --tabs',
-    repeatable: true,
+    ...traits.reads,
     input: z.strictObject({ tabs: toggle('With their tabs'), profile }),
     output: z.object({ windows: z.array(windowView) }),
     text(output, input) {
@@ -270,7 +284,8 @@ const windows = {
     summary: 'Open a window, which takes no focus.',
     example: 'surf window.new https://example.com',
     positionals: ['url'],
-    repeatable: false,
+    ...traits.once,
+    choosesTab: true,
     input: z.strictObject({
       url: text('URL', 'An http or https address').default('about:blank'),
       incognito: toggle("Without the profile's cookies"),
@@ -281,15 +296,15 @@ const windows = {
     output: z.object({ id: z.int(), tab_id: z.int() }),
     text: ({ id, tab_id }) => `Created window ${id}, with tab ${tab_id}`,
   }),
-  'window.focus': onWindow('window.focus', 'Bring a window to the front.', 'is in front', true),
-  'window.close': onWindow('window.close', 'Close a window in which no round is running.', 'has been closed', false),
+  'window.focus': onWindow('window.focus', 'Bring a window to the front.', 'is in front', 'safe'),
+  'window.close': onWindow('window.close', 'Close a window in which no round is running.', 'has been closed', 'never'),
   'window.resize': defineCommand({
     name: 'window.resize',
     aliases: ['resize'],
     summary: "Set a window's size or state.",
     example: 'surf window.resize --id 123 --width 1920 --height 1080',
     positionals: ['width', 'height'],
-    repeatable: true,
+    ...aimed.idempotent,
     input: withTarget({
       id: whole('N', "The window's id (default: that of the tab)").optional(),
       width: size('Its width'),

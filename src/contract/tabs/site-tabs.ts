@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { defineCommand, path, text, toggle } from '../define.ts';
+import { internal, defineCommand, inputPath, text, toggle } from '../define.ts';
+import { presets } from '../traits.ts';
+import { oneLine, table } from '../text.ts';
 
 export const PROJECT_NAME = /^\w[\w.-]{0,99}$/;
 
@@ -21,7 +23,7 @@ export const tabFields = {
 
 export const projectFields = {
   project: projectName('Use the tab that is bound to this project').optional(),
-  project_from: path('Use the project that this folder, or one above it, is mapped to', 'DIR').optional(),
+  project_from: inputPath('Use the project that this folder, or one above it, is mapped to', 'DIR').optional(),
 };
 
 const createTab = toggle("Open a tab in the background that stays open; a project's gets a window of its own");
@@ -52,15 +54,22 @@ export const openTab = z.object({
 });
 export type TabView = z.infer<typeof openTab>;
 
+const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
+
+const tabLine = ({ id, title, url }: TabView): string => [String(id), title, url].map(oneLine).join('\t');
+
 export const listTabs = defineCommand({
   name: 'tab.list',
   summary: 'List the open tabs, without touching any.',
   aliases: ['tabs'],
   example: 'surf tab.list --json',
   positionals: ['match'],
-  repeatable: true,
+  ...traits.reads,
+  printsContent: true,
+  prefersJson: true,
   input: z.strictObject({ match: text('MATCH', 'Only those with this in their address or title').optional(), profile }),
   output: z.array(openTab),
+  text: (tabs) => tabs.map(tabLine).join('\n'),
 });
 
 export const newTab = defineCommand({
@@ -69,7 +78,9 @@ export const newTab = defineCommand({
   summary: 'Open a tab in the background.',
   example: 'surf tab.new https://chatgpt.com/',
   positionals: ['url'],
-  repeatable: false,
+  ...traits.once,
+  step: 'page',
+  choosesTab: true,
   input: z.strictObject({
     url: text('URL', 'An http or https address').default('about:blank'),
     window: toggle('In a window of its own, which takes no focus'),
@@ -83,6 +94,8 @@ export const checkTab = defineCommand({
   name: 'tab.check',
   summary: 'Show the tab that a round with these flags would use, or why it would be refused.',
   example: 'surf tab.check --tab-id 837343233 --expect-title review',
+  ...traits.reads,
+  prefersJson: true,
   input: z.strictObject({
     ...tabFields,
     ...projectFields,
@@ -90,12 +103,14 @@ export const checkTab = defineCommand({
     profile,
   }),
   output: openTab,
+  text: tabLine,
 });
 
 export const probeTab = defineCommand({
   name: 'tab.probe',
   summary: 'Show that a tab can be read, clicked and pictured where it stands.',
-  example: null,
+  ...traits.reads,
+  ...internal,
   input: z.strictObject({ tab_id: tabId('The tab'), click: z.boolean().default(false), profile }),
   output: z.object({
     url: z.string(),
@@ -110,6 +125,8 @@ export const focusState = defineCommand({
   name: 'focus.state',
   summary: 'Show the window and tab that are in front.',
   example: 'surf focus.state --json',
+  ...traits.reads,
+  prefersJson: true,
   input: z.strictObject({ profile }),
   /** The first three are null where a debugging port has several windows, and does not say which is in front. */
   output: z.object({
@@ -119,6 +136,16 @@ export const focusState = defineCommand({
     /** Each window's front tab. */
     activeTabs: z.array(openTab),
   }),
+  text: ({ focusedWindowId, activeTabs }) =>
+    table([
+      ['WINDOW', 'TAB', 'TITLE', 'URL'],
+      ...activeTabs.map(({ windowId, id, title, url }) => [
+        `${windowId}${windowId === focusedWindowId ? ' (in front)' : ''}`,
+        String(id),
+        title,
+        url,
+      ]),
+    ]),
 });
 
 export const bind = defineCommand({
@@ -126,12 +153,14 @@ export const bind = defineCommand({
   summary: 'Bind a project to a tab, or a folder to a project. With no name, list the bindings.',
   example: 'surf bind mustard --create-tab --dir .',
   positionals: ['name'],
+  ...traits.once,
+  topic: 'engine',
   input: z.strictObject({
     name: projectName("The project's name").optional(),
     ...tabFields,
     create_tab: createTab,
     url: text('URL', 'With --create-tab, the conversation or project to open').optional(),
-    dir: path('Map this folder, and those under it, to the project', 'DIR').optional(),
+    dir: inputPath('Map this folder, and those under it, to the project', 'DIR').optional(),
     remove: toggle('Forget the binding; its tab stays open'),
     profile,
   }),
@@ -147,4 +176,11 @@ export const bind = defineCommand({
       }),
     ),
   }),
+  text: ({ projects }) =>
+    projects.length === 0
+      ? 'No projects yet. Add one: surf bind NAME --create-tab'
+      : table([
+          ['PROJECT', 'TAB', 'STATUS', 'URL'],
+          ...projects.map(({ name, tab_id, status, url }) => [name, String(tab_id ?? ''), status, url ?? '']),
+        ]),
 });

@@ -1,5 +1,8 @@
 import { z } from 'zod';
-import { defineLocalCommand, path, text, toggle } from '../define.ts';
+import { defineLocalCommand, inputPath, outputPath, text, toggle } from '../define.ts';
+import { presets } from '../traits.ts';
+import { fields, indented, paragraphs, table } from '../text.ts';
+import { stepsText } from './text.ts';
 
 const argumentView = z.object({
   name: z.string(),
@@ -22,14 +25,54 @@ const listed = shelved.extend({ flaw: z.string().optional() });
 const described = shelved.extend({ args: z.array(argumentView), steps: z.array(z.string()) });
 export type Described = z.infer<typeof described>;
 
+const local = presets({ topic: 'workflows', step: 'caller' });
+
+function argumentsText(args: ArgumentView[]): string {
+  const rows = args.map(({ name, type, required, secret, default: initial, description }) => {
+    const notes = [
+      required && 'required',
+      secret && 'secret',
+      initial !== undefined && `default: ${JSON.stringify(initial)}`,
+    ].filter(Boolean);
+    return [`--${name} <${type}>`, `${description}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`.trim()];
+  });
+  return args.length > 0 ? `Arguments:\n${indented(table(rows))}` : '';
+}
+
+const workflowText = ({ name, scope, path, description, args, steps }: Described): string =>
+  paragraphs(`${name} (${scope}: ${path})`, description, argumentsText(args), stepsText(steps));
+
+const libraryTable = (rows: { name: string; scope: string; description: string; flaw?: string }[]): string =>
+  table([
+    ['NAME', 'FROM', 'DESCRIPTION'],
+    ...rows.map(({ name, scope, description, flaw }) => [name, scope, flaw ?? description]),
+  ]);
+
+const operationTable = (ops: PlaybookView['ops']): string =>
+  table([
+    ['OP', 'EFFECT', 'BY', 'ARGUMENTS', 'DESCRIPTION'],
+    ...ops.map(({ name, effect, strategies, args, description }) => [
+      name,
+      effect,
+      strategies.join(', then '),
+      args.map((one) => (one.required ? `--${one.name}` : `[--${one.name}]`)).join(' '),
+      description,
+    ]),
+  ]);
+
+const trustText = ({ path, trusted }: { path: string; trusted: boolean }): string =>
+  trusted ? `Trusted ${path}, until it or a file that it calls changes.` : `${path} is not trusted.`;
+
 const workflow = text('WORKFLOW', 'A name from workflow.list, or a file');
 
 export const list = defineLocalCommand({
   name: 'workflow.list',
   summary: "List the named workflows: the project's, yours and the built-in ones.",
   example: 'surf workflow.list',
+  ...local.reads,
   input: z.strictObject({}),
   output: z.object({ workflows: z.array(listed) }),
+  text: ({ workflows }) => libraryTable(workflows),
 });
 
 export const info = defineLocalCommand({
@@ -37,8 +80,10 @@ export const info = defineLocalCommand({
   summary: "Show a workflow's arguments and steps.",
   example: 'surf workflow.info review-loop',
   positionals: ['workflow'],
+  ...local.reads,
   input: z.strictObject({ workflow }),
   output: described,
+  text: workflowText,
 });
 
 export const validate = defineLocalCommand({
@@ -46,16 +91,20 @@ export const validate = defineLocalCommand({
   summary: 'Check a workflow without running it.',
   example: 'surf workflow.validate workflow.json',
   positionals: ['workflow'],
+  ...local.reads,
   input: z.strictObject({ workflow }),
   output: described.extend({ valid: z.literal(true) }),
+  text: ({ path, steps }) => `${path} is valid.\n\n${stepsText(steps)}`,
 });
 
 export const schema = defineLocalCommand({
   name: 'workflow.schema',
   summary: 'Print the JSON Schema of workflow files.',
   example: 'surf workflow.schema > workflow.schema.json',
+  ...local.reads,
   input: z.strictObject({}),
   output: z.record(z.string(), z.unknown()),
+  text: (schema) => JSON.stringify(schema, null, 2),
 });
 
 const trusting = {
@@ -65,6 +114,9 @@ const trusting = {
     revoke: toggle('Take the trust back'),
   }),
   output: z.object({ name: z.string(), path: z.string(), trusted: z.boolean() }),
+  ...local.idempotent,
+  step: { refused: 'Only the user gives trust.' },
+  text: trustText,
 };
 
 export const trust = defineLocalCommand({
@@ -94,24 +146,37 @@ export const playbooks = {
     ...spelt('list'),
     summary: "List the playbooks: the project's, yours and the built-in ones.",
     example: 'surf playbook list',
+    ...local.reads,
     input: z.strictObject({}),
     output: z.object({ playbooks: z.array(listed) }),
+    text: ({ playbooks }) => libraryTable(playbooks),
   }),
   'playbook.show': defineLocalCommand({
     ...spelt('show'),
     summary: 'Show where a playbook is from, and what its operations do.',
     example: 'surf pb show page',
     positionals: ['playbook'],
+    ...local.reads,
     input: z.strictObject({ playbook }),
     output: playbookView,
+    text: ({ name, scope, path, description, version, origin, sha256, ops }) =>
+      paragraphs(
+        fields({ playbook: name, description, version, origin, from: `${scope}: ${path}`, sha256 }),
+        ...ops.map(
+          (op) =>
+            `${op.name} (${op.effect})\n${indented([op.description, argumentsText(op.args), stepsText(op.steps)].filter(Boolean).join('\n'))}`,
+        ),
+      ),
   }),
   'playbook.ops': defineLocalCommand({
     ...spelt('ops'),
     summary: "List a playbook's operations.",
     example: 'surf pb ops page',
     positionals: ['playbook'],
+    ...local.reads,
     input: z.strictObject({ playbook }),
     output: z.object({ ops: z.array(operationView) }),
+    text: ({ ops }) => operationTable(ops),
   }),
   'playbook.trust': defineLocalCommand({
     ...spelt('trust'),
@@ -124,19 +189,23 @@ export const playbooks = {
     summary: 'Copy a playbook to a folder, to share it.',
     example: 'surf pb export page --out ./page-playbook',
     positionals: ['playbook'],
-    input: z.strictObject({ playbook, out: path('The folder to make', 'DIR'), force }),
+    ...local.once,
+    input: z.strictObject({ playbook, out: outputPath('The folder to make', 'DIR'), force }),
     output: playbookView,
+    text: ({ path }) => path,
   }),
   'playbook.import': defineLocalCommand({
     ...spelt('import'),
     summary: 'Check a playbook and add it to yours.',
     example: 'surf pb import ./page-playbook',
     positionals: ['folder'],
+    ...local.once,
     input: z.strictObject({
-      folder: path("The playbook's folder", 'DIR'),
+      folder: inputPath("The playbook's folder", 'DIR'),
       project: toggle("Add it to this project's instead"),
       force,
     }),
     output: playbookView,
+    text: ({ name, path, ops }) => `Imported ${name} as ${path}.\n\n${operationTable(ops)}`,
   }),
 };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { text } from '../define.ts';
 import { definePageCommand, whole } from '../page/define.ts';
+import { asJson } from '../text.ts';
 
 /** A step, though no command: the runner makes the request inside the page, with the page's cookies. */
 export const request = definePageCommand({
@@ -8,7 +9,10 @@ export const request = definePageCommand({
   summary: 'Make an HTTP request from inside the page.',
   example: null,
   positionals: ['url'],
+  topic: 'workflows',
   effect: 'changes',
+  repeat: 'never',
+  printsContent: true,
   fields: {
     url: text('URL', "The address, which may be relative to the page's"),
     method: text('METHOD', 'By default, GET')
@@ -20,4 +24,5 @@ export const request = definePageCommand({
     max_bytes: whole('N', 'Fail on a longer reply').optional(),
   },
   output: z.object({ value: z.unknown(), status: z.int() }),
+  text: asJson,
 });

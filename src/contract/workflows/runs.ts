@@ -4,13 +4,16 @@ import type { Plan } from '../../../machines/workflow/plan.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
 import { runStates } from '../../../machines/workflow/state.ts';
 import { stdinField } from '../rounds/context.ts';
-import { cursor, defineCommand, duration, path, text, toggle } from '../define.ts';
+import { internal, cursor, defineCommand, duration, inputPath, outputPath, text, toggle } from '../define.ts';
 import { ms, targetFields, whole } from '../page/define.ts';
 import { nodeView, runChange, runResult, runView, scheduleView, stepView } from './views.ts';
+import { presets } from '../traits.ts';
+import { noText, paragraphs, table } from '../text.ts';
+import { changeText, runText, scheduleTable, startText, stepLine } from './text.ts';
 
 const id = text('ID', "The run's id");
 const timeout = duration('Stop waiting after this long; the run goes on').optional();
-const internal = { internal: true };
+const hidden = { internal: true };
 
 /** A workflow that has been read and checked, with its arguments. */
 export interface Prepared {
@@ -34,7 +37,7 @@ const runFields = {
     .optional(),
   args: z
     .record(z.string(), z.unknown())
-    .meta({ ...internal, description: 'The arguments, by name' })
+    .meta({ ...hidden, description: 'The arguments, by name' })
     .optional(),
   dry_run: toggle('Check it and list its steps, and run nothing'),
   on_error: z
@@ -50,29 +53,33 @@ const runFields = {
   timeout,
   ...runTarget,
   /** Where relative paths and the project's workflows are looked for. */
-  folder: path("The caller's folder", 'DIR').meta(internal).optional(),
-  prepared: z.unknown().meta(internal).optional(),
+  folder: inputPath("The caller's folder", 'DIR').meta(hidden).optional(),
+  prepared: z.unknown().meta(hidden).optional(),
   request_id: z
     .string()
     .regex(/^[a-z0-9]{8,40}$/)
-    .meta(internal)
+    .meta(hidden)
     .optional(),
 };
 
 const started = runView.extend({ attached: z.boolean() });
 const rehearsal = z.object({ dry_run: z.literal(true), name: z.string(), steps: z.array(z.string()) });
 
+const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true });
+
 export const start = defineCommand({
   name: 'do',
   summary: 'Run a workflow: commands between pipes, a file, or one by its name.',
   example: `surf do 'go "https://example.com" | click e5 | screenshot'`,
   positionals: ['workflow'],
+  ...traits.deduplicated,
+  step: { refused: 'Write a sub-workflow as { "workflow": NAME }.' },
   input: z.strictObject({
     workflow: text('WORKFLOW', 'Commands with | between them, a name from workflow.list, or a file').optional(),
-    file: path('Read the workflow from this JSON or YAML file; - is stdin').meta({ short: 'f' }).optional(),
+    file: inputPath('Read the workflow from this JSON or YAML file; - is stdin').meta({ short: 'f' }).optional(),
     definition: z
       .record(z.string(), z.unknown())
-      .meta({ ...internal, description: 'The workflow itself' })
+      .meta({ ...hidden, description: 'The workflow itself' })
       .optional(),
     stdin: stdinField,
     ...runFields,
@@ -80,6 +87,7 @@ export const start = defineCommand({
     timezone: text('ZONE', "The time zone of --cron; by default, this machine's").optional(),
   }),
   output: z.union([started, scheduleView, rehearsal]),
+  text: startText,
 });
 
 export const use = defineCommand({
@@ -87,6 +95,8 @@ export const use = defineCommand({
   summary: "Run one of a playbook's operations.",
   example: 'surf use page read --json',
   positionals: ['playbook', 'op'],
+  ...traits.deduplicated,
+  step: 'page',
   input: z.strictObject({
     playbook: text('NAME', 'A name from `surf playbook list`'),
     op: text('OP', 'One of its operations'),
@@ -95,6 +105,7 @@ export const use = defineCommand({
     again: toggle('Do it even if it is under way or, being a write, has been done'),
   }),
   output: z.union([started, rehearsal]),
+  text: startText,
 });
 
 export type RunInput = z.output<typeof start.input> | z.output<typeof use.input>;
@@ -109,7 +120,7 @@ export const resume = defineCommand({
   summary: 'Let a stopped run go on: approve, answer, or decide about a step that failed or was cut off.',
   example: 'surf resume ID --retry',
   positionals: ['id'],
-  repeatable: false,
+  ...traits.once,
   input: z.strictObject({
     id,
     retry: toggle('Take the step again, on your word that it did not take effect'),
@@ -126,13 +137,14 @@ export const resume = defineCommand({
   }),
   /** `revision` is that of the decision in the run's journal. */
   output: runView.extend({ revision: z.int() }),
+  text: runText,
 });
 
 export const list = defineCommand({
   name: 'runs',
   summary: 'List workflow runs, newest first.',
   example: 'surf runs --state needs_human',
-  repeatable: true,
+  ...traits.reads,
   input: z.strictObject({
     state: z
       .enum(runStates)
@@ -148,20 +160,45 @@ export const list = defineCommand({
     next: z.string().nullable(),
     counts: z.record(z.string(), z.int()),
   }),
+  text: ({ runs, next }) =>
+    paragraphs(
+      runs.length === 0
+        ? 'No runs.'
+        : table([
+            ['ID', 'STATE', 'STEPS', 'CREATED', 'WORKFLOW', 'LABEL'],
+            ...runs.map((one) => [
+              one.id,
+              one.state,
+              String(one.steps_done),
+              one.created_at,
+              one.name,
+              one.label ?? '',
+            ]),
+          ]),
+      !!next && `There are more: add --before ${next}`,
+    ),
 });
 
 const inPlaceOf = (name: string) => ({
   name: `workflow.${name}`,
   summary: `What \`${name}\` does with a workflow run's id.`,
-  example: null,
+  ...traits.reads,
+  ...internal,
 });
 
-export const status = defineCommand({ ...inPlaceOf('status'), input: z.strictObject({ id }), output: runView });
+export const status = defineCommand({
+  ...inPlaceOf('status'),
+  input: z.strictObject({ id }),
+  output: runView,
+  text: runText,
+});
 
 export const cancel = defineCommand({
   ...inPlaceOf('cancel'),
+  effect: 'changes',
   input: z.strictObject({ id, dry_run: z.boolean().default(false) }),
   output: runView,
+  text: runText,
 });
 
 export const result = defineCommand({
@@ -170,7 +207,7 @@ export const result = defineCommand({
     id,
     wait: z.boolean().default(false),
     timeout,
-    output: path("Write the run's output to this file").optional(),
+    output: outputPath("Write the run's output to this file").optional(),
     patient: z.boolean().optional(),
     /** Tell of each step as it ends, from this revision on. */
     tell_from: z.int().min(0).optional(),
@@ -188,6 +225,7 @@ export const show = defineCommand({
     /** With `number`, that step; with `node`, its latest. */
     chosen: stepView.optional(),
   }),
+  text: (output) => paragraphs(runText(output), output.steps?.map(stepLine).join('\n'), output.response),
 });
 
 export const watch = defineCommand({
@@ -195,15 +233,18 @@ export const watch = defineCommand({
   input: z.strictObject({ id }),
   output: z.object({}),
   update: runChange,
+  text: noText,
+  updateText: changeText,
 });
 
 export const schedules = defineCommand({
   name: 'workflow.schedules',
   summary: 'List the workflows that `do --cron` has scheduled.',
   example: 'surf workflow.schedules',
-  repeatable: true,
+  ...traits.reads,
   input: z.strictObject({}),
   output: z.object({ schedules: z.array(scheduleView) }),
+  text: (output) => (output.schedules.length > 0 ? scheduleTable(output.schedules) : 'No schedules.'),
 });
 
 export const unschedule = defineCommand({
@@ -211,6 +252,8 @@ export const unschedule = defineCommand({
   summary: 'Remove a schedule. The runs that it has started go on.',
   example: 'surf workflow.unschedule nightly',
   positionals: ['name'],
+  ...traits.once,
   input: z.strictObject({ name: text('NAME', 'A name from workflow.schedules') }),
   output: z.object({ name: z.string() }),
+  text: ({ name }) => `Removed the schedule ${name}.`,
 });

@@ -1,0 +1,83 @@
+import { counts, fields, table, type Fields } from '../text.ts';
+import type { ChangeView, RoundSummary, RoundView } from './views.ts';
+
+const LISTED_CHARS = 40;
+
+export const waitingText = ({ message, until }: NonNullable<RoundView['waiting']>): string =>
+  until ? `${message} Until ${until}.` : message;
+
+export function outcomeFields({
+  error,
+  waiting,
+  ...view
+}: Pick<RoundView, 'error' | 'waiting' | 'output' | 'created_at' | 'ended_at' | 'warnings'>): Fields {
+  return {
+    output: view.output,
+    created: view.created_at,
+    ended: view.ended_at,
+    waiting: !error && waiting && waitingText(waiting),
+    warnings: view.warnings.join(' '),
+    error: error && `[${error.code}] ${error.message}`,
+    next: error?.hint,
+  };
+}
+
+export function roundText(view: RoundView): string {
+  const { state, step } = view;
+  return fields({
+    id: view.id,
+    state: state === step || state === 'needs_human' ? state : `${state} (${step})`,
+    provider: view.provider,
+    label: view.label,
+    sent: view.sent,
+    proof:
+      view.proof &&
+      `${view.proof}, captured from the ${{ dom: 'page', stored: 'stored conversation' }[view.capture as string] ?? view.capture}`,
+    model: view.model.observed,
+    answer: view.chars > 0 && `${view.chars} characters${view.ended_at && !view.proof ? ', partial' : ''}`,
+    conversation: view.conversation_url,
+    'rolled over from': view.rollover?.from,
+    modes: view.modes.join(', '),
+    artifacts: view.artifacts.map(({ name, bytes }) => `${name} (${bytes} bytes)`).join(', '),
+    'continued in': view.continued_in,
+    follows: view.parent_id,
+    panel: view.panel_id,
+    ...outcomeFields(view),
+  });
+}
+
+export function roundTable(rounds: RoundView[]): string {
+  if (rounds.length === 0) return 'No rounds.';
+  const hasPanels = rounds.some(({ panel_id }) => panel_id);
+  const rows = rounds.map((one) => [
+    one.id,
+    one.state,
+    one.provider,
+    one.created_at.slice(0, 19).replace('T', ' '),
+    one.label ?? '',
+    ...(hasPanels ? [one.panel_id ?? ''] : []),
+    one.error?.code ?? one.waiting?.code ?? '',
+    one.title.length > LISTED_CHARS ? `${one.title.slice(0, LISTED_CHARS - 1).toWellFormed()}…` : one.title,
+  ]);
+  return table([
+    ['ID', 'STATE', 'PROVIDER', 'CREATED (UTC)', 'LABEL', ...(hasPanels ? ['PANEL'] : []), 'NOTE', 'PROMPT'],
+    ...rows,
+  ]);
+}
+
+export function changeLine(update: ChangeView | Record<'at' | 'id' | 'event' | 'state', string>): string {
+  const { at, id, event } = update;
+  const { step, detail } = 'step' in update ? update : { step: update.state, detail: null };
+  return `${at}  ${id}  ${event} → ${step}${detail ? ` (${detail})` : ''}`;
+}
+
+export function summaryText({ total, states, codes, index }: RoundSummary): string {
+  return fields({
+    rounds: total,
+    states: counts(states),
+    codes: Object.entries(codes)
+      .map(([code, count]) => `${count} ${code}`)
+      .join(', '),
+    index,
+  });
+}

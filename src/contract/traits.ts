@@ -1,0 +1,48 @@
+import type { Route } from '../../machines/workflow/plan.ts';
+import type { Topic } from './help-topics.ts';
+
+/** Where a command's handler runs: in the caller's own process, in the daemon, or on a page in the worker. */
+export type Runtime = 'caller' | 'daemon' | 'page';
+
+/**
+ * What a command does to the page, the browser or the store. Writing an output file does not count.
+ * On a tab, `changes` waits its turn and `answers` (to a dialog) does not. A round's tab refuses both.
+ */
+export type Effect = 'reads' | 'changes' | 'answers';
+
+/**
+ * Whether a command may run again when its outcome was lost in a crash.
+ * - `safe`: running it twice does no harm, so clients and workflows both repeat it.
+ * - `deduplicated`: the engine recognises the same request, so a client sends it again. A workflow does not.
+ * - `asStep`: a second run leaves the same state, but would report no change. Only a workflow repeats it.
+ * - `never`: the caller is told that the outcome is unknown.
+ */
+export type Repeat = 'safe' | 'deduplicated' | 'asStep' | 'never';
+
+/** How a workflow runs the command as a step or, if it cannot be one, the reason that the user is given. */
+export type StepUse = Route | { refused: string };
+
+/** The facts that every command states, ours and other tools' alike. */
+export interface Traits {
+  topic: Topic;
+  effect: Effect;
+  repeat: Repeat;
+  step: StepUse;
+}
+
+export const mayResend = ({ repeat }: Pick<Traits, 'repeat'>): boolean =>
+  repeat === 'safe' || repeat === 'deduplicated';
+export const mayRepeatAsStep = ({ repeat }: Pick<Traits, 'repeat'>): boolean =>
+  repeat === 'safe' || repeat === 'asStep';
+
+/** The usual pairs of `effect` and `repeat`, each joined to the traits that a group of commands shares. */
+export const presets = <const Shared extends Partial<Traits> & { needsStore?: boolean }>(shared: Shared) =>
+  ({
+    reads: { ...shared, effect: 'reads', repeat: 'safe' },
+    idempotent: { ...shared, effect: 'changes', repeat: 'safe' },
+    deduplicated: { ...shared, effect: 'changes', repeat: 'deduplicated' },
+    once: { ...shared, effect: 'changes', repeat: 'never' },
+  }) as const;
+
+export const STOPS_ENGINE = { refused: 'It would stop the engine that runs the workflow.' };
+export const SERVES = { refused: 'It serves until it is stopped. Start it beside the workflow.' };

@@ -1,0 +1,50 @@
+import { waitingText } from '../rounds/text.ts';
+import { fields, indented, oneLine, paragraphs, table } from '../text.ts';
+import type { RunChange, RunView, ScheduleView, StepView } from './views.ts';
+
+export function stepLine({ number, title, status, started_at, at, attempt, error, round_id }: StepView): string {
+  const tookMs = Date.parse(at) - Date.parse(started_at);
+  const took = status === 'done' && (tookMs < 1000 ? `${tookMs} ms` : `${(tookMs / 1000).toFixed(1)} s`);
+  const notes = [
+    status,
+    took,
+    attempt > 1 && `attempt ${attempt}`,
+    round_id,
+    error && `[${error.code}] ${error.message}`,
+  ];
+  return oneLine(`${number}. ${title}: ${notes.filter(Boolean).join(', ')}`);
+}
+
+export const changeText = ({ at, id, state, event, steps }: RunChange): string =>
+  (steps.length > 0 ? steps.map(stepLine) : [event]).map((line) => `${at}  ${id}  ${state}  ${line}`).join('\n');
+
+export function runText({ error, waiting, current, decisions, ...view }: RunView): string {
+  const others = decisions.filter(({ details }) => details.step !== error?.details.step);
+  const overview = fields({
+    id: view.id,
+    workflow: view.name,
+    state: view.state,
+    label: view.label,
+    steps: `${view.steps_done} done${view.steps_failed > 0 ? `, ${view.steps_failed} failed` : ''}`,
+    ...Object.fromEntries(current.map(({ number, title, status }) => [`step ${number}`, `${title}: ${status}`])),
+    created: view.created_at,
+    ended: view.ended_at,
+    waiting: waiting && waitingText(waiting),
+    error: error && `[${error.code}] ${error.message}`,
+    next: error?.hint,
+  });
+  return paragraphs(overview, ...others.map(({ code, message, hint }) => `[${code}] ${message}\n${hint}`));
+}
+
+export const scheduleTable = (rows: ScheduleView[]): string =>
+  table([
+    ['SCHEDULE', 'WORKFLOW', 'CRON', 'ZONE', 'NEXT'],
+    ...rows.map((one) => [one.name, one.workflow, one.cron, one.timezone, one.next_at ?? '']),
+  ]);
+
+export const stepsText = (steps: string[]): string => `Steps:\n${indented(steps.join('\n'))}`;
+
+export function startText(output: RunView | ScheduleView | { steps: string[] }): string {
+  if ('id' in output) return output.id;
+  return 'cron' in output ? scheduleTable([output]) : `${stepsText(output.steps)}\n\nIt is valid. Nothing was run.`;
+}
