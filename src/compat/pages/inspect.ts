@@ -66,6 +66,7 @@ export const inspectSpellings: CompatCommand[] = [
     summary: 'Stop the engine and the managed browser: `down --browser`.',
     example: 'surf stop',
     ...traitsOf(commands.down),
+    topic: 'setup',
     step: STOPS_ENGINE,
     input: z.strictObject({}),
     run: (_, host) => host.run('down', { browser: true }),
