@@ -15,7 +15,7 @@ import { runStateChange, runView } from '../../src/contract/workflows/views.ts';
 import { createApp } from '../../src/daemon/http/app.ts';
 import type { Engine } from '../../src/daemon/http/engine.ts';
 import { statusOf } from '../../src/daemon/http/failures.ts';
-import { deliveryOf } from '../../src/daemon/notify/webhook.ts';
+import { webhookRequestOf } from '../../src/daemon/notify/webhook.ts';
 import { settingTable } from '../../src/home/settings.ts';
 import { jsonSchema } from '../../src/workflows/schema.ts';
 import { toolsIn } from '../../src/mcp/index.ts';
@@ -72,7 +72,9 @@ function webhookTerms(): Entry[] {
   return [
     ...Object.entries(kinds).flatMap(([kind, [change, subject]]): Entry[] => {
       const notice = { change: { id: 'ID', revision: 1, state: 'failed' }, [kind]: null };
-      const envelope: object = JSON.parse(deliveryOf(notice as unknown as Parameters<typeof deliveryOf>[0]).body);
+      const envelope: object = JSON.parse(
+        webhookRequestOf(notice as unknown as Parameters<typeof webhookRequestOf>[0]).body,
+      );
       return [
         ...Object.entries(envelope).map(([field, is]): Entry => [`webhook of a ${kind}: field ${field}`, { is }]),
         [`webhook of a ${kind}: change`, gives(change)],
