@@ -2,7 +2,7 @@ import type { Problem } from './problems.ts';
 import type { Answer, Conversation, Focus, Selection } from './record.ts';
 import type { StoredFile } from './stored-files.ts';
 
-/** Something that only the engine can do. Each ends in one event. */
+/** The effects: work on the page that the machine names and a worker performs. Each ends in one event. */
 export const effects = ['open', 'compose', 'click', 'settle', 'reopen', 'watch', 'capture', 'withdraw'] as const;
 export type Effect = (typeof effects)[number];
 
@@ -53,7 +53,7 @@ export type RoundEvent =
   | { type: 'resend' }
   | { type: 'restored' };
 
-/** What the store knows when it applies an event, and a pure machine cannot. */
+/** The time and the account's state. The store adds them to each event, since a pure machine cannot look them up. */
 export interface Stamp {
   at: number;
   account: { heldByAnother: boolean; layoutFailures: number };

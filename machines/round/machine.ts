@@ -25,7 +25,7 @@ const restored = setProblem({
   message: 'This round comes from a backup or a repaired Redis, and may have been sent since it was saved.',
 });
 
-/** What to do about a problem, in any step that holds the tab. */
+/** The transitions for a problem, in any step that holds the tab. The first whose guard passes is taken. */
 const blocked = [
   { guard: 'cancelRequested', target: 'recovering', reenter: true },
   { guard: 'anotherHoldsAccount', target: 'queued', actions: ['coolAccount', 'releaseTab'] },
@@ -37,7 +37,7 @@ const blocked = [
 
 const resume = { target: 'recovering', reenter: true, actions: ['countCrash', 'noteLease'] } as const;
 
-/** A lease in the middle of a step means that its last holder died or lost the page. */
+/** The transitions for a new lease in the middle of a step, which means that its last holder died or lost the page. */
 const leasedAgain = [
   { guard: and(['crashesTooOften', 'cancelRequested']), target: 'cancelled' },
   { guard: and(['crashesTooOften', 'deliveryUnknown']), target: 'needsHuman', actions: unproven },
@@ -90,7 +90,9 @@ const opening = {
   ],
 } as const;
 
-/** Only proof about the very latch that was committed makes a round unsent again. */
+/**
+ * The transitions for proof that a send did not land. Only proof about the committed latch makes a round unsent again.
+ */
 const ruledOut = [
   {
     guard: and(['isCurrentLatch', 'refusedTooOften', not('cancelRequested')]),
@@ -101,11 +103,11 @@ const ruledOut = [
   { guard: 'isCurrentLatch', target: 'recovering', reenter: true, actions: ['countRefusal', 'noteNotSent'] },
 ] as const;
 
-const again = { target: 'queued', actions: 'startAfresh' } as const;
+const again = { target: 'queued', actions: 'resetForRetry' } as const;
 const decisions = {
   retry: { guard: 'neverSent', ...again },
   recover: { guard: 'maybeSent', ...again },
-  resend: { guard: and(['deliveryUnknown', 'hasPrompt']), target: 'queued', actions: ['noteNotSent', 'startAfresh'] },
+  resend: { guard: and(['deliveryUnknown', 'hasPrompt']), target: 'queued', actions: ['noteNotSent', 'resetForRetry'] },
 } as const;
 
 export const roundMachine = roundSetup.createMachine({
@@ -140,7 +142,7 @@ export const roundMachine = roundSetup.createMachine({
         ...holdingTab,
         'latch.armed': [
           { guard: 'cancelRequested', target: 'recovering' },
-          { target: 'sending', actions: ['noteLatch', 'noteSelection', 'observe'] },
+          { target: 'sending', actions: 'noteLatch' },
         ],
       },
     },
@@ -159,10 +161,10 @@ export const roundMachine = roundSetup.createMachine({
     awaiting: {
       tags: 'holdsSlot',
       entry: ['releaseAccount', 'watch'],
-      exit: 'forgiveOldCrashes',
+      exit: 'resetCrashesIfStable',
       on: {
         ...holdingTab,
-        // Guards run before the exit action that pardons.
+        // Guards run before the exit action resets the crash count, so a stable round is let through here.
         leased: [{ guard: 'ranStably', ...resume }, ...leasedAgain],
         'conversation.seen': { actions: 'observe' },
         'limit.seen': { actions: 'coolAccount' },
@@ -201,7 +203,7 @@ export const roundMachine = roundSetup.createMachine({
 
     rollingOver: { tags: 'holdsSlot', entry: ['rollOver', 'open'], on: opening },
 
-    coolingDown: { tags: 'awaitsAdmission', entry: 'waitOutside', on: waitingForAdmission },
+    coolingDown: { tags: 'awaitsAdmission', entry: 'startCooldown', on: waitingForAdmission },
 
     needsHuman: {
       entry: 'park',

@@ -7,7 +7,7 @@ export type Tool = (typeof tools)[number];
 /** Where the submitting machine puts what the answer made. */
 const savesSchema = z.object({
   image: z.string().optional(),
-  /** The first file that matches. */
+  /** Where to save the first file that matches. */
   file: z.string().optional(),
   folder: z.string().optional(),
   /** Only files that match one of these are saved. */
@@ -21,15 +21,15 @@ export const modesSchema = z
   .object({
     tools: z.array(z.enum(tools)),
     work: z.literal(true),
-    /** A stop of Work's slider, from 1. */
+    /** The position of Work's power slider, from 1. */
     power: z.int(),
     temporary: z.literal(true),
     archive: z.literal(true),
     /** How many more rounds may go on with this answer if it is cut off. */
     continuations: z.int(),
-    /** Its answer is its parent's cut-off text and the rest. */
+    /** The round is a continuation: its answer is its parent's cut-off text followed by the rest. */
     continues: z.literal(true),
-    /** Of the rounds that were asked together with it, the first. */
+    /** The id of the first of the rounds that were asked together with this one. */
     firstId: z.string(),
     audit: auditSchema,
     needsImage: z.literal(true),
@@ -45,7 +45,7 @@ export const modesSchema = z
 
 export const artifactSchema = storedFileSchema.extend({
   kind: z.enum(['image', 'file', 'report']),
-  /** By its bytes, not by its name. Null for text, and for whatever has no signature. */
+  /** The media type, detected from the bytes. Null for text, and for whatever has no signature. */
   type: z.string().nullable(),
   /** The text of its link in the answer. */
   label: z.string().optional(),
@@ -56,7 +56,10 @@ export type Saves = z.infer<typeof savesSchema>;
 export type Audit = z.infer<typeof auditSchema>;
 export type Artifact = z.infer<typeof artifactSchema>;
 
-/** Whatever the case: any part of the name or the link's text or, with `*`, the whole name. */
+/**
+ * Whether a file matches, ignoring case: in any part of its name or its link's text or, if the pattern has `*`, in its
+ * whole name.
+ */
 export function matches(pattern: string, { name, label = '' }: { name: string; label?: string }): boolean {
   const [first, ...parts] = pattern.toLowerCase().split('*') as [string, ...string[]];
   const text = name.toLowerCase();

@@ -3,10 +3,13 @@ import { hasEnded, continuationIdOf } from './state.ts';
 
 export type PanelTerms = NonNullable<Round['request']['panel']>;
 
-/** A panel has no record of its own. Each of its rounds carries its terms, and where it stands follows from them. */
+/**
+ * One question put to several sites. It has no record: each round carries the terms, and the state is computed from
+ * them.
+ */
 export interface Panel {
   terms: PanelTerms;
-  /** The round that has the panel's key and prompt, even if a sequel has taken its seat. */
+  /** The round that has the panel's key and prompt, even if a continuation has replaced it among the members. */
   first: Round;
   /** In the order of `terms.sites`. */
   members: Round[];
@@ -16,13 +19,15 @@ export interface Panel {
 export const panelSteps = ['asking', 'judging', 'captured', 'failed', 'cancelled'] as const;
 export type PanelStep = (typeof panelSteps)[number];
 
-/** A judge needs something to compare. */
+/** The fewest answers that a judge is asked to compare. */
 export const FEWEST_COMPARED = 2;
 
-/** A judge knows an answer by its letter and not by its site, since it may favour its own. */
+/** The letter that labels a member's answer. The judge is not told the site, since it may favour its own. */
 export const letterOf = (position: number): string => String.fromCodePoint(65 + position);
 
-/** Undefined if a member is missing. Of a cut-off round and its sequels, the last stands for them all. */
+/**
+ * Builds a panel from its rounds, or undefined if a member is missing. A cut-off round's last continuation replaces it.
+ */
 export function panelOf(rounds: Round[]): Panel | undefined {
   // Each derived id is longer than the one that it comes from.
   const latestFirst = rounds.toSorted((one, other) => other.id.length - one.id.length);
@@ -45,14 +50,20 @@ const isAsking = (panel: Panel): boolean => !isQuorate(panel) && panel.members.s
 const wasStopped = (panel: Panel): boolean =>
   !isQuorate(panel) && panel.members.some(({ step }) => step === 'cancelled');
 
-/** Without a stated quorum, a site that fails does not keep the judge from the other answers. A cancel does. */
+/**
+ * Whether the judge is due and has not been asked. Without a stated quorum a failed site does not stop it, but a cancel
+ * does.
+ */
 export function lacksJudge(panel: Panel): boolean {
   const { terms, judge } = panel;
   if (!terms.judge || judge || isAsking(panel) || wasStopped(panel)) return false;
   return answeredIn(panel).length >= (terms.quorum ?? FEWEST_COMPARED);
 }
 
-/** The judge of a panel from a backup may have been asked after the backup was made. */
+/**
+ * Whether to ask the judge now. A restored panel's is not asked, since that may have happened after the backup was
+ * made.
+ */
 export function owesJudge(panel: Panel): boolean {
   return lacksJudge(panel) && !panel.terms.isRestored;
 }

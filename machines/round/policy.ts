@@ -1,15 +1,15 @@
 import type { RoundContext } from './record.ts';
 
-/** Sends that provably never landed, before the round gives up. */
+/** How many sends may provably fail to land before the round gives up. */
 export const MAX_REFUSED_SENDS = 3;
-/** After more crashes in a row than this a round resumes alone, so that it takes no other down with it. */
+/** After more crashes in a row than this, a round resumes alone, so that it takes no other round down with it. */
 export const SUSPECT_CRASHES = 3;
 export const MAX_CRASHES = 8;
-/** A round that was watched this long before a crash did not cause it. */
+/** A round that ran for this long before a crash is not blamed for it. */
 export const STABLE_AFTER_MS = 30_000;
-/** The third page in a row that we cannot read holds the account. */
+/** How many unreadable pages in a row are tolerated. The next one holds the account. */
 export const LAYOUT_FAILURES_BEFORE_HOLD = 2;
-/** How long one round may keep the others from typing. */
+/** How long one round may hold its account's send turn, which keeps the others from typing. */
 export const SEND_TURN_MS = 120_000;
 const UNREACHABLE_PAUSE_MS = 15_000;
 

@@ -39,7 +39,7 @@ const namedTabSchema = z.object({
   binding: z.object({ kind: z.enum(['project', 'memory']), file: z.string() }).nullable(),
 });
 
-/** What the person has before them. `shown` has every window's front tab if the browser does not say which is theirs. */
+/** The user's focus. `shown` has every window's front tab if the browser does not say which window is theirs. */
 const focusSchema = z.object({ windowId: z.int().nullable(), tabId: z.int().nullable(), shown: z.array(z.string()) });
 
 /** A model and how hard it is to think. Null leaves that as the account has it. */
@@ -48,7 +48,7 @@ const choiceSchema = z.object({ model: z.string().nullable(), effort: z.string()
 /** What the site's picker showed: its button's label and, if it was opened, what was ticked. */
 const selectionSchema = choiceSchema.extend({ label: z.string().nullable() });
 
-/** What a panel was asked. */
+/** A panel's terms, of which each of its rounds has a copy. */
 const panelSchema = z.object({
   id: z.string(),
   sites: z.array(z.string()),
@@ -90,7 +90,7 @@ const requestSchema = z.object({
   files: z.object({ format: z.string(), options: z.record(z.string(), z.unknown()) }).nullable(),
   choice: choiceSchema,
   attachments: z.array(storedFileSchema),
-  /** How long the site may take over each. */
+  /** How long the site may take over each attachment. */
   uploadMs: z.number().default(300_000),
   modes: modesSchema.optional(),
   panel: panelSchema.optional(),
@@ -112,6 +112,7 @@ const answerSchema = z.object({
   isArchived: z.boolean().optional(),
 });
 
+/** All of a round but its version and step: the machine's context. */
 const contextSchema = z.object({
   id: z.string(),
   request: requestSchema,
@@ -129,13 +130,13 @@ const contextSchema = z.object({
   holdsConversation: z.boolean(),
   /** The account admits no other round until this one finds the site usable. */
   holdsAccount: z.boolean(),
-  /** It has been admitted before, so it goes first. */
+  /** The round has been admitted before, so it goes to the front of the queue. */
   resumed: z.boolean(),
   coolUntil: time.nullable(),
   conversation: conversationSchema.nullable(),
   rolledOverFrom: conversationSchema.nullable(),
   sent: z.enum(['no', 'yes', 'unknown']),
-  /** It has been as far as `sending`, so it belongs to its profile for good. */
+  /** The round has reached `sending`, so it belongs to its profile for good. */
   pinned: z.boolean(),
   /** The latch of the send that may be in flight. Only proof about this very latch allows another. */
   latchId: z.string().nullable(),
@@ -145,7 +146,7 @@ const contextSchema = z.object({
   counts: z.object({ crashes: z.int(), refusedSends: z.int(), rateLimits: z.int() }),
   problem: z.object({ code: problemCode, message: z.string() }).nullable(),
   selection: selectionSchema.nullable(),
-  /** What a rollover attached, of the full conversation. */
+  /** The transcript and files of the full conversation, which a rollover attached. */
   carried: z.array(storedFileSchema).default([]),
   model: z.string().nullable(),
   answer: answerSchema.nullable(),

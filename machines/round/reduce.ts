@@ -5,17 +5,20 @@ import type { Round, Step } from './record.ts';
 
 export interface Reduction {
   round: Round;
-  /** To be run once `round` is committed, by whoever committed it. */
+  /** The effect to run once `round` is committed. Only the worker that committed it runs it. */
   effect: Effect | undefined;
 }
 
-/** One step of a round, or null if the event means nothing where the round stands. */
+/** Applies one event to a round. Returns null if the round's step does not take that event. */
 export function reduce(round: Round, event: StampedEvent): Reduction | null {
   const before = roundMachine.resolveState({ value: round.step, context: round });
   if (before.status !== 'active' || !before.can(event)) return null;
   const [after, actions] = transition(roundMachine, before, event);
+  const [effect, second] = actions.flatMap(({ type }) => effects.find((name) => name === type) ?? []);
+  if (second)
+    throw new Error(`${event.type} in ${round.step} names both ${effect} and ${second}. A step runs one effect.`);
   return {
     round: { ...(after.context as Round), step: after.value as Step, updatedAt: event.at },
-    effect: effects.find((name) => actions.some(({ type }) => type === name)),
+    effect,
   };
 }

@@ -1,4 +1,7 @@
-/** `nonce` is eight hex digits. The underscore keeps Markdown from reading the line as a tag or a link. */
+/**
+ * Makes a round's sentinel. `nonce` is eight hex digits. The underscore keeps Markdown from reading it as a tag or a
+ * link.
+ */
 export function mintSentinel(at: number, nonce: string): string {
   const stamp = new Date(at).toISOString().replaceAll(/[-:]|\.\d+/g, '');
   return `<<<WEBGPT_DONE:${stamp}:${nonce}>>>`;
@@ -7,7 +10,7 @@ export function mintSentinel(at: number, nonce: string): string {
 /** What a caller's own sentinel must look like for a page to show it as written, and for its nonce to be unmistakable. */
 export const SENTINEL_FORM = /^<<<[A-Z]{1,20}_[A-Z_]{1,30}(:[A-Za-z0-9-]{1,40}){0,2}:[A-Za-z0-9]{8,40}>>>$/;
 
-/** The part that survives every escaping and encoding, by which a message or a request is known as ours. */
+/** The sentinel's nonce. It survives every escaping and encoding, so it identifies the round's message and request. */
 export function nonceOf(sentinel: string): string {
   return sentinel.slice(sentinel.lastIndexOf(':') + 1, -3);
 }
@@ -20,10 +23,12 @@ export function withSentinel(prompt: string, sentinel: string): string {
 
 const TAIL_CHARS = 200;
 
-/** What models put before it on its line: the marks of a quotation, a heading or a list's item, escaped or not. */
+/**
+ * What models put before the sentinel on its line: the marks of a quotation, a heading or a list item, escaped or not.
+ */
 const LINE_MARKS = String.raw`\t*(?:\\?> *){0,3}(?:(?:\\?#){1,6} *|(?:\\?[-+]|[•–—]|\* |\d{1,3}\\?[.)]) *(?:\[[ x]\] *)?)?`;
 
-/** Models may escape or emphasise it, or end it as a sentence. */
+/** A pattern for the sentinel, which models may escape, emphasise or end with a full stop. */
 function patternOf(sentinel: string): string {
   const marker = sentinel.replaceAll(/[<>_]/g, String.raw`\\?$&`);
   return `(?:([*_\`]{1,3})${marker}[.。]?\\1|${marker})[.。]?`;
@@ -37,7 +42,10 @@ export function beforeSentinel(answer: string, sentinel: string): string | null 
   return found ? text.slice(0, -found[0].length).trimEnd() : null;
 }
 
-/** The same for text from a page, where our own prompt, or an echo of it, ends in the sentinel too. */
+/**
+ * Like `beforeSentinel`, for text from a page. Null for our own prompt or an echo of it, which also ends in the
+ * sentinel.
+ */
 export function closedAnswer(text: string, sentinel: string): string | null {
   const answer = beforeSentinel(text, sentinel);
   return answer?.slice(-TAIL_CHARS).replaceAll(/\s+/g, ' ').endsWith(SENTINEL_REQUEST) ? null : answer;
@@ -50,7 +58,10 @@ export function beforeCutSentinel(answer: string, sentinel: string): string | nu
   return cut && sentinel.startsWith(cut.replaceAll('\\', '')) ? text.slice(0, -cut.length).trimEnd() : null;
 }
 
-/** For a whole answer whose sentinel is not last: it may be fenced, inside the answer's code, or before a farewell. */
+/**
+ * Removes the sentinel's line from a whole answer where it is not last: it may be fenced, in code, or before a
+ * farewell.
+ */
 export function withoutSentinelLine(answer: string, sentinel: string): string {
   const ownLine = new RegExp(`^ *${LINE_MARKS}${patternOf(sentinel)} *$`);
   const lines = answer.split('\n');

@@ -1,4 +1,4 @@
-import { assign, raise, setup } from 'xstate';
+import { assertEvent, assign, raise, setup } from 'xstate';
 import { effects, type Effect, type Observed, type StampedEvent } from './events.ts';
 import * as policy from './policy.ts';
 import { problems, type Problem } from './problems.ts';
@@ -22,10 +22,13 @@ const remedyOf = (args: Args): string | undefined => {
   return problem && problems[problem.code];
 };
 
-function observed({ context, event }: Args): Partial<RoundContext> {
-  const { conversation, model, fallback = [], warnings = [] } = event as Observed;
+/** Merges what an event saw of the conversation into the round. */
+function observed(
+  context: RoundContext,
+  { conversation, model, fallback = [], warnings = [] }: Observed,
+): Partial<RoundContext> {
   return {
-    // The first lasting address is the round's own: a tab that wanders off does not change it.
+    // The round keeps its first conversation, even if the tab later goes to another.
     conversation: context.conversation ?? conversation ?? null,
     model: model ?? context.model,
     fallback: [...new Set([...context.fallback, ...fallback])],
@@ -39,16 +42,23 @@ const incremented = ({ counts }: RoundContext, name: keyof RoundContext['counts'
 
 const zeroCounts = { crashes: 0, refusedSends: 0, rateLimits: 0 };
 
-/** A click that a crash forestalled is not the page's doing, and rate limits have a count of their own. */
-const isRefusal = (args: Args): boolean =>
-  args.event.type === 'delivery.ruledOut' && args.event.proof !== 'never_clicked' && codeOf(args) !== 'rate_limited';
+/**
+ * Whether the page refused the send. A crash before the click is no refusal, and rate limits are counted separately.
+ */
+function isRefusal({ event }: Args): boolean {
+  assertEvent(event, 'delivery.ruledOut');
+  return event.proof !== 'never_clicked' && event.problem?.code !== 'rate_limited';
+}
 
-/** The round's vocabulary. An effect is a name and no more: the engine runs it once its step is committed. */
+/** The guards and actions of the round's machine. An effect is an empty action: a worker runs it after the commit. */
 export const roundSetup = setup({
   types: { context: {} as RoundContext, events: {} as StampedEvent, input: {} as RoundContext, tags: {} as Tag },
 
   guards: {
-    isCandidate: ({ context, event }) => event.type === 'admitted' && candidatesOf(context).includes(event.profile),
+    isCandidate: ({ context, event }) => {
+      assertEvent(event, 'admitted');
+      return candidatesOf(context).includes(event.profile);
+    },
     neverSent: ({ context }) => context.sent === 'no',
     maybeSent: ({ context }) => context.sent !== 'no',
     surelySent: ({ context }) => context.sent === 'yes',
@@ -56,11 +66,16 @@ export const roundSetup = setup({
     hasPrompt: ({ context }) => context.request.sentinelFrom !== 'page',
     cancelRequested: ({ context }) => context.cancelRequested,
     mayStartOver: ({ context }) => context.sent === 'no' && !context.cancelRequested,
-    isCurrentLatch: ({ context, event }) => 'latchId' in event && event.latchId === context.latchId,
+    isCurrentLatch: ({ context, event }) => {
+      assertEvent(event, 'delivery.ruledOut');
+      return event.latchId === context.latchId;
+    },
     crashesTooOften: ({ context }) => context.counts.crashes >= policy.MAX_CRASHES,
     ranStably: ({ context, event }) => policy.ranStably(context, event.at),
-    hangsPastDeadline: ({ context, event }) =>
-      event.type === 'leased' && !!event.pageHung && context.counts.crashes > 0 && policy.isOverdue(context, event.at),
+    hangsPastDeadline: ({ context, event }) => {
+      assertEvent(event, 'leased');
+      return !!event.pageHung && context.counts.crashes > 0 && policy.isOverdue(context, event.at);
+    },
     refusedTooOften: (args) => isRefusal(args) && args.context.counts.refusedSends + 1 >= policy.MAX_REFUSED_SENDS,
     hasProblem: (args) => problemOf(args) !== undefined,
     anotherHoldsAccount: (args) =>
@@ -88,65 +103,81 @@ export const roundSetup = setup({
   actions: {
     ...(Object.fromEntries(effects.map((name) => [name, () => {}])) as Record<Effect, () => void>),
 
-    takeTab: update(({ context, event }) =>
-      event.type === 'admitted'
-        ? {
-            request: { ...context.request, profile: event.profile },
-            tabId: event.tabId,
-            jobId: event.jobId,
-            conversation: context.conversation ?? event.conversation,
-            holdsTab: true,
-            holdsConversation: true,
-            resumed: true,
-            problem: null,
-          }
-        : {},
-    ),
+    takeTab: update(({ context, event }) => {
+      assertEvent(event, 'admitted');
+      return {
+        request: { ...context.request, profile: event.profile },
+        tabId: event.tabId,
+        jobId: event.jobId,
+        conversation: context.conversation ?? event.conversation,
+        holdsTab: true,
+        holdsConversation: true,
+        resumed: true,
+        problem: null,
+      };
+    }),
     noteLease: update(({ event }) => ({ leasedAt: event.at })),
     noteVerified: update(() => ({ tabVerified: true })),
     noteFocus: update(({ context: { focus }, event }) => {
-      if (event.type !== 'focus.seen') return {};
+      assertEvent(event, 'focus.seen');
       const before = focus?.before ?? event.focus;
       return {
         focus: { before, after: event.focus, hasMoved: !!focus?.hasMoved || focusDiffers(before, event.focus) },
       };
     }),
     countCrash: update(({ context }) => incremented(context, 'crashes')),
-    forgiveOldCrashes: update(({ context, event }) =>
+    resetCrashesIfStable: update(({ context, event }) =>
       policy.ranStably(context, event.at) ? { counts: { ...context.counts, crashes: 0 } } : {},
     ),
-    observe: update(observed),
-    noteLatch: update(({ event }) =>
-      'latchId' in event ? { latchId: event.latchId, sent: 'unknown', pinned: true } : {},
-    ),
-    noteSelection: update(({ event }) => ({ selection: ('selection' in event && event.selection) || null })),
-    noteCarried: update((args) => ({
-      ...observed(args),
-      carried: args.event.type === 'files.carried' ? args.event.files : [],
-    })),
-    noteDelivery: update((args) => ({
-      ...observed(args),
-      sent: 'yes',
-      latchId: null,
-      acceptedAt: args.event.at,
-      deadlineAt: args.event.at + args.context.request.deadlineMs,
-      counts: { ...args.context.counts, crashes: 0 },
-    })),
+    observe: update(({ context, event }) => {
+      assertEvent(event, ['draft.saved', 'conversation.seen', 'conversation.reopened', 'answer.finished']);
+      return observed(context, event);
+    }),
+    noteLatch: update(({ context, event }) => {
+      assertEvent(event, 'latch.armed');
+      const { latchId, selection = null } = event;
+      return { ...observed(context, event), latchId, selection, sent: 'unknown', pinned: true };
+    }),
+    noteCarried: update(({ context, event }) => {
+      assertEvent(event, 'files.carried');
+      return { ...observed(context, event), carried: event.files };
+    }),
+    noteDelivery: update(({ context, event }) => {
+      assertEvent(event, 'delivery.proven');
+      return {
+        ...observed(context, event),
+        sent: 'yes',
+        latchId: null,
+        acceptedAt: event.at,
+        deadlineAt: event.at + context.request.deadlineMs,
+        counts: { ...context.counts, crashes: 0 },
+      };
+    }),
     noteNotSent: update(() => ({ sent: 'no', latchId: null })),
     countRefusal: update((args) => (isRefusal(args) ? incremented(args.context, 'refusedSends') : {})),
-    raiseProblem: raise(({ event }) => ({ ...event, type: 'blocked' }) as StampedEvent),
-    noteProblem: update((args) => ({
-      problem: problemOf(args) ?? args.context.problem,
-      answer: ('partial' in args.event ? args.event.partial : undefined) ?? args.context.answer,
-    })),
+    raiseProblem: raise(({ event }) => {
+      assertEvent(event, 'delivery.ruledOut');
+      return { type: 'blocked' as const, problem: event.problem!, at: event.at, account: event.account };
+    }),
+    noteProblem: update(({ context, event }) => {
+      assertEvent(event, ['blocked', 'parent.failed', 'delivery.ruledOut']);
+      const partial = event.type === 'blocked' ? event.partial : undefined;
+      return { problem: event.problem ?? context.problem, answer: partial ?? context.answer };
+    }),
     setProblem: assign<RoundContext, StampedEvent, Problem, StampedEvent, never>((_, problem) => ({ problem })),
-    noteAnswer: update((args) => ({ ...observed(args), answer: 'answer' in args.event ? args.event.answer : null })),
-    noteWithdrawal: update((args) => {
-      if (args.event.type !== 'withdrawn') return {};
-      const { context, event } = args;
+    noteAnswer: update(({ context, event }) => {
+      assertEvent(event, 'answer.captured');
+      return { ...observed(context, event), answer: event.answer };
+    }),
+    noteWithdrawal: update(({ context, event }) => {
+      assertEvent(event, 'withdrawn');
       // With no latch there is nothing that could have been ruled out.
-      const counts = event.sent === 'yes' || context.latchId !== null;
-      return { ...observed(args), sent: counts ? event.sent : context.sent, answer: event.partial ?? context.answer };
+      const isProven = event.sent === 'yes' || context.latchId !== null;
+      return {
+        ...observed(context, event),
+        sent: isProven ? event.sent : context.sent,
+        answer: event.partial ?? context.answer,
+      };
     }),
     requestCancel: update(() => ({ cancelRequested: true })),
     coolAccount: update((args) =>
@@ -154,7 +185,7 @@ export const roundSetup = setup({
         ? { coolUntil: args.event.at + policy.pauseFor(codeOf(args), args.context) }
         : {},
     ),
-    waitOutside: update((args) => ({
+    startCooldown: update((args) => ({
       jobId: null,
       holdsAccount: true,
       ...(codeOf(args) === 'rate_limited' && incremented(args.context, 'rateLimits')),
@@ -166,7 +197,7 @@ export const roundSetup = setup({
       warnings: [...context.warnings, 'The conversation was full, so this went to a new chat.'],
     })),
     park: update(({ context }) => ({
-      // The reaper queues this job every few seconds; it only looks.
+      // The reaper queues this job every few seconds. It only checks the page.
       jobId: context.holdsTab ? `${context.id}-look` : null,
       latchId: null,
       holdsAccount: context.problem !== null && problems[context.problem.code] !== 'decide',
@@ -174,7 +205,7 @@ export const roundSetup = setup({
     releaseAccount: update(() => ({ holdsAccount: false })),
     releaseTab: update(() => ({ holdsTab: false })),
     requeue: update(() => ({ jobId: null, holdsAccount: false, problem: null, endedAt: null, cancelRequested: false })),
-    startAfresh: update(({ context, event }) => ({
+    resetForRetry: update(({ context, event }) => ({
       counts: zeroCounts,
       tabVerified: false,
       deadlineAt: context.sent === 'yes' ? event.at + context.request.deadlineMs : null,

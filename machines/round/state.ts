@@ -27,7 +27,10 @@ export function accountOf({ request }: { request: Pick<Round['request'], 'profil
   return `${request.profile}/${request.provider}`;
 }
 
-/** The profiles that may admit it: any that its caller named, until it has a tab, a conversation or a send in one. */
+/**
+ * The profiles that may admit the round: any that its caller named, until it has a tab, a conversation or a send in
+ * one.
+ */
 export function candidatesOf({ request, pinned, sent, holdsTab, conversation }: RoundContext): string[] {
   return pinned || sent !== 'no' || holdsTab || conversation ? [request.profile] : request.profiles;
 }
@@ -36,7 +39,7 @@ export function candidateAccountsOf(round: RoundContext): string[] {
   return candidatesOf(round).map((profile) => accountOf({ request: { ...round.request, profile } }));
 }
 
-/** A window that has merely been added, as a reviewer's is, takes nothing from the person. */
+/** Whether the user's focus has moved. A window that has only been added, such as a reviewer's, does not count. */
 export function focusDiffers(before: Focus, after: Focus): boolean {
   const isOtherWindow = before.windowId !== null && after.windowId !== null && before.windowId !== after.windowId;
   return isOtherWindow || before.shown.some((tab) => !after.shown.includes(tab));

@@ -22,6 +22,7 @@ function succeed(draft: Draft, branch: Branch, bound: Bound): void {
   }
 }
 
+/** Retries a failed or interrupted step where that is safe, and otherwise fails it or leaves it to a person. */
 function handleFailure(draft: Draft, branch: Branch, problem: Problem, harm: Harm): void {
   const task = branch.task!;
   const { repeatable, route, retry } = draft.nodeOf(task) as CommandStep;
@@ -42,7 +43,7 @@ function handleFailure(draft: Draft, branch: Branch, problem: Problem, harm: Har
 function applyDecision(draft: Draft, branch: Branch): void {
   const task = branch.task!;
   const node = draft.nodeOf(task);
-  // The person has seen to it: the tab that the run's flags name now is the one to go on in.
+  // A person has dealt with the lost tab, so the run goes on in the tab that its flags name now.
   if (task.problem?.code === 'tab_gone') branch.tabId = null;
   switch (task.decision!) {
     case 'skip':
@@ -63,7 +64,7 @@ function applyDecision(draft: Draft, branch: Branch): void {
   }
 }
 
-/** Acts on a time that has come, or on a person's word. Returns whether there was either. */
+/** Acts on a task whose time has come, or on a person's decision. Returns whether there was either. */
 function wakeIfDue(draft: Draft, branch: Branch): boolean {
   const { task } = branch;
   if (!task || isHalted(draft.run)) return false;
@@ -98,7 +99,7 @@ function applyStepEvent(draft: Draft, event: StepEvent): boolean {
   return true;
 }
 
-/** Takes in what the runner says, then starts whatever can start. Returns whether anything changed. */
+/** Applies the runner's event, then starts whatever can start. Returns whether anything changed. */
 export function progress(draft: Draft, event: StepEvent): boolean {
   const changes = [
     applyStepEvent(draft, event),

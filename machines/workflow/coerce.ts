@@ -2,7 +2,7 @@ import { isTruthy } from './conditions.ts';
 import { textOf } from './escape.ts';
 import type { FieldKind, Json } from './plan.ts';
 
-/** A value as the type that its field takes: a number may be typed, and one file is a list of files. */
+/** Converts a value to the type that its field takes: a number becomes text, and one file a list of files. */
 export function coerceField(value: Json, kind: FieldKind | undefined): Json {
   switch (kind) {
     case 'text':

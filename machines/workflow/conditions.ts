@@ -3,7 +3,7 @@ import type { Sources } from './events.ts';
 import { isObject, StepFault, type Json, type Plan, type Test } from './plan.ts';
 import { missingText, placeholdersIn, render, valueAt, type Lookup, type Reference } from './template.ts';
 
-/** A flag's value is text, so "false" and "0" mean no as well. */
+/** Whether a value counts as true. A flag's value is text, so "false" and "0" do not. */
 export function isTruthy(value: Json | undefined): boolean {
   if (Array.isArray(value)) return value.length > 0;
   return !!value && value !== 'false' && value !== '0';
@@ -35,7 +35,7 @@ function isMissing(reference: Reference, lookup: Lookup, plan: Plan): boolean {
   return valueAt(reference, lookup) === undefined && (value === undefined || !asksForError(reference, plan));
 }
 
-/** Throws if the test is about something that is missing: a gate must not pass because nothing was there to check. */
+/** Evaluates a condition. It throws if a value is missing: a gate must not pass because nothing was there to check. */
 export function evaluateTest(test: Test, lookup: Lookup, sources: Pick<Sources, 'plan' | 'matches'>): boolean {
   if ('not' in test) return !evaluateTest(test.not, lookup, sources);
   if ('all' in test) return test.all.every((part) => evaluateTest(part, lookup, sources));

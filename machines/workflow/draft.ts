@@ -7,9 +7,9 @@ import type { Bound, Lookup } from './template.ts';
 
 /** What a transition adds beside the record. */
 export interface Additions {
-  /** To be written at the old record's `valueBytes`, before the commit. */
+  /** New lines for the run's file of values, to be written at the old record's `valueBytes` before the commit. */
   values: string;
-  /** Whether a later step may read them: they must then be on the disk, and not merely on their way. */
+  /** Whether a later step may read these values, which must then be flushed to the disk. */
   areNeeded: boolean;
   marks: Mark[];
 }
@@ -17,7 +17,7 @@ export interface Additions {
 const encoder = new TextEncoder();
 const inMegabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB`;
 
-/** A copy of a run that one transition is working on. */
+/** A mutable copy of a run, which one transition works on. */
 export class Draft implements Sources {
   readonly run: Run;
   readonly plan: Plan;
@@ -45,7 +45,7 @@ export class Draft implements Sources {
     return lookupIn(this.run, branch, this);
   }
 
-  /** For what is the engine's own and small, which must not fail. */
+  /** Stores a small value of the engine's own. It checks no limit, so it cannot fail. */
   note(value: Json | Bound): Ref {
     const line = `${JSON.stringify(value)}\n`;
     const ref: Ref = [this.run.valueBytes, encoder.encode(line).length];
@@ -55,6 +55,7 @@ export class Draft implements Sources {
     return ref;
   }
 
+  /** Stores a step's value. Throws if that passes a limit. */
   keep(bound: Bound): Ref {
     const [{ values }, { valueBytes }] = [this.additions, this.run];
     const ref = this.note(bound);
@@ -73,7 +74,7 @@ export class Draft implements Sources {
     this.additions.marks.push(markOf(task, change));
   }
 
-  /** Changes a task, and tells the journal. */
+  /** Changes a task, and adds the change to the journal. */
   update(task: Task, change: Partial<Task>): void {
     Object.assign(task, { until: undefined, problem: undefined, decision: undefined, answer: undefined }, change);
     this.mark(task);

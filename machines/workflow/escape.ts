@@ -14,7 +14,10 @@ export function textOf(value: Json | undefined): string {
 }
 
 const unitEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-/** Good between any of JavaScript's quotes, and in JSON's. Should the quotes be misjudged, it can call or set nothing. */
+/**
+ * Escapes text for any JavaScript or JSON quotes. Even if the quotes were misjudged, the result can call or set
+ * nothing.
+ */
 const inString = (text: string): string => text.replaceAll(/[^\w ,.:@-]/g, unitEscape);
 const inPattern = (text: string): string => text.replaceAll(/[^A-Za-z_ ]/g, unitEscape);
 
@@ -87,7 +90,7 @@ export function escapedFormsOf(text: string): string[] {
   return [inString(text), inPattern(text), inSelectorString(text), name, asFirstInName(name)];
 }
 
-/** A value as it is written into a field's text, so that it is read there as data and nothing more. */
+/** Escapes a value for a field's text, so that it is read there as data and nothing more. */
 export function escapeValue(value: Json | undefined, syntax: Syntax, slot: Slot): string {
   const text = textOf(value);
   switch (syntax) {

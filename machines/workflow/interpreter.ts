@@ -16,7 +16,7 @@ const MAX_SHOWN_CHARS = 10_000;
 
 const quote = (value: Json | undefined): string => JSON.stringify(value ?? null).slice(0, 100);
 
-/** A step's input, as it is kept to be looked at. */
+/** A step's input as it is stored for display: clipped, and without its hidden fields' values. */
 function inputForDisplay(input: Fields, { hides = [] }: CommandStep): Fields {
   const clipped = (value: Json): Json =>
     textOf(value).length > MAX_SHOWN_CHARS ? `${textOf(value).slice(0, MAX_SHOWN_CHARS)}…` : value;
@@ -37,6 +37,7 @@ function iterationsOf(draft: Draft, node: Node & { kind: 'loop' }, scope: Scope)
   return { count, list: node.list === undefined ? undefined : draft.keep({ value: given! }) };
 }
 
+/** A node of the linked list in which a loop or fan-out collects its values. */
 type Link = [turn: number, value: Ref | null, before: Ref | null];
 
 function collect(draft: Draft, frame: Frame, turn: number, value: Ref | null): void {
@@ -57,7 +58,7 @@ function gathered(draft: Draft, last: Ref | null): Json[] {
   return Array.from(values, (value) => value ?? null);
 }
 
-/** Takes the step at which the strand stands, as far as that needs nothing from outside. */
+/** Executes the branch's current step, as far as that needs nothing from outside. */
 function enter(draft: Draft, branch: Branch, nodeIndex: number): void {
   const node = draft.plan.nodes[nodeIndex]!;
   const frame = frameOf(branch);
@@ -129,6 +130,7 @@ function enter(draft: Draft, branch: Branch, nodeIndex: number): void {
   }
 }
 
+/** Leaves the branch's innermost block. */
 function close(draft: Draft, branch: Branch): void {
   const frame = branch.frames.pop()!;
   const node = draft.nodeOf(frame);
@@ -138,7 +140,7 @@ function close(draft: Draft, branch: Branch): void {
   if (node.as !== undefined) draft.bind(branch, node.as, branch.last ?? draft.note({ value: null }));
 }
 
-/** A branch hands its variables and its value to the strand that it came from. */
+/** Ends a child branch, which hands its variables and its value to its parent. */
 function join(draft: Draft, branch: Branch): void {
   const parent = draft.run.strands.find(({ id }) => id === branch.parent)!;
   const { vars = {}, turn } = frameOf(branch);
@@ -192,7 +194,7 @@ function move(draft: Draft, branch: Branch): void {
   branch.last = null;
 }
 
-/** Moves every strand on until it is in a step. Returns whether any moved. */
+/** Advances every branch until it is in a step. Returns whether any moved. */
 export function walk(draft: Draft): boolean {
   const { run } = draft;
   let moves = 0;

@@ -1,12 +1,12 @@
 const MEGABYTE = 1024 * 1024;
 
 export const MAX_DEFINITION_BYTES = 4 * MEGABYTE;
-/** Steps as they are written, those of sub-workflows included. */
+/** The most steps in a definition, those of its sub-workflows included. */
 export const MAX_WRITTEN_STEPS = 20_000;
 export const MAX_NESTING = 16;
 export const MAX_VARIABLES = 1000;
 export const MAX_ITERATIONS = 100_000;
-/** Steps as they are taken. */
+/** The most steps that a run executes. */
 export const MAX_TAKEN_STEPS = 1_000_000;
 /** Branches under way at once, in a whole run. A fan-out that would pass this takes its branches singly. */
 export const MAX_BRANCHES = 64;

@@ -1,4 +1,4 @@
-import { assign, setup, transition } from 'xstate';
+import { assertEvent, assign, setup, transition } from 'xstate';
 import { Draft, type Additions } from './draft.ts';
 import type { StampedRunEvent } from './events.ts';
 import { markOf, type Mark, type Problem, type Run, type Task } from './record.ts';
@@ -35,8 +35,8 @@ function withTasks(run: Run, change: (task: Task) => Partial<Task> | undefined):
   return { run: { ...run, strands }, additions: journalOnly(marks) };
 }
 
-/** A strand that is between steps gets a task too, so that the run as a whole stands still. */
-function doubted(run: Run, problem: Problem, at: number): Context {
+/** Marks every task's outcome as unknown. A run that is between steps gets a placeholder task, so that it stops too. */
+function withOutcomesUnknown(run: Run, problem: Problem, at: number): Context {
   const status = 'unknown';
   const [root, ...branches] = run.strands;
   const standIn: Task = { node: 0, number: run.taken + 1, status, attempt: 1, startedAt: at };
@@ -55,35 +55,43 @@ const runSetup = setup({
     isHalted: ({ context: { run } }) => isHalted(run),
     has: ({ context: { run } }, statuses: Task['status'][]) => tasksOf(run, ...statuses).length > 0,
     isBetweenSteps: ({ context: { run } }) => tasksOf(run, 'pausing').some(({ problem }) => !problem),
-    isDecidable: ({ context: { run }, event }) =>
-      event.type === 'resume' &&
-      event.decisions.length > 0 &&
-      event.decisions.every(({ number }) => tasksOf(run, ...awaitingDecision).some((task) => task.number === number)),
+    isDecidable: ({ context: { run }, event }) => {
+      assertEvent(event, 'resume');
+      const waiting = tasksOf(run, ...awaitingDecision).map(({ number }) => number);
+      return event.decisions.length > 0 && event.decisions.every(({ number }) => waiting.includes(number));
+    },
     owesTidying: ({ context: { run } }) => run.owesTidying,
   },
 
   actions: {
     progress: update(({ context: { run }, event }) => {
-      if (!('sources' in event)) return {};
+      assertEvent(event, ['woke', 'recovered', 'step.finished', 'step.failed', 'step.queued']);
       const draft = new Draft(run, event.sources, event.at);
       return progress(draft, event) ? { run: draft.run, additions: draft.additions } : {};
     }),
-    decide: update(({ context: { run }, event }) =>
-      withTasks(run, (task) => {
-        const decided = event.type === 'resume' && event.decisions.find(({ number }) => number === task.number);
-        return decided ? { ...decided, status: 'decided' } : undefined;
-      }),
-    ),
+    decide: update(({ context: { run }, event }) => {
+      assertEvent(event, 'resume');
+      return withTasks(run, (task) => {
+        const decided = event.decisions.find(({ number }) => number === task.number);
+        return decided && { ...decided, status: 'decided' };
+      });
+    }),
     cancel: update(({ context: { run } }) => ({
       run: { ...run, owesTidying: true },
       additions: journalOnly(tasksOf(run).map((task) => markOf(task, { status: 'cancelled' }))),
     })),
-    doubt: update(({ context: { run }, event }) => ('problem' in event ? doubted(run, event.problem, event.at) : {})),
+    doubt: update(({ context: { run }, event }) => {
+      assertEvent(event, 'doubted');
+      return withOutcomesUnknown(run, event.problem, event.at);
+    }),
     conclude: update(({ context: { run, additions } }) => ({
       run: { ...run, output: run.strands[0]!.last },
       additions: { ...additions!, areNeeded: true },
     })),
-    tidy: update(({ context: { run } }) => ({ run: { ...run, owesTidying: false }, additions: journalOnly([]) })),
+    noteCleanedUp: update(({ context: { run } }) => ({
+      run: { ...run, owesTidying: false },
+      additions: journalOnly([]),
+    })),
   },
 });
 
@@ -91,7 +99,7 @@ const applyingEvent = { target: 'deciding', actions: 'progress' } as const;
 const cancel = { target: 'cancelled', actions: 'cancel' } as const;
 const resume = { guard: 'isDecidable', target: 'deciding', actions: 'decide' } as const;
 const doubt = { target: 'needs_human', actions: 'doubt' } as const;
-const tidied = { guard: 'owesTidying', actions: 'tidy' } as const;
+const tidied = { guard: 'owesTidying', actions: 'noteCleanedUp' } as const;
 
 const unfinished = {
   on: {
@@ -106,7 +114,10 @@ const unfinished = {
   },
 } as const;
 
-/** A run's state is that of its most pressing branch. Its effects are its `running` tasks, each of which ends in one event. */
+/**
+ * The workflow machine. A run's state is that of its most urgent branch. Its effects are its `running` tasks, each of
+ * which ends in one event.
+ */
 const workflowMachine = runSetup.createMachine({
   id: 'workflow',
   context: ({ input }) => input,

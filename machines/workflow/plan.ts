@@ -27,9 +27,9 @@ export interface CommandStep {
   syntax: Record<string, Syntax>;
   repeatable: boolean;
   retry?: Retry;
-  /** It is a condition: its failure means "no", and its value is no output. */
+  /** The step is a condition: its failure means "no", and its value is not output. */
   isProbe?: boolean;
-  /** It keeps a password out of sight although the definition spells it out. */
+  /** The fields whose values are never shown, such as a password that the definition spells out. */
   hides?: string[];
 }
 
@@ -52,9 +52,9 @@ export type Action =
   | { kind: 'output'; value: Json };
 
 export type Node = Action & {
-  /** Null for one that the author did not write. */
+  /** Null for a node that the compiler added. */
   title: string | null;
-  /** Lists of the nodes inside it, by their places in the plan. */
+  /** The blocks inside the node, each a list of indexes into the plan's nodes. */
   blocks: number[][];
   as?: string;
   onError?: 'stop' | 'continue';
@@ -74,17 +74,17 @@ export interface Signature {
 export interface Program {
   name: string;
   nodes: Node[];
-  /** Of each command that a step names. */
+  /** The signature of each command that a step names. */
   signatures: Record<string, Signature>;
 }
 
-/** Of a run's record, and of a plan. */
+/** The format version of a run's record and of its plan. */
 export const RUN_VERSION = 1;
 
 /** All that a run starts with, and keeps. */
 export interface Plan extends Program {
   version: number;
-  /** A secret is here as its stand-in. */
+  /** The run's arguments. A secret is replaced by its stand-in. */
   args: Fields;
   onError: 'stop' | 'continue';
   stepDelayMs: number;
@@ -106,7 +106,10 @@ export interface Plan extends Program {
 /** Whether a later surf wrote this record or plan. */
 export const isNewer = (stored: unknown): boolean => isObject(stored) && Number(stored.version) > RUN_VERSION;
 
-/** What was asked for. The rest describes surf's own commands, and so changes with a release that adds a flag. */
+/**
+ * The part of a plan that the caller asked for. The rest describes surf's commands, and changes when a release adds a
+ * flag.
+ */
 export const requestedPartOf = ({ version: _version, signatures: _signatures, ...asked }: Plan): Json =>
   asked as unknown as Json;
 

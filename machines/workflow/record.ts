@@ -12,7 +12,7 @@ export type Problem = z.infer<typeof problemSchema>;
 const decisions = ['retry', 'rejoin', 'skip', 'answer', 'reject'] as const;
 export type Decision = (typeof decisions)[number];
 
-/** One taking of one step. */
+/** One execution of one step. */
 const taskSchema = z.object({
   node: z.int(),
   /** Steps are numbered as they are taken. */
@@ -47,12 +47,12 @@ export function markOf(task: Task, change: Partial<Mark> = {}): Mark {
   return { ...inputForDisplay, ...change };
 }
 
-/** A place in a block. */
+/** A stack frame: a branch's position in one block of steps. */
 const frameSchema = z.object({
   node: z.int(),
   block: z.int(),
   at: z.int(),
-  /** The iteration or branch; of a fan-out, the next to start. */
+  /** The number of the iteration or branch. In a fan-out, that of the next one to start. */
   turn: z.int(),
   count: z.int().optional(),
   list: refSchema.optional(),
@@ -60,33 +60,33 @@ const frameSchema = z.object({
   gathered: refSchema.optional(),
   /** Only a workflow and a branch have variables of their own. */
   vars: z.record(z.string(), refSchema).optional(),
-  /** Its blocks run as strands of their own. */
+  /** The node's blocks run as child branches. */
   fansOut: z.boolean().optional(),
   /** A branch's failure, on its way to a `try` outside. */
   rising: problemSchema.optional(),
 });
 export type Frame = z.infer<typeof frameSchema>;
 
-/** One line of work: the run's own, or a parallel branch. */
+/** A branch is one line of execution: the run's root, or a parallel child. The record stores them as `strands`. */
 const branchSchema = z.object({
   id: z.int(),
   parent: z.int().nullable(),
   frames: z.array(frameSchema),
   task: taskSchema.nullable(),
-  /** The value of its latest step. */
+  /** The value of the branch's latest step. */
   last: refSchema.nullable(),
-  /** The tab that it is working in, once a step has named one. */
+  /** The tab that the branch is working in, once a step has named one. */
   tabId: z.int().nullable(),
   /** The step delay: no browser command starts before this. */
   restsUntil: z.number(),
 });
 export type Branch = z.infer<typeof branchSchema>;
 
-/** Its size depends on the definition's depth and names, never on how many steps have been taken. */
+/** A run's record. Its size depends on the definition's depth and names, never on how many steps have run. */
 export const runSchema = z.object({
   version: z.literal(RUN_VERSION),
   id: z.string(),
-  /** The home that has its plan and values, and that runs it. */
+  /** The machine that has the run's plan and values, and executes it. */
   machine: z.string(),
   name: z.string(),
   label: z.string().nullable(),
@@ -97,17 +97,17 @@ export const runSchema = z.object({
   strands: z.array(branchSchema),
   strandsMade: z.int(),
   taken: z.int(),
-  /** Conditions and loops too, which are no tasks. */
+  /** How many nodes have been entered. Unlike `taken`, it counts conditions and loops, which are not tasks. */
   entered: z.int(),
   done: z.int(),
   /** Steps that failed and were passed over because the whole run was told to continue. */
   failures: z.int(),
-  /** The length of its file of values. Whatever lies beyond was never committed. */
+  /** The committed length of the run's file of values. Whatever lies beyond was never committed. */
   valueBytes: z.int(),
-  /** Once it has completed: its value, and its own variables. */
+  /** The value and the top-level variables of a completed run. */
   output: refSchema.nullable(),
   variables: z.record(z.string(), refSchema),
-  /** Its secrets have yet to be removed, or its rounds to be cancelled. */
+  /** The run's secrets have yet to be removed, or its rounds to be cancelled. */
   owesTidying: z.boolean(),
   createdAt: z.number(),
   updatedAt: z.number(),

@@ -5,13 +5,13 @@ import type { Bound, Lookup } from './template.ts';
 
 export const loopNames = ['_index', '_iteration'];
 
-/** From the innermost outwards, through the strands that this one branched from. */
+/** The frames around a branch's position, from the innermost outwards and through its ancestors. */
 export function framesAround({ strands }: Pick<Run, 'strands'>, branch: Branch): Frame[] {
   const parent = strands.find(({ id }) => id === branch.parent);
   return [...branch.frames.toReversed(), ...(parent ? framesAround({ strands }, parent) : [])];
 }
 
-/** The names that a strand can see where it stands. A sub-workflow sees only its own. */
+/** Looks up the variables that a branch can see. A sub-workflow sees only its own. */
 export function lookupIn(run: Pick<Run, 'strands'>, branch: Branch, { plan, read }: Sources): Lookup {
   const bound = (ref: Ref): Bound => read(ref) as unknown as Bound;
   return (name) => {

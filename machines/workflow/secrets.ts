@@ -8,10 +8,16 @@ export type Secrets = Record<string, string>;
 export const HIDDEN = '[secret]';
 const STAND_IN = /SURFSECRET[\da-f]{16}/g;
 
-/** `random` is 16 hexadecimal digits, so that no page can spell one. No escaping changes it. */
+/**
+ * Makes a secret's stand-in, which no escaping changes. `random` is 16 hexadecimal digits, so that no page can guess
+ * one.
+ */
 export const standIn = (random: string): string => `SURFSECRET${random}`;
 
-/** A number, or a member's name, is changed only if it is one of `wholes`: a short secret is part of too many. */
+/**
+ * Changes every string in a value. A number or a member's name changes only if it is in `wholes`, since a short secret
+ * is part of too many.
+ */
 function withTexts(value: Json, change: (text: string) => string, wholes?: Map<string, string>): Json {
   if (typeof value === 'string') return change(value);
   if (typeof value === 'number') return wholes?.get(String(value)) ?? value;
@@ -21,12 +27,13 @@ function withTexts(value: Json, change: (text: string) => string, wholes?: Map<s
   return Object.fromEntries(Object.entries(value).map(member)) as Json;
 }
 
+/** Replaces each stand-in with its secret. */
 export const revealSecrets = (value: Json, secrets: Secrets): Json =>
   withTexts(value, (text) => text.replaceAll(STAND_IN, (word) => secrets[word] ?? word));
 
 export const hasStandIn = (value: Json): boolean => JSON.stringify(value).search(STAND_IN) >= 0;
 
-/** As people see it. */
+/** Replaces each stand-in with `[secret]`, for display. */
 export const maskSecrets = <Value extends Json>(value: Value): Value =>
   withTexts(value, (text) => text.replaceAll(STAND_IN, HIDDEN)) as Value;
 
@@ -38,7 +45,7 @@ const ENTITIES: Record<string, string> = {
   "'": 'apos',
   '\u00A0': 'nbsp',
 };
-/** Less would be found in texts that hold no secret. */
+/** Shorter forms of a secret are not searched for, since they would match texts that hold none. */
 const MIN_BASE64_CHARS = 6;
 const MIN_PART_CHARS = 8;
 const MAX_GAP_CHARS = 200;
@@ -51,7 +58,10 @@ const inEitherCase = (code: number, digits: number): string =>
     .padStart(digits, '0')
     .replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 
-/** Each part of an address, and each writer of HTML or JSON, encodes another set of characters, so any may be encoded. */
+/**
+ * A pattern for one character, plain or encoded. Each part of a URL, and each writer of HTML or JSON, encodes a
+ * different set.
+ */
 function inAnyEncoding(character: string): string {
   if (/\w/.test(character)) return character;
   const code = character.codePointAt(0)!;
@@ -72,7 +82,7 @@ function inAnyEncoding(character: string): string {
   return `(?:${[...new Set(forms)].filter(Boolean).join('|')})`;
 }
 
-/** Pages, fields and our own reports squeeze, change and drop white space, so any run of it stands for any other. */
+/** A pattern for any run of white space, which pages, fields and our own reports collapse, change and drop. */
 function anyGapIn(secret: string): string {
   const blanks = new Set([' ', '\t', '\r', '\n', '\u00A0', ...(secret.match(/\s/g) ?? [])]);
   return `(?:${[...blanks].map(inAnyEncoding).join('|')}|<br>){0,${MAX_GAP_CHARS}}`;
@@ -90,7 +100,10 @@ function inAnyLayout(secret: string): string {
     .join('');
 }
 
-/** Inside a longer text, as in `Authorization: Basic`, it may begin at any of a group's three bytes. */
+/**
+ * Patterns for the secret in Base64. Inside a longer text, as in `Authorization: Basic`, it may begin at any of three
+ * offsets.
+ */
 function inBase64(secret: string): string[] {
   const bytes = bytesOf(secret);
   const encoded = (shift: number): string =>
@@ -103,7 +116,7 @@ function inBase64(secret: string): string[] {
     .map((form) => form.replaceAll('+', '[+-]').replaceAll('/', '[/_]'));
 }
 
-/** As it was given, and as a page or a field may have laid it out. */
+/** The secret as it was given, and with its white space as a page or a field may have changed it. */
 function layoutsOf(secret: string): string[] {
   const trimmed = secret.trim();
   const wholes = [secret, trimmed, trimmed.replaceAll(/\s+/g, ' '), secret.replaceAll(/[\r\n]/g, '')];
@@ -153,7 +166,9 @@ function spansIn(text: string, secrets: string[], patterns: RegExp[]): Span[] {
   return spans;
 }
 
-/** A page may give a secret back, as it is or as an address, JSON, HTML, Base64, a script or a selector spells it. */
+/**
+ * Hides each secret that a page gives back, as it is or encoded for a URL, JSON, HTML, Base64, a script or a selector.
+ */
 export function concealSecrets<Value extends Json>(value: Value, secrets: Secrets): Value {
   const words = new Map(Object.entries(secrets).map(([word, secret]) => [secret, word]));
   if (words.size === 0) return value;

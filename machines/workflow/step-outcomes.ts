@@ -4,7 +4,7 @@ import type { Frame, Problem, Ref, Branch, Task } from './record.ts';
 import { framesAround } from './scope.ts';
 
 const MAX_MESSAGE_CHARS = 2000;
-/** A condition that fails with one of these has not said "no": it was never asked. */
+/** The errors that mean that a condition could not be checked, rather than that it is false. */
 const NOT_AN_ANSWER = /^(bad_|limit_|crash_loop|tab_|browser_|unknown_|engine_|redis_|internal)/;
 
 export const frameOf = (branch: Branch): Frame => branch.frames.at(-1)!;
@@ -19,7 +19,7 @@ export function newTask(draft: Draft, branch: Branch, node: number): Task {
   return (branch.task = { node, number, status: 'running', attempt: 1, startedAt: draft.at });
 }
 
-/** Leaves the strand's step behind, with this as its value. */
+/** Moves the branch past its current step, with this as the step's value. */
 export function advancePast(draft: Draft, branch: Branch, value?: Ref): void {
   const node = draft.nodeOf(branch.task!);
   branch.task = null;
@@ -37,7 +37,7 @@ export function finish(draft: Draft, branch: Branch, output?: Ref): void {
 
 const isTrying = (draft: Draft, frame: Frame): boolean => draft.nodeOf(frame).kind === 'try' && frame.block === 0;
 
-/** To the nearest `catch`. A branch ends instead, and leaves the problem with the strand that it came from. */
+/** Jumps to the nearest `catch`. A child branch that has none ends, and leaves the problem with its parent. */
 export function raise(draft: Draft, branch: Branch, problem: Problem): void {
   const depth = branch.frames.findLastIndex((frame) => isTrying(draft, frame));
   branch.task = null;
@@ -51,7 +51,7 @@ export function raise(draft: Draft, branch: Branch, problem: Problem): void {
   draft.bind(branch, 'error', draft.note({ value: { ...problem } }));
 }
 
-/** A step has failed, and will not be tried again by itself. */
+/** Handles a step that has failed and has no automatic retry left. */
 export function fail(draft: Draft, branch: Branch, { code, message }: Problem): void {
   const task = branch.task!;
   const node = draft.nodeOf(task);

@@ -13,10 +13,10 @@ export const stoppedTasks = (run: Work & Pick<Run, 'state'>): Task[] =>
     ? []
     : tasksOf(run, 'failed', 'unknown', 'asking').toSorted((one, other) => one.number - other.number);
 
-/** Once a step has failed for good, no other starts. */
+/** Whether a step has failed for good, after which no other starts. */
 export const isHalted = (run: Work): boolean => tasksOf(run, 'failed').length > 0;
 
-/** Whether the strand is between steps, rather than in one or waiting for its branches. */
+/** Whether the branch is between steps, rather than in one or waiting for its children. */
 export const canMove = (run: Work, { id, task, frames }: Branch): boolean =>
   !task && frames.length > 0 && !run.strands.some(({ parent }) => parent === id);
 

@@ -2,11 +2,11 @@ import { escapeValue, textOf } from './escape.ts';
 import { MAX_VALUE_BYTES } from './limits.ts';
 import { isObject, StepFault, type Fields, type Json, type Syntax } from './plan.ts';
 
-/** What a name stands for. A command's `value` is the heart of its output, and `details` all of it. */
+/** What a variable holds. A command's `value` is the main part of its output, and `details` is all of it. */
 export interface Bound {
   value: Json;
   details?: Json;
-  /** As its command prints it, if that is not the value itself. */
+  /** The output as its command prints it, if that is not the value itself. */
   text?: string;
 }
 
@@ -48,7 +48,7 @@ function follow(start: Json | undefined, path: string[]): Json | undefined {
 
 export interface Scope {
   lookup: Lookup;
-  /** A part that a value lacks is then nothing, rather than a fault. */
+  /** Whether a missing part of a value counts as nothing, rather than as an error. */
   isLenient?: boolean;
 }
 
@@ -115,7 +115,7 @@ const syntaxByName: Record<string, Syntax> = {
 export const syntaxNamed = (field: string): Syntax | undefined =>
   Object.hasOwn(syntaxByName, field) ? syntaxByName[field] : undefined;
 
-/** A template with its values in it. One that is a single placeholder keeps its value's type. */
+/** Fills in a template's placeholders. A template that is a single placeholder keeps its value's type. */
 export function render(template: Json, scope: Scope, syntax: Syntax = 'text'): Json | undefined {
   if (typeof template === 'string') return renderText(template, syntax, scope);
   if (syntax === 'json' && typeof template === 'object') return JSON.stringify(renderActions(template, scope));
@@ -123,7 +123,10 @@ export function render(template: Json, scope: Scope, syntax: Syntax = 'text'): J
   return isObject(template) ? renderFields(template, scope) : template;
 }
 
-/** A field that holds JSON may hold whole commands, as a batch does: their fields are known by their names. */
+/**
+ * Renders a field that holds JSON. It may hold whole commands, as a batch does, so each member's syntax goes by its
+ * name.
+ */
 function renderActions(template: Json, scope: Scope, syntax?: Syntax): Json {
   if (Array.isArray(template)) return template.map((item) => renderActions(item, scope, syntax));
   if (!isObject(template)) return render(template, scope, syntax) ?? null;
@@ -131,7 +134,7 @@ function renderActions(template: Json, scope: Scope, syntax?: Syntax): Json {
   return Object.fromEntries(entries.map(([name, value]) => [name, renderActions(value, scope, syntaxNamed(name))]));
 }
 
-/** A field whose value is an argument that was not given is left out. */
+/** Renders each field. One whose value is an argument that was not given is left out. */
 export function renderFields(fields: Fields, scope: Scope, syntax: Record<string, Syntax> = {}): Fields {
   const entries = Object.entries(fields).flatMap(([name, template]): [string, Json][] => {
     const value = render(template, scope, Object.hasOwn(syntax, name) ? syntax[name] : 'text');

@@ -84,7 +84,7 @@ describe('crashes', () => {
     expect(play(crashedOften(step), leased)).toMatchObject(ending);
   });
 
-  test('are pardoned once the round has been watched for the time of probation', () => {
+  test('are forgotten once the round has run stably', () => {
     const watched = play(crashedOften('awaiting'), reopened);
     const at = watched.leasedAt! + policy.STABLE_AFTER_MS;
 

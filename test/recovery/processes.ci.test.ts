@@ -201,7 +201,7 @@ test('a round that kills every worker fails alone', async ({ world, prompt }) =>
     .poll(
       async () => {
         if (hasDied()) hasDied = world.sabotage('before:compose');
-        // Once they resume singly, the innocent round need not sit out its whole probation.
+        // Once they resume singly, the innocent round need not run alone for the whole time.
         if ((await world.timeline(poison)).filter(({ event }) => event === 'leased').length > 3) goOn();
         return (await world.status(poison)).state;
       },
