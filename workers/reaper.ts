@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../src/base/time.ts';
 import { connectToHub } from '../src/browser/hub/client.ts';
 import type { Services } from '../src/engine/services.ts';
 import type { Reaped } from '../src/contract/engine/index.ts';
@@ -10,8 +11,6 @@ import { enqueueJob } from '../src/store/queues.ts';
 import { findRound } from '../src/store/records.ts';
 import { borrowerOf, forgetTab, keptTabsUnusedSince, listTabs, stopKeeping, type TabEntry } from '../src/store/tabs.ts';
 import type { TabQueues } from './tab-queues.ts';
-
-const HOUR_MS = 3_600_000;
 
 const tally = (results: boolean[]): number => results.filter(Boolean).length;
 

@@ -1,3 +1,8 @@
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
+
+export const iso = (time: number): string => new Date(time).toISOString();
+
 export class TimeoutError extends Error {}
 
 /** Waits for `work` for at most `ms`. This does not stop the work: what it started may still happen. */

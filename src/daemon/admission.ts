@@ -3,7 +3,7 @@ import type { Conversation, Round } from '../../machines/round/record.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { awaitsAdmission } from '../../machines/round/tags.ts';
 import type { Hub } from '../browser/hub/hub.ts';
-import { lastPartOf } from '../engine/rounds/continuations.ts';
+import { ensureLastPart } from '../engine/rounds/continuations.ts';
 import type { Services } from '../engine/services.ts';
 import { announcePresence } from '../engine/fleet.ts';
 import { crashWindow } from '../base/crash-window.ts';
@@ -100,7 +100,7 @@ export class Admission {
     if (parentId === null || round.conversation || round.rolledOverFrom) return round.conversation;
     if (busy.has(parentId)) return undefined;
     const named = await findRound(store, parentId);
-    const parent = named && (await lastPartOf(store, named.round));
+    const parent = named && (await ensureLastPart(store, named.round));
     if (parent?.step === 'captured' && parent.conversation)
       return parent.request.profile === this.profile ? parent.conversation : undefined;
     if (parent && !hasEnded(parent.step)) return void busy.add(parentId);

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { SurfError } from '../base/errors.ts';
 import { inMegabytes, MAX_SHARED_FILE_BYTES } from '../base/limits.ts';
+import { HOUR_MS } from '../base/time.ts';
 import { blobPath, hasBlob, putBlob, sweepBlobs } from '../home/blobs.ts';
 import { isBlobUsed, readSharedBlob, sweepSharedBlobs, writeSharedBlob } from '../store/blobs.ts';
 import type { Services } from './services.ts';
@@ -9,7 +10,7 @@ import type { Services } from './services.ts';
 type Keeper = Pick<Services, 'paths' | 'store'>;
 
 /** Bytes are stored before the round that names them is. */
-const UNNAMED_GRACE_MS = 3_600_000;
+const UNNAMED_GRACE_MS = HOUR_MS;
 
 /** Lets another machine have a file of this home's, through Redis. */
 export async function shareFile({ paths, store }: Keeper, { name, hash, bytes }: StoredFile): Promise<void> {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { accountOf } from '../../machines/round/state.ts';
+import { DAY_MS, iso } from '../base/time.ts';
 import type { Hub } from '../browser/hub/hub.ts';
 import type { OutputOf } from '../contract/index.ts';
 import type { ProfileView } from '../contract/rounds/views.ts';
@@ -33,7 +34,7 @@ export function renewPresence(services: Services, hub: Hub): Promise<void> {
     goodForMs: settings.redisUrl ? 4 * PRESENCE_EVERY_MS : null,
     draining: existsSync(paths.draining),
     workerPid: ProcessFile.of(paths, 'worker').living()?.pid ?? null,
-    retentionMs: settings.retentionDays * 86_400_000 || Number.MAX_SAFE_INTEGER,
+    retentionMs: settings.retentionDays * DAY_MS || Number.MAX_SAFE_INTEGER,
     hasRetention: settings.retentionDays > 0,
     limits: { slots: settings.accountConcurrency, hour: settings.hourlyBudget, day: settings.dailyBudget },
     profiles,
@@ -51,7 +52,7 @@ export async function announcePresence(services: Services, hub: Hub): Promise<vo
 export function profileTroubleOf(profile: string, machine: Machine | undefined): ProfileView['trouble'] {
   if (!machine) return { code: 'profile_offline', message: `No machine on this Redis has the profile ${profile}.` };
   if (!machine.online) {
-    const since = new Date(machine.seenAt).toISOString();
+    const since = iso(machine.seenAt);
     return {
       code: 'profile_offline',
       message: `The profile ${profile} is on ${machine.name}, which was last seen at ${since}. Start it there: surf up`,
@@ -84,7 +85,7 @@ export async function viewFleet({ store, machine: self, paths }: Services): Prom
         online,
         draining,
         version,
-        seen_at: new Date(local ? Date.now() : seenAt).toISOString(),
+        seen_at: iso(local ? Date.now() : seenAt),
         workers: pid ? [{ pid }] : [],
       };
     }),

@@ -87,3 +87,32 @@ export async function ownProfile(call: Call, named: string | undefined): Promise
 export function profileNamesIn(list: string | null | undefined): string[] {
   return [...new Set(list?.split(',').map((name) => name.trim()))];
 }
+
+async function isReachable({ hub }: Call, profile: string): Promise<boolean> {
+  const browser = hub.browserOf(profile);
+  return browser.isRunning && !!(await browser.link().catch(() => undefined));
+}
+
+/** Those that are named, else each that a round could mean whose browser is open, else the one that can be started. */
+export async function profilesToSearch(call: Call, named: string | undefined): Promise<string[]> {
+  const names = profileNamesIn(named ?? call.settings.profile);
+  if (names.length > 0) {
+    await assertKnown(call, names);
+    return Promise.all(names.map((name) => ownProfile(call, name)));
+  }
+  const all = defaultProfileNames(call);
+  const reachable = all.length > 1 ? await Promise.all(all.map((name) => isReachable(call, name))) : [];
+  return reachable.includes(true) ? all.filter((_, index) => reachable[index]) : [await ownProfile(call, undefined)];
+}
+
+/** Whether a tab that a search did not find is surely closed. */
+export async function seesEveryTab(call: Call, named: string | undefined): Promise<boolean> {
+  const searched = await profilesToSearch(call, named);
+  return defaultProfileNames(call).every((name) => searched.includes(name));
+}
+
+export async function onlyProfile(call: Call, named: string | undefined): Promise<string> {
+  const profiles = await profilesToSearch(call, named);
+  if (profiles.length === 1) return profiles[0]!;
+  throw new SurfError('ambiguous_profile', `This needs one profile, and there are: ${profiles.join(', ')}.`);
+}

@@ -4,6 +4,7 @@ import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { parseJson } from '../base/json-lines.ts';
+import { iso } from '../base/time.ts';
 
 /** What the index has of one archived round or run. */
 export interface Row {
@@ -23,7 +24,7 @@ export type IndexHit = Pick<Row, 'id' | 'createdAt'>;
 /** One of 256 folders or files. */
 export const shardOf = (name: string): string => createHash('sha256').update(name).digest('hex').slice(0, 2);
 
-const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
+const dayOf = (time: number): string => iso(time).slice(0, 10);
 
 /** The lines that hold each of these strings. A line that a crash has torn is passed over. */
 function readLines<Line>(file: string, ...strings: string[]): Line[] {

@@ -1,5 +1,6 @@
 import type { Round } from '../../machines/round/record.ts';
 import type { Run } from '../../machines/workflow/record.ts';
+import { DAY_MS } from '../base/time.ts';
 import type { RecordDump } from './archive.ts';
 import { crashWindow } from '../base/crash-window.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
@@ -12,8 +13,6 @@ import { findRuns } from './runs.ts';
 
 /** Redis keeps this many of a machine's ended rounds, and as many runs, besides those of the last day. */
 export const MAX_ENDED_IN_REDIS = 1000;
-/** The overview's charts read this much from Redis. */
-const DAY_MS = 86_400_000;
 const BATCH_SIZE = 500;
 const BATCH_CHARS = 32 * 2 ** 20;
 
@@ -43,6 +42,7 @@ async function nextBatch(store: Store, set: string, afterMs: number): Promise<It
     const entry = owed.has(id) || (await store.exists(keys.inUse(id))) ? undefined : await dumpRecord(store, id);
     const record = entry && recordIn(entry);
     if (!record) continue;
+    // The overview's charts read the last day from Redis.
     if (rank >= aged && now - (record.endedAt ?? 0) < DAY_MS) break;
     if (!isSettled({ entry, record }, now)) continue;
     items.push({ entry, record });

@@ -1,11 +1,12 @@
 import type { Round } from '../../machines/round/record.ts';
+import { HOUR_MS } from '../base/time.ts';
 import { followPointer, ifInRedis, readStored } from './archive-read.ts';
 import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { findRound, findRounds } from './records.ts';
 
 /** Longer than it takes to queue a batch. */
-const QUEUEING_MS = 3_600_000;
+const QUEUEING_MS = HOUR_MS;
 
 /**
  * Returns a function that says when a round's batch ended: Infinity if it has not, and 0 for a round that is in none. A

@@ -1,8 +1,9 @@
+import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import type { Store } from './connection.ts';
 import type { Presence } from './machines.ts';
 import { keys } from './keys.ts';
 
-const periodMs = { hour: 3_600_000, day: 86_400_000 };
+const periodMs = { hour: HOUR_MS, day: DAY_MS };
 
 export interface Budget {
   period: keyof typeof periodMs;

@@ -1,5 +1,6 @@
 import type { Round, RoundRequest } from '../../machines/round/record.ts';
 import { crashWindow } from '../base/crash-window.ts';
+import { DAY_MS, HOUR_MS } from '../base/time.ts';
 import { recallDuplicates } from './archive-read.ts';
 import { runScript, type Store } from './connection.ts';
 import { writeHomeCopy, pointersTo } from './record-dumps.ts';
@@ -7,9 +8,9 @@ import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import { indexesOf, type Write } from './indexes.ts';
 
-export const ATTACH_WINDOW_MS = 3_600_000;
+export const ATTACH_WINDOW_MS = HOUR_MS;
 /** Retention removes only a round's own pointers. */
-const REDIRECT_MS = 30 * 86_400_000;
+const REDIRECT_MS = 30 * DAY_MS;
 
 /**
  * `repeated`: this very id is stored. `attached`: its twin is. `conflict`: its key belongs to another prompt.

@@ -1,6 +1,7 @@
 import type { RoundEvent } from '../../machines/round/events.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { accountOf, stateOf } from '../../machines/round/state.ts';
+import { iso } from '../base/time.ts';
 import type { ChangeView } from '../contract/rounds/views.ts';
 import { readJournalLines } from './archive-read.ts';
 import type { Store } from './connection.ts';
@@ -42,7 +43,7 @@ export function stepWrites(
   const change: ChangeView = {
     id: round.id,
     revision,
-    at: new Date(round.updatedAt).toISOString(),
+    at: iso(round.updatedAt),
     event: cause.type,
     state: stateOf(round),
     step: round.step,

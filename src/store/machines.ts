@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { parseJson } from '../base/json-lines.ts';
+import { DAY_MS } from '../base/time.ts';
 import { profileKind } from '../contract/rounds/views.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 
 /** A machine that has been silent for this long is no longer listed. */
-const FORGET_AFTER_MS = 30 * 86_400_000;
+const FORGET_AFTER_MS = 30 * DAY_MS;
 
 /** What a machine says of itself. */
 const presenceSchema = z.object({

@@ -1,5 +1,6 @@
 import type { Choice } from '../../machines/round/record.ts';
 import { SEND_TURN_MS } from '../../machines/round/policy.ts';
+import { DAY_MS } from '../base/time.ts';
 import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 
@@ -7,7 +8,7 @@ import { keys } from './keys.ts';
 const LONGEST_DISPLACEMENT_MS = 5 * SEND_TURN_MS;
 /** The site saves a choice a moment after it is made. */
 const SAVING_MS = 1000;
-const KEPT_MS = 30 * 86_400_000;
+const KEPT_MS = 30 * DAY_MS;
 
 export interface DisplacedChoice {
   usual: Choice;

@@ -1,5 +1,6 @@
 import type { Round } from '../../machines/round/record.ts';
 import type { Run } from '../../machines/workflow/record.ts';
+import { DAY_MS } from '../base/time.ts';
 import { isRunId } from '../contract/ids.ts';
 import { parseJson } from '../base/json-lines.ts';
 import type { Row } from './archive-index.ts';
@@ -12,7 +13,7 @@ import type { Indexes, Write } from './indexes.ts';
 /* An entry is a round or a run as a whole, on its way between Redis and the home. */
 
 /** Budgets look back this far. */
-const BUDGET_WINDOW_MS = 86_400_000;
+const BUDGET_WINDOW_MS = DAY_MS;
 
 /** The sorted sets that are short, and so are found in the archive by name. */
 const namedSets = [

@@ -1,3 +1,4 @@
+import { iso } from '../base/time.ts';
 import type { ScheduleView } from '../contract/workflows/views.ts';
 import type { Store } from './connection.ts';
 import { withQueue } from './queues.ts';
@@ -28,7 +29,7 @@ export async function listSchedules(store: Store, machine: string): Promise<Sche
     workflow: (template!.data as { workflow: string }).workflow,
     cron: pattern!,
     timezone: tz!,
-    next_at: next ? new Date(next).toISOString() : null,
+    next_at: next ? iso(next) : null,
   }));
 }
 

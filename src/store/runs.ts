@@ -5,6 +5,7 @@ import type { Mark, Run } from '../../machines/workflow/record.ts';
 import { runHasEnded, runStates, type RunState } from '../../machines/workflow/state.ts';
 import { dueAt, tasksOf } from '../../machines/workflow/tasks.ts';
 import { SurfError } from '../base/errors.ts';
+import { iso } from '../base/time.ts';
 import { isRunId } from '../contract/ids.ts';
 import { parseJson } from '../base/json-lines.ts';
 import type { RunStateChange } from '../contract/workflows/views.ts';
@@ -68,8 +69,7 @@ export function runWrites(
 ): Write[] {
   const { id, machine, state, fingerprint, endedAt, updatedAt: at } = run;
   const fields = { record: JSON.stringify(run), revision, state, fingerprint, endedAt: endedAt ?? '' };
-  const change: RunStateChange | undefined =
-    state === before ? undefined : { id, revision, at: new Date(at).toISOString(), event, state };
+  const change: RunStateChange | undefined = state === before ? undefined : { id, revision, at: iso(at), event, state };
   const isNotable = before !== undefined && (state === 'needs_human' || runHasEnded(state));
   const latest = new Map(marks.map((mark) => [mark.node, mark]));
   return [

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { DAY_MS } from '../base/time.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 
-const MEMORY_SECONDS = 30 * 86_400;
+const MEMORY_MS = 30 * DAY_MS;
 
 const tabMemory = z.object({
   refsBelow: z.int().default(1),
@@ -16,7 +17,7 @@ export async function readTabMemory(store: Store, targetId: string): Promise<Tab
 }
 
 export async function writeTabMemory(store: Store, targetId: string, memory: TabMemory): Promise<void> {
-  await store.set(keys.tabMemory(targetId), JSON.stringify(memory), 'EX', MEMORY_SECONDS);
+  await store.set(keys.tabMemory(targetId), JSON.stringify(memory), 'PX', MEMORY_MS);
 }
 
 const binding = z.object({

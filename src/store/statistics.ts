@@ -1,14 +1,13 @@
 import { problems } from '../../machines/round/problems.ts';
 import type { Round } from '../../machines/round/record.ts';
 import { states } from '../../machines/round/state.ts';
+import { HOUR_MS } from '../base/time.ts';
 import { sizesOf } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { findRounds } from './records.ts';
 
 /* Each figure is a count of a sorted set, so that none costs more as rounds pile up. */
-
-const HOUR_MS = 3_600_000;
 
 const setsOf = (field: string, values: readonly string[]): Record<string, string> =>
   Object.fromEntries(values.map((value) => [value, keys.index(field, value)]));

@@ -15,13 +15,13 @@ import {
   scheduleLineSchema,
   type ScheduleLine,
 } from '../../engine/backup/schedules.ts';
+import { assertStoreIsSafe } from '../../engine/store/safety.ts';
 import { addProfile, localProfileNames } from '../../home/profiles.ts';
 import { otherMachinesWithArchives } from '../../store/archive-read.ts';
 import { alteredTextIn, roundLineSchema, roundLines, restoreRound, type RoundLine } from '../../store/backup.ts';
 import { parseRecord } from '../../store/migrate.ts';
 import { fileLinesOf, pieceChecker, pieceKeeper, pieceSchema, type Piece } from '../../engine/backup/files.ts';
 import type { Handler } from '../../engine/services.ts';
-import { assertStoreIsSafe } from '../../engine/rounds/create.ts';
 import { announcePresence } from '../../engine/fleet.ts';
 import { allProfileNames } from '../../engine/profile-choice.ts';
 import { runLineSchema, runLines, restoreRun, type RunLine } from '../../engine/backup/runs.ts';

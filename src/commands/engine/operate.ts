@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { viewEngine } from '../../engine/status.ts';
+import { assertStoreIsSafe } from '../../engine/store/safety.ts';
 import { runMaintenanceJob } from '../../store/queues.ts';
 import type { Handler } from '../../engine/services.ts';
-import { assertStoreIsSafe } from '../../engine/rounds/create.ts';
 import { writeAllOwedFiles } from '../../engine/output/owed-files.ts';
 import { announcePresence } from '../../engine/fleet.ts';
 import { maintainStore } from '../../engine/store/upkeep.ts';

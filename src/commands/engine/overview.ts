@@ -1,3 +1,4 @@
+import { iso } from '../../base/time.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { viewAccounts } from '../../engine/sites/accounts.ts';
 import { providerNames } from '../../providers/index.ts';
@@ -14,8 +15,6 @@ import { viewRounds } from '../../engine/rounds/view.ts';
 import { viewRun } from '../../engine/workflows/view.ts';
 
 type TabView = OutputOf<'overview'>['tabs'][number];
-
-const iso = (time: number): string => new Date(time).toISOString();
 
 async function viewTab(store: Store, { tabId, profile, roundId }: TabEntry, local: boolean): Promise<TabView[]> {
   const [loaded, epoch, { holderPid, waiting }] = await Promise.all([

@@ -1,5 +1,6 @@
 import { closeTarget } from '../../browser/links/close-target.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
+import { onlyProfile } from '../../engine/profile-choice.ts';
 import type { Handler } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
 import { findTarget } from '../../engine/tabs/resolve.ts';
@@ -21,7 +22,7 @@ export const pageFetch: Handler<'page.fetch'> = async ({ keep, ...input }, call)
 
   const scratch = await open.openNewTab(
     call,
-    matched?.profile ?? (await open.onlyProfile(call, input.profile)),
+    matched?.profile ?? (await onlyProfile(call, input.profile)),
     'about:blank',
     false,
   );

@@ -7,8 +7,9 @@ import { smokeText, type SmokeResult } from '../../contract/page/inspect.ts';
 import { messageLine } from '../../contract/page/logs-text.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import { safeName } from '../../base/files.ts';
+import { onlyProfile } from '../../engine/profile-choice.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { onlyProfile, openNewTab } from '../../engine/tabs/open-tabs.ts';
+import { openNewTab } from '../../engine/tabs/open-tabs.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
 
 const RETRY_MS = 200;

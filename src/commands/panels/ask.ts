@@ -4,10 +4,10 @@ import { writeOutput } from '../../base/files.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { ATTACH_WINDOW_MS, latestWithFingerprint, type PanelDuplicate } from '../../store/create.ts';
 import { findPanel, loadPanel } from '../../store/panels.ts';
-import { findRound, isCollected, loadRound } from '../../store/records.ts';
+import { findRound, isCollected } from '../../store/records.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
 import type { Handler } from '../../engine/services.ts';
-import { assertQueueable, assertQueued, create } from '../../engine/rounds/create.ts';
+import { assertQueueable, queuePrompt } from '../../engine/rounds/create.ts';
 import { planPanel } from '../../engine/panels/plan.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 
@@ -31,15 +31,11 @@ export const askPanel: Handler<'panel.ask'> = async (given, call) => {
   assertQueueable(asked, call);
   const [first, ...panelMembers] = planPanel(asked.request_id ?? mintRoundId(), asked, settings);
   const [id, plan] = first!;
-  const outcome = await create(id, plan, asked, call, {
-    panelMembers,
-    panelDuplicate: await findPanelDuplicate(store, plan.request.fingerprint),
-  });
-  assertQueued(outcome, asked);
-  const { request } = outcome.round ?? (await loadRound(store, outcome.id)).round;
-  const view = await viewPanel(store, await loadPanel(store, request.panel!.id));
+  const panelDuplicate = await findPanelDuplicate(store, plan.request.fingerprint);
+  const { round, attached } = await queuePrompt(call, id, plan, asked, { panelMembers, panelDuplicate });
+  const view = await viewPanel(store, await loadPanel(store, round.request.panel!.id));
   // As for a round: the file may have been removed since it was written.
   if (asked.output && !asked.taken_output && view.state === 'captured')
     await writeOutput(asked.output, view.id, view.response!);
-  return { ...view, attached: outcome.creation === 'attached' };
+  return { ...view, attached };
 };

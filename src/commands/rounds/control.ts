@@ -10,7 +10,7 @@ import { applyDecision, assertIdOrFilter, type Decision } from '../../engine/rou
 import { cancelRuns } from '../../engine/workflows/cancel.ts';
 import { loadPanel } from '../../store/panels.ts';
 import { loadRound } from '../../store/records.ts';
-import { roundsBehind } from '../../engine/rounds/continuations.ts';
+import { ensureLastPart, lastPartOf, seriesEndingAt } from '../../engine/rounds/continuations.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { selectRounds } from '../../engine/rounds/select.ts';
 import { viewRound, viewRounds } from '../../engine/rounds/view.ts';
@@ -41,7 +41,9 @@ function refusal(type: Decision, round: Round): SurfError {
 
 async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call): Promise<RoundView> {
   const { round } = await loadRound(call.store, id);
-  const meant = type === 'cancel' ? await roundsBehind(call.store, round) : [round];
+  const lastPart = (one: Round): Promise<Round> => (dryRun ? lastPartOf : ensureLastPart)(call.store, one);
+  const meant =
+    type === 'cancel' ? await Promise.all((await seriesEndingAt(call.store, round)).map(lastPart)) : [round];
   const chosen = meant.filter((one) => applies(type, one));
   if (type === 'cancel' && chosen.length === 0 && meant[0]!.step === 'cancelled')
     return viewRound(call.store, meant[0]!);

@@ -4,24 +4,21 @@ import type { Round } from '../../../machines/round/record.ts';
 import { candidateAccountsOf, hasEnded } from '../../../machines/round/state.ts';
 import { awaitsAdmission } from '../../../machines/round/tags.ts';
 import type { ContextManifest } from '../../contract/rounds/context.ts';
-import { failure, failureOf, misuse } from '../../base/errors.ts';
+import { misuse } from '../../base/errors.ts';
 import type { UpdateOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { writeOutput } from '../../base/files.ts';
-import { Wakeup } from '../../base/time.ts';
+import { withFilesWritten } from '../../engine/output/result.ts';
 import { viewEngine } from '../../engine/status.ts';
-import { readJournal } from '../../store/journal.ts';
 import { listRounds } from '../../store/listing.ts';
 import { concerns, type EngineEvent } from '../../store/event-bus.ts';
 import { readPartialWrite } from '../../store/owed-files.ts';
 import { loadRound, markCollected } from '../../store/records.ts';
 import { assertNoneGone, saveArtifacts } from '../../engine/output/artifacts.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { awaitOwedFiles } from '../../engine/output/owed-files.ts';
 import { savesOf } from '../../engine/rounds/modes.ts';
 import { ensureContinuation } from '../../engine/rounds/continuations.ts';
 import { readEvidence, receiptOf, writeReceipt } from '../../engine/output/receipt.ts';
-import { wakeups, SAFETY_POLL_MS, waitMsOf } from '../../engine/waiting.ts';
+import { journalSender, notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
 import { personNeeded, viewRound, viewRounds } from '../../engine/rounds/view.ts';
 
 const MAX_FOLLOW_UPS = 100;
@@ -46,33 +43,24 @@ async function waitFor(call: Call<UpdateOf<'result'>>, id: string, ms: number, p
 }
 
 export const result: Handler<'result'> = async (input, call) => {
-  const { id, timeout, patient = false, output, output_dir, match } = input;
+  const { id, timeout, patient = false, output_dir, match } = input;
   const saves = savesOf(input);
   if (match && !saves) throw misuse('result', '--match goes with --download-dir.');
   const startedAt = Date.now();
   const waitMs = waitMsOf(input);
   const { round, view } = await waitFor(call, id, waitMs, patient);
-  if (!hasEnded(round.step)) {
-    const why = view.waiting ? ` ${view.waiting.message}` : '';
-    return {
-      ...view,
-      error: personNeeded(view) ?? failure('not_finished', `Round ${id} is ${view.state}.${why}`, { details: { id } }),
-    };
-  }
-  const sequel = await ensureContinuation(call.store, round);
-  if (sequel) {
+  if (!hasEnded(round.step))
+    return { ...view, error: personNeeded(view) ?? notFinished(view, `Round ${id} is ${view.state}`) };
+  // The daemon of the machine that submitted the round queues this too, but that machine may be switched off.
+  const continuationId = await ensureContinuation(call.store, round);
+  if (continuationId) {
     const left = timeout === undefined ? undefined : `${Math.max(0, startedAt + waitMs - Date.now())}ms`;
-    return result({ ...input, id: sequel, timeout: left }, call);
+    return result({ ...input, id: continuationId, timeout: left }, call);
   }
-  try {
+  return withFilesWritten(call, input, view, [round], async () => {
     if (output_dir) assertNoneGone(round, await writeReceipt(call, round, output_dir));
     await saveArtifacts(call, round, saves && { ...saves, matching: match });
-    if (output && view.response !== undefined) await writeOutput(output, id, view.response);
-    await awaitOwedFiles(call, id, input);
-    return view;
-  } catch (error) {
-    return { ...view, error: view.error ?? failureOf(error) };
-  }
+  });
 };
 
 export const collected: Handler<'collected'> = async ({ id }, { store }) => {
@@ -104,25 +92,25 @@ export const evidence: Handler<'evidence'> = async ({ id }, call) => {
   return { screenshot_png_base64: picture?.toString('base64') ?? null, page_text: text?.toString() ?? null };
 };
 
-export const watch: Handler<'watch'> = async ({ id }, { store, eventBus, signal, update }) => {
-  const changed = new Wakeup();
-  using _ = eventBus.listen((event) => {
-    if (id === undefined && 'change' in event && event.change) update(event.change);
-    if (id !== undefined && concerns(event, id)) changed.ring();
-  });
-  for (let seen = 0; ; await changed.wait(SAFETY_POLL_MS, signal)) {
-    if (id === undefined) continue;
-    const { round } = await loadRound(store, id);
-    const changes = await readJournal(store, id, seen);
-    changes.forEach(update);
-    seen += changes.length;
-    if (hasEnded(round.step)) return {};
-  }
-};
-
 export const status: Handler<'status'> = async ({ id }, call) => {
   if (id === undefined) return viewEngine(call);
   const view = await viewRound(call.store, (await loadRound(call.store, id)).round);
   const reasons = view.ended_at ? (await readPartialWrite(call.store, id))?.reasons : undefined;
   return { ...view, warnings: [...view.warnings, ...(reasons ?? []).map((reason) => `A file is owed: ${reason}`)] };
+};
+
+export const watch: Handler<'watch'> = async ({ id }, call) => {
+  if (id === undefined) {
+    using _ = call.eventBus.listen((event) => 'change' in event && event.change && call.update(event.change));
+    // This ends only when the caller goes.
+    for await (const __ of wakeups(call, Infinity, () => false));
+    return {};
+  }
+  const sendJournals = journalSender(call);
+  for await (const _ of wakeups(call, Infinity, (event) => concerns(event, id))) {
+    const { round } = await loadRound(call.store, id);
+    await sendJournals([id]);
+    if (hasEnded(round.step)) break;
+  }
+  return {};
 };

@@ -9,12 +9,12 @@ import type { Check } from '../../contract/engine/index.ts';
 import { SurfError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
 import { decodeLoosely } from '../../base/text.ts';
+import { onlyProfile } from '../../engine/profile-choice.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { loadRound } from '../../store/records.ts';
 import type { Handler } from '../../engine/services.ts';
 import { readEvidence } from '../../engine/output/receipt.ts';
 import { answerChecks, hookChecks, pageCheck } from '../../engine/sites/selector-checks.ts';
-import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
 import { pollPage, withBackgroundTab, SAVING_MS, type SiteVisit } from '../../engine/sites/background-tab.ts';
 
 /** Drafts are the account's. A round that comes upon this one knows it by its form, and drops it. */

@@ -6,12 +6,12 @@ import { PickerError, remotePicker, type Picker } from '../../browser/model-pick
 import { SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { DEFAULT_PROVIDER } from '../../base/limits.ts';
+import { onlyProfile } from '../../engine/profile-choice.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { displacedChoice, noteDisplaced } from '../../store/model-choices.ts';
 import { storeTime } from '../../store/connection.ts';
 import { assertAble } from '../../engine/sites/abilities.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
 import { pollPage, withBackgroundTab, SAVING_MS, type SiteVisit } from '../../engine/sites/background-tab.ts';
 
 async function awaitPicker({ call, provider }: SiteVisit, agent: AgentCaller): Promise<void> {

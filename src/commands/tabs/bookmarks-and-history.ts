@@ -1,3 +1,4 @@
+import { iso } from '../../base/time.ts';
 import type { Connected } from '../../browser/links/extension/extensions.ts';
 import { CdpError } from '../../browser/links/cdp.ts';
 import { SurfError } from '../../base/errors.ts';
@@ -5,8 +6,8 @@ import type { Place } from '../../contract/extension-protocol.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
 import { MAX_URL_CHARS } from '../../contract/page/inspect-limits.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
+import { onlyProfile } from '../../engine/profile-choice.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { onlyProfile } from '../../engine/tabs/open-tabs.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
 import { resolveTab } from '../../engine/tabs/resolve.ts';
 
@@ -36,7 +37,7 @@ async function placesFrom(
       id,
       url: shown(url),
       title: shown(title),
-      time: new Date(time).toISOString(),
+      time: iso(time),
     })),
   };
 }

@@ -1,5 +1,6 @@
 import { probe } from '../../browser/hub/read-page.ts';
 import { SurfError } from '../../base/errors.ts';
+import { onlyProfile } from '../../engine/profile-choice.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { bindings } from '../../store/sessions.ts';
 import type { Call, Handler } from '../../engine/services.ts';
@@ -22,7 +23,7 @@ export const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, cal
 
 export const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call) => {
   const address = addressOf(url);
-  const tab = await open.openNewTab(call, await open.onlyProfile(call, profile), address, window);
+  const tab = await open.openNewTab(call, await onlyProfile(call, profile), address, window);
   if (call.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
   return { ...(await open.describeTab(call, tab)), tab_id: tab.id };
 };

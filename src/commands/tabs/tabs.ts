@@ -4,6 +4,7 @@ import { SurfError } from '../../base/errors.ts';
 import type { TargetInput } from '../../contract/page/define.ts';
 import type { TabBrief } from '../../contract/tabs/index.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
+import { onlyProfile } from '../../engine/profile-choice.ts';
 import { bindings } from '../../store/sessions.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
@@ -106,6 +107,6 @@ export const tabHandlers: Handlers = {
   'tab.ungroup': (input, call) => regroup(call, input, {}),
 
   async 'tab.groups'({ profile }, call) {
-    return extensionOf(await call.hub.browserOf(await open.onlyProfile(call, profile)).link()).ask('Surf.groups', {});
+    return extensionOf(await call.hub.browserOf(await onlyProfile(call, profile)).link()).ask('Surf.groups', {});
   },
 };

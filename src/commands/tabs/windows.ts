@@ -2,6 +2,7 @@ import { closeTarget } from '../../browser/links/close-target.ts';
 import { messageOf, misuse, SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import type { WindowView } from '../../contract/tabs/index.ts';
+import { onlyProfile } from '../../engine/profile-choice.ts';
 import { bindings } from '../../store/sessions.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
@@ -62,7 +63,7 @@ export const windowHandlers: Handlers = {
   },
 
   async 'window.new'({ url, incognito, profile: named }, call) {
-    const [address, profile] = [addressOf(url), await open.onlyProfile(call, named)];
+    const [address, profile] = [addressOf(url), await onlyProfile(call, named)];
     const more = incognito ? await incognitoIn(call, profile) : {};
     const tab = await open.openNewTab(call, profile, address, true, more).catch((error: unknown) => {
       if (!messageOf(error).startsWith('Incognito')) throw error;

@@ -5,13 +5,14 @@ import { runHasEnded } from '../../../machines/workflow/state.ts';
 import { tasksOf } from '../../../machines/workflow/tasks.ts';
 import { errors, failure, type Failure } from '../../base/errors.ts';
 import type { NodeView, RunResult, StepView } from '../../contract/workflows/views.ts';
-import { writeWhole, writing } from '../../base/files.ts';
-import { Wakeup } from '../../base/time.ts';
+import { writeOutput } from '../../base/files.ts';
+import { iso } from '../../base/time.ts';
+import type { EngineEvent } from '../../store/event-bus.ts';
 import { parseCursor, formatCursor } from '../../store/listing.ts';
 import { countRuns, hasStepEnded, listRuns, loadRun, readRunJournal, readRunNodes } from '../../store/runs.ts';
 import type { LoadedRun, RunEntry } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { SAFETY_POLL_MS, waitMsOf } from '../../engine/waiting.ts';
+import { notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
 import { RunReader, viewRun, toRunView } from '../../engine/workflows/view.ts';
 
 /** A change of state is told at once. Steps may come by the hundred a second, and are told at this pace. */
@@ -22,20 +23,16 @@ const LISTED_CHARS = 100_000;
 const CHOSEN_CHARS = 1_000_000;
 
 /** The run now, and again whenever it may have changed, until it has ended or the time is up. */
-async function* follow({ store, eventBus, signal }: Call<never>, id: string, ms = Infinity): AsyncGenerator<LoadedRun> {
-  const changed = new Wakeup();
+async function* follow(call: Call<never>, id: string, ms = Infinity): AsyncGenerator<LoadedRun> {
   let isBusy = false;
-  using _ = eventBus.listen((event) => {
-    const isOurs = event.kind === 'run' && event.run === id;
-    if (event.kind === 'resync' || (isOurs && !(isBusy && event.state === 'running'))) changed.ring();
-  });
-  for (const until = Date.now() + ms; ;) {
+  const matters = (event: EngineEvent): boolean =>
+    event.kind === 'run' && event.run === id && !(isBusy && event.state === 'running');
+  for await (const _ of wakeups(call, ms, matters, () => (isBusy ? BUSY_POLL_MS : undefined))) {
     isBusy = false;
-    const loaded = await loadRun(store, id);
+    const loaded = await loadRun(call.store, id);
     isBusy = loaded.run.state === 'running';
     yield loaded;
-    if (runHasEnded(loaded.run.state) || Date.now() >= until) return;
-    await changed.wait(Math.min(isBusy ? BUSY_POLL_MS : SAFETY_POLL_MS, until - Date.now()), signal);
+    if (runHasEnded(loaded.run.state)) return;
   }
 }
 
@@ -104,14 +101,13 @@ export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, ou
   };
   if (!runHasEnded(run.state)) {
     const hint = `The run goes on. Collect it with: surf result ${id} --wait`;
-    const message = `Run ${id} is ${run.state}.${view.waiting ? ` ${view.waiting.message}` : ''}`;
-    return { ...view, error: trouble ?? failure('not_finished', message, { details: { id }, hint }) };
+    return { ...view, error: trouble ?? notFinished(view, `Run ${id} is ${run.state}`, hint) };
   }
   if (run.state === 'completed' && !reader!.plan) {
     const hint = `On that machine, run: surf result ${id}`;
     return { ...view, error: failure('input_unreadable', `Its values are on ${run.machine}.`, { hint }) };
   }
-  if (output && view.response !== undefined) await writing(output, id, () => writeWhole(output, `${view.response}\n`));
+  if (output && view.response !== undefined) await writeOutput(output, id, view.response);
   return view;
 };
 
@@ -121,7 +117,7 @@ export const watch: Handler<'workflow.watch'> = async ({ id }, call) => {
     const reader = await RunReader.of(call, run);
     for await (const { revision: number, at, event, state, marks } of entriesOf(call, id, seen, revision)) {
       const steps = marks.map((mark) => reader.step(mark, at));
-      call.update({ id, revision: number, at: new Date(at).toISOString(), event, state, steps });
+      call.update({ id, revision: number, at: iso(at), event, state, steps });
     }
     seen = revision;
   }

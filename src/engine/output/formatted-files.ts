@@ -5,7 +5,7 @@ import { Lanes } from '../../base/lanes.ts';
 import { readProgressSamples } from '../../store/progress.ts';
 import { readJournal } from '../../store/journal.ts';
 import { loadRound, readText } from '../../store/records.ts';
-import { formatOf } from '../rounds/create.ts';
+import { formatOf } from '../file-formats.ts';
 import type { Services } from '../services.ts';
 import { viewRound } from '../rounds/view.ts';
 

@@ -1,8 +1,7 @@
 import { stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
-import { failureOf, messageOf } from '../../base/errors.ts';
-import type { ParsedInputOf } from '../../contract/index.ts';
+import { messageOf } from '../../base/errors.ts';
 import { crashWindow } from '../../base/crash-window.ts';
 import { writeOutput, type EachFile } from '../../base/files.ts';
 import {
@@ -15,15 +14,12 @@ import {
 import { writeHomeCopy } from '../../store/record-dumps.ts';
 import { findRound, readText } from '../../store/records.ts';
 import { saveArtifacts } from './artifacts.ts';
-import type { Call, Services } from '../services.ts';
+import type { Services } from '../services.ts';
 import { writeFormatted } from './formatted-files.ts';
 import { settlePanel } from '../panels/settle.ts';
 import { ensureContinuation } from '../rounds/continuations.ts';
 import { updateProjectBinding } from '../tabs/choose.ts';
 import { writeReceipt } from './receipt.ts';
-
-/** Stands for the binding's file among those that are written. */
-const BINDING = '';
 
 /** Only the daemon delivers, so this is the whole guard: a second writing could land on the caller's changes. */
 const underWay = new Map<string, Promise<boolean>>();
@@ -49,14 +45,10 @@ function onlyOwed(written: Set<string>, failedAt: number | undefined): EachFile 
 
 /** Each part is tried, whatever becomes of the others. Returns the failures. */
 async function writeParts(services: Services, round: Round, once: EachFile): Promise<unknown[]> {
-  const { store, paths, log } = services;
+  const { store, paths } = services;
   const { id, request } = round;
   const folder = join(paths.receipts, id);
   const output = round.step === 'captured' ? request.output : null;
-  // A binding that has been damaged since is reported by the next round that needs it.
-  await once(BINDING, () =>
-    updateProjectBinding(round).catch((error: unknown) => log.warn({ round: id }, messageOf(error))),
-  );
   const outcomes = await Promise.allSettled([
     request.files && writeFormatted(services, id, undefined, once),
     output !== null && once(output, async () => writeOutput(output, id, await readText(store, id, 'answer'))),
@@ -70,13 +62,16 @@ async function writeParts(services: Services, round: Round, once: EachFile): Pro
   return outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason as unknown] : []));
 }
 
-async function deliverNow(services: Services, id: string): Promise<boolean> {
-  const { store, machine } = services;
+async function attemptWrite(services: Services, id: string): Promise<boolean> {
+  const { store, machine, log } = services;
   const loaded = await findRound(store, id);
   if (!loaded || loaded.round.endedAt === null || (await owesNoFiles(store, machine, id))) return false;
   const earlier = await readPartialWrite(store, id);
   const written = new Set(earlier?.written);
   crashWindow('before', 'deliver');
+  // Only the first attempt updates the binding. A damaged one is reported by the next round that needs it.
+  if (!earlier)
+    await updateProjectBinding(loaded.round).catch((error: unknown) => log.warn({ round: id }, messageOf(error)));
   const failures = await writeParts(services, loaded.round, onlyOwed(written, earlier?.failedAt));
   if (failures.length > 0) {
     const [endedAt, failedAt] = [loaded.round.endedAt, earlier?.failedAt ?? Date.now()];
@@ -98,27 +93,16 @@ async function deliverNow(services: Services, id: string): Promise<boolean> {
 
 /** Writes an ended round's output file and receipt, once. False if there was nothing to do. */
 export function writeOwedFiles(services: Services, id: string): Promise<boolean> {
-  const delivery = underWay.get(id) ?? deliverNow(services, id).finally(() => underWay.delete(id));
-  underWay.set(id, delivery);
-  return delivery;
+  const attempt = underWay.get(id) ?? attemptWrite(services, id).finally(() => underWay.delete(id));
+  underWay.set(id, attempt);
+  return attempt;
 }
 
 /** Delivers each ended round that is still owed, and counts them. */
 export async function writeAllOwedFiles(services: Services): Promise<number> {
-  let delivered = 0;
+  let count = 0;
   // Whoever waits for a round is told why its file cannot be written; here it is only tried again.
   for (const id of await roundsOwingFiles(services.store, services.machine))
-    delivered += await writeOwedFiles(services, id).then(Number, () => 0);
-  return delivered;
-}
-
-/** A file that cannot be written fails a wait, unless the caller has named another place. */
-export async function awaitOwedFiles(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
-  // A delivery that was already under way may have begun before the round ended.
-  await writeOwedFiles(call, id)
-    .then((delivered) => delivered || writeOwedFiles(call, id))
-    .catch((error: unknown) => {
-      if (asked.wait && !asked.output && !asked.output_dir) throw error;
-      call.warn(failureOf(error).message);
-    });
+    count += await writeOwedFiles(services, id).then(Number, () => 0);
+  return count;
 }

@@ -1,4 +1,4 @@
-import { answeredIn, type Panel } from '../../../machines/round/panel.ts';
+import { answeredIn, owesJudge, type Panel } from '../../../machines/round/panel.ts';
 import { newRound, type Round } from '../../../machines/round/record.ts';
 import { reduce } from '../../../machines/round/reduce.ts';
 import { crashWindow } from '../../base/crash-window.ts';
@@ -45,4 +45,9 @@ export async function storeJudge(store: Store, panel: Panel, as: 'queued' | 'can
   crashWindow('before', 'judge');
   await createRound(store, stored, { prompt, again: true });
   crashWindow('after', 'judge');
+}
+
+/** Queues the panel's judge if that is due. */
+export async function ensureJudge(store: Store, panel: Panel): Promise<void> {
+  if (owesJudge(panel)) await storeJudge(store, panel, 'queued');
 }

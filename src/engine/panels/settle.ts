@@ -1,8 +1,8 @@
-import { countedIn, owesJudge, stepOf } from '../../../machines/round/panel.ts';
+import { countedIn, stepOf } from '../../../machines/round/panel.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import type { Store } from '../../store/connection.ts';
 import { findPanel } from '../../store/panels.ts';
-import { storeJudge } from './judge.ts';
+import { ensureJudge } from './judge.ts';
 import { viewPanel } from './view.ts';
 
 /**
@@ -13,7 +13,7 @@ export async function settlePanel(store: Store, round: Round): Promise<{ file: s
   const terms = round.request.panel;
   const panel = terms && (await findPanel(store, terms.id));
   if (!panel) return undefined;
-  if (owesJudge(panel)) await storeJudge(store, panel, 'queued');
+  await ensureJudge(store, panel);
   const hasResult = stepOf(panel) === 'captured' || stepOf(panel) === 'failed';
   if (!hasResult || terms.output === null || !countedIn(panel).some(({ id }) => id === round.id)) return undefined;
   const { response } = await viewPanel(store, panel);

@@ -11,6 +11,7 @@ import {
   type PanelStep,
 } from '../../../machines/round/panel.ts';
 import { failure, type Failure } from '../../base/errors.ts';
+import { iso } from '../../base/time.ts';
 import type { PanelView } from '../../contract/panels/index.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { allProviders } from '../../providers/index.ts';
@@ -96,8 +97,8 @@ export async function viewPanel(store: Store, panel: Panel, { withText = true } 
     quorum: quorumOf(panel),
     answered,
     output: terms.output,
-    created_at: new Date(panel.first.createdAt).toISOString(),
-    ended_at: end === null ? null : new Date(end).toISOString(),
+    created_at: iso(panel.first.createdAt),
+    ended_at: end === null ? null : iso(end),
     chars: views.reduce((sum, { chars }) => sum + chars, 0),
     waiting: held ? { ...held.waiting!, message: from(held, held.waiting!.message) } : null,
     warnings: warningsOf(panel, step, members, judge),

@@ -20,7 +20,7 @@ export async function withFilesCopied({ paths }: Call, { file, ...rest }: AskInp
 /** Sees that every machine which may run the round can get its files. */
 export async function provideFiles(
   call: Call,
-  asked: AskInput,
+  asked: Partial<AskInput>,
   files: StoredFile[],
   profiles: string[],
 ): Promise<void> {

@@ -25,7 +25,7 @@ export async function ensureContinuation(store: Store, parent: Round): Promise<s
   const now = await storeTime(store);
   const { request } = parent;
   const { continuations, ...modes } = request.modes!;
-  const sequel = newRound(
+  const continuation = newRound(
     id,
     {
       ...derivedFrom(request, 'Continue', CONTINUE, now),
@@ -48,28 +48,35 @@ export async function ensureContinuation(store: Store, parent: Round): Promise<s
     parent.conversation,
     now,
   );
-  await createRound(store, sequel, { prompt: CONTINUE, again: true });
+  await createRound(store, continuation, { prompt: CONTINUE, again: true });
   return id;
 }
 
-/** The round that has, or will have, the end of this one's answer. */
+/** The last stored part of a round's answer: its latest continuation, or else the round itself. */
 export async function lastPartOf(store: Store, round: Round): Promise<Round> {
-  const id = await ensureContinuation(store, round);
-  const sequel = id && (await findRound(store, id));
-  return sequel ? lastPartOf(store, sequel.round) : round;
+  const id = continuationIdOf(round);
+  const next = id && (await findRound(store, id));
+  return next ? lastPartOf(store, next.round) : round;
+}
+
+/** Like `lastPartOf`, but first queues a continuation that is due. For whoever acts on the rest of the answer. */
+export async function ensureLastPart(store: Store, round: Round): Promise<Round> {
+  const last = await lastPartOf(store, round);
+  const id = await ensureContinuation(store, last);
+  const next = id && (await findRound(store, id));
+  return next ? ensureLastPart(store, next.round) : last;
 }
 
 const followUpId = (firstId: string, number: number): string => `${firstId}f${number}`;
 
 /** The rounds that an id stands for, latest first: its continuations and, for the last `--follow-up`, all before it. */
-export async function roundsBehind(store: Store, round: Round): Promise<Round[]> {
+export async function seriesEndingAt(store: Store, round: Round): Promise<Round[]> {
   const firstId = round.request.modes?.firstId ?? round.id;
   const count = Number(/^f(\d+)$/.exec(round.id.slice(firstId.length))?.[1] ?? 0);
   const isLast = count > 0 && !(await findRound(store, followUpId(firstId, count + 1)));
   const earlierIds = isLast ? Array.from({ length: count }, (_, at) => (at ? followUpId(firstId, at) : firstId)) : [];
   const earlier = (await findRounds(store, earlierIds)).map((found) => found.round);
-  const parts = await Promise.all([...earlier, round].map((one) => lastPartOf(store, one)));
-  return parts.toReversed();
+  return [round, ...earlier.toReversed()];
 }
 
 /** What concerns a command's result, and so its last round. */
@@ -81,7 +88,7 @@ const closingFields = [
   ...Object.keys({ ...saveFields, ...auditFields }),
 ];
 
-type Dispatched = OutputOf<'ask'>;
+type AskOutput = OutputOf<'ask'>;
 
 /**
  * `--follow-up`: queues every round now, under derived ids, and returns the last. The same command run again attaches by
@@ -90,9 +97,9 @@ type Dispatched = OutputOf<'ask'>;
 export async function withFollowUps<Input extends AskInput>(
   store: Store,
   asked: Input,
-  first: (input: Input) => Promise<Dispatched>,
-  follow: (input: ParsedInputOf<'follow'>) => Promise<Dispatched>,
-): Promise<Dispatched> {
+  first: (input: Input) => Promise<AskOutput>,
+  follow: (input: ParsedInputOf<'follow'>) => Promise<AskOutput>,
+): Promise<AskOutput> {
   const { follow_up: prompts = [], label, deadline, rollover, web_search, github } = asked;
   if (prompts.length === 0) return first(asked);
   // The first round has only some of the flags, and must not go if the last could not.

@@ -1,35 +1,23 @@
-import { statfs } from 'node:fs/promises';
-import { newRound, type RoundRequest } from '../../../machines/round/record.ts';
+import { newRound, type Round } from '../../../machines/round/record.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
 import { alreadyExists, SurfError } from '../../base/errors.ts';
-import type { FileFormat } from '../../contract/rounds/file-formats.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
 import { within } from '../../base/time.ts';
 import { providerNamed } from '../../providers/index.ts';
-import { assertDurable, assertNotOutOfMemory, assertSupportedVersion, storeTime } from '../../store/connection.ts';
+import { assertNotOutOfMemory, storeTime } from '../../store/connection.ts';
 import { createRound, findDuplicate, type Creation, type PanelDuplicate } from '../../store/create.ts';
-import { roundsWithSentinel } from '../../store/records.ts';
+import { loadRound, roundsWithSentinel } from '../../store/records.ts';
+import { formatOf } from '../file-formats.ts';
+import { assertStoreIsSafe } from '../store/safety.ts';
 import { provideFiles } from './attachments.ts';
-import type { Call, Services } from '../services.ts';
+import type { Call } from '../services.ts';
 import { profilesForRound } from '../profile-choice.ts';
 import { movedToTab, type AskInput, type RoundPlan } from './plan.ts';
-import { chooseTab } from '../tabs/choose.ts';
+import { chooseTab, type TabRequest } from '../tabs/choose.ts';
 
 const CONFIRM_TIMEOUT_MS = 5000;
-
-/** Redis exits when it cannot write, so new rounds stop while the running ones still have room to finish. */
-export async function assertStoreIsSafe({ settings, paths, store }: Call): Promise<void> {
-  if (settings.redisUrl && !settings.allowUnsafeRedis) await assertDurable(store);
-  const [{ bavail, bsize }] = await Promise.all([statfs(paths.home), assertSupportedVersion(store)]);
-  const freeMegabytes = Math.floor((bavail * bsize) / 1024 / 1024);
-  if (freeMegabytes >= settings.minFreeMegabytes) return;
-  throw new SurfError(
-    'disk_full',
-    `Only ${freeMegabytes} MB are free in ${paths.home}; new rounds need ${settings.minFreeMegabytes} MB (SURF_MIN_FREE_MB).`,
-  );
-}
 
 function assertBrowserCanStart(call: Call, profiles: string[]): void {
   const isDormant = (name: string): boolean =>
@@ -46,59 +34,6 @@ async function assertSentinelIsNew({ store }: Call, sentinel: string): Promise<v
   throw new SurfError('sentinel_reused', `Round ${user.id} has this sentinel already.`, {
     hint: `Use a new one, or collect that answer: surf result ${user.id}`,
   });
-}
-
-interface Company {
-  /** The profiles of the round that it follows. */
-  inherited?: string[];
-  /** The other members of its panel, by their ids. */
-  panelMembers?: [string, RoundPlan][];
-  panelDuplicate?: PanelDuplicate;
-}
-
-export async function create(id: string, planned: RoundPlan, asked: AskInput, call: Call, company: Company) {
-  const { inherited, panelMembers, panelDuplicate } = company;
-  const { store, machine } = call;
-  if (
-    asked.taken_output &&
-    !((panelDuplicate?.attaches && !asked.again) || (await findDuplicate(store, id, planned.request, asked.again)))
-  )
-    throw alreadyExists(asked.taken_output);
-  if (asked.sentinel) await assertSentinelIsNew(call, asked.sentinel);
-  await assertStoreIsSafe(call);
-  const chosen = await chooseTab(call, providerNamed(planned.request.provider), asked);
-  const { prompt, conversation, request } = chosen ? movedToTab(planned, chosen) : planned;
-  const profiles = inherited ?? (await profilesForRound(call, request.profiles));
-  assertBrowserCanStart(call, profiles);
-  await provideFiles(call, asked, request.attachments, profiles);
-
-  const now = await storeTime(store);
-  const placed = { machine, profiles, profile: profiles[0]! };
-  const round = newRound(id, { ...request, ...placed }, conversation, now);
-  const expiresAt = now + Math.min(CONFIRM_TIMEOUT_MS, (asked.expires_at ?? Infinity) - Date.now());
-  call.signal.throwIfAborted();
-  const outcome = await within(
-    CONFIRM_TIMEOUT_MS,
-    'Redis',
-    createRound(store, round, {
-      prompt,
-      context: asked.context && JSON.stringify(asked.context),
-      expiresAt,
-      again: asked.again,
-      panelMembers: panelMembers?.map(([member, plan]) => ({
-        round: newRound(member, { ...plan.request, ...placed }, null, now),
-        prompt: plan.prompt,
-      })),
-      panelDuplicate,
-    }),
-  ).catch((error: unknown) => {
-    if (error instanceof SurfError) throw error;
-    assertNotOutOfMemory(error);
-    if (error instanceof Error && error.name === 'ReplyError')
-      throw new SurfError('redis_unavailable', `Redis refused the round: ${error.message}`);
-    throw new SurfError('dispatch_unconfirmed', `Redis did not confirm round ${id}.`, { details: { id } });
-  });
-  return { ...outcome, round: outcome.creation === 'created' ? round : undefined };
 }
 
 export function assertQueueable(asked: AskInput, call: Call): void {
@@ -120,23 +55,87 @@ export const reusedRequestId = (id: string): SurfError =>
     hint: `Use a new request id, or see what the first has become: surf status ${id}`,
   });
 
-export function assertQueued({ creation, id }: { creation: Creation; id: string }, asked: AskInput): void {
+export interface Queued {
+  round: Round;
+  /** Whether the request was given an earlier, identical request's round. */
+  attached: boolean;
+}
+
+/** Loads the round that a request has led to, or throws the reason why it has led to none. */
+export async function loadQueued(
+  { store }: Call,
+  { creation, id }: { creation: Creation; id: string },
+  key: string | null,
+): Promise<Queued> {
   if (creation === 'expired')
     throw new SurfError('redis_unavailable', 'The request reached Redis too late, and was not queued.');
   if (creation === 'reused') throw reusedRequestId(id);
   if (creation === 'conflict') {
-    throw new SurfError(
-      'key_conflict',
-      `The key "${asked.key}" belongs to round ${id}, whose prompt or options differ.`,
-      { details: { id } },
-    );
+    const message = `The key "${key}" belongs to round ${id}, whose prompt or options differ.`;
+    throw new SurfError('key_conflict', message, { details: { id } });
   }
+  return { round: (await loadRound(store, id)).round, attached: creation === 'attached' };
 }
 
-export function formatOf(
-  { formats }: Services,
-  { format, options }: NonNullable<RoundRequest['files']>,
-): ReturnType<FileFormat> {
-  if (!Object.hasOwn(formats, format)) throw new SurfError('bad_usage', `There is no file format "${format}".`);
-  return formats[format]!(options);
+/** Moves a plan to the tab that the caller names, if any. That can open a tab, so the store is checked first. */
+export async function withChosenTab(call: Call, plan: RoundPlan, choice: TabRequest): Promise<RoundPlan> {
+  await assertStoreIsSafe(call);
+  const chosen = await chooseTab(call, providerNamed(plan.request.provider), choice);
+  return chosen ? movedToTab(plan, chosen) : plan;
+}
+
+interface QueueOptions {
+  /** The profiles that may run the round, in place of those that the plan names. */
+  profiles?: string[];
+  /** The other members of the round's panel, by id. */
+  panelMembers?: [string, RoundPlan][];
+  panelDuplicate?: PanelDuplicate;
+}
+
+/** Stores a plan from `withChosenTab` as a queued round. Every command that creates a round ends here. */
+export async function queueRound(
+  call: Call,
+  id: string,
+  { prompt, conversation, request }: RoundPlan,
+  asked: Partial<AskInput>,
+  options: QueueOptions = {},
+): Promise<Queued> {
+  const { store, machine } = call;
+  const profiles = options.profiles ?? (await profilesForRound(call, request.profiles));
+  assertBrowserCanStart(call, profiles);
+  await provideFiles(call, asked, request.attachments, profiles);
+
+  const now = await storeTime(store);
+  const where = { machine, profiles, profile: profiles[0]! };
+  const round = newRound(id, { ...request, ...where }, conversation, now);
+  call.signal.throwIfAborted();
+  const creating = createRound(store, round, {
+    prompt,
+    context: asked.context && JSON.stringify(asked.context),
+    expiresAt: now + Math.min(CONFIRM_TIMEOUT_MS, (asked.expires_at ?? Infinity) - Date.now()),
+    again: !!asked.again,
+    panelMembers: options.panelMembers?.map(([member, plan]) => ({
+      round: newRound(member, { ...plan.request, ...where }, null, now),
+      prompt: plan.prompt,
+    })),
+    panelDuplicate: options.panelDuplicate,
+  });
+  const outcome = await within(CONFIRM_TIMEOUT_MS, 'Redis', creating).catch((error: unknown) => {
+    if (error instanceof SurfError) throw error;
+    assertNotOutOfMemory(error);
+    if (error instanceof Error && error.name === 'ReplyError')
+      throw new SurfError('redis_unavailable', `Redis refused the round: ${error.message}`);
+    throw new SurfError('dispatch_unconfirmed', `Redis did not confirm round ${id}.`, { details: { id } });
+  });
+  return outcome.creation === 'created' ? { round, attached: false } : loadQueued(call, outcome, request.key);
+}
+
+/** Queues a round that sends a prompt, unless that would replace a file or reuse a sentinel. */
+export async function queuePrompt(call: Call, id: string, plan: RoundPlan, asked: AskInput, options: QueueOptions) {
+  const { again, sentinel, taken_output } = asked;
+  const panelAttaches = options.panelDuplicate?.attaches && !again;
+  if (taken_output && !panelAttaches && !(await findDuplicate(call.store, id, plan.request, again)))
+    throw alreadyExists(taken_output);
+  if (sentinel) await assertSentinelIsNew(call, sentinel);
+  return queueRound(call, id, await withChosenTab(call, plan, asked), asked, options);
 }

@@ -2,6 +2,7 @@ import type { Round } from '../../../machines/round/record.ts';
 import { candidateAccountsOf, hasEnded, continuationIdOf, stateOf } from '../../../machines/round/state.ts';
 import { awaitsAdmission, holdsSlot } from '../../../machines/round/tags.ts';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
+import { iso } from '../../base/time.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { readAccount, slotsTaken, type AccountState } from '../../store/accounts.ts';
 import type { Store } from '../../store/connection.ts';
@@ -10,7 +11,7 @@ import { readText } from '../../store/records.ts';
 import { holdOn } from '../sites/holds.ts';
 import { viewFile } from './plan.ts';
 
-const iso = (time: number | null | undefined): string | null => (time ? new Date(time).toISOString() : null);
+const isoOrNull = (time: number | null | undefined): string | null => (time ? iso(time) : null);
 
 /** `accounts` are those that may run the round. */
 function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat | undefined): RoundView['waiting'] {
@@ -94,11 +95,11 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     panel_id: request.panel?.id,
     rollover: rolledOverFrom && { from: rolledOverFrom.url, to: conversation?.url ?? null },
     output: request.output,
-    created_at: iso(round.createdAt)!,
-    accepted_at: iso(round.acceptedAt),
-    ended_at: iso(round.endedAt),
+    created_at: iso(round.createdAt),
+    accepted_at: isoOrNull(round.acceptedAt),
+    ended_at: isoOrNull(round.endedAt),
     chars: heartbeat?.chars ?? answer?.chars ?? 0,
-    heartbeat_at: iso(heartbeat?.at),
+    heartbeat_at: isoOrNull(heartbeat?.at),
     waiting: waitingOf(round, accounts, heartbeat),
     artifacts: answer?.artifacts?.map(({ hash, ...artifact }) => ({ ...artifact, sha256: hash })) ?? [],
     modes: [

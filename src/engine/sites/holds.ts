@@ -1,4 +1,5 @@
 import { problems } from '../../../machines/round/problems.ts';
+import { iso } from '../../base/time.ts';
 import type { AccountView } from '../../contract/rounds/views.ts';
 import type { AccountState } from '../../store/accounts.ts';
 import { profileTroubleOf } from '../fleet.ts';
@@ -8,7 +9,7 @@ type Hold = NonNullable<AccountView['hold']>;
 const hold = (code: string, message: string, until: number | null = null, round_id: string | null = null): Hold => ({
   code,
   message,
-  until: until === null ? null : new Date(until).toISOString(),
+  until: until === null ? null : iso(until),
   round_id,
 });
 

@@ -1,4 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
+import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import { isRunId } from '../../contract/ids.ts';
 import { RunFiles } from '../../store/run-files.ts';
 import { isStored } from '../../store/archive-read.ts';
@@ -9,8 +10,6 @@ import type { Services } from '../services.ts';
 import { sweepFiles } from '../blobs.ts';
 import { ensureStoreIsWhole } from './repair.ts';
 
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 let sweptAt = 0;
 
 /** Folders whose run was never stored. They may hold secrets. */

@@ -12,10 +12,11 @@ import { isSamePlace, startingPlace } from '../../providers/place.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { storeTime } from '../../store/connection.ts';
 import { keepTab } from '../../store/tabs.ts';
+import { onlyProfile, seesEveryTab } from '../profile-choice.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
 
-type Choice = Partial<TabChoice> & { profile?: string; url?: string };
+export type TabRequest = Partial<TabChoice> & { profile?: string; url?: string };
 
 export interface ChosenTab {
   tab: open.OpenTab;
@@ -36,7 +37,7 @@ function chosen(tab: open.OpenTab, provider: Provider, isNew: boolean, binding: 
   throw new SurfError('tab_foreign', message, { details });
 }
 
-async function namedTab(call: Call, provider: Provider, choice: Choice): Promise<ChosenTab> {
+async function namedTab(call: Call, provider: Provider, choice: TabRequest): Promise<ChosenTab> {
   const { tab_id, tab_url, expect_url, expect_title, distrust_id } = choice;
   const tabs = await open.openTabs(call, choice.profile);
   const tab = tab_id === undefined ? open.tabAt(tabs, provider, tab_url!) : open.requireTab(tabs, tab_id);
@@ -53,12 +54,12 @@ async function namedTab(call: Call, provider: Provider, choice: Choice): Promise
 async function createdTab(
   call: Call,
   provider: Provider,
-  choice: Choice,
+  choice: TabRequest,
   binding: NamedTab['binding'],
 ): Promise<ChosenTab> {
   const url = startingPlace(provider, choice.url ?? provider.newChatUrl);
   if (!url) throw new SurfError('bad_usage', `${choice.url} is not a place to start a chat on ${provider.title}.`);
-  const profile = await open.onlyProfile(call, choice.profile);
+  const profile = await onlyProfile(call, choice.profile);
   const tab = await open.openNewTab(call, profile, url, binding?.kind === 'project');
   if (binding?.kind === 'project') await writeBinding(binding.file, { tabId: tab.id, url });
   else await keepTab(call.store, profile, tab.targetId, await storeTime(call.store));
@@ -66,7 +67,7 @@ async function createdTab(
   return chosen(tab, provider, true, binding);
 }
 
-async function projectTab(call: Call, provider: Provider, choice: Choice, project: string): Promise<ChosenTab> {
+async function projectTab(call: Call, provider: Provider, choice: TabRequest, project: string): Promise<ChosenTab> {
   const binding = { kind: 'project', file: bindingFile(call.paths, project) } as const;
   const bound = readBinding(binding.file);
   if (choice.create_tab) return createdTab(call, provider, choice, binding);
@@ -83,7 +84,7 @@ async function projectTab(call: Call, provider: Provider, choice: Choice, projec
   if (!tab) {
     if (choice.repair === 'reopen' && bound.url)
       return createdTab(call, provider, { ...choice, url: bound.url }, binding);
-    if (choice.repair !== 'forget' || !(await open.seesEveryTab(call, choice.profile))) throw stale('is not open');
+    if (choice.repair !== 'forget' || !(await seesEveryTab(call, choice.profile))) throw stale('is not open');
     await rm(binding.file);
     throw stale('is not open. The binding has been removed');
   }
@@ -93,7 +94,7 @@ async function projectTab(call: Call, provider: Provider, choice: Choice, projec
   return chosen(tab, provider, false, binding);
 }
 
-async function rememberedTab(call: Call, provider: Provider, choice: Choice, file: string): Promise<ChosenTab> {
+async function rememberedTab(call: Call, provider: Provider, choice: TabRequest, file: string): Promise<ChosenTab> {
   const binding = { kind: 'memory', file } as const;
   const id = readChecked(file, memorySchema, (text) => text.trim());
   const tab = id ? open.tabWithId(await open.openTabs(call, choice.profile), Number(id)) : undefined;
@@ -101,16 +102,16 @@ async function rememberedTab(call: Call, provider: Provider, choice: Choice, fil
   return isUsable ? chosen(tab, provider, false, binding) : createdTab(call, provider, choice, binding);
 }
 
-const isExplicit = ({ tab_id, tab_url }: Choice): boolean => tab_id !== undefined || tab_url !== undefined;
+const isExplicit = ({ tab_id, tab_url }: TabRequest): boolean => tab_id !== undefined || tab_url !== undefined;
 
 /** The project that a choice comes down to. A tab that is named or asked for spares the walk up the folders. */
-function projectIn(choice: Choice): string | undefined {
+function projectIn(choice: TabRequest): string | undefined {
   if (isExplicit(choice)) return undefined;
   return choice.project ?? (choice.project_from && !choice.create_tab ? projectOf(choice.project_from) : undefined);
 }
 
 /** For a command that is given a tab and no site: the one that the tab, or its project, is on. */
-export async function providerOfTab(call: Call, choice: Choice): Promise<Provider> {
+export async function providerOfTab(call: Call, choice: TabRequest): Promise<Provider> {
   const { url, tab_url, expect_url, tab_id, profile } = choice;
   const named = url ?? tab_url ?? expect_url;
   if (named !== undefined) return providerAt(named);
@@ -120,7 +121,7 @@ export async function providerOfTab(call: Call, choice: Choice): Promise<Provide
 }
 
 /** Undefined if the round is to have a tab of its own. Whatever is in doubt is refused. */
-export async function chooseTab(call: Call, provider: Provider, choice: Choice): Promise<ChosenTab | undefined> {
+export async function chooseTab(call: Call, provider: Provider, choice: TabRequest): Promise<ChosenTab | undefined> {
   const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf tab.list' });
   const project = projectIn(choice);
   const isOpenAlready = isExplicit(choice) || (project !== undefined && !choice.create_tab);

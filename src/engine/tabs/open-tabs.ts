@@ -4,12 +4,11 @@ import { SurfError } from '../../base/errors.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import type { TabChoice, TabView } from '../../contract/tabs/site-tabs.ts';
-import { defaultProfileNames } from '../../home/profiles.ts';
 import { isSamePlace } from '../../providers/place.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { borrowerOf, ownTargets } from '../../store/tabs.ts';
 import type { Call } from '../services.ts';
-import { assertKnown, ownProfile, profileNamesIn } from '../profile-choice.ts';
+import { onlyProfile, profilesToSearch } from '../profile-choice.ts';
 
 export interface OpenTab extends LiveTab {
   profile: string;
@@ -18,35 +17,6 @@ export interface OpenTab extends LiveTab {
   browserId: number;
   /** The round that it was opened for, and will be closed with. */
   owner: string | null;
-}
-
-async function isAtHand({ hub }: Call, profile: string): Promise<boolean> {
-  const browser = hub.browserOf(profile);
-  return browser.isRunning && !!(await browser.link().catch(() => undefined));
-}
-
-/** Those that are named, else each that a round could mean whose browser is open, else the one that can be started. */
-async function profilesToSearch(call: Call, named: string | undefined): Promise<string[]> {
-  const names = profileNamesIn(named ?? call.settings.profile);
-  if (names.length > 0) {
-    await assertKnown(call, names);
-    return Promise.all(names.map((name) => ownProfile(call, name)));
-  }
-  const all = defaultProfileNames(call);
-  const atHand = all.length > 1 ? await Promise.all(all.map((name) => isAtHand(call, name))) : [];
-  return atHand.includes(true) ? all.filter((_, index) => atHand[index]) : [await ownProfile(call, undefined)];
-}
-
-/** Whether a tab that a search did not find is surely closed. */
-export async function seesEveryTab(call: Call, named: string | undefined): Promise<boolean> {
-  const searched = await profilesToSearch(call, named);
-  return defaultProfileNames(call).every((name) => searched.includes(name));
-}
-
-export async function onlyProfile(call: Call, named: string | undefined): Promise<string> {
-  const profiles = await profilesToSearch(call, named);
-  if (profiles.length === 1) return profiles[0]!;
-  throw new SurfError('ambiguous_profile', `This needs one profile, and there are: ${profiles.join(', ')}.`);
 }
 
 async function tabsIn({ hub, store }: Call, profile: string): Promise<OpenTab[]> {

@@ -5,6 +5,7 @@ import { providerAt } from '../../providers/index.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import { bindings, type Binding } from '../../store/sessions.ts';
 import { borrowerOf } from '../../store/tabs.ts';
+import { onlyProfile } from '../profile-choice.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
 import { bindingTo, DEFAULT_SESSION, urlWithoutQuery } from './binding.ts';
@@ -117,7 +118,7 @@ async function bySession(call: Call, name: string, profile: string | undefined, 
   if (bound && !(opens && isOutlived && name === DEFAULT_SESSION)) throw sessionGone(name, bound);
   if (!opens && name !== DEFAULT_SESSION) throw unknownSession(name);
   const first = opens
-    ? await open.openNewTab(call, await open.onlyProfile(call, profile), 'about:blank', false)
+    ? await open.openNewTab(call, await onlyProfile(call, profile), 'about:blank', false)
     : await frontOf(call, undefined, profile);
   assertWebPage(first);
   if (!first.owner) await sessions.set(name, bindingTo(first, opens));

@@ -22,7 +22,7 @@ const creations = new Lanes();
 
 /** Doing it again with the same id does nothing. */
 export const storeRun = (services: Services, id: string, run: NewRun): Promise<Stored> =>
-  creations.run(id, 'store', new AbortController().signal, () => storeOnce(services, id, run));
+  creations.run(id, 'store', undefined, () => storeOnce(services, id, run));
 
 /** The files first, so that no stored run lacks them. */
 async function storeOnce(

@@ -5,6 +5,7 @@ import { maskSecrets } from '../../../machines/workflow/secrets.ts';
 import { stoppedTasks, tasksOf } from '../../../machines/workflow/tasks.ts';
 import type { Bound } from '../../../machines/workflow/template.ts';
 import { errors, failure, type ErrorCode, type Failure } from '../../base/errors.ts';
+import { iso } from '../../base/time.ts';
 import type { RunView, StepView } from '../../contract/workflows/views.ts';
 import { RunFiles } from '../../store/run-files.ts';
 import type { Services } from '../services.ts';
@@ -12,8 +13,6 @@ import type { Services } from '../services.ts';
 const KEPT_PLANS = 20;
 /** A plan never changes, and one that is being watched is wanted several times a second. */
 const plans = new Map<string, Plan>();
-
-const iso = (time: number): string => new Date(time).toISOString();
 
 /** Reads what a run keeps in the home. On another machine there is nothing to read, and views go without it. */
 export class RunReader {

@@ -1,0 +1,44 @@
+import type { Round } from '../../../machines/round/record.ts';
+import { failureOf, type Failure } from '../../base/errors.ts';
+import { writeOutput } from '../../base/files.ts';
+import type { ParsedInputOf } from '../../contract/index.ts';
+import type { Call } from '../services.ts';
+import { writeOwedFiles } from './owed-files.ts';
+
+/** A file that cannot be written fails a wait, unless the caller has named another place. */
+async function awaitOwedFiles(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
+  // A delivery that was already under way may have begun before the round ended.
+  await writeOwedFiles(call, id)
+    .then((wrote) => wrote || writeOwedFiles(call, id))
+    .catch((error: unknown) => {
+      if (asked.wait && !asked.output && !asked.output_dir) throw error;
+      call.warn(failureOf(error).message);
+    });
+}
+
+interface EndedView {
+  id: string;
+  response?: string;
+  error?: Failure;
+}
+
+/**
+ * Finishes `result` for an ended round or panel: runs `writeFolders`, writes `--output` and waits for the files that its
+ * rounds owe. A failure becomes the view's error, so that the caller still gets the answer.
+ */
+export async function withFilesWritten<View extends EndedView>(
+  call: Call,
+  input: ParsedInputOf<'result'>,
+  view: View,
+  rounds: Round[],
+  writeFolders: () => Promise<void>,
+): Promise<View> {
+  try {
+    await writeFolders();
+    if (input.output && view.response !== undefined) await writeOutput(input.output, view.id, view.response);
+    await Promise.all(rounds.map(({ id }) => awaitOwedFiles(call, id, input)));
+    return view;
+  } catch (error) {
+    return { ...view, error: view.error ?? failureOf(error) };
+  }
+}
