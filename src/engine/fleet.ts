@@ -17,7 +17,7 @@ export const PRESENCE_EVERY_MS = 3000;
 export const accountsOf = (profile: string): string[] =>
   providerNames().map((provider) => accountOf({ request: { profile, provider } }));
 
-/** Tells the other machines that this one lives, and what it offers. */
+/** Tells the other machines on this Redis that this one is running, and which profiles it has. */
 export function renewPresence(services: Services, hub: Hub): Promise<void> {
   const { store, settings, paths, machine } = services;
   const profiles = localProfileNames(services).map((name) => {
@@ -41,7 +41,7 @@ export function renewPresence(services: Services, hub: Hub): Promise<void> {
   });
 }
 
-/** For a change that admission, and whoever waits on it, should hear of at once. */
+/** Renews the presence, and wakes admission and the waiting callers so that they see the change at once. */
 export async function announcePresence(services: Services, hub: Hub): Promise<void> {
   await renewPresence(services, hub);
   const accounts = localProfileNames(services).flatMap(accountsOf);

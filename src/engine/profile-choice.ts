@@ -93,7 +93,7 @@ async function isReachable({ hub }: Call, profile: string): Promise<boolean> {
   return browser.isRunning && !!(await browser.link().catch(() => undefined));
 }
 
-/** Those that are named, else each that a round could mean whose browser is open, else the one that can be started. */
+/** The profiles in which to look for a tab: those named, else the defaults that are open, else the one to start. */
 export async function profilesToSearch(call: Call, named: string | undefined): Promise<string[]> {
   const names = profileNamesIn(named ?? call.settings.profile);
   if (names.length > 0) {

@@ -8,6 +8,7 @@ import type { Given, Settings } from '../home/settings.ts';
 import type { Store } from '../store/connection.ts';
 import type { EventBus } from '../store/event-bus.ts';
 
+/** What the daemon and the worker open once, and share among all their work. */
 export interface Services {
   settings: Settings;
   given: Given;
@@ -17,7 +18,7 @@ export interface Services {
   log: Logger;
   store: Store;
   eventBus: EventBus;
-  /** Other tools' files, by the name that a request gives. */
+  /** The renderers of other tools' files, by the name that a request gives. */
   formats: Record<string, FileFormat>;
   /** Reads and checks a workflow, for a caller that has not. */
   prepareRun: PrepareRun;

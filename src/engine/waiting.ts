@@ -6,13 +6,13 @@ import type { EngineEvent } from '../store/event-bus.ts';
 import { readJournal } from '../store/journal.ts';
 import type { Call } from './services.ts';
 
-/** News is pushed; this catches what has none, such as the end of a cooldown. */
+/** Most changes are published. This poll catches the others, such as the end of a cooldown. */
 const SAFETY_POLL_MS = 5000;
 
 export const waitMsOf = ({ wait, timeout }: { wait: boolean; timeout?: string | number }): number =>
   timeout === undefined ? (wait ? Infinity : 0) : parseDuration(timeout);
 
-/** The moments to look at the store: now, at each piece of news that matters, and last of all when the time is up. */
+/** Yields whenever the store should be read: now, at each event that `matters`, at each poll, and when `ms` is up. */
 export async function* wakeups(
   { eventBus, signal }: Pick<Call, 'eventBus' | 'signal'>,
   ms: number,

@@ -15,15 +15,15 @@ export interface AccountState {
   machine: Machine | undefined;
   budgets: Budget[];
   now: number;
-  /** In this profile alone. */
+  /** The slots that are taken in this profile alone. */
   running: number;
   queued: number;
   paused: boolean;
-  /** Null once it has passed. */
+  /** When the account's cooldown ends. Null if it has none now. */
   coolUntil: number | null;
-  /** The rounds that found trouble; only they are admitted until they find it gone. */
+  /** The rounds that found a problem with the account. Only they are admitted, until they find it gone. */
   holders: Round[];
-  /** Other profiles with the same login. Its slots, cooldown, budgets and trouble are theirs too. */
+  /** Other profiles' accounts with the same login, which share its slots, cooldown, budgets and holds. */
   sameLoginAccounts: SameLoginAccount[];
 }
 
@@ -89,7 +89,7 @@ export function waitingRounds(store: Store, account: string, from: number, count
   return store.zrange(keys.waiting(account), String(from), String(from + count - 1));
 }
 
-/** Resuming lifts a pause and nothing else: a cooldown is the site's to lift. */
+/** Pauses or resumes an account. Resuming does not end a cooldown, which the site imposed. */
 export async function setPaused(store: Store, account: string, paused: boolean): Promise<void> {
   await (paused ? store.zadd(keys.stops(account), '+inf', 'paused') : store.zrem(keys.stops(account), 'paused'));
   await publish(store, { kind: 'account', account });

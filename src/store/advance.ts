@@ -12,11 +12,11 @@ import { limitsOn, indexesOf, type Refusal } from './indexes.ts';
 import { loadRound } from './records.ts';
 
 export interface AdvanceOptions {
-  /** Required of a worker: its writes count only while it holds the tab. */
+  /** A worker must give its lease: its writes count only while it holds the tab. */
   lease?: Lease;
   /** The answer's text, stored by the same commit that describes it. */
   text?: string;
-  /** The account's limit, for an admission. */
+  /** How many rounds the account may run at once. Needed only to admit a round. */
   slots?: number;
   /** The other accounts whose rounds count against `slots`. */
   sameLoginAccounts?: string[];
@@ -57,7 +57,7 @@ export async function advance(
       ...(text === undefined ? [] : [text]),
     );
     if (outcome === 'stale') {
-      // It may have been loaded from the archive.
+      // An ended round may have been read from the archive, and can be written only in Redis.
       if (before.endedAt !== null) await recall(store, id);
       continue;
     }

@@ -21,12 +21,12 @@ export interface Row {
 export type ListedRow = Omit<Row, 'names'>;
 export type IndexHit = Pick<Row, 'id' | 'createdAt'>;
 
-/** One of 256 folders or files. */
+/** Spreads names over 256 folders or files. */
 export const shardOf = (name: string): string => createHash('sha256').update(name).digest('hex').slice(0, 2);
 
 const dayOf = (time: number): string => iso(time).slice(0, 10);
 
-/** The lines that hold each of these strings. A line that a crash has torn is passed over. */
+/** Parses the lines that contain all of these strings. A line that a crash has torn is skipped. */
 function readLines<Line>(file: string, ...strings: string[]): Line[] {
   const bytes = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   const quoted = strings.map((string) => JSON.stringify(string));
@@ -65,7 +65,7 @@ export class ArchiveIndex {
     await Promise.all(byFile(lines).map(append));
   }
 
-  /** Takes them out of their lists, and out of the `names` that are given. */
+  /** Removes rows from their days' files, and from the files of the `names` that are given. */
   async remove(rows: Pick<Row, 'id' | 'createdAt' | 'names'>[]): Promise<void> {
     const ids = new Set(rows.map(({ id }) => id));
     const files = rows.flatMap(({ createdAt, names }) => [
@@ -76,7 +76,7 @@ export class ArchiveIndex {
       await writeFileAtomic(file, textOf(readLines<IndexHit>(file).filter(({ id }) => !ids.has(id))));
   }
 
-  /** In the order in which they were archived. */
+  /** The ids that have this name, in the order in which they were archived. */
   named(name: string): IndexHit[] {
     const lines = readLines<IndexHit & { name: string }>(this.nameFile(name), name).filter(
       (line) => line.name === name,

@@ -7,11 +7,11 @@ import { keys } from './keys.ts';
 import { publish } from './event-bus.ts';
 
 /*
- * Finding a round or run wherever it is. It is read where it lies, and comes back to Redis only to be written to, or for
- * another machine. On each move it reaches its new place before it leaves the old, and Redis is asked first.
+ * Reads a round or run from Redis or the archive. An archived record is recalled to Redis only to be written to, or for
+ * another machine. A move writes the new copy before it removes the old, and readers ask Redis first.
  */
 
-/** Well within the time that a dispatch has. */
+/** How long another machine gets to recall a record: well within the time that queueing a round may take. */
 const REMOTE_WAIT_MS = 3000;
 const REMOTE_POLL_MS = 25;
 
@@ -20,40 +20,40 @@ const hold = (store: Store, id: string): Promise<1 | string | null> =>
 
 async function recallFromHome(store: Store, id: string): Promise<boolean> {
   const { archive } = store.home;
-  const entry = await archive.read(id);
-  if (!entry) return (await hold(store, id)) === 1;
-  const record = recordIn(entry);
-  // Its digest is right, and only a record that could be read was archived.
+  const dump = await archive.read(id);
+  if (!dump) return (await hold(store, id)) === 1;
+  const record = recordIn(dump);
+  // The file's digest is right and only readable records are archived, so a newer surf wrote this one.
   if (!record) throw new SurfError('record_too_new', `A newer surf archived ${id}.`, { details: { id } });
-  await reinstateDump(store, entry);
+  await reinstateDump(store, dump);
   await hold(store, id);
-  await archive.release([rowOf(entry, record)]);
+  await archive.release([rowOf(dump, record)]);
   return true;
 }
 
 async function recallFrom(store: Store, machine: string, id: string): Promise<boolean> {
   await publish(store, { kind: 'recall', recalled: id, machine });
-  const place = await poll(() => hold(store, id), {
+  const where = await poll(() => hold(store, id), {
     timeoutMs: REMOTE_WAIT_MS,
     intervalMs: REMOTE_POLL_MS,
     until: (at) => at !== machine,
   });
-  if (place !== machine) return place === 1;
+  if (where !== machine) return where === 1;
   throw new SurfError('archived_elsewhere', `${id} is archived in the home of ${machine}, which does not answer.`, {
     details: { id },
   });
 }
 
-/** Sees that it is in Redis, and stays there for a minute. False if it is stored nowhere. */
+/** Brings a record into Redis if it is archived, and keeps it there for a minute. False if it is stored nowhere. */
 export async function recall(store: Store, id: string): Promise<boolean> {
   const { archive, machine } = store.home;
-  const place = await hold(store, id);
-  if (place === 1) return true;
+  const where = await hold(store, id);
+  if (where === 1) return true;
   if (archive.has(id)) return archive.exclusively(() => recallFromHome(store, id));
-  if (place !== null && place !== machine) return recallFrom(store, place, id);
-  // It may have come back to Redis since the first look.
-  const placeNow = await hold(store, id);
-  if (placeNow !== machine) return placeNow === 1;
+  if (where !== null && where !== machine) return recallFrom(store, where, id);
+  // The record may have come back to Redis since the first check.
+  const whereNow = await hold(store, id);
+  if (whereNow !== machine) return whereNow === 1;
   if (archive.has(id)) return recall(store, id);
   throw new SurfError('record_corrupt', `${id} was archived in this home, but its file is missing.`, {
     details: { id },
@@ -66,12 +66,12 @@ export async function readStored<Part>(
   store: Store,
   id: string,
   fromRedis: () => Promise<Part | undefined>,
-  fromArchive: (entry: RecordDump) => Part | Promise<Part>,
+  fromArchive: (dump: RecordDump) => Part | Promise<Part>,
 ): Promise<Part | undefined> {
   const part = await fromRedis();
   if (part !== undefined) return part;
-  const entry = await store.home.archive.read(id);
-  if (entry) return fromArchive(entry);
+  const dump = await store.home.archive.read(id);
+  if (dump) return fromArchive(dump);
   return (await recall(store, id)) ? fromRedis() : undefined;
 }
 
@@ -80,7 +80,7 @@ export const readRecordDump = (store: Store, id: string): Promise<RecordDump | u
     store,
     id,
     () => dumpRecord(store, id),
-    (entry) => entry,
+    (dump) => dump,
   );
 
 /** The result of `read`, or undefined if the record is not in Redis. That is checked after the read, in case it moves. */
@@ -100,7 +100,7 @@ export async function isStored(store: Store, id: string): Promise<boolean> {
   );
 }
 
-/** Fields of its hash. Undefined if it is stored nowhere. */
+/** Reads fields of a record's hash. Undefined if the record is stored nowhere. */
 export function readFields(store: Store, id: string, ...names: string[]): Promise<(string | null)[] | undefined> {
   const fromRedis = async (): Promise<(string | null)[] | undefined> => {
     const [revision, ...values] = await store.hmget(keys.record(id), 'revision', ...names);
@@ -109,7 +109,7 @@ export function readFields(store: Store, id: string, ...names: string[]): Promis
   return readStored(store, id, fromRedis, ({ fields }) => names.map((name) => fields[name] ?? null));
 }
 
-/** Lines of its journal, counted as in a Redis list. */
+/** Reads lines of a record's journal. `from` and `to` count as in a Redis list. */
 export async function readJournalLines(store: Store, id: string, from: number, to = -1): Promise<string[]> {
   const lines = await readStored(
     store,
@@ -125,7 +125,7 @@ export async function followPointer(store: Store, pointer: string): Promise<stri
   return (await store.get(pointer)) ?? store.home.archive.index.named(pointer).at(-1)?.id ?? null;
 }
 
-/** Brings back these ids and the one that the pointer leads to, since a dispatch's script looks only in Redis. */
+/** Recalls these ids and the pointer's, since the `create` script looks for duplicates only in Redis. */
 export async function recallDuplicates(store: Store, ids: string[], pointer?: string): Promise<void> {
   const duplicate = pointer && (await followPointer(store, pointer));
   await Promise.all([...ids, ...(duplicate ? [duplicate] : [])].map((id) => recall(store, id)));

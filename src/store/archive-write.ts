@@ -16,63 +16,63 @@ export const MAX_ENDED_IN_REDIS = 1000;
 const BATCH_SIZE = 500;
 const BATCH_CHARS = 32 * 2 ** 20;
 
-interface Item {
-  entry: RecordDump;
+interface Candidate {
+  dump: RecordDump;
   record: Round | Run;
 }
 
-/** Whether nothing more is expected of it. */
-function isSettled({ entry, record }: Item, now: number): boolean {
+/** Whether a record can be archived: it has ended, and neither a caller nor the runner will come back to it soon. */
+function isSettled({ dump, record }: Candidate, now: number): boolean {
   if (record.endedAt === null) return false;
   if (!('request' in record)) return record.state === 'failed' || !record.owesTidying;
-  return record.step !== 'captured' || 'collected' in entry.fields || now - record.endedAt >= ATTACH_WINDOW_MS;
+  return record.step !== 'captured' || 'collected' in dump.fields || now - record.endedAt >= ATTACH_WINDOW_MS;
 }
 
 /** The next of a set of ended rounds or runs that are due to move. */
-async function nextBatch(store: Store, set: string, afterMs: number): Promise<Item[]> {
+async function nextBatch(store: Store, set: string, afterMs: number): Promise<Candidate[]> {
   const now = await storeTime(store);
   const [size, aged] = await Promise.all([store.zcard(set), store.zcount(set, '-inf', now - afterMs)]);
   const due = Math.max(aged, size - MAX_ENDED_IN_REDIS);
   if (due <= 0) return [];
   const owed = new Set(await roundsOwingFiles(store, store.home.machine));
   const ids = await store.zrange(set, '0', String(Math.min(due, BATCH_SIZE + owed.size) - 1));
-  const items: Item[] = [];
+  const candidates: Candidate[] = [];
   let chars = 0;
   for (const [rank, id] of ids.entries()) {
-    const entry = owed.has(id) || (await store.exists(keys.inUse(id))) ? undefined : await dumpRecord(store, id);
-    const record = entry && recordIn(entry);
+    const dump = owed.has(id) || (await store.exists(keys.inUse(id))) ? undefined : await dumpRecord(store, id);
+    const record = dump && recordIn(dump);
     if (!record) continue;
     // The overview's charts read the last day from Redis.
     if (rank >= aged && now - (record.endedAt ?? 0) < DAY_MS) break;
-    if (!isSettled({ entry, record }, now)) continue;
-    items.push({ entry, record });
-    if ((chars += Object.values(entry.fields).join('').length) > BATCH_CHARS) break;
+    if (!isSettled({ dump, record }, now)) continue;
+    candidates.push({ dump, record });
+    if ((chars += Object.values(dump.fields).join('').length) > BATCH_CHARS) break;
   }
-  // One may have been retried, and have ended anew, since the first look.
+  // A round may have been retried, and have ended again, since the first read.
   const stillOwed = new Set(await roundsOwingFiles(store, store.home.machine));
-  return items.filter(({ entry }) => !stillOwed.has(entry.id));
+  return candidates.filter(({ dump }) => !stillOwed.has(dump.id));
 }
 
-/** Other machines cannot read this home, so a shared Redis keeps the key and who has the rest. */
-function leaveRedis(store: Store, { entry, record }: Item): Promise<boolean> {
+/** Removes an archived record from Redis. A shared Redis keeps its key and its machine, for the other machines. */
+function leaveRedis(store: Store, { dump, record }: Candidate): Promise<boolean> {
   const { isShared, machine } = store.home;
   const { all, lasting } = pointersTo(record);
-  return removeRecord(store, entry.id, {
-    ...removalOf(entry),
-    unless: keys.inUse(entry.id),
+  return removeRecord(store, dump.id, {
+    ...removalOf(dump),
+    unless: keys.inUse(dump.id),
     pointers: all.filter((pointer) => !isShared || !lasting.includes(pointer)),
-    writes: isShared ? [['HSET', keys.archived, entry.id, machine]] : [],
+    writes: isShared ? [['HSET', keys.archived, dump.id, machine]] : [],
   });
 }
 
 async function moveBatch(store: Store, set: string, afterMs: number): Promise<number> {
   const { archive } = store.home;
-  const items = await nextBatch(store, set, afterMs);
-  if (items.length === 0) return 0;
-  const rows = items.map(({ entry, record }) => rowOf(entry, record));
-  await archive.add(items.map(({ entry }, at) => ({ entry, row: rows[at]! })));
+  const candidates = await nextBatch(store, set, afterMs);
+  if (candidates.length === 0) return 0;
+  const rows = candidates.map(({ dump, record }) => rowOf(dump, record));
+  await archive.add(candidates.map(({ dump }, at) => ({ dump, row: rows[at]! })));
   crashWindow('before', 'archived');
-  const left = await Promise.all(items.map((item) => leaveRedis(store, item)));
+  const left = await Promise.all(candidates.map((item) => leaveRedis(store, item)));
   crashWindow('after', 'archived');
   await archive.release(rows.filter((_, at) => !left[at]));
   return left.filter(Boolean).length;

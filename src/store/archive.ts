@@ -18,14 +18,14 @@ export interface RecordDump {
   journal: string[];
   /** A run's steps, with the latest status of each. */
   nodes: Record<string, string>;
-  /** A round's answer at moments of its writing. */
+  /** A round's progress samples. */
   glimpses: string[];
   /** A round's position in its batch. */
   askedOrder: string | null;
 }
 
-async function writeDump(file: string, entry: RecordDump, fsync: boolean): Promise<void> {
-  const text = JSON.stringify(entry);
+async function writeDump(file: string, dump: RecordDump, fsync: boolean): Promise<void> {
+  const text = JSON.stringify(dump);
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   await writeFileAtomic(file, `{"sha256":"${sha256(text)}","entry":${text}}\n`, { mode: 0o600, fsync });
 }
@@ -58,7 +58,7 @@ export class Archive {
     this.copies = join(paths.archive, 'copies');
   }
 
-  /** Only the daemon changes what is archived, and it makes one change at a time. */
+  /** Runs one change of the archive at a time. That is lock enough, since only the daemon changes it. */
   exclusively<Result>(change: () => Promise<Result>): Promise<Result> {
     return this.oneAtATime(change);
   }
@@ -71,12 +71,12 @@ export class Archive {
     return readDump(this.fileOf(id), id);
   }
 
-  /** Archives these entries. They are flushed to disk when this returns. */
-  async add(items: { entry: RecordDump; row: Row }[]): Promise<void> {
+  /** Archives these dumps. They are flushed to disk when this returns. */
+  async add(items: { dump: RecordDump; row: Row }[]): Promise<void> {
     if (items.length === 0) return;
     const rows = items.map(({ row }) => row);
     await this.index.remove(rows.filter(({ id }) => this.has(id)));
-    await Promise.all(items.map(({ entry }) => writeDump(this.fileOf(entry.id), entry, true)));
+    await Promise.all(items.map(({ dump }) => writeDump(this.fileOf(dump.id), dump, true)));
     await this.index.add(rows);
     const shards = new Set(rows.map(({ id }) => dirname(this.fileOf(id))));
     const folders = ['records', 'days', 'names', '.'].map((name) => join(this.paths.archive, name));
@@ -84,12 +84,12 @@ export class Archive {
     await Promise.all(rows.map(({ id }) => this.removeCopy(id)));
   }
 
-  /** Rewrites an archived entry whose index row does not change. */
-  replace(entry: RecordDump): Promise<void> {
-    return writeDump(this.fileOf(entry.id), entry, true);
+  /** Rewrites an archived dump whose index row does not change. */
+  replace(dump: RecordDump): Promise<void> {
+    return writeDump(this.fileOf(dump.id), dump, true);
   }
 
-  /** Turns entries that are back in Redis into copies. Their names stay indexed, so a look-up under way finds them. */
+  /** Turns dumps that are back in Redis into copies. Their names stay indexed, so a look-up under way finds them. */
   async release(rows: Row[]): Promise<void> {
     await this.index.remove(rows.map((row) => ({ ...row, names: [] })));
     await mkdir(this.copies, { recursive: true, mode: 0o700 });
@@ -102,9 +102,9 @@ export class Archive {
     await Promise.all(ids.flatMap((id) => [rm(this.fileOf(id), { force: true }), this.removeCopy(id)]));
   }
 
-  /** A copy is not flushed: Redis has just flushed the same data, and a command is waiting. */
-  writeCopy(entry: RecordDump): Promise<void> {
-    return writeDump(this.copyOf(entry.id), entry, false);
+  /** Writes a copy without flushing it: Redis has just flushed the same data, and a command is waiting. */
+  writeCopy(dump: RecordDump): Promise<void> {
+    return writeDump(this.copyOf(dump.id), dump, false);
   }
 
   readCopy(id: string): Promise<RecordDump | undefined> {

@@ -13,7 +13,7 @@ import { parseRecordOf } from './migrate.ts';
 import { indexesOf, sideWritesOf, type Indexes, type Write } from './indexes.ts';
 import { findRound } from './records.ts';
 
-/** A round as it is stored, its record unparsed, so that a backup keeps even one that cannot be read. */
+/** A round's line in a backup. Its record is unparsed, so that a backup keeps even one that cannot be read. */
 export const roundLineSchema = z.object({
   id: z.string().regex(/^[a-z0-9]+$/),
   record: z.string(),
@@ -39,7 +39,7 @@ export async function* roundLines(
   }
 }
 
-/** Which of its texts is not the one that its record vouches for, if any. */
+/** Which of a line's texts does not match the digest in its record, if any. */
 export function alteredTextIn({ id, record, prompt, answer }: RoundLine): 'prompt' | 'answer' | undefined {
   const parsed = parseRecordOf(id, record);
   if ('flaw' in parsed) return undefined;
@@ -54,7 +54,7 @@ export interface Destination {
   profiles: string[];
 }
 
-/** An ended round's files were written long ago: it must not overwrite what is there now, nor ask for a continuation. */
+/** An ended round's request, changed so that a restore neither overwrites its files nor queues a continuation. */
 function withoutOutputs({ tab, modes, panel, ...request }: RoundRequest): RoundRequest {
   return {
     ...request,
@@ -65,7 +65,7 @@ function withoutOutputs({ tab, modes, panel, ...request }: RoundRequest): RoundR
   };
 }
 
-/** The round as it enters this home, and the step that makes sure that it is not sent on the backup's word. */
+/** Moves a round to this home, with the `restored` event, which keeps it from being sent on a backup's evidence. */
 function adoptRound(
   stored: Round,
   { machine, profiles }: Destination,
@@ -74,7 +74,7 @@ function adoptRound(
 ): { round: Round; writes: Write[] } {
   const profile = profiles.find((name) => name === stored.request.profile) ?? profiles[0]!;
   const asked = stored.endedAt === null ? stored.request : withoutOutputs(stored.request);
-  // Files that follow a round's every step would at once go back to the backup's, and lose an answer that came since.
+  // `files` is dropped: those files would be rewritten to the backup's state, and lose an answer that came since.
   const request = { ...asked, machine, profile, profiles: [profile], files: null };
   if (request.panel) request.panel = { ...request.panel, isRestored: true };
   const before = { ...stored, request };
@@ -84,7 +84,7 @@ function adoptRound(
   return { round: before, writes: [recordWrite(before, revision), ...sideWritesOf(null, before)] };
 }
 
-/** The command that asked for it finds it again, unless there is a later one. A series goes by its first round. */
+/** Points a request's fingerprint at its restored round, unless a newer one has it. A series uses its first round's. */
 async function restorePointer(store: Store, round: Round): Promise<void> {
   const firstId = round.request.modes?.firstId;
   const first = (firstId && (await findRound(store, firstId))?.round) || round;
@@ -93,7 +93,7 @@ async function restorePointer(store: Store, round: Round): Promise<void> {
     await redirectDuplicates(store, first, round.id);
 }
 
-/** A cut-off round leads to its continuation again, now that there is no need to ask for one. */
+/** Links a restored continuation to its cut-off parent again, which `withoutOutputs` had undone. */
 async function relinkContinuation(store: Store, { request: { modes, parentId } }: Round): Promise<void> {
   const parent = modes?.continues && (await findRound(store, parentId!));
   if (!parent) return;
@@ -138,7 +138,7 @@ export async function restoreRound(
     ...(answer === null ? [] : [answer]),
   );
   crashWindow('after', 'restored');
-  // Also for one that was there: an earlier restore may have been cut off at this point.
+  // This is done for a round that was stored already too: an earlier restore may have been cut off just here.
   if ('round' in parsed)
     await Promise.all([restorePointer(store, parsed.round), relinkContinuation(store, parsed.round)]);
   return creation === 'created' ? outcome : 'already_stored';

@@ -5,7 +5,7 @@ import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import { findRound, findRounds } from './records.ts';
 
-/** Longer than it takes to queue a batch. */
+/** Rounds with one label that were created this close together count as one batch. */
 const QUEUEING_MS = HOUR_MS;
 
 /**
@@ -37,24 +37,24 @@ export function roundsWithKeys(store: Store, roundKeys: string[]): Promise<(Roun
   return Promise.all(roundKeys.map(find));
 }
 
-async function askedPlaceOf(store: Store, id: string): Promise<number | undefined> {
+async function askedPositionOf(store: Store, id: string): Promise<number | undefined> {
   const fromRedis = () => ifInRedis(store, id, store.zscore(keys.askedOrder, id));
   return Number(await readStored(store, id, fromRedis, ({ askedOrder }) => askedOrder)) || undefined;
 }
 
-/** A rerun may add lines anywhere in a batch, so the order in which its rounds were made is not that of its file. */
+/** Stores the order of a batch's rounds. A rerun may add lines anywhere, so the order of creation is not the file's. */
 export async function setAskedOrder(store: Store, ids: string[]): Promise<void> {
-  const known = await Promise.all(ids.map((id) => askedPlaceOf(store, id)));
-  if (known.every((place = 0, line) => place > (known[line - 1] ?? 0))) return;
+  const known = await Promise.all(ids.map((id) => askedPositionOf(store, id)));
+  if (known.every((position = 0, line) => position > (known[line - 1] ?? 0))) return;
   const first = (await storeTime(store)) * 1000;
   const { archive } = store.home;
-  const places = new Map(ids.map((id, line) => [id, String(first + line)]));
+  const positions = new Map(ids.map((id, line) => [id, String(first + line)]));
   await archive.exclusively(async () => {
     const live = ids.filter((id) => !archive.has(id));
-    if (live.length > 0) await store.zadd(keys.askedOrder, ...live.flatMap((id) => [places.get(id)!, id]));
-    for (const [id, askedOrder] of places) {
-      const entry = await archive.read(id);
-      if (entry) await archive.replace({ ...entry, askedOrder });
+    if (live.length > 0) await store.zadd(keys.askedOrder, ...live.flatMap((id) => [positions.get(id)!, id]));
+    for (const [id, askedOrder] of positions) {
+      const dump = await archive.read(id);
+      if (dump) await archive.replace({ ...dump, askedOrder });
     }
   });
 }
@@ -62,9 +62,9 @@ export async function setAskedOrder(store: Store, ids: string[]): Promise<void> 
 export async function inAskedOrder(store: Store, rounds: Round[]): Promise<Round[]> {
   const rank = async (round: Round) => ({
     round,
-    place: (await askedPlaceOf(store, round.id)) ?? round.createdAt * 1000,
+    position: (await askedPositionOf(store, round.id)) ?? round.createdAt * 1000,
   });
   return (await Promise.all(rounds.map(rank)))
-    .toSorted((one, other) => one.place - other.place)
+    .toSorted((one, other) => one.position - other.position)
     .map(({ round }) => round);
 }

@@ -15,7 +15,7 @@ export function readSharedBlob(store: Store, hash: string): Promise<Buffer | nul
   return store.getBuffer(keys.blob(hash));
 }
 
-/** In one step, since a dispatch may be sharing the same bytes anew. */
+/** Drops a shared file that no round names. It is one script, since a new round may be sharing the same bytes. */
 const DROP_IF_UNUSED = `
 if redis.call('EXISTS', KEYS[1]) == 0 and tonumber(redis.call('ZSCORE', KEYS[2], ARGV[1]) or 0) <= tonumber(ARGV[2]) then
   redis.call('DEL', KEYS[3])

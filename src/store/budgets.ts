@@ -10,11 +10,11 @@ export interface Budget {
   limit: number;
   /** Rounds sent in the last such period, and those on their way to being sent. */
   used: number;
-  /** When it has room again; null if it has now. */
+  /** When the budget has room again. Null if it has room now. */
   spentUntil: number | null;
 }
 
-/** `accounts` share one login, and so one budget. */
+/** Reads the hourly and daily budgets that `accounts` share, since they have one login. */
 export function readBudgets(
   store: Store,
   accounts: string[],

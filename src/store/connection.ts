@@ -38,7 +38,7 @@ interface StoreOptions {
 const OLDEST_REDIS = '6.2';
 const MAX_RECONNECT_DELAY_MS = 250;
 const REACH_TIMEOUT_MS = 6000;
-/** A link that owes a reply for this long is replaced. It must be longer than any blocking command. */
+/** A connection that owes a reply for this long is replaced. It must be longer than any blocking command. */
 export const SILENCE_MS = 20_000;
 const PING_EVERY_MS = 4000;
 const REPAIR_POLL_MS = 200;
@@ -83,7 +83,7 @@ export function openStore(
   return store;
 }
 
-/** Only a link that owes a reply can be found dead, so an idle one over a network is given something to answer. */
+/** Pings an idle network connection, since only one that owes a reply can be found to be dead. */
 export function keepPinging(connection: Redis): void {
   if (!connection.options.socketTimeout) return;
   const ping = (): unknown => connection.status === 'ready' && connection.ping().catch(() => {});
@@ -91,7 +91,7 @@ export function keepPinging(connection: Redis): void {
   connection.once('end', () => clearInterval(timer));
 }
 
-/** A write waits for as long as Redis lacks writes that it had confirmed: see `repair.ts`. */
+/** Runs one of `scripts.ts`. A script that writes waits while Redis lacks confirmed writes: see `repair.ts`. */
 export async function runScript<Result>(
   store: Store,
   name: ScriptName,
@@ -117,7 +117,7 @@ export async function runScript<Result>(
   return result;
 }
 
-/** Lua's JSON reader rejects half a surrogate pair, which a label or a page's notice may bring to a value or a name. */
+/** JSON with lone surrogates replaced. Lua's reader rejects them, and a label or a page's text may have one. */
 function jsonForLua(value: object): string {
   // A whole pair is written as it is. Escaped backslashes are matched too, so that none is taken to begin an escape.
   return JSON.stringify(value).replaceAll(/\\\\|\\ud[89a-f]../g, (escape) => (escape === '\\\\' ? escape : '\uFFFD'));
@@ -141,7 +141,7 @@ export async function reachStore(store: Store, timeoutMs = REACH_TIMEOUT_MS): Pr
   });
 }
 
-/** Commands wait out an outage, but each fails at once, with Redis's own reply, if Redis does not let us in. */
+/** Explains an error that is Redis's refusal of the password. Unlike an outage, that fails each command at once. */
 export function assertAuthenticated(error: unknown): void {
   if (!(error instanceof Error && /^(WRONGPASS|NOAUTH) /.test(error.message))) return;
   throw new SurfError('redis_unavailable', `Redis did not accept the password (${error.message})`, {
@@ -149,7 +149,9 @@ export function assertAuthenticated(error: unknown): void {
   });
 }
 
-/** At its `maxmemory` Redis refuses a script at its first write or not at all, so nothing is left half done. */
+/**
+ * Explains an error that is Redis's `maxmemory`. A script fails at its first write or not at all, so none is half done.
+ */
 export function assertNotOutOfMemory(error: unknown): void {
   if (!(error instanceof Error && error.message.includes('OOM command not allowed'))) return;
   throw new SurfError('disk_full', 'Redis has reached its `maxmemory`, and refused the change.', {
@@ -157,7 +159,7 @@ export function assertNotOutOfMemory(error: unknown): void {
   });
 }
 
-/** Our scripts use `ZADD GT`. An older Redis would stop half-way through one, and a script is never rolled back. */
+/** Refuses a Redis without `ZADD GT`. It would stop half-way through a script, and scripts are never rolled back. */
 export async function assertSupportedVersion(store: Store): Promise<void> {
   const about = (await store.info('server').catch(assertAuthenticated)) ?? '';
   const [, version] = /^redis_version:(\S+)/m.exec(about) ?? [];
@@ -167,7 +169,7 @@ export async function assertSupportedVersion(store: Store): Promise<void> {
     });
 }
 
-/** Default snapshots lose writes and an LRU policy evicts records, both silently. */
+/** Refuses a Redis that can silently lose records: default snapshots lose writes, and an LRU policy evicts keys. */
 export async function assertDurable(store: Store): Promise<void> {
   const required = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };
   const faults = await Promise.all(

@@ -8,17 +8,18 @@ import { stepWrites } from './journal.ts';
 import { keys } from './keys.ts';
 import { indexesOf, type Write } from './indexes.ts';
 
+/** For this long after its end, an identical request attaches to a round whose answer nobody has collected. */
 export const ATTACH_WINDOW_MS = HOUR_MS;
-/** Retention removes only a round's own pointers. */
+/** A redirected pointer expires by itself, since retention removes only a round's own pointers. */
 const REDIRECT_MS = 30 * DAY_MS;
 
 /**
- * `repeated`: this very id is stored. `attached`: its twin is. `conflict`: its key belongs to another prompt.
- * `reused`: its id does.
+ * The outcome of storing a request. `repeated`: this id is stored already. `attached`: an identical request is.
+ * `conflict`: its key belongs to another prompt. `reused`: its id does. `expired`: it reached Redis too late.
  */
 export type Creation = 'created' | 'repeated' | 'attached' | 'conflict' | 'reused' | 'expired';
 
-/** From now on, a request like this round's attaches to the round `id`, or to none. */
+/** Makes requests that are identical to this round's attach to the round `id` instead, if that is still attachable. */
 export async function redirectDuplicates(store: Store, { request }: Round, id: string): Promise<void> {
   await store.set(keys.byFingerprint(request.fingerprint), id, 'PX', REDIRECT_MS);
 }
@@ -27,13 +28,13 @@ export function latestWithFingerprint(store: Store, fingerprint: string): Promis
   return store.get(keys.byFingerprint(fingerprint));
 }
 
-/** Whether the pointer names one that, by `index`, was made after this time. */
+/** Whether the pointer leads to a record that, by its score in `index`, was created after `createdAt`. */
 export async function pointsToNewer(store: Store, pointer: string, index: string, createdAt: number): Promise<boolean> {
   const id = await store.get(pointer);
   return id !== null && Number(await store.zscore(index, id)) > createdAt;
 }
 
-/** A twin that stands for more than itself, and whether to attach to it. */
+/** The first round of an identical panel, and whether to attach to it, which depends on all of that panel's rounds. */
 export interface PanelDuplicate {
   id: string;
   attaches: boolean;
@@ -41,12 +42,12 @@ export interface PanelDuplicate {
 
 interface CreateOptions {
   prompt: string;
-  /** The manifest of its context, which is too large for the record. */
+  /** The manifest of the round's context, which is too large for the record. */
   context?: string;
   /** A request that reaches Redis after this time has been given up on, and must not run. */
   expiresAt?: number;
   again: boolean;
-  /** Rounds that are stored with it, or not at all. */
+  /** The panel's other rounds, which are stored in the same commit. */
   panelMembers?: { round: Round; prompt: string }[];
   panelDuplicate?: PanelDuplicate;
 }
@@ -66,7 +67,7 @@ function duplicateSearch(id: string, { key, fingerprint }: Pick<RoundRequest, 'k
 const keyPointerOf = ({ key }: Pick<RoundRequest, 'key'>): string | undefined =>
   key === null ? undefined : keys.byKey(key);
 
-/** What `createRound` would say, unless it would create the round. */
+/** Finds the round that a request would attach to or conflict with, and creates none. */
 export async function findDuplicate(
   store: Store,
   id: string,

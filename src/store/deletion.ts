@@ -14,7 +14,7 @@ import type { LoadedRun } from './runs.ts';
 
 const ERASED_AT_ONCE = 500;
 
-/** The rounds that would queue this one again if they outlived it: its panel's, or those that it is the sequel of. */
+/** The rounds that would queue this one again if they outlived it: its panel's, or those earlier in its series. */
 export async function originRoundsOf(store: Store, { request: { panel, modes, parentId } }: Round): Promise<Round[]> {
   if (panel) return roundsInPanel(store, panel.id);
   const parent = parentId && (modes?.continues || modes?.firstId) && (await findRound(store, parentId))?.round;
@@ -29,7 +29,9 @@ interface DeletionTarget {
   machine: string;
 }
 
-/** Removes it from Redis. The same write lists it for `eraseDeleted`, so that no crash leaves its files behind. */
+/**
+ * Removes a record from Redis. The same write lists it for `eraseDeleted`, so that no crash leaves its files behind.
+ */
 function remove(
   store: Store,
   id: string,
@@ -43,25 +45,25 @@ function remove(
   return removeRecord(store, id, { revision, indexes, pointers: pointersTo(record).all, writes });
 }
 
-/** False if the round has moved on since it was loaded. */
+/** Deletes a round. False if it has changed since it was loaded. */
 export const deleteRound = (store: Store, { round, revision }: LoadedRound): Promise<boolean> =>
   remove(store, round.id, { record: round, revision, indexes: indexesOf(round), machine: round.request.machine });
 
-/** False if the run has moved on since it was loaded. */
+/** Deletes a run. False if it has changed since it was loaded. */
 export const deleteRun = (store: Store, { run, revision }: LoadedRun): Promise<boolean> =>
   remove(store, run.id, { record: run, revision, machine: run.machine });
 
-/** For a round or run whose record cannot be read. */
+/** Deletes a round or run whose record cannot be read. */
 export async function deleteUnreadable(store: Store, id: string): Promise<boolean> {
-  const entry = await dumpRecord(store, id);
-  return remove(store, id, { revision: 0, ...(entry && removalOf(entry)), machine: store.home.machine });
+  const dump = await dumpRecord(store, id);
+  return remove(store, id, { revision: 0, ...(dump && removalOf(dump)), machine: store.home.machine });
 }
 
-/** What the archive's index has of this id. If its file is damaged, only the lists can tell. */
+/** This id's rows in the archive's index. If its file is damaged, they are found by reading every day's file. */
 async function rowsOf({ home: { archive } }: Store, id: string): Promise<Row[]> {
-  const entry = await (archive.has(id) ? archive.read(id) : archive.readCopy(id)).catch(() => undefined);
-  const record = entry && recordIn(entry);
-  if (record) return [rowOf(entry, record)];
+  const dump = await (archive.has(id) ? archive.read(id) : archive.readCopy(id)).catch(() => undefined);
+  const record = dump && recordIn(dump);
+  if (record) return [rowOf(dump, record)];
   const listed = archive.has(id) ? [...archive.index.listed([])].flat() : [];
   return listed.filter((row) => row.id === id).map((row) => ({ ...row, names: [] }));
 }

@@ -5,7 +5,10 @@ import { keepPinging, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 import type { Write } from './indexes.ts';
 
-/** News only says where to look: the record is the truth. `resync` means that some may have been missed. */
+/**
+ * A message between processes. It only says what to read again: the record is the truth. `glimpse` is a new progress
+ * sample, `delivered` says that a round's files are written, and `resync` that events may have been missed.
+ */
 export type EngineEvent =
   | { kind: 'change'; id: string; account: string; change: ChangeView }
   | { kind: 'heartbeat'; id: string; draft?: string }
@@ -29,7 +32,7 @@ export function concerns(event: EngineEvent, id: string): boolean {
   return event.kind === 'resync' || ('id' in event && event.id === id);
 }
 
-/** A process's one subscription. */
+/** A process's one subscription to the engine's events, which it passes on to its listeners. */
 export class EventBus {
   private readonly listeners = new Set<(event: EngineEvent) => void>();
   private readonly connection: Redis;
@@ -38,10 +41,10 @@ export class EventBus {
     this.connection = store.duplicate({ autoResubscribe: false });
     keepPinging(this.connection);
     this.connection.on('error', () => {}); // The main connection reports the same outage.
-    this.connection.on('message', (_, text) => this.tell(JSON.parse(text) as EngineEvent));
+    this.connection.on('message', (_, text) => this.emit(JSON.parse(text) as EngineEvent));
     this.connection.on('ready', () => {
       this.connection.subscribe(keys.eventBus).then(
-        () => this.tell({ kind: 'resync' }),
+        () => this.emit({ kind: 'resync' }),
         () => {},
       );
     });
@@ -52,7 +55,7 @@ export class EventBus {
     return { [Symbol.dispose]: () => this.listeners.delete(listener) };
   }
 
-  private tell(event: EngineEvent): void {
+  private emit(event: EngineEvent): void {
     for (const listener of this.listeners) listener(event);
   }
 }

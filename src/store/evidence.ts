@@ -2,7 +2,7 @@ import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
 
 export const EVIDENCE_FILES = ['screenshot.png', 'page.txt', 'page.html'] as const;
-/** Bytes cross Redis only between machines. A larger file is not kept. */
+/** Evidence goes through Redis only to reach another machine. A larger file is not kept. */
 const MAX_SHARED_BYTES = 2 * 1024 * 1024;
 
 export type EvidenceFile = (typeof EVIDENCE_FILES)[number];

@@ -4,14 +4,15 @@ import { accountOf, candidateAccountsOf, stateOf, storedFilesOf } from '../../ma
 import { awaitsAdmission, holdsSlot } from '../../machines/round/tags.ts';
 import { keys } from './keys.ts';
 
-/** Sorted set to score. */
+/** The sorted sets that a record is in, each with its score there. */
 export type Indexes = Record<string, number>;
+/** One Redis command, with its arguments, for a script to run. */
 export type Write = string[];
 
 /** Why a commit was turned down, although the machine allowed it. */
 export type Refusal = 'no_slot' | 'conversation_taken' | 'tab_taken' | 'account_held' | 'turn_taken' | 'stale';
 
-/** The commit holds only while fewer than `most` other members are in `key`; `expiring` ones lapse at their score. */
+/** A commit's condition: fewer than `most` others are in the set `key`. `expiring` members lapse at their score. */
 export interface Limit {
   key: string;
   /** Sets whose members count as well. */
@@ -32,7 +33,9 @@ export function indexedValues(
   return { state: stateOf(round), provider, profile, label, code, parent, panel: panel?.id ?? null };
 }
 
-/** Every index, slot and claim follows from the record, and is written with it, so that none can leak. */
+/**
+ * A round's sorted sets. Every list, slot and claim follows from the record and is written with it, so none can leak.
+ */
 export function indexesOf(round: Round): Indexes {
   const { request, createdAt } = round;
   const account = accountOf(round);
@@ -40,7 +43,7 @@ export function indexesOf(round: Round): Indexes {
   for (const [field, value] of Object.entries(indexedValues(round))) {
     if (value !== null) indexes[keys.index(field, value)] = createdAt;
   }
-  // Halving a time keeps the order, and puts it before every round that is new.
+  // A resumed round's time is halved, which keeps the order among resumed rounds and puts them before all new ones.
   for (const candidate of awaitsAdmission(round) ? candidateAccountsOf(round) : [])
     indexes[keys.waiting(candidate)] = round.resumed ? createdAt / 2 : createdAt;
   if (holdsSlot(round)) indexes[keys.slots(account)] = createdAt;
@@ -100,7 +103,9 @@ export function tabRegistrationWrites(tabId: number, profile: string, purpose: s
   ];
 }
 
-/** Each admission has a lasting tab id of its own, and so its own queue and epochs, even in a tab that many share. */
+/**
+ * Binds a round's tab id to the tab that it borrows. Each admission has its own id, and so its own queue and epochs.
+ */
 function borrowedTabWrites({ tabId, holdsTab, updatedAt, request: { tab, profile } }: Round): Write[] {
   if (!tab) return [];
   return holdsTab
@@ -108,14 +113,14 @@ function borrowedTabWrites({ tabId, holdsTab, updatedAt, request: { tab, profile
     : [['ZADD', keys.keptTabs(profile), 'XX', String(updatedAt), tab.targetId]];
 }
 
-/** What a step leaves behind that outlasts the round's own claims. */
+/** The writes of a transition that outlast the round's own claims: owed files, tabs, cooldowns and spacing. */
 export function sideWritesOf(before: Round | null, after: Round): Write[] {
   const { id, request } = after;
   const account = accountOf(after);
   const writes: Write[] = [];
   if (after.endedAt !== (before?.endedAt ?? null)) {
-    const undelivered = keys.owingFiles(request.machine);
-    writes.push(after.endedAt === null ? ['ZREM', undelivered, id] : ['ZADD', undelivered, String(after.endedAt), id]);
+    const owing = keys.owingFiles(request.machine);
+    writes.push(after.endedAt === null ? ['ZREM', owing, id] : ['ZADD', owing, String(after.endedAt), id]);
   }
   if (!before) return writes;
   if (after.holdsTab && !before.holdsTab) writes.push(...tabRegistrationWrites(after.tabId!, request.profile, id));

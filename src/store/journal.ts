@@ -18,7 +18,7 @@ function detailOf(cause: Cause, round: Round): string | null {
   return [proof, code].filter(Boolean).join(', ') || null;
 }
 
-/** The fields that scripts read, kept beside the record so that Lua never parses it. */
+/** Writes a round's record, and beside it the fields that scripts read, so that Lua never parses a record. */
 export function recordWrite(round: Round, revision: number): Write {
   const fields = {
     record: JSON.stringify(round),
@@ -32,7 +32,7 @@ export function recordWrite(round: Round, revision: number): Write {
   return ['HSET', keys.round(round.id), ...Object.entries(fields).flat()];
 }
 
-/** Everything that one step writes: the record, its journal entry, its traces and the news of it. */
+/** All that one transition writes: the record, its outbox and journal entries, its side writes and its event. */
 export function stepWrites(
   before: Round | null,
   round: Round,

@@ -15,7 +15,7 @@ export const keys = {
   byFingerprint: (fingerprint: string) => `${prefix}:same:${fingerprint}`,
   byRequest: (id: string) => `${prefix}:request:${id}`,
 
-  // Sorted sets of round ids; `places.ts` says who is in which.
+  // Sorted sets of round ids. `indexes.ts` says which a round is in.
   all: `${prefix}:rounds`,
   index: (field: string, value: string) => `${prefix}:${field}:${value}`,
   waiting: (account: string) => `${prefix}:waiting:${account}`,
@@ -53,7 +53,7 @@ export const keys = {
   blob: (hash: string) => `${prefix}:blob:${hash}`,
   sharedBlobs: `${prefix}:shared-blobs`,
   machines: `${prefix}:machines`,
-  /** A stream of the endings and hand-overs that the submitting machine has yet to give notice of. */
+  /** A stream of the rounds and runs that have ended or need a person, and that a machine has yet to announce. */
   outbox: (machine: string) => `${prefix}:outbox:${machine}`,
 
   /** A workflow run's record, and the latest mark of each of its nodes. Its journal is where a round's is. */

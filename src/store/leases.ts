@@ -1,7 +1,7 @@
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 
-/** A job, as the worker that has its lock knows it. */
+/** A round's BullMQ job, with the lock that its worker holds. */
 export interface JobLock {
   roundId: string;
   tabId: number;
@@ -15,7 +15,7 @@ export interface Lease extends JobLock {
   epoch: number;
 }
 
-/** A new epoch of the tab, if this job is the round's current one and its lock still holds. */
+/** Leases the tab under a new epoch, if this job is the round's current one and its lock still holds. */
 export async function claimLease(store: Store, lock: JobLock): Promise<Lease | undefined> {
   const claim = { ...lock, tabKey: keys.tab(lock.tabId) };
   const epoch = await runScript<number | null>(store, 'claim', lock.roundId, claim);

@@ -11,7 +11,7 @@ import { findRounds } from './records.ts';
 export const PAGE_SIZE = 200;
 
 export type Criteria = Partial<Record<keyof ReturnType<typeof indexedValues>, string>>;
-/** A round's or run's place in the order, newest first: a listing goes on from just after it. */
+/** A position in a listing, which is newest first. The next page starts just after it. */
 export type Cursor = Pick<Round, 'createdAt' | 'id'>;
 
 export const formatCursor = (cursor: Cursor | undefined): string | null =>
@@ -23,7 +23,9 @@ export const parseCursor = (text: string | undefined): Cursor | undefined =>
 const newestFirst = (one: Cursor, other: Cursor): number =>
   other.createdAt - one.createdAt || Number(other.id > one.id) - Number(other.id < one.id);
 
-/** The next `size` or so of a sorted set. It goes by time, since an offset would skip one for each that leaves meanwhile. */
+/**
+ * The next `size` or so of a sorted set. It pages by time, since an offset would skip ids when others leave the set.
+ */
 async function pageInRedis(store: Store, index: string, since: number, size: number, after?: Cursor) {
   // The last page may have ended among rounds from the same millisecond.
   const ties = after ? await store.zrevrangebyscore(index, after.createdAt, Math.max(since, after.createdAt)) : [];
@@ -102,9 +104,9 @@ export async function listRounds(store: Store, criteria: Criteria, since: number
   return found.slice(0, limit);
 }
 
-/** Whatever its case. */
+/** Whether a round's id, label, title, prompt or answer contains `text`, in upper or lower case. */
 export async function mentions(store: Store, { id, request }: Round, text: string): Promise<boolean> {
-  const has = (place: string | null): boolean => !!place?.toLowerCase().includes(text.toLowerCase());
+  const has = (field: string | null): boolean => !!field?.toLowerCase().includes(text.toLowerCase());
   return (
     has(id) ||
     has(request.panel?.id ?? null) ||

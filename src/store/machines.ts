@@ -8,20 +8,20 @@ import { keys } from './keys.ts';
 /** A machine that has been silent for this long is no longer listed. */
 const FORGET_AFTER_MS = 30 * DAY_MS;
 
-/** What a machine says of itself. */
+/** The record that each machine keeps up to date in Redis, to say that it is running and what it offers. */
 const presenceSchema = z.object({
   name: z.string(),
   version: z.string(),
   seenAt: z.number(),
-  /** How long this word is good for. Null on a private Redis, where whoever reads it is that machine. */
+  /** How long after `seenAt` the machine counts as online. Null on a private Redis, where it is the only reader. */
   goodForMs: z.number().nullable(),
   draining: z.boolean(),
   workerPid: z.int().nullable(),
-  /** How long its rounds are kept, for whoever must see to that if it never returns. */
+  /** How long its rounds are kept. Other machines apply this if it never returns. */
   retentionMs: z.number(),
-  /** Whether its user asked for that. Otherwise its rounds are never deleted. */
+  /** Whether its user has set a retention. Otherwise its rounds are never deleted. */
   hasRetention: z.boolean().default(false),
-  /** For each of its accounts; a budget of zero is none. */
+  /** The limits of each of its accounts. A budget of zero means no limit. */
   limits: z.object({ slots: z.int(), hour: z.int(), day: z.int() }),
   profiles: z.array(
     z.object({

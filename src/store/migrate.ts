@@ -24,13 +24,15 @@ export function parseRecord(text: string, migrations = roundMigrations): Parsed 
   return 'flaw' in parsed ? parsed : { round: parsed.value };
 }
 
-/** A commit writes under the id that is in the record, so one that is stored under another must not be used. */
+/**
+ * Parses a record and checks its id. A commit writes under the id in the record, so a misfiled one must not be used.
+ */
 export function parseRecordOf(id: string, text: string): Parsed {
   const parsed = parseRecord(text);
   return 'round' in parsed && parsed.round.id !== id ? { flaw: `it is that of round ${parsed.round.id}` } : parsed;
 }
 
-/** A run's record as it was stored, in Redis, the archive or a backup. */
+/** Parses and migrates a run's record from Redis, the archive or a backup. */
 export function parseRun(stored: unknown, migrations = runMigrations): { run: Run } | Flaw {
   const parsed = parse(stored, runSchema, RUN_VERSION, migrations);
   return 'flaw' in parsed ? parsed : { run: parsed.value };

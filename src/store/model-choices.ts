@@ -4,12 +4,13 @@ import { DAY_MS } from '../base/time.ts';
 import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 
-/** If whoever moved the picker has not put it back by then, the person may well have used it since. */
+/** If the picker has not been put back after this long, the person may have made a choice of their own since. */
 const LONGEST_DISPLACEMENT_MS = 5 * SEND_TURN_MS;
 /** The site saves a choice a moment after it is made. */
 const SAVING_MS = 1000;
 const KEPT_MS = 30 * DAY_MS;
 
+/** The person's own choice of model, which a round has replaced in the account's picker. */
 export interface DisplacedChoice {
   usual: Choice;
   isPutBack: boolean;
@@ -17,8 +18,8 @@ export interface DisplacedChoice {
 }
 
 /**
- * A picker is the account's, so a page that loads while we have moved it shows our choice. This is the person's own,
- * if a page that began to load at `loadedAt` may show ours instead.
+ * The person's own choice, if a page that began to load at `loadedAt` may show a round's instead. The picker belongs to
+ * the account, so every page that loads while a round has changed it shows that change.
  */
 export async function displacedChoice(
   store: Store,

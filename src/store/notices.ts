@@ -7,7 +7,7 @@ import { keys } from './keys.ts';
 import { serveQueue, withQueue } from './queues.ts';
 import { readRunJournal, type RunEntry } from './runs.ts';
 
-/** The waits double from one second, and add up to a day and a half. */
+/** A webhook's retries. The waits double from one second, and add up to a day and a half. */
 const RETRIES = { attempts: 18, backoff: { type: 'exponential', delay: 1000 } };
 
 /** The steps by which a parked round finds out whether its trouble is over. */
@@ -20,7 +20,7 @@ export interface OutboxEntry {
   change: ChangeView | RunStateChange;
 }
 
-/** Neither the address nor the secret is stored: each attempt takes them from the engine's settings. */
+/** A webhook to post. Its address and secret are not stored: each attempt takes them from the engine's settings. */
 export interface WebhookRequest {
   id: string;
   body: string;
@@ -28,13 +28,13 @@ export interface WebhookRequest {
 
 const webhookQueueName = (machine: string): string => `webhooks-${machine}`;
 
-/** The oldest entries. */
+/** Reads the outbox's oldest entries. */
 export async function readOutbox(store: Store, machine: string, count: number): Promise<OutboxEntry[]> {
   const entries = await store.xrange(keys.outbox(machine), '-', '+', 'COUNT', count);
   return entries.map(([entryId, [, change]]) => ({ entryId, change: JSON.parse(change!) as OutboxEntry['change'] }));
 }
 
-/** Whether the round only tried its page again, unasked, and was parked for the same reason. That can go on for ever. */
+/** Whether a parked round only retried its page and was parked for the same reason, which can repeat for ever. */
 export async function isParkedAgain(store: Store, { id, revision, step, detail }: ChangeView): Promise<boolean> {
   if (step !== 'needsHuman') return false;
   const recent = await readJournal(store, id, Math.max(0, revision - MAX_TRIAL_STEPS));
@@ -44,21 +44,21 @@ export async function isParkedAgain(store: Store, { id, revision, step, detail }
   return parked?.step === step && parked.detail === detail && resumed?.event === 'page.usable';
 }
 
-/** Whether the run only took steps in another branch, and is back at the same question. That too can go on for ever. */
+/** Whether a run only took steps in another branch and is back at the same question, which can repeat for ever. */
 export async function isAskingAgain(store: Store, { id, revision, state }: RunStateChange): Promise<boolean> {
   if (state !== 'needs_human') return false;
   const recent = await readRunJournal(store, id, Math.max(0, revision - MAX_BRANCH_COMMITS), revision - 1);
   const asked = recent.findLastIndex((entry) => entry.revision < revision && entry.state === state);
-  const isNews = ({ event, marks }: RunEntry): boolean =>
+  const isNewQuestion = ({ event, marks }: RunEntry): boolean =>
     event === 'resume' || marks.some(({ status }) => status === 'asking' || status === 'unknown');
-  return asked >= 0 && !recent.slice(asked + 1).some(isNews);
+  return asked >= 0 && !recent.slice(asked + 1).some(isNewQuestion);
 }
 
 export async function removeFromOutbox(store: Store, machine: string, entries: OutboxEntry[]): Promise<void> {
   await store.xdel(keys.outbox(machine), ...entries.map(({ entryId }) => entryId));
 }
 
-/** One that is queued already is not queued again. */
+/** Queues webhooks. One whose id is queued already is skipped. */
 export async function queueWebhooks(store: Store, machine: string, requests: WebhookRequest[]): Promise<void> {
   const jobs = requests.map((data) => ({
     name: 'deliver',
@@ -68,7 +68,7 @@ export async function queueWebhooks(store: Store, machine: string, requests: Web
   await withQueue(store, webhookQueueName(machine), (queue) => queue.addBulk(jobs));
 }
 
-/** A delivery is tried again, later, if `send` throws or its process dies. */
+/** Posts the queued webhooks. Each is tried again later if `send` throws or its process dies. */
 export function serveWebhooks(
   store: Store,
   machine: string,

@@ -5,7 +5,7 @@ import type { Write } from './indexes.ts';
 
 const MAX_ENTRIES = '100000';
 
-/** Part of the very commit that ends or parks a round or a run, so that no crash can come between the two. */
+/** Adds to the outbox in the commit that ends or parks a round or run, so that no crash can come between the two. */
 export const outboxWrite = (machine: string, change: ChangeView | RunStateChange): Write => [
   'XADD',
   keys.outbox(machine),

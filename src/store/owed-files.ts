@@ -4,18 +4,19 @@ import { keys } from './keys.ts';
 import { publishWrite } from './event-bus.ts';
 import type { LoadedRound } from './records.ts';
 
-/** What is known of a delivery that has failed in part. */
+/** The state of an ended round's files, once an attempt to write them has failed. */
 export interface PartialWrite {
-  /** The ending that it is about: a round that is retried owes its files anew. */
+  /** Which ending this is about: a round that is retried owes its files again. */
   endedAt: number;
-  /** When it first failed, by the clock of the machine that writes the files. */
+  /** When the first attempt failed, by the clock of the machine that writes the files. */
   failedAt: number;
-  /** The files that are done with. */
+  /** The files that need no further attempt. */
   written: string[];
-  /** Why the others are not. */
+  /** Why the others could not be written. */
   reasons: string[];
 }
 
+/** The ended rounds whose receipt and output files this machine has yet to write, oldest first. */
 export function roundsOwingFiles(store: Store, machine: string): Promise<string[]> {
   return store.zrange(keys.owingFiles(machine), '0', '-1');
 }
@@ -44,7 +45,7 @@ export async function notePartialWrite(store: Store, { round, revision }: Loaded
   await runScript(store, 'amend', round.id, { revision, writes });
 }
 
-/** The files that this machine has tried to write and could not, among its `limit` oldest undelivered rounds. */
+/** The files that this machine has failed to write, among the `limit` oldest rounds that owe any. */
 export async function owedFiles(store: Store, limit = 100): Promise<{ id: string; reason: string }[]> {
   const ids = await store.zrange(keys.owingFiles(store.home.machine), '0', String(limit - 1));
   const partials = await Promise.all(ids.map((id) => readPartialWrite(store, id)));

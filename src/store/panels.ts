@@ -8,7 +8,7 @@ import { keys } from './keys.ts';
 import { findRounds } from './records.ts';
 
 export async function roundsInPanel(store: Store, id: string): Promise<Round[]> {
-  // If another machine has archived the panel, this has it brought back whole.
+  // If another machine has archived the panel, reading its first round makes that machine recall all of it.
   if (store.home.isShared) await readFields(store, firstRoundIdOf(id));
   const found = await findRounds(store, await membersOf(store, keys.index('panel', id)));
   return found.map(({ round }) => round);

@@ -8,7 +8,7 @@ import { publish } from './event-bus.ts';
 const KEPT_SECONDS = 600;
 const MAX_SAMPLES = 500;
 
-/** A sign of life, for people to watch. It is no transition, and proves nothing. */
+/** A running round's progress, for people to watch. It is not a transition, and proves nothing. */
 export interface Heartbeat {
   at: number;
   chars: number;
@@ -16,7 +16,7 @@ export interface Heartbeat {
   waitingFor?: { code: string; message: string };
 }
 
-/** `draft` is only published: stored, it would be written to disk several times a second. */
+/** Stores a heartbeat. `draft` is only published, since storing it would write to disk several times a second. */
 export async function writeHeartbeat(
   store: Store,
   id: string,
@@ -34,9 +34,9 @@ export async function readHeartbeat(store: Store, id: string): Promise<Heartbeat
   return text === null ? undefined : (JSON.parse(text) as Heartbeat);
 }
 
-export async function addProgressSample(store: Store, id: string, glimpse: ProgressSample): Promise<void> {
+export async function addProgressSample(store: Store, id: string, sample: ProgressSample): Promise<void> {
   await Promise.all([
-    store.rpush(keys.progressSamples(id), JSON.stringify(glimpse)),
+    store.rpush(keys.progressSamples(id), JSON.stringify(sample)),
     store.ltrim(keys.progressSamples(id), -MAX_SAMPLES, -1),
     publish(store, { kind: 'glimpse', id }),
   ]);

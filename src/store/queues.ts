@@ -15,7 +15,7 @@ export interface RoundJob {
 export const tabQueueName = (tabId: number): string => `tab-${tabId}`;
 export const maintenanceQueueName = (machine: string): string => `errands-${machine}`;
 
-/** A queue on the shared connection costs next to nothing, so none is kept. */
+/** Opens a BullMQ queue for one use. On the shared connection that costs next to nothing, so none is cached. */
 export async function withQueue<Result>(
   store: Store,
   name: string,
@@ -51,7 +51,7 @@ export async function enqueueJob(store: Store, { id, jobId, tabId, request }: Ro
   return added;
 }
 
-/** Has this machine's worker run the reaper, or merely take a job, and returns what it says. */
+/** Has this machine's worker run a job, and returns the result. `reap` runs the reaper; `ping` does nothing. */
 export function runMaintenanceJob(
   store: Store,
   machine: string,
@@ -61,7 +61,7 @@ export function runMaintenanceJob(
   return withQueue(store, maintenanceQueueName(machine), async (queue) => {
     const kept = { age: 60, count: 20 };
     const { id } = await queue.add(name, {}, { removeOnComplete: kept, removeOnFail: kept });
-    // A ping is over in a few milliseconds, so the first looks are close together.
+    // A ping takes a few milliseconds, so the first polls are close together.
     const job = await poll(() => queue.getJob(id!), {
       timeoutMs,
       intervalMs: (attempts) => Math.min(attempts, 20),
@@ -91,10 +91,10 @@ export function serveQueue<Data, Result>(
     lockDuration: Math.ceil(lockMs),
     stalledInterval: Math.min(2000, Math.ceil(lockMs / 2)),
     lockRenewTime: lockMs / 3,
-    // A crash loop is the machine's to end: BullMQ would fail the job without a word to us.
+    // The round's state machine ends a crash loop. BullMQ would fail the job without telling it.
     maxStalledCount: Number.MAX_SAFE_INTEGER,
     runRetryDelay: 250,
-    // A blocking read that lasted longer would be taken for a dead link.
+    // A blocking read that lasted longer would be taken for a dead connection.
     drainDelay: (SILENCE_MS * 0.75) / 1000,
   });
   worker.on('lockRenewalFailed', (jobIds) => jobIds.forEach((jobId) => worker.cancelJob(jobId, 'lock lost')));

@@ -10,12 +10,12 @@ import { keys } from './keys.ts';
 import { parseRecordOf, parseRun } from './migrate.ts';
 import type { Indexes, Write } from './indexes.ts';
 
-/* An entry is a round or a run as a whole, on its way between Redis and the home. */
+/* Moves whole rounds and runs, as `RecordDump`s, between Redis and the home. */
 
-/** Budgets look back this far. */
+/** The longest period of a budget. */
 const BUDGET_WINDOW_MS = DAY_MS;
 
-/** The sorted sets that are short, and so are found in the archive by name. */
+/** Prefixes of the short sorted sets, which the archive's index finds by name. */
 const namedSets = [
   keys.bySentinel(''),
   keys.sentIn(''),
@@ -25,7 +25,7 @@ const namedSets = [
 ];
 export const isNamedSet = (set: string): boolean => namedSets.some((prefix) => set.startsWith(prefix));
 
-/** The sorted sets that say nothing about what is archived. */
+/** Prefixes of the sorted sets that are scored by time. The archive's index leaves them out. */
 const timeSets = [keys.ended(''), keys.endedAs(''), keys.runsEnded(''), keys.spent('')];
 
 const pairsIn = (flat: string[]): Record<string, string> =>
@@ -34,13 +34,13 @@ const pairsIn = (flat: string[]): Record<string, string> =>
 const indexesIn = ({ fields }: RecordDump): Indexes => JSON.parse(fields.places ?? '{}') as Indexes;
 const revisionIn = ({ fields }: RecordDump): number => Number(fields.revision ?? 0);
 
-/** Undefined if the record cannot be read. */
+/** Parses a dump's record. Undefined if that cannot be read. */
 export function recordIn({ id, fields: { record = '' } }: RecordDump): Round | Run | undefined {
   const parsed = isRunId(id) ? parseRun(parseJson(record)) : parseRecordOf(id, record);
   return 'flaw' in parsed ? undefined : 'run' in parsed ? parsed.run : parsed.round;
 }
 
-/** The keys whose value is its id. A `lasting` one still leads to it when it is old. */
+/** A record's pointers: the Redis keys whose value is its id. The `lasting` ones still work once it is archived. */
 export function pointersTo(record: Round | Run | undefined): { lasting: string[]; all: string[] } {
   if (!record) return { lasting: [], all: [] };
   const isRound = 'request' in record;
@@ -50,12 +50,12 @@ export function pointersTo(record: Round | Run | undefined): { lasting: string[]
   return { lasting: isRound ? byKey : all, all };
 }
 
-export function rowOf(entry: RecordDump, record: Round | Run): Row {
-  const indexes = indexesIn(entry);
+export function rowOf(dump: RecordDump, record: Round | Run): Row {
+  const indexes = indexesIn(dump);
   const sets = Object.keys(indexes);
   const ended = 'request' in record ? keys.ended(record.request.machine) : keys.runsEnded(record.machine);
   return {
-    id: entry.id,
+    id: dump.id,
     createdAt: record.createdAt,
     keptFrom: indexes[ended] ?? record.updatedAt,
     lists: sets.filter((set) => !isNamedSet(set) && !timeSets.some((prefix) => set.startsWith(prefix))),
@@ -63,7 +63,7 @@ export function rowOf(entry: RecordDump, record: Round | Run): Row {
   };
 }
 
-/** Undefined if it is not in Redis. */
+/** Reads all that Redis has of a round or run. Undefined if it is not there. */
 export async function dumpRecord(store: Store, id: string): Promise<RecordDump | undefined> {
   const dumped = await runScript<[string[], string[], string[], string[], string | null] | null>(store, 'dump', id, {
     journal: keys.journal(id),
@@ -76,47 +76,47 @@ export async function dumpRecord(store: Store, id: string): Promise<RecordDump |
   return { id, fields: pairsIn(fields), journal, nodes: pairsIn(nodes), glimpses, askedOrder: askedOrder ?? null };
 }
 
-/** Writes the home's copy, unless Redis is past that `revision`. Redis has it, so a copy that fails stops nothing. */
+/** Copies a record to the home, unless it is past `revision`. A failure is ignored, since Redis has the record. */
 export async function writeHomeCopy(store: Store, id: string, revision?: number): Promise<void> {
-  const entry = await dumpRecord(store, id);
-  if (entry && (revision ?? revisionIn(entry)) === revisionIn(entry))
-    await store.home.archive.writeCopy(entry).catch(() => {});
+  const dump = await dumpRecord(store, id);
+  if (dump && (revision ?? revisionIn(dump)) === revisionIn(dump))
+    await store.home.archive.writeCopy(dump).catch(() => {});
 }
 
 const partsOf = (id: string): string[] => [keys.journal(id), keys.runNodes(id), keys.progressSamples(id)];
 
-/** Puts an entry into Redis. False if Redis has it already, at that revision or a later one. */
-export async function reinstateDump(store: Store, entry: RecordDump): Promise<boolean> {
-  const { id, fields, journal, nodes, glimpses, askedOrder } = entry;
+/** Puts a dump back into Redis. False if Redis has the record already, at that revision or a later one. */
+export async function reinstateDump(store: Store, dump: RecordDump): Promise<boolean> {
+  const { id, fields, journal, nodes, glimpses, askedOrder } = dump;
   const writes: Write[] = [
     ['DEL', ...partsOf(id)],
     ['HDEL', keys.archived, id],
-    // One that is wanted again between its deletion and the erasure of its files must keep those.
+    // A record that comes back after its deletion, and before its files are erased, must keep those files.
     ['SREM', keys.deleted(store.home.machine), id],
     ...journal.map((line) => ['RPUSH', keys.journal(id), line]),
     ...Object.entries(nodes).map((node) => ['HSET', keys.runNodes(id), ...node]),
-    ...glimpses.map((glimpse) => ['RPUSH', keys.progressSamples(id), glimpse]),
+    ...glimpses.map((sample) => ['RPUSH', keys.progressSamples(id), sample]),
     ...(askedOrder === null ? [] : [['ZADD', keys.askedOrder, 'NX', askedOrder, id]]),
-    ...pointersTo(recordIn(entry)).all.map((pointer) => ['SET', pointer, id, 'NX']),
+    ...pointersTo(recordIn(dump)).all.map((pointer) => ['SET', pointer, id, 'NX']),
   ];
-  const change = { revision: revisionIn(entry), indexes: indexesIn(entry), writes };
+  const change = { revision: revisionIn(dump), indexes: indexesIn(dump), writes };
   return (await runScript(store, 'reinstate', id, change, ...Object.entries(fields).flat())) === 1;
 }
 
 interface Removal {
   revision: number;
-  /** Each is removed if it still leads to this id. */
+  /** The record's pointers. Each is removed if it still has this id. */
   pointers: string[];
-  /** Its sorted sets. What it has spent of a budget stays spent. */
+  /** The record's sorted sets. It stays in those of budgets, since what it has spent stays spent. */
   indexes: Indexes;
   writes: Write[];
   /** A key whose presence forbids the removal. */
   unless?: string;
 }
 
-export const removalOf = (entry: RecordDump): Pick<Removal, 'revision' | 'indexes'> => ({
-  revision: revisionIn(entry),
-  indexes: indexesIn(entry),
+export const removalOf = (dump: RecordDump): Pick<Removal, 'revision' | 'indexes'> => ({
+  revision: revisionIn(dump),
+  indexes: indexesIn(dump),
 });
 
 /** Takes a round or run out of Redis. False if it has changed since that revision. */

@@ -46,7 +46,7 @@ export async function loadRound(store: Store, id: string): Promise<LoadedRound> 
   const [record, revision, at, otherHolders, layoutFailures] = row;
   const parsed = parseRecordOf(id, record);
   if ('flaw' in parsed) {
-    // A newer engine on the same Redis may be running it, or will once this one is upgraded.
+    // A newer record is left alone: a newer engine on this Redis may be running it, or will after an upgrade.
     if (!parsed.isNewer) await setAside(store, id, Number(revision));
     throw new SurfError(
       parsed.isNewer ? 'record_too_new' : 'record_corrupt',
@@ -60,7 +60,7 @@ export async function loadRound(store: Store, id: string): Promise<LoadedRound> 
   return { round: parsed.round, revision: Number(revision), stamp: { at, account } };
 }
 
-/** For work on many rounds, which one that has gone or is unreadable must not stop. */
+/** Like `loadRound`, but undefined for a missing or unreadable round, which must not stop work on many. */
 export async function findRound(store: Store, id: string): Promise<LoadedRound | undefined> {
   try {
     return await loadRound(store, id);

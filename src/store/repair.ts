@@ -15,25 +15,25 @@ import { controlRun, findRuns } from './runs.ts';
  * write of this machine is held back (see `runScript`) until what Redis has is treated as if it came from a backup.
  */
 
-/** The count that Redis should have, if it has a lower one. */
+/** The write count that Redis should have, if it has a lower one and so has lost writes. */
 export async function missedCount(store: Store): Promise<number | undefined> {
   const { machine, writeCount } = store.home;
   const confirmed = writeCount?.read() ?? 0;
   return Number(await store.get(keys.writeCount(machine))) < confirmed ? confirmed : undefined;
 }
 
-/** Puts back what is being read from the home. False if it is damaged or deleted, or Redis did not lack it. */
-async function putBack(store: Store, reading: Promise<RecordDump | undefined>): Promise<boolean> {
+/** Puts a dump from the home back into Redis. False if it is damaged or deleted, or if Redis did not lack it. */
+async function reinstateFromHome(store: Store, reading: Promise<RecordDump | undefined>): Promise<boolean> {
   const { machine } = store.home;
-  const entry = await reading.catch(() => undefined);
-  if (!entry || (await store.sismember(keys.deleted(machine), entry.id))) return false;
-  const { id, fields } = entry;
-  const wasLacking = await reinstateDump(store, entry);
+  const dump = await reading.catch(() => undefined);
+  if (!dump || (await store.sismember(keys.deleted(machine), dump.id))) return false;
+  const { id, fields } = dump;
+  const wasLacking = await reinstateDump(store, dump);
   // The home has a round's ending only once its files are written, and they must not be written again.
   if (fields.endedAt && fields.endedAt === (await store.hget(keys.round(id), 'endedAt')))
     await store.zrem(keys.owingFiles(machine), id);
   // The same command, run again, must find the latest round or run that it made.
-  const record = recordIn(entry);
+  const record = recordIn(dump);
   for (const pointer of record?.endedAt === null ? pointersTo(record).all : []) {
     if (!(await pointsToNewer(store, pointer, isRunId(id) ? keys.runs() : keys.all, record!.createdAt)))
       await store.set(pointer, id);
@@ -44,13 +44,14 @@ async function putBack(store: Store, reading: Promise<RecordDump | undefined>): 
 async function reinstateCopies(store: Store): Promise<number> {
   const { archive } = store.home;
   let reinstated = 0;
-  for (const id of await archive.copiedIds()) reinstated += Number(await putBack(store, archive.readCopy(id)));
+  for (const id of await archive.copiedIds())
+    reinstated += Number(await reinstateFromHome(store, archive.readCopy(id)));
   return reinstated;
 }
 
-/** Redis may have gone back to before these were archived. */
+/** Puts back the archived versions of these ids, since Redis may have gone back to before they ended. */
 async function reinstateArchived(store: Store, ids: string[]): Promise<void> {
-  for (const id of ids) await putBack(store, store.home.archive.read(id));
+  for (const id of ids) await reinstateFromHome(store, store.home.archive.read(id));
 }
 
 const openRoundSets = states
@@ -84,8 +85,8 @@ async function distrustRuns(store: Store): Promise<number> {
 }
 
 /**
- * `store` must be a connection whose writes are not held back. `profiles` are this machine's. Cut short, it can be done
- * again. Returns how many rounds and runs came back from the home's copies, and how many wait for a person.
+ * Repairs a loss of writes, and counts the records that came back from the home and those that now need a person. It is
+ * safe to repeat. `store` must be a connection whose writes are not held back. `profiles` are this machine's.
  */
 export async function repairLoss(store: Store, count: number, profiles: string[]) {
   const reinstated = await reinstateCopies(store);

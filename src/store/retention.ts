@@ -18,21 +18,14 @@ export async function expiredRounds(
   keepMs: number,
   limit: number,
 ): Promise<LoadedRound[]> {
-  const [now, undelivered] = await Promise.all([storeTime(store), roundsOwingFiles(store, machine)]);
-  const ids = await store.zrangebyscore(
-    keys.ended(machine),
-    '-inf',
-    now - keepMs,
-    'LIMIT',
-    0,
-    limit + undelivered.length,
-  );
-  const spared = new Set(undelivered);
+  const [now, owing] = await Promise.all([storeTime(store), roundsOwingFiles(store, machine)]);
+  const ids = await store.zrangebyscore(keys.ended(machine), '-inf', now - keepMs, 'LIMIT', 0, limit + owing.length);
+  const spared = new Set(owing);
   const found = await findRounds(
     store,
     ids.filter((id) => !spared.has(id)),
   );
-  // A person may have revived one meanwhile, so each is judged again at the revision that would be deleted.
+  // A person may have retried a round meanwhile, so each is checked again at the revision that would be deleted.
   const stillOwed = new Set(await roundsOwingFiles(store, machine));
   const keptFrom = ({ id, endedAt }: Round): number => (endedAt === null || stillOwed.has(id) ? Infinity : endedAt);
   const batchEndOf = batchEndReader(store);
@@ -45,7 +38,7 @@ export async function expiredRounds(
   return expired;
 }
 
-/** The expired rounds of machines that have been silent so long that they will hardly see to them. */
+/** The expired rounds of machines that have been silent so long that they are unlikely to delete them. */
 export async function abandonedRounds(store: Store, limit: number): Promise<LoadedRound[]> {
   const machines = (await vanishedMachines(store)).filter(({ hasRetention }) => hasRetention);
   return (

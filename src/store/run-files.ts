@@ -60,7 +60,7 @@ export class RunFiles implements AsyncDisposable {
     return rm(join(this.folder, 'secrets.json'), { force: true });
   }
 
-  /** Only for what has been committed, which never changes. */
+  /** Reads a value through a cache. The value must have been committed, and so never changes. */
   readonly read = ([offset, length]: Ref): Json => {
     if (this.cache.has(offset)) return this.cache.get(offset)!;
     const bytes = Buffer.alloc(length);
@@ -79,7 +79,7 @@ export class RunFiles implements AsyncDisposable {
     return value;
   };
 
-  /** At an offset, not at the end: what lies there was written for a commit that never came. */
+  /** Writes values at an offset. Whatever is there already was written for a commit that never happened. */
   async write(offset: number, text: string, isNeeded: boolean): Promise<void> {
     if (!text && !isNeeded) return;
     this.writer ??= await open(this.valuesFile, constants.O_WRONLY | constants.O_CREAT, PRIVATE);

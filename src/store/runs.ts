@@ -46,7 +46,7 @@ export interface RunEntry {
 export const hasStepEnded = ({ status }: Pick<Mark, 'status'>): boolean =>
   ['done', 'skipped', 'caught', 'failed'].includes(status);
 
-/** As with a round, every index and claim follows from the record. A run that waits is these entries and no more. */
+/** A run's sorted sets, which follow from its record as a round's do. A waiting run has these entries and no job. */
 function indexesOfRun(run: Run): Indexes {
   const { machine, state, label, createdAt, endedAt } = run;
   const indexes: Indexes = { [keys.runs()]: createdAt, [keys.runs(state)]: createdAt };
@@ -58,7 +58,7 @@ function indexesOfRun(run: Run): Indexes {
   return indexes;
 }
 
-/** `before` is the state that it had, unless it is new. */
+/** All that one transition of a run writes. `before` is the run's previous state, unless it is new. */
 export function runWrites(
   run: Run,
   event: string,
@@ -83,7 +83,7 @@ export function runWrites(
   ];
 }
 
-/** Which run with its fingerprint a new one gives way to. One with its key it always does. */
+/** Which runs with the same fingerprint a new run attaches to. It always attaches to one with the same key. */
 export type AttachRule = 'none' | 'unfinished' | 'any';
 
 async function insert(store: Store, run: Run, writes: Write[], duplicateSearch: object = {}) {
@@ -140,14 +140,14 @@ export async function loadRun(store: Store, id: string): Promise<LoadedRun> {
   throw new SurfError(code, `The record of run ${id} cannot be read: ${parsed.flaw}.`, { details: { id } });
 }
 
-/** For work on many runs, which one that has gone or is unreadable must not stop. */
+/** Loads runs, and skips those that are missing or unreadable, which must not stop work on many. */
 export async function findRuns(store: Store, ids: string[]): Promise<LoadedRun[]> {
   const find = (id: string) =>
     loadRun(store, id).catch((error: unknown) => (error instanceof SurfError ? [] : Promise.reject(error as Error)));
   return (await Promise.all(ids.map(find))).flat();
 }
 
-/** False if the run has moved since `revision`. */
+/** Commits a transition. False if the run has changed since it was loaded. */
 export async function commitRun(
   store: Store,
   { run: before, revision }: LoadedRun,
@@ -179,12 +179,12 @@ export async function controlRun(
     if (!reduction) return { run, revision };
     if (await commitRun(store, { run, revision }, reduction.run, event.type, reduction.marks))
       return { run: reduction.run, revision: revision + 1 };
-    // It may have been loaded from the archive.
+    // An ended run may have been read from the archive, and can be written only in Redis.
     if (run.endedAt !== null) await recall(store, id);
   }
 }
 
-/** `from` and `to` count as a list's indexes do: entry 0 is revision 1. */
+/** Reads a run's journal. `from` and `to` count as in a Redis list: entry 0 is revision 1. */
 export async function readRunJournal(store: Store, id: string, from: number, to: number): Promise<RunEntry[]> {
   return (await readJournalLines(store, id, from, to)).map((entry) => JSON.parse(entry) as RunEntry);
 }
@@ -199,7 +199,7 @@ interface RunHistory {
   nodes: Record<string, string>;
 }
 
-/** As it is stored, for a backup. */
+/** A run's journal and node statuses, unparsed, for a backup. */
 export async function readRunHistory(store: Store, id: string, revision: number): Promise<RunHistory> {
   return {
     journal: await readJournalLines(store, id, 0, revision - 1),
@@ -224,10 +224,10 @@ export async function readRunNodes(store: Store, id: string) {
   };
 }
 
-/** Of the unreadable too. Oldest first. */
+/** Every run's id, oldest first, including those whose records cannot be read. */
 export const allRunIds = (store: Store): Promise<string[]> => membersOf(store, keys.runs());
 
-/** Newest first. */
+/** The runs that match, newest first. */
 export async function listRuns(
   store: Store,
   { state, label }: { state?: string; label?: string },
@@ -258,7 +258,7 @@ export async function dueRuns(store: Store, machine: string): Promise<{ ids: str
   return { ids, nextInMs: Number(next ?? Infinity) - now };
 }
 
-/** The runs that are in a step, or about to be. */
+/** Counts the runs that are in a step, or about to be. */
 export async function countBusyRuns(store: Store, machine: string): Promise<number> {
   return (await findRuns(store, (await dueRuns(store, machine)).ids)).length;
 }

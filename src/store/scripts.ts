@@ -2,7 +2,10 @@ const now = `
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)`;
 
-/** Moves the round into its sorted sets and out of the others, then makes the plain writes. */
+/**
+ * Moves a record into its sorted sets and out of the others, then makes the plain writes. The hash's field `places`
+ * lists the sets that the record is in.
+ */
 const apply = `
 local function apply(round, change)
   hasWritten = true
@@ -37,7 +40,7 @@ return { hasWritten and redis.call('INCR', counter) or tonumber(redis.call('GET'
 
 /* Each script takes the round's key, then one JSON argument. Prompts and answers come after it, unparsed. */
 
-/** These change no record. */
+/** The scripts that change no record. */
 export const plainScripts = {
   load: `${now}
 local args = cjson.decode(ARGV[1])
@@ -47,7 +50,7 @@ local holds = args.holds .. (account or '')
 local others = redis.call('ZCARD', holds) - (redis.call('ZSCORE', holds, args.id) and 1 or 0)
 return { record, revision or '0', now, others, redis.call('GET', args.layoutFailures .. (account or '')) or '0' }`,
 
-  /** A transaction would do, but a Redis that is out of memory refuses those, just when a backup is most wanted. */
+  /** Reads all of a record. It is no transaction, since a full Redis refuses those, just when a backup is wanted. */
   dump: `
 local args = cjson.decode(ARGV[1])
 if redis.call('EXISTS', KEYS[1]) == 0 then return nil end
@@ -71,7 +74,7 @@ local lease = cjson.decode(ARGV[1])
 if not holdsJob(KEYS[1], lease) then return nil end
 return redis.call('HINCRBY', lease.tabKey, 'epoch', 1)`,
 
-  /** Stamps a machine's word with Redis's clock, since its own may differ. */
+  /** Stores a machine's presence, stamped with Redis's clock, since the machine's own may differ. */
   present: `${now}
 local args = cjson.decode(ARGV[1])
 redis.call('HSET', args.key, args.name, string.format('{"seenAt":%d,', now) .. string.sub(args.json, 2))`,
@@ -134,7 +137,7 @@ if ARGV[2] then redis.call('HSET', KEYS[1], 'answer', ARGV[2]) end
 apply(KEYS[1], change)
 return 'committed'`,
 
-  /** Upkeep that is no transition: it holds only if the round is still at the revision that was seen. */
+  /** Makes writes that are not a transition, if the record is still at the revision that was seen. */
   amend: `${apply}
 local change = cjson.decode(ARGV[1])
 if redis.call('EXISTS', KEYS[1]) == 0 or (redis.call('HGET', KEYS[1], 'revision') or '0') ~= tostring(change.revision) then return 0 end

@@ -5,6 +5,7 @@ import { keys } from './keys.ts';
 
 const MEMORY_MS = 30 * DAY_MS;
 
+/** What browser commands know of a tab, stored so that it outlives the worker. */
 const tabMemory = z.object({
   refsBelow: z.int().default(1),
   numberedFrames: z.int().default(0),
@@ -20,13 +21,14 @@ export async function writeTabMemory(store: Store, targetId: string, memory: Tab
   await store.set(keys.tabMemory(targetId), JSON.stringify(memory), 'PX', MEMORY_MS);
 }
 
+/** The tab that a session or a tab's name leads to. */
 const binding = z.object({
   profile: z.string(),
-  /** The browser's run. */
+  /** Which start of the browser the target belongs to. */
   run: z.string(),
   targetId: z.string(),
   tabId: z.int(),
-  /** Where it was last seen, without a query: that can hold a token. */
+  /** The tab's last known address, without the query, which can hold a token. */
   place: z.string(),
   /** We opened the tab, and so may close it. */
   isOurs: z.boolean(),

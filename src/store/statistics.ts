@@ -16,7 +16,7 @@ export function countRounds(store: Store): Promise<Record<string, number>> {
   return sizesOf(store, { ...setsOf('state', states), set_aside: keys.setAside });
 }
 
-/** Only the codes that some round has. */
+/** Counts the rounds with each problem code, and leaves out the codes that none has. */
 export async function countCodes(store: Store): Promise<Record<string, number>> {
   const counts = await sizesOf(store, setsOf('code', Object.keys(problems)));
   return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
@@ -32,7 +32,7 @@ export function countEndingsByHour(store: Store, now: number, hours: number) {
   return Promise.all(Array.from({ length: hours }, countHour));
 }
 
-/** Oldest first. */
+/** The latest captured rounds, oldest first. */
 export async function latestCaptured(store: Store, count: number): Promise<Round[]> {
   const found = await findRounds(store, await store.zrange(keys.endedAs('captured'), String(-count), '-1'));
   return found.map(({ round }) => round);

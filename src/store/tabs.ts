@@ -8,7 +8,9 @@ export function mintTabId(store: Store): Promise<number> {
   return store.incr(keys.lastTabId);
 }
 
-/** Our lasting tab ids, as the hub needs them. A binding from an earlier run of the browser is void. */
+/**
+ * Maps surf's own tab ids to the browser's targets, for the hub. A target from an earlier start of the browser is void.
+ */
 export function tabRegistry(store: Store) {
   return {
     epochOf: async (tabId: number): Promise<number> => Number(await store.hget(keys.tab(tabId), 'epoch')),
@@ -33,7 +35,7 @@ export interface TabEntry {
   profile: string;
   /** The round that it was opened for; null if it is for signing in. */
   roundId: string | null;
-  /** When a sign-in tab stops being ours, and whether it then stays open, as one on a person's screen does. */
+  /** When a sign-in tab stops being surf's, and whether it then stays open, as one on a person's screen does. */
   signIn?: { until: number; stays: boolean; provider?: string };
 }
 
@@ -42,7 +44,7 @@ function entryOf(tabId: number, profile: string, purpose: string): TabEntry {
   return { tabId, profile, roundId: signIn ? null : purpose, signIn };
 }
 
-/** An account has one: asked again, it is kept for longer. */
+/** Registers an account's one sign-in tab, or extends its time, and returns its id. */
 export async function registerSignInTab(
   store: Store,
   profile: string,
@@ -92,6 +94,7 @@ export async function borrowerOf(store: Store, targetId: string): Promise<string
   return (await store.zrange(keys.namedTab(targetId), '0', '0'))[0] ?? null;
 }
 
+/** Notes the last use of a tab that `--create-tab` opened. The reaper closes it once it has long been idle. */
 export async function keepTab(store: Store, profile: string, targetId: string, usedAt: number): Promise<void> {
   await store.zadd(keys.keptTabs(profile), usedAt, targetId);
 }

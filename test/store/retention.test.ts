@@ -12,7 +12,8 @@ import { interpose, MACHINE, test } from './fixtures.ts';
 const DAY_MS = 86_400_000;
 const retry = { type: 'retry' } as const;
 
-const deliver = async (store: Store, id: string): Promise<void> => markFilesWritten(store, await loadRound(store, id));
+const writeFiles = async (store: Store, id: string): Promise<void> =>
+  markFilesWritten(store, await loadRound(store, id));
 const expired = async (store: Store, keepMs = 0, limit = 10): Promise<string[]> =>
   (await expiredRounds(store, MACHINE, keepMs, limit)).map(({ round }) => round.id);
 
@@ -21,8 +22,8 @@ test('a round expires once it has ended, been delivered and been kept long enoug
   await rounds.add('undelivered', pathTo.captured);
   await rounds.add('parked', pathTo.needsHuman);
   await rounds.add('theirs', pathTo.captured, { machine: 'laptop' });
-  await deliver(store, 'delivered');
-  await deliver(store, 'theirs');
+  await writeFiles(store, 'delivered');
+  await writeFiles(store, 'theirs');
 
   expect(await expired(store, DAY_MS)).toEqual([]);
   expect(await expired(store)).toEqual(['delivered']);
@@ -52,7 +53,7 @@ test("a vanished machine's rounds expire by its own retention, but for those who
     };
     await store.hset(keys.machines, name, JSON.stringify(presence));
     await rounds.add(name, pathTo.captured, { machine: name });
-    await deliver(store, name);
+    await writeFiles(store, name);
   }
   await rounds.add('owed', pathTo.captured, { machine: 'gone' });
 
@@ -61,7 +62,7 @@ test("a vanished machine's rounds expire by its own retention, but for those who
 
 test('undelivered rounds do not crowd out those that may go', async ({ rounds, store }) => {
   for (const id of ['r1', 'r2', 'r3']) await rounds.add(id, pathTo.cancelled);
-  await deliver(store, 'r3');
+  await writeFiles(store, 'r3');
 
   expect(await expired(store, 0, 1)).toEqual(['r3']);
 });
@@ -71,7 +72,7 @@ test.for([
   ['has ended anew', [retry, ...pathTo.captured]],
 ] as const)('a round that %s by the time it is loaded does not expire', async ([, events], { rounds, store }) => {
   await rounds.add('r1', pathTo.failed);
-  await deliver(store, 'r1');
+  await writeFiles(store, 'r1');
   interpose(store, 'surf_load', (send) => rounds.play('r1', ...events).then(send));
 
   expect(await expired(store)).toEqual([]);
@@ -109,12 +110,12 @@ test("a panel's rounds expire together, and meanwhile crowd out no other", async
   await rounds.add('r1', pathTo.captured, { panel });
   await rounds.add('r1m2', [], { panel, provider: 'claude' });
   await rounds.add('r2', pathTo.cancelled);
-  for (const id of ['r1', 'r2']) await deliver(store, id);
+  for (const id of ['r1', 'r2']) await writeFiles(store, id);
 
   await expect.poll(() => expired(store, 0, 1)).toEqual(['r2']);
   await rounds.play('r1m2', { type: 'cancel' });
   expect(await expired(store)).toEqual(['r2']);
-  await deliver(store, 'r1m2');
+  await writeFiles(store, 'r1m2');
   expect((await expired(store)).toSorted()).toEqual(['r1', 'r1m2', 'r2']);
 });
 
@@ -125,10 +126,10 @@ test.for([{ continues: true }, { firstId: 'r1' }])(
     await rounds.add('r1c', pathTo.cancelled, { parentId: 'r1', modes });
     await rounds.add('r1cc', pathTo.cancelled, { parentId: 'r1c', modes });
     await rounds.add('r2', pathTo.cancelled, { parentId: 'r1' });
-    for (const id of ['r1c', 'r1cc', 'r2']) await deliver(store, id);
+    for (const id of ['r1c', 'r1cc', 'r2']) await writeFiles(store, id);
 
     expect(await expired(store)).toEqual(['r2']);
-    await deliver(store, 'r1');
+    await writeFiles(store, 'r1');
     expect((await expired(store)).toSorted()).toEqual(['r1', 'r1c', 'r1cc', 'r2']);
   },
 );
@@ -142,7 +143,7 @@ test("a batch's rounds are kept until its last has expired, but not for a later 
   await rounds.add('unkeyed', pathTo.cancelled, { label });
   await rounds.add('first', pathTo.captured, { label, key: 'k1' });
   await rounds.add('last', [], { label, key: 'k2' });
-  for (const id of ['yesterday', 'unkeyed', 'first']) await deliver(store, id);
+  for (const id of ['yesterday', 'unkeyed', 'first']) await writeFiles(store, id);
 
   expect((await expired(store)).toSorted()).toEqual(['unkeyed', 'yesterday']);
   await rounds.play('last', { type: 'cancel' });

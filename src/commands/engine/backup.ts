@@ -20,7 +20,7 @@ import { addProfile, localProfileNames } from '../../home/profiles.ts';
 import { otherMachinesWithArchives } from '../../store/archive-read.ts';
 import { alteredTextIn, roundLineSchema, roundLines, restoreRound, type RoundLine } from '../../store/backup.ts';
 import { parseRecord } from '../../store/migrate.ts';
-import { fileLinesOf, pieceChecker, pieceKeeper, pieceSchema, type Piece } from '../../engine/backup/files.ts';
+import { fileLinesOf, pieceChecker, pieceWriter, pieceSchema, type Piece } from '../../engine/backup/files.ts';
 import type { Handler } from '../../engine/services.ts';
 import { announcePresence } from '../../engine/fleet.ts';
 import { allProfileNames } from '../../engine/profile-choice.ts';
@@ -34,10 +34,10 @@ const footer = z.object({ rounds: z.int() });
 const line = (value: object): string =>
   `${JSON.stringify(value).replaceAll(/[^\0-\x7E]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
 
-/** A line with the digest of the rest of it. That is of the value, so white space and line ends may change. */
-const sealed = (value: object): string => line({ ...value, sha256: sha256(JSON.stringify(value)) });
+/** A line with a digest of its value. The digest is not of the text, so white space and line ends may change. */
+const lineWithDigest = (value: object): string => line({ ...value, sha256: sha256(JSON.stringify(value)) });
 
-function isSealBroken(value: unknown): boolean {
+function isDigestWrong(value: unknown): boolean {
   if (!isObject(value) || !('sha256' in value)) return false;
   const { sha256: digest, ...rest } = value;
   return digest !== sha256(JSON.stringify(rest));
@@ -51,7 +51,7 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
     const lacks = (id: string, why: string): void => call.warn(`The backup lacks round ${id}: ${why}`);
     for await (const round of roundLines(call.store, lacks)) {
       const altered = alteredTextIn(round);
-      // It would make the whole backup one that cannot be restored.
+      // An altered text would make the whole backup one that cannot be restored.
       if (altered) {
         lacks(round.id, `its stored ${altered} is damaged.`);
         continue;
@@ -60,10 +60,10 @@ export const backup: Handler<'backup'> = async ({ file }, call) => {
         call.warn(`The backup lacks ${name}, of round ${round.id}: this machine has no sound copy.`);
       for await (const piece of fileLinesOf(call, round.record, written, warn)) yield line(piece);
       rounds++;
-      yield sealed(round);
+      yield lineWithDigest(round);
     }
-    for await (const run of runLines(call)) yield sealed(run);
-    for await (const schedule of scheduleLines(call)) yield sealed(schedule);
+    for await (const run of runLines(call)) yield lineWithDigest(run);
+    for await (const schedule of scheduleLines(call)) yield lineWithDigest(schedule);
     yield line({ rounds });
   }
   // A rename replaces whatever has the name, be it a link or a device.
@@ -113,7 +113,7 @@ async function* readBackup(file: string): AsyncGenerator<RoundLine | RunLine | S
       const altered = round && alteredTextIn(round);
       if (altered)
         throw refuse(`has been altered at line ${number}: the ${altered} is not the one that round ${round.id} had`);
-      if (isSealBroken(value)) throw refuse(`has been altered at line ${number}`);
+      if (isDigestWrong(value)) throw refuse(`has been altered at line ${number}`);
       const piece = round ? undefined : pieceSchema.safeParse(value).data;
       const run = round || piece ? undefined : runLineSchema.or(scheduleLineSchema).safeParse(value).data;
       if (piece && isSound(piece)) yield piece;
@@ -131,23 +131,23 @@ async function* readBackup(file: string): AsyncGenerator<RoundLine | RunLine | S
 
 export const restore: Handler<'restore'> = async ({ file }, call) => {
   await assertStoreIsSafe(call);
-  // Once to check all of it, and once to store it: a backup may be larger than memory.
+  // The file is read once to check it and once to store it, since a backup may be larger than memory.
   for await (const _ of readBackup(file));
   const known = await allProfileNames(call);
-  const heir = call.settings.profile ?? localProfileNames(call)[0] ?? known[0] ?? call.machine;
+  const defaultProfile = call.settings.profile ?? localProfileNames(call)[0] ?? known[0] ?? call.machine;
   // A home that has never run a round has no profile yet, and what is restored would wait for one.
-  if (heir === call.machine) {
-    addProfile(call, heir);
+  if (defaultProfile === call.machine) {
+    addProfile(call, defaultProfile);
     await announcePresence(call, call.hub);
   }
-  const destination = { machine: call.machine, profiles: [heir, ...known] };
+  const destination = { machine: call.machine, profiles: [defaultProfile, ...known] };
   const tally = { restored: 0, already_stored: 0, need_resend: 0, set_aside: 0 };
-  const keep = pieceKeeper(call.paths);
+  const writePiece = pieceWriter(call.paths);
   for await (const entry of readBackup(file)) {
     if ('record' in entry) tally[await restoreRound(call.store, entry, destination)]++;
     else if ('run' in entry) tally[await restoreRun(call, entry)]++;
     else if ('schedule' in entry) tally[await restoreSchedule(call, entry)]++;
-    else await keep(entry);
+    else await writePiece(entry);
   }
   return tally;
 };

@@ -22,7 +22,7 @@ async function viewTab(store: Store, { tabId, profile, roundId }: TabEntry, loca
     tabRegistry(store).epochOf(tabId),
     readTabQueue(store, tabId),
   ]);
-  // It is about to be closed.
+  // A tab that its round no longer holds is about to be closed.
   if (roundId !== null && !(loaded?.round.holdsTab && loaded.round.tabId === tabId)) return [];
   const [round = null] = await viewRounds(store, loaded ? [loaded.round] : []);
   return [

@@ -33,8 +33,8 @@ const closedMeanwhile = ({ id }: Target): SurfError =>
     details: { tab_id: id, may_have_acted: true },
   });
 
-/** The worker sees only that its connection failed. */
-async function explained(error: Failure, tab: Target): Promise<SurfError> {
+/** Turns the worker's error into the real cause, such as a closed tab. The worker sees only a failed connection. */
+async function explainFailure(error: Failure, tab: Target): Promise<SurfError> {
   const now = error.code === 'internal' || error.code === 'outcome_unknown' ? await refreshTab(tab) : null;
   if (now === undefined && tab.link.cdp.ended.aborted)
     return new SurfError('outcome_unknown', 'The link to the browser was lost. The outcome is unknown.');
@@ -43,7 +43,7 @@ async function explained(error: Failure, tab: Target): Promise<SurfError> {
   return new SurfError(error.code, error.message, error);
 }
 
-/** A page that hung or opened a dialog before we attached can be neither attached to nor answered, but it can be left. */
+/** Navigates away from a page that hung or opened a dialog before surf attached, since nothing else can reach it. */
 async function abandonPage({ link: { cdp }, targetId }: Target): Promise<void> {
   await withSession(cdp, targetId, (sessionId) => cdp.call('Page.navigate', { url: 'about:blank' }, sessionId));
 }
@@ -86,7 +86,7 @@ async function inWorker(
     } else if ('result' in ending) return ending.result;
     else if (command.name === 'go' && ending.error.details.attached === false && starts < MAX_STARTS)
       await abandonPage(tab);
-    else throw await explained(ending.error, tab);
+    else throw await explainFailure(ending.error, tab);
   }
   throw new SurfError('engine_unavailable', `No worker took ${command.name} within ${WORKER_START_MS / 1000} s.`);
 }
@@ -120,7 +120,7 @@ async function inTurn<Result>(
   return outcome;
 }
 
-/** Every page command passes through here. */
+/** Runs a page command: finds its tab, waits for that tab's turn if the command changes it, and calls the worker. */
 async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
   const tab = await findTarget(call, input, command.opensTab);
   call.noteTab?.(tab);

@@ -38,7 +38,7 @@ export const sequenceHandlers: Handlers = {
     if (!actions) throw misuse('batch', 'Give --actions.');
     const shared = await pinned(flags, (target) => call.run('tab.current', target));
     const steps: OutputOf<'batch'>['steps'] = [];
-    // Nothing is done unless all of it can be read.
+    // Every action is parsed before the first one runs.
     const planned = actions.map(({ type, ...own }, index) => {
       try {
         const command = browserCommandCalled(type, 'See: surf --help-full');

@@ -11,7 +11,7 @@ import { assertQueueable, queuePrompt } from '../../engine/rounds/create.ts';
 import { planPanel } from '../../engine/panels/plan.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 
-/** A round's rule for attaching, applied to the whole of the last panel that asked the same. */
+/** Finds the latest identical panel, and applies a round's rule for attaching to the whole of it. */
 async function findPanelDuplicate(store: Store, fingerprint: string): Promise<PanelDuplicate | undefined> {
   const id = await latestWithFingerprint(store, fingerprint);
   const terms = id === null ? undefined : (await findRound(store, id))?.round.request.panel;
@@ -24,7 +24,7 @@ async function findPanelDuplicate(store: Store, fingerprint: string): Promise<Pa
   return { id, attaches: isRecent && collected.includes(false) };
 }
 
-/** One commit stores every member, so that there is never half a panel. */
+/** Queues a panel. One commit stores every member, so that there is never half a panel. */
 export const askPanel: Handler<'panel.ask'> = async (given, call) => {
   const { store, settings } = call;
   const asked = await withFilesCopied(call, given);
@@ -34,7 +34,7 @@ export const askPanel: Handler<'panel.ask'> = async (given, call) => {
   const panelDuplicate = await findPanelDuplicate(store, plan.request.fingerprint);
   const { round, attached } = await queuePrompt(call, id, plan, asked, { panelMembers, panelDuplicate });
   const view = await viewPanel(store, await loadPanel(store, round.request.panel!.id));
-  // As for a round: the file may have been removed since it was written.
+  // The output is written again, since it may have been removed.
   if (asked.output && !asked.taken_output && view.state === 'captured')
     await writeOutput(asked.output, view.id, view.response!);
   return { ...view, attached };

@@ -6,7 +6,7 @@ import type { Handler } from '../../engine/services.ts';
 import { storeJudge } from '../../engine/panels/judge.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 
-/** On a panel that has its quorum, this stops the members that are still at work. */
+/** Cancels a panel. If it has its quorum already, this stops the members that are still running. */
 export const cancelPanel: Handler<'panel.cancel'> = async ({ id = '', dry_run, ...filter }, call) => {
   const { store } = call;
   assertIdOrFilter('cancel', id, filter);

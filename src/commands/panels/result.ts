@@ -17,7 +17,7 @@ import { journalSender, notFinished, waitMsOf, wakeups } from '../../engine/wait
 import { ensureJudge } from '../../engine/panels/judge.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 
-/** Any account's trouble may hold one of its rounds. */
+/** Whether an event may change a panel: it is about one of its rounds, or about a problem that may hold one up. */
 const concerns = (event: EngineEvent, id: string): boolean =>
   'id' in event
     ? event.id.startsWith(firstRoundIdOf(id)) || (event.kind === 'change' && event.change.detail !== null)

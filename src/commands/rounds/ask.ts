@@ -20,7 +20,7 @@ async function askOne(given: AskInput, call: Call, profiles?: string[]): Promise
   assertQueueable(asked, call);
   const plan = planRound(asked, settings);
   const id = asked.request_id ?? mintRoundId();
-  // A command that is run again must find its round before it opens another tab, or objects that its tab has moved on.
+  // A repeated command must find its round before it opens another tab, or fails because its tab has moved on.
   const duplicate =
     Object.keys(extraIdentityOf(asked)).length > 0 && (await findDuplicate(store, id, plan.request, asked.again));
   const { round, attached } = await (duplicate
@@ -28,7 +28,7 @@ async function askOne(given: AskInput, call: Call, profiles?: string[]): Promise
     : queuePrompt(call, id, plan, asked, { profiles }));
   const view = await viewRound(store, round);
   if (asked.taken_output) return { ...view, attached: true };
-  // The file was written once, and may since have been removed, or have been given another round's answer.
+  // The output is written again, since it may have been removed or given another round's answer.
   if (asked.output && view.response !== undefined) await writeOutput(asked.output, round.id, view.response);
   await saveArtifacts(call, round, plan.request.modes?.saves);
   return { ...view, attached };

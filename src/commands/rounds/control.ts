@@ -58,7 +58,7 @@ const decide =
   async ({ id, dry_run, ...filter }: ParsedInputOf<'cancel'>, call: Call): Promise<OutputOf<'cancel'>> => {
     assertIdOrFilter(type, id, filter);
     if (id !== undefined && !isPanelId(id)) return decideOne(type, id, dry_run, call);
-    // The runs first, or each would take its cancelled round for a failed step.
+    // Runs are cancelled first, or each would take its cancelled round for a failed step.
     const runs = type === 'cancel' && !id ? await cancelRuns(call, filter, dry_run) : undefined;
     const found = id ? roundsOf(await loadPanel(call.store, id)) : (await selectRounds(call.store, filter)).rounds;
     const chosen = found.filter((round) => applies(type, round));

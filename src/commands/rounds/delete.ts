@@ -28,11 +28,11 @@ interface Chosen {
 
 const followUpsOf = (store: Store, { id }: Round): Promise<Round[]> => listRounds(store, { parent: id }, 0, Infinity);
 
-/** Whether it goes on from its parent within one command: in a `--follow-up` series, or as a cut-off answer's part. */
-const isSequel = ({ request: { modes } }: Round): boolean => !!(modes?.continues || modes?.firstId);
+/** Whether a round comes from the same command as its parent: as a `--follow-up`, or as a continuation. */
+const isInSeries = ({ request: { modes } }: Round): boolean => !!(modes?.continues || modes?.firstId);
 
 async function seriesFrom(store: Store, round: Round): Promise<Round[]> {
-  const next = (await followUpsOf(store, round)).filter(isSequel);
+  const next = (await followUpsOf(store, round)).filter(isInSeries);
   return [round, ...(await Promise.all(next.map((one) => seriesFrom(store, one)))).flat()];
 }
 
@@ -40,7 +40,7 @@ async function chooseById(store: Store, id: string): Promise<Chosen> {
   if (isRunId(id)) return { rounds: [], runs: [await loadRun(store, id)] };
   if (isPanelId(id)) {
     const rounds = await roundsInPanel(store, id);
-    // For its error, which names what is not there.
+    // This throws the error for an unknown panel.
     if (rounds.length === 0) await loadPanel(store, id);
     return { rounds, runs: [] };
   }
@@ -49,7 +49,7 @@ async function chooseById(store: Store, id: string): Promise<Chosen> {
   return { rounds: await seriesFrom(store, (await originRoundsOf(store, round)).at(-1) ?? round), runs: [] };
 }
 
-/** A run has a label, a state and an end, but none of a round's other fields. */
+/** The ended rounds and runs that match. Runs match only by label, state and age, since they have no other fields. */
 async function chooseByFilter(store: Store, { older_than, ...filter }: Filter): Promise<Chosen> {
   const { label, state, ...others } = filter;
   const before = older_than === undefined ? Infinity : (await storeTime(store)) - parseDuration(older_than);
@@ -61,24 +61,24 @@ async function chooseByFilter(store: Store, { older_than, ...filter }: Filter): 
   };
 }
 
-/** Why a round must stay although these go: without it, something that stays would fail or ask again. */
-async function needFor(store: Store, round: Round, going: Set<string>): Promise<string | undefined> {
+/** Why a round must stay when the ids in `going` are deleted: without it, something would fail or ask again. */
+async function reasonToKeep(store: Store, round: Round, going: Set<string>): Promise<string | undefined> {
   const { panel, key } = round.request;
   if (!hasEnded(round.step)) return `it is ${stateOf(round)}`;
-  const relative = (await originRoundsOf(store, round)).find(({ id }) => !going.has(id));
-  if (relative) return panel ? `it is part of panel ${panel.id}` : `it goes on from round ${relative.id}`;
+  const origin = (await originRoundsOf(store, round)).find(({ id }) => !going.has(id));
+  if (origin) return panel ? `it is part of panel ${panel.id}` : `it goes on from round ${origin.id}`;
   const followers = await followUpsOf(store, round);
   const unfinished = followers.find(({ step }) => !hasEnded(step));
   if (unfinished) return `round ${unfinished.id}, which follows it, is unfinished`;
-  const sequel = followers.find((follower) => isSequel(follower) && !going.has(follower.id));
-  if (sequel) return `round ${sequel.id} goes on from it`;
+  const later = followers.find((follower) => isInSeries(follower) && !going.has(follower.id));
+  if (later) return `round ${later.id} goes on from it`;
   // A step's key begins with its run's id.
   const [owner] = key && isRunId(key) ? await findRuns(store, [key.split('/')[0]!]) : [];
   const mayGoOn = owner && owner.run.state !== 'completed' && owner.run.state !== 'cancelled';
   return mayGoOn && !going.has(owner.run.id) ? `run ${owner.run.id} may still need it` : undefined;
 }
 
-/** By id, why each that was chosen must stay. One that stays may keep others. */
+/** Why each chosen record must stay, by id. It repeats until nothing changes, since one that stays may keep others. */
 async function reasonsToKeep(store: Store, { rounds, runs }: Chosen): Promise<Map<string, string>> {
   const reasons = new Map(runs.flatMap(({ run }) => (runHasEnded(run.state) ? [] : [[run.id, `it is ${run.state}`]])));
   for (let known = -1; known < reasons.size;) {
@@ -87,7 +87,7 @@ async function reasonsToKeep(store: Store, { rounds, runs }: Chosen): Promise<Ma
       [...rounds, ...runs.map(({ run }) => run)].map(({ id }) => id).filter((id) => !reasons.has(id)),
     );
     for (const round of rounds.filter(({ id }) => going.has(id))) {
-      const need = await needFor(store, round, going);
+      const need = await reasonToKeep(store, round, going);
       if (need) reasons.set(round.id, need);
     }
   }
@@ -95,8 +95,8 @@ async function reasonsToKeep(store: Store, { rounds, runs }: Chosen): Promise<Ma
 }
 
 /**
- * Runs go first, and each round before its sequels, whose ids are longer. So a crash part-way leaves nothing that would
- * queue a deleted round again.
+ * Deletes runs first, and each round before the later ones of its series, whose ids are longer. So a crash part-way
+ * leaves nothing that would queue a deleted round again.
  */
 async function deleteChosen(store: Store, { rounds, runs }: Chosen): Promise<string[]> {
   const deleted: string[] = [];
@@ -108,8 +108,10 @@ async function deleteChosen(store: Store, { rounds, runs }: Chosen): Promise<str
   return deleted;
 }
 
-/** A delivery that ended after the deletion would leave a receipt and a copy behind. One that fails stops nothing. */
-async function finishDeliveries(services: Services, rounds: Round[]): Promise<void> {
+/**
+ * Writes the rounds' owed files now, since a write after the deletion would leave files behind. Failures are ignored.
+ */
+async function finishOwedFiles(services: Services, rounds: Round[]): Promise<void> {
   const owed = new Set(await roundsOwingFiles(services.store, services.machine));
   for (const { id } of rounds) if (owed.has(id)) await writeOwedFiles(services, id).catch(() => {});
 }
@@ -117,7 +119,7 @@ async function finishDeliveries(services: Services, rounds: Round[]): Promise<vo
 async function deleteAsked(services: Services, { id, dry_run, ...filter }: ParsedInputOf<'delete'>) {
   const { store } = services;
   const chosen = await (id === undefined ? chooseByFilter(store, filter) : chooseById(store, id));
-  await finishDeliveries(services, chosen.rounds);
+  await finishOwedFiles(services, chosen.rounds);
   const reasons = await reasonsToKeep(store, chosen);
   const kept = [...reasons].map(([one, reason]) => ({ id: one, reason }));
   if (id !== undefined && kept[0]) {

@@ -14,7 +14,7 @@ import { viewRound } from '../../engine/rounds/view.ts';
 
 type ExtractInput = ParsedInputOf<'extract'>;
 
-/** The store knows the round better than any page does, but a caller who names another conversation's tab is told so. */
+/** Refuses a tab that shows another conversation than the stored round's. The tab is otherwise not needed. */
 async function assertItsTab(call: Call, { request, conversation, id }: Round, asked: ExtractInput): Promise<void> {
   const isItsOwn = asked.tab_id !== undefined && asked.tab_id === request.tab?.id;
   if (isItsOwn && !(asked.tab_url ?? asked.expect_url ?? asked.expect_title)) return;

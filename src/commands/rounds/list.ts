@@ -27,7 +27,7 @@ function summaryOf(states: Counts, codes: Counts) {
   return { total: present.reduce((sum, [, count]) => sum + count, 0), states: Object.fromEntries(present), codes };
 }
 
-/** By id, which is ours and stays the same on a rerun. */
+/** An answer's file is named by the round's id, which is safe as a name and stays the same on a rerun. */
 const answerFileOf = (id: string): string => `${id}.md`;
 
 async function saveAnswer(
@@ -40,7 +40,7 @@ async function saveAnswer(
   if (replaces || !existsSync(file)) await writeOutput(file, id, await readText(store, id, 'answer'));
 }
 
-/** The index gives the order. */
+/** Writes each answer to a folder, with an `index.json` that gives their order. Returns the index's path. */
 async function exportRounds(store: Store, chosen: Round[], folder: string, replaces: boolean): Promise<string> {
   const entries = [];
   for (const view of await viewRounds(store, await inAskedOrder(store, chosen))) {

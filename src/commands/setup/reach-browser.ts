@@ -16,7 +16,7 @@ import { neverConnected, ownProfile } from '../../engine/profile-choice.ts';
 
 type Report = OutputOf<'reach-browser'>['links'][number];
 
-/** As far as a round goes: a policy can forbid debugging in a browser that answers all else. */
+/** Tries what a round needs: a policy can forbid debugging in a browser that answers everything else. */
 async function runScriptInNewTab(link: Link): Promise<void> {
   const { cdp } = link;
   const { targetId } = await cdp.call('Target.createTarget', { url: 'about:blank', background: true });
@@ -33,12 +33,12 @@ async function runScriptInNewTab(link: Link): Promise<void> {
 }
 
 /**
- * Counts the tabs with a mark of ours that the store no longer knows, as after a restored session. Only a blank one is
- * surely ours to close: a person may have moved theirs into our group.
+ * Counts, and with `fix` tidies, the tabs that surf marked but the store no longer knows, as after a restored session.
+ * Only blank ones are closed: a person may have moved their own tab into surf's group.
  */
-async function sweep({ hub, store }: Call, profile: string, link: Link, fix: boolean): Promise<number> {
+async function sweepLeftoverTabs({ hub, store }: Call, profile: string, link: Link, fix: boolean): Promise<number> {
   const extension = hub.extensions.connected.find((one) => one.profile === profile);
-  // The browser before the store, since a tab is in the store before it is opened.
+  // The browser is read before the store, since a tab is in the store before it is opened.
   const blank = await hub.tabs.unusedTargetsIn(link);
   const grouped = (await extension?.ask('Surf.idleTabs', {}))?.targetInfos.map(({ targetId }) => targetId) ?? [];
   const known = await Promise.all((await listTabs(store, profile)).map(({ tabId }) => hub.tabs.find(tabId)));
@@ -54,7 +54,7 @@ async function examine(call: Call, profile: string, fix: boolean): Promise<Repor
   try {
     const link = await browser.link();
     const { product } = await link.cdp.call('Browser.getVersion');
-    const leftovers = await sweep(call, profile, link, fix);
+    const leftovers = await sweepLeftoverTabs(call, profile, link, fix);
     await runScriptInNewTab(link);
     return { profile, kind, outcome: { product, leftovers } };
   } catch (error) {
@@ -68,7 +68,9 @@ async function hasUnfinishedRounds(store: Store, profile: string): Promise<boole
   return accounts.some(({ queued }) => queued > 0) || (await roundsWithJob(store, profile)).length > 0;
 }
 
-/** An extension that is removed and loaded again comes back as a new profile. One that does return keeps its name. */
+/**
+ * Forgets absent extensions' idle profiles: a reinstalled extension is a new profile. One that returns keeps its name.
+ */
 async function forgetAbsent({ hub, store, paths }: Call): Promise<string[]> {
   const present = hub.extensions.connected.map(({ profile }) => profile);
   const forgotten: string[] = [];
@@ -80,7 +82,7 @@ async function forgetAbsent({ hub, store, paths }: Call): Promise<string[]> {
   return forgotten;
 }
 
-/** A managed browser that rounds would not use is not started just to be examined. */
+/** The profiles to examine. A managed browser that rounds would not use is not started just for that. */
 async function profilesToReach(call: Call): Promise<string[]> {
   const usual = defaultProfileNames(call);
   const own = localProfileNames(call).filter((name) => usual.includes(name) || call.hub.browserOf(name).isRunning);
@@ -92,12 +94,13 @@ async function profilesToReach(call: Call): Promise<string[]> {
 
 export const reachBrowser: Handler<'reach-browser'> = async ({ fix }, call) => {
   const { hub, paths } = call;
-  const isAwaited = (): boolean => prefersExtension(call) && extensionProfiles(paths).length === 0;
-  const areAllHere = (): boolean => !isAwaited() && hub.extensions.connected.length >= extensionProfiles(paths).length;
+  const awaitsFirstExtension = (): boolean => prefersExtension(call) && extensionProfiles(paths).length === 0;
+  const areAllHere = (): boolean =>
+    !awaitsFirstExtension() && hub.extensions.connected.length >= extensionProfiles(paths).length;
   await hub.extensions.until(areAllHere, RETURN_MS);
   const forgotten = fix ? await forgetAbsent(call) : [];
   const links = await Promise.all((await profilesToReach(call)).map((profile) => examine(call, profile, fix)));
-  if (isAwaited()) {
+  if (awaitsFirstExtension()) {
     const { message, hint } = neverConnected(paths).failure;
     links.push({ profile: null, kind: 'extension', outcome: { message, hint } });
   }

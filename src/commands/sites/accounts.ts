@@ -1,4 +1,4 @@
-import { accountAt, allAccounts, viewAccount, viewThoseInUse } from '../../engine/sites/accounts.ts';
+import { accountAt, allAccounts, viewAccount, viewAccountsInUse } from '../../engine/sites/accounts.ts';
 import { findDisplay } from '../../home/programs.ts';
 import { providerNamed, providerNames } from '../../providers/index.ts';
 import { readAccount, setPaused } from '../../store/accounts.ts';
@@ -18,15 +18,15 @@ export const account: Handler<'account'> = async ({ action, provider, profile },
     (one) => (provider ?? one.provider) === one.provider && (profile ?? one.profile) === one.profile,
   );
   if (action !== 'list') await Promise.all(chosen.map((one) => setPaused(store, one.account, action === 'pause')));
-  const listed = action === 'list' && known.length === 0 ? [] : chosen;
+  const shown = action === 'list' && known.length === 0 ? [] : chosen;
   return {
     accounts: await (provider
-      ? Promise.all(listed.map((one) => viewAccount(store, one)))
-      : viewThoseInUse(store, listed)),
+      ? Promise.all(shown.map((one) => viewAccount(store, one)))
+      : viewAccountsInUse(store, shown)),
   };
 };
 
-/** Takes focus, since that is what it is asked to do. It shows the parked tab if there is one. */
+/** Brings a sign-in tab to the front: the tab of a parked round if there is one, else the account's own. */
 export const login: Handler<'login'> = async ({ provider, profile: named }, call) => {
   const { store, hub, settings } = call;
   const url = providerNamed(provider).newChatUrl;

@@ -27,17 +27,17 @@ async function awaitPicker({ call, provider }: SiteVisit, agent: AgentCaller): P
   await pollPage(call, 1, hasPicker, Boolean);
 }
 
-/** A slider names only the stop that it is on, so it is moved along and put back, as a round would. */
-async function survey({ store }: Call, picking: Picker, account: string, loadedAt: number) {
-  await picking.arrive(0);
-  const shown = await picking.read();
+/** Lists the picker's entries. A slider names only its current stop, so it is moved along and then put back. */
+async function readPicker({ store }: Call, picker: Picker, account: string, loadedAt: number) {
+  await picker.arrive(0);
+  const shown = await picker.read();
   const usual = (await displacedChoice(store, account, loadedAt))?.usual ?? shown;
-  const offered = await picking.models();
+  const offered = await picker.models();
   await noteDisplaced(store, account, usual, false);
-  if (usual.model && usual.model !== shown.model) await picking.setModel(usual.model);
-  await picking.close();
-  const efforts = usual.effort ? await picking.efforts() : [];
-  if (usual.effort) await picking.setEffort(usual.effort);
+  if (usual.model && usual.model !== shown.model) await picker.setModel(usual.model);
+  await picker.close();
+  const efforts = usual.effort ? await picker.efforts() : [];
+  if (usual.effort) await picker.setEffort(usual.effort);
   await sleep(SAVING_MS);
   await noteDisplaced(store, account, usual, true);
   return {
@@ -64,8 +64,8 @@ export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVI
   const visit = { call, provider, profile };
   return withBackgroundTab(visit, provider.newChatUrl, 'none', async (agent) => {
     await awaitPicker(visit, agent);
-    const picking = remotePicker((step, args) => agent('pick', pageMs / 6, step, args));
-    const found = await survey(call, picking, accountOf({ request: { profile, provider: name } }), loadedAt);
+    const picker = remotePicker((step, args) => agent('pick', pageMs / 6, step, args));
+    const found = await readPicker(call, picker, accountOf({ request: { profile, provider: name } }), loadedAt);
     if (found.models.length + found.efforts.length === 0) throw new PickerError('the picker has no readable entry');
     return { provider: name, profile, ...found };
   }).catch((error: unknown) => {

@@ -13,12 +13,12 @@ import { resolveTab } from '../../engine/tabs/resolve.ts';
 
 const NO_SUCH_METHOD = -32_601;
 
-type Asking = (extension: Connected) => Promise<{ places: Place[] }>;
+type ExtensionQuery = (extension: Connected) => Promise<{ places: Place[] }>;
 
 async function placesFrom(
   call: Call,
   input: { profile?: string; reveal: boolean },
-  ask: Asking,
+  ask: ExtensionQuery,
 ): Promise<OutputOf<'history'>> {
   const profile = await onlyProfile(call, input.profile);
   if (call.hub.browserOf(profile).profile.kind !== 'extension')

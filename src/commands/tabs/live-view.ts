@@ -14,7 +14,7 @@ async function localTab(call: Call, tabId: number): Promise<TabEntry> {
   });
 }
 
-/** A person's input beside a round's own could send a prompt twice, so only a tab that waits for them takes any. */
+/** Refuses input to a tab whose round is not parked, since a person's input beside a round's could send twice. */
 async function assertTakesInput(call: Call, tabId: number): Promise<void> {
   const { roundId } = await localTab(call, tabId);
   const round = roundId === null ? undefined : (await findRound(call.store, roundId))?.round;

@@ -12,7 +12,7 @@ import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
 async function idleTab(call: Call, id: number, profile: string | undefined): Promise<open.OpenTab> {
   const tab = open.requireTab(await open.openTabs(call, profile), id);
   const { round } = await open.describeTab(call, tab);
-  if (round) throw open.busy(id, round);
+  if (round) throw open.tabBusy(id, round);
   return tab;
 }
 

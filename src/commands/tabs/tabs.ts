@@ -38,7 +38,7 @@ async function regroup(call: Call, input: Named, group: { title?: string; color?
 async function toClose(call: Call, input: Named & { all: boolean }): Promise<open.OpenTab[]> {
   const { id, tab, tab_id, session, window_id, all, profile } = input;
   const match = id ?? tab;
-  // The tab that the person has in front is never closed for want of another.
+  // The tab must be named: closing never falls back on the one that the person has in front.
   const isNamed =
     match ?? tab_id ?? session ?? window_id ?? call.session ?? (await bindings(call, 'sessions').get(DEFAULT_SESSION));
   if (all ? match === undefined : isNamed === undefined)
@@ -58,8 +58,8 @@ export const tabHandlers: Handlers = {
 
   async 'tab.switch'(input, call) {
     const tab = await tabNamed(call, input);
-    // It is closed with its round.
-    if (tab.owner) throw open.busy(tab.id, tab.owner);
+    // A round's own tab is closed with that round, so no session may have it.
+    if (tab.owner) throw open.tabBusy(tab.id, tab.owner);
     const [sessions, name] = [bindings(call, 'sessions'), input.session ?? call.session ?? DEFAULT_SESSION];
     if ((await sessions.get(name))?.targetId !== tab.targetId) await sessions.set(name, bindingTo(tab, false));
     if (input.activate) await tab.link.cdp.call('Target.activateTarget', { targetId: tab.targetId });
@@ -90,7 +90,7 @@ export const tabHandlers: Handlers = {
 
   async 'tab.name'(input, call) {
     const tab = await resolveTab(call, input);
-    if (tab.owner) throw open.busy(tab.id, tab.owner);
+    if (tab.owner) throw open.tabBusy(tab.id, tab.owner);
     const bound = bindingTo(tab, false);
     await bindings(call, 'tab-names').set(input.name, bound);
     return viewBinding(call, input.name, bound);

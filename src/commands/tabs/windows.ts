@@ -10,17 +10,17 @@ import { addressOf } from '../../engine/tabs/url.ts';
 import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
 import { refreshTab, assertNoRound, resolveTab, type Target } from '../../engine/tabs/resolve.ts';
 
-/** A closing tab is still listed for a moment, and a hung one for a few. */
+/** How long to wait for a closed tab to go: it is still listed for a moment, and for longer if it has hung. */
 const CLOSE_MS = 3000;
-const LOOK_MS = 10;
+const POLL_MS = 10;
 
 export async function closeTab(call: Call, tab: Target): Promise<void> {
   if (!(await closeTarget(tab.link, tab.targetId)))
     throw new SurfError('tab_unavailable', `The browser did not close tab ${tab.id}: it has been taken back.`);
-  await poll(async () => !(await refreshTab(tab)), { timeoutMs: CLOSE_MS, intervalMs: LOOK_MS });
+  await poll(async () => !(await refreshTab(tab)), { timeoutMs: CLOSE_MS, intervalMs: POLL_MS });
   const sessions = bindings(call, 'sessions');
   const current = await sessions.get(DEFAULT_SESSION);
-  // As after the browser's end: the next `go` opens a tab, and nothing falls back on the person's.
+  // The binding is made to look as after a browser's exit, so the next `go` opens a tab and never uses the person's.
   if (current?.targetId === tab.targetId) await sessions.set(DEFAULT_SESSION, { ...current, run: '' });
 }
 
@@ -48,14 +48,14 @@ async function incognitoIn({ hub }: Call, profile: string): Promise<object> {
 export const windowHandlers: Handlers = {
   async 'window.list'({ profile }, call) {
     const tabs = await open.openTabs(call, profile);
-    const placeOf = (tab: open.OpenTab): string => `${tab.profile} ${tab.windowId}`;
-    const places = [...new Set(tabs.map(placeOf))].toSorted();
+    const windowKeyOf = (tab: open.OpenTab): string => `${tab.profile} ${tab.windowId}`;
+    const windowKeys = [...new Set(tabs.map(windowKeyOf))].toSorted();
     return {
       windows: await Promise.all(
-        places.map((place) =>
+        windowKeys.map((key) =>
           viewWindow(
             call,
-            tabs.filter((tab) => placeOf(tab) === place),
+            tabs.filter((tab) => windowKeyOf(tab) === key),
           ),
         ),
       ),

@@ -7,12 +7,14 @@ import type { Call, Handler } from '../../engine/services.ts';
 import { wasNeverSent } from '../../engine/workflows/never-sent.ts';
 import { RunReader, viewRun } from '../../engine/workflows/view.ts';
 
-type Word = ParsedInputOf<'resume'>;
+type ResumeInput = ParsedInputOf<'resume'>;
 
 const misuse = (message: string, hint: string): SurfError => new SurfError('bad_usage', message, { hint });
 
-/** The step's round may have been recovered since. If it failed after it was sent, only a person's word sends another. */
-async function forRound(call: Call, { id, retry }: Word, child: string, step: number): Promise<Decision> {
+/**
+ * How to resume a step that has a round: rejoin it if it was recovered, and send again only if unsent or on `--retry`.
+ */
+async function decisionOnRound(call: Call, { id, retry }: ResumeInput, child: string, step: number): Promise<Decision> {
   const round = await call.run('status', { id: child }).catch(() => undefined);
   if (round && 'state' in round && round.state !== 'failed' && round.state !== 'cancelled') return 'rejoin';
   if (retry || (await wasNeverSent(call.store, child))) return 'retry';
@@ -22,8 +24,8 @@ async function forRound(call: Call, { id, retry }: Word, child: string, step: nu
   );
 }
 
-async function decisionOn(task: Task, word: Word, reader: RunReader, call: Call): Promise<Decision> {
-  const { id, retry, skip, approve, reject, input } = word;
+async function decisionOn(task: Task, asked: ResumeInput, reader: RunReader, call: Call): Promise<Decision> {
+  const { id, retry, skip, approve, reject, input } = asked;
   if (skip) return 'skip';
   if (task.status === 'asking') {
     if (reject) return 'reject';
@@ -42,7 +44,7 @@ async function decisionOn(task: Task, word: Word, reader: RunReader, call: Call)
       `Pass over it with \`surf resume ${id} --skip --step ${task.number}\`, or take it again: surf resume ${id} --retry --step ${task.number}`,
     );
   }
-  return task.child ? forRound(call, word, task.child, task.number) : 'retry';
+  return task.child ? decisionOnRound(call, asked, task.child, task.number) : 'retry';
 }
 
 /** Whether the caller may have seen another question, which has lapsed or was answered in another branch. */
@@ -50,13 +52,13 @@ async function mayMeanAnother({ store }: Call, run: Run, task: Task, { plan }: R
   const latestOf = await readRunNodes(store, run.id);
   const isInBranch = run.strands.some((strand) => strand.task === task && strand.parent !== null);
   return (plan?.nodes ?? []).some(
-    (node, place) =>
-      node.kind === 'person' && latestOf(place).times > 0 && (isInBranch || node.timeoutMs !== undefined),
+    (node, index) =>
+      node.kind === 'person' && latestOf(index).times > 0 && (isInBranch || node.timeoutMs !== undefined),
   );
 }
 
-/** Every failed step goes on together. Otherwise a decision is about one step, and must leave no doubt which. */
-async function meant(call: Call, run: Run, { id, step }: Word, reader: RunReader): Promise<Task[]> {
+/** The steps that a `resume` is for: the one named, or all failed ones, or the only one that it can mean. */
+async function tasksToResume(call: Call, run: Run, { id, step }: ResumeInput, reader: RunReader): Promise<Task[]> {
   const stopped = stoppedTasks(run);
   const details = { id };
   if (stopped.length === 0) {
@@ -78,21 +80,21 @@ async function meant(call: Call, run: Run, { id, step }: Word, reader: RunReader
   throw misuse(`It is not clear which step is meant. Waiting: ${waiting}.`, hint);
 }
 
-export const resume: Handler<'resume'> = async (word, call) => {
-  const { id, retry, skip, approve, reject, input } = word;
+export const resume: Handler<'resume'> = async (asked, call) => {
+  const { id, retry, skip, approve, reject, input } = asked;
   if ([retry, skip, approve, reject].filter(Boolean).length > 1 || (input !== undefined && (retry || skip)))
     throw misuse('Give only one of --retry, --skip, --approve, --reject and --input.', 'See: surf resume --help');
   let first: string | undefined;
   const { run, revision } = await controlRun(call.store, id, async (stored) => {
     const reader = await RunReader.of(call, stored);
-    const tasks = await meant(call, stored, word, reader);
-    // Another caller's word may have got in first, and ours was not about the step after that one.
+    const tasks = await tasksToResume(call, stored, asked, reader);
+    // Another caller's decision may have been committed first, and this one must not apply to the step after it.
     const numbers = tasks.map(({ number, attempt }) => `${number}.${attempt}`).join();
     if (numbers !== (first ??= numbers))
       throw new SurfError('wrong_state', `Run ${id} has moved on.`, { details: { id } });
     const decide = async (task: Task) => ({
       number: task.number,
-      decision: await decisionOn(task, word, reader, call),
+      decision: await decisionOn(task, asked, reader, call),
       answer: input,
     });
     return { type: 'resume', decisions: await Promise.all(tasks.map(decide)) };

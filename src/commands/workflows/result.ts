@@ -15,7 +15,9 @@ import type { Call, Handler } from '../../engine/services.ts';
 import { notFinished, waitMsOf, wakeups } from '../../engine/waiting.ts';
 import { RunReader, viewRun, toRunView } from '../../engine/workflows/view.ts';
 
-/** A change of state is told at once. Steps may come by the hundred a second, and are told at this pace. */
+/**
+ * How often a running run is reported, since steps may come by the hundred a second. A new state is reported at once.
+ */
 const BUSY_POLL_MS = 200;
 const JOURNAL_PAGE = 1000;
 const LISTED_STEPS = 100;
@@ -44,7 +46,10 @@ async function* entriesOf({ store }: Call<never>, id: string, after: number, upT
 const endedIn = ({ marks, at }: RunEntry, reader: RunReader, maxChars?: number): StepView[] =>
   marks.filter(hasStepEnded).map((mark) => reader.step(mark, at, maxChars));
 
-/** Each step has an entry for its start, or a rest before it, and one for its end. */
+/**
+ * The journal entries of the latest steps. Each step has one for its start, or for a pause before it, and one for its
+ * end.
+ */
 const latestEntries = ({ store }: Call<never>, { id }: Run) => readRunJournal(store, id, -2 * LISTED_STEPS - 1, -1);
 
 function latestSteps(entries: RunEntry[], reader: RunReader, maxChars: number): StepView[] {
@@ -64,7 +69,7 @@ function variablesOf(run: Run, reader: RunReader): Record<string, Json | undefin
   return Object.fromEntries(named.map(([name, ref]) => [name, reader.clipped(ref, LISTED_CHARS)]));
 }
 
-/** A round that it waits for may itself be waiting for a person. */
+/** The problem of a round that the run waits for, if that round needs a person. */
 async function roundsTrouble(call: Call<never>, run: Run): Promise<Failure | undefined> {
   for (const { child } of run.state === 'waiting' ? tasksOf(run, 'awaiting') : []) {
     const { error, ended_at } = await call
@@ -79,16 +84,16 @@ export const status: Handler<'workflow.status'> = async ({ id }, call) =>
   viewRun(call, (await loadRun(call.store, id)).run);
 
 export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, patient, tell_from }, call) => {
-  let [run, reader, told] = [undefined as unknown as Run, undefined as RunReader | undefined, tell_from];
+  let [run, reader, reported] = [undefined as unknown as Run, undefined as RunReader | undefined, tell_from];
   let trouble: Failure | undefined;
   for await (const loaded of follow(call, id, waitMsOf({ wait, timeout }))) {
     run = loaded.run;
     reader ??= await RunReader.of(call, run);
     const view = toRunView(run, reader);
     const ended: StepView[] = [];
-    for await (const entry of entriesOf(call, id, told ?? Infinity, loaded.revision))
+    for await (const entry of entriesOf(call, id, reported ?? Infinity, loaded.revision))
       ended.push(...endedIn(entry, reader));
-    told = told === undefined ? told : loaded.revision;
+    reported = reported === undefined ? reported : loaded.revision;
     trouble = run.state === 'needs_human' ? view.error : await roundsTrouble(call, run);
     call.update({ ...view, error: trouble, ended });
     if (trouble && !patient) break;
@@ -132,9 +137,9 @@ export const show: Handler<'workflow.show'> = async ({ id, node, number }, call)
     latestEntries(call, run),
   ]);
   const frames = runHasEnded(run.state) ? [] : run.strands.flatMap((strand) => strand.frames);
-  const nodes = (reader.plan?.nodes ?? []).map(({ title, kind, blocks, as }, place): NodeView => {
-    const { status: latest, times } = latestOf(place);
-    const frame = frames.find((one) => one.node === place && one.count !== undefined);
+  const nodes = (reader.plan?.nodes ?? []).map(({ title, kind, blocks, as }, index): NodeView => {
+    const { status: latest, times } = latestOf(index);
+    const frame = frames.find((one) => one.node === index && one.count !== undefined);
     const turn = frame && ([frame.turn + Number(!frame.fansOut), frame.count!] as [number, number]);
     return { title, kind, blocks, as: as === PROBE ? undefined : as, times, status: latest, turn };
   });

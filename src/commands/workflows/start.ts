@@ -19,7 +19,7 @@ import { storeRun } from '../../engine/workflows/create.ts';
 import { schedule } from '../../engine/workflows/schedules.ts';
 import { viewRun } from '../../engine/workflows/view.ts';
 
-/** Keyed by a file of the home's, so that a password cannot be guessed from what is in Redis. */
+/** A digest that is keyed by a file in the home, so that a password cannot be guessed from what is in Redis. */
 function digest({ runs }: Paths, value: unknown): string {
   const file = join(runs, 'salt');
   mkdirSync(runs, { recursive: true, mode: 0o700 });
@@ -27,7 +27,7 @@ function digest({ runs }: Paths, value: unknown): string {
   return createHmac('sha256', readFileSync(file)).update(JSON.stringify(value)).digest('hex');
 }
 
-/** The caller's settings that travel with a round go with each of the run's steps. */
+/** The plan to store, with those of the caller's settings that apply to each step's round. */
 function planOf({ plan }: Prepared, { session, hidesSecrets, callerSettings = {} }: Call): Plan {
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
@@ -39,11 +39,13 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
   const { secrets, isWrite } = prepared;
   const plan = planOf(prepared, call);
   // A write is the same one wherever it is asked from, and however its playbook has been edited since.
-  const essence = isWrite ? [plan.name, plan.target.profile, plan.args] : requestedPartOf(plan);
-  const told = revealSecrets(essence as Json, secrets);
+  const identity = isWrite ? [plan.name, plan.target.profile, plan.args] : requestedPartOf(plan);
+  const withSecrets = revealSecrets(identity as Json, secrets);
   // With no salt, a write is known in a home that has its run from a backup, and on the other machines of one Redis.
   const fingerprint =
-    isWrite && Object.keys(secrets).length === 0 ? sha256(JSON.stringify(told)) : digest(call.paths, told);
+    isWrite && Object.keys(secrets).length === 0
+      ? sha256(JSON.stringify(withSecrets))
+      : digest(call.paths, withSecrets);
   const { creation, id } = await storeRun(call, runIdOf(input.request_id ?? mintRoundId()), {
     plan,
     secrets,

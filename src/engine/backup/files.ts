@@ -8,11 +8,15 @@ import { parseRecord } from '../../store/migrate.ts';
 import { locateFile } from '../blobs.ts';
 import type { Services } from '../services.ts';
 
-/** A line of a backup. A file's pieces come in order, before the first round that names it; the last is empty. */
+/**
+ * A piece of a file, as a backup's line. Pieces come in order, before the file's first round, and the last is empty.
+ */
 export const pieceSchema = z.object({ file: hashSchema, base64: z.string() });
 export type Piece = z.infer<typeof pieceSchema>;
 
-/** The files of a stored round, but for those in `written`, to which it adds. `onMissing` gets the names of lost ones. */
+/**
+ * The pieces of a round's files, except those in `written`, to which it adds. `onMissing` gets the lost ones' names.
+ */
 export async function* fileLinesOf(
   services: Services,
   record: string,
@@ -34,7 +38,7 @@ export async function* fileLinesOf(
   }
 }
 
-/** Takes each piece in turn. False for the last of a file whose bytes are not those that its name says. */
+/** Returns a check to call with each piece in turn. It is false for the last piece of a file whose digest is wrong. */
 export function pieceChecker(): (piece: Piece) => boolean {
   let hash = createHash('sha256');
   return ({ file, base64 }) => {
@@ -46,7 +50,7 @@ export function pieceChecker(): (piece: Piece) => boolean {
   };
 }
 
-export function pieceKeeper(paths: Paths): (piece: Piece) => Promise<void> {
+export function pieceWriter(paths: Paths): (piece: Piece) => Promise<void> {
   const draft = randomUUID();
   let offset = 0;
   return async ({ base64 }) => {

@@ -20,7 +20,7 @@ function migratedRun(stored: unknown): Run | undefined {
   return 'run' in parsed ? parsed.run : undefined;
 }
 
-/** A line of a backup. It has no secrets. */
+/** A run's line in a backup. It has no secrets. */
 export const runLineSchema = z.object({
   run: z.preprocess(migratedRun, runSchema.extend({ id: z.string().regex(/^w_[a-z0-9]+$/) })),
   journal: z.array(z.string()),
@@ -52,7 +52,7 @@ export async function* runLines({ store, paths, warn }: Call): AsyncGenerator<Ru
   }
 }
 
-/** A run that was unfinished, or could be resumed, may have gone further since, so it takes no step on the backup's word. */
+/** Restores a run. One that could go on may have gone further since the backup, so it waits for a person. */
 export async function restoreRun({ store, paths, machine }: Call, archived: RunLine): Promise<Restoration> {
   const { journal, plan, values_base64 } = archived;
   const { id, endedAt } = archived.run;

@@ -6,7 +6,7 @@ import { listSchedules } from '../../store/run-queue.ts';
 import type { Call } from '../services.ts';
 import { schedule, scheduleFiles } from '../workflows/schedules.ts';
 
-/** A line of a backup. */
+/** A schedule's line in a backup. */
 export const scheduleLineSchema = z.object({
   schedule: scheduleView.omit({ next_at: true }),
   plan: z.looseObject({}),
@@ -26,7 +26,7 @@ export async function* scheduleLines(call: Call): AsyncGenerator<ScheduleLine> {
   }
 }
 
-/** One of the same name is newer than the backup's, and stays. */
+/** Restores a schedule, unless there is one of that name, which is newer than the backup's. */
 export async function restoreSchedule(
   call: Call,
   { schedule: one, plan }: ScheduleLine,

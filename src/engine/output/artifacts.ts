@@ -7,25 +7,25 @@ import { everyFile, safeName, sha256, writeWhole, writing, type EachFile } from 
 import { locateFile } from '../blobs.ts';
 import type { Services } from '../services.ts';
 
-/** Within a receipt's folder. */
+/** An artifact's path within a receipt's folder. */
 export const receiptNameOf = ({ name }: Artifact): string => `artifacts/${safeName(name)}`;
 
-/** Null if the bytes are not here, or are no longer what was captured. */
+/** Reads an artifact. Null if its bytes are not here, or are no longer what was captured. */
 async function bytesOf(services: Services, artifact: Artifact): Promise<Buffer | null> {
   const path = await locateFile(services, artifact);
   const bytes = path === null ? null : await readFile(path);
   return bytes && sha256(bytes) === artifact.hash ? bytes : null;
 }
 
-/** Returns those whose bytes are gone. One at a time, which bounds the memory. */
+/** Writes artifacts one at a time, which bounds the memory. Returns those whose bytes are gone. */
 export async function writeArtifacts(
   services: Services,
   id: string,
-  places: [string, Artifact][],
+  destinations: [string, Artifact][],
   each = everyFile,
 ): Promise<Artifact[]> {
   const gone: Artifact[] = [];
-  for (const [path, artifact] of places) {
+  for (const [path, artifact] of destinations) {
     const bytes = await bytesOf(services, artifact);
     if (bytes) await each(path, () => writing(path, id, () => writeWhole(path, bytes)));
     else gone.push(artifact);
@@ -41,7 +41,7 @@ export function assertNoneGone({ id, conversation }: Round, gone: Artifact[]): v
 }
 
 /** Where each of a round's artifacts goes. An image or a zip that is asked for by name must be there. */
-function placesFor({ id, answer }: Round, { image, file, folder, matching }: Saves): [string, Artifact][] {
+function destinationsOf({ id, answer }: Round, { image, file, folder, matching }: Saves): [string, Artifact][] {
   const all = (answer?.artifacts ?? []).filter((one) => matching?.some((pattern) => matches(pattern, one)) ?? true);
   const images = all.filter(({ kind }) => kind === 'image');
   const first = all.find((one) => one.kind === 'file' && (matching || matches('*.zip', one)));
@@ -65,5 +65,5 @@ export async function saveArtifacts(
   each?: EachFile,
 ): Promise<void> {
   if (saves && round.step === 'captured')
-    assertNoneGone(round, await writeArtifacts(services, round.id, placesFor(round, saves), each));
+    assertNoneGone(round, await writeArtifacts(services, round.id, destinationsOf(round, saves), each));
 }

@@ -9,9 +9,9 @@ import { formatOf } from '../file-formats.ts';
 import type { Services } from '../services.ts';
 import { viewRound } from '../rounds/view.ts';
 
-type Wanted = NonNullable<RoundRequest['files']>;
+type FileRequest = NonNullable<RoundRequest['files']>;
 
-async function render(services: Services, round: Round, wanted: Wanted): Promise<FileSet> {
+async function render(services: Services, round: Round, wanted: FileRequest): Promise<FileSet> {
   const { store } = services;
   const [view, prompt, timeline, glimpses] = await Promise.all([
     viewRound(store, round),
@@ -28,10 +28,15 @@ async function render(services: Services, round: Round, wanted: Wanted): Promise
 const writings = new Lanes();
 
 /**
- * Brings a round's files up to date. Writings of one round take turns, and one that the round has overtaken is done
- * again, so that an older state is never what is left.
+ * Brings up to date the files that a round keeps in another tool's format. One round's writes take turns, and a write
+ * is repeated if the round changed meanwhile, so that the files never end at an older state.
  */
-export function writeFormatted(services: Services, id: string, instead?: Wanted, each?: EachFile): Promise<string[]> {
+export function writeFormatted(
+  services: Services,
+  id: string,
+  instead?: FileRequest,
+  each?: EachFile,
+): Promise<string[]> {
   async function write(): Promise<string[]> {
     for (let loaded = await loadRound(services.store, id); ;) {
       const { round, revision } = loaded;

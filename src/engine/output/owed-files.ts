@@ -21,10 +21,10 @@ import { ensureContinuation } from '../rounds/continuations.ts';
 import { updateProjectBinding } from '../tabs/choose.ts';
 import { writeReceipt } from './receipt.ts';
 
-/** Only the daemon delivers, so this is the whole guard: a second writing could land on the caller's changes. */
+/** The attempts under way, by round. A second could overwrite the caller's edits; only the daemon makes any. */
 const underWay = new Map<string, Promise<boolean>>();
 
-/** Writes only what an earlier attempt did not, and adds each to `written`. */
+/** Returns a wrapper that skips the files in `written`, and adds each file that it writes. */
 function onlyOwed(written: Set<string>, failedAt: number | undefined): EachFile {
   return async (path, write) => {
     if (written.has(path)) return;
@@ -33,17 +33,17 @@ function onlyOwed(written: Set<string>, failedAt: number | undefined): EachFile 
         (found) => (found.isFile() ? found : undefined),
         () => undefined,
       );
-    // A file that has come since, from a later round or a person, is not replaced by a late one.
+    // A late write does not replace a file that a later round or a person has written since the failure.
     if (failedAt === undefined || ((await fileAt())?.mtimeMs ?? 0) <= failedAt) {
       await write();
-      // It is dated as it would have been, so that a later round that is owed the same file still replaces it.
+      // The file is backdated, so that a later round that owes the same file still replaces it.
       if (failedAt !== undefined && (await fileAt())) await utimes(path, new Date(), new Date(failedAt));
     }
     written.add(path);
   };
 }
 
-/** Each part is tried, whatever becomes of the others. Returns the failures. */
+/** Writes an ended round's files, and queues its continuation or judge. Tries all of them, and returns the failures. */
 async function writeParts(services: Services, round: Round, once: EachFile): Promise<unknown[]> {
   const { store, paths } = services;
   const { id, request } = round;
@@ -91,14 +91,14 @@ async function attemptWrite(services: Services, id: string): Promise<boolean> {
   return true;
 }
 
-/** Writes an ended round's output file and receipt, once. False if there was nothing to do. */
+/** Does all that an ended round owes, once, and again after a crash or a failure. False if it owed nothing. */
 export function writeOwedFiles(services: Services, id: string): Promise<boolean> {
   const attempt = underWay.get(id) ?? attemptWrite(services, id).finally(() => underWay.delete(id));
   underWay.set(id, attempt);
   return attempt;
 }
 
-/** Delivers each ended round that is still owed, and counts them. */
+/** Writes the files of each round that still owes any, and counts those rounds. */
 export async function writeAllOwedFiles(services: Services): Promise<number> {
   let count = 0;
   // Whoever waits for a round is told why its file cannot be written; here it is only tried again.

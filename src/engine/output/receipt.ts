@@ -14,7 +14,7 @@ import { viewRound } from '../rounds/view.ts';
 
 type Files = Record<string, string | Buffer>;
 
-/** In this home, or in Redis if another machine ran the round. */
+/** Reads a round's evidence from this home, or from Redis if another machine ran the round. */
 export async function readEvidence({ store, paths }: Services, id: string, name: EvidenceFile): Promise<Buffer | null> {
   return (await readSharedEvidence(store, id, name)) ?? readFile(join(paths.receipts, id, name)).catch(() => null);
 }
@@ -55,23 +55,25 @@ export async function receiptOf(
   return { receipt, prompt, files };
 }
 
-/** The receipt comes last, so that where there is one, its files are there too. Returns the artifacts whose bytes are gone. */
+/**
+ * Writes a receipt's folder, `receipt.json` last so that its files are all there. Returns the artifacts that are gone.
+ */
 export async function writeReceipt(services: Services, round: Round, folder: string): Promise<Artifact[]> {
   const { receipt, files } = await receiptOf(services, round);
-  const places = (round.answer?.artifacts ?? []).map((one): [string, Artifact] => [
+  const destinations = (round.answer?.artifacts ?? []).map((one): [string, Artifact] => [
     join(folder, receiptNameOf(one)),
     one,
   ]);
   let gone: Artifact[] = [];
   await writing(folder, round.id, async () => {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    // What an earlier receipt in this folder vouched for would now pass for this round's.
+    // The files of an earlier receipt in this folder are removed, or they would pass for this round's.
     const earlier = receiptView.safeParse(
       parseJson(await readFile(join(folder, 'receipt.json'), 'utf8').catch(() => '')),
     ).data;
     for (const name of Object.keys(earlier?.files ?? {}))
       if (!(name in receipt.files)) await rm(inReceiptFolder(folder, name), { force: true });
-    gone = await writeArtifacts(services, round.id, places);
+    gone = await writeArtifacts(services, round.id, destinations);
     await Promise.all(Object.entries(files).map(([name, content]) => writeWhole(join(folder, name), content)));
     await writeWhole(join(folder, 'receipt.json'), `${JSON.stringify(receipt, null, 2)}\n`);
   });

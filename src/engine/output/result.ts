@@ -5,9 +5,9 @@ import type { ParsedInputOf } from '../../contract/index.ts';
 import type { Call } from '../services.ts';
 import { writeOwedFiles } from './owed-files.ts';
 
-/** A file that cannot be written fails a wait, unless the caller has named another place. */
+/** Waits for a round's owed files. A failure fails a `--wait`, unless the caller has named another output. */
 async function awaitOwedFiles(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
-  // A delivery that was already under way may have begun before the round ended.
+  // An attempt that was already under way may have begun before the round ended.
   await writeOwedFiles(call, id)
     .then((wrote) => wrote || writeOwedFiles(call, id))
     .catch((error: unknown) => {

@@ -35,8 +35,8 @@ async function judgeOf(store: Store, panel: Panel): Promise<{ round: Round; prom
 }
 
 /**
- * Its id is derived, so it is stored once, whoever tries and however often. A cancelled panel stores it already
- * cancelled, so that no answer which lands meanwhile can bring it about.
+ * Stores the judge's round. Its id is derived, so it is stored once however many try. A cancelled panel stores it as
+ * cancelled, so that an answer that arrives meanwhile cannot queue it.
  */
 export async function storeJudge(store: Store, panel: Panel, as: 'queued' | 'cancelled'): Promise<void> {
   const { round, prompt } = await judgeOf(store, panel);

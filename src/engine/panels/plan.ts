@@ -9,7 +9,7 @@ import type { Settings } from '../../home/settings.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { planRound, type AskInput, type RoundPlan } from '../rounds/plan.ts';
 
-/** Each names one conversation, or one place for what an answer made. */
+/** The flags that a panel refuses: each names one conversation, or one destination for an answer's files. */
 const forOneSite = ['url', 'follow_up', 'sentinel', 'file_set', ...Object.keys({ ...tabChoice.shape, ...saveFields })];
 
 function assertFitsPanel(asked: AskInput, sites: string[]): void {
@@ -63,7 +63,7 @@ export function planPanel(id: string, asked: AskInput, settings: Settings): [str
     return planRound({ ...flags, ...choice, provider, output: undefined, key: undefined } as AskInput, settings);
   };
   const plans = sites.map((site) => planAt(site, asked));
-  // The judge takes what says how a chat is kept, and none of what says how the question is answered.
+  // The judge gets the flags for how a chat is kept, and none of those for how the question is answered.
   const { prompt, deadline, rollover, temporary, archive, auto_continue } = asked;
   const judge =
     asked.judge && planAt(asked.judge, { prompt, deadline, rollover, temporary, archive, auto_continue }).request;

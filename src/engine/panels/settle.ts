@@ -6,8 +6,8 @@ import { ensureJudge } from './judge.ts';
 import { viewPanel } from './view.ts';
 
 /**
- * What the end of this round means for its panel: the judge is queued, or there is an output file to write. It is part
- * of the round's delivery, and so is done again after a crash. An answer that comes after the quorum changes no file.
+ * Acts on the end of a panel's round: queues the judge if that is due, and returns the output file to write, if any. It
+ * runs with the round's owed files, and so again after a crash. An answer after the quorum changes no file.
  */
 export async function settlePanel(store: Store, round: Round): Promise<{ file: string; text: string } | undefined> {
   const terms = round.request.panel;

@@ -20,15 +20,15 @@ import { personNeeded, viewRound, viewRounds } from '../rounds/view.ts';
 
 const RESTORED = 'The judge was not asked: this panel comes from a backup, and may have been judged since.';
 
-/** A site may be known only to the machine that asked it. */
+/** A site's title, or else its name, since only the machine that asked it may have its site file. */
 const titleOf = (provider: string): string => allProviders().find(({ name }) => name === provider)?.title ?? provider;
-const from = ({ provider }: RoundView, text: string): string =>
+const withSiteName = ({ provider }: RoundView, text: string): string =>
   text.startsWith(titleOf(provider)) ? text : `${titleOf(provider)}: ${text}`;
-const whyNot = (view: RoundView): string =>
+const reasonForNoAnswer = (view: RoundView): string =>
   view.error ? `[${view.error.code}] ${view.error.message}` : (view.waiting?.message ?? 'Its round goes on.');
 
 function section(heading: string, view: RoundView): string {
-  const lack = `No answer${view.ended_at ? '' : ' yet'} from round ${view.id}. ${whyNot(view)}`;
+  const lack = `No answer${view.ended_at ? '' : ' yet'} from round ${view.id}. ${reasonForNoAnswer(view)}`;
   return `# ${heading}\n\n${view.response ?? lack}`;
 }
 
@@ -47,19 +47,24 @@ function endingOf(panel: Panel, step: PanelStep, members: RoundView[], judge?: R
   if (judge?.error) return { ...judge.error, message: `The judge gave no answer. ${judge.error.message}` };
   const missing = members.filter(({ error }) => error);
   const count = `${answeredIn(panel).length} of the ${quorumOf(panel)} answers that were needed came.`;
-  return failure('quorum_not_met', [count, ...missing.map((view) => from(view, whyNot(view)))].join(' '), { details });
+  return failure(
+    'quorum_not_met',
+    [count, ...missing.map((view) => withSiteName(view, reasonForNoAnswer(view)))].join(' '),
+    { details },
+  );
 }
 
-/** Which answers are not part of a result, and each round's own caveats. */
+/** A panel's warnings: each round's own, and which answers are not part of the result. */
 function warningsOf(panel: Panel, step: PanelStep, members: RoundView[], judge: PanelView['judge']): string[] {
   const caveats = [
-    ...members.flatMap((view) => view.warnings.map((warning) => from(view, warning))),
+    ...members.flatMap((view) => view.warnings.map((warning) => withSiteName(view, warning))),
     ...(judge?.round?.warnings ?? []).map((warning) => `Judge: ${warning}`),
   ];
   const leftOut = members.flatMap((view) => {
-    if (view.state !== 'captured') return step === 'captured' ? from(view, `no answer. ${whyNot(view)}`) : [];
+    if (view.state !== 'captured')
+      return step === 'captured' ? withSiteName(view, `no answer. ${reasonForNoAnswer(view)}`) : [];
     const isUnjudged = judge?.round?.state === 'captured' && !judge.compared.includes(view.provider);
-    return isUnjudged ? from(view, 'it answered after the judge had been asked.') : [];
+    return isUnjudged ? withSiteName(view, 'it answered after the judge had been asked.') : [];
   });
   return [...caveats, ...leftOut, ...(step !== 'judging' && lacksJudge(panel) ? [RESTORED] : [])];
 }
@@ -77,19 +82,19 @@ export async function viewPanel(store: Store, panel: Panel, { withText = true } 
   };
   const step = stepOf(panel);
   const end = endOf(panel);
-  const awaited = views.filter(
+  const pending = views.filter(
     (view, index) => isOpen(rounds[index]!) && step === (view === judgeView ? 'judging' : 'asking'),
   );
-  // A person is needed only once nothing else can bring the panel on.
-  const parked = awaited.every(personNeeded) ? awaited[0] : undefined;
+  // A person is needed only once no other round can move the panel forward.
+  const parked = pending.every(personNeeded) ? pending[0] : undefined;
   const trouble = parked && personNeeded(parked);
-  const held = awaited.find(({ waiting }) => waiting);
-  const going = parked ? 'needs_human' : views.every(({ state }) => state === 'queued') ? 'queued' : 'awaiting';
+  const held = pending.find(({ waiting }) => waiting);
+  const openState = parked ? 'needs_human' : views.every(({ state }) => state === 'queued') ? 'queued' : 'awaiting';
   const { title, label, key } = panel.first.request;
   const answered = answeredIn(panel).length;
   return {
     id: terms.id,
-    state: step === 'asking' || step === 'judging' ? going : step,
+    state: step === 'asking' || step === 'judging' ? openState : step,
     step,
     title,
     label,
@@ -100,11 +105,13 @@ export async function viewPanel(store: Store, panel: Panel, { withText = true } 
     created_at: iso(panel.first.createdAt),
     ended_at: end === null ? null : iso(end),
     chars: views.reduce((sum, { chars }) => sum + chars, 0),
-    waiting: held ? { ...held.waiting!, message: from(held, held.waiting!.message) } : null,
+    waiting: held ? { ...held.waiting!, message: withSiteName(held, held.waiting!.message) } : null,
     warnings: warningsOf(panel, step, members, judge),
     members,
     judge,
     response: withText && answered > 0 ? responseOf(members, judge) : undefined,
-    error: trouble ? { ...trouble, message: from(parked, trouble.message) } : endingOf(panel, step, members, judgeView),
+    error: trouble
+      ? { ...trouble, message: withSiteName(parked, trouble.message) }
+      : endingOf(panel, step, members, judgeView),
   };
 }

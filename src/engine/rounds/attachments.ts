@@ -8,7 +8,7 @@ import { shareFile } from '../blobs.ts';
 import type { Call } from '../services.ts';
 import type { AskInput } from './plan.ts';
 
-/** Copies the files that a caller named by their paths. The command line has sent its own ahead. */
+/** Copies to the home the files that a caller named by path. The command line has sent its own with `stash`. */
 export async function withFilesCopied({ paths }: Call, { file, ...rest }: AskInput): Promise<AskInput> {
   await assertNoSecrets({ ...rest, file });
   const asked = { ...rest, allow_sensitive: false, allow_file: undefined };
@@ -17,7 +17,7 @@ export async function withFilesCopied({ paths }: Call, { file, ...rest }: AskInp
   return { ...asked, attachments: [...(asked.attachments ?? []), ...copied] };
 }
 
-/** Sees that every machine which may run the round can get its files. */
+/** Makes a round's attachments available to every machine that may run it. */
 export async function provideFiles(
   call: Call,
   asked: Partial<AskInput>,

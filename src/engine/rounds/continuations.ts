@@ -16,8 +16,8 @@ const CONTINUE =
   'Your last answer was cut off. Go on from exactly where it stopped, in mid-word or inside a code block if need be. Repeat nothing, and add no preface.';
 
 /**
- * Queues the round that asks for the rest of a cut-off answer, if there is to be one, and returns its id. The id is
- * derived, so it is queued once. It takes over the fingerprint, so the same command run again attaches to it.
+ * Queues the round that asks for the rest of a cut-off answer, if one is due, and returns its id. The id is derived, so
+ * it is queued once. It takes over the fingerprint, so the same command, run again, attaches to it.
  */
 export async function ensureContinuation(store: Store, parent: Round): Promise<string | null> {
   const id = continuationIdOf(parent);
@@ -69,7 +69,7 @@ export async function ensureLastPart(store: Store, round: Round): Promise<Round>
 
 const followUpId = (firstId: string, number: number): string => `${firstId}f${number}`;
 
-/** The rounds that an id stands for, latest first: its continuations and, for the last `--follow-up`, all before it. */
+/** The rounds that an id stands for, latest first: the whole series for its last `--follow-up`, else the one round. */
 export async function seriesEndingAt(store: Store, round: Round): Promise<Round[]> {
   const firstId = round.request.modes?.firstId ?? round.id;
   const count = Number(/^f(\d+)$/.exec(round.id.slice(firstId.length))?.[1] ?? 0);
@@ -79,7 +79,7 @@ export async function seriesEndingAt(store: Store, round: Round): Promise<Round[
   return [round, ...earlier.toReversed()];
 }
 
-/** What concerns a command's result, and so its last round. */
+/** The flags that concern a series' result, and so go to its last round. */
 const closingFields = [
   'output',
   'require_attachment',

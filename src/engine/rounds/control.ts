@@ -12,7 +12,7 @@ export type Decision = 'cancel' | 'retry' | 'recover' | 'resend';
 
 const CANCEL_WAIT_MS = 10_000;
 
-/** A running round is cancelled by whoever holds its tab, who finds out whether it was sent. */
+/** Waits for a running round to be cancelled by its worker, which first finds out whether the prompt was sent. */
 async function awaitCancellation(call: Call, round: Round, until: number): Promise<Round> {
   let latest = round;
   for await (const _ of wakeups(call, until - Date.now(), (event) => concerns(event, round.id))) {
@@ -24,7 +24,7 @@ async function awaitCancellation(call: Call, round: Round, until: number): Promi
 
 export async function applyDecision(type: Decision, chosen: Round[], call: Call): Promise<Round[]> {
   const changed: Round[] = [];
-  // The waiting first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
+  // Waiting rounds go first: a slot that a cancelled round frees must not go to one that is about to be cancelled.
   for (const { id } of chosen.toSorted((one, other) => Number(holdsSlot(one)) - Number(holdsSlot(other)))) {
     const { outcome, round } = await advance(call.store, id, { type });
     if (outcome === 'committed') changed.push(round);

@@ -48,7 +48,7 @@ export function assertQueueable(asked: AskInput, call: Call): void {
   if (asked.file_set) formatOf(call, asked.file_set);
 }
 
-/** `id` is the round or run that the request id was first used for. */
+/** The error for a request id that was first used for the different round or run `id`. */
 export const reusedRequestId = (id: string): SurfError =>
   new SurfError('key_conflict', `This request id was used for ${id}, which asked something else. Nothing was queued.`, {
     details: { id },

@@ -7,8 +7,8 @@ import { flagOf } from '../../base/shell-quote.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { isGiven } from '../sites/abilities.ts';
 
-type Asked = Partial<ParsedInputOf<'ask'>> & { id?: string };
-type Field = keyof Asked;
+type AskFlags = Partial<ParsedInputOf<'ask'>> & { id?: string };
+type Field = keyof AskFlags;
 
 const ZIP = '*.zip';
 const inConversation: Field[] = ['id', 'tab_id', 'tab_url', 'project', 'project_from'];
@@ -44,33 +44,33 @@ const requirements: [Field, Field][] = [
   ['source_audit_date', 'require_source_audit'],
 ];
 
-const spelt = (field: Field): string => (field === 'id' ? 'surf follow' : flagOf(field));
+const flagNameOf = (field: Field): string => (field === 'id' ? 'surf follow' : flagOf(field));
 
-function assertModesAgree(asked: Asked): void {
+function assertModesAgree(asked: AskFlags): void {
   const has = (field: Field): boolean => isGiven(asked[field]);
   for (const [field, others] of conflicts) {
     const other = has(field) && others.find(has);
-    if (other) throw misuse('ask', `${spelt(field)} cannot go with ${spelt(other)}.`);
+    if (other) throw misuse('ask', `${flagNameOf(field)} cannot go with ${flagNameOf(other)}.`);
   }
   for (const [field, needed] of requirements)
-    if (has(field) && !has(needed)) throw misuse('ask', `${spelt(field)} goes with ${spelt(needed)}.`);
+    if (has(field) && !has(needed)) throw misuse('ask', `${flagNameOf(field)} goes with ${flagNameOf(needed)}.`);
   if ((asked.follow_up?.length ?? 0) > MAX_FOLLOW_UPS)
     throw misuse('ask', `At most ${MAX_FOLLOW_UPS} follow-ups can be asked at once.`);
   for (const prompt of asked.follow_up ?? []) normalizePrompt(prompt);
 }
 
-/** Undefined if no field is set. */
+/** The fields that are set, or undefined if there are none. */
 function withoutBlanks<Value extends object>(value: { [Name in keyof Value]: Value[Name] | false }): Value | undefined {
   const set = Object.entries(value).filter(([, field]) => field && !(Array.isArray(field) && field.length === 0));
   return set.length > 0 ? (Object.fromEntries(set) as Value) : undefined;
 }
 
-export function savesOf({ output_image, output_zip, download_dir }: Asked): Saves | undefined {
+export function savesOf({ output_image, output_zip, download_dir }: AskFlags): Saves | undefined {
   return withoutBlanks<Saves>({ image: output_image, file: output_zip, folder: download_dir });
 }
 
-/** Undefined for a plain round. */
-export function modesOf(asked: Asked, provider: Provider): Modes | undefined {
+/** Checks the flags that change how a round is asked, and returns them as stored. Undefined for a plain round. */
+export function modesOf(asked: AskFlags, provider: Provider): Modes | undefined {
   assertModesAgree(asked);
   const tools: (Tool | false | undefined)[] = [
     asked.web_search && 'search',
@@ -122,8 +122,8 @@ function videoLine(address: string): string {
   return `YouTube video: ${url.href}`;
 }
 
-/** Code mode and a source audit hold the answer to rules, so the prompt states them. */
-export function withInstructions(prompt: string, asked: Asked): string {
+/** Adds to a prompt what its modes need, such as the rules that code mode and a source audit hold the answer to. */
+export function withInstructions(prompt: string, asked: AskFlags): string {
   const { code, multi_zip, require_source_audit, youtube, aspect_ratio } = asked;
   return [
     prompt,

@@ -23,7 +23,7 @@ export type AskInput = Omit<ParsedInputOf<'ask'>, 'create_tab'> & { id?: string;
 export interface RoundPlan {
   prompt: string;
   conversation: Conversation | null;
-  /** Its `profiles` are those that were named, which may be none. */
+  /** The request so far. Its `profiles` are those that the caller named, which may be none. */
   request: Omit<RoundRequest, 'profile' | 'machine'>;
 }
 
@@ -81,7 +81,9 @@ function attachmentsOf({ attachments = [] }: AskInput): StoredFile[] {
 
 export const viewFile = ({ name, bytes, hash }: StoredFile) => ({ name, bytes, sha256: hash });
 
-/** What a message has beside its prompt. Nothing for a plain one, so that its fingerprint and keys stay as they were. */
+/**
+ * A message's model, attachments and modes. Empty for a plain one, so that stored fingerprints and keys still match.
+ */
 export function messageOptions({
   choice,
   attachments,
@@ -91,18 +93,18 @@ export function messageOptions({
   return modes ? [...message, modes] : message;
 }
 
-/** What was asked beyond a plain round. A tab counts as it was named, since what it shows changes with the send. */
+/** The other flags that tell requests apart. A tab counts as it was named, since its address changes with the send. */
 export function extraIdentityOf(asked: AskInput): Record<string, unknown> {
   const fields = [...tabChoice.keyof().options, 'sentinel', 'file_set', 'series'] as const;
   return Object.fromEntries(fields.flatMap((field) => (asked[field] ? [[field, asked[field]]] : [])));
 }
 
-/** The one that is named, or else the one that an address is on. */
+/** The provider that the flags name, or else the one that their address is on. */
 export function providerNameOf({ provider, url, tab_url, expect_url }: Partial<AskInput>): string {
   return provider ?? providerAt(url ?? tab_url ?? expect_url).name;
 }
 
-/** The caller's own words, without the context that was packed after them. */
+/** A round's title: the start of the caller's own words, without the context that was packed after them. */
 function titleOf(prompt: string, { context }: AskInput): string {
   const opening = context && contextOpenings[context.attachment === null ? 'inline' : 'attached'];
   const [own = ''] = opening ? prompt.split(`\n\n${opening}`, 1) : [prompt];
@@ -177,7 +179,7 @@ export function planRound(asked: AskInput, settings: Settings): RoundPlan {
   return { prompt, conversation, request };
 }
 
-/** A round that sends nothing. */
+/** Plans a round that sends no prompt. */
 export function planPromptless(title: string, asked: Partial<AskInput>, settings: Settings): RoundPlan {
   const { conversation, request } = planRound(
     { deadline: '90m', ...asked, prompt: title, rollover: false } as AskInput,
@@ -190,7 +192,7 @@ export function planPromptless(title: string, asked: Partial<AskInput>, settings
   };
 }
 
-/** A round with no prompt, that lists a project's sources and adds its attachments to them. */
+/** Plans a round that lists a project's sources and adds its attachments to them. */
 export function planSources({ url = '', profile, attachments }: Partial<AskInput>, settings: Settings): RoundPlan {
   const address = URL.parse(url);
   assertAble(providerAt(url), 'projects');

@@ -10,7 +10,7 @@ const MAX_SEARCHED = 5000;
 
 export interface RoundListing {
   rounds: Round[];
-  /** Where to go on from, unless that was all. */
+  /** Where the next page starts, unless this is the last. */
   next?: Cursor;
 }
 

@@ -13,7 +13,7 @@ import { viewFile } from './plan.ts';
 
 const isoOrNull = (time: number | null | undefined): string | null => (time ? iso(time) : null);
 
-/** `accounts` are those that may run the round. */
+/** What an unfinished round is waiting for. `accounts` are those that may run it. */
 function waitingOf(round: Round, accounts: AccountState[], heartbeat: Heartbeat | undefined): RoundView['waiting'] {
   const [account] = accounts;
   if (!account) return null;
@@ -46,14 +46,14 @@ function proofStatusOf({ step, sent, problem }: Round): RoundView['proof_status'
 function errorOf({ id, step, problem, request, conversation }: Round): Failure | undefined {
   const details = { id, provider: request.provider, conversation_url: conversation?.url };
   if (step === 'cancelled') return failure('cancelled', 'The round was cancelled.', { details });
-  // The usual hints are about a prompt, and an errand has none.
+  // The usual hints are about a prompt, and `download` and `sources` send none.
   const hint = request.modes?.errand && step === 'failed' ? `Put that right, then run: surf recover ${id}` : undefined;
   return problem && (step === 'failed' || step === 'needsHuman')
     ? failure(problem.code, problem.message, { details, hint })
     : undefined;
 }
 
-/** The round's own trouble, or that of the account behind which it is queued. */
+/** The problem that needs a person, if any: the round's own, or that of the account in which it is queued. */
 export function personNeeded({ id, provider, state, error, waiting }: RoundView): Failure | undefined {
   if (state === 'needs_human') return error;
   const code = waiting?.code as ErrorCode;
@@ -113,7 +113,7 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
   };
 }
 
-/** Without their answers' text. */
+/** The rounds' views, without their answers' text. */
 export function viewRounds(store: Store, rounds: Round[]): Promise<RoundView[]> {
   const accountsOf = (round: Round): string[] => (hasEnded(round.step) ? [] : candidateAccountsOf(round));
   const states = new Map([...new Set(rounds.flatMap(accountsOf))].map((name) => [name, readAccount(store, name)]));

@@ -5,10 +5,10 @@ import type { Paths } from '../../home/paths.ts';
 import { allProviders, useSiteFiles } from '../../providers/index.ts';
 import type { Provider } from '../../providers/provider.ts';
 
-type Asked = Partial<ParsedInputOf<'ask'>> & { id?: string };
+type AskFlags = Partial<ParsedInputOf<'ask'>> & { id?: string };
 
 /** The flags that need each ability. */
-const needs: Partial<Record<Ability, (keyof Asked)[]>> = {
+const needs: Partial<Record<Ability, (keyof AskFlags)[]>> = {
   follow: ['id', 'follow_up', 'auto_continue'],
   model: ['model'],
   effort: ['effort', 'reasoning'],
@@ -34,8 +34,8 @@ export function assertAble({ title, abilities: own }: Provider, ability: Ability
   });
 }
 
-/** Whatever a site has not declared is refused, rather than tried. */
-export function assertSupported(provider: Provider, asked: Asked): void {
+/** Refuses any flag that needs an ability which the site has not declared. */
+export function assertSupported(provider: Provider, asked: AskFlags): void {
   for (const [ability, fields] of Object.entries(needs))
     if (fields.some((field) => isGiven(asked[field]))) assertAble(provider, ability as Ability);
   if (asked.download_dir && !provider.abilities.includes('images')) assertAble(provider, 'downloads');

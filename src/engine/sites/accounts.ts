@@ -28,8 +28,8 @@ export async function viewAccount(store: Store, names: Account): Promise<Account
   return { ...names, running, slots: machine?.limits.slots ?? 0, queued, paused, budgets, hold: holdOn(state) };
 }
 
-/** Every profile could be signed in to every site. Those that are not in use would only crowd a list. */
-export async function viewThoseInUse(store: Store, accounts: Account[]): Promise<AccountView[]> {
+/** The views of the accounts that are in use. Listing every profile at every site would crowd them out. */
+export async function viewAccountsInUse(store: Store, accounts: Account[]): Promise<AccountView[]> {
   const isPausedAlone = async ({ account: name, profile }: Account): Promise<boolean> =>
     (await isPaused(store, name)) && !(await isPaused(store, accountAt(profile, DEFAULT_PROVIDER).account));
   const view = async (one: Account): Promise<AccountView[]> =>
@@ -40,4 +40,4 @@ export async function viewThoseInUse(store: Store, accounts: Account[]): Promise
 }
 
 export const viewAccounts = async (store: Store): Promise<AccountView[]> =>
-  viewThoseInUse(store, await allAccounts(store));
+  viewAccountsInUse(store, await allAccounts(store));

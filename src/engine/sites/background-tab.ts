@@ -6,7 +6,7 @@ import { openNewTab } from '../tabs/open-tabs.ts';
 import { poll } from '../../base/poll.ts';
 
 const POLL_MS = 100;
-/** For the site to save what was changed, before its tab goes. */
+/** How long a site gets to save a change before its tab is closed. */
 export const SAVING_MS = 300;
 
 export interface SiteVisit {
@@ -15,7 +15,7 @@ export interface SiteVisit {
   profile: string;
 }
 
-/** In a background tab of its own, which is then closed. */
+/** Opens `url` in a new background tab, gives `use` the page's agent, and then closes the tab. */
 export async function withBackgroundTab<Result>(
   { call, provider, profile }: SiteVisit,
   url: string,
@@ -32,7 +32,7 @@ export async function withBackgroundTab<Result>(
   }
 }
 
-/** The first reading that is as wanted or, after this share of the page's time, the last. */
+/** Polls `read` until its value is wanted, for at most `share` of the page timeout. Returns the last value. */
 export async function pollPage<Value>(
   { settings, signal }: Call,
   share: number,

@@ -25,8 +25,8 @@ export function holdOn({
   budgets,
 }: AccountState): Hold | null {
   const holders = own.length > 0 ? own : sameLoginAccounts.flatMap((other) => other.holders);
-  const absence = profileTroubleOf(profile, machine);
-  if (absence) return hold(absence.code, absence.message);
+  const trouble = profileTroubleOf(profile, machine);
+  if (trouble) return hold(trouble.code, trouble.message);
   const holder =
     holders.find(({ problem }) => problem && problems[problem.code] !== 'wait') ??
     holders.find(({ problem }) => problem);

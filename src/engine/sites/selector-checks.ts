@@ -8,10 +8,10 @@ import type { Services } from '../services.ts';
 type Checked = keyof Checkup['hooks'];
 type Site = { call: Services; provider: Provider };
 
-/** A site can do without these. */
+/** The selectors that a site can do without. */
 const OPTIONAL: Checked[] = ['finished', 'copy', 'picker.trigger'];
 
-/** Whether the page is one on which hooks can be judged at all. */
+/** Checks that the page is one on which selectors can be tested at all. */
 export function pageCheck(provider: Provider, { url, notice }: PageSnapshot): Check {
   const failed = (detail: string, fix: string): Check => ({ name: 'page', ok: false, detail, fix });
   if (url.startsWith('chrome-error:')) return failed(`${provider.title} cannot be reached.`, 'Check the network.');
@@ -43,7 +43,7 @@ export function hookChecks(site: Site, { hooks }: Checkup, names: readonly Check
   });
 }
 
-/** Each as its check's name, what is wrong, and the hook whose selector could mend it. */
+/** For each thing that an answer can lack: the check's name, what is wrong, and the selector that could mend it. */
 const LACKS: Record<Lack, [name: string, detail: string, hook?: string]> = {
   onlyThinking: ['sentinel', 'Only the thinking ends in the sentinel, and no answer follows it.'],
   noSentinel: ['sentinel', 'No text of the turn ends in the sentinel, so the answer may have been cut off.'],

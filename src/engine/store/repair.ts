@@ -11,7 +11,7 @@ import type { Services } from '../services.ts';
 
 let underWay: Promise<void> | undefined;
 /** The report of a repair, until a command has printed it. */
-let untold: string | undefined;
+let unreportedRepair: string | undefined;
 
 async function repair(services: Services): Promise<void> {
   const { settings, paths, log, store } = services;
@@ -22,7 +22,7 @@ async function repair(services: Services): Promise<void> {
     repairer.disconnect(),
   );
   const copy = settings.redisUrl ? undefined : damagedCopies(paths).at(-1);
-  untold = [
+  unreportedRepair = [
     "Redis's data were damaged or cut short, and have been repaired.",
     copy && `The last damaged append-only file is kept in ${copy}.`,
     reinstated > 0 && `Put back from the home's copies: ${reinstated}.`,
@@ -31,12 +31,14 @@ async function repair(services: Services): Promise<void> {
   ]
     .filter(Boolean)
     .join(' ');
-  log.warn(untold);
-  await writeWhole(paths.lastRepair, `${new Date().toISOString()}: ${untold}`);
+  log.warn(unreportedRepair);
+  await writeWhole(paths.lastRepair, `${new Date().toISOString()}: ${unreportedRepair}`);
   await publish(store, { kind: 'resync' });
 }
 
-/** A home that has neither a note of its store nor a write count can only tell that store by the rounds in it. */
+/**
+ * Refuses another home's Redis. With no note of its store and no write count, a home can tell only by its latest round.
+ */
 async function assertStoreIsOwn({ paths, store }: Services): Promise<void> {
   const id = latestRoundIfUnnoted(paths);
   if (id === undefined || store.home.writeCount?.read()) return;
@@ -51,7 +53,7 @@ export async function ensureStoreIsWhole(services: Services, warn?: (warning: st
   await assertStoreIsOwn(services);
   if (underWay ?? (await missedCount(services.store)) !== undefined)
     await (underWay ??= repair(services).finally(() => (underWay = undefined)));
-  if (!warn || !untold) return;
-  warn(untold);
-  untold = undefined;
+  if (!warn || !unreportedRepair) return;
+  warn(unreportedRepair);
+  unreportedRepair = undefined;
 }

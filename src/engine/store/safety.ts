@@ -3,7 +3,10 @@ import { SurfError } from '../../base/errors.ts';
 import { assertDurable, assertSupportedVersion } from '../../store/connection.ts';
 import type { Call } from '../services.ts';
 
-/** Redis exits when it cannot write, so new rounds stop while the running ones still have room to finish. */
+/**
+ * Refuses new work on a Redis that is old or not durable, or when the disk is nearly full. Redis exits when it cannot
+ * write, so new rounds stop while the running ones still have room to finish.
+ */
 export async function assertStoreIsSafe({ settings, paths, store }: Call): Promise<void> {
   if (settings.redisUrl && !settings.allowUnsafeRedis) await assertDurable(store);
   const [{ bavail, bsize }] = await Promise.all([statfs(paths.home), assertSupportedVersion(store)]);

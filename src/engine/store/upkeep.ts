@@ -12,7 +12,7 @@ import { ensureStoreIsWhole } from './repair.ts';
 
 let sweptAt = 0;
 
-/** Folders whose run was never stored. They may hold secrets. */
+/** Removes the folders of runs that were never stored, since they may hold secrets. */
 async function sweepRunFolders({ store, paths }: Services): Promise<void> {
   for (const id of (await readdir(paths.runs).catch(() => [])).filter(isRunId)) {
     const files = new RunFiles(paths, id);

@@ -20,16 +20,21 @@ export type TabRequest = Partial<TabChoice> & { profile?: string; url?: string }
 
 export interface ChosenTab {
   tab: open.OpenTab;
-  /** Where a round in it starts. */
+  /** The address at which a round in this tab starts. */
   url: string;
   named: NamedTab;
 }
 
 const memorySchema = z.string().regex(/^(\d{1,15})?$/, "expected a tab's id and nothing else");
 
-function chosen(tab: open.OpenTab, provider: Provider, isNew: boolean, binding: NamedTab['binding'] = null): ChosenTab {
+function toChosenTab(
+  tab: open.OpenTab,
+  provider: Provider,
+  isNew: boolean,
+  binding: NamedTab['binding'] = null,
+): ChosenTab {
   const { id, url: shown, title, targetId, link, owner } = tab;
-  if (owner) throw open.busy(id, owner);
+  if (owner) throw open.tabBusy(id, owner);
   const url = startingPlace(provider, shown);
   if (url) return { tab, url, named: { id, run: link.run, targetId, title, isNew, binding } };
   const details = { tab_id: id, url: redactUrl(shown), title: redactUrl(title) };
@@ -42,7 +47,7 @@ async function namedTab(call: Call, provider: Provider, choice: TabRequest): Pro
   const tabs = await open.openTabs(call, choice.profile);
   const tab = tab_id === undefined ? open.tabAt(tabs, provider, tab_url!) : open.requireTab(tabs, tab_id);
   if (expect_url !== undefined) open.assertAsExpected(tab, provider, { expect_url });
-  const found = chosen(tab, provider, false);
+  const found = toChosenTab(tab, provider, false);
   open.assertAsExpected(tab, provider, choice);
   const ids = tabs.filter(({ owner, url }) => !owner && startingPlace(provider, url)).map(({ id }) => id);
   if (!distrust_id || ids.length === 1 || (tab_url ?? expect_url ?? expect_title)) return found;
@@ -50,7 +55,7 @@ async function namedTab(call: Call, provider: Provider, choice: TabRequest): Pro
   throw new SurfError('ambiguous_tab', message, { details: { tab_ids: ids } });
 }
 
-/** A project's has a window to itself and stays. Any other is closed once it has long been idle. */
+/** Opens a tab. A project's gets its own window and stays open; any other is closed once it has long been idle. */
 async function createdTab(
   call: Call,
   provider: Provider,
@@ -64,7 +69,7 @@ async function createdTab(
   if (binding?.kind === 'project') await writeBinding(binding.file, { tabId: tab.id, url });
   else await keepTab(call.store, profile, tab.targetId, await storeTime(call.store));
   if (binding?.kind === 'memory') await writeWhole(binding.file, `${tab.id}\n`);
-  return chosen(tab, provider, true, binding);
+  return toChosenTab(tab, provider, true, binding);
 }
 
 async function projectTab(call: Call, provider: Provider, choice: TabRequest, project: string): Promise<ChosenTab> {
@@ -91,7 +96,7 @@ async function projectTab(call: Call, provider: Provider, choice: TabRequest, pr
   if (bound.url && !isSamePlace(provider, bound.url, tab.url))
     throw stale(`has moved from ${bound.url} to ${redactUrl(tab.url)}`);
   open.assertAsExpected(tab, provider, choice);
-  return chosen(tab, provider, false, binding);
+  return toChosenTab(tab, provider, false, binding);
 }
 
 async function rememberedTab(call: Call, provider: Provider, choice: TabRequest, file: string): Promise<ChosenTab> {
@@ -99,18 +104,18 @@ async function rememberedTab(call: Call, provider: Provider, choice: TabRequest,
   const id = readChecked(file, memorySchema, (text) => text.trim());
   const tab = id ? open.tabWithId(await open.openTabs(call, choice.profile), Number(id)) : undefined;
   const isUsable = tab && !tab.owner && startingPlace(provider, tab.url);
-  return isUsable ? chosen(tab, provider, false, binding) : createdTab(call, provider, choice, binding);
+  return isUsable ? toChosenTab(tab, provider, false, binding) : createdTab(call, provider, choice, binding);
 }
 
 const isExplicit = ({ tab_id, tab_url }: TabRequest): boolean => tab_id !== undefined || tab_url !== undefined;
 
-/** The project that a choice comes down to. A tab that is named or asked for spares the walk up the folders. */
+/** The project that the flags mean. If they name a tab or ask for one, the folders are not searched for a mapping. */
 function projectIn(choice: TabRequest): string | undefined {
   if (isExplicit(choice)) return undefined;
   return choice.project ?? (choice.project_from && !choice.create_tab ? projectOf(choice.project_from) : undefined);
 }
 
-/** For a command that is given a tab and no site: the one that the tab, or its project, is on. */
+/** The provider of the tab or project that the flags name, for a command that is given no provider. */
 export async function providerOfTab(call: Call, choice: TabRequest): Promise<Provider> {
   const { url, tab_url, expect_url, tab_id, profile } = choice;
   const named = url ?? tab_url ?? expect_url;
@@ -120,7 +125,9 @@ export async function providerOfTab(call: Call, choice: TabRequest): Promise<Pro
   return providerAt((project && readBinding(bindingFile(call.paths, project))?.url) || undefined);
 }
 
-/** Undefined if the round is to have a tab of its own. Whatever is in doubt is refused. */
+/**
+ * Finds or opens the tab that the flags name, and refuses if in doubt. Undefined if the round gets a tab of its own.
+ */
 export async function chooseTab(call: Call, provider: Provider, choice: TabRequest): Promise<ChosenTab | undefined> {
   const refuse = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: surf tab.list' });
   const project = projectIn(choice);
@@ -145,7 +152,7 @@ export async function chooseTab(call: Call, provider: Provider, choice: TabReque
   );
 }
 
-/** A new chat gets its address, and a full one a successor, only in the course of a round. */
+/** Moves a project's binding to the round's conversation, which is new after a new chat or a rollover. */
 export async function updateProjectBinding({ request: { tab, url }, conversation }: Round): Promise<void> {
   if (tab?.binding?.kind !== 'project' || !conversation || conversation.url === url) return;
   const bound = readBinding(tab.binding.file);

@@ -13,9 +13,9 @@ import { onlyProfile, profilesToSearch } from '../profile-choice.ts';
 export interface OpenTab extends LiveTab {
   profile: string;
   link: Link;
-  /** Its id as the browser has it. It differs from `id` in a round's own tab, which is listed as its round knows it. */
+  /** The browser's id for the tab. In a round's own tab it differs from `id`, which is the one that the round knows. */
   browserId: number;
-  /** The round that it was opened for, and will be closed with. */
+  /** The round that the tab was opened for, and will be closed with. */
   owner: string | null;
 }
 
@@ -95,7 +95,7 @@ export function assertAsExpected(
     });
 }
 
-export function busy(tabId: number, round: string): SurfError {
+export function tabBusy(tabId: number, round: string): SurfError {
   return new SurfError('tab_busy', `Round ${round} has tab ${tabId}.`, { details: { id: round, tab_id: tabId } });
 }
 

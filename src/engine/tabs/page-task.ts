@@ -3,7 +3,7 @@ import type { Settings } from '../../home/settings.ts';
 /** What the daemon asks of the worker, over their socket. */
 export interface PageTask {
   command: string;
-  /** Already parsed. */
+  /** The command's input, already parsed. */
   input: object;
   tabId: number;
   targetId: string;

@@ -17,7 +17,7 @@ const MAX_LISTED = 4;
 const MAX_KNOWN = 500;
 /** Tabs that have been found by id, so that the next command need not list them all. */
 const known = new Map<number, Target>();
-/** Two first commands of one session must not each get a tab. */
+/** A lock for each session, so that two first commands do not each open a tab. */
 export const sessionLanes = new Lanes();
 
 /** The tab as it is now, or undefined if it has gone. */
@@ -42,7 +42,7 @@ async function byId(call: Call, id: number, profile: string | undefined): Promis
   return found;
 }
 
-/** A browser that has gone took its tabs along, and is not started just to be told so. */
+/** A binding's tab, if it is open. A browser that is not running has no tabs, and is not started to find that out. */
 export async function boundTab({ hub }: Call, { profile, targetId, tabId }: Binding): Promise<Target | undefined> {
   const browser = hub.browserOf(profile);
   return browser.isRunning
@@ -62,11 +62,11 @@ async function byMatch(call: Call, match: string, profile: string | undefined): 
       'tab_gone',
       named ? `The tab named ${match} has been closed.` : `No open tab matches "${match}".`,
     );
-  const listed = tabs
+  const shown = tabs
     .slice(0, MAX_LISTED)
     .map(({ id, url, title }) => `id:${id} ${URL.parse(url)?.host ?? ''} "${redactUrl(title)}"`);
   const more = tabs.length > MAX_LISTED ? `, +${tabs.length - MAX_LISTED} more` : '';
-  throw new SurfError('ambiguous_tab', `${tabs.length} tabs match "${match}": ${listed.join(', ')}${more}.`, {
+  throw new SurfError('ambiguous_tab', `${tabs.length} tabs match "${match}": ${shown.join(', ')}${more}.`, {
     hint: 'Give a longer match, or name one with --tab-id.',
     details: { tab_ids: tabs.map(({ id }) => id) },
   });
@@ -150,5 +150,5 @@ export async function resolveTab(call: Call, input: TargetInput): Promise<Target
 
 export async function assertNoRound({ store }: Call, { id, owner, targetId }: Target): Promise<void> {
   const round = owner ?? (await borrowerOf(store, targetId));
-  if (round) throw open.busy(id, round);
+  if (round) throw open.tabBusy(id, round);
 }

@@ -3,7 +3,7 @@ import { SurfError } from '../../base/errors.ts';
 const BARE_HOST = /^([\w-]+(\.[\w-]+)+|localhost|\[[\da-f:]+\])(:\d+)?([/?#]|$)/i;
 const LOCAL_HOST = /^((localhost|\d+(\.\d+){3})([:/?#]|$)|\[)/i;
 
-/** An address as a person types it, made whole. The browser's own pages cannot be driven, and a script is no place. */
+/** Completes an address as a person types it. Refuses scripts, and the browser's own pages, which cannot be driven. */
 export function addressOf(given: string): string {
   const typed = given.trim();
   const url = URL.parse(BARE_HOST.test(typed) ? `${LOCAL_HOST.test(typed) ? 'http' : 'https'}://${typed}` : typed);

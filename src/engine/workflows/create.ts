@@ -17,14 +17,14 @@ interface NewRun extends Omit<RunRequest, 'machine' | 'name'> {
 
 type Stored = { creation: Creation; id: string };
 
-/** By id: two requests with one id must not write their plans over each other. */
+/** A lock for each run id, so that two requests with one id do not overwrite each other's plans. */
 const creations = new Lanes();
 
-/** Doing it again with the same id does nothing. */
+/** Stores a new run. Repeating that with the same id does nothing. */
 export const storeRun = (services: Services, id: string, run: NewRun): Promise<Stored> =>
   creations.run(id, 'store', undefined, () => storeOnce(services, id, run));
 
-/** The files first, so that no stored run lacks them. */
+/** Writes the run's files before its record, so that no stored run lacks them. */
 async function storeOnce(
   { store, paths, machine }: Services,
   id: string,

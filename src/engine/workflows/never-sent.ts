@@ -1,7 +1,7 @@
 import type { Store } from '../../store/connection.ts';
 import { findRound } from '../../store/records.ts';
 
-/** Whether a step may queue its round anew. A follow-up that was never sent says nothing of the prompt before it. */
+/** Whether a step's prompt was never sent, so that it may be queued again. In a series, the first round decides. */
 export async function wasNeverSent(store: Store, child: string): Promise<boolean> {
   const last = (await findRound(store, child))?.round;
   const firstId = last?.request.modes?.firstId;

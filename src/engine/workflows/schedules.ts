@@ -12,13 +12,13 @@ import { storeRun } from './create.ts';
 export const scheduleFiles = ({ paths }: Services, name: string): RunFiles =>
   new RunFiles(paths, `schedule-${sha256(name).slice(0, 24)}`);
 
-/** BullMQ takes a name with four colons for one of its old format, and refuses it. */
+/** A schedule's name without colons: BullMQ takes a name with four for one of its old format, and refuses it. */
 export const schedulerName = (given: string): string => given.replaceAll(':', '-');
 
 const identityOf = (plan: Plan, secrets: Secrets): string =>
   JSON.stringify(revealSecrets(requestedPartOf(plan), secrets));
 
-/** One with the same label is replaced. One that merely has the same workflow is not. */
+/** Stores a schedule. It replaces one with the same label, but not one that merely has the same workflow. */
 export async function schedule(
   services: Services,
   {
@@ -46,7 +46,9 @@ export async function schedule(
   return (await find())!;
 }
 
-/** One run for each `occasion`, however often this is called, and none while the last is unfinished. */
+/**
+ * Starts a schedule's run: one for each `occasion` however often it is called, and none while the last is unfinished.
+ */
 export async function startScheduled(services: Services, name: string, occasion: string): Promise<void> {
   const files = scheduleFiles(services, name);
   await storeRun(services, runIdOf(sha256(`${services.machine} ${occasion}`).slice(0, 17)), {

@@ -11,7 +11,7 @@ import { RunFiles } from '../../store/run-files.ts';
 import type { Services } from '../services.ts';
 
 const KEPT_PLANS = 20;
-/** A plan never changes, and one that is being watched is wanted several times a second. */
+/** Plans by run id. A plan never changes, and that of a watched run is needed several times a second. */
 const plans = new Map<string, Plan>();
 
 /** Reads what a run keeps in the home. On another machine there is nothing to read, and views go without it. */
@@ -29,7 +29,7 @@ export class RunReader {
     return new RunReader(files, plan);
   }
 
-  /** What was only kept to be looked at may not have outlived a power cut. */
+  /** Reads a value, with secrets masked. One that was stored only for display may not have survived a power cut. */
   bound(ref: Ref | null | undefined): Bound | undefined {
     try {
       return ref ? (maskSecrets(this.files.read(ref)) as unknown as Bound) : undefined;
@@ -43,7 +43,7 @@ export class RunReader {
     return textOf(value).length > maxChars ? `${textOf(value).slice(0, maxChars).toWellFormed()}…` : value;
   }
 
-  /** With its input and output, up to `maxChars` of each. */
+  /** A step's view, with up to `maxChars` each of its input and output. */
   step(mark: Mark | Task, at: number, maxChars = 0): StepView {
     const { number, node, status, attempt, startedAt, until, child, problem, input } = mark;
     const known = this.plan?.nodes[node];
@@ -65,7 +65,7 @@ export class RunReader {
     };
   }
 
-  /** What a step that waits for a person wants, and its words. */
+  /** What a step that waits for a person wants, and its message. */
   question(task: Task): { wants: 'approval' | 'input'; message: string } {
     const [[wants, message] = ['input', 'It waits for a person.']] = Object.entries(
       (this.bound(task.input)?.value ?? {}) as Fields,
@@ -81,11 +81,11 @@ function errorOf(run: Run, reader: RunReader): Failure | undefined {
   if (state === 'completed')
     return failures > 0 ? failure('steps_failed', `${failures} of its steps failed.`, { details }) : undefined;
   const task = stoppedTasks(run).find(({ status }) => state === (status === 'failed' ? 'failed' : 'needs_human'));
-  return task && needOf(run, task, reader);
+  return task && decisionNeededBy(run, task, reader);
 }
 
 /** What a stopped step needs of a person. */
-function needOf(run: Run, task: Task, reader: RunReader): Failure {
+function decisionNeededBy(run: Run, task: Task, reader: RunReader): Failure {
   const { title, error, number } = reader.step(task, run.updatedAt);
   const about = { details: { id: run.id, step: number, round_id: task.child, cause: error?.code } };
   if (task.status === 'asking') {
@@ -107,8 +107,8 @@ function waitingOf({ state }: Run, current: StepView[]): RunView['waiting'] {
   const [soonest] = current
     .filter(({ until }) => until)
     .toSorted((one, other) => one.until!.localeCompare(other.until!));
-  const awaited = current.flatMap(({ status, round_id }) => (status === 'awaiting' ? round_id! : []));
-  if (state === 'waiting') return { code: 'round', message: `It waits for ${awaited.join(', ')}.`, until: null };
+  const awaitedIds = current.flatMap(({ status, round_id }) => (status === 'awaiting' ? round_id! : []));
+  if (state === 'waiting') return { code: 'round', message: `It waits for ${awaitedIds.join(', ')}.`, until: null };
   if (state !== 'sleeping' || !soonest) return null;
   return soonest.error
     ? {
@@ -134,7 +134,7 @@ export function toRunView(run: Run, reader: RunReader): RunView {
     steps_done: run.done,
     steps_failed: run.failures,
     current,
-    decisions: stoppedTasks(run).map((task) => needOf(run, task, reader)),
+    decisions: stoppedTasks(run).map((task) => decisionNeededBy(run, task, reader)),
     created_at: iso(run.createdAt),
     ended_at: endedAt === null ? null : iso(endedAt),
     waiting: waitingOf(run, current),
