@@ -3,7 +3,8 @@ import { RECORD_VERSION, type Round } from '../../machines/round/record.ts';
 import { keys } from '../../src/store/keys.ts';
 import { countRounds } from '../../src/store/statistics.ts';
 import { listRounds } from '../../src/store/listing.ts';
-import { parseRecord, type Migrations } from '../../src/store/migrate.ts';
+import type { Migrations } from '../../machines/migrate.ts';
+import { parseRecord } from '../../src/store/migrate.ts';
 import { chat, pathTo, roundIn, toSending } from '../machine/rounds.ts';
 import { test } from './fixtures.ts';
 
