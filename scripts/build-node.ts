@@ -11,6 +11,7 @@ export const entries = {
   supervisor: 'src/daemon/supervisor/main.ts',
   daemon: 'src/daemon/main.ts',
   worker: 'workers/main.ts',
+  helper: 'src/local/helper-process.ts',
   client: 'src/client/public.ts',
 };
 

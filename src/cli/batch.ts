@@ -1,16 +1,17 @@
 import { resolve } from 'node:path';
+import { MAX_BATCH_BYTES } from '../base/limits.ts';
+import { attachFiles } from '../client/attachments.ts';
+import { assertWritable } from '../client/paths.ts';
+import { readPiped, scanAttachments } from '../client/prepare.ts';
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
-import { errors, exitCodes, failure, misuse, type Failure } from '../base/errors.ts';
+import { errors, exitCodes, failure, misuse, SurfError, type Failure } from '../base/errors.ts';
 import { asksPanel } from '../contract/ids.ts';
 import type { InputOf } from '../contract/index.ts';
 import { contextFlagsIn } from '../contract/rounds/prompt.ts';
 import { flagOf } from '../base/shell-quote.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
-import { assertNoSecrets } from '../base/secrets/check.ts';
-import { withFilesSent } from './attachments.ts';
-import { assertWritable, readBatchFile } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
-import { takePiped } from './piped.ts';
+import { readText } from './piped.ts';
 import { summaryText } from '../contract/rounds/text.ts';
 import { reportFailure } from './report-failure.ts';
 import { isTerminal, print, printJson, say, showStatus } from './terminal.ts';
@@ -19,8 +20,15 @@ type Asked = InputOf<'ask'> & { batch: string };
 
 const AGAIN = 'Run the same command again: it adds nothing twice, and goes on waiting.';
 
-async function assertFitsBatch(asked: Asked): Promise<void> {
-  await assertNoSecrets(asked);
+function readBatchFile(file: string): Promise<string> {
+  const tooLarge = (): SurfError =>
+    new SurfError('bad_batch', `${file} is larger than the limit of ${MAX_BATCH_BYTES / 1024 / 1024} MB.`, {
+      hint: 'Split it into several batches.',
+    });
+  return readText(file, { maxBytes: MAX_BATCH_BYTES, tooLarge });
+}
+
+function assertFitsBatch(asked: Asked): void {
   const stray = (
     [
       'prompt',
@@ -60,7 +68,7 @@ function placeOutput(path: string): string {
 async function awaitAll(
   ids: string[],
   timeout: Asked['timeout'],
-  { client, interrupted }: Invocation,
+  { client, signal }: Invocation,
 ): Promise<RoundView[]> {
   const until = Date.now() + (timeout === undefined ? Infinity : parseDuration(timeout));
   const patient = isTerminal(2) && isTerminal(0);
@@ -69,7 +77,7 @@ async function awaitAll(
     if (isTerminal(2)) showStatus(`${rounds.length} of ${ids.length} done`);
     const left = Math.max(0, until - Date.now());
     const input = { id, wait: true, patient, timeout: isTimerLength(left) ? `${left}ms` : undefined };
-    rounds.push(await client.call('result', input, { signal: interrupted, persist: true }));
+    rounds.push(await client.call('result', input, { signal, persist: true }));
   }
   return rounds;
 }
@@ -86,18 +94,19 @@ function troubleAmong(rounds: RoundView[]): Failure | undefined {
 }
 
 /** `ask --batch`: queue one keyed round a line and, unless detached, wait for them all. */
-export async function dispatchBatch(asked: Asked, invocation: Invocation): Promise<number> {
-  const { client, json, interrupted } = invocation;
+export async function askBatch(asked: Asked, invocation: Invocation): Promise<number> {
+  const { client, json, signal } = invocation;
   const { batch: file, output_dir, detach, dry_run, allow_sensitive: _, allow_file: __, ...flags } = asked;
-  await assertFitsBatch(asked);
+  await scanAttachments(asked, invocation);
+  assertFitsBatch(asked);
   const { readBatch, queueBatch, useSitesOf } = await import('../local/index.ts');
   useSitesOf(client.paths);
   const text = await readBatchFile(file);
-  if ((await takePiped(asked, invocation)).piped.length > 0)
+  if ((await readPiped(asked, invocation)).piped.length > 0)
     throw misuse('ask', 'With --batch, stdin cannot be context. Attach it with --file -, or add --no-stdin.');
   const lines = readBatch(text, {
     file,
-    flags: (await withFilesSent({ ...flags, dry_run }, invocation)) as never,
+    flags: (await attachFiles({ ...flags, dry_run }, invocation)) as never,
     settings: client.configuration.settings,
     placeOutput,
   });
@@ -111,7 +120,7 @@ export async function dispatchBatch(asked: Asked, invocation: Invocation): Promi
     return exitCodes.ok;
   }
 
-  const queued = await queueBatch(lines, file, client, interrupted);
+  const queued = await queueBatch(lines, file, client, signal);
   const ids = queued.map(({ id }) => id);
   const earlier = queued.filter(({ attached }) => attached).length;
   say(`${queued.length - earlier} rounds queued${earlier > 0 ? `; ${earlier} were there already` : ''}.`);
@@ -122,11 +131,11 @@ export async function dispatchBatch(asked: Asked, invocation: Invocation): Promi
   }
 
   const waited = new AbortController();
-  const signal = AbortSignal.any([interrupted, waited.signal]);
+  const saving = { signal: AbortSignal.any([signal, waited.signal]), persist: true };
   // A file that cannot be written is tried again below, and reported there.
-  if (output_dir) client.call('rounds.save', { ids, output_dir }, { signal, persist: true }).catch(() => {});
+  if (output_dir) client.call('rounds.save', { ids, output_dir }, saving).catch(() => {});
   const rounds = await awaitAll(ids, asked.timeout, invocation).finally(() => waited.abort());
-  const counts = await client.call('rounds', { ids, summary: true, output_dir }, { signal: interrupted });
+  const counts = await client.call('rounds', { ids, summary: true, output_dir }, { signal });
   const output = { ...counts, rounds: rounds.map((round, index) => ({ line: queued[index]!.line, ...round })) };
   const trouble = troubleAmong(rounds);
   if (!json && 'total' in counts) print(summaryText(counts));

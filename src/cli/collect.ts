@@ -1,40 +1,37 @@
 import { exitCodes, type Failure } from '../base/errors.ts';
-import type { InputOf, UpdateOf } from '../contract/index.ts';
-import { assertOutputs } from './inputs.ts';
+import { assertOutputs } from '../client/paths.ts';
+import { awaitJob, type JobObserver, type JobOutcome } from '../client/wait.ts';
+import type { InputOf } from '../contract/index.ts';
 import type { Invocation } from './invocation.ts';
-import { awaitJob } from './jobs.ts';
 import { Progress } from './progress.ts';
 import { reportFailure } from './report-failure.ts';
 import { isTerminal, printExact, printJson, say } from './terminal.ts';
 
-/** A wait that was cut short knows only what it had been told so far. */
-type Outcome = Partial<UpdateOf<'result'>>;
-
-export async function awaitOutcome(
+/** Waits for a round, and shows its progress on stderr. */
+export async function awaitRound(
   input: InputOf<'result'>,
   invocation: Invocation,
-  observe?: (round: UpdateOf<'result'>) => void,
-  isEnough?: (round: UpdateOf<'result'>) => boolean,
-): Promise<Outcome> {
-  const patient = isTerminal(2) && isTerminal(0);
+  observe?: JobObserver,
+): Promise<JobOutcome> {
   using progress = new Progress(isTerminal(2));
-  const ending = await awaitJob('result', { ...input, patient }, invocation, (round) => {
+  return await awaitJob('result', { ...input, patient: isTerminal(2) && isTerminal(0) }, invocation, (round) => {
     progress.update(round);
-    observe?.(round);
-    return isEnough?.(round);
+    return observe?.(round);
   });
-  return 'cutShort' in ending ? { id: input.id, ...progress.latest, draft: undefined, error: ending.cutShort } : ending;
 }
 
-function reportUnanswered(round: Outcome, error: Failure, json: boolean): number {
+function reportUnanswered(round: JobOutcome, error: Failure, json: boolean): number {
   // A panel that has failed, or needs a person, may have other sites' answers.
   if ('members' in round && round.response && !json && error.code !== 'not_finished') printExact(round.response);
   if (round.partial_response && !json) say(`The partial answer is in: surf status ${round.id} --json`);
   return exitFor(round, reportFailure(error, json, round));
 }
 
-/** One code can both end a round and hold one up, and nothing that is found so late is bad usage. */
-export function exitFor(round: Outcome, usualExit: number): number {
+/**
+ * The exit code for a round with an error. It depends on whether the round has ended, not on the error's code alone:
+ * the same code can end a round or leave it waiting for a person.
+ */
+export function exitFor(round: JobOutcome, usualExit: number): number {
   if (round.ended_at) return exitCodes.failure;
   return usualExit === exitCodes.failure ? exitCodes.needsPerson : usualExit;
 }
@@ -42,10 +39,10 @@ export function exitFor(round: Outcome, usualExit: number): number {
 /** `result`, and the wait of `ask` and `follow`: print the answer, or why there is none. */
 export async function collect(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
   assertOutputs(input);
-  return reportOutcome(await awaitOutcome(input, invocation), invocation);
+  return reportOutcome(await awaitRound(input, invocation), invocation);
 }
 
-export async function reportOutcome(round: Outcome, invocation: Invocation): Promise<number> {
+export async function reportOutcome(round: JobOutcome, invocation: Invocation): Promise<number> {
   const { json } = invocation;
   for (const warning of round.warnings ?? []) say(`Warning: ${warning}`);
   if (round.error) return reportUnanswered(round, round.error, json);

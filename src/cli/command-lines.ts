@@ -1,7 +1,7 @@
 import { exitCodes, failureOf, misuse, SurfError } from '../base/errors.ts';
 import { pinned, stepInput } from '../contract/page/steps.ts';
-import { readArgument } from './inputs.ts';
 import type { Invocation } from './invocation.ts';
+import { readText } from './piped.ts';
 import { parseArguments, type Parsed } from './program.ts';
 import { isTerminal } from './terminal.ts';
 
@@ -36,7 +36,7 @@ function forRound({ session, tab_id, ...shared }: Parsed['input'], own: Parsed['
 
 /** `surf batch`: a command from each line of stdin. None is run unless all can be read. */
 export async function runLines(flags: Parsed['input'], invocation: Invocation, run: Run): Promise<number> {
-  const lines = isTerminal(0) ? [] : (await readArgument()).split(/\r\n?|\n/).map((line) => line.trim());
+  const lines = isTerminal(0) ? [] : (await readText()).split(/\r\n?|\n/).map((line) => line.trim());
   const steps: [number, Parsed][] = [];
   for (const [index, line] of lines.entries()) {
     if (line === '' || line.startsWith('#')) continue;
@@ -44,7 +44,7 @@ export async function runLines(flags: Parsed['input'], invocation: Invocation, r
     if (parsed) steps.push([index + 1, parsed]);
   }
   if (steps.length === 0) throw misuse('batch', 'Give commands on stdin, or --actions.');
-  const { client, interrupted: signal } = invocation;
+  const { client, signal } = invocation;
   const shared = await pinned(flags, (target) => client.call('tab.current', target, { signal }));
   for (const [index, [number, { entry, input }]] of steps.entries()) {
     const fields = entry.flags.map(({ field }) => field);

@@ -15,8 +15,8 @@ function openInBrowser(url: string): void {
     .unref();
 }
 
-export async function dashboard({ client, json, interrupted }: Invocation): Promise<number> {
-  const { url } = await client.call('dashboard', {}, { signal: interrupted });
+export async function dashboard({ client, json, signal }: Invocation): Promise<number> {
+  const { url } = await client.call('dashboard', {}, { signal });
   if (json) {
     printJson({ url });
   } else {
@@ -36,14 +36,14 @@ function tunnelCommand(url: string): string {
 }
 
 /** Where the browser has no screen, the person signs in through the dashboard. */
-export async function login(input: InputOf<'login'>, { client, json, interrupted }: Invocation): Promise<number> {
-  const opened = await client.call('login', input, { signal: interrupted });
+export async function login(input: InputOf<'login'>, { client, json, signal }: Invocation): Promise<number> {
+  const opened = await client.call('login', input, { signal });
   if (opened.visible) {
     if (json) printJson(opened);
     else print(loginText(opened));
     return exitCodes.ok;
   }
-  const { url } = await client.call('dashboard', {}, { signal: interrupted });
+  const { url } = await client.call('dashboard', {}, { signal });
   const remote = { ssh: tunnelCommand(url), sign_in_url: `${url}#/tabs/${opened.tab_id}` };
   if (json) printJson({ ...opened, ...remote });
   else

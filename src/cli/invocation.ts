@@ -1,13 +1,7 @@
-import type { Client } from '../client/index.ts';
+import type { CommandContext, Streams } from '../client/caller.ts';
 
-/** What every command runs with. */
-export interface Invocation {
-  client: Client;
+/** What every command of the CLI runs with. Its `signal` aborts on Ctrl-C. */
+export interface Invocation extends CommandContext {
   json: boolean;
-  /** Aborts on Ctrl-C. */
-  interrupted: AbortSignal;
-  /** Whether stdin is the caller's input. Over MCP it is the connection, and a `-` is only a dash. */
-  hasStreams?: boolean;
-  /** How the caller's manual spells `result`. */
-  collector?: string;
+  streams: Streams;
 }

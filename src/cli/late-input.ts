@@ -6,7 +6,7 @@ import { lateInput } from './streams.ts';
  * Cancels a round that has not been sent if stdin gets input after all, so that it can be asked again with it.
  * `hasWithdrawn` says whether that was done, and the site has nothing.
  */
-export function withdrawOnLateInput({ id }: OutputOf<'ask'>, { client, interrupted: signal }: Invocation) {
+export function withdrawOnLateInput({ id }: OutputOf<'ask'>, { client, signal }: Invocation) {
   const isUnsent = (round: object): boolean => 'sent' in round && round.sent === 'no';
   const withdraw = async (): Promise<boolean> => {
     if (!isUnsent(await client.call('status', { id }, { signal }))) return false;

@@ -1,19 +1,21 @@
 import { Client } from '../client/index.ts';
 import { exitCodes, failureOf, SurfError } from '../base/errors.ts';
 import { homeOnlyConfiguration, loadConfiguration } from '../home/settings.ts';
+import { localCommands } from '../local/commands.ts';
 import { listenForInterruption } from './interruption.ts';
 import type { Invocation } from './invocation.ts';
 import { runLines } from './command-lines.ts';
+import { streams } from './piped.ts';
 import { parseArguments, type Parsed } from './program.ts';
 import { isOurs, run } from './run.ts';
-import { reportAs, runSpelt } from './run-compat.ts';
+import { reportAs, runCompat } from './run-compat.ts';
 import { withStreamsSaved } from './stream-files.ts';
 import { isStdinRead, lateInput } from './streams.ts';
 import { print, say } from './terminal.ts';
 
 async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number> {
   const [{ name }, input] = [parsed.entry, await withStreamsSaved(parsed)];
-  return isOurs(name) ? run(name, input, invocation) : runSpelt(name, input, invocation);
+  return isOurs(name) ? run(name, input, invocation) : runCompat(name, input, invocation);
 }
 
 /** An answer to a prompt that lacks its context is printed, but is no success. */
@@ -46,7 +48,8 @@ async function main(args: string[]): Promise<number> {
     listenForInterruption(startsBrowser, interruption);
     const configuration = ignoresSettings ? homeOnlyConfiguration() : await loadConfiguration();
     const client = new Client(configuration, (warning) => say(`Warning: ${warning}`));
-    const invocation = { client, json, interrupted: interruption.signal, hasStreams: true };
+    const { signal } = interruption;
+    const invocation = { client, json, signal, folder: process.cwd(), streams, local: localCommands(client, signal) };
     const isLines = name === 'batch' && parsed.input.actions === undefined;
     const exit = await (isLines ? runLines(parsed.input, invocation, runParsed) : runParsed(parsed, invocation));
     return exit === exitCodes.ok && lateInput.aborted && !isStdinRead() ? reportUnsentInput() : exit;

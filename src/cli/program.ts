@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
-import { resolve, sep } from 'node:path';
 import { Command, CommanderError } from 'commander';
+import { withAbsolutePaths } from '../client/paths.ts';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { build } from '../contract/protocol.ts';
@@ -9,7 +8,6 @@ import { assertNoSlip, refusalOf } from './usage-errors.ts';
 import { declareFlag } from './flags.ts';
 import { withUnknownGathered } from './unknown-flags.ts';
 import { asFlags, placed, syntaxOf, withFileListsSpelt } from './positionals.ts';
-import { STANDARD_STREAM } from './streams.ts';
 import { print } from './terminal.ts';
 import { inOurWords } from './normalize-arguments.ts';
 
@@ -20,22 +18,16 @@ export interface Parsed {
 
 const camelCase = (field: string): string => field.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
-/** From the caller's folder, which the engine does not share. A closing slash stays: it says that a folder is meant. */
-function absolute(path: string): string {
-  return path === STANDARD_STREAM ? path : resolve(path) + (path.endsWith(sep) ? sep : '');
-}
-
 /** An unset shell variable leaves a flag with an empty value or, unquoted, with the next flag for one. */
 function valueOf(command: Command, parameter: Parameter, given: unknown): unknown {
-  const { field, syntax, isPath, mayBeEmpty, hasCommas } = parameter;
+  const { field, syntax, mayBeEmpty } = parameter;
   if (Array.isArray(given)) return given.flatMap((one) => valueOf(command, parameter, one));
   if (typeof given !== 'string' || field === 'prompt') return given;
   const isNextFlag = syntax.startsWith('-') && command.options.some(({ long }) => long === given);
   if ((given === '' && !mayBeEmpty) || isNextFlag) command.error(`${syntax} needs a value`);
   // A bare number is milliseconds here and seconds for a round, so a unit is the form that is right everywhere.
   if (syntax.endsWith('<MS>') && /[a-z]$/.test(given)) return parseDuration(given) || given;
-  if (hasCommas && !existsSync(given)) return given.split(',').map(absolute);
-  return isPath ? absolute(given) : given;
+  return given;
 }
 
 function declare(program: Command, entry: ManifestEntry, args: string[], found: (parsed: Parsed) => void): void {
@@ -50,7 +42,8 @@ function declare(program: Command, entry: ManifestEntry, args: string[], found: 
       ...entry.flags.map((parameter) => [parameter, command.getOptionValue(camelCase(parameter.field))] as const),
     ].filter(([, value]) => value !== undefined);
     const fields = given.map(([parameter, value]) => [parameter.field, valueOf(command, parameter, value)]);
-    found({ entry, input: Object.fromEntries(fields) });
+    const paths = [...entry.positionals, ...entry.flags].filter(({ isPath }) => isPath);
+    found({ entry, input: withAbsolutePaths(Object.fromEntries(fields), paths, '.', { keepsDash: true }) });
   });
 }
 

@@ -8,7 +8,7 @@ const routine = ['turn', 'parent', 'tab'];
 
 /** A wait, as it shows on stderr: a live line on a terminal, and elsewhere only what holds the round up. */
 export class Progress implements Disposable {
-  latest: RoundView | undefined;
+  private latest: RoundView | undefined;
   private readonly timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly live: boolean) {

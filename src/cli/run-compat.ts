@@ -1,27 +1,38 @@
-import type { Host } from '../compat/compat-command.ts';
 import { exitCodes, type Failure } from '../base/errors.ts';
-import { hostFor } from './host.ts';
+import type { Host } from '../compat/compat-command.ts';
+import { inert } from '../contract/text.ts';
+import { awaitRound, exitFor } from './collect.ts';
 import type { Invocation } from './invocation.ts';
 import { reportFailure } from './report-failure.ts';
 import { isOurs, run } from './run.ts';
-import { say, setSilence } from './terminal.ts';
+import { print, printJson, say, setSilence } from './terminal.ts';
 
-/** Runs a command that is spelt as in another tool's manual. */
-export async function runSpelt(name: string, input: unknown, invocation: Invocation): Promise<number> {
-  const { mannerOf, runSpelling } = await import('../compat/index.ts');
-  setSilence(!!mannerOf(name, invocation.json)?.isSilent);
-  const host: Host = {
-    ...hostFor(invocation),
-    run: (ours, given, collector) => run(ours, given, { ...invocation, collector }),
-  };
-  return runSpelling(name, input, host);
+/** Runs a compat command, prints what it gives, and returns the exit code. */
+export async function runCompat(name: string, input: unknown, invocation: Invocation): Promise<number> {
+  const { client, json } = invocation;
+  const { errorStyleOf, runCompatCommand } = await import('../compat/index.ts');
+  setSilence(!!errorStyleOf(name, json)?.isSilent);
+  const host: Host = { ...invocation, say, wait: (job, observe) => awaitRound(job, invocation, observe) };
+  const result = await runCompatCommand(name, input, host);
+  if ('command' in result)
+    return run(result.command, result.input, { ...invocation, resultCommand: result.resultCommand });
+
+  const { value, text, error, round, collects } = result;
+  if (!json && text) print(inert(text));
+  if (error) {
+    const exit = reportFailure(error, json, value);
+    return round ? exitFor(round, exit) : exit;
+  }
+  if (json) printJson(value);
+  if (collects) await client.markCollected(collects);
+  return exitCodes.ok;
 }
 
-/** In the manner of the manual that the command's first word is from. */
+/** Prints a failure in the style of the tool that the command's first word is from, and returns the exit code. */
 export async function reportAs(word: string, failure: Failure, json: boolean): Promise<number> {
-  const manner = isOurs(word) ? undefined : (await import('../compat/index.ts')).mannerOf(word, json);
-  if (!manner) return reportFailure(failure, json);
+  const style = isOurs(word) ? undefined : (await import('../compat/index.ts')).errorStyleOf(word, json);
+  if (!style) return reportFailure(failure, json);
   setSilence(false);
-  say(manner.textOf(failure));
-  return failure.code === 'interrupted' ? exitCodes.interrupted : manner.exit;
+  say(style.textOf(failure));
+  return failure.code === 'interrupted' ? exitCodes.interrupted : style.exit;
 }

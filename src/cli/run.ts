@@ -1,5 +1,8 @@
 import { fstatSync } from 'node:fs';
-import { exitCodes, failureOf, type Failure } from '../base/errors.ts';
+import { exitCodes, failureOf } from '../base/errors.ts';
+import { prepareSources, queuePromptless } from '../client/enqueue.ts';
+import { assertWritable, STANDARD_STREAM } from '../client/paths.ts';
+import { withImpliedWait } from '../client/wait.ts';
 import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
 import { changeLine } from '../contract/rounds/text.ts';
@@ -9,13 +12,11 @@ import { withSurfJson } from '../home/surf-json.ts';
 import { entriesCalled } from './catalogue.ts';
 import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard.ts';
-import { dispatch } from './dispatch.ts';
-import { download, sources } from './project-files.ts';
-import { assertWritable, readArgument } from './inputs.ts';
+import { ask } from './ask.ts';
 import type { Invocation } from './invocation.ts';
-import { takePiped } from './piped.ts';
+import { runMcp } from './mcp.ts';
+import { readText } from './piped.ts';
 import { reportFailure } from './report-failure.ts';
-import { STANDARD_STREAM } from './streams.ts';
 import { print, printJson, say } from './terminal.ts';
 
 type Input = Record<string, unknown>;
@@ -23,12 +24,12 @@ type Runner = (name: CommandName, input: Input, invocation: Invocation) => Promi
 
 const show = (text: string): void => (text ? print(inert(text)) : undefined);
 
-const inEngine: Runner = async (name, given, { client, json, interrupted: signal }) => {
+const inEngine: Runner = async (name, given, { client, json, signal }) => {
   const { positionals, flags } = entryOf(name) ?? { positionals: [], flags: [] };
   const piped = [...positionals, ...flags].find(
     ({ field, fromStdin }) => fromStdin && given[field] === STANDARD_STREAM,
   );
-  const typed = piped ? { ...given, [piped.field]: await readArgument() } : given;
+  const typed = piped ? { ...given, [piped.field]: await readText() } : given;
   const input = await withSurfJson(
     flags.map(({ field }) => field),
     typed,
@@ -47,12 +48,10 @@ const inEngine: Runner = async (name, given, { client, json, interrupted: signal
   return exitCodes.ok;
 };
 
-const inThisProcess: Runner = async (name, input, { client, json, interrupted }) => {
-  const { runLocally, commandNamed } = await import('../local/index.ts');
-  const command = commandNamed(name);
+const inThisProcess: Runner = async (name, input, { local, json }) => {
+  const command = (await import('../local/index.ts')).commandNamed(name);
   const update = (value: unknown): void => (json ? printJson(value) : show(command.updateText?.(value) ?? ''));
-  const call = { client, signal: interrupted, update };
-  const { error, ...findings } = (await runLocally(name, input, call)) as { error?: Failure };
+  const { error, ...findings } = await local.run(name, input, update);
   // Checks that failed are still listed. As JSON they stand beside the error, in one value.
   if (Object.keys(findings).length > 0 && !(error && json)) {
     if (json) printJson(findings);
@@ -61,7 +60,7 @@ const inThisProcess: Runner = async (name, input, { client, json, interrupted })
   return error ? reportFailure(error, json, findings) : exitCodes.ok;
 };
 
-const watch: Runner = async (_, input, { client, json, interrupted }) => {
+const watch: Runner = async (_, input, { client, json, signal }) => {
   const tell = (change: UpdateOf<'watch'>): void => (json ? printJson(change) : print(changeLine(change)));
   const told = new Map<string, number>();
   // After a reconnection the daemon tells a round's journal from the start.
@@ -70,7 +69,7 @@ const watch: Runner = async (_, input, { client, json, interrupted }) => {
     told.set(change.id, change.revision);
     tell(change);
   };
-  await client.call('watch', input, { onUpdate: input.id ? tellOnce : tell, signal: interrupted, persist: true });
+  await client.call('watch', input, { onUpdate: input.id ? tellOnce : tell, signal, persist: true });
   return exitCodes.ok;
 };
 
@@ -85,11 +84,19 @@ const rounds: Runner = (name, input, invocation) => {
 };
 
 const extract: Runner = async (_, input, invocation) => {
-  const { output, timeout, ...asked } = input as InputOf<'extract'>;
-  if (output) assertWritable(output, 'file');
-  const { id } = await invocation.client.call('extract', asked, { signal: invocation.interrupted });
-  say(`Round ${id}`);
-  return collect({ id, wait: true, timeout, output }, invocation);
+  const job = await queuePromptless.extract(input as never, invocation);
+  say(`Round ${job.id}`);
+  return collect(job, invocation);
+};
+
+const sources: Runner = async (_, given, invocation) => {
+  const input = given as InputOf<'sources'>;
+  if (!input.dry_run) return collect(await queuePromptless.sources(input, invocation), invocation);
+  const plan = await invocation.local.sourcesDryRun(await prepareSources(input, invocation));
+  const files = plan.files.map(({ name, bytes }) => `${name} (${bytes} bytes)`);
+  if (invocation.json) printJson(plan);
+  else print([`Nothing was added to ${plan.url}.`, ...files].join('\n'));
+  return exitCodes.ok;
 };
 
 /** `surf page.html > page.html` must not save half a page. */
@@ -97,21 +104,19 @@ const html: Runner = (name, input, invocation) =>
   inEngine(name, fstatSync(1).isFile() ? { max_bytes: MAX_OUTPUT_BYTES, ...input } : input, invocation);
 
 const onRun: Runner = async (name, input, invocation) =>
-  (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation, (asked) =>
-    takePiped(asked, invocation),
-  );
+  (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation);
 
 const runners: { [Name in CommandName]?: Runner } = {
-  ask: (_, input, invocation) => dispatch('ask', input as never, invocation),
-  follow: (_, input, invocation) => dispatch('follow', input as never, invocation),
+  ask: (_, input, invocation) => ask('ask', input as never, invocation),
+  follow: (_, input, invocation) => ask('follow', input as never, invocation),
   result: (_, input, invocation) => collect(input as never, invocation),
   dashboard: (_name, _input, invocation) => dashboard(invocation),
   login: (_, input, invocation) => login(input as never, invocation),
-  download: (_, input, invocation) => download(input, invocation),
-  sources: (_, input, invocation) => sources(input as never, invocation),
-  mcp: async (_, input, invocation) => (await import('../mcp/index.ts')).runMcp(input, invocation),
+  download: async (_, input, invocation) => collect(await queuePromptless.download(input, invocation), invocation),
+  mcp: (_, input, invocation) => runMcp(input, invocation),
   'page.html': html,
   extract,
+  sources,
   watch,
   rounds,
   backup,
@@ -127,8 +132,7 @@ export const isOurs = (name: string): name is CommandName => entryOf(name) !== u
 
 /** Runs one command, prints what it gives, and returns the exit code. */
 export const run: Runner = async (given, typed, invocation) => {
-  // A limit on the wait asks for one.
-  const input = given === 'result' && typed.timeout !== undefined ? { wait: true, ...typed } : typed;
+  const input = given === 'result' ? withImpliedWait(typed as InputOf<'result'>) : typed;
   const name = commandFor(given, input);
   const usual = entryOf(name)?.runsIn === 'caller' ? inThisProcess : inEngine;
   return (runners[name] ?? runners[given] ?? usual)(name, input, invocation);

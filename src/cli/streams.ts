@@ -1,9 +1,7 @@
 import { createReadStream, existsSync, fstatSync, readFileSync } from 'node:fs';
-import { causeOf, SurfError } from '../base/errors.ts';
+import { SurfError } from '../base/errors.ts';
+import { readAll, type SizeLimit } from '../client/read-text.ts';
 import { isTerminal, say } from './terminal.ts';
-
-/** In place of a file's name. */
-export const STANDARD_STREAM = '-';
 
 /** How long stdin may be silent, unless the caller has asked for it by name. */
 export const STDIN_SILENCE_MS = 30_000;
@@ -17,9 +15,7 @@ export const isStdin = (path: string): boolean => /^(-|\/dev\/stdin|\/(dev|proc\
 export const isStream = (path: string): boolean => isStdin(path) || /^\/(dev|proc\/self)\/fd\/\d+$/.test(path);
 export const nameOf = (path: string): string => (isStdin(path) ? 'stdin' : path);
 
-export interface Limit {
-  maxBytes: number;
-  tooLarge: () => SurfError;
+export interface ReadOptions extends SizeLimit {
   /** Refuse stdin once it has been silent for this long. */
   silenceMs?: number;
   /** What to say is awaited, if stdin is slow to begin. */
@@ -43,23 +39,13 @@ const silent = (ms: number): SurfError =>
   });
 
 /** All of a file, of stdin or of a `<(…)`. */
-export async function readBytes(path: string, { maxBytes, tooLarge, silenceMs, what }: Limit): Promise<Buffer> {
+export async function readBytes(path: string, { silenceMs, what, ...limit }: ReadOptions): Promise<Buffer> {
   const stream = isStdin(path) ? takeStdin() : createReadStream(path);
   const announce = (): void => say(`Waiting for ${what} on stdin${isTerminal(0) ? '; end it with Ctrl-D' : ''}.`);
   const notice = what && isStdin(path) ? setTimeout(announce, isTerminal(0) ? 0 : NOTICE_MS) : undefined;
   const silence = silenceMs ? setTimeout(() => stream.destroy(silent(silenceMs)), silenceMs) : undefined;
-  const chunks: Buffer[] = [];
-  let size = 0;
   try {
-    for await (const chunk of stream as AsyncIterable<Buffer>) {
-      silence?.refresh();
-      chunks.push(chunk);
-      if ((size += chunk.length) > maxBytes) throw tooLarge();
-    }
-    return Buffer.concat(chunks);
-  } catch (error) {
-    if (error instanceof SurfError) throw error;
-    throw new SurfError('input_unreadable', `${nameOf(path)} cannot be read: ${causeOf(error)}.`);
+    return await readAll(stream, nameOf(path), limit, () => silence?.refresh());
   } finally {
     clearTimeout(notice);
     clearTimeout(silence);

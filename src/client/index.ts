@@ -1,13 +1,15 @@
-import { SurfError } from '../base/errors.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SurfError, type Failure } from '../base/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import { build, type Reply } from '../contract/protocol.ts';
 import { pathsOf, type Paths } from '../home/paths.ts';
 import type { Configuration, Given } from '../home/settings.ts';
-import { exchange } from './exchange.ts';
+import { requestWithRetry } from './retry.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const COLLECT_TIMEOUT_MS = 3000;
-const RETRY_MS = 25;
+/** How often to look for an engine that the user has stopped. */
+const STOPPED_POLL_MS = 250;
 /** A supervisor needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
 
@@ -20,8 +22,6 @@ export interface CallOptions<Name extends CommandName> {
   asText?: boolean;
 }
 
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-
 /** Calls the engine, and starts it if it is not running. */
 export class Client {
   readonly paths: Paths;
@@ -30,6 +30,8 @@ export class Client {
   constructor(
     readonly configuration: Configuration,
     private readonly onWarning: (warning: string) => void = () => {},
+    /** For a part of the engine, which waits for the daemon rather than start or restart anything. */
+    private readonly isInEngine = false,
   ) {
     this.paths = pathsOf(configuration);
   }
@@ -41,63 +43,66 @@ export class Client {
   ): Promise<OutputOf<Name>> {
     const { given: settings, session, hidesSecrets } = this.configuration;
     const request = { command, input, asText, caller: { build, settings, session, hidesSecrets } };
-    let isOnce = false;
+    let configuration = this.configuration;
+    let [isOnce, wasUpgraded, startedAt] = [false, false, 0];
+    /** When the request first reached a daemon, from which time it may have taken effect. */
+    let arrivedAt: number | undefined;
+    const waitsOn = (): boolean => !!persist && arrivedAt !== undefined;
+    const giveUp = (): never => {
+      throw new SurfError('engine_unavailable', `The engine did not answer within ${START_TIMEOUT_MS / 1000} s.`, {
+        details: { mayHaveArrived: arrivedAt !== undefined },
+      });
+    };
+
     const onNotice = (reply: Reply): void => {
       if ('once' in reply) isOnce = true;
       if ('warning' in reply) this.warn(reply.warning);
       if ('update' in reply) onUpdate?.(reply.update as UpdateOf<Name>);
     };
-    let configuration = this.configuration;
-    let [wasHeard, wasUpgraded, startedAt] = [false, false, 0];
-
-    for (
-      let giveUpAt = Date.now() + START_TIMEOUT_MS;
-      Date.now() < giveUpAt || (persist && wasHeard);
-      await pause(RETRY_MS)
-    ) {
-      const ending = await exchange(this.paths.socket, request, onNotice, signal);
-      if (ending === 'absent') {
-        if (persist && wasHeard && (await import('../home/stop-request.ts')).isStopOrdered(this.paths)) {
-          this.warn('The engine has been stopped. This goes on waiting for: surf up');
-          await pause(10 * RETRY_MS);
-        } else if (Date.now() - startedAt > RESTART_EVERY_MS) {
-          startedAt = Date.now();
-          (await import('./lifecycle.ts')).startEngine(configuration);
-        }
-      } else if (ending === 'cut') {
-        if (!wasHeard) giveUpAt = Date.now() + START_TIMEOUT_MS;
-        wasHeard = true;
-        if (isOnce)
-          throw new SurfError('outcome_unknown', `The engine stopped during ${command}. The outcome is unknown.`, {
-            hint: 'It was not sent again. See whether it took effect before you repeat it.',
-          });
-      } else if ('result' in ending) {
-        return ending.result as OutputOf<Name>;
-      } else if (ending.error.code === 'engine_outdated' && !wasUpgraded) {
+    const onAbsent = async (): Promise<void> => {
+      if (this.isInEngine) return;
+      if (waitsOn() && (await import('../home/stop-request.ts')).isStopOrdered(this.paths)) {
+        this.warn('The engine has been stopped. This goes on waiting for: surf up');
+        await sleep(STOPPED_POLL_MS);
+      } else if (Date.now() - startedAt > RESTART_EVERY_MS) {
+        startedAt = Date.now();
+        (await import('./lifecycle.ts')).startEngine(configuration);
+      }
+    };
+    const onCut = (): void => {
+      arrivedAt ??= Date.now();
+      if (isOnce)
+        throw new SurfError('outcome_unknown', `The engine stopped during ${command}. The outcome is unknown.`, {
+          hint: 'It was not sent again. See whether it took effect before you repeat it.',
+        });
+      if (!persist && Date.now() - arrivedAt > START_TIMEOUT_MS) giveUp();
+    };
+    const onFailure = async ({ code, message, hint, details }: Failure): Promise<void> => {
+      if (code === 'engine_outdated' && !wasUpgraded && !this.isInEngine) {
         wasUpgraded = true;
-        this.warn(`${ending.error.message} Restarting it; its rounds go on.`);
-        configuration = {
-          ...configuration,
-          given: { ...(ending.error.details.given as Given), ...configuration.given },
-        };
+        this.warn(`${message} Restarting it; its rounds go on.`);
+        configuration = { ...configuration, given: { ...(details.given as Given), ...configuration.given } };
         await (await import('./lifecycle.ts')).stopEngine(this.paths, { isRestart: true });
-      } else if (ending.error.code === 'redis_unavailable' && persist) {
-        wasHeard = true;
-        this.warn(`${ending.error.message} Still waiting.`);
+      } else if (code === 'redis_unavailable' && persist) {
+        arrivedAt ??= Date.now();
+        this.warn(`${message} Still waiting.`);
       } else {
-        const { code, message, hint, details } = ending.error;
+        const doubt = code === 'redis_unavailable' && arrivedAt !== undefined && { mayHaveArrived: true };
         throw new SurfError(code, message, {
           hint,
-          details:
-            code === 'engine_outdated'
-              ? {}
-              : { ...details, ...(code === 'redis_unavailable' && wasHeard && { mayHaveArrived: true }) },
+          details: code === 'engine_outdated' ? {} : { ...details, ...doubt },
         });
       }
-    }
-    throw new SurfError('engine_unavailable', `The engine did not answer within ${START_TIMEOUT_MS / 1000} s.`, {
-      details: { mayHaveArrived: wasHeard },
-    });
+    };
+    return (await requestWithRetry(this.paths.socket, request, {
+      timeoutMs: this.isInEngine ? Infinity : START_TIMEOUT_MS,
+      signal,
+      onNotice,
+      onAbsent,
+      onTimeout: () => waitsOn() || giveUp(),
+      onCut,
+      onFailure,
+    })) as OutputOf<Name>;
   }
 
   /** For a command that declares its `text`. */
@@ -109,12 +114,15 @@ export class Client {
     return this.call(command, input, { ...options, asText: true } as CallOptions<Name>) as Promise<never>;
   }
 
-  /** Never fails, since the answer is already in hand. If it is lost, the same prompt attaches for a while longer. */
+  /**
+   * The last stage of asking: notes that the answer has reached its reader, so that the same prompt asks anew. It never
+   * fails, since the answer is in hand: if the note is lost, the same prompt only attaches for a while longer.
+   */
   async markCollected(id: string): Promise<void> {
     await this.call('collected', { id }, { signal: AbortSignal.timeout(COLLECT_TIMEOUT_MS) }).catch(() => {});
   }
 
-  /** Tells the caller, once. */
+  /** Passes each distinct warning to the caller once. */
   warn(warning: string): void {
     if (!this.warned.has(warning)) this.onWarning(warning);
     this.warned.add(warning);

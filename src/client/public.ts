@@ -1,12 +1,14 @@
-import { resolve } from 'node:path';
-import type { ContextOptions } from '../contract/rounds/context.ts';
 import { SurfError } from '../base/errors.ts';
 import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
 import { manifest } from '../contract/manifest.ts';
 import { mintRoundId } from '../contract/rounds/prompt.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import { loadConfiguration, type Environment } from '../home/settings.ts';
+import { enqueue } from './enqueue.ts';
 import { Client, type CallOptions } from './index.ts';
+import { withAbsolutePaths } from './paths.ts';
+import { prepare, type RoundInput } from './prepare.ts';
+import { awaitJob } from './wait.ts';
 
 export { SurfError, type ErrorCode, type Failure } from '../base/errors.ts';
 export type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
@@ -14,13 +16,13 @@ export type { AccountView, ChangeView, EngineView, RoundView } from '../contract
 export type { PanelView } from '../contract/panels/index.ts';
 export type { CallOptions };
 
-/** The others run in the command line's own process. */
+/** The commands that the engine runs. The others run only in the command line's own process. */
 export type EngineCommand = Exclude<CommandName, LocalCommandName>;
 
 export type AnsweredRound = RoundView & { response: string };
 export type AskOptions = Omit<
   InputOf<'ask'>,
-  'prompt' | 'input' | 'detach' | 'dry_run' | 'batch' | 'output_dir' | keyof ContextOptions
+  'prompt' | 'input' | 'detach' | 'dry_run' | 'batch' | 'output_dir' | 'copy'
 >;
 export type WaitOptions = Pick<CallOptions<'result'>, 'signal' | 'onUpdate'> & Pick<InputOf<'result'>, 'timeout'>;
 
@@ -45,39 +47,39 @@ export interface Surf {
   down(): Promise<void>;
 }
 
-/** Anything else is left for the engine to refuse. */
-const absolute = (path: unknown): unknown => (path && typeof path === 'string' ? resolve(path) : path);
-
-/** Adds what the command line would: whole paths, and an id that makes a repeated dispatch harmless. */
-function complete<Name extends EngineCommand>(command: Name, input: InputOf<Name>): InputOf<Name> {
+async function call(client: Client, command: EngineCommand, given: object, options: CallOptions<never> = {}) {
+  const caller = { client, signal: options.signal, folder: process.cwd() };
   const { flags = [], positionals = [], internalFields = [] } = manifest.find(({ name }) => name === command) ?? {};
-  const whole: Record<string, unknown> = { ...input };
-  for (const { field, isPath } of [...flags, ...positionals]) {
-    const value = whole[field];
-    if (isPath && value) whole[field] = Array.isArray(value) ? value.map(absolute) : absolute(value);
-  }
-  if (internalFields.includes('request_id')) whole.request_id ??= mintRoundId();
-  if (internalFields.includes('folder')) whole.folder ??= process.cwd();
-  return whole as InputOf<Name>;
+  const paths = [...flags, ...positionals].filter(({ isPath }) => isPath);
+  const input = withAbsolutePaths(given as Record<string, unknown>, paths, caller.folder);
+  if (command === 'ask' || command === 'follow')
+    return enqueue(command, await prepare(input as RoundInput, caller), caller, options).catch((error: unknown) => {
+      options.signal?.throwIfAborted();
+      throw error;
+    });
+  // The id makes it harmless to send the request again.
+  if (internalFields.includes('request_id')) input.request_id ??= mintRoundId();
+  if (internalFields.includes('folder')) input.folder ??= caller.folder;
+  return client.call(command, input, options as CallOptions<EngineCommand>);
 }
 
 /** Reads the settings as `surf` does. It holds no connection, so there is nothing to close. */
 export async function connect({ env, onWarning }: ConnectOptions = {}): Promise<Surf> {
   const client = new Client(await loadConfiguration({ ...process.env, ...env }), onWarning);
   const surf: Surf = {
-    call: (command, input, options) => client.call(command, complete(command, input), options),
+    call: (command, input, options) => call(client, command, input, options) as Promise<never>,
 
     async ask(prompt, { signal, onUpdate, timeout, ...options } = {}) {
       const { id } = await surf.call('ask', { ...options, prompt }, { signal });
       return surf.answer(id, { signal, onUpdate, timeout });
     },
 
-    async answer(id, { timeout, ...options } = {}) {
-      // A wait that has a limit must not outlast it by waiting for a stopped engine.
-      const persist = timeout === undefined;
-      const round = await surf.call('result', { id, wait: true, timeout }, { ...options, persist });
+    async answer(id, { timeout, signal, onUpdate } = {}) {
+      const caller = { client, signal, folder: process.cwd() };
+      const round = await awaitJob('result', { id, wait: true, timeout }, caller, (update) => void onUpdate?.(update));
+      if (round.error) signal?.throwIfAborted();
       if (round.error) throw new SurfError(round.error.code, round.error.message, round.error);
-      await client.markCollected(round.id);
+      await client.markCollected(round.id!);
       return round as AnsweredRound;
     },
 

@@ -1,76 +1,120 @@
 import type { z } from 'zod';
-import type { Client } from '../client/index.ts';
-import type { ContextManifest } from '../contract/rounds/context.ts';
-import type { Command } from '../contract/define.ts';
 import type { Failure } from '../base/errors.ts';
-import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
+import type { CommandContext } from '../client/caller.ts';
+import { contextSummary } from '../client/context-summary.ts';
+import { enqueue, type Verb } from '../client/enqueue.ts';
+import { prepare, type RoundInput } from '../client/prepare.ts';
+import type { JobObserver, JobOutcome } from '../client/wait.ts';
+import type { Command } from '../contract/define.ts';
+import type { CommandName, InputOf, OutputOf } from '../contract/index.ts';
+import type { RoundView } from '../contract/rounds/views.ts';
 import { presets, type Traits } from '../contract/traits.ts';
 
-/** The round, if the error is a round's: the exit code depends on whether it goes on. */
-export interface Ending {
-  error?: Failure;
-  round?: Partial<OutputOf<'result'>>;
-}
-
-/** What the command line lends a spelling, so that none reads, waits or prints in a way of its own. */
-export interface Host {
-  client: Client;
+/** Whoever runs a compat command: the CLI, an MCP tool or a workflow step. */
+export interface Host extends CommandContext {
   json: boolean;
-  interrupted: AbortSignal;
-  /** Runs one of our commands as if it had been typed, and returns its exit code. `collector` spells `result`. */
-  run<Name extends CommandName>(name: Name, input: InputOf<Name>, collector?: string): Promise<number>;
-  /** Runs one of ours that needs no engine, and returns its findings rather than print them. */
-  findings<Name extends CommandName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name> & { error?: Failure }>;
-  /** Checks what was asked, packs its context, and queues a round: once, whatever becomes of the reply. */
-  dispatch(verb: 'ask' | 'follow', asked: InputOf<'ask'> & { id?: string }): Promise<OutputOf<'ask'>>;
-  /** What `dispatch` would send. */
-  plan(asked: InputOf<'ask'>): Promise<{ provider: string; message: string; context: ContextManifest | null }>;
-  /** Notes that the answer has reached its caller. */
-  collected(id: string): Promise<void>;
-  /** Waits through restarts. A wait that is cut short returns what it knows, with an `error`. */
-  wait(
-    input: InputOf<'result'>,
-    onUpdate?: (round: UpdateOf<'result'>) => void,
-    isEnough?: (round: UpdateOf<'result'>) => boolean,
-  ): Promise<Partial<OutputOf<'result'>>>;
-  readPrompt(source: { prompt?: string; input?: string; allow_sensitive?: boolean }): Promise<string>;
-  assertWritable(path: string, kind: 'file' | 'folder'): void;
-  /** To stderr. */
+  /** Tells the user something beside the result. The CLI writes it to stderr. */
   say(text: string): void;
-  /** Prints `value` if JSON was asked for and `text` if not, then any failure. Returns the exit code. */
-  report(value: object, text: string, ending?: Ending): number;
+  /** `awaitJob`, with whatever progress the host shows. */
+  wait(input: InputOf<'result'>, observe?: JobObserver): Promise<JobOutcome>;
+  /** A workflow step's key for the round that it queues, so that a step that is taken again finds the same round. */
+  key?: string;
 }
 
-/** How a manual's commands fail, where that is not as ours do. */
-export interface Manner {
-  /** For stderr. */
+/** A compat command's own result. The host shows `value` if JSON was asked for, and `text` if not. */
+export interface Report {
+  value: object;
+  text: string;
+  error?: Failure;
+  /** The round that the error is about. The exit code depends on whether it goes on. */
+  round?: JobOutcome;
+  /** The round to mark as collected, once the report has been shown. */
+  collects?: string;
+}
+
+/** One of surf's own commands, which the host is to run in the compat command's place. */
+export interface Delegation {
+  command: CommandName;
+  input: Record<string, unknown>;
+  /** The other tool's name for `result`, for hints. */
+  resultCommand?: string;
+}
+
+export type CompatResult = Report | Delegation;
+
+export const report = (value: object, text: string, more?: Omit<Report, 'value' | 'text'>): Report => ({
+  value,
+  text,
+  ...more,
+});
+
+export const delegate = <Name extends CommandName>(
+  command: Name,
+  input: InputOf<Name>,
+  resultCommand?: string,
+): Delegation => ({ command, input: input as Delegation['input'], resultCommand });
+
+/** How another tool's commands print a failure, where that differs from surf's way. */
+export interface ErrorStyle {
+  /** What goes to stderr. */
   textOf(failure: Failure): string;
-  /** Whether stderr has nothing else. */
+  /** Whether stderr must have nothing else. */
   isSilent: boolean;
   exit: number;
 }
 
-/** A command as another tool's manual spells it. Its `name` may be two words. */
+/** A round that a compat command has queued. `prompt` is its prompt without the context, if the command still has it. */
+export type QueuedRound = RoundView & { prompt?: string };
+
+/** The halves of a command that queues one round and waits. A workflow does the waiting between the two itself. */
+export interface RoundPhases<Input> {
+  /** Makes the request. It returns a report if it has refused the request in a way of its own. */
+  queue(input: Input, host: Host): Promise<QueuedRound | Report>;
+  /** Uses the result. It may run in another process than `queue` did, and after an upgrade. */
+  collect(input: Input, round: QueuedRound, host: Host): Promise<Report>;
+}
+
+/** Another tool's command, done with surf's own. Its `name` may be several words. */
 export interface CompatCommand<Input extends z.ZodObject = z.ZodObject> extends Omit<
   Command<Input>,
   'output' | 'update' | 'text' | 'needsStore'
 > {
   /** As a workflow step, it is this command of ours. */
   stepAs?: CommandName;
-  /** Does it with our own commands, and returns the exit code. */
-  run(input: z.output<Input>, host: Host): Promise<number>;
+  run(input: z.output<Input>, host: Host): CompatResult | Promise<CompatResult>;
+  phases?: RoundPhases<z.output<Input>>;
 }
 
 /** The usual traits of the other tools' commands for rounds. */
 export const roundTraits = presets({ topic: 'ai', step: 'caller' });
-/** The traits of one that queues a single round, waits for it, and then uses its answer. */
+/** The traits of a command that queues a single round, waits for it, and then uses its answer. */
 export const awaitsRound = { ...roundTraits.once, step: 'round' } as const;
 
-/** The traits of one that is a command of ours under another name. */
+/** The traits of a command that is one of ours under another name. */
 export const traitsOf = ({ topic, effect, repeat }: Traits): Traits => ({ topic, effect, repeat, step: 'caller' });
 
 export function defineCompatCommand<Input extends z.ZodObject>(
-  spelling: Omit<CompatCommand<Input>, 'runsIn'>,
+  command: Omit<CompatCommand<Input>, 'runsIn'>,
 ): CompatCommand<Input> {
-  return { ...spelling, runsIn: 'caller' };
+  return { ...command, runsIn: 'caller' };
+}
+
+export function defineRoundCommand<Input extends z.ZodObject>(
+  command: Omit<CompatCommand<Input>, 'run' | 'runsIn' | 'phases'> & { phases: RoundPhases<z.output<Input>> },
+): CompatCommand<Input> {
+  return {
+    ...command,
+    runsIn: 'caller',
+    async run(input, host) {
+      const queued = await command.phases.queue(input, host);
+      return 'id' in queued ? command.phases.collect(input, queued, host) : queued;
+    },
+  };
+}
+
+/** Prepares a round's input, tells the user what was packed, and queues the round. */
+export async function queueRound(verb: Verb, input: RoundInput, host: Host): Promise<OutputOf<'ask'>> {
+  const prepared = await prepare({ ...input, key: host.key }, host);
+  if (prepared.context) host.say(contextSummary(prepared.context));
+  return enqueue(verb, prepared, host);
 }

@@ -16,10 +16,8 @@ export async function grokAt(
   if (address !== undefined) return URL.parse(address)?.hostname === hosts[other] ? other : usual;
   if ((tab_id ?? project) === undefined) return usual;
   // If the tab is on neither, the dispatch says why.
-  return host.client
-    .call('tab.check', { provider: other, tab_id, project, profile }, { signal: host.interrupted })
-    .then(
-      () => other,
-      () => usual,
-    );
+  return host.client.call('tab.check', { provider: other, tab_id, project, profile }, { signal: host.signal }).then(
+    () => other,
+    () => usual,
+  );
 }

@@ -2,13 +2,13 @@ import { parseInput } from '../contract/define.ts';
 import { inspectSpellings } from './pages/inspect.ts';
 import { lookSpellings } from './pages/look.ts';
 import { targetSpellings } from './pages/targets.ts';
-import type { Host, Manner, CompatCommand } from './compat-command.ts';
+import type { Host, CompatCommand, CompatResult, ErrorStyle } from './compat-command.ts';
 import { surfCli } from './surf-cli/index.ts';
-import { webAiManner } from './web-ai/envelope.ts';
+import { webAiErrorStyle } from './web-ai/envelope.ts';
 import { webAi } from './web-ai/index.ts';
 import { webgpt } from './webgpt/index.ts';
 
-/** One folder a manual. */
+/** Every compat command. Each tool that they come from has a folder here. */
 export const spellings: CompatCommand[] = [
   ...webgpt,
   ...surfCli,
@@ -18,11 +18,14 @@ export const spellings: CompatCommand[] = [
   ...inspectSpellings,
 ];
 
-export function mannerOf(name: string, json: boolean): Manner | undefined {
-  return name.split(' ')[0] === 'web-ai' ? webAiManner(json) : undefined;
+export function errorStyleOf(name: string, json: boolean): ErrorStyle | undefined {
+  return name.split(' ')[0] === 'web-ai' ? webAiErrorStyle(json) : undefined;
 }
 
-export function runSpelling(name: string, input: unknown, host: Host): Promise<number> {
-  const spelling = spellings.find((one) => one.name === name)!;
-  return spelling.run(parseInput(spelling, input), host);
+export const compatCommandNamed = (name: string): CompatCommand | undefined =>
+  spellings.find((command) => command.name === name);
+
+export async function runCompatCommand(name: string, input: unknown, host: Host): Promise<CompatResult> {
+  const command = compatCommandNamed(name)!;
+  return command.run(parseInput(command, input), host);
 }

@@ -2,7 +2,6 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { causeOf, errnoOf, SurfError } from '../base/errors.ts';
-import { STEP_VARIABLES } from '../contract/workflows/step.ts';
 import {
   absolute,
   address,
@@ -299,7 +298,6 @@ export async function loadConfiguration(environment: Environment = process.env):
     given,
     sources,
     session: environment.SURF_SESSION?.trim() || undefined,
-    hidesSecrets: !!environment[STEP_VARIABLES.hidesSecrets] || undefined,
   };
 }
 

@@ -50,10 +50,10 @@ function assertBatchReplacesNothing(actions: Fields[] = []): void {
   }
 }
 
-async function perform(command: Command, given: Fields, { invocation }: ToolCall): Promise<Outcome> {
+async function perform(command: Command, given: Fields, { caller }: ToolCall): Promise<Outcome> {
   if (command.name === 'batch') assertBatchReplacesNothing(given.actions as Fields[] | undefined);
   const input = await withSurfJson(Object.keys(command.input.shape), given);
-  const output = await invocation.client.call(command.name as CommandName, input, { signal: invocation.interrupted });
+  const output = await caller.client.call(command.name as CommandName, input, { signal: caller.signal });
   const value = Array.isArray(output) ? { items: output } : (output as Fields);
   if (command.name === 'screenshot') return withImage(value);
   return { value, text: textForPrograms(command, output, input) };

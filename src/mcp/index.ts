@@ -1,11 +1,9 @@
-import type { Invocation } from '../cli/invocation.ts';
-import { print, printJson, say } from '../cli/terminal.ts';
-import { Client } from '../client/index.ts';
+import type { CommandContext } from '../client/caller.ts';
 import { mcp } from '../contract/setup/agents.ts';
 import { browserAreas } from '../contract/help-topics.ts';
 import { parseInput } from '../contract/define.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { exitCodes, SurfError } from '../base/errors.ts';
+import { SurfError } from '../base/errors.ts';
 import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './config.ts';
 import { perceptionTools } from './perception-tools.ts';
@@ -22,21 +20,15 @@ export function toolsIn(groups: string): Tool[] {
   return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
 }
 
-export async function runMcp(given: unknown, invocation: Invocation): Promise<number> {
+/** Serves until the client hangs up. With the action `config`, returns the entry for the client's file instead. */
+export async function serveOrConfigure(
+  given: unknown,
+  { client, signal, folder, local }: CommandContext,
+): Promise<ReturnType<typeof clientEntry> | void> {
   const input = parseInput(mcp, given);
-  const tools = toolsIn(input.tools);
-  if (input.action === 'config') {
-    const { json, text, notes } = clientEntry(input, invocation.client.paths.home);
-    if (invocation.json) printJson(json);
-    else print(text);
-    for (const note of notes) say(note);
-    return exitCodes.ok;
-  }
+  const tools = [...toolsIn(input.tools), ...(input.web_ai ? webAiTools() : [])];
+  if (input.action === 'config') return clientEntry(input, client.paths.home);
   if (input.client) throw new SurfError('bad_usage', 'A client is named only for: surf mcp config CLIENT');
-  const client = new Client({ ...invocation.client.configuration, hidesSecrets: !input.reveal || undefined });
-  await serve([...tools, ...(input.web_ai ? webAiTools() : [])], parseDuration(input.max_wait), {
-    ...invocation,
-    client,
-  });
-  return exitCodes.ok;
+  const configuration = { ...client.configuration, hidesSecrets: !input.reveal || undefined };
+  return serve(tools, parseDuration(input.max_wait), configuration, { signal, folder, local });
 }

@@ -11,7 +11,7 @@ function perceptionTool(name: 'perceive' | 'annotate' | 'scene.diff', advice: st
     description: `${commands[name].summary} ${advice}`,
     input: z.strictObject(fields),
     annotations: { readOnlyHint: true, openWorldHint: true },
-    async run(given, { invocation: { client, interrupted: signal } }) {
+    async run(given, { caller: { client, signal } }) {
       const input = { ...fromSurfagent(given), ...(name !== 'scene.diff' && { save: false }) };
       const output = await client.call(name, input, { signal });
       const { annotatedScreenshot: data, ...facts } = output as { annotatedScreenshot?: string };

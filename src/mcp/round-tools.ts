@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
-import { awaitOutcome } from '../cli/collect.ts';
-import { contextSummary } from '../cli/context.ts';
-import { enqueue, planOf, prepare } from '../cli/dispatch.ts';
-import { assertOutputs } from '../cli/inputs.ts';
 import { alreadyExists, failureOf } from '../base/errors.ts';
+import { contextSummary } from '../client/context-summary.ts';
+import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
+import { assertOutputs } from '../client/paths.ts';
+import { prepare, type RoundInput } from '../client/prepare.ts';
+import { awaitJob } from '../client/wait.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { isTaken } from '../home/outputs.ts';
 import { defineTool, takenOutput, type Outcome, type Tool, type ToolCall } from './tool.ts';
@@ -14,7 +15,7 @@ const READS = { readOnlyHint: true, openWorldHint: false };
 const SENDS = { destructiveHint: false, openWorldHint: true };
 
 /** Named one by one: a flag that only the command line acts on must not be taken here and dropped. */
-const dispatchFields = {
+const askFields = {
   provider: true,
   profile: true,
   model: true,
@@ -49,13 +50,13 @@ const stillRunning = (id: string): string =>
   `The round goes on. Call surf_result with the id ${id} until it has ended, and do not ask again.`;
 
 /** A round that is merely unfinished is no error: an agent that met one would try its prompt again. */
-async function collect(input: InputOf<'result'>, { invocation, timeLeft, onUpdate }: ToolCall): Promise<Outcome> {
+async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }: ToolCall): Promise<Outcome> {
   const awaited = { ...input, wait: true, timeout: timeLeft(input.timeout) };
-  const { error, ...round } = await awaitOutcome(awaited, invocation, onUpdate);
+  const { error, ...round } = await awaitJob('result', awaited, caller, onUpdate);
   if (error?.code === 'not_finished')
     return { value: { ...round, next: stillRunning(input.id) }, answerIn: 'response' };
   if (error) return { value: { ...round, error }, isError: true, answerIn: 'response' };
-  if (!invocation.interrupted.aborted) await invocation.client.markCollected(round.id!);
+  if (!caller.signal.aborted) await caller.client.markCollected(round.id!);
   return { value: round, answerIn: 'response' };
 }
 
@@ -77,16 +78,16 @@ async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<Outc
   return { ...outcome, value: { ...outcome.value, error: failureOf(alreadyExists(output)) }, isError: true };
 }
 
-async function dispatch(verb: 'ask' | 'follow', given: InputOf<'follow'>, call: ToolCall): Promise<Outcome> {
-  const { invocation } = call;
-  const asked = await prepare(given, invocation);
+async function ask(verb: Verb, given: RoundInput, call: ToolCall): Promise<Outcome> {
+  const { caller } = call;
+  const asked = await prepare(given, caller);
   if (asked.dry_run) {
     // The packed text would fill the agent's own context.
-    const { prompt: _, message: __, ...plan } = await planOf(verb, asked, invocation);
+    const { prompt: _, message: __, ...plan } = await dryRun(verb, asked, caller);
     return { value: plan };
   }
-  const taken_output = takenOutput(commands.ask, asked);
-  const round = await enqueue(verb, { ...asked, taken_output }, invocation);
+  const taken_output = takenOutput(commands.ask, { ...asked });
+  const round = await enqueue(verb, { ...asked, taken_output }, caller);
   const context_summary = asked.context && contextSummary(asked.context);
   if (asked.detach) return { value: { ...round, context_summary, next: stillRunning(round.id) } };
   const outcome = await collect({ id: round.id, timeout: asked.timeout }, call);
@@ -98,8 +99,8 @@ function inEngine(name: 'status' | 'rounds' | 'cancel' | 'recover', fields: Pick
     name: `surf_${name}`,
     description: commands[name].summary.replace(', or all that match a filter', ''),
     ...fields,
-    async run(input, { invocation: { client, interrupted } }) {
-      return { value: await client.call(name, input, { signal: interrupted }), answerIn: 'response' };
+    async run(input, { caller: { client, signal } }) {
+      return { value: await client.call(name, input, { signal }), answerIn: 'response' };
     },
   });
 }
@@ -112,10 +113,10 @@ export const roundTools: Tool[] = [
     description:
       "Put a prompt to a chat site in the user's browser. It returns the answer or, if that takes longer, the id to " +
       'give to surf_result. Until you have the answer or an error, the same call finds the same round, and sends nothing.',
-    input: commands.ask.input.pick({ ...dispatchFields, url: true, quorum: true, judge: true }).extend({ prompt }),
+    input: commands.ask.input.pick({ ...askFields, url: true, quorum: true, judge: true }).extend({ prompt }),
     annotations: SENDS,
     mindsOutputs: true,
-    run: (input, call) => dispatch('ask', input as InputOf<'ask'> as InputOf<'follow'>, call),
+    run: (input, call) => ask('ask', input, call),
   }),
   defineTool({
     name: 'surf_result',
@@ -128,10 +129,10 @@ export const roundTools: Tool[] = [
   defineTool({
     name: 'surf_follow',
     description: `${commands.follow.summary} It returns as surf_ask does.`,
-    input: commands.follow.input.pick({ id: true, ...dispatchFields }).extend({ prompt }),
+    input: commands.follow.input.pick({ id: true, ...askFields }).extend({ prompt }),
     annotations: SENDS,
     mindsOutputs: true,
-    run: (input, call) => dispatch('follow', input, call),
+    run: (input, call) => ask('follow', input, call),
   }),
   inEngine('status', { input: commands.status.input, annotations: READS }),
   inEngine('rounds', {

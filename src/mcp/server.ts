@@ -1,13 +1,14 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import * as mcp from '@modelcontextprotocol/sdk/types.js';
-import type { Invocation } from '../cli/invocation.ts';
+import type { CommandContext } from '../client/caller.ts';
 import { Client } from '../client/index.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { failureOf } from '../base/errors.ts';
 import { named } from '../contract/ids.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import { build } from '../contract/protocol.ts';
+import type { Configuration } from '../home/settings.ts';
 import { inputFor, listingOf, type Outcome, type Tool } from './tool.ts';
 
 /** Some clients start their time limit again at each report. */
@@ -51,7 +52,12 @@ function reporter(send: (progress: number, message: string) => void) {
 }
 
 /** Until the client hangs up. A call that is cancelled ends only its wait. */
-export async function serve(tools: Tool[], maxWaitMs: number, { client, interrupted }: Invocation): Promise<void> {
+export async function serve(
+  tools: Tool[],
+  maxWaitMs: number,
+  configuration: Configuration,
+  shared: Omit<CommandContext, 'client'>,
+): Promise<void> {
   const server = new Server({ name: 'surf', version: build.version }, { capabilities: { tools: {} }, instructions });
   server.setRequestHandler(mcp.ListToolsRequestSchema, () => ({ tools: tools.map(listingOf) }));
   server.setRequestHandler(mcp.CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
@@ -67,14 +73,10 @@ export async function serve(tools: Tool[], maxWaitMs: number, { client, interrup
       sendNotification({ method: 'notifications/progress', params: report }).catch(() => {});
     });
     const notes: string[] = [];
-    const invocation = {
-      client: new Client(client.configuration, (warning) => notes.push(warning)),
-      json: true,
-      interrupted: signal,
-    };
+    const caller = { ...shared, client: new Client(configuration, (warning) => notes.push(warning)), signal };
     try {
       const input = inputFor(tool, params.arguments);
-      return resultOf(await tool.run(input, { invocation, timeLeft, onUpdate: progress.onUpdate }), notes);
+      return resultOf(await tool.run(input, { caller, timeLeft, onUpdate: progress.onUpdate }), notes);
     } catch (error) {
       return resultOf({ value: { error: failureOf(error) }, isError: true }, notes);
     }
@@ -86,7 +88,7 @@ export async function serve(tools: Tool[], maxWaitMs: number, { client, interrup
     server.onclose = () => resolve(undefined);
     process.stdin.once('end', resolve).once('close', resolve);
     process.stdout.once('error', resolve);
-    interrupted.addEventListener('abort', resolve);
+    shared.signal.addEventListener('abort', resolve);
   });
   await server.close();
 }

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import type { Invocation } from '../cli/invocation.ts';
+import type { CommandContext } from '../client/caller.ts';
+import { withAbsolutePaths } from '../client/paths.ts';
 import { parseInput, type FlagMeta } from '../contract/define.ts';
 import { alreadyExists, failureOf, SurfError } from '../base/errors.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
@@ -10,7 +11,7 @@ import { isTaken } from '../home/outputs.ts';
 export type Fields = Record<string, unknown>;
 
 export interface ToolCall {
-  invocation: Invocation;
+  caller: CommandContext;
   /** What a wait may still take, or `wanted` if that is less. */
   timeLeft: (wanted?: string | number) => string;
   onUpdate: (round: RoundView) => void;
@@ -97,12 +98,8 @@ export function inputFor(tool: Tool, given: Fields = {}): Fields {
     throw new SurfError('bad_usage', withFieldNames(failureOf(error).message), { hint });
   }
   const root = resolve((input.files_root as string | undefined) ?? '');
-  for (const [field, meta] of fieldsOf(tool)) {
-    const path = input[field] as string | string[] | undefined;
-    if (!path || !meta.path) continue;
-    if (field === 'files_root') input[field] = root;
-    else input[field] = Array.isArray(path) ? path.map((one) => resolve(root, one)) : resolve(root, path);
-  }
+  const paths = fieldsOf(tool).flatMap(([field, { path, hasCommas }]) => (path ? { field, hasCommas } : []));
+  input = withAbsolutePaths(input.files_root ? { ...input, files_root: root } : input, paths, root);
   const taken = !tool.mindsOutputs && takenOutput(tool, input);
   if (taken) throw alreadyExists(taken);
   return input;

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { hostFor } from '../cli/host.ts';
-import { runSpelling, spellings } from '../compat/index.ts';
-import type { Host } from '../compat/compat-command.ts';
+import { awaitJob } from '../client/wait.ts';
+import { compatCommandNamed, runCompatCommand } from '../compat/index.ts';
+import type { Host, Report } from '../compat/compat-command.ts';
 import { envelopeOf } from '../compat/web-ai/envelope.ts';
 import { toolRows, type ToolRow } from '../compat/web-ai/tools.ts';
 import { failureOf } from '../base/errors.ts';
 import type { Fields, Tool } from './tool.ts';
 
 function toolOf({ name, description, spelling, fields, required, fixed, waits }: ToolRow): Tool {
-  const { shape } = spellings.find((one) => one.name === spelling)!.input;
+  const { shape } = compatCommandNamed(spelling)!.input;
   const renamed = Object.entries(fields).map(([field, flag]) => {
     const schema = shape[flag] as z.ZodOptional<z.ZodType>;
     return [field, required.includes(field) && schema instanceof z.ZodOptional ? schema.unwrap() : schema.optional()];
@@ -21,26 +21,25 @@ function toolOf({ name, description, spelling, fields, required, fixed, waits }:
     input: z.strictObject({ ...Object.fromEntries(renamed), ...(filePath && { filePath: filePath.optional() }) }),
     annotations: { destructiveHint: false, openWorldHint: true },
 
-    async run(given, { invocation, timeLeft, onUpdate }) {
+    async run(given, { caller, timeLeft, onUpdate }) {
       const input: Fields = Object.fromEntries(Object.entries(given).map(([field, value]) => [fields[field], value]));
       if (input.file) input.file = [input.file];
       if (waits) input.timeout = timeLeft(input.timeout as number | undefined);
-      let value: Fields = {};
-      const usual = hostFor(invocation);
       const host: Host = {
-        ...usual,
-        run: () => Promise.reject(new Error('A command would print into the connection.')),
-        wait: (awaited, observe, enough) =>
-          usual.wait(
-            { ...awaited, timeout: timeLeft(awaited.timeout) },
-            (round) => (onUpdate(round), observe?.(round)),
-            enough,
-          ),
-        report: (reported) => ((value = reported as Fields), 0),
+        ...caller,
+        json: true,
+        say: () => {},
+        wait: (job, observe) =>
+          awaitJob('result', { ...job, timeout: timeLeft(job.timeout) }, caller, (round) => {
+            onUpdate(round);
+            return observe?.(round);
+          }),
       };
       try {
-        await runSpelling(spelling, { ...input, ...fixed }, host);
-        return { value, answerIn: 'answerText' };
+        // With `json`, none of these commands delegates.
+        const { value, collects } = (await runCompatCommand(spelling, { ...input, ...fixed }, host)) as Report;
+        if (collects) await caller.client.markCollected(collects);
+        return { value: value as Fields, answerIn: 'answerText' };
       } catch (cause) {
         const error = failureOf(cause);
         if (error.code !== 'not_finished') return { value: envelopeOf(error), isError: true };

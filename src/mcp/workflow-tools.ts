@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { startRun } from '../cli/workflows/start.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { defineTool, type Fields, type Outcome, type Tool, type ToolCall } from './tool.ts';
 
@@ -14,7 +13,8 @@ async function begin(
   call: ToolCall,
   collect: Collect,
 ): Promise<Outcome> {
-  const started = await startRun(name, input, call.invocation, async (plan) => ({ ...plan, keepsFiles: true }));
+  const { startRun } = await import('../workflows/index.ts');
+  const started = await startRun(name, input, call.caller, async (plan) => ({ ...plan, keepsFiles: true }));
   return 'id' in started && !input.detach
     ? collect({ id: started.id, timeout: input.timeout }, call)
     : { value: started };
@@ -58,7 +58,7 @@ export const workflowTools = (collect: Collect): Tool[] => [
     input: commands.resume.input.pick({ id: true, retry: true, skip: true, reject: true, input: true, step: true }),
     annotations: ACTS,
     async run(input, call) {
-      await call.invocation.client.call('resume', input, { signal: call.invocation.interrupted });
+      await call.caller.client.call('resume', input, { signal: call.caller.signal });
       return collect({ id: input.id }, call);
     },
   }),
@@ -69,10 +69,10 @@ export const workflowTools = (collect: Collect): Tool[] => [
       .partial()
       .extend(commands.use.input.pick({ playbook: true }).partial().shape),
     annotations: { readOnlyHint: true, openWorldHint: false },
-    async run({ workflow, playbook }, { invocation }) {
+    async run({ workflow, playbook }, { caller }) {
       const { consult } = await import('../workflows/index.ts');
       const read = (name: Parameters<typeof consult>[0], input = {}) =>
-        consult(name, input, process.cwd(), invocation.client.paths.home) as Fields;
+        consult(name, input, caller.folder, caller.client.paths.home) as Fields;
       if (workflow) return { value: read('workflow.info', { workflow }) };
       return {
         value: playbook ? read('playbook.show', { playbook }) : { ...read('workflow.list'), ...read('playbook.list') },

@@ -1,10 +1,14 @@
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import { CronExpressionParser } from 'cron-parser';
 import type { Fields, Program } from '../../machines/workflow/plan.ts';
+import type { CallerContext } from '../client/caller.ts';
+import { queueJob } from '../client/enqueue.ts';
 import { parseInput, type Command } from '../contract/define.ts';
 import { messageOf, misuse, SurfError } from '../base/errors.ts';
-import { commands } from '../contract/index.ts';
-import { runTarget, type PrepareRun, type RunInput } from '../contract/workflows/runs.ts';
+import { runIdOf } from '../contract/ids.ts';
+import { commands, type InputOf, type OutputOf } from '../contract/index.ts';
+import { mintRoundId } from '../contract/rounds/prompt.ts';
+import { runTarget, type Prepared, type PrepareRun, type RunInput } from '../contract/workflows/runs.ts';
 import { packageFolder } from '../home/own-command.ts';
 import { useSiteFiles } from '../providers/index.ts';
 import { bindArguments, type Declared } from './arguments.ts';
@@ -142,6 +146,24 @@ export const prepareRun: PrepareRun = async (input, home, warn) => {
 /** The same, for input that has not been parsed. */
 export const prepareGiven = (name: 'do' | 'use', given: unknown, home: string, warn?: SearchRoots['warn']) =>
   prepareRun(parseInput(commands[name] as Command, given) as RunInput, home, warn);
+
+/** Compiles a workflow in the caller, where its files are, and queues its run. `amend` may change the plan first. */
+export async function startRun(
+  name: 'do' | 'use',
+  given: InputOf<'do'>,
+  caller: CallerContext,
+  amend: (plan: Prepared['plan']) => Promise<Prepared['plan']>,
+): Promise<OutputOf<'do'>> {
+  const { client, folder } = caller;
+  const input = { ...given, folder };
+  const { rehearsal, ...prepared } = await prepareGiven(name, input, client.paths.home, (words) => client.warn(words));
+  if (given.dry_run) return rehearsal;
+  prepared.plan = await amend(prepared.plan);
+
+  const id = mintRoundId();
+  const request = { ...input, arg: undefined, args: undefined, definition: undefined, prepared, request_id: id };
+  return queueJob(name as 'do', request, runIdOf(id), caller);
+}
 
 export function consult(
   name: LibraryCommand,

@@ -11,9 +11,10 @@ import { Wakeup } from '../../src/base/time.ts';
 import { isStored } from '../../src/store/archive-read.ts';
 import { storeTime } from '../../src/store/connection.ts';
 import { commitRun, controlRun, loadRun } from '../../src/store/runs.ts';
+import type { StepContext } from './context.ts';
 import { matches } from './matches.ts';
 import { beginningOf, cancelRounds } from './rounds.ts';
-import { collectStep, takeStep, type StepContext } from './step.ts';
+import { collectStep, takeStep } from './step.ts';
 
 /** A shorter wait is spent in the job: leaving it and coming back would cost more. */
 const SHORT_WAIT_MS = 250;

@@ -1,26 +1,29 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { StepEvent } from '../../machines/workflow/events.ts';
-import { textOf } from '../../machines/workflow/escape.ts';
 import { isOwnVerb, type Fields, type Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
+import { poll } from '../../src/base/poll.ts';
+import { enqueue } from '../../src/client/enqueue.ts';
+import { prepare } from '../../src/client/prepare.ts';
+import { compatCommandNamed } from '../../src/compat/index.ts';
+import { parseInput } from '../../src/contract/define.ts';
 import { tasksOf } from '../../machines/workflow/tasks.ts';
 import type { Services } from '../../src/engine/services.ts';
 import { wasNeverSent } from '../../src/engine/workflows/never-sent.ts';
 import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
-import { contextFlagsIn } from '../../src/contract/rounds/prompt.ts';
 import type { RoundView } from '../../src/contract/rounds/views.ts';
 import { followPointer } from '../../src/store/archive-read.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound } from '../../src/store/records.ts';
-import { callCommandLine } from './command-line.ts';
+import { compatValue } from './caller-commands.ts';
+import { callerOf, type StepContext } from './context.ts';
 import { callEngine } from './engine.ts';
-import type { StepContext } from './step.ts';
 
 const RETRY_MS = 250;
-const isPassing = (code: string): boolean => ['outcome_unknown', 'redis_unavailable'].includes(code);
+const isOutage = (error: unknown): boolean => ['outcome_unknown', 'redis_unavailable'].includes(failureOf(error).code);
+
+/** Repeats `work` for as long as it fails because the daemon or Redis is away. */
+const throughOutages = <Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> =>
+  poll(work, { timeoutMs: Infinity, intervalMs: RETRY_MS, until: () => true, retryOn: isOutage, signal });
 
 /** The same for each queuing of one attempt, so that however often it is cut off there is one round. */
 const keyOf = ({ id }: Run, { number, attempt }: Task): string => `${id}/${number}/${attempt}`;
@@ -33,31 +36,24 @@ async function queuedUnder({ store }: Services, key: string): Promise<string | u
   return id === null ? undefined : ((await findRound(store, id))?.round.request.panel?.id ?? id);
 }
 
-/** It is not cut short by a cancel: the round must be known in order to be cancelled. */
-async function dispatch(
-  context: StepContext,
-  tool: string,
-  given: Fields,
-  label: string,
-  key: string,
-): Promise<string> {
-  if (given.context_text === '') throw new SurfError('bad_value', 'The context is empty, so nothing was sent.');
-  const patient = { ...context, signal: new AbortController().signal };
-  if (!isOwnVerb(tool)) {
-    const queued = await callCommandLine(patient, tool, given, { key });
-    if (await queuedUnder(context.services, key)) return (queued as unknown as RoundView).id;
-    throw new SurfError('bad_usage', `${tool} queued no round.`);
-  }
-  const input: Fields = { label, key, ...given };
-  if (contextFlagsIn(input).length === 0 && !input.input)
-    return (await callEngine<RoundView>(context.services, tool, input, context.sources.plan)).id;
-  // The prompt may be too long for an argument, so it goes in a file.
-  const { prompt, ...flags } = input;
-  const folder = await mkdtemp(join(tmpdir(), 'surf-step-'));
-  await using _ = { [Symbol.asyncDispose]: () => rm(folder, { recursive: true, force: true }) };
-  await writeFile(join(folder, 'prompt'), textOf(prompt));
-  const queued = await callCommandLine(patient, tool, { input: join(folder, 'prompt'), ...flags, detach: true });
-  return (queued as unknown as RoundView).id;
+/** Makes a round step's request. A cancel does not cut this short: the round must be known in order to be cancelled. */
+async function makeRequest(context: StepContext, tool: string, given: Fields, label: string, key: string) {
+  if (typeof given.context_text === 'string' && !given.context_text.trim())
+    throw new SurfError('bad_value', 'The context is empty, so nothing was sent.');
+  const caller = callerOf({ ...context, signal: new AbortController().signal });
+  if (isOwnVerb(tool))
+    return (await enqueue(tool as 'ask' | 'follow', await prepare({ label, key, ...given }, caller), caller)).id;
+  const command = compatCommandNamed(tool)!;
+  const queued = await command.phases!.queue(parseInput(command, given), { ...caller, key });
+  if ('id' in queued) return queued.id;
+  throw new SurfError(queued.error!.code, queued.error!.message, queued.error);
+}
+
+/** Has a compat command use the result of its round, and returns the step's value. */
+export async function useResult(context: StepContext, tool: string, given: Fields, id: string): Promise<Json> {
+  const [command, caller] = [compatCommandNamed(tool)!, callerOf(context)];
+  const round = (await caller.client.call('status', { id }, { signal: caller.signal, persist: true })) as RoundView;
+  return compatValue(await command.phases!.collect(parseInput(command, given), round, caller), caller);
 }
 
 /** Returns the id of the round or panel. */
@@ -73,45 +69,42 @@ export async function queueRound(
   const earlier = !given.follow_up && (await queuedUnder(context.services, key));
   if (earlier) return earlier;
   try {
-    return await dispatch(context, tool, given, run.label ?? run.id, key);
+    return await makeRequest(context, tool, given, run.label ?? run.id, key);
   } catch (error) {
     // A plain failure would let the next attempt send, under a new key, what this one has queued.
     throw (await queuedUnder(context.services, key)) ? new SurfError('outcome_unknown', messageOf(error)) : error;
   }
 }
 
-/** Nothing, if the round has not ended. */
-export async function lookAtRound(context: StepContext, { number, child }: Task): Promise<StepEvent | undefined> {
+/** The event that ends a round step, or undefined if its round has not ended. */
+export async function checkRound(context: StepContext, { number, child }: Task): Promise<StepEvent | undefined> {
   const { services, signal } = context;
-  for (; !signal.aborted; await sleep(RETRY_MS)) {
-    try {
-      const {
-        response = '',
-        error,
-        ...round
-      } = await callEngine<RoundView>(services, 'result', { id: child }, {}, signal);
-      if (!round.ended_at) return undefined;
-      if (error) {
-        const problem = { code: error.code, message: `${error.message} (${child})` };
-        const isHarmless = round.state === 'failed' && (await wasNeverSent(services.store, child!));
-        return { type: 'step.failed', number, of: child, problem, harm: isHarmless ? 'harmless' : 'failed' };
-      }
-      await callEngine(services, 'collected', { id: round.id }, {}, signal);
-      return { type: 'step.finished', number, of: child, value: response, details: round as unknown as Json };
-    } catch (error) {
-      const { code, message } = failureOf(error);
-      if (!isPassing(code) && !signal.aborted)
-        return { type: 'step.failed', number, of: child, problem: { code, message }, harm: 'failed' };
+  const check = async (): Promise<StepEvent | undefined> => {
+    const {
+      response = '',
+      error,
+      ...round
+    } = await callEngine<RoundView>(services, 'result', { id: child }, {}, signal);
+    if (!round.ended_at) return undefined;
+    if (error) {
+      const problem = { code: error.code, message: `${error.message} (${child})` };
+      const isHarmless = round.state === 'failed' && (await wasNeverSent(services.store, child!));
+      return { type: 'step.failed', number, of: child, problem, harm: isHarmless ? 'harmless' : 'failed' };
     }
-  }
-  return undefined;
+    await callEngine(services, 'collected', { id: round.id }, {}, signal);
+    return { type: 'step.finished', number, of: child, value: response, details: round as unknown as Json };
+  };
+  return throughOutages(check, signal).catch((error: unknown) => {
+    const { code, message } = failureOf(error);
+    if (signal.aborted) return undefined;
+    return { type: 'step.failed', number, of: child, problem: { code, message }, harm: 'failed' };
+  });
 }
 
 export async function cancelRounds(services: Services, run: Run): Promise<void> {
-  const cancel = (id: string): Promise<unknown> =>
-    callEngine(services, 'cancel', { id }).catch((error: unknown) => isPassing(failureOf(error).code) && cancel(id));
   for (const task of tasksOf(run)) {
     const id = task.child ?? (await queuedUnder(services, keyOf(run, task)));
-    if (id) await cancel(id);
+    // A round that has ended meanwhile cannot be cancelled.
+    if (id) await throughOutages(() => callEngine(services, 'cancel', { id })).catch(() => {});
   }
 }

@@ -1,5 +1,4 @@
-import { resolve } from 'node:path';
-import type { Harm, Sources, StepEvent } from '../../machines/workflow/events.ts';
+import type { Harm, StepEvent } from '../../machines/workflow/events.ts';
 import { coerceField } from '../../machines/workflow/coerce.ts';
 import { MAX_CRASHES } from '../../machines/workflow/limits.ts';
 import { isObject, isOwnVerb, StepFault } from '../../machines/workflow/plan.ts';
@@ -12,10 +11,9 @@ import {
   holdsSecret,
   maskSecrets,
   revealSecrets,
-  type Secrets,
 } from '../../machines/workflow/secrets.ts';
 import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
-import type { Services } from '../../src/engine/services.ts';
+import { withAbsolutePaths } from '../../src/client/paths.ts';
 import { textForPrograms } from '../../src/contract/calling.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/base/errors.ts';
@@ -24,19 +22,11 @@ import { MAX_OUTPUT_BYTES } from '../../src/base/limits.ts';
 import type { TabBrief } from '../../src/contract/tabs/index.ts';
 import { crashWindow } from '../../src/base/crash-window.ts';
 import { isTaken } from '../../src/home/outputs.ts';
-import { callCommandLine } from './command-line.ts';
+import { runCallerCommand } from './caller-commands.ts';
+import { callerOf, type StepContext } from './context.ts';
 import { callEngine } from './engine.ts';
 import { asScript, replyTo } from './request.ts';
-import { lookAtRound, queueRound } from './rounds.ts';
-
-/** What every step of one job is taken with. */
-export interface StepContext {
-  services: Services;
-  sources: Sources;
-  secrets: Secrets;
-  /** Aborts when the run is over. */
-  signal: AbortSignal;
-}
+import { checkRound, queueRound, useResult } from './rounds.ts';
 
 type Step = Node & CommandStep;
 
@@ -59,14 +49,11 @@ function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, st
     return (isPlain ? bound : step.route === 'page' ? revealSecrets(bound, secrets) : maskSecrets(bound)) as
       Bound | undefined;
   };
-  const entries = Object.entries(renderFields(step.args, { lookup }, step.syntax)).flatMap(([field, given]) => {
-    const value = coerceField(given, signatures[step.tool]!.fields[field]);
-    const whole = (path: Json): Json =>
-      typeof path === 'string' ? resolve(folder, path) + (path.endsWith('/') ? '/' : '') : path;
-    if (given === null) return [];
-    return [[field, step.syntax[field] !== 'path' ? value : Array.isArray(value) ? value.map(whole) : whole(value)]];
-  });
-  const input = Object.fromEntries(entries) as Fields;
+  const entries = Object.entries(renderFields(step.args, { lookup }, step.syntax)).flatMap(([field, given]) =>
+    given === null ? [] : [[field, coerceField(given, signatures[step.tool]!.fields[field])]],
+  );
+  const paths = Object.entries(step.syntax).flatMap(([field, syntax]) => (syntax === 'path' ? { field } : []));
+  const input = withAbsolutePaths(Object.fromEntries(entries) as Fields, paths, folder);
   if (hasStandIn(sources.plan.args) && hasStandIn(input))
     throw new SurfError('bad_value', 'It needs a secret, and a backup holds none. Start the workflow again.');
   return input;
@@ -125,7 +112,7 @@ function boundOf(tool: string, output: Json, input: Fields): Bound {
 async function perform(context: StepContext, step: Step, input: Fields, isBranch: boolean): Promise<Bound> {
   const { services, sources, signal } = context;
   const { tool, route, as, repeatable } = step;
-  if (route === 'caller') return boundOf('', await callCommandLine(context, tool, input), input);
+  if (route === 'caller') return boundOf('', await runCallerCommand(tool, input, callerOf(context)), input);
   const [name, sent] = tool === 'request' ? ['js', asScript(input)] : [tool, input];
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
@@ -184,13 +171,12 @@ export async function collectStep(
 ): Promise<StepEvent | undefined> {
   const task = strand.task!;
   const step = context.sources.plan.nodes[task.node] as Step;
-  const event = await lookAtRound(context, task);
+  const event = await checkRound(context, task);
   if (event?.type !== 'step.finished' || isOwnVerb(step.tool)) return event;
   try {
-    // The answer has come, so a deadline that has passed since is no reason to refuse it.
-    const { deadline: _, ...given } = argumentsOf(context, step, run, strand);
+    const given = argumentsOf(context, step, run, strand);
     const input = { ...defaultsOf(context, step, strand, given), ...given };
-    const output = await callCommandLine(context, step.tool, input, { round: task.child });
+    const output = await useResult(context, step.tool, input, task.child!);
     return { ...event, details: undefined, ...boundOf('', output, input) };
   } catch (error) {
     const { code, message } = reasonOf(error);

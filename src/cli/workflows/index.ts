@@ -1,16 +1,16 @@
 import { exitCodes } from '../../base/errors.ts';
+import { assertWritable, STANDARD_STREAM } from '../../client/paths.ts';
+import { awaitJob } from '../../client/wait.ts';
 import type { CommandName, InputOf, UpdateOf } from '../../contract/index.ts';
 import type { RunChange } from '../../contract/workflows/views.ts';
-import { assertWritable, readArgument } from '../inputs.ts';
 import type { Invocation } from '../invocation.ts';
+import { readText } from '../piped.ts';
 import { waitingText } from '../../contract/rounds/text.ts';
 import { inert } from '../../contract/text.ts';
 import { reportFailure } from '../report-failure.ts';
-import { STANDARD_STREAM } from '../streams.ts';
 import { isTerminal, print, printExact, printJson, say, showStatus } from '../terminal.ts';
-import { withStdinAsContext, type TakePiped } from './piped.ts';
+import { withStdinAsContext } from './piped.ts';
 import { changeText, runText, startText, stepLine } from '../../contract/workflows/text.ts';
-import { awaitRun, startRun } from './start.ts';
 
 type Input = Record<string, unknown>;
 
@@ -40,7 +40,12 @@ function narrator(): (update: UpdateOf<'workflow.result'>) => void {
 async function collect(input: InputOf<'workflow.result'>, invocation: Invocation): Promise<number> {
   const { json } = invocation;
   if (input.output) assertWritable(input.output, 'file');
-  const run = await awaitRun({ ...input, patient: isTerminal(2) && isTerminal(0) }, invocation, narrator());
+  const run = await awaitJob(
+    'workflow.result',
+    { ...input, patient: isTerminal(2) && isTerminal(0) },
+    invocation,
+    narrator(),
+  );
   if (isTerminal(2)) showStatus('');
   if (!json && run.response) printExact(run.response);
   if (json && !run.error) printJson(run);
@@ -50,15 +55,11 @@ async function collect(input: InputOf<'workflow.result'>, invocation: Invocation
   return run.ended_at && exit !== exitCodes.wrongUrl ? exitCodes.failure : exit;
 }
 
-async function start(
-  name: 'do' | 'use',
-  input: InputOf<'do'>,
-  invocation: Invocation,
-  take: TakePiped,
-): Promise<number> {
+async function start(name: 'do' | 'use', input: InputOf<'do'>, invocation: Invocation): Promise<number> {
   const readsStdin = name === 'do' && input.stdin !== false && ![input.file, input.workflow].includes(STANDARD_STREAM);
+  const { startRun } = await import('../../workflows/index.ts');
   const started = await startRun(name, input, invocation, async (plan) =>
-    readsStdin ? withStdinAsContext(plan, take) : plan,
+    readsStdin ? withStdinAsContext(plan, invocation.streams) : plan,
   );
   if (!('id' in started) || input.detach) {
     if ('id' in started && started.attached) say(`Attached to run ${started.id}, which is the same.`);
@@ -72,8 +73,8 @@ async function start(
 }
 
 async function resume(given: InputOf<'resume'>, invocation: Invocation): Promise<number> {
-  const input = given.input === STANDARD_STREAM ? { ...given, input: (await readArgument()).trimEnd() } : given;
-  const run = await invocation.client.call('resume', input, { signal: invocation.interrupted });
+  const input = given.input === STANDARD_STREAM ? { ...given, input: (await readText()).trimEnd() } : given;
+  const run = await invocation.client.call('resume', input, { signal: invocation.signal });
   if (input.detach) return show(runText, run, invocation);
   return collect(
     { id: run.id, wait: true, timeout: input.timeout, tell_from: invocation.json ? undefined : run.revision },
@@ -81,7 +82,7 @@ async function resume(given: InputOf<'resume'>, invocation: Invocation): Promise
   );
 }
 
-async function watch(input: InputOf<'workflow.watch'>, { client, json, interrupted }: Invocation): Promise<number> {
+async function watch(input: InputOf<'workflow.watch'>, { client, json, signal }: Invocation): Promise<number> {
   let told = 0;
   // After a reconnection the daemon tells the journal from the start.
   const onUpdate = (change: RunChange): void => {
@@ -90,19 +91,14 @@ async function watch(input: InputOf<'workflow.watch'>, { client, json, interrupt
     if (json) printJson(change);
     else print(changeText(change));
   };
-  await client.call('workflow.watch', input, { onUpdate, signal: interrupted, persist: true });
+  await client.call('workflow.watch', input, { onUpdate, signal, persist: true });
   return exitCodes.ok;
 }
 
 /** Runs a command that starts or follows a run, prints what it gives, and returns the exit code. */
-export async function runWorkflowCommand(
-  name: CommandName,
-  given: Input,
-  invocation: Invocation,
-  take: TakePiped,
-): Promise<number> {
+export async function runWorkflowCommand(name: CommandName, given: Input, invocation: Invocation): Promise<number> {
   const input = given as never;
-  if (name === 'do' || name === 'use') return start(name, input, invocation, take);
+  if (name === 'do' || name === 'use') return start(name, input, invocation);
   if (name === 'resume') return resume(input, invocation);
   if (name === 'workflow.result') return collect(input, invocation);
   return watch(input, invocation);

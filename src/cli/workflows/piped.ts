@@ -1,24 +1,21 @@
+import type { Streams } from '../../client/caller.ts';
+import { STANDARD_STREAM } from '../../client/paths.ts';
 import type { InputOf } from '../../contract/index.ts';
 import type { Prepared } from '../../contract/workflows/runs.ts';
 import { assertNoSecretText } from '../../base/secrets/check.ts';
-import type { takePiped } from '../piped.ts';
-import { STANDARD_STREAM } from '../streams.ts';
 import { say } from '../terminal.ts';
-
-/** Passed in, not imported: this is a bundle of its own, and only the main one knows whether stdin has been read. */
-export type TakePiped = (asked: Parameters<typeof takePiped>[0]) => ReturnType<typeof takePiped>;
 
 /** The argument that holds it. As a value, it is never read as a template. */
 const PIPED = 'piped_0';
 
 /** As in a shell's pipeline, stdin goes to the first step: `git diff | surf do 'ask "Review"'`. Only a round takes it. */
-export async function withStdinAsContext(plan: Prepared['plan'], take: TakePiped): Promise<Prepared['plan']> {
+export async function withStdinAsContext(plan: Prepared['plan'], streams: Streams): Promise<Prepared['plan']> {
   const place = plan.nodes[0]!.blocks[0]![0]!;
   const first = plan.nodes[place];
   if (first?.kind !== 'command' || first.route !== 'round') return plan;
   const { allow_sensitive, allow_file, max_file_size, context_text, stdin: isWanted } = first.args as InputOf<'ask'>;
   if (context_text !== undefined && context_text !== STANDARD_STREAM) return plan;
-  const [stdin] = (await take({ max_file_size, context_text, stdin: isWanted })).piped;
+  const [stdin] = (await streams.readContext({ max_file_size, context_text, stdin: isWanted })).piped;
   if (!stdin) return plan;
   // The step would refuse it too, but only once the run had stored it.
   await assertNoSecretText(stdin.text, stdin.name, stdin.path, {

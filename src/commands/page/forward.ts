@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { mayBeOnScreen } from '../../browser/hub/live-tabs.ts';
 import { withSession } from '../../browser/links/isolated-world.ts';
-import { exchange } from '../../client/exchange.ts';
+import { requestWithRetry } from '../../client/retry.ts';
 import { SurfError, type Failure } from '../../base/errors.ts';
-import { poll } from '../../base/poll.ts';
 import { effectOf, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
 import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
 import { mayResend } from '../../contract/traits.ts';
@@ -22,7 +20,6 @@ import {
 } from '../../engine/tabs/resolve.ts';
 
 const WORKER_START_MS = 30_000;
-const RETRY_MS = 25;
 const MAX_STARTS = 2;
 
 const gone = ({ id }: Target): SurfError =>
@@ -72,23 +69,24 @@ async function inWorker(
     else if ('update' in reply) call.update(reply.update);
     if ('warning' in reply) call.warn(reply.warning);
   };
-  const send = () => exchange(call.paths.pagesSocket, task, onNotice, call.signal);
-  for (let starts = 1; ; starts++, await sleep(RETRY_MS)) {
-    const ending = await poll(send, {
-      timeoutMs: WORKER_START_MS,
-      intervalMs: RETRY_MS,
-      until: (end) => end !== 'absent',
-    });
-    if (ending === 'absent') break;
-    if (ending === 'cut') {
-      if (!mayResend(command) || starts === MAX_STARTS)
+  let starts = 0;
+  return requestWithRetry(call.paths.pagesSocket, task, {
+    timeoutMs: WORKER_START_MS,
+    signal: call.signal,
+    onNotice,
+    onTimeout() {
+      throw new SurfError('engine_unavailable', `No worker took ${command.name} within ${WORKER_START_MS / 1000} s.`);
+    },
+    onCut() {
+      if (!mayResend(command) || ++starts === MAX_STARTS)
         throw new SurfError('outcome_unknown', `The worker stopped during ${command.name}. The outcome is unknown.`);
-    } else if ('result' in ending) return ending.result;
-    else if (command.name === 'go' && ending.error.details.attached === false && starts < MAX_STARTS)
+    },
+    async onFailure(error) {
+      if (command.name !== 'go' || error.details.attached !== false || ++starts === MAX_STARTS)
+        throw await explainFailure(error, tab);
       await abandonPage(tab);
-    else throw await explainFailure(ending.error, tab);
-  }
-  throw new SurfError('engine_unavailable', `No worker took ${command.name} within ${WORKER_START_MS / 1000} s.`);
+    },
+  });
 }
 
 /** Runs `work` once the tab's earlier commands have ended, if the tab is then still as expected and no round's. */

@@ -4,7 +4,7 @@ import { misuse } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { MAX_WATCH_MS } from '../../contract/page/inspect-limits.ts';
 import { ms, withTarget } from '../../contract/page/define.ts';
-import { traitsOf, defineCompatCommand, type CompatCommand } from '../compat-command.ts';
+import { defineCompatCommand, delegate, report, traitsOf, type CompatCommand } from '../compat-command.ts';
 import { STOPS_ENGINE } from '../../contract/traits.ts';
 
 const { filter, body, ws } = commands.network.input.shape;
@@ -23,7 +23,7 @@ export const inspectSpellings: CompatCommand[] = [
       ws,
       har: outputPath('Also write the requests to this HAR file').optional(),
     }),
-    run: ({ dur, ...input }, host) => host.run('network', { ...input, duration: dur }),
+    run: ({ dur, ...input }) => delegate('network', { ...input, duration: dur }),
   }),
   defineCompatCommand({
     name: 'emulate',
@@ -37,11 +37,11 @@ export const inspectSpellings: CompatCommand[] = [
       mode: z.literal('mobile').describe('mobile').optional(),
     }),
     async run({ width, height, mode, ...target }, host) {
-      if (height !== undefined) return host.run('emulate.viewport', { ...target, width, height, mobile: !!mode });
+      if (height !== undefined) return delegate('emulate.viewport', { ...target, width, height, mobile: !!mode });
       if (width !== 'focus') throw misuse('emulate', 'Give a width and a height, or focus.');
       // Any command attaches to its tab, and an attached tab is kept awake.
-      await host.client.call('zoom', target, { signal: host.interrupted });
-      return host.report({ focus: true }, 'The page believes that it has the focus, until: surf release');
+      await host.client.call('zoom', target, { signal: host.signal });
+      return report({ focus: true }, 'The page believes that it has the focus, until: surf release');
     },
   }),
   defineCompatCommand({
@@ -50,7 +50,7 @@ export const inspectSpellings: CompatCommand[] = [
     example: 'surf extreload',
     ...traitsOf(commands['extension.reload']),
     input: commands['extension.reload'].input,
-    run: (input, host) => host.run('extension.reload', input),
+    run: (input) => delegate('extension.reload', input),
   }),
   defineCompatCommand({
     name: 'start',
@@ -58,8 +58,8 @@ export const inspectSpellings: CompatCommand[] = [
     example: 'surf start --headless',
     ...traitsOf(commands.cdp),
     input: z.strictObject({ port, headless }),
-    run: (input, host) =>
-      input.headless || input.port !== undefined ? host.run('cdp', { action: 'start', ...input }) : host.run('up', {}),
+    run: (input) =>
+      input.headless || input.port !== undefined ? delegate('cdp', { action: 'start', ...input }) : delegate('up', {}),
   }),
   defineCompatCommand({
     name: 'stop',
@@ -69,6 +69,6 @@ export const inspectSpellings: CompatCommand[] = [
     topic: 'setup',
     step: STOPS_ENGINE,
     input: z.strictObject({}),
-    run: (_, host) => host.run('down', { browser: true }),
+    run: () => delegate('down', { browser: true }),
   }),
 ];

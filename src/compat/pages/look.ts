@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { toggle } from '../../contract/define.ts';
 import { commands } from '../../contract/index.ts';
 import { whole } from '../../contract/page/define.ts';
-import { traitsOf, defineCompatCommand, type CompatCommand } from '../compat-command.ts';
+import { defineCompatCommand, delegate, traitsOf, type CompatCommand } from '../compat-command.ts';
 
 const { read, screenshot } = commands;
 
@@ -15,7 +15,7 @@ export const lookSpellings: CompatCommand[] = [
     printsContent: true,
     positionals: ['target'],
     input: read.input.omit({ all: true, text: true }).extend({ interactive: toggle('Leave out the text') }),
-    run: ({ interactive, ...input }, host) => host.run('read', { ...input, all: true, text: !interactive }),
+    run: ({ interactive, ...input }) => delegate('read', { ...input, all: true, text: !interactive }),
   }),
   defineCompatCommand({
     name: 'text',
@@ -27,7 +27,7 @@ export const lookSpellings: CompatCommand[] = [
     input: commands['page.text'].input.extend({
       format: z.enum(['text', 'html']).meta({ value: 'text|html', description: 'What to print' }).default('text'),
     }),
-    run: ({ format, ...input }, host) => host.run(format === 'html' ? 'page.html' : 'page.text', input),
+    run: ({ format, ...input }) => delegate(format === 'html' ? 'page.html' : 'page.text', input),
   }),
   defineCompatCommand({
     name: 'get-dom',
@@ -38,8 +38,7 @@ export const lookSpellings: CompatCommand[] = [
     input: commands['page.html'].input
       .omit({ target: true })
       .extend({ max_chars: whole('N', 'The same as --max-bytes').min(4).optional() }),
-    run: ({ max_chars, ...input }, host) =>
-      host.run('page.html', { ...input, max_bytes: max_chars ?? input.max_bytes }),
+    run: ({ max_chars, ...input }) => delegate('page.html', { ...input, max_bytes: max_chars ?? input.max_bytes }),
   }),
   defineCompatCommand({
     name: 'shot',
@@ -48,6 +47,6 @@ export const lookSpellings: CompatCommand[] = [
     ...traitsOf(commands.screenshot),
     positionals: ['file'],
     input: screenshot.input.extend({ max: screenshot.input.shape.max.unwrap().default(1280) }),
-    run: (input, host) => host.run('screenshot', input),
+    run: (input) => delegate('screenshot', input),
   }),
 ];

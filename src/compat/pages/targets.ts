@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { text } from '../../contract/define.ts';
 import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { traitsOf, defineCompatCommand, type CompatCommand } from '../compat-command.ts';
+import { defineCompatCommand, delegate, report, traitsOf, type CompatCommand } from '../compat-command.ts';
 
 const LOAD_MS = 8000;
 /** A smaller number is a place in the list, from 1. A browser's own ids are far larger. */
@@ -17,14 +17,14 @@ export const targetSpellings: CompatCommand[] = [
     positionals: ['url'],
     input: commands['tab.new'].input,
     async run(input, host) {
-      const { client, interrupted: signal } = host;
+      const { client, signal } = host;
       const before = await client.call('tab.list', { profile: input.profile }, { signal });
       const { id, url } = await client.call('tab.new', input, { signal });
       const twin = before.find((tab) => tab.url === url);
       if (twin) host.say(`Warning: tab ${twin.id} shows this address already.`);
       const loading = client.call('wait.load', { tab_id: id, timeout: LOAD_MS }, { signal });
       const loaded = await loading.then(() => true).catch(() => false);
-      return host.report({ id, url, loaded }, `Created tab ${id}: ${url}${loaded ? '' : ' (still loading)'}`);
+      return report({ id, url, loaded }, `Created tab ${id}: ${url}${loaded ? '' : ' (still loading)'}`);
     },
   }),
   defineCompatCommand({
@@ -35,11 +35,11 @@ export const targetSpellings: CompatCommand[] = [
     positionals: ['tab'],
     input: z.strictObject({ tab: text('TAB', 'Its place in `surf tabs`, from 1, or its target id') }),
     async run({ tab }, host) {
-      if (!(Number(tab) <= MAX_PLACE)) return host.run('tab.switch', { id: tab });
-      const tabs = await host.client.call('tab.list', {}, { signal: host.interrupted });
+      if (!(Number(tab) <= MAX_PLACE)) return delegate('tab.switch', { id: tab });
+      const tabs = await host.client.call('tab.list', {}, { signal: host.signal });
       const id = tabs[Number(tab) - 1]?.id;
       if (id === undefined) throw new SurfError('tab_gone', `There is no tab ${tab}, of ${tabs.length}.`);
-      return host.run('tab.switch', { id });
+      return delegate('tab.switch', { id });
     },
   }),
   defineCompatCommand({
@@ -49,7 +49,7 @@ export const targetSpellings: CompatCommand[] = [
     ...traitsOf(commands.reap),
     topic: 'tabs',
     input: z.strictObject({}),
-    run: (_, host) => host.run('reap', {}),
+    run: () => delegate('reap', {}),
   }),
   defineCompatCommand({
     name: 'mouse-click',
@@ -58,6 +58,6 @@ export const targetSpellings: CompatCommand[] = [
     ...traitsOf(commands.click),
     positionals: ['x', 'y'],
     input: commands.click.input.omit({ target: true, ref: true, selector: true }),
-    run: (input, host) => host.run('click', input),
+    run: (input) => delegate('click', input),
   }),
 ];

@@ -1,11 +1,12 @@
 import { cp, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { assertWritable } from '../../client/paths.ts';
 import { duration, outputPath, toggle } from '../../contract/define.ts';
 import { messageOf, SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { unpackZip } from '../../base/zip.ts';
-import { awaitsRound, defineCompatCommand } from '../compat-command.ts';
+import { awaitsRound, defineRoundCommand, queueRound, report } from '../compat-command.ts';
 import { lock } from './sites.ts';
 
 /** By way of an empty folder, since copying, unlike unpacking, writes through no link that `folder` may have. */
@@ -23,7 +24,7 @@ async function extract(zip: string, folder: string): Promise<void> {
   }
 }
 
-export const aistudioBuild = defineCompatCommand({
+export const aistudioBuild = defineRoundCommand({
   name: 'aistudio.build',
   summary: "Have AI Studio's App Builder make an app, and save its zip in this folder.",
   example: 'surf aistudio.build "crm dashboard" --output ./out',
@@ -46,27 +47,29 @@ export const aistudioBuild = defineCompatCommand({
       keep_open: toggle('Leave the tab open'),
       lock,
     }),
-  async run({ output, timeout, keep_open: create_tab, lock: _lock, ...asked }, host) {
-    const startedAt = Date.now();
-    for (const folder of [process.cwd(), output ?? []].flat()) host.assertWritable(folder, 'folder');
-    const { id } = await host.dispatch('ask', { ...asked, provider: 'aistudio-build', create_tab });
-    host.say(`Round ${id}`);
-    const round = await host.wait({ id, wait: true, timeout });
-    const zipPath = resolve(`aistudio-app-${id}.zip`);
-    const { error } = round.error ? round : await host.wait({ id, output_zip: zipPath });
-    if (error) return host.report({ id, error }, '', { error, round });
+  phases: {
+    queue({ output, timeout: _timeout, keep_open: create_tab, lock: _lock, ...asked }, host) {
+      for (const folder of [host.folder, output ?? []].flat()) assertWritable(folder, 'folder');
+      return queueRound('ask', { ...asked, provider: 'aistudio-build', create_tab }, host);
+    },
+    async collect({ output, timeout }, { id }, host) {
+      const startedAt = Date.now();
+      host.say(`Round ${id}`);
+      const round = await host.wait({ id, wait: true, timeout });
+      const zipPath = resolve(host.folder, `aistudio-app-${id}.zip`);
+      const { error } = round.error ? round : await host.wait({ id, output_zip: zipPath });
+      if (error) return report({ id, error }, '', { error, round });
 
-    if (output) await extract(zipPath, output);
-    const built = {
-      zipPath,
-      extractedPath: output ?? null,
-      model: round.picker?.model ?? round.picker?.label ?? null,
-      buildDuration: Math.round((Date.parse(round.ended_at!) - Date.parse(round.accepted_at!)) / 1000),
-      tookMs: Date.now() - startedAt,
-      id,
-    };
-    const exit = host.report(built, output ?? zipPath);
-    await host.collected(id);
-    return exit;
+      if (output) await extract(zipPath, output);
+      const built = {
+        zipPath,
+        extractedPath: output ?? null,
+        model: round.picker?.model ?? round.picker?.label ?? null,
+        buildDuration: Math.round((Date.parse(round.ended_at!) - Date.parse(round.accepted_at!)) / 1000),
+        tookMs: Date.now() - startedAt,
+        id,
+      };
+      return report(built, output ?? zipPath, { collects: id });
+    },
   },
 });

@@ -2,16 +2,16 @@ import { z } from 'zod';
 import { toggle } from '../../contract/define.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
 import { grokAt } from '../grok.ts';
-import type { Host, CompatCommand } from '../compat-command.ts';
+import { report, type CompatCommand, type Host, type Report } from '../compat-command.ts';
 
 const flags = z.object({
   validate: toggle("Instead, check the site's page and list its models; sends nothing"),
   save_models: toggle('Accepted with --validate: the models are read from the page each time'),
 });
 
-async function validate(provider: string, profile: string | undefined, host: Host): Promise<number> {
-  const { checks, error: unhealthy } = await host.findings('doctor', { provider, profile });
-  const listed = await host.client.call('models', { provider, profile }, { signal: host.interrupted }).then(
+async function validate(provider: string, profile: string | undefined, host: Host): Promise<Report> {
+  const { checks, error: unhealthy } = await host.local.run('doctor', { provider, profile });
+  const listed = await host.client.call('models', { provider, profile }, { signal: host.signal }).then(
     ({ models }) => ({ models, error: undefined }),
     (error: unknown) => ({ models: [], error: failureOf(error) }),
   );
@@ -20,7 +20,7 @@ async function validate(provider: string, profile: string | undefined, host: Hos
     ...checks.map(({ name, ok, detail }) => `${ok ? 'ok' : 'FAILED'} ${name}: ${detail}`),
     ...listed.models.map(({ name, selected }) => `model: ${name}${selected ? ' (selected)' : ''}`),
   ];
-  return host.report({ ok: !error, provider, checks, models: listed.models }, lines.join('\n'), { error });
+  return report({ ok: !error, provider, checks, models: listed.models }, lines.join('\n'), { error });
 }
 
 /** The spelling that asks Grok, which with `--validate` asks nothing. */

@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { roundTraits, traitsOf, defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
+import {
+  defineCompatCommand,
+  delegate,
+  roundTraits,
+  traitsOf,
+  type CompatCommand,
+  type Host,
+} from '../compat-command.ts';
 import { aistudioBuild } from './aistudio-build.ts';
 import { lock, sites } from './sites.ts';
 
@@ -17,12 +24,12 @@ function renamed(ours: 'ask' | 'follow' | 'result', name: string, example: strin
     stepAs: ours === 'result' ? undefined : ours,
     positionals,
     input: z.strictObject({ ...input.shape, lock }),
-    run: ({ lock: _lock, ...given }, host) => host.run(ours, given, 'oracle result'),
+    run: ({ lock: _lock, ...given }) => delegate(ours, given, 'oracle result'),
   });
 }
 
-async function newestId({ client, interrupted }: Host): Promise<string> {
-  const listed = await client.call('rounds', { limit: 1 }, { signal: interrupted });
+async function newestId({ client, signal }: Host): Promise<string> {
+  const listed = await client.call('rounds', { limit: 1 }, { signal });
   const [newest] = 'rounds' in listed ? listed.rounds : [];
   if (!newest)
     throw new SurfError('unknown_round', 'There are no rounds yet.', { hint: 'See: surf oracle ask --help' });
@@ -40,7 +47,7 @@ export const surfCli: CompatCommand[] = [
     ...roundTraits.reads,
     positionals: ['id'],
     input: commands.status.input.extend({ lock }),
-    run: async ({ id }, host) => host.run('status', { id: id ?? (await newestId(host)) }),
+    run: async ({ id }, host) => delegate('status', { id: id ?? (await newestId(host)) }),
   }),
   renamed('result', 'oracle result', 'surf oracle result ID --wait --json'),
   renamed('follow', 'oracle follow', 'surf oracle follow ID "What could prove you wrong?" --detach --json'),

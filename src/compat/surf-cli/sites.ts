@@ -3,7 +3,7 @@ import { duration, inputFile, outputPath, toggle } from '../../contract/define.t
 import { SurfError } from '../../base/errors.ts';
 import { commands, type InputOf } from '../../contract/index.ts';
 import { grokAt } from '../grok.ts';
-import { awaitsRound, defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
+import { awaitsRound, defineCompatCommand, delegate, type CompatCommand, type Host } from '../compat-command.ts';
 import { withValidation } from './grok-validate.ts';
 
 type Asked = InputOf<'ask'>;
@@ -29,7 +29,7 @@ function site<Own extends z.ZodRawShape>(
     positionals: ['prompt'],
     input: z.strictObject({ ...shared.shape, ...(own as z.ZodRawShape), lock, activate }),
     run: async ({ lock: _lock, activate: _activate, ...given }, host) =>
-      host.run('ask', { provider: name, ...(await translate(given as never, host)) }),
+      delegate('ask', { provider: name, ...(await translate(given as never, host)) }),
   });
 }
 

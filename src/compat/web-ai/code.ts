@@ -1,10 +1,19 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { assertWritable } from '../../client/paths.ts';
 import { duration, outputPath, text, toggle } from '../../contract/define.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { awaitsRound, roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
+import {
+  awaitsRound,
+  defineCompatCommand,
+  defineRoundCommand,
+  report,
+  roundTraits,
+  type Host,
+  type Report,
+} from '../compat-command.ts';
 import { refusal, vendor } from './question.ts';
-import { dispatch, sendFlags, timeoutMs, withSessionTier } from './send.ts';
+import { queueInSession, sendFlags, sessionOf, timeoutMs, withSessionTier } from './send.ts';
 import { latestOf, sessionView, throwIfFailed } from './session.ts';
 import { tierMs } from './vendors.ts';
 
@@ -20,47 +29,54 @@ type ZipFlags = z.output<typeof zipFlags>;
 function assertDestination({ output_zip, multi_zip, output_dir }: ZipFlags, host: Host): void {
   if (multi_zip ? output_zip : output_dir)
     throw refusal('--multi-zip goes with --output-dir, and one zip with --output-zip.');
-  if (output_zip) host.assertWritable(output_zip, 'file');
-  else host.assertWritable(output_dir ?? process.cwd(), 'folder');
+  if (output_zip) assertWritable(output_zip, 'file');
+  else assertWritable(output_dir ?? host.folder, 'folder');
 }
 
 /** The default names have the conversation's id in them, which is known only once the round has ended. */
-async function saveZips(sessionId: string, round: Partial<RoundView>, flags: ZipFlags, host: Host): Promise<number> {
+async function saveZips(sessionId: string, round: Partial<RoundView>, flags: ZipFlags, host: Host): Promise<Report> {
   throwIfFailed(sessionId, round);
   const conversation = round.conversation_url?.split('/').at(-1) ?? round.id;
-  const download_dir = flags.multi_zip ? (flags.output_dir ?? resolve(`code-artifacts-${conversation}`)) : undefined;
-  const output_zip = flags.multi_zip ? undefined : (flags.output_zip ?? resolve(`code-artifact-${conversation}.zip`));
+  const download_dir = flags.multi_zip
+    ? (flags.output_dir ?? resolve(host.folder, `code-artifacts-${conversation}`))
+    : undefined;
+  const output_zip = flags.multi_zip
+    ? undefined
+    : (flags.output_zip ?? resolve(host.folder, `code-artifact-${conversation}.zip`));
   throwIfFailed(sessionId, await host.wait({ id: round.id!, output_zip, download_dir, match: ZIPS }));
   const zips = round.artifacts!.filter(({ name }) => /\.zip$/i.test(name)).slice(0, output_zip ? 1 : undefined);
   const artifacts = zips.map((zip) => ({ ...zip, savedPath: output_zip ?? resolve(download_dir!, zip.name) }));
-  const exit = host.report(
-    { ...sessionView(sessionId, round), artifacts },
-    artifacts.map(({ savedPath }) => savedPath).join('\n'),
-  );
-  await host.collected(round.id!);
-  return exit;
+  const paths = artifacts.map(({ savedPath }) => savedPath).join('\n');
+  return report({ ...sessionView(sessionId, round), artifacts }, paths, { collects: round.id });
 }
 
-export const code = defineCompatCommand({
+export const code = defineRoundCommand({
   name: 'web-ai code',
   summary: 'Have a small project built, and save its zip.',
   example: 'surf web-ai code --prompt "Create a Flask hello-world MVP." --output-zip result.zip',
   ...awaitsRound,
   input: sendFlags.extend(zipFlags.shape),
-  async run(given, host) {
-    assertDestination(given, host);
-    const flags = await withSessionTier(given, host);
-    const { multi_zip, output_zip, output_dir: download_dir } = flags;
-    const more = { code: true, multi_zip, output_zip, download_dir };
-    const { sessionId, id } = await dispatch(flags, Math.max(timeoutMs(flags), tierMs(flags)), host, more);
-    host.say(`Session ${sessionId}`);
-    return saveZips(sessionId, await host.wait({ id, wait: true, timeout: `${timeoutMs(flags)}ms` }), flags, host);
+  phases: {
+    async queue(given, host) {
+      assertDestination(given, host);
+      const flags = await withSessionTier(given, host);
+      const { multi_zip, output_zip, output_dir: download_dir } = flags;
+      const more = { code: true, multi_zip, output_zip, download_dir };
+      return queueInSession(flags, Math.max(timeoutMs(flags), tierMs(flags)), host, more);
+    },
+    async collect(given, round, host) {
+      const flags = await withSessionTier(given, host);
+      const sessionId = await sessionOf(flags, round, host);
+      host.say(`Session ${sessionId}`);
+      const ended = await host.wait({ id: round.id, wait: true, timeout: `${timeoutMs(flags)}ms` });
+      return saveZips(sessionId, ended, flags, host);
+    },
   },
 });
 
 /** The only open conversation or, of several, the only one that is in front. */
-async function openConversation({ client, interrupted }: Host): Promise<number> {
-  const tabs = await client.call('tab.list', {}, { signal: interrupted });
+async function openConversation({ client, signal }: Host): Promise<number> {
+  const tabs = await client.call('tab.list', {}, { signal });
   const open = tabs.filter(({ url }) => /^https:\/\/chatgpt\.com\/(g\/[^/]+\/)?c\//.test(url));
   const meant = open.length > 1 ? open.filter(({ active }) => active) : open;
   if (meant.length !== 1) throw refusal(`${open.length} conversations are open: name one with --url or --session.`);
@@ -86,7 +102,7 @@ export const codeExtract = defineCompatCommand({
     const url = flags.url ?? latest?.conversation_url;
     if (url === null) throw refusal(`Session ${flags.session} has no conversation.`);
     const place = url ? { url, profile: latest?.profile } : { tab_id: await openConversation(host) };
-    const { id } = await host.client.call('download', { ...place, match: ZIPS }, { signal: host.interrupted });
+    const { id } = await host.client.call('download', { ...place, match: ZIPS }, { signal: host.signal });
     return saveZips(flags.session ?? id, await host.wait({ id, wait: true, timeout: flags.timeout }), flags, host);
   },
 });

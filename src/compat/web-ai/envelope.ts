@@ -1,5 +1,5 @@
 import { exitCodes, type ErrorCode, type Failure } from '../../base/errors.ts';
-import type { Manner } from '../compat-command.ts';
+import type { ErrorStyle } from '../compat-command.ts';
 
 /** The manual's codes, each with its stage and those of ours that it stands for. */
 const catalogue: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
@@ -49,7 +49,7 @@ export function envelopeOf({ code, message, hint, details: { errorCode: given, .
   };
 }
 
-export function webAiManner(json: boolean): Manner {
+export function webAiErrorStyle(json: boolean): ErrorStyle {
   const isSilent = json || process.env.AGBROWSE_JSON_ERRORS === '1';
   const plainly = (failure: Failure): string =>
     `[${envelopeOf(failure).error.errorCode}] ${failure.message}\n${failure.hint}`;

@@ -8,16 +8,19 @@ import { query, send } from './send.ts';
 import { work } from './work.ts';
 
 /** The manual's envelope names the vendor of every failure. */
-const namingVendor = (spelling: CompatCommand): CompatCommand => ({
-  ...spelling,
-  run: (input, host) =>
-    spelling.run(input, host).catch((cause: unknown) => {
+const withVendorInErrors = (command: CompatCommand): CompatCommand => ({
+  ...command,
+  async run(input, host) {
+    try {
+      return await command.run(input, host);
+    } catch (cause) {
       const { code, message, hint, details } = failureOf(cause);
       throw new SurfError(code, message, {
         hint,
         details: { provider: input.vendor as string | undefined, ...details },
       });
-    }),
+    }
+  },
 });
 
 export const webAi: CompatCommand[] = [
@@ -35,4 +38,4 @@ export const webAi: CompatCommand[] = [
   work,
   contextDryRun,
   contextRender,
-].map(namingVendor);
+].map(withVendorInErrors);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { duration, text } from '../../contract/define.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
+import { defineCompatCommand, delegate, report, roundTraits, type Host, type Report } from '../compat-command.ts';
 import { auditFlags, auditorFor } from './modes.ts';
 import { accepted, refusal, vendor } from './question.ts';
 import { copyFallback } from './send.ts';
@@ -23,13 +23,13 @@ const mayHaveAnswer = ({ state, sent }: RoundView): boolean =>
   sent !== 'no' && (state === 'failed' || state === 'needs_human');
 
 /** A caller who allows more time than the deadline did, or who resumes, has the conversation looked at again. */
-async function runPoll(flags: PollFlags, host: Host, resumes = false): Promise<number> {
+async function runPoll(flags: PollFlags, host: Host, resumes = false): Promise<Report> {
   const audit = auditorFor(flags);
   const sessionId = await sessionMeant(flags, host);
   const round = await latestOf(sessionId, host);
   const extendsDeadline = flags.timeout !== undefined && round.error?.code === 'deadline_exceeded';
   if (mayHaveAnswer(round) && (resumes || extendsDeadline))
-    await host.client.call('recover', { id: round.id }, { signal: host.interrupted });
+    await host.client.call('recover', { id: round.id }, { signal: host.signal });
   return finish(sessionId, { id: round.id, timeout: flags.timeout }, host, { audit });
 }
 
@@ -57,8 +57,8 @@ export const stop = defineCompatCommand({
     const latest = await latestOf(sessionId, host);
     const round = latest.ended_at
       ? latest
-      : ((await host.client.call('cancel', { id: latest.id }, { signal: host.interrupted })) as RoundView);
-    return host.report(sessionView(sessionId, round), statusOf(round));
+      : ((await host.client.call('cancel', { id: latest.id }, { signal: host.signal })) as RoundView);
+    return report(sessionView(sessionId, round), statusOf(round));
   },
 });
 
@@ -69,14 +69,14 @@ export const status = defineCompatCommand({
   ...roundTraits.reads,
   input: z.strictObject({ vendor }),
   async run({ vendor: provider }, host) {
-    const options = { signal: host.interrupted };
+    const options = { signal: host.signal };
     const tabs = await host.client.call('tab.list', {}, options);
     const { accounts } = await host.client.call('account', { provider }, options);
     const warnings = accounts.flatMap(({ hold }) => hold?.message ?? []);
     const ok = warnings.length === 0 || warnings.length < accounts.length;
     const onSite = tabs.filter(({ url }) => URL.parse(url)?.hostname.split('.').includes(provider));
     const found = { ok, vendor: provider, status: ok ? 'ready' : 'blocked', tabs: onSite, accounts, warnings };
-    return host.report(found, [found.status, ...warnings].join('\n'));
+    return report(found, [found.status, ...warnings].join('\n'));
   },
 });
 
@@ -98,14 +98,14 @@ export const sessions = defineCompatCommand({
       const rounds = await listRounds({ provider: flags.vendor }, host);
       const all = rounds.filter(({ parent_id }) => !parent_id).map((round) => sessionView(round.id, round));
       const lines = all.map((one) => [one.sessionId, one.status, one.url ?? ''].join('\t'));
-      return host.report({ ok: true, status: 'list', sessions: all }, lines.join('\n'));
+      return report({ ok: true, status: 'list', sessions: all }, lines.join('\n'));
     }
     if (!flags.session) throw refusal(`Name the session: surf web-ai sessions ${action} ID`);
     if (action === 'resume' || action === 'reattach') return runPoll(flags, host, true);
     const { id } = await latestOf(flags.session, host);
-    if (!host.json) return host.run('status', { id });
-    const round = (await host.client.call('status', { id }, { signal: host.interrupted })) as RoundView;
+    if (!host.json) return delegate('status', { id });
+    const round = (await host.client.call('status', { id }, { signal: host.signal })) as RoundView;
     const shown = { ...sessionView(flags.session, round), answer: round.response ?? null };
-    return host.report({ ok: true, status: action, session: shown, round }, '');
+    return report({ ok: true, status: action, session: shown, round }, '');
   },
 });

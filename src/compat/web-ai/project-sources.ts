@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
+import { scanAttachments } from '../../client/prepare.ts';
 import { duration, inputFiles, text } from '../../contract/define.ts';
-import { assertNoSecrets } from '../../base/secrets/check.ts';
-import { roundTraits, defineCompatCommand } from '../compat-command.ts';
+import { defineCompatCommand, delegate, report, roundTraits } from '../compat-command.ts';
 import { refusal } from './question.ts';
 import { throwIfFailed } from './session.ts';
 
@@ -21,9 +21,9 @@ export const projectSources = defineCompatCommand({
   }),
   async run({ action, chatgpt_url: url, file = [], dry_run, timeout }, host) {
     if ((action === 'add') !== file.length > 0) throw refusal('add takes --file, and list does not.');
-    await assertNoSecrets({ file }, 'To add it all the same: surf sources URL --file FILE --allow-sensitive');
-    if (dry_run) return host.run('sources', { url, file, dry_run: true });
-    const { id } = await host.client.call('sources', { url, file }, { signal: host.interrupted });
+    await scanAttachments({ file }, host, 'To add it all the same: surf sources URL --file FILE --allow-sensitive');
+    if (dry_run) return delegate('sources', { url, file, dry_run: true });
+    const { id } = await host.client.call('sources', { url, file }, { signal: host.signal });
     const round = await host.wait({ id, wait: true, timeout });
     throwIfFailed(id, round);
     const { response = '', warnings = [] } = round;
@@ -32,6 +32,6 @@ export const projectSources = defineCompatCommand({
       .map((name) => ({ name, uploaded: !warnings.some((one) => one.includes(` ${name} `)) }));
     const sources = response.split('\n').flatMap((name) => (name ? [{ name }] : []));
     for (const warning of warnings) host.say(`Warning: ${warning}`);
-    return host.report({ ok: true, status: action, projectUrl: url, sources, uploads, warnings }, response);
+    return report({ ok: true, status: action, projectUrl: url, sources, uploads, warnings }, response);
   },
 });

@@ -1,10 +1,13 @@
-import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
+import { dryRun } from '../../client/enqueue.ts';
+import { prepare } from '../../client/prepare.ts';
+import { defineCompatCommand, report, roundTraits, type Host } from '../compat-command.ts';
 import { askedBy, questionFlags, type Question } from './question.ts';
 import { assertGrokTakes } from './vendors.ts';
 
-async function rehearse(flags: Question, host: Host, transport?: 'inline') {
+async function renderMessage(flags: Question, host: Host, transport?: 'inline') {
   const asked = askedBy(flags);
-  const { provider, message, context } = await host.plan({ ...asked, ...(asked.files && transport && { transport }) });
+  const prepared = await prepare({ ...asked, ...(asked.files && transport && { transport }), dry_run: true }, host);
+  const { provider, message, context } = await dryRun('ask', prepared, host);
   return {
     ok: true,
     vendor: provider,
@@ -26,8 +29,8 @@ const rendering = (name: string, summary: string, example: string, transport?: '
     async run(flags, host) {
       // With the whole text, it only shows the package, whoever it is for.
       if (!transport) assertGrokTakes(flags);
-      const rendered = await rehearse(flags, host, transport);
-      return host.report({ ...rendered, status: 'rendered' }, rendered.composerText);
+      const rendered = await renderMessage(flags, host, transport);
+      return report({ ...rendered, status: 'rendered' }, rendered.composerText);
     },
   });
 
@@ -48,9 +51,9 @@ export const contextDryRun = defineCompatCommand({
   ...roundTraits.reads,
   input: questionFlags,
   async run(flags, host) {
-    const { composerText: _, ...found } = await rehearse(flags, host);
+    const { composerText: _, ...found } = await renderMessage(flags, host);
     const lines = found.files.map(({ tokens, path }) => `${tokens}\t${path}`);
     const total = `${found.files.length} files, about ${found.estimatedTokens} tokens, ${found.transport}`;
-    return host.report({ ...found, status: 'dry-run' }, [...lines, total].join('\n'));
+    return report({ ...found, status: 'dry-run' }, [...lines, total].join('\n'));
   },
 });

@@ -4,11 +4,21 @@ import { duration, inputFiles, text, toggle } from '../../contract/define.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { awaitsRound, roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
+import {
+  awaitsRound,
+  defineCompatCommand,
+  defineRoundCommand,
+  queueRound,
+  report,
+  roundTraits,
+  type Host,
+  type QueuedRound,
+  type Report,
+} from '../compat-command.ts';
 import { modeFlags, modesAskedBy } from './modes.ts';
 import { accepted, askedBy, questionFlags, refusal } from './question.ts';
 import { finish, firstOf, LABEL, sessionView, throwIfFailed } from './session.ts';
-import { choiceOf, packWarnings, tierMs } from './vendors.ts';
+import { assertTakesPack, choiceOf, packWarnings, tierMs } from './vendors.ts';
 
 /** Behind other rounds a prompt can wait for an hour, and the caller needs its id. */
 const SEND_PATIENCE = '40s';
@@ -44,7 +54,7 @@ export const timeoutMs = (flags: SendFlags): number =>
 /** A session stays at its site, which need not be named again. One that began on Pro stays there, and needs Pro's time. */
 export async function withSessionTier<Flags extends SendFlags>(given: Flags, host: Host): Promise<Flags> {
   if (!given.session) return given;
-  const { round } = await host.client.call('show', { id: given.session }, { signal: host.interrupted });
+  const { round } = await host.client.call('show', { id: given.session }, { signal: host.signal });
   const flags = given.vendor === 'chatgpt' ? { ...given, vendor: round.provider } : given;
   return round.effort.requested === 'pro' && !flags.model && !flags.effort ? { ...flags, model: 'pro' } : flags;
 }
@@ -63,7 +73,7 @@ function assertUploads({ file = [], inline_only, max_upload_file_size: most = In
 
 async function placeOf({ url, reuse_tab, vendor }: SendFlags, host: Host): Promise<InputOf<'ask'>> {
   if (!reuse_tab && process.env.AGBROWSE_REUSE_TAB !== '1') return { url };
-  const { activeTabId: tab_id } = await host.client.call('focus.state', {}, { signal: host.interrupted });
+  const { activeTabId: tab_id } = await host.client.call('focus.state', {}, { signal: host.signal });
   const isUsable =
     tab_id !== null &&
     (await host.client.call('tab.check', { tab_id, provider: vendor, expect_url: url }).catch(() => false));
@@ -71,12 +81,17 @@ async function placeOf({ url, reuse_tab, vendor }: SendFlags, host: Host): Promi
 }
 
 /** Queues the session's next round. `more` goes over what the flags ask. */
-export async function dispatch(flags: SendFlags, deadlineMs: number, host: Host, more: InputOf<'ask'> = {}) {
+export async function queueInSession(
+  flags: SendFlags,
+  deadlineMs: number,
+  host: Host,
+  more: InputOf<'ask'> = {},
+): Promise<QueuedRound> {
   const { session, file, url } = flags;
   if (session && (url || flags.reuse_tab))
     throw refusal('A session has its own conversation: leave out --url and --reuse-tab.');
   assertUploads(flags);
-  const warnings = packWarnings(flags);
+  assertTakesPack(flags);
   const deadline = `${flags.deadline ? untilDeadline(flags.deadline) : deadlineMs}ms`;
   const asked = {
     ...askedBy(flags),
@@ -88,21 +103,21 @@ export async function dispatch(flags: SendFlags, deadlineMs: number, host: Host,
     ...more,
   };
   // Always from the first round, so that the same command finds its own round, rather than follow it.
-  const round = session
-    ? await host.dispatch('follow', { ...asked, id: session })
-    : await host.dispatch('ask', { ...asked, ...(!asked.temporary && (await placeOf(flags, host))) });
-  return { sessionId: session ?? (await firstOf(round, host)), id: round.id, warnings };
+  if (session) return queueRound('follow', { ...asked, id: session }, host);
+  return queueRound('ask', { ...asked, ...(!asked.temporary && (await placeOf(flags, host))) }, host);
 }
 
-export async function reportSent(
-  { sessionId, id, warnings }: Awaited<ReturnType<typeof dispatch>>,
-  host: Host,
-): Promise<number> {
-  const round = await host.wait({ id, wait: true, timeout: SEND_PATIENCE }, undefined, ({ sent }) => sent === 'yes');
+export const sessionOf = async ({ session }: SendFlags, round: QueuedRound, host: Host): Promise<string> =>
+  session ?? firstOf(round, host);
+
+/** Waits until the site has the prompt, and reports the session's id. */
+export async function reportSent(flags: SendFlags, queued: QueuedRound, host: Host): Promise<Report> {
+  const [sessionId, warnings] = [await sessionOf(flags, queued, host), packWarnings(flags)];
+  const round = await host.wait({ id: queued.id, wait: true, timeout: SEND_PATIENCE }, ({ sent }) => sent === 'yes');
   if (round.error?.code !== 'not_finished') throwIfFailed(sessionId, round);
   for (const warning of warnings) host.say(`Warning: ${warning}`);
   const view = { ...sessionView(sessionId, round, warnings), answerText: undefined };
-  return host.report({ ...view, status: round.sent === 'yes' ? 'sent' : 'queued' }, sessionId);
+  return report({ ...view, status: round.sent === 'yes' ? 'sent' : 'queued' }, sessionId);
 }
 
 export const send = defineCompatCommand({
@@ -113,23 +128,28 @@ export const send = defineCompatCommand({
   input: sendFlags,
   async run(given, host) {
     const flags = await withSessionTier(given, host);
-    return reportSent(await dispatch(flags, timeoutMs(flags), host), host);
+    return reportSent(flags, await queueInSession(flags, timeoutMs(flags), host), host);
   },
 });
 
-export const query = defineCompatCommand({
+export const query = defineRoundCommand({
   name: 'web-ai query',
   summary: 'Send a prompt, and print its answer.',
   example: 'surf web-ai query --vendor chatgpt --inline-only --prompt "Name a prime"',
   ...awaitsRound,
   input: sendFlags,
-  async run(given, host) {
-    const flags = await withSessionTier(given, host);
-    // A short wait must leave the answer for a later poll.
-    const { sessionId, id, warnings } = await dispatch(flags, Math.max(timeoutMs(flags), tierMs(flags)), host);
-    host.say(`Session ${sessionId}`);
-    return finish(sessionId, { id, timeout: flags.deadline ? flags.timeout : `${timeoutMs(flags)}ms` }, host, {
-      warnings,
-    });
+  phases: {
+    async queue(given, host) {
+      const flags = await withSessionTier(given, host);
+      // A short wait must leave the answer for a later poll.
+      return queueInSession(flags, Math.max(timeoutMs(flags), tierMs(flags)), host);
+    },
+    async collect(given, round, host) {
+      const flags = await withSessionTier(given, host);
+      const sessionId = await sessionOf(flags, round, host);
+      host.say(`Session ${sessionId}`);
+      const timeout = flags.deadline ? flags.timeout : `${timeoutMs(flags)}ms`;
+      return finish(sessionId, { id: round.id, timeout }, host, { warnings: packWarnings(flags) });
+    },
   },
 });

@@ -1,7 +1,7 @@
 import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
-import type { Host } from '../compat-command.ts';
+import { report, type Host, type Report } from '../compat-command.ts';
 
 /** A session is a round with this label, and its follow-ups. */
 export const LABEL = 'web-ai';
@@ -28,20 +28,20 @@ export function sessionView(sessionId: string, round: Partial<RoundView>, ownWar
   };
 }
 
-export async function listRounds(filter: InputOf<'rounds'>, { client, interrupted }: Host): Promise<RoundView[]> {
-  const listed = await client.call('rounds', { ...filter, label: LABEL }, { signal: interrupted });
+export async function listRounds(filter: InputOf<'rounds'>, { client, signal }: Host): Promise<RoundView[]> {
+  const listed = await client.call('rounds', { ...filter, label: LABEL }, { signal });
   return 'rounds' in listed ? listed.rounds : [];
 }
 
 /** The round that a session began with, which gives it its id. */
 export async function firstOf({ id, parent_id }: Pick<RoundView, 'id' | 'parent_id'>, host: Host): Promise<string> {
   if (!parent_id) return id;
-  return firstOf((await host.client.call('show', { id: parent_id }, { signal: host.interrupted })).round, host);
+  return firstOf((await host.client.call('show', { id: parent_id }, { signal: host.signal })).round, host);
 }
 
 /** The session's latest round. */
 export async function latestOf(id: string, host: Host): Promise<RoundView> {
-  const { round, follow_ups } = await host.client.call('show', { id }, { signal: host.interrupted });
+  const { round, follow_ups } = await host.client.call('show', { id }, { signal: host.signal });
   return follow_ups.length > 0 ? latestOf(follow_ups.at(-1)!.id, host) : round;
 }
 
@@ -76,13 +76,11 @@ export async function finish(
   input: InputOf<'result'>,
   host: Host,
   { audit, warnings }: { audit?: (answer: string) => void; warnings?: string[] },
-): Promise<number> {
+): Promise<Report> {
   const round = await host.wait({ ...input, wait: true });
   throwIfFailed(sessionId, round);
   audit?.(round.response!);
   const view = sessionView(sessionId, round, warnings);
   for (const warning of view.warnings) host.say(`Warning: ${warning}`);
-  const exit = host.report(view, round.response!);
-  await host.collected(round.id!);
-  return exit;
+  return report(view, round.response!, { collects: round.id });
 }

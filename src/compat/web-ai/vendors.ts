@@ -52,11 +52,15 @@ export function assertGrokTakes({ vendor, context_transform }: Question): void {
     throw refusal('Grok takes no Repomix context.', 'grok.context-pack-not-allowed');
 }
 
-/** The warnings that go with a context package, which Grok gets only on request. */
-export function packWarnings(flags: Question): string[] {
+const packsForGrok = ({ vendor, context_from_files, context_transport }: Question): boolean =>
+  vendor === 'grok' && (!!context_from_files?.length || context_transport === 'upload');
+
+export const packWarnings = (flags: Question): string[] => (packsForGrok(flags) ? [GROK_PACK_WARNING] : []);
+
+/** Grok gets a context package only on request. */
+export function assertTakesPack(flags: Question): void {
   assertGrokTakes(flags);
-  if (flags.vendor !== 'grok' || !(flags.context_from_files?.length || flags.context_transport === 'upload')) return [];
-  if (flags.allow_grok_context_pack) return [GROK_PACK_WARNING];
+  if (!packsForGrok(flags) || flags.allow_grok_context_pack) return;
   throw new SurfError('bad_usage', 'A context package is not sent to Grok unasked.', {
     hint: 'Use ChatGPT or Gemini, or add --allow-grok-context-pack.',
     details: { errorCode: 'grok.context-pack-not-allowed' },

@@ -1,6 +1,6 @@
 import { modeFields } from '../../contract/rounds/modes.ts';
-import { roundTraits, defineCompatCommand } from '../compat-command.ts';
-import { dispatch, reportSent, sendFlags, timeoutMs } from './send.ts';
+import { defineCompatCommand, roundTraits } from '../compat-command.ts';
+import { queueInSession, reportSent, sendFlags, timeoutMs } from './send.ts';
 
 export const work = defineCompatCommand({
   name: 'web-ai work send',
@@ -9,5 +9,5 @@ export const work = defineCompatCommand({
   ...roundTraits.once,
   input: sendFlags.omit({ session: true, model: true, family: true, effort: true }).extend({ power: modeFields.power }),
   run: async ({ power, ...flags }, host) =>
-    reportSent(await dispatch(flags, timeoutMs(flags), host, { work: true, power }), host),
+    reportSent(flags, await queueInSession(flags, timeoutMs(flags), host, { work: true, power }), host),
 });

@@ -34,7 +34,7 @@ export const checkIdentity = (checkup: Checkup, flags: Partial<Target>): Promise
   checkup.call(
     'tab_identity',
     'tab.check',
-    { ...tabChoiceOf(flags), provider: 'chatgpt' },
+    { ...tabChoiceOf(flags, checkup.host.folder), provider: 'chatgpt' },
     ({ id, url }) => `tab ${id} is at ${url}`,
   );
 
@@ -52,7 +52,7 @@ export async function roundTrip(checkup: Checkup, flags: CheckFlags, prompt: str
   const input = await checkup.keep(join(place, 'request.md'), `${prompt}\n`);
   const file = (ending: string): string => join(checkup.folder!, place, `response${ending}`);
   const paths = { output: file('.md'), raw_output: file('.raw.md'), meta_output: file('.meta.json') };
-  const { meta, error } = await runSubmit(
+  const { value: meta, error } = await runSubmit(
     { ...asked, ...paths, input, remember: false, stdin: false },
     { ...checkup.host, say },
     provider,

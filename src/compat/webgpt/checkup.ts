@@ -1,11 +1,12 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { assertWritable } from '../../client/paths.ts';
 import type { Check } from '../../contract/engine/index.ts';
 import { failure, failureOf, type Failure } from '../../base/errors.ts';
 import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
 import { writeWhole } from '../../base/files.ts';
-import type { Host } from '../compat-command.ts';
+import { report, type Host, type Report } from '../compat-command.ts';
 import { jsonText } from './files.ts';
 
 /** The findings of one of the manual's checking commands, and the folder of evidence that goes with them. */
@@ -20,7 +21,7 @@ export class Checkup {
 
   static inFolder(host: Host, name: string, given: string | undefined, family = 'webgpt'): Checkup {
     if (!given) return new Checkup(host, mkdtempSync(join(tmpdir(), `surf-${family}-${name}-`)));
-    host.assertWritable(given, 'folder');
+    assertWritable(given, 'folder');
     mkdirSync(given, { recursive: true });
     return new Checkup(host, given);
   }
@@ -44,11 +45,11 @@ export class Checkup {
     describe: (output: OutputOf<Name>) => string,
   ): Promise<OutputOf<Name> | undefined> {
     try {
-      const output = await this.host.client.call(command, input, { signal: this.host.interrupted });
+      const output = await this.host.client.call(command, input, { signal: this.host.signal });
       this.check(name, true, describe(output));
       return output;
     } catch (cause) {
-      this.host.interrupted.throwIfAborted();
+      this.host.signal.throwIfAborted();
       const error = failureOf(cause);
       this.check(name, false, error.message, error);
       return undefined;
@@ -61,7 +62,7 @@ export class Checkup {
     return file;
   }
 
-  async finish(resultFile: string | null, more: object = {}): Promise<number> {
+  async finish(resultFile: string | null, more: object = {}): Promise<Report> {
     const failures = this.checks.filter(({ ok }) => !ok).map(({ name }) => name);
     const ok = failures.length === 0;
     const result = {
@@ -78,6 +79,6 @@ export class Checkup {
     const error = ok
       ? undefined
       : (this.firstError ?? failure('unhealthy', `Failed: ${failures.join(', ')}.`, { hint }));
-    return this.host.report(result, [...lines, ...(hint ? [hint] : [])].join('\n'), { error });
+    return report(result, [...lines, ...(hint ? [hint] : [])].join('\n'), { error });
   }
 }

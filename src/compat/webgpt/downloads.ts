@@ -6,7 +6,7 @@ import { duration, inputPath, outputPath, repeated, text } from '../../contract/
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { sha256 } from '../../base/files.ts';
-import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
+import { defineCompatCommand, delegate, roundTraits, type Host } from '../compat-command.ts';
 import type { GivenOptions, Options } from './options.ts';
 import { target } from './target.ts';
 import { runVerification } from './verification.ts';
@@ -57,11 +57,11 @@ async function askFor(id: string, patterns: string[], timeout: string, host: Hos
     const nudge = await host.client.call(
       'follow',
       { id, prompt, key: `${id}-files`, deadline: timeout },
-      { signal: host.interrupted },
+      { signal: host.signal },
     );
     return await host.wait({ id: nudge.id, wait: true, timeout });
   } catch (error) {
-    if (host.interrupted.aborted) throw error;
+    if (host.signal.aborted) throw error;
     host.say(`Warning: ${failureOf(error).message}`);
     return {};
   }
@@ -103,7 +103,7 @@ export async function settleDownloads(
   if (!given.verification || !isWhole) return { downloads };
   const zips = [...new Set(downloads.map((one) => one.path))].filter((file) => /\.zip$/i.test(file));
   const job = { zips, command: given.verification.command, repo: flags.repo, log: `${given.output}.verify.log` };
-  return { downloads, verification: await runVerification(job, host.interrupted) };
+  return { downloads, verification: await runVerification(job, host.signal) };
 }
 
 export const download = defineCompatCommand({
@@ -118,8 +118,8 @@ export const download = defineCompatCommand({
     timeout: duration('Stop waiting after this long').default(60),
     ...target.omit({ project: true, browser_oracle_from: true }).shape,
   }),
-  run: ({ match, output, output_dir, timeout, tab_id, url, expect_url, expect_title, profile }, host) =>
-    host.run('download', {
+  run: ({ match, output, output_dir, timeout, tab_id, url, expect_url, expect_title, profile }) =>
+    delegate('download', {
       match: [match],
       output,
       output_dir,

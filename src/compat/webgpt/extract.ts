@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { duration, toggle } from '../../contract/define.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { sentinel } from '../../contract/rounds/index.ts';
-import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
-import { assertPathsAreFree, conclude, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
+import { defineCompatCommand, roundTraits, type Host } from '../compat-command.ts';
+import { assertPathsAreFree, conclude, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { pathsFor, type GivenOptions } from './options.ts';
 import { answerFlags } from './submit.ts';
 import { target, targetOptions } from './target.ts';
@@ -17,9 +17,9 @@ export async function runExtract(
   options: GivenOptions,
   host: Host,
 ): Promise<Conclusion> {
-  assertPathsAreFree(options, host);
+  assertPathsAreFree(options);
   const timeout = `${timeoutMs}ms`;
-  const { id } = await host.client.call('extract', { ...asked, deadline: timeout }, { signal: host.interrupted });
+  const { id } = await host.client.call('extract', { ...asked, deadline: timeout }, { signal: host.signal });
   host.say(`Round ${id}`);
   return conclude(id, await host.wait({ id, wait: true, timeout }), options, host);
 }
@@ -42,6 +42,6 @@ export const extract = defineCompatCommand({
     const timeoutMs = timeoutMsOf(flags.timeout ?? (flags.wait ? undefined : WITHOUT_WAIT_SECONDS));
     const options = { ...pathsFor(flags), ...targetOptions(flags), receipt: null, submitted: null, replaces: false };
     const asked = { sentinel: flags.sentinel, tab_id, tab_url: url, expect_url, expect_title, profile };
-    return reportConclusion(await runExtract(asked, timeoutMs, options, host), host);
+    return runExtract(asked, timeoutMs, options, host);
   },
 });

@@ -1,8 +1,7 @@
 import { text } from '../../contract/define.ts';
 import { grokAt } from '../grok.ts';
-import { awaitsRound, defineCompatCommand, type CompatCommand } from '../compat-command.ts';
-import { reportConclusion } from './conclusion.ts';
-import { runSubmit, submitFlags } from './submit.ts';
+import { awaitsRound, defineRoundCommand, type CompatCommand } from '../compat-command.ts';
+import { collectSubmit, queueSubmit, submitFlags } from './submit.ts';
 
 const input = submitFlags
   .omit({ auto_download: true, require_attachment: true, verify_cmd: true, repo: true })
@@ -10,15 +9,16 @@ const input = submitFlags
 
 /** `webgpt.submit`, at another site. */
 const submitTo = (name: string, title: string): CompatCommand =>
-  defineCompatCommand({
+  defineRoundCommand({
     name: `${name}.submit`,
     summary: `Send a prompt file to a ${title} tab, and write the answer and its proof to files.`,
     example: `surf ${name}.submit --input REQ.md --output RESP.md --tab-id 837343233 --no-activate`,
     ...awaitsRound,
     input,
-    async run(flags, host) {
-      const provider = name === 'grok' ? await grokAt('grok', flags, host) : name;
-      return reportConclusion(await runSubmit(flags, host, provider), host);
+    phases: {
+      queue: async (flags, host) =>
+        queueSubmit(flags, host, name === 'grok' ? await grokAt('grok', flags, host) : name),
+      collect: collectSubmit,
     },
   });
 

@@ -5,8 +5,8 @@ import { duration, outputPath, toggle } from '../../contract/define.ts';
 import { failure, SurfError } from '../../base/errors.ts';
 import { sentinel } from '../../contract/rounds/index.ts';
 import { readChecked } from '../../base/json-file.ts';
-import { roundTraits, defineCompatCommand } from '../compat-command.ts';
-import { reportConclusion, timeoutMsOf } from './conclusion.ts';
+import { defineCompatCommand, report, roundTraits } from '../compat-command.ts';
+import { timeoutMsOf } from './conclusion.ts';
 import { runExtract } from './extract.ts';
 import { pathsFor } from './options.ts';
 import { siteOf } from './site-words.ts';
@@ -96,23 +96,20 @@ export const recover = defineCompatCommand({
       proof_status: meta?.sentinel === marker.sentinel ? meta.proof_status : null,
     };
 
-    if (isComplete && finalize) return host.report(meta, `response_proven: ${paths.output}`);
+    if (isComplete && finalize) return report(meta, `response_proven: ${paths.output}`);
     if (!finalize) {
       const next =
         !isComplete && mayBeSent ? `\nComplete its files: surf webgpt.recover --artifact-dir ${folder} --finalize` : '';
-      return host.report(findings, `${state}: ${marker.sentinel ?? file}${next}`);
+      return report(findings, `${state}: ${marker.sentinel ?? file}${next}`);
     }
     if (!mayBeSent) {
       const hint = 'If the tab shows its message after all, run: surf webgpt.extract';
-      return host.report(findings, '', {
+      return report(findings, '', {
         error: failure('wrong_state', `${file} does not say that the site took the prompt.`, { hint }),
       });
     }
     const tabId = Number(marker.requested_tab_id) || undefined;
     const asked = { sentinel: marker.sentinel!, tab_id: tabId, provider };
-    return reportConclusion(
-      await runExtract(asked, timeoutMsOf(timeout), { ...paths, provider, tabId, replaces: false }, host),
-      host,
-    );
+    return runExtract(asked, timeoutMsOf(timeout), { ...paths, provider, tabId, replaces: false }, host);
   },
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { InputOf } from '../../contract/index.ts';
 import { parseJson } from '../../base/json-lines.ts';
-import { roundTraits, defineCompatCommand, type Host } from '../compat-command.ts';
+import { defineCompatCommand, roundTraits, type Host, type Report } from '../compat-command.ts';
 import { Checkup } from './checkup.ts';
 import { sidecarsOf } from './options.ts';
 import { checkFlags, checkFocus, checkIdentity, checkTabs, ping, roundTrip, type CheckFlags } from './checks.ts';
@@ -46,7 +46,7 @@ export async function checkFullRound(checkup: Checkup, flags: CheckFlags, place 
   return { proof_status: meta.proof_status, screenshot_method: probe ? 'cdp' : null, meta };
 }
 
-async function fullRound(name: string, flags: CheckFlags, host: Host): Promise<number> {
+async function fullRound(name: string, flags: CheckFlags, host: Host): Promise<Report> {
   const checkup = Checkup.inFolder(host, name, flags.output_dir);
   return checkup.finish('sanity-result.json', await checkFullRound(checkup, flags));
 }
@@ -104,7 +104,7 @@ export const e2eSanity = defineCompatCommand({
     const checkup = Checkup.inFolder(host, 'e2e-sanity', flags.output_dir);
     const { profile, activate, timeout, model, reasoning } = flags;
     const isReachable = (await checkTabs(checkup, profile)) && (await checkFocus(checkup, profile));
-    const { unpacked, fresh, build, error } = await host.findings('extension.fresh', {});
+    const { unpacked, fresh, build, error } = await host.local.run('extension.fresh', {});
     // Over a debugging port there is no extension to be stale.
     if (unpacked !== null) checkup.check('extension_fresh', fresh, error?.message ?? build, error);
     const scenarios: Record<string, object> = {};

@@ -1,14 +1,15 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { readPrompt } from '../../client/prepare.ts';
+import type { JobOutcome } from '../../client/wait.ts';
 import { contextFields, stdinField } from '../../contract/rounds/context.ts';
 import { duration, inputFiles, inputPath, outputPath, text, toggle } from '../../contract/define.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 import { sentinel } from '../../contract/rounds/index.ts';
-import { assertNoSecrets } from '../../base/secrets/check.ts';
-import { awaitsRound, defineCompatCommand, type Ending, type Host } from '../compat-command.ts';
-import { assertPathsAreFree, conclude, refused, reportConclusion, timeoutMsOf, type Conclusion } from './conclusion.ts';
+import { awaitsRound, defineRoundCommand, queueRound, type Host, type QueuedRound } from '../compat-command.ts';
+import { assertPathsAreFree, conclude, refused, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { downloadFlags, downloadOptions, settleDownloads } from './downloads.ts';
 import { localPathsIn } from './local-paths.ts';
 import { FORMAT, pathsFor, type GivenOptions } from './options.ts';
@@ -58,16 +59,24 @@ export const submitFlags = z.strictObject({
 type Flags = z.output<typeof submitFlags>;
 
 /** The tab that is named, else a project's, else the one that was last used. */
-function placeOf(asked: Flags, provider: string, { client }: Host): InputOf<'ask'> {
+function placeOf(asked: Flags, provider: string, { client, folder }: Host): InputOf<'ask'> {
   const memory = (file = ''): InputOf<'ask'>['otherwise'] =>
     asked.remember
-      ? { remember: resolve(file || join(client.paths.home, `${oracleOf(provider)}-controlled-tab-id`)) }
+      ? { remember: resolve(folder, file || join(client.paths.home, `${oracleOf(provider)}-controlled-tab-id`)) }
       : {};
   // In background mode WebGPT opens no tab unasked.
   if (provider === 'chatgpt')
-    return { ...tabChoiceOf(asked), otherwise: asked.activate ? memory(process.env.SURF_WEBGPT_TAB_STATE) : undefined };
+    return {
+      ...tabChoiceOf(asked, folder),
+      otherwise: asked.activate ? memory(process.env.SURF_WEBGPT_TAB_STATE) : undefined,
+    };
   // The project that a folder is mapped to is ChatGPT's, and the manual trusts another site's bare id.
-  return { ...tabChoiceOf(asked), project_from: asked.browser_oracle_from, distrust_id: false, otherwise: memory() };
+  return {
+    ...tabChoiceOf(asked, folder),
+    project_from: asked.browser_oracle_from,
+    distrust_id: false,
+    otherwise: memory(),
+  };
 }
 
 /** A model that is named for its effort, such as `thinking`, has said which. */
@@ -85,7 +94,7 @@ function repairAsked(): InputOf<'ask'>['repair'] {
  * Once a prompt is sent, its round's own deadline ends the wait. One that is still unsent when the time is up is
  * cancelled, since the caller is about to be told that it was not submitted. A rate limit's rest is not counted.
  */
-async function awaitRound(id: string, timeoutMs: number, host: Host): Promise<NonNullable<Ending['round']>> {
+async function awaitRound(id: string, timeoutMs: number, host: Host): Promise<JobOutcome> {
   let cancelling: Promise<unknown> | undefined;
   // A round that has just ended cannot be cancelled, and the wait then says how it did.
   const cancel = (): void => void (cancelling ??= host.client.call('cancel', { id }).catch(() => {}));
@@ -108,14 +117,8 @@ async function awaitRound(id: string, timeoutMs: number, host: Host): Promise<No
   }
 }
 
-export async function runSubmit(
-  given: z.input<typeof submitFlags>,
-  host: Host,
-  provider = 'chatgpt',
-): Promise<Conclusion> {
-  const asked = submitFlags.parse(given);
-  const timeoutMs = timeoutMsOf(asked.timeout);
-  const options: GivenOptions = {
+function optionsOf(asked: Flags, provider: string): GivenOptions {
+  return {
     ...pathsFor(asked),
     ...targetOptions(asked),
     ...downloadOptions(asked),
@@ -123,15 +126,22 @@ export async function runSubmit(
     replaces: true,
     input: asked.input,
     stablePolls: asked.stable_polls,
-    timeoutSeconds: timeoutMs / 1000,
+    timeoutSeconds: timeoutMsOf(asked.timeout) / 1000,
     notificationAssisted: asked.notification_assisted_wait || isOn('SURF_WEBGPT_NOTIFICATION_ASSISTED_WAIT'),
   };
-  assertPathsAreFree(options, host);
+}
 
-  async function dispatch(): Promise<string> {
-    await assertNoSecrets({ file: asked.attach_file, allow_sensitive: asked.allow_sensitive });
+export async function queueSubmit(
+  given: z.input<typeof submitFlags>,
+  host: Host,
+  provider = 'chatgpt',
+): Promise<QueuedRound | Conclusion> {
+  const asked = submitFlags.parse(given);
+  const options = optionsOf(asked, provider);
+  assertPathsAreFree(options);
+  try {
     const prompt = normalizePrompt(
-      await host.readPrompt({ input: asked.input, allow_sensitive: asked.allow_sensitive }),
+      await readPrompt({ input: asked.input, allow_sensitive: asked.allow_sensitive }, host),
     );
     options.localPaths = localPathsIn(prompt);
     if (options.localPaths.length > 0) {
@@ -142,41 +152,63 @@ export async function runSubmit(
         });
       host.say(`Warning: ${message}`);
     }
-    const { id, attached } = await host.dispatch('ask', {
-      ...placeOf(asked, provider, host),
-      provider,
-      prompt,
-      model: asked.model,
-      effort: asked.reasoning,
-      file: asked.attach_file,
-      allow_sensitive: asked.allow_sensitive,
-      context_text: asked.context_text,
-      stdin: asked.stdin,
-      create_tab: asked.create_tab,
-      repair: repairAsked(),
-      sentinel: asked.sentinel,
-      deadline: `${timeoutMs}ms`,
-      file_set: { format: FORMAT, options },
-    });
-    host.say(attached ? `Attached to round ${id}, which asked the same.` : `Round ${id}`);
-    return id;
+    const round = await queueRound(
+      'ask',
+      {
+        ...placeOf(asked, provider, host),
+        provider,
+        prompt,
+        model: asked.model,
+        effort: asked.reasoning,
+        file: asked.attach_file,
+        allow_sensitive: asked.allow_sensitive,
+        context_text: asked.context_text,
+        stdin: asked.stdin,
+        create_tab: asked.create_tab,
+        repair: repairAsked(),
+        sentinel: asked.sentinel,
+        deadline: `${timeoutMsOf(asked.timeout)}ms`,
+        file_set: { format: FORMAT, options },
+      },
+      host,
+    );
+    host.say(round.attached ? `Attached to round ${round.id}, which asked the same.` : `Round ${round.id}`);
+    return { ...round, prompt };
+  } catch (cause) {
+    return refused(options, cause);
   }
-
-  return dispatch().then(
-    async (id) => {
-      const round = await awaitRound(id, timeoutMs, host);
-      return conclude(id, round, { ...options, ...(await settleDownloads(round, asked, options, host)) }, host);
-    },
-    (cause: unknown) => refused(options, cause),
-  );
 }
 
-export const submit = defineCompatCommand({
+export async function collectSubmit(
+  given: z.input<typeof submitFlags>,
+  { id, provider, prompt }: QueuedRound,
+  host: Host,
+): Promise<Conclusion> {
+  const asked = submitFlags.parse(given);
+  // The prompt's file may have changed, or gone, since the round was queued.
+  const sent = prompt ?? (await host.client.call('show', { id }, { signal: host.signal, persist: true })).prompt;
+  const options = { ...optionsOf(asked, provider), localPaths: localPathsIn(sent) };
+  const round = await awaitRound(id, timeoutMsOf(asked.timeout), host);
+  return conclude(id, round, { ...options, ...(await settleDownloads(round, asked, options, host)) }, host);
+}
+
+export async function runSubmit(
+  given: z.input<typeof submitFlags>,
+  host: Host,
+  provider?: string,
+): Promise<Conclusion> {
+  const queued = await queueSubmit(given, host, provider);
+  return 'id' in queued ? collectSubmit(given, queued, host) : queued;
+}
+
+export const submit = defineRoundCommand({
   name: 'webgpt.submit',
   summary: 'Send a prompt file to a ChatGPT tab, and write the answer and its proof to files.',
   example: 'surf webgpt.submit --input request.md --output response.md --create-tab',
   ...awaitsRound,
   input: submitFlags,
-  run: async (asked, host) =>
-    reportConclusion(await runSubmit({ ...asked, reasoning: reasoningOf(asked) }, host), host),
+  phases: {
+    queue: (asked, host) => queueSubmit({ ...asked, reasoning: reasoningOf(asked) }, host),
+    collect: collectSubmit,
+  },
 });

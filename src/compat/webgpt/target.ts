@@ -27,7 +27,7 @@ export const isOn = (variable: string): boolean => /^(1|true)$/i.test(process.en
 export const namesTab = ({ tab_id, url }: Partial<Target>): boolean => tab_id !== undefined || url !== undefined;
 
 /** The same, in our words. */
-export function tabChoiceOf(flags: Partial<Target>): InputOf<'tab.check'> {
+export function tabChoiceOf(flags: Partial<Target>, folder: string): InputOf<'tab.check'> {
   const { tab_id, url, expect_url, expect_title, project, profile } = flags;
   return {
     tab_id,
@@ -37,7 +37,7 @@ export function tabChoiceOf(flags: Partial<Target>): InputOf<'tab.check'> {
     project,
     profile,
     distrust_id: !flags.allow_unverified_tab_id,
-    project_from: namesTab(flags) ? undefined : (flags.browser_oracle_from ?? process.cwd()),
+    project_from: namesTab(flags) ? undefined : (flags.browser_oracle_from ?? folder),
   };
 }
 

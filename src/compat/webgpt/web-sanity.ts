@@ -4,7 +4,14 @@ import { z } from 'zod';
 import { text, toggle } from '../../contract/define.ts';
 import { misuse } from '../../base/errors.ts';
 import { tabFields } from '../../contract/tabs/site-tabs.ts';
-import { roundTraits, defineCompatCommand, type Host, type CompatCommand } from '../compat-command.ts';
+import {
+  defineCompatCommand,
+  report,
+  roundTraits,
+  type CompatCommand,
+  type Host,
+  type Report,
+} from '../compat-command.ts';
 import { Checkup } from './checkup.ts';
 import { checkFlags, ping, type CheckFlags } from './checks.ts';
 import { checkFullRound } from './sanity.ts';
@@ -46,7 +53,7 @@ function providersIn({ only, full_webgpt }: Flags): string[] {
 }
 
 /** The site's open tabs, and the end of the worker's log. */
-async function debugBundle({ client, interrupted: signal }: Host, provider: string, asked: CheckFlags) {
+async function debugBundle({ client, signal }: Host, provider: string, asked: CheckFlags) {
   const tabs = await client.call('tab.list', { profile: asked.profile }, { signal }).catch(() => []);
   const log = await readFile(join(client.paths.logs, 'worker.log'), 'utf8').catch(() => '');
   const onSite = tabs.filter(({ url }) => URL.parse(url)?.hostname.split('.').includes(provider));
@@ -70,7 +77,7 @@ async function checkSite(checkup: Checkup, provider: string, given: Flags) {
   return { oracle, ok, proof_status, failure, round_id, meta_output };
 }
 
-async function run(given: Flags, host: Host): Promise<number> {
+async function run(given: Flags, host: Host): Promise<Report> {
   const providers = providersIn(given);
   const stamp = new Date().toISOString().replaceAll(/[-:]|\.\d+/g, '');
   const checkup = Checkup.inFolder(host, stamp, given.output_dir, 'web-sanity');
@@ -78,7 +85,7 @@ async function run(given: Flags, host: Host): Promise<number> {
     const reason = 'Each round holds only its own tab: there is no lock on the browser to contend for.';
     const result = { status: 'skipped', reason, blocker: null, output_dir: checkup.folder };
     await checkup.keep('result.json', result);
-    return host.report(result, `Skipped. ${reason}`);
+    return report(result, `Skipped. ${reason}`);
   }
   const oracles = await Promise.all(providers.map((provider) => checkSite(checkup, provider, given)));
   const rows = oracles.map((one) => [one.oracle, one.ok ? 'pass' : 'fail', one.proof_status, one.failure ?? '']);

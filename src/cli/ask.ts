@@ -1,0 +1,75 @@
+import { exitCodes, SurfError } from '../base/errors.ts';
+import { contextSummary } from '../client/context-summary.ts';
+import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
+import { prepare, type RoundInput } from '../client/prepare.ts';
+import { named } from '../contract/ids.ts';
+import type { ContextManifest } from '../contract/rounds/context.ts';
+import { table } from '../contract/text.ts';
+import { askBatch } from './batch.ts';
+import { awaitRound, reportOutcome } from './collect.ts';
+import type { Invocation } from './invocation.ts';
+import { withdrawOnLateInput } from './late-input.ts';
+import { isStdinRead, isStream } from './streams.ts';
+import { print, printExact, printJson, say } from './terminal.ts';
+
+/** The packed files with their sizes. The largest come last, where a long list leaves them in sight. */
+function contextReport(manifest: ContextManifest): string {
+  const rows = manifest.files
+    .toSorted((one, other) => one.tokens - other.tokens)
+    .map(({ tokens, bytes, path }) => [String(tokens), String(bytes), path]);
+  return `${table([['TOKENS', 'BYTES', 'PATH'], ...rows])}\n${contextSummary(manifest)}`;
+}
+
+async function printDryRun(verb: Verb, asked: RoundInput, copies: boolean, invocation: Invocation): Promise<number> {
+  const { json } = invocation;
+  const plan = await dryRun(verb, asked, invocation);
+  if (copies) await (await import('../client/pack/index.ts')).copyToClipboard(plan.message);
+  if (json) printJson(plan);
+  else if (!copies) printExact(plan.message);
+  if (plan.context && !json) say(contextReport(plan.context));
+  for (const { name, bytes } of json ? [] : plan.attachments)
+    say(`${copies ? 'Attach by hand' : 'Attached'}: ${name} (${bytes} bytes)`);
+  if (copies) say(`Copied. Once you have sent it: surf extract '${plan.sentinel}' --tab-id N`);
+  return exitCodes.ok;
+}
+
+/** `ask` and `follow`: queue the round, say its id and, unless detached, collect it. */
+export async function ask(verb: Verb, given: RoundInput, invocation: Invocation): Promise<number> {
+  const { batch, output_dir } = given;
+  if (batch !== undefined) return askBatch({ ...given, batch }, invocation);
+  if (output_dir)
+    throw new SurfError('bad_usage', '--output-dir goes with --batch.', { hint: 'For one round, use --output FILE.' });
+  const asked = await prepare(given, invocation);
+  if (asked.dry_run) return printDryRun(verb, asked, !!given.copy, invocation);
+  if (asked.context) say(contextSummary(asked.context));
+
+  const round = await enqueue(verb, asked, invocation);
+  const { id, attached } = round;
+  if (attached)
+    say(
+      `Attached to ${named(id).toLowerCase()}, which asked the same.${asked.key ? '' : ' For a new one, add --again.'}`,
+    );
+  else if (!asked.detach) say(named(id));
+  if (round.earlier_ids) say(`It follows: ${round.earlier_ids.join(', ')}`);
+  if (asked.detach) {
+    if (invocation.json) printJson(round);
+    else print(id);
+    return exitCodes.ok;
+  }
+
+  // A key cannot be used again with other content, a series may have begun, and a `<(…)` can be read only once.
+  const mayAskAgain =
+    !attached &&
+    !asked.key &&
+    !round.earlier_ids &&
+    !isStdinRead() &&
+    !given.files?.some(isStream) &&
+    !isStream(given.input ?? '');
+  const withdrawal = mayAskAgain ? withdrawOnLateInput(round, invocation) : undefined;
+  // A round's own file is written on the machine that queued it, which for an attached round may be another.
+  const output = attached ? asked.output : undefined;
+  const outcome = await awaitRound({ id, wait: true, timeout: asked.timeout, output }, invocation);
+  if (!(await withdrawal?.hasWithdrawn())) return reportOutcome(outcome, invocation);
+  say(`stdin had input after all, so ${id} was cancelled unsent.`);
+  return ask(verb, given, invocation);
+}

@@ -1,0 +1,31 @@
+import type { ContextManifest } from '../contract/rounds/context.ts';
+
+const MAX_NAMED = 10;
+
+function pathList(title: string, paths: string[]): string | false {
+  const more = paths.length > MAX_NAMED ? `, and ${paths.length - MAX_NAMED} more` : '';
+  return paths.length > 0 && `${title}: ${paths.slice(0, MAX_NAMED).join(', ')}${more}`;
+}
+
+/** A few lines that tell the user what was packed. */
+export function contextSummary(manifest: ContextManifest): string {
+  const { files, tokens, attachment, transform, skipped = [], piped_bytes, page } = manifest;
+  const sensitive = files.filter((file) => file.sensitive).map(({ path }) => path);
+  const parts = [
+    `${files.length} ${files.length === 1 ? 'source' : 'sources'}${transform === 'repomix' ? ' through Repomix' : ''}`,
+    `about ${tokens} tokens`,
+    attachment ? `attached as ${attachment}` : 'inline',
+  ];
+  return [
+    `Context: ${parts.join(', ')}.`,
+    piped_bytes && `Piped in: ${piped_bytes} bytes`,
+    page && `Page: ${page.title} (${page.url})`,
+    pathList('Sensitive', sensitive),
+    pathList(
+      'Passed over',
+      skipped.map(({ path, reason }) => `${path} (${reason === 'binary' ? reason : 'a secret'})`),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Failure } from '../base/errors.ts';
+import { poll } from '../base/poll.ts';
+import type { Reply, Request } from '../contract/protocol.ts';
+import { exchange, type Ending } from './exchange.ts';
+
+const RETRY_MS = 25;
+
+/** What to do when a request gets no result. Each handler throws to give up, and returns to have it sent again. */
+export interface RetryPolicy {
+  /** How long to wait for somebody to listen on the socket. */
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Gets each reply that comes before the outcome. */
+  onNotice?(reply: Reply): void;
+  /** Nobody listens, so the request has not arrived. */
+  onAbsent?(): Promise<void>;
+  /** Nobody has listened for `timeoutMs`. */
+  onTimeout?(): void;
+  /** The connection closed with no outcome, so the request may have been carried out. */
+  onCut(): void;
+  onFailure(failure: Failure): Promise<void> | void;
+}
+
+/** Sends a request until it gets a result, which it returns, or until `policy` gives up. */
+export async function requestWithRetry(
+  socket: string,
+  request: Request | { command: string },
+  policy: RetryPolicy,
+): Promise<unknown> {
+  const { timeoutMs, signal } = policy;
+  const attempt = async (): Promise<Ending> => {
+    const ending = await exchange(socket, request, (reply) => policy.onNotice?.(reply), signal);
+    if (ending === 'absent') await policy.onAbsent?.();
+    return ending;
+  };
+  for (; ; await sleep(RETRY_MS)) {
+    const ending = await poll(attempt, { timeoutMs, intervalMs: RETRY_MS, until: (one) => one !== 'absent' });
+    if (ending === 'absent') policy.onTimeout?.();
+    else if (ending === 'cut') policy.onCut();
+    else if ('result' in ending) return ending.result;
+    else await policy.onFailure(ending.error);
+  }
+}

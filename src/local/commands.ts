@@ -1,0 +1,13 @@
+import type { LocalCommands } from '../client/caller.ts';
+import type { Client } from '../client/index.ts';
+
+/** The local commands, for a caller in this process. Their code is loaded when one is first used. */
+export function localCommands(client: Client, signal: AbortSignal): LocalCommands {
+  const load = () => import('./index.ts');
+  return {
+    run: async (name, input, update = () => {}) =>
+      (await load()).runLocally(name, input, { client, signal, update }) as Promise<never>,
+    dryRun: async (name, input) => (await load()).dryRun(name, input, client.configuration),
+    sourcesDryRun: async (input) => (await load()).sourcesDryRun(input, client.configuration),
+  };
+}

@@ -1,0 +1,23 @@
+import { failureOf } from '../base/errors.ts';
+import { inProcessPacker, type HelperReply, type HelperRequest } from '../client/caller.ts';
+import { Client } from '../client/index.ts';
+import { localCommands } from './commands.ts';
+
+/* The entry of a process that does one blocking task for a workflow step. See `workers/workflow/helper.ts`. */
+
+async function perform({ task, args, configuration }: HelperRequest): Promise<unknown> {
+  const local = localCommands(new Client(configuration, undefined, true), new AbortController().signal);
+  const onUpdate = (update: unknown): void => void process.send!({ update } satisfies HelperReply);
+  const run = { ...inProcessPacker, ...local }[task] as (...args: unknown[]) => Promise<unknown>;
+  return task === 'run' ? run(...args, onUpdate) : run(...args);
+}
+
+const finish = (reply: HelperReply): void => void process.send!(reply, () => process.exit());
+
+process.once('disconnect', () => process.exit());
+process.once('message', (request: HelperRequest) => {
+  perform(request).then(
+    (result) => finish({ result }),
+    (error: unknown) => finish({ error: failureOf(error) }),
+  );
+});

@@ -1,0 +1,36 @@
+import type { Sources } from '../../machines/workflow/events.ts';
+import type { Secrets } from '../../machines/workflow/secrets.ts';
+import { Client } from '../../src/client/index.ts';
+import { awaitJob } from '../../src/client/wait.ts';
+import type { Host } from '../../src/compat/compat-command.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { parseSettings } from '../../src/home/settings.ts';
+import { inHelperProcess } from './helper.ts';
+
+/** What every step of one run is taken with. */
+export interface StepContext {
+  services: Services;
+  sources: Sources;
+  secrets: Secrets;
+  /** Aborts when the run is over. */
+  signal: AbortSignal;
+}
+
+/** A step as a caller of the engine, with the folder, settings and session of whoever started the run. */
+export function callerOf({ services, sources: { plan }, signal }: StepContext): Host {
+  const { folder, session, hidesSecrets } = plan;
+  const given = { ...services.given, ...plan.settings };
+  const sources = Object.fromEntries(Object.keys(given).map((name) => [name, 'environment' as const]));
+  const settings = parseSettings(given);
+  const configuration = { home: services.paths.home, settings, given, sources, session, hidesSecrets };
+  const caller = { client: new Client(configuration, undefined, true), signal, folder };
+  return {
+    ...caller,
+    ...inHelperProcess(configuration, folder, signal),
+    // As in a shell's pipeline, the value of the step before is a round's standard input.
+    textName: 'stdin',
+    json: true,
+    say: () => {},
+    wait: (job, observe) => awaitJob('result', job, caller, observe),
+  };
+}
