@@ -37,6 +37,7 @@ export class StreamFollower {
 
   take(event: TrafficEvent): void {
     this.isPageGone ||= event.kind === 'reset' && this.hasSeenSend;
+    if (event.kind === 'armed') this.reader.beginTurn();
     if (this.isPageGone || !('id' in event)) return;
     const { id } = event;
     const isSend = id === this.send?.id;

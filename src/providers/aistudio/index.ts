@@ -1,6 +1,7 @@
 import type { Site } from '../site.ts';
 import { builder, exportSteps } from './builder.ts';
 import { page } from './page.ts';
+import { wire } from './wire.ts';
 
 const login = [String.raw`^https://accounts\.google\.com/`, String.raw`^https://[^/]+/([^?#]*/)?signin\b`];
 
@@ -16,7 +17,7 @@ export const aistudio: Site = {
     login,
   },
   page,
-  wire: { sendPath: 'MakerSuiteService/GenerateContent$' },
+  wire,
 };
 
 /** Each of its answers is an app, which is fetched as a zip. */

@@ -1,5 +1,6 @@
 import type { Site } from '../site.ts';
 import { page } from './page.ts';
+import { wire } from './wire.ts';
 
 /** Further Google accounts in one browser put this in front. */
 const ACCOUNT = String.raw`(?<account>/u/\d+)?`;
@@ -23,5 +24,5 @@ export const gemini: Site = {
     imageCaveat: "The image is Gemini's preview, about 1024 pixels wide. The full size is in the conversation.",
   },
   models: { scarceEffort: 'deep-think' },
-  wire: { sendPath: 'BardFrontendService/StreamGenerate' },
+  wire,
 };

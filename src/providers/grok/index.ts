@@ -1,7 +1,9 @@
 import { UUID } from '../addresses.ts';
 import type { Site } from '../site.ts';
 import { page } from './page.ts';
-import { pageOnX } from './x.ts';
+import { wire } from './wire.ts';
+import { pageOnX } from './x-page.ts';
+import { wireOnX } from './x-wire.ts';
 
 const aliases = { automatic: 'Auto', quick: 'Fast', thinking: 'Expert', think: 'Expert' };
 
@@ -13,6 +15,7 @@ export const grok: Site = {
   // `?rid=` names the newest message, and changes with each answer.
   addresses: { conversations: [{ path: String.raw`^/c/(?<id>${UUID})/?(\?|$)`, url: '{origin}/c/{id}' }] },
   page,
+  wire,
   models: { aliases: { ...aliases, grok43: 'Grok 4.3', beta: 'Grok 4.3' } },
 };
 
@@ -32,6 +35,7 @@ export const grokOnX: Site = {
     login: [String.raw`^https://x\.com/(login|i/flow)\b`],
   },
   page: pageOnX,
+  wire: wireOnX,
   tools: { research: { title: 'DeepSearch', row: '^DeepSearch$', chip: 'DeepSearch$', off: '^DeepSearch$' } },
   models: { aliases },
 };

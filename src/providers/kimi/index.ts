@@ -1,6 +1,7 @@
 import { UUID } from '../addresses.ts';
 import type { Site } from '../site.ts';
 import { page } from './page.ts';
+import { wire } from './wire.ts';
 
 export const kimi: Site = {
   name: 'kimi',
@@ -20,5 +21,5 @@ export const kimi: Site = {
   },
   page,
   refusedFiles: ['.zip'],
-  wire: { sendPath: String.raw`kimi\.gateway\.chat\.v1\.ChatService/Chat$` },
+  wire,
 };

@@ -29,7 +29,7 @@ const layout: KnownLayout = {
 const anyText = textOutside(`.markdown, .user-content, ${reasoning}`);
 const besideTurns = textOutside('.chat-content-item');
 const BUSY = '^System is currently busy';
-const FULL = '^Your conversation with Kimi is getting too long';
+export const CONVERSATION_FULL = '^Your conversation with Kimi is getting too long';
 
 const signs: Sign[] = [
   { code: 'signed_out', scope: 'page', selector: besideTurns, text: '^Log ?in$' },
@@ -40,10 +40,10 @@ const signs: Sign[] = [
     text: 'Too many people are chatting with Kimi',
   },
   { code: 'rate_limited', scope: 'page', selector: besideTurns, text: BUSY },
-  { code: 'conversation_full', scope: 'page', selector: anyText, text: FULL },
+  { code: 'conversation_full', scope: 'page', selector: anyText, text: CONVERSATION_FULL },
   ...(['turn', 'answer'] as const).flatMap((scope) => [
     { code: 'rate_limited', scope, selector: anyText, text: BUSY },
-    { code: 'conversation_full', scope, selector: anyText, text: FULL },
+    { code: 'conversation_full', scope, selector: anyText, text: CONVERSATION_FULL },
   ]),
 ];
 

@@ -1,6 +1,7 @@
 import { UUID } from '../addresses.ts';
 import type { Site } from '../site.ts';
 import { activeMode, page } from './page.ts';
+import { wire } from './wire.ts';
 
 export const perplexity: Site = {
   name: 'perplexity',
@@ -24,4 +25,5 @@ export const perplexity: Site = {
     },
   },
   refusedFiles: ['.zip'],
+  wire,
 };

@@ -81,6 +81,10 @@ export class Reader {
     };
   }
 
+  beginTurn(): void {
+    this.guarded((parser) => parser.beginTurn?.());
+  }
+
   /** Stops trusting the stream, as when part of it was missed. */
   abandon(): void {
     [this.parser, this.cached] = [undefined, undefined];

@@ -97,6 +97,9 @@ export interface Reading {
   messageIds: string[];
 }
 
+/** A reading as a parser gives it: whatever it leaves out is empty. */
+export type Progress = Partial<Reading> & Pick<Reading, 'status'>;
+
 /**
  * A site's parser for one turn: a pure function of the bytes that it is given, with no clock and no requests.
  * It throws at whatever it cannot follow. It is only ever run inside a `Reader`, which turns that into `unrecognised`.
@@ -108,8 +111,10 @@ export interface Parser {
    * own framing, and keep the turn's state in the parser.
    */
   open(source: Source): Sink | null;
-  /** Whatever it leaves out is empty. Costly work, such as joining texts, belongs here and not in `write`. */
-  read(): Partial<Reading> & Pick<Reading, 'status'>;
+  /** Called just before the send. What has come so far, on a source that lasts, belongs to earlier turns. */
+  beginTurn?(): void;
+  /** Costly work, such as joining texts, belongs here and not in `write`. */
+  read(): Progress;
 }
 
 /** What is known of a site's traffic. */
