@@ -137,7 +137,6 @@ export function defineProvider(site: Site): Provider {
       explainRejection: (status) => rejectionByStatus(title, status),
       parseReply: noParser,
       parseStored: noParser,
-      redact: (body) => body,
       isUpload: () => false,
       saysFileIsReady: () => false,
       ...site.wire,

@@ -7,8 +7,8 @@ import { GeneralWitness } from '../../src/providers/general/witness.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { emptyReading } from '../../src/providers/wire/reader.ts';
 import type { Reading, ReplyStatus, SentMessage } from '../../src/providers/wire/types.ts';
-import { Sends, type KnownSend } from './sends.ts';
-import { StreamFollower } from './stream-follower.ts';
+import { Sends, type KnownSend } from '../../src/providers/wire/sends.ts';
+import { StreamFollower } from '../../src/providers/wire/stream-follower.ts';
 
 const MAX_UNREAD_CHARS = 8 * 1024 * 1024;
 /** A stored conversation is believed only where it shows how the answer ended. */

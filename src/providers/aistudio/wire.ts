@@ -4,7 +4,7 @@ import { jsonScanner, utf8Text, wholeBody } from '../wire/framings.ts';
 import { failedCall } from '../wire/grpc.ts';
 import type { CitedSource } from '../wire/markers.ts';
 import { sentMessage } from '../wire/reader.ts';
-import type { Citation, Outgoing, Parser, Progress, ReplyStatus, SentMessage, Sink } from '../wire/types.ts';
+import type { Citation, Outgoing, Parser, PartialReading, ReplyStatus, SentMessage, Sink } from '../wire/types.ts';
 import { jsonOf, pathOf } from '../wire/values.ts';
 
 const GENERATE = 'MakerSuiteService/GenerateContent';
@@ -19,7 +19,7 @@ const ENDINGS: Record<number, ReplyStatus> = { 0: 'streaming', 1: 'finished', 2:
 
 const modelIn = (name: string): string | null => name.replace(/^models\//, '') || null;
 
-function endingFor(reason: number): Progress {
+function endingFor(reason: number): PartialReading {
   if (FILTERS.includes(reason)) return { status: 'refused', error: `A filter blocked the answer (reason ${reason})` };
   const status = ENDINGS[reason] ?? 'unrecognised';
   return { status, error: status === 'failed' ? `The answer ended early (reason ${reason})` : null };
@@ -77,7 +77,7 @@ function citationsIn(grounding: ArrayMessage, text: string): Citation[] {
 function parseReply(): Parser {
   let [text, reason, hasBegun] = ['', 0, false];
   let [grounding, answerId] = [new ArrayMessage([]), ''];
-  let ending: Progress | undefined;
+  let ending: PartialReading | undefined;
   const images: string[] = [];
 
   function takePart(part: ArrayMessage): void {
@@ -116,7 +116,7 @@ function parseReply(): Parser {
 }
 
 /** A saved prompt is a flat list of turns, in which thinking is a turn of its own. */
-function readStored(prompt: ArrayMessage, isOurPrompt: (prompt: string) => boolean): Progress | undefined {
+function readStored(prompt: ArrayMessage, isOurPrompt: (prompt: string) => boolean): PartialReading | undefined {
   const turns = prompt.message(14).messages(1);
   const isUser = (turn: ArrayMessage): boolean => turn.text(STORED_TURN.role) === 'user';
   const ours = turns.findIndex((turn) => isUser(turn) && isOurPrompt(turn.text(STORED_TURN.text)));
@@ -130,7 +130,7 @@ function readStored(prompt: ArrayMessage, isOurPrompt: (prompt: string) => boole
 }
 
 function parseStored(isOurPrompt: (prompt: string) => boolean): Parser {
-  let found: Progress = { status: 'waiting' };
+  let found: PartialReading = { status: 'waiting' };
   const take = (body: Buffer): void => {
     found = readStored(new ArrayMessage(jsonOf(body)).message(1), isOurPrompt) ?? found;
   };

@@ -1,6 +1,6 @@
 import { nested, type Message } from '../wire/array-message.ts';
 import { withoutMarkers } from '../wire/markers.ts';
-import type { Progress } from '../wire/types.ts';
+import type { PartialReading } from '../wire/types.ts';
 
 // Both transports and the stored conversation carry the same reply message. Its field 6 is the user's town, and is
 // never read.
@@ -34,7 +34,7 @@ const imagesOf = (candidate: Message): string[] =>
     .flatMap((image) => nested(image, 1, 4).text(4) || []);
 
 /** One draft of the answer. Each snapshot of it has the whole text so far. */
-export function readCandidate(candidate: Message): Progress {
+export function readCandidate(candidate: Message): PartialReading {
   const written = candidate.message(CANDIDATE.text).text(1);
   const source = (CARD_PLACEHOLDER.test(written) && candidate.message(CANDIDATE.card).text(1)) || written;
   const images = unconfirmed(() => imagesOf(candidate)) ?? [];
@@ -50,7 +50,7 @@ export class GeminiTurn {
   private conversationId: string | null = null;
   private model: string | null = null;
   private resetsAt: number | undefined;
-  private failure: Progress | undefined;
+  private failure: PartialReading | undefined;
 
   /** `earlier` has the ids of other turns' candidates, whose last messages may still come. */
   constructor(private readonly earlier: ReadonlySet<string> = new Set()) {}
@@ -77,11 +77,11 @@ export class GeminiTurn {
     return ids;
   }
 
-  fail(failure: Progress): void {
+  fail(failure: PartialReading): void {
     if (!this.isFinished) this.failure ??= failure;
   }
 
-  read(): Progress {
+  read(): PartialReading {
     const { candidate, conversationId, model, failure } = this;
     return {
       conversationId,

@@ -3,7 +3,7 @@ import { jsonValues } from '../wire/framings.ts';
 import { failedCall } from '../wire/grpc.ts';
 import { ProtoMessage } from '../wire/protobuf.ts';
 import { sentMessage } from '../wire/reader.ts';
-import type { Parser, Progress, SentMessage, Sink, Source } from '../wire/types.ts';
+import type { Parser, PartialReading, SentMessage, Sink, Source } from '../wire/types.ts';
 import { asText, isTree, pathOf } from '../wire/values.ts';
 import { conversationIdIn, GeminiTurn } from './body.ts';
 
@@ -34,7 +34,7 @@ export function readChannelSend(form: URLSearchParams): SentMessage | null {
 }
 
 /** An error is `[code, message]` or `{ error: { code, message } }`, inside two arrays. */
-function failureIn(status: unknown): Progress {
+function failureIn(status: unknown): PartialReading {
   const [first, second]: unknown[] = [status].flat(3);
   const error = isTree(first) && isTree(first.error) ? first.error : first;
   return isTree(error) ? failedCall(error.code, asText(error.message)) : failedCall(error, asText(second));
@@ -53,7 +53,7 @@ export class ChannelParser implements Parser {
     this.turn = new GeminiTurn(new Set(this.candidateIds));
   }
 
-  read(): Progress {
+  read(): PartialReading {
     return this.turn.read();
   }
 

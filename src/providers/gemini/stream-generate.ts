@@ -2,7 +2,7 @@ import { ArrayMessage, nested } from '../wire/array-message.ts';
 import { jsonValues } from '../wire/framings.ts';
 import { failedCall } from '../wire/grpc.ts';
 import { sentMessage } from '../wire/reader.ts';
-import type { Parser, Progress, SentMessage, Sink } from '../wire/types.ts';
+import type { Parser, PartialReading, SentMessage, Sink } from '../wire/types.ts';
 import { pathOf } from '../wire/values.ts';
 import { candidateId, conversationIdIn, GeminiTurn, readCandidate } from './body.ts';
 
@@ -32,7 +32,7 @@ function dataItems(onItem: (item: ArrayMessage) => void): Sink {
 
 const bodyOf = (item: ArrayMessage): ArrayMessage => new ArrayMessage(JSON.parse(item.text(3)));
 
-function failureIn(status: ArrayMessage): Progress {
+function failureIn(status: ArrayMessage): PartialReading {
   const code = status.messages(3)[0]?.message(2).number(1);
   if (!code) return failedCall(status.number(1));
   return { status: code === USAGE_LIMIT ? 'limited' : 'failed', error: `${ERRORS[code] ?? 'Error'} (${code})` };
@@ -58,7 +58,7 @@ export function parseStreamGenerate(): Parser {
   return { open: ({ isSend }) => (isSend ? dataItems(take) : null), read: () => turn.read() };
 }
 
-function readStoredTurn(turn: ArrayMessage): Progress {
+function readStoredTurn(turn: ArrayMessage): PartialReading {
   const answer = turn.message(4);
   const [candidates, chosenId] = [answer.messages(1), answer.text(4)];
   const chosen = chosenId ? candidates.find((one) => candidateId(one) === chosenId) : candidates[0];

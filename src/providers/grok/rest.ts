@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { jsonValues } from '../wire/framings.ts';
 import type { Failure } from '../wire/grpc.ts';
 import { sentMessage } from '../wire/reader.ts';
-import type { Parser, Progress, SentMessage, Sink, Source } from '../wire/types.ts';
+import type { Parser, PartialReading, SentMessage, Sink, Source } from '../wire/types.ts';
 import { jsonOf, pathOf } from '../wire/values.ts';
 import { Cards, errorSchema, failureFrom, imageAddress } from './answer.ts';
 
@@ -59,7 +59,7 @@ export function readRestSend(path: string, body: Buffer): SentMessage | null {
 const isEmpty = ({ message, generatedImageUrls, streamErrors }: Message): boolean =>
   !message && !generatedImageUrls?.length && !streamErrors?.length;
 
-function readMessage(message: Message): Progress {
+function readMessage(message: Message): PartialReading {
   const cards = new Cards();
   for (const card of message.cardAttachmentsJson ?? []) cards.add(card);
   const [error] = message.streamErrors ?? [];
@@ -90,7 +90,7 @@ export class RestParser implements Parser {
     return jsonValues((line) => this.take(lineSchema.parse(line)));
   }
 
-  read(): Progress {
+  read(): PartialReading {
     const { tokens, hasBegun, conversationId, last, failure } = this;
     if (last) return { ...readMessage(last), conversationId };
     return { status: hasBegun ? 'streaming' : 'waiting', ...new Cards().resolve(tokens), conversationId, ...failure };
@@ -136,7 +136,7 @@ export class RestHistory {
     });
   }
 
-  read(): Progress | undefined {
+  read(): PartialReading | undefined {
     const { conversationId, isAnswering, parents } = this;
     const messages = [...this.messages.values()];
     const ours = messages.find((message) => this.isOurs(message));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Failure } from '../wire/grpc.ts';
 import { sentMessage } from '../wire/reader.ts';
-import type { Citation, Parser, Progress, ReplyStatus, SentMessage, Sink, Source } from '../wire/types.ts';
+import type { Citation, Parser, PartialReading, ReplyStatus, SentMessage, Sink, Source } from '../wire/types.ts';
 import { isTree, jsonOf, type Tree } from '../wire/values.ts';
 import { Cards, errorSchema, failureFrom } from './answer.ts';
 
@@ -77,7 +77,7 @@ class Chunks {
     this.text += text.text;
   }
 
-  read(): Pick<Progress, 'text' | 'citations'> {
+  read(): Pick<PartialReading, 'text' | 'citations'> {
     return { text: this.text, citations: [...this.citations] };
   }
 }
@@ -87,7 +87,7 @@ interface Turn {
   cards: Cards;
   isAccepted?: boolean;
   response?: z.infer<typeof responseSchema>;
-  ending?: Progress | Failure;
+  ending?: PartialReading | Failure;
 }
 
 const newTurn = (): Turn => ({ chunks: new Chunks(), cards: new Cards() });
@@ -109,7 +109,7 @@ export class SocketParser implements Parser {
     this.turn = newTurn();
   }
 
-  read(): Progress {
+  read(): PartialReading {
     const { chunks, cards, isAccepted, response, ending } = this.turn;
     const [written, { images }] = [chunks.read(), cards];
     if (ending?.status === 'finished' && !written.text && images.length === 0) return { status: 'unrecognised' };
@@ -181,7 +181,7 @@ export class SocketHistory {
     else if (this.isAfterOurPrompt) [this.answer, this.isAfterOurPrompt] = [item, false];
   }
 
-  read(): Progress | undefined {
+  read(): PartialReading | undefined {
     const { id, status, x_grok } = this.answer ?? {};
     if (!x_grok?.output_chunks) return undefined;
     const chunks = new Chunks();

@@ -3,7 +3,7 @@ import type { Site } from '../site.ts';
 import { jsonValues } from '../wire/framings.ts';
 import type { Failure } from '../wire/grpc.ts';
 import { sentMessage } from '../wire/reader.ts';
-import type { Outgoing, Parser, Progress, SentMessage } from '../wire/types.ts';
+import type { Outgoing, Parser, PartialReading, SentMessage } from '../wire/types.ts';
 import { jsonOf, pathOf } from '../wire/values.ts';
 import { Cards, errorSchema, failureFrom } from './answer.ts';
 
@@ -56,7 +56,7 @@ function readSend(outgoing: Outgoing): SentMessage | null {
 
 function parseReply(): Parser {
   const cards = new Cards();
-  let [text, status]: [string, Progress['status']] = ['', 'waiting'];
+  let [text, status]: [string, PartialReading['status']] = ['', 'waiting'];
   let [conversationId, answerId]: (string | undefined)[] = [];
   let failure: Failure | undefined;
 
@@ -91,7 +91,7 @@ function parseReply(): Parser {
 }
 
 function parseStored(isOurPrompt: (prompt: string) => boolean): Parser {
-  let found: Progress = { status: 'waiting' };
+  let found: PartialReading = { status: 'waiting' };
 
   function take(reply: unknown): void {
     const { items } = storedSchema.parse(reply).data.grok_conversation_items_by_rest_id;

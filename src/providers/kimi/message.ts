@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Failure } from '../wire/grpc.ts';
 import { withoutMarkers, type CitedSource } from '../wire/markers.ts';
-import type { Progress, ReplyStatus } from '../wire/types.ts';
+import type { PartialReading, ReplyStatus } from '../wire/types.ts';
 import { CONVERSATION_FULL } from './page.ts';
 
 const STATUSES = new Map<unknown, ReplyStatus>([
@@ -83,7 +83,7 @@ export class Answer {
       this.addSource(`${this.toolCalls.get(key)}#${result?.index ?? 0}`, result?.base);
   }
 
-  read(): Progress {
+  read(): PartialReading {
     const { status, sources, failure } = this;
     const marked = [...this.texts.values()].filter(Boolean).join('\n\n');
     if (status === 'finished' && !marked && !failure) return { status: 'unrecognised' };

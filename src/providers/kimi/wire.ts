@@ -3,7 +3,7 @@ import type { Site } from '../site.ts';
 import { connectFrames, jsonValues } from '../wire/framings.ts';
 import { failedCall } from '../wire/grpc.ts';
 import { sentMessage } from '../wire/reader.ts';
-import type { Outgoing, Parser, Progress, SentMessage, Sink, Source } from '../wire/types.ts';
+import type { Outgoing, Parser, PartialReading, SentMessage, Sink, Source } from '../wire/types.ts';
 import { jsonOf, pathOf } from '../wire/values.ts';
 import { Answer, blockSchema, messageSchema, promptIn } from './message.ts';
 
@@ -58,7 +58,7 @@ class ChatParser implements Parser {
     );
   }
 
-  read(): Progress {
+  read(): PartialReading {
     const { answer, conversationId, model, isDone } = this;
     if (!answer.id && !answer.failure) return { status: conversationId ? 'streaming' : 'waiting', conversationId };
     const progress = { ...answer.read(), conversationId, model };
@@ -91,7 +91,7 @@ class ChatParser implements Parser {
 }
 
 function parseStored(isOurPrompt: (prompt: string) => boolean): Parser {
-  let found: Progress = { status: 'waiting' };
+  let found: PartialReading = { status: 'waiting' };
   const take = (reply: unknown): void => {
     const { messages = [] } = z.object({ messages: z.array(messageSchema).optional() }).parse(reply);
     const ours = messages.find((message) => message.role === 'user' && isOurPrompt(promptIn(message)));

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Site } from '../site.ts';
 import { jsonValues, serverSentEvents } from '../wire/framings.ts';
 import { sentMessage } from '../wire/reader.ts';
-import type { Outgoing, Parser, Progress, SentMessage, Sink, Source } from '../wire/types.ts';
+import type { Outgoing, Parser, PartialReading, SentMessage, Sink, Source } from '../wire/types.ts';
 import { jsonOf, pathOf } from '../wire/values.ts';
 import { Blocks, blockSchema } from './blocks.ts';
 
@@ -35,14 +35,14 @@ function readSend(outgoing: Outgoing): SentMessage | null {
   return sentMessage({ text, served: { model: params.model_preference ?? null, effort: null } });
 }
 
-const idsIn = (event: Event): Partial<Progress> => ({
+const idsIn = (event: Event): Partial<PartialReading> => ({
   conversationId: event.thread_url_slug,
   model: event.display_model,
   answerId: event.backend_uuid,
 });
 
 /** How the turn ended, if this event or stored entry says that it has. */
-function endingIn(event: Event): Progress | undefined {
+function endingIn(event: Event): PartialReading | undefined {
   const { text, error_code: code, text_completed: isTextComplete } = event;
   const status = event.status?.toUpperCase();
   if (status === 'FAILED') {
@@ -61,8 +61,8 @@ function endingIn(event: Event): Progress | undefined {
 
 class AskParser implements Parser {
   private blocks = new Blocks();
-  private ids: Partial<Progress> = {};
-  private ending: Progress | undefined;
+  private ids: Partial<PartialReading> = {};
+  private ending: PartialReading | undefined;
 
   open(source: Source): Sink | null {
     const resumedId = source.via === 'http' ? RECONNECT_PATH.exec(pathOf(source))?.[1] : undefined;
@@ -75,7 +75,7 @@ class AskParser implements Parser {
     });
   }
 
-  read(): Progress {
+  read(): PartialReading {
     const status = this.ids.answerId ? 'streaming' : 'waiting';
     return { ...this.ids, ...(this.ending ?? { status, ...this.blocks.read(false) }) };
   }
@@ -90,7 +90,7 @@ class AskParser implements Parser {
 }
 
 function parseStored(isOurPrompt: (prompt: string) => boolean): Parser {
-  let found: Progress = { status: 'waiting' };
+  let found: PartialReading = { status: 'waiting' };
   const take = (reply: unknown): void => {
     // Lists of threads have the same kind of path.
     const entries = z.object({ entries: z.array(eventSchema) }).safeParse(reply).data?.entries;

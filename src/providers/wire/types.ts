@@ -98,7 +98,7 @@ export interface Reading {
 }
 
 /** A reading as a parser gives it: whatever it leaves out is empty. */
-export type Progress = Partial<Reading> & Pick<Reading, 'status'>;
+export type PartialReading = Partial<Reading> & Pick<Reading, 'status'>;
 
 /**
  * A site's parser for one turn: a pure function of the bytes that it is given, with no clock and no requests.
@@ -114,7 +114,7 @@ export interface Parser {
   /** Called just before the send. What has come so far, on a source that lasts, belongs to earlier turns. */
   beginTurn?(): void;
   /** Costly work, such as joining texts, belongs here and not in `write`. */
-  read(): Progress;
+  read(): PartialReading;
 }
 
 /** What is known of a site's traffic. */
@@ -134,11 +134,6 @@ export interface Wire {
   parseStored(isOurPrompt: (prompt: string) => boolean): Parser;
   /** Explains a send's reply with a 4xx status. */
   explainRejection(status: number, body: string): Problem | null;
-  /**
-   * A request's body, a whole reply or a frame, without what must never be logged or saved: tokens and the user's
-   * location. The result reads as the original does. `url` is null for a frame.
-   */
-  redact(body: Buffer, url: string | null): Buffer;
   isUpload(request: { method: string; url: string }): boolean;
   /** Whether the reply to an upload says that the file can be used. */
   saysFileIsReady(body: string): boolean;

@@ -1,6 +1,6 @@
-import type { TrafficEvent } from '../../src/browser/traffic.ts';
-import { readSend } from '../../src/providers/wire/reader.ts';
-import type { Outgoing, SentMessage, Wire } from '../../src/providers/wire/types.ts';
+import type { TrafficEvent } from '../../browser/traffic.ts';
+import { readSend } from './reader.ts';
+import type { Outgoing, SentMessage, Wire } from './types.ts';
 import { isSuccess } from './stream-follower.ts';
 
 const MAX_REJECTION_BYTES = 4000;

@@ -1,6 +1,6 @@
-import type { TrafficEvent } from '../../src/browser/traffic.ts';
-import { Reader } from '../../src/providers/wire/reader.ts';
-import type { Parser, Reading, Sink, Source } from '../../src/providers/wire/types.ts';
+import type { TrafficEvent } from '../../browser/traffic.ts';
+import { Reader } from './reader.ts';
+import type { Parser, Reading, Sink, Source } from './types.ts';
 
 export const isSuccess = (status: number | null): boolean => status !== null && status >= 200 && status < 300;
 
