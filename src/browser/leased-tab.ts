@@ -9,7 +9,8 @@ import { connectPlaywright } from './sessions/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC } from './hub-protocol.ts';
 import type { Agent } from './injected/chat/agent.ts';
-import { AGENT_GLOBAL, CHANGE_BINDING, type Brief, type Point } from './injected/chat/types.ts';
+import { AGENT_GLOBAL, CHANGE_BINDING, type Brief } from './injected/chat/types.ts';
+import type { Point } from './injected/dom/hit-test.ts';
 import { agentCall, evaluateIsolated } from './links/isolated-world.ts';
 
 const WORLD = 'surf';

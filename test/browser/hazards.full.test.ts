@@ -124,7 +124,7 @@ test("a latch stops our click that misses, and none of the person's elsewhere", 
     latch.arm({ id: 'one', forMs: 600000, mismatch: () => null }); latch.aim = { x: 20.5, y: 20.5 }`);
   for (const y of [70, 20.5, 70, 120]) await tab.call('click', { x: 20.5, y, diff: false });
   expect(await tab.record()).toEqual(['theirs', 'theirs']);
-  expect(await tab.evaluate('latch.look.status')).toBe('revoked');
+  expect(await tab.evaluate('latch.snapshot.status')).toBe('revoked');
 
   // Pinched and panned, the page has the person's button where our aim was taken.
   const cdp = await world.person.cdp();
@@ -137,7 +137,7 @@ test("a latch stops our click that misses, and none of the person's elsewhere", 
   for (const type of ['mousePressed', 'mouseReleased'])
     await cdp.call('Input.dispatchMouseEvent', { type, x: 20.5, y: 20.5, button: 'left', clickCount: 1 }, sessionId);
   expect(await tab.record()).toEqual(['theirs', 'theirs']);
-  expect(await tab.evaluate('latch.look.status')).toBe('revoked');
+  expect(await tab.evaluate('latch.snapshot.status')).toBe('revoked');
 });
 
 /** As the look at a parked round takes it. */

@@ -1,5 +1,6 @@
 import type { Frame } from 'playwright-core';
-import type { Aim, Point } from '../../src/browser/injected/tools/hit-test.ts';
+import type { Point } from '../../src/browser/injected/dom/hit-test.ts';
+import type { Aim } from '../../src/browser/injected/tools/pointer.ts';
 import { failureOf, SurfError, type ErrorCode } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
 import type { ElementInput } from '../../src/contract/page/define.ts';

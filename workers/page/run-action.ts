@@ -12,7 +12,7 @@ const BRIEF_QUIET_MS = 4;
 const ASKED_QUIET_MS = 100;
 const PATIENCE_MS = 300;
 const LAST_READ_MS = 1000;
-const NOTHING: Changes = { lines: [], more: 0, wall: null };
+const NOTHING: Changes = { lines: [], more: 0, accessBlock: null };
 
 export const isBetweenDocuments = (error: unknown): boolean =>
   /context was destroyed|Cannot find context|frame (was|got) detached/i.test(messageOf(error));
@@ -79,7 +79,7 @@ export async function runAction(
     return input.diff ? settle(call, input, frame, activity, leaves || seen.length > 0) : undefined;
   };
   const outcome = actAndSettle();
-  const { lines, more, wall } = (await tab.unlessDialog(outcome)) ?? NOTHING;
+  const { lines, more, accessBlock } = (await tab.unlessDialog(outcome)) ?? NOTHING;
   // A dialog that the page opened by itself, before anything was done, is no result of ours.
   if (!did) await outcome;
 
@@ -94,7 +94,12 @@ export async function runAction(
   const changes = [...seen, ...activity.notes, ...(leaves || activity.navigated.has(tab.targetId) ? [] : lines)];
   if (dialog?.type === 'beforeunload')
     return { ...report, verdict: 'uncertain', reason: 'The page asks before it is left.' };
-  return { ...report, changes, more_changes: more, ...(wall ?? verdictOn(changes.length > 0 || !!dialog, activity)) };
+  return {
+    ...report,
+    changes,
+    more_changes: more,
+    ...(accessBlock ?? verdictOn(changes.length > 0 || !!dialog, activity)),
+  };
 }
 
 function verdictOn(hasChanged: boolean, activity: ActivityTracker): Pick<ActionReport, 'verdict' | 'reason'> {

@@ -4,7 +4,7 @@ import { basename, extname, join } from 'node:path';
 import { lookup } from 'mrmime';
 import type { Frame } from 'playwright-core';
 import { perTab } from '../../src/browser/sessions/per-tab.ts';
-import type { Picture } from '../../src/browser/injected/tools/read/canvas.ts';
+import type { Picture } from '../../src/browser/injected/tools/read/images.ts';
 import { SurfError } from '../../src/base/errors.ts';
 import type { SavedPicture } from '../../src/contract/page/screenshots.ts';
 import { writeWhole, writing } from '../../src/base/files.ts';

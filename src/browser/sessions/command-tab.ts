@@ -10,8 +10,7 @@ import { build } from '../../contract/protocol.ts';
 import { bundled } from '../../home/paths.ts';
 import { connectToHub, type HubConnection } from '../hub/client.ts';
 import { onceActive } from '../hub/wake.ts';
-import type { Kit } from '../injected/tools/index.ts';
-import type { KitReply } from '../injected/tools/main.ts';
+import type { Kit, KitReply } from '../injected/tools/main.ts';
 import { connectPlaywright } from './connect.ts';
 
 /** A page that outlives an upgrade gets the new kit. */

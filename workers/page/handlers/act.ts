@@ -1,4 +1,4 @@
-import type { Way } from '../../../src/browser/injected/tools/scroll.ts';
+import type { Direction } from '../../../src/browser/injected/tools/scroll.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import { scrollText, type act } from '../../../src/contract/page/act.ts';
 import type { ActionInput, ActionReport, ElementInput } from '../../../src/contract/page/define.ts';
@@ -8,14 +8,14 @@ import { locate, scopeOf } from '../element.ts';
 import { aimAt, clickOn, retryBriefly, pointerTargetOf, warnOfRaising } from '../pointer.ts';
 import { runScript } from '../script.ts';
 
-const WAYS: string[] = ['up', 'down', 'left', 'right', 'top', 'bottom'] satisfies Way[];
+const WAYS: string[] = ['up', 'down', 'left', 'right', 'top', 'bottom'] satisfies Direction[];
 /** A page takes a press for a drag only once the pointer has moved this far. */
 const DRAG_START_PX = 6;
 const DRAG_STEPS = 8;
 
 type Scrolling = ActionInput & ElementInput;
 
-async function scrollBy(call: PageCall, input: Scrolling, way: Way, pixels?: number): Promise<ActionReport> {
+async function scrollBy(call: PageCall, input: Scrolling, way: Direction, pixels?: number): Promise<ActionReport> {
   const { frame, query } = await scopeOf(call, input);
   const scroll: Action = async ({ noteChange }) => {
     const view = await call.tab.kit(frame, 'scroll', query, way, pixels ?? null);
@@ -96,7 +96,7 @@ export const actHandlers: PageHandlers<typeof act> = {
 
   scroll: ({ direction, ...input }, call) =>
     WAYS.includes(direction)
-      ? scrollBy(call, input, direction as Way, input.amount)
+      ? scrollBy(call, input, direction as Direction, input.amount)
       : scrollTo(call, { ...input, target: direction }),
   'scroll.top': (input, call) => scrollBy(call, input, 'top'),
   'scroll.bottom': (input, call) => scrollBy(call, input, 'bottom'),

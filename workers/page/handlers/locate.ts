@@ -43,7 +43,7 @@ async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: Page
   }
   const { ref } = matches[0]!;
   if (action === 'text') {
-    const { text, next_offset } = truncate(await tab.kit(frame, 'text', { ref }, reveal));
+    const { text, next_offset } = truncate(await tab.kit(frame, 'readText', { ref }, reveal));
     return {
       ...found,
       text: next_offset === null ? text : `${text}\n… Cut. For the rest: surf page.text ${ref} --offset ${next_offset}`,

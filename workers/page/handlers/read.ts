@@ -37,7 +37,7 @@ const markup: (...given: Parameters<PageHandler<(typeof look)['page.save' | 'pag
   call,
 ) => {
   const { frame, query } = await scopeOf(call, input);
-  return call.tab.kit(frame, 'markup', query, input.strip_scripts, input.reveal);
+  return call.tab.kit(frame, 'readHtml', query, input.strip_scripts, input.reveal);
 };
 
 const styles: PageHandler<typeof look.measure> = async (input, call) => {
@@ -69,7 +69,7 @@ export const readHandlers: PageHandlers<typeof look> = {
   },
   async 'page.text'(input, call) {
     const { frame, query } = await readScopeOf(call, input);
-    return truncate(await call.tab.kit(frame, 'text', query, input.reveal), input);
+    return truncate(await call.tab.kit(frame, 'readText', query, input.reveal), input);
   },
   'page.html': async (input, call) => truncate(await markup(input, call), input),
   async 'page.save'(input, call) {

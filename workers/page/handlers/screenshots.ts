@@ -29,7 +29,7 @@ async function capture(input: ShotInput, call: PageCall): Promise<{ png: string;
     return { png: (await (await handleAt(call, located)).screenshot(options)).toString('base64') };
   }
   if (!input.full_page && !input.full) return { png: await viewportOf(call) };
-  const { height, ratio } = await tab.kit(page.mainFrame(), 'extent');
+  const { height, ratio } = await tab.kit(page.mainFrame(), 'pageExtent');
   const most = Math.floor(MAX_PICTURE_PIXELS / ratio);
   const png = await page.screenshot({ ...options, fullPage: true, clip: { x: 0, y: 0, width: most, height: most } });
   return { png: png.toString('base64'), ...(height > most && { truncated: true }) };
@@ -81,7 +81,7 @@ export const screenshotHandlers: PageHandlers<typeof pictures> = {
       const parts: { base64: string; strip: Box; offset: number }[] = [];
       let offset = 0;
       try {
-        const { ratio } = await tab.kit(page.mainFrame(), 'extent');
+        const { ratio } = await tab.kit(page.mainFrame(), 'pageExtent');
         const end = Math.min(pane.scroll_height, Math.floor(MAX_PICTURE_PIXELS / ratio));
         while (offset < end) {
           signal.throwIfAborted();

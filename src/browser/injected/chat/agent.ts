@@ -1,62 +1,69 @@
-import { focused } from '../tools/flat-tree.ts';
-import { click, textOf } from './any-element.ts';
-import { checkup } from './selector-report.ts';
-import { clear, contentOf, draftOf, fittedTo, holdsExactly, type } from './composer.ts';
-import { exposedPoint, inherited, scrollToEnd, shown } from './dom.ts';
-import { pageText, plainHtml } from './extract.ts';
-import { showsMessages, textBlocks } from './fallback/message.ts';
-import { Files } from './files.ts';
+import { focusedElement } from '../dom/flat-tree.ts';
+import type { Point } from '../dom/hit-test.ts';
+import { innerTextOf } from '../dom/text.ts';
+import { Attachments } from './attachments.ts';
+import { ChatPage, type ControlName } from './chat-page.ts';
+import { clear, composerContent, draftOf, fitToComposer, holdsExactly, type } from './composer.ts';
+import { showsMessages, textBlocks } from './fallback/user-message.ts';
+import { click, scrollToEnd, uncoveredCenter } from './input.ts';
 import { Latch } from './latch.ts';
 import { MenuWalk } from './menu-search.ts';
-import { lookAtModes, lookAtProducts, modeControls } from './modes.ts';
-import { Parts, type Part } from './parts.ts';
-import { Picker } from './picker.ts';
-import { savedPage, showSavedPage } from './saved-page.ts';
+import { modeControls, snapshotModes, snapshotProducts } from './modes.ts';
 import { findNotice, limitOn, noticeAsAnswer } from './notices.ts';
-import { all, contains, shadowRoots, textIn } from './tree.ts';
+import { Picker } from './picker.ts';
+import { all, contains, inheritedAttribute, shadows, shown, textIn } from './query.ts';
+import { plainHtml } from './rebuild/plain-html.ts';
+import { pageText, savedPage, showSavedPage } from './saved-page.ts';
+import { checkup } from './selector-report.ts';
 import type { Turn } from './turn.ts';
 import type {
+  AnswerReading,
   Arming,
   Brief,
-  Expected,
   FileCard,
   PageSnapshot,
   PickerStep,
-  Point,
-  AnswerReading,
+  SendConditions,
   TurnLook,
 } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
 const MAX_HOLDING_CHARS = 600;
 
-/** Our eyes and hands in one document. It knows no site, only the selectors that it is briefed with. */
+/**
+ * The functions that the engine calls in a chat page. They know a site only by the selectors in `config`. A tab keeps
+ * its first instance through an upgrade of surf, so the names of these functions and of their results' fields are a
+ * wire format.
+ */
 export function createAgent(notify: () => void) {
-  let brief: Brief;
+  let config: Brief;
   let watched = false;
   let typed = '';
   let lastDueAt = -Infinity;
   let touched = document.readyState !== 'loading';
 
-  const parts = new Parts(() => brief);
-  const layout = () => parts.layout;
-  const part = (name: Part): HTMLElement | undefined => parts.find(name);
-  const turn = (): Turn | undefined => parts.turn();
+  const chatPage = new ChatPage(() => config);
+  const layout = () => chatPage.layout;
+  const control = (name: ControlName): HTMLElement | undefined => chatPage.find(name);
+  const turn = (): Turn | undefined => chatPage.turn();
   const draft = (): string => {
-    const composer = part('composer');
-    return composer ? draftOf(composer, brief.page.modes.chip) : '';
+    const composer = control('composer');
+    return composer ? draftOf(composer, config.page.modes.chip) : '';
   };
   const holdsPrompt = (): boolean => {
-    const composer = part('composer');
-    return !!composer && holdsExactly(composer, typed, brief.page.modes.chip);
+    const composer = control('composer');
+    return !!composer && holdsExactly(composer, typed, config.page.modes.chip);
   };
 
-  const picker = (): Picker => new Picker(brief.page.picker);
-  const files = new Files(
-    () => brief.page.files,
-    () => part('composer'),
+  const picker = (): Picker => new Picker(config.page.picker);
+  const files = new Attachments(
+    () => config.page.files,
+    () => control('composer'),
   );
-  const departure = ({ pickerLabel, files: attached }: Expected): 'model_differs' | 'files_differ' | null => {
+  const unmetExpectation = ({
+    pickerLabel,
+    files: attached,
+  }: SendConditions): 'model_differs' | 'files_differ' | null => {
     if (pickerLabel !== null && picker().label !== pickerLabel) return 'model_differs';
     return attached.length === 0 || files.holdsExactly(attached) ? null : 'files_differ';
   };
@@ -64,18 +71,18 @@ export function createAgent(notify: () => void) {
   const latch = new Latch((event) => {
     // From outside a shadow root, `event.target` is only its host.
     const target = event.composedPath().find((one) => one instanceof Element);
-    const isIn = (name: Part): boolean => {
-      const element = parts.likely(name);
+    const isIn = (name: ControlName): boolean => {
+      const element = chatPage.likely(name);
       return !!element && contains(element, target);
     };
     if (event instanceof KeyboardEvent) {
       const presses = (event.key === 'Enter' || event.key === ' ') && isIn('send');
       return presses || (event.key === 'Enter' && !event.shiftKey && isIn('composer'));
     }
-    return event.type === 'submit' ? !!target && contains(target, parts.likely('composer')) : isIn('send');
+    return event.type === 'submit' ? !!target && contains(target, chatPage.likely('composer')) : isIn('send');
   });
 
-  // One notice for each look, however much changes: the pace is the worker's.
+  // Notify at most once per snapshot, however much changes, so that the worker sets the pace.
   const changed = (): void => {
     if (watched) notify();
     watched = false;
@@ -87,59 +94,59 @@ export function createAgent(notify: () => void) {
   for (const type of ['pointerdown', 'keydown'])
     addEventListener(type, ({ isTrusted }) => (touched ||= isTrusted && !typed), true);
 
-  function lookAtTurn(found: Turn): TurnLook {
+  function snapshotTurn(found: Turn): TurnLook {
     const { userId, holdingText } = layout();
     const { text } = found;
-    const looksFinished = !!found.finishSign;
-    // The model may say anything that the site might, but only the model ends in the sentinel.
-    const unclosed = text.includes(brief.nonce) ? '' : text;
+    const looksFinished = !!found.finishedMarker;
+    // The model may say anything that the site might, but only the model's text has the sentinel.
+    const unclosed = text.includes(config.nonce) ? '' : text;
     const isHolding = unclosed.length < MAX_HOLDING_CHARS && new RegExp(holdingText, 'i').test(unclosed);
-    const generating = isHolding || (found.isLast && !!part('stop')) || found.isBusy;
+    const generating = isHolding || (found.isLast && !!control('stop')) || found.isBusy;
     return {
-      ...lookAtProducts(brief.page.modes, found),
+      ...snapshotProducts(config.page.modes, found),
       index: found.index,
       isLast: found.isLast,
-      messageId: inherited(found.message, userId),
-      answer: found.lookAtAnswer(),
+      messageId: inheritedAttribute(found.message, userId),
+      answer: found.snapshotAnswer(),
       generating,
       hasActions: looksFinished,
-      isLocked: found.isLast && (found.hasDisabledActions || parts.isLocked),
+      isLocked: found.isLast && (found.hasDisabledActions || chatPage.isLocked),
       notice:
-        findNotice(brief.page, ['turn'], (selector) => found.within(selector)) ??
-        (looksFinished && !generating ? noticeAsAnswer(brief.page, unclosed) : null),
+        findNotice(config.page, ['turn'], (selector) => found.within(selector)) ??
+        (looksFinished && !generating ? noticeAsAnswer(config.page, unclosed) : null),
     };
   }
 
   function look(): PageSnapshot {
     watched = true;
-    shadowRoots().forEach(observe);
-    const [current, composer, found] = [layout(), part('composer'), turn()];
+    shadows().roots.forEach(observe);
+    const [current, composer, found] = [layout(), control('composer'), turn()];
     return {
-      ...lookAtModes(brief.page.modes),
+      ...snapshotModes(config.page.modes),
       url: location.href,
       layout: shown(current.marker).length > 0 ? current.name : null,
-      fallback: [...parts.byFallback(typed ? ['composer', 'send'] : ['composer']), ...(found?.fallback ?? [])],
+      fallback: [...chatPage.byFallback(typed ? ['composer', 'send'] : ['composer']), ...(found?.fallback ?? [])],
       hasComposer: !!composer,
-      hasOurDraft: contentOf(composer).includes(brief.nonce),
+      hasOurDraft: composerContent(composer).includes(config.nonce),
       hasMessages: shown(current.userText).length > 0 || !!found || showsMessages(),
-      hasStop: !!part('stop'),
+      hasStop: !!control('stop'),
       isHidden: document.hidden,
       language: document.documentElement?.lang ?? '',
       pickerLabel: picker().label,
-      notice: findNotice(brief.page, composer ? ['page'] : ['page', 'bare']),
-      turn: found ? lookAtTurn(found) : null,
-      latch: latch.look,
+      notice: findNotice(config.page, composer ? ['page'] : ['page', 'bare']),
+      turn: found ? snapshotTurn(found) : null,
+      latch: latch.snapshot,
       abandonedMs: touched || !document.hidden ? 0 : performance.now(),
     };
   }
 
   return {
-    brief: (given: Brief): void => void (brief = given),
+    brief: (given: Brief): void => void (config = given),
     guard: (forMs: number): void => latch.guard(forMs),
     look,
-    ...modeControls(() => brief.page.modes),
+    ...modeControls(() => config.page.modes),
 
-    /** In one evaluation, so that no click can come between the two. */
+    /** Revokes the latch and takes a snapshot in one evaluation, so that no click can come between the two. */
     revokeAndLook(): PageSnapshot {
       latch.revoke();
       return look();
@@ -153,30 +160,31 @@ export function createAgent(notify: () => void) {
 
     draft,
 
-    /** Clears the composer only if it holds `saved`, which is safe by now. Otherwise it returns what it does hold. */
+    /** Clears the composer unless it holds a draft other than `saved`, which is on disk. Returns any other draft. */
     clearComposer(saved: string): string | null {
-      const [composer, found] = [part('composer'), draft()];
+      const [composer, found] = [control('composer'), draft()];
       if (found && found !== saved) return found;
-      if (composer && (found || contentOf(composer))) clear(composer);
+      if (composer && (found || composerContent(composer))) clear(composer);
       typed = '';
       return null;
     },
 
-    /** Clears the composer if we typed in it or it holds our prompt, and otherwise leaves it. Returns what it cleared. */
+    /** Clears the composer only if we typed in it or it holds our prompt. Returns the text that was cleared. */
     withdrawDraft(): string {
       files.withdraw();
-      const [composer, found] = [part('composer'), draft()];
-      if (!composer || !contentOf(composer) || !(typed || contentOf(composer).includes(brief.nonce))) return '';
+      const [composer, found] = [control('composer'), draft()];
+      if (!composer || !composerContent(composer) || !(typed || composerContent(composer).includes(config.nonce)))
+        return '';
       clear(composer);
       return found;
     },
 
     pick: (reactMs: number, step: PickerStep, args: unknown[]) =>
-      new MenuWalk(brief.page.picker, reactMs).take(step, args),
+      new MenuWalk(config.page.picker, reactMs).take(step, args),
 
-    addFilePiece: files.addPiece.bind(files),
+    addFilePiece: files.addChunk.bind(files),
     attachFile: files.attach.bind(files),
-    lookAtFiles: () => ((watched = true), files.look()),
+    lookAtFiles: () => ((watched = true), files.snapshot()),
     lookAtCards(): FileCard[] | null {
       watched = true;
       const found = turn();
@@ -184,73 +192,77 @@ export function createAgent(notify: () => void) {
     },
 
     async type(given: string): Promise<void> {
-      const composer = part('composer');
-      const text = fittedTo(composer, given);
-      if (!typed) parts.noteRest();
+      const composer = control('composer');
+      const text = fitToComposer(composer, given);
+      if (!typed) chatPage.noteBeforeTyping();
       typed += text;
       if (composer) await type(composer, text, layout());
-      parts.noteTyping();
+      chatPage.noteTyping();
     },
 
     /** Arms the latch if the composer holds exactly what was typed and the send button can be clicked. */
-    arm(id: string, forMs: number, expected: Expected = { pickerLabel: null, files: [] }): Arming {
+    arm(id: string, forMs: number, expected: SendConditions = { pickerLabel: null, files: [] }): Arming {
       watched = true;
       if (!typed || !holdsPrompt()) return 'text_differs';
-      const departed = departure(expected);
-      if (departed) return departed;
-      const send = part('send') ?? parts.enterField;
+      const unmet = unmetExpectation(expected);
+      if (unmet) return unmet;
+      const send = control('send') ?? chatPage.enterField;
       if (!send || send.matches(':disabled, [aria-disabled="true"]')) return 'no_send_button';
-      if (!exposedPoint(send)) return 'covered';
-      const place = (): string =>
-        JSON.stringify([location.pathname, location.search, location.hash, lookAtModes(brief.page.modes)]);
-      const armedAt = place();
+      if (!uncoveredCenter(send)) return 'covered';
+      const pageState = (): string =>
+        JSON.stringify([location.pathname, location.search, location.hash, snapshotModes(config.page.modes)]);
+      const armedState = pageState();
       latch.arm({
         id,
         forMs,
         mismatch: () =>
-          place() === armedAt ? (holdsPrompt() ? departure(expected) : 'the text changed') : 'the page changed',
+          pageState() === armedState
+            ? holdsPrompt()
+              ? unmetExpectation(expected)
+              : 'the text changed'
+            : 'the page changed',
       });
       return 'armed';
     },
 
-    /** Where to click now, or `enter` on a site that sends by that key alone. If there is nowhere, the latch is spent. */
+    /** Where to click Send, or `enter` on a site that sends only by that key. With no target, revokes the latch. */
     sendPoint(): Point | 'enter' | null {
-      if (parts.enterField && latch.look?.status === 'armed') return 'enter';
-      const send = part('send');
-      const point = (send && exposedPoint(send)) ?? null;
+      if (chatPage.enterField && latch.snapshot?.status === 'armed') return 'enter';
+      const send = control('send');
+      const point = (send && uncoveredCenter(send)) ?? null;
       if (!point) latch.revoke('the send button has gone');
-      return latch.look?.status === 'armed' ? (latch.aim = point) : null;
+      return latch.snapshot?.status === 'armed' ? (latch.aim = point) : null;
     },
 
-    /** Gives the send control the page's focus, for a key. One that is no button takes none, and is clicked here and now. */
+    /** Focuses the send control for a key press. A control that cannot take focus is clicked immediately instead. */
     focusSend(): boolean {
-      const field = parts.enterField;
-      const send = field ?? part('send');
+      const field = chatPage.enterField;
+      const send = field ?? control('send');
       if (send && !field && send.tabIndex < 0) click(send);
       else send?.focus();
-      if (!send || focused() !== send) latch.revoke('the send button has gone');
-      return latch.look?.status === 'armed';
+      if (!send || focusedElement() !== send) latch.revoke('the send button has gone');
+      return latch.snapshot?.status === 'armed';
     },
 
-    /** A virtual list draws a new message only where it is looked at. */
+    /** Scrolls to the end, because a virtualised list renders a new message only when it is in view. */
     showNewest: (): void => scrollToEnd(shown(layout().userText).at(-1) ?? textBlocks()[0]),
-    limitOn: (pickerLabel: string): string | null => limitOn(brief.page, pickerLabel),
+    limitOn: (pickerLabel: string): string | null => limitOn(config.page, pickerLabel),
 
-    /** Only ever for our own turn. */
+    /** Presses Stop, but only if our turn is the last one. */
     pressStop(): void {
-      if (turn()?.isLast) click(part('stop'));
+      if (turn()?.isLast) click(control('stop'));
     },
 
-    /** Returns a selector by which a script in the page's own world finds the button. */
+    /** Marks the turn's copy button, and returns a selector by which a script in the main world can find it. */
     markCopyButton(): string | null {
       for (const old of all(`[${COPY_MARK}]`)) old.removeAttribute(COPY_MARK);
       const found = turn();
-      // No site is known to put its citations' addresses in a copy.
+      // No site is known to include citation URLs in the copied text.
       if (found?.isSure && found.blocks.some((block) => block.querySelector(layout().citation))) return null;
       return found?.copyButton?.toggleAttribute(COPY_MARK, true) ? `[${COPY_MARK}]` : null;
     },
 
-    answerText: (): string => turn()?.blocks.map(textOf).join('\n\n') ?? '',
+    answerText: (): string => turn()?.blocks.map(innerTextOf).join('\n\n') ?? '',
 
     answerHtml(): string {
       const found = turn();
@@ -259,24 +271,24 @@ export function createAgent(notify: () => void) {
 
     answerReadings(): AnswerReading[] {
       const found = turn();
-      return (found?.blocks.length ? found.readings : []).map(({ blocks, leftOut }) => ({
+      return (found?.blocks.length ? found.candidates : []).map(({ blocks, leftOut }) => ({
         html: plainHtml(blocks, layout(), found!.omitted),
-        leftOut: leftOut.map((part) => textIn(part)),
+        leftOut: leftOut.map((box) => textIn(box)),
       }));
     },
 
-    /** True at most once in `everyMs` in this document, whichever lease asks. */
+    /** A rate limiter: true at most once per `everyMs` in this document, whichever lease asks. */
     isDue(everyMs: number): boolean {
       if (performance.now() - lastDueAt < everyMs) return false;
       lastDueAt = performance.now();
       return true;
     },
 
-    recentLinks: (): string[] => all<HTMLAnchorElement>(brief.page.recentLinks).map(({ href }) => href),
-    savedPage: (keepsWords: boolean): string => savedPage(brief.page.private, keepsWords),
+    recentLinks: (): string[] => all<HTMLAnchorElement>(config.page.recentLinks).map(({ href }) => href),
+    savedPage: (keepsWords: boolean): string => savedPage(config.page.private, keepsWords),
     showSavedPage,
-    checkup: () => checkup(parts, brief.page, brief.nonce),
-    pageText: (): string => pageText(brief.page.private),
+    checkup: () => checkup(chatPage, config.page, config.nonce),
+    pageText: (): string => pageText(config.page.private),
   };
 }
 

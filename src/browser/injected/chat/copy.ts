@@ -1,6 +1,6 @@
 /**
- * Presses a copy button and takes what it would have put on the clipboard, which stays the user's. It is sent to the
- * page's own world as source text, so it may use nothing from outside itself.
+ * Presses a copy button and returns what it would have copied, leaving the user's clipboard untouched. This function is
+ * sent to the page's main world as source text, so it cannot refer to anything outside itself.
  */
 export async function interceptCopy({
   selector,
@@ -12,7 +12,7 @@ export async function interceptCopy({
   item: string | null;
   waitMs: number;
 }): Promise<string | null> {
-  // A page that is served over plain HTTP has none.
+  // A page served over plain HTTP has no clipboard object.
   const clipboard = navigator.clipboard ?? {};
   const findButton = (root: ParentNode = document): HTMLElement | undefined =>
     root.querySelector<HTMLElement>(selector) ??
@@ -37,7 +37,7 @@ export async function interceptCopy({
         const plain = items.find(({ types }) => types.includes('text/plain'));
         resolve(plain ? await (await plain.getType('text/plain')).text() : null);
       };
-      // The old way, which Angular keeps to: the text is selected in a field that is made for it.
+      // The legacy method, which Angular still uses: the page selects the text in a temporary field.
       document.execCommand = (command, ...rest) => {
         if (command !== 'copy') return execCommand(command, ...rest);
         resolve(document.activeElement instanceof HTMLTextAreaElement ? document.activeElement.value : null);
@@ -49,7 +49,7 @@ export async function interceptCopy({
     });
   } finally {
     menu.disconnect();
-    // A menu that has no such item is not left open.
+    // Close a menu that had no such item.
     if (item && findButton()?.ariaExpanded === 'true') findButton()!.click();
     for (const [owner, name, descriptor] of own) {
       if (descriptor) Object.defineProperty(owner, name, descriptor);

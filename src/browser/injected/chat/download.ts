@@ -1,4 +1,4 @@
-/* These run in the page's own world as source text, where a signed address or a blob of the site's can be read. */
+/** These functions are sent as source text to the page's main world, which can read signed URLs and blobs. */
 
 export interface Download {
   reader?: ReadableStreamDefaultReader<Uint8Array<ArrayBuffer>>;
@@ -9,7 +9,7 @@ export type Piece = { error: string } | { base64: string; isLast: boolean };
 
 export const newDownload = (): Download => ({ stop: new AbortController() });
 
-/** The next megabyte or so, or whatever a second brings. A body that ends short of its length is an error to `fetch`. */
+/** Reads about a megabyte, or whatever arrives in a second. `fetch` itself rejects a truncated body. */
 export async function nextPiece({
   download,
   url,
@@ -44,10 +44,10 @@ export async function nextPiece({
   }
 }
 
-/** Controls to press, each by a selector and a regular expression for its text. One may bring up the next. */
+/** Controls to press in order, each as a selector and a regular expression for its text. One may reveal the next. */
 export type Presses = readonly (readonly [selector: string, text: string])[];
 
-/** Presses its way to a download, and keeps that from the browser. Returns an address that gives the same bytes. */
+/** Presses controls until a download starts, and cancels that download. Returns a URL for the same bytes. */
 export async function interceptDownload({ steps, waitMs }: { steps: Presses; waitMs: number }): Promise<string | null> {
   const caught: Promise<string | null>[] = [];
   const listening = new AbortController();
@@ -55,7 +55,7 @@ export async function interceptDownload({ steps, waitMs }: { steps: Presses; wai
     if (event.downloadRequest === null) return;
     event.preventDefault();
     const { url } = event.destination;
-    // The page revokes its own address at once.
+    // The page revokes its blob URL immediately, so the blob is copied.
     const copy = async (): Promise<string> => URL.createObjectURL(await (await fetch(url)).blob());
     caught.push(url.startsWith('blob:') ? copy().catch(() => null) : Promise.resolve(url));
   };

@@ -2,23 +2,23 @@ import type { FileCard, NamedFile } from './types.ts';
 
 const ELLIPSIS = /…|\.{3}/;
 const EXTENSION = /\.[a-z][a-z\d]{0,9}$|\.7z$/;
-/** What a site adds to a name that it has seen before: "notes (2).md", "notes-2.md". */
+/** The number that a site adds to a duplicate name: "notes (2).md", "notes-2.md". */
 const NUMBER = /\s?\(\d[\d-]*\)(?=\.|$)|[ _-]\d{1,3}(?=\.|$)/g;
-/** What stands around a name in a control's label, or on one line with it. */
+/** The words before a file name in a control's label, and the size after it. */
 const ACTION = /^(remove|delete|open|view|preview|download|attached|uploaded)( (file|attachment|image))?( \d+:|:)? /;
 const DETAILS = /[\s,·•(-]+\d[\d.,]*\s?([kmg]i?b|b|bytes|lines|tokens)\)?$/;
-/** What a card may say of any image. */
+/** Generic text that a card may show for any image. */
 const NO_NAME =
   /^((uploaded |pasted )?(image|photo)|png|jpe?g|gif|webp|edit|remove|\P{L}*([kmg]i?b|b|bytes|tokens)?)$/u;
-/** How much of a name must show, with an ellipsis and without one. */
-const LEAST_CHARS = { marked: 3, unmarked: 16 };
+/** The shortest part of a name that counts, with an ellipsis and without one. */
+const MIN_CHARS = { withEllipsis: 3, withoutEllipsis: 16 };
 
-const folded = (text: string): string => text.normalize('NFC').toLowerCase().replaceAll(/\s+/g, ' ').trim();
-/** A site may change spaces and punctuation. */
-const squeezed = (text: string): string => text.replaceAll(/[\s\p{P}]/gu, '');
+const normalized = (text: string): string => text.normalize('NFC').toLowerCase().replaceAll(/\s+/g, ' ').trim();
+/** Drops spaces and punctuation, which a site may change. */
+const withoutPunctuation = (text: string): string => text.replaceAll(/[\s\p{P}]/gu, '');
 const stemOf = (name: string): string => name.replace(/(?<=.)\.[^.]+$/, '');
 
-/** The label, and what is left of it without each of its numbers. */
+/** The label, and its variants with one number removed. */
 const unnumbered = (label: string): string[] => [
   label,
   ...[...label.matchAll(NUMBER)].map(
@@ -30,21 +30,23 @@ function isShortened(label: string, name: string): boolean {
   const [head, tail] = label.split(ELLIPSIS) as [string, string?];
   if (tail === undefined) {
     const cut = EXTENSION.exec(label)?.[0] === EXTENSION.exec(name)?.[0] ? label.replace(EXTENSION, '') : label;
-    return cut.length >= LEAST_CHARS.unmarked && name.startsWith(cut);
+    return cut.length >= MIN_CHARS.withoutEllipsis && name.startsWith(cut);
   }
   // The cut may fall within a number.
-  const [start, end] = [squeezed(head.replace(/\s?\(\d*$/, '')), squeezed(tail)];
+  const [start, end] = [withoutPunctuation(head.replace(/\s?\(\d*$/, '')), withoutPunctuation(tail)];
   return (
-    start.length + squeezed(tail.replace(EXTENSION, '')).length >= LEAST_CHARS.marked &&
-    [name, stemOf(name)].map(squeezed).some((whole) => whole.startsWith(start) && whole.endsWith(end))
+    start.length + withoutPunctuation(tail.replace(EXTENSION, '')).length >= MIN_CHARS.withEllipsis &&
+    [name, stemOf(name)].map(withoutPunctuation).some((whole) => whole.startsWith(start) && whole.endsWith(end))
   );
 }
 
 function isNameOf(label: string, { name: given, isImage }: NamedFile): boolean {
-  const name = folded(given);
+  const name = normalized(given);
   const forms = [name, stemOf(name), name.replace(/\.tar\.\w+$/, '')];
   const isWhole = (text: string): boolean =>
-    forms.some((form) => text === form || (!!squeezed(text) && squeezed(text) === squeezed(form)));
+    forms.some(
+      (form) => text === form || (!!withoutPunctuation(text) && withoutPunctuation(text) === withoutPunctuation(form)),
+    );
   return [label, label.replace(ACTION, ''), label.replace(DETAILS, '')].flatMap(unnumbered).some(
     (text) =>
       isWhole(text) ||
@@ -55,29 +57,29 @@ function isNameOf(label: string, { name: given, isImage }: NamedFile): boolean {
 }
 
 const wholeNamesOn = ({ texts, labels }: FileCard): string[] =>
-  [...texts, ...labels].map(folded).filter((label) => EXTENSION.test(label.replace(DETAILS, '')));
+  [...texts, ...labels].map(normalized).filter((label) => EXTENSION.test(label.replace(DETAILS, '')));
 
 export const isNameless = (card: FileCard): boolean =>
-  wholeNamesOn(card).length === 0 && card.texts.every((text) => NO_NAME.test(folded(text)));
+  wholeNamesOn(card).length === 0 && card.texts.every((text) => NO_NAME.test(normalized(text)));
 
 function showsFile(card: FileCard, file: NamedFile): boolean {
   if (file.isImage && isNameless(card)) return true;
   const { texts, labels } = card;
-  // To shorten a name in its middle, a style sheet needs it in two parts.
-  const pairs = texts.slice(1).map((text, index) => folded(texts[index] + text));
-  const all = [...texts, ...labels].map(folded);
-  // Beside a whole name, a word such as "Document" is the file's type.
+  // To truncate a name in the middle with CSS, a site splits it into two text nodes.
+  const pairs = texts.slice(1).map((text, index) => normalized(texts[index] + text));
+  const all = [...texts, ...labels].map(normalized);
+  // Next to a full file name, a word such as "Document" is the file's type.
   const wholeNames = wholeNamesOn(card);
   return [...(wholeNames.length > 0 ? wholeNames : all), ...pairs].some((label) => isNameOf(label, file));
 }
 
 /**
- * The files that no card stands for. A card stands for one file, whose name it shows whole, shortened or numbered. An
- * image's card may show none.
+ * The files that have no card. A card represents one file, and shows its name in full, shortened or numbered. An
+ * image's card may show no name.
  */
 export function filesWithoutCard<File extends NamedFile>(files: File[], cards: FileCard[]): File[] {
   const owners = new Map<FileCard, File>();
-  // A shortened name may fit several files, so a file gives up its card if it can have another.
+  // Bipartite matching: a shortened name may fit several files, so a file gives up its card if another card fits.
   const claim = (file: File, tried: Set<FileCard>): boolean =>
     cards.some((card) => {
       if (tried.has(card) || !showsFile(card, file)) return false;

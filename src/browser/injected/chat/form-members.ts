@@ -1,7 +1,7 @@
 /**
- * A form's fields hide its members: in `<form><input name="children">`, `form.children` is the input, in our isolated
- * world too. So the build gives each of these names an alias in the agent's bundle, which no field has, and
- * `defineAliases` makes the alias mean the real member. Code that walks the page needs no care of its own.
+ * A form's fields shadow its DOM members: in `<form><input name="children">`, `form.children` is the input, even in an
+ * isolated world. So the build renames each of these members in the chat bundle to an alias that no field has, and
+ * `defineAliases` points the alias at the real member. Code that walks the page needs no checks of its own.
  */
 export const FORM_PROPERTIES = [
   'parentNode parentElement childNodes children firstChild lastChild nextSibling previousSibling childElementCount',
@@ -19,10 +19,10 @@ export const FORM_METHODS = [
 
 export const aliasOf = (name: string): string => `${name}$surf`;
 
-/** To be called in the agent's world before anything else. */
+/** Defines the aliases. Must run in the chat script's world before anything else. */
 export function defineAliases(): void {
   for (const name of [...FORM_PROPERTIES, ...FORM_METHODS]) {
-    // The build renames by name alone, so on any other object the alias leads to the member of that name.
+    // The build renames by name alone, so on a non-DOM object the alias forwards to the original name.
     Object.defineProperty(Object.prototype, aliasOf(name), {
       configurable: true,
       get(this: Record<string, unknown>): unknown {

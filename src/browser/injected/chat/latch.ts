@@ -1,11 +1,12 @@
-import type { LatchLook, Point } from './types.ts';
+import type { Point } from '../dom/hit-test.ts';
+import type { LatchState } from './types.ts';
 
-const gesture = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'keydown', 'submit'];
+const GESTURE_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'keydown', 'submit'];
 
-/** A click's place is reported in whole pixels. */
+/** The tolerance for a click's position, which events report in whole pixels. */
 const AIM_SLACK_PX = 2;
 
-export interface Armament {
+export interface ArmOptions {
   id: string;
   forMs: number;
   /** Why the page is no longer as it was when the latch was armed, or null. */
@@ -13,23 +14,24 @@ export interface Armament {
 }
 
 /**
- * Lets one send gesture through, if the page is still as it was armed, and records whether it did. It listens from the
- * start of the document, ahead of the page. If we die it lapses, stops blocking the person and goes on recording.
+ * Lets one send gesture through, if the page is unchanged since arming, and records whether it did. The latch listens
+ * from the start of the document, ahead of the page's listeners. If the worker dies, the latch times out: it stops
+ * blocking the user, but keeps recording.
  */
 export class Latch {
   /** Where our last click was aimed. */
   aim: Point | null = null;
-  private state: LatchLook | null = null;
-  private mismatch: Armament['mismatch'] = () => null;
+  private state: LatchState | null = null;
+  private mismatch: ArmOptions['mismatch'] = () => null;
   private blocksUntil = 0;
-  /** The rest of the gesture that fired: each of these may pass once. */
-  private followOn = new Set<string>();
+  /** The remaining events of the gesture that fired the latch. Each may pass once. */
+  private remainingEvents = new Set<string>();
 
   constructor(private readonly isSend: (event: Event) => boolean) {
-    for (const type of gesture) addEventListener(type, (event) => this.allows(event) || this.block(event), true);
+    for (const type of GESTURE_EVENTS) addEventListener(type, (event) => this.allows(event) || this.block(event), true);
   }
 
-  get look(): LatchLook | null {
+  get snapshot(): LatchState | null {
     return this.state;
   }
 
@@ -37,7 +39,7 @@ export class Latch {
     this.blocksUntil = performance.now() + forMs;
   }
 
-  arm({ id, forMs, mismatch }: Armament): void {
+  arm({ id, forMs, mismatch }: ArmOptions): void {
     this.state = { id, status: 'armed', mismatch: null };
     this.mismatch = mismatch;
     this.guard(forMs);
@@ -61,29 +63,31 @@ export class Latch {
     }
     if (!state) return !isSend;
     if (state.status === 'fired')
-      return !isSend || (this.followOn.delete(event.type) && (event.type !== 'click' || this.matches(state)));
-    // Our click is aimed at a point. Whatever else has come to lie there, such as Stop, must not get it.
+      return (
+        !isSend || (this.remainingEvents.delete(event.type) && (event.type !== 'click' || this.isUnchanged(state)))
+      );
+    // Our click is aimed at a point. Anything else that has moved there, such as Stop, must not receive it.
     if (!isSend && (event.type === 'keydown' || event.type === 'submit' || !this.mayBeOurs(event))) return true;
     if (state.status === 'revoked') return false;
     if (!isSend) state.mismatch = 'the click missed the send button';
-    const fires = isSend && this.matches(state);
+    const fires = isSend && this.isUnchanged(state);
     state.status = fires ? 'fired' : 'revoked';
     // A page may send on the press, so a press counts as fired.
-    this.followOn = new Set(gesture.slice(1).filter((type) => type !== event.type && type !== 'keydown'));
+    this.remainingEvents = new Set(GESTURE_EVENTS.slice(1).filter((type) => type !== event.type && type !== 'keydown'));
     return fires;
   }
 
-  /** A press anywhere else is the person's, who may have taken the tab back. A click by key has no place. */
+  /** Whether this may be our click: at our aim, or made by a key. Others are from a user who took the tab back. */
   private mayBeOurs(event: Event): boolean {
     const { isTrusted, type, detail, clientX, clientY } = event as MouseEvent;
     if (!isTrusted || !this.aim) return false;
-    // In a page that has been pinched, our click is placed from the corner of the part that shows.
+    // In a pinch-zoomed page, our click is relative to the visual viewport.
     const { offsetLeft, offsetTop } = visualViewport!;
     const offAim = Math.hypot(clientX - offsetLeft - this.aim.x, clientY - offsetTop - this.aim.y);
     return (type === 'click' && detail === 0) || offAim <= AIM_SLACK_PX;
   }
 
-  private matches(state: LatchLook): boolean {
+  private isUnchanged(state: LatchState): boolean {
     state.mismatch = this.mismatch();
     return state.mismatch === null;
   }

@@ -4,7 +4,7 @@ import { AGENT_GLOBAL, CHANGE_BINDING } from './types.ts';
 
 defineAliases();
 
-// Each lease injects this again. The first agent stays, with its latch.
+// Every lease injects this script again. The first instance is kept, because it holds the latch.
 const world = globalThis as unknown as Record<string, unknown>;
 if (window === top)
   world[AGENT_GLOBAL] ??= createAgent(() => (world[CHANGE_BINDING] as ((_: string) => void) | undefined)?.(''));

@@ -1,8 +1,9 @@
+import { sleep } from '../dom/sleep.ts';
 import { effortLabelled } from './labels.ts';
 import { Picker } from './picker.ts';
-import type { MenuLook, MenuRow, PickerAct, PickerMap, PickerReply, PickerStep } from './types.ts';
+import type { MenuRow, MenuSnapshot, PickerAction, PickerMap, PickerReply, PickerStep } from './types.ts';
 
-class Stuck extends Error {
+class PickerFailure extends Error {
   constructor(
     message: string,
     readonly note?: string,
@@ -12,13 +13,13 @@ class Stuck extends Error {
 }
 
 const POLL_MS = 15;
-const MAX_DOORS = 4;
+const MAX_SUBMENUS = 4;
 const MAX_SCROLLS = 200;
 
-/** Works a menu that may have rows or a slider for its efforts, and its models at once or behind other items. */
+/** Reads and sets the model and effort. Efforts may be rows or a slider, and models may be in submenus. */
 export class MenuWalk {
   private readonly picker: Picker;
-  private look: MenuLook;
+  private snapshot: MenuSnapshot;
 
   constructor(
     private readonly map: PickerMap,
@@ -26,23 +27,23 @@ export class MenuWalk {
     private readonly reactMs: number,
   ) {
     this.picker = new Picker(map);
-    this.look = this.picker.look();
+    this.snapshot = this.picker.snapshot();
   }
 
-  /** A failure is a value, so that it keeps its words on the way out of the page. */
+  /** Runs one step. A failure is returned as a value, so that its message survives the trip out of the page. */
   async take(step: PickerStep, args: unknown[]): Promise<PickerReply> {
     try {
       return { value: await Reflect.apply(this[step], this, args) };
     } catch (error) {
-      if (!(error instanceof Stuck)) throw error;
+      if (!(error instanceof PickerFailure)) throw error;
       return { failure: { message: error.message, note: error.note } };
     }
   }
 
-  /** The button comes some time after the composer. */
+  /** Waits for the picker's button, which appears some time after the composer. */
   async arrive(waitMs: number): Promise<void> {
     if (!(await this.act(null, ({ label }) => label !== null, waitMs)))
-      throw new Stuck('the page has no model picker that we know');
+      throw new PickerFailure('the page has no model picker that we know');
   }
 
   async models(): Promise<MenuRow[]> {
@@ -52,20 +53,20 @@ export class MenuWalk {
     return [...first, ...this.modelRows.filter(({ label }) => !first.some((row) => row.label === label))];
   }
 
-  /** What is ticked, as a freshly opened menu has it. It is left closed. */
+  /** Reads the selection from a freshly opened menu, and leaves the menu closed. */
   async read(): Promise<{ model: string | null; effort: string | null; label: string | null }> {
     await this.close();
     await this.reachEfforts();
-    const ticked = this.look.slider ?? this.effortRows.find(({ isChecked }) => isChecked);
+    const checked = this.snapshot.slider ?? this.effortRows.find(({ isChecked }) => isChecked);
     const rows = await this.models();
     await this.close();
-    const { label } = this.look;
-    // Where a menu ticks nothing, its button says what is chosen.
+    const { label } = this.snapshot;
+    // If the menu checks no row, the button's label is the selection.
     const row = rows.find(({ isChecked }) => isChecked) ?? rows.find((one) => one.label === label);
-    const named = this.effortWalk?.look.label ?? ticked?.label;
+    const effortLabel = this.effortDriver?.snapshot.label ?? checked?.label;
     return {
       model: row?.label ?? null,
-      effort: named === undefined ? this.map.plainEffort : this.effortIn(named),
+      effort: effortLabel === undefined ? this.map.plainEffort : this.effortIn(effortLabel),
       label,
     };
   }
@@ -76,63 +77,65 @@ export class MenuWalk {
     await this.scrollThrough(label);
     if (!this.modelRows.some((one) => one.label === label)) await this.showMoreModels();
     const row = this.modelRows.find((one) => one.label === label);
-    if (!row) throw new Stuck(`${label} is not in the picker`);
-    await this.tick(row);
+    if (!row) throw new PickerFailure(`${label} is not in the picker`);
+    await this.check(row);
   }
 
   async setEffort(effort: string): Promise<void> {
     await this.close();
-    const { effortWalk } = this;
-    if (effortWalk?.look.label === null) throw new Stuck('the model has no efforts');
-    if (effortWalk) return effortWalk.setEffort(effort).finally(() => effortWalk.close());
+    const { effortDriver } = this;
+    if (effortDriver?.snapshot.label === null) throw new PickerFailure('the model has no efforts');
+    if (effortDriver) return effortDriver.setEffort(effort).finally(() => effortDriver.close());
     await this.reachEfforts();
     const { effortIn } = this;
     const efforts = Object.keys(this.map.efforts);
-    const absent = async (): Promise<Stuck> => {
+    const absent = async (): Promise<PickerFailure> => {
       const offered = (await this.efforts()).map((one) => one.effort);
-      return new Stuck(`the model's efforts are: ${offered.join(', ') || 'none that can be read'}`);
+      return new PickerFailure(`the model's efforts are: ${offered.join(', ') || 'none that can be read'}`);
     };
     if (effort === this.map.plainEffort) {
-      const ticked = this.effortRows.find(({ isChecked }) => isChecked);
-      return ticked && this.tick({ ...ticked, isChecked: false }, this.look.rows.indexOf(ticked));
+      const checked = this.effortRows.find(({ isChecked }) => isChecked);
+      return checked && this.check({ ...checked, isChecked: false }, this.snapshot.rows.indexOf(checked));
     }
-    if (!this.look.slider) {
+    if (!this.snapshot.slider) {
       const row = this.effortRows.find(({ label }) => effortIn(label) === effort);
       if (!row) throw await absent();
-      return this.tick(row);
+      return this.check(row);
     }
-    // By label, never by position: the top stop is not always the same effort.
-    const gap = (): number => efforts.indexOf(effort) - efforts.indexOf(effortIn(this.look.slider?.label ?? '') ?? '');
-    if (!effortIn(this.look.slider.label)) throw new Stuck("the slider's label cannot be read");
+    // Go by label, never by position: the highest stop is not always the same effort.
+    const gap = (): number =>
+      efforts.indexOf(effort) - efforts.indexOf(effortIn(this.snapshot.slider?.label ?? '') ?? '');
+    if (!effortIn(this.snapshot.slider.label)) throw new PickerFailure("the slider's label cannot be read");
     const by = Math.sign(gap());
     while (gap() !== 0) if (Math.sign(gap()) !== by || !(await this.slide(by))) throw await absent();
-    if (this.look.slider?.isLocked) throw await this.locked(this.look.slider.label, null);
+    if (this.snapshot.slider?.isLocked) throw await this.locked(this.snapshot.slider.label, null);
   }
 
-  /** For a slider that is known by its positions, counted from 1. Returns the button's label, with the menu closed. */
+  /** Sets a slider by position, counted from 1. Closes the menu and returns the button's label. */
   async setStop(stop: number, stops: number): Promise<string | null> {
     const gap = async (): Promise<number> => {
       await this.reachEfforts();
-      if (this.look.slider?.lastStop !== stops - 1) throw new Stuck(`the picker has no slider of ${stops} stops`);
-      return stop - 1 - this.look.slider.stop;
+      if (this.snapshot.slider?.lastStop !== stops - 1)
+        throw new PickerFailure(`the picker has no slider of ${stops} stops`);
+      return stop - 1 - this.snapshot.slider.stop;
     };
     for (let left = Math.abs(await gap()); left > 0; left--) await this.slide(Math.sign(await gap()));
-    if (this.look.slider?.isLocked) throw await this.locked(this.look.slider.label, null);
+    if (this.snapshot.slider?.isLocked) throw await this.locked(this.snapshot.slider.label, null);
     await this.close();
-    if ((await gap()) !== 0) throw new Stuck('the slider did not stay there');
+    if ((await gap()) !== 0) throw new PickerFailure('the slider did not stay there');
     await this.close();
-    return this.look.label;
+    return this.snapshot.label;
   }
 
-  /** A slider names only the stop that it is on, so this leaves it moved. */
+  /** Lists the efforts. A slider labels only its current stop, so this moves it and does not move it back. */
   async efforts(): Promise<{ effort: string; label: string; isLocked: boolean }[]> {
-    const { effortWalk } = this;
-    if (effortWalk) return effortWalk.efforts().finally(() => effortWalk.close());
+    const { effortDriver } = this;
+    if (effortDriver) return effortDriver.efforts().finally(() => effortDriver.close());
     await this.reachEfforts();
     const stops: { label: string; isLocked: boolean }[] = this.effortRows;
-    if (this.look.slider) {
+    if (this.snapshot.slider) {
       while (await this.slide(-1));
-      do stops.push(this.look.slider);
+      do stops.push(this.snapshot.slider);
       while (await this.slide(1));
     }
     if (this.map.plainEffort) stops.unshift({ label: this.map.plainEffort, isLocked: false });
@@ -144,90 +147,98 @@ export class MenuWalk {
 
   async close(): Promise<void> {
     // Escape may close only a submenu.
-    for (let left = MAX_DOORS; this.look.isOpen; left--)
-      if (left === 0 || !(await this.change({ kind: 'close' }))) throw new Stuck('the picker does not close');
+    for (let left = MAX_SUBMENUS; this.snapshot.isOpen; left--)
+      if (left === 0 || !(await this.change({ kind: 'close' }))) throw new PickerFailure('the picker does not close');
   }
 
   private readonly effortIn = (label: string): string | null => effortLabelled(this.map.efforts, label);
 
-  private get effortWalk(): MenuWalk | null {
+  private get effortDriver(): MenuWalk | null {
     const { map, reactMs } = this;
     return map.effortMenu && new MenuWalk({ ...map, ...map.effortMenu, effortMenu: null }, reactMs);
   }
 
   private get effortRows(): MenuRow[] {
-    return this.look.rows.filter(({ label }) => this.effortIn(label));
+    return this.snapshot.rows.filter(({ label }) => this.effortIn(label));
   }
 
   private get modelRows(): MenuRow[] {
-    return this.look.rows.filter(({ label }) => label && !this.effortIn(label));
+    return this.snapshot.rows.filter(({ label }) => label && !this.effortIn(label));
   }
 
   private reachEfforts(): Promise<void> {
     const hasNone = Object.keys(this.map.efforts).length === 0 || !!this.map.effortMenu;
-    return this.reach(() => hasNone || !!this.look.slider || this.effortRows.some(({ isUsable }) => isUsable));
+    return this.reach(() => hasNone || !!this.snapshot.slider || this.effortRows.some(({ isUsable }) => isUsable));
   }
 
-  /** Opens the menu, and then one part of it after another, until `isThere` or none is left. */
+  /** Opens the menu, and then one submenu after another, until `isThere` holds or none is left. */
   private async reach(isThere: () => boolean): Promise<void> {
-    const hasItems = ({ rows, doors, slider }: MenuLook): boolean => rows.length + doors.length > 0 || !!slider;
-    if (!this.look.isOpen && !(await this.act({ kind: 'open' }, hasItems))) throw new Stuck('the picker does not open');
-    for (const tried = new Set<string>(); !isThere() && tried.size < MAX_DOORS;) {
-      const index = this.look.doors.findIndex((door) => !tried.has(door));
+    const hasItems = ({ rows, submenus, slider }: MenuSnapshot): boolean =>
+      rows.length + submenus.length > 0 || !!slider;
+    if (!this.snapshot.isOpen && !(await this.act({ kind: 'open' }, hasItems)))
+      throw new PickerFailure('the picker does not open');
+    for (const tried = new Set<string>(); !isThere() && tried.size < MAX_SUBMENUS;) {
+      const index = this.snapshot.submenus.findIndex((submenu) => !tried.has(submenu));
       if (index < 0) return;
-      tried.add(this.look.doors[index]!);
-      await this.change({ kind: 'door', index });
+      tried.add(this.snapshot.submenus[index]!);
+      await this.change({ kind: 'submenu', index });
     }
   }
 
-  /** The models of a list that may draw only some at a time. It stops with `wanted` in view. */
+  /** Collects the models of a list that may be virtualised. Stops early once `wanted` is in view. */
   private async scrollThrough(wanted?: string): Promise<MenuRow[]> {
     const seen = new Map<string, MenuRow>();
     for (let step = 0; this.map.isVirtual && step < MAX_SCROLLS && !seen.has(wanted!); step++) {
-      const isDrawn = this.picker.scroll(step);
-      if (!isDrawn) break;
-      await this.act(null, isDrawn);
+      const isRendered = this.picker.scroll(step);
+      if (!isRendered) break;
+      await this.act(null, isRendered);
       for (const row of this.modelRows) seen.set(row.label, row);
     }
     return seen.size > 0 ? [...seen.values()] : this.modelRows;
   }
 
   private async showMoreModels(): Promise<void> {
-    const index = this.look.doors.findIndex((door) => new RegExp(this.map.moreModels, 'i').test(door.trim()));
-    if (index >= 0) await this.change({ kind: 'door', index });
+    const index = this.snapshot.submenus.findIndex((submenu) =>
+      new RegExp(this.map.moreModels, 'i').test(submenu.trim()),
+    );
+    if (index >= 0) await this.change({ kind: 'submenu', index });
   }
 
-  private async tick(row: MenuRow, index = this.look.rows.indexOf(row)): Promise<void> {
+  private async check(row: MenuRow, index = this.snapshot.rows.indexOf(row)): Promise<void> {
     if (row.isLocked) throw await this.locked(row.label, index);
     if (!row.isChecked) await this.change({ kind: 'row', index });
   }
 
-  /** False at the slider's end. */
+  /** Moves the slider by one stop. Returns false at its end. */
   private async slide(by: number): Promise<boolean> {
-    const from = this.look.slider;
+    const from = this.snapshot.slider;
     if (!from || !(from.stop + by >= 0 && from.stop + by <= from.lastStop)) return false;
-    const hasMoved = ({ slider }: MenuLook): boolean => !!slider && slider.stop !== from.stop;
-    if (!(await this.act({ kind: 'slide', by }, hasMoved))) throw new Stuck('the slider does not move');
+    const hasMoved = ({ slider }: MenuSnapshot): boolean => !!slider && slider.stop !== from.stop;
+    if (!(await this.act({ kind: 'slide', by }, hasMoved))) throw new PickerFailure('the slider does not move');
     return true;
   }
 
-  private async locked(label: string, row: number | null): Promise<Stuck> {
+  private async locked(label: string, row: number | null): Promise<PickerFailure> {
     await this.act({ kind: 'hover', row }, ({ note }) => note !== null);
-    return new Stuck(`${label} is greyed out`, this.look.note ?? '');
+    return new PickerFailure(`${label} is greyed out`, this.snapshot.note ?? '');
   }
 
-  private change(act: PickerAct): Promise<boolean> {
-    const before = JSON.stringify(this.look);
-    return this.act(act, (look) => JSON.stringify(look) !== before);
+  private change(act: PickerAction): Promise<boolean> {
+    const before = JSON.stringify(this.snapshot);
+    return this.act(act, (snapshot) => JSON.stringify(snapshot) !== before);
   }
 
-  private async act(act: PickerAct | null, isDone: (look: MenuLook) => boolean, ms = this.reactMs): Promise<boolean> {
+  private async act(
+    act: PickerAction | null,
+    isDone: (snapshot: MenuSnapshot) => boolean,
+    ms = this.reactMs,
+  ): Promise<boolean> {
     if (act) this.picker.act(act);
-    // A page draws in a microtask, if it does so at once.
+    // A page that updates immediately does so in a microtask.
     await Promise.resolve();
-    for (const until = performance.now() + ms; !isDone((this.look = this.picker.look()));) {
+    for (const until = performance.now() + ms; !isDone((this.snapshot = this.picker.snapshot()));) {
       if (performance.now() >= until) return false;
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await sleep(POLL_MS);
     }
     return true;
   }

@@ -1,17 +1,19 @@
-import { press, shown } from './dom.ts';
+import { press } from './input.ts';
+import { shown } from './query.ts';
 import type { Turn } from './turn.ts';
-import type { ModeMap, ModeLook, ProductLook } from './types.ts';
+import type { ModeMap, ModeSnapshot, ProductSnapshot } from './types.ts';
 
-const reads = (element: Element, pattern: string): boolean => new RegExp(pattern, 'i').test(element.textContent.trim());
+const hasText = (element: Element, pattern: string): boolean =>
+  new RegExp(pattern, 'i').test(element.textContent.trim());
 
-function switchOf({ surfaceButton, workLabel }: ModeMap): { chat?: HTMLElement; work?: HTMLElement } {
+function surfaceSwitch({ surfaceButton, workLabel }: ModeMap): { chat?: HTMLElement; work?: HTMLElement } {
   const buttons = shown(surfaceButton);
-  const work = buttons.find((button) => reads(button, workLabel));
+  const work = buttons.find((button) => hasText(button, workLabel));
   return { work, chat: work && buttons.findLast((button) => button !== work && button.role === work.role) };
 }
 
-export function lookAtModes(map: ModeMap): ModeLook {
-  const { work } = switchOf(map);
+export function snapshotModes(map: ModeMap): ModeSnapshot {
+  const { work } = surfaceSwitch(map);
   return {
     surface: work ? (work.matches('[aria-checked="true"], [aria-pressed="true"]') ? 'work' : 'chat') : null,
     chips: shown(map.chip).map((chip) =>
@@ -20,7 +22,7 @@ export function lookAtModes(map: ModeMap): ModeLook {
   };
 }
 
-export function lookAtProducts({ image, widget, fileButton }: ModeMap, turn: Turn): ProductLook {
+export function snapshotProducts({ image, widget, fileButton }: ModeMap, turn: Turn): ProductSnapshot {
   const images = turn.within(image) as HTMLImageElement[];
   return {
     images: [...new Set(images.map(({ src, naturalWidth }) => (naturalWidth > 0 ? src : '')))],
@@ -29,11 +31,11 @@ export function lookAtProducts({ image, widget, fileButton }: ModeMap, turn: Tur
   };
 }
 
-/** The agent's hands for a site's tools, its Chat/Work switch and a project's sources. */
+/** The chat API's functions for a site's tools, its Chat/Work switch and a project's sources. */
 export function modeControls(map: () => ModeMap) {
-  const row = (pattern: string): HTMLElement | undefined => shown(map().menuRow).find((one) => reads(one, pattern));
+  const row = (pattern: string): HTMLElement | undefined => shown(map().menuRow).find((one) => hasText(one, pattern));
   return {
-    pressSurface: (surface: 'chat' | 'work'): boolean => press(switchOf(map())[surface]),
+    pressSurface: (surface: 'chat' | 'work'): boolean => press(surfaceSwitch(map())[surface]),
     pressPlus: (opener?: string): boolean => press(shown(opener ?? map().plus).at(-1)),
     toolRows: (): string[] => shown(map().menuRow).map(({ textContent }) => textContent.trim()),
     pressToolRow: (pattern: string): boolean => press(row(pattern)),
@@ -41,6 +43,6 @@ export function modeControls(map: () => ModeMap) {
       shown(map().menuRow)[0]?.dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape', bubbles: true }));
     },
     pressLabelled: (selector: string, pattern: string): boolean =>
-      press(shown(selector).find((one) => reads(one, pattern))),
+      press(shown(selector).find((one) => hasText(one, pattern))),
   };
 }

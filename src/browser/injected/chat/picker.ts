@@ -1,61 +1,70 @@
-import { click, textOf } from './any-element.ts';
-import { press, shown } from './dom.ts';
-import type { MenuLook, MenuRow, PickerAct, PickerMap } from './types.ts';
+import { innerTextOf } from '../dom/text.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { click, press } from './input.ts';
+import { shown } from './query.ts';
+import type { MenuRow, MenuSnapshot, PickerAction, PickerMap } from './types.ts';
 
-const pointing = { bubbles: true, cancelable: true, composed: true, button: 0, pointerType: 'mouse', isPrimary: true };
+const POINTER_INIT = {
+  bubbles: true,
+  cancelable: true,
+  composed: true,
+  button: 0,
+  pointerType: 'mouse',
+  isPrimary: true,
+};
 
-/** Each piece of text that a person can see in it. Sites run them together, and hide others among them. */
-function piecesOf(element: Element): string[] {
-  const pieces: string[] = [];
+/** The visible text nodes in an element. Sites run them together without spaces, and put hidden ones among them. */
+function visibleTexts(element: Element): string[] {
+  const texts: string[] = [];
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
     const parent = node.parentElement!;
-    const isHidden = parent.closest('.sr-only') || !parent.checkVisibility({ visibilityProperty: true });
-    if (!isHidden && node.nodeValue!.trim()) pieces.push(node.nodeValue!.trim());
+    const isHidden = parent.closest('.sr-only') || !isVisible(parent);
+    if (!isHidden && node.nodeValue!.trim()) texts.push(node.nodeValue!.trim());
   }
-  return pieces;
+  return texts;
 }
 
 const has = (item: Element, selector: string): boolean => item.matches(selector) || !!item.querySelector(selector);
 
-/** The site's menu of models and efforts. Its events are synthetic: only a send gets real input. */
+/** The site's menu of models and efforts. It is operated with synthetic events: only a send gets real input. */
 export class Picker {
   constructor(private readonly map: PickerMap) {}
 
   get label(): string | null {
     const { trigger } = this;
-    return trigger ? piecesOf(trigger).join(' ').replaceAll(/\s+/g, ' ') : null;
+    return trigger ? visibleTexts(trigger).join(' ').replaceAll(/\s+/g, ' ') : null;
   }
 
-  look(): MenuLook {
-    const { power, map } = this;
+  snapshot(): MenuSnapshot {
+    const { sliderItem, map } = this;
     const rowOf = (row: HTMLElement): MenuRow => ({
-      label: textOf(row).trim().split('\n')[0]!.trim(),
+      label: innerTextOf(row).trim().split('\n')[0]!.trim(),
       isChecked: has(row, map.checked),
       isLocked: has(row, map.locked),
       isUsable: !row.closest('[inert]'),
     });
-    const description = power?.getAttribute('aria-describedby')?.split(' ')[0] ?? '';
-    const slider = power?.querySelector('[role="slider"]');
+    const description = sliderItem?.getAttribute('aria-describedby')?.split(' ')[0] ?? '';
+    const slider = sliderItem?.querySelector('[role="slider"]');
     const stop = document.getElementById(description)?.textContent ?? slider?.ariaValueText ?? '';
     return {
       label: this.label,
       isOpen: shown(this.map.menu).length > 0,
       rows: this.rows.map(rowOf),
-      doors: this.doors.map((door) => door.ariaLabel ?? door.textContent),
+      submenus: this.submenus.map((submenu) => submenu.ariaLabel ?? submenu.textContent),
       slider: slider
         ? {
             label: stop.split(/[,，、]/)[0]!.trim(),
             stop: Number(slider.ariaValueNow),
             lastStop: Number(slider.ariaValueMax),
-            isLocked: has(power!, map.locked),
+            isLocked: has(sliderItem!, map.locked),
           }
         : null,
       note: shown('[role="tooltip"]').at(-1)?.textContent.trim() ?? null,
     };
   }
 
-  act(act: PickerAct): void {
+  act(act: PickerAction): void {
     const key = (target: Element | undefined, name: string): unknown =>
       target?.dispatchEvent(
         new KeyboardEvent('keydown', {
@@ -67,7 +76,7 @@ export class Picker {
         }),
       );
     const point = (target: Element | undefined, ...types: string[]): void =>
-      types.forEach((type) => target?.dispatchEvent(new PointerEvent(type, pointing)));
+      types.forEach((type) => target?.dispatchEvent(new PointerEvent(type, POINTER_INIT)));
     switch (act.kind) {
       case 'open':
         return void press(this.trigger);
@@ -75,20 +84,20 @@ export class Picker {
         if (this.map.closesBy === 'trigger') return void press(this.trigger);
         return void key(shown(this.map.menu).at(-1), 'Escape');
       case 'slide':
-        return void key(this.power, act.by > 0 ? 'ArrowRight' : 'ArrowLeft');
+        return void key(this.sliderItem, act.by > 0 ? 'ArrowRight' : 'ArrowLeft');
       case 'hover':
-        return point(act.row === null ? this.power : this.rows[act.row], 'pointerover', 'pointermove');
-      case 'door':
-        point(this.doors[act.index], 'pointerover', 'pointermove');
-        return click(this.doors[act.index]);
+        return point(act.row === null ? this.sliderItem : this.rows[act.row], 'pointerover', 'pointermove');
+      case 'submenu':
+        point(this.submenus[act.index], 'pointerover', 'pointermove');
+        return click(this.submenus[act.index]);
       default:
         return click(this.rows[act.index]);
     }
   }
 
   /**
-   * Scrolls a long list to its `step`th third of a view. Returns whether the middle of that view has been drawn yet, or
-   * null past the end.
+   * Scrolls a long list down by `step` thirds of its height. Returns a check of whether the middle of the new view has
+   * been rendered, or null past the end.
    */
   scroll(step: number): (() => boolean) | null {
     let list = this.rows[0]?.parentElement;
@@ -114,17 +123,17 @@ export class Picker {
   }
 
   private get rows(): HTMLElement[] {
-    const { doors } = this;
-    return this.inMenu(this.map.row).filter((row) => !doors.includes(row));
+    const { submenus } = this;
+    return this.inMenu(this.map.row).filter((row) => !submenus.includes(row));
   }
 
-  /** The item that takes the slider's keys. */
-  private get power(): HTMLElement | undefined {
+  /** The menu item that receives the slider's arrow keys. */
+  private get sliderItem(): HTMLElement | undefined {
     return this.inMenu('[role="menuitem"]:has([role="slider"])').find((item) => !item.closest('[inert]'));
   }
 
-  /** Items that only lead to more of the menu. Any other might do anything, and is never pressed. */
-  private get doors(): HTMLElement[] {
+  /** The items that only open another part of the menu. Other items might do anything, so are never pressed. */
+  private get submenus(): HTMLElement[] {
     const toggleText = new RegExp(`${this.map.toggleText}|${this.map.moreModels}`, 'i');
     return this.inMenu(`[role="menuitem"], button, ${this.map.toggle}`).filter(
       (item) =>

@@ -1,25 +1,26 @@
 import { SENTINEL_REQUEST } from '../../../../machines/round/sentinel.ts';
 import { isSecretField, REDACTED, redactEvidence } from '../../../base/secrets/redact.ts';
-import { isControl, isUnseen } from './fallback/roles.ts';
-import { childNodes } from './tree.ts';
+import { childNodes } from '../dom/flat-tree.ts';
+import { innerTextOf } from '../dom/text.ts';
+import { isControl, isHiddenOrClipped } from './fallback/heuristics.ts';
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'";
 const NEVER_KEPT = 'script, style, link, meta, base, template, noscript, object, embed, title, animate, set';
-/** What runs, loads or holds a field's value; and a drawing's outlines, which are only bulk. */
+/** Attributes that run code, load a resource or hold a field's value; and SVG path data, which is only bulk. */
 const DROPPED_ATTRIBUTE =
   /^(on.*|src|srcset|srcdoc|poster|background|data|ping|action|formaction|value|nonce|autofocus|d|points)$/i;
-/** What tells one kind of element from another. Any other attribute may hold somebody's words. */
+/** Attributes that identify a kind of element. Any other attribute may hold private text. */
 const STRUCTURAL_ATTRIBUTE = /^(class|id|role|type|data-test-?id|aria-(hidden|expanded|haspopup|checked|busy))$/;
 const IDENTIFYING = 'nav, [role="navigation"], a[href^="/"]';
 const NOTICE = '[role="alert"], [role="dialog"]';
-const OUR_WORDS = new RegExp(`(${SENTINEL_REQUEST}|<<<[\\w:-]+>>>)`);
+const SENTINEL_TEXT = new RegExp(`(${SENTINEL_REQUEST}|<<<[\\w:-]+>>>)`);
 
-const blotted = (text: string): string => text.replaceAll(/[\p{L}\p{N}]/gu, 'x');
+const masked = (text: string): string => text.replaceAll(/[\p{L}\p{N}]/gu, 'x');
 
-/** As much of the style sheets as decides what is seen, and what is a block. */
+/** The computed styles that decide whether an element is visible and whether it is a block. */
 function styleOf(element: Element): string {
   const { display, textOverflow, whiteSpace } = getComputedStyle(element);
-  const isClipped = display !== 'none' && element.ariaHidden !== 'true' && isUnseen(element);
+  const isClipped = display !== 'none' && element.ariaHidden !== 'true' && isHiddenOrClipped(element);
   return [
     `display:${display}`,
     ...(isClipped ? ['position:absolute;width:1px;overflow:hidden'] : []),
@@ -28,19 +29,19 @@ function styleOf(element: Element): string {
   ].join(';');
 }
 
-/** A copy of the element as it is drawn, with its styles written in and its open shadow roots laid flat. */
-function drawnCopy(original: Element, inert: Document): Element {
+/** A copy of the element as rendered, with its styles inlined and its open shadow roots flattened. */
+function renderedCopy(original: Element, inert: Document): Element {
   const isDrawing = original.matches('svg');
   const copy = inert.importNode(original, isDrawing);
   if (isDrawing) for (const part of [copy, ...copy.querySelectorAll('[style]')]) part.removeAttribute('style');
   else copy.setAttribute('style', styleOf(original));
   for (const child of isDrawing ? [] : childNodes(original))
-    copy.append(child instanceof Element ? drawnCopy(child, inert) : inert.importNode(child));
+    copy.append(child instanceof Element ? renderedCopy(child, inert) : inert.importNode(child));
   return copy;
 }
 
-/** Takes out whatever would run or load. */
-function disarm(root: Element): void {
+/** Removes everything that would run code or load a resource. */
+function sanitize(root: Element): void {
   for (const part of root.querySelectorAll(NEVER_KEPT)) part.remove();
   for (const element of [root, ...root.querySelectorAll('*')])
     for (const { name, value } of Array.from(element.attributes))
@@ -48,19 +49,19 @@ function disarm(root: Element): void {
         element.removeAttribute(name);
 }
 
-function hideText(text: Text, isPrivate: boolean, keepsWords: boolean): string {
-  if (isPrivate) return blotted(text.data);
+function maskText(text: Text, isPrivate: boolean, keepsWords: boolean): string {
+  if (isPrivate) return masked(text.data);
   let control = text.parentElement;
   while (control && !isControl(control)) control = control.parentElement;
   const isKept = keepsWords || !!control || !!text.parentElement!.closest(NOTICE);
-  const hide = isKept ? redactEvidence : blotted;
+  const hide = isKept ? redactEvidence : masked;
   return text.data
-    .split(OUR_WORDS)
+    .split(SENTINEL_TEXT)
     .map((part, index) => (index % 2 === 1 ? part : hide(part)))
     .join('');
 }
 
-function hideAttributes(element: Element, isPrivate: boolean, keepsWords: boolean): void {
+function maskAttributes(element: Element, isPrivate: boolean, keepsWords: boolean): void {
   const isLabelKept = element.matches('[contenteditable], textarea, input, svg, mat-icon') || isControl(element);
   for (const attribute of element.attributes) {
     const { name, value } = attribute;
@@ -68,38 +69,38 @@ function hideAttributes(element: Element, isPrivate: boolean, keepsWords: boolea
     const isWords = /\s|\P{ASCII}/u.test(value) || /^(title|alt|aria-label|href)$/.test(name);
     const isHidden = !STRUCTURAL_ATTRIBUTE.test(name) && isWords && (isPrivate || !(keepsWords || isLabelKept));
     if (name === 'href' && !value.startsWith('#'))
-      attribute.value = redactEvidence(value.replace(/[?#].*/s, '')).replace(isHidden ? /[^/]{9,}/g : /$^/g, blotted);
+      attribute.value = redactEvidence(value.replace(/[?#].*/s, '')).replace(isHidden ? /[^/]{9,}/g : /$^/g, masked);
     else if (isSecretField(name, value)) attribute.value = REDACTED;
-    else attribute.value = isHidden ? blotted(value) : redactEvidence(value);
+    else attribute.value = isHidden ? masked(value) : redactEvidence(value);
   }
 }
 
 /**
- * The page as a file that runs nothing and loads nothing. The account's own parts, fields' values, addresses and tokens
- * are always left out; unless `keepsWords`, so is all text but controls' labels, notices and sentinels.
+ * The page as inert HTML. The account's private parts, field values, URLs and tokens are always masked. Unless
+ * `keepsWords` is set, so is all text except control labels, notices and sentinels.
  */
 export function savedPage(privateSelector: string, keepsWords: boolean): string {
   // In a document with no window, a copied image loads nothing.
   const inert = document.implementation.createHTMLDocument();
   // A page that is still loading, or is not HTML, has no body.
   const body = (document.body as HTMLElement | null) ?? inert.body;
-  const copy = drawnCopy(body, inert);
-  disarm(copy);
+  const copy = renderedCopy(body, inert);
+  sanitize(copy);
   copy.removeAttribute('style');
   for (const field of copy.querySelectorAll('textarea, iframe, [contenteditable]:not([contenteditable="false"])'))
     field.replaceChildren();
   for (const element of [copy, ...copy.querySelectorAll('*')]) {
     const isPrivate = !!element.closest(`${privateSelector}, ${IDENTIFYING}`);
     for (const node of Array.from(element.childNodes)) {
-      if (node instanceof Text) node.data = hideText(node, isPrivate, keepsWords);
+      if (node instanceof Text) node.data = maskText(node, isPrivate, keepsWords);
       else if (node instanceof Comment) node.remove();
     }
-    hideAttributes(element, isPrivate, keepsWords);
+    maskAttributes(element, isPrivate, keepsWords);
   }
   return `<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="${POLICY}">${copy.outerHTML}\n`;
 }
 
-/** Puts a saved page into this blank document. The file may have been edited, so it is not trusted to be harmless. */
+/** Shows a saved page in this blank document. The file may have been edited, so it is sanitised again. */
 export function showSavedPage(html: string): void {
   const policy = Object.assign(document.createElement('meta'), {
     httpEquiv: 'Content-Security-Policy',
@@ -107,6 +108,12 @@ export function showSavedPage(html: string): void {
   });
   document.head.append(policy);
   const { body } = new DOMParser().parseFromString(html, 'text/html');
-  disarm(body);
+  sanitize(body);
   document.body.replaceWith(body);
+}
+
+/** The page's text, without the account's private parts. It never includes the values of fields. */
+export function pageText(privateSelector: string): string {
+  const hidden = [...document.querySelectorAll<HTMLElement>(privateSelector)].map((part) => innerTextOf(part).trim());
+  return hidden.filter(Boolean).reduce((text, part) => text.replace(part, '[hidden]'), document.body?.innerText ?? '');
 }

@@ -1,17 +1,17 @@
-import { textOf } from './any-element.ts';
-import { shown } from './dom.ts';
-import { findMessage, requestFor } from './fallback/message.ts';
-import type { Parts } from './parts.ts';
+import { innerTextOf } from '../dom/text.ts';
+import type { ChatPage } from './chat-page.ts';
+import { findMessage, sentinelRequestPattern } from './fallback/user-message.ts';
+import { shown } from './query.ts';
 import type { Turn } from './turn.ts';
 import { NOTHING, type Checkup, type Hook, type HookReport, type Lack, type PageMap } from './types.ts';
 
 const EXCERPT_CHARS = 80;
-const TELLING = /^(data-[\w-]+|aria-label|role|type|contenteditable)$/;
+const IDENTIFYING = /^(data-[\w-]+|aria-label|role|type|contenteditable)$/;
 
-/** A start for an override: what marks the element, or the nearest around it that has marks. */
+/** Suggests a selector for a site file, from the class and attributes of the element or its nearest ancestor. */
 function selectorFor(element: HTMLElement): string {
   const attributes = [...element.attributes].filter(
-    ({ name, value }) => TELLING.test(name) && /^\D{0,30}$/.test(value),
+    ({ name, value }) => IDENTIFYING.test(name) && /^\D{0,30}$/.test(value),
   );
   const marks = [
     ...[...element.classList].slice(0, 1).map((name) => `.${CSS.escape(name)}`),
@@ -23,30 +23,31 @@ function selectorFor(element: HTMLElement): string {
   return marks.length > 0 || !element.parentElement ? own : `${selectorFor(element.parentElement)} > ${own}`;
 }
 
-/** The nonce of a prompt of ours that the page shows, by which the fallback can be tried on its conversation. */
+/** The nonce of any surf prompt on the page, so that the fallback can be tried on that conversation. */
 function nonceOnPage(): string | undefined {
-  const request = requestFor().exec(findMessage(undefined, () => false)?.textContent ?? '')?.[0];
+  const request = sentinelRequestPattern().exec(findMessage(undefined, () => false)?.textContent ?? '')?.[0];
   return request && /:(\w+)\\?>$/.exec(request)?.[1];
 }
 
-function lacksOf(turn: Turn, parts: Parts): Lack[] {
-  const hasSentinel = turn.text.includes(turn.nonce) && !!turn.lookAtAnswer()?.tail;
+function missingProofOf(turn: Turn, chatPage: ChatPage): Lack[] {
+  const hasSentinel = turn.text.includes(turn.nonce) && !!turn.snapshotAnswer()?.tail;
   const found: Record<Lack, boolean> = {
     onlyThinking: turn.endsInThinking,
     noSentinel: !hasSentinel && !turn.endsInThinking,
-    stillAtWork: turn.isBusy || (turn.isLast && (!!parts.likely('stop') || parts.isLocked || turn.hasDisabledActions)),
+    stillAtWork:
+      turn.isBusy || (turn.isLast && (!!chatPage.likely('stop') || chatPage.isLocked || turn.hasDisabledActions)),
     placeholder: turn.isLoading,
-    noActionBar: hasSentinel && !turn.finishSign && !turn.hasDisabledActions,
+    noActionBar: hasSentinel && !turn.finishedMarker && !turn.hasDisabledActions,
     noClearStart: hasSentinel && !turn.isSure,
   };
   return (Object.keys(found) as Lack[]).filter((lack) => found[lack]);
 }
 
-/** How each hook fares on this page: in the turn of `nonce` or, failing that, of any prompt of ours, or anywhere. */
-export function checkup(parts: Parts, page: PageMap, nonce: string): Checkup {
-  const { layout } = parts;
+/** Reports which selectors match: in the turn of `nonce`, else in that of any surf prompt, else anywhere. */
+export function checkup(chatPage: ChatPage, page: PageMap, nonce: string): Checkup {
+  const { layout } = chatPage;
   const other = nonceOnPage();
-  const turn = parts.turn(nonce) ?? (other ? parts.turn(other) : undefined);
+  const turn = chatPage.turn(nonce) ?? (other ? chatPage.turn(other) : undefined);
   const report = (selector: string, isKnown: boolean, found?: HTMLElement): HookReport => ({
     selector: selector === NOTHING ? null : selector,
     matches: isKnown,
@@ -56,18 +57,18 @@ export function checkup(parts: Parts, page: PageMap, nonce: string): Checkup {
   const inTurn = (hook: Hook, found: HTMLElement | undefined): HookReport =>
     turn ? report(layout[hook], !!found && !turn.fallback.includes(hook), found) : anywhere(layout[hook]);
   const answer = turn?.text.includes(turn.nonce) || turn?.isSure ? turn : undefined;
-  const text = answer?.blocks.map(textOf).join(' ') ?? '';
+  const text = answer?.blocks.map(innerTextOf).join(' ') ?? '';
   return {
     hooks: {
-      composer: report(layout.composer, !!parts.known('composer'), parts.anyComposer),
-      send: report(layout.send, !!parts.known('send'), parts.likely('send') ?? parts.enterField),
+      composer: report(layout.composer, !!chatPage.known('composer'), chatPage.anyComposer),
+      send: report(layout.send, !!chatPage.known('send'), chatPage.likely('send') ?? chatPage.enterField),
       userText: inTurn('userText', turn?.message),
       answer: inTurn('answer', answer?.blocks.at(-1)),
-      finished: inTurn('finished', turn?.finishSign),
+      finished: inTurn('finished', turn?.finishedMarker),
       copy: inTurn('copy', turn?.copyButton),
       'picker.trigger': anywhere(page.picker.trigger),
     },
     answer: text ? { start: text.replaceAll(/\s+/g, ' ').slice(0, EXCERPT_CHARS) } : null,
-    lacks: turn ? lacksOf(turn, parts) : [],
+    lacks: turn ? missingProofOf(turn, chatPage) : [],
   };
 }

@@ -1,17 +1,17 @@
-import { inherited, shown } from './dom.ts';
-import { findActions, isLastText } from './fallback/actions.ts';
+import { parentOf } from '../dom/flat-tree.ts';
+import { findActionBar, isLastText } from './fallback/action-bar.ts';
 import { findAnswer, findLatestText, fromFirstProse, type FoundAnswer } from './fallback/answer.ts';
-import { findMessage, findNextMessage } from './fallback/message.ts';
-import { piecesAfter, type Piece } from './fallback/pieces.ts';
-import { isDisabled } from './fallback/roles.ts';
+import { isDisabled } from './fallback/heuristics.ts';
+import { segmentsAfter, type Segment } from './fallback/segments.ts';
 import { findThinking, type Thinking } from './fallback/thinking.ts';
-import { holdsPlaceholder } from './loading.ts';
-import { closest, contains, follows, nodesAfter, parent, textIn } from './tree.ts';
+import { findMessage, findNextMessage } from './fallback/user-message.ts';
+import { holdsLoadingIndicator } from './loading.ts';
+import { closest, contains, follows, inheritedAttribute, nodesAfter, shown, textIn } from './query.ts';
 import { NOTHING, type AnswerLook, type Hook, type Layout } from './types.ts';
 
 const TAIL_CHARS = 200;
 const BARE_SENTINEL = /^<<<[\w:-]+>>>$/;
-const MAX_DOUBTFUL_PARTS = 6;
+const MAX_AMBIGUOUS_PARTS = 6;
 
 function once<Value>(compute: () => Value): () => Value {
   let kept: [Value] | undefined;
@@ -19,41 +19,47 @@ function once<Value>(compute: () => Value): () => Value {
 }
 
 interface Body extends FoundAnswer {
-  /** `guess` is the latest text of a turn in which neither the selector nor the sentinel finds an answer. */
+  /** `guess` means the turn's latest text, used when neither the selector nor the sentinel finds an answer. */
   foundBy: 'selector' | 'sentinel' | 'guess';
 }
 
 /**
- * Our message, and the stretch of the page from there to the user's next, as they are at this moment. Positions and
- * counts are never trusted. Where a selector misses, the fallback looks for that one part.
+ * A snapshot of our message and of the page from there to the next user message. The message is found by its nonce,
+ * never by position or count. Where a selector misses, the fallback searches for that one element.
  */
 export class Turn {
-  private readonly allPieces = once((): Piece[] => piecesAfter(this.message, [this.nextMessage, this.composerBox()]));
-  /** Reading the whole turn is slow, so where a selector finds the answer it waits until a sentinel shows. */
-  private readonly thinking = once((): Thinking =>
-    this.showsSentinel() || this.mayGuess ? findThinking(this.allPieces(), this.message) : { boxes: [], asides: [] },
+  private readonly allSegments = once((): Segment[] =>
+    segmentsAfter(this.message, [this.nextMessage, this.composerBox()]),
   );
-  private readonly pieces = once((): Piece[] => this.allPieces().filter(({ element }) => !this.isThinking(element)));
+  /** Reading the whole turn is slow, so if a selector finds the answer, this waits until a sentinel appears. */
+  private readonly thinking = once((): Thinking =>
+    this.showsSentinel() || this.mayGuess
+      ? findThinking(this.allSegments(), this.message)
+      : { boxes: [], possible: [] },
+  );
+  private readonly segments = once((): Segment[] =>
+    this.allSegments().filter(({ element }) => !this.isThinking(element)),
+  );
   private readonly showsSentinel = once((): boolean => this.textAfterMessage().includes('<<<'));
   private readonly body = once(() => this.findBody());
-  /** Only an answer that may be over is worth the search. */
+  /** The action bar. It is searched for only once the answer may be finished. */
   private readonly actions = once(() => {
     const last = this.blocks.at(-1);
     const mayBeOver = last && (this.body().foundBy !== 'selector' || this.showsSentinel());
-    return mayBeOver ? findActions(this.pieces(), last, this.composerBox()) : undefined;
+    return mayBeOver ? findActionBar(this.segments(), last, this.composerBox()) : undefined;
   });
 
   private constructor(
     private readonly layout: Layout,
     readonly nonce: string,
     private readonly composerBox: () => Element | undefined,
-    /** Null if it was the fallback that found the message. */
+    /** The message's position among the user messages. Null if the fallback found the message. */
     readonly index: number | null,
     readonly message: HTMLElement,
     private readonly nextMessage: HTMLElement | undefined,
   ) {}
 
-  /** The first with the nonce: a later message may quote it. */
+  /** Finds the first message with the nonce, since a later message may quote it. */
   static find(layout: Layout, nonce: string, findComposerBox: () => Element | undefined): Turn | undefined {
     const box = once(findComposerBox);
     const messages = shown(layout.userText);
@@ -62,7 +68,7 @@ export class Turn {
 
     const message = findMessage(nonce, (element) => element.matches(layout.answer) || element === box());
     if (message) return new Turn(layout, nonce, box, null, message, findNextMessage(message, nonce, box()));
-    // A virtual list drops the message above a long answer, and draws it again when that answer's start is in view.
+    // A virtualised list unmounts the message above a long answer until the answer's start is in view.
     if (messages.length === 0) shown(layout.answer)[0]?.scrollIntoView({ block: 'start', behavior: 'instant' });
     return undefined;
   }
@@ -75,26 +81,26 @@ export class Turn {
     return this.body().blocks;
   }
 
-  /** The boxes of thinking, which are left out of the blocks wherever they stand within them. */
+  /** The boxes that hold thinking. They are excluded from `blocks`, however deeply they are nested. */
   get omitted(): HTMLElement[] {
     return this.thinking().boxes;
   }
 
-  /** Nothing else in the turn could be a part of the answer, and nothing in its blocks could be anything else. */
+  /** Whether `blocks` is unambiguously the whole answer and nothing else. */
   get isSure(): boolean {
-    const { doubtful, isLoose, mayBeThinking } = this.body();
-    return doubtful.length === 0 && !isLoose && !mayBeThinking;
+    const { ambiguous, mayHoldMore, mayBeThinking } = this.body();
+    return ambiguous.length === 0 && !mayHoldMore && !mayBeThinking;
   }
 
-  /** The ways to draw the line around the answer, widest first, each with the prose that it leaves out. */
-  get readings(): { blocks: HTMLElement[]; leftOut: HTMLElement[] }[] {
-    const { blocks, doubtful, isLoose } = this.body();
-    const bodies = isLoose ? [blocks, blocks.flatMap((block) => fromFirstProse(block, this.pieces()))] : [blocks];
-    const cuts = [...doubtful.keys(), doubtful.length].filter(
-      (at) => at === 0 || at > doubtful.length - MAX_DOUBTFUL_PARTS,
+  /** The possible extents of the answer, widest first, each with the prose that it leaves out. */
+  get candidates(): { blocks: HTMLElement[]; leftOut: HTMLElement[] }[] {
+    const { blocks, ambiguous, mayHoldMore } = this.body();
+    const bodies = mayHoldMore ? [blocks, blocks.flatMap((block) => fromFirstProse(block, this.segments()))] : [blocks];
+    const cuts = [...ambiguous.keys(), ambiguous.length].filter(
+      (at) => at === 0 || at > ambiguous.length - MAX_AMBIGUOUS_PARTS,
     );
     return cuts.flatMap((at) =>
-      bodies.map((body) => ({ blocks: [...doubtful.slice(at), ...body], leftOut: doubtful.slice(0, at) })),
+      bodies.map((body) => ({ blocks: [...ambiguous.slice(at), ...body], leftOut: ambiguous.slice(0, at) })),
     );
   }
 
@@ -102,11 +108,11 @@ export class Turn {
     return this.blocks.map((block) => textIn(block, this.omitted)).join('\n');
   }
 
-  /** The sentinel is in the turn's thinking, and in no answer. */
+  /** Whether the sentinel is in the turn's thinking and not in an answer. */
   get endsInThinking(): boolean {
-    const folds = this.within('details');
+    const details = this.within('details');
     return (
-      !this.text.includes(this.nonce) && [...this.omitted, ...folds].some((box) => textIn(box).includes(this.nonce))
+      !this.text.includes(this.nonce) && [...this.omitted, ...details].some((box) => textIn(box).includes(this.nonce))
     );
   }
 
@@ -116,19 +122,19 @@ export class Turn {
     return isMarkedBusy || this.within(this.layout.activity).length > 0;
   }
 
-  /** A lone paragraph's placeholders stand beside it. */
+  /** Whether a part of the answer is still loading. A lone paragraph's loading indicators are its siblings. */
   get isLoading(): boolean {
     const around = (block: HTMLElement): HTMLElement =>
-      block.matches('p') && !contains(parent(block)!, this.message) ? parent(block)! : block;
-    return this.showsSentinel() && this.blocks.some((block) => holdsPlaceholder(around(block)));
+      block.matches('p') && !contains(parentOf(block)!, this.message) ? parentOf(block)! : block;
+    return this.showsSentinel() && this.blocks.some((block) => holdsLoadingIndicator(around(block)));
   }
 
   get hasDisabledActions(): boolean {
     return !!this.actions()?.isDisabled;
   }
 
-  get finishSign(): HTMLElement | undefined {
-    return this.hasDisabledActions ? undefined : (this.knownFinishSign ?? this.actions()?.first);
+  get finishedMarker(): HTMLElement | undefined {
+    return this.hasDisabledActions ? undefined : (this.knownFinishedMarker ?? this.actions()?.first);
   }
 
   get copyButton(): HTMLElement | undefined {
@@ -136,11 +142,11 @@ export class Turn {
   }
 
   get fallback(): Hook[] {
-    const hasSign = this.layout.finished !== NOTHING;
+    const hasMarker = this.layout.finished !== NOTHING;
     const used: [Hook, unknown][] = [
       ['userText', this.index === null],
       ['answer', this.body().foundBy === 'sentinel'],
-      ['finished', (hasSign || this.body().foundBy !== 'selector') && !this.knownFinishSign && this.actions()],
+      ['finished', (hasMarker || this.body().foundBy !== 'selector') && !this.knownFinishedMarker && this.actions()],
       ['copy', this.layout.copy !== NOTHING && !this.knownCopyButton && this.actions()?.copy],
     ];
     return used.flatMap(([hook, isUsed]) => (isUsed ? hook : []));
@@ -152,15 +158,15 @@ export class Turn {
     );
   }
 
-  lookAtAnswer(): AnswerLook | null {
+  snapshotAnswer(): AnswerLook | null {
     const { blocks, text, layout, isSure } = this;
     const answer = blocks.at(-1);
     if (!answer) return null;
     let digest = 0;
     for (let index = 0; index < text.length; index++) digest = (Math.imul(digest, 31) + text.charCodeAt(index)) | 0;
     return {
-      id: inherited(answer, layout.answerId),
-      model: inherited(answer, layout.answerModel),
+      id: inheritedAttribute(answer, layout.answerId),
+      model: inheritedAttribute(answer, layout.answerModel),
       chars: text.length,
       // A guess that ends in the sentinel is an echo of our prompt.
       tail: this.body().foundBy === 'guess' ? '' : text.trimEnd().slice(-TAIL_CHARS),
@@ -175,12 +181,12 @@ export class Turn {
     return this.index === null || this.layout.answer === NOTHING;
   }
 
-  private get knownFinishSign(): HTMLElement | undefined {
+  private get knownFinishedMarker(): HTMLElement | undefined {
     const { finished, answer } = this.layout;
-    // The sign is the turn's, and says nothing of a text that more text follows.
-    if (this.body().foundBy === 'sentinel' && !isLastText(this.pieces(), this.blocks.at(-1)!, this.composerBox()))
+    // The finished marker belongs to the whole turn, so it proves nothing about a text that more text follows.
+    if (this.body().foundBy === 'sentinel' && !isLastText(this.segments(), this.blocks.at(-1)!, this.composerBox()))
       return undefined;
-    return this.within(finished).find((sign) => !closest(sign, answer) && !isDisabled(sign));
+    return this.within(finished).find((marker) => !closest(marker, answer) && !isDisabled(marker));
   }
 
   private get knownCopyButton(): HTMLElement | undefined {
@@ -197,30 +203,30 @@ export class Turn {
       .join('');
   }
 
-  /** A selector says where answers are drawn, but thinking and notes are often drawn in the same way. */
+  /** The answer according to the site's selector, excluding thinking and notes, which often match it too. */
   private bodyBySelector(): Body {
     const { layout, message } = this;
-    const isInFold = (block: HTMLElement): boolean => {
-      const fold = closest(block, 'details');
-      return !!fold && !contains(fold, message);
+    const isInDetails = (block: HTMLElement): boolean => {
+      const details = closest(block, 'details');
+      return !!details && !contains(details, message);
     };
-    // A site may draw our message as it draws an answer.
+    // A site may render our message with the same markup as an answer.
     const matches = this.within(layout.answer).filter(
-      (block) => !contains(message, block) && !isInFold(block) && !this.isThinking(block),
+      (block) => !contains(message, block) && !isInDetails(block) && !this.isThinking(block),
     );
-    const outermost = matches.filter((block) => !closest(parent(block)!, layout.answer));
+    const outermost = matches.filter((block) => !closest(parentOf(block)!, layout.answer));
     const blocks = layout.joinsAnswer ? outermost : matches.slice(-1);
     const last = blocks.at(-1);
-    // A selector that has come to match each paragraph leaves nothing but the sentinel in the last.
+    // If the selector now matches each paragraph, the last match holds only the sentinel.
     const isFragment = matches.length > 1 && !layout.joinsAnswer && BARE_SENTINEL.test(textIn(last!).trim());
-    // On a page that has changed, what tells thinking or a later turn from a part of the answer may have changed too.
-    const isInDoubt = isFragment || (this.index === null && outermost.length > 1);
+    // After a redesign, the markup that separates the answer from thinking or a later turn may have changed too.
+    const isAmbiguous = isFragment || (this.index === null && outermost.length > 1);
     return {
       blocks,
       foundBy: 'selector',
-      doubtful: isInDoubt ? outermost.filter((block) => !contains(block, last) && !blocks.includes(block)) : [],
-      isLoose: isInDoubt,
-      mayBeThinking: this.thinking().asides.some(({ box, isFold }) => isFold && contains(box, last)),
+      ambiguous: isAmbiguous ? outermost.filter((block) => !contains(block, last) && !blocks.includes(block)) : [],
+      mayHoldMore: isAmbiguous,
+      mayBeThinking: this.thinking().possible.some(({ box, isCollapsible }) => isCollapsible && contains(box, last)),
     };
   }
 
@@ -230,12 +236,12 @@ export class Turn {
     if (known.blocks.some((block) => textIn(block, this.omitted).includes(nonce))) return known;
 
     const found =
-      this.showsSentinel() && findAnswer(this.pieces(), this.thinking(), message, nonce, layout.joinsAnswer);
+      this.showsSentinel() && findAnswer(this.segments(), this.thinking(), message, nonce, layout.joinsAnswer);
     const end = found ? found.blocks.at(-1) : undefined;
     const isBeyond = (block: HTMLElement): boolean =>
       textIn(end!).includes(nonce) && (follows(end!, block) || contains(end!, block));
     if (found && known.blocks.every(isBeyond)) return { ...found, foundBy: 'sentinel' };
-    const latest = known.blocks.length === 0 && this.mayGuess ? findLatestText(this.pieces(), message) : undefined;
-    return latest ? { ...known, blocks: [latest], foundBy: 'guess', isLoose: true } : known;
+    const latest = known.blocks.length === 0 && this.mayGuess ? findLatestText(this.segments(), message) : undefined;
+    return latest ? { ...known, blocks: [latest], foundBy: 'guess', mayHoldMore: true } : known;
   }
 }

@@ -1,98 +1,99 @@
 export const AGENT_GLOBAL = 'surfAgent';
 export const CHANGE_BINDING = 'surfChanged';
-/** What stands for a selector, or a regular expression, that a site leaves out. Neither matches anything. */
+/** The defaults for a selector and a regular expression that a site omits. Neither matches anything. */
 export const NOTHING = ':not(*)';
 export const NO_TEXT = '(?!)';
-/** What stands in a rebuilt answer for a listing with no text. */
+/** The placeholder text for a code block that has no code, in a rebuilt answer. */
 export const EMPTY_LISTING = 'Empty code block';
-/** A selector for a control or a sign may end in this, a case-blind regular expression for the element's text, and `)`. */
+/** A selector for a control or a notice may end in `::text(REGEX)`, which filters by text, ignoring case. */
 export const SAYING = '::text(';
 
 /** One front end of a site, as CSS selectors. Only visible elements count. */
 export interface Layout {
   name: string;
-  /** Present in this front end and in no other. */
+  /** Matches in this front end and in no other. */
   marker: string;
   composer: string;
-  /** What the editor takes exactly: a pasted slice of HTML (ProseMirror), pasted text (Lexical), or only typing (Quill). */
+  /** The input that the editor keeps exactly: pasted HTML (ProseMirror), pasted text (Lexical) or typing (Quill). */
   paste: 'html' | 'text' | 'none';
-  /** A longer paste might be turned into an attachment. */
+  /** The longest single paste. The site might turn a longer one into an attachment. */
   pasteChars: number;
   send: string;
   stop: string;
-  /** The text of a message of the user's. */
+  /** The text of a user message. */
   userText: string;
   /** An attribute of that text, or of an ancestor, that holds the message's id. */
   userId: string | null;
-  /** The body of an answer, and never of progress notes. The rest count only between our message and the next. */
+  /** An answer's body, never progress notes. The selectors below count only between our message and the next. */
   answer: string;
-  /** Its blocks are parts of one text. Otherwise the last replaces the others. */
+  /** Whether several matches of `answer` are parts of one text. If not, the last match replaces the others. */
   joinsAnswer: boolean;
   answerId: string | null;
   answerModel: string | null;
-  /** In a turn once it is over: its action bar, as a rule. */
+  /** An element that appears in a turn once the turn is over: usually its action bar. */
   finished: string;
   /** The turn's own copy button, if it is known to give Markdown. */
   copy: string;
-  /** If that button only opens a menu: a case-blind regular expression for the item that copies. */
+  /** If the copy button only opens a menu: a case-insensitive regular expression for the item that copies. */
   copyItem: string | null;
   /** Shown while the site is thinking or writing. */
   activity: string;
-  /** A case-blind regular expression for an answer that looks finished, and only says that the real one is to come. */
+  /** A case-insensitive regular expression for an answer that looks finished but only announces the real answer. */
   holdingText: string;
   /** Parts of an answer's body that are not its text. */
   furniture: string;
-  /** A box in an answer that stands for a file, a report or a widget. Only its title is kept. */
+  /** A box in an answer that represents a file, a report or a widget. Only its title is kept. */
   card: string;
-  /** A source's pill in the text. */
+  /** An inline citation pill. */
   citation: string;
   inlineCode: string;
   codeBlock: string;
-  /** Within a code block. */
+  /** The code and the header, within a code block. */
   codeText: string;
   codeHeader: string;
 }
 
-/** The parts of a page that the fallback can find when their selectors miss. */
+/** The `Layout` selectors for which the fallback can find the element when the selector misses. */
 export type Hook = 'composer' | 'send' | 'stop' | 'userText' | 'answer' | 'finished' | 'copy';
 
 export interface HookReport {
-  /** Null if the site has none. */
+  /** Null if the site defines no such selector. */
   selector: string | null;
   matches: boolean;
-  /** A selector for what the fallback finds in its place. */
+  /** A suggested selector for the element that the fallback found instead. */
   instead: string | null;
 }
 
 export type Lack = 'onlyThinking' | 'noSentinel' | 'stillAtWork' | 'placeholder' | 'noActionBar' | 'noClearStart';
 
+/** What `surf doctor` reports about a site's selectors on one page. */
 export interface Checkup {
   hooks: Record<Exclude<Hook, 'stop'> | 'picker.trigger', HookReport>;
   answer: { start: string } | null;
-  /** What keeps the page alone from proving the turn's answer. */
+  /** Why the page alone cannot prove the turn's answer. */
   lacks: Lack[];
 }
 
-/** A notice or page that means trouble. Every condition that is given must hold. */
+/** A rule that recognises an error notice or page. Every condition that is given must hold. */
 export interface Sign {
   code: string;
   /**
-   * `turn`: only in this round's own turn. `bare`: only on a page with no composer. `answer`: the site's notice comes as
-   * the answer itself, which is then over and has no sentinel; `selector` is not used.
+   * `turn`: only in this round's own turn. `bare`: only on a page with no composer. `answer`: the notice is the
+   * answer's own text, in a finished answer that has no sentinel; `selector` is not used.
    */
   scope: 'page' | 'turn' | 'bare' | 'answer';
   selector: string;
-  /** A case-blind regular expression for the element's text. */
+  /** A case-insensitive regular expression for the element's text. */
   text?: string;
 }
 
-/** A site's tools and switches, and what a turn holds besides text. Each selector covers every front end. */
+/** Selectors for a site's tools and switches, and for a turn's non-text content. Each covers every front end. */
 export interface ModeMap {
   plus: string;
   menuRow: string;
-  /** Shows that a tool is chosen. */
+  /** The chip that shows a selected tool. */
   chip: string;
-  /** The buttons of the Chat/Work switch, and a regular expression for the text of the second. */
+  /** The buttons of the Chat/Work switch, and a regular expression for the Work button's text. */
   surfaceButton: string;
   workLabel: string;
   image: string;
@@ -100,14 +101,14 @@ export interface ModeMap {
   fileButton: string;
 }
 
-export interface ModeLook {
+export interface ModeSnapshot {
   surface: 'chat' | 'work' | null;
-  /** Each chosen tool's id and label. */
+  /** Each selected tool's id and label. */
   chips: string[];
 }
 
-export interface ProductLook {
-  /** Their addresses. An empty one stands for those that have yet to load. */
+export interface ProductSnapshot {
+  /** The images' URLs. An empty string represents the images that have not loaded yet. */
   images: string[];
   hasWidget: boolean;
   hasFiles: boolean;
@@ -116,45 +117,45 @@ export interface ProductLook {
 export interface PickerMap {
   trigger: string;
   menu: string;
-  /** Within the menu. A row is checked or locked if it, or something in it, matches. */
+  /** A row of the menu. A row is checked or locked if it, or an element in it, matches that selector. */
   row: string;
   checked: string;
   locked: string;
-  /** A case-blind regular expression for the item behind which the rest of the models are. */
+  /** A case-insensitive regular expression for the item that reveals the remaining models. */
   moreModels: string;
-  /** The item that swaps the menu's views: by a selector, or by a case-blind regular expression for its text. */
+  /** The item that switches the menu's view: a selector, and a case-insensitive regular expression for its text. */
   toggle: string;
   toggleText: string;
-  /** From least to most, each with its other labels. */
+  /** The effort levels from lowest to highest, each with its alternative labels. */
   efforts: Record<string, string[]>;
-  /** The effort that has no row: it holds while none is ticked, and a ticked row is pressed again to get back to it. */
+  /** The effort that has no row. It applies while no row is checked; pressing the checked row returns to it. */
   plainEffort: string | null;
-  /** Where the efforts have a button and a menu of their own. */
+  /** Set if the efforts have their own button and menu. */
   effortMenu: Pick<PickerMap, 'trigger' | 'menu' | 'row' | 'checked'> | null;
-  /** Only the rows that are in view are drawn. */
+  /** Whether the list is virtualised, so that only the rows in view are rendered. */
   isVirtual: boolean;
-  /** Escape may do nothing, or far more. */
+  /** How to close the menu. On some sites Escape does nothing, or does more than close the menu. */
   closesBy: 'escape' | 'trigger';
-  /** Texts, anywhere on the page, by which the site says that another model answers for those whose button reads `of`. */
+  /** Notices, anywhere on the page, that another model is answering while the picker's label matches `of`. */
   limits: { text: string; of: string }[];
 }
 
 export interface FilesMap {
-  /** The composer's. The next four are looked for in it. */
+  /** The composer's form. The next four selectors are matched inside it. */
   form: string;
-  /** The one that takes any kind of file. Without one, files are pasted into the composer. */
+  /** The file input that accepts any type. If there is none, files are pasted into the composer. */
   input: string;
-  /** Opens the menu in which alone the input is mounted. */
+  /** The button that opens a menu, if the input is mounted only inside that menu. */
   opener: string;
   chip: string;
   remove: string;
   busy: string;
-  /** Where the site says that it has refused a file, and a case-blind regular expression for that. */
+  /** Where the site reports a rejected file, and a case-insensitive regular expression for that report. */
   notice: string;
   noticeText: string;
-  /** Around a message of the user's and its files. */
+  /** The box around a user message and its files. */
   message: string;
-  /** One for each file of a message, where the names are not shown in full. */
+  /** One element per file of a sent message, for sites that do not show the names in full. */
   card: string;
 }
 
@@ -162,15 +163,16 @@ export interface PageMap {
   picker: PickerMap;
   files: FilesMap;
   modes: ModeMap;
-  /** At least one. */
+  /** The site's front ends. There is at least one. */
   layouts: readonly Layout[];
   signs: readonly Sign[];
-  /** Other conversations and the account's identity: no evidence for a sign, and masked in saved evidence. */
+  /** Other conversations and the account's identity. Never searched for notices, and masked in saved evidence. */
   private: string;
   /** Links to recent conversations, newest first. */
   recentLinks: string;
 }
 
+/** What the chat script is configured with: the site's selectors, and the nonce in the round's sentinel. */
 export interface Brief {
   page: PageMap;
   nonce: string;
@@ -186,48 +188,48 @@ export interface AnswerLook {
   model: string | null;
   chars: number;
   tail: string;
-  /** Changes with any rewrite. */
+  /** A hash of the text, which changes with any rewrite. */
   digest: number;
-  /** False if the fallback cannot tell where it starts, or whether it is an answer at all. */
+  /** False if the fallback cannot tell where the answer starts, or whether the text is an answer at all. */
   isSure: boolean;
-  /** It stands under a heading that may be that of thinking, or the sentinel comes again after it. */
+  /** The text is under a heading that may mark thinking, or the sentinel appears again after it. */
   mayBeThinking: boolean;
-  /** A part of it is still a placeholder. */
+  /** A part of the answer is still a loading indicator. */
   isLoading: boolean;
 }
 
-/** One way to draw the line around the answer. A page that is sure of its answer has only one. */
+/** One possible extent of the answer. There are several only if the page is ambiguous. */
 export interface AnswerReading {
   html: string;
-  /** The prose before it that this reading takes for notes. */
+  /** The prose before the answer that this candidate treats as progress notes. */
   leftOut: string[];
 }
 
 /** This round's message and whatever answers it. */
-export interface TurnLook extends ProductLook {
-  /** Among the user's messages that the page has drawn, if they can be counted. */
+export interface TurnLook extends ProductSnapshot {
+  /** The message's position among the rendered user messages. Null if those cannot be counted. */
   index: number | null;
   isLast: boolean;
   messageId: string | null;
   answer: AnswerLook | null;
   generating: boolean;
   hasActions: boolean;
-  /** Its action bar or the composer is disabled, as some are while a turn is written. */
+  /** The action bar or the composer is disabled, as on some sites while an answer is being written. */
   isLocked: boolean;
   notice: Notice | null;
 }
 
-export interface LatchLook {
+export interface LatchState {
   id: string;
   status: 'armed' | 'fired' | 'revoked';
-  /** Why it blocked a click, if it did. */
+  /** Why the latch blocked a click, if it did. */
   mismatch: string | null;
 }
 
-export interface PageSnapshot extends ModeLook {
+export interface PageSnapshot extends ModeSnapshot {
   url: string;
   layout: string | null;
-  /** What no known selector finds, and the fallback does. */
+  /** The selectors that missed an element that the fallback found. */
   fallback: Hook[];
   hasComposer: boolean;
   /** The composer holds this round's prompt. */
@@ -235,13 +237,13 @@ export interface PageSnapshot extends ModeLook {
   hasMessages: boolean;
   hasStop: boolean;
   isHidden: boolean;
-  /** As the page declares it. */
+  /** The page's `lang` attribute. */
   language: string;
   pickerLabel: string | null;
   notice: Notice | null;
   turn: TurnLook | null;
-  latch: LatchLook | null;
-  /** How long this document has stood hidden and untouched since we loaded it; zero if a person may be using it. */
+  latch: LatchState | null;
+  /** How long this document has been hidden and untouched since we loaded it. Zero if a person may be using it. */
   abandonedMs: number;
 }
 
@@ -249,27 +251,27 @@ export interface MenuRow {
   label: string;
   isChecked: boolean;
   isLocked: boolean;
-  /** A view that is not in front can be read, but not used. */
+  /** False for a row in an inactive view of the menu, which can be read but not pressed. */
   isUsable: boolean;
 }
 
-export interface MenuLook {
-  /** Of the picker's button; null if there is none. */
+export interface MenuSnapshot {
+  /** The label of the picker's button. Null if there is no button. */
   label: string | null;
   isOpen: boolean;
   rows: MenuRow[];
-  /** The items that lead to more of the menu. */
-  doors: string[];
+  /** The labels of the items that open another part of the menu. */
+  submenus: string[];
   slider: { label: string; stop: number; lastStop: number; isLocked: boolean } | null;
   note: string | null;
 }
 
-export type PickerAct =
+export type PickerAction =
   | { kind: 'open' }
   | { kind: 'close' }
-  | { kind: 'row' | 'door'; index: number }
+  | { kind: 'row' | 'submenu'; index: number }
   | { kind: 'slide'; by: number }
-  /** Null is the slider. */
+  /** A null row means the slider. */
   | { kind: 'hover'; row: number | null };
 
 export type PickerStep = 'arrive' | 'models' | 'efforts' | 'read' | 'setModel' | 'setEffort' | 'setStop' | 'close';
@@ -287,25 +289,20 @@ export interface NamedFile {
 /** A file as a page shows it, in the composer or on a message. */
 export interface FileCard {
   texts: string[];
-  /** From its attributes, such as a title. */
+  /** Texts from attributes such as `title`. */
   labels: string[];
 }
 
-export interface FilesLook {
+export interface FilesSnapshot {
   chips: FileCard[];
   isBusy: boolean;
   refusal: string | null;
 }
 
-/** What must hold at the click, beside the text: the picker's label, unless null, and these files, unless none. */
-export interface Expected {
+/** What must hold at the click, besides the text: the picker's label (unless null) and these files (if any). */
+export interface SendConditions {
   pickerLabel: string | null;
   files: NamedFile[];
 }
 
 export type Arming = 'armed' | 'model_differs' | 'files_differ' | 'text_differs' | 'no_send_button' | 'covered';
-
-export interface Point {
-  x: number;
-  y: number;
-}

@@ -1,6 +1,7 @@
 import { computeAccessibleName } from 'dom-accessibility-api';
-import { lineOfText } from './blocks.ts';
-import { squeezed } from './flat-tree.ts';
+import { collapseSpaces } from '../dom/text.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { renderedLine } from './rendered-text.ts';
 
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
@@ -14,7 +15,7 @@ export const LANDMARKS = new Set([
   ...words('menu menubar tablist tabpanel toolbar tree grid radiogroup progressbar'),
 ]);
 const NAMED_BY_CONTENT = new Set([...TOGGLES, ...words('button link tab menuitem option treeitem heading')]);
-/** An element with no role and more text than this is a part of the page, and its text is not its name. */
+/** An element with no role and more text than this is a section of the page, and its text is not its name. */
 const MAX_CONTENT_CHARS = 400;
 const NO_ROLE = words('presentation none generic');
 
@@ -96,39 +97,39 @@ export function roleOf(element: Element): string {
   return given && !CONTROLS.has(implicit) ? 'generic' : implicit;
 }
 
-/** Whatever can give a name in another way than by its text. */
-const NAMERS = '[aria-label], [aria-labelledby], [aria-hidden], [alt], [title], svg, input, select, textarea';
+/** Elements that can contribute something other than their text to a name. */
+const NAME_SOURCES = '[aria-label], [aria-labelledby], [aria-hidden], [alt], [title], svg, input, select, textarea';
 
-/** The usual cases. The full algorithm searches the whole document for each button's labels. */
+/** A fast path for common names. The full algorithm searches the whole document for each button's labels. */
 function plainName(element: Element, role: string): string {
-  if (isLabelled(element)) return element.hasAttribute('aria-labelledby') ? '' : squeezed(element.ariaLabel);
+  if (isLabelled(element)) return element.hasAttribute('aria-labelledby') ? '' : collapseSpaces(element.ariaLabel);
   if (!NAMED_BY_CONTENT.has(role)) return '';
-  if (!element.firstElementChild && !element.shadowRoot) return squeezed(element.textContent);
-  return element.querySelector(NAMERS) ? '' : lineOfText(element);
+  if (!element.firstElementChild && !element.shadowRoot) return collapseSpaces(element.textContent);
+  return element.querySelector(NAME_SOURCES) ? '' : renderedLine(element);
 }
 
 function fallbackName(element: Element, role: string): string {
   const hint = ['placeholder', 'aria-placeholder', 'data-placeholder', 'title'].map((name) =>
     element.getAttribute(name),
   );
-  const isBrief = role === 'generic' && element.textContent.length <= MAX_CONTENT_CHARS;
-  const content = NAMED_BY_CONTENT.has(role) || isBrief ? lineOfText(element) : '';
-  return content || squeezed(hint.find(Boolean) ?? '');
+  const isShort = role === 'generic' && element.textContent.length <= MAX_CONTENT_CHARS;
+  const content = NAMED_BY_CONTENT.has(role) || isShort ? renderedLine(element) : '';
+  return content || collapseSpaces(hint.find(Boolean) ?? '');
 }
 
-export function nameOf(element: Element, role = roleOf(element)): string {
+export function accessibleName(element: Element, role = roleOf(element)): string {
   if (!CONTROLS.has(role) && !isLabelled(element) && !['heading', 'img', 'table', 'group'].includes(role))
     return fallbackName(element, role);
   return (
     plainName(element, role) ||
-    squeezed(computeAccessibleName(element, { hidden: !isVisible(element) })) ||
+    collapseSpaces(computeAccessibleName(element, { hidden: !isVisible(element) })) ||
     fallbackName(element, role)
   );
 }
 
-export const speaksForItsText = (role: string): boolean => NAMED_BY_CONTENT.has(role) || role === 'generic';
+export const nameIncludesText = (role: string): boolean => NAMED_BY_CONTENT.has(role) || role === 'generic';
 
-/** What a field holds. Undefined for anything else. */
+/** A field's value. Undefined for any other element. */
 export function valueOf(element: Element, role: string): string | undefined {
   const field = element as HTMLInputElement;
   if (element.localName === 'select')
@@ -136,12 +137,12 @@ export function valueOf(element: Element, role: string): string | undefined {
   if (field.type === 'file') return [...(field.files ?? [])].map(({ name }) => name).join(', ');
   if (!FIELDS.has(role) && role !== 'progressbar') return undefined;
   if (['input', 'textarea', 'progress'].includes(element.localName)) return `${field.value as string | number}`;
-  return element.ariaValueText ?? element.ariaValueNow ?? (role === 'listbox' ? undefined : lineOfText(element));
+  return element.ariaValueText ?? element.ariaValueNow ?? (role === 'listbox' ? undefined : renderedLine(element));
 }
 
 const ARIA_FLAGS = ['checked', 'selected', 'pressed', 'expanded', 'disabled', 'invalid', 'required', 'busy'];
 
-/** `checked`, `disabled`, `level=2` and the like. */
+/** An element's states: `checked`, `disabled`, `level=2` and the like. */
 export function statesOf(element: Element, role: string): string[] {
   if (role === 'heading') return [`level=${element.ariaLevel ?? /\d/.exec(element.localName)?.[0] ?? 2}`];
   const states = new Set<string>();
@@ -162,5 +163,4 @@ export function statesOf(element: Element, role: string): string[] {
   return [...states];
 }
 
-export const isVisible = (element: Element): boolean => element.checkVisibility({ visibilityProperty: true });
 export const isInteractive = (element: Element): boolean => CONTROLS.has(roleOf(element));

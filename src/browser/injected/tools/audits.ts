@@ -1,31 +1,31 @@
 import type { AnimationSample, Audit } from '../../../contract/page/performance.ts';
+import { sleep } from '../dom/sleep.ts';
 import { describe, findAll } from './find.ts';
 
 const MAX_ANIMATED = 20;
 const MAX_ENTRIES = 50;
 const SLOW_MS = 50;
 
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 const tenths = (value: number): number => Math.round(value * 10) / 10;
 
-function lookOf(element: Element, index: number): AnimationSample['elements'][number] {
+function appearanceOf(element: Element, index: number): AnimationSample['elements'][number] {
   const { x, y, width, height } = element.getBoundingClientRect();
   const { opacity, transform, visibility, display, color, backgroundColor } = getComputedStyle(element);
   const rect = { x: tenths(x), y: tenths(y), width: tenths(width), height: tenths(height) };
   return { index, rect, opacity, transform, visibility, display, color, background: backgroundColor };
 }
 
-/** An element is listed at first, and then whenever it looks different. */
+/** Samples the matching elements. Each is listed in the first sample, and then whenever its appearance changes. */
 export async function sampleAnimation(css: string, durationMs: number, fps: number) {
   const samples: AnimationSample[] = [];
   const start = performance.now();
   let [matched, last] = [0, [] as string[]];
   for (let due = 0; due <= durationMs; due = Math.max(due + 1000 / fps, performance.now() - start)) {
-    await pause(start + due - performance.now());
+    await sleep(start + due - performance.now());
     const found = findAll({ css });
-    const looks = found.slice(0, MAX_ANIMATED).map(lookOf);
-    const texts = looks.map((look) => JSON.stringify(look));
-    const elements = looks.filter((_, index) => texts[index] !== last[index]);
+    const appearances = found.slice(0, MAX_ANIMATED).map(appearanceOf);
+    const texts = appearances.map((appearance) => JSON.stringify(appearance));
+    const elements = appearances.filter((_, index) => texts[index] !== last[index]);
     samples.push({ t: Math.round(performance.now() - start), count: found.length, elements });
     [matched, last] = [Math.max(matched, found.length), texts];
   }
@@ -51,7 +51,7 @@ export async function auditSpeed(durationMs: number): Promise<Audit> {
     request = requestAnimationFrame(onFrame);
   };
   request = requestAnimationFrame(onFrame);
-  await pause(durationMs);
+  await sleep(durationMs);
   cancelAnimationFrame(request);
   entries.push(...observer.takeRecords());
   observer.disconnect();
@@ -82,7 +82,7 @@ export async function auditSpeed(durationMs: number): Promise<Audit> {
   };
 }
 
-/** In milliseconds since the navigation began; null for what has not happened. */
+/** The page's load timings, in milliseconds since the navigation began. Null for what has not happened. */
 export function loadTimes(): Record<string, number | null> {
   const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   const observer = new PerformanceObserver(() => {});

@@ -1,34 +1,37 @@
-import { isInteractive, isVisible } from './aria.ts';
-import { describe, rootsUnder } from './find.ts';
-import { focused, shortened, squeezed } from './flat-tree.ts';
+import { allRoots, focusedElement } from '../dom/flat-tree.ts';
+import { collapseSpaces, truncate } from '../dom/text.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { findAccessBlock, type AccessBlock } from './access-block.ts';
+import { isInteractive } from './aria.ts';
+import { describe } from './find.ts';
 import { refOf } from './refs.ts';
 import { isSecret, redactor } from './secrets.ts';
-import { wallOf, type Wall } from './blockers.ts';
 
 export interface Changes {
   lines: string[];
   more: number;
-  wall: Wall | null;
+  accessBlock: AccessBlock | null;
 }
 
 const MAX_LINES = 20;
-/** Beyond these, changes are only counted. */
-const MAX_NOTED = 200;
+/** Mutations beyond this many are only counted. */
+const MAX_RECORDS = 200;
 const TEXT_CHARS = 120;
 const SEARCHED_CHARS = 4000;
 const STATES = ['disabled', 'open', 'aria-expanded', 'aria-checked', 'aria-selected', 'aria-pressed', 'aria-invalid'];
 const ATTRIBUTES = [...STATES, 'aria-label', 'aria-valuenow', 'src', 'class', 'style', 'hidden'];
-const UNSEEN = 'script,style,template,link,meta,title,textarea';
+const IGNORED = 'script,style,template,link,meta,title,textarea';
 
-/** Set for each report. Text is hidden before it is cut, or half of a secret could stay. */
-let hide = (text: string): string => text;
+/** The current report's redactor. Text is redacted before it is truncated, or half of a secret could remain. */
+let redact = (text: string): string => text;
 
 const quoted = (text: string | null): string =>
-  JSON.stringify(shortened(hide(squeezed(text).slice(0, SEARCHED_CHARS)), TEXT_CHARS));
-const named = (element: Element): string => `${describe(element)}${isInteractive(element) ? ` ${refOf(element)}` : ''}`;
-const showing = (style: string | null): string => String(style?.match(/(display|visibility):[^;]*/g));
+  JSON.stringify(truncate(redact(collapseSpaces(text).slice(0, SEARCHED_CHARS)), TEXT_CHARS));
+const describeWithRef = (element: Element): string =>
+  `${describe(element)}${isInteractive(element) ? ` ${refOf(element)}` : ''}`;
+const visibilityStyles = (style: string | null): string => String(style?.match(/(display|visibility):[^;]*/g));
 
-function valueOf(field: Element): string {
+function describeValue(field: Element): string {
   const { type, checked, value, files, innerText } = field as HTMLInputElement;
   if (type === 'checkbox' || type === 'radio') return checked ? 'is checked' : 'is unchecked';
   if (field instanceof HTMLSelectElement)
@@ -39,14 +42,17 @@ function valueOf(field: Element): string {
 
 function added(node: Node): string[] {
   const element = node instanceof Element ? node : node.parentElement;
-  if (!node.isConnected || !element || element.closest(UNSEEN) || !isVisible(element)) return [];
+  if (!node.isConnected || !element || element.closest(IGNORED) || !isVisible(element)) return [];
   if (element !== node) return [`+ ${quoted(node.textContent)}`];
-  if (isInteractive(element)) return [`+ ${named(element)}`];
+  if (isInteractive(element)) return [`+ ${describeWithRef(element)}`];
   const controls = [...element.querySelectorAll('*')]
-    .slice(0, MAX_NOTED)
+    .slice(0, MAX_RECORDS)
     .filter((one) => isInteractive(one) && isVisible(one));
   const words = quoted((element as HTMLElement).innerText);
-  return [`+ ${words === '""' ? describe(element) : words}`, ...controls.map((control) => `+ ${named(control)}`)];
+  return [
+    `+ ${words === '""' ? describe(element) : words}`,
+    ...controls.map((control) => `+ ${describeWithRef(control)}`),
+  ];
 }
 
 function altered(element: Element, attribute: string, was: string | null): string[] {
@@ -56,26 +62,26 @@ function altered(element: Element, attribute: string, was: string | null): strin
   if (attribute === 'hidden' || attribute === 'style') return added(element);
   if (attribute === 'src') return [`~ ${describe(element)} has another src`];
   return [
-    `~ ${named(element)} ${now === null ? `is not ${attribute}` : now ? `${attribute}=${quoted(now)}` : attribute}`,
+    `~ ${describeWithRef(element)} ${now === null ? `is not ${attribute}` : now ? `${attribute}=${quoted(now)}` : attribute}`,
   ];
 }
 
-/** What happens in the document from now on. It costs by the change, where two snapshots would cost by the page. */
-class Watch {
+/** Records the document's changes. Its cost grows with the changes, whereas two snapshots would grow with the page. */
+class ChangeRecorder {
   changedAt: number | undefined;
   private hasKeys = false;
-  private unnoted = 0;
+  private dropped = 0;
   private readonly records: MutationRecord[] = [];
   private readonly fields = new Set<Element>();
-  private readonly hideEarlier = redactor();
-  private readonly focus = focused();
+  private readonly redactEarlier = redactor();
+  private readonly focus = focusedElement();
   private readonly ending = new AbortController();
   private readonly observer = new MutationObserver((records) => records.forEach((record) => this.note(record)));
 
   constructor(readonly onChange = new EventTarget()) {
     const options = { capture: true, signal: this.ending.signal };
     const kinds = { childList: true, characterDataOldValue: true, attributeOldValue: true };
-    for (const root of rootsUnder())
+    for (const root of allRoots())
       this.observer.observe(root, { subtree: true, attributeFilter: ATTRIBUTES, ...kinds });
     const noteField = (event: Event): void => {
       if (event.composedPath()[0] instanceof Element) this.fields.add(event.composedPath()[0] as Element);
@@ -98,49 +104,57 @@ class Watch {
   }
 
   changes(): Changes {
-    const hideCurrent = redactor();
-    hide = (text) => this.hideEarlier(hideCurrent(text));
+    const redactCurrent = redactor();
+    redact = (text) => this.redactEarlier(redactCurrent(text));
     const fresh = new Set(this.records.flatMap(({ addedNodes }) => [...addedNodes]));
-    const firstOf = new Map<Node, Set<string | null>>();
+    const seenAttributes = new Map<Node, Set<string | null>>();
     const all = this.records.flatMap((record) => {
       const { type, target, attributeName, oldValue } = record;
       const element = target instanceof Element ? target : target.parentElement;
-      if (fresh.has(target) || element?.closest(UNSEEN) || (element as HTMLElement | null)?.isContentEditable)
+      if (fresh.has(target) || element?.closest(IGNORED) || (element as HTMLElement | null)?.isContentEditable)
         return [];
       if (type === 'childList') {
         const gone = [...record.removedNodes].filter(
-          (node) => !fresh.has(node) && !(node as Element).matches?.(UNSEEN),
+          (node) => !fresh.has(node) && !(node as Element).matches?.(IGNORED),
         );
         return [...gone.map((node) => `- ${quoted(node.textContent)}`), ...[...record.addedNodes].flatMap(added)];
       }
-      const seen = firstOf.get(target) ?? new Set();
+      const seen = seenAttributes.get(target) ?? new Set();
       if (seen.has(attributeName)) return [];
-      firstOf.set(target, seen.add(attributeName));
+      seenAttributes.set(target, seen.add(attributeName));
       return attributeName ? altered(element!, attributeName, oldValue) : [`- ${quoted(oldValue)}`, ...added(target)];
     });
     const distinct = new Set(all.filter((line) => !line.endsWith(' ""')));
-    // What is drawn again as it was has not changed.
+    // Content that was removed and added again unchanged is not a change.
     const net = [...distinct].filter((line) => !distinct.has(`${line[0] === '+' ? '-' : '+'}${line.slice(1)}`));
-    const values = [...this.fields].map((field) => `~ ${named(field)} ${valueOf(field)}`);
+    const values = [...this.fields].map((field) => `~ ${describeWithRef(field)} ${describeValue(field)}`);
     const lines = [...values, ...net, ...(values.length > 0 ? [] : this.focusLine())];
-    const more = Math.max(0, lines.length - MAX_LINES) + this.unnoted;
-    return { lines: lines.slice(0, MAX_LINES), more, wall: wallOf(net.filter((line) => line[0] === '+').join('\n')) };
+    const more = Math.max(0, lines.length - MAX_LINES) + this.dropped;
+    return {
+      lines: lines.slice(0, MAX_LINES),
+      more,
+      accessBlock: findAccessBlock(net.filter((line) => line[0] === '+').join('\n')),
+    };
   }
 
-  /** A button takes the focus whether or not a click on it does anything. */
+  /** Reports a focus change after a key or into a field. A button takes focus even when its click does nothing. */
   private focusLine(): string[] {
-    const now = focused();
+    const now = focusedElement();
     return now && now !== this.focus && (this.hasKeys || now.matches(':read-write'))
-      ? [`~ ${named(now)} has the focus`]
+      ? [`~ ${describeWithRef(now)} has the focus`]
       : [];
   }
 
   private note(record: MutationRecord): void {
     const { attributeName, oldValue, target } = record;
     // An animation rewrites styles at every frame.
-    if (attributeName === 'style' && showing(oldValue) === showing((target as Element).getAttribute('style'))) return;
-    if (this.records.length < MAX_NOTED) this.records.push(record);
-    else this.unnoted++;
+    if (
+      attributeName === 'style' &&
+      visibilityStyles(oldValue) === visibilityStyles((target as Element).getAttribute('style'))
+    )
+      return;
+    if (this.records.length < MAX_RECORDS) this.records.push(record);
+    else this.dropped++;
     this.touch();
   }
 
@@ -150,27 +164,27 @@ class Watch {
   }
 }
 
-let current: Watch | undefined;
+let current: ChangeRecorder | undefined;
 
-/** It ends with the next one, or after `forMs`. */
+/** Starts recording changes, until the next call or for `forMs`. */
 export function watch(forMs: number): void {
   current?.end();
-  const own = (current = new Watch());
+  const own = (current = new ChangeRecorder());
   setTimeout(() => own.end(), forMs);
 }
 
-export interface Settling {
-  /** How long a page that has changed must be still. */
+export interface SettleOptions {
+  /** How long the page must stay unchanged after a change. */
   quietMs: number;
   /** How long to wait for a first change. */
   patienceMs: number;
   maxMs: number;
 }
 
-/** The changes since `watch`, once they have stopped. In a new document there are none, but there may be a wall. */
-export async function settled({ quietMs, patienceMs, maxMs }: Settling): Promise<Changes> {
+/** The changes since `recordChanges`, once they have stopped. A new document has none, but may block access. */
+export async function settled({ quietMs, patienceMs, maxMs }: SettleOptions): Promise<Changes> {
   const [own, start] = [current, performance.now()];
-  if (!own) return { lines: [], more: 0, wall: wallOf() };
+  if (!own) return { lines: [], more: 0, accessBlock: findAccessBlock() };
   const left = (): number =>
     Math.min(start + maxMs, own.changedAt === undefined ? start + patienceMs : own.changedAt + quietMs) -
     performance.now();

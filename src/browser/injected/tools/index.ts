@@ -1,49 +1,23 @@
-import { aim, confirmPress, describeAt, pressLands } from './hit-test.ts';
-import { auditSpeed, loadTimes, sampleAnimation } from './audits.ts';
-import { settled, watch } from './changes.ts';
-import { assertTakes, choicesFor, focusOn, kindOf, paste } from './fields.ts';
-import { findOne, type Query } from './find.ts';
-import { armKeyClick, confirmKeyClick, focusLink } from './key-click.ts';
-import { looking } from './read/index.ts';
-import { removeOverlays, showBanner, showMarker, toggleGrid } from './overlays.ts';
-import { hasRef, refOf } from './refs.ts';
-import { scroll, scrollState, showElement } from './scroll.ts';
-import { countShown, isLoaded, sinceInput, shows, stillFor } from './waits.ts';
+// The functions that browser commands call in a page. Their arguments and results are JSON.
 
-/** What browser commands call in a page, through `DrivenTab.kit`. Arguments and results are JSON. */
-export const kit = {
-  ...looking,
-  hasRef,
-  refFor: (query: Query) => refOf(findOne(query)),
-  aim,
-  confirmPress,
-  pressLands,
-  describeAt,
-  watch,
-  settled,
-  armKeyClick,
-  confirmKeyClick,
-  focusLink,
-  assertTakes,
-  choicesFor,
-  focusOn,
-  kindOf,
-  paste,
-  scroll,
-  scrollState,
-  showElement,
-  countShown,
-  isLoaded,
-  sinceInput,
-  showBanner,
-  shows,
-  stillFor,
-  sampleAnimation,
-  auditSpeed,
-  loadTimes,
-  toggleGrid,
-  showMarker,
-  removeOverlays,
-};
-
-export type Kit = typeof kit;
+export { auditSpeed, loadTimes, sampleAnimation } from './audits.ts';
+export { settled, watch } from './changes.ts';
+export { assertTakes, choicesFor, focusOn, kindOf, paste } from './fields.ts';
+export { refFor } from './find.ts';
+export { aim, confirmPress, describeAt, pressLands } from './pointer.ts';
+export { armKeyClick, confirmKeyClick, focusLink } from './key-click.ts';
+export { removeOverlays, showBanner, showMarker, toggleGrid } from './overlays.ts';
+export { drawNumbers } from './perception/annotate.ts';
+export { survey } from './perception/survey.ts';
+export { animate, changedRegion, reframe, stitch } from './read/images.ts';
+export { fetchAsPage } from './read/fetch.ts';
+export { readHtml } from './read/html.ts';
+export { assertDrawn, closePane, openPane, showPaneFrom } from './read/pane.ts';
+export { read, readText } from './read/read.ts';
+export { readiness } from './read/readiness.ts';
+export { locate, search } from './read/search.ts';
+export { state } from './read/state.ts';
+export { styles } from './read/styles.ts';
+export { hasRef } from './refs.ts';
+export { drawn, pageExtent, scroll, scrollState, showElement } from './scroll.ts';
+export { countShown, isLoaded, shows, sinceInput, stillFor } from './waits.ts';

@@ -1,9 +1,10 @@
-import { confirmPress, guardPress, pointFor } from './hit-test.ts';
+import { findAncestor, focusedElement } from '../dom/flat-tree.ts';
+import { elementAt } from '../dom/hit-test.ts';
+import { PageToolError } from './error.ts';
 import { describe, findOne, type Query } from './find.ts';
-import { elementAt, focused, parentOf } from './flat-tree.ts';
-import { Refusal } from './refusal.ts';
+import { confirmPress, guardPress, pointFor } from './pointer.ts';
 
-/** No keyboard has it, so no page uses it. */
+/** The temporary access key. No keyboard has this character, so no page uses it. */
 const KEY = '\u2603';
 const [ALT, CONTROL] = [1, 2];
 const ARMED_MS = 5000;
@@ -11,34 +12,26 @@ const ARMED_MS = 5000;
 let armed: { element: Element; disarm: AbortController; wasClicked: boolean } | undefined;
 
 /**
- * A mouse press in a window's front tab raises that window, and a key does not. So the element is lent an access key,
- * with which the browser gives it a trusted click. The press that leads up to the click is played by script.
+ * Prepares a click without the mouse, because a mouse press in a window's active tab raises that window. The element
+ * gets a temporary access key, with which the browser sends it a trusted click. The press that precedes the click is
+ * synthetic.
  */
 export function armKeyClick(query: Query): { key: string; modifiers: number } {
   armed?.disarm.abort();
-  const point = pointFor(findOne(query));
-  let element = elementAt(point)!;
-  while (!(element instanceof HTMLElement)) element = parentOf(element)!;
+  const { x, y } = pointFor(findOne(query));
+  const element = findAncestor(elementAt({ x, y }), (box) => box instanceof HTMLElement) as HTMLElement;
   const own: NonNullable<typeof armed> = (armed = { element, disarm: new AbortController(), wasClicked: false });
   const { signal } = own.disarm;
-  const [earlier, target] = [element.getAttribute('accesskey'), element];
+  const earlier = element.getAttribute('accesskey');
   signal.addEventListener('abort', () =>
-    earlier === null ? target.removeAttribute('accesskey') : target.setAttribute('accesskey', earlier),
+    earlier === null ? element.removeAttribute('accesskey') : element.setAttribute('accesskey', earlier),
   );
   addEventListener('click', () => (own.wasClicked = true), { capture: true, signal });
   setTimeout(() => own.disarm.abort(), ARMED_MS);
   element.accessKey = KEY;
   // An access key goes to the frame that has the focus.
   if (window !== top) focus();
-  const at = {
-    bubbles: true,
-    cancelable: true,
-    composed: true,
-    clientX: point.x,
-    clientY: point.y,
-    view: window,
-    detail: 1,
-  };
+  const at = { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, view: window, detail: 1 };
   for (const [step, buttons] of [
     ['down', 1],
     ['up', 0],
@@ -56,8 +49,8 @@ export function focusLink(query: Query): void {
   if (window !== top) focus();
   guardPress(link);
   link.focus();
-  if (focused() !== link)
-    throw new Refusal('element_unusable', `${describe(link)} takes no key. Add --trusted for the mouse.`);
+  if (focusedElement() !== link)
+    throw new PageToolError('element_unusable', `${describe(link)} takes no key. Add --trusted for the mouse.`);
 }
 
 export function confirmKeyClick(): void {
@@ -65,9 +58,9 @@ export function confirmKeyClick(): void {
   armed = undefined;
   own?.disarm.abort();
   confirmPress();
-  // One that the press removed gets no click from a mouse either.
+  // An element that the press removed would get no click from a mouse either.
   if (own?.element.isConnected && !own.wasClicked)
-    throw new Refusal(
+    throw new PageToolError(
       'element_unusable',
       `${describe(own.element)} took no click from a key. Add --trusted for the mouse.`,
     );

@@ -1,12 +1,12 @@
 const [GRID, MARKER, BANNER] = ['surf-grid', 'surf-marker', 'surf-banner'];
-/** A marker that nobody renews has outlived the connection that made it. */
+/** The marker's lifetime. A marker that is not renewed by then has outlived its connection. */
 const MARKER_LIFE_MS = 30 * 60_000;
 
 const overlay = (name: string): Element | null => document.querySelector(`:root > ${name}`);
 
 const notes = new Map<string, { root: ShadowRoot; expiry?: number }>();
 
-/** It takes no clicks. Its closed shadow root keeps its words out of the page's text, and of an action's changes. */
+/** Adds a click-through overlay. Its closed shadow root keeps its text out of page text and reports of changes. */
 function addOverlay(name: string, style: string): ShadowRoot {
   overlay(name)?.remove();
   const host = document.createElement(name);
@@ -23,10 +23,10 @@ export function toggleGrid(): boolean {
   return !shown;
 }
 
-/** It goes by itself after `forMs`, so that it does not outlast an engine that dies. */
-function showNote(name: string, place: string, words: string, forMs: number): void {
-  const look = 'background:#0e7490;color:#fff;font:13px/1.4 system-ui;border-radius:14px;padding:4px 12px';
-  if (!notes.get(name)?.root.isConnected) notes.set(name, { root: addOverlay(name, `${place};${look}`) });
+/** Shows a note that removes itself after `forMs`, so that it does not outlast an engine that dies. */
+function showNote(name: string, position: string, words: string, forMs: number): void {
+  const style = 'background:#0e7490;color:#fff;font:13px/1.4 system-ui;border-radius:14px;padding:4px 12px';
+  if (!notes.get(name)?.root.isConnected) notes.set(name, { root: addOverlay(name, `${position};${style}`) });
   const note = notes.get(name)!;
   note.root.textContent = words;
   clearTimeout(note.expiry);

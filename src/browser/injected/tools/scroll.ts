@@ -1,18 +1,20 @@
 import type { ScrollView } from '../../../contract/page/act.ts';
-import { isVisible } from './aria.ts';
-import { describe, findOne, rootsUnder, type Query } from './find.ts';
-import { parentOf } from './flat-tree.ts';
-import { Refusal } from './refusal.ts';
+import { allRoots, findAncestor } from '../dom/flat-tree.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { PageToolError } from './error.ts';
+import { describe, findOne, type Query } from './find.ts';
 
-export type Way = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
+export type Direction = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
-/** Of a screen, so that the next one overlaps it. */
+/** The default scroll distance as a fraction of a screen, so that consecutive screens overlap. */
 const STEP = 0.85;
 const DRAW_MS = 1000;
 
 export const documentScroller = (): Element => document.scrollingElement ?? document.documentElement;
 
-/** What a scroll makes a page load begins only once it is drawn. A frame that is out of sight never is. */
+export const pageExtent = () => ({ height: documentScroller().scrollHeight, ratio: devicePixelRatio });
+
+/** Waits for the next paint, which is when lazy loading starts. An off-screen frame never paints, hence the timeout. */
 export function drawn(): Promise<void> {
   return new Promise((resolve) => {
     requestAnimationFrame(() => requestAnimationFrame(() => resolve()));
@@ -20,21 +22,24 @@ export function drawn(): Promise<void> {
   });
 }
 
-export function scrolls(element: Element, across: boolean): boolean {
-  const room = across ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
+export function scrolls(element: Element, isHorizontal: boolean): boolean {
+  const room = isHorizontal ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
   return (
     room > 1 &&
     (element === documentScroller() ||
-      /auto|scroll/.test(getComputedStyle(element)[across ? 'overflowX' : 'overflowY']))
+      /auto|scroll/.test(getComputedStyle(element)[isHorizontal ? 'overflowX' : 'overflowY']))
   );
 }
 
-/** That of an element, else the page's own, else the largest panel: an app's shell seldom scrolls itself. */
-export function scrollerFor(query: Query | null, across: boolean): Element {
-  for (let at = query && findOne(query); at; at = parentOf(at)) if (scrolls(at, across)) return at;
-  if (query || scrolls(documentScroller(), across)) return documentScroller();
+/** What to scroll: the element's scroller, else the page, else the largest pane, since app shells seldom scroll. */
+export function scrollerFor(query: Query | null, isHorizontal: boolean): Element {
+  const own = findAncestor(query && findOne(query), (box) => scrolls(box, isHorizontal));
+  if (own) return own;
+  if (query || scrolls(documentScroller(), isHorizontal)) return documentScroller();
   const areaOf = ({ clientWidth, clientHeight }: Element): number => clientWidth * clientHeight;
-  const panels = rootsUnder().flatMap((root) => [...root.querySelectorAll('*')].filter((one) => scrolls(one, across)));
+  const panels = allRoots().flatMap((root) =>
+    [...root.querySelectorAll('*')].filter((one) => scrolls(one, isHorizontal)),
+  );
   return panels.toSorted((one, other) => areaOf(other) - areaOf(one))[0] ?? documentScroller();
 }
 
@@ -53,16 +58,17 @@ export const scrollState = (query: Query | null): ScrollView => viewOf(scrollerF
 
 export async function scroll(
   query: Query | null,
-  way: Way,
+  direction: Direction,
   pixels: number | null,
 ): Promise<ScrollView & { moved: boolean }> {
-  const across = way === 'left' || way === 'right';
-  const scroller = scrollerFor(query, across);
+  const isHorizontal = direction === 'left' || direction === 'right';
+  const scroller = scrollerFor(query, isHorizontal);
   const before = viewOf(scroller);
-  const screen = across ? scroller.clientWidth : scroller.clientHeight;
-  const far = way === 'top' || way === 'bottom' ? scroller.scrollHeight : (pixels ?? Math.round(screen * STEP));
+  const screen = isHorizontal ? scroller.clientWidth : scroller.clientHeight;
+  const far =
+    direction === 'top' || direction === 'bottom' ? scroller.scrollHeight : (pixels ?? Math.round(screen * STEP));
   scroller.scrollBy({
-    [across ? 'left' : 'top']: ['up', 'top', 'left'].includes(way) ? -far : far,
+    [isHorizontal ? 'left' : 'top']: ['up', 'top', 'left'].includes(direction) ? -far : far,
     behavior: 'instant',
   });
   await drawn();
@@ -72,7 +78,7 @@ export async function scroll(
 
 export async function showElement(query: Query): Promise<string> {
   const element = findOne(query);
-  if (!isVisible(element)) throw new Refusal('element_unusable', `${describe(element)} is not visible.`);
+  if (!isVisible(element)) throw new PageToolError('element_unusable', `${describe(element)} is not visible.`);
   element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
   await drawn();
   return describe(element);

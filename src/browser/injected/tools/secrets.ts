@@ -1,8 +1,8 @@
 import { isSecretField, REDACTED, redactTokens, redactUrl } from '../../../base/secrets/redact.ts';
-import { squeezed } from './flat-tree.ts';
+import { collapseSpaces } from '../dom/text.ts';
 
 const SECRET_PURPOSE = /password|one-time-code|cc-(number|csc)/;
-/** A field that a "show password" button has made plain text is still a secret. */
+/** Fields that were once password fields. They stay secret after a "show password" button reveals them. */
 const masked = new WeakSet<Element>();
 
 function isMasked(element: Element): boolean {
@@ -22,32 +22,35 @@ export function isSecret(element: Element): boolean {
 export interface Redactor {
   (text: string): string;
   url(url: string): string;
-  /** An attribute's value. */
-  named(name: string, value: string): string;
-  /** What a field holds. */
+  /** Redacts an attribute's value. */
+  attribute(name: string, value: string): string;
+  /** Redacts a field's value. */
   value(field: Element, value: string): string;
 }
 
-/** Not a plain word: "Session: morning" is prose, and hiding each use of a word would tell what the password is. */
+/**
+ * Whether a value is more than a plain word. "Session: morning" is prose, and redacting every use of a word would
+ * reveal the password.
+ */
 const isDistinctive = (value: string): boolean =>
   value.length >= 20 || (value.length >= 6 && /\d|\w[-_!@#$%]/.test(value));
 
 const lastOf = (...given: unknown[]): string => given.at(-1) as string;
-const revealer: Redactor = Object.assign((text: string) => text, { url: lastOf, named: lastOf, value: lastOf });
+const noRedaction: Redactor = Object.assign((text: string) => text, { url: lastOf, attribute: lastOf, value: lastOf });
 
-/** Hides tokens, and what the page's password fields hold wherever else the page repeats it. */
+/** Makes a function that redacts tokens, and the values of the page's password fields wherever they recur. */
 export function redactor(reveal = false): Redactor {
-  if (reveal) return revealer;
+  if (reveal) return noRedaction;
   const fields = [...document.querySelectorAll('input')].filter(isMasked);
-  const known = [...new Set(fields.flatMap(({ value }) => [value, squeezed(value)]).filter(isDistinctive))];
-  const hideKnown = (text: string): string => known.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
-  // Every token has one of these in or before it, and most lines of a page have none.
-  const hide = (text: string): string =>
-    hideKnown(/[:=]|eyJ|bearer |basic /i.test(text) ? redactTokens(text, isDistinctive) : text);
-  return Object.assign(hide, {
-    url: (url: string) => hideKnown(/[=@]|eyJ/.test(url) ? redactUrl(url) : url),
-    named: (name: string, value: string) =>
-      isSecretField(name, value) && isDistinctive(value) ? REDACTED : hide(value),
-    value: (field: Element, value: string) => (value && isSecret(field) ? REDACTED : hide(value)),
+  const known = [...new Set(fields.flatMap(({ value }) => [value, collapseSpaces(value)]).filter(isDistinctive))];
+  const redactKnown = (text: string): string => known.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+  // A fast pre-check: every token has one of these in or before it, and most lines of a page have none.
+  const redact = (text: string): string =>
+    redactKnown(/[:=]|eyJ|bearer |basic /i.test(text) ? redactTokens(text, isDistinctive) : text);
+  return Object.assign(redact, {
+    url: (url: string) => redactKnown(/[=@]|eyJ/.test(url) ? redactUrl(url) : url),
+    attribute: (name: string, value: string) =>
+      isSecretField(name, value) && isDistinctive(value) ? REDACTED : redact(value),
+    value: (field: Element, value: string) => (value && isSecret(field) ? REDACTED : redact(value)),
   });
 }

@@ -1,20 +1,21 @@
-import { isVisible } from './aria.ts';
-import { findAll, rootsUnder, type Query } from './find.ts';
-import { squeezed } from './flat-tree.ts';
+import { allRoots } from '../dom/flat-tree.ts';
+import { collapseSpaces } from '../dom/text.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { findAll, type Query } from './find.ts';
 
 export const countShown = (query: Query): number => findAll(query).filter(isVisible).length;
 export const isLoaded = (): boolean => document.readyState === 'complete';
 
 export function shows(words: string): boolean {
-  const tops = rootsUnder().flatMap((root) => [...root.children].filter(isVisible));
+  const tops = allRoots().flatMap((root) => [...root.children].filter(isVisible));
   return tops.some((top) =>
-    squeezed((top as HTMLElement).innerText)
+    collapseSpaces((top as HTMLElement).innerText)
       .toLowerCase()
-      .includes(squeezed(words).toLowerCase()),
+      .includes(collapseSpaces(words).toLowerCase()),
   );
 }
 
-/** True once the document has been still for `quietMs`, and false after `maxMs`. */
+/** Resolves to true once the DOM has not changed for `quietMs`, or to false after `maxMs`. */
 export function stillFor(quietMs: number, maxMs: number): Promise<boolean> {
   return new Promise((resolve) => {
     const end = (isStill: boolean): void => {
@@ -26,7 +27,7 @@ export function stillFor(quietMs: number, maxMs: number): Promise<boolean> {
       clearTimeout(timer);
       timer = setTimeout(end, quietMs, true);
     });
-    for (const root of rootsUnder())
+    for (const root of allRoots())
       observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     setTimeout(end, maxMs, false);
   });
@@ -38,7 +39,7 @@ function noteInput({ isTrusted }: Event): void {
   if (isTrusted) lastInputAt = Date.now();
 }
 
-/** How many milliseconds ago somebody clicked or typed in this document. It listens from its first call on. */
+/** Milliseconds since a person last clicked or typed in this document. Listening starts at the first call. */
 export function sinceInput(): number | null {
   for (const type of ['pointerup', 'keydown']) addEventListener(type, noteInput, true);
   return lastInputAt === undefined ? null : Date.now() - lastInputAt;

@@ -1,94 +1,95 @@
-import { all, ancestors, boxAround, children, closest, contains, parent } from '../tree.ts';
-import { controlsAtStart, isWholeBar } from './actions.ts';
-import { requestFor } from './message.ts';
-import { isAlike, isProse, isText, lineageOf, PROSE, type Piece } from './pieces.ts';
-import type { Aside } from './thinking.ts';
+import { ancestors, children, parentOf } from '../../dom/flat-tree.ts';
+import { isVisible } from '../../dom/visibility.ts';
+import { all, boxAround, closest, contains } from '../query.ts';
+import { controlsAtStart, isFinishedBar } from './action-bar.ts';
+import { hasSameMarkup, isProse, isTextSegment, PROSE_BLOCK, templateSignature, type Segment } from './segments.ts';
+import type { PossibleThinking } from './thinking.ts';
+import { sentinelRequestPattern } from './user-message.ts';
 
 export interface FoundAnswer {
   blocks: HTMLElement[];
-  /** Prose before the blocks, which may be the answer's first parts or only notes. */
-  doubtful: HTMLElement[];
-  /** The blocks may hold more than the answer, such as labels or a fold. */
-  isLoose: boolean;
+  /** Prose before the blocks, which may be the start of the answer or only progress notes. */
+  ambiguous: HTMLElement[];
+  /** The blocks may hold more than the answer, such as labels or a collapsed section. */
+  mayHoldMore: boolean;
   mayBeThinking: boolean;
 }
 
-/** What a sentinel with no blank line before it may have joined. */
+/** Blocks that absorb a sentinel that has no blank line before it. */
 const COMPOUND = 'ul, ol, table, blockquote, pre, dl';
-/** These come with labels of their own. */
+/** Content that sites wrap in a frame with labels. */
 const FRAMED = 'pre, code, table, math, img, [aria-hidden="true"]';
 
-/** Whether `body` is one text drawn by one template, or may be a box around several. */
-function isOneText(body: HTMLElement, last: HTMLElement, pieces: Piece[]): boolean {
-  const lineage = lineageOf(parent(last)!, body);
-  return pieces.filter(isText).every(({ element }) => {
+/** Whether `body` is a single text rendered by one template, rather than a box around several. */
+function isOneText(body: HTMLElement, last: HTMLElement, segments: Segment[]): boolean {
+  const signature = templateSignature(parentOf(last)!, body);
+  return segments.filter(isTextSegment).every(({ element }) => {
     if (!contains(body, element) || closest(element, `${COMPOUND}, h1, h2, h3, h4, h5, h6`)) return true;
-    const child = ancestors(element).find((one) => parent(one) === body);
-    if (!element.matches('p') && !isAlike(element, last)) return !!child && all(FRAMED, child).length > 0;
-    return element.localName !== last.localName || lineageOf(parent(element)!, body) === lineage;
+    const child = ancestors(element).find((one) => parentOf(one) === body);
+    if (!element.matches('p') && !hasSameMarkup(element, last)) return !!child && all(FRAMED, child).length > 0;
+    return element.localName !== last.localName || templateSignature(parentOf(element)!, body) === signature;
   });
 }
 
-/** The text that `end` is the last block of. `isBare` says that the block holds no words of the answer. */
+/** The box of the text whose last block is `end`. `isBare` means that `end` holds only the sentinel. */
 function bodyAround(
   end: HTMLElement,
   isBare: boolean,
   message: Element,
-  pieces: Piece[],
-): { body: HTMLElement; isLoose: boolean } {
+  segments: Segment[],
+): { body: HTMLElement; mayHoldMore: boolean } {
   const last = ancestors(end).findLast((outer) => outer.matches(COMPOUND) && !contains(outer, message)) ?? end;
-  const before = pieces.filter(isText).findLast(({ element }) => !contains(last, element));
+  const before = segments.filter(isTextSegment).findLast(({ element }) => !contains(last, element));
   const body = before ? boxAround(last, before.element) : last;
-  if (body === last || contains(body, message)) return { body: last, isLoose: false };
-  if (isOneText(body, last, pieces)) return { body, isLoose: false };
-  return isBare && last === end ? { body, isLoose: true } : { body: last, isLoose: false };
+  if (body === last || contains(body, message)) return { body: last, mayHoldMore: false };
+  if (isOneText(body, last, segments)) return { body, mayHoldMore: false };
+  return isBare && last === end ? { body, mayHoldMore: true } : { body: last, mayHoldMore: false };
 }
 
-/** The start of a sentinel, as the last prose of the turn. Only the traffic can prove such an answer whole. */
+/** A truncated sentinel at the end of the turn. Only the network traffic can prove such an answer complete. */
 const CUT_SENTINEL = /(?:^|\n)\s*<<<[A-Z]+_[\w:-]*>{0,2}\s*$/;
 
-interface Closing {
+interface AnswerEnd {
   at: number;
   isBare: boolean;
   isLast: boolean;
 }
 
-function cutClosingIn(pieces: Piece[]): Closing | undefined {
-  const at = pieces.findLastIndex((piece) => isText(piece) && CUT_SENTINEL.test(piece.text));
-  if (at < 0 || pieces.slice(at + 1).some((piece) => isProse(piece))) return undefined;
-  return { at, isBare: !pieces[at]!.text!.replace(CUT_SENTINEL, '').trim(), isLast: true };
+function findCutSentinel(segments: Segment[]): AnswerEnd | undefined {
+  const at = segments.findLastIndex((segment) => isTextSegment(segment) && CUT_SENTINEL.test(segment.text));
+  if (at < 0 || segments.slice(at + 1).some((segment) => isProse(segment))) return undefined;
+  return { at, isBare: !segments[at]!.text!.replace(CUT_SENTINEL, '').trim(), isLast: true };
 }
 
-/** Where the answer ends: in this sentinel, on a line of its own. */
-function closingAt(pieces: Piece[], nonce: string): Closing | undefined {
+/** Finds where the answer ends: at this round's sentinel, on a line of its own. */
+function findSentinel(segments: Segment[], nonce: string): AnswerEnd | undefined {
   const closing = new RegExp(String.raw`(?:^|\n)\s*(\S*:${nonce}\\?>\S*)\s*$`);
-  const echo = new RegExp(String.raw`${requestFor(nonce).source}\S*\s*$`);
-  const closings = [...pieces.keys()].filter((index) => {
-    const { text } = pieces[index]!;
-    return !!text?.includes(nonce) && closing.test(text) && !echo.test(`${pieces[index - 1]?.text} ${text}`);
+  const echo = new RegExp(String.raw`${sentinelRequestPattern(nonce).source}\S*\s*$`);
+  const closings = [...segments.keys()].filter((index) => {
+    const { text } = segments[index]!;
+    return !!text?.includes(nonce) && closing.test(text) && !echo.test(`${segments[index - 1]?.text} ${text}`);
   });
-  // Thinking may rehearse the answer, sentinel and all; and a later turn may repeat it.
-  const at = closings.find((index) => isWholeBar(controlsAtStart(pieces.slice(index + 1)))) ?? closings.at(-1);
-  if (at === undefined) return cutClosingIn(pieces);
-  return { at, isBare: !pieces[at]!.text!.replace(closing, '').trim(), isLast: at === closings.at(-1) };
+  // Thinking may draft the answer, sentinel included, and a later turn may repeat it.
+  const at = closings.find((index) => isFinishedBar(controlsAtStart(segments.slice(index + 1)))) ?? closings.at(-1);
+  if (at === undefined) return findCutSentinel(segments);
+  return { at, isBare: !segments[at]!.text!.replace(closing, '').trim(), isLast: at === closings.at(-1) };
 }
 
-/** What is folded away is passed over as the page is read, but would be in the Markdown of a box around it. */
-function holdsFolded(body: HTMLElement, thinking: HTMLElement[]): boolean {
-  const isVeiled = (block: Element): boolean =>
-    block.checkVisibility() && !block.checkVisibility({ visibilityProperty: true });
-  const folded = [...all('details', body), ...all(PROSE, body).filter(isVeiled)];
-  return folded.some((part) => !thinking.some((box) => contains(box, part)));
+/** Whether `body` has collapsed content, which the segments skip but which would end up in its Markdown. */
+function holdsCollapsed(body: HTMLElement, thinking: HTMLElement[]): boolean {
+  const isInvisible = (block: Element): boolean => block.checkVisibility() && !isVisible(block);
+  const collapsed = [...all('details', body), ...all(PROSE_BLOCK, body).filter(isInvisible)];
+  return collapsed.some((part) => !thinking.some((box) => contains(box, part)));
 }
 
-/** The box around `element` that is drawn as `body` is. */
-function twinOf(body: HTMLElement, element: HTMLElement): HTMLElement | undefined {
-  const lineage = lineageOf(body);
-  return ancestors(element).find((box) => box.localName === body.localName && lineageOf(box) === lineage);
+/** The ancestor of `element` that is rendered by the same template as `body`. */
+function matchingBox(body: HTMLElement, element: HTMLElement): HTMLElement | undefined {
+  const signature = templateSignature(body);
+  return ancestors(element).find((box) => box.localName === body.localName && templateSignature(box) === signature);
 }
 
 /** The smallest boxes that hold this prose, one for each branch of the turn that `body` is not in. */
-function boxesOf(prose: Piece[], body: HTMLElement): HTMLElement[] {
+function boxesOf(prose: Segment[], body: HTMLElement): HTMLElement[] {
   const branches = new Map<HTMLElement, HTMLElement>();
   for (const { element } of prose) {
     const branch = ancestors(element).findLast((box) => !contains(box, body)) ?? element;
@@ -97,57 +98,62 @@ function boxesOf(prose: Piece[], body: HTMLElement): HTMLElement[] {
   return [...branches.values()];
 }
 
-/** The children of a loose body, without the labels and controls before its first prose. */
-export function fromFirstProse(body: HTMLElement, pieces: Piece[]): HTMLElement[] {
-  const first = pieces.find((piece) => isProse(piece) && contains(body, piece.element))?.element;
+/** The children of `body`, without the labels and controls before its first prose. */
+export function fromFirstProse(body: HTMLElement, segments: Segment[]): HTMLElement[] {
+  const first = segments.find((segment) => isProse(segment) && contains(body, segment.element))?.element;
   return children(body).slice(children(body).findIndex((child) => contains(child, first)));
 }
 
 /**
- * The answer that ends in this sentinel, among the `pieces` of our turn that are not plainly thinking. Other prose before
- * it is left out if it stands under a heading, and joined to it if the site is known to part its answers and draws it
- * alike. Any other is a doubt.
+ * Finds the answer that ends in this sentinel, among our turn's `segments` that are not clearly thinking. Earlier prose
+ * is left out if it is under a heading. It is joined to the answer if the site is known to split answers (`joins`) and
+ * renders it alike. Any other earlier prose is reported as ambiguous.
  */
 export function findAnswer(
-  pieces: Piece[],
-  { boxes, asides }: { boxes: HTMLElement[]; asides: Aside[] },
+  segments: Segment[],
+  { boxes, possible }: { boxes: HTMLElement[]; possible: PossibleThinking[] },
   message: Element,
   nonce: string,
   joins: boolean,
 ): FoundAnswer | undefined {
-  const closing = closingAt(pieces, nonce);
-  const end = closing && pieces[closing.at]!.element;
+  const closing = findSentinel(segments, nonce);
+  const end = closing && segments[closing.at]!.element;
   if (!end || contains(end, message)) return undefined;
-  const upToEnd = pieces.slice(0, closing.at + 1);
-  const { body, isLoose } = bodyAround(end, closing.isBare, message, upToEnd);
-  const goesOn = pieces.slice(closing.at + 1).some((piece) => isText(piece) && closest(piece.element, PROSE));
-  const isAside = (element: HTMLElement): boolean =>
-    asides.some(({ box }) => contains(box, element) && !contains(box, end)) && !twinOf(body, element);
+  const upToEnd = segments.slice(0, closing.at + 1);
+  const { body, mayHoldMore } = bodyAround(end, closing.isBare, message, upToEnd);
+  const continues = segments
+    .slice(closing.at + 1)
+    .some((segment) => isTextSegment(segment) && closest(segment.element, PROSE_BLOCK));
+  const isPossibleThinking = (element: HTMLElement): boolean =>
+    possible.some(({ box }) => contains(box, element) && !contains(box, end)) && !matchingBox(body, element);
 
-  const before = upToEnd.filter(({ element }) => !contains(body, element) && !isAside(element));
-  const twins = new Set(joins ? before.filter(isText).flatMap(({ element }) => twinOf(body, element) ?? []) : []);
-  const outside = before.filter(({ element }) => ![...twins].some((twin) => contains(twin, element)));
-  const followsAnotherAnswer = before.some((piece, index) => {
-    const controls = isProse(piece, end) ? controlsAtStart(before.slice(index + 1), end) : [];
-    return isWholeBar(controls.filter((control) => outside.some(({ element }) => element === control)));
+  const before = upToEnd.filter(({ element }) => !contains(body, element) && !isPossibleThinking(element));
+  const siblings = new Set(
+    joins ? before.filter(isTextSegment).flatMap(({ element }) => matchingBox(body, element) ?? []) : [],
+  );
+  const outside = before.filter(({ element }) => ![...siblings].some((sibling) => contains(sibling, element)));
+  const followsAnotherAnswer = before.some((segment, index) => {
+    const controls = isProse(segment, end) ? controlsAtStart(before.slice(index + 1), end) : [];
+    return isFinishedBar(controls.filter((control) => outside.some(({ element }) => element === control)));
   });
   if (followsAnotherAnswer) return undefined;
-  const holdsAside = asides.some(({ box }) => contains(body, box) && !contains(box, end));
+  const holdsPossibleThinking = possible.some(({ box }) => contains(body, box) && !contains(box, end));
   return {
-    blocks: [...twins, body],
-    doubtful: boxesOf(
-      outside.filter((piece) => isProse(piece, end)),
+    blocks: [...siblings, body],
+    ambiguous: boxesOf(
+      outside.filter((segment) => isProse(segment, end)),
       body,
     ),
-    isLoose: isLoose || holdsAside || holdsFolded(body, boxes),
-    mayBeThinking: !closing.isLast || asides.some(({ box, isFold }) => contains(box, end) && (isFold || goesOn)),
+    mayHoldMore: mayHoldMore || holdsPossibleThinking || holdsCollapsed(body, boxes),
+    mayBeThinking:
+      !closing.isLast || possible.some(({ box, isCollapsible }) => contains(box, end) && (isCollapsible || continues)),
   };
 }
 
 /** The last text of a turn that has no sentinel yet. It shows progress, and proves nothing. */
-export function findLatestText(pieces: Piece[], message: Element): HTMLElement | undefined {
+export function findLatestText(segments: Segment[], message: Element): HTMLElement | undefined {
   const isNotice = (element: Element): boolean => !!closest(element, '[role="alert"], [role="status"]');
-  const at = pieces.findLastIndex((piece) => isProse(piece) && !isNotice(piece.element));
-  const end = pieces[at]?.element;
-  return end && !contains(end, message) ? bodyAround(end, false, message, pieces.slice(0, at + 1)).body : undefined;
+  const at = segments.findLastIndex((segment) => isProse(segment) && !isNotice(segment.element));
+  const end = segments[at]?.element;
+  return end && !contains(end, message) ? bodyAround(end, false, message, segments.slice(0, at + 1)).body : undefined;
 }

@@ -1,73 +1,80 @@
-import { all, ancestors, boxAround, children, contains, follows, parent, textIn } from '../tree.ts';
-import { isProse, isText, type Piece } from './pieces.ts';
-import { marksOf, named, nameOf } from './roles.ts';
+import { ancestors, children, parentOf } from '../../dom/flat-tree.ts';
+import { all, boxAround, contains, follows, textIn } from '../query.ts';
+import { controlName, markupWords, NAMES } from './heuristics.ts';
+import { isProse, isTextSegment, type Segment } from './segments.ts';
 
-/** A heading and what stands under it, where the markup leaves open whether that is thinking. */
-export interface Aside {
+/** A heading and its content, where the markup does not say whether the content is thinking. */
+export interface PossibleThinking {
   box: HTMLElement;
-  /** The heading is unfolded, or its box holds no more than a fold would. */
-  isFold: boolean;
+  /** The heading is expanded, or its box looks like a collapsible section. */
+  isCollapsible: boolean;
 }
 
 export interface Thinking {
-  /** Plainly the model's thinking, and so never the answer or a part of it. */
+  /** Boxes that are clearly the model's thinking, and so never part of the answer. */
   boxes: HTMLElement[];
-  asides: Aside[];
+  possible: PossibleThinking[];
 }
 
 const LABEL = /^\s*(?:(?:show|hide|view) )?(?:thinking|thoughts?|reasoning|(?:已|深度)*思考)/i;
-/** As in "Thought for 3s", which stands above the answer as often as above the thoughts. */
+/** A label such as "Thought for 3s", which is above the answer as often as above the thinking. */
 const PAST_LABEL = /^\s*(?:thought\b|已)/i;
-/** In a class, a tag or a test id. A wrapper's `has-thinking` says only that some is in there. */
-const MARK = /^(?!.*\b(?:has|with|no|is|after|show|hide)\b).*\b(?:think|thinking|thoughts|reasoning)\b/;
-/** Pages put this on much else too, so it counts only on a box that opens with a heading. */
-const WEAK_MARK = /\bthought\b/;
+/** Thinking, as named in a class, tag or test id. A wrapper's `has-thinking` only says that it contains some. */
+const THINKING_MARKUP = /^(?!.*\b(?:has|with|no|is|after|show|hide)\b).*\b(?:think|thinking|thoughts|reasoning)\b/;
+/** Pages use this word for much else, so it counts only on a box that starts with a heading. */
+const WEAK_MARKUP = /\bthought\b/;
 
-const hasMark = (element: Element, mark: RegExp): boolean => marksOf(element).some((name) => mark.test(name));
+const hasMarkup = (element: Element, mark: RegExp): boolean => markupWords(element).some((name) => mark.test(name));
 
-const labelOf = ({ element, text }: Piece): string => text ?? nameOf(element);
+const labelOf = ({ element, text }: Segment): string => text ?? controlName(element);
 
-/** The boxes within the turn whose own markup calls them thinking. One that has the turn's Copy in it is the turn. */
-function markedBoxes(pieces: Piece[], message: Element): HTMLElement[] {
+/** The turn's boxes whose markup names them as thinking. A box with the turn's Copy button is the whole turn. */
+function markedBoxes(segments: Segment[], message: Element): HTMLElement[] {
   const [seen, boxes] = [new Set<Element>(ancestors(message)), [] as HTMLElement[]];
-  const copy = pieces.findLast((piece) => !isText(piece) && named.copy.test(labelOf(piece)))?.element;
-  for (const piece of pieces) {
-    const isHeading = !isText(piece) && !!piece.element.textContent.trim();
-    const opened = ancestors(piece.element).filter((box) => !seen.has(box));
+  const copy = segments.findLast((segment) => !isTextSegment(segment) && NAMES.copy.test(labelOf(segment)))?.element;
+  for (const segment of segments) {
+    const isHeading = !isTextSegment(segment) && !!segment.element.textContent.trim();
+    const opened = ancestors(segment.element).filter((box) => !seen.has(box));
     for (const box of opened) seen.add(box);
-    const marked = opened.filter((box) => hasMark(box, MARK) || (isHeading && hasMark(box, WEAK_MARK)));
+    const marked = opened.filter(
+      (box) => hasMarkup(box, THINKING_MARKUP) || (isHeading && hasMarkup(box, WEAK_MARKUP)),
+    );
     boxes.push(...marked.filter((box) => !contains(box, copy) && !box.matches('h1, h2, h3, h4, h5, h6')));
   }
   return boxes;
 }
 
-/** Those in the turn whose summary speaks of thinking. The model may write a `details` of its own. */
+/** The turn's `details` elements that are labelled as thinking. The model may also write a `details` itself. */
 function labelledDetails(message: Element): HTMLElement[] {
-  const speaksOfThinking = (details: HTMLElement): boolean =>
-    hasMark(details, MARK) || children(details).some((child) => child.matches('summary') && LABEL.test(textIn(child)));
-  return all('details').filter((details) => follows(details, message) && speaksOfThinking(details));
+  const isLabelledThinking = (details: HTMLElement): boolean =>
+    hasMarkup(details, THINKING_MARKUP) ||
+    children(details).some((child) => child.matches('summary') && LABEL.test(textIn(child)));
+  return all('details').filter((details) => follows(details, message) && isLabelledThinking(details));
 }
 
-/** Tells the thinking among the `pieces` of our turn, by its marks, by the label above it, or by its being unfolded. */
-export function findThinking(pieces: Piece[], message: Element): Thinking {
-  const boxes = [...markedBoxes(pieces, message), ...labelledDetails(message)];
-  const asides: Aside[] = [];
-  for (const [index, piece] of pieces.entries()) {
-    const { element: heading } = piece;
-    const isUnfolded = heading.ariaExpanded === 'true' && !heading.hasAttribute('aria-haspopup');
-    const isLabelled = heading.ariaExpanded !== 'false' && LABEL.test(labelOf(piece)) && !isProse(piece);
-    if (!isUnfolded && !isLabelled) continue;
-    const content = pieces.find((later, at) => at > index && isProse(later))?.element;
+/** Finds the thinking among our turn's `segments`: by its markup, by the label above it, or by an expanded toggle. */
+export function findThinking(segments: Segment[], message: Element): Thinking {
+  const boxes = [...markedBoxes(segments, message), ...labelledDetails(message)];
+  const possible: PossibleThinking[] = [];
+  for (const [index, segment] of segments.entries()) {
+    const { element: heading } = segment;
+    const isExpanded = heading.ariaExpanded === 'true' && !heading.hasAttribute('aria-haspopup');
+    const isLabelled = heading.ariaExpanded !== 'false' && LABEL.test(labelOf(segment)) && !isProse(segment);
+    if (!isExpanded && !isLabelled) continue;
+    const content = segments.find((later, at) => at > index && isProse(later))?.element;
     if (!content || boxes.some((box) => box !== heading && contains(box, heading))) continue;
     const box = boxAround(heading, content);
-    if (pieces.slice(0, index).some((earlier) => isProse(earlier) && contains(box, earlier.element))) continue;
+    if (segments.slice(0, index).some((earlier) => isProse(earlier) && contains(box, earlier.element))) continue;
 
     const panel = heading.ariaControlsElements?.[0] as HTMLElement | undefined;
     const under = panel ?? children(box).find((child) => child !== content && contains(child, content));
-    const isBeside = box === parent(heading);
-    if (isUnfolded && isLabelled && under && (panel || !contains(box, message))) boxes.push(under);
+    const isBeside = box === parentOf(heading);
+    if (isExpanded && isLabelled && under && (panel || !contains(box, message))) boxes.push(under);
     if (!panel)
-      asides.push({ box, isFold: isUnfolded || (isBeside && !isText(piece) && !PAST_LABEL.test(labelOf(piece))) });
+      possible.push({
+        box,
+        isCollapsible: isExpanded || (isBeside && !isTextSegment(segment) && !PAST_LABEL.test(labelOf(segment))),
+      });
   }
-  return { boxes, asides };
+  return { boxes, possible };
 }

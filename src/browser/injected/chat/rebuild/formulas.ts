@@ -1,13 +1,13 @@
+import { placeholder } from './placeholders.ts';
 import { textsIn, type Replica } from './replica.ts';
-import { trace } from './placeholders.ts';
 
 const TEX = 'annotation[encoding="application/x-tex"]';
 const FORMULA = '[data-math-source], [data-math], .katex-display, .katex, mjx-container, math';
 const DISPLAYED = '.katex-display, .math-block, math[display="block"], mjx-container[display="true"]';
 
 /**
- * A page may keep the source as a string literal has it, with each backslash twice. In TeX two backslashes end a line,
- * so they are halved only if none stands alone, one leads a command, and the drawing has no such line break.
+ * Undoes the doubled backslashes of TeX that a page keeps as a string literal. In TeX two backslashes end a line, so
+ * they are halved only if none is single, one pair starts a command, and the rendering has no line break.
  */
 function unescaped(source: string, formula: Element): string {
   const isDoubled = !source.replaceAll('\\\\', '').includes('\\') && /\\\\([a-z]{2}|[{},;%])/i.test(source);
@@ -20,29 +20,32 @@ function sourceOf(formula: Element, math: Element | null): string | undefined {
   return source ? unescaped(source.trim(), formula) : undefined;
 }
 
-/** As TeX or, without that, as MathML. A drawing alone has its signs out of order, so it is marked as one. */
-function standardFormula(replica: Replica, formula: Element): void {
+/**
+ * Replaces a formula by its TeX, or else its MathML. A bare rendering has its symbols out of order, so it becomes a
+ * placeholder.
+ */
+function normalizeFormula(replica: Replica, formula: Element): void {
   const math = formula.matches('math') ? formula : formula.querySelector('math');
   const source = sourceOf(formula, math);
   if (!source && !math) {
     if (formula.querySelector('.vlist, svg, mjx-math'))
-      formula.replaceWith(trace(replica, 'Formula', textsIn(formula).join(' ')));
+      formula.replaceWith(placeholder(replica, 'Formula', textsIn(formula).join(' ')));
     return;
   }
-  // MathML is for screen readers, and its drawn twin follows it.
-  const twin = formula === math ? formula.parentElement!.nextElementSibling : null;
-  const hasTwin = twin?.ariaHidden === 'true' || !!twin?.matches('img');
-  if (hasTwin && formula.parentElement!.textContent.trim() === formula.textContent.trim()) {
-    twin!.remove();
+  // The MathML is for screen readers, and is followed by a rendered duplicate.
+  const duplicate = formula === math ? formula.parentElement!.nextElementSibling : null;
+  const hasDuplicate = duplicate?.ariaHidden === 'true' || !!duplicate?.matches('img');
+  if (hasDuplicate && formula.parentElement!.textContent.trim() === formula.textContent.trim()) {
+    duplicate!.remove();
     formula.parentElement!.replaceWith(formula);
   }
   const isBlock = formula.matches(`${DISPLAYED}, :has(${DISPLAYED})`);
   const standard = source ? replica.element(isBlock ? 'figure' : 'var', source) : math!;
-  // Text would lose its line breaks.
+  // The source goes in an attribute, because a text node would lose its line breaks.
   if (source) standard.setAttribute('data-tex', isBlock ? source : source.replaceAll(/\s*\n\s*/g, ' '));
-  if (replica.unseen.has(formula)) replica.unseen.add(standard);
+  if (replica.hidden.has(formula)) replica.hidden.add(standard);
   if (standard !== formula) formula.replaceWith(standard);
 }
 
-export const standardFormulas = (replica: Replica): void =>
-  replica.each(FORMULA, (formula) => standardFormula(replica, formula));
+export const normalizeFormulas = (replica: Replica): void =>
+  replica.each(FORMULA, (formula) => normalizeFormula(replica, formula));

@@ -1,16 +1,16 @@
-import { eachChild, flowsInline } from '../../tools/flat-tree.ts';
+import { eachChild } from '../../dom/flat-tree.ts';
+import { flowsInline, NEVER_RENDERED } from '../../dom/visibility.ts';
 
 export const ICON = 'svg, mat-icon';
-export const PROSE = 'p, li, td, th, blockquote, h1, h2, h3, h4, h5, h6';
-const NEVER_DRAWN = 'script, style, noscript, template, link, meta';
-/** These lay themselves out, so their insides are copied as they are. */
+export const TEXT_BLOCK = 'p, li, td, th, blockquote, h1, h2, h3, h4, h5, h6';
+/** Elements with their own layout, whose content is copied unchanged. */
 const FOREIGN = 'svg, math, select';
 const ICON_FONT = /^"?[^,]*(icon|material symbols|google symbols|awesome)/i;
 
-/** How the page draws an element. */
-interface Drawn {
+/** How the page renders an element. */
+interface Rendering {
   original: Element;
-  /** Its own `display`, and whether a box of its parent's (flex or grid) sets it apart from its neighbours. */
+  /** Whether its `display` is inline, and whether it is a flex or grid item, which is set apart from its siblings. */
   isInline: boolean;
   isItem: boolean;
   startsMonospace: boolean;
@@ -18,7 +18,8 @@ interface Drawn {
   isIconFont: boolean;
 }
 
-function isUnseen(element: Element, style: CSSStyleDeclaration): boolean {
+/** Whether an element is hidden, or is a code block's line number. Only known ways of clipping count as hidden. */
+function isHidden(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.display === 'none' || element.matches('.sr-only, .cdk-visually-hidden')) return true;
   const isClipped = style.width === '1px' || /^rect\((0px|1px)(, \1){3}\)$/.test(style.clip);
   if (style.position === 'absolute' && (isClipped || style.clipPath === 'inset(50%)')) return true;
@@ -26,15 +27,15 @@ function isUnseen(element: Element, style: CSSStyleDeclaration): boolean {
 }
 
 /**
- * A copy of an answer to work on. It is the tree that is drawn, with open shadow roots and slots filled in, and lies in
- * a document with no window, where nothing loads and no custom element comes to life.
+ * A working copy of an answer. It copies the flat tree, with open shadow roots and slots filled in, into a document
+ * with no window, where nothing loads and no custom element is constructed.
  */
 export class Replica {
   private readonly inert = document.implementation.createHTMLDocument();
   readonly root = this.inert.createElement('div');
-  /** What the page does not show. It stays in the copy for a while, since it may hold the source of something shown. */
-  readonly unseen = new Set<ChildNode>();
-  private readonly drawn = new Map<Element, Drawn>();
+  /** Copies of hidden elements. They are removed late, because they may hold the source of something visible. */
+  readonly hidden = new Set<ChildNode>();
+  private readonly renderings = new Map<Element, Rendering>();
 
   constructor(
     blocks: Element[],
@@ -46,13 +47,13 @@ export class Replica {
     }
   }
 
-  /** Undefined for an element that was made here, or lies within a drawing or a formula. */
-  drawnAs(copy: Element): Drawn | undefined {
-    return this.drawn.get(copy);
+  /** How the original is rendered. Undefined for an element that was created here, or is inside SVG or MathML. */
+  renderingOf(copy: Element): Rendering | undefined {
+    return this.renderings.get(copy);
   }
 
-  boxOf(copy: Element): DOMRect {
-    return this.drawn.get(copy)?.original.getBoundingClientRect() ?? new DOMRect();
+  rectOf(copy: Element): DOMRect {
+    return this.renderings.get(copy)?.original.getBoundingClientRect() ?? new DOMRect();
   }
 
   element(tag: string, ...content: (Node | string)[]): HTMLElement {
@@ -61,7 +62,7 @@ export class Replica {
     return made;
   }
 
-  /** In document order, and not what an earlier change has taken out. */
+  /** Calls `change` on each match in document order, skipping those that an earlier change removed. */
   each(selector: string | undefined, change: (found: HTMLElement) => unknown): void {
     for (const found of selector ? this.root.querySelectorAll<HTMLElement>(`:scope > div :is(${selector})`) : [])
       if (this.root.contains(found)) change(found);
@@ -71,8 +72,8 @@ export class Replica {
     const style = getComputedStyle(original);
     const isForeign = original.matches(FOREIGN);
     const copy = this.inert.importNode(original, isForeign);
-    const isVeiled = style.visibility !== usualVisibility && style.visibility !== 'visible';
-    this.drawn.set(copy, {
+    const isInvisible = style.visibility !== usualVisibility && style.visibility !== 'visible';
+    this.renderings.set(copy, {
       original,
       isInline: flowsInline(style.display),
       isItem: /flex|grid/.test(outer.display),
@@ -82,12 +83,12 @@ export class Replica {
     });
     if (!isForeign)
       eachChild(original, (child) => {
-        if (child instanceof Element && !child.matches(NEVER_DRAWN) && !this.omitted.includes(child))
+        if (child instanceof Element && !NEVER_RENDERED.has(child.localName) && !this.omitted.includes(child))
           copy.append(this.copy(child, style, usualVisibility));
-        else if (child instanceof Text && !isVeiled) copy.append(child.data);
+        else if (child instanceof Text && !isInvisible) copy.append(child.data);
       });
-    // A veiled box may have a child that shows.
-    if (isUnseen(original, style) || (isVeiled && (isForeign || !copy.firstElementChild))) this.unseen.add(copy);
+    // An element with `visibility: hidden` may have a visible child.
+    if (isHidden(original, style) || (isInvisible && (isForeign || !copy.firstElementChild))) this.hidden.add(copy);
     return copy;
   }
 }
@@ -97,7 +98,7 @@ export function unwrap(wrapper: Element): void {
   wrapper.remove();
 }
 
-/** Each piece of text in `box`, but for those in what `isLeftOut`. */
+/** The non-empty text nodes in `box`, except inside elements for which `isLeftOut` holds. */
 export function textsIn(box: Element, isLeftOut: (part: Element) => boolean = () => false): string[] {
   return [...box.childNodes].flatMap((node) => {
     if (node instanceof Element) return isLeftOut(node) ? [] : textsIn(node, isLeftOut);

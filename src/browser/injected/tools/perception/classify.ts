@@ -7,14 +7,14 @@ const SIGN_UP = /\bsign[ -]?up\b|\bregister\b|create (an? |your )?(new )?account
 const ACCOUNT =
   /\b(my|your) (account|profile)\b|\b(account|profile|user) (menu|settings)|\bsigned in as\b|google account:/i;
 const EXPIRED = /session (has )?(expired|timed out)|(been|were) (signed|logged) out|(sign|log) ?in again/i;
-/** The words that markup uses for the parts of a conversation, on any site. */
+/** Words that any site's markup may use for the parts of a conversation. */
 const TURNS = ['message', 'turn', 'response', 'query', 'conversation', 'chat']
   .flatMap((word) => [`[data-testid*=${word}]`, `[class*=${word}]`])
   .join();
 const TURN_WORDS =
   /(^|[\s_-])(user|human|assistant|model|bot)[_-](message|turn|response|query)|(message|chat)[_-](bubble|row|input|editor)|conversation[_-](turn|container)/i;
 
-/** What the page shows, in the forms that the rules ask about. */
+/** The page's features that the classification rules use. */
 export function evidenceOf(items: Item[]) {
   const names = (matches: (item: Item) => boolean): string =>
     items
@@ -46,14 +46,14 @@ export function evidenceOf(items: Item[]) {
 }
 export type Evidence = ReturnType<typeof evidenceOf>;
 
-function hasTurns(): boolean {
+function hasChatTurns(): boolean {
   const marks = (element: Element): string => `${element.getAttribute('class')} ${element.getAttribute('data-testid')}`;
   if (document.querySelector('[role=log], [data-message-author-role], [data-turn]')) return true;
   return [...document.querySelectorAll(TURNS)].some((element) => TURN_WORDS.test(marks(element)));
 }
 
-/** Each sign that holds adds its weight to its type. */
-function signsOf(page: Evidence): Partial<Record<PageType, [weight: number, holds: unknown][]>> {
+/** The rules for each page type. Each rule that holds adds its weight to the type's score. */
+function rulesOf(page: Evidence): Partial<Record<PageType, [weight: number, holds: unknown][]>> {
   const { count, address, headline, labels, buttons, passwords, editors, fields, chars } = page;
   const route = (words: string): boolean => new RegExp(`/(${words})(/|\\.|$)`, 'i').test(address);
   const isLarge = ({ element }: Item): boolean =>
@@ -83,7 +83,7 @@ function signsOf(page: Evidence): Partial<Record<PageType, [weight: number, hold
       [2, route('compose|new|write|edit')],
     ],
     chat: [
-      [3, hasTurns()],
+      [3, hasChatTurns()],
       [3, editors.some(({ name }) => /\b(message|ask|prompt|chat|follow-up)\b/i.test(name))],
       [2, editors.length > 0 && /^send\b/im.test(buttons) && fields.length <= 2],
       [2, route('chat|c|conversations?|messages')],
@@ -127,19 +127,19 @@ function signsOf(page: Evidence): Partial<Record<PageType, [weight: number, hold
   };
 }
 
-const ENOUGH = 2.5;
+const MIN_SCORE = 2.5;
 
 export function pageTypeOf(page: Evidence, { state }: Readiness): PageType {
   if (state === 'challenge' && page.passwords.length === 0) return 'captcha';
   if (state === 'error' || state === 'not-found') return 'error_page';
   if (page.items.every(({ kind }) => kind === 'structure' || kind === 'landmark') && !page.count('iframe'))
     return 'blank';
-  const scores = Object.entries(signsOf(page)).map(([type, signs]) => ({
+  const scores = Object.entries(rulesOf(page)).map(([type, rules]) => ({
     type: type as PageType,
-    score: signs.reduce((sum, [weight, holds]) => sum + (holds ? weight : 0), 0),
+    score: rules.reduce((sum, [weight, holds]) => sum + (holds ? weight : 0), 0),
   }));
   const best = scores.reduce((one, other) => (other.score > one.score ? other : one));
-  return best.score >= ENOUGH ? best.type : 'other';
+  return best.score >= MIN_SCORE ? best.type : 'other';
 }
 
 export function authStateOf({ actions, opening, headline, chars }: Evidence, type: PageType): AuthState {

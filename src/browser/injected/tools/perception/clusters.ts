@@ -1,19 +1,20 @@
 import type { Cluster, PageType } from '../../../../contract/page/scene-views.ts';
-import { DIALOGS, FIELDS, LANDMARKS, nameOf, roleOf } from '../aria.ts';
-import { shortened, closest } from '../flat-tree.ts';
+import { findAncestor } from '../../dom/flat-tree.ts';
+import { truncate } from '../../dom/text.ts';
+import { accessibleName, DIALOGS, FIELDS, LANDMARKS, roleOf } from '../aria.ts';
 import { refOfItem } from '../read/lines.ts';
 import { boxOf } from '../read/styles.ts';
 import type { Redactor } from '../secrets.ts';
 import { isNear, locationOf, type Candidate } from './rank.ts';
 
-const MOST_CONTROLS = 300;
-const MOST_CLUSTERS = 8;
-const LISTED_MEMBERS = 12;
+const MAX_CONTROLS = 300;
+const MAX_CLUSTERS = 8;
+const MAX_LISTED_MEMBERS = 12;
 
 function labelOf(members: Candidate[], type: PageType): string {
   const { item } = members[0]!;
-  const landmark = closest(item.element, (element) => LANDMARKS.has(roleOf(element)));
-  const [role, name] = landmark ? [roleOf(landmark), nameOf(landmark)] : ['', ''];
+  const landmark = findAncestor(item.element, (element) => LANDMARKS.has(roleOf(element)));
+  const [role, name] = landmark ? [roleOf(landmark), accessibleName(landmark)] : ['', ''];
   if (name) return name;
   if (DIALOGS.has(role)) return 'Dialog';
   if (role === 'navigation' || members.every((one) => one.item.role === 'link'))
@@ -29,10 +30,10 @@ function labelOf(members: Candidate[], type: PageType): string {
   return forms[type] ?? 'Form';
 }
 
-/** Controls in view that a chain of near neighbours joins. `ranked` is best first, and so is each cluster. */
-export function clustersOf(ranked: Candidate[], type: PageType, hide: Redactor): Cluster[] {
+/** Groups visible controls that are linked by near neighbours. `ranked` is best first, and so is each cluster. */
+export function clustersOf(ranked: Candidate[], type: PageType, redact: Redactor): Cluster[] {
   const controls = ranked.filter(({ item, isInView, isCovered }) => item.kind === 'control' && isInView && !isCovered);
-  const free = new Set(controls.slice(0, MOST_CONTROLS));
+  const free = new Set(controls.slice(0, MAX_CONTROLS));
   const groups: Candidate[][] = [];
   for (const seed of free) {
     const group = [seed];
@@ -41,12 +42,12 @@ export function clustersOf(ranked: Candidate[], type: PageType, hide: Redactor):
       for (const other of free) if (isNear(member.rect, other.rect) && free.delete(other)) group.push(other);
     if (group.length > 1) groups.push(group.sort((one, other) => other.score - one.score));
   }
-  return groups.slice(0, MOST_CLUSTERS).map((members) => {
+  return groups.slice(0, MAX_CLUSTERS).map((members) => {
     const edges = (side: 'left' | 'top' | 'right' | 'bottom'): number[] => members.map(({ rect }) => rect[side]);
     const [left, top] = [Math.min(...edges('left')), Math.min(...edges('top'))];
     const rect = new DOMRect(left, top, Math.max(...edges('right')) - left, Math.max(...edges('bottom')) - top);
-    const refs = members.slice(0, LISTED_MEMBERS).map(({ item }) => refOfItem(item));
-    const label = shortened(hide(labelOf(members, type)), 60);
+    const refs = members.slice(0, MAX_LISTED_MEMBERS).map(({ item }) => refOfItem(item));
+    const label = truncate(redact(labelOf(members, type)), 60);
     return {
       label,
       location: locationOf(rect),

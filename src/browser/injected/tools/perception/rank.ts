@@ -1,7 +1,9 @@
-import type { Box } from '../../../../contract/page/read-views.ts';
 import type { PageType, RankedElement } from '../../../../contract/page/scene-views.ts';
+import { isWithin } from '../../dom/flat-tree.ts';
+import { centerOf, elementAt } from '../../dom/hit-test.ts';
+import { truncate } from '../../dom/text.ts';
+import { isInViewport } from '../../dom/visibility.ts';
 import { FIELDS, statesOf, TOGGLES, valueOf } from '../aria.ts';
-import { elementAt, isInViewport, isWithin, shortened } from '../flat-tree.ts';
 import { refOfItem } from '../read/lines.ts';
 import { boxOf } from '../read/styles.ts';
 import type { Item } from '../read/tree.ts';
@@ -15,7 +17,7 @@ export interface Candidate {
   score: number;
 }
 
-/** Only so many get the dearer tests: style, cover and neighbours. */
+/** How many candidates get the expensive checks: style, occlusion and neighbours. */
 const SHORTLIST = 150;
 const NEAR_PIXELS = 50;
 
@@ -44,8 +46,6 @@ function roleScore({ role, kind }: Item): number {
   return kind === 'control' ? 0.6 : kind === 'heading' ? 0.1 : 0;
 }
 
-const middleOf = ({ x, y, width, height }: Box) => ({ x: x + width / 2, y: y + height / 2 });
-
 export function isNear(one: DOMRect, other: DOMRect): boolean {
   const gap = (a: number, b: number): number => Math.max(0, a, b);
   return (
@@ -57,13 +57,13 @@ export function isNear(one: DOMRect, other: DOMRect): boolean {
 }
 
 function isCovered({ element }: Item): boolean {
-  // A link that wraps has nothing in the middle of its box.
+  // Use the first line box: the centre of a wrapped link's bounding box may be empty.
   const [first] = element.getClientRects();
-  const top = first && elementAt(middleOf(first));
+  const top = first && elementAt(centerOf(first));
   return !!top && !isWithin(top, element) && !isWithin(element, top) && !top.closest('label');
 }
 
-/** Bold type, and a fill that stands out from a white or a black page. */
+/** A score for bold type, and for a background that stands out on a white or black page. */
 function prominence({ element }: Item): number {
   const { fontWeight, backgroundColor } = getComputedStyle(element);
   const [red = 0, green = 0, blue = 0, alpha = 1] = backgroundColor.match(/[\d.]+/g)?.map(Number) ?? [];
@@ -71,13 +71,13 @@ function prominence({ element }: Item): number {
   return (Number(fontWeight) >= 600 ? 0.3 : 0) + 0.7 * Math.min(1, 2 * vividness * alpha);
 }
 
-/** `inFocus` is what the page is now about: its active form, or the dialog that lies over it. */
+/** Scores the items, best first. `inFocus` holds those in the active form or the open dialog. */
 export function rank(items: Item[], type: PageType, inFocus: Set<Item>): Candidate[] {
   const [width, height] = [innerWidth, innerHeight];
   const candidates = items.flatMap((item): Candidate[] => {
     const rect = item.element.getBoundingClientRect();
     if (rect.width < 2 || rect.height < 2) return [];
-    const { x, y } = middleOf(rect);
+    const { x, y } = centerOf(rect);
     const isInView = isInViewport(rect);
     const centrality = Math.max(0, 1 - Math.hypot(x / width - 0.5, y / height - 0.5) / Math.SQRT1_2);
     const isRelevant = item.kind === 'control' && relevant[type]?.test(item.name);
@@ -99,7 +99,7 @@ export function rank(items: Item[], type: PageType, inFocus: Set<Item>): Candida
     one.isCovered = one.isInView && isCovered(one.item);
     if (one.isCovered) one.score *= 0.4;
     else if (statesOf(one.item.element, one.item.role).includes('disabled')) one.score *= 0.8;
-    // Five of the same "Copy" would say nothing more than one.
+    // Duplicates, such as five "Copy" buttons, add no information.
     const title = `${one.item.role} ${one.item.name}`;
     if (one.item.name && titles.has(title)) one.score *= 0.75;
     titles.add(title);
@@ -110,7 +110,7 @@ export function rank(items: Item[], type: PageType, inFocus: Set<Item>): Candida
 export function locationOf(rect: DOMRect): string {
   if (!isInViewport(rect)) return rect.top >= innerHeight ? 'below-fold' : 'offscreen';
   const third = (at: number, of: number): number => Math.min(2, Math.max(0, Math.floor((3 * at) / of)));
-  const { x, y } = middleOf(rect);
+  const { x, y } = centerOf(rect);
   const place = `${['top', 'center', 'bottom'][third(y, innerHeight)]}-${['left', 'center', 'right'][third(x, innerWidth)]}`;
   return place === 'center-center' ? 'center' : place;
 }
@@ -124,15 +124,15 @@ function statusOf({ item: { element, role, kind }, isCovered: covered }: Candida
   return FIELDS.has(role) ? 'editable' : 'clickable';
 }
 
-export function viewOf(candidate: Candidate, index: number, hide: Redactor): RankedElement {
+export function viewOf(candidate: Candidate, index: number, redact: Redactor): RankedElement {
   const { item, rect, score } = candidate;
   const value = valueOf(item.element, item.role);
   return {
     number: index + 1,
     ref: refOfItem(item),
     role: item.role,
-    name: shortened(hide(item.name), 80),
-    ...(value && { value: shortened(hide.value(item.element, value), 80) }),
+    name: truncate(redact(item.name), 80),
+    ...(value && { value: truncate(redact.value(item.element, value), 80) }),
     location: locationOf(rect),
     status: statusOf(candidate),
     score: Math.round(score * 1000) / 1000,

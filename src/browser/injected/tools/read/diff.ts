@@ -1,49 +1,49 @@
+import { truncate } from '../../dom/text.ts';
 import { statesOf, valueOf } from '../aria.ts';
-import { shortened } from '../flat-tree.ts';
-import { lineOf, titleOf, type Manner } from './lines.ts';
 import { lastRefOf } from '../refs.ts';
 import type { Redactor } from '../secrets.ts';
+import { lineOf, titleOf, type LineOptions } from './lines.ts';
 import { flatten, type Item } from './tree.ts';
 
-/** An item as it was at one moment. */
-export interface Seen {
+/** An item's state at one moment. */
+export interface ItemState {
   item: Item;
   states: string;
   value: string;
   /** Equal for two items that look the same. */
-  look: string;
+  appearance: string;
 }
 
-export type Sight = Seen[];
+export type Snapshot = ItemState[];
 
-/** What is `redrawn` looks the same, but is another element, with another ref. */
+/** A difference between two snapshots. A `replaced` item looks the same, but is a new element with a new ref. */
 export type Change =
-  | { kind: 'added'; now: Seen; was?: undefined }
-  | { kind: 'removed'; now?: undefined; was: Seen }
-  | { kind: 'changed' | 'redrawn'; now: Seen; was: Seen };
+  | { kind: 'added'; now: ItemState; was?: undefined }
+  | { kind: 'removed'; now?: undefined; was: ItemState }
+  | { kind: 'changed' | 'replaced'; now: ItemState; was: ItemState };
 
 const EARLIER_CHARS = 80;
 
-export function sightOf(items: Item[]): Sight {
+export function snapshotOf(items: Item[]): Snapshot {
   return flatten(items)
     .filter(({ kind, isHidden }) => kind !== 'structure' && !isHidden)
     .map((item) => {
       const isText = item.kind === 'text';
       const states = isText ? '' : statesOf(item.element, item.role).join(' ');
       const value = isText ? '' : (valueOf(item.element, item.role) ?? '');
-      return { item, states, value, look: `${item.role}\n${item.name}\n${states}\n${value}` };
+      return { item, states, value, appearance: `${item.role}\n${item.name}\n${states}\n${value}` };
     });
 }
 
-/** Pairs each of `after` with the first free one of `before` that agrees with it, and removes both. */
+/** Pairs each item of `after` with the first unpaired match in `before`, and removes both from their sets. */
 function pair(
-  before: Set<Seen>,
-  after: Set<Seen>,
-  keyOf: (seen: Seen) => unknown,
-  agree: (was: Seen, now: Seen) => boolean = () => true,
+  before: Set<ItemState>,
+  after: Set<ItemState>,
+  keyOf: (state: ItemState) => unknown,
+  agree: (was: ItemState, now: ItemState) => boolean = () => true,
 ) {
   const waiting = Map.groupBy([...before].toReversed(), keyOf);
-  const pairs = new Map<Seen, Seen>();
+  const pairs = new Map<ItemState, ItemState>();
   for (const now of after) {
     const candidates = waiting.get(keyOf(now)) ?? [];
     const index = candidates.findLastIndex((was) => agree(was, now));
@@ -56,13 +56,13 @@ function pair(
   return pairs;
 }
 
-/** What is there first, in the order of the page; then what has gone. */
-export function compare(earlier: Sight, later: Sight): Change[] {
+/** The changes between two snapshots: additions and edits in document order, then removals and replacements. */
+export function compare(earlier: Snapshot, later: Snapshot): Change[] {
   const [before, after] = [new Set(earlier), new Set(later)];
-  const elementOf = ({ item }: Seen): Element => item.element;
-  const isText = ({ item }: Seen): boolean => item.kind === 'text';
-  pair(before, after, elementOf, (was, now) => was.look === now.look);
-  const moved = pair(before, after, ({ look }) => look);
+  const elementOf = ({ item }: ItemState): Element => item.element;
+  const isText = ({ item }: ItemState): boolean => item.kind === 'text';
+  pair(before, after, elementOf, (was, now) => was.appearance === now.appearance);
+  const moved = pair(before, after, ({ appearance }) => appearance);
   const altered = pair(before, after, elementOf, (was, now) => isText(was) === isText(now));
   return [
     ...later.flatMap((now): Change[] => {
@@ -72,28 +72,28 @@ export function compare(earlier: Sight, later: Sight): Change[] {
     ...[...before].map((was): Change => ({ kind: 'removed', was })),
     ...[...moved]
       .filter(([, was]) => !isText(was) && lastRefOf(was.item.element))
-      .map(([now, was]): Change => ({ kind: 'redrawn', was, now })),
+      .map(([now, was]): Change => ({ kind: 'replaced', was, now })),
   ];
 }
 
-/** What `seen` has that `other` has not. */
-export function difference(seen: Seen, other: Seen, hide: Redactor): string {
-  const { item, states, value } = seen;
-  const quoted = (text: string): string => JSON.stringify(shortened(text, EARLIER_CHARS));
+/** Describes how `state` differs from `other`. */
+export function difference(state: ItemState, other: ItemState, redact: Redactor): string {
+  const { item, states, value } = state;
+  const quoted = (text: string): string => JSON.stringify(truncate(text, EARLIER_CHARS));
   const parts = [
     item.role !== other.item.role && item.role,
-    item.name !== other.item.name && quoted(hide(item.name)),
+    item.name !== other.item.name && quoted(redact(item.name)),
     states !== other.states && (states || `not ${other.states}`),
-    value !== other.value && (value ? quoted(hide.value(item.element, value)) : 'empty'),
+    value !== other.value && (value ? quoted(redact.value(item.element, value)) : 'empty'),
   ];
   return parts.filter(Boolean).join(', ');
 }
 
-export function lineOfChange(change: Change, manner: Manner): string {
-  if (change.kind === 'added') return `+ ${lineOf(change.now.item, manner)}`;
+export function lineOfChange(change: Change, lineOptions: LineOptions): string {
+  if (change.kind === 'added') return `+ ${lineOf(change.now.item, lineOptions)}`;
   const { item } = change.was;
   const ref = item.kind === 'text' ? undefined : lastRefOf(item.element);
-  if (change.kind === 'removed') return `- ${titleOf(item, manner.hide)}${ref ? ` [${ref}]` : ''}`;
-  const earlier = change.kind === 'redrawn' ? ref : difference(change.was, change.now, manner.hide);
-  return `~ ${lineOf(change.now.item, manner)} (was ${earlier})`;
+  if (change.kind === 'removed') return `- ${titleOf(item, lineOptions.redact)}${ref ? ` [${ref}]` : ''}`;
+  const earlier = change.kind === 'replaced' ? ref : difference(change.was, change.now, lineOptions.redact);
+  return `~ ${lineOf(change.now.item, lineOptions)} (was ${earlier})`;
 }

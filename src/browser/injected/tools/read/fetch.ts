@@ -1,7 +1,7 @@
-import { Refusal } from '../refusal.ts';
-import { base64Of } from './canvas.ts';
+import { base64Of } from '../../dom/base64.ts';
+import { PageToolError } from '../error.ts';
 
-interface Wanted {
+interface FetchOptions {
   url: string;
   headers: [string, string][];
   csrf: boolean;
@@ -9,15 +9,15 @@ interface Wanted {
   maxBytes: number;
 }
 
-/** As the page itself would, so with its cookies, and under its CORS and CSP. */
-export async function fetchAsPage({ url, headers, csrf, timeoutMs, maxBytes }: Wanted) {
+/** Fetches a URL as the page would: with its cookies, and subject to its CORS and CSP rules. */
+export async function fetchAsPage({ url, headers, csrf, timeoutMs, maxBytes }: FetchOptions) {
   if (csrf && new URL(url, location.href).origin !== location.origin)
-    throw new Refusal('bad_usage', "--csrf sends the page's session only to the page's own origin.");
+    throw new PageToolError('bad_usage', "--csrf sends the page's session only to the page's own origin.");
   const session = /(?:^|; )JSESSIONID="?([^;"]+)/.exec(csrf ? document.cookie : '')?.[1];
-  if (csrf && !session) throw new Refusal('fetch_failed', 'The page has no JSESSIONID cookie that it can read.');
+  if (csrf && !session) throw new PageToolError('fetch_failed', 'The page has no JSESSIONID cookie that it can read.');
   const sent = session ? [...headers, ['csrf-token', session] as [string, string]] : headers;
   const response = await fetch(url, { headers: sent, signal: AbortSignal.timeout(timeoutMs) }).catch((error: Error) => {
-    throw new Refusal('fetch_failed', `The page at ${location.origin} could not fetch it: ${error.message}.`);
+    throw new PageToolError('fetch_failed', `The page at ${location.origin} could not fetch it: ${error.message}.`);
   });
   const chunks: BlobPart[] = [];
   let size = 0;
@@ -27,7 +27,7 @@ export async function fetchAsPage({ url, headers, csrf, timeoutMs, maxBytes }: W
     chunks.push(value);
     if ((size += value.length) <= maxBytes) continue;
     await reader.cancel();
-    throw new Refusal('fetch_failed', `The body is larger than the limit of ${maxBytes / 2 ** 20} MB.`);
+    throw new PageToolError('fetch_failed', `The body is larger than the limit of ${maxBytes / 2 ** 20} MB.`);
   }
   const type = response.headers.get('content-type') ?? '';
   return { url: response.url, status: response.status, type, base64: await base64Of(new Blob(chunks)) };

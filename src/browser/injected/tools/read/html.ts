@@ -1,5 +1,6 @@
-import { isElement, isText } from '../flat-tree.ts';
-import { isSecret, type Redactor } from '../secrets.ts';
+import { isElement, isText } from '../../dom/flat-tree.ts';
+import { findOne, type Query } from '../find.ts';
+import { isSecret, redactor } from '../secrets.ts';
 
 const VOID = new Set('area base br col embed hr img input link meta source track wbr'.split(' '));
 const RAW_TEXT = new Set('script style xmp iframe noembed noframes noscript'.split(' '));
@@ -8,17 +9,19 @@ const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 
 const escape = (text: string, unsafe: RegExp): string => text.replaceAll(unsafe, (one) => entities[one]!);
 
-/** Written out here because `outerHTML` leaves out shadow roots, and a clone to redact would run the page's constructors. */
-export function markupOf(root: Element, stripScripts: boolean, hide: Redactor): string {
+/** Serialises redacted HTML. `outerHTML` omits shadow roots, and a clone would run the page's custom elements. */
+export function readHtml(query: Query | null, stripScripts: boolean, reveal: boolean): string {
+  const [root, redact] = [query ? findOne(query) : document.documentElement, redactor(reveal)];
+
   function attributeOf(element: Element, { name, value }: Attr): string {
     if (stripScripts && ((name.startsWith('on') && name in element) || /^\s*javascript:/i.test(value))) return '';
     const shown = ADDRESSES.has(name)
       ? value.startsWith('data:')
         ? value
-        : hide.url(value)
+        : redact.url(value)
       : name === 'value' || name === 'content'
-        ? hide.value(element, value)
-        : hide.named(name, value);
+        ? redact.value(element, value)
+        : redact.attribute(name, value);
     return ` ${name}="${escape(shown, /[&<>"\u00A0]/g)}"`;
   }
 
@@ -28,10 +31,10 @@ export function markupOf(root: Element, stripScripts: boolean, hide: Redactor): 
     if (isText(node)) {
       const parent = node.parentElement;
       if (parent?.localName === 'style' && parent instanceof HTMLElement) return node.data;
-      const text = parent && isSecret(parent) ? hide.value(parent, node.data) : hide(node.data);
+      const text = parent && isSecret(parent) ? redact.value(parent, node.data) : redact(node.data);
       return parent instanceof HTMLElement && RAW_TEXT.has(parent.localName) ? text : escape(text, /[&<>\u00A0]/g);
     }
-    if (node instanceof Comment) return `<!--${hide(node.data)}-->`;
+    if (node instanceof Comment) return `<!--${redact(node.data)}-->`;
     if (!isElement(node) || (stripScripts && node.localName === 'script')) return '';
     const tag = node.localName;
     const opening = `<${tag}${[...node.attributes].map((attribute) => attributeOf(node, attribute)).join('')}>`;

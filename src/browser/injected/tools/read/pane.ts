@@ -1,28 +1,28 @@
 import type { Box } from '../../../../contract/page/read-views.ts';
-import { isVisible } from '../aria.ts';
+import { ancestors, findAncestor } from '../../dom/flat-tree.ts';
+import { elementAt } from '../../dom/hit-test.ts';
+import { isVisible } from '../../dom/visibility.ts';
+import { PageToolError } from '../error.ts';
 import { describe, findOne, type Query } from '../find.ts';
-import { closest, elementAt, parentOf } from '../flat-tree.ts';
 import { refOf } from '../refs.ts';
-import { Refusal } from '../refusal.ts';
 import { documentScroller, scrolls } from '../scroll.ts';
 
-/** The pane that is being pictured, and where it and those around it were scrolled to. Only one is at a time. */
-let open: { pane: Element; places: [Element, number, number][] } | undefined;
+/** The one pane that is being captured, and the original scroll positions of that pane and its ancestors. */
+let open: { pane: Element; scrollPositions: [Element, number, number][] } | undefined;
 
 export function assertDrawn(query: Query): void {
   const element = findOne(query);
   const { width, height } = element.getBoundingClientRect();
   if (!isVisible(element) || width * height === 0)
-    throw new Refusal('element_unusable', `${describe(element)} is not shown.`);
+    throw new PageToolError('element_unusable', `${describe(element)} is not shown.`);
 }
 
 export function openPane(query: Query) {
   assertDrawn(query);
   const element = findOne(query);
   const isPane = (one: Element): boolean => one !== document.documentElement && scrolls(one, false);
-  const pane = closest(element, isPane) ?? element;
-  open = { pane, places: [] };
-  for (let one: Element | null = pane; one; one = parentOf(one)) open.places.push([one, one.scrollLeft, one.scrollTop]);
+  const pane = findAncestor(element, isPane) ?? element;
+  open = { pane, scrollPositions: ancestors(pane).map((box) => [box, box.scrollLeft, box.scrollTop]) };
   pane.scrollIntoView({ block: 'nearest', behavior: 'instant' });
   const id = pane.id ? `#${pane.id}` : [...pane.classList].map((name) => `.${name}`).join('');
   return {
@@ -35,15 +35,15 @@ export function openPane(query: Query) {
   };
 }
 
-/** How far down a sticky or fixed header reaches over `top`. */
+/** The bottom edge of a sticky or fixed header that covers `top`. With no such header, `top` itself. */
 function coveredUntil(pane: Element, x: number, top: number): number {
   const sticks = (one: Element): boolean => /sticky|fixed/.test(getComputedStyle(one).position);
-  const header = closest(elementAt({ x, y: top + 1 }), (one) => sticks(one) || one === pane);
+  const header = findAncestor(elementAt({ x, y: top + 1 }), (one) => sticks(one) || one === pane);
   const bottom = header && !header.contains(pane) ? header.getBoundingClientRect().bottom : top;
   return bottom < top + Math.min(pane.clientHeight, innerHeight) / 2 ? bottom : top;
 }
 
-/** Brings the pane's content into view from `offset` down, and says which part of the viewport then shows it. */
+/** Scrolls the pane's content into view from `offset` down, and returns the part of the viewport that shows it. */
 export function showPaneFrom(offset: number): Box {
   const { pane } = open!;
   const edge = (): number => pane.getBoundingClientRect().top + pane.clientTop;
@@ -70,6 +70,6 @@ export function showPaneFrom(offset: number): Box {
 }
 
 export function closePane(): void {
-  for (const [element, left, top] of open?.places ?? []) element.scrollTo({ left, top, behavior: 'instant' });
+  for (const [element, left, top] of open?.scrollPositions ?? []) element.scrollTo({ left, top, behavior: 'instant' });
   open = undefined;
 }

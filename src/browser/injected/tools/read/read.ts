@@ -1,19 +1,21 @@
-import type { ReadOptions, Reading } from '../../../../contract/page/read-views.ts';
+import type { Reading, ReadOptions } from '../../../../contract/page/read-views.ts';
+import { pageRoot } from '../../dom/flat-tree.ts';
+import { isInViewport } from '../../dom/visibility.ts';
 import { findOne, type Query } from '../find.ts';
-import { isInViewport, pageRoot } from '../flat-tree.ts';
+import { renderedText } from '../rendered-text.ts';
 import { redactor } from '../secrets.ts';
-import { lineOf, type Manner } from './lines.ts';
-import { compare, lineOfChange, sightOf, type Sight } from './diff.ts';
+import { compare, lineOfChange, snapshotOf, type Snapshot } from './diff.ts';
+import { lineOf, type LineOptions } from './lines.ts';
 import { summaryOf } from './summary.ts';
 import { flatten, treeOf, type Item } from './tree.ts';
 
-/** Lazy, because only a line that is printed should cost a ref. */
+/** A line of output. It is lazy, so that only printed lines are assigned refs. */
 type Line = () => string;
 
 const SKELETON_DEPTH = 2;
 const SKELETON_LEAVES = 5;
-/** What `--diff` compares with, for the page and for each part of it that has been read. */
-const lastSights = new WeakMap<Element, Sight>();
+/** The snapshots that `--diff` compares with, for the page and for each element that has been read. */
+const lastSnapshots = new WeakMap<Element, Snapshot>();
 
 /** Keeps the items that are wanted, and lifts the children of the others into their place. */
 function keep(items: Item[], isWanted: (item: Item, children: Item[]) => boolean): Item[] {
@@ -33,7 +35,7 @@ function filterFor({ filter, text, skeleton, compact }: ReadOptions, root: Eleme
   };
 }
 
-function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, manner: Manner): Line[] {
+function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, lineOptions: LineOptions): Line[] {
   const deepest = depth ?? (skeleton ? SKELETON_DEPTH : Infinity);
   const lines: Line[] = [];
   function list(items: Item[], level: number): void {
@@ -43,7 +45,9 @@ function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, manner:
       const isLeaf = item.children.length === 0 && item.kind !== 'heading' && item.kind !== 'landmark';
       if (skeleton && isLeaf && ++leaves > SKELETON_LEAVES) continue;
       const isCut = level >= deepest && item.children.length > 0;
-      lines.push(() => `${indent}${lineOf(item, manner)}${isCut ? ` … ${flatten(item.children).length} inside` : ''}`);
+      lines.push(
+        () => `${indent}${lineOf(item, lineOptions)}${isCut ? ` … ${flatten(item.children).length} inside` : ''}`,
+      );
       if (!isCut) list(item.children, level + 1);
     }
     if (skeleton && leaves > SKELETON_LEAVES) lines.push(() => `${indent}… ${leaves - SKELETON_LEAVES} more`);
@@ -54,8 +58,8 @@ function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, manner:
 
 const encoder = new TextEncoder();
 
-/** Whole lines, so that no ref is cut in two. */
-function page(lines: Line[], { offset, max_bytes, max_nodes = Infinity }: ReadOptions) {
+/** One page of output. It has whole lines, so that no ref is cut in two. */
+function paginate(lines: Line[], { offset, max_bytes, max_nodes = Infinity }: ReadOptions) {
   const printed: string[] = [];
   let bytes = 0;
   for (const line of lines.slice(offset, offset + max_nodes)) {
@@ -70,38 +74,43 @@ function page(lines: Line[], { offset, max_bytes, max_nodes = Infinity }: ReadOp
   return { text: printed.join('\n'), total_lines: lines.length, next_offset: next < lines.length ? next : null };
 }
 
+export const readText = (query: Query | null, reveal: boolean): string =>
+  redactor(reveal)(renderedText(query ? findOne(query) : pageRoot()));
+
 export function read(query: Query | null, options: ReadOptions): Reading {
   const root = query ? findOne(query) : pageRoot();
-  const hide = redactor(options.reveal);
-  const manner = { hide, compact: options.compact, href: options.href };
+  const redact = redactor(options.reveal);
+  const lineOptions = { redact, compact: options.compact, href: options.href };
   const tree = treeOf(root, options.include_hidden);
   const reading = (lines: Line[], offscreen = 0): Reading => ({
-    url: hide.url(location.href),
-    title: hide(document.title),
-    ...page(lines, options),
+    url: redact.url(location.href),
+    title: redact(document.title),
+    ...paginate(lines, options),
     offscreen,
   });
-  if (options.summary) return reading(summaryOf(tree, hide).map((line) => () => line));
+  if (options.summary) return reading(summaryOf(tree, redact).map((line) => () => line));
 
-  const earlier = lastSights.get(root);
-  const sight = sightOf(tree);
+  const earlier = lastSnapshots.get(root);
+  const snapshot = snapshotOf(tree);
   if (options.diff && earlier) {
-    const changes = compare(earlier, sight).filter(({ now, was }) => options.text || (now ?? was).item.kind !== 'text');
-    const diff = reading(changes.map((change) => () => lineOfChange(change, manner)));
+    const changes = compare(earlier, snapshot).filter(
+      ({ now, was }) => options.text || (now ?? was).item.kind !== 'text',
+    );
+    const diff = reading(changes.map((change) => () => lineOfChange(change, lineOptions)));
     // Until its last line has been printed, `--offset` must find the same diff.
-    if (diff.next_offset === null) lastSights.set(root, sight);
+    if (diff.next_offset === null) lastSnapshots.set(root, snapshot);
     return { ...diff, diff: true };
   }
-  lastSights.set(root, sight);
+  lastSnapshots.set(root, snapshot);
 
   const wanted = keep(tree, filterFor(options, root));
   const isWhole = query || options.all || options.include_hidden || options.skeleton || options.diff;
-  if (isWhole || options.filter === 'all') return reading(outline(wanted, options, manner));
+  if (isWhole || options.filter === 'all') return reading(outline(wanted, options, lineOptions));
   let offscreen = 0;
   const inView = keep(wanted, ({ element }, children) => {
     const isSeen = children.length > 0 || isInViewport(element.getBoundingClientRect());
     if (!isSeen) offscreen++;
     return isSeen;
   });
-  return reading(outline(inView, options, manner), offscreen);
+  return reading(outline(inView, options, lineOptions), offscreen);
 }

@@ -1,12 +1,14 @@
 import type { Expected, Readiness } from '../../../../contract/page/read-views.ts';
-import { textOf } from '../blocks.ts';
+import { pageRoot } from '../../dom/flat-tree.ts';
+import { collapseSpaces } from '../../dom/text.ts';
+import { isRendered } from '../../dom/visibility.ts';
+import { HUMAN_CHECK_WORDS, isCaptchaFrame } from '../access-block.ts';
 import { findAll } from '../find.ts';
-import { isDrawn, pageRoot, squeezed } from '../flat-tree.ts';
+import { renderedText } from '../rendered-text.ts';
 import { redactor } from '../secrets.ts';
-import { CHECK_WORDS, isCheck } from '../blockers.ts';
 import type { Item } from './tree.ts';
 
-/** Wording counts only on a page with little else: an article may well be about captchas. */
+/** Wording counts only on a page this short, since an article may be about CAPTCHAs. */
 const SHORT_PAGE_CHARS = 1200;
 const NOT_FOUND =
   /^(error )?404\b|\b404 (error|not found)|^not found$|page (was |could )?not (be )?found|page (doesn.t|does not) exist/im;
@@ -17,17 +19,17 @@ export const SIGN_OUT = /\b(sign|log)[ -]?(out|off)\b/i;
 const LOGIN_ROUTE = /\/(log-?in|sign[-_]?in|sso|authorize)(\/|\.\w+$|$)/i;
 
 const shown = (css: string): Element[] =>
-  findAll({ css }).filter((element) => isDrawn(element) && getComputedStyle(element).visibility === 'visible');
+  findAll({ css }).filter((element) => isRendered(element) && getComputedStyle(element).visibility === 'visible');
 
 export const busyElements = (): Element[] => shown('[aria-busy=true], [role=progressbar]:not([aria-valuenow])');
 
 type Finding = [state: Readiness['state'], evidence: string | false | undefined];
 
-function wallsOf(text: string): Finding[] {
+function obstaclesOf(text: string): Finding[] {
   const [navigation] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   const status = navigation?.responseStatus ?? 0;
   const isShort = text.length < SHORT_PAGE_CHARS;
-  const headings = [document.title, ...shown('h1').map((heading) => squeezed(heading.textContent))].join('\n');
+  const headings = [document.title, ...shown('h1').map((heading) => collapseSpaces(heading.textContent))].join('\n');
   const says = (pattern: RegExp, where = `${headings}\n${text}`): string | undefined => {
     const [words] = (isShort && pattern.exec(where)) || [];
     return words && `the page says ${JSON.stringify(words.trim())}`;
@@ -37,8 +39,8 @@ function wallsOf(text: string): Finding[] {
   const headline = text.length < 200 ? undefined : headings;
   return [
     ['error', location.protocol === 'chrome-error:' && 'the browser could not load the page'],
-    ['challenge', shown('iframe').some(isCheck) && 'a human check is shown in a frame'],
-    ['challenge', says(CHECK_WORDS)],
+    ['challenge', shown('iframe').some(isCaptchaFrame) && 'a human check is shown in a frame'],
+    ['challenge', says(HUMAN_CHECK_WORDS)],
     [
       'login',
       passwords.length === 1 &&
@@ -64,11 +66,15 @@ function wallsOf(text: string): Finding[] {
   ];
 }
 
-/** By what is drawn, never by one site's selectors. The first finding decides. `items` saves a second walk. */
+/**
+ * Classifies the page by what it shows, never by a site's selectors. The first finding decides. Passing `items` saves a
+ * second walk of the page.
+ */
 export function readiness(expected: Expected, reveal = false, items?: Item[]): Readiness {
   const { selector, text: wantedText, url_prefix, empty_text } = expected;
-  const text = items?.flatMap(({ name }) => name || []).join('\n') ?? textOf(pageRoot());
-  const has = (words: string): boolean => squeezed(text).toLowerCase().includes(squeezed(words).toLowerCase());
+  const text = items?.flatMap(({ name }) => name || []).join('\n') ?? renderedText(pageRoot());
+  const has = (words: string): boolean =>
+    collapseSpaces(text).toLowerCase().includes(collapseSpaces(words).toLowerCase());
   const isElsewhere = !!url_prefix && !location.href.startsWith(url_prefix);
   const missing = [
     selector && shown(selector).length === 0 && `nothing shown matches ${selector}`,
@@ -78,7 +84,7 @@ export function readiness(expected: Expected, reveal = false, items?: Item[]): R
   const isBlank = !text && shown('img, canvas, video, iframe, input, svg').length === 0;
   const findings: Finding[] = [
     ['ready', isExpecting && missing.length === 0 && !isElsewhere && 'what was expected is shown'],
-    ...wallsOf(text),
+    ...obstaclesOf(text),
     ['loading', document.readyState !== 'complete' && `the document is ${document.readyState}`],
     [location.href === 'about:blank' ? 'loading' : 'login', isElsewhere && `the address is outside ${url_prefix}`],
     ['empty', !!empty_text && has(empty_text) && `the page says ${JSON.stringify(empty_text)}`],
@@ -88,11 +94,11 @@ export function readiness(expected: Expected, reveal = false, items?: Item[]): R
     ['ready', 'the document is complete'],
   ];
   const [state] = findings.find(([, evidence]) => evidence)!;
-  const hide = redactor(reveal);
+  const redact = redactor(reveal);
   return {
     state,
     evidence: findings.flatMap(([found, evidence]) => (found === state && evidence ? [evidence] : [])),
-    url: hide.url(location.href),
-    title: hide(document.title),
+    url: redact.url(location.href),
+    title: redact(document.title),
   };
 }

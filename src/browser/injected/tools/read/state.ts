@@ -1,7 +1,9 @@
 import type { PageState } from '../../../../contract/page/read-views.ts';
+import { focusedElement, pageRoot } from '../../dom/flat-tree.ts';
+import { truncate } from '../../dom/text.ts';
+import { isInViewport } from '../../dom/visibility.ts';
 import { DIALOGS } from '../aria.ts';
 import { describe } from '../find.ts';
-import { shortened, focused, isInViewport, pageRoot } from '../flat-tree.ts';
 import { scrollerFor } from '../scroll.ts';
 import { redactor, type Redactor } from '../secrets.ts';
 import { refOfItem } from './lines.ts';
@@ -21,24 +23,24 @@ export const openDialogs = (items: Item[]): Item[] =>
       DIALOGS.has(role) && children.length > 0 && isInViewport(element.getBoundingClientRect()),
   );
 
-/** Its name, or else its first heading or words. */
-export function captionOf({ name, children }: Item, hide: Redactor): string {
+/** A dialog's name, or else its first heading or text. */
+export function captionOf({ name, children }: Item, redact: Redactor): string {
   const inside = flatten(children);
   const first = inside.find(({ kind }) => kind === 'heading') ?? inside.find(({ kind }) => kind === 'text');
-  return shortened(hide(name || (first?.name ?? '')), 80);
+  return truncate(redact(name || (first?.name ?? '')), 80);
 }
 
 export function state(reveal: boolean): PageState {
-  const hide = redactor(reveal);
-  const active = focused();
+  const redact = redactor(reveal);
+  const active = focusedElement();
   return {
-    url: hide.url(location.href),
-    title: hide(document.title),
+    url: redact.url(location.href),
+    title: redact(document.title),
     ready_state: document.readyState,
     loading: document.readyState !== 'complete' || busyElements().length > 0,
     modals: openDialogs(flatten(treeOf(pageRoot()))).map((item) => ({
       ref: refOfItem(item),
-      title: captionOf(item, hide),
+      title: captionOf(item, redact),
     })),
     focused: active && describe(active),
     viewport: { width: innerWidth, height: innerHeight },

@@ -1,7 +1,7 @@
 import type { Box, Styled } from '../../../../contract/page/read-views.ts';
+import { PageToolError } from '../error.ts';
 import { describe, findAll, type Query } from '../find.ts';
 import { refOf } from '../refs.ts';
-import { Refusal } from '../refusal.ts';
 
 const PROPERTIES = [
   'fontFamily fontSize fontWeight lineHeight textAlign color backgroundColor opacity border borderRadius boxShadow',
@@ -16,7 +16,7 @@ export function boxOf({ x, y, width, height }: Box): Box {
 export function styles(query: Query, limit: number): { elements: Styled[]; total: number } {
   const found = findAll(query);
   if (found.length === 0)
-    throw new Refusal('element_not_found', `Nothing matches ${JSON.stringify(Object.values(query)[0])}.`);
+    throw new PageToolError('element_not_found', `Nothing matches ${JSON.stringify(Object.values(query)[0])}.`);
   const elements = found.slice(0, limit).map((element) => {
     const computed = getComputedStyle(element) as unknown as Record<string, string>;
     return {

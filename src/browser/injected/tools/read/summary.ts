@@ -3,15 +3,15 @@ import type { Redactor } from '../secrets.ts';
 import { titleOf } from './lines.ts';
 import { flatten, type Item } from './tree.ts';
 
-const LISTED = 20;
+const MAX_LISTED = 20;
 
 function section(title: string, lines: string[]): string[] {
-  const rest = lines.length > LISTED ? [`… ${lines.length - LISTED} more`] : [];
-  return lines.length > 0 ? [`${title}:`, ...[...lines.slice(0, LISTED), ...rest].map((line) => `  ${line}`)] : [];
+  const rest = lines.length > MAX_LISTED ? [`… ${lines.length - MAX_LISTED} more`] : [];
+  return lines.length > 0 ? [`${title}:`, ...[...lines.slice(0, MAX_LISTED), ...rest].map((line) => `  ${line}`)] : [];
 }
 
-/** Headings, each region's controls by role, and dialogs. It gives out no refs. */
-export function summaryOf(tree: Item[], hide: Redactor): string[] {
+/** Lists the headings, each region's controls by role, and the dialogs. It assigns no refs. */
+export function summaryOf(tree: Item[], redact: Redactor): string[] {
   const regions = new Map<string, Map<string, number>>();
   function count(items: Item[], region: string): void {
     for (const item of items) {
@@ -19,12 +19,13 @@ export function summaryOf(tree: Item[], hide: Redactor): string[] {
         const roles = regions.get(region) ?? new Map<string, number>();
         regions.set(region, roles.set(item.role, (roles.get(item.role) ?? 0) + 1));
       }
-      count(item.children, item.kind === 'landmark' ? titleOf(item, hide) : region);
+      count(item.children, item.kind === 'landmark' ? titleOf(item, redact) : region);
     }
   }
   count(tree, 'page');
   const all = flatten(tree);
-  const titles = (matches: (item: Item) => boolean): string[] => all.filter(matches).map((item) => titleOf(item, hide));
+  const titles = (matches: (item: Item) => boolean): string[] =>
+    all.filter(matches).map((item) => titleOf(item, redact));
   const tally = (roles: Map<string, number>): string => [...roles].map(([role, n]) => `${n} ${role}`).join(', ');
   return [
     ...section(

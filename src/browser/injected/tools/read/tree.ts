@@ -1,9 +1,11 @@
-import { CONTROLS, FIELDS, LANDMARKS, nameOf, roleOf, speaksForItsText } from '../aria.ts';
-import { eachChild, flowsInline, isDrawn, isElement, isFolded, isText, OPAQUE, squeezed } from '../flat-tree.ts';
+import { eachChild, isElement, isText } from '../../dom/flat-tree.ts';
+import { collapseSpaces } from '../../dom/text.ts';
+import { flowsInline, isClosedDetails, isRendered, NEVER_RENDERED, OPAQUE } from '../../dom/visibility.ts';
+import { accessibleName, CONTROLS, FIELDS, LANDMARKS, nameIncludesText, roleOf } from '../aria.ts';
 
-/** An element worth a line, or a stretch of text, whose `element` is then the block that it stands in. */
+/** A node of the page's outline: an element, or a run of text, whose `element` is then its enclosing block. */
 export interface Item {
-  /** Only `--filter all` and `--skeleton` show what is mere `structure`. */
+  /** Only `--filter all` and `--skeleton` show items of the kind `structure`. */
   kind: 'control' | 'landmark' | 'heading' | 'image' | 'structure' | 'text';
   element: Element;
   role: string;
@@ -18,17 +20,16 @@ interface Context {
   block: Element;
   hasPointer: boolean;
   isHidden: boolean;
-  /** An ancestor's name or value already says what the text here does. */
-  isSaid: boolean;
+  /** An ancestor's name or value already contains the text here. */
+  isInName: boolean;
 }
 
 export const NAME_CHARS = 120;
-/** An element with no role that holds this many items is a part of the page, which a skeleton can name. */
+/** An element with no role that holds this many items is a section of the page, which a skeleton lists. */
 const GROUP_SIZE = 12;
-const NEVER_DRAWN = new Set(['script', 'style', 'noscript', 'template', 'head', 'link', 'meta']);
 
 function isClickable(element: Element, startsPointer: boolean): boolean {
-  // A label stands in for a field that is not drawn, as with a styled checkbox.
+  // A label replaces a field that is not rendered, as with a styled checkbox.
   if (element.localName === 'label' && (element as HTMLLabelElement).control)
     return !(element as HTMLLabelElement).control!.checkVisibility();
   if (startsPointer) return true;
@@ -46,12 +47,12 @@ function kindOf(element: Element, role: string, startsPointer: boolean): Item['k
   return role === 'generic' ? undefined : 'structure';
 }
 
-/** What a person could see of `root` by scrolling, or with `includeHidden` all of it. */
+/** The outline of what a person could see of `root` by scrolling or, with `includeHidden`, of all of it. */
 export function treeOf(root: Element, includeHidden = false): Item[] {
   let run = '';
 
   function endRun({ items, block, isHidden }: Context): void {
-    const name = run && squeezed(run);
+    const name = run && collapseSpaces(run);
     run = '';
     if (name) items.push({ kind: 'text', element: block, role: 'text', name, isHidden, children: [] });
   }
@@ -66,8 +67,8 @@ export function treeOf(root: Element, includeHidden = false): Item[] {
 
   function visit(element: Element, outer: Context): void {
     const tag = element.localName;
-    if (NEVER_DRAWN.has(tag)) return;
-    const isGone = outer.isHidden || !isDrawn(element) || element.ariaHidden === 'true';
+    if (NEVER_RENDERED.has(tag)) return;
+    const isGone = outer.isHidden || !isRendered(element) || element.ariaHidden === 'true';
     if (isGone && !includeHidden) return;
     const { display, visibility, cursor } = getComputedStyle(element);
     const isHidden = isGone || visibility !== 'visible';
@@ -75,20 +76,20 @@ export function treeOf(root: Element, includeHidden = false): Item[] {
     const role = roleOf(element);
     const hasPointer = cursor === 'pointer';
     let kind = isListed ? kindOf(element, role, hasPointer && !outer.hasPointer) : undefined;
-    const name = kind ? nameOf(element, role) : '';
-    if (kind === 'image' && role === 'img' && (!name || outer.isSaid)) kind = undefined;
+    const name = kind ? accessibleName(element, role) : '';
+    if (kind === 'image' && role === 'img' && (!name || outer.isInName)) kind = undefined;
 
-    const isSaid =
-      outer.isSaid ||
+    const isInName =
+      outer.isInName ||
       (tag === 'label' && !!(element as HTMLLabelElement).control) ||
       (FIELDS.has(role) && role !== 'listbox') ||
-      (!!name && name.length <= NAME_CHARS && speaksForItsText(role));
-    const showsText = isListed && !isSaid && (includeHidden || !isFolded(element));
+      (!!name && name.length <= NAME_CHARS && nameIncludesText(role));
+    const showsText = isListed && !isInName && (includeHidden || !isClosedDetails(element));
     if (!kind && tag !== 'br' && flowsInline(display) && isGone === outer.isHidden)
-      return visitChildren(element, { ...outer, hasPointer, isSaid }, showsText);
+      return visitChildren(element, { ...outer, hasPointer, isInName }, showsText);
 
     endRun(outer);
-    const inner: Context = { items: [], block: element, hasPointer, isHidden: isGone, isSaid };
+    const inner: Context = { items: [], block: element, hasPointer, isHidden: isGone, isInName };
     visitChildren(element, inner, showsText);
     endRun(inner);
     const children = inner.items;
@@ -98,19 +99,19 @@ export function treeOf(root: Element, includeHidden = false): Item[] {
         kind: kind ?? 'structure',
         element,
         role,
-        name: kind ? name : nameOf(element, role),
+        name: kind ? name : accessibleName(element, role),
         isHidden,
         children,
       });
   }
 
-  const top: Context = { items: [], block: root, hasPointer: false, isHidden: false, isSaid: false };
+  const top: Context = { items: [], block: root, hasPointer: false, isHidden: false, isInName: false };
   visit(root, top);
   endRun(top);
   return top.items;
 }
 
-/** Each item, in the order of the page. */
+/** All the items of a tree, in document order. */
 export function flatten(items: Item[], into: Item[] = []): Item[] {
   for (const item of items) {
     into.push(item);

@@ -1,12 +1,8 @@
-import { isVisible } from './aria.ts';
+import { findAncestor, parentOf } from '../dom/flat-tree.ts';
+import { elementAt, type Point } from '../dom/hit-test.ts';
+import { isVisible } from '../dom/visibility.ts';
+import { PageToolError } from './error.ts';
 import { describe, findOne, type Query } from './find.ts';
-import { closest, elementAt, parentOf } from './flat-tree.ts';
-import { Refusal } from './refusal.ts';
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 const PRESS_EVENTS = [
   'pointerdown',
@@ -18,12 +14,12 @@ const PRESS_EVENTS = [
   'dblclick',
   'contextmenu',
 ];
-/** Should the engine die between aim and click, the page is the person's again after this long. */
+/** The press guard's timeout, which gives the page back to the user if the engine dies before it clicks. */
 const GUARD_MS = 5000;
-/** One of these inside a link takes a click for itself. */
-const CONTROLS = 'a[href],button,input,select,textarea,label,summary,[role=button],[role=checkbox],[onclick]';
+/** Elements that take a click themselves, even inside a link. */
+const CLICK_TARGETS = 'a[href],button,input,select,textarea,label,summary,[role=button],[role=checkbox],[onclick]';
 const WIDGET_LEVELS = 2;
-/** Where in an element's box a click is tried: the middle first. */
+/** The points to try in an element's box, as fractions of its size, starting with the centre. */
 const SPOTS = [
   [0.5, 0.5],
   [0.15, 0.5],
@@ -34,11 +30,11 @@ const SPOTS = [
 
 const labelsOf = (element: Element): Element[] => [...((element as HTMLInputElement).labels ?? [])];
 
-/** Whether a press on `hit` is one on `element`. Text that is slotted into an element is hit as its host. */
+/** Whether a press on `hit` reaches `element`. A hit on slotted text reports the shadow host. */
 function reaches(hit: Element | null, element: Element): boolean {
   if (hit?.shadowRoot?.contains(element) && element.querySelector('slot')) return true;
   const own = [element, ...labelsOf(element)];
-  return !!closest(hit, (at) => own.includes(at));
+  return !!findAncestor(hit, (at) => own.includes(at));
 }
 
 function pointsOn(element: Element): Point[] {
@@ -52,24 +48,24 @@ function pointsOn(element: Element): Point[] {
 
 export function assertEnabled(element: Element): void {
   if (element.matches(':disabled') || element.closest('[aria-disabled=true]'))
-    throw new Refusal('element_unusable', `${describe(element)} is disabled.`);
+    throw new PageToolError('element_unusable', `${describe(element)} is disabled.`);
 }
 
-/** A point at which the pointer reaches the element, which is scrolled to if need be. */
+/** A point at which the pointer reaches the element, after scrolling if necessary. */
 export function pointFor(element: Element): Point {
   // A styled checkbox is hidden behind its label.
-  const faces = [element, ...labelsOf(element)].filter(isVisible);
-  const freePoint = (): Point | undefined => faces.flatMap(pointsOn).find((at) => reaches(elementAt(at), element));
+  const surfaces = [element, ...labelsOf(element)].filter(isVisible);
+  const freePoint = (): Point | undefined => surfaces.flatMap(pointsOn).find((at) => reaches(elementAt(at), element));
   let point = freePoint();
-  if (!point) faces[0]?.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+  if (!point) surfaces[0]?.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
   if ((point ??= freePoint())) return point;
-  const [middle] = faces.flatMap(pointsOn);
+  const [middle] = surfaces.flatMap(pointsOn);
   const cover = middle && elementAt(middle);
-  if (!cover) throw new Refusal('element_unusable', `${describe(element)} is not visible.`);
-  throw new Refusal('element_covered', `${describe(element)} is covered by ${describe(cover)}.`);
+  if (!cover) throw new PageToolError('element_unusable', `${describe(element)} is not visible.`);
+  throw new PageToolError('element_covered', `${describe(element)} is covered by ${describe(cover)}.`);
 }
 
-/** For typing. What lies over a field is often its own widget's placeholder, which is no cover. */
+/** Refuses to type in a covered field. An overlay from the field's own widget, such as a placeholder, is allowed. */
 export function assertUncovered(element: Element): void {
   element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   let widget = element;
@@ -79,28 +75,28 @@ export function assertUncovered(element: Element): void {
   if (cover && !(reaches(cover, widget) && getComputedStyle(cover).position !== 'fixed')) pointFor(element);
 }
 
-let guard: { lift: AbortController; stray?: string; hasLanded?: boolean } | undefined;
+let guard: { ending: AbortController; stray?: string; hasLanded?: boolean } | undefined;
 
-/** The page can move between our look and the press. A press that lands elsewhere is kept from it. */
+/** Blocks a press that misses `element`, because the page can move between aiming and pressing. */
 export function guardPress(element: Element): void {
-  guard?.lift.abort();
-  const own: NonNullable<typeof guard> = (guard = { lift: new AbortController() });
+  guard?.ending.abort();
+  const own: NonNullable<typeof guard> = (guard = { ending: new AbortController() });
   const check = (event: Event): void => {
     if (!event.isTrusted) return;
     own.hasLanded = !own.stray && reaches(event.composedPath()[0] as Element, element);
-    if (own.hasLanded) return own.lift.abort();
+    if (own.hasLanded) return own.ending.abort();
     own.stray ??= `${describe(element)} moved, and ${describe(event.composedPath()[0] as Element)} was in its place.`;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
-  for (const type of PRESS_EVENTS) addEventListener(type, check, { capture: true, signal: own.lift.signal });
-  setTimeout(() => own.lift.abort(), GUARD_MS);
+  for (const type of PRESS_EVENTS) addEventListener(type, check, { capture: true, signal: own.ending.signal });
+  setTimeout(() => own.ending.abort(), GUARD_MS);
 }
 
 export interface Aim extends Point {
   what: string;
   scrolled?: boolean;
-  /** It is a link to a new tab. */
+  /** Whether the element is a link that opens a new tab. */
   opensTab?: boolean;
 }
 
@@ -111,30 +107,30 @@ export function aim(query: Query, toPress: boolean): Aim {
   const point = pointFor(element);
   const box = element.getBoundingClientRect();
   if (toPress) guardPress(element);
-  const opensTab = !!element.closest(CONTROLS)?.matches('a[href][target=_blank]');
+  const opensTab = !!element.closest(CLICK_TARGETS)?.matches('a[href][target=_blank]');
   return { ...point, what: describe(element), scrolled: box.x !== x || box.y !== y, opensTab };
 }
 
-/** Once the guard has ended: whether that was by a press on its element. */
+/** Waits for the guard to end, and returns whether a press reached its element. */
 export async function pressLands(): Promise<boolean> {
   const own = guard;
-  if (own?.lift.signal.aborted === false)
-    await new Promise((resolve) => own.lift.signal.addEventListener('abort', resolve));
+  if (own?.ending.signal.aborted === false)
+    await new Promise((resolve) => own.ending.signal.addEventListener('abort', resolve));
   return !!own?.hasLanded;
 }
 
-/** Ends the guard, and refuses if it had to stop the press. */
+/** Ends the guard, and throws if the guard had to block the press. */
 export function confirmPress(): void {
   const stray = guard?.stray;
-  guard?.lift.abort();
+  guard?.ending.abort();
   guard = undefined;
-  if (stray) throw new Refusal('element_covered', `${stray} Nothing was clicked.`);
+  if (stray) throw new PageToolError('element_covered', `${stray} Nothing was clicked.`);
 }
 
 export function describeAt(point: Point): string {
   const hit = elementAt(point);
   if (hit) return describe(hit);
-  throw new Refusal(
+  throw new PageToolError(
     'element_not_found',
     `${point.x}, ${point.y} is outside the ${innerWidth} × ${innerHeight} viewport.`,
   );

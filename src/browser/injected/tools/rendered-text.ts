@@ -1,32 +1,24 @@
-import {
-  eachChild,
-  flowsInline,
-  isDrawn,
-  isElement,
-  isFolded,
-  isText,
-  OPAQUE,
-  parentOf,
-  squeezed,
-} from './flat-tree.ts';
+import { eachChild, isElement, isText, parentOf } from '../dom/flat-tree.ts';
+import { collapseSpaces } from '../dom/text.ts';
+import { flowsInline, isClosedDetails, isRendered, OPAQUE } from '../dom/visibility.ts';
 
-/** One line of the page's text, and where each stretch of it starts. */
+/** One line of the page's text, and the offset at which each element's part of it starts. */
 export interface Block {
   text: string;
-  pieces: { start: number; element: Element }[];
+  runs: { start: number; element: Element }[];
 }
 
-/** The text that is drawn. `innerText` would leave out shadow roots. */
+/** The rendered text under `root`. `innerText` would leave out shadow roots. */
 export function blocksOf(root: Element): Block[] {
   const blocks: Block[] = [];
-  let open: Block = { text: '', pieces: [] };
+  let open: Block = { text: '', runs: [] };
   let isAfterSpace = true;
 
   function close(): void {
     isAfterSpace = true;
     if (open.text === '') return;
     if (open.text.trim()) blocks.push({ ...open, text: open.text.trimEnd() });
-    open = { text: '', pieces: [] };
+    open = { text: '', runs: [] };
   }
 
   function add(node: Text, style: CSSStyleDeclaration): void {
@@ -34,13 +26,13 @@ export function blocksOf(root: Element): Block[] {
     let text = keepsSpace ? node.data : node.data.replaceAll(/[ \t\r\n\f]+/g, ' ');
     if (!keepsSpace && isAfterSpace) text = text.trimStart();
     if (!text || style.visibility !== 'visible') return;
-    open.pieces.push({ start: open.text.length, element: parentOf(node)! });
+    open.runs.push({ start: open.text.length, element: parentOf(node)! });
     open.text += text;
     isAfterSpace = /\s/.test(text.at(-1)!);
   }
 
   function visit(element: Element): void {
-    if (OPAQUE.has(element.localName) || !isDrawn(element)) return;
+    if (OPAQUE.has(element.localName) || !isRendered(element)) return;
     const style = getComputedStyle(element);
     const { display } = style;
     const isCell = display === 'table-cell';
@@ -50,7 +42,7 @@ export function blocksOf(root: Element): Block[] {
       open.text += '\t';
       isAfterSpace = true;
     }
-    const folded = isFolded(element);
+    const folded = isClosedDetails(element);
     eachChild(element, (child) => {
       if (isElement(child)) visit(child);
       else if (isText(child) && !folded) add(child, style);
@@ -63,9 +55,9 @@ export function blocksOf(root: Element): Block[] {
   return blocks;
 }
 
-export const textOf = (root: Element): string =>
+export const renderedText = (root: Element): string =>
   blocksOf(root)
     .map(({ text }) => text)
     .join('\n');
 
-export const lineOfText = (root: Element): string => squeezed(textOf(root));
+export const renderedLine = (root: Element): string => collapseSpaces(renderedText(root));

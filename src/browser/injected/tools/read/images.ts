@@ -1,8 +1,9 @@
 import { applyPalette, GIFEncoder, quantize } from 'gifenc';
 import type { Box } from '../../../../contract/page/read-views.ts';
-import { Refusal } from '../refusal.ts';
+import { base64Of, blobFromBase64 } from '../../dom/base64.ts';
+import { PageToolError } from '../error.ts';
 
-// The browser has the image codecs, and work done here holds up only this tab. Nothing is added to the document.
+// Images are processed in the page: the browser has the codecs, and only this tab waits. The DOM is not touched.
 
 export interface Picture {
   base64: string;
@@ -14,27 +15,13 @@ export interface Encoding {
   format: 'png' | 'jpeg';
   quality?: number;
   scale?: number | undefined;
-  /** Of the longer edge, in pixels. */
+  /** The maximum length of the longer edge, in pixels. */
   max?: number;
 }
 
-export function base64Of(blob: Blob): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.addEventListener('load', () => resolve((reader.result as string).split(',')[1] ?? ''));
-    reader.addEventListener('error', () => reject(reader.error));
-    reader.readAsDataURL(blob);
-  });
-}
+export const decode = (base64: string): Promise<ImageBitmap> => createImageBitmap(blobFromBase64(base64));
 
-export function decode(base64: string): Promise<ImageBitmap> {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return createImageBitmap(new Blob([bytes]));
-}
-
-export const sheet = (width: number, height: number): OffscreenCanvasRenderingContext2D =>
+export const newCanvas = (width: number, height: number): OffscreenCanvasRenderingContext2D =>
   new OffscreenCanvas(Math.max(1, Math.round(width)), Math.max(1, Math.round(height))).getContext('2d', {
     willReadFrequently: true,
   })!;
@@ -47,17 +34,17 @@ export async function encode(
   return { base64: await base64Of(blob), width: canvas.width, height: canvas.height };
 }
 
-/** Of a picture of the viewport. It is not `devicePixelRatio` on a phone that shows a wide page small. */
+/** A screenshot's pixels per CSS pixel. This is not `devicePixelRatio` on a phone that shrinks a wide page. */
 export const densityOf = ({ width }: ImageBitmap): number => width / innerWidth;
 
 const wholeOf = ({ width, height }: ImageBitmap): Box => ({ x: 0, y: 0, width, height });
 
 function cut(image: ImageBitmap, { x, y, width, height }: Box, { scale = 1, max }: Partial<Encoding> = {}) {
   const factor = Math.min(scale, (max || Infinity) / Math.max(width, height));
-  const pen = sheet(width * factor, height * factor);
-  pen.imageSmoothingQuality = 'high';
-  pen.drawImage(image, x, y, width, height, 0, 0, pen.canvas.width, pen.canvas.height);
-  return pen;
+  const context = newCanvas(width * factor, height * factor);
+  context.imageSmoothingQuality = 'high';
+  context.drawImage(image, x, y, width, height, 0, 0, context.canvas.width, context.canvas.height);
+  return context;
 }
 
 const scaled = ({ x, y, width, height }: Box, by: number): Box => ({
@@ -67,23 +54,23 @@ const scaled = ({ x, y, width, height }: Box, by: number): Box => ({
   height: height * by,
 });
 
-/** `crop` is in CSS pixels. */
+/** Crops, scales and re-encodes an image. `crop` is in CSS pixels. */
 export async function reframe(base64: string, crop: Box | null, encoding: Encoding): Promise<Picture> {
   const image = await decode(base64);
   const { x, y, ...size } = crop ? scaled(crop, devicePixelRatio) : wholeOf(image);
   const [width, height] = [Math.min(size.width, image.width - x), Math.min(size.height, image.height - y)];
   if (width < 1 || height < 1)
-    throw new Refusal('bad_usage', `--crop lies outside the picture, which is ${image.width} × ${image.height}.`);
+    throw new PageToolError('bad_usage', `--crop lies outside the picture, which is ${image.width} × ${image.height}.`);
   return encode(cut(image, { x, y, width, height }, encoding), encoding);
 }
 
-function pixelsOf(pen: OffscreenCanvasRenderingContext2D): Uint8ClampedArray {
-  return pen.getImageData(0, 0, pen.canvas.width, pen.canvas.height).data;
+function pixelsOf(context: OffscreenCanvasRenderingContext2D): Uint8ClampedArray {
+  return context.getImageData(0, 0, context.canvas.width, context.canvas.height).data;
 }
 
 const PADDING = 16;
 
-/** The padded box, in CSS pixels, that holds each pixel that differs. Null if none does. */
+/** The padded box, in CSS pixels, around all the pixels that differ. Null if none does. */
 export async function changedRegion(before: string, after: string): Promise<Box | null> {
   const [old, image] = await Promise.all([decode(before), decode(after)]);
   const { width, height } = image;
@@ -108,18 +95,28 @@ export async function changedRegion(before: string, after: string): Promise<Box 
   return scaled(padded, 1 / devicePixelRatio);
 }
 
-/** Each part is a picture of the viewport, the strip of it that is wanted, and how far down the whole that goes. */
+/** Joins screenshots. Each part gives the strip to take from its screenshot, and that strip's offset in the result. */
 export async function stitch(parts: { base64: string; strip: Box; offset: number }[]): Promise<Picture> {
   const last = parts.at(-1)!;
   const density = densityOf(await decode(last.base64));
-  const pen = sheet(last.strip.width * density, (last.offset + last.strip.height) * density);
+  const context = newCanvas(last.strip.width * density, (last.offset + last.strip.height) * density);
   for (const { base64, strip, offset } of parts) {
     const { x, y, width, height } = scaled(strip, density);
     const image = await decode(base64);
-    pen.drawImage(image, Math.round(x), Math.round(y), width, height, 0, Math.round(offset * density), width, height);
+    context.drawImage(
+      image,
+      Math.round(x),
+      Math.round(y),
+      width,
+      height,
+      0,
+      Math.round(offset * density),
+      width,
+      height,
+    );
     image.close();
   }
-  return encode(pen, { format: 'png' });
+  return encode(context, { format: 'png' });
 }
 
 export async function animate(frames: { base64: string; shownMs: number }[], max: number): Promise<Picture> {
@@ -127,12 +124,12 @@ export async function animate(frames: { base64: string; shownMs: number }[], max
   let size: { width: number; height: number } | undefined;
   for (const { base64, shownMs } of frames) {
     const image = await decode(base64);
-    // A GIF has one size, whatever became of the window meanwhile.
-    const pen = size ? sheet(size.width, size.height) : cut(image, wholeOf(image), { max });
-    if (size) pen.drawImage(image, 0, 0, size.width, size.height);
-    size ??= { width: pen.canvas.width, height: pen.canvas.height };
+    // All frames of a GIF have one size, even if the window was resized.
+    const context = size ? newCanvas(size.width, size.height) : cut(image, wholeOf(image), { max });
+    if (size) context.drawImage(image, 0, 0, size.width, size.height);
+    size ??= { width: context.canvas.width, height: context.canvas.height };
     image.close();
-    const pixels = pixelsOf(pen);
+    const pixels = pixelsOf(context);
     const palette = quantize(pixels, 256, { format: 'rgb444' });
     gif.writeFrame(applyPalette(pixels, palette, 'rgb444'), size.width, size.height, { palette, delay: shownMs });
   }

@@ -1,33 +1,32 @@
-import { click, textOf } from './any-element.ts';
+import { blobFromBase64 } from '../dom/base64.ts';
+import { sleep } from '../dom/sleep.ts';
+import { innerTextOf, labelAttributes } from '../dom/text.ts';
 import { paste } from './composer.ts';
-import { press, shown } from './dom.ts';
 import { filesWithoutCard, isNameless } from './file-cards.ts';
-import { NOTHING, type FileCard, type FilesLook, type FilesMap, type NamedFile } from './types.ts';
+import { click, press } from './input.ts';
+import { shown } from './query.ts';
+import { NOTHING, type FileCard, type FilesMap, type FilesSnapshot, type NamedFile } from './types.ts';
 
 const MAX_NOTICE_CHARS = 300;
-/** A page may be seconds in coming alive, so its menu is asked more than once. */
-const OPENING = { attempts: 10, polls: 50, pollMs: 20 };
+/** A page may take seconds to become interactive, so opening its menu is retried. */
+const MENU_RETRY = { attempts: 10, polls: 50, pollMs: 20 };
 
-/** An icon may be written as its name. */
-const ICON = 'svg, svg *, mat-icon, [class*="material-symbols"], [class*="material-icons"]';
+/** Icons, including icon fonts, whose text is the icon's name. */
+const ICON_PART = 'svg, svg *, mat-icon, [class*="material-symbols"], [class*="material-icons"]';
 
 const ownTexts = (part: Element): string[] =>
-  part.matches(ICON) ? [] : [...part.childNodes].flatMap((node) => (node instanceof Text && node.data.trim()) || []);
-
-const labelsOf = (part: Element): string[] =>
-  ['aria-label', 'title', 'alt'].flatMap((name) => part.getAttribute(name) ?? []);
+  part.matches(ICON_PART)
+    ? []
+    : [...part.childNodes].flatMap((node) => (node instanceof Text && node.data.trim()) || []);
 
 function cardOf(box: Element): FileCard {
-  const parts = [box, ...box.querySelectorAll('*')].filter((part) => !part.matches(ICON));
-  return {
-    texts: parts.flatMap(ownTexts),
-    labels: parts.flatMap(labelsOf),
-  };
+  const parts = [box, ...box.querySelectorAll('*')].filter((part) => !part.matches(ICON_PART));
+  return { texts: parts.flatMap(ownTexts), labels: parts.flatMap(labelAttributes) };
 }
 
-/** Files on their way into the composer. The bytes come in pieces: a path would need the browser to be let at the disk. */
-export class Files {
-  private pieces: Blob[] = [];
+/** Attaches files to the composer. The bytes arrive in chunks, since a path would need disk access for the browser. */
+export class Attachments {
+  private chunks: Blob[] = [];
   private hasAttached = false;
 
   constructor(
@@ -35,23 +34,20 @@ export class Files {
     private readonly composer: () => HTMLElement | undefined,
   ) {}
 
-  /** A blob's bytes are the browser's, so the page holds one piece at a time. */
-  addPiece(base64: string, isFirst: boolean): void {
-    const text = atob(base64);
-    const bytes = new Uint8Array(text.length);
-    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-    if (isFirst) this.pieces = [];
-    this.pieces.push(new Blob([bytes]));
+  /** Stores a chunk as a blob. The browser keeps a blob's bytes, so the page's heap holds one chunk at a time. */
+  addChunk(base64: string, isFirst: boolean): void {
+    if (isFirst) this.chunks = [];
+    this.chunks.push(blobFromBase64(base64));
   }
 
-  /** To the composer, unless `into` selects another input. */
+  /** Attaches the stored chunks as one file: to the composer, or to the input that `into` selects. */
   async attach(
     name: string,
     type: string,
     bytes: number,
     into?: string,
   ): Promise<'attached' | 'incomplete' | 'no_input'> {
-    const file = new File(this.pieces.splice(0), name, { type });
+    const file = new File(this.chunks.splice(0), name, { type });
     if (file.size !== bytes) return 'incomplete';
     const transfer = new DataTransfer();
     transfer.items.add(file);
@@ -65,10 +61,10 @@ export class Files {
     return 'attached';
   }
 
-  look(): FilesLook {
+  snapshot(): FilesSnapshot {
     const { busy, notice, noticeText } = this.map();
     const refusal = shown(notice)
-      .map(textOf)
+      .map(innerTextOf)
       .find((text) => new RegExp(noticeText, 'i').test(text));
     return {
       chips: this.chips,
@@ -79,11 +75,11 @@ export class Files {
 
   /** Whether the composer has these files, all of them ready, and no other. */
   holdsExactly(files: NamedFile[]): boolean {
-    const { chips, isBusy } = this.look();
+    const { chips, isBusy } = this.snapshot();
     return !isBusy && chips.length === files.length && filesWithoutCard(files, chips).length === 0;
   }
 
-  /** We attach only to a composer that has no files, so whatever it has then is ours. */
+  /** Removes our files. We attach only to a composer that has no files, so all of its files are ours. */
   withdraw(): void {
     if (this.hasAttached) for (const button of this.inForm(this.map().remove)) click(button);
     this.hasAttached = false;
@@ -93,7 +89,7 @@ export class Files {
     this.hasAttached = false;
   }
 
-  /** What stands beside the text of a message. The text itself may well name the files. */
+  /** The file cards next to a message. The message's own text is excluded, since it may name the files. */
   cardsBeside(message: HTMLElement, answers: string): FileCard[] {
     const box = message.closest(this.map().message);
     const ours = new Range();
@@ -109,17 +105,17 @@ export class Files {
     );
     const known = beside.filter((part) => part.matches(this.map().card));
     if (known.length > 0) return known.map(cardOf);
-    // Where nothing marks a card, each image may be one, and so may each piece of text or label that could be a name.
+    // With no card markup, each image may be a card, and so may each text or label that could be a file name.
     return beside.flatMap((part) => {
       if (part.matches('img')) return cardOf(part);
       const texts = ownTexts(part);
-      const card = { texts, labels: labelsOf(part) };
+      const card = { texts, labels: labelAttributes(part) };
       // A label on a box repeats the text in it.
       return (texts.length > 0 || !part.textContent.trim()) && !isNameless(card) ? card : [];
     });
   }
 
-  /** A site's chip may be known only by its remove button. Its name then lies in the box around that. */
+  /** The composer's file chips. If the selector matches only a remove button, the name is in the box around it. */
   private get chips(): FileCard[] {
     const { chip, remove } = this.map();
     const found = this.inForm(chip);
@@ -135,15 +131,14 @@ export class Files {
     });
   }
 
-  /** A menu may be drawn anywhere in the page. */
+  /** Finds the file input, opening its menu if necessary. The menu may be rendered anywhere in the page. */
   private async reachInput(): Promise<HTMLElement | undefined> {
     const { input, opener } = this.map();
     if (input === NOTHING) return this.composer();
     const find = (): HTMLInputElement | undefined =>
       (opener === NOTHING ? this.form : document)?.querySelector<HTMLInputElement>(input) ?? undefined;
-    for (let attempt = 0; !find() && attempt < OPENING.attempts && press(shown(opener).at(-1)); attempt++)
-      for (let poll = 0; !find() && poll < OPENING.polls; poll++)
-        await new Promise((resolve) => setTimeout(resolve, OPENING.pollMs));
+    for (let attempt = 0; !find() && attempt < MENU_RETRY.attempts && press(shown(opener).at(-1)); attempt++)
+      for (let poll = 0; !find() && poll < MENU_RETRY.polls; poll++) await sleep(MENU_RETRY.pollMs);
     return find();
   }
 

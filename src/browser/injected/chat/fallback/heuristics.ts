@@ -1,17 +1,18 @@
-import { all, closest, parent } from '../tree.ts';
+import { parentOf } from '../../dom/flat-tree.ts';
+import { all, closest } from '../query.ts';
 
-/** What can be told of an element without knowing the site's classes, ids or data attributes. */
+/** Heuristics that classify an element without knowing the site's classes, ids or data attributes. */
 
-const BUTTON = 'button, [role="button"], input[type="submit"]';
+const ANY_BUTTON = 'button, [role="button"], input[type="submit"]';
 
-/** Around the conversation, and no part of it. */
-export const SURROUNDINGS =
+/** Regions around the conversation that are not part of it. */
+export const PAGE_CHROME =
   'nav, aside, dialog, search, [role="navigation"], [role="complementary"], [role="dialog"], [role="search"], [role="tooltip"]';
 
 const anyOf = (...names: string[]): RegExp => new RegExp(`^(?:${names.join('|')})$`, 'iu');
 
-/** Whole names only: "Send feedback", "Stop dictation" and "Copy link" are other things. */
-export const named = {
+/** Control names. The whole name must match: "Send feedback", "Stop dictation" and "Copy link" are other things. */
+export const NAMES = {
   send: anyOf(
     '(?:send|submit)(?: (?:message|prompt|question|query))?|run',
     '(?:nachricht )?senden|envoyer(?: le message)?|enviar(?: mensa(?:je|gem))?|invia(?: messaggio)?',
@@ -22,7 +23,7 @@ export const named = {
     '(?:antwort )?stoppen|arrêter(?: la réponse)?|detener(?: respuesta)?|parar(?: resposta)?',
     'остановить(?: \\p{L}+)?|停止(?:生成|回答|回复|响应)?|(?:回答|応答|生成)を停止|(?:응답 )?중지',
   ),
-  /** What stands for an action bar that is drawn only under the mouse. */
+  /** The button that replaces an action bar that is rendered only on hover. */
   actions: anyOf('(?:show )?(?:message|response) actions(?: for .*)?'),
   copy: anyOf(
     'copy(?: (?:response|answer|message|text))?|kopieren|copier|copiar|copia',
@@ -30,50 +31,51 @@ export const named = {
   ),
 };
 
-export function isUnseen(element: Element): boolean {
+/** Whether an element is hidden from sight or from screen readers. Any clipping counts as hidden. */
+export function isHiddenOrClipped(element: Element): boolean {
   if (element.ariaHidden === 'true') return true;
   const { display, visibility, position, clip, clipPath, width } = getComputedStyle(element);
   const isForScreenReaders = position === 'absolute' && (width === '1px' || clip !== 'auto' || clipPath !== 'none');
   return display === 'none' || visibility === 'hidden' || isForScreenReaders;
 }
 
-/** Some sites' controls are bare boxes around an icon. */
+/** Whether an element is a button, or a plain box around an icon, which some sites use as a button. */
 export function isControl(element: Element): boolean {
   // A page may wrap a whole message in a button, so that a click selects it.
-  if (element.matches(BUTTON)) return !(element.querySelector('p') && element.textContent.includes('<<<'));
+  if (element.matches(ANY_BUTTON)) return !(element.querySelector('p') && element.textContent.includes('<<<'));
   return element.matches(':not(a):has(> svg:only-child)') && !element.textContent.trim();
 }
 
-/** The control itself or, if it only wraps another as a tooltip's trigger does, that other. */
-export function pressable(control: HTMLElement): HTMLElement {
-  const inner = sole([...control.querySelectorAll<HTMLElement>(BUTTON)]);
+/** The control or, if it only wraps another control (as a tooltip's trigger does), the inner one. */
+export function innerControl(control: HTMLElement): HTMLElement {
+  const inner = sole([...control.querySelectorAll<HTMLElement>(ANY_BUTTON)]);
   return inner?.textContent.trim() === control.textContent.trim() ? inner : control;
 }
 
 export function controlsIn(root: ParentNode): HTMLElement[] {
   const isOutermost = (element: HTMLElement): boolean => {
-    const outer = parent(element) && closest(parent(element)!, `${BUTTON}, a`);
-    return !outer || (outer.matches(BUTTON) && !isControl(outer));
+    const outer = parentOf(element) && closest(parentOf(element)!, `${ANY_BUTTON}, a`);
+    return !outer || (outer.matches(ANY_BUTTON) && !isControl(outer));
   };
-  return all(`${BUTTON}, :has(> svg)`, root)
+  return all(`${ANY_BUTTON}, :has(> svg)`, root)
     .filter((element) => isControl(element) && isOutermost(element) && element.checkVisibility())
-    .map(pressable);
+    .map(innerControl);
 }
 
-/** Without the keyboard shortcut that may follow it. */
-export function nameOf(control: HTMLElement): string {
+/** A control's name, without the keyboard shortcut that may follow it. */
+export function controlName(control: HTMLElement): string {
   const icon = control.querySelector('svg, img');
   const iconName = icon && (icon.ariaLabel || icon.getAttribute('name') || icon.getAttribute('alt'));
   const name = control.ariaLabel || control.getAttribute('title') || control.textContent.trim() || iconName;
   return (name ?? '').replace(/\s*(?:\(|ctrl|cmd|⌘|↵|keyboard_)[^]*$/i, '').trim();
 }
 
-/** What an element's author called it, each name as lower-case words: its tag, id, classes and test id. */
-export function marksOf(element: Element): string[] {
+/** An element's tag, id, classes and test id, each as lower-case words. */
+export function markupWords(element: Element): string[] {
   const values = ['id', 'data-testid', 'data-slot', 'data-type', 'data-role'].map(
     (name) => element.getAttribute(name) ?? '',
   );
-  // A utility class, such as `group/thinking` or `placeholder:italic`, says nothing of this element.
+  // A utility class, such as `group/thinking` or `placeholder:italic`, says nothing about this element.
   return [element.localName, ...element.classList, ...values]
     .filter((name) => /^[\w-]+$/.test(name))
     .map((name) => name.replaceAll(/(?<=[a-z])(?=[A-Z])|_/g, '-').toLowerCase());
@@ -82,5 +84,5 @@ export function marksOf(element: Element): string[] {
 export const isDisabled = (control: Element): boolean =>
   !!closest(control, ':disabled, [aria-disabled="true"], .disabled');
 
-/** The one that there is. Of several, none is sure. */
+/** The only item. Undefined if there are none or several. */
 export const sole = <Item>(items: Item[]): Item | undefined => (items.length === 1 ? items[0] : undefined);

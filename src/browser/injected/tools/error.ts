@@ -1,7 +1,7 @@
 import type { ErrorCode } from '../../../base/errors.ts';
 
-/** Thrown in the page, it reaches the caller as a `SurfError`. */
-export class Refusal extends Error {
+/** An expected failure in the page. It reaches the caller as a `SurfError`. */
+export class PageToolError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
