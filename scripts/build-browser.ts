@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { build, type BuildOptions } from 'esbuild';
-import { formMemberAliases } from './build-agent.ts';
+import { formMemberAliases } from './build-form-aliases.ts';
 import { root, type Output } from './build-output.ts';
 
 const simulatorPages = {
@@ -12,8 +12,8 @@ const simulatorPages = {
 };
 
 const bundles: BuildOptions[] = [
-  { entryPoints: { 'page-agent': 'src/browser/injected/chat/main.ts' }, plugins: [formMemberAliases] },
-  { entryPoints: { 'page-kit': 'src/browser/injected/tools/main.ts', dashboard: 'src/dashboard/main.tsx' } },
+  { entryPoints: { 'chat-script': 'src/browser/injected/chat/main.ts' }, plugins: [formMemberAliases] },
+  { entryPoints: { 'tools-script': 'src/browser/injected/tools/main.ts', dashboard: 'src/dashboard/main.tsx' } },
   { entryPoints: simulatorPages, sourcemap: false },
   // The dashboard imports it when it meets a formula. Fonts go inside, since a request of their own would lack the token.
   {

@@ -8,13 +8,13 @@ import { CdpError } from './links/cdp.ts';
 import { connectPlaywright } from './sessions/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC } from './hub-protocol.ts';
-import type { Agent } from './injected/chat/agent.ts';
-import { AGENT_GLOBAL, CHANGE_BINDING, type Brief } from './injected/chat/types.ts';
+import type { ChatApi } from './injected/chat/api.ts';
+import { CHAT_GLOBAL, CHANGE_BINDING, type ChatConfig } from './injected/chat/types.ts';
 import type { Point } from './injected/dom/hit-test.ts';
-import { agentCall, evaluateIsolated } from './links/isolated-world.ts';
+import { chatScriptCall, evaluateIsolated } from './links/isolated-world.ts';
 
 const WORLD = 'surf';
-const agentSource = readFileSync(bundled('page-agent.js'), 'utf8');
+const chatScriptSource = readFileSync(bundled('chat-script.js'), 'utf8');
 
 export interface TabLease {
   hubSocket: string;
@@ -24,13 +24,13 @@ export interface TabLease {
   acting: boolean;
   /** The limit of each call to the page. */
   pageMs: number;
-  brief: Brief;
+  config: ChatConfig;
 }
 
 const isOurs = ({ method, params }: CdpEvent): boolean =>
   method === MORE_TRAFFIC || (method === 'Runtime.bindingCalled' && params.name === CHANGE_BINDING);
 
-/** One tab, for as long as its lease lasts: Playwright's view of it, and our agent in its isolated world. */
+/** One tab, for as long as its lease lasts: Playwright's view of it, and our chat script in its isolated world. */
 export class LeasedTab implements Disposable {
   /** Rings when the page or its traffic changes, or the tab goes. */
   readonly changes = new Wakeup();
@@ -49,7 +49,7 @@ export class LeasedTab implements Disposable {
     page.on('framenavigated', this.changes.ring);
   }
 
-  static async open({ hubSocket, tabId, epoch, acting, pageMs, brief }: TabLease): Promise<LeasedTab> {
+  static async open({ hubSocket, tabId, epoch, acting, pageMs, config }: TabLease): Promise<LeasedTab> {
     const hub = await connectToHub(hubSocket, pageMs);
     let tab: LeasedTab | undefined;
     // Playwright answers each dialog that it hears of, and the page answers nothing until somebody has.
@@ -62,7 +62,7 @@ export class LeasedTab implements Disposable {
       tab = new LeasedTab(hub, page, target, pageMs);
       await Promise.all([
         tab.send('Runtime.addBinding', { name: CHANGE_BINDING, executionContextName: WORLD }),
-        tab.inEveryDocument(`${agentSource};globalThis.${AGENT_GLOBAL}?.brief(${JSON.stringify(brief)})`, true),
+        tab.inEveryDocument(`${chatScriptSource};globalThis.${CHAT_GLOBAL}?.brief(${JSON.stringify(config)})`, true),
       ]);
       return tab;
     } catch (error) {
@@ -75,12 +75,12 @@ export class LeasedTab implements Disposable {
     return this.target.targetId;
   }
 
-  /** Calls the agent. Between two documents there is none, so the call waits for the next. */
-  async agent<Name extends keyof Agent>(
+  /** Calls the chat script. Between two documents there is none, so the call waits for the next. */
+  async script<Name extends keyof ChatApi>(
     name: Name,
-    ...args: Parameters<Agent[Name]>
-  ): Promise<Awaited<ReturnType<Agent[Name]>>> {
-    const expression = agentCall(name, args);
+    ...args: Parameters<ChatApi[Name]>
+  ): Promise<Awaited<ReturnType<ChatApi[Name]>>> {
+    const expression = chatScriptCall(name, args);
     const reply = await poll(() => this.evaluate(expression), {
       timeoutMs: this.pageMs,
       intervalMs: 20,
@@ -103,7 +103,7 @@ export class LeasedTab implements Disposable {
 
   /** Until the returned function is called, a new document starts with its sends blocked. */
   async guardNewDocuments(forMs: number): Promise<() => void> {
-    const identifier = await this.inEveryDocument(`globalThis.${AGENT_GLOBAL}?.guard(${forMs})`, false);
+    const identifier = await this.inEveryDocument(`globalThis.${CHAT_GLOBAL}?.guard(${forMs})`, false);
     return () => this.hub.cdp.tell('Page.removeScriptToEvaluateOnNewDocument', { identifier }, this.target.sessionId);
   }
 

@@ -64,7 +64,7 @@ converter.escape = (text) =>
 /** The table plugin writes a run of bars in a cell as one, unless something stands between them. */
 const BETWEEN_BARS = '\uFDD0';
 
-/** The last resort for an answer's Markdown: `html` is what the page agent's `answerHtml` gives. */
+/** The last resort for an answer's Markdown: `html` is what the chat script's `answerHtml` gives. */
 export function toMarkdown(html: string): string {
   return converter.turndown(html.replaceAll(/\|(?=\|)/g, `|${BETWEEN_BARS}`)).replaceAll(BETWEEN_BARS, '');
 }

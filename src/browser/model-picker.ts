@@ -1,4 +1,4 @@
-import type { MenuWalk } from './injected/chat/menu-search.ts';
+import type { PickerDriver } from './injected/chat/picker-driver.ts';
 import type { PickerReply, PickerStep } from './injected/chat/types.ts';
 
 /** Why the picker is not as it was wanted. `note` is the site's word on an allowance that is used up. */
@@ -11,9 +11,9 @@ export class PickerError extends Error {
   }
 }
 
-export type Picker = Pick<MenuWalk, PickerStep>;
+export type Picker = Pick<PickerDriver, PickerStep>;
 
-/** The page agent's picker, over whatever connection the caller has. Each step is one call, however much it presses. */
+/** The chat script's picker, over whatever connection the caller has. Each step is one call, however much it presses. */
 export function remotePicker(call: (step: PickerStep, args: unknown[]) => Promise<PickerReply>): Picker {
   const remote =
     (step: PickerStep) =>

@@ -1,5 +1,5 @@
 import type { Problem } from '../../machines/round/problems.ts';
-import { NO_TEXT, NOTHING, type Layout, type PageMap, type Sign } from '../browser/injected/chat/types.ts';
+import { NO_TEXT, NOTHING, type Layout, type PageMap, type NoticeRule } from '../browser/injected/chat/types.ts';
 import { locatorFor } from './addresses.ts';
 import { modelsFor } from './models.ts';
 import type { Products } from './products.ts';
@@ -11,7 +11,7 @@ const nothingFor = <Name extends string>(...names: Name[]): Record<Name, string>
   Object.fromEntries(names.map((name) => [name, NOTHING])) as Record<Name, string>;
 
 /** Cloudflare's, whichever site is behind it. Healthy pages load its script too, so only a page without the app counts. */
-const humanChecks: Sign[] = [
+const humanChecks: NoticeRule[] = [
   {
     code: 'human_check',
     scope: 'bare',

@@ -1,5 +1,5 @@
 import type { Choice } from '../../machines/round/record.ts';
-import { effortLabelled, squeezed } from '../browser/injected/chat/labels.ts';
+import { effortForLabel, normalizeLabel } from '../browser/injected/chat/effort-labels.ts';
 import { SurfError } from '../base/errors.ts';
 import type { Models } from './provider.ts';
 import type { Site } from './site.ts';
@@ -19,7 +19,7 @@ export function checkedChoice(
   { model, effort: named }: Choice,
   words = wordsOf,
 ): Choice {
-  const effort = named === null ? null : effortLabelled(efforts, named);
+  const effort = named === null ? null : effortForLabel(efforts, named);
   if (named !== null && !effort)
     throw badChoice(site, `There is no effort "${named}". The efforts are: ${Object.keys(efforts).join(', ')}.`);
   if (model !== null && words(model).length === 0) throw badChoice(site, `"${model}" names no model.`);
@@ -33,14 +33,14 @@ export function modelsFor({ name: site, models, page }: Site): Models {
 
   return {
     scarceEffort: null,
-    effortIn: (label) => effortLabelled(efforts, label),
+    effortIn: (label) => effortForLabel(efforts, label),
     versionIn: () => undefined,
     contradicts: () => false,
 
     choiceOf(asked) {
       const { model, effort } = checkedChoice(site, efforts, asked);
       if (model === null) return { model, effort };
-      const alias = Object.entries(aliases).find(([other]) => squeezed(other) === squeezed(model))?.[1];
+      const alias = Object.entries(aliases).find(([other]) => normalizeLabel(other) === normalizeLabel(model))?.[1];
       return { model: alias ?? model, effort };
     },
 

@@ -1,7 +1,7 @@
-import { SAYING } from '../browser/injected/chat/types.ts';
+import { TEXT_FILTER } from '../browser/injected/chat/types.ts';
 
 /** For a control that is known only by its words. `text` is a case-blind regular expression. */
-export const saying = (selector: string, text: string): string => `${selector}${SAYING}${text})`;
+export const saying = (selector: string, text: string): string => `${selector}${TEXT_FILTER}${text})`;
 
 /** For a notice whose words are known and whose markup is not: any innermost block of text that is not in `ignored`. */
 export const textOutside = (ignored: string): string =>

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { NOTHING, SAYING } from '../browser/injected/chat/types.ts';
+import { NOTHING, TEXT_FILTER } from '../browser/injected/chat/types.ts';
 import { messageOf } from '../base/errors.ts';
 import { readJsonc, type Path } from '../base/jsonc.ts';
 import { selectorFlaw } from './selector-syntax.ts';
@@ -27,8 +27,8 @@ const selector = css.nullable().transform((given) => given ?? NOTHING);
 const pattern = checked('a regular expression', patternFlaw);
 /** For a control or a sign, which may also be told by its text. */
 const saying = checked('a CSS selector', (given) => {
-  const [start, text] = given.split(SAYING) as [string, string?];
-  if (text !== undefined && !text.endsWith(')')) return `${SAYING}…) must come last`;
+  const [start, text] = given.split(TEXT_FILTER) as [string, string?];
+  if (text !== undefined && !text.endsWith(')')) return `${TEXT_FILTER}…) must come last`;
   return selectorFlaw(start) ?? (text && patternFlaw(text.slice(0, -1)));
 })
   .nullable()

@@ -1,5 +1,5 @@
 import type { Ability } from '../contract/sites/providers.ts';
-import type { FilesMap, Layout, ModeMap, PickerMap, Sign } from '../browser/injected/chat/types.ts';
+import type { FilesMap, Layout, ModeMap, PickerMap, NoticeRule } from '../browser/injected/chat/types.ts';
 import type { Products } from './products.ts';
 import type { Models, Provider } from './provider.ts';
 
@@ -31,7 +31,7 @@ export interface Site {
   page?: {
     /** The newest first. */
     layouts?: readonly KnownLayout[];
-    signs?: readonly Sign[];
+    signs?: readonly NoticeRule[];
     private?: string;
     recentLinks?: string;
     picker?: Partial<PickerMap>;

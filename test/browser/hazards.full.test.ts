@@ -152,7 +152,7 @@ async function lookAt(world: World, { id: tabId, targetId: target }: Tab) {
     epoch: await world.redis().hincrby(keys.tab(tabId), 'epoch', 1),
     acting: false,
     pageMs: 600_000,
-    brief: { page: providerNamed('chatgpt').page, nonce: 'none' },
+    config: { page: providerNamed('chatgpt').page, nonce: 'none' },
   });
 }
 
@@ -164,7 +164,7 @@ test("a lease that only looks ends at the person's dialog, and leaves it to them
   await tab.evaluate(`void setTimeout(() => log(prompt('Your code?')))`);
 
   await expect.poll(() => lease.hub.cdp.ended.aborted).toBe(true);
-  await expect(lease.agent('look')).rejects.toThrow('has gone');
+  await expect(lease.script('look')).rejects.toThrow('has gone');
   await expect.poll(() => tab.call('dialog.accept', { text: '1234' }).then(Boolean, () => false)).toBe(true);
   expect(await tab.record()).toEqual(['1234']);
 });

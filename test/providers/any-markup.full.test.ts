@@ -35,9 +35,9 @@ test.for(pagesIn(ARTICLES))('every word that %s shows is in its Markdown', async
     ours.append(${JSON.stringify(withSentinel('Hello', SENTINEL))});
     document.body.before(ours);
   }`);
-  await tab.agent('brief', { page: bodyIsAnswer.page, nonce: nonceOf(SENTINEL) });
+  await tab.script('brief', { page: bodyIsAnswer.page, nonce: nonceOf(SENTINEL) });
 
-  const markdown = toMarkdown(await tab.agent('answerHtml'));
+  const markdown = toMarkdown(await tab.script('answerHtml'));
 
   const words = await visibleWords(page.locator('body'));
   expect(words).not.toEqual([]);

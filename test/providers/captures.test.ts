@@ -51,11 +51,11 @@ test("Kimi's composer is empty, names its model, and has a send control only onc
   // It was indented as it was saved.
   const tab = await show(page, providerNamed('kimi'), saved('kimi-composer').replaceAll(/>\s+</g, '><'));
   const send = page.locator('.send-button-container');
-  const arming = () => tab.agent('arm("latch", 1000)');
+  const arming = () => tab.script('arm("latch", 1000)');
 
   expect(await tab.look()).toMatchObject({ hasComposer: true, hasStop: false, pickerLabel: 'K2.5 Thinking' });
   expect(await tab.draft()).toBe('');
-  await tab.agent('type("One\\nTwo")');
+  await tab.script('type("One\\nTwo")');
   await send.evaluate((control) => control.classList.add('stop'));
   expect([await arming(), (await tab.look()).hasStop]).toEqual(['no_send_button', true]);
   await send.evaluate((control) => control.classList.remove('stop', 'disabled'));

@@ -187,7 +187,7 @@ export async function readCapture(
 
   const turns = [];
   for (const sentinel of sentinels) {
-    await tab.agent(`brief(${JSON.stringify({ page: provider.page, nonce: nonceOf(sentinel) })})`);
+    await tab.script(`brief(${JSON.stringify({ page: provider.page, nonce: nonceOf(sentinel) })})`);
     // Null unless what is read ends in this very turn's sentinel.
     turns.push({ look: await tab.look(), markdown: beforeSentinel(await tab.markdown(), sentinel) });
   }

@@ -4,8 +4,8 @@ import { gunzipSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
 import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import { toMarkdown } from '../../src/browser/markdown.ts';
-import { agentCall, evaluateIsolated, type Send } from '../../src/browser/links/isolated-world.ts';
-import type { Agent } from '../../src/browser/injected/chat/agent.ts';
+import { chatScriptCall, evaluateIsolated, type Send } from '../../src/browser/links/isolated-world.ts';
+import type { ChatApi } from '../../src/browser/injected/chat/api.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { allProviders } from '../../src/providers/index.ts';
 import type { Provider } from '../../src/providers/provider.ts';
@@ -29,7 +29,7 @@ export function readPage(folder: string, name: string): string {
   return (name.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString();
 }
 
-/** Loads a page, none of whose scripts run, and puts the agent in an isolated world as the engine does. */
+/** Loads a page, none of whose scripts run, and puts the chat script in an isolated world as the engine does. */
 export async function openApart(page: Page, body: string, contentType = 'text/html; charset=utf-8') {
   await page.unrouteAll();
   const headers = { 'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'; sandbox allow-scripts" };
@@ -45,10 +45,10 @@ export async function openApart(page: Page, body: string, contentType = 'text/ht
       throw new Error(`${expression.slice(0, 80)}: ${reply.exceptionDetails.exception.description}`);
     return reply.result.value;
   }
-  await evaluate(readFileSync(join(DIST, 'page-agent.js'), 'utf8'));
+  await evaluate(readFileSync(join(DIST, 'chat-script.js'), 'utf8'));
   return {
     evaluate,
-    agent: async (name: keyof Agent, ...args: unknown[]) => (await evaluate(agentCall(name, args)))[0],
+    script: async (name: keyof ChatApi, ...args: unknown[]) => (await evaluate(chatScriptCall(name, args)))[0],
     /** Makes the whole page the answer to a prompt of ours. */
     makeTurn: () =>
       evaluate(`{
@@ -60,27 +60,27 @@ export async function openApart(page: Page, body: string, contentType = 'text/ht
 }
 
 /** Everything that a round or the doctor asks of a page. It rejects if any of it throws. */
-export async function wholeLook({ agent }: Awaited<ReturnType<typeof openApart>>, { page }: Pick<Provider, 'page'>) {
-  await agent('brief', { page, nonce: nonceOf(SENTINEL) });
+export async function wholeLook({ script }: Awaited<ReturnType<typeof openApart>>, { page }: Pick<Provider, 'page'>) {
+  await script('brief', { page, nonce: nonceOf(SENTINEL) });
   const seen = {
-    look: await agent('look'),
-    checkup: await agent('checkup'),
-    markdown: toMarkdown(await agent('answerHtml')),
-    text: await agent('answerText'),
-    limit: await agent('limitOn', 'Pro Thinking'),
+    look: await script('look'),
+    checkup: await script('checkup'),
+    markdown: toMarkdown(await script('answerHtml')),
+    text: await script('answerText'),
+    limit: await script('limitOn', 'Pro Thinking'),
   };
   for (const name of ['pageText', 'lookAtFiles', 'lookAtCards', 'recentLinks', 'markCopyButton', 'toolRows'] as const)
-    await agent(name);
-  await agent('savedPage', false);
-  await agent('showNewest');
-  await agent('pressStop');
+    await script(name);
+  await script('savedPage', false);
+  await script('showNewest');
+  await script('pressStop');
   if (seen.look.hasComposer) {
-    await agent('clearComposer', await agent('draft'));
-    await agent('type', 'One\nTwo');
-    await agent('arm', 'latch', 1000);
-    await agent('sendPoint');
-    await agent('withdrawDraft');
-    await agent('release');
+    await script('clearComposer', await script('draft'));
+    await script('type', 'One\nTwo');
+    await script('arm', 'latch', 1000);
+    await script('sendPoint');
+    await script('withdrawDraft');
+    await script('release');
   }
   return seen;
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import { beforeSentinel, withSentinel } from '../../machines/round/sentinel.ts';
-import type { Checkup } from '../../src/browser/injected/chat/types.ts';
+import type { SelectorReport } from '../../src/browser/injected/chat/types.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { captures, formOf, FURNITURE, readCapture } from '../providers/captures.ts';
@@ -107,9 +107,9 @@ test.for([
 ])('only what is sure is armed: %s', async ([, html, arming], { page }) => {
   const tab = await show(page, unknown(), chat('', html));
 
-  await tab.agent('type("Ours")');
+  await tab.script('type("Ours")');
 
-  expect(await tab.agent('arm("latch", 1000)')).toBe(arming);
+  expect(await tab.script('arm("latch", 1000)')).toBe(arming);
 });
 
 test('only the hook that broke is left to the fallback', async ({ page }) => {
@@ -165,7 +165,7 @@ test.for([
   const site = providerNamed(name!);
   const tab = await show(page, unknown(site.newChatUrl), saved(file!));
 
-  const { instead } = (await tab.agent<Checkup>('checkup()')).hooks.composer;
+  const { instead } = (await tab.script<SelectorReport>('checkup()')).hooks.composer;
 
   const isKnown = (found: Element, known: string) => found.matches(known);
   expect(await page.locator(instead!).evaluate(isKnown, site.page.layouts.map((one) => one.composer).join())).toBe(

@@ -61,10 +61,10 @@ test.for([
 ])('in a language that we do not know, typing brings %s', async ([, after, arming], { page }) => {
   const tab = await show(page, siteWith({ stop: '.stop' }), chat('', button('Puhu')));
 
-  await tab.agent('type("Ours")');
+  await tab.script('type("Ours")');
   await page.locator('#row').evaluate((row, html) => void (row.innerHTML = html), after!);
 
-  expect(await tab.agent('arm("latch", 1000)')).toBe(arming);
+  expect(await tab.script('arm("latch", 1000)')).toBe(arming);
 });
 
 test("a row of controls on a changed page is not the builder's word that the app is built", async ({ page }) => {

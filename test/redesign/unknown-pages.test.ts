@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { beforeSentinel, withSentinel } from '../../machines/round/sentinel.ts';
-import type { Checkup, Layout } from '../../src/browser/injected/chat/types.ts';
+import type { SelectorReport, Layout } from '../../src/browser/injected/chat/types.ts';
 import { evidenceOf, finishedAfterMs } from '../../workers/round/answer/finish-rule.ts';
 import { SENTINEL, show, siteWith, test } from '../support/pages.ts';
 
@@ -112,10 +112,10 @@ test.for([
 ] as const)('a Send with no name but %s, in a shadow root', async ([, controls, isFound], { page }) => {
   const tab = await show(page, siteWith(), inShadow(`<main>${form(controls)}</main>`));
   await page.clock.install();
-  await tab.agent('type("Ours")');
+  await tab.script('type("Ours")');
   await page.clock.fastForward(2000);
 
-  expect(await tab.agent('arm("latch", 60000)')).toBe(isFound ? 'armed' : 'no_send_button');
+  expect(await tab.script('arm("latch", 60000)')).toBe(isFound ? 'armed' : 'no_send_button');
   if (isFound) await page.locator('#it').click();
   expect((await tab.look()).latch?.status).toBe(isFound ? 'fired' : undefined);
 });
@@ -129,10 +129,10 @@ test.for([
 ] as const)('whether Enter sends from a composer with %s', async ([, controls, isEnter], { page }) => {
   const tab = await show(page, siteWith(), `<main>${form(controls)}</main>`);
   await page.clock.install();
-  await tab.agent('type("Ours")');
+  await tab.script('type("Ours")');
   await page.clock.fastForward(2000);
 
-  expect([await tab.agent('arm("latch", 60000)'), await tab.agent('sendPoint()')]).toEqual(
+  expect([await tab.script('arm("latch", 60000)'), await tab.script('sendPoint()')]).toEqual(
     isEnter ? ['armed', 'enter'] : ['no_send_button', null],
   );
 });
@@ -147,9 +147,9 @@ test.for([
 ])('a one-line field %s', async ([, fields, prompt, arming], { page }) => {
   const tab = await show(page, siteWith(), `<form>${fields}</form>`);
 
-  await tab.agent(`type(${JSON.stringify(withSentinel(prompt!, SENTINEL))})`);
+  await tab.script(`type(${JSON.stringify(withSentinel(prompt!, SENTINEL))})`);
 
-  expect(await tab.agent('arm("latch", 1000)')).toBe(arming);
+  expect(await tab.script('arm("latch", 1000)')).toBe(arming);
   if (arming === 'armed') expect(await tab.draft()).toBe(withSentinel('Ours', SENTINEL).replace('\n\n', ' '));
 });
 
@@ -161,10 +161,10 @@ test.for([
   ['noActionBar', inShadow(chat(ANSWER))],
   ['noClearStart', chat(`<div><p>A note.</p></div>${ANSWER}${BAR}`)],
 ])('a page that is saved and shown again still tells what it lacks: %s', async ([lack, html], { page }) => {
-  const saved = await (await show(page, siteWith(), html!)).agent<string>('savedPage(true)');
+  const saved = await (await show(page, siteWith(), html!)).script<string>('savedPage(true)');
   const tab = await show(page, siteWith(), '');
 
-  await tab.agent(`showSavedPage(${JSON.stringify(saved)})`);
+  await tab.script(`showSavedPage(${JSON.stringify(saved)})`);
 
-  expect((await tab.agent<Checkup>('checkup()')).lacks).toEqual([lack]);
+  expect((await tab.script<SelectorReport>('checkup()')).lacks).toEqual([lack]);
 });

@@ -5,7 +5,7 @@ import { chromium, type Page } from 'playwright-core';
 import { test as base } from 'vitest';
 import { mintSentinel, nonceOf } from '../../machines/round/sentinel.ts';
 import { toMarkdown } from '../../src/browser/markdown.ts';
-import { AGENT_GLOBAL, type Layout, type PageSnapshot } from '../../src/browser/injected/chat/types.ts';
+import { CHAT_GLOBAL, type Layout, type PageSnapshot } from '../../src/browser/injected/chat/types.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { startBrowser } from './browser.ts';
@@ -25,7 +25,7 @@ export const siteWith = (layout: Partial<Layout> = {}) =>
     page: { layouts: [{ name: '', ...layout }] },
   });
 
-/** Shows `html` as the provider's page to a briefed agent. */
+/** Shows `html` as the provider's page to a configured chat script. */
 export async function show(page: Page, provider: Pick<Provider, 'newChatUrl' | 'page'>, html: string) {
   await page.unrouteAll();
   await page.route('**', (route) =>
@@ -34,15 +34,15 @@ export async function show(page: Page, provider: Pick<Provider, 'newChatUrl' | '
       : route.abort(),
   );
   await page.goto(provider.newChatUrl);
-  await page.addScriptTag({ path: join(DIST, 'page-agent.js') });
-  const agent = <Result>(call: string) => page.evaluate<Result>(`${AGENT_GLOBAL}.${call}`);
-  await agent(`brief(${JSON.stringify({ page: provider.page, nonce: nonceOf(SENTINEL) })})`);
+  await page.addScriptTag({ path: join(DIST, 'chat-script.js') });
+  const script = <Result>(call: string) => page.evaluate<Result>(`${CHAT_GLOBAL}.${call}`);
+  await script(`brief(${JSON.stringify({ page: provider.page, nonce: nonceOf(SENTINEL) })})`);
   return {
-    agent,
-    look: () => agent<PageSnapshot>('look()'),
-    draft: () => agent<string>('draft()'),
-    markdown: async () => toMarkdown(await agent<string>('answerHtml()')),
-    copyButtonLabel: async () => page.locator(await agent<string>('markCopyButton()')).getAttribute('aria-label'),
+    script,
+    look: () => script<PageSnapshot>('look()'),
+    draft: () => script<string>('draft()'),
+    markdown: async () => toMarkdown(await script<string>('answerHtml()')),
+    copyButtonLabel: async () => page.locator(await script<string>('markCopyButton()')).getAttribute('aria-label'),
   };
 }
 

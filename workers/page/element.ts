@@ -30,9 +30,12 @@ export async function locate({ tab, page, frame }: PageCall, input: ElementInput
       hint: 'The element comes first, and then any value: surf fill e2 Ada',
     });
   const others = page.frames().filter((other) => other !== frame);
-  if (!('ref' in query) || others.length === 0 || (await tab.kit(frame, 'hasRef', query.ref))) return { frame, query };
+  if (!('ref' in query) || others.length === 0 || (await tab.script(frame, 'hasRef', query.ref)))
+    return { frame, query };
   const ifOwner = async (other: Frame): Promise<Frame> =>
-    (await tab.hasKit(other)) && (await tab.kit(other, 'hasRef', query.ref)) ? other : Promise.reject(new Error());
+    (await tab.hasToolsScript(other)) && (await tab.script(other, 'hasRef', query.ref))
+      ? other
+      : Promise.reject(new Error());
   // A frame that has yet to load has no document to ask.
   return { query, frame: await Promise.any(others.filter((other) => other.url()).map(ifOwner)).catch(() => frame) };
 }
@@ -51,7 +54,7 @@ export async function handleAt(
   { tab, signal }: PageCall,
   { frame, query }: Located,
 ): Promise<ElementHandle<HTMLElement>> {
-  const handle = await tab.handleOf(frame, await tab.kit(frame, 'refFor', query));
+  const handle = await tab.handleOf(frame, await tab.script(frame, 'refFor', query));
   signal.throwIfAborted();
   signal.addEventListener('abort', () => void handle.dispose().catch(() => {}));
   return handle;

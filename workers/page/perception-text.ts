@@ -1,4 +1,4 @@
-import type { Survey } from '../../src/browser/injected/tools/perception/survey.ts';
+import type { PagePerception } from '../../src/browser/injected/tools/perception/perceive.ts';
 import type { Delta, SceneFacts } from '../../src/contract/page/scene-views.ts';
 
 const TOP_ACTIONS = 5;
@@ -17,7 +17,10 @@ export const oneLinerOf = ({ domain, pageType, authState, description }: SceneFa
 
 const blockerNames = { cookie_banner: 'Cookie banner', captcha: 'Captcha', auth_wall: 'Auth wall', paywall: 'Paywall' };
 
-export function notesOf({ facts: { blockers, modal, form, authState }, viewport: { scroll } }: Survey): string[] {
+export function notesOf({
+  facts: { blockers, modal, form, authState },
+  viewport: { scroll },
+}: PagePerception): string[] {
   return [
     ...blockers.map(
       ({ type, description, dismissRef }, index) =>
@@ -31,7 +34,7 @@ export function notesOf({ facts: { blockers, modal, form, authState }, viewport:
   ].filter((note) => typeof note === 'string');
 }
 
-export function summaryOf(survey: Survey, delta: Delta | undefined): string {
+export function summaryOf(survey: PagePerception, delta: Delta | undefined): string {
   const actions = survey.topElements
     .filter(({ status }) => status !== 'static')
     .slice(0, TOP_ACTIONS)
@@ -50,7 +53,7 @@ export function summaryOf(survey: Survey, delta: Delta | undefined): string {
     .join('\n\n');
 }
 
-export function deltaOf(before: SceneFacts, { facts, changes }: Survey): Delta {
+export function deltaOf(before: SceneFacts, { facts, changes }: PagePerception): Delta {
   const fields = { url: 'URL', title: 'title', pageType: 'page type', authState: 'auth state' } as const;
   const moved = (Object.keys(fields) as (keyof typeof fields)[]).filter((field) => before[field] !== facts[field]);
   const none = { added: [], removed: [], changed: [], counts: { added: 0, removed: 0, changed: 0 }, regions: [] };

@@ -65,10 +65,10 @@ async function inTab(frame: Frame, point: Point, what: string): Promise<Point> {
 export async function aimAt(call: PageCall, target: PointerTarget, toPress: boolean): Promise<Aim> {
   const { tab, page } = call;
   return retryBriefly(call, async () => {
-    if ('point' in target) return { ...target.point, what: await tab.kit(target.frame, 'describeAt', target.point) };
+    if ('point' in target) return { ...target.point, what: await tab.script(target.frame, 'describeAt', target.point) };
     // Only the browser can scroll the frames around another site's.
     if (target.frame !== page.mainFrame()) await showInFrame(call, target);
-    const aim = await tab.kit(target.frame, 'aim', target.query, toPress);
+    const aim = await tab.script(target.frame, 'aim', target.query, toPress);
     return { ...aim, ...(await inTab(target.frame, { x: aim.x, y: aim.y }, aim.what)) };
   });
 }
@@ -98,30 +98,30 @@ export async function clickOn(
   describe(what);
   if (isPlain && opensTab) {
     // A plain click would bring the new tab to the front.
-    await tab.kit(target.frame, 'focusLink', target.query);
+    await tab.script(target.frame, 'focusLink', target.query);
     await page.keyboard.press('ControlOrMeta+Enter');
-    return unlessNavigated(tab.kit(target.frame, 'confirmPress'));
+    return unlessNavigated(tab.script(target.frame, 'confirmPress'));
   }
   if (isPlain && call.pressRaises) {
-    const { key, modifiers } = await tab.kit(target.frame, 'armKeyClick', target.query);
+    const { key, modifiers } = await tab.script(target.frame, 'armKeyClick', target.query);
     call.signal.throwIfAborted();
     await tab.send('Input.dispatchKeyEvent', { type: 'char', key, text: key, unmodifiedText: key, modifiers });
-    return unlessNavigated(tab.kit(target.frame, 'confirmKeyClick'));
+    return unlessNavigated(tab.script(target.frame, 'confirmKeyClick'));
   }
   if (!trusted) warnOfRaising(call);
   // Asked before the press, since a question after it waits until the page has been drawn again.
   let hasLanded = false;
-  tab.kit(target.frame, 'pressLands').then(
+  tab.script(target.frame, 'pressLands').then(
     (landed) => (hasLanded = landed),
     () => {},
   );
   await page.mouse.click(x, y, { button, clickCount: dbl ? 2 : 1 });
-  if (!hasLanded) await unlessNavigated(tab.kit(target.frame, 'confirmPress'));
+  if (!hasLanded) await unlessNavigated(tab.script(target.frame, 'confirmPress'));
 }
 
 async function showInFrame(call: PageCall, target: Located): Promise<void> {
   const handle = await handleAt(call, target);
   if (await handle.isVisible()) await handle.scrollIntoViewIfNeeded({ timeout: call.timeoutMs });
   // Input is routed to a frame by where it was last drawn.
-  await call.tab.kit(call.page.mainFrame(), 'drawn');
+  await call.tab.script(call.page.mainFrame(), 'nextPaint');
 }

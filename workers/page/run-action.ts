@@ -35,7 +35,7 @@ async function settle(
     const { begun } = activity;
     const maxMs = Math.max(0, until - Date.now());
     const patienceMs = hasSeenChange ? quietMs : (input.settle ?? PATIENCE_MS);
-    const settled = unlessNavigated(tab.kit(frame, 'settled', { quietMs, patienceMs, maxMs }));
+    const settled = unlessNavigated(tab.script(frame, 'waitForChanges', { quietMs, patienceMs, maxMs }));
     // The action has been done, so a page that is slow to answer must not make it fail.
     const changes = await within(maxMs + LAST_READ_MS, 'The look', settled).catch((error: unknown) =>
       error instanceof TimeoutError ? undefined : Promise.reject(error),
@@ -68,7 +68,8 @@ export async function runAction(
 ): Promise<ActionReport> {
   const { tab, page, signal, tabId, timeoutMs } = call;
   const from = page.url();
-  if (input.diff && !leaves) await unlessNavigated(tab.kit(frame, 'watch', timeoutMs + (input.settle ?? SETTLE_MS)));
+  if (input.diff && !leaves)
+    await unlessNavigated(tab.script(frame, 'recordChanges', timeoutMs + (input.settle ?? SETTLE_MS)));
   signal.throwIfAborted();
 
   using activity = new ActivityTracker(tab);

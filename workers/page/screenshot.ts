@@ -24,7 +24,7 @@ export async function lastFrameOf({ tab }: PageCall, format: 'png' | 'jpeg'): Pr
 
 /** On a busy machine the last frame can be from before a scroll that has already returned. */
 export async function viewportOf(call: PageCall, frame = call.page.mainFrame()): Promise<string> {
-  await call.tab.kit(frame, 'drawn');
+  await call.tab.script(frame, 'nextPaint');
   return lastFrameOf(call, 'png');
 }
 

@@ -26,7 +26,7 @@ export async function withdraw(context: EffectContext): Promise<Outcome> {
   );
   // An answer that somebody else asked for is not ours to stop.
   if (turn?.generating && context.round.request.sentinelFrom !== 'page') {
-    await tab.agent('pressStop');
+    await tab.script('pressStop');
     await waitForSnapshot(context, STOP_WAIT_MS, ({ hasStop }) => !hasStop);
   }
   await network.update();

@@ -8,7 +8,7 @@ const EVIDENCE_TIMEOUT_MS = 5000;
 const MAX_EXTRACT_CHARS = 20_000;
 
 async function savePage(context: EffectContext): Promise<void> {
-  await context.keepEvidence('page.html', Buffer.from(await context.tab.agent('savedPage', true)));
+  await context.keepEvidence('page.html', Buffer.from(await context.tab.script('savedPage', true)));
 }
 
 /** For trying an override on, later. A round does not depend on it. */
@@ -19,7 +19,7 @@ export function keepChangedPage(context: EffectContext): Promise<void> {
 async function saveEvidence(context: EffectContext): Promise<void> {
   const { tab, provider } = context;
   const { page } = tab;
-  const text = await tab.agent('pageText');
+  const text = await tab.script('pageText');
   const extract = `${redactUrl(page.url().replace(/[?#].*/, ''))}\n\n${redactEvidence(text).slice(-MAX_EXTRACT_CHARS)}\n`;
   await context.keepEvidence('page.txt', Buffer.from(extract));
   const mask = [page.locator(`${provider.page.private}, input`), page.getByText(/\S@\S+\.\w/)];
@@ -31,7 +31,7 @@ async function saveEvidence(context: EffectContext): Promise<void> {
 export function releaseLatch(context: EffectContext): void {
   context.unblockSends?.();
   context.unblockSends = undefined;
-  context.tab.agent('release').catch(() => {});
+  context.tab.script('release').catch(() => {});
 }
 
 /** Before we leave a page: evidence of the problem, if any, then no draft of ours and no latch. */
@@ -42,6 +42,6 @@ export async function cleanUpPage(context: EffectContext, problem?: Problem): Pr
   // A round ends as it must whether or not its picture could be taken.
   if (problem && !hasLeftItsPage(context))
     await within(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(context)).catch(() => {});
-  await saveUserDraft(context, await tab.agent('withdrawDraft'));
+  await saveUserDraft(context, await tab.script('withdrawDraft'));
   releaseLatch(context);
 }

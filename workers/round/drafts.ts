@@ -23,7 +23,7 @@ export async function keepDraft(context: EffectContext, found: string, ours = ''
 /** Nothing is cleared before it is on disk. False if the composer would not stand still for that. */
 export async function clearComposer(context: EffectContext, ours: string): Promise<boolean> {
   for (let attempt = 0, saved = ''; attempt < CLEARING_ATTEMPTS; attempt++) {
-    const found = await context.tab.agent('clearComposer', saved);
+    const found = await context.tab.script('clearComposer', saved);
     if (found === null) return true;
     await keepDraft(context, found, ours);
     saved = found;

@@ -70,6 +70,6 @@ export async function waitForSnapshot(
   accepts: (snapshot: PageSnapshot) => unknown,
 ): Promise<PageSnapshot> {
   let last!: PageSnapshot;
-  await pollTab(context, ms, async () => (accepts((last = await context.tab.agent('look'))) ? true : undefined));
+  await pollTab(context, ms, async () => (accepts((last = await context.tab.script('look'))) ? true : undefined));
   return last;
 }

@@ -55,11 +55,11 @@ async function attachAsSource(context: EffectContext, { name, bytes }: StoredFil
   const { tab, provider, pageMs } = context;
   const { project } = provider.products;
   for (const control of [project.tab, project.add])
-    if (!(await pollTab(context, pageMs / 6, async () => (await tab.agent('pressLabelled', ...control)) || undefined)))
+    if (!(await pollTab(context, pageMs / 6, async () => (await tab.script('pressLabelled', ...control)) || undefined)))
       return false;
   if (!(await pollTab(context, pageMs / 6, async () => (await tab.page.locator(project.input).count()) || undefined)))
     return false;
-  return (await tab.agent('attachFile', name, mimeTypeOf(name), bytes, project.input)) === 'attached';
+  return (await tab.script('attachFile', name, mimeTypeOf(name), bytes, project.input)) === 'attached';
 }
 
 /** A name that the project has is not added, so an errand that is resumed adds only what is missing. */

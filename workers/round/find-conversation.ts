@@ -25,7 +25,7 @@ async function followSidebar(context: EffectContext, seen: Set<string>): Promise
   const { tab, provider, pageMs } = context;
   // The list comes some time after the page.
   const listed = await pollTab(context, pageMs / 6, async () => {
-    const found = (await tab.agent('recentLinks'))
+    const found = (await tab.script('recentLinks'))
       .flatMap((link) => URL.parse(link) ?? [])
       .flatMap((url) => provider.conversationAt(url) ?? []);
     return found.length > 0 ? new Map(found.map((one) => [one.id, one])) : undefined;

@@ -29,14 +29,14 @@ async function leaseTab(
   { tabId, epoch }: Lease,
   { request, step }: Round,
 ): Promise<LeasedTab> {
-  const brief = { page: providerNamed(request.provider).page, nonce: nonceOf(request.sentinel) };
+  const config = { page: providerNamed(request.provider).page, nonce: nonceOf(request.sentinel) };
   return LeasedTab.open({
     hubSocket: paths.hubSocket,
     tabId,
     epoch,
     acting: step !== 'needsHuman',
     pageMs: settings.pageSeconds * 1000,
-    brief,
+    config,
   });
 }
 

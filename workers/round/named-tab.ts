@@ -39,7 +39,7 @@ export async function verifyNamedTab(context: EffectContext): Promise<Problem | 
     return { code: 'tab_mismatch', message };
   }
   if (round.tabVerified) return null;
-  const { hasStop, turn } = await tab.agent('look');
+  const { hasStop, turn } = await tab.script('look');
   if (hasStop && !turn)
     return { code: 'conversation_busy', message: `An answer is being written in tab ${namedTab.id}.` };
   await context.report({ type: 'tab.verified' });
@@ -52,7 +52,7 @@ export const hasLeftItsPage = (context: EffectContext): boolean => isBorrowed(co
 export async function movedSinceReady(context: EffectContext): Promise<Problem | null> {
   const { tab, provider, round, readyAt } = context;
   if (!isBorrowed(context) || !readyAt) return null;
-  const { url } = await tab.agent('look');
+  const { url } = await tab.script('look');
   const placeOf = (address: string): string => provider.conversationAt(new URL(address))?.url ?? address.split('?')[0]!;
   if (isSamePlace(provider, placeOf(readyAt), placeOf(url))) return null;
   const message = `Tab ${round.request.tab?.id} has moved from ${readyAt} to ${url}. Nothing was sent.`;
@@ -70,7 +70,7 @@ export async function prepareToLoad(context: EffectContext, url: string): Promis
   const { tab, round, provider } = context;
   if (!isBorrowed(context)) return;
   if (round.sent === 'no' ? isAtExpectedUrl(context) : isSamePlace(provider, url, tab.page.url()))
-    return tab.page.url().startsWith('http') ? saveUserDraft(context, await tab.agent('draft')) : undefined;
+    return tab.page.url().startsWith('http') ? saveUserDraft(context, await tab.script('draft')) : undefined;
   await tab.hub.ask('Surf.giveBack', {});
   throw new Error(`Tab ${round.request.tab?.id} shows another page, and has been given back.`);
 }

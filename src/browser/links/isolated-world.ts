@@ -1,6 +1,6 @@
 import type { CdpClient } from './cdp.ts';
-import type { Agent } from '../injected/chat/agent.ts';
-import { AGENT_GLOBAL } from '../injected/chat/types.ts';
+import type { ChatApi } from '../injected/chat/api.ts';
+import { CHAT_GLOBAL } from '../injected/chat/types.ts';
 import type { Send } from '../cdp-types.ts';
 
 /** Attaches to a tab for as long as `work` takes. */
@@ -19,6 +19,6 @@ export async function evaluateIsolated(send: Send, frameId: string, worldName: s
   return send('Runtime.evaluate', { expression, contextId, returnByValue: true, awaitPromise: true });
 }
 
-/** It gives the result in a list, so that a document with no agent can be told from a result of undefined. */
-export const agentCall = (name: keyof Agent, args: unknown[]): string =>
-  `globalThis.${AGENT_GLOBAL} && Promise.resolve(${AGENT_GLOBAL}.${name}(...${JSON.stringify(args)})).then((value) => [value])`;
+/** It gives the result in a list, so that a document with no chat script can be told from a result of undefined. */
+export const chatScriptCall = (name: keyof ChatApi, args: unknown[]): string =>
+  `globalThis.${CHAT_GLOBAL} && Promise.resolve(${CHAT_GLOBAL}.${name}(...${JSON.stringify(args)})).then((value) => [value])`;

@@ -10,13 +10,13 @@ import { build } from '../../contract/protocol.ts';
 import { bundled } from '../../home/paths.ts';
 import { connectToHub, type HubConnection } from '../hub/client.ts';
 import { onceActive } from '../hub/wake.ts';
-import type { Kit, KitReply } from '../injected/tools/main.ts';
+import type { ToolsApi, ToolReply } from '../injected/tools/main.ts';
 import { connectPlaywright } from './connect.ts';
 
-/** A page that outlives an upgrade gets the new kit. */
-const KIT_KEY = `Symbol.for('surf ${build.builtAt}')`;
-const KIT = `globalThis[${KIT_KEY}]`;
-const kitSource = `{const SURF_KIT = ${KIT_KEY};${readFileSync(bundled('page-kit.js'), 'utf8')}}`;
+/** A page that outlives an upgrade gets the new tools script. */
+const TOOLS_KEY = `Symbol.for('surf ${build.builtAt}')`;
+const TOOLS = `globalThis[${TOOLS_KEY}]`;
+const toolsSource = `{const SURF_TOOLS_KEY = ${TOOLS_KEY};${readFileSync(bundled('tools-script.js'), 'utf8')}}`;
 /** Ref numbers are set aside in blocks, so that few reads wait for a write. */
 const REF_BLOCK = 1000;
 /** Frames are asked side by side, so each numbers its refs from a multiple of this that is its own. */
@@ -137,30 +137,30 @@ export class CommandTab {
     return this.hub.cdp.listen(listener);
   }
 
-  async kit<Name extends keyof Kit>(
+  async script<Name extends keyof ToolsApi>(
     frame: Frame,
     name: Name,
-    ...args: Parameters<Kit[Name]>
-  ): Promise<Awaited<ReturnType<Kit[Name]>>> {
+    ...args: Parameters<ToolsApi[Name]>
+  ): Promise<Awaited<ReturnType<ToolsApi[Name]>>> {
     const numbering = await this.numberingOf(frame);
-    const call = `${KIT}?.call('${name}', ${JSON.stringify(args)}, ${numbering.next})`;
+    const call = `${TOOLS}?.call('${name}', ${JSON.stringify(args)}, ${numbering.next})`;
     const text =
-      (await frame.evaluate<string | undefined>(call)) ?? (await frame.evaluate<string>(`${kitSource};${call}`));
-    const { value, refusal, nextRef } = JSON.parse(text) as KitReply;
+      (await frame.evaluate<string | undefined>(call)) ?? (await frame.evaluate<string>(`${toolsSource};${call}`));
+    const { value, failure, nextRef } = JSON.parse(text) as ToolReply;
     numbering.next = Math.max(numbering.next, nextRef);
     if (frame === this.page.mainFrame() && nextRef > this.options.memory.refsBelow)
       await this.remember({ refsBelow: nextRef + REF_BLOCK });
-    if (refusal) throw new SurfError(refusal.code, refusal.message);
+    if (failure) throw new SurfError(failure.code, failure.message);
     return value as never;
   }
 
-  hasKit(frame: Frame): Promise<boolean> {
-    return frame.evaluate(`!!${KIT}`);
+  hasToolsScript(frame: Frame): Promise<boolean> {
+    return frame.evaluate(`!!${TOOLS}`);
   }
 
-  /** For a ref that the kit has just given. */
+  /** For a ref that the tools script has just given. */
   handleOf(frame: Frame, ref: string): Promise<ElementHandle<HTMLElement>> {
-    return frame.evaluateHandle<HTMLElement>(`${KIT}.elementOf('${ref}')`);
+    return frame.evaluateHandle<HTMLElement>(`${TOOLS}.elementOf('${ref}')`);
   }
 
   /** Leaves the tab as if it had never been attached to. The next command connects again. */

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Round } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
-import type { AgentCaller } from '../../browser/hub/page-agent.ts';
-import type { Checkup, PageSnapshot } from '../../browser/injected/chat/types.ts';
+import type { ChatScriptCaller } from '../../browser/hub/chat-script.ts';
+import type { SelectorReport, PageSnapshot } from '../../browser/injected/chat/types.ts';
 import type { Check } from '../../contract/engine/index.ts';
 import { SurfError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
@@ -25,59 +25,59 @@ const MENDED_BY_SELECTORS = /^(layout_changed|submitted_no_response_proof)|no se
 
 function arrive(
   { call, provider }: SiteVisit,
-  agent: AgentCaller,
+  script: ChatScriptCaller,
   isReady: (look: PageSnapshot) => boolean,
 ): Promise<PageSnapshot> {
   const isSettled = (look: PageSnapshot): boolean => isReady(look) || !pageCheck(provider, look).ok;
-  return pollPage(call, 1, () => agent('look'), isSettled);
+  return pollPage(call, 1, () => script('look'), isSettled);
 }
 
-async function save({ call, provider }: SiteVisit, agent: AgentCaller, name: string): Promise<string> {
+async function save({ call, provider }: SiteVisit, script: ChatScriptCaller, name: string): Promise<string> {
   const file = join(call.paths.reports, `${provider.name}-${name}.html`);
   await mkdir(call.paths.reports, { recursive: true, mode: 0o700 });
-  await writeWhole(file, await agent('savedPage', false), 0o600);
+  await writeWhole(file, await script('savedPage', false), 0o600);
   return file;
 }
 
-/** A send control shows only beside text. This agent has no input, so it cannot press it. */
-async function withText(visit: SiteVisit, agent: AgentCaller): Promise<[Checkup, string]> {
-  const isEmpty = !(await agent('draft'));
-  if (isEmpty) await agent('type', PROBE);
-  const isWhole = ({ hooks }: Checkup): boolean =>
+/** A send control shows only beside text. This chat script has no input, so it cannot press it. */
+async function withText(visit: SiteVisit, script: ChatScriptCaller): Promise<[SelectorReport, string]> {
+  const isEmpty = !(await script('draft'));
+  if (isEmpty) await script('type', PROBE);
+  const isWhole = ({ hooks }: SelectorReport): boolean =>
     [hooks.send, hooks['picker.trigger']].every(({ selector, matches }) => matches || !selector) &&
     (hooks.send.matches || !!hooks.send.instead);
   try {
-    return [await pollPage(visit.call, 1 / 6, () => agent('checkup'), isWhole), await save(visit, agent, 'new-chat')];
+    return [await pollPage(visit.call, 1 / 6, () => script('checkup'), isWhole), await save(visit, script, 'new-chat')];
   } finally {
     // The account's own draft may have been restored meanwhile.
-    const restored = isEmpty ? (await agent('withdrawDraft')).replace(PROBE, '') : '';
-    if (restored.trim()) await agent('type', restored);
+    const restored = isEmpty ? (await script('withdrawDraft')).replace(PROBE, '') : '';
+    if (restored.trim()) await script('type', restored);
     if (isEmpty) await sleep(SAVING_MS);
   }
 }
 
 async function checkConversation(visit: SiteVisit, url: string): Promise<{ checks: Check[]; page: string }> {
-  return withBackgroundTab(visit, url, 'none', async (agent) => {
-    const page = pageCheck(visit.provider, await arrive(visit, agent, ({ hasMessages }) => hasMessages));
-    const isWhole = ({ hooks }: Checkup): boolean =>
+  return withBackgroundTab(visit, url, 'none', async (script) => {
+    const page = pageCheck(visit.provider, await arrive(visit, script, ({ hasMessages }) => hasMessages));
+    const isWhole = ({ hooks }: SelectorReport): boolean =>
       CONVERSATION_HOOKS.every((hook) => hooks[hook].matches || !hooks[hook].selector);
-    const checkup = await pollPage(visit.call, 1 / 10, () => agent('checkup'), isWhole);
+    const checkup = await pollPage(visit.call, 1 / 10, () => script('checkup'), isWhole);
     const checks = page.ok ? hookChecks(visit, checkup, CONVERSATION_HOOKS) : [];
-    return { checks: [{ ...page, name: 'conversation' }, ...checks], page: await save(visit, agent, 'conversation') };
+    return { checks: [{ ...page, name: 'conversation' }, ...checks], page: await save(visit, script, 'conversation') };
   });
 }
 
 async function checkLive(visit: SiteVisit): Promise<{ checks: Check[]; pages: string[] }> {
   const { provider } = visit;
-  const { checks, pages, recent } = await withBackgroundTab(visit, provider.newChatUrl, 'none', async (agent) => {
-    const look = await arrive(visit, agent, ({ hasComposer }) => hasComposer);
+  const { checks, pages, recent } = await withBackgroundTab(visit, provider.newChatUrl, 'none', async (script) => {
+    const look = await arrive(visit, script, ({ hasComposer }) => hasComposer);
     const page = pageCheck(provider, look);
     if (!page.ok || !look.hasComposer) {
-      const missing = page.ok ? hookChecks(visit, await agent('checkup'), ['composer']) : [];
-      return { checks: [page, ...missing], pages: [await save(visit, agent, 'new-chat')], recent: undefined };
+      const missing = page.ok ? hookChecks(visit, await script('checkup'), ['composer']) : [];
+      return { checks: [page, ...missing], pages: [await save(visit, script, 'new-chat')], recent: undefined };
     }
-    const [checkup, file] = await withText(visit, agent);
-    const links = (await agent('recentLinks')).flatMap((link) => URL.parse(link) ?? []);
+    const [checkup, file] = await withText(visit, script);
+    const links = (await script('recentLinks')).flatMap((link) => URL.parse(link) ?? []);
     return {
       checks: [page, ...hookChecks(visit, checkup, ['composer', 'send', 'picker.trigger'])],
       pages: [file],
@@ -101,9 +101,9 @@ async function checkSaved(visit: SiteVisit, round: Round): Promise<Check[]> {
     throw new SurfError('bad_usage', `Round ${id} has no saved page.`, {
       hint: `Only a round that met trouble or used the fallback keeps one. Try: surf doctor --provider ${request.provider}`,
     });
-  return withBackgroundTab(visit, 'about:blank', nonceOf(request.sentinel), async (agent) => {
-    await agent('showSavedPage', decodeLoosely(saved));
-    const checkup = await agent('checkup');
+  return withBackgroundTab(visit, 'about:blank', nonceOf(request.sentinel), async (script) => {
+    await script('showSavedPage', decodeLoosely(saved));
+    const checkup = await script('checkup');
     // A send control may be on the page only while the composer has text, as it had if the round missed it.
     const { send } = checkup.hooks;
     const triesSend = send.matches || send.instead || problem?.message.includes('no send button');

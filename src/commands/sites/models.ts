@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import { accountOf } from '../../../machines/round/state.ts';
-import type { AgentCaller } from '../../browser/hub/page-agent.ts';
+import type { ChatScriptCaller } from '../../browser/hub/chat-script.ts';
 import { PickerError, remotePicker, type Picker } from '../../browser/model-picker.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
@@ -14,9 +14,9 @@ import { assertAble } from '../../engine/sites/abilities.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { pollPage, withBackgroundTab, SAVING_MS, type SiteVisit } from '../../engine/sites/background-tab.ts';
 
-async function awaitPicker({ call, provider }: SiteVisit, agent: AgentCaller): Promise<void> {
+async function awaitPicker({ call, provider }: SiteVisit, script: ChatScriptCaller): Promise<void> {
   async function hasPicker(): Promise<boolean> {
-    const { url, notice, pickerLabel } = await agent('look');
+    const { url, notice, pickerLabel } = await script('look');
     const code = (provider.isLoginPage(new URL(url)) ? 'signed_out' : notice?.code) as ProblemCode;
     if (url.startsWith('chrome-error:'))
       throw new SurfError('engine_unavailable', `${provider.title} cannot be reached.`, { hint: 'Check the network.' });
@@ -62,9 +62,9 @@ export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVI
   const pageMs = call.settings.pageSeconds * 1000;
   const loadedAt = await storeTime(call.store);
   const visit = { call, provider, profile };
-  return withBackgroundTab(visit, provider.newChatUrl, 'none', async (agent) => {
-    await awaitPicker(visit, agent);
-    const picker = remotePicker((step, args) => agent('pick', pageMs / 6, step, args));
+  return withBackgroundTab(visit, provider.newChatUrl, 'none', async (script) => {
+    await awaitPicker(visit, script);
+    const picker = remotePicker((step, args) => script('pick', pageMs / 6, step, args));
     const found = await readPicker(call, picker, accountOf({ request: { profile, provider: name } }), loadedAt);
     if (found.models.length + found.efforts.length === 0) throw new PickerError('the picker has no readable entry');
     return { provider: name, profile, ...found };

@@ -1,5 +1,5 @@
 import { closeTarget } from '../../browser/links/close-target.ts';
-import { injectAgent, type AgentCaller } from '../../browser/hub/page-agent.ts';
+import { injectChatScript, type ChatScriptCaller } from '../../browser/hub/chat-script.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Call } from '../services.ts';
 import { openNewTab } from '../tabs/open-tabs.ts';
@@ -15,17 +15,17 @@ export interface SiteVisit {
   profile: string;
 }
 
-/** Opens `url` in a new background tab, gives `use` the page's agent, and then closes the tab. */
+/** Opens `url` in a new background tab, gives `use` the chat script, and then closes the tab. */
 export async function withBackgroundTab<Result>(
   { call, provider, profile }: SiteVisit,
   url: string,
   nonce: string,
-  use: (agent: AgentCaller) => Promise<Result>,
+  use: (script: ChatScriptCaller) => Promise<Result>,
 ): Promise<Result> {
   const { link, targetId } = await openNewTab(call, profile, url, false);
   try {
     return await use(
-      await injectAgent(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000),
+      await injectChatScript(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000),
     );
   } finally {
     await closeTarget(link, targetId).catch(() => {});

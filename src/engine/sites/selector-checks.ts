@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
-import type { Checkup, Lack, PageSnapshot } from '../../browser/injected/chat/types.ts';
+import type { SelectorReport, MissingProof, PageSnapshot } from '../../browser/injected/chat/types.ts';
 import type { Check } from '../../contract/engine/index.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Services } from '../services.ts';
 
-type Checked = keyof Checkup['hooks'];
+type Checked = keyof SelectorReport['hooks'];
 type Site = { call: Services; provider: Provider };
 
 /** The selectors that a site can do without. */
@@ -26,7 +26,7 @@ function overrideFor({ call, provider }: Site, part: string, key: string, select
   return `In ${join(call.paths.sites, `${provider.name}.json`)}, try: ${JSON.stringify({ [part]: { [key]: selector } })}`;
 }
 
-export function hookChecks(site: Site, { hooks }: Checkup, names: readonly Checked[]): Check[] {
+export function hookChecks(site: Site, { hooks }: SelectorReport, names: readonly Checked[]): Check[] {
   return names.flatMap((name): Check | [] => {
     const { selector, matches, instead } = hooks[name];
     if (matches) return { name, ok: true, detail: 'Its selector matches.' };
@@ -44,7 +44,7 @@ export function hookChecks(site: Site, { hooks }: Checkup, names: readonly Check
 }
 
 /** For each thing that an answer can lack: the check's name, what is wrong, and the selector that could mend it. */
-const LACKS: Record<Lack, [name: string, detail: string, hook?: string]> = {
+const LACKS: Record<MissingProof, [name: string, detail: string, hook?: string]> = {
   onlyThinking: ['sentinel', 'Only the thinking ends in the sentinel, and no answer follows it.'],
   noSentinel: ['sentinel', 'No text of the turn ends in the sentinel, so the answer may have been cut off.'],
   stillAtWork: ['idle', 'The page still shows a Stop, a sign of activity, or disabled controls.'],
@@ -54,7 +54,7 @@ const LACKS: Record<Lack, [name: string, detail: string, hook?: string]> = {
 };
 
 /** Where the answer starts and, for a round that got none, what the page lacked. */
-export function answerChecks(site: Site, { answer, lacks }: Checkup, { id, step }: Round): Check[] {
+export function answerChecks(site: Site, { answer, lacks }: SelectorReport, { id, step }: Round): Check[] {
   const failed = (step === 'captured' ? [] : lacks).map((lack): Check => {
     const [name, detail, hook] = LACKS[lack];
     const fix = hook ? overrideFor(site, 'layout', hook) : `Look again with \`surf recover ${id}\`, or ask again.`;

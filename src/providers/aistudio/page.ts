@@ -1,4 +1,4 @@
-import type { Sign } from '../../browser/injected/chat/types.ts';
+import type { NoticeRule } from '../../browser/injected/chat/types.ts';
 import { saying } from '../selectors.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
@@ -38,12 +38,12 @@ const callout = 'ms-callout.error-callout';
 const inPlaceOfAnswer = `${model} .turn-content:not(:has(${thoughts}))`;
 
 /** Streaming uses alerts too, and an older turn keeps its error. */
-export const limits = (turn: string): Sign[] => [
+export const limits = (turn: string): NoticeRule[] => [
   { code: 'rate_limited', scope: 'page', selector: `:is(${toasts}, ${callout}):not(${turn} *)`, text: LIMITS },
   { code: 'rate_limited', scope: 'turn', selector: `${toasts}, ${callout}, ms-error-callout`, text: LIMITS },
 ];
 
-const signs: Sign[] = [
+const signs: NoticeRule[] = [
   ...limits('ms-chat-turn'),
   { code: 'rate_limited', scope: 'turn', selector: inPlaceOfAnswer, text: LIMITS },
   { code: 'rate_limited', scope: 'answer', selector: '*', text: `^(${LIMITS})` },

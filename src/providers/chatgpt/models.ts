@@ -1,5 +1,5 @@
 import type { Choice } from '../../../machines/round/record.ts';
-import { effortLabelled, squeezed } from '../../browser/injected/chat/labels.ts';
+import { effortForLabel, normalizeLabel } from '../../browser/injected/chat/effort-labels.ts';
 import { badChoice, checkedChoice } from '../models.ts';
 import type { Models } from '../provider.ts';
 import type { Served } from '../wire/types.ts';
@@ -19,7 +19,7 @@ const THINKING = /^think(ing)?$/;
 const LATEST = /^(latest|最新|최신)$/;
 const sentEfforts: Record<string, string> = { standard: 'medium', extended: 'high' };
 
-const effortIn = (label: string): string | null => effortLabelled(efforts, label);
+const effortIn = (label: string): string | null => effortForLabel(efforts, label);
 
 /** `GPT-5.6 Sol`, `gpt-5-6-sol` and `5.6 sol` have the same words. */
 function wordsOf(name: string): string[] {
@@ -36,7 +36,7 @@ const versionIn = (name: string | null): string | undefined =>
 function choiceOf(asked: Choice): Choice {
   const { model, effort } = checkedChoice('chatgpt', efforts, asked, wordsOf);
   if (model === null) return { model, effort };
-  const name = squeezed(model);
+  const name = normalizeLabel(model);
   const thinks = THINKING.test(name);
   const tier = Object.hasOwn(tiers, name) ? tiers[name] : undefined;
   if (!thinks && !tier) return { model, effort };

@@ -1,4 +1,4 @@
-import type { ModeMap, Sign } from '../../browser/injected/chat/types.ts';
+import type { ModeMap, NoticeRule } from '../../browser/injected/chat/types.ts';
 import type { KnownLayout, Site } from '../site.ts';
 import { efforts } from './models.ts';
 
@@ -57,7 +57,7 @@ export const CONVERSATION_FULL = 'maximum length for this conversation';
 export const PROMPT_TOO_LONG = 'message you submitted was too long';
 const usageCap = 'hit your limit|reached our limit of messages';
 
-const signs: Sign[] = [
+const signs: NoticeRule[] = [
   {
     code: 'signed_out',
     scope: 'page',

@@ -1,4 +1,4 @@
-import type { Sign } from '../../browser/injected/chat/types.ts';
+import type { NoticeRule } from '../../browser/injected/chat/types.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
 const composer = '[data-testid="chat-input"][contenteditable="true"]';
@@ -34,7 +34,7 @@ const layout: KnownLayout = {
 const alert = '[role="alert"]';
 const quota = `${alert}, [role="status"], [role="dialog"], [data-chat-input-container] *:not(:has(div, p))`;
 
-const signs: Sign[] = [
+const signs: NoticeRule[] = [
   {
     code: 'rate_limited',
     scope: 'page',

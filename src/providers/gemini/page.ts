@@ -1,4 +1,4 @@
-import type { Sign } from '../../browser/injected/chat/types.ts';
+import type { NoticeRule } from '../../browser/injected/chat/types.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
 /** Icons are the same in every language, which labels are not. */
@@ -27,7 +27,7 @@ const layout: KnownLayout = {
   codeHeader: '.code-block-decoration > span',
 };
 
-const signs: Sign[] = [
+const signs: NoticeRule[] = [
   // A page that is signed in links to the same host.
   { code: 'signed_out', scope: 'page', selector: 'a[href*="accounts.google.com/ServiceLogin"]' },
   { code: 'signed_out', scope: 'page', selector: 'a, button', text: '^Sign in$' },

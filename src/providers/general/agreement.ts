@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import { EMPTY_LISTING } from '../../browser/injected/chat/types.ts';
+import { EMPTY_CODE_BLOCK } from '../../browser/injected/chat/types.ts';
 import { lettersOf } from './texts.ts';
 
 /**
@@ -123,7 +123,7 @@ function shortenListings(tokens: Token[], shown: string[]): void {
 
 /** Compares sources with `page`, the Markdown that was rebuilt from the answer on the page. */
 export function comparerFor(page: string): (source: string) => Agreement {
-  const pageTokens = tokensOf(page.replaceAll(`[${EMPTY_LISTING}]`, '```\n```'));
+  const pageTokens = tokensOf(page.replaceAll(`[${EMPTY_CODE_BLOCK}]`, '```\n```'));
   const shown = textOf(pageTokens);
   const [letters, lines, characters] = [lettersOf(shown), linesIn(shown), shown.replaceAll(UNSTABLE, '')];
   const outsideFormulas = tokensOf(withFreeParts(page));

@@ -1,4 +1,4 @@
-import type { Sign } from '../../browser/injected/chat/types.ts';
+import type { NoticeRule } from '../../browser/injected/chat/types.ts';
 import { textOutside } from '../selectors.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
@@ -34,7 +34,7 @@ const layout: KnownLayout = {
 const limits = 'before limit is gone$|^Message limit reached|Grok is under heavy usage right now';
 const suggestion = `${row} button`;
 
-const signs: Sign[] = [
+const signs: NoticeRule[] = [
   { code: 'signed_out', scope: 'page', selector: `:is(a, button):not(${row} *)`, text: '^(Sign|Log) in$' },
   // An older turn may keep the notice of a limit that has long been lifted.
   { code: 'rate_limited', scope: 'page', selector: textOutside(row), text: limits },

@@ -1,4 +1,4 @@
-import type { Sign } from '../../browser/injected/chat/types.ts';
+import type { NoticeRule } from '../../browser/injected/chat/types.ts';
 import { textOutside } from '../selectors.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
@@ -31,7 +31,7 @@ const besideTurns = textOutside('.chat-content-item');
 const BUSY = '^System is currently busy';
 export const CONVERSATION_FULL = '^Your conversation with Kimi is getting too long';
 
-const signs: Sign[] = [
+const signs: NoticeRule[] = [
   { code: 'signed_out', scope: 'page', selector: besideTurns, text: '^Log ?in$' },
   {
     code: 'rate_limited',

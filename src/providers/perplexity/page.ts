@@ -1,4 +1,4 @@
-import type { Sign } from '../../browser/injected/chat/types.ts';
+import type { NoticeRule } from '../../browser/injected/chat/types.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
 const form = '[data-ask-input-container]';
@@ -29,7 +29,7 @@ const layout: KnownLayout = {
   codeHeader: '[data-testid="code-language-indicator"]',
 };
 
-const signs: Sign[] = [
+const signs: NoticeRule[] = [
   { code: 'signed_out', scope: 'page', selector: 'button[aria-label="Sign in"]' },
   { code: 'signed_out', scope: 'page', selector: '[role="dialog"]', text: 'Sign in to continue using Perplexity' },
   { code: 'signed_out', scope: 'answer', selector: '*', text: String.raw`^Sign up and repeat your request\.?$` },

@@ -18,7 +18,7 @@ type Scrolling = ActionInput & ElementInput;
 async function scrollBy(call: PageCall, input: Scrolling, way: Direction, pixels?: number): Promise<ActionReport> {
   const { frame, query } = await scopeOf(call, input);
   const scroll: Action = async ({ noteChange }) => {
-    const view = await call.tab.kit(frame, 'scroll', query, way, pixels ?? null);
+    const view = await call.tab.script(frame, 'scroll', query, way, pixels ?? null);
     if (view.moved) noteChange(`~ ${scrollText(view)}`);
     return view.moved
       ? `Scrolled ${way === 'top' || way === 'bottom' ? 'to the ' : ''}${way}.`
@@ -30,7 +30,7 @@ async function scrollBy(call: PageCall, input: Scrolling, way: Direction, pixels
 async function scrollTo(call: PageCall, input: Scrolling): Promise<ActionReport> {
   const { frame, query } = await locate(call, input);
   const show: Action = async ({ noteChange }) => {
-    const what = await retryBriefly(call, () => call.tab.kit(frame, 'showElement', query));
+    const what = await retryBriefly(call, () => call.tab.script(frame, 'showElement', query));
     noteChange(`~ ${what} is in view`);
     return `Scrolled to ${what}.`;
   };
@@ -83,7 +83,7 @@ export const actHandlers: PageHandlers<typeof act> = {
       await mouse.move(start.x, start.y);
       await mouse.down();
       try {
-        await unlessNavigated(call.tab.kit(from.frame, 'confirmPress'));
+        await unlessNavigated(call.tab.script(from.frame, 'confirmPress'));
         await mouse.move(start.x + DRAG_START_PX, start.y + DRAG_START_PX);
         if (start.scrolled) end = await aimAt(call, to, false);
         await mouse.move(end.x, end.y, { steps: DRAG_STEPS });
@@ -104,7 +104,7 @@ export const actHandlers: PageHandlers<typeof act> = {
 
   async 'scroll.info'(input, call) {
     const { frame, query } = await scopeOf(call, input);
-    return call.tab.kit(frame, 'scrollState', query);
+    return call.tab.script(frame, 'scrollState', query);
   },
 
   'dialog.info': async (_, { tab }) => ({ dialog: tab.dialog }),
@@ -113,7 +113,7 @@ export const actHandlers: PageHandlers<typeof act> = {
 
   async 'element.ref'(input, call) {
     const { frame, query } = await locate(call, input);
-    return { ref: await call.tab.kit(frame, 'refFor', query) };
+    return { ref: await call.tab.script(frame, 'refFor', query) };
   },
 
   js: (input, call) => runScript(input, call, call.frame),

@@ -90,7 +90,7 @@ export const frameHandlers: PageHandlers<typeof frames> = {
     const query = queryOf({ selector });
     const count = async ({ frame, view }: Listed) => ({
       ...view,
-      matches: query && frame.url() ? await call.tab.kit(frame, 'countShown', query) : null,
+      matches: query && frame.url() ? await call.tab.script(frame, 'countShown', query) : null,
     });
     const all = await Promise.all((await listFrames(call)).map(count));
     const unlisted = call.page.frames().length - all.length;

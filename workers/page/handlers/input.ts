@@ -31,7 +31,7 @@ type FoundField = Field & Located;
 const unusable = (message: string): SurfError => new SurfError('element_unusable', message);
 
 async function fieldAt(call: PageCall, { frame, query }: Located): Promise<FoundField> {
-  const field = await retryBriefly(call, () => call.tab.kit(frame, 'kindOf', query));
+  const field = await retryBriefly(call, () => call.tab.script(frame, 'describeField', query));
   return { ...field, frame, query: { ref: field.ref } };
 }
 
@@ -41,7 +41,7 @@ async function choose(
   wanted: string[],
   by?: 'value' | 'label' | 'index',
 ): Promise<void> {
-  const targets = await call.tab.kit(list.frame, 'choicesFor', list.query, wanted, by);
+  const targets = await call.tab.script(list.frame, 'optionIndexes', list.query, wanted, by);
   const handle = await handleAt(call, list);
   await handle.selectOption(
     targets.map((index) => ({ index })),
@@ -63,9 +63,9 @@ async function setValue(call: PageCall, field: FoundField, value: FieldValue, lo
   if (kind === 'check' || kind === 'radio') return setSwitch(call, field, value, log);
   if (kind !== 'text')
     throw unusable(`${what} ${kind === 'file' ? 'takes files, from: surf upload' : 'is not a field.'}`);
-  await call.tab.kit(frame, 'assertTakes', query, String(value));
+  await call.tab.script(frame, 'assertValidValue', query, String(value));
   const handle = await handleAt(call, field);
-  await retryBriefly(call, () => call.tab.kit(frame, 'focusOn', query, 'all'));
+  await retryBriefly(call, () => call.tab.script(frame, 'focusOn', query, 'all'));
   await handle.fill(String(value), { force: true }).catch((error: unknown) => {
     throw /Malformed value|Cannot type text/.test(messageOf(error))
       ? unusable(`${what} does not take a value of that form.`)
@@ -97,7 +97,7 @@ async function atCaret(
   act: (what: string, log: ActionLog, frame: Located['frame']) => Promise<void>,
 ): Promise<ActionReport> {
   const { frame, query } = await scopeOf(call, input);
-  const focus = (): Promise<string> => retryBriefly(call, () => call.tab.kit(frame, 'focusOn', query, caret));
+  const focus = (): Promise<string> => retryBriefly(call, () => call.tab.script(frame, 'focusOn', query, caret));
   return runAction(call, input, async (log) => act(await focus(), log, frame), { frame });
 }
 
@@ -155,7 +155,7 @@ export const inputHandlers: PageHandlers<typeof entry> = {
       }));
     return atCaret(call, input, 'end', (what, { describe }, frame) => {
       describe(`Pasted ${text.length} characters into ${what}.`);
-      return call.tab.kit(frame, 'paste', text, input.html);
+      return call.tab.script(frame, 'paste', text, input.html);
     });
   },
 
@@ -163,7 +163,7 @@ export const inputHandlers: PageHandlers<typeof entry> = {
     const chord = chordOf(input.key);
     const located = await locateIfNamed(call, input);
     const press: Action = async ({ describe }) => {
-      if (located) await retryBriefly(call, () => call.tab.kit(located.frame, 'focusOn', located.query, null));
+      if (located) await retryBriefly(call, () => call.tab.script(located.frame, 'focusOn', located.query, null));
       describe(`Pressed ${input.key}${input.count > 1 ? `, ${input.count} times` : ''}.`);
       for (let count = 0; count < input.count && !call.signal.aborted; count++) await call.page.keyboard.press(chord);
     };
@@ -183,7 +183,7 @@ export const inputHandlers: PageHandlers<typeof entry> = {
   async 'form.fill'(input, call) {
     const targets = await Promise.all(input.data.map((field) => locate(call, field)));
     // A selector may be for a field that an earlier one brings in, but a ref must be good from the start.
-    for (const { frame, query } of targets) if ('ref' in query) await call.tab.kit(frame, 'refFor', query);
+    for (const { frame, query } of targets) if ('ref' in query) await call.tab.script(frame, 'refFor', query);
     const fillAll: Action = async (log) => {
       for (const [index, target] of targets.entries()) {
         log.describe(`Filled ${index + 1} of ${targets.length} fields.`);

@@ -29,7 +29,7 @@ async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: Page
     throw new SurfError('bad_usage', '--action fill and --value go together.');
   if (action && all) throw new SurfError('bad_usage', 'An action takes one element: leave out --all.');
   const { tab, frame } = call;
-  const found = await tab.kit(frame, 'locate', { ...way, exact, all }, all ? limit : action ? LISTED : 1, reveal);
+  const found = await tab.script(frame, 'locate', { ...way, exact, all }, all ? limit : action ? LISTED : 1, reveal);
   const { matches, total } = found;
   const what = [way.role ?? `the ${way.by}`, way.text && JSON.stringify(way.text)].filter(Boolean).join(' ');
   if (total === 0) throw new SurfError('element_not_found', `Nothing that is shown matches ${what}.`);
@@ -43,7 +43,7 @@ async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: Page
   }
   const { ref } = matches[0]!;
   if (action === 'text') {
-    const { text, next_offset } = truncate(await tab.kit(frame, 'readText', { ref }, reveal));
+    const { text, next_offset } = truncate(await tab.script(frame, 'readText', { ref }, reveal));
     return {
       ...found,
       text: next_offset === null ? text : `${text}\n… Cut. For the rest: surf page.text ${ref} --offset ${next_offset}`,

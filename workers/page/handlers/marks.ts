@@ -4,7 +4,7 @@ import type { marks } from '../../../src/contract/page/marks.ts';
 import type { PageHandlers } from '../context.ts';
 
 export const markHandlers: PageHandlers<typeof marks> = {
-  grid: async (_, { tab, page }) => ({ grid: await tab.kit(page.mainFrame(), 'toggleGrid') }),
+  grid: async (_, { tab, page }) => ({ grid: await tab.script(page.mainFrame(), 'toggleGrid') }),
 
   async mark(_, { tab }) {
     await markerOf(tab).show();

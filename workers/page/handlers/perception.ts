@@ -22,7 +22,7 @@ async function takeSurvey({ tab, frame }: PageCall, most: number, since: string 
   if (since !== undefined && !before)
     throw new SurfError('unknown_state', `${since} is not one of this tab's last ${KEPT_STATES} state tokens.`);
   const token = `${states.prefix}${++states.count}`;
-  const survey = await tab.kit(frame, 'survey', { most, token, since, live: [...states.kept.keys()], reveal });
+  const survey = await tab.script(frame, 'perceive', { most, token, since, live: [...states.kept.keys()], reveal });
   states.kept.set(token, survey.facts);
   for (const old of [...states.kept.keys()].slice(0, -KEPT_STATES)) states.kept.delete(old);
   return { survey, stateToken: token, delta: before && deltaOf(before, survey) };
@@ -32,7 +32,7 @@ async function annotate(call: PageCall, elements: RankedElement[], input: Parame
   const { tab, page, frame } = call;
   const legend = elements.filter(({ location, status }) => !/fold|offscreen/.test(location) && status !== 'covered');
   const png = await withScreenshotLock(call, () => viewportOf(call));
-  const picture = await tab.kit(page.mainFrame(), 'drawNumbers', png, legend, await originOf(frame));
+  const picture = await tab.script(page.mainFrame(), 'annotate', png, legend, await originOf(frame));
   const { path, base64 } = await savePicture(picture, 'png', input);
   return { path, annotatedScreenshot: base64, legend };
 }
@@ -47,7 +47,7 @@ export const perceptionHandlers: PageHandlers<typeof perceiving> = {
   },
   async annotate(input, call) {
     const options = { most: input.max_annotations, inViewOnly: true, reveal: input.reveal };
-    const { topElements } = await call.tab.kit(call.frame, 'survey', options);
+    const { topElements } = await call.tab.script(call.frame, 'perceive', options);
     return { ok: true, ...(await annotate(call, topElements, input)) };
   },
   async 'scene.diff'({ token, since = token, reveal }, call) {

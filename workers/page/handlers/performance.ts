@@ -38,7 +38,7 @@ async function endTrace(tab: CommandTab): Promise<{ events: TraceEvent[]; comple
 
 export const performanceHandlers: PageHandlers<typeof speed> = {
   async 'perf.metrics'(_, { tab, page }) {
-    const [counters, times] = await Promise.all([countersOf(tab), tab.kit(page.mainFrame(), 'loadTimes')]);
+    const [counters, times] = await Promise.all([countersOf(tab), tab.script(page.mainFrame(), 'loadTimes')]);
     const { Nodes: nodes = null, JSEventListeners: listeners = null, Frames: frames = null } = counters;
     return { metrics: { ...times, nodes, listeners, frames, heap_bytes: counters.JSHeapUsedSize ?? null } };
   },
@@ -89,7 +89,7 @@ export const performanceHandlers: PageHandlers<typeof speed> = {
   },
 
   async 'animate-audit'({ selector, duration, fps, max_bytes, output }, { tab, frame }) {
-    const { matched, samples } = await tab.kit(frame, 'sampleAnimation', selector, duration, fps);
+    const { matched, samples } = await tab.script(frame, 'sampleAnimation', selector, duration, fps);
     if (matched === 0) throw new SurfError('element_not_found', `Nothing matched ${selector} in ${duration} ms.`);
     if (output) await writePrivately(output, JSON.stringify({ selector, matched, samples }));
     let bytes = 0;
@@ -99,7 +99,7 @@ export const performanceHandlers: PageHandlers<typeof speed> = {
   },
 
   async 'perf-audit'({ duration, output }, { tab, frame }) {
-    const audit = await tab.kit(frame, 'auditSpeed', duration);
+    const audit = await tab.script(frame, 'auditSpeed', duration);
     if (output) await writePrivately(output, JSON.stringify(audit));
     return audit;
   },

@@ -37,12 +37,12 @@ const markup: (...given: Parameters<PageHandler<(typeof look)['page.save' | 'pag
   call,
 ) => {
   const { frame, query } = await scopeOf(call, input);
-  return call.tab.kit(frame, 'readHtml', query, input.strip_scripts, input.reveal);
+  return call.tab.script(frame, 'readHtml', query, input.strip_scripts, input.reveal);
 };
 
 const styles: PageHandler<typeof look.measure> = async (input, call) => {
   const { frame, query } = await locate(call, input);
-  return call.tab.kit(frame, 'styles', query, input.limit);
+  return call.tab.script(frame, 'styles', query, input.limit);
 };
 
 function headerOf(given: string): [string, string] {
@@ -65,11 +65,11 @@ export const readHandlers: PageHandlers<typeof look> = {
   ...locateHandlers,
   async read(input, call) {
     const { frame, query } = await readScopeOf(call, input);
-    return { ...(await call.tab.kit(frame, 'read', query, input)), tab_id: call.tabId };
+    return { ...(await call.tab.script(frame, 'read', query, input)), tab_id: call.tabId };
   },
   async 'page.text'(input, call) {
     const { frame, query } = await readScopeOf(call, input);
-    return truncate(await call.tab.kit(frame, 'readText', query, input.reveal), input);
+    return truncate(await call.tab.script(frame, 'readText', query, input.reveal), input);
   },
   'page.html': async (input, call) => truncate(await markup(input, call), input),
   async 'page.save'(input, call) {
@@ -81,11 +81,11 @@ export const readHandlers: PageHandlers<typeof look> = {
     await saveFile(input.output, whole);
     return { path: input.output, bytes: whole.length };
   },
-  'page.state': ({ reveal }, { tab, frame }) => tab.kit(frame, 'state', reveal),
-  'page.readiness': (input, { tab, frame }) => tab.kit(frame, 'readiness', input, input.reveal),
+  'page.state': ({ reveal }, { tab, frame }) => tab.script(frame, 'pageState', reveal),
+  'page.readiness': (input, { tab, frame }) => tab.script(frame, 'readiness', input, input.reveal),
   async 'wait.ready'(input, { tab, frame, timeoutMs, signal }) {
     const accepted = ['ready', 'empty', ...input.accept.flatMap((states) => states.split(','))];
-    const last = await poll(() => unlessNavigated(tab.kit(frame, 'readiness', input, input.reveal)), {
+    const last = await poll(() => unlessNavigated(tab.script(frame, 'readiness', input, input.reveal)), {
       timeoutMs,
       intervalMs: POLL_MS,
       until: (found) => found && (accepted.includes(found.state) || found.state in wallCodes),
@@ -111,7 +111,7 @@ export const readHandlers: PageHandlers<typeof look> = {
       timeoutMs,
       maxBytes: MAX_FETCH_BYTES,
     };
-    const { base64, url, status, type } = await tab.kit(frame, 'fetchAsPage', asked);
+    const { base64, url, status, type } = await tab.script(frame, 'fetchAsPage', asked);
     const body = Buffer.from(base64, 'base64');
     const facts = { url: input.reveal ? url : redactUrl(url), status, type };
     if (input.out) {
@@ -122,7 +122,7 @@ export const readHandlers: PageHandlers<typeof look> = {
     return { ...facts, ...truncate(input.reveal ? text : redactTokens(text), input) };
   },
   search: ({ term, limit, case_sensitive, reveal }, { tab, frame }) =>
-    tab.kit(frame, 'search', term, limit, case_sensitive, reveal),
+    tab.script(frame, 'search', term, limit, case_sensitive, reveal),
   'element.styles': styles,
   measure: styles,
 };

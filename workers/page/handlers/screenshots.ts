@@ -25,11 +25,11 @@ async function capture(input: ShotInput, call: PageCall): Promise<{ png: string;
   const located = await locateIfNamed(call, input);
   const options = { timeout, caret: 'initial' } as const;
   if (located) {
-    await tab.kit(located.frame, 'assertDrawn', located.query);
+    await tab.script(located.frame, 'assertVisible', located.query);
     return { png: (await (await handleAt(call, located)).screenshot(options)).toString('base64') };
   }
   if (!input.full_page && !input.full) return { png: await viewportOf(call) };
-  const { height, ratio } = await tab.kit(page.mainFrame(), 'pageExtent');
+  const { height, ratio } = await tab.script(page.mainFrame(), 'pageExtent');
   const most = Math.floor(MAX_PICTURE_PIXELS / ratio);
   const png = await page.screenshot({ ...options, fullPage: true, clip: { x: 0, y: 0, width: most, height: most } });
   return { png: png.toString('base64'), ...(height > most && { truncated: true }) };
@@ -59,7 +59,7 @@ export const screenshotHandlers: PageHandlers<typeof pictures> = {
     const { png, truncated } = await withScreenshotLock(call, () => capture(input, call));
     const baseline = baselineOf(tab);
     const region =
-      diff && baseline.png ? await tab.kit(page.mainFrame(), 'changedRegion', baseline.png, png) : undefined;
+      diff && baseline.png ? await tab.script(page.mainFrame(), 'changedRegion', baseline.png, png) : undefined;
     if (region === null) return { changed: false };
 
     const crop = region ?? cropOf(input.crop);
@@ -67,7 +67,7 @@ export const screenshotHandlers: PageHandlers<typeof pictures> = {
     const isAsTaken = !crop && !scale && format === 'png' && (max === 0 || Math.max(whole.width, whole.height) <= max);
     const picture = isAsTaken
       ? whole
-      : await tab.kit(page.mainFrame(), 'reframe', png, crop, { format, quality, scale, max });
+      : await tab.script(page.mainFrame(), 'cropAndScale', png, crop, { format, quality, scale, max });
     const saved = await savePicture(picture, format, { output, save });
     if (diff) baseline.png = png;
     return { ...saved, truncated, ...(diff && { changed: region ? true : null, region }) };
@@ -77,15 +77,15 @@ export const screenshotHandlers: PageHandlers<typeof pictures> = {
     const { tab, page, signal } = call;
     const { frame, query } = await locate(call, input);
     return withScreenshotLock(call, async () => {
-      const pane = await tab.kit(frame, 'openPane', query);
+      const pane = await tab.script(frame, 'openPane', query);
       const parts: { base64: string; strip: Box; offset: number }[] = [];
       let offset = 0;
       try {
-        const { ratio } = await tab.kit(page.mainFrame(), 'pageExtent');
+        const { ratio } = await tab.script(page.mainFrame(), 'pageExtent');
         const end = Math.min(pane.scroll_height, Math.floor(MAX_PICTURE_PIXELS / ratio));
         while (offset < end) {
           signal.throwIfAborted();
-          const [shown, origin] = [await tab.kit(frame, 'showPaneFrom', offset), await originOf(frame)];
+          const [shown, origin] = [await tab.script(frame, 'showPaneFrom', offset), await originOf(frame)];
           const height = Math.min(Math.round(shown.height), end - offset);
           if (height < 1) break;
           parts.push({
@@ -96,11 +96,11 @@ export const screenshotHandlers: PageHandlers<typeof pictures> = {
           offset += height;
         }
       } finally {
-        await tab.kit(frame, 'closePane');
+        await tab.script(frame, 'closePane');
       }
       if (parts.length === 0)
         throw new SurfError('element_unusable', `No part of ${pane.container} can be brought into view.`);
-      const saved = await savePicture(await tab.kit(page.mainFrame(), 'stitch', parts), 'png', input);
+      const saved = await savePicture(await tab.script(page.mainFrame(), 'stitch', parts), 'png', input);
       // Sizes are rounded to whole pixels.
       const complete = offset >= pane.scroll_height - 1 && parts[0]!.strip.width >= pane.scroll_width - 1;
       return {
@@ -125,7 +125,7 @@ export const screenshotHandlers: PageHandlers<typeof pictures> = {
     }
     // Each stays for as long as it really did, so a slow machine gives fewer frames and not a faster film.
     const frames = taken.map(({ base64, at }, index) => ({ base64, shownMs: (taken[index + 1]?.at ?? duration) - at }));
-    const film = await tab.kit(page.mainFrame(), 'animate', frames, max);
+    const film = await tab.script(page.mainFrame(), 'encodeGif', frames, max);
     return { ...(await savePicture(film, 'gif', input)), frames: frames.length };
   },
 };

@@ -69,7 +69,7 @@ export const waitHandlers: PageHandlers<typeof waits> = {
     const { frame, query } = await locate(call, input);
     const count = (): Promise<number> =>
       call.tab
-        .kit(frame, 'countShown', query)
+        .script(frame, 'countShown', query)
         .catch((error: unknown) => (input.gone && failureOf(error).code === 'stale_ref' ? 0 : Promise.reject(error)));
     const wanted = `the element ${Object.values(query)[0]} is ${input.gone ? 'gone' : 'shown'}`;
     return waitUntil(call, wanted, async () => ((await count()) === 0) === input.gone);
@@ -79,17 +79,17 @@ export const waitHandlers: PageHandlers<typeof waits> = {
     waitUntil(
       call,
       `the page ${gone ? 'no longer ' : ''}shows "${text.trim()}"`,
-      async () => (await call.tab.kit(call.frame, 'shows', text)) !== gone,
+      async () => (await call.tab.script(call.frame, 'showsText', text)) !== gone,
     ),
 
   'wait.url': ({ pattern }, call) =>
     waitUntil(call, `the address matches ${pattern}`, () => matches(call.page.url(), pattern)),
 
-  'wait.load': (_, call) => waitUntil(call, 'the page has loaded', () => call.tab.kit(call.frame, 'isLoaded')),
+  'wait.load': (_, call) => waitUntil(call, 'the page has loaded', () => call.tab.script(call.frame, 'isLoaded')),
 
   'wait.dom': ({ stable }, call) =>
     waitUntil(call, `the document has been still for ${stable} ms`, (leftMs) =>
-      call.tab.kit(call.frame, 'stillFor', stable, leftMs),
+      call.tab.script(call.frame, 'waitForStableDom', stable, leftMs),
     ),
 
   'wait.network'({ stable }, call) {
@@ -119,13 +119,13 @@ export const waitHandlers: PageHandlers<typeof waits> = {
     const readLastInput = (): void => {
       for (const frame of page.frames()) {
         const note = (ms: number | null): number => (actedAt = Math.max(actedAt, ms === null ? 0 : Date.now() - ms));
-        void tab.kit(frame, 'sinceInput').then(note, () => {});
+        void tab.script(frame, 'msSinceInput').then(note, () => {});
       }
     };
     const hasActed = async (): Promise<boolean> => {
       if (hasLeft) return true;
       readLastInput();
-      await tab.kit(main, 'showBanner', BANNER, BANNER_MS);
+      await tab.script(main, 'showBanner', BANNER, BANNER_MS);
       return actedAt > start && Date.now() - actedAt >= PERSON_PAUSE_MS;
     };
     const handOver: Action = async ({ describe }) => {
@@ -133,12 +133,12 @@ export const waitHandlers: PageHandlers<typeof waits> = {
       describe('The person has acted.');
     };
     try {
-      await tab.kit(main, 'sinceInput');
-      await tab.kit(main, 'showBanner', BANNER, BANNER_MS);
+      await tab.script(main, 'msSinceInput');
+      await tab.script(main, 'showBanner', BANNER, BANNER_MS);
       return await runAction(call, input, handOver, { frame: main });
     } finally {
       page.off('domcontentloaded', noteLeaving);
-      if (!hasLeft) void tab.kit(main, 'showBanner', BANNER, 0).catch(() => {});
+      if (!hasLeft) void tab.script(main, 'showBanner', BANNER, 0).catch(() => {});
     }
   },
 };

@@ -35,7 +35,7 @@ async function missingFiles(context: EffectContext): Promise<Problem | null> {
   // A request that lists no file may have a form that we do not know. The cards come some time after the message.
   if (!sent?.length) {
     await pollTab(context, context.pageMs / 2, async () => {
-      const cards = await tab.agent('lookAtCards');
+      const cards = await tab.script('lookAtCards');
       absent = filesWithoutCard(files.map(toNamedFile), cards ?? []);
       return absent.length === 0 || undefined;
     });
@@ -69,7 +69,7 @@ function wrongModel({ round, network, provider }: EffectContext): Problem | null
 /** Where a report is a card beside the answer, an answer without one is an ordinary answer, or only a summary. */
 async function missingReport({ round, provider, tab }: EffectContext): Promise<Problem | null> {
   const isDue = round.request.modes?.tools?.includes('research') && !provider.products.research;
-  if (!isDue || provider.page.modes.widget === NOTHING || (await tab.agent('look')).turn?.hasWidget) return null;
+  if (!isDue || provider.page.modes.widget === NOTHING || (await tab.script('look')).turn?.hasWidget) return null;
   return { code: 'mode_not_run', message: 'The site answered, but shows no research report.' };
 }
 

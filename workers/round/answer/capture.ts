@@ -2,7 +2,12 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import type { Answer } from '../../../machines/round/record.ts';
 import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../../src/browser/injected/chat/copy.ts';
-import { NOTHING, type AnswerLook, type Layout, type PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import {
+  NOTHING,
+  type AnswerSnapshot,
+  type Layout,
+  type PageSnapshot,
+} from '../../../src/browser/injected/chat/types.ts';
 import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';
 import { isSilent } from '../network-witness.ts';
 import { finishedAfterMs } from './finish-rule.ts';
@@ -37,14 +42,14 @@ function captured(
 }
 
 const renderedMarkdown = async ({ tab, round }: EffectContext): Promise<string> =>
-  markdownOf(await tab.agent('answerHtml'), round.request.sentinel);
+  markdownOf(await tab.script('answerHtml'), round.request.sentinel);
 
 async function pressCopy({ tab }: EffectContext, { copyItem: item }: Layout): Promise<string | null> {
-  const selector = await tab.agent('markCopyButton');
+  const selector = await tab.script('markCopyButton');
   return selector && tab.inPage(interceptCopy, { selector, item, waitMs: COPY_WAIT_MS });
 }
 
-async function answerIn(context: EffectContext, copied: string, shown: AnswerLook): Promise<string | undefined> {
+async function answerIn(context: EffectContext, copied: string, shown: AnswerSnapshot): Promise<string | undefined> {
   const { answerInCopy } = await import('../../../src/providers/general/choose.ts');
   return answerInCopy(
     context.provider.cleanAnswer(copied),
@@ -57,7 +62,7 @@ async function answerIn(context: EffectContext, copied: string, shown: AnswerLoo
  * The answer that the page shows, from the traffic or else the copy button if either agrees with it, or else rebuilt.
  * Null if the page is not sure what the answer is, and neither of the others settles that.
  */
-async function takeShown(context: EffectContext, look: PageSnapshot, shown: AnswerLook) {
+async function takeShown(context: EffectContext, look: PageSnapshot, shown: AnswerSnapshot) {
   const { text: sent } = await compareWithTraffic(context, shown);
   if (sent !== undefined) return { text: sent, source: 'stream' as const };
 
@@ -97,7 +102,7 @@ export async function capture(context: EffectContext): Promise<Outcome> {
       : captured(context, closed, 'sentinel', 'stream');
   }
 
-  const before = await tab.agent('look');
+  const before = await tab.script('look');
   const shown = before.turn?.answer;
   await network.update();
   const evidence = await gatherEvidence(context, before);
@@ -106,7 +111,7 @@ export async function capture(context: EffectContext): Promise<Outcome> {
       ? captured(context, await renderedMarkdown(context), 'artifact', 'dom')
       : { type: 'answer.changed' };
   const taken = await takeShown(context, before, shown);
-  if ((await tab.agent('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
+  if ((await tab.script('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
   if (!taken) return { type: 'blocked', problem: undelimited, ...(await partialAnswer(context)) };
   const outcome = await captured(context, taken.text, 'sentinel', taken.source);
   return outcome.type === 'answer.captured' ? { ...outcome, fallback: before.fallback } : outcome;

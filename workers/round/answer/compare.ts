@@ -1,5 +1,5 @@
 import { beforeCutSentinel, beforeSentinel, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
-import type { AnswerLook, PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import type { AnswerSnapshot, PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import type { Choice, PageAnswer } from '../../../src/providers/general/choose.ts';
 import { isSilent, type NetworkWitness } from '../network-witness.ts';
 import type { EffectContext } from '../effect-context.ts';
@@ -19,9 +19,9 @@ export async function markdownOf(html: string, sentinel: string): Promise<string
 
 export async function pageAnswer(
   { tab, round }: EffectContext,
-  { isSure, mayBeThinking }: AnswerLook,
+  { isSure, mayBeThinking }: AnswerSnapshot,
 ): Promise<PageAnswer> {
-  const readings = (await tab.agent('answerReadings')).map(async ({ html, leftOut }) => ({
+  const readings = (await tab.script('answerReadings')).map(async ({ html, leftOut }) => ({
     markdown: await markdownOf(html, round.request.sentinel),
     leftOut,
   }));
@@ -29,7 +29,7 @@ export async function pageAnswer(
 }
 
 /** What the general witness has of the answer that the page shows. */
-export async function compareWithTraffic(context: EffectContext, shown: AnswerLook): Promise<Choice> {
+export async function compareWithTraffic(context: EffectContext, shown: AnswerSnapshot): Promise<Choice> {
   const { network, provider, round } = context;
   // A stream that we can read has given its own verdict.
   if (!isSilent(network.reading) || !network.general.hasCandidates) return { comparison: 'none' };

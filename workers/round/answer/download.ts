@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { newDownload, nextPiece, type Download } from '../../../src/browser/injected/chat/download.ts';
+import { newDownload, nextChunk, type Download } from '../../../src/browser/injected/chat/download.ts';
 import { inMegabytes, MAX_ARTIFACT_BYTES } from '../../../src/base/limits.ts';
 import { crashWindow } from '../../../src/base/crash-window.ts';
 import { Stopwatch, within } from '../../../src/base/time.ts';
@@ -17,7 +17,7 @@ async function fetchOnce({ tab, pageMs }: EffectContext, url: string): Promise<F
   const pieces: Buffer[] = [];
   try {
     for (let size = 0, spent = new Stopwatch(); spent.ms < LONGEST_MS;) {
-      const piece = await tab.inPage(nextPiece, { download, url, stallMs: pageMs / 2 });
+      const piece = await tab.inPage(nextChunk, { download, url, stallMs: pageMs / 2 });
       if ('error' in piece) return { flaw: `the download failed (${piece.error})` };
       pieces.push(Buffer.from(piece.base64, 'base64'));
       crashWindow('after', 'download.piece');

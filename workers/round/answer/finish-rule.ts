@@ -1,5 +1,5 @@
 import { beforeCutSentinel, closedAnswer } from '../../../machines/round/sentinel.ts';
-import type { TurnLook } from '../../../src/browser/injected/chat/types.ts';
+import type { TurnSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import type { Flow } from '../../../src/providers/general/channel.ts';
 
 /**
@@ -29,7 +29,7 @@ export const DOUBT_MS = 30_000;
 /** A page may take a moment to show that it is still at work. */
 export const CLOSING_MS = 1500;
 
-export function evidenceOf(turn: TurnLook, sentinel: string, flow: Flow, comparison: Comparison): FinishEvidence {
+export function evidenceOf(turn: TurnSnapshot, sentinel: string, flow: Flow, comparison: Comparison): FinishEvidence {
   const { answer, generating: isGenerating, isLocked, hasActions } = turn;
   const tail = answer?.tail ?? '';
   const isWhole = closedAnswer(tail, sentinel) !== null;

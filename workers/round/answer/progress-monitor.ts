@@ -45,7 +45,7 @@ export class ProgressMonitor {
   private async sampleOf({ reading, look }: Observations): Promise<ProgressSample> {
     const { context, last } = this;
     const isStreamed = !isSilent(reading);
-    const text = isStreamed ? context.provider.cleanAnswer(reading.text) : await context.tab.agent('answerText');
+    const text = isStreamed ? context.provider.cleanAnswer(reading.text) : await context.tab.script('answerText');
     const isClosed = (answer = ''): boolean => beforeSentinel(answer, context.round.request.sentinel) !== null;
     const [at, hash] = [context.now(), sha256(text)];
     const same = last?.sha256 === hash ? last : undefined;

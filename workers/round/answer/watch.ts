@@ -40,9 +40,9 @@ export class Hearing {
     const { network, tab } = this.context;
     const { reading } = await network.update();
     if (reading.status === 'finished') {
-      this.look = await within(CROSS_CHECK_MS, 'A look', tab.agent('look')).catch(() => undefined);
+      this.look = await within(CROSS_CHECK_MS, 'A look', tab.script('look')).catch(() => undefined);
     } else if (!isStreaming(reading) || this.sinceLook.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
-      this.look = await tab.agent('look');
+      this.look = await tab.script('look');
       this.sinceLook.restart();
       // The stream runs ahead of the page, and is the exact one: it must not be found behind.
       await network.update();
@@ -136,7 +136,7 @@ export async function watch(context: EffectContext, monitor: ProgressMonitor): P
     const isStreamed = !isSilent(reading);
     const chars = isStreamed ? reading.text.length : (look?.turn?.answer?.chars ?? 0);
     await context.heartbeat(chars, async () =>
-      isStreamed ? provider.cleanAnswer(reading.text) : tab.agent('answerText'),
+      isStreamed ? provider.cleanAnswer(reading.text) : tab.script('answerText'),
     );
     await sleep(isSilent(reading) && !context.network.sentMessage ? PAGE_PACE_MS : STREAM_PACE_MS);
     await tab.changes.wait(Math.min(2 * SAFETY_POLL_MS, verdict.standMs - stood.ms), signal);

@@ -13,7 +13,7 @@ const FOREIGN = /^(?!en\b)[a-z]{2,3}\b/i;
 /** Some controls are known only by their English labels. */
 export async function addLanguageHint({ tab, round }: EffectContext, problem: Problem): Promise<Problem> {
   if (round.sent !== 'no' || !byLabels.includes(problem.code)) return problem;
-  const tag = FOREIGN.exec((await tab.agent('look')).language)?.[0];
+  const tag = FOREIGN.exec((await tab.script('look')).language)?.[0];
   if (!tag) return problem;
   const name = new Intl.DisplayNames('en', { type: 'language' }).of(tag);
   return { ...problem, message: `${problem.message} The page is in ${name}: try with the site set to English.` };

@@ -62,7 +62,7 @@ export async function open(context: EffectContext): Promise<Outcome> {
       ? { type: 'blocked', problem: reused }
       : { type: 'delivery.proven', conversation: conversationIn(context, snapshot) };
   if (context.tab.page.url().startsWith('http')) {
-    const snapshot = await context.tab.agent('revokeAndLook');
+    const snapshot = await context.tab.script('revokeAndLook');
     if (snapshot.turn) return delivered(snapshot);
   }
 

@@ -10,7 +10,7 @@ import type { EffectContext } from '../effect-context.ts';
 export async function isUsableAgain(context: EffectContext, staleMs: number): Promise<boolean> {
   const code = context.round.problem?.code;
   const needsItsMessage = code === 'delivery_not_proven' || code === 'conversation_not_found';
-  let snapshot: PageSnapshot | undefined = await context.tab.agent('look');
+  let snapshot: PageSnapshot | undefined = await context.tab.script('look');
   const isStale = snapshot.abandonedMs > staleMs && !needsItsMessage && snapshot.notice?.code !== 'human_check';
   // The same test that parked it, or it would resume only to be parked again.
   const isReadable = (seen: PageSnapshot): boolean => notReadyProblem(context, seen)?.code !== 'layout_changed';
@@ -22,5 +22,5 @@ export async function isUsableAgain(context: EffectContext, staleMs: number): Pr
   if (!snapshot || needsItsMessage) return !!snapshot?.turn;
   if (!isUsable(snapshot) || pageProblem(context, snapshot)) return false;
   // The site's API is not asked at every look.
-  return (await context.tab.agent('isDue', staleMs)) && !(await signInProblem(context));
+  return (await context.tab.script('isDue', staleMs)) && !(await signInProblem(context));
 }

@@ -17,7 +17,7 @@ export async function reopen(context: EffectContext): Promise<Outcome> {
   const { reading } = await network.update();
   const { status, conversationId } = reading;
   if (status === 'finished' || isStreaming(reading)) return { type: 'conversation.reopened' };
-  const shown = await tab.agent('look');
+  const shown = await tab.script('look');
   if (shown.turn && shown.turn.notice?.code !== 'stream_lost') return { type: 'conversation.reopened' };
 
   const left = isBorrowed(context) ? null : round.request.tab;

@@ -77,7 +77,7 @@ export async function streamToPage(
   for await (const piece of piecesOf(path)) {
     signal.throwIfAborted();
     hash.update(piece);
-    await tab.agent('addFilePiece', piece.toString('base64'), isFirst);
+    await tab.script('addFilePiece', piece.toString('base64'), isFirst);
     isFirst = false;
   }
   return hash.digest('hex') === file.hash ? undefined : `its copy, ${path}, is damaged`;
@@ -89,14 +89,14 @@ async function uploadOne(context: EffectContext, file: StoredFile, due: NamedFil
   const failure = await streamToPage(context, file);
   if (failure) return failure;
   using traffic = new UploadTraffic(tab.page, provider.wire, tab.changes.ring);
-  const outcome = await tab.agent('attachFile', file.name, mimeTypeOf(file.name), file.bytes);
+  const outcome = await tab.script('attachFile', file.name, mimeTypeOf(file.name), file.bytes);
   if (outcome !== 'attached') return outcome === 'no_input' ? 'the page takes no files' : 'the page was reloaded';
   crashWindow('after', 'attach');
 
   const quiet = new Stopwatch();
   const { uploadMs } = round.request;
   const verdict = await pollTab(context, uploadMs, async (): Promise<{ why?: string } | undefined> => {
-    const { chips, isBusy, refusal } = await tab.agent('lookAtFiles');
+    const { chips, isBusy, refusal } = await tab.script('lookAtFiles');
     if (refusal) return { why: `${provider.title} says: ${refusal}` };
     const isActive = isBusy || (traffic.isMoving && !traffic.isReady);
     if (isActive) quiet.restart();
@@ -116,7 +116,7 @@ export async function upload(context: EffectContext): Promise<Problem | null> {
   context.attached = files.map(toNamedFile);
   if (files.length === 0) return null;
   const failed = (why: string): Problem => ({ code: 'upload_failed', message: `Nothing was sent, since ${why}.` });
-  if ((await context.tab.agent('lookAtFiles')).chips.length > 0)
+  if ((await context.tab.script('lookAtFiles')).chips.length > 0)
     return failed("the composer has somebody else's files in it");
   for (const [index, file] of files.entries()) {
     const why = await uploadOne(context, file, context.attached.slice(0, index + 1));

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { SEND_TURN_MS } from '../../../machines/round/policy.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
-import type { Arming } from '../../../src/browser/injected/chat/types.ts';
+import type { ArmResult } from '../../../src/browser/injected/chat/types.ts';
 import { chooseModel } from './model-choice.ts';
 import { clearComposer } from '../drafts.ts';
 import { chooseTools, modeProblem } from './modes.ts';
@@ -16,7 +16,7 @@ const LATCH_MS = 60_000;
 /** The hub stops letting clicks through well before the latch lapses. */
 const INPUT_MS = LATCH_MS / 2;
 
-const obstacles: Record<Exclude<Arming, 'armed'>, Problem> = {
+const obstacles: Record<Exclude<ArmResult, 'armed'>, Problem> = {
   text_differs: {
     code: 'prompt_not_entered',
     message:
@@ -67,8 +67,8 @@ export async function compose(context: EffectContext): Promise<Outcome> {
       context,
       Math.min(pageMs / 3, INPUT_MS / 2),
       async (): Promise<Outcome | false | undefined> => {
-        const arming = await tab.agent('arm', latchId, LATCH_MS, expected);
-        const snapshot = await tab.agent('look');
+        const arming = await tab.script('arm', latchId, LATCH_MS, expected);
+        const snapshot = await tab.script('look');
         const moved = conversationIn(context, snapshot)?.id !== round.conversation?.id;
         const obstacle = pageProblem(context, snapshot) ?? (arming === 'armed' ? modeProblem(context, snapshot) : null);
         if (obstacle) return { type: 'blocked', problem: obstacle };

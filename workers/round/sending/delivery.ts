@@ -110,7 +110,7 @@ export async function settle(context: EffectContext): Promise<Outcome> {
   const { tab, network, pageMs } = context;
   const { latchId, request } = context.round;
   if (request.sentinelFrom === 'page') return findMessage(context);
-  let snapshot = await tab.agent('revokeAndLook');
+  let snapshot = await tab.script('revokeAndLook');
   if (latchId !== null && snapshot.latch?.id === latchId && snapshot.latch.status === 'revoked' && !snapshot.turn) {
     await cleanUpPage(context);
     return { type: 'delivery.ruledOut', latchId, proof: snapshot.latch.mismatch ? 'click_blocked' : 'never_clicked' };
@@ -119,9 +119,9 @@ export async function settle(context: EffectContext): Promise<Outcome> {
   const taken = await pollTab(context, pageMs, async () => {
     // The network first: a page that is busy drawing the answer is slow to look at.
     if ((await network.update()).sentMessage) return true;
-    snapshot = await tab.agent('look');
+    snapshot = await tab.script('look');
     if (wasTaken(context, snapshot)) return true;
-    if (!snapshot.turn && snapshot.hasMessages) await tab.agent('showNewest');
+    if (!snapshot.turn && snapshot.hasMessages) await tab.script('showNewest');
     const sends = network.sends.requests;
     const refused = sends.length > 0 && network.showsNoDelivery && sends.every(({ ended }) => ended);
     const nothingToWaitFor = snapshot.latch === null && !network.isOpen;
@@ -145,10 +145,10 @@ async function searchForDelivery(context: EffectContext): Promise<Outcome> {
 /** The one click. It is named only by the commit that enters `sending`, and only that committer runs it. */
 export async function click(context: EffectContext): Promise<Outcome> {
   const { tab } = context;
-  const point = await tab.agent('sendPoint');
+  const point = await tab.script('sendPoint');
   // A borrowed tab may be its window's front one, and a mouse press there raises the window. A key does not.
   if (point && point !== 'enter' && !isBorrowed(context)) await tab.click(point);
-  else if (point && (await tab.agent('focusSend'))) await tab.pressEnter();
+  else if (point && (await tab.script('focusSend'))) await tab.pressEnter();
   crashWindow('after', 'mouse');
   return settle(context);
 }

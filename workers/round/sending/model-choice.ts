@@ -14,7 +14,7 @@ const satisfies = (shown: Choice, wanted: Choice): boolean =>
   (wanted.model ?? shown.model) === shown.model && (wanted.effort ?? shown.effort) === shown.effort;
 
 function pickerIn({ tab, pageMs }: EffectContext): Picker {
-  return remotePicker((step, args) => tab.agent('pick', pageMs / 6, step, args));
+  return remotePicker((step, args) => tab.script('pick', pageMs / 6, step, args));
 }
 
 const readDisplaced = ({ services, round }: EffectContext): Promise<DisplacedChoice | null> =>
@@ -32,7 +32,7 @@ export function usualChoice(
 
 /** The site's word that it answers with another model than its picker shows. */
 export async function limitOn({ tab, provider }: EffectContext, selection: Selection | null): Promise<string | null> {
-  return provider.page.picker.limits.length > 0 && selection?.label ? tab.agent('limitOn', selection.label) : null;
+  return provider.page.picker.limits.length > 0 && selection?.label ? tab.script('limitOn', selection.label) : null;
 }
 
 async function resolve(
@@ -129,7 +129,7 @@ export async function chooseModel(
     if (!(error instanceof PickerError)) throw error;
     await picker.close().catch(() => {});
     const { effortIn, scarceEffort } = context.provider.models;
-    const words = (await context.tab.agent('look')).pickerLabel?.split(' ') ?? [];
+    const words = (await context.tab.script('look')).pickerLabel?.split(' ') ?? [];
     if (isPlain && !(scarceEffort && words.map(effortIn).includes(scarceEffort))) {
       if (pendingRestore!.isOverdue)
         await noteDisplaced(context.services.store, accountOf(context.round), pendingRestore!.usual, true);

@@ -25,7 +25,7 @@ export async function chooseSurface(context: EffectContext, first: PageSnapshot)
   if (!surfaceProblem(context, first)) return null;
   const ms = context.pageMs / 6;
   await waitForSnapshot(context, ms, ({ surface }) => surface);
-  const isPressed = await context.tab.agent('pressSurface', context.round.request.modes?.work ? 'work' : 'chat');
+  const isPressed = await context.tab.script('pressSurface', context.round.request.modes?.work ? 'work' : 'chat');
   return surfaceProblem(
     context,
     await waitForSnapshot(
@@ -39,9 +39,9 @@ export async function chooseSurface(context: EffectContext, first: PageSnapshot)
 /** Opens the tool's menu, and returns the text of the row, once there is one. */
 async function findToolRow(context: EffectContext, tool: Tool, row: string): Promise<string | undefined> {
   const { tab, provider, pageMs } = context;
-  await tab.agent('pressPlus', provider.tools[tool]!.opener);
+  await tab.script('pressPlus', provider.tools[tool]!.opener);
   return pollTab(context, pageMs / 6, async () =>
-    (await tab.agent('toolRows')).find((text) => new RegExp(row, 'i').test(text)),
+    (await tab.script('toolRows')).find((text) => new RegExp(row, 'i').test(text)),
   );
 }
 
@@ -54,11 +54,11 @@ function stickyTools({ provider, round }: EffectContext, areAsked: boolean): Too
 async function switchOff(context: EffectContext, tools: Tool[]): Promise<void> {
   const { tab, provider, pageMs } = context;
   for (const tool of tools) {
-    if (!isChosen(context, tool, await tab.agent('look'))) continue;
+    if (!isChosen(context, tool, await tab.script('look'))) continue;
     const { off, opener } = provider.tools[tool]!;
     // The menu is not closed with Escape, which may stop an answer.
-    if (!(await findToolRow(context, tool, off!))) await tab.agent('pressPlus', opener);
-    else if (await tab.agent('pressToolRow', off!))
+    if (!(await findToolRow(context, tool, off!))) await tab.script('pressPlus', opener);
+    else if (await tab.script('pressToolRow', off!))
       await waitForSnapshot(context, pageMs / 6, (snapshot) => !isChosen(context, tool, snapshot));
   }
 }
@@ -75,14 +75,14 @@ export async function putToolsBack(context: EffectContext): Promise<void> {
 async function chooseTool(context: EffectContext, tool: Tool): Promise<Problem | null> {
   const { tab, provider, pageMs } = context;
   const { title, row } = provider.tools[tool]!;
-  if (isChosen(context, tool, await tab.agent('look'))) return null;
+  if (isChosen(context, tool, await tab.script('look'))) return null;
   const label = await findToolRow(context, tool, row);
   if (label && !provider.products.unconnected.test(label)) {
-    await tab.agent('pressToolRow', row);
+    await tab.script('pressToolRow', row);
     await waitForSnapshot(context, pageMs / 6, (snapshot) => isChosen(context, tool, snapshot));
     return null;
   }
-  await tab.agent('closeToolMenu');
+  await tab.script('closeToolMenu');
   return unavailable(
     label
       ? `${title} is not connected to this account: connect it in ${provider.title}'s settings.`

@@ -17,7 +17,7 @@ export class PromptPaster {
       signal.throwIfAborted();
       if (this.spentMs > SEND_TURN_MS) return false;
       const startedAt = Date.now();
-      await tab.agent('type', piece);
+      await tab.script('type', piece);
       // A page is not waited on for longer than `pageMs`: the rest was the machine's sleep.
       this.spentMs += Math.min(Date.now() - startedAt, pageMs);
     }

@@ -14,7 +14,7 @@ import {
 import { scrollToFirstText } from './fallback/user-message.ts';
 import { contains, shown, textIn } from './query.ts';
 import { Turn } from './turn.ts';
-import { NOTHING, type Brief, type Layout } from './types.ts';
+import { NOTHING, type ChatConfig, type Layout } from './types.ts';
 
 export type ControlName = 'composer' | 'send' | 'stop';
 
@@ -32,7 +32,7 @@ export class ChatPage {
   private stopsBeforeTyping: HTMLElement[] | undefined;
   private typedAt = Infinity;
 
-  constructor(private readonly config: () => Brief) {}
+  constructor(private readonly config: () => ChatConfig) {}
 
   /** The front end whose marker is visible or, since a marker can break too, the first of which anything is. */
   get layout(): Layout {

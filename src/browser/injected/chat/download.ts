@@ -5,12 +5,12 @@ export interface Download {
   stop: AbortController;
 }
 
-export type Piece = { error: string } | { base64: string; isLast: boolean };
+export type Chunk = { error: string } | { base64: string; isLast: boolean };
 
 export const newDownload = (): Download => ({ stop: new AbortController() });
 
 /** Reads about a megabyte, or whatever arrives in a second. `fetch` itself rejects a truncated body. */
-export async function nextPiece({
+export async function nextChunk({
   download,
   url,
   stallMs,
@@ -18,7 +18,7 @@ export async function nextPiece({
   download: Download;
   url: string;
   stallMs: number;
-}): Promise<Piece> {
+}): Promise<Chunk> {
   const stall = setTimeout(() => download.stop.abort(new Error('it stalled')), stallMs);
   try {
     if (!download.reader) {

@@ -1,6 +1,6 @@
 import { collapseSpaces, innerTextOf } from '../dom/text.ts';
 import { shown } from './query.ts';
-import { NOTHING, type Notice, type PageMap, type Sign } from './types.ts';
+import { NOTHING, type Notice, type NoticeRule, type PageMap } from './types.ts';
 
 const MAX_NOTICE_CHARS = 300;
 
@@ -14,7 +14,7 @@ export function noticeAsAnswer({ signs }: PageMap, answer: string): Notice | nul
 /** The first visible notice in these scopes. An answer can quote any notice, so message bodies never count. */
 export function findNotice(
   page: PageMap,
-  scopes: Sign['scope'][],
+  scopes: NoticeRule['scope'][],
   find: (selector: string) => HTMLElement[] = shown,
 ): Notice | null {
   const bodies =
@@ -35,7 +35,7 @@ export function findNotice(
 export function limitOn(page: PageMap, pickerLabel: string): string | null {
   const signs = page.picker.limits
     .filter(({ of }) => new RegExp(of, 'i').test(pickerLabel))
-    .map(({ text }): Sign => ({
+    .map(({ text }): NoticeRule => ({
       code: '',
       scope: 'page',
       selector: 'body :not(svg *, math *, :has(div, p))',

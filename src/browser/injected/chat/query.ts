@@ -8,7 +8,7 @@ import {
   openShadowRoots,
   parentOf,
 } from '../dom/flat-tree.ts';
-import { SAYING } from './types.ts';
+import { TEXT_FILTER } from './types.ts';
 
 // DOM queries on the flat tree. On a page with no shadow roots, each one is the browser's native query.
 
@@ -86,7 +86,7 @@ export function textIn(element: Element, omitted: Element[] = []): string {
 
 /** The rendered matches of a site's selector. After in-app navigation, a site may keep the last page, hidden. */
 export function shown<Found extends HTMLElement>(selector: string, root: ParentNode = document): Found[] {
-  const [css, text] = selector.split(SAYING) as [string, string?];
+  const [css, text] = selector.split(TEXT_FILTER) as [string, string?];
   const pattern = text && new RegExp(text.slice(0, -1), 'i');
   return all<Found>(css, root).filter(
     (element) => (!pattern || pattern.test(element.textContent.trim())) && element.checkVisibility(),

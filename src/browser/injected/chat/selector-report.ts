@@ -3,7 +3,14 @@ import type { ChatPage } from './chat-page.ts';
 import { findMessage, sentinelRequestPattern } from './fallback/user-message.ts';
 import { shown } from './query.ts';
 import type { Turn } from './turn.ts';
-import { NOTHING, type Checkup, type Hook, type HookReport, type Lack, type PageMap } from './types.ts';
+import {
+  NOTHING,
+  type MissingProof,
+  type PageMap,
+  type SelectorName,
+  type SelectorReport,
+  type SelectorResult,
+} from './types.ts';
 
 const EXCERPT_CHARS = 80;
 const IDENTIFYING = /^(data-[\w-]+|aria-label|role|type|contenteditable)$/;
@@ -29,9 +36,9 @@ function nonceOnPage(): string | undefined {
   return request && /:(\w+)\\?>$/.exec(request)?.[1];
 }
 
-function missingProofOf(turn: Turn, chatPage: ChatPage): Lack[] {
+function missingProofOf(turn: Turn, chatPage: ChatPage): MissingProof[] {
   const hasSentinel = turn.text.includes(turn.nonce) && !!turn.snapshotAnswer()?.tail;
-  const found: Record<Lack, boolean> = {
+  const found: Record<MissingProof, boolean> = {
     onlyThinking: turn.endsInThinking,
     noSentinel: !hasSentinel && !turn.endsInThinking,
     stillAtWork:
@@ -40,21 +47,21 @@ function missingProofOf(turn: Turn, chatPage: ChatPage): Lack[] {
     noActionBar: hasSentinel && !turn.finishedMarker && !turn.hasDisabledActions,
     noClearStart: hasSentinel && !turn.isSure,
   };
-  return (Object.keys(found) as Lack[]).filter((lack) => found[lack]);
+  return (Object.keys(found) as MissingProof[]).filter((lack) => found[lack]);
 }
 
 /** Reports which selectors match: in the turn of `nonce`, else in that of any surf prompt, else anywhere. */
-export function checkup(chatPage: ChatPage, page: PageMap, nonce: string): Checkup {
+export function reportSelectors(chatPage: ChatPage, page: PageMap, nonce: string): SelectorReport {
   const { layout } = chatPage;
   const other = nonceOnPage();
   const turn = chatPage.turn(nonce) ?? (other ? chatPage.turn(other) : undefined);
-  const report = (selector: string, isKnown: boolean, found?: HTMLElement): HookReport => ({
+  const report = (selector: string, isKnown: boolean, found?: HTMLElement): SelectorResult => ({
     selector: selector === NOTHING ? null : selector,
     matches: isKnown,
     instead: !isKnown && found ? selectorFor(found) : null,
   });
-  const anywhere = (selector: string): HookReport => report(selector, shown(selector).length > 0);
-  const inTurn = (hook: Hook, found: HTMLElement | undefined): HookReport =>
+  const anywhere = (selector: string): SelectorResult => report(selector, shown(selector).length > 0);
+  const inTurn = (hook: SelectorName, found: HTMLElement | undefined): SelectorResult =>
     turn ? report(layout[hook], !!found && !turn.fallback.includes(hook), found) : anywhere(layout[hook]);
   const answer = turn?.text.includes(turn.nonce) || turn?.isSure ? turn : undefined;
   const text = answer?.blocks.map(innerTextOf).join(' ') ?? '';

@@ -7,7 +7,7 @@ import { findThinking, type Thinking } from './fallback/thinking.ts';
 import { findMessage, findNextMessage } from './fallback/user-message.ts';
 import { holdsLoadingIndicator } from './loading.ts';
 import { closest, contains, follows, inheritedAttribute, nodesAfter, shown, textIn } from './query.ts';
-import { NOTHING, type AnswerLook, type Hook, type Layout } from './types.ts';
+import { NOTHING, type AnswerSnapshot, type Layout, type SelectorName } from './types.ts';
 
 const TAIL_CHARS = 200;
 const BARE_SENTINEL = /^<<<[\w:-]+>>>$/;
@@ -141,9 +141,9 @@ export class Turn {
     return this.knownCopyButton ?? this.actions()?.copy;
   }
 
-  get fallback(): Hook[] {
+  get fallback(): SelectorName[] {
     const hasMarker = this.layout.finished !== NOTHING;
-    const used: [Hook, unknown][] = [
+    const used: [SelectorName, unknown][] = [
       ['userText', this.index === null],
       ['answer', this.body().foundBy === 'sentinel'],
       ['finished', (hasMarker || this.body().foundBy !== 'selector') && !this.knownFinishedMarker && this.actions()],
@@ -158,7 +158,7 @@ export class Turn {
     );
   }
 
-  snapshotAnswer(): AnswerLook | null {
+  snapshotAnswer(): AnswerSnapshot | null {
     const { blocks, text, layout, isSure } = this;
     const answer = blocks.at(-1);
     if (!answer) return null;

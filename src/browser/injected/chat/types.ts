@@ -1,12 +1,12 @@
-export const AGENT_GLOBAL = 'surfAgent';
+export const CHAT_GLOBAL = 'surfAgent';
 export const CHANGE_BINDING = 'surfChanged';
 /** The defaults for a selector and a regular expression that a site omits. Neither matches anything. */
 export const NOTHING = ':not(*)';
 export const NO_TEXT = '(?!)';
 /** The placeholder text for a code block that has no code, in a rebuilt answer. */
-export const EMPTY_LISTING = 'Empty code block';
+export const EMPTY_CODE_BLOCK = 'Empty code block';
 /** A selector for a control or a notice may end in `::text(REGEX)`, which filters by text, ignoring case. */
-export const SAYING = '::text(';
+export const TEXT_FILTER = '::text(';
 
 /** One front end of a site, as CSS selectors. Only visible elements count. */
 export interface Layout {
@@ -54,9 +54,9 @@ export interface Layout {
 }
 
 /** The `Layout` selectors for which the fallback can find the element when the selector misses. */
-export type Hook = 'composer' | 'send' | 'stop' | 'userText' | 'answer' | 'finished' | 'copy';
+export type SelectorName = 'composer' | 'send' | 'stop' | 'userText' | 'answer' | 'finished' | 'copy';
 
-export interface HookReport {
+export interface SelectorResult {
   /** Null if the site defines no such selector. */
   selector: string | null;
   matches: boolean;
@@ -64,18 +64,19 @@ export interface HookReport {
   instead: string | null;
 }
 
-export type Lack = 'onlyThinking' | 'noSentinel' | 'stillAtWork' | 'placeholder' | 'noActionBar' | 'noClearStart';
+export type MissingProof =
+  'onlyThinking' | 'noSentinel' | 'stillAtWork' | 'placeholder' | 'noActionBar' | 'noClearStart';
 
 /** What `surf doctor` reports about a site's selectors on one page. */
-export interface Checkup {
-  hooks: Record<Exclude<Hook, 'stop'> | 'picker.trigger', HookReport>;
+export interface SelectorReport {
+  hooks: Record<Exclude<SelectorName, 'stop'> | 'picker.trigger', SelectorResult>;
   answer: { start: string } | null;
   /** Why the page alone cannot prove the turn's answer. */
-  lacks: Lack[];
+  lacks: MissingProof[];
 }
 
 /** A rule that recognises an error notice or page. Every condition that is given must hold. */
-export interface Sign {
+export interface NoticeRule {
   code: string;
   /**
    * `turn`: only in this round's own turn. `bare`: only on a page with no composer. `answer`: the notice is the
@@ -165,7 +166,7 @@ export interface PageMap {
   modes: ModeMap;
   /** The site's front ends. There is at least one. */
   layouts: readonly Layout[];
-  signs: readonly Sign[];
+  signs: readonly NoticeRule[];
   /** Other conversations and the account's identity. Never searched for notices, and masked in saved evidence. */
   private: string;
   /** Links to recent conversations, newest first. */
@@ -173,7 +174,7 @@ export interface PageMap {
 }
 
 /** What the chat script is configured with: the site's selectors, and the nonce in the round's sentinel. */
-export interface Brief {
+export interface ChatConfig {
   page: PageMap;
   nonce: string;
 }
@@ -183,7 +184,7 @@ export interface Notice {
   text: string;
 }
 
-export interface AnswerLook {
+export interface AnswerSnapshot {
   id: string | null;
   model: string | null;
   chars: number;
@@ -199,19 +200,19 @@ export interface AnswerLook {
 }
 
 /** One possible extent of the answer. There are several only if the page is ambiguous. */
-export interface AnswerReading {
+export interface AnswerCandidate {
   html: string;
   /** The prose before the answer that this candidate treats as progress notes. */
   leftOut: string[];
 }
 
 /** This round's message and whatever answers it. */
-export interface TurnLook extends ProductSnapshot {
+export interface TurnSnapshot extends ProductSnapshot {
   /** The message's position among the rendered user messages. Null if those cannot be counted. */
   index: number | null;
   isLast: boolean;
   messageId: string | null;
-  answer: AnswerLook | null;
+  answer: AnswerSnapshot | null;
   generating: boolean;
   hasActions: boolean;
   /** The action bar or the composer is disabled, as on some sites while an answer is being written. */
@@ -230,7 +231,7 @@ export interface PageSnapshot extends ModeSnapshot {
   url: string;
   layout: string | null;
   /** The selectors that missed an element that the fallback found. */
-  fallback: Hook[];
+  fallback: SelectorName[];
   hasComposer: boolean;
   /** The composer holds this round's prompt. */
   hasOurDraft: boolean;
@@ -241,7 +242,7 @@ export interface PageSnapshot extends ModeSnapshot {
   language: string;
   pickerLabel: string | null;
   notice: Notice | null;
-  turn: TurnLook | null;
+  turn: TurnSnapshot | null;
   latch: LatchState | null;
   /** How long this document has been hidden and untouched since we loaded it. Zero if a person may be using it. */
   abandonedMs: number;
@@ -305,4 +306,4 @@ export interface SendConditions {
   files: NamedFile[];
 }
 
-export type Arming = 'armed' | 'model_differs' | 'files_differ' | 'text_differs' | 'no_send_button' | 'covered';
+export type ArmResult = 'armed' | 'model_differs' | 'files_differ' | 'text_differs' | 'no_send_button' | 'covered';

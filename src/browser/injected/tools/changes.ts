@@ -167,7 +167,7 @@ class ChangeRecorder {
 let current: ChangeRecorder | undefined;
 
 /** Starts recording changes, until the next call or for `forMs`. */
-export function watch(forMs: number): void {
+export function recordChanges(forMs: number): void {
   current?.end();
   const own = (current = new ChangeRecorder());
   setTimeout(() => own.end(), forMs);
@@ -182,7 +182,7 @@ export interface SettleOptions {
 }
 
 /** The changes since `recordChanges`, once they have stopped. A new document has none, but may block access. */
-export async function settled({ quietMs, patienceMs, maxMs }: SettleOptions): Promise<Changes> {
+export async function waitForChanges({ quietMs, patienceMs, maxMs }: SettleOptions): Promise<Changes> {
   const [own, start] = [current, performance.now()];
   if (!own) return { lines: [], more: 0, accessBlock: findAccessBlock() };
   const left = (): number =>

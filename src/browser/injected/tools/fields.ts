@@ -34,7 +34,7 @@ function kindOfField(field: HTMLElement): Field['kind'] {
   return (field.matches(FIELD_TAGS) && !isButton) || field.isContentEditable ? 'text' : 'other';
 }
 
-export function kindOf(query: Query): Field {
+export function describeField(query: Query): Field {
   const field = fieldFor(query);
   assertEnabled(field);
   const isChecked = field.matches(':checked,[aria-checked=true]');
@@ -82,7 +82,7 @@ export async function focusOn(query: Query | null, caret: 'end' | 'all' | null):
 }
 
 /** Refuses a value that a date or number field would discard, since the field would also lose its current value. */
-export function assertTakes(query: Query, value: string): void {
+export function assertValidValue(query: Query, value: string): void {
   const field = findOne(query);
   if (!(field instanceof HTMLInputElement) || !/date|time|month|week|number/.test(field.type) || value === '') return;
   if (Object.assign(document.createElement('input'), { type: field.type }, { value: value.trim() }).value === '')
@@ -93,7 +93,7 @@ export function assertTakes(query: Query, value: string): void {
 }
 
 /** The indexes of the wanted options in a `select`. */
-export function choicesFor(query: Query, wanted: string[], by?: 'value' | 'label' | 'index'): number[] {
+export function optionIndexes(query: Query, wanted: string[], by?: 'value' | 'label' | 'index'): number[] {
   const list = findOne(query);
   if (!(list instanceof HTMLSelectElement))
     throw new PageToolError('element_unusable', `${describe(list)} is not a <select>. Click it, and then the option.`);

@@ -15,7 +15,7 @@ export const documentScroller = (): Element => document.scrollingElement ?? docu
 export const pageExtent = () => ({ height: documentScroller().scrollHeight, ratio: devicePixelRatio });
 
 /** Waits for the next paint, which is when lazy loading starts. An off-screen frame never paints, hence the timeout. */
-export function drawn(): Promise<void> {
+export function nextPaint(): Promise<void> {
   return new Promise((resolve) => {
     requestAnimationFrame(() => requestAnimationFrame(() => resolve()));
     setTimeout(resolve, DRAW_MS);
@@ -71,7 +71,7 @@ export async function scroll(
     [isHorizontal ? 'left' : 'top']: ['up', 'top', 'left'].includes(direction) ? -far : far,
     behavior: 'instant',
   });
-  await drawn();
+  await nextPaint();
   const after = viewOf(scroller);
   return { ...after, moved: after.x !== before.x || after.y !== before.y };
 }
@@ -80,6 +80,6 @@ export async function showElement(query: Query): Promise<string> {
   const element = findOne(query);
   if (!isVisible(element)) throw new PageToolError('element_unusable', `${describe(element)} is not visible.`);
   element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
-  await drawn();
+  await nextPaint();
   return describe(element);
 }

@@ -6,7 +6,7 @@ import { findAll, type Query } from './find.ts';
 export const countShown = (query: Query): number => findAll(query).filter(isVisible).length;
 export const isLoaded = (): boolean => document.readyState === 'complete';
 
-export function shows(words: string): boolean {
+export function showsText(words: string): boolean {
   const tops = allRoots().flatMap((root) => [...root.children].filter(isVisible));
   return tops.some((top) =>
     collapseSpaces((top as HTMLElement).innerText)
@@ -16,7 +16,7 @@ export function shows(words: string): boolean {
 }
 
 /** Resolves to true once the DOM has not changed for `quietMs`, or to false after `maxMs`. */
-export function stillFor(quietMs: number, maxMs: number): Promise<boolean> {
+export function waitForStableDom(quietMs: number, maxMs: number): Promise<boolean> {
   return new Promise((resolve) => {
     const end = (isStill: boolean): void => {
       observer.disconnect();
@@ -40,7 +40,7 @@ function noteInput({ isTrusted }: Event): void {
 }
 
 /** Milliseconds since a person last clicked or typed in this document. Listening starts at the first call. */
-export function sinceInput(): number | null {
+export function msSinceInput(): number | null {
   for (const type of ['pointerup', 'keydown']) addEventListener(type, noteInput, true);
   return lastInputAt === undefined ? null : Date.now() - lastInputAt;
 }

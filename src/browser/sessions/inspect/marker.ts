@@ -12,7 +12,7 @@ class Marker {
 
   show(note = this.note ?? ''): Promise<void> {
     this.note = note;
-    return this.tab.kit(this.tab.page.mainFrame(), 'showMarker', `${this.heading}\n${note}`.trim());
+    return this.tab.script(this.tab.page.mainFrame(), 'showMarker', `${this.heading}\n${note}`.trim());
   }
 
   /** Only the name is shown, since arguments can be secret. */
@@ -23,7 +23,7 @@ class Marker {
 
   hide(): Promise<void> {
     this.note = undefined;
-    return this.tab.kit(this.tab.page.mainFrame(), 'removeOverlays');
+    return this.tab.script(this.tab.page.mainFrame(), 'removeOverlays');
   }
 
   private renew(): void {

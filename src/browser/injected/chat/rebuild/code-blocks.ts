@@ -1,5 +1,5 @@
 import { textWithBreaks } from '../../dom/text.ts';
-import { EMPTY_LISTING } from '../types.ts';
+import { EMPTY_CODE_BLOCK } from '../types.ts';
 import { placeholder, PLACEHOLDER } from './placeholders.ts';
 import { ICON, TEXT_BLOCK, textsIn, type Replica } from './replica.ts';
 
@@ -57,7 +57,7 @@ function plainCodeBlock(replica: Replica, frame: Element, source: Element, heade
   const isTitle = isFileName || (label?.split(' ').length ?? 0) > 2;
   return [
     ...(isTitle ? [replica.element('p', label!)] : []),
-    text.trim() ? replica.element('pre', code) : replica.element('p', placeholder(replica, EMPTY_LISTING)),
+    text.trim() ? replica.element('pre', code) : replica.element('p', placeholder(replica, EMPTY_CODE_BLOCK)),
     ...others.map((one) => replica.element('p', one)),
   ];
 }

@@ -12,7 +12,7 @@ function colorOf(role: string): string {
 }
 
 /** Draws numbered boxes on a screenshot, never on the page. `origin` is the position of the elements' frame. */
-export async function drawNumbers(
+export async function annotate(
   base64: string,
   elements: RankedElement[],
   origin: { x: number; y: number },

@@ -55,7 +55,7 @@ const scaled = ({ x, y, width, height }: Box, by: number): Box => ({
 });
 
 /** Crops, scales and re-encodes an image. `crop` is in CSS pixels. */
-export async function reframe(base64: string, crop: Box | null, encoding: Encoding): Promise<Picture> {
+export async function cropAndScale(base64: string, crop: Box | null, encoding: Encoding): Promise<Picture> {
   const image = await decode(base64);
   const { x, y, ...size } = crop ? scaled(crop, devicePixelRatio) : wholeOf(image);
   const [width, height] = [Math.min(size.width, image.width - x), Math.min(size.height, image.height - y)];
@@ -119,7 +119,7 @@ export async function stitch(parts: { base64: string; strip: Box; offset: number
   return encode(context, { format: 'png' });
 }
 
-export async function animate(frames: { base64: string; shownMs: number }[], max: number): Promise<Picture> {
+export async function encodeGif(frames: { base64: string; shownMs: number }[], max: number): Promise<Picture> {
   const gif = GIFEncoder();
   let size: { width: number; height: number } | undefined;
   for (const { base64, shownMs } of frames) {

@@ -10,7 +10,7 @@ import { documentScroller, scrolls } from '../scroll.ts';
 /** The one pane that is being captured, and the original scroll positions of that pane and its ancestors. */
 let open: { pane: Element; scrollPositions: [Element, number, number][] } | undefined;
 
-export function assertDrawn(query: Query): void {
+export function assertVisible(query: Query): void {
   const element = findOne(query);
   const { width, height } = element.getBoundingClientRect();
   if (!isVisible(element) || width * height === 0)
@@ -18,7 +18,7 @@ export function assertDrawn(query: Query): void {
 }
 
 export function openPane(query: Query) {
-  assertDrawn(query);
+  assertVisible(query);
   const element = findOne(query);
   const isPane = (one: Element): boolean => one !== document.documentElement && scrolls(one, false);
   const pane = findAncestor(element, isPane) ?? element;

@@ -30,7 +30,7 @@ export function captionOf({ name, children }: Item, redact: Redactor): string {
   return truncate(redact(name || (first?.name ?? '')), 80);
 }
 
-export function state(reveal: boolean): PageState {
+export function pageState(reveal: boolean): PageState {
   const redact = redactor(reveal);
   const active = focusedElement();
   return {

@@ -14,7 +14,7 @@ import { clustersOf } from './clusters.ts';
 import { rank, viewOf } from './rank.ts';
 import { activeForm, blockersOf } from './state-notes.ts';
 
-export interface SurveyOptions {
+export interface PerceiveOptions {
   most: number;
   /** The state token under which to keep this snapshot. */
   token?: string;
@@ -26,7 +26,7 @@ export interface SurveyOptions {
   reveal: boolean;
 }
 
-export interface Survey extends Pick<Perception, 'viewport' | 'topElements' | 'clusters'> {
+export interface PagePerception extends Pick<Perception, 'viewport' | 'topElements' | 'clusters'> {
   facts: SceneFacts;
   /** Null if `since` is from another document. */
   changes: ElementChanges | null;
@@ -63,7 +63,7 @@ function changesOf(all: Change[], redact: Redactor): ElementChanges {
   };
 }
 
-export function survey({ most, token, since = '', live = [], inViewOnly, reveal }: SurveyOptions): Survey {
+export function perceive({ most, token, since = '', live = [], inViewOnly, reveal }: PerceiveOptions): PagePerception {
   const redact = redactor(reveal);
   const tree = treeOf(pageRoot());
   const items = flatten(tree);

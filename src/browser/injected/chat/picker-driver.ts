@@ -1,5 +1,5 @@
 import { sleep } from '../dom/sleep.ts';
-import { effortLabelled } from './labels.ts';
+import { effortForLabel } from './effort-labels.ts';
 import { Picker } from './picker.ts';
 import type { MenuRow, MenuSnapshot, PickerAction, PickerMap, PickerReply, PickerStep } from './types.ts';
 
@@ -17,7 +17,7 @@ const MAX_SUBMENUS = 4;
 const MAX_SCROLLS = 200;
 
 /** Reads and sets the model and effort. Efforts may be rows or a slider, and models may be in submenus. */
-export class MenuWalk {
+export class PickerDriver {
   private readonly picker: Picker;
   private snapshot: MenuSnapshot;
 
@@ -151,11 +151,11 @@ export class MenuWalk {
       if (left === 0 || !(await this.change({ kind: 'close' }))) throw new PickerFailure('the picker does not close');
   }
 
-  private readonly effortIn = (label: string): string | null => effortLabelled(this.map.efforts, label);
+  private readonly effortIn = (label: string): string | null => effortForLabel(this.map.efforts, label);
 
-  private get effortDriver(): MenuWalk | null {
+  private get effortDriver(): PickerDriver | null {
     const { map, reactMs } = this;
-    return map.effortMenu && new MenuWalk({ ...map, ...map.effortMenu, effortMenu: null }, reactMs);
+    return map.effortMenu && new PickerDriver({ ...map, ...map.effortMenu, effortMenu: null }, reactMs);
   }
 
   private get effortRows(): MenuRow[] {

@@ -3,28 +3,33 @@ import { bundled } from '../../home/paths.ts';
 import { TimeoutError } from '../../base/time.ts';
 import { poll } from '../../base/poll.ts';
 import type { Link } from '../links/link.ts';
-import type { Agent } from '../injected/chat/agent.ts';
-import { AGENT_GLOBAL, type Brief } from '../injected/chat/types.ts';
-import { agentCall, evaluateIsolated } from '../links/isolated-world.ts';
+import type { ChatApi } from '../injected/chat/api.ts';
+import { CHAT_GLOBAL, type ChatConfig } from '../injected/chat/types.ts';
+import { chatScriptCall, evaluateIsolated } from '../links/isolated-world.ts';
 import { wake } from './wake.ts';
 
-export type AgentCaller = <Name extends keyof Agent>(
+export type ChatScriptCaller = <Name extends keyof ChatApi>(
   name: Name,
-  ...args: Parameters<Agent[Name]>
-) => Promise<Awaited<ReturnType<Agent[Name]>>>;
+  ...args: Parameters<ChatApi[Name]>
+) => Promise<Awaited<ReturnType<ChatApi[Name]>>>;
 
 const RETRY_MS = 20;
 
-/** Our page agent in a tab that the daemon has opened for one look, and will close. It has no input, so it cannot send. */
-export async function injectAgent({ cdp }: Link, targetId: string, brief: Brief, ms: number): Promise<AgentCaller> {
+/** Our chat script in a tab that the daemon has opened for one look, and will close. It has no input, so it cannot send. */
+export async function injectChatScript(
+  { cdp }: Link,
+  targetId: string,
+  config: ChatConfig,
+  ms: number,
+): Promise<ChatScriptCaller> {
   const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
   const send = cdp.sender(sessionId, ms);
   await wake(cdp, sessionId, ms);
-  const source = readFileSync(bundled('page-agent.js'), 'utf8');
-  const setUp = `if (!globalThis.${AGENT_GLOBAL}) {${source};${AGENT_GLOBAL}.brief(${JSON.stringify(brief)})}`;
+  const source = readFileSync(bundled('chat-script.js'), 'utf8');
+  const setUp = `if (!globalThis.${CHAT_GLOBAL}) {${source};${CHAT_GLOBAL}.brief(${JSON.stringify(config)})}`;
 
   return async (name, ...args) => {
-    const call = `${setUp};${agentCall(name, args)}`;
+    const call = `${setUp};${chatScriptCall(name, args)}`;
     // Between two documents there is none to ask.
     const result = await poll(
       async () => (await evaluateIsolated(send, targetId, 'surf', call).catch(() => undefined))?.result.value,

@@ -7,24 +7,24 @@ import { clear, composerContent, draftOf, fitToComposer, holdsExactly, type } fr
 import { showsMessages, textBlocks } from './fallback/user-message.ts';
 import { click, scrollToEnd, uncoveredCenter } from './input.ts';
 import { Latch } from './latch.ts';
-import { MenuWalk } from './menu-search.ts';
 import { modeControls, snapshotModes, snapshotProducts } from './modes.ts';
 import { findNotice, limitOn, noticeAsAnswer } from './notices.ts';
+import { PickerDriver } from './picker-driver.ts';
 import { Picker } from './picker.ts';
 import { all, contains, inheritedAttribute, shadows, shown, textIn } from './query.ts';
 import { plainHtml } from './rebuild/plain-html.ts';
 import { pageText, savedPage, showSavedPage } from './saved-page.ts';
-import { checkup } from './selector-report.ts';
+import { reportSelectors } from './selector-report.ts';
 import type { Turn } from './turn.ts';
 import type {
-  AnswerReading,
-  Arming,
-  Brief,
+  AnswerCandidate,
+  ArmResult,
+  ChatConfig,
   FileCard,
   PageSnapshot,
   PickerStep,
   SendConditions,
-  TurnLook,
+  TurnSnapshot,
 } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
@@ -35,8 +35,8 @@ const MAX_HOLDING_CHARS = 600;
  * its first instance through an upgrade of surf, so the names of these functions and of their results' fields are a
  * wire format.
  */
-export function createAgent(notify: () => void) {
-  let config: Brief;
+export function createChatApi(notify: () => void) {
+  let config: ChatConfig;
   let watched = false;
   let typed = '';
   let lastDueAt = -Infinity;
@@ -94,7 +94,7 @@ export function createAgent(notify: () => void) {
   for (const type of ['pointerdown', 'keydown'])
     addEventListener(type, ({ isTrusted }) => (touched ||= isTrusted && !typed), true);
 
-  function snapshotTurn(found: Turn): TurnLook {
+  function snapshotTurn(found: Turn): TurnSnapshot {
     const { userId, holdingText } = layout();
     const { text } = found;
     const looksFinished = !!found.finishedMarker;
@@ -141,7 +141,7 @@ export function createAgent(notify: () => void) {
   }
 
   return {
-    brief: (given: Brief): void => void (config = given),
+    brief: (given: ChatConfig): void => void (config = given),
     guard: (forMs: number): void => latch.guard(forMs),
     look,
     ...modeControls(() => config.page.modes),
@@ -180,7 +180,7 @@ export function createAgent(notify: () => void) {
     },
 
     pick: (reactMs: number, step: PickerStep, args: unknown[]) =>
-      new MenuWalk(config.page.picker, reactMs).take(step, args),
+      new PickerDriver(config.page.picker, reactMs).take(step, args),
 
     addFilePiece: files.addChunk.bind(files),
     attachFile: files.attach.bind(files),
@@ -201,7 +201,7 @@ export function createAgent(notify: () => void) {
     },
 
     /** Arms the latch if the composer holds exactly what was typed and the send button can be clicked. */
-    arm(id: string, forMs: number, expected: SendConditions = { pickerLabel: null, files: [] }): Arming {
+    arm(id: string, forMs: number, expected: SendConditions = { pickerLabel: null, files: [] }): ArmResult {
       watched = true;
       if (!typed || !holdsPrompt()) return 'text_differs';
       const unmet = unmetExpectation(expected);
@@ -269,7 +269,7 @@ export function createAgent(notify: () => void) {
       return found?.blocks.length ? plainHtml(found.blocks, layout(), found.omitted) : '';
     },
 
-    answerReadings(): AnswerReading[] {
+    answerReadings(): AnswerCandidate[] {
       const found = turn();
       return (found?.blocks.length ? found.candidates : []).map(({ blocks, leftOut }) => ({
         html: plainHtml(blocks, layout(), found!.omitted),
@@ -287,9 +287,9 @@ export function createAgent(notify: () => void) {
     recentLinks: (): string[] => all<HTMLAnchorElement>(config.page.recentLinks).map(({ href }) => href),
     savedPage: (keepsWords: boolean): string => savedPage(config.page.private, keepsWords),
     showSavedPage,
-    checkup: () => checkup(chatPage, config.page, config.nonce),
+    checkup: () => reportSelectors(chatPage, config.page, config.nonce),
     pageText: (): string => pageText(config.page.private),
   };
 }
 
-export type Agent = ReturnType<typeof createAgent>;
+export type ChatApi = ReturnType<typeof createChatApi>;
