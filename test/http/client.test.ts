@@ -46,6 +46,24 @@ test("files to attach are found from the program's folder", async ({ world, run,
   expect(ran).toEqual({ code: 0, stdout: 'notes.txt\n', stderr: '' });
 });
 
+test('files are packed as context, and a secret is refused, as by the command', async ({ world, run, prompt }) => {
+  const program = `
+    import { connect } from 'surf-engine';
+    const surf = await connect();
+    const tell = (error) => console.log(error.failure.code);
+    await surf.ask('${prompt}', { files: ['.env'] }).catch(tell);
+    await surf.call('ask', { prompt: '${prompt}', file: ['.env'] }).catch(tell);
+    await surf.ask('${prompt}', { files: ['*.rs'] }).catch(tell);
+    await surf.ask('${prompt}', { files: ['*.txt', '!old.txt'], context_text: 'An aside.' });`;
+  const files = { 'main.mjs': program, '.env': 'KEY=1', 'new.txt': 'New notes.', 'old.txt': 'Old notes.' };
+
+  const ran = await run(files, 'main.mjs');
+
+  expect(ran).toEqual({ code: 0, stdout: 'sensitive_blocked\nsensitive_blocked\nno_files_matched\n', stderr: '' });
+  const sent = world.site.ledger.filter(({ text }) => text.includes(prompt));
+  expect(sent.map(({ text }) => text.match(/\w+ notes|An aside/g))).toEqual([['New notes', 'An aside']]);
+});
+
 test('a program outlives the death of the daemon, and its prompt is sent once', async ({ world, run, prompt }) => {
   const hasDied = world.sabotage('after:enqueue');
   const program = `
@@ -77,6 +95,7 @@ test("the declarations check a consumer's calls, in both module systems", async 
     export async function main(): Promise<[string, RoundView['state']]> {
       const surf = await connect({ env: { SURF_PROFILE: 'work' } });
       const { id, state } = await surf.call('ask', { prompt: 'Hello', deadline: '5m' });
+      await surf.ask('Review this.', { files: ['src/**/*.ts'], transport: 'upload' });
       await surf.call('watch', { id }, { onUpdate: ({ revision }) => revision.toFixed() });
       // @ts-expect-error
       await surf.call('ask', { promt: 'Hello' });
