@@ -38,7 +38,8 @@ export async function enqueue(
   options?: CallOptions<'ask'>,
 ): Promise<OutputOf<'ask'>> {
   const input = await attachFiles(prepared, caller);
-  const { request_id = mintRoundId(), expires_at = options?.persist ? undefined : Date.now() + EXPIRY_MS } = input;
+  const neverGivesUp = options?.persist || caller.client.isInEngine;
+  const { request_id = mintRoundId(), expires_at = neverGivesUp ? undefined : Date.now() + EXPIRY_MS } = input;
   return queueJob(verb as 'ask', { ...input, request_id, expires_at }, request_id, caller, options);
 }
 

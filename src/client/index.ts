@@ -31,7 +31,7 @@ export class Client {
     readonly configuration: Configuration,
     private readonly onWarning: (warning: string) => void = () => {},
     /** For a part of the engine, which waits for the daemon rather than start or restart anything. */
-    private readonly isInEngine = false,
+    readonly isInEngine = false,
   ) {
     this.paths = pathsOf(configuration);
   }

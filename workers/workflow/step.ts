@@ -14,7 +14,8 @@ import {
 } from '../../machines/workflow/secrets.ts';
 import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
 import { withAbsolutePaths } from '../../src/client/paths.ts';
-import { textForPrograms } from '../../src/contract/calling.ts';
+import { compatCommandNamed } from '../../src/compat/index.ts';
+import { pathFieldsOf, textForPrograms } from '../../src/contract/calling.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/base/errors.ts';
 import { commands } from '../../src/contract/index.ts';
@@ -52,7 +53,8 @@ function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, st
   const entries = Object.entries(renderFields(step.args, { lookup }, step.syntax)).flatMap(([field, given]) =>
     given === null ? [] : [[field, coerceField(given, signatures[step.tool]!.fields[field])]],
   );
-  const paths = Object.entries(step.syntax).flatMap(([field, syntax]) => (syntax === 'path' ? { field } : []));
+  const declared = commandOf(step.tool) ?? compatCommandNamed(step.tool);
+  const paths = declared ? pathFieldsOf(declared as Command) : [];
   const input = withAbsolutePaths(Object.fromEntries(entries) as Fields, paths, folder);
   if (hasStandIn(sources.plan.args) && hasStandIn(input))
     throw new SurfError('bad_value', 'It needs a secret, and a backup holds none. Start the workflow again.');
