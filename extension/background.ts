@@ -1,41 +1,41 @@
 import { POPUP_OPEN } from '../src/contract/extension-protocol.ts';
-import { answerer, type Shown } from './calls.ts';
+import { callHandler, type EngineState } from './calls.ts';
 import { groupedTabs } from './group.ts';
 import { log, messageOf } from './log.ts';
-import { recall, remember } from './memory.ts';
+import { storedTabs, setListed } from './storage.ts';
 import { EnginePort } from './port.ts';
 import { Sessions } from './sessions.ts';
 import { listTargets } from './targets.ts';
-import type { TabView, View, Wish } from './view.ts';
+import type { TabView, PopupView, PopupRequest } from './popup-protocol.ts';
 
-/** A worker that has been stopped starts again only for an event. */
+/** The period of the alarm that restarts this service worker: once stopped, it starts again only for an event. */
 const WAKE_EVERY_MINUTES = 5 / 60;
 
-let shown: Shown = { profile: '', rounds: [] };
+let engineState: EngineState = { profile: '', rounds: [] };
 const sessions = new Sessions((event) => port.send(event));
 const port: EnginePort = new EnginePort(
-  answerer(sessions, (latest) => (shown = latest)),
+  callHandler(sessions, (latest) => (engineState = latest)),
   () => {
-    shown = { ...shown, rounds: [] };
+    engineState = { ...engineState, rounds: [] };
     void sessions.detachAll();
   },
 );
 
-function connection(): View['connection'] {
-  if (port.isHeard) return { state: 'connected', profile: shown.profile };
+function connection(): PopupView['connection'] {
+  if (port.isConnected) return { state: 'connected', profile: engineState.profile };
   return port.trouble ? { state: 'broken', why: port.trouble } : { state: 'stopped' };
 }
 
-async function view(): Promise<View> {
+async function view(): Promise<PopupView> {
   const [targets, grouped, taken, [active]] = await Promise.all([
     listTargets(),
     groupedTabs(),
-    recall('taken'),
+    storedTabs('taken'),
     chrome.tabs.query({ active: true, lastFocusedWindow: true }),
   ]);
   const driven = [...grouped, ...sessions.attachedTabs];
   const tabs = targets.map(({ tabId: id, targetId, title }): TabView => {
-    const round = shown.rounds.find((one) => one.targetId === targetId);
+    const round = engineState.rounds.find((one) => one.targetId === targetId);
     return { id, title, round, use: taken.includes(id) ? 'taken' : round || driven.includes(id) ? 'driven' : 'none' };
   });
   return {
@@ -45,15 +45,15 @@ async function view(): Promise<View> {
   };
 }
 
-async function grant(wish: Wish): Promise<View> {
+async function answerPopup(request: PopupRequest): Promise<PopupView> {
   port.send({ method: POPUP_OPEN });
-  if (wish.action === 'take') await sessions.takeBack(wish.tabId);
-  if (wish.action === 'return') await remember('taken', wish.tabId, false);
+  if (request.action === 'take') await sessions.takeBack(request.tabId);
+  if (request.action === 'return') await setListed('taken', request.tabId, false);
   return view();
 }
 
-chrome.runtime.onMessage.addListener((wish: Wish, _, respond) => {
-  void grant(wish).then(respond);
+chrome.runtime.onMessage.addListener((request: PopupRequest, _, respond) => {
+  void answerPopup(request).then(respond);
   return true;
 });
 chrome.runtime.onStartup.addListener(() => port.open());

@@ -1,16 +1,16 @@
 import type { Protocol } from 'devtools-protocol';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import type { ExtensionCalls } from '../src/contract/extension-protocol.ts';
-import { listGroups, moveTab, setGroup, setWindowBounds } from './arrange.ts';
-import { groupedTabs, leave } from './group.ts';
-import { library } from './library.ts';
+import { listGroups, moveTab, setGroup, setWindowBounds } from './tab-layout.ts';
+import { groupedTabs, leaveGroup } from './group.ts';
+import { bookmarkAndHistoryCalls } from './bookmarks-and-history.ts';
 import { messageOf, readLog } from './log.ts';
-import { beginRun, profileId } from './memory.ts';
+import { beginRun, profileId } from './storage.ts';
 import type { Call } from './port.ts';
 import type { Sessions } from './sessions.ts';
 import { activateTarget, cdpError, closeTarget, createTarget, findTarget, listTargets } from './targets.ts';
 
-export type Shown = Parameters<ExtensionCalls['Surf.show']>[0];
+export type EngineState = Parameters<ExtensionCalls['Surf.show']>[0];
 type OwnCalls = {
   [Name in keyof ExtensionCalls]: (
     ...params: Parameters<ExtensionCalls[Name]>
@@ -23,7 +23,7 @@ type BrowserCalls = {
   ) => Promise<object | void>;
 };
 
-/** Time for the reply to leave. */
+/** How long a reload waits, so that its reply is sent first. */
 const RELOAD_DELAY_MS = 20;
 
 function browserName(): string {
@@ -32,7 +32,7 @@ function browserName(): string {
   return /brave|edge|chrome/.exec(names)?.[0] ?? 'chromium';
 }
 
-function isLetThrough(type: string, filter: Protocol.Target.TargetFilter): boolean {
+function passesFilter(type: string, filter: Protocol.Target.TargetFilter): boolean {
   const first = filter.find((entry) => (entry.type ?? type) === type);
   return !!first && !first.exclude;
 }
@@ -43,24 +43,24 @@ function errorOf(error: unknown): object {
 }
 
 /** Answers the engine as a browser's own debugging port would, as far as the engine needs. */
-export function answerer(sessions: Sessions, show: (shown: Shown) => void) {
+export function callHandler(sessions: Sessions, show: (engineState: EngineState) => void) {
   const own: OwnCalls = {
     'Surf.identify': async ({ run, renew }) => {
       await beginRun(run);
       return { id: await profileId(renew), browser: browserName(), build: chrome.runtime.getManifest().version_name! };
     },
-    'Surf.show': async (shown) => show(shown),
+    'Surf.show': async (engineState) => show(engineState),
     'Surf.idleTabs': async () => {
       const idle = (await groupedTabs()).filter((tabId) => !sessions.attachedTabs.includes(tabId));
       return { targetInfos: (await listTargets()).filter(({ tabId }) => idle.includes(tabId)) };
     },
     'Surf.ungroup': async ({ targetId }) => {
-      await leave((await findTarget(targetId)).tabId);
+      await leaveGroup((await findTarget(targetId)).tabId);
     },
     'Surf.setGroup': setGroup,
     'Surf.groups': listGroups,
     'Surf.moveTab': moveTab,
-    ...library,
+    ...bookmarkAndHistoryCalls,
     'Surf.logs': async () => ({ lines: await readLog() }),
     'Surf.reload': async () => void setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
   };
@@ -77,7 +77,7 @@ export function answerer(sessions: Sessions, show: (shown: Shown) => void) {
     },
     'Browser.setWindowBounds': setWindowBounds,
     'Target.getTargets': async ({ filter = [{ type: 'page' }] }) => {
-      const types = (['page', 'tab'] as const).filter((type) => isLetThrough(type, filter));
+      const types = (['page', 'tab'] as const).filter((type) => passesFilter(type, filter));
       return { targetInfos: (await Promise.all(types.map(listTargets))).flat() };
     },
     'Target.getTargetInfo': async ({ targetId }) => ({ targetInfo: await findTarget(targetId!) }),

@@ -1,10 +1,10 @@
-import type { TabView, View, Wish } from './view.ts';
+import type { TabView, PopupView, PopupRequest } from './popup-protocol.ts';
 
 const REFRESH_MS = 500;
 const COPIED_MS = 1500;
 const states: Record<string, string> = { dispatching: 'Sending', awaiting: 'Answering', needs_human: 'Needs you' };
 
-/** Children that are strings stay text: a tab's title is the page's to choose. */
+/** Creates an element. Children that are strings stay text, since a page chooses its tab's title. */
 function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   properties: Partial<HTMLElementTagNameMap[Tag]>,
@@ -17,7 +17,7 @@ function element<Tag extends keyof HTMLElementTagNameMap>(
 
 const code = (text: string): HTMLElement => element('code', {}, text);
 
-function describe(connection: View['connection']): [label: string, ...advice: (Node | string)[]] {
+function describe(connection: PopupView['connection']): [label: string, ...advice: (Node | string)[]] {
   if (connection.state === 'stopped') return ['Engine stopped', 'Any command starts it, such as ', code('surf up')];
   if (connection.state === 'broken') return ['Not connected', `${connection.why} Run `, code('surf doctor')];
   return ['Connected', 'This browser is the profile ', code(connection.profile)];
@@ -34,7 +34,7 @@ function copyButton(tabId: number): HTMLElement {
   return button;
 }
 
-function custodyButton({ id: tabId, use }: TabView): HTMLElement {
+function takeOrReturnButton({ id: tabId, use }: TabView): HTMLElement {
   const [action, label] = use === 'taken' ? (['return', 'Return'] as const) : (['take', 'Take back'] as const);
   const onclick = (): void => void ask({ action, tabId });
   return element('button', { name: `custody-${tabId}`, className: action, onclick }, label);
@@ -56,12 +56,12 @@ function section(heading: string, rows: HTMLElement[], empty?: string): HTMLElem
   return !!body && element('section', {}, element('h2', {}, heading), body);
 }
 
-function page({ connection, current, tabs }: View): HTMLElement {
+function page({ connection, current, tabs }: PopupView): HTMLElement {
   const [label, ...advice] = describe(connection);
   const rows = (use: TabView['use']): HTMLElement[] =>
     tabs
       .filter((tab) => tab.use === use)
-      .map((tab) => row(tab, tab.round?.title ?? tab.title, copyButton(tab.id), custodyButton(tab)));
+      .map((tab) => row(tab, tab.round?.title ?? tab.title, copyButton(tab.id), takeOrReturnButton(tab)));
   const status = element('b', { className: connection.state, role: 'status' }, label);
   return element(
     'main',
@@ -75,8 +75,8 @@ function page({ connection, current, tabs }: View): HTMLElement {
 
 let drawn = '';
 
-async function ask(wish: Wish): Promise<void> {
-  const view = await chrome.runtime.sendMessage<Wish, View>(wish);
+async function ask(request: PopupRequest): Promise<void> {
+  const view = await chrome.runtime.sendMessage<PopupRequest, PopupView>(request);
   if (JSON.stringify(view) === drawn) return;
   drawn = JSON.stringify(view);
   const focused = document.activeElement?.getAttribute('name');
@@ -84,8 +84,8 @@ async function ask(wish: Wish): Promise<void> {
   if (focused) document.getElementsByName(focused)[0]?.focus();
 }
 
-const look = (): void => void ask({ action: 'look' });
-look();
-// The first look has asked the engine for its rounds.
-setTimeout(look, REFRESH_MS / 10);
-setInterval(look, REFRESH_MS);
+const refresh = (): void => void ask({ action: 'refresh' });
+refresh();
+// The first refresh made the engine send its rounds, so the second comes early.
+setTimeout(refresh, REFRESH_MS / 10);
+setInterval(refresh, REFRESH_MS);

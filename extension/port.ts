@@ -11,10 +11,10 @@ export interface Call {
   sessionId?: string;
 }
 
-/** The way to the engine, through a host process that the browser starts. An open port keeps this worker alive. */
+/** The connection to the engine, through a native host that the browser starts. It also keeps this worker alive. */
 export class EnginePort {
-  /** Whether the engine has spoken on this port. Until it runs, the host waits in silence. */
-  isHeard = false;
+  /** Whether the engine has sent anything on this port. The host is silent until the engine runs. */
+  isConnected = false;
   /** Why the host could not be kept running, in the browser's words. */
   trouble: string | undefined;
   private port: chrome.runtime.Port | undefined;
@@ -35,8 +35,8 @@ export class EnginePort {
     };
     port.onMessage.addListener(
       joinPieces((call: Call) => {
-        if (!this.isHeard) log('info', 'Connected to the engine.');
-        [this.isHeard, this.trouble, this.retryMs] = [true, undefined, FIRST_RETRY_MS];
+        if (!this.isConnected) log('info', 'Connected to the engine.');
+        [this.isConnected, this.trouble, this.retryMs] = [true, undefined, FIRST_RETRY_MS];
         this.answer(call, reply);
       }),
     );
@@ -47,14 +47,14 @@ export class EnginePort {
   }
 
   send(message: object): void {
-    if (this.isHeard) for (const piece of piecesOf(message)) this.port?.postMessage(piece);
+    if (this.isConnected) for (const piece of piecesOf(message)) this.port?.postMessage(piece);
   }
 
   private lose(why: string): void {
-    const wasHeard = this.isHeard;
-    [this.port, this.isHeard, this.trouble] = [undefined, false, wasHeard ? undefined : why];
-    log('error', wasHeard ? 'Lost the engine.' : why);
-    if (wasHeard) this.onLost();
+    const wasConnected = this.isConnected;
+    [this.port, this.isConnected, this.trouble] = [undefined, false, wasConnected ? undefined : why];
+    log('error', wasConnected ? 'Lost the engine.' : why);
+    if (wasConnected) this.onLost();
     setTimeout(() => this.open(), this.retryMs);
     this.retryMs = Math.min(2 * this.retryMs, LAST_RETRY_MS);
   }

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
-import { borrow, leave, leaveIfBorrowed } from './group.ts';
+import { groupBorrowed, leaveGroup, leaveIfBorrowed } from './group.ts';
 import { log } from './log.ts';
-import { recall, remember } from './memory.ts';
+import { storedTabs, setListed } from './storage.ts';
 import { assertNotTaken, cdpError, findTarget } from './targets.ts';
 
 type Emit = (event: { method: string; params?: object; sessionId?: string }) => void;
@@ -10,8 +10,8 @@ type Emit = (event: { method: string; params?: object; sessionId?: string }) => 
 export class Sessions {
   private readonly debuggees = new Map<string, chrome.debugger.DebuggerSession>();
   private readonly ofTab = new Map<number, string>();
-  /** An attach must not overtake the detach before it. */
-  private readonly turn = pLimit(1);
+  /** Runs attaches and detaches in order, so that an attach cannot overtake the detach before it. */
+  private readonly oneAtATime = pLimit(1);
 
   constructor(private readonly emit: Emit) {
     chrome.debugger.onEvent.addListener((source, method, params) => this.forward(source, method, params));
@@ -26,7 +26,7 @@ export class Sessions {
   }
 
   attach(targetId: string): Promise<{ sessionId: string }> {
-    return this.turn(async () => {
+    return this.oneAtATime(async () => {
       const { tabId, discarded } = await findTarget(targetId);
       await assertNotTaken(tabId);
       // A tab that Memory Saver has discarded has no page to answer.
@@ -35,7 +35,7 @@ export class Sessions {
       const sessionId = crypto.randomUUID();
       this.ofTab.set(tabId, sessionId);
       this.debuggees.set(sessionId, { tabId });
-      void borrow(tabId);
+      void groupBorrowed(tabId);
       return { sessionId };
     });
   }
@@ -47,25 +47,27 @@ export class Sessions {
   }
 
   detach(sessionId: string): Promise<void> {
-    return this.turn(async () => {
+    return this.oneAtATime(async () => {
       const tabId = this.debuggees.get(sessionId)?.tabId;
       if (tabId !== undefined) await this.release(tabId);
     });
   }
 
-  /** Attachments outlive the worker that made them, so this asks the browser. Others' attachments are not affected. */
+  /**
+   * Detaches from every tab. It asks the browser, since attachments outlive a worker. Other debuggers stay attached.
+   */
   detachAll(): Promise<unknown> {
-    return this.turn(async () => {
+    return this.oneAtATime(async () => {
       const attached = (await chrome.debugger.getTargets()).flatMap(({ attached, tabId }) => (attached && tabId) || []);
-      return Promise.all([...attached, ...(await recall('borrowed'))].map((tabId) => this.release(tabId)));
+      return Promise.all([...attached, ...(await storedTabs('borrowed'))].map((tabId) => this.release(tabId)));
     });
   }
 
   takeBack(tabId: number): Promise<void> {
-    return this.turn(async () => {
-      await remember('taken', tabId, true);
+    return this.oneAtATime(async () => {
+      await setListed('taken', tabId, true);
       await this.release(tabId);
-      await leave(tabId);
+      await leaveGroup(tabId);
       log('info', `Tab ${tabId} was taken back.`);
     });
   }

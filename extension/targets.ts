@@ -1,13 +1,13 @@
 import { TAKEN_BACK, type TargetInfo } from '../src/contract/extension-protocol.ts';
-import { join, leave } from './group.ts';
-import { recall } from './memory.ts';
+import { joinGroup, leaveGroup } from './group.ts';
+import { storedTabs } from './storage.ts';
 
 type Target = TargetInfo & { windowId: number; discarded: boolean };
 
 /** A failure in the shape that `chrome.debugger` gives its own. */
 export const cdpError = (code: number, message: string): Error => new Error(JSON.stringify({ code, message }));
 
-/** This profile's tabs. Looking at them attaches to none. */
+/** Lists this profile's tabs, without attaching to any. */
 export async function listTargets(type: TargetInfo['type'] = 'page'): Promise<Target[]> {
   const [tabs, targets, front] = await Promise.all([
     chrome.tabs.query({}),
@@ -47,10 +47,10 @@ export async function findTarget(targetId: string): Promise<Target> {
 }
 
 export async function assertNotTaken(tabId: number): Promise<void> {
-  if ((await recall('taken')).includes(tabId)) throw cdpError(TAKEN_BACK, `Tab ${tabId} has been taken back.`);
+  if ((await storedTabs('taken')).includes(tabId)) throw cdpError(TAKEN_BACK, `Tab ${tabId} has been taken back.`);
 }
 
-interface Opening {
+interface NewTabOptions {
   url: string;
   background?: boolean;
   newWindow?: boolean;
@@ -58,7 +58,7 @@ interface Opening {
   incognito?: boolean;
 }
 
-async function openTab({ url, background, newWindow, incognito }: Opening): Promise<chrome.tabs.Tab> {
+async function openTab({ url, background, newWindow, incognito }: NewTabOptions): Promise<chrome.tabs.Tab> {
   if (incognito && !(await chrome.extension.isAllowedIncognitoAccess())) throw new Error('Incognito is not allowed.');
   // A browser can run with no window at all, as on macOS.
   const window = newWindow
@@ -68,21 +68,21 @@ async function openTab({ url, background, newWindow, incognito }: Opening): Prom
   return (await chrome.windows.create({ url, focused: false, incognito }))!.tabs![0]!;
 }
 
-export async function createTarget(opening: Opening): Promise<{ targetId: string }> {
-  const { id, windowId } = await openTab(opening);
+export async function createTarget(options: NewTabOptions): Promise<{ targetId: string }> {
+  const { id, windowId } = await openTab(options);
   const page = (await chrome.debugger.getTargets()).find(({ tabId, type }) => tabId === id && type === 'page');
   if (!page) throw new Error('The tab was closed as it opened.');
-  if (!opening.ungrouped) void join(id!, windowId);
+  if (!options.ungrouped) void joinGroup(id!, windowId);
   return { targetId: page.id };
 }
 
-/** A tab that has been taken back stays open, and the engine forgets it. */
+/** Closes a tab, unless the person has taken it back. That one stays open, and the engine forgets it. */
 export async function closeTarget(targetId: string): Promise<{ success: boolean }> {
   const { tabId } = await findTarget(targetId);
-  if ((await recall('taken')).includes(tabId)) return { success: false };
+  if ((await storedTabs('taken')).includes(tabId)) return { success: false };
   // Chrome would keep a group that closes with its last tab among the person's saved ones.
-  await leave(tabId);
-  // This settles only once the page has unloaded, which a hung one takes its time over.
+  await leaveGroup(tabId);
+  // This is not awaited: it settles only once the page has unloaded, which is slow if the page has hung.
   chrome.tabs.remove(tabId).catch(() => {});
   return { success: true };
 }

@@ -36,13 +36,13 @@ async function start(): Promise<void> {
   const rounds = await roundsWithJob(store, ...localProfileNames(services));
   await Promise.allSettled(rounds.map(({ tabId }) => queues.inherit(tabId!)));
   // `surf reap` comes this way, and so does the health check: it shows that jobs are being taken.
-  const errands = serveQueue<object, Reaped | null>(
+  const maintenance = serveQueue<object, Reaped | null>(
     store,
     maintenanceQueueName(machine),
     settings.lockSeconds * 1000,
     async ({ name }) => (name === 'reap' ? reaper.run() : null),
   );
-  errands.on('error', ({ message }) => log.debug(message));
+  maintenance.on('error', ({ message }) => log.debug(message));
   await reapForever();
 }
 

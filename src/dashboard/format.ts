@@ -8,7 +8,7 @@ export const sum = (amounts: number[]): number => amounts.reduce((total, amount)
 export const words = (name: string): string =>
   name.replaceAll('_', ' ').replaceAll(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
-/** To the second, for a time that is still running. */
+/** A duration to the second, for one that is still running. */
 export function roughSpan(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3600)];

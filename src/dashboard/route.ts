@@ -20,7 +20,7 @@ function listLink(section: string, query: Record<string, string | undefined>): s
 
 export const links = {
   overview: '#/',
-  /** Or a panel. */
+  /** The link to a round or a panel. */
   round: (id: string): string => `#/rounds/${id}`,
   run: (id: string): string => `#/runs/${id}`,
   runs: (state?: RunState, before?: string): string => listLink('runs', { state, before }),
@@ -28,7 +28,7 @@ export const links = {
   rounds: (filter: Filter = {}, before?: string): string => listLink('rounds', { ...filter, before }),
 };
 
-/** The values are not checked here: the engine refuses a bad one, and says why. */
+/** Reads a filter from the address. Its values are not checked here: the engine refuses a bad one, and says why. */
 function filterIn(query: URLSearchParams): Filter {
   return Object.fromEntries(filterFields.flatMap((name) => (query.get(name) ? [[name, query.get(name)]] : [])));
 }

@@ -18,7 +18,7 @@ export interface RecordDump {
   journal: string[];
   /** A run's steps, with the latest status of each. */
   nodes: Record<string, string>;
-  /** A round's progress samples. */
+  /** A round's progress samples. The field's name is that of the stored files. */
   glimpses: string[];
   /** A round's position in its batch. */
   askedOrder: string | null;

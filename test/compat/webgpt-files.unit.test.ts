@@ -23,7 +23,7 @@ function filesOf(round: Round, replaces = true) {
     view: { ...toView(round, []), ...text },
     message: 'Name a prime.',
     timeline: [],
-    glimpses: [],
+    samples: [],
   };
   return new Map(webgptFiles({ ...paths, replaces })(dossier));
 }

@@ -186,7 +186,7 @@ describe('a panel', () => {
     expect(askedOf(world, prompt)).toEqual(['chatgpt', 'claude']);
   });
 
-  fullRun('follows a cut-off answer into its sequel', async ({ world, prompt }) => {
+  fullRun('follows a cut-off answer into its continuation', async ({ world, prompt }) => {
     world.site.script(prompt, { steps: [say('The first'), { kind: 'end', how: 'max_tokens' }] }, 'chatgpt');
     world.site.script('Your last answer was cut off', { answer: ' and the rest.' });
     const panel = await ended(world, await world.ask(prompt, { provider: 'chatgpt,claude', auto_continue: true }));

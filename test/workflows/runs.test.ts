@@ -349,7 +349,7 @@ test('a prompt that was sent is not tried again because its follow-up never was'
 
 test.runIf(isFullRun).for([
   ['the round before a follow-up', { follow_up: ['And then?'] }],
-  ['the sequel of a cut-off answer', { auto_continue: true }],
+  ['the continuation of a cut-off answer', { auto_continue: true }],
 ] as const)('cancelling a run cancels %s', async ([, args], { world, prompt }) => {
   const stalled = 'follow_up' in args ? prompt : 'Your last answer was cut off';
   if (stalled !== prompt) world.site.script(prompt, { steps: [say('One, tw'), { kind: 'end', how: 'max_tokens' }] });

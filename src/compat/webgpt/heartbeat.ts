@@ -3,27 +3,27 @@ import type { Options } from './options.ts';
 
 const iso = (time: number): string => new Date(time).toISOString();
 
-function assistantIn(glimpse: ProgressSample | undefined) {
-  const isHidden = glimpse?.isHidden ?? null;
+function assistantIn(sample: ProgressSample | undefined) {
+  const isHidden = sample?.isHidden ?? null;
   return {
-    message_chars: glimpse?.chars ?? 0,
-    message_sha256: glimpse?.sha256 ?? null,
-    tail_excerpt: glimpse?.tail ?? '',
-    last_changed_at: glimpse ? iso(glimpse.changedAt) : null,
-    sentinel_seen: glimpse?.endsInSentinel ?? false,
-    page_sentinel_seen: glimpse?.pageEndsInSentinel ?? false,
-    stable_poll_count: glimpse?.unchanged ?? 0,
-    source: glimpse?.source ?? null,
-    message_id: glimpse?.messageId ?? null,
-    turn_index: glimpse?.turnIndex ?? null,
+    message_chars: sample?.chars ?? 0,
+    message_sha256: sample?.sha256 ?? null,
+    tail_excerpt: sample?.tail ?? '',
+    last_changed_at: sample ? iso(sample.changedAt) : null,
+    sentinel_seen: sample?.endsInSentinel ?? false,
+    page_sentinel_seen: sample?.pageEndsInSentinel ?? false,
+    stable_poll_count: sample?.unchanged ?? 0,
+    source: sample?.source ?? null,
+    message_id: sample?.messageId ?? null,
+    turn_index: sample?.turnIndex ?? null,
     document_hidden: isHidden,
     visibility_state: isHidden === null ? null : isHidden ? 'hidden' : 'visible',
-    background_hidden_polls: glimpse?.hiddenCount ?? 0,
+    background_hidden_polls: sample?.hiddenCount ?? 0,
   };
 }
 
-/** The round's steps and the glimpses of its answer, oldest first. */
-export function eventsOf({ round, timeline, glimpses }: Dossier) {
+/** The round's steps and the samples of its answer, oldest first. */
+export function eventsOf({ round, timeline, samples }: Dossier) {
   const { sentinel } = round.request;
   return [
     ...timeline.map(({ at, event, step, detail }) => ({
@@ -34,18 +34,18 @@ export function eventsOf({ round, timeline, glimpses }: Dossier) {
       cause: event,
       detail,
     })),
-    ...glimpses.map((glimpse) => ({
-      at: iso(glimpse.at),
+    ...samples.map((sample) => ({
+      at: iso(sample.at),
       event: 'assistant_snapshot',
       sentinel,
-      assistant: assistantIn(glimpse),
+      assistant: assistantIn(sample),
     })),
   ].toSorted((one, other) => one.at.localeCompare(other.at));
 }
 
-export function heartbeatOf({ stablePolls }: Options, { round, view, glimpses }: Dossier) {
-  const glimpse = glimpses.at(-1);
-  const assistant = Object.entries({ ...assistantIn(glimpse), required_stable_polls: stablePolls });
+export function heartbeatOf({ stablePolls }: Options, { round, view, samples }: Dossier) {
+  const sample = samples.at(-1);
+  const assistant = Object.entries({ ...assistantIn(sample), required_stable_polls: stablePolls });
   return {
     schema: 'surf.webgpt_heartbeat.v1',
     stream_schema: 'surf.webgpt_assistant_stream.v1',
@@ -54,7 +54,7 @@ export function heartbeatOf({ stablePolls }: Options, { round, view, glimpses }:
     phase: round.step,
     page_state: view.state,
     submitted_at: view.accepted_at,
-    updated_at: iso(Math.max(round.updatedAt, glimpse?.at ?? 0)),
+    updated_at: iso(Math.max(round.updatedAt, sample?.at ?? 0)),
     ...Object.fromEntries(assistant.map(([name, value]) => [`assistant_${name}`, value])),
   };
 }

@@ -119,7 +119,7 @@ export function metaOf(options: Options, verdict: Verdict, dossier?: Dossier) {
   const common = commonFields(options, dossier);
   const { raw, clean } = dossier ? textsOf(dossier, verdict) : { raw: '', clean: null };
   const hasSentinel = (text: string | null): boolean => !!common.sentinel && !!text?.includes(common.sentinel);
-  const [view, glimpse] = [dossier?.view, dossier?.glimpses.at(-1)];
+  const [view, sample] = [dossier?.view, dossier?.samples.at(-1)];
   return inWordsOf(options.provider, {
     ...verdict,
     ...common,
@@ -139,8 +139,8 @@ export function metaOf(options: Options, verdict: Verdict, dossier?: Dossier) {
     stable_polls: options.stablePolls,
     ...focusFields(dossier),
     transport_degraded: verdict.status === 'recovered_focus_changed',
-    document_hidden_at_completion: glimpse?.isHidden ?? null,
-    background_hidden_polls: glimpse?.hiddenCount ?? 0,
+    document_hidden_at_completion: sample?.isHidden ?? null,
+    background_hidden_polls: sample?.hiddenCount ?? 0,
     notification_assisted_wait_requested: options.notificationAssisted,
     notification_assisted_wait_completion_proof: false,
     ...rateLimitFields(verdict, dossier),

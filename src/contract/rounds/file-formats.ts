@@ -9,7 +9,7 @@ export interface ProgressSample {
   sha256: string;
   tail: string;
   changedAt: number;
-  /** How many glimpses in a row have found this very text. */
+  /** How many samples in a row have found this very text. */
   unchanged: number;
   source: 'stream' | 'dom';
   endsInSentinel: boolean;
@@ -30,7 +30,7 @@ export interface Dossier {
   /** The prompt as it is typed, sentinel and all. */
   message: string;
   timeline: ChangeView[];
-  glimpses: ProgressSample[];
+  samples: ProgressSample[];
 }
 
 /** Another tool's files for a round, as a pure function. It throws `bad_usage` on options that are not its own. */

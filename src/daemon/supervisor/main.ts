@@ -24,7 +24,7 @@ const mayStart = (): boolean => !home.isRemoved && !isStopOrdered(paths);
 const common = { freezeSeconds, mayStart, log };
 log.info(`Supervising ${machineName(paths)}.`);
 
-const wards = (['daemon', 'worker'] as const).map((name) => {
+const processes = (['daemon', 'worker'] as const).map((name) => {
   const file = ProcessFile.of(paths, name);
   return new SupervisedProcess({
     ...common,
@@ -35,8 +35,8 @@ const wards = (['daemon', 'worker'] as const).map((name) => {
   });
 });
 if (!redisUrl) {
-  const starter = new RedisStarter(paths, log, tend);
-  wards.unshift(
+  const starter = new RedisStarter(paths, log, check);
+  processes.unshift(
     new SupervisedProcess({
       ...common,
       name: 'Redis server',
@@ -48,12 +48,12 @@ if (!redisUrl) {
   );
 }
 
-function tend(): void {
+function check(): void {
   home.look();
   if (isStopOrdered(paths)) process.exit(0);
   lock.beat();
-  for (const ward of wards) ward.tend();
+  for (const supervised of processes) supervised.check();
 }
-tend();
+check();
 home.look();
-setInterval(tend, PULSE_MS);
+setInterval(check, PULSE_MS);

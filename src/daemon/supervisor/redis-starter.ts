@@ -13,7 +13,7 @@ import { damagedCopyPath } from '../../home/redis-errors.ts';
 import { WriteCount } from '../../home/write-count.ts';
 import { launchRedis, redisLogOf } from './redis.ts';
 
-/** Redis's own advice, where that tool can help. */
+/** What Redis prints when its repair tool can help. */
 const REPAIRABLE = /(redis|valkey)-check-aof --fix/;
 const LINE_PREFIX = /^\d+:\w \d+ \w+ \d+ [\d:.]+ \S /;
 /** What Redis says at every start. */
@@ -23,7 +23,7 @@ const MAX_REASON_LINES = 4;
 /** Starts the private Redis. If that fails it notes Redis's own reason, and repairs a damaged append-only file. */
 export class RedisStarter {
   isRepairing = false;
-  /** A repair that has failed is not tried again, with a new copy, every second. */
+  /** Keeps a failed repair from being tried again, with a new copy, every second. */
   private hasRepairFailed = false;
 
   constructor(

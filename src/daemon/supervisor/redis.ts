@@ -18,7 +18,7 @@ export function launchRedis(paths: Paths): ChildProcess {
     save: '',
     appendonly: 'yes',
     appendfsync: 'always',
-    // Redis would otherwise mend a cut file by itself, with no copy kept and no word to us.
+    // Redis would otherwise repair a cut file by itself, silently and with no copy kept.
     'aof-load-truncated': 'no',
     'maxmemory-policy': 'noeviction',
     hz: '4',
@@ -30,7 +30,7 @@ export function launchRedis(paths: Paths): ChildProcess {
   );
 }
 
-/** Each call pings, and returns how many replies there have been. Any reply will do, "loading" too. */
+/** Returns a function that pings Redis and gives the number of replies so far. Any reply counts, "loading" too. */
 export function redisPulse({ redisSocket }: Paths, onServing: () => void): () => number {
   let replies = 0;
   let socket: Socket | undefined;

@@ -4,9 +4,9 @@ import type { Logger } from '../../home/log.ts';
 import { identify, isAlive, signal, type ProcessFile, type ProcessId } from '../../home/processes.ts';
 import { FreezeWatch, PULSE_MS } from '../../home/heartbeat.ts';
 
-const START_UP_LOOKS = 15;
+const START_UP_CHECKS = 15;
 
-interface Charge {
+interface SupervisedOptions {
   name: string;
   file: ProcessFile;
   launch: () => ChildProcess;
@@ -17,31 +17,33 @@ interface Charge {
   log: Logger;
 }
 
-/** One process that is kept running. A predecessor's is adopted; another starts only once the last is known dead. */
+/**
+ * Keeps one process running. It adopts an earlier supervisor's, and starts another only once the last is known dead.
+ */
 export class SupervisedProcess {
   private process: ProcessId | undefined;
   private watch: FreezeWatch;
-  /** Looks to let pass while the process loads: on a busy machine each one would otherwise be killed before its first beat. */
-  private startUp: { pulse: unknown; looksLeft: number } | undefined;
+  /** The checks to skip while the process loads: on a busy machine it would be killed before its first heartbeat. */
+  private startUp: { pulse: unknown; checksLeft: number } | undefined;
 
-  constructor(private readonly charge: Charge) {
-    this.process = charge.file.living();
-    this.watch = new FreezeWatch(charge.freezeSeconds);
+  constructor(private readonly options: SupervisedOptions) {
+    this.process = options.file.living();
+    this.watch = new FreezeWatch(options.freezeSeconds);
   }
 
-  /** Call once a pulse. */
-  tend(): void {
-    const { name, pulse, log } = this.charge;
+  /** Starts the process if it is dead, and kills it if it is frozen. Call it every `PULSE_MS`. */
+  check(): void {
+    const { name, pulse, log } = this.options;
     if (!this.process || !isAlive(this.process)) return this.start();
     const beat = pulse();
-    if (this.startUp && beat === this.startUp.pulse && this.startUp.looksLeft-- > 0) return;
+    if (this.startUp && beat === this.startUp.pulse && this.startUp.checksLeft-- > 0) return;
     if (!this.watch.isFrozen(beat)) return;
     log.warn(`The ${name} (${this.process.pid}) is frozen; ending it.`);
     signal(this.process, 'SIGKILL');
   }
 
   private start(): void {
-    const { name, file, launch, pulse, freezeSeconds, mayStart, log } = this.charge;
+    const { name, file, launch, pulse, freezeSeconds, mayStart, log } = this.options;
     this.process = undefined;
     if (!mayStart()) return;
     const startedAt = Date.now();
@@ -51,15 +53,15 @@ export class SupervisedProcess {
       const started = (this.process = identify(child.pid ?? -1));
       if (started) file.write(started);
       this.watch = new FreezeWatch(freezeSeconds);
-      this.startUp = { pulse: pulse(), looksLeft: START_UP_LOOKS };
+      this.startUp = { pulse: pulse(), checksLeft: START_UP_CHECKS };
       child.on('exit', (code, cause) => {
         log.warn(`The ${name} (${started?.pid}) ended: ${cause ?? `exit code ${code}`}.`);
-        // One that dies as it starts waits for the next pulse.
+        // A process that dies as it starts is started again only at the next check.
         if (this.process === started && Date.now() - startedAt > PULSE_MS) this.start();
       });
     } catch (error) {
       log.error(`Cannot start the ${name}: ${messageOf(error)}`);
-      // Unrecorded, as on a full disk, it would be started a second time by our successor.
+      // A process whose id could not be recorded, as on a full disk, would be started twice by the next supervisor.
       child?.kill('SIGKILL');
     }
   }

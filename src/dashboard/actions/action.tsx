@@ -5,19 +5,19 @@ import { toast } from '../ui/toast.tsx';
 
 export interface Action {
   label: string;
-  /** Its equivalent on a terminal. */
+  /** The command line that does the same. */
   line: string;
   run(): Promise<void> | void;
 }
 
-interface Sending<Output> extends Omit<Action, 'run'> {
+interface CommandActionOptions<Output> extends Omit<Action, 'run'> {
   send: () => Promise<Reply<Output>>;
-  /** What to say if it went through. */
+  /** The message to show on success. */
   done: (output: Output) => string;
 }
 
 /** An action that is one command. It tells the person how that went, and shows its effect. */
-export function commandAction<Output>({ label, line, send, done }: Sending<Output>): Action {
+export function commandAction<Output>({ label, line, send, done }: CommandActionOptions<Output>): Action {
   async function run(): Promise<void> {
     const reply = await send();
     toast(reply.failure ? { failure: reply.failure } : { done: done(reply.output), line });
@@ -28,11 +28,11 @@ export function commandAction<Output>({ label, line, send, done }: Sending<Outpu
 
 export function ActionButton({ action, look }: { action: Action; look?: 'primary' | 'danger' }): ReactNode {
   const [isRunning, start] = useTransition();
-  // By the second click of a double click another action may stand here, such as the approval of the next step.
+  // A double click's second click is ignored: another action may be here by then, such as the next approval.
   const onClick = ({ detail: clicks }: MouseEvent): void => {
     if (!isRunning && clicks < 2) start(() => action.run());
   };
-  // Not `disabled`, which would drop the keyboard's focus.
+  // The button is never `disabled`, which would drop the keyboard's focus.
   return (
     <button type="button" className={look} title={action.line} aria-disabled={isRunning} onClick={onClick}>
       {action.label}
@@ -40,7 +40,7 @@ export function ActionButton({ action, look }: { action: Action; look?: 'primary
   );
 }
 
-/** If the first is a remedy, it stands out. A button that comes to mean another command loses the keyboard. */
+/** A row of actions, whose first stands out if `urgent`. A button whose command changes loses the keyboard's focus. */
 export function ActionButtons({ actions, urgent }: { actions: Action[]; urgent: boolean }): ReactNode {
   return (
     <div className="buttons">

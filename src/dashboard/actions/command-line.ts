@@ -2,7 +2,7 @@ import { shellWord } from '../../base/shell-quote.ts';
 
 type Flags = Record<string, string | boolean | undefined>;
 
-/** Prompts and labels are anyone's text, and the line is there to be pasted into a shell. */
+/** Quotes a word for a shell, since the line is for pasting and a prompt or label can be any text. */
 const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : shellWord(word));
 
 function flag(name: string, value: Flags[string]): string[] {
@@ -10,7 +10,7 @@ function flag(name: string, value: Flags[string]): string[] {
   return value ? [`--${name}`, quoted(value)] : [];
 }
 
-/** What to type for the same effect. */
+/** The command line that has the same effect as an action. */
 export function commandLine(command: string, positionals: string[], flags: Flags = {}): string {
   const [given, options] = [positionals.map(quoted), Object.entries(flags).flatMap((entry) => flag(...entry))];
   const looksLikeFlag = positionals.some((word) => word.startsWith('-'));

@@ -16,7 +16,7 @@ function submitOnCtrlEnter({ key, ctrlKey, metaKey, currentTarget }: KeyboardEve
   if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.form?.requestSubmit();
 }
 
-function explained(failure: Failure): Failure {
+function explainFailure(failure: Failure): Failure {
   if (failure.code !== 'key_conflict') return failure;
   const id = String(failure.details.id);
   return {
@@ -26,7 +26,7 @@ function explained(failure: Failure): Failure {
   };
 }
 
-/** A new round or, with a parent, a follow-up. */
+/** The form for a new round or, with a parent, a follow-up. */
 export function Compose({ parent }: { parent?: RoundView }): ReactNode {
   const { profiles = [], providers = [] } = useOverview() ?? {};
   const accounts = profiles.flatMap(({ name: profile }) =>
@@ -49,7 +49,7 @@ export function Compose({ parent }: { parent?: RoundView }): ReactNode {
   async function send(): Promise<void> {
     const input = { ...flags, prompt, request_id: requestId };
     const reply = await (parent ? call('follow', { ...input, id: parent.id }) : call('ask', input));
-    // An earlier text got through, though its reply did not. Once the person knows, this one may go as another round.
+    // An earlier text was queued, but its reply was lost. Once the person is told, this one may be a new round.
     if (reply.failure?.code === 'key_conflict') setRequestId(mintRequestId());
     if (reply.failure) return setFailure(reply.failure);
     close();
@@ -97,7 +97,7 @@ export function Compose({ parent }: { parent?: RoundView }): ReactNode {
             />
           </label>
         </div>
-        {failure && <FailureNotice failure={explained(failure)} />}
+        {failure && <FailureNotice failure={explainFailure(failure)} />}
         <CommandLine line={commandLine(parent ? 'follow' : 'ask', positionals, { ...flags, detach: true })} />
         <footer>
           <span className="muted grow">

@@ -20,12 +20,12 @@ export interface Touched {
   runs: RunView[];
 }
 
-/** A running round is cancelled by its own engine, which may be away. */
+/** The message after a decision. A cancel may not be complete, since the machine that runs the round may be away. */
 export function doneTo(decision: Decision, rounds: Pick<RoundView, 'ended_at'>[]): string {
   const isPending = decision === 'cancel' && rounds.some(({ ended_at }) => !ended_at);
   return isPending ? 'Still cancelling' : decisions[decision].done;
 }
 
-/** A cancel by label or state stops workflow runs too. */
+/** The rounds and runs that a decision affected. A cancel by label or state stops workflow runs too. */
 export const touchedBy = (output: OutputOf<Decision>): Touched =>
   'rounds' in output ? { rounds: output.rounds, runs: output.runs ?? [] } : { rounds: [output], runs: [] };

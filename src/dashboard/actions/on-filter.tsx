@@ -20,7 +20,7 @@ function amountOf({ rounds, runs }: Touched): string {
 }
 
 function Preview({ rounds, runs }: Touched): ReactNode {
-  // The runs first: the list behind the dialog does not show them.
+  // Runs are listed first, since the list behind the dialog does not show them.
   const all = [...runs.map(({ id, name, state }) => ({ id, state, title: `Run: ${name}` })), ...rounds];
   if (all.length === 0) return <Empty title="It applies to none of these rounds." />;
   return (
@@ -36,7 +36,7 @@ function Preview({ rounds, runs }: Touched): ReactNode {
   );
 }
 
-/** A dry run first, so that the person sees what the filter catches. */
+/** The dialog that applies a decision to a filter. It shows a dry run first, so that the person sees what matches. */
 export function DecideOnFilter({ decision, filter }: { decision: Decision; filter: Filter }): ReactNode {
   const [preview, setPreview] = useState<Reply<OutputOf<Decision>>>();
   useEffect(() => void call(decision, { ...filter, dry_run: true }).then(setPreview), [decision, filter]);

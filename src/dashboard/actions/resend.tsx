@@ -7,7 +7,7 @@ import { OutsideLink } from '../ui/outside-link.tsx';
 import { ActionButton, commandAction } from './action.tsx';
 import { commandLine } from './command-line.ts';
 
-/** The one action that can send a prompt twice, so it takes the person's word first. */
+/** The dialog that confirms a resend, which is the one action that can send a prompt twice. */
 export function ConfirmResend({ round: { id, title, conversation_url } }: { round: RoundView }): ReactNode {
   const [hasChecked, setHasChecked] = useState(false);
   const close = useClose();

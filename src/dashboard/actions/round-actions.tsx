@@ -12,7 +12,10 @@ import { Compose } from './compose.tsx';
 import { decisions, doneTo, touchedBy, type Decision } from './decisions.ts';
 import { ConfirmResend } from './resend.tsx';
 
-/** The machine is asked, so that no button offers what the engine would refuse. An empty request passes for a plain one. */
+/**
+ * Whether the state machine allows a decision, so that no button offers what the engine refuses. It assumes a plain
+ * request.
+ */
 function allows({ step, sent }: RoundView, type: Decision | 'resend'): boolean {
   return roundMachine
     .resolveState({ value: step, context: { sent, request: {} } as RoundContext })

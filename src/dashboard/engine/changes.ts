@@ -4,13 +4,13 @@ import { follow } from './stream.ts';
 
 export const connection = new Cell<'connecting' | 'live' | 'lost'>('connecting');
 
-/** Set at each change of a round or a run or, if anything may have changed, to nothing. */
+/** The latest change of a round or run. It is set to undefined when anything may have changed. */
 export const lastChange = new Cell<UpdateOf<'watch'> | undefined>(undefined);
 
 export const refreshEverything = (): void => lastChange.set(undefined);
 
 export function watchChanges(): () => void {
-  // Either way changes may have been missed, and a query that fails can say why the stream did.
+  // Both states refresh all queries: changes may have been missed, and a failing query can say why the stream broke.
   const become = (state: 'live' | 'lost'): void => {
     connection.set(state);
     refreshEverything();

@@ -5,7 +5,7 @@ let aheadMs = 0;
 
 setInterval(() => now.set(Date.now() + aheadMs), 1000);
 
-/** Stored times are on Redis's clock, which over a tunnel may be far from this browser's. */
+/** Sets the page's clock to Redis's, on which stored times are. Over a tunnel the browser's may be far from it. */
 export function setClock(engineTime: string): void {
   aheadMs = Date.parse(engineTime) - Date.now();
   now.set(Date.parse(engineTime));

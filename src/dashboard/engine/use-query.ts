@@ -4,16 +4,18 @@ import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
 import { call } from './api.ts';
 import { lastChange } from './changes.ts';
 
-/** Heartbeats, pauses and machines are no state changes, so nothing announces them. A hidden page has only its title. */
+/**
+ * How often a query is repeated: no event announces heartbeats, pauses or machines. A hidden page needs only its title.
+ */
 const POLL_MS = { visible: 2000, hidden: 20_000 };
 const LEAST_REST_MS = 30;
 const SLOW_MS = 250;
 
 export interface Query<Output> {
-  /** The last that was had, which outlasts a failure and a change of input. */
+  /** The last output, which is kept through a failure or a change of input. */
   data?: Output;
   failure?: Failure;
-  /** `data` is for an earlier input. */
+  /** Whether `data` is for an earlier input. */
   isBehind: boolean;
 }
 

@@ -6,14 +6,14 @@ type Drawer = typeof import('./main.ts');
 
 let drawer: Promise<Drawer> | undefined;
 
-/** KaTeX and its fonts outweigh the rest of the dashboard, so they are fetched for the first formula. */
+/** Loads KaTeX for the first formula. It and its fonts are larger than the rest of the dashboard. */
 async function loadDrawer(): Promise<Drawer> {
   const styles = Object.assign(document.createElement('link'), { rel: 'stylesheet', href: withToken('/maths.css') });
   await new Promise((onload, onerror) => document.head.append(Object.assign(styles, { onload, onerror })));
   return (await import(withToken('/maths.js'))) as Drawer;
 }
 
-/** It is shown as it was written until it has been drawn, and if it cannot be. */
+/** A formula. Its source is shown until it has been drawn, and if it cannot be. */
 export function DrawnFormula({ written, tex, isDisplayed }: Formula): ReactNode {
   const canvas = useRef<HTMLSpanElement>(null);
   const [drawn, setDrawn] = useState<string>();

@@ -1,10 +1,10 @@
 import { renderToString } from 'katex';
 import './main.css';
 
-/** In ems: how large a rule or a space may be. */
+/** The largest size of a rule or a space, in ems. */
 const MAX_SIZE = 20;
 const MAX_TEX_CHARS = 5000;
-/** A few characters of these can make KaTeX work without end: macros, and an alignment of countless columns. */
+/** TeX that can make KaTeX work without end: macros, and an alignment of countless columns. */
 const UNBOUNDED =
   /\\([egx]?def|(future)?let|(new|renew|provide)command)(?![a-z])|\\begin(?!\s*\{[a-z*]+\})|align(ed)?at\*?\}(?<!\\end\s*\{[a-z*]+\})(?!\{\d\d?\})/i;
 
@@ -18,7 +18,7 @@ export function draw(tex: string, into: HTMLElement, displayMode: boolean): void
   const markup = renderToString(tex, {
     displayMode,
     maxSize: MAX_SIZE,
-    // Asked about each link and image.
+    // KaTeX calls this for each link and image.
     trust: refuse,
     // In "50% of x", a comment would swallow the rest.
     strict: (fault) => (fault === 'commentAtEnd' ? 'error' : 'ignore'),

@@ -1,6 +1,6 @@
 import type { MarkdownIt, StateBlock, StateInline } from 'markdown-it';
 
-/** No formula holds its own opening, so a text that is full of openings is still read in one pass. */
+/** Matches a formula. None may contain its own opening delimiter, so a text full of those is still read in one pass. */
 const FORMULA = new RegExp(
   [
     String.raw`\\\(((?:[^\\]|\\[^()])+)\\\)`,
@@ -16,7 +16,7 @@ const isDisplayed = (written: string): boolean => /^(\\\[|\$\$)/.test(written);
 const hasDelimiter = (line: string): boolean => /\$\$|(?<!\\)\\[[\]]/.test(line);
 
 export interface Formula {
-  /** With its delimiters. */
+  /** The formula's source, with its delimiters. */
   written: string;
   tex: string;
   isDisplayed: boolean;

@@ -7,14 +7,14 @@ import { count, words } from '../format.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { Empty } from '../ui/placeholders.tsx';
-import { GoesOn } from '../ui/time.tsx';
+import { ResumesAt } from '../ui/time.tsx';
 
 interface AccountProps {
   account: AccountView;
   profile: ProfileView | undefined;
 }
 
-function Standing({ account: { hold, paused }, profile }: AccountProps): ReactNode {
+function AccountStatus({ account: { hold, paused }, profile }: AccountProps): ReactNode {
   const trouble = hold ?? profile?.trouble;
   if (paused) return <Badge tone="idle">paused</Badge>;
   return trouble ? <Badge tone="warn">{words(trouble.code)}</Badge> : <Badge tone="good">ready</Badge>;
@@ -26,7 +26,7 @@ function Account({ account, profile }: AccountProps): ReactNode {
     <li className="account" aria-label={account.account}>
       <div className="line">
         <strong className="clipped grow">{account.account}</strong>
-        <Standing account={account} profile={profile} />
+        <AccountStatus account={account} profile={profile} />
       </div>
       <div className="slots busy" aria-hidden="true">
         {Array.from({ length: slots }, (_, slot) => (
@@ -38,7 +38,7 @@ function Account({ account, profile }: AccountProps): ReactNode {
           {hold.message}{' '}
           {hold.until && (
             <strong>
-              <GoesOn at={hold.until} />
+              <ResumesAt at={hold.until} />
             </strong>
           )}
         </p>

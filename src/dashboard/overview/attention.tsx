@@ -10,10 +10,10 @@ import { Card } from '../ui/card.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
 
-/** More would push what is running off the screen. */
+/** How many parked rounds are shown. More would push what is running off the screen. */
 const PARKED_SHOWN = 4;
 
-interface Matter {
+interface AttentionItem {
   key: string;
   why: string;
   code: string;
@@ -21,7 +21,7 @@ interface Matter {
   actions: Action[];
 }
 
-function parked(round: RoundView, overview: Overview): Matter {
+function parked(round: RoundView, overview: Overview): AttentionItem {
   const behind = overview.accounts.find(({ hold }) => hold?.round_id === round.id)?.queued ?? 0;
   return {
     key: round.id,
@@ -40,8 +40,8 @@ function parked(round: RoundView, overview: Overview): Matter {
   };
 }
 
-/** A decision about a step is taken on the run's own page, where the step can be seen. */
-function parkedRuns({ runs_needing_human: runs }: Overview): Matter[] {
+/** The runs that need a person. Their decisions are made on the run's own page, which shows the step. */
+function parkedRuns({ runs_needing_human: runs }: Overview): AttentionItem[] {
   return runs
     .slice(-PARKED_SHOWN)
     .toReversed()
@@ -55,8 +55,8 @@ function parkedRuns({ runs_needing_human: runs }: Overview): Matter[] {
 }
 
 /** Accounts whose queues will not move by themselves. */
-function stalledAccounts({ accounts, profiles }: Overview): Matter[] {
-  return accounts.flatMap((account): Matter[] => {
+function stalledAccounts({ accounts, profiles }: Overview): AttentionItem[] {
+  return accounts.flatMap((account): AttentionItem[] => {
     if (account.queued === 0) return [];
     const { account: key, provider, profile, queued } = account;
     const about = <a href={links.rounds({ state: 'queued', provider, profile })}>{plural(queued, 'round')} waiting</a>;
@@ -70,7 +70,7 @@ function stalledAccounts({ accounts, profiles }: Overview): Matter[] {
 export function Attention({ overview }: { overview: Overview }): ReactNode {
   const holdsAccount = ({ id }: RoundView): number =>
     Number(overview.accounts.some(({ hold }) => hold?.round_id === id));
-  // Otherwise oldest first, so that a newcomer does not slide under the pointer.
+  // Otherwise the oldest comes first, so that a new row does not slide under the pointer.
   const shown = overview.needs_human
     .toReversed()
     .toSorted((one, other) => holdsAccount(other) - holdsAccount(one))

@@ -78,7 +78,7 @@ export function Durations({ durations }: { durations: Overview['durations'] }): 
           {durations.map(({ id, ms, ended_at }) => {
             const label = `${span(ms)}, at ${timeOfDay(ended_at)}`;
             return (
-              // Forty tab stops would be in the way; the list of rounds leads to the same places.
+              // The bars are not tab stops: forty would be in the way, and the list of rounds has the same links.
               <a key={id} href={links.round(id)} title={label} aria-label={label} tabIndex={-1}>
                 <span className="busy" style={{ height: share(ms, quantile(1)) }} />
               </a>

@@ -7,7 +7,9 @@ import { Card } from '../ui/card.tsx';
 import { RoundLink } from '../ui/round-link.tsx';
 import { Ago } from '../ui/time.tsx';
 
-/** Shared with the tabs above, so that a quiet engine shows what it last did and a busy one what it is doing. */
+/**
+ * The rows that this list shares with the tabs above: a quiet engine shows what it last did, a busy one what it does.
+ */
 const ROWS = 6;
 
 export function Latest({ tabs }: { tabs: TabView[] }): ReactNode {

@@ -5,7 +5,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { Ago } from '../ui/time.tsx';
 
-function Standing({ machine: { online, draining, workers } }: { machine: MachineView }): ReactNode {
+function MachineStatus({ machine: { online, draining, workers } }: { machine: MachineView }): ReactNode {
   if (!online) return <Badge tone="bad">offline</Badge>;
   if (draining) return <Badge tone="warn">draining</Badge>;
   return workers.length > 0 ? <Badge tone="good">online</Badge> : <Badge tone="warn">no worker</Badge>;
@@ -41,7 +41,7 @@ export function Machines({ overview: { machines, profiles } }: { overview: Overv
                   ))}
               </p>
             </div>
-            <Standing machine={machine} />
+            <MachineStatus machine={machine} />
           </li>
         ))}
       </ul>

@@ -13,9 +13,9 @@ import { links } from '../route.ts';
 import { Card } from '../ui/card.tsx';
 import { CommandLine } from '../ui/copy.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
-import { Seat } from './seat.tsx';
+import { MemberCard } from './member-card.tsx';
 
-/** One stream for all its rounds: a browser has only six. */
+/** The drafts of a panel's rounds. They share one stream, since a browser has only six connections. */
 function useDrafts({ id, ended_at }: PanelView): Record<string, string> {
   const [drafts, setDrafts] = useState({});
   useEffect(() => {
@@ -38,7 +38,7 @@ function Judge({ panel: { judge, members, ended_at }, drafts }: { panel: PanelVi
   const title = `Judge: ${judge.provider}`;
   const letters = members.flatMap(({ provider }, seat) => (judge.compared.includes(provider) ? letterOf(seat) : []));
   const note = letters.length > 0 ? `Given ${letters.join(', ')}` : undefined;
-  if (judge.round) return <Seat title={title} note={note} round={judge.round} draft={drafts[judge.round.id]} />;
+  if (judge.round) return <MemberCard title={title} note={note} round={judge.round} draft={drafts[judge.round.id]} />;
   return (
     <Card title={title}>
       <Empty title={ended_at ? 'It was not asked.' : 'It is asked once the answers are in.'} />
@@ -63,7 +63,7 @@ function Panel({ panel }: { panel: PanelView }): ReactNode {
       </Heading>
       <div className="seats">
         {members.map((member, seat) => (
-          <Seat
+          <MemberCard
             key={member.id}
             title={judge ? `${letterOf(seat)}: ${member.provider}` : member.provider}
             round={member}

@@ -13,13 +13,13 @@ import { Empty, Loading } from '../ui/placeholders.tsx';
 
 type Latest = UpdateOf<'result'>;
 
-const whyNone: Record<RoundView['sent'], string> = {
+const reasonsForNoAnswer: Record<RoundView['sent'], string> = {
   no: 'The prompt has not been sent.',
   unknown: 'It is not known whether the site has the prompt.',
   yes: 'The site has the prompt.',
 };
 
-/** The drafts, then the result. A round that had ended can be retried or recovered, so each end starts it anew. */
+/** Follows a round's drafts and then its result. It starts again at each ending, since a round can be retried. */
 function useLatest({ id, ended_at }: RoundView): Latest | undefined {
   const [latest, setLatest] = useState<Latest>();
   useEffect(() => {
@@ -30,7 +30,13 @@ function useLatest({ id, ended_at }: RoundView): Latest | undefined {
   return latest;
 }
 
-function Standing({ latest: { state, draft, response, chars }, text }: { latest: Latest; text: string }): ReactNode {
+function AnswerStatus({
+  latest: { state, draft, response, chars },
+  text,
+}: {
+  latest: Latest;
+  text: string;
+}): ReactNode {
   const size = plural(Math.max(chars, text.length), 'char');
   if (draft) {
     return (
@@ -56,13 +62,13 @@ export function Answer({ round }: { round: RoundView }): ReactNode {
     return (
       <Card title="Answer">
         <Empty title={hasEnded(state) ? 'There is no answer.' : 'No answer yet.'}>
-          <p>{whyNone[sent]}</p>
+          <p>{reasonsForNoAnswer[sent]}</p>
         </Empty>
       </Card>
     );
   }
   return (
-    <Card title="Answer" className={draft && 'growing'} aside={<Standing latest={latest} text={text} />}>
+    <Card title="Answer" className={draft && 'growing'} aside={<AnswerStatus latest={latest} text={text} />}>
       {draft?.length === MAX_DRAFT_CHARS && (
         <p className="muted small padded">The start is shown once the answer is whole.</p>
       )}

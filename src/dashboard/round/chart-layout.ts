@@ -1,7 +1,7 @@
 import { roundMachine } from '../../../machines/round/machine.ts';
 import type { Step } from '../../../machines/round/record.ts';
 
-/** The way of a round that meets no trouble. Every other step of the machine goes on a second row. */
+/** The steps of a round that meets no problem. Every other step of the machine goes on a second row. */
 const mainLine: Step[] = [
   'queued',
   'leasing',
@@ -21,7 +21,7 @@ export interface Arrow {
   to: Step;
 }
 
-/** One for each pair of steps that a transition joins. */
+/** An arrow for each pair of steps that a transition joins. */
 export const machineArrows: Arrow[] = Object.values(roundMachine.states).flatMap(
   ({ key, transitions, always = [] }) => {
     const targets = [...[...transitions.values()].flat(), ...always].flatMap(({ target = [] }) => target);
@@ -36,8 +36,8 @@ export const isOnMainLine = ({ from, to }: Arrow): boolean =>
 export const BOX = { width: 112, height: 46 };
 const CORNER = 9;
 
-/** A place by its distance along the rows and across them, so that one layout serves both orientations. */
-type Place = [along: number, across: number];
+/** A position along the rows and across them, so that one layout serves both orientations. */
+type Position = [along: number, across: number];
 
 export interface Layout {
   size: [width: number, height: number];
@@ -49,10 +49,10 @@ function layOut(isUpright: boolean): Layout {
   const [length, breadth] = isUpright ? [BOX.height, BOX.width] : [BOX.width, BOX.height];
   const [gap, rowGap, margin] = isUpright ? [22, 62, 36] : [40, 52, 36];
   const pitch = length + gap;
-  const point = ([along, across]: Place): [number, number] => (isUpright ? [across, along] : [along, across]);
-  const at = (...place: Place): string => point(place).join();
+  const point = ([along, across]: Position): [number, number] => (isUpright ? [across, along] : [along, across]);
+  const at = (...place: Position): string => point(place).join();
 
-  function placeOf(step: Step): Place {
+  function placeOf(step: Step): Position {
     const [row, line] = mainLine.includes(step) ? [0, mainLine] : [1, sideLine];
     const column = line.indexOf(step) + mainLine.length - line.length;
     return [gap / 2 + length / 2 + column * pitch, margin + breadth / 2 + row * (breadth + rowGap)];

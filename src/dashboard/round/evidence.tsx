@@ -3,7 +3,7 @@ import type { OutputOf } from '../../contract/index.ts';
 import { call } from '../engine/api.ts';
 import { Card } from '../ui/card.tsx';
 
-/** Fetched once: it is large, and is saved before the round stops. */
+/** A round's screenshot and page text. They are fetched once, since they are large and saved before the round stops. */
 export function Evidence({ id }: { id: string }): ReactNode {
   const [data, setData] = useState<OutputOf<'evidence'>>();
   useEffect(() => void call('evidence', { id }).then(({ output }) => setData(output)), [id]);

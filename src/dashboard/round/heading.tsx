@@ -6,12 +6,12 @@ import { StateBadge } from '../ui/badge.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Ago } from '../ui/time.tsx';
-import { WhyStill } from '../ui/why-still.tsx';
+import { StatusNotice } from '../ui/status-notice.tsx';
 
 interface HeadingProps {
   round: Pick<RoundView, 'id' | 'title' | 'label' | 'state' | 'created_at' | 'warnings' | 'error' | 'waiting'>;
   actions: Action[];
-  /** Where it runs. */
+  /** The text that says where the round runs. */
   children: ReactNode;
 }
 
@@ -44,7 +44,7 @@ export function Heading({ round, actions, children }: HeadingProps): ReactNode {
         </div>
         <ActionButtons actions={actions} urgent={state === 'needs_human' || state === 'failed'} />
       </header>
-      <WhyStill of={round} />
+      <StatusNotice of={round} />
       {round.warnings.map((warning) => (
         <p key={warning} className="notice idle">
           <Icon name="alert" /> {warning}

@@ -13,24 +13,24 @@ import { Evidence } from './evidence.tsx';
 import { Heading } from './heading.tsx';
 import { Receipt } from './receipt.tsx';
 import { Statechart } from './statechart.tsx';
-import { useStays } from './stays.ts';
+import { useTimeline } from './use-timeline.ts';
 import { Thread } from './thread.tsx';
 import { Timeline } from './timeline.tsx';
 
 function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
   const { round, prompt } = shown;
   const actions = roundActions(round, useOverview());
-  const stays = useStays(round.id, shown.timeline);
+  const entries = useTimeline(round.id, shown.timeline);
   const lines = new Set([commandLine('result', [round.id], { wait: true }), ...actions.map(({ line }) => line)]);
   return (
     <>
-      <Heading round={{ ...round, state: stays.at(-1)?.state ?? round.state }} actions={actions}>
+      <Heading round={{ ...round, state: entries.at(-1)?.state ?? round.state }} actions={actions}>
         <span>
           {round.profile}/{round.provider}
         </span>
         {round.panel_id && <a href={links.round(round.panel_id)}>In a panel</a>}
       </Heading>
-      <Statechart stays={stays} />
+      <Statechart entries={entries} />
       <div className="columns even">
         <div className="stack">
           <Card title="Prompt" aside={<CopyButton text={prompt} what="the prompt" />}>
@@ -40,7 +40,7 @@ function Round({ shown }: { shown: OutputOf<'show'> }): ReactNode {
           {round.error && <Evidence key={shown.timeline.length} id={round.id} />}
         </div>
         <div className="stack">
-          <Timeline stays={stays} />
+          <Timeline entries={entries} />
           <Thread round={round} followUps={shown.follow_ups} />
           <Receipt shown={shown} />
           <Card title="From a terminal" className="commands">

@@ -6,7 +6,7 @@ import { span, sum, words } from '../format.ts';
 import { stepTone } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import { BOX, isOnMainLine, layouts, machineArrows, steps, type Arrow } from './chart-layout.ts';
-import type { Stay } from './stays.ts';
+import type { TimelineEntry } from './use-timeline.ts';
 
 const narrowWindow = matchMedia('(max-width: 720px)');
 const isNarrow = new Cell(narrowWindow.matches);
@@ -16,15 +16,15 @@ const arrowKinds = ['main', 'possible', 'taken'] as const;
 
 const nameOf = ({ from, to }: Arrow): string => `${from} to ${to}`;
 
-function arrowsTaken(stays: Stay[]): Arrow[] {
-  const moves = stays.slice(1).map(({ step }, index) => ({ from: stays[index]!.step, to: step }));
+function arrowsTaken(entries: TimelineEntry[]): Arrow[] {
+  const moves = entries.slice(1).map(({ step }, index) => ({ from: entries[index]!.step, to: step }));
   return [...new Map(moves.filter(({ from, to }) => from !== to).map((move) => [nameOf(move), move])).values()];
 }
 
-function StepBox({ step, stays }: { step: Step; stays: Stay[] }): ReactNode {
-  const own = stays.filter((stay) => stay.step === step);
-  const visits = stays.filter((stay, index) => stay.step === step && stays[index - 1]?.step !== step).length;
-  const isCurrent = stays.at(-1)?.step === step;
+function StepBox({ step, entries }: { step: Step; entries: TimelineEntry[] }): ReactNode {
+  const own = entries.filter((entry) => entry.step === step);
+  const visits = entries.filter((entry, index) => entry.step === step && entries[index - 1]?.step !== step).length;
+  const isCurrent = entries.at(-1)?.step === step;
   const note =
     visits > 0 && !hasEnded(step) && `${span(sum(own.map(({ ms }) => ms)))}${visits > 1 ? ` ×${visits}` : ''}`;
   return (
@@ -45,14 +45,16 @@ function StepBox({ step, stays }: { step: Step; stays: Stay[] }): ReactNode {
   );
 }
 
-/** Drawn all at once the machine's arrows would hide the round's path, so a step shows its own when pointed at. */
-export function Statechart({ stays }: { stays: Stay[] }): ReactNode {
+/**
+ * The state machine with the round's path. A step shows its other arrows only when pointed at, or they would hide it.
+ */
+export function Statechart({ entries }: { entries: TimelineEntry[] }): ReactNode {
   const layout = useCell(isNarrow) ? layouts.upright : layouts.wide;
   const [pointedAt, setPointedAt] = useState<Step>();
   const arrows = {
     main: machineArrows.filter(isOnMainLine),
     possible: machineArrows.filter(({ from }) => from === pointedAt),
-    taken: arrowsTaken(stays),
+    taken: arrowsTaken(entries),
   };
   return (
     <Card title="Statechart" aside="Point at a step to see where it can lead">
@@ -85,7 +87,7 @@ export function Statechart({ stays }: { stays: Stay[] }): ReactNode {
             onPointerEnter={() => setPointedAt(step)}
             onPointerLeave={() => setPointedAt(undefined)}
           >
-            <StepBox step={step} stays={stays} />
+            <StepBox step={step} entries={entries} />
           </g>
         ))}
       </svg>

@@ -2,15 +2,15 @@ import type { ReactNode } from 'react';
 import { dateAndTime, span, sum, timeOfDay, words } from '../format.ts';
 import { stepTone } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
-import type { Stay } from './stays.ts';
+import type { TimelineEntry } from './use-timeline.ts';
 
-export function Timeline({ stays }: { stays: Stay[] }): ReactNode {
-  const totalMs = sum(stays.map(({ ms }) => ms));
+export function Timeline({ entries }: { entries: TimelineEntry[] }): ReactNode {
+  const totalMs = sum(entries.map(({ ms }) => ms));
   const share = (ms: number): string => `${(100 * ms) / Math.max(1, totalMs)}%`;
   return (
     <Card title="Timeline" aside={span(totalMs)}>
       <ol className="timeline">
-        {stays.map(({ revision, at, step, event, detail, startMs, ms }) => (
+        {entries.map(({ revision, at, step, event, detail, startMs, ms }) => (
           <li key={revision} className={stepTone(step)}>
             <time dateTime={at} title={dateAndTime(at)}>
               {timeOfDay(at)}

@@ -15,7 +15,7 @@ interface FieldProps {
   label: string;
 }
 
-function Choice({ filter, name, label, options }: FieldProps & { options: readonly string[] }): ReactNode {
+function SelectFilter({ filter, name, label, options }: FieldProps & { options: readonly string[] }): ReactNode {
   const chosen = filter[name] ?? '';
   return (
     <select
@@ -29,14 +29,14 @@ function Choice({ filter, name, label, options }: FieldProps & { options: readon
   );
 }
 
-/** Back to the shortcuts, with the search kept. */
+/** Makes Escape leave the field, so that the shortcuts work again, without clearing the search. */
 function leaveOnEscape(event: KeyboardEvent<HTMLElement>): void {
   if (event.key !== 'Escape') return;
   event.preventDefault();
   event.currentTarget.blur();
 }
 
-function Typed({ filter, name, label, type }: FieldProps & { type: 'search' | 'text' }): ReactNode {
+function TextFilter({ filter, name, label, type }: FieldProps & { type: 'search' | 'text' }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const pause = useRef<number>(undefined);
   const latest = useRef(filter);
@@ -53,7 +53,7 @@ function Typed({ filter, name, label, type }: FieldProps & { type: 'search' | 't
     clearTimeout(pause.current);
     pause.current = window.setTimeout(() => {
       pause.current = undefined;
-      // Replaced, so that Back does not step through every letter.
+      // The address is replaced, so that Back does not step through every letter.
       location.replace(links.rounds({ ...latest.current, [name]: text }));
     }, TYPING_PAUSE_MS);
   }
@@ -85,18 +85,18 @@ export function Filters({ filter }: { filter: Filter }): ReactNode {
       <div className="filters">
         <div className="search">
           <Icon name="search" />
-          <Typed filter={filter} name="text" type="search" label="Search prompts, answers and ids" />
+          <TextFilter filter={filter} name="text" type="search" label="Search prompts, answers and ids" />
         </div>
-        <Typed filter={filter} name="label" type="text" label="Label" />
-        <Choice filter={filter} name="provider" label="Provider" options={overview?.providers ?? []} />
-        <Choice
+        <TextFilter filter={filter} name="label" type="text" label="Label" />
+        <SelectFilter filter={filter} name="provider" label="Provider" options={overview?.providers ?? []} />
+        <SelectFilter
           filter={filter}
           name="profile"
           label="Profile"
           options={overview?.profiles.map(({ name }) => name) ?? []}
         />
-        <Choice filter={filter} name="code" label="Code" options={Object.keys(problems)} />
-        <Choice filter={filter} name="since" label="Age" options={['15m', '1h', '24h', '7d']} />
+        <SelectFilter filter={filter} name="code" label="Code" options={Object.keys(problems)} />
+        <SelectFilter filter={filter} name="since" label="Age" options={['15m', '1h', '24h', '7d']} />
       </div>
     </search>
   );

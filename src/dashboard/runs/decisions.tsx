@@ -7,9 +7,9 @@ import { commandLine } from '../actions/command-line.ts';
 import { call } from '../engine/api.ts';
 import { FailureNotice } from '../ui/placeholders.tsx';
 
-type Word = Pick<InputOf<'resume'>, 'retry' | 'skip' | 'reject' | 'input'>;
+type ResumeFlags = Pick<InputOf<'resume'>, 'retry' | 'skip' | 'reject' | 'input'>;
 /** A button's label, what it tells the run, and what has then become of the step. */
-type Choice = [label: string, word: Word, outcome: string];
+type Choice = [label: string, flags: ResumeFlags, outcome: string];
 
 const REJECT: Choice = ['Reject', { reject: true }, 'was rejected, which fails it'];
 
@@ -39,12 +39,12 @@ interface DecisionProps {
 function Decision({ id, need, isOpen, onDecided }: DecisionProps): ReactNode {
   const [input, setInput] = useState('');
   const step = stepOf(need);
-  const actions = choicesFor(need.code, input).map(([label, word, outcome]) =>
+  const actions = choicesFor(need.code, input).map(([label, flags, outcome]) =>
     commandAction({
       label,
-      line: commandLine('resume', [id], { ...word, step: String(step) }),
+      line: commandLine('resume', [id], { ...flags, step: String(step) }),
       async send() {
-        const reply = await call('resume', { id, step, ...word });
+        const reply = await call('resume', { id, step, ...flags });
         if (!reply.failure) onDecided();
         return reply;
       },

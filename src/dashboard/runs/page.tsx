@@ -10,13 +10,13 @@ import { Card } from '../ui/card.tsx';
 import { CopyButton } from '../ui/copy.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
 import { Ago } from '../ui/time.tsx';
-import { WhyStill } from '../ui/why-still.tsx';
+import { StatusNotice } from '../ui/status-notice.tsx';
 import { Decisions, runActions } from './decisions.tsx';
 import { StepGraph } from './graph.tsx';
 import { Detail, History, Value } from './steps.tsx';
 
 type Shown = OutputOf<'workflow.show'>;
-/** A step of the definition, or one taking of it. */
+/** The selected step: a node of the definition, or one execution of it. */
 type Choice = { node?: number; number?: number };
 
 function Run({ run, choose }: { run: Shown; choose: (choice: Choice) => void }): ReactNode {
@@ -41,7 +41,7 @@ function Run({ run, choose }: { run: Shown; choose: (choice: Choice) => void }):
         <ActionButtons actions={runActions(run)} urgent={false} />
       </header>
       {state !== 'completed' && state !== 'cancelled' && <Decisions key={id} run={run} />}
-      {error?.details.step === undefined && <WhyStill of={run} />}
+      {error?.details.step === undefined && <StatusNotice of={run} />}
       <div className="columns even">
         <Card title="Steps">
           {nodes.length === 0 && <Empty title={`Its steps are on ${run.machine}.`} />}

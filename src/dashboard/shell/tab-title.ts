@@ -7,7 +7,7 @@ function favicon(colour: string): string {
   return `data:image/svg+xml,${encodeURIComponent(picture)}`;
 }
 
-/** So that a page in the background can still call for a person. */
+/** Shows in the browser's tab how many things need a person, so that this can be seen from another tab. */
 export function showInTabStrip(needingPerson: number): void {
   document.title = needingPerson > 0 ? `(${needingPerson}) surf needs you` : 'surf';
   document.querySelector('link[rel=icon]')?.setAttribute('href', favicon(needingPerson > 0 ? '#d97706' : '#0b63d6'));

@@ -7,7 +7,7 @@ export function applyTheme(): void {
   document.documentElement.dataset.theme = localStorage.getItem(STORED_AS) ?? systemTheme();
 }
 
-/** Switching back to the system's theme follows the system again. */
+/** Switches between light and dark. Once it is back at the system's theme, the page follows the system again. */
 export function switchTheme(): void {
   const next = document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark';
   if (next === systemTheme()) localStorage.removeItem(STORED_AS);

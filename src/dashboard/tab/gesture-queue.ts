@@ -4,7 +4,7 @@ import { toast } from '../ui/toast.tsx';
 
 const MOST_AT_ONCE = 100;
 
-/** One request at a time, since two could overtake each other and scramble a password. */
+/** Sends a person's input one request at a time, since two could overtake each other and scramble a password. */
 export class GestureQueue {
   private waiting: Gesture[] = [];
   private isSending = false;

@@ -13,7 +13,7 @@ export interface Size {
 const modifiersOf = ({ altKey, ctrlKey, metaKey, shiftKey }: Modified): number =>
   (altKey ? 1 : 0) | (ctrlKey ? 2 : 0) | (metaKey ? 4 : 0) | (shiftKey ? 8 : 0);
 
-/** The picture is scaled to the window, and the tab wants its own pixels. */
+/** A mouse event's position in the remote tab's pixels. The picture of that tab is scaled to the window. */
 function pointOf(event: MouseEvent, page: Size): { x: number; y: number; modifiers: number } {
   const picture = (event.target as Element).getBoundingClientRect();
   return {
@@ -35,7 +35,7 @@ export function wheelGesture(event: WheelEvent, page: Size): Gesture {
   return { type: 'wheel', ...pointOf(event, page), dx: event.deltaX, dy: event.deltaY };
 }
 
-/** Pasting, accents and input methods are this browser's to work out: only their text is sent. */
+/** Whether a key is part of a paste, an accent or an input method. This browser handles those, and sends the text. */
 export function yieldsText(event: KeyboardEvent): boolean {
   const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
   const isPaste = ((ctrlKey || metaKey) && key.toLowerCase() === 'v') || (shiftKey && key === 'Insert');
@@ -49,7 +49,7 @@ export function keyGesture(event: KeyboardEvent): Gesture {
   return { type: type as 'keydown' | 'keyup', key, code, key_code: keyCode, modifiers: modifiersOf(event) };
 }
 
-/** In pieces that the engine takes, cut between whole characters, which are up to two units long. */
+/** Cuts text into pieces that the engine accepts, between whole characters, which are up to two units long. */
 export function textGestures(text: string): Gesture[] {
   const pieces = text.match(new RegExp(`.{1,${MAX_TEXT_CHARS / 2}}`, 'gsu')) ?? [];
   return pieces.map((piece) => ({ type: 'text', text: piece }));

@@ -26,7 +26,7 @@ function useViewing(tabId: number): Viewing {
         { tab_id: tabId },
         {
           update: (frame) => setViewing({ frame }),
-          // A mere break keeps the picture, or the rest of a password would be taken for this page's shortcuts.
+          // A broken stream keeps the picture, or the rest of a password would be taken for this page's shortcuts.
           broke: (failure) => failure && setViewing({ failure }),
           ended: () => setViewing({ hasEnded: true }),
         },
@@ -36,7 +36,7 @@ function useViewing(tabId: number): Viewing {
   return viewing;
 }
 
-/** Remembered, so that there is a way to it after it has let go of the tab. */
+/** The tab's round. It is remembered, so that the page can link to it after it has released the tab. */
 function useRoundIn(tabId: number): RoundView | undefined {
   const holder = useOverview()?.tabs.find(({ tab_id }) => tab_id === tabId)?.round;
   const [last, setLast] = useState<RoundView>();

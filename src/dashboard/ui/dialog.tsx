@@ -2,7 +2,7 @@ import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react';
 import { Cell, useCell } from '../cell.ts';
 import { Icon } from './icon.tsx';
 
-/** Held above the views, so that a live update which removes the button that opened it does not close it. */
+/** The open dialog. It is held above the views, so that a live update which removes its button does not close it. */
 const current = new Cell<ReactNode>(null);
 let openings = 0;
 

@@ -4,11 +4,11 @@ import { DrawnFormula } from '../maths/formula.tsx';
 import { formulas, type Formula } from '../maths/syntax.ts';
 import { OutsideLink } from './outside-link.tsx';
 
-/** Parsing more would freeze the page. */
+/** The most text that is parsed. More would freeze the page. */
 const MAX_PARSED_CHARS = 100_000;
-/** Emphasis can nest without end, and drawing it cannot. */
+/** The deepest nesting that is drawn. Markdown's emphasis can nest without end. */
 const MAX_DEPTH = 100;
-/** Any more are shown as they are written. */
+/** The most formulas that are drawn. Any more are shown as they are written. */
 const MAX_FORMULAS = 1000;
 
 const parser = new MarkdownIt({ html: false, linkify: true }).use(formulas);
@@ -32,7 +32,8 @@ function leaf(token: Token): ReactNode {
     case 'code_block':
       return <pre>{token.content}</pre>;
     case 'image':
-      // Loading it would tell its host that the answer was read, and whatever its address was made to carry.
+      // An image is only linked: loading it would tell its host that the answer was read, and leak what its address
+      // holds.
       return <OutsideLink href={attribute(token, 'src')}>[image{token.content && `: ${token.content}`}]</OutsideLink>;
     default:
       return token.content;
@@ -50,7 +51,7 @@ function branch(opening: Token, children: ReactNode): ReactNode {
 const together = (children: ReactNode[]): ReactNode =>
   children.map((child, position) => <Fragment key={position}>{child}</Fragment>);
 
-/** Tags come from the parser's fixed set, and the text is only ever their content. */
+/** Turns tokens into elements. Tags come from the parser's fixed set, and the text is only ever their content. */
 function elementsOf(tokens: Token[]): ReactNode {
   const open: { opening?: Token; children: ReactNode[] }[] = [{ children: [] }];
   let depth = 0;
@@ -68,7 +69,7 @@ function elementsOf(tokens: Token[]): ReactNode {
   return together(open[0]!.children);
 }
 
-/** Untrusted text: HTML in it is shown as text. */
+/** Renders untrusted Markdown. HTML in it is shown as text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
   if (text.length > MAX_PARSED_CHARS) return <pre className="verbatim">{text}</pre>;
   const tokens = parser.parse(text, {});

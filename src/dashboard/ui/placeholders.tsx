@@ -22,7 +22,7 @@ export function Loading(): ReactNode {
   );
 }
 
-/** A hint marks its commands with backticks, or ends in one. */
+/** A failure's hint, with its commands as code. A hint marks those with backticks, or ends in one. */
 function Hint({ text }: { text: string }): ReactNode {
   const parts = text.replace(/: (surf [^`]+)$/, ': `$1`').split('`');
   return <p className="muted">{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>;
@@ -42,7 +42,7 @@ export function FailureNotice({ failure, tone = 'bad' }: { failure: Failure; ton
   );
 }
 
-/** An outage is announced once, above every view. */
+/** A query's failure, unless it is an outage, which is announced once above every view. */
 export function QueryFailure({ failure }: { failure: Failure }): ReactNode {
   const isOutage = failure.code === 'engine_unavailable' || failure.code === 'redis_unavailable';
   return !isOutage && <FailureNotice failure={failure} />;

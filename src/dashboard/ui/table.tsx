@@ -3,7 +3,7 @@ import { Ago, Elapsed } from './time.tsx';
 
 export interface Column<Row> {
   title: string;
-  /** Of its heading and its cells alike, so that a narrow window drops both. */
+  /** The class of the column's heading and cells alike, so that a narrow window drops both. */
   className?: string;
   cell: (row: Row) => ReactNode;
 }

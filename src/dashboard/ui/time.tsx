@@ -11,7 +11,7 @@ export function Ago({ time }: { time: string }): ReactNode {
   );
 }
 
-export function GoesOn({ at }: { at: string }): ReactNode {
+export function ResumesAt({ at }: { at: string }): ReactNode {
   return (
     <time role="timer" dateTime={at} title={dateAndTime(at)}>
       Goes on in {roughSpan(Date.parse(at) - useNow())}.
@@ -19,7 +19,7 @@ export function GoesOn({ at }: { at: string }): ReactNode {
   );
 }
 
-/** It ticks until there is an end. */
+/** The time from `from` to `to`. It ticks while there is no `to`. */
 export function Elapsed({ from, to }: { from: string; to?: string | null }): ReactNode {
   const now = useNow();
   return to ? span(Date.parse(to) - Date.parse(from)) : roughSpan(now - Date.parse(from));

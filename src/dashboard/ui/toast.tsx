@@ -10,29 +10,29 @@ type Toast = { done: string; line: string } | { failure: Failure };
 
 const current = new Cell<Toast | null>(null);
 
-/** A failure stays until it is dismissed or replaced. */
-export function toast(eventBus: Toast): void {
-  current.set(eventBus);
-  if ('done' in eventBus) setTimeout(() => current.get() === eventBus && current.set(null), SHOWN_MS);
+/** Shows a toast. A failure stays until it is dismissed or replaced. */
+export function toast(message: Toast): void {
+  current.set(message);
+  if ('done' in message) setTimeout(() => current.get() === message && current.set(null), SHOWN_MS);
 }
 
 export function ToastOutlet(): ReactNode {
-  const eventBus = useCell(current);
+  const message = useCell(current);
   return (
     <aside className="toast" aria-live="polite" aria-label="Outcome">
-      {eventBus && 'failure' in eventBus && <FailureNotice failure={eventBus.failure} />}
-      {eventBus && 'done' in eventBus && (
+      {message && 'failure' in message && <FailureNotice failure={message.failure} />}
+      {message && 'done' in message && (
         <div className="notice good">
           <Icon name="check" />
           <div>
-            <strong>{eventBus.done}</strong>
+            <strong>{message.done}</strong>
             <p className="muted">
-              <code>{eventBus.line}</code>
+              <code>{message.line}</code>
             </p>
           </div>
         </div>
       )}
-      {eventBus && (
+      {message && (
         <button type="button" className="plain" aria-label="Dismiss" onClick={() => current.set(null)}>
           <Icon name="close" />
         </button>

@@ -13,7 +13,7 @@ type FileRequest = NonNullable<RoundRequest['files']>;
 
 async function render(services: Services, round: Round, wanted: FileRequest): Promise<FileSet> {
   const { store } = services;
-  const [view, prompt, timeline, glimpses] = await Promise.all([
+  const [view, prompt, timeline, samples] = await Promise.all([
     viewRound(store, round),
     readText(store, round.id, 'prompt'),
     readJournal(store, round.id),
@@ -22,7 +22,7 @@ async function render(services: Services, round: Round, wanted: FileRequest): Pr
   return formatOf(
     services,
     wanted,
-  )({ round, view, message: prompt && withSentinel(prompt, round.request.sentinel), timeline, glimpses });
+  )({ round, view, message: prompt && withSentinel(prompt, round.request.sentinel), timeline, samples });
 }
 
 const writings = new Lanes();

@@ -9,7 +9,7 @@ import type { EffectContext } from '../effect-context.ts';
 import type { Observations } from './verdict.ts';
 
 const EVERY_MS = 1000;
-/** A text that stands still is noted at every fifth glimpse. */
+/** A text that does not change is stored at every fifth sample. */
 const STILL_SAMPLES = 5;
 const TAIL_CHARS = 200;
 

@@ -8,12 +8,12 @@ export interface TabView {
 }
 
 /** What the popup shows. */
-export interface View {
+export interface PopupView {
   connection: { state: 'connected'; profile: string } | { state: 'stopped' } | { state: 'broken'; why: string };
   current: TabView | undefined;
-  /** Those that we drive, that a round holds, or that have been taken back. */
+  /** The tabs that surf drives, that a round holds, or that have been taken back. */
   tabs: TabView[];
 }
 
 /** What the popup asks of the background worker, which answers each with a view. */
-export type Wish = { action: 'look' } | { action: 'take' | 'return'; tabId: number };
+export type PopupRequest = { action: 'refresh' } | { action: 'take' | 'return'; tabId: number };

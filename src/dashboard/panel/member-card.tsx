@@ -10,9 +10,9 @@ import { CopyButton } from '../ui/copy.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Empty } from '../ui/placeholders.tsx';
 import { Elapsed } from '../ui/time.tsx';
-import { WhyStill } from '../ui/why-still.tsx';
+import { StatusNotice } from '../ui/status-notice.tsx';
 
-interface SeatProps {
+interface MemberCardProps {
   title: string;
   round: RoundView;
   draft?: string;
@@ -20,7 +20,7 @@ interface SeatProps {
 }
 
 /** One site's part in a panel: its answer, or why there is none. */
-export function Seat({ title, round, draft, note }: SeatProps): ReactNode {
+export function MemberCard({ title, round, draft, note }: MemberCardProps): ReactNode {
   const { id, state, response, model, ended_at } = round;
   const growing = ended_at ? undefined : draft;
   const text = response ?? growing;
@@ -34,7 +34,7 @@ export function Seat({ title, round, draft, note }: SeatProps): ReactNode {
   );
   return (
     <Card title={title} className={growing ? 'seat growing' : 'seat'} aside={aside}>
-      <WhyStill of={round} />
+      <StatusNotice of={round} />
       {text ? <Markdown text={text} /> : <Empty title={ended_at ? 'There is no answer.' : 'No answer yet.'} />}
       {round.warnings.map((warning) => (
         <p key={warning} className="muted small">

@@ -5,13 +5,13 @@ import { lastChange } from '../engine/changes.ts';
 import { useNow } from '../engine/clock.ts';
 
 /** A journal entry, and how long the round stood there. */
-export interface Stay extends ChangeView {
-  /** Since the round was queued. */
+export interface TimelineEntry extends ChangeView {
+  /** When the entry was made, counted from when the round was queued. */
   startMs: number;
   ms: number;
 }
 
-function staysOf(timeline: ChangeView[], now: number): Stay[] {
+function entriesOf(timeline: ChangeView[], now: number): TimelineEntry[] {
   const times = timeline.map(({ at }) => Date.parse(at));
   return timeline.map((change, index) => {
     const from = times[index]!;
@@ -21,7 +21,7 @@ function staysOf(timeline: ChangeView[], now: number): Stay[] {
 }
 
 /** The journal as it was fetched, and then the changes that have been pushed since, which need no round trip. */
-export function useStays(id: string, fetched: ChangeView[]): Stay[] {
+export function useTimeline(id: string, fetched: ChangeView[]): TimelineEntry[] {
   const [pushed, setPushed] = useState<ChangeView[]>([]);
   useEffect(
     () =>
@@ -32,7 +32,7 @@ export function useStays(id: string, fetched: ChangeView[]): Stay[] {
     [id],
   );
   const timeline = [...fetched];
-  // After a gap, the next fetch has them all.
+  // Changes after a gap are left out, since the next fetch has them all.
   for (const change of pushed) if (change.revision - 1 === timeline.at(-1)?.revision) timeline.push(change);
-  return staysOf(timeline, useNow());
+  return entriesOf(timeline, useNow());
 }

@@ -1,7 +1,7 @@
-/** What is known of this run's tabs. Not in `storage.session`, which a reload of the extension wipes. */
+/** What is known of the tabs since the browser started. It is not in `storage.session`, which a reload wipes. */
 interface Stored {
   run: string;
-  /** The person has taken these back. */
+  /** The tabs that the person has taken back from surf. */
   taken: number[];
   /** The person's own tabs, which are in a group of ours only while we drive them. */
   borrowed: number[];
@@ -12,17 +12,17 @@ type List = 'taken' | 'borrowed';
 const blank = (run: string): Stored => ({ run, taken: [], borrowed: [] });
 const stored = chrome.storage.local.get<{ tabs?: Stored }>('tabs').then(({ tabs = blank('') }) => tabs);
 
-export async function recall(list: List): Promise<number[]> {
+export async function storedTabs(list: List): Promise<number[]> {
   return (await stored)[list];
 }
 
-export async function remember(list: List, tabId: number, isListed: boolean): Promise<void> {
+export async function setListed(list: List, tabId: number, isListed: boolean): Promise<void> {
   const tabs = await stored;
   tabs[list] = [...tabs[list].filter((other) => other !== tabId), ...(isListed ? [tabId] : [])];
   await chrome.storage.local.set({ tabs });
 }
 
-/** A tab's id means nothing in another run of the browser. */
+/** Forgets the stored tabs if the browser has restarted, since their ids then mean nothing. */
 export async function beginRun(run: string): Promise<void> {
   const tabs = await stored;
   if (tabs.run !== run) await chrome.storage.local.set({ tabs: Object.assign(tabs, blank(run)) });

@@ -9,7 +9,7 @@ function placeOf({ id, url = '', title = '' }: { id: string; url?: string; title
 const bookmarkOf = (node: chrome.bookmarks.BookmarkTreeNode): Place => placeOf(node, node.dateAdded);
 
 /** The browser's history and bookmarks, which CDP does not offer. */
-export const library = {
+export const bookmarkAndHistoryCalls = {
   'Surf.history': async ({ query, max }: Params<'Surf.history'>) => {
     const visits = await chrome.history.search({ text: query, maxResults: max, startTime: 0 });
     return { places: visits.map((visit) => placeOf(visit, visit.lastVisitTime)) };
@@ -18,7 +18,7 @@ export const library = {
     const nodes = await (query ? chrome.bookmarks.search(query) : chrome.bookmarks.getRecent(max));
     return { places: nodes.flatMap((node) => (node.url ? [bookmarkOf(node)] : [])).slice(0, max) };
   },
-  /** An address that is there already is not added again, so this is safe to repeat. */
+  /** Adds a bookmark unless the address has one, so it is safe to repeat. */
   'Surf.addBookmark': async ({ url, title }: Params<'Surf.addBookmark'>) => {
     const [known] = await chrome.bookmarks.search({ url });
     return { places: [bookmarkOf(known ?? (await chrome.bookmarks.create({ url, title })))] };

@@ -11,7 +11,7 @@ export async function setGroup({
 }: OfTarget & { title?: string; color?: string }): Promise<void> {
   const { tabId, windowId } = await findTarget(targetId);
   if (title === undefined) return chrome.tabs.ungroup(tabId);
-  // A query would take the title as a pattern.
+  // The title is compared here, since `tabGroups.query` would take it as a pattern.
   const known = title ? (await chrome.tabGroups.query({ windowId })).find((group) => group.title === title) : undefined;
   const place = known ? { groupId: known.id } : { createProperties: { windowId } };
   const groupId = await chrome.tabs.group({ tabIds: tabId, ...place });
