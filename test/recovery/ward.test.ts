@@ -12,13 +12,13 @@ test.for([
   ['is still loading', false, 18],
   ['has beaten once', true, 3],
 ] as const)('a silent process that %s is ended after its own number of looks', async ([, beats, looks]) => {
-  const folder = mkdtempSync(join(tmpdir(), 'surf-ward-'));
+  const folder = mkdtempSync(join(tmpdir(), 'surf-supervised-'));
   const child = spawn('sleep', ['100']);
   const log = pino({ enabled: false });
   const warn = vi.spyOn(log, 'warn');
   let [pulse, isWanted] = [0, true];
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const ward = new SupervisedProcess({
+  const supervised = new SupervisedProcess({
     name: 'worker',
     file: new ProcessFile(join(folder, 'worker.json')),
     launch: () => child,
@@ -27,12 +27,12 @@ test.for([
     mayStart: () => isWanted,
     log,
   });
-  ward.tend();
+  supervised.check();
   isWanted = false;
   if (beats) pulse++;
 
   let looked = 0;
-  for (; warn.mock.calls.length === 0 && looked < 100; looked++) ward.tend();
+  for (; warn.mock.calls.length === 0 && looked < 100; looked++) supervised.check();
 
   expect([looked, await once(child, 'exit')]).toEqual([looks, [null, 'SIGKILL']]);
 });

@@ -1,13 +1,14 @@
 import { expect } from 'vitest';
+import { HOUR_MS } from '../../src/base/time.ts';
+import { ensureLastPart, lastPartOf } from '../../src/engine/rounds/continuations.ts';
 import { storeTime } from '../../src/store/connection.ts';
 import { readJournal } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';
 import { listRounds } from '../../src/store/listing.ts';
 import { loadRound, markCollected, readText } from '../../src/store/records.ts';
-import { admitted, pathTo } from '../machine/rounds.ts';
+import { admitted, blocked, pathTo } from '../machine/rounds.ts';
 import { PROMPT, test } from './fixtures.ts';
 
-const HOUR_MS = 3_600_000;
 const same = { fingerprint: 'same' };
 
 test('a repeated dispatch leaves the round as it stands', async ({ rounds, store }) => {
@@ -108,4 +109,16 @@ test('a queued round holds at most 8 KB of Redis beyond its prompt', async ({ ro
   const bytes = Math.round((await sizeOfAll()) / count) - PROMPT.length;
   await annotate(`${bytes} bytes a round`);
   expect(bytes).toBeLessThanOrEqual(8192);
+});
+
+test("reading an answer's last part queues nothing, and ensuring it queues it once", async ({ rounds, store }) => {
+  await rounds.add('r1', [...pathTo.capturing, blocked('answer_cut_off')], { modes: { continuations: 3 } });
+  const cutOff = await rounds.read('r1');
+  const stored = async () => (await listRounds(store, {}, 0, 10)).map(({ id }) => id).toSorted();
+
+  expect([(await lastPartOf(store, cutOff)).id, await stored()]).toEqual(['r1', ['r1']]);
+
+  const parts = await Promise.all([ensureLastPart(store, cutOff), ensureLastPart(store, cutOff)]);
+  expect(parts.map(({ id }) => id)).toEqual(['r1c', 'r1c']);
+  expect([(await lastPartOf(store, cutOff)).id, await stored()]).toEqual(['r1c', ['r1', 'r1c']]);
 });
