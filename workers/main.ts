@@ -1,5 +1,5 @@
 import { hasEnded } from '../machines/round/state.ts';
-import type { Reaped } from '../src/contract/engine/index.ts';
+import type { Reaped } from '../src/contract/engine/operate.ts';
 import { startServices } from '../src/daemon/services.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { roundsWithJob } from '../src/store/listing.ts';

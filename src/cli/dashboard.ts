@@ -1,7 +1,7 @@
 import { exitCodes } from '../base/errors.ts';
 import type { InputOf } from '../contract/index.ts';
+import { loginText } from '../contract/sites/text.ts';
 import type { Invocation } from './invocation.ts';
-import { loginText } from '../contract/engine/text.ts';
 import { print, printJson } from './terminal.ts';
 
 /** Only where there is a screen. The address has been printed, so a failure needs no word. */

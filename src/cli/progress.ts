@@ -1,5 +1,5 @@
 import type { RoundView } from '../contract/rounds/views.ts';
-import { waitingText } from '../contract/rounds/text.ts';
+import { waitingText } from '../contract/text.ts';
 import { say, showStatus } from './terminal.ts';
 
 const REDRAW_MS = 500;

@@ -12,8 +12,9 @@ import { awaitJob } from './wait.ts';
 
 export { SurfError, type ErrorCode, type Failure } from '../base/errors.ts';
 export type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
-export type { AccountView, ChangeView, EngineView, RoundView } from '../contract/rounds/views.ts';
-export type { PanelView } from '../contract/panels/index.ts';
+export type { ChangeView, RoundView } from '../contract/rounds/views.ts';
+export type { AccountView, EngineView } from '../contract/views/engine.ts';
+export type { PanelView } from '../contract/panels/views.ts';
 export type { CallOptions };
 
 /** The commands that the engine runs. The others run only in the command line's own process. */

@@ -1,12 +1,17 @@
 import { z } from 'zod';
-import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
 import { misuse } from '../base/errors.ts';
+import { MAX_DURATION_SECONDS } from '../base/limits.ts';
 import { flagOf } from '../base/shell-quote.ts';
+import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
 import { asJson } from './text.ts';
 import type { Runtime, Traits } from './traits.ts';
 
-export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> extends Traits {
-  name: string;
+/** Everything about a command but its name, which is its key in the feature's map. */
+export interface Declaration<
+  Input extends z.ZodObject = z.ZodObject,
+  Output = unknown,
+  Update = unknown,
+> extends Traits {
   /** Other words for it on the command line. */
   aliases?: readonly string[];
   summary: string;
@@ -36,17 +41,34 @@ export interface Command<Input extends z.ZodObject = z.ZodObject, Output = unkno
   startsBrowser?: boolean;
 }
 
+export interface Command<
+  Input extends z.ZodObject = z.ZodObject,
+  Output = unknown,
+  Update = unknown,
+> extends Declaration<Input, Output, Update> {
+  name: string;
+}
+
+/** Gives each declaration its key as its name. */
+export function withNames<Declarations extends Record<string, Declaration>>(
+  declarations: Declarations,
+): { [Name in keyof Declarations]: Declarations[Name] & { name: string } } {
+  return Object.fromEntries(
+    Object.entries(declarations).map(([name, declaration]) => [name, { ...declaration, name }]),
+  ) as never;
+}
+
 /** Declares a command that the daemon handles, in `src/commands`. */
 export function defineCommand<Input extends z.ZodObject, Output, Update = never>(
-  command: Omit<Command<Input, Output, Update>, 'runsIn'>,
-): Command<Input, Output, Update> & { runsIn: 'daemon' } {
+  command: Omit<Declaration<Input, Output, Update>, 'runsIn'>,
+): Declaration<Input, Output, Update> & { runsIn: 'daemon' } {
   return { ...command, runsIn: 'daemon' };
 }
 
 /** Declares a command that the caller's own process handles, in `src/local`. */
 export function defineLocalCommand<Input extends z.ZodObject, Output, Update = never>(
-  command: Omit<Command<Input, Output, Update>, 'runsIn' | 'needsStore'> & { step: 'caller' | { refused: string } },
-): Command<Input, Output, Update> & { runsIn: 'caller' } {
+  command: Omit<Declaration<Input, Output, Update>, 'runsIn' | 'needsStore'> & { step: 'caller' | { refused: string } },
+): Declaration<Input, Output, Update> & { runsIn: 'caller' } {
   return { ...command, runsIn: 'caller', needsStore: false };
 }
 
@@ -130,6 +152,13 @@ export function parseInput<Input extends z.ZodObject>(
   const spelt = command.positionals?.includes(field) ? field.toUpperCase() : flagOf(field);
   throw misuse(command.name, `${field ? `${spelt}: ` : ''}${issue?.message}.`);
 }
+
+export const whole = (value: string, description: string) =>
+  z.coerce.number<number | string>().int().min(0).meta({ value, description });
+export const ms = (description: string) => whole('MS', description).max(MAX_DURATION_SECONDS * 1000);
+
+export const stdinField = z.boolean().default(true).describe('Leave stdin unread, rather than send it as context');
+export const noInput = z.strictObject({});
 
 export const cursor = () =>
   text('CURSOR', "The next page: give the last one's `next`")

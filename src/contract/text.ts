@@ -37,3 +37,6 @@ export const paragraphs = (...parts: (string | false | undefined)[]): string => 
 export const asJson = (output: unknown): string => JSON.stringify(output);
 /** The text of a command that has printed everything as updates. */
 export const noText = (): string => '';
+
+export const waitingText = ({ message, until }: { message: string; until: string | null }): string =>
+  until ? `${message} Until ${until}.` : message;

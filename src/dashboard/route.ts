@@ -1,6 +1,6 @@
 import { runStates, type RunState } from '../../machines/workflow/state.ts';
 import { isPanelId, isRunId } from '../contract/ids.ts';
-import type { Filter } from '../contract/rounds/index.ts';
+import type { Filter } from '../contract/rounds/fields.ts';
 import { Cell, useCell } from './cell.ts';
 
 const filterFields = ['text', 'state', 'code', 'provider', 'profile', 'label', 'panel', 'since'] as const;

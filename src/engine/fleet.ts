@@ -3,7 +3,7 @@ import { accountOf } from '../../machines/round/state.ts';
 import { DAY_MS, iso } from '../base/time.ts';
 import type { Hub } from '../browser/hub/hub.ts';
 import type { OutputOf } from '../contract/index.ts';
-import type { ProfileView } from '../contract/rounds/views.ts';
+import type { ProfileView } from '../contract/views/engine.ts';
 import { build } from '../contract/protocol.ts';
 import { ProcessFile } from '../home/processes.ts';
 import { localProfileNames } from '../home/profiles.ts';

@@ -1,7 +1,7 @@
 import type { Hub } from '../browser/hub/hub.ts';
 import type { FileFormat } from '../contract/rounds/file-formats.ts';
+import type { PrepareRun } from '../contract/workflows/start.ts';
 import type { CommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
-import type { PrepareRun } from '../contract/workflows/runs.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
 import type { Given, Settings } from '../home/settings.ts';

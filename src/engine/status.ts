@@ -1,5 +1,5 @@
 import { build } from '../contract/protocol.ts';
-import type { EngineView } from '../contract/rounds/views.ts';
+import type { EngineView } from '../contract/views/engine.ts';
 import { ProcessFile, type Role } from '../home/processes.ts';
 import { prefersExtension } from '../home/profiles.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';

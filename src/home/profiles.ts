@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ProfileView } from '../contract/rounds/views.ts';
+import type { ProfileView } from '../contract/views/engine.ts';
 import { EXTENSION_PROFILE, extensionProfiles, isInstalled } from './extension.ts';
 import type { Paths } from './paths.ts';
 import { ProcessFile } from './processes.ts';

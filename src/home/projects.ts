@@ -4,7 +4,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { SurfError } from '../base/errors.ts';
-import { PROJECT_NAME } from '../contract/tabs/site-tabs.ts';
+import { PROJECT_NAME } from '../contract/tabs/fields.ts';
 import { readChecked, readText } from '../base/json-file.ts';
 import { writeWhole } from '../base/files.ts';
 import type { Paths } from './paths.ts';

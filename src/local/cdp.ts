@@ -4,7 +4,7 @@ import { chromeAddress, launchChrome } from '../browser/links/chrome.ts';
 import { quitBrowser } from '../browser/links/quit.ts';
 import type { Client } from '../client/index.ts';
 import { misuse, SurfError } from '../base/errors.ts';
-import { debuggingPort } from '../contract/setup/index.ts';
+import { debuggingPort } from '../contract/setup/browser.ts';
 import { makeHome } from '../home/paths.ts';
 import { ProcessFile } from '../home/processes.ts';
 import { findBrowser, findDisplay } from '../home/programs.ts';

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { Client } from '../client/index.ts';
-import type { Check } from '../contract/engine/index.ts';
+import type { Check } from '../contract/views/checks.ts';
+import type { EngineView } from '../contract/views/engine.ts';
 import { failure, failureOf, SurfError } from '../base/errors.ts';
 import type { OutputOf } from '../contract/index.ts';
-import type { EngineView } from '../contract/rounds/views.ts';
 import { isInstalled } from '../home/extension.ts';
 import { findBrowser, findDisplay, findRedis, HEADLESS_WARNING } from '../home/programs.ts';
 import { redisFailure } from '../home/redis-errors.ts';

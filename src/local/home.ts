@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quitBrowser } from '../browser/links/quit.ts';
 import { stopEngine } from '../client/lifecycle.ts';
-import { logs as declaration } from '../contract/engine/index.ts';
+import { commands } from '../contract/index.ts';
 import { parseJson } from '../base/json-lines.ts';
 import { managedBrowsers } from '../home/profiles.ts';
 import { settingTable, withoutPassword, type Settings } from '../home/settings.ts';
@@ -43,7 +43,7 @@ export const logs: LocalHandler<'logs'> = async ({ lines, round }, { client: { p
         .filter((line) => !round || line.includes(round))
         .slice(-lines - 1),
     )
-    .flatMap((line) => declaration.update!.safeParse(parseJson(line)).data ?? [])
+    .flatMap((line) => commands.logs.update!.safeParse(parseJson(line)).data ?? [])
     .toSorted((one, other) => one.time - other.time)
     .slice(-lines)
     .forEach(update);

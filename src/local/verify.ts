@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { z } from 'zod';
-import type { Check } from '../contract/engine/index.ts';
+import type { Check } from '../contract/views/checks.ts';
 import { failure, SurfError } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
 import { shellWord } from '../base/shell-quote.ts';

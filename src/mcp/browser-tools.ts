@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { areas, browserAreas } from '../contract/help-topics.ts';
+import { targetFields } from '../contract/tabs/fields.ts';
 import { asFields, browserCommandCalled, isBrowserCommand, textForPrograms } from '../contract/calling.ts';
 import type { Command } from '../contract/define.ts';
 import { alreadyExists, misuse } from '../base/errors.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
-import { targetFields } from '../contract/page/define.ts';
 import type { SavedPicture } from '../contract/page/screenshots.ts';
 import { mayRepeatAsStep } from '../contract/traits.ts';
 import { withSurfJson } from '../home/surf-json.ts';

@@ -1,5 +1,5 @@
 import type { CommandContext } from '../client/caller.ts';
-import { mcp } from '../contract/setup/agents.ts';
+import { commands } from '../contract/index.ts';
 import { browserAreas } from '../contract/help-topics.ts';
 import { parseInput } from '../contract/define.ts';
 import { parseDuration } from '../contract/duration.ts';
@@ -25,7 +25,7 @@ export async function serveOrConfigure(
   given: unknown,
   { client, signal, folder, local }: CommandContext,
 ): Promise<ReturnType<typeof clientEntry> | void> {
-  const input = parseInput(mcp, given);
+  const input = parseInput(commands.mcp, given);
   const tools = [...toolsIn(input.tools), ...(input.web_ai ? webAiTools() : [])];
   if (input.action === 'config') return clientEntry(input, client.paths.home);
   if (input.client) throw new SurfError('bad_usage', 'A client is named only for: surf mcp config CLIENT');

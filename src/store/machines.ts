@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseJson } from '../base/json-lines.ts';
 import { DAY_MS } from '../base/time.ts';
-import { profileKind } from '../contract/rounds/views.ts';
+import { profileKind } from '../contract/views/engine.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
 

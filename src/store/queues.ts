@@ -1,6 +1,6 @@
 import { Queue, Worker, type Job } from 'bullmq';
 import type { Round } from '../../machines/round/record.ts';
-import type { Reaped } from '../contract/engine/index.ts';
+import type { Reaped } from '../contract/engine/operate.ts';
 import { SurfError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
 import { SILENCE_MS, type Store } from './connection.ts';

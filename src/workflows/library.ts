@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isObject } from '../../machines/workflow/plan.ts';
 import { messageOf, SurfError } from '../base/errors.ts';
 import type { OutputOf, ParsedInputOf } from '../contract/index.ts';
-import type { Described } from '../contract/workflows/library.ts';
+import type { WorkflowView } from '../contract/workflows/library.ts';
 import { compile } from './compile.ts';
 import { findPlaybook } from './operation.ts';
 import { argumentViews, outline } from './outline.ts';
@@ -29,7 +29,7 @@ export function unknownWorkflow(name: string, whereabouts: SearchRoots, others: 
   });
 }
 
-function describe(given: string, whereabouts: SearchRoots): Described {
+function describe(given: string, whereabouts: SearchRoots): WorkflowView {
   const found =
     given === '-' ? ({ name: 'stdin', scope: 'project', path: given } as const) : findWorkflow(given, whereabouts);
   if (!found) throw unknownWorkflow(given, whereabouts);

@@ -13,8 +13,9 @@ import {
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { commands, type CommandName } from '../../src/contract/index.ts';
+import { engineView } from '../../src/contract/views/engine.ts';
 import { MAX_PROMPT_BYTES } from '../../src/base/limits.ts';
-import { engineView, roundView, type Receipt } from '../../src/contract/rounds/views.ts';
+import { roundView, type Receipt } from '../../src/contract/rounds/views.ts';
 import { gate, MARKED, say, test } from '../support/fixtures.ts';
 import { jsonLines, onTerminal, start, SURF, unprivileged } from './shell.ts';
 

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import type { PanelView } from '../../src/contract/panels/index.ts';
+import type { PanelView } from '../../src/contract/panels/views.ts';
 import { gate, MARKED, say } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect } from 'vitest';
-import type { Check } from '../../src/contract/engine/index.ts';
+import type { Check } from '../../src/contract/views/checks.ts';
 import { isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 import type { World } from '../support/world.ts';

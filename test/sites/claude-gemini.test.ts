@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import type { AccountView } from '../../src/contract/rounds/views.ts';
+import type { AccountView } from '../../src/contract/views/engine.ts';
 import { PIXEL } from '../../src/simulator/products.ts';
 import { isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { redactUrl } from '../../src/base/secrets/redact.ts';
-import type { TabView } from '../../src/contract/tabs/site-tabs.ts';
+import type { TabView } from '../../src/contract/tabs/views.ts';
 import type { Beat } from '../../src/simulator/model.ts';
 import { cleanEnv, DIST } from '../support/cli.ts';
 import { testWith } from '../support/fixtures.ts';

@@ -6,8 +6,9 @@ import { isBetweenDocuments } from './run-action.ts';
 import type { PageCall } from './context.ts';
 import { pageHandlers } from './handlers/index.ts';
 import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
-import { dialogText, effectOf, type PageCommand, type TargetInput } from '../../src/contract/page/define.ts';
-import { pageCommands, type PageCommandName } from '../../src/contract/page/index.ts';
+import { dialogText, effectOf, type PageCommand } from '../../src/contract/page/define.ts';
+import type { TargetInput } from '../../src/contract/tabs/fields.ts';
+import { onPageCommands, type OnPageCommandName } from '../../src/contract/page/index.ts';
 import { redactUrl } from '../../src/base/secrets/redact.ts';
 import { TimeoutError } from '../../src/base/time.ts';
 import { interruptersOf, type Connections } from './connections.ts';
@@ -58,8 +59,8 @@ function toSurfError(error: unknown, mayHaveActed: boolean): unknown {
 export function runTask(task: PageTask, connections: Connections, channel: Channel): Promise<unknown> {
   const { input, tabId, settings, pressRaises, hidesSecrets } = task;
   const { signal } = channel;
-  const command = pageCommands[task.command as PageCommandName] as PageCommand;
-  const handler = pageHandlers[task.command as PageCommandName] as (
+  const command = onPageCommands[task.command as OnPageCommandName] as PageCommand;
+  const handler = pageHandlers[task.command as OnPageCommandName] as (
     input: object,
     call: PageCall<unknown>,
   ) => Promise<unknown>;

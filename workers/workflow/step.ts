@@ -16,11 +16,11 @@ import { renderFields, type Bound, type Lookup } from '../../machines/workflow/t
 import { withAbsolutePaths } from '../../src/client/paths.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
 import { pathFieldsOf, textForPrograms } from '../../src/contract/calling.ts';
+import type { TabBrief } from '../../src/contract/tabs/views.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/base/errors.ts';
 import { commands } from '../../src/contract/index.ts';
 import { MAX_OUTPUT_BYTES } from '../../src/base/limits.ts';
-import type { TabBrief } from '../../src/contract/tabs/index.ts';
 import { crashWindow } from '../../src/base/crash-window.ts';
 import { isTaken } from '../../src/home/outputs.ts';
 import { runCallerCommand } from './caller-commands.ts';

@@ -1,6 +1,6 @@
 import { SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
-import type { Gesture } from '../../contract/engine/operator.ts';
+import type { Gesture } from '../../contract/tabs/live-view.ts';
 import type { Tabs } from './tabs.ts';
 import { Viewer, type Picture } from './screencast.ts';
 

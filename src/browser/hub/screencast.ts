@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Gesture } from '../../contract/engine/operator.ts';
+import type { Gesture } from '../../contract/tabs/live-view.ts';
 import type { CdpClient } from '../links/cdp.ts';
 import type { Send } from '../cdp-types.ts';
 

@@ -1,7 +1,7 @@
 import type { Streams } from '../../client/caller.ts';
 import { STANDARD_STREAM } from '../../client/paths.ts';
 import type { InputOf } from '../../contract/index.ts';
-import type { Prepared } from '../../contract/workflows/runs.ts';
+import type { Prepared } from '../../contract/workflows/start.ts';
 import { assertNoSecretText } from '../../base/secrets/check.ts';
 import { say } from '../terminal.ts';
 

@@ -5,9 +5,9 @@ import {
   contextOpenings,
   type ContextManifest,
   type ContextOptions,
-  type PageText,
   type Skipped,
 } from '../../contract/rounds/context.ts';
+import type { PageText } from '../../contract/page/fetch.ts';
 import { parseInput } from '../../contract/define.ts';
 import { SurfError } from '../../base/errors.ts';
 import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';

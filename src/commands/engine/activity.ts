@@ -1,10 +1,10 @@
 import { RingBuffer } from '../../browser/sessions/inspect/ring-buffer.ts';
 import { isBrowserCommand } from '../../contract/calling.ts';
+import type { ActivityEntry } from '../../contract/engine/activity.ts';
+import { targetFields } from '../../contract/tabs/fields.ts';
 import type { Command } from '../../contract/define.ts';
 import { failureOf } from '../../base/errors.ts';
 import { MAX_ACTIVITY } from '../../contract/page/inspect-limits.ts';
-import type { Step } from '../../contract/page/inspect.ts';
-import { targetFields } from '../../contract/page/define.ts';
 import { REDACTED, redactUrl } from '../../base/secrets/redact.ts';
 import { writePrivately } from '../../base/files.ts';
 import type { Call, Handler } from '../../engine/services.ts';
@@ -24,7 +24,7 @@ const LOOKS = /^(wait|search|scroll|frame\.switch)/;
 const MAX_VALUE_CHARS = 500;
 
 /** In memory alone, so it starts again with the engine. */
-const steps = new RingBuffer<Step & { title: string }>(MAX_ACTIVITY);
+const steps = new RingBuffer<ActivityEntry & { title: string }>(MAX_ACTIVITY);
 
 const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word));
 
@@ -83,7 +83,7 @@ export function listed<Result>(
 }
 
 /** Commands that all went to one tab can be replayed in any. */
-function scriptOf(chosen: Step[]): string {
+function scriptOf(chosen: ActivityEntry[]): string {
   const namesTabs = new Set(chosen.flatMap(({ tab_id }) => tab_id ?? [])).size > 1;
   const lines = chosen.map(({ line, tab_id, failed, is_whole }) => {
     const mark = failed ? '# failed · ' : is_whole ? '' : '# secret · ';
@@ -93,7 +93,7 @@ function scriptOf(chosen: Step[]): string {
 }
 
 export const activity: Handler<'activity'> = async ({ tab = '', match = tab, limit, follow, batch }, call) => {
-  const viewsOf = ({ title, ...step }: (typeof steps.items)[number]): Step[] => {
+  const viewsOf = ({ title, ...step }: (typeof steps.items)[number]): ActivityEntry[] => {
     const words = `${step.url}\n${title}\n${step.line}`.toLowerCase();
     return `id:${step.tab_id}` === match || words.includes(match.toLowerCase()) ? [step] : [];
   };

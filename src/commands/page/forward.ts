@@ -2,8 +2,9 @@ import { mayBeOnScreen } from '../../browser/hub/live-tabs.ts';
 import { withSession } from '../../browser/links/isolated-world.ts';
 import { requestWithRetry } from '../../client/retry.ts';
 import { SurfError, type Failure } from '../../base/errors.ts';
-import { effectOf, type PageCommand, type TargetInput } from '../../contract/page/define.ts';
-import { pageCommands, type PageCommandName } from '../../contract/page/index.ts';
+import { effectOf, type PageCommand } from '../../contract/page/define.ts';
+import type { TargetInput } from '../../contract/tabs/fields.ts';
+import { onPageCommands, type OnPageCommandName } from '../../contract/page/index.ts';
 import { mayResend } from '../../contract/traits.ts';
 import type { Reply } from '../../contract/protocol.ts';
 import type { Call } from '../../engine/services.ts';
@@ -133,8 +134,8 @@ async function runOnPage(command: PageCommand, input: TargetInput, call: Call<un
 }
 
 export const forwarders = Object.fromEntries(
-  Object.entries(pageCommands).map(([name, command]) => [
+  Object.entries(onPageCommands).map(([name, command]) => [
     name,
     (input: TargetInput, call: Call<unknown>) => runOnPage(command as PageCommand, input, call),
   ]),
-) as Record<PageCommandName, never>;
+) as Record<OnPageCommandName, never>;

@@ -3,7 +3,7 @@ import { closeTarget } from '../../browser/links/close-target.ts';
 import { errnoOf, failureOf, messageOf, misuse, SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import { smokeText, type SmokeResult } from '../../contract/page/inspect.ts';
+import { smokeText, type SmokeResult } from '../../contract/page/health.ts';
 import { messageLine } from '../../contract/page/logs-text.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import { safeName } from '../../base/files.ts';

@@ -3,7 +3,7 @@ import { endOf, roundsOf, type Panel } from '../../../machines/round/panel.ts';
 import { hasEnded } from '../../../machines/round/state.ts';
 import { misuse } from '../../base/errors.ts';
 import { firstRoundIdOf } from '../../contract/ids.ts';
-import type { PanelView } from '../../contract/panels/index.ts';
+import type { PanelView } from '../../contract/panels/views.ts';
 import { writeOutput } from '../../base/files.ts';
 import { withFilesWritten } from '../../engine/output/result.ts';
 import type { EngineEvent } from '../../store/event-bus.ts';

@@ -5,7 +5,7 @@ import type { Round } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
 import type { ChatScriptCaller } from '../../browser/hub/chat-script.ts';
 import type { SelectorReport, PageSnapshot } from '../../browser/injected/chat/types.ts';
-import type { Check } from '../../contract/engine/index.ts';
+import type { Check } from '../../contract/views/checks.ts';
 import { SurfError } from '../../base/errors.ts';
 import { writeWhole } from '../../base/files.ts';
 import { decodeLoosely } from '../../base/text.ts';

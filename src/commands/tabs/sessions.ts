@@ -1,6 +1,6 @@
 import { SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import type { BindingView } from '../../contract/tabs/index.ts';
+import type { BindingView } from '../../contract/tabs/views.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import { bindings, type Binding } from '../../store/sessions.ts';

@@ -1,8 +1,8 @@
 import type { ExtensionLink } from '../../browser/links/extension/link.ts';
 import type { Link } from '../../browser/links/link.ts';
 import { SurfError } from '../../base/errors.ts';
-import type { TargetInput } from '../../contract/page/define.ts';
-import type { TabBrief } from '../../contract/tabs/index.ts';
+import type { TargetInput } from '../../contract/tabs/fields.ts';
+import type { TabBrief } from '../../contract/tabs/views.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import { bindings } from '../../store/sessions.ts';

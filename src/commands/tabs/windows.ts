@@ -1,7 +1,7 @@
 import { closeTarget } from '../../browser/links/close-target.ts';
 import { messageOf, misuse, SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
-import type { WindowView } from '../../contract/tabs/index.ts';
+import type { WindowView } from '../../contract/tabs/windows.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import { bindings } from '../../store/sessions.ts';
 import type { Call, Handlers } from '../../engine/services.ts';

@@ -6,8 +6,8 @@ import { requestedPartOf, RUN_VERSION, type Json, type Plan } from '../../../mac
 import { revealSecrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../base/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
+import type { Prepared, RunInput } from '../../contract/workflows/start.ts';
 import { mintRoundId } from '../../contract/rounds/prompt.ts';
-import type { Prepared, RunInput } from '../../contract/workflows/runs.ts';
 import { sha256 } from '../../base/files.ts';
 import { assertStoreIsSafe } from '../../engine/store/safety.ts';
 import type { Paths } from '../../home/paths.ts';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { outputPath, text } from '../../contract/define.ts';
+import { ms, outputPath, text } from '../../contract/define.ts';
+import { withTarget } from '../../contract/tabs/fields.ts';
 import { misuse } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { MAX_WATCH_MS } from '../../contract/page/inspect-limits.ts';
-import { ms, withTarget } from '../../contract/page/define.ts';
 import { defineCompatCommand, delegate, report, traitsOf, type CompatCommand } from '../compat-command.ts';
 import { STOPS_ENGINE } from '../../contract/traits.ts';
 

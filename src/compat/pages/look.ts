@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { toggle } from '../../contract/define.ts';
+import { toggle, whole } from '../../contract/define.ts';
 import { commands } from '../../contract/index.ts';
-import { whole } from '../../contract/page/define.ts';
 import { defineCompatCommand, delegate, traitsOf, type CompatCommand } from '../compat-command.ts';
 
 const { read, screenshot } = commands;

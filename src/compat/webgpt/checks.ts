@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { duration, outputPath, text } from '../../contract/define.ts';
-import type { TabView } from '../../contract/tabs/site-tabs.ts';
+import type { TabView } from '../../contract/tabs/views.ts';
 import type { Checkup } from './checkup.ts';
 import type { Meta } from './meta.ts';
 import { runSubmit } from './submit.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { assertWritable } from '../../client/paths.ts';
-import type { Check } from '../../contract/engine/index.ts';
+import type { Check } from '../../contract/views/checks.ts';
 import { failure, failureOf, type Failure } from '../../base/errors.ts';
 import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
 import { writeWhole } from '../../base/files.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { duration, toggle } from '../../contract/define.ts';
+import { sentinel } from '../../contract/rounds/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { sentinel } from '../../contract/rounds/index.ts';
 import { defineCompatCommand, roundTraits, type Host } from '../compat-command.ts';
 import { assertPathsAreFree, conclude, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { pathsFor, type GivenOptions } from './options.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { inputPath, text, toggle } from '../../contract/define.ts';
+import { projectFields, tabFields } from '../../contract/tabs/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
-import { projectFields, tabFields } from '../../contract/tabs/site-tabs.ts';
 import type { GivenOptions } from './options.ts';
 
 /** The manual's flags for saying which tab is meant. */

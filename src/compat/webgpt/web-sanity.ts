@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { text, toggle } from '../../contract/define.ts';
+import { tabFields } from '../../contract/tabs/fields.ts';
 import { misuse } from '../../base/errors.ts';
-import { tabFields } from '../../contract/tabs/site-tabs.ts';
 import {
   defineCompatCommand,
   report,

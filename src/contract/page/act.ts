@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inputFile, text, toggle } from '../define.ts';
+import { inputFile, text, toggle, whole } from '../define.ts';
 import {
   capFields,
   cutNote,
@@ -9,7 +9,6 @@ import {
   dialogView,
   elementFields,
   trusted,
-  whole,
 } from './define.ts';
 import { presets } from '../traits.ts';
 
@@ -21,7 +20,6 @@ const pixels = (description: string) =>
 const pointFields = { x: pixels('With --y, a point of the viewport'), y: pixels('With --x, a point of the viewport') };
 
 export const script = definePageCommand({
-  name: 'js',
   aliases: ['eval', 'evaluate'],
   summary: "Run JavaScript as the page's own, and print what it gives.",
   example: 'surf js "return document.title"',
@@ -55,7 +53,6 @@ const panelFields = {
 
 const toEnd = (end: 'top' | 'bottom') =>
   defineAction({
-    name: `scroll.${end}`,
     summary: `Scroll to the ${end}.`,
     example: `surf scroll.${end}`,
     repeat: 'asStep',
@@ -68,9 +65,8 @@ export type ScrollView = z.infer<typeof scrollView>;
 export const scrollText = ({ scroller, x, y, max_x, max_y }: ScrollView): string =>
   `${scroller} is at ${y} of ${max_y} px${max_x > 0 ? `, and ${x} of ${max_x} px across` : ''}`;
 
-export const act = {
+export const actCommands = {
   click: defineAction({
-    name: 'click',
     summary: 'Click an element or a point, and report what changed.',
     example: 'surf click e5',
     positionals: ['target'],
@@ -87,7 +83,6 @@ export const act = {
     },
   }),
   hover: defineAction({
-    name: 'hover',
     summary: 'Move the pointer onto an element or a point.',
     example: 'surf hover e5',
     positionals: ['target'],
@@ -95,7 +90,6 @@ export const act = {
     fields: { ...elementFields, ...pointFields, trusted },
   }),
   drag: defineAction({
-    name: 'drag',
     summary: 'Drag one element onto another, or from one point to another.',
     example: 'surf drag e5 e9',
     positionals: ['from', 'to'],
@@ -111,7 +105,6 @@ export const act = {
     },
   }),
   scroll: defineAction({
-    name: 'scroll',
     summary: 'Scroll the page, or the panel that scrolls in its place.',
     example: 'surf scroll down 800',
     positionals: ['direction', 'amount'],
@@ -124,7 +117,6 @@ export const act = {
   'scroll.top': toEnd('top'),
   'scroll.bottom': toEnd('bottom'),
   'scroll.to': defineAction({
-    name: 'scroll.to',
     summary: 'Bring an element into view.',
     example: 'surf scroll.to --ref e5',
     positionals: ['target'],
@@ -132,7 +124,6 @@ export const act = {
     fields: elementFields,
   }),
   'scroll.info': definePageCommand({
-    name: 'scroll.info',
     summary: 'Show how far the page is scrolled.',
     example: 'surf scroll.info',
     ...traits.reads,
@@ -141,7 +132,6 @@ export const act = {
     text: scrollText,
   }),
   'dialog.info': definePageCommand({
-    name: 'dialog.info',
     summary: 'Show the alert, confirm or prompt that is open.',
     example: 'surf dialog.info',
     ...traits.reads,
@@ -151,7 +141,6 @@ export const act = {
     text: ({ dialog }) => (dialog ? dialogText(dialog) : 'No dialog is open.'),
   }),
   'dialog.accept': defineAction({
-    name: 'dialog.accept',
     summary: "Press a dialog's OK.",
     example: 'surf dialog.accept --text "yes"',
     effect: 'answers',
@@ -159,7 +148,6 @@ export const act = {
     fields: { text: z.string().meta({ value: 'TEXT', description: "A prompt's answer", mayBeEmpty: true }).optional() },
   }),
   'dialog.dismiss': defineAction({
-    name: 'dialog.dismiss',
     summary: "Press a dialog's Cancel.",
     example: 'surf dialog.dismiss',
     effect: 'answers',
@@ -168,7 +156,6 @@ export const act = {
   }),
   js: script,
   'element.ref': definePageCommand({
-    name: 'element.ref',
     summary: 'Give the ref of the one element that matches.',
     example: 'surf element.ref "text=Sign in"',
     positionals: ['target'],

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { text, toggle } from '../define.ts';
-import { definePageCommand, whole } from './define.ts';
+import { text, toggle, whole } from '../define.ts';
+import { definePageCommand } from './define.ts';
 import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'inspect' });
@@ -21,9 +21,8 @@ export type Cookie = z.output<typeof cookie>;
 const domain = text('DOMAIN', "This domain's and its subdomains', rather than the page's").optional();
 const cookieName = text('NAME', "The cookie's name");
 
-export const cookies = {
+export const cookieCommands = {
   'cookie.list': definePageCommand({
-    name: 'cookie.list',
     summary: "List a page's cookies, with their values.",
     example: 'surf cookie.list --domain .example.com',
     ...traits.reads,
@@ -34,7 +33,6 @@ export const cookies = {
       output.cookies.map((one) => `${one.name}=${one.value}\t${one.domain}${one.path}`).join('\n') || 'No cookies.',
   }),
   'cookie.get': definePageCommand({
-    name: 'cookie.get',
     summary: "Print one cookie's value.",
     example: 'surf cookie.get token',
     positionals: ['name'],
@@ -45,7 +43,6 @@ export const cookies = {
     text: ({ value }) => value,
   }),
   'cookie.set': definePageCommand({
-    name: 'cookie.set',
     summary: "Set a cookie for a page's site.",
     example: 'surf cookie.set --name token --value abc123',
     positionals: ['name'],
@@ -64,7 +61,6 @@ export const cookies = {
     text: ({ name }) => `Set ${name}.`,
   }),
   'cookie.clear': definePageCommand({
-    name: 'cookie.clear',
     aliases: ['cookie.delete'],
     summary: "Delete one of a page's cookies, or all of them.",
     example: 'surf cookie.clear token',

@@ -1,14 +1,10 @@
 import { z } from 'zod';
-import { text, toggle, type Command } from '../define.ts';
-import { MAX_DURATION_SECONDS, MAX_OUTPUT_BYTES } from '../../base/limits.ts';
 import { parseJson } from '../../base/json-lines.ts';
-import { tabFields } from '../tabs/site-tabs.ts';
+import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
+import { ms, text, toggle, whole, type Declaration } from '../define.ts';
+import { withTarget, type WithTarget } from '../tabs/fields.ts';
 
 const MAX_LISTED = 1000;
-
-export const whole = (value: string, description: string) =>
-  z.coerce.number<number | string>().int().min(0).meta({ value, description });
-export const ms = (description: string) => whole('MS', description).max(MAX_DURATION_SECONDS * 1000);
 
 /** A list that the command line gives as JSON. */
 export const jsonList = <Item extends z.ZodType>(item: Item, description: string) =>
@@ -19,26 +15,6 @@ export const jsonList = <Item extends z.ZodType>(item: Item, description: string
     .meta({ value: 'JSON', description, fromStdin: true });
 
 export const trusted = toggle('Accepted: input is always trusted');
-
-export const bindingName = (description: string) =>
-  text('NAME', description).regex(/^[\w.-]{1,100}$/, 'expected up to 100 letters, digits, _, . and -');
-
-/** Which tab a browser command means, and how it waits for it. */
-export const targetFields = {
-  tab_id: tabFields.tab_id,
-  tab: text('MATCH', 'Use the tab with this name, or the only one with this in its address or title').optional(),
-  session: bindingName("Use this session's tab (default: SURF_SESSION)").optional(),
-  window_id: whole('N', "Use this window's front tab").optional(),
-  profile: text('NAME', 'Look for the tab in this profile').optional(),
-  expect_url: tabFields.expect_url,
-  expect_title: tabFields.expect_title,
-  wait: z.boolean().default(true).describe('Fail with tab_busy rather than queue behind another command'),
-  timeout: ms('Give up after this long (default: SURF_PAGE_TIMEOUT_SECONDS)').min(1).optional(),
-  auto_capture: toggle('On a failure, save a screenshot and add the latest console errors'),
-  reveal: toggle('Show cookies, tokens and passwords'),
-  soft_fail: toggle('Report a failure as a warning, and exit with 0'),
-};
-export type TargetInput = Partial<z.output<z.ZodObject<typeof targetFields>>>;
 
 export const elementFields = {
   target: text('ELEMENT', 'A ref (e5, @e5), a CSS selector, or text=WORDS').optional(),
@@ -77,35 +53,27 @@ export interface PageTraits<Input = never> {
   lasts?(input: Input): number;
 }
 
-type WithTarget<Fields extends z.ZodRawShape> = z.ZodObject<
-  Omit<typeof targetFields, keyof Fields> & Fields,
-  z.core.$strict
->;
-
-export type PageCommand<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> = Command<
+type PageDeclaration<Input extends z.ZodObject = z.ZodObject, Output = unknown, Update = unknown> = Declaration<
   Input,
   Output,
   Update
 > &
   PageTraits<z.output<Input>> & { runsIn: 'page' };
 
+export type PageCommand = PageDeclaration & { name: string };
+
 export const effectOf = (command: PageCommand, input: object): PageCommand['effect'] =>
   command.onlyReads?.(input as never) ? 'reads' : command.effect;
 
 const onPage = { runsIn: 'page', step: 'page', needsStore: false } as const;
 
-/** A command's own fields, then those that name its tab. */
-export function withTarget<Fields extends z.ZodRawShape>(fields: Fields): WithTarget<Fields> {
-  return z.strictObject({ ...fields, ...targetFields, ...fields }) as never;
-}
-
 /** Declares a command that the worker handles on a page, in `workers/page`. It gets the flags that name a tab. */
 export function definePageCommand<Fields extends z.ZodRawShape, Output, Update = never>({
   fields,
   ...command
-}: Omit<PageCommand<WithTarget<NoInfer<Fields>>, Output, Update>, 'input' | keyof typeof onPage> & {
+}: Omit<PageDeclaration<WithTarget<NoInfer<Fields>>, Output, Update>, 'input' | keyof typeof onPage> & {
   fields: Fields;
-}): PageCommand<WithTarget<Fields>, Output, Update> {
+}): PageDeclaration<WithTarget<Fields>, Output, Update> {
   return { ...onPage, ...command, input: withTarget(fields) };
 }
 
@@ -150,10 +118,10 @@ export function reportText({ did, verdict, reason, changes, more_changes, dialog
 export function defineAction<Fields extends z.ZodRawShape>({
   fields,
   ...command
-}: Pick<Command, 'name' | 'aliases' | 'summary' | 'example' | 'positionals'> &
-  Partial<Pick<Command, 'topic' | 'effect'>> & { repeat?: 'asStep' } & Partial<
+}: Pick<Declaration, 'aliases' | 'summary' | 'example' | 'positionals'> &
+  Partial<Pick<Declaration, 'topic' | 'effect'>> & { repeat?: 'asStep' } & Partial<
     PageTraits<z.output<z.ZodObject<NoInfer<Fields>>>>
-  > & { fields: Fields }): PageCommand<WithTarget<Fields & typeof actionFields>, ActionReport, never> {
+  > & { fields: Fields }): PageDeclaration<WithTarget<Fields & typeof actionFields>, ActionReport, never> {
   const input = withTarget({ ...fields, ...actionFields });
   return {
     ...onPage,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { text, toggle } from '../define.ts';
-import { definePageCommand, whole } from './define.ts';
+import { text, toggle, whole } from '../define.ts';
+import { definePageCommand } from './define.ts';
 import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'inspect' });
@@ -47,9 +47,8 @@ const pixels = (description: string) => whole('PX', description).min(1).max(10_0
 const setting = { ...traits.idempotent, ignoresFrame: true } as const;
 const emulating = { ...setting, output: emulated, text: emulatedText };
 
-export const emulate = {
+export const emulateCommands = {
   'emulate.device': definePageCommand({
-    name: 'emulate.device',
     summary: "Give a tab a device's screen, touch and user agent.",
     example: 'surf emulate.device "iPhone 14"',
     positionals: ['device'],
@@ -60,7 +59,6 @@ export const emulate = {
     text: (output) => output.devices?.join('\n') ?? emulatedText(output),
   }),
   'emulate.viewport': definePageCommand({
-    name: 'emulate.viewport',
     summary: "Give a tab's page a size, and leave its window alone.",
     example: 'surf emulate.viewport --width 1280 --height 720',
     ...emulating,
@@ -72,14 +70,12 @@ export const emulate = {
     },
   }),
   'emulate.touch': definePageCommand({
-    name: 'emulate.touch',
     summary: 'Tell a page that it has a touch screen.',
     example: 'surf emulate.touch --enable',
     ...emulating,
     fields: { enable: toggle('Turn it on, which is the default'), disable: toggle('Turn it off') },
   }),
   'emulate.network': definePageCommand({
-    name: 'emulate.network',
     summary: "Slow a tab's network, or take it offline.",
     example: 'surf emulate.network slow-3g',
     positionals: ['preset'],
@@ -87,7 +83,6 @@ export const emulate = {
     fields: { preset: z.enum([...networks, 'reset']).describe(`${networks.join(', ')} or reset`) },
   }),
   'emulate.cpu': definePageCommand({
-    name: 'emulate.cpu',
     summary: "Slow a tab's scripts.",
     example: 'surf emulate.cpu 4',
     positionals: ['rate'],
@@ -95,7 +90,6 @@ export const emulate = {
     fields: { rate: between(1, 20, 'RATE', 'How many times slower; 1 is full speed') },
   }),
   'emulate.geo': definePageCommand({
-    name: 'emulate.geo',
     summary: 'Give a tab a place on Earth.',
     example: 'surf emulate.geo --lat 37.7749 --lon -122.4194',
     ...setting,
@@ -111,7 +105,6 @@ export const emulate = {
       (output.geo && !output.permitted ? ' The site sees it once you allow its location in the browser.' : ''),
   }),
   'emulate.reset': definePageCommand({
-    name: 'emulate.reset',
     aliases: ['unemulate'],
     summary: "End all of a tab's emulation, and its zoom.",
     example: 'surf emulate.reset',
@@ -119,7 +112,6 @@ export const emulate = {
     fields: {},
   }),
   zoom: definePageCommand({
-    name: 'zoom',
     summary: "Show or set a tab's zoom.",
     example: 'surf zoom 1.5',
     positionals: ['level'],

@@ -5,9 +5,8 @@ import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'look' });
 
-export const evidence = {
+export const evidenceCommands = {
   'page.evidence': definePageCommand({
-    name: 'page.evidence',
     summary: "Save a tab's picture, and give its latest warnings and errors.",
     ...traits.reads,
     ...internal,

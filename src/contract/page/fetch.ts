@@ -1,21 +1,38 @@
-import { defineCommand, toggle } from '../define.ts';
-import { cutNote, withTarget } from './define.ts';
-import { fetched, fetchFields } from './read.ts';
+import { z } from 'zod';
+import { defineCommand, internal, text, toggle } from '../define.ts';
+import { tabId, withTarget } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';
+import { cutNote } from './define.ts';
+import { fetched, fetchFields } from './read.ts';
 
 const traits = presets({ topic: 'look', step: 'page', needsStore: false });
 
-export const pageFetch = defineCommand({
-  name: 'page.fetch',
-  summary: 'Fetch an address from inside a page, with its login. If no tab matches, one is opened for the purpose.',
-  example: 'surf page.fetch https://example.com/api/me --out me.json',
-  printsContent: true,
-  positionals: ['url'],
-  ...traits.reads,
-  input: withTarget({ ...fetchFields, keep: toggle('Keep a tab that was opened for it') }),
-  output: fetched,
-  text: (output) =>
-    output.path
-      ? `Saved ${output.path} (status ${output.status}, ${output.total_bytes} bytes).`
-      : `${output.status < 300 ? '' : `Status ${output.status}\n`}${output.text}${cutNote(output)}`,
-});
+const pageText = z.object({ url: z.string(), title: z.string(), text: z.string() });
+export type PageText = z.infer<typeof pageText>;
+
+export const fetchCommands = {
+  'page.fetch': defineCommand({
+    summary: 'Fetch an address from inside a page, with its login. If no tab matches, one is opened for the purpose.',
+    example: 'surf page.fetch https://example.com/api/me --out me.json',
+    printsContent: true,
+    positionals: ['url'],
+    ...traits.reads,
+    input: withTarget({ ...fetchFields, keep: toggle('Keep a tab that was opened for it') }),
+    output: fetched,
+    text: (output) =>
+      output.path
+        ? `Saved ${output.path} (status ${output.status}, ${output.total_bytes} bytes).`
+        : `${output.status < 300 ? '' : `Status ${output.status}\n`}${output.text}${cutNote(output)}`,
+  }),
+  'tab.text': defineCommand({
+    summary: 'Read the text of a tab or, with no id, of the one that a browser command would use.',
+    ...traits.reads,
+    ...internal,
+    input: z.strictObject({
+      tab_id: tabId('The tab').optional(),
+      session: text('NAME', "This session's tab").optional(),
+      profile: text('NAME', 'In this profile').optional(),
+    }),
+    output: pageText,
+  }),
+};

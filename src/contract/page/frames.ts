@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { text } from '../define.ts';
+import { text, whole } from '../define.ts';
 import { script } from './act.ts';
-import { definePageCommand, elementFields, whole } from './define.ts';
+import { definePageCommand, elementFields } from './define.ts';
 import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'tabs' });
@@ -34,9 +34,8 @@ const id = text('ID', 'The frame, by its id from `surf frame.list`');
 const ofTab = { ignoresFrame: true };
 const chosen = { ...traits.idempotent, output: frameView, text: frameLine, ...ofTab } as const;
 
-export const frames = {
+export const frameCommands = {
   'frame.list': definePageCommand({
-    name: 'frame.list',
     summary: "List the page's frames, those of other sites too.",
     example: 'surf frame.list',
     ...traits.reads,
@@ -46,7 +45,6 @@ export const frames = {
     text: (output) => output.frames.map(frameLine).join('\n'),
   }),
   'frame.switch': definePageCommand({
-    name: 'frame.switch',
     summary: "Send the tab's commands to a frame, until frame.main or the next page.",
     example: 'surf frame.switch --selector "#payment"',
     positionals: ['target'],
@@ -60,7 +58,6 @@ export const frames = {
     },
   }),
   'frame.main': definePageCommand({
-    name: 'frame.main',
     summary: "Send the tab's commands to the main page again.",
     example: 'surf frame.main',
     ...chosen,
@@ -69,7 +66,6 @@ export const frames = {
   'frame.js': {
     ...script,
     ...ofTab,
-    name: 'frame.js',
     aliases: undefined,
     topic: 'tabs' as const,
     summary: 'Run JavaScript in one frame.',
@@ -77,7 +73,6 @@ export const frames = {
     input: script.input.extend({ id }),
   },
   'frame.diagnose': definePageCommand({
-    name: 'frame.diagnose',
     summary: 'Show why a selector misses: which frames there are, and which of them have it.',
     example: 'surf frame.diagnose "#pay"',
     positionals: ['selector'],

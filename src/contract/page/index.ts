@@ -1,34 +1,44 @@
-import { act } from './act.ts';
-import { cookies } from './cookies.ts';
-import { emulate } from './emulate.ts';
-import { entry } from './input.ts';
-import { evidence } from './evidence.ts';
-import { frames } from './frames.ts';
-import { look } from './read.ts';
-import { marks } from './marks.ts';
-import { navigate } from './navigate.ts';
-import { perceiving } from './perception.ts';
-import { pictures } from './screenshots.ts';
-import { records } from './logs.ts';
-import { speed } from './performance.ts';
-import { waits } from './waits.ts';
+import { withNames } from '../define.ts';
+import { actCommands } from './act.ts';
+import { cookieCommands } from './cookies.ts';
+import { emulateCommands } from './emulate.ts';
+import { evidenceCommands } from './evidence.ts';
+import { fetchCommands } from './fetch.ts';
+import { frameCommands } from './frames.ts';
+import { healthCommands } from './health.ts';
+import { inputCommands } from './input.ts';
+import { logCommands } from './logs.ts';
+import { markCommands } from './marks.ts';
+import { navigateCommands } from './navigate.ts';
+import { perceptionCommands } from './perception.ts';
+import { performanceCommands } from './performance.ts';
+import { readCommands } from './read.ts';
+import { screenshotCommands } from './screenshots.ts';
+import { sequenceCommands } from './sequences.ts';
+import { waitCommands } from './waits.ts';
 
-/** The commands that run on a page, in the worker. */
+/** The commands that the worker runs on a page. */
+export const onPageCommands = withNames({
+  ...readCommands,
+  ...screenshotCommands,
+  ...perceptionCommands,
+  ...navigateCommands,
+  ...actCommands,
+  ...inputCommands,
+  ...waitCommands,
+  ...frameCommands,
+  ...logCommands,
+  ...cookieCommands,
+  ...emulateCommands,
+  ...performanceCommands,
+  ...markCommands,
+  ...evidenceCommands,
+});
+
+export type OnPageCommandName = keyof typeof onPageCommands;
+
+/** Those, and the commands that the daemon builds out of them. */
 export const pageCommands = {
-  ...look,
-  ...pictures,
-  ...perceiving,
-  ...navigate,
-  ...act,
-  ...entry,
-  ...waits,
-  ...frames,
-  ...records,
-  ...cookies,
-  ...emulate,
-  ...speed,
-  ...marks,
-  ...evidence,
+  ...onPageCommands,
+  ...withNames({ ...fetchCommands, ...sequenceCommands, ...healthCommands }),
 };
-
-export type PageCommandName = keyof typeof pageCommands;

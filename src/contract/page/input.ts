@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { text, toggle } from '../define.ts';
+import { text, toggle, whole } from '../define.ts';
 import { MAX_ATTACHMENTS } from '../../base/limits.ts';
-import { defineAction, elementFields, jsonList, trusted, whole } from './define.ts';
+import { defineAction, elementFields, jsonList, trusted } from './define.ts';
 
 const MAX_TYPED_CHARS = 2000;
 /** Time that a heavy editor may take over each key. */
@@ -12,9 +12,8 @@ const value = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]
 export type FieldValue = z.infer<typeof value>;
 
 /** What is entered into a page. */
-export const entry = {
+export const inputCommands = {
   type: defineAction({
-    name: 'type',
     summary: 'Type key by key, at the end of a field or where the focus is.',
     example: 'surf type "hello" --ref e5 --submit',
     positionals: ['target', 'text'],
@@ -35,7 +34,6 @@ export const entry = {
     },
   }),
   fill: defineAction({
-    name: 'fill',
     summary: "Set a field's text, a list's option, or a checkbox to true or false.",
     example: 'surf fill e2 "Ada Lovelace"',
     positionals: ['target', 'value'],
@@ -43,7 +41,6 @@ export const entry = {
     fields: { ...elementFields, value: value.meta({ value: 'VALUE', description: 'The value', mayBeEmpty: true }) },
   }),
   clear: defineAction({
-    name: 'clear',
     summary: 'Empty a field or an editor.',
     example: 'surf clear e2',
     positionals: ['target'],
@@ -51,7 +48,6 @@ export const entry = {
     fields: elementFields,
   }),
   paste: defineAction({
-    name: 'paste',
     summary:
       'Paste into a field or where the focus is, as editors that ignore fill expect. The clipboard is not changed.',
     example: 'surf paste e2 -- "A long text"',
@@ -63,7 +59,6 @@ export const entry = {
     },
   }),
   key: defineAction({
-    name: 'key',
     aliases: ['press', 'key.repeat'],
     summary: 'Press a key, such as Enter, a or cmd+a.',
     example: 'surf key Enter',
@@ -77,7 +72,6 @@ export const entry = {
     },
   }),
   select: defineAction({
-    name: 'select',
     summary: 'Choose options of a <select>.',
     example: 'surf select e5 "Option A"',
     positionals: ['target', 'values'],
@@ -94,7 +88,6 @@ export const entry = {
     },
   }),
   'form.fill': defineAction({
-    name: 'form.fill',
     summary: 'Fill several fields, in order.',
     example: `surf form.fill --data '[{"ref":"e1","value":"Ada"},{"ref":"e7","value":true}]'`,
     presses: true,
@@ -103,7 +96,6 @@ export const entry = {
     },
   }),
   upload: defineAction({
-    name: 'upload',
     summary: 'Give files to a file input, or to the button that asks for them.',
     example: 'surf upload e5 report.pdf',
     positionals: ['target', 'files'],

@@ -1,4 +1,4 @@
-import type { ListedRequest, Message, SocketFrame } from './logs.ts';
+import type { ListedRequest, Message, SocketFrame } from './logs-views.ts';
 
 interface Paging {
   earlier: number;

@@ -1,66 +1,21 @@
 import { z } from 'zod';
-import { outputPath, text, toggle } from '../define.ts';
-import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
-import { capFields, cappedText, cutNote, definePageCommand, ms, whole } from './define.ts';
-import { figuresText, messageLine, messagesText, requestsText, requestText, sizeText } from './logs-text.ts';
+import { ms, outputPath, text, toggle, whole } from '../define.ts';
 import { presets } from '../traits.ts';
+import { capFields, cappedText, cutNote, definePageCommand } from './define.ts';
+import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
+import { figuresText, messageLine, messagesText, requestsText, requestText, sizeText } from './logs-text.ts';
+import {
+  bodyModes,
+  bodyStates,
+  levels,
+  listedRequest,
+  message,
+  paging,
+  requestDetail,
+  socketFrame,
+} from './logs-views.ts';
 
 const traits = presets({ topic: 'inspect' });
-
-export const levels = ['debug', 'log', 'info', 'warn', 'error'] as const;
-const bodyModes = z.enum(['none', 'text', 'all']);
-const bodyStates = z.enum(['pending', 'complete', 'truncated', 'skipped', 'too_large', 'evicted', 'unavailable']);
-const headers = z.record(z.string(), z.string());
-
-const message = z.object({ time: z.string(), level: z.enum(levels), text: z.string(), source: z.string().nullable() });
-
-const request = z.object({
-  id: z.string(),
-  time: z.string(),
-  method: z.string(),
-  url: z.string(),
-  type: z.string(),
-  status: z.number().nullable(),
-  failure: z.string().nullable(),
-  bytes: z.number(),
-  duration_ms: z.number().nullable(),
-  initiator: z.string().nullable(),
-});
-
-const requestDetail = request.extend({
-  status_text: z.string(),
-  protocol: z.string(),
-  mime_type: z.string().nullable(),
-  wait_ms: z.number().nullable(),
-  request_headers: headers,
-  request_body: z.string().nullable(),
-  response_headers: headers,
-  body: z.string().nullable(),
-  body_encoding: z.enum(['utf8', 'base64']),
-  body_state: bodyStates,
-});
-
-const listedRequest = requestDetail.partial().extend(request.shape);
-
-const socketFrame = z.object({
-  time: z.string(),
-  direction: z.enum(['sent', 'received']),
-  url: z.string().nullable(),
-  text: z.string(),
-});
-
-const paging = {
-  earlier: z.number().describe('How many more match, before these'),
-  next_skip: z.number().nullable().describe('The `skip` that shows them'),
-  dropped: z.number().describe('How many are no longer kept'),
-};
-
-export type Message = z.output<typeof message>;
-export type RequestDetail = z.output<typeof requestDetail>;
-export type ListedRequest = z.output<typeof listedRequest>;
-export type SocketFrame = z.output<typeof socketFrame>;
-export type BodyMode = z.output<typeof bodyModes>;
-export type BodyState = z.output<typeof bodyStates>;
 
 const watchFields = {
   limit: whole('N', 'Show at most this many of the newest').min(1).default(100),
@@ -114,9 +69,8 @@ const networkFields = {
     .optional(),
 };
 
-export const records = {
+export const logCommands = {
   console: definePageCommand({
-    name: 'console',
     summary: "Show a page's console messages and uncaught errors.",
     example: 'surf console --level error',
     ...watching,
@@ -133,7 +87,6 @@ export const records = {
     updateText: messageLine,
   }),
   network: definePageCommand({
-    name: 'network',
     summary: 'List the requests that a tab has made since its first command.',
     example: 'surf network --filter /api --status 4xx,5xx',
     ...watching,
@@ -149,7 +102,6 @@ export const records = {
     updateText: requestText,
   }),
   'network.get': definePageCommand({
-    name: 'network.get',
     summary: 'Show one request, with its headers and the start of its bodies.',
     example: 'surf network.get --id req-3',
     printsContent: true,
@@ -160,7 +112,6 @@ export const records = {
     text: requestText,
   }),
   'network.body': definePageCommand({
-    name: 'network.body',
     summary: "Print a response's body; one that is not text, as base64.",
     example: 'surf network.body --id req-3',
     printsContent: true,
@@ -174,7 +125,6 @@ export const records = {
       (output.body_state === 'truncated' ? '\n[Only its start was kept. See --per-body-bytes of: surf network]' : ''),
   }),
   'network.curl': definePageCommand({
-    name: 'network.curl',
     summary: 'Print a curl command that makes a request again.',
     example: 'surf network.curl --id req-3 --reveal',
     positionals: ['id'],
@@ -184,7 +134,6 @@ export const records = {
     text: ({ command }) => command,
   }),
   'network.origins': definePageCommand({
-    name: 'network.origins',
     summary: "Count a tab's requests by origin.",
     example: 'surf network.origins',
     ...fromRecords,
@@ -198,7 +147,6 @@ export const records = {
         .join('\n') || 'No requests.',
   }),
   'network.stats': definePageCommand({
-    name: 'network.stats',
     summary: "Say how much of a tab's traffic is kept.",
     example: 'surf network.stats',
     ...fromRecords,
@@ -218,7 +166,6 @@ export const records = {
     text: figuresText,
   }),
   'network.export': definePageCommand({
-    name: 'network.export',
     summary: "Write a tab's requests to a file that only you can read.",
     example: 'surf network.export --har --output trace.har',
     ...fromRecords,
@@ -227,7 +174,6 @@ export const records = {
     text: (output) => `Wrote ${output.requests} requests to ${output.path}`,
   }),
   'network.clear': definePageCommand({
-    name: 'network.clear',
     summary: "Forget a tab's requests.",
     example: 'surf network.clear',
     ...fromRecords,

@@ -11,9 +11,8 @@ const marking = {
   output: z.object({ marked: z.boolean() }),
 } as const;
 
-export const marks = {
+export const markCommands = {
   grid: definePageCommand({
-    name: 'grid',
     summary: 'Lay an 8 px grid over a page, or take it away.',
     example: 'surf grid',
     ...traits.once,
@@ -23,7 +22,6 @@ export const marks = {
     text: ({ grid }) => `The grid is ${grid ? 'on' : 'off'}.`,
   }),
   mark: definePageCommand({
-    name: 'mark',
     summary: "Show in a page's corner that an agent is at work, and on what.",
     example: 'surf mark --tab github',
     ...marking,
@@ -31,7 +29,6 @@ export const marks = {
     text: () => 'Marked.',
   }),
   note: definePageCommand({
-    name: 'note',
     summary: "Tell the person something, in the page's marker.",
     example: 'surf note "Saving the draft"',
     positionals: ['words'],
@@ -46,7 +43,6 @@ export const marks = {
     text: () => 'Noted.',
   }),
   release: definePageCommand({
-    name: 'release',
     summary: 'Let go of a tab: remove its marker and grid, end its emulation and forget its records.',
     example: 'surf release --tab github',
     ...marking,

@@ -3,9 +3,8 @@ import { defineAction } from './define.ts';
 
 const leavesPage = { despiteDialog: true, ignoresFrame: true };
 
-export const navigate = {
+export const navigateCommands = {
   go: defineAction({
-    name: 'go',
     aliases: ['navigate', 'nav'],
     summary: 'Open an address in the tab, and wait for it to load.',
     example: 'surf go https://example.com',
@@ -16,21 +15,18 @@ export const navigate = {
     fields: { url: text('URL', 'An http, https or file address; https:// may be left out') },
   }),
   back: defineAction({
-    name: 'back',
     summary: "Go back in the tab's history.",
     example: 'surf back',
     ...leavesPage,
     fields: {},
   }),
   forward: defineAction({
-    name: 'forward',
     summary: "Go forward in the tab's history.",
     example: 'surf forward',
     ...leavesPage,
     fields: {},
   }),
   'tab.reload': defineAction({
-    name: 'tab.reload',
     aliases: ['reload'],
     summary: 'Load the page again.',
     example: 'surf tab.reload',

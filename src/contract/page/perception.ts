@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { text, toggle } from '../define.ts';
-import { definePageCommand, whole } from './define.ts';
+import { text, toggle, whole } from '../define.ts';
+import { definePageCommand } from './define.ts';
 import { pictureFields } from './screenshots.ts';
 import { annotation, delta, perception, type Annotation } from './scene-views.ts';
 import { presets } from '../traits.ts';
@@ -19,9 +19,8 @@ function legendText({ legend = [], path, annotatedScreenshot }: Partial<Annotati
   return picture ? [...entries, picture] : entries;
 }
 
-export const perceiving = {
+export const perceptionCommands = {
   perceive: definePageCommand({
-    name: 'perceive',
     summary: 'Sum a page up: its type, sign-in state, blockers and likeliest actions.',
     example: 'surf perceive --annotate',
     printsContent: true,
@@ -36,7 +35,6 @@ export const perceiving = {
     text: (output) => [output.scene.summary, '', ...legendText(output), `State token: ${output.stateToken}`].join('\n'),
   }),
   annotate: definePageCommand({
-    name: 'annotate',
     summary: 'Take a screenshot with numbered boxes on the likeliest elements, and list their refs.',
     example: 'surf annotate --output /tmp/page.png',
     ...traits.reads,
@@ -45,7 +43,6 @@ export const perceiving = {
     text: (output) => legendText(output).join('\n'),
   }),
   'scene.diff': definePageCommand({
-    name: 'scene.diff',
     summary: 'Say what has changed on a page since a state token.',
     example: 'surf scene.diff --since st_5f2c9a_1',
     printsContent: true,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { outputPath, text } from '../define.ts';
+import { ms, outputPath, text, whole } from '../define.ts';
 import { MAX_WATCH_MS } from './inspect-limits.ts';
-import { capFields, definePageCommand, ms, whole } from './define.ts';
+import { capFields, definePageCommand } from './define.ts';
 import { figuresText } from './logs-text.ts';
 import { presets } from '../traits.ts';
 
@@ -46,9 +46,8 @@ const duration = (initial: number) => ms('How long to watch').min(1).max(MAX_WAT
 const watching = { ...traits.reads, lasts: (input: { duration: number }) => input.duration } as const;
 const asJson = (output: object): string => JSON.stringify(output);
 
-export const speed = {
+export const performanceCommands = {
   'perf.metrics': definePageCommand({
-    name: 'perf.metrics',
     summary: "Show a page's load times, size and memory.",
     example: 'surf perf.metrics',
     printsContent: true,
@@ -59,7 +58,6 @@ export const speed = {
     text: ({ metrics }) => figuresText(metrics),
   }),
   'perf.start': definePageCommand({
-    name: 'perf.start',
     summary: 'Start a performance trace. A browser takes one at a time.',
     example: 'surf perf.start',
     ...traits.once,
@@ -69,7 +67,6 @@ export const speed = {
     text: () => 'Tracing. End it with: surf perf.stop',
   }),
   'perf.stop': definePageCommand({
-    name: 'perf.stop',
     summary: 'End the trace, and say where the time went.',
     example: 'surf perf.stop --output trace.json',
     ...traits.once,
@@ -82,7 +79,6 @@ export const speed = {
       (file ? `\nWrote ${file}` : ''),
   }),
   'animate-audit': definePageCommand({
-    name: 'animate-audit',
     summary: 'Sample the place and look of elements over time, as JSON.',
     example: 'surf animate-audit --selector ".thing" --duration 2000 --fps 10',
     ...watching,
@@ -102,7 +98,6 @@ export const speed = {
     text: asJson,
   }),
   'perf-audit': definePageCommand({
-    name: 'perf-audit',
     summary: 'Watch a page for slow frames, long tasks and layout shifts, as JSON.',
     example: 'surf perf-audit --duration 3000',
     ...watching,

@@ -1,16 +1,15 @@
 import { z } from 'zod';
-import { internal, outputPath, repeated, text, toggle } from '../define.ts';
+import { internal, outputPath, repeated, text, toggle, whole } from '../define.ts';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
 import {
   actionFields,
   actionReport,
-  reportText,
   capFields,
   cappedText,
   cutNote,
   definePageCommand,
   elementFields,
-  whole,
+  reportText,
 } from './define.ts';
 import {
   found,
@@ -20,8 +19,8 @@ import {
   reading,
   styled,
   WALLS,
-  type Reading,
   type Readiness,
+  type Reading,
 } from './read-views.ts';
 import { presets } from '../traits.ts';
 
@@ -110,9 +109,8 @@ export const fetched = cappedText.extend({
   path: z.string().optional(),
 });
 
-export const look = {
+export const readCommands = {
   read: definePageCommand({
-    name: 'read',
     aliases: ['page.read'],
     summary: "Show a page's text and elements as a tree, with a ref for each element.",
     example: 'surf read --all',
@@ -142,7 +140,6 @@ export const look = {
     text: readingText,
   }),
   'page.text': definePageCommand({
-    name: 'page.text',
     summary: "Print a page's visible text, shadow roots included.",
     example: 'surf page.text main',
     printsContent: true,
@@ -153,7 +150,6 @@ export const look = {
     text: (output) => output.text + cutNote(output),
   }),
   'page.html': definePageCommand({
-    name: 'page.html',
     summary: "Print a page's markup as it is now. Redirected to a file, it is cut only at 8 MB.",
     example: 'surf page.html --selector "#artifact" --strip-scripts',
     printsContent: true,
@@ -164,7 +160,6 @@ export const look = {
     text: (output) => output.text + cutNote(output),
   }),
   'page.save': definePageCommand({
-    name: 'page.save',
     summary: "Save a page's markup as it is now.",
     example: 'surf page.save --output page.html',
     ...traits.reads,
@@ -174,7 +169,6 @@ export const look = {
     text: ({ path: file, bytes }) => `Saved ${file} (${bytes} bytes).`,
   }),
   'page.state': definePageCommand({
-    name: 'page.state',
     summary: 'Show whether a page is loading, its open dialogs, its focus and how far it is scrolled.',
     example: 'surf page.state',
     printsContent: true,
@@ -191,7 +185,6 @@ export const look = {
       ),
   }),
   'page.readiness': definePageCommand({
-    name: 'page.readiness',
     summary: 'Say whether a page is ready, empty, loading, a login, a challenge, not found or an error, and why.',
     example: 'surf page.readiness --json',
     ...traits.reads,
@@ -200,7 +193,6 @@ export const look = {
     text: readinessText,
   }),
   'wait.ready': definePageCommand({
-    name: 'wait.ready',
     summary: 'Wait until a page is ready, or fail at once on a login, challenge, missing page or error.',
     example: 'surf wait.ready --selector ".results" --empty-text "No results"',
     ...traits.reads,
@@ -219,7 +211,6 @@ export const look = {
     text: readinessText,
   }),
   'tab.fetch': definePageCommand({
-    name: 'tab.fetch',
     summary: 'Fetch an address from inside an open tab.',
     ...traits.reads,
     ...internal,
@@ -227,7 +218,6 @@ export const look = {
     output: fetched,
   }),
   search: definePageCommand({
-    name: 'search',
     aliases: ['find'],
     summary: 'Find text in a page, with a ref for each place.',
     example: 'surf search "login" --limit 5',
@@ -247,7 +237,6 @@ export const look = {
       ) || 'No matches.',
   }),
   'locate.role': definePageCommand({
-    name: 'locate.role',
     summary: 'Find an element by its role and name, and perhaps act on it.',
     example: 'surf locate.role button --name "Submit" --action click',
     positionals: ['role'],
@@ -259,7 +248,6 @@ export const look = {
     ...locating,
   }),
   'locate.text': definePageCommand({
-    name: 'locate.text',
     summary: 'Find an element by its text, and perhaps act on it.',
     example: 'surf locate.text "Sign In" --action click',
     positionals: ['text'],
@@ -267,7 +255,6 @@ export const look = {
     ...locating,
   }),
   'locate.label': definePageCommand({
-    name: 'locate.label',
     summary: 'Find a field by its label, and perhaps act on it.',
     example: 'surf locate.label "Username" --action fill --value "john"',
     positionals: ['label'],
@@ -275,7 +262,6 @@ export const look = {
     ...locating,
   }),
   'element.styles': definePageCommand({
-    name: 'element.styles',
     summary: 'Show the box and the computed styles of each match.',
     example: 'surf element.styles ".card"',
     printsContent: true,
@@ -290,7 +276,6 @@ export const look = {
       ),
   }),
   measure: definePageCommand({
-    name: 'measure',
     summary: 'Print the box and the computed styles of each match, as JSON.',
     example: 'surf measure "nav a"',
     ...styling,

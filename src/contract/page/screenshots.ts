@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { outputPath, text, toggle } from '../define.ts';
-import { definePageCommand, elementFields, ms, whole } from './define.ts';
+import { ms, outputPath, text, toggle, whole } from '../define.ts';
+import { definePageCommand, elementFields } from './define.ts';
 import { box } from './read-views.ts';
 import { presets } from '../traits.ts';
 
@@ -29,9 +29,8 @@ const pictureText = ({ path: file, base64, width, height }: Partial<SavedPicture
 
 const { target, ...elementFlags } = elementFields;
 
-export const pictures = {
+export const screenshotCommands = {
   screenshot: definePageCommand({
-    name: 'screenshot',
     aliases: ['snap'],
     summary: 'Picture the viewport, the whole page, one element, or what has changed.',
     example: 'surf screenshot --full-page --output /tmp/shot.png',
@@ -81,7 +80,6 @@ export const pictures = {
     },
   }),
   'snap-container': definePageCommand({
-    name: 'snap-container',
     summary: 'Picture all of a pane that scrolls, by scrolling it and joining the parts.',
     example: 'surf snap-container "#results" --output /tmp/pane.png',
     ...traits.idempotent,
@@ -107,7 +105,6 @@ export const pictures = {
       ),
   }),
   record: definePageCommand({
-    name: 'record',
     summary: 'Record the viewport as an animated GIF.',
     example: 'surf record --duration 2000 --fps 10 --output /tmp/anim.gif',
     ...traits.reads,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { defineCommand, text, toggle } from '../define.ts';
-import { actionReport, jsonList, ms, reportText, withTarget } from './define.ts';
+import { defineCommand, ms, text, toggle } from '../define.ts';
+import { withTarget } from '../tabs/fields.ts';
+import { actionReport, jsonList, reportText } from './define.ts';
 import { waited, waitedText } from './waits.ts';
 import { presets } from '../traits.ts';
 
@@ -9,9 +10,8 @@ const traits = presets({ topic: 'act', step: 'page', needsStore: false });
 const step = z.object({ type: z.string(), result: z.unknown(), text: z.string() });
 
 /** Commands that the daemon makes out of others. */
-export const sequences = {
+export const sequenceCommands = {
   wait: defineCommand({
-    name: 'wait',
     summary: 'Wait some seconds, or for an element, for words, for the person or for pixels to change.',
     example: 'surf wait --text "Saved"',
     positionals: ['duration', 'words'],
@@ -32,7 +32,6 @@ export const sequences = {
     text: (output) => ('saw' in output ? waitedText(output) : reportText(output)),
   }),
   batch: defineCommand({
-    name: 'batch',
     summary: 'Run browser commands in order, up to the first that fails: one a line from stdin, or --actions.',
     example: `surf batch --actions '[{"type":"frame.switch","index":0},{"type":"click","selector":"#pay"}]'`,
     ...traits.once,

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Command } from '../define.ts';
-import { text, toggle } from '../define.ts';
-import { defineAction, definePageCommand, elementFields, ms } from './define.ts';
+import { ms, text, toggle, type Command } from '../define.ts';
+import { defineAction, definePageCommand, elementFields } from './define.ts';
 import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'act' });
@@ -11,59 +10,51 @@ export type Waited = z.infer<typeof waited>;
 export const waitedText = ({ saw, waited_ms }: Waited): string => `${saw} (${waited_ms} ms)`;
 
 const defineWait = <Fields extends z.ZodRawShape>(
-  wait: Pick<Command, 'name' | 'summary' | 'example' | 'positionals'> & { fields: Fields },
+  wait: Pick<Command, 'summary' | 'example' | 'positionals'> & { fields: Fields },
 ) => definePageCommand({ ...wait, ...traits.reads, output: waited, text: waitedText });
 
 const gone = toggle('Until it is no longer shown');
 
-export const waits = {
+export const waitCommands = {
   'wait.element': defineWait({
-    name: 'wait.element',
     summary: 'Wait until an element is shown.',
     example: 'surf wait.element ".loaded" --timeout 5000',
     positionals: ['target'],
     fields: { ...elementFields, gone },
   }),
   'wait.text': defineWait({
-    name: 'wait.text',
     summary: 'Wait until the page shows these words.',
     example: 'surf wait.text "Saved"',
     positionals: ['text'],
     fields: { text: text('TEXT', 'The words, in any case'), gone },
   }),
   'wait.url': defineWait({
-    name: 'wait.url',
     summary: "Wait until the tab's address matches.",
     example: 'surf wait.url "/success"',
     positionals: ['pattern'],
     fields: { pattern: text('PATTERN', 'A part of the address, in which * stands for anything') },
   }),
   'wait.load': defineWait({
-    name: 'wait.load',
     summary: 'Wait until the page has loaded.',
     example: 'surf wait.load',
     fields: {},
   }),
   'wait.network': defineWait({
-    name: 'wait.network',
     summary: 'Wait until the page has no request under way.',
     example: 'surf wait.network',
     fields: { stable: ms('For this long').default(500) },
   }),
   'wait.dom': defineWait({
-    name: 'wait.dom',
     summary: 'Wait until the document stops changing.',
     example: 'surf wait.dom --stable 100',
     fields: { stable: ms('For this long').default(100) },
   }),
   'wait.pixels': defineWait({
-    name: 'wait.pixels',
     summary: 'Wait until the viewport looks different, as when a canvas is drawn on.',
     example: 'surf wait.pixels',
     fields: {},
   }),
   'wait.human': defineAction({
-    name: 'wait.human',
     summary: 'Hand the tab to the person, for a login or a check, and report what they did.',
     example: 'surf wait.human',
     repeat: 'asStep',

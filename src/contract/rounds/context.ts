@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { internal, defineCommand, inputPath, inputPaths, repeated, text, toggle } from '../define.ts';
 import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
-import { tabId } from '../tabs/site-tabs.ts';
-import { presets } from '../traits.ts';
+import { inputPath, inputPaths, repeated, text, toggle } from '../define.ts';
+import { tabId } from '../tabs/fields.ts';
 
 const disposition = z.enum(['inline', 'bundle']);
 
@@ -40,8 +39,6 @@ export type ContextManifest = z.infer<typeof contextManifest>;
 /** What is added to a prompt begins with one of these, after an empty line. */
 export const contextOpenings = { inline: '# Context\n\n', attached: 'The context is in the attached file ' };
 
-export const stdinField = z.boolean().default(true).describe('Leave stdin unread, rather than send it as context');
-
 /** The caller packs, in its own folder and with its own rights. The engine gets only the outcome. */
 export const contextFields = {
   files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin').optional(),
@@ -69,19 +66,3 @@ export const contextFields = {
   copy: toggle('With --dry-run, put the message and its context on the clipboard'),
 };
 export type ContextOptions = Partial<z.output<z.ZodObject<typeof contextFields>>>;
-
-const traits = presets({ topic: 'look', needsStore: false });
-
-export const pageText = defineCommand({
-  name: 'tab.text',
-  summary: 'Read the text of a tab or, with no id, of the one that a browser command would use.',
-  ...traits.reads,
-  ...internal,
-  input: z.strictObject({
-    tab_id: tabId('The tab').optional(),
-    session: contextFields.session,
-    profile: text('NAME', 'In this profile').optional(),
-  }),
-  output: z.object({ url: z.string(), title: z.string(), text: z.string() }),
-});
-export type PageText = z.infer<typeof pageText.output>;

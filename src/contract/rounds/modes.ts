@@ -1,10 +1,5 @@
 import { z } from 'zod';
-import { storedFileSchema } from '../../../machines/round/stored-files.ts';
-import { defineCommand, duration, inputFiles, outputPath, repeated, text, toggle } from '../define.ts';
-import { tabFields } from '../tabs/site-tabs.ts';
-import { roundView } from './views.ts';
-import { presets } from '../traits.ts';
-import { roundText } from './text.ts';
+import { outputPath, repeated, text } from '../define.ts';
 
 export const MAX_FOLLOW_UPS = 20;
 export const MAX_CONTINUATIONS = 3;
@@ -65,46 +60,3 @@ export const modeFields = {
   series: z.string().meta({ internal: true }).optional(),
   first_id: z.string().meta({ internal: true }).optional(),
 };
-
-/** Each call queues a new round, so neither may be sent twice. */
-const traits = presets({ topic: 'rounds', step: 'caller', needsStore: true });
-
-const profile = text('NAME', 'The browser profile').optional();
-const timeout = duration('Stop waiting after this long; the work goes on').optional();
-
-export const download = defineCommand({
-  name: 'download',
-  summary: "Fetch the files that a conversation's answers link to; never sends.",
-  example: 'surf download --url https://chatgpt.com/c/6a0097ff-e7e0-83ea-93c2-3a6b88e2a67f --match .zip --output-dir .',
-  ...traits.once,
-  input: z.strictObject({
-    url: text('URL', 'The conversation, which is opened in a tab of ours').optional(),
-    ...tabFields,
-    match: repeated('PATTERN', 'Only files that match this, of which there must be one').optional(),
-    output: outputPath('Write the newest such file here').optional(),
-    output_dir: outputPath('Write the files to this folder, under their own names', 'DIR').optional(),
-    profile,
-    timeout,
-  }),
-  output: roundView,
-  text: roundText,
-});
-
-export const sources = defineCommand({
-  name: 'sources',
-  summary: "List a project's sources, after adding any files that are given.",
-  example: 'surf sources https://chatgpt.com/g/g-p-0123456789abcdef0123456789abcdef/project --file notes.md',
-  positionals: ['url'],
-  ...traits.once,
-  input: z.strictObject({
-    url: text('URL', "The project's address"),
-    file: inputFiles('Add this file, unless the project has one of that name').optional(),
-    attachments: z.array(storedFileSchema).meta({ internal: true }).optional(),
-    allow_sensitive: toggle('Add a file although it is a secret'),
-    dry_run: toggle('Check the address and the files, and change nothing'),
-    profile,
-    timeout,
-  }),
-  output: roundView,
-  text: roundText,
-});

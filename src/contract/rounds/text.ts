@@ -1,10 +1,7 @@
-import { counts, fields, table, type Fields } from '../text.ts';
+import { counts, fields, table, waitingText, type Fields } from '../text.ts';
 import type { ChangeView, RoundSummary, RoundView } from './views.ts';
 
 const LISTED_CHARS = 40;
-
-export const waitingText = ({ message, until }: NonNullable<RoundView['waiting']>): string =>
-  until ? `${message} Until ${until}.` : message;
 
 export function outcomeFields({
   error,

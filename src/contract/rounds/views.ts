@@ -1,16 +1,7 @@
 import { z } from 'zod';
 import { stepSchema } from '../../../machines/round/record.ts';
 import { states } from '../../../machines/round/state.ts';
-import type { Failure } from '../../base/errors.ts';
-
-const time = z.iso.datetime();
-
-const failureView = z.object({
-  code: z.string(),
-  message: z.string(),
-  hint: z.string(),
-  details: z.record(z.string(), z.unknown()),
-}) as z.ZodType<Failure>;
+import { jobFields, time } from '../views/job.ts';
 
 /** The descriptions are those of the command reference. */
 export const roundView = z.object({
@@ -56,8 +47,8 @@ export const roundView = z.object({
     .array(z.object({ name: z.string(), bytes: z.int(), sha256: z.string() }))
     .describe('The files that go with the prompt'),
   title: z.string().describe('The start of the prompt, on one line'),
-  label: z.string().nullable().describe('From `--label`'),
-  key: z.string().nullable().describe('From `--key`'),
+  label: jobFields.label,
+  key: jobFields.key,
   parent_id: z.string().nullable().describe('The round that it follows'),
   panel_id: z.string().optional().describe('The panel of which it is a member or the judge'),
   rollover: z
@@ -65,15 +56,12 @@ export const roundView = z.object({
     .nullable()
     .describe('The full conversation that it left, and the new one'),
   output: z.string().nullable().describe('From `--output`, as an absolute path'),
-  created_at: time.describe('When it was queued'),
+  created_at: jobFields.created_at,
   accepted_at: time.nullable().describe('When the site took the prompt'),
-  ended_at: time.nullable().describe('When it was captured, failed or was cancelled'),
+  ended_at: jobFields.ended_at,
   chars: z.int().describe('Characters of the answer so far'),
   heartbeat_at: time.nullable().describe('When a worker last looked at the page'),
-  waiting: z
-    .object({ code: z.string(), message: z.string(), until: time.nullable() })
-    .nullable()
-    .describe('Why an unfinished round is not moving'),
+  waiting: jobFields.waiting,
   artifacts: z
     .array(
       z.object({
@@ -93,7 +81,7 @@ export const roundView = z.object({
   warnings: z.array(z.string()).describe('Caveats about the round or its answer'),
   response: z.string().optional().describe("Once captured, the answer's Markdown without the sentinel; not in lists"),
   partial_response: z.string().optional().describe('What there was of the answer when the round ended without proof'),
-  error: failureView.optional().describe('Why it failed or needs a person'),
+  error: jobFields.error,
 });
 
 export const roundSummary = z.object({
@@ -126,67 +114,7 @@ export const receiptView = z.object({
   files: z.record(z.string(), z.string()),
 });
 
-export const accountView = z.object({
-  account: z.string(),
-  profile: z.string(),
-  provider: z.string(),
-  running: z.int(),
-  /** How many may run at once. */
-  slots: z.int(),
-  queued: z.int(),
-  paused: z.boolean(),
-  budgets: z.array(z.object({ period: z.enum(['hour', 'day']), used: z.int(), limit: z.int() })),
-  hold: z
-    .object({ code: z.string(), message: z.string(), until: time.nullable(), round_id: z.string().nullable() })
-    .nullable(),
-});
-
-export const profileKind = z.enum(['managed', 'cdp', 'extension']);
-
-export const profileView = z.object({
-  name: z.string(),
-  machine: z.string(),
-  /** Whether it belongs to the machine that answered. */
-  local: z.boolean(),
-  kind: profileKind,
-  /** Its machine is running and has Redis. */
-  online: z.boolean(),
-  /** Why it takes no rounds, if it does not. */
-  trouble: z.object({ code: z.string(), message: z.string() }).nullable(),
-});
-
-export const machineView = z.object({
-  name: z.string(),
-  local: z.boolean(),
-  online: z.boolean(),
-  draining: z.boolean(),
-  version: z.string(),
-  seen_at: time,
-  workers: z.array(z.object({ pid: z.int() })),
-});
-
-export const engineView = z.object({
-  version: z.string(),
-  home: z.string(),
-  socket: z.string(),
-  /** Whether jobs are being taken: Redis answers, and a worker has lately finished one. */
-  healthy: z.boolean(),
-  supervisor: z.object({ pid: z.int().nullable() }),
-  daemon: z.object({ pid: z.int() }),
-  workers: z.array(z.object({ pid: z.int() })),
-  redis: z.object({ pid: z.int().nullable(), connected: z.boolean() }),
-  browser: z.object({ kind: profileKind, connected: z.boolean(), pid: z.int().nullable() }),
-  /** Rounds by state, and `set_aside` for the unreadable. Empty while Redis is away. */
-  rounds: z.record(z.string(), z.int()),
-  /** The files of ended rounds that could not be written. Each is tried again until it is. */
-  owed_files: z.array(z.object({ id: z.string(), reason: z.string() })),
-});
-
 export type RoundView = z.infer<typeof roundView>;
 export type ChangeView = z.infer<typeof changeView>;
 export type Receipt = z.infer<typeof receiptView>;
-export type AccountView = z.infer<typeof accountView>;
-export type EngineView = z.infer<typeof engineView>;
-export type ProfileView = z.infer<typeof profileView>;
-export type MachineView = z.infer<typeof machineView>;
 export type RoundSummary = z.infer<typeof roundSummary>;

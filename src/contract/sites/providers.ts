@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { defineCommand, text } from '../define.ts';
 import { DEFAULT_PROVIDER } from '../../base/limits.ts';
-import { presets } from '../traits.ts';
+import { defineCommand, noInput, text } from '../define.ts';
 import { table } from '../text.ts';
+import { presets } from '../traits.ts';
 
 /** What a site may be able to do beyond answering a prompt, each in the words that a refusal uses. */
 export const abilities = {
@@ -31,28 +31,29 @@ export const providerField = text(
 
 const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
 
-export const providers = defineCommand({
-  name: 'providers',
-  summary: 'List the sites, and what each can do.',
-  example: 'surf providers',
-  ...traits.reads,
-  input: z.strictObject({}),
-  output: z.object({
-    providers: z.array(
-      z.object({ name: z.string(), title: z.string(), url: z.string(), abilities: z.array(z.string()) }),
-    ),
-    files: z
-      .array(z.object({ name: z.string(), file: z.string(), flaw: z.string().nullable() }))
-      .describe('Your own site files, and what is wrong with each'),
-  }),
-  text: ({ providers, files }) =>
-    [
-      table([
-        ['PROVIDER', 'ADDRESS', 'CAN ALSO DO'],
-        ...providers.map(({ name, url, abilities }) => [name, url, abilities.join(' ')]),
-      ]),
-      ...files.map(({ name, file, flaw }) =>
-        flaw ? `${name} cannot be used. ${file}: ${flaw}.` : `${name} uses ${file}`,
+export const providerCommands = {
+  providers: defineCommand({
+    summary: 'List the sites, and what each can do.',
+    example: 'surf providers',
+    ...traits.reads,
+    input: noInput,
+    output: z.object({
+      providers: z.array(
+        z.object({ name: z.string(), title: z.string(), url: z.string(), abilities: z.array(z.string()) }),
       ),
-    ].join('\n'),
-});
+      files: z
+        .array(z.object({ name: z.string(), file: z.string(), flaw: z.string().nullable() }))
+        .describe('Your own site files, and what is wrong with each'),
+    }),
+    text: ({ providers, files }) =>
+      [
+        table([
+          ['PROVIDER', 'ADDRESS', 'CAN ALSO DO'],
+          ...providers.map(({ name, url, abilities }) => [name, url, abilities.join(' ')]),
+        ]),
+        ...files.map(({ name, file, flaw }) =>
+          flaw ? `${name} cannot be used. ${file}: ${flaw}.` : `${name} uses ${file}`,
+        ),
+      ].join('\n'),
+  }),
+};

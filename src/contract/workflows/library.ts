@@ -1,8 +1,10 @@
 import { z } from 'zod';
-import { defineLocalCommand, inputPath, outputPath, text, toggle } from '../define.ts';
-import { presets } from '../traits.ts';
+import { defineLocalCommand, inputPath, noInput, outputPath, text, toggle } from '../define.ts';
 import { fields, indented, paragraphs, table } from '../text.ts';
+import { presets } from '../traits.ts';
 import { stepsText } from './text.ts';
+
+const local = presets({ topic: 'workflows', step: 'caller' });
 
 const argumentView = z.object({
   name: z.string(),
@@ -14,18 +16,30 @@ const argumentView = z.object({
 });
 export type ArgumentView = z.infer<typeof argumentView>;
 
-const shelved = z.object({
+const libraryEntry = z.object({
   name: z.string(),
   scope: z.enum(['project', 'user', 'built-in']),
   path: z.string(),
   description: z.string(),
 });
-/** A file that cannot be used is still listed, with the reason. */
-const listed = shelved.extend({ flaw: z.string().optional() });
-const described = shelved.extend({ args: z.array(argumentView), steps: z.array(z.string()) });
-export type Described = z.infer<typeof described>;
 
-const local = presets({ topic: 'workflows', step: 'caller' });
+/** A file that cannot be used is still listed, with the reason. */
+const listedEntry = libraryEntry.extend({ flaw: z.string().optional() });
+
+const workflowView = libraryEntry.extend({ args: z.array(argumentView), steps: z.array(z.string()) });
+export type WorkflowView = z.infer<typeof workflowView>;
+
+const operationView = workflowView
+  .pick({ name: true, description: true, args: true, steps: true })
+  .extend({ effect: z.enum(['read', 'write']), strategies: z.array(z.enum(['request', 'workflow'])) });
+
+const playbookView = libraryEntry.extend({
+  version: z.string().nullable(),
+  origin: z.string().nullable(),
+  sha256: z.string(),
+  ops: z.array(operationView),
+});
+export type PlaybookView = z.infer<typeof playbookView>;
 
 function argumentsText(args: ArgumentView[]): string {
   const rows = args.map(({ name, type, required, secret, default: initial, description }) => {
@@ -39,7 +53,7 @@ function argumentsText(args: ArgumentView[]): string {
   return args.length > 0 ? `Arguments:\n${indented(table(rows))}` : '';
 }
 
-const workflowText = ({ name, scope, path, description, args, steps }: Described): string =>
+const workflowText = ({ name, scope, path, description, args, steps }: WorkflowView): string =>
   paragraphs(`${name} (${scope}: ${path})`, description, argumentsText(args), stepsText(steps));
 
 const libraryTable = (rows: { name: string; scope: string; description: string; flaw?: string }[]): string =>
@@ -64,48 +78,8 @@ const trustText = ({ path, trusted }: { path: string; trusted: boolean }): strin
   trusted ? `Trusted ${path}, until it or a file that it calls changes.` : `${path} is not trusted.`;
 
 const workflow = text('WORKFLOW', 'A name from workflow.list, or a file');
-
-export const list = defineLocalCommand({
-  name: 'workflow.list',
-  summary: "List the named workflows: the project's, yours and the built-in ones.",
-  example: 'surf workflow.list',
-  ...local.reads,
-  input: z.strictObject({}),
-  output: z.object({ workflows: z.array(listed) }),
-  text: ({ workflows }) => libraryTable(workflows),
-});
-
-export const info = defineLocalCommand({
-  name: 'workflow.info',
-  summary: "Show a workflow's arguments and steps.",
-  example: 'surf workflow.info review-loop',
-  positionals: ['workflow'],
-  ...local.reads,
-  input: z.strictObject({ workflow }),
-  output: described,
-  text: workflowText,
-});
-
-export const validate = defineLocalCommand({
-  name: 'workflow.validate',
-  summary: 'Check a workflow without running it.',
-  example: 'surf workflow.validate workflow.json',
-  positionals: ['workflow'],
-  ...local.reads,
-  input: z.strictObject({ workflow }),
-  output: described.extend({ valid: z.literal(true) }),
-  text: ({ path, steps }) => `${path} is valid.\n\n${stepsText(steps)}`,
-});
-
-export const schema = defineLocalCommand({
-  name: 'workflow.schema',
-  summary: 'Print the JSON Schema of workflow files.',
-  example: 'surf workflow.schema > workflow.schema.json',
-  ...local.reads,
-  input: z.strictObject({}),
-  output: z.record(z.string(), z.unknown()),
-  text: (schema) => JSON.stringify(schema, null, 2),
-});
+const playbook = text('NAME', 'A name from `surf playbook list`');
+const force = toggle('Replace what is there');
 
 const trusting = {
   positionals: ['name'] as ['name'],
@@ -119,40 +93,57 @@ const trusting = {
   text: trustText,
 };
 
-export const trust = defineLocalCommand({
-  name: 'workflow.trust',
-  summary: "Let a project's workflow, as it is now, take the place of yours or a built-in one.",
-  example: 'surf workflow.trust review-loop',
-  ...trusting,
-});
-
-const playbook = text('NAME', 'A name from `surf playbook list`');
-const operationView = described
-  .pick({ name: true, description: true, args: true, steps: true })
-  .extend({ effect: z.enum(['read', 'write']), strategies: z.array(z.enum(['request', 'workflow'])) });
-const playbookView = shelved.extend({
-  version: z.string().nullable(),
-  origin: z.string().nullable(),
-  sha256: z.string(),
-  ops: z.array(operationView),
-});
-export type PlaybookView = z.infer<typeof playbookView>;
-
-const spelt = (word: string) => ({ name: `playbook.${word}`, aliases: [`pb.${word}`] });
-const force = toggle('Replace what is there');
-
-export const playbooks = {
+export const libraryCommands = {
+  'workflow.list': defineLocalCommand({
+    summary: "List the named workflows: the project's, yours and the built-in ones.",
+    example: 'surf workflow.list',
+    ...local.reads,
+    input: noInput,
+    output: z.object({ workflows: z.array(listedEntry) }),
+    text: ({ workflows }) => libraryTable(workflows),
+  }),
+  'workflow.info': defineLocalCommand({
+    summary: "Show a workflow's arguments and steps.",
+    example: 'surf workflow.info review-loop',
+    positionals: ['workflow'],
+    ...local.reads,
+    input: z.strictObject({ workflow }),
+    output: workflowView,
+    text: workflowText,
+  }),
+  'workflow.validate': defineLocalCommand({
+    summary: 'Check a workflow without running it.',
+    example: 'surf workflow.validate workflow.json',
+    positionals: ['workflow'],
+    ...local.reads,
+    input: z.strictObject({ workflow }),
+    output: workflowView.extend({ valid: z.literal(true) }),
+    text: ({ path, steps }) => `${path} is valid.\n\n${stepsText(steps)}`,
+  }),
+  'workflow.schema': defineLocalCommand({
+    summary: 'Print the JSON Schema of workflow files.',
+    example: 'surf workflow.schema > workflow.schema.json',
+    ...local.reads,
+    input: noInput,
+    output: z.record(z.string(), z.unknown()),
+    text: (schema) => JSON.stringify(schema, null, 2),
+  }),
+  'workflow.trust': defineLocalCommand({
+    summary: "Let a project's workflow, as it is now, take the place of yours or a built-in one.",
+    example: 'surf workflow.trust review-loop',
+    ...trusting,
+  }),
   'playbook.list': defineLocalCommand({
-    ...spelt('list'),
+    aliases: ['pb.list'],
     summary: "List the playbooks: the project's, yours and the built-in ones.",
     example: 'surf playbook list',
     ...local.reads,
-    input: z.strictObject({}),
-    output: z.object({ playbooks: z.array(listed) }),
+    input: noInput,
+    output: z.object({ playbooks: z.array(listedEntry) }),
     text: ({ playbooks }) => libraryTable(playbooks),
   }),
   'playbook.show': defineLocalCommand({
-    ...spelt('show'),
+    aliases: ['pb.show'],
     summary: 'Show where a playbook is from, and what its operations do.',
     example: 'surf pb show page',
     positionals: ['playbook'],
@@ -169,7 +160,7 @@ export const playbooks = {
       ),
   }),
   'playbook.ops': defineLocalCommand({
-    ...spelt('ops'),
+    aliases: ['pb.ops'],
     summary: "List a playbook's operations.",
     example: 'surf pb ops page',
     positionals: ['playbook'],
@@ -179,13 +170,13 @@ export const playbooks = {
     text: ({ ops }) => operationTable(ops),
   }),
   'playbook.trust': defineLocalCommand({
-    ...spelt('trust'),
+    aliases: ['pb.trust'],
     summary: "Let a project's playbook, as it is now, take the place of yours or a built-in one.",
     example: 'surf pb trust page',
     ...trusting,
   }),
   'playbook.export': defineLocalCommand({
-    ...spelt('export'),
+    aliases: ['pb.export'],
     summary: 'Copy a playbook to a folder, to share it.',
     example: 'surf pb export page --out ./page-playbook',
     positionals: ['playbook'],
@@ -195,7 +186,7 @@ export const playbooks = {
     text: ({ path }) => path,
   }),
   'playbook.import': defineLocalCommand({
-    ...spelt('import'),
+    aliases: ['pb.import'],
     summary: 'Check a playbook and add it to yours.',
     example: 'surf pb import ./page-playbook',
     positionals: ['folder'],

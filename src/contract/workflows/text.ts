@@ -1,5 +1,4 @@
-import { waitingText } from '../rounds/text.ts';
-import { fields, indented, oneLine, paragraphs, table } from '../text.ts';
+import { fields, indented, oneLine, paragraphs, table, waitingText } from '../text.ts';
 import type { RunChange, RunView, ScheduleView, StepView } from './views.ts';
 
 export function stepLine({ number, title, status, started_at, at, attempt, error, round_id }: StepView): string {

@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { runStates } from '../../../machines/workflow/state.ts';
-import { roundView } from '../rounds/views.ts';
-
-const time = z.iso.datetime();
+import { failureView, jobFields, time } from '../views/job.ts';
 
 export const stepView = z.object({
   /** Steps are numbered as they are taken. */
@@ -37,24 +35,23 @@ export const stepView = z.object({
 });
 export type StepView = z.infer<typeof stepView>;
 
-export const runView = roundView
-  .pick({ label: true, key: true, created_at: true, ended_at: true, waiting: true, error: true })
-  .extend({
-    id: z.string(),
-    name: z.string(),
-    state: z.enum(runStates),
-    machine: z.string(),
-    schedule: z.string().nullable(),
-    /** The title of the step that it is at. */
-    step: z.string(),
-    steps_done: z.int(),
-    /** Those that `--on-error continue` passed over. */
-    steps_failed: z.int(),
-    /** The steps that are under way, or at which it has stopped. */
-    current: z.array(stepView),
-    /** What each step that waits for a person needs, oldest first. `details.step` is its number. */
-    decisions: z.array(roundView.shape.error.unwrap()),
-  });
+export const runView = z.object({
+  ...jobFields,
+  id: z.string(),
+  name: z.string(),
+  state: z.enum(runStates),
+  machine: z.string(),
+  schedule: z.string().nullable(),
+  /** The title of the step that it is at. */
+  step: z.string(),
+  steps_done: z.int(),
+  /** Those that `--on-error continue` passed over. */
+  steps_failed: z.int(),
+  /** The steps that are under way, or at which it has stopped. */
+  current: z.array(stepView),
+  /** What each step that waits for a person needs, oldest first. `details.step` is its number. */
+  decisions: z.array(failureView),
+});
 export type RunView = z.infer<typeof runView>;
 
 export const runResult = runView.extend({

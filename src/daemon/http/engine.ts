@@ -1,6 +1,6 @@
 import type { Services } from '../../engine/services.ts';
 import type { CommandName, OutputOf } from '../../contract/index.ts';
-import type { EngineView } from '../../contract/rounds/views.ts';
+import type { EngineView } from '../../contract/views/engine.ts';
 
 /** The caller's end of one command. */
 export interface Channel {

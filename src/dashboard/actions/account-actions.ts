@@ -1,4 +1,4 @@
-import type { AccountView } from '../../contract/rounds/views.ts';
+import type { AccountView } from '../../contract/views/engine.ts';
 import { call } from '../engine/api.ts';
 import { refreshEverything } from '../engine/changes.ts';
 import { go, links } from '../route.ts';

@@ -1,6 +1,6 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import type { OutputOf } from '../../contract/index.ts';
-import type { Filter } from '../../contract/rounds/index.ts';
+import type { Filter } from '../../contract/rounds/fields.ts';
 import { call, type Reply } from '../engine/api.ts';
 import { count, plural } from '../format.ts';
 import { StateBadge } from '../ui/badge.tsx';

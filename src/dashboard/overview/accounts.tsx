@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { AccountView, ProfileView } from '../../contract/rounds/views.ts';
+import type { AccountView, ProfileView } from '../../contract/views/engine.ts';
 import { pauseOrResume, signIn } from '../actions/account-actions.ts';
 import { ActionButtons } from '../actions/action.tsx';
 import type { Overview } from '../engine/overview.ts';

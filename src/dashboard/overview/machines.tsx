@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { MachineView } from '../../contract/rounds/views.ts';
+import type { MachineView } from '../../contract/views/engine.ts';
 import type { Overview } from '../engine/overview.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';

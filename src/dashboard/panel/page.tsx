@@ -1,7 +1,7 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { letterOf } from '../../../machines/round/panel.ts';
 import { firstRoundIdOf } from '../../contract/ids.ts';
-import type { PanelView } from '../../contract/panels/index.ts';
+import type { PanelView } from '../../contract/panels/views.ts';
 import { commandAction, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
 import { doneTo } from '../actions/decisions.ts';

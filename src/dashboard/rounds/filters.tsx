@@ -1,7 +1,7 @@
 import { useEffect, useRef, type KeyboardEvent, type ReactNode } from 'react';
 import { problems } from '../../../machines/round/problems.ts';
 import { states } from '../../../machines/round/state.ts';
-import type { Filter } from '../../contract/rounds/index.ts';
+import type { Filter } from '../../contract/rounds/fields.ts';
 import { useOverview } from '../engine/overview.ts';
 import { go, links } from '../route.ts';
 import { Icon } from '../ui/icon.tsx';

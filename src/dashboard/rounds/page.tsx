@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Filter } from '../../contract/rounds/index.ts';
+import type { Filter } from '../../contract/rounds/fields.ts';
 import { ActionButtons, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
 import { decisions, type Decision } from '../actions/decisions.ts';

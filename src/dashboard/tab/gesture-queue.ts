@@ -1,4 +1,4 @@
-import type { Gesture } from '../../contract/engine/operator.ts';
+import type { Gesture } from '../../contract/tabs/live-view.ts';
 import { call } from '../engine/api.ts';
 import { toast } from '../ui/toast.tsx';
 

@@ -1,4 +1,4 @@
-import type { Gesture } from '../../contract/engine/operator.ts';
+import type { Gesture } from '../../contract/tabs/live-view.ts';
 
 const MAX_TEXT_CHARS = 10_000;
 const buttons = ['left', 'middle', 'right'] as const;

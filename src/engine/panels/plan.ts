@@ -1,8 +1,8 @@
 import { FEWEST_COMPARED, type PanelTerms } from '../../../machines/round/panel.ts';
 import { misuse } from '../../base/errors.ts';
 import { panelIdOf } from '../../contract/ids.ts';
+import { tabChoice } from '../../contract/tabs/fields.ts';
 import { flagOf } from '../../base/shell-quote.ts';
-import { tabChoice } from '../../contract/tabs/site-tabs.ts';
 import { saveFields } from '../../contract/rounds/modes.ts';
 import { sha256 } from '../../base/files.ts';
 import type { Settings } from '../../home/settings.ts';

@@ -12,7 +12,7 @@ import {
 } from '../../../machines/round/panel.ts';
 import { failure, type Failure } from '../../base/errors.ts';
 import { iso } from '../../base/time.ts';
-import type { PanelView } from '../../contract/panels/index.ts';
+import type { PanelView } from '../../contract/panels/views.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { allProviders } from '../../providers/index.ts';
 import type { Store } from '../../store/connection.ts';

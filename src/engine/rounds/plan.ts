@@ -3,12 +3,12 @@ import type { Choice, Conversation, NamedTab, RoundRequest } from '../../../mach
 import { mintSentinel } from '../../../machines/round/sentinel.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { assertAttachable, assertFewEnough } from '../../contract/rounds/attachments.ts';
+import { tabChoice } from '../../contract/tabs/fields.ts';
 import { contextOpenings } from '../../contract/rounds/context.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { misuse, SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
-import { tabChoice } from '../../contract/tabs/site-tabs.ts';
 import { sha256 } from '../../base/files.ts';
 import type { Settings } from '../../home/settings.ts';
 import { providerAt, providerNamed } from '../../providers/index.ts';

@@ -1,7 +1,7 @@
 import type { Round } from '../../../machines/round/record.ts';
 import { parseDuration } from '../../contract/duration.ts';
+import type { Filter } from '../../contract/rounds/fields.ts';
 import { providerNamed } from '../../providers/index.ts';
-import type { Filter } from '../../contract/rounds/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { mentions, scanRounds, type Cursor } from '../../store/listing.ts';
 

@@ -1,6 +1,6 @@
 import { accountOf } from '../../../machines/round/state.ts';
 import { DEFAULT_PROVIDER } from '../../base/limits.ts';
-import type { AccountView } from '../../contract/rounds/views.ts';
+import type { AccountView } from '../../contract/views/engine.ts';
 import { providerNames } from '../../providers/index.ts';
 import { hasRoundsAt, isPaused, readAccount, slotsTaken } from '../../store/accounts.ts';
 import type { Store } from '../../store/connection.ts';

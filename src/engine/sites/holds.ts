@@ -1,6 +1,6 @@
 import { problems } from '../../../machines/round/problems.ts';
 import { iso } from '../../base/time.ts';
-import type { AccountView } from '../../contract/rounds/views.ts';
+import type { AccountView } from '../../contract/views/engine.ts';
 import type { AccountState } from '../../store/accounts.ts';
 import { profileTroubleOf } from '../fleet.ts';
 

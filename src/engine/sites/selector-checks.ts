@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Round } from '../../../machines/round/record.ts';
 import type { SelectorReport, MissingProof, PageSnapshot } from '../../browser/injected/chat/types.ts';
-import type { Check } from '../../contract/engine/index.ts';
+import type { Check } from '../../contract/views/checks.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Services } from '../services.ts';
 

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { NamedTab, Round } from '../../../machines/round/record.ts';
 import { SurfError } from '../../base/errors.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
-import type { TabChoice } from '../../contract/tabs/site-tabs.ts';
+import type { TabChoice } from '../../contract/tabs/fields.ts';
 import { readChecked } from '../../base/json-file.ts';
 import { writeWhole } from '../../base/files.ts';
 import { bindingFile, projectOf, readBinding, writeBinding } from '../../home/projects.ts';

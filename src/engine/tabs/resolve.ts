@@ -1,6 +1,6 @@
 import { CdpError } from '../../browser/links/cdp.ts';
 import { SurfError } from '../../base/errors.ts';
-import type { TargetInput } from '../../contract/page/define.ts';
+import type { TargetInput } from '../../contract/tabs/fields.ts';
 import { providerAt } from '../../providers/index.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import { bindings, type Binding } from '../../store/sessions.ts';

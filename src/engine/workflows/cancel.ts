@@ -1,5 +1,5 @@
 import { runHasEnded } from '../../../machines/workflow/state.ts';
-import type { Filter } from '../../contract/rounds/index.ts';
+import type { Filter } from '../../contract/rounds/fields.ts';
 import type { RunView } from '../../contract/workflows/views.ts';
 import { controlRun, listRuns } from '../../store/runs.ts';
 import type { Call } from '../services.ts';

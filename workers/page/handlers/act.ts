@@ -1,6 +1,6 @@
 import type { Direction } from '../../../src/browser/injected/tools/scroll.ts';
 import { SurfError } from '../../../src/base/errors.ts';
-import { scrollText, type act } from '../../../src/contract/page/act.ts';
+import { scrollText, type actCommands } from '../../../src/contract/page/act.ts';
 import type { ActionInput, ActionReport, ElementInput } from '../../../src/contract/page/define.ts';
 import { runAction, unlessNavigated, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
@@ -48,7 +48,7 @@ function answerDialog(call: PageCall, input: ActionInput & { text?: string }, ac
   return runAction(call, input, press, { leaves: true });
 }
 
-export const actHandlers: PageHandlers<typeof act> = {
+export const actHandlers: PageHandlers<typeof actCommands> = {
   async click(input, call) {
     const target = await pointerTargetOf(call, input);
     const verb = input.dbl ? 'Double-clicked' : 'Clicked';

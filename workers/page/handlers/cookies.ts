@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { misuse, SurfError } from '../../../src/base/errors.ts';
-import type { Cookie, cookies } from '../../../src/contract/page/cookies.ts';
+import type { Cookie, cookieCommands } from '../../../src/contract/page/cookies.ts';
 import { REDACTED } from '../../../src/base/secrets/redact.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 
@@ -43,7 +43,7 @@ const viewOf = (
   same_site: sameSite ?? null,
 });
 
-export const cookieHandlers: PageHandlers<typeof cookies> = {
+export const cookieHandlers: PageHandlers<typeof cookieCommands> = {
   'cookie.list': async (input, call) => ({ cookies: (await cookiesOf(input, call)).map((one) => viewOf(one, call)) }),
 
   'cookie.get': async (input, call) => viewOf((await cookiesNamed(input.name, input, call))[0]!, call),

@@ -1,7 +1,7 @@
 import { devices } from 'playwright-core';
 import { emulationOf, NOTHING_EMULATED } from '../../../src/browser/sessions/inspect/emulation.ts';
 import { misuse, SurfError } from '../../../src/base/errors.ts';
-import type { emulate, Emulated } from '../../../src/contract/page/emulate.ts';
+import type { emulateCommands, Emulated } from '../../../src/contract/page/emulate.ts';
 import type { PageHandlers } from '../context.ts';
 
 const NO_DEVICE = { device: null, viewport: null, user_agent: null, touch: false };
@@ -23,7 +23,7 @@ function deviceNamed(given: string): Partial<Emulated> {
   return { device, viewport: { ...viewport, scale, mobile }, user_agent: userAgent, touch: hasTouch };
 }
 
-export const emulateHandlers: PageHandlers<typeof emulate> = {
+export const emulateHandlers: PageHandlers<typeof emulateCommands> = {
   async 'emulate.device'({ device, list }, { tab }) {
     if (list) return { ...emulationOf(tab).state, devices: portraitDevices() };
     if (device === undefined) throw misuse('emulate.device', 'Name a device, or give --list.');

@@ -1,6 +1,6 @@
 import { consoleOf, redactMessage } from '../../../src/browser/sessions/inspect/console-log.ts';
 import { redactorFor } from '../../../src/browser/sessions/inspect/redactor.ts';
-import type { evidence } from '../../../src/contract/page/evidence.ts';
+import type { evidenceCommands } from '../../../src/contract/page/evidence.ts';
 import { messageLine } from '../../../src/contract/page/logs-text.ts';
 import { writePrivately } from '../../../src/base/files.ts';
 import { within } from '../../../src/base/time.ts';
@@ -8,7 +8,7 @@ import type { PageHandlers } from '../context.ts';
 
 const MAX_MESSAGES = 10;
 
-export const evidenceHandlers: PageHandlers<typeof evidence> = {
+export const evidenceHandlers: PageHandlers<typeof evidenceCommands> = {
   async 'page.evidence'(input, { tab, timeoutMs }) {
     // A page that is hung, or held by a dialog, has no picture to give. Its console is still worth having.
     const taking = tab.dialog ? undefined : within(timeoutMs, 'The picture', tab.send('Page.captureScreenshot'));

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Frame } from 'playwright-core';
 import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { SurfError } from '../../../src/base/errors.ts';
-import type { frames, FrameView } from '../../../src/contract/page/frames.ts';
+import type { frameCommands, FrameView } from '../../../src/contract/page/frames.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { handleOf, queryOf } from '../element.ts';
 import { retryBriefly } from '../pointer.ts';
@@ -61,7 +61,7 @@ async function switchTo(call: PageCall, { frame, view }: Listed): Promise<FrameV
   return { ...view, current: true };
 }
 
-export const frameHandlers: PageHandlers<typeof frames> = {
+export const frameHandlers: PageHandlers<typeof frameCommands> = {
   'frame.list': async (_, call) => ({ frames: (await listFrames(call)).map(({ view }) => view) }),
 
   async 'frame.switch'(input, call) {

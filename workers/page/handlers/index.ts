@@ -2,7 +2,7 @@ import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
 import { consoleOf } from '../../../src/browser/sessions/inspect/console-log.ts';
 import { networkOf } from '../../../src/browser/sessions/inspect/network-log.ts';
 import { secretsOf } from '../../../src/browser/sessions/inspect/redactor.ts';
-import type { pageCommands } from '../../../src/contract/page/index.ts';
+import type { onPageCommands } from '../../../src/contract/page/index.ts';
 import { actHandlers } from './act.ts';
 import type { PageHandlers } from '../context.ts';
 import { cookieHandlers } from './cookies.ts';
@@ -20,7 +20,7 @@ import { performanceHandlers } from './performance.ts';
 import { requestsOf, waitHandlers } from './waits.ts';
 
 /** The commands that run on a page. Only the worker loads them. */
-export const pageHandlers: PageHandlers<typeof pageCommands> = {
+export const pageHandlers: PageHandlers<typeof onPageCommands> = {
   ...readHandlers,
   ...screenshotHandlers,
   ...perceptionHandlers,

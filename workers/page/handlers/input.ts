@@ -5,7 +5,7 @@ import type { Field } from '../../../src/browser/injected/tools/fields.ts';
 import { failureOf, messageOf, SurfError } from '../../../src/base/errors.ts';
 import { inMegabytes, MAX_FILE_BYTES } from '../../../src/base/limits.ts';
 import type { ActionInput, ActionReport, ElementInput } from '../../../src/contract/page/define.ts';
-import type { entry, FieldValue } from '../../../src/contract/page/input.ts';
+import type { inputCommands, FieldValue } from '../../../src/contract/page/input.ts';
 import { assertNoSecrets } from '../../../src/base/secrets/check.ts';
 import { runAction, type Action, type ActionLog } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
@@ -124,7 +124,7 @@ async function inputBehind(call: PageCall, field: FoundField) {
   throw unusable(`${field.what} is no file input. It was clicked, and asked for no files.`);
 }
 
-export const inputHandlers: PageHandlers<typeof entry> = {
+export const inputHandlers: PageHandlers<typeof inputCommands> = {
   type({ text, into, ...input }, call) {
     const { keyboard } = call.page;
     return atCaret(

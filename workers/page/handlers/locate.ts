@@ -1,26 +1,25 @@
 import type { z } from 'zod';
 import { parseInput } from '../../../src/contract/define.ts';
 import { SurfError } from '../../../src/base/errors.ts';
-import { act } from '../../../src/contract/page/act.ts';
+import { onPageCommands } from '../../../src/contract/page/index.ts';
 import type { ActionReport } from '../../../src/contract/page/define.ts';
-import { entry } from '../../../src/contract/page/input.ts';
 import type { Wanted } from '../../../src/contract/page/read-views.ts';
-import type { look } from '../../../src/contract/page/read.ts';
+import type { readCommands } from '../../../src/contract/page/read.ts';
 import { actHandlers } from './act.ts';
 import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { inputHandlers } from './input.ts';
 
-type Locators = Pick<typeof look, 'locate.role' | 'locate.text' | 'locate.label'>;
+type Locators = Pick<typeof readCommands, 'locate.role' | 'locate.text' | 'locate.label'>;
 type Input = Omit<z.output<Locators['locate.role']['input']>, 'role'>;
 
 const LISTED = 5;
 
 function actOn(ref: string, { action, value, diff, settle }: Input, call: PageCall): Promise<ActionReport> {
   const given = { ref, diff, settle };
-  if (action === 'click') return actHandlers.click(parseInput(act.click, given), call);
-  if (action === 'hover') return actHandlers.hover(parseInput(act.hover, given), call);
-  return inputHandlers.fill(parseInput(entry.fill, { ...given, value }), call);
+  if (action === 'click') return actHandlers.click(parseInput(onPageCommands.click, given), call);
+  if (action === 'hover') return actHandlers.hover(parseInput(onPageCommands.hover, given), call);
+  return inputHandlers.fill(parseInput(onPageCommands.fill, { ...given, value }), call);
 }
 
 async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: PageCall) {

@@ -13,13 +13,8 @@ import type { RingBuffer } from '../../../src/browser/sessions/inspect/ring-buff
 import { redactorFor, type Redactor } from '../../../src/browser/sessions/inspect/redactor.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { ParsedInputOf } from '../../../src/contract/index.ts';
-import {
-  levels,
-  type ListedRequest,
-  type Message,
-  type records,
-  type RequestDetail,
-} from '../../../src/contract/page/logs.ts';
+import { levels, type ListedRequest, type Message, type RequestDetail } from '../../../src/contract/page/logs-views.ts';
+import type { logCommands } from '../../../src/contract/page/logs.ts';
 import { writePrivately } from '../../../src/base/files.ts';
 import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
@@ -83,7 +78,7 @@ const withoutBody: Partial<Record<RequestDetail['body_state'], string>> = {
   unavailable: 'was not given to us by the browser',
 };
 
-export const logHandlers: PageHandlers<typeof records> = {
+export const logHandlers: PageHandlers<typeof logCommands> = {
   async console(input, call) {
     const log = consoleOf(call.tab);
     const isWanted = ({ level }: Message): boolean => levels.indexOf(level) >= levels.indexOf(input.level ?? 'debug');

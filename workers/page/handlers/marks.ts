@@ -1,9 +1,9 @@
 import { emulationOf, NOTHING_EMULATED } from '../../../src/browser/sessions/inspect/emulation.ts';
 import { markerOf } from '../../../src/browser/sessions/inspect/marker.ts';
-import type { marks } from '../../../src/contract/page/marks.ts';
+import type { markCommands } from '../../../src/contract/page/marks.ts';
 import type { PageHandlers } from '../context.ts';
 
-export const markHandlers: PageHandlers<typeof marks> = {
+export const markHandlers: PageHandlers<typeof markCommands> = {
   grid: async (_, { tab, page }) => ({ grid: await tab.script(page.mainFrame(), 'toggleGrid') }),
 
   async mark(_, { tab }) {

@@ -3,7 +3,7 @@ import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { unfreezePage } from '../../../src/browser/sessions/unfreeze.ts';
 import { messageOf, SurfError } from '../../../src/base/errors.ts';
 import type { ActionInput, ActionReport } from '../../../src/contract/page/define.ts';
-import type { navigate } from '../../../src/contract/page/navigate.ts';
+import type { navigateCommands } from '../../../src/contract/page/navigate.ts';
 import { addressOf } from '../../../src/engine/tabs/url.ts';
 import { runAction, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
@@ -52,7 +52,7 @@ async function prepareStep(call: PageCall, step: 1 | -1): Promise<void> {
   await unfreezePage(call.tab);
 }
 
-export const navigateHandlers: PageHandlers<typeof navigate> = {
+export const navigateHandlers: PageHandlers<typeof navigateCommands> = {
   async go(input, call) {
     const url = addressOf(input.url);
     // A blank page gets another process.

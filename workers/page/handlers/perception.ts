@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { SurfError } from '../../../src/base/errors.ts';
-import type { perceiving } from '../../../src/contract/page/perception.ts';
+import type { perceptionCommands } from '../../../src/contract/page/perception.ts';
 import type { RankedElement, SceneFacts } from '../../../src/contract/page/scene-views.ts';
 import { savePicture, originOf, viewportOf, withScreenshotLock } from '../screenshot.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
@@ -37,7 +37,7 @@ async function annotate(call: PageCall, elements: RankedElement[], input: Parame
   return { path, annotatedScreenshot: base64, legend };
 }
 
-export const perceptionHandlers: PageHandlers<typeof perceiving> = {
+export const perceptionHandlers: PageHandlers<typeof perceptionCommands> = {
   async perceive(input, call) {
     const { survey, stateToken, delta } = await takeSurvey(call, input.max_annotations, input.since, input.reveal);
     const { facts, viewport, topElements, clusters } = survey;

@@ -3,7 +3,7 @@ import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
 import { redactorFor } from '../../../src/browser/sessions/inspect/redactor.ts';
 import { messageOf, SurfError } from '../../../src/base/errors.ts';
 import { MAX_TRACE_BYTES } from '../../../src/contract/page/inspect-limits.ts';
-import type { speed } from '../../../src/contract/page/performance.ts';
+import type { performanceCommands } from '../../../src/contract/page/performance.ts';
 import { writePrivately } from '../../../src/base/files.ts';
 import type { PageHandlers } from '../context.ts';
 
@@ -36,7 +36,7 @@ async function endTrace(tab: CommandTab): Promise<{ events: TraceEvent[]; comple
   return { events: chunks.flat(), complete };
 }
 
-export const performanceHandlers: PageHandlers<typeof speed> = {
+export const performanceHandlers: PageHandlers<typeof performanceCommands> = {
   async 'perf.metrics'(_, { tab, page }) {
     const [counters, times] = await Promise.all([countersOf(tab), tab.script(page.mainFrame(), 'loadTimes')]);
     const { Nodes: nodes = null, JSEventListeners: listeners = null, Frames: frames = null } = counters;

@@ -2,7 +2,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError } from '../../../src/base/errors.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { ElementInput } from '../../../src/contract/page/define.ts';
-import type { look } from '../../../src/contract/page/read.ts';
+import type { readCommands } from '../../../src/contract/page/read.ts';
 import { redactTokens, redactUrl } from '../../../src/base/secrets/redact.ts';
 import { writeWhole, writing } from '../../../src/base/files.ts';
 import { unlessNavigated } from '../run-action.ts';
@@ -32,15 +32,14 @@ async function saveFile(path: string, content: Buffer | string): Promise<void> {
   await writing(path, undefined, () => writeWhole(path, content));
 }
 
-const markup: (...given: Parameters<PageHandler<(typeof look)['page.save' | 'page.html']>>) => Promise<string> = async (
-  input,
-  call,
-) => {
+const markup: (
+  ...given: Parameters<PageHandler<(typeof readCommands)['page.save' | 'page.html']>>
+) => Promise<string> = async (input, call) => {
   const { frame, query } = await scopeOf(call, input);
   return call.tab.script(frame, 'readHtml', query, input.strip_scripts, input.reveal);
 };
 
-const styles: PageHandler<typeof look.measure> = async (input, call) => {
+const styles: PageHandler<typeof readCommands.measure> = async (input, call) => {
   const { frame, query } = await locate(call, input);
   return call.tab.script(frame, 'styles', query, input.limit);
 };
@@ -61,7 +60,7 @@ function textOfBody(body: Buffer, type: string): string {
   return text;
 }
 
-export const readHandlers: PageHandlers<typeof look> = {
+export const readHandlers: PageHandlers<typeof readCommands> = {
   ...locateHandlers,
   async read(input, call) {
     const { frame, query } = await readScopeOf(call, input);

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { Box } from '../../../src/contract/page/read-views.ts';
-import { MAX_PICTURE_PIXELS, type pictures } from '../../../src/contract/page/screenshots.ts';
+import { MAX_PICTURE_PIXELS, type screenshotCommands } from '../../../src/contract/page/screenshots.ts';
 import {
   assertNameFits,
   savePicture,
@@ -16,7 +16,7 @@ import {
 import type { PageCall, PageHandlers } from '../context.ts';
 import { handleAt, locate, locateIfNamed } from '../element.ts';
 
-type ShotInput = z.output<typeof pictures.screenshot.input>;
+type ShotInput = z.output<typeof screenshotCommands.screenshot.input>;
 
 const baselineOf = perTab((): { png?: string } => ({}));
 
@@ -48,7 +48,7 @@ function assertConsistent({ file, output, ref, selector, full, full_page, crop, 
   if (clash) throw new SurfError('bad_usage', clash);
 }
 
-export const screenshotHandlers: PageHandlers<typeof pictures> = {
+export const screenshotHandlers: PageHandlers<typeof screenshotCommands> = {
   async screenshot(input, call) {
     assertConsistent(input);
     const { tab, page } = call;

@@ -2,7 +2,7 @@ import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { failureOf, SurfError } from '../../../src/base/errors.ts';
 import { poll } from '../../../src/base/poll.ts';
-import type { Waited, waits } from '../../../src/contract/page/waits.ts';
+import type { Waited, waitCommands } from '../../../src/contract/page/waits.ts';
 import { runAction, unlessNavigated, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { locate } from '../element.ts';
@@ -64,7 +64,7 @@ function matches(url: string, pattern: string): boolean {
   return pattern.split('*').every((part) => (at = url.indexOf(part, at)) >= 0 && (at += part.length) >= 0);
 }
 
-export const waitHandlers: PageHandlers<typeof waits> = {
+export const waitHandlers: PageHandlers<typeof waitCommands> = {
   async 'wait.element'(input, call) {
     const { frame, query } = await locate(call, input);
     const count = (): Promise<number> =>

@@ -1,4 +1,4 @@
-import type { RequestDetail } from '../../../contract/page/logs.ts';
+import type { RequestDetail } from '../../../contract/page/logs-views.ts';
 import { shellWord } from '../../../base/shell-quote.ts';
 import { build } from '../../../contract/protocol.ts';
 import type { HeaderMap } from './redactor.ts';

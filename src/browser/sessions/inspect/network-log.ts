@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import * as limits from '../../../contract/page/inspect-limits.ts';
-import type { BodyMode, BodyState, SocketFrame } from '../../../contract/page/logs.ts';
+import type { BodyMode, BodyState, SocketFrame } from '../../../contract/page/logs-views.ts';
 import { perTab } from '../per-tab.ts';
 import type { CommandTab } from '../command-tab.ts';
 import { RingBuffer } from './ring-buffer.ts';

@@ -1,5 +1,5 @@
 import type { ParsedInputOf } from '../../../contract/index.ts';
-import type { RequestDetail } from '../../../contract/page/logs.ts';
+import type { RequestDetail } from '../../../contract/page/logs-views.ts';
 import { isText, type Exchange } from './network-log.ts';
 import type { Redactor } from './redactor.ts';
 

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { defineCommand, internal, noInput } from '../define.ts';
+import { roundView } from '../rounds/views.ts';
+import { presets } from '../traits.ts';
+import { accountView, machineView, profileView } from '../views/engine.ts';
+import { runView } from '../workflows/views.ts';
+
+const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
+
+const tabView = z.object({
+  tab_id: z.int().positive(),
+  profile: z.string(),
+  /** Only a tab of the machine that answered can be shown or viewed. */
+  local: z.boolean(),
+  /** Null for a tab that `login` opened. */
+  round: roundView.nullable(),
+  /** Parked, or open for signing in: `tab.view` and `tab.input` take it. */
+  takes_input: z.boolean(),
+  epoch: z.int(),
+  /** The worker process that has the tab's job now. */
+  holder_pid: z.int().nullable(),
+  /** Jobs that wait on the tab's queue. */
+  queued: z.int(),
+});
+
+export const overviewCommands = {
+  overview: defineCommand({
+    summary: 'What is running, what is stuck, and how the last day went.',
+    ...traits.reads,
+    ...internal,
+    input: noInput,
+    output: z.object({
+      /** Redis's clock, for countdowns. */
+      now: z.iso.datetime(),
+      counts: z.record(z.string(), z.int()),
+      /** The newest 50. */
+      needs_human: z.array(roundView),
+      runs_needing_human: z.array(runView),
+      providers: z.array(z.string()),
+      accounts: z.array(accountView),
+      tabs: z.array(tabView),
+      profiles: z.array(profileView),
+      machines: z.array(machineView),
+      /** The last 24 hours, oldest first, by when each round ended. */
+      hours: z.array(z.object({ from: z.iso.datetime(), captured: z.int(), failed: z.int(), cancelled: z.int() })),
+      /** The latest 40 answers, oldest first: from acceptance to capture. */
+      durations: z.array(z.object({ id: z.string(), ended_at: z.iso.datetime(), ms: z.number() })),
+      /** Stored rounds that have this code now. */
+      codes: z.record(z.string(), z.int()),
+    }),
+  }),
+};

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { storedFileSchema } from '../../../machines/round/stored-files.ts';
+import { defineCommand, duration, inputFiles, inputPath, outputPath, stdinField, text, toggle } from '../define.ts';
+import { providerField } from '../sites/providers.ts';
+import { tabChoice } from '../tabs/fields.ts';
+import { presets } from '../traits.ts';
+import { contextFields, contextManifest } from './context.ts';
+import { answerFile, fileSet, roundId, sentinel, waitTimeout } from './fields.ts';
+import { modeFields } from './modes.ts';
+import { roundView } from './views.ts';
+
+const traits = presets({ topic: 'rounds', step: 'round', needsStore: true });
+
+const dispatchFields = {
+  prompt: z.string().describe('What to ask; without it, --input or stdin; - is stdin').optional(),
+  input: inputPath(
+    'Read the prompt from this file. With -, wait for stdin: the prompt, or else its context',
+  ).optional(),
+  stdin: stdinField,
+  provider: providerField.optional(),
+  profile: text('NAME[,NAME]', 'The browser profile or, of several, the first that is free').optional(),
+  model: text('MODEL', 'The model, as `surf models` lists it; by default, the one that the account has selected')
+    .max(100)
+    .optional(),
+  effort: text('EFFORT', 'How hard it thinks: instant, medium, high, xhigh or pro').optional(),
+  reasoning: text('EFFORT', 'The same as --effort').optional(),
+  file: inputFiles('Attach this file').optional(),
+  /** Files that `stash` has taken, or texts to attach as files. */
+  attachments: z
+    .array(z.union([storedFileSchema, z.object({ name: z.string().min(1), text: z.string() })]))
+    .meta({ internal: true })
+    .optional(),
+  output: answerFile,
+  detach: toggle("Print the round's id and return at once"),
+  key: text('KEY', 'Return the round that already has this key instead of asking again').max(200).optional(),
+  again: toggle('Start a new round even if the same one is under way'),
+  timeout: waitTimeout,
+  deadline: duration('Give up this long after the site has taken the prompt').default('90m'),
+  label: text('LABEL', 'A name to find the round by').max(200).optional(),
+  rollover: z.boolean().default(true).describe('Fail, rather than move to a new chat, if the conversation is full'),
+  ...modeFields,
+  dry_run: toggle('Show what would be sent, and queue nothing'),
+  ...contextFields,
+  context: contextManifest.meta({ internal: true }).optional(),
+  request_id: z
+    .string()
+    .regex(/^[a-z0-9]{8,40}$/)
+    .meta({ internal: true })
+    .optional(),
+  /** An output that exists and must stay. The request may then only attach to its round, and writes nothing. */
+  taken_output: z.string().meta({ internal: true }).optional(),
+  expires_at: z.number().meta({ internal: true }).optional(),
+};
+
+const dispatched = roundView.extend({
+  attached: z.boolean(),
+  /** With `--follow-up`, the rounds before this one. */
+  earlier_ids: z.array(z.string()).optional(),
+});
+
+export const askCommands = {
+  ask: defineCommand({
+    summary: 'Put a prompt to a chat site and print the answer.',
+    example: 'surf ask "Name three uses of a Bloom filter" --output answer.md',
+    positionals: ['prompt'],
+    ...traits.deduplicated,
+    input: z.strictObject({
+      ...dispatchFields,
+      provider: text('NAME[,NAME]', 'The site, as `surf providers` lists it, or several for a panel').optional(),
+      quorum: z.coerce
+        .number<number | string>()
+        .int()
+        .min(1)
+        .meta({ value: 'N', description: 'End a panel once this many sites have answered; by default, wait for all' })
+        .optional(),
+      judge: text('NAME', "Then have this site compare a panel's answers").optional(),
+      url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
+      ...tabChoice.shape,
+      sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),
+      file_set: fileSet.meta({ internal: true }).optional(),
+      batch: inputPath('Queue one round for each line of this JSON Lines file').optional(),
+      output_dir: outputPath("Write a batch's answers and their index to this folder", 'DIR').optional(),
+    }),
+    output: dispatched,
+    text: ({ id }) => id,
+  }),
+  follow: defineCommand({
+    summary: "Ask a further question in a round's conversation.",
+    example: 'surf follow ID "Now as a table"',
+    positionals: ['id', 'prompt'],
+    ...traits.deduplicated,
+    input: z.strictObject({ id: roundId, ...dispatchFields }),
+    output: dispatched,
+    text: ({ id }) => id,
+  }),
+};

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { defineCommand, text, toggle } from '../define.ts';
+import { DURATION_FORMS, parseDuration } from '../duration.ts';
+import { oneLine } from '../text.ts';
+import { presets } from '../traits.ts';
+import { runView } from '../workflows/views.ts';
+import { anyId, filter, roundId } from './fields.ts';
+import { roundTable, roundText } from './text.ts';
+import { roundView } from './views.ts';
+
+const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true });
+
+const oneOrMany = z.union([
+  roundView,
+  z.object({ rounds: z.array(roundView), runs: z.array(runView).optional(), dry_run: z.boolean() }),
+]);
+
+const selection = z.strictObject({
+  id: roundId.optional(),
+  ...filter.shape,
+  dry_run: toggle('List the rounds and change nothing'),
+});
+
+const selectionText = (output: z.output<typeof oneOrMany>): string =>
+  'id' in output
+    ? roundText(output)
+    : `${roundTable(output.rounds)}${(output.runs ?? []).map(({ id, state, name }) => `\nRun ${id} (${oneLine(name)}): ${state}`).join('')}${output.dry_run ? '\nA dry run: nothing was changed.' : ''}`;
+
+const selecting = { positionals: ['id'], input: selection, output: oneOrMany, text: selectionText };
+
+export const controlCommands = {
+  cancel: defineCommand({
+    summary: 'Stop a round, or all that match a filter.',
+    example: 'surf cancel --label nightly',
+    ...traits.idempotent,
+    ...selecting,
+  }),
+  retry: defineCommand({
+    summary: 'Queue again a round that was never sent.',
+    example: 'surf retry --code rate_limited',
+    // A repeat could meet the round after it has failed again. The same holds for `resend`.
+    ...traits.once,
+    ...selecting,
+  }),
+  recover: defineCommand({
+    summary: "Look at a round's conversation again; never sends.",
+    example: 'surf recover ID',
+    ...traits.idempotent,
+    ...selecting,
+  }),
+  resend: defineCommand({
+    summary: 'Send a round whose delivery is unknown, on your word that the site does not have it.',
+    example: 'surf resend ID',
+    positionals: ['id'],
+    ...traits.once,
+    input: z.strictObject({ id: roundId }),
+    output: roundView,
+    text: roundText,
+  }),
+  delete: defineCommand({
+    summary: 'Delete an ended round, panel or run, or all that match a filter. Output files stay.',
+    example: 'surf delete --older-than 90d --dry-run',
+    positionals: ['id'],
+    ...traits.once,
+    input: z.strictObject({
+      id: anyId.optional(),
+      ...filter.shape,
+      older_than: text('TIME', 'Only those that ended longer ago than this (90d)')
+        .refine((given) => parseDuration(given) >= 0, `expected ${DURATION_FORMS}`)
+        .optional(),
+      dry_run: toggle('List them and delete nothing'),
+    }),
+    output: z.object({
+      deleted: z.array(z.string()),
+      /** Those that match, but are still needed. */
+      kept: z.array(z.object({ id: z.string(), reason: z.string() })),
+      dry_run: z.boolean(),
+    }),
+    text: ({ deleted, kept, dry_run }) =>
+      [
+        ...deleted,
+        ...kept.map(({ id, reason }) => `Kept ${id}: ${reason}.`),
+        dry_run ? `A dry run: ${deleted.length} would be deleted.` : `${deleted.length} deleted.`,
+      ].join('\n'),
+  }),
+};

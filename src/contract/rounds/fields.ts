@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
+import { SENTINEL_FORM } from '../../../machines/round/sentinel.ts';
+import { states } from '../../../machines/round/state.ts';
+import { duration, outputPath, text } from '../define.ts';
+import { DURATION_FORMS, parseDuration } from '../duration.ts';
+import { providerField } from '../sites/providers.ts';
+
+export const roundId = text('ID', "The round's id");
+export const anyId = text('ID', 'The id of a round or a panel');
+export const waitTimeout = duration('Stop waiting after this long; the round goes on').optional();
+export const answerFile = outputPath('Write the answer to this file').optional();
+
+export const sentinel = (description: string) =>
+  text('MARKER', description).regex(
+    SENTINEL_FORM,
+    'expected a marker such as <<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>, whose last part is 8 to 40 letters and digits',
+  );
+
+export const fileSet = z.object({ format: z.string(), options: z.record(z.string(), z.unknown()) });
+
+export const filter = z.object({
+  state: z
+    .enum(states)
+    .meta({ value: 'STATE', description: `Only these: ${states.join(', ')}` })
+    .optional(),
+  provider: providerField.optional(),
+  profile: text('NAME', 'Only rounds in this profile').optional(),
+  label: text('LABEL', 'Only rounds with this label').optional(),
+  panel: text('ID', 'Only the rounds of this panel').optional(),
+  text: text('TEXT', 'Only rounds with this in their id, label, prompt or answer').optional(),
+  code: z
+    .enum(Object.keys(problems) as ProblemCode[])
+    .meta({ value: 'CODE', description: 'Only rounds with this error code' })
+    .optional(),
+  since: text('TIME', 'Only rounds made within this time (2h) or since this date')
+    .refine(
+      (given) => parseDuration(given) >= 0 || (/^\d{4}-/.test(given) && Date.parse(given) >= 0),
+      `expected ${DURATION_FORMS}, or an ISO date`,
+    )
+    .optional(),
+});
+export type Filter = z.infer<typeof filter>;

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { cursor, defineCommand, internal, outputPath, toggle } from '../define.ts';
+import { presets } from '../traits.ts';
+import { filter } from './fields.ts';
+import { roundTable, summaryText } from './text.ts';
+import { roundSummary, roundView } from './views.ts';
+
+const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true });
+
+export const listCommands = {
+  rounds: defineCommand({
+    summary: 'List rounds, newest first.',
+    example: 'surf rounds --state failed --since 2h',
+    ...traits.reads,
+    input: z.strictObject({
+      ...filter.shape,
+      limit: z.coerce
+        .number<number | string>()
+        .int()
+        .min(1)
+        .max(10_000)
+        .default(50)
+        .meta({ value: 'N', description: 'List at most this many' }),
+      before: cursor(),
+      summary: toggle('Count the rounds by state and code instead'),
+      output_dir: outputPath('Write the answers and an index to this folder, in the order asked', 'DIR').optional(),
+      ids: z.array(z.string()).meta({ internal: true }).optional(),
+    }),
+    output: z.union([
+      z.object({ rounds: z.array(roundView), more: z.boolean(), next: z.string().nullable() }),
+      roundSummary,
+    ]),
+    text: (output) =>
+      'total' in output
+        ? summaryText(output)
+        : `${roundTable(output.rounds)}${output.next ? `\nThere are more: add --before ${output.next}` : ''}`,
+  }),
+  'rounds.save': defineCommand({
+    summary:
+      "Write each of these rounds' answers to a folder as it comes, unless it is there. Returns once all have ended.",
+    ...traits.idempotent,
+    ...internal,
+    input: z.strictObject({ ids: z.array(z.string()), output_dir: outputPath('The folder', 'DIR') }),
+    output: z.object({}),
+  }),
+  'rounds.keyed': defineCommand({
+    summary: 'Find the rounds that have these keys, and put them in this order.',
+    ...traits.idempotent,
+    ...internal,
+    input: z.strictObject({
+      keys: z.array(z.string()),
+      reorder: z.boolean().default(false),
+      /** Fail now if a round that names no profile would. */
+      needs_default_profile: z.boolean().default(false),
+    }),
+    output: z.object({ found: z.array(z.object({ id: z.string(), fingerprint: z.string() }).nullable()) }),
+  }),
+};

@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { defineCommand, internal, outputPath, repeated, toggle } from '../define.ts';
+import { fields, inert, noText } from '../text.ts';
+import { presets } from '../traits.ts';
+import { engineText, engineView } from '../views/engine.ts';
+import { runStateChange } from '../workflows/views.ts';
+import { contextManifest } from './context.ts';
+import { answerFile, anyId, roundId, waitTimeout } from './fields.ts';
+import { saveFields } from './modes.ts';
+import { changeLine, roundText } from './text.ts';
+import { changeView, receiptView, roundView } from './views.ts';
+
+const traits = presets({ topic: 'rounds', step: 'engine', needsStore: true });
+
+export const resultCommands = {
+  result: defineCommand({
+    summary: "Print a round's answer.",
+    example: 'surf result ID --wait --timeout 90s',
+    positionals: ['id'],
+    ...traits.reads,
+    printsContent: true,
+    input: z.strictObject({
+      id: anyId,
+      wait: toggle('Wait for the round to end'),
+      timeout: waitTimeout,
+      output: answerFile,
+      output_dir: outputPath('Write the answer, prompt, artifacts and receipt to this folder', 'DIR').optional(),
+      ...saveFields,
+      match: repeated('PATTERN', 'With --download-dir, only the files that match this').optional(),
+      /** A terminal keeps waiting while a person is needed. */
+      patient: z.boolean().meta({ internal: true }).optional(),
+    }),
+    output: roundView,
+    /** `draft` is the end of the answer as it is being written: for watching, never for keeping. */
+    update: roundView.extend({ draft: z.string().optional() }),
+    text: (round) => round.response ?? roundText(round),
+  }),
+  status: defineCommand({
+    summary: 'Show a stored round or, with no id, the engine.',
+    example: 'surf status ID --json',
+    positionals: ['id'],
+    ...traits.reads,
+    // The engine's status says whether Redis answers, so it must not wait for Redis.
+    needsStore: (input) => input.id !== undefined,
+    input: z.strictObject({ id: anyId.optional() }),
+    output: z.union([roundView, engineView]),
+    text: (output) => ('id' in output ? roundText(output) : engineText(output)),
+  }),
+  show: defineCommand({
+    summary: "Show a round's prompt, timeline and receipt.",
+    example: 'surf show ID',
+    positionals: ['id'],
+    ...traits.reads,
+    input: z.strictObject({ id: roundId }),
+    output: receiptView.extend({
+      prompt: z.string(),
+      context: contextManifest.nullable(),
+      folder: z.string().nullable(),
+      follow_ups: z.array(roundView),
+    }),
+    text: (shown) =>
+      [
+        roundText(shown.round),
+        fields({ sentinel: shown.sentinel, receipt: shown.folder, files: Object.keys(shown.files).join(', ') }),
+        shown.timeline.map(changeLine).join('\n'),
+        inert(shown.prompt),
+      ].join('\n\n'),
+  }),
+  watch: defineCommand({
+    summary: "Print a round's steps until it ends or, with no id, every round's, and each run's state.",
+    example: 'surf watch ID',
+    positionals: ['id'],
+    ...traits.reads,
+    step: {
+      refused: 'It may never end. To wait for a round, ask it in a step; to look at one, use "status" or "show".',
+    },
+    input: z.strictObject({ id: anyId.optional() }),
+    output: z.object({}),
+    update: z.union([changeView, runStateChange]),
+    text: noText,
+    updateText: changeLine,
+  }),
+  collected: defineCommand({
+    summary: 'Note that an answer has reached its caller, so that the same prompt may be asked anew.',
+    ...traits.idempotent,
+    ...internal,
+    input: z.strictObject({ id: roundId }),
+    output: z.object({}),
+  }),
+  evidence: defineCommand({
+    summary: 'What the page showed when a round failed or was parked, redacted.',
+    ...traits.reads,
+    ...internal,
+    input: z.strictObject({ id: roundId }),
+    output: z.object({ screenshot_png_base64: z.string().nullable(), page_text: z.string().nullable() }),
+  }),
+};

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { defineCommand, internal, text } from '../define.ts';
+import { presets } from '../traits.ts';
+import { checkView } from '../views/checks.ts';
+
+const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
+
+export const siteCheck = {
+  provider: text('NAME', "Instead, try this site's hooks on its page, without sending").optional(),
+  round: text('ID', "Try the site's hooks, with your site file, offline on this round's saved page").optional(),
+  profile: text('NAME', 'With --provider or --round, the browser profile to use').optional(),
+};
+
+export const savedPages = z.array(z.string()).describe('The redacted pages that were saved, for a bug report');
+
+export const checkSiteCommands = {
+  'check-site': defineCommand({
+    summary: "Try a site's hooks, on its page or on a round's saved one. Nothing is sent.",
+    ...traits.reads,
+    ...internal,
+    input: z
+      .strictObject(siteCheck)
+      .refine(({ provider, round }) => provider ?? round, 'expected --provider or --round'),
+    output: z.object({ checks: z.array(checkView), pages: savedPages }),
+  }),
+};

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import { defineCommand, noInput, text, toggle, whole } from '../define.ts';
+import { presets } from '../traits.ts';
+import { bindingName, targetFields, withTarget } from './fields.ts';
+import { bindingCells, bindingView, oneBinding, openTab, tabBrief, tabSeparated } from './views.ts';
+
+const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
+/** For the commands that take the flags which name a tab. */
+const targeted = presets({ topic: 'tabs', step: 'page', needsStore: false });
+const { profile, soft_fail } = targetFields;
+
+const which = z.coerce
+  .string<string | number>()
+  .min(1)
+  .meta({ value: 'TAB', description: "The tab's id or name, or a part of its address or title" })
+  .optional();
+
+const onTab = <Fields extends z.ZodRawShape>(
+  name: string,
+  summary: string,
+  more: string,
+  said: string,
+  fields: Fields,
+) =>
+  defineCommand({
+    summary,
+    example: `surf ${name}${more}`,
+    positionals: ['id'],
+    ...targeted.idempotent,
+    input: withTarget({ id: which, ...fields }),
+    output: tabBrief,
+    text: ({ tab_id, url }) => `Tab ${tab_id} ${said}: ${url}`,
+  });
+
+const colors = ['grey', 'blue', 'red', 'yellow', 'green', 'pink', 'purple', 'cyan', 'orange'] as const;
+const tabName = bindingName('The name');
+
+export const tabActionCommands = {
+  'tab.current': {
+    ...onTab('tab.current', 'Show the tab that a browser command would use.', '', 'would be used', {}),
+    ...targeted.reads,
+  },
+  'tab.switch': {
+    ...onTab(
+      'tab.switch',
+      'Make a tab the one that your commands use, and bring it forward.',
+      ' 837343233',
+      'is current',
+      {
+        activate: z.boolean().default(true).describe('Leave it in the background'),
+      },
+    ),
+    choosesTab: true,
+  },
+  'tab.activate': {
+    ...onTab('tab.activate', 'Bring a tab to the front.', ' 837343233', 'is in front', {}),
+    aliases: ['activate'],
+  },
+  'tab.close': defineCommand({
+    aliases: ['close', 'tab-close'],
+    summary: 'Close a tab that no round is using, even one that hangs.',
+    example: 'surf tab.close 837343233',
+    positionals: ['id'],
+    ...targeted.once,
+    input: withTarget({ id: which, all: toggle('Close every tab that matches') }),
+    output: openTab.extend({ closed: z.array(z.int()) }),
+    text: ({ closed }) => closed.map((id) => `Closed tab ${id}`).join('\n'),
+  }),
+  'tab.move': onTab(
+    'tab.move',
+    'Move a tab to another window. It needs the extension.',
+    ' 837343233 --to-window 67890',
+    'has been moved',
+    {
+      to_window: whole('N', 'The window, from `surf window.list`'),
+    },
+  ),
+  'tab.name': defineCommand({
+    summary: 'Name a tab, for --tab and tab.switch.',
+    example: 'surf tab.name myapp',
+    positionals: ['name'],
+    ...targeted.idempotent,
+    input: withTarget({ name: tabName.regex(/\D/, 'a number would be taken for an id') }),
+    ...oneBinding,
+  }),
+  'tab.unname': defineCommand({
+    summary: "Forget a tab's name.",
+    example: 'surf tab.unname myapp',
+    positionals: ['name'],
+    ...traits.once,
+    input: z.strictObject({ name: tabName, soft_fail }),
+    output: z.object({ name: z.string() }),
+    text: ({ name }) => `Forgot the name ${name}.`,
+  }),
+  'tab.named': defineCommand({
+    summary: 'List the named tabs.',
+    example: 'surf tab.named',
+    ...traits.reads,
+    input: noInput,
+    output: z.object({ tabs: z.array(bindingView) }),
+    text: (output) => tabSeparated(output.tabs.map(bindingCells), 'No tab has a name.'),
+  }),
+  'tab.group': onTab(
+    'tab.group',
+    'Put a tab in a group, which is made if need be. It needs the extension.',
+    ' --name research',
+    'is in the group',
+    {
+      name: text('TITLE', "The group's title").optional(),
+      color: z
+        .enum(colors)
+        .meta({ value: 'COLOR', description: colors.join(', ') })
+        .optional(),
+    },
+  ),
+  'tab.ungroup': onTab('tab.ungroup', 'Take a tab out of its group. It needs the extension.', '', 'is in no group', {}),
+  'tab.groups': defineCommand({
+    summary: 'List the groups of tabs. It needs the extension.',
+    example: 'surf tab.groups',
+    ...traits.reads,
+    input: z.strictObject({ profile }),
+    output: z.object({
+      groups: z.array(
+        z.object({ id: z.int(), title: z.string(), color: z.string(), window_id: z.int(), tab_ids: z.array(z.int()) }),
+      ),
+    }),
+    text: ({ groups }) =>
+      tabSeparated(
+        groups.map(({ id, title, color, tab_ids }) => [id, title, color, tab_ids.join(',')]),
+        'No groups.',
+      ),
+  }),
+};

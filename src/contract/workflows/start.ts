@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import type { Plan } from '../../../machines/workflow/plan.ts';
+import type { Secrets } from '../../../machines/workflow/secrets.ts';
+import { defineCommand, duration, inputPath, ms, stdinField, text, toggle } from '../define.ts';
+import { targetFields } from '../tabs/fields.ts';
+import { presets } from '../traits.ts';
+import { startText } from './text.ts';
+import { runView, scheduleView } from './views.ts';
+
+const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true });
+export const runTimeout = duration('Stop waiting after this long; the run goes on').optional();
+
+const hidden = { internal: true };
+
+/** A workflow that has been read and checked, with its arguments. */
+export interface Prepared {
+  plan: Omit<Plan, 'version' | 'settings' | 'session'>;
+  secrets: Secrets;
+  /** It is a playbook's write, which is made once for each set of arguments. */
+  isWrite: boolean;
+}
+
+const { tab_id, tab, session, window_id, profile } = targetFields;
+export const runTarget = { tab_id, tab, session, window_id, profile };
+
+const runFields = {
+  arg: z
+    .array(z.string().min(1))
+    .meta({
+      value: 'NAME=VALUE',
+      description: 'An argument, for which --NAME VALUE will also do; may be repeated',
+      gathers: true,
+    })
+    .optional(),
+  args: z
+    .record(z.string(), z.unknown())
+    .meta({ ...hidden, description: 'The arguments, by name' })
+    .optional(),
+  dry_run: toggle('Check it and list its steps, and run nothing'),
+  on_error: z
+    .enum(['stop', 'continue'])
+    .meta({ value: 'stop|continue', description: 'What a failed step does to the run' })
+    .default('stop'),
+  step_delay: ms('Rest this long between browser commands').default(100),
+  auto_wait: z.boolean().default(true).describe('Do not wait for the page to settle after an action'),
+  detach: toggle("Print the run's id and return at once"),
+  key: text('KEY', 'Return the run that already has this key instead of starting another').max(200).optional(),
+  again: toggle('Start a new run even if the same one is under way'),
+  label: text('LABEL', 'A name to find the run by').max(200).optional(),
+  timeout: runTimeout,
+  ...runTarget,
+  /** Where relative paths and the project's workflows are looked for. */
+  folder: inputPath("The caller's folder", 'DIR').meta(hidden).optional(),
+  prepared: z.unknown().meta(hidden).optional(),
+  request_id: z
+    .string()
+    .regex(/^[a-z0-9]{8,40}$/)
+    .meta(hidden)
+    .optional(),
+};
+
+const started = runView.extend({ attached: z.boolean() });
+const rehearsal = z.object({ dry_run: z.literal(true), name: z.string(), steps: z.array(z.string()) });
+
+export const startCommands = {
+  do: defineCommand({
+    summary: 'Run a workflow: commands between pipes, a file, or one by its name.',
+    example: `surf do 'go "https://example.com" | click e5 | screenshot'`,
+    positionals: ['workflow'],
+    ...traits.deduplicated,
+    step: { refused: 'Write a sub-workflow as { "workflow": NAME }.' },
+    input: z.strictObject({
+      workflow: text('WORKFLOW', 'Commands with | between them, a name from workflow.list, or a file').optional(),
+      file: inputPath('Read the workflow from this JSON or YAML file; - is stdin').meta({ short: 'f' }).optional(),
+      definition: z
+        .record(z.string(), z.unknown())
+        .meta({ ...hidden, description: 'The workflow itself' })
+        .optional(),
+      stdin: stdinField,
+      ...runFields,
+      cron: text('PATTERN', 'Do not run it now, but at these times, under the name that --label gives').optional(),
+      timezone: text('ZONE', "The time zone of --cron; by default, this machine's").optional(),
+    }),
+    output: z.union([started, scheduleView, rehearsal]),
+    text: startText,
+  }),
+  use: defineCommand({
+    summary: "Run one of a playbook's operations.",
+    example: 'surf use page read --json',
+    positionals: ['playbook', 'op'],
+    ...traits.deduplicated,
+    step: 'page',
+    input: z.strictObject({
+      playbook: text('NAME', 'A name from `surf playbook list`'),
+      op: text('OP', 'One of its operations'),
+      write: toggle('Allow an operation that changes something; it is done once for these arguments'),
+      ...runFields,
+      again: toggle('Do it even if it is under way or, being a write, has been done'),
+    }),
+    output: z.union([started, rehearsal]),
+    text: startText,
+  }),
+};
+
+export type RunInput = z.output<(typeof startCommands)['do' | 'use']['input']>;
+export type PrepareRun = (
+  input: RunInput,
+  home: string,
+  warn?: (message: string) => void,
+) => Promise<Prepared & { rehearsal: z.infer<typeof rehearsal> }>;
