@@ -35,7 +35,7 @@ async function reapForever(): Promise<void> {
 async function start(): Promise<void> {
   const rounds = await roundsWithJob(store, ...localProfileNames(services));
   await Promise.allSettled(rounds.map(({ tabId }) => queues.inherit(tabId!)));
-  // `surf reap` comes this way, and so does the health check: it shows that jobs are being taken.
+  // This queue carries `surf reap`, and the health check that shows that jobs are being taken.
   const maintenance = serveQueue<object, Reaped | null>(
     store,
     maintenanceQueueName(machine),

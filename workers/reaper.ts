@@ -12,9 +12,12 @@ import { findRound } from '../src/store/records.ts';
 import { borrowerOf, forgetTab, keptTabsUnusedSince, listTabs, stopKeeping, type TabEntry } from '../src/store/tabs.ts';
 import type { TabQueues } from './tab-queues.ts';
 
-const tally = (results: boolean[]): number => results.filter(Boolean).length;
+const countTrue = (results: boolean[]): number => results.filter(Boolean).length;
 
-/** Only reconciles. Looking at a page and finishing a round are always done by the round's own job. */
+/**
+ * Queues the rounds that have no job, and closes idle tabs. It never reads a page or finishes a round: the round's job
+ * does.
+ */
 export class Reaper {
   private readonly closing = new Set<number>();
 
@@ -38,10 +41,10 @@ export class Reaper {
     const tabs = (
       await Promise.all(localProfileNames(this.services).map((profile) => listTabs(store, profile)))
     ).flat();
-    // Late news can make us serve a tab that has already been closed.
+    // A late event can make us serve a tab that has already been closed.
     const strays = served.filter((tabId) => !tabs.some((tab) => tab.tabId === tabId));
     await Promise.all(strays.map((tabId) => this.queues.retire(tabId)));
-    return tally(await Promise.all(tabs.map((tab) => this.closeIfIdle(tab))));
+    return countTrue(await Promise.all(tabs.map((tab) => this.closeIfIdle(tab))));
   }
 
   private async isInUse({ tabId, roundId, signIn }: TabEntry): Promise<boolean> {
@@ -69,7 +72,10 @@ export class Reaper {
     }
   }
 
-  /** One that is in front, or has left the site, has become the person's: it stays open, and is forgotten. */
+  /**
+   * Closes the kept tabs that have long been unused. One that is in front or has left the site is now the user's, and
+   * is only forgotten.
+   */
   private async closeKeptTabs(): Promise<number> {
     const { store, paths, settings } = this.services;
     const since = (await storeTime(store)) - settings.tabIdleHours * HOUR_MS;
@@ -79,15 +85,8 @@ export class Reaper {
         if (await borrowerOf(store, targetId)) continue;
         try {
           using hub = await connectToHub(paths.hubSocket, settings.pageSeconds * 1000);
-          closed += Number(
-            (
-              await hub.ask('Surf.closeUnused', {
-                profile,
-                targetId,
-                origins: allProviders().flatMap(({ origins }) => origins),
-              })
-            ).closed,
-          );
+          const origins = allProviders().flatMap((provider) => provider.origins);
+          if ((await hub.ask('Surf.closeUnused', { profile, targetId, origins })).closed) closed++;
           await stopKeeping(store, profile, targetId);
         } catch (error) {
           this.services.log.debug(`Cannot close a kept tab yet: ${messageOf(error)}`);
@@ -97,12 +96,12 @@ export class Reaper {
     return closed;
   }
 
-  /** For a parked round, this queues its next look. */
+  /** Queues a job for each round that lacks one. For a parked round, that is its next check of the page. */
   private async queueOrphans(): Promise<number> {
     const { store } = this.services;
     const rounds = await roundsWithJob(store, ...localProfileNames(this.services));
     for (const { tabId } of rounds) this.queues.serve(tabId!);
-    return tally(
+    return countTrue(
       await Promise.all(rounds.map(async (round) => (await enqueueJob(store, round)) && round.step !== 'needsHuman')),
     );
   }

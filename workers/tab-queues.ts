@@ -37,7 +37,7 @@ export class TabQueues {
     this.workers.set(tabId, worker);
   }
 
-  /** Takes over from a predecessor that the supervisor has seen dead. */
+  /** Takes over a tab's jobs from a worker that has died. */
   async inherit(tabId: number): Promise<void> {
     await reclaimJobs(this.services.store, tabQueueName(tabId), (pid) => !identify(pid));
     this.serve(tabId);

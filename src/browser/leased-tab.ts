@@ -20,7 +20,7 @@ export interface TabLease {
   hubSocket: string;
   tabId: number;
   epoch: number;
-  /** A lease that only looks leaves a dialog to the person, and ends when one opens. */
+  /** False for a read-only lease, which leaves any dialog to the user and ends when one opens. */
   acting: boolean;
   /** The limit of each call to the page. */
   pageMs: number;
@@ -30,7 +30,7 @@ export interface TabLease {
 const isOurs = ({ method, params }: CdpEvent): boolean =>
   method === MORE_TRAFFIC || (method === 'Runtime.bindingCalled' && params.name === CHANGE_BINDING);
 
-/** One tab, for as long as its lease lasts: Playwright's view of it, and our chat script in its isolated world. */
+/** A round's tab while its lease lasts: Playwright's page, and our chat script in an isolated world. */
 export class LeasedTab implements Disposable {
   /** Rings when the page or its traffic changes, or the tab goes. */
   readonly changes = new Wakeup();
@@ -75,7 +75,12 @@ export class LeasedTab implements Disposable {
     return this.target.targetId;
   }
 
-  /** Calls the chat script. Between two documents there is none, so the call waits for the next. */
+  /** Whether the tab shows a web page, rather than a blank page or one of the browser's own. */
+  get showsSite(): boolean {
+    return this.page.url().startsWith('http');
+  }
+
+  /** Calls the chat script. Between two documents there is none, so the call waits for the next document. */
   async script<Name extends keyof ChatApi>(
     name: Name,
     ...args: Parameters<ChatApi[Name]>
@@ -92,7 +97,7 @@ export class LeasedTab implements Disposable {
     throw new TimeoutError('The page has no document that can be read.');
   }
 
-  /** Runs in the page's own world, as the site's scripts do. */
+  /** Runs a script in the page's main world, where the site's scripts run. */
   inPage<Arg, Result>(script: (arg: Arg) => Promise<Result>, arg: Arg): Promise<Result> {
     return within(
       this.pageMs,
@@ -101,13 +106,13 @@ export class LeasedTab implements Disposable {
     );
   }
 
-  /** Until the returned function is called, a new document starts with its sends blocked. */
+  /** Blocks sends in each new document, until the returned function is called. */
   async guardNewDocuments(forMs: number): Promise<() => void> {
     const identifier = await this.inEveryDocument(`globalThis.${CHAT_GLOBAL}?.guard(${forMs})`, false);
     return () => this.hub.cdp.tell('Page.removeScriptToEvaluateOnNewDocument', { identifier }, this.target.sessionId);
   }
 
-  /** While we go to another page, the question whether to leave this one is ours to answer. */
+  /** Runs a navigation of ours, during which we answer the page's "Leave site?" dialog. */
   leaving<Result>(go: () => Promise<Result>): Promise<Result> {
     this.isLeaving = true;
     return go().finally(() => (this.isLeaving = false));

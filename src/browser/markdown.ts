@@ -1,7 +1,7 @@
 import { gfm } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
 
-/** With one space after the marker, as models write them; Turndown pads it to a tab stop. */
+/** Writes a list item with one space after the marker, as models do. Turndown would pad it to a tab stop. */
 function listItem(content: string, item: HTMLElement): string {
   const list = item.parentNode as HTMLElement;
   const number = Number(list.getAttribute('start') ?? 1) + Array.from(list.children).indexOf(item);
@@ -12,7 +12,7 @@ function listItem(content: string, item: HTMLElement): string {
 
 const BLOCK = 'div, p, h1, h2, h3, h4, h5, h6, ul, ol';
 
-/** A link's text cannot hold blocks, as a card does. */
+/** Writes a link that holds blocks, such as a card, on one line, since a Markdown link cannot hold blocks. */
 function blockLink(content: string, link: HTMLElement): string {
   const text = content.replaceAll(/^#+ /gm, '').replaceAll(/\s+/g, ' ').trim();
   return `\n\n[${text}](${link.getAttribute('href')!.replaceAll(/[()]/g, '\\$&').replaceAll(' ', '%20')})\n\n`;
@@ -64,7 +64,10 @@ converter.escape = (text) =>
 /** The table plugin writes a run of bars in a cell as one, unless something stands between them. */
 const BETWEEN_BARS = '\uFDD0';
 
-/** The last resort for an answer's Markdown: `html` is what the chat script's `answerHtml` gives. */
+/**
+ * Converts an answer's HTML, from the chat script's `answerHtml`, to Markdown. It is the last resort for an answer's
+ * text.
+ */
 export function toMarkdown(html: string): string {
   return converter.turndown(html.replaceAll(/\|(?=\|)/g, `|${BETWEEN_BARS}`)).replaceAll(BETWEEN_BARS, '');
 }

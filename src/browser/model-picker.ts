@@ -1,7 +1,7 @@
 import type { PickerDriver } from './injected/chat/picker-driver.ts';
 import type { PickerReply, PickerStep } from './injected/chat/types.ts';
 
-/** Why the picker is not as it was wanted. `note` is the site's word on an allowance that is used up. */
+/** The model picker could not be set as wanted. `note` is the site's message about an allowance that is used up. */
 export class PickerError extends Error {
   constructor(
     message: string,
@@ -13,7 +13,10 @@ export class PickerError extends Error {
 
 export type Picker = Pick<PickerDriver, PickerStep>;
 
-/** The chat script's picker, over whatever connection the caller has. Each step is one call, however much it presses. */
+/**
+ * The chat script's model picker, over the caller's connection. Each method is one call, however many controls it
+ * presses.
+ */
 export function remotePicker(call: (step: PickerStep, args: unknown[]) => Promise<PickerReply>): Picker {
   const remote =
     (step: PickerStep) =>

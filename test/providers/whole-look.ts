@@ -4,13 +4,14 @@ import { gunzipSync } from 'node:zlib';
 import type { Page } from 'playwright-core';
 import { nonceOf, withSentinel } from '../../machines/round/sentinel.ts';
 import { toMarkdown } from '../../src/browser/markdown.ts';
-import { chatScriptCall, evaluateIsolated, type Send } from '../../src/browser/links/isolated-world.ts';
+import { chatScriptCall, evaluateIsolated } from '../../src/browser/links/isolated-world.ts';
 import type { ChatApi } from '../../src/browser/injected/chat/api.ts';
 import { defineProvider } from '../../src/providers/define.ts';
 import { allProviders } from '../../src/providers/index.ts';
 import type { Provider } from '../../src/providers/provider.ts';
 import { DIST } from '../support/cli.ts';
 import { CAPTURES, SENTINEL } from '../support/pages.ts';
+import type { Send } from '../../src/browser/cdp-types.ts';
 
 const ADDRESS = 'https://any.test/';
 export const ARTICLES = join(CAPTURES, '../articles');

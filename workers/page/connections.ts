@@ -9,7 +9,7 @@ import { within } from '../../src/base/time.ts';
 import { readTabMemory, writeTabMemory } from '../../src/store/sessions.ts';
 import { tabRegistry } from '../../src/store/tabs.ts';
 
-/** An attached tab is kept awake, and shows the browser's debugging bar. */
+/** How long an unused connection lasts. While attached, a tab is kept awake and shows the browser's debugging bar. */
 const IDLE_MS = 30 * 60_000;
 const HAND_OVER_MS = 5000;
 const FIRST_DOCUMENT_MS = 3000;
@@ -20,10 +20,10 @@ interface Connection {
   idle?: NodeJS.Timeout;
 }
 
-/** How to end each command that is changing a tab. */
+/** For each command that is changing a tab, a function that ends it. */
 export const interruptersOf = perTab(() => new Set<() => void>());
 
-/** A script that only waits ends with its document, which the round loads afresh. */
+/** Ends a tab's running commands and its emulation. A script that only waits ends when the round loads its page. */
 async function resetForRound(tab: CommandTab): Promise<void> {
   const interrupters = [...interruptersOf(tab)];
   for (const end of interrupters) end();
@@ -37,7 +37,7 @@ export class Connections {
 
   constructor(private readonly services: Services) {}
 
-  /** The tab, which is in use until `signal` aborts. */
+  /** Returns a task's tab, which counts as in use until `signal` aborts. */
   use(task: PageTask, signal: AbortSignal): Promise<CommandTab> {
     const connection = this.byTarget.get(task.targetId) ?? this.connect(task);
     connection.users++;
@@ -49,7 +49,7 @@ export class Connections {
     return connection.opening;
   }
 
-  /** A round must not inherit a running command, or a tab that pretends to be offline. */
+  /** Prepares a tab for a round, which must not inherit a running command or an emulation such as being offline. */
   async handOver(tabId: number): Promise<void> {
     const targetId = this.byTarget.size > 0 && (await tabRegistry(this.services.store).borrowedBy(tabId));
     const connection = targetId ? this.byTarget.get(targetId) : undefined;
@@ -87,7 +87,7 @@ export class Connections {
       tab.release();
       throw error;
     }
-    // A tab that has only just been opened.
+    // A tab that has only just been opened may have no document yet.
     await tab.unlessDialog(
       tab.page.waitForLoadState('domcontentloaded', { timeout: FIRST_DOCUMENT_MS }).catch(() => {}),
     );

@@ -7,7 +7,7 @@ import type { Settings } from '../../src/home/settings.ts';
 /** One call of a command, on its tab. */
 export interface PageCall<Update = never> {
   page: Page;
-  /** The one that `frame.switch` chose, else the main one. */
+  /** The frame that `frame.switch` chose, or else the main one. */
   frame: Frame;
   tab: CommandTab;
   tabId: number;
@@ -17,7 +17,7 @@ export interface PageCall<Update = never> {
   hidesSecrets?: boolean;
   /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */
   signal: AbortSignal;
-  /** From now on the command only reads, so the tab's next one may begin. */
+  /** Says that the command only reads from now on, so that the tab's next command may begin. */
   endTurn: () => void;
   timeoutMs: number;
   paths: Paths;

@@ -11,7 +11,7 @@ export interface Located {
 
 const REF = /^@?(e\d+)$/;
 
-/** Undefined if no element was named. */
+/** The query for the element that the flags name, or undefined if they name none. */
 export function queryOf({ target, ref, selector }: ElementInput): Query | undefined {
   const [given, other] = [target, ref, selector].filter((way) => way !== undefined);
   if (other !== undefined) throw new SurfError('bad_usage', `Name one element, not both ${given} and ${other}.`);
@@ -22,7 +22,10 @@ export function queryOf({ target, ref, selector }: ElementInput): Query | undefi
   return given.startsWith('text=') ? { text: given.slice('text='.length).replace(/^"(.*)"$/s, '$1') } : { css: given };
 }
 
-/** A selector is looked for in the chosen frame. A ref belongs to one frame, whichever is chosen. */
+/**
+ * Finds the frame of the named element. A selector is for the chosen frame, but a ref belongs to the frame that gave
+ * it.
+ */
 export async function locate({ tab, page, frame }: PageCall, input: ElementInput): Promise<Located> {
   const query = queryOf(input);
   if (!query)
@@ -40,7 +43,7 @@ export async function locate({ tab, page, frame }: PageCall, input: ElementInput
   return { query, frame: await Promise.any(others.filter((other) => other.url()).map(ifOwner)).catch(() => frame) };
 }
 
-/** The same, or undefined if no element was named. */
+/** Like `locate`, but undefined if no element was named. */
 export const locateIfNamed = async (call: PageCall, input: ElementInput): Promise<Located | undefined> =>
   queryOf(input) && locate(call, input);
 
@@ -60,6 +63,6 @@ export async function handleAt(
   return handle;
 }
 
-/** The one element that the flags name, for Playwright. It is let go of when the command ends. */
+/** Playwright's handle for the element that the flags name. It is disposed of when the command ends. */
 export const handleOf = async (call: PageCall, input: ElementInput): Promise<ElementHandle<HTMLElement>> =>
   handleAt(call, await locate(call, input));

@@ -4,7 +4,7 @@ import type { Delta, SceneFacts } from '../../src/contract/page/scene-views.ts';
 const TOP_ACTIONS = 5;
 const QUOTED_CHANGES = 3;
 
-/** By bytes, which follow a model's tokens in any script more closely than characters do. */
+/** Shortens text to a number of bytes, which follows a model's tokens in any script more closely than characters do. */
 function shorten(text: string, bytes: number): string {
   const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytes));
   return read < text.length ? `${text.slice(0, read).trimEnd()}…` : text;

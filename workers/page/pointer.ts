@@ -8,14 +8,14 @@ import { unlessNavigated } from './run-action.ts';
 import type { PageCall } from './context.ts';
 import { handleAt, locate, queryOf, type Located } from './element.ts';
 
-/** An element may be on its way in, and an overlay on its way out. */
+/** How long to retry, since an element may be about to appear, or an overlay to go. */
 const GRACE_MS = 1000;
 const RETRY_MS = 50;
 const TRANSIENT_ERRORS: ErrorCode[] = ['element_not_found', 'element_covered', 'element_unusable'];
 
 export type PointerTarget = Located | { frame: Frame; point: Point };
 
-/** Tries a look at an element again for a moment, if what it found may pass. */
+/** Retries `attempt` for a moment while it fails in a way that may pass. */
 export async function retryBriefly<Value>(
   { signal, timeoutMs }: PageCall,
   attempt: () => Promise<Value>,
@@ -39,7 +39,7 @@ export async function pointerTargetOf(call: PageCall, input: ElementInput & Part
   return { frame: call.page.mainFrame(), point: { x, y } };
 }
 
-/** A point of a frame as one of the tab, if nothing of the frames around it is in the way. */
+/** Converts a frame's point to the tab's coordinates. Throws if something in an outer frame covers it. */
 async function inTab(frame: Frame, point: Point, what: string): Promise<Point> {
   const parent = frame.parentFrame();
   if (!parent) return point;
@@ -61,7 +61,7 @@ async function inTab(frame: Frame, point: Point, what: string): Promise<Point> {
   return inTab(parent, outer, what);
 }
 
-/** Where the pointer must be. With `toPress`, the page is guarded until `confirmPress`. */
+/** Finds where the pointer must be. With `toPress`, the page is guarded until `confirmPress`. */
 export async function aimAt(call: PageCall, target: PointerTarget, toPress: boolean): Promise<Aim> {
   const { tab, page } = call;
   return retryBriefly(call, async () => {
@@ -84,7 +84,7 @@ interface Press {
   trusted?: boolean;
 }
 
-/** `describe` is given the element's description just before the press. */
+/** Clicks a target. `describe` is given the element's description just before the press. */
 export async function clickOn(
   call: PageCall,
   target: PointerTarget,
@@ -109,7 +109,7 @@ export async function clickOn(
     return unlessNavigated(tab.script(target.frame, 'confirmKeyClick'));
   }
   if (!trusted) warnOfRaising(call);
-  // Asked before the press, since a question after it waits until the page has been drawn again.
+  // This is asked before the press, since a call after it waits until the page has been drawn again.
   let hasLanded = false;
   tab.script(target.frame, 'pressLands').then(
     (landed) => (hasLanded = landed),

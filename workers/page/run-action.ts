@@ -17,7 +17,7 @@ const NOTHING: Changes = { lines: [], more: 0, accessBlock: null };
 export const isBetweenDocuments = (error: unknown): boolean =>
   /context was destroyed|Cannot find context|frame (was|got) detached/i.test(messageOf(error));
 
-/** For a call to a document that an action may have just ended. */
+/** Gives undefined, rather than an error, if the document that `work` calls has gone. */
 export const unlessNavigated = <Value>(work: Promise<Value>): Promise<Value | undefined> =>
   work.catch((error: unknown) => (isBetweenDocuments(error) ? undefined : Promise.reject(error)));
 
@@ -37,7 +37,7 @@ async function settle(
     const patienceMs = hasSeenChange ? quietMs : (input.settle ?? PATIENCE_MS);
     const settled = unlessNavigated(tab.script(frame, 'waitForChanges', { quietMs, patienceMs, maxMs }));
     // The action has been done, so a page that is slow to answer must not make it fail.
-    const changes = await within(maxMs + LAST_READ_MS, 'The look', settled).catch((error: unknown) =>
+    const changes = await within(maxMs + LAST_READ_MS, 'Reading the changes', settled).catch((error: unknown) =>
       error instanceof TimeoutError ? undefined : Promise.reject(error),
     );
     if ((changes && activity.begun === begun) || Date.now() >= until || frame.isDetached()) return changes;
@@ -45,21 +45,21 @@ async function settle(
 }
 
 export interface ActionLog {
-  /** Says what is being done, before it is: a dialog can stop the page before the action returns. */
+  /** Says what is about to be done. It comes first, since a dialog can block the page before the action returns. */
   describe: (did: string) => void;
-  /** A change that the action saw for itself. */
+  /** Records a change that the action saw for itself. */
   noteChange: (change: string) => void;
 }
 export type Action = (log: ActionLog) => Promise<string | void>;
 
 interface ActionOptions {
-  /** Where its effects are looked for. */
+  /** The frame in which the action's effects are looked for. */
   frame?: Frame;
-  /** It replaces the document, which need not be able to answer. */
+  /** The action replaces the document, so the old one need not be able to answer. */
   leaves?: boolean;
 }
 
-/** Does an action, waits for what comes of it, and reports that with a verdict. `act` returns or tells what it did. */
+/** Runs an action, waits for its effects, and reports them with a verdict. `act` returns or describes what it did. */
 export async function runAction(
   call: PageCall,
   input: ActionInput,

@@ -13,7 +13,7 @@ import { redactUrl } from '../../src/base/secrets/redact.ts';
 import { TimeoutError } from '../../src/base/time.ts';
 import { interruptersOf, type Connections } from './connections.ts';
 
-/** A handler's own timeout, or its own report of a dialog, says more than ours. These let it come first. */
+/** Delays that let a handler's own timeout or report of a dialog come first, since it says more than ours. */
 const TIMEOUT_GRACE_MS = 1500;
 const DIALOG_GRACE_MS = 100;
 const MAX_TIMER_MS = 2 ** 31 - 1;

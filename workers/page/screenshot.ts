@@ -13,7 +13,7 @@ import type { PageCall } from './context.ts';
 
 const lanesOf = perTab(() => new Lanes());
 
-/** Reads do not queue, but a picture of the whole page resizes the viewport under any other that is being taken. */
+/** Takes a tab's screenshots one at a time, since one of the whole page resizes the viewport under any other. */
 export const withScreenshotLock = <Result>({ tab, signal }: PageCall, work: () => Promise<Result>): Promise<Result> =>
   lanesOf(tab).run('camera', 'picture', signal, work);
 
@@ -22,7 +22,9 @@ export async function lastFrameOf({ tab }: PageCall, format: 'png' | 'jpeg'): Pr
   return (await tab.send('Page.captureScreenshot', { format, optimizeForSpeed: format === 'jpeg' })).data;
 }
 
-/** On a busy machine the last frame can be from before a scroll that has already returned. */
+/**
+ * A screenshot of the viewport. It waits for a new frame, since on a busy machine the last can be from before a scroll.
+ */
 export async function viewportOf(call: PageCall, frame = call.page.mainFrame()): Promise<string> {
   await call.tab.script(frame, 'nextPaint');
   return lastFrameOf(call, 'png');
@@ -46,7 +48,7 @@ export async function originOf(frame: Frame): Promise<{ x: number; y: number }> 
   return { x: box.x + left!, y: box.y + top! };
 }
 
-/** Programs tell a file's type by its name, so a picture is not saved under the name of another type. */
+/** Refuses a file name whose extension is another type's, since programs go by the name. */
 export function assertNameFits(output: string | undefined, format: SavedPicture['format']): void {
   const namedType =
     lookup(extname(output ?? '')) ?? (/\.(docx?|xlsx?|pptx?|ico)$/i.test(output ?? '') ? 'other' : undefined);
@@ -60,7 +62,7 @@ export function assertNameFits(output: string | undefined, format: SavedPicture[
   );
 }
 
-/** Saves it, unless it is wanted in base64. In the shared temporary folder it is for its owner alone. */
+/** Saves a picture, unless it is wanted in base64. In the shared temporary folder only its owner may read it. */
 export async function savePicture(
   { base64, width, height }: Picture,
   format: SavedPicture['format'],

@@ -10,7 +10,9 @@ import { readTextFile } from './files.ts';
 
 type Declared = typeof script;
 
-/** The first reading that parses: an expression, statements whose last value counts, or a function's body. */
+/**
+ * Wraps code in the first form that parses: an expression, statements whose last value counts, or a function's body.
+ */
 function programOf(code: string): string {
   const readings = [`(async () => (${code.replace(/;\s*$/, '')}\n))()`, `{${code}\n}`, `(async () => {${code}\n})()`];
   let flaw: unknown;

@@ -2,7 +2,7 @@ import { DEFAULT_OUTPUT_BYTES, type CappedText } from '../../src/contract/page/d
 
 const NEWLINE = 0x0a;
 
-/** One part of `text`. It ends with a line where that loses little, and never inside a character. */
+/** Cuts one page out of `text`. It ends at a line's end where that loses little, and never inside a character. */
 export function truncate(text: string, { max_bytes = DEFAULT_OUTPUT_BYTES, offset = 0 } = {}): CappedText {
   const bytes = Buffer.from(text);
   const startOfCharacter = (at: number): number => (((bytes[at] ?? 0) & 0xc0) === 0x80 ? startOfCharacter(at - 1) : at);

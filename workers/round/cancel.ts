@@ -6,7 +6,7 @@ import { cleanUpPage } from './cleanup.ts';
 
 const STOP_WAIT_MS = 2000;
 
-/** Cancels: finds out whether the prompt went, stops the answer if it did, and leaves no draft. */
+/** The effect of a cancel: it finds out whether the prompt was sent, stops the answer if so, and leaves no draft. */
 export async function withdraw(context: EffectContext): Promise<Outcome> {
   const { tab, network } = context;
   let { sent } = context.round;

@@ -11,7 +11,7 @@ async function savePage(context: EffectContext): Promise<void> {
   await context.keepEvidence('page.html', Buffer.from(await context.tab.script('savedPage', true)));
 }
 
-/** For trying an override on, later. A round does not depend on it. */
+/** Saves a page on which a selector missed, so that an override can be tried on it later. A failure is ignored. */
 export function keepChangedPage(context: EffectContext): Promise<void> {
   return within(EVIDENCE_TIMEOUT_MS, 'Saving the page', savePage(context)).catch(() => {});
 }
@@ -27,19 +27,19 @@ async function saveEvidence(context: EffectContext): Promise<void> {
   await savePage(context);
 }
 
-/** Once delivery is settled the page is the person's again. If this is lost with the tab, the latch lapses. */
+/** Gives the page back to the user once delivery is settled. If this call is lost with the tab, the latch lapses. */
 export function releaseLatch(context: EffectContext): void {
   context.unblockSends?.();
   context.unblockSends = undefined;
   context.tab.script('release').catch(() => {});
 }
 
-/** Before we leave a page: evidence of the problem, if any, then no draft of ours and no latch. */
+/** Cleans up before a page is left: saves evidence of the problem, if any, then removes our draft and the latch. */
 export async function cleanUpPage(context: EffectContext, problem?: Problem): Promise<void> {
   const { tab } = context;
-  // A tab that turned out to be the wrong one shows something of the person's, which is none of our business.
-  if (!tab.page.url().startsWith('http') || problem?.code === 'tab_mismatch') return;
-  // A round ends as it must whether or not its picture could be taken.
+  // The wrong tab shows something of the user's, which must not be saved.
+  if (!tab.showsSite || problem?.code === 'tab_mismatch') return;
+  // The round's outcome does not depend on whether its evidence could be saved.
   if (problem && !hasLeftItsPage(context))
     await within(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(context)).catch(() => {});
   await saveUserDraft(context, await tab.script('withdrawDraft'));

@@ -4,11 +4,14 @@ import type { Round } from '../../machines/round/record.ts';
 
 const oneAtATime = pLimit(1);
 
-/** Rounds that were there at several crashes resume one at a time, so that the one that causes them fails alone. */
+/**
+ * Makes rounds that were present at several crashes resume one at a time, so that the one that causes them fails alone.
+ */
 export async function isolateIfSuspect({ counts }: Round): Promise<Disposable | undefined> {
   if (counts.crashes < SUSPECT_CRASHES) return undefined;
   const release = await new Promise<() => void>((begin) => void oneAtATime(() => new Promise<void>(begin)));
-  // A little longer than the machine asks, so that a round which lasts it out has earned its pardon.
+  // The lock is held a little longer than the machine's threshold, so that a round that survives it has its crashes
+  // reset.
   setTimeout(release, STABLE_AFTER_MS * 1.2).unref();
   return { [Symbol.dispose]: release };
 }

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { writeWhole } from '../../src/base/files.ts';
 import type { EffectContext } from './effect-context.ts';
 
-/** More than this, and somebody is typing. */
+/** If the composer has to be cleared more often than this, somebody is typing. */
 const CLEARING_ATTEMPTS = 4;
-/** What another round left behind ends in its sentinel. */
+/** Matches a draft that another round left, which ends in a sentinel. */
 const ANOTHER_PROMPT = /<<<[A-Z_]+:[\w:-]+>>>\s*$/;
 
 /** Saves what a person has written. Drafts are the account's, so one that was begun in another tab turns up too. */
@@ -20,7 +20,7 @@ export async function keepDraft(context: EffectContext, found: string, ours = ''
   if (!context.round.warnings.includes(warning)) await context.report({ type: 'draft.saved', warnings: [warning] });
 }
 
-/** Nothing is cleared before it is on disk. False if the composer would not stand still for that. */
+/** Clears the composer, once its text is saved on disk. False if the text kept changing. */
 export async function clearComposer(context: EffectContext, ours: string): Promise<boolean> {
   for (let attempt = 0, saved = ''; attempt < CLEARING_ATTEMPTS; attempt++) {
     const found = await context.tab.script('clearComposer', saved);

@@ -1,4 +1,5 @@
 import type { RoundEvent } from '../../machines/round/events.ts';
+import type { ProblemCode } from '../../machines/round/problems.ts';
 import type { Choice, Round } from '../../machines/round/record.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import type { LeasedTab } from '../../src/browser/leased-tab.ts';
@@ -11,7 +12,7 @@ import type { NetworkWitness } from './network-witness.ts';
 
 /** What an effect has to work with. */
 export interface EffectContext {
-  /** As of the latest commit. */
+  /** The round as of the latest commit. */
   readonly round: Round;
   readonly services: Services;
   readonly tab: LeasedTab;
@@ -32,10 +33,10 @@ export interface EffectContext {
   keepFile(name: string, content: Buffer): Promise<StoredFile>;
   /** Commits something learnt on the way, within the same step. */
   report(event: RoundEvent): Promise<void>;
-  /** `draft` is asked for only when a beat is due. */
+  /** Reports the answer's progress. `draft` is called only when a heartbeat is due. */
   heartbeat(chars: number, draft: () => Promise<string>): Promise<void>;
   keepEvidence(name: EvidenceFile, content: Buffer): Promise<void>;
-  /** Who is signed in, by the site's id, so that profiles with one login share its limits. */
+  /** Records who is signed in, by the site's id, so that profiles with one login share its limits. */
   noteLogin(user: string | null): Promise<void>;
   /** Lifts the block on sends in new documents, if there is one. */
   unblockSends?: () => void;
@@ -50,7 +51,13 @@ export interface EffectContext {
 /** How an effect ends. `text` is the answer, whole or partial, that the event describes. */
 export type Outcome = RoundEvent & { text?: string };
 
-/** Changes are pushed; this only catches what no mutation shows. */
+/** The outcome of an effect that has met a problem. */
+export const blocked = (code: ProblemCode, message: string): Outcome => ({
+  type: 'blocked',
+  problem: { code, message },
+});
+
+/** The pace of polling. The page pushes its changes, so this only catches what no mutation shows. */
 export const SAFETY_POLL_MS = 500;
 
 /** Tries after each change in the tab until `attempt` gives something, or `ms` have been spent. */
@@ -63,7 +70,7 @@ export async function pollTab<Found>(
   return poll(attempt, { ...options, until: (found) => found !== undefined });
 }
 
-/** The first look that `accepts` takes or, after `ms`, the last. */
+/** Returns the first snapshot of the page that `accepts` takes or, after `ms`, the last. */
 export async function waitForSnapshot(
   context: EffectContext,
   ms: number,

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Effect } from '../../machines/round/events.ts';
 import { matches } from '../../machines/round/modes.ts';
-import type { Problem } from '../../machines/round/problems.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { isSamePlace } from '../../src/providers/place.ts';
 import { apiOf, Harvest } from './answer/artifacts.ts';
@@ -9,12 +8,12 @@ import { finish } from './answer/finish.ts';
 import { isBorrowed } from './named-tab.ts';
 import { startUrl, loadPage } from './navigation.ts';
 import { signInProblem } from './opening/open.ts';
-import { pollTab, type Outcome, type EffectContext } from './effect-context.ts';
+import { blocked, pollTab, type Outcome, type EffectContext } from './effect-context.ts';
 import { streamToPage, mimeTypeOf } from './opening/upload.ts';
 
-const blocked = (code: Problem['code'], message: string): Outcome => ({ type: 'blocked', problem: { code, message } });
-
-/** A person's tab that shows the place is used as it stands. */
+/**
+ * Loads the round's page, and gives `outcome` if it is usable. A borrowed tab that shows the page is used as it stands.
+ */
 async function loadThen(context: EffectContext, outcome: Outcome): Promise<Outcome> {
   const url = startUrl(context);
   const isThere = isBorrowed(context) && isSamePlace(context.provider, url, context.tab.page.url());
@@ -23,7 +22,7 @@ async function loadThen(context: EffectContext, outcome: Outcome): Promise<Outco
   return problem ? { type: 'blocked', problem } : outcome;
 }
 
-/** The answer of an errand is a list of names. */
+/** Ends a file task, whose answer is a list of file names. */
 const finishWithNames = (
   context: EffectContext,
   names: string[],
@@ -50,7 +49,7 @@ async function fetchFiles(context: EffectContext): Promise<Outcome> {
   );
 }
 
-/** False if the page has no such way to add sources as we know. */
+/** Attaches a file as a project's source. False if the page has no known way to add one. */
 async function attachAsSource(context: EffectContext, { name, bytes }: StoredFile): Promise<boolean> {
   const { tab, provider, pageMs } = context;
   const { project } = provider.products;
@@ -62,7 +61,10 @@ async function attachAsSource(context: EffectContext, { name, bytes }: StoredFil
   return (await tab.script('attachFile', name, mimeTypeOf(name), bytes, project.input)) === 'attached';
 }
 
-/** A name that the project has is not added, so an errand that is resumed adds only what is missing. */
+/**
+ * Adds the attachments to a project's sources. A name that is there is skipped, so a resumed task adds only what is
+ * missing.
+ */
 async function addSources(context: EffectContext): Promise<Outcome> {
   const { provider, round, pageMs } = context;
   const { project } = provider.products;
@@ -90,7 +92,10 @@ async function addSources(context: EffectContext): Promise<Outcome> {
   return finishWithNames(context, sources, undefined, warnings);
 }
 
-/** A round with no message starts as one that somebody else has sent, so nothing in it can type or send. */
+/**
+ * The effects of a round that only downloads or adds files (`modes.errand`). It starts as one whose message somebody
+ * else has sent, so nothing in it can type or send.
+ */
 export const fileTaskEffects: Partial<Record<Effect, (context: EffectContext) => Promise<Outcome>>> = {
   settle: (context) => loadThen(context, { type: 'delivery.proven' }),
   reopen: (context) => loadThen(context, { type: 'conversation.reopened' }),

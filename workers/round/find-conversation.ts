@@ -5,12 +5,12 @@ import { nonceOf } from '../../machines/round/sentinel.ts';
 import { startUrl, loadPage, loadConversation } from './navigation.ts';
 import { waitForSnapshot, pollTab, type EffectContext } from './effect-context.ts';
 
-/** Reading many conversations at once is what brings on the sites' rate limits. */
+/** How many recent conversations are searched. Reading many at once brings on the sites' rate limits. */
 const RECENT = 8;
 
 export interface Finding {
   conversation?: Conversation;
-  /** What kept us from looking. */
+  /** The problem that prevented the search. */
   problem?: Problem;
 }
 
@@ -20,7 +20,7 @@ async function searchConversation(context: EffectContext, conversation: Conversa
   return problem && problem.code !== 'conversation_mismatch' ? { problem } : {};
 }
 
-/** Passes over the conversations in `seen`, and adds those that it opens. */
+/** Searches the conversations in the sidebar. It skips those in `seen`, and adds those that it opens. */
 async function followSidebar(context: EffectContext, seen: Set<string>): Promise<Finding> {
   const { tab, provider, pageMs } = context;
   // The list comes some time after the page.

@@ -19,9 +19,9 @@ import { RoundRunner } from './runner.ts';
 const MAX_ATTACH_PAUSE_MS = 2000;
 /** A daemon that is restarting is back within this many attempts. */
 const TRANSIENT_FAILURES = 8;
-/** The browser is away, or the site's file has been spoilt or removed. */
+/** The errors that a retry will not cure: the browser is away, or the site's file is damaged or gone. */
 const PERSISTENT_ERROR = /^(browser_|file_damaged|unknown_provider)/;
-/** In looks by the reaper. */
+/** After this many of the reaper's checks, a parked round's unused page is loaded again. */
 const STALE_PAGE_CHECKS = 10;
 
 async function leaseTab(
@@ -40,7 +40,7 @@ async function leaseTab(
   });
 }
 
-/** A round waits for its browser, and says so. It can still be cancelled, with no word on what the page shows. */
+/** Reports that a round is waiting for its tab. It can still be cancelled, though without reading the page. */
 async function reportMissingTab(
   { store, log }: Services,
   lease: Lease,
@@ -60,8 +60,8 @@ async function reportMissingTab(
 }
 
 /**
- * The job of an admitted round, or of a look at a parked one. Whatever goes wrong, it does what the next worker would
- * do after a crash: it takes a new lease, and the machine decides from the record where to go on.
+ * Runs an admitted round, or checks a parked one's page. Whatever goes wrong, it does what the next worker would do
+ * after a crash: it takes a new lease, and the machine decides from the record where to go on.
  */
 export async function runRoundJob(services: Services, lock: JobLock, lockLost: AbortSignal): Promise<void> {
   const { store, log, settings } = services;

@@ -9,7 +9,9 @@ export function isBorrowed({ tab, round }: EffectContext): boolean {
   return tab.targetId === round.request.tab?.targetId;
 }
 
-/** Until a round has been in it, a tab must be where its caller saw it. After that, wherever the round may have left it. */
+/**
+ * Whether a named tab is where its caller saw it or, once the round has used it, wherever the round may have left it.
+ */
 function isAtExpectedUrl({ tab, round, provider }: EffectContext): boolean {
   const { request, tabVerified, conversation, rolledOverFrom } = round;
   const shown = tab.page.url();
@@ -24,7 +26,7 @@ function isAtExpectedUrl({ tab, round, provider }: EffectContext): boolean {
   return showsNothing || isOnSite || provider.isLoginPage(url) || isAt(conversation?.url) || isAt(rolledOverFrom?.url);
 }
 
-/** Before anything is done in a named tab: why it cannot be used, or else null. */
+/** Checks a named tab before anything is done in it. Returns why it cannot be used, or null. */
 export async function verifyNamedTab(context: EffectContext): Promise<Problem | null> {
   const { tab, round } = context;
   const namedTab = round.request.tab;
@@ -48,7 +50,9 @@ export async function verifyNamedTab(context: EffectContext): Promise<Problem | 
 
 export const hasLeftItsPage = (context: EffectContext): boolean => isBorrowed(context) && !isAtExpectedUrl(context);
 
-/** The person may have moved a borrowed tab while its round waited for the send turn. A site may change the query. */
+/**
+ * Checks whether the user moved a borrowed tab while its round waited for the send turn. A site may change the query.
+ */
 export async function movedSinceReady(context: EffectContext): Promise<Problem | null> {
   const { tab, provider, round, readyAt } = context;
   if (!isBorrowed(context) || !readyAt) return null;
@@ -59,18 +63,18 @@ export async function movedSinceReady(context: EffectContext): Promise<Problem |
   return { code: 'tab_mismatch', message };
 }
 
-/** The person may write in a borrowed tab at any point of a round. */
+/** Saves what the user has typed in a borrowed tab, which they may do at any point of a round. */
 export async function saveUserDraft(context: EffectContext, found: string): Promise<void> {
   if (found && isBorrowed(context))
     await keepDraft(context, found, withSentinel(await context.prompt(), context.round.request.sentinel));
 }
 
-/** Saves the draft that a load would cost. A person who has taken the tab elsewhere keeps it: the lease then ends. */
+/** Saves the draft that a load would lose. If the user has taken the tab elsewhere they keep it, and the lease ends. */
 export async function prepareToLoad(context: EffectContext, url: string): Promise<void> {
   const { tab, round, provider } = context;
   if (!isBorrowed(context)) return;
   if (round.sent === 'no' ? isAtExpectedUrl(context) : isSamePlace(provider, url, tab.page.url()))
-    return tab.page.url().startsWith('http') ? saveUserDraft(context, await tab.script('draft')) : undefined;
+    return tab.showsSite ? saveUserDraft(context, await tab.script('draft')) : undefined;
   await tab.hub.ask('Surf.giveBack', {});
   throw new Error(`Tab ${round.request.tab?.id} shows another page, and has been given back.`);
 }

@@ -22,7 +22,7 @@ export function problemFrom({ title }: Provider, { code, text }: Notice): Proble
   return { code: known, message: wording[known] ? `${title} ${wording[known]}.` : `${title} says: ${text}` };
 }
 
-/** What keeps the page as a whole from being used. */
+/** The problem, if any, that makes the whole page unusable. */
 export function pageProblem({ provider }: Pick<EffectContext, 'provider'>, snapshot: PageSnapshot): Problem | null {
   const notice = provider.isLoginPage(new URL(snapshot.url)) ? { code: 'signed_out', text: '' } : snapshot.notice;
   return notice && problemFrom(provider, notice);
@@ -35,7 +35,7 @@ export function conversationIn(
   return provider.conversationAt(new URL(snapshot.url));
 }
 
-/** The very page that sent our message has gone on to its conversation, and shows no message that we can read. */
+/** Whether the page that sent our message has moved on to its conversation, but shows no message that we can read. */
 export function hasTurnedUnreadable(context: EffectContext, snapshot: PageSnapshot): boolean {
   const isOurSend = snapshot.latch?.status === 'fired';
   const hasMovedOn = !snapshot.hasOurDraft && (!context.provider.hasAddresses || !!conversationIn(context, snapshot));
@@ -48,7 +48,9 @@ export function startUrl({ round, provider }: EffectContext): string {
   return conversation?.url ?? (startsFresh ? provider.newChatUrl : request.url!);
 }
 
-/** A browser only scrolls, and loads nothing, when it is sent to a `#` of the page that it shows. */
+/**
+ * Loads a URL. A browser only scrolls when it is sent to a `#` of the current page, so that case goes by a blank page.
+ */
 async function load(page: Page, url: string): Promise<Response | null> {
   const [address, hash] = url.split('#');
   if (hash !== undefined && page.url().split('#')[0] === address) await page.goto('about:blank');
@@ -57,7 +59,7 @@ async function load(page: Page, url: string): Promise<Response | null> {
 
 export type LoadResult = { snapshot: PageSnapshot; problem: null } | { snapshot?: undefined; problem: Problem };
 
-/** Loads `url` and waits until the page shows what `isReady` wants, or an obstacle, or has had its time. */
+/** Loads `url`, and waits up to `ms` until the page satisfies `isReady` or shows a problem. */
 export async function loadPage(
   context: EffectContext,
   url: string,

@@ -63,7 +63,10 @@ const HEARTBEAT_MS = { growing: 250, still: 2000 };
 const MAX_TURN_WAIT_MS = 2000;
 const neverAborts = new AbortController().signal;
 
-/** One lease of one tab: commit an event, run the effect that the machine names, and again, until it names none. */
+/**
+ * Runs a round under one lease: it commits an event, runs the effect that the machine names, and repeats until it names
+ * none.
+ */
 export class RoundRunner implements EffectContext, Disposable {
   readonly provider: Provider;
   readonly pageMs: number;
@@ -97,7 +100,8 @@ export class RoundRunner implements EffectContext, Disposable {
 
   async run(first: RoundEvent): Promise<void> {
     for (let effect = await this.commit(first); effect;) effect = await this.commit(await this.perform(effect));
-    // A person may use the tab now. Only an answer that may yet come, in a tab of ours, is still of use to `recover`.
+    // The user may use the tab now. The recording goes on only for an answer that may yet come in a tab of ours, for
+    // `recover`.
     const { sent, step } = this.round;
     if (sent === 'no' || step === 'captured' || isBorrowed(this)) await this.network.stopRecording();
   }
@@ -136,7 +140,7 @@ export class RoundRunner implements EffectContext, Disposable {
     return noteLogin(this.services.store, accountOf(this.round), user);
   }
 
-  /** It belongs with the receipt, which the submitting machine writes. */
+  /** Stores evidence with the receipt, which the submitting machine writes. */
   keepEvidence(name: EvidenceFile, content: Buffer): Promise<void> {
     const { store, machine } = this.services;
     const { id, request } = this.round;

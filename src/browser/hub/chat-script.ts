@@ -15,14 +15,14 @@ export type ChatScriptCaller = <Name extends keyof ChatApi>(
 
 const RETRY_MS = 20;
 
-/** Our chat script in a tab that the daemon has opened for one look, and will close. It has no input, so it cannot send. */
+/** Injects the chat script into a tab that the daemon has opened only to read. It has no input, so it cannot send. */
 export async function injectChatScript(
   { cdp }: Link,
   targetId: string,
   config: ChatConfig,
   ms: number,
 ): Promise<ChatScriptCaller> {
-  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+  const sessionId = await cdp.attach(targetId);
   const send = cdp.sender(sessionId, ms);
   await wake(cdp, sessionId, ms);
   const source = readFileSync(bundled('chat-script.js'), 'utf8');

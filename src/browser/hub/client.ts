@@ -5,7 +5,7 @@ import type { CdpMessage, Params, Result } from '../cdp-types.ts';
 import { CdpClient } from '../links/cdp.ts';
 import type { HubCalls } from '../hub-protocol.ts';
 
-/** Longer than the hub needs to start a browser. */
+/** The limit on the hub's own calls, which is longer than it needs to start a browser. */
 const HUB_TIMEOUT_MS = 90_000;
 
 export interface HubConnection extends Disposable {

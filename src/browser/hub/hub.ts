@@ -10,22 +10,23 @@ import type { Link } from '../links/link.ts';
 import type { BrowserSource } from '../links/browser-source.ts';
 import type { TrafficFilter } from '../traffic.ts';
 import { focusIn, liveTabs } from './live-tabs.ts';
-import type { TabProxy } from './tab-proxy.ts';
+import { TabProxy } from './tab-proxy.ts';
 import { OperatorAccess } from './operator-access.ts';
 import { MORE_TRAFFIC, type HubCalls } from '../hub-protocol.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
 import { TrafficLog } from './traffic-log.ts';
-import { attachProxy, isInputOrNavigation } from './command-connections.ts';
 import { drain, wake } from './wake.ts';
 
 /** A page that cannot acknowledge a mouse move in this time is hung. */
 const MAX_PROBE_MS = 10_000;
-/** So is one that is too slow this often in a row, even if it answers in between. */
+/** A page that is too slow this many times in a row is also hung, even if it answers in between. */
 const MAX_SLOW_PROBES = 3;
+/** The calls that a browser command may no longer make once a round has taken its tab. */
+const INPUT_OR_NAVIGATION = /^(Input\.|Page\.(navigate|reload))/;
 
 interface Tab {
-  /** Never lowered. */
+  /** The latest lease's epoch. It is never lowered. */
   epoch: number;
   holder?: Socket;
   /** The target in which the holder acts. */
@@ -78,7 +79,7 @@ export class Hub {
       },
       'Surf.visit': async ({ profile, targetId }) => {
         const link = await this.browserOf(profile).link();
-        commandProxy = await attachProxy(socket, link, targetId, true);
+        commandProxy = await TabProxy.attach(socket, link.cdp, targetId, true);
         await wake(link.cdp, commandProxy.sessionId, this.options.pageMs);
         return { sessionId: commandProxy.sessionId };
       },
@@ -109,7 +110,7 @@ export class Hub {
       const { id, method, params } = message;
       if (Object.hasOwn(calls, method))
         return writeLine(socket, { id, result: await calls[method as keyof HubCalls](params as never) });
-      if (commandProxy && isInputOrNavigation(method)) this.assertNotLeased(commandProxy.targetId);
+      if (commandProxy && INPUT_OR_NAVIGATION.test(method)) this.assertNotLeased(commandProxy.targetId);
       if (commandProxy) return commandProxy.handle(message);
       if (method.startsWith('Input.') && performance.now() > held().inputUntil) throw new Error('No latch is armed.');
       held().proxy.handle(message);
@@ -139,7 +140,7 @@ export class Hub {
     if (acting) this.operator.dismiss(tabId);
     const probeMs = Math.min(this.options.pageMs, MAX_PROBE_MS);
     const { link, targetId, isNew } = await this.tabs.open(tabId);
-    const proxy = await attachProxy(socket, link, targetId);
+    const proxy = await TabProxy.attach(socket, link.cdp, targetId);
     const { sessionId } = proxy;
     if (acting) tab.actsIn = targetId;
     if (acting) this.replaceOnCrash(socket, link, tabId, sessionId);
@@ -156,7 +157,7 @@ export class Hub {
     return { tabId, tab, epoch, link, proxy, inputUntil: 0 };
   }
 
-  /** Otherwise the next lease would have to find out by waiting for a page that is no more. */
+  /** Closes the tab if its page crashes. Otherwise the next lease would learn of the crash only by timing out. */
   private replaceOnCrash(socket: Socket, { cdp }: Link, tabId: number, sessionId: string): void {
     const stopListening = cdp.listen((event) => {
       if (event.method === 'Inspector.targetCrashed' && event.sessionId === sessionId)
@@ -166,7 +167,10 @@ export class Hub {
     else socket.once('close', stopListening);
   }
 
-  /** Asks once more, since a timeout may only mean that the machine slept. The next lease opens a fresh tab. */
+  /**
+   * Closes a hung tab, so that the next lease opens a fresh one. It asks once more first, since the machine may only
+   * have slept.
+   */
   private async replaceIfHung(link: Link, tabId: number, sessionId: string, probeMs: number): Promise<void> {
     await link.cdp.call('Browser.getVersion');
     const answers = await link.cdp.call('Runtime.evaluate', { expression: '0' }, sessionId, probeMs / 4).then(
@@ -178,7 +182,7 @@ export class Hub {
     await this.tabs.close(tabId);
   }
 
-  /** The recorder that is at work for this round, or a new one. One that takes over goes on with the same log. */
+  /** This round's running recorder, or a new one. A new one continues the round's log, if there is one. */
   private async recorderFor(attachment: Attachment, filter: TrafficFilter): Promise<Recorder> {
     const { tab, link, proxy } = attachment;
     const last = tab.recording?.log.filter.nonce === filter.nonce ? tab.recording : undefined;

@@ -4,20 +4,23 @@ import type { Params, TargetInfo } from '../cdp-types.ts';
 import { CdpError } from '../links/cdp.ts';
 import type { Link } from '../links/link.ts';
 
-/** A tab of the browser's, whoever opened it. Nothing in this file attaches to one. */
+/** An open tab, whoever opened it. Nothing in this file attaches to one. */
 export interface LiveTab {
   id: number;
   targetId: string;
   url: string;
   title: string;
   windowId: number;
-  /** Null where it cannot be told from an identical tab beside it. */
+  /** Whether it is its window's active tab. Null if it cannot be told from an identical tab beside it. */
   active: boolean | null;
 }
 
 type WindowedTarget = TargetInfo & { windowId: number };
 
-/** A debugging port does not give Chrome's own id. Nine digits of the target's last as long, and need no storing. */
+/**
+ * A tab's id. A debugging port does not give Chrome's, so nine digits are derived from the target's id, which needs no
+ * storing.
+ */
 const idOf = ({ tabId, targetId }: TargetInfo): number =>
   tabId ?? 100_000_000 + (Number.parseInt(targetId.slice(0, 12), 16) % 900_000_000);
 
@@ -31,7 +34,7 @@ async function targetsOf({ cdp }: Link): Promise<{ pages: TargetInfo[]; activeTa
   };
 }
 
-/** Without those that have no window: they have just closed, or are no tabs. */
+/** Adds each target's window, and drops those with none: they have just closed, or are not tabs. */
 async function withWindows({ cdp }: Link, targets: TargetInfo[]): Promise<WindowedTarget[]> {
   const place = async (target: TargetInfo): Promise<WindowedTarget[]> => {
     if (target.windowId !== undefined) return [target as WindowedTarget];
@@ -43,7 +46,10 @@ async function withWindows({ cdp }: Link, targets: TargetInfo[]): Promise<Window
   return (await Promise.all(targets.map(place))).flat();
 }
 
-/** Over a debugging port a tab and its page are two targets, with nothing but their looks to pair them by. */
+/**
+ * The pages that may be in an active tab. Over a debugging port a tab and its page are two targets, paired only by URL
+ * and title.
+ */
 function pagesIn(activeTab: WindowedTarget, pages: WindowedTarget[]): WindowedTarget[] {
   if (activeTab.tabId !== undefined) return pages.filter(({ tabId }) => tabId === activeTab.tabId);
   const alike = pages.filter(({ windowId, url }) => windowId === activeTab.windowId && url === activeTab.url);
@@ -66,7 +72,7 @@ export async function liveTabs(link: Link): Promise<LiveTab[]> {
 
 const headless = new WeakMap<Link, boolean>();
 
-/** Whether it may be the front tab of a window on a screen. */
+/** Whether the tab may be the active one of a window on a screen. */
 export async function mayBeOnScreen(link: Link, targetId: string): Promise<boolean> {
   if (!headless.has(link))
     headless.set(link, (await link.cdp.call('Browser.getVersion')).userAgent.includes('Headless'));
@@ -93,7 +99,7 @@ export async function openInBackground(
   const { targetId } = await link.cdp.call('Target.createTarget', {
     url,
     background: true,
-    // For the extension, whose group is for the tabs that rounds are driving.
+    // The extension's tab group is only for the tabs that rounds are using.
     ungrouped: true,
     ...(newWindow && { newWindow }),
     ...more,

@@ -7,7 +7,7 @@ import { Viewer, type Picture } from './screencast.ts';
 const RETURN_MS = 10_000;
 const POLL_MS = 50;
 
-/** What a person, and never a round, may do with a tab of ours: bring it forward, watch it, and use it. */
+/** What a person, but never a round, may do with one of our tabs: bring it forward, watch it and use it. */
 export class OperatorAccess {
   private readonly viewers = new Map<number, Set<Viewer>>();
 
@@ -25,7 +25,7 @@ export class OperatorAccess {
 
   async view(tabId: number, onPicture: (picture: Picture) => void, signal: AbortSignal): Promise<void> {
     const { link, targetId } = await this.locate(tabId);
-    const { sessionId } = await link.cdp.call('Target.attachToTarget', { targetId, flatten: true });
+    const sessionId = await link.cdp.attach(targetId);
     const viewer = new Viewer(link.cdp, sessionId);
     const viewers = this.viewers.get(tabId) ?? new Set();
     this.viewers.set(tabId, viewers.add(viewer));
@@ -38,12 +38,14 @@ export class OperatorAccess {
     for (const gesture of gestures) await (await this.viewerOf(tabId)).act(gesture);
   }
 
-  /** A round is about to act in the tab. */
+  /** Closes a tab's viewers, because a round is about to act in it. */
   dismiss(tabId: number): void {
     for (const viewer of this.viewers.get(tabId) ?? []) viewer.close();
   }
 
-  /** A view that has broken is waited for, or the keys that are typed meanwhile would be missing from a password. */
+  /**
+   * The tab's viewer. One that is reconnecting is waited for, or keys typed meanwhile would be missing from a password.
+   */
   private async viewerOf(tabId: number): Promise<Viewer> {
     const showing = () => [...(this.viewers.get(tabId) ?? [])].find(({ isShowing }) => isShowing);
     const viewer = await poll(showing, { timeoutMs: RETURN_MS, intervalMs: POLL_MS });

@@ -5,12 +5,15 @@ import { unzipSync } from 'node:zlib';
 /** What a request or a frame holds: this round's prompt, plainly something else, or what cannot be read. */
 export type OutgoingKind = 'prompt' | 'other' | 'unreadable';
 
-/** The lines that ask for the sentinel do not pack into fewer than 64 bytes, which is 86 letters of base64 or 128 of hex. */
+/**
+ * A run of base64 or hex that could hold the prompt. The request for the sentinel packs into at least 64 bytes, or 86
+ * characters.
+ */
 const ENCODED_RUN = /[\w+/-]{86,}/g;
 /** Base64 may be broken into lines, and JSON may escape those breaks. */
 const WRAPPED_LINE = /(\r?\n|(?:\\r)?\\n)(?<=[\w+/-]{60}\1)/g;
 const BYTE_LIST = /(?:\d{1,3}, ?){64}/;
-/** Any but white space. Bytes that hold one are not text. */
+/** Any control character but white space. Bytes that hold one are not text. */
 export const CONTROL_CHARACTER = /[^\P{Cc}\s]/u;
 const MAX_UNPACKED_BYTES = 64 * 1024 * 1024;
 const MAX_LAYERS = 3;

@@ -6,7 +6,10 @@ import type { Send } from '../cdp-types.ts';
 
 const MAX_TEXT_CHARS = 200_000;
 
-/** A button of ours that is clicked with a key, since a mouse press would raise the window. It cleans up after itself. */
+/**
+ * A script that adds a hidden button, to test that input arrives. A key clicks it, since a mouse press would raise the
+ * window.
+ */
 const BUTTON = `{
   const [focused, button] = [document.activeElement, document.createElement('button')];
   document.documentElement.appendChild(button).style.cssText = 'position:fixed;inset:0 auto auto 0;opacity:0';
@@ -28,7 +31,7 @@ const ENTER = { key: 'Enter', code: 'Enter', windowsVirtualKeyCode: 13 };
 const evaluatorFor = (send: Send, targetId: string) => async (expression: string) =>
   (await evaluateIsolated(send, targetId, 'surf-probe', expression)).result.value;
 
-/** Reads and pictures a tab that no round holds, without showing it. */
+/** Reads a tab that no round holds and takes its screenshot, without showing it. */
 export function probe({ cdp }: Link, targetId: string, clicks: boolean, ms: number): Promise<OutputOf<'tab.probe'>> {
   return withSession(cdp, targetId, async (sessionId) => {
     const send = cdp.sender(sessionId, ms);

@@ -49,7 +49,7 @@ export class Recorder {
   }
 
   static async start(cdp: CdpClient, targetId: string, log: TrafficLog): Promise<Recorder> {
-    const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+    const sessionId = await cdp.attach(targetId);
     const recorder = new Recorder(cdp, targetId, sessionId, log);
     const workers = {
       autoAttach: true,

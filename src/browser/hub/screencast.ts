@@ -3,9 +3,9 @@ import type { Gesture } from '../../contract/tabs/live-view.ts';
 import type { CdpClient } from '../links/cdp.ts';
 import type { Send } from '../cdp-types.ts';
 
-/** The next picture is asked for this long after the last. */
+/** The pause before a frame is acknowledged, which limits the frame rate. */
 const FRAME_PACE_MS = 80;
-/** Without `sendLastFrame`, a change that comes while a picture is unacknowledged is never shown. */
+/** The screencast's options. Without `sendLastFrame`, a change during an unacknowledged frame is never shown. */
 const screencast = {
   format: 'jpeg',
   quality: 70,
@@ -66,7 +66,7 @@ function sendGesture(send: Send, gesture: Gesture): Promise<void> {
   }
 }
 
-/** A person's view of a tab from afar: pictures out, their own mouse and keys in. Neither is stored or logged. */
+/** A person's remote view of a tab: frames go out, and their mouse and keys come in. Neither is stored or logged. */
 export class Viewer {
   private readonly ending = new AbortController();
   private url = '';
@@ -77,7 +77,7 @@ export class Viewer {
     private readonly sessionId: string,
   ) {}
 
-  /** Until `signal` aborts, the tab goes, or `close` is called. */
+  /** Streams frames until `signal` aborts, the tab goes, or `close` is called. */
   async show(onPicture: (picture: Picture) => void, signal: AbortSignal): Promise<void> {
     const { cdp, sessionId } = this;
     const stopListening = cdp.listen(({ method, params, sessionId: from }) => {
@@ -89,7 +89,7 @@ export class Viewer {
     const over = AbortSignal.any([signal, cdp.ended, this.ending.signal]);
     try {
       await cdp.call('Page.enable', {}, sessionId);
-      // A navigation that is announced meanwhile is the newer.
+      // A navigation event that arrives meanwhile has the newer URL.
       const { frameTree } = await cdp.call('Page.getFrameTree', {}, sessionId);
       this.url ||= frameTree.frame.url;
       await cdp.call('Emulation.setFocusEmulationEnabled', { enabled: true }, sessionId);

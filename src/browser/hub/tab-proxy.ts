@@ -1,7 +1,9 @@
+import type { Socket } from 'node:net';
+import { writeLine } from '../../base/json-lines.ts';
 import type { CdpClient } from '../links/cdp.ts';
 import type { CdpCall, CdpMessage, CdpReply, Method } from '../cdp-types.ts';
 
-/** These take the user's focus, or reach beyond the one tab. */
+/** The calls that would take the user's focus, or reach beyond the one tab. */
 const refused = new Set<Method>([
   'Page.bringToFront',
   'Target.activateTarget',
@@ -13,7 +15,7 @@ const refused = new Set<Method>([
 ]);
 const readsCookies = new Set<Method>(['Network.getCookies', 'Network.getAllCookies', 'Storage.getCookies']);
 
-/** Left waiting for a debugger, the page's new service workers would hang. */
+/** The targets to which Playwright may attach. A new service worker would hang while it waited for the debugger. */
 const allButServiceWorkers = [
   { type: 'service_worker', exclude: true },
   { type: 'browser', exclude: true },
@@ -21,28 +23,44 @@ const allButServiceWorkers = [
   {},
 ];
 
-/** A browser that has one tab, as far as Playwright can tell: left to itself, it would attach to all of the user's. */
+/**
+ * Presents one tab to Playwright as a whole browser. Given the real browser, Playwright would attach to all of the
+ * user's tabs.
+ */
 export class TabProxy {
   private readonly sessions: Set<string>;
-  private readonly stopListening: () => void;
 
-  constructor(
+  private constructor(
+    private readonly socket: Socket,
     private readonly cdp: CdpClient,
     readonly targetId: string,
     readonly sessionId: string,
-    private readonly toClient: (message: CdpMessage) => void,
-    onTabGone: () => void,
     private readonly hasCookies: boolean,
   ) {
     this.sessions = new Set([sessionId]);
-    this.stopListening = cdp.listen((event) => {
-      if (event.method === 'Target.detachedFromTarget' && event.params.sessionId === sessionId) return onTabGone();
+    const hangUp = (): void => void socket.destroy();
+    const stopListening = cdp.listen((event) => {
+      if (event.method === 'Target.detachedFromTarget' && event.params.sessionId === sessionId) return hangUp();
       if (!this.sessions.has(event.sessionId ?? '')) return;
-      if (event.method === 'Inspector.targetCrashed' && event.sessionId === sessionId) return onTabGone();
+      if (event.method === 'Inspector.targetCrashed' && event.sessionId === sessionId) return hangUp();
       if (event.method === 'Target.attachedToTarget') this.sessions.add(event.params.sessionId);
       if (event.method === 'Target.detachedFromTarget') this.sessions.delete(event.params.sessionId);
-      toClient(event);
+      this.toClient(event);
     });
+    // Detaching also ends the session's emulation, its scripts for new documents and its hold on new workers.
+    const detach = (): void => {
+      cdp.ended.removeEventListener('abort', hangUp);
+      stopListening();
+      cdp.tell('Target.detachFromTarget', { sessionId });
+    };
+    cdp.ended.addEventListener('abort', hangUp);
+    if (socket.destroyed) detach();
+    else socket.once('close', detach);
+  }
+
+  /** Attaches to a tab on behalf of `socket`, until either goes. */
+  static async attach(socket: Socket, cdp: CdpClient, targetId: string, hasCookies = false): Promise<TabProxy> {
+    return new TabProxy(socket, cdp, targetId, await cdp.attach(targetId), hasCookies);
   }
 
   handle(call: CdpCall): void {
@@ -51,16 +69,14 @@ export class TabProxy {
     if (sessionId === undefined) return this.answerAsBrowser(method, reply);
     if (!this.sessions.has(sessionId) || refused.has(method) || (readsCookies.has(method) && !this.hasCookies))
       return reply({ error: { message: `${method} is not open to a lease.` } });
-    // Playwright asks for this unbidden. Whether the tab is woken is for the hub to say.
+    // Playwright sends this by itself, but only the hub decides whether a tab is woken.
     if (method === 'Emulation.setFocusEmulationEnabled') return reply({ result: {} });
     if (method !== 'Target.setAutoAttach') return this.cdp.relay(call, reply);
     this.cdp.relay({ method, params: { ...params, filter: allButServiceWorkers }, sessionId }, reply);
   }
 
-  /** Also ends the session's emulation, its scripts for new documents and its hold on new workers. */
-  detach(): void {
-    this.stopListening();
-    this.cdp.tell('Target.detachFromTarget', { sessionId: this.sessionId });
+  private toClient(message: CdpMessage): void {
+    writeLine(this.socket, message);
   }
 
   private answerAsBrowser(method: Method, reply: (reply: CdpReply) => void): void {

@@ -2,12 +2,12 @@ import { closeTarget } from '../links/close-target.ts';
 import type { Link } from '../links/link.ts';
 import type { BrowserSource } from '../links/browser-source.ts';
 
-/** Where our lasting tab ids are kept. */
+/** The store's record of our tabs, whose ids outlast the browser. */
 export interface TabRegistry {
   epochOf(tabId: number): Promise<number>;
   profileOf(tabId: number): Promise<string | null>;
   targetOf(tabId: number, run: string): Promise<string | undefined>;
-  /** The target, if it was not opened for this id, but lent to it. */
+  /** The tab's target if it is a borrowed one, rather than one that we opened. */
   borrowedBy(tabId: number): Promise<string | null>;
   bind(tabId: number, run: string, target: string): Promise<void>;
 }
@@ -16,13 +16,15 @@ export interface OpenTab {
   link: Link;
   targetId: string;
   url: string;
-  /** It has yet to leave its first, blank page, so nothing can have been done in it. */
+  /** The tab is still on its first, blank page, so nothing can have been done in it. */
   isNew: boolean;
 }
 
 type Page = Pick<OpenTab, 'targetId' | 'url'>;
 
-/** No extension may attach to these, and only a person takes a tab there: it is theirs from then on. */
+/**
+ * The browser's own pages. No extension may attach to them, and only the user takes a tab there, so it is then theirs.
+ */
 const INTERNAL_PAGE = /^(chrome|edge|brave|chrome-extension|view-source|file):/;
 
 async function pagesOf({ cdp }: Link): Promise<Page[]> {
@@ -39,7 +41,7 @@ export class Tabs {
     private readonly owner: string,
   ) {}
 
-  /** A browser that has gone took its tabs along, and is not started just to be told so. */
+  /** Finds an open tab. A browser that is not running has none, and is not started to be asked. */
   async find(tabId: number): Promise<OpenTab | undefined> {
     const browser = await this.browserWith(tabId);
     return browser?.isRunning ? this.findIn(await browser.link(), tabId) : undefined;
@@ -51,7 +53,7 @@ export class Tabs {
     return opening;
   }
 
-  /** False if there was none, or it was borrowed and has only been let go of. */
+  /** Closes a tab. Returns false if there was none, or if it was borrowed and has only been released. */
   async close(tabId: number): Promise<boolean> {
     await this.opening.get(tabId)?.catch(() => {});
     const tab = await this.find(tabId);
@@ -69,7 +71,7 @@ export class Tabs {
     return (await pagesOf(link)).filter(isBlank).map(({ targetId }) => targetId);
   }
 
-  /** A new tab's address says whose it is, so that one opened just before a crash is found again. */
+  /** A new tab's URL. It names the tab's owner and id, so that one opened just before a crash is found again. */
   private blankUrlOf(tabId: number): string {
     return `about:blank#surf-${this.owner}-${tabId}`;
   }

@@ -1,6 +1,6 @@
 import type { TrafficEvent, TrafficFilter } from '../traffic.ts';
 
-/** In base64, which is 36 MB of traffic. */
+/** The most base64 that a log keeps, which is 36 MB of traffic. */
 const MAX_CHARS = 48 * 1024 * 1024;
 const MAX_EVENTS = 1_000_000;
 
@@ -19,7 +19,7 @@ export class TrafficLog {
     return this.events.length >= MAX_EVENTS;
   }
 
-  /** Whether it is this round's and, given a latch, holds no other send. */
+  /** Whether the log is this round's and, given a latch, holds no other send. */
   isOf(nonce: string, latchId: string | null): boolean {
     return this.filter.nonce === nonce && (!latchId || !this.latchId || this.latchId === latchId);
   }

@@ -7,7 +7,7 @@ import { chromeAddress, launchChrome } from './chrome.ts';
 import type { Extensions } from './extension/extensions.ts';
 import { FROZEN, linkTimes, openLink, type Link, type LinkTimes } from './link.ts';
 
-/** A profile's browser: the one behind its extension or CDP address, else one that we start, and start again. */
+/** Connects to a profile's browser: through its extension or its CDP address, or else by starting one. */
 export class BrowserSource {
   /** Why the last attempt to reach it failed, if it did. */
   trouble: Failure | undefined;
@@ -23,7 +23,7 @@ export class BrowserSource {
     this.times = linkTimes(settings);
   }
 
-  /** The link, if there is one, without making one. */
+  /** The open link, if there is one. This never connects. */
   get connected(): Link | undefined {
     return this.latest?.cdp.ended.aborted ? undefined : this.latest;
   }

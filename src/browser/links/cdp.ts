@@ -74,6 +74,11 @@ export class CdpClient {
     return () => this.listeners.delete(listener);
   }
 
+  /** Opens a session on a target, and returns its id. */
+  async attach(targetId: string): Promise<string> {
+    return (await this.call('Target.attachToTarget', { targetId, flatten: true })).sessionId;
+  }
+
   /** Returns a function that makes calls on one session. */
   sender(sessionId: string, timeoutMs?: number): Send {
     return (method, ...[params]) => this.call(method, ...([params, sessionId, timeoutMs] as never));

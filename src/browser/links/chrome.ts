@@ -16,7 +16,7 @@ export interface Launch {
   profileDir: string;
   display: Display;
   flags?: string[];
-  /** For debugging; by default a free one. */
+  /** The debugging port. By default Chrome chooses a free one. */
   port?: number;
 }
 

@@ -9,16 +9,22 @@ export async function withSession<Result>(
   targetId: string,
   work: (sessionId: string) => Promise<Result>,
 ): Promise<Result> {
-  const { sessionId } = await cdp.call('Target.attachToTarget', { targetId, flatten: true });
+  const sessionId = await cdp.attach(targetId);
   return work(sessionId).finally(() => cdp.tell('Target.detachFromTarget', { sessionId }));
 }
 
-/** In a world of the frame's document that the page cannot see. It lasts by its name, as long as the document. */
+/**
+ * Evaluates an expression in an isolated world, which the page cannot see. The world lasts, by its name, as long as the
+ * document.
+ */
 export async function evaluateIsolated(send: Send, frameId: string, worldName: string, expression: string) {
   const { executionContextId: contextId } = await send('Page.createIsolatedWorld', { frameId, worldName });
   return send('Runtime.evaluate', { expression, contextId, returnByValue: true, awaitPromise: true });
 }
 
-/** It gives the result in a list, so that a document with no chat script can be told from a result of undefined. */
+/**
+ * An expression that calls the chat script. It wraps the result in a list, to tell a missing script from a result of
+ * undefined.
+ */
 export const chatScriptCall = (name: keyof ChatApi, args: unknown[]): string =>
   `globalThis.${CHAT_GLOBAL} && Promise.resolve(${CHAT_GLOBAL}.${name}(...${JSON.stringify(args)})).then((value) => [value])`;

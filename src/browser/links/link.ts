@@ -11,7 +11,7 @@ const CONNECT_TIMEOUT_MS = 5000;
 /** A connection to one run of a browser. It attaches to no tab by itself. */
 export interface Link {
   cdp: CdpClient;
-  /** Differs each time that the browser starts. */
+  /** An id that differs each time that the browser starts. */
   run: string;
   close(): void;
 }
@@ -21,7 +21,10 @@ export interface LinkTimes {
   freezeSeconds: number;
 }
 
-/** A hung page delays only its own calls, so the browser as a whole is asked something that it always answers. */
+/**
+ * Ends the connection if the whole browser freezes. A hung page delays only its own calls, so this pings the browser
+ * itself.
+ */
 export function endWhenFrozen(cdp: CdpClient, freezeSeconds: number): void {
   const watch = new FreezeWatch(freezeSeconds);
   const pulse = setInterval(() => {

@@ -9,7 +9,7 @@ const MAX_URL_CHARS = 500;
 
 export const shownUrl = (url: string): string => redactUrl(url).slice(0, MAX_URL_CHARS);
 
-/** The loads and requests that begin in a tab from now on. */
+/** Tracks the loads and requests that begin in a tab from now on. */
 export class ActivityTracker implements Disposable {
   /** The frames that have a new document. */
   readonly navigated = new Set<string>();
@@ -34,7 +34,7 @@ export class ActivityTracker implements Disposable {
     return this.pending.has(this.tab.targetId);
   }
 
-  /** Until none is under way, or until `time`. */
+  /** Waits until no load or request is under way, or until `time`. */
   async idle(time: number, signal: AbortSignal): Promise<void> {
     const timeoutMs = time - Date.now();
     await poll(() => this.pending.size === 0, { timeoutMs, intervalMs: timeoutMs, wakeup: this.wakeup, signal });

@@ -13,18 +13,21 @@ import { onceActive } from '../hub/wake.ts';
 import type { ToolsApi, ToolReply } from '../injected/tools/main.ts';
 import { connectPlaywright } from './connect.ts';
 
-/** A page that outlives an upgrade gets the new tools script. */
+/** The key of the tools script. It names the build, so that a page that outlives an upgrade gets the new script. */
 const TOOLS_KEY = `Symbol.for('surf ${build.builtAt}')`;
 const TOOLS = `globalThis[${TOOLS_KEY}]`;
 const toolsSource = `{const SURF_TOOLS_KEY = ${TOOLS_KEY};${readFileSync(bundled('tools-script.js'), 'utf8')}}`;
 /** Ref numbers are set aside in blocks, so that few reads wait for a write. */
 const REF_BLOCK = 1000;
-/** Frames are asked side by side, so each numbers its refs from a multiple of this that is its own. */
+/** Each frame numbers its refs from its own multiple of this, since frames are read concurrently. */
 const FRAME_REFS = 1_000_000;
 const FRAMES_MS = 3000;
 const MAX_DIALOG_CHARS = 2000;
 
-/** Playwright would take a binding of ours for one of its own, fail to parse what it carries, and quote that. */
+/**
+ * Whether an event is from a binding of ours. Playwright would take it for its own, fail to parse its payload, and
+ * quote that.
+ */
 const isOurs = ({ method, params }: CdpEvent): boolean =>
   method === 'Runtime.bindingCalled' && params.name.startsWith('surf');
 
@@ -46,7 +49,7 @@ export interface CommandTabOptions {
   remember: (memory: TabMemory) => Promise<void>;
 }
 
-/** A tab that browser commands drive, on a connection that outlasts each of them. */
+/** A tab that browser commands use, on a connection that outlasts each of them. */
 export class CommandTab {
   /** Aborts when the connection has ended. */
   readonly ended: AbortSignal;
@@ -105,7 +108,7 @@ export class CommandTab {
     await (accepts ? dialog?.accept(text ?? dialog.defaultValue()) : dialog?.dismiss());
   }
 
-  /** A dialog stops the page, and any call to it. This gives up on `work` when one opens. */
+  /** Waits for `work`, but gives up when a dialog opens, since that blocks the page and every call to it. */
   async unlessDialog<Value>(work: Promise<Value>): Promise<Value | undefined> {
     let stop!: () => void;
     const opened = new Promise<undefined>((resolve) => (stop = () => resolve(undefined)));
@@ -114,7 +117,7 @@ export class CommandTab {
     return Promise.race([work, opened]).finally(() => this.page.off('dialog', stop));
   }
 
-  /** The frame that commands go to. Undefined if that has gone: the main one must not take its place unasked. */
+  /** The frame that commands go to. Undefined if it has gone, since the main frame must not silently take its place. */
   get frame(): Frame | undefined {
     if (!this.options.memory.isInFrame) return this.page.mainFrame();
     return this.chosen?.isDetached() ? undefined : this.chosen;
@@ -132,11 +135,12 @@ export class CommandTab {
     return onceActive(this.options.pageMs, () => this.hub.cdp.call(method, ...([params, sessionId] as never)));
   }
 
-  /** The events of the tab, and of its frames and workers. Returns how to stop. */
+  /** Listens to the events of the tab, its frames and its workers. Returns a function that stops listening. */
   listen(listener: (event: CdpEvent) => void): () => void {
     return this.hub.cdp.listen(listener);
   }
 
+  /** Calls a function of the tools script in a frame, and injects the script first if the document lacks it. */
   async script<Name extends keyof ToolsApi>(
     frame: Frame,
     name: Name,
@@ -158,7 +162,7 @@ export class CommandTab {
     return frame.evaluate(`!!${TOOLS}`);
   }
 
-  /** For a ref that the tools script has just given. */
+  /** Playwright's handle for a ref that the script has just given. */
   handleOf(frame: Frame, ref: string): Promise<ElementHandle<HTMLElement>> {
     return frame.evaluateHandle<HTMLElement>(`${TOOLS}.elementOf('${ref}')`);
   }

@@ -6,14 +6,16 @@ import type { CdpClient } from '../links/cdp.ts';
 import { announceRestoredFrames } from './back-forward-cache.ts';
 import type { CdpCall, CdpEvent } from '../cdp-types.ts';
 
-/** Nothing is put there. Given none, Playwright makes a folder for each connection, which a worker that dies leaves. */
+/**
+ * An unused folder. Without one, Playwright makes a folder for each connection, which a worker that dies leaves behind.
+ */
 const artifactsDir = join(tmpdir(), 'surf-no-artifacts');
 
 // Attached while a page loads, Playwright can take a frame's request for a navigation of the page that never ends. It
 // would wait for that before it scrolls to, pictures or chooses in an element.
 process.env.PLAYWRIGHT_SKIP_NAVIGATION_CHECK = '1';
 
-/** Playwright's view of the one tab that a connection to the hub shows. It is not told of events that are `ours`. */
+/** Connects Playwright to the one tab that a hub connection shows. Events that match `isOurs` are kept from it. */
 export async function connectPlaywright(
   cdp: CdpClient,
   pageMs: number,

@@ -11,7 +11,10 @@ function isHung(tab: CommandTab, ms: number): Promise<boolean> {
   );
 }
 
-/** A script that never ends would keep the next page of its site from loading too. False if it cannot be stopped. */
+/**
+ * Stops a script that never ends, which would also keep the site's next page from loading. False if it cannot be
+ * stopped.
+ */
 export async function unfreezePage(tab: CommandTab): Promise<boolean> {
   await tab.answerDialog(false);
   if (!(await isHung(tab, HUNG_MS))) return true;

@@ -15,7 +15,9 @@ function siteUrl({ page, tabId }: PageCall): string {
   });
 }
 
-/** On the tab's own session: Playwright's calls are the whole browser's, which a tab's connection does not reach. */
+/**
+ * Reads cookies on the tab's own session. Playwright's calls are browser-wide, which a tab's connection does not allow.
+ */
 async function cookiesOf({ domain }: Choice, call: PageCall): Promise<Protocol.Network.Cookie[]> {
   if (domain === undefined) return (await call.tab.send('Network.getCookies', { urls: [siteUrl(call)] })).cookies;
   const dotted = (host: string): string => host.toLowerCase().replace(/^\.?/, '.');

@@ -10,12 +10,12 @@ import { runScript } from '../script.ts';
 
 type Listed = { frame: Frame; view: FrameView };
 
-/** Random, so that an id from before a restart is not another frame's after it. */
+/** Each frame's id. It is random, so that an id from before a restart is not another frame's after it. */
 const ids = new WeakMap<Frame, string>();
 const idOf = (frame: Frame): string =>
   ids.get(frame) ?? ids.set(frame, frame.parentFrame() ? randomBytes(3).toString('hex') : 'main').get(frame)!;
 
-/** In the order of their documents, which is not that in which they loaded. */
+/** A frame and its descendants in document order, which is not the order in which they loaded. */
 async function framesUnder(
   frame: Frame,
   depth: number,

@@ -37,7 +37,7 @@ export const pageHandlers: PageHandlers<typeof onPageCommands> = {
   ...evidenceHandlers,
 };
 
-/** Each is run when a tab is attached to, before its first command. */
+/** The hooks that run when a tab is attached, before its first command. */
 export const attachHooks: ((tab: CommandTab) => unknown)[] = [
   requestsOf,
   networkOf,

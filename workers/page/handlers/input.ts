@@ -89,7 +89,7 @@ async function onField(
   return runAction(call, input, find, located);
 }
 
-/** An action of the keyboard's, on the element that the flags name or else where the focus is. */
+/** A keyboard action, on the element that the flags name or else on the focused one. */
 async function atCaret(
   call: PageCall,
   input: ActionInput & ElementInput,

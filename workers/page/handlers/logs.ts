@@ -23,7 +23,7 @@ type Watch = Omit<ParsedInputOf<'console'>, 'level'>;
 
 const isWatch = ({ stream, reload, duration }: Watch): boolean => stream || reload || duration !== undefined;
 
-/** Everything that is kept or, for a watch, what it sees. `tell` hears each item of a stream. */
+/** Returns the whole log or, for a watch, the items that arrive during it. `tell` is given each item of a stream. */
 async function observe<Item>(log: RingBuffer<Item>, input: Watch, call: PageCall, tell: (item: Item) => void) {
   const { page, signal, timeoutMs } = call;
   if (!isWatch(input)) return log.items;
@@ -37,7 +37,7 @@ async function observe<Item>(log: RingBuffer<Item>, input: Watch, call: PageCall
   return log.items.filter((item) => !before.has(item));
 }
 
-/** As many of the newest as the limits allow, and always one. */
+/** The newest items that fit the limits, and always at least one. */
 function newest<Item, View>(items: Item[], viewOf: (item: Item) => View, input: Watch) {
   const views: View[] = [];
   let [earlier, bytes] = [input.stream ? 0 : Math.max(0, items.length - input.skip), 0];

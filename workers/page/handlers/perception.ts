@@ -9,7 +9,10 @@ import { deltaOf, notesOf, oneLinerOf, summaryOf } from '../perception-text.ts';
 
 const KEPT_STATES = 5;
 
-/** The page keeps each token's elements. What must outlast the page, as a sign-in's delta does, is kept here. */
+/**
+ * Each tab's recent state tokens. The page keeps a token's elements; what must outlast it, as across a sign-in, is kept
+ * here.
+ */
 const statesOf = perTab(() => ({
   prefix: `st_${randomBytes(3).toString('hex')}_`,
   count: 0,

@@ -62,7 +62,7 @@ export const performanceHandlers: PageHandlers<typeof performanceCommands> = {
   async 'perf.stop'(input, { tab, tabId }) {
     const { before } = traceOf(tab);
     if (!before) throw new SurfError('no_trace', `Tab ${tabId} is not being traced.`);
-    // Before the end, which cannot be asked for twice.
+    // The file is tested first, since the trace can be collected only once.
     if (input.output) await writePrivately(input.output, '');
     const after = await countersOf(tab);
     traceOf(tab).before = undefined;

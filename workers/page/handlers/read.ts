@@ -1,5 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError } from '../../../src/base/errors.ts';
+import type { ParsedInputOf } from '../../../src/contract/index.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { ElementInput } from '../../../src/contract/page/define.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
@@ -32,12 +33,10 @@ async function saveFile(path: string, content: Buffer | string): Promise<void> {
   await writing(path, undefined, () => writeWhole(path, content));
 }
 
-const markup: (
-  ...given: Parameters<PageHandler<(typeof readCommands)['page.save' | 'page.html']>>
-) => Promise<string> = async (input, call) => {
+async function markup(input: ParsedInputOf<'page.save' | 'page.html'>, call: PageCall): Promise<string> {
   const { frame, query } = await scopeOf(call, input);
   return call.tab.script(frame, 'readHtml', query, input.strip_scripts, input.reveal);
-};
+}
 
 const styles: PageHandler<typeof readCommands.measure> = async (input, call) => {
   const { frame, query } = await locate(call, input);
@@ -50,7 +49,7 @@ function headerOf(given: string): [string, string] {
   return [name, value!];
 }
 
-/** In the encoding that its type names, unless it has a byte order mark. */
+/** Decodes a body in the charset that its type names, unless it has a byte order mark. */
 function textOfBody(body: Buffer, type: string): string {
   const text = legacyHookDecode(body, /charset="?([\w-]+)/i.exec(type)?.[1]?.toLowerCase() ?? 'utf-8');
   if (/^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|zip))/.test(type) || text.includes('\0'))
@@ -72,7 +71,7 @@ export const readHandlers: PageHandlers<typeof readCommands> = {
   },
   'page.html': async (input, call) => truncate(await markup(input, call), input),
   async 'page.save'(input, call) {
-    // Or a browser would read the file in the encoding that the page once came in, or guess one.
+    // Without a byte order mark, a browser would read the file in the page's original encoding, or guess one.
     const content = Buffer.from(await markup(input, call));
     const isPlain =
       content.every((byte) => byte < 0x80) || /<meta[^>]+charset="?utf-8/i.test(content.toString('latin1', 0, 1024));

@@ -123,7 +123,7 @@ export const screenshotHandlers: PageHandlers<typeof screenshotCommands> = {
       taken.push({ base64: await withScreenshotLock(call, () => lastFrameOf(call, 'jpeg')), at });
       await sleep(everyMs - ((Date.now() - start) % everyMs), undefined, { signal });
     }
-    // Each stays for as long as it really did, so a slow machine gives fewer frames and not a faster film.
+    // Each frame is shown for as long as it really lasted, so a slow machine gives fewer frames and not a faster film.
     const frames = taken.map(({ base64, at }, index) => ({ base64, shownMs: (taken[index + 1]?.at ?? duration) - at }));
     const film = await tab.script(page.mainFrame(), 'encodeGif', frames, max);
     return { ...(await savePicture(film, 'gif', input)), frames: frames.length };

@@ -37,7 +37,7 @@ export const requestsOf = perTab((tab) => {
   return requests;
 });
 
-/** `isMet` is asked until it says yes, through any change of document. */
+/** Polls `isMet` until it is true, through any change of document. */
 async function waitUntil(
   { signal, timeoutMs, page }: PageCall,
   wanted: string,

@@ -9,11 +9,14 @@ import type { EffectContext } from '../effect-context.ts';
 import type { Observations } from './verdict.ts';
 
 const EVERY_MS = 1000;
-/** A text that does not change is stored at every fifth sample. */
+/** An unchanged text is stored at every fifth sample. */
 const STILL_SAMPLES = 5;
 const TAIL_CHARS = 200;
 
-/** What is watched for the record's sake and decides nothing: the person's focus, and the answer as it grows. */
+/**
+ * Records the user's focus and the answer's growth. Both are only for the receipt and the output files, and decide
+ * nothing.
+ */
 export class ProgressMonitor {
   private lastAt = 0;
   private last: ProgressSample | undefined;

@@ -1,7 +1,7 @@
 import type { Problem, ProblemCode } from '../../../machines/round/problems.ts';
 import type { EffectContext } from '../effect-context.ts';
 
-/** What comes of a control that was not found. */
+/** The problems that can come from a control not being found. */
 const byLabels: ProblemCode[] = [
   'layout_changed',
   'prompt_not_entered',
@@ -10,7 +10,9 @@ const byLabels: ProblemCode[] = [
 ];
 const FOREIGN = /^(?!en\b)[a-z]{2,3}\b/i;
 
-/** Some controls are known only by their English labels. */
+/**
+ * Adds a hint to a problem if the page is not in English, since some controls are known only by their English labels.
+ */
 export async function addLanguageHint({ tab, round }: EffectContext, problem: Problem): Promise<Problem> {
   if (round.sent !== 'no' || !byLabels.includes(problem.code)) return problem;
   const tag = FOREIGN.exec((await tab.script('look')).language)?.[0];

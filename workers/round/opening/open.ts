@@ -16,6 +16,7 @@ const reused: Problem = {
   message: 'The conversation already has a message with this sentinel, whose answer would pass for the new one.',
 };
 
+/** Why a loaded page is not ready for the prompt, or null. */
 export function notReadyProblem(context: EffectContext, snapshot: PageSnapshot): Problem | null {
   const { provider, round } = context;
   const wanted = round.conversation;
@@ -35,7 +36,10 @@ export function notReadyProblem(context: EffectContext, snapshot: PageSnapshot):
     : null;
 }
 
-/** A page with a composer may still be a guest's, whose answers come from a weaker model and are not kept. */
+/**
+ * Checks that the user is signed in. A guest's page has a composer too, but its answers are from a weaker model and not
+ * kept.
+ */
 export async function signInProblem(context: EffectContext): Promise<Problem | null> {
   const { tab, provider } = context;
   const user = await tab.inPage(provider.inPage.signedInAs, null);
@@ -43,7 +47,7 @@ export async function signInProblem(context: EffectContext): Promise<Problem | n
   return user === false ? problemFrom(provider, { code: 'signed_out', text: '' }) : null;
 }
 
-/** An app may draw its composer before it has set itself up, and lose a prompt that is sent meanwhile. */
+/** Waits until the app has started. It may draw its composer earlier, and lose a prompt that is sent meanwhile. */
 async function awaitStart(context: EffectContext): Promise<void> {
   const quiet = new Stopwatch();
   let known = 0;
@@ -61,7 +65,7 @@ export async function open(context: EffectContext): Promise<Outcome> {
     context.round.request.sentinelFrom === 'caller' && !context.round.pinned
       ? { type: 'blocked', problem: reused }
       : { type: 'delivery.proven', conversation: conversationIn(context, snapshot) };
-  if (context.tab.page.url().startsWith('http')) {
+  if (context.tab.showsSite) {
     const snapshot = await context.tab.script('revokeAndLook');
     if (snapshot.turn) return delivered(snapshot);
   }

@@ -4,7 +4,7 @@ import { notReadyProblem, signInProblem } from './open.ts';
 import type { EffectContext } from '../effect-context.ts';
 
 /**
- * A short look at a parked round's tab, which sends nothing: has the person made it usable? A page does not notice a
+ * Checks, without sending anything, whether the user has made a parked round's tab usable. A page does not notice a
  * sign-in in another tab, so one that nobody is using is loaded again after `staleMs`. A human check is left alone.
  */
 export async function isUsableAgain(context: EffectContext, staleMs: number): Promise<boolean> {
@@ -12,7 +12,7 @@ export async function isUsableAgain(context: EffectContext, staleMs: number): Pr
   const needsItsMessage = code === 'delivery_not_proven' || code === 'conversation_not_found';
   let snapshot: PageSnapshot | undefined = await context.tab.script('look');
   const isStale = snapshot.abandonedMs > staleMs && !needsItsMessage && snapshot.notice?.code !== 'human_check';
-  // The same test that parked it, or it would resume only to be parked again.
+  // This is the test that parked the round, or it would resume only to be parked again.
   const isReadable = (seen: PageSnapshot): boolean => notReadyProblem(context, seen)?.code !== 'layout_changed';
   const isUsable = (seen: PageSnapshot): boolean => (code === 'layout_changed' ? isReadable(seen) : seen.hasComposer);
   if (isStale || !snapshot.url.startsWith('http')) {
@@ -21,6 +21,6 @@ export async function isUsableAgain(context: EffectContext, staleMs: number): Pr
   }
   if (!snapshot || needsItsMessage) return !!snapshot?.turn;
   if (!isUsable(snapshot) || pageProblem(context, snapshot)) return false;
-  // The site's API is not asked at every look.
+  // The site's API is not asked at every check.
   return (await context.tab.script('isDue', staleMs)) && !(await signInProblem(context));
 }

@@ -1,14 +1,12 @@
 import { isBorrowed } from '../named-tab.ts';
 import { conversationIn, hasTurnedUnreadable, loadConversation } from '../navigation.ts';
 import { isStreaming } from '../network-witness.ts';
-import type { Outcome, EffectContext } from '../effect-context.ts';
+import { blocked, type Outcome, type EffectContext } from '../effect-context.ts';
 import { searchAccount } from '../find-conversation.ts';
 import { releaseLatch } from '../cleanup.ts';
 
-const unreadable = (url: string): Outcome => ({
-  type: 'blocked',
-  problem: { code: 'layout_changed', message: `The prompt was sent, but ${url} shows no message that we can read.` },
-});
+const unreadable = (url: string): Outcome =>
+  blocked('layout_changed', `The prompt was sent, but ${url} shows no message that we can read.`);
 
 /** Gets back to a message that the site has taken: the page as it stands, else its conversation, else a search. */
 export async function reopen(context: EffectContext): Promise<Outcome> {
@@ -39,5 +37,5 @@ export async function reopen(context: EffectContext): Promise<Outcome> {
   if (conversationIn(context, snapshot)?.id === conversation.id && !snapshot.hasMessages)
     return unreadable(conversation.url);
   const message = `The prompt was sent, but ${conversation.url} does not show it.`;
-  return { type: 'blocked', problem: { code: 'conversation_mismatch', message } };
+  return blocked('conversation_mismatch', message);
 }

@@ -35,7 +35,7 @@ async function exchangeOf(store: Store, { id, step, request }: Round): Promise<s
   return ['## User', names && `Attached: ${names}`, prompt, answer && heading, answer].filter(Boolean).join('\n\n');
 }
 
-/** For a round that has rolled over: what was said, as one file, and as many of the earlier files as fit, newest first. */
+/** The files for a round that has rolled over: a transcript, and as many of the earlier files as fit, newest first. */
 export async function carriedFiles(context: EffectContext): Promise<StoredFile[]> {
   const { round, services } = context;
   if (!round.rolledOverFrom) return [];

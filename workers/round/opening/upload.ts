@@ -13,7 +13,7 @@ import type { Provider } from '../../../src/providers/provider.ts';
 import { carriedFiles } from './rollover.ts';
 import { pollTab, type EffectContext } from '../effect-context.ts';
 
-/** A page may show that it is busy 2.5 s late, so a shorter calm proves nothing. */
+/** How long an upload must be quiet to count as done. A page may show that it is busy 2.5 s late. */
 const QUIET_MS = 3500;
 
 export const mimeTypeOf = (name: string): string => lookup(name) ?? '';
@@ -83,7 +83,9 @@ export async function streamToPage(
   return hash.digest('hex') === file.hash ? undefined : `its copy, ${path}, is damaged`;
 }
 
-/** Why the file is not in the composer, ready to go, with the rest of `due` and no other. */
+/**
+ * Attaches one file, and waits until the composer shows exactly the files in `due`. Returns why it failed, if it did.
+ */
 async function uploadOne(context: EffectContext, file: StoredFile, due: NamedFile[]): Promise<string | undefined> {
   const { tab, provider, round } = context;
   const failure = await streamToPage(context, file);

@@ -8,7 +8,7 @@ import { clearComposer } from '../drafts.ts';
 import { chooseTools, modeProblem } from './modes.ts';
 import { movedSinceReady } from '../named-tab.ts';
 import { conversationIn, pageProblem } from '../navigation.ts';
-import { pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
+import { blocked, pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
 import { PromptPaster } from './paste.ts';
 
 const TYPING_ATTEMPTS = 3;
@@ -72,11 +72,7 @@ export async function compose(context: EffectContext): Promise<Outcome> {
         const moved = conversationIn(context, snapshot)?.id !== round.conversation?.id;
         const obstacle = pageProblem(context, snapshot) ?? (arming === 'armed' ? modeProblem(context, snapshot) : null);
         if (obstacle) return { type: 'blocked', problem: obstacle };
-        if (moved)
-          return {
-            type: 'blocked',
-            problem: { code: 'conversation_mismatch', message: `The tab was moved to ${snapshot.url}.` },
-          };
+        if (moved) return blocked('conversation_mismatch', `The tab was moved to ${snapshot.url}.`);
         const selection = chosen.selection ?? { model: null, effort: null, label: snapshot.pickerLabel };
         if (arming === 'armed') return { type: 'latch.armed', latchId, selection, fallback: snapshot.fallback };
         problem = obstacles[arming];

@@ -9,7 +9,7 @@ import { waitForSnapshot, pollTab, type Outcome, type EffectContext } from '../e
 import { searchAccount } from '../find-conversation.ts';
 import { releaseLatch, cleanUpPage } from '../cleanup.ts';
 
-/** The page shows a message before the site has taken it, so showing it is not enough. */
+/** Whether the site has surely taken the message. The page shows it before then, so showing it is not enough. */
 function wasTaken({ network, round }: EffectContext, { turn, latch }: PageSnapshot): boolean {
   if (network.sentMessage) return true;
   if (!turn || (network.sends.requests.length > 0 && network.showsNoDelivery)) return false;
@@ -22,7 +22,10 @@ function wasTaken({ network, round }: EffectContext, { turn, latch }: PageSnapsh
   );
 }
 
-/** A refused request that is not known to be the send may be one for a title, while the send went by a way unseen. */
+/**
+ * Whether a refused request may not be the send: it may be one for a title, while the send went by a way that we cannot
+ * see.
+ */
 function isRefusalInDoubt(context: EffectContext, snapshot: PageSnapshot): boolean {
   return (
     !context.network.sends.requests.some(({ isSure }) => isSure) &&
@@ -31,7 +34,10 @@ function isRefusalInDoubt(context: EffectContext, snapshot: PageSnapshot): boole
   );
 }
 
-/** Weaker signs, for when the wait is over. A search would leave the page, and to count a prompt as sent is safe. */
+/**
+ * Whether weaker signs show delivery, once the wait is over. A search would leave the page, and counting a prompt as
+ * sent is safe.
+ */
 function seemsTaken(context: EffectContext, snapshot: PageSnapshot): boolean {
   const { showsNoDelivery } = context.network;
   const { requests: sends, accepted } = context.network.sends;
@@ -75,7 +81,10 @@ function rejectionIn(context: EffectContext, snapshot: PageSnapshot): Problem | 
   return explained ?? (noticed?.code === 'provider_error' ? null : noticed) ?? unexplained;
 }
 
-/** Proof that a click which got through delivered nothing. The page is unloaded first, so that it cannot send later. */
+/**
+ * Tries to prove that a click which got through delivered nothing. The page is unloaded first, so that it cannot send
+ * later.
+ */
 async function ruleOut(context: EffectContext, snapshot: PageSnapshot, latchId: string): Promise<Outcome | undefined> {
   const { network, tab } = context;
   const noneLeft = network.sends.requests.length === 0;

@@ -20,17 +20,20 @@ function pickerIn({ tab, pageMs }: EffectContext): Picker {
 const readDisplaced = ({ services, round }: EffectContext): Promise<DisplacedChoice | null> =>
   displacedChoice(services.store, accountOf(round), round.leasedAt ?? 0);
 
-/** The person's own choice. Long after we moved the picker, only the scarce effort is still taken for our doing. */
+/**
+ * The user's own choice of model. Long after we changed the picker, only the scarce effort is still assumed to be our
+ * doing.
+ */
 export function usualChoice(
   { provider }: Pick<EffectContext, 'provider'>,
-  pendingRestore: DisplacedChoice | null,
+  displaced: DisplacedChoice | null,
   shown: Choice,
 ): Choice {
   const isScarce = shown.effort !== null && shown.effort === provider.models.scarceEffort;
-  return pendingRestore && (!pendingRestore.isOverdue || isScarce) ? pendingRestore.usual : shown;
+  return displaced && (!displaced.isOverdue || isScarce) ? displaced.usual : shown;
 }
 
-/** The site's word that it answers with another model than its picker shows. */
+/** The site's notice, if any, that it will answer with another model than its picker shows. */
 export async function limitOn({ tab, provider }: EffectContext, selection: Selection | null): Promise<string | null> {
   return provider.page.picker.limits.length > 0 && selection?.label ? tab.script('limitOn', selection.label) : null;
 }
@@ -50,7 +53,7 @@ async function resolve(
   );
 }
 
-/** The model first: each has its own efforts. */
+/** Changes the picker: the model first, since each model has its own efforts. */
 async function move(picker: Picker, shown: Selection, wanted: Choice): Promise<Selection> {
   const changesModel = wanted.model !== null && wanted.model !== shown.model;
   if (changesModel) await picker.setModel(wanted.model!);
@@ -58,18 +61,14 @@ async function move(picker: Picker, shown: Selection, wanted: Choice): Promise<S
   return picker.read();
 }
 
-async function select(
-  context: EffectContext,
-  picker: Picker,
-  pendingRestore: DisplacedChoice | null,
-): Promise<Selection> {
+async function select(context: EffectContext, picker: Picker, displaced: DisplacedChoice | null): Promise<Selection> {
   const { round, provider, services } = context;
   const { scarceEffort, versionIn } = provider.models;
   const { choice } = round.request;
   await picker.arrive(context.pageMs / 2);
   let shown = await picker.read();
-  const usual = usualChoice(context, pendingRestore, shown);
-  if (pendingRestore && !pendingRestore.isPutBack) context.usualChoice = usual;
+  const usual = usualChoice(context, displaced, shown);
+  if (displaced && !displaced.isPutBack) context.usualChoice = usual;
   if (!choice.effort && !satisfies(shown, usual)) shown = await move(picker, shown, usual);
 
   const match = choice.model === null ? undefined : await resolve(picker, context, choice.model);
@@ -94,7 +93,7 @@ async function select(
   return shown;
 }
 
-/** Work has a picker of its own, which leaves Chat's as it is. */
+/** Sets Work's power. Work has a picker of its own, which leaves Chat's as it is. */
 async function choosePower(
   context: EffectContext,
   power: number,
@@ -117,11 +116,11 @@ export async function chooseModel(
   const { choice, modes } = context.round.request;
   if (modes?.work) return modes.power ? choosePower(context, modes.power) : { selection: null };
   const isPlain = !choice.model && !choice.effort;
-  const pendingRestore = await readDisplaced(context);
-  if (isPlain && !pendingRestore) return { selection: null };
+  const displaced = await readDisplaced(context);
+  if (isPlain && !displaced) return { selection: null };
   const picker = pickerIn(context);
   try {
-    const selection = await select(context, picker, pendingRestore);
+    const selection = await select(context, picker, displaced);
     const limit = isPlain ? null : await limitOn(context, selection);
     if (limit) throw new PickerError('the site would answer with another model', limit);
     return { selection };
@@ -131,34 +130,34 @@ export async function chooseModel(
     const { effortIn, scarceEffort } = context.provider.models;
     const words = (await context.tab.script('look')).pickerLabel?.split(' ') ?? [];
     if (isPlain && !(scarceEffort && words.map(effortIn).includes(scarceEffort))) {
-      if (pendingRestore!.isOverdue)
-        await noteDisplaced(context.services.store, accountOf(context.round), pendingRestore!.usual, true);
+      if (displaced!.isOverdue)
+        await noteDisplaced(context.services.store, accountOf(context.round), displaced!.usual, true);
       return { selection: null };
     }
-    const wanted = isPlain ? `the account's own ${nameOf(pendingRestore!.usual)}` : nameOf(choice);
+    const wanted = isPlain ? `the account's own ${nameOf(displaced!.usual)}` : nameOf(choice);
     const message = `Nothing was sent, since ${wanted} could not be chosen: ${error.message}. ${error.note ?? ''}`;
     const code = error.note === undefined ? 'model_verification_failed' : 'quota_exhausted';
     return { problem: { code, message: message.trim() } };
   }
 }
 
-/** Once the prompt has gone, or will not: otherwise the person's next chat, and our next round, would spend our choice. */
+/** Restores the user's choice once the send is settled, or their next chat and our next round would use ours. */
 export async function putChoiceBack(context: EffectContext, wasInterrupted: boolean): Promise<void> {
   const { services, round, tab } = context;
   const asked = round.request.choice;
-  const pendingRestore = wasInterrupted && (asked.model ?? asked.effort) ? await readDisplaced(context) : null;
+  const displaced = wasInterrupted && (asked.model ?? asked.effort) ? await readDisplaced(context) : null;
   const known = context.usualChoice;
   context.usualChoice = undefined;
-  if (!(known ?? pendingRestore?.isPutBack === false) || !tab.page.url().startsWith('http')) return;
+  if (!(known ?? displaced?.isPutBack === false) || !tab.showsSite) return;
   const picker = pickerIn(context);
   try {
     await picker.arrive(0);
     const found = await picker.read();
-    const usual = known ?? usualChoice(context, pendingRestore, found);
+    const usual = known ?? usualChoice(context, displaced, found);
     const shown = await move(picker, found, usual);
     if (satisfies(shown, usual)) await noteDisplaced(services.store, accountOf(round), usual, true);
   } catch (error) {
-    // No reason to lose what has been learnt of the send: the next round finds the loan open, and puts it back.
+    // This must not lose what is known of the send. The next round finds the choice still displaced, and restores it.
     services.log.warn({ round: round.id }, `Cannot put the model picker back: ${messageOf(error)}`);
     if (error instanceof PickerError) await picker.close().catch(() => {});
   }

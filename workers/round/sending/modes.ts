@@ -20,7 +20,9 @@ function surfaceProblem({ round, provider }: EffectContext, { surface }: PageSna
   );
 }
 
-/** A new chat may open on Work, which has a quota of its own: no round goes there unasked. */
+/**
+ * Switches between Chat and Work. A new chat may open on Work, which has its own quota, so no round goes there unasked.
+ */
 export async function chooseSurface(context: EffectContext, first: PageSnapshot): Promise<Problem | null> {
   if (!surfaceProblem(context, first)) return null;
   const ms = context.pageMs / 6;
@@ -45,7 +47,7 @@ async function findToolRow(context: EffectContext, tool: Tool, row: string): Pro
   );
 }
 
-/** The tools that stay on until they are given up, and that the round asks for, or does not. */
+/** The tools that stay on until they are switched off: those that the round asks for, or the rest. */
 function stickyTools({ provider, round }: EffectContext, areAsked: boolean): Tool[] {
   const asked = round.request.modes?.tools ?? [];
   return allTools.filter((tool) => provider.tools[tool]?.off && asked.includes(tool) === areAsked);
@@ -63,10 +65,10 @@ async function switchOff(context: EffectContext, tools: Tool[]): Promise<void> {
   }
 }
 
-/** Once the prompt has gone, or will not: otherwise the person's next question would spend a run of research. */
+/** Switches the round's tools off once the send is settled, or the user's next question would spend a research run. */
 export async function putToolsBack(context: EffectContext): Promise<void> {
-  if (!context.tab.page.url().startsWith('http')) return;
-  // No reason to lose what has been learnt of the send: the next round gives it up.
+  if (!context.tab.showsSite) return;
+  // A failure must not lose what is known of the send. The next round switches the tool off.
   await switchOff(context, stickyTools(context, true)).catch((error) =>
     context.services.log.warn({ round: context.round.id }, `Cannot switch a tool off: ${messageOf(error)}`),
   );
@@ -90,7 +92,10 @@ async function chooseTool(context: EffectContext, tool: Tool): Promise<Problem |
   );
 }
 
-/** After the text: a tool is a chip in the editor, and goes when that is cleared. */
+/**
+ * Switches the round's tools on. This follows the typing, since a tool is a chip in the editor and goes when that is
+ * cleared.
+ */
 export async function chooseTools(context: EffectContext): Promise<Problem | null> {
   await switchOff(context, stickyTools(context, false));
   for (const tool of context.round.request.modes?.tools ?? []) {
@@ -100,7 +105,7 @@ export async function chooseTools(context: EffectContext): Promise<Problem | nul
   return null;
 }
 
-/** Read back as the latch is armed. */
+/** Checks, as the latch is armed, that the page shows exactly the round's tools and modes. */
 export function modeProblem(context: EffectContext, snapshot: PageSnapshot): Problem | null {
   const { title, products, tools: offered } = context.provider;
   const { tools = [], temporary } = context.round.request.modes ?? {};

@@ -1,10 +1,10 @@
 import { SEND_TURN_MS } from '../../../machines/round/policy.ts';
 import type { EffectContext } from '../effect-context.ts';
 
-/** Between two of these, a round can be cancelled. */
+/** The pieces in which a prompt is pasted. A round can be cancelled between two of them. */
 const PASTES = /[^]{1,4000}/gu;
 
-/** Pastes text into the composer, for no longer in all than a round may keep the others from typing. */
+/** Pastes text into the composer, for no longer in all than a round may hold the send turn. */
 export class PromptPaster {
   private spentMs = 0;
 

@@ -11,7 +11,7 @@ export const RETURN_MS = 6000;
 
 export type Connected = ExtensionLink & { profile: string; build: string };
 
-/** The extensions that are connected: one for each browser profile. They come to us; we cannot start them. */
+/** The connected extensions, one for each browser profile. They connect to the daemon, which cannot start them. */
 export class Extensions extends EventEmitter<{ connected: [Connected]; lost: [Connected] }> {
   private readonly links = new Map<string, Connected>();
   private readonly lostAt = new Map<string, number>();
@@ -33,13 +33,13 @@ export class Extensions extends EventEmitter<{ connected: [Connected]; lost: [Co
     acceptLink(socket, this.times, (link) => void this.register(link).catch(() => link.close()));
   }
 
-  /** Until `condition`, which is asked again at each connection, or for `ms`. */
+  /** Waits up to `ms` for `condition`, which is checked again at each new connection. */
   async until(condition: () => boolean, ms: number): Promise<void> {
     const signal = AbortSignal.timeout(Math.max(0, ms));
     while (!condition() && !signal.aborted) await once(this, 'connected', { signal }).catch(() => {});
   }
 
-  /** Unless told otherwise, it waits only for one that may be on its way back. */
+  /** A profile's link. By default it is waited for only while the extension may be reconnecting. */
   async link(
     profile: string,
     waitMs = (this.lostAt.get(profile) ?? this.startedAt) + RETURN_MS - Date.now(),

@@ -1,10 +1,10 @@
 import type { Readable } from 'node:stream';
 
 const HEAD_BYTES = 4;
-/** Each frame holds one piece, which is smaller. */
+/** The limit on a frame. Each holds one piece of a message, which is smaller. */
 const MAX_FRAME_BYTES = 1024 * 1024;
 
-/** Chrome's native messaging: a length, then that many bytes of JSON. */
+/** Encodes a frame of Chrome's native messaging: a length, then that many bytes of JSON. */
 export function frame(message: object): Buffer {
   const body = Buffer.from(JSON.stringify(message));
   const head = Buffer.alloc(HEAD_BYTES);
@@ -12,7 +12,7 @@ export function frame(message: object): Buffer {
   return Buffer.concat([head, body]);
 }
 
-/** A peer that sends anything else is cut off. */
+/** Reads frames from a stream. A peer that sends anything else is disconnected. */
 export function readFrames(stream: Readable, receive: (message: never) => void): void {
   let length: number | undefined;
   stream.on('readable', () => {

@@ -8,18 +8,18 @@ export type Reply = (reply: CdpReply) => void;
 export interface Sharing {
   browser: CdpClient;
   emit: (event: CdpEvent) => void;
-  /** By the ids that the browser knows. */
+  /** The real sessions, by the browser's ids. */
   sessions: Map<string, SharedSession>;
-  /** By the ids that the hub knows. */
+  /** The virtual sessions, by the ids that the hub was given. */
   virtualSessions: Map<string, VirtualSession>;
 }
 
-/** What the hub takes for a session of its own. */
+/** What the hub sees as a session of its own. */
 export interface VirtualSession {
   id: string;
   session: SharedSession;
   parent: VirtualSession | undefined;
-  /** What it has switched on, and how to switch that off. */
+  /** What this session has switched on, each with the call that switches it off. */
   changes: Map<string, CdpCall>;
   followsChildren: boolean;
 }
@@ -53,16 +53,16 @@ function changeMadeBy({ method, params }: CdpCall): [name: string, undo: CdpCall
 }
 
 /**
- * An extension has one session on a tab, where the hub wants several: a lease, a recorder, a viewer. Each gets a seat,
- * which hears the events that it asked for and leaves nothing behind. The session lasts as long as any seat does, so a
- * recording outlives its lease.
+ * The extension's one session on a tab, shared among the hub's several: a lease, a recorder, a viewer. Each gets a
+ * virtual session, which receives the events that it asked for and leaves nothing behind. The real session lasts as
+ * long as any virtual one, so a recording outlives its lease.
  */
 export class SharedSession {
   readonly virtualSessions = new Set<VirtualSession>();
   private readonly children = new Map<SharedSession, Protocol.Target.TargetInfo>();
-  /** Chrome announces these only to the first that enables `Runtime`. */
+  /** The execution contexts, kept because Chrome announces them only to the first that enables `Runtime`. */
   private readonly contexts = new Map<number, Protocol.Runtime.ExecutionContextCreatedEvent>();
-  /** The seats that have yet to let a new worker or frame start. */
+  /** The virtual sessions that have yet to let a new worker or frame start. */
   private readonly pausedBy = new Set<VirtualSession>();
   private isFollowingChildren = false;
 
@@ -149,7 +149,10 @@ export class SharedSession {
     else this.tell(undo);
   }
 
-  /** Only the first to follow children asks the browser. Returns whether that is unnecessary. */
+  /**
+   * Records whether a session auto-attaches to children. Returns true unless it is the first, whose call the browser
+   * must get.
+   */
   private follow(virtual: VirtualSession, follows: boolean): boolean {
     if (follows && !virtual.followsChildren)
       for (const child of this.children.keys()) this.announceChild(child, virtual, false);

@@ -10,13 +10,13 @@ function withFailure(error: NonNullable<CdpReply['error']>): CdpReply['error'] {
   return error.code === TAKEN_BACK ? { ...error, data: failure('browser_tab_taken', error.message) } : error;
 }
 
-/** A browser that allows any number of sessions on a tab, made from one that allows one. */
+/** A CDP client that allows any number of sessions on a tab, over the extension's, which allows one. */
 export function shareSessions(browser: CdpClient, callMs: number): CdpClient {
   // One message a macrotask keeps replies, which resolve promises, in order with events.
   const emit = (message: CdpMessage): void => void setImmediate(() => cdp.receive(message));
   const sharing: Sharing = { browser, emit, sessions: new Map(), virtualSessions: new Map() };
   const tabs = new Map<string, SharedSession>();
-  /** Who waits for an attach that is under way, by target. */
+  /** The callers that are waiting for an attach, by target. */
   const attaching = new Map<string, Reply[]>();
 
   function attach(targetId: string, reply: Reply): void {

@@ -13,7 +13,7 @@ const link = (latency: number, down: number, up: number) => ({
 });
 const UNTHROTTLED = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 
-/** As Chrome's DevTools has them. */
+/** The network presets, as in Chrome's DevTools. */
 const networks = {
   offline: { ...UNTHROTTLED, offline: true },
   'slow-3g': link(2000, 400, 400),
@@ -32,7 +32,7 @@ export const NOTHING_EMULATED: Emulated = {
   geo: null,
 };
 
-/** What one tab pretends. Chrome drops all of it when our session ends. */
+/** One tab's emulation settings. Chrome drops all of them when our session ends. */
 class Emulation {
   state = NOTHING_EMULATED;
   /** The size that the tab had before we changed it. */
@@ -54,7 +54,10 @@ class Emulation {
     return (this.state = next);
   }
 
-  /** To a page, zoom is fewer and larger pixels. The browser's own would change each tab of the site. */
+  /**
+   * Sets the viewport. Zoom is emulated as fewer, larger pixels, since the browser's own would change every tab of the
+   * site.
+   */
   private async resize({ viewport, zoom }: Emulated): Promise<void> {
     this.natural ??= await this.measure();
     const { width, height, scale, mobile } = viewport ?? this.natural;
@@ -87,7 +90,7 @@ class Emulation {
     await this.permit('granted');
   }
 
-  /** An extension may not grant permissions. The site then asks the person, as it would for their real place. */
+  /** Sets the geolocation permission. An extension may not, and the site then asks the user as usual. */
   private async permit(setting: 'granted' | 'prompt'): Promise<void> {
     if (!this.locatedOrigin) return;
     const permission = { permission: { name: 'geolocation' }, setting, origin: this.locatedOrigin };

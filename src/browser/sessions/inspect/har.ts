@@ -3,7 +3,7 @@ import { shellWord } from '../../../base/shell-quote.ts';
 import { build } from '../../../contract/protocol.ts';
 import type { HeaderMap } from './redactor.ts';
 
-/** Chrome joins the values of a repeated header with newlines. */
+/** Headers as a list. Chrome joins the values of a repeated header with newlines. */
 const pairsOf = (headers: HeaderMap) =>
   Object.entries(headers).flatMap(([name, values]) => values.split('\n').map((value) => ({ name, value })));
 
@@ -48,12 +48,12 @@ function entryOf(request: RequestDetail) {
   };
 }
 
-/** HAR 1.2. Playwright writes one only for a browser context of its own making, and cannot redact it. */
+/** Requests as HAR 1.2. Playwright writes a HAR only for a browser context that it made, and cannot redact it. */
 export function harOf(requests: RequestDetail[]) {
   return { log: { version: '1.2', creator: { name: 'surf', version: build.version }, entries: requests.map(entryOf) } };
 }
 
-/** curl works these out for itself. */
+/** The headers that curl sets by itself. */
 const DERIVED_HEADER = /^(:|host$|content-length$|connection$|accept-encoding$)/;
 
 export function curlOf({ method, url, request_headers, request_body }: RequestDetail): string {

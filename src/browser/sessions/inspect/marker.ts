@@ -1,7 +1,7 @@
 import { perTab } from '../per-tab.ts';
 import type { CommandTab } from '../command-tab.ts';
 
-/** The words in the corner of a marked tab. They come back in each new document. */
+/** The label in the corner of a marked tab. It is shown again in each new document. */
 class Marker {
   private note: string | undefined;
   private heading = 'surf';
@@ -15,7 +15,7 @@ class Marker {
     return this.tab.script(this.tab.page.mainFrame(), 'showMarker', `${this.heading}\n${note}`.trim());
   }
 
-  /** Only the name is shown, since arguments can be secret. */
+  /** Shows the running command's name, but not its arguments, which can be secret. */
   tell(command: string): void {
     this.heading = `surf · ${command}`;
     this.renew();

@@ -18,7 +18,7 @@ export interface Exchange {
   requestBody: string | null;
   response: { status: number; statusText: string; mimeType: string; protocol: string } | null;
   responseHeaders: HeaderMap;
-  /** Until the reply's headers, and until its end. */
+  /** The time until the response's headers, and until its end. */
   waitMs: number | null;
   durationMs: number | null;
   bytes: number;
@@ -27,7 +27,10 @@ export interface Exchange {
   bodyState: BodyState;
 }
 
-/** Each redirect is a hop. The headers as really sent come in events of their own, before or after their hop's. */
+/**
+ * A request and its redirects, each of which is a hop. The raw headers come in separate events, before or after their
+ * hop's.
+ */
 interface Chain {
   hops: Exchange[];
   sent: HeaderMap[];
@@ -36,7 +39,7 @@ interface Chain {
 }
 
 const TEXT_TYPE = /^text\/|json|xml|javascript|x-www-form-urlencoded|graphql/;
-/** A page's scripts and styles would crowd out its data. */
+/** The types whose bodies are skipped by default, since they would crowd out the page's data. */
 const ASSETS = ['script', 'stylesheet', 'image', 'font', 'media'];
 
 export const isText = ({ response }: Exchange): boolean => TEXT_TYPE.test(response?.mimeType ?? '');
@@ -68,7 +71,7 @@ export class NetworkLog extends RingBuffer<Exchange> {
     tab.listen((event) => event.method.startsWith('Network.') && this.receive(event));
   }
 
-  /** Once the bodies of the requests that have ended are read. */
+  /** Waits until the bodies of the finished requests have been read. */
   async settled(): Promise<void> {
     if (!this.tab.dialog) await Promise.all(this.reading);
   }
@@ -191,7 +194,7 @@ export class NetworkLog extends RingBuffer<Exchange> {
     if (exchange.durationMs !== null) return;
     exchange.durationMs = Math.max(exchange.waitMs ?? 0, Math.round((timestamp - clock) * 1000));
     exchange.failure = errorText ?? null;
-    // Now, since Chrome forgets a document's bodies when the tab leaves it.
+    // The body is read now, since Chrome forgets a document's bodies when the tab leaves it.
     const read = this.readBody(exchange, requestId, sessionId).then((state) => {
       exchange.bodyState = state;
       this.reading.delete(read);
@@ -210,7 +213,7 @@ export class NetworkLog extends RingBuffer<Exchange> {
     if (!reply) return exchange.bytes === 0 && !exchange.failure ? 'complete' : 'unavailable';
     if (!this.items.includes(exchange)) return 'evicted';
     const whole = Buffer.from(reply.body, reply.base64Encoded ? 'base64' : 'utf8');
-    // A copy, since a view would keep the whole alive.
+    // This copies the bytes, since a view would keep the whole body in memory.
     exchange.body = Buffer.from(whole.subarray(0, perBody));
     return whole.length > perBody ? 'truncated' : 'complete';
   }

@@ -13,11 +13,14 @@ const MAX_VALUE_CHARS = 4096;
 const MIN_TOKEN_CHARS = 8;
 const MIN_PASSWORD_CHARS = 4;
 
-/** A site can carry a token in a header of any name, so only these are shown whatever their length. */
+/** The headers that are shown whatever their length. Any other may carry a token. */
 const PLAIN_HEADER =
   /^(:|accept|access-control-|age$|allow$|alt-svc$|cache-|connection$|content-|cross-origin-|date$|etag$|expires$|host$|if-|keep-alive$|last-modified$|link$|location$|origin$|permissions-policy$|pragma$|priority$|range$|referr?er|retry-after$|sec-(ch|fetch)-|server|strict-transport-|transfer-encoding$|upgrade|user-agent$|vary$|via$|x-(cache|content-type-options|frame-options|powered-by|requested-with|xss-protection)$)/i;
 
-/** Runs in a world that the page cannot see. A form is often sent, and gone, before anybody asks for the traffic. */
+/**
+ * A script for an isolated world that reports passwords as they are typed. The form is often gone before the traffic is
+ * read.
+ */
 const WATCH_PASSWORDS = `{
   const tell = (field) => field.type === 'password' && field.value && ${BINDING}(field.value);
   const scan = () => document.querySelectorAll('input[type=password]').forEach(tell);
@@ -26,7 +29,7 @@ const WATCH_PASSWORDS = `{
   scan();
 }`;
 
-/** What to do to a page's words before they are shown. */
+/** Removes secrets from a page's text and headers before they are shown. */
 export interface Redactor {
   text(text: string): string;
   headers(headers: HeaderMap): HeaderMap;
@@ -43,7 +46,7 @@ function formsOf(value: string): string[] {
 class Secrets implements Redactor {
   readonly ready: Promise<unknown>;
   private readonly values = new Set<string>();
-  /** Apart, so that a page's many signed addresses do not crowd them out. */
+  /** Passwords are kept separately, so that a page's many signed URLs do not crowd them out. */
   private readonly passwords = new Set<string>();
   private pattern: RegExp | undefined;
   private lastPassword = '';

@@ -1,13 +1,13 @@
-/** The newest items, and news of each that is ready. */
+/** A bounded list of the newest items, which tells its followers of each item that is ready. */
 export class RingBuffer<Item> {
   items: Item[] = [];
-  /** How many have made way for newer ones. */
+  /** How many items have been dropped for newer ones. */
   dropped = 0;
   private readonly followers = new Set<(item: Item) => void>();
 
   constructor(private readonly size: number) {}
 
-  /** Returns the item that made way, if one did. */
+  /** Adds an item, and returns the one that was dropped for it, if any. */
   add(item: Item): Item | undefined {
     if (this.items.push(item) <= this.size) return undefined;
     this.dropped++;
