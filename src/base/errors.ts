@@ -261,7 +261,9 @@ export class SurfError extends Error {
 
 /** Any thrown value as a failure. What we did not throw on purpose is `internal`. */
 export function failureOf(error: unknown): Failure {
-  return error instanceof SurfError ? error.failure : failure('internal', messageOf(error));
+  // A `CdpError` may carry a failure too, as when a link is cut during a call.
+  if (error instanceof Error && 'failure' in error) return error.failure as Failure;
+  return failure('internal', messageOf(error));
 }
 
 export function messageOf(error: unknown): string {

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Round } from '../../machines/round/record.ts';
 import { nonceOf } from '../../machines/round/sentinel.ts';
-import { CdpError } from '../../src/browser/links/cdp.ts';
 import { LeasedTab } from '../../src/browser/leased-tab.ts';
 import type { Services } from '../../src/engine/services.ts';
 import { failureOf, messageOf } from '../../src/base/errors.ts';
@@ -49,8 +48,8 @@ async function reportMissingTab(
   failures: number,
 ): Promise<void> {
   log.warn({ round: round.id }, `Cannot reach tab ${lease.tabId}: ${messageOf(error)}`);
-  const cause = error instanceof CdpError ? error.failure : failureOf(error);
-  const lasting = cause && PERSISTENT_ERROR.test(cause.code) ? cause.code : undefined;
+  const cause = failureOf(error);
+  const lasting = PERSISTENT_ERROR.test(cause.code) ? cause.code : undefined;
   if (!lasting && failures < TRANSIENT_FAILURES) return;
   const waitingFor = { code: lasting ?? 'tab_unavailable', message: messageOf(error) };
   await writeHeartbeat(store, round.id, { chars: 0, waitingFor });
