@@ -4,10 +4,10 @@ import { innerTextOf, labelAttributes } from '../dom/text.ts';
 import { paste } from './composer.ts';
 import { filesWithoutCard, isNameless } from './file-cards.ts';
 import { click, press } from './input.ts';
+import { MAX_NOTICE_CHARS } from './notices.ts';
 import { shown } from './query.ts';
 import { NOTHING, type FileCard, type FilesMap, type FilesSnapshot, type NamedFile } from './types.ts';
 
-const MAX_NOTICE_CHARS = 300;
 /** A page may take seconds to become interactive, so opening its menu is retried. */
 const MENU_RETRY = { attempts: 10, polls: 50, pollMs: 20 };
 

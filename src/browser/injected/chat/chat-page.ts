@@ -18,10 +18,7 @@ import { NOTHING, type ChatConfig, type Layout } from './types.ts';
 
 export type ControlName = 'composer' | 'send' | 'stop';
 
-/**
- * How long a selector may miss before the fallback is trusted. A loading page shows a stand-in composer, and a send
- * button may get its attributes late.
- */
+/** How long a selector may miss. A loading page shows a stand-in composer, and Send may get its attributes late. */
 const GRACE_MS: Record<ControlName, number> = { composer: 1000, send: 1000, stop: 0 };
 
 /** Finds a chat page's controls and our turn: by the site's selectors or, if those miss, by role and structure. */
@@ -29,7 +26,7 @@ export class ChatPage {
   private readonly missedSince = new Map<ControlName, number>();
   private seenNonce: string | undefined;
   private whenEmpty: ControlStates | undefined;
-  private stopsBeforeTyping: HTMLElement[] | undefined;
+  private earlierStops: HTMLElement[] | undefined;
   private typedAt = Infinity;
 
   constructor(private readonly config: () => ChatConfig) {}
@@ -81,7 +78,7 @@ export class ChatPage {
   noteBeforeTyping(): void {
     const composer = this.find('composer');
     this.whenEmpty = composer && controlStates(composer);
-    this.stopsBeforeTyping = stopsInHeader();
+    this.earlierStops = stopsInHeader();
     this.missedSince.delete('send');
   }
 
@@ -124,20 +121,15 @@ export class ChatPage {
   /** The Stop button. One in the header counts only if it appeared after typing began, since it may be permanent. */
   private likelyStop(): HTMLElement | undefined {
     const composer = this.anyComposer;
-    const { stopsBeforeTyping } = this;
-    return (
-      (composer && findStop(composer)) ??
-      (stopsBeforeTyping && stopsInHeader().find((stop) => !stopsBeforeTyping.includes(stop)))
-    );
+    const { earlierStops } = this;
+    const added = () => earlierStops && stopsInHeader().find((stop) => !earlierStops.includes(stop));
+    return (composer && findStop(composer)) ?? added();
   }
 
   /** Whether our message has been seen on this page, or its sentinel is on the page outside the composer. */
   private hasShown(nonce: string): boolean {
     if (this.seenNonce === nonce) return true;
-    return (
-      !!document.body &&
-      textIn(document.body).includes(nonce) &&
-      !composerContent(this.likely('composer')).includes(nonce)
-    );
+    const isOnPage = !!document.body && textIn(document.body).includes(nonce);
+    return isOnPage && !composerContent(this.likely('composer')).includes(nonce);
   }
 }

@@ -60,10 +60,7 @@ export function paste(composer: HTMLElement, clipboardData: DataTransfer): boole
   return !composer.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }));
 }
 
-/**
- * Clipboard data for a paste. ProseMirror drops blank lines from plain text and formats it, but keeps an open HTML
- * slice exactly.
- */
+/** Data to paste. ProseMirror reformats plain text and drops its blank lines, but keeps an open HTML slice exactly. */
 function clipboardWith(text: string, form: Layout['paste']): DataTransfer {
   const clipboard = new DataTransfer();
   clipboard.setData('text/plain', text);
@@ -77,10 +74,7 @@ function clipboardWith(text: string, form: Layout['paste']): DataTransfer {
 
 const insertText = (text: string): unknown => text && document.execCommand('insertText', false, text);
 
-/**
- * Types into an editor that accepts no paste. Each typed line break lays out the whole text again, so many lines are
- * appended as paragraphs, which such editors accept.
- */
+/** Types where pasting fails. Each typed line break redoes the layout, so many lines are appended as paragraphs. */
 function typeLines(composer: HTMLElement, text: string): void {
   composer.focus();
   const [first, ...lines] = text.split('\n');

@@ -1,17 +1,15 @@
-/**
- * Presses a copy button and returns what it would have copied, leaving the user's clipboard untouched. This function is
- * sent to the page's main world as source text, so it cannot refer to anything outside itself.
- */
-export async function interceptCopy({
-  selector,
-  item,
-  waitMs,
-}: {
+interface CopyRequest {
   selector: string;
   /** A regular expression for the item that copies, if the button only opens a menu. */
   item: string | null;
   waitMs: number;
-}): Promise<string | null> {
+}
+
+/**
+ * Presses a copy button and returns what it would have copied, leaving the user's clipboard untouched. This function is
+ * sent to the page's main world as source text, so it cannot refer to anything outside itself.
+ */
+export async function interceptCopy({ selector, item, waitMs }: CopyRequest): Promise<string | null> {
   // A page served over plain HTTP has no clipboard object.
   const clipboard = navigator.clipboard ?? {};
   const findButton = (root: ParentNode = document): HTMLElement | undefined =>

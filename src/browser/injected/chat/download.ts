@@ -5,20 +5,13 @@ export interface Download {
   stop: AbortController;
 }
 
+type ChunkRequest = { download: Download; url: string; stallMs: number };
 export type Chunk = { error: string } | { base64: string; isLast: boolean };
 
 export const newDownload = (): Download => ({ stop: new AbortController() });
 
 /** Reads about a megabyte, or whatever arrives in a second. `fetch` itself rejects a truncated body. */
-export async function nextChunk({
-  download,
-  url,
-  stallMs,
-}: {
-  download: Download;
-  url: string;
-  stallMs: number;
-}): Promise<Chunk> {
+export async function nextChunk({ download, url, stallMs }: ChunkRequest): Promise<Chunk> {
   const stall = setTimeout(() => download.stop.abort(new Error('it stalled')), stallMs);
   try {
     if (!download.reader) {

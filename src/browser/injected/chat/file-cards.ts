@@ -73,10 +73,7 @@ function showsFile(card: FileCard, file: NamedFile): boolean {
   return [...(wholeNames.length > 0 ? wholeNames : all), ...pairs].some((label) => isNameOf(label, file));
 }
 
-/**
- * The files that have no card. A card represents one file, and shows its name in full, shortened or numbered. An
- * image's card may show no name.
- */
+/** The files with no card. A card shows one file's name, in full, shortened or numbered; an image's may show none. */
 export function filesWithoutCard<File extends NamedFile>(files: File[], cards: FileCard[]): File[] {
   const owners = new Map<FileCard, File>();
   // Bipartite matching: a shortened name may fit several files, so a file gives up its card if another card fits.

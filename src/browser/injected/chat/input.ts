@@ -16,6 +16,11 @@ export function press(element: HTMLElement | undefined): boolean {
   return !!element;
 }
 
+export function pressKey(element: Element | undefined, key: string): void {
+  const init = { key, code: key, keyCode: key === 'Escape' ? 27 : 0, bubbles: true, cancelable: true };
+  element?.dispatchEvent(new KeyboardEvent('keydown', init));
+}
+
 /** Scrolls an element into view and returns its centre, or null if another element covers that point. */
 export function uncoveredCenter(element: HTMLElement): Point | null {
   element.scrollIntoView({ block: 'nearest', behavior: 'instant' });

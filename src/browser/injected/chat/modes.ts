@@ -1,14 +1,14 @@
-import { press } from './input.ts';
+import { press, pressKey } from './input.ts';
 import { shown } from './query.ts';
 import type { Turn } from './turn.ts';
 import type { ModeMap, ModeSnapshot, ProductSnapshot } from './types.ts';
 
-const hasText = (element: Element, pattern: string): boolean =>
+const matchesText = (element: Element, pattern: string): boolean =>
   new RegExp(pattern, 'i').test(element.textContent.trim());
 
 function surfaceSwitch({ surfaceButton, workLabel }: ModeMap): { chat?: HTMLElement; work?: HTMLElement } {
   const buttons = shown(surfaceButton);
-  const work = buttons.find((button) => hasText(button, workLabel));
+  const work = buttons.find((button) => matchesText(button, workLabel));
   return { work, chat: work && buttons.findLast((button) => button !== work && button.role === work.role) };
 }
 
@@ -33,16 +33,15 @@ export function snapshotProducts({ image, widget, fileButton }: ModeMap, turn: T
 
 /** The chat API's functions for a site's tools, its Chat/Work switch and a project's sources. */
 export function modeControls(map: () => ModeMap) {
-  const row = (pattern: string): HTMLElement | undefined => shown(map().menuRow).find((one) => hasText(one, pattern));
+  const row = (pattern: string): HTMLElement | undefined =>
+    shown(map().menuRow).find((one) => matchesText(one, pattern));
   return {
     pressSurface: (surface: 'chat' | 'work'): boolean => press(surfaceSwitch(map())[surface]),
     pressPlus: (opener?: string): boolean => press(shown(opener ?? map().plus).at(-1)),
     toolRows: (): string[] => shown(map().menuRow).map(({ textContent }) => textContent.trim()),
     pressToolRow: (pattern: string): boolean => press(row(pattern)),
-    closeToolMenu(): void {
-      shown(map().menuRow)[0]?.dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape', bubbles: true }));
-    },
+    closeToolMenu: (): void => pressKey(shown(map().menuRow)[0], 'Escape'),
     pressLabelled: (selector: string, pattern: string): boolean =>
-      press(shown(selector).find((one) => hasText(one, pattern))),
+      press(shown(selector).find((one) => matchesText(one, pattern))),
   };
 }

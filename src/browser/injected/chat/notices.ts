@@ -2,7 +2,8 @@ import { collapseSpaces, innerTextOf } from '../dom/text.ts';
 import { shown } from './query.ts';
 import { NOTHING, type Notice, type NoticeRule, type PageMap } from './types.ts';
 
-const MAX_NOTICE_CHARS = 300;
+export const MAX_NOTICE_CHARS = 300;
+const TEXT_LEAF = 'body :not(svg *, math *, :has(div, p))';
 
 /** A notice that the site gives in place of an answer. */
 export function noticeAsAnswer({ signs }: PageMap, answer: string): Notice | null {
@@ -35,11 +36,6 @@ export function findNotice(
 export function limitOn(page: PageMap, pickerLabel: string): string | null {
   const signs = page.picker.limits
     .filter(({ of }) => new RegExp(of, 'i').test(pickerLabel))
-    .map(({ text }): NoticeRule => ({
-      code: '',
-      scope: 'page',
-      selector: 'body :not(svg *, math *, :has(div, p))',
-      text,
-    }));
+    .map(({ text }): NoticeRule => ({ code: '', scope: 'page', selector: TEXT_LEAF, text }));
   return findNotice({ ...page, signs }, ['page'])?.text ?? null;
 }

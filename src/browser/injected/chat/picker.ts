@@ -1,6 +1,6 @@
 import { innerTextOf } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
-import { click, press } from './input.ts';
+import { click, press, pressKey } from './input.ts';
 import { shown } from './query.ts';
 import type { MenuRow, MenuSnapshot, PickerAction, PickerMap } from './types.ts';
 
@@ -65,16 +65,6 @@ export class Picker {
   }
 
   act(act: PickerAction): void {
-    const key = (target: Element | undefined, name: string): unknown =>
-      target?.dispatchEvent(
-        new KeyboardEvent('keydown', {
-          key: name,
-          code: name,
-          keyCode: name === 'Escape' ? 27 : 0,
-          bubbles: true,
-          cancelable: true,
-        }),
-      );
     const point = (target: Element | undefined, ...types: string[]): void =>
       types.forEach((type) => target?.dispatchEvent(new PointerEvent(type, POINTER_INIT)));
     switch (act.kind) {
@@ -82,9 +72,9 @@ export class Picker {
         return void press(this.trigger);
       case 'close':
         if (this.map.closesBy === 'trigger') return void press(this.trigger);
-        return void key(shown(this.map.menu).at(-1), 'Escape');
+        return pressKey(shown(this.map.menu).at(-1), 'Escape');
       case 'slide':
-        return void key(this.sliderItem, act.by > 0 ? 'ArrowRight' : 'ArrowLeft');
+        return pressKey(this.sliderItem, act.by > 0 ? 'ArrowRight' : 'ArrowLeft');
       case 'hover':
         return point(act.row === null ? this.sliderItem : this.rows[act.row], 'pointerover', 'pointermove');
       case 'submenu':
@@ -95,10 +85,7 @@ export class Picker {
     }
   }
 
-  /**
-   * Scrolls a long list down by `step` thirds of its height. Returns a check of whether the middle of the new view has
-   * been rendered, or null past the end.
-   */
+  /** Scrolls to the `step`th third of a view. Returns a check that its middle is rendered, or null past the end. */
   scroll(step: number): (() => boolean) | null {
     let list = this.rows[0]?.parentElement;
     const scrolls = (box: Element): boolean =>

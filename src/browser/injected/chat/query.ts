@@ -1,13 +1,4 @@
-import {
-  ancestors,
-  childNodes,
-  children,
-  isElement,
-  isText,
-  isWithin,
-  openShadowRoots,
-  parentOf,
-} from '../dom/flat-tree.ts';
+import { ancestors, childNodes, children, isElement, isText, openShadowRoots, parentOf } from '../dom/flat-tree.ts';
 import { TEXT_FILTER } from './types.ts';
 
 // DOM queries on the flat tree. On a page with no shadow roots, each one is the browser's native query.
@@ -46,7 +37,7 @@ export function closest(element: Element, selector: string): HTMLElement | undef
 
 export function contains(outer: Element, inner: Element | null | undefined): boolean {
   if (!inner || outer.contains(inner)) return !!inner;
-  return shadows().mixed.has(outer) && isWithin(inner, outer);
+  return shadows().mixed.has(outer) && ancestors(inner).includes(outer as HTMLElement);
 }
 
 export const boxAround = (one: Element, other: Element): HTMLElement =>
@@ -77,11 +68,9 @@ export function all<Found extends HTMLElement>(selector: string, within: ParentN
 export function textIn(element: Element, omitted: Element[] = []): string {
   if (omitted.includes(element)) return '';
   if (!shadows().mixed.has(element) && !omitted.some((one) => element.contains(one))) return element.textContent;
-  return childNodes(element)
-    .map((child) =>
-      isElement(child) && child.localName !== 'style' ? textIn(child, omitted) : isText(child) ? child.data : '',
-    )
-    .join('');
+  const textOf = (child: Node): string =>
+    isElement(child) && child.localName !== 'style' ? textIn(child, omitted) : isText(child) ? child.data : '';
+  return childNodes(element).map(textOf).join('');
 }
 
 /** The rendered matches of a site's selector. After in-app navigation, a site may keep the last page, hidden. */

@@ -61,8 +61,8 @@ export function reportSelectors(chatPage: ChatPage, page: PageMap, nonce: string
     instead: !isKnown && found ? selectorFor(found) : null,
   });
   const anywhere = (selector: string): SelectorResult => report(selector, shown(selector).length > 0);
-  const inTurn = (hook: SelectorName, found: HTMLElement | undefined): SelectorResult =>
-    turn ? report(layout[hook], !!found && !turn.fallback.includes(hook), found) : anywhere(layout[hook]);
+  const inTurn = (name: SelectorName, found: HTMLElement | undefined): SelectorResult =>
+    turn ? report(layout[name], !!found && !turn.fallback.includes(name), found) : anywhere(layout[name]);
   const answer = turn?.text.includes(turn.nonce) || turn?.isSure ? turn : undefined;
   const text = answer?.blocks.map(innerTextOf).join(' ') ?? '';
   return {

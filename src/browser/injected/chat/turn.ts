@@ -149,7 +149,7 @@ export class Turn {
       ['finished', (hasMarker || this.body().foundBy !== 'selector') && !this.knownFinishedMarker && this.actions()],
       ['copy', this.layout.copy !== NOTHING && !this.knownCopyButton && this.actions()?.copy],
     ];
-    return used.flatMap(([hook, isUsed]) => (isUsed ? hook : []));
+    return used.flatMap(([name, isUsed]) => (isUsed ? name : []));
   }
 
   within(selector: string): HTMLElement[] {
@@ -226,7 +226,7 @@ export class Turn {
       foundBy: 'selector',
       ambiguous: isAmbiguous ? outermost.filter((block) => !contains(block, last) && !blocks.includes(block)) : [],
       mayHoldMore: isAmbiguous,
-      mayBeThinking: this.thinking().possible.some(({ box, isCollapsible }) => isCollapsible && contains(box, last)),
+      mayBeThinking: this.thinking().possible.some(({ box, isToggle }) => isToggle && contains(box, last)),
     };
   }
 

@@ -1,5 +1,9 @@
 export const collapseSpaces = (text: string | null): string => (text ?? '').replaceAll(/\s+/g, ' ').trim();
 
+/** Whether `text` contains `words`, ignoring case and the amount of white space. */
+export const includesWords = (text: string | null, words: string): boolean =>
+  collapseSpaces(text).toLowerCase().includes(collapseSpaces(words).toLowerCase());
+
 export const truncate = (text: string, maxChars = 60): string =>
   text.length > maxChars ? `${text.slice(0, maxChars - 1).toWellFormed()}…` : text;
 

@@ -19,35 +19,24 @@ const NAMED_BY_CONTENT = new Set([...TOGGLES, ...words('button link tab menuitem
 const MAX_CONTENT_CHARS = 400;
 const NO_ROLE = words('presentation none generic');
 
+const SAME_AS_TAG = 'article button canvas dialog figure form iframe img main option search table video'.split(' ');
 const tagRoles = new Map(
   Object.entries({
-    article: 'article',
+    ...Object.fromEntries(SAME_AS_TAG.map((tag) => [tag, tag])),
     aside: 'complementary',
-    button: 'button',
-    canvas: 'canvas',
-    dialog: 'dialog',
     fieldset: 'group',
-    figure: 'figure',
-    form: 'form',
-    iframe: 'iframe',
-    img: 'img',
     li: 'listitem',
-    main: 'main',
     nav: 'navigation',
     ol: 'list',
-    option: 'option',
     output: 'status',
     p: 'paragraph',
     progress: 'progressbar',
-    search: 'search',
     summary: 'button',
-    table: 'table',
     td: 'cell',
     textarea: 'textbox',
     th: 'columnheader',
     tr: 'row',
     ul: 'list',
-    video: 'video',
     ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, 'heading'])),
   }),
 );

@@ -12,9 +12,8 @@ const ARMED_MS = 5000;
 let armed: { element: Element; disarm: AbortController; wasClicked: boolean } | undefined;
 
 /**
- * Prepares a click without the mouse, because a mouse press in a window's active tab raises that window. The element
- * gets a temporary access key, with which the browser sends it a trusted click. The press that precedes the click is
- * synthetic.
+ * Prepares a click by key, because a mouse press in a window's active tab raises that window. The element gets a
+ * temporary access key, with which the browser sends it a trusted click. The press before that click is synthetic.
  */
 export function armKeyClick(query: Query): { key: string; modifiers: number } {
   armed?.disarm.abort();
@@ -32,10 +31,7 @@ export function armKeyClick(query: Query): { key: string; modifiers: number } {
   // An access key goes to the frame that has the focus.
   if (window !== top) focus();
   const at = { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, view: window, detail: 1 };
-  for (const [step, buttons] of [
-    ['down', 1],
-    ['up', 0],
-  ] as const) {
+  for (const [step, buttons] of Object.entries({ down: 1, up: 0 })) {
     element.dispatchEvent(
       new PointerEvent(`pointer${step}`, { ...at, buttons, pointerId: 1, pointerType: 'mouse', isPrimary: true }),
     );

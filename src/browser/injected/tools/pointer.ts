@@ -4,16 +4,7 @@ import { isVisible } from '../dom/visibility.ts';
 import { PageToolError } from './error.ts';
 import { describe, findOne, type Query } from './find.ts';
 
-const PRESS_EVENTS = [
-  'pointerdown',
-  'mousedown',
-  'pointerup',
-  'mouseup',
-  'click',
-  'auxclick',
-  'dblclick',
-  'contextmenu',
-];
+const PRESS_EVENTS = 'pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu'.split(' ');
 /** The press guard's timeout, which gives the page back to the user if the engine dies before it clicks. */
 const GUARD_MS = 5000;
 /** Elements that take a click themselves, even inside a link. */

@@ -28,10 +28,7 @@ export interface Redactor {
   value(field: Element, value: string): string;
 }
 
-/**
- * Whether a value is more than a plain word. "Session: morning" is prose, and redacting every use of a word would
- * reveal the password.
- */
+/** Excludes plain words: "Session: morning" is prose, and redacting each use of a word would reveal the password. */
 const isDistinctive = (value: string): boolean =>
   value.length >= 20 || (value.length >= 6 && /\d|\w[-_!@#$%]/.test(value));
 

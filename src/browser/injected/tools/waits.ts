@@ -1,5 +1,5 @@
 import { allRoots } from '../dom/flat-tree.ts';
-import { collapseSpaces } from '../dom/text.ts';
+import { includesWords } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
 import { findAll, type Query } from './find.ts';
 
@@ -8,11 +8,7 @@ export const isLoaded = (): boolean => document.readyState === 'complete';
 
 export function showsText(words: string): boolean {
   const tops = allRoots().flatMap((root) => [...root.children].filter(isVisible));
-  return tops.some((top) =>
-    collapseSpaces((top as HTMLElement).innerText)
-      .toLowerCase()
-      .includes(collapseSpaces(words).toLowerCase()),
-  );
+  return tops.some((top) => includesWords((top as HTMLElement).innerText, words));
 }
 
 /** Resolves to true once the DOM has not changed for `quietMs`, or to false after `maxMs`. */

@@ -2,8 +2,8 @@ import { ancestors, children, parentOf } from '../../dom/flat-tree.ts';
 import { isVisible } from '../../dom/visibility.ts';
 import { all, boxAround, closest, contains } from '../query.ts';
 import { controlsAtStart, isFinishedBar } from './action-bar.ts';
-import { hasSameMarkup, isProse, isTextSegment, PROSE_BLOCK, templateSignature, type Segment } from './segments.ts';
-import type { PossibleThinking } from './thinking.ts';
+import { hasSameMarkup, hasText, isProse, PROSE_BLOCK, templateSignature, type Segment } from './segments.ts';
+import type { Thinking } from './thinking.ts';
 import { sentinelRequestPattern } from './user-message.ts';
 
 export interface FoundAnswer {
@@ -23,7 +23,7 @@ const FRAMED = 'pre, code, table, math, img, [aria-hidden="true"]';
 /** Whether `body` is a single text rendered by one template, rather than a box around several. */
 function isOneText(body: HTMLElement, last: HTMLElement, segments: Segment[]): boolean {
   const signature = templateSignature(parentOf(last)!, body);
-  return segments.filter(isTextSegment).every(({ element }) => {
+  return segments.filter(hasText).every(({ element }) => {
     if (!contains(body, element) || closest(element, `${COMPOUND}, h1, h2, h3, h4, h5, h6`)) return true;
     const child = ancestors(element).find((one) => parentOf(one) === body);
     if (!element.matches('p') && !hasSameMarkup(element, last)) return !!child && all(FRAMED, child).length > 0;
@@ -32,14 +32,9 @@ function isOneText(body: HTMLElement, last: HTMLElement, segments: Segment[]): b
 }
 
 /** The box of the text whose last block is `end`. `isBare` means that `end` holds only the sentinel. */
-function bodyAround(
-  end: HTMLElement,
-  isBare: boolean,
-  message: Element,
-  segments: Segment[],
-): { body: HTMLElement; mayHoldMore: boolean } {
+function bodyAround(end: HTMLElement, isBare: boolean, message: Element, segments: Segment[]) {
   const last = ancestors(end).findLast((outer) => outer.matches(COMPOUND) && !contains(outer, message)) ?? end;
-  const before = segments.filter(isTextSegment).findLast(({ element }) => !contains(last, element));
+  const before = segments.filter(hasText).findLast(({ element }) => !contains(last, element));
   const body = before ? boxAround(last, before.element) : last;
   if (body === last || contains(body, message)) return { body: last, mayHoldMore: false };
   if (isOneText(body, last, segments)) return { body, mayHoldMore: false };
@@ -56,7 +51,7 @@ interface AnswerEnd {
 }
 
 function findCutSentinel(segments: Segment[]): AnswerEnd | undefined {
-  const at = segments.findLastIndex((segment) => isTextSegment(segment) && CUT_SENTINEL.test(segment.text));
+  const at = segments.findLastIndex((segment) => hasText(segment) && CUT_SENTINEL.test(segment.text));
   if (at < 0 || segments.slice(at + 1).some((segment) => isProse(segment))) return undefined;
   return { at, isBare: !segments[at]!.text!.replace(CUT_SENTINEL, '').trim(), isLast: true };
 }
@@ -111,7 +106,7 @@ export function fromFirstProse(body: HTMLElement, segments: Segment[]): HTMLElem
  */
 export function findAnswer(
   segments: Segment[],
-  { boxes, possible }: { boxes: HTMLElement[]; possible: PossibleThinking[] },
+  { boxes, possible }: Thinking,
   message: Element,
   nonce: string,
   joins: boolean,
@@ -123,13 +118,13 @@ export function findAnswer(
   const { body, mayHoldMore } = bodyAround(end, closing.isBare, message, upToEnd);
   const continues = segments
     .slice(closing.at + 1)
-    .some((segment) => isTextSegment(segment) && closest(segment.element, PROSE_BLOCK));
+    .some((segment) => hasText(segment) && closest(segment.element, PROSE_BLOCK));
   const isPossibleThinking = (element: HTMLElement): boolean =>
     possible.some(({ box }) => contains(box, element) && !contains(box, end)) && !matchingBox(body, element);
 
   const before = upToEnd.filter(({ element }) => !contains(body, element) && !isPossibleThinking(element));
   const siblings = new Set(
-    joins ? before.filter(isTextSegment).flatMap(({ element }) => matchingBox(body, element) ?? []) : [],
+    joins ? before.filter(hasText).flatMap(({ element }) => matchingBox(body, element) ?? []) : [],
   );
   const outside = before.filter(({ element }) => ![...siblings].some((sibling) => contains(sibling, element)));
   const followsAnotherAnswer = before.some((segment, index) => {
@@ -137,16 +132,14 @@ export function findAnswer(
     return isFinishedBar(controls.filter((control) => outside.some(({ element }) => element === control)));
   });
   if (followsAnotherAnswer) return undefined;
+  const otherProse = outside.filter((segment) => isProse(segment, end));
   const holdsPossibleThinking = possible.some(({ box }) => contains(body, box) && !contains(box, end));
   return {
     blocks: [...siblings, body],
-    ambiguous: boxesOf(
-      outside.filter((segment) => isProse(segment, end)),
-      body,
-    ),
+    ambiguous: boxesOf(otherProse, body),
     mayHoldMore: mayHoldMore || holdsPossibleThinking || holdsCollapsed(body, boxes),
     mayBeThinking:
-      !closing.isLast || possible.some(({ box, isCollapsible }) => contains(box, end) && (isCollapsible || continues)),
+      !closing.isLast || possible.some(({ box, isToggle }) => contains(box, end) && (isToggle || continues)),
   };
 }
 

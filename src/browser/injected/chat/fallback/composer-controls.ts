@@ -64,10 +64,7 @@ function isOneLinePromptField(field: HTMLElement): boolean {
   return (hasSend || PROMPT_WORDS.test(words)) && !NOT_PROMPT_WORDS.test(words) && isPromptField(field, true);
 }
 
-/**
- * Finds the page's only multi-line field that has controls next to it. On an unknown site, falls back on the only
- * multi-line field, or on a one-line field for messages.
- */
+/** Finds the only multi-line field with controls. On an unknown site it may lack controls, or be a one-line field. */
 export function findComposer(isUnknown = false): HTMLElement | undefined {
   const editable = shown(EDITABLE);
   if (isUnknown && editable.length === 0) return sole(shown(ONE_LINE).filter(isOneLinePromptField));

@@ -19,7 +19,7 @@ export const PROSE_BLOCK = 'p, li, pre, table, blockquote, dl, h1, h2, h3';
 
 export const isSkipped = (element: Element): boolean => element.matches(SKIPPED) || isHiddenOrClipped(element);
 
-export const isTextSegment = (segment: Segment): segment is Segment & { text: string } => segment.text !== null;
+export const hasText = (segment: Segment): segment is Segment & { text: string } => segment.text !== null;
 
 export const hasSameMarkup = (one: Element, other: Element): boolean =>
   one.localName === other.localName &&
@@ -67,16 +67,13 @@ export function segmentsAfter(start: Element, ends: (Element | undefined)[]): Se
 }
 
 /** Whether an attribute comes from a template. Ids and counters differ between instances, so they do not count. */
-const isTemplateAttribute = ({ name, value }: Attr): boolean =>
+const isStatic = ({ name, value }: Attr): boolean =>
   name === 'class' || (name.startsWith('data-') && /^\D{0,12}$/.test(value));
 
 /** A signature of an element and its ancestors, equal for elements that the same template rendered. */
 export function templateSignature(element: Element, top: Element = document.body): string {
   const steps: string[] = [];
   for (let step: Element | null = element; step && step !== top; step = parentOf(step))
-    steps.push(
-      step.localName,
-      ...[...step.attributes].filter(isTemplateAttribute).map(({ name, value }) => `${name}=${value}`),
-    );
+    steps.push(step.localName, ...[...step.attributes].filter(isStatic).map(({ name, value }) => `${name}=${value}`));
   return steps.join(' ');
 }

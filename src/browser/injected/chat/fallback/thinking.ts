@@ -1,13 +1,13 @@
 import { ancestors, children, parentOf } from '../../dom/flat-tree.ts';
 import { all, boxAround, contains, follows, textIn } from '../query.ts';
 import { controlName, markupWords, NAMES } from './heuristics.ts';
-import { isProse, isTextSegment, type Segment } from './segments.ts';
+import { hasText, isProse, type Segment } from './segments.ts';
 
 /** A heading and its content, where the markup does not say whether the content is thinking. */
 export interface PossibleThinking {
   box: HTMLElement;
   /** The heading is expanded, or its box looks like a collapsible section. */
-  isCollapsible: boolean;
+  isToggle: boolean;
 }
 
 export interface Thinking {
@@ -20,7 +20,7 @@ const LABEL = /^\s*(?:(?:show|hide|view) )?(?:thinking|thoughts?|reasoning|(?:å·
 /** A label such as "Thought for 3s", which is above the answer as often as above the thinking. */
 const PAST_LABEL = /^\s*(?:thought\b|å·²)/i;
 /** Thinking, as named in a class, tag or test id. A wrapper's `has-thinking` only says that it contains some. */
-const THINKING_MARKUP = /^(?!.*\b(?:has|with|no|is|after|show|hide)\b).*\b(?:think|thinking|thoughts|reasoning)\b/;
+const MARKUP = /^(?!.*\b(?:has|with|no|is|after|show|hide)\b).*\b(?:think|thinking|thoughts|reasoning)\b/;
 /** Pages use this word for much else, so it counts only on a box that starts with a heading. */
 const WEAK_MARKUP = /\bthought\b/;
 
@@ -31,14 +31,12 @@ const labelOf = ({ element, text }: Segment): string => text ?? controlName(elem
 /** The turn's boxes whose markup names them as thinking. A box with the turn's Copy button is the whole turn. */
 function markedBoxes(segments: Segment[], message: Element): HTMLElement[] {
   const [seen, boxes] = [new Set<Element>(ancestors(message)), [] as HTMLElement[]];
-  const copy = segments.findLast((segment) => !isTextSegment(segment) && NAMES.copy.test(labelOf(segment)))?.element;
+  const copy = segments.findLast((segment) => !hasText(segment) && NAMES.copy.test(labelOf(segment)))?.element;
   for (const segment of segments) {
-    const isHeading = !isTextSegment(segment) && !!segment.element.textContent.trim();
+    const isHeading = !hasText(segment) && !!segment.element.textContent.trim();
     const opened = ancestors(segment.element).filter((box) => !seen.has(box));
     for (const box of opened) seen.add(box);
-    const marked = opened.filter(
-      (box) => hasMarkup(box, THINKING_MARKUP) || (isHeading && hasMarkup(box, WEAK_MARKUP)),
-    );
+    const marked = opened.filter((box) => hasMarkup(box, MARKUP) || (isHeading && hasMarkup(box, WEAK_MARKUP)));
     boxes.push(...marked.filter((box) => !contains(box, copy) && !box.matches('h1, h2, h3, h4, h5, h6')));
   }
   return boxes;
@@ -46,10 +44,10 @@ function markedBoxes(segments: Segment[], message: Element): HTMLElement[] {
 
 /** The turn's `details` elements that are labelled as thinking. The model may also write a `details` itself. */
 function labelledDetails(message: Element): HTMLElement[] {
-  const isLabelledThinking = (details: HTMLElement): boolean =>
-    hasMarkup(details, THINKING_MARKUP) ||
+  const isThinking = (details: HTMLElement): boolean =>
+    hasMarkup(details, MARKUP) ||
     children(details).some((child) => child.matches('summary') && LABEL.test(textIn(child)));
-  return all('details').filter((details) => follows(details, message) && isLabelledThinking(details));
+  return all('details').filter((details) => follows(details, message) && isThinking(details));
 }
 
 /** Finds the thinking among our turn's `segments`: by its markup, by the label above it, or by an expanded toggle. */
@@ -70,11 +68,8 @@ export function findThinking(segments: Segment[], message: Element): Thinking {
     const under = panel ?? children(box).find((child) => child !== content && contains(child, content));
     const isBeside = box === parentOf(heading);
     if (isExpanded && isLabelled && under && (panel || !contains(box, message))) boxes.push(under);
-    if (!panel)
-      possible.push({
-        box,
-        isCollapsible: isExpanded || (isBeside && !isTextSegment(segment) && !PAST_LABEL.test(labelOf(segment))),
-      });
+    const isToggle = isExpanded || (isBeside && !hasText(segment) && !PAST_LABEL.test(labelOf(segment)));
+    if (!panel) possible.push({ box, isToggle });
   }
   return { boxes, possible };
 }

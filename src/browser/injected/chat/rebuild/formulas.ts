@@ -20,10 +20,7 @@ function sourceOf(formula: Element, math: Element | null): string | undefined {
   return source ? unescaped(source.trim(), formula) : undefined;
 }
 
-/**
- * Replaces a formula by its TeX, or else its MathML. A bare rendering has its symbols out of order, so it becomes a
- * placeholder.
- */
+/** Replaces a formula by TeX, else MathML, else a placeholder, since a bare rendering has its symbols out of order. */
 function normalizeFormula(replica: Replica, formula: Element): void {
   const math = formula.matches('math') ? formula : formula.querySelector('math');
   const source = sourceOf(formula, math);

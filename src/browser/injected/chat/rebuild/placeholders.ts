@@ -34,7 +34,7 @@ const isLarge = ({ width, height }: DOMRect): boolean => Math.max(width, height)
 
 /** The URL of a media element, if that URL is usable outside this page. */
 function mediaUrlOf(replica: Replica, part: Element): string | undefined {
-  const { currentSrc } = (replica.renderingOf(part)?.original ?? {}) as { currentSrc?: string };
+  const { currentSrc } = (replica.styleOf(part)?.original ?? {}) as { currentSrc?: string };
   const source = part.querySelector('source') ?? part;
   const given = part.getAttribute('src') || currentSrc || source.getAttribute('src') || part.getAttribute('data');
   const address = given && /^https?:/.test(given) ? given : URL.parse(given || 'about:blank', document.baseURI)?.href;
@@ -88,7 +88,7 @@ function normalizeImage(replica: Replica, image: Element): void {
 }
 
 function normalizeField(replica: Replica, field: Element): void {
-  const original = replica.renderingOf(field)?.original as HTMLInputElement | HTMLSelectElement | undefined;
+  const original = replica.styleOf(field)?.original as HTMLInputElement | HTMLSelectElement | undefined;
   if (field.matches('[role="checkbox"], [type="checkbox"], [type="radio"]')) {
     const isChecked = field.ariaChecked === 'true' || (original instanceof HTMLInputElement && original.checked);
     return field.replaceWith(isChecked ? '[x] ' : '[ ] ', ...(field.matches('input') ? [] : field.childNodes));

@@ -16,10 +16,7 @@ const MEANINGFUL_ATTRIBUTE = /^(href|src|alt|title|start|align|colspan|rowspan|d
 
 const textWithoutSpaces = (node: Node): string => (node.textContent ?? '').replaceAll(/\s/g, '');
 
-/**
- * Whether an `aria-hidden` element, which is still visible, is only decoration: punctuation, or a duplicate of a
- * neighbour, such as a table's floating header.
- */
+/** Whether an `aria-hidden` element is only punctuation, or repeats a neighbour as a table's floating header does. */
 function isDecoration(part: Element): boolean {
   const own = textWithoutSpaces(part);
   const row = [...part.parentElement!.childNodes].filter((node) => node === part || textWithoutSpaces(node));
@@ -31,7 +28,7 @@ function isDecoration(part: Element): boolean {
 
 /** Replaces a `span` or custom element by a block, by spaced text or by plain text, as its computed style says. */
 function normalizeBox(replica: Replica, box: Element): void {
-  const { isInline = true, isItem = false } = replica.renderingOf(box) ?? {};
+  const { isInline = true, isItem = false } = replica.styleOf(box) ?? {};
   if (isInline) return unwrap(box);
   const standsAlone = !isItem && !box.parentElement!.closest(`a, ${TEXT_BLOCK}`);
   if (standsAlone) return box.replaceWith(replica.element('div', ...box.childNodes));
@@ -46,7 +43,7 @@ function softBreak(replica: Replica, breaks: string): HTMLElement {
 
 /** Turns a text's line breaks into `br` elements if its style preserves them. */
 function keepLineBreaks(replica: Replica, box: Element): void {
-  if (!replica.renderingOf(box)?.keepsLineBreaks || box.closest('pre, code') || box.querySelector(BLOCK)) return;
+  if (!replica.styleOf(box)?.keepsLineBreaks || box.closest('pre, code') || box.querySelector(BLOCK)) return;
   for (const text of [...box.childNodes].filter((node) => node instanceof Text)) {
     // A Markdown renderer also writes a line break after each `br`.
     const parts = text.data.replace(text.previousSibling?.nodeName === 'BR' ? /^\n/ : /^/, '').split(/(\n\s*)/);
@@ -83,18 +80,14 @@ export function plainHtml(answer: Element | Element[], selectors: Markup = {}, o
   keepCollapsedCode(replica, markup);
   for (const part of replica.hidden) part.remove();
 
-  replica.each(
-    '*',
-    (part) => replica.renderingOf(part)?.isIconFont && !part.firstElementChild && part.replaceChildren(),
-  );
+  replica.each('*', (part) => replica.styleOf(part)?.isIconFont && !part.firstElementChild && part.replaceChildren());
   replica.each(markup.card, (card) => normalizeCard(replica, card));
   normalizeMedia(replica);
   normalizeCodeBlocks(replica, markup);
   normalizeLinks(replica, markup.citation);
   // A `div` may be inline in a sentence, such as the wrapper of a tooltip's target.
   replica.each('div', (box) => {
-    const flows =
-      replica.renderingOf(box)?.isInline && !box.querySelector(BLOCK) && box.parentElement!.closest(TEXT_BLOCK);
+    const flows = replica.styleOf(box)?.isInline && !box.querySelector(BLOCK) && box.parentElement!.closest(TEXT_BLOCK);
     if (flows && !(markup.furniture && box.matches(markup.furniture))) unwrap(box);
   });
   replica.each('button', (button) => rescueButtonContent(replica, button));
@@ -104,7 +97,7 @@ export function plainHtml(answer: Element | Element[], selectors: Markup = {}, o
 
   const normalizeCode = (code: Element): void => code.replaceWith(replica.element('code', code.textContent));
   replica.each(markup.inlineCode, (code) => !code.querySelector('a') && normalizeCode(code));
-  replica.each('span:not(a *, :has(a))', (part) => replica.renderingOf(part)?.startsMonospace && normalizeCode(part));
+  replica.each('span:not(a *, :has(a))', (part) => replica.styleOf(part)?.startsMonospace && normalizeCode(part));
   normalizeStructure(replica);
   return replica.root.innerHTML.replaceAll(/(?<=<\/a>\s*)\u200B/g, '');
 }

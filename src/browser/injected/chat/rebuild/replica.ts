@@ -8,7 +8,7 @@ const FOREIGN = 'svg, math, select';
 const ICON_FONT = /^"?[^,]*(icon|material symbols|google symbols|awesome)/i;
 
 /** How the page renders an element. */
-interface Rendering {
+interface Style {
   original: Element;
   /** Whether its `display` is inline, and whether it is a flex or grid item, which is set apart from its siblings. */
   isInline: boolean;
@@ -26,16 +26,13 @@ function isHidden(element: Element, style: CSSStyleDeclaration): boolean {
   return style.userSelect === 'none' && !!element.closest('pre') && /^[\d\s]*\d\s*$/.test(element.textContent);
 }
 
-/**
- * A working copy of an answer. It copies the flat tree, with open shadow roots and slots filled in, into a document
- * with no window, where nothing loads and no custom element is constructed.
- */
+/** A copy of an answer's flat tree, in a windowless document where nothing loads and no custom element runs. */
 export class Replica {
   private readonly inert = document.implementation.createHTMLDocument();
   readonly root = this.inert.createElement('div');
   /** Copies of hidden elements. They are removed late, because they may hold the source of something visible. */
   readonly hidden = new Set<ChildNode>();
-  private readonly renderings = new Map<Element, Rendering>();
+  private readonly styles = new Map<Element, Style>();
 
   constructor(
     blocks: Element[],
@@ -48,12 +45,12 @@ export class Replica {
   }
 
   /** How the original is rendered. Undefined for an element that was created here, or is inside SVG or MathML. */
-  renderingOf(copy: Element): Rendering | undefined {
-    return this.renderings.get(copy);
+  styleOf(copy: Element): Style | undefined {
+    return this.styles.get(copy);
   }
 
   rectOf(copy: Element): DOMRect {
-    return this.renderings.get(copy)?.original.getBoundingClientRect() ?? new DOMRect();
+    return this.styles.get(copy)?.original.getBoundingClientRect() ?? new DOMRect();
   }
 
   element(tag: string, ...content: (Node | string)[]): HTMLElement {
@@ -73,7 +70,7 @@ export class Replica {
     const isForeign = original.matches(FOREIGN);
     const copy = this.inert.importNode(original, isForeign);
     const isInvisible = style.visibility !== usualVisibility && style.visibility !== 'visible';
-    this.renderings.set(copy, {
+    this.styles.set(copy, {
       original,
       isInline: flowsInline(style.display),
       isItem: /flex|grid/.test(outer.display),

@@ -48,13 +48,7 @@ export function clustersOf(ranked: Candidate[], type: PageType, redact: Redactor
     const rect = new DOMRect(left, top, Math.max(...edges('right')) - left, Math.max(...edges('bottom')) - top);
     const refs = members.slice(0, MAX_LISTED_MEMBERS).map(({ item }) => refOfItem(item));
     const label = truncate(redact(labelOf(members, type)), 60);
-    return {
-      label,
-      location: locationOf(rect),
-      rect: boxOf(rect),
-      primaryAction: refs[0]!,
-      members: refs,
-      size: members.length,
-    };
+    const [location, size] = [locationOf(rect), members.length];
+    return { label, location, rect: boxOf(rect), primaryAction: refs[0]!, members: refs, size };
   });
 }

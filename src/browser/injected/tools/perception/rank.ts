@@ -47,13 +47,9 @@ function roleScore({ role, kind }: Item): number {
 }
 
 export function isNear(one: DOMRect, other: DOMRect): boolean {
-  const gap = (a: number, b: number): number => Math.max(0, a, b);
-  return (
-    Math.hypot(
-      gap(one.left - other.right, other.left - one.right),
-      gap(one.top - other.bottom, other.top - one.bottom),
-    ) <= NEAR_PIXELS
-  );
+  const across = Math.max(0, one.left - other.right, other.left - one.right);
+  const down = Math.max(0, one.top - other.bottom, other.top - one.bottom);
+  return Math.hypot(across, down) <= NEAR_PIXELS;
 }
 
 function isCovered({ element }: Item): boolean {

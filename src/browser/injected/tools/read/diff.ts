@@ -2,7 +2,7 @@ import { truncate } from '../../dom/text.ts';
 import { statesOf, valueOf } from '../aria.ts';
 import { lastRefOf } from '../refs.ts';
 import type { Redactor } from '../secrets.ts';
-import { lineOf, titleOf, type LineOptions } from './lines.ts';
+import { lineOf, titleOf, type LineFormat } from './lines.ts';
 import { flatten, type Item } from './tree.ts';
 
 /** An item's state at one moment. */
@@ -89,11 +89,11 @@ export function difference(state: ItemState, other: ItemState, redact: Redactor)
   return parts.filter(Boolean).join(', ');
 }
 
-export function lineOfChange(change: Change, lineOptions: LineOptions): string {
-  if (change.kind === 'added') return `+ ${lineOf(change.now.item, lineOptions)}`;
+export function lineOfChange(change: Change, format: LineFormat): string {
+  if (change.kind === 'added') return `+ ${lineOf(change.now.item, format)}`;
   const { item } = change.was;
   const ref = item.kind === 'text' ? undefined : lastRefOf(item.element);
-  if (change.kind === 'removed') return `- ${titleOf(item, lineOptions.redact)}${ref ? ` [${ref}]` : ''}`;
-  const earlier = change.kind === 'replaced' ? ref : difference(change.was, change.now, lineOptions.redact);
-  return `~ ${lineOf(change.now.item, lineOptions)} (was ${earlier})`;
+  if (change.kind === 'removed') return `- ${titleOf(item, format.redact)}${ref ? ` [${ref}]` : ''}`;
+  const earlier = change.kind === 'replaced' ? ref : difference(change.was, change.now, format.redact);
+  return `~ ${lineOf(change.now.item, format)} (was ${earlier})`;
 }

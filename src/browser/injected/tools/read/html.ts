@@ -13,16 +13,14 @@ const escape = (text: string, unsafe: RegExp): string => text.replaceAll(unsafe,
 export function readHtml(query: Query | null, stripScripts: boolean, reveal: boolean): string {
   const [root, redact] = [query ? findOne(query) : document.documentElement, redactor(reveal)];
 
+  function redacted(element: Element, name: string, value: string): string {
+    if (ADDRESSES.has(name)) return value.startsWith('data:') ? value : redact.url(value);
+    return name === 'value' || name === 'content' ? redact.value(element, value) : redact.attribute(name, value);
+  }
+
   function attributeOf(element: Element, { name, value }: Attr): string {
     if (stripScripts && ((name.startsWith('on') && name in element) || /^\s*javascript:/i.test(value))) return '';
-    const shown = ADDRESSES.has(name)
-      ? value.startsWith('data:')
-        ? value
-        : redact.url(value)
-      : name === 'value' || name === 'content'
-        ? redact.value(element, value)
-        : redact.attribute(name, value);
-    return ` ${name}="${escape(shown, /[&<>"\u00A0]/g)}"`;
+    return ` ${name}="${escape(redacted(element, name, value), /[&<>"\u00A0]/g)}"`;
   }
 
   const inside = (parent: Node): string => [...parent.childNodes].map(write).join('');

@@ -8,7 +8,7 @@ const TEXT_CHARS = 1000;
 const VALUE_CHARS = 200;
 const MAX_LISTED_OPTIONS = 12;
 
-export interface LineOptions {
+export interface LineFormat {
   redact: Redactor;
   /** Prints only what is needed to choose an element. */
   compact?: boolean;
@@ -28,7 +28,7 @@ function optionsOf({ options }: HTMLSelectElement, redact: Redactor): string {
   return `options=${JSON.stringify([...labels, ...rest])}`;
 }
 
-function detailsOf({ kind, element, role, name, isHidden }: Item, { redact, compact, href }: LineOptions): string[] {
+function detailsOf({ kind, element, role, name, isHidden }: Item, { redact, compact, href }: LineFormat): string[] {
   const details = statesOf(element, role).map((state) => `[${state}]`);
   if (isHidden) details.push('[hidden]');
   const value = valueOf(element, role);
@@ -47,9 +47,9 @@ function detailsOf({ kind, element, role, name, isHidden }: Item, { redact, comp
 }
 
 /** An item's line, such as `button "Save" [e5] [disabled]`. An element gets its ref when it is first printed. */
-export function lineOf(item: Item, lineOptions: LineOptions): string {
-  const title = titleOf(item, lineOptions.redact);
+export function lineOf(item: Item, format: LineFormat): string {
+  const title = titleOf(item, format.redact);
   if (item.kind === 'text')
     return `${title}${item.isHidden ? ' [hidden]' : ''}${item.name.length > TEXT_CHARS ? ' … page.text has the rest' : ''}`;
-  return [title, `[${refOfItem(item)}]`, ...detailsOf(item, lineOptions)].join(' ');
+  return [title, `[${refOfItem(item)}]`, ...detailsOf(item, format)].join(' ');
 }

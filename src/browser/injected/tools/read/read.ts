@@ -5,7 +5,7 @@ import { findOne, type Query } from '../find.ts';
 import { renderedText } from '../rendered-text.ts';
 import { redactor } from '../secrets.ts';
 import { compare, lineOfChange, snapshotOf, type Snapshot } from './diff.ts';
-import { lineOf, type LineOptions } from './lines.ts';
+import { lineOf, type LineFormat } from './lines.ts';
 import { summaryOf } from './summary.ts';
 import { flatten, treeOf, type Item } from './tree.ts';
 
@@ -35,7 +35,7 @@ function filterFor({ filter, text, skeleton, compact }: ReadOptions, root: Eleme
   };
 }
 
-function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, lineOptions: LineOptions): Line[] {
+function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, format: LineFormat): Line[] {
   const deepest = depth ?? (skeleton ? SKELETON_DEPTH : Infinity);
   const lines: Line[] = [];
   function list(items: Item[], level: number): void {
@@ -45,9 +45,7 @@ function outline(top: Item[], { depth, skeleton, compact }: ReadOptions, lineOpt
       const isLeaf = item.children.length === 0 && item.kind !== 'heading' && item.kind !== 'landmark';
       if (skeleton && isLeaf && ++leaves > SKELETON_LEAVES) continue;
       const isCut = level >= deepest && item.children.length > 0;
-      lines.push(
-        () => `${indent}${lineOf(item, lineOptions)}${isCut ? ` … ${flatten(item.children).length} inside` : ''}`,
-      );
+      lines.push(() => `${indent}${lineOf(item, format)}${isCut ? ` … ${flatten(item.children).length} inside` : ''}`);
       if (!isCut) list(item.children, level + 1);
     }
     if (skeleton && leaves > SKELETON_LEAVES) lines.push(() => `${indent}… ${leaves - SKELETON_LEAVES} more`);
@@ -80,7 +78,7 @@ export const readText = (query: Query | null, reveal: boolean): string =>
 export function read(query: Query | null, options: ReadOptions): Reading {
   const root = query ? findOne(query) : pageRoot();
   const redact = redactor(options.reveal);
-  const lineOptions = { redact, compact: options.compact, href: options.href };
+  const format = { redact, compact: options.compact, href: options.href };
   const tree = treeOf(root, options.include_hidden);
   const reading = (lines: Line[], offscreen = 0): Reading => ({
     url: redact.url(location.href),
@@ -96,7 +94,7 @@ export function read(query: Query | null, options: ReadOptions): Reading {
     const changes = compare(earlier, snapshot).filter(
       ({ now, was }) => options.text || (now ?? was).item.kind !== 'text',
     );
-    const diff = reading(changes.map((change) => () => lineOfChange(change, lineOptions)));
+    const diff = reading(changes.map((change) => () => lineOfChange(change, format)));
     // Until its last line has been printed, `--offset` must find the same diff.
     if (diff.next_offset === null) lastSnapshots.set(root, snapshot);
     return { ...diff, diff: true };
@@ -105,12 +103,12 @@ export function read(query: Query | null, options: ReadOptions): Reading {
 
   const wanted = keep(tree, filterFor(options, root));
   const isWhole = query || options.all || options.include_hidden || options.skeleton || options.diff;
-  if (isWhole || options.filter === 'all') return reading(outline(wanted, options, lineOptions));
+  if (isWhole || options.filter === 'all') return reading(outline(wanted, options, format));
   let offscreen = 0;
   const inView = keep(wanted, ({ element }, children) => {
     const isSeen = children.length > 0 || isInViewport(element.getBoundingClientRect());
     if (!isSeen) offscreen++;
     return isSeen;
   });
-  return reading(outline(inView, options, lineOptions), offscreen);
+  return reading(outline(inView, options, format), offscreen);
 }

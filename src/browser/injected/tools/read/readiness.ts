@@ -1,6 +1,6 @@
 import type { Expected, Readiness } from '../../../../contract/page/read-views.ts';
 import { pageRoot } from '../../dom/flat-tree.ts';
-import { collapseSpaces } from '../../dom/text.ts';
+import { collapseSpaces, includesWords } from '../../dom/text.ts';
 import { isRendered } from '../../dom/visibility.ts';
 import { HUMAN_CHECK_WORDS, isCaptchaFrame } from '../access-block.ts';
 import { findAll } from '../find.ts';
@@ -16,6 +16,8 @@ const BROKEN =
   /^(error )?(403|429|50[0-4])\s*(\W|$)|internal server error|service unavailable|bad gateway|something went wrong|access denied|too many requests|application error/im;
 export const SIGN_IN = /\b(sign|log)[ -]?(in|on)\b/i;
 export const SIGN_OUT = /\b(sign|log)[ -]?(out|off)\b/i;
+const MUST_SIGN_IN =
+  /(sign|log) ?in to (continue|view|see)|must be (signed|logged) in|session (has )?(expired|timed out)/i;
 const LOGIN_ROUTE = /\/(log-?in|sign[-_]?in|sso|authorize)(\/|\.\w+$|$)/i;
 
 const shown = (css: string): Element[] =>
@@ -36,29 +38,17 @@ function obstaclesOf(text: string): Finding[] {
   };
   const fields = shown('input:not([type=search], [type=checkbox], [type=submit])');
   const passwords = fields.filter((field) => field.matches('[type=password]:not([autocomplete=new-password])'));
+  const asksPassword = passwords.length === 1 && !SIGN_OUT.test(text) && (isShort || SIGN_IN.test(headings));
+  const isLoginRoute = LOGIN_ROUTE.test(location.pathname) && (fields.length > 0 || SIGN_IN.test(text));
   const headline = text.length < 200 ? undefined : headings;
   return [
     ['error', location.protocol === 'chrome-error:' && 'the browser could not load the page'],
     ['challenge', shown('iframe').some(isCaptchaFrame) && 'a human check is shown in a frame'],
     ['challenge', says(HUMAN_CHECK_WORDS)],
-    [
-      'login',
-      passwords.length === 1 &&
-        !SIGN_OUT.test(text) &&
-        (isShort || SIGN_IN.test(headings)) &&
-        'a password field is shown',
-    ],
-    [
-      'login',
-      LOGIN_ROUTE.test(location.pathname) &&
-        (fields.length > 0 || SIGN_IN.test(text)) &&
-        'the address is a sign-in route',
-    ],
+    ['login', asksPassword && 'a password field is shown'],
+    ['login', isLoginRoute && 'the address is a sign-in route'],
     ['login', status === 401 && 'the status is 401'],
-    [
-      'login',
-      says(/(sign|log) ?in to (continue|view|see)|must be (signed|logged) in|session (has )?(expired|timed out)/i),
-    ],
+    ['login', says(MUST_SIGN_IN)],
     ['not-found', [404, 410].includes(status) && `the status is ${status}`],
     ['not-found', says(NOT_FOUND, headline)],
     ['error', status >= 400 && `the status is ${status}`],
@@ -66,15 +56,11 @@ function obstaclesOf(text: string): Finding[] {
   ];
 }
 
-/**
- * Classifies the page by what it shows, never by a site's selectors. The first finding decides. Passing `items` saves a
- * second walk of the page.
- */
+/** Classifies a page by its content, not by site selectors. The first finding wins. `items` saves a second walk. */
 export function readiness(expected: Expected, reveal = false, items?: Item[]): Readiness {
   const { selector, text: wantedText, url_prefix, empty_text } = expected;
   const text = items?.flatMap(({ name }) => name || []).join('\n') ?? renderedText(pageRoot());
-  const has = (words: string): boolean =>
-    collapseSpaces(text).toLowerCase().includes(collapseSpaces(words).toLowerCase());
+  const has = (words: string): boolean => includesWords(text, words);
   const isElsewhere = !!url_prefix && !location.href.startsWith(url_prefix);
   const missing = [
     selector && shown(selector).length === 0 && `nothing shown matches ${selector}`,

@@ -27,18 +27,8 @@ export function summaryOf(tree: Item[], redact: Redactor): string[] {
   const titles = (matches: (item: Item) => boolean): string[] =>
     all.filter(matches).map((item) => titleOf(item, redact));
   const tally = (roles: Map<string, number>): string => [...roles].map(([role, n]) => `${n} ${role}`).join(', ');
-  return [
-    ...section(
-      'Headings',
-      titles(({ kind }) => kind === 'heading'),
-    ),
-    ...section(
-      'Controls',
-      [...regions].map(([region, roles]) => `${region}: ${tally(roles)}`),
-    ),
-    ...section(
-      'Dialogs',
-      titles(({ role }) => DIALOGS.has(role)),
-    ),
-  ];
+  const headings = titles(({ kind }) => kind === 'heading');
+  const controls = [...regions].map(([region, roles]) => `${region}: ${tally(roles)}`);
+  const dialogs = titles(({ role }) => DIALOGS.has(role));
+  return [...section('Headings', headings), ...section('Controls', controls), ...section('Dialogs', dialogs)];
 }

@@ -94,15 +94,9 @@ export function treeOf(root: Element, includeHidden = false): Item[] {
     endRun(inner);
     const children = inner.items;
     if (!kind && (element === root || children.length < GROUP_SIZE)) for (const one of children) outer.items.push(one);
+    else if (kind) outer.items.push({ kind, element, role, name, isHidden, children });
     else
-      outer.items.push({
-        kind: kind ?? 'structure',
-        element,
-        role,
-        name: kind ? name : accessibleName(element, role),
-        isHidden,
-        children,
-      });
+      outer.items.push({ kind: 'structure', element, role, name: accessibleName(element, role), isHidden, children });
   }
 
   const top: Context = { items: [], block: root, hasPointer: false, isHidden: false, isInName: false };
