@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { CITED_WORD, sourcesIn } from './citations.ts';
 import {
   calm,
   FULL_NOTICE,
@@ -25,6 +26,8 @@ export type Step = Beat | { kind: 'pause'; until: Pause } | { kind: 'drop' };
 export interface Rejection {
   status: number;
   detail: string;
+  /** When a 429 lifts, in Unix milliseconds. */
+  resetsAt?: number;
 }
 
 /** What the site does with one prompt. */
@@ -93,6 +96,22 @@ const pause = (until: Pause | undefined): Promise<unknown> | undefined =>
   typeof until === 'number' ? sleep(until) : until;
 
 const defaultAnswer = (prompt: string): string => `You said: ${prompt.split('\n', 1)[0]?.slice(0, 200)}`;
+
+/**
+ * A text in the pieces in which it is generated: a few letters each, or more if it is long. ChatGPT's may end in the
+ * middle of a surrogate pair. Other sites' hold whole characters and whole citations, which their formats need.
+ */
+function tokensOf(text: string, site: string): string[] {
+  const size = Math.max(7, Math.ceil(text.length / 200));
+  const cut = (part: string): string[] => part.match(new RegExp(`[^]{1,${size}}`, site === CHATGPT ? 'g' : 'gu')) ?? [];
+  const tokens: string[] = [];
+  let from = 0;
+  for (const { 0: cited, index } of site === CHATGPT ? [] : text.matchAll(CITED_WORD)) {
+    tokens.push(...cut(text.slice(from, index)), cited);
+    from = index + cited.length;
+  }
+  return [...tokens, ...cut(text.slice(from))];
+}
 
 /** The site behind every skin: conversations, generation that outlives any page, faults, and the ledger. */
 export class Backend {
@@ -224,7 +243,10 @@ export class Backend {
   private async generate(turn: Turn, { answer = defaultAnswer(turn.prompt), steps }: Script): Promise<void> {
     const marker = /<<<[^\s<>]+>>>$/.exec(turn.prompt)?.[0];
     const marked = (text: string): string => text.replaceAll('MARKER', () => marker ?? '');
-    for (const step of steps ?? [{ kind: 'text', text: marker ? `${answer}\n\nMARKER` : answer }]) {
+    steps ??= [{ kind: 'text', text: marker ? `${answer}\n\nMARKER` : answer }];
+    const sources = sourcesIn(steps.map((step) => (step.kind === 'text' ? step.text : '')).join(''));
+    if (sources.length > 0) turn.sources = sources;
+    for (const step of steps) {
       if (step.kind === 'pause') await pause(step.until);
       else if (step.kind === 'drop') this.events.emit('drop', turn);
       else if (step.kind === 'text') await this.write(turn, marked(step.text));
@@ -233,12 +255,11 @@ export class Backend {
     this.play(turn, { kind: 'end', how: 'stop' });
   }
 
-  /** Word by word, or faster if the text is long. A token may end in the middle of a surrogate pair. */
   private async write(turn: Turn, text: string): Promise<void> {
-    const size = Math.max(7, Math.ceil(text.length / 200));
-    for (let from = 0; from < text.length && this.running.has(turn); from += size) {
+    for (const token of tokensOf(text, this.running.get(turn)?.site ?? CHATGPT)) {
+      if (!this.running.has(turn)) return;
       await (this.conditions.tokenDelayMs > 0 ? sleep(this.conditions.tokenDelayMs) : nextTurn());
-      this.play(turn, { kind: 'text', text: text.slice(from, from + size) });
+      this.play(turn, { kind: 'text', text: token });
     }
   }
 

@@ -8,7 +8,7 @@ import { Backend } from './backend.ts';
 import { chatgptRoutes } from './chatgpt/routes.ts';
 import { RESEARCH_HOST, type Conditions } from './model.ts';
 import { skins } from './sites/index.ts';
-import { siteRoutes } from './sites/routes.ts';
+import { serveSocket, siteRoutes } from './sites/routes.ts';
 
 const chatgptHosts = ['chatgpt.com', 'ws.chatgpt.com', 'auth.openai.com', RESEARCH_HOST];
 
@@ -27,12 +27,13 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     algorithm: 'sha256',
   });
   const sockets = new WebSocketServer({ noServer: true });
+  const siteSockets = new WebSocketServer({ noServer: true });
   const sites = [
     { name: 'chatgpt', hosts: chatgptHosts, under: '', route: chatgptRoutes(backend, sockets) },
     ...skins.map((skin) => ({
       name: skin.name,
       under: skin.under ?? '',
-      hosts: [...skin.hosts, new URL(skin.loginUrl).host],
+      hosts: [...skin.hosts, ...skin.wires.flatMap((wire) => wire.hosts ?? []), new URL(skin.loginUrl).host],
       route: siteRoutes(backend, skin),
     })),
   ];
@@ -58,9 +59,13 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     backend.set({ access: 'open' });
     response.writeHead(303, { location: searchParams.get('home') ?? '/' }).end();
   });
-  server.on('upgrade', (request, socket, head) =>
-    sockets.handleUpgrade(request, socket, head, (client) => client.on('error', () => {})),
-  );
+  server.on('upgrade', (request, socket, head) => {
+    const skin = skins.find((one) => one.hosts.includes(request.headers.host));
+    (skin ? siteSockets : sockets).handleUpgrade(request, socket, head, (client) => {
+      client.on('error', () => {});
+      if (skin) serveSocket(backend, skin, client);
+    });
+  });
   server.on('connection', (socket: Socket) => connections.add(socket.on('close', () => connections.delete(socket))));
   backend.events.on('conditions', () =>
     sockets.clients.forEach((client) =>

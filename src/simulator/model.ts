@@ -3,8 +3,12 @@ import { usualPicker, type PickerConditions } from './offers.ts';
 /** How the site behaves now. A test changes these at will; a page reads them as it loads. */
 export interface Conditions extends PickerConditions {
   skin: 'shell' | 'classic';
-  /** `handoff` moves the stream to a WebSocket; `novel` is a format that nobody has seen, on another path. */
+  /** `handoff` moves ChatGPT's stream to a WebSocket. `novel`, at any site, is a made-up format that no reader knows. */
   wire: 'delta' | 'handoff' | 'novel';
+  /** Which of its real transports a site other than ChatGPT speaks. One that has fewer speaks its oldest. */
+  transport: 'newest' | 'older' | 'oldest';
+  /** Part-way through a reply of such a site, the text moves to a field that only the page knows. The end is as usual. */
+  drifts: boolean;
   /** `guest` has a composer and a login button; `lapsed` looks signed in, and is not; `down` answers 503. */
   access: 'open' | 'guest' | 'lapsed' | 'login' | 'challenge' | 'blocked' | 'down';
   /** The too-many-requests dialog covers the page, and open pages get it too. */
@@ -73,6 +77,8 @@ export interface Conditions extends PickerConditions {
 export const calm: Conditions = {
   skin: 'shell',
   wire: 'delta',
+  transport: 'newest',
+  drifts: false,
   access: 'open',
   throttled: false,
   accountApi: 'ok',
@@ -131,6 +137,24 @@ export interface Manner {
   isTemporary: boolean;
 }
 
+/** How a turn ended: normally, by Stop, at the length limit, or by the site's filter. */
+export type Ending = 'stop' | 'interrupted' | 'max_tokens' | 'refused';
+
+/** An error that a site reports in place of an answer, or of the rest of one. */
+export interface Failure {
+  text: string;
+  /** It is a usage limit, which each format marks in its own way. */
+  isLimit?: boolean;
+  /** When the limit lifts, in Unix milliseconds. Only some formats can say it. */
+  resetsAt?: number;
+}
+
+/** A page that an answer cites. */
+export interface Source {
+  title: string;
+  url: string;
+}
+
 /** One moment of a turn, as the server has it. */
 export type Beat =
   | { kind: 'think'; note: string }
@@ -144,8 +168,8 @@ export type Beat =
   | { kind: 'pose'; finished: boolean }
   /** The page's main thread never returns. */
   | { kind: 'hang' }
-  | { kind: 'error'; text: string }
-  | { kind: 'end'; how: 'stop' | 'interrupted' | 'max_tokens' };
+  | ({ kind: 'error' } & Failure)
+  | { kind: 'end'; how: Ending };
 
 /** A file of the user's, as a message shows it. */
 export interface Card {
@@ -163,6 +187,8 @@ export interface Turn {
   /** The model that answers, if not the usual one. */
   model?: string;
   cards?: Card[];
+  /** What the answer will cite. A site searches first, so it knows them from the start. */
+  sources?: Source[];
 }
 
 export interface Conversation {
@@ -183,7 +209,8 @@ export interface Reply {
   research?: Research;
   posing: boolean;
   error: string | null;
-  ending: string | null;
+  failure?: Failure;
+  ending: Ending | 'error' | null;
 }
 
 /** ROT13, which undoes itself. */
@@ -207,7 +234,7 @@ export function replyOf({ id, beats }: Turn): Reply {
     else if (beat.kind === 'research') reply.research = beat;
     else if (beat.kind === 'pose') reply.posing = beat.finished;
     else if (beat.kind === 'rewrite') [reply.text, rewrites] = ['', rewrites + 1];
-    else if (beat.kind === 'error') [reply.error, reply.ending] = [beat.text, 'error'];
+    else if (beat.kind === 'error') [reply.error, reply.failure, reply.ending] = [beat.text, beat, 'error'];
     else if (beat.kind === 'end') reply.ending = beat.how;
   }
   return { ...reply, messageId: answerId(id, rewrites) };

@@ -2,12 +2,13 @@ import type { Http2ServerResponse } from 'node:http2';
 import type { Backend } from './backend.ts';
 import { cipher, type Beat, type Turn } from './model.ts';
 
-/** Plays a turn's beats from the first, as they come, until it ends or is dropped. Returns how to stop. */
+/** Plays a turn's beats from the first, as they come, until it ends. A drop ends it too, unless `onDrop` is given. Returns how to stop. */
 export function follow(
   { events }: Backend,
   turn: Turn,
   write: (beat: Beat) => void,
   end: (dropped: boolean) => void,
+  onDrop?: () => void,
 ): () => void {
   let played = 0;
   const stop = (): void => void events.off('beat', catchUp).off('drop', drop);
@@ -17,7 +18,9 @@ export function follow(
     if (turn.beats.some(({ kind }) => kind === 'end' || kind === 'error')) finish(false);
   }
   function drop(dropped: Turn): void {
-    if (dropped === turn) finish(true);
+    if (dropped !== turn) return;
+    if (onDrop) onDrop();
+    else finish(true);
   }
   function finish(dropped: boolean): void {
     stop();

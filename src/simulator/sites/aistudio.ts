@@ -1,5 +1,6 @@
-import { escape, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
+import { escape, images, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
 import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
+import { aistudioArrays } from './wires/aistudio.ts';
 
 /** An icon is its name, as text. */
 export const iconButton = (label: string, icon: string, attributes = ''): string =>
@@ -39,7 +40,12 @@ function turn({ id, prompt, cards, reply, isOver }: TurnView): string[] {
     ...cards.map(({ name }) => row('User', `<ms-file-chunk><span class="name">${escape(name)}</span></ms-file-chunk>`)),
     row('User', chunk(prompt)),
     ...reply.notes.map((note) => row('Model', thoughts(note))),
-    row('Model', (reply.text && chunk(reply.text)) + error + loading, isOver ? footer : '', 'options'),
+    row(
+      'Model',
+      (reply.text && chunk(reply.text)) + images(reply.images) + error + loading,
+      isOver ? footer : '',
+      'options',
+    ),
   ];
 }
 
@@ -76,6 +82,7 @@ export const aistudio: SiteSkin = {
   idAt: ({ pathname }) => /^\/prompts\/(?!new_chat)(.+)/.exec(pathname)?.[1],
   // A chat is saved once it has been answered.
   addressAt: 'end',
+  wires: [aistudioArrays],
   sendPath: '/$rpc/MakerSuiteService/GenerateContent',
   sendsAs: 'json',
   editor: { kind: 'textarea', attributes: { 'aria-label': 'Enter a prompt', placeholder: 'Start typing a prompt' } },

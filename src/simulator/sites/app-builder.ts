@@ -42,6 +42,8 @@ export const appBuilder: SiteSkin = {
   pathOf: (id) => `/apps/${id}`,
   idAt: ({ pathname }) => /^\/apps\/(.+)/.exec(pathname)?.[1],
   addressAt: 'reply',
+  // Its traffic is not known.
+  wires: [],
   sendPath: '/$rpc/said',
   editor: { kind: 'textarea', attributes: { class: 'prompt-textarea', placeholder: 'Describe your idea' } },
   main: `<nav><div data-sim="recent"></div></nav>

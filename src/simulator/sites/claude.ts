@@ -1,5 +1,7 @@
-import { button, escape, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
+import { button, escape, images, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
 import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
+import { claudeCompletion } from './wires/claude-completion.ts';
+import { claudeTimeline } from './wires/claude-timeline.ts';
 
 const markup: AnswerMarkup = {
   inlineCode: (code) => `<code>${code}</code>`,
@@ -41,7 +43,7 @@ function turn({ index, id, prompt, cards, reply, isOver }: TurnView): string[] {
       'assistant',
       `<div data-testid="assistant-message" data-cds="AssistantMessage" data-turn-key="${id}" ${streaming}>
        <h2 class="sr-only">Claude responded: ${escape(reply.text.slice(0, 160))}</h2>
-       ${reply.notes.map((note) => status(prose(note))).join('')}${reply.text && body(reply.text)}</div>
+       ${reply.notes.map((note) => status(prose(note))).join('')}${reply.text && body(reply.text)}${images(reply.images)}</div>
        ${reply.error ? alert(reply.error) : ''}${reply.ending === 'max_tokens' ? '<button type="button">Continue</button>' : ''}
        ${isOver ? `<div data-cds="MessageActions" data-deferred>${button('Show message actions for Claude', 'class="sr-only"')}</div>` : ''}`,
     ),
@@ -82,6 +84,7 @@ export const claude: SiteSkin = {
   pathOf: (id) => `/chat/${id}`,
   idAt: ({ pathname }) => /^\/chat\/(.+)/.exec(pathname)?.[1],
   addressAt: 'click',
+  wires: [claudeTimeline, claudeCompletion],
   sendPath: '/api/chat/completion',
   sendsAs: 'json',
   editor: {

@@ -1,5 +1,8 @@
-import { CITATION, escape, renderAnswer, type AnswerMarkup } from './markup.ts';
+import { CITATION } from '../citations.ts';
+import { escape, renderAnswer, type AnswerMarkup } from './markup.ts';
 import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
+import { geminiChannel } from './wires/gemini-channel.ts';
+import { geminiStreamGenerate } from './wires/gemini-stream-generate.ts';
 
 const iconButton = (label: string, icon: string, attributes = ''): string =>
   `<button type="button" aria-label="${label}" ${attributes}><mat-icon fonticon="${icon}"></mat-icon></button>`;
@@ -91,6 +94,7 @@ export const gemini: SiteSkin = {
   pathOf: (id) => `/app/${id}`,
   idAt: ({ pathname }) => /\/app\/(.+)/.exec(pathname)?.[1],
   addressAt: 'reply',
+  wires: [geminiChannel('base64'), geminiChannel('json'), geminiStreamGenerate],
   sendPath: '/_/BardFrontendService/StreamGenerate',
   sendsAs: 'form',
   editor: {

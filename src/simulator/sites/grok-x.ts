@@ -1,5 +1,6 @@
 import { button, escape, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
 import type { SiteSkin, TurnView } from './skin.ts';
+import { grokOnXLines } from './wires/grok-x.ts';
 
 const markup: AnswerMarkup = {
   inlineCode: (code) => `<code>${code}</code>`,
@@ -34,6 +35,7 @@ export const grokOnX: SiteSkin = {
   pathOf: (id) => `/i/grok?conversation=${id}`,
   idAt: ({ searchParams }) => searchParams.get('conversation') ?? undefined,
   addressAt: 'reply',
+  wires: [grokOnXLines],
   sendPath: '/said',
   sendsAs: 'json',
   editor: { kind: 'textarea', attributes: { placeholder: 'Ask Grok (AI agent)' } },

@@ -1,5 +1,7 @@
-import { button, escape, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
+import { button, escape, images, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
 import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
+import { grokRest } from './wires/grok-rest.ts';
+import { grokSocket } from './wires/grok-socket.ts';
 
 const markup: AnswerMarkup = {
   inlineCode: (code) => `<span class="!font-mono" style="font-family: monospace">${code}</span>`,
@@ -28,7 +30,7 @@ function turn({ id, prompt, cards, reply, isOver, isNewest }: TurnView): string[
   const notice = reply.error ? `<div role="alert"><div>${escape(reply.error)}</div><button>Retry</button></div>` : '';
   const actions = ['Regenerate', 'Read aloud', 'Like', 'Dislike'].map((label) => button(label)).join('');
   const bar = isOver && !reply.error ? `${actions}${button('Copy response', 'data-sim="copy"')}<div>1.2s</div>` : '';
-  const answered = `<div class="message-bubble" data-testid="assistant-message">${working}${thoughts.join('')}${reply.text && text(reply.text)}${notice}</div>
+  const answered = `<div class="message-bubble" data-testid="assistant-message">${working}${thoughts.join('')}${reply.text && text(reply.text)}${images(reply.images)}${notice}</div>
     <div class="action-buttons ${isNewest ? 'last-response' : ''}">${bar}</div>
     ${bar && isNewest ? '<div><button type="button">Tell me more about this</button></div>' : ''}`;
   return [row(id, 'end', asked), row(reply.messageId, 'start', answered)];
@@ -58,6 +60,7 @@ export const grok: SiteSkin = {
   pathOf: (id) => `/c/${id}?rid=${crypto.randomUUID()}`,
   idAt: ({ pathname }) => /^\/c\/(.+)/.exec(pathname)?.[1],
   addressAt: 'reply',
+  wires: [grokSocket, grokRest],
   sendPath: '/rest/said',
   sendsAs: 'json',
   editor: { kind: 'tiptap', attributes: { 'aria-label': 'Ask Grok anything' } },

@@ -1,5 +1,7 @@
-import { CITATION, escape, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
+import { CITATION } from '../citations.ts';
+import { escape, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
 import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
+import { kimiConnect } from './wires/kimi.ts';
 
 /** Its controls are boxes with no role and no label. */
 const icon = (name: string): string => `<svg class="iconify" role="img" name="${name}" width="24" height="24"></svg>`;
@@ -64,6 +66,7 @@ export const kimi: SiteSkin = {
   // Without the query, no message is drawn.
   idAt: ({ pathname, search }) => (search.includes('=history') ? /^\/chat\/(.+)/.exec(pathname)?.[1] : undefined),
   addressAt: 'reply',
+  wires: [kimiConnect],
   sendPath: '/apiv2/kimi.gateway.chat.v1.ChatService/Chat',
   sendsAs: 'json',
   editor: { kind: 'lexical', attributes: { class: 'chat-input-editor', role: 'textbox' }, longestPaste: 1500 },

@@ -1,3 +1,4 @@
+import { CITATION } from '../citations.ts';
 import { escape, renderMarkdown, type Markup } from '../page/html.ts';
 
 export { button, escape } from '../page/html.ts';
@@ -9,7 +10,9 @@ export interface AnswerMarkup extends Markup {
   citation(url: string, name: string): string;
 }
 
-export const CITATION = / ?\[([^\]]*)\]\((https:\/\/[\w.-]+\.example\/[^)]*)\)/g;
+/** Generated images, which the page loads by their address. */
+export const images = (addresses: string[]): string =>
+  addresses.map((address) => `<img alt="Generated image" data-sim="image:${address}">`).join('');
 
 export const katex = (tex: string, isBlock: boolean): string => {
   const formula = `<span class="katex"><span class="katex-mathml"><math${isBlock ? ' display="block"' : ''}><semantics><mi>x</mi><annotation encoding="application/x-tex">${tex}</annotation></semantics></math></span><span class="katex-html" aria-hidden="true">x</span></span>`;

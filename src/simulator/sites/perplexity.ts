@@ -1,5 +1,6 @@
 import { button, escape, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
 import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
+import { perplexityBlocks } from './wires/perplexity.ts';
 
 const icon = (name: string): string => `<svg width="8" height="8"><use xlink:href="#pplx-icon-${name}"></use></svg>`;
 
@@ -70,6 +71,7 @@ export const perplexity: SiteSkin = {
   idAt: ({ pathname }) => /^\/search\/(.+)/.exec(pathname)?.[1],
   addressAt: 'reply',
   provisionalPath: (id) => `/search/new/${id}`,
+  wires: [perplexityBlocks],
   sendPath: '/rest/said',
   sendsAs: 'json',
   editor: { kind: 'lexical', attributes: { id: 'ask-input', role: 'textbox', 'aria-placeholder': 'Ask anything' } },

@@ -1,19 +1,30 @@
 import { readFileSync } from 'node:fs';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { json, text } from 'node:stream/consumers';
+import type { WebSocket } from 'ws';
 import { bundled } from '../../home/paths.ts';
 import type { Backend } from '../backend.ts';
 import { appDocument, challengeDocument, loginDocument } from '../documents.ts';
 import { streamBeats } from '../streams.ts';
 import type { Chosen, Said, SiteBoot, SiteSkin } from './skin.ts';
+import { callOf, serverFor, socketOf } from './wire-server.ts';
+import { NOVEL_HEADER, wireOf } from './wires/novel.ts';
 
 export type Route = (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void>;
 
-/** A site whose wire format is not known: it has one of its own, which no adapter reads. */
+export function serveSocket(backend: Backend, skin: SiteSkin, client: WebSocket): void {
+  for (const wire of skin.wires) wire.serveSocket?.(serverFor(backend, skin), socketOf(client));
+}
+
+/** Serves a site other than ChatGPT. Every transport answers at all times, since an open page keeps the one that it loaded with. */
 export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
   const { name: site } = skin;
   const home = `https://${skin.hosts[0]}${skin.newChatPath}`;
   const login = new URL(skin.loginUrl);
+  const server = serverFor(backend, skin);
+  const routes = skin.wires
+    .flatMap((wire) => Object.entries(wire.serve(server)))
+    .map(([path, handle]) => ({ pattern: new RegExp(`^${path}$`), handle }));
   let chosenAt = 0;
   let app: Buffer | undefined;
 
@@ -32,19 +43,9 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
       const body = await text(request);
       const packed = skin.sendsAs === 'form' ? new URLSearchParams(body).get('said')! : body;
       const said = JSON.parse(conditions.hidesPrompt ? decodeURIComponent(atob(packed)) : packed) as Said;
-      const outcome = await backend.receive(
-        {
-          ...said,
-          site,
-          ...(said.isNew && { conversationId: undefined, newConversationId: said.conversationId }),
-          model: said.model ?? undefined,
-          effort: said.effort ?? undefined,
-          manner: { hints: said.tool ? [said.tool] : [], kind: 'chat', isTemporary: false },
-        },
-        () => response.stream.destroyed,
-      );
+      const outcome = await server.receive(said, () => response.stream.destroyed);
       if (backend.conditionsAt(site).throttled) response.setHeader('sim-throttled', 'true');
-      if (outcome && 'status' in outcome) replyJson({ detail: outcome.detail }, outcome.status);
+      if (outcome && 'status' in outcome) replyJson({ detail: outcome.text }, outcome.status);
       else if (outcome && !response.stream.destroyed) streamBeats(backend, response, said.conversationId, outcome.turn);
     }
 
@@ -68,18 +69,27 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
       const boot: SiteBoot = {
         site,
         conditions: { ...conditions, access },
-        conversation,
+        conversationId: conversation?.id ?? null,
+        conversation: wireOf(skin, conditions) ? null : conversation,
         chosen: backend.chosen.get(site) ?? skin.usual,
         recent: skin.addressAt === 'never' || access === 'guest' ? [] : backend.recentAt(site),
       };
       reply(200, 'text/html', appDocument(skin.title, boot));
     }
 
+    // Some sites' traffic goes to another origin.
+    if (request.headers.origin)
+      for (const name of ['allow-origin', 'allow-headers', 'expose-headers'])
+        response.setHeader(`access-control-${name}`, '*');
+    if (request.method === 'OPTIONS') return reply(200, 'text/plain', '', { 'access-control-max-age': '7200' });
+    if (request.headers[NOVEL_HEADER]) return take();
+    for (const { pattern, handle } of routes) {
+      const params = pattern.exec(pathname)?.slice(1);
+      if (params) return void (await handle(await callOf(server, request, response, url, params)));
+    }
+
     const id = searchParams.get('id') ?? '';
     switch (pathname) {
-      case skin.sendPath:
-      case '/sim/send':
-        return take();
       case '/sim/title':
         return replyJson({}, conditions.movesSend ? 429 : 200);
       case '/sim/upload':

@@ -1,4 +1,5 @@
 import type { Card, Conditions, Conversation, Reply } from '../model.ts';
+import type { Wire } from './wires/wire.ts';
 
 /** What the account has chosen, by the labels of the site's own menus. */
 export interface Chosen {
@@ -54,6 +55,9 @@ export interface SiteSkin {
   addressAt: 'click' | 'reply' | 'end' | 'never';
   /** The address that it has until then. */
   provisionalPath?(id: string): string;
+  /** Its real transports, newest first. With none, it speaks only the made-up format. */
+  wires: Wire[];
+  /** Where and how a send goes in the made-up format. */
   sendPath: string;
   sendsAs: 'json' | 'form';
   editor: {
@@ -100,16 +104,17 @@ export interface SiteBoot {
   site: string;
   conditions: Conditions;
   chosen: Chosen;
+  conversationId: string | null;
+  /** Only for the made-up format. In a real one the page fetches it. */
   conversation: Conversation | null;
   recent: { id: string; title: string }[];
 }
 
-/** What a page posts to send a message. */
+/** What a page posts to send a message in the made-up format. */
 export interface Said extends Chosen {
   id: string;
   text: string;
   conversationId: string;
   isNew: boolean;
-  tool: string | null;
   fileIds: string[];
 }

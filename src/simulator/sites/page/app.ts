@@ -1,8 +1,9 @@
-import { replyOf, type Beat, type Turn } from '../../model.ts';
 import { highlighter } from '../../page/highlighter.ts';
 import { CLUTTER, escape, restyled, translated } from '../../page/html.ts';
-import { wholeLines } from '../../page/lines.ts';
-import type { Said, SiteBoot, SiteSkin } from '../skin.ts';
+import type { SiteBoot, SiteSkin } from '../skin.ts';
+import { pageTurn } from '../wires/common.ts';
+import type { PageTurn } from '../wires/wire.ts';
+import type { Connection } from './connection.ts';
 import { Controls } from './controls.ts';
 import { actionAt, draw, part } from './draw.ts';
 import type { Editor, MountEditor } from './editor.ts';
@@ -16,18 +17,17 @@ export class App {
   private readonly editor: Editor;
   private readonly controls: Controls;
   private readonly rows: Rows;
-  private readonly turns: Turn[];
-  private readonly conversationId: string;
+  private readonly turns: PageTurn[];
   private isScheduled = false;
 
   constructor(
     private readonly boot: SiteBoot,
     private readonly skin: SiteSkin,
+    private readonly connection: Connection,
     mountEditor: MountEditor,
   ) {
-    const { conditions, conversation, recent, chosen } = boot;
-    this.turns = conversation?.turns ?? [];
-    this.conversationId = conversation?.id ?? skin.mintId();
+    const { conditions, recent, chosen } = boot;
+    this.turns = connection.turns;
     draw(document.body, (conditions.access === 'guest' ? skin.guest : '') + (conditions.appMarkup ?? skin.main));
     draw(part('recent'), recent.map(({ id, title }) => skin.recentLink(skin.pathOf(id), escape(title))).join(''));
     draw(part('notice'), conditions.throttled ? skin.limit : '');
@@ -38,6 +38,12 @@ export class App {
     this.editor = mountEditor(part('editor'), () => this.edited());
     for (const [name, value] of Object.entries(skin.editor.attributes))
       this.editor.element.setAttribute(name, translated(value));
+    connection.listener = {
+      chosen: () => this.controls.view,
+      accepted: () => this.reach('reply'),
+      changed: () => this.redraw(),
+      throttled: () => draw(part('notice'), skin.limit),
+    };
     this.listen();
     this.drawPrimary();
     this.redraw();
@@ -45,12 +51,11 @@ export class App {
     const draft = conditions.draft || localStorage.getItem(DRAFT_KEY);
     if (draft) this.editor.set(draft);
     const newest = this.turns.at(-1);
-    if (newest && !replyOf(newest).ending) void this.resume(newest);
+    if (newest && !newest.reply.ending) void connection.finish(newest);
   }
 
   private get role(): 'idle' | 'send' | 'stop' {
-    const newest = this.turns.at(-1);
-    const reply = newest && replyOf(newest);
+    const reply = this.turns.at(-1)?.reply;
     return reply && !reply.ending && !reply.posing ? 'stop' : this.editor.text().trim() ? 'send' : 'idle';
   }
 
@@ -60,16 +65,19 @@ export class App {
     document.addEventListener('click', ({ target }) => {
       const [element, action] = actionAt(target);
       if (action === 'send') void this.send();
-      if (action === 'stop') this.stop();
-      if (action === 'download') void download(`/sim/export?id=${this.conversationId}`);
+      if (action === 'stop') this.connection.stop();
+      if (action === 'download') void download(`/sim/export?id=${this.connection.conversationId}`);
       if (action !== 'copy') return;
       const buttons = [...document.querySelectorAll('[data-sim="copy"]')];
-      const { text } = replyOf(
-        this.turns.filter((turn) => replyOf(turn).ending).at(buttons.indexOf(element!) - buttons.length)!,
-      );
+      const { text } = this.turns
+        .filter(({ reply }) => reply.ending)
+        .at(buttons.indexOf(element!) - buttons.length)!.reply;
       if (this.boot.conditions.copy !== 'broken') copy(skin.copied?.(text) ?? text, !!skin.copiesByCommand);
     });
-    document.addEventListener('keydown', ({ key }) => key === 'Escape' && skin.escape === 'stops' && this.stop());
+    document.addEventListener(
+      'keydown',
+      ({ key }) => key === 'Escape' && skin.escape === 'stops' && this.connection.stop(),
+    );
     const takeAsFiles = (event: ClipboardEvent): void => {
       const text = event.clipboardData!.getData('text/plain');
       const isLong = text.length > (skin.editor.longestPaste ?? Infinity);
@@ -82,12 +90,9 @@ export class App {
     part('editor').addEventListener('paste', takeAsFiles, true);
   }
 
-  private stop(): void {
-    void fetch(`/sim/stop?id=${this.conversationId}`, { method: 'POST' });
-  }
-
   private edited(): void {
     this.controls.swapAt('typed');
+    if (this.editor.text()) this.connection.typing();
     if (this.skin.editor.keepsDraft) localStorage.setItem(DRAFT_KEY, this.editor.text().slice(0, 200));
     this.drawPrimary();
   }
@@ -105,8 +110,7 @@ export class App {
     requestAnimationFrame(() => {
       this.isScheduled = false;
       const rows = this.turns.flatMap((turn, index) => {
-        const { id, prompt, cards = [] } = turn;
-        const reply = replyOf(turn);
+        const { id, prompt, cards, reply } = turn;
         const [isOver, isNewest] = [reply.ending !== null || reply.posing, index === this.turns.length - 1];
         return this.skin.turn({ index, id, prompt, cards, reply, isOver, isNewest });
       });
@@ -117,55 +121,27 @@ export class App {
 
   private reach(moment: SiteSkin['addressAt']): void {
     if (moment === this.skin.addressAt && this.boot.conditions.provisionalMs !== null)
-      history.replaceState(null, '', this.skin.pathOf(this.conversationId));
+      history.replaceState(null, '', this.skin.pathOf(this.connection.conversationId));
   }
 
   /** The message is shown before the site has taken it, and withdrawn if the site does not. */
   private async send(): Promise<void> {
-    const { skin, editor, controls, turns, conversationId } = this;
-    const { swallow, dropsFile, echoesPrompt, hidesPrompt, movesSend } = this.boot.conditions;
+    const { skin, editor, controls, turns } = this;
+    const { swallow, dropsFile, echoesPrompt, hidesPrompt } = this.boot.conditions;
     if (this.role !== 'send' || swallow === 'all') return;
     const [text, from] = [editor.text(), location.href];
-    const cards = controls.takeFiles().slice(0, dropsFile ? -1 : undefined);
-    const turn: Turn = { id: crypto.randomUUID(), prompt: text, beats: [], cards };
-    const { model, effort, tool } = controls.view;
-    const fileIds = cards.map(({ id }) => id);
-    const said: Said = { id: turn.id, text, conversationId, isNew: turns.length === 0, model, effort, tool, fileIds };
+    const turn = pageTurn(crypto.randomUUID(), text, controls.takeFiles().slice(0, dropsFile ? -1 : undefined));
     turns.push(turn);
     editor.set('');
-    if (said.isNew && skin.provisionalPath) history.replaceState(null, '', skin.provisionalPath(turn.id));
+    if (turns.length === 1 && skin.provisionalPath) history.replaceState(null, '', skin.provisionalPath(turn.id));
     this.reach('click');
     this.redraw();
     if (echoesPrompt) void fetch('/sim/title', { method: 'POST', body: text });
-    const packed = hidesPrompt ? btoa(encodeURIComponent(JSON.stringify(said))) : JSON.stringify(said);
-    const body = skin.sendsAs === 'form' ? new URLSearchParams({ said: packed }) : packed;
-    const response = await fetch(movesSend ? '/sim/send' : skin.sendPath, { method: 'POST', body });
-    if (response.ok) return this.follow(turn, response);
-    await response.text();
+    if (await this.connection.send(turn)) return this.reach('end');
     turns.pop();
     if (hidesPrompt) editor.set(text);
     history.replaceState(null, '', from);
-    if (response.status === 429) draw(part('notice'), skin.limit);
+    if (turn.reply.failure?.isLimit) draw(part('notice'), skin.limit);
     this.redraw();
-  }
-
-  private async follow(turn: Turn, response: Response): Promise<void> {
-    turn.beats = [];
-    this.reach('reply');
-    if (response.headers.has('sim-throttled')) draw(part('notice'), this.skin.limit);
-    for await (const lines of wholeLines(response)) {
-      const frames = lines
-        .split('\n')
-        .filter(Boolean)
-        .map((line) => JSON.parse(line) as Beat);
-      turn.beats.push(...frames.filter(({ kind }) => kind));
-      this.redraw();
-    }
-    if (replyOf(turn).ending) this.reach('end');
-    else await this.resume(turn);
-  }
-
-  private async resume(turn: Turn): Promise<void> {
-    await this.follow(turn, await fetch(`/sim/resume?id=${this.conversationId}`));
   }
 }

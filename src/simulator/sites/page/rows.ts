@@ -48,8 +48,10 @@ export class Rows {
       void this.addressOf(image.dataset.sim!.slice('image:'.length)).then((src) => (image.src = src));
   }
 
+  /** An object URL for an image, which a real format gives by its address and the made-up one by its id. */
   private addressOf(id: string): Promise<string> {
-    const load = async (): Promise<string> => URL.createObjectURL(await (await fetch(`/sim/image?id=${id}`)).blob());
+    const load = async (): Promise<string> =>
+      URL.createObjectURL(await (await fetch(id.includes('/') ? id : `/sim/image?id=${id}`)).blob());
     if (!this.images.has(id)) this.images.set(id, load());
     return this.images.get(id)!;
   }
