@@ -85,7 +85,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
     if (request.headers[NOVEL_HEADER]) return take();
     for (const { pattern, handle } of routes) {
       const params = pattern.exec(pathname)?.slice(1);
-      if (params) return void (await handle(await callOf(server, request, response, url, params)));
+      if (params) return handle(await callOf(server, request, response, url, params));
     }
 
     const id = searchParams.get('id') ?? '';

@@ -112,8 +112,11 @@ export async function callOf(
 ): Promise<Call> {
   const bytes = await buffer(request);
   const isGone = (): boolean => response.stream.destroyed;
-  const head = (status: number, type: string): void =>
-    void (isGone() || response.writeHead(status, { 'content-type': type, 'cache-control': 'no-store' }));
+  function head(status: number, type: string): void {
+    // Without `nosniff`, Chrome holds back the first kilobyte of plain text.
+    const headers = { 'content-type': type, 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' };
+    if (!isGone()) response.writeHead(status, headers);
+  }
   const reply: Call['reply'] = (status, type, body) => (head(status, type), void response.end(body));
   return {
     url,

@@ -85,7 +85,7 @@ function partsOf(answer: Answer) {
     search: answer.sources.length > 0 ? [aside('search', 0, { 9: SEARCH.snippet })] : [],
     thought: (note: string, place: number): Fields => aside(`thought${place}`, 1 + place, { 9: note, 21: {} }),
     image: (image: string): Fields => aside(image, 99, { 20: [{ 1: `/api/${ORGANIZATION}/files/${image}/preview` }] }),
-    text({ messageId, text, ending }: Reply, fold = SHOWN): Fields {
+    text: ({ messageId, text, ending }: Reply, fold = SHOWN): Fields => {
       const { plain, citations } = takeCitations(text);
       return {
         1: `cblk_${messageId}`,

@@ -140,7 +140,7 @@ function serveSocket(server: Server, socket: Socket): void {
   }: Json): Promise<void> {
     const label = model.replace(/^./, (first) => first.toUpperCase());
     const prompt = { id, text: chunks[0].text.text, conversationId, isNew: !conversationId, fileIds, model: label };
-    const outcome = await server.receive(prompt, socket.isClosed);
+    const outcome = await server.receive(prompt, () => socket.isClosed());
     if (!outcome) return;
     if ('status' in outcome)
       return write([{ type: 'error', error: { code: String(outcome.status), message: wordsOf(outcome) } }]);

@@ -71,7 +71,7 @@ const serve = (server: Server): Routes => ({
     if (outcome && 'turn' in outcome) {
       // A clean close would be the end, so a cut is a reset.
       const sink = call.stream('application/json', toJsonLine);
-      server.play(outcome, encoder, { ...sink, drop: sink.break });
+      server.play(outcome, encoder, { ...sink, drop: () => sink.break() });
     } else if (outcome)
       call.reply(outcome.isLimit ? 200 : outcome.status, 'application/json', toJsonLine(failureLine(outcome)));
   },

@@ -18,7 +18,7 @@ export interface Wire {
 }
 
 /** Handlers, by a pattern for the whole path. */
-export type Routes = Record<string, (call: Call) => unknown>;
+export type Routes = Record<string, (call: Call) => void | Promise<void>>;
 
 /** One site's part of the backend. */
 export interface Server {
