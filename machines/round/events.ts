@@ -20,6 +20,14 @@ export interface Observed {
  */
 type NonDelivery = 'never_clicked' | 'click_blocked' | 'rejected' | 'none_left';
 
+/** What the site said about a `rate_limited` problem. */
+export interface Limit {
+  /** When it lifts, in Unix milliseconds. */
+  resetsAt?: number;
+  /** The limit came in place of the answer to a prompt that was sent, so waiting would bring no answer. */
+  endedTurn?: boolean;
+}
+
 export type RoundEvent =
   // From admission
   | { type: 'admitted'; profile: string; tabId: number; jobId: string; conversation: Conversation | null }
@@ -34,14 +42,14 @@ export type RoundEvent =
   | { type: 'latch.armed'; latchId: string; selection?: Selection | null; fallback?: string[] }
   | { type: 'files.carried'; files: StoredFile[]; warnings: string[] }
   | ({ type: 'delivery.proven' } & Observed)
-  | { type: 'delivery.ruledOut'; latchId: string; proof: NonDelivery; problem?: Problem }
+  | ({ type: 'delivery.ruledOut'; latchId: string; proof: NonDelivery; problem?: Problem } & Limit)
   | ({ type: 'conversation.seen' } & Observed)
   | ({ type: 'conversation.reopened' } & Observed)
   | { type: 'limit.seen' }
   | ({ type: 'answer.finished' } & Observed)
   | { type: 'answer.changed' }
   | { type: 'answer.captured'; answer: Answer; warnings?: string[]; fallback?: string[] }
-  | { type: 'blocked'; problem: Problem; partial?: Answer }
+  | ({ type: 'blocked'; problem: Problem; partial?: Answer } & Limit)
   | { type: 'page.lost' }
   | { type: 'page.usable' }
   | { type: 'interrupted' }

@@ -109,6 +109,7 @@ const answerSchema = z.object({
   proof: z.enum(['sentinel', 'stream_end', 'artifact']).nullable(),
   capture: z.enum(['stream', 'copy', 'dom', 'stored']),
   artifacts: z.array(artifactSchema).optional(),
+  citations: z.array(z.object({ url: z.string(), title: z.string().nullable() })).optional(),
   isArchived: z.boolean().optional(),
 });
 

@@ -1,5 +1,5 @@
 import { assertEvent, assign, raise, setup } from 'xstate';
-import { effects, type Effect, type Observed, type StampedEvent } from './events.ts';
+import { effects, type Effect, type Limit, type Observed, type StampedEvent } from './events.ts';
 import * as policy from './policy.ts';
 import { problems, type Problem } from './problems.ts';
 import type { RoundContext } from './record.ts';
@@ -16,6 +16,7 @@ const update = (change: (args: Args) => Partial<RoundContext>) =>
   assign<RoundContext, StampedEvent, undefined, StampedEvent, never>(change);
 
 const problemOf = ({ event }: Args): Problem | undefined => ('problem' in event ? event.problem : undefined);
+const limitOf = ({ event }: Args): Limit => event as Limit;
 const codeOf = (args: Args): string | undefined => problemOf(args)?.code;
 const remedyOf = (args: Args): string | undefined => {
   const problem = problemOf(args);
@@ -87,7 +88,9 @@ export const roundSetup = setup({
       codeOf(args) === 'layout_changed' && args.event.account.layoutFailures >= policy.LAYOUT_FAILURES_BEFORE_HOLD,
     mayWait: (args) =>
       codeOf(args) === 'site_unreachable' ||
-      (codeOf(args) === 'rate_limited' && args.context.counts.rateLimits < args.context.request.rateLimitRetries),
+      (codeOf(args) === 'rate_limited' &&
+        !limitOf(args).endedTurn &&
+        args.context.counts.rateLimits < args.context.request.rateLimitRetries),
     mayRollOver: (args) => {
       const { sent, request, conversation, rolledOverFrom } = args.context;
       return (
@@ -157,7 +160,8 @@ export const roundSetup = setup({
     countRefusal: update((args) => (isRefusal(args) ? incremented(args.context, 'refusedSends') : {})),
     raiseProblem: raise(({ event }) => {
       assertEvent(event, 'delivery.ruledOut');
-      return { type: 'blocked' as const, problem: event.problem!, at: event.at, account: event.account };
+      const { problem, resetsAt, at, account } = event;
+      return { type: 'blocked' as const, problem: problem!, resetsAt, at, account };
     }),
     noteProblem: update(({ context, event }) => {
       assertEvent(event, ['blocked', 'parent.failed', 'delivery.ruledOut']);
@@ -182,7 +186,7 @@ export const roundSetup = setup({
     requestCancel: update(() => ({ cancelRequested: true })),
     coolAccount: update((args) =>
       remedyOf(args) === 'wait' || args.event.type === 'limit.seen'
-        ? { coolUntil: args.event.at + policy.pauseFor(codeOf(args), args.context) }
+        ? { coolUntil: policy.cooldownEnd(codeOf(args), args.context, args.event.at, limitOf(args).resetsAt) }
         : {},
     ),
     startCooldown: update((args) => ({

@@ -4,6 +4,7 @@ import { damaged } from '../base/json-file.ts';
 import { aistudio, appBuilder } from './aistudio/index.ts';
 import { chatgpt } from './chatgpt/index.ts';
 import { claude } from './claude/index.ts';
+import { deepseek } from './deepseek/index.ts';
 import { defineProvider } from './define.ts';
 import { gemini } from './gemini/index.ts';
 import { grok, grokOnX } from './grok/index.ts';
@@ -13,8 +14,8 @@ import type { Provider } from './provider.ts';
 import { SiteFolder, type SiteFile } from './site-folder.ts';
 import type { Site } from './site.ts';
 
-/** The one list. */
-export const sites: Site[] = [chatgpt, claude, gemini, grok, grokOnX, kimi, perplexity, aistudio, appBuilder];
+/** The built-in sites. Nothing else lists them. */
+export const sites: Site[] = [chatgpt, claude, gemini, grok, grokOnX, kimi, perplexity, deepseek, aistudio, appBuilder];
 
 const builtIn = sites.map(defineProvider);
 

@@ -44,6 +44,8 @@ export interface Provider {
   conversationWithId(id: string): Conversation | null;
   /** Takes the site's own marks out of an answer's source. */
   cleanAnswer: (text: string) => string;
+  /** Citations become links in the text only with `--search` or a source audit. Otherwise they always do. */
+  linksCitationsOnRequest: boolean;
   wire: Wire;
 
   /** These run in the page as source text, so they may use nothing from outside themselves. No token leaves them. */

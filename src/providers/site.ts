@@ -46,5 +46,6 @@ export interface Site {
   wire?: Partial<Provider['wire']>;
   inPage?: Partial<Provider['inPage']>;
   products?: Partial<Products>;
+  linksCitationsOnRequest?: boolean;
   cleanAnswer?: Provider['cleanAnswer'];
 }

@@ -27,6 +27,23 @@ describe('a rate limit', () => {
     expect(play(last, ...attempt)).toMatchObject({ step: 'failed', sent: 'no', problem: { code: 'rate_limited' } });
   });
 
+  test.for([
+    ['in an hour', 3_600_000, 3_600_000],
+    ['sooner than the usual cooldown', 10, 10],
+    ['that has passed', -1, 5000],
+    ['years away', 1e12, 5000],
+  ] as const)('with a reset time %s', ([, resetsInMs, cooldownMs]) => {
+    const limit = { ...rejected('rate_limited'), at: START, resetsAt: START + resetsInMs };
+
+    expect(play(roundIn('sending', { cooldownMs: 5000 }), limit).coolUntil).toBe(START + cooldownMs);
+  });
+
+  test('in place of the answer fails the round at once, and still cools the account down', () => {
+    const limit = { ...blocked('rate_limited'), at: START, resetsAt: START + 9000, endedTurn: true };
+
+    expect(play(roundIn('awaiting'), limit)).toMatchObject({ step: 'failed', sent: 'yes', coolUntil: START + 9000 });
+  });
+
   test('is no proof that the prompt did not land', () => {
     const resumed = play(roundIn('sending'), blocked('rate_limited'), admitted, leased);
     expect(resumed).toMatchObject({ sent: 'unknown', effect: 'settle' });

@@ -1,8 +1,12 @@
+import { resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_STREAM_BYTES } from '../../src/providers/wire/framings.ts';
 import { Reader } from '../../src/providers/wire/reader.ts';
 import type { Parser, Reading, Source } from '../../src/providers/wire/types.ts';
+
+/** Real recordings of the sites' traffic. They are not a part of the repository. */
+export const RECORDINGS = resolve(import.meta.dirname, '../../../shared/captures/wires');
 
 /** One source and all that came on it: an HTTP reply's chunks, or a socket's frames. */
 export interface Stream {

@@ -232,7 +232,7 @@ describe.for(['shell', 'classic'] as const)('%s, with the page as the only witne
     expect(round).toMatchObject({
       state: 'captured',
       capture: 'copy',
-      warnings: [expect.stringContaining('unconfirmed')],
+      warnings: [expect.stringContaining('format may have changed'), expect.stringContaining('unconfirmed')],
     });
   });
 
@@ -251,7 +251,7 @@ describe.for(['shell', 'classic'] as const)('%s, with the page as the only witne
     expect(await world.settled(await world.ask(prompt))).toMatchObject({
       response: answer,
       capture: 'dom',
-      warnings: [expect.stringContaining('rebuilt')],
+      warnings: [expect.stringContaining('format may have changed'), expect.stringContaining('rebuilt')],
     });
   });
 });

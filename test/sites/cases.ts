@@ -22,6 +22,7 @@ export const cases: Record<string, Case> = {
   'grok-x': { model: ['grok-4.20-beta', 'Grok 4.20 Beta'], showsGuests: true },
   kimi: { model: ['k3', 'K3'], showsGuests: true },
   perplexity: { model: ['sonar', 'Sonar 2'], effort: ['thinking', 'Thinking'], showsGuests: true },
+  deepseek: {},
   aistudio: {
     model: ['gemini-3-flash-preview', 'Gemini 3 Flash Preview'],
     effort: ['low', 'Low'],

@@ -5,7 +5,7 @@ import type { TrafficEvent, TrafficFilter } from '../../src/browser/traffic.ts';
 import type { Flow } from '../../src/providers/general/channel.ts';
 import { GeneralWitness } from '../../src/providers/general/witness.ts';
 import type { Provider } from '../../src/providers/provider.ts';
-import { emptyReading } from '../../src/providers/wire/reader.ts';
+import { emptyReading, unrecognised } from '../../src/providers/wire/reader.ts';
 import type { Reading, ReplyStatus, SentMessage } from '../../src/providers/wire/types.ts';
 import { Sends, type KnownSend } from '../../src/providers/wire/sends.ts';
 import { StreamFollower } from '../../src/providers/wire/stream-follower.ts';
@@ -38,7 +38,8 @@ export class NetworkWitness {
   private unreadChars = 0;
   private eventsRead = 0;
   private recording = true;
-  private hasStalled = false;
+  /** A status that the page has shown to be wrong. */
+  private distrusted: ReplyStatus | undefined;
 
   constructor(
     private readonly hub: Pick<HubConnection, 'ask'>,
@@ -77,9 +78,9 @@ export class NetworkWitness {
     return this;
   }
 
-  /** Stops waiting for a stream that has not marked the end of an answer that is over. A late mark still counts. */
-  giveUpOnStream(): void {
-    this.hasStalled = true;
+  /** Treats the reading as unrecognised for as long as it keeps its present status, so that a late end mark still counts. */
+  distrustReading(): void {
+    this.distrusted = this.reading.status;
   }
 
   get general(): GeneralWitness {
@@ -101,6 +102,13 @@ export class NetworkWitness {
   /** Whether the recording proves that no send can have landed. */
   get showsNoDelivery(): boolean {
     return this.recording && this.sends.wereAllRejected;
+  }
+
+  /** The send and its reply were recorded from start to end, and still gave no answer in the site's own format. */
+  get hasFailedToRead(): boolean {
+    const { reading, sends } = this;
+    if (reading.status === 'unrecognised' || (reading.status === 'no_text' && !reading.text)) return true;
+    return isSilent(reading) && this.recording && !sends.wasPageLeft && (sends.wentBySocket || !!sends.accepted);
   }
 
   /** Whether more may yet come, in a format that we know or not. */
@@ -130,11 +138,10 @@ export class NetworkWitness {
 
   /** A follower's reading, with `waiting` for a stream that stopped short of its end. */
   private usable({ reading, isConnected }: StreamFollower): Reading {
+    if (reading.status === this.distrusted) return unrecognised;
     if (reading.status === 'closed')
       return { ...reading, status: closedAnswer(reading.text, this.sentinel) === null ? 'waiting' : 'finished' };
-    if (!isStreaming(reading)) return reading;
-    if (this.hasStalled) return { ...reading, status: 'unrecognised' };
-    return this.recording && isConnected ? reading : { ...reading, status: 'waiting' };
+    return !isStreaming(reading) || (this.recording && isConnected) ? reading : { ...reading, status: 'waiting' };
   }
 
   private async eventsFrom(from: number): Promise<TrafficEvent[]> {

@@ -75,6 +75,10 @@ export const roundView = z.object({
     )
     .default([])
     .describe('The images, files and report that came with the answer, as stored'),
+  citations: z
+    .array(z.object({ url: z.string(), title: z.string().nullable() }))
+    .optional()
+    .describe("The pages that the answer cites, if the site's stream named any"),
   modes: z.array(z.string()).default([]).describe('Its tools and modes, such as `search`, `work` or `temporary`'),
   archived: z.boolean().optional().describe('With `--archive`, whether the conversation was archived'),
   continued_in: z.string().optional().describe('The round that asks for the rest of its cut-off answer'),

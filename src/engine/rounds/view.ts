@@ -102,6 +102,7 @@ export function toView(round: Round, accounts: AccountState[], heartbeat?: Heart
     heartbeat_at: isoOrNull(heartbeat?.at),
     waiting: waitingOf(round, accounts, heartbeat),
     artifacts: answer?.artifacts?.map(({ hash, ...artifact }) => ({ ...artifact, sha256: hash })) ?? [],
+    citations: answer?.citations,
     modes: [
       ...(request.modes?.tools ?? []),
       ...(['work', 'temporary'] as const).filter((mode) => request.modes?.[mode]),

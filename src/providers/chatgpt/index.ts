@@ -5,6 +5,7 @@ import type { Site } from '../site.ts';
 import type { Outgoing, SentFile, SentMessage } from '../wire/types.ts';
 import { asText, jsonOf, pathOf } from '../wire/values.ts';
 import { findConversation, signedInAs } from './in-page.ts';
+import { parseStored } from './messages.ts';
 import { models } from './models.ts';
 import { CONVERSATION_FULL, page, PROMPT_TOO_LONG } from './page.ts';
 import { products } from './products.ts';
@@ -94,12 +95,14 @@ export const chatgpt: Site = {
   models,
   // Citations are spans of private-use characters.
   cleanAnswer: (text) => text.replaceAll(/\uE200\w*cite\uE202[^\uE200\uE201]*\uE201|[\uE203\uE204]/g, ''),
+  linksCitationsOnRequest: true,
   wire: {
     sendPath: `^${SEND_PATH}$`,
     ignoredPaths: [`${SEND_PATH}/prepare`, '/backend-api/sentinel/', '/ces/', '/cdn-cgi/'],
     readSend,
     explainRejection,
     parseReply: () => new ChatGptStream(),
+    parseStored,
     isUpload: ({ method, url }) =>
       method === 'PUT' || (method === 'POST' && new URL(url).pathname.startsWith('/backend-api/files')),
     saysFileIsReady: (body) => body.includes('file.processing.file_ready'),

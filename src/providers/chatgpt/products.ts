@@ -3,6 +3,7 @@ import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import { parseJson } from '../../base/json-lines.ts';
 import type { Api, ApiRequest, FileLink, Products, StoredTurn } from '../products.ts';
+import { branchTo } from '../wire/stored.ts';
 import { withCitations } from './citations.ts';
 
 /** A destination is in angle brackets, or has balanced round ones. */
@@ -56,11 +57,10 @@ function filesIn(answer: string, messageId: string): FileLink[] {
   return links.filter(({ path }) => !seen.has(path) && seen.add(path));
 }
 
-/** Newest first. Edits and retries leave other branches in the tree. */
+/** The messages of the branch that the conversation shows, newest first. */
 function branchOf({ current_node, mapping }: z.infer<typeof treeSchema>): Message[] {
-  const ids = new Set([current_node]);
-  for (const id of ids) if (mapping[id]?.parent) ids.add(mapping[id].parent);
-  return [...ids].flatMap((id) => mapping[id]?.message ?? []);
+  const nodes = branchTo(current_node, Object.entries(mapping), ([id, { parent }]) => [id, parent]);
+  return nodes.flatMap(([, { message }]) => message ?? []).toReversed();
 }
 
 function researchIn(messages: Message[]): StoredTurn['research'] {

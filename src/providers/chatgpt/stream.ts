@@ -1,51 +1,12 @@
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { parseJson } from '../../base/json-lines.ts';
 import { serverSentEvents } from '../wire/framings.ts';
-import type { Parser, ReplyStatus, Sink, Source } from '../wire/types.ts';
-import { asText, isTree } from '../wire/values.ts';
-import { withCitations } from './citations.ts';
+import type { Parser, PartialReading, ReplyStatus, Sink, Source } from '../wire/types.ts';
+import { isTree } from '../wire/values.ts';
 import { DeltaDecoder, type Delta } from './delta.ts';
-
-interface Message {
-  id?: string;
-  author?: { role?: string };
-  content?: { content_type?: string; parts?: unknown[] };
-  status?: string;
-  end_turn?: boolean | null;
-  recipient?: string;
-  channel?: string | null;
-  metadata?: {
-    model_slug?: string;
-    content_references?: unknown;
-    finish_details?: { type?: string };
-    is_visually_hidden_from_conversation?: boolean;
-    is_thinking_preamble_message?: boolean;
-  };
-}
+import { readTurn, type Message } from './messages.ts';
 
 type Document = { message?: Message; conversation_id?: string; error?: unknown } | undefined;
-
-/** The stored text of a component-tree answer only points at it. */
-const POINTER = '::chatgpt-content-reference{';
-
-function isForTheUser({ author, recipient = 'all', content, channel, metadata }: Message): boolean {
-  const hidden = metadata?.is_visually_hidden_from_conversation || metadata?.is_thinking_preamble_message;
-  return (
-    author?.role === 'assistant' &&
-    recipient === 'all' &&
-    content?.content_type === 'text' &&
-    (channel ?? 'final') === 'final' &&
-    !hidden
-  );
-}
-
-function imagesIn(messages: Message[]): string[] {
-  const parts = messages.flatMap(({ author, channel, content }) =>
-    author?.role === 'tool' && (channel ?? 'final') === 'final' ? (content?.parts ?? []) : [],
-  );
-  const images = parts.filter(isTree).filter(({ content_type }) => content_type === 'image_asset_pointer');
-  return [...new Set(images.map(({ asset_pointer }) => asText(asset_pointer) ?? ''))];
-}
 
 /** The socket is the account's, and one message may carry the items of several turns. */
 function* objectsOn(topic: string, value: unknown): Generator<Record<string, unknown>> {
@@ -71,38 +32,22 @@ export class ChatGptStream implements Parser {
     return isSend ? serverSentEvents((event) => this.receive(event, 'http')) : null;
   }
 
-  read(): ReturnType<Parser['read']> {
+  read(): PartialReading {
     const documents = this.decoder.documents as Document[];
-    const { messages } = this;
-    const answer = messages.findLast(isForTheUser);
-    const parts = answer?.content?.parts;
-    const text = Array.isArray(parts) && parts.every((part) => typeof part === 'string') ? parts.join('') : '';
+    const turn = readTurn(documents.map((document): unknown => document?.message).filter(isTree));
     return {
-      status: this.statusOf(answer, text),
-      text,
-      linkedText: withCitations(text, answer?.metadata?.content_references),
-      images: imagesIn(messages),
+      ...turn,
+      status: this.unfinishedStatus ?? turn.status,
       error: this.error,
       conversationId: documents.find((document) => typeof document?.conversation_id === 'string')?.conversation_id,
-      model: asText(answer?.metadata?.model_slug),
-      answerId: asText(answer?.id),
-      messageIds: messages.flatMap(({ id }) => asText(id) ?? []),
     };
   }
 
-  private get messages(): Message[] {
-    return (this.decoder.documents as Document[]).map((document): unknown => document?.message).filter(isTree);
-  }
-
-  private statusOf(answer: Message | undefined, text: string): ReplyStatus {
+  private get unfinishedStatus(): ReplyStatus | undefined {
     if (!this.hasBegun) return 'waiting';
     if (this.error !== null) return 'failed';
-    if (!this.complete) return this.topic === undefined ? 'streaming' : 'handed_off';
-    const ending = answer?.metadata?.finish_details?.type ?? 'stop';
-    if (ending === 'max_tokens') return 'cut_off';
-    if (ending === 'interrupted') return 'stopped';
-    const endedNormally = ending === 'stop' && answer?.status === 'finished_successfully' && answer.end_turn === true;
-    return endedNormally && !text.includes(POINTER) ? 'finished' : 'no_text';
+    if (this.complete) return undefined;
+    return this.topic === undefined ? 'streaming' : 'handed_off';
   }
 
   private receive({ event, data }: EventSourceMessage, via: Source['via']): void {

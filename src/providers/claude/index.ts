@@ -1,6 +1,7 @@
 import { UUID } from '../addresses.ts';
 import type { Site } from '../site.ts';
 import { page } from './page.ts';
+import { wire } from './wire.ts';
 
 export const claude: Site = {
   name: 'claude',
@@ -13,5 +14,5 @@ export const claude: Site = {
   },
   page,
   models: { scarceEffort: 'max' },
-  wire: { sendPath: '^/api/.*/completion$' },
+  wire,
 };

@@ -45,6 +45,11 @@ export class Sends {
     return this.seen.has('frameSent');
   }
 
+  /** The page that sent has been left or reloaded since. */
+  get wasPageLeft(): boolean {
+    return this.seen.has('reset');
+  }
+
   /** The request that the site answered with success: one that we know, if there is one. */
   get accepted(): Send | undefined {
     const { requests } = this;

@@ -84,7 +84,7 @@ export interface Reading {
   images: string[];
   /** The site's own words for a failure, a refusal or a limit. They reach users and logs. */
   error: string | null;
-  /** When a limit lifts, in Unix milliseconds. It may come with a good answer that used up the allowance. */
+  /** When a limit lifts, in Unix milliseconds. It is used only if the status is `limited`. */
   resetsAt: number | null;
   /** The same, where the site gives a wait and no time. */
   retryAfterMs: number | null;
@@ -133,7 +133,7 @@ export interface Wire {
    */
   parseStored(isOurPrompt: (prompt: string) => boolean): Parser;
   /** Explains a send's reply with a 4xx status. */
-  explainRejection(status: number, body: string): Problem | null;
+  explainRejection(status: number, body: string): (Problem & { resetsAt?: number }) | null;
   isUpload(request: { method: string; url: string }): boolean;
   /** Whether the reply to an upload says that the file can be used. */
   saysFileIsReady(body: string): boolean;

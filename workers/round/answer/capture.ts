@@ -2,47 +2,31 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import type { Answer } from '../../../machines/round/record.ts';
 import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../../src/browser/injected/chat/copy.ts';
-import {
-  NOTHING,
-  type AnswerSnapshot,
-  type Layout,
-  type PageSnapshot,
-} from '../../../src/browser/injected/chat/types.ts';
+import { NOTHING, type AnswerSnapshot, type Layout, type PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import { driftCaveat, markdownCaveat } from './caveats.ts';
+import { withCitationLinks } from './citations.ts';
 import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';
 import { isSilent } from '../network-witness.ts';
 import { finishedAfterMs } from './finish-rule.ts';
-import { described, finish } from './finish.ts';
+import { described, finish, type Taken } from './finish.ts';
 import type { Outcome, EffectContext } from '../effect-context.ts';
-import { showsApp, showsImages } from './verdict.ts';
+import { hasOnlyStreamedImages, showsApp, showsImages } from './verdict.ts';
 
 const COPY_WAIT_MS = 2000;
-
-const caveats = {
-  copy: "The answer came from the page's copy button; that it matches the model's source exactly is unconfirmed.",
-  dom: 'The answer was rebuilt from the rendered page; its Markdown may differ from what the model wrote.',
-};
 
 const undelimited: Problem = {
   code: 'layout_changed',
   message: 'The sentinel is on the page, but the answer cannot be told from the text around it.',
 };
 
-function captured(
-  context: EffectContext,
-  text: string,
-  proof: Answer['proof'],
-  source: 'stream' | 'copy' | 'dom',
-): Promise<Outcome> {
-  return finish(context, {
-    text,
-    proof,
-    capture: source,
-    warnings: source === 'stream' || !text ? [] : [caveats[source]],
-  });
-}
+/** An answer's text and where it came from, before it is known how its end was proven. */
+type Found = Omit<Taken, 'proof'>;
 
-const renderedMarkdown = async ({ tab, round }: EffectContext): Promise<string> =>
-  markdownOf(await tab.script('answerHtml'), round.request.sentinel);
+async function rebuiltFromPage(context: EffectContext): Promise<Found> {
+  const html = await context.tab.script('answerHtml');
+  const text = await markdownOf(context, html);
+  return { text, capture: 'dom', warnings: markdownCaveat(text, 'dom', html) };
+}
 
 async function pressCopy({ tab }: EffectContext, { copyItem: item }: Layout): Promise<string | null> {
   const selector = await tab.script('markCopyButton');
@@ -62,25 +46,25 @@ async function answerIn(context: EffectContext, copied: string, shown: AnswerSna
  * The answer that the page shows, from the traffic or else the copy button if either agrees with it, or else rebuilt.
  * Null if the page is not sure what the answer is, and neither of the others settles that.
  */
-async function takeShown(context: EffectContext, look: PageSnapshot, shown: AnswerSnapshot) {
+async function takeShown(context: EffectContext, look: PageSnapshot, shown: AnswerSnapshot): Promise<Found | null> {
   const { text: sent } = await compareWithTraffic(context, shown);
-  if (sent !== undefined) return { text: sent, source: 'stream' as const };
+  if (sent !== undefined) return { text: sent, capture: 'stream', warnings: [] };
 
   const { layouts } = context.provider.page;
   const layout = layouts.find(({ name }) => name === look.layout) ?? layouts[0]!;
   const [copyIsMarkdown, isByFallback] = [layout.copy !== NOTHING, look.fallback.includes('answer')];
   const copied = copyIsMarkdown || isByFallback || !shown.isSure ? await pressCopy(context, layout) : null;
   const text = copied && (copyIsMarkdown || !shown.isSure) ? await answerIn(context, copied, shown) : undefined;
-  if (text !== undefined) return { text, source: 'copy' as const };
+  if (text !== undefined) return { text, capture: 'copy', warnings: markdownCaveat(text, 'copy') };
   const isContradicted = isByFallback && copied !== null && !copied.includes(nonceOf(context.round.request.sentinel));
-  return shown.isSure && !isContradicted ? { text: await renderedMarkdown(context), source: 'dom' as const } : null;
+  return shown.isSure && !isContradicted ? rebuiltFromPage(context) : null;
 }
 
 /** What there is of an answer that could not be proven whole. */
 export async function partialAnswer(context: EffectContext): Promise<{ partial?: Answer; text?: string }> {
   const { status, text: streamed } = context.network.reading;
   const rendered =
-    isSilent(context.network.reading) || status === 'no_text' || !streamed ? await renderedMarkdown(context) : '';
+    isSilent(context.network.reading) || status === 'no_text' || !streamed ? (await rebuiltFromPage(context)).text : '';
   const earlier = await context.earlierText();
   const { answer, text } = rendered
     ? described(earlier + rendered, null, 'dom')
@@ -88,31 +72,40 @@ export async function partialAnswer(context: EffectContext): Promise<{ partial?:
   return text ? { partial: answer, text } : {};
 }
 
+/** The answer of a stream that has finished. */
+function takeStreamed({ provider, round, network: { reading } }: EffectContext): Taken {
+  const { sentinel, modes } = round.request;
+  const wantsLinks = !provider.linksCitationsOnRequest || (modes?.audit ?? modes?.tools?.includes('search'));
+  const source = provider.cleanAnswer(wantsLinks ? withCitationLinks(reading, sentinel) : reading.text);
+  const closed = beforeSentinel(source, sentinel);
+  const text = closed ?? withoutSentinelLine(source, sentinel);
+  return { text, proof: closed === null ? 'stream_end' : 'sentinel', capture: 'stream', warnings: [] };
+}
+
+async function captureFromPage(context: EffectContext, look: PageSnapshot): Promise<Outcome> {
+  const { tab, provider } = context;
+  const shown = look.turn?.answer;
+  const evidence = await gatherEvidence(context, look);
+  if (!shown || !evidence || finishedAfterMs(evidence) === Infinity)
+    return evidence?.sentinel !== 'whole' && (showsImages(look) || showsApp(provider, look))
+      ? finish(context, { ...(await rebuiltFromPage(context)), proof: 'artifact' })
+      : { type: 'answer.changed' };
+  const found = await takeShown(context, look, shown);
+  if ((await tab.script('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
+  if (!found) return { type: 'blocked', problem: undelimited, ...(await partialAnswer(context)) };
+  const warnings = [...driftCaveat(context), ...found.warnings];
+  const outcome = await finish(context, { ...found, warnings, proof: 'sentinel' });
+  return outcome.type === 'answer.captured' ? { ...outcome, fallback: look.fallback } : outcome;
+}
+
 /** Takes the answer from the most exact source that has it: the stream, the copy button, the rendered page. */
 export async function capture(context: EffectContext): Promise<Outcome> {
   const { tab, network, provider } = context;
-  const { sentinel, modes } = context.round.request;
-  const { reading } = await network.update();
-  if (reading.status === 'finished') {
-    const keepsCitations = modes?.audit ?? modes?.tools?.includes('search');
-    const source = provider.cleanAnswer(keepsCitations ? (reading.linkedText ?? reading.text) : reading.text);
-    const closed = beforeSentinel(source, sentinel);
-    return closed === null
-      ? captured(context, withoutSentinelLine(source, sentinel), 'stream_end', 'stream')
-      : captured(context, closed, 'sentinel', 'stream');
-  }
-
-  const before = await tab.script('look');
-  const shown = before.turn?.answer;
-  await network.update();
-  const evidence = await gatherEvidence(context, before);
-  if (!shown || !evidence || finishedAfterMs(evidence) === Infinity)
-    return evidence?.sentinel !== 'whole' && (showsImages(before) || showsApp(provider, before))
-      ? captured(context, await renderedMarkdown(context), 'artifact', 'dom')
-      : { type: 'answer.changed' };
-  const taken = await takeShown(context, before, shown);
-  if ((await tab.script('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
-  if (!taken) return { type: 'blocked', problem: undelimited, ...(await partialAnswer(context)) };
-  const outcome = await captured(context, taken.text, 'sentinel', taken.source);
-  return outcome.type === 'answer.captured' ? { ...outcome, fallback: before.fallback } : outcome;
+  const hasFinished = async (): Promise<boolean> => (await network.update()).reading.status === 'finished';
+  if (await hasFinished()) return finish(context, takeStreamed(context));
+  if (hasOnlyStreamedImages(provider, network.reading))
+    return finish(context, { text: '', proof: 'artifact', capture: 'stream', warnings: [] });
+  const look = await tab.script('look');
+  // The stream may have finished while the page was being read.
+  return (await hasFinished()) ? finish(context, takeStreamed(context)) : captureFromPage(context, look);
 }

@@ -1,15 +1,25 @@
 import { beforeCutSentinel, beforeSentinel, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import type { AnswerSnapshot, PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import type { Choice, PageAnswer } from '../../../src/providers/general/choose.ts';
-import { isSilent, type NetworkWitness } from '../network-witness.ts';
+import { isSilent } from '../network-witness.ts';
 import type { EffectContext } from '../effect-context.ts';
 import { evidenceOf, type FinishEvidence } from './finish-rule.ts';
 
-/** The last comparison for each witness, since the watch and the capture ask about the same text. */
-const lastChoices = new WeakMap<NetworkWitness, { about: string; choice: Choice }>();
+/** A round's latest conversions and comparison. The watch and the capture ask about the same answer, and both are slow. */
+interface Cache {
+  markdownByHtml: Map<string, string>;
+  comparison?: { about: string; choice: Choice };
+}
+const caches = new WeakMap<EffectContext, Cache>();
+
+const cacheOf = (context: EffectContext): Cache =>
+  caches.get(context) ?? caches.set(context, { markdownByHtml: new Map() }).get(context)!;
 
 /** An answer's HTML as Markdown, without the sentinel. */
-export async function markdownOf(html: string, sentinel: string): Promise<string> {
+export async function markdownOf(context: EffectContext, html: string): Promise<string> {
+  const known = cacheOf(context).markdownByHtml.get(html);
+  if (known !== undefined) return known;
+  const { sentinel } = context.round.request;
   const { toMarkdown } = await import('../../../src/browser/markdown.ts');
   const markdown = toMarkdown(html);
   const closed = beforeSentinel(markdown, sentinel) ?? beforeCutSentinel(markdown, sentinel);
@@ -17,24 +27,24 @@ export async function markdownOf(html: string, sentinel: string): Promise<string
   return closed ?? withoutSentinelLine(markdown, sentinel).replace(sentinel, '').trimEnd();
 }
 
-export async function pageAnswer(
-  { tab, round }: EffectContext,
-  { isSure, mayBeThinking }: AnswerSnapshot,
-): Promise<PageAnswer> {
-  const readings = (await tab.script('answerReadings')).map(async ({ html, leftOut }) => ({
-    markdown: await markdownOf(html, round.request.sentinel),
-    leftOut,
-  }));
-  return { readings: await Promise.all(readings), isSure, mayBeThinking };
+/** The answer on the page, in each way that it can be delimited. */
+export async function pageAnswer(context: EffectContext, { isSure, mayBeThinking }: AnswerSnapshot): Promise<PageAnswer> {
+  const readings = [];
+  for (const { html, leftOut } of await context.tab.script('answerReadings'))
+    readings.push({ html, leftOut, markdown: await markdownOf(context, html) });
+  cacheOf(context).markdownByHtml = new Map(readings.map(({ html, markdown }) => [html, markdown]));
+  return { readings, isSure, mayBeThinking };
 }
 
 /** What the general witness has of the answer that the page shows. */
 export async function compareWithTraffic(context: EffectContext, shown: AnswerSnapshot): Promise<Choice> {
   const { network, provider, round } = context;
-  // A stream that we can read has given its own verdict.
-  if (!isSilent(network.reading) || !network.general.hasCandidates) return { comparison: 'none' };
+  const { reading } = network;
+  // A stream that we can read has given its own verdict, unless it ended with no text at all.
+  const isEmpty = reading.status === 'no_text' && !reading.text;
+  if (!(isSilent(reading) || isEmpty) || !network.general.hasCandidates) return { comparison: 'none' };
   const about = JSON.stringify([shown, network.general.revision]);
-  const last = lastChoices.get(network);
+  const last = cacheOf(context).comparison;
   if (last?.about === about) return last.choice;
   const { answerInTraffic } = await import('../../../src/providers/general/choose.ts');
   const choice = answerInTraffic(
@@ -43,7 +53,7 @@ export async function compareWithTraffic(context: EffectContext, shown: AnswerSn
     provider.cleanAnswer,
     round.request.sentinel,
   );
-  lastChoices.set(network, { about, choice });
+  cacheOf(context).comparison = { about, choice };
   return choice;
 }
 

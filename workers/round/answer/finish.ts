@@ -1,10 +1,12 @@
 import type { Problem } from '../../../machines/round/problems.ts';
 import type { Answer } from '../../../machines/round/record.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
-import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import { NOTHING, type PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { auditSources } from '../../../src/contract/rounds/source-audit.ts';
 import { sha256 } from '../../../src/base/files.ts';
 import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
+import { citedPages } from './citations.ts';
+import { hasOnlyStreamedImages, streamedImages } from './verdict.ts';
 import { waitForSnapshot, type Outcome, type EffectContext } from '../effect-context.ts';
 
 /** An answer's text, known to be whole. */
@@ -37,15 +39,18 @@ async function lookForImages(context: EffectContext, { proof }: Taken, announced
 /** An answer whose stream names no file or image costs nothing here. */
 async function gather(context: EffectContext, taken: Taken, earlier: string, harvest: Harvest): Promise<string[]> {
   const { provider, network, round } = context;
-  const extras = network.reading.status === 'finished' ? network.reading : undefined;
-  const announced = extras?.images.length ?? 0;
-  const needsLook = !extras || announced > 0 || round.request.modes?.needsImage;
+  const { reading } = network;
+  const streamed = reading.status === 'finished' || hasOnlyStreamedImages(provider, reading) ? reading : undefined;
+  const announced = streamed?.images.length ?? 0;
+  const canShowImages = provider.page.modes.image !== NOTHING;
+  const needsLook = !streamed || (canShowImages && (announced > 0 || round.request.modes?.needsImage));
   const turn = needsLook ? (await lookForImages(context, taken, announced)).turn : null;
-  const images = turn?.images.filter(Boolean) ?? [];
+  const [shown, addresses] = [turn?.images.filter(Boolean) ?? [], streamed ? streamedImages(streamed) : []];
+  const images = shown.length >= addresses.length ? shown : addresses;
   await harvest.images(images);
   await harvest.app(!!turn?.isLast);
 
-  let links = provider.products.filesIn(earlier + taken.text, extras?.answerId ?? turn?.answer?.id ?? '');
+  let links = provider.products.filesIn(earlier + taken.text, streamed?.answerId ?? turn?.answer?.id ?? '');
   const conversationId = conversationIdOf(context);
   // The page shows a link as a button with no address.
   const isHidden = links.length === 0 && turn?.hasFiles;
@@ -88,6 +93,9 @@ export async function finish(context: EffectContext, taken: Taken, harvest = new
       `The answer was cut off after ${earlier.length} characters, and the rest was asked for: check the join.`,
     );
   const { answer, text } = described(earlier + taken.text, taken.proof, taken.capture);
+  const { reading } = context.network;
+  const citations = reading.status === 'finished' ? citedPages(reading) : [];
+  if (citations.length > 0) answer.citations = citations;
   if (harvest.artifacts.length > 0) answer.artifacts = harvest.artifacts;
   else if (!text && !modes.errand) warnings.push(EMPTY);
 

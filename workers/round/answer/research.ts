@@ -10,7 +10,8 @@ import { finish } from './finish.ts';
 import { loadConversation } from '../navigation.ts';
 import { SAFETY_POLL_MS, type Outcome, type EffectContext } from '../effect-context.ts';
 import { judge } from './verdict.ts';
-import { giveUp, Hearing, observedIn, overdue } from './watch.ts';
+import { observedIn, Observer } from './observer.ts';
+import { giveUp, overdue } from './watch.ts';
 
 const FRAME_MS = 2000;
 /** The least time between two looks at a changing page. */
@@ -60,12 +61,12 @@ async function tendWidget({ tab, provider }: EffectContext): Promise<boolean> {
 export async function watchResearch(context: EffectContext): Promise<Outcome> {
   const { provider, tab, signal } = context;
   const { graceMs } = context.round.request;
-  const hearing = new Hearing(context);
+  const observer = new Observer(context);
   const [stood, sinceRead] = [new Stopwatch(), new Stopwatch()];
   let [story, isRunning] = ['', false];
 
   for (;;) {
-    const observations = await hearing.next();
+    const observations = await observer.next();
     const { look, streamIsOpen } = observations;
     const observed = observedIn(context, observations);
     if (observed.conversation && !context.round.conversation)
@@ -90,7 +91,8 @@ export async function watchResearch(context: EffectContext): Promise<Outcome> {
       if (hasSettled && saysComplete && !stored) return giveUp(context, unreadable);
       if (hasSettled && look?.turn && !hasWidget && !isRunning) return giveUp(context, stored ? notRun : unreadable);
     }
-    if (verdict.kind === 'blocked' && stood.ms >= verdict.standMs) return giveUp(context, verdict.problem);
+    if (verdict.kind === 'blocked' && stood.ms >= verdict.standMs)
+      return { ...(await giveUp(context, verdict.problem)), ...verdict.limit };
     if (look && !look.turn && !isBusy && stood.ms >= context.pageMs / 6) {
       const { conversation } = context.round;
       if (!conversation || verdict.kind === 'lost') return { type: 'page.lost' };

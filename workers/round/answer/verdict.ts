@@ -1,8 +1,10 @@
+import type { Limit } from '../../../machines/round/events.ts';
 import { problems, type Problem } from '../../../machines/round/problems.ts';
 import type { Round } from '../../../machines/round/record.ts';
-import type { PageSnapshot, Notice } from '../../../src/browser/injected/chat/types.ts';
+import { nonceOf } from '../../../machines/round/sentinel.ts';
+import { NOTHING, type PageSnapshot, type Notice } from '../../../src/browser/injected/chat/types.ts';
 import type { Provider } from '../../../src/providers/provider.ts';
-import type { Reading } from '../../../src/providers/wire/types.ts';
+import type { Reading, ReplyStatus } from '../../../src/providers/wire/types.ts';
 import { isSilent } from '../network-witness.ts';
 import { conversationIn, pageProblem, problemFrom } from '../navigation.ts';
 import { DOUBT_MS, finishedAfterMs, type FinishEvidence } from './finish-rule.ts';
@@ -24,7 +26,7 @@ export interface Observations {
 
 /** What the witnesses say now. It counts once it has stood unchanged for `standMs`. */
 export type Verdict = { standMs: number } & (
-  { kind: 'finished' | 'working' | 'lost' | 'unproven' } | { kind: 'blocked'; problem: Problem }
+  { kind: 'finished' | 'working' | 'lost' | 'unproven' } | { kind: 'blocked'; problem: Problem; limit?: Limit }
 );
 
 /** A page changes its address and its content one after the other. */
@@ -34,6 +36,9 @@ const FIRST_WORD_MS = 120_000;
 /** An image may be replaced by a sharper one, or joined by another. */
 const IMAGE_MS = 1500;
 const LASTING_ADDRESS_MS = 20_000;
+/** A limit's reset time may come in an event of its own, just after the limit. */
+const RESET_TIME_MS = 250;
+const MAX_ERROR_CHARS = 300;
 
 function disagreement(
   provider: Provider,
@@ -47,13 +52,22 @@ function disagreement(
   if (new Set(conversations.filter(Boolean)).size > 1) return 'conversation';
   if (differ(messageId, sentMessageId)) return 'message';
   if (reading.status !== 'finished' || !answer) return undefined;
-  if (answer.id && !reading.messageIds.includes(answer.id)) return 'answer';
+  if (answer.id && reading.messageIds.length > 0 && !reading.messageIds.includes(answer.id)) return 'answer';
   return answer.id === reading.messageIds.at(-1) && differ(answer.model, reading.model) ? 'model' : undefined;
 }
 
 /** A turn that makes an image may have no text, and so no sentinel. The image is its proof, once it has been checked. */
 export function showsImages({ turn }: PageSnapshot): boolean {
   return !!turn && !turn.generating && !turn.notice && turn.images.length > 0 && !turn.images.includes('');
+}
+
+/** The addresses at which the stream's images can be fetched. */
+export const streamedImages = ({ images }: Reading): string[] => images.filter((url) => /^(https|data):/.test(url));
+
+/** The turn has ended with images and no text, on a site where no selector finds images in the page. */
+export function hasOnlyStreamedImages({ page }: Provider, reading: Reading): boolean {
+  const hasNoText = reading.status === 'no_text' && !reading.text.trim();
+  return hasNoText && page.modes.image === NOTHING && streamedImages(reading).length > 0;
 }
 
 /** An app builder may not trouble with the sentinel. Its word that the build is over counts once the zip has been checked. */
@@ -71,6 +85,39 @@ function problemInTurn(provider: Provider, notice: Notice): Problem {
   return { code: 'prompt_rejected', message: `${problem.message} ${advice} It answered: ${notice.text}` };
 }
 
+/** The problem with which the site's stream has ended the turn, if any. */
+function problemInStream({ title }: Provider, { status, error }: Reading): Problem | undefined {
+  const words = error ? ` It says: ${error.slice(0, MAX_ERROR_CHARS).toWellFormed()}` : '';
+  const cutOff: Problem = { code: 'answer_cut_off', message: 'The answer was stopped or cut off before its end.' };
+  const byStatus: Partial<Record<ReplyStatus, Problem>> = {
+    cut_off: cutOff,
+    stopped: cutOff,
+    refused: { code: 'prompt_rejected', message: `${title} declined to answer.${words}` },
+    prompt_too_long: { code: 'prompt_rejected', message: `${title} refused the prompt as too long.${words}` },
+    conversation_full: {
+      code: 'conversation_full',
+      message: `The conversation has reached its maximum length.${words}`,
+    },
+    limited: { code: 'rate_limited', message: `${title} answered with a limit. Ask again once it has lifted.${words}` },
+    failed: { code: 'provider_error', message: `${title} reported an error.${words}` },
+  };
+  return byStatus[status];
+}
+
+/** The verdict of the site's own stream, once that has said how the turn ended. */
+function endingIn(provider: Provider, { request }: Round, { reading, look }: Observations): Verdict | undefined {
+  if (reading.status === 'finished') {
+    // Without the sentinel, the page is given time to draw any text that the stream's reader missed.
+    if (reading.text.includes(nonceOf(request.sentinel))) return { kind: 'finished', standMs: 0 };
+    return { kind: 'finished', standMs: look?.turn?.generating ? TRANSITION_MS : TRANSITION_MS / 4 };
+  }
+  if (hasOnlyStreamedImages(provider, reading)) return { kind: 'finished', standMs: 0 };
+  const problem = problemInStream(provider, reading);
+  if (reading.status !== 'limited') return problem && { kind: 'blocked', problem, standMs: 0 };
+  const resetsAt = reading.resetsAt ?? (reading.retryAfterMs === null ? undefined : Date.now() + reading.retryAfterMs);
+  return { kind: 'blocked', problem: problem!, limit: { resetsAt, endedTurn: true }, standMs: RESET_TIME_MS };
+}
+
 /** Weighs the two witnesses. Either can finish a round alone; silence and a missing spinner never do. */
 export function judge(provider: Provider, round: Round, observations: Observations): Verdict {
   const { reading, streamIsOpen, look, evidence } = observations;
@@ -84,11 +131,8 @@ export function judge(provider: Provider, round: Round, observations: Observatio
       { code: 'witness_mismatch', message: `The page and its traffic disagree about the ${subject}.` },
       TRANSITION_MS,
     );
-  if (reading.status === 'finished') return { kind: 'finished', standMs: 0 };
-  if (reading.status === 'failed')
-    return blocked({ code: 'provider_error', message: `${provider.title} says: ${reading.error?.slice(0, 300)}` });
-  if (reading.status === 'cut_off' || reading.status === 'stopped')
-    return blocked({ code: 'answer_cut_off', message: 'The answer was stopped or cut off before its end.' });
+  const ending = endingIn(provider, round, observations);
+  if (ending) return ending;
   if (!look) return working;
 
   const { turn } = look;

@@ -1,24 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Observed } from '../../../machines/round/events.ts';
 import { isOverdue } from '../../../machines/round/policy.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
-import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
-import { Stopwatch, within } from '../../../src/base/time.ts';
+import { poll } from '../../../src/base/poll.ts';
+import { Stopwatch } from '../../../src/base/time.ts';
 import { partialAnswer } from './capture.ts';
 import type { ProgressMonitor } from './progress-monitor.ts';
-import { conversationIn, loadConversation } from '../navigation.ts';
-import { SAFETY_POLL_MS, pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
-import { isSilent, isStreaming } from '../network-witness.ts';
-import { gatherEvidence } from './compare.ts';
+import { loadConversation } from '../navigation.ts';
+import { SAFETY_POLL_MS, type Outcome, type EffectContext } from '../effect-context.ts';
+import { isSilent } from '../network-witness.ts';
 import { CLOSING_MS, finishedAfterMs } from './finish-rule.ts';
-import { judge, type Observations } from './verdict.ts';
+import { observedIn, Observer } from './observer.ts';
+import { judge, type Observations, type Verdict } from './verdict.ts';
 
-/** A finished stream is proof enough: the page gets this long to contradict it. */
-const CROSS_CHECK_MS = 2000;
 /** The least time between two readings of a changing stream, and between two looks at a changing page. */
 const STREAM_PACE_MS = 10;
 const PAGE_PACE_MS = 50;
-const PAGE_PACE_BESIDE_STREAM_MS = 1000;
 
 export const overdue: Problem = {
   code: 'deadline_exceeded',
@@ -29,88 +25,64 @@ const unproven: Problem = {
   message: 'The page looks finished, but nothing proves that the answer is whole.',
 };
 
-/** Hears both witnesses, sparing the page while a stream that we can read is doing the work. */
-export class Hearing {
-  private look: PageSnapshot | undefined;
-  private readonly sinceLook = new Stopwatch();
-
-  constructor(private readonly context: EffectContext) {}
-
-  async next(): Promise<Observations> {
-    const { network, tab } = this.context;
-    const { reading } = await network.update();
-    if (reading.status === 'finished') {
-      this.look = await within(CROSS_CHECK_MS, 'A look', tab.script('look')).catch(() => undefined);
-    } else if (!isStreaming(reading) || this.sinceLook.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
-      this.look = await tab.script('look');
-      this.sinceLook.restart();
-      // The stream runs ahead of the page, and is the exact one: it must not be found behind.
-      await network.update();
-    }
-    return {
-      evidence: network.reading.status === 'finished' ? undefined : await gatherEvidence(this.context, this.look),
-      reading: network.reading,
-      sentMessageId: network.sentMessage?.messageId ?? undefined,
-      streamIsOpen: network.isOpen,
-      hasFallenSilent: isSilent(network.reading) && network.general.hasFallenSilent,
-      isPolling: isSilent(network.reading) && network.general.isPolling,
-      look: this.look,
-    };
-  }
-}
-
-export function observedIn(context: EffectContext, { reading, look }: Observations): Observed {
-  const named = reading.conversationId === null ? null : context.provider.conversationWithId(reading.conversationId);
-  const shown = look?.turn ? conversationIn(context, look) : null;
-  return {
-    conversation: named && shown?.id !== named.id ? named : shown,
-    model: reading.model ?? look?.turn?.answer?.model,
-    fallback: look?.fallback,
-  };
-}
-
 export const giveUp = async (context: EffectContext, problem: Problem): Promise<Outcome> => ({
   type: 'blocked',
   problem,
   ...(await partialAnswer(context)),
 });
 
-/** Before giving up, asks the site itself, since the page may be stale. Undefined means that it is still writing. */
-async function lastLook(context: EffectContext, problem: Problem): Promise<Outcome | undefined> {
-  const { conversation } = context.round;
+/** How long the answer must still stand unchanged to count as finished. Infinity if it is not finished. */
+function finishWaitMs({ provider, round }: EffectContext, observations: Observations): number {
+  if (observations.evidence) return finishedAfterMs(observations.evidence);
+  return judge(provider, round, observations).kind === 'finished' ? 0 : Infinity;
+}
+
+/** Loads the conversation again before giving up, since the page may be stale. Undefined if the site is still writing. */
+async function reloadOrGiveUp(context: EffectContext, problem: Problem): Promise<Outcome | undefined> {
+  // The partial answer is taken first, because the reload may lose it.
   const failure = await giveUp(context, problem);
+  const { conversation } = context.round;
   if (!conversation) return failure;
-  const arrival = await loadConversation(context, conversation);
-  if (arrival.problem) return { ...failure, type: 'blocked', problem: arrival.problem };
-  const hearing = new Hearing(context);
-  let [look, finishedMs] = [arrival.snapshot as PageSnapshot | undefined, Infinity];
-  await pollTab(context, context.pageMs / 10, async () => {
-    const heard = await hearing.next();
-    [look, finishedMs] = [heard.look, heard.evidence ? finishedAfterMs(heard.evidence) : Infinity];
-    return finishedMs <= CLOSING_MS || undefined;
+  const loaded = await loadConversation(context, conversation);
+  if (loaded.problem) return { ...failure, type: 'blocked', problem: loaded.problem };
+
+  const observer = new Observer(context);
+  const isFinished = (seen: Observations): boolean => finishWaitMs(context, seen) <= CLOSING_MS;
+  const seen = await poll(() => observer.next(), {
+    until: isFinished,
+    timeoutMs: context.pageMs / 10,
+    intervalMs: SAFETY_POLL_MS,
+    wakeup: context.tab.changes,
+    signal: context.signal,
   });
-  if (finishedMs <= CLOSING_MS) return { type: 'answer.finished', model: look?.turn?.answer?.model };
-  const goesOn = look?.turn?.generating || finishedMs < Infinity;
-  return goesOn && problem === unproven ? undefined : failure;
+  if (isFinished(seen)) return { type: 'answer.finished', model: observedIn(context, seen).model };
+  const isStillWriting = seen.look?.turn?.generating || finishWaitMs(context, seen) < Infinity;
+  return isStillWriting && problem === unproven ? undefined : failure;
+}
+
+/**
+ * What must stay the same for a verdict to count. Any rewrite of the text starts the count again, and so does a change
+ * in how long an unproven answer is waited for: traffic that has just ended may not have been drawn yet.
+ */
+function signatureOf(verdict: Verdict, { look }: Observations): string {
+  const subject = verdict.kind === 'blocked' ? verdict.problem.code : look?.turn?.answer?.digest;
+  return [verdict.kind, verdict.kind === 'unproven' && verdict.standMs, subject, look?.turn?.images].join();
 }
 
 /** Waits for proof that the answer is whole, or that it will not be. */
 export async function watch(context: EffectContext, monitor: ProgressMonitor): Promise<Outcome> {
   const { tab, provider, signal } = context;
-  const hearing = new Hearing(context);
+  const observer = new Observer(context);
   const stood = new Stopwatch();
   let standing = '';
   let limitSeen = false;
 
   for (;;) {
-    const observations = await hearing.next();
+    const observations = await observer.next();
     const { reading, look } = observations;
     const observed = observedIn(context, observations);
     const verdict = judge(provider, context.round, observations);
-    // Any rewrite of the text, to whatever length, starts the count again. So does a change of patience with an unproven
-    // answer: traffic that has just ended may not have been drawn yet.
-    const patience = verdict.kind === 'unproven' ? verdict.standMs : '';
-    const signature = `${verdict.kind} ${patience} ${verdict.kind === 'blocked' ? verdict.problem.code : look?.turn?.answer?.digest} ${look?.turn?.images.join()}`;
+    const signature = signatureOf(verdict, observations);
     if (signature !== standing) stood.restart();
     standing = signature;
     const counts = stood.ms >= verdict.standMs;
@@ -124,12 +96,12 @@ export async function watch(context: EffectContext, monitor: ProgressMonitor): P
       limitSeen = true;
       await context.report({ type: 'limit.seen' });
     }
-    if (counts && verdict.kind === 'blocked') return giveUp(context, verdict.problem);
+    if (counts && verdict.kind === 'blocked') return { ...(await giveUp(context, verdict.problem)), ...verdict.limit };
     const problem = isOverdue(context.round, context.now())
       ? overdue
       : counts && verdict.kind === 'unproven' && unproven;
     if (problem) {
-      const outcome = await lastLook(context, problem);
+      const outcome = await reloadOrGiveUp(context, problem);
       if (outcome) return outcome;
     } else if (counts && verdict.kind === 'lost') return { type: 'page.lost' };
 

@@ -1,4 +1,4 @@
-import type { Observed } from '../../../machines/round/events.ts';
+import type { Limit, Observed } from '../../../machines/round/events.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
 import { withSentinel } from '../../../machines/round/sentinel.ts';
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
@@ -68,7 +68,7 @@ async function acceptance(context: EffectContext, snapshot: PageSnapshot): Promi
   };
 }
 
-function rejectionIn(context: EffectContext, snapshot: PageSnapshot): Problem | undefined {
+function rejectionIn(context: EffectContext, snapshot: PageSnapshot): (Problem & Limit) | undefined {
   const { network, provider } = context;
   const send = network.sends.requests.at(-1);
   const explained = send && provider.wire.explainRejection(send.status!, send.rejection.toString());
@@ -94,7 +94,8 @@ async function ruleOut(context: EffectContext, snapshot: PageSnapshot, latchId: 
     (!snapshot.turn && snapshot.latch?.id === latchId && (snapshot.hasOurDraft || snapshot.latch.mismatch !== null));
   if (!network.showsNoDelivery || !pageAgrees) return undefined;
 
-  const problem = rejectionIn(context, snapshot);
+  const rejection = rejectionIn(context, snapshot);
+  const problem = rejection && { code: rejection.code, message: rejection.message };
   await cleanUpPage(context, problem);
   await tab.page.goto('about:blank');
   crashWindow('after', 'unload');
@@ -102,7 +103,13 @@ async function ruleOut(context: EffectContext, snapshot: PageSnapshot, latchId: 
   // The round may end here, and a person's tab is not left blank.
   if (isBorrowed(context)) await tab.page.goto(startUrl(context), { waitUntil: 'commit' }).catch(() => {});
   if (!isRuledOut) return undefined;
-  return { type: 'delivery.ruledOut', latchId, proof: noneLeft ? 'none_left' : 'rejected', problem };
+  return {
+    type: 'delivery.ruledOut',
+    latchId,
+    proof: noneLeft ? 'none_left' : 'rejected',
+    problem,
+    resetsAt: rejection?.resetsAt,
+  };
 }
 
 /** A message that somebody else sent is looked for where the caller said, and nowhere else. */

@@ -1,0 +1,89 @@
+import type { Observed } from '../../../machines/round/events.ts';
+import { nonceOf } from '../../../machines/round/sentinel.ts';
+import { Stopwatch, within } from '../../../src/base/time.ts';
+import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import type { EffectContext } from '../effect-context.ts';
+import { conversationIn } from '../navigation.ts';
+import { isSilent, isStreaming } from '../network-witness.ts';
+import { gatherEvidence } from './compare.ts';
+import type { FinishEvidence } from './finish-rule.ts';
+import type { Observations } from './verdict.ts';
+
+/** How long the page may take over the snapshot that a finished stream is checked against. */
+const CROSS_CHECK_MS = 2000;
+/** The least time between two snapshots while the site's stream is being read. */
+const PAGE_PACE_BESIDE_STREAM_MS = 1000;
+/** How long a stream may lag behind a page that shows the whole answer. After that, its end mark has probably changed. */
+const STALL_MS = 5000;
+const LAST_WORDS = 6;
+
+/** Reads the traffic and the page together. It takes few snapshots while the site's stream is doing the work. */
+export class Observer {
+  private look: PageSnapshot | undefined;
+  private readonly sinceLook = new Stopwatch();
+  private readonly sinceProgress = new Stopwatch();
+  private streamedChars = 0;
+
+  constructor(private readonly context: EffectContext) {}
+
+  async next(): Promise<Observations> {
+    const { network } = this.context;
+    await this.refresh();
+    if (this.hasStreamMissedTheEnd()) network.distrustReading();
+    const evidence = network.reading.status === 'finished' ? undefined : await gatherEvidence(this.context, this.look);
+    if (this.hasStreamStalled(evidence)) network.distrustReading();
+    const { reading } = network;
+    return {
+      evidence,
+      reading,
+      sentMessageId: network.sentMessage?.messageId ?? undefined,
+      streamIsOpen: network.isOpen,
+      hasFallenSilent: isSilent(reading) && network.general.hasFallenSilent,
+      isPolling: isSilent(reading) && network.general.isPolling,
+      look: this.look,
+    };
+  }
+
+  private async refresh(): Promise<void> {
+    const { network, tab } = this.context;
+    const { reading } = await network.update();
+    if (reading.status === 'finished') {
+      this.look = await within(CROSS_CHECK_MS, 'A look', tab.script('look')).catch(() => undefined);
+    } else if (!isStreaming(reading) || this.sinceLook.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
+      this.look = await tab.script('look');
+      this.sinceLook.restart();
+      // The stream runs ahead of the page, so its reading must not be the older of the two.
+      await network.update();
+    }
+  }
+
+  /** A finished stream with no sentinel ends before the page's answer does, so some text came in a form that we missed. */
+  private hasStreamMissedTheEnd(): boolean {
+    const { network, round } = this.context;
+    const { status, text } = network.reading;
+    const [nonce, shown] = [nonceOf(round.request.sentinel), this.look?.turn?.answer];
+    if (status !== 'finished' || !shown || shown.mayBeThinking || text.includes(nonce)) return false;
+    const lastWords = shown.tail.match(/\p{L}{3,}/gu)?.slice(-LAST_WORDS) ?? [];
+    const unsent = lastWords.filter((word) => !text.includes(word));
+    return shown.tail.includes(nonce) || (shown.chars > text.length && unsent.length > lastWords.length / 2);
+  }
+
+  private hasStreamStalled(evidence: FinishEvidence | undefined): boolean {
+    const { reading } = this.context.network;
+    const isPageDone = evidence?.sentinel === 'whole' && !evidence.isGenerating;
+    if (!isPageDone || reading.text.length !== this.streamedChars) this.sinceProgress.restart();
+    this.streamedChars = reading.text.length;
+    return isStreaming(reading) && this.sinceProgress.ms >= STALL_MS;
+  }
+}
+
+/** What the observations add to the round's record. */
+export function observedIn(context: EffectContext, { reading, look }: Observations): Observed {
+  const named = reading.conversationId === null ? null : context.provider.conversationWithId(reading.conversationId);
+  const shown = look?.turn ? conversationIn(context, look) : null;
+  return {
+    conversation: named && shown?.id !== named.id ? named : shown,
+    model: reading.model ?? look?.turn?.answer?.model,
+    fallback: look?.fallback,
+  };
+}
