@@ -80,15 +80,17 @@ export class TimelineParser implements Parser {
   private failure: PartialReading | undefined;
   /** Set by a `message_limit` that says "exceeded", which a good answer may have too. */
   private exceeded: { resetsAt: number | null } | undefined;
-  private hasSendReply = false;
 
   constructor(private readonly turn: SentMessage | ((prompt: string) => boolean)) {}
 
   open(source: Source): Sink | null {
-    this.hasSendReply ||= source.isSend;
     if (source.via !== 'http' || pathOf(source) !== `${SERVICE}/StreamTimeline`) return null;
     // The last frame only says why this stream closed, and the page opens another.
     return connectFrames((payload, isLast) => (isLast ? undefined : this.take(payload, source)));
+  }
+
+  beginTurn(): void {
+    [this.failure, this.exceeded] = [undefined, undefined];
   }
 
   read(): PartialReading {
@@ -122,11 +124,6 @@ export class TimelineParser implements Parser {
     return named ?? [...messages.values()].findLast(replies);
   }
 
-  /** Whether the send has been made. An error before that is an earlier turn's. */
-  private get hasBegun(): boolean {
-    return this.hasSendReply || (typeof this.turn !== 'function' && this.state.messages.has(this.promptId()));
-  }
-
   private take(payload: Buffer, source: Source): void {
     const event = new ProtoMessage(payload).message(1);
     if (this.isRepeated(event, payload, source)) return;
@@ -138,10 +135,8 @@ export class TimelineParser implements Parser {
   }
 
   private takeNotice(event: ProtoMessage): void {
-    if (event.has(EVENT.error)) {
-      const failure = failureIn(event.message(EVENT.error));
-      if (this.hasBegun || failure.status === 'limited') this.noteFailure(failure);
-    } else if (event.has(EVENT.limit)) {
+    if (event.has(EVENT.error)) this.noteFailure(failureIn(event.message(EVENT.error)));
+    else if (event.has(EVENT.limit)) {
       const limit = event.message(EVENT.limit);
       this.exceeded = limit.number(1) === LIMIT_EXCEEDED ? { resetsAt: millisecondsOf(limit.message(2)) } : undefined;
     } else if (event.has(EVENT.ack)) this.takeAck(event.message(EVENT.ack));
@@ -178,8 +173,7 @@ export class TimelineParser implements Parser {
     if (!ack.has(3) || typeof this.turn === 'function') return;
     const refusal = ack.message(3);
     const id = refusal.text(2);
-    if (id ? id === this.turn.messageId || id === this.turn.answerId : this.hasBegun)
-      this.noteFailure(failureIn(refusal.message(1)));
+    if (['', this.turn.messageId, this.turn.answerId].includes(id)) this.noteFailure(failureIn(refusal.message(1)));
   }
 
   /** Several events may tell of one failure, each with a part of what is known. */

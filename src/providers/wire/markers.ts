@@ -3,7 +3,7 @@ import type { Citation, Reading } from './types.ts';
 export type CitedSource = Omit<Citation, 'at'>;
 
 /** A fenced block, which may be unclosed, or a code span. A marker in there is the model's own text. */
-const CODE =
+export const CODE =
   /^[ \t]*(?<fence>`{3,}(?!.*`)|~{3,})[^]*?(?:\n[ \t]*\k<fence>|(?![^]))|(?<!`)(?<ticks>`{1,2})[^`\n]+\k<ticks>/;
 
 /** Each match of `marker` that is not in code. Its groups must be named. */

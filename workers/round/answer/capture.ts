@@ -2,7 +2,12 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import type { Answer } from '../../../machines/round/record.ts';
 import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import { interceptCopy } from '../../../src/browser/injected/chat/copy.ts';
-import { NOTHING, type AnswerSnapshot, type Layout, type PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
+import {
+  NOTHING,
+  type AnswerSnapshot,
+  type Layout,
+  type PageSnapshot,
+} from '../../../src/browser/injected/chat/types.ts';
 import { driftCaveat, markdownCaveat } from './caveats.ts';
 import { withCitationLinks } from './citations.ts';
 import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';

@@ -1,11 +1,9 @@
 import type { Answer } from '../../../machines/round/record.ts';
 import { beforeSentinel } from '../../../machines/round/sentinel.ts';
 import { parseJson } from '../../../src/base/json-lines.ts';
+import { CODE } from '../../../src/providers/wire/markers.ts';
 import type { Citation, Reading } from '../../../src/providers/wire/types.ts';
 
-/** A fenced block, which may be unclosed, or a code span. */
-const CODE =
-  /^[ \t]*(?<fence>`{3,}(?!.*`)|~{3,})[^]*?(?:\n[ \t]*\k<fence>|(?![^]))|(?<!`)(?<ticks>`{1,2})[^`\n]+\k<ticks>/;
 const MAX_CITATIONS = 200;
 const MAX_URL_CHARS = 2000;
 const MAX_TITLE_CHARS = 200;

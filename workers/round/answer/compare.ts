@@ -28,7 +28,10 @@ export async function markdownOf(context: EffectContext, html: string): Promise<
 }
 
 /** The answer on the page, in each way that it can be delimited. */
-export async function pageAnswer(context: EffectContext, { isSure, mayBeThinking }: AnswerSnapshot): Promise<PageAnswer> {
+export async function pageAnswer(
+  context: EffectContext,
+  { isSure, mayBeThinking }: AnswerSnapshot,
+): Promise<PageAnswer> {
   const readings = [];
   for (const { html, leftOut } of await context.tab.script('answerReadings'))
     readings.push({ html, leftOut, markdown: await markdownOf(context, html) });
