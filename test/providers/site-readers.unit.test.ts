@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withoutMarkers } from '../../src/providers/wire/markers.ts';
-import { CAPTURES } from '../support/pages.ts';
-import { otherReply, readStreams, testReaderLaws } from './reader-laws.ts';
+import { otherReply, readStreams, RECORDINGS, testReaderLaws } from './reader-laws.ts';
 import {
   gemini,
   grok,
@@ -65,8 +64,6 @@ test.each([
 ])('a marker in code is text: %j', (marked, text) => {
   expect(withoutMarkers(marked, /@\d/, () => null).text).toBe(text);
 });
-
-const RECORDINGS = join(CAPTURES, 'wires');
 
 describe.skipIf(!existsSync(RECORDINGS))('real recordings, where ../shared has them', () => {
   const recorded = (file: string) => readFileSync(join(RECORDINGS, file), 'utf8');

@@ -131,8 +131,8 @@ export class NetworkWitness {
   /** What the reply says or, where that cannot be used, the stored conversation. Its status is never `closed`. */
   get reading(): Reading {
     const live = this.reply ? this.usable(this.reply.follower) : emptyReading;
-    const stored = this.usable(this.stored);
-    const reading = isSilent(live) && STORED_ENDINGS.includes(stored.status) ? stored : live;
+    const stored = isSilent(live) ? this.usable(this.stored) : emptyReading;
+    const reading = STORED_ENDINGS.includes(stored.status) ? stored : live;
     return { ...reading, conversationId: reading.conversationId ?? this.sentMessage?.conversationId ?? null };
   }
 

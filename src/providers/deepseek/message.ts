@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Citation, PartialReading, ReplyStatus } from '../wire/types.ts';
+import { withoutMarkers } from '../wire/markers.ts';
+import type { PartialReading, Reading, ReplyStatus } from '../wire/types.ts';
 
 const pageSchema = z.object({
   url: z.string().nullish(),
@@ -25,7 +26,7 @@ export const messageSchema = z.object({
 });
 type Message = z.infer<typeof messageSchema>;
 
-export const CITATION_MARK = /\[(reference|citation):(\d+)]/g;
+const MARKER = /\[(?<kind>reference|citation):(?<number>\d+)]/;
 const NOT_THE_ANSWER = /^(THINK|TIP|SEARCH|TOOL_\w+|TEMPLATE_RESPONSE)$/;
 
 const endings = new Map<string, ReplyStatus>([
@@ -38,40 +39,39 @@ const endings = new Map<string, ReplyStatus>([
 export const contentOf = ({ fragments }: Message, type: string): string =>
   fragments.map((fragment) => (fragment.type === type ? (fragment.content ?? '') : '')).join('');
 
-/**
- * The answer without its citation marks, and the pages that they cite. `streamedIds` has, for each `[reference:N]` in a
- * fragment, the id of the tool's fragment that came with it.
- */
-function answerIn(
-  { fragments }: Message,
-  streamedIds: Map<unknown, unknown[]>,
-): Pick<PartialReading, 'text' | 'citations'> {
+/** For each `[reference:N]` that was streamed, the id of the tool's fragment that came with it. */
+export type StreamedReferences = Map<string, unknown>;
+
+export const referenceKey = (fragmentId: unknown, number: number): string => `${String(fragmentId)}:${number}`;
+
+export const referenceNumbersIn = (text: string): number[] =>
+  [...text.matchAll(/\[reference:(\d+)]/g)].map(([, number]) => Number(number));
+
+/** The answer without its citation markers, and the pages that they cite. */
+function answerIn({ fragments }: Message, streamed: StreamedReferences): Pick<Reading, 'text' | 'citations'> {
   const opened = new Map(fragments.map(({ id, result }) => [id, result]));
-  const found = new Map(
-    fragments.flatMap(({ results }) => results ?? []).map((page) => [String(page.cite_index), page]),
-  );
-  // Without a search, whatever looks like a mark is the model's own text.
-  const hasSources = fragments.some(({ results, result }) => results ?? result);
-  const citations: Citation[] = [];
-  let text = '';
+  const results = fragments.flatMap((fragment) => fragment.results ?? []);
+  const found = new Map(results.map((page) => [String(page.cite_index), page]));
+  // Without a search, whatever looks like a marker is the model's own text.
+  const hasSources = fragments.some((fragment) => fragment.results ?? fragment.result);
+  const answer: Pick<Reading, 'text' | 'citations'> = { text: '', citations: [] };
   for (const { id, content, references } of fragments.filter(({ type }) => type === 'RESPONSE')) {
-    const source = z.string().parse(content);
-    const marks = hasSources ? [...source.matchAll(CITATION_MARK)] : [];
-    const count = marks.filter(([, kind]) => kind === 'reference').length;
-    const ids = [streamedIds.get(id), references?.map((one) => one.id)].find((list) => list?.length === count);
-    let [from, referenceIndex] = [0, 0];
-    for (const { 0: mark, 1: kind, 2: number, index } of marks) {
-      text += source.slice(from, index);
-      from = index + mark.length;
-      const page = kind === 'citation' ? found.get(number!) : ids && opened.get(ids[referenceIndex++]);
-      if (page?.url) citations.push({ url: page.url, title: page.title ?? null, at: text.length });
-    }
-    text += source.slice(from);
+    const marked = z.string().parse(content);
+    // A stream overwrites the list, so it can be indexed only if it has an entry for every marker.
+    const listed = referenceNumbersIn(marked).every((number) => references?.[number]) ? references : null;
+    const pageOf = (number: number) => opened.get(streamed.get(referenceKey(id, number)) ?? listed?.[number]?.id);
+    const { text, citations } = withoutMarkers(marked, MARKER, ({ kind, number }) => {
+      const page = kind === 'citation' ? found.get(number!) : pageOf(Number(number));
+      if (!hasSources) return undefined;
+      return page?.url ? { url: page.url, title: page.title ?? null } : null;
+    });
+    for (const citation of citations) answer.citations.push({ ...citation, at: answer.text.length + citation.at! });
+    answer.text += text;
   }
-  return { text, citations };
+  return answer;
 }
 
-export function readMessage(message: Message, streamedIds = new Map<unknown, unknown[]>()): PartialReading {
+export function readMessage(message: Message, streamed: StreamedReferences = new Map()): PartialReading {
   const isUnknown = message.fragments.some(
     ({ type, content }) => content && type !== 'RESPONSE' && !NOT_THE_ANSWER.test(type),
   );
@@ -83,6 +83,6 @@ export function readMessage(message: Message, streamedIds = new Map<unknown, unk
     // The page itself asks for the rest of such a message.
     status: status === 'cut_off' && message.auto_continue ? 'streaming' : status,
     answerId: String(message.message_id),
-    ...answerIn(message, streamedIds),
+    ...answerIn(message, streamed),
   };
 }

@@ -1,4 +1,4 @@
-import type { Sign } from '../../browser/injected/chat/types.ts';
+import type { NoticeRule } from '../../browser/injected/chat/types.ts';
 import { textOutside } from '../selectors.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
@@ -31,7 +31,7 @@ const layout: KnownLayout = {
 const notice = textOutside('.ds-message');
 const FULL = '^Length limit reached';
 
-const signs: Sign[] = [
+const signs: NoticeRule[] = [
   { code: 'rate_limited', scope: 'turn', selector: notice, text: '^Messages too frequent' },
   { code: 'conversation_full', scope: 'turn', selector: notice, text: FULL },
   { code: 'conversation_full', scope: 'page', selector: notice, text: FULL },

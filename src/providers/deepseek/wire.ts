@@ -5,7 +5,14 @@ import { branchTo, storedReplies } from '../wire/stored.ts';
 import type { Parser, PartialReading, ReplyStatus, Sink, Source, Wire } from '../wire/types.ts';
 import { jsonOf, pathOf } from '../wire/values.ts';
 import { editor } from './edits.ts';
-import { CITATION_MARK, contentOf, messageSchema, readMessage } from './message.ts';
+import {
+  contentOf,
+  messageSchema,
+  readMessage,
+  referenceKey,
+  referenceNumbersIn,
+  type StreamedReferences,
+} from './message.ts';
 
 const CHAT = '/api/v0/chat';
 /** Requests whose reply goes on with a message that has begun. */
@@ -43,7 +50,7 @@ type Draft = { document?: { response?: { fragments?: { id?: unknown; references?
 /** Reads the reply to a send: events that edit one document, or else a refusal in plain JSON. */
 class ReplyParser implements Parser {
   private draft: Draft = {};
-  private readonly referenceIds = new Map<unknown, unknown[]>();
+  private readonly references: StreamedReferences = new Map();
   private ready: z.infer<typeof readySchema> | undefined;
   private failure: PartialReading | undefined;
 
@@ -55,7 +62,7 @@ class ReplyParser implements Parser {
   read(): PartialReading {
     const { ready, draft, failure } = this;
     const reading: PartialReading = draft.document
-      ? readMessage(messageSchema.parse(draft.document.response), this.referenceIds)
+      ? readMessage(messageSchema.parse(draft.document.response), this.references)
       : { status: ready ? 'streaming' : 'waiting' };
     return { ...reading, model: ready?.model_type, ...failure };
   }
@@ -75,10 +82,10 @@ class ReplyParser implements Parser {
   /** Each stream starts with the whole message so far, and counts only if that is our message. */
   private events(isSend: boolean): Sink {
     const draft: Draft = {};
-    let [marks, isOurs] = [0, isSend];
+    let [numbers, isOurs] = [[] as number[], isSend];
     const edit = editor(draft, (more, field) => {
       if (field !== 'content') throw new Error('Text in an unknown field');
-      marks += [...more.matchAll(CITATION_MARK)].filter(([, kind]) => kind === 'reference').length;
+      numbers = numbers.concat(referenceNumbersIn(more));
     });
     return serverSentEvents(({ event, data }) => {
       const value: unknown = JSON.parse(data);
@@ -91,19 +98,18 @@ class ReplyParser implements Parser {
       edit(value);
       if (isFirst)
         isOurs ||= messageSchema.parse(draft.document?.response).message_id === this.ready?.response_message_id;
-      if (!isOurs) return;
-      this.draft = draft;
-      if (marks > 0) this.noteReferences(marks);
-      marks = 0;
+      if (isOurs) this.draft = draft;
+      if (isOurs && numbers.length > 0) this.noteReferences(numbers);
+      numbers = [];
     });
   }
 
-  /** The batch that appends a mark also names its source, and a later batch may overwrite that. */
-  private noteReferences(count: number): void {
+  /** The batch that appends a marker also names its source, and a later batch may overwrite that. */
+  private noteReferences(numbers: number[]): void {
     const { id, references = [] } = this.draft.document?.response?.fragments?.at(-1) ?? {};
-    const ids = this.referenceIds.get(id) ?? [];
-    this.referenceIds.set(id, ids);
-    for (const reference of references.slice(-count)) ids.push(reference.id);
+    const latest = references.slice(-numbers.length);
+    if (latest.length < numbers.length) return;
+    for (const [index, number] of numbers.entries()) this.references.set(referenceKey(id, number), latest[index]!.id);
   }
 
   private takeHint({ type, content, finish_reason, clear_response }: z.infer<typeof hintSchema>): void {
