@@ -8,7 +8,7 @@ import { Connections } from './page/connections.ts';
 import { servePages } from './page/serve.ts';
 import { Reaper } from './reaper.ts';
 import { TabQueues } from './tab-queues.ts';
-import { Runs } from './workflow/runs.ts';
+import { RunScheduler } from './workflow/scheduler.ts';
 
 const services = startServices('worker');
 const { store, eventBus, machine, settings, log } = services;
@@ -47,4 +47,4 @@ async function start(): Promise<void> {
 }
 
 void start();
-void new Runs(services).serveForever();
+void new RunScheduler(services).serveForever();

@@ -5,10 +5,10 @@ import { prepare, type RoundInput } from '../client/prepare.ts';
 import { named } from '../contract/ids.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
 import { table } from '../contract/text.ts';
-import { askBatch } from './batch.ts';
+import { askBatch } from './ask-batch.ts';
 import { awaitRound, reportOutcome } from './collect.ts';
 import type { Invocation } from './invocation.ts';
-import { withdrawOnLateInput } from './late-input.ts';
+import { cancelOnLateInput } from './late-input.ts';
 import { isStdinRead, isStream } from './streams.ts';
 import { print, printExact, printJson, say } from './terminal.ts';
 
@@ -65,11 +65,11 @@ export async function ask(verb: Verb, given: RoundInput, invocation: Invocation)
     !isStdinRead() &&
     !given.files?.some(isStream) &&
     !isStream(given.input ?? '');
-  const withdrawal = mayAskAgain ? withdrawOnLateInput(round, invocation) : undefined;
+  const lateCancel = mayAskAgain ? cancelOnLateInput(round, invocation) : undefined;
   // A round's own file is written on the machine that queued it, which for an attached round may be another.
   const output = attached ? asked.output : undefined;
   const outcome = await awaitRound({ id, wait: true, timeout: asked.timeout, output }, invocation);
-  if (!(await withdrawal?.hasWithdrawn())) return reportOutcome(outcome, invocation);
+  if (!(await lateCancel?.wasCancelled())) return reportOutcome(outcome, invocation);
   say(`stdin had input after all, so ${id} was cancelled unsent.`);
   return ask(verb, given, invocation);
 }

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import type { ManifestEntry } from '../contract/describe.ts';
 import { bundled } from '../home/paths.ts';
 
-export interface Listed extends ManifestEntry {
-  /** False for another tool's spelling. */
+export interface CatalogueEntry extends ManifestEntry {
+  /** False for a compat command. */
   isOurs: boolean;
 }
 
@@ -14,8 +14,11 @@ const WORD = /^[a-z][\w.-]{0,60}$/;
 const firstWords = ({ name, aliases = [] }: ManifestEntry): string[] =>
   [name, ...aliases].map((words) => words.split(' ')[0]!);
 
-/** What the build writes: a file for each first word, so that a call reads only its own however many there are. */
-export function catalogueOf(entries: Listed[]): [file: string, text: string][] {
+/**
+ * The files of the catalogue, which the build writes. There is one for each first word, so that a call reads only its
+ * own.
+ */
+export function catalogueOf(entries: CatalogueEntry[]): [file: string, text: string][] {
   const words = [EVERYTHING, ...new Set(entries.flatMap(firstWords))];
   return words.map((word) => [
     `${word}.json`,
@@ -23,20 +26,21 @@ export function catalogueOf(entries: Listed[]): [file: string, text: string][] {
   ]);
 }
 
-const known = new Map<string, Listed[]>();
+const known = new Map<string, CatalogueEntry[]>();
 
-function read(word: string): Listed[] {
+function read(word: string): CatalogueEntry[] {
   const file = bundled(`${CATALOGUE}/${word}.json`);
-  if (!known.has(word)) known.set(word, existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as Listed[]) : []);
+  if (!known.has(word))
+    known.set(word, existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as CatalogueEntry[]) : []);
   return known.get(word)!;
 }
 
 /** The commands whose name, or an alias of it, starts with this word. Ours come first. */
-export const entriesCalled = (word = ''): Listed[] =>
+export const entriesCalled = (word = ''): CatalogueEntry[] =>
   WORD.test(word) ? read(word).filter((entry) => firstWords(entry).includes(word)) : [];
 
-export const allEntries = (): Listed[] => read(EVERYTHING);
+export const allEntries = (): CatalogueEntry[] => read(EVERYTHING);
 
-/** The command that these arguments start with. Our own win. */
-export const entryNamed = (args: string[]): Listed | undefined =>
+/** The command that these arguments start with. surf's own win over compat commands. */
+export const entryNamed = (args: string[]): CatalogueEntry | undefined =>
   entriesCalled(args[0]).find(({ name }) => name.split(' ').every((word, index) => word === args[index]));

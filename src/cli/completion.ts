@@ -4,23 +4,23 @@ import type { OutputOf } from '../contract/index.ts';
 import { build } from '../contract/protocol.ts';
 import { pathsOf } from '../home/paths.ts';
 import { loadConfiguration } from '../home/settings.ts';
-import { allEntries, entryNamed, type Listed } from './catalogue.ts';
-import { topicNames } from './topics.ts';
-import { inOurWords } from './normalize-arguments.ts';
+import { allEntries, entryNamed, type CatalogueEntry } from './catalogue.ts';
+import { topicNames } from './help-guides.ts';
+import { normalizeArguments } from './normalize-arguments.ts';
 
-type Offer = readonly [word: string, description?: string];
-/** Paths are left to the shell, which knows its own quoting. */
-type Offers = Offer[] | ':files' | ':folders';
+type Candidate = readonly [word: string, description?: string];
+/** Candidates, or a request that the shell complete a path, since it knows its own quoting. */
+type Candidates = Candidate[] | ':files' | ':folders';
 
 const ENGINE_WAIT_MS = 1000;
 const RECENT = 20;
 
-const plain = (words: readonly string[]): Offer[] => words.map((word) => [word]);
+const plain = (words: readonly string[]): Candidate[] => words.map((word) => [word]);
 const longOf = ({ syntax }: Parameter): string => /--[\w-]+/.exec(syntax)![0];
 const takesValue = ({ syntax }: Parameter): boolean => syntax.endsWith('>');
 const homePaths = async () => pathsOf(await loadConfiguration());
 
-/** Straight to the socket, since a client would start the engine. */
+/** The latest rounds or runs. It uses the socket directly, since a `Client` would start the engine. */
 async function recent<Name extends 'rounds' | 'runs'>(command: Name): Promise<OutputOf<Name> | undefined> {
   const request = { command, input: { limit: RECENT }, caller: { build, settings: {} } };
   const ending = await exchange((await homePaths()).socket, request, () => {}, AbortSignal.timeout(ENGINE_WAIT_MS));
@@ -28,9 +28,9 @@ async function recent<Name extends 'rounds' | 'runs'>(command: Name): Promise<Ou
 }
 
 async function valuesOf(
-  { name, isOurs, topic }: Listed,
+  { name, isOurs, topic }: CatalogueEntry,
   { field, syntax, choices, isPath }: Parameter,
-): Promise<Offers> {
+): Promise<Candidates> {
   if (choices) return plain(choices);
   if (isPath || field === 'files') return syntax.endsWith('<DIR>') ? ':folders' : ':files';
   if (!isOurs) return [];
@@ -40,8 +40,8 @@ async function valuesOf(
     return plain(providerNames());
   }
   if (field === 'workflow') {
-    const { consult } = await import('../workflows/index.ts');
-    const listed = consult('workflow.list', {}, process.cwd(), (await homePaths()).home);
+    const { runLibraryCommand } = await import('../workflows/index.ts');
+    const listed = runLibraryCommand('workflow.list', {}, process.cwd(), (await homePaths()).home);
     return plain((listed as OutputOf<'workflow.list'>).workflows.map((workflow) => workflow.name));
   }
   if (field !== 'id') return [];
@@ -51,7 +51,7 @@ async function valuesOf(
 }
 
 /** The next word of each command that starts with these. `tab.list` may be typed as `tab list` too. */
-function nextWords(before: string[]): Offer[] {
+function nextWords(before: string[]): Candidate[] {
   return allEntries().flatMap(({ name, summary }) => {
     const words = name.split(before.length > 0 ? /[ .]/ : ' ');
     const word = before.every((one, index) => one === words[index]) && words[before.length];
@@ -59,10 +59,10 @@ function nextWords(before: string[]): Offer[] {
   });
 }
 
-async function offersAfter(typed: string[], isFlag: boolean): Promise<Offers> {
+async function candidatesAfter(typed: string[], isFlag: boolean): Promise<Candidates> {
   if (typed[0] === '--help-topic') return plain(topicNames);
   if (typed.length === 0 && isFlag) return plain(['--help', '--help-full', '--help-topic', '--find', '--version']);
-  const words = inOurWords(typed);
+  const words = normalizeArguments(typed);
   const entry = entryNamed(words);
   if (!entry) return nextWords(words);
 
@@ -73,25 +73,26 @@ async function offersAfter(typed: string[], isFlag: boolean): Promise<Offers> {
     open = open ? undefined : entry.flags.find((flag) => takesValue(flag) && flag.syntax.split(/,? /).includes(word));
   }
   if (open) return valuesOf(entry, open);
-  if (isFlag) return [...entry.flags.map((flag): Offer => [longOf(flag), flag.description]), ['--json'], ['--help']];
+  if (isFlag)
+    return [...entry.flags.map((flag): Candidate => [longOf(flag), flag.description]), ['--json'], ['--help']];
   const last = entry.positionals.at(-1);
   const positional = entry.positionals[values.length] ?? (last?.isRepeated ? last : undefined);
-  const offers = positional ? await valuesOf(entry, positional) : [];
-  return typeof offers === 'string'
-    ? offers
-    : [...offers, ...(values.length === 0 ? nextWords(entry.name.split(' ')) : [])];
+  const candidates = positional ? await valuesOf(entry, positional) : [];
+  return typeof candidates === 'string'
+    ? candidates
+    : [...candidates, ...(values.length === 0 ? nextWords(entry.name.split(' ')) : [])];
 }
 
-/** What may stand for the last of these words: a line each, with any description after a tab. */
+/** The completions of the last word, one a line, with any description after a tab. */
 export async function complete(words: string[]): Promise<string[]> {
   // Bash makes a word of the `=` in `--flag=value`; the others leave the three as one.
   const last = words.at(-1) === '=' ? '' : (words.at(-1) ?? '');
   const [, flag, begun = last] = /^(--[\w-]+)=(.*)$/.exec(last) ?? [];
   const before = [...words.slice(0, -1).filter((word) => word !== '='), ...(flag ? [flag] : [])];
-  // A complaint would land in the middle of the line that is being typed.
-  const offers = await offersAfter(before, begun.startsWith('-')).catch((): Offers => []);
-  if (typeof offers === 'string') return [offers];
-  return [...new Map(offers.map(([word, description]) => [word, description]))]
+  // Errors are dropped, since they would be printed in the middle of the line that is being typed.
+  const candidates = await candidatesAfter(before, begun.startsWith('-')).catch((): Candidates => []);
+  if (typeof candidates === 'string') return [candidates];
+  return [...new Map(candidates.map(([word, description]) => [word, description]))]
     .filter(([word]) => word.startsWith(begun) && /^[\w.@-]+$/.test(word))
     .map(([word, description]) => `${flag ? `${flag}=` : ''}${word}${description ? `\t${description}` : ''}`);
 }

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import type { Parameter } from '../contract/describe.ts';
 import { flagOf } from '../base/shell-quote.ts';
+import type { Parameter } from '../contract/describe.ts';
 
 /** Declares a flag to Commander, which by itself keeps only the last of several values. */
 export function declareFlag(

@@ -1,22 +1,22 @@
-import { areaNames, areas, familyOf, type Topic } from '../contract/help-topics.ts';
 import { misuse, SurfError } from '../base/errors.ts';
-import { allEntries, type Listed } from './catalogue.ts';
-import { topicNames, topics } from './topics.ts';
+import { areaNames, areas, familyOf, type Topic } from '../contract/help-topics.ts';
+import { allEntries, type CatalogueEntry } from './catalogue.ts';
+import { topicNames, topics } from './help-guides.ts';
 
 const WIDTH = 80;
 const MAX_FOUND = 30;
 
-function wrapped(text: string, indent: number): string {
+function wrap(text: string, indent: number): string {
   const line = new RegExp(String.raw`\S(.{0,${WIDTH - indent - 1}}(?= |$)|\S*)`, 'g');
   return text.match(line)!.join(`\n${' '.repeat(indent)}`);
 }
 
 function columns(rows: (readonly [string, string])[]): string {
   const width = Math.max(...rows.map(([name]) => name.length));
-  return rows.map(([name, text]) => `  ${name.padEnd(width)}  ${wrapped(text, width + 4)}`).join('\n');
+  return rows.map(([name, text]) => `  ${name.padEnd(width)}  ${wrap(text, width + 4)}`).join('\n');
 }
 
-const listing = (entries: Listed[]): string =>
+const listing = (entries: CatalogueEntry[]): string =>
   columns(
     entries.map(({ name, summary, aliases }) => [name, aliases ? `${summary} Also: ${aliases.join(', ')}` : summary]),
   );
@@ -46,7 +46,7 @@ ${columns([
   ['--help-topic T', topicNames.join(', ')],
 ])}`;
 
-function areaHelp(area: Topic, entries: Listed[]): string {
+function areaHelp(area: Topic, entries: CatalogueEntry[]): string {
   const { title, summary } = areas[area];
   const inArea = entries.filter(({ topic }) => topic === area);
   return inArea.length > 0 ? `${title}: ${summary}\n${listing(inArea)}` : `${title}: ${summary}`;
@@ -62,11 +62,11 @@ function topicHelp(topic = ''): string {
   return `${guide}\n\nCommands\n${listing(allEntries().filter(({ name }) => commands.test(name)))}`;
 }
 
-/** Commands that have every term: first by name, then by summary, then by a flag. */
-function found(terms: string[]): string {
+/** Lists the commands that have every term: first those that match by name, then by summary, then by a flag. */
+function searchHelp(terms: string[]): string {
   if (terms.length === 0)
     throw new SurfError('bad_usage', '--find needs a term.', { hint: 'For example: surf --find cookie' });
-  const rankOf = ({ name, aliases = [], summary, positionals, flags }: Listed): number => {
+  const rankOf = ({ name, aliases = [], summary, positionals, flags }: CatalogueEntry): number => {
     const parts = [[name, ...aliases], [summary], [...positionals, ...flags].map(({ syntax }) => syntax)];
     const upTo = (rank: number): string =>
       parts
@@ -98,7 +98,7 @@ export function helpFor([first = '--help', ...rest]: string[]): string | undefin
     case '--help-topic':
       return topicHelp(words[0]);
     case '--find':
-      return found(words.join(' ').toLowerCase().match(/\S+/g) ?? []);
+      return searchHelp(words.join(' ').toLowerCase().match(/\S+/g) ?? []);
   }
   const family = allEntries().filter(({ name }) => familyOf(name) === first);
   const [second = '--help'] = rest;

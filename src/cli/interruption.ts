@@ -1,18 +1,18 @@
 import { exitCodes } from '../base/errors.ts';
 import { whenStdoutCloses } from './terminal.ts';
 
-/** Time for a command to say how its round is recovered. */
+/** How long an interrupted command gets to say how its round is recovered. */
 const GRACE_MS = 500;
-const CLEAR_UP_MS = 10_000;
+const CLEAN_UP_MS = 10_000;
 
-/** Aborts `interruption` when the command is told to stop, and exits if it then does not. `clearsUp` gives it longer. */
-export function listenForInterruption(clearsUp: boolean, interruption: AbortController): void {
+/** Aborts `interruption` when the command is told to stop, and exits if it then does not. `needsCleanUp` gives it longer. */
+export function listenForInterruption(needsCleanUp: boolean, interruption: AbortController): void {
   const interrupt = (): void => {
     interruption.abort();
-    setTimeout(() => process.exit(exitCodes.interrupted), clearsUp ? CLEAR_UP_MS : GRACE_MS);
+    setTimeout(() => process.exit(exitCodes.interrupted), needsCleanUp ? CLEAN_UP_MS : GRACE_MS);
   };
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
-  if (!clearsUp) return;
+  if (!needsCleanUp) return;
   process.on('SIGHUP', interrupt);
   whenStdoutCloses(interrupt);
 }

@@ -4,18 +4,18 @@ import { lateInput } from './streams.ts';
 
 /**
  * Cancels a round that has not been sent if stdin gets input after all, so that it can be asked again with it.
- * `hasWithdrawn` says whether that was done, and the site has nothing.
+ * `wasCancelled` says whether that was done, and the site has nothing.
  */
-export function withdrawOnLateInput({ id }: OutputOf<'ask'>, { client, signal }: Invocation) {
+export function cancelOnLateInput({ id }: OutputOf<'ask'>, { client, signal }: Invocation) {
   const isUnsent = (round: object): boolean => 'sent' in round && round.sent === 'no';
-  const withdraw = async (): Promise<boolean> => {
+  const cancelIfUnsent = async (): Promise<boolean> => {
     if (!isUnsent(await client.call('status', { id }, { signal }))) return false;
     const round = await client.call('cancel', { id }, { signal });
     return isUnsent(round) && 'state' in round && round.state === 'cancelled';
   };
   let outcome = Promise.resolve(false);
-  const onInput = (): void => void (outcome = withdraw().catch(() => false));
+  const onInput = (): void => void (outcome = cancelIfUnsent().catch(() => false));
   if (lateInput.aborted) onInput();
   else lateInput.addEventListener('abort', onInput);
-  return { hasWithdrawn: (): Promise<boolean> => outcome };
+  return { wasCancelled: (): Promise<boolean> => outcome };
 }

@@ -1,14 +1,14 @@
-import { Client } from '../client/index.ts';
 import { exitCodes, failureOf, SurfError } from '../base/errors.ts';
+import { Client } from '../client/index.ts';
 import { homeOnlyConfiguration, loadConfiguration } from '../home/settings.ts';
 import { localCommands } from '../local/commands.ts';
 import { listenForInterruption } from './interruption.ts';
 import type { Invocation } from './invocation.ts';
-import { runLines } from './command-lines.ts';
-import { streams } from './piped.ts';
-import { parseArguments, type Parsed } from './program.ts';
+import { parseArguments, type Parsed } from './parse-arguments.ts';
+import { streams } from './piped-input.ts';
+import { reportFailureAs, runCompat } from './run-compat.ts';
 import { isOurs, run } from './run.ts';
-import { reportAs, runCompat } from './run-compat.ts';
+import { runStdinCommands } from './stdin-commands.ts';
 import { withStreamsSaved } from './stream-files.ts';
 import { isStdinRead, lateInput } from './streams.ts';
 import { print, say } from './terminal.ts';
@@ -18,7 +18,7 @@ async function runParsed(parsed: Parsed, invocation: Invocation): Promise<number
   return isOurs(name) ? run(name, input, invocation) : runCompat(name, input, invocation);
 }
 
-/** An answer to a prompt that lacks its context is printed, but is no success. */
+/** Reports that the prompt went without its late input. The answer has been printed, but the command fails. */
 function reportUnsentInput(): number {
   say('[input_unreadable] stdin had input too late, and the prompt went without it.');
   say('To have it waited for, ask again with --input - (or --context-text -). To leave it unread, add --no-stdin.');
@@ -51,13 +51,15 @@ async function main(args: string[]): Promise<number> {
     const { signal } = interruption;
     const invocation = { client, json, signal, folder: process.cwd(), streams, local: localCommands(client, signal) };
     const isLines = name === 'batch' && parsed.input.actions === undefined;
-    const exit = await (isLines ? runLines(parsed.input, invocation, runParsed) : runParsed(parsed, invocation));
+    const exit = await (isLines
+      ? runStdinCommands(parsed.input, invocation, runParsed)
+      : runParsed(parsed, invocation));
     return exit === exitCodes.ok && lateInput.aborted && !isStdinRead() ? reportUnsentInput() : exit;
   } catch (error) {
     const failure = failureOf(error);
     return interruption.signal.aborted && failure.code !== 'interrupted'
       ? exitCodes.interrupted
-      : reportAs(args[0] ?? '', failure, json);
+      : reportFailureAs(args[0] ?? '', failure, json);
   }
 }
 

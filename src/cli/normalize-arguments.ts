@@ -13,8 +13,8 @@ function split(args: string[]): [flags: string[], word: string | undefined, rest
   return [args.slice(0, start), args[start], args.slice(start + 1)];
 }
 
-/** The arguments, led by the command's own name. `scroll top` is `scroll.top`, and `nav` is `go`. */
-export function inOurWords(args: string[]): string[] {
+/** Puts the command's own name first in the arguments: `scroll top` becomes `scroll.top`, and `nav` becomes `go`. */
+export function normalizeArguments(args: string[]): string[] {
   const [flags, first, rest] = split(args);
   if (first === undefined) return args;
   const [between, second, after] = split(rest);

@@ -26,13 +26,20 @@ export function asFlags(entry: ManifestEntry, args: string[]): ManifestEntry {
   };
 }
 
-/** Commander fills positionals from the left, so it is not told that one after an optional one is required. */
+/**
+ * A positional's syntax for Commander. It fills them from the left, so one after an optional one is declared optional
+ * too.
+ */
 export function syntaxOf(entry: ManifestEntry, { syntax }: Parameter, args: string[]): string {
   return mayOmitTarget(entry) && !hasFlag(args, '--help') ? `[${syntax.slice(1, -1)}]` : syntax;
 }
 
 /** Each positional with its value. A lone value is the text and not the target, if text is required or follows `--`. */
-export function placed(entry: ManifestEntry, values: string[], args: string[]): (readonly [Parameter, unknown])[] {
+export function assignPositionals(
+  entry: ManifestEntry,
+  values: string[],
+  args: string[],
+): (readonly [Parameter, unknown])[] {
   const isText = entry.positionals[1]?.syntax.startsWith('<') || args.at(-2) === '--';
   const skipsTarget = mayOmitTarget(entry) && values.length === 1 && isText && !entry.positionals[1]!.isRepeated;
   return entry.positionals
@@ -49,7 +56,7 @@ const PATH_LIKE = /^(?!\w+:\/\/)(!\S+|\S*[/*]\S*|\S*\.\w+)$/;
  * Repeats `--files` or `--file` before each further path that follows its value, as a shell's glob leaves them.
  * Otherwise the second would be taken for the prompt.
  */
-export function withFileListsSpelt({ positionals, flags }: ManifestEntry, args: string[]): string[] {
+export function withFileFlagsRepeated({ positionals, flags }: ManifestEntry, args: string[]): string[] {
   if (!positionals.some(({ field }) => field === 'prompt')) return args;
   const lists = flags.filter(({ field }) => field === 'files' || field === 'file').map(flagOf);
   const words = beforeDashes(args);
@@ -59,11 +66,11 @@ export function withFileListsSpelt({ positionals, flags }: ManifestEntry, args: 
   const isPath = (word: string): boolean =>
     /^[^-]/.test(word) && (PATH_LIKE.test(word) || existsSync(word) || existsSync(resolve(root ?? '', word)));
   let list: string | undefined;
-  const spelt = words.flatMap((word, at) => {
+  const expanded = words.flatMap((word, at) => {
     if (lists.includes(words[at - 1]!)) return word;
     if (list && isPath(word)) return [list, word];
     list = lists.find((flag) => word.split('=')[0] === flag);
     return word;
   });
-  return [...spelt, ...args.slice(words.length)];
+  return [...expanded, ...args.slice(words.length)];
 }

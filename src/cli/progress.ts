@@ -3,10 +3,10 @@ import { waitingText } from '../contract/text.ts';
 import { say, showStatus } from './terminal.ts';
 
 const REDRAW_MS = 500;
-/** Queueing is the ordinary course of things, and worth no line in a log. */
+/** Reasons for waiting that are ordinary, and get no line in a log. */
 const routine = ['turn', 'parent', 'tab'];
 
-/** A wait, as it shows on stderr: a live line on a terminal, and elsewhere only what holds the round up. */
+/** Shows a wait on stderr: a live line on a terminal, and elsewhere only what holds the round up. */
 export class Progress implements Disposable {
   private latest: RoundView | undefined;
   private readonly timer: NodeJS.Timeout | undefined;

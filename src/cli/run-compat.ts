@@ -29,7 +29,7 @@ export async function runCompat(name: string, input: unknown, invocation: Invoca
 }
 
 /** Prints a failure in the style of the tool that the command's first word is from, and returns the exit code. */
-export async function reportAs(word: string, failure: Failure, json: boolean): Promise<number> {
+export async function reportFailureAs(word: string, failure: Failure, json: boolean): Promise<number> {
   const style = isOurs(word) ? undefined : (await import('../compat/index.ts')).errorStyleOf(word, json);
   if (!style) return reportFailure(failure, json);
   setSilence(false);

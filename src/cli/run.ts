@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs';
 import { exitCodes, failureOf } from '../base/errors.ts';
+import { MAX_OUTPUT_BYTES } from '../base/limits.ts';
 import { prepareSources, queuePromptless } from '../client/enqueue.ts';
 import { assertWritable, STANDARD_STREAM } from '../client/paths.ts';
 import { withImpliedWait } from '../client/wait.ts';
@@ -7,15 +8,14 @@ import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
 import { changeLine } from '../contract/rounds/text.ts';
 import { inert } from '../contract/text.ts';
-import { MAX_OUTPUT_BYTES } from '../base/limits.ts';
 import { withSurfJson } from '../home/surf-json.ts';
+import { ask } from './ask.ts';
 import { entriesCalled } from './catalogue.ts';
 import { collect } from './collect.ts';
-import { dashboard, login } from './dashboard.ts';
-import { ask } from './ask.ts';
+import { dashboard, login } from './dashboard-and-login.ts';
 import type { Invocation } from './invocation.ts';
 import { runMcp } from './mcp.ts';
-import { readText } from './piped.ts';
+import { readText } from './piped-input.ts';
 import { reportFailure } from './report-failure.ts';
 import { print, printJson, say } from './terminal.ts';
 
@@ -61,15 +61,15 @@ const inThisProcess: Runner = async (name, input, { local, json }) => {
 };
 
 const watch: Runner = async (_, input, { client, json, signal }) => {
-  const tell = (change: UpdateOf<'watch'>): void => (json ? printJson(change) : print(changeLine(change)));
-  const told = new Map<string, number>();
+  const printChange = (change: UpdateOf<'watch'>): void => (json ? printJson(change) : print(changeLine(change)));
+  const printed = new Map<string, number>();
   // After a reconnection the daemon tells a round's journal from the start.
-  const tellOnce = (change: UpdateOf<'watch'>): void => {
-    if (change.revision <= (told.get(change.id) ?? 0)) return;
-    told.set(change.id, change.revision);
-    tell(change);
+  const printOnce = (change: UpdateOf<'watch'>): void => {
+    if (change.revision <= (printed.get(change.id) ?? 0)) return;
+    printed.set(change.id, change.revision);
+    printChange(change);
   };
-  await client.call('watch', input, { onUpdate: input.id ? tellOnce : tell, signal, persist: true });
+  await client.call('watch', input, { onUpdate: input.id ? printOnce : printChange, signal, persist: true });
   return exitCodes.ok;
 };
 
@@ -104,7 +104,7 @@ const html: Runner = (name, input, invocation) =>
   inEngine(name, fstatSync(1).isFile() ? { max_bytes: MAX_OUTPUT_BYTES, ...input } : input, invocation);
 
 const onRun: Runner = async (name, input, invocation) =>
-  (await import('./workflows/index.ts')).runWorkflowCommand(name, input, invocation);
+  (await import('./workflow-commands.ts')).runWorkflowCommand(name, input, invocation);
 
 const runners: { [Name in CommandName]?: Runner } = {
   ask: (_, input, invocation) => ask('ask', input as never, invocation),

@@ -3,11 +3,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SurfError } from '../base/errors.ts';
 import { inMegabytes, MAX_FILE_BYTES } from '../base/limits.ts';
-import type { Parsed } from './program.ts';
+import type { Parsed } from './parse-arguments.ts';
 import { isStdin, isStream, nameOf, readBytes } from './streams.ts';
 
 /** Saves a stream in a private folder that goes when the command ends. A site tells a file's type by its name. */
-async function spool(path: string, stem: string): Promise<string> {
+async function saveToTempFile(path: string, stem: string): Promise<string> {
   const tooLarge = (): SurfError =>
     new SurfError('file_too_large', `${nameOf(path)} is larger than the limit of ${inMegabytes(MAX_FILE_BYTES)}.`);
   const bytes = await readBytes(path, { maxBytes: MAX_FILE_BYTES, tooLarge, what: 'the file' });
@@ -26,7 +26,7 @@ export async function withStreamsSaved({ entry, input }: Parsed): Promise<Parsed
   const fields = [...entry.positionals, ...entry.flags].filter(({ isRead }) => isRead).map(({ field }) => field);
   for (const path of fields.flatMap((field) => (input[field] as string | string[] | undefined) ?? []))
     if (isStream(path) && !saved.has(path))
-      saved.set(path, await spool(path, isStdin(path) ? 'stdin' : `input-${saved.size + 1}`));
+      saved.set(path, await saveToTempFile(path, isStdin(path) ? 'stdin' : `input-${saved.size + 1}`));
   if (saved.size === 0) return input;
   const changed = [...fields, 'allow_file'].filter((field) => field in input);
   return { ...input, ...Object.fromEntries(changed.map((field) => [field, replaced(input[field])])) };

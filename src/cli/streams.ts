@@ -18,7 +18,7 @@ export const nameOf = (path: string): string => (isStdin(path) ? 'stdin' : path)
 export interface ReadOptions extends SizeLimit {
   /** Refuse stdin once it has been silent for this long. */
   silenceMs?: number;
-  /** What to say is awaited, if stdin is slow to begin. */
+  /** What to tell the user that stdin is awaited for, if it is slow to begin. */
   what?: string;
 }
 
@@ -52,9 +52,9 @@ export async function readBytes(path: string, { silenceMs, what, ...limit }: Rea
   }
 }
 
-const lateness = new AbortController();
+const lateInputController = new AbortController();
 /** Aborts when a socket that was idle at the start gets input after all, which is still there to be read. */
-export const lateInput: AbortSignal = lateness.signal;
+export const lateInput: AbortSignal = lateInputController.signal;
 export const isStdinRead = (): boolean => isStdinTaken;
 
 /** Whether a socket has input within a moment. If not, it goes on being watched, for `lateInput`. */
@@ -69,7 +69,7 @@ function socketHasInput(): Promise<boolean> {
     const timer = setTimeout(() => setImmediate(giveUp), SOCKET_GRACE_MS);
     process.stdin.on('error', giveUp).once('readable', () => {
       const hasInput = process.stdin.readableLength > 0;
-      if (isLate && hasInput) lateness.abort();
+      if (isLate && hasInput) lateInputController.abort();
       clearTimeout(timer);
       resolve(hasInput);
     });

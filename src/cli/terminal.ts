@@ -2,7 +2,10 @@ import { writeSync } from 'node:fs';
 import { errnoOf, exitCodes, messageOf } from '../base/errors.ts';
 import { CONTROLS, inert, oneLine } from '../contract/text.ts';
 
-/** A reader that has had enough, such as `head`, is no failure. A full disk is. */
+/**
+ * What to do when stdout cannot be written. A reader that stops early, such as `head`, is no failure, but a full disk
+ * is.
+ */
 let onStdoutClosed = (error: unknown): void => {
   if (errnoOf(error) === 'EPIPE') process.exit(exitCodes.ok);
   say(`[output_unwritable] stdout cannot be written: ${messageOf(error)}`);
@@ -32,7 +35,7 @@ export function isTerminal(fd: 0 | 1 | 2): boolean {
 
 let hasStatusLine = false;
 
-/** A line on a terminal that the next output replaces. */
+/** Shows a status line on a terminal, which the next output replaces. */
 export function showStatus(text: string): void {
   write(2, `\r\x1B[K${oneLine(text).slice(0, (process.stderr.columns || 80) - 1)}`);
   hasStatusLine = text !== '';
@@ -43,26 +46,26 @@ export function print(text: string): void {
   write(1, `${text}\n`);
 }
 
-/** Byte for byte, except to a terminal. */
+/** Prints an answer byte for byte, except that a terminal gets no control codes. */
 export function printExact(text: string): void {
   print(isTerminal(1) ? inert(text) : text);
 }
 
 let isSilent = false;
 
-/** For a caller that parses stderr. */
+/** Turns `say` off or on, for a caller that parses stderr. */
 export function setSilence(silent: boolean): void {
   isSilent = silent;
 }
 
-/** To stderr: stdout is for the answer alone. */
+/** Prints a note to stderr, since stdout is for the answer alone. */
 export function say(text: string): void {
   if (isSilent) return;
   if (hasStatusLine) showStatus('');
   write(2, `${inert(text)}\n`);
 }
 
-/** JSON escapes the low control codes itself, but not the high ones. */
+/** Prints JSON with every control code escaped. `JSON.stringify` escapes only the low ones. */
 export function printJson(value: unknown): void {
   print(JSON.stringify(value).replaceAll(CONTROLS, (code) => `\\u00${code.charCodeAt(0).toString(16)}`));
 }

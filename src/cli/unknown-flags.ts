@@ -1,7 +1,7 @@
 import type { ManifestEntry } from '../contract/describe.ts';
 
-/** Respells each flag that the command does not declare as a value of the one that gathers them, if it has one. */
-export function withUnknownGathered({ flags }: ManifestEntry, args: string[]): string[] {
+/** Rewrites each flag that the command does not declare as a value of its `gathers` flag, if it has one. */
+export function gatherUnknownFlags({ flags }: ManifestEntry, args: string[]): string[] {
   const gatherer = flags.find(({ gathers }) => gathers);
   if (!gatherer) return args;
   const known = ['--json', '--help', ...flags.flatMap(({ syntax }) => syntax.match(/--[\w-]+/) ?? [])];

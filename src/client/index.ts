@@ -10,7 +10,7 @@ const START_TIMEOUT_MS = 30_000;
 const COLLECT_TIMEOUT_MS = 3000;
 /** How often to look for an engine that the user has stopped. */
 const STOPPED_POLL_MS = 250;
-/** A supervisor needs about this long to take its lock. */
+/** How long to wait before starting another supervisor. One needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
 
 export interface CallOptions<Name extends CommandName> {

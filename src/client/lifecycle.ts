@@ -10,7 +10,7 @@ import { assertSameStore } from '../home/store-address.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
 import { asSandboxed } from './exchange.ts';
 
-const PATIENCE_MS = 2500;
+const STOP_GRACE_MS = 2500;
 
 /** Starts a supervisor unless there is one. Of several that start at once, one takes the lock and the rest exit. */
 export function startEngine(configuration: Configuration): void {
@@ -39,7 +39,7 @@ export async function stopEngine(paths: Paths, { isRestart = false } = {}): Prom
   const stopped: string[] = [];
   const stop = async (name: string, running: ProcessId | undefined): Promise<void> => {
     if (!running) return;
-    await terminate(running, PATIENCE_MS);
+    await terminate(running, STOP_GRACE_MS);
     stopped.push(name);
   };
   await stop('supervisor', supervisorFile(paths).living());

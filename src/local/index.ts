@@ -52,8 +52,10 @@ export async function runLocally(name: CommandName, input: unknown, call: LocalC
   const { client } = call;
   if (name in handlers)
     return handlers[name as keyof typeof handlers](parseInput(commandNamed(name), input) as never, call);
-  const { consult } = await import('../workflows/index.ts');
-  return consult(name as LibraryCommand, input, process.cwd(), client.paths.home, (words) => client.warn(words));
+  const { runLibraryCommand } = await import('../workflows/index.ts');
+  return runLibraryCommand(name as LibraryCommand, input, process.cwd(), client.paths.home, (words) =>
+    client.warn(words),
+  );
 }
 
 /** What `ask` or `follow` would queue. The message's sentinel is a sample: each round gets its own. */

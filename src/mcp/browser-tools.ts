@@ -1,56 +1,59 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { areas, browserAreas } from '../contract/help-topics.ts';
-import { targetFields } from '../contract/tabs/fields.ts';
+import { alreadyExists, misuse } from '../base/errors.ts';
 import { asFields, browserCommandCalled, isBrowserCommand, textForPrograms } from '../contract/calling.ts';
 import type { Command } from '../contract/define.ts';
-import { alreadyExists, misuse } from '../base/errors.ts';
+import { areas, browserAreas } from '../contract/help-topics.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
 import type { SavedPicture } from '../contract/page/screenshots.ts';
+import { targetFields } from '../contract/tabs/fields.ts';
 import { mayRepeatAsStep } from '../contract/traits.ts';
 import { withSurfJson } from '../home/surf-json.ts';
 import {
   defineTool,
+  existingOutput,
   inputFor,
   listingOf,
   outputFieldsOf,
-  takenOutput,
   type Fields,
-  type Outcome,
   type Tool,
   type ToolCall,
+  type ToolResult,
 } from './tool.ts';
 
-/** What most work needs. `surf_browser` reaches the rest, at no cost to the list. */
+/** The browser commands that get tools of their own. `surf_browser` reaches the rest without lengthening the list. */
 const CORE = ['go', 'read', 'click', 'fill', 'screenshot'];
-/** Every tool would repeat these, and few calls need them. `surf_browser` takes them. */
+/**
+ * Fields that are left out of those tools, since each would repeat them and few calls need them. `surf_browser` takes
+ * them.
+ */
 const RARE = ['tab', 'window_id', 'profile', 'expect_title', 'wait', 'auto_capture', 'reveal'] as const;
-/** A tool answers once, and reports its own failure. */
+/** Fields that no tool has, since a tool answers once and reports its own failure. */
 const TERMINAL_ONLY = ['stream', 'follow', 'soft_fail'];
 
-/** The most that the common models take. */
+/** The largest image, in base64, that the common models take. */
 const MAX_IMAGE_CHARS = 5_000_000;
 
 const browserCommands = allCommands.filter(isBrowserCommand);
 
-/** An agent that has only tools could not open the file. */
-async function withImage({ base64, ...value }: Partial<SavedPicture>): Promise<Outcome> {
+/** Adds a screenshot's image to the result, since an agent that has only tools cannot open the file. */
+async function withImage({ base64, ...value }: Partial<SavedPicture>): Promise<ToolResult> {
   const data = base64 ?? (value.path && (await readFile(value.path, 'base64')));
   const fits = data && data.length <= MAX_IMAGE_CHARS;
   const note = data && !fits && { note: 'It is too large to show here. Shrink it with `max`.' };
   return { value: { ...value, ...note }, images: fits ? [{ data, mimeType: `image/${value.format}` }] : [] };
 }
 
-/** A batch's actions are held to the rule for a tool's own outputs, before any of them is done. */
+/** Refuses a batch in which any action would replace a file, before the first is done. */
 function assertBatchReplacesNothing(actions: Fields[] = []): void {
   for (const { type, ...own } of actions) {
-    const command = called(type as string);
-    const taken = takenOutput(toolOf(command), asFields(command, own));
-    if (taken) throw alreadyExists(taken);
+    const command = commandNamed(type as string);
+    const existing = existingOutput(toolOf(command), asFields(command, own));
+    if (existing) throw alreadyExists(existing);
   }
 }
 
-async function perform(command: Command, given: Fields, { caller }: ToolCall): Promise<Outcome> {
+async function runBrowserCommand(command: Command, given: Fields, { caller }: ToolCall): Promise<ToolResult> {
   if (command.name === 'batch') assertBatchReplacesNothing(given.actions as Fields[] | undefined);
   const input = await withSurfJson(Object.keys(command.input.shape), given);
   const output = await caller.client.call(command.name as CommandName, input, { signal: caller.signal });
@@ -71,16 +74,16 @@ function toolOf(command: Command, isLeftOut: (field: string, schema: unknown) =>
     description: command.summary,
     input,
     annotations: { readOnlyHint, idempotentHint: mayRepeatAsStep(command), openWorldHint: true },
-    run: (given, call) => perform(command, given, call),
+    run: (given, call) => runBrowserCommand(command, given, call),
   };
 }
 
 const isRare = (field: string, schema: unknown): boolean =>
   RARE.some((rare) => rare === field && targetFields[rare] === schema);
 
-const called = (name: string): Command => browserCommandCalled(name, 'List them with surf_browser_help.');
+const commandNamed = (name: string): Command => browserCommandCalled(name, 'List them with surf_browser_help.');
 
-const index = (): string =>
+const commandIndex = (): string =>
   browserAreas
     .flatMap((area) => [
       `${areas[area].title}:`,
@@ -100,7 +103,7 @@ const anyCommand: Tool[] = [
     }),
     annotations: { destructiveHint: true, openWorldHint: true },
     run({ command: name, input }, call) {
-      const command = called(name);
+      const command = commandNamed(name);
       const tool = toolOf(command);
       return tool.run(inputFor(tool, asFields(command, input)), call);
     },
@@ -111,15 +114,15 @@ const anyCommand: Tool[] = [
     input: z.strictObject({ command: z.string().describe("A command's name").optional() }),
     annotations: { readOnlyHint: true, openWorldHint: false },
     async run({ command }) {
-      if (command === undefined) return { value: { commands: index() }, text: index() };
-      const { description, inputSchema } = listingOf(toolOf(called(command)));
+      if (command === undefined) return { value: { commands: commandIndex() }, text: commandIndex() };
+      const { description, inputSchema } = listingOf(toolOf(commandNamed(command)));
       return { value: { command, description, inputSchema } };
     },
   }),
 ];
 
-/** The tools of one group. A `written` one takes the place of the one of its name that the contract gives. */
-export function browserTools(group: string, written: Tool[]): Tool[] {
+/** The tools of one group. A `handWritten` one takes the place of the one of its name that the contract gives. */
+export function browserTools(group: string, handWritten: Tool[]): Tool[] {
   if (group === 'browser')
     return [
       ...browserCommands.filter(({ name }) => CORE.includes(name)).map((one) => toolOf(one, isRare)),
@@ -127,7 +130,7 @@ export function browserTools(group: string, written: Tool[]): Tool[] {
     ];
   if (!browserAreas.some((area) => area === group)) throw misuse('mcp', `--tools: there is no group "${group}".`);
   const derived = browserCommands.filter(({ topic }) => topic === group).map((one) => toolOf(one, isRare));
-  return [...derived, ...(group === 'perception' ? written : [])].map(
-    (tool) => written.find(({ name }) => name === tool.name) ?? tool,
+  return [...derived, ...(group === 'perception' ? handWritten : [])].map(
+    (tool) => handWritten.find(({ name }) => name === tool.name) ?? tool,
   );
 }

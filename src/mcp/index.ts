@@ -1,11 +1,11 @@
+import { SurfError } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
-import { commands } from '../contract/index.ts';
-import { browserAreas } from '../contract/help-topics.ts';
 import { parseInput } from '../contract/define.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { SurfError } from '../base/errors.ts';
+import { browserAreas } from '../contract/help-topics.ts';
+import { commands } from '../contract/index.ts';
 import { browserTools } from './browser-tools.ts';
-import { clientEntry } from './config.ts';
+import { clientEntry } from './client-entry.ts';
 import { perceptionTools } from './perception-tools.ts';
 import { roundTools } from './round-tools.ts';
 import { serve } from './server.ts';

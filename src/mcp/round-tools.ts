@@ -8,13 +8,16 @@ import { prepare, type RoundInput } from '../client/prepare.ts';
 import { awaitJob } from '../client/wait.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { isTaken } from '../home/outputs.ts';
-import { defineTool, takenOutput, type Outcome, type Tool, type ToolCall } from './tool.ts';
+import { defineTool, existingOutput, type Tool, type ToolCall, type ToolResult } from './tool.ts';
 import { workflowTools } from './workflow-tools.ts';
 
 const READS = { readOnlyHint: true, openWorldHint: false };
 const SENDS = { destructiveHint: false, openWorldHint: true };
 
-/** Named one by one: a flag that only the command line acts on must not be taken here and dropped. */
+/**
+ * The fields of `surf_ask` and `surf_follow`. They are listed, so that a flag that only the CLI acts on is not taken
+ * and ignored.
+ */
 const askFields = {
   provider: true,
   profile: true,
@@ -49,8 +52,11 @@ const prompt = z.string().describe('What to ask. The site knows nothing of your 
 const stillRunning = (id: string): string =>
   `The round goes on. Call surf_result with the id ${id} until it has ended, and do not ask again.`;
 
-/** A round that is merely unfinished is no error: an agent that met one would try its prompt again. */
-async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }: ToolCall): Promise<Outcome> {
+/**
+ * Waits for a round, within the call's time. An unfinished one is no error, since an agent that met one would ask
+ * again.
+ */
+async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }: ToolCall): Promise<ToolResult> {
   const awaited = { ...input, wait: true, timeout: timeLeft(input.timeout) };
   const { error, ...round } = await awaitJob('result', awaited, caller, onUpdate);
   if (error?.code === 'not_finished')
@@ -61,13 +67,15 @@ async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }:
 }
 
 function holdsAnswer(path: string, answer: string): boolean {
-  const written = Buffer.from(`${answer}\n`);
+  const expected = Buffer.from(`${answer}\n`);
   const stats = statSync(path, { throwIfNoEntry: false });
-  return !!stats?.isFile() && stats.size === written.length && readFileSync(path).equals(written);
+  return !!stats?.isFile() && stats.size === expected.length && readFileSync(path).equals(expected);
 }
 
-/** An `output` that exists is left as it is. It is no error if it holds the answer: the round itself may have written it. */
-async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<Outcome> {
+/**
+ * `collect`, with outputs. An `output` that exists is left alone, and is an error unless it already holds the answer.
+ */
+async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<ToolResult> {
   const { output, output_dir } = input;
   assertOutputs(input);
   if (output_dir && isTaken(output_dir)) throw alreadyExists(output_dir);
@@ -78,7 +86,7 @@ async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<Outc
   return { ...outcome, value: { ...outcome.value, error: failureOf(alreadyExists(output)) }, isError: true };
 }
 
-async function ask(verb: Verb, given: RoundInput, call: ToolCall): Promise<Outcome> {
+async function ask(verb: Verb, given: RoundInput, call: ToolCall): Promise<ToolResult> {
   const { caller } = call;
   const asked = await prepare(given, caller);
   if (asked.dry_run) {
@@ -86,7 +94,7 @@ async function ask(verb: Verb, given: RoundInput, call: ToolCall): Promise<Outco
     const { prompt: _, message: __, ...plan } = await dryRun(verb, asked, caller);
     return { value: plan };
   }
-  const taken_output = takenOutput(commands.ask, { ...asked });
+  const taken_output = existingOutput(commands.ask, { ...asked });
   const round = await enqueue(verb, { ...asked, taken_output }, caller);
   const context_summary = asked.context && contextSummary(asked.context);
   if (asked.detach) return { value: { ...round, context_summary, next: stillRunning(round.id) } };
@@ -115,7 +123,7 @@ export const roundTools: Tool[] = [
       'give to surf_result. Until you have the answer or an error, the same call finds the same round, and sends nothing.',
     input: commands.ask.input.pick({ ...askFields, url: true, quorum: true, judge: true }).extend({ prompt }),
     annotations: SENDS,
-    mindsOutputs: true,
+    checksOwnOutputs: true,
     run: (input, call) => ask('ask', input, call),
   }),
   defineTool({
@@ -123,7 +131,7 @@ export const roundTools: Tool[] = [
     description: "Wait for a round's answer. If the reply has `next`, the round is still running: call this again.",
     input: commands.result.input.pick({ id: true, timeout: true, output: true, output_dir: true }),
     annotations: { destructiveHint: false, idempotentHint: true, openWorldHint: false },
-    mindsOutputs: true,
+    checksOwnOutputs: true,
     run: collectTo,
   }),
   defineTool({
@@ -131,7 +139,7 @@ export const roundTools: Tool[] = [
     description: `${commands.follow.summary} It returns as surf_ask does.`,
     input: commands.follow.input.pick({ id: true, ...askFields }).extend({ prompt }),
     annotations: SENDS,
-    mindsOutputs: true,
+    checksOwnOutputs: true,
     run: (input, call) => ask('follow', input, call),
   }),
   inEngine('status', { input: commands.status.input, annotations: READS }),

@@ -1,17 +1,17 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import * as mcp from '@modelcontextprotocol/sdk/types.js';
+import { failureOf } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
 import { Client } from '../client/index.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { failureOf } from '../base/errors.ts';
 import { named } from '../contract/ids.ts';
-import type { RoundView } from '../contract/rounds/views.ts';
 import { build } from '../contract/protocol.ts';
+import type { RoundView } from '../contract/rounds/views.ts';
 import type { Configuration } from '../home/settings.ts';
-import { inputFor, listingOf, type Outcome, type Tool } from './tool.ts';
+import { inputFor, listingOf, type Tool, type ToolResult } from './tool.ts';
 
-/** Some clients start their time limit again at each report. */
+/** How often progress is reported. Some clients restart their time limit at each report. */
 const PROGRESS_MS = 5000;
 
 const instructions =
@@ -22,7 +22,7 @@ const instructions =
   'browser: where others may be at work too, name a `session` of your own, and start with surf_go.';
 
 function resultOf(
-  { value, isError = false, answerIn = '', text, images = [] }: Outcome,
+  { value, isError = false, answerIn = '', text, images = [] }: ToolResult,
   notes: string[],
 ): mcp.CallToolResult {
   const whole = notes.length > 0 ? { ...value, notes } : value;
@@ -37,8 +37,8 @@ function resultOf(
   return { content, structuredContent: whole, isError };
 }
 
-/** Tells each new step at once, and the answer's growth every few seconds. */
-function reporter(send: (progress: number, message: string) => void) {
+/** Reports each new step at once, and the answer's growth every few seconds. */
+function progressReporter(send: (progress: number, message: string) => void) {
   let [count, step, message] = [0, '', 'starting'];
   const timer = setInterval(() => send(++count, message), PROGRESS_MS);
   return {
@@ -51,7 +51,7 @@ function reporter(send: (progress: number, message: string) => void) {
   };
 }
 
-/** Until the client hangs up. A call that is cancelled ends only its wait. */
+/** Serves on stdin and stdout until the client hangs up. Cancelling a call ends only its wait. */
 export async function serve(
   tools: Tool[],
   maxWaitMs: number,
@@ -67,7 +67,7 @@ export async function serve(
     const timeLeft = (wanted?: string | number): string =>
       `${Math.max(0, Math.min(until - Date.now(), wanted === undefined ? Infinity : parseDuration(wanted)))}ms`;
     const progressToken = params._meta?.progressToken;
-    using progress = reporter((count, message) => {
+    using progress = progressReporter((count, message) => {
       if (progressToken === undefined) return;
       const report = { progressToken, progress: count, message };
       sendNotification({ method: 'notifications/progress', params: report }).catch(() => {});

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { alreadyExists, failureOf, SurfError } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
 import { withAbsolutePaths } from '../client/paths.ts';
 import { parseInput, type FlagMeta } from '../contract/define.ts';
-import { alreadyExists, failureOf, SurfError } from '../base/errors.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import { isTaken } from '../home/outputs.ts';
 
@@ -17,7 +17,7 @@ export interface ToolCall {
   onUpdate: (round: RoundView) => void;
 }
 
-export interface Outcome {
+export interface ToolResult {
   value: Fields;
   isError?: boolean;
   /** The field of `value` that is also given as text of its own, unescaped. */
@@ -32,9 +32,9 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   annotations: Listing['annotations'];
-  /** It decides by itself what to do about an output that exists. For any other tool, that is refused. */
-  mindsOutputs?: boolean;
-  run(input: z.output<Input>, call: ToolCall): Promise<Outcome>;
+  /** The tool decides what to do about an output that exists. For any other tool, that is refused. */
+  checksOwnOutputs?: boolean;
+  run(input: z.output<Input>, call: ToolCall): Promise<ToolResult>;
 }
 
 export const defineTool = <Input extends z.ZodObject>(tool: Tool<Input>): Tool => tool as Tool;
@@ -47,21 +47,24 @@ export const outputFieldsOf = (tool: Pick<Tool, 'input'>): string[] =>
   fieldsOf(tool).flatMap(([field, meta]) => (meta.path === 'out' ? field : []));
 
 /** The first output that this call would replace. */
-export const takenOutput = (tool: Pick<Tool, 'input'>, input: Fields): string | undefined =>
+export const existingOutput = (tool: Pick<Tool, 'input'>, input: Fields): string | undefined =>
   outputFieldsOf(tool)
     .flatMap((field) => (input[field] as string | undefined) ?? [])
     .find((path) => isTaken(path));
 
-/** The declarations speak of flags; here they are fields. */
+/** Rewrites `--some-flag` as `some_flag`, since the declarations speak of flags and a tool has fields. */
 const withFieldNames = (text: string): string =>
   text.replaceAll(/--([a-z][a-z-]*)/g, (_, flag: string) => flag.replaceAll('-', '_'));
 
-/** What every client's dialect of JSON Schema has. The rest is checked when the tool is called. */
+/** The keywords that every client's dialect of JSON Schema has. The others are checked when the tool is called. */
 const PORTABLE = ['type', 'enum', 'default', 'items', 'anyOf', 'minimum', 'maximum', 'minItems', 'maxItems'];
 
-/** A field as a model should read it: it sees no `--no-` before a switch, and no `<MS>` after a number. */
-function listed(field: string, schema: FlagMeta & Fields): Fields {
-  const said = withFieldNames((schema.description as string | undefined) ?? field).replace('; may be repeated', '');
+/** A field's schema for a model, which sees no `--no-` before a switch and no `<MS>` after a number. */
+function fieldListing(field: string, schema: FlagMeta & Fields): Fields {
+  const description = withFieldNames((schema.description as string | undefined) ?? field).replace(
+    '; may be repeated',
+    '',
+  );
   const kept = Object.entries(schema).filter(
     ([key, value]) => PORTABLE.includes(key) && value !== Number.MAX_SAFE_INTEGER,
   );
@@ -70,14 +73,14 @@ function listed(field: string, schema: FlagMeta & Fields): Fields {
     ...Object.fromEntries(kept),
     // Some clients refuse a list of types. Each such field takes a string.
     ...(Array.isArray(schema.type) && { type: 'string' }),
-    description: schema.default === true ? `If false: ${said}` : said + unit,
+    description: schema.default === true ? `If false: ${description}` : description + unit,
   };
 }
 
 export function listingOf(tool: Tool): Listing {
   const { name, description, annotations } = tool;
   const properties = Object.fromEntries(
-    fieldsOf(tool).flatMap(([field, schema]) => (schema.internal ? [] : [[field, listed(field, schema)]])),
+    fieldsOf(tool).flatMap(([field, schema]) => (schema.internal ? [] : [[field, fieldListing(field, schema)]])),
   );
   return {
     name,
@@ -87,7 +90,7 @@ export function listingOf(tool: Tool): Listing {
   };
 }
 
-/** Checked, and with whole paths. */
+/** Parses a tool's input, and makes its paths absolute. */
 export function inputFor(tool: Tool, given: Fields = {}): Fields {
   let input: Fields;
   try {
@@ -100,7 +103,7 @@ export function inputFor(tool: Tool, given: Fields = {}): Fields {
   const root = resolve((input.files_root as string | undefined) ?? '');
   const paths = fieldsOf(tool).flatMap(([field, { path, hasCommas }]) => (path ? { field, hasCommas } : []));
   input = withAbsolutePaths(input.files_root ? { ...input, files_root: root } : input, paths, root);
-  const taken = !tool.mindsOutputs && takenOutput(tool, input);
-  if (taken) throw alreadyExists(taken);
+  const existing = !tool.checksOwnOutputs && existingOutput(tool, input);
+  if (existing) throw alreadyExists(existing);
   return input;
 }

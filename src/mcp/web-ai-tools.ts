@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { failureOf } from '../base/errors.ts';
 import { awaitJob } from '../client/wait.ts';
-import { compatCommandNamed, runCompatCommand } from '../compat/index.ts';
 import type { Host, Report } from '../compat/compat-command.ts';
+import { compatCommandNamed, runCompatCommand } from '../compat/index.ts';
 import { envelopeOf } from '../compat/web-ai/envelope.ts';
 import { toolRows, type ToolRow } from '../compat/web-ai/tools.ts';
-import { failureOf } from '../base/errors.ts';
 import type { Fields, Tool } from './tool.ts';
 
 function toolOf({ name, description, spelling, fields, required, fixed, waits }: ToolRow): Tool {
@@ -49,5 +49,5 @@ function toolOf({ name, description, spelling, fields, required, fixed, waits }:
   };
 }
 
-/** Each runs the `web-ai` command that its row names. */
+/** The tools that `--web-ai` adds. Each runs a `web-ai` command. */
 export const webAiTools = (): Tool[] => toolRows.map(toolOf);

@@ -1,18 +1,18 @@
 import { z } from 'zod';
 import { commands, type InputOf } from '../contract/index.ts';
-import { defineTool, type Fields, type Outcome, type Tool, type ToolCall } from './tool.ts';
+import { defineTool, type Fields, type Tool, type ToolCall, type ToolResult } from './tool.ts';
 
-type Collect = (input: InputOf<'result'>, call: ToolCall) => Promise<Outcome>;
+type Collect = (input: InputOf<'result'>, call: ToolCall) => Promise<ToolResult>;
 
 const ACTS = { destructiveHint: true, openWorldHint: true };
 const record = (description: string) => z.record(z.string(), z.unknown()).describe(description).optional();
 
-async function begin(
+async function startAndCollect(
   name: 'do' | 'use',
   input: Fields & Pick<InputOf<'do'>, 'timeout'>,
   call: ToolCall,
   collect: Collect,
-): Promise<Outcome> {
+): Promise<ToolResult> {
   const { startRun } = await import('../workflows/index.ts');
   const started = await startRun(name, input, call.caller, async (plan) => ({ ...plan, keepsFiles: true }));
   return 'id' in started && !input.detach
@@ -20,7 +20,7 @@ async function begin(
     : { value: started };
 }
 
-/** A run is collected, looked at and cancelled by the tools that do so for a round. */
+/** The tools that start and resume runs. The tools for rounds also collect, show and cancel a run. */
 export const workflowTools = (collect: Collect): Tool[] => [
   defineTool({
     name: 'surf_do',
@@ -41,7 +41,7 @@ export const workflowTools = (collect: Collect): Tool[] => [
         args: record("The workflow's arguments"),
       }),
     annotations: ACTS,
-    run: (input, call) => begin('do', input, call, collect),
+    run: (input, call) => startAndCollect('do', input, call, collect),
   }),
   defineTool({
     name: 'surf_use',
@@ -50,7 +50,7 @@ export const workflowTools = (collect: Collect): Tool[] => [
       .pick({ playbook: true, op: true, write: true, again: true, session: true, tab_id: true, timeout: true })
       .extend({ args: record("The operation's arguments") }),
     annotations: ACTS,
-    run: (input, call) => begin('use', input, call, collect),
+    run: (input, call) => startAndCollect('use', input, call, collect),
   }),
   defineTool({
     name: 'surf_resume',
@@ -70,9 +70,9 @@ export const workflowTools = (collect: Collect): Tool[] => [
       .extend(commands.use.input.pick({ playbook: true }).partial().shape),
     annotations: { readOnlyHint: true, openWorldHint: false },
     async run({ workflow, playbook }, { caller }) {
-      const { consult } = await import('../workflows/index.ts');
-      const read = (name: Parameters<typeof consult>[0], input = {}) =>
-        consult(name, input, caller.folder, caller.client.paths.home) as Fields;
+      const { runLibraryCommand } = await import('../workflows/index.ts');
+      const read = (name: Parameters<typeof runLibraryCommand>[0], input = {}) =>
+        runLibraryCommand(name, input, caller.folder, caller.client.paths.home) as Fields;
       if (workflow) return { value: read('workflow.info', { workflow }) };
       return {
         value: playbook ? read('playbook.show', { playbook }) : { ...read('workflow.list'), ...read('playbook.list') },

@@ -7,11 +7,11 @@ import type { Fields, Json } from '../../machines/workflow/plan.ts';
 import { standIn, type Secrets } from '../../machines/workflow/secrets.ts';
 import { SurfError } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
-import { fieldName } from './catalog.ts';
 import type { Argument } from './schema.ts';
 import { suggestion } from './source.ts';
+import { fieldName } from './step-commands.ts';
 
-export type Declared = Record<string, Argument>;
+export type DeclaredArguments = Record<string, Argument>;
 
 export const isSecretWord = (text: string): boolean =>
   /passw|passphrase|credential|(api|access|private)_?key|(secret|token)(?![a-z])|(?<![a-z])(pass(code)?|pwd|t?otp|pin|cv[cv]|jwt)(?![a-z])/i.test(
@@ -45,8 +45,8 @@ const listOf = (words: string[]): Json[] =>
     return Array.isArray(parsed) ? (parsed as Json[]) : word;
   });
 
-/** What was typed for one argument, as its type. Undefined if it is no such thing. */
-export function typed(words: string[], argument: Argument): Json | undefined {
+/** Converts the words that were given for an argument to its type. Undefined if they do not fit it. */
+export function parseArgument(words: string[], argument: Argument): Json | undefined {
   const word = words.at(-1)!;
   switch (typeOf(argument)) {
     case 'string':
@@ -62,14 +62,14 @@ export function typed(words: string[], argument: Argument): Json | undefined {
   }
 }
 
-export interface Given {
+export interface GivenArguments {
   /** From the command line: `name=value`, or a bare name for a flag with no value. */
   arg?: string[];
   args?: Record<string, unknown>;
 }
 
-/** The run's arguments, each secret as its stand-in. */
-export function bindArguments(declared: Declared, given: Given, folder: string, hint: string) {
+/** Checks the given arguments against the declared ones. Each secret is replaced by a stand-in, and returned apart. */
+export function bindArguments(declared: DeclaredArguments, given: GivenArguments, folder: string, hint: string) {
   const refuse = (message: string, instead = hint): SurfError => new SurfError('bad_usage', message, { hint: instead });
   const names = Object.keys(declared);
   const nameOf = (written: string): string => {
@@ -99,7 +99,7 @@ export function bindArguments(declared: Declared, given: Given, folder: string, 
   const args: Fields = {};
   const secrets: Secrets = {};
   for (const [name, argument] of Object.entries(declared)) {
-    let value = words.has(name) ? typed(words.get(name)!, argument) : argument.default;
+    let value = words.has(name) ? parseArgument(words.get(name)!, argument) : argument.default;
     if (value === undefined && words.has(name))
       throw refuse(`--${name} takes a ${typeOf(argument).replace('json', 'JSON value')}.`);
     if (value === undefined) continue;

@@ -2,37 +2,45 @@ import { dirname } from 'node:path';
 import type { z } from 'zod';
 import { textOf } from '../../machines/workflow/escape.ts';
 import { MAX_NESTING, MAX_VARIABLES, MAX_WRITTEN_STEPS } from '../../machines/workflow/limits.ts';
-import { isObject, PROBE } from '../../machines/workflow/plan.ts';
-import type { Action, Fields, Json, Node, Program, Test } from '../../machines/workflow/plan.ts';
+import {
+  isObject,
+  PROBE,
+  type Action,
+  type Fields,
+  type Json,
+  type Node,
+  type Program,
+  type Test,
+} from '../../machines/workflow/plan.ts';
 import { loopNames } from '../../machines/workflow/scope.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { isSecret, type Declared } from './arguments.ts';
-import { commandStep, toolAt } from './command-step.ts';
+import { isSecret, type DeclaredArguments } from './arguments.ts';
 import { comparisonAt } from './comparisons.ts';
-import { checkTemplate, flaw, within, type Place } from './name-scope.ts';
-import { usedOperation } from './operation.ts';
-import { checked, kinds, probe, SEE_DOCS, workflow, type Definition } from './schema.ts';
-import { findWorkflow, isFile, shelved, type SearchRoots } from './search-path.ts';
+import { commandStep, stepCommandAt } from './compile-command.ts';
+import { checkTemplate, errorAt, within, type Location } from './location.ts';
+import { addUsedOperation } from './operation.ts';
+import { parsePart, probe, SEE_DOCS, stepSchemas, workflow, type Definition } from './schema.ts';
+import { findWorkflow, isFile, usableFiles, type SearchRoots } from './search-path.ts';
 import { readSource, suggestion, type Source } from './source.ts';
 
-type Kind = keyof typeof kinds;
-type Written<Name extends Kind> = z.infer<(typeof kinds)[Name]>;
+type Kind = keyof typeof stepSchemas;
+type Written<Name extends Kind> = z.infer<(typeof stepSchemas)[Name]>;
 type Extras = Partial<Pick<Node, 'title' | 'blocks' | 'as' | 'onError'>>;
 
 /** A sub-workflow or a playbook's operation, whose steps have been added, and what it is given. */
 interface Callee {
   title: string;
   help: string;
-  declared: Declared;
+  declared: DeclaredArguments;
   args: Fields;
   body: number[];
 }
 
-const kindNames = Object.keys(kinds) as Kind[];
+const kindNames = Object.keys(stepSchemas) as Kind[];
 const DEFAULT_BRANCHES = 8;
 const TITLE_CHARS = 80;
 
-const brief = (value: unknown): string =>
+const abbreviate = (value: unknown): string =>
   textOf(value as Json)
     .replaceAll(/\s+/g, ' ')
     .slice(0, TITLE_CHARS);
@@ -43,26 +51,26 @@ const testTitle = (test: unknown): string =>
           name === 'not'
             ? `not ${testTitle(part)}`
             : ['value', 'tool'].includes(name)
-              ? brief(part)
+              ? abbreviate(part)
               : name === 'args'
                 ? ''
-                : `${name} ${brief(part)}`,
+                : `${name} ${abbreviate(part)}`,
         )
         .join(' ')
         .trim()
-    : brief(test);
+    : abbreviate(test);
 
-/** Turns definitions into one program. Each method adds its nodes, and returns the places of the outermost. */
+/** Turns definitions into one program. Each method adds nodes to it, and returns the indexes of the outermost. */
 export class Compiler {
   readonly program: Program = { name: '', nodes: [], signatures: {} };
-  /** Every definition that has been taken in. */
+  /** Every definition that has been compiled into the program. */
   readonly sources = new Set<Source>();
-  /** The workflows and operations that are being read, from the outermost. */
+  /** The workflows and operations that are being compiled, outermost first. It detects recursion. */
   private readonly open: string[] = [];
   private readonly bound = new Set<string>();
   private written = 0;
 
-  constructor(private readonly whereabouts: SearchRoots) {
+  constructor(private readonly roots: SearchRoots) {
     this.add({ kind: 'call', args: {}, defaults: {} });
   }
 
@@ -74,69 +82,69 @@ export class Compiler {
     return this.open.includes([file, ...path].join('\n'));
   }
 
-  /** The steps of one workflow, which see its arguments and nothing else. `steps` may add its own around them. */
+  /** Compiles one workflow's body, in which only its own arguments can be named. `steps` adds the steps. */
   body(
     { args = {}, output }: Pick<Definition, 'args' | 'output'>,
-    { source, path, depth }: Omit<Place, 'names'>,
-    steps: (place: Place) => number[],
+    { source, path, depth }: Omit<Location, 'names'>,
+    steps: (location: Location) => number[],
   ): number[] {
     const names = new Map(Object.entries(args).map(([name, argument]) => [name, isSecret(name, argument)]));
-    const place = { source, path, depth, names };
+    const location = { source, path, depth, names };
     this.sources.add(source);
     this.open.push([source.name, ...path].join('\n'));
-    const block = steps(place);
+    const block = steps(location);
     this.open.pop();
     if (output === undefined) return block;
-    checkTemplate(output, within(place, 'output'));
+    checkTemplate(output, within(location, 'output'));
     return [...block, this.add({ kind: 'output', value: output })];
   }
 
-  block(steps: unknown[], around: Place, ...path: (string | number)[]): number[] {
-    const place = { ...within(around, ...path), depth: around.depth + 1 };
-    if (place.depth > MAX_NESTING)
-      throw flaw(
-        place,
+  block(steps: unknown[], around: Location, ...path: (string | number)[]): number[] {
+    const location = { ...within(around, ...path), depth: around.depth + 1 };
+    if (location.depth > MAX_NESTING)
+      throw errorAt(
+        location,
         `Steps are nested more than ${MAX_NESTING} deep.`,
         'Take some out of their loops or conditions.',
       );
-    return steps.flatMap((step, index) => this.step(step, within(place, index)));
+    return steps.flatMap((step, index) => this.step(step, within(location, index)));
   }
 
-  step(given: unknown, place: Place): number[] {
+  step(given: unknown, location: Location): number[] {
     if (++this.written > MAX_WRITTEN_STEPS)
-      throw flaw(place, `A workflow has at most ${MAX_WRITTEN_STEPS} steps.`, 'Use "repeat" or "each".');
+      throw errorAt(location, `A workflow has at most ${MAX_WRITTEN_STEPS} steps.`, 'Use "repeat" or "each".');
     const kind = isObject(given) ? kindNames.find((name) => name in given) : undefined;
     if (!kind) {
       const hints = Object.keys(isObject(given) ? given : {}).map((member) => suggestion(member, kindNames, ''));
       const otherwise = `A step is an object with one of: ${kindNames.join(', ')}.`;
-      throw flaw(place, 'This is no step.', hints.find(Boolean) ?? otherwise);
+      throw errorAt(location, 'This is no step.', hints.find(Boolean) ?? otherwise);
     }
-    const step = checked(kinds[kind], given, place.source, place.path) as Written<'then'>;
-    if (step.if === undefined) return this.action(kind, step, place);
+    const step = parsePart(stepSchemas[kind], given, location.source, location.path) as Written<'then'>;
+    if (step.if === undefined) return this.action(kind, step, location);
 
-    const { asks, test } = this.condition(step.if, within(place, 'if'));
+    const { probes, test } = this.condition(step.if, within(location, 'if'));
     const blocks =
       kind === 'then'
-        ? [this.block(step.then, place, 'then'), this.block(step.else ?? [], place, 'else')]
-        : [this.action(kind, step, place), []];
+        ? [this.block(step.then, location, 'then'), this.block(step.else ?? [], location, 'else')]
+        : [this.action(kind, step, location), []];
     const title = (kind === 'then' && step.name) || `if ${testTitle(step.if)}`;
-    return [...asks, this.add({ kind: 'if', test }, { title, blocks })];
+    return [...probes, this.add({ kind: 'if', test }, { title, blocks })];
   }
 
-  private action(kind: Kind, written: object, place: Place): number[] {
+  private action(kind: Kind, written: object, location: Location): number[] {
     const step = written as Written<'tool'> & Written<'approve'> & Record<Kind, Json>;
-    if (kind === 'tool') return [this.command(step, place)];
-    if (kind === 'repeat' || kind === 'each') return this.loop(written as Written<'each'>, kind, place);
-    if (kind === 'parallel') return this.parallel(written as Written<'parallel'>, place);
-    if (kind === 'workflow') return [this.call(written as Written<'workflow'>, place)];
-    if (kind === 'try') return [this.attempt(written as Written<'try'>, place)];
+    if (kind === 'tool') return [this.command(step, location)];
+    if (kind === 'repeat' || kind === 'each') return this.loop(written as Written<'each'>, kind, location);
+    if (kind === 'parallel') return this.parallel(written as Written<'parallel'>, location);
+    if (kind === 'workflow') return [this.call(written as Written<'workflow'>, location)];
+    if (kind === 'try') return [this.attempt(written as Written<'try'>, location)];
 
     const given = step[kind];
-    checkTemplate(given, within(place, kind));
+    checkTemplate(given, within(location, kind));
     const names = kind === 'set' ? Object.keys(given as Fields) : [];
-    for (const name of [...names, step.as]) this.declare(name, place);
+    for (const name of [...names, step.as]) this.declare(name, location);
     const extras = {
-      title: step.name ?? `${kind} ${brief(kind === 'set' ? names.join(', ') : given)}`,
+      title: step.name ?? `${kind} ${abbreviate(kind === 'set' ? names.join(', ') : given)}`,
       as: step.as,
       onError: step.onError,
     };
@@ -149,24 +157,28 @@ export class Compiler {
     return [this.add({ kind: 'person', wants, message: given as string, timeoutMs }, extras)];
   }
 
-  private declare(name: string | undefined, place: Place): void {
+  private declare(name: string | undefined, location: Location): void {
     if (name === undefined) return;
-    place.names.set(name, false);
+    location.names.set(name, false);
     if (this.bound.add(name).size > MAX_VARIABLES)
-      throw flaw(place, `A workflow has at most ${MAX_VARIABLES} names.`, 'Use a name again, or "collect" a list.');
+      throw errorAt(
+        location,
+        `A workflow has at most ${MAX_VARIABLES} names.`,
+        'Use a name again, or "collect" a list.',
+      );
   }
 
-  command(step: Written<'tool'>, place: Place, isProbe?: boolean): number {
-    const tool = toolAt(step.tool, place);
-    if (tool.name === 'use') return this.use(step, place, isProbe);
-    const command = commandStep(tool, step, place);
+  command(step: Written<'tool'>, location: Location, isProbe?: boolean): number {
+    const tool = stepCommandAt(step.tool, location);
+    if (tool.name === 'use') return this.use(step, location, isProbe);
+    const command = commandStep(tool, step, location);
     const { as, onError = command.args.soft_fail ? 'continue' : undefined } = step;
     const given = Object.entries(command.args).filter(
       ([field, value]) => typeof value !== 'boolean' && !command.hides?.includes(field) && !(field in tool.implied),
     );
     const [, subject] = given.find(([field]) => tool.positionals.includes(field)) ?? given[0] ?? [];
-    const title = step.name ?? `${step.tool} ${brief(subject)}`.trim();
-    this.declare(as, place);
+    const title = step.name ?? `${step.tool} ${abbreviate(subject)}`.trim();
+    this.declare(as, location);
     // A plain wait needs no tab, so it is taken as a sleep.
     if (
       tool.name === 'wait' &&
@@ -182,120 +194,123 @@ export class Compiler {
     return this.add({ ...command, isProbe }, { title, as, onError });
   }
 
-  /** A command that is a condition is a step of its own, before the test of what it gave. */
-  condition(given: unknown, place: Place): { asks: number[]; test: Test } {
+  /** Compiles a condition. If it is a command, that becomes a step of its own (a probe) before the test. */
+  condition(given: unknown, location: Location): { probes: number[]; test: Test } {
     const isNegated = isObject(given) && Object.keys(given).join() === 'not';
-    const [inner, at] = isNegated ? [given.not, within(place, 'not')] : [given, place];
-    if (!isObject(inner) || !('tool' in inner)) return { asks: [], test: comparisonAt(given, place) };
-    const step = checked(probe, inner, at.source, at.path);
+    const [inner, at] = isNegated ? [given.not, within(location, 'not')] : [given, location];
+    if (!isObject(inner) || !('tool' in inner)) return { probes: [], test: comparisonAt(given, location) };
+    const step = parsePart(probe, inner, at.source, at.path);
     const test = { value: `%{${PROBE}}` };
-    return { asks: [this.command({ ...step, as: PROBE }, at, true)], test: isNegated ? { not: test } : test };
+    return { probes: [this.command({ ...step, as: PROBE }, at, true)], test: isNegated ? { not: test } : test };
   }
 
-  private gathering(name: string | undefined, place: Place): number[] {
-    this.declare(name, place);
+  private gatherNodes(name: string | undefined, location: Location): number[] {
+    this.declare(name, location);
     return name === undefined ? [] : [this.add({ kind: 'gather' }, { as: name })];
   }
 
-  private loop(step: Written<'each'>, kind: 'repeat' | 'each', place: Place): number[] {
+  private loop(step: Written<'each'>, kind: 'repeat' | 'each', location: Location): number[] {
     const { steps, until, limit = 1, collect } = step;
     const over = (step as Record<string, unknown>)[kind] as Json;
     const item = kind === 'each' ? (step.as ?? 'item') : undefined;
-    checkTemplate(over, within(place, kind));
+    checkTemplate(over, within(location, kind));
     if (until !== undefined && limit > 1)
-      throw flaw(
-        within(place, 'until'),
+      throw errorAt(
+        within(location, 'until'),
         'Iterations that run side by side cannot stop at a condition.',
         'Leave out "limit" or "until".',
       );
 
-    const own = [...loopNames, ...(item ? [item] : [])].filter((name) => !place.names.has(name));
-    for (const name of own) place.names.set(name, false);
-    const body = this.block(steps, place, 'steps');
+    const own = [...loopNames, ...(item ? [item] : [])].filter((name) => !location.names.has(name));
+    for (const name of own) location.names.set(name, false);
+    const body = this.block(steps, location, 'steps');
     if (until !== undefined) {
-      const { asks, test } = this.condition(until, within(place, 'until'));
-      body.push(...asks, this.add({ kind: 'until', test }));
+      const { probes, test } = this.condition(until, within(location, 'until'));
+      body.push(...probes, this.add({ kind: 'until', test }));
     }
-    for (const name of own) place.names.delete(name);
+    for (const name of own) location.names.delete(name);
 
     const words = [
       item ? `each ${item} of` : 'repeat',
-      brief(over),
+      abbreviate(over),
       until !== undefined && `until ${testTitle(until)}`,
     ];
     const title = step.name ?? words.filter(Boolean).join(' ');
     const loop = { kind: 'loop', [item ? 'list' : 'times']: over, item, limit, collects: !!collect } as const;
-    return [this.add(loop, { title, blocks: [body] }), ...this.gathering(collect, place)];
+    return [this.add(loop, { title, blocks: [body] }), ...this.gatherNodes(collect, location)];
   }
 
-  private parallel({ name, parallel, limit = DEFAULT_BRANCHES, collect }: Written<'parallel'>, place: Place): number[] {
-    const before = [...place.names];
+  private parallel(
+    { name, parallel, limit = DEFAULT_BRANCHES, collect }: Written<'parallel'>,
+    location: Location,
+  ): number[] {
+    const before = [...location.names];
     const blocks = parallel.map((branch, index) => {
       // A branch cannot count on what another has done.
-      const apart = { ...within(place, 'parallel', index), names: new Map(before) };
+      const branchLocation = { ...within(location, 'parallel', index), names: new Map(before) };
       const block = Array.isArray(branch)
-        ? this.block(branch, apart)
-        : this.step(branch, { ...apart, depth: place.depth + 1 });
-      for (const [known, isHidden] of apart.names) place.names.set(known, isHidden);
+        ? this.block(branch, branchLocation)
+        : this.step(branch, { ...branchLocation, depth: location.depth + 1 });
+      for (const [known, isHidden] of branchLocation.names) location.names.set(known, isHidden);
       return block;
     });
-    if (place.depth >= MAX_NESTING) this.block([], place);
+    if (location.depth >= MAX_NESTING) this.block([], location);
     const node = this.add({ kind: 'parallel', limit, collects: !!collect }, { title: name ?? 'parallel', blocks });
-    return [node, ...this.gathering(collect, place)];
+    return [node, ...this.gatherNodes(collect, location)];
   }
 
-  private attempt(step: Written<'try'>, place: Place): number {
-    const tried = this.block(step.try, place, 'try');
-    this.declare('error', place);
+  private attempt(step: Written<'try'>, location: Location): number {
+    const tried = this.block(step.try, location, 'try');
+    this.declare('error', location);
     return this.add(
       { kind: 'try' },
-      { title: step.name ?? 'try', blocks: [tried, this.block(step.catch, place, 'catch')] },
+      { title: step.name ?? 'try', blocks: [tried, this.block(step.catch, location, 'catch')] },
     );
   }
 
-  private call({ name, workflow: wanted, args = {}, as }: Written<'workflow'>, place: Place): number {
-    const at = within(place, 'workflow');
-    const from = isFile(place.source.name) ? dirname(place.source.name) : undefined;
-    const found = findWorkflow(wanted, this.whereabouts, from);
+  private call({ name, workflow: wanted, args = {}, as }: Written<'workflow'>, location: Location): number {
+    const at = within(location, 'workflow');
+    const from = isFile(location.source.name) ? dirname(location.source.name) : undefined;
+    const found = findWorkflow(wanted, this.roots, from);
     if (!found || !isFile(found.path)) {
-      const known = shelved('workflows', this.whereabouts).map((one) => one.name);
-      throw flaw(at, `There is no workflow "${wanted}".`, suggestion(wanted, known, 'See: surf workflow.list'));
+      const known = usableFiles('workflows', this.roots).map((one) => one.name);
+      throw errorAt(at, `There is no workflow "${wanted}".`, suggestion(wanted, known, 'See: surf workflow.list'));
     }
-    if (this.isOpen(found.path)) throw flaw(at, `"${wanted}" would call itself.`, 'Use "repeat" with "until".');
+    if (this.isOpen(found.path)) throw errorAt(at, `"${wanted}" would call itself.`, 'Use "repeat" with "until".');
     const source = readSource(found.path);
-    const definition = checked(workflow, source.value, source, []);
-    const body = this.body(definition, { source, path: [], depth: place.depth }, (inner) =>
+    const definition = parsePart(workflow, source.value, source, []);
+    const body = this.body(definition, { source, path: [], depth: location.depth }, (inner) =>
       this.block(definition.steps, inner, 'steps'),
     );
     const help = `See: surf workflow.info ${wanted}`;
     return this.enter(
       { title: `workflow ${wanted}`, help, declared: definition.args ?? {}, args, body },
       { name, as },
-      place,
+      location,
     );
   }
 
-  private use(step: Written<'tool'>, place: Place, isProbe?: boolean): number {
+  private use(step: Written<'tool'>, location: Location, isProbe?: boolean): number {
     if (isProbe || step.retry || step.onError === 'continue')
-      throw flaw(
-        place,
+      throw errorAt(
+        location,
         '"use" stands for several steps, so it is no condition, and takes no "retry" or "onError".',
         'Put it in "try", with a "catch".',
       );
-    return this.enter(usedOperation(this, step.args ?? {}, place, this.whereabouts), step, place);
+    return this.enter(addUsedOperation(this, step.args ?? {}, location, this.roots), step, location);
   }
 
   private enter(
     { title, help, declared, args, body }: Callee,
     { name, as }: { name?: string; as?: string },
-    place: Place,
+    location: Location,
   ): number {
     const names = Object.keys(declared);
-    checkTemplate(args, within(place, 'args'));
+    checkTemplate(args, within(location, 'args'));
     const unknown = Object.keys(args).find((one) => !names.includes(one));
     if (unknown !== undefined)
-      throw flaw(
-        within(place, 'args', unknown),
+      throw errorAt(
+        within(location, 'args', unknown),
         `"${title}" has no argument "${unknown}".`,
         suggestion(unknown, names, help),
       );
@@ -305,8 +320,8 @@ export class Compiler {
       ),
     );
     const missing = names.find((one) => declared[one]!.required && !(one in defaults || one in args));
-    if (missing) throw flaw(place, `"${title}" needs "${missing}".`, 'Give it in "args".');
-    this.declare(as, place);
+    if (missing) throw errorAt(location, `"${title}" needs "${missing}".`, 'Give it in "args".');
+    this.declare(as, location);
     return this.add({ kind: 'call', args, defaults }, { title: name ?? title, blocks: [body], as });
   }
 
@@ -322,14 +337,14 @@ export interface Compiled {
   sources: Source[];
 }
 
-/** Refuses the first flaw, with its line and column. `name` is for a definition that gives none. */
-export function compile(source: Source, name: string, whereabouts: SearchRoots): Compiled {
+/** Compiles a workflow, or throws its first error with a line and column. `name` is used if it has none of its own. */
+export function compile(source: Source, name: string, roots: SearchRoots): Compiled {
   if (isObject(source.value) && 'semantic' in source.value)
-    throw flaw({ source, path: ['semantic'] } as Place, 'surf has no semantic steps.', SEE_DOCS);
-  const definition = checked(workflow, source.value, source, []);
-  const compiler = new Compiler(whereabouts);
-  const body = compiler.body(definition, { source, path: [], depth: 0 }, (place) =>
-    compiler.block(definition.steps, place, 'steps'),
+    throw errorAt({ source, path: ['semantic'] } as Location, 'surf has no semantic steps.', SEE_DOCS);
+  const definition = parsePart(workflow, source.value, source, []);
+  const compiler = new Compiler(roots);
+  const body = compiler.body(definition, { source, path: [], depth: 0 }, (location) =>
+    compiler.block(definition.steps, location, 'steps'),
   );
   return { program: compiler.finish(definition.name ?? name, body), definition, sources: [...compiler.sources] };
 }

@@ -1,18 +1,17 @@
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import { CronExpressionParser } from 'cron-parser';
 import type { Fields, Program } from '../../machines/workflow/plan.ts';
+import { messageOf, misuse, SurfError } from '../base/errors.ts';
 import type { CallerContext } from '../client/caller.ts';
 import { queueJob } from '../client/enqueue.ts';
 import { parseInput, type Command } from '../contract/define.ts';
-import { runTarget, type Prepared, type PrepareRun, type RunInput } from '../contract/workflows/start.ts';
-import { messageOf, misuse, SurfError } from '../base/errors.ts';
 import { runIdOf } from '../contract/ids.ts';
 import { commands, type InputOf, type OutputOf } from '../contract/index.ts';
 import { mintRoundId } from '../contract/rounds/prompt.ts';
+import { runTarget, type Prepared, type PrepareRun, type RunInput } from '../contract/workflows/start.ts';
 import { packageFolder } from '../home/own-command.ts';
 import { useSiteFiles } from '../providers/index.ts';
-import { bindArguments, type Declared } from './arguments.ts';
-import { toolNamed, toolNames } from './catalog.ts';
+import { bindArguments, type DeclaredArguments } from './arguments.ts';
 import { compile } from './compile.ts';
 import { parseInline } from './inline.ts';
 import { library, unknownWorkflow, type LibraryCommand } from './library.ts';
@@ -21,47 +20,46 @@ import { outline } from './outline.ts';
 import { readPlaybook } from './playbooks.ts';
 import { findWorkflow, type SearchRoots } from './search-path.ts';
 import { parseSource, readSource, suggestion, type Source } from './source.ts';
+import { stepCommandNamed, stepCommandNames } from './step-commands.ts';
 
 type DoInput = Exclude<RunInput, { op: string }>;
 
-interface Chosen {
+interface Selection {
   program: Program;
-  declared: Declared;
-  /** Where its arguments are listed. */
+  declared: DeclaredArguments;
+  /** The hint that says where its arguments are listed. */
   hint: string;
   isWrite: boolean;
 }
 
 const NAME_CHARS = 60;
 
-function whereaboutsOf(folder: string, home: string, warn: SearchRoots['warn']): SearchRoots {
+function searchRootsOf(folder: string, home: string, warn: SearchRoots['warn']): SearchRoots {
   // The user's own sites can be steps by name.
   useSiteFiles(join(home, 'sites'));
   return { folder, home, warn, builtIn: join(packageFolder, 'workflows') };
 }
 
-function sourceOf(
-  { workflow, file, definition }: DoInput,
-  whereabouts: SearchRoots,
-): [Source, name: string | undefined] {
+function sourceOf({ workflow, file, definition }: DoInput, roots: SearchRoots): [Source, name: string | undefined] {
   if ([workflow, file, definition].filter((way) => way !== undefined).length !== 1)
     throw misuse('do', "Give the workflow's commands or its name, or else --file.");
   if (definition) return [parseSource('The definition', JSON.stringify(definition, null, 2)), 'workflow'];
   if (file)
-    return [readSource(file === '-' ? file : resolve(whereabouts.folder, file)), basename(file).replace(/\.\w+$/, '')];
+    return [readSource(file === '-' ? file : resolve(roots.folder, file)), basename(file).replace(/\.\w+$/, '')];
   if (workflow === '-') return [readSource(workflow), 'workflow'];
-  const found = findWorkflow(workflow!, whereabouts);
+  const found = findWorkflow(workflow!, roots);
   if (found) return [readSource(found.path), found.name];
-  if (/^[\w.-]+$/.test(workflow!) && !toolNamed(workflow!)) throw unknownWorkflow(workflow!, whereabouts, toolNames());
+  if (/^[\w.-]+$/.test(workflow!) && !stepCommandNamed(workflow!))
+    throw unknownWorkflow(workflow!, roots, stepCommandNames());
   return /^\s*\{/.test(workflow!)
     ? [parseSource('The workflow', workflow!), 'workflow']
     : [parseInline(workflow!), undefined];
 }
 
-function chooseWorkflow(input: DoInput, whereabouts: SearchRoots): Chosen {
-  const [source, name] = sourceOf(input, whereabouts);
+function chooseWorkflow(input: DoInput, roots: SearchRoots): Selection {
+  const [source, name] = sourceOf(input, roots);
   if (name !== undefined) {
-    const { program, definition } = compile(source, name, whereabouts);
+    const { program, definition } = compile(source, name, roots);
     return {
       program,
       declared: definition.args ?? {},
@@ -69,21 +67,21 @@ function chooseWorkflow(input: DoInput, whereabouts: SearchRoots): Chosen {
       isWrite: false,
     };
   }
-  // Pipes declare nothing: their arguments are those that were given and that they name.
+  // A pipe declares no arguments, so it gets those that were given and that it mentions.
   const given = [...(input.arg ?? []).map((pair) => pair.split('=')[0]!), ...Object.keys(input.args ?? {})];
   const declared = Object.fromEntries(given.filter((one) => source.text.includes(`%{${one}`)).map((one) => [one, {}]));
   const { steps } = source.value as { steps: Fields[] };
   const words = steps.map((step) => (typeof step.tool === 'string' ? step.tool : Object.keys(step)[0])).join(' | ');
   const title = words.length > NAME_CHARS ? `${words.slice(0, NAME_CHARS)}…` : words;
-  const { program } = compile({ ...source, value: { args: declared, steps } }, title, whereabouts);
+  const { program } = compile({ ...source, value: { args: declared, steps } }, title, roots);
   return { program, declared, hint: 'See: surf do --help', isWrite: false };
 }
 
 function chooseOperation(
   { playbook, op, write, dry_run, on_error }: Extract<RunInput, { op: string }>,
-  whereabouts: SearchRoots,
-): Chosen {
-  const { operations } = readPlaybook(findPlaybook(playbook, whereabouts), whereabouts);
+  roots: SearchRoots,
+): Selection {
+  const { operations } = readPlaybook(findPlaybook(playbook, roots), roots);
   const found = operations.find(({ name }) => name === op);
   const hint = `See: surf pb ops ${playbook}`;
   if (!found)
@@ -107,7 +105,7 @@ function checkSchedule({ cron, timezone, key }: DoInput): void {
   try {
     Intl.DateTimeFormat('en', { timeZone: timezone });
     if (!/^@\w+$|^(\S+\s+){4,5}\S+$/.test(cron.trim())) throw new Error('expected five fields, or six with seconds');
-    // It is drawn anew after each firing, so a daily schedule could fire several times.
+    // The random time is chosen again after each firing, so a daily schedule could fire several times a day.
     if (/(?<![a-z@])h/i.test(cron)) throw new Error('H, a random time, is not supported');
     CronExpressionParser.parse(cron, { tz: timezone }).next();
   } catch (error) {
@@ -127,10 +125,10 @@ export const prepareRun: PrepareRun = async (input, home, warn) => {
   if (Object.keys(target).filter((field) => field !== 'profile').length > 1)
     throw misuse('do', 'Give only one of --tab-id, --tab, --session and --window-id.');
   if (!('op' in input)) checkSchedule(input);
-  const whereabouts = whereaboutsOf(folder, home, warn);
+  const roots = searchRootsOf(folder, home, warn);
   const { program, declared, hint, isWrite } =
-    'op' in input ? chooseOperation(input, whereabouts) : chooseWorkflow(input, whereabouts);
-  // A rehearsal checks the workflow, and may be had without its arguments.
+    'op' in input ? chooseOperation(input, roots) : chooseWorkflow(input, roots);
+  // A dry run only checks the workflow, so it needs none of the arguments.
   const wanted = input.dry_run
     ? Object.fromEntries(Object.entries(declared).map(([name, one]) => [name, { ...one, required: false }]))
     : declared;
@@ -143,8 +141,8 @@ export const prepareRun: PrepareRun = async (input, home, warn) => {
   };
 };
 
-/** The same, for input that has not been parsed. */
-export const prepareGiven = (name: 'do' | 'use', given: unknown, home: string, warn?: SearchRoots['warn']) =>
+/** `prepareRun`, for input that has not been parsed. */
+export const parseAndPrepareRun = (name: 'do' | 'use', given: unknown, home: string, warn?: SearchRoots['warn']) =>
   prepareRun(parseInput(commands[name] as Command, given) as RunInput, home, warn);
 
 /** Compiles a workflow in the caller, where its files are, and queues its run. `amend` may change the plan first. */
@@ -156,7 +154,9 @@ export async function startRun(
 ): Promise<OutputOf<'do'>> {
   const { client, folder } = caller;
   const input = { ...given, folder };
-  const { rehearsal, ...prepared } = await prepareGiven(name, input, client.paths.home, (words) => client.warn(words));
+  const { rehearsal, ...prepared } = await parseAndPrepareRun(name, input, client.paths.home, (words) =>
+    client.warn(words),
+  );
   if (given.dry_run) return rehearsal;
   prepared.plan = await amend(prepared.plan);
 
@@ -165,12 +165,12 @@ export async function startRun(
   return queueJob(name as 'do', request, runIdOf(id), caller);
 }
 
-export function consult(
+export function runLibraryCommand(
   name: LibraryCommand,
   given: unknown,
   folder: string,
   home: string,
   warn?: SearchRoots['warn'],
 ): unknown {
-  return library[name](parseInput(commands[name] as Command, given) as never, whereaboutsOf(folder, home, warn));
+  return library[name](parseInput(commands[name] as Command, given) as never, searchRootsOf(folder, home, warn));
 }

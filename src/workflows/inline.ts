@@ -1,8 +1,8 @@
 import type { Fields, Json } from '../../machines/workflow/plan.ts';
 import { flagOf } from '../base/shell-quote.ts';
-import { fieldName, toolNamed, type Tool } from './catalog.ts';
 import { withReadsAsContext } from './piped-reads.ts';
-import { flawAt, suggestion, type Source } from './source.ts';
+import { errorAtOffset, suggestion, type Source } from './source.ts';
+import { fieldName, stepCommandNamed, type StepCommand } from './step-commands.ts';
 
 interface Word {
   text: string;
@@ -15,7 +15,7 @@ const NAME = 'The workflow';
 const TOKEN = /^[ \t]*#.*|([|\n])|((?:"(?:\\[^]|[^"\\])*"|'[^']*'|%\{[^{}]*\}|[^\s|"'])+)|(["'])/gm;
 const PIECE = /"((?:\\[^]|[^"\\])*)"|'([^']*)'/g;
 /** Steps that are no command, and take one word. */
-const controls = ['sleep', 'approve', 'input', 'fail'];
+const controlSteps = ['sleep', 'approve', 'input', 'fail'];
 
 const unquoted = (word: string): string =>
   word.replaceAll(PIECE, (_, double?: string, single?: string) => single ?? double!.replaceAll(/\\(["\\])/g, '$1'));
@@ -23,7 +23,7 @@ const unquoted = (word: string): string =>
 function commandsIn(text: string): Word[][] {
   const commands: Word[][] = [[]];
   for (const { 1: separator, 2: word, 3: quote, index: at } of text.matchAll(TOKEN)) {
-    if (quote) throw flawAt({ name: NAME, text }, at, 'A quote is not closed.', `Add the closing ${quote}.`);
+    if (quote) throw errorAtOffset({ name: NAME, text }, at, 'A quote is not closed.', `Add the closing ${quote}.`);
     if (separator) commands.push([]);
     if (word && word !== '\\') commands.at(-1)!.push({ text: unquoted(word), at, isFlag: /^--?[a-z]/i.test(word) });
   }
@@ -32,16 +32,21 @@ function commandsIn(text: string): Word[][] {
 
 type Refuse = (word: Word, what: string, hint: string) => Error;
 
-/** Those that no flag has filled. In `type [TARGET] TEXT`, a lone word is the text. */
-function openPositionals({ positionals, required, fields }: Tool, args: Fields, words: number): string[] {
+/** The positional fields that no flag has filled. In `type [TARGET] TEXT`, a lone word is the text. */
+function openPositionals({ positionals, required, fields }: StepCommand, args: Fields, words: number): string[] {
   const [first, second = ''] = positionals;
   const isNamed = ['ref', 'selector', 'into'].some((field) => field in args);
   const isLone = words === 1 && required.includes(second) && !(second in args) && fields[second] !== 'list';
   return positionals.slice(first === 'target' && (isNamed || isLone) ? 1 : 0).filter((field) => !(field in args));
 }
 
-/** The same words as the command line takes, and `--as NAME`. */
-function argumentsOf(tool: Tool, words: Word[], refuse: Refuse, place: (field: string, word: Word) => void): Fields {
+/** Parses a command's words as the command line would. `--as NAME` is also taken. */
+function argumentsOf(
+  tool: StepCommand,
+  words: Word[],
+  refuse: Refuse,
+  noteOffset: (field: string, word: Word) => void,
+): Fields {
   const args: Fields = {};
   const help = `See: surf ${tool.name} --help`;
   const kindOf = (field: string) => (Object.hasOwn(tool.fields, field) ? tool.fields[field] : undefined);
@@ -51,7 +56,7 @@ function argumentsOf(tool: Tool, words: Word[], refuse: Refuse, place: (field: s
     else if (earlier === undefined || earlier === value) args[field] = value;
     else if (tool.commaLists.includes(field)) args[field] = `${earlier as string},${value as string}`;
     else throw refuse(word, `${flagOf(field)} is given twice, with different values.`, 'Give it once.');
-    place(field, word);
+    noteOffset(field, word);
   };
   const bare: Word[] = [];
   for (let index = 0; index < words.length; index++) {
@@ -88,15 +93,15 @@ function argumentsOf(tool: Tool, words: Word[], refuse: Refuse, place: (field: s
   return args;
 }
 
-/** Commands between pipes or on lines of their own, as a definition. */
+/** Parses commands that stand between pipes, or on lines of their own, into a definition. */
 export function parseInline(text: string): Source {
   const offsets = new Map<string, number>();
-  const refuse: Refuse = ({ at }, what, hint) => flawAt({ name: NAME, text }, at, what, hint);
+  const refuse: Refuse = ({ at }, what, hint) => errorAtOffset({ name: NAME, text }, at, what, hint);
   const steps = commandsIn(text).map((given, index): Fields => {
     const [first, ...rest] = given[0]!.text === 'surf' && given.length > 1 ? given.slice(1) : given;
-    const place = (field: string, { at }: Word): void => void offsets.set(`steps.${index}.args.${field}`, at);
+    const noteOffset = (field: string, { at }: Word): void => void offsets.set(`steps.${index}.args.${field}`, at);
     offsets.set(`steps.${index}`, first!.at);
-    if (controls.includes(first!.text)) {
+    if (controlSteps.includes(first!.text)) {
       const control = {
         name: 'do',
         fields: { value: 'text' },
@@ -104,15 +109,17 @@ export function parseInline(text: string): Source {
         shorts: {},
         commaLists: [],
         required: [],
-      } as unknown as Tool;
-      const { value = '', ...others } = argumentsOf(control, rest, refuse, place);
+      } as unknown as StepCommand;
+      const { value = '', ...others } = argumentsOf(control, rest, refuse, noteOffset);
       return { [first!.text]: value, ...others };
     }
     const pair =
-      rest[0] && toolNamed(`${first!.text}.${rest[0].text}`) ? `${first!.text}.${rest.shift()!.text}` : undefined;
+      rest[0] && stepCommandNamed(`${first!.text}.${rest[0].text}`)
+        ? `${first!.text}.${rest.shift()!.text}`
+        : undefined;
     const name = pair ?? first!.text;
-    const tool = toolNamed(name);
-    const { as, ...args } = tool ? argumentsOf(tool, rest, refuse, place) : ({} as Fields);
+    const tool = stepCommandNamed(name);
+    const { as, ...args } = tool ? argumentsOf(tool, rest, refuse, noteOffset) : ({} as Fields);
     return { tool: name, args, ...(as !== undefined && { as }) };
   });
   const offsetOf: Source['offsetOf'] = (path) =>

@@ -9,31 +9,31 @@ import { argumentViews, outline } from './outline.ts';
 import { copyPlaybook, playbookIn, readPlaybook } from './playbooks.ts';
 import { jsonSchema } from './schema.ts';
 import {
-  allShelved,
+  allLibraryFiles,
   findWorkflow,
-  shelved,
-  shelves,
-  survey,
-  type Kind,
-  type Shelved,
+  partitionByTrust,
+  searchFolders,
+  usableFiles,
+  type LibraryFile,
+  type LibraryKind,
   type SearchRoots,
 } from './search-path.ts';
 import { readSource, suggestion } from './source.ts';
 import { revoke, trust } from './trust.ts';
 
-export function unknownWorkflow(name: string, whereabouts: SearchRoots, others: string[] = []): SurfError {
-  const known = [...shelved('workflows', whereabouts).map((one) => one.name), ...others];
+export function unknownWorkflow(name: string, roots: SearchRoots, others: string[] = []): SurfError {
+  const known = [...usableFiles('workflows', roots).map((one) => one.name), ...others];
   const hint = suggestion(name, known, 'List them: surf workflow.list');
   return new SurfError('unknown_workflow', `There is no workflow ${others.length > 0 ? 'or command ' : ''}"${name}".`, {
     hint,
   });
 }
 
-function describe(given: string, whereabouts: SearchRoots): WorkflowView {
+function describe(given: string, roots: SearchRoots): WorkflowView {
   const found =
-    given === '-' ? ({ name: 'stdin', scope: 'project', path: given } as const) : findWorkflow(given, whereabouts);
-  if (!found) throw unknownWorkflow(given, whereabouts);
-  const { program, definition } = compile(readSource(found.path), found.name, whereabouts);
+    given === '-' ? ({ name: 'stdin', scope: 'project', path: given } as const) : findWorkflow(given, roots);
+  if (!found) throw unknownWorkflow(given, roots);
+  const { program, definition } = compile(readSource(found.path), found.name, roots);
   return {
     ...found,
     description: definition.description ?? '',
@@ -42,7 +42,7 @@ function describe(given: string, whereabouts: SearchRoots): WorkflowView {
   };
 }
 
-function listed(found: Shelved) {
+function listEntryOf(found: LibraryFile) {
   try {
     const { value } = readSource(found.path);
     const { description, name } = isObject(value) ? value : ({} as Record<string, unknown>);
@@ -52,77 +52,73 @@ function listed(found: Shelved) {
   }
 }
 
-function listOf(kind: Kind, whereabouts: SearchRoots) {
-  const { usable, blocked } = survey(kind, whereabouts);
-  const passedOver = blocked.map(({ name, scope, path, reason }) => ({
+function listOf(kind: LibraryKind, roots: SearchRoots) {
+  const { usable, blocked } = partitionByTrust(kind, roots);
+  const untrusted = blocked.map(({ name, scope, path, reason }) => ({
     name,
     scope,
     path,
     description: '',
     flaw: reason,
   }));
-  return [...usable.map(listed), ...passedOver];
+  return [...usable.map(listEntryOf), ...untrusted];
 }
 
 /** Trusts a project's file as it is now, with the files that it calls. */
-function trustFile(kind: Kind, found: Shelved, whereabouts: SearchRoots): void {
-  // It is read as it will be once trusted, since one of a playbook's operations may use another.
-  const assuming = { ...whereabouts, trusting: found.path };
+function trustFile(kind: LibraryKind, found: LibraryFile, roots: SearchRoots): void {
+  // The file is read as if it were trusted already, since one of a playbook's operations may use another.
+  const asIfTrusted = { ...roots, trusting: found.path };
   const { sources } =
-    kind === 'playbooks' ? readPlaybook(found, assuming) : compile(readSource(found.path), found.name, assuming);
-  // The built-in ones change with each release.
-  const own = sources.filter(({ name }) => name === found.path || !name.startsWith(`${whereabouts.builtIn}/`));
-  trust(whereabouts.home, found.path, own);
+    kind === 'playbooks' ? readPlaybook(found, asIfTrusted) : compile(readSource(found.path), found.name, asIfTrusted);
+  // Built-in files are left out, since they change with each release.
+  const own = sources.filter(({ name }) => name === found.path || !name.startsWith(`${roots.builtIn}/`));
+  trust(roots.home, found.path, own);
 }
 
-const trusting =
-  (kind: Kind) =>
-  (
-    { name, revoke: revokes }: ParsedInputOf<'workflow.trust'>,
-    whereabouts: SearchRoots,
-  ): OutputOf<'workflow.trust'> => {
-    const found = allShelved(kind, whereabouts).find((one) => one.scope === 'project' && one.name === name);
+const trustCommandFor =
+  (kind: LibraryKind) =>
+  ({ name, revoke: revokes }: ParsedInputOf<'workflow.trust'>, roots: SearchRoots): OutputOf<'workflow.trust'> => {
+    const found = allLibraryFiles(kind, roots).find((one) => one.scope === 'project' && one.name === name);
     const code = kind === 'workflows' ? 'unknown_workflow' : 'unknown_playbook';
-    if (!found) throw new SurfError(code, `There is no "${name}" in ${join(whereabouts.folder, '.surf', kind)}.`);
-    if (revokes) revoke(whereabouts.home, found.path);
-    else trustFile(kind, found, whereabouts);
+    if (!found) throw new SurfError(code, `There is no "${name}" in ${join(roots.folder, '.surf', kind)}.`);
+    if (revokes) revoke(roots.home, found.path);
+    else trustFile(kind, found, roots);
     return { name, path: found.path, trusted: !revokes };
   };
 
-const viewOf = (name: string, whereabouts: SearchRoots) =>
-  readPlaybook(findPlaybook(name, whereabouts), whereabouts).view;
+const viewOf = (name: string, roots: SearchRoots) => readPlaybook(findPlaybook(name, roots), roots).view;
 
 export type LibraryCommand =
   | `workflow.${'list' | 'info' | 'validate' | 'schema' | 'trust'}`
   | `playbook.${'list' | 'show' | 'ops' | 'export' | 'import' | 'trust'}`;
 
-/** The commands about definitions. They need no engine. */
+/** The handlers of the commands that list, show and trust workflows and playbooks. They need no engine. */
 export const library: {
-  [Name in LibraryCommand]: (input: ParsedInputOf<Name>, whereabouts: SearchRoots) => OutputOf<Name>;
+  [Name in LibraryCommand]: (input: ParsedInputOf<Name>, roots: SearchRoots) => OutputOf<Name>;
 } = {
-  'workflow.list': (_, whereabouts) => ({ workflows: listOf('workflows', whereabouts) }),
-  'workflow.info': ({ workflow }, whereabouts) => describe(workflow, whereabouts),
-  'workflow.validate': ({ workflow }, whereabouts) => ({ ...describe(workflow, whereabouts), valid: true }),
-  'workflow.trust': trusting('workflows'),
+  'workflow.list': (_, roots) => ({ workflows: listOf('workflows', roots) }),
+  'workflow.info': ({ workflow }, roots) => describe(workflow, roots),
+  'workflow.validate': ({ workflow }, roots) => ({ ...describe(workflow, roots), valid: true }),
+  'workflow.trust': trustCommandFor('workflows'),
   'workflow.schema': () => ({ ...jsonSchema() }),
-  'playbook.list': (_, whereabouts) => ({ playbooks: listOf('playbooks', whereabouts) }),
-  'playbook.trust': trusting('playbooks'),
-  'playbook.show': ({ playbook }, whereabouts) => viewOf(playbook, whereabouts),
-  'playbook.ops': ({ playbook }, whereabouts) => ({ ops: viewOf(playbook, whereabouts).ops }),
+  'playbook.list': (_, roots) => ({ playbooks: listOf('playbooks', roots) }),
+  'playbook.trust': trustCommandFor('playbooks'),
+  'playbook.show': ({ playbook }, roots) => viewOf(playbook, roots),
+  'playbook.ops': ({ playbook }, roots) => ({ ops: viewOf(playbook, roots).ops }),
 
-  'playbook.export'({ playbook, out, force }, whereabouts) {
-    const view = viewOf(playbook, whereabouts);
+  'playbook.export'({ playbook, out, force }, roots) {
+    const view = viewOf(playbook, roots);
     return { ...view, path: copyPlaybook(view.path, out, force) };
   },
 
-  'playbook.import'({ folder, project, force }, whereabouts) {
+  'playbook.import'({ folder, project, force }, roots) {
     const found = playbookIn(folder);
-    const { view, ownName = found.name } = readPlaybook(found, whereabouts);
+    const { view, ownName = found.name } = readPlaybook(found, roots);
     const name = /^\w[\w.-]*$/.test(ownName) ? ownName : found.name;
-    const [nearest, user] = shelves('playbooks', whereabouts);
+    const [nearest, user] = searchFolders('playbooks', roots);
     const { scope, path } = project || nearest!.scope === 'user' ? nearest! : user!;
     const copy = { name, scope, path: copyPlaybook(found.path, join(path, name), force) };
-    if (scope === 'project') trustFile('playbooks', copy, whereabouts);
+    if (scope === 'project') trustFile('playbooks', copy, roots);
     return { ...view, ...copy };
   },
 };

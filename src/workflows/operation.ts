@@ -1,112 +1,137 @@
 import { textOf } from '../../machines/workflow/escape.ts';
-import { isObject, type Fields, type Json } from '../../machines/workflow/plan.ts';
+import {
+  isObject,
+  type Action,
+  type Fields,
+  type Json,
+  type Node,
+  type Program,
+} from '../../machines/workflow/plan.ts';
 import { SurfError } from '../base/errors.ts';
-import { typed } from './arguments.ts';
-import type { Compiler } from './compile.ts';
-import { flaw, within, type Place } from './name-scope.ts';
-import { checked, operation, playbook } from './schema.ts';
-import { findShelved, shelved, type Shelved, type SearchRoots } from './search-path.ts';
+import { parseArgument } from './arguments.ts';
+import { errorAt, within, type Location } from './location.ts';
+import { operation, parsePart, playbook, type Definition } from './schema.ts';
+import { findLibraryFile, usableFiles, type LibraryFile, type SearchRoots } from './search-path.ts';
 import { readSource, suggestion, type Source } from './source.ts';
 
-/** `place` is where a definition names it. */
-export function findPlaybook(name: string, whereabouts: SearchRoots, place?: Place): Shelved {
-  const found = findShelved('playbooks', whereabouts, (one) => one.name === name);
-  if (found) return found;
-  const names = shelved('playbooks', whereabouts).map((one) => one.name);
-  const hint = suggestion(name, names, 'Write out a name from: surf playbook list');
-  const what = `There is no playbook "${name}".`;
-  throw place ? flaw(place, what, hint) : new SurfError('unknown_playbook', what, { hint });
+/** The part of the `Compiler` with which an operation's steps are added. */
+interface StepAdder {
+  program: Program;
+  add(action: Action, extras?: Pick<Node, 'title' | 'blocks'>): number;
+  isOpen(file: string, ...path: string[]): boolean;
+  body(
+    definition: Pick<Definition, 'args' | 'output'>,
+    at: Omit<Location, 'names'>,
+    steps: (at: Location) => number[],
+  ): number[];
+  block(steps: unknown[], around: Location, member: string): number[];
+  step(given: unknown, at: Location): number[];
+  command(step: { tool: string; args: Fields; repeatable: boolean }, at: Location): number;
 }
 
-/** The same flaw, at the member that was written rather than in the step that was made of it. */
-const pointingAt = (place: Place, member: string, dropped: number): Place => ({
-  ...place,
+/** Finds a playbook by name, or throws. `location` is where a definition names it. */
+export function findPlaybook(name: string, roots: SearchRoots, location?: Location): LibraryFile {
+  const found = findLibraryFile('playbooks', roots, (one) => one.name === name);
+  if (found) return found;
+  const names = usableFiles('playbooks', roots).map((one) => one.name);
+  const hint = suggestion(name, names, 'Write out a name from: surf playbook list');
+  const what = `There is no playbook "${name}".`;
+  throw location ? errorAt(location, what, hint) : new SurfError('unknown_playbook', what, { hint });
+}
+
+/** A location whose errors point at the member that the author wrote, not into the step that was generated from it. */
+const relocatedTo = (location: Location, member: string, dropped: number): Location => ({
+  ...location,
   path: [],
   source: {
-    ...place.source,
-    offsetOf: (path) => place.source.offsetOf([...place.path, member, ...path.slice(dropped)]),
+    ...location.source,
+    offsetOf: (path) => location.source.offsetOf([...location.path, member, ...path.slice(dropped)]),
   },
 });
 
-/** An operation is a workflow: go to the site unless the tab is there, try the request, and else take the steps. */
-export function addOperation(compiler: Compiler, source: Source, name: string, depth: number) {
-  const { ops, origin } = checked(playbook, source.value, source, []);
+/** Compiles an operation: go to the site unless the tab is there, try the request, and fall back on the steps. */
+export function addOperation(compiler: StepAdder, source: Source, name: string, depth: number) {
+  const { ops, origin } = parsePart(playbook, source.value, source, []);
   if (origin !== undefined && !/^(https?:\/\/[\w.:-]+\/?|%\{[\w-]+\})$/.test(origin))
-    throw flaw(
-      { source, path: ['origin'] } as Place,
+    throw errorAt(
+      { source, path: ['origin'] } as Location,
       '"origin" is no origin.',
       'Write it as "https://example.com", or as an argument: "%{site}".',
     );
   const path = ['ops', name];
-  const written = checked(operation, ops[name], source, path);
+  const written = parsePart(operation, ops[name], source, path);
   const { effect, request, steps } = written;
-  const body = compiler.body(written, { source, path, depth }, (place) => {
-    if (!request && !steps) throw flaw(place, `"${name}" does nothing.`, 'Give it a "request", "steps", or both.');
-    const isThere = {
+  const body = compiler.body(written, { source, path, depth }, (location) => {
+    if (!request && !steps)
+      throw errorAt(location, `"${name}" does nothing.`, 'Give it a "request", "steps", or both.');
+    const isAtOrigin = {
       tool: 'js',
       args: { code: `return location.origin === new URL('${origin}').origin` },
       repeatable: true,
     };
     // A relative request would go to wherever the site has sent the tab, such as another's sign-in page.
-    const astray = { if: { not: isThere }, fail: `${origin} led to another site. Sign in there, or correct "origin".` };
-    const isRelative = !/^https?:/i.test(textOf(request?.url as Json));
-    const arrival = {
-      if: { not: isThere },
-      // oxlint-disable-next-line unicorn/no-thenable
-      then: [{ tool: 'go', args: { url: origin } }, ...(isRelative ? [astray] : [])],
+    const failIfElsewhere = {
+      if: { not: isAtOrigin },
+      fail: `${origin} led to another site. Sign in there, or correct "origin".`,
     };
-    const going =
-      origin && request ? compiler.step(arrival, pointingAt({ ...place, path: [] }, 'origin', Infinity)) : [];
-    const asking =
+    const isRelative = !/^https?:/i.test(textOf(request?.url as Json));
+    const goToOrigin = {
+      if: { not: isAtOrigin },
+      // oxlint-disable-next-line unicorn/no-thenable
+      then: [{ tool: 'go', args: { url: origin } }, ...(isRelative ? [failIfElsewhere] : [])],
+    };
+    const navigation =
+      origin && request ? compiler.step(goToOrigin, relocatedTo({ ...location, path: [] }, 'origin', Infinity)) : [];
+    const requestNode =
       request &&
       compiler.command(
         { tool: 'request', args: request, repeatable: effect === 'read' },
-        pointingAt(place, 'request', 1),
+        relocatedTo(location, 'request', 1),
       );
-    const taking = steps ? compiler.block(steps, place, 'steps') : [];
-    if (asking === undefined) return taking;
-    if (!steps) return [...going, asking];
-    return [compiler.add({ kind: 'try' }, { title: 'try', blocks: [[...going, asking], taking] })];
+    const stepNodes = steps ? compiler.block(steps, location, 'steps') : [];
+    if (requestNode === undefined) return stepNodes;
+    if (!steps) return [...navigation, requestNode];
+    return [compiler.add({ kind: 'try' }, { title: 'try', blocks: [[...navigation, requestNode], stepNodes] })];
   });
   const method = typeof request?.method === 'string' ? request.method.toUpperCase() : 'GET';
   if (effect === 'read' && ['PUT', 'PATCH', 'DELETE'].includes(method))
-    throw flaw(
-      within({ source, path } as Place, 'effect'),
+    throw errorAt(
+      within({ source, path } as Location, 'effect'),
       `A ${method} request is no read.`,
       'Write "effect": "write".',
     );
   return { written, body };
 }
 
-/** The playbook's file and the operation that a `use` step names. They are taken in when the run starts. */
-function chosenBy({ playbook: title, op }: Fields, place: Place, whereabouts: SearchRoots) {
-  const found = findPlaybook(textOf(title), whereabouts, within(place, 'args', 'playbook'));
+/** The playbook's file and the operation that a `use` step names. Both are read when the run starts. */
+function operationNamedBy({ playbook: title, op }: Fields, location: Location, roots: SearchRoots) {
+  const found = findPlaybook(textOf(title), roots, within(location, 'args', 'playbook'));
   const source = readSource(found.path);
-  const names = Object.keys(checked(playbook, source.value, source, []).ops);
+  const names = Object.keys(parsePart(playbook, source.value, source, []).ops);
   if (typeof op === 'string' && names.includes(op)) return { source, op, title: found.name };
   const hint = suggestion(textOf(op), names, `See: surf pb ops ${found.name}`);
-  throw flaw(within(place, 'args', 'op'), `The playbook ${found.name} has no operation "${textOf(op)}".`, hint);
+  throw errorAt(within(location, 'args', 'op'), `The playbook ${found.name} has no operation "${textOf(op)}".`, hint);
 }
 
-/** `use` as a step is a sub-workflow, so it is as durable as its run, and ends with it. */
-export function usedOperation(compiler: Compiler, given: Fields, place: Place, whereabouts: SearchRoots) {
+/** Compiles a `use` step as a sub-workflow, so that it is as durable as its run, and ends with it. */
+export function addUsedOperation(compiler: StepAdder, given: Fields, location: Location, roots: SearchRoots) {
   const { playbook: _playbook, op: _op, write, arg = [], args: named, ...loose } = given;
-  const { source, op, title } = chosenBy(given, place, whereabouts);
+  const { source, op, title } = operationNamedBy(given, location, roots);
   if (compiler.isOpen(source.name, 'ops', op))
-    throw flaw(place, `"${title} ${op}" would use itself.`, 'Use "repeat" with "until".');
+    throw errorAt(location, `"${title} ${op}" would use itself.`, 'Use "repeat" with "until".');
   const first = compiler.program.nodes.length;
-  const { written, body } = addOperation(compiler, source, op, place.depth);
+  const { written, body } = addOperation(compiler, source, op, location.depth);
   const { effect, args: declared = {} } = written;
   if (effect === 'write') {
     if (write !== true)
-      throw flaw(place, `"${op}" changes something on the site.`, 'Allow it with --write, or "write": true.');
+      throw errorAt(location, `"${op}" changes something on the site.`, 'Allow it with --write, or "write": true.');
     // Whatever --on-error says, the rest of a write is not made once a part of it has failed.
     for (const node of compiler.program.nodes.slice(first)) if (node.kind === 'command') node.onError ??= 'stop';
   }
   const pairs = [arg].flat().map((pair): [string, Json] => {
     const [, name = '', word = 'true'] = /^([^=]*)(?:=(.*))?$/s.exec(textOf(pair))!;
     const isLiteral = Object.hasOwn(declared, name) && !word.includes('%{');
-    return [name, isLiteral ? (typed([word], declared[name]!) ?? word) : word];
+    return [name, isLiteral ? (parseArgument([word], declared[name]!) ?? word) : word];
   });
   const args = { ...loose, ...(isObject(named) && named), ...Object.fromEntries(pairs) };
   return { title: `use ${title} ${op}`, help: `See: surf pb ops ${title}`, declared, args, body };

@@ -1,13 +1,13 @@
 import type { Program } from '../../machines/workflow/plan.ts';
 import type { ArgumentView } from '../contract/workflows/library.ts';
-import { isSecret, typeOf, type Declared } from './arguments.ts';
+import { isSecret, typeOf, type DeclaredArguments } from './arguments.ts';
 
 const secondBlocks: Record<string, string> = { if: 'else', try: 'catch' };
 
 /** The steps as indented lines. */
 export function outline({ nodes }: Program, block = nodes[0]!.blocks[0]!, indent = ''): string[] {
-  return block.flatMap((place) => {
-    const { title, kind, blocks, as } = nodes[place]!;
+  return block.flatMap((nodeIndex) => {
+    const { title, kind, blocks, as } = nodes[nodeIndex]!;
     if (title === null) return [];
     const inner = blocks.flatMap((part, index) => {
       const heading = kind === 'parallel' ? `branch ${index + 1}` : index > 0 && part.length > 0 && secondBlocks[kind];
@@ -21,7 +21,7 @@ export function outline({ nodes }: Program, block = nodes[0]!.blocks[0]!, indent
   });
 }
 
-export function argumentViews(declared: Declared = {}): ArgumentView[] {
+export function argumentViews(declared: DeclaredArguments = {}): ArgumentView[] {
   return Object.entries(declared).map(([name, argument]) => {
     const secret = isSecret(name, argument);
     const { required = false, default: initial, description = '' } = argument;

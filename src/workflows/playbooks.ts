@@ -3,14 +3,14 @@ import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { Program } from '../../machines/workflow/plan.ts';
 import { causeOf, SurfError } from '../base/errors.ts';
-import type { PlaybookView } from '../contract/workflows/library.ts';
 import { sha256 } from '../base/files.ts';
-import type { Declared } from './arguments.ts';
+import type { PlaybookView } from '../contract/workflows/library.ts';
+import type { DeclaredArguments } from './arguments.ts';
 import { Compiler } from './compile.ts';
 import { addOperation } from './operation.ts';
 import { argumentViews, outline } from './outline.ts';
-import { checked, playbook } from './schema.ts';
-import { playbookFile, type Shelved, type SearchRoots } from './search-path.ts';
+import { parsePart, playbook } from './schema.ts';
+import { playbookFile, type LibraryFile, type SearchRoots } from './search-path.ts';
 import { readSource, type Source } from './source.ts';
 
 export interface Operation {
@@ -18,13 +18,13 @@ export interface Operation {
   description: string;
   effect: 'read' | 'write';
   strategies: ('request' | 'workflow')[];
-  args: Declared;
+  args: DeclaredArguments;
   program: Program;
   sources: Source[];
 }
 
-function compileOperation(source: Source, title: string, name: string, whereabouts: SearchRoots): Operation {
-  const compiler = new Compiler(whereabouts);
+function compileOperation(source: Source, title: string, name: string, roots: SearchRoots): Operation {
+  const compiler = new Compiler(roots);
   const { written, body } = addOperation(compiler, source, name, 0);
   const { effect, request, steps, args = {}, description = '' } = written;
   const strategies = [...(request ? ['request' as const] : []), ...(steps ? ['workflow' as const] : [])];
@@ -32,10 +32,10 @@ function compileOperation(source: Source, title: string, name: string, whereabou
   return { name, description, effect, strategies, args, program, sources: [...compiler.sources] };
 }
 
-export function readPlaybook(found: Shelved, whereabouts: SearchRoots) {
+export function readPlaybook(found: LibraryFile, roots: SearchRoots) {
   const source = readSource(found.path);
-  const { ops, origin, description = '', version, name } = checked(playbook, source.value, source, []);
-  const operations = Object.keys(ops).map((op) => compileOperation(source, found.name, op, whereabouts));
+  const { ops, origin, description = '', version, name } = parsePart(playbook, source.value, source, []);
+  const operations = Object.keys(ops).map((op) => compileOperation(source, found.name, op, roots));
   const view: PlaybookView = {
     ...found,
     description,
@@ -54,7 +54,7 @@ export function readPlaybook(found: Shelved, whereabouts: SearchRoots) {
   return { view, operations, ownName: name, sources: [source, ...operations.flatMap(({ sources }) => sources)] };
 }
 
-/** A playbook is one file, so that is all that is copied: nothing else in its folder can come along unseen. */
+/** Copies a playbook's one file and not its folder, so that nothing else comes along unseen. */
 export function copyPlaybook(file: string, folder: string, force: boolean): string {
   const target = join(folder, basename(file));
   const there = playbookFile(folder);
@@ -74,7 +74,7 @@ export function copyPlaybook(file: string, folder: string, force: boolean): stri
   return target;
 }
 
-export function playbookIn(given: string): Shelved {
+export function playbookIn(given: string): LibraryFile {
   const path = playbookFile(given) ?? (/\/playbook\.\w+$/.test(given) && existsSync(given) ? given : undefined);
   if (!path) throw new SurfError('input_unreadable', `${given} has no playbook.json or playbook.yaml.`);
   return { name: basename(dirname(path)).replace(/-playbook$/, ''), scope: 'user', path };

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { MAX_BRANCHES, MAX_ITERATIONS, MAX_RETRIES } from '../../machines/workflow/limits.ts';
 import type { Json } from '../../machines/workflow/plan.ts';
-import { DURATION_FORMS, parseDuration } from '../contract/duration.ts';
 import type { Path } from '../base/jsonc.ts';
-import { flawIn, suggestion, type Source } from './source.ts';
+import { DURATION_FORMS, parseDuration } from '../contract/duration.ts';
+import { errorAtPath, suggestion, type Source } from './source.ts';
 
 const value = z.unknown() as z.ZodType<Json>;
 const fields = z.record(z.string(), value);
@@ -37,7 +37,7 @@ export const probe = z.strictObject({
   repeatable: z.boolean().optional().describe('Your word that running it twice does no harm'),
 });
 
-/** Each kind of step, by the member that says which it is. The compiler looks into `step` and `test` itself. */
+/** The schema of each kind of step, by the member that marks the kind. The compiler checks `step` and `test` itself. */
 function stepKinds(step: z.ZodType, test: z.ZodType) {
   const steps = z.array(step).min(1, 'expected at least one step');
   const kind = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -122,7 +122,7 @@ const workflowOf = (step: z.ZodType) =>
     output: value.optional().describe("The run's result; by default, the value of its last step"),
   });
 
-export const kinds = stepKinds(z.unknown(), z.unknown());
+export const stepSchemas = stepKinds(z.unknown(), z.unknown());
 export const workflow = workflowOf(z.unknown());
 export type Definition = z.infer<typeof workflow>;
 
@@ -136,7 +136,7 @@ export const playbook = workflow.pick({ $schema: true, name: true, description: 
   ops: z.record(name, z.unknown()),
 });
 
-/** What is published. */
+/** The JSON Schema of a workflow file, which is published for editors. */
 export function jsonSchema(): object {
   const plain: z.ZodType = z
     .lazy(() =>
@@ -175,19 +175,19 @@ function expectation(issue: z.core.$ZodRawIssue): string | undefined {
 
 export const SEE_DOCS = 'See docs/workflows.md, or let your editor check it against workflows/workflow.schema.json.';
 
-/** A part of a definition, if it has the shape. */
-export function checked<Schema extends z.ZodType>(schema: Schema, given: unknown, source: Source, path: Path) {
+/** Parses a part of a definition, or throws an error that points at the wrong member. */
+export function parsePart<Schema extends z.ZodType>(schema: Schema, given: unknown, source: Source, path: Path) {
   const parsed = schema.safeParse(given, { error: expectation, reportInput: true });
   if (parsed.success) return parsed.data;
-  // A misspelt member is the cause of a missing one.
+  // An unknown member is reported first, since a misspelt one also shows as a missing one.
   const issue = parsed.error.issues.find(({ code }) => code === 'unrecognized_keys') ?? parsed.error.issues[0]!;
   const at = [...path, ...(issue.path as Path)];
   if (issue.code === 'unrecognized_keys') {
     const known = Object.keys(issue.path[0] === 'args' ? argument.shape : (schema as unknown as z.ZodObject).shape);
     const hint = suggestion(issue.keys[0]!, known, `The members here are: ${known.join(', ')}.`);
-    throw flawIn(source, [...at, issue.keys[0]!], `There is no "${issue.keys[0]}" here.`, hint);
+    throw errorAtPath(source, [...at, issue.keys[0]!], `There is no "${issue.keys[0]}" here.`, hint);
   }
   const member = at.findLast((part) => typeof part === 'string');
   const what = issue.input === undefined ? 'is missing' : `is wrong: ${issue.message}`;
-  throw flawIn(source, at, `${member === undefined ? 'The definition' : `"${member}"`} ${what}.`, SEE_DOCS);
+  throw errorAtPath(source, at, `${member === undefined ? 'The definition' : `"${member}"`} ${what}.`, SEE_DOCS);
 }

@@ -2,10 +2,10 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { SurfError } from '../base/errors.ts';
 import { shellWord } from '../base/shell-quote.ts';
-import { toolNamed } from './catalog.ts';
+import { stepCommandNamed } from './step-commands.ts';
 import { trustIn } from './trust.ts';
 
-export type Kind = 'workflows' | 'playbooks';
+export type LibraryKind = 'workflows' | 'playbooks';
 
 export interface SearchRoots {
   /** The caller's folder. */
@@ -19,7 +19,7 @@ export interface SearchRoots {
   trusting?: string;
 }
 
-export interface Shelved {
+export interface LibraryFile {
   name: string;
   scope: 'project' | 'user' | 'built-in';
   path: string;
@@ -29,7 +29,7 @@ const EXTENSIONS = ['.json', '.jsonc', '.yaml', '.yml'];
 
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
-export function shelves(kind: Kind, { folder, home, builtIn }: SearchRoots) {
+export function searchFolders(kind: LibraryKind, { folder, home, builtIn }: SearchRoots) {
   const project = resolve(folder, '.surf', kind);
   const user = join(home, kind);
   return [
@@ -45,43 +45,43 @@ export const isFile = (path: string): boolean => existsSync(path) && !statSync(p
 export const playbookFile = (folder: string): string | undefined =>
   EXTENSIONS.map((extension) => join(folder, `playbook${extension}`)).find(isFile);
 
-/** Everything on the shelves, the project's first. */
-export function allShelved(kind: Kind, whereabouts: SearchRoots): Shelved[] {
-  return shelves(kind, whereabouts).flatMap(({ scope, path: shelf }) =>
-    (existsSync(shelf) && !isFile(shelf) ? readdirSync(shelf).toSorted() : []).flatMap((entry) => {
+/** Every workflow or playbook in the search folders, the project's first. */
+export function allLibraryFiles(kind: LibraryKind, roots: SearchRoots): LibraryFile[] {
+  return searchFolders(kind, roots).flatMap(({ scope, path: folder }) =>
+    (existsSync(folder) && !isFile(folder) ? readdirSync(folder).toSorted() : []).flatMap((entry) => {
       const name = kind === 'playbooks' ? entry : /^(?!\.)(.+)(?<!\.schema)\.(jsonc?|ya?ml)$/.exec(entry)?.[1];
-      const path = kind === 'playbooks' ? playbookFile(join(shelf, entry)) : join(shelf, entry);
+      const path = kind === 'playbooks' ? playbookFile(join(folder, entry)) : join(folder, entry);
       return name && path && !name.startsWith('.') ? { name, scope, path } : [];
     }),
   );
 }
 
 /** Whether `surf do NAME` would otherwise be a command, a pipe, a definition or a file. */
-function meansOtherwise(name: string): boolean {
+function shadowsOtherMeaning(name: string): boolean {
   const [first = '', second] = name.trim().split(/\s+/);
-  if (toolNamed(first) ?? toolNamed(`${first} ${second}`)) return true;
+  if (stepCommandNamed(first) ?? stepCommandNamed(`${first} ${second}`)) return true;
   return /^\s*(\{|(sleep|approve|input|fail)\s)|\||\.(jsonc?|ya?ml)$/i.test(name);
 }
 
 /** A project's file that would take the place of something else, and that the user has not trusted as it is. */
-interface Blocked extends Shelved {
+interface Blocked extends LibraryFile {
   hasChanged: boolean;
   /** Why it is not used, and what to do. */
   reason: string;
 }
 
-const firstOfEachName = (some: Shelved[]): Shelved[] =>
+const firstOfEachName = (some: LibraryFile[]): LibraryFile[] =>
   some.filter((one) => some.find(({ name }) => name === one.name) === one);
 
-/** What can be used, in the order of resolution: of those with one name, the first hides the rest. And what is blocked. */
-export function survey(kind: Kind, whereabouts: SearchRoots): { usable: Shelved[]; blocked: Blocked[] } {
-  const all = allShelved(kind, whereabouts);
+/** Splits the files into the usable and the blocked. Of usable files with one name, the first hides the rest. */
+export function partitionByTrust(kind: LibraryKind, roots: SearchRoots): { usable: LibraryFile[]; blocked: Blocked[] } {
+  const all = allLibraryFiles(kind, roots);
   const blocked = firstOfEachName(all).flatMap((one): Blocked | [] => {
     const { name, scope, path } = one;
     const hidesAnother = all.some((other) => other.name === name && other.scope !== 'project');
-    if (scope !== 'project' || !(hidesAnother || (kind === 'workflows' && meansOtherwise(name)))) return [];
-    const trust = trustIn(whereabouts.home, path);
-    if (trust === 'trusted' || path === whereabouts.trusting) return [];
+    if (scope !== 'project' || !(hidesAnother || (kind === 'workflows' && shadowsOtherMeaning(name)))) return [];
+    const trust = trustIn(roots.home, path);
+    if (trust === 'trusted' || path === roots.trusting) return [];
     const hasChanged = trust === 'changed';
     const why = hasChanged
       ? ', or a file that it calls, has changed since you trusted it'
@@ -89,31 +89,35 @@ export function survey(kind: Kind, whereabouts: SearchRoots): { usable: Shelved[
     const command = `surf ${kind === 'workflows' ? 'workflow' : 'playbook'}.trust ${shellWord(name)}`;
     return { ...one, hasChanged, reason: `${path}${why}. Read it, and to use it run: ${command}` };
   });
-  const isBlocked = ({ name, scope }: Shelved): boolean =>
+  const isBlocked = ({ name, scope }: LibraryFile): boolean =>
     scope === 'project' && blocked.some((one) => one.name === name);
   return { usable: firstOfEachName(all.filter((one) => !isBlocked(one))), blocked };
 }
 
-export const shelved = (kind: Kind, whereabouts: SearchRoots): Shelved[] => survey(kind, whereabouts).usable;
+export const usableFiles = (kind: LibraryKind, roots: SearchRoots): LibraryFile[] =>
+  partitionByTrust(kind, roots).usable;
 
-/** The first that `isMeant` takes. Whoever has trusted a file means that one, so nothing runs in its place. */
-export function findShelved(
-  kind: Kind,
-  whereabouts: SearchRoots,
-  isMeant: (one: Shelved) => boolean,
-): Shelved | undefined {
-  const { usable, blocked } = survey(kind, whereabouts);
-  const passedOver = blocked.find(isMeant);
-  if (passedOver?.hasChanged) throw new SurfError('not_trusted', passedOver.reason);
-  if (passedOver) whereabouts.warn?.(passedOver.reason);
-  return usable.find(isMeant);
+/**
+ * The first usable file that matches. A trusted file that has since changed is an error, so that nothing runs in its
+ * place.
+ */
+export function findLibraryFile(
+  kind: LibraryKind,
+  roots: SearchRoots,
+  matches: (one: LibraryFile) => boolean,
+): LibraryFile | undefined {
+  const { usable, blocked } = partitionByTrust(kind, roots);
+  const untrusted = blocked.find(matches);
+  if (untrusted?.hasChanged) throw new SurfError('not_trusted', untrusted.reason);
+  if (untrusted) roots.warn?.(untrusted.reason);
+  return usable.find(matches);
 }
 
-/** A name on a shelf, or else a file, from `from`. */
-export function findWorkflow(given: string, whereabouts: SearchRoots, from = whereabouts.folder): Shelved | undefined {
-  const named = findShelved(
+/** Finds a workflow by its name in the search folders, or else as a path relative to `from`. */
+export function findWorkflow(given: string, roots: SearchRoots, from = roots.folder): LibraryFile | undefined {
+  const named = findLibraryFile(
     'workflows',
-    whereabouts,
+    roots,
     ({ name, path }) =>
       name === given || (!given.includes('/') && path.endsWith(`/${given}`) && !isFile(resolve(from, given))),
   );

@@ -4,8 +4,8 @@ import { visit } from 'jsonc-parser';
 import { isMap, isNode, isScalar, parseDocument, visit as visitYaml } from 'yaml';
 import { MAX_DEFINITION_BYTES } from '../../machines/workflow/limits.ts';
 import { causeOf, messageOf, SurfError } from '../base/errors.ts';
-import { inMegabytes } from '../base/limits.ts';
 import { assertNoFence, readJsonc, type Located, type Path } from '../base/jsonc.ts';
+import { inMegabytes } from '../base/limits.ts';
 import { decodeText } from '../base/text.ts';
 
 /** A definition as it was written. */
@@ -17,7 +17,12 @@ export interface Source extends Located {
 
 const SHOWN_CHARS = 100;
 
-export function flawAt({ name, text }: Pick<Source, 'name' | 'text'>, offset: number, what: string, hint: string) {
+export function errorAtOffset(
+  { name, text }: Pick<Source, 'name' | 'text'>,
+  offset: number,
+  what: string,
+  hint: string,
+) {
   const lines = text.slice(0, offset).split('\n');
   const [line, column] = [lines.length, lines.at(-1)!.length + 1];
   return new SurfError('bad_workflow', `${name}, line ${line}, column ${column}: ${what.slice(0, 5 * SHOWN_CHARS)}`, {
@@ -26,33 +31,34 @@ export function flawAt({ name, text }: Pick<Source, 'name' | 'text'>, offset: nu
   });
 }
 
-export const flawIn = (source: Source, path: Path, what: string, hint: string): SurfError =>
-  flawAt(source, source.offsetOf(path), what, hint);
+export const errorAtPath = (source: Source, path: Path, what: string, hint: string): SurfError =>
+  errorAtOffset(source, source.offsetOf(path), what, hint);
 
-/** The likeliest of `known`, or else `otherwise`. */
+/** A "Did you mean" hint with the nearest of `known`, or `otherwise` if none is near. */
 export function suggestion(word: string, known: string[], otherwise: string): string {
   const given = word.slice(0, SHOWN_CHARS).toLowerCase();
   const sorted = (text: string): string => text.split('').toSorted().join('');
-  // Swapped letters are one slip, though two edits.
+  // Swapped letters count as one mistake, although they are two edits.
   const away = (name: string): number => (sorted(name) === sorted(given) ? 1 : distance(given, name));
   const [nearest] = known.toSorted((one, other) => away(one.toLowerCase()) - away(other.toLowerCase()));
   const isNear = nearest !== undefined && away(nearest.toLowerCase()) <= Math.max(1, given.length / 3);
   return isNear ? `Did you mean "${nearest}"?` : otherwise;
 }
 
-/** What a parser would change without a word: a code such as 007, a phone number, a long id. */
+/** Refuses a number that parsing would silently change: a code such as 007, a phone number, a long id. */
 function checkNumber(source: Pick<Source, 'name' | 'text'>, offset: number, written: string, value: unknown): void {
   if (typeof value === 'number' && (/^(\+|-?0\d)/.test(written) || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)))
-    throw flawAt(source, offset, `${written} would be read as ${value}.`, 'If it is text, put it in quotes.');
+    throw errorAtOffset(source, offset, `${written} would be read as ${value}.`, 'If it is text, put it in quotes.');
 }
 
-/** In an object it would be no member, but the object's prototype. */
+/** Refuses the name `__proto__`, which would set an object's prototype and not a member. */
 function checkName(source: Pick<Source, 'name' | 'text'>, offset: number, member: unknown): void {
-  if (member === '__proto__') throw flawAt(source, offset, 'Nothing can be named "__proto__".', 'Choose another name.');
+  if (member === '__proto__')
+    throw errorAtOffset(source, offset, 'Nothing can be named "__proto__".', 'Choose another name.');
 }
 
 function parseJson(name: string, text: string): Source {
-  const source = { name, text, ...readJsonc(text, (...flaw) => flawAt({ name, text }, ...flaw)) };
+  const source = { name, text, ...readJsonc(text, (...args) => errorAtOffset({ name, text }, ...args)) };
   visit(text, {
     onObjectProperty: (member, offset) => checkName(source, offset, member),
     onLiteralValue: (value, offset, length) => checkNumber(source, offset, text.slice(offset, offset + length), value),
@@ -61,12 +67,12 @@ function parseJson(name: string, text: string): Source {
 }
 
 function parseYaml(name: string, text: string): Source {
-  assertNoFence(text, (...flaw) => flawAt({ name, text }, ...flaw));
+  assertNoFence(text, (...args) => errorAtOffset({ name, text }, ...args));
   const document = parseDocument(text, { prettyErrors: false, merge: true });
   const [error] = document.errors;
   const hardSpace = error ? /^ *(-|(- )?\w+:)?(?=\u00A0)/m.exec(text) : null;
   if (hardSpace)
-    throw flawAt(
+    throw errorAtOffset(
       { name, text },
       hardSpace.index + hardSpace[0].length,
       'This is a no-break space.',
@@ -76,11 +82,11 @@ function parseYaml(name: string, text: string): Source {
     const hint = /^[^"']*%\{/.test(text.slice(text.lastIndexOf('\n', error.pos[0]) + 1).split('\n')[0]!)
       ? 'Put a value that has a placeholder in quotes: "%{name}".'
       : 'Indent with spaces, evenly, and put text that has ": " or " #" in quotes.';
-    throw flawAt({ name, text }, error.pos[0], `${error.message.split('\n')[0]}.`, hint);
+    throw errorAtOffset({ name, text }, error.pos[0], `${error.message.split('\n')[0]}.`, hint);
   }
   // To the parser, `!important` is a tag that it does not know, on an empty text.
   const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-  if (tag) throw flawAt({ name, text }, tag.pos[0], `${tag.message}.`, 'Put text that begins with ! in quotes.');
+  if (tag) throw errorAtOffset({ name, text }, tag.pos[0], `${tag.message}.`, 'Put text that begins with ! in quotes.');
   visitYaml(document, {
     Scalar(role, { range, source = '', value }) {
       if (role === 'key') checkName({ name, text }, range![0], value);
@@ -95,24 +101,24 @@ function parseYaml(name: string, text: string): Source {
       : document.getIn(path, true);
     return isNode(node) && node.range ? node.range[0] : offsetOf(path.slice(0, -1));
   };
-  // Through JSON, so that an alias that holds itself is refused here.
+  // The value goes through JSON, so that an alias that contains itself is refused here.
   return { name, text, value: JSON.parse(JSON.stringify(document.toJS() ?? null)), offsetOf };
 }
 
-/** By its extension and, without one of ours, by how it begins. */
+/** Parses JSON or YAML. The extension says which or, failing that, the first character. */
 export function parseSource(name: string, text: string): Source {
   const isJson = /\.jsonc?$/i.test(name) || (!/\.ya?ml$/i.test(name) && /^\s*[{[/]/.test(text));
-  if (!text.trim()) throw flawAt({ name, text }, 0, 'It is empty.', 'A workflow is { "steps": [ … ] }.');
+  if (!text.trim()) throw errorAtOffset({ name, text }, 0, 'It is empty.', 'A workflow is { "steps": [ … ] }.');
   try {
     return isJson ? parseJson(name, text) : parseYaml(name, text);
   } catch (error) {
     if (error instanceof SurfError) throw error;
     const what = error instanceof RangeError ? 'It is nested too deeply.' : `${messageOf(error).split('\n')[0]}.`;
-    throw flawAt({ name, text }, 0, what, 'Write its steps out, or move some to a sub-workflow.');
+    throw errorAtOffset({ name, text }, 0, what, 'Write its steps out, or move some to a sub-workflow.');
   }
 }
 
-/** No more is read than the limit allows: the file may be a pipe or a device. */
+/** Reads a definition's file, and no more of it than the limit, since it may be a pipe or a device. */
 function readText(file: string): string {
   const bytes = Buffer.allocUnsafe(MAX_DEFINITION_BYTES + 1);
   let length = 0;

@@ -7,11 +7,14 @@ import { readSource, type Source } from './source.ts';
 /** `changed`: it was trusted, but it or a file that it calls is no longer what it was. */
 type Trust = 'trusted' | 'changed' | 'untrusted';
 
-/** Trust is kept in the home, where a repository cannot put it. It lists the SHA-256 of each file that it covers. */
+/**
+ * The file that records trust: the SHA-256 of each file that is covered. It is in the home, where a repository cannot
+ * put it.
+ */
 const recordOf = (home: string, file: string): string =>
   join(home, 'trusted', `${sha256(join(realpathSync(dirname(file)), basename(file)))}.json`);
 
-/** `sources` are the file itself and whatever it calls. */
+/** Records that a file is trusted as it is now. `sources` are the file itself and whatever it calls. */
 export function trust(home: string, file: string, sources: Source[]): void {
   const record = recordOf(home, file);
   const digests = Object.fromEntries(sources.map(({ name, text }) => [name, sha256(text)]));

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { parseArguments } from '../../src/cli/program.ts';
+import { parseArguments } from '../../src/cli/parse-arguments.ts';
 import { manifest } from '../../src/contract/manifest.ts';
 import { bindArguments } from '../../src/workflows/arguments.ts';
 import { parseInline } from '../../src/workflows/inline.ts';

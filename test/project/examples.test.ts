@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { transformSync } from 'esbuild';
 import { expect, vi } from 'vitest';
 import { parse } from 'yaml';
-import { parseArguments } from '../../src/cli/program.ts';
+import { parseArguments } from '../../src/cli/parse-arguments.ts';
 import { parseInput } from '../../src/contract/define.ts';
 import { allCommands } from '../../src/contract/index.ts';
 import { zipOf } from '../artifacts/support.ts';

@@ -8,11 +8,11 @@ import { parse, stringify } from 'yaml';
 import { MAX_NESTING, MAX_WRITTEN_STEPS } from '../../machines/workflow/limits.ts';
 import { failureOf } from '../../src/base/errors.ts';
 import { bindArguments } from '../../src/workflows/arguments.ts';
-import { toolNamed, toolNames } from '../../src/workflows/catalog.ts';
+import { stepCommandNamed, stepCommandNames } from '../../src/workflows/step-commands.ts';
 import { compile } from '../../src/workflows/compile.ts';
 import { parseInline } from '../../src/workflows/inline.ts';
 import { library } from '../../src/workflows/library.ts';
-import { prepareGiven } from '../../src/workflows/index.ts';
+import { parseAndPrepareRun } from '../../src/workflows/index.ts';
 import { jsonSchema } from '../../src/workflows/schema.ts';
 import { parseSource, readSource, type Source } from '../../src/workflows/source.ts';
 import { BUILT_IN, compiled, js, nowhere } from './model.ts';
@@ -139,7 +139,7 @@ test('a pipe takes the words of the command line', () => {
 });
 
 test('a schedule has no random times', async () => {
-  const prepared = (cron: string) => prepareGiven('do', { workflow: 'sleep 1', cron }, folder);
+  const prepared = (cron: string) => parseAndPrepareRun('do', { workflow: 'sleep 1', cron }, folder);
 
   await expect(prepared('H 9 * * *')).rejects.toThrow('a random time');
   for (const cron of ['0 9 * * THU', '@hourly', '@monthly']) await expect(prepared(cron)).resolves.toBeDefined();
@@ -222,7 +222,7 @@ test("a project's workflow, once trusted, hides the user's, which hides a built-
 });
 
 const stepsOf = async (workflow: string) =>
-  (await prepareGiven('do', { workflow, folder, dry_run: true }, here.home)).rehearsal.steps.join();
+  (await parseAndPrepareRun('do', { workflow, folder, dry_run: true }, here.home)).rehearsal.steps.join();
 
 test.for(['screenshot', 'read | page.text', 'sleep 1', 'mine.yaml', 'mine'])(
   'an untrusted workflow does not take the place of: surf do %j',
@@ -274,7 +274,7 @@ test('arguments take their types, and a secret is replaced by a stand-in', () =>
 });
 
 test('every command that is suggested can be a step', () => {
-  expect(toolNames().filter((name) => !toolNamed(name))).toEqual([]);
+  expect(stepCommandNames().filter((name) => !stepCommandNamed(name))).toEqual([]);
 });
 
 const ops = {

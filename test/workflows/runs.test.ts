@@ -4,7 +4,7 @@ import { describe, expect } from 'vitest';
 import { exchange } from '../../src/client/exchange.ts';
 import { build } from '../../src/contract/protocol.ts';
 import { RunFiles } from '../../src/store/run-files.ts';
-import { prepareGiven } from '../../src/workflows/index.ts';
+import { parseAndPrepareRun } from '../../src/workflows/index.ts';
 import { keys } from '../../src/store/keys.ts';
 import { withQueue } from '../../src/store/queues.ts';
 import { runQueueName } from '../../src/store/run-queue.ts';
@@ -209,7 +209,7 @@ test.for([{}, { key: 'nightly' }])('a restored run leaves its command to a later
 
 test('a run is found again by a release whose commands have other flags', async ({ world }) => {
   const given = { definition: { steps: [{ approve: 'Go?' }, { tool: 'runs' }] }, folder: world.folder };
-  const prepared = await prepareGiven('do', given, world.paths.home);
+  const prepared = await parseAndPrepareRun('do', given, world.paths.home);
   const { id } = await world.call('do', { ...given, prepared });
   prepared.plan.signatures.runs!.fields.added = 'toggle';
 

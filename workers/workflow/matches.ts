@@ -6,7 +6,7 @@ import { messageOf } from '../../src/base/errors.ts';
 const script = new Script('new RegExp(pattern).test(text)');
 const context = createContext();
 
-/** A page's text can make a pattern backtrack for hours, which would freeze the worker and every round in it. */
+/** Tests a pattern with a time limit. A page's text can make one backtrack for hours, which would freeze the worker. */
 export function matches(pattern: string, text: string): boolean {
   try {
     return script.runInContext(Object.assign(context, { pattern, text }), { timeout: MAX_MATCH_MS }) as boolean;

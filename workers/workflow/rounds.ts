@@ -1,22 +1,22 @@
 import type { StepEvent } from '../../machines/workflow/events.ts';
 import { isOwnVerb, type Fields, type Json } from '../../machines/workflow/plan.ts';
 import type { Run, Task } from '../../machines/workflow/record.ts';
+import { tasksOf } from '../../machines/workflow/tasks.ts';
+import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
 import { enqueue } from '../../src/client/enqueue.ts';
 import { prepare } from '../../src/client/prepare.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
 import { parseInput } from '../../src/contract/define.ts';
-import { tasksOf } from '../../machines/workflow/tasks.ts';
+import type { RoundView } from '../../src/contract/rounds/views.ts';
 import type { Services } from '../../src/engine/services.ts';
 import { wasNeverSent } from '../../src/engine/workflows/never-sent.ts';
-import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
-import type { RoundView } from '../../src/contract/rounds/views.ts';
 import { followPointer } from '../../src/store/archive-read.ts';
 import { keys } from '../../src/store/keys.ts';
 import { findRound } from '../../src/store/records.ts';
+import { callEngine } from './call-engine.ts';
 import { compatValue } from './caller-commands.ts';
 import { callerOf, type StepContext } from './context.ts';
-import { callEngine } from './engine.ts';
 
 const RETRY_MS = 250;
 const isOutage = (error: unknown): boolean => ['outcome_unknown', 'redis_unavailable'].includes(failureOf(error).code);
@@ -25,13 +25,15 @@ const isOutage = (error: unknown): boolean => ['outcome_unknown', 'redis_unavail
 const throughOutages = <Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> =>
   poll(work, { timeoutMs: Infinity, intervalMs: RETRY_MS, until: () => true, retryOn: isOutage, signal });
 
-/** The same for each queuing of one attempt, so that however often it is cut off there is one round. */
+/**
+ * The key of a step's round. It is fixed for each attempt, so that however often that is cut off there is one round.
+ */
 const keyOf = ({ id }: Run, { number, attempt }: Task): string => `${id}/${number}/${attempt}`;
 
-/** A panel's rounds, and a round's continuation, have ids that begin as its own does. */
-export const beginningOf = (child: string): string => child.replace(/^\w_/, '');
+/** The start that a job's id shares with the ids of its panel's rounds and of its continuations. */
+export const idPrefixOf = (child: string): string => child.replace(/^\w_/, '');
 
-async function queuedUnder({ store }: Services, key: string): Promise<string | undefined> {
+async function roundWithKey({ store }: Services, key: string): Promise<string | undefined> {
   const id = await followPointer(store, keys.byKey(key));
   return id === null ? undefined : ((await findRound(store, id))?.round.request.panel?.id ?? id);
 }
@@ -56,7 +58,7 @@ export async function useResult(context: StepContext, tool: string, given: Field
   return compatValue(await command.phases!.collect(parseInput(command, given), round, caller), caller);
 }
 
-/** Returns the id of the round or panel. */
+/** Queues a step's round or panel, unless it has been queued already, and returns its id. */
 export async function queueRound(
   context: StepContext,
   run: Run,
@@ -65,14 +67,15 @@ export async function queueRound(
   given: Fields,
 ): Promise<string> {
   const key = keyOf(run, task);
-  // Its files may have changed since it was first queued, which would make it another round under the same key.
-  const earlier = !given.follow_up && (await queuedUnder(context.services, key));
+  // The key is looked up first: the step's files may have changed since, and the engine would refuse the same key for
+  // them.
+  const earlier = !given.follow_up && (await roundWithKey(context.services, key));
   if (earlier) return earlier;
   try {
     return await makeRequest(context, tool, given, run.label ?? run.id, key);
   } catch (error) {
     // A plain failure would let the next attempt send, under a new key, what this one has queued.
-    throw (await queuedUnder(context.services, key)) ? new SurfError('outcome_unknown', messageOf(error)) : error;
+    throw (await roundWithKey(context.services, key)) ? new SurfError('outcome_unknown', messageOf(error)) : error;
   }
 }
 
@@ -103,7 +106,7 @@ export async function checkRound(context: StepContext, { number, child }: Task):
 
 export async function cancelRounds(services: Services, run: Run): Promise<void> {
   for (const task of tasksOf(run)) {
-    const id = task.child ?? (await queuedUnder(services, keyOf(run, task)));
+    const id = task.child ?? (await roundWithKey(services, keyOf(run, task)));
     // A round that has ended meanwhile cannot be cancelled.
     if (id) await throughOutages(() => callEngine(services, 'cancel', { id })).catch(() => {});
   }

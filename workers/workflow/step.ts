@@ -1,9 +1,16 @@
-import type { Harm, StepEvent } from '../../machines/workflow/events.ts';
 import { coerceField } from '../../machines/workflow/coerce.ts';
+import type { Harm, StepEvent } from '../../machines/workflow/events.ts';
 import { MAX_CRASHES } from '../../machines/workflow/limits.ts';
-import { isObject, isOwnVerb, StepFault } from '../../machines/workflow/plan.ts';
-import type { CommandStep, Fields, Json, Node } from '../../machines/workflow/plan.ts';
-import type { Run, Branch } from '../../machines/workflow/record.ts';
+import {
+  isObject,
+  isOwnVerb,
+  StepFault,
+  type CommandStep,
+  type Fields,
+  type Json,
+  type Node,
+} from '../../machines/workflow/plan.ts';
+import type { Branch, Run } from '../../machines/workflow/record.ts';
 import { lookupIn } from '../../machines/workflow/scope.ts';
 import {
   concealSecrets,
@@ -13,37 +20,37 @@ import {
   revealSecrets,
 } from '../../machines/workflow/secrets.ts';
 import { renderFields, type Bound, type Lookup } from '../../machines/workflow/template.ts';
+import { crashWindow } from '../../src/base/crash-window.ts';
+import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/base/errors.ts';
+import { MAX_OUTPUT_BYTES } from '../../src/base/limits.ts';
 import { withAbsolutePaths } from '../../src/client/paths.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
 import { pathFieldsOf, textForPrograms } from '../../src/contract/calling.ts';
-import type { TabBrief } from '../../src/contract/tabs/views.ts';
 import type { Command } from '../../src/contract/define.ts';
-import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/base/errors.ts';
 import { commands } from '../../src/contract/index.ts';
-import { MAX_OUTPUT_BYTES } from '../../src/base/limits.ts';
-import { crashWindow } from '../../src/base/crash-window.ts';
+import type { TabBrief } from '../../src/contract/tabs/views.ts';
 import { isTaken } from '../../src/home/outputs.ts';
+import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
 import { callerOf, type StepContext } from './context.ts';
-import { callEngine } from './engine.ts';
-import { asScript, replyTo } from './request.ts';
+import { requestScriptFor, valueOfReply } from './page-request.ts';
 import { checkRound, queueRound, useResult } from './rounds.ts';
 
 type Step = Node & CommandStep;
 
 const TARGETS = ['tab_id', 'tab', 'session', 'window_id'];
-/** The engine cut the command off. */
+/** Errors that mean that the engine cut the command off, so its outcome is unknown. */
 const OUTAGES = ['outcome_unknown', 'dispatch_unconfirmed', 'redis_unavailable', 'engine_unavailable', 'internal'];
-const UNMADE = /^(request_failed|bad_\w+|tab_busy|unknown_\w+|ambiguous_\w+|\w+_mismatch)$/;
+const NOT_SENT = /^(request_failed|bad_\w+|tab_busy|unknown_\w+|ambiguous_\w+|\w+_mismatch)$/;
 
 const commandOf = (tool: string) => (commands as Record<string, Command | undefined>)[tool];
-const aimOf = (input: Fields): Fields =>
+const targetOf = (input: Fields): Fields =>
   Object.fromEntries(Object.entries(input).filter(([field]) => TARGETS.includes(field) || field === 'profile'));
 const namesTab = (input: Fields): boolean => TARGETS.some((field) => field in input);
 
-function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, strand: Branch): Fields {
+function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, branch: Branch): Fields {
   const { signatures, folder } = sources.plan;
-  const stored = lookupIn(run, strand, sources);
+  const stored = lookupIn(run, branch, sources);
   const lookup: Lookup = (name) => {
     const bound = stored(name) as Json | undefined;
     const isPlain = !bound || Object.keys(secrets).length === 0;
@@ -61,11 +68,11 @@ function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, st
   return input;
 }
 
-/** What the run's own flags add to a step. */
+/** The fields that a step takes from its run: the tab, the profile and some defaults. */
 function defaultsOf({ sources: { plan } }: StepContext, step: Step, { tabId }: Branch, input: Fields): Fields {
   const { fields } = plan.signatures[step.tool]!;
   const { profile, ...named } = plan.target;
-  const isAimed =
+  const takesTarget =
     'session' in fields &&
     step.route !== 'round' &&
     !namesTab(input) &&
@@ -73,9 +80,9 @@ function defaultsOf({ sources: { plan } }: StepContext, step: Step, { tabId }: B
     !(step.tool.startsWith('tab.') && 'id' in input);
   const wanted: Record<string, Json | undefined> = {
     profile,
-    ...(isAimed && (tabId === null ? named : { tab_id: tabId })),
+    ...(takesTarget && (tabId === null ? named : { tab_id: tabId })),
     diff: plan.autoWait || fields.diff !== 'negated' ? undefined : false,
-    // The usual cut spares an agent's context. A value that a later step reads must be whole.
+    // The usual limit on output spares an agent's context, but a value that a later step reads must be whole.
     max_bytes: step.as !== undefined || step.tool === 'request' ? MAX_OUTPUT_BYTES : undefined,
   };
   return Object.fromEntries(
@@ -83,8 +90,8 @@ function defaultsOf({ sources: { plan } }: StepContext, step: Step, { tabId }: B
   ) as Fields;
 }
 
-/** A round's `--with-page` means the run's tab, as any browser step does. */
-async function withPageNamed(
+/** Points a round's `with_page` at the run's tab, which browser steps use too. */
+async function withPageTab(
   { services, sources: { plan } }: StepContext,
   { tabId }: Branch,
   input: Fields,
@@ -94,28 +101,30 @@ async function withPageNamed(
   return { ...input, page_tab: id };
 }
 
-/** A run may write again what it has written itself, as a loop or a retry does. */
+/**
+ * Refuses an output that is older than the run. The run may replace what it wrote itself, as a loop or a retry does.
+ */
 function assertReplacesNothing({ sources: { plan } }: StepContext, { tool }: Step, run: Run, input: Fields): void {
   const paths = plan.signatures[tool]!.outputs?.flatMap((field) => (input[field] as string | undefined) ?? []);
   const taken = paths?.find((path) => isTaken(path, run.createdAt));
   if (taken) throw alreadyExists(taken);
 }
 
-/** The heart of an output: what a script gave, or a page's text. */
-function boundOf(tool: string, output: Json, input: Fields): Bound {
+/** Splits an output into the step's value (a script's result, a page's text or an answer) and its details. */
+function stepValueOf(tool: string, output: Json, input: Fields): Bound {
   if (!isObject(output)) return { value: output };
   const command = commandOf(tool);
   const text = command && textForPrograms(command, output, input);
-  const heart = tool.endsWith('js') ? 'value' : ['value', 'text', 'response'].find((field) => field in output);
-  const { [heart ?? '']: value = heart ? null : output, ...details } = output;
-  return { value, details: heart && details, text: text === value ? undefined : text };
+  const mainField = tool.endsWith('js') ? 'value' : ['value', 'text', 'response'].find((field) => field in output);
+  const { [mainField ?? '']: value = mainField ? null : output, ...details } = output;
+  return { value, details: mainField && details, text: text === value ? undefined : text };
 }
 
 async function perform(context: StepContext, step: Step, input: Fields, isBranch: boolean): Promise<Bound> {
   const { services, sources, signal } = context;
   const { tool, route, as, repeatable } = step;
-  if (route === 'caller') return boundOf('', await runCallerCommand(tool, input, callerOf(context)), input);
-  const [name, sent] = tool === 'request' ? ['js', asScript(input)] : [tool, input];
+  if (route === 'caller') return stepValueOf('', await runCallerCommand(tool, input, callerOf(context)), input);
+  const [name, sent] = tool === 'request' ? ['js', requestScriptFor(input)] : [tool, input];
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
   const { settings, hidesSecrets } = sources.plan;
@@ -124,7 +133,7 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
   const output = await send(name, sent).catch(async (error: unknown) => {
     if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;
     // In `go URL | click e5` nothing has numbered the page yet. A ref that is really stale stays so: none is used again.
-    await send('read', aimOf(input));
+    await send('read', targetOf(input));
     return send(name, sent);
   });
   if (name === 'js' && typeof output.next_offset === 'number' && (as !== undefined || tool === 'request'))
@@ -134,10 +143,13 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
     );
   const { error } = output as { error?: Failure };
   if (tool === 'result' && error) throw new SurfError(error.code, error.message);
-  return tool === 'request' ? replyTo(input, output.value ?? null, repeatable) : boundOf(tool, output, input);
+  return tool === 'request' ? valueOfReply(input, output.value ?? null, repeatable) : stepValueOf(tool, output, input);
 }
 
-/** A run stays in the tab that it began in, whatever becomes of the session meanwhile, until a step chooses another. */
+/**
+ * The branch's tab after a step: undefined if unchanged, and null if none. A run stays in its tab, whatever becomes of
+ * the session, until a step chooses another.
+ */
 function tabAfter(
   { tool }: Step,
   given: Fields,
@@ -145,17 +157,20 @@ function tabAfter(
   { tabId }: Branch,
 ): number | null | undefined {
   const { tab_id, id } = { ...(isObject(details) ? details : isObject(value) && value) } as Fields;
-  const told = [tab_id, tool.startsWith('tab.') && id].find((one) => typeof one === 'number');
-  if (commandOf(tool)?.choosesTab) return told ?? null;
+  const reported = [tab_id, tool.startsWith('tab.') && id].find((one) => typeof one === 'number');
+  if (commandOf(tool)?.choosesTab) return reported ?? null;
   if (tool === 'tab.close')
     return Object.keys(given).length === 0 || JSON.stringify(given).includes(String(tabId)) ? null : undefined;
   return namesTab(given) || typeof tab_id !== 'number' ? undefined : tab_id;
 }
 
-/** A read that a page leaves unanswered has failed like any other. A write may yet take effect. */
+/**
+ * What a failure may have done. A read that the page leaves unanswered has simply failed, but a write may yet take
+ * effect.
+ */
 function harmOf({ code, details }: Failure, { tool, repeatable, route }: Step): Harm {
   // A playbook falls back on its steps after a failure, so a write fails only if it is known not to have been made.
-  if (tool === 'request' && !repeatable && !UNMADE.test(code)) return 'unknown';
+  if (tool === 'request' && !repeatable && !NOT_SENT.test(code)) return 'unknown';
   if (OUTAGES.includes(code) || (!repeatable && (code === 'page_unresponsive' || details.may_have_acted)))
     return 'unknown';
   return route === 'round' ? 'harmless' : 'failed';
@@ -164,45 +179,47 @@ function harmOf({ code, details }: Failure, { tool, repeatable, route }: Step): 
 const reasonOf = (error: unknown): Failure =>
   failureOf(error instanceof StepFault ? new SurfError(error.code, error.message) : error);
 
-/** Nothing, if the strand's round has not ended. A spelling then makes of it what it would have after its own wait. */
+/**
+ * The event that ends a round step, or undefined if its round goes on. A compat command first uses the round's result.
+ */
 export async function collectStep(
   context: StepContext,
   run: Run,
-  strand: Branch,
+  branch: Branch,
   crashes = 0,
 ): Promise<StepEvent | undefined> {
-  const task = strand.task!;
+  const task = branch.task!;
   const step = context.sources.plan.nodes[task.node] as Step;
   const event = await checkRound(context, task);
   if (event?.type !== 'step.finished' || isOwnVerb(step.tool)) return event;
   try {
-    const given = argumentsOf(context, step, run, strand);
-    const input = { ...defaultsOf(context, step, strand, given), ...given };
+    const given = argumentsOf(context, step, run, branch);
+    const input = { ...defaultsOf(context, step, branch, given), ...given };
     const output = await useResult(context, step.tool, input, task.child!);
-    return { ...event, details: undefined, ...boundOf('', output, input) };
+    return { ...event, details: undefined, ...stepValueOf('', output, input) };
   } catch (error) {
     const { code, message } = reasonOf(error);
-    if (OUTAGES.includes(code) && crashes < MAX_CRASHES) return collectStep(context, run, strand, crashes + 1);
+    if (OUTAGES.includes(code) && crashes < MAX_CRASHES) return collectStep(context, run, branch, crashes + 1);
     return { type: 'step.failed', number: task.number, of: task.child, problem: { code, message }, harm: 'failed' };
   }
 }
 
-/** Takes the strand's step, and says how it went. It never throws. */
-export async function takeStep(context: StepContext, run: Run, strand: Branch): Promise<StepEvent> {
-  const task = strand.task!;
+/** Takes the branch's step, and returns the event that says how it went. It never throws. */
+export async function takeStep(context: StepContext, run: Run, branch: Branch): Promise<StepEvent> {
+  const task = branch.task!;
   const { number } = task;
   const step = context.sources.plan.nodes[task.node] as Step;
   try {
-    const given = argumentsOf(context, step, run, strand);
-    const input = { ...defaultsOf(context, step, strand, given), ...given };
+    const given = argumentsOf(context, step, run, branch);
+    const input = { ...defaultsOf(context, step, branch, given), ...given };
     if (context.sources.plan.keepsFiles) assertReplacesNothing(context, step, run, input);
     crashWindow('before', 'step');
     if (step.route === 'round') {
-      const asked = await withPageNamed(context, strand, input);
+      const asked = await withPageTab(context, branch, input);
       return { type: 'step.queued', number, child: await queueRound(context, run, task, step.tool, asked) };
     }
-    const bound = await perform(context, step, input, strand.parent !== null);
-    const tabId = tabAfter(step, given, bound, strand);
+    const bound = await perform(context, step, input, branch.parent !== null);
+    const tabId = tabAfter(step, given, bound, branch);
     const [value, details, text] = concealSecrets([bound.value, bound.details, bound.text] as Json[], context.secrets);
     return { type: 'step.finished', number, value: value!, details, text: text as string | undefined, tabId };
   } catch (error) {

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, join, normalize, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 
-const escaped = (name: string): string => name.replaceAll(/[\\*?()[\]{}!+@|^$]/g, String.raw`\$&`);
+const escapeGlob = (name: string): string => name.replaceAll(/[\\*?()[\]{}!+@|^$]/g, String.raw`\$&`);
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 
 /** The deepest existing folder that a glob starts with, and the rest of the glob. */
@@ -24,10 +24,10 @@ export const globLikeNames = (paths: string[]): Set<string> =>
 /** Escapes each part that is one of `names`, so that `[id]` is that folder where there is one. `(shop)` always is. */
 export function withLiteralNames(pattern: string, names: Set<string>): string {
   const inBraces = (piece: string): string =>
-    names.has(piece) || /^\([^|]*\)[^*?]*$/.test(piece) ? escaped(piece) : piece;
+    names.has(piece) || /^\([^|]*\)[^*?]*$/.test(piece) ? escapeGlob(piece) : piece;
   return pattern
     .split('/')
-    .map((part) => (names.has(part) ? escaped(part) : part.replaceAll(/[^{},]+/g, inBraces)))
+    .map((part) => (names.has(part) ? escapeGlob(part) : part.replaceAll(/[^{},]+/g, inBraces)))
     .join('/');
 }
 

@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
-import type { ContextEntry, Skipped } from '../../contract/rounds/context.ts';
 import { causeOf, failureOf, SurfError } from '../../base/errors.ts';
-import { MAX_CONTEXT_BYTES } from '../../base/limits.ts';
 import { sha256 } from '../../base/files.ts';
+import { MAX_CONTEXT_BYTES } from '../../base/limits.ts';
 import { findSecret, isAllowed, type Consent } from '../../base/secrets/check.ts';
 import { decodeText, isBinaryFile } from '../../base/text.ts';
+import type { ContextEntry, Skipped } from '../../contract/rounds/context.ts';
 import type { Refusals } from './refusals.ts';
 import type { Selected } from './select.ts';
 
 export interface Source extends Omit<ContextEntry, 'disposition'> {
-  /** Its text. As strings, a large project would keep the collector busy and need encoding again. */
+  /** The text. As strings, a large project would keep the garbage collector busy and need encoding again. */
   utf8: Buffer;
   chars: number;
 }
@@ -20,7 +20,7 @@ interface Rules {
   maxFileBytes: number;
 }
 
-/** The usual rule of thumb, by bytes so that it also roughly holds for other scripts. */
+/** Estimates tokens. It counts bytes, so that it roughly holds for other scripts than Latin too. */
 export const tokensIn = (utf8: Buffer): number => Math.ceil(utf8.length / 4);
 
 export function sourceOf(path: string, bytes: Buffer, text = decodeText(bytes, path)): Source {

@@ -14,7 +14,7 @@ export class Refusals {
     this.all.push({ code, path, message });
   }
 
-  /** Under the code of the first, but a secret's if there is one. */
+  /** Throws one error for them all. It has the code of the first, or `sensitive_blocked` if any is a secret. */
   throwIfAny(): void {
     const first = this.all.find(({ code }) => code === 'sensitive_blocked') ?? this.all[0];
     if (!first) return;

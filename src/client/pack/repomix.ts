@@ -13,7 +13,7 @@ const TIMEOUT_MS = 300_000;
  * What the user's Repomix makes of these files, with the project's configuration. It is shown only a copy of them,
  * because a configuration's `include` is added to any list that it is given, and could bring in a secret.
  */
-export async function throughRepomix(root: string, sources: Source[], signal?: AbortSignal): Promise<string> {
+export async function packWithRepomix(root: string, sources: Source[], signal?: AbortSignal): Promise<string> {
   const program = findProgram(join(root, 'node_modules/.bin/repomix'), 'repomix');
   if (!program) throw new SurfError('repomix_failed', 'Repomix is neither in this project nor on PATH.');
   const outside = sources.find(({ path }) => path.startsWith('../'));
@@ -40,8 +40,8 @@ export async function throughRepomix(root: string, sources: Source[], signal?: A
     if (!packed.trim()) throw new Error('it wrote nothing');
     return packed.trimEnd();
   } catch (error) {
-    const said = stripVTControlCharacters((error as { stderr?: string }).stderr || messageOf(error));
-    throw new SurfError('repomix_failed', `Repomix failed: ${said.trim().slice(0, 1000)}`);
+    const stderr = stripVTControlCharacters((error as { stderr?: string }).stderr || messageOf(error));
+    throw new SurfError('repomix_failed', `Repomix failed: ${stderr.trim().slice(0, 1000)}`);
   } finally {
     rmSync(stage, { recursive: true, force: true });
   }

@@ -5,15 +5,15 @@ import picomatch from 'picomatch';
 import { causeOf, SurfError } from '../../base/errors.ts';
 import { MAX_CONTEXT_FILES } from '../../base/limits.ts';
 import { isSecretName, isSecretPath } from '../../base/secrets/names.ts';
+import { filesOnDisk, GitListing, isWithin, repositoryOf } from './git-listing.ts';
 import { excluder, globLikeNames, splitGlob, withLiteralNames } from './globs.ts';
-import { filesOnDisk, isWithin, Listing, repositoryOf } from './listing.ts';
 import type { Refusals } from './refusals.ts';
 
 /** `named`: by its own path. `hidden`: a folder holds it under a name that starts with a dot. */
 type Found = 'named' | 'matched' | 'hidden';
 
 export interface Selected {
-  /** From the root, as the site is told it. */
+  /** The path from the root, which the site is shown. */
   path: string;
   real: string;
   stats: Stats;
@@ -37,10 +37,10 @@ class Selection {
   constructor(
     private readonly root: string,
     private readonly project: string,
-    private readonly listing: Listing,
+    private readonly listing: GitListing,
   ) {}
 
-  /** A path that exists is meant as it is spelt, though it look like a glob, as `app/[id]/page.tsx` does. */
+  /** The files that one glob matches. A path that exists is taken literally, even `app/[id]/page.tsx`. */
   matchesOf(given: string): Match[] {
     const file = resolve(this.root, given);
     const [folder, rest] = splitGlob(this.root, given);
@@ -52,13 +52,16 @@ class Selection {
     if (tasks.length > 1) return tasks.flatMap((pattern) => this.matchesOf(`${folder}/${pattern}`));
 
     const depth = rest === '' || rest.includes('**') ? Infinity : rest.split('/').length;
-    const listed = this.among(this.listing.filesIn(folder, depth), folder, rest, false);
+    const listed = this.matchAmong(this.listing.filesIn(folder, depth), folder, rest, false);
     // Ignored files count only for a glob that finds nothing else, and so must have meant them.
-    return listed.length > 0 ? listed : this.among(filesOnDisk(folder, depth), folder, rest, true);
+    return listed.length > 0 ? listed : this.matchAmong(filesOnDisk(folder, depth), folder, rest, true);
   }
 
-  /** Undefined for a link to a folder, whose files are found where they really are. */
-  vet({ file, found, isIgnored }: Match, refusals: Refusals): Selected | undefined {
+  /**
+   * Resolves a match's links, and notes whether it is sensitive. Undefined if it is refused, or is a link to a folder,
+   * whose files are found where they really are.
+   */
+  inspect({ file, found, isIgnored }: Match, refusals: Refusals): Selected | undefined {
     const path = pathFrom(this.root, file);
     const own = this.listing.stats.get(file) ?? lstatSync(file);
     const isLink = own.isSymbolicLink();
@@ -75,8 +78,11 @@ class Selection {
     return { path, real, stats, found, sensitive: isPrivate ? 'gitignored' : null };
   }
 
-  /** With no glob, all of a repository's files; elsewhere, such as in a home folder, those that are not hidden. */
-  private among(files: string[], folder: string, rest: string, isIgnored: boolean): Match[] {
+  /**
+   * Filters a folder's files by a glob. With none it takes all in a repository, and elsewhere those that are not
+   * hidden.
+   */
+  private matchAmong(files: string[], folder: string, rest: string, isIgnored: boolean): Match[] {
     const paths = files.map((file) => pathFrom(folder, file));
     const dot = rest === '' && repositoryOf(folder) !== undefined;
     const isMatch = picomatch(withLiteralNames(rest || '**', globLikeNames(paths)), { dot, flags: 's' });
@@ -117,7 +123,7 @@ export function selectFiles(folder: string, globs: string[], refusals: Refusals)
   if (wanted.length === 0)
     throw new SurfError('no_files_matched', '--files has only exclusions.', { hint: 'Add one such as: --files .' });
   const project = repositoryOf(root) ?? root;
-  using listing = new Listing(project);
+  using listing = new GitListing(project);
   const selection = new Selection(root, project, listing);
   const attempt = <Value>(name: string, step: () => Value): Value | undefined => {
     try {
@@ -146,6 +152,6 @@ export function selectFiles(folder: string, globs: string[], refusals: Refusals)
   for (const path of [...listing.unreadable].map((closed) => pathFrom(root, closed)))
     if (!isExcluded(path)) refusals.add('input_unreadable', path, `${path} cannot be read: permission is denied.`);
   return [...chosen.values()].flatMap(
-    (match) => attempt(pathFrom(root, match.file), () => selection.vet(match, refusals)) ?? [],
+    (match) => attempt(pathFrom(root, match.file), () => selection.inspect(match, refusals)) ?? [],
   );
 }

@@ -1,9 +1,9 @@
-import { requestWithRetry } from '../../src/client/retry.ts';
-import type { Services } from '../../src/engine/services.ts';
 import { SurfError } from '../../src/base/errors.ts';
+import { requestWithRetry } from '../../src/client/retry.ts';
 import { build, type Caller } from '../../src/contract/protocol.ts';
+import type { Services } from '../../src/engine/services.ts';
 
-/** One command, on the socket that every caller uses. It waits for a daemon, and never sends a request twice. */
+/** Runs one command on the daemon's socket. It waits for a daemon, and never sends the request twice. */
 export async function callEngine<Output>(
   { paths }: Services,
   command: string,

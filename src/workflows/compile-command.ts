@@ -1,78 +1,88 @@
 import { z } from 'zod';
 import { coerceField } from '../../machines/workflow/coerce.ts';
-import { isOwnVerb } from '../../machines/workflow/plan.ts';
-import type { CommandStep, Fields, Json, Retry, Syntax } from '../../machines/workflow/plan.ts';
-import { parseInput } from '../contract/define.ts';
-import { parseDuration } from '../contract/duration.ts';
+import {
+  isOwnVerb,
+  type CommandStep,
+  type Fields,
+  type Json,
+  type Retry,
+  type Syntax,
+} from '../../machines/workflow/plan.ts';
 import { messageOf } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
+import { parseInput } from '../contract/define.ts';
+import { parseDuration } from '../contract/duration.ts';
 import { isSecretWord } from './arguments.ts';
-import { fieldName, refusalOf, toolNamed, toolNames, type Tool } from './catalog.ts';
-import { checkTemplate, flaw, within, type Place } from './name-scope.ts';
-import type { kinds } from './schema.ts';
+import { checkTemplate, errorAt, within, type Location } from './location.ts';
+import type { stepSchemas } from './schema.ts';
 import { suggestion } from './source.ts';
+import { fieldName, refusalOf, stepCommandNamed, stepCommandNames, type StepCommand } from './step-commands.ts';
 
-type Written = z.infer<typeof kinds.tool>;
+type Written = z.infer<typeof stepSchemas.tool>;
 
 const FIRST_RETRY_MS = 1000;
-/** The run itself queues and awaits a round. */
+/** Fields that a round step refuses, since the run itself queues the round and waits for it. */
 const notForRounds = ['detach', 'again', 'timeout', 'batch', 'dry_run', 'copy'];
-/** These run a local command, and a workflow may be a stranger's or hold a page's text. */
+/** Fields that run a shell command. No step takes them, since a workflow may be a stranger's or hold a page's text. */
 const shellFields = ['verify_cmd', 'repo'];
 
-export function toolAt(name: string, place: Place): Tool {
-  const at = within(place, 'tool');
+export function stepCommandAt(name: string, location: Location): StepCommand {
+  const at = within(location, 'tool');
   const refusal = refusalOf(name);
-  if (refusal) throw flaw(at, `"${name}" cannot be a step.`, refusal);
+  if (refusal) throw errorAt(at, `"${name}" cannot be a step.`, refusal);
   if (name.startsWith('semantic.'))
-    throw flaw(at, 'surf has no semantic steps.', 'Find the element with locate.role or locate.text.');
-  const tool = toolNamed(name);
+    throw errorAt(at, 'surf has no semantic steps.', 'Find the element with locate.role or locate.text.');
+  const tool = stepCommandNamed(name);
   if (tool) return tool;
-  throw flaw(at, `There is no command "${name}".`, suggestion(name, toolNames(), 'See the commands in: surf --help'));
+  throw errorAt(
+    at,
+    `There is no command "${name}".`,
+    suggestion(name, stepCommandNames(), 'See the commands in: surf --help'),
+  );
 }
 
-function checkLiteral(tool: Tool, field: string, value: Json, place: Place): void {
+function checkLiteral(tool: StepCommand, field: string, value: Json, location: Location): void {
   try {
     const input = z.object({ [field]: tool.input.shape[field] });
     parseInput({ name: tool.name, input }, { [field]: coerceField(value, tool.fields[field]) });
   } catch (error) {
     const why = messageOf(error).replace(/^--[\w-]+: /, '');
-    throw flaw(place, `"${field}" is wrong: ${why}`, `See: surf ${tool.name} --help`);
+    throw errorAt(location, `"${field}" is wrong: ${why}`, `See: surf ${tool.name} --help`);
   }
 }
 
-function argumentsOf(tool: Tool, given: Fields, place: Place): Fields {
+function argumentsOf(tool: StepCommand, given: Fields, location: Location): Fields {
   const args: Fields = { ...tool.implied };
   const help = `See: surf ${tool.name} --help`;
   for (const [written, template] of Object.entries(given)) {
-    const at = within(place, 'args', written);
+    const at = within(location, 'args', written);
     const field = fieldName(written);
     if (!Object.hasOwn(tool.fields, field))
-      throw flaw(at, `${tool.name} has no "${written}".`, suggestion(field, Object.keys(tool.fields), help));
+      throw errorAt(at, `${tool.name} has no "${written}".`, suggestion(field, Object.keys(tool.fields), help));
     if (isOwnVerb(tool.name) && notForRounds.includes(field))
-      throw flaw(
+      throw errorAt(
         at,
         `A round that is a step takes no "${written}".`,
         'The run waits for it. Bound it with "deadline".',
       );
     if (shellFields.includes(field))
-      throw flaw(at, `A step takes no "${written}": a workflow runs no shell.`, 'Verify the files after the run.');
+      throw errorAt(at, `A step takes no "${written}": a workflow runs no shell.`, 'Verify the files after the run.');
     const used = checkTemplate(template, at);
-    const secret = used.find((name) => place.names.get(name));
+    const secret = used.find((name) => location.names.get(name));
     if (secret && tool.route !== 'page')
-      throw flaw(
+      throw errorAt(
         at,
         `"${secret}" is a secret, and ${tool.name} would store it.`,
         'Give it only to browser commands, or declare it with "secret": false.',
       );
-    // As a structure, each part of it is escaped in its own language.
+    // JSON text is parsed now, so that a value that is put into it later is escaped for the part that it lands in.
     const isJsonText = tool.syntax[field] === 'json' && typeof template === 'string' && /^\s*[[{]/.test(template);
     args[field] = isJsonText ? ((parseJson(template) as Json | undefined) ?? template) : template;
     if (used.length === 0 && template !== null) checkLiteral(tool, field, template, at);
   }
-  const isMute = isOwnVerb(tool.name) && !('prompt' in args || 'input' in args);
-  const missing = isMute ? 'prompt' : tool.required.find((field) => !(field in args));
-  if (missing) throw flaw(place, `${tool.name} needs "${missing}".`, help);
+  const lacksPrompt = isOwnVerb(tool.name) && !('prompt' in args || 'input' in args);
+  const missing = lacksPrompt ? 'prompt' : tool.required.find((field) => !(field in args));
+  if (missing) throw errorAt(location, `${tool.name} needs "${missing}".`, help);
   return args;
 }
 
@@ -81,19 +91,19 @@ function retryOf(given: NonNullable<Written['retry']>): Retry {
   return { times, delayMs: delay === undefined ? FIRST_RETRY_MS : parseDuration(delay), factor };
 }
 
-/** A body that is written as text has the language that it looks to have. */
+/** Guesses whether a request's text body is JSON or a form, which decides how values in it are escaped. */
 function bodySyntax({ body }: Fields): Record<string, Syntax> {
   if (typeof body !== 'string') return {};
   return /^\s*[[{]/.test(body) ? { body: 'json' } : /^[\w.[\]-]+=/.test(body) ? { body: 'form' } : {};
 }
 
-export function commandStep(tool: Tool, written: Written, place: Place): CommandStep {
-  const args = argumentsOf(tool, written.args ?? {}, place);
+export function commandStep(tool: StepCommand, written: Written, location: Location): CommandStep {
+  const args = argumentsOf(tool, written.args ?? {}, location);
   const isGet = tool.name === 'request' && /^"(get|head)"$/i.test(JSON.stringify(args.method ?? 'GET'));
   const repeatable = written.repeatable ?? (tool.repeatable || isGet);
   if (written.retry && !repeatable && tool.route !== 'round')
-    throw flaw(
-      within(place, 'retry'),
+    throw errorAt(
+      within(location, 'retry'),
       `${tool.name} may change something, so it is not tried again.`,
       'If doing it twice does no harm, say so with "repeatable": true.',
     );

@@ -5,14 +5,14 @@ import { spellings } from '../compat/index.ts';
 import type { Command, FlagMeta } from '../contract/define.ts';
 import { isCommaList } from '../contract/describe.ts';
 import { allCommands, commands } from '../contract/index.ts';
-import { request } from '../contract/workflows/request.ts';
 import { mayRepeatAsStep } from '../contract/traits.ts';
+import { request } from '../contract/workflows/request.ts';
 import { providerNames } from '../providers/index.ts';
 
-type Declared = Pick<Command, 'name' | 'aliases' | 'positionals' | 'input' | 'step' | 'repeat' | 'printsContent'>;
+type Declaration = Pick<Command, 'name' | 'aliases' | 'positionals' | 'input' | 'step' | 'repeat' | 'printsContent'>;
 
-/** A command as a step. */
-export interface Tool extends Signature {
+/** What the compiler knows of a command that a step names under `tool`. */
+export interface StepCommand extends Signature {
   name: string;
   route: Route;
   repeatable: boolean;
@@ -24,7 +24,7 @@ export interface Tool extends Signature {
   shorts: Record<string, string>;
   /** Fields whose one value is a list with commas. */
   commaLists: string[];
-  /** What its name alone says, as `claude` says the provider. */
+  /** The fields that its name sets, as `claude` sets the provider. */
   implied: Record<string, string>;
 }
 
@@ -41,12 +41,12 @@ function syntaxOf(field: string, { value = '', type, path }: Field, isOnPage: bo
   if (value === 'JSON') return 'json';
   if (value.startsWith('URL')) return 'url';
   if (/SELECTOR|CSS|ELEMENT/.test(value)) return 'selector';
-  // Elsewhere a `code` is an error's, and a `target` a folder.
+  // A field's name gives its syntax only in a browser command: elsewhere `code` is an error's, and `target` a folder.
   return !isOnPage || type === 'boolean' ? undefined : syntaxNamed(field);
 }
 
-function toolOf(declared: Declared, route: Route, implied = {}): Tool {
-  const { name, input, positionals = [] } = declared;
+function stepCommandOf(declaration: Declaration, route: Route, implied = {}): StepCommand {
+  const { name, input, positionals = [] } = declaration;
   const schema = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
   const fields = Object.entries(schema.properties as Record<string, Field>).filter(([, { internal }]) => !internal);
   const isOnPage = route !== 'round' && 'session' in input.shape;
@@ -56,8 +56,8 @@ function toolOf(declared: Declared, route: Route, implied = {}): Tool {
     input,
     positionals,
     implied,
-    repeatable: mayRepeatAsStep(declared),
-    printsContent: declared.printsContent,
+    repeatable: mayRepeatAsStep(declaration),
+    printsContent: declaration.printsContent,
     required: schema.required ?? [],
     fields: Object.fromEntries(fields.map(([field, meta]) => [field, kindOf(meta)])),
     outputs: fields.flatMap(([field, meta]) => (meta.path === 'out' ? field : [])),
@@ -68,15 +68,15 @@ function toolOf(declared: Declared, route: Route, implied = {}): Tool {
 }
 
 const dotted = (name: string): string => name.replaceAll(' ', '.');
-const byName = (command: Declared, as = command) =>
+const byName = (command: Declaration, as = command) =>
   [command.name, ...(command.aliases ?? [])].map((name) => [dotted(name), as] as const);
 
-/** Ours come last, so that they win over other tools' spellings. */
+/** The declarations by name. surf's own come last, so that they win over compat commands. */
 const declarations = new Map([
   ...spellings.flatMap((spelling) => byName(spelling, spelling.stepAs && commands[spelling.stepAs])),
   ...[...allCommands.filter(({ example }) => example !== null), request].flatMap((command) => byName(command)),
 ]);
-const made = new Map<Declared, Tool>();
+const cache = new Map<Declaration, StepCommand>();
 
 /** Why this command cannot be a step, if it cannot. */
 export function refusalOf(name: string): string | undefined {
@@ -84,19 +84,22 @@ export function refusalOf(name: string): string | undefined {
   return typeof step === 'object' ? step.refused : undefined;
 }
 
-export const toolNames = (): string[] =>
+export const stepCommandNames = (): string[] =>
   [...new Set([...declarations.keys(), ...providerNames()])].filter((name) => !refusalOf(name));
 
 /** Two words, as in `cookie list`, are the same as one with a dot. A site's name means `ask` at that site. */
-export function toolNamed(name: string): Tool | undefined {
-  const declared = declarations.get(dotted(name));
-  const isTaken = declared && (declared.step !== 'round' || isOwnVerb(name));
-  if (!isTaken && providerNames().includes(name)) return toolOf(commands.ask, 'round', { provider: name });
-  if (!declared) return undefined;
+export function stepCommandNamed(name: string): StepCommand | undefined {
+  const declaration = declarations.get(dotted(name));
+  const isTaken = declaration && (declaration.step !== 'round' || isOwnVerb(name));
+  if (!isTaken && providerNames().includes(name)) return stepCommandOf(commands.ask, 'round', { provider: name });
+  if (!declaration) return undefined;
   // A command that is refused still has its flags, so that the refusal is the error that the user sees.
-  if (!made.has(declared))
-    made.set(declared, toolOf(declared, typeof declared.step === 'string' ? declared.step : 'caller'));
-  return made.get(declared);
+  if (!cache.has(declaration))
+    cache.set(
+      declaration,
+      stepCommandOf(declaration, typeof declaration.step === 'string' ? declaration.step : 'caller'),
+    );
+  return cache.get(declaration);
 }
 
 /** `full-page`, `fullPage` and `full_page` are one field. */

@@ -1,15 +1,15 @@
 import { exitCodes, failureOf, misuse, SurfError } from '../base/errors.ts';
 import { pinned, stepInput } from '../contract/page/steps.ts';
 import type { Invocation } from './invocation.ts';
-import { readText } from './piped.ts';
-import { parseArguments, type Parsed } from './program.ts';
+import { parseArguments, type Parsed } from './parse-arguments.ts';
+import { readText } from './piped-input.ts';
 import { isTerminal } from './terminal.ts';
 
 type Run = (parsed: Parsed, invocation: Invocation) => Promise<number>;
 
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|[^\s"'])+|["']/g;
 const QUOTED = /"((?:\\.|[^"\\])*)"|'([^']*)'/g;
-/** After `eval` and any flags that name a tab, quotes are JavaScript's. */
+/** An `eval` line. After the flags that name a tab, its quotes are JavaScript's. */
 const VERBATIM = /^(eval(?:\s+--(?:tab|tab-id|session)\s+(?:"[^"]*"|'[^']*'|\S+))*)\s+(.+)$/s;
 
 export function wordsIn(line: string): string[] {
@@ -28,14 +28,14 @@ async function atLine<Result>(number: number, work: () => Promise<Result>): Prom
   });
 }
 
-/** For a round, the batch's tab is the one that `--with-page` reads. */
+/** The batch's shared flags, for a line that asks. With `--with-page`, the batch's tab is the page to read. */
 function forRound({ session, tab_id, ...shared }: Parsed['input'], own: Parsed['input']): Parsed['input'] {
   if (!own.with_page) return { ...shared, tab_id };
   return own.page_tab || own.session ? shared : { ...shared, session, page_tab: tab_id };
 }
 
 /** `surf batch`: a command from each line of stdin. None is run unless all can be read. */
-export async function runLines(flags: Parsed['input'], invocation: Invocation, run: Run): Promise<number> {
+export async function runStdinCommands(flags: Parsed['input'], invocation: Invocation, run: Run): Promise<number> {
   const lines = isTerminal(0) ? [] : (await readText()).split(/\r\n?|\n/).map((line) => line.trim());
   const steps: [number, Parsed][] = [];
   for (const [index, line] of lines.entries()) {

@@ -10,7 +10,7 @@ interface Reply {
 }
 
 /** The `js` command's input that makes the request. The page's own cookies go with it. */
-export function asScript(input: Fields): Fields {
+export function requestScriptFor(input: Fields): Fields {
   const { url, method = 'GET', headers = {}, body, pick: _, ...target } = input;
   const isJson = body !== undefined && typeof body !== 'string';
   const isTyped = Object.keys(headers as Fields).some((name) => name.toLowerCase() === 'content-type');
@@ -35,8 +35,11 @@ try {
   return { ...target, code };
 }
 
-/** Only a refusal shows that a write was not made: a server that fails or falls silent may have made it first. */
-export function replyTo({ pick }: Fields, reply: Json, isRepeatable: boolean): Bound {
+/**
+ * The value of a `request` step. Only a refusal shows that a write was not made: a server that fails or falls silent
+ * may have made it first.
+ */
+export function valueOfReply({ pick }: Fields, reply: Json, isRepeatable: boolean): Bound {
   if (!isObject(reply)) throw new SurfError('outcome_unknown', 'The page gave no reply to the request.');
   const { status, text } = reply as unknown as Reply;
   if (status < 200 || status >= 300) {

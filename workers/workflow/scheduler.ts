@@ -1,30 +1,30 @@
-import type { Services } from '../../src/engine/services.ts';
-import { startScheduled } from '../../src/engine/workflows/schedules.ts';
 import { hasEnded } from '../../machines/round/state.ts';
 import { Wakeup } from '../../src/base/time.ts';
+import type { Services } from '../../src/engine/services.ts';
+import { startScheduled } from '../../src/engine/workflows/schedules.ts';
 import type { EngineEvent } from '../../src/store/event-bus.ts';
 import { serveQueue } from '../../src/store/queues.ts';
 import { enqueueRuns, runQueueName, type RunJob } from '../../src/store/run-queue.ts';
 import { awaitingRuns, dueRuns } from '../../src/store/runs.ts';
 import { Driver } from './driver.ts';
 
-/** Runs that are at work at once. Those that sleep or wait, in a step or between steps, are not counted. */
+/** How many runs may work at once. Those that sleep or wait, in a step or between steps, are not counted. */
 const SLOTS = 32;
-/** News is pushed. This makes up for what was lost, and for a timer that the machine's sleep has put off. */
+/** Changes arrive as events. This poll makes up for lost ones, and for a timer that the machine's sleep has delayed. */
 const SAFETY_POLL_MS = 30_000;
 
 /** Gives each of this machine's runs a job when, and only while, it has something to do. One timer serves them all. */
-export class Runs {
+export class RunScheduler {
   private readonly changed = new Wakeup();
   private readonly drivers = new Map<string, Driver>();
-  /** Those that have a job, which has not begun. */
+  /** Runs whose job is queued and has not begun. */
   private readonly queued = new Set<string>();
-  /** Those that should look at their rounds. */
-  private readonly wanted = new Set<string>();
-  /** How the ids of the rounds that each run waits for begin. */
-  private readonly awaited = new Map<string, string[]>();
-  /** Those whose driver failed, which are left until the next safety poll. */
-  private readonly resting = new Set<string>();
+  /** Runs that should check their rounds. */
+  private readonly toRecheck = new Set<string>();
+  /** For each run, the id prefixes of the rounds that it waits for. */
+  private readonly awaitedPrefixes = new Map<string, string[]>();
+  /** Runs whose driver failed. They are left until the next safety poll. */
+  private readonly backingOff = new Set<string>();
   private polledAt = 0;
 
   constructor(private readonly services: Services) {}
@@ -40,7 +40,7 @@ export class Runs {
     worker.concurrency = SLOTS;
     worker.on('error', ({ message }) => log.debug(message));
     worker.on('failed', (job, err) => log.error({ ...job?.data, err }, "A workflow's job failed."));
-    eventBus.listen((item) => this.hear(item));
+    eventBus.listen((event) => this.onEvent(event));
     for (;;) {
       const nextInMs = await this.queueDue().catch((err: unknown) => {
         log.error({ err }, 'Queuing workflow runs failed.');
@@ -50,25 +50,25 @@ export class Runs {
     }
   }
 
-  private hear(item: EngineEvent): void {
-    if (item.kind === 'resync') {
+  private onEvent(event: EngineEvent): void {
+    if (event.kind === 'resync') {
       this.polledAt = 0;
-      for (const driver of this.drivers.values()) driver.hear(Infinity);
+      for (const driver of this.drivers.values()) driver.onCommit(Infinity);
       this.changed.ring();
     }
-    if (item.kind === 'run' && item.machine === this.services.machine) {
-      const driver = this.drivers.get(item.run);
-      if (driver) driver.hear(item.revision);
+    if (event.kind === 'run' && event.machine === this.services.machine) {
+      const driver = this.drivers.get(event.run);
+      if (driver) driver.onCommit(event.revision);
       else this.changed.ring();
     }
-    if (item.kind !== 'change' || !hasEnded(item.change.state)) return;
-    for (const [id, beginnings] of this.awaited)
-      if (beginnings.some((start) => item.id.startsWith(start))) this.want(id);
+    if (event.kind !== 'change' || !hasEnded(event.change.state)) return;
+    for (const [id, prefixes] of this.awaitedPrefixes)
+      if (prefixes.some((start) => event.id.startsWith(start))) this.recheck(id);
   }
 
-  private want(id: string): void {
-    this.wanted.add(id);
-    this.drivers.get(id)?.lookAtRounds();
+  private recheck(id: string): void {
+    this.toRecheck.add(id);
+    this.drivers.get(id)?.recheckRounds();
     this.changed.ring();
   }
 
@@ -76,13 +76,13 @@ export class Runs {
     const { store, machine } = this.services;
     if (Date.now() - this.polledAt >= SAFETY_POLL_MS) {
       this.polledAt = Date.now();
-      this.resting.clear();
+      this.backingOff.clear();
       this.queued.clear();
-      for (const id of await awaitingRuns(store, machine)) this.want(id);
+      for (const id of await awaitingRuns(store, machine)) this.recheck(id);
     }
     const { ids, nextInMs } = await dueRuns(store, machine);
-    const isIdle = (id: string): boolean => !this.drivers.has(id) && !this.queued.has(id) && !this.resting.has(id);
-    const idle = [...new Set([...ids, ...this.wanted])].filter(isIdle);
+    const isIdle = (id: string): boolean => !this.drivers.has(id) && !this.queued.has(id) && !this.backingOff.has(id);
+    const idle = [...new Set([...ids, ...this.toRecheck])].filter(isIdle);
     for (const id of idle) this.queued.add(id);
     if (idle.length > 0) await enqueueRuns(store, machine, idle);
     return nextInMs;
@@ -96,17 +96,17 @@ export class Runs {
     this.queued.delete(id);
     return new Promise((endJob) => {
       if (this.drivers.has(id)) return endJob();
-      const onAwaiting = (beginnings: string[]): void => {
-        this.wanted.delete(id);
-        if (beginnings.length > 0) this.awaited.set(id, beginnings);
-        else this.awaited.delete(id);
+      const onAwaiting = (prefixes: string[]): void => {
+        this.toRecheck.delete(id);
+        if (prefixes.length > 0) this.awaitedPrefixes.set(id, prefixes);
+        else this.awaitedPrefixes.delete(id);
       };
       const driver = new Driver(this.services, id, onAwaiting, endJob);
       this.drivers.set(id, driver);
       void driver
         .drive()
         .catch((err: unknown) => {
-          this.resting.add(id);
+          this.backingOff.add(id);
           this.services.log.error({ run: id, err }, 'Driving a workflow run failed.');
         })
         .finally(() => {

@@ -1,11 +1,14 @@
-import { DEFAULT_TOOLS } from '../contract/setup/agents.ts';
 import type { ParsedInputOf } from '../contract/index.ts';
+import { DEFAULT_TOOLS } from '../contract/setup/agents.ts';
 import { surfCommand } from '../home/own-command.ts';
 
-/** A client gives its servers almost no environment, and these find the engine, Redis and the screen. */
-const carried = ['SURF_HOME', 'SURF_SOCKET', 'PATH', 'DISPLAY', 'WAYLAND_DISPLAY'];
+/**
+ * The variables that the entry passes on. A client gives its servers almost none, and these find the engine, Redis and
+ * the screen.
+ */
+const passedVariables = ['SURF_HOME', 'SURF_SOCKET', 'PATH', 'DISPLAY', 'WAYLAND_DISPLAY'];
 
-const places = {
+const configFiles = {
   claude: ".mcp.json in the project, or Claude Desktop's claude_desktop_config.json",
   codex: '~/.codex/config.toml',
   cursor: '~/.cursor/mcp.json',
@@ -33,14 +36,16 @@ export function clientEntry(
     ...(web_ai ? ['--web-ai'] : []),
   ];
   const values: NodeJS.ProcessEnv = { ...process.env, SURF_HOME: home };
-  const env = Object.fromEntries(carried.flatMap((name) => (values[name] ? [[name, values[name]]] : [])));
+  const env = Object.fromEntries(passedVariables.flatMap((name) => (values[name] ? [[name, values[name]]] : [])));
   const surf = { command, args, env };
   const json = client === 'vscode' ? { servers: { surf: { type: 'stdio', ...surf } } } : { mcpServers: { surf } };
   const toml = `${tomlTable('mcp_servers.surf', { command, args })}\n\n${tomlTable('mcp_servers.surf.env', env)}`;
-  // They can hold passwords, and an entry is often committed.
-  const leftOut = Object.keys(process.env).filter((name) => name.startsWith('SURF_') && !carried.includes(name));
+  // Other settings are left out, since they can hold passwords and an entry is often committed.
+  const leftOut = Object.keys(process.env).filter(
+    (name) => name.startsWith('SURF_') && !passedVariables.includes(name),
+  );
   const notes = [
-    `Add this to ${places[client]}.`,
+    `Add this to ${configFiles[client]}.`,
     ...(leftOut.length > 0 ? [`To keep ${leftOut.join(', ')} for it, set them in ${home}/config.json.`] : []),
   ];
   return { json, text: client === 'codex' ? toml : JSON.stringify(json, null, 2), notes };

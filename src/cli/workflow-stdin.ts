@@ -1,17 +1,17 @@
-import type { Streams } from '../../client/caller.ts';
-import { STANDARD_STREAM } from '../../client/paths.ts';
-import type { InputOf } from '../../contract/index.ts';
-import type { Prepared } from '../../contract/workflows/start.ts';
-import { assertNoSecretText } from '../../base/secrets/check.ts';
-import { say } from '../terminal.ts';
+import { assertNoSecretText } from '../base/secrets/check.ts';
+import type { Streams } from '../client/caller.ts';
+import { STANDARD_STREAM } from '../client/paths.ts';
+import type { InputOf } from '../contract/index.ts';
+import type { Prepared } from '../contract/workflows/start.ts';
+import { say } from './terminal.ts';
 
-/** The argument that holds it. As a value, it is never read as a template. */
+/** The run's argument that holds stdin's text. As a value, the text is never read as a template. */
 const PIPED = 'piped_0';
 
 /** As in a shell's pipeline, stdin goes to the first step: `git diff | surf do 'ask "Review"'`. Only a round takes it. */
 export async function withStdinAsContext(plan: Prepared['plan'], streams: Streams): Promise<Prepared['plan']> {
-  const place = plan.nodes[0]!.blocks[0]![0]!;
-  const first = plan.nodes[place];
+  const nodeIndex = plan.nodes[0]!.blocks[0]![0]!;
+  const first = plan.nodes[nodeIndex];
   if (first?.kind !== 'command' || first.route !== 'round') return plan;
   const { allow_sensitive, allow_file, max_file_size, context_text, stdin: isWanted } = first.args as InputOf<'ask'>;
   if (context_text !== undefined && context_text !== STANDARD_STREAM) return plan;
@@ -24,5 +24,5 @@ export async function withStdinAsContext(plan: Prepared['plan'], streams: Stream
   });
   say(`Piped in: ${Buffer.byteLength(stdin.text)} bytes, as the context of the first step`);
   const step = { ...first, args: { ...first.args, context_text: `%{${PIPED}}` } };
-  return { ...plan, nodes: plan.nodes.with(place, step), args: { ...plan.args, [PIPED]: stdin.text } };
+  return { ...plan, nodes: plan.nodes.with(nodeIndex, step), args: { ...plan.args, [PIPED]: stdin.text } };
 }

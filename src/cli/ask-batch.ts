@@ -1,22 +1,22 @@
 import { resolve } from 'node:path';
+import { errors, exitCodes, failure, misuse, SurfError, type Failure } from '../base/errors.ts';
 import { MAX_BATCH_BYTES } from '../base/limits.ts';
+import { flagOf } from '../base/shell-quote.ts';
 import { attachFiles } from '../client/attachments.ts';
 import { assertWritable } from '../client/paths.ts';
 import { readPiped, scanAttachments } from '../client/prepare.ts';
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
-import { errors, exitCodes, failure, misuse, SurfError, type Failure } from '../base/errors.ts';
 import { asksPanel } from '../contract/ids.ts';
 import type { InputOf } from '../contract/index.ts';
 import { contextFlagsIn } from '../contract/rounds/prompt.ts';
-import { flagOf } from '../base/shell-quote.ts';
+import { summaryText } from '../contract/rounds/text.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import type { Invocation } from './invocation.ts';
-import { readText } from './piped.ts';
-import { summaryText } from '../contract/rounds/text.ts';
+import { readText } from './piped-input.ts';
 import { reportFailure } from './report-failure.ts';
 import { isTerminal, print, printJson, say, showStatus } from './terminal.ts';
 
-type Asked = InputOf<'ask'> & { batch: string };
+type BatchInput = InputOf<'ask'> & { batch: string };
 
 const AGAIN = 'Run the same command again: it adds nothing twice, and goes on waiting.';
 
@@ -28,7 +28,7 @@ function readBatchFile(file: string): Promise<string> {
   return readText(file, { maxBytes: MAX_BATCH_BYTES, tooLarge });
 }
 
-function assertFitsBatch(asked: Asked): void {
+function assertFitsBatch(asked: BatchInput): void {
   const stray = (
     [
       'prompt',
@@ -64,10 +64,10 @@ function placeOutput(path: string): string {
   return resolve(path);
 }
 
-/** Each round as it stands once it has ended or needs a person, or the time is up. */
+/** Waits until each round has ended or needs a person, or the time is up, and returns them all. */
 async function awaitAll(
   ids: string[],
-  timeout: Asked['timeout'],
+  timeout: BatchInput['timeout'],
   { client, signal }: Invocation,
 ): Promise<RoundView[]> {
   const until = Date.now() + (timeout === undefined ? Infinity : parseDuration(timeout));
@@ -82,8 +82,8 @@ async function awaitAll(
   return rounds;
 }
 
-/** What the caller must see to first: a person, then patience, then the failures. */
-function troubleAmong(rounds: RoundView[]): Failure | undefined {
+/** The batch's most urgent failure: a round that needs a person, then unfinished rounds, then failed ones. */
+function batchFailureOf(rounds: RoundView[]): Failure | undefined {
   const open = rounds.filter(({ ended_at }) => !ended_at);
   const parked = open.find(({ error }) => error && errors[error.code].exit === 'needsPerson');
   if (parked) return parked.error;
@@ -94,7 +94,7 @@ function troubleAmong(rounds: RoundView[]): Failure | undefined {
 }
 
 /** `ask --batch`: queue one keyed round a line and, unless detached, wait for them all. */
-export async function askBatch(asked: Asked, invocation: Invocation): Promise<number> {
+export async function askBatch(asked: BatchInput, invocation: Invocation): Promise<number> {
   const { client, json, signal } = invocation;
   const { batch: file, output_dir, detach, dry_run, allow_sensitive: _, allow_file: __, ...flags } = asked;
   await scanAttachments(asked, invocation);
@@ -137,9 +137,9 @@ export async function askBatch(asked: Asked, invocation: Invocation): Promise<nu
   const rounds = await awaitAll(ids, asked.timeout, invocation).finally(() => waited.abort());
   const counts = await client.call('rounds', { ids, summary: true, output_dir }, { signal });
   const output = { ...counts, rounds: rounds.map((round, index) => ({ line: queued[index]!.line, ...round })) };
-  const trouble = troubleAmong(rounds);
+  const batchFailure = batchFailureOf(rounds);
   if (!json && 'total' in counts) print(summaryText(counts));
-  if (trouble) return reportFailure(trouble, json, output);
+  if (batchFailure) return reportFailure(batchFailure, json, output);
   if (json) printJson(output);
   return exitCodes.ok;
 }

@@ -1,15 +1,15 @@
-import { exitCodes } from '../../base/errors.ts';
-import { assertWritable, STANDARD_STREAM } from '../../client/paths.ts';
-import { awaitJob } from '../../client/wait.ts';
-import type { CommandName, InputOf, UpdateOf } from '../../contract/index.ts';
-import type { RunChange } from '../../contract/workflows/views.ts';
-import type { Invocation } from '../invocation.ts';
-import { readText } from '../piped.ts';
-import { inert, waitingText } from '../../contract/text.ts';
-import { reportFailure } from '../report-failure.ts';
-import { isTerminal, print, printExact, printJson, say, showStatus } from '../terminal.ts';
-import { withStdinAsContext } from './piped.ts';
-import { changeText, runText, startText, stepLine } from '../../contract/workflows/text.ts';
+import { exitCodes } from '../base/errors.ts';
+import { assertWritable, STANDARD_STREAM } from '../client/paths.ts';
+import { awaitJob } from '../client/wait.ts';
+import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
+import { inert, waitingText } from '../contract/text.ts';
+import { changeText, runText, startText, stepLine } from '../contract/workflows/text.ts';
+import type { RunChange } from '../contract/workflows/views.ts';
+import type { Invocation } from './invocation.ts';
+import { readText } from './piped-input.ts';
+import { reportFailure } from './report-failure.ts';
+import { isTerminal, print, printExact, printJson, say, showStatus } from './terminal.ts';
+import { withStdinAsContext } from './workflow-stdin.ts';
 
 type Input = Record<string, unknown>;
 
@@ -19,12 +19,12 @@ function show<Output>(text: (output: Output) => string, output: Output, { json }
   return exitCodes.ok;
 }
 
-/** Each step as it ends, and whatever holds the run up, on stderr. */
-function narrator(): (update: UpdateOf<'workflow.result'>) => void {
-  const told = new Set<string>();
+/** Prints each step as it ends, and whatever holds the run up, to stderr. */
+function runProgressPrinter(): (update: UpdateOf<'workflow.result'>) => void {
+  const printed = new Set<string>();
   const once = (key: string, line: string): void => {
-    if (!told.has(key)) say(line);
-    told.add(key);
+    if (!printed.has(key)) say(line);
+    printed.add(key);
   };
   return ({ ended, waiting, error, state, step }) => {
     for (const one of ended) once(`${one.number} ${one.at}`, stepLine(one));
@@ -43,20 +43,20 @@ async function collect(input: InputOf<'workflow.result'>, invocation: Invocation
     'workflow.result',
     { ...input, patient: isTerminal(2) && isTerminal(0) },
     invocation,
-    narrator(),
+    runProgressPrinter(),
   );
   if (isTerminal(2)) showStatus('');
   if (!json && run.response) printExact(run.response);
   if (json && !run.error) printJson(run);
   if (!run.error) return exitCodes.ok;
   const exit = reportFailure(run.error, json, run);
-  // A step's own code may be one of bad usage or of a wait, and the run has failed all the same.
+  // A failed run exits as a failure, even if its step's error would exit as bad usage or as a wait.
   return run.ended_at && exit !== exitCodes.wrongUrl ? exitCodes.failure : exit;
 }
 
 async function start(name: 'do' | 'use', input: InputOf<'do'>, invocation: Invocation): Promise<number> {
   const readsStdin = name === 'do' && input.stdin !== false && ![input.file, input.workflow].includes(STANDARD_STREAM);
-  const { startRun } = await import('../../workflows/index.ts');
+  const { startRun } = await import('../workflows/index.ts');
   const started = await startRun(name, input, invocation, async (plan) =>
     readsStdin ? withStdinAsContext(plan, invocation.streams) : plan,
   );
@@ -82,11 +82,11 @@ async function resume(given: InputOf<'resume'>, invocation: Invocation): Promise
 }
 
 async function watch(input: InputOf<'workflow.watch'>, { client, json, signal }: Invocation): Promise<number> {
-  let told = 0;
+  let printed = 0;
   // After a reconnection the daemon tells the journal from the start.
   const onUpdate = (change: RunChange): void => {
-    if (change.revision <= told) return;
-    told = change.revision;
+    if (change.revision <= printed) return;
+    printed = change.revision;
     if (json) printJson(change);
     else print(changeText(change));
   };

@@ -20,20 +20,20 @@ export function filesOnDisk(folder: string, depth: number): string[] {
   return paths.filter((path) => !path.endsWith('/')).map((path) => join(folder, path));
 }
 
-/** A git hook sets these for its own repository and folder. */
+/** Variables to unset for git. A hook sets them for its own repository and folder. */
 const HOOK_VARIABLES = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
 const cannotList = (folder: string, why: string, hint: string): SurfError =>
   new SurfError('input_unreadable', `Git cannot say which files in ${folder} it ignores: ${why}`, { hint });
 
 /** Asks git which files are ignored. Outside a repository an empty one stands in, so that `.gitignore` files still count. */
-export class Listing {
+export class GitListing {
   /** Folders that git was not allowed to open. */
   readonly unreadable = new Set<string>();
-  /** Of each file that git has listed, so that it is not looked at again. A link's are its own. */
+  /** The stats of each file that git has listed, kept to save a second call. A link's are its own. */
   readonly stats = new Map<string, Stats>();
   private readonly git = findProgram('git');
-  private standIn?: string;
+  private emptyRepository?: string;
 
   constructor(private readonly project: string) {}
 
@@ -59,14 +59,16 @@ export class Listing {
   }
 
   [Symbol.dispose](): void {
-    if (this.standIn) rmSync(this.standIn, { recursive: true, force: true });
+    if (this.emptyRepository) rmSync(this.emptyRepository, { recursive: true, force: true });
   }
 
   private topOf(folder: string): string {
     return repositoryOf(folder) ?? (isWithin(this.project, folder) ? this.project : folder);
   }
 
-  /** Where git would have no rules to apply, it need not be installed. */
+  /**
+   * Returns the files if git would have no rules to apply to them, and otherwise throws, since git is not installed.
+   */
   private withoutGit(folder: string, files: string[]): string[] {
     const top = this.topOf(folder);
     const ruleFiles = [join(top, '.git'), join(top, '.gitignore'), join(folder, '.gitignore')];
@@ -80,13 +82,16 @@ export class Listing {
     const top = this.topOf(real);
     const env = { ...process.env, ...HOOK_VARIABLES, LC_ALL: 'C' };
     const isRepository = existsSync(join(top, '.git'));
-    if (!isRepository && !this.standIn) {
-      this.standIn = mkdtempSync(join(tmpdir(), 'surf-git-'));
-      execFileSync(this.git!, ['init', '--quiet', '--bare', '--template=', this.standIn], { env, stdio: 'ignore' });
+    if (!isRepository && !this.emptyRepository) {
+      this.emptyRepository = mkdtempSync(join(tmpdir(), 'surf-git-'));
+      execFileSync(this.git!, ['init', '--quiet', '--bare', '--template=', this.emptyRepository], {
+        env,
+        stdio: 'ignore',
+      });
     }
-    const place = isRepository ? [] : [`--git-dir=${this.standIn}`, `--work-tree=${top}`];
+    const repository = isRepository ? [] : [`--git-dir=${this.emptyRepository}`, `--work-tree=${top}`];
     // A repository's configuration may name a program as its file monitor.
-    const options = [...place, '--literal-pathspecs', '-c', 'core.fsmonitor=false'];
+    const options = [...repository, '--literal-pathspecs', '-c', 'core.fsmonitor=false'];
     const command = [...options, 'ls-files', '-z', '--others', '--exclude-standard', ...args];
     const ran = spawnSync(this.git!, command, { cwd: real, env, encoding: 'utf8', maxBuffer: Infinity });
     if (ran.error) throw Object.assign(ran.error, { path: folder });

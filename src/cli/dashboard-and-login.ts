@@ -4,7 +4,7 @@ import { loginText } from '../contract/sites/text.ts';
 import type { Invocation } from './invocation.ts';
 import { print, printJson } from './terminal.ts';
 
-/** Only where there is a screen. The address has been printed, so a failure needs no word. */
+/** Opens the address, if there is a screen. A failure is ignored, since the address has been printed. */
 function openInBrowser(url: string): void {
   const isMac = process.platform === 'darwin';
   const hasScreen = isMac ? !process.env.SSH_CONNECTION : process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
@@ -28,14 +28,14 @@ export async function dashboard({ client, json, signal }: Invocation): Promise<n
 
 function tunnelCommand(url: string): string {
   const { hostname, userInfo } = process.getBuiltinModule('node:os');
-  // The address by which this shell was reached is known to work, which the machine's name is not.
+  // The address by which this shell was reached is known to work. The machine's name may not.
   const [, , host = hostname(), sshPort = '22'] = process.env.SSH_CONNECTION?.split(' ') ?? [];
   const { port } = new URL(url);
   const user = process.env.USER || userInfo().username;
   return `ssh -N -L ${port}:127.0.0.1:${port} ${sshPort === '22' ? '' : `-p ${sshPort} `}${user}@${host}`;
 }
 
-/** Where the browser has no screen, the person signs in through the dashboard. */
+/** `login`. If the browser has no screen, it prints how to sign in through the dashboard. */
 export async function login(input: InputOf<'login'>, { client, json, signal }: Invocation): Promise<number> {
   const opened = await client.call('login', input, { signal });
   if (opened.visible) {

@@ -4,12 +4,12 @@ import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { build } from '../contract/protocol.ts';
 import { allEntries, entryNamed } from './catalogue.ts';
-import { assertNoSlip, refusalOf } from './usage-errors.ts';
 import { declareFlag } from './flags.ts';
-import { withUnknownGathered } from './unknown-flags.ts';
-import { asFlags, placed, syntaxOf, withFileListsSpelt } from './positionals.ts';
+import { normalizeArguments } from './normalize-arguments.ts';
+import { asFlags, assignPositionals, syntaxOf, withFileFlagsRepeated } from './positionals.ts';
 import { print } from './terminal.ts';
-import { inOurWords } from './normalize-arguments.ts';
+import { gatherUnknownFlags } from './unknown-flags.ts';
+import { assertNoCommonMistake, usageErrorOf } from './usage-errors.ts';
 
 export interface Parsed {
   entry: ManifestEntry;
@@ -18,7 +18,9 @@ export interface Parsed {
 
 const camelCase = (field: string): string => field.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
-/** An unset shell variable leaves a flag with an empty value or, unquoted, with the next flag for one. */
+/**
+ * A parameter's value. An empty one, or the next flag in its place, is refused: an unset shell variable causes both.
+ */
 function valueOf(command: Command, parameter: Parameter, given: unknown): unknown {
   const { field, syntax, mayBeEmpty } = parameter;
   if (Array.isArray(given)) return given.flatMap((one) => valueOf(command, parameter, one));
@@ -38,7 +40,7 @@ function declare(program: Command, entry: ManifestEntry, args: string[], found: 
   command.option('--json', 'Print JSON').addHelpText('after', `\nExample:\n  ${entry.example}`);
   command.action(() => {
     const given = [
-      ...placed(entry, command.args, args),
+      ...assignPositionals(entry, command.args, args),
       ...entry.flags.map((parameter) => [parameter, command.getOptionValue(camelCase(parameter.field))] as const),
     ].filter(([, value]) => value !== undefined);
     const fields = given.map(([parameter, value]) => [parameter.field, valueOf(command, parameter, value)]);
@@ -49,12 +51,12 @@ function declare(program: Command, entry: ManifestEntry, args: string[], found: 
 
 const wordsOf = ({ name }: ManifestEntry): string[] => name.split(' ');
 
-/** Alone, each lists its family, though it is a command too. */
+/** Commands that list their family of commands when they are given no arguments. */
 const GROUPS = ['scroll', 'wait', 'dialog', 'emulate'];
 
-/** Undefined when help or the version was asked for, and has been printed. */
+/** Parses a command line. Undefined if it asked for help or the version, which has then been printed. */
 export async function parseArguments(typed: string[]): Promise<Parsed | undefined> {
-  const given = inOurWords(typed[0] === 'help' ? [...typed.slice(1), '--help'] : typed);
+  const given = normalizeArguments(typed[0] === 'help' ? [...typed.slice(1), '--help'] : typed);
   const named = given.length === 1 && GROUPS.includes(given[0]!) ? undefined : entryNamed(given);
   const help = named ? undefined : (await import('./help.ts')).helpFor(given);
   if (help !== undefined) {
@@ -63,7 +65,7 @@ export async function parseArguments(typed: string[]): Promise<Parsed | undefine
   }
   // With no command named, the others are there for Commander to suggest.
   const entries = named ? [named] : allEntries().filter((entry) => wordsOf(entry).length === 1);
-  const rest = named && withFileListsSpelt(named, withUnknownGathered(named, given.slice(wordsOf(named).length)));
+  const rest = named && withFileFlagsRepeated(named, gatherUnknownFlags(named, given.slice(wordsOf(named).length)));
   const args = rest ? [named.name, ...rest] : given;
   const program = new Command('surf')
     .version(build.version, '-V, --version', 'Print the version')
@@ -80,8 +82,8 @@ export async function parseArguments(typed: string[]): Promise<Parsed | undefine
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
-    throw refusalOf(error, named, args);
+    throw usageErrorOf(error, named, args);
   }
-  if (parsed) assertNoSlip(parsed.entry.name, parsed.input);
+  if (parsed) assertNoCommonMistake(parsed.entry.name, parsed.input);
   return parsed;
 }
