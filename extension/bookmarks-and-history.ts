@@ -1,12 +1,12 @@
-import type { ExtensionCalls, Place } from '../src/contract/extension-protocol.ts';
+import type { ExtensionCalls, VisitedPage } from '../src/contract/extension-protocol.ts';
 
 type Params<Name extends keyof ExtensionCalls> = Parameters<ExtensionCalls[Name]>[0];
 
-function placeOf({ id, url = '', title = '' }: { id: string; url?: string; title?: string }, time = 0): Place {
+function placeOf({ id, url = '', title = '' }: { id: string; url?: string; title?: string }, time = 0): VisitedPage {
   return { id, url, title, time };
 }
 
-const bookmarkOf = (node: chrome.bookmarks.BookmarkTreeNode): Place => placeOf(node, node.dateAdded);
+const bookmarkOf = (node: chrome.bookmarks.BookmarkTreeNode): VisitedPage => placeOf(node, node.dateAdded);
 
 /** The browser's history and bookmarks, which CDP does not offer. */
 export const bookmarkAndHistoryCalls = {

@@ -1,5 +1,5 @@
 import { manifest as spellings } from '../src/compat/manifest.ts';
-import { areaNames, areas, browserAreas, type Topic } from '../src/contract/help-topics.ts';
+import { helpTopicNames, helpTopics, browserTopics, type Topic } from '../src/contract/help-topics.ts';
 import type { ManifestEntry, Parameter } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
 import { anchorOf, blocks, code, fenced, GENERATED, table } from './markdown.ts';
@@ -17,7 +17,7 @@ const flagNames = (flags: Parameter[]): string =>
 const isAmong = (flags: Parameter[], { syntax, description }: Parameter): boolean =>
   flags.some((flag) => flag.syntax === syntax && flag.description === description);
 
-const onPages = browserAreas.flatMap(inArea);
+const onPages = browserTopics.flatMap(inArea);
 const commonFlags = onPages
   .flatMap(({ flags }) => flags)
   .reduce<Parameter[]>((distinct, flag) => (isAmong(distinct, flag) ? distinct : [...distinct, flag]), [])
@@ -73,7 +73,7 @@ function commandSection(entry: ManifestEntry): string {
 }
 
 function areaPage(area: Topic): string {
-  const { title, summary } = areas[area];
+  const { title, summary } = helpTopics[area];
   const names = inArea(area).map(({ name }) => link(name));
   return blocks(
     `# ${title}`,
@@ -84,13 +84,13 @@ function areaPage(area: Topic): string {
   );
 }
 
-const filled = areaNames.filter((area) => inArea(area).length > 0);
+const filled = helpTopicNames.filter((area) => inArea(area).length > 0);
 
 export const areaIndex = (): string =>
   table(
     ['Area', 'Commands'],
     filled.map((area) => [
-      `[${areas[area].title}](commands/${area}.md)`,
+      `[${helpTopics[area].title}](commands/${area}.md)`,
       inArea(area)
         .map(({ name }) => code(name))
         .join(' '),

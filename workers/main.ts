@@ -1,5 +1,5 @@
 import { hasEnded } from '../machines/round/state.ts';
-import type { Reaped } from '../src/contract/engine/operate.ts';
+import type { ReapCounts } from '../src/contract/engine/operate.ts';
 import { startServices } from '../src/daemon/services.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { roundsWithJob } from '../src/store/listing.ts';
@@ -36,7 +36,7 @@ async function start(): Promise<void> {
   const rounds = await roundsWithJob(store, ...localProfileNames(services));
   await Promise.allSettled(rounds.map(({ tabId }) => queues.inherit(tabId!)));
   // This queue carries `surf reap`, and the health check that shows that jobs are being taken.
-  const maintenance = serveQueue<object, Reaped | null>(
+  const maintenance = serveQueue<object, ReapCounts | null>(
     store,
     maintenanceQueueName(machine),
     settings.lockSeconds * 1000,

@@ -1,7 +1,7 @@
 import { HOUR_MS } from '../src/base/time.ts';
 import { connectToHub } from '../src/browser/hub/client.ts';
 import type { Services } from '../src/engine/services.ts';
-import type { Reaped } from '../src/contract/engine/operate.ts';
+import type { ReapCounts } from '../src/contract/engine/operate.ts';
 import { messageOf } from '../src/base/errors.ts';
 import { localProfileNames } from '../src/home/profiles.ts';
 import { allProviders } from '../src/providers/index.ts';
@@ -26,7 +26,7 @@ export class Reaper {
     private readonly queues: TabQueues,
   ) {}
 
-  async run(): Promise<Reaped> {
+  async run(): Promise<ReapCounts> {
     const [queued, tabsClosed, keptClosed] = await Promise.all([
       this.queueOrphans(),
       this.closeIdleTabs(),

@@ -2,7 +2,7 @@ import { exitCodes, SurfError } from '../base/errors.ts';
 import { contextSummary } from '../client/context-summary.ts';
 import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
 import { prepare, type RoundInput } from '../client/prepare.ts';
-import { named } from '../contract/ids.ts';
+import { nounAndId } from '../contract/ids.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
 import { table } from '../contract/text.ts';
 import { askBatch } from './ask-batch.ts';
@@ -47,9 +47,9 @@ export async function ask(verb: Verb, given: RoundInput, invocation: Invocation)
   const { id, attached } = round;
   if (attached)
     say(
-      `Attached to ${named(id).toLowerCase()}, which asked the same.${asked.key ? '' : ' For a new one, add --again.'}`,
+      `Attached to ${nounAndId(id).toLowerCase()}, which asked the same.${asked.key ? '' : ' For a new one, add --again.'}`,
     );
-  else if (!asked.detach) say(named(id));
+  else if (!asked.detach) say(nounAndId(id));
   if (round.earlier_ids) say(`It follows: ${round.earlier_ids.join(', ')}`);
   if (asked.detach) {
     if (invocation.json) printJson(round);

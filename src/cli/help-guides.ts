@@ -1,4 +1,4 @@
-import { areaNames } from '../contract/help-topics.ts';
+import { helpTopicNames } from '../contract/help-topics.ts';
 
 /** Short guides for `--help-topic`, each with the commands that it concerns. */
 export const topics: Record<string, { guide: string; commands: RegExp }> = {
@@ -47,4 +47,4 @@ comes to mean another: a stale ref fails. Where a command takes a ref, it takes 
   },
 };
 
-export const topicNames = [...areaNames, ...Object.keys(topics)];
+export const topicNames = [...helpTopicNames, ...Object.keys(topics)];

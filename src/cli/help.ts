@@ -1,5 +1,5 @@
 import { misuse, SurfError } from '../base/errors.ts';
-import { areaNames, areas, familyOf, type Topic } from '../contract/help-topics.ts';
+import { helpTopicNames, helpTopics, familyOf, type Topic } from '../contract/help-topics.ts';
 import { allEntries, type CatalogueEntry } from './catalogue.ts';
 import { topicNames, topics } from './help-guides.ts';
 
@@ -47,13 +47,13 @@ ${columns([
 ])}`;
 
 function areaHelp(area: Topic, entries: CatalogueEntry[]): string {
-  const { title, summary } = areas[area];
+  const { title, summary } = helpTopics[area];
   const inArea = entries.filter(({ topic }) => topic === area);
   return inArea.length > 0 ? `${title}: ${summary}\n${listing(inArea)}` : `${title}: ${summary}`;
 }
 
 function topicHelp(topic = ''): string {
-  if (Object.hasOwn(areas, topic)) return areaHelp(topic as Topic, allEntries());
+  if (Object.hasOwn(helpTopics, topic)) return areaHelp(topic as Topic, allEntries());
   if (!Object.hasOwn(topics, topic))
     throw new SurfError('bad_usage', `--help-topic takes one of: ${topicNames.join(', ')}.`, {
       hint: 'See: surf --help',
@@ -94,7 +94,7 @@ export function helpFor([first = '--help', ...rest]: string[]): string | undefin
     case '--help':
       return OVERVIEW;
     case '--help-full':
-      return areaNames.map((area) => areaHelp(area, allEntries())).join('\n\n');
+      return helpTopicNames.map((area) => areaHelp(area, allEntries())).join('\n\n');
     case '--help-topic':
       return topicHelp(words[0]);
     case '--find':

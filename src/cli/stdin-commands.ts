@@ -1,5 +1,5 @@
 import { exitCodes, failureOf, misuse, SurfError } from '../base/errors.ts';
-import { pinned, stepInput } from '../contract/page/steps.ts';
+import { withTabResolved, actionInput } from '../contract/page/batch-input.ts';
 import type { Invocation } from './invocation.ts';
 import { parseArguments, type Parsed } from './parse-arguments.ts';
 import { readText } from './piped-input.ts';
@@ -45,12 +45,12 @@ export async function runStdinCommands(flags: Parsed['input'], invocation: Invoc
   }
   if (steps.length === 0) throw misuse('batch', 'Give commands on stdin, or --actions.');
   const { client, signal } = invocation;
-  const shared = await pinned(flags, (target) => client.call('tab.current', target, { signal }));
+  const shared = await withTabResolved(flags, (target) => client.call('tab.current', target, { signal }));
   for (const [index, [number, { entry, input }]] of steps.entries()) {
     const fields = entry.flags.map(({ field }) => field);
     const step = {
       entry,
-      input: stepInput(fields, input, fields.includes('with_page') ? forRound(shared, input) : shared, index === 0),
+      input: actionInput(fields, input, fields.includes('with_page') ? forRound(shared, input) : shared, index === 0),
     };
     const exit = await atLine(number, () => run(step, invocation));
     if (exit !== exitCodes.ok) return exit;

@@ -2,14 +2,14 @@ import { assertNoSecretText } from '../base/secrets/check.ts';
 import type { Streams } from '../client/caller.ts';
 import { STANDARD_STREAM } from '../client/paths.ts';
 import type { InputOf } from '../contract/index.ts';
-import type { Prepared } from '../contract/workflows/start.ts';
+import type { PreparedRun } from '../contract/workflows/start.ts';
 import { say } from './terminal.ts';
 
 /** The run's argument that holds stdin's text. As a value, the text is never read as a template. */
 const PIPED = 'piped_0';
 
 /** As in a shell's pipeline, stdin goes to the first step: `git diff | surf do 'ask "Review"'`. Only a round takes it. */
-export async function withStdinAsContext(plan: Prepared['plan'], streams: Streams): Promise<Prepared['plan']> {
+export async function withStdinAsContext(plan: PreparedRun['plan'], streams: Streams): Promise<PreparedRun['plan']> {
   const nodeIndex = plan.nodes[0]!.blocks[0]![0]!;
   const first = plan.nodes[nodeIndex];
   if (first?.kind !== 'command' || first.route !== 'round') return plan;

@@ -1,5 +1,5 @@
 import { failureOf, SurfError } from '../base/errors.ts';
-import { named } from '../contract/ids.ts';
+import { nounAndId } from '../contract/ids.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
 import { mintRoundId } from '../contract/rounds/prompt.ts';
 import { attachFiles } from './attachments.ts';
@@ -26,7 +26,7 @@ export async function queueJob<Name extends Verb | 'do'>(
   } catch (error) {
     if (!signal?.aborted && !failureOf(error).details.mayHaveArrived) throw error;
     const code = signal?.aborted ? 'interrupted' : 'dispatch_unconfirmed';
-    throw new SurfError(code, `${named(id)} may have been queued.`, { details: { id } });
+    throw new SurfError(code, `${nounAndId(id)} may have been queued.`, { details: { id } });
   }
 }
 

@@ -1,6 +1,6 @@
 import { failure, type Failure } from '../base/errors.ts';
 import { isTimerLength, parseDuration } from '../contract/duration.ts';
-import { named } from '../contract/ids.ts';
+import { nounAndId } from '../contract/ids.ts';
 import type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import type { CallerContext } from './caller.ts';
 
@@ -38,8 +38,11 @@ export async function awaitJob<Name extends 'result' | 'workflow.result'>(
     if (!signal.aborted) throw cause;
     const details = { id };
     const error = interrupted?.aborted
-      ? failure('interrupted', `${named(id)} goes on.`, { details, hint: `Recover with: surf ${resultCommand} ${id}` })
-      : failure('not_finished', `${named(id)} is not finished.`, { details });
+      ? failure('interrupted', `${nounAndId(id)} goes on.`, {
+          details,
+          hint: `Recover with: surf ${resultCommand} ${id}`,
+        })
+      : failure('not_finished', `${nounAndId(id)} is not finished.`, { details });
     // `draft` and `ended` belong to updates, and no result has them.
     return { id, ...latest, draft: undefined, ended: undefined, error } as unknown as JobOutcome<Name>;
   } finally {

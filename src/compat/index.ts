@@ -1,4 +1,4 @@
-import { parseInput } from '../contract/define.ts';
+import { parseInput } from '../contract/parse-input.ts';
 import { inspectSpellings } from './pages/inspect.ts';
 import { lookSpellings } from './pages/look.ts';
 import { targetSpellings } from './pages/targets.ts';

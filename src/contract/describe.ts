@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Command, FlagMeta } from './define.ts';
+import type { Command } from './define.ts';
+import type { FlagMeta } from './fields.ts';
 import type { Traits } from './traits.ts';
 
 export interface Parameter {

@@ -38,7 +38,7 @@ export interface LogLine {
 }
 
 /** A page in the browser's history or bookmarks. */
-export interface Place {
+export interface VisitedPage {
   id: string;
   url: string;
   title: string;
@@ -58,10 +58,10 @@ export interface ExtensionCalls {
   'Surf.setGroup': (params: { targetId: string; title?: string; color?: string }) => object;
   'Surf.groups': (params: object) => { groups: TabGroup[] };
   'Surf.moveTab': (params: { targetId: string; windowId: number }) => object;
-  'Surf.history': (params: { query: string; max: number }) => { places: Place[] };
-  'Surf.bookmarks': (params: { query: string; max: number }) => { places: Place[] };
-  'Surf.addBookmark': (params: { url: string; title: string }) => { places: Place[] };
-  'Surf.removeBookmarks': (params: { url: string }) => { places: Place[] };
+  'Surf.history': (params: { query: string; max: number }) => { places: VisitedPage[] };
+  'Surf.bookmarks': (params: { query: string; max: number }) => { places: VisitedPage[] };
+  'Surf.addBookmark': (params: { url: string; title: string }) => { places: VisitedPage[] };
+  'Surf.removeBookmarks': (params: { url: string }) => { places: VisitedPage[] };
   'Surf.logs': (params: object) => { lines: LogLine[] };
   'Surf.reload': (params: object) => object;
 }

@@ -1,5 +1,5 @@
 /** How help, the reference and MCP group the commands. */
-export const areas = {
+export const helpTopics = {
   rounds: {
     title: 'Rounds',
     summary: 'Put prompts to the chat sites, and collect the answers.',
@@ -42,11 +42,11 @@ export const areas = {
   },
 };
 
-export type Topic = keyof typeof areas;
+export type Topic = keyof typeof helpTopics;
 
-export const areaNames = Object.keys(areas) as Topic[];
-export const browserAreas = ['tabs', 'look', 'act', 'inspect', 'perception'] as const satisfies Topic[];
+export const helpTopicNames = Object.keys(helpTopics) as Topic[];
+export const browserTopics = ['tabs', 'look', 'act', 'inspect', 'perception'] as const satisfies Topic[];
 
 export const familyOf = (name: string): string => name.split(/[ .]/)[0]!;
 
-export const isBrowserTopic = (topic: Topic): boolean => browserAreas.some((one) => one === topic);
+export const isBrowserTopic = (topic: Topic): boolean => browserTopics.some((one) => one === topic);

@@ -56,7 +56,7 @@ export function kindOf(id: unknown): Kind | undefined {
 }
 
 /** As it starts a sentence: `Round ID`. */
-export function named(id: string): string {
+export function nounAndId(id: string): string {
   return `${(kindOf(id)?.noun ?? 'round').replace(/^./, (first) => first.toUpperCase())} ${id}`;
 }
 

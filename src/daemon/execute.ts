@@ -3,7 +3,8 @@ import { ensureStoreIsWhole } from '../engine/store/repair.ts';
 import { listed } from '../commands/engine/activity.ts';
 import type { Call } from '../engine/services.ts';
 import { handlers } from '../commands/index.ts';
-import { parseInput, type Command } from '../contract/define.ts';
+import { parseInput } from '../contract/parse-input.ts';
+import type { Command } from '../contract/define.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
@@ -27,7 +28,8 @@ export async function execute(command: string, input: unknown, call: Omit<Call<u
   call.store.home.exitIfRemoved();
   const name = commandFor(command as CommandName, input);
   const handler =
-    Object.hasOwn(handlers, name) && (handlers[name] as (input: unknown, call: Call<unknown>) => Promise<unknown>);
+    Object.hasOwn(handlers, name) &&
+    (handlers[name as keyof typeof handlers] as (input: unknown, call: Call<unknown>) => Promise<unknown>);
   if (!handler) throw new SurfError('bad_usage', `The engine has no command "${name}".`);
   const parsed = parseInput({ ...(commands[name] as Command), name: command }, input);
   if (call.hidesSecrets && parsed.reveal)

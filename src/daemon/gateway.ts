@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { z } from 'zod';
-import { parseInput, type Command } from '../contract/define.ts';
+import { parseInput } from '../contract/parse-input.ts';
+import type { Command } from '../contract/define.ts';
 import { SurfError } from '../base/errors.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';

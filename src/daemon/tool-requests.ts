@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
-import { asFields, assertWholePaths, browserCommandCalled, textForPrograms } from '../contract/calling.ts';
+import { asFields, assertAbsolutePaths, browserCommandNamed, textForPrograms } from '../contract/browser-commands.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { writeLine } from '../base/json-lines.ts';
 import { execute, type Daemon } from './execute.ts';
@@ -23,9 +23,9 @@ async function run(message: object, daemon: Daemon, signal: AbortSignal, tell: (
   const request = toolRequest.safeParse(message).data;
   if (!request) throw new SurfError('bad_usage', 'That is not a whole request.', { hint: `It looks like: ${SHAPE}` });
   const { params, tabId, windowId, session } = request;
-  const command = browserCommandCalled(params.tool, 'See: surf --help-full');
+  const command = browserCommandNamed(params.tool, 'See: surf --help-full');
   const input = asFields(command, { tabId, windowId, ...params.args });
-  assertWholePaths(command, input);
+  assertAbsolutePaths(command, input);
   const update = (eventBus: unknown): void => tell(command.updateText?.(eventBus) ?? JSON.stringify(eventBus));
   const output = await execute(command.name, input, { ...daemon, session, signal, update, warn() {} });
   const text = textForPrograms(command, output, input) ?? JSON.stringify(output);

@@ -1,7 +1,7 @@
 import type { Hub } from '../browser/hub/hub.ts';
 import type { FileFormat } from '../contract/rounds/file-formats.ts';
 import type { PrepareRun } from '../contract/workflows/start.ts';
-import type { CommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
+import type { CommandName, EngineCommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
 import type { Given, Settings } from '../home/settings.ts';
@@ -55,3 +55,6 @@ export type Handler<Name extends CommandName> = (
 ) => Promise<OutputOf<Name>>;
 
 export type Handlers = { [Name in CommandName]?: Handler<Name> };
+
+/** A handler for each of these commands, except those that run in the caller. */
+export type HandlersOf<Commands> = { [Name in keyof Commands & EngineCommandName]: Handler<Name> };

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { planRound, messageOptions, type AskInput } from '../engine/rounds/plan.ts';
-import { parseInput } from '../contract/define.ts';
+import { parseInput } from '../contract/parse-input.ts';
 import { failureOf, SurfError } from '../base/errors.ts';
 import { commands } from '../contract/index.ts';
 import { MAX_BATCH_LINES } from '../base/limits.ts';

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { alreadyExists, misuse } from '../base/errors.ts';
-import { asFields, browserCommandCalled, isBrowserCommand, textForPrograms } from '../contract/calling.ts';
+import { asFields, browserCommandNamed, isBrowserCommand, textForPrograms } from '../contract/browser-commands.ts';
 import type { Command } from '../contract/define.ts';
-import { areas, browserAreas } from '../contract/help-topics.ts';
+import { helpTopics, browserTopics } from '../contract/help-topics.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
 import type { SavedPicture } from '../contract/page/screenshots.ts';
 import { targetFields } from '../contract/tabs/fields.ts';
@@ -81,12 +81,12 @@ function toolOf(command: Command, isLeftOut: (field: string, schema: unknown) =>
 const isRare = (field: string, schema: unknown): boolean =>
   RARE.some((rare) => rare === field && targetFields[rare] === schema);
 
-const commandNamed = (name: string): Command => browserCommandCalled(name, 'List them with surf_browser_help.');
+const commandNamed = (name: string): Command => browserCommandNamed(name, 'List them with surf_browser_help.');
 
 const commandIndex = (): string =>
-  browserAreas
+  browserTopics
     .flatMap((area) => [
-      `${areas[area].title}:`,
+      `${helpTopics[area].title}:`,
       ...browserCommands.filter(({ topic }) => topic === area).map(({ name, summary }) => `${name}: ${summary}`),
     ])
     .join('\n');
@@ -128,7 +128,7 @@ export function browserTools(group: string, handWritten: Tool[]): Tool[] {
       ...browserCommands.filter(({ name }) => CORE.includes(name)).map((one) => toolOf(one, isRare)),
       ...anyCommand,
     ];
-  if (!browserAreas.some((area) => area === group)) throw misuse('mcp', `--tools: there is no group "${group}".`);
+  if (!browserTopics.some((area) => area === group)) throw misuse('mcp', `--tools: there is no group "${group}".`);
   const derived = browserCommands.filter(({ topic }) => topic === group).map((one) => toolOf(one, isRare));
   return [...derived, ...(group === 'perception' ? handWritten : [])].map(
     (tool) => handWritten.find(({ name }) => name === tool.name) ?? tool,

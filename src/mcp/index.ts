@@ -1,8 +1,8 @@
 import { SurfError } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
-import { parseInput } from '../contract/define.ts';
+import { parseInput } from '../contract/parse-input.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { browserAreas } from '../contract/help-topics.ts';
+import { browserTopics } from '../contract/help-topics.ts';
 import { commands } from '../contract/index.ts';
 import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './client-entry.ts';
@@ -15,7 +15,7 @@ import { webAiTools } from './web-ai-tools.ts';
 export function toolsIn(groups: string): Tool[] {
   const names = groups
     .split(',')
-    .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', ...browserAreas] : name.trim()));
+    .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', ...browserTopics] : name.trim()));
   const tools = names.flatMap((name) => (name === 'rounds' ? roundTools : browserTools(name, perceptionTools)));
   return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
 }

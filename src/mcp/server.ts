@@ -5,7 +5,7 @@ import { failureOf } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
 import { Client } from '../client/index.ts';
 import { parseDuration } from '../contract/duration.ts';
-import { named } from '../contract/ids.ts';
+import { nounAndId } from '../contract/ids.ts';
 import { build } from '../contract/protocol.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import type { Configuration } from '../home/settings.ts';
@@ -43,7 +43,7 @@ function progressReporter(send: (progress: number, message: string) => void) {
   const timer = setInterval(() => send(++count, message), PROGRESS_MS);
   return {
     onUpdate: (round: RoundView): void => {
-      message = `${named(round.id)}: ${round.step}, ${round.waiting?.message ?? `${round.chars ?? 0} characters`}`;
+      message = `${nounAndId(round.id)}: ${round.step}, ${round.waiting?.message ?? `${round.chars ?? 0} characters`}`;
       if (round.step !== step) send(++count, message);
       step = round.step;
     },

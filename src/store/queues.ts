@@ -1,6 +1,6 @@
 import { Queue, Worker, type Job } from 'bullmq';
 import type { Round } from '../../machines/round/record.ts';
-import type { Reaped } from '../contract/engine/operate.ts';
+import type { ReapCounts } from '../contract/engine/operate.ts';
 import { SurfError } from '../base/errors.ts';
 import { poll } from '../base/poll.ts';
 import { SILENCE_MS, type Store } from './connection.ts';
@@ -57,7 +57,7 @@ export function runMaintenanceJob(
   machine: string,
   name: 'reap' | 'ping',
   timeoutMs: number,
-): Promise<Reaped | null> {
+): Promise<ReapCounts | null> {
   return withQueue(store, maintenanceQueueName(machine), async (queue) => {
     const kept = { age: 60, count: 20 };
     const { id } = await queue.add(name, {}, { removeOnComplete: kept, removeOnFail: kept });
@@ -68,7 +68,7 @@ export function runMaintenanceJob(
       until: (each) => each?.failedReason || each?.finishedOn,
     });
     if (job?.failedReason) throw new Error(job.failedReason);
-    if (job?.finishedOn) return job.returnvalue as Reaped | null;
+    if (job?.finishedOn) return job.returnvalue as ReapCounts | null;
     await queue.remove(id!);
     throw new SurfError('engine_unavailable', `No worker finished a job within ${timeoutMs / 1000} s.`);
   });

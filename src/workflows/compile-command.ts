@@ -10,7 +10,7 @@ import {
 } from '../../machines/workflow/plan.ts';
 import { messageOf } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
-import { parseInput } from '../contract/define.ts';
+import { parseInput } from '../contract/parse-input.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { isSecretWord } from './arguments.ts';
 import { checkTemplate, errorAt, within, type Location } from './location.ts';

@@ -4,11 +4,12 @@ import type { Fields, Program } from '../../machines/workflow/plan.ts';
 import { messageOf, misuse, SurfError } from '../base/errors.ts';
 import type { CallerContext } from '../client/caller.ts';
 import { queueJob } from '../client/enqueue.ts';
-import { parseInput, type Command } from '../contract/define.ts';
+import { parseInput } from '../contract/parse-input.ts';
+import type { Command } from '../contract/define.ts';
 import { runIdOf } from '../contract/ids.ts';
 import { commands, type InputOf, type OutputOf } from '../contract/index.ts';
 import { mintRoundId } from '../contract/rounds/prompt.ts';
-import { runTarget, type Prepared, type PrepareRun, type RunInput } from '../contract/workflows/start.ts';
+import { runTarget, type PreparedRun, type PrepareRun, type RunInput } from '../contract/workflows/start.ts';
 import { packageFolder } from '../home/own-command.ts';
 import { useSiteFiles } from '../providers/index.ts';
 import { bindArguments, type DeclaredArguments } from './arguments.ts';
@@ -150,7 +151,7 @@ export async function startRun(
   name: 'do' | 'use',
   given: InputOf<'do'>,
   caller: CallerContext,
-  amend: (plan: Prepared['plan']) => Promise<Prepared['plan']>,
+  amend: (plan: PreparedRun['plan']) => Promise<PreparedRun['plan']>,
 ): Promise<OutputOf<'do'>> {
   const { client, folder } = caller;
   const input = { ...given, folder };

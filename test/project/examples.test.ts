@@ -7,7 +7,7 @@ import { transformSync } from 'esbuild';
 import { expect, vi } from 'vitest';
 import { parse } from 'yaml';
 import { parseArguments } from '../../src/cli/parse-arguments.ts';
-import { parseInput } from '../../src/contract/define.ts';
+import { parseInput } from '../../src/contract/parse-input.ts';
 import { allCommands } from '../../src/contract/index.ts';
 import { zipOf } from '../artifacts/support.ts';
 import { startWeb } from '../browser/web.ts';

@@ -1,5 +1,5 @@
 import type { PagePerception } from '../../src/browser/injected/tools/perception/perceive.ts';
-import type { Delta, SceneFacts } from '../../src/contract/page/scene-views.ts';
+import type { Delta, SceneFacts } from '../../src/contract/page/perception-views.ts';
 
 const TOP_ACTIONS = 5;
 const QUOTED_CHANGES = 3;

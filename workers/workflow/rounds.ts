@@ -7,7 +7,7 @@ import { poll } from '../../src/base/poll.ts';
 import { enqueue } from '../../src/client/enqueue.ts';
 import { prepare } from '../../src/client/prepare.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
-import { parseInput } from '../../src/contract/define.ts';
+import { parseInput } from '../../src/contract/parse-input.ts';
 import type { RoundView } from '../../src/contract/rounds/views.ts';
 import type { Services } from '../../src/engine/services.ts';
 import { wasNeverSent } from '../../src/engine/workflows/never-sent.ts';

@@ -25,7 +25,7 @@ import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/bas
 import { MAX_OUTPUT_BYTES } from '../../src/base/limits.ts';
 import { withAbsolutePaths } from '../../src/client/paths.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
-import { pathFieldsOf, textForPrograms } from '../../src/contract/calling.ts';
+import { pathFieldsOf, textForPrograms } from '../../src/contract/browser-commands.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { commands } from '../../src/contract/index.ts';
 import type { TabBrief } from '../../src/contract/tabs/views.ts';

@@ -4,7 +4,7 @@ import { SurfError } from '../../base/errors.ts';
 import { sha256 } from '../../base/files.ts';
 import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
 import { assertNoSecretText } from '../../base/secrets/check.ts';
-import { parseInput } from '../../contract/define.ts';
+import { parseInput } from '../../contract/parse-input.ts';
 import type { PageText } from '../../contract/page/fetch.ts';
 import {
   contextFields,

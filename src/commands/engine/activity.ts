@@ -1,5 +1,5 @@
 import { RingBuffer } from '../../browser/sessions/inspect/ring-buffer.ts';
-import { isBrowserCommand } from '../../contract/calling.ts';
+import { isBrowserCommand } from '../../contract/browser-commands.ts';
 import type { ActivityEntry } from '../../contract/engine/activity.ts';
 import { targetFields } from '../../contract/tabs/fields.ts';
 import type { Command } from '../../contract/define.ts';
@@ -92,7 +92,7 @@ function scriptOf(chosen: ActivityEntry[]): string {
   return lines.join('');
 }
 
-export const activity: Handler<'activity'> = async ({ tab = '', match = tab, limit, follow, batch }, call) => {
+const activity: Handler<'activity'> = async ({ tab = '', match = tab, limit, follow, batch }, call) => {
   const viewsOf = ({ title, ...step }: (typeof steps.items)[number]): ActivityEntry[] => {
     const words = `${step.url}\n${title}\n${step.line}`.toLowerCase();
     return `id:${step.tab_id}` === match || words.includes(match.toLowerCase()) ? [step] : [];
@@ -105,3 +105,5 @@ export const activity: Handler<'activity'> = async ({ tab = '', match = tab, lim
   }
   return { steps: chosen };
 };
+
+export const activityHandlers = { activity };

@@ -43,7 +43,7 @@ function isDigestWrong(value: unknown): boolean {
   return digest !== sha256(JSON.stringify(rest));
 }
 
-export const backup: Handler<'backup'> = async ({ file }, call) => {
+const backup: Handler<'backup'> = async ({ file }, call) => {
   let rounds = 0;
   const written = new Set<string>();
   async function* lines(): AsyncGenerator<string> {
@@ -129,7 +129,7 @@ async function* readBackup(file: string): AsyncGenerator<RoundLine | RunLine | S
   if (total !== rounds) throw refuse(`is cut short after ${rounds} rounds`);
 }
 
-export const restore: Handler<'restore'> = async ({ file }, call) => {
+const restore: Handler<'restore'> = async ({ file }, call) => {
   await assertStoreIsSafe(call);
   // The file is read once to check it and once to store it, since a backup may be larger than memory.
   for await (const _ of readBackup(file));
@@ -151,3 +151,5 @@ export const restore: Handler<'restore'> = async ({ file }, call) => {
   }
   return tally;
 };
+
+export const backupHandlers = { backup, restore };

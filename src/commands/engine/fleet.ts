@@ -7,9 +7,9 @@ import { localProfileNames } from '../../home/profiles.ts';
 import { readAccount } from '../../store/accounts.ts';
 import { countBusyRuns } from '../../store/runs.ts';
 
-export const profiles: Handler<'profiles'> = (_, call) => viewFleet(call);
+const profiles: Handler<'profiles'> = (_, call) => viewFleet(call);
 
-export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
+const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
   const { store, paths, machine, hub } = call;
   writeFileSync(paths.draining, '');
   await announcePresence(call, hub);
@@ -24,3 +24,5 @@ export const drain: Handler<'drain'> = async ({ timeout, detach }, call) => {
     hint: 'It goes on draining. Wait again: surf drain',
   });
 };
+
+export const fleetHandlers = { profiles, drain };

@@ -10,7 +10,7 @@ import { maintainStore } from '../../engine/store/upkeep.ts';
 const START_TIMEOUT_MS = 20_000;
 const REAP_TIMEOUT_MS = 120_000;
 
-export const up: Handler<'up'> = async ({ keep_draining }, call) => {
+const up: Handler<'up'> = async ({ keep_draining }, call) => {
   await assertStoreIsSafe(call);
   if (!keep_draining) rmSync(call.paths.draining, { force: true });
   await announcePresence(call, call.hub);
@@ -18,10 +18,12 @@ export const up: Handler<'up'> = async ({ keep_draining }, call) => {
   return viewEngine(call);
 };
 
-export const dashboard: Handler<'dashboard'> = async (_, { dashboardUrl }) => ({ url: await dashboardUrl() });
+const dashboard: Handler<'dashboard'> = async (_, { dashboardUrl }) => ({ url: await dashboardUrl() });
 
-export const reap: Handler<'reap'> = async (_, call) => {
+const reap: Handler<'reap'> = async (_, call) => {
   const delivered = await writeAllOwedFiles(call);
   const { queued, tabs_closed } = (await runMaintenanceJob(call.store, call.machine, 'reap', REAP_TIMEOUT_MS))!;
   return { queued, delivered, tabs_closed, ...(await maintainStore(call, true)) };
 };
+
+export const operateHandlers = { up, dashboard, reap };

@@ -39,7 +39,7 @@ async function viewTab(store: Store, { tabId, profile, roundId }: TabEntry, loca
   ];
 }
 
-export const overview: Handler<'overview'> = async (_, call) => {
+const overview: Handler<'overview'> = async (_, call) => {
   const { store } = call;
   const [now, fleet] = await Promise.all([storeTime(store), viewFleet(call)]);
   const tabsIn = async ({ name, local }: (typeof fleet.profiles)[number]): Promise<TabView[]> =>
@@ -74,3 +74,5 @@ export const overview: Handler<'overview'> = async (_, call) => {
     })),
   };
 };
+
+export const overviewHandlers = { overview };

@@ -5,7 +5,7 @@ import type { Handler } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
 import { findTarget } from '../../engine/tabs/resolve.ts';
 
-export const pageFetch: Handler<'page.fetch'> = async ({ keep, ...input }, call) => {
+const pageFetch: Handler<'page.fetch'> = async ({ keep, ...input }, call) => {
   const address = URL.parse(input.url);
   if (address && !/^https?:$/.test(address.protocol))
     throw new SurfError('bad_usage', 'Only http and https addresses can be fetched.');
@@ -33,3 +33,5 @@ export const pageFetch: Handler<'page.fetch'> = async ({ keep, ...input }, call)
     if (!keep) closeTarget(scratch.link, scratch.targetId).catch(() => {});
   }
 };
+
+export const fetchHandlers = { 'page.fetch': pageFetch };

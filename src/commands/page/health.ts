@@ -28,7 +28,7 @@ async function browserHealth(call: Call, named: string | undefined) {
   }
 }
 
-export const health: Handler<'health'> = async ({ url, expect, timeout, profile }, call) => {
+const health: Handler<'health'> = async ({ url, expect, timeout, profile }, call) => {
   if (url === undefined) return browserHealth(call, profile);
   const address = addressOf(url);
   if (!/^https?:\/\/[^/@]+\//.test(address)) throw misuse('health', 'Give an http or https address, with no password.');
@@ -66,10 +66,7 @@ async function problemsAt(url: string, call: Call, tab: Pick<ParsedInputOf<'go'>
   ];
 }
 
-export const smoke: Handler<'smoke'> = async (
-  { urls, screenshot: folder, fail_fast, profile, timeout, reveal },
-  call,
-) => {
+const smoke: Handler<'smoke'> = async ({ urls, screenshot: folder, fail_fast, profile, timeout, reveal }, call) => {
   const addresses = urls.map(addressOf);
   const results: SmokeResult[] = [];
   for (const [index, address] of addresses.entries()) {
@@ -99,3 +96,5 @@ export const smoke: Handler<'smoke'> = async (
     details: { results, report: smokeText(results) },
   });
 };
+
+export const healthHandlers = { health, smoke };

@@ -1,10 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { asFields, assertWholePaths, browserCommandCalled, textForPrograms } from '../../contract/calling.ts';
-import { parseInput } from '../../contract/define.ts';
+import {
+  asFields,
+  assertAbsolutePaths,
+  browserCommandNamed,
+  textForPrograms,
+} from '../../contract/browser-commands.ts';
+import { parseInput } from '../../contract/parse-input.ts';
 import { isTimerLength, parseDuration } from '../../contract/duration.ts';
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
 import type { CommandName, OutputOf } from '../../contract/index.ts';
-import { pinned, stepInput } from '../../contract/page/steps.ts';
+import { withTabResolved, actionInput } from '../../contract/page/batch-input.ts';
 import type { Handlers } from '../../engine/services.ts';
 
 const WAIT_MS = 10_000;
@@ -15,7 +20,7 @@ function failedAt(index: number, error: unknown, steps: OutputOf<'batch'>['steps
   return new SurfError(code, `Action ${index + 1}: ${message}${done}`, { hint, details: { ...details, steps } });
 }
 
-export const sequenceHandlers: Handlers = {
+export const sequenceHandlers = {
   async wait({ duration, words, ms, text, human, pixel_change, timeout, ...target }, call) {
     const ways = [text ?? duration, ms, human || undefined, pixel_change || undefined].filter(
       (way) => way !== undefined,
@@ -36,14 +41,14 @@ export const sequenceHandlers: Handlers = {
 
   async batch({ actions, ...flags }, call) {
     if (!actions) throw misuse('batch', 'Give --actions.');
-    const shared = await pinned(flags, (target) => call.run('tab.current', target));
+    const shared = await withTabResolved(flags, (target) => call.run('tab.current', target));
     const steps: OutputOf<'batch'>['steps'] = [];
     // Every action is parsed before the first one runs.
     const planned = actions.map(({ type, ...own }, index) => {
       try {
-        const command = browserCommandCalled(type, 'See: surf --help-full');
-        const input = stepInput(Object.keys(command.input.shape), asFields(command, own), shared, index === 0);
-        assertWholePaths(command, input);
+        const command = browserCommandNamed(type, 'See: surf --help-full');
+        const input = actionInput(Object.keys(command.input.shape), asFields(command, own), shared, index === 0);
+        assertAbsolutePaths(command, input);
         parseInput(command, input);
         return { command, input };
       } catch (error) {
@@ -62,4 +67,4 @@ export const sequenceHandlers: Handlers = {
     }
     return { steps };
   },
-};
+} satisfies Handlers;

@@ -7,7 +7,7 @@ import { findTarget } from '../../engine/tabs/resolve.ts';
 
 const hint = 'Name the page with --page-tab N. See: surf tab.list';
 
-export const pageText: Handler<'tab.text'> = async (target, call) => {
+const pageText: Handler<'tab.text'> = async (target, call) => {
   const { id, link, targetId, url } = await findTarget(call, target);
   if (!/^(https?|file):/.test(url))
     throw new SurfError('tab_foreign', `Tab ${id} is at ${redactUrl(url)}, not at a page.`, { hint });
@@ -19,3 +19,5 @@ export const pageText: Handler<'tab.text'> = async (target, call) => {
   const { protocol, host, pathname } = new URL(page.url);
   return { url: `${protocol}//${host}${pathname}`, title: page.title, text: page.text.replaceAll('\0', '') };
 };
+
+export const textHandlers = { 'tab.text': pageText };

@@ -25,7 +25,7 @@ async function findPanelDuplicate(store: Store, fingerprint: string): Promise<Pa
 }
 
 /** Queues a panel. One commit stores every member, so that there is never half a panel. */
-export const askPanel: Handler<'panel.ask'> = async (given, call) => {
+const askPanel: Handler<'panel.ask'> = async (given, call) => {
   const { store, settings } = call;
   const asked = await withFilesCopied(call, given);
   assertQueueable(asked, call);
@@ -39,3 +39,5 @@ export const askPanel: Handler<'panel.ask'> = async (given, call) => {
     await writeOutput(asked.output, view.id, view.response!);
   return { ...view, attached };
 };
+
+export const askHandlers = { 'panel.ask': askPanel };

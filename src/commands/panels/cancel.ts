@@ -7,7 +7,7 @@ import { storeJudge } from '../../engine/panels/judge.ts';
 import { viewPanel } from '../../engine/panels/view.ts';
 
 /** Cancels a panel. If it has its quorum already, this stops the members that are still running. */
-export const cancelPanel: Handler<'panel.cancel'> = async ({ id = '', dry_run, ...filter }, call) => {
+const cancelPanel: Handler<'panel.cancel'> = async ({ id = '', dry_run, ...filter }, call) => {
   const { store } = call;
   assertIdOrFilter('cancel', id, filter);
   const panel = await loadPanel(store, id);
@@ -21,3 +21,5 @@ export const cancelPanel: Handler<'panel.cancel'> = async ({ id = '', dry_run, .
   await applyDecision('cancel', roundsOf(await loadPanel(store, id)).filter(isOpen), call);
   return viewPanel(store, await loadPanel(store, id));
 };
+
+export const cancelHandlers = { 'panel.cancel': cancelPanel };

@@ -23,7 +23,7 @@ const concerns = (event: EngineEvent, id: string): boolean =>
     ? event.id.startsWith(firstRoundIdOf(id)) || (event.kind === 'change' && event.change.detail !== null)
     : event.kind === 'account';
 
-export const panelStatus: Handler<'panel.status'> = async ({ id = '' }, { store }) =>
+const panelStatus: Handler<'panel.status'> = async ({ id = '' }, { store }) =>
   viewPanel(store, await loadPanel(store, id));
 
 async function writeFolder(call: Call<never>, panel: Panel, { id, response }: PanelView, folder: string) {
@@ -34,7 +34,7 @@ async function writeFolder(call: Call<never>, panel: Panel, { id, response }: Pa
   if (response !== undefined) await writeOutput(join(folder, 'answers.md'), id, response);
 }
 
-export const panelResult: Handler<'panel.result'> = async (input, call) => {
+const panelResult: Handler<'panel.result'> = async (input, call) => {
   const { id, patient, output_dir, match } = input;
   if (savesOf(input) ?? match)
     throw misuse('result', "For the files that a panel's answers made, use --output-dir DIR.");
@@ -62,13 +62,13 @@ export const panelResult: Handler<'panel.result'> = async (input, call) => {
   });
 };
 
-export const panelCollected: Handler<'panel.collected'> = async ({ id }, { store }) => {
+const panelCollected: Handler<'panel.collected'> = async ({ id }, { store }) => {
   const answered = roundsOf(await loadPanel(store, id)).flatMap((one) => (one.step === 'captured' ? one.id : []));
   await Promise.all((await findRounds(store, answered)).map((loaded) => markCollected(store, loaded)));
   return {};
 };
 
-export const watchPanel: Handler<'panel.watch'> = async ({ id = '' }, call) => {
+const watchPanel: Handler<'panel.watch'> = async ({ id = '' }, call) => {
   const sendJournals = journalSender(call);
   for await (const _ of wakeups(call, Infinity, (event) => concerns(event, id))) {
     const panel = await loadPanel(call.store, id);
@@ -76,4 +76,11 @@ export const watchPanel: Handler<'panel.watch'> = async ({ id = '' }, call) => {
     if (endOf(panel) !== null) break;
   }
   return {};
+};
+
+export const resultHandlers = {
+  'panel.status': panelStatus,
+  'panel.result': panelResult,
+  'panel.collected': panelCollected,
+  'panel.watch': watchPanel,
 };

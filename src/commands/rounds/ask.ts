@@ -57,7 +57,7 @@ const followOne: Handler<'follow'> = async (input, call) => {
   return askOne({ ...input, ...choice, reasoning: undefined, provider }, call, profiles);
 };
 
-export const ask: Handler<'ask'> = (input, call) =>
+const ask: Handler<'ask'> = (input, call) =>
   withFollowUps(
     call.store,
     input,
@@ -65,10 +65,12 @@ export const ask: Handler<'ask'> = (input, call) =>
     (next) => followOne(next, call),
   );
 
-export const follow: Handler<'follow'> = (input, call) =>
+const follow: Handler<'follow'> = (input, call) =>
   withFollowUps(
     call.store,
     input,
     (first) => followOne(first, call),
     (next) => followOne(next, call),
   );
+
+export const askHandlers = { ask, follow };

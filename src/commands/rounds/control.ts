@@ -69,7 +69,9 @@ const decide =
     };
   };
 
-export const cancel = decide('cancel');
-export const retry = decide('retry');
-export const recover = decide('recover');
-export const resend: Handler<'resend'> = ({ id }, call) => decideOne('resend', id, false, call);
+const cancel = decide('cancel');
+const retry = decide('retry');
+const recover = decide('recover');
+const resend: Handler<'resend'> = ({ id }, call) => decideOne('resend', id, false, call);
+
+export const controlHandlers = { cancel, retry, recover, resend };

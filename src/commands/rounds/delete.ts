@@ -133,7 +133,7 @@ async function deleteAsked(services: Services, { id, dry_run, ...filter }: Parse
   return { deleted: dry_run ? ids : await deleteChosen(store, { rounds, runs }), kept };
 }
 
-export const deleteStored: Handler<'delete'> = async (input, call) => {
+const deleteStored: Handler<'delete'> = async (input, call) => {
   const { id, dry_run, ...filter } = input;
   const { store } = call;
   assertIdOrFilter('delete', id, filter);
@@ -148,3 +148,5 @@ export const deleteStored: Handler<'delete'> = async (input, call) => {
   if (!store.home.isShared) await store.bgrewriteaof().catch(() => {});
   return { ...outcome, dry_run };
 };
+
+export const deleteHandlers = { delete: deleteStored };

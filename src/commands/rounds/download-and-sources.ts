@@ -20,7 +20,7 @@ async function queuePromptless(call: Call, plan: RoundPlan, modes: Modes): Promi
   return viewRound(call.store, (await queueRound(call, id, { ...plan, request }, {}, { profiles })).round);
 }
 
-export const download: Handler<'download'> = async ({ match, output, output_dir, ...source }, call) => {
+const download: Handler<'download'> = async ({ match, output, output_dir, ...source }, call) => {
   const patterns = match?.length ? match : ['*'];
   if (output && patterns.length > 1)
     throw misuse('download', '--output takes one file: for several patterns, use --output-dir.');
@@ -33,8 +33,10 @@ export const download: Handler<'download'> = async ({ match, output, output_dir,
   return queuePromptless(call, plan, { errand: 'download', needsFiles: patterns, saves });
 };
 
-export const sources: Handler<'sources'> = async (input, call) => {
+const sources: Handler<'sources'> = async (input, call) => {
   if (input.dry_run) throw new SurfError('bad_usage', '--dry-run is for the command line.');
   const plan = planSources(await withFilesCopied(call, input as AskInput), call.settings);
   return queuePromptless(call, await withChosenTab(call, plan, {}), { errand: 'sources' });
 };
+
+export const downloadHandlers = { download, sources };

@@ -36,7 +36,7 @@ async function queueExtraction(call: Call, asked: ExtractInput): Promise<Round> 
   throw new SurfError('sentinel_not_found', `No stored round has ${sentinel}.`, { hint });
 }
 
-export const extract: Handler<'extract'> = async (asked, call) => {
+const extract: Handler<'extract'> = async (asked, call) => {
   const rounds = await roundsWithSentinel(call.store, asked.sentinel);
   // An earlier extraction that came to nothing says nothing about the tab that is named now.
   const stored = rounds.find(({ request, step }) => request.sentinelFrom !== 'page' || step === 'captured');
@@ -44,3 +44,5 @@ export const extract: Handler<'extract'> = async (asked, call) => {
   await assertItsTab(call, stored, asked);
   return viewRound(call.store, (await advance(call.store, stored.id, { type: 'recover' })).round);
 };
+
+export const extractHandlers = { extract };

@@ -3,7 +3,7 @@ import { writeFormatted } from '../../engine/output/formatted-files.ts';
 import type { Handler } from '../../engine/services.ts';
 import { finishDraft, writeDraft } from '../../home/blobs.ts';
 
-export const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths }) => {
+const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths }) => {
   try {
     await writeDraft(paths, draft, offset, base64 ?? '');
     const stored = base64 === undefined ? await finishDraft(paths, draft) : null;
@@ -15,6 +15,8 @@ export const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths
   }
 };
 
-export const files: Handler<'files'> = async ({ id, ...wanted }, call) => ({
+const files: Handler<'files'> = async ({ id, ...wanted }, call) => ({
   written: await writeFormatted(call, id, wanted),
 });
+
+export const fileHandlers = { stash, files };

@@ -53,7 +53,7 @@ async function exportRounds(store: Store, chosen: Round[], folder: string, repla
   return index;
 }
 
-export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, ids, ...filter }, { store }) => {
+const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, ids, ...filter }, { store }) => {
   if (!summary && !output_dir) {
     const page = await selectRounds(store, filter, limit, parseCursor(before));
     const next = formatCursor(page.next);
@@ -70,7 +70,7 @@ export const rounds: Handler<'rounds'> = async ({ limit, before, summary, output
   return output_dir ? { ...counts, index: await exportRounds(store, chosen, output_dir, !ids) } : counts;
 };
 
-export const saveAnswers: Handler<'rounds.save'> = async ({ ids, output_dir }, call) => {
+const saveAnswers: Handler<'rounds.save'> = async ({ ids, output_dir }, call) => {
   const open = new Set(ids);
   const unseen = new Set(ids);
   using _ = call.eventBus.listen((event) => {
@@ -89,7 +89,7 @@ export const saveAnswers: Handler<'rounds.save'> = async ({ ids, output_dir }, c
   return {};
 };
 
-export const batch: Handler<'rounds.keyed'> = async ({ keys, reorder, needs_default_profile }, call) => {
+const batch: Handler<'rounds.keyed'> = async ({ keys, reorder, needs_default_profile }, call) => {
   const { store, settings } = call;
   if (needs_default_profile) await profilesForRound(call, profileNamesIn(settings.profile));
   const found = await roundsWithKeys(store, keys);
@@ -100,3 +100,5 @@ export const batch: Handler<'rounds.keyed'> = async ({ keys, reorder, needs_defa
     );
   return { found: found.map((round) => (round ? { id: round.id, fingerprint: round.request.fingerprint } : null)) };
 };
+
+export const listHandlers = { rounds, 'rounds.save': saveAnswers, 'rounds.keyed': batch };

@@ -42,7 +42,7 @@ async function waitFor(call: Call<UpdateOf<'result'>>, id: string, ms: number, p
   return latest;
 }
 
-export const result: Handler<'result'> = async (input, call) => {
+const result: Handler<'result'> = async (input, call) => {
   const { id, timeout, patient = false, output_dir, match } = input;
   const saves = savesOf(input);
   if (match && !saves) throw misuse('result', '--match goes with --download-dir.');
@@ -63,7 +63,7 @@ export const result: Handler<'result'> = async (input, call) => {
   });
 };
 
-export const collected: Handler<'collected'> = async ({ id }, { store }) => {
+const collected: Handler<'collected'> = async ({ id }, { store }) => {
   const loaded = await loadRound(store, id);
   const firstId = loaded.round.request.modes?.firstId;
   await markCollected(store, loaded);
@@ -71,7 +71,7 @@ export const collected: Handler<'collected'> = async ({ id }, { store }) => {
   return {};
 };
 
-export const show: Handler<'show'> = async ({ id }, call) => {
+const show: Handler<'show'> = async ({ id }, call) => {
   const { round } = await loadRound(call.store, id);
   const { receipt, prompt, files } = await receiptOf(call, round);
   const context = JSON.parse(String(files['context.json'] ?? null)) as ContextManifest | null;
@@ -83,7 +83,7 @@ export const show: Handler<'show'> = async ({ id }, call) => {
   return { ...receipt, prompt, context, folder: existsSync(folder) ? folder : null, follow_ups: followUps };
 };
 
-export const evidence: Handler<'evidence'> = async ({ id }, call) => {
+const evidence: Handler<'evidence'> = async ({ id }, call) => {
   const { round } = await loadRound(call.store, id);
   const [picture, text] = await Promise.all([
     readEvidence(call, round.id, 'screenshot.png'),
@@ -92,14 +92,14 @@ export const evidence: Handler<'evidence'> = async ({ id }, call) => {
   return { screenshot_png_base64: picture?.toString('base64') ?? null, page_text: text?.toString() ?? null };
 };
 
-export const status: Handler<'status'> = async ({ id }, call) => {
+const status: Handler<'status'> = async ({ id }, call) => {
   if (id === undefined) return viewEngine(call);
   const view = await viewRound(call.store, (await loadRound(call.store, id)).round);
   const reasons = view.ended_at ? (await readPartialWrite(call.store, id))?.reasons : undefined;
   return { ...view, warnings: [...view.warnings, ...(reasons ?? []).map((reason) => `A file is owed: ${reason}`)] };
 };
 
-export const watch: Handler<'watch'> = async ({ id }, call) => {
+const watch: Handler<'watch'> = async ({ id }, call) => {
   if (id === undefined) {
     using _ = call.eventBus.listen((event) => 'change' in event && event.change && call.update(event.change));
     // This ends only when the caller goes.
@@ -114,3 +114,5 @@ export const watch: Handler<'watch'> = async ({ id }, call) => {
   }
   return {};
 };
+
+export const resultHandlers = { result, collected, show, evidence, status, watch };

@@ -18,10 +18,9 @@ async function extensionOf(call: Call, named: string | undefined): Promise<Conne
   });
 }
 
-export const swlogs: Handler<'swlogs'> = async ({ profile }, call) =>
-  (await extensionOf(call, profile)).ask('Surf.logs', {});
+const swlogs: Handler<'swlogs'> = async ({ profile }, call) => (await extensionOf(call, profile)).ask('Surf.logs', {});
 
-export const restartExtension: Handler<'restart-extension'> = async (input, call) => {
+const restartExtension: Handler<'restart-extension'> = async (input, call) => {
   const { extensions } = call.hub;
   const old = await extensionOf(call, input.profile);
   const { profile } = old;
@@ -36,9 +35,11 @@ export const restartExtension: Handler<'restart-extension'> = async (input, call
   });
 };
 
-export const reviewLinks: Handler<'review-links'> = async (_, call) => {
+const reviewLinks: Handler<'review-links'> = async (_, call) => {
   const { extensions } = call.hub;
   if (!isInstalled(call.paths)) for (const link of extensions.connected) link.close();
   await announcePresence(call, call.hub);
   return { loaded: extensions.connected.map(({ profile, build }) => ({ profile, build })) };
 };
+
+export const extensionHandlers = { swlogs, 'restart-extension': restartExtension, 'review-links': reviewLinks };

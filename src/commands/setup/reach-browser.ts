@@ -92,7 +92,7 @@ async function profilesToReach(call: Call): Promise<string[]> {
   return othersHaveOne ? [] : [await ownProfile(call, undefined)];
 }
 
-export const reachBrowser: Handler<'reach-browser'> = async ({ fix }, call) => {
+const reachBrowser: Handler<'reach-browser'> = async ({ fix }, call) => {
   const { hub, paths } = call;
   const awaitsFirstExtension = (): boolean => prefersExtension(call) && extensionProfiles(paths).length === 0;
   const areAllHere = (): boolean =>
@@ -107,3 +107,5 @@ export const reachBrowser: Handler<'reach-browser'> = async ({ fix }, call) => {
   await announcePresence(call, hub);
   return { links, forgotten };
 };
+
+export const reachBrowserHandlers = { 'reach-browser': reachBrowser };

@@ -7,7 +7,7 @@ import { registerSignInTab } from '../../store/tabs.ts';
 import type { Handler } from '../../engine/services.ts';
 import { assertKnown, ownProfile } from '../../engine/profile-choice.ts';
 
-export const account: Handler<'account'> = async ({ action, provider, profile }, call) => {
+const account: Handler<'account'> = async ({ action, provider, profile }, call) => {
   const { store, machine } = call;
   if (provider !== undefined) providerNamed(provider);
   if (profile !== undefined) await assertKnown(call, [profile]);
@@ -27,7 +27,7 @@ export const account: Handler<'account'> = async ({ action, provider, profile },
 };
 
 /** Brings a sign-in tab to the front: the tab of a parked round if there is one, else the account's own. */
-export const login: Handler<'login'> = async ({ provider, profile: named }, call) => {
+const login: Handler<'login'> = async ({ provider, profile: named }, call) => {
   const { store, hub, settings } = call;
   const url = providerNamed(provider).newChatUrl;
   const profile = await ownProfile(call, named ?? settings.profile ?? undefined);
@@ -41,3 +41,5 @@ export const login: Handler<'login'> = async ({ provider, profile: named }, call
   await hub.operator.openAt(tabId, url);
   return { provider, profile, url, tab_id: tabId, visible };
 };
+
+export const accountHandlers = { account, login };

@@ -120,7 +120,7 @@ async function checkSaved(visit: SiteVisit, round: Round): Promise<Check[]> {
   });
 }
 
-export const checkSite: Handler<'check-site'> = async ({ provider: named, round: id, profile }, call) => {
+const checkSite: Handler<'check-site'> = async ({ provider: named, round: id, profile }, call) => {
   const round = id === undefined ? undefined : (await loadRound(call.store, id)).round;
   const name = named ?? round!.request.provider;
   const provider = providerNamed(name);
@@ -129,3 +129,5 @@ export const checkSite: Handler<'check-site'> = async ({ provider: named, round:
   const visit = { call, provider, profile: await onlyProfile(call, profile) };
   return round ? { checks: await checkSaved(visit, round), pages: [] } : checkLive(visit);
 };
+
+export const checkSiteHandlers = { 'check-site': checkSite };

@@ -55,7 +55,7 @@ async function readPicker({ store }: Call, picker: Picker, account: string, load
   } satisfies Partial<OutputOf<'models'>>;
 }
 
-export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVIDER, profile: named }, call) => {
+const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVIDER, profile: named }, call) => {
   const provider = providerNamed(name);
   assertAble(provider, 'model');
   const profile = await onlyProfile(call, named);
@@ -74,3 +74,5 @@ export const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVI
     throw new SurfError('layout_changed', `The models cannot be listed: ${error.message}.`, { hint });
   });
 };
+
+export const modelHandlers = { models };

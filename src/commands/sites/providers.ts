@@ -1,7 +1,7 @@
 import type { Handler } from '../../engine/services.ts';
 import { allProviders, siteFiles } from '../../providers/index.ts';
 
-export const providers: Handler<'providers'> = async () => ({
+const providers: Handler<'providers'> = async () => ({
   providers: allProviders().map(({ name, title, newChatUrl: url, abilities: own }) => ({
     name,
     title,
@@ -10,3 +10,5 @@ export const providers: Handler<'providers'> = async () => ({
   })),
   files: siteFiles().map(({ name, file, flaw }) => ({ name, file, flaw: flaw ?? null })),
 });
+
+export const providerHandlers = { providers };

@@ -31,7 +31,7 @@ async function describe(call: Call, name: string, profile: string | undefined): 
   return { name, file, tab_id: bound?.tabId ?? null, url: bound?.url ?? null, status };
 }
 
-export const bind: Handler<'bind'> = async ({ name, dir, remove, ...choice }, call) => {
+const bind: Handler<'bind'> = async ({ name, dir, remove, ...choice }, call) => {
   const namesTab = Object.entries(choice).some(([field, value]) => value && field !== 'profile');
   if (name === undefined ? namesTab || dir || remove : remove && (namesTab || dir))
     throw misuse('bind', name ? '--remove goes alone.' : 'Name the project.');
@@ -57,3 +57,5 @@ export const bind: Handler<'bind'> = async ({ name, dir, remove, ...choice }, ca
   const bound = chosen && { name, file, tab_id: chosen.tab.id, url: chosen.url, status: 'ready' };
   return { projects: [bound ?? (await describe(call, name, choice.profile))] };
 };
+
+export const bindHandlers = { bind };

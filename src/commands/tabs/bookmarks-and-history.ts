@@ -2,7 +2,7 @@ import { iso } from '../../base/time.ts';
 import type { Connected } from '../../browser/links/extension/extensions.ts';
 import { CdpError } from '../../browser/links/cdp.ts';
 import { SurfError } from '../../base/errors.ts';
-import type { Place } from '../../contract/extension-protocol.ts';
+import type { VisitedPage } from '../../contract/extension-protocol.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
 import { MAX_URL_CHARS } from '../../contract/page/inspect-limits.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
@@ -13,7 +13,7 @@ import { resolveTab } from '../../engine/tabs/resolve.ts';
 
 const NO_SUCH_METHOD = -32_601;
 
-type ExtensionQuery = (extension: Connected) => Promise<{ places: Place[] }>;
+type ExtensionQuery = (extension: Connected) => Promise<{ places: VisitedPage[] }>;
 
 async function placesFrom(
   call: Call,
@@ -47,19 +47,21 @@ async function pageOf(input: ParsedInputOf<'bookmark.remove'>, call: Call) {
   return { url: addressOf(input.url), title: input.url, profile: input.profile };
 }
 
-export const history: Handler<'history'> = ({ query = '', max, ...input }, call) =>
+const history: Handler<'history'> = ({ query = '', max, ...input }, call) =>
   placesFrom(call, input, (extension) => extension.ask('Surf.history', { query, max }));
 
-export const bookmarks: Handler<'bookmarks'> = ({ query = '', max, ...input }, call) =>
+const bookmarks: Handler<'bookmarks'> = ({ query = '', max, ...input }, call) =>
   placesFrom(call, input, (extension) => extension.ask('Surf.bookmarks', { query, max }));
 
-export const addBookmark: Handler<'bookmark.add'> = async (input, call) => {
+const addBookmark: Handler<'bookmark.add'> = async (input, call) => {
   const { url, title, profile } = await pageOf(input, call);
   const bookmark = { url, title: input.title ?? title };
   return placesFrom(call, { ...input, profile }, (extension) => extension.ask('Surf.addBookmark', bookmark));
 };
 
-export const removeBookmark: Handler<'bookmark.remove'> = async (input, call) => {
+const removeBookmark: Handler<'bookmark.remove'> = async (input, call) => {
   const { url, profile } = await pageOf(input, call);
   return placesFrom(call, { ...input, profile }, (extension) => extension.ask('Surf.removeBookmarks', { url }));
 };
+
+export const bookmarkHandlers = { history, bookmarks, 'bookmark.add': addBookmark, 'bookmark.remove': removeBookmark };

@@ -24,7 +24,7 @@ async function assertTakesInput(call: Call, tabId: number): Promise<void> {
   });
 }
 
-export const showTab: Handler<'tab.show'> = async ({ id }, call) => {
+const showTab: Handler<'tab.show'> = async ({ id }, call) => {
   const round = /^\d{1,15}$/.test(id) ? undefined : (await loadRound(call.store, id)).round;
   if (round && !round.holdsTab)
     throw new SurfError('tab_unavailable', `Round ${id} has no tab open.`, { hint: `See: surf status ${id}` });
@@ -38,14 +38,16 @@ export const showTab: Handler<'tab.show'> = async ({ id }, call) => {
   return { tab_id: tabId };
 };
 
-export const viewTab: Handler<'tab.view'> = async ({ tab_id }, call) => {
+const viewTab: Handler<'tab.view'> = async ({ tab_id }, call) => {
   await assertTakesInput(call as Call, tab_id);
   await call.hub.operator.view(tab_id, call.update, call.signal);
   return {};
 };
 
-export const tabInput: Handler<'tab.input'> = async ({ tab_id, events }, call) => {
+const tabInput: Handler<'tab.input'> = async ({ tab_id, events }, call) => {
   await assertTakesInput(call, tab_id);
   await call.hub.operator.act(tab_id, events);
   return {};
 };
+
+export const liveViewHandlers = { 'tab.show': showTab, 'tab.view': viewTab, 'tab.input': tabInput };

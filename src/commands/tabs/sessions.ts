@@ -53,7 +53,7 @@ async function ensure(call: Call, name: string, bound: Binding | undefined, inpu
   return { ...(await viewBinding(call, name, fresh)), url: redactUrl(url) };
 }
 
-export const sessionHandlers: Handlers = {
+export const sessionHandlers = {
   'session.ensure': (input, call) => withSession(call, input.name, (name, bound) => ensure(call, name, bound, input)),
 
   'session.new': (input, call) =>
@@ -84,4 +84,4 @@ export const sessionHandlers: Handlers = {
       await bindings(call, 'sessions').remove(name);
       return { name, closed_tab: !!tab };
     }),
-};
+} satisfies Handlers;

@@ -16,27 +16,35 @@ async function idleTab(call: Call, id: number, profile: string | undefined): Pro
   return tab;
 }
 
-export const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, call) => {
+const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, call) => {
   const tabs = await open.describeTabs(call, open.tabsMatching(await open.openTabs(call, profile), match));
   return tabs.toSorted((one, other) => one.windowId - other.windowId || one.id - other.id);
 };
 
-export const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call) => {
+const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call) => {
   const address = addressOf(url);
   const tab = await open.openNewTab(call, await onlyProfile(call, profile), address, window);
   if (call.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
   return { ...(await open.describeTab(call, tab)), tab_id: tab.id };
 };
 
-export const checkTab: Handler<'tab.check'> = async ({ provider, ...choice }, call) => {
+const checkTab: Handler<'tab.check'> = async ({ provider, ...choice }, call) => {
   const chosen = await chooseTab(call, provider ? providerNamed(provider) : await providerOfTab(call, choice), choice);
   if (chosen) return open.describeTab(call, chosen.tab);
   throw new SurfError('bad_usage', 'Name a tab or a project.', { hint: 'See: surf tab.list' });
 };
 
-export const probeTab: Handler<'tab.probe'> = async ({ tab_id, click, profile }, call) => {
+const probeTab: Handler<'tab.probe'> = async ({ tab_id, click, profile }, call) => {
   const { link, targetId } = await idleTab(call, tab_id, profile);
   return probe(link, targetId, click, call.settings.pageSeconds * 1000);
 };
 
-export const focusState: Handler<'focus.state'> = ({ profile }, call) => open.readFocus(call, profile);
+const focusState: Handler<'focus.state'> = ({ profile }, call) => open.readFocus(call, profile);
+
+export const siteTabHandlers = {
+  'tab.list': listTabs,
+  'tab.new': newTab,
+  'tab.check': checkTab,
+  'tab.probe': probeTab,
+  'focus.state': focusState,
+};

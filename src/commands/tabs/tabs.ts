@@ -53,7 +53,7 @@ async function toClose(call: Call, input: Named & { all: boolean }): Promise<ope
   return tabs;
 }
 
-export const tabHandlers: Handlers = {
+export const tabActionHandlers = {
   'tab.current': async (input, call) => brief(await tabNamed(call, input)),
 
   async 'tab.switch'(input, call) {
@@ -109,4 +109,4 @@ export const tabHandlers: Handlers = {
   async 'tab.groups'({ profile }, call) {
     return extensionOf(await call.hub.browserOf(await onlyProfile(call, profile)).link()).ask('Surf.groups', {});
   },
-};
+} satisfies Handlers;

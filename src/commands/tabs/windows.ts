@@ -45,7 +45,7 @@ async function incognitoIn({ hub }: Call, profile: string): Promise<object> {
   return 'ask' in link ? { incognito: true } : link.cdp.call('Target.createBrowserContext');
 }
 
-export const windowHandlers: Handlers = {
+export const windowHandlers = {
   async 'window.list'({ profile }, call) {
     const tabs = await open.openTabs(call, profile);
     const windowKeyOf = (tab: open.OpenTab): string => `${tab.profile} ${tab.windowId}`;
@@ -104,4 +104,4 @@ export const windowHandlers: Handlers = {
     await set(hasSize ? { width, height } : { windowState: state });
     return viewWindow(call, await tabsOfWindow(call, windowId, profile));
   },
-};
+} satisfies Handlers;

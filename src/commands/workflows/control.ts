@@ -80,7 +80,7 @@ async function tasksToResume(call: Call, run: Run, { id, step }: ResumeInput, re
   throw misuse(`It is not clear which step is meant. Waiting: ${waiting}.`, hint);
 }
 
-export const resume: Handler<'resume'> = async (asked, call) => {
+const resume: Handler<'resume'> = async (asked, call) => {
   const { id, retry, skip, approve, reject, input } = asked;
   if ([retry, skip, approve, reject].filter(Boolean).length > 1 || (input !== undefined && (retry || skip)))
     throw misuse('Give only one of --retry, --skip, --approve, --reject and --input.', 'See: surf resume --help');
@@ -102,7 +102,7 @@ export const resume: Handler<'resume'> = async (asked, call) => {
   return { ...(await viewRun(call, run)), revision };
 };
 
-export const cancel: Handler<'workflow.cancel'> = async ({ id, dry_run }, call) => {
+const cancel: Handler<'workflow.cancel'> = async ({ id, dry_run }, call) => {
   const { run } = dry_run
     ? await loadRun(call.store, id)
     : await controlRun(call.store, id, () => ({ type: 'cancel' }));
@@ -112,3 +112,5 @@ export const cancel: Handler<'workflow.cancel'> = async ({ id, dry_run }, call) 
     });
   return viewRun(call, run);
 };
+
+export const controlHandlers = { resume, 'workflow.cancel': cancel };

@@ -1,18 +1,13 @@
-import { result, runs, show, status, watch } from './result.ts';
-import { cancel, resume } from './control.ts';
-import { schedules, unschedule } from './schedules.ts';
-import { start, use } from './start.ts';
+import type { workflowCommands } from '../../contract/workflows/index.ts';
+import type { HandlersOf } from '../../engine/services.ts';
+import { controlHandlers } from './control.ts';
+import { resultHandlers } from './result.ts';
+import { scheduleHandlers } from './schedules.ts';
+import { startHandlers } from './start.ts';
 
-export const workflowHandlers = {
-  do: start,
-  use,
-  runs,
-  resume,
-  'workflow.status': status,
-  'workflow.result': result,
-  'workflow.show': show,
-  'workflow.watch': watch,
-  'workflow.cancel': cancel,
-  'workflow.schedules': schedules,
-  'workflow.unschedule': unschedule,
+export const workflowHandlers: HandlersOf<typeof workflowCommands> = {
+  ...controlHandlers,
+  ...resultHandlers,
+  ...scheduleHandlers,
+  ...startHandlers,
 };

@@ -80,10 +80,9 @@ async function roundsTrouble(call: Call<never>, run: Run): Promise<Failure | und
   return undefined;
 }
 
-export const status: Handler<'workflow.status'> = async ({ id }, call) =>
-  viewRun(call, (await loadRun(call.store, id)).run);
+const status: Handler<'workflow.status'> = async ({ id }, call) => viewRun(call, (await loadRun(call.store, id)).run);
 
-export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, patient, tell_from }, call) => {
+const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, patient, tell_from }, call) => {
   let [run, reader, reported] = [undefined as unknown as Run, undefined as RunReader | undefined, tell_from];
   let trouble: Failure | undefined;
   for await (const loaded of follow(call, id, waitMsOf({ wait, timeout }))) {
@@ -116,7 +115,7 @@ export const result: Handler<'workflow.result'> = async ({ id, wait, timeout, ou
   return view;
 };
 
-export const watch: Handler<'workflow.watch'> = async ({ id }, call) => {
+const watch: Handler<'workflow.watch'> = async ({ id }, call) => {
   let seen = 0;
   for await (const { run, revision } of follow(call, id)) {
     const reader = await RunReader.of(call, run);
@@ -129,7 +128,7 @@ export const watch: Handler<'workflow.watch'> = async ({ id }, call) => {
   return {};
 };
 
-export const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
+const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
   const { run } = await loadRun(call.store, id);
   const [reader, latestOf, entries] = await Promise.all([
     RunReader.of(call, run),
@@ -158,7 +157,7 @@ export const show: Handler<'workflow.show'> = async ({ id, node, number }, call)
   };
 };
 
-export const runs: Handler<'runs'> = async ({ limit, before, ...filter }, call) => {
+const runs: Handler<'runs'> = async ({ limit, before, ...filter }, call) => {
   const [found, counts] = await Promise.all([
     listRuns(call.store, filter, limit + 1, parseCursor(before)),
     countRuns(call.store),
@@ -167,4 +166,12 @@ export const runs: Handler<'runs'> = async ({ limit, before, ...filter }, call) 
   for (const { run } of found.slice(0, limit)) views.push(await viewRun(call, run));
   const more = found.length > limit;
   return { runs: views, more, next: more ? formatCursor(found[limit - 1]!.run) : null, counts };
+};
+
+export const resultHandlers = {
+  'workflow.status': status,
+  'workflow.result': result,
+  'workflow.watch': watch,
+  'workflow.show': show,
+  runs,
 };

@@ -3,11 +3,11 @@ import type { Handler } from '../../engine/services.ts';
 import { scheduleFiles, schedulerName } from '../../engine/workflows/schedules.ts';
 import { listSchedules, removeSchedule } from '../../store/run-queue.ts';
 
-export const schedules: Handler<'workflow.schedules'> = async (_, { store, machine }) => ({
+const schedules: Handler<'workflow.schedules'> = async (_, { store, machine }) => ({
   schedules: await listSchedules(store, machine),
 });
 
-export const unschedule: Handler<'workflow.unschedule'> = async ({ name: given }, call) => {
+const unschedule: Handler<'workflow.unschedule'> = async ({ name: given }, call) => {
   const name = schedulerName(given);
   if (!(await removeSchedule(call.store, call.machine, name)))
     throw new SurfError('unknown_workflow', `There is no schedule "${name}".`, {
@@ -16,3 +16,5 @@ export const unschedule: Handler<'workflow.unschedule'> = async ({ name: given }
   await scheduleFiles(call, name).remove();
   return { name };
 };
+
+export const scheduleHandlers = { 'workflow.schedules': schedules, 'workflow.unschedule': unschedule };

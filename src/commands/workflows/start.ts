@@ -6,7 +6,7 @@ import { requestedPartOf, RUN_VERSION, type Json, type Plan } from '../../../mac
 import { revealSecrets } from '../../../machines/workflow/secrets.ts';
 import { SurfError } from '../../base/errors.ts';
 import { runIdOf } from '../../contract/ids.ts';
-import type { Prepared, RunInput } from '../../contract/workflows/start.ts';
+import type { PreparedRun, RunInput } from '../../contract/workflows/start.ts';
 import { mintRoundId } from '../../contract/rounds/prompt.ts';
 import { sha256 } from '../../base/files.ts';
 import { assertStoreIsSafe } from '../../engine/store/safety.ts';
@@ -28,14 +28,14 @@ function digest({ runs }: Paths, value: unknown): string {
 }
 
 /** The plan to store, with those of the caller's settings that apply to each step's round. */
-function planOf({ plan }: Prepared, { session, hidesSecrets, callerSettings = {} }: Call): Plan {
+function planOf({ plan }: PreparedRun, { session, hidesSecrets, callerSettings = {} }: Call): Plan {
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
   );
   return { version: RUN_VERSION, ...plan, session, hidesSecrets, settings: Object.fromEntries(travelling) };
 }
 
-async function launch(input: RunInput, prepared: Prepared, call: Call) {
+async function launch(input: RunInput, prepared: PreparedRun, call: Call) {
   const { secrets, isWrite } = prepared;
   const plan = planOf(prepared, call);
   // A write is the same one wherever it is asked from, and however its playbook has been edited since.
@@ -67,9 +67,9 @@ async function launch(input: RunInput, prepared: Prepared, call: Call) {
   return { ...(await viewRun(call, (await loadRun(call.store, id)).run)), attached: creation === 'attached' };
 }
 
-async function prepare(input: RunInput, call: Call): Promise<Prepared> {
+async function prepare(input: RunInput, call: Call): Promise<PreparedRun> {
   const prepared =
-    (input.prepared as Prepared | undefined) ?? (await call.prepareRun(input, call.paths.home, call.warn));
+    (input.prepared as PreparedRun | undefined) ?? (await call.prepareRun(input, call.paths.home, call.warn));
   // A plan that comes ready made has not been checked here, so only a caller on the socket may bring one.
   if (!Array.isArray(prepared.plan?.nodes) || (input.prepared !== undefined && !call.callerSettings))
     throw new SurfError('bad_usage', '"prepared" is for the command line.');
@@ -77,15 +77,17 @@ async function prepare(input: RunInput, call: Call): Promise<Prepared> {
   return prepared;
 }
 
-export const use: Handler<'use'> = async (input, call) =>
+const use: Handler<'use'> = async (input, call) =>
   input.dry_run
     ? (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal
     : launch(input, await prepare(input, call), call);
 
-export const start: Handler<'do'> = async (input, call) => {
+const start: Handler<'do'> = async (input, call) => {
   if (input.dry_run) return (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal;
   const prepared = await prepare(input, call);
   return input.cron === undefined
     ? launch(input, prepared, call)
     : schedule(call, { ...input, cron: input.cron }, planOf(prepared, call), prepared.secrets);
 };
+
+export const startHandlers = { use, do: start };

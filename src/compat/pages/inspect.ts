@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ms, outputPath, text } from '../../contract/define.ts';
+import { ms, outputPath, text } from '../../contract/fields.ts';
 import { withTarget } from '../../contract/tabs/fields.ts';
 import { misuse } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';

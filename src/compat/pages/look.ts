@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { toggle, whole } from '../../contract/define.ts';
+import { toggle, wholeNumber } from '../../contract/fields.ts';
 import { commands } from '../../contract/index.ts';
 import { defineCompatCommand, delegate, traitsOf, type CompatCommand } from '../compat-command.ts';
 
@@ -36,7 +36,7 @@ export const lookSpellings: CompatCommand[] = [
     printsContent: true,
     input: commands['page.html'].input
       .omit({ target: true })
-      .extend({ max_chars: whole('N', 'The same as --max-bytes').min(4).optional() }),
+      .extend({ max_chars: wholeNumber('N', 'The same as --max-bytes').min(4).optional() }),
     run: ({ max_chars, ...input }) => delegate('page.html', { ...input, max_bytes: max_chars ?? input.max_bytes }),
   }),
   defineCompatCommand({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text } from '../../contract/define.ts';
+import { text } from '../../contract/fields.ts';
 import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { defineCompatCommand, delegate, report, traitsOf, type CompatCommand } from '../compat-command.ts';

@@ -2,7 +2,7 @@ import { cp, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { assertWritable } from '../../client/paths.ts';
-import { duration, outputPath, toggle } from '../../contract/define.ts';
+import { duration, outputPath, toggle } from '../../contract/fields.ts';
 import { messageOf, SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { unpackZip } from '../../base/zip.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { toggle } from '../../contract/define.ts';
+import { toggle } from '../../contract/fields.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
 import { grokAt } from '../grok.ts';
 import { report, type CompatCommand, type Host, type Report } from '../compat-command.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, inputFile, outputPath, toggle } from '../../contract/define.ts';
+import { duration, inputFile, outputPath, toggle } from '../../contract/fields.ts';
 import { SurfError } from '../../base/errors.ts';
 import { commands, type InputOf } from '../../contract/index.ts';
 import { grokAt } from '../grok.ts';

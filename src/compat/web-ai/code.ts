@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { assertWritable } from '../../client/paths.ts';
-import { duration, outputPath, text, toggle } from '../../contract/define.ts';
+import { duration, outputPath, text, toggle } from '../../contract/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import {
   awaitsRound,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, text } from '../../contract/define.ts';
+import { duration, text } from '../../contract/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { defineCompatCommand, delegate, report, roundTraits, type Host, type Report } from '../compat-command.ts';
 import { auditFlags, auditorFor } from './modes.ts';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
 import { scanAttachments } from '../../client/prepare.ts';
-import { duration, inputFiles, text } from '../../contract/define.ts';
+import { duration, inputFiles, text } from '../../contract/fields.ts';
 import { defineCompatCommand, delegate, report, roundTraits } from '../compat-command.ts';
 import { refusal } from './question.ts';
 import { throwIfFailed } from './session.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { contextFields } from '../../contract/rounds/context.ts';
-import { repeated, stdinField, text, toggle } from '../../contract/define.ts';
+import { repeated, stdinField, text, toggle } from '../../contract/fields.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
-import { duration, inputFiles, text, toggle } from '../../contract/define.ts';
+import { duration, inputFiles, text, toggle } from '../../contract/fields.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';

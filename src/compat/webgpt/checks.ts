@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { duration, outputPath, text } from '../../contract/define.ts';
+import { duration, outputPath, text } from '../../contract/fields.ts';
 import type { TabView } from '../../contract/tabs/views.ts';
 import type { Checkup } from './checkup.ts';
 import type { Meta } from './meta.ts';

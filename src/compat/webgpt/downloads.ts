@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { matches } from '../../../machines/round/modes.ts';
-import { duration, inputPath, outputPath, repeated, text } from '../../contract/define.ts';
+import { duration, inputPath, outputPath, repeated, text } from '../../contract/fields.ts';
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { sha256 } from '../../base/files.ts';

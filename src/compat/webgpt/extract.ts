@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, toggle } from '../../contract/define.ts';
+import { duration, toggle } from '../../contract/fields.ts';
 import { sentinel } from '../../contract/rounds/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { defineCompatCommand, roundTraits, type Host } from '../compat-command.ts';

@@ -1,6 +1,6 @@
 import { SurfError } from '../../base/errors.ts';
 import type { FileSet } from '../../base/files.ts';
-import type { Dossier, FileFormat } from '../../contract/rounds/file-formats.ts';
+import type { StoredRound, FileFormat } from '../../contract/rounds/file-formats.ts';
 import { eventsOf, heartbeatOf } from './heartbeat.ts';
 import { commonFields, metaOf, textsOf } from './meta.ts';
 import { optionsSchema, sidecarsOf, type Options } from './options.ts';
@@ -9,7 +9,7 @@ import { verdictOn, type Verdict } from './verdict.ts';
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-function receiptOf(options: Options, dossier?: Dossier) {
+function receiptOf(options: Options, dossier?: StoredRound) {
   const common = commonFields(options, dossier);
   return inWordsOf(options.provider, {
     schema: 'surf.webgpt_submit_receipt.v1',
@@ -19,7 +19,7 @@ function receiptOf(options: Options, dossier?: Dossier) {
   });
 }
 
-function sidecars(options: Options, dossier: Dossier, verdict: Verdict | undefined): FileSet {
+function sidecars(options: Options, dossier: StoredRound, verdict: Verdict | undefined): FileSet {
   if (!options.receipt) return [];
   const { inflight, heartbeat, events } = sidecarsOf(options);
   const receipt = receiptOf(options, dossier);
@@ -36,7 +36,7 @@ function sidecars(options: Options, dossier: Dossier, verdict: Verdict | undefin
 }
 
 /** The meta goes first and comes last, so that where there is one, the files beside it are its own. */
-function filesOf(options: Options, dossier: Dossier): FileSet {
+function filesOf(options: Options, dossier: StoredRound): FileSet {
   const verdict = verdictOn(options, dossier);
   const { raw, clean } = verdict ? textsOf(dossier, verdict) : { raw: null, clean: null };
   const answer: FileSet = [

@@ -1,4 +1,4 @@
-import type { Dossier, ProgressSample } from '../../contract/rounds/file-formats.ts';
+import type { StoredRound, ProgressSample } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
 
 const iso = (time: number): string => new Date(time).toISOString();
@@ -23,7 +23,7 @@ function assistantIn(sample: ProgressSample | undefined) {
 }
 
 /** The round's steps and the samples of its answer, oldest first. */
-export function eventsOf({ round, timeline, samples }: Dossier) {
+export function eventsOf({ round, timeline, samples }: StoredRound) {
   const { sentinel } = round.request;
   return [
     ...timeline.map(({ at, event, step, detail }) => ({
@@ -43,7 +43,7 @@ export function eventsOf({ round, timeline, samples }: Dossier) {
   ].toSorted((one, other) => one.at.localeCompare(other.at));
 }
 
-export function heartbeatOf({ stablePolls }: Options, { round, view, samples }: Dossier) {
+export function heartbeatOf({ stablePolls }: Options, { round, view, samples }: StoredRound) {
   const sample = samples.at(-1);
   const assistant = Object.entries({ ...assistantIn(sample), required_stable_polls: stablePolls });
   return {

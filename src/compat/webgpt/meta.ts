@@ -1,17 +1,17 @@
-import type { Dossier } from '../../contract/rounds/file-formats.ts';
+import type { StoredRound } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
 import { inWordsOf, siteOf } from './site-words.ts';
 import type { Verdict } from './verdict.ts';
 
 /** The answer as the model ended it, and as it is meant to be used. There is no clean text without proof. */
-export function textsOf({ view, round }: Dossier, verdict: Verdict): { raw: string; clean: string | null } {
+export function textsOf({ view, round }: StoredRound, verdict: Verdict): { raw: string; clean: string | null } {
   const text = view.response ?? view.partial_response ?? '';
   const raw = view.proof === 'sentinel' ? `${text}${text && '\n\n'}${round.request.sentinel}` : text;
   return { raw: raw && `${raw}\n`, clean: verdict.proof_status === 'response_proven' ? `${text}\n` : null };
 }
 
 /** What the meta, the receipt and the in-flight marker all say. */
-export function commonFields(options: Options, dossier?: Dossier) {
+export function commonFields(options: Options, dossier?: StoredRound) {
   const request = dossier?.round.request;
   return {
     round_id: dossier?.round.id ?? null,
@@ -31,7 +31,7 @@ export function commonFields(options: Options, dossier?: Dossier) {
   };
 }
 
-function identityFields({ expectUrl, expectTitle, project, halt }: Options, dossier?: Dossier) {
+function identityFields({ expectUrl, expectTitle, project, halt }: Options, dossier?: StoredRound) {
   const request = dossier?.round.request;
   const error = dossier ? dossier.view.error : halt;
   const isRefused = !dossier || error?.code === 'tab_gone' || error?.code === 'tab_mismatch';
@@ -50,7 +50,7 @@ function identityFields({ expectUrl, expectTitle, project, halt }: Options, doss
 }
 
 /** Null where the round never came to its tab, or could not see the focus. */
-function focusFields(dossier?: Dossier) {
+function focusFields(dossier?: StoredRound) {
   const focus = dossier?.round.focus;
   const moved = focus?.hasMoved ?? null;
   return {
@@ -69,7 +69,7 @@ function focusFields(dossier?: Dossier) {
   };
 }
 
-function rateLimitFields(verdict: Verdict, dossier?: Dossier) {
+function rateLimitFields(verdict: Verdict, dossier?: StoredRound) {
   const timeline = dossier?.timeline ?? [];
   const rest = timeline.findIndex(({ step, detail }) => step === 'coolingDown' && detail?.includes('rate_limited'));
   const isDetected = timeline.some(({ event, detail }) => event === 'limit.seen' || detail?.includes('rate_limited'));
@@ -88,7 +88,7 @@ function rateLimitFields(verdict: Verdict, dossier?: Dossier) {
   };
 }
 
-function rolloverFields(dossier?: Dossier) {
+function rolloverFields(dossier?: StoredRound) {
   const view = dossier?.view;
   return {
     conversation_max_length_detected: !!view?.rollover || view?.error?.code === 'conversation_full',
@@ -106,7 +106,7 @@ function rolloverFields(dossier?: Dossier) {
 }
 
 /** What the manual names for one site only. */
-function siteFields({ provider }: Options, dossier?: Dossier) {
+function siteFields({ provider }: Options, dossier?: StoredRound) {
   // We have no script in the page to lose: each lease brings its own.
   if (provider === 'claude') return { content_script_recovery: { attempted: false } };
   const isProven = dossier?.round.tabVerified && dossier.round.sent === 'yes';
@@ -115,7 +115,7 @@ function siteFields({ provider }: Options, dossier?: Dossier) {
     : {};
 }
 
-export function metaOf(options: Options, verdict: Verdict, dossier?: Dossier) {
+export function metaOf(options: Options, verdict: Verdict, dossier?: StoredRound) {
   const common = commonFields(options, dossier);
   const { raw, clean } = dossier ? textsOf(dossier, verdict) : { raw: '', clean: null };
   const hasSentinel = (text: string | null): boolean => !!common.sentinel && !!text?.includes(common.sentinel);

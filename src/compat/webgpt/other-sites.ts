@@ -1,4 +1,4 @@
-import { text } from '../../contract/define.ts';
+import { text } from '../../contract/fields.ts';
 import { grokAt } from '../grok.ts';
 import { awaitsRound, defineRoundCommand, type CompatCommand } from '../compat-command.ts';
 import { collectSubmit, queueSubmit, submitFlags } from './submit.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { z } from 'zod';
-import { duration, outputPath, toggle } from '../../contract/define.ts';
+import { duration, outputPath, toggle } from '../../contract/fields.ts';
 import { sentinel } from '../../contract/rounds/fields.ts';
 import { failure, SurfError } from '../../base/errors.ts';
 import { readChecked } from '../../base/json-file.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inputPath, text, toggle } from '../../contract/define.ts';
+import { inputPath, text, toggle } from '../../contract/fields.ts';
 import { projectFields, tabFields } from '../../contract/tabs/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import type { GivenOptions } from './options.ts';

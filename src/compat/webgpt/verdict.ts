@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { matches } from '../../../machines/round/modes.ts';
-import type { Dossier } from '../../contract/rounds/file-formats.ts';
+import type { StoredRound } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
 
 /** What each `proof_status` tells an agent to do. `DIR` stands for the round's folder. */
@@ -31,14 +31,14 @@ export interface Verdict {
 }
 
 /** A cancelled round has no problem of its own left, so the journal is asked whether a rate limit was holding it up. */
-function endedOnRateLimit({ view, timeline }: Dossier): boolean {
+function endedOnRateLimit({ view, timeline }: StoredRound): boolean {
   return (
     view.proof_status === 'rate_limited' ||
     (view.state === 'cancelled' && !!timeline.at(-2)?.detail?.includes('rate_limited'))
   );
 }
 
-function unprovenAs(dossier: Dossier): ProofStatus {
+function unprovenAs(dossier: StoredRound): ProofStatus {
   const { view } = dossier;
   if (endedOnRateLimit(dossier)) return 'rate_limited';
   if (view.sent === 'no') return 'not_submitted';
@@ -48,7 +48,7 @@ function unprovenAs(dossier: Dossier): ProofStatus {
 }
 
 /** How a proven answer falls short of the files that were asked for. */
-function shortfallOf({ requiredFiles, wantedFiles, downloads, verification }: Options, { view }: Dossier) {
+function shortfallOf({ requiredFiles, wantedFiles, downloads, verification }: Options, { view }: StoredRound) {
   const missing = [
     ...requiredFiles.filter((pattern) => !view.artifacts.some((one) => matches(pattern, one))),
     ...wantedFiles.filter((pattern) => downloads?.every((one) => one.pattern !== pattern)),
@@ -73,7 +73,7 @@ function shortfallOf({ requiredFiles, wantedFiles, downloads, verification }: Op
 }
 
 /** Undefined while the round is simply under way. Without a dossier, the command was refused before there was a round. */
-export function verdictOn(options: Options, dossier?: Dossier): Verdict | undefined {
+export function verdictOn(options: Options, dossier?: StoredRound): Verdict | undefined {
   const verdict = (
     status: Verdict['status'],
     failure: string | null,

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { text, toggle } from '../../contract/define.ts';
+import { text, toggle } from '../../contract/fields.ts';
 import { tabFields } from '../../contract/tabs/fields.ts';
 import { misuse } from '../../base/errors.ts';
 import {

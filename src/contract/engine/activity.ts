@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, outputPath, text, toggle, whole } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { MAX_ACTIVITY } from '../page/inspect-limits.ts';
 import { presets } from '../traits.ts';
 
@@ -29,7 +30,7 @@ export const activityCommands = {
     input: z.strictObject({
       match: text('MATCH', "Only those whose tab's address or title had this, or id:N").optional(),
       tab: text('MATCH', 'The same, as a flag').optional(),
-      limit: whole('N', 'List at most this many of the newest')
+      limit: wholeNumber('N', 'List at most this many of the newest')
         .min(1)
         .default(MAX_ACTIVITY)
         .meta({ value: 'N', description: 'List at most this many of the newest', short: 'n' }),

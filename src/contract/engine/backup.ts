@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, inputFile, outputPath } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { inputFile, outputPath } from '../fields.ts';
 import { counts } from '../text.ts';
 import { presets } from '../traits.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineLocalCommand, toggle } from '../define.ts';
+import { defineLocalCommand } from '../define.ts';
+import { toggle } from '../fields.ts';
 import { browserChoice } from '../setup/extension.ts';
 import { savedPages, siteCheck } from '../sites/check-site.ts';
 import { presets } from '../traits.ts';

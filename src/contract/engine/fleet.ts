@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, duration, noInput, toggle } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { duration, noInput, toggle } from '../fields.ts';
 import { table } from '../text.ts';
 import { presets } from '../traits.ts';
 import { machineView, profileView } from '../views/engine.ts';

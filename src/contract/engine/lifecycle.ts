@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, defineLocalCommand, toggle } from '../define.ts';
+import { defineCommand, defineLocalCommand } from '../define.ts';
+import { toggle } from '../fields.ts';
 import { presets, STOPS_ENGINE } from '../traits.ts';
 import { engineText, engineView } from '../views/engine.ts';
 

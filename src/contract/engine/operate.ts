@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, defineLocalCommand, noInput, text } from '../define.ts';
+import { defineCommand, defineLocalCommand } from '../define.ts';
+import { noInput, text } from '../fields.ts';
 import { counts, noText, oneLine, table } from '../text.ts';
 import { presets } from '../traits.ts';
 
@@ -14,7 +15,7 @@ const tally = z.object({
   archived: z.int(),
 });
 /** The worker's part: the daemon sees to the files and the archive. */
-export type Reaped = Pick<z.infer<typeof tally>, 'queued' | 'tabs_closed'>;
+export type ReapCounts = Pick<z.infer<typeof tally>, 'queued' | 'tabs_closed'>;
 
 const levels = ['', 'trace', 'debug', 'info', 'warn', 'error', 'fatal'];
 

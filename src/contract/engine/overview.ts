@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, internal, noInput } from '../define.ts';
+import { defineCommand, internal } from '../define.ts';
+import { noInput } from '../fields.ts';
 import { roundView } from '../rounds/views.ts';
 import { presets } from '../traits.ts';
 import { accountView, machineView, profileView } from '../views/engine.ts';

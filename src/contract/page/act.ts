@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inputFile, text, toggle, whole } from '../define.ts';
+import { inputFile, text, toggle, wholeNumber } from '../fields.ts';
 import {
   capFields,
   cutNote,
@@ -110,7 +110,7 @@ export const actCommands = {
     positionals: ['direction', 'amount'],
     fields: {
       direction: text('WAY', 'up, down, left, right, top, bottom, or an element to bring into view').default('down'),
-      amount: whole('PX', 'How far (default: most of a screen)').optional(),
+      amount: wholeNumber('PX', 'How far (default: most of a screen)').optional(),
       ...panelFields,
     },
   }),

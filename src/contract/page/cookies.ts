@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, toggle, whole } from '../define.ts';
+import { text, toggle, wholeNumber } from '../fields.ts';
 import { definePageCommand } from './define.ts';
 import { presets } from '../traits.ts';
 
@@ -53,7 +53,7 @@ export const cookieCommands = {
       value: z.string().meta({ value: 'VALUE', description: 'Its value', mayBeEmpty: true }),
       domain: text('DOMAIN', "For this domain, rather than the page's host").optional(),
       path: text('PATH', 'The path that it is sent to').default('/'),
-      expires: whole('SECONDS', 'When it ends, since 1970; else with the browser').optional(),
+      expires: wholeNumber('SECONDS', 'When it ends, since 1970; else with the browser').optional(),
       http_only: toggle('Hide it from scripts'),
       secure: toggle('Send it over HTTPS alone'),
     },

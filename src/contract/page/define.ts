@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { parseJson } from '../../base/json-lines.ts';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
-import { ms, text, toggle, whole, type Declaration } from '../define.ts';
+import { ms, text, toggle, wholeNumber } from '../fields.ts';
+import type { Declaration } from '../define.ts';
 import { withTarget, type WithTarget } from '../tabs/fields.ts';
 
 const MAX_LISTED = 1000;
@@ -26,8 +27,8 @@ export type ElementInput = z.output<z.ZodObject<typeof elementFields>>;
 export const DEFAULT_OUTPUT_BYTES = 50_000;
 
 export const capFields = {
-  max_bytes: whole('N', 'Cut the output at this size').min(4).max(MAX_OUTPUT_BYTES).default(DEFAULT_OUTPUT_BYTES),
-  offset: whole('N', 'Start the output at this byte').default(0),
+  max_bytes: wholeNumber('N', 'Cut the output at this size').min(4).max(MAX_OUTPUT_BYTES).default(DEFAULT_OUTPUT_BYTES),
+  offset: wholeNumber('N', 'Start the output at this byte').default(0),
 };
 
 export const cappedText = z.object({ text: z.string(), total_bytes: z.int(), next_offset: z.int().nullable() });
@@ -38,7 +39,7 @@ export const cutNote = ({ total_bytes, next_offset }: Omit<CappedText, 'text'>):
     ? ''
     : `\n[Cut at byte ${next_offset} of ${total_bytes}. For the rest, add --offset ${next_offset} or raise --max-bytes.]`;
 
-export interface PageTraits<Input = never> {
+export interface PageOptions<Input = never> {
   /** Whether, with this input, a command that `changes` only reads. */
   onlyReads?(input: Input): boolean;
   /** It runs no script in the page, so an open dialog does not hold it up. */
@@ -58,7 +59,7 @@ type PageDeclaration<Input extends z.ZodObject = z.ZodObject, Output = unknown, 
   Output,
   Update
 > &
-  PageTraits<z.output<Input>> & { runsIn: 'page' };
+  PageOptions<z.output<Input>> & { runsIn: 'page' };
 
 export type PageCommand = PageDeclaration & { name: string };
 
@@ -120,7 +121,7 @@ export function defineAction<Fields extends z.ZodRawShape>({
   ...command
 }: Pick<Declaration, 'aliases' | 'summary' | 'example' | 'positionals'> &
   Partial<Pick<Declaration, 'topic' | 'effect'>> & { repeat?: 'asStep' } & Partial<
-    PageTraits<z.output<z.ZodObject<NoInfer<Fields>>>>
+    PageOptions<z.output<z.ZodObject<NoInfer<Fields>>>>
   > & { fields: Fields }): PageDeclaration<WithTarget<Fields & typeof actionFields>, ActionReport, never> {
   const input = withTarget({ ...fields, ...actionFields });
   return {

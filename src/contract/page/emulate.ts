@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, toggle, whole } from '../define.ts';
+import { text, toggle, wholeNumber } from '../fields.ts';
 import { definePageCommand } from './define.ts';
 import { presets } from '../traits.ts';
 
@@ -18,11 +18,11 @@ const emulated = z.object({
   geo: z.object({ latitude: z.number(), longitude: z.number(), accuracy: z.number() }).nullable(),
 });
 
-export type Emulated = z.output<typeof emulated>;
+export type EmulationView = z.output<typeof emulated>;
 
 const percent = (zoom: number): string => `${Math.round(zoom * 100)}%`;
 
-function emulatedText({ device, viewport, touch, zoom, network, cpu, geo }: Emulated): string {
+function emulatedText({ device, viewport, touch, zoom, network, cpu, geo }: EmulationView): string {
   const parts = [
     device,
     viewport && `${viewport.width}x${viewport.height} at ${viewport.scale}x${viewport.mobile ? ' (mobile)' : ''}`,
@@ -42,7 +42,7 @@ const between = (least: number, most: number, value: string, description: string
     .max(most)
     .meta({ value, description });
 
-const pixels = (description: string) => whole('PX', description).min(1).max(10_000);
+const pixels = (description: string) => wholeNumber('PX', description).min(1).max(10_000);
 
 const setting = { ...traits.idempotent, ignoresFrame: true } as const;
 const emulating = { ...setting, output: emulated, text: emulatedText };

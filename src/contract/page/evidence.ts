@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { internal, outputPath } from '../define.ts';
+import { internal } from '../define.ts';
+import { outputPath } from '../fields.ts';
 import { definePageCommand } from './define.ts';
 import { presets } from '../traits.ts';
 

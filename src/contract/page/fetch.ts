@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, internal, text, toggle } from '../define.ts';
+import { defineCommand, internal } from '../define.ts';
+import { text, toggle } from '../fields.ts';
 import { tabId, withTarget } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';
 import { cutNote } from './define.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, whole } from '../define.ts';
+import { text, wholeNumber } from '../fields.ts';
 import { script } from './act.ts';
 import { definePageCommand, elementFields } from './define.ts';
 import { presets } from '../traits.ts';
@@ -53,7 +53,7 @@ export const frameCommands = {
     fields: {
       ...elementFields,
       name: text('NAME', 'The frame, by its name').optional(),
-      index: whole('N', 'The frame, by its place in `surf frame.list`').optional(),
+      index: wholeNumber('N', 'The frame, by its place in `surf frame.list`').optional(),
       id: id.optional(),
     },
   }),

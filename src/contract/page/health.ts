@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, ms, outputPath, text, toggle, whole } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { ms, outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { targetFields } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';
 import { MAX_SMOKE_URLS } from './inspect-limits.ts';
@@ -32,7 +33,7 @@ export const healthCommands = {
     ...traits.reads,
     input: z.strictObject({
       url: text('URL', 'Ask for this address, without the browser or its cookies, until it answers').optional(),
-      expect: whole('STATUS', 'The status to wait for; else any from 200 to 299').optional(),
+      expect: wholeNumber('STATUS', 'The status to wait for; else any from 200 to 299').optional(),
       timeout: ms('Give up on the address after this long').min(1).default(30_000),
       profile,
     }),

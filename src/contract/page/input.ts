@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, toggle, whole } from '../define.ts';
+import { text, toggle, wholeNumber } from '../fields.ts';
 import { MAX_ATTACHMENTS } from '../../base/limits.ts';
 import { defineAction, elementFields, jsonList, trusted } from './define.ts';
 
@@ -67,7 +67,7 @@ export const inputCommands = {
     fields: {
       key: text('KEY', "Its name, after any of ctrl+, shift+, alt+, meta+ and cmd+ (this system's own for shortcuts)"),
       ...elementFields,
-      count: whole('N', 'How many times').min(1).max(MAX_TYPED_CHARS).default(1),
+      count: wholeNumber('N', 'How many times').min(1).max(MAX_TYPED_CHARS).default(1),
       trusted,
     },
   }),

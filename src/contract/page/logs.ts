@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ms, outputPath, text, toggle, whole } from '../define.ts';
+import { ms, outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { capFields, cappedText, cutNote, definePageCommand } from './define.ts';
 import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
@@ -18,8 +18,8 @@ import {
 const traits = presets({ topic: 'inspect' });
 
 const watchFields = {
-  limit: whole('N', 'Show at most this many of the newest').min(1).default(100),
-  skip: whole('N', 'Leave out this many of the newest').default(0),
+  limit: wholeNumber('N', 'Show at most this many of the newest').min(1).default(100),
+  skip: wholeNumber('N', 'Leave out this many of the newest').default(0),
   max_bytes: capFields.max_bytes,
   stream: toggle('Print each as it comes, until interrupted'),
   reload: toggle('Reload the page first, and show only what follows'),
@@ -59,11 +59,11 @@ const networkFields = {
   body_mode: bodyModes
     .meta({ value: 'none|text|all', description: 'Which bodies to keep from now on; at first, text' })
     .optional(),
-  per_body_bytes: whole('N', `Keep this much of each body from now on; at first, ${BODY_BYTES}`)
+  per_body_bytes: wholeNumber('N', `Keep this much of each body from now on; at first, ${BODY_BYTES}`)
     .min(1)
     .max(MAX_BODY_BYTES)
     .optional(),
-  total_body_bytes: whole('N', `Keep this much of all the tab's bodies; at first, ${TAB_BODY_BYTES}`)
+  total_body_bytes: wholeNumber('N', `Keep this much of all the tab's bodies; at first, ${TAB_BODY_BYTES}`)
     .min(1)
     .max(MAX_TAB_BODY_BYTES)
     .optional(),

@@ -1,4 +1,4 @@
-import { text } from '../define.ts';
+import { text } from '../fields.ts';
 import { defineAction } from './define.ts';
 
 const leavesPage = { despiteDialog: true, ignoresFrame: true };

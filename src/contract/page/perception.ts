@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { text, toggle, whole } from '../define.ts';
+import { text, toggle, wholeNumber } from '../fields.ts';
 import { definePageCommand } from './define.ts';
 import { pictureFields } from './screenshots.ts';
-import { annotation, delta, perception, type Annotation } from './scene-views.ts';
+import { annotation, delta, perception, type Annotation } from './perception-views.ts';
 import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'perception' });
 
 const since = text('TOKEN', 'A state token of this tab, to say what has changed since');
-const max_annotations = whole('N', 'Rank this many elements, up to 50').min(1).max(50).default(15);
+const max_annotations = wholeNumber('N', 'Rank this many elements, up to 50').min(1).max(50).default(15);
 
 function legendText({ legend = [], path, annotatedScreenshot }: Partial<Annotation>): string[] {
   const entries = legend.map(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ms, outputPath, text, whole } from '../define.ts';
+import { ms, outputPath, text, wholeNumber } from '../fields.ts';
 import { MAX_WATCH_MS } from './inspect-limits.ts';
 import { capFields, definePageCommand } from './define.ts';
 import { figuresText } from './logs-text.ts';
@@ -85,7 +85,7 @@ export const performanceCommands = {
     fields: {
       selector: text('CSS', 'The elements; the first 20 are sampled'),
       duration: duration(2000),
-      fps: whole('N', 'Samples a second').min(1).max(60).default(10),
+      fps: wholeNumber('N', 'Samples a second').min(1).max(60).default(10),
       max_bytes: capFields.max_bytes,
       output: outputPath('Write every sample here').optional(),
     },

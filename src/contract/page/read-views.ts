@@ -38,7 +38,7 @@ export type Reading = z.infer<typeof reading>;
 export const match = z.object({ ref: z.string(), role: z.string(), context: z.string() });
 export type Match = z.infer<typeof match>;
 
-export interface Wanted {
+export interface LocateQuery {
   by: 'role' | 'text' | 'label';
   role?: string;
   text?: string | undefined;
@@ -47,7 +47,7 @@ export interface Wanted {
 }
 
 export const found = z.object({ ref: z.string(), role: z.string(), name: z.string() });
-export type Found = z.infer<typeof found>;
+export type LocatedElement = z.infer<typeof found>;
 
 export const styled = z.object({
   ref: z.string(),
@@ -56,7 +56,7 @@ export const styled = z.object({
   rect: box,
   styles: z.record(z.string(), z.string()),
 });
-export type Styled = z.infer<typeof styled>;
+export type StyledElement = z.infer<typeof styled>;
 
 export const scroll = z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int(), percent: z.int() });
 
@@ -71,7 +71,7 @@ export const pageState = z.object({
 });
 export type PageState = z.infer<typeof pageState>;
 
-export interface Expected {
+export interface ReadinessCriteria {
   selector?: string | undefined;
   text?: string | undefined;
   url_prefix?: string | undefined;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { internal, outputPath, repeated, text, toggle, whole } from '../define.ts';
+import { internal } from '../define.ts';
+import { outputPath, repeated, text, toggle, wholeNumber } from '../fields.ts';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
 import {
   actionFields,
@@ -26,7 +27,7 @@ import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'look' });
 
-const limit = (initial: number) => whole('N', 'List at most this many').min(1).max(1000).default(initial);
+const limit = (initial: number) => wholeNumber('N', 'List at most this many').min(1).max(1000).default(initial);
 const lines = (...given: (string | false | null | undefined)[]): string => given.filter(Boolean).join('\n');
 const moreOf = (shown: unknown[], total: number, how: string): string | false =>
   total > shown.length && `… ${total - shown.length} more: ${how}.`;
@@ -126,15 +127,18 @@ export const readCommands = {
         .meta({ value: 'interactive|all', description: 'With all, also lists, rows and paragraphs, on the whole page' })
         .default('interactive'),
       text: z.boolean().default(true).describe('Leave out the text between the elements'),
-      depth: whole('N', 'Show this many levels').min(1).optional(),
+      depth: wholeNumber('N', 'Show this many levels').min(1).optional(),
       compact: toggle('Leave out indentation, addresses and unnamed regions'),
       href: toggle("With --compact, keep the links' addresses"),
       diff: toggle('Show only what has changed since the last read'),
       skeleton: toggle('Map the whole page in a few lines; read a ref to go deeper'),
       summary: toggle('Show headings, counts of controls and dialogs, with no refs'),
-      max_bytes: whole('N', 'Print at most this many bytes of the tree').min(1).max(MAX_OUTPUT_BYTES).default(20_000),
-      max_nodes: whole('N', 'Print at most this many lines of the tree').min(1).optional(),
-      offset: whole('N', 'Skip this many lines').min(0).default(0),
+      max_bytes: wholeNumber('N', 'Print at most this many bytes of the tree')
+        .min(1)
+        .max(MAX_OUTPUT_BYTES)
+        .default(20_000),
+      max_nodes: wholeNumber('N', 'Print at most this many lines of the tree').min(1).optional(),
+      offset: wholeNumber('N', 'Skip this many lines').min(0).default(0),
     },
     output: reading.extend({ tab_id: z.int() }),
     text: readingText,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ms, outputPath, text, toggle, whole } from '../define.ts';
+import { ms, outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { definePageCommand, elementFields } from './define.ts';
 import { box } from './read-views.ts';
 import { presets } from '../traits.ts';
@@ -48,7 +48,9 @@ export const screenshotCommands = {
         .regex(/^\d+,\d+,[1-9]\d*,[1-9]\d*$/, 'expected four whole numbers, as X,Y,W,H')
         .optional(),
       diff: toggle("Only the part that has changed since this tab's last --diff"),
-      max: whole('N', 'Shrink it until its longer edge has at most this many pixels; 0 for no limit').min(0).default(0),
+      max: wholeNumber('N', 'Shrink it until its longer edge has at most this many pixels; 0 for no limit')
+        .min(0)
+        .default(0),
       scale: z.coerce
         .number<number | string>()
         .min(0.05)
@@ -59,7 +61,7 @@ export const screenshotCommands = {
         .enum(['png', 'jpeg'])
         .meta({ value: 'png|jpeg', description: "By default, as the file's name says, or png" })
         .optional(),
-      quality: whole('N', 'Of a JPEG, from 1 to 100').min(1).max(100).default(80),
+      quality: wholeNumber('N', 'Of a JPEG, from 1 to 100').min(1).max(100).default(80),
     },
     output: picture.partial().extend({
       /** With `--diff`: null if there was nothing to compare with. If false, there is no picture. */
@@ -110,8 +112,8 @@ export const screenshotCommands = {
     ...traits.reads,
     fields: {
       duration: ms('How long to record, up to 10000').min(100).max(10_000).default(2000),
-      fps: whole('N', 'Frames a second, up to 30').min(1).max(30).default(10),
-      max: whole('N', "The most pixels of a frame's longer edge").min(16).max(2000).default(800),
+      fps: wholeNumber('N', 'Frames a second, up to 30').min(1).max(30).default(10),
+      max: wholeNumber('N', "The most pixels of a frame's longer edge").min(16).max(2000).default(800),
       ...pictureFields,
     },
     ignoresFrame: true,

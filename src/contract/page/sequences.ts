@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, ms, text, toggle } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { ms, text, toggle } from '../fields.ts';
 import { withTarget } from '../tabs/fields.ts';
 import { actionReport, jsonList, reportText } from './define.ts';
 import { waited, waitedText } from './waits.ts';

@@ -1,13 +1,14 @@
 import { z } from 'zod';
-import { ms, text, toggle, type Command } from '../define.ts';
+import { ms, text, toggle } from '../fields.ts';
+import type { Command } from '../define.ts';
 import { defineAction, definePageCommand, elementFields } from './define.ts';
 import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'act' });
 
 export const waited = z.object({ saw: z.string(), waited_ms: z.int() });
-export type Waited = z.infer<typeof waited>;
-export const waitedText = ({ saw, waited_ms }: Waited): string => `${saw} (${waited_ms} ms)`;
+export type WaitResult = z.infer<typeof waited>;
+export const waitedText = ({ saw, waited_ms }: WaitResult): string => `${saw} (${waited_ms} ms)`;
 
 const defineWait = <Fields extends z.ZodRawShape>(
   wait: Pick<Command, 'summary' | 'example' | 'positionals'> & { fields: Fields },

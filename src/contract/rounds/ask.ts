@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { storedFileSchema } from '../../../machines/round/stored-files.ts';
-import { defineCommand, duration, inputFiles, inputPath, outputPath, stdinField, text, toggle } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { duration, inputFiles, inputPath, outputPath, stdinField, text, toggle } from '../fields.ts';
 import { providerField } from '../sites/providers.ts';
 import { tabChoice } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';

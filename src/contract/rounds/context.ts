@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
-import { inputPath, inputPaths, repeated, text, toggle } from '../define.ts';
+import { inputPath, inputPaths, repeated, text, toggle } from '../fields.ts';
 import { tabId } from '../tabs/fields.ts';
 
 const disposition = z.enum(['inline', 'bundle']);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, text, toggle } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { text, toggle } from '../fields.ts';
 import { DURATION_FORMS, parseDuration } from '../duration.ts';
 import { oneLine } from '../text.ts';
 import { presets } from '../traits.ts';

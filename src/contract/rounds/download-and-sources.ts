@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { storedFileSchema } from '../../../machines/round/stored-files.ts';
-import { defineCommand, duration, inputFiles, outputPath, repeated, text, toggle } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { duration, inputFiles, outputPath, repeated, text, toggle } from '../fields.ts';
 import { tabFields } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';
 import { roundText } from './text.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, duration, text } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { duration, text } from '../fields.ts';
 import { providerField } from '../sites/providers.ts';
 import { tabFields } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import { SENTINEL_FORM } from '../../../machines/round/sentinel.ts';
 import { states } from '../../../machines/round/state.ts';
-import { duration, outputPath, text } from '../define.ts';
+import { duration, outputPath, text } from '../fields.ts';
 import { DURATION_FORMS, parseDuration } from '../duration.ts';
 import { providerField } from '../sites/providers.ts';
 

@@ -24,7 +24,7 @@ export interface ProgressSample {
 }
 
 /** All that is stored of a round. */
-export interface Dossier {
+export interface StoredRound {
   round: Round;
   view: RoundView;
   /** The prompt as it is typed, sentinel and all. */
@@ -34,4 +34,4 @@ export interface Dossier {
 }
 
 /** Another tool's files for a round, as a pure function. It throws `bad_usage` on options that are not its own. */
-export type FileFormat = (options: Record<string, unknown>) => (dossier: Dossier) => FileSet;
+export type FileFormat = (options: Record<string, unknown>) => (dossier: StoredRound) => FileSet;

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { hashSchema } from '../../../machines/round/stored-files.ts';
 import { MAX_FILE_BYTES } from '../../base/limits.ts';
-import { defineCommand, defineLocalCommand, internal, text } from '../define.ts';
+import { defineCommand, defineLocalCommand, internal } from '../define.ts';
+import { text } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { checksText, checkView } from '../views/checks.ts';
 import { fileSet, roundId } from './fields.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { cursor, defineCommand, internal, outputPath, toggle } from '../define.ts';
+import { cursor, outputPath, toggle } from '../fields.ts';
+import { defineCommand, internal } from '../define.ts';
 import { presets } from '../traits.ts';
 import { filter } from './fields.ts';
 import { roundTable, summaryText } from './text.ts';

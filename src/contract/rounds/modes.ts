@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { outputPath, repeated, text } from '../define.ts';
+import { outputPath, repeated, text } from '../fields.ts';
 
 export const MAX_FOLLOW_UPS = 20;
 export const MAX_CONTINUATIONS = 3;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, internal, outputPath, repeated, toggle } from '../define.ts';
+import { defineCommand, internal } from '../define.ts';
+import { outputPath, repeated, toggle } from '../fields.ts';
 import { fields, inert, noText } from '../text.ts';
 import { presets } from '../traits.ts';
 import { engineText, engineView } from '../views/engine.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { defineLocalCommand, duration, outputPath, text, toggle } from '../define.ts';
-import { browserAreas } from '../help-topics.ts';
+import { defineLocalCommand } from '../define.ts';
+import { duration, outputPath, text, toggle } from '../fields.ts';
+import { browserTopics } from '../help-topics.ts';
 import { noText } from '../text.ts';
 import { presets, SERVES } from '../traits.ts';
 
@@ -24,7 +25,7 @@ export const agentCommands = {
       max_wait: duration("Return from every call within this time; keep it under the client's limit").default('45s'),
       tools: text(
         'GROUP[,GROUP]',
-        `Which to offer, of rounds, browser (a few, which reach the rest), ${browserAreas.join(', ')} and all`,
+        `Which to offer, of rounds, browser (a few, which reach the rest), ${browserTopics.join(', ')} and all`,
       ).default(DEFAULT_TOOLS),
       reveal: toggle("Let the agent read HttpOnly cookies, and use a command's --reveal"),
       web_ai: toggle("Offer agbrowse's web_ai_* tools too"),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, defineLocalCommand, internal, toggle } from '../define.ts';
+import { defineCommand, defineLocalCommand, internal } from '../define.ts';
+import { toggle } from '../fields.ts';
 import { fields } from '../text.ts';
 import { presets } from '../traits.ts';
 import { profileKind } from '../views/engine.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, defineLocalCommand, internal, noInput, outputPath, text } from '../define.ts';
+import { defineCommand, defineLocalCommand, internal } from '../define.ts';
+import { noInput, outputPath, text } from '../fields.ts';
 import { fields, table } from '../text.ts';
 import { presets, STOPS_ENGINE } from '../traits.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineLocalCommand, noInput, toggle } from '../define.ts';
+import { defineLocalCommand } from '../define.ts';
+import { noInput, toggle } from '../fields.ts';
 import { noText, oneLine } from '../text.ts';
 import { presets, SERVES } from '../traits.ts';
 

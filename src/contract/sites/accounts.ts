@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, text } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { text } from '../fields.ts';
 import { table, waitingText } from '../text.ts';
 import { presets } from '../traits.ts';
 import { accountView } from '../views/engine.ts';

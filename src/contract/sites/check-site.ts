@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, internal, text } from '../define.ts';
+import { defineCommand, internal } from '../define.ts';
+import { text } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { checkView } from '../views/checks.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, text } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { text } from '../fields.ts';
 import { table } from '../text.ts';
 import { presets } from '../traits.ts';
 import { providerField } from './providers.ts';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DEFAULT_PROVIDER } from '../../base/limits.ts';
-import { defineCommand, noInput, text } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { noInput, text } from '../fields.ts';
 import { table } from '../text.ts';
 import { presets } from '../traits.ts';
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, inputPath, text, toggle } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { inputPath, text, toggle } from '../fields.ts';
 import { table } from '../text.ts';
 import { presets } from '../traits.ts';
 import { createTab, projectName, tabFields } from './fields.ts';

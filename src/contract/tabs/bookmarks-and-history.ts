@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, text, whole } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { text, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { targetFields, withTarget } from './fields.ts';
 
@@ -20,7 +21,7 @@ const searching = {
   ...traits.reads,
   input: z.strictObject({
     query: text('TEXT', 'Only those with these words in their address or title').optional(),
-    max: whole('N', 'List at most this many').min(1).max(1000).default(20),
+    max: wholeNumber('N', 'List at most this many').min(1).max(1000).default(20),
     profile,
     reveal,
   }),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inputPath, ms, text, toggle, whole } from '../define.ts';
+import { inputPath, ms, text, toggle, wholeNumber } from '../fields.ts';
 
 export const PROJECT_NAME = /^\w[\w.-]{0,99}$/;
 
@@ -45,7 +45,7 @@ export const targetFields = {
   tab_id: tabFields.tab_id,
   tab: text('MATCH', 'Use the tab with this name, or the only one with this in its address or title').optional(),
   session: bindingName("Use this session's tab (default: SURF_SESSION)").optional(),
-  window_id: whole('N', "Use this window's front tab").optional(),
+  window_id: wholeNumber('N', "Use this window's front tab").optional(),
   profile: text('NAME', 'Look for the tab in this profile').optional(),
   expect_url: tabFields.expect_url,
   expect_title: tabFields.expect_title,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, text, toggle } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { text, toggle } from '../fields.ts';
 import { presets, type Repeat } from '../traits.ts';
 import { bindingName, targetFields } from './fields.ts';
 import { bindingCells, bindingView, oneBinding, tabSeparated } from './views.ts';

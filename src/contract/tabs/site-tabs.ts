@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, internal, text, toggle } from '../define.ts';
+import { defineCommand, internal } from '../define.ts';
+import { text, toggle } from '../fields.ts';
 import { oneLine, table } from '../text.ts';
 import { presets } from '../traits.ts';
 import { projectFields, tabFields, tabId } from './fields.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, noInput, text, toggle, whole } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { noInput, text, toggle, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { bindingName, targetFields, withTarget } from './fields.ts';
 import { bindingCells, bindingView, oneBinding, openTab, tabBrief, tabSeparated } from './views.ts';
@@ -72,7 +73,7 @@ export const tabActionCommands = {
     ' 837343233 --to-window 67890',
     'has been moved',
     {
-      to_window: whole('N', 'The window, from `surf window.list`'),
+      to_window: wholeNumber('N', 'The window, from `surf window.list`'),
     },
   ),
   'tab.name': defineCommand({

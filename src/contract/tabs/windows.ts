@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, text, toggle, whole } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { text, toggle, wholeNumber } from '../fields.ts';
 import { presets, type Repeat } from '../traits.ts';
 import { targetFields, withTarget } from './fields.ts';
 import { openTab, tabSeparated } from './views.ts';
@@ -28,8 +29,8 @@ const windowCells = ({ id, width, height, state, tabs: own }: WindowView) => [
   `${own.length} tabs`,
 ];
 
-const windowId = whole('N', "The window's id, from `surf window.list`");
-const size = (description: string) => whole('PX', description).min(100).max(16_384).optional();
+const windowId = wholeNumber('N', "The window's id, from `surf window.list`");
+const size = (description: string) => wholeNumber('PX', description).min(100).max(16_384).optional();
 
 const onWindow = (name: string, summary: string, said: string, repeat: Repeat) =>
   defineCommand({
@@ -85,7 +86,7 @@ export const windowCommands = {
     ...traits.idempotent,
     step: 'page',
     input: withTarget({
-      id: whole('N', "The window's id (default: that of the tab)").optional(),
+      id: wholeNumber('N', "The window's id (default: that of the tab)").optional(),
       width: size('Its width'),
       height: size('Its height'),
       state: z

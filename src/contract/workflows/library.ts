@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineLocalCommand, inputPath, noInput, outputPath, text, toggle } from '../define.ts';
+import { defineLocalCommand } from '../define.ts';
+import { inputPath, noInput, outputPath, text, toggle } from '../fields.ts';
 import { fields, indented, paragraphs, table } from '../text.ts';
 import { presets } from '../traits.ts';
 import { stepsText } from './text.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, whole } from '../define.ts';
+import { text, wholeNumber } from '../fields.ts';
 import { definePageCommand } from '../page/define.ts';
 import { asJson } from '../text.ts';
 
@@ -22,7 +22,7 @@ export const request = {
       headers: z.record(z.string(), z.union([z.string(), z.number()])).optional(),
       body: z.unknown().describe('Text, or anything else to be sent as JSON').optional(),
       pick: text('PATH', 'The part of a JSON reply that is wanted, such as data.items').optional(),
-      max_bytes: whole('N', 'Fail on a longer reply').optional(),
+      max_bytes: wholeNumber('N', 'Fail on a longer reply').optional(),
     },
     output: z.object({ value: z.unknown(), status: z.int() }),
     text: asJson,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { MAX_ANSWER_CHARS } from '../../../machines/workflow/limits.ts';
 import { runStates } from '../../../machines/workflow/state.ts';
-import { cursor, defineCommand, internal, outputPath, text, toggle, whole } from '../define.ts';
+import { cursor, outputPath, text, toggle, wholeNumber } from '../fields.ts';
+import { defineCommand, internal } from '../define.ts';
 import { noText, paragraphs, table } from '../text.ts';
 import { presets } from '../traits.ts';
 import { runTimeout } from './start.ts';
@@ -29,7 +30,7 @@ export const runCommands = {
         .meta({ value: 'STATE', description: `Only these: ${runStates.join(', ')}` })
         .optional(),
       label: text('LABEL', 'Only runs with this label').optional(),
-      limit: whole('N', 'List at most this many').min(1).max(10_000).default(50),
+      limit: wholeNumber('N', 'List at most this many').min(1).max(10_000).default(50),
       before: cursor(),
     }),
     output: z.object({
@@ -71,7 +72,7 @@ export const runCommands = {
         .max(MAX_ANSWER_CHARS)
         .meta({ fromStdin: true })
         .optional(),
-      step: whole('N', 'The step that is meant; needed wherever it could be another').optional(),
+      step: wholeNumber('N', 'The step that is meant; needed wherever it could be another').optional(),
       detach: toggle('Return at once, rather than wait for the run'),
       timeout: runTimeout,
     }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, noInput, text } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { noInput, text } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { scheduleTable } from './text.ts';
 import { scheduleView } from './views.ts';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Plan } from '../../../machines/workflow/plan.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
-import { defineCommand, duration, inputPath, ms, stdinField, text, toggle } from '../define.ts';
+import { defineCommand } from '../define.ts';
+import { duration, inputPath, ms, stdinField, text, toggle } from '../fields.ts';
 import { targetFields } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';
 import { startText } from './text.ts';
@@ -13,7 +14,7 @@ export const runTimeout = duration('Stop waiting after this long; the run goes o
 const hidden = { internal: true };
 
 /** A workflow that has been read and checked, with its arguments. */
-export interface Prepared {
+export interface PreparedRun {
   plan: Omit<Plan, 'version' | 'settings' | 'session'>;
   secrets: Secrets;
   /** It is a playbook's write, which is made once for each set of arguments. */
@@ -107,4 +108,4 @@ export type PrepareRun = (
   input: RunInput,
   home: string,
   warn?: (message: string) => void,
-) => Promise<Prepared & { rehearsal: z.infer<typeof rehearsal> }>;
+) => Promise<PreparedRun & { rehearsal: z.infer<typeof rehearsal> }>;

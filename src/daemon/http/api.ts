@@ -1,6 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import { assertWholePaths, pathFieldsOf } from '../../contract/calling.ts';
+import { assertAbsolutePaths, pathFieldsOf } from '../../contract/browser-commands.ts';
 import type { Command } from '../../contract/define.ts';
 import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
@@ -39,7 +39,7 @@ export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
 
     api.post(`/${name}`, async (context) => {
       const input = await bodyOf(context.req.raw);
-      assertWholePaths(command, input);
+      assertAbsolutePaths(command, input);
       const warn = (warning: string): void =>
         context.header('Surf-Warning', warning.replaceAll(/[^ -~]/g, '?'), { append: true });
       return context.json(await engine.execute(name, input, { signal: context.req.raw.signal, warn }));

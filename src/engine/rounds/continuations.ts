@@ -1,6 +1,6 @@
 import { newRound, type Round } from '../../../machines/round/record.ts';
 import { continuationIdOf } from '../../../machines/round/state.ts';
-import { parseInput } from '../../contract/define.ts';
+import { parseInput } from '../../contract/parse-input.ts';
 import { commands, type OutputOf, type ParsedInputOf } from '../../contract/index.ts';
 import { auditFields, saveFields } from '../../contract/rounds/modes.ts';
 import { sha256 } from '../../base/files.ts';

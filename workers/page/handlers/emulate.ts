@@ -1,7 +1,7 @@
 import { devices } from 'playwright-core';
 import { emulationOf, NOTHING_EMULATED } from '../../../src/browser/sessions/inspect/emulation.ts';
 import { misuse, SurfError } from '../../../src/base/errors.ts';
-import type { emulateCommands, Emulated } from '../../../src/contract/page/emulate.ts';
+import type { emulateCommands, EmulationView } from '../../../src/contract/page/emulate.ts';
 import type { PageHandlers } from '../context.ts';
 
 const NO_DEVICE = { device: null, viewport: null, user_agent: null, touch: false };
@@ -9,7 +9,7 @@ const NO_DEVICE = { device: null, viewport: null, user_agent: null, touch: false
 const normalize = (name: string): string => name.toLowerCase().replaceAll(/[\s()_-]/g, '');
 const portraitDevices = (): string[] => Object.keys(devices).filter((name) => !name.endsWith(' landscape'));
 
-function deviceNamed(given: string): Partial<Emulated> {
+function deviceNamed(given: string): Partial<EmulationView> {
   if (given === 'reset') return NO_DEVICE;
   const device = Object.keys(devices).find((name) => normalize(name) === normalize(given));
   if (!device) {

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
-import { parseInput } from '../../../src/contract/define.ts';
+import { parseInput } from '../../../src/contract/parse-input.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import { onPageCommands } from '../../../src/contract/page/index.ts';
 import type { ActionReport } from '../../../src/contract/page/define.ts';
-import type { Wanted } from '../../../src/contract/page/read-views.ts';
+import type { LocateQuery } from '../../../src/contract/page/read-views.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
 import { actHandlers } from './act.ts';
 import { truncate } from '../truncate.ts';
@@ -22,7 +22,7 @@ function actOn(ref: string, { action, value, diff, settle }: Input, call: PageCa
   return inputHandlers.fill(parseInput(onPageCommands.fill, { ...given, value }), call);
 }
 
-async function find(way: Omit<Wanted, 'exact' | 'all'>, input: Input, call: PageCall) {
+async function find(way: Omit<LocateQuery, 'exact' | 'all'>, input: Input, call: PageCall) {
   const { action, all, exact, value, limit, reveal } = input;
   if ((action === 'fill') !== (value !== undefined))
     throw new SurfError('bad_usage', '--action fill and --value go together.');

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { perceptionCommands } from '../../../src/contract/page/perception.ts';
-import type { RankedElement, SceneFacts } from '../../../src/contract/page/scene-views.ts';
+import type { RankedElement, SceneFacts } from '../../../src/contract/page/perception-views.ts';
 import { savePicture, originOf, viewportOf, withScreenshotLock } from '../screenshot.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { deltaOf, notesOf, oneLinerOf, summaryOf } from '../perception-text.ts';

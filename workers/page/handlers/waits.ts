@@ -2,7 +2,7 @@ import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { perTab } from '../../../src/browser/sessions/per-tab.ts';
 import { failureOf, SurfError } from '../../../src/base/errors.ts';
 import { poll } from '../../../src/base/poll.ts';
-import type { Waited, waitCommands } from '../../../src/contract/page/waits.ts';
+import type { WaitResult, waitCommands } from '../../../src/contract/page/waits.ts';
 import { runAction, unlessNavigated, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { locate } from '../element.ts';
@@ -43,7 +43,7 @@ async function waitUntil(
   wanted: string,
   isMet: (leftMs: number) => Promise<boolean> | boolean,
   pollMs = POLL_MS,
-): Promise<Waited> {
+): Promise<WaitResult> {
   const start = Date.now();
   if (
     !(await poll((leftMs) => unlessNavigated(Promise.resolve(isMet(leftMs))), {

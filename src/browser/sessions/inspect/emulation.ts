@@ -1,8 +1,8 @@
-import type { Emulated } from '../../../contract/page/emulate.ts';
+import type { EmulationView } from '../../../contract/page/emulate.ts';
 import { perTab } from '../per-tab.ts';
 import type { CommandTab } from '../command-tab.ts';
 
-type Viewport = NonNullable<Emulated['viewport']>;
+type Viewport = NonNullable<EmulationView['viewport']>;
 
 const bytesPerSecond = (kilobits: number): number => (kilobits * 1000) / 8;
 const link = (latency: number, down: number, up: number) => ({
@@ -21,7 +21,7 @@ const networks = {
   '4g': link(165, 8100, 1350),
 };
 
-export const NOTHING_EMULATED: Emulated = {
+export const NOTHING_EMULATED: EmulationView = {
   device: null,
   viewport: null,
   user_agent: null,
@@ -41,9 +41,10 @@ class Emulation {
 
   constructor(private readonly tab: CommandTab) {}
 
-  async change(changes: Partial<Emulated>): Promise<Emulated> {
+  async change(changes: Partial<EmulationView>): Promise<EmulationView> {
     const [{ tab }, next] = [this, { ...this.state, ...changes }];
-    const differs = (...names: (keyof Emulated)[]): boolean => names.some((name) => next[name] !== this.state[name]);
+    const differs = (...names: (keyof EmulationView)[]): boolean =>
+      names.some((name) => next[name] !== this.state[name]);
     if (differs('viewport', 'zoom')) await this.resize(next);
     if (differs('user_agent')) await tab.send('Emulation.setUserAgentOverride', { userAgent: next.user_agent ?? '' });
     if (differs('touch')) await tab.send('Emulation.setTouchEmulationEnabled', { enabled: next.touch });
@@ -58,7 +59,7 @@ class Emulation {
    * Sets the viewport. Zoom is emulated as fewer, larger pixels, since the browser's own would change every tab of the
    * site.
    */
-  private async resize({ viewport, zoom }: Emulated): Promise<void> {
+  private async resize({ viewport, zoom }: EmulationView): Promise<void> {
     this.natural ??= await this.measure();
     const { width, height, scale, mobile } = viewport ?? this.natural;
     await this.tab.send('Emulation.setDeviceMetricsOverride', {
@@ -81,7 +82,7 @@ class Emulation {
     return { width: width! * zoom, height: height! * zoom, scale: ratio! / zoom, mobile: false };
   }
 
-  private async locate(geo: Emulated['geo']): Promise<void> {
+  private async locate(geo: EmulationView['geo']): Promise<void> {
     await this.permit('prompt');
     await (geo
       ? this.tab.send('Emulation.setGeolocationOverride', geo)

@@ -1,4 +1,4 @@
-import type { RankedElement } from '../../../../contract/page/scene-views.ts';
+import type { RankedElement } from '../../../../contract/page/perception-views.ts';
 import { CONTROLS, FIELDS, TOGGLES } from '../aria.ts';
 import { decode, densityOf, encode, newCanvas, type Picture } from '../read/images.ts';
 

@@ -1,5 +1,5 @@
 import type { Readiness } from '../../../../contract/page/read-views.ts';
-import type { AuthState, PageType } from '../../../../contract/page/scene-views.ts';
+import type { AuthState, PageType } from '../../../../contract/page/perception-views.ts';
 import { SIGN_IN, SIGN_OUT } from '../read/readiness.ts';
 import type { Item } from '../read/tree.ts';
 

@@ -1,4 +1,4 @@
-import type { Cluster, PageType } from '../../../../contract/page/scene-views.ts';
+import type { Cluster, PageType } from '../../../../contract/page/perception-views.ts';
 import { findAncestor } from '../../dom/flat-tree.ts';
 import { truncate } from '../../dom/text.ts';
 import { accessibleName, DIALOGS, FIELDS, LANDMARKS, roleOf } from '../aria.ts';

@@ -1,4 +1,4 @@
-import type { ElementChanges, Perception, SceneFacts } from '../../../../contract/page/scene-views.ts';
+import type { ElementChanges, Perception, SceneFacts } from '../../../../contract/page/perception-views.ts';
 import { findAncestor, pageRoot } from '../../dom/flat-tree.ts';
 import { truncate } from '../../dom/text.ts';
 import { accessibleName, LANDMARKS, roleOf } from '../aria.ts';

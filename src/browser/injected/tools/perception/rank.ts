@@ -1,4 +1,4 @@
-import type { PageType, RankedElement } from '../../../../contract/page/scene-views.ts';
+import type { PageType, RankedElement } from '../../../../contract/page/perception-views.ts';
 import { isWithin } from '../../dom/flat-tree.ts';
 import { centerOf, elementAt } from '../../dom/hit-test.ts';
 import { truncate } from '../../dom/text.ts';

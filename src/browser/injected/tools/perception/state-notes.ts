@@ -1,5 +1,5 @@
 import type { Readiness } from '../../../../contract/page/read-views.ts';
-import type { Blocker, PageType, SceneFacts } from '../../../../contract/page/scene-views.ts';
+import type { Blocker, PageType, SceneFacts } from '../../../../contract/page/perception-views.ts';
 import { findAncestor, focusedElement, isWithin } from '../../dom/flat-tree.ts';
 import { truncate } from '../../dom/text.ts';
 import { isInViewport } from '../../dom/visibility.ts';

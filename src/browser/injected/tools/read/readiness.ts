@@ -1,4 +1,4 @@
-import type { Expected, Readiness } from '../../../../contract/page/read-views.ts';
+import type { ReadinessCriteria, Readiness } from '../../../../contract/page/read-views.ts';
 import { pageRoot } from '../../dom/flat-tree.ts';
 import { collapseSpaces, includesWords } from '../../dom/text.ts';
 import { isRendered } from '../../dom/visibility.ts';
@@ -57,7 +57,7 @@ function obstaclesOf(text: string): Finding[] {
 }
 
 /** Classifies a page by its content, not by site selectors. The first finding wins. `items` saves a second walk. */
-export function readiness(expected: Expected, reveal = false, items?: Item[]): Readiness {
+export function readiness(expected: ReadinessCriteria, reveal = false, items?: Item[]): Readiness {
   const { selector, text: wantedText, url_prefix, empty_text } = expected;
   const text = items?.flatMap(({ name }) => name || []).join('\n') ?? renderedText(pageRoot());
   const has = (words: string): boolean => includesWords(text, words);

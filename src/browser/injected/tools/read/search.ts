@@ -1,4 +1,4 @@
-import type { Found, Match, Wanted } from '../../../../contract/page/read-views.ts';
+import type { LocatedElement, Match, LocateQuery } from '../../../../contract/page/read-views.ts';
 import { literally } from '../../../../contract/pattern.ts';
 import { findAncestor, isWithin, pageRoot } from '../../dom/flat-tree.ts';
 import { collapseSpaces, truncate } from '../../dom/text.ts';
@@ -62,7 +62,7 @@ function withText(term: string): Candidate[] {
   return [...new Set(holders)].map((element) => ({ element, text: renderedLine(element) }));
 }
 
-function candidatesFor({ by, role, text = '' }: Wanted): Candidate[] {
+function candidatesFor({ by, role, text = '' }: LocateQuery): Candidate[] {
   const written = by === 'text' ? withText(text) : [];
   if (written.length > 0) return written;
   const fits = (found: string): boolean =>
@@ -80,7 +80,11 @@ function candidatesFor({ by, role, text = '' }: Wanted): Candidate[] {
 }
 
 /** Finds elements by role, text or label. Unless all are wanted, exact matches beat partial ones. */
-export function locate(wanted: Wanted, limit: number, reveal: boolean): { matches: Found[]; total: number } {
+export function locate(
+  wanted: LocateQuery,
+  limit: number,
+  reveal: boolean,
+): { matches: LocatedElement[]; total: number } {
   const redact = redactor(reveal);
   const text = collapseSpaces(wanted.text ?? '');
   const candidates = candidatesFor(wanted);

@@ -1,4 +1,4 @@
-import type { Box, Styled } from '../../../../contract/page/read-views.ts';
+import type { Box, StyledElement } from '../../../../contract/page/read-views.ts';
 import { PageToolError } from '../error.ts';
 import { describe, findAll, type Query } from '../find.ts';
 import { refOf } from '../refs.ts';
@@ -13,7 +13,7 @@ export function boxOf({ x, y, width, height }: Box): Box {
   return { x: round(x), y: round(y), width: round(width), height: round(height) };
 }
 
-export function styles(query: Query, limit: number): { elements: Styled[]; total: number } {
+export function styles(query: Query, limit: number): { elements: StyledElement[]; total: number } {
   const found = findAll(query);
   if (found.length === 0)
     throw new PageToolError('element_not_found', `Nothing matches ${JSON.stringify(Object.values(query)[0])}.`);

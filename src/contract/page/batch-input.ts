@@ -3,7 +3,10 @@ type Input = Record<string, unknown>;
 const TAB_FIELDS = ['tab_id', 'tab', 'session', 'window_id'];
 
 /** A match is looked for once: after a command that leaves the page, it could be another tab's. */
-export async function pinned(flags: Input, find: (target: Input) => Promise<{ tab_id: number }>): Promise<Input> {
+export async function withTabResolved(
+  flags: Input,
+  find: (target: Input) => Promise<{ tab_id: number }>,
+): Promise<Input> {
   const { tab, window_id, ...rest } = flags;
   if (tab === undefined && window_id === undefined) return flags;
   const { tab_id, session, profile } = rest;
@@ -14,7 +17,7 @@ export async function pinned(flags: Input, find: (target: Input) => Promise<{ ta
  * One command of a batch, with those of the batch's flags that it takes. A tab that it names wins. What is expected
  * of the tab holds for the first alone, since that may leave the page.
  */
-export function stepInput(fields: string[], own: Input, shared: Input, isFirst: boolean): Input {
+export function actionInput(fields: string[], own: Input, shared: Input, isFirst: boolean): Input {
   const hasTab = TAB_FIELDS.some((field) => field in own);
   const applies = ([field, value]: [string, unknown]): boolean =>
     value !== undefined &&

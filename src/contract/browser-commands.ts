@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { isBrowserTopic } from './help-topics.ts';
-import { parseInput, type Command } from './define.ts';
+import { parseInput } from './parse-input.ts';
+import type { Command } from './define.ts';
 import { describe } from './describe.ts';
 import { SurfError } from '../base/errors.ts';
 import { allCommands } from './index.ts';
@@ -15,7 +16,7 @@ export function textForPrograms(command: Command, output: unknown, input: unknow
 }
 
 /** For a program that names a browser command in a request. */
-export function browserCommandCalled(word: string, hint: string): Command {
+export function browserCommandNamed(word: string, hint: string): Command {
   const dotted = word.replace(' ', '.');
   const command = allCommands.find(({ name, aliases }) => name === dotted || aliases?.includes(dotted));
   if (command && isBrowserCommand(command)) return command;
@@ -46,7 +47,7 @@ export function pathFieldsOf(command: Command): { field: string; hasCommas?: boo
   return pathFields.get(command)!;
 }
 
-export function assertWholePaths(command: Command, input: Record<string, unknown>): void {
+export function assertAbsolutePaths(command: Command, input: Record<string, unknown>): void {
   const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
   for (const { field, hasCommas } of pathFieldsOf(command)) {
     const given = input[field];

@@ -1,0 +1,15 @@
+import type { pageCommands } from '../../contract/page/index.ts';
+import type { HandlersOf } from '../../engine/services.ts';
+import { fetchHandlers } from './fetch.ts';
+import { forwarders } from './forward.ts';
+import { healthHandlers } from './health.ts';
+import { sequenceHandlers } from './sequences.ts';
+import { textHandlers } from './text.ts';
+
+export const pageHandlers: HandlersOf<typeof pageCommands> = {
+  ...fetchHandlers,
+  ...forwarders,
+  ...healthHandlers,
+  ...sequenceHandlers,
+  ...textHandlers,
+};

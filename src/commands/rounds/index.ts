@@ -1,0 +1,21 @@
+import type { roundCommands } from '../../contract/rounds/index.ts';
+import type { HandlersOf } from '../../engine/services.ts';
+import { askHandlers } from './ask.ts';
+import { controlHandlers } from './control.ts';
+import { deleteHandlers } from './delete.ts';
+import { downloadHandlers } from './download-and-sources.ts';
+import { extractHandlers } from './extract.ts';
+import { fileHandlers } from './files.ts';
+import { listHandlers } from './list.ts';
+import { resultHandlers } from './result.ts';
+
+export const roundHandlers: HandlersOf<typeof roundCommands> = {
+  ...askHandlers,
+  ...controlHandlers,
+  ...deleteHandlers,
+  ...downloadHandlers,
+  ...extractHandlers,
+  ...fileHandlers,
+  ...listHandlers,
+  ...resultHandlers,
+};

@@ -1,0 +1,6 @@
+import type { setupCommands } from '../../contract/setup/index.ts';
+import type { HandlersOf } from '../../engine/services.ts';
+import { extensionHandlers } from './extension.ts';
+import { reachBrowserHandlers } from './reach-browser.ts';
+
+export const setupHandlers: HandlersOf<typeof setupCommands> = { ...extensionHandlers, ...reachBrowserHandlers };

@@ -1,0 +1,13 @@
+import type { siteCommands } from '../../contract/sites/index.ts';
+import type { HandlersOf } from '../../engine/services.ts';
+import { accountHandlers } from './accounts.ts';
+import { checkSiteHandlers } from './check-site.ts';
+import { modelHandlers } from './models.ts';
+import { providerHandlers } from './providers.ts';
+
+export const siteHandlers: HandlersOf<typeof siteCommands> = {
+  ...accountHandlers,
+  ...checkSiteHandlers,
+  ...modelHandlers,
+  ...providerHandlers,
+};
