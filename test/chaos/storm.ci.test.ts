@@ -7,6 +7,7 @@ test('thirty rounds under random faults: none sent twice, lost or wrong', { time
   const report = await storm({ rounds: 30, seed: Number(process.env.SEED ?? 1) });
 
   expect(report, report.log.join('\n')).toMatchObject({ sentTwice: [], lost: [], wrong: [] });
+  expect(Object.keys(report.sends).filter((site) => report.sends[site]! > 0)).toEqual(['chatgpt', 'claude', 'grok']);
   // A tab that closes with its request in flight leaves a send that only a person can decide.
   expect(report.notCaptured.filter((line) => !line.endsWith('delivery_not_proven'))).toEqual([]);
   expect(report.notCaptured.length, 'at most one for each fault').toBeLessThanOrEqual(6);

@@ -10,6 +10,8 @@ import { Dice } from './model/dice.ts';
 const ROUNDS_A_FAULT = 5;
 const CALLERS = 5;
 const LOST_AFTER_MS = 180_000;
+/** Three ways for a reply to come: on the send's own request, on a stream that is older than the send, and on a socket. */
+const SITES = ['chatgpt', 'claude', 'grok'];
 
 export interface StormOptions {
   rounds: number;
@@ -22,6 +24,7 @@ export interface StormOptions {
 }
 
 interface Trial {
+  provider: string;
   prompt: string;
   answer: string;
   output: string;
@@ -30,14 +33,14 @@ interface Trial {
 }
 
 /** One in ten is asked as an agent would: by a command that is killed, and then run again. */
-async function ask(world: World, { prompt, output }: Trial, dice: Dice, parent?: string): Promise<string> {
+async function ask(world: World, { provider, prompt, output }: Trial, dice: Dice, parent?: string): Promise<string> {
   if (parent) return (await world.call('follow', { id: parent, prompt, output, key: prompt })).id;
-  if (dice.below(10) > 0) return world.ask(prompt, { output });
-  const doomed = world.start(['ask', prompt, '--output', output]);
+  if (dice.below(10) > 0) return world.ask(prompt, { provider, output });
+  const doomed = world.start(['ask', prompt, '--provider', provider, '--output', output]);
   await sleep(dice.below(600));
   doomed.child.kill('SIGKILL');
   const printed = /Round (\w+)/.exec((await doomed.done).stderr)?.[1];
-  return printed ?? world.ask(prompt, { output });
+  return printed ?? world.ask(prompt, { provider, output });
 }
 
 /** By the site's ledger, not by our own status. */
@@ -46,8 +49,9 @@ function judge(world: World, trials: Trial[]) {
     trials
       .filter(test)
       .map(({ prompt, round }) => `${prompt} ${round?.id} ${round?.state} ${round?.error?.code ?? ''}`);
-  const isWrong = ({ prompt, answer, output, round }: Trial) => {
+  const isWrong = ({ provider, prompt, answer, output, round }: Trial) => {
     const [send] = world.sends(prompt);
+    if (send && send.site !== provider) return true;
     if (round?.state !== 'captured') return round && round.sent !== 'unknown' && (round.sent === 'yes') !== !!send;
     const isFiled = existsSync(output) && readFileSync(output, 'utf8') === `${answer}\n`;
     return (
@@ -65,7 +69,7 @@ function judge(world: World, trials: Trial[]) {
   };
 }
 
-/** Rounds on real Redis, Chromium and processes, over both front ends and every wire, with a fault every five. */
+/** Rounds on real Redis, Chromium and processes, at three sites and over each of ChatGPT's front ends and wires, with a fault every five. */
 export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgress }: StormOptions) {
   const times = {
     ...shortTimes,
@@ -87,13 +91,19 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
     while (trials.length < rounds) {
       const number = trials.length + 1;
       const answer = `## Answer ${number}\n\n${`Line ${number}, with \`code_${number}\` and é🙂.\n`.repeat(1 + dice.below(6))}\nEnd of ${number}.`;
-      const trial: Trial = { prompt: `Storm ${number}.`, answer, output: join(world.folder, `answers/${number}.md`) };
+      const parent = previous?.state === 'captured' && dice.below(5) === 0 ? previous : undefined;
+      const provider = parent?.provider ?? SITES[number % SITES.length]!;
+      const output = join(world.folder, `answers/${number}.md`);
+      const trial: Trial = { provider, prompt: `Storm ${number}.`, answer, output };
       trials.push(trial);
       world.site.script(trial.prompt, { answer });
-      world.site.set({
-        skin: dice.pick(['shell', 'classic'] as const),
-        wire: dice.pick(['delta', 'delta', 'handoff', 'novel'] as const),
-      });
+      world.site.set(
+        {
+          skin: dice.pick(['shell', 'classic'] as const),
+          wire: dice.pick(['delta', 'delta', 'handoff', 'novel'] as const),
+        },
+        'chatgpt',
+      );
       if (number % ROUNDS_A_FAULT === 1) {
         // Faults follow one another without waiting for the engine to recover, but the next rounds wait for the last fault.
         const last = striking;
@@ -104,8 +114,7 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
         });
         await last;
       }
-      const parent = previous?.state === 'captured' && dice.below(5) === 0 ? previous.id : undefined;
-      const settled = ask(world, trial, dice, parent).then(world.settled);
+      const settled = ask(world, trial, dice, parent?.id).then(world.settled);
       previous = trial.round = await within(LOST_AFTER_MS, trial.prompt, settled).catch(() => undefined);
       onProgress?.(number);
     }
@@ -122,7 +131,10 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
       .logTail(1e6)
       .split('\n')
       .filter((line) => troubled.some((id) => line.includes(id)));
-    return { rounds, seed, faults, ...findings, log };
+    const sends = Object.fromEntries(
+      SITES.map((name) => [name, world.site.ledger.filter(({ site }) => site === name).length]),
+    );
+    return { rounds, seed, sends, faults, ...findings, log };
   } finally {
     await world.stop();
   }
