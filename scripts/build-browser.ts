@@ -4,7 +4,7 @@ import { formMemberAliases } from './build-form-aliases.ts';
 import { root, type Output } from './build-output.ts';
 
 const simulatorPages = {
-  'simulator-page': 'src/simulator/page/main.ts',
+  'simulator-page': 'src/simulator/chatgpt/page/main.ts',
   'simulator-tiptap': 'src/simulator/sites/page/editors/tiptap.ts',
   'simulator-quill': 'src/simulator/sites/page/editors/quill.ts',
   'simulator-textarea': 'src/simulator/sites/page/editors/textarea.ts',

@@ -2,17 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { CITED_WORD, sourcesIn } from './citations.ts';
-import {
-  calm,
-  FULL_NOTICE,
-  replyOf,
-  type Beat,
-  type Conditions,
-  type Conversation,
-  type Manner,
-  type Turn,
-} from './model.ts';
-import { answeredBy } from './offers.ts';
+import { defaultConditions, type Conditions } from './conditions.ts';
+import { FULL_NOTICE, replyOf, type TurnUpdate, type Conversation, type SendModes, type Turn } from './conversation.ts';
+import { answeredBy } from './chatgpt/model-offers.ts';
 import { Products } from './products.ts';
 import type { Chosen } from './sites/skin.ts';
 import { Uploads, type Upload } from './uploads.ts';
@@ -20,8 +12,8 @@ import { Uploads, type Upload } from './uploads.ts';
 /** A pause that lasts until the promise settles, or for so many milliseconds. */
 type Pause = Promise<unknown> | number;
 
-/** `MARKER` in any text stands for the line that the prompt asked the answer to end with. */
-export type Step = Beat | { kind: 'pause'; until: Pause } | { kind: 'drop' };
+/** One step of a scripted turn. `MARKER` in any text stands for the sentinel that the prompt asked for. */
+export type Step = TurnUpdate | { kind: 'pause'; until: Pause } | { kind: 'drop' };
 
 export interface Rejection {
   status: number;
@@ -32,31 +24,31 @@ export interface Rejection {
 
 /** What the site does with one prompt. */
 export interface Script {
-  /** The marker follows it. */
+  /** The answer's text. The sentinel is added after it. */
   answer?: string;
-  /** The whole turn instead. `drop` cuts the page's stream while generation goes on. */
+  /** The whole turn, in place of `answer`. `drop` cuts the page's stream while generation goes on. */
   steps?: Step[];
-  /** The first sends get these, one each. */
+  /** The rejections of the first sends, one each. */
   rejections?: Rejection[];
-  /** The request stays open, not yet taken. It is lost if the page goes first. */
+  /** A pause before the message is taken. The message is lost if the page goes first. */
   beforeAccepting?: Pause;
-  /** The message is taken, but the page is not told yet. */
+  /** A pause after the message is taken, before the page is told. */
   beforeReplying?: Pause;
 }
 
 /** A message that the site took. */
-export interface Entry {
+export interface LedgerEntry {
   site: string;
   text: string;
   conversationId: string;
   messageId: string;
-  /** As the request named them. */
+  /** The model and the effort, as the request named them. */
   model: string | undefined;
   effort: string | undefined;
   files: Upload[];
   receivedAt: number;
-  manner?: Manner;
-  /** The latest text that it generated, marker and all. */
+  modes?: SendModes;
+  /** The text generated so far, with its sentinel. */
   answer: string;
   ending: string | null;
   endedAt: number | null;
@@ -65,10 +57,10 @@ export interface Entry {
 interface Events {
   /** A send has come in, and is yet to be taken or rejected. */
   request: [text: string];
-  send: [Entry];
+  send: [LedgerEntry];
   rejection: [Rejection];
-  finish: [Entry];
-  beat: [Turn];
+  finish: [LedgerEntry];
+  update: [Turn];
   drop: [Turn];
   load: [path: string];
   conditions: [];
@@ -79,12 +71,12 @@ interface Events {
 export interface Message {
   id: string;
   text: string;
-  /** ChatGPT, unless it is given. */
+  /** The site's name; by default ChatGPT. */
   site?: string;
   conversationId: string | undefined;
-  /** For a page that names a new conversation itself. */
+  /** The id for a new conversation, where the caller has one ready. */
   newConversationId?: string;
-  manner?: Manner;
+  modes?: SendModes;
   model?: string;
   effort?: string;
   fileIds?: string[];
@@ -116,14 +108,14 @@ function tokensOf(text: string, site: string): string[] {
 /** The site behind every skin: conversations, generation that outlives any page, faults, and the ledger. */
 export class Backend {
   readonly events = new EventEmitter<Events>().setMaxListeners(0);
-  readonly ledger: Entry[] = [];
+  readonly ledger: LedgerEntry[] = [];
   readonly rejected: (Rejection & { text: string; at: number })[] = [];
   readonly pageLoads: string[] = [];
   readonly conversations = new Map<string, Conversation>();
   readonly products = new Products();
   readonly conditions: Conditions;
   readonly uploads = new Uploads();
-  /** Who every browser is signed in as. */
+  /** The user that every browser is signed in as. */
   userId = `user-${randomUUID()}`;
   /** The most answers that were ever being generated at once. */
   peakGenerating = 0;
@@ -133,17 +125,17 @@ export class Backend {
   readonly chosen = new Map<string, Chosen>();
   private readonly exceptions = new Map<string, Partial<Conditions>>();
   private readonly scripts: (Script & { opening: string; site?: string })[] = [];
-  private readonly running = new Map<Turn, Entry>();
+  private readonly running = new Map<Turn, LedgerEntry>();
 
   constructor(conditions: Partial<Conditions>) {
-    this.conditions = { ...calm, ...conditions };
+    this.conditions = { ...defaultConditions, ...conditions };
   }
 
   conditionsAt(site: string): Conditions {
     return { ...this.conditions, ...this.exceptions.get(site) };
   }
 
-  /** At one site, or at all. */
+  /** Changes the conditions at one site, or at all. */
   set(conditions: Partial<Conditions>, site?: string): void {
     if (site) this.exceptions.set(site, { ...this.exceptions.get(site), ...conditions });
     else Object.assign(this.conditions, conditions);
@@ -153,14 +145,14 @@ export class Backend {
     this.events.emit('conditions');
   }
 
-  /** For every prompt that starts with `opening`, at one site or at all. */
+  /** Scripts the answer to every prompt that starts with `opening`, at one site or at all. */
   script(opening: string, script: Script, site?: string): void {
     this.scripts.push({ ...script, opening, site, rejections: [...(script.rejections ?? [])] });
   }
 
-  /** A conversation from before, as prompts and the beats of their answers. */
+  /** Adds an earlier conversation, given its prompts and the updates of their answers. */
   seed(
-    turns: { prompt: string; beats: Beat[] }[],
+    turns: { prompt: string; updates: TurnUpdate[] }[],
     isFull = false,
     site = CHATGPT,
     id: string = randomUUID(),
@@ -178,7 +170,7 @@ export class Backend {
       .map(({ id, turns }) => ({ id, title: turns[0]?.prompt.slice(0, 24) ?? 'New chat' }));
   }
 
-  /** Undefined if the sender went away before the message was taken. */
+  /** Takes or rejects a message. Returns undefined if the sender went away first. */
   async receive(
     message: Message,
     isGone: () => boolean,
@@ -190,7 +182,7 @@ export class Backend {
     await pause(script.beforeAccepting);
     if (script.beforeAccepting !== undefined && isGone()) return undefined;
 
-    const rejection = this.refusalOf(site, conversationId) ?? script.rejections?.shift();
+    const rejection = this.rejectionOf(site, conversationId) ?? script.rejections?.shift();
     if (rejection) {
       this.rejected.push({ ...rejection, text, at: Date.now() });
       this.events.emit('rejection', rejection);
@@ -200,8 +192,8 @@ export class Backend {
       this.conversations.get(conversationId ?? '') ?? this.seed([], false, site, message.newConversationId);
     const files = this.uploads.readyAmong(message.fileIds);
     const cards = files.map((file) => ({ id: file.id, name: file.name, type: file.type, size: file.bytes }));
-    const turn: Turn = { id, prompt: text, beats: [], model: answeredBy(this.conditions, message.model), cards };
-    const entry: Entry = {
+    const turn: Turn = { id, prompt: text, updates: [], model: answeredBy(this.conditions, message.model), cards };
+    const entry: LedgerEntry = {
       site,
       text,
       conversationId: conversation.id,
@@ -210,7 +202,7 @@ export class Backend {
       effort: message.effort,
       files,
       receivedAt: Date.now(),
-      manner: message.manner,
+      modes: message.modes,
       answer: '',
       ending: null,
       endedAt: null,
@@ -221,7 +213,7 @@ export class Backend {
     this.peakGenerating = Math.max(this.peakGenerating, this.running.size);
     this.events.emit('send', entry);
     const isScripted = (script.steps ?? script.answer) !== undefined;
-    void this.generate(turn, isScripted ? script : { steps: this.products.stepsFor(text, message.manner) });
+    void this.generate(turn, isScripted ? script : { steps: this.products.stepsFor(text, message.modes) });
     await pause(script.beforeReplying);
     return { conversation, turn };
   }
@@ -231,7 +223,7 @@ export class Backend {
     if (turn) this.play(turn, { kind: 'end', how: 'interrupted' });
   }
 
-  private refusalOf(site: string, conversationId: string | undefined): Rejection | undefined {
+  private rejectionOf(site: string, conversationId: string | undefined): Rejection | undefined {
     if (['login', 'challenge'].includes(this.conditionsAt(site).access))
       return { status: 401, detail: 'Your session has expired.' };
     if (conversationId === undefined) return undefined;
@@ -263,13 +255,13 @@ export class Backend {
     }
   }
 
-  private play(turn: Turn, beat: Beat): void {
+  private play(turn: Turn, update: TurnUpdate): void {
     const entry = this.running.get(turn);
-    if (entry ?? beat.kind === 'research') turn.beats.push(beat);
+    if (entry ?? update.kind === 'research') turn.updates.push(update);
     if (!entry) return;
     const { text, ending } = replyOf(turn);
     Object.assign(entry, { answer: text, ending, endedAt: ending && Date.now() });
-    this.events.emit('beat', turn);
+    this.events.emit('update', turn);
     if (!ending) return;
     this.running.delete(turn);
     this.events.emit('finish', entry);

@@ -1,4 +1,4 @@
-import type { Source } from './model.ts';
+import type { Source } from './conversation.ts';
 
 /** A script cites a source by a Markdown link to a host in `.example`. */
 export const CITATION = / ?\[([^\]]*)\]\((https:\/\/[\w.-]+\.example\/[^)]*)\)/g;

@@ -1,4 +1,4 @@
-import type { Boot } from './model.ts';
+import type { PageData } from './chatgpt/page-data.ts';
 
 const style = `
 body { margin: 0; font: 15px/1.5 system-ui; display: flex; height: 100vh }
@@ -18,8 +18,8 @@ button { min-width: 32px; min-height: 32px } .backdrop { position: fixed; inset:
 const page = (title: string, body: string, language = 'en'): string =>
   `<!doctype html><html lang="${language}"><head><meta charset="utf-8"><title>${title}</title><link rel="icon" href="data:,"><style>${style}</style></head><body>${body}</body></html>`;
 
-/** The challenge script is on healthy pages too. */
-export const appDocument = (title: string, boot: Pick<Boot, 'conditions'>): string =>
+/** The app's document. It has Cloudflare's challenge script, as healthy real pages do. */
+export const appDocument = (title: string, boot: Pick<PageData, 'conditions'>): string =>
   page(
     title,
     `<script id="boot" type="application/json">${JSON.stringify(boot).replaceAll('<', '\\u003c')}</script>
@@ -27,7 +27,7 @@ export const appDocument = (title: string, boot: Pick<Boot, 'conditions'>): stri
     boot.conditions.language,
   );
 
-/** Submitting the form is what a person does to get through. */
+/** A form that a person submits to get through to the app. */
 const gate = (id: string, home: string, content: string): string =>
   `<form id="${id}" method="post" action="/auth/pass?home=${home}">${content}</form>`;
 

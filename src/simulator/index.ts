@@ -6,7 +6,8 @@ import { generate } from 'selfsigned';
 import { WebSocketServer } from 'ws';
 import { Backend } from './backend.ts';
 import { chatgptRoutes } from './chatgpt/routes.ts';
-import { RESEARCH_HOST, type Conditions } from './model.ts';
+import type { Conditions } from './conditions.ts';
+import { RESEARCH_HOST } from './conversation.ts';
 import { skins } from './sites/index.ts';
 import { serveSocket, siteRoutes } from './sites/routes.ts';
 
@@ -15,7 +16,7 @@ const chatgptHosts = ['chatgpt.com', 'ws.chatgpt.com', 'auth.openai.com', RESEAR
 export type SimulatorOptions = Partial<Conditions>;
 
 export type Simulator = Backend & {
-  /** With these a browser takes the simulator for the real sites, and can reach no other host. */
+  /** Flags with which a browser takes the simulator for the real sites, and can reach no other host. */
   browserFlags: string[];
   close(): Promise<void>;
 };
@@ -44,13 +45,13 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   };
   const connections = new Set<Socket>();
 
-  // HTTP/2, or only six tabs could stream at once.
+  // The server speaks HTTP/2, since over HTTP/1 only six tabs could stream at once.
   const server = createSecureServer({ key, cert, allowHTTP1: true, maxSessionMemory: 256 }, (request, response) => {
     const { host, pathname, searchParams } = new URL(
       request.url,
       `https://${request.authority ?? request.headers.host}`,
     );
-    // A page's own calls are told apart by the page that makes them.
+    // Two apps may share a host, so a page's own requests go to the app of their referrer.
     const from = request.headers['sec-fetch-mode'] === 'navigate' ? null : URL.parse(request.headers.referer ?? '');
     if (pathname !== '/auth/pass')
       return void siteAt(host, from?.pathname ?? pathname)

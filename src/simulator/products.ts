@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { strToU8, zipSync } from 'fflate';
-import type { Beat, Conversation, Manner } from './model.ts';
+import type { TurnUpdate, Conversation, SendModes } from './conversation.ts';
 
 /** A file or image that the site has made, and how its download goes. */
 export interface Product {
   bytes: Uint8Array;
-  /** The first downloads stop half way, one each: `cut` for good, and a promise until it settles. */
+  /** Where the first downloads stop half way, one each: `cut` for good, and a promise until it settles. */
   stalls?: ('cut' | Promise<unknown>)[];
   /** Every download gets this status instead. */
   status?: number;
@@ -16,7 +16,7 @@ export const PIXEL = Buffer.from(
   'base64',
 );
 
-type Steps = (Beat | { kind: 'pause'; until: number })[];
+type Steps = (TurnUpdate | { kind: 'pause'; until: number })[];
 
 /** What the site makes besides text. */
 export class Products {
@@ -29,13 +29,13 @@ export class Products {
   /** Conversations whose research plan was started by its button. */
   readonly plansStarted: string[] = [];
 
-  /** Returns the link that an answer gives for it. */
+  /** Offers a file for download, and returns the link that an answer gives for it. */
   file(name: string, product: Product): string {
     this.offered.set(name, product);
     return `[${name}](sandbox:/mnt/data/${encodeURIComponent(name)})`;
   }
 
-  image(product: Product = { bytes: PIXEL }): Beat {
+  image(product: Product = { bytes: PIXEL }): TurnUpdate {
     const id = `file_${randomUUID().replaceAll('-', '')}`;
     this.offered.set(id, product);
     return { kind: 'image', id };
@@ -47,9 +47,9 @@ export class Products {
     return this.offered.get('app.zip')?.bytes ?? zipSync({ 'index.html': strToU8(page), 'src/App.tsx': strToU8('') });
   }
 
-  /** For a prompt with no script that asks for more than text. */
-  stepsFor(prompt: string, manner: Manner | undefined): Steps | undefined {
-    if (manner?.hints.some((hint) => hint.includes('deep_research'))) {
+  /** The steps of an unscripted answer to a prompt that asks for more than text. */
+  stepsFor(prompt: string, modes: SendModes | undefined): Steps | undefined {
+    if (modes?.hints.some((hint) => hint.includes('deep_research'))) {
       const report = `# Report\n\nYou asked: ${prompt.split('\n', 1)[0]} \uE200cite\uE202turn0search0\uE201`;
       return [
         { kind: 'research', status: 'planning' },
@@ -58,12 +58,12 @@ export class Products {
         { kind: 'research', status: 'completed', report },
       ];
     }
-    if (manner?.hints.includes('Deep research'))
+    if (modes?.hints.includes('Deep research'))
       return [
         { kind: 'research', status: 'completed', report: `# Report\n\nYou asked: ${prompt.split('\n', 1)[0]}` },
         { kind: 'text', text: 'The report is above.\n\nMARKER' },
       ];
-    if (/^Create (an|another) image/i.test(prompt) || manner?.hints.includes('Create image')) return [this.image()];
+    if (/^Create (an|another) image/i.test(prompt) || modes?.hints.includes('Create image')) return [this.image()];
     if (!prompt.includes('MACHINE: /mnt/data/')) return undefined;
     const bytes = zipSync({ 'PLAN.md': strToU8('- [x] Write it\n'), 'main.py': strToU8('print("hello")\n') });
     const names = new Set(prompt.split('\n', 1)[0]!.match(/[\w-]+\.zip/g) ?? ['result.zip']);

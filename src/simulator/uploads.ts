@@ -3,18 +3,18 @@ import { EventEmitter } from 'node:events';
 
 export interface Upload {
   id: string;
-  /** As the site shows it: a name that was used before gets a number. */
+  /** The name as the site shows it. One that was used before gets a number. */
   name: string;
   type: string;
   bytes: number;
   sha256: string;
-  /** The start of it, for tests that attach text. */
+  /** The start of the file, for tests that attach text. */
   text: string;
 }
 
 /** What the site does with a file of some name. */
 export interface UploadScript {
-  /** It has the bytes, and is not done with them until this settles. */
+  /** The site has the bytes, and keeps processing them until this settles. */
   until?: Promise<unknown>;
   isRejected?: boolean;
 }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import type { Step } from '../../src/simulator/backend.ts';
-import type { Conditions } from '../../src/simulator/model.ts';
+import type { Conditions } from '../../src/simulator/conditions.ts';
 import { gate, isFullRun, MARKED, say, test, variants } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 import { zipOf } from './support.ts';
@@ -16,7 +16,7 @@ const PROJECT = `g-p-${'0123456789abcdef'.repeat(2)}`;
 const PROJECT_URL = `https://chatgpt.com/g/${PROJECT}-mills/project`;
 
 const run = async (world: World, prompt: string, input: object = {}) => world.ended(await world.ask(prompt, input));
-const mannerOf = (world: World, prompt: string) => world.sends(prompt).map(({ manner }) => manner);
+const modesOf = (world: World, prompt: string) => world.sends(prompt).map(({ modes }) => modes);
 
 function scriptResearch(world: World, prompt: string, until: Promise<unknown>): void {
   const steps: Step[] = [
@@ -46,7 +46,7 @@ describe.for(some)('on $skin with the $wire wire', (variant) => {
     world.site.set(variant);
     scriptResearch(world, prompt, once(world.site.events, 'plan'));
     expect(await run(world, prompt, { research: 'deep' })).toMatchObject(report);
-    expect(mannerOf(world, prompt)).toMatchObject([{ hints: ['plugin:connector_openai_deep_research'] }]);
+    expect(modesOf(world, prompt)).toMatchObject([{ hints: ['plugin:connector_openai_deep_research'] }]);
   });
 
   test('tools reach the site, and a page that opens on Work is switched to Chat', async ({ world, prompt }) => {
@@ -60,7 +60,7 @@ describe.for(some)('on $skin with the $wire wire', (variant) => {
       archive: true,
     });
     expect(round).toMatchObject({ archived: true, response: `They ran on the tides.${isStreamed ? ` ${LINK}` : ''}` });
-    expect(mannerOf(world, prompt)).toMatchObject([{ hints: ['github', 'search'], kind: 'primary_assistant' }]);
+    expect(modesOf(world, prompt)).toMatchObject([{ hints: ['github', 'search'], kind: 'primary_assistant' }]);
     expect(world.site.conversations.get(world.sends(prompt)[0]!.conversationId)?.isArchived).toBe(true);
   });
 
@@ -68,7 +68,7 @@ describe.for(some)('on $skin with the $wire wire', (variant) => {
     world.site.set({ ...variant, surface: 'chat' });
     const round = await run(world, prompt, { work: true, power: 4, temporary: true });
     expect(round).toMatchObject({ state: 'captured', conversation_url: null, modes: ['work', 'temporary'] });
-    expect(mannerOf(world, prompt)).toMatchObject([{ kind: 'work', power: 4, isTemporary: true }]);
+    expect(modesOf(world, prompt)).toMatchObject([{ kind: 'work', power: 4, isTemporary: true }]);
     await expect(world.call('follow', { id: round.id, prompt: 'More' })).rejects.toThrow('its chat is temporary');
   });
 });
@@ -128,7 +128,7 @@ test('follow-ups go in order to one conversation of a project, once, and the las
   await world.ended(id);
   const entries = world.site.ledger.filter(({ text }) => text.startsWith(prompt));
   expect(entries.map(({ text }) => text.split('\n')[0])).toEqual([prompt, `${prompt} Second`]);
-  expect([entries[0]!.manner?.project, entries[1]!.conversationId]).toEqual([PROJECT, entries[0]!.conversationId]);
+  expect([entries[0]!.modes?.project, entries[1]!.conversationId]).toEqual([PROJECT, entries[0]!.conversationId]);
   expect(readFileSync(asked.output, 'utf8')).toBe('Last.\n');
 });
 

@@ -82,7 +82,7 @@ fullTest(
 
 fullTest("an earlier turn's image is not this round's", async ({ world, prompt }) => {
   const { id } = world.site.seed([
-    { prompt: 'Draw', beats: [world.site.products.image(), { kind: 'end', how: 'stop' }] },
+    { prompt: 'Draw', updates: [world.site.products.image(), { kind: 'end', how: 'stop' }] },
   ]);
   const output_image = join(world.folder, 'stale.png');
   const round = await world.ended(await world.ask(prompt, { url: `https://chatgpt.com/c/${id}`, output_image }));

@@ -70,7 +70,7 @@ test('query saves an image, asks follow-ups and runs research', async ({ world, 
 test('work send sets the power, and project-sources adds and lists', async ({ world, prompt }) => {
   world.site.set({ skin: 'classic', surface: 'chat' });
   await webAi(world, 'work send --power 4', prompt);
-  expect(world.site.ledger.at(-1)?.manner).toMatchObject({ kind: 'work', power: 4 });
+  expect(world.site.ledger.at(-1)?.modes).toMatchObject({ kind: 'work', power: 4 });
 
   const project = '--chatgpt-url https://chatgpt.com/g/project_123';
   writeFileSync(join(world.folder, 'context.md'), 'Context');

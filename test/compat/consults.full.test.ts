@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { askedBy, questionFlags } from '../../src/compat/web-ai/question.ts';
 import { sha256 } from '../../src/base/files.ts';
-import { usualPicker } from '../../src/simulator/offers.ts';
+import { defaultPicker } from '../../src/simulator/chatgpt/model-offers.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { testAtDesk } from '../tabs/desk.ts';
 
@@ -64,7 +64,7 @@ describe("the manuals' longer examples", () => {
       'follow-up.md': 'More',
     };
     for (const [name, text] of Object.entries(tree)) desk.write(name, text);
-    world.site.set({ offers: usualPicker.offers.map((offer) => ({ ...offer, tiers: [0, 1, 2, 3, 4] })) });
+    world.site.set({ offers: defaultPicker.offers.map((offer) => ({ ...offer, tiers: [0, 1, 2, 3, 4] })) });
     const answered = async (line: string) => {
       const { json, stderr } = await desk.run(line);
       expect(json.error, stderr).toBeUndefined();

@@ -51,10 +51,10 @@ describe("surf-cli's sites", () => {
     ]);
 
     expect(sent).toMatchObject([
-      { site: 'grok-x', manner: { hints: ['DeepSearch'] } },
-      { site: 'grok-x', model: 'Fast', manner: { hints: [] } },
-      { site: 'perplexity', manner: { hints: [like(/research/i)] } },
-      { site: 'perplexity', model: like(/^Sonar/), manner: { hints: [] } },
+      { site: 'grok-x', modes: { hints: ['DeepSearch'] } },
+      { site: 'grok-x', model: 'Fast', modes: { hints: [] } },
+      { site: 'perplexity', modes: { hints: [like(/research/i)] } },
+      { site: 'perplexity', model: like(/^Sonar/), modes: { hints: [] } },
       { site: 'kimi', text: like(/Long ago/) },
       { site: 'aistudio', model: 'Gemini 3 Flash Preview' },
     ]);
@@ -75,7 +75,7 @@ describe("surf-cli's sites", () => {
     expect(sent).toMatchObject([
       { model: '3.5 Flash-Lite' },
       { text: like(/youtube\.com\/watch\?v=abc/) },
-      { manner: { hints: ['Create image'] }, text: like(/16:9/) },
+      { modes: { hints: ['Create image'] }, text: like(/16:9/) },
       { files: [{ name: 'photo.jpg' }] },
     ]);
     expect(['robot.png', 'out.jpg'].map((name) => hashAt(world, join(desk.folder, name)))).toEqual(

@@ -237,7 +237,7 @@ describe('webgpt.recover', () => {
   const SENTINEL = '<<<WEBGPT_DONE:20260512T132258Z:5eed5eed>>>';
 
   test("completes the folder of another tool's orphan from its tab, and sends nothing", async ({ world, desk }) => {
-    const tab = await desk.openChat([{ prompt: `Go.\n\n${SENTINEL}`, beats: answered(`Done.\n\n${SENTINEL}`) }]);
+    const tab = await desk.openChat([{ prompt: `Go.\n\n${SENTINEL}`, updates: answered(`Done.\n\n${SENTINEL}`) }]);
     const paths = { output: 'old/out.md', raw_output: 'old/out.raw.md', meta_output: 'old/out.meta.json' };
     desk.write(
       'round/webgpt_inflight.json',

@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
-import type { Conditions } from '../../src/simulator/model.ts';
-import { RESET_NOTE, usualPicker, type Offer } from '../../src/simulator/offers.ts';
+import type { Conditions } from '../../src/simulator/conditions.ts';
+import { RESET_NOTE, defaultPicker, type Offer } from '../../src/simulator/chatgpt/model-offers.ts';
 import { keys } from '../../src/store/keys.ts';
 import { isFullRun, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
@@ -40,7 +40,7 @@ describe.for(pickers.map((conditions, index) => ({ ...conditions, index })))(
         expect(round).toMatchObject({ state: 'captured', model: { observed: request[0] } });
         expect(round.effort.observed).toBe(round.effort.requested);
         expect(sent(world, prompt)).toEqual([request]);
-        await expect.poll(() => world.site.conditions.selected).toEqual(usualPicker.selected);
+        await expect.poll(() => world.site.conditions.selected).toEqual(defaultPicker.selected);
       },
     );
   },
@@ -62,7 +62,7 @@ test('a follow-up keeps the choice, and plain rounds beside it do not get it', a
 });
 
 test('a selection that we do not know is left alone, and its label noted', async ({ world, prompt }) => {
-  const offers: Offer[] = [{ label: 'GPT-9 Nova', version: '9', slug: 'gpt-9', tiers: [4] }, ...usualPicker.offers];
+  const offers: Offer[] = [{ label: 'GPT-9 Nova', version: '9', slug: 'gpt-9', tiers: [4] }, ...defaultPicker.offers];
   await given(world, { offers, selected: { model: 'GPT-9 Nova', tier: 4 } });
 
   expect(await world.ended(await world.ask(prompt))).toMatchObject({
@@ -99,7 +99,7 @@ test.for(isFullRun ? refusals : refusals.slice(0, 3))(
       error: { code, message: expect.stringContaining(says) },
     });
     expect(sent(world, prompt)).toEqual([]);
-    await expect.poll(() => world.site.conditions.selected).toEqual(usualPicker.selected);
+    await expect.poll(() => world.site.conditions.selected).toEqual(defaultPicker.selected);
   },
 );
 
@@ -132,16 +132,16 @@ test.runIf(isFullRun)('a worker that dies with the picker moved has it put back'
   expect((await world.ended(await world.ask(prompt, { effort: 'pro' }))).state).toBe('captured');
 
   expect([hasDied(), sent(world, prompt)]).toEqual([true, [['gpt-5-6-pro', undefined]]]);
-  await expect.poll(() => world.site.conditions.selected).toEqual(usualPicker.selected);
+  await expect.poll(() => world.site.conditions.selected).toEqual(defaultPicker.selected);
 });
 
 test.for([
   ['Pro is put back', 4, ['gpt-5-6-thinking', 'standard'], 1],
   ["any other choice is the person's", 2, ['gpt-5-6-thinking', 'extended'], 2],
 ] as const)('long after the picker was left moved, %s', async ([, tier, request, ending], { world, prompt }) => {
-  await given(world, { selected: { ...usualPicker.selected, tier } });
+  await given(world, { selected: { ...defaultPicker.selected, tier } });
   const { profile } = await world.ended(await world.ask(`First ${prompt}`));
-  const displaced = { usual: { model: usualPicker.selected.model, effort: 'medium' }, isPutBack: false, until: 1 };
+  const displaced = { usual: { model: defaultPicker.selected.model, effort: 'medium' }, isPutBack: false, until: 1 };
   await world.redis().set(keys.displacedChoice(`${profile}/chatgpt`), JSON.stringify(displaced));
 
   await world.ended(await world.ask(prompt));
@@ -163,5 +163,5 @@ test('surf models lists what the account offers, and changes nothing', async ({ 
     { name: 'xhigh', label: 'Extra High', available: true },
     { name: 'pro', available: false },
   ]);
-  await expect.poll(() => world.site.conditions.selected).toEqual(usualPicker.selected);
+  await expect.poll(() => world.site.conditions.selected).toEqual(defaultPicker.selected);
 });

@@ -64,7 +64,7 @@ export async function pausing(world: World) {
 
 /** A round that failed unsent, and that would now go through. */
 export async function unsentRound(world: World, prompt: string, input: object = {}) {
-  const conversation = world.site.seed([{ prompt: 'Earlier', beats: [{ kind: 'end', how: 'stop' }] }], true);
+  const conversation = world.site.seed([{ prompt: 'Earlier', updates: [{ kind: 'end', how: 'stop' }] }], true);
   const url = `https://chatgpt.com/c/${conversation.id}`;
   const { id } = await world.ended(await world.ask(prompt, { url, rollover: false, ...input }));
   conversation.isFull = false;

@@ -72,7 +72,7 @@ function backdated(round: Round, number: number): Partial<Round> {
 
 /** A busy hour on the simulated site. Returns the rounds that are worth a look. */
 export async function stageScene(world: World) {
-  const full = world.site.seed([{ prompt: 'Earlier', beats: [{ kind: 'end', how: 'stop' }] }], true);
+  const full = world.site.seed([{ prompt: 'Earlier', updates: [{ kind: 'end', how: 'stop' }] }], true);
   const question = 'How do I publish an event reliably when an order is saved?';
   world.site.script(question, { answer: ANSWER });
   world.site.set({ tokenDelayMs: 25 });

@@ -6,7 +6,7 @@ const TOO_MANY = { status: 429, detail: 'Too many requests' };
 const account = async (world: World) => (await world.call('account')).accounts[0];
 const passGate = async (world: World) =>
   world.person.evaluate(await world.person.siteTab(), 'document.forms[0].submit()');
-const earlier = [{ prompt: 'Earlier', beats: [say('Yes.'), { kind: 'end', how: 'stop' } as const] }];
+const earlier = [{ prompt: 'Earlier', updates: [say('Yes.'), { kind: 'end', how: 'stop' } as const] }];
 
 describe.for(variants)('$skin, $wire wire', (variant) => {
   test('a send that is rejected as too many waits out the cooldown, then goes once', async ({ world, prompt }) => {

@@ -4,7 +4,7 @@ import { gate, MARKED, say, test, variants } from '../support/fixtures.ts';
 import { stalledRound } from '../support/stories.ts';
 
 const finished = (answer: string) => [
-  { prompt: 'Another question', beats: [say(answer), { kind: 'end', how: 'stop' } as const] },
+  { prompt: 'Another question', updates: [say(answer), { kind: 'end', how: 'stop' } as const] },
 ];
 
 describe.for(variants)('$skin, $wire wire', (variant) => {

@@ -182,7 +182,7 @@ inFull('a round that is parked on a conversation with no readable message stays 
   conversation.turns.push({
     id: crypto.randomUUID(),
     prompt: 'Earlier',
-    beats: [say('Yes.'), { kind: 'end', how: 'stop' }],
+    updates: [say('Yes.'), { kind: 'end', how: 'stop' }],
   });
   expect(await world.ended(parked)).toMatchObject({ state: 'captured' });
 });

@@ -17,7 +17,7 @@ async function open(world: World, version: string): Promise<void> {
   for (const { id, site, turns } of conversations) {
     const beaten = turns.map(({ prompt, answer }: any) => ({
       prompt,
-      beats: [say(answer), { kind: 'end', how: 'stop' }],
+      updates: [say(answer), { kind: 'end', how: 'stop' }],
     }));
     world.site.seed(beaten, false, site, id);
   }

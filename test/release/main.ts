@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import manifest from '../../package.json' with { type: 'json' };
-import { replyOf } from '../../src/simulator/model.ts';
+import { replyOf } from '../../src/simulator/conversation.ts';
 import { shortTimes, startWorld, type World } from '../support/world.ts';
 import { currentContract, currentRecords } from './contract.ts';
 import { writePin } from './pins.ts';

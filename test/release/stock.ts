@@ -112,7 +112,7 @@ async function stockFleeting(world: World, store: Store, fates: Fates, firstId: 
     const [{ prompt }, { request }, first] = [fates[id]!, await roundOf(id), await roundOf(firstId)];
     const text = world.sends(FIRST)[0]!.text.replace(FIRST, prompt!).replace(first.request.sentinel, request.sentinel);
     const answer = { kind: 'text', text: `You said: ${prompt}\n\n${request.sentinel}` } as const;
-    const seeded = world.site.seed([{ prompt: text, beats: [answer, { kind: 'end', how: 'stop' }] }]);
+    const seeded = world.site.seed([{ prompt: text, updates: [answer, { kind: 'end', how: 'stop' }] }]);
     const conversation = { id: seeded.id, url: `https://chatgpt.com/c/${seeded.id}` };
     await drive(id, ...armed, { type: 'delivery.proven', conversation }, ...events);
     fates[id]!.sends = 0;

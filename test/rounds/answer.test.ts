@@ -156,7 +156,9 @@ describe.for(variants)('$skin, $wire wire', (variant) => {
   }) => {
     const answer =
       "Too many requests\n\n[Log in](https://example.com)\n\nYou've reached the maximum length for this conversation";
-    const { id } = world.site.seed([{ prompt: 'Earlier', beats: [{ kind: 'error', text: 'Something went wrong.' }] }]);
+    const { id } = world.site.seed([
+      { prompt: 'Earlier', updates: [{ kind: 'error', text: 'Something went wrong.' }] },
+    ]);
     world.site.set(variant);
     world.site.script(prompt, { answer });
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { chromium, type Page } from 'playwright-core';
 import { test as base, describe, expect } from 'vitest';
 import type { Simulator } from '../../src/simulator/index.ts';
-import { calm } from '../../src/simulator/model.ts';
+import { defaultConditions } from '../../src/simulator/conditions.ts';
 import { skins } from '../../src/simulator/sites/index.ts';
 import { startBrowser } from '../support/browser.ts';
 import { gate, say } from '../support/fixtures.ts';
@@ -57,7 +57,7 @@ describe.for(wires)('$name, $transport', ({ skin, name, transport }) => {
     await slot(page, 'send').click();
   }
   async function open(site: Simulator, page: Page, drifts = false): Promise<string> {
-    site.set({ ...calm, transport, drifts });
+    site.set({ ...defaultConditions, transport, drifts });
     await page.goto(`https://${skin.hosts[0]}${skin.newChatPath}`);
     return `Ask ${crypto.randomUUID()}`;
   }

@@ -33,7 +33,7 @@ describe('Gemini', () => {
     });
     expect(readFileSync(join(world.folder, 'made.png'))).toEqual(PIXEL);
     expect(world.sends(prompt)).toMatchObject([
-      { text: expect.stringContaining('16:9'), manner: { hints: ['Create image'] } },
+      { text: expect.stringContaining('16:9'), modes: { hints: ['Create image'] } },
     ]);
   });
 

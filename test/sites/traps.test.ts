@@ -5,7 +5,7 @@ import { gate, isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';
 
 const inFull = test.runIf(isFullRun);
-const hintsOf = (world: World, prompt: string) => world.sends(prompt).map(({ manner }) => manner?.hints);
+const hintsOf = (world: World, prompt: string) => world.sends(prompt).map(({ modes }) => modes?.hints);
 const answerTo = async (world: World, prompt: string, input: object) => world.settled(await world.ask(prompt, input));
 
 test('what a site has not declared is refused before dispatch', async ({ world, prompt }) => {
@@ -45,7 +45,7 @@ describe('Perplexity', () => {
     expect(round).toMatchObject({ state: 'captured', response: `${report.report}\n\nSee above.` });
     expect(round.conversation_url).toMatch(/\/search\/[\da-f-]+$/);
     expect(world.sends(prompt)).toMatchObject([
-      { model: 'Sonar 2', effort: 'Thinking', manner: { hints: ['Deep research'] }, ending: 'stop' },
+      { model: 'Sonar 2', effort: 'Thinking', modes: { hints: ['Deep research'] }, ending: 'stop' },
     ]);
     await expect.poll(() => world.site.chosen.get(provider)).toEqual({ model: 'Best', effort: null, tool: null });
   });

@@ -1,5 +1,5 @@
 import { test as base } from 'vitest';
-import { calm, type Conditions } from '../../src/simulator/model.ts';
+import { defaultConditions, type Conditions } from '../../src/simulator/conditions.ts';
 import { startWorld, usualLink, type World, type WorldOptions } from './world.ts';
 
 export const isFullRun = !!process.env.SURF_TEST_FULL;
@@ -16,8 +16,8 @@ export const variants: Variant[] = isFullRun
 let prompts = 0;
 
 /**
- * `world` is shared by the tests of a file, each of which gets a calm site and leaves no round running. `ownWorld`
- * starts one that ends with the test. `prompt` is a prompt that no other test uses.
+ * `world` is shared by the tests of a file, each of which gets the default conditions and leaves no round running.
+ * `ownWorld` starts one that ends with the test. `prompt` is a prompt that no other test uses.
  */
 export function testWith(shared: WorldOptions = {}) {
   return base.extend<{
@@ -35,7 +35,7 @@ export function testWith(shared: WorldOptions = {}) {
       { scope: 'file' },
     ],
     world: async ({ fileWorld: world, task }, use) => {
-      world.site.set({ ...calm, ...shared.conditions });
+      world.site.set({ ...defaultConditions, ...shared.conditions });
       await use(world);
       if (task.result?.state === 'fail') console.log(world.logTail(30));
       for (const state of ['queued', 'needs_human', 'dispatching', 'awaiting']) await world.call('cancel', { state });

@@ -13,7 +13,7 @@ import { ProcessFile, signal, terminate, type Role } from '../../src/home/proces
 import { managedBrowsers } from '../../src/home/profiles.ts';
 import { loadConfiguration } from '../../src/home/settings.ts';
 import { supervisorFile } from '../../src/home/supervisor-lock.ts';
-import type { Conditions } from '../../src/simulator/model.ts';
+import type { Conditions } from '../../src/simulator/conditions.ts';
 import { Person, startBrowser, writeLauncher } from './browser.ts';
 import { DIST, startSurf, type RunOptions } from './cli.ts';
 import { installExtension } from './extension.ts';

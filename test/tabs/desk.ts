@@ -6,13 +6,13 @@ import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { redactUrl } from '../../src/base/secrets/redact.ts';
 import type { TabView } from '../../src/contract/tabs/views.ts';
-import type { Beat } from '../../src/simulator/model.ts';
+import type { TurnUpdate } from '../../src/simulator/conversation.ts';
 import { cleanEnv, DIST } from '../support/cli.ts';
 import { testWith } from '../support/fixtures.ts';
 import type { World, WorldOptions } from '../support/world.ts';
 
 export const NEW_CHAT = 'https://chatgpt.com/';
-export const answered = (text: string): Beat[] => [
+export const answered = (text: string): TurnUpdate[] => [
   { kind: 'text', text },
   { kind: 'end', how: 'stop' },
 ];
@@ -74,7 +74,7 @@ export function deskIn(world: World) {
     },
 
     /** A conversation from before, in a tab of its own. */
-    async openChat(turns = [{ prompt: 'Earlier.', beats: answered('Long ago.') }], isFull = false) {
+    async openChat(turns = [{ prompt: 'Earlier.', updates: answered('Long ago.') }], isFull = false) {
       const conversation = site.seed(turns, isFull);
       return { ...(await open(`${NEW_CHAT}c/${conversation.id}`)), conversationId: conversation.id };
     },

@@ -79,7 +79,7 @@ test('a closed, foreign, mismatched or doubled tab is refused, by name, before a
 
 test('a tab that is closed or moved while its round is queued gets nothing', async ({ world, desk, prompt }) => {
   const [closed, moved] = [await desk.openChat(), await desk.openChat()];
-  const elsewhere = `${NEW_CHAT}c/${world.site.seed([{ prompt: 'Private.', beats: answered('Yes.') }]).id}`;
+  const elsewhere = `${NEW_CHAT}c/${world.site.seed([{ prompt: 'Private.', updates: answered('Yes.') }]).id}`;
   await world.call('account', { action: 'pause' });
   const ids = [await world.ask(prompt, { tab_id: closed.id }), await world.ask(prompt, { tab_id: moved.id })];
 
@@ -166,8 +166,8 @@ test('a command that is run again finds its round, and opens no second tab', asy
 
 test("extract collects the answer to a message that is not ours, and never another's", async ({ world, desk }) => {
   const tab = await desk.openChat([
-    { prompt: `Review it. End with ${SENTINEL}`, beats: answered(`It is **sound**.\n\n${SENTINEL}`) },
-    { prompt: 'Thanks.', beats: answered('Welcome.') },
+    { prompt: `Review it. End with ${SENTINEL}`, updates: answered(`It is **sound**.\n\n${SENTINEL}`) },
+    { prompt: 'Thanks.', updates: answered('Welcome.') },
   ]);
   const sends = world.site.ledger.length;
 
@@ -182,7 +182,7 @@ test("extract collects the answer to a message that is not ours, and never anoth
 
 test('a draft is also saved before a load that comes after the send', async ({ world, desk }) => {
   const sentinel = '<<<WEBGPT_DONE:unfinished>>>';
-  const tab = await desk.openChat([{ prompt: `End with ${sentinel}`, beats: answered('Half') }]);
+  const tab = await desk.openChat([{ prompt: `End with ${sentinel}`, updates: answered('Half') }]);
   const draft = `You left out ${sentinel} just now.`;
   await world.person.evaluate(
     tab,
@@ -204,7 +204,7 @@ test('a sentinel that the conversation already has is not sent again, nor its ol
   prompt,
 }) => {
   const sentinel = '<<<WEBGPT_DONE:secondtime>>>';
-  const tab = await desk.openChat([{ prompt: `Old. ${sentinel}`, beats: answered(`Stale.\n\n${sentinel}`) }]);
+  const tab = await desk.openChat([{ prompt: `Old. ${sentinel}`, updates: answered(`Stale.\n\n${sentinel}`) }]);
 
   const round = await world.settled(await world.ask(prompt, { tab_id: tab.id, sentinel }));
 

@@ -1,15 +1,15 @@
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { json } from 'node:stream/consumers';
 import type { Backend } from '../backend.ts';
-import type { Selected } from '../offers.ts';
+import type { Selected } from './model-offers.ts';
 
 type Body = Selected & { at: number; file_name: string; mime_type: string; file_id: string };
 
-/** The `novel` wire has other paths, and says that a file is ready in other words. */
+/** The composer's paths. The `novel` wire has others, and says in other words that a file is ready. */
 export const COMPOSER_ROUTES =
   /^\/backend-api\/(?:(?:files|v9\/things)(\/process_upload_stream|\/digest)?|raw\/(.+)|(settings\/last_used_model_config))$/;
 
-/** What the page asks for before a send: uploads, and the account's choice of model. */
+/** Serves what the page asks for before a send: uploads, and the account's choice of model. */
 export async function composerRoute(
   backend: Backend,
   pathname: string,
@@ -22,7 +22,7 @@ export async function composerRoute(
   if (rawId) return reply(await backend.uploads.receive(rawId, request).then(() => ({})));
   const body = (await json(request)) as Body;
   if (setting) {
-    // Requests overtake each other.
+    // Requests may overtake each other, so the page's own time decides which choice is the last.
     if (body.at >= backend.selectedAt) backend.conditions.selected = { model: body.model, tier: body.tier };
     backend.selectedAt = Math.max(backend.selectedAt, body.at);
     return reply({});

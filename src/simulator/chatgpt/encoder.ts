@@ -1,5 +1,5 @@
-import { answerId, MODEL, replyOf, type Beat, type Turn } from '../model.ts';
-import { imageMessage, referencesIn } from './stored.ts';
+import { answerId, MODEL, replyOf, type TurnUpdate, type Turn } from '../conversation.ts';
+import { imageMessage, referencesIn } from './message-fields.ts';
 
 const TEXT = '/message/content/parts/0';
 
@@ -23,8 +23,11 @@ export function storedMessage(id: string, role: string, text: string, more: obje
   };
 }
 
-/** Turns a turn's beats into ChatGPT's "v1" delta frames, one beat at a time. */
-export function deltaEncoder(conversationId: string, turn: Turn): { opening: string; encode: (beat: Beat) => string } {
+/** Turns a turn's updates into ChatGPT's "v1" delta frames, one update at a time. */
+export function deltaEncoder(
+  conversationId: string,
+  turn: Turn,
+): { opening: string; encode: (update: TurnUpdate) => string } {
   let [count, rewrites] = [0, 0];
   let answer: 'unopened' | 'opened' | 'appending' = 'unopened';
   let answerNumber = 0;
@@ -41,22 +44,24 @@ export function deltaEncoder(conversationId: string, turn: Turn): { opening: str
     return add(storedMessage(answerId(turn.id, rewrites), 'assistant', '', { channel: 'final', metadata }));
   }
 
-  function encode(beat: Beat): string {
-    switch (beat.kind) {
+  function encode(update: TurnUpdate): string {
+    switch (update.kind) {
       case 'text': {
         // A frame that names no path inherits the last one's.
         const frames =
           open() +
-          delta(answer === 'appending' ? { v: beat.text } : { p: TEXT, o: 'append', v: beat.text, c: answerNumber });
+          delta(
+            answer === 'appending' ? { v: update.text } : { p: TEXT, o: 'append', v: update.text, c: answerNumber },
+          );
         answer = 'appending';
         return frames;
       }
       case 'think':
         if (answer === 'appending') answer = 'opened';
-        return add(storedMessage(`note-${count}`, 'assistant', beat.note, { channel: 'commentary' }));
+        return add(storedMessage(`note-${count}`, 'assistant', update.note, { channel: 'commentary' }));
       case 'image':
         if (answer === 'appending') answer = 'opened';
-        return add(imageMessage(beat.id));
+        return add(imageMessage(update.id));
       case 'rewrite': {
         const frames =
           open() +
@@ -68,7 +73,7 @@ export function deltaEncoder(conversationId: string, turn: Turn): { opening: str
         return frames;
       }
       case 'error':
-        return frame({ message: null, conversation_id: conversationId, error: beat.text }) + STREAM_END;
+        return frame({ message: null, conversation_id: conversationId, error: update.text }) + STREAM_END;
       case 'end':
         return [
           open(),
@@ -76,14 +81,14 @@ export function deltaEncoder(conversationId: string, turn: Turn): { opening: str
             ['/message/status', 'replace', 'finished_successfully'],
             ['/message/end_turn', 'replace', true],
             ['/message/metadata', 'append', { content_references: referencesIn(replyOf(turn).text) }],
-            ['/message/metadata', 'append', { finish_details: { type: beat.how } }],
+            ['/message/metadata', 'append', { finish_details: { type: update.how } }],
           ),
           frame({ type: 'server_ste_metadata', metadata }),
           frame({ type: 'message_stream_complete', conversation_id: conversationId }),
           STREAM_END,
         ].join('');
       default:
-        return frame({ type: 'message_marker', beat });
+        return frame({ type: 'message_marker', update });
     }
   }
 

@@ -1,7 +1,7 @@
 import { constants, type Http2ServerRequest, type Http2ServerResponse } from 'node:http2';
 import { buffer, json } from 'node:stream/consumers';
 import type { Backend } from '../backend.ts';
-import { replyOf, RESEARCH_HOST } from '../model.ts';
+import { replyOf, RESEARCH_HOST } from '../conversation.ts';
 
 const CONTENT = '/backend-api/estuary/content';
 
@@ -21,7 +21,7 @@ const widget = `<!doctype html><main></main><script>
   setInterval(draw, 150);
 </script>`;
 
-/** Files, images, research, projects and archiving. False if the request is for none of them. */
+/** Serves files, images, research, projects and archiving. Returns false if the request is for none of them. */
 export async function serveProduct(
   backend: Backend,
   request: Http2ServerRequest,

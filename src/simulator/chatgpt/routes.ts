@@ -4,13 +4,15 @@ import { json } from 'node:stream/consumers';
 import type { WebSocketServer } from 'ws';
 import { bundled } from '../../home/paths.ts';
 import type { Backend, Message } from '../backend.ts';
-import { replyOf, type Boot, type Conditions, type Conversation } from '../model.ts';
+import type { Conditions } from '../conditions.ts';
+import { replyOf, type Conversation } from '../conversation.ts';
+import type { PageData } from './page-data.ts';
 import { COMPOSER_ROUTES, composerRoute } from './composer-routes.ts';
 import { appDocument, blockedDocument, challengeDocument, loginDocument } from '../documents.ts';
 import { storedMessage } from './encoder.ts';
 import { serveProduct } from './product-routes.ts';
-import { mannerOf, toolMessages } from './stored.ts';
-import { streamTurn } from './streams.ts';
+import { modesOf, toolMessages } from './message-fields.ts';
+import { streamTurn } from './stream-turn.ts';
 
 const SITE = 'chatgpt';
 const HOME = 'https://chatgpt.com/';
@@ -36,7 +38,7 @@ function treeOf({ id, turns }: Conversation): object {
   return { conversation_id: id, current_node: messages.at(-1)?.[0], mapping: Object.fromEntries(nodes) };
 }
 
-/** chatgpt.com and its login host, over one backend. */
+/** Serves chatgpt.com and its login host. */
 export function chatgptRoutes(
   backend: Backend,
   sockets: WebSocketServer,
@@ -72,7 +74,7 @@ export function chatgptRoutes(
               id: body.messages[0].id,
               text: body.messages[0].content.parts[0],
               conversationId: body.conversation_id,
-              manner: mannerOf(body),
+              modes: modesOf(body),
               model: body.model,
               effort: body.thinking_effort,
               fileIds: body.messages[0].metadata?.attachments?.map(({ id }: Body) => id),
@@ -81,7 +83,7 @@ export function chatgptRoutes(
           );
         case '/backend-api/v9/threads/say':
           return take(
-            { id: body.key, text: body.say, conversationId: body.thread, manner: mannerOf(body), ...body.with },
+            { id: body.key, text: body.say, conversationId: body.thread, modes: modesOf(body), ...body.with },
             'novel',
           );
         case '/backend-api/f/conversation/resume': {
@@ -150,7 +152,7 @@ export function chatgptRoutes(
       const id = /\/c\/(.+)/.exec(pathname)?.[1];
       const conversation = (access !== 'guest' && backend.conversations.get(id ?? '')) || null;
       if (id && !conversation) return redirect('/');
-      const boot: Boot = { conditions, conversation, recent: backend.recentAt(SITE) };
+      const boot: PageData = { conditions, conversation, recent: backend.recentAt(SITE) };
       return reply(200, 'text/html', appDocument('ChatGPT', boot));
     }
 

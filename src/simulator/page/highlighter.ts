@@ -1,9 +1,9 @@
-/** The code that draws listings, which a page may fetch only when it first needs it. */
+/** The syntax highlighter, which a page may fetch only when it first has a code block. */
 class Highlighter {
   isLoaded = true;
   private load: (() => void) | undefined;
 
-  /** From now on it takes `ms` to load, after which the page must be drawn again. */
+  /** Makes the highlighter take `ms` to load, after which the page must be drawn again. */
   delay(ms: number, redraw: () => void): void {
     this.isLoaded = ms === 0;
     this.load = () =>
@@ -13,7 +13,7 @@ class Highlighter {
       }, ms);
   }
 
-  /** The listing or, until it can be drawn, an empty box. */
+  /** A code block's markup, or an empty box until the highlighter has loaded. */
   draw(listing: string): string {
     if (this.isLoaded) return listing;
     this.load?.();

@@ -1,6 +1,6 @@
 import { micromark } from 'micromark';
 import { gfm, gfmHtml } from 'micromark-extension-gfm';
-import type { Conditions } from '../model.ts';
+import type { Conditions } from '../conditions.ts';
 import { highlighter } from './highlighter.ts';
 
 export const escape = (text: string): string => text.replaceAll(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
@@ -25,8 +25,8 @@ export const ICON =
 export const button = (label: string, attributes = ''): string =>
   `<button type="button" aria-label="${label}" ${attributes}>${ICON}</button>`;
 
-/** What lies about a real composer and means nothing: an icon, a formula, a disabled control, and notices kept in store. */
-export const CLUTTER = `<span>${ICON}<math><mi>π</mi></math></span>${button('Scroll to bottom', 'disabled')}
+/** Decoys that lie around a real composer: an icon, a formula, a disabled control and hidden notices. */
+export const DECOYS = `<span>${ICON}<math><mi>π</mi></math></span>${button('Scroll to bottom', 'disabled')}
   <div role="status"></div><div hidden><div role="alert">Usage limit reached</div>${button('Stop response')}<a href="/login">Log in</a></div>`;
 
 export interface Markup {
@@ -35,7 +35,7 @@ export interface Markup {
   inlineCode(code: string): string;
 }
 
-/** CommonMark with GFM. As on the real site, rendering is lossy: citations vanish, and backslashes are eaten. */
+/** Renders CommonMark with GFM. As on the real site, this loses things: citations vanish, and backslashes are eaten. */
 export function renderMarkdown(source: string, markup: Markup): string {
   return (
     micromark(source.replaceAll(/\uE200[^\uE201]*\uE201/g, ''), {
@@ -52,8 +52,8 @@ export function renderMarkdown(source: string, markup: Markup): string {
   );
 }
 
-/** A turn after a change to the site. A sealed one is a picture. */
-export function restyled(turn: string, markup: Conditions['turnMarkup']): string {
+/** A turn's markup under the `turnMarkup` condition. A sealed turn is a canvas. */
+export function withTurnMarkup(turn: string, markup: Conditions['turnMarkup']): string {
   if (markup === 'sealed') return '<canvas></canvas>';
   if (markup === 'known') return turn;
   return turn

@@ -1,8 +1,8 @@
-/** Their children are part of a text, or may only be of certain kinds. */
+/** Elements whose children get no wrappers, being part of a text or only of certain kinds. */
 const TAKES_NO_WRAPPERS = 'p, h1, h2, h3, h4, h5, h6, ul, ol, table, pre, code, span, a, button, label, svg, math';
 const NEVER_WRAPPED = 'script, style, span, a, b, i, em, strong, code, br, svg, input';
 const REFERENCES = ['id', 'for', 'aria-controls', 'aria-labelledby', 'aria-describedby'];
-/** Quoted text, which stays, or a class, id or data attribute. */
+/** Matches a class, id or data attribute in a selector, and also quoted text so that it can be skipped. */
 const NAMES_IN_SELECTOR = /"[^"]*"|'[^']*'|([.#])((?:[\w-]|\\.)+)|\[(data-[\w-]+)/g;
 
 function hash(text: string): number {

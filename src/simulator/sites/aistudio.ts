@@ -2,7 +2,7 @@ import { escape, images, katex, renderAnswer, type AnswerMarkup } from './markup
 import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
 import { aistudioArrays } from './wires/aistudio.ts';
 
-/** An icon is its name, as text. */
+/** A button whose icon is the icon's name, as text. */
 export const iconButton = (label: string, icon: string, attributes = ''): string =>
   `<button type="button" aria-label="${label}" ${attributes}><span class="material-symbols-outlined">${icon}</span></button>`;
 
@@ -14,7 +14,7 @@ const markup: AnswerMarkup = {
   citation: (url, name) => `<a href="${url}">${name}</a>`,
 };
 
-/** Its own elements are nested around and within the ordinary ones. */
+/** Markdown as AI Studio draws it, with its own elements nested around and within the ordinary ones. */
 export const nodes = (source: string): string =>
   `<ms-cmark-node style="display: block">${renderAnswer(source, markup)
     .replaceAll(/<(?:p|li|[ou]l)(?: start="\d+")?>/g, '$&<ms-cmark-node>')
@@ -22,7 +22,7 @@ export const nodes = (source: string): string =>
 
 const chunk = (source: string): string => `<ms-text-chunk>${nodes(source)}</ms-text-chunk>`;
 
-/** Each file, and the thinking, is a turn of its own. */
+/** The rows of one turn. Each file, and the thinking, is a row of its own. */
 function turn({ id, prompt, cards, reply, isOver }: TurnView): string[] {
   const row = (role: 'User' | 'Model', content: string, footer = '', menu = 'none'): string =>
     `<ms-chat-turn id="turn-${id}"><div class="chat-turn-container ${role.toLowerCase()}">

@@ -5,7 +5,7 @@ import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
 function turn({ prompt, reply }: TurnView): string[] {
   const row = (side: string, header: string, content: string, after = ''): string =>
     `<div class="turn-container"><div class="turn ${side}"><div class="turn-header">${header}</div><ms-console-turn>${content}</ms-console-turn>${after}</div></div>`;
-  // The number is there while it runs, too.
+  // The duration is shown while the build runs, too.
   const state = reply.error ? 'Failed' : `${reply.ending ? 'Ran' : 'Running'} for <span class="duration">23s</span>`;
   const thoughts = reply.notes.map(
     (note) =>

@@ -17,7 +17,7 @@ const status = (inside: string): string =>
 const thumbnail = (inside: string): string => `<div data-testid="file-thumbnail">${inside}</div>`;
 const alert = (text: string): string => `<div role="alert">${escape(text)}</div>`;
 
-/** A tool's row parts an answer at its first heading. */
+/** An answer's markup. A tool's row splits it at its first heading. */
 function body(text: string): string {
   const at = text.indexOf('\n\n## ');
   return at < 0 ? prose(text) : prose(text.slice(0, at)) + status('') + prose(text.slice(at));

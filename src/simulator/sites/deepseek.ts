@@ -4,7 +4,7 @@ import { deepseekEdits } from './wires/deepseek.ts';
 
 const [ARROW, SQUARE, OTHER_ICON] = ['M8.3125 0.98 14 7H2Z', 'M2 4.88V12h12V4.88Z', 'M1 8h14'];
 
-/** Its controls have a role and an icon, and no label. */
+/** A control, which has a role and an icon but no label. */
 const control = (kinds: string[], path: string, attributes = ''): string =>
   `<div role="button" tabindex="0" class="ds-button ${kinds.map((kind) => `ds-button--${kind}`).join(' ')}" ${attributes}><svg width="32" height="32" viewBox="0 0 16 16"><path d="${path}"></path></svg></div>`;
 
@@ -22,7 +22,7 @@ const markup: AnswerMarkup = {
 const markdown = (source: string, more = ''): string =>
   `<div class="ds-markdown ${more}">${renderAnswer(source, markup).replaceAll('<p>', '<p class="ds-markdown-paragraph">')}</div>`;
 
-/** Nothing but a hashed class tells the two roles apart. */
+/** The rows of one turn. Nothing but a hashed class tells the two roles apart. */
 function turn({ index, prompt, cards, reply, isOver }: TurnView): string[] {
   const item = (offset: number, inside: string): string =>
     `<div data-virtual-list-item-key="${2 * index + offset}">${inside}</div>`;

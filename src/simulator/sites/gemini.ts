@@ -12,7 +12,7 @@ const markup: AnswerMarkup = {
   codeBlock: (language, code) =>
     `<response-element><code-block><div class="code-block-decoration"><span>${language.replace(/^./, (first) => first.toUpperCase())}</span>${iconButton('Copy code', 'content_copy')}</div><pre><code data-test-id="code-content">${code}\n</code></pre></code-block></response-element>`,
   formula: (tex, isBlock) => `<span class="math-${isBlock ? 'block' : 'inline'}" data-math="${tex}">x</span>`,
-  // It has the source's name, and no address.
+  // A citation has the source's name, and no address.
   citation: (_, name) => `<source-inline-chip><button type="button">${name}</button></source-inline-chip>`,
 };
 
@@ -54,7 +54,7 @@ function turn({ id, prompt, cards, reply, isOver }: TurnView): string[] {
 function menu({ menu: open, model, effort, tool }: ControlsView): string {
   const row = (action: string, isChecked: boolean, label: string, more: string, attributes = ''): string =>
     `<div role="menuitemradio" aria-checked="${isChecked}" data-sim="${action}" ${attributes}><div>${label}</div><div>${more}</div></div>`;
-  // The ends of the test ids mislead.
+  // A test id's ending does not say which model its row is, as on the real site.
   const offer = (ending: string, label: string, more: string): string =>
     row(`model:${label}`, label === model, label, more, `data-test-id="bard-mode-option-${ending}"`);
   const level = (label: string, more: string): string => row(`effort:${label}`, label === effort, label, more);

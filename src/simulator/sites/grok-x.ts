@@ -9,7 +9,7 @@ const markup: AnswerMarkup = {
   citation: (url, name) => `<a data-testid="grok_citation_web_result" href="${url}">${name}</a>`,
 };
 
-/** Nothing marks a turn, or whose it is. */
+/** The rows of one turn. Nothing marks a row, or says whose it is. */
 function turn({ prompt, reply, isOver, isNewest }: TurnView): string[] {
   const thoughts = reply.notes.map(
     (note) => `<button type="button" aria-expanded="false">Thoughts</button><div hidden>${escape(note)}</div>`,
@@ -44,7 +44,7 @@ export const grokOnX: SiteSkin = {
     <div class="composer"><input class="hidden" type="file"><div data-sim="chips"></div><div data-sim="editor"></div>
     <textarea placeholder="Ask anything" hidden></textarea><div data-sim="controls"></div><div data-sim="primary"></div></div></main><div data-sim="menu"></div>`,
   guest: '<a data-testid="loginButton" href="/login">Log in</a>',
-  // Its words are not known.
+  // The words of the real notice are not known.
   limit: '<div>Not now.</div>',
   recentLink: (href, title) => `<a href="${href}">${title}</a>`,
   primary: (role) =>

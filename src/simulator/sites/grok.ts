@@ -43,7 +43,7 @@ const modes = {
   Heavy: 'Team of Experts · Grok 4.5',
 };
 
-/** No row is ticked: only the button says which is chosen. */
+/** The menu of modes. No row is ticked: only the button says which is chosen. */
 const menu = (): string =>
   `<div role="menu">${Object.entries(modes)
     .map(([name, more]) => `<div role="menuitem" data-sim="model:${name}"><div>${name}</div><div>${more}</div></div>`)

@@ -3,7 +3,7 @@ import { escape, katex, renderAnswer, type AnswerMarkup } from './markup.ts';
 import type { ControlsView, SiteSkin, TurnView } from './skin.ts';
 import { kimiConnect } from './wires/kimi.ts';
 
-/** Its controls are boxes with no role and no label. */
+/** An icon. Kimi's controls are boxes around one, with no role and no label. */
 const icon = (name: string): string => `<svg class="iconify" role="img" name="${name}" width="24" height="24"></svg>`;
 const iconButton = (name: string, attributes = '', more = ''): string =>
   `<div class="icon-button ${more}" ${attributes}>${icon(name)}</div>`;
@@ -32,7 +32,7 @@ function turn({ prompt, cards, reply, isOver }: TurnView): string[] {
       `<div class="toolcall-container thinking-container"><button class="process-flow__header" aria-expanded="${!isOver}">Thinking ${isOver ? 'complete' : 'process'}</button>
        <div ${isOver ? 'hidden' : ''}>${text(note, 'toolcall-content-text')}</div></div>`,
   );
-  // A rule in a script stands for a search in the middle of the answer.
+  // A horizontal rule in a scripted answer stands for a search in the middle of it.
   const search = '<div class="toolcall-container toolcall-web_search"><div>Search（10 results）</div></div>';
   const parts = reply.text.split('\n\n---\n\n').filter(Boolean);
   const entries = parts.map((part) => `<div class="process-flow__entry is-body-text">${text(part)}</div>`);
@@ -45,7 +45,7 @@ function turn({ prompt, cards, reply, isOver }: TurnView): string[] {
 }
 
 function menu({ menu: open, model }: ControlsView): string {
-  // The file input exists only while this is open.
+  // The file input exists only while the toolkit menu is open.
   if (open === 'toolkit')
     return '<div class="toolkit-popover"><label class="toolkit-item">Add files &amp; images<input class="hidden" type="file" multiple></label><div class="toolkit-item">Web Search</div></div>';
   const row = (name: string): string =>
@@ -58,7 +58,7 @@ export const kimi: SiteSkin = {
   title: 'Kimi',
   hosts: ['www.kimi.com', 'www.kimi.ai'],
   loginUrl: 'https://www.kimi.com/login',
-  // It never leaves the app to sign somebody in.
+  // Kimi never leaves the app to sign somebody in.
   staysForGuests: true,
   newChatPath: '/',
   mintId: () => crypto.randomUUID(),

@@ -6,7 +6,7 @@ export { button, escape } from '../page/html.ts';
 export interface AnswerMarkup extends Markup {
   /** `tex` is already escaped. */
   formula(tex: string, isBlock: boolean): string;
-  /** For a link to a host in `.example`, which is how a script cites a source. */
+  /** Draws a citation, which a script writes as a link to a host in `.example`. */
   citation(url: string, name: string): string;
 }
 

@@ -10,12 +10,12 @@ const markup: AnswerMarkup = {
   codeBlock: (language, code) =>
     `<pre class="not-prose"><div class="codeWrapper">${button('Copy code', 'data-testid="copy-code-button"')}<div data-testid="code-language-indicator">${language}</div><code>${code}</code></div></pre>`,
   formula: katex,
-  // It holds no link.
+  // A citation holds no link.
   citation: (url, name) =>
     `<span class="citation-nbsp"></span><span class="citation" data-pplx-citation data-pplx-citation-url="${url}"><span>${name}</span><span>+2</span></span>\u200B`,
 };
 
-/** Each table has a second header, which stays in view, and cells that have "prose" in their class. */
+/** An answer's markup. Each table has a second header, which stays in view, and cells with "prose" in their class. */
 const prose = (source: string, attributes: string): string =>
   `<div ${attributes}>${renderAnswer(source, markup)
     .replaceAll('<td>', '<td class="prose-cell">')

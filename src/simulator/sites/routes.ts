@@ -5,8 +5,8 @@ import type { WebSocket } from 'ws';
 import { bundled } from '../../home/paths.ts';
 import type { Backend } from '../backend.ts';
 import { appDocument, challengeDocument, loginDocument } from '../documents.ts';
-import { streamBeats } from '../streams.ts';
-import type { Chosen, Said, SiteBoot, SiteSkin } from './skin.ts';
+import { streamUpdates } from '../play-turn.ts';
+import type { Chosen, NovelSend, SitePageData, SiteSkin } from './skin.ts';
 import { callOf, serverFor, socketOf } from './wire-server.ts';
 import { NOVEL_HEADER, wireOf } from './wires/novel.ts';
 
@@ -42,11 +42,12 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
     async function take(): Promise<void> {
       const body = await text(request);
       const packed = skin.sendsAs === 'form' ? new URLSearchParams(body).get('said')! : body;
-      const said = JSON.parse(conditions.hidesPrompt ? decodeURIComponent(atob(packed)) : packed) as Said;
+      const said = JSON.parse(conditions.hidesPrompt ? decodeURIComponent(atob(packed)) : packed) as NovelSend;
       const outcome = await server.receive(said, () => response.stream.destroyed);
       if (backend.conditionsAt(site).throttled) response.setHeader('sim-throttled', 'true');
       if (outcome && 'status' in outcome) replyJson({ detail: outcome.text }, outcome.status);
-      else if (outcome && !response.stream.destroyed) streamBeats(backend, response, said.conversationId, outcome.turn);
+      else if (outcome && !response.stream.destroyed)
+        streamUpdates(backend, response, said.conversationId, outcome.turn);
     }
 
     async function upload(): Promise<void> {
@@ -66,7 +67,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
       const id = skin.idAt(url);
       const conversation = (access !== 'guest' && backend.conversations.get(id ?? '')) || null;
       if (id && conversation?.site !== site) return redirect(home);
-      const boot: SiteBoot = {
+      const boot: SitePageData = {
         site,
         conditions: { ...conditions, access },
         conversationId: conversation?.id ?? null,
@@ -95,7 +96,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
       case '/sim/upload':
         return upload();
       case '/sim/resume':
-        return streamBeats(backend, response, id, backend.conversations.get(id)!.turns.at(-1)!);
+        return streamUpdates(backend, response, id, backend.conversations.get(id)!.turns.at(-1)!);
       case '/sim/stop':
         backend.stop(id);
         return replyJson({});
@@ -105,7 +106,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
         return reply(200, 'application/zip', backend.products.appOf(backend.conversations.get(id)!));
       case '/sim/choose': {
         const { at, ...chosen } = (await json(request)) as Chosen & { at: number };
-        // Requests overtake each other.
+        // Requests may overtake each other, so the page's own time decides which choice is the last.
         if (at >= chosenAt) backend.chosen.set(site, chosen);
         chosenAt = Math.max(chosenAt, at);
         return replyJson({});

@@ -1,4 +1,5 @@
-import type { Card, Conditions, Conversation, Reply } from '../model.ts';
+import type { Conditions } from '../conditions.ts';
+import type { FileCard, Conversation, Reply } from '../conversation.ts';
 import type { Wire } from './wires/wire.ts';
 
 /** What the account has chosen, by the labels of the site's own menus. */
@@ -18,9 +19,9 @@ export interface TurnView {
   index: number;
   id: string;
   prompt: string;
-  cards: Card[];
+  cards: FileCard[];
   reply: Reply;
-  /** The turn is over, or poses as if it were. */
+  /** Whether the turn is over, or is drawn as if it were. */
   isOver: boolean;
   isNewest: boolean;
 }
@@ -35,25 +36,25 @@ type EditorKind = 'tiptap' | 'quill' | 'lexical' | 'textarea';
  * - Controls: `send`, `stop`, `copy`, `remove`, `open:MENU`, `model:LABEL`, `effort:LABEL`, `tool:NAME`, `download`.
  */
 export interface SiteSkin {
-  /** The provider's. */
+  /** The name of the site's provider. */
   name: string;
   title: string;
-  /** The first is the app's. */
+  /** The site's hosts, with the app's first. */
   hosts: string[];
-  /** The start of its paths, if another app has the rest of the host. */
+  /** The prefix of its paths, if another app has the rest of the host. */
   under?: string;
   /** Where a browser that is signed out is sent. */
   loginUrl: string;
-  /** It sends nobody there: a browser that is signed out is a guest. */
+  /** A browser that is signed out stays in the app as a guest, and is not sent to the login. */
   staysForGuests?: boolean;
   newChatPath: string;
   mintId(): string;
-  /** With its query, if it has one. */
+  /** A conversation's path, with its query if it has one. */
   pathOf(id: string): string;
   idAt(url: URL): string | undefined;
   /** When a new chat gets its address. */
   addressAt: 'click' | 'reply' | 'end' | 'never';
-  /** The address that it has until then. */
+  /** The address that a new chat has until then. */
   provisionalPath?(id: string): string;
   /** Its real transports, newest first. With none, it speaks only the made-up format. */
   wires: Wire[];
@@ -72,46 +73,46 @@ export interface SiteSkin {
   isVirtual?: boolean;
   /** The whole app, with every slot. */
   main: string;
-  /** Above the app for a visitor who is not signed in. */
+  /** The markup above the app for a visitor who is not signed in. */
   guest: string;
-  /** In `notice`, while the account is limited. */
+  /** The markup in the `notice` slot while the account is limited. */
   limit: string;
   recentLink(href: string, title: string): string;
   primary(role: 'idle' | 'send' | 'stop', hasTurns: boolean): string;
   /** What Escape does beside closing a menu, or instead. */
   escape?: 'stops' | 'nothing';
-  /** The rows of one exchange. */
+  /** The rows of one turn. */
   turn(view: TurnView): string[];
   /** What the copy button puts on the clipboard; by default the Markdown. */
   copied?(markdown: string): string;
-  /** By `execCommand`, and not through the clipboard's own interface. */
+  /** The copy button uses `execCommand`, and not the Clipboard API. */
   copiesByCommand?: boolean;
   usual: Chosen;
   /** A chosen tool is the account's, like its model. */
   keepsTool?: boolean;
-  /** An effort that is pressed again is given up. */
+  /** Pressing the chosen effort again turns it off. */
   togglesEffort?: boolean;
   controls(view: ControlsView): string;
   menu(view: ControlsView): string;
   /** The rows of a menu's `list`, of which only those in view are drawn. */
   list?(view: ControlsView): string[];
-  /** Any file input takes files, and so does a paste. */
+  /** The chip of a file in the composer. Any file input takes files, and so does a paste. */
   chip(name: string, isBusy: boolean): string;
 }
 
 /** What the server hands a page as it loads. */
-export interface SiteBoot {
+export interface SitePageData {
   site: string;
   conditions: Conditions;
   chosen: Chosen;
   conversationId: string | null;
-  /** Only for the made-up format. In a real one the page fetches it. */
+  /** The history, for the made-up format only. In a real one the page fetches it. */
   conversation: Conversation | null;
   recent: { id: string; title: string }[];
 }
 
 /** What a page posts to send a message in the made-up format. */
-export interface Said extends Chosen {
+export interface NovelSend extends Chosen {
   id: string;
   text: string;
   conversationId: string;

@@ -4,25 +4,25 @@ import { buffer } from 'node:stream/consumers';
 import type { WebSocket } from 'ws';
 import type { Backend } from '../backend.ts';
 import { CITED_WORD, sourcesIn } from '../citations.ts';
-import { answerId, replyOf, type Beat, type Conversation, type Reply, type Turn } from '../model.ts';
-import { follow } from '../streams.ts';
+import { answerId, replyOf, type TurnUpdate, type Conversation, type Reply, type Turn } from '../conversation.ts';
+import { playTurn } from '../play-turn.ts';
 import type { SiteSkin } from './skin.ts';
 import type { Answer, Call, Encoder, Json, Server, Socket } from './wires/wire.ts';
 
-/** Under `drifts`, so many pieces of an answer's text still come in the known format. */
+/** How many pieces of an answer's text still come in the known format under the `drifts` condition. */
 const PIECES_BEFORE_DRIFT = 2;
 
-function encode<Frame>(encoder: Encoder<Frame>, beat: Beat, before: Reply): Frame[] | undefined {
-  if (beat.kind === 'think') return encoder.think(beat.note);
-  if (beat.kind === 'image') return encoder.image?.(beat.id);
-  if (beat.kind === 'research') return encoder.research?.();
-  if (beat.kind === 'rewrite') return encoder.rewrite(before);
-  if (beat.kind === 'pose') return encoder.pose(beat.finished);
-  if (beat.kind === 'error') return encoder.fail(beat);
-  if (beat.kind === 'end') return encoder.end(beat.how);
-  if (beat.kind !== 'text') return undefined;
-  const [[whole, words, title, url] = []] = beat.text.matchAll(CITED_WORD);
-  return whole === beat.text ? encoder.cite(words!, { title: title!, url: url! }) : encoder.text(beat.text);
+function encode<Frame>(encoder: Encoder<Frame>, update: TurnUpdate, before: Reply): Frame[] | undefined {
+  if (update.kind === 'think') return encoder.think(update.note);
+  if (update.kind === 'image') return encoder.image?.(update.id);
+  if (update.kind === 'research') return encoder.research?.();
+  if (update.kind === 'rewrite') return encoder.rewrite(before);
+  if (update.kind === 'pose') return encoder.pose(update.finished);
+  if (update.kind === 'error') return encoder.fail(update);
+  if (update.kind === 'end') return encoder.end(update.how);
+  if (update.kind !== 'text') return undefined;
+  const [[whole, words, title, url] = []] = update.text.matchAll(CITED_WORD);
+  return whole === update.text ? encoder.cite(words!, { title: title!, url: url! }) : encoder.text(update.text);
 }
 
 /** The backend as the wires of one site use it. */
@@ -55,7 +55,7 @@ export function serverFor(backend: Backend, skin: SiteSkin): Server {
           newConversationId: conversationId ?? skin.mintId(),
           model: model ?? undefined,
           effort: effort ?? undefined,
-          manner: { hints: tool ? [tool] : [], kind: 'chat', isTemporary: false },
+          modes: { hints: tool ? [tool] : [], kind: 'chat', isTemporary: false },
         },
         isGone,
       );
@@ -70,26 +70,26 @@ export function serverFor(backend: Backend, skin: SiteSkin): Server {
     play(given, encoderOf, sink, fromNow = false) {
       const { turn } = given;
       const { drifts } = backend.conditionsAt(site);
-      // A turn's last beat is its end, which even a stream that opens with a snapshot sends as such.
-      const skipped = fromNow ? turn.beats.length - (replyOf(turn).ending ? 1 : 0) : 0;
+      // A turn's last update is its end, which even a stream that opens with a snapshot sends as such.
+      const skipped = fromNow ? turn.updates.length - (replyOf(turn).ending ? 1 : 0) : 0;
       const answer = { ...given };
       function advanceTo(count: number): void {
-        const beats = turn.beats.slice(0, count);
-        answer.reply = replyOf({ ...turn, beats });
-        answer.isDrifted = drifts && beats.filter(({ kind }) => kind === 'text').length > PIECES_BEFORE_DRIFT;
+        const updates = turn.updates.slice(0, count);
+        answer.reply = replyOf({ ...turn, updates });
+        answer.isDrifted = drifts && updates.filter(({ kind }) => kind === 'text').length > PIECES_BEFORE_DRIFT;
       }
       advanceTo(skipped);
       const encoder = encoderOf(answer);
       sink.write(encoder.start());
       let played = 0;
-      function write(beat: Beat): void {
+      function write(update: TurnUpdate): void {
         if (++played <= skipped) return;
         const before = answer.reply;
         advanceTo(played);
-        sink.write(encode(encoder, beat, before) ?? []);
+        sink.write(encode(encoder, update, before) ?? []);
       }
       sink.onClose(
-        follow(
+        playTurn(
           backend,
           turn,
           write,

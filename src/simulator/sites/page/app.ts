@@ -1,13 +1,13 @@
 import { highlighter } from '../../page/highlighter.ts';
-import { CLUTTER, escape, restyled, translated } from '../../page/html.ts';
-import type { SiteBoot, SiteSkin } from '../skin.ts';
-import { pageTurn } from '../wires/common.ts';
+import { DECOYS, escape, withTurnMarkup, translated } from '../../page/html.ts';
+import type { SitePageData, SiteSkin } from '../skin.ts';
+import { pageTurn } from '../wires/page-turns.ts';
 import type { PageTurn } from '../wires/wire.ts';
 import type { Connection } from './connection.ts';
 import { Controls } from './controls.ts';
-import { actionAt, draw, part } from './draw.ts';
+import { actionAt, draw, slotNamed } from './draw.ts';
 import type { Editor, MountEditor } from './editor.ts';
-import { copy, download } from './handing.ts';
+import { copy, download } from './copy-and-download.ts';
 import { Rows } from './rows.ts';
 
 const DRAFT_KEY = 'draft';
@@ -21,7 +21,7 @@ export class App {
   private isScheduled = false;
 
   constructor(
-    private readonly boot: SiteBoot,
+    private readonly boot: SitePageData,
     private readonly skin: SiteSkin,
     private readonly connection: Connection,
     mountEditor: MountEditor,
@@ -29,20 +29,20 @@ export class App {
     const { conditions, recent, chosen } = boot;
     this.turns = connection.turns;
     draw(document.body, (conditions.access === 'guest' ? skin.guest : '') + (conditions.appMarkup ?? skin.main));
-    draw(part('recent'), recent.map(({ id, title }) => skin.recentLink(skin.pathOf(id), escape(title))).join(''));
-    draw(part('notice'), conditions.throttled ? skin.limit : '');
-    this.rows = new Rows(part('thread'), !!skin.isVirtual);
-    part('primary').insertAdjacentHTML('beforebegin', CLUTTER);
+    draw(slotNamed('recent'), recent.map(({ id, title }) => skin.recentLink(skin.pathOf(id), escape(title))).join(''));
+    draw(slotNamed('notice'), conditions.throttled ? skin.limit : '');
+    this.rows = new Rows(slotNamed('thread'), !!skin.isVirtual);
+    slotNamed('primary').insertAdjacentHTML('beforebegin', DECOYS);
     highlighter.delay(conditions.highlighterMs, () => this.redraw());
     this.controls = new Controls(skin, chosen, conditions.swapsFile);
-    this.editor = mountEditor(part('editor'), () => this.edited());
+    this.editor = mountEditor(slotNamed('editor'), () => this.edited());
     for (const [name, value] of Object.entries(skin.editor.attributes))
       this.editor.element.setAttribute(name, translated(value));
     connection.listener = {
       chosen: () => this.controls.view,
       accepted: () => this.reach('reply'),
       changed: () => this.redraw(),
-      throttled: () => draw(part('notice'), skin.limit),
+      throttled: () => draw(slotNamed('notice'), skin.limit),
     };
     this.listen();
     this.drawPrimary();
@@ -87,7 +87,7 @@ export class App {
       event.preventDefault();
       event.stopPropagation();
     };
-    part('editor').addEventListener('paste', takeAsFiles, true);
+    slotNamed('editor').addEventListener('paste', takeAsFiles, true);
   }
 
   private edited(): void {
@@ -99,11 +99,11 @@ export class App {
 
   private drawPrimary(): void {
     const hasTurns = this.turns.length > 0;
-    if (hasTurns) document.querySelector('[data-sim="workspace"]')?.append(...part('start').childNodes);
-    draw(part('primary'), this.skin.primary(this.role, hasTurns));
+    if (hasTurns) document.querySelector('[data-sim="workspace"]')?.append(...slotNamed('start').childNodes);
+    draw(slotNamed('primary'), this.skin.primary(this.role, hasTurns));
   }
 
-  /** In an animation frame, so that a hidden tab really stalls. */
+  /** Draws the turns in an animation frame, so that a hidden tab really stalls. */
   private redraw(): void {
     if (this.isScheduled) return;
     this.isScheduled = true;
@@ -114,7 +114,7 @@ export class App {
         const [isOver, isNewest] = [reply.ending !== null || reply.posing, index === this.turns.length - 1];
         return this.skin.turn({ index, id, prompt, cards, reply, isOver, isNewest });
       });
-      this.rows.show(rows.map((row) => restyled(row, this.boot.conditions.turnMarkup)));
+      this.rows.show(rows.map((row) => withTurnMarkup(row, this.boot.conditions.turnMarkup)));
       this.drawPrimary();
     });
   }
@@ -124,7 +124,7 @@ export class App {
       history.replaceState(null, '', this.skin.pathOf(this.connection.conversationId));
   }
 
-  /** The message is shown before the site has taken it, and withdrawn if the site does not. */
+  /** Sends the editor's text. It is shown before the site has taken it, and withdrawn if the site does not. */
   private async send(): Promise<void> {
     const { skin, editor, controls, turns } = this;
     const { swallow, dropsFile, echoesPrompt, hidesPrompt } = this.boot.conditions;
@@ -141,7 +141,7 @@ export class App {
     turns.pop();
     if (hidesPrompt) editor.set(text);
     history.replaceState(null, '', from);
-    if (turn.reply.failure?.isLimit) draw(part('notice'), skin.limit);
+    if (turn.reply.failure?.isLimit) draw(slotNamed('notice'), skin.limit);
     this.redraw();
   }
 }

@@ -1,6 +1,6 @@
-import type { Conditions } from '../../model.ts';
-import type { Chosen, SiteBoot, SiteSkin } from '../skin.ts';
-import { request } from '../wires/common.ts';
+import type { Conditions } from '../../conditions.ts';
+import type { Chosen, SitePageData, SiteSkin } from '../skin.ts';
+import { request } from '../wires/requests.ts';
 import { novelClient, wireOf } from '../wires/novel.ts';
 import type { Chat, Client, Outgoing, PageTurn } from '../wires/wire.ts';
 
@@ -28,7 +28,7 @@ export class Connection implements Chat {
   private isAccepted = false;
 
   constructor(
-    private readonly boot: SiteBoot,
+    private readonly boot: SitePageData,
     skin: SiteSkin,
   ) {
     this.conditions = boot.conditions;

@@ -1,13 +1,14 @@
-import { OTHER_FILE, type Card, type Conditions } from '../../model.ts';
+import { OTHER_FILE, type Conditions } from '../../conditions.ts';
+import type { FileCard } from '../../conversation.ts';
 import { escape } from '../../page/html.ts';
 import type { Chosen, ControlsView, SiteSkin } from '../skin.ts';
-import { actionAt, draw, part } from './draw.ts';
+import { actionAt, draw, slotNamed } from './draw.ts';
 import { Rows } from './rows.ts';
 
-/** What stands around the editor: its menus, and the files in it. */
+/** The menus around the editor, and the files in it. */
 export class Controls {
   readonly view: ControlsView;
-  private files: { name: string; card?: Card; isSwapped?: boolean }[] = [];
+  private files: { name: string; card?: FileCard; isSwapped?: boolean }[] = [];
 
   constructor(
     private readonly skin: SiteSkin,
@@ -30,7 +31,7 @@ export class Controls {
   }
 
   /** Empties the composer. A file that is not ready is left behind. */
-  takeFiles(): Card[] {
+  takeFiles(): FileCard[] {
     const ready = this.files.splice(0).flatMap(({ card }) => card ?? []);
     this.change({});
     return ready;
@@ -42,13 +43,13 @@ export class Controls {
     this.change({});
     const query = new URLSearchParams({ name: file.name, type: file.type });
     const response = await fetch(`/sim/upload?${query}`, { method: 'POST', body: file });
-    if (response.ok) entry.card = { ...((await response.json()) as Card), size: file.size };
+    if (response.ok) entry.card = { ...((await response.json()) as FileCard), size: file.size };
     else this.files = this.files.filter((other) => other !== entry);
     this.change({});
     this.swapAt('uploaded');
   }
 
-  /** If this is the moment at which the page loses its files. */
+  /** Swaps the files for another's card, if the `swapsFile` condition names this moment. */
   swapAt(moment: Conditions['swapsFile']): void {
     if (moment !== this.swapsFile) return;
     this.files = this.files.map(() => ({ name: OTHER_FILE, isSwapped: true }));
@@ -60,7 +61,7 @@ export class Controls {
     const { view, skin } = this;
     if (action === 'open') this.change({ menu: view.menu === value ? null : value });
     if (action === 'tool') this.choose({ tool: view.tool === value ? null : value || null });
-    // After the page has seen which was pressed.
+    // The menu closes only after the page has seen which row was pressed.
     if (action === 'copy' || action === 'download') setTimeout(() => this.change({ menu: null }));
     if (action === 'model') this.choose({ model: value });
     if (action === 'effort') this.choose({ effort: skin.togglesEffort && view.effort === value ? null : value });
@@ -69,7 +70,7 @@ export class Controls {
     this.change({});
   }
 
-  /** The choice is the account's, so the next page loads with it. */
+  /** Saves a choice to the account, so that the next page loads with it. */
   private choose(choice: Partial<Chosen>): void {
     this.change({ ...choice, menu: null });
     const { model, effort } = this.view;
@@ -81,12 +82,12 @@ export class Controls {
   private change(change: Partial<ControlsView>): void {
     const { skin, files } = this;
     const view = Object.assign(this.view, change);
-    draw(part('controls'), skin.controls(view));
-    draw(part('menu'), view.menu ? skin.menu(view) : '');
+    draw(slotNamed('controls'), skin.controls(view));
+    draw(slotNamed('menu'), view.menu ? skin.menu(view) : '');
     const list = document.querySelector<HTMLElement>('[data-sim="list"]:empty');
     if (list) new Rows(list, true).show(skin.list!(view));
     draw(
-      part('chips'),
+      slotNamed('chips'),
       files.map(({ name, card, isSwapped }) => skin.chip(escape(name), !card && !isSwapped)).join(''),
     );
   }

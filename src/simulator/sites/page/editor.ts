@@ -1,10 +1,10 @@
-/** Its text is what its own model holds, whatever the page shows. */
+/** A composer's editor. Its text is what its own state holds, whatever the page shows. */
 export interface Editor {
   element: HTMLElement;
   text(): string;
-  /** One line, or nothing. */
+  /** Replaces the text with one line, or with nothing. */
   set(text: string): void;
 }
 
-/** With the real library, since each has its own ways of losing text. */
+/** Mounts an editor. Each is the real library, since each has its own ways of losing text. */
 export type MountEditor = (slot: HTMLElement, onChange: () => void) => Editor;

@@ -1,13 +1,13 @@
 import { scramble } from '../../page/scramble.ts';
 import { skins } from '../index.ts';
-import type { SiteBoot } from '../skin.ts';
+import type { SitePageData } from '../skin.ts';
 import { App } from './app.ts';
 import { Connection } from './connection.ts';
 import type { MountEditor } from './editor.ts';
 
-/** Each editor is a bundle of its own, as no site loads more than one. */
+/** Starts the page with an editor. Each editor is a bundle of its own, as no site loads more than one. */
 export function start(mountEditor: MountEditor): void {
-  const boot = JSON.parse(document.getElementById('boot')!.textContent) as SiteBoot;
+  const boot = JSON.parse(document.getElementById('boot')!.textContent) as SitePageData;
   const skin = skins.find(({ name }) => name === boot.site)!;
   async function hydrate(): Promise<App> {
     const connection = new Connection(boot, skin);

@@ -1,6 +1,8 @@
 import { numberOf, putCitations, takeCitations, wordStart } from '../../citations.ts';
-import type { Card, Failure, Reply } from '../../model.ts';
-import { cardOf, endingOf, fail, isRefused, pageTurn, request, requestJson, slugOf } from './common.ts';
+import type { FileCard, Failure, Reply } from '../../conversation.ts';
+import { slugOf } from './field-values.ts';
+import { cardOf, endingOf, fail, isRejected, pageTurn } from './page-turns.ts';
+import { request, requestJson } from './requests.ts';
 import { readText, toBase64 } from './framings.ts';
 import { Message, toArrays, type Fields } from './protobuf.ts';
 import type { Answer, Chat, Client, Encoder, Json, Outgoing, Routes, Server, Wire } from './wire.ts';
@@ -142,7 +144,7 @@ function connect(chat: Chat): Client {
     headers: { 'content-type': TYPE, ...headers },
     byXhr: true,
   });
-  const content = (role: string, text: string, cards: Card[] = []): Fields => ({
+  const content = (role: string, text: string, cards: FileCard[] = []): Fields => ({
     1: [...cards.map(({ id }) => ({ 6: { 1: id } })), { 2: text }],
     2: role,
   });
@@ -185,7 +187,7 @@ function connect(chat: Chat): Client {
         address('GenerateContent'),
         post({ ...fields, 4: { 17: { 1: 1, 4: LEVELS.indexOf(effort!) + 1 } } }, chosen),
       );
-      if (await isRefused(response, reply)) return;
+      if (await isRejected(response, reply)) return;
       chat.accept();
       let text = '';
       for await (const more of readText(response)) {

@@ -1,19 +1,8 @@
 import { linkTo, putCitations, takeCitations, wordStart } from '../../citations.ts';
-import { answerId, type Failure, type Source } from '../../model.ts';
-import {
-  asJson,
-  cardOf,
-  endingOf,
-  fail,
-  isRefused,
-  pageTurn,
-  request,
-  requestJson,
-  SEARCH,
-  slugOf,
-  TITLE,
-  unixSeconds,
-} from './common.ts';
+import { answerId, type Failure, type Source } from '../../conversation.ts';
+import { SEARCH, slugOf, TITLE, unixSeconds } from './field-values.ts';
+import { cardOf, endingOf, fail, isRejected, pageTurn } from './page-turns.ts';
+import { asJson, request, requestJson } from './requests.ts';
 import { readSse, SSE } from './framings.ts';
 import type { Answer, Chat, Client, Encoder, Json, PageTurn, Routes, Server, Wire } from './wire.ts';
 
@@ -204,7 +193,7 @@ const connect = (chat: Chat): Client => ({
     // The request for a title carries the prompt too, and is no send.
     if (!earlier) void request(`${path}/title`, asJson({ message_content: prompt, recent_titles: [] }));
     const response = await sending;
-    if (await isRefused(response, reply)) return;
+    if (await isRejected(response, reply)) return;
     chat.accept();
     let [source, reason]: [Source?, string?] = [];
     for await (const [name, { delta = {}, content_block: block, error, isPosing }] of readSse(response)) {

@@ -1,7 +1,9 @@
 import { putCitations, takeCitations, wordStart } from '../../citations.ts';
-import { answerId, type Failure, type Reply, type Turn } from '../../model.ts';
+import { answerId, type Failure, type Reply, type Turn } from '../../conversation.ts';
 import { claudeModel, ORGANIZATION } from './claude-completion.ts';
-import { cardOf, endingOf, fail, isRefused, pageTurn, request, SEARCH, unixSeconds } from './common.ts';
+import { SEARCH, unixSeconds } from './field-values.ts';
+import { cardOf, endingOf, fail, isRejected, pageTurn } from './page-turns.ts';
+import { request } from './requests.ts';
 import { FrameLog } from './frame-log.ts';
 import { CONNECT_HEADER_BYTES, readConnectFrames, toConnectFrame, toGzippedConnectFrame } from './framings.ts';
 import { Message, toProtobuf, type Fields } from './protobuf.ts';
@@ -298,7 +300,7 @@ function connect(chat: Chat): Client {
         5: earlier && answerId(earlier.id, 0),
         7: earlier ? undefined : { 2: claudeModel(chat.chosen().model) },
       };
-      if (!(await isRefused(await chat.post(`${SERVICE}/PerformAction`, action({ 2: send })), turn.reply)))
+      if (!(await isRejected(await chat.post(`${SERVICE}/PerformAction`, action({ 2: send })), turn.reply)))
         await ended(turn);
     },
     resume: ended,

@@ -1,6 +1,8 @@
 import { numberOf, withLinks, withMarkers } from '../../citations.ts';
-import type { Failure, Reply, Source } from '../../model.ts';
-import { asJson, endingOf, fail, isRefused, pageTurn, request, requestJson, SEARCH, TITLE } from './common.ts';
+import type { Failure, Reply, Source } from '../../conversation.ts';
+import { SEARCH, TITLE } from './field-values.ts';
+import { endingOf, fail, isRejected, pageTurn } from './page-turns.ts';
+import { asJson, request, requestJson } from './requests.ts';
 import { readSse, SSE, toSse, type SseEvent } from './framings.ts';
 import type { Answer, Chat, Client, Encoder, Json, Outgoing, Routes, Server, Wire } from './wire.ts';
 
@@ -271,7 +273,7 @@ function connect(chat: Chat): Client {
           search_enabled: !!tool,
         }),
       );
-      if (!(await isRefused(response, reply))) await follow(response, reply);
+      if (!(await isRejected(response, reply))) await follow(response, reply);
     },
     resume: async ({ reply }) =>
       follow(await request(`${CHAT}/resume_stream`, post({ message_id: 2 * chat.turns.length })), reply),

@@ -1,5 +1,5 @@
 import { gunzipSync, gzipSync } from 'fflate';
-import { wholeLines } from '../../page/lines.ts';
+import { wholeLines } from '../../page/read-lines.ts';
 import type { Json } from './wire.ts';
 
 export const SSE = 'text/event-stream; charset=utf-8';

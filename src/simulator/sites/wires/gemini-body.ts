@@ -1,6 +1,8 @@
 import { putCitations, takeCitations } from '../../citations.ts';
-import type { Card, Failure, Reply } from '../../model.ts';
-import { cardOf, pageTurn, request, TITLE, unixSeconds } from './common.ts';
+import type { FileCard, Failure, Reply } from '../../conversation.ts';
+import { TITLE, unixSeconds } from './field-values.ts';
+import { cardOf, pageTurn } from './page-turns.ts';
+import { request } from './requests.ts';
 import { readLines } from './framings.ts';
 import { Message, toArrays, type Fields } from './protobuf.ts';
 import type { Answer, Encoder, Json, PageTurn, Routes, Server } from './wire.ts';
@@ -26,7 +28,7 @@ export const modelHash = (label: string | null): string =>
 const keyOf = (id: string): string => id.replaceAll('-', '').slice(0, 16);
 const idsOf = ({ conversation, turn }: Answer): Fields => ({ 1: `c_${conversation.id}`, 2: `r_${keyOf(turn.id)}` });
 
-export const filesOf = (cards: Card[]): Fields[] =>
+export const filesOf = (cards: FileCard[]): Fields[] =>
   cards.map(({ id, name, type }) => ({ 1: { 1: id, 4: type }, 2: name }));
 
 /** A candidate holds the whole text so far. Every ending has the same status. */

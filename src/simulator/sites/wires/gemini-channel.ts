@@ -1,5 +1,6 @@
-import type { Card } from '../../model.ts';
-import { fail, request } from './common.ts';
+import type { FileCard } from '../../conversation.ts';
+import { fail } from './page-turns.ts';
+import { request } from './requests.ts';
 import { FrameLog } from './frame-log.ts';
 import { fromBase64, readText, toBase64 } from './framings.ts';
 import {
@@ -154,7 +155,7 @@ function connect(chat: Chat, isBinary: boolean): Client {
 
   let prepared: { key: string; address: Promise<string> } | undefined;
   /** The channel that was opened during typing, or another if the model or the files have changed since. */
-  function prepare(cards: Card[], isFollowUp: boolean): Promise<string> {
+  function prepare(cards: FileCard[], isFollowUp: boolean): Promise<string> {
     const inner = {
       1: { 1: '', 4: filesOf(cards) },
       2: { 1: 'en' },

@@ -1,5 +1,5 @@
-import type { Failure } from '../../model.ts';
-import { fail, isRefused } from './common.ts';
+import type { Failure } from '../../conversation.ts';
+import { fail, isRejected } from './page-turns.ts';
 import {
   bodyEncoder,
   CLOSING_CHUNKS,
@@ -81,7 +81,7 @@ const connect = (chat: Chat): Client => ({
       headers: { 'x-goog-ext-525001261-jspb': JSON.stringify([1, null, null, null, modelHash(chat.chosen().model)]) },
       byXhr: true,
     });
-    if (await isRefused(response, reply)) return;
+    if (await isRejected(response, reply)) return;
     for await (const [, , body, , , error] of readItems(response)) {
       const conversationId = body && readBody(new Message(JSON.parse(body)), reply);
       if (conversationId) chat.accept(conversationId);

@@ -1,6 +1,6 @@
 import { numberOf, withLinks } from '../../citations.ts';
-import type { Source } from '../../model.ts';
-import { SEARCH } from './common.ts';
+import type { Source } from '../../conversation.ts';
+import { SEARCH } from './field-values.ts';
 
 // What Grok's JSON lines have in common on grok.com and x.com: a citation is a tag in the text that names a card.
 

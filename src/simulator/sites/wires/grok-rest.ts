@@ -1,6 +1,8 @@
 import { withMarkers } from '../../citations.ts';
-import type { Reply } from '../../model.ts';
-import { asJson, cardOf, isRefused, pageTurn, request, requestJson, slugOf, TITLE } from './common.ts';
+import type { Reply } from '../../conversation.ts';
+import { slugOf, TITLE } from './field-values.ts';
+import { cardOf, isRejected, pageTurn } from './page-turns.ts';
+import { asJson, request, requestJson } from './requests.ts';
 import { readLines, toJsonLine } from './framings.ts';
 import { citationCards, citationTag, resolveTags, TOOL_CARD } from './grok-cards.ts';
 import type { Answer, Call, Chat, Client, Encoder, Json, Routes, Server, Wire } from './wire.ts';
@@ -178,7 +180,7 @@ function connect(chat: Chat): Client {
       const body = { message, modeId: slugOf(chat.chosen().model), fileAttachments: cards.map(({ id }) => id) };
       responseId = '';
       const response = await chat.post(`${CHATS}/${path}`, asJson(body));
-      if (!(await isRefused(response, reply))) await follow(response, reply, false);
+      if (!(await isRejected(response, reply))) await follow(response, reply, false);
     },
     async resume({ reply }) {
       responseId ||= (await nodes()).responseNodes.at(-1).responseId;

@@ -1,6 +1,7 @@
 import { linkTo, takeCitations } from '../../citations.ts';
-import { type Failure, type Reply, type Source } from '../../model.ts';
-import { cardOf, endingOf, fail, pageTurn, SEARCH, slugOf, TITLE } from './common.ts';
+import type { Failure, Reply, Source } from '../../conversation.ts';
+import { SEARCH, slugOf, TITLE } from './field-values.ts';
+import { cardOf, endingOf, fail, pageTurn } from './page-turns.ts';
 import { IMAGE_HOST, imagePath, imageRoutes } from './grok-rest.ts';
 import type { Answer, Chat, Client, Encoder, Json, PageTurn, Server, Socket, Wire } from './wire.ts';
 

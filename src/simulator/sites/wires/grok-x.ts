@@ -1,6 +1,8 @@
 import { withMarkers } from '../../citations.ts';
-import type { Failure } from '../../model.ts';
-import { asJson, fail, isRefused, pageTurn, request, requestJson, slugOf } from './common.ts';
+import type { Failure } from '../../conversation.ts';
+import { slugOf } from './field-values.ts';
+import { fail, isRejected, pageTurn } from './page-turns.ts';
+import { asJson, request, requestJson } from './requests.ts';
 import { readLines, toJsonLine } from './framings.ts';
 import { citationCards, citationTag, resolveTags, TOOL_CARD } from './grok-cards.ts';
 import type { Answer, Chat, Client, Encoder, Json, Routes, Server, Wire } from './wire.ts';
@@ -113,7 +115,7 @@ const connect = (chat: Chat): Client => ({
         isReasoning: false,
       }),
     );
-    if (await isRefused(response, reply)) return;
+    if (await isRejected(response, reply)) return;
     const cards: string[] = [];
     let text = '';
     for await (const line of readLines(response)) {

@@ -1,6 +1,8 @@
 import { numberOf, withLinks, withMarkers } from '../../citations.ts';
-import { answerId, type Failure, type Reply, type Source } from '../../model.ts';
-import { asJson, cardOf, endingOf, fail, isRefused, pageTurn, requestJson, SEARCH, slugOf, TITLE } from './common.ts';
+import { answerId, type Failure, type Reply, type Source } from '../../conversation.ts';
+import { SEARCH, slugOf, TITLE } from './field-values.ts';
+import { cardOf, endingOf, fail, isRejected, pageTurn } from './page-turns.ts';
+import { asJson, requestJson } from './requests.ts';
 import { CONNECT_HEADER_BYTES, LAST_FRAME, readConnectFrames, toConnectFrame } from './framings.ts';
 import type { Answer, Chat, Client, Encoder, Json, Routes, Server, Wire } from './wire.ts';
 
@@ -182,7 +184,7 @@ const connect = (chat: Chat): Client => ({
       options: { thinking: false, model: slugOf(chat.chosen().model) },
     });
     const response = await chat.post(`${SERVICE}/Chat`, { body, headers: { 'content-type': CONNECT_JSON } });
-    if (await isRefused(response, reply)) return;
+    if (await isRejected(response, reply)) return;
     const own: Json = { blocks: [] };
     for await (const { payload } of readConnectFrames(response)) {
       const { op, chat: named, message, block, heartbeat, error } = JSON.parse(new TextDecoder().decode(payload));

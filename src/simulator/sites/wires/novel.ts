@@ -1,6 +1,7 @@
-import { replyOf, type Beat, type Conditions, type Conversation } from '../../model.ts';
-import type { Said, SiteSkin } from '../skin.ts';
-import { isRefused, pageTurn } from './common.ts';
+import type { Conditions } from '../../conditions.ts';
+import { replyOf, type TurnUpdate, type Conversation } from '../../conversation.ts';
+import type { NovelSend, SiteSkin } from '../skin.ts';
+import { isRejected, pageTurn } from './page-turns.ts';
 import { readLines } from './framings.ts';
 import type { Chat, Client, PageTurn, Wire } from './wire.ts';
 
@@ -14,14 +15,14 @@ export function wireOf({ wires }: SiteSkin, conditions: Conditions): Wire | unde
   return wires[['newest', 'older', 'oldest'].indexOf(transport)] ?? wires.at(-1);
 }
 
-/** The page's half of a format that no reader knows: the beats themselves, one a line. The document holds the history. */
+/** The page's half of a format that no reader knows: the updates themselves, one a line. The document holds the history. */
 export function novelClient(chat: Chat, skin: SiteSkin, conversation: Conversation | null): Client {
   async function follow({ id, prompt, reply }: PageTurn, response: Response): Promise<void> {
-    const beats: Beat[] = [];
+    const updates: TurnUpdate[] = [];
     chat.accept();
     for await (const line of readLines(response)) {
-      beats.push(JSON.parse(line) as Beat);
-      Object.assign(reply, replyOf({ id, prompt, beats }));
+      updates.push(JSON.parse(line) as TurnUpdate);
+      Object.assign(reply, replyOf({ id, prompt, updates }));
       chat.changed();
     }
   }
@@ -30,7 +31,7 @@ export function novelClient(chat: Chat, skin: SiteSkin, conversation: Conversati
     async send(turn) {
       const { conversationId, turns, conditions } = chat;
       const fileIds = turn.cards.map(({ id }) => id);
-      const said: Said = {
+      const said: NovelSend = {
         id: turn.id,
         text: turn.prompt,
         conversationId,
@@ -44,7 +45,7 @@ export function novelClient(chat: Chat, skin: SiteSkin, conversation: Conversati
         body,
         headers: { [NOVEL_HEADER]: 'true' },
       });
-      if (!(await isRefused(response, turn.reply))) await follow(turn, response);
+      if (!(await isRejected(response, turn.reply))) await follow(turn, response);
     },
     resume: async (turn) => follow(turn, await fetch(`/sim/resume?id=${chat.conversationId}`)),
   };

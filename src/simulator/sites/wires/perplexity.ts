@@ -1,6 +1,8 @@
 import { numberOf, withLinks, withMarkers } from '../../citations.ts';
-import type { Failure, Reply, Source } from '../../model.ts';
-import { asJson, cardOf, fail, isRefused, pageTurn, request, requestJson, SEARCH, slugOf } from './common.ts';
+import type { Failure, Reply, Source } from '../../conversation.ts';
+import { SEARCH, slugOf } from './field-values.ts';
+import { cardOf, fail, isRejected, pageTurn } from './page-turns.ts';
+import { asJson, request, requestJson } from './requests.ts';
 import { readSse, SSE, toSse, type SseEvent } from './framings.ts';
 import type { Answer, Chat, Client, Encoder, Json, Routes, Server, Wire } from './wire.ts';
 
@@ -228,7 +230,7 @@ function connect(chat: Chat): Client {
         last_backend_uuid: newest,
       };
       const response = await chat.post(ASK, asJson({ params, query_str: prompt }));
-      if (!(await isRefused(response, reply))) await follow(response, reply);
+      if (!(await isRejected(response, reply))) await follow(response, reply);
     },
     resume: async ({ reply }) => follow(await request(`${ASK}/reconnect/${newest}`, asJson({})), reply),
   };

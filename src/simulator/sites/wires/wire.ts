@@ -1,4 +1,5 @@
-import type { Card, Conditions, Conversation, Ending, Failure, Reply, Source, Turn } from '../../model.ts';
+import type { Conditions } from '../../conditions.ts';
+import type { FileCard, Conversation, Ending, Failure, Reply, Source, Turn } from '../../conversation.ts';
 import type { Chosen } from '../skin.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- Both ends of every wire are the simulator's own.
@@ -24,7 +25,7 @@ export type Routes = Record<string, (call: Call) => void | Promise<void>>;
 export interface Server {
   conditions(): Conditions;
   /** Offers a message to the site. Undefined if the sender went away first. */
-  receive(prompt: Prompt, isGone: () => boolean): Promise<Answer | Refusal | undefined>;
+  receive(prompt: Prompt, isGone: () => boolean): Promise<Answer | RejectedSend | undefined>;
   /** Each turn of a conversation as it stands now, oldest first. */
   answers(conversationId: string): Answer[];
   /** Encodes a turn as it is generated: from its start, or `fromNow` for a stream that opens with a snapshot. */
@@ -44,11 +45,11 @@ export interface Prompt extends Partial<Chosen> {
 }
 
 /** A send that the site did not take. */
-export interface Refusal extends Failure {
+export interface RejectedSend extends Failure {
   status: number;
 }
 
-/** A turn as an encoder sees it. While the turn is played, `reply` and `isDrifted` move on with each beat. */
+/** A turn as an encoder sees it. While the turn is played, `reply` and `isDrifted` move on with each update. */
 export interface Answer {
   /** The assistant message's id. */
   id: string;
@@ -65,7 +66,7 @@ export interface Answer {
   isDrifted: boolean;
 }
 
-/** The frames for each kind of beat. A format leaves out the kinds that it cannot carry. */
+/** The frames for each kind of update. A format leaves out the kinds that it cannot carry. */
 export interface Encoder<Frame> {
   start(): Frame[];
   think(note: string): Frame[];
@@ -102,7 +103,7 @@ export interface Call {
   text(): string;
   json(): Json;
   /** `Server.receive`, with what the page chose in its menus. */
-  receive(prompt: Prompt): Promise<Answer | Refusal | undefined>;
+  receive(prompt: Prompt): Promise<Answer | RejectedSend | undefined>;
   reply(status: number, type: string, body: string | Uint8Array): void;
   replyJson(body: Json, status?: number): void;
   /** Opens an HTTP 200. `break` resets the stream where `drop` closes it cleanly. */
@@ -118,7 +119,7 @@ export interface Socket extends Sink<Json> {
 export interface PageTurn {
   id: string;
   prompt: string;
-  cards: Card[];
+  cards: FileCard[];
   reply: Reply;
 }
 

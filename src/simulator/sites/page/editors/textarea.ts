@@ -1,6 +1,6 @@
 import { start } from '../main.ts';
 
-// As a framework's: a value that comes without its event is not the form's.
+// A controlled textarea, as in React: a value that is set without an input event does not reach the form.
 start((slot, onChange) => {
   const element = slot.appendChild(document.createElement('textarea'));
   let value = '';

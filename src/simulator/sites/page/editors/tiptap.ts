@@ -2,7 +2,7 @@ import { Editor as Tiptap } from '@tiptap/core';
 import { StarterKit } from '@tiptap/starter-kit';
 import { start } from '../main.ts';
 
-// With its rules, by which typed or pasted Markdown becomes formatting and loses its marks.
+// Tiptap with its input rules, by which typed or pasted Markdown becomes formatting and loses its marks.
 start((slot, onChange) => {
   const editor = new Tiptap({ element: slot, extensions: [StarterKit], onUpdate: onChange });
   return {

@@ -1,11 +1,12 @@
-import { OTHER_FILE, type Card, type Conditions } from '../model.ts';
-import { escape } from './html.ts';
+import { OTHER_FILE, type Conditions } from '../../conditions.ts';
+import type { FileCard } from '../../conversation.ts';
+import { escape } from '../../page/html.ts';
 import { post } from './network.ts';
 
 const SHOWN_CHARS = 24;
 
 /** A file on a message that has been sent. An image shows no name. */
-export const fileCard = ({ name, type }: Card): string =>
+export const fileCard = ({ name, type }: FileCard): string =>
   type.startsWith('image/')
     ? '<img alt="Uploaded image" width="40" height="40">'
     : `<div class="file-card"><div>${escape(name)}</div><div>Document</div></div>`;
@@ -13,7 +14,7 @@ export const fileCard = ({ name, type }: Card): string =>
 /** The files in the composer. The send button takes no notice of them: one that is not ready is left behind. */
 export class Attachments {
   private readonly area: Element;
-  private readonly chips = new Map<HTMLElement, Card | null>();
+  private readonly chips = new Map<HTMLElement, FileCard | null>();
 
   constructor(
     form: HTMLElement,
@@ -34,13 +35,13 @@ export class Attachments {
   }
 
   /** Empties the composer, and returns what goes with the message. */
-  take(): Card[] {
+  take(): FileCard[] {
     const ready = [...this.chips.values()].filter((card) => card !== null);
     for (const chip of this.chips.keys()) this.remove(chip);
     return this.conditions.dropsFile ? ready.slice(0, -1) : ready;
   }
 
-  /** If this is the moment at which the page loses its files. */
+  /** Swaps the files for another's card, if the `swapsFile` condition names this moment. */
   swapAt(moment: Conditions['swapsFile']): void {
     for (const chip of moment === this.conditions.swapsFile ? this.chips.keys() : []) {
       chip.innerHTML = this.markup(OTHER_FILE);
@@ -80,7 +81,7 @@ export class Attachments {
     document.body.insertAdjacentHTML('beforeend', `<div role="alert">Unable to upload ${escape(file.name)}</div>`);
   }
 
-  private async upload(file: File): Promise<Card | null> {
+  private async upload(file: File): Promise<FileCard | null> {
     const [files, processing] =
       this.conditions.wire === 'novel' ? ['v9/things', 'digest'] : ['files', 'process_upload_stream'];
     const begun = await post(files, { file_name: file.name, file_size: file.size, mime_type: file.type });

@@ -1,21 +1,22 @@
 import type { Http2ServerResponse } from 'node:http2';
 import type { Backend } from './backend.ts';
-import { cipher, type Beat, type Turn } from './model.ts';
+import { cipher } from './conditions.ts';
+import type { TurnUpdate, Turn } from './conversation.ts';
 
-/** Plays a turn's beats from the first, as they come, until it ends. A drop ends it too, unless `onDrop` is given. Returns how to stop. */
-export function follow(
+/** Plays a turn's updates from the first, as they come, until it ends. A drop ends it too, unless `onDrop` is given. Returns how to stop. */
+export function playTurn(
   { events }: Backend,
   turn: Turn,
-  write: (beat: Beat) => void,
+  write: (update: TurnUpdate) => void,
   end: (dropped: boolean) => void,
   onDrop?: () => void,
 ): () => void {
   let played = 0;
-  const stop = (): void => void events.off('beat', catchUp).off('drop', drop);
+  const stop = (): void => void events.off('update', catchUp).off('drop', drop);
   function catchUp(changed: Turn): void {
     if (changed !== turn) return;
-    for (; played < turn.beats.length; played++) write(turn.beats[played]!);
-    if (turn.beats.some(({ kind }) => kind === 'end' || kind === 'error')) finish(false);
+    for (; played < turn.updates.length; played++) write(turn.updates[played]!);
+    if (turn.updates.some(({ kind }) => kind === 'end' || kind === 'error')) finish(false);
   }
   function drop(dropped: Turn): void {
     if (dropped !== turn) return;
@@ -26,13 +27,18 @@ export function follow(
     stop();
     end(dropped);
   }
-  events.on('beat', catchUp).on('drop', drop);
+  events.on('update', catchUp).on('drop', drop);
   catchUp(turn);
   return stop;
 }
 
-/** A format that no adapter knows: the beats themselves, one a line. */
-export function streamBeats(backend: Backend, response: Http2ServerResponse, conversationId: string, turn: Turn): void {
+/** Streams a turn in the made-up format: its updates themselves, one a line. */
+export function streamUpdates(
+  backend: Backend,
+  response: Http2ServerResponse,
+  conversationId: string,
+  turn: Turn,
+): void {
   const { enciphersReply } = backend.conditionsAt(backend.conversations.get(conversationId)!.site);
   if (enciphersReply) response.setHeader('sim-cipher', 'true');
   response.writeHead(200, { 'content-type': 'application/x-ndjson', 'cache-control': 'no-store' });
@@ -41,6 +47,6 @@ export function streamBeats(backend: Backend, response: Http2ServerResponse, con
   line({ thread: conversationId });
   response.on(
     'close',
-    follow(backend, turn, line, () => response.end()),
+    playTurn(backend, turn, line, () => response.end()),
   );
 }

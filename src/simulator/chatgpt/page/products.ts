@@ -1,9 +1,10 @@
-import { RESEARCH_HOST, type Conditions, type Reply } from '../model.ts';
+import type { Conditions } from '../../conditions.ts';
+import { RESEARCH_HOST, type Reply } from '../../conversation.ts';
 
 const contentUrl = (id: string): string => `/backend-api/estuary/content?id=${id}&sig=secret-signature`;
 const blobUrls = new Map<string, Promise<string>>();
 
-/** Images and the research widget, which lie in the turn but in no message. */
+/** The markup of images and the research widget, which lie in the turn but in no message. */
 export function productMarkup(skin: Conditions['skin'], turnId: string, { images, research }: Reply): string {
   const image = (id: string, index: number): string =>
     skin === 'classic'
@@ -18,7 +19,7 @@ export function productMarkup(skin: Conditions['skin'], turnId: string, { images
     : `<div data-response-body><div data-testid="generated-image-gallery">${gallery}</div></div>${frame}`;
 }
 
-/** Shell fetches an image itself, and shows it from a blob. */
+/** Loads each image into a blob, as Shell does. */
 export function loadImages(root: Element): void {
   for (const image of root.querySelectorAll<HTMLImageElement>('img[data-sim-image]:not([src])')) {
     const id = image.dataset.simImage!;

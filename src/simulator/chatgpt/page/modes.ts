@@ -1,4 +1,4 @@
-import type { Conditions } from '../model.ts';
+import type { Conditions } from '../../conditions.ts';
 import type { Editor } from './editor.ts';
 
 const tools = {
@@ -16,7 +16,7 @@ let isOnWork = false;
 let hints: string[] = [];
 let power = 2;
 
-/** On Work, the picker is a slider of six stops. Only the second one's label is known, so each has that. */
+/** The picker of the Work surface: a slider of six stops. Only the second one's label is known, so each has that. */
 export const workSlider = {
   isShown: (): boolean => isOnWork,
   slide: (by: number): void => void (power = Math.min(6, Math.max(1, power + by))),
@@ -26,7 +26,7 @@ export const workSlider = {
       <span id="power-stop" hidden>5.6 Sol Light, ${power} of 6.</span>`,
 };
 
-/** The editor is emptied before the request is made. */
+/** Remembers the chosen tools, because the editor is emptied before the request is made. */
 export const noteTools = (editor: Editor): void => void (hints = editor.pills());
 
 export const modeFields = (): object => ({
@@ -39,7 +39,7 @@ export const modeFields = (): object => ({
   history_and_training_disabled: isTemporary || undefined,
 });
 
-/** A temporary chat never gets one. */
+/** A conversation's address. A temporary chat never gets one. */
 export const addressOf = (id: string): string =>
   isTemporary ? location.pathname + page.search : `${project ? `/g/${project}` : ''}/c/${id}`;
 
@@ -82,7 +82,7 @@ function mountSwitch(form: HTMLElement, { skin, surface, ignoresModes }: Conditi
   form.before(group);
 }
 
-/** Classic's only: Shell's markup for it is not known. */
+/** Adds a project's list of sources. Only Classic has it, since Shell's markup for it is not known. */
 function mountSources(form: HTMLElement): void {
   const add = (parent: Element, html: string): Element => {
     parent.insertAdjacentHTML('beforeend', html);

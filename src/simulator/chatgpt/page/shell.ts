@@ -1,4 +1,4 @@
-import { button, CLUTTER, escape, ICON, renderMarkdown, type Markup } from './html.ts';
+import { button, DECOYS, escape, ICON, renderMarkdown, type Markup } from '../../page/html.ts';
 import { productMarkup } from './products.ts';
 import type { Skin, TurnView } from './skin.ts';
 
@@ -37,7 +37,7 @@ function turn({ index, messageId, conversationId, prompt, isFolded, cards, reply
 const primary = { class: 'size-token-button-composer bg-composer-primary' };
 const composer = (editor: string, slot: string, attributes = ''): string =>
   `<form data-chatgpt-composer data-composer-placement="thread" ${attributes}><input class="hidden" aria-label="Attach files" multiple type="file">
-   ${button('Add files and more', 'data-composer-navigation-target="add-context"')}${editor}${CLUTTER}${button('Dictate')}${slot}</form>`;
+   ${button('Add files and more', 'data-composer-navigation-target="add-context"')}${editor}${DECOYS}${button('Dictate')}${slot}</form>`;
 
 /** The page that in-app navigation leaves behind: hidden, and first in the document. */
 const keptPage = `<main hidden data-app-shell-active-page="false">

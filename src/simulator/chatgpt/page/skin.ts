@@ -1,4 +1,4 @@
-import type { Reply } from '../model.ts';
+import type { Reply } from '../../conversation.ts';
 
 export interface TurnView {
   index: number;
@@ -10,7 +10,7 @@ export interface TurnView {
   /** The markup of the user's files. */
   cards: string;
   reply: Reply;
-  /** The turn is over, or poses as if it were. */
+  /** Whether the turn is over, or is drawn as if it were. */
   looksFinished: boolean;
 }
 
@@ -18,7 +18,7 @@ export type Role = 'voice' | 'send' | 'stop';
 
 /** A front end's markup. `data-sim` marks what the page's own script looks for; no adapter may rely on it. */
 export interface Skin {
-  /** Holds `data-sim` of `thread`, `form`, `editor` and `primary`. */
+  /** The whole app, with the slots `thread`, `form`, `editor` and `primary`. */
   main: string;
   editorAttributes: Record<string, string>;
   primary: Record<Role, Record<string, string>>;

@@ -1,4 +1,4 @@
-import { button, CLUTTER, escape, ICON, renderMarkdown, type Markup } from './html.ts';
+import { button, DECOYS, escape, ICON, renderMarkdown, type Markup } from '../../page/html.ts';
 import { productMarkup } from './products.ts';
 import type { Skin, TurnView } from './skin.ts';
 
@@ -43,7 +43,7 @@ export const classic: Skin = {
     <form data-type="unified-composer" data-sim="form"><input id="upload-files" class="hidden" multiple type="file">
     ${button('Add files and more', 'id="composer-plus-btn" data-testid="composer-plus-btn"')}
     <textarea name="prompt-textarea" aria-label="Chat with ChatGPT" style="display:none"></textarea><div data-sim="editor"></div>
-    ${CLUTTER}<button data-sim="primary">${ICON}</button></form></div></main>`,
+    ${DECOYS}<button data-sim="primary">${ICON}</button></form></div></main>`,
   editorAttributes: { id: 'prompt-textarea', 'aria-label': 'Chat with ChatGPT' },
   primary: {
     voice: { type: 'button', 'aria-label': 'Start Voice' },

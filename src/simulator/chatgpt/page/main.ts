@@ -1,10 +1,10 @@
-import type { Boot } from '../model.ts';
+import type { PageData } from '../page-data.ts';
 import { App } from './app.ts';
 import { classic } from './classic.ts';
-import { scramble } from './scramble.ts';
+import { scramble } from '../../page/scramble.ts';
 import { shell } from './shell.ts';
 
-const boot = JSON.parse(document.getElementById('boot')!.textContent) as Boot;
+const boot = JSON.parse(document.getElementById('boot')!.textContent) as PageData;
 const { skin, hydrationMs, redesigned } = boot.conditions;
 
 function hydrate(): App {
@@ -20,7 +20,7 @@ if (redesigned)
   );
 else if (hydrationMs === 0) hydrate();
 else {
-  // Takes text, and sends nothing.
+  // This placeholder takes text, and sends nothing.
   document.body.insertAdjacentHTML('beforeend', '<textarea id="pending-home-input"></textarea>');
   setTimeout(hydrate, hydrationMs);
 }

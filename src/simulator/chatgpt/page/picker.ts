@@ -1,11 +1,11 @@
-import type { Conditions } from '../model.ts';
-import { offerOf, RESET_NOTE, tierLabels, type Selected, type Tier } from '../offers.ts';
-import { escape } from './html.ts';
+import type { Conditions } from '../../conditions.ts';
+import { offerOf, RESET_NOTE, tierLabels, type Selected, type Tier } from '../model-offers.ts';
+import { escape } from '../../page/html.ts';
 import { workSlider } from './modes.ts';
 
 const PRO = 4;
 
-/** The model picker, in the manner of Radix: outside the form, opened on the press, and closed by Escape. */
+/** The model picker. Like a Radix menu, it lies outside the form, opens on the press and closes on Escape. */
 export class Picker {
   selected: Selected;
   private readonly generation: NonNullable<Conditions['picker']>;

@@ -6,7 +6,7 @@ export function copy(text: string, byCommand: boolean): void {
   field.remove();
 }
 
-/** As pages do it: through a link that is never in the document, to an address that is revoked at once. */
+/** Downloads a file as real pages do: by a link that is never in the document, to an address that is revoked at once. */
 export async function download(path: string): Promise<void> {
   const href = URL.createObjectURL(await (await fetch(path)).blob());
   Object.assign(document.createElement('a'), { href, download: 'my-app.zip' }).click();

@@ -32,7 +32,7 @@ export interface EditorOptions {
 
 export interface Editor {
   text(): string;
-  /** Adds to whatever is there, as a late draft does. */
+  /** Appends text to what the editor holds, as a draft that is restored late does. */
   prepend(text: string): void;
   clear(): void;
   /** A chosen tool is a chip in the editor, and goes when that is cleared. */

@@ -1,6 +1,6 @@
-import { cipher } from '../model.ts';
+import { cipher } from '../conditions.ts';
 
-/** A reply as it comes, cut after its last whole line each time. */
+/** Yields a reply's text as it arrives, in pieces that end at a line break. */
 export async function* wholeLines(response: Response): AsyncGenerator<string> {
   const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
   for (let pending = '', part = await reader.read(); !part.done; part = await reader.read()) {

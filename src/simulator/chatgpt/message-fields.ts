@@ -1,4 +1,4 @@
-import { replyOf, type Manner, type Turn } from '../model.ts';
+import { replyOf, type SendModes, type Turn } from '../conversation.ts';
 
 interface ModeFields {
   system_hints?: string[];
@@ -6,7 +6,7 @@ interface ModeFields {
   history_and_training_disabled?: boolean;
 }
 
-export function mannerOf({ system_hints, conversation_mode, history_and_training_disabled }: ModeFields): Manner {
+export function modesOf({ system_hints, conversation_mode, history_and_training_disabled }: ModeFields): SendModes {
   return {
     hints: system_hints ?? [],
     kind: conversation_mode?.kind ?? 'primary_assistant',

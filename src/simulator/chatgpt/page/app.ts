@@ -1,10 +1,13 @@
-import { FULL_NOTICE, replyOf, type Boot } from '../model.ts';
-import { answeredBy, requestFor } from '../offers.ts';
+import { FULL_NOTICE, replyOf } from '../../conversation.ts';
+import type { PageData } from '../page-data.ts';
+import { answeredBy, requestFor } from '../model-offers.ts';
 import { Attachments } from './attachments.ts';
-import { copyAnswer, showThrottle, sidebar, sidebarLink } from './chrome.ts';
+import { copyAnswer } from './copy-answer.ts';
+import { sidebar, sidebarLink } from './sidebar.ts';
+import { showThrottle } from './throttle-dialog.ts';
 import { mountEditor, type Editor } from './editor.ts';
-import { highlighter } from './highlighter.ts';
-import { translated } from './html.ts';
+import { highlighter } from '../../page/highlighter.ts';
+import { translated } from '../../page/html.ts';
 import { addressOf, mountModes, noteTools } from './modes.ts';
 import { Network, post } from './network.ts';
 import { Picker } from './picker.ts';
@@ -13,12 +16,12 @@ import { Thread, type ShownTurn } from './thread.ts';
 
 const DRAFT_KEY = 'oai/apps/conversationDrafts';
 
-const part = (name: string): HTMLElement => document.querySelector(`[data-sim="${name}"]`)!;
+const slotNamed = (name: string): HTMLElement => document.querySelector(`[data-sim="${name}"]`)!;
 const after = (ms: number, act: () => void): unknown => (ms > 0 ? setTimeout(act, ms) : act());
 
 /** The chat page's behaviour, whichever skin it wears. */
 export class App {
-  private readonly conditions: Boot['conditions'];
+  private readonly conditions: PageData['conditions'];
   private readonly thread: Thread;
   private readonly network: Network;
   private readonly editor: Editor;
@@ -30,29 +33,29 @@ export class App {
   private draftTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
-    boot: Boot,
+    boot: PageData,
     private readonly skin: Skin,
   ) {
     const conditions = (this.conditions = boot.conditions);
     document.body.insertAdjacentHTML('beforeend', sidebar(boot) + skin.main);
-    this.thread = new Thread(part('thread'), skin, conditions, () => this.drawPrimary());
+    this.thread = new Thread(slotNamed('thread'), skin, conditions, () => this.drawPrimary());
     highlighter.delay(conditions.highlighterMs, () => this.thread.redraw());
     this.network = new Network(conditions.wire, showThrottle);
-    this.editor = mountEditor(part('editor'), {
+    this.editor = mountEditor(slotNamed('editor'), {
       attributes: skin.editorAttributes,
       limit: conditions.editorLimit,
       onChange: () => this.edited(),
       onEnter: () => this.submit(),
       onLongPaste: () =>
-        part('form').insertAdjacentHTML(
+        slotNamed('form').insertAdjacentHTML(
           'afterbegin',
           '<button type="button" aria-label="Remove Pasted text">Pasted text</button>',
         ),
     });
-    this.picker = new Picker(part('primary'), conditions);
-    this.attachments = new Attachments(part('form'), conditions);
+    this.picker = new Picker(slotNamed('primary'), conditions);
+    this.attachments = new Attachments(slotNamed('form'), conditions);
     this.listen();
-    mountModes(part('form'), this.editor, conditions, !boot.conversation);
+    mountModes(slotNamed('form'), this.editor, conditions, !boot.conversation);
     this.drawPrimary();
     showThrottle(conditions.throttled);
     if (boot.conversation) this.show(boot.conversation);
@@ -64,16 +67,19 @@ export class App {
   }
 
   private listen(): void {
-    part('form').addEventListener('submit', (event) => {
+    slotNamed('form').addEventListener('submit', (event) => {
       event.preventDefault();
       this.submit();
     });
-    part('primary').addEventListener('pointerdown', () => this.conditions.sendOn === 'pointerdown' && this.submit());
-    part('primary').addEventListener(
+    slotNamed('primary').addEventListener(
+      'pointerdown',
+      () => this.conditions.sendOn === 'pointerdown' && this.submit(),
+    );
+    slotNamed('primary').addEventListener(
       'click',
       () => this.role === 'stop' && void post('stop_conversation', { conversation_id: this.thread.conversationId }),
     );
-    part('thread').addEventListener('click', ({ target }) => {
+    slotNamed('thread').addEventListener('click', ({ target }) => {
       const pressed = (target as Element).closest<HTMLElement>('button');
       const turn = pressed && this.thread.turnAround(pressed);
       if (!turn) return;
@@ -83,19 +89,19 @@ export class App {
     });
   }
 
-  private show({ id, turns, isFull }: NonNullable<Boot['conversation']>): void {
+  private show({ id, turns, isFull }: NonNullable<PageData['conversation']>): void {
     const { thread, conditions } = this;
     thread.conversationId = id;
     thread.turns.push(...turns);
     const newest = thread.turns.at(-1);
     if (isFull && conditions.skin === 'classic')
-      part('thread').insertAdjacentHTML('afterend', this.skin.notice(FULL_NOTICE));
+      slotNamed('thread').insertAdjacentHTML('afterend', this.skin.notice(FULL_NOTICE));
     if (!newest) return;
     newest.isLate = true;
     after(conditions.newestTurnMs, () => ((newest.isLate = false), thread.redraw()));
     thread.redraw();
     if (replyOf(newest).ending) return;
-    newest.beats = [];
+    newest.updates = [];
     void this.follow(newest, post('f/conversation/resume', { conversation_id: id }), true);
   }
 
@@ -121,7 +127,7 @@ export class App {
     const role = this.thread.showsStop ? 'stop' : this.canSend ? 'send' : 'voice';
     if (role === this.role) return;
     this.role = role;
-    const slot = part('primary');
+    const slot = slotNamed('primary');
     for (const name of slot.getAttributeNames()) if (name !== 'data-sim') slot.removeAttribute(name);
     for (const [name, value] of Object.entries(this.skin.primary[role])) slot.setAttribute(name, translated(value));
   }
@@ -144,7 +150,7 @@ export class App {
     const { thread, conditions } = this;
     const trimmings = { ...requestFor(conditions, this.picker.selected), cards: this.attachments.take() };
     const model = answeredBy(conditions, trimmings.model);
-    const turn: ShownTurn = { id: crypto.randomUUID(), prompt: text, beats: [], isLate: true, model };
+    const turn: ShownTurn = { id: crypto.randomUUID(), prompt: text, updates: [], isLate: true, model };
     after(conditions.fileCardsMs, () => ((turn.cards = trimmings.cards), thread.redraw()));
     thread.turns.push(turn);
     after(conditions.turnDelayMs, () => ((turn.isLate = false), thread.redraw()));
@@ -161,13 +167,13 @@ export class App {
     try {
       const response = await request;
       if (!response.ok)
-        turn.beats.push({ kind: 'error', text: ((await response.json()) as { detail: string }).detail });
+        turn.updates.push({ kind: 'error', text: ((await response.json()) as { detail: string }).detail });
       else {
         await this.network.read(response, {
           conversation: (id) => this.settleAddress(id, turn),
-          beat: (beat) => {
-            while (beat.kind === 'hang' && !isResumed);
-            turn.beats.push(beat);
+          update: (update) => {
+            while (update.kind === 'hang' && !isResumed);
+            turn.updates.push(update);
             this.thread.redraw();
           },
         });

@@ -1,8 +1,9 @@
 import type { Http2ServerResponse } from 'node:http2';
 import type { WebSocketServer } from 'ws';
 import type { Backend } from '../backend.ts';
-import type { Beat, Conditions, Turn } from '../model.ts';
-import { follow, streamBeats } from '../streams.ts';
+import type { Conditions } from '../conditions.ts';
+import type { TurnUpdate, Turn } from '../conversation.ts';
+import { playTurn, streamUpdates } from '../play-turn.ts';
 import { deltaEncoder, frame, STREAM_END, STREAM_HEAD } from './encoder.ts';
 
 export function streamTurn(
@@ -13,7 +14,7 @@ export function streamTurn(
   conversationId: string,
   turn: Turn,
 ): void {
-  if (wire === 'novel') return streamBeats(backend, response, conversationId, turn);
+  if (wire === 'novel') return streamUpdates(backend, response, conversationId, turn);
   response.writeHead(200, { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-store' });
   const close = (): void => void response.end();
   const { opening, encode } = deltaEncoder(conversationId, turn);
@@ -21,7 +22,7 @@ export function streamTurn(
   if (wire === 'delta') {
     response.on(
       'close',
-      follow(backend, turn, (beat) => response.write(encode(beat)), close),
+      playTurn(backend, turn, (update) => response.write(encode(update)), close),
     );
     return;
   }
@@ -31,13 +32,17 @@ export function streamTurn(
     frame({ type: 'stream_handoff', options: [{ type: 'subscribe_ws_topic', topic_id: topic }] }) + STREAM_END,
   );
   let items = 0;
-  const publish = (beat: Beat): void => {
+  const publish = (update: TurnUpdate): void => {
     const message = JSON.stringify([
-      { type: 'message', topic_id: topic, payload: { stream_item_id: `item-${items++}`, encoded_item: encode(beat) } },
+      {
+        type: 'message',
+        topic_id: topic,
+        payload: { stream_item_id: `item-${items++}`, encoded_item: encode(update) },
+      },
     ]);
     // The socket is the account's, so every page gets every turn; and items repeat.
     for (const client of sockets.clients)
       for (let copies = items % 3 === 0 ? 2 : 1; copies > 0; copies--) client.send(message);
   };
-  follow(backend, turn, publish, (dropped) => dropped && sockets.clients.forEach((client) => client.close()));
+  playTurn(backend, turn, publish, (dropped) => dropped && sockets.clients.forEach((client) => client.close()));
 }

@@ -1,9 +1,9 @@
-/** 0 is Instant and 4 is Pro. */
+/** A level of effort: 0 is Instant and 4 is Pro. */
 export type Tier = 0 | 1 | 2 | 3 | 4;
 
 export interface Offer {
   label: string;
-  /** What the picker's button calls it, at Pro. */
+  /** What the picker's button calls the model at the Pro tier. */
   version: string;
   slug: string;
   tiers: Tier[];
@@ -17,15 +17,15 @@ export interface Selected {
 
 /** The account's models, and how the page lets them be chosen. */
 export interface PickerConditions {
-  /** Null is the usual one of the skin. */
+  /** Which version of the picker is drawn. Null is the skin's usual one. */
   picker: 'P3' | 'P4' | 'P5' | 'P6' | null;
   /** `deaf` opens and takes no choice; `blank` has no readable label anywhere. */
   pickerFault: 'none' | 'deaf' | 'blank' | 'absent';
-  /** From the editor to the picker's button. */
+  /** The delay from the editor to the picker's button. */
   pickerMs: number;
   locale: 'en' | 'de';
   offers: Offer[];
-  /** It is the account's: a choice in one tab is what the next one loads with. */
+  /** The account's choice. One made in a tab is what the next tab loads with. */
   selected: Selected;
   usedUp: Tier | null;
   /** Whatever the picker shows, the page asks for a lesser model, or the server answers with one. */
@@ -35,7 +35,7 @@ export interface PickerConditions {
 export const RESET_NOTE = 'You have used up this allowance. It resets on March 3 at 9:00 AM.';
 const LESSER_MODEL = 'gpt-5-5-mini';
 
-export const usualPicker: PickerConditions = {
+export const defaultPicker: PickerConditions = {
   picker: null,
   pickerFault: 'none',
   pickerMs: 0,

@@ -1,5 +1,6 @@
-import type { Beat, Card, Conditions } from '../model.ts';
-import { wholeLines } from './lines.ts';
+import type { Conditions } from '../../conditions.ts';
+import type { TurnUpdate, FileCard } from '../../conversation.ts';
+import { wholeLines } from '../../page/read-lines.ts';
 import { modeFields } from './modes.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- The frames are the simulator's own.
@@ -7,14 +8,14 @@ type Frame = any;
 
 export interface Listener {
   conversation(id: string): void;
-  beat(beat: Beat): void;
+  update(update: TurnUpdate): void;
 }
 
-/** What goes with a message's text. */
-export interface Trimmings {
+/** The model, effort and files that go with a message's text. */
+export interface MessageOptions {
   model: string;
   effort?: string;
-  cards: Card[];
+  cards: FileCard[];
 }
 
 export const post = (path: string, body: object): Promise<Response> =>
@@ -24,18 +25,18 @@ export const post = (path: string, body: object): Promise<Response> =>
     body: JSON.stringify(body),
   });
 
-function beatOf(frame: Frame): Beat | undefined {
+function updateOf(frame: Frame): TurnUpdate | undefined {
   if (typeof frame.v === 'string') return { kind: 'text', text: frame.v };
   if (frame.error) return { kind: 'error', text: frame.error };
   if (frame.v?.message?.channel === 'commentary') return { kind: 'think', note: frame.v.message.content.parts[0] };
   const pointer = frame.v?.message?.content.parts[0]?.asset_pointer;
   if (pointer) return { kind: 'image', id: pointer.replace('sediment://', '') };
-  if (frame.o !== 'patch') return frame.beat ?? (frame.kind ? frame : undefined);
+  if (frame.o !== 'patch') return frame.update ?? (frame.kind ? frame : undefined);
   const how = frame.v.at(-1).v.finish_details?.type;
   return how ? { kind: 'end', how } : { kind: 'rewrite' };
 }
 
-/** The page's own side of the wire. */
+/** The page's half of ChatGPT's wire formats. */
 export class Network {
   /** Items by topic, kept because they may come before the hand-off that names it. */
   private readonly topics = new Map<string, { items: Map<string, string>; deliver?: (item: string) => void }>();
@@ -62,7 +63,7 @@ export class Network {
     id: string,
     text: string,
     conversationId: string | undefined,
-    { model, effort, cards }: Trimmings,
+    { model, effort, cards }: MessageOptions,
   ): Promise<Response> {
     const fileIds = cards.map((card) => card.id);
     if (this.wire === 'novel')
@@ -92,16 +93,16 @@ export class Network {
     });
   }
 
-  /** Resolves when there will be no more, whether or not the turn has ended. */
+  /** Reads a reply, and resolves when there will be no more, whether or not the turn has ended. */
   async read(response: Response, listener: Listener): Promise<void> {
     let handedOff: string | undefined;
     const take = (lines: string): void => {
       for (const line of lines.split('\n').map((text) => text.replace(/^data: /, ''))) {
         if (!line.startsWith('{')) continue;
         const frame = JSON.parse(line) as Frame;
-        const [id, beat] = [frame.thread ?? frame.v?.conversation_id, beatOf(frame)];
+        const [id, update] = [frame.thread ?? frame.v?.conversation_id, updateOf(frame)];
         if (id) listener.conversation(id);
-        if (beat) listener.beat(beat);
+        if (update) listener.update(update);
         if (frame.type === 'stream_handoff') handedOff = frame.options[0].topic_id;
       }
     };

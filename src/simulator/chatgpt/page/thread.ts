@@ -1,7 +1,8 @@
-import { MODEL, replyOf, type Conditions, type Turn } from '../model.ts';
+import type { Conditions } from '../../conditions.ts';
+import { MODEL, replyOf, type Turn } from '../../conversation.ts';
 import { fileCard } from './attachments.ts';
-import { highlighter } from './highlighter.ts';
-import { restyled } from './html.ts';
+import { highlighter } from '../../page/highlighter.ts';
+import { withTurnMarkup } from '../../page/html.ts';
 import { loadImages } from './products.ts';
 import type { Skin } from './skin.ts';
 
@@ -60,14 +61,14 @@ export class Thread {
       };
       const state = [
         index,
-        turn.beats.length,
+        turn.updates.length,
         turn.isInterrupted,
         turn.cards?.length,
         this.conversationId,
         highlighter.isLoaded,
       ].join();
       if (drawn.state !== state)
-        drawn.element.innerHTML = restyled(this.markup(turn, index), this.conditions.turnMarkup);
+        drawn.element.innerHTML = withTurnMarkup(this.markup(turn, index), this.conditions.turnMarkup);
       this.drawn.set(turn, { ...drawn, state });
     }
   }
