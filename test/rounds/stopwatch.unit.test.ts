@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { Wakeup, Stopwatch } from '../../src/base/time.ts';
-import { until, type EffectContext } from '../../workers/round/effect-context.ts';
+import { pollTab, type EffectContext } from '../../workers/round/effect-context.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -14,7 +14,7 @@ test.for([
   const context = { tab: { changes: new Wakeup() }, signal: new AbortController().signal } as unknown as EffectContext;
   let [looks, hasEnded] = [0, false];
   const look = () => new Promise<undefined>((resolve) => (looks++, setTimeout(resolve, lookMs)));
-  void until(context, 60_000, look).then(() => (hasEnded = true));
+  void pollTab(context, 60_000, look).then(() => (hasEnded = true));
 
   await vi.advanceTimersByTimeAsync(10 * 60_000);
 
