@@ -1,4 +1,4 @@
-import { manifest as spellings } from '../src/compat/manifest.ts';
+import { manifest as compatCommands } from '../src/compat/manifest.ts';
 import { helpTopicNames, helpTopics, browserTopics, type Topic } from '../src/contract/help-topics.ts';
 import type { ManifestEntry, Parameter } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
@@ -9,7 +9,7 @@ const MIN_BORROWED = 3;
 const MIN_COMMON_USERS = 40;
 const COMMON = 'Flags for any page';
 
-const entries: ManifestEntry[] = [...manifest, ...spellings];
+const entries: ManifestEntry[] = [...manifest, ...compatCommands];
 const inArea = (area: Topic): ManifestEntry[] => entries.filter(({ topic }) => topic === area);
 const link = (name: string, page = ''): string => `[${name}](${page}#${anchorOf(name)})`;
 const flagNames = (flags: Parameter[]): string =>

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Plugin } from 'rolldown';
 import packageJson from '../package.json' with { type: 'json' };
 import { CATALOGUE, catalogueOf } from '../src/cli/catalogue.ts';
-import { manifest as spellings } from '../src/compat/manifest.ts';
+import { manifest as compatCommands } from '../src/compat/manifest.ts';
 import type { ManifestEntry } from '../src/contract/describe.ts';
 import { manifest } from '../src/contract/manifest.ts';
 import type { Build } from '../src/contract/protocol.ts';
@@ -36,7 +36,7 @@ function stampFor(outdir: string): Build & { digest: string } {
 
 function catalogueFiles(): Files {
   const listed = (entries: ManifestEntry[], isOurs: boolean) => entries.map((entry) => ({ ...entry, isOurs }));
-  const files = catalogueOf([...listed(manifest, true), ...listed(spellings, false)]);
+  const files = catalogueOf([...listed(manifest, true), ...listed(compatCommands, false)]);
   return new Map(files.map(([name, text]) => [join(CATALOGUE, name), text]));
 }
 

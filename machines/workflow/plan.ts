@@ -113,7 +113,7 @@ export const isNewer = (stored: unknown): boolean => isObject(stored) && Number(
 export const requestedPartOf = ({ version: _version, signatures: _signatures, ...asked }: Plan): Json =>
   asked as unknown as Json;
 
-/** Any other step that queues a round is another tool's spelling, which only the command line can run. */
+/** Whether a round step is one of surf's own commands. Any other is a compat command. */
 export const isOwnVerb = (tool: string): boolean => tool === 'ask' || tool === 'follow';
 
 /** The variable in which a probe leaves its answer for the test that follows. */

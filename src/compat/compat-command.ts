@@ -99,11 +99,15 @@ export function defineCompatCommand<Input extends z.ZodObject>(
   return { ...command, runsIn: 'caller' };
 }
 
+/** Declares a command that queues one round and waits for it. As a workflow step, it holds no job while it waits. */
 export function defineRoundCommand<Input extends z.ZodObject>(
-  command: Omit<CompatCommand<Input>, 'run' | 'runsIn' | 'phases'> & { phases: RoundPhases<z.output<Input>> },
+  command: Omit<CompatCommand<Input>, 'run' | 'runsIn' | 'phases' | keyof Traits> & {
+    phases: RoundPhases<z.output<Input>>;
+  },
 ): CompatCommand<Input> {
   return {
     ...command,
+    ...awaitsRound,
     runsIn: 'caller',
     async run(input, host) {
       const queued = await command.phases.queue(input, host);

@@ -1,21 +1,21 @@
 import { parseInput } from '../contract/parse-input.ts';
-import { inspectSpellings } from './pages/inspect.ts';
-import { lookSpellings } from './pages/look.ts';
-import { targetSpellings } from './pages/targets.ts';
-import type { Host, CompatCommand, CompatResult, ErrorStyle } from './compat-command.ts';
+import type { CompatCommand, CompatResult, ErrorStyle, Host } from './compat-command.ts';
+import { inspectCommands } from './pages/inspect.ts';
+import { readCommands } from './pages/read.ts';
+import { tabCommands } from './pages/tabs.ts';
 import { surfCli } from './surf-cli/index.ts';
-import { webAiErrorStyle } from './web-ai/envelope.ts';
+import { webAiErrorStyle } from './web-ai/errors.ts';
 import { webAi } from './web-ai/index.ts';
 import { webgpt } from './webgpt/index.ts';
 
 /** Every compat command. Each tool that they come from has a folder here. */
-export const spellings: CompatCommand[] = [
+export const compatCommands: CompatCommand[] = [
   ...webgpt,
   ...surfCli,
   ...webAi,
-  ...lookSpellings,
-  ...targetSpellings,
-  ...inspectSpellings,
+  ...readCommands,
+  ...tabCommands,
+  ...inspectCommands,
 ];
 
 export function errorStyleOf(name: string, json: boolean): ErrorStyle | undefined {
@@ -23,7 +23,7 @@ export function errorStyleOf(name: string, json: boolean): ErrorStyle | undefine
 }
 
 export const compatCommandNamed = (name: string): CompatCommand | undefined =>
-  spellings.find((command) => command.name === name);
+  compatCommands.find((command) => command.name === name);
 
 export async function runCompatCommand(name: string, input: unknown, host: Host): Promise<CompatResult> {
   const command = compatCommandNamed(name)!;

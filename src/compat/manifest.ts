@@ -1,5 +1,5 @@
 import { describe, type ManifestEntry } from '../contract/describe.ts';
-import { spellings } from './index.ts';
+import { compatCommands } from './index.ts';
 
-/** The spellings as plain data, which the build writes to the CLI's catalogue. */
-export const manifest: ManifestEntry[] = spellings.map(describe);
+/** The compat commands as plain data, which the build writes to the CLI's catalogue. */
+export const manifest: ManifestEntry[] = compatCommands.map(describe);

@@ -1,6 +1,6 @@
 import { useSitesOf } from '../engine/sites/abilities.ts';
 import type { Services } from '../engine/services.ts';
-import { formats } from '../compat/formats.ts';
+import { formats } from '../compat/file-formats.ts';
 import { engineConfiguration } from '../home/engine-environment.ts';
 import { openLog } from '../home/log.ts';
 import { pathsOf } from '../home/paths.ts';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { alreadyExists, misuse } from '../base/errors.ts';
 import { asFields, browserCommandNamed, isBrowserCommand, textForPrograms } from '../contract/browser-commands.ts';
 import type { Command } from '../contract/define.ts';
-import { helpTopics, browserTopics } from '../contract/help-topics.ts';
+import { browserTopics, helpTopics } from '../contract/help-topics.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
 import type { SavedPicture } from '../contract/page/screenshots.ts';
 import { targetFields } from '../contract/tabs/fields.ts';

@@ -1,9 +1,9 @@
 import { SurfError } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
-import { parseInput } from '../contract/parse-input.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { browserTopics } from '../contract/help-topics.ts';
 import { commands } from '../contract/index.ts';
+import { parseInput } from '../contract/parse-input.ts';
 import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './client-entry.ts';
 import { perceptionTools } from './perception-tools.ts';

@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { alreadyExists, failureOf, SurfError } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
 import { withAbsolutePaths } from '../client/paths.ts';
-import { parseInput } from '../contract/parse-input.ts';
 import type { FlagMeta } from '../contract/fields.ts';
+import { parseInput } from '../contract/parse-input.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import { isTaken } from '../home/outputs.ts';
 

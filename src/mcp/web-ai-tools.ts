@@ -3,12 +3,12 @@ import { failureOf } from '../base/errors.ts';
 import { awaitJob } from '../client/wait.ts';
 import type { Host, Report } from '../compat/compat-command.ts';
 import { compatCommandNamed, runCompatCommand } from '../compat/index.ts';
-import { envelopeOf } from '../compat/web-ai/envelope.ts';
-import { toolRows, type ToolRow } from '../compat/web-ai/tools.ts';
+import { envelopeOf } from '../compat/web-ai/errors.ts';
+import { webAiToolTable, type WebAiTool } from '../compat/web-ai/mcp-tools.ts';
 import type { Fields, Tool } from './tool.ts';
 
-function toolOf({ name, description, spelling, fields, required, fixed, waits }: ToolRow): Tool {
-  const { shape } = compatCommandNamed(spelling)!.input;
+function toolOf({ name, description, command, fields, required, fixed, waits }: WebAiTool): Tool {
+  const { shape } = compatCommandNamed(command)!.input;
   const renamed = Object.entries(fields).map(([field, flag]) => {
     const schema = shape[flag] as z.ZodOptional<z.ZodType>;
     return [field, required.includes(field) && schema instanceof z.ZodOptional ? schema.unwrap() : schema.optional()];
@@ -37,7 +37,7 @@ function toolOf({ name, description, spelling, fields, required, fixed, waits }:
       };
       try {
         // With `json`, none of these commands delegates.
-        const { value, collects } = (await runCompatCommand(spelling, { ...input, ...fixed }, host)) as Report;
+        const { value, collects } = (await runCompatCommand(command, { ...input, ...fixed }, host)) as Report;
         if (collects) await caller.client.markCollected(collects);
         return { value: value as Fields, answerIn: 'answerText' };
       } catch (cause) {
@@ -50,4 +50,4 @@ function toolOf({ name, description, spelling, fields, required, fixed, waits }:
 }
 
 /** The tools that `--web-ai` adds. Each runs a `web-ai` command. */
-export const webAiTools = (): Tool[] => toolRows.map(toolOf);
+export const webAiTools = (): Tool[] => webAiToolTable.map(toolOf);

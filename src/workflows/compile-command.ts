@@ -10,8 +10,8 @@ import {
 } from '../../machines/workflow/plan.ts';
 import { messageOf } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
-import { parseInput } from '../contract/parse-input.ts';
 import { parseDuration } from '../contract/duration.ts';
+import { parseInput } from '../contract/parse-input.ts';
 import { isSecretWord } from './arguments.ts';
 import { checkTemplate, errorAt, within, type Location } from './location.ts';
 import type { stepSchemas } from './schema.ts';

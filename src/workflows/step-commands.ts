@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { isOwnVerb, type FieldKind, type Route, type Signature, type Syntax } from '../../machines/workflow/plan.ts';
 import { syntaxNamed } from '../../machines/workflow/template.ts';
-import { spellings } from '../compat/index.ts';
+import { compatCommands } from '../compat/index.ts';
 import type { Command } from '../contract/define.ts';
-import type { FlagMeta } from '../contract/fields.ts';
 import { isCommaList } from '../contract/describe.ts';
+import type { FlagMeta } from '../contract/fields.ts';
 import { allCommands, commands } from '../contract/index.ts';
 import { mayRepeatAsStep } from '../contract/traits.ts';
 import { request } from '../contract/workflows/request.ts';
@@ -74,7 +74,7 @@ const byName = (command: Declaration, as = command) =>
 
 /** The declarations by name. surf's own come last, so that they win over compat commands. */
 const declarations = new Map([
-  ...spellings.flatMap((spelling) => byName(spelling, spelling.stepAs && commands[spelling.stepAs])),
+  ...compatCommands.flatMap((compat) => byName(compat, compat.stepAs && commands[compat.stepAs])),
   ...[...allCommands.filter(({ example }) => example !== null), request].flatMap((command) => byName(command)),
 ]);
 const cache = new Map<Declaration, StepCommand>();

@@ -2,12 +2,12 @@ import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { MAX_PROMPT_BYTES } from '../../src/base/limits.ts';
-import { manifest as spellings } from '../../src/compat/manifest.ts';
+import { manifest as compatCommands } from '../../src/compat/manifest.ts';
 import { manifest as ours } from '../../src/contract/manifest.ts';
 import { isFullRun } from '../support/fixtures.ts';
 import { start, SURF, test, unprivileged } from './shell.ts';
 
-const manifest = [...ours, ...spellings];
+const manifest = [...ours, ...compatCommands];
 
 describe('help', () => {
   const sample = isFullRun ? manifest : manifest.filter((_, index) => index % 12 === 0);

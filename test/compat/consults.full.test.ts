@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { describe, expect } from 'vitest';
-import { askedBy, questionFlags } from '../../src/compat/web-ai/question.ts';
+import { askInputOf, questionFlags } from '../../src/compat/web-ai/question.ts';
 import { sha256 } from '../../src/base/files.ts';
 import { defaultPicker } from '../../src/simulator/chatgpt/model-offers.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { testAtDesk } from '../tabs/desk.ts';
 
 const test = testAtDesk();
-const enveloped = (prompt: string) => askedBy(questionFlags.parse({ prompt })).prompt!;
+const enveloped = (prompt: string) => askInputOf(questionFlags.parse({ prompt })).prompt!;
 
 describe('chatgpt and oracle', () => {
   test('chatgpt answers, and --with-page sends the tab that is in front', async ({ world, desk }) => {

@@ -5,7 +5,7 @@ import { RUN_VERSION } from '../../machines/workflow/plan.ts';
 import { runSchema } from '../../machines/workflow/record.ts';
 import * as client from '../../src/client/public.ts';
 import { handlers } from '../../src/commands/index.ts';
-import { spellings } from '../../src/compat/index.ts';
+import { compatCommands } from '../../src/compat/index.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { describe } from '../../src/contract/describe.ts';
 import { errors, exitCodes, type ErrorCode } from '../../src/base/errors.ts';
@@ -109,9 +109,9 @@ function clientExports(): string[] {
 export function currentContract(): Contract {
   return Object.fromEntries([
     ...allCommands.flatMap(commandTerms),
-    ...spellings.flatMap((spelling) => [
-      ...commandLine(spelling).map(([name, term]): Entry => [`spelt ${name}`, term]),
-      [`input of spelt ${spelling.name}`, takes(spelling.input)] satisfies Entry,
+    ...compatCommands.flatMap((command) => [
+      ...commandLine(command).map(([name, term]): Entry => [`spelt ${name}`, term]),
+      [`input of spelt ${command.name}`, takes(command.input)] satisfies Entry,
     ]),
     ...Object.entries(exitCodes).map(([name, is]): Entry => [`exit ${name}`, { is }]),
     ...Object.entries(errors).map(([code, { exit }]): Entry => [`error ${code}`, { is: exitCodes[exit] }]),

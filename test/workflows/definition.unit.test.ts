@@ -7,6 +7,7 @@ import { afterAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { MAX_NESTING, MAX_WRITTEN_STEPS } from '../../machines/workflow/limits.ts';
 import { failureOf } from '../../src/base/errors.ts';
+import { compatCommandNamed } from '../../src/compat/index.ts';
 import { bindArguments } from '../../src/workflows/arguments.ts';
 import { stepCommandNamed, stepCommandNames } from '../../src/workflows/step-commands.ts';
 import { compile } from '../../src/workflows/compile.ts';
@@ -343,4 +344,13 @@ test('a playbook is the same however it was saved', () => {
   );
 
   for (const view of views) expect(view).toEqual({ ...views[0], description: 'Café' });
+});
+
+test('each compat command that is a round as a step can queue and collect apart', () => {
+  const rounds = stepCommandNames()
+    .map((name) => stepCommandNamed(name)!)
+    .filter(({ name, route }) => route === 'round' && name !== 'ask' && name !== 'follow');
+
+  expect(rounds.map(({ name }) => name)).toContain('webgpt.submit');
+  expect(rounds.filter(({ name }) => !compatCommandNamed(name)?.phases)).toEqual([]);
 });

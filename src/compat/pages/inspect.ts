@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { ms, outputPath, text } from '../../contract/fields.ts';
-import { withTarget } from '../../contract/tabs/fields.ts';
 import { misuse } from '../../base/errors.ts';
+import { ms, outputPath, text } from '../../contract/fields.ts';
 import { commands } from '../../contract/index.ts';
 import { MAX_WATCH_MS } from '../../contract/page/inspect-limits.ts';
-import { defineCompatCommand, delegate, report, traitsOf, type CompatCommand } from '../compat-command.ts';
+import { withTarget } from '../../contract/tabs/fields.ts';
 import { STOPS_ENGINE } from '../../contract/traits.ts';
+import { defineCompatCommand, delegate, report, traitsOf, type CompatCommand } from '../compat-command.ts';
 
 const { filter, body, ws } = commands.network.input.shape;
 const { port, headless } = commands.cdp.input.shape;
 
-export const inspectSpellings: CompatCommand[] = [
+export const inspectCommands: CompatCommand[] = [
   defineCompatCommand({
     name: 'net',
     summary: "Watch a tab's requests for a while: `network --duration`.",

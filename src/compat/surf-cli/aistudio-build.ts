@@ -1,15 +1,18 @@
 import { cp, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { messageOf, SurfError } from '../../base/errors.ts';
+import { unpackZip } from '../../base/zip.ts';
 import { assertWritable } from '../../client/paths.ts';
 import { duration, outputPath, toggle } from '../../contract/fields.ts';
-import { messageOf, SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { unpackZip } from '../../base/zip.ts';
-import { awaitsRound, defineRoundCommand, queueRound, report } from '../compat-command.ts';
+import { defineRoundCommand, queueRound, report } from '../compat-command.ts';
 import { lock } from './sites.ts';
 
-/** By way of an empty folder, since copying, unlike unpacking, writes through no link that `folder` may have. */
+/**
+ * Extracts a zip by way of an empty folder, since copying, unlike unpacking, writes through no link that `folder` may
+ * have.
+ */
 async function extract(zip: string, folder: string): Promise<void> {
   const unpacked = await mkdtemp(join(tmpdir(), 'surf-app-'));
   try {
@@ -28,7 +31,6 @@ export const aistudioBuild = defineRoundCommand({
   name: 'aistudio.build',
   summary: "Have AI Studio's App Builder make an app, and save its zip in this folder.",
   example: 'surf aistudio.build "crm dashboard" --output ./out',
-  ...awaitsRound,
   positionals: ['prompt'],
   input: commands.ask.input
     .pick({

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { toggle } from '../../contract/fields.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
-import { grokAt } from '../grok.ts';
+import { toggle } from '../../contract/fields.ts';
 import { report, type CompatCommand, type Host, type Report } from '../compat-command.ts';
+import { chooseGrokSite } from '../grok-site.ts';
 
 const flags = z.object({
   validate: toggle("Instead, check the site's page and list its models; sends nothing"),
@@ -23,7 +23,7 @@ async function validate(provider: string, profile: string | undefined, host: Hos
   return report({ ok: !error, provider, checks, models: listed.models }, lines.join('\n'), { error });
 }
 
-/** The spelling that asks Grok, which with `--validate` asks nothing. */
+/** Adds `--validate`, which sends nothing, to the command that asks Grok. */
 export function withValidation(grok: CompatCommand): CompatCommand {
   return {
     ...grok,
@@ -34,7 +34,7 @@ export function withValidation(grok: CompatCommand): CompatCommand {
       if (!isCheck) return grok.run(given, host);
       if (given.prompt ?? given.input) throw misuse('--validate takes no prompt, since it sends nothing.');
       if (save_models) host.say('There is nothing to save: --model takes any name that is listed.');
-      return validate(await grokAt('grok-x', given, host), given.profile as string | undefined, host);
+      return validate(await chooseGrokSite('grok-x', given, host), given.profile as string | undefined, host);
     },
   };
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { duration, inputFile, outputPath, toggle } from '../../contract/fields.ts';
 import { SurfError } from '../../base/errors.ts';
+import { duration, inputFile, outputPath, toggle } from '../../contract/fields.ts';
 import { commands, type InputOf } from '../../contract/index.ts';
-import { grokAt } from '../grok.ts';
 import { awaitsRound, defineCompatCommand, delegate, type CompatCommand, type Host } from '../compat-command.ts';
+import { chooseGrokSite } from '../grok-site.ts';
 import { withValidation } from './grok-validate.ts';
 
 type Asked = InputOf<'ask'>;
@@ -13,7 +13,7 @@ const activate = z.boolean().default(true).describe('Accepted: focus is never ta
 
 const shared = commands.ask.input.omit({ provider: true, quorum: true, judge: true });
 
-/** `ask` at one site, with each flag that it has or gains. `translate` takes out the manual's own. */
+/** `ask` at one site, with all of its flags. `translate` turns surf-cli's own flags into those. */
 function site<Own extends z.ZodRawShape>(
   name: string,
   title: string,
@@ -42,7 +42,7 @@ const gemini = site(
     edit_image: inputFile('Have this image changed; --output names the result').optional(),
   },
   ({ generate_image, edit_image, ...given }) => {
-    // A conversation that is named has its model.
+    // A named conversation keeps its model.
     const model = given.model ?? ((given.url ?? given.tab_id ?? given.tab_url ?? given.project) ? undefined : 'pro');
     const asked = { ...given, model, output_image: generate_image ?? given.output_image };
     if (!edit_image) return asked;
@@ -60,7 +60,7 @@ const grok = site(
   { deep_search: toggle('Use DeepSearch') },
   async ({ deep_search, ...given }, host) => ({
     ...given,
-    provider: await grokAt('grok-x', given, host),
+    provider: await chooseGrokSite('grok-x', given, host),
     research: deep_search ? 'deep' : given.research,
   }),
 );

@@ -4,7 +4,6 @@ import { assertWritable } from '../../client/paths.ts';
 import { duration, outputPath, text, toggle } from '../../contract/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import {
-  awaitsRound,
   defineCompatCommand,
   defineRoundCommand,
   report,
@@ -12,10 +11,10 @@ import {
   type Host,
   type Report,
 } from '../compat-command.ts';
-import { refusal, vendor } from './question.ts';
+import { usageError, vendor } from './question.ts';
 import { queueInSession, sendFlags, sessionOf, timeoutMs, withSessionTier } from './send.ts';
-import { latestOf, sessionView, throwIfFailed } from './session.ts';
-import { tierMs } from './vendors.ts';
+import { latestRoundOf, sessionView, throwIfFailed } from './session.ts';
+import { defaultTimeoutMs } from './vendors.ts';
 
 const ZIPS = ['*.zip'];
 
@@ -28,12 +27,12 @@ type ZipFlags = z.output<typeof zipFlags>;
 
 function assertDestination({ output_zip, multi_zip, output_dir }: ZipFlags, host: Host): void {
   if (multi_zip ? output_zip : output_dir)
-    throw refusal('--multi-zip goes with --output-dir, and one zip with --output-zip.');
+    throw usageError('--multi-zip goes with --output-dir, and one zip with --output-zip.');
   if (output_zip) assertWritable(output_zip, 'file');
   else assertWritable(output_dir ?? host.folder, 'folder');
 }
 
-/** The default names have the conversation's id in them, which is known only once the round has ended. */
+/** Saves a round's zips. The default names hold the conversation's id, which is known only once the round has ended. */
 async function saveZips(sessionId: string, round: Partial<RoundView>, flags: ZipFlags, host: Host): Promise<Report> {
   throwIfFailed(sessionId, round);
   const conversation = round.conversation_url?.split('/').at(-1) ?? round.id;
@@ -54,7 +53,6 @@ export const code = defineRoundCommand({
   name: 'web-ai code',
   summary: 'Have a small project built, and save its zip.',
   example: 'surf web-ai code --prompt "Create a Flask hello-world MVP." --output-zip result.zip',
-  ...awaitsRound,
   input: sendFlags.extend(zipFlags.shape),
   phases: {
     async queue(given, host) {
@@ -62,7 +60,7 @@ export const code = defineRoundCommand({
       const flags = await withSessionTier(given, host);
       const { multi_zip, output_zip, output_dir: download_dir } = flags;
       const more = { code: true, multi_zip, output_zip, download_dir };
-      return queueInSession(flags, Math.max(timeoutMs(flags), tierMs(flags)), host, more);
+      return queueInSession(flags, Math.max(timeoutMs(flags), defaultTimeoutMs(flags)), host, more);
     },
     async collect(given, round, host) {
       const flags = await withSessionTier(given, host);
@@ -74,12 +72,12 @@ export const code = defineRoundCommand({
   },
 });
 
-/** The only open conversation or, of several, the only one that is in front. */
+/** The tab of the only open conversation or, if there are several, of the only one in front. */
 async function openConversation({ client, signal }: Host): Promise<number> {
   const tabs = await client.call('tab.list', {}, { signal });
   const open = tabs.filter(({ url }) => /^https:\/\/chatgpt\.com\/(g\/[^/]+\/)?c\//.test(url));
   const meant = open.length > 1 ? open.filter(({ active }) => active) : open;
-  if (meant.length !== 1) throw refusal(`${open.length} conversations are open: name one with --url or --session.`);
+  if (meant.length !== 1) throw usageError(`${open.length} conversations are open: name one with --url or --session.`);
   return meant[0]!.id;
 }
 
@@ -97,12 +95,12 @@ export const codeExtract = defineCompatCommand({
   }),
   async run(flags, host) {
     assertDestination(flags, host);
-    if (flags.url && flags.session) throw refusal('Give --url or --session, not both.');
-    const latest = flags.session ? await latestOf(flags.session, host) : undefined;
+    if (flags.url && flags.session) throw usageError('Give --url or --session, not both.');
+    const latest = flags.session ? await latestRoundOf(flags.session, host) : undefined;
     const url = flags.url ?? latest?.conversation_url;
-    if (url === null) throw refusal(`Session ${flags.session} has no conversation.`);
-    const place = url ? { url, profile: latest?.profile } : { tab_id: await openConversation(host) };
-    const { id } = await host.client.call('download', { ...place, match: ZIPS }, { signal: host.signal });
+    if (url === null) throw usageError(`Session ${flags.session} has no conversation.`);
+    const target = url ? { url, profile: latest?.profile } : { tab_id: await openConversation(host) };
+    const { id } = await host.client.call('download', { ...target, match: ZIPS }, { signal: host.signal });
     return saveZips(flags.session ?? id, await host.wait({ id, wait: true, timeout: flags.timeout }), flags, host);
   },
 });

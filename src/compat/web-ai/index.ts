@@ -7,7 +7,7 @@ import { contextDryRun, contextRender, render } from './render.ts';
 import { query, send } from './send.ts';
 import { work } from './work.ts';
 
-/** The manual's envelope names the vendor of every failure. */
+/** Adds the vendor to a command's errors, since every error of `web-ai` names it. */
 const withVendorInErrors = (command: CompatCommand): CompatCommand => ({
   ...command,
   async run(input, host) {

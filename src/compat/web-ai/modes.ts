@@ -3,7 +3,7 @@ import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { auditFields, modeFields } from '../../contract/rounds/modes.ts';
 import { auditSources } from '../../contract/rounds/source-audit.ts';
-import { refusal } from './question.ts';
+import { usageError } from './question.ts';
 
 const { output_image, follow_up, research, web_search } = modeFields;
 
@@ -19,18 +19,18 @@ export const modeFlags = auditFlags.extend({
     .optional(),
 });
 
-/** The manual reaches a temporary chat by its address, and never archives one. */
-export function modesAskedBy(flags: z.output<typeof modeFlags> & { url?: string }): InputOf<'ask'> {
+/** The mode flags as `ask` takes them. `web-ai` names a temporary chat by its address, and never archives one. */
+export function modeInputOf(flags: z.output<typeof modeFlags> & { url?: string }): InputOf<'ask'> {
   const { archive, ...same } = modeFlags.parse(flags);
   const isTemporary = URL.parse(flags.url ?? '')?.href === 'https://chatgpt.com/?temporary-chat=true';
   return isTemporary ? { ...same, temporary: true } : { ...same, archive: archive === 'always' };
 }
 
-/** For an answer that was asked for without an audit. */
+/** The source audit, for an answer that was asked for without one. */
 export function auditorFor(flags: z.output<typeof auditFlags>): (answer: string) => void {
   const { require_source_audit, source_audit_ratio: ratio, source_audit_scope: scope, source_audit_date: date } = flags;
   if (!require_source_audit && (ratio ?? scope ?? date) !== undefined)
-    throw refusal('The --source-audit flags go with --require-source-audit.');
+    throw usageError('The --source-audit flags go with --require-source-audit.');
   return (answer) => {
     const flaw = require_source_audit && auditSources(answer, { ratio: ratio ?? 1, scope, date }).flaw;
     if (flaw)

@@ -3,9 +3,9 @@ import { duration, text } from '../../contract/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { defineCompatCommand, delegate, report, roundTraits, type Host, type Report } from '../compat-command.ts';
 import { auditFlags, auditorFor } from './modes.ts';
-import { accepted, refusal, vendor } from './question.ts';
+import { accepted, usageError, vendor } from './question.ts';
 import { copyFallback } from './send.ts';
-import { finish, latestOf, listRounds, sessionMeant, sessionView, statusOf } from './session.ts';
+import { chooseSession, collectAnswer, latestRoundOf, listRounds, sessionView, statusOf } from './session.ts';
 
 const session = text('ID', 'The session; by default the only one that is running, or else the newest').optional();
 
@@ -22,18 +22,21 @@ type PollFlags = z.output<typeof pollFlags>;
 const mayHaveAnswer = ({ state, sent }: RoundView): boolean =>
   sent !== 'no' && (state === 'failed' || state === 'needs_human');
 
-/** A caller who allows more time than the deadline did, or who resumes, has the conversation looked at again. */
+/**
+ * Waits for a session's answer. A failed round is recovered first if the caller resumes, or allows more time than its
+ * deadline did.
+ */
 async function runPoll(flags: PollFlags, host: Host, resumes = false): Promise<Report> {
   const audit = auditorFor(flags);
-  const sessionId = await sessionMeant(flags, host);
-  const round = await latestOf(sessionId, host);
+  const sessionId = await chooseSession(flags, host);
+  const round = await latestRoundOf(sessionId, host);
   const extendsDeadline = flags.timeout !== undefined && round.error?.code === 'deadline_exceeded';
   if (mayHaveAnswer(round) && (resumes || extendsDeadline))
     await host.client.call('recover', { id: round.id }, { signal: host.signal });
-  return finish(sessionId, { id: round.id, timeout: flags.timeout }, host, { audit });
+  return collectAnswer(sessionId, { id: round.id, timeout: flags.timeout }, host, { audit });
 }
 
-const polling = (name: string, summary: string) =>
+const pollCommand = (name: string, summary: string) =>
   defineCompatCommand({
     name,
     summary,
@@ -43,8 +46,8 @@ const polling = (name: string, summary: string) =>
     run: (flags, host) => runPoll(flags, host),
   });
 
-export const poll = polling('web-ai poll', "Wait for a session's answer, and print it.");
-export const watch = polling('web-ai watch', 'The same as web-ai poll.');
+export const poll = pollCommand('web-ai poll', "Wait for a session's answer, and print it.");
+export const watch = pollCommand('web-ai watch', 'The same as web-ai poll.');
 
 export const stop = defineCompatCommand({
   name: 'web-ai stop',
@@ -53,8 +56,8 @@ export const stop = defineCompatCommand({
   ...roundTraits.once,
   input: z.strictObject({ vendor, session }),
   async run(flags, host) {
-    const sessionId = await sessionMeant(flags, host);
-    const latest = await latestOf(sessionId, host);
+    const sessionId = await chooseSession(flags, host);
+    const latest = await latestRoundOf(sessionId, host);
     const round = latest.ended_at
       ? latest
       : ((await host.client.call('cancel', { id: latest.id }, { signal: host.signal })) as RoundView);
@@ -100,9 +103,9 @@ export const sessions = defineCompatCommand({
       const lines = all.map((one) => [one.sessionId, one.status, one.url ?? ''].join('\t'));
       return report({ ok: true, status: 'list', sessions: all }, lines.join('\n'));
     }
-    if (!flags.session) throw refusal(`Name the session: surf web-ai sessions ${action} ID`);
+    if (!flags.session) throw usageError(`Name the session: surf web-ai sessions ${action} ID`);
     if (action === 'resume' || action === 'reattach') return runPoll(flags, host, true);
-    const { id } = await latestOf(flags.session, host);
+    const { id } = await latestRoundOf(flags.session, host);
     if (!host.json) return delegate('status', { id });
     const round = (await host.client.call('status', { id }, { signal: host.signal })) as RoundView;
     const shown = { ...sessionView(flags.session, round), answer: round.response ?? null };

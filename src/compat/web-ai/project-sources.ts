@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { scanAttachments } from '../../client/prepare.ts';
 import { duration, inputFiles, text } from '../../contract/fields.ts';
 import { defineCompatCommand, delegate, report, roundTraits } from '../compat-command.ts';
-import { refusal } from './question.ts';
+import { usageError } from './question.ts';
 import { throwIfFailed } from './session.ts';
 
 export const projectSources = defineCompatCommand({
@@ -20,7 +20,7 @@ export const projectSources = defineCompatCommand({
     timeout: duration('Stop waiting after this long').optional(),
   }),
   async run({ action, chatgpt_url: url, file = [], dry_run, timeout }, host) {
-    if ((action === 'add') !== file.length > 0) throw refusal('add takes --file, and list does not.');
+    if ((action === 'add') !== file.length > 0) throw usageError('add takes --file, and list does not.');
     await scanAttachments({ file }, host, 'To add it all the same: surf sources URL --file FILE --allow-sensitive');
     if (dry_run) return delegate('sources', { url, file, dry_run: true });
     const { id } = await host.client.call('sources', { url, file }, { signal: host.signal });

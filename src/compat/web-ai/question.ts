@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { contextFields } from '../../contract/rounds/context.ts';
-import { repeated, stdinField, text, toggle } from '../../contract/fields.ts';
 import { SurfError } from '../../base/errors.ts';
+import { repeated, stdinField, text, toggle } from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
+import { contextFields } from '../../contract/rounds/context.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 
 const ROLE = 'Answer the request in the USER section.';
@@ -39,7 +39,7 @@ export const questionFlags = z.strictObject({
 });
 export type Question = z.output<typeof questionFlags>;
 
-export function refusal(message: string, errorCode?: string): SurfError {
+export function usageError(message: string, errorCode?: string): SurfError {
   return new SurfError('bad_usage', message, { hint: 'See: surf web-ai --help', details: { errorCode } });
 }
 
@@ -52,11 +52,11 @@ function envelope({ system = ROLE, project, goal, context, prompt, output, const
 }
 
 /** The question and its context, as `ask` takes them. */
-export function askedBy(flags: Question): InputOf<'ask'> {
+export function askInputOf(flags: Question): InputOf<'ask'> {
   const { context_from_files = [], context_exclude = [], context_transport, context_transform, inline_only } = flags;
   if (!['raw', 'repomix'].includes(context_transform))
-    throw refusal('--context-transform is raw or repomix.', 'context.transform-invalid');
-  if (inline_only && context_transport === 'upload') throw refusal('--inline-only does not go with an upload.');
+    throw usageError('--context-transform is raw or repomix.', 'context.transform-invalid');
+  if (inline_only && context_transport === 'upload') throw usageError('--inline-only does not go with an upload.');
   const repomix = context_transform === 'repomix';
   const wanted = repomix && context_from_files.length === 0 ? ['.'] : context_from_files;
   const files = [...wanted, ...context_exclude.map((glob) => `!${glob}`)];

@@ -1,11 +1,11 @@
 import { dryRun } from '../../client/enqueue.ts';
 import { prepare } from '../../client/prepare.ts';
 import { defineCompatCommand, report, roundTraits, type Host } from '../compat-command.ts';
-import { askedBy, questionFlags, type Question } from './question.ts';
+import { askInputOf, questionFlags, type Question } from './question.ts';
 import { assertGrokTakes } from './vendors.ts';
 
 async function renderMessage(flags: Question, host: Host, transport?: 'inline') {
-  const asked = askedBy(flags);
+  const asked = askInputOf(flags);
   const prepared = await prepare({ ...asked, ...(asked.files && transport && { transport }), dry_run: true }, host);
   const { provider, message, context } = await dryRun('ask', prepared, host);
   return {
@@ -19,7 +19,7 @@ async function renderMessage(flags: Question, host: Host, transport?: 'inline') 
   };
 }
 
-const rendering = (name: string, summary: string, example: string, transport?: 'inline') =>
+const renderCommand = (name: string, summary: string, example: string, transport?: 'inline') =>
   defineCompatCommand({
     name,
     summary,
@@ -27,7 +27,7 @@ const rendering = (name: string, summary: string, example: string, transport?: '
     ...roundTraits.reads,
     input: questionFlags,
     async run(flags, host) {
-      // With the whole text, it only shows the package, whoever it is for.
+      // `context-render` only shows the package, so it does not matter which site it is for.
       if (!transport) assertGrokTakes(flags);
       const rendered = await renderMessage(flags, host, transport);
       return report({ ...rendered, status: 'rendered' }, rendered.composerText);
@@ -36,8 +36,8 @@ const rendering = (name: string, summary: string, example: string, transport?: '
 
 const WITH_FILES = '--prompt "Review these files" --context-from-files "src/*.ts"';
 
-export const render = rendering('web-ai render', 'Print the message that would be typed.', '--prompt "hello"');
-export const contextRender = rendering(
+export const render = renderCommand('web-ai render', 'Print the message that would be typed.', '--prompt "hello"');
+export const contextRender = renderCommand(
   'web-ai context-render',
   'Print the message with the whole text of its context.',
   WITH_FILES,

@@ -1,11 +1,10 @@
 import { statSync } from 'node:fs';
 import { z } from 'zod';
-import { duration, inputFiles, text, toggle } from '../../contract/fields.ts';
-import { parseDuration } from '../../contract/duration.ts';
 import { SurfError } from '../../base/errors.ts';
+import { parseDuration } from '../../contract/duration.ts';
+import { duration, inputFiles, text, toggle } from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import {
-  awaitsRound,
   defineCompatCommand,
   defineRoundCommand,
   queueRound,
@@ -15,13 +14,16 @@ import {
   type QueuedRound,
   type Report,
 } from '../compat-command.ts';
-import { modeFlags, modesAskedBy } from './modes.ts';
-import { accepted, askedBy, questionFlags, refusal } from './question.ts';
-import { finish, firstOf, LABEL, sessionView, throwIfFailed } from './session.ts';
-import { assertTakesPack, choiceOf, packWarnings, tierMs } from './vendors.ts';
+import { modeFlags, modeInputOf } from './modes.ts';
+import { accepted, askInputOf, questionFlags, usageError } from './question.ts';
+import { collectAnswer, firstRoundIdOf, LABEL, sessionView, throwIfFailed } from './session.ts';
+import { assertTakesPack, choiceOf, defaultTimeoutMs, packWarnings } from './vendors.ts';
 
-/** Behind other rounds a prompt can wait for an hour, and the caller needs its id. */
-const SEND_PATIENCE = '40s';
+/**
+ * How long `send` waits for the site to take the prompt. Behind other rounds that can take an hour, and the caller
+ * needs the id.
+ */
+const SEND_WAIT = '40s';
 
 export const copyFallback = accepted("the answer's Markdown is always taken exactly");
 
@@ -49,9 +51,12 @@ export const sendFlags = questionFlags.extend({
 export type SendFlags = z.output<typeof sendFlags>;
 
 export const timeoutMs = (flags: SendFlags): number =>
-  flags.timeout === undefined ? tierMs(flags) : parseDuration(flags.timeout);
+  flags.timeout === undefined ? defaultTimeoutMs(flags) : parseDuration(flags.timeout);
 
-/** A session stays at its site, which need not be named again. One that began on Pro stays there, and needs Pro's time. */
+/**
+ * Fills in a session's site, which need not be named again. A session that began on Pro stays on Pro, and gets Pro's
+ * time.
+ */
 export async function withSessionTier<Flags extends SendFlags>(given: Flags, host: Host): Promise<Flags> {
   if (!given.session) return given;
   const { round } = await host.client.call('show', { id: given.session }, { signal: host.signal });
@@ -61,17 +66,17 @@ export async function withSessionTier<Flags extends SendFlags>(given: Flags, hos
 
 function untilDeadline(deadline: string): number {
   const ms = Date.parse(deadline) - Date.now();
-  if (!(ms > 0) || !/^\d{4}-/.test(deadline)) throw refusal('--deadline is an ISO time that has not passed.');
+  if (!(ms > 0) || !/^\d{4}-/.test(deadline)) throw usageError('--deadline is an ISO time that has not passed.');
   return ms;
 }
 
 function assertUploads({ file = [], inline_only, max_upload_file_size: most = Infinity }: SendFlags): void {
-  if (inline_only && file.length > 0) throw refusal('--inline-only does not go with --file.');
+  if (inline_only && file.length > 0) throw usageError('--inline-only does not go with --file.');
   const large = file.find((path) => (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > most);
   if (large) throw new SurfError('file_too_large', `${large} is larger than --max-upload-file-size, ${most} bytes.`);
 }
 
-async function placeOf({ url, reuse_tab, vendor }: SendFlags, host: Host): Promise<InputOf<'ask'>> {
+async function tabOptionsOf({ url, reuse_tab, vendor }: SendFlags, host: Host): Promise<InputOf<'ask'>> {
   if (!reuse_tab && process.env.AGBROWSE_REUSE_TAB !== '1') return { url };
   const { activeTabId: tab_id } = await host.client.call('focus.state', {}, { signal: host.signal });
   const isUsable =
@@ -80,7 +85,7 @@ async function placeOf({ url, reuse_tab, vendor }: SendFlags, host: Host): Promi
   return isUsable ? { tab_id } : { url };
 }
 
-/** Queues the session's next round. `more` goes over what the flags ask. */
+/** Queues a session's first or next round. `more` overrides what the flags ask. */
 export async function queueInSession(
   flags: SendFlags,
   deadlineMs: number,
@@ -89,31 +94,32 @@ export async function queueInSession(
 ): Promise<QueuedRound> {
   const { session, file, url } = flags;
   if (session && (url || flags.reuse_tab))
-    throw refusal('A session has its own conversation: leave out --url and --reuse-tab.');
+    throw usageError('A session has its own conversation: leave out --url and --reuse-tab.');
   assertUploads(flags);
   assertTakesPack(flags);
   const deadline = `${flags.deadline ? untilDeadline(flags.deadline) : deadlineMs}ms`;
   const asked = {
-    ...askedBy(flags),
+    ...askInputOf(flags),
     ...choiceOf(flags, host),
     file,
     deadline,
     label: LABEL,
-    ...modesAskedBy(flags),
+    ...modeInputOf(flags),
     ...more,
   };
-  // Always from the first round, so that the same command finds its own round, rather than follow it.
+  // A follow-up always names the session's first round, so that a repeated command finds its own round and does not
+  // follow it.
   if (session) return queueRound('follow', { ...asked, id: session }, host);
-  return queueRound('ask', { ...asked, ...(!asked.temporary && (await placeOf(flags, host))) }, host);
+  return queueRound('ask', { ...asked, ...(!asked.temporary && (await tabOptionsOf(flags, host))) }, host);
 }
 
 export const sessionOf = async ({ session }: SendFlags, round: QueuedRound, host: Host): Promise<string> =>
-  session ?? firstOf(round, host);
+  session ?? firstRoundIdOf(round, host);
 
 /** Waits until the site has the prompt, and reports the session's id. */
 export async function reportSent(flags: SendFlags, queued: QueuedRound, host: Host): Promise<Report> {
   const [sessionId, warnings] = [await sessionOf(flags, queued, host), packWarnings(flags)];
-  const round = await host.wait({ id: queued.id, wait: true, timeout: SEND_PATIENCE }, ({ sent }) => sent === 'yes');
+  const round = await host.wait({ id: queued.id, wait: true, timeout: SEND_WAIT }, ({ sent }) => sent === 'yes');
   if (round.error?.code !== 'not_finished') throwIfFailed(sessionId, round);
   for (const warning of warnings) host.say(`Warning: ${warning}`);
   const view = { ...sessionView(sessionId, round, warnings), answerText: undefined };
@@ -136,20 +142,19 @@ export const query = defineRoundCommand({
   name: 'web-ai query',
   summary: 'Send a prompt, and print its answer.',
   example: 'surf web-ai query --vendor chatgpt --inline-only --prompt "Name a prime"',
-  ...awaitsRound,
   input: sendFlags,
   phases: {
     async queue(given, host) {
       const flags = await withSessionTier(given, host);
       // A short wait must leave the answer for a later poll.
-      return queueInSession(flags, Math.max(timeoutMs(flags), tierMs(flags)), host);
+      return queueInSession(flags, Math.max(timeoutMs(flags), defaultTimeoutMs(flags)), host);
     },
     async collect(given, round, host) {
       const flags = await withSessionTier(given, host);
       const sessionId = await sessionOf(flags, round, host);
       host.say(`Session ${sessionId}`);
       const timeout = flags.deadline ? flags.timeout : `${timeoutMs(flags)}ms`;
-      return finish(sessionId, { id: round.id, timeout }, host, { warnings: packWarnings(flags) });
+      return collectAnswer(sessionId, { id: round.id, timeout }, host, { warnings: packWarnings(flags) });
     },
   },
 });

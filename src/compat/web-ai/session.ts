@@ -34,19 +34,22 @@ export async function listRounds(filter: InputOf<'rounds'>, { client, signal }: 
 }
 
 /** The round that a session began with, which gives it its id. */
-export async function firstOf({ id, parent_id }: Pick<RoundView, 'id' | 'parent_id'>, host: Host): Promise<string> {
+export async function firstRoundIdOf(
+  { id, parent_id }: Pick<RoundView, 'id' | 'parent_id'>,
+  host: Host,
+): Promise<string> {
   if (!parent_id) return id;
-  return firstOf((await host.client.call('show', { id: parent_id }, { signal: host.signal })).round, host);
+  return firstRoundIdOf((await host.client.call('show', { id: parent_id }, { signal: host.signal })).round, host);
 }
 
 /** The session's latest round. */
-export async function latestOf(id: string, host: Host): Promise<RoundView> {
+export async function latestRoundOf(id: string, host: Host): Promise<RoundView> {
   const { round, follow_ups } = await host.client.call('show', { id }, { signal: host.signal });
-  return follow_ups.length > 0 ? latestOf(follow_ups.at(-1)!.id, host) : round;
+  return follow_ups.length > 0 ? latestRoundOf(follow_ups.at(-1)!.id, host) : round;
 }
 
-/** The one that is named, else the only one that is running, else the newest. */
-export async function sessionMeant(flags: { session?: string; vendor: string }, host: Host): Promise<string> {
+/** The session that is named, else the only one that is running, else the newest. */
+export async function chooseSession(flags: { session?: string; vendor: string }, host: Host): Promise<string> {
   if (flags.session) return flags.session;
   const rounds = await listRounds({ provider: flags.vendor, limit: MAX_SEARCHED }, host);
   const sessionOf = ({ id, parent_id }: RoundView): string => {
@@ -70,8 +73,8 @@ export function throwIfFailed(sessionId: string, { error, sent, provider }: Part
   throw new SurfError(error.code, error.message, { hint, details: { ...error.details, provider, sessionId, sent } });
 }
 
-/** Waits for a round of the session, and prints its answer. */
-export async function finish(
+/** Waits for a round of the session, and reports its answer. */
+export async function collectAnswer(
   sessionId: string,
   input: InputOf<'result'>,
   host: Host,

@@ -1,7 +1,7 @@
 import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
 import type { Host } from '../compat-command.ts';
-import { refusal, type Question } from './question.ts';
+import { usageError, type Question } from './question.ts';
 
 type Choice = Pick<InputOf<'ask'>, 'model' | 'effort'>;
 interface Chosen extends Choice {
@@ -19,7 +19,10 @@ const geminiAliases: [RegExp, Choice][] = [
   [/^deep[-_ ]?think$/i, { model: undefined, effort: 'deep-think' }],
 ];
 
-/** With a family, the manual's model is a tier, which for us is an effort. Pro has no efforts. */
+/**
+ * ChatGPT's model and effort. With a family, `web-ai`'s model is a tier, which surf calls an effort. Pro has no
+ * efforts.
+ */
 function chatgptChoice({ model, family, effort }: Chosen, host: Host): Choice {
   if (model === 'pro' && effort) host.say('Warning: Pro has no efforts, so --effort chooses nothing.');
   if (effort === 'extended' && model !== 'pro') host.say('Warning: the effort extended is now high.');
@@ -27,21 +30,21 @@ function chatgptChoice({ model, family, effort }: Chosen, host: Host): Choice {
   if (!family || !model) return { model: family ?? model, effort };
   if (/^think(ing)?$/.test(model)) return { model: family, effort: effort ?? 'medium' };
   if (/^(instant|fast)$/.test(model) && !effort) return { model: family, effort: 'instant' };
-  throw refusal('With --family, --model is instant, thinking or pro, and only thinking takes an effort.');
+  throw usageError('With --family, --model is instant, thinking or pro, and only thinking takes an effort.');
 }
 
 export function choiceOf(flags: Chosen, host: Host): Choice {
   const { vendor, model, family, effort } = flags;
   if (vendor === 'chatgpt') return chatgptChoice(flags, host);
-  if (family) throw refusal('--family is for ChatGPT: name the model with --model.');
-  if (effort && !model) throw refusal(`With --vendor ${vendor}, --effort needs a --model.`);
+  if (family) throw usageError('--family is for ChatGPT: name the model with --model.');
+  if (effort && !model) throw usageError(`With --vendor ${vendor}, --effort needs a --model.`);
   const alias = vendor === 'gemini' ? geminiAliases.find(([names]) => names.test(model ?? ''))?.[1] : undefined;
-  if (alias?.effort && effort) throw refusal('Deep Think is an effort: leave out --effort.');
+  if (alias?.effort && effort) throw usageError('Deep Think is an effort: leave out --effort.');
   return { model, effort, ...alias };
 }
 
 /** How long an answer may take, unless the caller says. */
-export function tierMs({ vendor, model, effort, research }: Chosen): number {
+export function defaultTimeoutMs({ vendor, model, effort, research }: Chosen): number {
   if (vendor === 'chatgpt' && [model, effort].includes('pro')) return 5_400_000;
   if (research ?? (vendor === 'grok' && model === 'heavy')) return 3_600_000;
   return vendor === 'grok' ? 600_000 : 1_200_000;
@@ -49,7 +52,7 @@ export function tierMs({ vendor, model, effort, research }: Chosen): number {
 
 export function assertGrokTakes({ vendor, context_transform }: Question): void {
   if (vendor === 'grok' && context_transform === 'repomix')
-    throw refusal('Grok takes no Repomix context.', 'grok.context-pack-not-allowed');
+    throw usageError('Grok takes no Repomix context.', 'grok.context-pack-not-allowed');
 }
 
 const packsForGrok = ({ vendor, context_from_files, context_transport }: Question): boolean =>

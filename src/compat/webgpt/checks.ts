@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { duration, outputPath, text } from '../../contract/fields.ts';
 import type { TabView } from '../../contract/tabs/views.ts';
-import type { Checkup } from './checkup.ts';
+import type { CheckRun } from './check-run.ts';
 import type { Meta } from './meta.ts';
 import { runSubmit } from './submit.ts';
 import { tabChoiceOf, target, type Target } from './target.ts';
@@ -19,51 +19,56 @@ export const checkFlags = z.strictObject({
 });
 export type CheckFlags = Partial<z.output<typeof checkFlags>> & { provider?: string };
 
-export const checkTabs = (checkup: Checkup, profile: string | undefined) =>
-  checkup.call('tab_list', 'tab.list', { profile }, (tabs) => `${tabs.length} tabs are open`);
+export const checkTabs = (checkRun: CheckRun, profile: string | undefined) =>
+  checkRun.call('tab_list', 'tab.list', { profile }, (tabs) => `${tabs.length} tabs are open`);
 
-export const checkFocus = (checkup: Checkup, profile: string | undefined, name = 'focus_state') =>
-  checkup.call(
+export const checkFocus = (checkRun: CheckRun, profile: string | undefined, name = 'focus_state') =>
+  checkRun.call(
     name,
     'focus.state',
     { profile },
     ({ activeTabs }) => `in front: ${activeTabs.map(({ id }) => id).join(', ')}`,
   );
 
-export const checkIdentity = (checkup: Checkup, flags: Partial<Target>): Promise<TabView | undefined> =>
-  checkup.call(
+export const checkIdentity = (checkRun: CheckRun, flags: Partial<Target>): Promise<TabView | undefined> =>
+  checkRun.call(
     'tab_identity',
     'tab.check',
-    { ...tabChoiceOf(flags, checkup.host.folder), provider: 'chatgpt' },
+    { ...tabChoiceOf(flags, checkRun.host.folder), provider: 'chatgpt' },
     ({ id, url }) => `tab ${id} is at ${url}`,
   );
 
-export interface Trip {
+export interface TestRound {
   meta: Meta;
-  /** Empty unless it is proven. */
+  /** Empty unless the answer is proven. */
   answer: string;
 }
 
-/** One real round, with its files under `place`. It is checked for what every sanity check wants of a round. */
-export async function roundTrip(checkup: Checkup, flags: CheckFlags, prompt: string, place = ''): Promise<Trip> {
+/** Runs one real round, with its files in `subfolder`, and makes the checks that every sanity command wants. */
+export async function runTestRound(
+  checkRun: CheckRun,
+  flags: CheckFlags,
+  prompt: string,
+  subfolder = '',
+): Promise<TestRound> {
   const { output_dir: _, provider, ...asked } = flags;
-  const said: string[] = [];
-  const say = (text: string): void => checkup.host.say(said[said.push(text) - 1]!);
-  const input = await checkup.keep(join(place, 'request.md'), `${prompt}\n`);
-  const file = (ending: string): string => join(checkup.folder!, place, `response${ending}`);
+  const notes: string[] = [];
+  const say = (text: string): void => checkRun.host.say(notes[notes.push(text) - 1]!);
+  const input = await checkRun.saveEvidence(join(subfolder, 'request.md'), `${prompt}\n`);
+  const file = (ending: string): string => join(checkRun.folder!, subfolder, `response${ending}`);
   const paths = { output: file('.md'), raw_output: file('.raw.md'), meta_output: file('.meta.json') };
   const { value: meta, error } = await runSubmit(
     { ...asked, ...paths, input, remember: false, stdin: false },
-    { ...checkup.host, say },
+    { ...checkRun.host, say },
     provider,
   );
-  await checkup.keep(
-    join(place, 'submit.stderr.log'),
-    [...said, ...(error ? [`[${error.code}] ${error.message}`] : []), ''].join('\n'),
+  await checkRun.saveEvidence(
+    join(subfolder, 'submit.stderr.log'),
+    [...notes, ...(error ? [`[${error.code}] ${error.message}`] : []), ''].join('\n'),
   );
 
   const check = (name: string, ok: unknown, detail: string): boolean =>
-    checkup.check(join(place, name), ok, detail, error);
+    checkRun.check(join(subfolder, name), ok, detail, error);
   const isUnanswered = !!error && meta.sent === 'yes' && !meta.raw_contains_sentinel;
   if (
     !check(
@@ -94,15 +99,16 @@ export async function roundTrip(checkup: Checkup, flags: CheckFlags, prompt: str
   return { meta, answer };
 }
 
-/** The token makes each one a round of its own, and shows that the answer is to this very prompt. */
-export async function ping(checkup: Checkup, flags: CheckFlags, place = ''): Promise<Trip> {
+/** Runs a tiny round. Its random token makes it a new round, and shows that the answer is to this very prompt. */
+export async function ping(checkRun: CheckRun, flags: CheckFlags, subfolder = ''): Promise<TestRound> {
   const token = `pong-${randomBytes(3).toString('hex')}`;
-  const trip = await roundTrip(
-    checkup,
+  const testRound = await runTestRound(
+    checkRun,
     { ...flags, timeout: flags.timeout ?? 60 },
     `Reply with the word ${token}.\nThis only tests the connection.`,
-    place,
+    subfolder,
   );
-  if (trip.answer) checkup.check(join(place, 'pong'), trip.answer.includes(token), `the answer must have ${token}`);
-  return trip;
+  if (testRound.answer)
+    checkRun.check(join(subfolder, 'pong'), testRound.answer.includes(token), `the answer must have ${token}`);
+  return testRound;
 }

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { failure, failureOf, SurfError, type Failure } from '../../base/errors.ts';
+import { writeFileSet } from '../../base/files.ts';
 import { assertWritable } from '../../client/paths.ts';
 import type { JobOutcome } from '../../client/wait.ts';
 import { DURATION_FORMS, isTimerLength, parseDuration } from '../../contract/duration.ts';
-import { failure, failureOf, SurfError, type Failure } from '../../base/errors.ts';
-import { writeFileSet } from '../../base/files.ts';
 import type { Host, Report } from '../compat-command.ts';
 import { refusalFiles } from './files.ts';
 import { metaOf, type Meta } from './meta.ts';
@@ -33,7 +33,7 @@ export function timeoutMsOf(flag: string | number | undefined): number {
   throw new SurfError('bad_usage', `${source} must be ${DURATION_FORMS}, above zero, not "${given}".`);
 }
 
-/** Each must be writable and have a path to itself, which is not the prompt's. */
+/** Checks that each of a round's files is writable and has a path of its own, which is not the prompt's. */
 export function assertPathsAreFree(options: GivenOptions): void {
   const { output, raw, meta, receipt, submitted, input } = options;
   const paths = [output, raw, meta, receipt, submitted, ...(receipt ? Object.values(sidecarsOf(options)) : [])];
@@ -49,8 +49,11 @@ export function assertPathsAreFree(options: GivenOptions): void {
 
 const haltOf = ({ code, message, hint }: Failure) => ({ code, message, hint });
 
-/** An agent reads the meta rather than stderr, so a refusal has one too. What may have been queued writes its own. */
-export async function refused(given: GivenOptions, cause: unknown): Promise<Conclusion> {
+/**
+ * Writes a meta for a refusal, since an agent reads that rather than stderr. If a round may have been queued, it throws
+ * instead: that round writes its own.
+ */
+export async function reportRefusal(given: GivenOptions, cause: unknown): Promise<Conclusion> {
   const error = failureOf(cause);
   if (
     error.code === 'dispatch_unconfirmed' ||

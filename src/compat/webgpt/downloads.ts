@@ -2,10 +2,10 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
 import { matches } from '../../../machines/round/modes.ts';
-import { duration, inputPath, outputPath, repeated, text } from '../../contract/fields.ts';
 import { failureOf, misuse, SurfError } from '../../base/errors.ts';
-import type { RoundView } from '../../contract/rounds/views.ts';
 import { sha256 } from '../../base/files.ts';
+import { duration, inputPath, outputPath, repeated, text } from '../../contract/fields.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { defineCompatCommand, delegate, roundTraits, type Host } from '../compat-command.ts';
 import type { GivenOptions, Options } from './options.ts';
 import { target } from './target.ts';
@@ -22,7 +22,7 @@ export const downloadFlags = z.object({
 });
 type Flags = z.output<typeof downloadFlags>;
 
-/** What the meta says until the command has done better, and for good if the command dies. */
+/** The meta's options for downloads, as they stand before the downloads are made. They stay so if the command dies. */
 export function downloadOptions({
   auto_download = [],
   require_attachment = [],
@@ -45,21 +45,24 @@ export function downloadOptions({
 type Round = Partial<RoundView>;
 const filesFor = ({ artifacts = [] }: Round, pattern: string) => artifacts.filter((one) => matches(pattern, one));
 
-/** The page chooses a file's name, so it replaces another only if the caller gave that very name. */
-const wouldDestroy = ({ path: file, sha256: hash }: { path: string; sha256: string }, pattern: string): boolean =>
+/**
+ * Whether a download would overwrite another file. The page chooses its name, so that is allowed only if the caller
+ * gave that very name.
+ */
+const wouldOverwrite = ({ path: file, sha256: hash }: { path: string; sha256: string }, pattern: string): boolean =>
   basename(file) !== pattern && existsSync(file) && !(statSync(file).isFile() && sha256(readFileSync(file)) === hash);
 
-/** The key is derived, so a command that is run again does not ask twice. */
-async function askFor(id: string, patterns: string[], timeout: string, host: Host): Promise<Round> {
+/** Asks the site for missing files. The key comes from the round's id, so a repeated command does not ask twice. */
+async function askForFiles(id: string, patterns: string[], timeout: string, host: Host): Promise<Round> {
   const prompt = `Your answer has no file that I can download for: ${patterns.join(', ')}. Make it in /mnt/data now, and give its download link.`;
   host.say(`The answer has no file for ${patterns.join(', ')}, so it is being asked for.`);
   try {
-    const nudge = await host.client.call(
+    const followUp = await host.client.call(
       'follow',
       { id, prompt, key: `${id}-files`, deadline: timeout },
       { signal: host.signal },
     );
-    return await host.wait({ id: nudge.id, wait: true, timeout });
+    return await host.wait({ id: followUp.id, wait: true, timeout });
   } catch (error) {
     if (host.signal.aborted) throw error;
     host.say(`Warning: ${failureOf(error).message}`);
@@ -68,7 +71,7 @@ async function askFor(id: string, patterns: string[], timeout: string, host: Hos
 }
 
 /** Saves what `--auto-download` names and verifies it. Returns what the meta is to say of both. */
-export async function settleDownloads(
+export async function saveAndVerifyDownloads(
   round: Round,
   flags: Flags,
   given: GivenOptions,
@@ -78,18 +81,18 @@ export async function settleDownloads(
   const lacksRequired = flags.require_attachment?.some((pattern) => filesFor(round, pattern).length === 0);
   if (round.state !== 'captured' || patterns.length === 0 || lacksRequired) return {};
   const missing = patterns.filter((pattern) => filesFor(round, pattern).length === 0);
-  const nudge = missing.length > 0 ? await askFor(round.id!, missing, `${given.timeoutSeconds}s`, host) : {};
+  const followUp = missing.length > 0 ? await askForFiles(round.id!, missing, `${given.timeoutSeconds}s`, host) : {};
 
   const folder = dirname(given.output);
   const downloads: NonNullable<Options['downloads']> = [];
   for (const pattern of patterns) {
-    const source = missing.includes(pattern) ? nudge : round;
+    const source = missing.includes(pattern) ? followUp : round;
     const files = filesFor(source, pattern).map((one) => ({
       path: join(folder, one.name),
       bytes: one.bytes,
       sha256: one.sha256,
     }));
-    const clash = files.find((file) => Object.values(given).includes(file.path) || wouldDestroy(file, pattern));
+    const clash = files.find((file) => Object.values(given).includes(file.path) || wouldOverwrite(file, pattern));
     if (clash)
       host.say(
         `Warning: the download would replace ${clash.path}, and was not saved. See: surf result ${source.id} --output-dir DIR`,

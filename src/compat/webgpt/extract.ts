@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { duration, toggle } from '../../contract/fields.ts';
-import { sentinel } from '../../contract/rounds/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
+import { sentinel } from '../../contract/rounds/fields.ts';
 import { defineCompatCommand, roundTraits, type Host } from '../compat-command.ts';
 import { assertPathsAreFree, conclude, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { pathsFor, type GivenOptions } from './options.ts';
@@ -10,7 +10,10 @@ import { target, targetOptions } from './target.ts';
 
 const WITHOUT_WAIT_SECONDS = 60;
 
-/** A refusal writes nothing: the files that are there are the evidence that is being recovered. */
+/**
+ * Extracts an answer and writes its files. A refusal writes nothing, since the existing files are the evidence that is
+ * being recovered.
+ */
 export async function runExtract(
   asked: InputOf<'extract'>,
   timeoutMs: number,

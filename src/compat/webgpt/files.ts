@@ -1,17 +1,17 @@
 import { SurfError } from '../../base/errors.ts';
 import type { FileSet } from '../../base/files.ts';
-import type { StoredRound, FileFormat } from '../../contract/rounds/file-formats.ts';
+import type { FileFormat, StoredRound } from '../../contract/rounds/file-formats.ts';
 import { eventsOf, heartbeatOf } from './heartbeat.ts';
 import { commonFields, metaOf, textsOf } from './meta.ts';
 import { optionsSchema, sidecarsOf, type Options } from './options.ts';
-import { inWordsOf, siteOf } from './site-words.ts';
+import { siteOf, withSiteInFieldNames } from './site-names.ts';
 import { verdictOn, type Verdict } from './verdict.ts';
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 function receiptOf(options: Options, dossier?: StoredRound) {
   const common = commonFields(options, dossier);
-  return inWordsOf(options.provider, {
+  return withSiteInFieldNames(options.provider, {
     schema: 'surf.webgpt_submit_receipt.v1',
     status: common.sent === 'yes' ? `submitted_to_${siteOf(options.provider)}` : 'prepared_prompt',
     ...common,
@@ -35,7 +35,10 @@ function sidecars(options: Options, dossier: StoredRound, verdict: Verdict | und
   ];
 }
 
-/** The meta goes first and comes last, so that where there is one, the files beside it are its own. */
+/**
+ * A round's files, in the order of writing. The meta is removed first and written last, so the files beside a meta are
+ * its own.
+ */
 function filesOf(options: Options, dossier: StoredRound): FileSet {
   const verdict = verdictOn(options, dossier);
   const { raw, clean } = verdict ? textsOf(dossier, verdict) : { raw: null, clean: null };
@@ -55,7 +58,7 @@ export const webgptFiles: FileFormat = (given) => {
   return (dossier) => filesOf(options, dossier);
 };
 
-/** For a command that was refused before it had a round. Any answer that is there stays. */
+/** The files of a command that was refused before it had a round. Any earlier answer stays. */
 export function refusalFiles(options: Options): FileSet {
   const receipt: FileSet = options.receipt ? [[options.receipt, jsonText(receiptOf(options))]] : [];
   return [...receipt, [options.meta, jsonText(metaOf(options, verdictOn(options)!))]];

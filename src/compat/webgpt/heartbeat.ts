@@ -1,4 +1,4 @@
-import type { StoredRound, ProgressSample } from '../../contract/rounds/file-formats.ts';
+import type { ProgressSample, StoredRound } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
 
 const iso = (time: number): string => new Date(time).toISOString();

@@ -1,6 +1,9 @@
 const MAX_LISTED = 20;
 
-/** From the root with two parts or more, from a home folder or a drive, or a `file:` address. Not within a word or URL. */
+/**
+ * A path from the root (of two parts or more), a home folder or a drive, or a `file:` address. Not one within a word or
+ * URL.
+ */
 const LOCAL_PATH = /(?<![\w:/.~<*)\]}-])(?:(?:file:\/\/|~|\/[\w.@+-]+)(?:\/[\w.@+-]+)+|[A-Z]:(?:\\[\w.@+-]+)+)/g;
 
 /** The paths in a prompt that ChatGPT would have no way to open. */

@@ -1,9 +1,9 @@
 import type { StoredRound } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
-import { inWordsOf, siteOf } from './site-words.ts';
+import { siteOf, withSiteInFieldNames } from './site-names.ts';
 import type { Verdict } from './verdict.ts';
 
-/** The answer as the model ended it, and as it is meant to be used. There is no clean text without proof. */
+/** The answer with its sentinel (`raw`) and without (`clean`). An answer that is not proven has no clean text. */
 export function textsOf({ view, round }: StoredRound, verdict: Verdict): { raw: string; clean: string | null } {
   const text = view.response ?? view.partial_response ?? '';
   const raw = view.proof === 'sentinel' ? `${text}${text && '\n\n'}${round.request.sentinel}` : text;
@@ -49,7 +49,7 @@ function identityFields({ expectUrl, expectTitle, project, halt }: Options, doss
   };
 }
 
-/** Null where the round never came to its tab, or could not see the focus. */
+/** The meta's fields about focus. They are null if the round never reached its tab, or could not see the focus. */
 function focusFields(dossier?: StoredRound) {
   const focus = dossier?.round.focus;
   const moved = focus?.hasMoved ?? null;
@@ -80,7 +80,7 @@ function rateLimitFields(verdict: Verdict, dossier?: StoredRound) {
     chatgpt_rate_limit: {
       wait_seconds: dossier ? dossier.round.request.cooldownMs / 1000 : null,
       retry_attempted: afterRest.some(({ event }) => event === 'admitted'),
-      // The page is loaded afresh rather than clicked, so this says whether the notice had then gone.
+      // surf reloads the page rather than dismiss the notice, so this says whether the notice had then gone.
       dismissed: afterRest.some(({ event }) => event === 'page.ready' || event === 'answer.captured'),
       exhausted: isExhausted,
       error: isExhausted ? verdict.agent_diagnosis : null,
@@ -105,9 +105,9 @@ function rolloverFields(dossier?: StoredRound) {
   };
 }
 
-/** What the manual names for one site only. */
+/** The meta's fields that only one site has. */
 function siteFields({ provider }: Options, dossier?: StoredRound) {
-  // We have no script in the page to lose: each lease brings its own.
+  // surf has no content script to lose: each lease injects its own.
   if (provider === 'claude') return { content_script_recovery: { attempted: false } };
   const isProven = dossier?.round.tabVerified && dossier.round.sent === 'yes';
   return siteOf(provider) === 'grok'
@@ -120,7 +120,7 @@ export function metaOf(options: Options, verdict: Verdict, dossier?: StoredRound
   const { raw, clean } = dossier ? textsOf(dossier, verdict) : { raw: '', clean: null };
   const hasSentinel = (text: string | null): boolean => !!common.sentinel && !!text?.includes(common.sentinel);
   const [view, sample] = [dossier?.view, dossier?.samples.at(-1)];
-  return inWordsOf(options.provider, {
+  return withSiteInFieldNames(options.provider, {
     ...verdict,
     ...common,
     ...identityFields(options, dossier),

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
-import { oracleOf } from './site-words.ts';
+import { oracleOf } from './site-names.ts';
 
 export const FORMAT = 'webgpt';
 
@@ -16,7 +16,7 @@ export const optionsSchema = z.object({
   /** Null where only the three above are written, as by an extraction. */
   receipt: maybe(file),
   submitted: maybe(file),
-  /** Whether an earlier round's answer at these paths is removed. A look for an answer never costs the one that is there. */
+  /** Whether an earlier round's answer at these paths is removed. An extraction never removes one. */
   replaces: z.boolean().default(false),
   input: maybe(z.string()),
   tabId: maybe(z.int()),
@@ -68,7 +68,7 @@ interface OutputFlags {
   submitted_output?: string;
 }
 
-/** Each file that is not named is the clean answer's path with an ending added. */
+/** The paths of a round's files. One that is not named is the clean answer's path with a suffix. */
 export function pathsFor({ output, raw_output, meta_output, receipt_output, submitted_output }: OutputFlags) {
   return {
     output,

@@ -1,6 +1,6 @@
 import { text } from '../../contract/fields.ts';
-import { grokAt } from '../grok.ts';
-import { awaitsRound, defineRoundCommand, type CompatCommand } from '../compat-command.ts';
+import { defineRoundCommand, type CompatCommand } from '../compat-command.ts';
+import { chooseGrokSite } from '../grok-site.ts';
 import { collectSubmit, queueSubmit, submitFlags } from './submit.ts';
 
 const input = submitFlags
@@ -13,11 +13,10 @@ const submitTo = (name: string, title: string): CompatCommand =>
     name: `${name}.submit`,
     summary: `Send a prompt file to a ${title} tab, and write the answer and its proof to files.`,
     example: `surf ${name}.submit --input REQ.md --output RESP.md --tab-id 837343233 --no-activate`,
-    ...awaitsRound,
     input,
     phases: {
       queue: async (flags, host) =>
-        queueSubmit(flags, host, name === 'grok' ? await grokAt('grok', flags, host) : name),
+        queueSubmit(flags, host, name === 'grok' ? await chooseGrokSite('grok', flags, host) : name),
       collect: collectSubmit,
     },
   });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { roundTraits, defineCompatCommand } from '../compat-command.ts';
+import { defineCompatCommand, roundTraits } from '../compat-command.ts';
+import { CheckRun } from './check-run.ts';
 import { checkFlags, checkFocus, checkIdentity, checkTabs, ping } from './checks.ts';
-import { Checkup } from './checkup.ts';
 import { target } from './target.ts';
 
 export const preflight = defineCompatCommand({
@@ -11,10 +11,10 @@ export const preflight = defineCompatCommand({
   ...roundTraits.reads,
   input: z.strictObject(target.shape),
   async run(flags, host) {
-    const checkup = new Checkup(host, null);
-    const tab = await checkIdentity(checkup, flags);
-    const focus = tab && (await checkFocus(checkup, tab.profile));
-    return checkup.finish(null, {
+    const checkRun = new CheckRun(host, null);
+    const tab = await checkIdentity(checkRun, flags);
+    const focus = tab && (await checkFocus(checkRun, tab.profile));
+    return checkRun.finish(null, {
       tab_id: tab?.id ?? null,
       tab: tab ?? null,
       focus: focus ?? null,
@@ -30,13 +30,13 @@ export const roundtripPreflight = defineCompatCommand({
   ...roundTraits.once,
   input: checkFlags,
   async run(flags, host) {
-    const checkup = Checkup.inFolder(host, 'roundtrip-preflight', flags.output_dir);
-    const tabs = await checkTabs(checkup, flags.profile);
+    const checkRun = CheckRun.inFolder(host, 'roundtrip-preflight', flags.output_dir);
+    const tabs = await checkTabs(checkRun, flags.profile);
     const profile = flags.profile ?? (tabs?.find(({ id }) => id === flags.tab_id) ?? tabs?.[0])?.profile;
-    await checkup.keep('tab-list.json', tabs ?? []);
-    await checkup.keep('focus-before.json', (await checkFocus(checkup, profile, 'focus_before')) ?? {});
-    const { meta } = await ping(checkup, flags);
-    await checkup.keep('focus-after.json', (await checkFocus(checkup, profile, 'focus_after')) ?? {});
-    return checkup.finish('roundtrip-preflight.json', { proof_status: meta.proof_status, meta });
+    await checkRun.saveEvidence('tab-list.json', tabs ?? []);
+    await checkRun.saveEvidence('focus-before.json', (await checkFocus(checkRun, profile, 'focus_before')) ?? {});
+    const { meta } = await ping(checkRun, flags);
+    await checkRun.saveEvidence('focus-after.json', (await checkFocus(checkRun, profile, 'focus_after')) ?? {});
+    return checkRun.finish('roundtrip-preflight.json', { proof_status: meta.proof_status, meta });
   },
 });

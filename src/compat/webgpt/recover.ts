@@ -1,33 +1,33 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { z } from 'zod';
-import { duration, outputPath, toggle } from '../../contract/fields.ts';
-import { sentinel } from '../../contract/rounds/fields.ts';
 import { failure, SurfError } from '../../base/errors.ts';
 import { readChecked } from '../../base/json-file.ts';
+import { duration, outputPath, toggle } from '../../contract/fields.ts';
+import { sentinel } from '../../contract/rounds/fields.ts';
 import { defineCompatCommand, report, roundTraits } from '../compat-command.ts';
 import { timeoutMsOf } from './conclusion.ts';
 import { runExtract } from './extract.ts';
 import { pathsFor } from './options.ts';
-import { siteOf } from './site-words.ts';
+import { siteOf } from './site-names.ts';
 
 const INFLIGHT = 'webgpt_inflight.json';
-const recorded = z.string().min(1).nullish();
+const optionalText = z.string().min(1).nullish();
 
-/** The in-flight marker or the receipt, whether we wrote it or the manual's own tool did. */
+/** The in-flight marker or the receipt, as surf or WebGPT itself wrote it. */
 const markerSchema = z
   .object({
-    round_id: recorded,
+    round_id: optionalText,
     sentinel: sentinel('').nullable(),
     provider: z.string().default('chatgpt'),
-    sent: recorded,
+    sent: optionalText,
     submitted_to_chatgpt: z.boolean().optional(),
     requested_tab_id: z.union([z.int(), z.string().regex(/^\d{0,15}$/)]).nullish(),
-    output: recorded,
-    raw_output: recorded,
-    meta_output: recorded,
-    receipt_output: recorded,
-    submitted_output: recorded,
+    output: optionalText,
+    raw_output: optionalText,
+    meta_output: optionalText,
+    receipt_output: optionalText,
+    submitted_output: optionalText,
   })
   .refine((marker) => (marker.sent ?? marker.submitted_to_chatgpt) !== undefined, {
     path: ['submitted_to_chatgpt'],
@@ -50,7 +50,7 @@ function markerIn(folder: string): { file: string; marker: Marker } {
   });
 }
 
-/** The folder may have been moved or copied, and a relative path started from a folder that is not known. */
+/** The marker's paths, moved into `folder`: it may have been copied, and a relative path's start is not known. */
 function pathsIn(folder: string, marker: Marker) {
   const origin = dirname(marker.meta_output ?? marker.output ?? '.');
   const here = (file: string | null | undefined): string | undefined => {
@@ -81,7 +81,7 @@ export const recover = defineCompatCommand({
   async run({ artifact_dir: folder, finalize, timeout }, host) {
     const { file, marker } = markerIn(folder);
     const paths = pathsIn(folder, marker);
-    const meta = readChecked(paths.meta, z.looseObject({ sentinel: recorded, proof_status: recorded }));
+    const meta = readChecked(paths.meta, z.looseObject({ sentinel: optionalText, proof_status: optionalText }));
     const isProven = meta?.sentinel === marker.sentinel && meta.proof_status === 'response_proven';
     const isComplete = isProven && existsSync(paths.raw) && existsSync(paths.output);
     const { provider } = marker;

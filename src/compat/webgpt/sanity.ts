@@ -1,45 +1,46 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { InputOf } from '../../contract/index.ts';
 import { parseJson } from '../../base/json-lines.ts';
+import type { InputOf } from '../../contract/index.ts';
 import { defineCompatCommand, roundTraits, type Host, type Report } from '../compat-command.ts';
-import { Checkup } from './checkup.ts';
+import { CheckRun } from './check-run.ts';
+import { checkFlags, checkFocus, checkIdentity, checkTabs, ping, runTestRound, type CheckFlags } from './checks.ts';
 import { sidecarsOf } from './options.ts';
-import { checkFlags, checkFocus, checkIdentity, checkTabs, ping, roundTrip, type CheckFlags } from './checks.ts';
 import { namesTab, target } from './target.ts';
 
 const SECTIONS = ['Purpose', 'Steps', 'Risks'];
 const SECTIONED_PROMPT = `Describe how a relay race is run, under these Markdown headings: ${SECTIONS.join(', ')}.
 Use a numbered list under the second, and a small table under the third. Keep it under 200 words.`;
 
-/** With no tab or project named, a check opens a tab rather than write in a conversation of somebody's. */
-const inSomeTab = (flags: CheckFlags): CheckFlags => ({
+/** Opens a new tab if no tab or project is named, so that a check writes in nobody's conversation. */
+const withTabChosen = (flags: CheckFlags): CheckFlags => ({
   ...flags,
   create_tab: flags.create_tab || !(namesTab(flags) || flags.project),
 });
 
-async function pictureTab(checkup: Checkup, input: InputOf<'tab.probe'>, place = '') {
+async function probeTab(checkRun: CheckRun, input: InputOf<'tab.probe'>, subfolder = '') {
   const describe = (): string => `of tab ${input.tab_id}, by the method cdp`;
-  const probe = await checkup.call(join(place, 'screenshot'), 'tab.probe', input, describe);
-  if (probe) await checkup.keep(join(place, 'screenshot.png'), Buffer.from(probe.screenshot_png_base64, 'base64'));
-  if (probe) await checkup.keep(join(place, 'page.txt'), probe.text);
+  const probe = await checkRun.call(join(subfolder, 'screenshot'), 'tab.probe', input, describe);
+  if (probe)
+    await checkRun.saveEvidence(join(subfolder, 'screenshot.png'), Buffer.from(probe.screenshot_png_base64, 'base64'));
+  if (probe) await checkRun.saveEvidence(join(subfolder, 'page.txt'), probe.text);
   return probe;
 }
 
-export async function checkFullRound(checkup: Checkup, flags: CheckFlags, place = '') {
-  const { meta, answer } = await roundTrip(checkup, inSomeTab(flags), SECTIONED_PROMPT, place);
+export async function checkFullRound(checkRun: CheckRun, flags: CheckFlags, subfolder = '') {
+  const { meta, answer } = await runTestRound(checkRun, withTabChosen(flags), SECTIONED_PROMPT, subfolder);
   const tab = { tab_id: meta.controlled_tab_id!, profile: flags.profile, click: false };
-  const probe = answer ? await pictureTab(checkup, tab, place) : undefined;
+  const probe = answer ? await probeTab(checkRun, tab, subfolder) : undefined;
   if (answer)
-    checkup.check(
-      join(place, 'sections'),
+    checkRun.check(
+      join(subfolder, 'sections'),
       new RegExp(SECTIONS.join('[^]*'), 'i').test(answer),
       `it must have ${SECTIONS.join(', ')}`,
     );
   if (probe)
-    checkup.check(
-      join(place, 'same_tab'),
+    checkRun.check(
+      join(subfolder, 'same_tab'),
       probe.text.includes(meta.sentinel!),
       `${probe.url} must show this round's sentinel`,
     );
@@ -47,8 +48,8 @@ export async function checkFullRound(checkup: Checkup, flags: CheckFlags, place 
 }
 
 async function fullRound(name: string, flags: CheckFlags, host: Host): Promise<Report> {
-  const checkup = Checkup.inFolder(host, name, flags.output_dir);
-  return checkup.finish('sanity-result.json', await checkFullRound(checkup, flags));
+  const checkRun = CheckRun.inFolder(host, name, flags.output_dir);
+  return checkRun.finish('sanity-result.json', await checkFullRound(checkRun, flags));
 }
 
 export const sanity = defineCompatCommand({
@@ -76,21 +77,21 @@ export const backgroundSanity = defineCompatCommand({
   ...roundTraits.once,
   input: z.strictObject({ ...target.shape, output_dir: checkFlags.shape.output_dir }),
   async run(flags, host) {
-    const checkup = Checkup.inFolder(host, 'tab-id-background-sanity', flags.output_dir);
-    const tab = await checkIdentity(checkup, { ...flags, allow_unverified_tab_id: true });
-    const before = tab && (await checkFocus(checkup, tab.profile, 'focus_before'));
-    const probe = before && (await pictureTab(checkup, { tab_id: tab.id, profile: tab.profile, click: true }));
-    const after = probe && (await checkFocus(checkup, tab.profile, 'focus_after'));
+    const checkRun = CheckRun.inFolder(host, 'tab-id-background-sanity', flags.output_dir);
+    const tab = await checkIdentity(checkRun, { ...flags, allow_unverified_tab_id: true });
+    const before = tab && (await checkFocus(checkRun, tab.profile, 'focus_before'));
+    const probe = before && (await probeTab(checkRun, { tab_id: tab.id, profile: tab.profile, click: true }));
+    const after = probe && (await checkFocus(checkRun, tab.profile, 'focus_after'));
     if (after) {
       const [was, is] = [before, after].map((focus) =>
         [focus.focusedWindowId, ...focus.activeTabs.map(({ id }) => id).toSorted((one, other) => one - other)].join(),
       );
-      checkup.check('in_background', before.activeTabId !== tab.id, 'another tab must be in front');
-      checkup.check('js', probe.url === tab.url, `a script ran in ${probe.url}`);
-      checkup.check('click', probe.clicked, 'a trusted click must reach the page');
-      checkup.check('focus_unchanged', was === is, 'the front tab and window must not change');
+      checkRun.check('in_background', before.activeTabId !== tab.id, 'another tab must be in front');
+      checkRun.check('js', probe.url === tab.url, `a script ran in ${probe.url}`);
+      checkRun.check('click', probe.clicked, 'a trusted click must reach the page');
+      checkRun.check('focus_unchanged', was === is, 'the front tab and window must not change');
     }
-    return checkup.finish('sanity-result.json', { tab_id: tab?.id ?? null, screenshot_method: probe ? 'cdp' : null });
+    return checkRun.finish('sanity-result.json', { tab_id: tab?.id ?? null, screenshot_method: probe ? 'cdp' : null });
   },
 });
 
@@ -101,28 +102,28 @@ export const e2eSanity = defineCompatCommand({
   ...roundTraits.once,
   input: checkFlags,
   async run(flags, host) {
-    const checkup = Checkup.inFolder(host, 'e2e-sanity', flags.output_dir);
+    const checkRun = CheckRun.inFolder(host, 'e2e-sanity', flags.output_dir);
     const { profile, activate, timeout, model, reasoning } = flags;
-    const isReachable = (await checkTabs(checkup, profile)) && (await checkFocus(checkup, profile));
+    const isReachable = (await checkTabs(checkRun, profile)) && (await checkFocus(checkRun, profile));
     const { unpacked, fresh, build, error } = await host.local.run('extension.fresh', {});
     // Over a debugging port there is no extension to be stale.
-    if (unpacked !== null) checkup.check('extension_fresh', fresh, error?.message ?? build, error);
+    if (unpacked !== null) checkRun.check('extension_fresh', fresh, error?.message ?? build, error);
     const scenarios: Record<string, object> = {};
-    // The named tab first: the new one would make its bare id ambiguous.
-    if (isReachable && (namesTab(flags) || flags.project) && (await checkIdentity(checkup, flags)))
-      scenarios.explicit_target = (await ping(checkup, { ...flags, create_tab: false }, 'explicit-target')).meta;
+    // The named tab is checked first, since the new one would make its bare id ambiguous.
+    if (isReachable && (namesTab(flags) || flags.project) && (await checkIdentity(checkRun, flags)))
+      scenarios.explicit_target = (await ping(checkRun, { ...flags, create_tab: false }, 'explicit-target')).meta;
     if (isReachable)
       scenarios.create_tab = (
-        await ping(checkup, { profile, activate, timeout, model, reasoning, create_tab: true }, 'create-tab')
+        await ping(checkRun, { profile, activate, timeout, model, reasoning, create_tab: true }, 'create-tab')
       ).meta;
-    return checkup.finish('e2e-sanity-result.json', {
+    return checkRun.finish('e2e-sanity-result.json', {
       scenarios,
       warnings: [],
     });
   },
 });
 
-const monitored = z.object({
+const heartbeatSchema = z.object({
   assistant_message_chars: z.int().positive(),
   assistant_message_sha256: z.hash('sha256'),
   assistant_tail_excerpt: z.string().min(1),
@@ -137,17 +138,17 @@ export const monitoringSanity = defineCompatCommand({
   ...roundTraits.once,
   input: checkFlags,
   async run(flags, host) {
-    const checkup = Checkup.inFolder(host, 'monitoring-sanity', flags.output_dir);
-    const { meta, answer } = await ping(checkup, inSomeTab(flags));
+    const checkRun = CheckRun.inFolder(host, 'monitoring-sanity', flags.output_dir);
+    const { meta, answer } = await ping(checkRun, withTabChosen(flags));
     if (answer) {
       const { heartbeat, events } = sidecarsOf({ meta: meta.meta_output });
-      const lacking = monitored
+      const lacking = heartbeatSchema
         .safeParse(parseJson(readFileSync(heartbeat, 'utf8')))
         .error?.issues.map(({ path }) => path.join());
       const lines = readFileSync(events, 'utf8').trimEnd().split('\n');
       const snapshots = lines.filter((line) => (JSON.parse(line) as { event: string }).event === 'assistant_snapshot');
-      checkup.check('heartbeat', !lacking, lacking ? `it lacks ${lacking.join(', ')}` : heartbeat);
-      checkup.check('events', snapshots.length > 0, `${snapshots.length} snapshots of the answer`);
+      checkRun.check('heartbeat', !lacking, lacking ? `it lacks ${lacking.join(', ')}` : heartbeat);
+      checkRun.check('events', snapshots.length > 0, `${snapshots.length} snapshots of the answer`);
     }
     const claims = {
       proves: answer ? ['A round in this browser ended in its sentinel.', 'The checks that passed.'] : [],
@@ -156,7 +157,7 @@ export const monitoringSanity = defineCompatCommand({
         ...(answer && (flags.model ?? flags.reasoning) ? [] : ['That any model or reasoning level was chosen.']),
       ],
     };
-    return checkup.finish('monitoring-sanity-result.json', {
+    return checkRun.finish('monitoring-sanity-result.json', {
       mocked: false,
       live: true,
       claims,

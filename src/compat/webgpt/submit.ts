@@ -1,23 +1,23 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { SurfError } from '../../base/errors.ts';
 import { readPrompt } from '../../client/prepare.ts';
 import type { JobOutcome } from '../../client/wait.ts';
-import { contextFields } from '../../contract/rounds/context.ts';
 import { duration, inputFiles, inputPath, outputPath, stdinField, text, toggle } from '../../contract/fields.ts';
-import { sentinel } from '../../contract/rounds/fields.ts';
-import { SurfError } from '../../base/errors.ts';
 import type { InputOf } from '../../contract/index.ts';
+import { contextFields } from '../../contract/rounds/context.ts';
+import { sentinel } from '../../contract/rounds/fields.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
-import { awaitsRound, defineRoundCommand, queueRound, type Host, type QueuedRound } from '../compat-command.ts';
-import { assertPathsAreFree, conclude, refused, timeoutMsOf, type Conclusion } from './conclusion.ts';
-import { downloadFlags, downloadOptions, settleDownloads } from './downloads.ts';
+import { defineRoundCommand, queueRound, type Host, type QueuedRound } from '../compat-command.ts';
+import { assertPathsAreFree, conclude, reportRefusal, timeoutMsOf, type Conclusion } from './conclusion.ts';
+import { downloadFlags, downloadOptions, saveAndVerifyDownloads } from './downloads.ts';
 import { localPathsIn } from './local-paths.ts';
 import { FORMAT, pathsFor, type GivenOptions } from './options.ts';
-import { oracleOf } from './site-words.ts';
+import { oracleOf } from './site-names.ts';
 import { isOn, tabChoiceOf, target, targetOptions } from './target.ts';
 
-/** Time for an overdue round's last look at the page. */
-const LAST_LOOK_MS = 90_000;
+/** Time for an overdue round's last check of the page. */
+const FINAL_CHECK_MS = 90_000;
 
 export const answerFlags = {
   output: outputPath('The answer, without the sentinel'),
@@ -58,8 +58,8 @@ export const submitFlags = z.strictObject({
 });
 type Flags = z.output<typeof submitFlags>;
 
-/** The tab that is named, else a project's, else the one that was last used. */
-function placeOf(asked: Flags, provider: string, { client, folder }: Host): InputOf<'ask'> {
+/** The fields that choose the tab: the one that is named, else a project's, else the one that was last used. */
+function tabOptionsOf(asked: Flags, provider: string, { client, folder }: Host): InputOf<'ask'> {
   const memory = (file = ''): InputOf<'ask'>['otherwise'] =>
     asked.remember
       ? { remember: resolve(folder, file || join(client.paths.home, `${oracleOf(provider)}-controlled-tab-id`)) }
@@ -70,7 +70,7 @@ function placeOf(asked: Flags, provider: string, { client, folder }: Host): Inpu
       ...tabChoiceOf(asked, folder),
       otherwise: asked.activate ? memory(process.env.SURF_WEBGPT_TAB_STATE) : undefined,
     };
-  // The project that a folder is mapped to is ChatGPT's, and the manual trusts another site's bare id.
+  // A folder's project is ChatGPT's, so it is not looked up. WebGPT trusts a bare tab id at the other sites.
   return {
     ...tabChoiceOf(asked, folder),
     project_from: asked.browser_oracle_from,
@@ -79,7 +79,7 @@ function placeOf(asked: Flags, provider: string, { client, folder }: Host): Inpu
   };
 }
 
-/** A model that is named for its effort, such as `thinking`, has said which. */
+/** The effort to ask for. There is no default if the model's name implies one, as `thinking` does. */
 function reasoningOf({ reasoning, model = '' }: Flags): string | undefined {
   if (reasoning !== undefined || /^(instant|fast|think(ing)?|pro|gpt-5\.3)$/i.test(model)) return reasoning;
   return process.env.SURF_WEBGPT_REASONING || 'Pro';
@@ -106,14 +106,14 @@ async function awaitRound(id: string, timeoutMs: number, host: Host): Promise<Jo
       (update) => abortsOnFocus && update.focus_changed && cancel(),
     );
     if (round.error?.code !== 'not_finished') return round;
-    if (round.accepted_at) until = Date.parse(round.accepted_at) + timeoutMs + LAST_LOOK_MS;
+    if (round.accepted_at) until = Date.parse(round.accepted_at) + timeoutMs + FINAL_CHECK_MS;
     else if (round.waiting?.code === 'rate_limited' && round.waiting.until)
       until = Date.parse(round.waiting.until) + timeoutMs;
     if (Date.now() < until) continue;
     if (round.sent === 'yes' || cancelling) return round;
     host.say(`Round ${id} has not been sent in time, and is being cancelled.`);
     cancel();
-    until = Date.now() + LAST_LOOK_MS;
+    until = Date.now() + FINAL_CHECK_MS;
   }
 }
 
@@ -155,7 +155,7 @@ export async function queueSubmit(
     const round = await queueRound(
       'ask',
       {
-        ...placeOf(asked, provider, host),
+        ...tabOptionsOf(asked, provider, host),
         provider,
         prompt,
         model: asked.model,
@@ -175,7 +175,7 @@ export async function queueSubmit(
     host.say(round.attached ? `Attached to round ${round.id}, which asked the same.` : `Round ${round.id}`);
     return { ...round, prompt };
   } catch (cause) {
-    return refused(options, cause);
+    return reportRefusal(options, cause);
   }
 }
 
@@ -189,7 +189,7 @@ export async function collectSubmit(
   const sent = prompt ?? (await host.client.call('show', { id }, { signal: host.signal, persist: true })).prompt;
   const options = { ...optionsOf(asked, provider), localPaths: localPathsIn(sent) };
   const round = await awaitRound(id, timeoutMsOf(asked.timeout), host);
-  return conclude(id, round, { ...options, ...(await settleDownloads(round, asked, options, host)) }, host);
+  return conclude(id, round, { ...options, ...(await saveAndVerifyDownloads(round, asked, options, host)) }, host);
 }
 
 export async function runSubmit(
@@ -205,7 +205,6 @@ export const submit = defineRoundCommand({
   name: 'webgpt.submit',
   summary: 'Send a prompt file to a ChatGPT tab, and write the answer and its proof to files.',
   example: 'surf webgpt.submit --input request.md --output response.md --create-tab',
-  ...awaitsRound,
   input: submitFlags,
   phases: {
     queue: (asked, host) => queueSubmit({ ...asked, reasoning: reasoningOf(asked) }, host),

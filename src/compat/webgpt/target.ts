@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { inputPath, text, toggle } from '../../contract/fields.ts';
-import { projectFields, tabFields } from '../../contract/tabs/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
+import { projectFields, tabFields } from '../../contract/tabs/fields.ts';
 import type { GivenOptions } from './options.ts';
 
-/** The manual's flags for saying which tab is meant. */
+/** WebGPT's flags for saying which tab is meant. */
 export const target = z.object({
   tab_id: tabFields.tab_id,
   url: tabFields.tab_url,
@@ -26,7 +26,7 @@ export const isOn = (variable: string): boolean => /^(1|true)$/i.test(process.en
 
 export const namesTab = ({ tab_id, url }: Partial<Target>): boolean => tab_id !== undefined || url !== undefined;
 
-/** The same, in our words. */
+/** Those flags as surf's own fields. */
 export function tabChoiceOf(flags: Partial<Target>, folder: string): InputOf<'tab.check'> {
   const { tab_id, url, expect_url, expect_title, project, profile } = flags;
   return {

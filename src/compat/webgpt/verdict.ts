@@ -23,14 +23,14 @@ type ProofStatus = keyof typeof actions;
 
 export interface Verdict {
   status: 'completed' | 'recovered_focus_changed' | 'missing_sentinel' | 'needs_attention' | 'failed';
-  /** One of our error codes, or the manual's word where it has one. */
+  /** One of surf's error codes, or WebGPT's name for the failure where it has one. */
   failure: string | null;
   proof_status: ProofStatus;
   agent_diagnosis: string;
   agent_action: string;
 }
 
-/** A cancelled round has no problem of its own left, so the journal is asked whether a rate limit was holding it up. */
+/** Whether a rate limit ended the round. A cancelled round keeps no error, so its timeline is read. */
 function endedOnRateLimit({ view, timeline }: StoredRound): boolean {
   return (
     view.proof_status === 'rate_limited' ||
@@ -38,7 +38,7 @@ function endedOnRateLimit({ view, timeline }: StoredRound): boolean {
   );
 }
 
-function unprovenAs(dossier: StoredRound): ProofStatus {
+function unprovenStatusOf(dossier: StoredRound): ProofStatus {
   const { view } = dossier;
   if (endedOnRateLimit(dossier)) return 'rate_limited';
   if (view.sent === 'no') return 'not_submitted';
@@ -72,7 +72,10 @@ function shortfallOf({ requiredFiles, wantedFiles, downloads, verification }: Op
   };
 }
 
-/** Undefined while the round is simply under way. Without a dossier, the command was refused before there was a round. */
+/**
+ * The verdict for the meta file, or undefined while the round is under way. Without a round, the command was refused
+ * before it had one.
+ */
 export function verdictOn(options: Options, dossier?: StoredRound): Verdict | undefined {
   const verdict = (
     status: Verdict['status'],
@@ -107,13 +110,13 @@ export function verdictOn(options: Options, dossier?: StoredRound): Verdict | un
     return verdict(view.focus_changed ? 'recovered_focus_changed' : 'completed', null, 'response_proven', diagnosis);
   }
 
-  const trouble = view.error ?? halt;
-  if (!trouble) return undefined;
-  const proof = unprovenAs(dossier);
+  const problem = view.error ?? halt;
+  if (!problem) return undefined;
+  const proof = unprovenStatusOf(dossier);
   if (!view.ended_at) {
-    const action = `Do not submit again: the round is still open, and these files will be completed. ${trouble.hint}`;
-    return verdict('needs_attention', trouble.code, proof, trouble.message, action);
+    const action = `Do not submit again: the round is still open, and these files will be completed. ${problem.hint}`;
+    return verdict('needs_attention', problem.code, proof, problem.message, action);
   }
-  const failure = proof === 'degraded_focus' ? 'focus_stolen_despite_no_activate' : trouble.code;
-  return verdict('failed', failure, proof, trouble.message);
+  const failure = proof === 'degraded_focus' ? 'focus_stolen_despite_no_activate' : problem.code;
+  return verdict('failed', failure, proof, problem.message);
 }

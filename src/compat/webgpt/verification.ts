@@ -10,7 +10,7 @@ import { decodeText } from '../../base/text.ts';
 import { unpackZip } from '../../base/zip.ts';
 import type { Options } from './options.ts';
 
-/** Too large to copy, so the copy links to them. */
+/** Folders that are too large to copy. The copy links to them. */
 const LINKED = ['node_modules', '.venv', 'venv'];
 
 interface Job {
@@ -20,8 +20,8 @@ interface Job {
   log: string;
 }
 
-/** By the caller's repository, never by what came in a zip. */
-async function usualCommand(repo: string): Promise<string | undefined> {
+/** Finds a check to run. It looks at the caller's repository, never at what came in a zip. */
+async function detectCommand(repo: string): Promise<string | undefined> {
   const has = (name: string): boolean => existsSync(join(repo, name));
   const manifest = has('package.json')
     ? parseJson(decodeText(await readFile(join(repo, 'package.json')), 'package.json'))
@@ -33,7 +33,10 @@ async function usualCommand(repo: string): Promise<string | undefined> {
   return ['pyproject.toml', 'setup.py', 'pytest.ini', 'requirements.txt'].some(has) ? 'python -m pytest' : undefined;
 }
 
-/** The zips go first, into a folder with no links, so that nothing in them can be written through one into the repository. */
+/**
+ * Fills the folder with the zips and the repository. The zips go first, before there are links, so that nothing in them
+ * can be written through one into the repository.
+ */
 async function assemble(folder: string, { zips, repo: named }: Job): Promise<void> {
   for (const zip of zips) await unpackZip(await readFile(zip), folder);
   if (!named) return;
@@ -46,18 +49,18 @@ async function assemble(folder: string, { zips, repo: named }: Job): Promise<voi
   };
   await cp(repo, folder, { recursive: true, force: false, verbatimSymlinks: true, filter });
   for (const path of linked) {
-    const place = join(folder, relative(repo, path));
-    if (!existsSync(place)) await symlink(path, place);
+    const link = join(folder, relative(repo, path));
+    if (!existsSync(link)) await symlink(path, link);
   }
 }
 
-/** In the caller's own process, on a copy: the repository is left as it is. */
+/** Runs the check in the caller's own process, on a copy, so that the repository is left as it is. */
 export async function runVerification(job: Job, signal: AbortSignal): Promise<NonNullable<Options['verification']>> {
   const folder = await mkdtemp(join(tmpdir(), 'surf-verify-'));
   let { command } = job;
   try {
     if (job.zips.length === 0) throw new Error('No download is a zip.');
-    if (command === 'auto') command = (job.repo && (await usualCommand(job.repo))) || command;
+    if (command === 'auto') command = (job.repo && (await detectCommand(job.repo))) || command;
     if (command === 'auto') throw new Error('No usual check was found in --repo. Name one with --verify-cmd.');
     await assemble(folder, job);
     const log = await open(job.log, 'w');

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { misuse } from '../../base/errors.ts';
 import { text, toggle } from '../../contract/fields.ts';
 import { tabFields } from '../../contract/tabs/fields.ts';
-import { misuse } from '../../base/errors.ts';
 import {
   defineCompatCommand,
   report,
@@ -12,13 +12,13 @@ import {
   type Host,
   type Report,
 } from '../compat-command.ts';
-import { Checkup } from './checkup.ts';
+import { CheckRun } from './check-run.ts';
 import { checkFlags, ping, type CheckFlags } from './checks.ts';
 import { checkFullRound } from './sanity.ts';
-import { oracleOf } from './site-words.ts';
+import { oracleOf } from './site-names.ts';
 
-const USUAL = ['chatgpt', 'gemini', 'kimi', 'perplexity'];
-const KNOWN = [...USUAL, 'claude', 'grok'];
+const DEFAULT_SITES = ['chatgpt', 'gemini', 'kimi', 'perplexity'];
+const KNOWN_SITES = [...DEFAULT_SITES, 'claude', 'grok'];
 const LOG_LINES = 40;
 
 const tabOf = (title: string) => tabFields.tab_id.meta({ value: 'N', description: `Use this ${title} tab` });
@@ -27,7 +27,7 @@ const { activate, profile, timeout, output_dir } = checkFlags.shape;
 const flags = z.strictObject({
   only: text(
     'NAME[,NAME]',
-    `Check only these: ${KNOWN.map(oracleOf).join(', ')}; by default the first four`,
+    `Check only these: ${KNOWN_SITES.map(oracleOf).join(', ')}; by default the first four`,
   ).optional(),
   webgpt_tab_id: tabOf('ChatGPT'),
   gemini_tab_id: tabOf('Gemini'),
@@ -43,13 +43,14 @@ type Flags = z.output<typeof flags>;
 
 function providersIn({ only, full_webgpt }: Flags): string[] {
   const named = only?.split(',').map((name) => {
-    const provider = KNOWN.find((one) => [one, oracleOf(one)].includes(name.trim()));
-    if (!provider) throw misuse('web.sanity', `--only: "${name}" is not one of ${KNOWN.map(oracleOf).join(', ')}.`);
+    const provider = KNOWN_SITES.find((one) => [one, oracleOf(one)].includes(name.trim()));
+    if (!provider)
+      throw misuse('web.sanity', `--only: "${name}" is not one of ${KNOWN_SITES.map(oracleOf).join(', ')}.`);
     return provider;
   });
   if (full_webgpt && named && !named.includes('chatgpt'))
     throw misuse('web.sanity', '--full-webgpt needs webgpt in --only.');
-  return [...new Set(named ?? USUAL)];
+  return [...new Set(named ?? DEFAULT_SITES)];
 }
 
 /** The site's open tabs, and the end of the worker's log. */
@@ -61,18 +62,19 @@ async function debugBundle({ client, signal }: Host, provider: string, asked: Ch
   return ['# Tabs', ...lines, '', '# Log', ...log.split('\n').slice(-LOG_LINES)].join('\n');
 }
 
-async function checkSite(checkup: Checkup, provider: string, given: Flags) {
-  const { host } = checkup;
+async function checkSite(checkRun: CheckRun, provider: string, given: Flags) {
+  const { host } = checkRun;
   const oracle = oracleOf(provider);
   const tab_id = { chatgpt: given.webgpt_tab_id, gemini: given.gemini_tab_id, kimi: given.kimi_tab_id }[provider];
   const asked = { activate: given.activate, profile: given.profile, timeout: given.timeout, provider };
   const where = { ...asked, tab_id, create_tab: tab_id === undefined, allow_unverified_tab_id: true };
-  const { meta, answer } = await ping(checkup, where, oracle);
+  const { meta, answer } = await ping(checkRun, where, oracle);
   // A test prompt must not go out days later, when somebody signs in.
   if (meta.round_id && !meta.finished_at) await host.client.call('cancel', { id: meta.round_id }).catch(() => {});
-  if (answer && given.full_webgpt && provider === 'chatgpt') await checkFullRound(checkup, where, join(oracle, 'full'));
-  const ok = checkup.holdsIn(oracle);
-  if (!ok) await checkup.keep(join(oracle, 'debug-bundle.txt'), await debugBundle(host, provider, asked));
+  if (answer && given.full_webgpt && provider === 'chatgpt')
+    await checkFullRound(checkRun, where, join(oracle, 'full'));
+  const ok = checkRun.hasPassedIn(oracle);
+  if (!ok) await checkRun.saveEvidence(join(oracle, 'debug-bundle.txt'), await debugBundle(host, provider, asked));
   const { proof_status, failure, round_id, meta_output } = meta;
   return { oracle, ok, proof_status, failure, round_id, meta_output };
 }
@@ -80,24 +82,27 @@ async function checkSite(checkup: Checkup, provider: string, given: Flags) {
 async function run(given: Flags, host: Host): Promise<Report> {
   const providers = providersIn(given);
   const stamp = new Date().toISOString().replaceAll(/[-:]|\.\d+/g, '');
-  const checkup = Checkup.inFolder(host, stamp, given.output_dir, 'web-sanity');
+  const checkRun = CheckRun.inFolder(host, stamp, given.output_dir, 'web-sanity');
   if (given.lock_contention_self_test) {
     const reason = 'Each round holds only its own tab: there is no lock on the browser to contend for.';
-    const result = { status: 'skipped', reason, blocker: null, output_dir: checkup.folder };
-    await checkup.keep('result.json', result);
+    const result = { status: 'skipped', reason, blocker: null, output_dir: checkRun.folder };
+    await checkRun.saveEvidence('result.json', result);
     return report(result, `Skipped. ${reason}`);
   }
-  const oracles = await Promise.all(providers.map((provider) => checkSite(checkup, provider, given)));
+  const oracles = await Promise.all(providers.map((provider) => checkSite(checkRun, provider, given)));
   const rows = oracles.map((one) => [one.oracle, one.ok ? 'pass' : 'fail', one.proof_status, one.failure ?? '']);
   const table = [['Oracle', 'Result', 'Proof', 'Failure'], ['---', '---', '---', '---'], ...rows];
-  await checkup.keep('sanity-report.md', `# Web sanity\n\n${table.map((row) => `| ${row.join(' | ')} |\n`).join('')}`);
-  return checkup.finish('sanity-report.json', { oracles });
+  await checkRun.saveEvidence(
+    'sanity-report.md',
+    `# Web sanity\n\n${table.map((row) => `| ${row.join(' | ')} |\n`).join('')}`,
+  );
+  return checkRun.finish('sanity-report.json', { oracles });
 }
 
-const spelt = (name: string, summary: string, example: string): CompatCommand =>
+const webSanityCommand = (name: string, summary: string, example: string): CompatCommand =>
   defineCompatCommand({ name, summary, example: `surf ${name} ${example}`, ...roundTraits.once, input: flags, run });
 
 export const webSanity = [
-  spelt('web.sanity', 'Send a tiny prompt to each site at once, and write a report.', '--no-activate'),
-  spelt('sanity web', 'The same as web.sanity.', '--only webperplexity'),
+  webSanityCommand('web.sanity', 'Send a tiny prompt to each site at once, and write a report.', '--no-activate'),
+  webSanityCommand('sanity web', 'The same as web.sanity.', '--only webperplexity'),
 ];

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import { text } from '../../contract/fields.ts';
 import { SurfError } from '../../base/errors.ts';
+import { text } from '../../contract/fields.ts';
 import { commands } from '../../contract/index.ts';
 import { defineCompatCommand, delegate, report, traitsOf, type CompatCommand } from '../compat-command.ts';
 
 const LOAD_MS = 8000;
-/** A smaller number is a place in the list, from 1. A browser's own ids are far larger. */
-const MAX_PLACE = 999;
+/** A number up to this is a position in the list, from 1. A browser's own ids are far larger. */
+const MAX_POSITION = 999;
 
-export const targetSpellings: CompatCommand[] = [
+export const tabCommands: CompatCommand[] = [
   defineCompatCommand({
     name: 'open',
     summary: 'Open a tab in the background, and wait for it to load.',
@@ -20,8 +20,8 @@ export const targetSpellings: CompatCommand[] = [
       const { client, signal } = host;
       const before = await client.call('tab.list', { profile: input.profile }, { signal });
       const { id, url } = await client.call('tab.new', input, { signal });
-      const twin = before.find((tab) => tab.url === url);
-      if (twin) host.say(`Warning: tab ${twin.id} shows this address already.`);
+      const duplicate = before.find((tab) => tab.url === url);
+      if (duplicate) host.say(`Warning: tab ${duplicate.id} shows this address already.`);
       const loading = client.call('wait.load', { tab_id: id, timeout: LOAD_MS }, { signal });
       const loaded = await loading.then(() => true).catch(() => false);
       return report({ id, url, loaded }, `Created tab ${id}: ${url}${loaded ? '' : ' (still loading)'}`);
@@ -35,7 +35,7 @@ export const targetSpellings: CompatCommand[] = [
     positionals: ['tab'],
     input: z.strictObject({ tab: text('TAB', 'Its place in `surf tabs`, from 1, or its target id') }),
     async run({ tab }, host) {
-      if (!(Number(tab) <= MAX_PLACE)) return delegate('tab.switch', { id: tab });
+      if (!(Number(tab) <= MAX_POSITION)) return delegate('tab.switch', { id: tab });
       const tabs = await host.client.call('tab.list', {}, { signal: host.signal });
       const id = tabs[Number(tab) - 1]?.id;
       if (id === undefined) throw new SurfError('tab_gone', `There is no tab ${tab}, of ${tabs.length}.`);

@@ -1,8 +1,8 @@
 import { exitCodes, type ErrorCode, type Failure } from '../../base/errors.ts';
 import type { ErrorStyle } from '../compat-command.ts';
 
-/** The manual's codes, each with its stage and those of ours that it stands for. */
-const catalogue: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
+/** `web-ai`'s error codes, each with its stage and the codes of surf's that it stands for. */
+const errorTable: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
   ['cdp.unreachable', 'connect', ['browser_missing', 'browser_unreachable', 'extension_missing', 'engine_unavailable']],
   ['cdp.target-mismatch', 'connect', ['tab_gone', 'tab_foreign', 'tab_mismatch', 'conversation_mismatch']],
   [
@@ -28,9 +28,12 @@ const catalogue: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
   ['context.transform-failed', 'context-preflight', ['repomix_failed']],
 ];
 
-/** A failure as the manual has it. Our own code is in the evidence, and `details.errorCode` overrides the table. */
+/**
+ * A failure in `web-ai`'s JSON envelope. surf's own code is in the evidence, and `details.errorCode` overrides the
+ * table.
+ */
 export function envelopeOf({ code, message, hint, details: { errorCode: given, ...details } }: Failure) {
-  const row = catalogue.find(([theirs]) => theirs === given) ?? catalogue.find(([, , ours]) => ours.includes(code));
+  const row = errorTable.find(([theirs]) => theirs === given) ?? errorTable.find(([, , ours]) => ours.includes(code));
   const [errorCode = 'internal.unhandled', stage = 'internal'] = row ?? [];
   return {
     ok: false,

@@ -1,9 +1,9 @@
-/** One of the manual's MCP tools, as the command that does its work. */
-export interface ToolRow {
+/** One of `web-ai`'s MCP tools, as the compat command that does its work. */
+export interface WebAiTool {
   name: string;
   description: string;
-  spelling: string;
-  /** The tool's fields, each with the command's. */
+  command: string;
+  /** The command's field for each of the tool's. */
   fields: Record<string, string>;
   required: string[];
   fixed?: object;
@@ -14,11 +14,11 @@ export interface ToolRow {
 const site = { provider: 'vendor', vendor: 'vendor' };
 const same = (...fields: string[]) => Object.fromEntries(fields.map((field) => [field, field]));
 
-export const toolRows: ToolRow[] = [
+export const webAiToolTable: WebAiTool[] = [
   {
     name: 'web_ai_submit_prompt',
     description: 'Send a prompt, and return its sessionId.',
-    spelling: 'web-ai send',
+    command: 'web-ai send',
     fields: {
       ...site,
       ...same('prompt', 'system', 'context', 'model', 'family', 'effort', 'url', 'timeout'),
@@ -32,14 +32,14 @@ export const toolRows: ToolRow[] = [
   {
     name: 'web_ai_work_send',
     description: 'Start a task in Work, and return its sessionId.',
-    spelling: 'web-ai work send',
+    command: 'web-ai work send',
     fields: same('prompt', 'power', 'timeout'),
     required: ['prompt'],
   },
   {
     name: 'web_ai_wait_response',
     description: "Wait for a session's answer. On the status timeout it goes on: call this again.",
-    spelling: 'web-ai poll',
+    command: 'web-ai poll',
     fields: { ...site, sessionId: 'session', timeout: 'timeout' },
     required: ['sessionId'],
     waits: true,
@@ -47,7 +47,7 @@ export const toolRows: ToolRow[] = [
   {
     name: 'web_ai_session_resume',
     description: "Look at a failed session's conversation again, and wait for its answer. It never sends.",
-    spelling: 'web-ai sessions',
+    command: 'web-ai sessions',
     fields: { ...site, sessionId: 'session', timeout: 'timeout' },
     fixed: { action: 'resume' },
     required: ['sessionId'],
@@ -56,7 +56,7 @@ export const toolRows: ToolRow[] = [
   {
     name: 'web_ai_copy_markdown',
     description: "Return the newest session's answer as Markdown.",
-    spelling: 'web-ai poll',
+    command: 'web-ai poll',
     fields: site,
     required: [],
     waits: true,
@@ -64,7 +64,7 @@ export const toolRows: ToolRow[] = [
   {
     name: 'web_ai_doctor',
     description: 'Show whether the browser answers, and any hold on the account.',
-    spelling: 'web-ai status',
+    command: 'web-ai status',
     fields: site,
     required: [],
   },

@@ -5,7 +5,7 @@ import { defineCompatCommand, delegate, traitsOf, type CompatCommand } from '../
 
 const { read, screenshot } = commands;
 
-export const lookSpellings: CompatCommand[] = [
+export const readCommands: CompatCommand[] = [
   defineCompatCommand({
     name: 'snapshot',
     summary: 'Read the whole page: `read --all`.',

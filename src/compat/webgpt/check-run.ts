@@ -1,16 +1,16 @@
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { assertWritable } from '../../client/paths.ts';
-import type { Check } from '../../contract/views/checks.ts';
 import { failure, failureOf, type Failure } from '../../base/errors.ts';
-import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
 import { writeWhole } from '../../base/files.ts';
+import { assertWritable } from '../../client/paths.ts';
+import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
+import type { Check } from '../../contract/views/checks.ts';
 import { report, type Host, type Report } from '../compat-command.ts';
 import { jsonText } from './files.ts';
 
-/** The findings of one of the manual's checking commands, and the folder of evidence that goes with them. */
-export class Checkup {
+/** The findings of one of WebGPT's checking commands, and its folder of evidence. */
+export class CheckRun {
   private readonly checks: Check[] = [];
   private firstError: Failure | undefined;
 
@@ -19,11 +19,11 @@ export class Checkup {
     readonly folder: string | null,
   ) {}
 
-  static inFolder(host: Host, name: string, given: string | undefined, family = 'webgpt'): Checkup {
-    if (!given) return new Checkup(host, mkdtempSync(join(tmpdir(), `surf-${family}-${name}-`)));
+  static inFolder(host: Host, name: string, given: string | undefined, family = 'webgpt'): CheckRun {
+    if (!given) return new CheckRun(host, mkdtempSync(join(tmpdir(), `surf-${family}-${name}-`)));
     assertWritable(given, 'folder');
     mkdirSync(given, { recursive: true });
-    return new Checkup(host, given);
+    return new CheckRun(host, given);
   }
 
   check(name: string, ok: unknown, detail: string, error?: Failure): boolean {
@@ -32,12 +32,12 @@ export class Checkup {
     return !!ok;
   }
 
-  /** Whether every check whose name starts with this folder's has passed. */
-  holdsIn(place: string): boolean {
-    return this.checks.every(({ name, ok }) => ok || !name.startsWith(`${place}/`));
+  /** Whether every check in this subfolder has passed. */
+  hasPassedIn(subfolder: string): boolean {
+    return this.checks.every(({ name, ok }) => ok || !name.startsWith(`${subfolder}/`));
   }
 
-  /** A call that is itself a check. Undefined if it failed. */
+  /** Runs a command as a check, and returns its output. Undefined if it failed. */
   async call<Name extends CommandName>(
     name: string,
     command: Name,
@@ -56,7 +56,7 @@ export class Checkup {
     }
   }
 
-  async keep(name: string, content: string | Buffer | object): Promise<string> {
+  async saveEvidence(name: string, content: string | Buffer | object): Promise<string> {
     const file = join(this.folder!, name);
     await writeWhole(file, typeof content === 'string' || Buffer.isBuffer(content) ? content : jsonText(content));
     return file;
@@ -73,7 +73,7 @@ export class Checkup {
       output_dir: this.folder,
       ...more,
     };
-    if (resultFile) await this.keep(resultFile, result);
+    if (resultFile) await this.saveEvidence(resultFile, result);
     const lines = this.checks.map((one) => `${one.ok ? 'ok  ' : 'FAIL'}  ${one.name}: ${one.detail}`);
     const hint = this.folder ? `The evidence is in ${this.folder}.` : undefined;
     const error = ok
