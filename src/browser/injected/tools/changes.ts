@@ -173,7 +173,7 @@ export function recordChanges(forMs: number): void {
   setTimeout(() => own.end(), forMs);
 }
 
-export interface SettleOptions {
+interface SettleOptions {
   /** How long the page must stay unchanged after a change. */
   quietMs: number;
   /** How long to wait for a first change. */

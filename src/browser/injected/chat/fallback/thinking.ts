@@ -4,7 +4,7 @@ import { controlName, markupWords, NAMES } from './heuristics.ts';
 import { hasText, isProse, type Segment } from './segments.ts';
 
 /** A heading and its content, where the markup does not say whether the content is thinking. */
-export interface PossibleThinking {
+interface PossibleThinking {
   box: HTMLElement;
   /** The heading is expanded, or its box looks like a collapsible section. */
   isToggle: boolean;

@@ -14,7 +14,7 @@ import { clustersOf } from './clusters.ts';
 import { rank, viewOf } from './rank.ts';
 import { activeForm, blockersOf } from './state-notes.ts';
 
-export interface PerceiveOptions {
+interface PerceiveOptions {
   most: number;
   /** The state token under which to keep this snapshot. */
   token?: string;
