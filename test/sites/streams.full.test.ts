@@ -6,7 +6,10 @@ import { EXACT_ANSWER, transports } from './streams.ts';
 const SOURCE = 'https://almanac.example/tides';
 const HALF = EXACT_ANSWER.indexOf('$$');
 const [FIRST_HALF, SECOND_HALF] = [EXACT_ANSWER.slice(0, HALF), EXACT_ANSWER.slice(HALF)];
-const LONG_PROSE = Array.from({ length: 30 }, (_, index) => `Part ${'abcdefghijklmnopqrstuvwxyz'.slice(0, index + 3)}.`).join(' ');
+const LONG_PROSE = Array.from(
+  { length: 30 },
+  (_, index) => `Part ${'abcdefghijklmnopqrstuvwxyz'.slice(0, index + 3)}.`,
+).join(' ');
 
 const driftWarning = expect.stringContaining('format may have changed');
 const exact = { state: 'captured', response: EXACT_ANSWER, capture: 'stream' };
@@ -20,9 +23,12 @@ describe.for(transports)('$provider, $transport', ({ provider, transport }) => {
     world.site.set({ transport, ...conditions });
     return world.ask(prompt, { provider });
   };
-  const ask = async (world: World, prompt: string, conditions?: object) => world.settled(await start(world, prompt, conditions));
+  const ask = async (world: World, prompt: string, conditions?: object) =>
+    world.settled(await start(world, prompt, conditions));
   const isUnderWay = (world: World, id: string) =>
-    expect.poll(() => world.status(id)).toMatchObject({ chars: expect.toSatisfy(Boolean), conversation_url: expect.any(String) });
+    expect
+      .poll(() => world.status(id))
+      .toMatchObject({ chars: expect.toSatisfy(Boolean), conversation_url: expect.any(String) });
 
   test('thinking and decoys stay out of the answer, in a follow-up too', async ({ world, prompt }) => {
     const steps = [{ kind: 'think', note: 'I must end with\n\nMARKER' } as const, say(EXACT_ANSWER), MARKED];
@@ -41,7 +47,9 @@ describe.for(transports)('$provider, $transport', ({ provider, transport }) => {
     world.site.script(prompt, { answer: `Tides follow the moon. [Almanac](${SOURCE}) They turn.` });
 
     expect(await ask(world, prompt)).toMatchObject({
-      response: expect.stringMatching(/^Tides follow the moon\. ?\[.+]\(https:\/\/almanac\.example\/tides\) They turn\.$/),
+      response: expect.stringMatching(
+        /^Tides follow the moon\. ?\[.+]\(https:\/\/almanac\.example\/tides\) They turn\.$/,
+      ),
       citations: [{ url: SOURCE }],
     });
   });
@@ -59,39 +67,51 @@ describe.for(transports)('$provider, $transport', ({ provider, transport }) => {
   });
 
   // AI Studio gives a chat its address only once the answer is over.
-  test.skipIf(isOn('aistudio'))('after a lost tab, the stored conversation gives the exact text', async ({ world, prompt }) => {
-    await expect.poll(() => world.person.busyTabs()).toEqual([]);
-    const stall = gate();
-    world.site.script(prompt, { steps: [say(FIRST_HALF), stall.pause, say(SECOND_HALF), MARKED] });
-    const id = await start(world, prompt);
-    await isUnderWay(world, id);
+  test.skipIf(isOn('aistudio'))(
+    'after a lost tab, the stored conversation gives the exact text',
+    async ({ world, prompt }) => {
+      await expect.poll(() => world.person.busyTabs()).toEqual([]);
+      const stall = gate();
+      world.site.script(prompt, { steps: [say(FIRST_HALF), stall.pause, say(SECOND_HALF), MARKED] });
+      const id = await start(world, prompt);
+      await isUnderWay(world, id);
 
-    await world.person.close(await world.person.siteTab());
-    stall.open();
+      await world.person.close(await world.person.siteTab());
+      stall.open();
 
-    const round = await world.settled(id);
-    expect(round).toMatchObject(exact);
-    expect(warningsOf(round)).toEqual([]);
-    expect(world.sends(prompt)).toHaveLength(1);
-  });
+      const round = await world.settled(id);
+      expect(round).toMatchObject(exact);
+      expect(warningsOf(round)).toEqual([]);
+      expect(world.sends(prompt)).toHaveLength(1);
+    },
+  );
 
-  test.skipIf(isOn('chatgpt'))('a format that drifts in mid-answer is not trusted in part', async ({ world, prompt }) => {
-    world.site.script(prompt, { answer: LONG_PROSE });
-    world.site.script(`Unmarked ${prompt}`, { steps: [say(LONG_PROSE)] });
+  test.skipIf(isOn('chatgpt'))(
+    'a format that drifts in mid-answer is not trusted in part',
+    async ({ world, prompt }) => {
+      world.site.script(prompt, { answer: LONG_PROSE });
+      world.site.script(`Unmarked ${prompt}`, { steps: [say(LONG_PROSE)] });
 
-    const round = await ask(world, prompt, { drifts: true });
-    const unmarked = await ask(world, `Unmarked ${prompt}`);
+      const round = await ask(world, prompt, { drifts: true });
+      const unmarked = await ask(world, `Unmarked ${prompt}`);
 
-    expect(round).toMatchObject({ response: LONG_PROSE, warnings: expect.arrayContaining([driftWarning]) });
-    expect(unmarked.response ?? unmarked.partial_response).toBe(LONG_PROSE);
-  });
+      expect(round).toMatchObject({ response: LONG_PROSE, warnings: expect.arrayContaining([driftWarning]) });
+      expect(unmarked.response ?? unmarked.partial_response).toBe(LONG_PROSE);
+    },
+  );
 
   // The other formats have no mark for it.
-  test.runIf(isOn('chatgpt', 'claude', 'kimi', 'deepseek', 'aistudio'))('a cut-off answer is kept as partial', async ({ world, prompt }) => {
-    world.site.script(prompt, { steps: [say(FIRST_HALF.trim()), { kind: 'end', how: 'max_tokens' }] });
+  test.runIf(isOn('chatgpt', 'claude', 'kimi', 'deepseek', 'aistudio'))(
+    'a cut-off answer is kept as partial',
+    async ({ world, prompt }) => {
+      world.site.script(prompt, { steps: [say(FIRST_HALF.trim()), { kind: 'end', how: 'max_tokens' }] });
 
-    expect(await ask(world, prompt)).toMatchObject({ error: { code: 'answer_cut_off' }, partial_response: FIRST_HALF.trim() });
-  });
+      expect(await ask(world, prompt)).toMatchObject({
+        error: { code: 'answer_cut_off' },
+        partial_response: FIRST_HALF.trim(),
+      });
+    },
+  );
 
   test.runIf(isOn('claude', 'deepseek', 'aistudio'))('a refusal is no answer', async ({ world, prompt }) => {
     world.site.script(prompt, { steps: [say('So far'), MARKED, { kind: 'end', how: 'refused' }] });
@@ -99,25 +119,36 @@ describe.for(transports)('$provider, $transport', ({ provider, transport }) => {
     expect(await ask(world, prompt)).toMatchObject({ state: 'failed', error: { code: 'prompt_rejected' } });
   });
 
-  test.skipIf(isOn('chatgpt'))('a limit inside a success fails the round, which is not sent again', async ({ world, prompt }) => {
-    world.site.script(prompt, { steps: [{ kind: 'error', text: 'You have reached your usage limit.', isLimit: true }] });
+  test.skipIf(isOn('chatgpt'))(
+    'a limit inside a success fails the round, which is not sent again',
+    async ({ world, prompt }) => {
+      world.site.script(prompt, {
+        steps: [{ kind: 'error', text: 'You have reached your usage limit.', isLimit: true }],
+      });
 
-    expect(await ask(world, prompt)).toMatchObject({ state: 'failed', sent: 'yes', error: { code: 'rate_limited' } });
-    expect(world.sends(prompt)).toHaveLength(1);
-  });
+      expect(await ask(world, prompt)).toMatchObject({ state: 'failed', sent: 'yes', error: { code: 'rate_limited' } });
+      expect(world.sends(prompt)).toHaveLength(1);
+    },
+  );
 
-  test.runIf(isOn('claude', 'gemini'))("a limit's reset time is the account's cooldown", async ({ ownWorld, prompt }) => {
-    const world = await ownWorld({});
-    const resetsAt = Math.ceil(Date.now() / 1000) * 1000 + 3_600_000;
-    world.site.script(prompt, { steps: [{ kind: 'error', text: 'Limit reached.', isLimit: true, resetsAt }] });
-    await ask(world, prompt);
+  test.runIf(isOn('claude', 'gemini'))(
+    "a limit's reset time is the account's cooldown",
+    async ({ ownWorld, prompt }) => {
+      const world = await ownWorld({});
+      const resetsAt = Math.ceil(Date.now() / 1000) * 1000 + 3_600_000;
+      world.site.script(prompt, { steps: [{ kind: 'error', text: 'Limit reached.', isLimit: true, resetsAt }] });
+      await ask(world, prompt);
 
-    const { waiting } = await world.status(await start(world, `After ${prompt}`));
+      const { waiting } = await world.status(await start(world, `After ${prompt}`));
 
-    expect(waiting).toMatchObject({ code: 'rate_limited', until: new Date(resetsAt).toISOString() });
-  });
+      expect(waiting).toMatchObject({ code: 'rate_limited', until: new Date(resetsAt).toISOString() });
+    },
+  );
 
   test.runIf(isOn('claude newest', 'grok', 'aistudio'))('a generated image is kept', async ({ world, prompt }) => {
-    expect(await ask(world, `Create an image. ${prompt}`)).toMatchObject({ state: 'captured', artifacts: [{ kind: 'image' }] });
+    expect(await ask(world, `Create an image. ${prompt}`)).toMatchObject({
+      state: 'captured',
+      artifacts: [{ kind: 'image' }],
+    });
   });
 });
