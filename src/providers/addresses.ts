@@ -14,7 +14,7 @@ const bare = (origin: string): string => origin.replace('://www.', '://');
 const filled = (template: string, parts: Record<string, string | undefined>): string =>
   template.replaceAll(/\{(\w+)\}/g, (_, name: string) => parts[name] ?? '');
 
-/** What a site's addresses say. */
+/** Builds the functions that recognise a site's addresses. */
 export function locatorFor({ newChatUrl, addresses = {} }: Site): Locator {
   const home = new URL(newChatUrl);
   const origins = [home.origin, ...(addresses.origins ?? [])];

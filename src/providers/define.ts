@@ -10,7 +10,7 @@ import { noParser } from './wire/reader.ts';
 const nothingFor = <Name extends string>(...names: Name[]): Record<Name, string> =>
   Object.fromEntries(names.map((name) => [name, NOTHING])) as Record<Name, string>;
 
-/** Cloudflare's, whichever site is behind it. Healthy pages load its script too, so only a page without the app counts. */
+/** Cloudflare's human check, on any site. Healthy pages load its script too, so only a page without the app counts. */
 const humanChecks: NoticeRule[] = [
   {
     code: 'human_check',
@@ -51,7 +51,7 @@ function layoutFrom(given: KnownLayout): Layout {
 function pageFrom({ layouts = [], signs = [], picker, files, modes, ...rest }: Site['page'] = {}): PageMap {
   return {
     private: 'nav',
-    // Those that are no conversation's are passed over.
+    // Links that do not lead to a conversation are skipped later.
     recentLinks: 'a[href]',
     ...rest,
     layouts: (layouts.length > 0 ? layouts : [{ name: 'unknown' }]).map(layoutFrom),
@@ -105,7 +105,7 @@ const noProducts: Products = {
   archive: async () => false,
 };
 
-/** What HTTP itself says. */
+/** The problem that a send's HTTP status alone implies. */
 export function rejectionByStatus(title: string, status: number): Problem | null {
   if (status === 413) return { code: 'prompt_rejected', message: `${title} refused the prompt as too long.` };
   if (status === 429) return { code: 'rate_limited', message: `${title} refused the prompt: too many requests.` };
@@ -115,7 +115,7 @@ export function rejectionByStatus(title: string, status: number): Problem | null
   return null;
 }
 
-/** The one way from what is known of a site, built in or a user's, to what the engine works with. */
+/** Completes a site, built in or from a user's file, with defaults. The engine works only with the result. */
 export function defineProvider(site: Site): Provider {
   const { name, title, newChatUrl, abilities = [], tools = {}, refusedFiles = [] } = site;
   return {

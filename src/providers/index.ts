@@ -28,7 +28,7 @@ export function useSiteFiles(path: string): void {
 
 export const siteFiles = (): SiteFile[] => folder?.files ?? [];
 
-/** Every name is resolved through this, each time that it is asked for. */
+/** The built-in sites with the user's files applied. Ask each time, since the files may change. */
 export function allProviders(): Provider[] {
   const given = siteFiles().flatMap(({ provider }) => provider ?? []);
   return [...new Map([...builtIn, ...given].map((provider) => [provider.name, provider])).values()];
@@ -36,7 +36,7 @@ export function allProviders(): Provider[] {
 
 export const providerNames = (): string[] => allProviders().map(({ name }) => name);
 
-/** A site whose file is faulty is not used at all: the user meant it to be different. */
+/** The site with this name. It throws if the site's file is faulty, since the user did not want the built-in one. */
 export function providerNamed(name: string): Provider {
   const { file, flaw } = siteFiles().find((one) => one.name === name && one.flaw) ?? {};
   if (flaw) throw damaged(file!, flaw);

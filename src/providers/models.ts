@@ -12,7 +12,7 @@ const familyOf = (words: string[]): string => words.filter((word) => !isNumber(w
 export const badChoice = (site: string, message: string): SurfError =>
   new SurfError('bad_usage', message, { hint: `See: surf models --provider ${site}` });
 
-/** With the effort under its own name. It refuses what could be no model or effort of the site's. */
+/** A choice with its effort under the site's own name. It throws for an unknown effort or an empty model name. */
 export function checkedChoice(
   site: string,
   efforts: Record<string, string[]>,
@@ -26,7 +26,7 @@ export function checkedChoice(
   return { model: model?.trim() ?? null, effort };
 }
 
-/** For a site whose traffic we cannot read: a name means the rows that have its words, and only the picker is a witness. */
+/** The default handling of model names: a name matches the picker's rows that have its words, and traffic is not checked. */
 export function modelsFor({ name: site, models, page }: Site): Models {
   const efforts = page?.picker?.efforts ?? {};
   const { aliases = {}, ...own } = models ?? {};

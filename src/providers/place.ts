@@ -11,12 +11,12 @@ function normalized(address: string): URL | null {
   });
 }
 
-/** An app with hash routes names its conversation after the `#`, so that is kept here. */
+/** The conversation at an address. The `#` part is kept, because an app with hash routes names it there. */
 function conversationOf(provider: Provider, address: string): Conversation | null {
   return provider.conversationAt(Object.assign(normalized(address)!, { hash: new URL(address).hash }));
 }
 
-/** A conversation is the same under any of its addresses. Any other page may differ in `www.`, a last slash or a `#`. */
+/** Whether two addresses show the same conversation, or the same page apart from `www.`, a last slash or a `#`. */
 export function isSamePlace(provider: Provider, one: string, other: string): boolean {
   const [first, second] = [normalized(one), normalized(other)];
   if (!first || !second) return false;

@@ -32,11 +32,11 @@ export interface Products {
   imageCaveat: string | null;
   temporaryUrl: string | null;
   isTemporary(url: URL): boolean;
-  /** In the row of a tool that the person has yet to connect. */
+  /** Matches the menu row of a tool that the user has yet to connect. */
   unconnected: RegExp;
-  /** Null where a report is an answer like any other. */
+  /** How to recognise the research widget. Null where a report is an answer like any other. */
   research: { isWidget: (url: string) => boolean; start: string; completed: string } | null;
-  /** Where every answer is an app: what has the page hand it over as a zip. */
+  /** The presses that make an app builder hand over its zip. Null on a chat site. */
   exportSteps: Presses | null;
   project: {
     idAt(url: URL): string | null;
@@ -45,7 +45,7 @@ export interface Products {
     input: string;
     sources(api: Api, id: string): Promise<string[] | undefined>;
   };
-  /** Runs in the page as source text. No token leaves it. */
+  /** Calls the site's API. It runs in the page as source text, so no token leaves the page. */
   callApi: (request: ApiRequest) => Promise<unknown>;
   filesIn(answer: string, messageId: string): FileLink[];
   /** The turn whose prompt has `nonce` or, with null, the whole conversation as one. */

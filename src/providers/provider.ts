@@ -7,7 +7,7 @@ import type { Served, Wire } from './wire/types.ts';
 
 /** What a site, and the people who use it, call its models and efforts. */
 export interface Models {
-  /** It is never chosen unasked. */
+  /** The effort with a small allowance, which is used only if it is asked for. */
   scarceEffort: string | null;
   /** Resolves aliases, and refuses what no account could offer. */
   choiceOf: (asked: Choice) => Choice;
@@ -39,12 +39,12 @@ export interface Provider {
   /** Whether a round may start from this address. */
   owns(url: URL): boolean;
   isLoginPage(url: URL): boolean;
-  /** Null unless the address names a conversation for good. */
+  /** The conversation at an address. Null for any other address, and for a provisional one. */
   conversationAt(url: URL): Conversation | null;
   conversationWithId(id: string): Conversation | null;
   /** Takes the site's own marks out of an answer's source. */
   cleanAnswer: (text: string) => string;
-  /** Citations become links in the text only with `--search` or a source audit. Otherwise they always do. */
+  /** Citations become links in the text only with `--web-search` or a source audit. Otherwise they always do. */
   linksCitationsOnRequest: boolean;
   wire: Wire;
 

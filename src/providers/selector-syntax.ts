@@ -3,7 +3,7 @@ import parse from 'css-tree/selector-parser';
 import walk from 'css-tree/walker';
 import { messageOf } from '../base/errors.ts';
 
-/** Those of a browser that say something of an element. Test tools have more, such as `:has-text()`. */
+/** The pseudo-classes that a browser accepts. Test tools have more, such as `:has-text()`. */
 const PSEUDO_CLASSES =
   /^(is|not|has|where|(first|last|only)-(child|of-type)|nth(-last)?-(child|of-type)|empty|root|enabled|disabled|checked|read-(only|write)|placeholder-shown|any-link|link|lang|dir|open|modal|popover-open|focus(-within)?|defined|required|optional)$/;
 

@@ -22,10 +22,10 @@ const checked = (kind: string, flawOf: (text: string) => string | undefined) =>
   });
 
 const css = checked('a CSS selector', selectorFlaw);
-/** Null takes a built-in selector away. */
+/** A selector, or null to remove the built-in one. */
 const selector = css.nullable().transform((given) => given ?? NOTHING);
 const pattern = checked('a regular expression', patternFlaw);
-/** For a control or a sign, which may also be told by its text. */
+/** A selector for a control or a notice, which may end in a filter on its text. */
 const saying = checked('a CSS selector', (given) => {
   const [start, text] = given.split(TEXT_FILTER) as [string, string?];
   if (text !== undefined && !text.endsWith(')')) return `${TEXT_FILTER}…) must come last`;
@@ -173,7 +173,7 @@ export function siteFrom(text: string, name: string, builtIn: Site | undefined):
   const file = parsed.data!;
   const newChatUrl = builtIn?.newChatUrl ?? file.newChatUrl;
   if (!newChatUrl) throw refuse(0, `no site is named "${name}", and a new one needs "newChatUrl"`);
-  // A conversation that has an address can be gone on in.
+  // Follow-ups are possible wherever a conversation has an address.
   const abilities = file.addresses?.conversations?.length ? (['follow'] as const) : [];
   return merged(builtIn ?? { name, title: name, newChatUrl, abilities }, file);
 }

@@ -9,7 +9,7 @@ import { SiteFileError, siteFrom } from './site-file.ts';
 import type { Site } from './site.ts';
 
 const MAX_BYTES = 256 * 1024;
-/** It is a part of accounts' names and of keys. */
+/** The form of a site's name, which becomes a part of account names and Redis keys. */
 const NAME = /^[a-z][a-z\d-]{0,31}$/;
 
 export type SiteFile = { name: string; file: string } & (

@@ -14,7 +14,7 @@ interface Addresses {
    * `{origin}` and each `{group}` are filled in; by default, the address up to the end of the match.
    */
   conversations?: { path: string; url?: string }[];
-  /** Whole addresses, on any host. */
+  /** The whole addresses of login pages, on any host. */
   login?: string[];
 }
 
@@ -25,11 +25,11 @@ export interface Site {
   name: string;
   title: string;
   newChatUrl: string;
-  /** Whatever else is asked of it is refused before dispatch. */
+  /** What the site supports. A request for anything else is refused before it is queued. */
   abilities?: readonly Ability[];
   addresses?: Addresses;
   page?: {
-    /** The newest first. */
+    /** The site's front ends, the newest first. */
     layouts?: readonly KnownLayout[];
     signs?: readonly NoticeRule[];
     private?: string;

@@ -108,7 +108,7 @@ test('a turn has fallen silent once its stream has ended, unless the page listen
     .flatMap((id) => [...opened('application/json', { id, path: 'poll' }), end(id)]);
 
   const outcomes = [cut.slice(0, -1), cut, [...cut, json({})], [...cut, ...polls]].map(
-    (events) => witnessOf(events).hasFallenSilent,
+    (events) => witnessOf(events).hasNothingOpen,
   );
 
   expect(outcomes).toEqual([false, true, false, false]);

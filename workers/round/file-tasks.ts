@@ -3,7 +3,7 @@ import type { Effect } from '../../machines/round/events.ts';
 import { matches } from '../../machines/round/modes.ts';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { isSamePlace } from '../../src/providers/place.ts';
-import { apiOf, Harvest } from './answer/artifacts.ts';
+import { apiOf, ArtifactCollector } from './answer/artifacts.ts';
 import { finish } from './answer/finish.ts';
 import { isBorrowed } from './named-tab.ts';
 import { startUrl, loadPage } from './navigation.ts';
@@ -26,10 +26,10 @@ async function loadThen(context: EffectContext, outcome: Outcome): Promise<Outco
 const finishWithNames = (
   context: EffectContext,
   names: string[],
-  harvest?: Harvest,
+  collector?: ArtifactCollector,
   warnings: string[] = [],
 ): Promise<Outcome> =>
-  finish(context, { text: names.join('\n'), proof: 'artifact', capture: 'stored', warnings }, harvest);
+  finish(context, { text: names.join('\n'), proof: 'artifact', capture: 'stored', warnings }, collector);
 
 async function fetchFiles(context: EffectContext): Promise<Outcome> {
   const { provider, round } = context;
@@ -40,12 +40,12 @@ async function fetchFiles(context: EffectContext): Promise<Outcome> {
   const links = stored.files
     .filter(({ path }, index) => stored.files.findIndex((link) => link.path === path) === index)
     .filter((link) => needsFiles.some((pattern) => matches(pattern, link)));
-  const harvest = new Harvest(context);
-  await harvest.files(saves?.file && !saves.folder ? links.slice(0, 1) : links);
+  const collector = new ArtifactCollector(context);
+  await collector.files(saves?.file && !saves.folder ? links.slice(0, 1) : links);
   return finishWithNames(
     context,
-    harvest.artifacts.map(({ name }) => name),
-    harvest,
+    collector.artifacts.map(({ name }) => name),
+    collector,
   );
 }
 

@@ -1,6 +1,7 @@
 import type { Round } from '../../machines/round/record.ts';
 import { closedAnswer, nonceOf } from '../../machines/round/sentinel.ts';
 import type { HubConnection } from '../../src/browser/hub/client.ts';
+import { isHoldingText, noticeAsAnswer } from '../../src/browser/injected/chat/notices.ts';
 import type { TrafficEvent, TrafficFilter } from '../../src/browser/traffic.ts';
 import type { Flow } from '../../src/providers/general/channel.ts';
 import { GeneralWitness } from '../../src/providers/general/witness.ts';
@@ -136,12 +137,20 @@ export class NetworkWitness {
     return { ...reading, conversationId: reading.conversationId ?? this.sentMessage?.conversationId ?? null };
   }
 
-  /** A follower's reading, with `waiting` for a stream that stopped short of its end. */
+  /** A follower's reading, with `waiting` for a stream that stopped short of its end or that holds no real answer. */
   private usable({ reading, isConnected }: StreamFollower): Reading {
     if (reading.status === this.distrusted) return unrecognised;
     if (reading.status === 'closed')
       return { ...reading, status: closedAnswer(reading.text, this.sentinel) === null ? 'waiting' : 'finished' };
+    if (reading.status === 'finished' && this.isSiteNotice(reading.text)) return { ...reading, status: 'waiting' };
     return !isStreaming(reading) || (this.recording && isConnected) ? reading : { ...reading, status: 'waiting' };
+  }
+
+  /** Some sites send an error, or "check back later", as an ordinary answer. The page's rules deal with those. */
+  private isSiteNotice(text: string): boolean {
+    const { page } = this.provider;
+    if (text.includes(this.filter.nonce)) return false;
+    return !!noticeAsAnswer(page, text) || page.layouts.some(({ holdingText }) => isHoldingText(holdingText, text));
   }
 
   private async eventsFrom(from: number): Promise<TrafficEvent[]> {

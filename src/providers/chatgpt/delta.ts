@@ -7,7 +7,7 @@ export interface Delta {
   c?: number;
 }
 
-/** A list is edited where it has an item, or at its end: any other place would leave a hole in the answer. */
+/** The key for a step of a path. In a list it must name an item or the end, or the answer would have a hole. */
 function keyIn(node: Tree, step: string): string {
   if (!Array.isArray(node)) return step;
   if (step === '-') return String(node.length);
@@ -15,7 +15,7 @@ function keyIn(node: Tree, step: string): string {
   throw new Error(`A list of ${node.length} has no place ${step}`);
 }
 
-/** Never by coercion, which would write "undefined" or "[object Object]" into an answer. */
+/** Appends a value of the same type. Coercion would write "undefined" or "[object Object]" into an answer. */
 function appended(old: unknown, more: unknown): unknown {
   if (old === undefined || old === null) return more;
   if (typeof old === 'string' && typeof more === 'string') return old + more;
@@ -62,7 +62,7 @@ export class DeltaDecoder {
     return [...this.roots.values()].map(({ value }) => value);
   }
 
-  /** What a frame leaves out, it inherits from the one before. */
+  /** Applies one edit, which inherits whatever it leaves out from the edit before. */
   apply({ p = this.last.p, o = this.last.o, c = this.last.c, v }: Delta): void {
     this.last = { p, o, c };
     const root = this.roots.get(c) ?? {};

@@ -1,4 +1,4 @@
-/** Only a 200 without a user means signed out: this route is also challenged, or refused, on pages that work. */
+/** Asks who is signed in. Only a 200 without a user means nobody: the route may also be refused on a working page. */
 export async function signedInAs(): Promise<string | false | null> {
   try {
     const response = await fetch('/api/auth/session', { signal: AbortSignal.timeout(5000) });

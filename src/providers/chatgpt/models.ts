@@ -4,7 +4,7 @@ import { badChoice, checkedChoice } from '../models.ts';
 import type { Models } from '../provider.ts';
 import type { Served } from '../wire/types.ts';
 
-/** From least to most, each with its labels in the languages that we know, and the other tools' names for it. */
+/** The efforts from least to most, each with its labels in the languages that we know, and the other tools' names for it. */
 export const efforts = {
   instant: ['fast', 'Sofort', '最速', '极速', '即时', '즉시', 'Instantânea'],
   medium: ['light', 'standard', 'Mittel', '中程度', '中', '중간', 'Média'],
@@ -62,7 +62,7 @@ function match(name: string, labels: string[]): ReturnType<Models['match']> {
   return exactly(['6']).length > 0 ? { labels: exactly(['6']) } : { labels: exactly(['latest']), version: '6' };
 }
 
-/** Only what a slug plainly says counts against a choice. Instant may be routed to a thinking model. */
+/** Whether the served model plainly differs from the choice. Instant may be routed to a thinking model. */
 function contradicts({ model, effort }: Choice, served: Served): boolean {
   const [wanted, got] = [versionIn(model), versionIn(served.model)];
   if (!got) return false;

@@ -13,7 +13,7 @@ const shell: KnownLayout = {
   stop: `${shellForm} button.bg-composer-primary:is(${stopLabels})`,
   userText: '[data-user-message-bubble] .whitespace-pre-wrap',
   userId: 'data-turn-key',
-  // PartialReading notes use the same text style, but lie outside the message.
+  // Progress notes use the same text style, but lie outside the message.
   answer:
     '[data-chatgpt-selection-message-id] :is([data-markdown-text-style="assistant-message"], [data-dil-response]):not([data-dil-response] *)',
   answerId: 'data-chatgpt-selection-message-id',

@@ -7,7 +7,7 @@ import { lettersOf } from './texts.ts';
  * - `exact`: it would show the same characters
  * - `words`: the same words, and it opens in the same way
  * - `wordsOnly`: the same words, but it opens otherwise, as a text does that has lost its first marks
- * - `hasMoreCode`: the same but for listings that the page does not show
+ * - `hasMoreCode`: the same but for code blocks that the page does not show
  */
 export type Agreement = 'exact' | 'words' | 'wordsOnly' | 'hasMoreCode' | 'none';
 
@@ -22,7 +22,7 @@ const MAX_COUNT = 0xfff0;
 const FORMULA = /\$\$[^]{1,4000}?\$\$|\\\[[^]{1,4000}?\\\]|\\\(.{1,500}?\\\)|\$[^\s$][^\n$]{0,300}\$/g;
 const TAG_OR_EMOJI = /<\/?[a-z][^<>\n]{0,300}>|(?<!\w):[a-z][\w+-]{1,30}:(?!\w)/g;
 const DIAGRAM = /^(mermaid|dot|graphviz|plantuml|vega(-lite)?|svg|math|latex)$/;
-/** What a page may put above or below a listing or a table: its language, or "Export to Sheets". */
+/** What a page may put above or below a code block or a table: its language, or "Export to Sheets". */
 const LABEL_LETTERS = 30;
 /** What marks a formula or an escape in one Markdown and not in another. */
 const UNSTABLE = /[\s\\$()[\]*_\u200B]+/g;
@@ -35,7 +35,7 @@ const MAX_SEAMS = 50;
 
 const free = (letters: number): string => FREE + String.fromCodePoint(COUNT_BASE + Math.min(letters, MAX_COUNT));
 const tokensOf = (markdown: string): Token[] => parser.parse(markdown, {}).flatMap((token) => token.children ?? token);
-const isListing = ({ type }: Token): boolean => type === 'fence' || type === 'code_block';
+const isCodeBlock = ({ type }: Token): boolean => type === 'fence' || type === 'code_block';
 
 /** What a token shows, with a line break where a line or a block ends. */
 function shownText({ type, content, block, nesting }: Token): string {
@@ -58,7 +58,7 @@ const withFreeParts = (markdown: string): string =>
 function expectedText(tokens: Token[], { showsCode }: { showsCode: boolean }): string {
   const label = free(LABEL_LETTERS);
   const expected = (token: Token): string => {
-    if (!isListing(token)) return token.tag === 'table' ? label : shownText(token);
+    if (!isCodeBlock(token)) return token.tag === 'table' ? label : shownText(token);
     return showsCode && !DIAGRAM.test(token.info.trim())
       ? label + token.content + label
       : label + free(2 * token.content.length);
@@ -97,7 +97,7 @@ const linesIn = (text: string): string[] => text.split('\n').flatMap((line) => l
 const spacedLines = (text: string): string =>
   text.trim().replaceAll(/\s+/g, (space) => (space.includes('\n') ? '\n' : ' '));
 
-/** Only in scripts that part their words by spaces: a page may add a space between Chinese and Latin letters. */
+/** The words in scripts that separate them by spaces. A page may add a space between Chinese and Latin letters. */
 const wordsIn = (text: string): string[] =>
   text.match(/[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{sc=Hangul}]+/gu) ?? [];
 
@@ -111,13 +111,13 @@ function runsTogether(parts: string[], others: string[]): boolean {
   return seams.slice(0, MAX_SEAMS).some((seam) => text.includes(seam));
 }
 
-/** A renderer may stop updating a listing that is still being written. Such a start stands for the whole. */
-function shortenListings(tokens: Token[], shown: string[]): void {
-  const listings = tokens.filter(isListing);
-  if (listings.length !== shown.length) return;
-  for (const [index, listing] of listings.entries()) {
+/** Cuts each code block to what the page shows of it, since a renderer may stop updating one that is being written. */
+function shortenCodeBlocks(tokens: Token[], shown: string[]): void {
+  const codeBlocks = tokens.filter(isCodeBlock);
+  if (codeBlocks.length !== shown.length) return;
+  for (const [index, codeBlock] of codeBlocks.entries()) {
     const start = withFreeParts(shown[index]!);
-    if (lettersOf(listing.content).startsWith(lettersOf(start))) listing.content = start;
+    if (lettersOf(codeBlock.content).startsWith(lettersOf(start))) codeBlock.content = start;
   }
 }
 
@@ -128,8 +128,8 @@ export function comparerFor(page: string): (source: string) => Agreement {
   const [letters, lines, characters] = [lettersOf(shown), linesIn(shown), shown.replaceAll(UNSTABLE, '')];
   const outsideFormulas = tokensOf(withFreeParts(page));
   const [opening, words] = [openingOf(outsideFormulas), wordsIn(textOf(outsideFormulas))];
-  const listings = pageTokens.filter(isListing).map(({ content }) => content);
-  const isPlain = hasOnly(pageTokens, []) || (pageTokens.length === 1 && listings.length === 1);
+  const codeBlocks = pageTokens.filter(isCodeBlock).map(({ content }) => content);
+  const isPlain = hasOnly(pageTokens, []) || (pageTokens.length === 1 && codeBlocks.length === 1);
   const hasMarks = !hasOnly(outsideFormulas, ['a', 'code']);
   const images = pageTokens.filter(({ type }) => type === 'image').length;
   const hosts = pageTokens
@@ -142,21 +142,21 @@ export function comparerFor(page: string): (source: string) => Agreement {
     if (isPlain && spacedLines(source) === spacedLines(shown)) return 'exact';
     if (ENCODED_END.test(source.slice(-SEAM_CHARS * 2)) && !ENCODED_END.test(shown.trimEnd())) return 'none';
     const tokens = tokensOf(withFreeParts(source));
-    shortenListings(tokens, listings);
+    shortenCodeBlocks(tokens, codeBlocks);
     if (!hasSameLetters(expectedText(tokens, { showsCode: true }), letters)) {
-      const lacksListing = tokens.filter(isListing).length > listings.length;
-      return lacksListing && hasSameLetters(expectedText(tokens, { showsCode: false }), letters)
+      const lacksCodeBlock = tokens.filter(isCodeBlock).length > codeBlocks.length;
+      return lacksCodeBlock && hasSameLetters(expectedText(tokens, { showsCode: false }), letters)
         ? 'hasMoreCode'
         : 'none';
     }
-    // Such as a citation, to whose address the source only refers.
+    // The page may have a link, such as a citation, to which the source only refers.
     const lacksLink = hosts.some((host) => !source.toLowerCase().includes(host));
     const text = textOf(tokensOf(source));
     if (lacksLink || images >= source.split(/!\[|<img\b/).length || runsTogether(linesIn(text), lines)) return 'none';
     const sourceWords = wordsIn(textOf(tokens));
     if (runsTogether(sourceWords, words) || runsTogether(words, sourceWords)) return 'none';
     const isExact = text.replaceAll(UNSTABLE, '') === characters;
-    // Such as a twin for reading aloud, or one run of signs in place of another.
+    // This rules out a plain copy for reading aloud, and one run of signs in place of another.
     if ((hasMarks && hasOnly(tokens, []) && !/[*_<#|]/.test(source)) || (!letters && !isExact)) return 'none';
     if (openingOf(tokens) !== opening) return 'wordsOnly';
     return isExact ? 'exact' : 'words';

@@ -12,14 +12,14 @@ import { Texts } from './texts.ts';
  */
 export type Flow = 'running' | 'unsure' | 'closing' | 'over' | 'unseen';
 
-/** In a binary format no word can be read, but a frame of another shape this soon after the text is taken to close it. */
+/** In a binary format, a frame of another shape this soon after the text counts as its end mark. */
 const CLOSING_FRAME_MS = 1000;
 
 /** One socket, or one reply together with those that took over from it at the same address. */
 export class Channel {
   readonly texts: Texts;
   state: 'open' | 'ended' | 'lost' = 'open';
-  /** It serves more than this turn, so neither its staying open nor its closing says anything about the turn. */
+  /** The channel serves more than this turn, so neither its staying open nor its closing says anything about the turn. */
   isLasting: boolean;
   /** Since the last text ended in the sentinel, a message has said that something is over. */
   private hasEndMark = false;
@@ -33,7 +33,7 @@ export class Channel {
     this.isLasting = isLasting;
   }
 
-  /** Only of use once a text on it has ended in the sentinel. */
+  /** Whether more may come. It is meaningful only once a text on the channel has ended in the sentinel. */
   get flow(): Flow {
     if (this.state === 'lost') return 'unseen';
     if (this.isLasting) return this.hasEndMark ? 'closing' : 'unsure';

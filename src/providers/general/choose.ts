@@ -10,7 +10,7 @@ interface Shown {
 }
 
 export interface PageAnswer {
-  /** Widest first. */
+  /** The ways to delimit the answer, the widest first. */
   readings: Shown[];
   isSure: boolean;
   mayBeThinking: boolean;
@@ -26,11 +26,11 @@ const THINKING_TAGS =
   /^\s*<(think|thinking|thought|reasoning)>[^]*?(<\/\1>|$)|^\s*<details\b[^>]*(reasoning|think)[^]*?(<\/details>|$)/i;
 /** The speaker's name, where a page writes it into the message: "**Bot:** Hello". */
 const SPEAKER = /^(?:\*\*[^*\n:：]{1,30}(?:[:：]\*\*|\*\* ?[:：])|[^*\n:：]{1,30}[:：])\s*/;
-/** Best first. */
+/** The kinds of agreement that count, the best first. */
 const AGREEING: Agreement[] = ['exact', 'words', 'wordsOnly'];
 
 /** Whether a source agrees with the page, and the answer in it without its thinking or its sentinel. */
-function weigh(source: string, compare: (source: string) => Agreement, sentinel: string) {
+function compareSource(source: string, compare: (source: string) => Agreement, sentinel: string) {
   const thought = THINKING_TAGS.exec(source)?.[0] ?? '';
   const [whole, answer] = [source, source.slice(thought.length)].map((text) => closedAnswer(text, sentinel));
   const text = (answer ?? whole)?.replace(/^\s*\n|^ (?! )/, '');
@@ -46,8 +46,8 @@ function weigh(source: string, compare: (source: string) => Agreement, sentinel:
 
 /** The answer in what a copy button gave, if that agrees with a reading of the page. */
 export function answerInCopy(copied: string, { readings }: PageAnswer, sentinel: string): string | undefined {
-  const weighed = readings.map(({ markdown }) => weigh(copied, comparerFor(markdown), sentinel));
-  return weighed.find((one) => one && !one.isThinking && AGREEING.includes(one.agreement))?.text;
+  const compared = readings.map(({ markdown }) => compareSource(copied, comparerFor(markdown), sentinel));
+  return compared.find((one) => one && !one.isThinking && AGREEING.includes(one.agreement))?.text;
 }
 
 function chooseFor(
@@ -57,16 +57,17 @@ function chooseFor(
   clean: (text: string) => string,
   sentinel: string,
 ): Choice {
-  const [compare, results] = [comparerFor(markdown), new Map<string, ReturnType<typeof weigh>>()];
-  const weighed = traffic.candidates(markdown).flatMap((candidate) => {
+  const [compare, results] = [comparerFor(markdown), new Map<string, ReturnType<typeof compareSource>>()];
+  const compared = traffic.candidates(markdown).flatMap((candidate) => {
     if (candidate.form === 'cut' && !mayCut) return [];
-    if (!results.has(candidate.text)) results.set(candidate.text, weigh(clean(candidate.text), compare, sentinel));
+    if (!results.has(candidate.text))
+      results.set(candidate.text, compareSource(clean(candidate.text), compare, sentinel));
     const result = results.get(candidate.text);
     // Joined strings that open otherwise than the page have lost their first marks.
     if (!result || (result.agreement === 'wordsOnly' && candidate.form !== 'whole')) return [];
     return { ...candidate, ...result, isThinking: candidate.isThinking || result.isThinking };
   });
-  const agreeing = weighed.filter(({ agreement }) => AGREEING.includes(agreement));
+  const agreeing = compared.filter(({ agreement }) => AGREEING.includes(agreement));
   const answers = agreeing.filter(({ isThinking }) => !isThinking);
   const isOtherHeading = (text: string): number => Number(/^#*/.exec(text)![0] !== /^#*/.exec(markdown)![0]);
   // Of two that show the same, the longer has the Markdown that the other lacks.
@@ -80,7 +81,7 @@ function chooseFor(
     return { comparison: answers.every(({ isOvertaken }) => isOvertaken) ? 'ahead' : 'agrees', text: best.text };
   if (agreeing.length > 0) return { comparison: 'thinking' };
   return {
-    comparison: weighed.some(({ agreement, isThinking }) => agreement === 'hasMoreCode' && !isThinking)
+    comparison: compared.some(({ agreement, isThinking }) => agreement === 'hasMoreCode' && !isThinking)
       ? 'ahead'
       : 'none',
   };

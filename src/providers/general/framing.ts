@@ -33,7 +33,7 @@ function embeddedJson(emit: Emit): (text: string) => void {
 }
 
 /**
- * An event's data is JSON, or else the text itself. A number is both, so it is always text. Some servers write no space
+ * Reads server-sent events. An event's data is JSON, or else the text itself. A number is both, so it is always text. Some servers write no space
  * after `data:`, so that a space there is the text's own, and some give this type to a reply that has no events at all.
  */
 function eventStream(emit: Emit): (text: string) => void {
@@ -57,7 +57,7 @@ function eventStream(emit: Emit): (text: string) => void {
   };
 }
 
-/** A reply of any other type may hold JSON, or be the answer itself. */
+/** Reads a reply of any other type both as JSON and as text, since it may hold JSON or be the answer itself. */
 function plainStream(emit: Emit): (text: string) => void {
   const scan = embeddedJson(emit);
   return (text) => {
@@ -84,7 +84,7 @@ export function framerFor(mimeType: string, firstByte: number, emit: Emit): Sink
   return BINARY_TYPE.test(mimeType) ? wholeBody(emitBytes) : textFramer(mimeType, firstByte, emit);
 }
 
-/** A socket's text frame is whole in itself. It is plain text, or JSON after any prefix, such as Socket.IO's or STOMP's. */
+/** Reads a socket's text frame, which is plain text, or JSON after any prefix, such as Socket.IO's or STOMP's. */
 export function readTextFrame(text: string, emit: Emit): void {
   embeddedJson(emit)(text);
   if (!/^\d*(\{"|\[["{])/.test(text)) emit({ label: 'text', value: text });

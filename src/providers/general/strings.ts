@@ -30,7 +30,7 @@ const LABEL_KEY = /^(o|p|op|path|mask|msg|event|role|kind|phase|channel|variant|
 const THINKING = /think|thought|reasoning|^analysis$|^commentary$/i;
 const THINKING_FLAG = /^(is_?)?(thinking|thought|reasoning)$/i;
 const END_WORD = /\b(done|finish|finished|complete|completed|end|ended|stop|final|close|closed|idle)\b/;
-/** The end of one of these is not the end of the turn. */
+/** Words for the parts of a turn. The end of a part is not the end of the turn. */
 const PART_WORD = /\b(block|part|item|step|tool|think|thinking|thought|reasoning)\b/;
 const BASE64 = /^[\w+/-]{16,}={0,2}$/;
 
@@ -91,7 +91,7 @@ export function contentsOf({ label, value: root }: Message): Contents {
     if (saysEnd(text)) endMarks.push(`${place.path}=${text}`);
   }
 
-  /** The same bytes can be both a text and a nested message, so they are read as both. */
+  /** Reads bytes both as a text and as a nested message, since they can be valid as both. */
   function readBytes(packed: Uint8Array, place: Place): void {
     const given = Buffer.from(packed.buffer, packed.byteOffset, packed.length);
     const bytes = given[0] === 0x1f ? inflated(given) : given;
@@ -102,7 +102,7 @@ export function contentsOf({ label, value: root }: Message): Contents {
     else if (place.depth === 0) for (const value of messagePackValues(bytes)) read(value, under(place, 'pack'));
   }
 
-  /** In a list the items are alike. In a tuple, such as `["append", path, text]`, the first describe the later. */
+  /** Reads a list, whose items are alike, or a tuple. In a tuple, such as `["append", path, text]`, the first describe the later. */
   function readArray(items: unknown[], place: Place): void {
     if (!items.some(isScalar)) return items.forEach((item) => read(item, under(place, '*')));
     const labels: string[] = [];

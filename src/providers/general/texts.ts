@@ -3,7 +3,7 @@ import type { Leaf } from './strings.ts';
 
 /** A text from the traffic that ends in the sentinel, and so may be the answer. */
 export interface Candidate {
-  /** With the sentinel. */
+  /** The text, with its sentinel. */
   text: string;
   /** `whole` came as one string. `joined` is a series of strings from its start, and `cut` only the later part of one. */
   form: 'whole' | 'joined' | 'cut';
@@ -17,7 +17,7 @@ interface Series {
   pieces: Piece[];
   tail: string;
   isThinking: boolean;
-  /** After how many pieces, and with which words, it last ended in the sentinel, and the times before. Newest first. */
+  /** Each time that the series ended in the sentinel: its number of pieces then, and its last words. Newest first. */
   endings: { count: number; words: string }[];
 }
 
@@ -32,7 +32,7 @@ interface Piece {
 const TAIL_CHARS = 400;
 const ENDING_LETTERS = 60;
 const SNAPSHOT_CHARS = 200;
-/** What a piece and a series cost beyond their text, in the same unit. */
+/** The memory that a piece and a series take beyond their text, counted in characters. */
 const PIECE_CHARS = 40;
 const SERIES_CHARS = 400;
 const EARLIER_MESSAGES = 4;
@@ -47,7 +47,7 @@ export const lettersOf = (text: string): string =>
 
 const joined = (pieces: Piece[]): string => pieces.map(({ text }) => text).join('');
 
-/** A long string that starts as the last did is a new snapshot of the same text, and takes its place. */
+/** Whether `next` is a longer snapshot of the same text as `last`, and so replaces it. */
 const isSnapshotOf = (last: string, next: string): boolean =>
   last.length > SNAPSHOT_CHARS && next.length > last.length && next.startsWith(last.slice(0, SNAPSHOT_CHARS));
 
@@ -97,14 +97,14 @@ export class Texts {
     return this.seenEndings.size > known;
   }
 
-  /** After a hole in the stream, what came before cannot be joined to what comes next. */
+  /** Drops all strings. After a hole in the stream, what came before cannot be joined to what comes next. */
   forget(): void {
     this.series.clear();
     this.isWhole = false;
     [this.recent, this.chars] = [[], 0];
   }
 
-  /** `opening` is how the page's answer starts. It only suggests where a text may start; the caller must still compare. */
+  /** The texts that may be the answer. `opening`, the start of the page's answer, is a hint: the caller must still compare. */
   candidates(opening: string): Candidate[] {
     const probe = lettersOf(opening.slice(0, TAIL_CHARS)).slice(0, PROBE_LETTERS);
     const newest = this.endings.at(-1) ?? '';
@@ -148,7 +148,7 @@ export class Texts {
     this.seenEndings.add(`${isThinking} ${words}`);
   }
 
-  /** An answer that comes as HTML has no Markdown to offer, but still shows which channel brings the turn. */
+  /** Notes a sentinel in HTML. Such an answer has no Markdown to offer, but shows which channel brings the turn. */
   private noteHtmlEnding(tail: string, text: string): void {
     const [html, escaped] = [tail + text, `&lt;${this.sentinel.slice(3, -3)}`];
     const at = html.lastIndexOf(escaped);
@@ -179,7 +179,7 @@ export class Texts {
   }
 }
 
-/** A text's first words often come in another form than the rest: as part of a new message, or with their target named. */
+/** The strings that may be a text's first words. Those often come apart from the rest, such as inside a new message. */
 function headsFrom(earlier: Leaf[][]): string[] {
   const [nearest = [], ...farther] = earlier.map((leaves) =>
     leaves

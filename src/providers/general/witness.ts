@@ -19,10 +19,10 @@ const STREAM_TYPE = /event-stream|ndjson|jsonl|json-seq|connect|grpc|octet-strea
 /** The first of these that any channel shows is what the traffic says as a whole. */
 const BY_CAUTION: Flow[] = ['running', 'unsure', 'closing', 'over'];
 
-/** A page may tidy up after a turn. One that asks more often than this is polling. */
+/** How many requests a page may make to tidy up after a turn. With more, it is polling. */
 const MAX_CLOSING_REQUESTS = 5;
 
-/** A page that has asked one address this often since the click is polling it. */
+/** How many requests to one address since the click count as polling. */
 const MIN_POLLS = 3;
 const MAX_KEPT_CHARS = 32 * 1024 * 1024;
 /** How much traffic may come, in base64, between two checks of that bound. */
@@ -52,7 +52,7 @@ export class GeneralWitness {
 
   get flow(): Flow {
     const open = [...this.replies.values()].filter(({ channel }) => !channel.texts.hasEnding);
-    const flows: Flow[] = this.carriers.map(({ flow }) => flow).filter((flow) => flow !== 'unseen');
+    const flows: Flow[] = this.answerChannels.map(({ flow }) => flow).filter((flow) => flow !== 'unseen');
     const sends = open.filter((reply) => reply.isSend && mayStream(reply));
     if (flows.length > 0) flows.push(...sends.map((): Flow => 'unsure'));
     else if (sends.some(({ mimeType }) => mimeType)) flows.push('running');
@@ -63,7 +63,7 @@ export class GeneralWitness {
   }
 
   /** A stream that had this turn's prompt or text in it has ended, and the page neither listens for more nor polls. */
-  get hasFallenSilent(): boolean {
+  get hasNothingOpen(): boolean {
     const isListening =
       [...this.replies.values()].some(({ isNew }) => isNew) ||
       [...this.sockets.values()].some(({ state }) => state === 'open');
@@ -76,17 +76,17 @@ export class GeneralWitness {
   }
 
   get hasCandidates(): boolean {
-    return this.carriers.length > 0;
+    return this.answerChannels.length > 0;
   }
 
   get marksThinking(): boolean {
-    return this.carriers.some(({ texts }) => texts.letters({ isThinking: true }));
+    return this.answerChannels.some(({ texts }) => texts.letters({ isThinking: true }));
   }
 
   /** Whether this prose on the page is no part of the answer: it came marked as thinking, or it is the page's own and never came. */
   rulesOut(prose: string): boolean {
     const letters = lettersOf(prose);
-    if (this.carriers.some(({ texts }) => texts.letters({ isThinking: true }).includes(letters))) return true;
+    if (this.answerChannels.some(({ texts }) => texts.letters({ isThinking: true }).includes(letters))) return true;
     // In the source, a link's address or a formula may stand between any two runs of it.
     const runs = letters.match(RUN_OF_LETTERS)?.slice(0, MAX_RUNS) ?? [letters];
     const said = this.channels.map(({ texts }) => texts.letters({ isThinking: false })).join('\n');
@@ -100,7 +100,7 @@ export class GeneralWitness {
   }
 
   candidates(opening: string): Candidate[] {
-    return this.carriers.flatMap(({ texts }) => texts.candidates(opening));
+    return this.answerChannels.flatMap(({ texts }) => texts.candidates(opening));
   }
 
   take(event: TrafficEvent): void {
@@ -117,13 +117,13 @@ export class GeneralWitness {
   }
 
   /** The channels on which a text has ended in the sentinel. */
-  private get carriers(): Channel[] {
+  private get answerChannels(): Channel[] {
     return this.channels.filter(({ texts }) => texts.hasEnding);
   }
 
   /** Nothing on those channels has been missed or forgotten. */
   private get isWhole(): boolean {
-    return this.carriers.every(({ texts }) => texts.isWhole);
+    return this.answerChannels.every(({ texts }) => texts.isWhole);
   }
 
   private get hasOpenChannelWithPrompt(): boolean {
@@ -156,7 +156,7 @@ export class GeneralWitness {
     return this.sockets.get(id) ?? this.sockets.set(id, this.open(true)).get(id)!;
   }
 
-  /** A page that polls, or whose stream the server closes now and then, asks the same address again for the rest. */
+  /** Starts on a request. One to the same address as an ended reply continues its channel, as in polling or a reopened stream. */
   private begin({ id, method, url, body }: TrafficEvent & { kind: 'request' }): void {
     const [address, isSend] = [`${method} ${url}`, body !== undefined];
     const last = isSend ? undefined : this.lastAtAddress.get(address);
@@ -206,7 +206,7 @@ export class GeneralWitness {
     this.revision++;
   }
 
-  /** What the lost channels brought may still be compared with the page, but they no longer say how the turn stands. */
+  /** Marks the open channels as lost. Their texts may still be compared with the page, but say nothing of the turn's end. */
   private loseAll(): void {
     for (const channel of this.channels) channel.state = 'lost';
     this.replies.clear();

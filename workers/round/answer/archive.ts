@@ -1,7 +1,7 @@
 import { apiOf } from './artifacts.ts';
 import type { Outcome, EffectContext } from '../effect-context.ts';
 
-/** Only once the answer has passed every check: a round that fails leaves its conversation where the person can find it. */
+/** Archives the conversation of a captured round, if that was asked for. A failed round's stays where the user can find it. */
 export async function archiveIfAsked(context: EffectContext, outcome: Outcome): Promise<Outcome> {
   const { request, conversation } = context.round;
   if (outcome.type !== 'answer.captured' || !request.modes?.archive) return outcome;

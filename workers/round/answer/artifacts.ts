@@ -17,23 +17,23 @@ export const apiOf =
   (request) =>
     tab.inPage(provider.products.callApi, request);
 
-/** A temporary chat has an id, although it has no address. */
+/** The id of the round's conversation. A temporary chat has one in its traffic, although it has no address. */
 export const conversationIdOf = ({ round, network }: EffectContext): string | null =>
   round.conversation?.id ?? network.reading.conversationId;
 
-type Wanted = Pick<Artifact, 'kind' | 'name' | 'label'>;
-type Loss = Wanted & Problem;
+type ArtifactName = Pick<Artifact, 'kind' | 'name' | 'label'>;
+type Failure = ArtifactName & Problem;
 
 /** Fetches, checks and stores what a turn made, and keeps count of what it could not. */
-export class Harvest {
+export class ArtifactCollector {
   readonly artifacts: Artifact[] = [];
-  private readonly losses: Loss[] = [];
-  private readonly unplanned: string[] = [];
+  private readonly failures: Failure[] = [];
+  private readonly zipsWithoutPlan: string[] = [];
 
   constructor(private readonly context: EffectContext) {}
 
   get warnings(): string[] {
-    return this.losses.map(({ message }) => message);
+    return this.failures.map(({ message }) => message);
   }
 
   async images(urls: string[]): Promise<void> {
@@ -41,7 +41,7 @@ export class Harvest {
       await this.take({ kind: 'image', name: `image-${index + 1}` }, async () => url);
   }
 
-  /** The page has only the app as it is now, which is this turn's only if no other has followed. */
+  /** Fetches an app builder's zip. The page offers only the current app, which is this turn's if no later turn exists. */
   async app(isLatest: boolean): Promise<void> {
     const { tab, provider, pageMs } = this.context;
     const steps = provider.products.exportSteps;
@@ -49,10 +49,10 @@ export class Harvest {
     const wanted = { kind: 'file', name: APP } as const;
     const address = async () => (await tab.inPage(interceptDownload, { steps, waitMs: pageMs / 2 })) ?? undefined;
     if (isLatest) await this.take(wanted, address);
-    else this.losses.push({ ...wanted, code: 'artifact_missing', message: 'A later prompt has changed the app.' });
+    else this.failures.push({ ...wanted, code: 'artifact_missing', message: 'A later prompt has changed the app.' });
   }
 
-  /** Those that the round needs come first, so that the limit never costs one of them. */
+  /** Fetches the linked files. Those that the round needs come first, so that the limit on their number spares them. */
   async files(links: FileLink[]): Promise<void> {
     const { context } = this;
     const conversationId = conversationIdOf(context);
@@ -67,7 +67,7 @@ export class Harvest {
     }
   }
 
-  async keep(wanted: Wanted, bytes: Buffer, type: string | null): Promise<void> {
+  async keep(wanted: ArtifactName, bytes: Buffer, type: string | null): Promise<void> {
     const ending = extname(wanted.name);
     const isTaken = (name: string): boolean =>
       this.artifacts.some((one) => one.name.toLowerCase() === name.toLowerCase());
@@ -79,43 +79,44 @@ export class Harvest {
     } catch (error) {
       const { code, message } = failureOf(error);
       if (code !== 'file_too_large') throw error;
-      this.losses.push({ ...wanted, code: 'artifact_refused', message });
+      this.failures.push({ ...wanted, code: 'artifact_refused', message });
     }
   }
 
-  /** The first thing that the round must have, and has not. */
-  shortfall(needsImage: boolean): Problem | undefined {
+  /** The problem for the first image, file or plan that the round requires and lacks. */
+  unmetNeed(needsImage: boolean): Problem | undefined {
     const { needsFiles = [], needsPlan } = this.context.round.request.modes ?? {};
-    const lack = (isIt: (one: Wanted) => boolean, what: string): Problem | undefined => {
-      const loss = this.losses.find(isIt);
-      if (loss) return { code: loss.code, message: loss.message };
+    const lack = (isIt: (one: ArtifactName) => boolean, what: string): Problem | undefined => {
+      const failure = this.failures.find(isIt);
+      if (failure) return { code: failure.code, message: failure.message };
       const names = this.artifacts.map(({ name }) => name).join(', ');
       const message = `The answer has no ${what}.${names && ` It has: ${names}.`}`;
       return this.artifacts.some(isIt) ? undefined : { code: 'artifact_missing', message };
     };
-    const [unplanned] = needsPlan ? this.unplanned : [];
+    const [zip] = needsPlan ? this.zipsWithoutPlan : [];
     return [
       needsImage ? lack(({ kind }) => kind === 'image', 'generated image') : undefined,
       ...[...needsFiles, ...(this.context.provider.products.exportSteps ? [APP] : [])].map((pattern) =>
         lack((one) => one.kind === 'file' && matches(pattern, one), `file that matches "${pattern}"`),
       ),
-      unplanned
-        ? ({ code: 'plan_missing', message: `${unplanned} has no ${PLAN_FILES.join(' or ')} at its root.` } as const)
+      zip
+        ? ({ code: 'plan_missing', message: `${zip} has no ${PLAN_FILES.join(' or ')} at its root.` } as const)
         : undefined,
     ].find(Boolean);
   }
 
-  private async take(wanted: Wanted, address: () => Promise<string | undefined>): Promise<void> {
+  private async take(wanted: ArtifactName, address: () => Promise<string | undefined>): Promise<void> {
     const lose = (code: Problem['code'], why: string): void =>
-      void this.losses.push({ ...wanted, code, message: `${wanted.name} was not kept: ${why}.` });
-    if (this.artifacts.length + this.losses.length >= MAX_ARTIFACTS)
+      void this.failures.push({ ...wanted, code, message: `${wanted.name} was not kept: ${why}.` });
+    if (this.artifacts.length + this.failures.length >= MAX_ARTIFACTS)
       return lose('artifact_refused', `a round fetches at most ${MAX_ARTIFACTS} files`);
     const bytes = await download(this.context, address);
     if (!Buffer.isBuffer(bytes)) return lose(bytes.isFinal ? 'artifact_refused' : 'download_failed', bytes.flaw);
     const { inspect } = await import('../../../src/base/file-type.ts');
     const found = await inspect(bytes, wanted.kind === 'image' ? null : wanted.name);
     if ('flaw' in found) return lose('artifact_refused', found.flaw);
-    if (found.entries && !found.entries.some((entry) => PLAN_FILES.includes(entry))) this.unplanned.push(wanted.name);
+    if (found.entries && !found.entries.some((entry) => PLAN_FILES.includes(entry)))
+      this.zipsWithoutPlan.push(wanted.name);
     const name = wanted.kind === 'image' ? `${wanted.name}.${found.extension}` : wanted.name;
     await this.keep({ ...wanted, name }, bytes, found.type);
   }

@@ -6,7 +6,7 @@ import { NOTHING, type NamedFile } from '../../../src/browser/injected/chat/type
 import type { SentFile } from '../../../src/providers/wire/types.ts';
 import { archiveIfAsked } from './archive.ts';
 import { limitOn, nameOf } from '../sending/model-choice.ts';
-import { pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
+import { pollTab, waitForSnapshot, type Outcome, type EffectContext } from '../effect-context.ts';
 import { toNamedFile } from '../opening/upload.ts';
 
 /** A page may shorten a long name, and number one that it has seen before. */
@@ -14,7 +14,7 @@ const SHOWN_CHARS = 16;
 
 const stemOf = (name: string): string => parse(name).name.slice(0, SHOWN_CHARS);
 
-/** A site may shrink an image, but has no reason to change anything else. */
+/** The files that the send does not list. Sizes must match too, except for images, which a site may shrink. */
 function absentFromRequest(files: StoredFile[], sent: SentFile[]): StoredFile[] {
   const unclaimed = [...sent];
   return files.filter((file) => {
@@ -66,14 +66,17 @@ function wrongModel({ round, network, provider }: EffectContext): Problem | null
   return { code: 'model_verification_failed', message };
 }
 
-/** Where a report is a card beside the answer, an answer without one is an ordinary answer, or only a summary. */
-async function missingReport({ round, provider, tab }: EffectContext): Promise<Problem | null> {
+/** Checks that research ran, on a site that shows the report as a card. Without one, the answer is at most a summary. */
+async function missingReport(context: EffectContext): Promise<Problem | null> {
+  const { round, provider, pageMs } = context;
   const isDue = round.request.modes?.tools?.includes('research') && !provider.products.research;
-  if (!isDue || provider.page.modes.widget === NOTHING || (await tab.script('look')).turn?.hasWidget) return null;
+  if (!isDue || provider.page.modes.widget === NOTHING) return null;
+  // The stream ends before the page has drawn the card.
+  if ((await waitForSnapshot(context, pageMs / 10, ({ turn }) => turn?.hasWidget)).turn?.hasWidget) return null;
   return { code: 'mode_not_run', message: 'The site answered, but shows no research report.' };
 }
 
-/** It cannot be told whether this answer was the last within the limit or the first beyond it. */
+/** Checks for a notice that the chosen model is used up. This answer may then have come from another model. */
 async function limitedModel(context: EffectContext): Promise<Problem | null> {
   const { selection, request } = context.round;
   const limit = (request.choice.model ?? request.choice.effort) && (await limitOn(context, selection));
@@ -81,17 +84,17 @@ async function limitedModel(context: EffectContext): Promise<Problem | null> {
   return limit ? { code: 'model_verification_failed', message } : null;
 }
 
-const flawIn = async (context: EffectContext): Promise<Problem | null> =>
+const auditProblemOf = async (context: EffectContext): Promise<Problem | null> =>
   wrongModel(context) ?? (await limitedModel(context)) ?? (await missingFiles(context)) ?? missingReport(context);
 
-/** An answer to a message without its files, or from another model, is not the one that was asked for. Its text is kept. */
+/** Fails an answer that came from another model, or whose message lacked its files. Its text is kept as partial. */
 async function audit(context: EffectContext, outcome: Outcome): Promise<Outcome> {
   // The round that continues an answer sees only its own message, so the first part is checked now.
   const isCutOff = outcome.type === 'blocked' && outcome.problem.code === 'answer_cut_off';
   if (isCutOff && context.round.request.modes?.continuations)
-    return { ...outcome, problem: (await flawIn(context)) ?? outcome.problem };
+    return { ...outcome, problem: (await auditProblemOf(context)) ?? outcome.problem };
   if (outcome.type !== 'answer.captured') return outcome;
-  const problem = await flawIn(context);
+  const problem = await auditProblemOf(context);
   if (problem) return { type: 'blocked', problem, partial: { ...outcome.answer, proof: null }, text: outcome.text };
   const { round, network } = context;
   const { model, effort } = round.request.choice;

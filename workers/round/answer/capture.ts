@@ -13,7 +13,7 @@ import { withCitationLinks } from './citations.ts';
 import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';
 import { isSilent } from '../network-witness.ts';
 import { finishedAfterMs } from './finish-rule.ts';
-import { described, finish, type Taken } from './finish.ts';
+import { answerRecord, finish, type FinalText } from './finish.ts';
 import type { Outcome, EffectContext } from '../effect-context.ts';
 import { hasOnlyStreamedImages, showsApp, showsImages } from './verdict.ts';
 
@@ -25,7 +25,7 @@ const undelimited: Problem = {
 };
 
 /** An answer's text and where it came from, before it is known how its end was proven. */
-type Found = Omit<Taken, 'proof'>;
+type Found = Omit<FinalText, 'proof'>;
 
 async function rebuiltFromPage(context: EffectContext): Promise<Found> {
   const html = await context.tab.script('answerHtml');
@@ -51,13 +51,13 @@ async function answerIn(context: EffectContext, copied: string, shown: AnswerSna
  * The answer that the page shows, from the traffic or else the copy button if either agrees with it, or else rebuilt.
  * Null if the page is not sure what the answer is, and neither of the others settles that.
  */
-async function takeShown(context: EffectContext, look: PageSnapshot, shown: AnswerSnapshot): Promise<Found | null> {
+async function takeShown(context: EffectContext, snapshot: PageSnapshot, shown: AnswerSnapshot): Promise<Found | null> {
   const { text: sent } = await compareWithTraffic(context, shown);
   if (sent !== undefined) return { text: sent, capture: 'stream', warnings: [] };
 
   const { layouts } = context.provider.page;
-  const layout = layouts.find(({ name }) => name === look.layout) ?? layouts[0]!;
-  const [copyIsMarkdown, isByFallback] = [layout.copy !== NOTHING, look.fallback.includes('answer')];
+  const layout = layouts.find(({ name }) => name === snapshot.layout) ?? layouts[0]!;
+  const [copyIsMarkdown, isByFallback] = [layout.copy !== NOTHING, snapshot.fallback.includes('answer')];
   const copied = copyIsMarkdown || isByFallback || !shown.isSure ? await pressCopy(context, layout) : null;
   const text = copied && (copyIsMarkdown || !shown.isSure) ? await answerIn(context, copied, shown) : undefined;
   if (text !== undefined) return { text, capture: 'copy', warnings: markdownCaveat(text, 'copy') };
@@ -72,13 +72,13 @@ export async function partialAnswer(context: EffectContext): Promise<{ partial?:
     isSilent(context.network.reading) || status === 'no_text' || !streamed ? (await rebuiltFromPage(context)).text : '';
   const earlier = await context.earlierText();
   const { answer, text } = rendered
-    ? described(earlier + rendered, null, 'dom')
-    : described(earlier + context.provider.cleanAnswer(streamed), null, 'stream');
+    ? answerRecord(earlier + rendered, null, 'dom')
+    : answerRecord(earlier + context.provider.cleanAnswer(streamed), null, 'stream');
   return text ? { partial: answer, text } : {};
 }
 
 /** The answer of a stream that has finished. */
-function takeStreamed({ provider, round, network: { reading } }: EffectContext): Taken {
+function takeStreamed({ provider, round, network: { reading } }: EffectContext): FinalText {
   const { sentinel, modes } = round.request;
   const wantsLinks = !provider.linksCitationsOnRequest || (modes?.audit ?? modes?.tools?.includes('search'));
   const source = provider.cleanAnswer(wantsLinks ? withCitationLinks(reading, sentinel) : reading.text);
@@ -87,20 +87,20 @@ function takeStreamed({ provider, round, network: { reading } }: EffectContext):
   return { text, proof: closed === null ? 'stream_end' : 'sentinel', capture: 'stream', warnings: [] };
 }
 
-async function captureFromPage(context: EffectContext, look: PageSnapshot): Promise<Outcome> {
+async function captureFromPage(context: EffectContext, snapshot: PageSnapshot): Promise<Outcome> {
   const { tab, provider } = context;
-  const shown = look.turn?.answer;
-  const evidence = await gatherEvidence(context, look);
+  const shown = snapshot.turn?.answer;
+  const evidence = await gatherEvidence(context, snapshot);
   if (!shown || !evidence || finishedAfterMs(evidence) === Infinity)
-    return evidence?.sentinel !== 'whole' && (showsImages(look) || showsApp(provider, look))
+    return evidence?.sentinel !== 'whole' && (showsImages(snapshot) || showsApp(provider, snapshot))
       ? finish(context, { ...(await rebuiltFromPage(context)), proof: 'artifact' })
       : { type: 'answer.changed' };
-  const found = await takeShown(context, look, shown);
+  const found = await takeShown(context, snapshot, shown);
   if ((await tab.script('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
   if (!found) return { type: 'blocked', problem: undelimited, ...(await partialAnswer(context)) };
   const warnings = [...driftCaveat(context), ...found.warnings];
   const outcome = await finish(context, { ...found, warnings, proof: 'sentinel' });
-  return outcome.type === 'answer.captured' ? { ...outcome, fallback: look.fallback } : outcome;
+  return outcome.type === 'answer.captured' ? { ...outcome, fallback: snapshot.fallback } : outcome;
 }
 
 /** Takes the answer from the most exact source that has it: the stream, the copy button, the rendered page. */
@@ -110,7 +110,7 @@ export async function capture(context: EffectContext): Promise<Outcome> {
   if (await hasFinished()) return finish(context, takeStreamed(context));
   if (hasOnlyStreamedImages(provider, network.reading))
     return finish(context, { text: '', proof: 'artifact', capture: 'stream', warnings: [] });
-  const look = await tab.script('look');
+  const snapshot = await tab.script('look');
   // The stream may have finished while the page was being read.
-  return (await hasFinished()) ? finish(context, takeStreamed(context)) : captureFromPage(context, look);
+  return (await hasFinished()) ? finish(context, takeStreamed(context)) : captureFromPage(context, snapshot);
 }

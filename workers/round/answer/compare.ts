@@ -63,10 +63,10 @@ export async function compareWithTraffic(context: EffectContext, shown: AnswerSn
 /** The evidence for the rule. The texts are compared only once that could matter, since it reads the whole answer. */
 export async function gatherEvidence(
   context: EffectContext,
-  look: PageSnapshot | undefined,
+  snapshot: PageSnapshot | undefined,
 ): Promise<FinishEvidence | undefined> {
-  if (!look?.turn) return undefined;
-  const evidence = evidenceOf(look.turn, context.round.request.sentinel, context.network.flow, 'none');
+  if (!snapshot?.turn) return undefined;
+  const evidence = evidenceOf(snapshot.turn, context.round.request.sentinel, context.network.flow, 'none');
   if (evidence.sentinel === 'none' || evidence.isGenerating || evidence.flow === 'running') return evidence;
-  return { ...evidence, comparison: (await compareWithTraffic(context, look.turn.answer!)).comparison };
+  return { ...evidence, comparison: (await compareWithTraffic(context, snapshot.turn.answer!)).comparison };
 }

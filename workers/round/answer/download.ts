@@ -8,7 +8,7 @@ import type { EffectContext } from '../effect-context.ts';
 const ATTEMPTS = 3;
 const LONGEST_MS = 600_000;
 
-/** `isFinal`: another attempt would fare no better. */
+/** A file's bytes, or why they could not be had. `isFinal` means that another attempt would fail too. */
 type Fetched = Buffer | { flaw: string; isFinal?: boolean };
 
 async function fetchOnce({ tab, pageMs }: EffectContext, url: string): Promise<Fetched> {
@@ -31,7 +31,10 @@ async function fetchOnce({ tab, pageMs }: EffectContext, url: string): Promise<F
   }
 }
 
-/** Fetches inside the tab: nothing goes to the browser's downloads, and no cookie leaves it. Addresses expire, so each attempt asks anew. */
+/**
+ * Fetches a file inside the tab, so that nothing lands in the browser's downloads and no cookie leaves the browser.
+ * Addresses expire, so each attempt asks for a new one.
+ */
 export async function download(context: EffectContext, address: () => Promise<string | undefined>): Promise<Fetched> {
   for (let attempt = 1; ; attempt++) {
     const url = await address();

@@ -4,20 +4,20 @@ import { nonceOf } from '../../../machines/round/sentinel.ts';
 import { NOTHING, type PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { auditSources } from '../../../src/contract/rounds/source-audit.ts';
 import { sha256 } from '../../../src/base/files.ts';
-import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
+import { apiOf, conversationIdOf, ArtifactCollector } from './artifacts.ts';
 import { citedPages } from './citations.ts';
 import { hasOnlyStreamedImages, streamedImages } from './verdict.ts';
 import { waitForSnapshot, type Outcome, type EffectContext } from '../effect-context.ts';
 
 /** An answer's text, known to be whole. */
-export interface Taken extends Pick<Answer, 'proof' | 'capture'> {
+export interface FinalText extends Pick<Answer, 'proof' | 'capture'> {
   text: string;
   warnings: string[];
 }
 
 const EMPTY = 'The answer has no text but the closing line. Anything else that the site made is in the conversation.';
 
-export function described(
+export function answerRecord(
   source: string,
   proof: Answer['proof'],
   capture: Answer['capture'],
@@ -26,8 +26,8 @@ export function described(
   return { answer: { hash: sha256(text), chars: text.length, proof, capture }, text };
 }
 
-/** A page draws its images after the stream has named them, and a site may make one after its words are over. */
-async function lookForImages(context: EffectContext, { proof }: Taken, announced: number): Promise<PageSnapshot> {
+/** Waits for the page to draw the turn's images. It lags behind the stream, and a site may make one after its text. */
+async function waitForImages(context: EffectContext, { proof }: FinalText, announced: number): Promise<PageSnapshot> {
   const { pageMs, round } = context;
   const expected = Math.max(announced, round.request.modes?.needsImage ? 1 : 0);
   const areDrawn = ({ turn }: PageSnapshot): boolean =>
@@ -36,21 +36,26 @@ async function lookForImages(context: EffectContext, { proof }: Taken, announced
   return waitForSnapshot(context, announced > 0 ? pageMs : patienceMs, areDrawn);
 }
 
-/** An answer whose stream names no file or image costs nothing here. */
-async function gather(context: EffectContext, taken: Taken, earlier: string, harvest: Harvest): Promise<string[]> {
+/** Fetches the turn's images and files, and returns warnings. The page is not read if the stream names none. */
+async function collectArtifacts(
+  context: EffectContext,
+  final: FinalText,
+  earlier: string,
+  collector: ArtifactCollector,
+): Promise<string[]> {
   const { provider, network, round } = context;
   const { reading } = network;
   const streamed = reading.status === 'finished' || hasOnlyStreamedImages(provider, reading) ? reading : undefined;
   const announced = streamed?.images.length ?? 0;
   const canShowImages = provider.page.modes.image !== NOTHING;
-  const needsLook = !streamed || (canShowImages && (announced > 0 || round.request.modes?.needsImage));
-  const turn = needsLook ? (await lookForImages(context, taken, announced)).turn : null;
+  const needsSnapshot = !streamed || (canShowImages && (announced > 0 || round.request.modes?.needsImage));
+  const turn = needsSnapshot ? (await waitForImages(context, final, announced)).turn : null;
   const [shown, addresses] = [turn?.images.filter(Boolean) ?? [], streamed ? streamedImages(streamed) : []];
   const images = shown.length >= addresses.length ? shown : addresses;
-  await harvest.images(images);
-  await harvest.app(!!turn?.isLast);
+  await collector.images(images);
+  await collector.app(!!turn?.isLast);
 
-  let links = provider.products.filesIn(earlier + taken.text, streamed?.answerId ?? turn?.answer?.id ?? '');
+  let links = provider.products.filesIn(earlier + final.text, streamed?.answerId ?? turn?.answer?.id ?? '');
   const conversationId = conversationIdOf(context);
   // The page shows a link as a button with no address.
   const isHidden = links.length === 0 && turn?.hasFiles;
@@ -63,7 +68,7 @@ async function gather(context: EffectContext, taken: Taken, earlier: string, har
     const stored = (await provider.products.storedTurn(apiOf(context), conversationId, null))?.files ?? [];
     links = links.map((link) => stored.find(({ path }) => path === link.path) ?? link);
   }
-  await harvest.files(links);
+  await collector.files(links);
   const { imageCaveat } = provider.products;
   return [
     ...(imageCaveat && images.length > 0 ? [imageCaveat] : []),
@@ -82,26 +87,30 @@ function auditProblem({ round }: EffectContext, text: string): Problem | undefin
   return flaw ? { code: 'source_audit_failed', message: flaw } : undefined;
 }
 
-/** Stores what came with an answer and holds both to what the round needs. If they fall short, the round keeps them and fails. */
-export async function finish(context: EffectContext, taken: Taken, harvest = new Harvest(context)): Promise<Outcome> {
+/** Stores an answer's artifacts and checks the round's requirements. If one is unmet, the round keeps all and fails. */
+export async function finish(
+  context: EffectContext,
+  final: FinalText,
+  collector = new ArtifactCollector(context),
+): Promise<Outcome> {
   const { modes = {} } = context.round.request;
-  const warnings = [...taken.warnings];
+  const warnings = [...final.warnings];
   const earlier = await context.earlierText();
-  if (taken.capture !== 'stored') warnings.push(...(await gather(context, taken, earlier, harvest)));
+  if (final.capture !== 'stored') warnings.push(...(await collectArtifacts(context, final, earlier, collector)));
   if (earlier)
     warnings.push(
       `The answer was cut off after ${earlier.length} characters, and the rest was asked for: check the join.`,
     );
-  const { answer, text } = described(earlier + taken.text, taken.proof, taken.capture);
+  const { answer, text } = answerRecord(earlier + final.text, final.proof, final.capture);
   const { reading } = context.network;
   const citations = reading.status === 'finished' ? citedPages(reading) : [];
   if (citations.length > 0) answer.citations = citations;
-  if (harvest.artifacts.length > 0) answer.artifacts = harvest.artifacts;
+  if (collector.artifacts.length > 0) answer.artifacts = collector.artifacts;
   else if (!text && !modes.errand) warnings.push(EMPTY);
 
   const restsOnImage =
-    taken.proof === 'artifact' && taken.capture !== 'stored' && !context.provider.products.exportSteps;
-  const problem = harvest.shortfall(restsOnImage || !!modes.needsImage) ?? auditProblem(context, text);
+    final.proof === 'artifact' && final.capture !== 'stored' && !context.provider.products.exportSteps;
+  const problem = collector.unmetNeed(restsOnImage || !!modes.needsImage) ?? auditProblem(context, text);
   if (problem) return { type: 'blocked', problem, partial: { ...answer, proof: null }, text };
-  return { type: 'answer.captured', answer, text, warnings: [...warnings, ...harvest.warnings] };
+  return { type: 'answer.captured', answer, text, warnings: [...warnings, ...collector.warnings] };
 }

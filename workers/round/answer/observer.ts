@@ -19,8 +19,8 @@ const LAST_WORDS = 6;
 
 /** Reads the traffic and the page together. It takes few snapshots while the site's stream is doing the work. */
 export class Observer {
-  private look: PageSnapshot | undefined;
-  private readonly sinceLook = new Stopwatch();
+  private snapshot: PageSnapshot | undefined;
+  private readonly sinceSnapshot = new Stopwatch();
   private readonly sinceProgress = new Stopwatch();
   private streamedChars = 0;
 
@@ -30,7 +30,8 @@ export class Observer {
     const { network } = this.context;
     await this.refresh();
     if (this.hasStreamMissedTheEnd()) network.distrustReading();
-    const evidence = network.reading.status === 'finished' ? undefined : await gatherEvidence(this.context, this.look);
+    const evidence =
+      network.reading.status === 'finished' ? undefined : await gatherEvidence(this.context, this.snapshot);
     if (this.hasStreamStalled(evidence)) network.distrustReading();
     const { reading } = network;
     return {
@@ -38,9 +39,9 @@ export class Observer {
       reading,
       sentMessageId: network.sentMessage?.messageId ?? undefined,
       streamIsOpen: network.isOpen,
-      hasFallenSilent: isSilent(reading) && network.general.hasFallenSilent,
+      hasNothingOpen: isSilent(reading) && network.general.hasNothingOpen,
       isPolling: isSilent(reading) && network.general.isPolling,
-      look: this.look,
+      snapshot: this.snapshot,
     };
   }
 
@@ -48,10 +49,10 @@ export class Observer {
     const { network, tab } = this.context;
     const { reading } = await network.update();
     if (reading.status === 'finished') {
-      this.look = await within(CROSS_CHECK_MS, 'A look', tab.script('look')).catch(() => undefined);
-    } else if (!isStreaming(reading) || this.sinceLook.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
-      this.look = await tab.script('look');
-      this.sinceLook.restart();
+      this.snapshot = await within(CROSS_CHECK_MS, 'A snapshot', tab.script('look')).catch(() => undefined);
+    } else if (!isStreaming(reading) || this.sinceSnapshot.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
+      this.snapshot = await tab.script('look');
+      this.sinceSnapshot.restart();
       // The stream runs ahead of the page, so its reading must not be the older of the two.
       await network.update();
     }
@@ -61,7 +62,7 @@ export class Observer {
   private hasStreamMissedTheEnd(): boolean {
     const { network, round } = this.context;
     const { status, text } = network.reading;
-    const [nonce, shown] = [nonceOf(round.request.sentinel), this.look?.turn?.answer];
+    const [nonce, shown] = [nonceOf(round.request.sentinel), this.snapshot?.turn?.answer];
     if (status !== 'finished' || !shown || shown.mayBeThinking || text.includes(nonce)) return false;
     const lastWords = shown.tail.match(/\p{L}{3,}/gu)?.slice(-LAST_WORDS) ?? [];
     const unsent = lastWords.filter((word) => !text.includes(word));
@@ -78,12 +79,12 @@ export class Observer {
 }
 
 /** What the observations add to the round's record. */
-export function observedIn(context: EffectContext, { reading, look }: Observations): Observed {
+export function observedIn(context: EffectContext, { reading, snapshot }: Observations): Observed {
   const named = reading.conversationId === null ? null : context.provider.conversationWithId(reading.conversationId);
-  const shown = look?.turn ? conversationIn(context, look) : null;
+  const shown = snapshot?.turn ? conversationIn(context, snapshot) : null;
   return {
     conversation: named && shown?.id !== named.id ? named : shown,
-    model: reading.model ?? look?.turn?.answer?.model,
-    fallback: look?.fallback,
+    model: reading.model ?? snapshot?.turn?.answer?.model,
+    fallback: snapshot?.fallback,
   };
 }

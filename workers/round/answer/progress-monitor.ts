@@ -45,7 +45,7 @@ export class ProgressMonitor {
     if (isLast || sample.unchanged % STILL_SAMPLES === 0) void addProgressSample(this.store, id, sample);
   }
 
-  private async sampleOf({ reading, look }: Observations): Promise<ProgressSample> {
+  private async sampleOf({ reading, snapshot }: Observations): Promise<ProgressSample> {
     const { context, last } = this;
     const isStreamed = !isSilent(reading);
     const text = isStreamed ? context.provider.cleanAnswer(reading.text) : await context.tab.script('answerText');
@@ -61,11 +61,11 @@ export class ProgressMonitor {
       unchanged: same ? same.unchanged + 1 : 0,
       source: isStreamed ? 'stream' : 'dom',
       endsInSentinel: isClosed(text),
-      pageEndsInSentinel: isClosed(look?.turn?.answer?.tail),
-      messageId: reading.messageIds.at(-1) ?? look?.turn?.answer?.id ?? null,
-      turnIndex: look?.turn?.index ?? null,
-      isHidden: look?.isHidden ?? null,
-      hiddenCount: (last?.hiddenCount ?? 0) + Number(!!look?.isHidden),
+      pageEndsInSentinel: isClosed(snapshot?.turn?.answer?.tail),
+      messageId: reading.messageIds.at(-1) ?? snapshot?.turn?.answer?.id ?? null,
+      turnIndex: snapshot?.turn?.index ?? null,
+      isHidden: snapshot?.isHidden ?? null,
+      hiddenCount: (last?.hiddenCount ?? 0) + Number(!!snapshot?.isHidden),
     };
   }
 }

@@ -5,7 +5,7 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import { Stopwatch, within } from '../../../src/base/time.ts';
 import type { StoredTurn } from '../../../src/providers/products.ts';
-import { apiOf, conversationIdOf, Harvest } from './artifacts.ts';
+import { apiOf, conversationIdOf, ArtifactCollector } from './artifacts.ts';
 import { finish } from './finish.ts';
 import { loadConversation } from '../navigation.ts';
 import { SAFETY_POLL_MS, type Outcome, type EffectContext } from '../effect-context.ts';
@@ -14,7 +14,7 @@ import { observedIn, Observer } from './observer.ts';
 import { giveUp, overdue } from './watch.ts';
 
 const FRAME_MS = 2000;
-/** The least time between two looks at a changing page. */
+/** The least time between two snapshots of a changing page. */
 const PACE_MS = 100;
 
 const notRun: Problem = { code: 'mode_not_run', message: 'The site answered as usual, and no research ran.' };
@@ -31,14 +31,14 @@ async function storedTurn(context: EffectContext): Promise<StoredTurn | undefine
 }
 
 /** Starts the plan, which would otherwise wait a minute, and says whether the newest widget calls itself complete. */
-async function tendWidget({ tab, provider }: EffectContext): Promise<boolean> {
+async function startAndCheckWidget({ tab, provider }: EffectContext): Promise<boolean> {
   const { isWidget, start, completed } = provider.products.research!;
   const withDescendants = (frame: Frame): Frame[] => [frame, ...frame.childFrames().flatMap(withDescendants)];
   const widget = tab.page
     .mainFrame()
     .childFrames()
     .findLast((frame) => isWidget(frame.url()));
-  const tend = (frame: Frame): Promise<boolean> =>
+  const check = (frame: Frame): Promise<boolean> =>
     frame.evaluate(
       (texts) => {
         const buttons = [...document.querySelectorAll('button')];
@@ -50,55 +50,56 @@ async function tendWidget({ tab, provider }: EffectContext): Promise<boolean> {
   // A widget comes and goes as its turn is redrawn, and is only ever a hint.
   const frames = widget ? withDescendants(widget) : [];
   return (
-    await Promise.all(frames.map((frame) => within(FRAME_MS, 'A widget', tend(frame)).catch(() => false)))
+    await Promise.all(frames.map((frame) => within(FRAME_MS, 'A widget', check(frame)).catch(() => false)))
   ).includes(true);
 }
 
 /**
- * The turn's stream ends long before the research does, and what it says is a stub. Only the stored conversation proves
- * a report. Reading that brings on rate limits, so it is read when the page changes its story, and otherwise seldom.
+ * Waits for a deep research report. The turn's stream ends long before the research, with only a stub, so only the stored
+ * conversation proves a report. Reading that causes rate limits, so it is read when the page changes, and otherwise seldom.
  */
 export async function watchResearch(context: EffectContext): Promise<Outcome> {
   const { provider, tab, signal } = context;
   const { graceMs } = context.round.request;
   const observer = new Observer(context);
-  const [stood, sinceRead] = [new Stopwatch(), new Stopwatch()];
-  let [story, isRunning] = ['', false];
+  const [unchanged, sinceRead] = [new Stopwatch(), new Stopwatch()];
+  let [lastSignature, isRunning] = ['', false];
 
   for (;;) {
     const observations = await observer.next();
-    const { look, streamIsOpen } = observations;
+    const { snapshot, streamIsOpen } = observations;
     const observed = observedIn(context, observations);
     if (observed.conversation && !context.round.conversation)
       await context.report({ type: 'conversation.seen', ...observed });
     const verdict = judge(provider, context.round, observations);
-    const hasWidget = !!look?.turn?.hasWidget;
-    const saysComplete = hasWidget && (await tendWidget(context));
-    const isBusy = streamIsOpen || !!look?.turn?.generating;
-    const told = [verdict.kind, !!look?.turn, hasWidget, saysComplete, isBusy].join();
-    const isNews = story !== told;
-    if (isNews) stood.restart();
-    story = told;
+    const hasWidget = !!snapshot?.turn?.hasWidget;
+    const saysComplete = hasWidget && (await startAndCheckWidget(context));
+    const isBusy = streamIsOpen || !!snapshot?.turn?.generating;
+    const signature = [verdict.kind, !!snapshot?.turn, hasWidget, saysComplete, isBusy].join();
+    const hasChanged = lastSignature !== signature;
+    if (hasChanged) unchanged.restart();
+    lastSignature = signature;
 
     const isLate = isOverdue(context.round, context.now());
-    const hasSettled = !isBusy && stood.ms >= graceMs;
-    if (isLate || (!isBusy && (isNews || sinceRead.ms >= graceMs / 2))) {
+    const hasSettled = !isBusy && unchanged.ms >= graceMs;
+    if (isLate || (!isBusy && (hasChanged || sinceRead.ms >= graceMs / 2))) {
       sinceRead.restart();
       const stored = await storedTurn(context);
       if (stored?.research?.report) return { type: 'answer.finished', ...observed };
       if (isLate) return giveUp(context, overdue);
       isRunning ||= !!stored?.research;
       if (hasSettled && saysComplete && !stored) return giveUp(context, unreadable);
-      if (hasSettled && look?.turn && !hasWidget && !isRunning) return giveUp(context, stored ? notRun : unreadable);
+      if (hasSettled && snapshot?.turn && !hasWidget && !isRunning)
+        return giveUp(context, stored ? notRun : unreadable);
     }
-    if (verdict.kind === 'blocked' && stood.ms >= verdict.standMs)
+    if (verdict.kind === 'blocked' && unchanged.ms >= verdict.stableMs)
       return { ...(await giveUp(context, verdict.problem)), ...verdict.limit };
-    if (look && !look.turn && !isBusy && stood.ms >= context.pageMs / 6) {
+    if (snapshot && !snapshot.turn && !isBusy && unchanged.ms >= context.pageMs / 6) {
       const { conversation } = context.round;
       if (!conversation || verdict.kind === 'lost') return { type: 'page.lost' };
       const { problem } = await loadConversation(context, conversation);
       if (problem) return { type: 'blocked', problem };
-      stood.restart();
+      unchanged.restart();
     }
     await context.heartbeat(0, async () => '');
     await sleep(PACE_MS);
@@ -112,8 +113,8 @@ export async function captureReport(context: EffectContext): Promise<Outcome> {
   const { sentinel } = context.round.request;
   const source = context.provider.cleanAnswer(report).toWellFormed();
   const text = beforeSentinel(source, sentinel) ?? withoutSentinelLine(source, sentinel).trimEnd();
-  const harvest = new Harvest(context);
-  await harvest.keep({ kind: 'report', name: 'report.md' }, Buffer.from(`${text}\n`), null);
+  const collector = new ArtifactCollector(context);
+  await collector.keep({ kind: 'report', name: 'report.md' }, Buffer.from(`${text}\n`), null);
   const warnings = /https?:\/\//.test(text) ? [] : ['The report links to no source.'];
-  return finish(context, { text, proof: 'artifact', capture: 'stored', warnings }, harvest);
+  return finish(context, { text, proof: 'artifact', capture: 'stored', warnings }, collector);
 }

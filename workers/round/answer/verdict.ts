@@ -14,41 +14,43 @@ export interface Observations {
   /** The id of our message in the request that carried it. */
   sentMessageId: string | undefined;
   streamIsOpen: boolean;
-  /** A stream of this turn's has ended, and nothing is left by which more could come. */
-  hasFallenSilent: boolean;
+  /** A stream of this turn has ended, and the page has no request or socket open on which more could come. */
+  hasNothingOpen: boolean;
   /** The page asks one address again and again, and may get the answer so. */
   isPolling?: boolean;
   /** Undefined when the page was not asked, or did not answer. */
-  look: PageSnapshot | undefined;
-  /** Undefined unless that look shows our turn. */
+  snapshot: PageSnapshot | undefined;
+  /** Undefined unless that snapshot shows our turn. */
   evidence: FinishEvidence | undefined;
 }
 
-/** What the witnesses say now. It counts once it has stood unchanged for `standMs`. */
-export type Verdict = { standMs: number } & (
+/** What the witnesses say now. It counts once it has stood unchanged for `stableMs`. */
+export type Verdict = { stableMs: number } & (
   { kind: 'finished' | 'working' | 'lost' | 'unproven' } | { kind: 'blocked'; problem: Problem; limit?: Limit }
 );
 
-/** A page changes its address and its content one after the other. */
+/** How long a page may be inconsistent, since it changes its address and its content one after the other. */
 const TRANSITION_MS = 2000;
 /** How long a first word may take on a channel that stays open whether or not anything is to come. */
 const FIRST_WORD_MS = 120_000;
-/** An image may be replaced by a sharper one, or joined by another. */
+/** How long images must stay unchanged. One may be replaced by a sharper one, or joined by another. */
 const IMAGE_MS = 1500;
+/** How long a finished answer waits for its conversation to get an address. */
 const LASTING_ADDRESS_MS = 20_000;
-/** A limit's reset time may come in an event of its own, just after the limit. */
+/** How long a limit waits for its reset time, which may come in an event of its own. */
 const RESET_TIME_MS = 250;
 const MAX_ERROR_CHARS = 300;
 
+/** What the page and the traffic disagree about, if anything. */
 function disagreement(
   provider: Provider,
   round: Round,
-  { reading, sentMessageId, look }: Observations,
+  { reading, sentMessageId, snapshot }: Observations,
 ): string | undefined {
-  if (!look?.turn) return undefined;
-  const { messageId, answer } = look.turn;
+  if (!snapshot?.turn) return undefined;
+  const { messageId, answer } = snapshot.turn;
   const differ = (one?: string | null, other?: string | null): boolean => !!one && !!other && one !== other;
-  const conversations = [conversationIn({ provider }, look)?.id, reading.conversationId, round.conversation?.id];
+  const conversations = [conversationIn({ provider }, snapshot)?.id, reading.conversationId, round.conversation?.id];
   if (new Set(conversations.filter(Boolean)).size > 1) return 'conversation';
   if (differ(messageId, sentMessageId)) return 'message';
   if (reading.status !== 'finished' || !answer) return undefined;
@@ -56,7 +58,7 @@ function disagreement(
   return answer.id === reading.messageIds.at(-1) && differ(answer.model, reading.model) ? 'model' : undefined;
 }
 
-/** A turn that makes an image may have no text, and so no sentinel. The image is its proof, once it has been checked. */
+/** Whether the turn is over and its images have loaded. Such a turn may have no sentinel, so a checked image is its proof. */
 export function showsImages({ turn }: PageSnapshot): boolean {
   return !!turn && !turn.generating && !turn.notice && turn.images.length > 0 && !turn.images.includes('');
 }
@@ -70,14 +72,14 @@ export function hasOnlyStreamedImages({ page }: Provider, reading: Reading): boo
   return hasNoText && page.modes.image === NOTHING && streamedImages(reading).length > 0;
 }
 
-/** An app builder may not trouble with the sentinel. Its word that the build is over counts once the zip has been checked. */
+/** Whether an app builder shows that its build is over. It may omit the sentinel, so the checked zip is the proof. */
 export function showsApp({ products }: Provider, { turn, fallback }: PageSnapshot): boolean {
-  // Any row of controls may pass for an action bar, so without the sentinel the fallback's find is no such word.
+  // Any row of controls may pass for an action bar, so one that the fallback found does not count.
   const saysSo = !!turn?.hasActions && !fallback.includes('finished');
   return !!products.exportSteps && saysSo && !turn.generating && !turn.notice;
 }
 
-/** A refusal that stands in place of the answer is still there once the person has signed in, so waiting is no use. */
+/** The problem for a notice in place of the answer. Signing in would not remove it, so the round fails and does not wait. */
 function problemInTurn(provider: Provider, notice: Notice): Problem {
   const problem = problemFrom(provider, notice);
   if (problems[problem.code] !== 'signIn') return problem;
@@ -105,25 +107,25 @@ function problemInStream({ title }: Provider, { status, error }: Reading): Probl
 }
 
 /** The verdict of the site's own stream, once that has said how the turn ended. */
-function endingIn(provider: Provider, { request }: Round, { reading, look }: Observations): Verdict | undefined {
+function endingIn(provider: Provider, { request }: Round, { reading, snapshot }: Observations): Verdict | undefined {
   if (reading.status === 'finished') {
     // Without the sentinel, the page is given time to draw any text that the stream's reader missed.
-    if (reading.text.includes(nonceOf(request.sentinel))) return { kind: 'finished', standMs: 0 };
-    return { kind: 'finished', standMs: look?.turn?.generating ? TRANSITION_MS : TRANSITION_MS / 4 };
+    if (reading.text.includes(nonceOf(request.sentinel))) return { kind: 'finished', stableMs: 0 };
+    return { kind: 'finished', stableMs: snapshot?.turn?.generating ? TRANSITION_MS : TRANSITION_MS / 4 };
   }
-  if (hasOnlyStreamedImages(provider, reading)) return { kind: 'finished', standMs: 0 };
+  if (hasOnlyStreamedImages(provider, reading)) return { kind: 'finished', stableMs: 0 };
   const problem = problemInStream(provider, reading);
-  if (reading.status !== 'limited') return problem && { kind: 'blocked', problem, standMs: 0 };
+  if (reading.status !== 'limited') return problem && { kind: 'blocked', problem, stableMs: 0 };
   const resetsAt = reading.resetsAt ?? (reading.retryAfterMs === null ? undefined : Date.now() + reading.retryAfterMs);
-  return { kind: 'blocked', problem: problem!, limit: { resetsAt, endedTurn: true }, standMs: RESET_TIME_MS };
+  return { kind: 'blocked', problem: problem!, limit: { resetsAt, endedTurn: true }, stableMs: RESET_TIME_MS };
 }
 
-/** Weighs the two witnesses. Either can finish a round alone; silence and a missing spinner never do. */
+/** Decides how the turn stands, from the traffic and the page. Either can finish a round, but mere silence never does. */
 export function judge(provider: Provider, round: Round, observations: Observations): Verdict {
-  const { reading, streamIsOpen, look, evidence } = observations;
+  const { reading, streamIsOpen, snapshot, evidence } = observations;
   const { graceMs } = round.request;
-  const blocked = (problem: Problem, standMs = 0): Verdict => ({ kind: 'blocked', problem, standMs });
-  const working: Verdict = { kind: 'working', standMs: Infinity };
+  const blocked = (problem: Problem, stableMs = 0): Verdict => ({ kind: 'blocked', problem, stableMs });
+  const working: Verdict = { kind: 'working', stableMs: Infinity };
 
   const subject = disagreement(provider, round, observations);
   if (subject)
@@ -133,33 +135,33 @@ export function judge(provider: Provider, round: Round, observations: Observatio
     );
   const ending = endingIn(provider, round, observations);
   if (ending) return ending;
-  if (!look) return working;
+  if (!snapshot) return working;
 
-  const { turn } = look;
+  const { turn } = snapshot;
   if (!turn) {
     if (streamIsOpen && !isSilent(reading)) return working;
-    const obstacle = pageProblem({ provider }, look);
-    const needsPerson = obstacle?.code === 'signed_out' || obstacle?.code === 'human_check';
+    const problemOnPage = pageProblem({ provider }, snapshot);
+    const needsPerson = problemOnPage?.code === 'signed_out' || problemOnPage?.code === 'human_check';
     return needsPerson
-      ? blocked(obstacle, TRANSITION_MS)
-      : { kind: 'lost', standMs: streamIsOpen ? graceMs : TRANSITION_MS };
+      ? blocked(problemOnPage, TRANSITION_MS)
+      : { kind: 'lost', stableMs: streamIsOpen ? graceMs : TRANSITION_MS };
   }
   const finishedMs = evidence ? finishedAfterMs(evidence) : Infinity;
   if (finishedMs < Infinity) {
-    const hasAddress = !provider.hasAddresses || (round.conversation ?? conversationIn({ provider }, look));
-    return { kind: 'finished', standMs: Math.max(finishedMs, hasAddress ? 0 : Math.min(graceMs, LASTING_ADDRESS_MS)) };
+    const hasAddress = !provider.hasAddresses || (round.conversation ?? conversationIn({ provider }, snapshot));
+    return { kind: 'finished', stableMs: Math.max(finishedMs, hasAddress ? 0 : Math.min(graceMs, LASTING_ADDRESS_MS)) };
   }
-  if (turn.notice?.code === 'stream_lost') return { kind: 'lost', standMs: graceMs / 4 };
+  if (turn.notice?.code === 'stream_lost') return { kind: 'lost', stableMs: graceMs / 4 };
   if (turn.notice) return blocked(problemInTurn(provider, turn.notice), streamIsOpen ? TRANSITION_MS : 0);
   const hasNoSentinel = evidence?.sentinel !== 'whole';
-  if (hasNoSentinel && showsApp(provider, look))
-    return { kind: 'finished', standMs: streamIsOpen ? graceMs : Math.min(graceMs, IMAGE_MS) };
-  if (hasNoSentinel && showsImages(look) && !streamIsOpen)
-    return { kind: 'finished', standMs: turn.answer ? graceMs : Math.min(graceMs, IMAGE_MS) };
-  // A page may keep its Stop for good after an error. Where it could be loaded again, the deadline's last look will do.
-  const isStuck = !!turn.answer && observations.hasFallenSilent && !provider.hasAddresses;
+  if (hasNoSentinel && showsApp(provider, snapshot))
+    return { kind: 'finished', stableMs: streamIsOpen ? graceMs : Math.min(graceMs, IMAGE_MS) };
+  if (hasNoSentinel && showsImages(snapshot) && !streamIsOpen)
+    return { kind: 'finished', stableMs: turn.answer ? graceMs : Math.min(graceMs, IMAGE_MS) };
+  // A page may keep its Stop for good after an error. Where it could be loaded again, the reload at the deadline will do.
+  const isStuck = !!turn.answer && observations.hasNothingOpen && !provider.hasAddresses;
   if (streamIsOpen || (turn.generating && !isStuck) || evidence?.flow === 'running') return working;
   const isListening = evidence?.flow === 'unsure' || (evidence?.flow === 'unseen' && observations.isPolling);
   const mayComeLate = isListening || evidence?.isLoading || turn.isLocked || turn.generating;
-  return { kind: 'unproven', standMs: Math.max(graceMs, mayComeLate ? (turn.answer ? DOUBT_MS : FIRST_WORD_MS) : 0) };
+  return { kind: 'unproven', stableMs: Math.max(graceMs, mayComeLate ? (turn.answer ? DOUBT_MS : FIRST_WORD_MS) : 0) };
 }

@@ -12,7 +12,7 @@ import { CLOSING_MS, finishedAfterMs } from './finish-rule.ts';
 import { observedIn, Observer } from './observer.ts';
 import { judge, type Observations, type Verdict } from './verdict.ts';
 
-/** The least time between two readings of a changing stream, and between two looks at a changing page. */
+/** The least time between two readings of a changing stream, and between two snapshots of a changing page. */
 const STREAM_PACE_MS = 10;
 const PAGE_PACE_MS = 50;
 
@@ -56,7 +56,7 @@ async function reloadOrGiveUp(context: EffectContext, problem: Problem): Promise
     signal: context.signal,
   });
   if (isFinished(seen)) return { type: 'answer.finished', model: observedIn(context, seen).model };
-  const isStillWriting = seen.look?.turn?.generating || finishWaitMs(context, seen) < Infinity;
+  const isStillWriting = seen.snapshot?.turn?.generating || finishWaitMs(context, seen) < Infinity;
   return isStillWriting && problem === unproven ? undefined : failure;
 }
 
@@ -64,53 +64,54 @@ async function reloadOrGiveUp(context: EffectContext, problem: Problem): Promise
  * What must stay the same for a verdict to count. Any rewrite of the text starts the count again, and so does a change
  * in how long an unproven answer is waited for: traffic that has just ended may not have been drawn yet.
  */
-function signatureOf(verdict: Verdict, { look }: Observations): string {
-  const subject = verdict.kind === 'blocked' ? verdict.problem.code : look?.turn?.answer?.digest;
-  return [verdict.kind, verdict.kind === 'unproven' && verdict.standMs, subject, look?.turn?.images].join();
+function signatureOf(verdict: Verdict, { snapshot }: Observations): string {
+  const subject = verdict.kind === 'blocked' ? verdict.problem.code : snapshot?.turn?.answer?.digest;
+  return [verdict.kind, verdict.kind === 'unproven' && verdict.stableMs, subject, snapshot?.turn?.images].join();
 }
 
 /** Waits for proof that the answer is whole, or that it will not be. */
 export async function watch(context: EffectContext, monitor: ProgressMonitor): Promise<Outcome> {
   const { tab, provider, signal } = context;
   const observer = new Observer(context);
-  const stood = new Stopwatch();
-  let standing = '';
+  const unchanged = new Stopwatch();
+  let lastSignature = '';
   let limitSeen = false;
 
   for (;;) {
     const observations = await observer.next();
-    const { reading, look } = observations;
+    const { reading, snapshot } = observations;
     const observed = observedIn(context, observations);
     const verdict = judge(provider, context.round, observations);
     const signature = signatureOf(verdict, observations);
-    if (signature !== standing) stood.restart();
-    standing = signature;
-    const counts = stood.ms >= verdict.standMs;
+    if (signature !== lastSignature) unchanged.restart();
+    lastSignature = signature;
+    const isStable = unchanged.ms >= verdict.stableMs;
 
-    const isFinished = counts && verdict.kind === 'finished';
+    const isFinished = isStable && verdict.kind === 'finished';
     await monitor.noteProgress(observations, isFinished);
     if (isFinished) return { type: 'answer.finished', ...observed };
     if (observed.conversation && !context.round.conversation)
       await context.report({ type: 'conversation.seen', ...observed });
-    if (look?.notice?.code === 'rate_limited' && !limitSeen) {
+    if (snapshot?.notice?.code === 'rate_limited' && !limitSeen) {
       limitSeen = true;
       await context.report({ type: 'limit.seen' });
     }
-    if (counts && verdict.kind === 'blocked') return { ...(await giveUp(context, verdict.problem)), ...verdict.limit };
+    if (isStable && verdict.kind === 'blocked')
+      return { ...(await giveUp(context, verdict.problem)), ...verdict.limit };
     const problem = isOverdue(context.round, context.now())
       ? overdue
-      : counts && verdict.kind === 'unproven' && unproven;
+      : isStable && verdict.kind === 'unproven' && unproven;
     if (problem) {
       const outcome = await reloadOrGiveUp(context, problem);
       if (outcome) return outcome;
-    } else if (counts && verdict.kind === 'lost') return { type: 'page.lost' };
+    } else if (isStable && verdict.kind === 'lost') return { type: 'page.lost' };
 
     const isStreamed = !isSilent(reading);
-    const chars = isStreamed ? reading.text.length : (look?.turn?.answer?.chars ?? 0);
+    const chars = isStreamed ? reading.text.length : (snapshot?.turn?.answer?.chars ?? 0);
     await context.heartbeat(chars, async () =>
       isStreamed ? provider.cleanAnswer(reading.text) : tab.script('answerText'),
     );
     await sleep(isSilent(reading) && !context.network.sentMessage ? PAGE_PACE_MS : STREAM_PACE_MS);
-    await tab.changes.wait(Math.min(2 * SAFETY_POLL_MS, verdict.standMs - stood.ms), signal);
+    await tab.changes.wait(Math.min(2 * SAFETY_POLL_MS, verdict.stableMs - unchanged.ms), signal);
   }
 }

@@ -8,7 +8,7 @@ import { showsMessages, textBlocks } from './fallback/user-message.ts';
 import { click, scrollToEnd, uncoveredCenter } from './input.ts';
 import { Latch } from './latch.ts';
 import { modeControls, snapshotModes, snapshotProducts } from './modes.ts';
-import { findNotice, limitOn, noticeAsAnswer } from './notices.ts';
+import { findNotice, isHoldingText, limitOn, noticeAsAnswer } from './notices.ts';
 import { PickerDriver } from './picker-driver.ts';
 import { Picker } from './picker.ts';
 import { all, contains, inheritedAttribute, shadows, shown, textIn } from './query.ts';
@@ -28,7 +28,6 @@ import type {
 } from './types.ts';
 
 const COPY_MARK = 'data-surf-copy';
-const MAX_HOLDING_CHARS = 600;
 
 /**
  * The functions that the engine calls in a chat page. They know a site only by the selectors in `config`. A tab keeps
@@ -100,7 +99,7 @@ export function createChatApi(notify: () => void) {
     const looksFinished = !!found.finishedMarker;
     // The model may say anything that the site might, but only the model's text has the sentinel.
     const unclosed = text.includes(config.nonce) ? '' : text;
-    const isHolding = unclosed.length < MAX_HOLDING_CHARS && new RegExp(holdingText, 'i').test(unclosed);
+    const isHolding = isHoldingText(holdingText, unclosed);
     const generating = isHolding || (found.isLast && !!control('stop')) || found.isBusy;
     return {
       ...snapshotProducts(config.page.modes, found),

@@ -3,7 +3,12 @@ import { shown } from './query.ts';
 import { NOTHING, type Notice, type NoticeRule, type PageMap } from './types.ts';
 
 export const MAX_NOTICE_CHARS = 300;
+const MAX_HOLDING_CHARS = 600;
 const TEXT_LEAF = 'body :not(svg *, math *, :has(div, p))';
+
+/** Whether an answer only says that the real one is still to come. */
+export const isHoldingText = (pattern: string, answer: string): boolean =>
+  answer.length < MAX_HOLDING_CHARS && new RegExp(pattern, 'i').test(answer);
 
 /** A notice that the site gives in place of an answer. */
 export function noticeAsAnswer({ signs }: PageMap, answer: string): Notice | null {
