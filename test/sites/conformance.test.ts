@@ -86,7 +86,9 @@ describe.for(allProviders())('$name', (site) => {
     expect(sendsOf(world, prompt)).toEqual([provider]);
   });
 
-  inFull('a rate limit is waited out', async ({ world, prompt }) => {
+  inFull('a rate limit with the status 429 is waited out', async ({ world, prompt }) => {
+    // Several real formats put their limits inside a 200 instead.
+    world.site.set({ wire: 'novel' }, provider);
     world.site.script(prompt, { rejections: [{ status: 429, detail: 'Too many requests' }] });
 
     const id = await world.ask(prompt, { provider });

@@ -93,7 +93,7 @@ describe.for(transports)('$provider, $transport', ({ provider, transport }) => {
       world.site.script(`Unmarked ${prompt}`, { steps: [say(LONG_PROSE)] });
 
       const round = await ask(world, prompt, { drifts: true });
-      const unmarked = await ask(world, `Unmarked ${prompt}`);
+      const unmarked = await world.settled(await world.ask(`Unmarked ${prompt}`, { provider, deadline: '6s' }));
 
       expect(round).toMatchObject({ response: LONG_PROSE, warnings: expect.arrayContaining([driftWarning]) });
       expect(unmarked.response ?? unmarked.partial_response).toBe(LONG_PROSE);

@@ -76,6 +76,8 @@ export class NetworkWitness {
     for (const event of events) this.take(event);
     const send = this.sends.known;
     if (send && send !== this.reply?.send) await this.followReply(send);
+    // Chrome may never report the end of a reply that the page does not read.
+    if (this.reply?.follower.ignoresSendReply) this.sends.take({ kind: 'end', id: this.reply.send.id });
     return this;
   }
 

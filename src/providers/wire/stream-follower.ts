@@ -6,6 +6,8 @@ export const isSuccess = (status: number | null): boolean => status !== null && 
 
 /** Feeds a tab's recorded traffic to a site's parser, and knows whether more can still reach that parser. */
 export class StreamFollower {
+  /** The parser has no use for the send's own reply, because the answer comes on another source. */
+  ignoresSendReply = false;
   private readonly reader: Reader;
   /** The requests whose replies have not begun. */
   private readonly requests = new Map<string, Source>();
@@ -48,7 +50,9 @@ export class StreamFollower {
       case 'response': {
         const source = this.requests.get(id);
         this.requests.delete(id);
-        return void this.replies.set(id, source && isSuccess(event.status) ? this.reader.open(source) : null);
+        const sink = source && isSuccess(event.status) ? this.reader.open(source) : null;
+        this.ignoresSendReply ||= isSend && !sink;
+        return void this.replies.set(id, sink);
       }
       case 'data':
         return this.replies.get(id)?.write(Buffer.from(event.bytes, 'base64'));
