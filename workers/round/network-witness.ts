@@ -86,6 +86,11 @@ export class NetworkWitness {
     this.distrusted = this.reading.status;
   }
 
+  /** Whether the hub still records this tab. A restart of the hub, or a cut link, ends a recording. */
+  get isRecording(): boolean {
+    return this.recording;
+  }
+
   get general(): GeneralWitness {
     this.passOnUnread();
     return this.generalWitness;

@@ -12,6 +12,7 @@ import { driftCaveat, markdownCaveat } from './caveats.ts';
 import { withCitationLinks } from './citations.ts';
 import { compareWithTraffic, gatherEvidence, markdownOf, pageAnswer } from './compare.ts';
 import { isSilent } from '../network-witness.ts';
+import { reloadForStoredAnswer } from './reload-for-stored.ts';
 import { finishedAfterMs } from './finish-rule.ts';
 import { answerRecord, finish, type FinalText } from './finish.ts';
 import type { Outcome, EffectContext } from '../effect-context.ts';
@@ -98,6 +99,8 @@ async function captureFromPage(context: EffectContext, snapshot: PageSnapshot): 
   const found = await takeShown(context, snapshot, shown);
   if ((await tab.script('look')).turn?.answer?.digest !== shown.digest) return { type: 'answer.changed' };
   if (!found) return { type: 'blocked', problem: undelimited, ...(await partialAnswer(context)) };
+  const mayDiffer = found.capture === 'dom' && found.warnings.length > 0;
+  if (mayDiffer && (await reloadForStoredAnswer(context))) return finish(context, takeStreamed(context));
   const warnings = [...driftCaveat(context), ...found.warnings];
   const outcome = await finish(context, { ...found, warnings, proof: 'sentinel' });
   return outcome.type === 'answer.captured' ? { ...outcome, fallback: snapshot.fallback } : outcome;
