@@ -14,10 +14,7 @@ import type { TabQueues } from './tab-queues.ts';
 
 const countTrue = (results: boolean[]): number => results.filter(Boolean).length;
 
-/**
- * Queues the rounds that have no job, and closes idle tabs. It never reads a page or finishes a round: the round's job
- * does.
- */
+/** Queues rounds that have no job, and closes idle tabs. Only a round's own job reads its page or finishes it. */
 export class Reaper {
   private readonly closing = new Set<number>();
 
@@ -72,10 +69,7 @@ export class Reaper {
     }
   }
 
-  /**
-   * Closes the kept tabs that have long been unused. One that is in front or has left the site is now the user's, and
-   * is only forgotten.
-   */
+  /** Closes kept tabs that are long unused. One that is in front or off the site is the user's, and is forgotten. */
   private async closeKeptTabs(): Promise<number> {
     const { store, paths, settings } = this.services;
     const since = (await storeTime(store)) - settings.tabIdleHours * HOUR_MS;

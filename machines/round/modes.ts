@@ -56,10 +56,7 @@ export type Saves = z.infer<typeof savesSchema>;
 export type Audit = z.infer<typeof auditSchema>;
 export type Artifact = z.infer<typeof artifactSchema>;
 
-/**
- * Whether a file matches, ignoring case: in any part of its name or its link's text or, if the pattern has `*`, in its
- * whole name.
- */
+/** Whether a pattern is part of a file's name or link text or, with `*`, matches its whole name. Ignores case. */
 export function matches(pattern: string, { name, label = '' }: { name: string; label?: string }): boolean {
   const [first, ...parts] = pattern.toLowerCase().split('*') as [string, ...string[]];
   const text = name.toLowerCase();

@@ -3,10 +3,7 @@ import { hasEnded, continuationIdOf } from './state.ts';
 
 export type PanelTerms = NonNullable<Round['request']['panel']>;
 
-/**
- * One question put to several sites. It has no record: each round carries the terms, and the state is computed from
- * them.
- */
+/** One question put to several sites. It has no record: its rounds carry its terms, and give its state. */
 export interface Panel {
   terms: PanelTerms;
   /** The round that has the panel's key and prompt, even if a continuation has replaced it among the members. */
@@ -50,20 +47,14 @@ const isAsking = (panel: Panel): boolean => !isQuorate(panel) && panel.members.s
 const wasStopped = (panel: Panel): boolean =>
   !isQuorate(panel) && panel.members.some(({ step }) => step === 'cancelled');
 
-/**
- * Whether the judge is due and has not been asked. Without a stated quorum a failed site does not stop it, but a cancel
- * does.
- */
+/** Whether the judge is due. Without a stated quorum, a failed site does not stop it, but a cancel does. */
 export function lacksJudge(panel: Panel): boolean {
   const { terms, judge } = panel;
   if (!terms.judge || judge || isAsking(panel) || wasStopped(panel)) return false;
   return answeredIn(panel).length >= (terms.quorum ?? FEWEST_COMPARED);
 }
 
-/**
- * Whether to ask the judge now. A restored panel's is not asked, since that may have happened after the backup was
- * made.
- */
+/** Whether to ask the judge now. A restored panel's may have been asked since the backup, so it is not. */
 export function owesJudge(panel: Panel): boolean {
   return lacksJudge(panel) && !panel.terms.isRestored;
 }

@@ -1,7 +1,4 @@
-/**
- * Makes a round's sentinel. `nonce` is eight hex digits. The underscore keeps Markdown from reading it as a tag or a
- * link.
- */
+/** Makes a sentinel from eight hex digits. The underscore keeps Markdown from reading it as a tag or a link. */
 export function mintSentinel(at: number, nonce: string): string {
   const stamp = new Date(at).toISOString().replaceAll(/[-:]|\.\d+/g, '');
   return `<<<WEBGPT_DONE:${stamp}:${nonce}>>>`;
@@ -42,10 +39,7 @@ export function beforeSentinel(answer: string, sentinel: string): string | null 
   return found ? text.slice(0, -found[0].length).trimEnd() : null;
 }
 
-/**
- * Like `beforeSentinel`, for text from a page. Null for our own prompt or an echo of it, which also ends in the
- * sentinel.
- */
+/** Like `beforeSentinel`, but null for our prompt or its echo, which on a page also ends in the sentinel. */
 export function closedAnswer(text: string, sentinel: string): string | null {
   const answer = beforeSentinel(text, sentinel);
   return answer?.slice(-TAIL_CHARS).replaceAll(/\s+/g, ' ').endsWith(SENTINEL_REQUEST) ? null : answer;
@@ -58,10 +52,7 @@ export function beforeCutSentinel(answer: string, sentinel: string): string | nu
   return cut && sentinel.startsWith(cut.replaceAll('\\', '')) ? text.slice(0, -cut.length).trimEnd() : null;
 }
 
-/**
- * Removes the sentinel's line from a whole answer where it is not last: it may be fenced, in code, or before a
- * farewell.
- */
+/** Removes a sentinel that is not last in a whole answer: it may be fenced, in code, or before a farewell. */
 export function withoutSentinelLine(answer: string, sentinel: string): string {
   const ownLine = new RegExp(`^ *${LINE_MARKS}${patternOf(sentinel)} *$`);
   const lines = answer.split('\n');

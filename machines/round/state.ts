@@ -27,10 +27,7 @@ export function accountOf({ request }: { request: Pick<Round['request'], 'profil
   return `${request.profile}/${request.provider}`;
 }
 
-/**
- * The profiles that may admit the round: any that its caller named, until it has a tab, a conversation or a send in
- * one.
- */
+/** The profiles that may admit a round: any that were named, until it has a tab, conversation or send in one. */
 export function candidatesOf({ request, pinned, sent, holdsTab, conversation }: RoundContext): string[] {
   return pinned || sent !== 'no' || holdsTab || conversation ? [request.profile] : request.profiles;
 }

@@ -14,10 +14,7 @@ export function textOf(value: Json | undefined): string {
 }
 
 const unitEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-/**
- * Escapes text for any JavaScript or JSON quotes. Even if the quotes were misjudged, the result can call or set
- * nothing.
- */
+/** Escapes text for any JavaScript or JSON quotes. Even outside quotes, the result can call or set nothing. */
 const inString = (text: string): string => text.replaceAll(/[^\w ,.:@-]/g, unitEscape);
 const inPattern = (text: string): string => text.replaceAll(/[^A-Za-z_ ]/g, unitEscape);
 

@@ -1,10 +1,7 @@
 import type { Json, Plan } from './plan.ts';
 import type { Decision, Problem, Ref } from './record.ts';
 
-/**
- * The plan and values to which a run's record points. They never change once written, so reading them keeps the machine
- * pure.
- */
+/** The plan and values that a record points to. They never change, so reading them keeps the machine pure. */
 export interface Sources {
   plan: Plan;
   read: (ref: Ref) => Json;

@@ -114,10 +114,7 @@ const unfinished = {
   },
 } as const;
 
-/**
- * The workflow machine. A run's state is that of its most urgent branch. Its effects are its `running` tasks, each of
- * which ends in one event.
- */
+/** A run's state is its most urgent branch's. Its effects are its `running` tasks, each ending in one event. */
 const workflowMachine = runSetup.createMachine({
   id: 'workflow',
   context: ({ input }) => input,

@@ -106,10 +106,7 @@ export interface Plan extends Program {
 /** Whether a later surf wrote this record or plan. */
 export const isNewer = (stored: unknown): boolean => isObject(stored) && Number(stored.version) > RUN_VERSION;
 
-/**
- * The part of a plan that the caller asked for. The rest describes surf's commands, and changes when a release adds a
- * flag.
- */
+/** The part of a plan that the caller asked for. The rest changes whenever a release adds a flag. */
 export const requestedPartOf = ({ version: _version, signatures: _signatures, ...asked }: Plan): Json =>
   asked as unknown as Json;
 

@@ -8,10 +8,7 @@ export type Secrets = Record<string, string>;
 export const HIDDEN = '[secret]';
 const STAND_IN = /SURFSECRET[\da-f]{16}/g;
 
-/**
- * Makes a secret's stand-in, which no escaping changes. `random` is 16 hexadecimal digits, so that no page can guess
- * one.
- */
+/** Makes a secret's stand-in, which no escaping changes. `random` is 16 hex digits, so no page can guess it. */
 export const standIn = (random: string): string => `SURFSECRET${random}`;
 
 /**
@@ -58,10 +55,7 @@ const inEitherCase = (code: number, digits: number): string =>
     .padStart(digits, '0')
     .replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 
-/**
- * A pattern for one character, plain or encoded. Each part of a URL, and each writer of HTML or JSON, encodes a
- * different set.
- */
+/** A pattern for one character, plain or encoded, since URLs, HTML and JSON each encode a different set. */
 function inAnyEncoding(character: string): string {
   if (/\w/.test(character)) return character;
   const code = character.codePointAt(0)!;
@@ -100,10 +94,7 @@ function inAnyLayout(secret: string): string {
     .join('');
 }
 
-/**
- * Patterns for the secret in Base64. Inside a longer text, as in `Authorization: Basic`, it may begin at any of three
- * offsets.
- */
+/** Patterns for the secret in Base64, at each of the three offsets that it can have in a longer text. */
 function inBase64(secret: string): string[] {
   const bytes = bytesOf(secret);
   const encoded = (shift: number): string =>

@@ -123,10 +123,7 @@ export function render(template: Json, scope: Scope, syntax: Syntax = 'text'): J
   return isObject(template) ? renderFields(template, scope) : template;
 }
 
-/**
- * Renders a field that holds JSON. It may hold whole commands, as a batch does, so each member's syntax goes by its
- * name.
- */
+/** Renders a JSON field. It may hold whole commands, as a batch does, so a member's syntax goes by its name. */
 function renderActions(template: Json, scope: Scope, syntax?: Syntax): Json {
   if (Array.isArray(template)) return template.map((item) => renderActions(item, scope, syntax));
   if (!isObject(template)) return render(template, scope, syntax) ?? null;

@@ -3,17 +3,11 @@ import type { TrafficEvent, TrafficFilter } from './traffic.ts';
 
 /** The calls that the hub answers itself. Any other message is CDP, for the leased tab. */
 export interface HubCalls {
-  /**
-   * Takes a lease. With `acting`, the tab is woken and its input drained; a read-only lease leaves it as the user has
-   * it.
-   */
+  /** Takes a lease. With `acting`, the tab is woken and its input drained; otherwise it is left as it is. */
   'Surf.attach': (params: { tabId: number; epoch: number; acting: boolean }) => { targetId: string; sessionId: string };
   /** Attaches for browser commands. This needs no lease, and loses its input while a round acts in the tab. */
   'Surf.visit': (params: { profile: string; targetId: string }) => { sessionId: string };
-  /**
-   * Ensures that the tab's traffic is recorded for this round. Outgoing bodies are read only once they may hold the
-   * prompt.
-   */
+  /** Starts recording the round's traffic, if need be. Outgoing bodies are read once they may hold the prompt. */
   'Surf.record': (params: { filter: TrafficFilter; readsOutgoing: boolean }) => object;
   /** Marks the start of a send in the recording, and lets input through for `inputMs`. */
   'Surf.arm': (params: { filter: TrafficFilter; latchId: string; inputMs: number }) => object;

@@ -13,10 +13,7 @@ export class PickerError extends Error {
 
 export type Picker = Pick<PickerDriver, PickerStep>;
 
-/**
- * The chat script's model picker, over the caller's connection. Each method is one call, however many controls it
- * presses.
- */
+/** The chat script's model picker, over the caller's connection. Each method is one call to the page. */
 export function remotePicker(call: (step: PickerStep, args: unknown[]) => Promise<PickerReply>): Picker {
   const remote =
     (step: PickerStep) =>

@@ -22,10 +22,7 @@ export function queryOf({ target, ref, selector }: ElementInput): Query | undefi
   return given.startsWith('text=') ? { text: given.slice('text='.length).replace(/^"(.*)"$/s, '$1') } : { css: given };
 }
 
-/**
- * Finds the frame of the named element. A selector is for the chosen frame, but a ref belongs to the frame that gave
- * it.
- */
+/** Finds an element's frame: the chosen one for a selector, and for a ref the frame that gave it. */
 export async function locate({ tab, page, frame }: PageCall, input: ElementInput): Promise<Located> {
   const query = queryOf(input);
   if (!query)

@@ -61,10 +61,7 @@ async function attachAsSource(context: EffectContext, { name, bytes }: StoredFil
   return (await tab.script('attachFile', name, mimeTypeOf(name), bytes, project.input)) === 'attached';
 }
 
-/**
- * Adds the attachments to a project's sources. A name that is there is skipped, so a resumed task adds only what is
- * missing.
- */
+/** Adds the attachments to a project's sources. Names that are there are skipped, so it is safe to resume. */
 async function addSources(context: EffectContext): Promise<Outcome> {
   const { provider, round, pageMs } = context;
   const { project } = provider.products;

@@ -63,10 +63,7 @@ const HEARTBEAT_MS = { growing: 250, still: 2000 };
 const MAX_TURN_WAIT_MS = 2000;
 const neverAborts = new AbortController().signal;
 
-/**
- * Runs a round under one lease: it commits an event, runs the effect that the machine names, and repeats until it names
- * none.
- */
+/** Runs a round under one lease: commits an event, runs the effect that the machine names, and repeats. */
 export class RoundRunner implements EffectContext, Disposable {
   readonly provider: Provider;
   readonly pageMs: number;

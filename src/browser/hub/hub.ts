@@ -167,10 +167,7 @@ export class Hub {
     else socket.once('close', stopListening);
   }
 
-  /**
-   * Closes a hung tab, so that the next lease opens a fresh one. It asks once more first, since the machine may only
-   * have slept.
-   */
+  /** Closes a hung tab, so that the next lease opens a new one. It asks once more, in case the machine slept. */
   private async replaceIfHung(link: Link, tabId: number, sessionId: string, probeMs: number): Promise<void> {
     await link.cdp.call('Browser.getVersion');
     const answers = await link.cdp.call('Runtime.evaluate', { expression: '0' }, sessionId, probeMs / 4).then(

@@ -17,10 +17,7 @@ export interface LiveTab {
 
 type WindowedTarget = TargetInfo & { windowId: number };
 
-/**
- * A tab's id. A debugging port does not give Chrome's, so nine digits are derived from the target's id, which needs no
- * storing.
- */
+/** A tab's id. A debugging port does not give Chrome's, so nine digits are derived from the target's id. */
 const idOf = ({ tabId, targetId }: TargetInfo): number =>
   tabId ?? 100_000_000 + (Number.parseInt(targetId.slice(0, 12), 16) % 900_000_000);
 
@@ -46,10 +43,7 @@ async function withWindows({ cdp }: Link, targets: TargetInfo[]): Promise<Window
   return (await Promise.all(targets.map(place))).flat();
 }
 
-/**
- * The pages that may be in an active tab. Over a debugging port a tab and its page are two targets, paired only by URL
- * and title.
- */
+/** The pages that may be in an active tab. Over a debugging port, only URL and title pair a tab with its page. */
 function pagesIn(activeTab: WindowedTarget, pages: WindowedTarget[]): WindowedTarget[] {
   if (activeTab.tabId !== undefined) return pages.filter(({ tabId }) => tabId === activeTab.tabId);
   const alike = pages.filter(({ windowId, url }) => windowId === activeTab.windowId && url === activeTab.url);

@@ -5,10 +5,7 @@ import { unzipSync } from 'node:zlib';
 /** What a request or a frame holds: this round's prompt, plainly something else, or what cannot be read. */
 export type OutgoingKind = 'prompt' | 'other' | 'unreadable';
 
-/**
- * A run of base64 or hex that could hold the prompt. The request for the sentinel packs into at least 64 bytes, or 86
- * characters.
- */
+/** A run of base64 or hex that could hold the prompt, whose sentinel request packs into 64 bytes at best. */
 const ENCODED_RUN = /[\w+/-]{86,}/g;
 /** Base64 may be broken into lines, and JSON may escape those breaks. */
 const WRAPPED_LINE = /(\r?\n|(?:\\r)?\\n)(?<=[\w+/-]{60}\1)/g;

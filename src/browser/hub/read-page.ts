@@ -6,10 +6,7 @@ import type { Send } from '../cdp-types.ts';
 
 const MAX_TEXT_CHARS = 200_000;
 
-/**
- * A script that adds a hidden button, to test that input arrives. A key clicks it, since a mouse press would raise the
- * window.
- */
+/** Adds a hidden button that tests input. A key clicks it, since a mouse press would raise the window. */
 const BUTTON = `{
   const [focused, button] = [document.activeElement, document.createElement('button')];
   document.documentElement.appendChild(button).style.cssText = 'position:fixed;inset:0 auto auto 0;opacity:0';

@@ -23,10 +23,7 @@ const allButServiceWorkers = [
   {},
 ];
 
-/**
- * Presents one tab to Playwright as a whole browser. Given the real browser, Playwright would attach to all of the
- * user's tabs.
- */
+/** Shows Playwright one tab as a whole browser. In the real one, it would attach to all of the user's tabs. */
 export class TabProxy {
   private readonly sessions: Set<string>;
 

@@ -3,6 +3,9 @@ import { failure, type Failure } from '../../base/errors.ts';
 import type { Args, CdpCall, CdpEvent, CdpMessage, CdpReply, Method, Result, Send } from '../cdp-types.ts';
 import { within } from '../../base/time.ts';
 
+/** The network conditions that end all throttling. */
+export const UNTHROTTLED = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+
 export class CdpError extends Error {
   /** Present where the error is ours, and not the browser's. */
   declare readonly failure?: Failure;

@@ -13,18 +13,12 @@ export async function withSession<Result>(
   return work(sessionId).finally(() => cdp.tell('Target.detachFromTarget', { sessionId }));
 }
 
-/**
- * Evaluates an expression in an isolated world, which the page cannot see. The world lasts, by its name, as long as the
- * document.
- */
+/** Evaluates in an isolated world, which the page cannot see. The named world lasts as long as the document. */
 export async function evaluateIsolated(send: Send, frameId: string, worldName: string, expression: string) {
   const { executionContextId: contextId } = await send('Page.createIsolatedWorld', { frameId, worldName });
   return send('Runtime.evaluate', { expression, contextId, returnByValue: true, awaitPromise: true });
 }
 
-/**
- * An expression that calls the chat script. It wraps the result in a list, to tell a missing script from a result of
- * undefined.
- */
+/** An expression that calls the chat script. The result is in a list, to tell `undefined` from a missing script. */
 export const chatScriptCall = (name: keyof ChatApi, args: unknown[]): string =>
   `globalThis.${CHAT_GLOBAL} && Promise.resolve(${CHAT_GLOBAL}.${name}(...${JSON.stringify(args)})).then((value) => [value])`;

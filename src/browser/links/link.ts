@@ -21,10 +21,7 @@ export interface LinkTimes {
   freezeSeconds: number;
 }
 
-/**
- * Ends the connection if the whole browser freezes. A hung page delays only its own calls, so this pings the browser
- * itself.
- */
+/** Ends the connection if the browser freezes. It pings the browser, since a hung page delays only its own calls. */
 export function endWhenFrozen(cdp: CdpClient, freezeSeconds: number): void {
   const watch = new FreezeWatch(freezeSeconds);
   const pulse = setInterval(() => {

@@ -24,10 +24,7 @@ const FRAME_REFS = 1_000_000;
 const FRAMES_MS = 3000;
 const MAX_DIALOG_CHARS = 2000;
 
-/**
- * Whether an event is from a binding of ours. Playwright would take it for its own, fail to parse its payload, and
- * quote that.
- */
+/** Whether an event is from a binding of ours, whose payload Playwright would fail to parse, and then quote. */
 const isOurs = ({ method, params }: CdpEvent): boolean =>
   method === 'Runtime.bindingCalled' && params.name.startsWith('surf');
 

@@ -11,10 +11,7 @@ function isHung(tab: CommandTab, ms: number): Promise<boolean> {
   );
 }
 
-/**
- * Stops a script that never ends, which would also keep the site's next page from loading. False if it cannot be
- * stopped.
- */
+/** Stops an endless script, which would keep the site's next page from loading. False if it cannot be stopped. */
 export async function unfreezePage(tab: CommandTab): Promise<boolean> {
   await tab.answerDialog(false);
   if (!(await isHung(tab, HUNG_MS))) return true;

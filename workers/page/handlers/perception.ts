@@ -9,10 +9,7 @@ import { deltaOf, notesOf, oneLinerOf, summaryOf } from '../perception-text.ts';
 
 const KEPT_STATES = 5;
 
-/**
- * Each tab's recent state tokens. The page keeps a token's elements; what must outlast it, as across a sign-in, is kept
- * here.
- */
+/** A tab's recent state tokens. The page keeps their elements; what must outlast the page is kept here. */
 const statesOf = perTab(() => ({
   prefix: `st_${randomBytes(3).toString('hex')}_`,
   count: 0,

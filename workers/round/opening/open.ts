@@ -36,10 +36,7 @@ export function notReadyProblem(context: EffectContext, snapshot: PageSnapshot):
     : null;
 }
 
-/**
- * Checks that the user is signed in. A guest's page has a composer too, but its answers are from a weaker model and not
- * kept.
- */
+/** Checks the sign-in. A guest's page has a composer too, but its answers are weaker and are not kept. */
 export async function signInProblem(context: EffectContext): Promise<Problem | null> {
   const { tab, provider } = context;
   const user = await tab.inPage(provider.inPage.signedInAs, null);

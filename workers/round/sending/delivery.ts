@@ -22,10 +22,7 @@ function wasTaken({ network, round }: EffectContext, { turn, latch }: PageSnapsh
   );
 }
 
-/**
- * Whether a refused request may not be the send: it may be one for a title, while the send went by a way that we cannot
- * see.
- */
+/** Whether a refused request may be another, such as one for a title, while the send went by a way unseen. */
 function isRefusalInDoubt(context: EffectContext, snapshot: PageSnapshot): boolean {
   return (
     !context.network.sends.requests.some(({ isSure }) => isSure) &&
@@ -34,10 +31,7 @@ function isRefusalInDoubt(context: EffectContext, snapshot: PageSnapshot): boole
   );
 }
 
-/**
- * Whether weaker signs show delivery, once the wait is over. A search would leave the page, and counting a prompt as
- * sent is safe.
- */
+/** Weaker signs of delivery, for after the wait. A search would leave the page, and to assume a send is safe. */
 function seemsTaken(context: EffectContext, snapshot: PageSnapshot): boolean {
   const { showsNoDelivery } = context.network;
   const { requests: sends, accepted } = context.network.sends;
@@ -81,10 +75,7 @@ function rejectionIn(context: EffectContext, snapshot: PageSnapshot): (Problem &
   return explained ?? (noticed?.code === 'provider_error' ? null : noticed) ?? unexplained;
 }
 
-/**
- * Tries to prove that a click which got through delivered nothing. The page is unloaded first, so that it cannot send
- * later.
- */
+/** Tries to prove that a click delivered nothing. The page is unloaded first, so that it cannot send later. */
 async function ruleOut(context: EffectContext, snapshot: PageSnapshot, latchId: string): Promise<Outcome | undefined> {
   const { network, tab } = context;
   const noneLeft = network.sends.requests.length === 0;

@@ -20,10 +20,7 @@ function pickerIn({ tab, pageMs }: EffectContext): Picker {
 const readDisplaced = ({ services, round }: EffectContext): Promise<DisplacedChoice | null> =>
   displacedChoice(services.store, accountOf(round), round.leasedAt ?? 0);
 
-/**
- * The user's own choice of model. Long after we changed the picker, only the scarce effort is still assumed to be our
- * doing.
- */
+/** The user's own choice. Long after we changed the picker, only the scarce effort is still assumed to be ours. */
 export function usualChoice(
   { provider }: Pick<EffectContext, 'provider'>,
   displaced: DisplacedChoice | null,

@@ -92,10 +92,7 @@ async function chooseTool(context: EffectContext, tool: Tool): Promise<Problem |
   );
 }
 
-/**
- * Switches the round's tools on. This follows the typing, since a tool is a chip in the editor and goes when that is
- * cleared.
- */
+/** Switches the round's tools on. It follows the typing, since clearing the editor removes a tool's chip. */
 export async function chooseTools(context: EffectContext): Promise<Problem | null> {
   await switchOff(context, stickyTools(context, false));
   for (const tool of context.round.request.modes?.tools ?? []) {

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { CdpClient } from '../cdp.ts';
+import { UNTHROTTLED, type CdpClient } from '../cdp.ts';
 import type { CdpCall, CdpEvent, CdpReply } from '../../cdp-types.ts';
 
 export type Reply = (reply: CdpReply) => void;
@@ -26,8 +26,6 @@ export interface VirtualSession {
 
 const SCREENCAST = 'Page.startScreencast';
 const NEW_DOCUMENT_SCRIPT = 'Page.addScriptToEvaluateOnNewDocument';
-
-const UNTHROTTLED = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 
 /** For each call that changes a session, the call that undoes it. */
 const undoCalls: Partial<Record<CdpCall['method'], CdpCall>> = {
@@ -149,10 +147,7 @@ export class SharedSession {
     else this.tell(undo);
   }
 
-  /**
-   * Records whether a session auto-attaches to children. Returns true unless it is the first, whose call the browser
-   * must get.
-   */
+  /** Sets a session's auto-attach. Returns whether the browser can be spared the call, as for all but the first. */
   private follow(virtual: VirtualSession, follows: boolean): boolean {
     if (follows && !virtual.followsChildren)
       for (const child of this.children.keys()) this.announceChild(child, virtual, false);

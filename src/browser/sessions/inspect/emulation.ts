@@ -1,6 +1,7 @@
 import type { EmulationView } from '../../../contract/page/emulate.ts';
 import { perTab } from '../per-tab.ts';
 import type { CommandTab } from '../command-tab.ts';
+import { UNTHROTTLED } from '../../links/cdp.ts';
 
 type Viewport = NonNullable<EmulationView['viewport']>;
 
@@ -11,7 +12,6 @@ const link = (latency: number, down: number, up: number) => ({
   downloadThroughput: bytesPerSecond(down),
   uploadThroughput: bytesPerSecond(up),
 });
-const UNTHROTTLED = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 
 /** The network presets, as in Chrome's DevTools. */
 const networks = {
@@ -55,10 +55,7 @@ class Emulation {
     return (this.state = next);
   }
 
-  /**
-   * Sets the viewport. Zoom is emulated as fewer, larger pixels, since the browser's own would change every tab of the
-   * site.
-   */
+  /** Sets the viewport. Zoom is fewer, larger pixels, since the browser's own would change all the site's tabs. */
   private async resize({ viewport, zoom }: EmulationView): Promise<void> {
     this.natural ??= await this.measure();
     const { width, height, scale, mobile } = viewport ?? this.natural;

@@ -27,10 +27,7 @@ export interface Exchange {
   bodyState: BodyState;
 }
 
-/**
- * A request and its redirects, each of which is a hop. The raw headers come in separate events, before or after their
- * hop's.
- */
+/** A request and its redirects, each a hop. Raw headers come in separate events, before or after their hop's. */
 interface Chain {
   hops: Exchange[];
   sent: HeaderMap[];

@@ -17,10 +17,7 @@ const MIN_PASSWORD_CHARS = 4;
 const PLAIN_HEADER =
   /^(:|accept|access-control-|age$|allow$|alt-svc$|cache-|connection$|content-|cross-origin-|date$|etag$|expires$|host$|if-|keep-alive$|last-modified$|link$|location$|origin$|permissions-policy$|pragma$|priority$|range$|referr?er|retry-after$|sec-(ch|fetch)-|server|strict-transport-|transfer-encoding$|upgrade|user-agent$|vary$|via$|x-(cache|content-type-options|frame-options|powered-by|requested-with|xss-protection)$)/i;
 
-/**
- * A script for an isolated world that reports passwords as they are typed. The form is often gone before the traffic is
- * read.
- */
+/** Reports passwords as they are typed, from an isolated world. The form is often gone before traffic is read. */
 const WATCH_PASSWORDS = `{
   const tell = (field) => field.type === 'password' && field.value && ${BINDING}(field.value);
   const scan = () => document.querySelectorAll('input[type=password]').forEach(tell);
