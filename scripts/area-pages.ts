@@ -9,7 +9,10 @@ const MIN_BORROWED = 3;
 const MIN_COMMON_USERS = 40;
 const COMMON = 'Flags for any page';
 
-const entries: ManifestEntry[] = [...manifest, ...compatCommands];
+const entries: ManifestEntry[] = [...manifest, ...compatCommands].map((entry) => ({
+  ...entry,
+  flags: entry.flags.filter(({ isIgnored }) => !isIgnored),
+}));
 const inArea = (area: Topic): ManifestEntry[] => entries.filter(({ topic }) => topic === area);
 const link = (name: string, page = ''): string => `[${name}](${page}#${anchorOf(name)})`;
 const flagNames = (flags: Parameter[]): string =>

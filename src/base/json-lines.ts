@@ -32,3 +32,8 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+const MAX_UNREAD_BYTES = 16 * 2 ** 20;
+
+/** Whether the reader has fallen far behind. A page can produce updates without end, which would pile up in memory. */
+export const isFarBehind = (socket: Socket): boolean => socket.writableLength > MAX_UNREAD_BYTES;

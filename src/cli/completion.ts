@@ -22,7 +22,7 @@ const homePaths = async () => pathsOf(await loadConfiguration());
 
 /** The latest rounds or runs. It uses the socket directly, since a `Client` would start the engine. */
 async function recent<Name extends 'rounds' | 'runs'>(command: Name): Promise<OutputOf<Name> | undefined> {
-  const request = { command, input: { limit: RECENT }, caller: { build, settings: {} } };
+  const request = { command, input: { limit: RECENT }, caller: { build, via: 'cli' as const, settings: {} } };
   const ending = await exchange((await homePaths()).socket, request, () => {}, AbortSignal.timeout(ENGINE_WAIT_MS));
   return typeof ending === 'object' && 'result' in ending ? (ending.result as OutputOf<Name>) : undefined;
 }
@@ -74,7 +74,11 @@ async function candidatesAfter(typed: string[], isFlag: boolean): Promise<Candid
   }
   if (open) return valuesOf(entry, open);
   if (isFlag)
-    return [...entry.flags.map((flag): Candidate => [longOf(flag), flag.description]), ['--json'], ['--help']];
+    return [
+      ...entry.flags.filter(({ isIgnored }) => !isIgnored).map((flag): Candidate => [longOf(flag), flag.description]),
+      ['--json'],
+      ['--help'],
+    ];
   const last = entry.positionals.at(-1);
   const positional = entry.positionals[values.length] ?? (last?.isRepeated ? last : undefined);
   const candidates = positional ? await valuesOf(entry, positional) : [];

@@ -5,7 +5,7 @@ import type { Parameter } from '../contract/describe.ts';
 /** Declares a flag to Commander, which by itself keeps only the last of several values. */
 export function declareFlag(
   command: Command,
-  { field, syntax, description, isRepeated, isOn, isList }: Parameter,
+  { field, syntax, description, isRepeated, isOn, isList, isIgnored }: Parameter,
 ): void {
   const twice = (): never => command.error(`${flagOf(field)} is given twice, with different values: give it once`);
   const merged = (value: string, earlier?: string): string => {
@@ -15,6 +15,7 @@ export function declareFlag(
   if (isRepeated) command.option(syntax, description, (value, earlier?: string[]) => [...(earlier ?? []), value]);
   else if (syntax.includes('<')) command.option(syntax, description, merged);
   else command.option(syntax, description);
+  if (isIgnored) command.options.at(-1)!.hideHelp();
   if (!isOn) return;
   command.addOption(new Option(flagOf(field)).hideHelp());
   const seen = new Set<string>();

@@ -67,7 +67,11 @@ function searchHelp(terms: string[]): string {
   if (terms.length === 0)
     throw new SurfError('bad_usage', '--find needs a term.', { hint: 'For example: surf --find cookie' });
   const rankOf = ({ name, aliases = [], summary, positionals, flags }: CatalogueEntry): number => {
-    const parts = [[name, ...aliases], [summary], [...positionals, ...flags].map(({ syntax }) => syntax)];
+    const parts = [
+      [name, ...aliases],
+      [summary],
+      [...positionals, ...flags.filter(({ isIgnored }) => !isIgnored)].map(({ syntax }) => syntax),
+    ];
     const upTo = (rank: number): string =>
       parts
         .slice(0, rank + 1)

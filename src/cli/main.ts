@@ -47,7 +47,7 @@ async function main(args: string[]): Promise<number> {
     const { name, ignoresSettings, startsBrowser = false } = parsed.entry;
     listenForInterruption(startsBrowser, interruption);
     const configuration = ignoresSettings ? homeOnlyConfiguration() : await loadConfiguration();
-    const client = new Client(configuration, (warning) => say(`Warning: ${warning}`));
+    const client = new Client({ ...configuration, via: 'cli' }, (warning) => say(`Warning: ${warning}`));
     const { signal } = interruption;
     const invocation = { client, json, signal, folder: process.cwd(), streams, local: localCommands(client, signal) };
     const isLines = name === 'batch' && parsed.input.actions === undefined;

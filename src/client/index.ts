@@ -41,8 +41,8 @@ export class Client {
     input: InputOf<Name>,
     { onUpdate, signal, persist, asText }: CallOptions<Name> = {},
   ): Promise<OutputOf<Name>> {
-    const { given: settings, session, hidesSecrets } = this.configuration;
-    const request = { command, input, asText, caller: { build, settings, session, hidesSecrets } };
+    const { given: settings, session, hidesSecrets, via } = this.configuration;
+    const request = { command, input, asText, caller: { build, settings, session, hidesSecrets, via } };
     let configuration = this.configuration;
     let [isOnce, wasUpgraded, startedAt] = [false, false, 0];
     /** When the request first reached a daemon, from which time it may have taken effect. */

@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { isBrowserTopic } from './help-topics.ts';
 import { parseInput } from './parse-input.ts';
 import type { Command } from './define.ts';
-import { describe } from './describe.ts';
+import { fieldsOf } from './describe.ts';
 import { SurfError } from '../base/errors.ts';
 import { allCommands } from './index.ts';
 
@@ -34,19 +34,10 @@ export function asFields({ input: { shape } }: Command, given: Record<string, un
   return Object.fromEntries(pairs);
 }
 
-const pathFields = new Map<Command, { field: string; hasCommas?: boolean }[]>();
+export const pathFieldsOf = (command: Pick<Command, 'input'>): { field: string; hasCommas?: boolean }[] =>
+  Object.entries(fieldsOf(command)).flatMap(([field, { path, hasCommas }]) => (path ? { field, hasCommas } : []));
 
-export function pathFieldsOf(command: Command): { field: string; hasCommas?: boolean }[] {
-  if (!pathFields.has(command)) {
-    const { positionals, flags } = describe(command);
-    pathFields.set(
-      command,
-      [...positionals, ...flags].filter(({ isPath }) => isPath),
-    );
-  }
-  return pathFields.get(command)!;
-}
-
+/** For an interface that has no folder from which to resolve a relative path. */
 export function assertAbsolutePaths(command: Command, input: Record<string, unknown>): void {
   const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
   for (const { field, hasCommas } of pathFieldsOf(command)) {

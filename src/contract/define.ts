@@ -27,6 +27,8 @@ export interface Declaration<
   updateText?(update: NoInfer<Update>): string;
   /** A browser command whose output agents and scripts get as JSON, and not as its text. */
   prefersJson?: boolean;
+  /** A browser command that `activity` leaves out. */
+  isUnlisted?: boolean;
   /** The tab that it names becomes the one that a workflow's later steps use. */
   choosesTab?: boolean;
   /** It is run for what it prints, so `do 'COMMAND | ask …'` sends that as the round's context. */

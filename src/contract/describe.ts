@@ -3,7 +3,11 @@ import type { Command } from './define.ts';
 import type { FlagMeta } from './fields.ts';
 import type { Traits } from './traits.ts';
 
-export interface Parameter {
+/** A positional or a flag of the command line. */
+export interface Parameter extends Pick<
+  FlagMeta,
+  'fromStdin' | 'isRead' | 'mayBeEmpty' | 'hasCommas' | 'gathers' | 'isIgnored'
+> {
   /** The input field that it fills. */
   field: string;
   /** As help shows it: `--output <FILE>`, `[PROMPT]`. */
@@ -17,11 +21,6 @@ export interface Parameter {
   isList?: boolean;
   /** The values that it takes, if they can be listed. */
   choices?: string[];
-  fromStdin?: boolean;
-  isRead?: boolean;
-  mayBeEmpty?: boolean;
-  hasCommas?: boolean;
-  gathers?: boolean;
   /** It is on unless it is turned off, and may be given either way. */
   isOn?: boolean;
 }
@@ -39,26 +38,46 @@ export interface ManifestEntry<Name extends string = string>
   internalFields: string[];
 }
 
-type Field = FlagMeta & { type?: string; enum?: string[]; description?: string; default?: string | number | boolean };
+/** A field's JSON Schema, with what it declares. */
+export type FieldSchema = FlagMeta & {
+  type?: string;
+  enum?: string[];
+  description?: string;
+  default?: string | number | boolean;
+};
 
 export const isCommaList = ({ value = '' }: FlagMeta): boolean => value.includes('[,');
 
-function flagSyntax(field: string, { value, short, default: initial }: Field): string {
+function flagSyntax(field: string, { value, short, default: initial }: FieldSchema): string {
   const flag = field.replaceAll('_', '-');
   const letter = short ? `-${short}, ` : '';
   if (value) return `${letter}--${flag} <${value}>`;
   return initial === true ? `--no-${flag}` : `${letter}--${flag}`;
 }
 
-/** A declaration as the command line needs it. */
+const schemas = new WeakMap<z.ZodObject, Record<string, FieldSchema & { isRequired: boolean }>>();
+
+/** The fields of a command's input, without the internal ones. */
+export function fieldsOf({ input }: Pick<Command, 'input'>): Record<string, FieldSchema & { isRequired: boolean }> {
+  if (!schemas.has(input)) {
+    const { properties, required = [] } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
+    const fields = Object.entries(properties as Record<string, FieldSchema>).filter(([, { internal }]) => !internal);
+    schemas.set(
+      input,
+      Object.fromEntries(fields.map(([name, field]) => [name, { ...field, isRequired: required.includes(name) }])),
+    );
+  }
+  return schemas.get(input)!;
+}
+
+/** A declaration as plain data, which is all that the command line loads of it. */
 export function describe(command: Omit<Command, 'output' | 'text' | 'needsStore'>): ManifestEntry {
   const { name, aliases, summary, example, positionals = [], input } = command;
   const { runsIn, topic, effect, repeat, step, ignoresSettings, startsBrowser } = command;
-  const schema = z.toJSONSchema(input, { io: 'input' });
-  const fields = Object.entries(schema.properties as Record<string, Field>).filter(([, { internal }]) => !internal);
+  const fields = Object.entries(fieldsOf(command));
   const parameters = fields.map(([field, meta]): Parameter => {
     const word = (meta.value?.includes('|') ? meta.value : field.toUpperCase()) + (meta.type === 'array' ? '...' : '');
-    const positional = schema.required?.includes(field) ? `<${word}>` : `[${word}]`;
+    const positional = meta.isRequired ? `<${word}>` : `[${word}]`;
     const initial = ['string', 'number'].includes(typeof meta.default) ? ` (default: ${meta.default})` : '';
     return {
       field,
@@ -73,6 +92,7 @@ export function describe(command: Omit<Command, 'output' | 'text' | 'needsStore'
       mayBeEmpty: meta.mayBeEmpty,
       hasCommas: meta.hasCommas,
       gathers: meta.gathers,
+      isIgnored: meta.isIgnored,
       isOn: meta.default === true || undefined,
     };
   });

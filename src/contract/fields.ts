@@ -2,24 +2,36 @@ import { z } from 'zod';
 import { MAX_DURATION_SECONDS } from '../base/limits.ts';
 import { DURATION_FORMS, isTimerLength, parseDuration } from './duration.ts';
 
-/** How the command line shows a field: the word for its value, or not at all when the client fills it in. */
+/** What a field of an input declares beside its type. */
 export interface FlagMeta {
+  /** The word that help shows for its value. A switch has none. */
   value?: string;
+  /** surf's own clients fill it in, so it is no flag. */
   internal?: boolean;
+  /** It does nothing. It is accepted for other tools' sake, and help leaves it out. */
+  isIgnored?: boolean;
   /** A letter that also names the flag. */
   short?: string;
   /** Given as `-`, it is read from stdin. */
   fromStdin?: boolean;
-  /** It is a path, which is resolved from the caller's folder: one that is only read or looked at, or one that is written. */
+  /** It is a path, to be resolved from the caller's folder: `out` if it is written, `in` if it is only read or named. */
   path?: 'in' | 'out';
-  /** A file that is read by its path. The command line first saves a `-` or a `<(…)` to one. */
+  /** The engine reads the file by its path, so the command line first saves a `-` or a `<(…)` to a file. */
   isRead?: boolean;
   /** An empty value is meant, and is not an unset shell variable. */
   mayBeEmpty?: boolean;
-  /** One value may be several paths, parted by commas. */
+  /** One value may be several paths, separated by commas. */
   hasCommas?: boolean;
   /** It takes each flag that the command does not declare, as `name=value`. */
   gathers?: boolean;
+  /** Its text is never a password, so `activity` may show it. */
+  isPlain?: boolean;
+  /** It names a key, which `activity` shows only if the key types no character. */
+  isKey?: boolean;
+  /** MCP tools do not have it, since a tool answers once and reports its own failure. */
+  isTerminalOnly?: boolean;
+  /** Why a workflow step may not use it: the run itself queues and awaits a round, or the field runs a shell command. */
+  notInStep?: 'runWaits' | 'runsShell';
 }
 
 /** The word for a value. A path must be declared by `inputPath` or `outputPath`, which say which way it goes. */
@@ -27,7 +39,14 @@ type ValueWord<Word extends string> = Word extends 'FILE' | 'DIR' ? never : Word
 
 export const text = <Word extends string>(value: ValueWord<Word>, description: string) =>
   z.string().min(1).meta({ value, description });
+/** Text that is never a password, such as an address, a selector or a name. */
+export const plainText = <Word extends string>(value: ValueWord<Word>, description: string) =>
+  text(value, description).meta({ isPlain: true });
 export const toggle = (description: string) => z.boolean().default(false).describe(description);
+/** A flag that does nothing. `why` says why it need not. */
+export const ignored = <Schema extends z.ZodType>(schema: Schema, why: string): Schema =>
+  schema.meta({ isIgnored: true, description: `Has no effect: ${why}` });
+export const ignoredToggle = (why: string) => ignored(z.boolean().default(false), why);
 /** A flag that may be given several times. */
 export const repeated = <Word extends string>(value: ValueWord<Word>, description: string) =>
   z.array(z.string().min(1)).meta({ value, description: `${description}; may be repeated` });

@@ -14,11 +14,11 @@ export const commands = {
   ...roundCommands,
   ...panelCommands,
   ...workflowCommands,
-  ...engineCommands,
   ...siteCommands,
   ...setupCommands,
   ...tabCommands,
   ...pageCommands,
+  ...engineCommands,
 };
 
 export type CommandName = keyof typeof commands;

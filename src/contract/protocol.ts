@@ -15,16 +15,27 @@ export function isNewer(one: Build, other: Build): boolean {
   return one.version.localeCompare(other.version, 'en', { numeric: true }) > 0;
 }
 
-export interface Caller {
-  build: Build;
-  /** The settings that the caller set itself, by variable name. */
-  settings: Record<string, string>;
-  /** Its SURF_SESSION. */
+/** The interfaces through which a command reaches the daemon. `client` is the typed client, or any other on the socket. */
+export const interfaces = ['cli', 'mcp', 'http', 'client', 'workflow', 'surf-cli'] as const;
+
+/** Who asks for a command. The daemon's middleware and every handler are given it. */
+export interface Identity {
+  /** A caller on the socket states this itself. Only the user can open the socket, so nothing is proven there. */
+  via: (typeof interfaces)[number];
+  /** The caller's SURF_SESSION. */
   session?: string;
-  /** The input holds a secret, so `activity` must not list the command. */
-  unlisted?: boolean;
+  /** The settings that the caller set itself, by variable name. Only a caller on surf's own protocol has any. */
+  settings?: Record<string, string>;
+  /** The input holds a secret, so neither `activity` nor a session may keep any of it. */
+  hasSecretInput?: boolean;
   /** The caller is an agent over MCP: it gets no HttpOnly cookie's value, and `reveal` is refused. */
   hidesSecrets?: boolean;
+}
+
+/** What a request on the socket says of its sender. */
+export interface Caller extends Partial<Identity> {
+  build: Build;
+  settings: Record<string, string>;
 }
 
 /** The daemon's socket speaks JSON Lines: one request a connection, any number of notices, then one outcome. */

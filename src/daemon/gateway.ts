@@ -3,14 +3,14 @@ import { z } from 'zod';
 import { parseInput } from '../contract/parse-input.ts';
 import type { Command } from '../contract/define.ts';
 import { SurfError } from '../base/errors.ts';
+import { toolRequestsOn } from '../compat/surf-cli/socket-protocol.ts';
 import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import { mayResend } from '../contract/traits.ts';
-import type { Reply, Request } from '../contract/protocol.ts';
+import { interfaces, type Reply, type Request } from '../contract/protocol.ts';
 import { assertNotOutdated, settingsFor } from './caller.ts';
 import { execute, type Daemon } from './execute.ts';
 import { serveRequest } from './sockets.ts';
-import { toolRequestsOn } from './tool-requests.ts';
 
 const requestSchema = z.object({
   command: z.string(),
@@ -18,8 +18,9 @@ const requestSchema = z.object({
   caller: z.object({
     build: z.object({ version: z.string(), builtAt: z.number() }),
     settings: z.record(z.string(), z.string()),
+    via: z.enum(interfaces).default('client'),
     session: z.string().optional(),
-    unlisted: z.boolean().optional(),
+    hasSecretInput: z.boolean().optional(),
     hidesSecrets: z.boolean().optional(),
   }),
   asText: z.boolean().optional(),
@@ -38,23 +39,17 @@ async function answer(
   assertNotOutdated(request.caller, daemon);
   const { command: name, input, caller, asText } = request;
   const command = (commands as Record<string, Command | undefined>)[commandFor(name as CommandName, input)];
-  const update = (eventBus: unknown): void =>
-    send({ update: asText ? (command?.updateText?.(eventBus) ?? '') : eventBus });
+  const update = (value: unknown): void => send({ update: asText ? (command?.updateText?.(value) ?? '') : value });
   if (command && !mayResend(command)) send({ once: true });
-  const result = await execute(name, input, {
-    ...daemon,
-    settings,
-    callerSettings: caller.settings,
-    session: caller.session,
-    unlisted: caller.unlisted,
-    hidesSecrets: caller.hidesSecrets,
-    signal,
-    warn,
-    update,
-  });
+  const result = await execute(name, input, { ...daemon, caller, settings, signal, warn, update });
   return asText ? command!.text(result, parseInput(command!, input)) : result;
 }
 
+/** Serves one connection to the daemon's socket, in surf's own protocol or in surf-cli's. */
 export function serveCaller(socket: Socket, daemon: Daemon): void {
-  serveRequest(socket, (message, gone, send) => answer(message, daemon, gone, send), toolRequestsOn(socket, daemon));
+  serveRequest(
+    socket,
+    (message, gone, send) => answer(message, daemon, gone, send),
+    toolRequestsOn(socket, (name, input, call) => execute(name, input, { ...daemon, ...call, warn() {} })),
+  );
 }

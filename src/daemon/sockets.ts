@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { failureOf, SurfError } from '../base/errors.ts';
-import { readLines, writeLine } from '../base/json-lines.ts';
+import { isFarBehind, readLines, writeLine } from '../base/json-lines.ts';
 import type { Reply } from '../contract/protocol.ts';
 
 /** The socket is the user's alone from the moment that it exists. */
@@ -11,11 +11,6 @@ export function listenPrivately(path: string, accept: (socket: Socket) => void):
   createServer(accept).listen(path);
   process.umask(umask);
 }
-
-const MAX_UNREAD_BYTES = 16 * 2 ** 20;
-
-/** A page can talk without end, and what its follower does not read would pile up here. */
-export const isFarBehind = (socket: Socket): boolean => socket.writableLength > MAX_UNREAD_BYTES;
 
 type Answer = (message: unknown, gone: AbortSignal, send: (reply: Reply) => void) => Promise<unknown>;
 

@@ -2,6 +2,7 @@ import type { Hub } from '../browser/hub/hub.ts';
 import type { FileFormat } from '../contract/rounds/file-formats.ts';
 import type { PrepareRun } from '../contract/workflows/start.ts';
 import type { CommandName, EngineCommandName, InputOf, OutputOf, ParsedInputOf, UpdateOf } from '../contract/index.ts';
+import type { Identity } from '../contract/protocol.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
 import type { Given, Settings } from '../home/settings.ts';
@@ -31,14 +32,7 @@ export interface Call<Update = never> extends Services {
   dashboardUrl: () => Promise<string>;
   /** The engine's settings, with those of the caller that travel with a round. */
   settings: Settings;
-  /** The settings that the caller set itself, by variable name. */
-  callerSettings?: Given;
-  /** The caller's SURF_SESSION. */
-  session?: string;
-  /** Its input holds a secret, so `activity` leaves it out. */
-  unlisted?: boolean;
-  /** As in `Caller`. */
-  hidesSecrets?: boolean;
+  caller: Identity;
   /** Tells `activity` which tab the command has come to mean. */
   noteTab?: (tab: { id: number; url: string; title: string }) => void;
   /** Runs another command for the same caller. */

@@ -16,6 +16,7 @@ import {
   word,
   type Kind,
 } from './setting-types.ts';
+import type { Identity } from '../contract/protocol.ts';
 
 interface Setting<Value> extends Kind<Value> {
   variable: string;
@@ -211,8 +212,9 @@ export interface Configuration {
   sources: Record<string, 'environment' | 'config.json'>;
   /** SURF_SESSION. It is no setting: an engine must not inherit it from the shell that happened to start it. */
   session?: string;
-  /** Set for an MCP server, and for the steps of the runs that it starts. See `Caller`. */
+  /** Set for an MCP server, and for the steps of the runs that it starts. See `Identity`. */
   hidesSecrets?: boolean;
+  via?: Identity['via'];
 }
 
 export function defaultHome(): string {

@@ -20,6 +20,7 @@ import {
   type ToolCall,
   type ToolResult,
 } from './tool.ts';
+import { fieldsOf } from '../contract/describe.ts';
 
 /** The browser commands that get tools of their own. `surf_browser` reaches the rest without lengthening the list. */
 const CORE = ['go', 'read', 'click', 'fill', 'screenshot'];
@@ -28,8 +29,6 @@ const CORE = ['go', 'read', 'click', 'fill', 'screenshot'];
  * them.
  */
 const RARE = ['tab', 'window_id', 'profile', 'expect_title', 'wait', 'auto_capture', 'reveal'] as const;
-/** Fields that no tool has, since a tool answers once and reports its own failure. */
-const TERMINAL_ONLY = ['stream', 'follow', 'soft_fail'];
 
 /** The largest image, in base64, that the common models take. */
 const MAX_IMAGE_CHARS = 5_000_000;
@@ -65,7 +64,7 @@ async function runBrowserCommand(command: Command, given: Fields, { caller }: To
 function toolOf(command: Command, isLeftOut: (field: string, schema: unknown) => boolean = () => false): Tool {
   const { effect } = command;
   const fields = Object.entries(command.input.shape).filter(
-    ([field, schema]) => !TERMINAL_ONLY.includes(field) && !isLeftOut(field, schema),
+    ([field, schema]) => !fieldsOf(command)[field]?.isTerminalOnly && !isLeftOut(field, schema),
   );
   const input = z.strictObject(Object.fromEntries(fields));
   const readOnlyHint = effect === 'reads' && outputFieldsOf({ input }).length === 0;

@@ -29,6 +29,6 @@ export async function serveOrConfigure(
   const tools = [...toolsIn(input.tools), ...(input.web_ai ? webAiTools() : [])];
   if (input.action === 'config') return clientEntry(input, client.paths.home);
   if (input.client) throw new SurfError('bad_usage', 'A client is named only for: surf mcp config CLIENT');
-  const configuration = { ...client.configuration, hidesSecrets: !input.reveal || undefined };
+  const configuration = { ...client.configuration, via: 'mcp' as const, hidesSecrets: !input.reveal || undefined };
   return serve(tools, parseDuration(input.max_wait), configuration, { signal, folder, local });
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { commands } from '../contract/index.ts';
-import { fromSurfagent, surfagentFields } from '../contract/page/surfagent.ts';
+import { fromSurfagent, surfagentFields } from '../compat/surfagent.ts';
 import { defineTool, type Tool } from './tool.ts';
 
 const { tabId, since, maxAnnotations, annotate } = surfagentFields;

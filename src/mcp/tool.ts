@@ -81,7 +81,9 @@ function fieldListing(field: string, schema: FlagMeta & Fields): Fields {
 export function listingOf(tool: Tool): Listing {
   const { name, description, annotations } = tool;
   const properties = Object.fromEntries(
-    fieldsOf(tool).flatMap(([field, schema]) => (schema.internal ? [] : [[field, fieldListing(field, schema)]])),
+    fieldsOf(tool).flatMap(([field, schema]) =>
+      schema.internal || schema.isIgnored ? [] : [[field, fieldListing(field, schema)]],
+    ),
   );
   return {
     name,

@@ -37,13 +37,13 @@ export type Binding = z.infer<typeof binding>;
 
 /** A machine's sessions, or its names for tabs: each leads to one tab. */
 export function bindings(
-  { store, machine, unlisted }: { store: Store; machine: string; unlisted?: boolean },
+  { store, machine, caller }: { store: Store; machine: string; caller?: { hasSecretInput?: boolean } },
   kind: 'sessions' | 'tab-names',
 ) {
   const key = keys.bindings(kind, machine);
   const parse = (text: string): Binding => binding.parse(JSON.parse(text));
   // The caller's secret may be in the address.
-  const kept = (bound: Binding): Binding => (unlisted ? { ...bound, place: 'about:blank' } : bound);
+  const kept = (bound: Binding): Binding => (caller?.hasSecretInput ? { ...bound, place: 'about:blank' } : bound);
   return {
     get: (name: string): Promise<Binding | undefined> =>
       store.hget(key, name).then((text) => (text ? parse(text) : undefined)),

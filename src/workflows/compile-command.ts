@@ -17,14 +17,11 @@ import { checkTemplate, errorAt, within, type Location } from './location.ts';
 import type { stepSchemas } from './schema.ts';
 import { suggestion } from './source.ts';
 import { fieldName, refusalOf, stepCommandNamed, stepCommandNames, type StepCommand } from './step-commands.ts';
+import { fieldsOf } from '../contract/describe.ts';
 
 type Written = z.infer<typeof stepSchemas.tool>;
 
 const FIRST_RETRY_MS = 1000;
-/** Fields that a round step refuses, since the run itself queues the round and waits for it. */
-const notForRounds = ['detach', 'again', 'timeout', 'batch', 'dry_run', 'copy'];
-/** Fields that run a shell command. No step takes them, since a workflow may be a stranger's or hold a page's text. */
-const shellFields = ['verify_cmd', 'repo'];
 
 export function stepCommandAt(name: string, location: Location): StepCommand {
   const at = within(location, 'tool');
@@ -59,13 +56,15 @@ function argumentsOf(tool: StepCommand, given: Fields, location: Location): Fiel
     const field = fieldName(written);
     if (!Object.hasOwn(tool.fields, field))
       throw errorAt(at, `${tool.name} has no "${written}".`, suggestion(field, Object.keys(tool.fields), help));
-    if (isOwnVerb(tool.name) && notForRounds.includes(field))
+    const { notInStep } = fieldsOf(tool)[field]!;
+    if (isOwnVerb(tool.name) && notInStep === 'runWaits')
       throw errorAt(
         at,
         `A round that is a step takes no "${written}".`,
         'The run waits for it. Bound it with "deadline".',
       );
-    if (shellFields.includes(field))
+    // A workflow may be a stranger's, or hold a page's text.
+    if (notInStep === 'runsShell')
       throw errorAt(at, `A step takes no "${written}": a workflow runs no shell.`, 'Verify the files after the run.');
     const used = checkTemplate(template, at);
     const secret = used.find((name) => location.names.get(name));

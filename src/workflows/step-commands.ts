@@ -1,10 +1,9 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { isOwnVerb, type FieldKind, type Route, type Signature, type Syntax } from '../../machines/workflow/plan.ts';
 import { syntaxNamed } from '../../machines/workflow/template.ts';
 import { compatCommands } from '../compat/index.ts';
 import type { Command } from '../contract/define.ts';
-import { isCommaList } from '../contract/describe.ts';
-import type { FlagMeta } from '../contract/fields.ts';
+import { fieldsOf, isCommaList, type FieldSchema } from '../contract/describe.ts';
 import { allCommands, commands } from '../contract/index.ts';
 import { mayRepeatAsStep } from '../contract/traits.ts';
 import { request } from '../contract/workflows/request.ts';
@@ -29,15 +28,13 @@ export interface StepCommand extends Signature {
   implied: Record<string, string>;
 }
 
-type Field = FlagMeta & { type?: string; default?: unknown };
-
-function kindOf({ type, value, default: initial }: Field): FieldKind {
+function kindOf({ type, value, default: initial }: FieldSchema): FieldKind {
   if (value === 'JSON') return 'other';
   if (type === 'boolean') return initial === true ? 'negated' : 'toggle';
   return type === 'string' ? 'text' : type === 'array' ? 'list' : 'other';
 }
 
-function syntaxOf(field: string, { value = '', type, path }: Field, isOnPage: boolean): Syntax | undefined {
+function syntaxOf(field: string, { value = '', type, path }: FieldSchema, isOnPage: boolean): Syntax | undefined {
   if (path) return 'path';
   if (value === 'JSON') return 'json';
   if (value.startsWith('URL')) return 'url';
@@ -48,8 +45,7 @@ function syntaxOf(field: string, { value = '', type, path }: Field, isOnPage: bo
 
 function stepCommandOf(declaration: Declaration, route: Route, implied = {}): StepCommand {
   const { name, input, positionals = [] } = declaration;
-  const schema = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
-  const fields = Object.entries(schema.properties as Record<string, Field>).filter(([, { internal }]) => !internal);
+  const fields = Object.entries(fieldsOf(declaration));
   const isOnPage = route !== 'round' && 'session' in input.shape;
   return {
     name,
@@ -59,7 +55,7 @@ function stepCommandOf(declaration: Declaration, route: Route, implied = {}): St
     implied,
     repeatable: mayRepeatAsStep(declaration),
     printsContent: declaration.printsContent,
-    required: schema.required ?? [],
+    required: fields.flatMap(([field, { isRequired }]) => (isRequired ? field : [])),
     fields: Object.fromEntries(fields.map(([field, meta]) => [field, kindOf(meta)])),
     outputs: fields.flatMap(([field, meta]) => (meta.path === 'out' ? field : [])),
     commaLists: fields.flatMap(([field, meta]) => (isCommaList(meta) ? field : [])),

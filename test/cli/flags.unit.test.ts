@@ -1,4 +1,6 @@
+import { Command } from 'commander';
 import { describe, expect, test, vi } from 'vitest';
+import { declareFlag } from '../../src/cli/flags.ts';
 import { parseArguments } from '../../src/cli/parse-arguments.ts';
 import { manifest } from '../../src/contract/manifest.ts';
 import { bindArguments } from '../../src/workflows/arguments.ts';
@@ -68,4 +70,14 @@ test.for([
   const { context_text, file } = stepsOf(pipe).at(-1)!.args as Record<string, unknown>;
 
   expect({ context_text, file }).toEqual(added);
+});
+
+test('a flag that does nothing is accepted, and help leaves it out', async () => {
+  const { flags } = manifest.find(({ name }) => name === 'hover')!;
+  const command = new Command();
+  for (const flag of flags) declareFlag(command, flag);
+
+  expect(await inputOf('hover e5 --trusted')).toMatchObject({ trusted: true });
+  expect(command.helpInformation()).toContain('--selector');
+  expect(command.helpInformation()).not.toContain('--trusted');
 });

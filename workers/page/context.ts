@@ -13,7 +13,7 @@ export interface PageCall<Update = never> {
   tabId: number;
   /** Whether a mouse press would raise the tab's window. Known only to a command that `presses`. */
   pressRaises: boolean;
-  /** As in `Caller`. */
+  /** As in `Identity`. */
   hidesSecrets?: boolean;
   /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */
   signal: AbortSignal;

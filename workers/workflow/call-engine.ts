@@ -8,10 +8,14 @@ export async function callEngine<Output>(
   { paths }: Services,
   command: string,
   input: object,
-  { settings = {}, session, unlisted, hidesSecrets }: Partial<Caller> = {},
+  { settings = {}, session, hasSecretInput, hidesSecrets }: Partial<Caller> = {},
   signal?: AbortSignal,
 ): Promise<Output> {
-  const request = { command, input, caller: { build, settings, session, unlisted, hidesSecrets } };
+  const request = {
+    command,
+    input,
+    caller: { build, via: 'workflow' as const, settings, session, hasSecretInput, hidesSecrets },
+  };
   return (await requestWithRetry(paths.socket, request, {
     timeoutMs: Infinity,
     signal,

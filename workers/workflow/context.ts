@@ -22,7 +22,15 @@ export function callerOf({ services, sources: { plan }, signal }: StepContext): 
   const given = { ...services.given, ...plan.settings };
   const sources = Object.fromEntries(Object.keys(given).map((name) => [name, 'environment' as const]));
   const settings = parseSettings(given);
-  const configuration = { home: services.paths.home, settings, given, sources, session, hidesSecrets };
+  const configuration = {
+    home: services.paths.home,
+    settings,
+    given,
+    sources,
+    session,
+    hidesSecrets,
+    via: 'workflow' as const,
+  };
   const caller = { client: new Client(configuration, undefined, true), signal, folder };
   return {
     ...caller,

@@ -35,18 +35,18 @@ import { runCallerCommand } from './caller-commands.ts';
 import { callerOf, type StepContext } from './context.ts';
 import { requestScriptFor, valueOfReply } from './page-request.ts';
 import { checkRound, queueRound, useResult } from './rounds.ts';
+import { TAB_FIELDS } from '../../src/contract/page/batch-input.ts';
 
 type Step = Node & CommandStep;
 
-const TARGETS = ['tab_id', 'tab', 'session', 'window_id'];
 /** Errors that mean that the engine cut the command off, so its outcome is unknown. */
 const OUTAGES = ['outcome_unknown', 'dispatch_unconfirmed', 'redis_unavailable', 'engine_unavailable', 'internal'];
 const NOT_SENT = /^(request_failed|bad_\w+|tab_busy|unknown_\w+|ambiguous_\w+|\w+_mismatch)$/;
 
 const commandOf = (tool: string) => (commands as Record<string, Command | undefined>)[tool];
 const targetOf = (input: Fields): Fields =>
-  Object.fromEntries(Object.entries(input).filter(([field]) => TARGETS.includes(field) || field === 'profile'));
-const namesTab = (input: Fields): boolean => TARGETS.some((field) => field in input);
+  Object.fromEntries(Object.entries(input).filter(([field]) => TAB_FIELDS.includes(field) || field === 'profile'));
+const namesTab = (input: Fields): boolean => TAB_FIELDS.some((field) => field in input);
 
 function argumentsOf({ sources, secrets }: StepContext, step: Step, run: Run, branch: Branch): Fields {
   const { signatures, folder } = sources.plan;
@@ -128,7 +128,7 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
   // With no session, a new tab becomes everybody's current one. A branch's is its own.
   const session = tool === 'tab.new' && isBranch ? 'workflow' : sources.plan.session;
   const { settings, hidesSecrets } = sources.plan;
-  const caller = { settings, session, hidesSecrets, unlisted: holdsSecret(input, context.secrets) };
+  const caller = { settings, session, hidesSecrets, hasSecretInput: holdsSecret(input, context.secrets) };
   const send = (command: string, given: Fields) => callEngine<Fields>(services, command, given, caller, signal);
   const output = await send(name, sent).catch(async (error: unknown) => {
     if (failureOf(error).code !== 'stale_ref' || !('ref' in sent || 'target' in sent)) throw error;

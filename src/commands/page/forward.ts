@@ -62,7 +62,7 @@ async function inWorker(
     targetId,
     profile,
     pressRaises,
-    hidesSecrets: call.hidesSecrets,
+    hidesSecrets: call.caller.hidesSecrets,
     settings: call.settings,
   };
   const onNotice = (reply: Reply): void => {

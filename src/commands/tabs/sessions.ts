@@ -36,7 +36,7 @@ export async function viewBindings(call: Call, kind: Parameters<typeof bindings>
 /** Runs `work` on a session's binding, while no other command looks it up. */
 function withSession<Result>(
   call: Call,
-  name = call.session ?? DEFAULT_SESSION,
+  name = call.caller.session ?? DEFAULT_SESSION,
   work: (name: string, bound: Binding | undefined) => Promise<Result>,
 ): Promise<Result> {
   return sessionLanes.run(name, 'session', call.signal, async () =>

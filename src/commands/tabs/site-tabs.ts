@@ -24,7 +24,7 @@ const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, call) => {
 const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call) => {
   const address = addressOf(url);
   const tab = await open.openNewTab(call, await onlyProfile(call, profile), address, window);
-  if (call.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
+  if (call.caller.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
   return { ...(await open.describeTab(call, tab)), tab_id: tab.id };
 };
 

@@ -40,7 +40,12 @@ async function toClose(call: Call, input: Named & { all: boolean }): Promise<ope
   const match = id ?? tab;
   // The tab must be named: closing never falls back on the one that the person has in front.
   const isNamed =
-    match ?? tab_id ?? session ?? window_id ?? call.session ?? (await bindings(call, 'sessions').get(DEFAULT_SESSION));
+    match ??
+    tab_id ??
+    session ??
+    window_id ??
+    call.caller.session ??
+    (await bindings(call, 'sessions').get(DEFAULT_SESSION));
   if (all ? match === undefined : isNamed === undefined)
     throw new SurfError('bad_usage', 'Name the tab to close.', { hint: 'See: surf tab.list' });
   if (!all) {
@@ -60,7 +65,7 @@ export const tabActionHandlers = {
     const tab = await tabNamed(call, input);
     // A round's own tab is closed with that round, so no session may have it.
     if (tab.owner) throw open.tabBusy(tab.id, tab.owner);
-    const [sessions, name] = [bindings(call, 'sessions'), input.session ?? call.session ?? DEFAULT_SESSION];
+    const [sessions, name] = [bindings(call, 'sessions'), input.session ?? call.caller.session ?? DEFAULT_SESSION];
     if ((await sessions.get(name))?.targetId !== tab.targetId) await sessions.set(name, bindingTo(tab, false));
     if (input.activate) await tab.link.cdp.call('Target.activateTarget', { targetId: tab.targetId });
     return brief(tab);

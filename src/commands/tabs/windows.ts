@@ -71,7 +71,7 @@ export const windowHandlers = {
         hint: "Turn on Allow in Incognito, in surf's details at chrome://extensions.",
       });
     });
-    if (call.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
+    if (call.caller.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
     return { id: tab.windowId, tab_id: tab.id };
   },
 

@@ -28,7 +28,8 @@ function digest({ runs }: Paths, value: unknown): string {
 }
 
 /** The plan to store, with those of the caller's settings that apply to each step's round. */
-function planOf({ plan }: PreparedRun, { session, hidesSecrets, callerSettings = {} }: Call): Plan {
+function planOf({ plan }: PreparedRun, { caller }: Call): Plan {
+  const { session, hidesSecrets, settings: callerSettings = {} } = caller;
   const travelling = Object.values(settingTable).flatMap(({ variable, scope }) =>
     scope === 'round' && variable in callerSettings ? [[variable, callerSettings[variable]]] : [],
   );
@@ -71,7 +72,7 @@ async function prepare(input: RunInput, call: Call): Promise<PreparedRun> {
   const prepared =
     (input.prepared as PreparedRun | undefined) ?? (await call.prepareRun(input, call.paths.home, call.warn));
   // A plan that comes ready made has not been checked here, so only a caller on the socket may bring one.
-  if (!Array.isArray(prepared.plan?.nodes) || (input.prepared !== undefined && !call.callerSettings))
+  if (!Array.isArray(prepared.plan?.nodes) || (input.prepared !== undefined && !call.caller.settings))
     throw new SurfError('bad_usage', '"prepared" is for the command line.');
   await assertStoreIsSafe(call);
   return prepared;

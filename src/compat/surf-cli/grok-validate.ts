@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { failureOf, SurfError } from '../../base/errors.ts';
-import { toggle } from '../../contract/fields.ts';
+import { ignoredToggle, toggle } from '../../contract/fields.ts';
 import { report, type CompatCommand, type Host, type Report } from '../compat-command.ts';
 import { chooseGrokSite } from '../grok-site.ts';
 
 const flags = z.object({
   validate: toggle("Instead, check the site's page and list its models; sends nothing"),
-  save_models: toggle('Accepted with --validate: the models are read from the page each time'),
+  save_models: ignoredToggle('the models are read from the page each time'),
 });
 
 async function validate(provider: string, profile: string | undefined, host: Host): Promise<Report> {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
-import { duration, inputFile, outputPath, toggle } from '../../contract/fields.ts';
+import { duration, ignored, inputFile, outputPath, toggle } from '../../contract/fields.ts';
 import { commands, type InputOf } from '../../contract/index.ts';
 import { awaitsRound, defineCompatCommand, delegate, type CompatCommand, type Host } from '../compat-command.ts';
 import { chooseGrokSite } from '../grok-site.ts';
@@ -8,8 +8,8 @@ import { withValidation } from './grok-validate.ts';
 
 type Asked = InputOf<'ask'>;
 
-export const lock = z.boolean().default(true).describe('Accepted: a round holds only its own tab');
-const activate = z.boolean().default(true).describe('Accepted: focus is never taken');
+export const lock = ignored(z.boolean().default(true), 'a round holds only its own tab');
+const activate = ignored(z.boolean().default(true), 'focus is never taken');
 
 const shared = commands.ask.input.omit({ provider: true, quorum: true, judge: true });
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { duration, text } from '../../contract/fields.ts';
+import { duration, ignoredToggle, text } from '../../contract/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { defineCompatCommand, delegate, report, roundTraits, type Host, type Report } from '../compat-command.ts';
 import { auditFlags, auditorFor } from './modes.ts';
-import { accepted, usageError, vendor } from './question.ts';
+import { usageError, vendor } from './question.ts';
 import { copyFallback } from './send.ts';
 import { chooseSession, collectAnswer, latestRoundOf, listRounds, sessionView, statusOf } from './session.ts';
 
@@ -13,7 +13,7 @@ const pollFlags = z.strictObject({
   vendor,
   session,
   timeout: duration("Stop waiting after this long; by default, at the session's deadline").optional(),
-  navigate: accepted('a closed tab is always opened again'),
+  navigate: ignoredToggle('a closed tab is always opened again'),
   allow_copy_markdown_fallback: copyFallback,
   ...auditFlags.shape,
 });

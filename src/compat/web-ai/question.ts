@@ -13,7 +13,6 @@ const part = (description: string) => text('TEXT', description).optional();
 export const vendor = text('NAME', 'The site: chatgpt, gemini, grok, or another that `surf providers` lists')
   .regex(/^[^,]*$/, 'expected one site')
   .default('chatgpt');
-export const accepted = (why: string) => toggle(`Accepted: ${why}`);
 
 export const questionFlags = z.strictObject({
   vendor,

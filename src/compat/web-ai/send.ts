@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { duration, inputFiles, text, toggle } from '../../contract/fields.ts';
+import { duration, ignoredToggle, inputFiles, text, toggle } from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import {
   defineCompatCommand,
@@ -15,7 +15,7 @@ import {
   type Report,
 } from '../compat-command.ts';
 import { modeFlags, modeInputOf } from './modes.ts';
-import { accepted, askInputOf, questionFlags, usageError } from './question.ts';
+import { askInputOf, questionFlags, usageError } from './question.ts';
 import { collectAnswer, firstRoundIdOf, LABEL, sessionView, throwIfFailed } from './session.ts';
 import { assertTakesPack, choiceOf, defaultTimeoutMs, packWarnings } from './vendors.ts';
 
@@ -25,7 +25,7 @@ import { assertTakesPack, choiceOf, defaultTimeoutMs, packWarnings } from './ven
  */
 const SEND_WAIT = '40s';
 
-export const copyFallback = accepted("the answer's Markdown is always taken exactly");
+export const copyFallback = ignoredToggle("the answer's Markdown is always taken exactly");
 
 export const sendFlags = questionFlags.extend({
   url: text('URL', 'Start from this page of the site').optional(),

@@ -17,8 +17,12 @@ export const downloadFlags = z.object({
     'Save the matching file beside the output; if there is none, ask for it once',
   ).optional(),
   require_attachment: repeated('PATTERN', 'Fail unless the answer has a matching file, and ask for nothing').optional(),
-  verify_cmd: text('COMMAND', 'Run this where the downloaded zips are unpacked; auto finds one in --repo').optional(),
-  repo: inputPath('Unpack the zips over a temporary copy of this folder, and verify that', 'DIR').optional(),
+  verify_cmd: text('COMMAND', 'Run this where the downloaded zips are unpacked; auto finds one in --repo')
+    .meta({ notInStep: 'runsShell' })
+    .optional(),
+  repo: inputPath('Unpack the zips over a temporary copy of this folder, and verify that', 'DIR')
+    .meta({ notInStep: 'runsShell' })
+    .optional(),
 });
 type Flags = z.output<typeof downloadFlags>;
 

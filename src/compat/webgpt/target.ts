@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inputPath, text, toggle } from '../../contract/fields.ts';
+import { ignoredToggle, inputPath, text, toggle } from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { projectFields, tabFields } from '../../contract/tabs/fields.ts';
 import type { GivenOptions } from './options.ts';
@@ -18,7 +18,7 @@ export const target = z.object({
   ).optional(),
   profile: text('NAME', 'Look for the tab only in this profile').optional(),
   activate: z.boolean().default(true).describe('Take no focus, which is never taken anyway'),
-  allow_foreground_controlled: toggle('Has no effect: a tab that is in front is always allowed'),
+  allow_foreground_controlled: ignoredToggle('a tab that is in front is always allowed'),
 });
 export type Target = z.output<typeof target>;
 

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { misuse } from '../../base/errors.ts';
-import { text, toggle } from '../../contract/fields.ts';
+import { ignoredToggle, text, toggle } from '../../contract/fields.ts';
 import { tabFields } from '../../contract/tabs/fields.ts';
 import {
   defineCompatCommand,
@@ -33,7 +33,7 @@ const flags = z.strictObject({
   gemini_tab_id: tabOf('Gemini'),
   kimi_tab_id: tabOf('Kimi'),
   full_webgpt: toggle("Add webgpt.sanity's longer round"),
-  lock_contention_self_test: toggle('Accepted: there is no lock on the browser, so nothing is tested'),
+  lock_contention_self_test: ignoredToggle('there is no lock on the browser, so nothing is tested'),
   activate,
   profile,
   timeout,

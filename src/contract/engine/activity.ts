@@ -27,6 +27,7 @@ export const activityCommands = {
     example: 'surf activity github -n 20',
     positionals: ['match'],
     ...traits.reads,
+    isUnlisted: true,
     input: z.strictObject({
       match: text('MATCH', "Only those whose tab's address or title had this, or id:N").optional(),
       tab: text('MATCH', 'The same, as a flag').optional(),
@@ -34,7 +35,7 @@ export const activityCommands = {
         .min(1)
         .default(MAX_ACTIVITY)
         .meta({ value: 'N', description: 'List at most this many of the newest', short: 'n' }),
-      follow: toggle('Print each as it ends, until interrupted'),
+      follow: toggle('Print each as it ends, until interrupted').meta({ isTerminalOnly: true }),
       batch: outputPath('Also write them here, as a script for `surf batch`').optional(),
     }),
     output: z.object({ steps: z.array(activityEntry) }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { inputFile, text, toggle, wholeNumber } from '../fields.ts';
+import { ignored, inputFile, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { presets } from '../traits.ts';
 import {
   capFields,
   cutNote,
@@ -10,7 +11,6 @@ import {
   elementFields,
   trusted,
 } from './define.ts';
-import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'act' });
 
@@ -31,7 +31,10 @@ export const script = definePageCommand({
       .meta({ fromStdin: true })
       .optional(),
     file: inputFile('Read the code from this file').optional(),
-    world: z.enum(['main', 'isolated']).meta({ value: 'main|isolated', description: 'Accepted' }).optional(),
+    world: ignored(
+      z.enum(['main', 'isolated']).meta({ value: 'main|isolated' }).optional(),
+      "the code always runs as the page's own",
+    ),
     ...capFields,
   },
   output: z.object({
@@ -47,8 +50,8 @@ export const script = definePageCommand({
 });
 
 const panelFields = {
-  ref: text('REF', 'The panel to scroll, or an element in it').optional(),
-  selector: text('CSS', 'The same, by a selector').optional(),
+  ref: plainText('REF', 'The panel to scroll, or an element in it').optional(),
+  selector: plainText('CSS', 'The same, by a selector').optional(),
 };
 
 const toEnd = (end: 'top' | 'bottom') =>
@@ -95,8 +98,8 @@ export const actCommands = {
     positionals: ['from', 'to'],
     presses: true,
     fields: {
-      from: text('ELEMENT', 'What to drag').optional(),
-      to: text('ELEMENT', 'Where to drop it').optional(),
+      from: plainText('ELEMENT', 'What to drag').optional(),
+      to: plainText('ELEMENT', 'Where to drop it').optional(),
       from_x: pixels('Start at this point instead'),
       from_y: pixels('With --from-x'),
       to_x: pixels('Drop at this point instead'),
@@ -109,7 +112,9 @@ export const actCommands = {
     example: 'surf scroll down 800',
     positionals: ['direction', 'amount'],
     fields: {
-      direction: text('WAY', 'up, down, left, right, top, bottom, or an element to bring into view').default('down'),
+      direction: plainText('WAY', 'up, down, left, right, top, bottom, or an element to bring into view').default(
+        'down',
+      ),
       amount: wholeNumber('PX', 'How far (default: most of a screen)').optional(),
       ...panelFields,
     },

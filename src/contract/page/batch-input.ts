@@ -1,6 +1,7 @@
 type Input = Record<string, unknown>;
 
-const TAB_FIELDS = ['tab_id', 'tab', 'session', 'window_id'];
+/** The fields by which a command names its tab. */
+export const TAB_FIELDS = ['tab_id', 'tab', 'session', 'window_id'];
 
 /** A match is looked for once: after a command that leaves the page, it could be another tab's. */
 export async function withTabResolved(

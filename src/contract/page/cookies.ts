@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { text, toggle, wholeNumber } from '../fields.ts';
-import { definePageCommand } from './define.ts';
+import { plainText, text, toggle, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
+import { definePageCommand } from './define.ts';
 
 const traits = presets({ topic: 'inspect' });
 
@@ -19,7 +19,7 @@ const cookie = z.object({
 export type Cookie = z.output<typeof cookie>;
 
 const domain = text('DOMAIN', "This domain's and its subdomains', rather than the page's").optional();
-const cookieName = text('NAME', "The cookie's name");
+const cookieName = plainText('NAME', "The cookie's name");
 
 export const cookieCommands = {
   'cookie.list': definePageCommand({

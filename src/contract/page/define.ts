@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { parseJson } from '../../base/json-lines.ts';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
-import { ms, text, toggle, wholeNumber } from '../fields.ts';
 import type { Declaration } from '../define.ts';
+import { ignoredToggle, ms, plainText, wholeNumber } from '../fields.ts';
 import { withTarget, type WithTarget } from '../tabs/fields.ts';
 
 const MAX_LISTED = 1000;
@@ -15,12 +15,12 @@ export const jsonList = <Item extends z.ZodType>(item: Item, description: string
     .pipe(z.array(item, 'expected a JSON list').min(1).max(MAX_LISTED))
     .meta({ value: 'JSON', description, fromStdin: true });
 
-export const trusted = toggle('Accepted: input is always trusted');
+export const trusted = ignoredToggle('input is always trusted');
 
 export const elementFields = {
-  target: text('ELEMENT', 'A ref (e5, @e5), a CSS selector, or text=WORDS').optional(),
-  ref: text('REF', 'The element, by its ref from `surf read`').optional(),
-  selector: text('CSS', 'The element, by a selector that matches only it').optional(),
+  target: plainText('ELEMENT', 'A ref (e5, @e5), a CSS selector, or text=WORDS').optional(),
+  ref: plainText('REF', 'The element, by its ref from `surf read`').optional(),
+  selector: plainText('CSS', 'The element, by a selector that matches only it').optional(),
 };
 export type ElementInput = z.output<z.ZodObject<typeof elementFields>>;
 

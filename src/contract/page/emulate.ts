@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { text, toggle, wholeNumber } from '../fields.ts';
-import { definePageCommand } from './define.ts';
+import { plainText, toggle, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
+import { definePageCommand } from './define.ts';
 
 const traits = presets({ topic: 'inspect' });
 
@@ -54,7 +54,7 @@ export const emulateCommands = {
     positionals: ['device'],
     ...setting,
     onlyReads: ({ list }) => list,
-    fields: { device: text('DEVICE', 'Its name, or reset').optional(), list: toggle('List the devices') },
+    fields: { device: plainText('DEVICE', 'Its name, or reset').optional(), list: toggle('List the devices') },
     output: emulated.extend({ devices: z.array(z.string()).optional() }),
     text: (output) => output.devices?.join('\n') ?? emulatedText(output),
   }),

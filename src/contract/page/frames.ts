@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { text, wholeNumber } from '../fields.ts';
+import { plainText, wholeNumber } from '../fields.ts';
+import { presets } from '../traits.ts';
 import { script } from './act.ts';
 import { definePageCommand, elementFields } from './define.ts';
-import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'tabs' });
 
@@ -30,7 +30,7 @@ function frameLine({ id, index, depth, name, url, cross_origin, visible, current
   return [`${'  '.repeat(depth)}${index === null ? id : `${index} ${id}`}`, url, ...notes.filter(Boolean)].join('  ');
 }
 
-const id = text('ID', 'The frame, by its id from `surf frame.list`');
+const id = plainText('ID', 'The frame, by its id from `surf frame.list`');
 const ofTab = { ignoresFrame: true };
 const chosen = { ...traits.idempotent, output: frameView, text: frameLine, ...ofTab } as const;
 
@@ -52,7 +52,7 @@ export const frameCommands = {
     repeat: 'never',
     fields: {
       ...elementFields,
-      name: text('NAME', 'The frame, by its name').optional(),
+      name: plainText('NAME', 'The frame, by its name').optional(),
       index: wholeNumber('N', 'The frame, by its place in `surf frame.list`').optional(),
       id: id.optional(),
     },
@@ -78,7 +78,7 @@ export const frameCommands = {
     positionals: ['selector'],
     ...traits.reads,
     ...ofTab,
-    fields: { selector: text('CSS', 'Count its matches in each frame').optional() },
+    fields: { selector: plainText('CSS', 'Count its matches in each frame').optional() },
     output: z.object({
       frames: z.array(frameView.extend({ matches: z.int().nullable() })),
       warnings: z.array(z.string()),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand } from '../define.ts';
-import { ms, outputPath, text, toggle, wholeNumber } from '../fields.ts';
+import { ms, outputPath, plainText, toggle, wholeNumber } from '../fields.ts';
 import { targetFields } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';
 import { MAX_SMOKE_URLS } from './inspect-limits.ts';
@@ -32,7 +32,7 @@ export const healthCommands = {
     positionals: ['url'],
     ...traits.reads,
     input: z.strictObject({
-      url: text('URL', 'Ask for this address, without the browser or its cookies, until it answers').optional(),
+      url: plainText('URL', 'Ask for this address, without the browser or its cookies, until it answers').optional(),
       expect: wholeNumber('STATUS', 'The status to wait for; else any from 200 to 299').optional(),
       timeout: ms('Give up on the address after this long').min(1).default(30_000),
       profile,
@@ -50,7 +50,11 @@ export const healthCommands = {
     example: 'surf smoke --urls http://localhost:3000 http://localhost:3000/about',
     ...traits.reads,
     input: z.strictObject({
-      urls: z.array(z.string().min(1)).min(1).max(MAX_SMOKE_URLS).meta({ value: 'URL...', description: 'The pages' }),
+      urls: z
+        .array(z.string().min(1))
+        .min(1)
+        .max(MAX_SMOKE_URLS)
+        .meta({ value: 'URL...', isPlain: true, description: 'The pages' }),
       screenshot: outputPath('Save a picture of each here', 'DIR').optional(),
       fail_fast: toggle('Stop at the first that fails'),
       timeout: targetFields.timeout,

@@ -19,10 +19,10 @@ import { waitCommands } from './waits.ts';
 
 /** The commands that the worker runs on a page. */
 export const onPageCommands = withNames({
+  ...navigateCommands,
   ...readCommands,
   ...screenshotCommands,
   ...perceptionCommands,
-  ...navigateCommands,
   ...actCommands,
   ...inputCommands,
   ...waitCommands,

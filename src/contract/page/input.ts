@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { text, toggle, wholeNumber } from '../fields.ts';
 import { MAX_ATTACHMENTS } from '../../base/limits.ts';
+import { plainText, text, toggle, wholeNumber } from '../fields.ts';
 import { defineAction, elementFields, jsonList, trusted } from './define.ts';
 
 const MAX_TYPED_CHARS = 2000;
@@ -23,7 +23,7 @@ export const inputCommands = {
       text: words(`What to type, up to ${MAX_TYPED_CHARS} characters; for more, use fill or paste`).max(
         MAX_TYPED_CHARS,
       ),
-      into: text('CSS', 'The same as --selector').optional(),
+      into: plainText('CSS', 'The same as --selector').optional(),
       clear: toggle('Replace what the field has'),
       submit: toggle('Press Enter afterwards'),
       method: z
@@ -65,7 +65,10 @@ export const inputCommands = {
     positionals: ['key', 'target'],
     lasts: ({ count }) => count * KEY_MS,
     fields: {
-      key: text('KEY', "Its name, after any of ctrl+, shift+, alt+, meta+ and cmd+ (this system's own for shortcuts)"),
+      key: text(
+        'KEY',
+        "Its name, after any of ctrl+, shift+, alt+, meta+ and cmd+ (this system's own for shortcuts)",
+      ).meta({ isKey: true }),
       ...elementFields,
       count: wholeNumber('N', 'How many times').min(1).max(MAX_TYPED_CHARS).default(1),
       trusted,

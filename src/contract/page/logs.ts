@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ms, outputPath, text, toggle, wholeNumber } from '../fields.ts';
+import { ms, outputPath, plainText, text, toggle, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { capFields, cappedText, cutNote, definePageCommand } from './define.ts';
 import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
@@ -21,7 +21,7 @@ const watchFields = {
   limit: wholeNumber('N', 'Show at most this many of the newest').min(1).default(100),
   skip: wholeNumber('N', 'Leave out this many of the newest').default(0),
   max_bytes: capFields.max_bytes,
-  stream: toggle('Print each as it comes, until interrupted'),
+  stream: toggle('Print each as it comes, until interrupted').meta({ isTerminalOnly: true }),
   reload: toggle('Reload the page first, and show only what follows'),
   duration: ms('Watch for this long, and show only what came meanwhile').max(MAX_WATCH_MS).optional(),
   clear: toggle('Forget what has been kept: after showing it, or else before the watch'),
@@ -38,7 +38,7 @@ const watching = {
 };
 
 const filterFields = {
-  filter: text('TEXT', 'Only addresses that contain this').optional(),
+  filter: plainText('TEXT', 'Only addresses that contain this').optional(),
   origin: text('HOST', 'Only this host or origin').optional(),
   method: text('METHOD', 'Only this method').optional(),
   status: text('CODES', 'Only these, such as 404, 4xx,5xx or failed')
@@ -47,7 +47,7 @@ const filterFields = {
   type: text('TYPES', 'Only these kinds, such as fetch,xhr,document').optional(),
 };
 
-const oneRequest = { id: text('ID', 'The id that `network` shows') };
+const oneRequest = { id: plainText('ID', 'The id that `network` shows') };
 
 const networkFields = {
   ...filterFields,

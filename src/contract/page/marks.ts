@@ -38,7 +38,7 @@ export const markCommands = {
         .array(z.string())
         .min(1)
         .refine((words) => words.join(' ').length <= MAX_NOTE_CHARS, `expected at most ${MAX_NOTE_CHARS} characters`)
-        .describe('What to say'),
+        .meta({ description: 'What to say', isPlain: true }),
     },
     text: () => 'Noted.',
   }),

@@ -1,4 +1,4 @@
-import { text } from '../fields.ts';
+import { plainText } from '../fields.ts';
 import { defineAction } from './define.ts';
 
 const leavesPage = { despiteDialog: true, ignoresFrame: true };
@@ -12,7 +12,7 @@ export const navigateCommands = {
     repeat: 'asStep',
     opensTab: true,
     ...leavesPage,
-    fields: { url: text('URL', 'An http, https or file address; https:// may be left out') },
+    fields: { url: plainText('URL', 'An http, https or file address; https:// may be left out') },
   }),
   back: defineAction({
     summary: "Go back in the tab's history.",

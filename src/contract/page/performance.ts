@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { ms, outputPath, text, wholeNumber } from '../fields.ts';
-import { MAX_WATCH_MS } from './inspect-limits.ts';
-import { capFields, definePageCommand } from './define.ts';
-import { figuresText } from './logs-text.ts';
+import { ms, outputPath, plainText, text, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
+import { capFields, definePageCommand } from './define.ts';
+import { MAX_WATCH_MS } from './inspect-limits.ts';
+import { figuresText } from './logs-text.ts';
 
 const traits = presets({ topic: 'inspect' });
 
@@ -83,7 +83,7 @@ export const performanceCommands = {
     example: 'surf animate-audit --selector ".thing" --duration 2000 --fps 10',
     ...watching,
     fields: {
-      selector: text('CSS', 'The elements; the first 20 are sampled'),
+      selector: plainText('CSS', 'The elements; the first 20 are sampled'),
       duration: duration(2000),
       fps: wholeNumber('N', 'Samples a second').min(1).max(60).default(10),
       max_bytes: capFields.max_bytes,

@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { internal } from '../define.ts';
-import { outputPath, repeated, text, toggle, wholeNumber } from '../fields.ts';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
+import { internal } from '../define.ts';
+import { outputPath, plainText, repeated, text, toggle, wholeNumber } from '../fields.ts';
+import { presets } from '../traits.ts';
 import {
   actionFields,
   actionReport,
@@ -23,7 +24,6 @@ import {
   type Readiness,
   type Reading,
 } from './read-views.ts';
-import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'look' });
 
@@ -49,10 +49,10 @@ const markupFields = { ...elementFields, strip_scripts: toggle('Leave out script
 const saved = z.object({ path: z.string(), bytes: z.int() });
 
 const expectations = {
-  selector: text('CSS', 'The page is ready once this is shown').optional(),
-  text: text('TEXT', 'The page is ready once it says this').optional(),
-  url_prefix: text('URL', 'An address that starts otherwise counts as a bounce to a login').optional(),
-  empty_text: text('TEXT', 'What the page says when it has no results').optional(),
+  selector: plainText('CSS', 'The page is ready once this is shown').optional(),
+  text: plainText('TEXT', 'The page is ready once it says this').optional(),
+  url_prefix: plainText('URL', 'An address that starts otherwise counts as a bounce to a login').optional(),
+  empty_text: plainText('TEXT', 'What the page says when it has no results').optional(),
 };
 const readinessText = ({ state, evidence }: Readiness): string => `${state}: ${evidence.join('; ')}`;
 
@@ -97,7 +97,7 @@ const styling = {
 } as const;
 
 export const fetchFields = {
-  url: text('URL', 'The address, which may be relative to the page'),
+  url: plainText('URL', 'The address, which may be relative to the page'),
   out: outputPath('Save the whole body here, as it came').optional(),
   header: repeated('HEADER', 'A request header, as "Name: value"').default([]),
   csrf: toggle('Send the JSESSIONID cookie as the csrf-token header'),
@@ -207,6 +207,7 @@ export const readCommands = {
         .array(z.string().regex(new RegExp(`^((${WALLS.join('|')})(,|$))+$`), `expected ${WALLS.join(', ')}`))
         .meta({
           value: 'STATE',
+          isPlain: true,
           description: `Return this state rather than fail: ${WALLS.join(', ')}; may be repeated`,
         })
         .default([]),
@@ -229,7 +230,7 @@ export const readCommands = {
     ...traits.reads,
     positionals: ['term'],
     fields: {
-      term: text('TEXT', 'The text to find').regex(/\S/, 'expected a value'),
+      term: plainText('TEXT', 'The text to find').regex(/\S/, 'expected a value'),
       case_sensitive: toggle('Match its case'),
       limit: limit(10),
     },
@@ -245,8 +246,8 @@ export const readCommands = {
     example: 'surf locate.role button --name "Submit" --action click',
     positionals: ['role'],
     fields: {
-      role: text('ROLE', 'Such as button, link or textbox'),
-      name: text('TEXT', 'Part of its name').optional(),
+      role: plainText('ROLE', 'Such as button, link or textbox'),
+      name: plainText('TEXT', 'Part of its name').optional(),
       ...locateFields,
     },
     ...locating,
@@ -262,7 +263,7 @@ export const readCommands = {
     summary: 'Find a field by its label, and perhaps act on it.',
     example: 'surf locate.label "Username" --action fill --value "john"',
     positionals: ['label'],
-    fields: { label: text('TEXT', 'Part of its label or placeholder'), ...locateFields },
+    fields: { label: plainText('TEXT', 'Part of its label or placeholder'), ...locateFields },
     ...locating,
   }),
   'element.styles': definePageCommand({

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { defineCommand } from '../define.ts';
-import { ms, text, toggle } from '../fields.ts';
+import { ms, plainText, toggle } from '../fields.ts';
 import { withTarget } from '../tabs/fields.ts';
+import { presets } from '../traits.ts';
 import { actionReport, jsonList, reportText } from './define.ts';
 import { waited, waitedText } from './waits.ts';
-import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'act', step: 'page', needsStore: false });
 
@@ -20,11 +20,14 @@ export const sequenceCommands = {
     input: withTarget({
       duration: z.coerce
         .string<string | number>()
-        .meta({ value: 'WHAT', description: 'Seconds, or an element' })
+        .meta({ value: 'WHAT', isPlain: true, description: 'Seconds, or an element' })
         .optional(),
-      words: z.array(z.string()).meta({ value: 'WORD', description: 'More words for --text' }).default([]),
+      words: z
+        .array(z.string())
+        .meta({ value: 'WORD', isPlain: true, description: 'More words for --text' })
+        .default([]),
       ms: ms('Milliseconds').optional(),
-      text: text('TEXT', 'Until the page shows these words').optional(),
+      text: plainText('TEXT', 'Until the page shows these words').optional(),
       human: toggle('Until the person has acted in the tab'),
       pixel_change: toggle('Until the viewport looks different'),
       timeout: ms('Give up after this long (default: 10000, and 100000 for --human)').min(1).optional(),
@@ -36,6 +39,8 @@ export const sequenceCommands = {
     summary: 'Run browser commands in order, up to the first that fails: one a line from stdin, or --actions.',
     example: `surf batch --actions '[{"type":"frame.switch","index":0},{"type":"click","selector":"#pay"}]'`,
     ...traits.once,
+    // Its actions are listed in its place.
+    isUnlisted: true,
     input: withTarget({
       actions: jsonList(
         z.looseObject({ type: z.string() }),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { ms, text, toggle } from '../fields.ts';
 import type { Command } from '../define.ts';
-import { defineAction, definePageCommand, elementFields } from './define.ts';
+import { ms, plainText, toggle } from '../fields.ts';
 import { presets } from '../traits.ts';
+import { defineAction, definePageCommand, elementFields } from './define.ts';
 
 const traits = presets({ topic: 'act' });
 
@@ -27,13 +27,13 @@ export const waitCommands = {
     summary: 'Wait until the page shows these words.',
     example: 'surf wait.text "Saved"',
     positionals: ['text'],
-    fields: { text: text('TEXT', 'The words, in any case'), gone },
+    fields: { text: plainText('TEXT', 'The words, in any case'), gone },
   }),
   'wait.url': defineWait({
     summary: "Wait until the tab's address matches.",
     example: 'surf wait.url "/success"',
     positionals: ['pattern'],
-    fields: { pattern: text('PATTERN', 'A part of the address, in which * stands for anything') },
+    fields: { pattern: plainText('PATTERN', 'A part of the address, in which * stands for anything') },
   }),
   'wait.load': defineWait({
     summary: 'Wait until the page has loaded.',

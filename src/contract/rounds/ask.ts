@@ -12,6 +12,8 @@ import { roundView } from './views.ts';
 
 const traits = presets({ topic: 'rounds', step: 'round', needsStore: true });
 
+const runWaits = { notInStep: 'runWaits' };
+
 const dispatchFields = {
   prompt: z.string().describe('What to ask; without it, --input or stdin; - is stdin').optional(),
   input: inputPath(
@@ -32,15 +34,15 @@ const dispatchFields = {
     .meta({ internal: true })
     .optional(),
   output: answerFile,
-  detach: toggle("Print the round's id and return at once"),
+  detach: toggle("Print the round's id and return at once").meta(runWaits),
   key: text('KEY', 'Return the round that already has this key instead of asking again').max(200).optional(),
-  again: toggle('Start a new round even if the same one is under way'),
-  timeout: waitTimeout,
+  again: toggle('Start a new round even if the same one is under way').meta(runWaits),
+  timeout: waitTimeout.meta(runWaits),
   deadline: duration('Give up this long after the site has taken the prompt').default('90m'),
   label: text('LABEL', 'A name to find the round by').max(200).optional(),
   rollover: z.boolean().default(true).describe('Fail, rather than move to a new chat, if the conversation is full'),
   ...modeFields,
-  dry_run: toggle('Show what would be sent, and queue nothing'),
+  dry_run: toggle('Show what would be sent, and queue nothing').meta(runWaits),
   ...contextFields,
   context: contextManifest.meta({ internal: true }).optional(),
   request_id: z
@@ -79,7 +81,7 @@ export const askCommands = {
       ...tabChoice.shape,
       sentinel: sentinel('In place of a minted one').meta({ internal: true }).optional(),
       file_set: fileSet.meta({ internal: true }).optional(),
-      batch: inputPath('Queue one round for each line of this JSON Lines file').optional(),
+      batch: inputPath('Queue one round for each line of this JSON Lines file').optional().meta(runWaits),
       output_dir: outputPath("Write a batch's answers and their index to this folder", 'DIR').optional(),
     }),
     output: dispatched,

@@ -63,6 +63,6 @@ export const contextFields = {
   with_page: toggle('Send the text of the tab that a browser command would use'),
   session: text('NAME', "With --with-page, this session's tab (default: SURF_SESSION)").optional(),
   page_tab: tabId('Send the text of this tab, from `surf tab.list`').optional(),
-  copy: toggle('With --dry-run, put the message and its context on the clipboard'),
+  copy: toggle('With --dry-run, put the message and its context on the clipboard').meta({ notInStep: 'runWaits' }),
 };
 export type ContextOptions = Partial<z.output<z.ZodObject<typeof contextFields>>>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, defineLocalCommand, internal } from '../define.ts';
-import { noInput, outputPath, text } from '../fields.ts';
+import { ignored, noInput, outputPath, text } from '../fields.ts';
 import { fields, table } from '../text.ts';
 import { presets, STOPS_ENGINE } from '../traits.ts';
 
@@ -54,7 +54,7 @@ const install = defineLocalCommand({
       .optional(),
     browser: browserChoice.optional(),
     user_data_dir: outputPath('For a browser that is started with this flag', 'DIR').optional(),
-    target: z.enum(['linux']).meta({ value: 'linux', description: 'Changes nothing: it is the default' }).optional(),
+    target: ignored(z.enum(['linux']).meta({ value: 'linux' }).optional(), 'it is the default'),
   }),
   output: installation,
   text: installText,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand } from '../define.ts';
-import { text, wholeNumber } from '../fields.ts';
+import { plainText, text, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { targetFields, withTarget } from './fields.ts';
 
@@ -20,7 +20,7 @@ const searching = {
   positionals: ['query'],
   ...traits.reads,
   input: z.strictObject({
-    query: text('TEXT', 'Only those with these words in their address or title').optional(),
+    query: plainText('TEXT', 'Only those with these words in their address or title').optional(),
     max: wholeNumber('N', 'List at most this many').min(1).max(1000).default(20),
     profile,
     reveal,
@@ -29,7 +29,7 @@ const searching = {
   text: placesText('', 'None.'),
 };
 
-const bookmarkUrl = text('URL', "The address; else the tab's").optional();
+const bookmarkUrl = plainText('URL', "The address; else the tab's").optional();
 
 export const bookmarkCommands = {
   history: defineCommand({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { inputPath, ms, text, toggle, wholeNumber } from '../fields.ts';
+import { inputPath, ms, plainText, text, toggle, wholeNumber } from '../fields.ts';
 
 export const PROJECT_NAME = /^\w[\w.-]{0,99}$/;
 
@@ -38,7 +38,7 @@ export const tabChoice = z.object({
 export type TabChoice = z.output<typeof tabChoice>;
 
 export const bindingName = (description: string) =>
-  text('NAME', description).regex(/^[\w.-]{1,100}$/, 'expected up to 100 letters, digits, _, . and -');
+  plainText('NAME', description).regex(/^[\w.-]{1,100}$/, 'expected up to 100 letters, digits, _, . and -');
 
 /** Which tab a browser command means, and how it waits for it. */
 export const targetFields = {
@@ -53,7 +53,7 @@ export const targetFields = {
   timeout: ms('Give up after this long (default: SURF_PAGE_TIMEOUT_SECONDS)').min(1).optional(),
   auto_capture: toggle('On a failure, save a screenshot and add the latest console errors'),
   reveal: toggle('Show cookies, tokens and passwords'),
-  soft_fail: toggle('Report a failure as a warning, and exit with 0'),
+  soft_fail: toggle('Report a failure as a warning, and exit with 0').meta({ isTerminalOnly: true }),
 };
 export type TargetInput = Partial<z.output<z.ZodObject<typeof targetFields>>>;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, internal } from '../define.ts';
-import { text } from '../fields.ts';
+import { plainText } from '../fields.ts';
 import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
@@ -38,7 +38,7 @@ export const liveViewCommands = {
     positionals: ['id'],
     ...traits.idempotent,
     prefersJson: true,
-    input: z.strictObject({ id: text('ID', "The round's id, or the tab's") }),
+    input: z.strictObject({ id: plainText('ID', "The round's id, or the tab's") }),
     output: z.object({ tab_id: tabId }),
     text: ({ tab_id }) => `Tab ${tab_id} is in front.`,
   }),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand } from '../define.ts';
-import { text, toggle } from '../fields.ts';
+import { ignoredToggle, plainText, toggle } from '../fields.ts';
 import { presets, type Repeat } from '../traits.ts';
 import { bindingName, targetFields } from './fields.ts';
 import { bindingCells, bindingView, oneBinding, tabSeparated } from './views.ts';
@@ -9,11 +9,11 @@ const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
 const { profile, soft_fail } = targetFields;
 
 const sessionName = bindingName("The session's name (default: SURF_SESSION)").optional();
-const refresh = toggle('Accepted: the browser is always asked');
+const refresh = ignoredToggle('the browser is always asked');
 
 const opening = z.strictObject({
   name: sessionName,
-  url: text('URL', 'Where a new tab starts').optional(),
+  url: plainText('URL', 'Where a new tab starts').optional(),
   window: toggle('Open it in a window of its own, which takes no focus'),
   profile,
   soft_fail,

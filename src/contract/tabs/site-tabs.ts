@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand, internal } from '../define.ts';
-import { text, toggle } from '../fields.ts';
+import { plainText, text, toggle } from '../fields.ts';
 import { oneLine, table } from '../text.ts';
 import { presets } from '../traits.ts';
 import { projectFields, tabFields, tabId } from './fields.ts';
@@ -18,6 +18,7 @@ export const siteTabCommands = {
     example: 'surf tab.list --json',
     positionals: ['match'],
     ...traits.reads,
+    isUnlisted: true,
     printsContent: true,
     prefersJson: true,
     input: z.strictObject({
@@ -36,7 +37,7 @@ export const siteTabCommands = {
     step: 'page',
     choosesTab: true,
     input: z.strictObject({
-      url: text('URL', 'An http or https address').default('about:blank'),
+      url: plainText('URL', 'An http or https address').default('about:blank'),
       window: toggle('In a window of its own, which takes no focus'),
       profile: text('NAME', 'In this profile').optional(),
     }),
@@ -74,6 +75,7 @@ export const siteTabCommands = {
     summary: 'Show the window and tab that are in front.',
     example: 'surf focus.state --json',
     ...traits.reads,
+    isUnlisted: true,
     prefersJson: true,
     input: z.strictObject({ profile }),
     /** The first three are null where a debugging port has several windows, and does not say which is in front. */

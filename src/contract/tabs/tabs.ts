@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand } from '../define.ts';
-import { noInput, text, toggle, wholeNumber } from '../fields.ts';
+import { noInput, plainText, toggle, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { bindingName, targetFields, withTarget } from './fields.ts';
 import { bindingCells, bindingView, oneBinding, openTab, tabBrief, tabSeparated } from './views.ts';
@@ -13,7 +13,7 @@ const { profile, soft_fail } = targetFields;
 const which = z.coerce
   .string<string | number>()
   .min(1)
-  .meta({ value: 'TAB', description: "The tab's id or name, or a part of its address or title" })
+  .meta({ value: 'TAB', isPlain: true, description: "The tab's id or name, or a part of its address or title" })
   .optional();
 
 const onTab = <Fields extends z.ZodRawShape>(
@@ -107,7 +107,7 @@ export const tabActionCommands = {
     ' --name research',
     'is in the group',
     {
-      name: text('TITLE', "The group's title").optional(),
+      name: plainText('TITLE', "The group's title").optional(),
       color: z
         .enum(colors)
         .meta({ value: 'COLOR', description: colors.join(', ') })

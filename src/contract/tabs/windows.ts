@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineCommand } from '../define.ts';
-import { text, toggle, wholeNumber } from '../fields.ts';
+import { ignoredToggle, plainText, toggle, wholeNumber } from '../fields.ts';
 import { presets, type Repeat } from '../traits.ts';
 import { targetFields, withTarget } from './fields.ts';
 import { openTab, tabSeparated } from './views.ts';
@@ -67,9 +67,9 @@ export const windowCommands = {
     ...traits.once,
     choosesTab: true,
     input: z.strictObject({
-      url: text('URL', 'An http or https address').default('about:blank'),
+      url: plainText('URL', 'An http or https address').default('about:blank'),
       incognito: toggle("Without the profile's cookies"),
-      unfocused: toggle('Accepted: it always is'),
+      unfocused: ignoredToggle('it always is'),
       profile,
       soft_fail,
     }),

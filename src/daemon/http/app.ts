@@ -2,14 +2,14 @@ import { Hono } from 'hono';
 import type { Command } from '../../contract/define.ts';
 import { failure, failureOf } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
-import { apiRoutes } from './api.ts';
+import { surfagentRouteInput, surfagentRoutes } from '../../compat/surfagent.ts';
+import { apiRoutes, bodyOf } from './api.ts';
 import { viewEngine, type Engine } from './engine.ts';
 import { fail, refuse } from './failures.ts';
 import { boundedBody, ownOriginOnly, safeHeaders, tokenOnly } from './guards.ts';
 import { gatherMetrics } from './metrics.ts';
 import { openApiDocument } from './openapi.ts';
 import { pageRoutes } from './page.ts';
-import { perceptionRoutes } from './perception.ts';
 
 /** Every route, behind every guard. */
 export function createApp(engine: Engine, token: string): Hono {
@@ -17,7 +17,10 @@ export function createApp(engine: Engine, token: string): Hono {
   app.use(safeHeaders, ownOriginOnly, tokenOnly(token), boundedBody);
   app.route('/', pageRoutes(token));
   app.route('/api', apiRoutes(engine));
-  app.route('/browser', perceptionRoutes(engine));
+  for (const [path, name] of Object.entries(surfagentRoutes))
+    app.post(path, async ({ req, json }) =>
+      json(await engine.execute(name, surfagentRouteInput(await bodyOf(req.raw)), { signal: req.raw.signal })),
+    );
 
   app.get('/openapi.json', (context) =>
     context.json(openApiDocument(engine.commandNames.map((name) => commands[name] as Command))),

@@ -15,7 +15,7 @@ export function httpOnDemand(services: Services, daemon: () => Daemon): () => Pr
     services,
     commandNames: Object.keys(handlers) as CommandName[],
     execute: (command, input, channel) =>
-      execute(command, input, { ...daemon(), update: ignore, warn: ignore, ...channel }),
+      execute(command, input, { ...daemon(), caller: { via: 'http' }, update: ignore, warn: ignore, ...channel }),
   };
   let serving: Promise<string> | undefined;
   const serve = (): Promise<string> =>

@@ -133,7 +133,7 @@ export function findTarget(call: Call, input: TargetInput, opens = false): Promi
   if (tab_id !== undefined) return byId(call, tab_id, profile);
   if (tab !== undefined) return byMatch(call, tab, profile);
   if (window_id !== undefined) return frontOf(call, window_id, profile);
-  const name = session ?? call.session ?? DEFAULT_SESSION;
+  const name = session ?? call.caller.session ?? DEFAULT_SESSION;
   return sessionLanes.run(name, 'find', call.signal, () => bySession(call, name, profile, opens));
 }
 

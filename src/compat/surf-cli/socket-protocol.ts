@@ -1,11 +1,22 @@
 import type { Socket } from 'node:net';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
-import { asFields, assertAbsolutePaths, browserCommandNamed, textForPrograms } from '../contract/browser-commands.ts';
-import { failureOf, SurfError } from '../base/errors.ts';
-import { writeLine } from '../base/json-lines.ts';
-import { execute, type Daemon } from './execute.ts';
-import { isFarBehind } from './sockets.ts';
+import {
+  asFields,
+  assertAbsolutePaths,
+  browserCommandNamed,
+  textForPrograms,
+} from '../../contract/browser-commands.ts';
+import { failureOf, SurfError } from '../../base/errors.ts';
+import { isFarBehind, writeLine } from '../../base/json-lines.ts';
+import type { Identity } from '../../contract/protocol.ts';
+
+/** Runs one of surf's commands in the daemon. */
+type Execute = (
+  name: string,
+  input: unknown,
+  call: { caller: Identity; signal: AbortSignal; update: (update: unknown) => void },
+) => Promise<unknown>;
 
 const SHAPE = '{"type":"tool_request","method":"execute_tool","params":{"tool":"tab.list","args":{}},"id":"1"}';
 
@@ -19,15 +30,15 @@ const toolRequest = z.object({
 
 const asContent = (text: string) => ({ content: [{ type: 'text', text }] });
 
-async function run(message: object, daemon: Daemon, signal: AbortSignal, tell: (text: string) => void) {
+async function run(message: object, execute: Execute, signal: AbortSignal, tell: (text: string) => void) {
   const request = toolRequest.safeParse(message).data;
   if (!request) throw new SurfError('bad_usage', 'That is not a whole request.', { hint: `It looks like: ${SHAPE}` });
   const { params, tabId, windowId, session } = request;
   const command = browserCommandNamed(params.tool, 'See: surf --help-full');
   const input = asFields(command, { tabId, windowId, ...params.args });
   assertAbsolutePaths(command, input);
-  const update = (eventBus: unknown): void => tell(command.updateText?.(eventBus) ?? JSON.stringify(eventBus));
-  const output = await execute(command.name, input, { ...daemon, session, signal, update, warn() {} });
+  const update = (value: unknown): void => tell(command.updateText?.(value) ?? JSON.stringify(value));
+  const output = await execute(command.name, input, { caller: { via: 'surf-cli', session }, signal, update });
   const text = textForPrograms(command, output, input) ?? JSON.stringify(output);
   return { ...asContent(text), structuredContent: output };
 }
@@ -36,7 +47,7 @@ async function run(message: object, daemon: Daemon, signal: AbortSignal, tell: (
  * surf-cli's protocol: any number of requests on a connection, answered in order. The function that is returned takes a
  * message, and says whether it was one of those.
  */
-export function toolRequestsOn(socket: Socket, daemon: Daemon): (message: object, gone: AbortSignal) => boolean {
+export function toolRequestsOn(socket: Socket, execute: Execute): (message: object, gone: AbortSignal) => boolean {
   let inOrder: LimitFunction | undefined;
   return (message, gone) => {
     const { type, id } = message as { type?: unknown; id?: unknown };
@@ -52,7 +63,7 @@ export function toolRequestsOn(socket: Socket, daemon: Daemon): (message: object
       isFarBehind(socket) ? void socket.destroy() : writeLine(socket, { type: 'tool_update', id, ...asContent(text) });
     void inOrder(async () => {
       try {
-        if (!gone.aborted) reply({ result: await run(message, daemon, gone, tell) });
+        if (!gone.aborted) reply({ result: await run(message, execute, gone, tell) });
       } catch (cause) {
         const error = failureOf(cause);
         reply({ error: { ...asContent(`[${error.code}] ${error.message}\n${error.hint}`), ...error } });

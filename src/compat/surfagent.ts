@@ -11,8 +11,17 @@ export const surfagentFields = {
   annotate: z.boolean().default(false).describe('Also take a screenshot with numbered boxes'),
 };
 
-/** As our commands take them. */
+/** SurfAgent's fields under the names that surf's commands take. */
 export function fromSurfagent({ tabId, maxAnnotations, ...same }: Record<string, unknown>): Record<string, unknown> {
   const given = Object.entries({ ...same, tab_id: tabId, max_annotations: maxAnnotations });
   return Object.fromEntries(given.filter(([, value]) => value !== undefined && value !== null));
 }
+
+/** SurfAgent's HTTP routes, each with the command that it runs. */
+export const surfagentRoutes = { '/browser/perceive': 'perceive', '/browser/annotate': 'annotate' } as const;
+
+/** The input for the body of a request to one of those. The picture comes in the reply, and is not saved. */
+export const surfagentRouteInput = ({ tabId, since, maxAnnotations, annotate }: Record<string, unknown>): object => ({
+  ...fromSurfagent({ tabId, since, maxAnnotations, annotate }),
+  save: false,
+});
