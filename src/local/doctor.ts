@@ -112,11 +112,20 @@ function verdictOn(checks: Check[]) {
   };
 }
 
-export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, ...site }, { client }) => {
+export const doctor: LocalHandler<'doctor'> = async ({ fix, browser, send, replay, ...site }, { client, signal }) => {
+  if (replay !== undefined) {
+    if (fix || browser || send || Object.values(site).some(Boolean))
+      throw new SurfError('bad_usage', '--replay goes with no other flag: the report names its site.');
+    return verdictOn(await (await import('./replay.ts')).replayReport(replay, client));
+  }
+  if (send && (!site.provider || site.round))
+    throw new SurfError('bad_usage', '--send needs --provider, and does not go with --round.');
   if (site.provider ?? site.round) {
     if (fix || browser) throw new SurfError('bad_usage', '--fix and --browser do not go with --provider or --round.');
-    const { checks, pages } = await client.call('check-site', site);
-    return { ...verdictOn(checks), pages };
+    const { checks, ...saved } = await (send
+      ? client.call('record-site', { provider: site.provider!, profile: site.profile }, { signal })
+      : client.call('check-site', site));
+    return { ...verdictOn(checks), ...saved };
   }
   if (site.profile) throw new SurfError('bad_usage', '--profile needs --provider or --round.');
   const { paths, configuration } = client;

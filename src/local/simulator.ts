@@ -1,42 +1,26 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { chromeAddress, launchChrome } from '../browser/links/chrome.ts';
-import { terminate } from '../home/processes.ts';
 import { findBrowser } from '../home/programs.ts';
 import type { Simulator, SimulatorOptions } from '../simulator/index.ts';
 import type { LocalHandler } from './context.ts';
+import { startScratchBrowser, type ScratchBrowser } from './scratch-browser.ts';
 
-export interface Simulated extends AsyncDisposable {
+export interface Simulated extends ScratchBrowser {
   site: Simulator;
-  cdpUrl: string;
-  /** A temporary folder, which is removed when the simulator stops. */
-  scratch: string;
 }
 
 /** Starts the simulator and a throwaway browser, in which every site leads to it and no other host resolves. */
 export async function simulate(chrome: string | null, options: SimulatorOptions, headed = false): Promise<Simulated> {
   const program = findBrowser(chrome);
   const site = await (await import('../simulator/index.ts')).startSimulator(options);
-  const scratch = mkdtempSync(join(tmpdir(), 'surf-sim-'));
-  const profileDir = join(scratch, 'browser');
-  const browser = await launchChrome({
-    program,
-    profileDir,
-    display: headed ? 'screen' : 'headless',
-    flags: site.browserFlags,
-  });
-  const dispose = async (): Promise<void> => {
-    await terminate(browser, 2000, true);
-    await site.close();
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
-  };
   try {
-    const { host } = new URL(await chromeAddress(browser, profileDir));
-    return { site, cdpUrl: `http://${host}`, scratch, [Symbol.asyncDispose]: dispose };
+    const browser = await startScratchBrowser({
+      program,
+      display: headed ? 'screen' : 'headless',
+      flags: site.browserFlags,
+    });
+    return { ...browser, site, [Symbol.asyncDispose]: () => browser[Symbol.asyncDispose]().then(() => site.close()) };
   } catch (error) {
-    await dispose();
+    await site.close();
     throw error;
   }
 }

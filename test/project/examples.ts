@@ -31,6 +31,8 @@ export const onlyParsed = [
   /--profile /,
   // A page that a round in trouble has saved: see test/redesign/repair.full.test.ts.
   /^doctor .*--round/,
+  // A report, which has a new name each time: see test/traffic/report.ci.test.ts.
+  /^doctor .*--(send|replay)/,
   // The engine, which the other pages are using.
   /^(drain|down)\b/,
   // Rounds that the other pages are using.

@@ -161,6 +161,10 @@ describe('AI Studio', () => {
     expect(readRoot([said('Yes', { 1: reason })]).status).toBe(status);
   });
 
+  test('text that moves to another field in mid-answer is not trusted', () => {
+    expect(readRoot([said('Ye'), studio.frame([[{ 21: 's' }]], { 1: 1 })]).status).toBe('unrecognised');
+  });
+
   test('an error may come in place of the frames, or after them', () => {
     expect(readRoot(null, [8, 'Quota', [['type', [1]]]])).toMatchObject({ status: 'limited', error: 'Quota' });
     expect(readRoot([said('Ye')], [13, 'Internal'])).toMatchObject({ status: 'failed', text: 'Ye' });

@@ -56,17 +56,26 @@ describe("Grok's socket", () => {
     ['failed', frame('session.ended')],
     ['stopped', done('cancelled')],
     ['unrecognised', done('over')],
+    ['unrecognised', chunk({ markdown: { delta: 's' } })],
     ['unrecognised', chunk({ text: { value: 's', channel: 'CHANNEL_ASSISTANT_RESPONSE' } })],
     ['unrecognised', frame('response.output_text.delta', { response_id: 'r1', delta: 's' })],
   ])('is %s after %s', (status, last) => {
     expect(readFrames(said('Ye'), last, done()).status).toBe(status);
   });
 
-  test('a reply is not pieced together from two sockets', () => {
+  test('a new socket counts only if it replays our response from its start', () => {
     const turn = grok.socketTurn('Hi', [said('One')]);
-    const next = socketFrames([said(' three'), done()], { isSend: false });
+    const created = frame('response.created', { response: { id: 'r1' } });
+    const after = (...frames: string[]) =>
+      readStreams(
+        parserOf(turn),
+        { ...turn.streams[0]!, isOpen: false },
+        socketFrames([...frames, said(' three'), done()], { isSend: false }),
+      );
 
-    expect(readStreams(parserOf(turn), { ...turn.streams[0]!, isOpen: false }, next).status).toBe('unrecognised');
+    expect(after(created, said('One two'))).toMatchObject({ status: 'finished', text: 'One two three' });
+    expect(after(created).status).toBe('unrecognised');
+    expect(after().status).toBe('streaming');
   });
 
   test('the replayed history gives our answer', () => {

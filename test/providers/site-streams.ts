@@ -1,4 +1,5 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import type { TrafficEvent } from '../../src/browser/traffic.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { readSend } from '../../src/providers/wire/reader.ts';
 import type { Outgoing, Parser } from '../../src/providers/wire/types.ts';
@@ -17,6 +18,37 @@ export const parserOf = (turn: Turn) => (): Parser =>
   providerNamed(turn.site).wire.parseReply(sendOf(turn)!, turn.outgoing);
 export const storedParser = (site: string, prompt: string) => (): Parser =>
   providerNamed(site).wire.parseStored((stored) => stored.includes(prompt));
+
+/** The turn as the hub would record it, with each HTTP reply in chunks of this many bytes. */
+export function eventsOf({ outgoing, streams }: Turn, chunkBytes = 4096): TrafficEvent[] {
+  const body = outgoing.body.toString('base64');
+  const recorded = streams.flatMap(({ source, chunks }, index): TrafficEvent[] => {
+    const [id, buffers] = [String(index), chunks.map((chunk) => Buffer.from(chunk))];
+    if (source.via === 'socket')
+      return [
+        { kind: 'frameSent', id, body },
+        ...buffers.map((frame, at) => ({
+          kind: 'frame' as const,
+          id,
+          bytes: frame.toString('base64'),
+          isText: true,
+          at,
+        })),
+      ];
+    const bytes = Buffer.concat(buffers);
+    return [
+      { kind: 'request', id, method: source.method, url: source.url, ...(source.isSend && { body }) },
+      { kind: 'response', id, status: 200, isSized: false, mimeType: 'text/plain' },
+      ...Array.from({ length: Math.ceil(bytes.length / chunkBytes) }, (_, n) => ({
+        kind: 'data' as const,
+        id,
+        bytes: bytes.toString('base64', n * chunkBytes, (n + 1) * chunkBytes),
+      })),
+      { kind: 'end', id },
+    ];
+  });
+  return [{ kind: 'armed' }, ...recorded];
+}
 
 const json = JSON.stringify;
 export const lines = (...values: unknown[]) => values.map((value) => `${json(value)}\n`).join('');

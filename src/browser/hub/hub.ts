@@ -13,6 +13,7 @@ import { focusIn, liveTabs } from './live-tabs.ts';
 import { TabProxy } from './tab-proxy.ts';
 import { OperatorAccess } from './operator-access.ts';
 import { MORE_TRAFFIC, type HubCalls } from '../hub-protocol.ts';
+import { Inspections } from './inspections.ts';
 import { Recorder } from './recorder.ts';
 import { Tabs, type TabRegistry } from './tabs.ts';
 import { TrafficLog } from './traffic-log.ts';
@@ -49,6 +50,7 @@ interface Attachment {
 export class Hub {
   readonly operator: OperatorAccess;
   readonly tabs: Tabs;
+  readonly inspections = new Inspections();
   private readonly known = new Map<number, Tab>();
 
   constructor(
@@ -193,6 +195,7 @@ export class Hub {
       throw new Error('This lease has ended.');
     }
     tab.recording = { log, recorder };
+    this.inspections.noteRecording(attachment.tabId, log);
     return recorder;
   }
 
@@ -219,6 +222,7 @@ export class Hub {
   }
 
   private async close(tabId: number): Promise<boolean> {
+    await this.inspections.finishedWith(tabId, this.options.pageMs / 2);
     const tab = this.known.get(tabId);
     tab?.holder?.destroy();
     tab?.recording?.recorder.stop();

@@ -15,6 +15,10 @@ export class TrafficLog {
 
   constructor(readonly filter: TrafficFilter) {}
 
+  get recorded(): readonly TrafficEvent[] {
+    return this.events;
+  }
+
   get isFull(): boolean {
     return this.events.length >= MAX_EVENTS;
   }

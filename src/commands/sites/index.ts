@@ -4,10 +4,12 @@ import { accountHandlers } from './accounts.ts';
 import { checkSiteHandlers } from './check-site.ts';
 import { modelHandlers } from './models.ts';
 import { providerHandlers } from './providers.ts';
+import { recordSite } from './record-site.ts';
 
 export const siteHandlers: HandlersOf<typeof siteCommands> = {
   ...accountHandlers,
   ...checkSiteHandlers,
   ...modelHandlers,
   ...providerHandlers,
+  'record-site': recordSite,
 };

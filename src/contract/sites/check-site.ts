@@ -13,6 +13,7 @@ export const siteCheck = {
 };
 
 export const savedPages = z.array(z.string()).describe('The redacted pages that were saved, for a bug report');
+export const savedReport = z.string().describe('The scrubbed report that was saved, for `--replay`');
 
 export const checkSiteCommands = {
   'check-site': defineCommand({
@@ -23,5 +24,14 @@ export const checkSiteCommands = {
       .strictObject(siteCheck)
       .refine(({ provider, round }) => provider ?? round, 'expected --provider or --round'),
     output: z.object({ checks: z.array(checkView), pages: savedPages }),
+  }),
+
+  'record-site': defineCommand({
+    summary: "Ask a site one short prompt, and save a scrubbed report of the round's page and traffic.",
+    ...traits.once,
+    ...internal,
+    needsStore: true,
+    input: z.strictObject({ provider: z.string(), profile: siteCheck.profile }),
+    output: z.object({ checks: z.array(checkView), report: savedReport }),
   }),
 };

@@ -116,7 +116,7 @@ function titleOf(prompt: string, { context }: AskInput): string {
     .toWellFormed();
 }
 
-const newSentinel = (at: number): string => mintSentinel(at, randomBytes(4).toString('hex'));
+export const newSentinel = (at: number): string => mintSentinel(at, randomBytes(4).toString('hex'));
 
 /** A request like another, for a prompt that we wrote: a judge's, or one that asks for the rest of an answer. */
 export function derivedFrom(request: RoundRequest, purpose: string, prompt: string, now: number): RoundRequest {

@@ -11,6 +11,8 @@ const GENERATE = 'MakerSuiteService/GenerateContent';
 const LOAD_PROMPT = 'MakerSuiteService/ResolveDriveResource';
 
 const PART = { text: 2, inlineData: 3, isThinking: 13 };
+/** Files, code, tool calls, their results, and marks of thinking. Any other field may be the text, moved. */
+const OTHER_PARTS = [3, 6, 7, 8, 9, 11, 12, 13, 15, 26, 27];
 const CANDIDATE = { content: 1, finishReason: 2, grounding: 8 };
 const STORED_TURN = { text: 1, role: 9, finishReason: 17, isThinking: 20 };
 const THINKING_LEVELS = [null, 'low', 'medium', 'high', 'minimal'];
@@ -82,6 +84,8 @@ function parseReply(): Parser {
 
   function takePart(part: ArrayMessage): void {
     if (part.number(PART.isThinking)) return;
+    if (!part.has(PART.text) && !part.fields.every((field) => OTHER_PARTS.includes(field)))
+      throw new Error('Unknown part');
     text += part.text(PART.text);
     const data = part.message(PART.inlineData);
     if (data.text(1).startsWith('image/')) images.push(`data:${data.text(1)};base64,${data.text(2)}`);

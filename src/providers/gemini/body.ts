@@ -38,8 +38,8 @@ export function readCandidate(candidate: Message): PartialReading {
   const written = candidate.message(CANDIDATE.text).text(1);
   const source = (CARD_PLACEHOLDER.test(written) && candidate.message(CANDIDATE.card).text(1)) || written;
   const images = unconfirmed(() => imagesOf(candidate)) ?? [];
-  const state = stateOf(candidate);
-  if (state > FINISHED || (state === FINISHED && !source && images.length === 0)) return { status: 'unrecognised' };
+  const [state, isImageOnly] = [stateOf(candidate), images.length > 0 && candidate.has(CANDIDATE.text)];
+  if (state > FINISHED || (state === FINISHED && !source && !isImageOnly)) return { status: 'unrecognised' };
   const { text } = withoutMarkers(source, PLACEHOLDER, () => null);
   return { status: state === FINISHED ? 'finished' : 'streaming', text, images, answerId: candidateId(candidate) };
 }

@@ -40,13 +40,19 @@ function failureIn(status: unknown): PartialReading {
   return isTree(error) ? failedCall(error.code, asText(error.message)) : failedCall(error, asText(second));
 }
 
+/** One receiving GET. A page may have several channels open, so it notes whose answer it has carried. */
+interface Request {
+  turn?: GeminiTurn;
+}
+
 export class ChannelParser implements Parser {
   private turn = new GeminiTurn();
   private readonly candidateIds = new Set<string>();
 
   open(source: Source): Sink | null {
     if (source.via !== 'http' || source.method !== 'GET' || pathOf(source) !== CHANNEL_PATH) return null;
-    return jsonValues((frame) => this.takeFrame(frame), { between: /[\s\d]/ });
+    const request: Request = {};
+    return jsonValues((frame) => this.takeFrame(frame, request), { between: /[\s\d]/ });
   }
 
   beginTurn(): void {
@@ -57,21 +63,22 @@ export class ChannelParser implements Parser {
     return this.turn.read();
   }
 
-  private takeFrame(frame: unknown): void {
+  private takeFrame(frame: unknown, request: Request): void {
     for (const [, payload] of frame as unknown[][]) {
-      if (Array.isArray(payload)) for (const value of payload) this.take(value);
+      if (Array.isArray(payload)) for (const value of payload) this.take(value, request);
       else if (isTree(payload) && isTree(payload['__sm__'])) this.turn.fail(failureIn(payload['__sm__'].status));
       else throw new Error('Unknown payload');
     }
   }
 
-  private take(value: unknown): void {
+  private take(value: unknown, request: Request): void {
     if (value === 'noop') return;
     const message = value === 'close' ? undefined : decoded(value);
-    if (message?.has(CHANNEL_MESSAGE.content))
-      for (const id of this.turn.take(nested(message, CHANNEL_MESSAGE.content, 7, 1, 4, 4))) this.candidateIds.add(id);
+    for (const id of message ? this.turn.take(nested(message, CHANNEL_MESSAGE.content, 7, 1, 4, 4)) : []) {
+      this.candidateIds.add(id);
+      if (this.turn.hasCandidate) request.turn = this.turn;
+    }
     // What it means for a stream to end before its answer has is not known, so the page must say.
-    const hasEnded = !message || message.has(CHANNEL_MESSAGE.end);
-    if (hasEnded && this.turn.hasCandidate) this.turn.fail({ status: 'unrecognised' });
+    if (!message || message.has(CHANNEL_MESSAGE.end)) request.turn?.fail({ status: 'unrecognised' });
   }
 }

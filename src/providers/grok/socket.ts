@@ -17,6 +17,9 @@ const ENDINGS = new Map<unknown, ReplyStatus>([
   ['failed', 'failed'],
 ]);
 
+/** The kinds of chunk. Any other may be answer text under a new name. */
+const KNOWN_CHUNK = /^(metadata|text|phase_marker|ui_layout|follow_up_suggestions|card_attachment|(tool|render)_\w+)$/;
+
 const page = z.object({ url: z.string(), title: z.string().nullish() });
 const chunkSchema = z.object({
   text: z
@@ -66,6 +69,7 @@ class Chunks {
   private isAfterTool = false;
 
   add(given: unknown): void {
+    if (!Object.keys(given as Tree).every((kind) => KNOWN_CHUNK.test(kind))) throw new Error('Unknown chunk');
     const { text, tool_usage_card: toolCall, tool_result: result, render_citation: cited } = chunkSchema.parse(given);
     for (const { url, title } of result?.web_search?.webpages ?? []) this.titles.set(url, title);
     if (cited?.url)
@@ -88,6 +92,8 @@ interface Turn {
   isAccepted?: boolean;
   response?: z.infer<typeof responseSchema>;
   ending?: PartialReading | Failure;
+  /** The text when the socket was lost. A replay that does not begin with it did not start from the beginning. */
+  textAtLoss?: string;
 }
 
 const newTurn = (): Turn => ({ chunks: new Chunks(), cards: new Cards() });
@@ -96,12 +102,15 @@ export class SocketParser implements Parser {
   private turn = newTurn();
   private conversationId: string | null = null;
 
-  /** Nothing shows which chunks were missed between two sockets, so a reply is read only on the one that sent. */
   open({ via, isSend }: Source): Sink | null {
-    if (via !== 'socket' || !isSend) return null;
+    if (via !== 'socket' || !(isSend || this.turn.textAtLoss)) return null;
+    let isFollowed = isSend;
     return {
-      write: (frame) => this.take(eventIn(frame)),
-      end: () => void (this.turn.ending ??= { status: 'unrecognised' }),
+      write: (frame) => {
+        isFollowed ||= this.beginsReplay(frame);
+        if (isFollowed) this.take(eventIn(frame));
+      },
+      end: () => (isFollowed ? this.loseSocket() : undefined),
     };
   }
 
@@ -110,9 +119,10 @@ export class SocketParser implements Parser {
   }
 
   read(): PartialReading {
-    const { chunks, cards, isAccepted, response, ending } = this.turn;
+    const { chunks, cards, isAccepted, response, ending, textAtLoss } = this.turn;
     const [written, { images }] = [chunks.read(), cards];
-    if (ending?.status === 'finished' && !written.text && images.length === 0) return { status: 'unrecognised' };
+    const isDoubtful = !written.text?.startsWith(textAtLoss ?? '') || (!written.text && images.length === 0);
+    if (ending?.status === 'finished' && isDoubtful) return { status: 'unrecognised' };
     return {
       status: isAccepted || response ? 'streaming' : 'waiting',
       ...written,
@@ -122,6 +132,22 @@ export class SocketParser implements Parser {
       answerId: response?.id,
       ...ending,
     };
+  }
+
+  private loseSocket(): void {
+    const { turn } = this;
+    if (turn.ending) return;
+    turn.textAtLoss ||= turn.chunks.read().text;
+    if (!turn.textAtLoss) turn.ending = { status: 'unrecognised' };
+  }
+
+  /** Nothing shows which chunks were missed between two sockets, so a new one counts only if it starts our response again. */
+  private beginsReplay(frame: Buffer): boolean {
+    const { turn } = this;
+    const isReplay =
+      frame.includes('"response.created"') && responseSchema.parse(eventIn(frame).response).id === turn.response?.id;
+    if (isReplay && !turn.ending) turn.chunks = new Chunks();
+    return isReplay;
   }
 
   private take(event: Tree & { type: string }): void {

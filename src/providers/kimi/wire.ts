@@ -9,8 +9,8 @@ import { Answer, blockSchema, messageSchema, promptIn } from './message.ts';
 
 const SEND_PATH = /kimi\.gateway\.chat\.v1\.ChatService\/Chat$/;
 const STORED_PATH = /kimi\.gateway\.chat\.v1\.ChatService\/ListMessages$/;
-/** What may be appended to. An edit of anything else may be answer text under a new name. */
-const KNOWN_APPEND = /^(block\.(text|think|search|tool|stage|multiStage|exception)\b|message\.refs\b|ref\b|chat\b)/;
+/** A block of a kind that is not listed may be answer text under a new name. */
+const UNKNOWN_BLOCK = /^block\.(?!(text|think|search|tool|stage|multiStage|exception)\b)/;
 
 const options = z.object({ model: z.string().optional() }).optional();
 const sendSchema = z.object({
@@ -67,7 +67,7 @@ class ChatParser implements Parser {
   }
 
   private take({ op, mask = '', eventOffset, chat, message, block, done }: z.infer<typeof eventSchema>): void {
-    if (op === 'append' && mask && !KNOWN_APPEND.test(mask)) throw new Error('Unknown edit');
+    if (UNKNOWN_BLOCK.test(mask)) throw new Error('Unknown block');
     if (mask.startsWith('block.text') && !block?.text) throw new Error('An edit of the text has none');
     this.conversationId ??= chat?.id;
     this.model = chat?.lastRequest?.options?.model ?? this.model;

@@ -46,6 +46,13 @@ export class ArrayMessage implements Message {
     return this.list(field).map((item) => new ArrayMessage(item));
   }
 
+  /** The numbers of the fields that are present. */
+  get fields(): number[] {
+    const last = this.items.at(-1);
+    const keyed = isTree(last) && !Array.isArray(last) ? Object.keys(last).map(Number) : [];
+    return [...this.items.map((_, index) => index + 1), ...keyed].filter((field) => this.has(field));
+  }
+
   list(field: number): unknown[] {
     return listOf(this.value(field));
   }

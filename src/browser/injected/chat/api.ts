@@ -13,7 +13,7 @@ import { PickerDriver } from './picker-driver.ts';
 import { Picker } from './picker.ts';
 import { all, contains, inheritedAttribute, shadows, shown, textIn } from './query.ts';
 import { plainHtml } from './rebuild/plain-html.ts';
-import { pageText, savedPage, showSavedPage } from './saved-page.ts';
+import { pageText, pageWithOnly, savedPage, showSavedPage } from './saved-page.ts';
 import { reportSelectors } from './selector-report.ts';
 import type { Turn } from './turn.ts';
 import type {
@@ -284,6 +284,7 @@ export function createChatApi(notify: () => void) {
     },
 
     recentLinks: (): string[] => all<HTMLAnchorElement>(config.page.recentLinks).map(({ href }) => href),
+    pageWithOnly: (words: string): string => pageWithOnly(config.page.private, words),
     savedPage: (keepsWords: boolean): string => savedPage(config.page.private, keepsWords),
     showSavedPage,
     checkup: () => reportSelectors(chatPage, config.page, config.nonce),

@@ -14,6 +14,9 @@ const STRUCTURAL_ATTRIBUTE = /^(class|id|role|type|data-test-?id|aria-(hidden|ex
 const IDENTIFYING = 'nav, [role="navigation"], a[href^="/"]';
 const NOTICE = '[role="alert"], [role="dialog"]';
 const SENTINEL_TEXT = new RegExp(`(${SENTINEL_REQUEST}|<<<[\\w:-]+>>>)`);
+const WORD = /[\p{L}\p{N}]+/gu;
+/** A name that a programmer wrote, such as `send-button` or `turn-3`. */
+const CODE_NAME = /^[a-z]+(?:[A-Z][a-z]+|[_-][a-z]+){0,4}(?:[_-]\d{1,3})?$/;
 
 const masked = (text: string): string => text.replaceAll(/[\p{L}\p{N}]/gu, 'x');
 
@@ -75,11 +78,7 @@ function maskAttributes(element: Element, isPrivate: boolean, keepsWords: boolea
   }
 }
 
-/**
- * The page as inert HTML. The account's private parts, field values, URLs and tokens are always masked. Unless
- * `keepsWords` is set, so is all text except control labels, notices and sentinels.
- */
-export function savedPage(privateSelector: string, keepsWords: boolean): string {
+function maskedCopy(privateSelector: string, keepsWords: boolean): Element {
   // In a document with no window, a copied image loads nothing.
   const inert = document.implementation.createHTMLDocument();
   // A page that is still loading, or is not HTML, has no body.
@@ -97,7 +96,35 @@ export function savedPage(privateSelector: string, keepsWords: boolean): string 
     }
     maskAttributes(element, isPrivate, keepsWords);
   }
-  return `<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="${POLICY}">${copy.outerHTML}\n`;
+  return copy;
+}
+
+const asFile = (body: Element): string =>
+  `<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="${POLICY}">${body.outerHTML}\n`;
+
+/**
+ * The page as inert HTML. The account's private parts, field values, URLs and tokens are always masked. Unless
+ * `keepsWords` is set, so is all text except control labels, notices and sentinels.
+ */
+export const savedPage = (privateSelector: string, keepsWords: boolean): string =>
+  asFile(maskedCopy(privateSelector, keepsWords));
+
+/** The saved page with every word masked that is not in `words`, in labels and notices too. Class names and roles stay. */
+export function pageWithOnly(privateSelector: string, words: string): string {
+  const kept = new Set(words.toLowerCase().match(WORD));
+  const withOnlyKept = (text: string): string =>
+    text.replaceAll(WORD, (word) => (kept.has(word.toLowerCase()) ? word : masked(word)));
+  const copy = maskedCopy(privateSelector, true);
+  for (const element of [copy, ...copy.querySelectorAll('*')]) {
+    for (const node of childNodes(element)) if (node instanceof Text) node.data = withOnlyKept(node.data);
+    for (const attribute of element.attributes) {
+      const { name, value } = attribute;
+      // An id or a test id may hold a conversation's id or title.
+      if (/^(id|data-test-?id)$/.test(name)) attribute.value = CODE_NAME.test(value) ? value : withOnlyKept(value);
+      else if (name !== 'style' && !STRUCTURAL_ATTRIBUTE.test(name)) attribute.value = withOnlyKept(value);
+    }
+  }
+  return asFile(copy);
 }
 
 /** Shows a saved page in this blank document. The file may have been edited, so it is sanitised again. */
