@@ -1,5 +1,5 @@
 import type { InputOf } from '../contract/index.ts';
-import { mintRoundId } from '../contract/rounds/prompt.ts';
+import { mintRoundId } from '../contract/ids.ts';
 import type { Digest } from '../home/blobs.ts';
 import type { CallerContext } from './caller.ts';
 

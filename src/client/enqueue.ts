@@ -1,7 +1,6 @@
 import { failureOf, SurfError } from '../base/errors.ts';
-import { nounAndId } from '../contract/ids.ts';
+import { mintRoundId, nounAndId } from '../contract/ids.ts';
 import type { InputOf, OutputOf } from '../contract/index.ts';
-import { mintRoundId } from '../contract/rounds/prompt.ts';
 import { attachFiles } from './attachments.ts';
 import type { CallerContext, CommandContext, DryRun } from './caller.ts';
 import type { CallOptions } from './index.ts';

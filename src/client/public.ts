@@ -1,7 +1,7 @@
 import { SurfError } from '../base/errors.ts';
 import type { CommandName, InputOf, LocalCommandName, OutputOf } from '../contract/index.ts';
+import { mintRoundId } from '../contract/ids.ts';
 import { manifest } from '../contract/manifest.ts';
-import { mintRoundId } from '../contract/rounds/prompt.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import { loadConfiguration, type Environment } from '../home/settings.ts';
 import { enqueue } from './enqueue.ts';

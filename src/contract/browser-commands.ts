@@ -15,7 +15,7 @@ export function textForPrograms(command: Command, output: unknown, input: unknow
     : undefined;
 }
 
-/** For a program that names a browser command in a request. */
+/** The browser command that a program names in a request, by its name or an alias. */
 export function browserCommandNamed(word: string, hint: string): Command {
   const dotted = word.replace(' ', '.');
   const command = allCommands.find(({ name, aliases }) => name === dotted || aliases?.includes(dotted));
@@ -37,7 +37,7 @@ export function asFields({ input: { shape } }: Command, given: Record<string, un
 export const pathFieldsOf = (command: Pick<Command, 'input'>): { field: string; hasCommas?: boolean }[] =>
   Object.entries(fieldsOf(command)).flatMap(([field, { path, hasCommas }]) => (path ? { field, hasCommas } : []));
 
-/** For an interface that has no folder from which to resolve a relative path. */
+/** Refuses a relative path, for an interface that has no folder from which to resolve one. */
 export function assertAbsolutePaths(command: Command, input: Record<string, unknown>): void {
   const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
   for (const { field, hasCommas } of pathFieldsOf(command)) {

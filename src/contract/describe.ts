@@ -25,6 +25,7 @@ export interface Parameter extends Pick<
   isOn?: boolean;
 }
 
+/** A command in the manifest. */
 export interface ManifestEntry<Name extends string = string>
   extends Traits, Pick<Command, 'ignoresSettings' | 'startsBrowser'> {
   runsIn: Command['runsIn'];

@@ -4,7 +4,7 @@ export { parseDuration } from '../../machines/duration.ts';
 
 export const DURATION_FORMS = 'a time such as 45, 30s, 90m, 2h or 1d';
 
-/** Whether a timer can count it. */
+/** Whether a timer can be set for this long. */
 export function isTimerLength(ms: number): boolean {
   return ms <= MAX_DURATION_SECONDS * 1000;
 }

@@ -1,8 +1,8 @@
-/** Follows from the `key` in the extension's manifest. */
+/** The extension's id, which Chrome derives from the `key` in the extension's manifest. */
 export const EXTENSION_ID = 'cagdamdkhcdbajlggogpefnofpdjfplb';
 export const HOST_NAME = 'surf_engine.host';
 
-/** As in CDP, with what only an extension knows. */
+/** A target as CDP describes it, with what only an extension knows. */
 export interface TargetInfo {
   targetId: string;
   type: 'page' | 'tab';
@@ -66,17 +66,17 @@ export interface ExtensionCalls {
   'Surf.reload': (params: object) => object;
 }
 
-/** Sent while the popup is open, which is answered with `Surf.show`. */
+/** The event that the extension sends while its popup is open. The engine answers with `Surf.show`. */
 export const POPUP_OPEN = 'Surf.popupOpen';
 /** The CDP error code for a tab that the person has taken back. */
 export const TAKEN_BACK = -32_900;
 
-/** What crosses the native port: part of a line of JSON. */
+/** One message on the native messaging port: a part of a line of JSON. */
 export interface Piece {
   text: string;
 }
 
-/** Chrome closes the port on a message over 1 MB, and a character takes up to six bytes of it. */
+/** The size of a piece. Chrome closes the port on a message over 1 MB, and a character takes up to six bytes of it. */
 const PIECE_CHARS = 160_000;
 
 export function* piecesOf(message: object, chars = PIECE_CHARS): Generator<Piece> {

@@ -72,6 +72,7 @@ export const wholeNumber = (value: string, description: string) =>
 export const ms = (description: string) => wholeNumber('MS', description).max(MAX_DURATION_SECONDS * 1000);
 
 export const stdinField = z.boolean().default(true).describe('Leave stdin unread, rather than send it as context');
+/** The input of a command that takes nothing. */
 export const noInput = z.strictObject({});
 
 export const cursor = () =>

@@ -1,11 +1,11 @@
 import type { CommandName } from './index.ts';
 
-/** Something other than a round that has an id. */
+/** A kind of job other than a round, known by the prefix of its id. */
 interface Kind {
-  /** No round's id has an underscore. */
+  /** A round's id has no underscore, so it never has such a prefix. */
   prefix: `${string}_`;
   noun: string;
-  /** What stands in for each command that takes a round's id. */
+  /** For each command that takes a round's id, the command that takes this kind's id instead. */
   commands: { [Name in CommandName]?: CommandName };
 }
 
@@ -39,7 +39,7 @@ const kinds: Kind[] = [
   },
 ];
 
-/** The ids of a panel's other rounds start with that of its first. */
+/** A panel's id. It is made from that of its first round, with which the ids of its other rounds start. */
 export const panelIdOf = (firstRoundId: string): string => PANEL + firstRoundId;
 export const isPanelId = (id: string): boolean => id.startsWith(PANEL);
 export const firstRoundIdOf = (panelId: string): string => panelId.slice(PANEL.length);
@@ -55,7 +55,7 @@ export function kindOf(id: unknown): Kind | undefined {
   return typeof id === 'string' ? kinds.find(({ prefix }) => id.startsWith(prefix)) : undefined;
 }
 
-/** As it starts a sentence: `Round ID`. */
+/** A job's kind and id, as they start a sentence: `Round ID`. */
 export function nounAndId(id: string): string {
   return `${(kindOf(id)?.noun ?? 'round').replace(/^./, (first) => first.toUpperCase())} ${id}`;
 }
@@ -65,4 +65,10 @@ export function commandFor(name: CommandName, input: unknown): CommandName {
   if (name === 'ask' && asksPanel(input ?? {})) return 'panel.ask';
   const { id } = (input ?? {}) as { id?: unknown };
   return kindOf(id)?.commands[name] ?? name;
+}
+
+/** A new round's id. Ids sort by time, and mean nothing else. */
+export function mintRoundId(): string {
+  const random = Math.floor(Math.random() * 36 ** 8).toString(36);
+  return `r${Date.now().toString(36)}${random.padStart(8, '0')}`;
 }

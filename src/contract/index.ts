@@ -26,9 +26,9 @@ export type LocalCommandName = {
   [Name in CommandName]: (typeof commands)[Name] extends { runsIn: 'caller' } ? Name : never;
 }[CommandName];
 export type EngineCommandName = Exclude<CommandName, LocalCommandName>;
-/** As a caller gives it. */
+/** A command's input as a caller gives it. */
 export type InputOf<Name extends CommandName> = z.input<(typeof commands)[Name]['input']>;
-/** As a handler gets it, with defaults filled in. */
+/** A command's input as its handler gets it, with defaults filled in. */
 export type ParsedInputOf<Name extends CommandName> = z.output<(typeof commands)[Name]['input']>;
 export type OutputOf<Name extends CommandName> = z.output<(typeof commands)[Name]['output']>;
 export type UpdateOf<Name extends CommandName> = z.output<NonNullable<(typeof commands)[Name]['update']>>;

@@ -1,6 +1,6 @@
 import type { Failure } from '../base/errors.ts';
 
-/** Replaced by the build: the package's version, and when it was built. */
+/** The package's version, and when it was built. The build fills it in. */
 declare const SURF_BUILD: Build;
 
 export interface Build {

@@ -1,9 +1,9 @@
 // Helpers for the commands' text. Like each feature's text.ts, this file loads no zod, so the command line may import it.
 
-// oxlint-disable-next-line no-control-regex -- These are what it is for.
+// oxlint-disable-next-line no-control-regex -- It is meant to match control characters.
 export const CONTROLS = /[\0-\x08\x0B\x0C\x0E-\x1F\x7F-\x9F]|\r(?!\n)/g;
 
-/** Answers and pages are untrusted: their escape codes must not drive a terminal. */
+/** Replaces control characters. Answers and pages are untrusted, and their escape codes must not drive a terminal. */
 export const inert = (text: string): string => text.replaceAll(CONTROLS, '\uFFFD');
 export const oneLine = (text: string): string => inert(text.replaceAll(/\s+/g, ' '));
 

@@ -14,7 +14,7 @@ import { enqueueJob } from '../store/queues.ts';
 import { findRound, type LoadedRound } from '../store/records.ts';
 import { mintTabId } from '../store/tabs.ts';
 
-const PAGE = 50;
+const PAGE_SIZE = 50;
 const SAFETY_POLL_MS = 10_000;
 const RETRY_MS = 1000;
 
@@ -41,7 +41,7 @@ export class Admission {
     }
   }
 
-  /** Returns how long it can be left if there is no news. */
+  /** Admits what can be admitted now. Returns how long the next pass can wait if no event comes. */
   private async pass(): Promise<number> {
     const { store, settings, paths } = this.services;
     const state = await readAccount(store, this.account);
@@ -57,7 +57,7 @@ export class Admission {
     return Infinity;
   }
 
-  /** While its browser is away a round stays queued, where another profile that it names can take it. */
+  /** Whether the browser can be reached. While it is away a round stays queued, where another profile that it names can take it. */
   private async reachBrowser(wasTroubled: boolean): Promise<boolean> {
     const browser = this.hub.browserOf(this.profile);
     const isThere = await browser.link().then(
@@ -77,7 +77,7 @@ export class Admission {
       const ids =
         holders.length > 0
           ? holders.slice(skipped).map(({ id }) => id)
-          : await waitingRounds(store, this.account, skipped, PAGE);
+          : await waitingRounds(store, this.account, skipped, PAGE_SIZE);
       if (ids.length === 0) return;
       for (const id of ids) {
         const loaded = await findRound(store, id);
@@ -142,7 +142,7 @@ export class Admission {
     if (step.outcome === 'tab_taken') busy.add(tab!.targetId);
     if (step.outcome !== 'committed') return step.outcome;
 
-    // Only a head start: the job's own attach opens the tab too, and reports any trouble.
+    // Opening the tab now only saves time: the job's own attach opens the tab too, and reports any trouble.
     this.hub.openTab(tabId).catch(() => {});
     await enqueueJob(store, step.round);
     crashWindow('after', 'enqueue');

@@ -20,12 +20,12 @@ async function runningRounds(store: Store, { profile, run }: Connected): Promise
   return (await Promise.all(rounds)).flat();
 }
 
-/** Tells admission of each extension that comes or goes, and each popup of its rounds. */
+/** Updates a profile's status when its extension connects or goes, and sends an open popup its running rounds. */
 export function followExtensions(services: Services, hub: Hub): void {
   const { store, paths, log } = services;
 
-  /** Looking for the link is what notes, or clears, a profile's trouble. */
-  function review(profile: string): void {
+  /** Tries the profile's link, which sets or clears its trouble, and announces the result. */
+  function checkLink(profile: string): void {
     const announce = (): Promise<void> => announcePresence(services, hub);
     void hub.browserOf(profile).link().then(announce, announce);
   }
@@ -33,14 +33,14 @@ export function followExtensions(services: Services, hub: Hub): void {
   hub.extensions.on('connected', (link) => {
     const { profile, build } = link;
     log.info({ profile, build }, 'An extension has connected.');
-    review(profile);
+    checkLink(profile);
     const show = (rounds: RunningRound[]): void => link.cdp.tell('Surf.show', { profile, rounds });
     show([]);
     link.onPopupOpen(() => store.status === 'ready' && void runningRounds(store, link).then(show));
   });
   hub.extensions.on('lost', ({ profile, cdp }) => {
     log.warn({ profile }, String(cdp.ended.reason));
-    review(profile);
+    checkLink(profile);
   });
-  extensionProfiles(paths).forEach(review);
+  extensionProfiles(paths).forEach(checkLink);
 }

@@ -8,7 +8,7 @@ import { commandFor } from '../contract/ids.ts';
 import { commands, type CommandName } from '../contract/index.ts';
 import { mayResend } from '../contract/traits.ts';
 import { interfaces, type Reply, type Request } from '../contract/protocol.ts';
-import { assertNotOutdated, settingsFor } from './caller.ts';
+import { assertNotOutdated, settingsFor } from './caller-checks.ts';
 import { execute, type Daemon } from './execute.ts';
 import { serveRequest } from './sockets.ts';
 

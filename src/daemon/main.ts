@@ -1,10 +1,10 @@
-import { keepStoreTended } from './store-upkeep.ts';
+import { startStoreUpkeep } from './store-upkeep.ts';
 import type { Daemon } from './execute.ts';
 import { serveCaller } from './gateway.ts';
 import { httpOnDemand } from './http/on-demand.ts';
 import { notifyForever } from './notify/index.ts';
 import { serveProfiles } from './profiles.ts';
-import { keepFilesWritten } from './output-writer.ts';
+import { startOutputWriter } from './output-writer.ts';
 import { startServices } from './services.ts';
 import { listenPrivately } from './sockets.ts';
 
@@ -17,5 +17,5 @@ listenPrivately(paths.hubSocket, (socket) => hub.accept(socket));
 listenPrivately(paths.extensionSocket, (socket) => hub.extensions.accept(socket));
 listenPrivately(paths.socket, (socket) => serveCaller(socket, daemon));
 void notifyForever(services);
-keepFilesWritten(services);
-keepStoreTended(services);
+startOutputWriter(services);
+startStoreUpkeep(services);

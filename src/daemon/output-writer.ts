@@ -6,13 +6,13 @@ import { writeFormatted } from '../engine/output/formatted-files.ts';
 import { messageOf } from '../base/errors.ts';
 import { findRound } from '../store/records.ts';
 
-/** Writes this machine's files as its rounds go, whether or not anybody is waiting. */
-export function keepFilesWritten(services: Services): void {
+/** Writes the output files of this machine's rounds as they progress, whether or not anybody is waiting. */
+export function startOutputWriter(services: Services): void {
   const { store, eventBus, machine, settings, log } = services;
   /** The rounds that are being written, and whether more has happened since. */
   const isBehind = new Map<string, boolean>();
 
-  async function keepUp(id: string): Promise<void> {
+  async function writeProgress(id: string): Promise<void> {
     if (isBehind.has(id)) return void isBehind.set(id, true);
     try {
       do {
@@ -26,7 +26,7 @@ export function keepFilesWritten(services: Services): void {
     }
   }
 
-  /** Makes up for lost news, a daemon's death and files that could not be written. */
+  /** Writes the files that are still owed after a lost event, a daemon's crash or a failed write. */
   async function catchUpForever(): Promise<void> {
     await ensureStoreIsWhole(services)
       .then(() => writeAllOwedFiles(services))
@@ -35,10 +35,12 @@ export function keepFilesWritten(services: Services): void {
   }
 
   void catchUpForever();
-  eventBus.listen((item) => {
-    if (item.kind !== 'change' && item.kind !== 'glimpse') return;
+  eventBus.listen((event) => {
+    if (event.kind !== 'change' && event.kind !== 'glimpse') return;
     const work =
-      item.kind === 'change' && hasEnded(item.change.state) ? writeOwedFiles(services, item.id) : keepUp(item.id);
-    work.catch((error: unknown) => log.warn({ round: item.id }, messageOf(error)));
+      event.kind === 'change' && hasEnded(event.change.state)
+        ? writeOwedFiles(services, event.id)
+        : writeProgress(event.id);
+    work.catch((error: unknown) => log.warn({ round: event.id }, messageOf(error)));
   });
 }

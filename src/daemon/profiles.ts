@@ -10,14 +10,14 @@ import { tabRegistry } from '../store/tabs.ts';
 import { Admission } from './admission.ts';
 import { followExtensions } from './extensions.ts';
 
-/** A newly queued round may name several profiles, of which its news names only the first. */
-function bearsOn(item: EngineEvent, accounts: string[]): boolean {
-  if (!('account' in item)) return false;
-  const isQueued = item.kind === 'change' && item.change.state === 'queued';
-  return accounts.includes(item.account) || (isQueued && accounts[0]!.endsWith(item.account.replace(/^[^/]*/, '')));
+/** Whether an event concerns these accounts. A new round may name several profiles, but its event names only the first. */
+function concernsAccounts(event: EngineEvent, accounts: string[]): boolean {
+  if (!('account' in event)) return false;
+  const isQueued = event.kind === 'change' && event.change.state === 'queued';
+  return accounts.includes(event.account) || (isQueued && accounts[0]!.endsWith(event.account.replace(/^[^/]*/, '')));
 }
 
-/** Puts this machine's browsers to work: the hub to their tabs, an admission for each account, and word of them in Redis. */
+/** Starts the hub for this machine's browsers and an admission loop for each account, and lists the profiles in Redis. */
 export function serveProfiles(services: Services): Hub {
   const { settings, paths, store, eventBus, machine, log } = services;
   const extensions = new Extensions(paths, linkTimes(settings));
@@ -39,13 +39,13 @@ export function serveProfiles(services: Services): Hub {
     }
   }
 
-  eventBus.listen((item) => {
-    if (item.kind === 'resync') void announcePresence(services, hub);
-    if (item.kind === 'account' || ('account' in item && !admissions.has(item.account))) admitForNewAccounts();
+  eventBus.listen((event) => {
+    if (event.kind === 'resync') void announcePresence(services, hub);
+    if (event.kind === 'account' || ('account' in event && !admissions.has(event.account))) admitForNewAccounts();
     for (const [account, admission] of admissions)
-      if (bearsOn(item, [account, ...admission.sameLoginAccounts])) admission.changed.ring();
+      if (concernsAccounts(event, [account, ...admission.sameLoginAccounts])) admission.changed.ring();
   });
-  // Ahead of any command on the same connection, so that the first one already finds this machine listed.
+  // This write precedes any command's on the same connection, so the first command already finds this machine listed.
   void renewPresence(services, hub);
   if (settings.redisUrl)
     setInterval(() => store.status === 'ready' && void renewPresence(services, hub), PRESENCE_EVERY_MS);

@@ -4,7 +4,7 @@ import { failureOf, SurfError } from '../base/errors.ts';
 import { isFarBehind, readLines, writeLine } from '../base/json-lines.ts';
 import type { Reply } from '../contract/protocol.ts';
 
-/** The socket is the user's alone from the moment that it exists. */
+/** Listens on a Unix socket that only the user can open, from the moment that it exists. */
 export function listenPrivately(path: string, accept: (socket: Socket) => void): void {
   rmSync(path, { force: true });
   const umask = process.umask(0o177);
@@ -14,11 +14,11 @@ export function listenPrivately(path: string, accept: (socket: Socket) => void):
 
 type Answer = (message: unknown, gone: AbortSignal, send: (reply: Reply) => void) => Promise<unknown>;
 
-/** One request a connection. A message that `takesAside` claims is of another protocol. */
+/** Answers the one request of a connection. `otherProtocol` sees each message first, and returns true if it takes it. */
 export function serveRequest(
   socket: Socket,
   answer: Answer,
-  takesAside?: (message: object, gone: AbortSignal) => boolean,
+  otherProtocol?: (message: object, gone: AbortSignal) => boolean,
 ): void {
   const gone = new AbortController();
   const finish = (reply: Reply): void => {
@@ -36,7 +36,7 @@ export function serveRequest(
   socket.on('error', () => {});
   socket.on('close', () => gone.abort());
   readLines(socket, (message: object) => {
-    if (takesAside?.(message, gone.signal)) return;
+    if (otherProtocol?.(message, gone.signal)) return;
     answer(message, gone.signal, send).then(
       (result) => finish({ result }),
       (error: unknown) => finish({ error: failureOf(error) }),

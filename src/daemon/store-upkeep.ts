@@ -6,30 +6,30 @@ import { panelIdOf } from '../contract/ids.ts';
 import { membersOf, recall } from '../store/archive-read.ts';
 import { keys } from '../store/keys.ts';
 
-/** Keeps Redis whole and small, and gives other machines what they ask for from this home's archive. */
-export function keepStoreTended(services: Services): void {
+/** Repairs the store, archives and expires old rounds, and brings archived rounds back when another machine asks. */
+export function startStoreUpkeep(services: Services): void {
   const { store, eventBus, machine, settings, log } = services;
   const warn = (error: unknown): void => log.warn(messageOf(error));
 
-  async function tendForever(): Promise<void> {
+  async function maintainForever(): Promise<void> {
     await maintainStore(services).catch(warn);
-    setTimeout(() => void tendForever(), settings.reapSeconds * 1000);
+    setTimeout(() => void maintainForever(), settings.reapSeconds * 1000);
   }
 
   /** Brings a round back to Redis with its panel. The round comes last, so whoever sees it finds the panel whole. */
-  async function handOver(id: string): Promise<void> {
+  async function recallWithPanel(id: string): Promise<void> {
     const panelMembers = await membersOf(store, keys.index('panel', panelIdOf(id)));
     for (const one of [...panelMembers.filter((member) => member !== id), id]) await recall(store, one);
   }
 
-  // Each write notes which Redis the home uses, but one that is only read from is its store too.
+  // The home notes which Redis it uses at each write. A Redis that it has only read from is noted here.
   ensureStoreIsWhole(services)
     .then(() => store.exists(keys.all, keys.runs()))
     .then((found) => found && store.home.remember())
     .catch(warn);
-  void tendForever();
-  eventBus.listen((item) => {
-    if (item.kind === 'resync') ensureStoreIsWhole(services).catch(warn);
-    if (item.kind === 'recall' && item.machine === machine) handOver(item.recalled).catch(warn);
+  void maintainForever();
+  eventBus.listen((event) => {
+    if (event.kind === 'resync') ensureStoreIsWhole(services).catch(warn);
+    if (event.kind === 'recall' && event.machine === machine) recallWithPanel(event.recalled).catch(warn);
   });
 }

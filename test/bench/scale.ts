@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import type { Round } from '../../machines/round/record.ts';
-import { mintRoundId } from '../../src/contract/rounds/prompt.ts';
+import { mintRoundId } from '../../src/contract/ids.ts';
 import { openStore, runScript } from '../../src/store/connection.ts';
 import { recordWrite } from '../../src/store/journal.ts';
 import { keys } from '../../src/store/keys.ts';

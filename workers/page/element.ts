@@ -1,7 +1,7 @@
 import type { ElementHandle, Frame } from 'playwright-core';
 import type { Query } from '../../src/browser/injected/tools/find.ts';
 import { SurfError } from '../../src/base/errors.ts';
-import type { ElementInput } from '../../src/contract/page/define.ts';
+import type { ElementInput } from '../../src/contract/page/fields.ts';
 import type { PageCall } from './context.ts';
 
 export interface Located {

@@ -3,7 +3,7 @@ import type { Point } from '../../src/browser/injected/dom/hit-test.ts';
 import type { Aim } from '../../src/browser/injected/tools/pointer.ts';
 import { failureOf, SurfError, type ErrorCode } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
-import type { ElementInput } from '../../src/contract/page/define.ts';
+import type { ElementInput } from '../../src/contract/page/fields.ts';
 import { unlessNavigated } from './run-action.ts';
 import type { PageCall } from './context.ts';
 import { handleAt, locate, queryOf, type Located } from './element.ts';

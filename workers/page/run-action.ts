@@ -2,7 +2,7 @@ import type { Frame } from 'playwright-core';
 import { ActivityTracker, shownUrl } from '../../src/browser/sessions/activity-tracker.ts';
 import type { Changes } from '../../src/browser/injected/tools/changes.ts';
 import { messageOf } from '../../src/base/errors.ts';
-import type { ActionInput, ActionReport } from '../../src/contract/page/define.ts';
+import type { ActionInput, ActionReport } from '../../src/contract/page/action.ts';
 import { TimeoutError, within } from '../../src/base/time.ts';
 import type { PageCall } from './context.ts';
 

@@ -1,4 +1,4 @@
-import { DEFAULT_OUTPUT_BYTES, type CappedText } from '../../src/contract/page/define.ts';
+import { DEFAULT_OUTPUT_BYTES, type CappedText } from '../../src/contract/page/fields.ts';
 
 const NEWLINE = 0x0a;
 

@@ -4,7 +4,7 @@ import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
 import { SurfError } from '../../base/errors.ts';
 import type { Args, CdpEvent, Method, Result } from '../cdp-types.ts';
 import { poll } from '../../base/poll.ts';
-import type { DialogView } from '../../contract/page/define.ts';
+import type { DialogView } from '../../contract/page/action.ts';
 import { redactTokens } from '../../base/secrets/redact.ts';
 import { build } from '../../contract/protocol.ts';
 import { bundled } from '../../home/paths.ts';

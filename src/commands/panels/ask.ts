@@ -1,5 +1,5 @@
 import { countedIn, endOf, stepOf } from '../../../machines/round/panel.ts';
-import { mintRoundId } from '../../contract/rounds/prompt.ts';
+import { mintRoundId } from '../../contract/ids.ts';
 import { writeOutput } from '../../base/files.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { ATTACH_WINDOW_MS, latestWithFingerprint, type PanelDuplicate } from '../../store/create.ts';

@@ -1,7 +1,7 @@
 import { hasEnded } from '../../../machines/round/state.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
-import { mintRoundId } from '../../contract/rounds/prompt.ts';
+import { mintRoundId } from '../../contract/ids.ts';
 import { writeOutput } from '../../base/files.ts';
 import { profileNamesIn } from '../../engine/profile-choice.ts';
 import { findDuplicate } from '../../store/create.ts';

@@ -1,6 +1,6 @@
 import type { Modes } from '../../../machines/round/modes.ts';
 import { misuse, SurfError } from '../../base/errors.ts';
-import { mintRoundId } from '../../contract/rounds/prompt.ts';
+import { mintRoundId } from '../../contract/ids.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { sha256 } from '../../base/files.ts';
 import { queueRound, withChosenTab } from '../../engine/rounds/create.ts';

@@ -1,7 +1,7 @@
 import type { Round } from '../../../machines/round/record.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import { mintRoundId } from '../../contract/rounds/prompt.ts';
+import { mintRoundId } from '../../contract/ids.ts';
 import { queueRound, withChosenTab } from '../../engine/rounds/create.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { isSamePlace } from '../../providers/place.ts';

@@ -7,15 +7,15 @@ import { presets } from '../traits.ts';
 const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
 const local = presets({ topic: 'engine', step: 'caller' });
 
-const tally = z.object({
+const reapReport = z.object({
   queued: z.int(),
   delivered: z.int(),
   tabs_closed: z.int(),
   expired: z.int(),
   archived: z.int(),
 });
-/** The worker's part: the daemon sees to the files and the archive. */
-export type ReapCounts = Pick<z.infer<typeof tally>, 'queued' | 'tabs_closed'>;
+/** The counts of the worker's part of `reap`. The daemon does the rest: the files and the archive. */
+export type ReapCounts = Pick<z.infer<typeof reapReport>, 'queued' | 'tabs_closed'>;
 
 const levels = ['', 'trace', 'debug', 'info', 'warn', 'error', 'fatal'];
 
@@ -66,7 +66,7 @@ export const operateCommands = {
     ...traits.idempotent,
     needsStore: true,
     input: noInput,
-    output: tally,
+    output: reapReport,
     text: counts,
   }),
 };

@@ -8,7 +8,7 @@ import { runView } from '../workflows/views.ts';
 
 const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });
 
-const tabView = z.object({
+const managedTabView = z.object({
   tab_id: z.int().positive(),
   profile: z.string(),
   /** Only a tab of the machine that answered can be shown or viewed. */
@@ -39,7 +39,7 @@ export const overviewCommands = {
       runs_needing_human: z.array(runView),
       providers: z.array(z.string()),
       accounts: z.array(accountView),
-      tabs: z.array(tabView),
+      tabs: z.array(managedTabView),
       profiles: z.array(profileView),
       machines: z.array(machineView),
       /** The last 24 hours, oldest first, by when each round ended. */

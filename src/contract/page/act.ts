@@ -1,16 +1,9 @@
 import { z } from 'zod';
 import { ignored, inputFile, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { capFields, cutNote, elementFields, trusted } from './fields.ts';
+import { defineAction, dialogText, dialogView } from './action.ts';
 import { presets } from '../traits.ts';
-import {
-  capFields,
-  cutNote,
-  defineAction,
-  definePageCommand,
-  dialogText,
-  dialogView,
-  elementFields,
-  trusted,
-} from './define.ts';
+import { definePageCommand } from './define.ts';
 
 const traits = presets({ topic: 'act' });
 
@@ -38,7 +31,7 @@ export const script = definePageCommand({
     ...capFields,
   },
   output: z.object({
-    /** A part of its text, if it had to be cut. */
+    /** What the script gave or, if that had to be cut, a part of it as text. */
     value: z.unknown(),
     total_bytes: z.int(),
     next_offset: z.int().nullable(),

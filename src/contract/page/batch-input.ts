@@ -3,7 +3,7 @@ type Input = Record<string, unknown>;
 /** The fields by which a command names its tab. */
 export const TAB_FIELDS = ['tab_id', 'tab', 'session', 'window_id'];
 
-/** A match is looked for once: after a command that leaves the page, it could be another tab's. */
+/** Replaces `--tab` or `--window-id` by the tab's id. After an action that leaves the page, they could mean another tab. */
 export async function withTabResolved(
   flags: Input,
   find: (target: Input) => Promise<{ tab_id: number }>,
@@ -15,8 +15,8 @@ export async function withTabResolved(
 }
 
 /**
- * One command of a batch, with those of the batch's flags that it takes. A tab that it names wins. What is expected
- * of the tab holds for the first alone, since that may leave the page.
+ * The input of one of a batch's actions: its own, and those of the batch's flags that it takes. A tab that it names
+ * wins. The `--expect` flags hold only for the first action, since that may leave the page.
  */
 export function actionInput(fields: string[], own: Input, shared: Input, isFirst: boolean): Input {
   const hasTab = TAB_FIELDS.some((field) => field in own);

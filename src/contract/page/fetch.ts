@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { defineCommand, internal } from '../define.ts';
+import { cutNote } from './fields.ts';
 import { text, toggle } from '../fields.ts';
 import { tabId, withTarget } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';
-import { cutNote } from './define.ts';
 import { fetched, fetchFields } from './read.ts';
 
 const traits = presets({ topic: 'look', step: 'page', needsStore: false });

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { plainText, wholeNumber } from '../fields.ts';
+import { elementFields } from './fields.ts';
 import { presets } from '../traits.ts';
 import { script } from './act.ts';
-import { definePageCommand, elementFields } from './define.ts';
+import { definePageCommand } from './define.ts';
 
 const traits = presets({ topic: 'tabs' });
 

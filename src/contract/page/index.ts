@@ -37,7 +37,7 @@ export const onPageCommands = withNames({
 
 export type OnPageCommandName = keyof typeof onPageCommands;
 
-/** Those, and the commands that the daemon builds out of them. */
+/** The commands on a page, and those that the daemon builds out of them. */
 export const pageCommands = {
   ...onPageCommands,
   ...withNames({ ...fetchCommands, ...sequenceCommands, ...healthCommands }),

@@ -1,17 +1,18 @@
 import { z } from 'zod';
 import { MAX_ATTACHMENTS } from '../../base/limits.ts';
 import { plainText, text, toggle, wholeNumber } from '../fields.ts';
-import { defineAction, elementFields, jsonList, trusted } from './define.ts';
+import { defineAction } from './action.ts';
+import { elementFields, jsonList, trusted } from './fields.ts';
 
 const MAX_TYPED_CHARS = 2000;
-/** Time that a heavy editor may take over each key. */
+/** The time that a heavy editor may take over each key. */
 const KEY_MS = 100;
 
 const words = (description: string) => z.string().meta({ value: 'TEXT', description, mayBeEmpty: true });
 const value = z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]);
 export type FieldValue = z.infer<typeof value>;
 
-/** What is entered into a page. */
+/** The commands that enter text, keys, choices and files into a page. */
 export const inputCommands = {
   type: defineAction({
     summary: 'Type key by key, at the end of a field or where the focus is.',

@@ -1,4 +1,4 @@
-/** What is kept for each tab. The oldest goes first. */
+/** The limits on what is kept of each tab's console and traffic. The oldest entry is dropped first. */
 export const MAX_CONSOLE_MESSAGES = 1000;
 export const MAX_CONSOLE_CHARS = 4000;
 export const MAX_REQUESTS = 1000;

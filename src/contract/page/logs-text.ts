@@ -13,7 +13,7 @@ export const figuresText = (figures: object): string =>
     .map(([name, value]) => `${name}: ${value}`)
     .join('\n');
 
-/** What a page wrote cannot pass for a line of ours. */
+/** Indents a page's text, so that none of its lines can pass for one of ours. */
 const indented = (text: string): string => text.replaceAll('\n', '\n    ');
 const fileOf = (place: string): string => place.replace(/[?#].*(?=:\d+$)/, '').replace(/.*\/(?=[^:])/, '');
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { ms, outputPath, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { capFields, cappedText, cutNote } from './fields.ts';
 import { presets } from '../traits.ts';
-import { capFields, cappedText, cutNote, definePageCommand } from './define.ts';
+import { definePageCommand } from './define.ts';
 import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
 import { figuresText, messageLine, messagesText, requestsText, requestText, sizeText } from './logs-text.ts';
 import {
@@ -27,11 +28,11 @@ const watchFields = {
   clear: toggle('Forget what has been kept: after showing it, or else before the watch'),
 };
 
-const fromRecords = { ...traits.reads, despiteDialog: true } as const;
+const fromLog = { ...traits.reads, despiteDialog: true } as const;
 const watching = {
   despiteDialog: true,
   printsContent: true,
-  // A new worker has none of the old one's records, so a second try would report a quiet page.
+  // A new worker has none of the old one's logs, so a second try would report a quiet page.
   ...traits.once,
   onlyReads: ({ reload }: { reload: boolean }) => !reload,
   lasts: ({ stream, duration }: { stream: boolean; duration?: number }) => duration ?? (stream ? Infinity : 0),
@@ -106,7 +107,7 @@ export const logCommands = {
     example: 'surf network.get --id req-3',
     printsContent: true,
     positionals: ['id'],
-    ...fromRecords,
+    ...fromLog,
     fields: oneRequest,
     output: requestDetail,
     text: requestText,
@@ -116,7 +117,7 @@ export const logCommands = {
     example: 'surf network.body --id req-3',
     printsContent: true,
     positionals: ['id'],
-    ...fromRecords,
+    ...fromLog,
     fields: { ...oneRequest, ...capFields },
     output: cappedText.extend({ body_encoding: requestDetail.shape.body_encoding, body_state: bodyStates }),
     text: (output) =>
@@ -128,7 +129,7 @@ export const logCommands = {
     summary: 'Print a curl command that makes a request again.',
     example: 'surf network.curl --id req-3 --reveal',
     positionals: ['id'],
-    ...fromRecords,
+    ...fromLog,
     fields: oneRequest,
     output: z.object({ command: z.string() }),
     text: ({ command }) => command,
@@ -136,7 +137,7 @@ export const logCommands = {
   'network.origins': definePageCommand({
     summary: "Count a tab's requests by origin.",
     example: 'surf network.origins',
-    ...fromRecords,
+    ...fromLog,
     fields: {},
     output: z.object({
       origins: z.array(z.object({ origin: z.string(), requests: z.number(), failed: z.number(), bytes: z.number() })),
@@ -149,7 +150,7 @@ export const logCommands = {
   'network.stats': definePageCommand({
     summary: "Say how much of a tab's traffic is kept.",
     example: 'surf network.stats',
-    ...fromRecords,
+    ...fromLog,
     fields: {},
     output: z.object({
       since: z.string(),
@@ -168,7 +169,7 @@ export const logCommands = {
   'network.export': definePageCommand({
     summary: "Write a tab's requests to a file that only you can read.",
     example: 'surf network.export --har --output trace.har',
-    ...fromRecords,
+    ...fromLog,
     fields: { output: outputPath('Where to write'), har: toggle('As HAR 1.2, not JSON Lines'), ...filterFields },
     output: z.object({ path: z.string(), requests: z.number() }),
     text: (output) => `Wrote ${output.requests} requests to ${output.path}`,
@@ -176,7 +177,7 @@ export const logCommands = {
   'network.clear': definePageCommand({
     summary: "Forget a tab's requests.",
     example: 'surf network.clear',
-    ...fromRecords,
+    ...fromLog,
     fields: {},
     output: z.object({ cleared: z.number() }),
     text: ({ cleared }) => `Forgot ${cleared} requests.`,

@@ -1,5 +1,5 @@
 import { plainText } from '../fields.ts';
-import { defineAction } from './define.ts';
+import { defineAction } from './action.ts';
 
 const leavesPage = { despiteDialog: true, ignoresFrame: true };
 

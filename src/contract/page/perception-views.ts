@@ -57,7 +57,7 @@ const cluster = z.object({
   location: z.string(),
   rect: box,
   primaryAction: z.string(),
-  /** Refs of the first few of `size`. */
+  /** The refs of its first few elements. `size` counts them all. */
   members: z.array(z.string()),
   size: z.int(),
 });
@@ -66,7 +66,7 @@ export type Cluster = z.infer<typeof cluster>;
 const listed = z.object({ ref: z.string().nullable(), role: z.string(), name: z.string() });
 const fromTo = z.object({ from: z.string(), to: z.string() });
 
-/** Each list holds the first few of what `counts` counts. */
+/** The elements that changed. Each list holds only the first few, and `counts` counts them all. */
 const elementChanges = z.object({
   added: z.array(listed),
   removed: z.array(listed),

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { ms, outputPath, plainText, text, wholeNumber } from '../fields.ts';
+import { capFields } from './fields.ts';
 import { presets } from '../traits.ts';
-import { capFields, definePageCommand } from './define.ts';
+import { definePageCommand } from './define.ts';
 import { MAX_WATCH_MS } from './inspect-limits.ts';
 import { figuresText } from './logs-text.ts';
 

@@ -1,18 +1,11 @@
 import { z } from 'zod';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
 import { internal } from '../define.ts';
+import { actionFields, actionReport, reportText } from './action.ts';
+import { capFields, cappedText, cutNote, elementFields } from './fields.ts';
 import { outputPath, plainText, repeated, text, toggle, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
-import {
-  actionFields,
-  actionReport,
-  capFields,
-  cappedText,
-  cutNote,
-  definePageCommand,
-  elementFields,
-  reportText,
-} from './define.ts';
+import { definePageCommand } from './define.ts';
 import {
   found,
   match,

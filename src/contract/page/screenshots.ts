@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { ms, outputPath, text, toggle, wholeNumber } from '../fields.ts';
-import { definePageCommand, elementFields } from './define.ts';
+import { elementFields } from './fields.ts';
+import { definePageCommand } from './define.ts';
 import { box } from './read-views.ts';
 import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'look' });
 
-/** Chrome draws nothing longer. */
+/** The longest edge that Chrome can draw. */
 export const MAX_PICTURE_PIXELS = 16_384;
 
 export const pictureFields = {
@@ -15,7 +16,7 @@ export const pictureFields = {
 };
 
 const picture = z.object({
-  /** One of these two. */
+  /** A picture has either a `path` or its `base64`. */
   path: z.string().optional(),
   base64: z.string().optional(),
   format: z.enum(['png', 'jpeg', 'gif']),

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { defineCommand } from '../define.ts';
+import { actionReport, reportText } from './action.ts';
+import { jsonList } from './fields.ts';
 import { ms, plainText, toggle } from '../fields.ts';
 import { withTarget } from '../tabs/fields.ts';
 import { presets } from '../traits.ts';
-import { actionReport, jsonList, reportText } from './define.ts';
 import { waited, waitedText } from './waits.ts';
 
 const traits = presets({ topic: 'act', step: 'page', needsStore: false });

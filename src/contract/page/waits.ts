@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { Command } from '../define.ts';
+import { defineAction } from './action.ts';
+import { elementFields } from './fields.ts';
 import { ms, plainText, toggle } from '../fields.ts';
 import { presets } from '../traits.ts';
-import { defineAction, definePageCommand, elementFields } from './define.ts';
+import { definePageCommand } from './define.ts';
 
 const traits = presets({ topic: 'act' });
 
@@ -59,7 +61,7 @@ export const waitCommands = {
     summary: 'Hand the tab to the person, for a login or a check, and report what they did.',
     example: 'surf wait.human',
     repeat: 'asStep',
-    // Less than the two minutes after which an agent's shell would kill it.
+    // The default is less than the two minutes after which an agent's shell would kill the command.
     fields: { timeout: ms('Give up after this long').min(1).default(100_000) },
   }),
 };

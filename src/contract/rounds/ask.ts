@@ -14,7 +14,7 @@ const traits = presets({ topic: 'rounds', step: 'round', needsStore: true });
 
 const runWaits = { notInStep: 'runWaits' };
 
-const dispatchFields = {
+const askFields = {
   prompt: z.string().describe('What to ask; without it, --input or stdin; - is stdin').optional(),
   input: inputPath(
     'Read the prompt from this file. With -, wait for stdin: the prompt, or else its context',
@@ -55,7 +55,7 @@ const dispatchFields = {
   expires_at: z.number().meta({ internal: true }).optional(),
 };
 
-const dispatched = roundView.extend({
+const queuedRound = roundView.extend({
   attached: z.boolean(),
   /** With `--follow-up`, the rounds before this one. */
   earlier_ids: z.array(z.string()).optional(),
@@ -68,7 +68,7 @@ export const askCommands = {
     positionals: ['prompt'],
     ...traits.deduplicated,
     input: z.strictObject({
-      ...dispatchFields,
+      ...askFields,
       provider: text('NAME[,NAME]', 'The site, as `surf providers` lists it, or several for a panel').optional(),
       quorum: z.coerce
         .number<number | string>()
@@ -84,7 +84,7 @@ export const askCommands = {
       batch: inputPath('Queue one round for each line of this JSON Lines file').optional().meta(runWaits),
       output_dir: outputPath("Write a batch's answers and their index to this folder", 'DIR').optional(),
     }),
-    output: dispatched,
+    output: queuedRound,
     text: ({ id }) => id,
   }),
   follow: defineCommand({
@@ -92,8 +92,8 @@ export const askCommands = {
     example: 'surf follow ID "Now as a table"',
     positionals: ['id', 'prompt'],
     ...traits.deduplicated,
-    input: z.strictObject({ id: roundId, ...dispatchFields }),
-    output: dispatched,
+    input: z.strictObject({ id: roundId, ...askFields }),
+    output: queuedRound,
     text: ({ id }) => id,
   }),
 };

@@ -6,14 +6,14 @@ import { tabId } from '../tabs/fields.ts';
 const disposition = z.enum(['inline', 'bundle']);
 
 const contextEntry = z.object({
-  /** From the root, or a page's address. */
+  /** The file's path from the root, or a page's address. */
   path: z.string(),
-  /** Of the file as it is on disk, as is the hash. */
+  /** The size of the file as it is on disk. The hash is of the same bytes. */
   bytes: z.int(),
   sha256: z.string(),
   tokens: z.int(),
   disposition,
-  /** Why it had to be allowed. */
+  /** Why the file needed `--allow-file` or `--allow-sensitive`, if it did. */
   sensitive: z.enum(['secret_name', 'secret_content', 'gitignored']).nullable(),
 });
 export type ContextEntry = z.infer<typeof contextEntry>;
@@ -36,10 +36,10 @@ export const contextManifest = z.object({
 });
 export type ContextManifest = z.infer<typeof contextManifest>;
 
-/** What is added to a prompt begins with one of these, after an empty line. */
+/** The words with which the context begins, after the prompt and an empty line. */
 export const contextOpenings = { inline: '# Context\n\n', attached: 'The context is in the attached file ' };
 
-/** The caller packs, in its own folder and with its own rights. The engine gets only the outcome. */
+/** The flags for context. The caller packs it, in its own folder and with its own rights, and the engine gets the result. */
 export const contextFields = {
   files: repeated('GLOB', 'Send the text of these files, or leave out those after a !; - is stdin').optional(),
   files_root: inputPath('Where --files starts from; by default, the current folder', 'DIR').optional(),

@@ -73,7 +73,7 @@ export const controlCommands = {
     }),
     output: z.object({
       deleted: z.array(z.string()),
-      /** Those that match, but are still needed. */
+      /** The jobs that match, but are still needed. */
       kept: z.array(z.object({ id: z.string(), reason: z.string() })),
       dry_run: z.boolean(),
     }),

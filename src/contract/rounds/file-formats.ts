@@ -13,12 +13,12 @@ export interface ProgressSample {
   unchanged: number;
   source: 'stream' | 'dom';
   endsInSentinel: boolean;
-  /** As the page shows it, whatever the source. */
+  /** Whether the text that the page shows ends in the sentinel, whatever the sample's source. */
   pageEndsInSentinel: boolean;
   messageId: string | null;
-  /** Of our message, among the user's that the page has drawn. */
+  /** The index of our message among the user's messages on the page. */
   turnIndex: number | null;
-  /** As the page believes; null if it was not asked. A tab that we have woken believes that it is shown. */
+  /** Whether the page reports that it is hidden, or null if it was not asked. A tab that we keep awake reports no. */
   isHidden: boolean | null;
   hiddenCount: number;
 }
@@ -27,11 +27,11 @@ export interface ProgressSample {
 export interface StoredRound {
   round: Round;
   view: RoundView;
-  /** The prompt as it is typed, sentinel and all. */
+  /** The prompt as it is typed, with its sentinel. */
   message: string;
   timeline: ChangeView[];
   samples: ProgressSample[];
 }
 
 /** Another tool's files for a round, as a pure function. It throws `bad_usage` on options that are not its own. */
-export type FileFormat = (options: Record<string, unknown>) => (dossier: StoredRound) => FileSet;
+export type FileFormat = (options: Record<string, unknown>) => (stored: StoredRound) => FileSet;

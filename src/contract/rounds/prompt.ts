@@ -18,13 +18,7 @@ export function normalizePrompt(text = ''): string {
   return prompt.slice(prompt.lastIndexOf('\n', prompt.search(/\S/)) + 1);
 }
 
-/** Ids sort by time, and mean nothing else. */
-export function mintRoundId(): string {
-  const random = Math.floor(Math.random() * 36 ** 8).toString(36);
-  return `r${Date.now().toString(36)}${random.padStart(8, '0')}`;
-}
-
-/** A record, so that the compiler misses none, and not the schema, so that the command line need not load it. */
+/** The names of `contextFields`. They are repeated here so that the command line loads no zod; the compiler checks them. */
 const contextFlags: Record<keyof ContextOptions, null> = {
   files: null,
   files_root: null,
@@ -40,7 +34,7 @@ const contextFlags: Record<keyof ContextOptions, null> = {
   copy: null,
 };
 
-/** Those that are set, of the flags that the caller acts on before it dispatches. */
+/** The context flags that are set. The caller acts on these before it queues the round. */
 export function contextFlagsIn(asked: { [Flag in keyof ContextOptions]?: unknown }): (keyof ContextOptions)[] {
   return (Object.keys(contextFlags) as (keyof ContextOptions)[]).filter((flag) => asked[flag]);
 }

@@ -28,11 +28,11 @@ export const resultCommands = {
       output_dir: outputPath('Write the answer, prompt, artifacts and receipt to this folder', 'DIR').optional(),
       ...saveFields,
       match: repeated('PATTERN', 'With --download-dir, only the files that match this').optional(),
-      /** A terminal keeps waiting while a person is needed. */
+      /** Go on waiting while the round needs a person. The command line sets it in a terminal. */
       patient: z.boolean().meta({ internal: true }).optional(),
     }),
     output: roundView,
-    /** `draft` is the end of the answer as it is being written: for watching, never for keeping. */
+    /** `draft` is the end of the answer as it is being written. It is only for display, and proves nothing. */
     update: roundView.extend({ draft: z.string().optional() }),
     text: (round) => round.response ?? roundText(round),
   }),

@@ -3,10 +3,10 @@ import type { Audit } from '../../../machines/round/modes.ts';
 const SOURCE = /https?:\/\/\S/;
 const ABSENCE =
   /\b(no|not|never|nothing|none|n[’']t)\b[^.]{0,80}\b(found|find|located|reported|announced|published|documented)\b|\bno (evidence|record|sign)\b/i;
-/** A shorter sentence is a label. Scripts without spaces are counted by their letters. */
+/** The fewest words of a claim: a shorter sentence is a label. Scripts without spaces are counted by their letters. */
 const LEAST_WORDS = 4;
 const words = new Intl.Segmenter('en', { granularity: 'word' });
-/** A citation that follows a sentence's full stop belongs to that sentence. */
+/** The gap between two sentences. A citation that follows a sentence's full stop belongs to that sentence. */
 const SENTENCE_END =
   /(?=\s)(?<=[.!?]["”’)]*|[.!?] \((?:\[[^[\]]*\]\([^)]{0,2000}\)[, ]*)+\))\s+(?=\p{Lu})|(?<=[。！？])(?![(（[])/u;
 
@@ -23,7 +23,7 @@ function isClaim(sentence: string): boolean {
   return count >= LEAST_WORDS && !/[?:？：][*_]*$/.test(sentence);
 }
 
-/** Each sentence of prose, list item or table row that states something. Headings and code do not. */
+/** The claims: each sentence, list item or table row that states something. Headings and code are left out. */
 function claimsIn(markdown: string): string[] {
   const lines = markdown.replaceAll(/^ *(```|~~~)[^]*?(^ *\1|$(?![^]))/gm, '').split('\n');
   const isTableHead = (index: number): boolean => /^ *\|[ :|-]+$/.test(lines[index + 1] ?? '');
@@ -34,7 +34,7 @@ function claimsIn(markdown: string): string[] {
     .filter(isClaim);
 }
 
-/** It sees whether a claim has a link beside it, never whether the link bears the claim out. */
+/** Checks that claims have a link beside them. It cannot tell whether the link supports the claim. */
 export function auditSources(markdown: string, { ratio, scope, date }: Audit): AuditFindings {
   const claims = claimsIn(markdown);
   const absences = claims.filter((claim) => ABSENCE.test(claim));

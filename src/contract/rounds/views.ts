@@ -3,7 +3,7 @@ import { stepSchema } from '../../../machines/round/record.ts';
 import { states } from '../../../machines/round/state.ts';
 import { jobFields, time } from '../views/job.ts';
 
-/** The descriptions are those of the command reference. */
+/** A round as every interface shows it. The fields' descriptions go into the command reference. */
 export const roundView = z.object({
   id: z.string().describe("The round's id"),
   provider: z.string().describe('The site'),

@@ -15,7 +15,7 @@ export const tabFields = {
   tab_url: text('URL', 'Use the one open tab that is at this address').optional(),
   expect_url: text('URL', 'Refuse unless the tab is at this address').optional(),
   expect_title: text('TEXT', "Refuse unless the tab's title has this in it").optional(),
-  /** Among several tabs on the site, an id with no expectation is refused. */
+  /** Refuse a `tab_id` that comes with no expectation, if several tabs are on the site. */
   distrust_id: z.boolean().meta({ internal: true }).optional(),
 };
 
@@ -32,7 +32,7 @@ export const tabChoice = z.object({
   create_tab: createTab,
   /** What to do if a project's tab has been closed. */
   repair: z.enum(['reopen', 'forget']).meta({ internal: true }).optional(),
-  /** If nothing above leads to a tab, one is opened. With `remember`, its id goes in that file, and it is used again. */
+  /** Open a tab if no other field leads to one. `remember` is a file that keeps its id, so that it is used again. */
   otherwise: z.object({ remember: z.string().optional() }).meta({ internal: true }).optional(),
 });
 export type TabChoice = z.output<typeof tabChoice>;

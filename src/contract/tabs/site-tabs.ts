@@ -4,7 +4,7 @@ import { plainText, text, toggle } from '../fields.ts';
 import { oneLine, table } from '../text.ts';
 import { presets } from '../traits.ts';
 import { projectFields, tabFields, tabId } from './fields.ts';
-import { openTab, type TabView } from './views.ts';
+import { tabView, type TabView } from './views.ts';
 
 const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
 
@@ -25,7 +25,7 @@ export const siteTabCommands = {
       match: text('MATCH', 'Only those with this in their address or title').optional(),
       profile,
     }),
-    output: z.array(openTab),
+    output: z.array(tabView),
     text: (tabs) => tabs.map(tabLine).join('\n'),
   }),
   'tab.new': defineCommand({
@@ -41,7 +41,7 @@ export const siteTabCommands = {
       window: toggle('In a window of its own, which takes no focus'),
       profile: text('NAME', 'In this profile').optional(),
     }),
-    output: openTab.extend({ tab_id: z.int() }),
+    output: tabView.extend({ tab_id: z.int() }),
     text: ({ id, url }) => `Created tab ${id}: ${url}`,
   }),
   'tab.check': defineCommand({
@@ -55,7 +55,7 @@ export const siteTabCommands = {
       provider: text('NAME', 'The site that the tab must be on').optional(),
       profile,
     }),
-    output: openTab,
+    output: tabView,
     text: tabLine,
   }),
   'tab.probe': defineCommand({
@@ -78,13 +78,13 @@ export const siteTabCommands = {
     isUnlisted: true,
     prefersJson: true,
     input: z.strictObject({ profile }),
-    /** The first three are null where a debugging port has several windows, and does not say which is in front. */
+    /** The first three fields are null where a debugging port has several windows, and does not say which is in front. */
     output: z.object({
       focusedWindowId: z.int().nullable(),
       activeTabId: z.int().nullable(),
       activeTabUrl: z.string().nullable(),
       /** Each window's front tab. */
-      activeTabs: z.array(openTab),
+      activeTabs: z.array(tabView),
     }),
     text: ({ focusedWindowId, activeTabs }) =>
       table([

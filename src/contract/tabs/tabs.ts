@@ -3,7 +3,7 @@ import { defineCommand } from '../define.ts';
 import { noInput, plainText, toggle, wholeNumber } from '../fields.ts';
 import { presets } from '../traits.ts';
 import { bindingName, targetFields, withTarget } from './fields.ts';
-import { bindingCells, bindingView, oneBinding, openTab, tabBrief, tabSeparated } from './views.ts';
+import { bindingCells, bindingView, oneBinding, tabView, tabBrief, tabSeparated } from './views.ts';
 
 const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
 /** For the commands that take the flags which name a tab. */
@@ -64,7 +64,7 @@ export const tabActionCommands = {
     positionals: ['id'],
     ...targeted.once,
     input: withTarget({ id: which, all: toggle('Close every tab that matches') }),
-    output: openTab.extend({ closed: z.array(z.int()) }),
+    output: tabView.extend({ closed: z.array(z.int()) }),
     text: ({ closed }) => closed.map((id) => `Closed tab ${id}`).join('\n'),
   }),
   'tab.move': onTab(

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
-/** The names of its fields are those that scripts for other tools read. */
-export const openTab = z.object({
+/** An open tab. The names of its fields are those that scripts for other tools read. */
+export const tabView = z.object({
   id: z.int(),
   title: z.string(),
   url: z.string(),
@@ -13,7 +13,7 @@ export const openTab = z.object({
   /** The round that has it now. */
   round: z.string().nullable(),
 });
-export type TabView = z.infer<typeof openTab>;
+export type TabView = z.infer<typeof tabView>;
 export const tabBrief = z.object({ tab_id: z.int(), url: z.string(), title: z.string() });
 export type TabBrief = z.infer<typeof tabBrief>;
 

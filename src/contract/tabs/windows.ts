@@ -3,7 +3,7 @@ import { defineCommand } from '../define.ts';
 import { ignoredToggle, plainText, toggle, wholeNumber } from '../fields.ts';
 import { presets, type Repeat } from '../traits.ts';
 import { targetFields, withTarget } from './fields.ts';
-import { openTab, tabSeparated } from './views.ts';
+import { tabView, tabSeparated } from './views.ts';
 
 const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
 const { profile, soft_fail } = targetFields;
@@ -18,7 +18,7 @@ const windowView = z.object({
   width: z.int(),
   height: z.int(),
   profile: z.string(),
-  tabs: z.array(openTab),
+  tabs: z.array(tabView),
 });
 export type WindowView = z.infer<typeof windowView>;
 

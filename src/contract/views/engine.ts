@@ -52,7 +52,7 @@ export const engineView = z.object({
   workers: z.array(z.object({ pid: z.int() })),
   redis: z.object({ pid: z.int().nullable(), connected: z.boolean() }),
   browser: z.object({ kind: profileKind, connected: z.boolean(), pid: z.int().nullable() }),
-  /** Rounds by state, and `set_aside` for the unreadable. Empty while Redis is away. */
+  /** Rounds by state, and `set_aside` for those whose record cannot be read. Empty while Redis is away. */
   rounds: z.record(z.string(), z.int()),
   /** The files of ended rounds that could not be written. Each is tried again until it is. */
   owed_files: z.array(z.object({ id: z.string(), reason: z.string() })),

@@ -24,7 +24,7 @@ const libraryEntry = z.object({
   description: z.string(),
 });
 
-/** A file that cannot be used is still listed, with the reason. */
+/** A row of a list. A file that cannot be used is still listed, with the reason as its `flaw`. */
 const listedEntry = libraryEntry.extend({ flaw: z.string().optional() });
 
 const workflowView = libraryEntry.extend({ args: z.array(argumentView), steps: z.array(z.string()) });

@@ -3,7 +3,7 @@ import { text, wholeNumber } from '../fields.ts';
 import { definePageCommand } from '../page/define.ts';
 import { asJson } from '../text.ts';
 
-/** A step, though no command: the runner makes the request inside the page, with the page's cookies. */
+/** A workflow step that is not a command. The runner makes the request inside the page, with the page's cookies. */
 export const request = {
   name: 'request',
   ...definePageCommand({

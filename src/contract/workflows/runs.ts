@@ -94,7 +94,7 @@ export const runCommands = {
       timeout: runTimeout,
       output: outputPath("Write the run's output to this file").optional(),
       patient: z.boolean().optional(),
-      /** Tell of each step as it ends, from this revision on. */
+      /** Report each step as it ends, from this revision on. */
       tell_from: z.int().min(0).optional(),
     }),
     output: runResult,

@@ -11,7 +11,7 @@ import { runView, scheduleView } from './views.ts';
 const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true });
 export const runTimeout = duration('Stop waiting after this long; the run goes on').optional();
 
-const hidden = { internal: true };
+const internalField = { internal: true };
 
 /** A workflow that has been read and checked, with its arguments. */
 export interface PreparedRun {
@@ -35,7 +35,7 @@ const runFields = {
     .optional(),
   args: z
     .record(z.string(), z.unknown())
-    .meta({ ...hidden, description: 'The arguments, by name' })
+    .meta({ ...internalField, description: 'The arguments, by name' })
     .optional(),
   dry_run: toggle('Check it and list its steps, and run nothing'),
   on_error: z
@@ -51,17 +51,17 @@ const runFields = {
   timeout: runTimeout,
   ...runTarget,
   /** Where relative paths and the project's workflows are looked for. */
-  folder: inputPath("The caller's folder", 'DIR').meta(hidden).optional(),
-  prepared: z.unknown().meta(hidden).optional(),
+  folder: inputPath("The caller's folder", 'DIR').meta(internalField).optional(),
+  prepared: z.unknown().meta(internalField).optional(),
   request_id: z
     .string()
     .regex(/^[a-z0-9]{8,40}$/)
-    .meta(hidden)
+    .meta(internalField)
     .optional(),
 };
 
 const started = runView.extend({ attached: z.boolean() });
-const rehearsal = z.object({ dry_run: z.literal(true), name: z.string(), steps: z.array(z.string()) });
+const dryRunView = z.object({ dry_run: z.literal(true), name: z.string(), steps: z.array(z.string()) });
 
 export const startCommands = {
   do: defineCommand({
@@ -75,14 +75,14 @@ export const startCommands = {
       file: inputPath('Read the workflow from this JSON or YAML file; - is stdin').meta({ short: 'f' }).optional(),
       definition: z
         .record(z.string(), z.unknown())
-        .meta({ ...hidden, description: 'The workflow itself' })
+        .meta({ ...internalField, description: 'The workflow itself' })
         .optional(),
       stdin: stdinField,
       ...runFields,
       cron: text('PATTERN', 'Do not run it now, but at these times, under the name that --label gives').optional(),
       timezone: text('ZONE', "The time zone of --cron; by default, this machine's").optional(),
     }),
-    output: z.union([started, scheduleView, rehearsal]),
+    output: z.union([started, scheduleView, dryRunView]),
     text: startText,
   }),
   use: defineCommand({
@@ -98,7 +98,7 @@ export const startCommands = {
       ...runFields,
       again: toggle('Do it even if it is under way or, being a write, has been done'),
     }),
-    output: z.union([started, rehearsal]),
+    output: z.union([started, dryRunView]),
     text: startText,
   }),
 };
@@ -108,4 +108,4 @@ export type PrepareRun = (
   input: RunInput,
   home: string,
   warn?: (message: string) => void,
-) => Promise<PreparedRun & { rehearsal: z.infer<typeof rehearsal> }>;
+) => Promise<PreparedRun & { rehearsal: z.infer<typeof dryRunView> }>;

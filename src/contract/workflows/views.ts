@@ -5,7 +5,7 @@ import { failureView, jobFields, time } from '../views/job.ts';
 export const stepView = z.object({
   /** Steps are numbered as they are taken. */
   number: z.int(),
-  /** Its place in the definition. */
+  /** The index of its node in the workflow's plan. */
   node: z.int(),
   title: z.string(),
   status: z.enum([
@@ -45,7 +45,7 @@ export const runView = z.object({
   /** The title of the step that it is at. */
   step: z.string(),
   steps_done: z.int(),
-  /** Those that `--on-error continue` passed over. */
+  /** The failed steps that `--on-error continue` passed over. */
   steps_failed: z.int(),
   /** The steps that are under way, or at which it has stopped. */
   current: z.array(stepView),
@@ -59,7 +59,7 @@ export const runResult = runView.extend({
   output: z.unknown().optional(),
   response: z.string().optional(),
   variables: z.record(z.string(), z.unknown()).optional(),
-  /** The latest that have ended, oldest first. */
+  /** The latest steps that have ended, oldest first. */
   steps: z.array(stepView).optional(),
 });
 export type RunResult = z.infer<typeof runResult>;
@@ -69,10 +69,10 @@ export const nodeView = z.object({
   kind: z.string(),
   blocks: z.array(z.array(z.int())),
   as: z.string().optional(),
-  /** How often it has ended, and how it last stood. */
+  /** How often the node has ended. `status` is that of its latest step. */
   times: z.int(),
   status: stepView.shape.status.optional(),
-  /** Of a loop or fan-out that is under way: the iterations begun, and how many there may be. */
+  /** For a loop or fan-out that is under way: the iterations begun, and how many there may be. */
   turn: z.tuple([z.int(), z.int()]).optional(),
 });
 export type NodeView = z.infer<typeof nodeView>;

@@ -7,14 +7,14 @@ import type { Paths } from '../../home/paths.ts';
 
 const addressSchema = z.object({ port: z.int().min(1).max(65_535), token: z.string().regex(/^[\w-]{32,}$/) });
 
-/** Kept in the home, so that an open page finds the next daemon. */
+/** The server's port and token. They are kept in the home, so that an open page finds the next daemon. */
 export type Address = z.infer<typeof addressSchema>;
 
 const fileOf = ({ home }: Paths): string => join(home, 'dashboard.json');
 
 export const mintToken = (): string => randomBytes(24).toString('base64url');
 
-/** Undefined if HTTP has never been served here, or the file is damaged. */
+/** The last address. Undefined if HTTP has never been served here, or the file is damaged. */
 export function lastAddress(paths: Paths): Address | undefined {
   try {
     return addressSchema.parse(JSON.parse(readFileSync(fileOf(paths), 'utf8')));
@@ -23,6 +23,6 @@ export function lastAddress(paths: Paths): Address | undefined {
   }
 }
 
-export function keepAddress(paths: Paths, address: Address): Promise<void> {
+export function saveAddress(paths: Paths, address: Address): Promise<void> {
   return writeWhole(fileOf(paths), `${JSON.stringify(address)}\n`, 0o600);
 }

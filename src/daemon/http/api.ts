@@ -6,14 +6,15 @@ import { SurfError } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { parseJson } from '../../base/json-lines.ts';
 import type { Engine } from './engine.ts';
-import { streamCall } from './events.ts';
+import { streamCall } from './server-sent-events.ts';
 import { refuse } from './failures.ts';
+import { effectOf, type PageCommand } from '../../contract/page/define.ts';
 
 type Input = Record<string, unknown>;
 
 const badInput = (message: string): SurfError => new SurfError('bad_usage', message, { hint: 'See: /openapi.json' });
 
-/** Strictly: a prompt in another encoding must not reach the site with its letters replaced. */
+/** Decodes a body strictly: a prompt in another encoding must not reach the site with its letters replaced. */
 function decode(body: ArrayBuffer): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(body);
@@ -51,7 +52,8 @@ export function apiRoutes(engine: Engine): Hono<{ Bindings: HttpBindings }> {
           const input = parseObject(context.req.query('input'));
           const written = pathFieldsOf(command).find(({ field }) => field in input)?.field;
           if (written) throw badInput(`A GET writes no files: "${written}" needs a POST.`);
-          if (input.reload) throw badInput('A GET changes no page: "reload" needs a POST.');
+          if (effectOf(command as PageCommand, input) !== 'reads')
+            throw badInput('A GET changes no page: this input needs a POST.');
           return engine.execute(name, input, channel);
         }),
       );

@@ -9,13 +9,13 @@ import { fail, refuse } from './failures.ts';
 import { boundedBody, ownOriginOnly, safeHeaders, tokenOnly } from './guards.ts';
 import { gatherMetrics } from './metrics.ts';
 import { openApiDocument } from './openapi.ts';
-import { pageRoutes } from './page.ts';
+import { dashboardRoutes } from './dashboard-files.ts';
 
 /** Every route, behind every guard. */
 export function createApp(engine: Engine, token: string): Hono {
   const app = new Hono();
   app.use(safeHeaders, ownOriginOnly, tokenOnly(token), boundedBody);
-  app.route('/', pageRoutes(token));
+  app.route('/', dashboardRoutes(token));
   app.route('/api', apiRoutes(engine));
   for (const [path, name] of Object.entries(surfagentRoutes))
     app.post(path, async ({ req, json }) =>

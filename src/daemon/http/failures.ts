@@ -16,7 +16,7 @@ const statuses: { [Code in ErrorCode]?: ContentfulStatusCode } = {
   disk_full: 507,
 };
 
-/** What is neither the caller's mistake nor the engine's is a conflict with the state of things. */
+/** The HTTP status of an error. One that is neither the caller's mistake nor the engine's is a conflict (409). */
 export function statusOf(code: ErrorCode): ContentfulStatusCode {
   return statuses[code] ?? (errors[code].exit === 'usage' ? 400 : code.startsWith('unknown_') ? 404 : 409);
 }
@@ -25,7 +25,7 @@ export function fail(context: Context, error: Failure, status = statusOf(error.c
   return context.json({ error }, status);
 }
 
-/** For a request that never reaches a command. */
+/** Refuses a request before it reaches a command. */
 export function refuse(context: Context, status: ContentfulStatusCode, message: string, hint: string): Response {
   return fail(context, failure('bad_usage', message, { hint }), status);
 }

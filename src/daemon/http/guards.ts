@@ -6,11 +6,11 @@ import { refuse } from './failures.ts';
 
 /** Room for the largest prompt, even with all but ASCII escaped. */
 const MAX_BODY_MEGABYTES = 8;
-/** Any port: a tunnel's end need not have ours. */
+/** A loopback name with any port, since a tunnel's local end need not have ours. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
 const SEE_ADDRESS = 'Use the address from: surf dashboard';
 
-/** Keeps out a site that has pointed its own name at loopback, and the pages of any other server, local ones too. */
+/** Refuses DNS rebinding (a site that points its own name at loopback), and any other origin, local ones too. */
 export const ownOriginOnly: MiddlewareHandler = async (context, next) => {
   const host = context.req.header('host')?.toLowerCase() ?? '';
   const origin = context.req.header('origin');
@@ -21,7 +21,7 @@ export const ownOriginOnly: MiddlewareHandler = async (context, next) => {
 };
 
 export function tokenOnly(token: string): MiddlewareHandler {
-  // Digests have one length, so the time that a comparison takes says nothing.
+  // Digests have equal lengths, so the time that a comparison takes reveals nothing about the token.
   const digest = (text: string): Buffer => Buffer.from(sha256(text));
   return async (context, next) => {
     const offers = [
@@ -45,7 +45,7 @@ export const boundedBody: MiddlewareHandler = bodyLimit({
   },
 });
 
-/** No outside request, no inline script, no framing. The token is in the address, so no referrer and no cache. */
+/** Forbids outside requests, inline scripts and framing. The token is in the address, so referrers and caching are off. */
 export const safeHeaders: MiddlewareHandler = async (context, next) => {
   // bull-board sets its styles inline.
   const styles = context.req.path.startsWith('/queues/') ? "'self' 'unsafe-inline'" : "'self'";

@@ -3,7 +3,7 @@ import { viewEngine, viewOverview, type Engine } from './engine.ts';
 
 type Sample = [value: number | boolean, labels?: Record<string, string>];
 
-/** Read afresh at each scrape. All of it comes from the store, so a restart resets nothing. */
+/** The metrics, read anew at each scrape. They come from the store, so a restart resets nothing. */
 export async function gatherMetrics(engine: Engine, signal: AbortSignal): Promise<Registry> {
   const registry = new Registry();
   const gauge = (name: string, help: string, samples: Sample[]): void => {

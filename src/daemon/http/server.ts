@@ -3,7 +3,7 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { errnoOf, messageOf, SurfError } from '../../base/errors.ts';
-import { keepAddress, lastAddress, mintToken } from './address.ts';
+import { saveAddress, lastAddress, mintToken } from './address.ts';
 import { createApp } from './app.ts';
 import type { Engine } from './engine.ts';
 
@@ -29,12 +29,12 @@ export async function serveHttp(engine: Engine): Promise<string> {
     ? listen(last.port).catch(() => listen(0))
     : listen(settings.dashboardPort));
   const { port } = server.address() as AddressInfo;
-  // Open pages go on sending their token to the old port, and so to whoever has that now.
+  // A new port gets a new token: open pages go on sending the old one to the old port, whoever has that now.
   const token = port === last?.port ? last.token : mintToken();
   const respond = getRequestListener(createApp(engine, token).fetch, { overrideGlobalObjects: false });
   server.on('request', (request, response) => void respond(request, response));
   try {
-    if (token !== last?.token) await keepAddress(paths, { port, token });
+    if (token !== last?.token) await saveAddress(paths, { port, token });
   } catch (error) {
     server.close();
     throw error;

@@ -1,14 +1,14 @@
 import { execFile } from 'node:child_process';
 import type { Services } from '../../engine/services.ts';
 import { findDisplay, findProgram } from '../../home/programs.ts';
-import { kindOf, type Notice, type Outlet } from './notification.ts';
+import { kindOf, type Notice, type Notifier } from './notice.ts';
 
-/** What comes within this time of the first notice is told with it. */
+/** Notices that come within this time of the first are shown with it. */
 const GATHER_MS = 1000;
 /** The least time between two notifications, however many rounds end. */
 const SPACING_MS = 10_000;
 const SHOW_TIMEOUT_MS = 5000;
-/** Whoever started a shorter run is still looking at it. */
+/** A run that ends sooner than this is not announced, since whoever started it is still looking. */
 const UNWATCHED_MS = 30_000;
 const MAX_BODY_CHARS = 300;
 
@@ -19,9 +19,9 @@ interface Text {
 
 const outcomes = { needs_human: 'waiting for you', failed: 'failed', captured: 'answered', completed: 'completed' };
 
-function isWorthTelling(notice: Notice): boolean {
+function isWorthShowing(notice: Notice): boolean {
   const { state, at } = notice.change;
-  // Whoever cancelled it knows of it.
+  // A cancellation is not announced, since whoever cancelled it knows.
   if (!(state in outcomes)) return false;
   if (!('run' in notice) || !notice.run || state === 'needs_human') return true;
   return notice.run.schedule === null
@@ -49,7 +49,7 @@ function describe(notices: Notice[]): Text {
   return { title: `surf: ${notices.length} ${kinds}`, body: `${counts.join(', ')}\nSee: surf dashboard` };
 }
 
-/** The text is always an argument, and never part of a script. */
+/** The notifier's arguments. The text is always an argument of its own, and never part of a script. */
 function argumentsFor({ title, body }: Text): string[] {
   const plain = body.slice(0, MAX_BODY_CHARS).replaceAll(/(?!\n)\p{Cc}/gu, ' ');
   if (process.platform === 'darwin') {
@@ -61,8 +61,8 @@ function argumentsFor({ title, body }: Text): string[] {
   return ['--app-name=surf', '--', title, plain.replaceAll(/[&<>\\]/g, (mark) => escapes[mark]!)];
 }
 
-/** Undefined where notifications are off, or there is nowhere to show them. A crash may lose one. */
-export function desktopOutlet({ settings, log }: Services): Outlet | undefined {
+/** Shows notices on the desktop. Undefined where notifications are off, or there is nowhere to show them. A crash may lose one. */
+export function desktopNotifier({ settings, log }: Services): Notifier | undefined {
   if (!settings.desktopNotifications || findDisplay() !== 'screen') return undefined;
   const program = findProgram(process.platform === 'darwin' ? 'osascript' : 'notify-send');
   if (!program) return undefined;
@@ -78,7 +78,7 @@ export function desktopOutlet({ settings, log }: Services): Outlet | undefined {
     });
   };
   return async (notices) => {
-    gathered.push(...notices.filter(isWorthTelling));
+    gathered.push(...notices.filter(isWorthShowing));
     if (gathered.length > 0) timer ??= setTimeout(show, Math.max(GATHER_MS, shownAt + SPACING_MS - performance.now()));
   };
 }

@@ -8,12 +8,12 @@ import { Wakeup } from '../../base/time.ts';
 import { isAskingAgain, isParkedAgain, readOutbox, removeFromOutbox, type OutboxEntry } from '../../store/notices.ts';
 import { findRounds } from '../../store/records.ts';
 import { findRuns } from '../../store/runs.ts';
-import { desktopOutlet } from './desktop.ts';
-import type { Notice, Outlet } from './notification.ts';
-import { webhookOutlet } from './webhook.ts';
+import { desktopNotifier } from './desktop.ts';
+import type { Notice, Notifier } from './notice.ts';
+import { webhookNotifier } from './webhook.ts';
 
 const PAGE = 200;
-/** News is pushed; this is for an attempt that failed. */
+/** Events wake the loop. This poll only retries an attempt that failed. */
 const SAFETY_POLL_MS = 30_000;
 
 async function noticeOf(services: Services, { change }: OutboxEntry): Promise<Notice[]> {
@@ -32,33 +32,34 @@ async function noticeOf(services: Services, { change }: OutboxEntry): Promise<No
   return [{ change, round }];
 }
 
-async function emptyOutbox(services: Services, outlets: Outlet[]): Promise<void> {
+async function emptyOutbox(services: Services, notifiers: Notifier[]): Promise<void> {
   const { store, machine } = services;
   for (;;) {
     const entries = await readOutbox(store, machine, PAGE);
     if (entries.length === 0) return;
     const notices =
-      outlets.length > 0 ? (await Promise.all(entries.map((entry) => noticeOf(services, entry)))).flat() : [];
+      notifiers.length > 0 ? (await Promise.all(entries.map((entry) => noticeOf(services, entry)))).flat() : [];
     crashWindow('before', 'notify');
-    for (const outlet of notices.length > 0 ? outlets : []) await outlet(notices);
+    for (const notifier of notices.length > 0 ? notifiers : []) await notifier(notices);
     crashWindow('after', 'notify');
     await removeFromOutbox(store, machine, entries);
   }
 }
 
-/** Tells of the rounds and runs that this machine submitted, wherever they ran. */
+/** Sends notifications for the rounds and runs that this machine submitted, wherever they ran. */
 export async function notifyForever(services: Services): Promise<never> {
-  const outlets = [webhookOutlet(services), desktopOutlet(services)].filter((outlet) => outlet !== undefined);
+  const notifiers = [webhookNotifier(services), desktopNotifier(services)].filter((notifier) => notifier !== undefined);
   const posted = new Wakeup();
-  services.eventBus.listen((item) => {
-    const state = item.kind === 'change' ? item.change.state : undefined;
-    const isRunStill =
-      item.kind === 'run' &&
-      item.change !== undefined &&
-      (item.change.state === 'needs_human' || runHasEnded(item.change.state));
-    if (item.kind === 'resync' || isRunStill || (state && (state === 'needs_human' || hasEnded(state)))) posted.ring();
+  services.eventBus.listen((event) => {
+    const state = event.kind === 'change' ? event.change.state : undefined;
+    const hasRunStopped =
+      event.kind === 'run' &&
+      event.change !== undefined &&
+      (event.change.state === 'needs_human' || runHasEnded(event.change.state));
+    if (event.kind === 'resync' || hasRunStopped || (state && (state === 'needs_human' || hasEnded(state))))
+      posted.ring();
   });
   for (; ; await posted.wait(SAFETY_POLL_MS)) {
-    await emptyOutbox(services, outlets).catch((err: unknown) => services.log.error({ err }, 'Notifying failed.'));
+    await emptyOutbox(services, notifiers).catch((err: unknown) => services.log.error({ err }, 'Notifying failed.'));
   }
 }

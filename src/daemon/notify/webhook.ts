@@ -4,12 +4,12 @@ import { errnoOf } from '../../base/errors.ts';
 import { build } from '../../contract/protocol.ts';
 import type { Secret } from '../../home/setting-types.ts';
 import { queueWebhooks, serveWebhooks, type WebhookRequest } from '../../store/notices.ts';
-import { kindOf, type Notice, type Outlet } from './notification.ts';
+import { kindOf, type Notice, type Notifier } from './notice.ts';
 
 const TIMEOUT_MS = 10_000;
 const AT_ONCE = 4;
 
-/** A revision is committed once, so it names the delivery however often that is tried. */
+/** The request for a notice. Its id is the revision, which is committed once, so every attempt has the same id. */
 export function webhookRequestOf(notice: Notice): WebhookRequest {
   const { change } = notice;
   const id = `${change.id}-${change.revision}`;
@@ -32,15 +32,15 @@ async function post({ id, body }: WebhookRequest, url: Secret, secret: Secret): 
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(({ name, cause }: Error) => {
-    // This goes to the log and to Redis, and the error's own words may quote the address.
+    // The message goes to the log and to Redis, so it leaves out the error's own, which may quote the secret address.
     throw new Error(`The receiver did not answer (${errnoOf(cause) ?? name}).`);
   });
   await response.body?.cancel();
   if (!response.ok) throw new Error(`The receiver answered ${response.status}.`);
 }
 
-/** Undefined unless a webhook is set. */
-export function webhookOutlet({ settings, store, machine, log }: Services): Outlet | undefined {
+/** Sends notices to the webhook. Undefined unless one is set. */
+export function webhookNotifier({ settings, store, machine, log }: Services): Notifier | undefined {
   const { webhookUrl, webhookSecret, lockSeconds } = settings;
   if (!webhookUrl || !webhookSecret) return undefined;
   const worker = serveWebhooks(store, machine, lockSeconds * 1000, (request) =>

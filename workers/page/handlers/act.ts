@@ -1,7 +1,8 @@
 import type { Direction } from '../../../src/browser/injected/tools/scroll.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import { scrollText, type actCommands } from '../../../src/contract/page/act.ts';
-import type { ActionInput, ActionReport, ElementInput } from '../../../src/contract/page/define.ts';
+import type { ActionInput, ActionReport } from '../../../src/contract/page/action.ts';
+import type { ElementInput } from '../../../src/contract/page/fields.ts';
 import { runAction, unlessNavigated, type Action } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 import { locate, scopeOf } from '../element.ts';

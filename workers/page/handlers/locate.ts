@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import { parseInput } from '../../../src/contract/parse-input.ts';
+import type { ActionReport } from '../../../src/contract/page/action.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import { onPageCommands } from '../../../src/contract/page/index.ts';
-import type { ActionReport } from '../../../src/contract/page/define.ts';
 import type { LocateQuery } from '../../../src/contract/page/read-views.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
 import { actHandlers } from './act.ts';

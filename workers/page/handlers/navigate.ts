@@ -2,7 +2,7 @@ import { errors } from 'playwright-core';
 import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { unfreezePage } from '../../../src/browser/sessions/unfreeze.ts';
 import { messageOf, SurfError } from '../../../src/base/errors.ts';
-import type { ActionInput, ActionReport } from '../../../src/contract/page/define.ts';
+import type { ActionInput, ActionReport } from '../../../src/contract/page/action.ts';
 import type { navigateCommands } from '../../../src/contract/page/navigate.ts';
 import { addressOf } from '../../../src/engine/tabs/url.ts';
 import { runAction, type Action } from '../run-action.ts';

@@ -1,8 +1,8 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { ParsedInputOf } from '../../../src/contract/index.ts';
+import type { ElementInput } from '../../../src/contract/page/fields.ts';
 import { poll } from '../../../src/base/poll.ts';
-import type { ElementInput } from '../../../src/contract/page/define.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
 import { redactTokens, redactUrl } from '../../../src/base/secrets/redact.ts';
 import { writeWhole, writing } from '../../../src/base/files.ts';

@@ -1,4 +1,4 @@
-import { literally } from '../../../contract/pattern.ts';
+import { literally } from '../../../../machines/pattern.ts';
 import { isSecretField, REDACTED, redactUrl } from '../../../base/secrets/redact.ts';
 import { perTab } from '../per-tab.ts';
 import type { CommandTab } from '../command-tab.ts';

@@ -1,5 +1,5 @@
 import type { LocatedElement, Match, LocateQuery } from '../../../../contract/page/read-views.ts';
-import { literally } from '../../../../contract/pattern.ts';
+import { literally } from '../../../../../machines/pattern.ts';
 import { findAncestor, isWithin, pageRoot } from '../../dom/flat-tree.ts';
 import { collapseSpaces, truncate } from '../../dom/text.ts';
 import { accessibleName, CONTROLS, FIELDS, roleOf, TOGGLES } from '../aria.ts';

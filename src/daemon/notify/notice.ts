@@ -4,11 +4,11 @@ import type { RunStateChange, RunView } from '../../contract/workflows/views.ts'
 /** A round has ended, or needs a person. */
 interface RoundNotice {
   change: ChangeView;
-  /** As it is now, which may be later than the change. Null if it is no longer stored. */
+  /** The round as it is now, which may be later than the change. Null if it is no longer stored. */
   round: RoundView | null;
 }
 
-/** The same of a workflow's run. */
+/** A workflow's run has ended, or needs a person. */
 interface RunNotice {
   change: RunStateChange;
   run: RunView | null;
@@ -18,5 +18,5 @@ export type Notice = RoundNotice | RunNotice;
 
 export const kindOf = (notice: Notice): 'round' | 'run' => ('run' in notice ? 'run' : 'round');
 
-/** Takes charge of some notices. Until it has returned, they stay in the outbox. */
-export type Outlet = (notices: Notice[]) => Promise<void>;
+/** Sends notices one way: to the desktop, or to a webhook. They stay in the outbox until it has returned. */
+export type Notifier = (notices: Notice[]) => Promise<void>;

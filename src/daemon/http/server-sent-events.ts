@@ -5,7 +5,7 @@ import { failureOf } from '../../base/errors.ts';
 import type { Channel } from './engine.ts';
 
 const KEEP_ALIVE_MS = 15_000;
-/** A reader that is further behind is cut off. It can reconnect, and is then told how things stand. */
+/** How far a reader may fall behind before it is cut off. It can reconnect, and then gets the current state. */
 const MAX_BACKLOG_CHARS = 4 * 1024 * 1024;
 
 /** A call as server-sent events: any number of `update`, then `result` or `failure`. */

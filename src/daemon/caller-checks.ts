@@ -6,7 +6,7 @@ import { parseSettings, settingTable, withoutPassword, type Settings } from '../
 /** The settings for one call. Only what the caller set itself is compared, so that any plain shell can collect a round. */
 export function settingsFor(caller: Caller, engine: Services, warn: (warning: string) => void): Settings {
   const wanted = parseSettings({ ...engine.given, ...caller.settings });
-  const travelling: Partial<Record<keyof Settings, unknown>> = {};
+  const perRound: Partial<Record<keyof Settings, unknown>> = {};
   for (const [key, { variable, scope }] of Object.entries(settingTable)) {
     const name = key as keyof Settings;
     if (wanted[name] === engine.settings[name] || name === 'socket') continue;
@@ -15,13 +15,13 @@ export function settingsFor(caller: Caller, engine: Services, warn: (warning: st
     );
     const difference = `${variable} is ${theirs} here, but the running engine has it ${ours === 'unset' ? ours : `as ${ours}`}.`;
     if (scope === 'fixed') throw new SurfError('settings_conflict', difference);
-    if (scope === 'round') travelling[name] = wanted[name];
+    if (scope === 'round') perRound[name] = wanted[name];
     else warn(`${difference} Yours applies after: surf down`);
   }
-  return { ...engine.settings, ...travelling } as Settings;
+  return { ...engine.settings, ...perRound } as Settings;
 }
 
-/** The caller then starts the engine again, with the settings that it has now. */
+/** Refuses a caller of a newer build, which then restarts the engine with the settings in the error's details. */
 export function assertNotOutdated(caller: Caller, { given }: Services): void {
   if (!isNewer(caller.build, build)) return;
   throw new SurfError(

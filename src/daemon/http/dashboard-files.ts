@@ -11,7 +11,7 @@ const assets = {
 };
 
 /** The dashboard's document and its files. */
-export function pageRoutes(token: string): Hono {
+export function dashboardRoutes(token: string): Hono {
   const page = new Hono().get('/', (context) =>
     context.html(
       html`<!doctype html>

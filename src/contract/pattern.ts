@@ -1,1 +1,0 @@
-export { literally } from '../../machines/pattern.ts';
