@@ -27,5 +27,5 @@ export function branchTo<Item>(
   // A set is walked as it grows, and ends even if the parents form a ring.
   const ids = new Set([leafId]);
   for (const id of ids) if (byId.has(id)) ids.add(idsOf(byId.get(id)!)[1]);
-  return [...ids].flatMap((id) => byId.get(id) ?? []).toReversed();
+  return [...ids].flatMap((id) => (byId.has(id) ? [byId.get(id)!] : [])).toReversed();
 }
