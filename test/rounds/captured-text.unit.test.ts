@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { emptyReading } from '../../src/providers/wire/reader.ts';
 import { markdownCaveat } from '../../workers/round/answer/caveats.ts';
 import { citedPages, withCitationLinks } from '../../workers/round/answer/citations.ts';
+import { pageGoesFurther } from '../../workers/round/answer/compare.ts';
 import { closed, SENTINEL } from '../traffic/support.ts';
 
 const LINK = '[Almanac](https://a.example/)';
@@ -39,4 +40,22 @@ test.for([
   ['{"a": "b"c"}', '<p>{"a": "b"c"}</p>', true],
 ] as const)('whether %j, rebuilt from %j, may differ from its source', ([markdown, html, mayDiffer]) => {
   expect(markdownCaveat(markdown, 'dom', html).length > 0).toBe(mayDiffer);
+});
+
+test.for([
+  ['the same words', 'So it **goes** on and on.', 'So it goes on and on.', false],
+  ['the start of them', 'So it goes on and on.', 'So it', false],
+  [
+    "a code block's labels",
+    '```py\nprint(one, two, three)\n```',
+    'Python Copy code Run\nprint(one, two, three)',
+    false,
+  ],
+  ['the sentinel', 'So it goes', 'So it goes nonce', true],
+  ['more words', 'Part one.', 'Part one. Part two. Part three. Part four.', true],
+  ['the same words many more times', 'So it goes. So it goes.', 'So it goes. '.repeat(20), true],
+] as const)('whether a page with %s goes further than the stream', ([, text, tail, goesFurther]) => {
+  const shown: any = { tail, chars: tail.length };
+
+  expect(pageGoesFurther({ ...emptyReading, text }, shown, 'nonce')).toBe(goesFurther);
 });

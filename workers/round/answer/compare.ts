@@ -1,9 +1,15 @@
 import { beforeCutSentinel, beforeSentinel, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
 import type { AnswerSnapshot, PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import type { Choice, PageAnswer } from '../../../src/providers/general/choose.ts';
+import { lettersOf } from '../../../src/providers/general/texts.ts';
+import type { Reading } from '../../../src/providers/wire/types.ts';
 import { isSilent } from '../network-witness.ts';
 import type { EffectContext } from '../effect-context.ts';
 import { evidenceOf, type FinishEvidence } from './finish-rule.ts';
+
+const LAST_WORDS = 4;
+/** What a page may add to a text in labels, such as a code block's language: a share of its length, and a fixed number. */
+const [LABEL_SHARE, LABEL_CHARS] = [0.2, 100];
 
 /** A round's latest conversions and comparison. The watch and the capture ask about the same answer, and both are slow. */
 interface Cache {
@@ -69,4 +75,20 @@ export async function gatherEvidence(
   const evidence = evidenceOf(snapshot.turn, context.round.request.sentinel, context.network.flow, 'none');
   if (evidence.sentinel === 'none' || evidence.isGenerating || evidence.flow === 'running') return evidence;
   return { ...evidence, comparison: (await compareWithTraffic(context, snapshot.turn.answer!)).comparison };
+}
+
+/**
+ * Whether the page's answer goes on after the end of a streamed text that has no sentinel. If so, some text came in a
+ * form that the site's parser missed.
+ */
+export function pageGoesFurther({ text, citations }: Reading, { tail, chars }: AnswerSnapshot, nonce: string): boolean {
+  if (tail.includes(nonce)) return true;
+  if (chars <= text.length) return false;
+  // A page draws formulas and citations at any length.
+  const hasFreeParts = citations.length > 0 || /[\\$\uE200]/.test(text);
+  if (!hasFreeParts && chars > text.length * (1 + LABEL_SHARE) + LABEL_CHARS) return true;
+  const letters = lettersOf([text, ...citations.flatMap(({ title, url }) => [title, url])].join());
+  const words = tail.match(/\p{L}[\p{L}\p{N}]*/gu)?.slice(-LAST_WORDS) ?? [];
+  const pairs = words.slice(1).map((word, index) => lettersOf(words[index] + word));
+  return pairs.filter((pair) => !letters.includes(pair)).length > pairs.length / 2;
 }

@@ -5,7 +5,7 @@ import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import type { EffectContext } from '../effect-context.ts';
 import { conversationIn } from '../navigation.ts';
 import { isSilent, isStreaming } from '../network-witness.ts';
-import { gatherEvidence } from './compare.ts';
+import { gatherEvidence, pageGoesFurther } from './compare.ts';
 import type { FinishEvidence } from './finish-rule.ts';
 import type { Observations } from './verdict.ts';
 
@@ -15,7 +15,6 @@ const CROSS_CHECK_MS = 2000;
 const PAGE_PACE_BESIDE_STREAM_MS = 1000;
 /** How long a stream may lag behind a page that shows the whole answer. After that, its end mark has probably changed. */
 const STALL_MS = 5000;
-const LAST_WORDS = 6;
 
 /** Reads the traffic and the page together. It takes few snapshots while the site's stream is doing the work. */
 export class Observer {
@@ -58,15 +57,11 @@ export class Observer {
     }
   }
 
-  /** A finished stream with no sentinel ends before the page's answer does, so some text came in a form that we missed. */
   private hasStreamMissedTheEnd(): boolean {
-    const { network, round } = this.context;
-    const { status, text } = network.reading;
-    const [nonce, shown] = [nonceOf(round.request.sentinel), this.snapshot?.turn?.answer];
-    if (status !== 'finished' || !shown || shown.mayBeThinking || text.includes(nonce)) return false;
-    const lastWords = shown.tail.match(/\p{L}{3,}/gu)?.slice(-LAST_WORDS) ?? [];
-    const unsent = lastWords.filter((word) => !text.includes(word));
-    return shown.tail.includes(nonce) || (shown.chars > text.length && unsent.length > lastWords.length / 2);
+    const { reading } = this.context.network;
+    const [nonce, shown] = [nonceOf(this.context.round.request.sentinel), this.snapshot?.turn?.answer];
+    const lacksSentinel = reading.status === 'finished' && !reading.text.includes(nonce);
+    return lacksSentinel && !!shown && !shown.mayBeThinking && pageGoesFurther(reading, shown, nonce);
   }
 
   private hasStreamStalled(evidence: FinishEvidence | undefined): boolean {
