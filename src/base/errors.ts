@@ -292,6 +292,10 @@ export const alreadyExists = (path: string): SurfError =>
     hint: 'Name a new file, or a new or empty folder.',
   });
 
+/** For a command that does not apply to the round, panel or run as it stands. */
+export const wrongState = (id: string, message: string, hint?: string): SurfError =>
+  new SurfError('wrong_state', message, { details: { id }, hint });
+
 /** For what a schema cannot say, such as that two flags go together. */
 export const misuse = (command: string, message: string): SurfError =>
   new SurfError('bad_usage', message, { hint: `See: surf ${command} --help` });

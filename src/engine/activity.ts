@@ -8,6 +8,7 @@ import { targetFields } from '../contract/tabs/fields.ts';
 import type { Call } from './services.ts';
 
 export type NotedTab = Parameters<NonNullable<Call['noteTab']>>[0];
+type EndedCommand = Pick<ActivityEntry, 'line' | 'outcome' | 'failed'> & { started: Date; tab?: NotedTab };
 type Fields = Record<string, unknown>;
 
 /** A key that types no character, such as Enter or ctrl+a. Any other key could be part of a password. */
@@ -39,13 +40,7 @@ export function commandLineOf(command: Command, given: unknown, input: Fields): 
 }
 
 /** Adds a command that has just ended, and tells whoever follows the list. */
-export function addActivity({
-  line,
-  started,
-  tab,
-  outcome,
-  failed,
-}: Pick<ActivityEntry, 'line' | 'outcome' | 'failed'> & { started: Date; tab?: NotedTab }): void {
+export function addActivity({ line, started, tab, outcome, failed }: EndedCommand): void {
   const entry = {
     time: started.toISOString(),
     line,

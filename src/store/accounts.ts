@@ -1,12 +1,12 @@
 import type { Round } from '../../machines/round/record.ts';
+import { sha256 } from '../base/files.ts';
 import { sizesOf } from './archive-read.ts';
 import { readBudgets, type Budget } from './budgets.ts';
 import { storeTime, type Store } from './connection.ts';
 import { machineWith, readMachines, type Machine } from './machines.ts';
 import { keys } from './keys.ts';
-import { readSameLoginAccounts } from './same-login.ts';
 import { publish } from './event-bus.ts';
-import { findRounds } from './records.ts';
+import { readRounds } from './records.ts';
 
 export interface AccountState {
   profile: string;
@@ -32,6 +32,21 @@ interface SameLoginAccount extends Pick<AccountState, 'running' | 'holders'> {
 }
 
 const profileOf = (account: string): string => account.slice(0, account.indexOf('/'));
+const providerOf = (account: string): string => account.slice(account.indexOf('/') + 1);
+
+/** Records whose login an account has, by the site's id for the user, of which only a digest is kept. */
+export async function noteLogin(store: Store, account: string, user: string | null): Promise<void> {
+  const login = user ? sha256(`${providerOf(account)}/${user}`) : null;
+  if (login === (await store.hget(keys.logins, account))) return;
+  await (login ? store.hset(keys.logins, account, login) : store.hdel(keys.logins, account));
+  await publish(store, { kind: 'account', account });
+}
+
+/** The other accounts that were last seen with the same login. */
+async function readSameLoginAccounts(store: Store, account: string): Promise<string[]> {
+  const logins = await store.hgetall(keys.logins);
+  return Object.keys(logins).filter((other) => other !== account && logins[other] === logins[account]);
+}
 
 async function readUse(store: Store, account: string) {
   const [running, [paused, cooldown], holderIds] = await Promise.all([
@@ -39,7 +54,7 @@ async function readUse(store: Store, account: string) {
     store.zmscore(keys.stops(account), 'paused', 'cooldown'),
     store.zrange(keys.holds(account), '0', '-1'),
   ]);
-  const holders = (await findRounds(store, holderIds)).map(({ round }) => round);
+  const holders = await readRounds(store, holderIds);
   return { account, running, paused: !!paused, cooldown: Number(cooldown), holders };
 }
 
@@ -69,7 +84,7 @@ export async function readAccount(store: Store, account: string): Promise<Accoun
     }));
   const { running, paused, holders } = own;
   const coolUntil = cooldown > now ? cooldown : null;
-  const provider = account.slice(profile.length + 1);
+  const provider = providerOf(account);
   return { profile, provider, machine, budgets, now, running, queued, paused, coolUntil, holders, sameLoginAccounts };
 }
 

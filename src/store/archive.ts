@@ -73,7 +73,6 @@ export class Archive {
 
   /** Archives these dumps. They are flushed to disk when this returns. */
   async add(items: { dump: RecordDump; row: Row }[]): Promise<void> {
-    if (items.length === 0) return;
     const rows = items.map(({ row }) => row);
     await this.index.remove(rows.filter(({ id }) => this.has(id)));
     await Promise.all(items.map(({ dump }) => writeDump(this.fileOf(dump.id), dump, true)));

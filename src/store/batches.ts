@@ -3,7 +3,7 @@ import { HOUR_MS } from '../base/time.ts';
 import { followPointer, ifInRedis, readStored } from './archive-read.ts';
 import { storeTime, type Store } from './connection.ts';
 import { keys } from './keys.ts';
-import { findRound, findRounds } from './records.ts';
+import { findRound, readRounds } from './records.ts';
 
 /** Rounds with one label that were created this close together count as one batch. */
 const QUEUEING_MS = HOUR_MS;
@@ -14,8 +14,8 @@ const QUEUEING_MS = HOUR_MS;
  */
 export function batchEndReader(store: Store): (round: Round) => Promise<number> {
   const readLabel = async (label: string): Promise<{ createdAt: number; endedAt: number }[]> => {
-    const found = await findRounds(store, await store.zrange(keys.index('label', label), '0', '-1'));
-    return found.flatMap(({ round: { request, createdAt, endedAt } }) =>
+    const found = await readRounds(store, await store.zrange(keys.index('label', label), '0', '-1'));
+    return found.flatMap(({ request, createdAt, endedAt }) =>
       request.key === null ? [] : { createdAt, endedAt: endedAt ?? Infinity },
     );
   };

@@ -14,10 +14,14 @@ import type { LoadedRun } from './runs.ts';
 
 const ERASED_AT_ONCE = 500;
 
+/** Whether a round comes from the same command as its parent: as a `--follow-up`, or as a continuation. */
+export const isInSeries = ({ request: { modes } }: Round): boolean => !!(modes?.continues || modes?.firstId);
+
 /** The rounds that would queue this one again if they outlived it: its panel's, or those earlier in its series. */
-export async function originRoundsOf(store: Store, { request: { panel, modes, parentId } }: Round): Promise<Round[]> {
+export async function originRoundsOf(store: Store, round: Round): Promise<Round[]> {
+  const { panel, parentId } = round.request;
   if (panel) return roundsInPanel(store, panel.id);
-  const parent = parentId && (modes?.continues || modes?.firstId) && (await findRound(store, parentId))?.round;
+  const parent = parentId && isInSeries(round) && (await findRound(store, parentId))?.round;
   return parent ? [parent, ...(await originRoundsOf(store, parent))] : [];
 }
 

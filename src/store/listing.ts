@@ -6,7 +6,7 @@ import type { Store } from './connection.ts';
 import { isNamedSet } from './record-dumps.ts';
 import { keys } from './keys.ts';
 import { indexedValues } from './indexes.ts';
-import { findRounds } from './records.ts';
+import { readRounds } from './records.ts';
 
 export const PAGE_SIZE = 200;
 
@@ -93,7 +93,7 @@ export async function* scanRounds(
   const wanted = Object.entries(criteria).filter(([, value]) => value !== undefined) as [keyof Criteria, string][];
   const sets = [keys.all, ...wanted.map(([field, value]) => keys.index(field, value))];
   for await (const ids of pagesOf(store, sets, since, Math.min(size, PAGE_SIZE), cursor)) {
-    const rounds = (await findRounds(store, ids)).map(({ round }) => round);
+    const rounds = await readRounds(store, ids);
     yield rounds.filter((round) => wanted.every(([field, value]) => indexedValues(round)[field] === value));
   }
 }
@@ -118,5 +118,5 @@ export async function mentions(store: Store, { id, request }: Round, text: strin
 
 export async function roundsWithJob(store: Store, ...profiles: string[]): Promise<Round[]> {
   const ids = await Promise.all(profiles.map((profile) => store.zrange(keys.withJob(profile), '0', '-1')));
-  return (await findRounds(store, ids.flat())).map(({ round }) => round);
+  return readRounds(store, ids.flat());
 }

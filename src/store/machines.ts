@@ -39,21 +39,14 @@ export async function writePresence(store: Store, presence: Omit<Presence, 'seen
   await runScript(store, 'present', '', { key: keys.machines, name: presence.name, json: JSON.stringify(presence) });
 }
 
-async function everyMachine(store: Store): Promise<{ machine: Machine; hasVanished: boolean }[]> {
+/** The machines that are listed or, with `vanished`, those that have been silent too long for that. */
+export async function readMachines(store: Store, { vanished = false } = {}): Promise<Machine[]> {
   const [now, stored] = await Promise.all([storeTime(store), store.hvals(keys.machines)]);
   return stored
     .flatMap((text) => presenceSchema.safeParse(parseJson(text)).data ?? [])
     .map((presence) => ({ ...presence, online: now - presence.seenAt < (presence.goodForMs ?? Infinity) }))
-    .toSorted((one, other) => one.name.localeCompare(other.name))
-    .map((machine) => ({ machine, hasVanished: !machine.online && now - machine.seenAt >= FORGET_AFTER_MS }));
-}
-
-export async function readMachines(store: Store): Promise<Machine[]> {
-  return (await everyMachine(store)).flatMap(({ machine, hasVanished }) => (hasVanished ? [] : machine));
-}
-
-export async function vanishedMachines(store: Store): Promise<Machine[]> {
-  return (await everyMachine(store)).flatMap(({ machine, hasVanished }) => (hasVanished ? machine : []));
+    .filter(({ online, seenAt }) => vanished === (!online && now - seenAt >= FORGET_AFTER_MS))
+    .toSorted((one, other) => one.name.localeCompare(other.name));
 }
 
 export function machineWith(machines: Machine[], profile: string): Machine | undefined {

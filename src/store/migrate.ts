@@ -4,11 +4,16 @@ import { RECORD_VERSION, roundSchema, type Round } from '../../machines/round/re
 import { runMigrations } from '../../machines/workflow/migrations.ts';
 import { RUN_VERSION } from '../../machines/workflow/plan.ts';
 import { runSchema, type Run } from '../../machines/workflow/record.ts';
+import { SurfError } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
 
 const roundMigrations: Migrations = {};
 
 export type Parsed = { round: Round } | Flaw;
+
+/** The error for something stored that is damaged, or that a newer surf wrote. */
+export const unreadable = (what: string, { flaw, isNewer }: Flaw, details = {}): SurfError =>
+  new SurfError(isNewer ? 'record_too_new' : 'record_corrupt', `${what} cannot be read: ${flaw}.`, { details });
 
 function parse<Value>(stored: unknown, schema: z.ZodType<Value>, version: number, migrations: Migrations) {
   const migrated = migrate(stored, version, migrations);

@@ -5,13 +5,12 @@ import { firstRoundIdOf } from '../contract/ids.ts';
 import { membersOf, readFields } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
-import { findRounds } from './records.ts';
+import { readRounds } from './records.ts';
 
 export async function roundsInPanel(store: Store, id: string): Promise<Round[]> {
   // If another machine has archived the panel, reading its first round makes that machine recall all of it.
   if (store.home.isShared) await readFields(store, firstRoundIdOf(id));
-  const found = await findRounds(store, await membersOf(store, keys.index('panel', id)));
-  return found.map(({ round }) => round);
+  return readRounds(store, await membersOf(store, keys.index('panel', id)));
 }
 
 export async function findPanel(store: Store, id: string): Promise<Panel | undefined> {

@@ -85,16 +85,23 @@ export async function writeHomeCopy(store: Store, id: string, revision?: number)
 
 const partsOf = (id: string): string[] => [keys.journal(id), keys.runNodes(id), keys.progressSamples(id)];
 
+export type History = Pick<RecordDump, 'journal' | 'nodes'>;
+
+/** The writes that put back a journal, and the statuses of a run's steps. */
+export const historyWrites = (id: string, { journal, nodes }: History): Write[] => [
+  ...journal.map((line) => ['RPUSH', keys.journal(id), line]),
+  ...Object.entries(nodes).map((node) => ['HSET', keys.runNodes(id), ...node]),
+];
+
 /** Puts a dump back into Redis. False if Redis has the record already, at that revision or a later one. */
 export async function reinstateDump(store: Store, dump: RecordDump): Promise<boolean> {
-  const { id, fields, journal, nodes, glimpses, askedOrder } = dump;
+  const { id, fields, glimpses, askedOrder } = dump;
   const writes: Write[] = [
     ['DEL', ...partsOf(id)],
     ['HDEL', keys.archived, id],
     // A record that comes back after its deletion, and before its files are erased, must keep those files.
     ['SREM', keys.deleted(store.home.machine), id],
-    ...journal.map((line) => ['RPUSH', keys.journal(id), line]),
-    ...Object.entries(nodes).map((node) => ['HSET', keys.runNodes(id), ...node]),
+    ...historyWrites(id, dump),
     ...glimpses.map((sample) => ['RPUSH', keys.progressSamples(id), sample]),
     ...(askedOrder === null ? [] : [['ZADD', keys.askedOrder, 'NX', askedOrder, id]]),
     ...pointersTo(recordIn(dump)).all.map((pointer) => ['SET', pointer, id, 'NX']),

@@ -6,7 +6,7 @@ import type { RecordDump } from './archive.ts';
 import { membersOf, readFields, readStored } from './archive-read.ts';
 import { runScript, type Store } from './connection.ts';
 import { keys } from './keys.ts';
-import { parseRecordOf } from './migrate.ts';
+import { parseRecordOf, unreadable } from './migrate.ts';
 import { publishWrite } from './event-bus.ts';
 
 export interface LoadedRound {
@@ -48,43 +48,39 @@ export async function loadRound(store: Store, id: string): Promise<LoadedRound> 
   if ('flaw' in parsed) {
     // A newer record is left alone: a newer engine on this Redis may be running it, or will after an upgrade.
     if (!parsed.isNewer) await setAside(store, id, Number(revision));
-    throw new SurfError(
-      parsed.isNewer ? 'record_too_new' : 'record_corrupt',
-      `The record of round ${id} cannot be read: ${parsed.flaw}.`,
-      {
-        details: { id },
-      },
-    );
+    throw unreadable(`The record of round ${id}`, parsed, { id });
   }
   const account = { heldByAnother: otherHolders > 0, layoutFailures: Number(layoutFailures) };
   return { round: parsed.round, revision: Number(revision), stamp: { at, account } };
 }
 
-/** Like `loadRound`, but undefined for a missing or unreadable round, which must not stop work on many. */
-export async function findRound(store: Store, id: string): Promise<LoadedRound | undefined> {
-  try {
-    return await loadRound(store, id);
-  } catch (error) {
-    if (error instanceof SurfError) return undefined;
-    throw error;
-  }
+/** For `catch`: passes over a missing or unreadable record, which must not stop work on many. */
+export function skipUnreadable(error: unknown): undefined {
+  if (!(error instanceof SurfError)) throw error;
 }
+
+/** Like `loadRound`, but undefined for a missing or unreadable round. */
+export const findRound = (store: Store, id: string): Promise<LoadedRound | undefined> =>
+  loadRound(store, id).catch(skipUnreadable);
 
 export async function findRounds(store: Store, ids: string[]): Promise<LoadedRound[]> {
   const found = await Promise.all(ids.map((id) => findRound(store, id)));
   return found.filter((loaded) => loaded !== undefined);
 }
 
+/** Like `findRounds`, without the revisions, which only a write needs. */
+export async function readRounds(store: Store, ids: string[]): Promise<Round[]> {
+  return (await findRounds(store, ids)).map(({ round }) => round);
+}
+
 /** The rounds that have this sentinel, newest first. */
 export async function roundsWithSentinel(store: Store, sentinel: string): Promise<Round[]> {
-  const found = await findRounds(store, (await membersOf(store, keys.bySentinel(sentinel))).toReversed());
-  return found.map(({ round }) => round);
+  return readRounds(store, (await membersOf(store, keys.bySentinel(sentinel))).toReversed());
 }
 
 /** The rounds that were sent in this conversation. */
 export async function roundsSentIn(store: Store, conversation: string): Promise<Round[]> {
-  const found = await findRounds(store, await membersOf(store, keys.sentIn(conversation)));
-  return found.map(({ round }) => round);
+  return readRounds(store, await membersOf(store, keys.sentIn(conversation)));
 }
 
 export async function readText(store: Store, id: string, which: 'prompt' | 'answer' | 'context'): Promise<string> {

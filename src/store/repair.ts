@@ -7,7 +7,7 @@ import type { Store } from './connection.ts';
 import { pointsToNewer } from './create.ts';
 import { pointersTo, recordIn, reinstateDump } from './record-dumps.ts';
 import { keys } from './keys.ts';
-import { findRounds } from './records.ts';
+import { readRounds } from './records.ts';
 import { controlRun, findRuns } from './runs.ts';
 
 /*
@@ -41,19 +41,6 @@ async function reinstateFromHome(store: Store, reading: Promise<RecordDump | und
   return wasLacking;
 }
 
-async function reinstateCopies(store: Store): Promise<number> {
-  const { archive } = store.home;
-  let reinstated = 0;
-  for (const id of await archive.copiedIds())
-    reinstated += Number(await reinstateFromHome(store, archive.readCopy(id)));
-  return reinstated;
-}
-
-/** Puts back the archived versions of these ids, since Redis may have gone back to before they ended. */
-async function reinstateArchived(store: Store, ids: string[]): Promise<void> {
-  for (const id of ids) await reinstateFromHome(store, store.home.archive.read(id));
-}
-
 const openRoundSets = states
   // A failed round may have been retried in the part that was lost.
   .filter((state) => !hasEnded(state) || state === 'failed')
@@ -66,7 +53,7 @@ const idsIn = (store: Store, sets: string[]): Promise<string[]> => store.zunion(
 
 async function distrustRounds(store: Store, profiles: string[]): Promise<number> {
   let waiting = 0;
-  for (const { round } of await findRounds(store, await idsIn(store, openRoundSets))) {
+  for (const round of await readRounds(store, await idsIn(store, openRoundSets))) {
     const { machine, profiles: named } = round.request;
     if (machine !== store.home.machine && !named.some((name) => profiles.includes(name))) continue;
     waiting += Number((await advance(store, round.id, { type: 'restored' })).round.step === 'needsHuman');
@@ -89,12 +76,14 @@ async function distrustRuns(store: Store): Promise<number> {
  * safe to repeat. `store` must be a connection whose writes are not held back. `profiles` are this machine's.
  */
 export async function repairLoss(store: Store, count: number, profiles: string[]) {
-  const reinstated = await reinstateCopies(store);
-  await reinstateArchived(
-    store,
-    await idsIn(store, [...openRoundSets, ...openRunSets, keys.owingFiles(store.home.machine)]),
-  );
+  const { archive, machine } = store.home;
+  let reinstated = 0;
+  for (const id of await archive.copiedIds())
+    reinstated += Number(await reinstateFromHome(store, archive.readCopy(id)));
+  // Redis may have gone back to before an archived record ended.
+  for (const id of await idsIn(store, [...openRoundSets, ...openRunSets, keys.owingFiles(machine)]))
+    await reinstateFromHome(store, archive.read(id));
   const waiting = (await distrustRounds(store, profiles)) + (await distrustRuns(store));
-  await store.set(keys.writeCount(store.home.machine), count);
+  await store.set(keys.writeCount(machine), count);
   return { reinstated, waiting };
 }

@@ -4,7 +4,7 @@ import { batchEndReader } from './batches.ts';
 import { storeTime, type Store } from './connection.ts';
 import { deleteRound, deleteRun, originRoundsOf } from './deletion.ts';
 import { roundsOwingFiles } from './owed-files.ts';
-import { vanishedMachines } from './machines.ts';
+import { readMachines } from './machines.ts';
 import { keys } from './keys.ts';
 import { findRound, findRounds, type LoadedRound } from './records.ts';
 import { findRuns } from './runs.ts';
@@ -40,7 +40,7 @@ export async function expiredRounds(
 
 /** The expired rounds of machines that have been silent so long that they are unlikely to delete them. */
 export async function abandonedRounds(store: Store, limit: number): Promise<LoadedRound[]> {
-  const machines = (await vanishedMachines(store)).filter(({ hasRetention }) => hasRetention);
+  const machines = (await readMachines(store, { vanished: true })).filter(({ hasRetention }) => hasRetention);
   return (
     await Promise.all(machines.map(({ name, retentionMs }) => expiredRounds(store, name, retentionMs, limit)))
   ).flat();

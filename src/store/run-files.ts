@@ -6,9 +6,10 @@ import { parsePlan } from '../../machines/workflow/migrations.ts';
 import type { Json, Plan } from '../../machines/workflow/plan.ts';
 import type { Ref } from '../../machines/workflow/record.ts';
 import type { Secrets } from '../../machines/workflow/secrets.ts';
-import { errnoOf, SurfError } from '../base/errors.ts';
+import { errnoOf } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
 import type { Paths } from '../home/paths.ts';
+import { unreadable } from './migrate.ts';
 
 const PRIVATE = 0o600;
 const MAX_CACHED_BYTES = 32 * 1024 * 1024;
@@ -41,10 +42,7 @@ export class RunFiles implements AsyncDisposable {
     const file = join(this.folder, 'plan.json');
     const parsed = parsePlan(parseJson(await readFile(file, 'utf8')));
     if ('plan' in parsed) return parsed.plan;
-    throw new SurfError(
-      parsed.isNewer ? 'record_too_new' : 'record_corrupt',
-      `${file} cannot be read: ${parsed.flaw}.`,
-    );
+    throw unreadable(file, parsed);
   }
 
   async secrets(): Promise<Secrets> {

@@ -22,13 +22,14 @@ import {
 } from './archive-read.ts';
 import { runScript, storeTime, type Store } from './connection.ts';
 import { pointsToNewer, type Creation } from './create.ts';
-import { writeHomeCopy, pointersTo } from './record-dumps.ts';
+import { writeHomeCopy, pointersTo, type History } from './record-dumps.ts';
 import { keys } from './keys.ts';
 import { PAGE_SIZE, pagesOf, type Cursor } from './listing.ts';
-import { parseRun } from './migrate.ts';
+import { parseRun, unreadable } from './migrate.ts';
 import { publishWrite } from './event-bus.ts';
 import { outboxWrite } from './outbox.ts';
 import type { Indexes, Write } from './indexes.ts';
+import { skipUnreadable } from './records.ts';
 
 export interface LoadedRun {
   run: Run;
@@ -136,15 +137,13 @@ export async function loadRun(store: Store, id: string): Promise<LoadedRun> {
   }
   const parsed = parseRun(parseJson(record));
   if ('run' in parsed) return { run: parsed.run, revision: Number(revision) };
-  const code = parsed.isNewer ? 'record_too_new' : 'record_corrupt';
-  throw new SurfError(code, `The record of run ${id} cannot be read: ${parsed.flaw}.`, { details: { id } });
+  throw unreadable(`The record of run ${id}`, parsed, { id });
 }
 
-/** Loads runs, and skips those that are missing or unreadable, which must not stop work on many. */
+/** Loads runs, and skips those that are missing or unreadable. */
 export async function findRuns(store: Store, ids: string[]): Promise<LoadedRun[]> {
-  const find = (id: string) =>
-    loadRun(store, id).catch((error: unknown) => (error instanceof SurfError ? [] : Promise.reject(error as Error)));
-  return (await Promise.all(ids.map(find))).flat();
+  const found = await Promise.all(ids.map((id) => loadRun(store, id).catch(skipUnreadable)));
+  return found.filter((loaded) => loaded !== undefined);
 }
 
 /** Commits a transition. False if the run has changed since it was loaded. */
@@ -194,23 +193,13 @@ async function readNodeFields(store: Store, id: string): Promise<Record<string, 
   return (await readStored(store, id, fromRedis, ({ nodes }) => nodes)) ?? {};
 }
 
-interface RunHistory {
-  journal: string[];
-  nodes: Record<string, string>;
-}
-
 /** A run's journal and node statuses, unparsed, for a backup. */
-export async function readRunHistory(store: Store, id: string, revision: number): Promise<RunHistory> {
+export async function readRunHistory(store: Store, id: string, revision: number): Promise<History> {
   return {
     journal: await readJournalLines(store, id, 0, revision - 1),
     nodes: await readNodeFields(store, id),
   };
 }
-
-export const historyWrites = (id: string, { journal, nodes }: RunHistory): Write[] => [
-  ...journal.map((entry) => ['RPUSH', keys.journal(id), entry]),
-  ...Object.entries(nodes).map((field) => ['HSET', keys.runNodes(id), ...field]),
-];
 
 export async function readRunNodes(store: Store, id: string) {
   const fields = await readNodeFields(store, id);

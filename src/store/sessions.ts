@@ -35,6 +35,20 @@ const binding = z.object({
 });
 export type Binding = z.infer<typeof binding>;
 
+/** The session of a caller that names none. */
+export const DEFAULT_SESSION = 'default';
+
+export const urlWithoutQuery = (url: string): string => {
+  const { protocol = '', origin, pathname } = URL.parse(url) ?? {};
+  return /^https?:$/.test(protocol) ? `${origin}${pathname}` : 'about:blank';
+};
+
+type BindableTab = Pick<Binding, 'profile' | 'targetId'> & { id: number; url: string; link: Pick<Binding, 'run'> };
+
+export function bindingTo({ id, targetId, profile, link, url }: BindableTab, isOurs: boolean): Binding {
+  return { profile, run: link.run, targetId, tabId: id, place: urlWithoutQuery(url), isOurs };
+}
+
 /** A machine's sessions, or its names for tabs: each leads to one tab. */
 export function bindings(
   { store, machine, caller }: { store: Store; machine: string; caller?: { hasSecretInput?: boolean } },

@@ -5,7 +5,7 @@ import { HOUR_MS } from '../base/time.ts';
 import { sizesOf } from './archive-read.ts';
 import type { Store } from './connection.ts';
 import { keys } from './keys.ts';
-import { findRounds } from './records.ts';
+import { readRounds } from './records.ts';
 
 /* Each figure is a count of a sorted set, so that none costs more as rounds pile up. */
 
@@ -34,6 +34,5 @@ export function countEndingsByHour(store: Store, now: number, hours: number) {
 
 /** The latest captured rounds, oldest first. */
 export async function latestCaptured(store: Store, count: number): Promise<Round[]> {
-  const found = await findRounds(store, await store.zrange(keys.endedAs('captured'), String(-count), '-1'));
-  return found.map(({ round }) => round);
+  return readRounds(store, await store.zrange(keys.endedAs('captured'), String(-count), '-1'));
 }

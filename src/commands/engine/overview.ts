@@ -1,6 +1,6 @@
 import { iso } from '../../base/time.ts';
 import type { OutputOf } from '../../contract/index.ts';
-import { viewAccounts } from '../../engine/sites/accounts.ts';
+import { allAccounts, viewAccountsInUse } from '../../engine/sites/accounts.ts';
 import { providerNames } from '../../providers/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { listRounds } from '../../store/listing.ts';
@@ -51,7 +51,7 @@ const overview: Handler<'overview'> = async (_, call) => {
     listRuns(store, { state: 'needs_human' }, 50).then((runs) =>
       Promise.all(runs.map(({ run }) => viewRun(call, run))),
     ),
-    viewAccounts(store),
+    allAccounts(store).then((all) => viewAccountsInUse(store, all)),
     Promise.all(fleet.profiles.map(tabsIn)),
     countEndingsByHour(store, now, 24),
     latestCaptured(store, 40),

@@ -1,8 +1,7 @@
 import { closeTarget } from '../../browser/links/close-target.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
-import { onlyProfile } from '../../engine/profile-choice.ts';
 import type { Handler } from '../../engine/services.ts';
-import * as open from '../../engine/tabs/open-tabs.ts';
+import { openNewTab } from '../../engine/tabs/open-tabs.ts';
 import { findTarget } from '../../engine/tabs/resolve.ts';
 
 const pageFetch: Handler<'page.fetch'> = async ({ keep, ...input }, call) => {
@@ -20,12 +19,7 @@ const pageFetch: Handler<'page.fetch'> = async ({ keep, ...input }, call) => {
   if (matched && (tab !== undefined || URL.parse(matched.url)?.origin === address.origin))
     return call.run('tab.fetch', { ...rest, tab_id: matched.id });
 
-  const scratch = await open.openNewTab(
-    call,
-    matched?.profile ?? (await onlyProfile(call, input.profile)),
-    'about:blank',
-    false,
-  );
+  const scratch = await openNewTab(call, matched?.profile ?? input.profile);
   try {
     await call.run('go', { tab_id: scratch.id, url: address.origin, timeout: input.timeout });
     return await call.run('tab.fetch', { ...rest, tab_id: scratch.id });

@@ -70,7 +70,7 @@ const smoke: Handler<'smoke'> = async ({ urls, screenshot: folder, fail_fast, pr
   const addresses = urls.map(addressOf);
   const results: SmokeResult[] = [];
   for (const [index, address] of addresses.entries()) {
-    const { id, link, targetId } = await openNewTab(call, await onlyProfile(call, profile), 'about:blank', false);
+    const { id, link, targetId } = await openNewTab(call, profile);
     const [tab, started] = [{ tab_id: id, timeout, reveal }, Date.now()];
     const url = reveal ? address : redactUrl(address);
     const screenshot = folder && join(folder, safeName(`${index + 1}-${url.replaceAll(/^\w+:\/\/|[?#].*/g, '')}.png`));

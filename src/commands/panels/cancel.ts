@@ -1,5 +1,5 @@
 import { endOf, isOpen, roundsOf, stepOf } from '../../../machines/round/panel.ts';
-import { SurfError } from '../../base/errors.ts';
+import { wrongState } from '../../base/errors.ts';
 import { applyDecision, assertIdOrFilter } from '../../engine/rounds/control.ts';
 import { loadPanel } from '../../store/panels.ts';
 import type { Handler } from '../../engine/services.ts';
@@ -13,9 +13,7 @@ const cancelPanel: Handler<'panel.cancel'> = async ({ id = '', dry_run, ...filte
   const panel = await loadPanel(store, id);
   const isOver = endOf(panel) !== null;
   if (isOver && stepOf(panel) !== 'cancelled' && !roundsOf(panel).some(isOpen))
-    throw new SurfError('wrong_state', `\`cancel\` is for an unfinished panel. Panel ${id} is ${stepOf(panel)}.`, {
-      details: { id },
-    });
+    throw wrongState(id, `\`cancel\` is for an unfinished panel. Panel ${id} is ${stepOf(panel)}.`);
   if (dry_run) return viewPanel(store, panel);
   if (!isOver && panel.terms.judge && !panel.judge) await storeJudge(store, panel, 'cancelled');
   await applyDecision('cancel', roundsOf(await loadPanel(store, id)).filter(isOpen), call);

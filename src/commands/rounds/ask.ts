@@ -1,18 +1,23 @@
 import { hasEnded } from '../../../machines/round/state.ts';
 import { SurfError } from '../../base/errors.ts';
-import type { OutputOf } from '../../contract/index.ts';
+import { sha256, writeOutput } from '../../base/files.ts';
 import { mintRoundId } from '../../contract/ids.ts';
-import { writeOutput } from '../../base/files.ts';
-import { profileNamesIn } from '../../engine/profile-choice.ts';
-import { findDuplicate } from '../../store/create.ts';
-import { loadRound } from '../../store/records.ts';
+import { commands, type OutputOf } from '../../contract/index.ts';
+import { parseInput } from '../../contract/parse-input.ts';
+import { auditFields, saveFields } from '../../contract/rounds/modes.ts';
 import { saveArtifacts } from '../../engine/output/artifacts.ts';
+import { profileNamesIn } from '../../engine/profile-choice.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
-import type { Call, Handler } from '../../engine/services.ts';
+import { ensureLastPart, followUpId } from '../../engine/rounds/continuations.ts';
 import { assertQueueable, loadQueued, queuePrompt } from '../../engine/rounds/create.ts';
-import { choiceOf, extraIdentityOf, planRound, type AskInput } from '../../engine/rounds/plan.ts';
-import { ensureLastPart, withFollowUps } from '../../engine/rounds/continuations.ts';
+import { modesOf } from '../../engine/rounds/modes.ts';
+import { choiceOf, extraIdentityOf, planRound, providerNameOf, type AskInput } from '../../engine/rounds/plan.ts';
 import { viewRound } from '../../engine/rounds/view.ts';
+import type { Call, Handler } from '../../engine/services.ts';
+import { assertSupported } from '../../engine/sites/abilities.ts';
+import { providerNamed } from '../../providers/index.ts';
+import { findDuplicate, redirectDuplicates } from '../../store/create.ts';
+import { loadRound } from '../../store/records.ts';
 
 async function askOne(given: AskInput, call: Call, profiles?: string[]): Promise<OutputOf<'ask'>> {
   const { store, settings } = call;
@@ -57,20 +62,52 @@ const followOne: Handler<'follow'> = async (input, call) => {
   return askOne({ ...input, ...choice, reasoning: undefined, provider }, call, profiles);
 };
 
-const ask: Handler<'ask'> = (input, call) =>
-  withFollowUps(
-    call.store,
-    input,
-    (first) => askOne(first, call),
-    (next) => followOne(next, call),
-  );
+/** The flags that concern a series' result, and so go to its last round. */
+const closingFields = [
+  'output',
+  'require_attachment',
+  'archive',
+  'aspect_ratio',
+  ...Object.keys({ ...saveFields, ...auditFields }),
+];
 
-const follow: Handler<'follow'> = (input, call) =>
-  withFollowUps(
-    call.store,
-    input,
-    (first) => followOne(first, call),
-    (next) => followOne(next, call),
-  );
+/**
+ * `--follow-up`: queues every round now, under derived ids, and returns the last. The same command run again attaches by
+ * the last, since the first may have ended hours before it.
+ */
+async function withFollowUps<Input extends AskInput>(
+  call: Call,
+  asked: Input,
+  queueFirst: (input: Input, call: Call) => Promise<OutputOf<'ask'>>,
+): Promise<OutputOf<'ask'>> {
+  const { store } = call;
+  const { follow_up: prompts = [], label, deadline, rollover, web_search, github } = asked;
+  if (prompts.length === 0) return queueFirst(asked, call);
+  // The first round has only some of the flags, and must not go if the last could not.
+  const parent = asked.id === undefined ? undefined : (await loadRound(store, asked.id)).round;
+  const provider = providerNamed(parent?.request.provider ?? providerNameOf(asked));
+  assertSupported(provider, asked);
+  modesOf(asked, provider);
+  const closing = Object.fromEntries(Object.entries(asked).filter(([field]) => closingFields.includes(field)));
+  const unset = Object.fromEntries(closingFields.map((field) => [field, undefined]));
+  const series = sha256(JSON.stringify([prompts, closing]));
+  const head = await queueFirst({ ...asked, ...unset, follow_up: undefined, series }, call);
+  const { round } = await loadRound(store, head.id);
+  const first_id = round.request.modes?.firstId ?? head.id;
+  const shared = { label, deadline, rollover, web_search, github, first_id, again: true };
+  const earlier: string[] = [];
+  let last = { ...head, id: first_id };
+  for (const [index, prompt] of prompts.entries()) {
+    earlier.push(last.id);
+    const request_id = followUpId(first_id, index + 1);
+    const next = { ...shared, ...(index === prompts.length - 1 && closing), id: last.id, prompt, request_id };
+    last = await followOne(parseInput(commands.follow, next), call);
+  }
+  if (first_id === head.id) await redirectDuplicates(store, round, last.id);
+  return { ...last, attached: head.attached, earlier_ids: earlier };
+}
+
+const ask: Handler<'ask'> = (input, call) => withFollowUps(call, input, askOne);
+const follow: Handler<'follow'> = (input, call) => withFollowUps(call, input, followOne);
 
 export const askHandlers = { ask, follow };

@@ -2,18 +2,22 @@ import { roundsOf } from '../../../machines/round/panel.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { reduce } from '../../../machines/round/reduce.ts';
 import { stateOf } from '../../../machines/round/state.ts';
-import { SurfError } from '../../base/errors.ts';
+import { runHasEnded } from '../../../machines/workflow/state.ts';
+import { SurfError, wrongState } from '../../base/errors.ts';
 import { isPanelId } from '../../contract/ids.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';
+import type { Filter } from '../../contract/rounds/fields.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
+import type { RunView } from '../../contract/workflows/views.ts';
 import { applyDecision, assertIdOrFilter, type Decision } from '../../engine/rounds/control.ts';
-import { cancelRuns } from '../../engine/workflows/cancel.ts';
+import { viewRun } from '../../engine/workflows/view.ts';
 import { loadPanel } from '../../store/panels.ts';
 import { loadRound } from '../../store/records.ts';
 import { ensureLastPart, lastPartOf, seriesEndingAt } from '../../engine/rounds/continuations.ts';
 import type { Call, Handler } from '../../engine/services.ts';
-import { selectRounds } from '../../engine/rounds/select.ts';
+import { selectRounds, selectRuns } from '../../engine/rounds/select.ts';
 import { viewRound, viewRounds } from '../../engine/rounds/view.ts';
+import { controlRun } from '../../store/runs.ts';
 
 const rules: Record<Decision, string> = {
   cancel: 'an unfinished round',
@@ -29,13 +33,11 @@ function applies(type: Decision, round: Round): boolean {
 function refusal(type: Decision, round: Round): SurfError {
   const { id, sent } = round;
   const instead = (['retry', 'recover'] as const).find((other) => applies(other, round));
-  return new SurfError(
-    'wrong_state',
+  const hint = instead && type !== 'cancel' ? `Instead, run: surf ${instead} ${id}` : undefined;
+  return wrongState(
+    id,
     `\`${type}\` is for ${rules[type]}. Round ${id} is ${stateOf(round)}, with sent: ${sent}.`,
-    {
-      details: { id },
-      hint: instead && type !== 'cancel' ? `Instead, run: surf ${instead} ${id}` : undefined,
-    },
+    hint,
   );
 }
 
@@ -51,6 +53,16 @@ async function decideOne(type: Decision, id: string, dryRun: boolean, call: Call
   const decided = dryRun ? chosen : await applyDecision(type, chosen, call);
   if (decided.length === 0) throw refusal(type, (await loadRound(call.store, id)).round);
   return viewRound(call.store, decided.find((one) => one.id === chosen[0]!.id) ?? decided[0]!);
+}
+
+async function cancelRuns(call: Call, filter: Filter, dryRun: boolean): Promise<RunView[]> {
+  const views: RunView[] = [];
+  for (const { run } of await selectRuns(call.store, filter)) {
+    if (runHasEnded(run.state)) continue;
+    const decided = dryRun ? run : (await controlRun(call.store, run.id, () => ({ type: 'cancel' }))).run;
+    views.push(await viewRun(call, decided));
+  }
+  return views;
 }
 
 const decide =
@@ -69,9 +81,6 @@ const decide =
     };
   };
 
-const cancel = decide('cancel');
-const retry = decide('retry');
-const recover = decide('recover');
 const resend: Handler<'resend'> = ({ id }, call) => decideOne('resend', id, false, call);
 
-export const controlHandlers = { cancel, retry, recover, resend };
+export const controlHandlers = { cancel: decide('cancel'), retry: decide('retry'), recover: decide('recover'), resend };

@@ -2,22 +2,29 @@ import type { Round } from '../../../machines/round/record.ts';
 import { hasEnded, stateOf } from '../../../machines/round/state.ts';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
 import { parseDuration } from '../../contract/duration.ts';
-import { failureOf, SurfError } from '../../base/errors.ts';
+import { failureOf, wrongState } from '../../base/errors.ts';
 import { isPanelId, isRunId } from '../../contract/ids.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { assertIdOrFilter } from '../../engine/rounds/control.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
-import { deleteRound, deleteRun, deleteUnreadable, eraseDeleted, originRoundsOf } from '../../store/deletion.ts';
+import {
+  deleteRound,
+  deleteRun,
+  deleteUnreadable,
+  eraseDeleted,
+  originRoundsOf,
+  isInSeries,
+} from '../../store/deletion.ts';
 import { roundsOwingFiles } from '../../store/owed-files.ts';
 import { listRounds } from '../../store/listing.ts';
 import { publish } from '../../store/event-bus.ts';
 import { loadPanel, roundsInPanel } from '../../store/panels.ts';
 import { findRound, loadRound } from '../../store/records.ts';
-import { findRuns, listRuns, loadRun, type LoadedRun } from '../../store/runs.ts';
+import { findRuns, loadRun, type LoadedRun } from '../../store/runs.ts';
 import type { Handler, Services } from '../../engine/services.ts';
 import { sweepFiles } from '../../engine/blobs.ts';
 import { writeOwedFiles } from '../../engine/output/owed-files.ts';
-import { selectRounds } from '../../engine/rounds/select.ts';
+import { selectRounds, selectRuns } from '../../engine/rounds/select.ts';
 
 type Filter = Omit<ParsedInputOf<'delete'>, 'id' | 'dry_run'>;
 
@@ -27,9 +34,6 @@ interface Chosen {
 }
 
 const followUpsOf = (store: Store, { id }: Round): Promise<Round[]> => listRounds(store, { parent: id }, 0, Infinity);
-
-/** Whether a round comes from the same command as its parent: as a `--follow-up`, or as a continuation. */
-const isInSeries = ({ request: { modes } }: Round): boolean => !!(modes?.continues || modes?.firstId);
 
 async function seriesFrom(store: Store, round: Round): Promise<Round[]> {
   const next = (await followUpsOf(store, round)).filter(isInSeries);
@@ -49,15 +53,13 @@ async function chooseById(store: Store, id: string): Promise<Chosen> {
   return { rounds: await seriesFrom(store, (await originRoundsOf(store, round)).at(-1) ?? round), runs: [] };
 }
 
-/** The ended rounds and runs that match. Runs match only by label, state and age, since they have no other fields. */
+/** The ended rounds and runs that match. */
 async function chooseByFilter(store: Store, { older_than, ...filter }: Filter): Promise<Chosen> {
-  const { label, state, ...others } = filter;
   const before = older_than === undefined ? Infinity : (await storeTime(store)) - parseDuration(older_than);
   const isOldEnough = ({ endedAt }: { endedAt: number | null }): boolean => (endedAt ?? Infinity) <= before;
-  const takesRuns = Object.values(others).every((value) => value === undefined);
   return {
     rounds: (await selectRounds(store, filter)).rounds.filter(isOldEnough),
-    runs: takesRuns ? (await listRuns(store, { label, state })).filter(({ run }) => isOldEnough(run)) : [],
+    runs: (await selectRuns(store, filter)).filter(({ run }) => isOldEnough(run)),
   };
 }
 
@@ -123,9 +125,8 @@ async function deleteAsked(services: Services, { id, dry_run, ...filter }: Parse
   const reasons = await reasonsToKeep(store, chosen);
   const kept = [...reasons].map(([one, reason]) => ({ id: one, reason }));
   if (id !== undefined && kept[0]) {
-    const message = `${kept[0].id} cannot be deleted: ${kept[0].reason}.`;
     const hint = 'Cancel what is unfinished with `surf cancel ID`. A panel is deleted whole, by its own id.';
-    throw new SurfError('wrong_state', message, { details: { id }, hint });
+    throw wrongState(id, `${kept[0].id} cannot be deleted: ${kept[0].reason}.`, hint);
   }
   const rounds = chosen.rounds.filter((round) => !reasons.has(round.id));
   const runs = chosen.runs.filter(({ run }) => !reasons.has(run.id));

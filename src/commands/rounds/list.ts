@@ -6,12 +6,12 @@ import { writeOutput } from '../../base/files.ts';
 import { inAskedOrder, roundsWithKeys, setAskedOrder } from '../../store/batches.ts';
 import type { Store } from '../../store/connection.ts';
 import { parseCursor, formatCursor } from '../../store/listing.ts';
-import { findRound, findRounds, readText } from '../../store/records.ts';
+import { findRound, readText, readRounds } from '../../store/records.ts';
 import { countCodes, countRounds } from '../../store/statistics.ts';
 import type { Handler } from '../../engine/services.ts';
 import { profileNamesIn, profilesForRound } from '../../engine/profile-choice.ts';
 import { wakeups } from '../../engine/waiting.ts';
-import { selectRounds } from '../../engine/rounds/select.ts';
+import { selectRounds, hasCriteria } from '../../engine/rounds/select.ts';
 import { viewRounds } from '../../engine/rounds/view.ts';
 
 type Counts = Record<string, number>;
@@ -30,12 +30,7 @@ function summaryOf(states: Counts, codes: Counts) {
 /** An answer's file is named by the round's id, which is safe as a name and stays the same on a rerun. */
 const answerFileOf = (id: string): string => `${id}.md`;
 
-async function saveAnswer(
-  store: Store,
-  id: string,
-  folder: string,
-  { replaces }: { replaces: boolean },
-): Promise<void> {
+async function saveAnswer(store: Store, id: string, folder: string, { replaces }: { replaces: boolean }) {
   const file = join(folder, answerFileOf(id));
   if (replaces || !existsSync(file)) await writeOutput(file, id, await readText(store, id, 'answer'));
 }
@@ -59,12 +54,9 @@ const rounds: Handler<'rounds'> = async ({ limit, before, summary, output_dir, i
     const next = formatCursor(page.next);
     return { rounds: await viewRounds(store, page.rounds), more: next !== null, next };
   }
-  const isEverything = !ids && Object.values(filter).every((value) => value === undefined);
-  if (isEverything && !output_dir) return summaryOf(await countRounds(store), await countCodes(store));
+  if (!ids && !hasCriteria(filter) && !output_dir) return summaryOf(await countRounds(store), await countCodes(store));
 
-  const chosen = ids
-    ? (await findRounds(store, ids)).map(({ round }) => round)
-    : (await selectRounds(store, filter)).rounds;
+  const chosen = ids ? await readRounds(store, ids) : (await selectRounds(store, filter)).rounds;
   const counts = summaryOf(tally(chosen.map(stateOf)), tally(chosen.map(({ problem }) => problem?.code)));
   // A batch has written its answers as they came, and they may have been edited since.
   return output_dir ? { ...counts, index: await exportRounds(store, chosen, output_dir, !ids) } : counts;

@@ -1,8 +1,7 @@
 import { accountAt, allAccounts, viewAccount, viewAccountsInUse } from '../../engine/sites/accounts.ts';
 import { findDisplay } from '../../home/programs.ts';
 import { providerNamed, providerNames } from '../../providers/index.ts';
-import { readAccount, setPaused } from '../../store/accounts.ts';
-import { noteLogin } from '../../store/same-login.ts';
+import { readAccount, setPaused, noteLogin } from '../../store/accounts.ts';
 import { registerSignInTab } from '../../store/tabs.ts';
 import type { Handler } from '../../engine/services.ts';
 import { assertKnown, ownProfile } from '../../engine/profile-choice.ts';

@@ -2,13 +2,11 @@ import { SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import type { BindingView } from '../../contract/tabs/views.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
-import { onlyProfile } from '../../engine/profile-choice.ts';
-import { bindings, type Binding } from '../../store/sessions.ts';
+import { bindings, bindingTo, DEFAULT_SESSION, type Binding } from '../../store/sessions.ts';
 import { borrowerOf } from '../../store/tabs.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
 import { openNewTab } from '../../engine/tabs/open-tabs.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
-import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
 import { tabLanes } from '../../base/lanes.ts';
 import { assertNoRound, boundTab, sessionLanes, unknownSession } from '../../engine/tabs/resolve.ts';
 import { closeTab } from './windows.ts';
@@ -47,7 +45,7 @@ function withSession<Result>(
 async function ensure(call: Call, name: string, bound: Binding | undefined, input: ParsedInputOf<'session.ensure'>) {
   const url = addressOf(input.url ?? bound?.place ?? 'about:blank');
   if (bound && (await boundTab(call, bound))) return viewBinding(call, name, bound);
-  const tab = await openNewTab(call, await onlyProfile(call, input.profile ?? bound?.profile), url, input.window);
+  const tab = await openNewTab(call, input.profile ?? bound?.profile, url, input.window);
   const fresh = bindingTo(tab, true);
   await bindings(call, 'sessions').set(name, fresh);
   return { ...(await viewBinding(call, name, fresh)), url: redactUrl(url) };

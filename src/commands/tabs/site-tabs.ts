@@ -1,20 +1,12 @@
 import { probe } from '../../browser/hub/read-page.ts';
 import { SurfError } from '../../base/errors.ts';
-import { onlyProfile } from '../../engine/profile-choice.ts';
 import { providerNamed } from '../../providers/index.ts';
-import { bindings } from '../../store/sessions.ts';
-import type { Call, Handler } from '../../engine/services.ts';
+import { bindings, bindingTo, DEFAULT_SESSION } from '../../store/sessions.ts';
+import type { Handler } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
 import { chooseTab, providerOfTab } from '../../engine/tabs/choose.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
-import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
-
-async function idleTab(call: Call, id: number, profile: string | undefined): Promise<open.OpenTab> {
-  const tab = open.requireTab(await open.openTabs(call, profile), id);
-  const { round } = await open.describeTab(call, tab);
-  if (round) throw open.tabBusy(id, round);
-  return tab;
-}
+import { assertNoRound } from '../../engine/tabs/resolve.ts';
 
 const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, call) => {
   const tabs = await open.describeTabs(call, open.tabsMatching(await open.openTabs(call, profile), match));
@@ -22,8 +14,7 @@ const listTabs: Handler<'tab.list'> = async ({ match = '', profile }, call) => {
 };
 
 const newTab: Handler<'tab.new'> = async ({ url, window, profile }, call) => {
-  const address = addressOf(url);
-  const tab = await open.openNewTab(call, await onlyProfile(call, profile), address, window);
+  const tab = await open.openNewTab(call, profile, addressOf(url), window);
   if (call.caller.session === undefined) await bindings(call, 'sessions').set(DEFAULT_SESSION, bindingTo(tab, true));
   return { ...(await open.describeTab(call, tab)), tab_id: tab.id };
 };
@@ -35,8 +26,9 @@ const checkTab: Handler<'tab.check'> = async ({ provider, ...choice }, call) => 
 };
 
 const probeTab: Handler<'tab.probe'> = async ({ tab_id, click, profile }, call) => {
-  const { link, targetId } = await idleTab(call, tab_id, profile);
-  return probe(link, targetId, click, call.settings.pageSeconds * 1000);
+  const tab = open.requireTab(await open.openTabs(call, profile), tab_id);
+  await assertNoRound(call, tab);
+  return probe(tab.link, tab.targetId, click, call.settings.pageSeconds * 1000);
 };
 
 const focusState: Handler<'focus.state'> = ({ profile }, call) => open.readFocus(call, profile);

@@ -3,11 +3,10 @@ import { messageOf, misuse, SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import type { WindowView } from '../../contract/tabs/windows.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
-import { bindings } from '../../store/sessions.ts';
+import { bindings, bindingTo, DEFAULT_SESSION } from '../../store/sessions.ts';
 import type { Call, Handlers } from '../../engine/services.ts';
 import * as open from '../../engine/tabs/open-tabs.ts';
 import { addressOf } from '../../engine/tabs/url.ts';
-import { bindingTo, DEFAULT_SESSION } from '../../engine/tabs/binding.ts';
 import { refreshTab, assertNoRound, resolveTab, type Target } from '../../engine/tabs/resolve.ts';
 
 /** How long to wait for a closed tab to go: it is still listed for a moment, and for longer if it has hung. */
@@ -36,7 +35,7 @@ async function viewWindow(call: Call, tabs: open.OpenTab[]): Promise<WindowView>
   const { link, targetId, profile } = tabs[0]!;
   const { windowId, bounds } = await link.cdp.call('Browser.getWindowForTarget', { targetId });
   const { windowState, left, top, width, height } = bounds as Required<typeof bounds>;
-  const views = await Promise.all(tabs.map((tab) => open.describeTab(call, tab)));
+  const views = await open.describeTabs(call, tabs);
   return { id: windowId, state: windowState, left, top, width, height, profile, tabs: views };
 }
 
@@ -50,16 +49,8 @@ export const windowHandlers = {
     const tabs = await open.openTabs(call, profile);
     const windowKeyOf = (tab: open.OpenTab): string => `${tab.profile} ${tab.windowId}`;
     const windowKeys = [...new Set(tabs.map(windowKeyOf))].toSorted();
-    return {
-      windows: await Promise.all(
-        windowKeys.map((key) =>
-          viewWindow(
-            call,
-            tabs.filter((tab) => windowKeyOf(tab) === key),
-          ),
-        ),
-      ),
-    };
+    const windows = windowKeys.map((key) => tabs.filter((tab) => windowKeyOf(tab) === key));
+    return { windows: await Promise.all(windows.map((itsTabs) => viewWindow(call, itsTabs))) };
   },
 
   async 'window.new'({ url, incognito, profile: named }, call) {

@@ -1,6 +1,6 @@
 import type { Decision, Run, Task } from '../../../machines/workflow/record.ts';
 import { stoppedTasks } from '../../../machines/workflow/tasks.ts';
-import { SurfError } from '../../base/errors.ts';
+import { SurfError, wrongState } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import { controlRun, loadRun, readRunNodes } from '../../store/runs.ts';
 import type { Call, Handler } from '../../engine/services.ts';
@@ -60,20 +60,14 @@ async function mayMeanAnother({ store }: Call, run: Run, task: Task, { plan }: R
 /** The steps that a `resume` is for: the one named, or all failed ones, or the only one that it can mean. */
 async function tasksToResume(call: Call, run: Run, { id, step }: ResumeInput, reader: RunReader): Promise<Task[]> {
   const stopped = stoppedTasks(run);
-  const details = { id };
-  if (stopped.length === 0) {
-    const message = `\`resume\` is for a run that has failed or needs a person. Run ${id} is ${run.state}.`;
-    throw new SurfError('wrong_state', message, { details });
-  }
+  if (stopped.length === 0)
+    throw wrongState(id, `\`resume\` is for a run that has failed or needs a person. Run ${id} is ${run.state}.`);
   const waiting = stopped.map((task) => `step ${task.number} (${reader.step(task, run.updatedAt).title})`).join(', ');
   const hint = `Read what is asked with \`surf status ${id}\`, and name the step with --step.`;
   if (step !== undefined) {
     const named = stopped.filter(({ number }) => number === step);
     if (named.length > 0) return named;
-    throw new SurfError('wrong_state', `Step ${step} does not wait for a decision. Waiting: ${waiting}.`, {
-      details,
-      hint,
-    });
+    throw wrongState(id, `Step ${step} does not wait for a decision. Waiting: ${waiting}.`, hint);
   }
   if (stopped.every(({ status }) => status === 'failed')) return stopped;
   if (stopped.length === 1 && !(await mayMeanAnother(call, run, stopped[0]!, reader))) return stopped;
@@ -90,8 +84,7 @@ const resume: Handler<'resume'> = async (asked, call) => {
     const tasks = await tasksToResume(call, stored, asked, reader);
     // Another caller's decision may have been committed first, and this one must not apply to the step after it.
     const numbers = tasks.map(({ number, attempt }) => `${number}.${attempt}`).join();
-    if (numbers !== (first ??= numbers))
-      throw new SurfError('wrong_state', `Run ${id} has moved on.`, { details: { id } });
+    if (numbers !== (first ??= numbers)) throw wrongState(id, `Run ${id} has moved on.`);
     const decide = async (task: Task) => ({
       number: task.number,
       decision: await decisionOn(task, asked, reader, call),
@@ -106,10 +99,7 @@ const cancel: Handler<'workflow.cancel'> = async ({ id, dry_run }, call) => {
   const { run } = dry_run
     ? await loadRun(call.store, id)
     : await controlRun(call.store, id, () => ({ type: 'cancel' }));
-  if (run.state === 'completed')
-    throw new SurfError('wrong_state', `\`cancel\` is for an unfinished run. Run ${id} is completed.`, {
-      details: { id },
-    });
+  if (run.state === 'completed') throw wrongState(id, `\`cancel\` is for an unfinished run. Run ${id} is completed.`);
   return viewRun(call, run);
 };
 

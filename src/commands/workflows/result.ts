@@ -43,18 +43,18 @@ async function* entriesOf({ store }: Call<never>, id: string, after: number, upT
     yield* await readRunJournal(store, id, from, Math.min(from + JOURNAL_PAGE, upTo) - 1);
 }
 
-const endedIn = ({ marks, at }: RunEntry, reader: RunReader, maxChars?: number): StepView[] =>
-  marks.filter(hasStepEnded).map((mark) => reader.step(mark, at, maxChars));
-
 /**
  * The journal entries of the latest steps. Each step has one for its start, or for a pause before it, and one for its
  * end.
  */
 const latestEntries = ({ store }: Call<never>, { id }: Run) => readRunJournal(store, id, -2 * LISTED_STEPS - 1, -1);
 
-function latestSteps(entries: RunEntry[], reader: RunReader, maxChars: number): StepView[] {
-  const ended = entries.flatMap(({ marks, at }) => marks.filter(hasStepEnded).map((mark) => ({ mark, at })));
-  return ended.slice(-LISTED_STEPS).map(({ mark, at }) => reader.step(mark, at, maxChars));
+const marksIn = (entries: RunEntry[]) => entries.flatMap(({ marks, at }) => marks.map((mark) => ({ mark, at })));
+
+/** Views of the steps that ended in these entries, or of the `latest` of them. */
+function endedSteps(entries: RunEntry[], reader: RunReader, latest = Infinity, maxChars = 0): StepView[] {
+  const ended = marksIn(entries).filter(({ mark }) => hasStepEnded(mark));
+  return ended.slice(-latest).map(({ mark, at }) => reader.step(mark, at, maxChars));
 }
 
 function outputOf(run: Run, reader: RunReader): Pick<RunResult, 'output' | 'response'> {
@@ -91,7 +91,7 @@ const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, p
     const view = toRunView(run, reader);
     const ended: StepView[] = [];
     for await (const entry of entriesOf(call, id, reported ?? Infinity, loaded.revision))
-      ended.push(...endedIn(entry, reader));
+      ended.push(...endedSteps([entry], reader));
     reported = reported === undefined ? reported : loaded.revision;
     trouble = run.state === 'needs_human' ? view.error : await roundsTrouble(call, run);
     call.update({ ...view, error: trouble, ended });
@@ -101,7 +101,7 @@ const result: Handler<'workflow.result'> = async ({ id, wait, timeout, output, p
     ...toRunView(run, reader!),
     ...outputOf(run, reader!),
     variables: variablesOf(run, reader!),
-    steps: latestSteps(await latestEntries(call, run), reader!, LISTED_CHARS),
+    steps: endedSteps(await latestEntries(call, run), reader!, LISTED_STEPS, LISTED_CHARS),
   };
   if (!runHasEnded(run.state)) {
     const hint = `The run goes on. Collect it with: surf result ${id} --wait`;
@@ -145,14 +145,14 @@ const show: Handler<'workflow.show'> = async ({ id, node, number }, call) => {
   const revision = node === undefined ? 0 : latestOf(node).revision;
   const among =
     number === undefined && revision > 0 ? await readRunJournal(call.store, id, revision - 1, revision - 1) : entries;
-  const marks = among.flatMap(({ marks: some, at }) => some.map((mark) => ({ mark, at })));
+  const marks = marksIn(among);
   const found = marks.findLast(({ mark }) => (number === undefined ? mark.node === node : mark.number === number));
   return {
     ...toRunView(run, reader),
     ...outputOf(run, reader),
     args: maskSecrets(reader.plan?.args ?? {}),
     nodes,
-    steps: latestSteps(entries, reader, 0),
+    steps: endedSteps(entries, reader, LISTED_STEPS),
     chosen: found && reader.step(found.mark, found.at, CHOSEN_CHARS),
   };
 };

@@ -77,17 +77,15 @@ async function prepare(input: RunInput, call: Call): Promise<PreparedRun> {
   return prepared;
 }
 
-const use: Handler<'use'> = async (input, call) =>
+const use = async (input: RunInput, call: Call) =>
   input.dry_run
     ? (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal
     : launch(input, await prepare(input, call), call);
 
 const start: Handler<'do'> = async (input, call) => {
-  if (input.dry_run) return (await call.prepareRun(input, call.paths.home, call.warn)).rehearsal;
+  if (input.dry_run || input.cron === undefined) return use(input, call);
   const prepared = await prepare(input, call);
-  return input.cron === undefined
-    ? launch(input, prepared, call)
-    : schedule(call, { ...input, cron: input.cron }, planOf(prepared, call), prepared.secrets);
+  return schedule(call, { ...input, cron: input.cron }, planOf(prepared, call), prepared.secrets);
 };
 
 export const startHandlers = { use, do: start };

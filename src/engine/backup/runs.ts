@@ -9,8 +9,9 @@ import { isStored } from '../../store/archive-read.ts';
 import type { Restoration } from '../../store/backup.ts';
 import { storeTime } from '../../store/connection.ts';
 import { parseRun } from '../../store/migrate.ts';
-import { allRunIds, findRuns, historyWrites, readRunHistory, reinstateRun, runWrites } from '../../store/runs.ts';
+import { allRunIds, findRuns, readRunHistory, reinstateRun, runWrites } from '../../store/runs.ts';
 import type { Call } from '../services.ts';
+import { historyWrites } from '../../store/record-dumps.ts';
 
 /** A run is one line, which has to fit in memory several times over. */
 const MAX_RUN_BYTES = 128 * 1024 * 1024;

@@ -19,10 +19,8 @@ async function render(services: Services, round: Round, wanted: FileRequest): Pr
     readJournal(store, round.id),
     readProgressSamples(store, round.id),
   ]);
-  return formatOf(
-    services,
-    wanted,
-  )({ round, view, message: prompt && withSentinel(prompt, round.request.sentinel), timeline, samples });
+  const message = prompt && withSentinel(prompt, round.request.sentinel);
+  return formatOf(services, wanted)({ round, view, message, timeline, samples });
 }
 
 const writings = new Lanes();

@@ -1,9 +1,10 @@
 import type { Round } from '../../../machines/round/record.ts';
-import { failureOf, type Failure } from '../../base/errors.ts';
+import { failureOf } from '../../base/errors.ts';
 import { writeOutput } from '../../base/files.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
 import type { Call } from '../services.ts';
 import { writeOwedFiles } from './owed-files.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 
 /** Waits for a round's owed files. A failure fails a `--wait`, unless the caller has named another output. */
 async function awaitOwedFiles(call: Call, id: string, asked: ParsedInputOf<'result'>): Promise<void> {
@@ -16,17 +17,11 @@ async function awaitOwedFiles(call: Call, id: string, asked: ParsedInputOf<'resu
     });
 }
 
-interface EndedView {
-  id: string;
-  response?: string;
-  error?: Failure;
-}
-
 /**
  * Finishes `result` for an ended round or panel: runs `writeFolders`, writes `--output` and waits for the files that its
  * rounds owe. A failure becomes the view's error, so that the caller still gets the answer.
  */
-export async function withFilesWritten<View extends EndedView>(
+export async function withFilesWritten<View extends Pick<RoundView, 'id' | 'response' | 'error'>>(
   call: Call,
   input: ParsedInputOf<'result'>,
   view: View,

@@ -51,15 +51,11 @@ export function planPanel(id: string, asked: AskInput, settings: Settings): [str
   const sites = asked.provider?.split(',').map((name) => providerNamed(name.trim()).name) ?? [];
   assertFitsPanel(asked, sites);
   const everyone = [...new Set([...sites, asked.judge ?? []].flat())];
-  const [models, efforts, reasonings] = (['model', 'effort', 'reasoning'] as const).map((flag) =>
-    bySite(flag, asked, everyone),
-  );
+  const models = bySite('model', asked, everyone);
+  const efforts = bySite('effort', asked, everyone);
+  const reasonings = bySite('reasoning', asked, everyone);
   const planAt = (provider: string, flags: Partial<AskInput>): RoundPlan => {
-    const choice = {
-      model: models!.get(provider),
-      effort: efforts!.get(provider),
-      reasoning: reasonings!.get(provider),
-    };
+    const choice = { model: models.get(provider), effort: efforts.get(provider), reasoning: reasonings.get(provider) };
     return planRound({ ...flags, ...choice, provider, output: undefined, key: undefined } as AskInput, settings);
   };
   const plans = sites.map((site) => planAt(site, asked));

@@ -14,7 +14,7 @@ import { assertStoreIsSafe } from '../store/safety.ts';
 import { provideFiles } from './attachments.ts';
 import type { Call } from '../services.ts';
 import { profilesForRound } from '../profile-choice.ts';
-import { movedToTab, type AskInput, type RoundPlan } from './plan.ts';
+import type { AskInput, RoundPlan } from './plan.ts';
 import { chooseTab, type TabRequest } from '../tabs/choose.ts';
 
 const CONFIRM_TIMEOUT_MS = 5000;
@@ -55,7 +55,7 @@ export const reusedRequestId = (id: string): SurfError =>
     hint: `Use a new request id, or see what the first has become: surf status ${id}`,
   });
 
-export interface Queued {
+interface Queued {
   round: Round;
   /** Whether the request was given an earlier, identical request's round. */
   attached: boolean;
@@ -80,8 +80,11 @@ export async function loadQueued(
 /** Moves a plan to the tab that the caller names, if any. That can open a tab, so the store is checked first. */
 export async function withChosenTab(call: Call, plan: RoundPlan, choice: TabRequest): Promise<RoundPlan> {
   await assertStoreIsSafe(call);
-  const chosen = await chooseTab(call, providerNamed(plan.request.provider), choice);
-  return chosen ? movedToTab(plan, chosen) : plan;
+  const provider = providerNamed(plan.request.provider);
+  const chosen = await chooseTab(call, provider, choice);
+  if (!chosen) return plan;
+  const request = { ...plan.request, url: chosen.url, tab: chosen.named, profiles: [chosen.tab.profile] };
+  return { ...plan, request, conversation: provider.conversationAt(new URL(chosen.url)) };
 }
 
 interface QueueOptions {

@@ -1,13 +1,11 @@
 import type { Modes, Saves, Tool } from '../../../machines/round/modes.ts';
 import { misuse } from '../../base/errors.ts';
-import type { ParsedInputOf } from '../../contract/index.ts';
 import { MAX_CONTINUATIONS, MAX_FOLLOW_UPS } from '../../contract/rounds/modes.ts';
 import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 import { flagOf } from '../../base/shell-quote.ts';
 import type { Provider } from '../../providers/provider.ts';
-import { isGiven } from '../sites/abilities.ts';
+import { isGiven, type AskFlags } from '../sites/abilities.ts';
 
-type AskFlags = Partial<ParsedInputOf<'ask'>> & { id?: string };
 type Field = keyof AskFlags;
 
 const ZIP = '*.zip';

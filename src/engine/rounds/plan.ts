@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Choice, Conversation, NamedTab, RoundRequest } from '../../../machines/round/record.ts';
+import type { Choice, Conversation, RoundRequest } from '../../../machines/round/record.ts';
 import { mintSentinel } from '../../../machines/round/sentinel.ts';
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { assertAttachable, assertFewEnough } from '../../contract/rounds/attachments.ts';
@@ -15,6 +15,7 @@ import { providerAt, providerNamed } from '../../providers/index.ts';
 import { profileNamesIn } from '../profile-choice.ts';
 import { assertAble, assertSupported } from '../sites/abilities.ts';
 import { modesOf, withInstructions } from './modes.ts';
+import type { Provider } from '../../providers/provider.ts';
 
 const TITLE_CHARS = 120;
 
@@ -27,13 +28,9 @@ export interface RoundPlan {
   request: Omit<RoundRequest, 'profile' | 'machine'>;
 }
 
-function startingPoint(
-  providerName: string,
-  address: string | undefined,
-): { url: string | null; conversation: Conversation | null } {
-  const provider = providerNamed(providerName);
+function startingPoint(provider: Provider, address: string | undefined) {
   if (address === undefined) return { url: null, conversation: null };
-  const url = URL.canParse(address) ? new URL(address) : undefined;
+  const url = URL.parse(address);
   if (!url || !provider.owns(url)) {
     throw new SurfError(
       'bad_usage',
@@ -51,16 +48,6 @@ function deadlineOf(deadline: string | number): number {
   const ms = parseDuration(deadline);
   if (ms === 0) throw misuse('ask', '--deadline must be more than zero.');
   return ms;
-}
-
-function timesOf(settings: Settings) {
-  return {
-    uploadMs: settings.uploadSeconds * 1000,
-    graceMs: settings.graceSeconds * 1000,
-    cooldownMs: settings.cooldownSeconds * 1000,
-    rateLimitRetries: settings.rateLimitRetries,
-    spacingMs: settings.spacingSeconds * 1000,
-  };
 }
 
 export function choiceOf(provider: string, { model, effort, reasoning }: AskInput): Choice {
@@ -136,9 +123,10 @@ export function derivedFrom(request: RoundRequest, purpose: string, prompt: stri
 export function planRound(asked: AskInput, settings: Settings): RoundPlan {
   const written = normalizePrompt(asked.prompt);
   const prompt = withInstructions(written, asked);
-  const provider = providerNameOf(asked);
-  assertSupported(providerNamed(provider), asked);
-  const modes = modesOf(asked, providerNamed(provider));
+  const name = providerNameOf(asked);
+  const provider = providerNamed(name);
+  assertSupported(provider, asked);
+  const modes = modesOf(asked, provider);
   const { url, conversation } = startingPoint(provider, asked.url);
   if (asked.work && conversation) throw misuse('ask', '--work starts a new chat: a conversation stays where it began.');
   const profiles = profileNamesIn(asked.profile ?? settings.profile);
@@ -147,21 +135,25 @@ export function planRound(asked: AskInput, settings: Settings): RoundPlan {
       hint: 'See: surf profiles',
     });
   const identity = {
-    provider,
+    provider: name,
     profiles,
     promptHash: sha256(prompt),
-    url: asked.temporary ? providerNamed(provider).products.temporaryUrl : url,
+    url: asked.temporary ? provider.products.temporaryUrl : url,
     parentId: asked.id ?? null,
     label: asked.label ?? null,
     output: asked.output ?? null,
     mayRollOver: asked.rollover,
     deadlineMs: deadlineOf(asked.deadline),
   };
-  const options = { choice: choiceOf(provider, asked), attachments: attachmentsOf(asked), ...(modes && { modes }) };
+  const options = { choice: choiceOf(name, asked), attachments: attachmentsOf(asked), ...(modes && { modes }) };
   const request: RoundPlan['request'] = {
     ...identity,
     ...options,
-    ...timesOf(settings),
+    uploadMs: settings.uploadSeconds * 1000,
+    graceMs: settings.graceSeconds * 1000,
+    cooldownMs: settings.cooldownSeconds * 1000,
+    rateLimitRetries: settings.rateLimitRetries,
+    spacingMs: settings.spacingSeconds * 1000,
     fingerprint: sha256(
       JSON.stringify({ ...identity, ...extraIdentityOf(asked) }) +
         messageOptions(options)
@@ -200,13 +192,4 @@ export function planSources({ url = '', profile, attachments }: Partial<AskInput
     throw misuse('sources', `${url} is not the address of a project.`);
   const home = address.origin + address.pathname;
   return planPromptless(`The sources of ${home}`, { url: home, profile, attachments }, settings);
-}
-
-/** The plan, moved to the tab that was chosen for it. */
-export function movedToTab(
-  { prompt, request }: RoundPlan,
-  { tab, url, named }: { tab: { profile: string }; url: string; named: NamedTab },
-): RoundPlan {
-  const { conversation } = startingPoint(request.provider, url);
-  return { prompt, conversation, request: { ...request, url, tab: named, profiles: [tab.profile] } };
 }

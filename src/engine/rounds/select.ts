@@ -4,22 +4,18 @@ import type { Filter } from '../../contract/rounds/fields.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { storeTime, type Store } from '../../store/connection.ts';
 import { mentions, scanRounds, type Cursor } from '../../store/listing.ts';
+import { listRuns, type LoadedRun } from '../../store/runs.ts';
 
 /** A search reads each round's text, so one page of it looks at no more rounds than this. */
 const MAX_SEARCHED = 5000;
 
-export interface RoundListing {
-  rounds: Round[];
-  /** Where the next page starts, unless this is the last. */
-  next?: Cursor;
-}
-
+/** The rounds that match, newest first. `next` is where the next page starts, unless this is the last. */
 export async function selectRounds(
   store: Store,
   { since, text, ...criteria }: Filter,
   limit = Infinity,
   cursor?: Cursor,
-): Promise<RoundListing> {
+): Promise<{ rounds: Round[]; next?: Cursor }> {
   if (criteria.provider) providerNamed(criteria.provider);
   const agoMs = parseDuration(since ?? '');
   const from = since === undefined ? 0 : agoMs >= 0 ? (await storeTime(store)) - agoMs : Date.parse(since);
@@ -32,4 +28,11 @@ export async function selectRounds(
       return { rounds, next: page.at(-1) };
   }
   return { rounds };
+}
+
+export const hasCriteria = (filter: object): boolean => Object.values(filter).some((value) => value !== undefined);
+
+/** The runs that match. A run has only a label and a state, so any other criterion leaves none. */
+export async function selectRuns(store: Store, { label, state, ...others }: Filter): Promise<LoadedRun[]> {
+  return hasCriteria(others) ? [] : listRuns(store, { label, state });
 }

@@ -5,7 +5,7 @@ import type { Paths } from '../../home/paths.ts';
 import { allProviders, useSiteFiles } from '../../providers/index.ts';
 import type { Provider } from '../../providers/provider.ts';
 
-type AskFlags = Partial<ParsedInputOf<'ask'>> & { id?: string };
+export type AskFlags = Partial<ParsedInputOf<'ask'>> & { id?: string };
 
 /** The flags that need each ability. */
 const needs: Partial<Record<Ability, (keyof AskFlags)[]>> = {

@@ -38,6 +38,3 @@ export async function viewAccountsInUse(store: Store, accounts: Account[]): Prom
       : [];
   return (await Promise.all(accounts.map(view))).flat();
 }
-
-export const viewAccounts = async (store: Store): Promise<AccountView[]> =>
-  viewAccountsInUse(store, await allAccounts(store));

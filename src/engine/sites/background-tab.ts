@@ -22,7 +22,7 @@ export async function withBackgroundTab<Result>(
   nonce: string,
   use: (script: ChatScriptCaller) => Promise<Result>,
 ): Promise<Result> {
-  const { link, targetId } = await openNewTab(call, profile, url, false);
+  const { link, targetId } = await openNewTab(call, profile, url);
   try {
     return await use(
       await injectChatScript(link, targetId, { page: provider.page, nonce }, call.settings.pageSeconds * 1000),

@@ -12,13 +12,13 @@ import { isSamePlace, startingPlace } from '../../providers/place.ts';
 import type { Provider } from '../../providers/provider.ts';
 import { storeTime } from '../../store/connection.ts';
 import { keepTab } from '../../store/tabs.ts';
-import { onlyProfile, seesEveryTab } from '../profile-choice.ts';
+import { seesEveryTab } from '../profile-choice.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
 
 export type TabRequest = Partial<TabChoice> & { profile?: string; url?: string };
 
-export interface ChosenTab {
+interface ChosenTab {
   tab: open.OpenTab;
   /** The address at which a round in this tab starts. */
   url: string;
@@ -64,10 +64,9 @@ async function createdTab(
 ): Promise<ChosenTab> {
   const url = startingPlace(provider, choice.url ?? provider.newChatUrl);
   if (!url) throw new SurfError('bad_usage', `${choice.url} is not a place to start a chat on ${provider.title}.`);
-  const profile = await onlyProfile(call, choice.profile);
-  const tab = await open.openNewTab(call, profile, url, binding?.kind === 'project');
+  const tab = await open.openNewTab(call, choice.profile, url, binding?.kind === 'project');
   if (binding?.kind === 'project') await writeBinding(binding.file, { tabId: tab.id, url });
-  else await keepTab(call.store, profile, tab.targetId, await storeTime(call.store));
+  else await keepTab(call.store, tab.profile, tab.targetId, await storeTime(call.store));
   if (binding?.kind === 'memory') await writeWhole(binding.file, `${tab.id}\n`);
   return toChosenTab(tab, provider, true, binding);
 }

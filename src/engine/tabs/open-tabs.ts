@@ -33,13 +33,15 @@ export async function openTabs(call: Call, profile: string | undefined): Promise
   return (await Promise.all((await profilesToSearch(call, profile)).map((name) => tabsIn(call, name)))).flat();
 }
 
+/** Opens a tab in the background, in the profile that is named or else the only one. */
 export async function openNewTab(
   call: Call,
-  profile: string,
-  url: string,
-  inWindow: boolean,
+  named: string | undefined,
+  url = 'about:blank',
+  inWindow = false,
   more = {},
 ): Promise<OpenTab> {
+  const profile = await onlyProfile(call, named);
   const link = await call.hub.browserOf(profile).link();
   const tab = await openInBackground(link, url, inWindow, more);
   return { ...tab, browserId: tab.id, profile, link, owner: null };

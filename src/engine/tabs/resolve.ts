@@ -3,12 +3,10 @@ import { SurfError } from '../../base/errors.ts';
 import type { TargetInput } from '../../contract/tabs/fields.ts';
 import { providerAt } from '../../providers/index.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
-import { bindings, type Binding } from '../../store/sessions.ts';
+import { bindings, bindingTo, DEFAULT_SESSION, urlWithoutQuery, type Binding } from '../../store/sessions.ts';
 import { borrowerOf } from '../../store/tabs.ts';
-import { onlyProfile } from '../profile-choice.ts';
 import type { Call } from '../services.ts';
 import * as open from './open-tabs.ts';
-import { bindingTo, DEFAULT_SESSION, urlWithoutQuery } from './binding.ts';
 import { Lanes } from '../../base/lanes.ts';
 
 export type Target = Pick<open.OpenTab, 'id' | 'targetId' | 'profile' | 'link' | 'owner' | 'url' | 'title'>;
@@ -117,9 +115,7 @@ async function bySession(call: Call, name: string, profile: string | undefined, 
   const isOutlived = bound && bound.run !== call.hub.browserOf(bound.profile).connected?.run;
   if (bound && !(opens && isOutlived && name === DEFAULT_SESSION)) throw sessionGone(name, bound);
   if (!opens && name !== DEFAULT_SESSION) throw unknownSession(name);
-  const first = opens
-    ? await open.openNewTab(call, await onlyProfile(call, profile), 'about:blank', false)
-    : await frontOf(call, undefined, profile);
+  const first = opens ? await open.openNewTab(call, profile) : await frontOf(call, undefined, profile);
   assertWebPage(first);
   if (!first.owner) await sessions.set(name, bindingTo(first, opens));
   return first;
