@@ -11,7 +11,7 @@ export const entries = {
   supervisor: 'src/daemon/supervisor/main.ts',
   daemon: 'src/daemon/main.ts',
   worker: 'workers/main.ts',
-  helper: 'src/local/helper-process.ts',
+  helper: 'src/local/helper/main.ts',
   client: 'src/client/public.ts',
 };
 

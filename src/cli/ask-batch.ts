@@ -14,7 +14,7 @@ import type { RoundView } from '../contract/rounds/views.ts';
 import type { Invocation } from './invocation.ts';
 import { readText } from './piped-input.ts';
 import { reportFailure } from './report-failure.ts';
-import { isTerminal, print, printJson, say, showStatus } from './terminal.ts';
+import { isTerminal, print, printJson, printResult, say, showStatus } from './terminal.ts';
 
 type BatchInput = InputOf<'ask'> & { batch: string };
 
@@ -111,24 +111,15 @@ export async function askBatch(asked: BatchInput, invocation: Invocation): Promi
     placeOutput,
   });
   if (dry_run) {
-    if (json)
-      printJson({
-        dry_run,
-        rounds: lines.map(({ line, asked: { key, label, prompt } }) => ({ line, key, label, prompt })),
-      });
-    else print(`${lines.length} lines are in order. Nothing was queued.`);
-    return exitCodes.ok;
+    const rounds = lines.map(({ line, asked: { key, label, prompt } }) => ({ line, key, label, prompt }));
+    return printResult(json, { dry_run, rounds }, `${lines.length} lines are in order. Nothing was queued.`);
   }
 
   const queued = await queueBatch(lines, file, client, signal);
   const ids = queued.map(({ id }) => id);
   const earlier = queued.filter(({ attached }) => attached).length;
   say(`${queued.length - earlier} rounds queued${earlier > 0 ? `; ${earlier} were there already` : ''}.`);
-  if (detach) {
-    if (json) printJson({ rounds: queued });
-    else print(ids.join('\n'));
-    return exitCodes.ok;
-  }
+  if (detach) return printResult(json, { rounds: queued }, ids.join('\n'));
 
   const waited = new AbortController();
   const saving = { signal: AbortSignal.any([signal, waited.signal]), persist: true };

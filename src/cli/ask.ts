@@ -10,7 +10,7 @@ import { awaitRound, reportOutcome } from './collect.ts';
 import type { Invocation } from './invocation.ts';
 import { cancelOnLateInput } from './late-input.ts';
 import { isStdinRead, isStream } from './streams.ts';
-import { print, printExact, printJson, say } from './terminal.ts';
+import { printExact, printJson, printResult, say } from './terminal.ts';
 
 /** The packed files with their sizes. The largest come last, where a long list leaves them in sight. */
 function contextReport(manifest: ContextManifest): string {
@@ -51,11 +51,7 @@ export async function ask(verb: Verb, given: RoundInput, invocation: Invocation)
     );
   else if (!asked.detach) say(nounAndId(id));
   if (round.earlier_ids) say(`It follows: ${round.earlier_ids.join(', ')}`);
-  if (asked.detach) {
-    if (invocation.json) printJson(round);
-    else print(id);
-    return exitCodes.ok;
-  }
+  if (asked.detach) return printResult(invocation.json, round, id);
 
   // A key cannot be used again with other content, a series may have begun, and a `<(…)` can be read only once.
   const mayAskAgain =

@@ -14,10 +14,7 @@ const WORD = /^[a-z][\w.-]{0,60}$/;
 const firstWords = ({ name, aliases = [] }: ManifestEntry): string[] =>
   [name, ...aliases].map((words) => words.split(' ')[0]!);
 
-/**
- * The files of the catalogue, which the build writes. There is one for each first word, so that a call reads only its
- * own.
- */
+/** The catalogue's files, for the build. Each first word has one, so that a call reads only its own. */
 export function catalogueOf(entries: CatalogueEntry[]): [file: string, text: string][] {
   const words = [EVERYTHING, ...new Set(entries.flatMap(firstWords))];
   return words.map((word) => [

@@ -1,10 +1,9 @@
-import { exitCodes } from '../base/errors.ts';
 import type { InputOf } from '../contract/index.ts';
 import { loginText } from '../contract/sites/text.ts';
 import type { Invocation } from './invocation.ts';
-import { print, printJson } from './terminal.ts';
+import { printResult } from './terminal.ts';
 
-/** Opens the address, if there is a screen. A failure is ignored, since the address has been printed. */
+/** Opens the address, if there is a screen. A failure is ignored, since the address is printed too. */
 function openInBrowser(url: string): void {
   const isMac = process.platform === 'darwin';
   const hasScreen = isMac ? !process.env.SSH_CONNECTION : process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
@@ -17,13 +16,8 @@ function openInBrowser(url: string): void {
 
 export async function dashboard({ client, json, signal }: Invocation): Promise<number> {
   const { url } = await client.call('dashboard', {}, { signal });
-  if (json) {
-    printJson({ url });
-  } else {
-    print(url);
-    openInBrowser(url);
-  }
-  return exitCodes.ok;
+  if (!json) openInBrowser(url);
+  return printResult(json, { url }, url);
 }
 
 function tunnelCommand(url: string): string {
@@ -38,21 +32,15 @@ function tunnelCommand(url: string): string {
 /** `login`. If the browser has no screen, it prints how to sign in through the dashboard. */
 export async function login(input: InputOf<'login'>, { client, json, signal }: Invocation): Promise<number> {
   const opened = await client.call('login', input, { signal });
-  if (opened.visible) {
-    if (json) printJson(opened);
-    else print(loginText(opened));
-    return exitCodes.ok;
-  }
+  if (opened.visible) return printResult(json, opened, loginText(opened));
   const { url } = await client.call('dashboard', {}, { signal });
   const remote = { ssh: tunnelCommand(url), sign_in_url: `${url}#/tabs/${opened.tab_id}` };
-  if (json) printJson({ ...opened, ...remote });
-  else
-    print(`${opened.url} is open in the engine's browser, which has no screen. On your own computer, run:
+  const text = `${opened.url} is open in the engine's browser, which has no screen. On your own computer, run:
 
   ${remote.ssh}
 
 and sign in at this address. Parked rounds then go on by themselves.
 
-  ${remote.sign_in_url}`);
-  return exitCodes.ok;
+  ${remote.sign_in_url}`;
+  return printResult(json, { ...opened, ...remote }, text);
 }

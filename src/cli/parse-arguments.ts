@@ -18,9 +18,7 @@ export interface Parsed {
 
 const camelCase = (field: string): string => field.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
-/**
- * A parameter's value. An empty one, or the next flag in its place, is refused: an unset shell variable causes both.
- */
+/** A parameter's value. An empty one, or the next flag in its place, is refused as an unset shell variable. */
 function valueOf(command: Command, parameter: Parameter, given: unknown): unknown {
   const { field, syntax, mayBeEmpty } = parameter;
   if (Array.isArray(given)) return given.flatMap((one) => valueOf(command, parameter, one));

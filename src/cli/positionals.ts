@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { flagOf } from '../base/shell-quote.ts';
 import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { isBrowserTopic } from '../contract/help-topics.ts';
 
 /** The flags that name an element, in place of a leading `TARGET`. */
 const ELEMENT_FLAGS = ['--ref', '--selector', '--into'];
 
-const flagOf = ({ field }: Parameter): string => `--${field.replaceAll('_', '-')}`;
 const beforeDashes = (args: string[]): string[] => args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
 const hasFlag = (args: string[], flag: string): boolean => beforeDashes(args).some((arg) => arg.split('=')[0] === flag);
 
@@ -17,19 +17,19 @@ const mayOmitTarget = ({ positionals }: ManifestEntry): boolean =>
 /** A browser command's positional may be given as a flag instead: `go --url URL`. */
 export function asFlags(entry: ManifestEntry, args: string[]): ManifestEntry {
   if (entry.runsIn === 'caller' || !isBrowserTopic(entry.topic)) return entry;
-  const moved = entry.positionals.filter((parameter) => hasFlag(args, flagOf(parameter)));
+  const moved = entry.positionals.filter((parameter) => hasFlag(args, flagOf(parameter.field)));
   const isNamed = mayOmitTarget(entry) && ELEMENT_FLAGS.some((flag) => hasFlag(args, flag));
   return {
     ...entry,
     positionals: entry.positionals.slice(isNamed ? 1 : 0).filter((parameter) => !moved.includes(parameter)),
-    flags: [...moved.map((parameter) => ({ ...parameter, syntax: `${flagOf(parameter)} <VALUE>` })), ...entry.flags],
+    flags: [
+      ...moved.map((parameter) => ({ ...parameter, syntax: `${flagOf(parameter.field)} <VALUE>` })),
+      ...entry.flags,
+    ],
   };
 }
 
-/**
- * A positional's syntax for Commander. It fills them from the left, so one after an optional one is declared optional
- * too.
- */
+/** A positional's syntax. Commander fills them from the left, so one after an optional one is optional too. */
 export function syntaxOf(entry: ManifestEntry, { syntax }: Parameter, args: string[]): string {
   return mayOmitTarget(entry) && !hasFlag(args, '--help') ? `[${syntax.slice(1, -1)}]` : syntax;
 }
@@ -58,7 +58,7 @@ const PATH_LIKE = /^(?!\w+:\/\/)(!\S+|\S*[/*]\S*|\S*\.\w+)$/;
  */
 export function withFileFlagsRepeated({ positionals, flags }: ManifestEntry, args: string[]): string[] {
   if (!positionals.some(({ field }) => field === 'prompt')) return args;
-  const lists = flags.filter(({ field }) => field === 'files' || field === 'file').map(flagOf);
+  const lists = flags.filter(({ field }) => field === 'files' || field === 'file').map(({ field }) => flagOf(field));
   const words = beforeDashes(args);
   const root = words
     .flatMap((word) => word.split(/(?<=^--files-root)=/))

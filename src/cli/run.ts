@@ -2,7 +2,7 @@ import { fstatSync } from 'node:fs';
 import { exitCodes, failureOf } from '../base/errors.ts';
 import { MAX_OUTPUT_BYTES } from '../base/limits.ts';
 import { prepareSources, queuePromptless } from '../client/enqueue.ts';
-import { assertWritable, STANDARD_STREAM } from '../client/paths.ts';
+import { assertOutputs, STANDARD_STREAM } from '../client/paths.ts';
 import { withImpliedWait } from '../client/wait.ts';
 import { commandFor } from '../contract/ids.ts';
 import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
@@ -14,10 +14,9 @@ import { entriesCalled } from './catalogue.ts';
 import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard-and-login.ts';
 import type { Invocation } from './invocation.ts';
-import { runMcp } from './mcp.ts';
 import { readText } from './piped-input.ts';
 import { reportFailure } from './report-failure.ts';
-import { print, printJson, say } from './terminal.ts';
+import { print, printJson, printResult, say } from './terminal.ts';
 
 type Input = Record<string, unknown>;
 type Runner = (name: CommandName, input: Input, invocation: Invocation) => Promise<number>;
@@ -60,26 +59,21 @@ const inThisProcess: Runner = async (name, input, { local, json }) => {
   return error ? reportFailure(error, json, findings) : exitCodes.ok;
 };
 
-const watch: Runner = async (_, input, { client, json, signal }) => {
-  const printChange = (change: UpdateOf<'watch'>): void => (json ? printJson(change) : print(changeLine(change)));
+const watch: Runner = async (name, input, { client, json, signal }) => {
   const printed = new Map<string, number>();
-  // After a reconnection the daemon tells a round's journal from the start.
-  const printOnce = (change: UpdateOf<'watch'>): void => {
-    if (change.revision <= (printed.get(change.id) ?? 0)) return;
-    printed.set(change.id, change.revision);
-    printChange(change);
+  const textOf = name === 'workflow.watch' ? (await import('../contract/workflows/text.ts')).changeText : changeLine;
+  const onUpdate = (change: UpdateOf<'watch'>): void => {
+    // After a reconnection the daemon sends one job's journal again from its start.
+    if (input.id && change.revision <= (printed.get(change.id) ?? 0)) return;
+    if (input.id) printed.set(change.id, change.revision);
+    printResult(json, change, textOf(change as never));
   };
-  await client.call('watch', input, { onUpdate: input.id ? printOnce : printChange, signal, persist: true });
+  await client.call('watch', input, { onUpdate, signal, persist: true });
   return exitCodes.ok;
 };
 
-const backup: Runner = (name, input, invocation) => {
-  assertWritable(input.file as string, 'file');
-  return inEngine(name, input, invocation);
-};
-
-const rounds: Runner = (name, input, invocation) => {
-  if (input.output_dir) assertWritable(input.output_dir as string, 'folder');
+const withOutput: Runner = (name, input, invocation) => {
+  assertOutputs({ output: input.file as string, output_dir: input.output_dir as string });
   return inEngine(name, input, invocation);
 };
 
@@ -94,8 +88,13 @@ const sources: Runner = async (_, given, invocation) => {
   if (!input.dry_run) return collect(await queuePromptless.sources(input, invocation), invocation);
   const plan = await invocation.local.sourcesDryRun(await prepareSources(input, invocation));
   const files = plan.files.map(({ name, bytes }) => `${name} (${bytes} bytes)`);
-  if (invocation.json) printJson(plan);
-  else print([`Nothing was added to ${plan.url}.`, ...files].join('\n'));
+  return printResult(invocation.json, plan, [`Nothing was added to ${plan.url}.`, ...files].join('\n'));
+};
+
+const mcp: Runner = async (_, input, invocation) => {
+  const entry = await (await import('../mcp/index.ts')).serveOrConfigure(input, invocation);
+  if (entry) printResult(invocation.json, entry.json, entry.text);
+  for (const note of entry?.notes ?? []) say(note);
   return exitCodes.ok;
 };
 
@@ -113,18 +112,18 @@ const runners: { [Name in CommandName]?: Runner } = {
   dashboard: (_name, _input, invocation) => dashboard(invocation),
   login: (_, input, invocation) => login(input as never, invocation),
   download: async (_, input, invocation) => collect(await queuePromptless.download(input, invocation), invocation),
-  mcp: (_, input, invocation) => runMcp(input, invocation),
+  mcp,
   'page.html': html,
   extract,
   sources,
   watch,
-  rounds,
-  backup,
+  rounds: withOutput,
+  backup: withOutput,
   do: onRun,
   use: onRun,
   resume: onRun,
   'workflow.result': onRun,
-  'workflow.watch': onRun,
+  'workflow.watch': watch,
 };
 
 const entryOf = (name: string) => entriesCalled(name).find((entry) => entry.isOurs && entry.name === name);

@@ -2,10 +2,7 @@ import { writeSync } from 'node:fs';
 import { errnoOf, exitCodes, messageOf } from '../base/errors.ts';
 import { CONTROLS, inert, oneLine } from '../contract/text.ts';
 
-/**
- * What to do when stdout cannot be written. A reader that stops early, such as `head`, is no failure, but a full disk
- * is.
- */
+/** Handles a closed stdout. A reader that stops early, such as `head`, is no failure, but a full disk is. */
 let onStdoutClosed = (error: unknown): void => {
   if (errnoOf(error) === 'EPIPE') process.exit(exitCodes.ok);
   say(`[output_unwritable] stdout cannot be written: ${messageOf(error)}`);
@@ -68,4 +65,11 @@ export function say(text: string): void {
 /** Prints JSON with every control code escaped. `JSON.stringify` escapes only the low ones. */
 export function printJson(value: unknown): void {
   print(JSON.stringify(value).replaceAll(CONTROLS, (code) => `\\u00${code.charCodeAt(0).toString(16)}`));
+}
+
+/** Prints `value` if JSON was asked for, and `text` if not. Returns the exit code for success. */
+export function printResult(json: boolean, value: unknown, text: string): number {
+  if (json) printJson(value);
+  else if (text) print(inert(text));
+  return exitCodes.ok;
 }

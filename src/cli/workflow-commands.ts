@@ -2,22 +2,13 @@ import { exitCodes } from '../base/errors.ts';
 import { assertWritable, STANDARD_STREAM } from '../client/paths.ts';
 import { awaitJob } from '../client/wait.ts';
 import type { CommandName, InputOf, UpdateOf } from '../contract/index.ts';
-import { inert, waitingText } from '../contract/text.ts';
-import { changeText, runText, startText, stepLine } from '../contract/workflows/text.ts';
-import type { RunChange } from '../contract/workflows/views.ts';
+import { waitingText } from '../contract/text.ts';
+import { runText, startText, stepLine } from '../contract/workflows/text.ts';
 import type { Invocation } from './invocation.ts';
 import { readText } from './piped-input.ts';
 import { reportFailure } from './report-failure.ts';
-import { isTerminal, print, printExact, printJson, say, showStatus } from './terminal.ts';
+import { isTerminal, printExact, printJson, printResult, say, showStatus } from './terminal.ts';
 import { withStdinAsContext } from './workflow-stdin.ts';
-
-type Input = Record<string, unknown>;
-
-function show<Output>(text: (output: Output) => string, output: Output, { json }: Invocation): number {
-  if (json) printJson(output);
-  else print(inert(text(output)));
-  return exitCodes.ok;
-}
 
 /** Prints each step as it ends, and whatever holds the run up, to stderr. */
 function runProgressPrinter(): (update: UpdateOf<'workflow.result'>) => void {
@@ -39,12 +30,8 @@ function runProgressPrinter(): (update: UpdateOf<'workflow.result'>) => void {
 async function collect(input: InputOf<'workflow.result'>, invocation: Invocation): Promise<number> {
   const { json } = invocation;
   if (input.output) assertWritable(input.output, 'file');
-  const run = await awaitJob(
-    'workflow.result',
-    { ...input, patient: isTerminal(2) && isTerminal(0) },
-    invocation,
-    runProgressPrinter(),
-  );
+  const patient = isTerminal(2) && isTerminal(0);
+  const run = await awaitJob('workflow.result', { ...input, patient }, invocation, runProgressPrinter());
   if (isTerminal(2)) showStatus('');
   if (!json && run.response) printExact(run.response);
   if (json && !run.error) printJson(run);
@@ -62,7 +49,7 @@ async function start(name: 'do' | 'use', input: InputOf<'do'>, invocation: Invoc
   );
   if (!('id' in started) || input.detach) {
     if ('id' in started && started.attached) say(`Attached to run ${started.id}, which is the same.`);
-    return show(startText, started, invocation);
+    return printResult(invocation.json, started, startText(started));
   }
   const { id, attached, state } = started;
   const again = input.key ? '' : ' For a new one, add --again.';
@@ -74,31 +61,15 @@ async function start(name: 'do' | 'use', input: InputOf<'do'>, invocation: Invoc
 async function resume(given: InputOf<'resume'>, invocation: Invocation): Promise<number> {
   const input = given.input === STANDARD_STREAM ? { ...given, input: (await readText()).trimEnd() } : given;
   const run = await invocation.client.call('resume', input, { signal: invocation.signal });
-  if (input.detach) return show(runText, run, invocation);
-  return collect(
-    { id: run.id, wait: true, timeout: input.timeout, tell_from: invocation.json ? undefined : run.revision },
-    invocation,
-  );
+  if (input.detach) return printResult(invocation.json, run, runText(run));
+  const tell_from = invocation.json ? undefined : run.revision;
+  return collect({ id: run.id, wait: true, timeout: input.timeout, tell_from }, invocation);
 }
 
-async function watch(input: InputOf<'workflow.watch'>, { client, json, signal }: Invocation): Promise<number> {
-  let printed = 0;
-  // After a reconnection the daemon tells the journal from the start.
-  const onUpdate = (change: RunChange): void => {
-    if (change.revision <= printed) return;
-    printed = change.revision;
-    if (json) printJson(change);
-    else print(changeText(change));
-  };
-  await client.call('workflow.watch', input, { onUpdate, signal, persist: true });
-  return exitCodes.ok;
-}
-
-/** Runs a command that starts or follows a run, prints what it gives, and returns the exit code. */
-export async function runWorkflowCommand(name: CommandName, given: Input, invocation: Invocation): Promise<number> {
+/** Runs a command that starts, resumes or waits for a run, prints what it gives, and returns the exit code. */
+export async function runWorkflowCommand(name: CommandName, given: object, invocation: Invocation): Promise<number> {
   const input = given as never;
   if (name === 'do' || name === 'use') return start(name, input, invocation);
   if (name === 'resume') return resume(input, invocation);
-  if (name === 'workflow.result') return collect(input, invocation);
-  return watch(input, invocation);
+  return collect(input, invocation);
 }

@@ -77,7 +77,9 @@ export async function connect({ env, onWarning }: ConnectOptions = {}): Promise<
 
     async answer(id, { timeout, signal, onUpdate } = {}) {
       const caller = { client, signal, folder: process.cwd() };
-      const round = await awaitJob('result', { id, wait: true, timeout }, caller, (update) => void onUpdate?.(update));
+      const round = await awaitJob('result', { id, wait: true, timeout }, caller, (update) => {
+        onUpdate?.(update);
+      });
       if (round.error) signal?.throwIfAborted();
       if (round.error) throw new SurfError(round.error.code, round.error.message, round.error);
       await client.markCollected(round.id!);

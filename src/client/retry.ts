@@ -35,7 +35,10 @@ export async function requestWithRetry(
     return ending;
   };
   for (; ; await sleep(RETRY_MS)) {
-    const ending = await poll(attempt, { timeoutMs, intervalMs: RETRY_MS, until: (one) => one !== 'absent' });
+    // The first attempt is made without `poll`, whose clock takes the CLI some milliseconds to load.
+    let ending = await attempt();
+    if (ending === 'absent')
+      ending = await poll(attempt, { timeoutMs, intervalMs: RETRY_MS, until: (one) => one !== 'absent' });
     if (ending === 'absent') policy.onTimeout?.();
     else if (ending === 'cut') policy.onCut();
     else if ('result' in ending) return ending.result;

@@ -5,10 +5,7 @@ const hosts = { grok: 'grok.com', 'grok-x': 'x.com' };
 type Grok = keyof typeof hosts;
 type TabOptions = Pick<InputOf<'ask'>, 'url' | 'tab_id' | 'tab_url' | 'project' | 'profile'>;
 
-/**
- * Chooses between surf's two Grok sites, where other tools have one. It is `usual`, unless an address or a tab is on
- * the other.
- */
+/** Chooses one of surf's two Grok sites: `usual`, unless an address or a tab is on the other. */
 export async function chooseGrokSite(
   usual: Grok,
   { url, tab_id, tab_url, project, profile }: TabOptions,

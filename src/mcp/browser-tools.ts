@@ -24,10 +24,7 @@ import { fieldsOf } from '../contract/describe.ts';
 
 /** The browser commands that get tools of their own. `surf_browser` reaches the rest without lengthening the list. */
 const CORE = ['go', 'read', 'click', 'fill', 'screenshot'];
-/**
- * Fields that are left out of those tools, since each would repeat them and few calls need them. `surf_browser` takes
- * them.
- */
+/** Fields that only `surf_browser` takes, since every tool would repeat them and few calls need them. */
 const RARE = ['tab', 'window_id', 'profile', 'expect_title', 'wait', 'auto_capture', 'reveal'] as const;
 
 /** The largest image, in base64, that the common models take. */

@@ -2,10 +2,7 @@ import type { ParsedInputOf } from '../contract/index.ts';
 import { DEFAULT_TOOLS } from '../contract/setup/agents.ts';
 import { surfCommand } from '../home/own-command.ts';
 
-/**
- * The variables that the entry passes on. A client gives its servers almost none, and these find the engine, Redis and
- * the screen.
- */
+/** The variables that find the engine, Redis and the screen. A client gives its servers almost none unasked. */
 const passedVariables = ['SURF_HOME', 'SURF_SOCKET', 'PATH', 'DISPLAY', 'WAYLAND_DISPLAY'];
 
 const configFiles = {

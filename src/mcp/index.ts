@@ -24,11 +24,12 @@ export function toolsIn(groups: string): Tool[] {
 export async function serveOrConfigure(
   given: unknown,
   { client, signal, folder, local }: CommandContext,
-): Promise<ReturnType<typeof clientEntry> | void> {
+): Promise<ReturnType<typeof clientEntry> | undefined> {
   const input = parseInput(commands.mcp, given);
   const tools = [...toolsIn(input.tools), ...(input.web_ai ? webAiTools() : [])];
   if (input.action === 'config') return clientEntry(input, client.paths.home);
   if (input.client) throw new SurfError('bad_usage', 'A client is named only for: surf mcp config CLIENT');
   const configuration = { ...client.configuration, via: 'mcp' as const, hidesSecrets: !input.reveal || undefined };
-  return serve(tools, parseDuration(input.max_wait), configuration, { signal, folder, local });
+  await serve(tools, parseDuration(input.max_wait), configuration, { signal, folder, local });
+  return undefined;
 }

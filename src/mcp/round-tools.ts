@@ -14,10 +14,7 @@ import { workflowTools } from './workflow-tools.ts';
 const READS = { readOnlyHint: true, openWorldHint: false };
 const SENDS = { destructiveHint: false, openWorldHint: true };
 
-/**
- * The fields of `surf_ask` and `surf_follow`. They are listed, so that a flag that only the CLI acts on is not taken
- * and ignored.
- */
+/** The fields for asking, listed so that a flag that only the CLI acts on is not taken and then ignored. */
 const askFields = {
   provider: true,
   profile: true,
@@ -52,10 +49,7 @@ const prompt = z.string().describe('What to ask. The site knows nothing of your 
 const stillRunning = (id: string): string =>
   `The round goes on. Call surf_result with the id ${id} until it has ended, and do not ask again.`;
 
-/**
- * Waits for a round, within the call's time. An unfinished one is no error, since an agent that met one would ask
- * again.
- */
+/** Waits for a round. An unfinished one is no error, since an agent that met an error would ask again. */
 async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }: ToolCall): Promise<ToolResult> {
   const awaited = { ...input, wait: true, timeout: timeLeft(input.timeout) };
   const { error, ...round } = await awaitJob('result', awaited, caller, onUpdate);
@@ -72,9 +66,7 @@ function holdsAnswer(path: string, answer: string): boolean {
   return !!stats?.isFile() && stats.size === expected.length && readFileSync(path).equals(expected);
 }
 
-/**
- * `collect`, with outputs. An `output` that exists is left alone, and is an error unless it already holds the answer.
- */
+/** `collect`, with outputs. An existing `output` is left alone, and is an error unless it holds the answer. */
 async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<ToolResult> {
   const { output, output_dir } = input;
   assertOutputs(input);

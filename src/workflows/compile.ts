@@ -44,21 +44,16 @@ const abbreviate = (value: unknown): string =>
   textOf(value as Json)
     .replaceAll(/\s+/g, ' ')
     .slice(0, TITLE_CHARS);
-const testTitle = (test: unknown): string =>
-  isObject(test) && !('all' in test || 'any' in test)
-    ? Object.entries(test)
-        .map(([name, part]) =>
-          name === 'not'
-            ? `not ${testTitle(part)}`
-            : ['value', 'tool'].includes(name)
-              ? abbreviate(part)
-              : name === 'args'
-                ? ''
-                : `${name} ${abbreviate(part)}`,
-        )
-        .join(' ')
-        .trim()
-    : abbreviate(test);
+
+function testTitle(test: unknown): string {
+  if (!isObject(test) || 'all' in test || 'any' in test) return abbreviate(test);
+  const words = Object.entries(test).map(([name, part]) => {
+    if (name === 'not') return `not ${testTitle(part)}`;
+    if (name === 'value' || name === 'tool') return abbreviate(part);
+    return name === 'args' ? '' : `${name} ${abbreviate(part)}`;
+  });
+  return words.join(' ').trim();
+}
 
 /** Turns definitions into one program. Each method adds nodes to it, and returns the indexes of the outermost. */
 export class Compiler {

@@ -97,10 +97,7 @@ export function partitionByTrust(kind: LibraryKind, roots: SearchRoots): { usabl
 export const usableFiles = (kind: LibraryKind, roots: SearchRoots): LibraryFile[] =>
   partitionByTrust(kind, roots).usable;
 
-/**
- * The first usable file that matches. A trusted file that has since changed is an error, so that nothing runs in its
- * place.
- */
+/** The first usable match. A trusted file that has changed is an error, so that nothing runs in its place. */
 export function findLibraryFile(
   kind: LibraryKind,
   roots: SearchRoots,

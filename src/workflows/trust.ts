@@ -7,10 +7,7 @@ import { readSource, type Source } from './source.ts';
 /** `changed`: it was trusted, but it or a file that it calls is no longer what it was. */
 type Trust = 'trusted' | 'changed' | 'untrusted';
 
-/**
- * The file that records trust: the SHA-256 of each file that is covered. It is in the home, where a repository cannot
- * put it.
- */
+/** The record of trust, with each covered file's SHA-256. It is in the home, where a repository cannot put it. */
 const recordOf = (home: string, file: string): string =>
   join(home, 'trusted', `${sha256(join(realpathSync(dirname(file)), basename(file)))}.json`);
 

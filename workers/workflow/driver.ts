@@ -24,10 +24,7 @@ const WAITS = /^(wait\b|(oracle )?result$|web-ai (poll|watch|sessions)$)/;
 /** How long a step keeps its run's slot, if it is such a wait and if it is not. */
 const [WAIT_SLOT_MS, WORK_SLOT_MS] = [1000, 30_000];
 
-/**
- * Takes one run as far as it can go for now. It commits each transition, then takes the steps that the transition
- * began.
- */
+/** Takes one run as far as it can go for now. It commits each transition, then takes the steps that this began. */
 export class Driver {
   private run!: Run;
   private revision = 0;
@@ -57,10 +54,7 @@ export class Driver {
     this.files = new RunFiles(services.paths, id);
   }
 
-  /**
-   * Reloads the run if somebody else has committed. The driver counts its own commits beforehand, so they never look
-   * newer.
-   */
+  /** Reloads the run after another's commit. Our own are counted beforehand, so they never look newer. */
   onCommit(revision: number): void {
     if (revision <= this.revision) return;
     this.isStale = true;
@@ -184,10 +178,7 @@ export class Driver {
     this.holdingSlot.add(tracked);
   }
 
-  /**
-   * Drops an ended run's secrets, and cancels a cancelled one's rounds. A failed run keeps both, since it may be
-   * resumed.
-   */
+  /** Drops an ended run's secrets, and a cancelled one's rounds. A failed run keeps both, to be resumed. */
   private async cleanUp(): Promise<void> {
     this.onAwaiting([]);
     if (dueAt(this.run) === null) return;

@@ -5,7 +5,7 @@ import { bundled } from '../../src/home/paths.ts';
 import type { Configuration } from '../../src/home/settings.ts';
 
 /**
- * Packing and local commands, each call in a short-lived process (`src/local/helper-process.ts`) in the run's folder.
+ * Packing and local commands, each call in a short-lived process (`src/local/helper/main.ts`) in the run's folder.
  * Their work is synchronous and can take seconds, which in the worker would stall its other jobs and its heartbeat.
  */
 export function inHelperProcess(

@@ -35,10 +35,7 @@ try {
   return { ...target, code };
 }
 
-/**
- * The value of a `request` step. Only a refusal shows that a write was not made: a server that fails or falls silent
- * may have made it first.
- */
+/** A `request` step's value. Only a refusal shows that a write was not made: a failing server may have made it. */
 export function valueOfReply({ pick }: Fields, reply: Json, isRepeatable: boolean): Bound {
   if (!isObject(reply)) throw new SurfError('outcome_unknown', 'The page gave no reply to the request.');
   const { status, text } = reply as unknown as Reply;

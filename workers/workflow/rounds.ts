@@ -25,9 +25,7 @@ const isOutage = (error: unknown): boolean => ['outcome_unknown', 'redis_unavail
 const throughOutages = <Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> =>
   poll(work, { timeoutMs: Infinity, intervalMs: RETRY_MS, until: () => true, retryOn: isOutage, signal });
 
-/**
- * The key of a step's round. It is fixed for each attempt, so that however often that is cut off there is one round.
- */
+/** The key of a step's round. Each attempt has one, so however often that is cut off there is one round. */
 const keyOf = ({ id }: Run, { number, attempt }: Task): string => `${id}/${number}/${attempt}`;
 
 /** The start that a job's id shares with the ids of its panel's rounds and of its continuations. */

@@ -101,9 +101,7 @@ async function withPageTab(
   return { ...input, page_tab: id };
 }
 
-/**
- * Refuses an output that is older than the run. The run may replace what it wrote itself, as a loop or a retry does.
- */
+/** Refuses an output that is older than the run, which may replace only what it wrote itself, as in a loop. */
 function assertReplacesNothing({ sources: { plan } }: StepContext, { tool }: Step, run: Run, input: Fields): void {
   const paths = plan.signatures[tool]!.outputs?.flatMap((field) => (input[field] as string | undefined) ?? []);
   const taken = paths?.find((path) => isTaken(path, run.createdAt));
@@ -164,10 +162,7 @@ function tabAfter(
   return namesTab(given) || typeof tab_id !== 'number' ? undefined : tab_id;
 }
 
-/**
- * What a failure may have done. A read that the page leaves unanswered has simply failed, but a write may yet take
- * effect.
- */
+/** What a failure may have done. An unanswered read has simply failed, but a write may yet take effect. */
 function harmOf({ code, details }: Failure, { tool, repeatable, route }: Step): Harm {
   // A playbook falls back on its steps after a failure, so a write fails only if it is known not to have been made.
   if (tool === 'request' && !repeatable && !NOT_SENT.test(code)) return 'unknown';
@@ -179,9 +174,7 @@ function harmOf({ code, details }: Failure, { tool, repeatable, route }: Step): 
 const reasonOf = (error: unknown): Failure =>
   failureOf(error instanceof StepFault ? new SurfError(error.code, error.message) : error);
 
-/**
- * The event that ends a round step, or undefined if its round goes on. A compat command first uses the round's result.
- */
+/** The event that ends a round step, once its round has ended. A compat command first uses the result. */
 export async function collectStep(
   context: StepContext,
   run: Run,

@@ -66,9 +66,7 @@ export class GitListing {
     return repositoryOf(folder) ?? (isWithin(this.project, folder) ? this.project : folder);
   }
 
-  /**
-   * Returns the files if git would have no rules to apply to them, and otherwise throws, since git is not installed.
-   */
+  /** Returns the files if git, which is missing, would have no rules to apply to them. Otherwise it throws. */
   private withoutGit(folder: string, files: string[]): string[] {
     const top = this.topOf(folder);
     const ruleFiles = [join(top, '.git'), join(top, '.gitignore'), join(folder, '.gitignore')];

@@ -66,10 +66,7 @@ async function filesFor(options: ContextOptions, root: string): Promise<{ source
   return read;
 }
 
-/**
- * Packs files and text as a prompt's context. The same files give the same bytes, so a repeated command finds its
- * round.
- */
+/** Packs a prompt's context. The same files give the same bytes, so that a repeated command finds its round. */
 export async function packContext(options: ContextOptions, { piped = [], page, signal }: Extras = {}): Promise<Packed> {
   const root = options.files_root ?? process.cwd();
   const { sources: files, skipped } = await filesFor(options, root);

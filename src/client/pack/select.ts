@@ -57,10 +57,7 @@ class Selection {
     return listed.length > 0 ? listed : this.matchAmong(filesOnDisk(folder, depth), folder, rest, true);
   }
 
-  /**
-   * Resolves a match's links, and notes whether it is sensitive. Undefined if it is refused, or is a link to a folder,
-   * whose files are found where they really are.
-   */
+  /** Resolves a match and rates its sensitivity. A link to a folder is dropped: its files are found where they are. */
   inspect({ file, found, isIgnored }: Match, refusals: Refusals): Selected | undefined {
     const path = pathFrom(this.root, file);
     const own = this.listing.stats.get(file) ?? lstatSync(file);
@@ -78,10 +75,7 @@ class Selection {
     return { path, real, stats, found, sensitive: isPrivate ? 'gitignored' : null };
   }
 
-  /**
-   * Filters a folder's files by a glob. With none it takes all in a repository, and elsewhere those that are not
-   * hidden.
-   */
+  /** Filters files by a glob. With none it takes all in a repository, and elsewhere those that are not hidden. */
   private matchAmong(files: string[], folder: string, rest: string, isIgnored: boolean): Match[] {
     const paths = files.map((file) => pathFrom(folder, file));
     const dot = rest === '' && repositoryOf(folder) !== undefined;

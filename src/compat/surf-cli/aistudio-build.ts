@@ -9,10 +9,7 @@ import { commands } from '../../contract/index.ts';
 import { defineRoundCommand, queueRound, report } from '../compat-command.ts';
 import { lock } from './sites.ts';
 
-/**
- * Extracts a zip by way of an empty folder, since copying, unlike unpacking, writes through no link that `folder` may
- * have.
- */
+/** Extracts by way of an empty folder, since copying, unlike unpacking, writes through no link in `folder`. */
 async function extract(zip: string, folder: string): Promise<void> {
   const unpacked = await mkdtemp(join(tmpdir(), 'surf-app-'));
   try {

@@ -28,10 +28,7 @@ const errorTable: [errorCode: string, stage: string, ours: ErrorCode[]][] = [
   ['context.transform-failed', 'context-preflight', ['repomix_failed']],
 ];
 
-/**
- * A failure in `web-ai`'s JSON envelope. surf's own code is in the evidence, and `details.errorCode` overrides the
- * table.
- */
+/** A failure as `web-ai`'s JSON, with surf's code in the evidence. `details.errorCode` overrides the table. */
 export function envelopeOf({ code, message, hint, details: { errorCode: given, ...details } }: Failure) {
   const row = errorTable.find(([theirs]) => theirs === given) ?? errorTable.find(([, , ours]) => ours.includes(code));
   const [errorCode = 'internal.unhandled', stage = 'internal'] = row ?? [];

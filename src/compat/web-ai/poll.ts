@@ -22,10 +22,7 @@ type PollFlags = z.output<typeof pollFlags>;
 const mayHaveAnswer = ({ state, sent }: RoundView): boolean =>
   sent !== 'no' && (state === 'failed' || state === 'needs_human');
 
-/**
- * Waits for a session's answer. A failed round is recovered first if the caller resumes, or allows more time than its
- * deadline did.
- */
+/** Waits for a session's answer. A failed round is recovered if the caller resumes, or extends its deadline. */
 async function runPoll(flags: PollFlags, host: Host, resumes = false): Promise<Report> {
   const audit = auditorFor(flags);
   const sessionId = await chooseSession(flags, host);

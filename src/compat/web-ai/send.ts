@@ -19,10 +19,7 @@ import { askInputOf, questionFlags, usageError } from './question.ts';
 import { collectAnswer, firstRoundIdOf, LABEL, sessionView, throwIfFailed } from './session.ts';
 import { assertTakesPack, choiceOf, defaultTimeoutMs, packWarnings } from './vendors.ts';
 
-/**
- * How long `send` waits for the site to take the prompt. Behind other rounds that can take an hour, and the caller
- * needs the id.
- */
+/** How long `send` waits for the site to take the prompt. That can take an hour, and the caller needs the id. */
 const SEND_WAIT = '40s';
 
 export const copyFallback = ignoredToggle("the answer's Markdown is always taken exactly");
@@ -53,10 +50,7 @@ export type SendFlags = z.output<typeof sendFlags>;
 export const timeoutMs = (flags: SendFlags): number =>
   flags.timeout === undefined ? defaultTimeoutMs(flags) : parseDuration(flags.timeout);
 
-/**
- * Fills in a session's site, which need not be named again. A session that began on Pro stays on Pro, and gets Pro's
- * time.
- */
+/** Fills in a session's site. A session that began on Pro also stays on Pro, and gets Pro's time. */
 export async function withSessionTier<Flags extends SendFlags>(given: Flags, host: Host): Promise<Flags> {
   if (!given.session) return given;
   const { round } = await host.client.call('show', { id: given.session }, { signal: host.signal });

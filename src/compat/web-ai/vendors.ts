@@ -19,10 +19,7 @@ const geminiAliases: [RegExp, Choice][] = [
   [/^deep[-_ ]?think$/i, { model: undefined, effort: 'deep-think' }],
 ];
 
-/**
- * ChatGPT's model and effort. With a family, `web-ai`'s model is a tier, which surf calls an effort. Pro has no
- * efforts.
- */
+/** ChatGPT's model and effort. With a family, `--model` is a tier, which surf calls an effort. Pro has none. */
 function chatgptChoice({ model, family, effort }: Chosen, host: Host): Choice {
   if (model === 'pro' && effort) host.say('Warning: Pro has no efforts, so --effort chooses nothing.');
   if (effort === 'extended' && model !== 'pro') host.say('Warning: the effort extended is now high.');

@@ -49,10 +49,7 @@ export function assertPathsAreFree(options: GivenOptions): void {
 
 const haltOf = ({ code, message, hint }: Failure) => ({ code, message, hint });
 
-/**
- * Writes a meta for a refusal, since an agent reads that rather than stderr. If a round may have been queued, it throws
- * instead: that round writes its own.
- */
+/** Writes a refusal's meta, which an agent reads rather than stderr. A round that may be queued writes its own. */
 export async function reportRefusal(given: GivenOptions, cause: unknown): Promise<Conclusion> {
   const error = failureOf(cause);
   if (

@@ -49,10 +49,7 @@ export function downloadOptions({
 type Round = Partial<RoundView>;
 const filesFor = ({ artifacts = [] }: Round, pattern: string) => artifacts.filter((one) => matches(pattern, one));
 
-/**
- * Whether a download would overwrite another file. The page chooses its name, so that is allowed only if the caller
- * gave that very name.
- */
+/** Whether a download would overwrite a file that the caller did not name exactly. The page chooses the name. */
 const wouldOverwrite = ({ path: file, sha256: hash }: { path: string; sha256: string }, pattern: string): boolean =>
   basename(file) !== pattern && existsSync(file) && !(statSync(file).isFile() && sha256(readFileSync(file)) === hash);
 

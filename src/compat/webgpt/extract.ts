@@ -10,10 +10,7 @@ import { target, targetOptions } from './target.ts';
 
 const WITHOUT_WAIT_SECONDS = 60;
 
-/**
- * Extracts an answer and writes its files. A refusal writes nothing, since the existing files are the evidence that is
- * being recovered.
- */
+/** Extracts an answer to files. A refusal writes none, since the existing ones are the evidence being recovered. */
 export async function runExtract(
   asked: InputOf<'extract'>,
   timeoutMs: number,

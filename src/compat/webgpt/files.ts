@@ -35,10 +35,7 @@ function sidecars(options: Options, dossier: StoredRound, verdict: Verdict | und
   ];
 }
 
-/**
- * A round's files, in the order of writing. The meta is removed first and written last, so the files beside a meta are
- * its own.
- */
+/** A round's files, in order. The meta is removed first and written last, so the files beside a meta are its own. */
 function filesOf(options: Options, dossier: StoredRound): FileSet {
   const verdict = verdictOn(options, dossier);
   const { raw, clean } = verdict ? textsOf(dossier, verdict) : { raw: null, clean: null };

@@ -1,9 +1,6 @@
 const MAX_LISTED = 20;
 
-/**
- * A path from the root (of two parts or more), a home folder or a drive, or a `file:` address. Not one within a word or
- * URL.
- */
+/** A path from the root (two parts or more), a home folder, a drive or `file:`, but not within a word or URL. */
 const LOCAL_PATH = /(?<![\w:/.~<*)\]}-])(?:(?:file:\/\/|~|\/[\w.@+-]+)(?:\/[\w.@+-]+)+|[A-Z]:(?:\\[\w.@+-]+)+)/g;
 
 /** The paths in a prompt that ChatGPT would have no way to open. */

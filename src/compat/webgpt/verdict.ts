@@ -72,10 +72,7 @@ function shortfallOf({ requiredFiles, wantedFiles, downloads, verification }: Op
   };
 }
 
-/**
- * The verdict for the meta file, or undefined while the round is under way. Without a round, the command was refused
- * before it had one.
- */
+/** The meta's verdict, or undefined while the round is under way. A command that was refused has no round. */
 export function verdictOn(options: Options, dossier?: StoredRound): Verdict | undefined {
   const verdict = (
     status: Verdict['status'],

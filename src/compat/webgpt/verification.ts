@@ -33,10 +33,7 @@ async function detectCommand(repo: string): Promise<string | undefined> {
   return ['pyproject.toml', 'setup.py', 'pytest.ini', 'requirements.txt'].some(has) ? 'python -m pytest' : undefined;
 }
 
-/**
- * Fills the folder with the zips and the repository. The zips go first, before there are links, so that nothing in them
- * can be written through one into the repository.
- */
+/** Fills the folder. The zips go first, so that nothing in them can be written through a link into the repository. */
 async function assemble(folder: string, { zips, repo: named }: Job): Promise<void> {
   for (const zip of zips) await unpackZip(await readFile(zip), folder);
   if (!named) return;

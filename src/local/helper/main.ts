@@ -1,7 +1,7 @@
-import { failureOf } from '../base/errors.ts';
-import { inProcessPacker, type HelperReply, type HelperRequest } from '../client/caller.ts';
-import { Client } from '../client/index.ts';
-import { localCommands } from './commands.ts';
+import { failureOf } from '../../base/errors.ts';
+import { inProcessPacker, type HelperReply, type HelperRequest } from '../../client/caller.ts';
+import { Client } from '../../client/index.ts';
+import { localCommands } from '../commands.ts';
 
 /* The entry of a process that does one blocking task for a workflow step. See `workers/workflow/helper.ts`. */
 
