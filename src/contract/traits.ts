@@ -8,7 +8,7 @@ export type Runtime = 'caller' | 'daemon' | 'page';
  * What a command does to the page, the browser or the store. Writing an output file does not count.
  * On a tab, `changes` waits its turn and `answers` (to a dialog) does not. A round's tab refuses both.
  */
-export type Effect = 'reads' | 'changes' | 'answers';
+type Effect = 'reads' | 'changes' | 'answers';
 
 /**
  * Whether a command may run again when its outcome was lost in a crash.
@@ -20,7 +20,7 @@ export type Effect = 'reads' | 'changes' | 'answers';
 export type Repeat = 'safe' | 'deduplicated' | 'asStep' | 'never';
 
 /** How a workflow runs the command as a step or, if it cannot be one, the reason that the user is given. */
-export type StepUse = Route | { refused: string };
+type StepUse = Route | { refused: string };
 
 /** The facts that every command states, ours and other tools' alike. */
 export interface Traits {
