@@ -143,7 +143,7 @@ export class Admission {
     if (step.outcome !== 'committed') return step.outcome;
 
     // Opening the tab now only saves time: the job's own attach opens the tab too, and reports any trouble.
-    this.hub.openTab(tabId).catch(() => {});
+    this.hub.tabs.open(tabId).catch(() => {});
     await enqueueJob(store, step.round);
     crashWindow('after', 'enqueue');
     return step.outcome;

@@ -1,8 +1,7 @@
 import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { closeTarget } from '../../src/browser/links/close-target.ts';
 import { chromeAddress, launchChrome } from '../../src/browser/links/chrome.ts';
-import { openLink, type Link } from '../../src/browser/links/link.ts';
+import { closeTarget, openLink, type Link } from '../../src/browser/links/link.ts';
 import { terminate, type ProcessId } from '../../src/home/processes.ts';
 import { findBrowser } from '../../src/home/programs.ts';
 import type { Args, Method } from '../../src/browser/cdp-types.ts';

@@ -1,10 +1,12 @@
 import { unfreezePage } from '../../src/browser/sessions/unfreeze.ts';
-import { perTab } from '../../src/browser/sessions/per-tab.ts';
-import { CommandTab } from '../../src/browser/sessions/command-tab.ts';
+import { CommandTab, perTab } from '../../src/browser/sessions/command-tab.ts';
+import { consoleOf } from '../../src/browser/sessions/inspect/console-log.ts';
+import { networkOf } from '../../src/browser/sessions/inspect/network-log.ts';
+import { secretsOf } from '../../src/browser/sessions/inspect/redactor.ts';
 import { emulationOf, NOTHING_EMULATED } from '../../src/browser/sessions/inspect/emulation.ts';
 import type { Services } from '../../src/engine/services.ts';
 import type { PageTask } from '../../src/engine/tabs/page-task.ts';
-import { attachHooks } from './handlers/index.ts';
+import { requestsOf } from './handlers/waits.ts';
 import { within } from '../../src/base/time.ts';
 import { readTabMemory, writeTabMemory } from '../../src/store/sessions.ts';
 import { tabRegistry } from '../../src/store/tabs.ts';
@@ -82,7 +84,10 @@ export class Connections {
       remember: (memory) => writeTabMemory(store, targetId, memory),
     });
     try {
-      await Promise.all(attachHooks.map((start) => start(tab)));
+      // These record from now on, so that the first command's effects are not missed.
+      requestsOf(tab);
+      networkOf(tab);
+      await Promise.all([tab.unlessDialog(secretsOf(tab).ready), consoleOf(tab).ready]);
     } catch (error) {
       tab.release();
       throw error;

@@ -1,8 +1,6 @@
 import type { Frame, Page } from 'playwright-core';
 import type { z } from 'zod';
 import type { CommandTab } from '../../src/browser/sessions/command-tab.ts';
-import type { Paths } from '../../src/home/paths.ts';
-import type { Settings } from '../../src/home/settings.ts';
 
 /** One call of a command, on its tab. */
 export interface PageCall<Update = never> {
@@ -13,15 +11,13 @@ export interface PageCall<Update = never> {
   tabId: number;
   /** Whether a mouse press would raise the tab's window. Known only to a command that `presses`. */
   pressRaises: boolean;
-  /** As in `Identity`. */
+  /** Whether the caller must not be shown an HttpOnly cookie's value. */
   hidesSecrets?: boolean;
   /** Aborts once the caller has had its answer, or has gone. Nothing may be done to the page after that. */
   signal: AbortSignal;
   /** Says that the command only reads from now on, so that the tab's next command may begin. */
   endTurn: () => void;
   timeoutMs: number;
-  paths: Paths;
-  settings: Settings;
   update: (update: Update) => void;
   warn: (warning: string) => void;
 }

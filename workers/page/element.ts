@@ -1,4 +1,4 @@
-import type { ElementHandle, Frame } from 'playwright-core';
+import type { Frame } from 'playwright-core';
 import type { Query } from '../../src/browser/injected/tools/find.ts';
 import { SurfError } from '../../src/base/errors.ts';
 import type { ElementInput } from '../../src/contract/page/fields.ts';
@@ -40,26 +40,15 @@ export async function locate({ tab, page, frame }: PageCall, input: ElementInput
   return { query, frame: await Promise.any(others.filter((other) => other.url()).map(ifOwner)).catch(() => frame) };
 }
 
-/** Like `locate`, but undefined if no element was named. */
-export const locateIfNamed = async (call: PageCall, input: ElementInput): Promise<Located | undefined> =>
-  queryOf(input) && locate(call, input);
-
 /** The element that the flags name or, with no query, the whole of the chosen frame. */
 export async function scopeOf(call: PageCall, input: ElementInput) {
-  const located = await locateIfNamed(call, input);
-  return { frame: located?.frame ?? call.frame, query: located?.query ?? null };
+  return queryOf(input) ? locate(call, input) : { frame: call.frame, query: null };
 }
 
-export async function handleAt(
-  { tab, signal }: PageCall,
-  { frame, query }: Located,
-): Promise<ElementHandle<HTMLElement>> {
+/** Playwright's handle for an element. It is disposed of when the command ends. */
+export async function handleAt({ tab, signal }: PageCall, { frame, query }: Located) {
   const handle = await tab.handleOf(frame, await tab.script(frame, 'refFor', query));
   signal.throwIfAborted();
   signal.addEventListener('abort', () => void handle.dispose().catch(() => {}));
   return handle;
 }
-
-/** Playwright's handle for the element that the flags name. It is disposed of when the command ends. */
-export const handleOf = async (call: PageCall, input: ElementInput): Promise<ElementHandle<HTMLElement>> =>
-  handleAt(call, await locate(call, input));

@@ -19,7 +19,7 @@ const TIMEOUT_GRACE_MS = 1500;
 const DIALOG_GRACE_MS = 100;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-type Channel = Pick<PageCall<unknown>, 'signal' | 'update' | 'warn' | 'paths'>;
+type Channel = Pick<PageCall<unknown>, 'signal' | 'update' | 'warn'>;
 
 function dialogOpen(tab: CommandTab): SurfError {
   return new SurfError('dialog_open', dialogText(tab.dialog!), { details: { dialog: tab.dialog } });
@@ -60,11 +60,9 @@ function toSurfError(error: unknown, mayHaveActed: boolean): unknown {
 export function runTask(task: PageTask, connections: Connections, channel: Channel): Promise<unknown> {
   const { input, tabId, settings, pressRaises, hidesSecrets } = task;
   const { signal } = channel;
-  const command = onPageCommands[task.command as OnPageCommandName] as PageCommand;
-  const handler = pageHandlers[task.command as OnPageCommandName] as (
-    input: object,
-    call: PageCall<unknown>,
-  ) => Promise<unknown>;
+  const name = task.command as OnPageCommandName;
+  const command = onPageCommands[name] as PageCommand;
+  const handler = pageHandlers[name] as (input: object, call: PageCall<unknown>) => Promise<unknown>;
   const timeoutMs = (input as TargetInput).timeout ?? settings.pageSeconds * 1000;
   const { settle = 0 } = input as { settle?: number };
   const isRead = effectOf(command, input) === 'reads';
@@ -74,10 +72,8 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
     let timer: NodeJS.Timeout | undefined;
     const giveUpAfter = (ms: number, mayHaveActed: boolean): void => {
       clearTimeout(timer);
-      timer = setTimeout(
-        () => reject(unresponsive(task, ms, mayHaveActed)),
-        Math.min(ms + TIMEOUT_GRACE_MS, MAX_TIMER_MS),
-      );
+      const delayMs = Math.min(ms + TIMEOUT_GRACE_MS, MAX_TIMER_MS);
+      timer = setTimeout(() => reject(unresponsive(task, ms, mayHaveActed)), delayMs);
     };
     signal.addEventListener('abort', () => clearTimeout(timer));
 
@@ -106,7 +102,7 @@ export function runTask(task: PageTask, connections: Connections, channel: Chann
       const endTurn = (): void => {
         if (interruptersOf(tab).delete(yieldTab)) channel.update(ONLY_READS_NOW);
       };
-      const call = { ...channel, page, tab, tabId, timeoutMs, settings, pressRaises, hidesSecrets, endTurn };
+      const call = { ...channel, page, tab, tabId, timeoutMs, pressRaises, hidesSecrets, endTurn };
       markerOf(tab).tell(task.command);
       for (;;) {
         const frame = tab.frame ?? (command.ignoresFrame || command.despiteDialog ? page.mainFrame() : undefined);

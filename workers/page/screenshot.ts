@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, extname, join } from 'node:path';
 import { lookup } from 'mrmime';
 import type { Frame } from 'playwright-core';
-import { perTab } from '../../src/browser/sessions/per-tab.ts';
+import { perTab } from '../../src/browser/sessions/command-tab.ts';
 import type { Picture } from '../../src/browser/injected/tools/read/images.ts';
 import { SurfError } from '../../src/base/errors.ts';
 import type { SavedPicture } from '../../src/contract/page/screenshots.ts';
@@ -22,9 +22,7 @@ export async function lastFrameOf({ tab }: PageCall, format: 'png' | 'jpeg'): Pr
   return (await tab.send('Page.captureScreenshot', { format, optimizeForSpeed: format === 'jpeg' })).data;
 }
 
-/**
- * A screenshot of the viewport. It waits for a new frame, since on a busy machine the last can be from before a scroll.
- */
+/** A screenshot of the viewport. It waits for a new frame, since on a busy machine the last may predate a scroll. */
 export async function viewportOf(call: PageCall, frame = call.page.mainFrame()): Promise<string> {
   await call.tab.script(frame, 'nextPaint');
   return lastFrameOf(call, 'png');
@@ -53,13 +51,8 @@ export function assertNameFits(output: string | undefined, format: SavedPicture[
   const namedType =
     lookup(extname(output ?? '')) ?? (/\.(docx?|xlsx?|pptx?|ico)$/i.test(output ?? '') ? 'other' : undefined);
   if (namedType === undefined || namedType === `image/${format}`) return;
-  throw new SurfError(
-    'bad_usage',
-    `The picture is a ${format.toUpperCase()}, so it cannot be saved as ${basename(output!)}.`,
-    {
-      hint: `Give it a name that ends in .${format}.`,
-    },
-  );
+  const message = `The picture is a ${format.toUpperCase()}, so it cannot be saved as ${basename(output!)}.`;
+  throw new SurfError('bad_usage', message, { hint: `Give it a name that ends in .${format}.` });
 }
 
 /** Saves a picture, unless it is wanted in base64. In the shared temporary folder only its owner may read it. */

@@ -18,7 +18,7 @@ export function servePages({ paths, log }: Services, connections: Connections): 
       const update = (item: unknown): void => send({ update: item });
       const warn = (warning: string): void => send({ warning });
       try {
-        return await runTask(task, connections, { signal: over.signal, update, warn, paths });
+        return await runTask(task, connections, { signal: over.signal, update, warn });
       } catch (error) {
         const { code, message: text } = failureOf(error);
         if (code === 'internal' && !gone.aborted) log.debug(`${task.command} failed: ${text}`);

@@ -1,12 +1,11 @@
 import type { Socket } from 'node:net';
-import { closeTarget } from '../links/close-target.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
 import type { CdpCall, Params, Result } from '../cdp-types.ts';
 import { readLines, writeLine } from '../../base/json-lines.ts';
 import { TimeoutError } from '../../base/time.ts';
 import type { Logger } from '../../home/log.ts';
 import type { Extensions } from '../links/extension/extensions.ts';
-import type { Link } from '../links/link.ts';
+import { closeTarget, type Link } from '../links/link.ts';
 import type { BrowserSource } from '../links/browser-source.ts';
 import type { TrafficFilter } from '../traffic.ts';
 import { focusIn, liveTabs } from './live-tabs.ts';
@@ -61,10 +60,6 @@ export class Hub {
   ) {
     this.tabs = new Tabs(registry, browserOf, options.owner);
     this.operator = new OperatorAccess(this.tabs);
-  }
-
-  async openTab(tabId: number): Promise<void> {
-    await this.tabs.open(tabId);
   }
 
   accept(socket: Socket): void {

@@ -43,9 +43,7 @@ export class OperatorAccess {
     for (const viewer of this.viewers.get(tabId) ?? []) viewer.close();
   }
 
-  /**
-   * The tab's viewer. One that is reconnecting is waited for, or keys typed meanwhile would be missing from a password.
-   */
+  /** The tab's viewer. One that is reconnecting is waited for, or a password would lack the keys typed meanwhile. */
   private async viewerOf(tabId: number): Promise<Viewer> {
     const showing = () => [...(this.viewers.get(tabId) ?? [])].find(({ isShowing }) => isShowing);
     const viewer = await poll(showing, { timeoutMs: RETURN_MS, intervalMs: POLL_MS });

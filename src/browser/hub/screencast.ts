@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
+import type { UpdateOf } from '../../contract/index.ts';
 import type { Gesture } from '../../contract/tabs/live-view.ts';
 import type { CdpClient } from '../links/cdp.ts';
 import type { Send } from '../cdp-types.ts';
@@ -18,12 +19,7 @@ const [CTRL, META] = [2, 4];
 const buttonBits = { none: 0, left: 1, right: 2, middle: 4 };
 const mouseTypes = { mousedown: 'mousePressed', mouseup: 'mouseReleased', mousemove: 'mouseMoved' } as const;
 
-export interface Picture {
-  jpeg_base64: string;
-  width: number;
-  height: number;
-  url: string;
-}
+export type Picture = UpdateOf<'tab.view'>;
 
 function sendGesture(send: Send, gesture: Gesture): Promise<void> {
   switch (gesture.type) {
@@ -35,33 +31,20 @@ function sendGesture(send: Send, gesture: Gesture): Promise<void> {
     }
     case 'keydown':
     case 'keyup': {
-      const { type, key, code, key_code } = gesture;
+      const { key, code, key_code: windowsVirtualKeyCode } = gesture;
+      const type = gesture.type === 'keydown' ? 'keyDown' : 'keyUp';
       // A person at a Mac presses Command where a server's browser wants Control.
       const isForeign = gesture.modifiers & META && process.platform !== 'darwin';
       const modifiers = isForeign ? (gesture.modifiers & ~META) | CTRL : gesture.modifiers;
       const typed = key === 'Enter' ? '\r' : /^.$/u.test(key) ? key : undefined;
-      const text = type === 'keydown' && !(modifiers & (CTRL | META)) ? typed : undefined;
-      return send('Input.dispatchKeyEvent', {
-        type: type === 'keydown' ? 'keyDown' : 'keyUp',
-        key,
-        code,
-        windowsVirtualKeyCode: key_code,
-        modifiers,
-        text,
-      });
+      const text = type === 'keyDown' && !(modifiers & (CTRL | META)) ? typed : undefined;
+      return send('Input.dispatchKeyEvent', { type, key, code, windowsVirtualKeyCode, modifiers, text });
     }
     default: {
-      const { type, x, y, modifiers, button, clicks } = gesture;
-      const buttons = type === 'mouseup' ? 0 : buttonBits[button];
-      return send('Input.dispatchMouseEvent', {
-        type: mouseTypes[type],
-        x,
-        y,
-        modifiers,
-        button,
-        buttons,
-        clickCount: clicks,
-      });
+      const { x, y, modifiers, button, clicks: clickCount } = gesture;
+      const type = mouseTypes[gesture.type];
+      const buttons = type === 'mouseReleased' ? 0 : buttonBits[button];
+      return send('Input.dispatchMouseEvent', { type, x, y, modifiers, button, buttons, clickCount });
     }
   }
 }
@@ -115,11 +98,7 @@ export class Viewer {
   private pictureOf({ data, metadata, sessionId: frame }: Protocol.Page.ScreencastFrameEvent): Picture {
     setTimeout(() => this.cdp.tell('Page.screencastFrameAck', { sessionId: frame }, this.sessionId), FRAME_PACE_MS);
     // A login page's query can hold codes that are as good as a password.
-    return {
-      jpeg_base64: data,
-      width: metadata.deviceWidth,
-      height: metadata.deviceHeight,
-      url: this.url.replace(/[?#].*/, ''),
-    };
+    const url = this.url.replace(/[?#].*/, '');
+    return { jpeg_base64: data, width: metadata.deviceWidth, height: metadata.deviceHeight, url };
   }
 }

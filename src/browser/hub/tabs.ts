@@ -1,5 +1,4 @@
-import { closeTarget } from '../links/close-target.ts';
-import type { Link } from '../links/link.ts';
+import { closeTarget, type Link } from '../links/link.ts';
 import type { BrowserSource } from '../links/browser-source.ts';
 
 /** The store's record of our tabs, whose ids outlast the browser. */
@@ -22,9 +21,7 @@ export interface OpenTab {
 
 type Page = Pick<OpenTab, 'targetId' | 'url'>;
 
-/**
- * The browser's own pages. No extension may attach to them, and only the user takes a tab there, so it is then theirs.
- */
+/** The browser's own pages. No extension may attach to one, and a tab that the user has taken there is theirs. */
 const INTERNAL_PAGE = /^(chrome|edge|brave|chrome-extension|view-source|file):/;
 
 async function pagesOf({ cdp }: Link): Promise<Page[]> {
@@ -83,11 +80,11 @@ export class Tabs {
 
   private async findIn(link: Link, tabId: number): Promise<OpenTab | undefined> {
     const [bound, targetInfos] = await Promise.all([this.registry.targetOf(tabId, link.run), pagesOf(link)]);
-    const blankUrlOf = this.blankUrlOf(tabId);
+    const blankUrl = this.blankUrlOf(tabId);
     const found =
       targetInfos.find(({ targetId, url }) => targetId === bound && !INTERNAL_PAGE.test(url)) ??
-      targetInfos.find(({ url }) => url === blankUrlOf);
-    return found && { link, targetId: found.targetId, url: found.url, isNew: found.url === blankUrlOf };
+      targetInfos.find(({ url }) => url === blankUrl);
+    return found && { link, targetId: found.targetId, url: found.url, isNew: found.url === blankUrl };
   }
 
   private async findOrCreate(tabId: number, url: string): Promise<OpenTab> {

@@ -10,6 +10,7 @@ import { debuggerUrl } from './link.ts';
 
 const START_TIMEOUT_MS = 30_000;
 const ASK_BY_HTTP = '?';
+const XVFB_SCREEN = '--server-args=-screen 0 1280x900x24';
 
 export interface Launch {
   program: string;
@@ -27,15 +28,9 @@ export async function launchChrome({ program, profileDir, display, flags = [], p
   mkdirSync(profileDir, { recursive: true, mode: 0o700 });
   // Chrome writes this file only for a port that it chose.
   writeFileSync(portFile(profileDir), port ? `${port}\n${ASK_BY_HTTP}` : '');
+  const xvfb = ['xvfb-run', '--auto-servernum', `--auth-file=${join(profileDir, 'Xauthority')}`, XVFB_SCREEN];
   const command = [
-    ...(display === 'xvfb'
-      ? [
-          'xvfb-run',
-          '--auto-servernum',
-          `--auth-file=${join(profileDir, 'Xauthority')}`,
-          '--server-args=-screen 0 1280x900x24',
-        ]
-      : []),
+    ...(display === 'xvfb' ? xvfb : []),
     program,
     `--user-data-dir=${profileDir}`,
     `--remote-debugging-port=${port}`,

@@ -7,6 +7,7 @@ import type { CdpMessage } from '../cdp-types.ts';
 
 export const FROZEN = 'The browser stopped answering.';
 const CONNECT_TIMEOUT_MS = 5000;
+const CLOSE_AGAIN_MS = 1000;
 
 /** A connection to one run of a browser. It attaches to no tab by itself. */
 export interface Link {
@@ -61,4 +62,11 @@ export async function openLink(address: string, { callMs, freezeSeconds }: LinkT
   cdp.ended.addEventListener('abort', () => socket.terminate());
   endWhenFrozen(cdp, freezeSeconds);
   return { cdp, run: new URL(url).pathname, close: () => cdp.end('The link was closed.') };
+}
+
+/** Closes a tab; false if refused. It asks twice, since Chrome forgets a close if a navigation commits then. */
+export async function closeTarget({ cdp }: Link, targetId: string): Promise<boolean> {
+  const { success } = await cdp.call('Target.closeTarget', { targetId });
+  if (success) setTimeout(() => cdp.tell('Target.closeTarget', { targetId }), CLOSE_AGAIN_MS).unref();
+  return success;
 }

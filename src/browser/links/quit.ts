@@ -1,6 +1,6 @@
 import { isAlive, terminate } from '../../home/processes.ts';
 import type { LocalProfile } from '../../home/profiles.ts';
-import { TimeoutError, within } from '../../base/time.ts';
+import { within } from '../../base/time.ts';
 import { poll } from '../../base/poll.ts';
 import { chromeAddress } from './chrome.ts';
 import { openLink } from './link.ts';
@@ -11,21 +11,16 @@ const QUIT_TIMEOUT_MS = 4000;
  * Ends a managed browser, and says whether it was running. It is asked first: Chrome writes its cookies only now and
  * then, and a signal to its whole group can cost a login that was just made.
  */
-export async function quitBrowser({
-  folder,
-  process: file,
-}: Pick<LocalProfile, 'folder' | 'process'>): Promise<boolean> {
-  const running = file.living();
+export async function quitBrowser(profile: Pick<LocalProfile, 'folder' | 'process'>): Promise<boolean> {
+  const running = profile.process.living();
   if (!running) return false;
-  const ask = async (): Promise<void> => {
-    const { cdp } = await openLink(await chromeAddress(running, folder), {
-      callMs: QUIT_TIMEOUT_MS,
-      freezeSeconds: Infinity,
-    });
+  const askToQuit = async (): Promise<boolean> => {
+    const address = await chromeAddress(running, profile.folder);
+    const { cdp } = await openLink(address, { callMs: QUIT_TIMEOUT_MS, freezeSeconds: Infinity });
     cdp.tell('Browser.close');
-    if (!(await poll(() => !isAlive(running), { timeoutMs: QUIT_TIMEOUT_MS, intervalMs: 20 })))
-      throw new TimeoutError();
+    return poll(() => !isAlive(running), { timeoutMs: QUIT_TIMEOUT_MS, intervalMs: 20 });
   };
-  await within(QUIT_TIMEOUT_MS, 'Closing the browser', ask()).catch(() => terminate(running, 0, true));
+  const hasQuit = await within(QUIT_TIMEOUT_MS, 'Closing the browser', askToQuit()).catch(() => false);
+  if (!hasQuit) await terminate(running, 0, true);
   return true;
 }

@@ -6,9 +6,7 @@ import type { CdpClient } from '../links/cdp.ts';
 import { announceRestoredFrames } from './back-forward-cache.ts';
 import type { CdpCall, CdpEvent } from '../cdp-types.ts';
 
-/**
- * An unused folder. Without one, Playwright makes a folder for each connection, which a worker that dies leaves behind.
- */
+/** An unused folder. Otherwise Playwright makes one for each connection, which a dying worker leaves behind. */
 const artifactsDir = join(tmpdir(), 'surf-no-artifacts');
 
 // Attached while a page loads, Playwright can take a frame's request for a navigation of the page that never ends. It

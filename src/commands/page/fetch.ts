@@ -1,4 +1,4 @@
-import { closeTarget } from '../../browser/links/close-target.ts';
+import { closeTarget } from '../../browser/links/link.ts';
 import { failureOf, SurfError } from '../../base/errors.ts';
 import type { Handler } from '../../engine/services.ts';
 import { openNewTab } from '../../engine/tabs/open-tabs.ts';

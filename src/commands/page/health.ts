@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { closeTarget } from '../../browser/links/close-target.ts';
+import { closeTarget } from '../../browser/links/link.ts';
 import { errnoOf, failureOf, messageOf, misuse, SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';

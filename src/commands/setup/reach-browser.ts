@@ -1,6 +1,5 @@
-import { closeTarget } from '../../browser/links/close-target.ts';
 import { RETURN_MS } from '../../browser/links/extension/extensions.ts';
-import type { Link } from '../../browser/links/link.ts';
+import { closeTarget, type Link } from '../../browser/links/link.ts';
 import { failureOf, messageOf, SurfError } from '../../base/errors.ts';
 import type { OutputOf } from '../../contract/index.ts';
 import { extensionProfiles, forgetExtensionProfile } from '../../home/extension.ts';

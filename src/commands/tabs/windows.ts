@@ -1,4 +1,4 @@
-import { closeTarget } from '../../browser/links/close-target.ts';
+import { closeTarget } from '../../browser/links/link.ts';
 import { messageOf, misuse, SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
 import type { WindowView } from '../../contract/tabs/windows.ts';

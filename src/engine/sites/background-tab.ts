@@ -1,4 +1,4 @@
-import { closeTarget } from '../../browser/links/close-target.ts';
+import { closeTarget } from '../../browser/links/link.ts';
 import { injectChatScript, type ChatScriptCaller } from '../../browser/hub/chat-script.ts';
 import type { Provider } from '../../providers/provider.ts';
 import type { Call } from '../services.ts';

@@ -53,12 +53,8 @@ export const actHandlers: PageHandlers<typeof actCommands> = {
   async click(input, call) {
     const target = await pointerTargetOf(call, input);
     const verb = input.dbl ? 'Double-clicked' : 'Clicked';
-    return runAction(
-      call,
-      input,
-      ({ describe }) => clickOn(call, target, (what) => describe(`${verb} ${what}.`), input),
-      target,
-    );
+    const click: Action = ({ describe }) => clickOn(call, target, (what) => describe(`${verb} ${what}.`), input);
+    return runAction(call, input, click, target);
   },
 
   async hover(input, call) {

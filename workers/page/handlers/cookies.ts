@@ -4,9 +4,7 @@ import type { Cookie, cookieCommands } from '../../../src/contract/page/cookies.
 import { REDACTED } from '../../../src/base/secrets/redact.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
 
-interface Choice {
-  domain?: string;
-}
+type CdpCookie = Protocol.Network.Cookie;
 
 function siteUrl({ page, tabId }: PageCall): string {
   if (/^https?:/.test(page.url())) return page.url();
@@ -15,40 +13,33 @@ function siteUrl({ page, tabId }: PageCall): string {
   });
 }
 
-/**
- * Reads cookies on the tab's own session. Playwright's calls are browser-wide, which a tab's connection does not allow.
- */
-async function cookiesOf({ domain }: Choice, call: PageCall): Promise<Protocol.Network.Cookie[]> {
+/** Reads cookies on the tab's own session, which does not allow Playwright's browser-wide calls. */
+async function cookiesOf(domain: string | undefined, call: PageCall): Promise<CdpCookie[]> {
   if (domain === undefined) return (await call.tab.send('Network.getCookies', { urls: [siteUrl(call)] })).cookies;
   const dotted = (host: string): string => host.toLowerCase().replace(/^\.?/, '.');
   const all = (await call.tab.send('Network.getAllCookies')).cookies;
   return all.filter((one) => dotted(one.domain).endsWith(dotted(domain)));
 }
 
-async function cookiesNamed(name: string, choice: Choice, call: PageCall): Promise<Protocol.Network.Cookie[]> {
-  const found = (await cookiesOf(choice, call)).filter((one) => one.name === name);
+async function cookiesNamed(name: string, domain: string | undefined, call: PageCall): Promise<CdpCookie[]> {
+  const found = (await cookiesOf(domain, call)).filter((one) => one.name === name);
   if (found.length === 0) throw new SurfError('unknown_cookie', `There is no cookie "${name}".`);
   return found;
 }
 
-const viewOf = (
-  { name, value, domain, path, expires, session, httpOnly, secure, sameSite }: Protocol.Network.Cookie,
-  call: PageCall,
-): Cookie => ({
-  name,
-  value: httpOnly && call.hidesSecrets ? REDACTED : value,
-  domain,
-  path,
-  expires: session ? null : new Date(expires * 1000).toISOString(),
-  http_only: httpOnly,
-  secure,
-  same_site: sameSite ?? null,
-});
+function viewOf(cookie: CdpCookie, { hidesSecrets }: PageCall): Cookie {
+  const { name, domain, path, httpOnly, secure, sameSite = null } = cookie;
+  const value = httpOnly && hidesSecrets ? REDACTED : cookie.value;
+  const expires = cookie.session ? null : new Date(cookie.expires * 1000).toISOString();
+  return { name, value, domain, path, expires, http_only: httpOnly, secure, same_site: sameSite };
+}
 
 export const cookieHandlers: PageHandlers<typeof cookieCommands> = {
-  'cookie.list': async (input, call) => ({ cookies: (await cookiesOf(input, call)).map((one) => viewOf(one, call)) }),
+  'cookie.list': async ({ domain }, call) => ({
+    cookies: (await cookiesOf(domain, call)).map((one) => viewOf(one, call)),
+  }),
 
-  'cookie.get': async (input, call) => viewOf((await cookiesNamed(input.name, input, call))[0]!, call),
+  'cookie.get': async ({ name, domain }, call) => viewOf((await cookiesNamed(name, domain, call))[0]!, call),
 
   async 'cookie.set'(input, call) {
     const { name, value, domain, path, expires, secure, http_only: httpOnly } = input;
@@ -63,9 +54,9 @@ export const cookieHandlers: PageHandlers<typeof cookieCommands> = {
     });
   },
 
-  async 'cookie.clear'(input, call) {
-    if (input.all === (input.name !== undefined)) throw misuse('cookie.clear', 'Name a cookie, or else give --all.');
-    const unwanted = await (input.name === undefined ? cookiesOf(input, call) : cookiesNamed(input.name, input, call));
+  async 'cookie.clear'({ name, domain, all }, call) {
+    if (all === (name !== undefined)) throw misuse('cookie.clear', 'Name a cookie, or else give --all.');
+    const unwanted = await (name === undefined ? cookiesOf(domain, call) : cookiesNamed(name, domain, call));
     for (const { name, domain, path, partitionKey } of unwanted)
       await call.tab.send('Network.deleteCookies', { name, domain, path, partitionKey });
     return { deleted: unwanted.map(({ name }) => name) };

@@ -4,11 +4,14 @@ import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { frameCommands, FrameView } from '../../../src/contract/page/frames.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
-import { handleOf, queryOf } from '../element.ts';
+import { handleAt, locate, queryOf } from '../element.ts';
 import { retryBriefly } from '../pointer.ts';
 import { runScript } from '../script.ts';
 
-type Listed = { frame: Frame; view: FrameView };
+type NestedFrame = { frame: Frame; depth: number; visible: boolean };
+type ListedFrame = { frame: Frame; view: FrameView };
+
+const hint = 'See: surf frame.list';
 
 /** Each frame's id. It is random, so that an id from before a restart is not another frame's after it. */
 const ids = new WeakMap<Frame, string>();
@@ -16,11 +19,7 @@ const idOf = (frame: Frame): string =>
   ids.get(frame) ?? ids.set(frame, frame.parentFrame() ? randomBytes(3).toString('hex') : 'main').get(frame)!;
 
 /** A frame and its descendants in document order, which is not the order in which they loaded. */
-async function framesUnder(
-  frame: Frame,
-  depth: number,
-  visible: boolean,
-): Promise<{ frame: Frame; depth: number; visible: boolean }[]> {
+async function framesUnder(frame: Frame, depth: number, visible: boolean): Promise<NestedFrame[]> {
   const owners = frame.childFrames().length > 0 ? await frame.locator('iframe,frame').elementHandles() : [];
   const inner = owners.map(async (handle) => {
     await using owner = handle;
@@ -30,7 +29,7 @@ async function framesUnder(
   return [{ frame, depth, visible }, ...(await Promise.all(inner)).flat()];
 }
 
-async function listFrames({ page, tab }: PageCall): Promise<Listed[]> {
+async function listFrames({ page, tab }: PageCall): Promise<ListedFrame[]> {
   const originOf = (url: string): string | undefined => (/^https?:/.test(url) ? new URL(url).origin : undefined);
   const top = originOf(page.url());
   return (await framesUnder(page.mainFrame(), 0, true)).map(({ frame, depth, visible }, index) => ({
@@ -48,15 +47,14 @@ async function listFrames({ page, tab }: PageCall): Promise<Listed[]> {
   }));
 }
 
-async function findFrame(call: PageCall, isMeant: (listed: Listed) => boolean): Promise<Listed> {
+async function findFrame(call: PageCall, isMeant: (listed: ListedFrame) => boolean): Promise<ListedFrame> {
   const [found, other] = (await listFrames(call)).filter(isMeant);
-  const hint = 'See: surf frame.list';
   if (other) throw new SurfError('ambiguous_element', 'Several frames have that name.', { hint });
   if (!found) throw new SurfError('element_not_found', 'The page has no such frame.', { hint });
   return found;
 }
 
-async function switchTo(call: PageCall, { frame, view }: Listed): Promise<FrameView> {
+async function switchTo(call: PageCall, { frame, view }: ListedFrame): Promise<FrameView> {
   await call.tab.chooseFrame(frame.parentFrame() ? frame : undefined);
   return { ...view, current: true };
 }
@@ -68,11 +66,10 @@ export const frameHandlers: PageHandlers<typeof frameCommands> = {
     const { name, index, id } = input;
     const query = queryOf(input);
     if ([query, name, index, id].filter((way) => way !== undefined).length !== 1)
-      throw new SurfError('bad_usage', 'Give one of --selector, --name, --index and --id.', {
-        hint: 'See: surf frame.list',
-      });
-    const find = async (): Promise<Listed> => {
-      const owned = query && (await (await handleOf(call, input)).contentFrame());
+      throw new SurfError('bad_usage', 'Give one of --selector, --name, --index and --id.', { hint });
+    const find = async (): Promise<ListedFrame> => {
+      const element = query && (await handleAt(call, await locate(call, input)));
+      const owned = await element?.contentFrame();
       return findFrame(
         call,
         ({ frame, view }) => frame === owned || view.name === name || view.index === index || view.id === id,
@@ -88,7 +85,7 @@ export const frameHandlers: PageHandlers<typeof frameCommands> = {
 
   async 'frame.diagnose'({ selector }, call) {
     const query = queryOf({ selector });
-    const count = async ({ frame, view }: Listed) => ({
+    const count = async ({ frame, view }: ListedFrame) => ({
       ...view,
       matches: query && frame.url() ? await call.tab.script(frame, 'countShown', query) : null,
     });

@@ -1,7 +1,3 @@
-import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
-import { consoleOf } from '../../../src/browser/sessions/inspect/console-log.ts';
-import { networkOf } from '../../../src/browser/sessions/inspect/network-log.ts';
-import { secretsOf } from '../../../src/browser/sessions/inspect/redactor.ts';
 import type { onPageCommands } from '../../../src/contract/page/index.ts';
 import { actHandlers } from './act.ts';
 import type { PageHandlers } from '../context.ts';
@@ -17,7 +13,7 @@ import { perceptionHandlers } from './perception.ts';
 import { screenshotHandlers } from './screenshots.ts';
 import { logHandlers } from './logs.ts';
 import { performanceHandlers } from './performance.ts';
-import { requestsOf, waitHandlers } from './waits.ts';
+import { waitHandlers } from './waits.ts';
 
 /** The commands that run on a page. Only the worker loads them. */
 export const pageHandlers: PageHandlers<typeof onPageCommands> = {
@@ -36,11 +32,3 @@ export const pageHandlers: PageHandlers<typeof onPageCommands> = {
   ...markHandlers,
   ...evidenceHandlers,
 };
-
-/** The hooks that run when a tab is attached, before its first command. */
-export const attachHooks: ((tab: CommandTab) => unknown)[] = [
-  requestsOf,
-  networkOf,
-  (tab) => tab.unlessDialog(secretsOf(tab).ready),
-  (tab) => consoleOf(tab).ready,
-];

@@ -10,22 +10,12 @@ import type { inputCommands, FieldValue } from '../../../src/contract/page/input
 import { assertNoSecrets } from '../../../src/base/secrets/check.ts';
 import { runAction, type Action, type ActionLog } from '../run-action.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
-import { handleAt, locate, locateIfNamed, scopeOf, type Located } from '../element.ts';
+import { handleAt, locate, scopeOf, type Located } from '../element.ts';
 import { readBytes } from '../files.ts';
 import { chordOf } from '../keys.ts';
 import { clickOn, retryBriefly } from '../pointer.ts';
 
 const CHOOSER_MS = 3000;
-const switches: Record<string, boolean | undefined> = {
-  true: true,
-  on: true,
-  yes: true,
-  1: true,
-  false: false,
-  off: false,
-  no: false,
-  0: false,
-};
 
 type FoundField = Field & Located;
 
@@ -36,23 +26,15 @@ async function fieldAt(call: PageCall, { frame, query }: Located): Promise<Found
   return { ...field, frame, query: { ref: field.ref } };
 }
 
-async function choose(
-  call: PageCall,
-  list: FoundField,
-  wanted: string[],
-  by?: 'value' | 'label' | 'index',
-): Promise<void> {
-  const targets = await call.tab.script(list.frame, 'optionIndexes', list.query, wanted, by);
-  const handle = await handleAt(call, list);
-  await handle.selectOption(
-    targets.map((index) => ({ index })),
-    { force: true },
-  );
+async function choose(call: PageCall, list: FoundField, wanted: string[], by?: 'value' | 'label' | 'index') {
+  const indexes = await call.tab.script(list.frame, 'optionIndexes', list.query, wanted, by);
+  const options = indexes.map((index) => ({ index }));
+  await (await handleAt(call, list)).selectOption(options, { force: true });
 }
 
 async function setSwitch(call: PageCall, box: FoundField, value: FieldValue, { noteChange }: ActionLog): Promise<void> {
-  const wanted = switches[String(value).toLowerCase()];
-  if (typeof wanted !== 'boolean') throw unusable(`${box.what} takes true or false.`);
+  const wanted = /^(true|on|yes|1)$/i.test(String(value));
+  if (!wanted && !/^(false|off|no|0)$/i.test(String(value))) throw unusable(`${box.what} takes true or false.`);
   if (wanted === box.isChecked) return noteChange(`~ ${box.what} was ${wanted ? '' : 'un'}checked already`);
   if (!wanted && box.kind === 'radio') throw unusable(`${box.what} is unchecked only by checking another.`);
   await clickOn(call, box, () => {});
@@ -128,22 +110,18 @@ async function inputBehind(call: PageCall, field: FoundField) {
 export const inputHandlers: PageHandlers<typeof inputCommands> = {
   type({ text, into, ...input }, call) {
     const { keyboard } = call.page;
-    return atCaret(
-      call,
-      { ...input, selector: input.selector ?? into },
-      input.clear ? 'all' : 'end',
-      async (what, { describe }) => {
-        describe(`Typed into ${what}.`);
-        if (input.clear) await keyboard.press('Delete');
-        if (input.method === 'js') await keyboard.insertText(text);
-        for (const character of input.method === 'js' ? '' : text.replaceAll('\r\n', '\n')) {
-          call.signal.throwIfAborted();
-          await keyboard.type(character);
-        }
+    const target = { ...input, selector: input.selector ?? into };
+    return atCaret(call, target, input.clear ? 'all' : 'end', async (what, { describe }) => {
+      describe(`Typed into ${what}.`);
+      if (input.clear) await keyboard.press('Delete');
+      if (input.method === 'js') await keyboard.insertText(text);
+      for (const character of input.method === 'js' ? '' : text.replaceAll('\r\n', '\n')) {
         call.signal.throwIfAborted();
-        if (input.submit) await keyboard.press('Enter');
-      },
-    );
+        await keyboard.type(character);
+      }
+      call.signal.throwIfAborted();
+      if (input.submit) await keyboard.press('Enter');
+    });
   },
 
   async paste(input, call) {
@@ -162,13 +140,13 @@ export const inputHandlers: PageHandlers<typeof inputCommands> = {
 
   async key(input, call) {
     const chord = chordOf(input.key);
-    const located = await locateIfNamed(call, input);
+    const { frame, query } = await scopeOf(call, input);
     const press: Action = async ({ describe }) => {
-      if (located) await retryBriefly(call, () => call.tab.script(located.frame, 'focusOn', located.query, null));
+      if (query) await retryBriefly(call, () => call.tab.script(frame, 'focusOn', query, null));
       describe(`Pressed ${input.key}${input.count > 1 ? `, ${input.count} times` : ''}.`);
       for (let count = 0; count < input.count && !call.signal.aborted; count++) await call.page.keyboard.press(chord);
     };
-    return runAction(call, input, press, located);
+    return runAction(call, input, press, { frame });
   },
 
   fill: (input, call) => onField(call, input, 'Filled', (field, log) => setValue(call, field, input.value, log)),

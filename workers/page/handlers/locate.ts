@@ -35,21 +35,16 @@ async function find(way: Omit<LocateQuery, 'exact' | 'all'>, input: Input, call:
   if (!action) return found;
   if (total > 1) {
     const listed = matches.map(({ ref, role, name }) => `${ref} ${role} ${JSON.stringify(name)}`).join(', ');
-    throw new SurfError(
-      'ambiguous_element',
-      `${total} elements match ${what}: ${listed}${total > LISTED ? ', …' : ''}.`,
-    );
+    const more = total > LISTED ? ', …' : '';
+    throw new SurfError('ambiguous_element', `${total} elements match ${what}: ${listed}${more}.`);
   }
   const { ref } = matches[0]!;
   if (action === 'text') {
     const { text, next_offset } = truncate(await tab.script(frame, 'readText', { ref }, reveal));
-    return {
-      ...found,
-      text: next_offset === null ? text : `${text}\n… Cut. For the rest: surf page.text ${ref} --offset ${next_offset}`,
-    };
+    const rest = `\n… Cut. For the rest: surf page.text ${ref} --offset ${next_offset}`;
+    return { ...found, text: next_offset === null ? text : text + rest };
   }
-  const report = await actOn(ref, input, call);
-  return { ...found, action: report };
+  return { ...found, action: await actOn(ref, input, call) };
 }
 
 export const locateHandlers: PageHandlers<Locators> = {

@@ -140,7 +140,7 @@ export const logHandlers: PageHandlers<typeof logCommands> = {
     return {
       since,
       ...totalsOf(items),
-      pending: items.filter(({ durationMs }) => durationMs === null).length,
+      pending: items.filter(({ duration_ms }) => duration_ms === null).length,
       dropped,
       body_bytes: bodyBytes,
       body_mode: policy.mode,

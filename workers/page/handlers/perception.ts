@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { perTab } from '../../../src/browser/sessions/per-tab.ts';
+import { perTab } from '../../../src/browser/sessions/command-tab.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { perceptionCommands } from '../../../src/contract/page/perception.ts';
 import type { RankedElement, SceneFacts } from '../../../src/contract/page/perception-views.ts';

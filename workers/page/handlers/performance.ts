@@ -1,5 +1,4 @@
-import { perTab } from '../../../src/browser/sessions/per-tab.ts';
-import type { CommandTab } from '../../../src/browser/sessions/command-tab.ts';
+import { perTab, type CommandTab } from '../../../src/browser/sessions/command-tab.ts';
 import { redactorFor } from '../../../src/browser/sessions/inspect/redactor.ts';
 import { messageOf, SurfError } from '../../../src/base/errors.ts';
 import { MAX_TRACE_BYTES } from '../../../src/contract/page/inspect-limits.ts';

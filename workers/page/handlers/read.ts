@@ -1,5 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { SurfError } from '../../../src/base/errors.ts';
+import { SurfError, type ErrorCode } from '../../../src/base/errors.ts';
 import type { ParsedInputOf } from '../../../src/contract/index.ts';
 import type { ElementInput } from '../../../src/contract/page/fields.ts';
 import { poll } from '../../../src/base/poll.ts';
@@ -14,12 +14,13 @@ import { locateHandlers } from './locate.ts';
 
 const POLL_MS = 100;
 const MAX_FETCH_BYTES = 32 * 2 ** 20;
-const wallCodes = {
+/** The errors for the states that waiting will not end. */
+const wallCodes: Partial<Record<string, ErrorCode>> = {
   login: 'page_login',
   challenge: 'page_challenge',
   'not-found': 'page_not_found',
   error: 'page_error',
-} as const;
+};
 
 /** As `scopeOf`, but an iframe stands for the page in it. */
 async function readScopeOf(call: PageCall, input: ElementInput) {
@@ -29,9 +30,7 @@ async function readScopeOf(call: PageCall, input: ElementInput) {
   return inner ? { frame: inner, query: null } : { frame, query };
 }
 
-async function saveFile(path: string, content: Buffer | string): Promise<void> {
-  await writing(path, undefined, () => writeWhole(path, content));
-}
+const saveFile = (path: string, content: Buffer) => writing(path, undefined, () => writeWhole(path, content));
 
 async function markup(input: ParsedInputOf<'page.save' | 'page.html'>, call: PageCall): Promise<string> {
   const { frame, query } = await scopeOf(call, input);
@@ -90,25 +89,14 @@ export const readHandlers: PageHandlers<typeof readCommands> = {
       signal,
     });
     if (last && accepted.includes(last.state)) return last;
-    if (last && last.state in wallCodes)
-      throw new SurfError(
-        wallCodes[last.state as keyof typeof wallCodes],
-        `The page is not ready (${last.state}): ${last.evidence.join('; ')}.`,
-        { details: last },
-      );
     const cause = last?.evidence.join('; ') ?? 'it is between documents';
-    throw new SurfError('page_timeout', `The page was not ready within ${timeoutMs / 1000} s: ${cause}.`, {
-      details: last,
-    });
+    const code = last && wallCodes[last.state];
+    const what = code ? `is not ready (${last.state})` : `was not ready within ${timeoutMs / 1000} s`;
+    throw new SurfError(code ?? 'page_timeout', `The page ${what}: ${cause}.`, { details: last });
   },
   async 'tab.fetch'(input, { tab, frame, timeoutMs }) {
-    const asked = {
-      url: input.url,
-      headers: input.header.map(headerOf),
-      csrf: input.csrf,
-      timeoutMs,
-      maxBytes: MAX_FETCH_BYTES,
-    };
+    const headers = input.header.map(headerOf);
+    const asked = { url: input.url, headers, csrf: input.csrf, timeoutMs, maxBytes: MAX_FETCH_BYTES };
     const { base64, url, status, type } = await tab.script(frame, 'fetchAsPage', asked);
     const body = Buffer.from(base64, 'base64');
     const facts = { url: input.reveal ? url : redactUrl(url), status, type };

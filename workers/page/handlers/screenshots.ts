@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { z } from 'zod';
-import { perTab } from '../../../src/browser/sessions/per-tab.ts';
+import { perTab } from '../../../src/browser/sessions/command-tab.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { Box } from '../../../src/contract/page/read-views.ts';
 import { MAX_PICTURE_PIXELS, type screenshotCommands } from '../../../src/contract/page/screenshots.ts';
@@ -14,7 +14,7 @@ import {
   withScreenshotLock,
 } from '../screenshot.ts';
 import type { PageCall, PageHandlers } from '../context.ts';
-import { handleAt, locate, locateIfNamed } from '../element.ts';
+import { handleAt, locate, scopeOf } from '../element.ts';
 
 type ShotInput = z.output<typeof screenshotCommands.screenshot.input>;
 
@@ -22,11 +22,11 @@ const baselineOf = perTab((): { png?: string } => ({}));
 
 async function capture(input: ShotInput, call: PageCall): Promise<{ png: string; truncated?: true }> {
   const { page, tab, timeoutMs: timeout } = call;
-  const located = await locateIfNamed(call, input);
+  const { frame, query } = await scopeOf(call, input);
   const options = { timeout, caret: 'initial' } as const;
-  if (located) {
-    await tab.script(located.frame, 'assertVisible', located.query);
-    return { png: (await (await handleAt(call, located)).screenshot(options)).toString('base64') };
+  if (query) {
+    await tab.script(frame, 'assertVisible', query);
+    return { png: (await (await handleAt(call, { frame, query })).screenshot(options)).toString('base64') };
   }
   if (!input.full_page && !input.full) return { png: await viewportOf(call) };
   const { height, ratio } = await tab.script(page.mainFrame(), 'pageExtent');

@@ -1,5 +1,5 @@
 import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
-import { perTab } from '../../../src/browser/sessions/per-tab.ts';
+import { perTab } from '../../../src/browser/sessions/command-tab.ts';
 import { failureOf, SurfError } from '../../../src/base/errors.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { WaitResult, waitCommands } from '../../../src/contract/page/waits.ts';
@@ -45,18 +45,11 @@ async function waitUntil(
   pollMs = POLL_MS,
 ): Promise<WaitResult> {
   const start = Date.now();
-  if (
-    !(await poll((leftMs) => unlessNavigated(Promise.resolve(isMet(leftMs))), {
-      timeoutMs,
-      intervalMs: pollMs,
-      signal,
-    }))
-  )
-    throw new SurfError(
-      'page_timeout',
-      `Waited ${timeoutMs / 1000} s in vain until ${wanted}. The tab is at ${shownUrl(page.url())}`,
-    );
-  return { saw: `${wanted[0]!.toUpperCase()}${wanted.slice(1)}.`, waited_ms: Date.now() - start };
+  const options = { timeoutMs, intervalMs: pollMs, signal };
+  if (await poll((leftMs) => unlessNavigated(Promise.resolve(isMet(leftMs))), options))
+    return { saw: `${wanted[0]!.toUpperCase()}${wanted.slice(1)}.`, waited_ms: Date.now() - start };
+  const message = `Waited ${timeoutMs / 1000} s in vain until ${wanted}. The tab is at ${shownUrl(page.url())}`;
+  throw new SurfError('page_timeout', message);
 }
 
 function matches(url: string, pattern: string): boolean {
@@ -75,12 +68,10 @@ export const waitHandlers: PageHandlers<typeof waitCommands> = {
     return waitUntil(call, wanted, async () => ((await count()) === 0) === input.gone);
   },
 
-  'wait.text': ({ text, gone }, call) =>
-    waitUntil(
-      call,
-      `the page ${gone ? 'no longer ' : ''}shows "${text.trim()}"`,
-      async () => (await call.tab.script(call.frame, 'showsText', text)) !== gone,
-    ),
+  'wait.text'({ text, gone }, call) {
+    const wanted = `the page ${gone ? 'no longer ' : ''}shows "${text.trim()}"`;
+    return waitUntil(call, wanted, async () => (await call.tab.script(call.frame, 'showsText', text)) !== gone);
+  },
 
   'wait.url': ({ pattern }, call) =>
     waitUntil(call, `the address matches ${pattern}`, () => matches(call.page.url(), pattern)),
@@ -94,11 +85,8 @@ export const waitHandlers: PageHandlers<typeof waitCommands> = {
 
   'wait.network'({ stable }, call) {
     const requests = requestsOf(call.tab);
-    return waitUntil(
-      call,
-      'the network is idle',
-      () => requests.open.size === 0 && Date.now() - requests.changedAt >= stable,
-    );
+    const isIdle = (): boolean => requests.open.size === 0 && Date.now() - requests.changedAt >= stable;
+    return waitUntil(call, 'the network is idle', isIdle);
   },
 
   async 'wait.pixels'(_, call) {

@@ -26,6 +26,7 @@ export interface VirtualSession {
 
 const SCREENCAST = 'Page.startScreencast';
 const NEW_DOCUMENT_SCRIPT = 'Page.addScriptToEvaluateOnNewDocument';
+const RESUME: CdpCall = { method: 'Runtime.runIfWaitingForDebugger', params: {} };
 
 /** For each call that changes a session, the call that undoes it. */
 const undoCalls: Partial<Record<CdpCall['method'], CdpCall>> = {
@@ -125,8 +126,7 @@ export class SharedSession {
     this.remove(virtual);
     for (const [name, undo] of virtual.changes) if (!this.isInUse(name)) this.tell(undo);
     if (!this.isInUse('Runtime.enable')) this.contexts.clear();
-    if (this.pausedBy.delete(virtual) && this.pausedBy.size === 0)
-      this.tell({ method: 'Runtime.runIfWaitingForDebugger', params: {} });
+    if (this.pausedBy.delete(virtual) && this.pausedBy.size === 0) this.tell(RESUME);
   }
 
   /** The browser's session has gone, or is about to. */
@@ -162,8 +162,7 @@ export class SharedSession {
     this.children.set(child, targetInfo);
     const followers = [...this.virtualSessions].filter((virtual) => virtual.followsChildren);
     for (const virtual of followers) this.announceChild(child, virtual, waitingForDebugger);
-    if (waitingForDebugger && followers.length === 0)
-      child.tell({ method: 'Runtime.runIfWaitingForDebugger', params: {} });
+    if (waitingForDebugger && followers.length === 0) child.tell(RESUME);
   }
 
   private announceChild(child: SharedSession, parent: VirtualSession, waitingForDebugger: boolean): void {

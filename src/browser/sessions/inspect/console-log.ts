@@ -1,7 +1,7 @@
 import type { ConsoleMessage, Page } from 'playwright-core';
 import { MAX_CONSOLE_CHARS, MAX_CONSOLE_MESSAGES } from '../../../contract/page/inspect-limits.ts';
 import type { Message } from '../../../contract/page/logs-views.ts';
-import { perTab } from '../per-tab.ts';
+import { perTab } from '../command-tab.ts';
 import { RingBuffer } from './ring-buffer.ts';
 import type { Redactor } from './redactor.ts';
 

@@ -1,6 +1,5 @@
 import type { EmulationView } from '../../../contract/page/emulate.ts';
-import { perTab } from '../per-tab.ts';
-import type { CommandTab } from '../command-tab.ts';
+import { perTab, type CommandTab } from '../command-tab.ts';
 import { UNTHROTTLED } from '../../links/cdp.ts';
 
 type Viewport = NonNullable<EmulationView['viewport']>;
@@ -42,7 +41,8 @@ class Emulation {
   constructor(private readonly tab: CommandTab) {}
 
   async change(changes: Partial<EmulationView>): Promise<EmulationView> {
-    const [{ tab }, next] = [this, { ...this.state, ...changes }];
+    const { tab } = this;
+    const next = { ...this.state, ...changes };
     const differs = (...names: (keyof EmulationView)[]): boolean =>
       names.some((name) => next[name] !== this.state[name]);
     if (differs('viewport', 'zoom')) await this.resize(next);

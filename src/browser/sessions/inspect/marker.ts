@@ -1,5 +1,4 @@
-import { perTab } from '../per-tab.ts';
-import type { CommandTab } from '../command-tab.ts';
+import { perTab, type CommandTab } from '../command-tab.ts';
 
 /** The label in the corner of a marked tab. It is shown again in each new document. */
 class Marker {

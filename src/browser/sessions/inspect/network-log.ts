@@ -1,31 +1,14 @@
 import type { Protocol } from 'devtools-protocol';
+import { iso } from '../../../base/time.ts';
 import * as limits from '../../../contract/page/inspect-limits.ts';
-import type { BodyMode, BodyState, SocketFrame } from '../../../contract/page/logs-views.ts';
-import { perTab } from '../per-tab.ts';
-import type { CommandTab } from '../command-tab.ts';
+import type { BodyMode, BodyState, RequestDetail, SocketFrame } from '../../../contract/page/logs-views.ts';
+import { perTab, type CommandTab } from '../command-tab.ts';
 import { RingBuffer } from './ring-buffer.ts';
 import { secretsOf, type HeaderMap } from './redactor.ts';
 import type { CdpEvent } from '../../cdp-types.ts';
 
-export interface Exchange {
-  id: string;
-  startedMs: number;
-  method: string;
-  url: string;
-  type: string;
-  initiator: string | null;
-  requestHeaders: HeaderMap;
-  requestBody: string | null;
-  response: { status: number; statusText: string; mimeType: string; protocol: string } | null;
-  responseHeaders: HeaderMap;
-  /** The time until the response's headers, and until its end. */
-  waitMs: number | null;
-  durationMs: number | null;
-  bytes: number;
-  failure: string | null;
-  body: Buffer | null;
-  bodyState: BodyState;
-}
+/** A request and its response, before secrets are removed and the body is decoded. */
+export type Exchange = Omit<RequestDetail, 'body' | 'body_encoding'> & { body: Buffer | null };
 
 /** A request and its redirects, each a hop. Raw headers come in separate events, before or after their hop's. */
 interface Chain {
@@ -35,11 +18,13 @@ interface Chain {
   clock: number;
 }
 
+type LoadingEnd = Pick<Protocol.Network.LoadingFinishedEvent, 'requestId' | 'timestamp'> & { errorText?: string };
+
 const TEXT_TYPE = /^text\/|json|xml|javascript|x-www-form-urlencoded|graphql/;
 /** The types whose bodies are skipped by default, since they would crowd out the page's data. */
 const ASSETS = ['script', 'stylesheet', 'image', 'font', 'media'];
 
-export const isText = ({ response }: Exchange): boolean => TEXT_TYPE.test(response?.mimeType ?? '');
+export const isText = ({ mime_type }: Exchange): boolean => TEXT_TYPE.test(mime_type ?? '');
 
 function initiatorOf({ stack, url, lineNumber }: Partial<Protocol.Network.Initiator> = {}): string | null {
   const frame = stack?.callFrames.find((one) => one.url) ?? { url, lineNumber };
@@ -87,9 +72,9 @@ export class NetworkLog extends RingBuffer<Exchange> {
       case 'Network.requestWillBeSent':
         return this.begin(params);
       case 'Network.requestWillBeSentExtraInfo':
-        return this.addWireHeaders(params, 'sent');
+        return this.addWireHeaders(params.requestId, params.headers, 'sent');
       case 'Network.responseReceivedExtraInfo':
-        return this.addWireHeaders(params, 'received');
+        return this.addWireHeaders(params.requestId, params.headers, 'received');
       case 'Network.responseReceived':
         return exchange && this.answer(chain!, params.response, params.timestamp);
       case 'Network.dataReceived':
@@ -114,86 +99,69 @@ export class NetworkLog extends RingBuffer<Exchange> {
     return this.chains.get(requestId)!;
   }
 
-  private begin({
-    requestId,
-    request,
-    redirectResponse,
-    timestamp,
-    wallTime,
-    type,
-    initiator,
-  }: Protocol.Network.RequestWillBeSentEvent): void {
+  private begin(event: Protocol.Network.RequestWillBeSentEvent): void {
+    const { requestId, request, redirectResponse, timestamp } = event;
     if (!/^https?:/.test(request.url)) return;
     const chain = this.chainOf(requestId);
     const last = chain.hops.at(-1);
     if (last && !redirectResponse) return;
     if (last && redirectResponse) {
       this.answer(chain, redirectResponse, timestamp);
-      Object.assign(last, { durationMs: last.waitMs, bodyState: 'complete' });
+      Object.assign(last, { duration_ms: last.wait_ms, body_state: 'complete' });
       this.announce(last);
     }
     secretsOf(this.tab).learnUrl(request.url);
     secretsOf(this.tab).learnHeaders(request.headers);
     const exchange: Exchange = {
       id: `req-${++this.count}`,
-      startedMs: Math.round(wallTime * 1000),
+      time: iso(Math.round(event.wallTime * 1000)),
       method: request.method,
       url: request.url.slice(0, limits.MAX_URL_CHARS),
-      type: (type ?? 'other').toLowerCase(),
-      initiator: initiatorOf(initiator),
-      requestHeaders: lowerCased(chain.sent[chain.hops.length] ?? request.headers),
-      requestBody: this.policy.mode === 'none' ? null : (request.postData?.slice(0, this.policy.perBody) ?? null),
-      response: null,
-      responseHeaders: {},
-      waitMs: null,
-      durationMs: null,
-      bytes: 0,
+      type: (event.type ?? 'other').toLowerCase(),
+      status: null,
       failure: null,
+      bytes: 0,
+      duration_ms: null,
+      initiator: initiatorOf(event.initiator),
+      status_text: '',
+      protocol: '',
+      mime_type: null,
+      wait_ms: null,
+      request_headers: lowerCased(chain.sent[chain.hops.length] ?? request.headers),
+      request_body: this.policy.mode === 'none' ? null : (request.postData?.slice(0, this.policy.perBody) ?? null),
+      response_headers: {},
       body: null,
-      bodyState: 'pending',
+      body_state: 'pending',
     };
     chain.hops.push(exchange);
     chain.clock = timestamp;
     const oldest = this.add(exchange);
     if (oldest) this.dropBodies(oldest);
-    this.account(exchange.requestBody?.length ?? 0);
+    this.account(exchange.request_body?.length ?? 0);
   }
 
-  private addWireHeaders(
-    { requestId, headers }: { requestId: string; headers: HeaderMap },
-    side: 'sent' | 'received',
-  ): void {
+  private addWireHeaders(requestId: string, headers: HeaderMap, side: 'sent' | 'received'): void {
     secretsOf(this.tab).learnHeaders(headers);
     const chain = this.chainOf(requestId);
     const hop = chain.hops[chain[side].push(headers) - 1];
-    if (hop) hop[side === 'sent' ? 'requestHeaders' : 'responseHeaders'] = lowerCased(headers);
+    if (hop) hop[side === 'sent' ? 'request_headers' : 'response_headers'] = lowerCased(headers);
   }
 
   private answer({ hops, received, clock }: Chain, response: Protocol.Network.Response, timestamp: number): void {
-    const { status, statusText, mimeType, protocol = '', headers } = response;
-    Object.assign(hops.at(-1)!, {
-      response: { status, statusText, mimeType, protocol },
-      responseHeaders: lowerCased(received[hops.length - 1] ?? headers),
-      waitMs: Math.max(0, Math.round((timestamp - clock) * 1000)),
-    });
+    const { status, statusText: status_text, mimeType: mime_type, protocol = '', headers } = response;
+    const response_headers = lowerCased(received[hops.length - 1] ?? headers);
+    const wait_ms = Math.max(0, Math.round((timestamp - clock) * 1000));
+    Object.assign(hops.at(-1)!, { status, status_text, mime_type, protocol, response_headers, wait_ms });
   }
 
-  private finish(
-    { hops, clock }: Chain,
-    {
-      requestId,
-      timestamp,
-      errorText,
-    }: Protocol.Network.LoadingFailedEvent | (Protocol.Network.LoadingFinishedEvent & { errorText?: undefined }),
-    sessionId?: string,
-  ): void {
+  private finish({ hops, clock }: Chain, { requestId, timestamp, errorText }: LoadingEnd, sessionId?: string): void {
     const exchange = hops.at(-1)!;
-    if (exchange.durationMs !== null) return;
-    exchange.durationMs = Math.max(exchange.waitMs ?? 0, Math.round((timestamp - clock) * 1000));
+    if (exchange.duration_ms !== null) return;
+    exchange.duration_ms = Math.max(exchange.wait_ms ?? 0, Math.round((timestamp - clock) * 1000));
     exchange.failure = errorText ?? null;
     // The body is read now, since Chrome forgets a document's bodies when the tab leaves it.
     const read = this.readBody(exchange, requestId, sessionId).then((state) => {
-      exchange.bodyState = state;
+      exchange.body_state = state;
       this.reading.delete(read);
       this.account(exchange.body?.length ?? 0);
       this.announce(exchange);
@@ -203,7 +171,7 @@ export class NetworkLog extends RingBuffer<Exchange> {
 
   private async readBody(exchange: Exchange, requestId: string, sessionId?: string): Promise<BodyState> {
     const { mode, perBody } = this.policy;
-    if (!exchange.response) return 'unavailable';
+    if (exchange.status === null) return 'unavailable';
     if (mode === 'none' || (mode === 'text' && (!isText(exchange) || ASSETS.includes(exchange.type)))) return 'skipped';
     if (exchange.bytes > limits.MAX_BODY_BYTES) return 'too_large';
     const reply = await this.tab.send('Network.getResponseBody', { requestId }, sessionId).catch(() => undefined);
@@ -224,20 +192,18 @@ export class NetworkLog extends RingBuffer<Exchange> {
   }
 
   private dropBodies(exchange: Exchange): void {
-    this.bodyBytes -= (exchange.body?.length ?? 0) + (exchange.requestBody?.length ?? 0);
-    if (exchange.body) exchange.bodyState = 'evicted';
-    exchange.body = exchange.requestBody = null;
+    this.bodyBytes -= (exchange.body?.length ?? 0) + (exchange.request_body?.length ?? 0);
+    if (exchange.body) exchange.body_state = 'evicted';
+    exchange.body = exchange.request_body = null;
   }
 
-  private addFrame(
-    { requestId, response: { opcode, payloadData } }: Protocol.Network.WebSocketFrameSentEvent,
-    direction: SocketFrame['direction'],
-  ) {
+  private addFrame(event: Protocol.Network.WebSocketFrameSentEvent, direction: SocketFrame['direction']): void {
+    const { opcode, payloadData } = event.response;
     const text =
       opcode === 1
         ? payloadData.slice(0, limits.MAX_FRAME_CHARS)
         : `(${Buffer.byteLength(payloadData, 'base64')} bytes, not text)`;
-    this.frames.add({ time: new Date().toISOString(), direction, url: this.sockets.get(requestId) ?? null, text });
+    this.frames.add({ time: iso(Date.now()), direction, url: this.sockets.get(event.requestId) ?? null, text });
   }
 }
 

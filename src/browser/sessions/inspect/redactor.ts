@@ -1,7 +1,6 @@
 import { literally } from '../../../../machines/pattern.ts';
 import { isSecretField, REDACTED, redactUrl } from '../../../base/secrets/redact.ts';
-import { perTab } from '../per-tab.ts';
-import type { CommandTab } from '../command-tab.ts';
+import { perTab, type CommandTab } from '../command-tab.ts';
 
 export type HeaderMap = Record<string, string>;
 

@@ -7,12 +7,12 @@ type Filter = Pick<ParsedInputOf<'network'>, 'filter' | 'origin' | 'method' | 's
 
 const BODY_START_CHARS = 1500;
 
-export function matches({ url, method, type, response, failure }: Exchange, filter: Filter): boolean {
+export function matches({ url, method, type, status, failure }: Exchange, filter: Filter): boolean {
   const isAmong = (list: string | undefined, test: (one: string) => boolean): boolean =>
     list === undefined || list.toLowerCase().split(',').some(test);
   const { origin, host, hostname } = URL.parse(url) ?? {};
   const hasStatus = (code: string): boolean =>
-    code === 'failed' ? !!failure : new RegExp(`^${code.replaceAll('x', '.')}$`).test(String(response?.status));
+    code === 'failed' ? !!failure : new RegExp(`^${code.replaceAll('x', '.')}$`).test(String(status ?? ''));
   return (
     [filter.filter, filter.body].every((part = '') => url.toLowerCase().includes(part.toLowerCase())) &&
     isAmong(filter.origin, (one) => [origin, host, hostname].includes(one.replace(/\/$/, ''))) &&
@@ -23,35 +23,22 @@ export function matches({ url, method, type, response, failure }: Exchange, filt
 }
 
 export function summaryOf(exchange: Exchange, redactor: Redactor) {
-  const { id, method, type, failure, bytes, initiator } = exchange;
-  return {
-    id,
-    time: new Date(exchange.startedMs).toISOString(),
-    method,
-    url: redactor.text(exchange.url),
-    type,
-    status: exchange.response?.status ?? null,
-    failure,
-    bytes,
-    duration_ms: exchange.durationMs,
-    initiator: initiator && redactor.text(initiator),
-  };
+  const { id, time, method, type, status, failure, bytes, duration_ms } = exchange;
+  const url = redactor.text(exchange.url);
+  const initiator = exchange.initiator && redactor.text(exchange.initiator);
+  return { id, time, method, url, type, status, failure, bytes, duration_ms, initiator };
 }
 
 export function detailOf(exchange: Exchange, redactor: Redactor): RequestDetail {
-  const { response, requestBody, body } = exchange;
+  const { request_body, body } = exchange;
   return {
+    ...exchange,
     ...summaryOf(exchange, redactor),
-    status_text: response?.statusText ?? '',
-    protocol: response?.protocol ?? '',
-    mime_type: response?.mimeType ?? null,
-    wait_ms: exchange.waitMs,
-    request_headers: redactor.headers(exchange.requestHeaders),
-    request_body: requestBody && redactor.text(requestBody),
-    response_headers: redactor.headers(exchange.responseHeaders),
+    request_headers: redactor.headers(exchange.request_headers),
+    request_body: request_body && redactor.text(request_body),
+    response_headers: redactor.headers(exchange.response_headers),
     body: body && (isText(exchange) ? redactor.text(body.toString()) : body.toString('base64')),
     body_encoding: body && !isText(exchange) ? 'base64' : 'utf8',
-    body_state: exchange.bodyState,
   };
 }
 
@@ -64,6 +51,6 @@ export function shortenBodies({ request_body, body, ...detail }: RequestDetail):
 
 export const totalsOf = (exchanges: Exchange[]) => ({
   requests: exchanges.length,
-  failed: exchanges.filter(({ failure, response }) => (response ? response.status >= 400 : failure)).length,
+  failed: exchanges.filter(({ failure, status }) => (status === null ? failure : status >= 400)).length,
   bytes: exchanges.reduce((total, { bytes }) => total + bytes, 0),
 });
