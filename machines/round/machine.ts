@@ -90,9 +90,7 @@ const opening = {
   ],
 } as const;
 
-/**
- * The transitions for proof that a send did not land. Only proof about the committed latch makes a round unsent again.
- */
+/** The transitions for proof that a send did not land. Only proof about the committed latch makes a round unsent. */
 const ruledOut = [
   {
     guard: and(['isCurrentLatch', 'refusedTooOften', not('cancelRequested')]),

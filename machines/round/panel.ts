@@ -22,9 +22,7 @@ export const FEWEST_COMPARED = 2;
 /** The letter that labels a member's answer. The judge is not told the site, since it may favour its own. */
 export const letterOf = (position: number): string => String.fromCodePoint(65 + position);
 
-/**
- * Builds a panel from its rounds, or undefined if a member is missing. A cut-off round's last continuation replaces it.
- */
+/** A panel from its rounds, or undefined if a member is missing. A cut-off round's last continuation replaces it. */
 export function panelOf(rounds: Round[]): Panel | undefined {
   // Each derived id is longer than the one that it comes from.
   const latestFirst = rounds.toSorted((one, other) => other.id.length - one.id.length);

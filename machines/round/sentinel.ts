@@ -20,9 +20,7 @@ export function withSentinel(prompt: string, sentinel: string): string {
 
 const TAIL_CHARS = 200;
 
-/**
- * What models put before the sentinel on its line: the marks of a quotation, a heading or a list item, escaped or not.
- */
+/** The marks that models put before the sentinel: those of a quotation, a heading or a list item, escaped or not. */
 const LINE_MARKS = String.raw`\t*(?:\\?> *){0,3}(?:(?:\\?#){1,6} *|(?:\\?[-+]|[•–—]|\* |\d{1,3}\\?[.)]) *(?:\[[ x]\] *)?)?`;
 
 /** A pattern for the sentinel, which models may escape, emphasise or end with a full stop. */
@@ -58,15 +56,9 @@ export function withoutSentinelLine(answer: string, sentinel: string): string {
   const lines = answer.split('\n');
   const at = lines.findLastIndex((line) => ownLine.test(line));
   if (at < 0) return answer;
-  const isFencedAlone =
-    /^```\w*$/.test(lines[at - 1] ?? '') &&
-    lines
-      .slice(at + 1)
-      .join('')
-      .trim() === '```';
-  const before = lines
-    .slice(0, isFencedAlone ? at - 1 : at)
-    .join('\n')
-    .trimEnd();
-  return isFencedAlone ? before : [before, ...lines.slice(at + 1)].join('\n').replace(/^\n+/, '');
+  const after = lines.slice(at + 1);
+  const isFencedAlone = /^```\w*$/.test(lines[at - 1] ?? '') && after.join('').trim() === '```';
+  const kept = lines.slice(0, isFencedAlone ? at - 1 : at);
+  const before = kept.join('\n').trimEnd();
+  return isFencedAlone ? before : [before, ...after].join('\n').replace(/^\n+/, '');
 }

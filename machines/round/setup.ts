@@ -24,10 +24,8 @@ const remedyOf = (args: Args): string | undefined => {
 };
 
 /** Merges what an event saw of the conversation into the round. */
-function observed(
-  context: RoundContext,
-  { conversation, model, fallback = [], warnings = [] }: Observed,
-): Partial<RoundContext> {
+function observed(context: RoundContext, seen: Observed): Partial<RoundContext> {
+  const { conversation, model, fallback = [], warnings = [] } = seen;
   return {
     // The round keeps its first conversation, even if the tab later goes to another.
     conversation: context.conversation ?? conversation ?? null,
@@ -43,9 +41,7 @@ const incremented = ({ counts }: RoundContext, name: keyof RoundContext['counts'
 
 const zeroCounts = { crashes: 0, refusedSends: 0, rateLimits: 0 };
 
-/**
- * Whether the page refused the send. A crash before the click is no refusal, and rate limits are counted separately.
- */
+/** Whether the page refused the send. A crash before the click is no refusal, and rate limits have their own count. */
 function isRefusal({ event }: Args): boolean {
   assertEvent(event, 'delivery.ruledOut');
   return event.proof !== 'never_clicked' && event.problem?.code !== 'rate_limited';

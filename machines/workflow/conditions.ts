@@ -12,10 +12,8 @@ export function isTruthy(value: Json | undefined): boolean {
 function numberOf(value: Json | undefined): number {
   const text = textOf(value);
   if (text.trim() !== '' && !Number.isNaN(Number(text))) return Number(text);
-  throw new StepFault(
-    'bad_value',
-    `"above" and "below" need numbers, and one is ${JSON.stringify(text.slice(0, 100))}.`,
-  );
+  const shown = JSON.stringify(text.slice(0, 100));
+  throw new StepFault('bad_value', `"above" and "below" need numbers, and one is ${shown}.`);
 }
 
 function referencesIn(template: Json | undefined): Reference[] {

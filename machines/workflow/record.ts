@@ -43,8 +43,8 @@ export type Mark = Omit<Task, 'status' | 'answer'> & {
 };
 
 export function markOf(task: Task, change: Partial<Mark> = {}): Mark {
-  const { answer: _, ...inputForDisplay } = task;
-  return { ...inputForDisplay, ...change };
+  const { answer: _, ...kept } = task;
+  return { ...kept, ...change };
 }
 
 /** A stack frame: a branch's position in one block of steps. */

@@ -157,9 +157,7 @@ function spansIn(text: string, secrets: string[], patterns: RegExp[]): Span[] {
   return spans;
 }
 
-/**
- * Hides each secret that a page gives back, as it is or encoded for a URL, JSON, HTML, Base64, a script or a selector.
- */
+/** Hides each secret that a page gives back, plain or encoded for a URL, JSON, HTML, Base64, script or selector. */
 export function concealSecrets<Value extends Json>(value: Value, secrets: Secrets): Value {
   const words = new Map(Object.entries(secrets).map(([word, secret]) => [secret, word]));
   if (words.size === 0) return value;

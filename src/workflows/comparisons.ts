@@ -3,8 +3,9 @@ import { MAX_NESTING } from '../../machines/workflow/limits.ts';
 import { isObject, type Test } from '../../machines/workflow/plan.ts';
 import { placeholdersIn } from '../../machines/workflow/template.ts';
 import { messageOf } from '../base/errors.ts';
-import { checkTemplate, errorAt, within, type Location } from './location.ts';
+import { checkTemplate, within, type Location } from './location.ts';
 import { comparison, parsePart } from './schema.ts';
+import { errorAt } from './source.ts';
 
 const FORM = 'Write { "value": "%{name}", "equals": … }, or with exists, contains, matches, above or below.';
 
@@ -38,14 +39,14 @@ export function comparisonAt(given: unknown, location: Location, nesting = 0): T
   const joiner = ['not', 'all', 'any'].find((name) => name in given);
   if (joiner) {
     const parts = joiner === 'not' ? z.unknown() : z.array(z.unknown());
-    const { [joiner]: inner } = parsePart(z.strictObject({ [joiner]: parts }), given, location.source, location.path);
+    const { [joiner]: inner } = parsePart(z.strictObject({ [joiner]: parts }), given, location);
     if (joiner === 'not') return { not: comparisonAt(inner, within(location, joiner), nesting + 1) };
     const tests = (inner as unknown[]).map((part, index) =>
       comparisonAt(part, within(location, joiner, index), nesting + 1),
     );
     return joiner === 'all' ? { all: tests } : { any: tests };
   }
-  const test = parsePart(comparison, given, location.source, location.path);
+  const test = parsePart(comparison, given, location);
   if (test.value === undefined) throw errorAt(location, '"value" is missing.', FORM);
   checkTemplate(given, location);
   if (test.exists !== undefined && !isPlaceholder(test.value))

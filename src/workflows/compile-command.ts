@@ -10,14 +10,14 @@ import {
 } from '../../machines/workflow/plan.ts';
 import { messageOf } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
+import { fieldsOf } from '../contract/describe.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import { isSecretWord } from './arguments.ts';
-import { checkTemplate, errorAt, within, type Location } from './location.ts';
+import { checkTemplate, within, type Location } from './location.ts';
 import type { stepSchemas } from './schema.ts';
-import { suggestion } from './source.ts';
+import { errorAt, suggestion } from './source.ts';
 import { fieldName, refusalOf, stepCommandNamed, stepCommandNames, type StepCommand } from './step-commands.ts';
-import { fieldsOf } from '../contract/describe.ts';
 
 type Written = z.infer<typeof stepSchemas.tool>;
 
@@ -31,11 +31,8 @@ export function stepCommandAt(name: string, location: Location): StepCommand {
     throw errorAt(at, 'surf has no semantic steps.', 'Find the element with locate.role or locate.text.');
   const tool = stepCommandNamed(name);
   if (tool) return tool;
-  throw errorAt(
-    at,
-    `There is no command "${name}".`,
-    suggestion(name, stepCommandNames(), 'See the commands in: surf --help'),
-  );
+  const hint = suggestion(name, stepCommandNames(), 'See the commands in: surf --help');
+  throw errorAt(at, `There is no command "${name}".`, hint);
 }
 
 function checkLiteral(tool: StepCommand, field: string, value: Json, location: Location): void {
@@ -106,18 +103,15 @@ export function commandStep(tool: StepCommand, written: Written, location: Locat
       `${tool.name} may change something, so it is not tried again.`,
       'If doing it twice does no harm, say so with "repeatable": true.',
     );
-  const syntax = Object.keys(args).flatMap((field) =>
-    tool.syntax[field] === 'text' ? [] : [[field, tool.syntax[field]]],
-  );
-  const isPassword = Object.keys(args).some(
-    (field) => tool.syntax[field] === 'selector' && isSecretWord(JSON.stringify(args[field])),
-  );
+  const syntax = Object.keys(args).map((field) => [field, tool.syntax[field]!] as const);
+  const isPassword = syntax.some(([field, kind]) => kind === 'selector' && isSecretWord(JSON.stringify(args[field])));
+  const escaped = Object.fromEntries(syntax.filter(([, kind]) => kind !== 'text'));
   return {
     kind: 'command',
     tool: tool.name,
     route: tool.route,
     args,
-    syntax: { ...Object.fromEntries(syntax), ...(tool.name === 'request' && bodySyntax(args)) },
+    syntax: { ...escaped, ...(tool.name === 'request' && bodySyntax(args)) },
     repeatable,
     retry: written.retry ? retryOf(written.retry) : undefined,
     hides: isPassword ? ['text', 'value'] : undefined,

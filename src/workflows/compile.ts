@@ -17,11 +17,11 @@ import { parseDuration } from '../contract/duration.ts';
 import { isSecret, type DeclaredArguments } from './arguments.ts';
 import { comparisonAt } from './comparisons.ts';
 import { commandStep, stepCommandAt } from './compile-command.ts';
-import { checkTemplate, errorAt, within, type Location } from './location.ts';
+import { checkTemplate, within, type Location } from './location.ts';
 import { addUsedOperation } from './operation.ts';
-import { parsePart, probe, SEE_DOCS, stepSchemas, workflow, type Definition } from './schema.ts';
+import { parsePart, parseWhole, probe, SEE_DOCS, stepSchemas, workflow, type Definition } from './schema.ts';
 import { findWorkflow, isFile, usableFiles, type SearchRoots } from './search-path.ts';
-import { readSource, suggestion, type Source } from './source.ts';
+import { errorAt, readSource, suggestion, type Source } from './source.ts';
 
 type Kind = keyof typeof stepSchemas;
 type Written<Name extends Kind> = z.infer<(typeof stepSchemas)[Name]>;
@@ -94,6 +94,13 @@ export class Compiler {
     return [...block, this.add({ kind: 'output', value: output })];
   }
 
+  /** Compiles a whole workflow's steps. */
+  workflow(source: Source, depth: number): { definition: Definition; body: number[] } {
+    const definition = parseWhole(workflow, source);
+    const body = this.body(definition, { source, path: [], depth }, (at) => this.block(definition.steps, at, 'steps'));
+    return { definition, body };
+  }
+
   block(steps: unknown[], around: Location, ...path: (string | number)[]): number[] {
     const location = { ...within(around, ...path), depth: around.depth + 1 };
     if (location.depth > MAX_NESTING)
@@ -114,7 +121,7 @@ export class Compiler {
       const otherwise = `A step is an object with one of: ${kindNames.join(', ')}.`;
       throw errorAt(location, 'This is no step.', hints.find(Boolean) ?? otherwise);
     }
-    const step = parsePart(stepSchemas[kind], given, location.source, location.path) as Written<'then'>;
+    const step = parsePart(stepSchemas[kind], given, location) as Written<'then'>;
     if (step.if === undefined) return this.action(kind, step, location);
 
     const { probes, test } = this.condition(step.if, within(location, 'if'));
@@ -175,15 +182,8 @@ export class Compiler {
     const title = step.name ?? `${step.tool} ${abbreviate(subject)}`.trim();
     this.declare(as, location);
     // A plain wait needs no tab, so it is taken as a sleep.
-    if (
-      tool.name === 'wait' &&
-      !isProbe &&
-      !as &&
-      Object.keys(command.args).length === 1 &&
-      given.length === 1 &&
-      given[0]![0] === tool.positionals[0] &&
-      parseDuration(textOf(subject)) >= 0
-    )
+    const hasOnlyTime = Object.keys(command.args).length === 1 && given[0]?.[0] === tool.positionals[0];
+    if (tool.name === 'wait' && !isProbe && !as && hasOnlyTime && parseDuration(textOf(subject)) >= 0)
       return this.add({ kind: 'sleep', duration: subject! }, { title });
     this.program.signatures[tool.name] = { fields: tool.fields, positionals: tool.positionals, outputs: tool.outputs };
     return this.add({ ...command, isProbe }, { title, as, onError });
@@ -194,7 +194,7 @@ export class Compiler {
     const isNegated = isObject(given) && Object.keys(given).join() === 'not';
     const [inner, at] = isNegated ? [given.not, within(location, 'not')] : [given, location];
     if (!isObject(inner) || !('tool' in inner)) return { probes: [], test: comparisonAt(given, location) };
-    const step = parsePart(probe, inner, at.source, at.path);
+    const step = parsePart(probe, inner, at);
     const test = { value: `%{${PROBE}}` };
     return { probes: [this.command({ ...step, as: PROBE }, at, true)], test: isNegated ? { not: test } : test };
   }
@@ -235,10 +235,8 @@ export class Compiler {
     return [this.add(loop, { title, blocks: [body] }), ...this.gatherNodes(collect, location)];
   }
 
-  private parallel(
-    { name, parallel, limit = DEFAULT_BRANCHES, collect }: Written<'parallel'>,
-    location: Location,
-  ): number[] {
+  private parallel(step: Written<'parallel'>, location: Location): number[] {
+    const { name, parallel, limit = DEFAULT_BRANCHES, collect } = step;
     const before = [...location.names];
     const blocks = parallel.map((branch, index) => {
       // A branch cannot count on what another has done.
@@ -257,10 +255,8 @@ export class Compiler {
   private attempt(step: Written<'try'>, location: Location): number {
     const tried = this.block(step.try, location, 'try');
     this.declare('error', location);
-    return this.add(
-      { kind: 'try' },
-      { title: step.name ?? 'try', blocks: [tried, this.block(step.catch, location, 'catch')] },
-    );
+    const caught = this.block(step.catch, location, 'catch');
+    return this.add({ kind: 'try' }, { title: step.name ?? 'try', blocks: [tried, caught] });
   }
 
   private call({ name, workflow: wanted, args = {}, as }: Written<'workflow'>, location: Location): number {
@@ -272,17 +268,10 @@ export class Compiler {
       throw errorAt(at, `There is no workflow "${wanted}".`, suggestion(wanted, known, 'See: surf workflow.list'));
     }
     if (this.isOpen(found.path)) throw errorAt(at, `"${wanted}" would call itself.`, 'Use "repeat" with "until".');
-    const source = readSource(found.path);
-    const definition = parsePart(workflow, source.value, source, []);
-    const body = this.body(definition, { source, path: [], depth: location.depth }, (inner) =>
-      this.block(definition.steps, inner, 'steps'),
-    );
+    const { definition, body } = this.workflow(readSource(found.path), location.depth);
     const help = `See: surf workflow.info ${wanted}`;
-    return this.enter(
-      { title: `workflow ${wanted}`, help, declared: definition.args ?? {}, args, body },
-      { name, as },
-      location,
-    );
+    const callee = { title: `workflow ${wanted}`, help, declared: definition.args ?? {}, args, body };
+    return this.enter(callee, { name, as }, location);
   }
 
   private use(step: Written<'tool'>, location: Location, isProbe?: boolean): number {
@@ -295,25 +284,18 @@ export class Compiler {
     return this.enter(addUsedOperation(this, step.args ?? {}, location, this.roots), step, location);
   }
 
-  private enter(
-    { title, help, declared, args, body }: Callee,
-    { name, as }: { name?: string; as?: string },
-    location: Location,
-  ): number {
+  private enter(callee: Callee, { name, as }: { name?: string; as?: string }, location: Location): number {
+    const { title, help, declared, args, body } = callee;
     const names = Object.keys(declared);
     checkTemplate(args, within(location, 'args'));
     const unknown = Object.keys(args).find((one) => !names.includes(one));
-    if (unknown !== undefined)
-      throw errorAt(
-        within(location, 'args', unknown),
-        `"${title}" has no argument "${unknown}".`,
-        suggestion(unknown, names, help),
-      );
-    const defaults = Object.fromEntries(
-      Object.entries(declared).flatMap(([one, { default: initial }]) =>
-        initial === undefined ? [] : [[one, initial]],
-      ),
-    );
+    if (unknown !== undefined) {
+      const hint = suggestion(unknown, names, help);
+      throw errorAt(within(location, 'args', unknown), `"${title}" has no argument "${unknown}".`, hint);
+    }
+    const defaults: Fields = {};
+    for (const [one, argument] of Object.entries(declared))
+      if (argument.default !== undefined) defaults[one] = argument.default;
     const missing = names.find((one) => declared[one]!.required && !(one in defaults || one in args));
     if (missing) throw errorAt(location, `"${title}" needs "${missing}".`, 'Give it in "args".');
     this.declare(as, location);
@@ -326,20 +308,11 @@ export class Compiler {
   }
 }
 
-export interface Compiled {
-  program: Program;
-  definition: Pick<Definition, 'name' | 'description' | 'args'>;
-  sources: Source[];
-}
-
 /** Compiles a workflow, or throws its first error with a line and column. `name` is used if it has none of its own. */
-export function compile(source: Source, name: string, roots: SearchRoots): Compiled {
+export function compile(source: Source, name: string, roots: SearchRoots) {
   if (isObject(source.value) && 'semantic' in source.value)
-    throw errorAt({ source, path: ['semantic'] } as Location, 'surf has no semantic steps.', SEE_DOCS);
-  const definition = parsePart(workflow, source.value, source, []);
+    throw errorAt({ source, path: ['semantic'] }, 'surf has no semantic steps.', SEE_DOCS);
   const compiler = new Compiler(roots);
-  const body = compiler.body(definition, { source, path: [], depth: 0 }, (location) =>
-    compiler.block(definition.steps, location, 'steps'),
-  );
+  const { definition, body } = compiler.workflow(source, 0);
   return { program: compiler.finish(definition.name ?? name, body), definition, sources: [...compiler.sources] };
 }

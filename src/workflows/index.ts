@@ -60,12 +60,8 @@ function chooseWorkflow(input: DoInput, roots: SearchRoots): Selection {
   const [source, name] = sourceOf(input, roots);
   if (name !== undefined) {
     const { program, definition } = compile(source, name, roots);
-    return {
-      program,
-      declared: definition.args ?? {},
-      hint: `See: surf workflow.info ${input.file ?? input.workflow ?? ''}`,
-      isWrite: false,
-    };
+    const hint = `See: surf workflow.info ${input.file ?? input.workflow ?? ''}`;
+    return { program, declared: definition.args ?? {}, hint, isWrite: false };
   }
   // A pipe declares no arguments, so it gets those that were given and that it mentions.
   const given = [...(input.arg ?? []).map((pair) => pair.split('=')[0]!), ...Object.keys(input.args ?? {})];
@@ -77,20 +73,15 @@ function chooseWorkflow(input: DoInput, roots: SearchRoots): Selection {
   return { program, declared, hint: 'See: surf do --help', isWrite: false };
 }
 
-function chooseOperation(
-  { playbook, op, write, dry_run, on_error }: Extract<RunInput, { op: string }>,
-  roots: SearchRoots,
-): Selection {
+function chooseOperation(input: Extract<RunInput, { op: string }>, roots: SearchRoots): Selection {
+  const { playbook, op, write, dry_run, on_error } = input;
   const { operations } = readPlaybook(findPlaybook(playbook, roots), roots);
   const found = operations.find(({ name }) => name === op);
+  const names = operations.map(({ name }) => name);
   const hint = `See: surf pb ops ${playbook}`;
   if (!found)
     throw new SurfError('unknown_playbook', `The playbook ${playbook} has no operation "${op}".`, {
-      hint: suggestion(
-        op,
-        operations.map(({ name }) => name),
-        hint,
-      ),
+      hint: suggestion(op, names, hint),
     });
   const isWrite = found.effect === 'write';
   if (isWrite && !write && !dry_run) throw new SurfError('write_not_allowed', `"${op}" changes something on the site.`);
@@ -154,9 +145,8 @@ export async function startRun(
 ): Promise<OutputOf<'do'>> {
   const { client, folder } = caller;
   const input = { ...given, folder };
-  const { rehearsal, ...prepared } = await parseAndPrepareRun(name, input, client.paths.home, (words) =>
-    client.warn(words),
-  );
+  const warn = (words: string): void => client.warn(words);
+  const { rehearsal, ...prepared } = await parseAndPrepareRun(name, input, client.paths.home, warn);
   if (given.dry_run) return rehearsal;
   prepared.plan = await amend(prepared.plan);
 

@@ -78,7 +78,7 @@ function argumentsOf(
       const value = attached ?? (words[index + 1]?.isFlag ? undefined : words[++index]?.text);
       put('arg', value === undefined ? flag : `${flag}=${value}`, word);
     } else if (field !== 'json') {
-      const flags = Object.keys(tool.fields).map((name) => `--${name.replaceAll('_', '-')}`);
+      const flags = Object.keys(tool.fields).map(flagOf);
       throw refuse(word, `${tool.name} has no --${flag}.`, suggestion(`--${flag}`, flags, help));
     }
   }
@@ -113,11 +113,8 @@ export function parseInline(text: string): Source {
       const { value = '', ...others } = argumentsOf(control, rest, refuse, noteOffset);
       return { [first!.text]: value, ...others };
     }
-    const pair =
-      rest[0] && stepCommandNamed(`${first!.text}.${rest[0].text}`)
-        ? `${first!.text}.${rest.shift()!.text}`
-        : undefined;
-    const name = pair ?? first!.text;
+    const isTwoWords = rest[0] && stepCommandNamed(`${first!.text}.${rest[0].text}`);
+    const name = isTwoWords ? `${first!.text}.${rest.shift()!.text}` : first!.text;
     const tool = stepCommandNamed(name);
     const { as, ...args } = tool ? argumentsOf(tool, rest, refuse, noteOffset) : ({} as Fields);
     return { tool: name, args, ...(as !== undefined && { as }) };

@@ -24,9 +24,8 @@ import { revoke, trust } from './trust.ts';
 export function unknownWorkflow(name: string, roots: SearchRoots, others: string[] = []): SurfError {
   const known = [...usableFiles('workflows', roots).map((one) => one.name), ...others];
   const hint = suggestion(name, known, 'List them: surf workflow.list');
-  return new SurfError('unknown_workflow', `There is no workflow ${others.length > 0 ? 'or command ' : ''}"${name}".`, {
-    hint,
-  });
+  const what = others.length > 0 ? 'workflow or command' : 'workflow';
+  return new SurfError('unknown_workflow', `There is no ${what} "${name}".`, { hint });
 }
 
 function describe(given: string, roots: SearchRoots): WorkflowView {
@@ -34,12 +33,8 @@ function describe(given: string, roots: SearchRoots): WorkflowView {
     given === '-' ? ({ name: 'stdin', scope: 'project', path: given } as const) : findWorkflow(given, roots);
   if (!found) throw unknownWorkflow(given, roots);
   const { program, definition } = compile(readSource(found.path), found.name, roots);
-  return {
-    ...found,
-    description: definition.description ?? '',
-    args: argumentViews(definition.args),
-    steps: outline(program),
-  };
+  const { description = '', args } = definition;
+  return { ...found, description, args: argumentViews(args), steps: outline(program) };
 }
 
 function listEntryOf(found: LibraryFile) {
@@ -54,12 +49,12 @@ function listEntryOf(found: LibraryFile) {
 
 function listOf(kind: LibraryKind, roots: SearchRoots) {
   const { usable, blocked } = partitionByTrust(kind, roots);
-  const untrusted = blocked.map(({ name, scope, path, reason }) => ({
+  const untrusted = blocked.map(({ name, scope, path, reason: flaw }) => ({
     name,
     scope,
     path,
     description: '',
-    flaw: reason,
+    flaw,
   }));
   return [...usable.map(listEntryOf), ...untrusted];
 }

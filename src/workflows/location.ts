@@ -1,12 +1,10 @@
 import { isObject, type Json } from '../../machines/workflow/plan.ts';
 import { filters, placeholdersIn } from '../../machines/workflow/template.ts';
 import type { Path } from '../base/jsonc.ts';
-import { errorAtPath, suggestion, type Source } from './source.ts';
+import { errorAt, suggestion, type Member } from './source.ts';
 
 /** Where in a definition the compiler is, and what can be named there. */
-export interface Location {
-  source: Source;
-  path: Path;
+export interface Location extends Member {
   depth: number;
   /** The variables in scope, each with whether it is a secret. A block adds to those of the block around it. */
   names: Map<string, boolean>;
@@ -16,8 +14,6 @@ export const within = (location: Location, ...path: Path): Location => ({
   ...location,
   path: [...location.path, ...path],
 });
-export const errorAt = ({ source, path }: Location, what: string, hint: string): Error =>
-  errorAtPath(source, path, what, hint);
 
 const MAX_VALUE_NESTING = 50;
 
@@ -46,10 +42,7 @@ export function checkTemplate(template: Json | undefined, location: Location, ne
       throw errorAt(location, `There is no filter "${filter}".`, `The filters are: ${filters.join(', ')}.`);
     if (location.names.has(name)) return name;
     const otherwise = 'Declare it in "args", or keep the value of an earlier step with "as".';
-    throw errorAt(
-      location,
-      `Nothing is named "${name}" here.`,
-      suggestion(name, [...location.names.keys()], otherwise),
-    );
+    const hint = suggestion(name, [...location.names.keys()], otherwise);
+    throw errorAt(location, `Nothing is named "${name}" here.`, hint);
   });
 }

@@ -9,10 +9,10 @@ import {
 } from '../../machines/workflow/plan.ts';
 import { SurfError } from '../base/errors.ts';
 import { parseArgument } from './arguments.ts';
-import { errorAt, within, type Location } from './location.ts';
-import { operation, parsePart, playbook, type Definition } from './schema.ts';
+import { within, type Location } from './location.ts';
+import { operation, parsePart, parseWhole, playbook, type Definition } from './schema.ts';
 import { findLibraryFile, usableFiles, type LibraryFile, type SearchRoots } from './search-path.ts';
-import { readSource, suggestion, type Source } from './source.ts';
+import { errorAt, readSource, suggestion, type Source } from './source.ts';
 
 /** The part of the `Compiler` with which an operation's steps are added. */
 interface StepAdder {
@@ -51,43 +51,33 @@ const relocatedTo = (location: Location, member: string, dropped: number): Locat
 
 /** Compiles an operation: go to the site unless the tab is there, try the request, and fall back on the steps. */
 export function addOperation(compiler: StepAdder, source: Source, name: string, depth: number) {
-  const { ops, origin } = parsePart(playbook, source.value, source, []);
+  const { ops, origin } = parseWhole(playbook, source);
   if (origin !== undefined && !/^(https?:\/\/[\w.:-]+\/?|%\{[\w-]+\})$/.test(origin))
     throw errorAt(
-      { source, path: ['origin'] } as Location,
+      { source, path: ['origin'] },
       '"origin" is no origin.',
       'Write it as "https://example.com", or as an argument: "%{site}".',
     );
   const path = ['ops', name];
-  const written = parsePart(operation, ops[name], source, path);
+  const written = parsePart(operation, ops[name], { source, path });
   const { effect, request, steps } = written;
   const body = compiler.body(written, { source, path, depth }, (location) => {
     if (!request && !steps)
       throw errorAt(location, `"${name}" does nothing.`, 'Give it a "request", "steps", or both.');
-    const isAtOrigin = {
-      tool: 'js',
-      args: { code: `return location.origin === new URL('${origin}').origin` },
-      repeatable: true,
-    };
+    const code = `return location.origin === new URL('${origin}').origin`;
+    const isElsewhere = { not: { tool: 'js', args: { code }, repeatable: true } };
     // A relative request would go to wherever the site has sent the tab, such as another's sign-in page.
-    const failIfElsewhere = {
-      if: { not: isAtOrigin },
-      fail: `${origin} led to another site. Sign in there, or correct "origin".`,
-    };
+    const fail = `${origin} led to another site. Sign in there, or correct "origin".`;
     const isRelative = !/^https?:/i.test(textOf(request?.url as Json));
     const goToOrigin = {
-      if: { not: isAtOrigin },
+      if: isElsewhere,
       // oxlint-disable-next-line unicorn/no-thenable
-      then: [{ tool: 'go', args: { url: origin } }, ...(isRelative ? [failIfElsewhere] : [])],
+      then: [{ tool: 'go', args: { url: origin } }, ...(isRelative ? [{ if: isElsewhere, fail }] : [])],
     };
     const navigation =
       origin && request ? compiler.step(goToOrigin, relocatedTo({ ...location, path: [] }, 'origin', Infinity)) : [];
-    const requestNode =
-      request &&
-      compiler.command(
-        { tool: 'request', args: request, repeatable: effect === 'read' },
-        relocatedTo(location, 'request', 1),
-      );
+    const requestStep = request && { tool: 'request', args: request, repeatable: effect === 'read' };
+    const requestNode = requestStep && compiler.command(requestStep, relocatedTo(location, 'request', 1));
     const stepNodes = steps ? compiler.block(steps, location, 'steps') : [];
     if (requestNode === undefined) return stepNodes;
     if (!steps) return [...navigation, requestNode];
@@ -95,11 +85,7 @@ export function addOperation(compiler: StepAdder, source: Source, name: string, 
   });
   const method = typeof request?.method === 'string' ? request.method.toUpperCase() : 'GET';
   if (effect === 'read' && ['PUT', 'PATCH', 'DELETE'].includes(method))
-    throw errorAt(
-      within({ source, path } as Location, 'effect'),
-      `A ${method} request is no read.`,
-      'Write "effect": "write".',
-    );
+    throw errorAt({ source, path: [...path, 'effect'] }, `A ${method} request is no read.`, 'Write "effect": "write".');
   return { written, body };
 }
 
@@ -107,7 +93,7 @@ export function addOperation(compiler: StepAdder, source: Source, name: string, 
 function operationNamedBy({ playbook: title, op }: Fields, location: Location, roots: SearchRoots) {
   const found = findPlaybook(textOf(title), roots, within(location, 'args', 'playbook'));
   const source = readSource(found.path);
-  const names = Object.keys(parsePart(playbook, source.value, source, []).ops);
+  const names = Object.keys(parseWhole(playbook, source).ops);
   if (typeof op === 'string' && names.includes(op)) return { source, op, title: found.name };
   const hint = suggestion(textOf(op), names, `See: surf pb ops ${found.name}`);
   throw errorAt(within(location, 'args', 'op'), `The playbook ${found.name} has no operation "${textOf(op)}".`, hint);

@@ -1,40 +1,29 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import type { Program } from '../../machines/workflow/plan.ts';
 import { causeOf, SurfError } from '../base/errors.ts';
 import { sha256 } from '../base/files.ts';
 import type { PlaybookView } from '../contract/workflows/library.ts';
-import type { DeclaredArguments } from './arguments.ts';
 import { Compiler } from './compile.ts';
 import { addOperation } from './operation.ts';
 import { argumentViews, outline } from './outline.ts';
-import { parsePart, playbook } from './schema.ts';
+import { parseWhole, playbook } from './schema.ts';
 import { playbookFile, type LibraryFile, type SearchRoots } from './search-path.ts';
 import { readSource, type Source } from './source.ts';
 
-export interface Operation {
-  name: string;
-  description: string;
-  effect: 'read' | 'write';
-  strategies: ('request' | 'workflow')[];
-  args: DeclaredArguments;
-  program: Program;
-  sources: Source[];
-}
-
-function compileOperation(source: Source, title: string, name: string, roots: SearchRoots): Operation {
+function compileOperation(source: Source, title: string, name: string, roots: SearchRoots) {
   const compiler = new Compiler(roots);
   const { written, body } = addOperation(compiler, source, name, 0);
   const { effect, request, steps, args = {}, description = '' } = written;
   const strategies = [...(request ? ['request' as const] : []), ...(steps ? ['workflow' as const] : [])];
   const program = compiler.finish(`${title} ${name}`, body);
-  return { name, description, effect, strategies, args, program, sources: [...compiler.sources] };
+  const view = { name, description, effect, strategies, args: argumentViews(args), steps: outline(program) };
+  return { name, effect, args, program, view, sources: [...compiler.sources] };
 }
 
 export function readPlaybook(found: LibraryFile, roots: SearchRoots) {
   const source = readSource(found.path);
-  const { ops, origin, description = '', version, name } = parsePart(playbook, source.value, source, []);
+  const { ops, origin, description = '', version, name } = parseWhole(playbook, source);
   const operations = Object.keys(ops).map((op) => compileOperation(source, found.name, op, roots));
   const view: PlaybookView = {
     ...found,
@@ -42,14 +31,7 @@ export function readPlaybook(found: LibraryFile, roots: SearchRoots) {
     version: version === undefined ? null : String(version),
     origin: origin ?? null,
     sha256: sha256(source.text),
-    ops: operations.map((op) => ({
-      name: op.name,
-      description: op.description,
-      effect: op.effect,
-      strategies: op.strategies,
-      args: argumentViews(op.args),
-      steps: outline(op.program),
-    })),
+    ops: operations.map((op) => op.view),
   };
   return { view, operations, ownName: name, sources: [source, ...operations.flatMap(({ sources }) => sources)] };
 }

@@ -3,7 +3,7 @@ import { MAX_BRANCHES, MAX_ITERATIONS, MAX_RETRIES } from '../../machines/workfl
 import type { Json } from '../../machines/workflow/plan.ts';
 import type { Path } from '../base/jsonc.ts';
 import { DURATION_FORMS, parseDuration } from '../contract/duration.ts';
-import { errorAtPath, suggestion, type Source } from './source.ts';
+import { errorAt, suggestion, type Member, type Source } from './source.ts';
 
 const value = z.unknown() as z.ZodType<Json>;
 const fields = z.record(z.string(), value);
@@ -176,7 +176,7 @@ function expectation(issue: z.core.$ZodRawIssue): string | undefined {
 export const SEE_DOCS = 'See docs/workflows.md, or let your editor check it against workflows/workflow.schema.json.';
 
 /** Parses a part of a definition, or throws an error that points at the wrong member. */
-export function parsePart<Schema extends z.ZodType>(schema: Schema, given: unknown, source: Source, path: Path) {
+export function parsePart<Schema extends z.ZodType>(schema: Schema, given: unknown, { source, path }: Member) {
   const parsed = schema.safeParse(given, { error: expectation, reportInput: true });
   if (parsed.success) return parsed.data;
   // An unknown member is reported first, since a misspelt one also shows as a missing one.
@@ -185,9 +185,12 @@ export function parsePart<Schema extends z.ZodType>(schema: Schema, given: unkno
   if (issue.code === 'unrecognized_keys') {
     const known = Object.keys(issue.path[0] === 'args' ? argument.shape : (schema as unknown as z.ZodObject).shape);
     const hint = suggestion(issue.keys[0]!, known, `The members here are: ${known.join(', ')}.`);
-    throw errorAtPath(source, [...at, issue.keys[0]!], `There is no "${issue.keys[0]}" here.`, hint);
+    throw errorAt({ source, path: [...at, issue.keys[0]!] }, `There is no "${issue.keys[0]}" here.`, hint);
   }
   const member = at.findLast((part) => typeof part === 'string');
   const what = issue.input === undefined ? 'is missing' : `is wrong: ${issue.message}`;
-  throw errorAtPath(source, at, `${member === undefined ? 'The definition' : `"${member}"`} ${what}.`, SEE_DOCS);
+  throw errorAt({ source, path: at }, `${member === undefined ? 'The definition' : `"${member}"`} ${what}.`, SEE_DOCS);
 }
+
+export const parseWhole = <Schema extends z.ZodType>(schema: Schema, source: Source) =>
+  parsePart(schema, source.value, { source, path: [] });

@@ -15,14 +15,17 @@ export interface Source extends Located {
   text: string;
 }
 
+type SourceText = Pick<Source, 'name' | 'text'>;
+
+/** A member of a definition. */
+export interface Member {
+  source: Source;
+  path: Path;
+}
+
 const SHOWN_CHARS = 100;
 
-export function errorAtOffset(
-  { name, text }: Pick<Source, 'name' | 'text'>,
-  offset: number,
-  what: string,
-  hint: string,
-) {
+export function errorAtOffset({ name, text }: SourceText, offset: number, what: string, hint: string): SurfError {
   const lines = text.slice(0, offset).split('\n');
   const [line, column] = [lines.length, lines.at(-1)!.length + 1];
   return new SurfError('bad_workflow', `${name}, line ${line}, column ${column}: ${what.slice(0, 5 * SHOWN_CHARS)}`, {
@@ -31,7 +34,7 @@ export function errorAtOffset(
   });
 }
 
-export const errorAtPath = (source: Source, path: Path, what: string, hint: string): SurfError =>
+export const errorAt = ({ source, path }: Member, what: string, hint: string): SurfError =>
   errorAtOffset(source, source.offsetOf(path), what, hint);
 
 /** A "Did you mean" hint with the nearest of `known`, or `otherwise` if none is near. */
@@ -46,34 +49,36 @@ export function suggestion(word: string, known: string[], otherwise: string): st
 }
 
 /** Refuses a number that parsing would silently change: a code such as 007, a phone number, a long id. */
-function checkNumber(source: Pick<Source, 'name' | 'text'>, offset: number, written: string, value: unknown): void {
+function checkNumber(source: SourceText, offset: number, written: string, value: unknown): void {
   if (typeof value === 'number' && (/^(\+|-?0\d)/.test(written) || !(Math.abs(value) <= Number.MAX_SAFE_INTEGER)))
     throw errorAtOffset(source, offset, `${written} would be read as ${value}.`, 'If it is text, put it in quotes.');
 }
 
 /** Refuses the name `__proto__`, which would set an object's prototype and not a member. */
-function checkName(source: Pick<Source, 'name' | 'text'>, offset: number, member: unknown): void {
+function checkName(source: SourceText, offset: number, member: unknown): void {
   if (member === '__proto__')
     throw errorAtOffset(source, offset, 'Nothing can be named "__proto__".', 'Choose another name.');
 }
 
-function parseJson(name: string, text: string): Source {
-  const source = { name, text, ...readJsonc(text, (...args) => errorAtOffset({ name, text }, ...args)) };
+function parseJson(file: SourceText): Source {
+  const { text } = file;
+  const located = readJsonc(text, (...args) => errorAtOffset(file, ...args));
   visit(text, {
-    onObjectProperty: (member, offset) => checkName(source, offset, member),
-    onLiteralValue: (value, offset, length) => checkNumber(source, offset, text.slice(offset, offset + length), value),
+    onObjectProperty: (member, offset) => checkName(file, offset, member),
+    onLiteralValue: (value, offset, length) => checkNumber(file, offset, text.slice(offset, offset + length), value),
   });
-  return source;
+  return { ...file, ...located };
 }
 
-function parseYaml(name: string, text: string): Source {
-  assertNoFence(text, (...args) => errorAtOffset({ name, text }, ...args));
+function parseYaml(file: SourceText): Source {
+  const { text } = file;
+  assertNoFence(text, (...args) => errorAtOffset(file, ...args));
   const document = parseDocument(text, { prettyErrors: false, merge: true });
   const [error] = document.errors;
   const hardSpace = error ? /^ *(-|(- )?\w+:)?(?=\u00A0)/m.exec(text) : null;
   if (hardSpace)
     throw errorAtOffset(
-      { name, text },
+      file,
       hardSpace.index + hardSpace[0].length,
       'This is a no-break space.',
       'Type a plain space.',
@@ -82,15 +87,15 @@ function parseYaml(name: string, text: string): Source {
     const hint = /^[^"']*%\{/.test(text.slice(text.lastIndexOf('\n', error.pos[0]) + 1).split('\n')[0]!)
       ? 'Put a value that has a placeholder in quotes: "%{name}".'
       : 'Indent with spaces, evenly, and put text that has ": " or " #" in quotes.';
-    throw errorAtOffset({ name, text }, error.pos[0], `${error.message.split('\n')[0]}.`, hint);
+    throw errorAtOffset(file, error.pos[0], `${error.message.split('\n')[0]}.`, hint);
   }
   // To the parser, `!important` is a tag that it does not know, on an empty text.
   const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-  if (tag) throw errorAtOffset({ name, text }, tag.pos[0], `${tag.message}.`, 'Put text that begins with ! in quotes.');
+  if (tag) throw errorAtOffset(file, tag.pos[0], `${tag.message}.`, 'Put text that begins with ! in quotes.');
   visitYaml(document, {
     Scalar(role, { range, source = '', value }) {
-      if (role === 'key') checkName({ name, text }, range![0], value);
-      checkNumber({ name, text }, range![0], source, value);
+      if (role === 'key') checkName(file, range![0], value);
+      checkNumber(file, range![0], source, value);
     },
   });
   const offsetOf = (path: Path): number => {
@@ -102,7 +107,7 @@ function parseYaml(name: string, text: string): Source {
     return isNode(node) && node.range ? node.range[0] : offsetOf(path.slice(0, -1));
   };
   // The value goes through JSON, so that an alias that contains itself is refused here.
-  return { name, text, value: JSON.parse(JSON.stringify(document.toJS() ?? null)), offsetOf };
+  return { ...file, value: JSON.parse(JSON.stringify(document.toJS() ?? null)), offsetOf };
 }
 
 /** Parses JSON or YAML. The extension says which or, failing that, the first character. */
@@ -110,7 +115,7 @@ export function parseSource(name: string, text: string): Source {
   const isJson = /\.jsonc?$/i.test(name) || (!/\.ya?ml$/i.test(name) && /^\s*[{[/]/.test(text));
   if (!text.trim()) throw errorAtOffset({ name, text }, 0, 'It is empty.', 'A workflow is { "steps": [ … ] }.');
   try {
-    return isJson ? parseJson(name, text) : parseYaml(name, text);
+    return isJson ? parseJson({ name, text }) : parseYaml({ name, text });
   } catch (error) {
     if (error instanceof SurfError) throw error;
     const what = error instanceof RangeError ? 'It is nested too deeply.' : `${messageOf(error).split('\n')[0]}.`;

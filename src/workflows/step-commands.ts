@@ -91,11 +91,8 @@ export function stepCommandNamed(name: string): StepCommand | undefined {
   if (!isTaken && providerNames().includes(name)) return stepCommandOf(commands.ask, 'round', { provider: name });
   if (!declaration) return undefined;
   // A command that is refused still has its flags, so that the refusal is the error that the user sees.
-  if (!cache.has(declaration))
-    cache.set(
-      declaration,
-      stepCommandOf(declaration, typeof declaration.step === 'string' ? declaration.step : 'caller'),
-    );
+  const route = typeof declaration.step === 'string' ? declaration.step : 'caller';
+  if (!cache.has(declaration)) cache.set(declaration, stepCommandOf(declaration, route));
   return cache.get(declaration);
 }
 

@@ -10,7 +10,7 @@ import { readTextFile } from './files.ts';
 
 type Declared = typeof script;
 
-/** Wraps code in the first form that parses: an expression, statements whose last value counts, or a function. */
+/** Wraps code as the first that parses: an expression, statements whose last value counts, or a function's body. */
 function programOf(code: string): string {
   const readings = [`(async () => (${code.replace(/;\s*$/, '')}\n))()`, `{${code}\n}`, `(async () => {${code}\n})()`];
   let flaw: unknown;

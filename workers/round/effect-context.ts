@@ -60,23 +60,14 @@ export const blocked = (code: ProblemCode, message: string): Outcome => ({
 /** The pace of polling. The page pushes its changes, so this only catches what no mutation shows. */
 export const SAFETY_POLL_MS = 500;
 
-/** Tries after each change in the tab until `attempt` gives something, or `ms` have been spent. */
-export async function pollTab<Found>(
-  { tab, signal }: EffectContext,
-  ms: number,
-  attempt: () => Promise<Found | undefined>,
-): Promise<Found | undefined> {
-  const options = { timeoutMs: ms, intervalMs: SAFETY_POLL_MS, wakeup: tab.changes, signal };
-  return poll(attempt, { ...options, until: (found) => found !== undefined });
+const onChanges = ({ tab, signal }: EffectContext) => ({ intervalMs: SAFETY_POLL_MS, wakeup: tab.changes, signal });
+
+/** Tries after each change in the tab until `attempt` gives something, or `timeoutMs` have been spent. */
+export function pollTab<Found>(context: EffectContext, timeoutMs: number, attempt: () => Promise<Found | undefined>) {
+  return poll(attempt, { ...onChanges(context), timeoutMs, until: (found) => found !== undefined });
 }
 
-/** Returns the first snapshot of the page that `accepts` takes or, after `ms`, the last. */
-export async function waitForSnapshot(
-  context: EffectContext,
-  ms: number,
-  accepts: (snapshot: PageSnapshot) => unknown,
-): Promise<PageSnapshot> {
-  let last!: PageSnapshot;
-  await pollTab(context, ms, async () => (accepts((last = await context.tab.script('look'))) ? true : undefined));
-  return last;
+/** Returns the first snapshot of the page that satisfies `until` or, after `timeoutMs`, the last. */
+export function waitForSnapshot(context: EffectContext, timeoutMs: number, until: (snapshot: PageSnapshot) => unknown) {
+  return poll(() => context.tab.script('look'), { ...onChanges(context), timeoutMs, until });
 }

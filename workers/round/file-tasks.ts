@@ -11,9 +11,7 @@ import { signInProblem } from './opening/open.ts';
 import { blocked, pollTab, type Outcome, type EffectContext } from './effect-context.ts';
 import { streamToPage, mimeTypeOf } from './opening/upload.ts';
 
-/**
- * Loads the round's page, and gives `outcome` if it is usable. A borrowed tab that shows the page is used as it stands.
- */
+/** Loads the round's page, unless a borrowed tab shows it already, and gives `outcome` if it is usable. */
 async function loadThen(context: EffectContext, outcome: Outcome): Promise<Outcome> {
   const url = startUrl(context);
   const isThere = isBorrowed(context) && isSamePlace(context.provider, url, context.tab.page.url());
@@ -22,14 +20,8 @@ async function loadThen(context: EffectContext, outcome: Outcome): Promise<Outco
   return problem ? { type: 'blocked', problem } : outcome;
 }
 
-/** Ends a file task, whose answer is a list of file names. */
-const finishWithNames = (
-  context: EffectContext,
-  names: string[],
-  collector?: ArtifactCollector,
-  warnings: string[] = [],
-): Promise<Outcome> =>
-  finish(context, { text: names.join('\n'), proof: 'artifact', capture: 'stored', warnings }, collector);
+/** A file task's answer, which is a list of file names. */
+const answerOf = (names: string[]) => ({ text: names.join('\n'), proof: 'artifact', capture: 'stored' }) as const;
 
 async function fetchFiles(context: EffectContext): Promise<Outcome> {
   const { provider, round } = context;
@@ -42,11 +34,7 @@ async function fetchFiles(context: EffectContext): Promise<Outcome> {
     .filter((link) => needsFiles.some((pattern) => matches(pattern, link)));
   const collector = new ArtifactCollector(context);
   await collector.files(saves?.file && !saves.folder ? links.slice(0, 1) : links);
-  return finishWithNames(
-    context,
-    collector.artifacts.map(({ name }) => name),
-    collector,
-  );
+  return finish(context, { ...answerOf(collector.artifacts.map(({ name }) => name)), warnings: [] }, collector);
 }
 
 /** Attaches a file as a project's source. False if the page has no known way to add one. */
@@ -86,7 +74,7 @@ async function addSources(context: EffectContext): Promise<Outcome> {
       sources = (await read()) ?? sources;
     }
   }
-  return finishWithNames(context, sources, undefined, warnings);
+  return finish(context, { ...answerOf(sources), warnings });
 }
 
 /**

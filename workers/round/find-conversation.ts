@@ -33,12 +33,7 @@ async function followSidebar(context: EffectContext, seen: Set<string>): Promise
   for (const conversation of [...(listed?.values() ?? [])].slice(0, RECENT)) {
     if (seen.has(conversation.id)) continue;
     seen.add(conversation.id);
-    const { snapshot, problem } = await loadPage(
-      context,
-      conversation.url,
-      ({ hasMessages }) => hasMessages,
-      pageMs / 3,
-    );
+    const { snapshot, problem } = await loadPage(context, conversation.url, (seen) => seen.hasMessages, pageMs / 3);
     if (problem && problem.code !== 'conversation_mismatch') return { problem };
     if (snapshot && (await waitForSnapshot(context, pageMs / 30, ({ turn }) => turn)).turn) return { conversation };
   }

@@ -23,20 +23,10 @@ const PERSISTENT_ERROR = /^(browser_|file_damaged|unknown_provider)/;
 /** After this many of the reaper's checks, a parked round's unused page is loaded again. */
 const STALE_PAGE_CHECKS = 10;
 
-async function leaseTab(
-  { paths, settings }: Services,
-  { tabId, epoch }: Lease,
-  { request, step }: Round,
-): Promise<LeasedTab> {
+async function leaseTab({ paths, settings }: Services, { tabId, epoch }: Lease, { request, step }: Round) {
   const config = { page: providerNamed(request.provider).page, nonce: nonceOf(request.sentinel) };
-  return LeasedTab.open({
-    hubSocket: paths.hubSocket,
-    tabId,
-    epoch,
-    acting: step !== 'needsHuman',
-    pageMs: settings.pageSeconds * 1000,
-    config,
-  });
+  const pageMs = settings.pageSeconds * 1000;
+  return LeasedTab.open({ hubSocket: paths.hubSocket, tabId, epoch, acting: step !== 'needsHuman', pageMs, config });
 }
 
 /** Reports that a round is waiting for its tab. It can still be cancelled, though without reading the page. */

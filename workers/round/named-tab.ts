@@ -9,9 +9,7 @@ export function isBorrowed({ tab, round }: EffectContext): boolean {
   return tab.targetId === round.request.tab?.targetId;
 }
 
-/**
- * Whether a named tab is where its caller saw it or, once the round has used it, wherever the round may have left it.
- */
+/** Whether a named tab is where its caller saw it or, once the round has used it, where the round may have left it. */
 function isAtExpectedUrl({ tab, round, provider }: EffectContext): boolean {
   const { request, tabVerified, conversation, rolledOverFrom } = round;
   const shown = tab.page.url();
@@ -31,11 +29,10 @@ export async function verifyNamedTab(context: EffectContext): Promise<Problem | 
   const { tab, round } = context;
   const namedTab = round.request.tab;
   if (!namedTab) return null;
-  if (!isBorrowed(context))
-    return {
-      code: 'tab_gone',
-      message: `Tab ${namedTab.id} has been closed, or can no longer be driven. Nothing was sent.`,
-    };
+  if (!isBorrowed(context)) {
+    const message = `Tab ${namedTab.id} has been closed, or can no longer be driven. Nothing was sent.`;
+    return { code: 'tab_gone', message };
+  }
   if (!isAtExpectedUrl(context)) {
     const message = `Tab ${namedTab.id} has moved from ${round.request.url} to ${tab.page.url()}. Nothing was sent.`;
     return { code: 'tab_mismatch', message };
@@ -50,9 +47,7 @@ export async function verifyNamedTab(context: EffectContext): Promise<Problem | 
 
 export const hasLeftItsPage = (context: EffectContext): boolean => isBorrowed(context) && !isAtExpectedUrl(context);
 
-/**
- * Checks whether the user moved a borrowed tab while its round waited for the send turn. A site may change the query.
- */
+/** Whether the user moved a borrowed tab while its round waited for the send turn. A site may change the query. */
 export async function movedSinceReady(context: EffectContext): Promise<Problem | null> {
   const { tab, provider, round, readyAt } = context;
   if (!isBorrowed(context) || !readyAt) return null;

@@ -48,9 +48,7 @@ export function startUrl({ round, provider }: EffectContext): string {
   return conversation?.url ?? (startsFresh ? provider.newChatUrl : request.url!);
 }
 
-/**
- * Loads a URL. A browser only scrolls when it is sent to a `#` of the current page, so that case goes by a blank page.
- */
+/** Loads a URL. A browser only scrolls to a `#` of the current page, so that case goes by a blank page. */
 async function load(page: Page, url: string): Promise<Response | null> {
   const [address, hash] = url.split('#');
   if (hash !== undefined && page.url().split('#')[0] === address) await page.goto('about:blank');

@@ -10,9 +10,7 @@ const byLabels: ProblemCode[] = [
 ];
 const FOREIGN = /^(?!en\b)[a-z]{2,3}\b/i;
 
-/**
- * Adds a hint to a problem if the page is not in English, since some controls are known only by their English labels.
- */
+/** Adds a hint to a problem if the page is not in English, since some controls are known only by English labels. */
 export async function addLanguageHint({ tab, round }: EffectContext, problem: Problem): Promise<Problem> {
   if (round.sent !== 'no' || !byLabels.includes(problem.code)) return problem;
   const tag = FOREIGN.exec((await tab.script('look')).language)?.[0];

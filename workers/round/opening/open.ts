@@ -23,10 +23,8 @@ export function notReadyProblem(context: EffectContext, snapshot: PageSnapshot):
   if (!snapshot.hasComposer)
     return { code: 'layout_changed', message: `No composer that we know is on ${provider.title}'s page.` };
   if (conversationIn(context, snapshot)?.id !== wanted?.id) {
-    return {
-      code: 'conversation_mismatch',
-      message: `${provider.title} went to ${snapshot.url} instead of ${startUrl(context)}.`,
-    };
+    const message = `${provider.title} went to ${snapshot.url} instead of ${startUrl(context)}.`;
+    return { code: 'conversation_mismatch', message };
   }
   // A conversation's turns arrive late, and may reset the composer when they do.
   if (wanted && !snapshot.hasMessages)

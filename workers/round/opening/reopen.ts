@@ -36,6 +36,5 @@ export async function reopen(context: EffectContext): Promise<Outcome> {
   if (snapshot.turn) return { type: 'conversation.reopened', conversation, warnings };
   if (conversationIn(context, snapshot)?.id === conversation.id && !snapshot.hasMessages)
     return unreadable(conversation.url);
-  const message = `The prompt was sent, but ${conversation.url} does not show it.`;
-  return blocked('conversation_mismatch', message);
+  return blocked('conversation_mismatch', `The prompt was sent, but ${conversation.url} does not show it.`);
 }

@@ -83,9 +83,7 @@ export async function streamToPage(
   return hash.digest('hex') === file.hash ? undefined : `its copy, ${path}, is damaged`;
 }
 
-/**
- * Attaches one file, and waits until the composer shows exactly the files in `due`. Returns why it failed, if it did.
- */
+/** Attaches a file, and waits until the composer shows exactly the files in `due`. Returns why it failed, if so. */
 async function uploadOne(context: EffectContext, file: StoredFile, due: NamedFile[]): Promise<string | undefined> {
   const { tab, provider, round } = context;
   const failure = await streamToPage(context, file);

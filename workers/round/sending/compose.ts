@@ -52,6 +52,7 @@ export async function compose(context: EffectContext): Promise<Outcome> {
   if ('problem' in chosen) return { type: 'blocked', ...chosen };
   const expected = { pickerLabel: chosen.selection?.label ?? null, files: context.attached ?? [] };
 
+  const armingMs = Math.min(pageMs / 3, INPUT_MS / 2);
   const paster = new PromptPaster(context);
   // A draft that is restored late, or a composer that is reset, spoils an attempt.
   for (let attempt = 0; attempt < TYPING_ATTEMPTS && problem === obstacles.text_differs; attempt++) {
@@ -63,22 +64,18 @@ export async function compose(context: EffectContext): Promise<Outcome> {
     if (toolProblem) return { type: 'blocked', problem: toolProblem };
 
     await context.network.arm(latchId, INPUT_MS);
-    const outcome = await pollTab(
-      context,
-      Math.min(pageMs / 3, INPUT_MS / 2),
-      async (): Promise<Outcome | false | undefined> => {
-        const arming = await tab.script('arm', latchId, LATCH_MS, expected);
-        const snapshot = await tab.script('look');
-        const moved = conversationIn(context, snapshot)?.id !== round.conversation?.id;
-        const obstacle = pageProblem(context, snapshot) ?? (arming === 'armed' ? modeProblem(context, snapshot) : null);
-        if (obstacle) return { type: 'blocked', problem: obstacle };
-        if (moved) return blocked('conversation_mismatch', `The tab was moved to ${snapshot.url}.`);
-        const selection = chosen.selection ?? { model: null, effort: null, label: snapshot.pickerLabel };
-        if (arming === 'armed') return { type: 'latch.armed', latchId, selection, fallback: snapshot.fallback };
-        problem = obstacles[arming];
-        return problem === obstacles.text_differs ? false : undefined;
-      },
-    );
+    const outcome = await pollTab(context, armingMs, async (): Promise<Outcome | false | undefined> => {
+      const arming = await tab.script('arm', latchId, LATCH_MS, expected);
+      const snapshot = await tab.script('look');
+      const moved = conversationIn(context, snapshot)?.id !== round.conversation?.id;
+      const obstacle = pageProblem(context, snapshot) ?? (arming === 'armed' ? modeProblem(context, snapshot) : null);
+      if (obstacle) return { type: 'blocked', problem: obstacle };
+      if (moved) return blocked('conversation_mismatch', `The tab was moved to ${snapshot.url}.`);
+      const selection = chosen.selection ?? { model: null, effort: null, label: snapshot.pickerLabel };
+      if (arming === 'armed') return { type: 'latch.armed', latchId, selection, fallback: snapshot.fallback };
+      problem = obstacles[arming];
+      return problem === obstacles.text_differs ? false : undefined;
+    });
     if (outcome) return outcome;
   }
   return { type: 'blocked', problem };

@@ -5,7 +5,7 @@ import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import { crashWindow } from '../../../src/base/crash-window.ts';
 import { isBorrowed } from '../named-tab.ts';
 import { conversationIn, hasTurnedUnreadable, pageProblem, problemFrom, startUrl } from '../navigation.ts';
-import { waitForSnapshot, pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
+import { blocked, waitForSnapshot, pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
 import { searchAccount } from '../find-conversation.ts';
 import { releaseLatch, cleanUpPage } from '../cleanup.ts';
 
@@ -108,8 +108,7 @@ async function findMessage(context: EffectContext): Promise<Outcome> {
   const snapshot = await waitForSnapshot(context, context.pageMs / 10, ({ turn }) => turn);
   if (snapshot.turn) return { type: 'delivery.proven', conversation: conversationIn(context, snapshot) };
   const { tab, sentinel } = context.round.request;
-  const message = `Tab ${tab?.id} shows no message that asks for ${sentinel}.`;
-  return { type: 'blocked', problem: { code: 'sentinel_not_found', message } };
+  return blocked('sentinel_not_found', `Tab ${tab?.id} shows no message that asks for ${sentinel}.`);
 }
 
 /** Finds out what became of a send that may have been made. It never clicks. */

@@ -7,6 +7,8 @@ import { POWER_STOPS } from '../../../src/contract/rounds/modes.ts';
 import { displacedChoice, noteDisplaced, type DisplacedChoice } from '../../../src/store/model-choices.ts';
 import type { EffectContext } from '../effect-context.ts';
 
+type Chosen = { selection: Selection | null } | { problem: Problem };
+
 export const nameOf = ({ model, effort }: Choice): string =>
   [model, effort && `effort ${effort}`].filter(Boolean).join(' at ') || 'nothing that can be read';
 
@@ -35,19 +37,13 @@ export async function limitOn({ tab, provider }: EffectContext, selection: Selec
   return provider.page.picker.limits.length > 0 && selection?.label ? tab.script('limitOn', selection.label) : null;
 }
 
-async function resolve(
-  picker: Picker,
-  { provider }: EffectContext,
-  name: string,
-): Promise<{ label: string; version?: string }> {
+/** Finds the picker's label for a model's name, and the version that the name asks for. */
+async function matchModel(picker: Picker, { provider }: EffectContext, name: string) {
   const offered = (await picker.models()).map(({ label }) => label);
   const { labels, version } = provider.models.match(name, offered);
   if (labels.length === 1) return { label: labels[0]!, version };
-  throw new PickerError(
-    labels.length > 1
-      ? `it could mean any of: ${labels.join(', ')}`
-      : `the account's models are: ${offered.join(', ') || 'none that can be read'}`,
-  );
+  if (labels.length > 1) throw new PickerError(`it could mean any of: ${labels.join(', ')}`);
+  throw new PickerError(`the account's models are: ${offered.join(', ') || 'none that can be read'}`);
 }
 
 /** Changes the picker: the model first, since each model has its own efforts. */
@@ -68,7 +64,7 @@ async function select(context: EffectContext, picker: Picker, displaced: Displac
   if (displaced && !displaced.isPutBack) context.usualChoice = usual;
   if (!choice.effort && !satisfies(shown, usual)) shown = await move(picker, shown, usual);
 
-  const match = choice.model === null ? undefined : await resolve(picker, context, choice.model);
+  const match = choice.model === null ? undefined : await matchModel(picker, context, choice.model);
   const wanted = { model: match?.label ?? usual.model, effort: choice.effort };
   if (!satisfies(usual, wanted)) {
     context.usualChoice = usual;
@@ -91,10 +87,7 @@ async function select(context: EffectContext, picker: Picker, displaced: Displac
 }
 
 /** Sets Work's power. Work has a picker of its own, which leaves Chat's as it is. */
-async function choosePower(
-  context: EffectContext,
-  power: number,
-): Promise<{ selection: Selection } | { problem: Problem }> {
+async function choosePower(context: EffectContext, power: number): Promise<Chosen> {
   const picker = pickerIn(context);
   try {
     await picker.arrive(context.pageMs / 2);
@@ -107,9 +100,7 @@ async function choosePower(
 }
 
 /** Sets the picker as the round asks, and reads it back. If it asks for nothing, only a choice of ours is undone. */
-export async function chooseModel(
-  context: EffectContext,
-): Promise<{ selection: Selection | null } | { problem: Problem }> {
+export async function chooseModel(context: EffectContext): Promise<Chosen> {
   const { choice, modes } = context.round.request;
   if (modes?.work) return modes.power ? choosePower(context, modes.power) : { selection: null };
   const isPlain = !choice.model && !choice.effort;

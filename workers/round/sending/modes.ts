@@ -13,29 +13,18 @@ function isChosen({ provider }: EffectContext, tool: Tool, { chips }: PageSnapsh
 function surfaceProblem({ round, provider }: EffectContext, { surface }: PageSnapshot): Problem | null {
   const wantsWork = !!round.request.modes?.work;
   if (wantsWork === (surface === 'work')) return null;
-  return unavailable(
-    surface === null
-      ? `${provider.title} shows this account no switch to Work.`
-      : `${provider.title} would not switch to ${wantsWork ? 'Work' : 'Chat'}.`,
-  );
+  if (surface === null) return unavailable(`${provider.title} shows this account no switch to Work.`);
+  return unavailable(`${provider.title} would not switch to ${wantsWork ? 'Work' : 'Chat'}.`);
 }
 
-/**
- * Switches between Chat and Work. A new chat may open on Work, which has its own quota, so no round goes there unasked.
- */
+/** Switches between Chat and Work. A new chat may open on Work, whose own quota no round may use unasked. */
 export async function chooseSurface(context: EffectContext, first: PageSnapshot): Promise<Problem | null> {
   if (!surfaceProblem(context, first)) return null;
   const ms = context.pageMs / 6;
   await waitForSnapshot(context, ms, ({ surface }) => surface);
   const isPressed = await context.tab.script('pressSurface', context.round.request.modes?.work ? 'work' : 'chat');
-  return surfaceProblem(
-    context,
-    await waitForSnapshot(
-      context,
-      isPressed ? ms : 0,
-      (snapshot) => snapshot.hasComposer && !surfaceProblem(context, snapshot),
-    ),
-  );
+  const hasSwitched = (snapshot: PageSnapshot): boolean => snapshot.hasComposer && !surfaceProblem(context, snapshot);
+  return surfaceProblem(context, await waitForSnapshot(context, isPressed ? ms : 0, hasSwitched));
 }
 
 /** Opens the tool's menu, and returns the text of the row, once there is one. */
@@ -85,11 +74,8 @@ async function chooseTool(context: EffectContext, tool: Tool): Promise<Problem |
     return null;
   }
   await tab.script('closeToolMenu');
-  return unavailable(
-    label
-      ? `${title} is not connected to this account: connect it in ${provider.title}'s settings.`
-      : `${provider.title}'s menu has no "${title}" here.`,
-  );
+  if (!label) return unavailable(`${provider.title}'s menu has no "${title}" here.`);
+  return unavailable(`${title} is not connected to this account: connect it in ${provider.title}'s settings.`);
 }
 
 /** Switches the round's tools on. It follows the typing, since clearing the editor removes a tool's chip. */
