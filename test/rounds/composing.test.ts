@@ -12,8 +12,8 @@ function composerTaking(msFor: (paste: number) => number): { typist: PromptPaste
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => void vi.useRealTimers());
   const pastes: string[] = [];
-  const agent = async (_: string, piece: string) => void vi.setSystemTime(Date.now() + msFor(pastes.push(piece)));
-  const tab = { agent } as unknown as EffectContext['tab'];
+  const script = async (_: string, piece: string) => void vi.setSystemTime(Date.now() + msFor(pastes.push(piece)));
+  const tab = { script } as unknown as EffectContext['tab'];
   return { typist: new PromptPaster({ tab, signal: new AbortController().signal, pageMs: 30_000 }), pastes };
 }
 
