@@ -1,5 +1,5 @@
 import { allProviders } from '../../src/providers/index.ts';
-import type { Conditions } from '../../src/simulator/model.ts';
+import type { Conditions } from '../../src/simulator/conditions.ts';
 
 /** All that a page's Markdown would change: JSON outside a fence, maths, and a table with no padding. */
 export const EXACT_ANSWER = [
