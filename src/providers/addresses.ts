@@ -46,9 +46,13 @@ export function locatorFor({ newChatUrl, addresses = {} }: Site): Locator {
       (!!originOf(url) && (pathOf(url) === pathOf(home) || starts.some((start) => start.test(pathOf(url))))),
     isLoginPage: ({ href }) => logins.some((login) => login.test(href)),
     conversationAt,
-    conversationWithId(id) {
+    conversationWithId(id, pageUrl) {
       const template = conversations[0]?.url;
-      const url = template && URL.parse(filled(template, { origin: home.origin, id: encodeURIComponent(id) }));
+      const page = URL.parse(pageUrl ?? '') ?? home;
+      const patterns = originOf(page) ? [...starts, ...conversations.map(({ path }) => path)] : [];
+      const { groups } = patterns.map((pattern) => pattern.exec(pathOf(page))).find(Boolean) ?? {};
+      const parts = { ...groups, origin: originOf(page) ?? home.origin, id: encodeURIComponent(id) };
+      const url = template && URL.parse(filled(template, parts));
       return url ? conversationAt(url) : null;
     },
   };

@@ -41,7 +41,8 @@ export interface Provider {
   isLoginPage(url: URL): boolean;
   /** The conversation at an address. Null for any other address, and for a provisional one. */
   conversationAt(url: URL): Conversation | null;
-  conversationWithId(id: string): Conversation | null;
+  /** The conversation with an id from the site's traffic. It has the origin and account of `pageUrl`, if that is the site's. */
+  conversationWithId(id: string, pageUrl?: string | null): Conversation | null;
   /** Takes the site's own marks out of an answer's source. */
   cleanAnswer: (text: string) => string;
   /** Citations become links in the text only with `--web-search` or a source audit. Otherwise they always do. */

@@ -75,3 +75,31 @@ test.for(allProviders())('$name has what its abilities need', ({ abilities, tool
 
   expect(abilities.filter((ability) => has[ability as keyof typeof has] === false)).toEqual([]);
 });
+
+test.for([
+  [
+    'gemini',
+    '0123456789abcdef',
+    'https://gemini.google.com/u/1/app',
+    'https://gemini.google.com/u/1/app/0123456789abcdef',
+  ],
+  ['gemini', '0123456789abcdef', 'https://example.com/u/1/app', 'https://gemini.google.com/app/0123456789abcdef'],
+  [
+    'gemini',
+    '0123456789abcdef',
+    'https://gemini.google.com/u/2/app/fedcba9876543210',
+    'https://gemini.google.com/u/2/app/0123456789abcdef',
+  ],
+  [
+    'kimi',
+    'd0123456789abcdefghi',
+    'https://www.kimi.ai/',
+    'https://www.kimi.ai/chat/d0123456789abcdefghi?chat_enter_method=history',
+  ],
+] as const)("%s: the id %s in the traffic of %s keeps that page's origin and account", ([name, id, pageUrl, url]) => {
+  expect(
+    allProviders()
+      .find((site) => site.name === name)!
+      .conversationWithId(id, pageUrl),
+  ).toEqual({ id, url });
+});

@@ -190,6 +190,8 @@ inFull.for([
   ['aistudio-build', 'It could not be built.', 'provider_error'],
 ] as const)('%s: "%s" in place of the answer is %s, and no reason to send again', async (story, { world, prompt }) => {
   const [provider, text, code] = story;
+  // These are the page's notices. A stream that can be read says for itself what kind of failure it is.
+  world.site.set({ wire: 'novel' });
   world.site.script(prompt, { steps: [{ kind: 'error', text }] });
 
   const id = await world.ask(prompt, { provider });

@@ -85,8 +85,13 @@ export class RoundRunner implements EffectContext, Disposable {
     public round: Round,
   ) {
     const provider = providerNamed(round.request.provider);
-    // A temporary chat cannot be opened again, whatever id its traffic gives it.
-    this.provider = round.request.modes?.temporary ? { ...provider, conversationWithId: () => null } : provider;
+    const { modes, url } = round.request;
+    const pageUrl = (): string | null => (tab.page.url().startsWith('http') ? tab.page.url() : url);
+    this.provider = {
+      ...provider,
+      // A temporary chat cannot be opened again, whatever id its traffic gives it.
+      conversationWithId: (id) => (modes?.temporary ? null : provider.conversationWithId(id, pageUrl())),
+    };
     this.pageMs = services.settings.pageSeconds * 1000;
     this.folder = join(services.paths.receipts, round.id);
     this.network = new NetworkWitness(tab.hub, this.provider, round);
