@@ -8,6 +8,7 @@ import { dashboard } from './dashboard.ts';
 import { footprint } from './footprint.ts';
 import { packing } from './packing.ts';
 import { panel } from './panel.ts';
+import { readers } from './readers.ts';
 import { recovery } from './recovery.ts';
 import { scale } from './scale.ts';
 import { commands, extensionOverhead, roundOverhead, siteOverhead } from './speed.ts';
@@ -21,6 +22,7 @@ const parts = {
   browser,
   footprint,
   packing,
+  readers,
   recovery,
   scale,
   archive,

@@ -58,7 +58,7 @@ export const post = (url: string, body: string | Buffer): Outgoing => ({
   url,
   body: Buffer.from(body),
 });
-const httpTurn = (site: string, url: string, body: string | Buffer, chunks: Stream['chunks']): Turn => ({
+export const httpTurn = (site: string, url: string, body: string | Buffer, chunks: Stream['chunks']): Turn => ({
   site,
   outgoing: post(url, body),
   streams: [{ source: { via: 'http', isSend: true, method: 'POST', url }, chunks }],
@@ -80,6 +80,12 @@ export function protobuf(message: unknown[]): Uint8Array {
       if (Array.isArray(value)) writer.tag(index + 1, WireType.LengthDelimited).bytes(protobuf(value));
     }
   return writer.finish();
+}
+
+export function connectFrame(payload: Uint8Array, flags = 0): Buffer {
+  const head = Buffer.of(flags, 0, 0, 0, 0);
+  head.writeUInt32BE(payload.length, 1);
+  return Buffer.concat([head, payload]);
 }
 
 export class Repeated {
@@ -261,11 +267,7 @@ export const KIMI_ID = 'd2i70l0l3dcesrju6ur0';
 
 export const kimi = {
   url: (method: string) => `https://www.kimi.com/apiv2/kimi.gateway.chat.v1.ChatService/${method}`,
-  frame(value: unknown, flags = 0) {
-    const frame = Buffer.from(`\0\0\0\0\0${json(value)}`);
-    frame.writeUInt32BE(frame.length - 5, frame.writeUInt8(flags));
-    return frame;
-  },
+  frame: (value: unknown, flags = 0) => connectFrame(Buffer.from(json(value)), flags),
   texts: (pieces: string[], id = '2') =>
     pieces.map((content, n) => ({
       ...(n === 0 ? { op: 'set', mask: 'block.text' } : { op: 'append', mask: 'block.text.content' }),
