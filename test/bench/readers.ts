@@ -42,6 +42,8 @@ async function cpuMsToRead({ site, events, answer }: ReturnType<typeof recording
     for (let bytes = 0; bytes < BYTES_PER_LOOK && arrived < events.length; ) bytes += bytesIn(events[arrived++]!);
     ({ reading } = await witness.update());
   }
+  // A worker also looks when the traffic has paused.
+  ({ reading } = await witness.update());
   const { user, system } = process.cpuUsage(start);
   if (reading.status !== 'finished' || reading.text !== answer) throw new Error(`${site} gave ${reading.status}.`);
   return (user + system) / 1000;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withoutMarkers } from '../../src/providers/wire/markers.ts';
+import { Reader } from '../../src/providers/wire/reader.ts';
 import { otherReply, readStreams, RECORDINGS, testReaderLaws } from './reader-laws.ts';
 import {
   gemini,
@@ -52,6 +53,21 @@ describe.each(Object.entries(wholeTurns))('%s', (name, turnOf) => {
   });
 
   testReaderLaws(name, parserOf(turn), ...turn.streams);
+});
+
+test('a long answer is not read again for each batch, and its end is seen at the next pause', () => {
+  const turn = grok.socketTurn(PROMPT, [grok.chunk(grok.text('a'.repeat(200_000)))]);
+  const reader = new Reader(parserOf(turn));
+  const sink = reader.open(turn.streams[0]!.source)!;
+  const after = (...frames: (string | Buffer)[]) => {
+    for (const frame of frames) sink.write(Buffer.from(frame));
+    reader.endBatch();
+    return [reader.reading.status, reader.reading.text.length];
+  };
+
+  expect(after(...turn.streams[0]!.chunks)).toEqual(['streaming', 200_000]);
+  expect(after(grok.chunk(grok.text('b')), grok.done())).toEqual(['streaming', 200_000]);
+  expect(after()).toEqual(['finished', 200_001]);
 });
 
 test.each([

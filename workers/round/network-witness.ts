@@ -11,7 +11,8 @@ import type { Reading, ReplyStatus, SentMessage } from '../../src/providers/wire
 import { Sends, type KnownSend } from '../../src/providers/wire/sends.ts';
 import { StreamFollower } from '../../src/providers/wire/stream-follower.ts';
 
-const MAX_UNREAD_CHARS = 8 * 1024 * 1024;
+/** How much traffic, in base64, may wait for the general witness. That is slow, and a known format seldom needs it. */
+const MAX_UNREAD_CHARS = { unknownFormat: 8 * 1024 * 1024, knownFormat: 48 * 1024 * 1024 };
 /** A stored conversation is believed only where it shows how the answer ended. */
 const STORED_ENDINGS: ReplyStatus[] = ['finished', 'cut_off', 'stopped', 'refused'];
 
@@ -76,6 +77,8 @@ export class NetworkWitness {
     for (const event of events) this.take(event);
     const send = this.sends.known;
     if (send && send !== this.reply?.send) await this.followReply(send);
+    this.reply?.follower.endBatch();
+    if (this.unreadChars > MAX_UNREAD_CHARS[isSilent(this.reading) ? 'unknownFormat' : 'knownFormat']) this.passOnUnread();
     // Chrome may never report the end of a reply that the page does not read.
     if (this.reply?.follower.ignoresSendReply) this.sends.take({ kind: 'end', id: this.reply.send.id });
     return this;
@@ -197,7 +200,6 @@ export class NetworkWitness {
 
     this.unread.push(event);
     this.unreadChars += 'bytes' in event ? event.bytes.length : 0;
-    if (this.unreadChars > MAX_UNREAD_CHARS) this.passOnUnread();
   }
 
   private passOnUnread(): void {

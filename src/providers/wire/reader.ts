@@ -1,6 +1,8 @@
 import { MAX_STREAM_BYTES } from './framings.ts';
 import type { Outgoing, Parser, Reading, SentMessage, Sink, Source, Wire } from './types.ts';
 
+const LONG_TEXT_CHARS = 100_000;
+
 export const emptyReading: Reading = {
   status: 'waiting',
   text: '',
@@ -48,6 +50,9 @@ export class Reader {
   private parser: Parser | undefined;
   private cached: Reading | undefined;
   private bytes = 0;
+  private bytesAtLastBatch = 0;
+  /** The last reading that was worked out since a source ended, and how many bytes had come by then. */
+  private last: { reading: Reading; bytes: number } | undefined;
 
   constructor(createParser: () => Parser) {
     try {
@@ -62,6 +67,7 @@ export class Reader {
       const given = Object.entries(parser.read()).filter(([, value]) => value !== undefined);
       const reading: Reading = { ...emptyReading, ...Object.fromEntries(given) };
       if (reading.status === 'unrecognised') return unrecognised;
+      this.last = { reading, bytes: this.bytes };
       // An empty answer may be one that has moved to a field that we do not know.
       return reading.status === 'finished' && !reading.text.trim() ? { ...reading, status: 'no_text' } : reading;
     });
@@ -77,8 +83,24 @@ export class Reader {
         if (this.bytes > MAX_STREAM_BYTES) this.abandon();
         this.guarded(() => sink.write(bytes));
       },
-      end: () => this.guarded(() => sink.end?.()),
+      end: () => {
+        this.last = undefined;
+        this.guarded(() => sink.end?.());
+      },
     };
+  }
+
+  /**
+   * For a caller that takes the reading after each batch of traffic. Working out a long text each time would take
+   * quadratic time, so the last reading stands until the text may have grown by a quarter, or a batch brings nothing.
+   */
+  endBatch(): void {
+    const { last, bytes } = this;
+    const hasGrown = bytes > this.bytesAtLastBatch;
+    this.bytesAtLastBatch = bytes;
+    if (!this.parser || last?.reading.status !== 'streaming' || last.bytes === bytes) return;
+    const { length } = last.reading.text;
+    this.cached = hasGrown && length > LONG_TEXT_CHARS && bytes - last.bytes < length / 4 ? last.reading : undefined;
   }
 
   beginTurn(): void {

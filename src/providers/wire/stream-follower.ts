@@ -37,6 +37,11 @@ export class StreamFollower {
     return [...(this.send?.via === 'socket' ? this.sockets : this.replies).values()].some(Boolean);
   }
 
+  /** See `Reader.endBatch`. */
+  endBatch(): void {
+    this.reader.endBatch();
+  }
+
   take(event: TrafficEvent): void {
     this.isPageGone ||= event.kind === 'reset' && this.hasSeenSend;
     if (event.kind === 'armed') this.reader.beginTurn();
