@@ -1,4 +1,12 @@
-import { connectFrame, httpTurn, perplexity, protobuf, sparse, wholeTurns, type Turn } from '../providers/site-streams.ts';
+import {
+  connectFrame,
+  httpTurn,
+  perplexity,
+  protobuf,
+  sparse,
+  wholeTurns,
+  type Turn,
+} from '../providers/site-streams.ts';
 
 const json = JSON.stringify;
 const event = (name: string, value: unknown) => `event: ${name}\ndata: ${json(value)}\n\n`;
@@ -37,7 +45,12 @@ function claudeTimeline(prompt: string, pieces: string[]): Turn {
     { 0: sparse({ 2: answer({ 5: 1, 6: 1 }) }) },
   ];
   const chunks = events.map((one, version) => connectFrame(protobuf([sparse({ ...one, 9: `v${version}` })])));
-  const body = Buffer.from(protobuf([[null, 'c'], ['u', 'a', prompt]]));
+  const body = Buffer.from(
+    protobuf([
+      [null, 'c'],
+      ['u', 'a', prompt],
+    ]),
+  );
   const turn = httpTurn('claude', `${rpc}/PerformAction`, body, []);
   const source = { via: 'http', isSend: false, method: 'POST', url: `${rpc}/StreamTimeline` } as const;
   return { ...turn, streams: [...turn.streams, { source, chunks }] };
@@ -46,13 +59,18 @@ function claudeTimeline(prompt: string, pieces: string[]): Turn {
 function deepSeek(prompt: string, pieces: string[]): Turn {
   const edit = (value: object) => `data: ${json(value)}\n\n`;
   const fragments = [{ id: 1, type: 'RESPONSE', content: '' }];
-  return httpTurn('deepseek', 'https://chat.deepseek.com/api/v0/chat/completion', json({ chat_session_id: 'c', prompt }), [
-    event('ready', { request_message_id: 1, response_message_id: 2 }),
-    edit({ v: { response: { message_id: 2, status: 'WIP', fragments } } }),
-    edit({ p: 'response/fragments/-1/content', o: 'APPEND', v: '' }),
-    ...pieces.map((v) => edit({ v })),
-    edit({ p: 'response/status', o: 'SET', v: 'FINISHED' }),
-  ]);
+  return httpTurn(
+    'deepseek',
+    'https://chat.deepseek.com/api/v0/chat/completion',
+    json({ chat_session_id: 'c', prompt }),
+    [
+      event('ready', { request_message_id: 1, response_message_id: 2 }),
+      edit({ v: { response: { message_id: 2, status: 'WIP', fragments } } }),
+      edit({ p: 'response/fragments/-1/content', o: 'APPEND', v: '' }),
+      ...pieces.map((v) => edit({ v })),
+      edit({ p: 'response/status', o: 'SET', v: 'FINISHED' }),
+    ],
+  );
 }
 
 /** Deep Research replaces its whole report with each patch. */
@@ -60,7 +78,10 @@ function perplexityReport(prompt: string, pieces: string[]): Turn {
   const assets = (source_content: string) => ({ assets: [{ research_report: { source_content } }] });
   const patch = (path: string, value: unknown) =>
     perplexity.entry([
-      { intended_usage: 'unified_assets', diff_block: { field: 'unified_assets_block', patches: [{ op: 'replace', path, value }] } },
+      {
+        intended_usage: 'unified_assets',
+        diff_block: { field: 'unified_assets_block', patches: [{ op: 'replace', path, value }] },
+      },
     ]);
   let text = '';
   return perplexity.turn(prompt, [

@@ -19,7 +19,7 @@ const bytesIn = (event: TrafficEvent): number => ('bytes' in event ? Buffer.byte
 
 /** A turn whose traffic has about this size. A snapshot format grows with the square of its pieces, so they are searched for. */
 function recordingOf(turnOf: (prompt: string, pieces: string[]) => Turn, bytes: number) {
-  for (let count = 100; ; ) {
+  for (let count = 100; ;) {
     const pieces = [...Array<string>(count).fill(PIECE), `\n\n${sentinel}`];
     const turn = turnOf(withSentinel('Go on.', sentinel), pieces);
     const events = eventsOf(turn, BYTES_PER_LOOK);
@@ -33,13 +33,15 @@ function recordingOf(turnOf: (prompt: string, pieces: string[]) => Turn, bytes: 
 /** The CPU time that a round's witness takes over a recording that arrives bit by bit. */
 async function cpuMsToRead({ site, events, answer }: ReturnType<typeof recordingOf>): Promise<number> {
   let arrived = 0;
-  const hub = { ask: async (_: string, { from }: { from: number }) => ({ events: events.slice(from, arrived), recording: true }) };
+  const hub = {
+    ask: async (_: string, { from }: { from: number }) => ({ events: events.slice(from, arrived), recording: true }),
+  };
   const round = { latchId: null, request: { sentinel } } as Round;
   const start = process.cpuUsage();
   const witness = new NetworkWitness(hub as unknown as HubConnection, providerNamed(site), round);
   let { reading } = witness;
   while (arrived < events.length) {
-    for (let bytes = 0; bytes < BYTES_PER_LOOK && arrived < events.length; ) bytes += bytesIn(events[arrived++]!);
+    for (let bytes = 0; bytes < BYTES_PER_LOOK && arrived < events.length;) bytes += bytesIn(events[arrived++]!);
     ({ reading } = await witness.update());
   }
   // A worker also looks when the traffic has paused.

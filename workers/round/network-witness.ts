@@ -78,7 +78,8 @@ export class NetworkWitness {
     const send = this.sends.known;
     if (send && send !== this.reply?.send) await this.followReply(send);
     this.reply?.follower.endBatch();
-    if (this.unreadChars > MAX_UNREAD_CHARS[isSilent(this.reading) ? 'unknownFormat' : 'knownFormat']) this.passOnUnread();
+    if (this.unreadChars > MAX_UNREAD_CHARS[isSilent(this.reading) ? 'unknownFormat' : 'knownFormat'])
+      this.passOnUnread();
     // Chrome may never report the end of a reply that the page does not read.
     if (this.reply?.follower.ignoresSendReply) this.sends.take({ kind: 'end', id: this.reply.send.id });
     return this;

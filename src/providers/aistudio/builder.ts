@@ -40,7 +40,7 @@ export const builder: Site['page'] = {
   },
 };
 
-/** The older front end has the last of these in plain view. */
+/** The clicks that download an app. The older front end needs only the last. */
 export const exportSteps: Products['exportSteps'] = [
   ['button[data-test-id="code-editor-toggle"]', ''],
   ['button[aria-label="Export options"]', ''],

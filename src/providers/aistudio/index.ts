@@ -12,7 +12,7 @@ export const aistudio: Site = {
   abilities: ['follow', 'model', 'effort', 'files'],
   addresses: {
     starts: ['^(/app)?/prompts/new_chat$'],
-    // A chat gets one only if the account saves to Google Drive.
+    // A chat gets an address only if the account saves to Google Drive.
     conversations: [{ path: String.raw`^(/app)?/prompts/(?!new_)(?<id>[\w-]+)/?(\?|$)`, url: '{origin}/prompts/{id}' }],
     login,
   },
@@ -20,7 +20,7 @@ export const aistudio: Site = {
   wire,
 };
 
-/** Each of its answers is an app, which is fetched as a zip. */
+/** AI Studio's app builder. Each answer is an app, which is fetched as a zip. */
 export const appBuilder: Site = {
   name: 'aistudio-build',
   title: 'AI Studio Build',

@@ -7,7 +7,7 @@ const model = '[data-turn-role="Model"]';
 const thoughts = 'ms-thought-chunk';
 
 export const markup = {
-  // Icons are written as their names.
+  // An icon is a span whose text is the icon's name.
   furniture: `button, ${thoughts}, .author-label, .actions-container, .turn-footer, [class*="material-symbols"]`,
   inlineCode: '.inline-code',
   codeBlock: 'ms-code-block',
@@ -18,7 +18,7 @@ const layout: KnownLayout = {
   name: 'chat',
   composer: `${box} textarea`,
   send: 'ms-run-button button:is([type="submit"], [aria-label="Run"])',
-  // An icon's name may come first.
+  // The button's text may start with its icon's name.
   stop: saying(`:is(${box}, ms-run-button, ms-stop-button) button`, String.raw`^(\w+\s*)?Stop\b`),
   userText: '[data-turn-role="User"] ms-text-chunk',
   // Thoughts have a text chunk too, and may have a turn of their own.
@@ -34,10 +34,10 @@ const layout: KnownLayout = {
 const LIMITS = 'You.ve reached your rate limit|user has exceeded quota';
 const toasts = '.toast:is(.warning, .error), mat-snack-bar-container';
 const callout = 'ms-callout.error-callout';
-/** Thoughts may quote any notice. */
+/** A model's turn without its thoughts, which may quote any notice. */
 const inPlaceOfAnswer = `${model} .turn-content:not(:has(${thoughts}))`;
 
-/** Streaming uses alerts too, and an older turn keeps its error. */
+/** The signs of a rate limit. An alert alone is none, since streaming uses alerts, and nor is an older turn's error. */
 export const limits = (turn: string): NoticeRule[] => [
   { code: 'rate_limited', scope: 'page', selector: `:is(${toasts}, ${callout}):not(${turn} *)`, text: LIMITS },
   { code: 'rate_limited', scope: 'turn', selector: `${toasts}, ${callout}, ms-error-callout`, text: LIMITS },
@@ -62,7 +62,7 @@ export const page: Site['page'] = {
   private: 'nav, a[href*="/prompts/"], [aria-label^="Google Account"]',
   recentLinks: 'a[href*="/prompts/"]',
   picker: {
-    // The rest of the card describes the model.
+    // Only the card's title, since the rest of it describes the model.
     trigger: 'button.model-selector-card :is(.title, [data-test-id="model-name"])',
     menu: '[role="dialog"]:has(.model-options-container)',
     row: '.model-options-container button.content-button',
@@ -81,7 +81,7 @@ export const page: Site['page'] = {
     input: 'input[data-test-upload-file-input], [role="menu"] input[type="file"]',
     chip: 'button[aria-label="Remove media"]',
     remove: 'button[aria-label="Remove media"]',
-    // A file may be a turn of its own.
+    // The whole chat, since a file may be a turn of its own.
     message: '.chat-session-content',
     card: '[data-turn-role="User"] :is(ms-image-chunk, ms-file-chunk)',
   },

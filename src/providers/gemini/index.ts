@@ -2,7 +2,7 @@ import type { Site } from '../site.ts';
 import { page } from './page.ts';
 import { wire } from './wire.ts';
 
-/** Further Google accounts in one browser put this in front. */
+/** The path's prefix for a browser's second and later Google accounts. */
 const ACCOUNT = String.raw`(?<account>/u/\d+)?`;
 
 export const gemini: Site = {
@@ -19,7 +19,7 @@ export const gemini: Site = {
   },
   page,
   tools: { image: { title: 'Create image', row: '^Create image', off: '^Create image', chip: 'image' } },
-  // The full size comes only as a download of the browser's, which would land among the person's own.
+  // The full-size image comes only as a browser download, which would land in the user's own downloads.
   products: {
     imageCaveat: "The image is Gemini's preview, about 1024 pixels wide. The full size is in the conversation.",
   },

@@ -1,14 +1,14 @@
 import type { NoticeRule } from '../../browser/injected/chat/types.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
-/** Icons are the same in every language, which labels are not. */
+/** Finds a control by its icon, which unlike its label is the same in every language. */
 const withIcon = (name: string): string => `:has(mat-icon[fonticon="${name}"])`;
 const stop = `input-area-v2 button:is([aria-label="Stop response"], ${withIcon('stop')})`;
 
 const layout: KnownLayout = {
   name: 'angular',
   marker: 'rich-textarea, user-query, model-response',
-  // Its sibling, `.ql-clipboard`, is editable too.
+  // The editor's sibling, `.ql-clipboard`, is editable too.
   composer: 'rich-textarea .ql-editor[contenteditable="true"]',
   paste: 'none',
   send: `input-area-v2 button:is([aria-label="Send message"], ${withIcon('arrow_upward')}, .send-button.submit):not(${stop})`,
@@ -28,7 +28,7 @@ const layout: KnownLayout = {
 };
 
 const signs: NoticeRule[] = [
-  // A page that is signed in links to the same host.
+  // The path is needed, since a signed-in page links to the same host.
   { code: 'signed_out', scope: 'page', selector: 'a[href*="accounts.google.com/ServiceLogin"]' },
   { code: 'signed_out', scope: 'page', selector: 'a, button', text: '^Sign in$' },
   {

@@ -19,7 +19,7 @@ export const grok: Site = {
   models: { aliases: { ...aliases, grok43: 'Grok 4.3', beta: 'Grok 4.3' } },
 };
 
-/** Another app, with a login and limits of its own. */
+/** Grok on x.com: a separate app, with its own login and limits. */
 export const grokOnX: Site = {
   name: 'grok-x',
   title: 'Grok on X',

@@ -3,14 +3,14 @@ import { textOutside } from '../selectors.ts';
 import type { KnownLayout, Site } from '../site.ts';
 
 const row = '[id^="response-"]';
-/** Before the test ids, only the side that a row leans to told whose it is. */
-const theirs = `${row}:is(.items-start, :has([data-testid="assistant-message"]))`;
-const ours = `${row}:is(.items-end, :has([data-testid="user-message"]))`;
+/** A row of Grok's. Older pages have no test ids, and only a row's alignment shows its author. */
+const assistantRow = `${row}:is(.items-start, :has([data-testid="assistant-message"]))`;
+const userRow = `${row}:is(.items-end, :has([data-testid="user-message"]))`;
 const body = '.response-content-markdown';
 
 const editor = ':is(.ProseMirror[contenteditable="true"], textarea[aria-label="Ask Grok anything"])';
 const composer = `:is(form, [data-testid="chat-input"]):not(${row} *) ${editor}`;
-/** Its icon is the same in every language. */
+/** The Stop button, also by its icon, which is the same in every language. */
 const stop = 'button:is([aria-label="Stop model response"], :has(g[id="name=player-stop"]))';
 
 const layout: KnownLayout = {
@@ -18,12 +18,12 @@ const layout: KnownLayout = {
   composer,
   send: `:is(button[data-testid="chat-submit"], form:has(${editor}) button[type="submit"]):not(${stop})`,
   stop,
-  userText: `${ours} ${body}`,
-  answer: `${theirs} ${body}:not(.thinking-container *)`,
+  userText: `${userRow} ${body}`,
+  answer: `${assistantRow} ${body}:not(.thinking-container *)`,
   joinsAnswer: true,
-  // The bar is there from the start, empty.
-  finished: `${theirs} .action-buttons button`,
-  activity: `[data-testid="canvas-working-indicator"]:not([data-settled]), ${theirs} :is(.grok-bot, [data-sd-animate])`,
+  // A button in the action bar, since the empty bar is there from the start.
+  finished: `${assistantRow} .action-buttons button`,
+  activity: `[data-testid="canvas-working-indicator"]:not([data-settled]), ${assistantRow} :is(.grok-bot, [data-sd-animate])`,
   furniture: 'button, .thinking-container, [data-no-copy]',
   inlineCode: 'span[class~="!font-mono"]',
   citation: 'a.citation',

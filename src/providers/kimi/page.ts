@@ -10,7 +10,7 @@ const layout: KnownLayout = {
   paste: 'text',
   // A paste of more than 1,500 characters becomes an attachment.
   pasteChars: 1000,
-  // One element is both, and stays `disabled` while it is Stop.
+  // One element is both Send and Stop, and stays `disabled` while it is Stop.
   send: '.send-button-container:not(.disabled, .stop, .is-generating)',
   stop: '.send-button-container:is(.stop, .is-generating)',
   userText: '.segment-user .user-content',

@@ -9,14 +9,14 @@ const report = 'div.bg-raised.rounded-lg .prose.max-w-none';
 
 export const activeMode = `${form} button[aria-pressed="true"]`;
 
-/** The older front end has tabs and `markdown-content-N`; no hook of one means something else in the other. */
+/** One layout for both front ends, whose selectors do not clash. The older has tabs and `markdown-content-N`. */
 const layout: KnownLayout = {
   name: 'thread',
   composer: '#ask-input[contenteditable="true"]',
   paste: 'text',
   // The length at which a paste becomes an attachment is not known.
   pasteChars: 1000,
-  // Its icon is the same in every language.
+  // The button's icon is the same in every language.
   send: `button:is([aria-label="Submit"], ${form} button:has(use[*|href$="#pplx-icon-arrow-right"]))`,
   stop: 'button[aria-label^="Stop response"]',
   userText: `${bubble}, ${question}:not(${bubble} *)`,
@@ -44,13 +44,13 @@ export const page: Site['page'] = {
   private: `nav a, a[href^="/search/"]:not(.prose *)`,
   recentLinks: 'a[href^="/search/"]:not(.prose *)',
   picker: {
-    // It is named for the chosen model, and is the last button that opens a menu.
+    // The picker is labelled with the chosen model, and is the last button that opens a menu.
     trigger: `${form} button:is([aria-label="Model"], [aria-label="Choose a model"], [aria-haspopup="menu"]:not([aria-pressed], [aria-label="Add files or tools"]))`,
     row: `[role="menuitemradio"], [role="menuitemcheckbox"], [role="menuitem"]:has(${lock})`,
     locked: `[aria-disabled="true"], ${lock}`,
     efforts: { standard: [], thinking: [] },
     plainEffort: 'standard',
-    // Escape stops an answer.
+    // Escape would stop an answer.
     closesBy: 'trigger',
   },
   files: {
@@ -63,7 +63,7 @@ export const page: Site['page'] = {
   modes: {
     chip: activeMode,
     menuRow: '[role="menuitemradio"]',
-    // Computer is an agent, which no round is to start.
+    // The Computer mode is an autonomous agent, which a round must not start.
     surfaceButton: `${form} button[aria-pressed]`,
     workLabel: '^Computer$',
     widget: report,
