@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -11,14 +11,17 @@ import { replayChecks } from '../../src/providers/report/checks.ts';
 import { readReport, reportText, type SiteReport } from '../../src/providers/report/file.ts';
 import { Masker } from '../../src/providers/report/masker.ts';
 import { PayloadScrubber } from '../../src/providers/report/payloads.ts';
+import { replayTraffic } from '../../src/providers/report/replay.ts';
 import { scrubTraffic } from '../../src/providers/report/scrub.ts';
 import { everythingIn } from './decoded.ts';
+import { RECORDINGS } from './reader-laws.ts';
 import {
   eventsOf,
   GEMINI_ID,
   GROK_ID,
   kimi,
   KIMI_ID,
+  perplexity,
   protobuf,
   TOWN,
   wholeTurns,
@@ -69,6 +72,19 @@ test.each(Object.entries(wholeTurns))('%s: a report has nothing private, and sti
     ok: true,
     detail: expect.stringContaining(JSON.stringify(ANSWER)),
   });
+});
+
+test.skipIf(!existsSync(RECORDINGS))("a real recording, where ../shared has it, loses its user's details", async () => {
+  const lines = readFileSync(join(RECORDINGS, 'perplexity-blocks.jsonl'), 'utf8').trim().split('\n');
+  const events = eventsOf(perplexity.turn(PROMPT, [JSON.parse(lines.at(-2)!)]));
+  const provider = providerNamed('perplexity');
+  const { text } = replayTraffic(provider, sentinel, events).reading;
+  const traffic = await scrubTraffic({ provider, sentinel, ourTexts: [PROMPT, text] }, events);
+  const details = /test_user|TEST_RW_TOKEN|"US"|"paid"|wikipedia/g;
+
+  expect(new Set(everythingIn(JSON.stringify(events)).match(details)).size).toBe(5);
+  expect(everythingIn(JSON.stringify(traffic)).match(details)).toBeNull();
+  expect(replayTraffic(provider, sentinel, traffic).reading).toMatchObject({ status: 'finished', text });
 });
 
 const SECRETS = [
@@ -137,7 +153,7 @@ test('a format keeps its shape, and equal ids stay equal', () => {
 test('any bytes can be scrubbed', () => {
   const bytes = fc.oneof(fc.uint8Array(), fc.string(), fc.json());
   fc.assert(
-    fc.property(bytes, (given) => void expect(scrubbed(given)).toBeInstanceOf(Buffer)),
+    fc.property(bytes, (given) => Buffer.isBuffer(scrubbed(given))),
     { seed: 20_270_102, numRuns: 300 },
   );
 });

@@ -168,3 +168,14 @@ test.for([
 
   expect((await tab.script<SelectorReport>('checkup()')).lacks).toEqual([lack]);
 });
+
+test("a report's page keeps only the given words, also in labels, notices and ids", async ({ page }) => {
+  const elsewhere = `<aside><button aria-label="Open Marmalade" data-chat="c7f3a9" id="chat-c7f3a9">Marmalade</button>
+    <p role="alert">Welcome, Ada Lovelace</p></aside>`;
+  const tab = await show(page, siteWith(), elsewhere + chat(ANSWER + BAR));
+
+  const saved = await tab.script<string>(`pageWithOnly(${JSON.stringify(`one copy ${SENTINEL}`)})`);
+
+  expect(saved).not.toMatch(/Marmalade|c7f3a9|Lovelace/);
+  expect(saved).toMatch(/class="text"[^]*One\.[^]*WEBGPT_DONE[^]*aria-label="Copy"/);
+});

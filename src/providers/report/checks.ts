@@ -114,5 +114,5 @@ export function replayChecks(provider: Provider, { sentinel, traffic, round }: S
     ...(page ? [page] : []),
     roundFinding(round),
   ];
-  return [...findings.map(({ answer: _, ...check }) => check), agreement(findings, sentinel)];
+  return [...findings.map(({ name, ok, detail, fix }) => ({ name, ok, detail, fix })), agreement(findings, sentinel)];
 }

@@ -54,8 +54,10 @@ async function neededAmong<Item>(
 /** Each reply's chunks as one, where the last of them stood, since a chunk may end in the middle of a value. */
 function withWholeReplies(events: readonly TrafficEvent[]): TrafficEvent[] {
   const chunks = new Map<string, (TrafficEvent & { kind: 'data' })[]>();
-  for (const event of events)
-    if (event.kind === 'data') chunks.get(event.id)?.push(event) ?? chunks.set(event.id, [event]);
+  for (const event of events.filter((one) => one.kind === 'data')) {
+    if (!chunks.has(event.id)) chunks.set(event.id, []);
+    chunks.get(event.id)!.push(event);
+  }
   return events.flatMap((event): TrafficEvent | [] => {
     if (event.kind !== 'data') return event;
     const all = chunks.get(event.id)!;
