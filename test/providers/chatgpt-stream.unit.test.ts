@@ -7,7 +7,7 @@ import { DeltaDecoder, type Delta } from '../../src/providers/chatgpt/delta.ts';
 import { ChatGptStream } from '../../src/providers/chatgpt/stream.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import { NetworkWitness } from '../../workers/round/network-witness.ts';
-import { sendReply, socketFrames, testReaderLaws } from './reader-laws.ts';
+import { otherReply, readStreams, sendReply, socketFrames, testReaderLaws } from './reader-laws.ts';
 import { Reader } from '../../src/providers/wire/reader.ts';
 import { data, frame, SENTINEL } from '../traffic/support.ts';
 
@@ -223,6 +223,29 @@ describe('after a hand-off', () => {
   test('a hand-off that names no topic leaves the page as the only witness', () => {
     expect(read(HEAD, begin(1), typed({ type: 'stream_handoff' }), DONE).reading.status).toBe('unrecognised');
   });
+});
+
+test.for([
+  ['finished_successfully', { status: 'finished', text: 'Kept', conversationId: 'chat' }],
+  ['in_progress', { status: 'waiting', text: '' }],
+] as const)('a stored conversation whose answer is %s', ([status, reading]) => {
+  const node = (parent: string | null, role: string, text: string, more = {}) => ({
+    parent,
+    message: { author: { role }, content: { content_type: 'text', parts: [text] }, end_turn: true, ...more },
+  });
+  const mapping = {
+    asked: node(null, 'user', 'Ours'),
+    abandoned: node('asked', 'assistant', 'Abandoned', { status: 'finished_successfully' }),
+    kept: node('asked', 'assistant', 'Kept', { status }),
+    theirs: node('kept', 'user', 'Theirs'),
+    later: node('theirs', 'assistant', 'Later', { status: 'finished_successfully' }),
+  };
+  const url = `https://chatgpt.com/backend-api/conversation/${crypto.randomUUID()}`;
+  const stored = otherReply('GET', url, JSON.stringify({ conversation_id: 'chat', current_node: 'later', mapping }));
+
+  expect(
+    readStreams(() => providerNamed('chatgpt').wire.parseStored((prompt) => prompt === 'Ours'), stored),
+  ).toMatchObject(reading);
 });
 
 describe('out of order', () => {
