@@ -20,6 +20,7 @@ const layout: KnownLayout = {
   answer: '.ds-markdown.ds-assistant-message-main-content',
   joinsAnswer: true,
   finished: '.ds-message:has(.ds-markdown) ~ .ds-flex [role="button"]',
+  furniture: '[role="button"], button, svg',
   citation: 'a:has(.ds-markdown-cite), a.ds-markdown-cite',
   codeBlock: '.md-code-block',
   codeText: 'pre',

@@ -87,6 +87,18 @@ function problemInTurn(provider: Provider, notice: Notice): Problem {
   return { code: 'prompt_rejected', message: `${problem.message} ${advice} It answered: ${notice.text}` };
 }
 
+/** A failure's status by the site's known notices, whose words tell a limit from an error better than most streams do. */
+function statusByWords({ page }: Provider, { status, error }: Reading): ReplyStatus {
+  if (!error || (status !== 'failed' && status !== 'limited')) return status;
+  const rule = page.signs.find(({ scope, text }) => scope === 'turn' && text && new RegExp(text, 'i').test(error));
+  const byCode: Record<string, ReplyStatus> = {
+    rate_limited: 'limited',
+    conversation_full: 'conversation_full',
+    provider_error: 'failed',
+  };
+  return byCode[rule?.code ?? ''] ?? status;
+}
+
 /** The problem with which the site's stream has ended the turn, if any. */
 function problemInStream({ title }: Provider, { status, error }: Reading): Problem | undefined {
   const words = error ? ` It says: ${error.slice(0, MAX_ERROR_CHARS).toWellFormed()}` : '';
@@ -114,8 +126,9 @@ function endingIn(provider: Provider, { request }: Round, { reading, snapshot }:
     return { kind: 'finished', stableMs: snapshot?.turn?.generating ? TRANSITION_MS : TRANSITION_MS / 4 };
   }
   if (hasOnlyStreamedImages(provider, reading)) return { kind: 'finished', stableMs: 0 };
-  const problem = problemInStream(provider, reading);
-  if (reading.status !== 'limited') return problem && { kind: 'blocked', problem, stableMs: 0 };
+  const status = statusByWords(provider, reading);
+  const problem = problemInStream(provider, { ...reading, status });
+  if (status !== 'limited') return problem && { kind: 'blocked', problem, stableMs: 0 };
   const resetsAt = reading.resetsAt ?? (reading.retryAfterMs === null ? undefined : Date.now() + reading.retryAfterMs);
   return { kind: 'blocked', problem: problem!, limit: { resetsAt, endedTurn: true }, stableMs: RESET_TIME_MS };
 }

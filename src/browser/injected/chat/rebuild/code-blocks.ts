@@ -11,12 +11,14 @@ export interface CodeBlockSelectors {
 }
 
 const CONTROL = `button, ${ICON}`;
+/** In a code block's header, a control may also be a plain box with a button's role. */
+const HEADER_CONTROL = `${CONTROL}, [role="button"]:not(:has(pre))`;
 const LANGUAGE = /^[\w+#.-]{1,20}$/;
 const FILE_NAME = /\w[./]\w/;
 
 /** The texts in `frame` that belong neither to the code nor to a button. */
 const labelsIn = (frame: Element, source: Element): string[] =>
-  frame === source ? [] : textsIn(frame, (part) => part === source || part.matches(CONTROL));
+  frame === source ? [] : textsIn(frame, (part) => part === source || part.matches(HEADER_CONTROL));
 
 /** The widest box around a code block that adds only controls and one-word labels to it. */
 function frameOf(pre: Element, source: Element, root: Element): Element {
@@ -26,7 +28,7 @@ function frameOf(pre: Element, source: Element, root: Element): Element {
       (part) => !pre.contains(part),
     );
     if (holdsMore || box.matches(TEXT_BLOCK) || !labelsIn(box, source).every((label) => LANGUAGE.test(label))) break;
-    if (!frame.querySelector(CONTROL) && box.querySelector(CONTROL)) frame = box;
+    if (!frame.querySelector(HEADER_CONTROL) && box.querySelector(HEADER_CONTROL)) frame = box;
   }
   return frame;
 }
