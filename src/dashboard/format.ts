@@ -4,6 +4,9 @@ export const plural = (amount: number, noun: string): string => `${count(amount)
 
 export const sum = (amounts: number[]): number => amounts.reduce((total, amount) => total + amount, 0);
 
+/** A part of a whole, as a CSS percentage. */
+export const share = (part: number, whole: number): string => `${(100 * part) / Math.max(1, whole)}%`;
+
 /** `needs_human` and `needsHuman` both read "needs human". */
 export const words = (name: string): string =>
   name.replaceAll('_', ' ').replaceAll(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);

@@ -40,12 +40,9 @@ function parseRoute(hash: string): Route {
   // Given a run's id, `show` answers with a run, which a round's page could not draw.
   if (id && (section === 'runs' || (section === 'rounds' && isRunId(id)))) return { view: 'run', id };
   if (section === 'rounds' && id) return { view: isPanelId(id) ? 'panel' : 'round', id };
-  if (section === 'rounds')
-    return { view: 'rounds', filter: filterIn(query), before: query.get('before') || undefined };
-  if (section === 'runs') {
-    const state = runStates.find((one) => one === query.get('state'));
-    return { view: 'runs', state, before: query.get('before') || undefined };
-  }
+  const before = query.get('before') || undefined;
+  if (section === 'rounds') return { view: 'rounds', filter: filterIn(query), before };
+  if (section === 'runs') return { view: 'runs', state: runStates.find((one) => one === query.get('state')), before };
   if (section === 'tabs' && Number(id) > 0) return { view: 'tab', tabId: Number(id) };
   return { view: 'unknown' };
 }

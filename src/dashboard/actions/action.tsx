@@ -41,7 +41,7 @@ export function ActionButton({ action, look }: { action: Action; look?: 'primary
 }
 
 /** A row of actions, whose first stands out if `urgent`. A button whose command changes loses the keyboard's focus. */
-export function ActionButtons({ actions, urgent }: { actions: Action[]; urgent: boolean }): ReactNode {
+export function ActionButtons({ actions, urgent }: { actions: Action[]; urgent?: boolean }): ReactNode {
   return (
     <div className="buttons">
       {actions.map((action, index) => (

@@ -99,7 +99,7 @@ export function Compose({ parent }: { parent?: RoundView }): ReactNode {
         </div>
         {failure && <FailureNotice failure={explainFailure(failure)} />}
         <CommandLine line={commandLine(parent ? 'follow' : 'ask', positionals, { ...flags, detach: true })} />
-        <footer>
+        <footer className="line">
           <span className="muted grow">
             <kbd>Ctrl</kbd> <kbd>Enter</kbd>
           </span>

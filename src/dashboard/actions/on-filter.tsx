@@ -58,7 +58,7 @@ export function DecideOnFilter({ decision, filter }: { decision: Decision; filte
       {preview?.failure && <FailureNotice failure={preview.failure} />}
       {preview?.output && <Preview {...matching} />}
       <CommandLine line={line} />
-      <footer>
+      <footer className="line">
         <button type="button" onClick={close}>
           Leave them
         </button>

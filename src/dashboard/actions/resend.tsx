@@ -30,7 +30,7 @@ export function ConfirmResend({ round: { id, title, conversation_url } }: { roun
         looked, and the site does not have it
       </label>
       <CommandLine line={resend.line} />
-      <footer>
+      <footer className="line">
         <button type="button" onClick={close}>
           Leave it
         </button>

@@ -1,5 +1,5 @@
 import { renderToString } from 'katex';
-import './main.css';
+import 'katex/dist/katex.css';
 
 /** The largest size of a rule or a space, in ems. */
 const MAX_SIZE = 20;

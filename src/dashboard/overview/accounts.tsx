@@ -34,7 +34,7 @@ function Account({ account, profile }: AccountProps): ReactNode {
         ))}
       </div>
       {hold && hold.code !== 'paused' && (
-        <p className="hold">
+        <p className="hold warn toned small">
           {hold.message}{' '}
           {hold.until && (
             <strong>
@@ -44,7 +44,7 @@ function Account({ account, profile }: AccountProps): ReactNode {
         </p>
       )}
       {budgets.map(({ period, used, limit }) => (
-        <label key={period} className="budget">
+        <label key={period} className="budget spread muted small">
           {count(used)} of {count(limit)} per {period}
           <progress value={used} max={limit} className={used < limit ? 'busy' : 'warn'} />
         </label>
@@ -56,10 +56,7 @@ function Account({ account, profile }: AccountProps): ReactNode {
           </span>
           <span>{count(queued)} queued</span>
         </p>
-        <ActionButtons
-          actions={[...(profile?.local ? [signIn(account)] : []), pauseOrResume(account)]}
-          urgent={false}
-        />
+        <ActionButtons actions={[...(profile?.local ? [signIn(account)] : []), pauseOrResume(account)]} />
       </div>
     </li>
   );

@@ -83,7 +83,7 @@ export function Attention({ overview }: { overview: Overview }): ReactNode {
   const total = overview.counts.needs_human ?? 0;
   if (matters.length === 0) {
     return (
-      <p className="all-clear">
+      <p className="all-clear line">
         <Icon name="check" /> Nothing needs you.
       </p>
     );

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import type { Overview } from '../engine/overview.ts';
-import { count, plural, span, sum, timeOfDay } from '../format.ts';
+import { count, plural, share, span, sum, timeOfDay } from '../format.ts';
 import { links } from '../route.ts';
 import { tones } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
@@ -9,8 +9,6 @@ import { Empty } from '../ui/placeholders.tsx';
 
 const endings = ['captured', 'failed', 'cancelled'] as const;
 const CODES_SHOWN = 6;
-
-const share = (part: number, whole: number): string => `${(100 * part) / whole}%`;
 
 interface PlotProps {
   /** What a bar of full height stands for. */

@@ -7,7 +7,7 @@ import { tones } from '../ui/badge.tsx';
 
 export function Counts({ counts }: { counts: Overview['counts'] }): ReactNode {
   return (
-    <nav className="counts" aria-label="Rounds by state">
+    <nav className="card counts" aria-label="Rounds by state">
       {states.map((state) => (
         <a key={state} href={links.rounds({ state })} className={counts[state] ? tones[state] : 'none'}>
           <span>{words(state)}</span> <strong>{count(counts[state] ?? 0)}</strong>

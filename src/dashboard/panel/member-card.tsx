@@ -41,7 +41,7 @@ export function MemberCard({ title, round, draft, note }: MemberCardProps): Reac
           {warning}
         </p>
       ))}
-      <footer>
+      <footer className="line small">
         <a href={links.round(id)}>Open the round</a>
         <span className="muted clipped grow">{[note, model.observed].filter(Boolean).join(' · ')}</span>
         {round.error && remedy && <ActionButton action={remedy} />}

@@ -30,13 +30,8 @@ function useLatest({ id, ended_at }: RoundView): Latest | undefined {
   return latest;
 }
 
-function AnswerStatus({
-  latest: { state, draft, response, chars },
-  text,
-}: {
-  latest: Latest;
-  text: string;
-}): ReactNode {
+function AnswerStatus({ latest, text }: { latest: Latest; text: string }): ReactNode {
+  const { state, draft, response, chars } = latest;
   const size = plural(Math.max(chars, text.length), 'char');
   if (draft) {
     return (

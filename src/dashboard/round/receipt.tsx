@@ -47,7 +47,7 @@ export function Receipt({ shown }: { shown: OutputOf<'show'> }): ReactNode {
           .filter(([, value]) => Boolean(value))
           .map(([name, value]) => (
             <div key={name}>
-              <dt>{name}</dt>
+              <dt className="muted">{name}</dt>
               <dd className="clipped">{value}</dd>
             </div>
           ))}

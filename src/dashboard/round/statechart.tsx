@@ -12,8 +12,6 @@ const narrowWindow = matchMedia('(max-width: 720px)');
 const isNarrow = new Cell(narrowWindow.matches);
 narrowWindow.addEventListener('change', ({ matches }) => isNarrow.set(matches));
 
-const arrowKinds = ['main', 'possible', 'taken'] as const;
-
 const nameOf = ({ from, to }: Arrow): string => `${from} to ${to}`;
 
 function arrowsTaken(entries: TimelineEntry[]): Arrow[] {
@@ -59,7 +57,7 @@ export function Statechart({ entries }: { entries: TimelineEntry[] }): ReactNode
   return (
     <Card title="Statechart" aside="Point at a step to see where it can lead">
       <svg className="statechart" viewBox={`0 0 ${layout.size.join(' ')}`}>
-        {arrowKinds.map((kind) => (
+        {Object.entries(arrows).map(([kind, ofKind]) => (
           <g key={kind} className={`arrows ${kind}`}>
             <marker
               id={`${kind}-head`}
@@ -73,7 +71,7 @@ export function Statechart({ entries }: { entries: TimelineEntry[] }): ReactNode
             >
               <polygon points="0,0 8,4 0,8" />
             </marker>
-            {arrows[kind].map((arrow) => (
+            {ofKind.map((arrow) => (
               <path key={nameOf(arrow)} d={layout.path(arrow)} markerEnd={`url(#${kind}-head)`}>
                 <title>{nameOf(arrow)}</title>
               </path>

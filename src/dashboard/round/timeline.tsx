@@ -1,12 +1,11 @@
 import type { ReactNode } from 'react';
-import { dateAndTime, span, sum, timeOfDay, words } from '../format.ts';
+import { dateAndTime, share, span, sum, timeOfDay, words } from '../format.ts';
 import { stepTone } from '../ui/badge.tsx';
 import { Card } from '../ui/card.tsx';
 import type { TimelineEntry } from './use-timeline.ts';
 
 export function Timeline({ entries }: { entries: TimelineEntry[] }): ReactNode {
   const totalMs = sum(entries.map(({ ms }) => ms));
-  const share = (ms: number): string => `${(100 * ms) / Math.max(1, totalMs)}%`;
   return (
     <Card title="Timeline" aside={span(totalMs)}>
       <ol className="timeline">
@@ -19,7 +18,7 @@ export function Timeline({ entries }: { entries: TimelineEntry[] }): ReactNode {
               <strong>{words(step)}</strong> <code>{event}</code> {detail && <code className="tag">{detail}</code>}
             </p>
             <span className="track">
-              <span style={{ left: share(startMs), width: share(ms) }} />
+              <span style={{ left: share(startMs, totalMs), width: share(ms, totalMs) }} />
             </span>
             <span className="figure">{ms > 0 && span(ms)}</span>
           </li>

@@ -1,16 +1,54 @@
 import type { ReactNode } from 'react';
 import type { Filter } from '../../contract/rounds/fields.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
 import { ActionButtons, type Action } from '../actions/action.tsx';
 import { commandLine } from '../actions/command-line.ts';
 import { decisions, type Decision } from '../actions/decisions.ts';
 import { DecideOnFilter } from '../actions/on-filter.tsx';
 import { useQuery } from '../engine/use-query.ts';
 import { links } from '../route.ts';
+import { StateBadge, tones } from '../ui/badge.tsx';
 import { openDialog } from '../ui/dialog.tsx';
 import { Pager } from '../ui/listing.tsx';
 import { Empty, Queried } from '../ui/placeholders.tsx';
+import { RoundLink } from '../ui/round-link.tsx';
+import { Table, timeColumns, type Column } from '../ui/table.tsx';
 import { Filters } from './filters.tsx';
-import { RoundTable } from './table.tsx';
+
+function promptAndReason(round: RoundView): ReactNode {
+  const { state, error, waiting } = round;
+  const reason = state === 'cancelled' ? undefined : (error ?? waiting);
+  return (
+    <>
+      <RoundLink round={round} />
+      {reason && (
+        <p className="muted clipped small" title={reason.message}>
+          <code className={`toned ${tones[state]}`}>{reason.code}</code> {reason.message}
+        </p>
+      )}
+    </>
+  );
+}
+
+const tag = (href: string, text: string): ReactNode => (
+  <a className="tag" href={href}>
+    {text}
+  </a>
+);
+
+const tags = ({ panel_id, label }: RoundView): ReactNode => (
+  <>
+    {panel_id && tag(links.round(panel_id), 'panel')} {label && tag(links.rounds({ label }), label)}
+  </>
+);
+
+const columns: Column<RoundView>[] = [
+  { title: 'State', className: 'state', cell: ({ state }) => <StateBadge state={state} /> },
+  { title: 'Prompt', cell: promptAndReason },
+  { title: 'Label', className: 'wide-only name clipped', cell: tags },
+  { title: 'Account', className: 'wide-only name clipped muted', cell: (row) => `${row.profile}/${row.provider}` },
+  ...timeColumns,
+];
 
 const filterActions = (filter: Filter): Action[] =>
   (Object.keys(decisions) as Decision[]).map((decision) => ({
@@ -40,14 +78,14 @@ export function RoundsPage({ filter, before }: { filter: Filter; before: string 
       <header className="page-head">
         <h1 className="grow">Rounds</h1>
         {isFiltered && <a href={links.rounds()}>Clear the filter</a>}
-        {isFiltered && <ActionButtons actions={filterActions(filter)} urgent={false} />}
+        {isFiltered && <ActionButtons actions={filterActions(filter)} />}
       </header>
       <Filters filter={filter} />
       <Queried query={{ ...query, data: page }}>
         {({ rounds, more }) => (
           <div className="card" aria-busy={query.isBehind}>
             {rounds.length > 0 ? (
-              <RoundTable rounds={rounds} />
+              <Table columns={columns} rows={rounds} keyOf={({ id }) => id} />
             ) : (
               <NoRounds isFiltered={isFiltered || !!before} hasOlder={more} />
             )}

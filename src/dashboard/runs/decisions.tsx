@@ -54,7 +54,7 @@ function Decision({ id, need, isOpen, onDecided }: DecisionProps): ReactNode {
   return (
     <section className="decision" aria-label={`Decision on step ${step}`}>
       <FailureNotice failure={need} tone={need.code.endsWith('_needed') ? 'warn' : 'bad'} />
-      <fieldset disabled={!isOpen}>
+      <fieldset className="line" disabled={!isOpen}>
         <strong>{isOpen ? `Step ${step}` : `Step ${step} no longer waits`}</strong>
         {need.code === 'input_needed' && (
           <textarea aria-label="Your answer" rows={3} value={input} onChange={({ target }) => setInput(target.value)} />

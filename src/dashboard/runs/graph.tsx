@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { NodeView, StepView } from '../../contract/workflows/views.ts';
 import { count } from '../format.ts';
-import { stepTones } from './tones.ts';
+import { runStepTones } from '../ui/badge.tsx';
 
 /** A longer block shows only the steps around the one that the run has reached. */
 const MAX_IN_BLOCK = 200;
@@ -27,14 +27,14 @@ function Step({ place, graph }: { place: number; graph: Graph }): ReactNode {
   return (
     <button
       type="button"
-      className={`node ${status ? stepTones[status] : 'untaken'}`}
+      className={`node ${status ? runStepTones[status] : 'untaken'}`}
       title={title!}
       aria-current={now.length > 0 && 'step'}
       aria-pressed={graph.chosen === place}
       onClick={() => graph.choose(place)}
     >
-      <strong>{title}</strong>
-      <small>{notes.filter(Boolean).join(' · ') || 'not taken'}</small>
+      <strong className="clipped">{title}</strong>
+      <small className="clipped">{notes.filter(Boolean).join(' · ') || 'not taken'}</small>
     </button>
   );
 }
@@ -46,7 +46,7 @@ function Group({ place, graph }: { place: number; graph: Graph }): ReactNode {
     .filter(({ block }) => block.some((inner) => graph.nodes[inner]!.title !== null));
   return (
     <div className="group">
-      <p title={title!}>
+      <p className="muted small" title={title!}>
         <span className="clipped">{title}</span>
         {turn && kind === 'loop' && <span className="tag">{turn.map(count).join(' of ')}</span>}
       </p>

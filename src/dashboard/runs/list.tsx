@@ -17,7 +17,7 @@ function nameAndReason({ id, name, state, error, current }: RunView): ReactNode 
   const reason = state === 'cancelled' ? undefined : (error?.message ?? current[0]?.title);
   return (
     <>
-      <a className="round-link" href={links.run(id)}>
+      <a className="round-link clipped medium" href={links.run(id)}>
         {name}
       </a>
       {reason && <p className="muted clipped small">{reason}</p>}

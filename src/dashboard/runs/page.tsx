@@ -1,6 +1,5 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { runHasEnded } from '../../../machines/workflow/state.ts';
-import type { OutputOf } from '../../contract/index.ts';
 import { ActionButtons } from '../actions/action.tsx';
 import { refreshEverything } from '../engine/changes.ts';
 import { follow } from '../engine/stream.ts';
@@ -13,13 +12,9 @@ import { Ago } from '../ui/time.tsx';
 import { StatusNotice } from '../ui/status-notice.tsx';
 import { Decisions, runActions } from './decisions.tsx';
 import { StepGraph } from './graph.tsx';
-import { Detail, History, Value } from './steps.tsx';
+import { Detail, History, Value, type Choice, type RunProps } from './steps.tsx';
 
-type Shown = OutputOf<'workflow.show'>;
-/** The selected step: a node of the definition, or one execution of it. */
-type Choice = { node?: number; number?: number };
-
-function Run({ run, choose }: { run: Shown; choose: (choice: Choice) => void }): ReactNode {
+function Run({ run, choose }: RunProps): ReactNode {
   const { id, state, label, error, nodes, current, chosen } = run;
   return (
     <>
@@ -38,7 +33,7 @@ function Run({ run, choose }: { run: Shown; choose: (choice: Choice) => void }):
             <CopyButton text={id} what="the id" />
           </div>
         </div>
-        <ActionButtons actions={runActions(run)} urgent={false} />
+        <ActionButtons actions={runActions(run)} />
       </header>
       {state !== 'completed' && state !== 'cancelled' && <Decisions key={id} run={run} />}
       {error?.details.step === undefined && <StatusNotice of={run} />}
@@ -55,7 +50,7 @@ function Run({ run, choose }: { run: Shown; choose: (choice: Choice) => void }):
               <Value name="Result" value={run.output} />
             </Card>
           )}
-          <History run={run} choose={(number) => choose({ number })} />
+          <History run={run} choose={choose} />
         </div>
       </div>
     </>

@@ -67,7 +67,7 @@ export function App(): ReactNode {
           <p className="muted">This page keeps trying.{overview && ' Below is the last that was known.'}</p>
         </div>
       )}
-      <main className={failure && 'stale'}>
+      <main className={failure ? 'stack stale' : 'stack'}>
         <View route={route} />
       </main>
       <DialogOutlet />

@@ -48,7 +48,7 @@ export function TopBar({ view, connection, needingPerson }: TopBarProps): ReactN
           Queues <Icon name="outside" />
         </a>
       </nav>
-      <div className="tools">
+      <div className="tools line">
         <output aria-label="Connection">{connectionBadges[connection]}</output>
         <Tool icon="keyboard" label="Keyboard shortcuts" onClick={() => openDialog(<ShortcutList />)} />
         <Tool icon="theme" label="Light or dark" onClick={switchTheme} />

@@ -72,7 +72,7 @@ export function TabPage({ tabId }: { tabId: number }): ReactNode {
       {!frame && !failure && !hasEnded && <Loading />}
       {frame && (
         <section className="card browser" aria-label="Live tab">
-          <header>
+          <header className="spread wrapping">
             <Badge tone="busy">live</Badge>
             <code className="address clipped grow">{frame.url}</code>
             <span className="muted small while-away">Click the page to type in it</span>

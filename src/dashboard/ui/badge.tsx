@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Step } from '../../../machines/round/record.ts';
 import type { State } from '../../../machines/round/state.ts';
 import type { RunState } from '../../../machines/workflow/state.ts';
+import type { StepView } from '../../contract/workflows/views.ts';
 import { words } from '../format.ts';
 
 export type Tone = 'idle' | 'busy' | 'good' | 'warn' | 'bad';
@@ -30,6 +31,21 @@ const stepTones: Partial<Record<Step, Tone>> = {
 };
 
 export const stepTone = (step: Step): Tone => stepTones[step] ?? 'busy';
+
+export const runStepTones: Record<StepView['status'], Tone> = {
+  pausing: 'busy',
+  running: 'busy',
+  sleeping: 'busy',
+  awaiting: 'busy',
+  decided: 'busy',
+  asking: 'warn',
+  unknown: 'warn',
+  done: 'good',
+  skipped: 'idle',
+  caught: 'idle',
+  cancelled: 'idle',
+  failed: 'bad',
+};
 
 export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
   return <span className={`badge ${tone}`}>{children}</span>;

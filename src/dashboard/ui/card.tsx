@@ -11,9 +11,9 @@ interface CardProps {
 export function Card({ title, aside, className = '', children }: CardProps): ReactNode {
   return (
     <section className={`card ${className}`} aria-label={title}>
-      <header>
+      <header className="spread">
         <h2>{title}</h2>
-        {aside && <div className="aside">{aside}</div>}
+        {aside && <div className="aside line muted small">{aside}</div>}
       </header>
       {children}
     </section>

@@ -31,7 +31,7 @@ export function Dialog({ title, children }: { title: string; children: ReactNode
   }, []);
   return (
     <dialog ref={element} aria-label={title} onClose={close}>
-      <header>
+      <header className="line">
         <h2>{title}</h2>
         <button type="button" className="plain" aria-label="Close" onClick={close}>
           <Icon name="close" />

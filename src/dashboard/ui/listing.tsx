@@ -32,7 +32,7 @@ interface PagerProps {
 
 export function Pager({ line, before, next, linkTo }: PagerProps): ReactNode {
   return (
-    <footer className="pager">
+    <footer className="pager spread wrapping">
       <CommandLine line={line} />
       <div className="buttons">
         {before && (

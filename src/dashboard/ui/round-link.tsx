@@ -4,7 +4,7 @@ import { links } from '../route.ts';
 
 export function RoundLink({ round }: { round: RoundView }): ReactNode {
   return (
-    <a className="round-link" href={links.round(round.id)} title={round.title}>
+    <a className="round-link clipped medium" href={links.round(round.id)} title={round.title}>
       {round.title || round.id}
     </a>
   );
