@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import type { ExtensionCalls } from '../src/contract/extension-protocol.ts';
+import type { ExtensionCalls, ParamsOf } from '../src/contract/extension-protocol.ts';
 import { listGroups, moveTab, setGroup, setWindowBounds } from './tab-layout.ts';
 import { groupedTabs, leaveGroup } from './group.ts';
 import { bookmarkAndHistoryCalls } from './bookmarks-and-history.ts';
@@ -10,11 +10,9 @@ import type { Call } from './port.ts';
 import type { Sessions } from './sessions.ts';
 import { activateTarget, cdpError, closeTarget, createTarget, findTarget, listTargets } from './targets.ts';
 
-export type EngineState = Parameters<ExtensionCalls['Surf.show']>[0];
+export type EngineState = ParamsOf<'Surf.show'>;
 type OwnCalls = {
-  [Name in keyof ExtensionCalls]: (
-    ...params: Parameters<ExtensionCalls[Name]>
-  ) => Promise<ReturnType<ExtensionCalls[Name]> | void>;
+  [Name in keyof ExtensionCalls]: (params: ParamsOf<Name>) => Promise<ReturnType<ExtensionCalls[Name]> | void>;
 };
 /** The part of CDP that the extension answers for the browser as a whole. A result has only the fields that the engine reads. */
 type BrowserCalls = {

@@ -13,10 +13,8 @@ function changeGroup(change: () => Promise<unknown>): Promise<unknown> {
 }
 
 async function startGroup(tabId: number, windowId: number): Promise<void> {
-  await chrome.tabGroups.update(
-    await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } }),
-    GROUP_STYLE,
-  );
+  const groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
+  await chrome.tabGroups.update(groupId, GROUP_STYLE);
 }
 
 export async function groupedTabs(): Promise<number[]> {

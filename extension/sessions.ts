@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
+import { TAKEN_BACK } from '../src/contract/extension-protocol.ts';
 import { groupBorrowed, leaveGroup, leaveIfBorrowed } from './group.ts';
 import { log } from './log.ts';
 import { storedTabs, setListed } from './storage.ts';
-import { assertNotTaken, cdpError, findTarget } from './targets.ts';
+import { cdpError, findTarget } from './targets.ts';
 
 type Emit = (event: { method: string; params?: object; sessionId?: string }) => void;
 
@@ -28,7 +29,7 @@ export class Sessions {
   attach(targetId: string): Promise<{ sessionId: string }> {
     return this.oneAtATime(async () => {
       const { tabId, discarded } = await findTarget(targetId);
-      await assertNotTaken(tabId);
+      if ((await storedTabs('taken')).includes(tabId)) throw cdpError(TAKEN_BACK, `Tab ${tabId} has been taken back.`);
       // A tab that Memory Saver has discarded has no page to answer.
       if (discarded) await chrome.tabs.reload(tabId);
       await chrome.debugger.attach({ tabId }, '1.3');

@@ -1,14 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import type { TabGroup } from '../src/contract/extension-protocol.ts';
+import type { ParamsOf, TabGroup } from '../src/contract/extension-protocol.ts';
 import { findTarget } from './targets.ts';
 
-type OfTarget = { targetId: string };
-
-export async function setGroup({
-  targetId,
-  title,
-  color,
-}: OfTarget & { title?: string; color?: string }): Promise<void> {
+export async function setGroup({ targetId, title, color }: ParamsOf<'Surf.setGroup'>): Promise<void> {
   const { tabId, windowId } = await findTarget(targetId);
   if (title === undefined) return chrome.tabs.ungroup(tabId);
   // The title is compared here, since `tabGroups.query` would take it as a pattern.
@@ -32,7 +26,7 @@ export async function listGroups(): Promise<{ groups: TabGroup[] }> {
   };
 }
 
-export async function moveTab({ targetId, windowId }: OfTarget & { windowId: number }): Promise<void> {
+export async function moveTab({ targetId, windowId }: ParamsOf<'Surf.moveTab'>): Promise<void> {
   await chrome.tabs.move((await findTarget(targetId)).tabId, { windowId, index: -1 });
 }
 

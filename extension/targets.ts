@@ -1,4 +1,4 @@
-import { TAKEN_BACK, type TargetInfo } from '../src/contract/extension-protocol.ts';
+import type { TargetInfo } from '../src/contract/extension-protocol.ts';
 import { joinGroup, leaveGroup } from './group.ts';
 import { storedTabs } from './storage.ts';
 
@@ -46,10 +46,6 @@ export async function findTarget(targetId: string): Promise<Target> {
   return found;
 }
 
-export async function assertNotTaken(tabId: number): Promise<void> {
-  if ((await storedTabs('taken')).includes(tabId)) throw cdpError(TAKEN_BACK, `Tab ${tabId} has been taken back.`);
-}
-
 interface NewTabOptions {
   url: string;
   background?: boolean;
@@ -87,8 +83,7 @@ export async function closeTarget(targetId: string): Promise<{ success: boolean 
   return { success: true };
 }
 
-export async function activateTarget(targetId: string): Promise<object> {
+export async function activateTarget(targetId: string): Promise<void> {
   const { tabId, windowId } = await findTarget(targetId);
   await Promise.all([chrome.tabs.update(tabId, { active: true }), chrome.windows.update(windowId, { focused: true })]);
-  return {};
 }

@@ -66,6 +66,8 @@ export interface ExtensionCalls {
   'Surf.reload': (params: object) => object;
 }
 
+export type ParamsOf<Name extends keyof ExtensionCalls> = Parameters<ExtensionCalls[Name]>[0];
+
 /** The event that the extension sends while its popup is open. The engine answers with `Surf.show`. */
 export const POPUP_OPEN = 'Surf.popupOpen';
 /** The CDP error code for a tab that the person has taken back. */
