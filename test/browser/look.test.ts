@@ -229,6 +229,11 @@ test("page.fetch rides the page's login, and opens a tab only for as long as it 
   const tab = await open(`<script>document.cookie = 'JSESSIONID=ajax1; path=/; max-age=60'</script>`);
   expect((await tab.surf('page.fetch /feed --header "X-Kind: a b" --csrf')).stdout).toBe('café\n');
   await expect(tab.call('page.fetch', { url: '/blob' })).rejects.toThrow('not text');
+  web.route('/cut', (_, response) => {
+    response.writeHead(200, { 'content-type': 'application/json', 'content-length': 100 });
+    response.write('{', () => response.destroy());
+  });
+  await expect(tab.call('page.fetch', { url: '/cut' })).rejects.toThrow('[fetch_failed]');
   await tab.surf('page.fetch /blob --out blob.bin');
   expect(readFileSync(join(world.folder, 'blob.bin'))).toEqual(bytes);
   await expect(tab.call('page.fetch', { url: web.elsewhere(feed), csrf: true })).rejects.toThrow('own origin');

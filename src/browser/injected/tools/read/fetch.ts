@@ -16,19 +16,20 @@ export async function fetchAsPage({ url, headers, csrf, timeoutMs, maxBytes }: F
   const session = /(?:^|; )JSESSIONID="?([^;"]+)/.exec(csrf ? document.cookie : '')?.[1];
   if (csrf && !session) throw new PageToolError('fetch_failed', 'The page has no JSESSIONID cookie that it can read.');
   const sent = session ? [...headers, ['csrf-token', session] as [string, string]] : headers;
-  const response = await fetch(url, { headers: sent, signal: AbortSignal.timeout(timeoutMs) }).catch((error: Error) => {
-    throw new PageToolError('fetch_failed', `The page at ${location.origin} could not fetch it: ${error.message}.`);
-  });
-  const chunks: BlobPart[] = [];
-  let size = 0;
-  for (const reader = response.body?.getReader(); reader;) {
-    const { value } = await reader.read();
-    if (!value) break;
-    chunks.push(value);
-    if ((size += value.length) <= maxBytes) continue;
-    await reader.cancel();
-    throw new PageToolError('fetch_failed', `The body is larger than the limit of ${maxBytes / 2 ** 20} MB.`);
+  try {
+    const response = await fetch(url, { headers: sent, signal: AbortSignal.timeout(timeoutMs) });
+    const chunks: BlobPart[] = [];
+    let size = 0;
+    for await (const chunk of response.body ?? []) {
+      chunks.push(chunk);
+      if ((size += chunk.length) > maxBytes)
+        throw new PageToolError('fetch_failed', `The body is larger than the limit of ${maxBytes / 2 ** 20} MB.`);
+    }
+    const type = response.headers.get('content-type') ?? '';
+    return { url: response.url, status: response.status, type, base64: await base64Of(new Blob(chunks)) };
+  } catch (error) {
+    if (error instanceof PageToolError) throw error;
+    const { message } = error as Error;
+    throw new PageToolError('fetch_failed', `The page at ${location.origin} could not fetch it: ${message}.`);
   }
-  const type = response.headers.get('content-type') ?? '';
-  return { url: response.url, status: response.status, type, base64: await base64Of(new Blob(chunks)) };
 }
