@@ -59,12 +59,9 @@ export function createChatApi(notify: () => void) {
     () => config.page.files,
     () => control('composer'),
   );
-  const unmetExpectation = ({
-    pickerLabel,
-    files: attached,
-  }: SendConditions): 'model_differs' | 'files_differ' | null => {
-    if (pickerLabel !== null && picker().label !== pickerLabel) return 'model_differs';
-    return attached.length === 0 || files.holdsExactly(attached) ? null : 'files_differ';
+  const unmetCondition = (expected: SendConditions): 'model_differs' | 'files_differ' | null => {
+    if (expected.pickerLabel !== null && picker().label !== expected.pickerLabel) return 'model_differs';
+    return expected.files.length === 0 || files.holdsExactly(expected.files) ? null : 'files_differ';
   };
 
   const latch = new Latch((event) => {
@@ -203,7 +200,7 @@ export function createChatApi(notify: () => void) {
     arm(id: string, forMs: number, expected: SendConditions = { pickerLabel: null, files: [] }): ArmResult {
       watched = true;
       if (!typed || !holdsPrompt()) return 'text_differs';
-      const unmet = unmetExpectation(expected);
+      const unmet = unmetCondition(expected);
       if (unmet) return unmet;
       const send = control('send') ?? chatPage.enterField;
       if (!send || send.matches(':disabled, [aria-disabled="true"]')) return 'no_send_button';
@@ -211,16 +208,11 @@ export function createChatApi(notify: () => void) {
       const pageState = (): string =>
         JSON.stringify([location.pathname, location.search, location.hash, snapshotModes(config.page.modes)]);
       const armedState = pageState();
-      latch.arm({
-        id,
-        forMs,
-        mismatch: () =>
-          pageState() === armedState
-            ? holdsPrompt()
-              ? unmetExpectation(expected)
-              : 'the text changed'
-            : 'the page changed',
-      });
+      const mismatch = (): string | null => {
+        if (pageState() !== armedState) return 'the page changed';
+        return holdsPrompt() ? unmetCondition(expected) : 'the text changed';
+      };
+      latch.arm({ id, forMs, mismatch });
       return 'armed';
     },
 

@@ -16,6 +16,11 @@ export function press(element: HTMLElement | undefined): boolean {
   return !!element;
 }
 
+export function hover(element: Element | undefined): void {
+  const init = { bubbles: true, cancelable: true, composed: true, pointerType: 'mouse', isPrimary: true };
+  for (const type of ['pointerover', 'pointermove']) element?.dispatchEvent(new PointerEvent(type, init));
+}
+
 export function pressKey(element: Element | undefined, key: string): void {
   const init = { key, code: key, keyCode: key === 'Escape' ? 27 : 0, bubbles: true, cancelable: true };
   element?.dispatchEvent(new KeyboardEvent('keydown', init));

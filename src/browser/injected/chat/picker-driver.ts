@@ -1,7 +1,8 @@
 import { sleep } from '../dom/sleep.ts';
 import { effortForLabel } from './effort-labels.ts';
+import { click, hover, pressKey } from './input.ts';
 import { Picker } from './picker.ts';
-import type { MenuRow, MenuSnapshot, PickerAction, PickerMap, PickerReply, PickerStep } from './types.ts';
+import type { MenuRow, MenuSnapshot, PickerMap, PickerReply, PickerStep } from './types.ts';
 
 class PickerFailure extends Error {
   constructor(
@@ -42,7 +43,7 @@ export class PickerDriver {
 
   /** Waits for the picker's button, which appears some time after the composer. */
   async arrive(waitMs: number): Promise<void> {
-    if (!(await this.act(null, ({ label }) => label !== null, waitMs)))
+    if (!(await this.waitFor(({ label }) => label !== null, waitMs)))
       throw new PickerFailure('the page has no model picker that we know');
   }
 
@@ -108,7 +109,7 @@ export class PickerDriver {
     if (!effortIn(this.snapshot.slider.label)) throw new PickerFailure("the slider's label cannot be read");
     const by = Math.sign(gap());
     while (gap() !== 0) if (Math.sign(gap()) !== by || !(await this.slide(by))) throw await absent();
-    if (this.snapshot.slider?.isLocked) throw await this.locked(this.snapshot.slider.label, null);
+    if (this.snapshot.slider?.isLocked) throw await this.locked(this.snapshot.slider.label, this.picker.sliderItem);
   }
 
   /** Sets a slider by position, counted from 1. Closes the menu and returns the button's label. */
@@ -120,7 +121,7 @@ export class PickerDriver {
       return stop - 1 - this.snapshot.slider.stop;
     };
     for (let left = Math.abs(await gap()); left > 0; left--) await this.slide(Math.sign(await gap()));
-    if (this.snapshot.slider?.isLocked) throw await this.locked(this.snapshot.slider.label, null);
+    if (this.snapshot.slider?.isLocked) throw await this.locked(this.snapshot.slider.label, this.picker.sliderItem);
     await this.close();
     if ((await gap()) !== 0) throw new PickerFailure('the slider did not stay there');
     await this.close();
@@ -147,8 +148,10 @@ export class PickerDriver {
 
   async close(): Promise<void> {
     // Escape may close only a submenu.
-    for (let left = MAX_SUBMENUS; this.snapshot.isOpen; left--)
-      if (left === 0 || !(await this.change({ kind: 'close' }))) throw new PickerFailure('the picker does not close');
+    for (let left = MAX_SUBMENUS; this.snapshot.isOpen; left--) {
+      if (left > 0) this.picker.close();
+      if (left === 0 || !(await this.waitForChange())) throw new PickerFailure('the picker does not close');
+    }
   }
 
   private readonly effortIn = (label: string): string | null => effortForLabel(this.map.efforts, label);
@@ -175,13 +178,15 @@ export class PickerDriver {
   private async reach(isThere: () => boolean): Promise<void> {
     const hasItems = ({ rows, submenus, slider }: MenuSnapshot): boolean =>
       rows.length + submenus.length > 0 || !!slider;
-    if (!this.snapshot.isOpen && !(await this.act({ kind: 'open' }, hasItems)))
-      throw new PickerFailure('the picker does not open');
+    if (!this.snapshot.isOpen) {
+      this.picker.open();
+      if (!(await this.waitFor(hasItems))) throw new PickerFailure('the picker does not open');
+    }
     for (const tried = new Set<string>(); !isThere() && tried.size < MAX_SUBMENUS;) {
       const index = this.snapshot.submenus.findIndex((submenu) => !tried.has(submenu));
       if (index < 0) return;
       tried.add(this.snapshot.submenus[index]!);
-      await this.change({ kind: 'submenu', index });
+      await this.openSubmenu(index);
     }
   }
 
@@ -191,22 +196,23 @@ export class PickerDriver {
     for (let step = 0; this.map.isVirtual && step < MAX_SCROLLS && !seen.has(wanted!); step++) {
       const isRendered = this.picker.scroll(step);
       if (!isRendered) break;
-      await this.act(null, isRendered);
+      await this.waitFor(isRendered);
       for (const row of this.modelRows) seen.set(row.label, row);
     }
     return seen.size > 0 ? [...seen.values()] : this.modelRows;
   }
 
   private async showMoreModels(): Promise<void> {
-    const index = this.snapshot.submenus.findIndex((submenu) =>
-      new RegExp(this.map.moreModels, 'i').test(submenu.trim()),
-    );
-    if (index >= 0) await this.change({ kind: 'submenu', index });
+    const moreModels = new RegExp(this.map.moreModels, 'i');
+    const index = this.snapshot.submenus.findIndex((submenu) => moreModels.test(submenu.trim()));
+    if (index >= 0) await this.openSubmenu(index);
   }
 
   private async check(row: MenuRow, index = this.snapshot.rows.indexOf(row)): Promise<void> {
-    if (row.isLocked) throw await this.locked(row.label, index);
-    if (!row.isChecked) await this.change({ kind: 'row', index });
+    if (row.isLocked) throw await this.locked(row.label, this.picker.rows[index]);
+    if (row.isChecked) return;
+    click(this.picker.rows[index]);
+    await this.waitForChange();
   }
 
   /** Moves the slider by one stop. Returns false at its end. */
@@ -214,26 +220,30 @@ export class PickerDriver {
     const from = this.snapshot.slider;
     if (!from || !(from.stop + by >= 0 && from.stop + by <= from.lastStop)) return false;
     const hasMoved = ({ slider }: MenuSnapshot): boolean => !!slider && slider.stop !== from.stop;
-    if (!(await this.act({ kind: 'slide', by }, hasMoved))) throw new PickerFailure('the slider does not move');
+    pressKey(this.picker.sliderItem, by > 0 ? 'ArrowRight' : 'ArrowLeft');
+    if (!(await this.waitFor(hasMoved))) throw new PickerFailure('the slider does not move');
     return true;
   }
 
-  private async locked(label: string, row: number | null): Promise<PickerFailure> {
-    await this.act({ kind: 'hover', row }, ({ note }) => note !== null);
+  private async locked(label: string, item: Element | undefined): Promise<PickerFailure> {
+    hover(item);
+    await this.waitFor(({ note }) => note !== null);
     return new PickerFailure(`${label} is greyed out`, this.snapshot.note ?? '');
   }
 
-  private change(act: PickerAction): Promise<boolean> {
-    const before = JSON.stringify(this.snapshot);
-    return this.act(act, (snapshot) => JSON.stringify(snapshot) !== before);
+  private async openSubmenu(index: number): Promise<void> {
+    hover(this.picker.submenus[index]);
+    click(this.picker.submenus[index]);
+    await this.waitForChange();
   }
 
-  private async act(
-    act: PickerAction | null,
-    isDone: (snapshot: MenuSnapshot) => boolean,
-    ms = this.reactMs,
-  ): Promise<boolean> {
-    if (act) this.picker.act(act);
+  /** Waits for the menu to differ from the last snapshot. */
+  private waitForChange(): Promise<boolean> {
+    const before = JSON.stringify(this.snapshot);
+    return this.waitFor((snapshot) => JSON.stringify(snapshot) !== before);
+  }
+
+  private async waitFor(isDone: (snapshot: MenuSnapshot) => boolean, ms = this.reactMs): Promise<boolean> {
     // A page that updates immediately does so in a microtask.
     await Promise.resolve();
     for (const until = performance.now() + ms; !isDone((this.snapshot = this.picker.snapshot()));) {

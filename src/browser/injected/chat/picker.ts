@@ -1,17 +1,8 @@
 import { innerTextOf } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
-import { click, press, pressKey } from './input.ts';
+import { press, pressKey } from './input.ts';
 import { shown } from './query.ts';
-import type { MenuRow, MenuSnapshot, PickerAction, PickerMap } from './types.ts';
-
-const POINTER_INIT = {
-  bubbles: true,
-  cancelable: true,
-  composed: true,
-  button: 0,
-  pointerType: 'mouse',
-  isPrimary: true,
-};
+import type { MenuRow, MenuSnapshot, PickerMap } from './types.ts';
 
 /** The visible text nodes in an element. Sites run them together without spaces, and put hidden ones among them. */
 function visibleTexts(element: Element): string[] {
@@ -64,25 +55,13 @@ export class Picker {
     };
   }
 
-  act(act: PickerAction): void {
-    const point = (target: Element | undefined, ...types: string[]): void =>
-      types.forEach((type) => target?.dispatchEvent(new PointerEvent(type, POINTER_INIT)));
-    switch (act.kind) {
-      case 'open':
-        return void press(this.trigger);
-      case 'close':
-        if (this.map.closesBy === 'trigger') return void press(this.trigger);
-        return pressKey(shown(this.map.menu).at(-1), 'Escape');
-      case 'slide':
-        return pressKey(this.sliderItem, act.by > 0 ? 'ArrowRight' : 'ArrowLeft');
-      case 'hover':
-        return point(act.row === null ? this.sliderItem : this.rows[act.row], 'pointerover', 'pointermove');
-      case 'submenu':
-        point(this.submenus[act.index], 'pointerover', 'pointermove');
-        return click(this.submenus[act.index]);
-      default:
-        return click(this.rows[act.index]);
-    }
+  open(): void {
+    press(this.trigger);
+  }
+
+  close(): void {
+    if (this.map.closesBy === 'trigger') press(this.trigger);
+    else pressKey(shown(this.map.menu).at(-1), 'Escape');
   }
 
   /** Scrolls to the `step`th third of a view. Returns a check that its middle is rendered, or null past the end. */
@@ -101,31 +80,31 @@ export class Picker {
     };
   }
 
-  private inMenu(selector: string): HTMLElement[] {
-    return shown(`:is(${this.map.menu}) :is(${selector})`);
-  }
-
-  private get trigger(): HTMLElement | undefined {
-    return shown(this.map.trigger).at(-1);
-  }
-
-  private get rows(): HTMLElement[] {
+  get rows(): HTMLElement[] {
     const { submenus } = this;
     return this.inMenu(this.map.row).filter((row) => !submenus.includes(row));
   }
 
   /** The menu item that receives the slider's arrow keys. */
-  private get sliderItem(): HTMLElement | undefined {
+  get sliderItem(): HTMLElement | undefined {
     return this.inMenu('[role="menuitem"]:has([role="slider"])').find((item) => !item.closest('[inert]'));
   }
 
   /** The items that only open another part of the menu. Other items might do anything, so are never pressed. */
-  private get submenus(): HTMLElement[] {
+  get submenus(): HTMLElement[] {
     const toggleText = new RegExp(`${this.map.toggleText}|${this.map.moreModels}`, 'i');
     return this.inMenu(`[role="menuitem"], button, ${this.map.toggle}`).filter(
       (item) =>
         !item.closest('[inert]') &&
         (item.matches(`[aria-haspopup="menu"], ${this.map.toggle}`) || toggleText.test(item.textContent.trim())),
     );
+  }
+
+  private inMenu(selector: string): HTMLElement[] {
+    return shown(`:is(${this.map.menu}) :is(${selector})`);
+  }
+
+  private get trigger(): HTMLElement | undefined {
+    return shown(this.map.trigger).at(-1);
   }
 }

@@ -32,7 +32,7 @@ function selectorFor(element: HTMLElement): string {
 
 /** The nonce of any surf prompt on the page, so that the fallback can be tried on that conversation. */
 function nonceOnPage(): string | undefined {
-  const request = sentinelRequestPattern().exec(findMessage(undefined, () => false)?.textContent ?? '')?.[0];
+  const request = sentinelRequestPattern().exec(findMessage()?.textContent ?? '')?.[0];
   return request && /:(\w+)\\?>$/.exec(request)?.[1];
 }
 

@@ -267,14 +267,6 @@ export interface MenuSnapshot {
   note: string | null;
 }
 
-export type PickerAction =
-  | { kind: 'open' }
-  | { kind: 'close' }
-  | { kind: 'row' | 'submenu'; index: number }
-  | { kind: 'slide'; by: number }
-  /** A null row means the slider. */
-  | { kind: 'hover'; row: number | null };
-
 export type PickerStep = 'arrive' | 'models' | 'efforts' | 'read' | 'setModel' | 'setEffort' | 'setStop' | 'close';
 
 export interface PickerReply {

@@ -69,6 +69,7 @@ function altered(element: Element, attribute: string, was: string | null): strin
 /** Records the document's changes. Its cost grows with the changes, whereas two snapshots would grow with the page. */
 class ChangeRecorder {
   changedAt: number | undefined;
+  readonly onChange = new EventTarget();
   private hasKeys = false;
   private dropped = 0;
   private readonly records: MutationRecord[] = [];
@@ -78,7 +79,7 @@ class ChangeRecorder {
   private readonly ending = new AbortController();
   private readonly observer = new MutationObserver((records) => records.forEach((record) => this.note(record)));
 
-  constructor(readonly onChange = new EventTarget()) {
+  constructor() {
     const options = { capture: true, signal: this.ending.signal };
     const kinds = { childList: true, characterDataOldValue: true, attributeOldValue: true };
     for (const root of allRoots())
@@ -91,11 +92,7 @@ class ChangeRecorder {
     addEventListener('change', noteField, options);
     addEventListener('keydown', () => (this.hasKeys = true), options);
     addEventListener('focusin', () => this.focusLine().length > 0 && this.touch(), options);
-    (window as { navigation?: EventTarget }).navigation?.addEventListener(
-      'currententrychange',
-      () => this.touch(),
-      options,
-    );
+    window.navigation?.addEventListener('currententrychange', () => this.touch(), options);
   }
 
   end(): void {

@@ -9,3 +9,5 @@ export class PageToolError extends Error {
     super(message);
   }
 }
+
+export const unusable = (message: string): PageToolError => new PageToolError('element_unusable', message);

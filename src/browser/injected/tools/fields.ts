@@ -2,7 +2,7 @@ import { focusedElement, isWithin } from '../dom/flat-tree.ts';
 import { sleep } from '../dom/sleep.ts';
 import { collapseSpaces, truncate } from '../dom/text.ts';
 import { isVisible } from '../dom/visibility.ts';
-import { PageToolError } from './error.ts';
+import { PageToolError, unusable } from './error.ts';
 import { describe, findOne, type Query } from './find.ts';
 import { assertEnabled, assertUncovered } from './pointer.ts';
 import { refOf } from './refs.ts';
@@ -53,7 +53,7 @@ export async function focusOn(query: Query | null, caret: 'end' | 'all' | null):
   if (!field) throw new PageToolError('element_not_found', 'No element has the focus, and none was named.');
   const what = describe(field);
   assertEnabled(field);
-  if (caret && field.matches('[readonly]')) throw new PageToolError('element_unusable', `${what} is read-only.`);
+  if (caret && field.matches('[readonly]')) throw unusable(`${what} is read-only.`);
   const hadFocus = focusedElement() === field;
   if (query) assertUncovered(field);
   let host = field;
@@ -63,15 +63,9 @@ export async function focusOn(query: Query | null, caret: 'end' | 'all' | null):
   // The page may react by re-rendering the field or moving the focus, which would misdirect the text.
   if (!hadFocus) await sleep();
   if (!isWithin(focusedElement(), host))
-    throw new PageToolError(
-      'element_unusable',
-      `${what} ${isVisible(field) ? 'cannot take the focus' : 'is not visible'}.`,
-    );
+    throw unusable(`${what} ${isVisible(field) ? 'cannot take the focus' : 'is not visible'}.`);
   if (caret && isActivatedBySpace(focusedElement()!))
-    throw new PageToolError(
-      'element_unusable',
-      `${what} takes no text, and a space would press it. For one key: surf key`,
-    );
+    throw unusable(`${what} takes no text, and a space would press it. For one key: surf key`);
   if (caret === 'all' || (caret === 'end' && !hadFocus)) {
     if (field.isContentEditable) getSelection()!.selectAllChildren(field);
     else (field as HTMLInputElement).select?.();
@@ -86,19 +80,15 @@ export function assertValidValue(query: Query, value: string): void {
   const field = findOne(query);
   if (!(field instanceof HTMLInputElement) || !/date|time|month|week|number/.test(field.type) || value === '') return;
   if (Object.assign(document.createElement('input'), { type: field.type }, { value: value.trim() }).value === '')
-    throw new PageToolError(
-      'element_unusable',
-      `${describe(field)} is for a ${field.type}, and takes no value of that form.`,
-    );
+    throw unusable(`${describe(field)} is for a ${field.type}, and takes no value of that form.`);
 }
 
 /** The indexes of the wanted options in a `select`. */
 export function optionIndexes(query: Query, wanted: string[], by?: 'value' | 'label' | 'index'): number[] {
   const list = findOne(query);
   if (!(list instanceof HTMLSelectElement))
-    throw new PageToolError('element_unusable', `${describe(list)} is not a <select>. Click it, and then the option.`);
-  if (wanted.length > 1 && !list.multiple)
-    throw new PageToolError('element_unusable', `${describe(list)} takes one option.`);
+    throw unusable(`${describe(list)} is not a <select>. Click it, and then the option.`);
+  if (wanted.length > 1 && !list.multiple) throw unusable(`${describe(list)} takes one option.`);
   if (isVisible(list)) assertUncovered(list);
   const options = [...list.options];
   return wanted.map((name) => {
@@ -108,7 +98,7 @@ export function optionIndexes(query: Query, wanted: string[], by?: 'value' | 'la
       index: options.filter(({ index }) => String(index) === name),
     };
     const [option, other] = by ? ways[by] : ways.value.length > 0 ? ways.value : ways.label;
-    if (option?.matches(':disabled')) throw new PageToolError('element_unusable', `The option "${name}" is disabled.`);
+    if (option?.matches(':disabled')) throw unusable(`The option "${name}" is disabled.`);
     if (option && other && other.value !== option.value)
       throw new PageToolError(
         'ambiguous_element',
@@ -137,5 +127,5 @@ export function paste(text: string, isHtml: boolean): void {
   if (!field.dispatchEvent(event)) return;
   const asMarkup = isHtml && field.isContentEditable;
   if (!document.execCommand(asMarkup ? 'insertHTML' : 'insertText', false, asMarkup ? text : plain))
-    throw new PageToolError('element_unusable', `${describe(field)} takes no text.`);
+    throw unusable(`${describe(field)} takes no text.`);
 }

@@ -1,6 +1,6 @@
 import { findAncestor, focusedElement } from '../dom/flat-tree.ts';
 import { elementAt } from '../dom/hit-test.ts';
-import { PageToolError } from './error.ts';
+import { unusable } from './error.ts';
 import { describe, findOne, type Query } from './find.ts';
 import { confirmPress, guardPress, pointFor } from './pointer.ts';
 
@@ -45,8 +45,7 @@ export function focusLink(query: Query): void {
   if (window !== top) focus();
   guardPress(link);
   link.focus();
-  if (focusedElement() !== link)
-    throw new PageToolError('element_unusable', `${describe(link)} takes no key. Add --trusted for the mouse.`);
+  if (focusedElement() !== link) throw unusable(`${describe(link)} takes no key. Add --trusted for the mouse.`);
 }
 
 export function confirmKeyClick(): void {
@@ -56,8 +55,5 @@ export function confirmKeyClick(): void {
   confirmPress();
   // An element that the press removed would get no click from a mouse either.
   if (own?.element.isConnected && !own.wasClicked)
-    throw new PageToolError(
-      'element_unusable',
-      `${describe(own.element)} took no click from a key. Add --trusted for the mouse.`,
-    );
+    throw unusable(`${describe(own.element)} took no click from a key. Add --trusted for the mouse.`);
 }

@@ -1,7 +1,7 @@
 import { findAncestor, parentOf } from '../dom/flat-tree.ts';
 import { elementAt, type Point } from '../dom/hit-test.ts';
 import { isVisible } from '../dom/visibility.ts';
-import { PageToolError } from './error.ts';
+import { PageToolError, unusable } from './error.ts';
 import { describe, findOne, type Query } from './find.ts';
 
 const PRESS_EVENTS = 'pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu'.split(' ');
@@ -39,7 +39,7 @@ function pointsOn(element: Element): Point[] {
 
 export function assertEnabled(element: Element): void {
   if (element.matches(':disabled') || element.closest('[aria-disabled=true]'))
-    throw new PageToolError('element_unusable', `${describe(element)} is disabled.`);
+    throw unusable(`${describe(element)} is disabled.`);
 }
 
 /** A point at which the pointer reaches the element, after scrolling if necessary. */
@@ -52,7 +52,7 @@ export function pointFor(element: Element): Point {
   if ((point ??= freePoint())) return point;
   const [middle] = surfaces.flatMap(pointsOn);
   const cover = middle && elementAt(middle);
-  if (!cover) throw new PageToolError('element_unusable', `${describe(element)} is not visible.`);
+  if (!cover) throw unusable(`${describe(element)} is not visible.`);
   throw new PageToolError('element_covered', `${describe(element)} is covered by ${describe(cover)}.`);
 }
 

@@ -1,7 +1,7 @@
 import type { ScrollView } from '../../../contract/page/act.ts';
 import { allRoots, findAncestor } from '../dom/flat-tree.ts';
 import { isVisible } from '../dom/visibility.ts';
-import { PageToolError } from './error.ts';
+import { unusable } from './error.ts';
 import { describe, findOne, type Query } from './find.ts';
 
 export type Direction = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
@@ -78,7 +78,7 @@ export async function scroll(
 
 export async function showElement(query: Query): Promise<string> {
   const element = findOne(query);
-  if (!isVisible(element)) throw new PageToolError('element_unusable', `${describe(element)} is not visible.`);
+  if (!isVisible(element)) throw unusable(`${describe(element)} is not visible.`);
   element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
   await nextPaint();
   return describe(element);

@@ -1,6 +1,6 @@
 import { childNodes, parentOf } from '../../dom/flat-tree.ts';
 import { collapseSpaces } from '../../dom/text.ts';
-import { isVisible } from '../../dom/visibility.ts';
+import { flowsInline, isVisible } from '../../dom/visibility.ts';
 import { closest, contains, nodesAfter } from '../query.ts';
 import { innerControl, isControl, isHiddenOrClipped, PAGE_CHROME } from './heuristics.ts';
 
@@ -38,7 +38,7 @@ export function isProse({ element, text }: Segment, paragraph?: Element): boolea
 
 export function blockOf(inner: HTMLElement): HTMLElement {
   let block = inner;
-  while (parentOf(block) && /^(inline|contents)/.test(getComputedStyle(block).display)) block = parentOf(block)!;
+  while (parentOf(block) && flowsInline(getComputedStyle(block).display)) block = parentOf(block)!;
   return block;
 }
 

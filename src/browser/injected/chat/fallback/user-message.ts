@@ -17,38 +17,27 @@ const isTitle = (element: Element): boolean =>
   isControl(element) ||
   getComputedStyle(element).textOverflow === 'ellipsis';
 
-function firstMatching(
-  pattern: RegExp,
-  within: Element,
-  isNoMessage: (element: Element) => boolean,
-): Element | undefined {
-  const matching = children(within).filter((child) => pattern.test(textIn(child)));
-  if (matching.length === 0) return within;
-  for (const child of matching) {
-    const found = !isSkipped(child) && !isTitle(child) && !isNoMessage(child);
-    const inner = found && firstMatching(pattern, child, isNoMessage);
-    if (inner) return inner;
-  }
-  return undefined;
-}
-
 /** Finds the first message that asks for this sentinel or, with no nonce, for any sentinel. */
-export function findMessage(
-  nonce: string | undefined,
-  isNoMessage: (element: Element) => boolean,
-): HTMLElement | undefined {
+export function findMessage(nonce?: string, isNoMessage?: (element: Element) => boolean): HTMLElement | undefined {
   const [pattern, body] = [sentinelRequestPattern(nonce), document.body as HTMLElement | null];
   if (!body || !pattern.test(textIn(body))) return undefined;
-  const found = firstMatching(pattern, body, isNoMessage);
-  return found && found !== body ? blockOf(found as HTMLElement) : undefined;
+
+  function firstMatching(within: HTMLElement): HTMLElement | undefined {
+    const matching = children(within).filter((child) => pattern.test(textIn(child)));
+    if (matching.length === 0) return within;
+    for (const child of matching) {
+      const inner = !isSkipped(child) && !isTitle(child) && !isNoMessage?.(child) && firstMatching(child);
+      if (inner) return inner;
+    }
+    return undefined;
+  }
+
+  const found = firstMatching(body);
+  return found && found !== body ? blockOf(found) : undefined;
 }
 
 /** Finds the next user message: one with the same markup as ours, or another round's prompt. */
-export function findNextMessage(
-  message: HTMLElement,
-  nonce: string,
-  box: Element | undefined,
-): HTMLElement | undefined {
+export function findNextMessage(message: HTMLElement, nonce: string, box?: Element): HTMLElement | undefined {
   const [signature, anyRequest] = [templateSignature(message), sentinelRequestPattern()];
   const segments = segmentsAfter(message, [box]);
   const hasOurMarkup = (element: Element): boolean =>
@@ -64,7 +53,7 @@ export function findNextMessage(
 
 /** Whether a conversation is rendered: the page has a surf prompt, or a message's action buttons. */
 export function showsMessages(): boolean {
-  if (findMessage(undefined, () => false)) return true;
+  if (findMessage()) return true;
   return controlsIn(document).some(
     (control) =>
       [NAMES.copy, NAMES.actions].some((name) => name.test(controlName(control))) &&

@@ -43,7 +43,7 @@ function normalizeCitation(replica: Replica, pill: Element): void {
 }
 
 /** Normalises links. A citation pill becomes a link or, if it has no URL, a placeholder with the source's name. */
-export function normalizeLinks(replica: Replica, citation: string | undefined): void {
+export function normalizeLinks(replica: Replica, citation: string): void {
   replica.each(citation, (pill) => normalizeCitation(replica, pill));
   // Remove the anchor icon next to a heading.
   replica.each('a[href^="#"]', (link) => isEmpty(link) && link.remove());

@@ -1,14 +1,7 @@
 import { textWithBreaks } from '../../dom/text.ts';
-import { EMPTY_CODE_BLOCK } from '../types.ts';
+import { EMPTY_CODE_BLOCK, NOTHING, type Layout } from '../types.ts';
 import { placeholder, PLACEHOLDER } from './placeholders.ts';
 import { ICON, TEXT_BLOCK, textsIn, type Replica } from './replica.ts';
-
-/** Selectors for a site's code blocks, and for their parts. */
-export interface CodeBlockSelectors {
-  codeBlock?: string;
-  codeText?: string;
-  codeHeader?: string;
-}
 
 const CONTROL = `button, ${ICON}`;
 /** In a code block's header, a control may also be a plain box with a button's role. */
@@ -39,7 +32,7 @@ function sourceIn(block: Element, codeText: string): Element {
     block.matches('pre') &&
     (block.querySelector(':scope > code ~ code') ||
       [...block.childNodes].some((node) => node instanceof Text && node.data.trim()));
-  return (!isAllCode && block.querySelector(codeText)) || block;
+  return (!isAllCode && block.querySelector(codeText === NOTHING ? 'code' : codeText)) || block;
 }
 
 /** A standard `pre`, with the file name from the block's header and any adjacent sentence, such as its output. */
@@ -65,10 +58,10 @@ function plainCodeBlock(replica: Replica, frame: Element, source: Element, heade
 }
 
 /** Keeps collapsed code if the block's header or preview is visible. Drops a block that shows only controls. */
-export function keepCollapsedCode(replica: Replica, { codeBlock, codeText }: CodeBlockSelectors): void {
+export function keepCollapsedCode(replica: Replica, { codeBlock, codeText }: Layout): void {
   const isHidden = (part: Element): boolean => replica.hidden.has(part);
   replica.each(codeBlock, (block) => {
-    const source = sourceIn(block, codeText ?? 'code');
+    const source = sourceIn(block, codeText);
     const shows = textsIn(block, (part) => isHidden(part) || part.matches(CONTROL)).length > 0;
     const mayShowPicture = !!block.querySelector(':is(svg, img, canvas, iframe):not(button *)');
     if (!shows && !mayShowPicture && source.textContent.trim()) replica.hidden.add(block);
@@ -77,15 +70,15 @@ export function keepCollapsedCode(replica: Replica, { codeBlock, codeText }: Cod
   });
 }
 
-export function normalizeCodeBlocks(replica: Replica, selectors: CodeBlockSelectors): void {
+export function normalizeCodeBlocks(replica: Replica, layout: Layout): void {
   const done = new Set<Element>();
-  const normalize = (block: Element, { codeText = 'code', codeHeader }: CodeBlockSelectors): void => {
+  const normalize = (block: Element, codeText = NOTHING, codeHeader = NOTHING): void => {
     if (done.has(block)) return;
     // A block may show the picture that its code produces, instead of the code or next to it.
     const pictures = [...block.querySelectorAll(`${PLACEHOLDER}, img`)].filter((part) => !part.closest(CONTROL));
     for (const picture of pictures) picture.remove();
     const source = sourceIn(block, codeText);
-    const header = codeHeader ? block.querySelector(codeHeader) : null;
+    const header = block.querySelector(codeHeader);
     const frame = header ? block : frameOf(block, source, replica.root);
     for (const control of source.querySelectorAll(CONTROL)) control.remove();
     const isOnlyPicture = pictures.length > 0 && !/\S\s+\S/.test(textsIn(source).join(' '));
@@ -93,6 +86,6 @@ export function normalizeCodeBlocks(replica: Replica, selectors: CodeBlockSelect
     for (const part of parts) done.add(part);
     frame.replaceWith(...parts, ...pictures.map((picture) => replica.element('p', picture)));
   };
-  replica.each(selectors.codeBlock, (block) => normalize(block, selectors));
-  replica.each('pre', (block) => normalize(block, {}));
+  replica.each(layout.codeBlock, (block) => normalize(block, layout.codeText, layout.codeHeader));
+  replica.each('pre', (block) => normalize(block));
 }

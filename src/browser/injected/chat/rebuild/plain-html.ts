@@ -1,14 +1,9 @@
-import { NOTHING, type Layout } from '../types.ts';
+import type { Layout } from '../types.ts';
 import { normalizeLinks } from './citations.ts';
 import { keepCollapsedCode, normalizeCodeBlocks } from './code-blocks.ts';
 import { normalizeFormulas } from './formulas.ts';
 import { normalizeCard, normalizeMedia, PLACEHOLDER, rescueButtonContent } from './placeholders.ts';
 import { ICON, Replica, TEXT_BLOCK, unwrap } from './replica.ts';
-
-/** Selectors for the parts of an answer that have site-specific markup. Without one, standard HTML is assumed. */
-type Markup = Partial<
-  Pick<Layout, 'furniture' | 'card' | 'citation' | 'inlineCode' | 'codeBlock' | 'codeText' | 'codeHeader'>
->;
 
 const NEVER_TEXT = `${ICON}, button, [role="status"]`;
 const BLOCK = `div, pre, ul, ol, table, ${TEXT_BLOCK}`;
@@ -71,32 +66,31 @@ function normalizeStructure(replica: Replica): void {
  * Converts an answer's blocks to plain HTML: code, formulas, citations and links in standard form, placeholders for
  * non-text content, and no controls. The elements in `omitted` are left out.
  */
-export function plainHtml(answer: Element | Element[], selectors: Markup = {}, omitted: Element[] = []): string {
-  const markup: Markup = Object.fromEntries(Object.entries(selectors).filter(([, selector]) => selector !== NOTHING));
-  const replica = new Replica([answer].flat(), omitted);
+export function plainHtml(blocks: Element[], layout: Layout, omitted: Element[]): string {
+  const replica = new Replica(blocks, omitted);
 
   // These two steps read hidden elements, which are removed before the other steps.
   normalizeFormulas(replica);
-  keepCollapsedCode(replica, markup);
+  keepCollapsedCode(replica, layout);
   for (const part of replica.hidden) part.remove();
 
   replica.each('*', (part) => replica.styleOf(part)?.isIconFont && !part.firstElementChild && part.replaceChildren());
-  replica.each(markup.card, (card) => normalizeCard(replica, card));
+  replica.each(layout.card, (card) => normalizeCard(replica, card));
   normalizeMedia(replica);
-  normalizeCodeBlocks(replica, markup);
-  normalizeLinks(replica, markup.citation);
+  normalizeCodeBlocks(replica, layout);
+  normalizeLinks(replica, layout.citation);
   // A `div` may be inline in a sentence, such as the wrapper of a tooltip's target.
   replica.each('div', (box) => {
     const flows = replica.styleOf(box)?.isInline && !box.querySelector(BLOCK) && box.parentElement!.closest(TEXT_BLOCK);
-    if (flows && !(markup.furniture && box.matches(markup.furniture))) unwrap(box);
+    if (flows && !box.matches(layout.furniture)) unwrap(box);
   });
   replica.each('button', (button) => rescueButtonContent(replica, button));
-  replica.each(markup.furniture, (part) => part.remove());
+  replica.each(layout.furniture, (part) => part.remove());
   replica.each(NEVER_TEXT, (part) => part.remove());
   replica.each('[aria-hidden="true"]', (part) => isDecoration(part) && part.remove());
 
   const normalizeCode = (code: Element): void => code.replaceWith(replica.element('code', code.textContent));
-  replica.each(markup.inlineCode, (code) => !code.querySelector('a') && normalizeCode(code));
+  replica.each(layout.inlineCode, (code) => !code.querySelector('a') && normalizeCode(code));
   replica.each('span:not(a *, :has(a))', (part) => replica.styleOf(part)?.startsMonospace && normalizeCode(part));
   normalizeStructure(replica);
   return replica.root.innerHTML.replaceAll(/(?<=<\/a>\s*)\u200B/g, '');

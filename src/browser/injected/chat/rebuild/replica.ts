@@ -60,8 +60,8 @@ export class Replica {
   }
 
   /** Calls `change` on each match in document order, skipping those that an earlier change removed. */
-  each(selector: string | undefined, change: (found: HTMLElement) => unknown): void {
-    for (const found of selector ? this.root.querySelectorAll<HTMLElement>(`:scope > div :is(${selector})`) : [])
+  each(selector: string, change: (found: HTMLElement) => unknown): void {
+    for (const found of this.root.querySelectorAll<HTMLElement>(`:scope > div :is(${selector})`))
       if (this.root.contains(found)) change(found);
   }
 

@@ -1,4 +1,5 @@
 import type { RankedElement } from '../../../../contract/page/perception-views.ts';
+import type { Point } from '../../dom/hit-test.ts';
 import { CONTROLS, FIELDS, TOGGLES } from '../aria.ts';
 import { decode, densityOf, encode, newCanvas, type Picture } from '../read/images.ts';
 
@@ -12,11 +13,7 @@ function colorOf(role: string): string {
 }
 
 /** Draws numbered boxes on a screenshot, never on the page. `origin` is the position of the elements' frame. */
-export async function annotate(
-  base64: string,
-  elements: RankedElement[],
-  origin: { x: number; y: number },
-): Promise<Picture> {
+export async function annotate(base64: string, elements: RankedElement[], origin: Point): Promise<Picture> {
   const image = await decode(base64);
   const context = newCanvas(image.width, image.height);
   context.drawImage(image, 0, 0);

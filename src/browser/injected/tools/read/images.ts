@@ -103,17 +103,8 @@ export async function stitch(parts: { base64: string; strip: Box; offset: number
   for (const { base64, strip, offset } of parts) {
     const { x, y, width, height } = scaled(strip, density);
     const image = await decode(base64);
-    context.drawImage(
-      image,
-      Math.round(x),
-      Math.round(y),
-      width,
-      height,
-      0,
-      Math.round(offset * density),
-      width,
-      height,
-    );
+    const [fromX, fromY, toY] = [Math.round(x), Math.round(y), Math.round(offset * density)];
+    context.drawImage(image, fromX, fromY, width, height, 0, toY, width, height);
     image.close();
   }
   return encode(context, { format: 'png' });

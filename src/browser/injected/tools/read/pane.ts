@@ -2,7 +2,7 @@ import type { Box } from '../../../../contract/page/read-views.ts';
 import { ancestors, findAncestor } from '../../dom/flat-tree.ts';
 import { elementAt } from '../../dom/hit-test.ts';
 import { isVisible } from '../../dom/visibility.ts';
-import { PageToolError } from '../error.ts';
+import { unusable } from '../error.ts';
 import { describe, findOne, type Query } from '../find.ts';
 import { refOf } from '../refs.ts';
 import { documentScroller, scrolls } from '../scroll.ts';
@@ -13,8 +13,7 @@ let open: { pane: Element; scrollPositions: [Element, number, number][] } | unde
 export function assertVisible(query: Query): void {
   const element = findOne(query);
   const { width, height } = element.getBoundingClientRect();
-  if (!isVisible(element) || width * height === 0)
-    throw new PageToolError('element_unusable', `${describe(element)} is not shown.`);
+  if (!isVisible(element) || width * height === 0) throw unusable(`${describe(element)} is not shown.`);
 }
 
 export function openPane(query: Query) {

@@ -93,8 +93,8 @@ export function treeOf(root: Element, includeHidden = false): Item[] {
     visitChildren(element, inner, showsText);
     endRun(inner);
     const children = inner.items;
-    if (!kind && (element === root || children.length < GROUP_SIZE)) for (const one of children) outer.items.push(one);
-    else if (kind) outer.items.push({ kind, element, role, name, isHidden, children });
+    if (kind) outer.items.push({ kind, element, role, name, isHidden, children });
+    else if (element === root || children.length < GROUP_SIZE) for (const one of children) outer.items.push(one);
     else
       outer.items.push({ kind: 'structure', element, role, name: accessibleName(element, role), isHidden, children });
   }
