@@ -100,7 +100,9 @@ export function testReaderLaws(name: string, createParser: () => Parser, ...stre
   test(`${name}: a stream that is cut before the answer's end is never finished`, () => {
     const cutAt = (place: number): Stream[] => changedAt(streams, place, (piece, at) => piece.subarray(0, at), true);
     fc.assert(
-      fc.property(places, (place) => void expect(isWrong(read(cutAt(place)))).toBe(false)),
+      fc.property(places, (place) => {
+        expect(isWrong(read(cutAt(place)))).toBe(false);
+      }),
       options,
     );
   });

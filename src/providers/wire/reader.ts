@@ -117,7 +117,8 @@ export class Reader {
     try {
       return this.parser && step(this.parser);
     } catch {
-      return void this.abandon();
+      this.abandon();
+      return undefined;
     }
   }
 }
