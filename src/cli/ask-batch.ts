@@ -59,7 +59,7 @@ function assertFitsBatch(asked: BatchInput): void {
   if (asked.output_dir) assertWritable(asked.output_dir, 'folder');
 }
 
-function placeOutput(path: string): string {
+function resolveOutput(path: string): string {
   assertWritable(resolve(path), 'file');
   return resolve(path);
 }
@@ -99,8 +99,9 @@ export async function askBatch(asked: BatchInput, invocation: Invocation): Promi
   const { batch: file, output_dir, detach, dry_run, allow_sensitive: _, allow_file: __, ...flags } = asked;
   await scanAttachments(asked, invocation);
   assertFitsBatch(asked);
-  const { readBatch, queueBatch, useSitesOf } = await import('../local/index.ts');
-  useSitesOf(client.paths);
+  const { readBatch } = await import('../local/rounds/batch-file.ts');
+  const { queueBatch } = await import('../local/rounds/batch.ts');
+  (await import('../local/site-names.ts')).loadSiteNames(client.paths);
   const text = await readBatchFile(file);
   if ((await readPiped(asked, invocation)).piped.length > 0)
     throw misuse('ask', 'With --batch, stdin cannot be context. Attach it with --file -, or add --no-stdin.');
@@ -108,7 +109,7 @@ export async function askBatch(asked: BatchInput, invocation: Invocation): Promi
     file,
     flags: (await attachFiles({ ...flags, dry_run }, invocation)) as never,
     settings: client.configuration.settings,
-    placeOutput,
+    resolveOutput,
   });
   if (dry_run) {
     const rounds = lines.map(({ line, asked: { key, label, prompt } }) => ({ line, key, label, prompt }));

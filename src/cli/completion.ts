@@ -35,9 +35,8 @@ async function valuesOf(
   if (isPath || field === 'files') return syntax.endsWith('<DIR>') ? ':folders' : ':files';
   if (!isOurs) return [];
   if (field === 'provider' || field === 'judge') {
-    const { providerNames, useSitesOf } = await import('../local/index.ts');
-    useSitesOf(await homePaths());
-    return plain(providerNames());
+    const { loadSiteNames } = await import('../local/site-names.ts');
+    return plain(loadSiteNames(await homePaths()));
   }
   if (field === 'workflow') {
     const { runLibraryCommand } = await import('../workflows/index.ts');

@@ -9,6 +9,7 @@ import {
   localProfileNames,
   prefersExtension,
   PROFILE_NAME,
+  profileNamesIn,
 } from '../home/profiles.ts';
 import { findBrowser } from '../home/programs.ts';
 import { machineWith, readMachines } from '../store/machines.ts';
@@ -82,10 +83,6 @@ export async function ownProfile(call: Call, named: string | undefined): Promise
       hint: 'Run this there, or choose another --profile.',
     });
   return create(call, name);
-}
-
-export function profileNamesIn(list: string | null | undefined): string[] {
-  return [...new Set(list?.split(',').map((name) => name.trim()))];
 }
 
 async function isReachable({ hub }: Call, profile: string): Promise<boolean> {

@@ -64,3 +64,8 @@ export function managedBrowsers(paths: Paths): Pick<LocalProfile, 'folder' | 'pr
   }));
   return [{ folder: paths.browserProfile, process: ProcessFile.of(paths, 'browser') }, ...added];
 }
+
+/** The names in a value of `--profile`, which may be a list with commas. */
+export function profileNamesIn(list: string | null | undefined): string[] {
+  return [...new Set(list?.split(',').map((name) => name.trim()))];
+}

@@ -3,11 +3,11 @@ import type { Client } from '../client/index.ts';
 
 /** The local commands, for a caller in this process. Their code is loaded when one is first used. */
 export function localCommands(client: Client, signal: AbortSignal): LocalCommands {
-  const load = () => import('./index.ts');
+  const dryRuns = () => import('./rounds/dry-run.ts');
   return {
     run: async (name, input, update = () => {}) =>
-      (await load()).runLocally(name, input, { client, signal, update }) as Promise<never>,
-    dryRun: async (name, input) => (await load()).dryRun(name, input, client.configuration),
-    sourcesDryRun: async (input) => (await load()).sourcesDryRun(input, client.configuration),
+      (await import('./index.ts')).runLocally(name, input, { client, signal, update }) as Promise<never>,
+    dryRun: async (name, input) => (await dryRuns()).dryRun(name, input, client.configuration),
+    sourcesDryRun: async (input) => (await dryRuns()).sourcesDryRun(input, client.configuration),
   };
 }

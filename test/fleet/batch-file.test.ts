@@ -5,10 +5,15 @@ import { expect } from 'vitest';
 import { MAX_BATCH_LINES } from '../../src/base/limits.ts';
 import { parseSettings } from '../../src/home/settings.ts';
 import { decodeText } from '../../src/base/text.ts';
-import { readBatch } from '../../src/local/batch-file.ts';
+import { readBatch } from '../../src/local/rounds/batch-file.ts';
 import { test } from '../cli/shell.ts';
 
-const reading = { file: 'b.jsonl', flags: {}, settings: parseSettings({}), placeOutput: (path: string) => `/${path}` };
+const reading = {
+  file: 'b.jsonl',
+  flags: {},
+  settings: parseSettings({}),
+  resolveOutput: (path: string) => `/${path}`,
+};
 const read = (text: string) => readBatch(text, reading);
 const keysOf = (...prompts: string[]) =>
   read(prompts.map((prompt) => JSON.stringify(prompt)).join('\n')).map(({ asked }) => asked.key);

@@ -12,8 +12,8 @@ import { inspect } from '../../src/base/file-type.ts';
 import { readBinding } from '../../src/home/projects.ts';
 import { loadConfiguration, parseSettings, settingTable } from '../../src/home/settings.ts';
 import { decodeText } from '../../src/base/text.ts';
-import { readBatch } from '../../src/local/batch-file.ts';
-import { verify } from '../../src/local/verify.ts';
+import { readBatch } from '../../src/local/rounds/batch-file.ts';
+import { verify } from '../../src/local/rounds/verify.ts';
 import { jsonOf, runs, textOf, unlessRefused } from './support.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'surf-fuzz-'));
@@ -71,7 +71,7 @@ test("whatever config.json holds, it gives settings of the defaults' kinds or is
 });
 
 test('a line of a batch is a round with a key, or is refused by its number', () => {
-  const reading = { file: 'b', flags: {}, settings: parseSettings({}), placeOutput: (path: string) => `/${path}` };
+  const reading = { file: 'b', flags: {}, settings: parseSettings({}), resolveOutput: (path: string) => `/${path}` };
   const fields = ['prompt', 'key', 'label', 'provider', 'model', 'effort', 'url', 'output', 'deadline'];
   const line = jsonOf(fields, ['Hi', 'claude', 'pro', '5m', 'https://chatgpt.com/', '\0', '\uD800', 'constructor']);
   const property = fc.property(line, (given) => {

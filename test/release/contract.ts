@@ -89,7 +89,7 @@ function webhookTerms(): Entry[] {
 function otherVariables(): string[] {
   const compat = readdirSync(new URL('../../src/compat', import.meta.url), { recursive: true, encoding: 'utf8' });
   const files = compat.filter((name) => name.endsWith('.ts')).map((name) => `src/compat/${name}`);
-  return [...files.toSorted(), 'src/home/settings.ts', 'src/local/cdp.ts'].flatMap((file) =>
+  return [...files.toSorted(), 'src/home/settings.ts', 'src/local/setup/cdp.ts'].flatMap((file) =>
     foundIn(file, /(?:env\.|environment\.|isOn\(')([A-Z_]+)/g),
   );
 }

@@ -6,7 +6,7 @@ import { commands, type OutputOf } from '../../contract/index.ts';
 import { parseInput } from '../../contract/parse-input.ts';
 import { auditFields, saveFields } from '../../contract/rounds/modes.ts';
 import { saveArtifacts } from '../../engine/output/artifacts.ts';
-import { profileNamesIn } from '../../engine/profile-choice.ts';
+import { profileNamesIn } from '../../home/profiles.ts';
 import { withFilesCopied } from '../../engine/rounds/attachments.ts';
 import { ensureLastPart, followUpId } from '../../engine/rounds/continuations.ts';
 import { assertQueueable, loadQueued, queuePrompt } from '../../engine/rounds/create.ts';

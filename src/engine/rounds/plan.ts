@@ -12,7 +12,7 @@ import { normalizePrompt } from '../../contract/rounds/prompt.ts';
 import { sha256 } from '../../base/files.ts';
 import type { Settings } from '../../home/settings.ts';
 import { providerAt, providerNamed } from '../../providers/index.ts';
-import { profileNamesIn } from '../profile-choice.ts';
+import { profileNamesIn } from '../../home/profiles.ts';
 import { assertAble, assertSupported } from '../sites/abilities.ts';
 import { modesOf, withInstructions } from './modes.ts';
 import type { Provider } from '../../providers/provider.ts';

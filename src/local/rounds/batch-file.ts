@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
-import { planRound, messageOptions, type AskInput } from '../engine/rounds/plan.ts';
-import { parseInput } from '../contract/parse-input.ts';
-import { failureOf, SurfError } from '../base/errors.ts';
-import { commands } from '../contract/index.ts';
-import { MAX_BATCH_LINES } from '../base/limits.ts';
-import { sha256 } from '../base/files.ts';
-import { readJsonc } from '../base/jsonc.ts';
-import type { Settings } from '../home/settings.ts';
+import { planRound, messageOptions, type AskInput } from '../../engine/rounds/plan.ts';
+import { parseInput } from '../../contract/parse-input.ts';
+import { failureOf, SurfError } from '../../base/errors.ts';
+import { commands } from '../../contract/index.ts';
+import { MAX_BATCH_LINES } from '../../base/limits.ts';
+import { sha256 } from '../../base/files.ts';
+import { readJsonc } from '../../base/jsonc.ts';
+import type { Settings } from '../../home/settings.ts';
 
 const LINE_FIELDS = ['prompt', 'key', 'label', 'provider', 'profile', 'model', 'effort', 'url', 'output', 'deadline'];
 
@@ -33,26 +33,26 @@ function fieldsOf(text: string): Record<string, unknown> {
   return Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null));
 }
 
-interface Reading {
+interface BatchOptions {
   file: string;
   /** The command's flags, which a line's own fields override. */
   flags: Partial<AskInput>;
   settings: Settings;
   /** Makes a line's `output` absolute, or throws if it cannot be written. */
-  placeOutput: (path: string) => string;
+  resolveOutput: (path: string) => string;
 }
 
 /**
  * Checks every line. One without a key gets a key made of its label and what it asks, not of its position, so that
  * lines can be added anywhere, or the flags changed, and a rerun still asks only what is new.
  */
-export function readBatch(text: string, { file, flags, settings, placeOutput }: Reading): BatchLine[] {
+export function readBatch(text: string, { file, flags, settings, resolveOutput }: BatchOptions): BatchLine[] {
   const repeats = new Map<string, number>();
   const firstWith = new Map<string, number>();
 
   function read(source: string, line: number): BatchLine {
     const asked = parseInput(commands.ask, { ...flags, label: flags.label ?? basename(file), ...fieldsOf(source) });
-    if (asked.output) asked.output = placeOutput(asked.output);
+    if (asked.output) asked.output = resolveOutput(asked.output);
     const { request } = planRound(asked, settings);
     const { promptHash, provider, url, fingerprint } = request;
     for (const claim of [asked.key && `key "${asked.key}"`, asked.output && `output ${asked.output}`]) {

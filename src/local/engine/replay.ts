@@ -1,18 +1,18 @@
-import { closedAnswer, nonceOf } from '../../machines/round/sentinel.ts';
-import { failureOf } from '../base/errors.ts';
-import { injectChatScript } from '../browser/hub/chat-script.ts';
-import { linkTimes, openLink } from '../browser/links/link.ts';
-import { toMarkdown } from '../browser/markdown.ts';
-import type { Client } from '../client/index.ts';
-import type { Check } from '../contract/views/checks.ts';
-import { useSitesOf } from '../engine/sites/abilities.ts';
-import { findBrowser } from '../home/programs.ts';
-import type { Settings } from '../home/settings.ts';
-import { providerNamed } from '../providers/index.ts';
-import type { Provider } from '../providers/provider.ts';
-import { quoted, replayChecks, type Finding } from '../providers/report/checks.ts';
-import { readReport, type SiteReport } from '../providers/report/file.ts';
-import { startScratchBrowser } from './scratch-browser.ts';
+import { closedAnswer, nonceOf } from '../../../machines/round/sentinel.ts';
+import { failureOf } from '../../base/errors.ts';
+import { injectChatScript } from '../../browser/hub/chat-script.ts';
+import { linkTimes, openLink } from '../../browser/links/link.ts';
+import { toMarkdown } from '../../browser/markdown.ts';
+import type { Client } from '../../client/index.ts';
+import type { Check } from '../../contract/views/checks.ts';
+import { useSitesOf } from '../../engine/sites/abilities.ts';
+import { findBrowser } from '../../home/programs.ts';
+import type { Settings } from '../../home/settings.ts';
+import { providerNamed } from '../../providers/index.ts';
+import type { Provider } from '../../providers/provider.ts';
+import { quoted, replayChecks, type Finding } from '../../providers/report/checks.ts';
+import { readReport, type SiteReport } from '../../providers/report/file.ts';
+import { startScratchBrowser } from '../scratch-browser.ts';
 
 const NO_NETWORK = ['--host-resolver-rules=MAP * ~NOTFOUND', '--no-proxy-server'];
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { Client } from '../client/index.ts';
-import { SurfError } from '../base/errors.ts';
-import { profileNamesIn } from '../engine/profile-choice.ts';
+import type { Client } from '../../client/index.ts';
+import { SurfError } from '../../base/errors.ts';
+import { profileNamesIn } from '../../home/profiles.ts';
 import { badLine, type BatchLine } from './batch-file.ts';
 
 export interface Queued {

@@ -1,10 +1,10 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { shellWord } from '../../base/shell-quote.ts';
-import { extensionFiles } from '../../home/extension.ts';
-import { bundled, type Paths } from '../../home/paths.ts';
-import { decodeText } from '../../base/text.ts';
+import { shellWord } from '../../../base/shell-quote.ts';
+import { extensionFiles } from '../../../home/extension.ts';
+import { bundled, type Paths } from '../../../home/paths.ts';
+import { decodeText } from '../../../base/text.ts';
 
 /** A JSON file's content. Undefined for a file that is missing or is not JSON. */
 export function readJson(file: string): unknown {

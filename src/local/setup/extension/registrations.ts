@@ -3,11 +3,11 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { SurfError } from '../../base/errors.ts';
-import { HOST_NAME } from '../../contract/extension-protocol.ts';
-import { browserNames, type BrowserName } from '../../contract/setup/extension.ts';
-import { extensionFiles, isInstalled } from '../../home/extension.ts';
-import type { Paths } from '../../home/paths.ts';
+import { SurfError } from '../../../base/errors.ts';
+import { HOST_NAME } from '../../../contract/extension-protocol.ts';
+import { browserNames, type BrowserName } from '../../../contract/setup/extension.ts';
+import { extensionFiles, isInstalled } from '../../../home/extension.ts';
+import type { Paths } from '../../../home/paths.ts';
 import { readJson } from './package.ts';
 
 const dataFolders: Record<BrowserName, { linux: string; darwin: string }> = {

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { SurfError } from '../../base/errors.ts';
-import { EXTENSION_ID } from '../../contract/extension-protocol.ts';
-import type { BrowserName } from '../../contract/setup/extension.ts';
-import { extensionFiles } from '../../home/extension.ts';
-import type { Paths } from '../../home/paths.ts';
+import { SurfError } from '../../../base/errors.ts';
+import { EXTENSION_ID } from '../../../contract/extension-protocol.ts';
+import type { BrowserName } from '../../../contract/setup/extension.ts';
+import { extensionFiles } from '../../../home/extension.ts';
+import type { Paths } from '../../../home/paths.ts';
 import { manifestIn, packaged } from './package.ts';
 import { manifestsFor, originOf, readHostManifest, registered } from './registrations.ts';
 

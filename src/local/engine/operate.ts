@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { quitBrowser } from '../browser/links/quit.ts';
-import { stopEngine } from '../client/lifecycle.ts';
-import { commands } from '../contract/index.ts';
-import { parseJson } from '../base/json-lines.ts';
-import { managedBrowsers } from '../home/profiles.ts';
-import { settingTable, withoutPassword, type Settings } from '../home/settings.ts';
-import { forgetStore } from '../home/store-address.ts';
-import type { LocalHandler } from './context.ts';
+import { quitBrowser } from '../../browser/links/quit.ts';
+import { stopEngine } from '../../client/lifecycle.ts';
+import { commands } from '../../contract/index.ts';
+import { parseJson } from '../../base/json-lines.ts';
+import { managedBrowsers } from '../../home/profiles.ts';
+import { settingTable, withoutPassword, type Settings } from '../../home/settings.ts';
+import { forgetStore } from '../../home/store-address.ts';
+import type { LocalHandler } from '../handler.ts';
 
 export const down: LocalHandler<'down'> = async ({ browser, forget_store }, { client: { paths } }) => {
   const stopped = await stopEngine(paths);

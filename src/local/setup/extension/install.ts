@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { errnoOf, failure, messageOf, SurfError } from '../../base/errors.ts';
-import { EXTENSION_ID } from '../../contract/extension-protocol.ts';
-import type { ParsedInputOf } from '../../contract/index.ts';
-import { extensionFiles, isInstalled } from '../../home/extension.ts';
-import { makeHome, type Paths } from '../../home/paths.ts';
-import type { LocalHandler } from '../context.ts';
+import { errnoOf, failure, messageOf, SurfError } from '../../../base/errors.ts';
+import { EXTENSION_ID } from '../../../contract/extension-protocol.ts';
+import type { ParsedInputOf } from '../../../contract/index.ts';
+import { extensionFiles, isInstalled } from '../../../home/extension.ts';
+import { makeHome, type Paths } from '../../../home/paths.ts';
+import type { LocalHandler } from '../../handler.ts';
 import { reviewLinks } from './linked.ts';
 import { manifestIn, packaged, unpack } from './package.ts';
 import { manifestsFor, manifestUnder, readHostManifest, register, registered } from './registrations.ts';
@@ -21,7 +21,7 @@ function manifestsToWrite({ browser, user_data_dir }: ParsedInputOf<'install'>, 
   });
 }
 
-function writing(write: () => void): void {
+function reportingWriteErrors(write: () => void): void {
   try {
     write();
   } catch (error) {
@@ -39,7 +39,7 @@ export const install: LocalHandler<'install'> = async (input, { client }) => {
   const ids = [...new Set([EXTENSION_ID, input.extension_id ?? EXTENSION_ID])];
   const others = manifests.flatMap((file) => readHostManifest(file)?.path ?? []).filter((path) => path !== launcher);
   const wasInstalled = isInstalled(paths);
-  writing(() => {
+  reportingWriteErrors(() => {
     makeHome(paths);
     unpack(paths);
     register(paths, manifests, ids);
@@ -68,7 +68,7 @@ export const uninstall: LocalHandler<'uninstall'> = async (_, { client }) => {
 };
 
 export const buildExtension: LocalHandler<'extension.build'> = async (_, { client: { paths } }) => {
-  writing(() => unpack(paths));
+  reportingWriteErrors(() => unpack(paths));
   return { folder: extensionFiles(paths).unpacked, build: packaged().version_name };
 };
 
@@ -85,7 +85,7 @@ export const isExtensionFresh: LocalHandler<'extension.fresh'> = async (_, { cli
 };
 
 export const reloadExtension: LocalHandler<'extension.reload'> = async (input, { client, signal }) => {
-  if (isInstalled(client.paths)) writing(() => unpack(client.paths));
+  if (isInstalled(client.paths)) reportingWriteErrors(() => unpack(client.paths));
   const reloaded = await client.call('restart-extension', input, { signal });
   if (reloaded.build === packaged().version_name) return reloaded;
   throw new SurfError('extension_outdated', `The browser loads ${reloaded.build}, from some other folder.`, {

@@ -1,17 +1,17 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import type { Client } from '../client/index.ts';
-import type { Check } from '../contract/views/checks.ts';
-import type { EngineView } from '../contract/views/engine.ts';
-import { failure, failureOf, SurfError } from '../base/errors.ts';
-import type { OutputOf } from '../contract/index.ts';
-import { isInstalled } from '../home/extension.ts';
-import { findBrowser, findDisplay, findRedis, HEADLESS_WARNING } from '../home/programs.ts';
-import { redisFailure } from '../home/redis-errors.ts';
-import { withoutPassword } from '../home/settings.ts';
-import type { LocalHandler } from './context.ts';
-import { checkFolder, checkHost, checkRegistration } from './extension/checks.ts';
-import { packaged } from './extension/package.ts';
-import { reviewLinks } from './extension/linked.ts';
+import type { Client } from '../../client/index.ts';
+import type { Check } from '../../contract/views/checks.ts';
+import type { EngineView } from '../../contract/views/engine.ts';
+import { failure, failureOf, SurfError } from '../../base/errors.ts';
+import type { OutputOf } from '../../contract/index.ts';
+import { isInstalled } from '../../home/extension.ts';
+import { findBrowser, findDisplay, findRedis, HEADLESS_WARNING } from '../../home/programs.ts';
+import { redisFailure } from '../../home/redis-errors.ts';
+import { withoutPassword } from '../../home/settings.ts';
+import type { LocalHandler } from '../handler.ts';
+import { checkFolder, checkHost, checkRegistration } from '../setup/extension/checks.ts';
+import { packaged } from '../setup/extension/package.ts';
+import { reviewLinks } from '../setup/extension/linked.ts';
 
 function failing(name: string, error: unknown): Check {
   const { message, hint } = failureOf(error);

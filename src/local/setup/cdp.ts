@@ -1,15 +1,15 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { chromeAddress, launchChrome } from '../browser/links/chrome.ts';
-import { quitBrowser } from '../browser/links/quit.ts';
-import type { Client } from '../client/index.ts';
-import { misuse, SurfError } from '../base/errors.ts';
-import { debuggingPort } from '../contract/setup/browser.ts';
-import { makeHome } from '../home/paths.ts';
-import { ProcessFile } from '../home/processes.ts';
-import { findBrowser, findDisplay } from '../home/programs.ts';
-import { defaultHome } from '../home/settings.ts';
-import type { LocalHandler } from './context.ts';
+import { chromeAddress, launchChrome } from '../../browser/links/chrome.ts';
+import { quitBrowser } from '../../browser/links/quit.ts';
+import type { Client } from '../../client/index.ts';
+import { misuse, SurfError } from '../../base/errors.ts';
+import { debuggingPort } from '../../contract/setup/browser.ts';
+import { makeHome } from '../../home/paths.ts';
+import { ProcessFile } from '../../home/processes.ts';
+import { findBrowser, findDisplay } from '../../home/programs.ts';
+import { defaultHome } from '../../home/settings.ts';
+import type { LocalHandler } from '../handler.ts';
 import { reviewLinks } from './extension/linked.ts';
 
 const USUAL_PORT = 9222;

@@ -1,13 +1,13 @@
 import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { messageOf, SurfError } from '../base/errors.ts';
-import { shellWord } from '../base/shell-quote.ts';
-import { sha256, writeWhole } from '../base/files.ts';
-import { findDisplay } from '../home/programs.ts';
-import { surfCommand } from '../home/own-command.ts';
-import { defaultHome, type Configuration } from '../home/settings.ts';
-import type { LocalHandler } from './context.ts';
+import { messageOf, SurfError } from '../../base/errors.ts';
+import { shellWord } from '../../base/shell-quote.ts';
+import { sha256, writeWhole } from '../../base/files.ts';
+import { findDisplay } from '../../home/programs.ts';
+import { surfCommand } from '../../home/own-command.ts';
+import { defaultHome, type Configuration } from '../../home/settings.ts';
+import type { LocalHandler } from '../handler.ts';
 
 /*
  * `surf up` returns once the engine takes jobs, and leaves it running under its own supervisor. So the service is a

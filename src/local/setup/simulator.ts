@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { findBrowser } from '../home/programs.ts';
-import type { Simulator, SimulatorOptions } from '../simulator/index.ts';
-import type { LocalHandler } from './context.ts';
-import { startScratchBrowser, type ScratchBrowser } from './scratch-browser.ts';
+import { findBrowser } from '../../home/programs.ts';
+import type { Simulator, SimulatorOptions } from '../../simulator/index.ts';
+import type { LocalHandler } from '../handler.ts';
+import { startScratchBrowser, type ScratchBrowser } from '../scratch-browser.ts';
 
 export interface Simulated extends ScratchBrowser {
   site: Simulator;
@@ -11,7 +11,7 @@ export interface Simulated extends ScratchBrowser {
 /** Starts the simulator and a throwaway browser, in which every site leads to it and no other host resolves. */
 export async function simulate(chrome: string | null, options: SimulatorOptions, headed = false): Promise<Simulated> {
   const program = findBrowser(chrome);
-  const site = await (await import('../simulator/index.ts')).startSimulator(options);
+  const site = await (await import('../../simulator/index.ts')).startSimulator(options);
   try {
     const browser = await startScratchBrowser({
       program,

@@ -1,14 +1,14 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { z } from 'zod';
-import type { Check } from '../contract/views/checks.ts';
-import { failure, SurfError } from '../base/errors.ts';
-import { parseJson } from '../base/json-lines.ts';
-import { shellWord } from '../base/shell-quote.ts';
-import { receiptView, type Receipt } from '../contract/rounds/views.ts';
-import { inReceiptFolder, sha256 } from '../base/files.ts';
-import { decodeText } from '../base/text.ts';
-import type { LocalHandler } from './context.ts';
+import type { Check } from '../../contract/views/checks.ts';
+import { failure, SurfError } from '../../base/errors.ts';
+import { parseJson } from '../../base/json-lines.ts';
+import { shellWord } from '../../base/shell-quote.ts';
+import { receiptView, type Receipt } from '../../contract/rounds/views.ts';
+import { inReceiptFolder, sha256 } from '../../base/files.ts';
+import { decodeText } from '../../base/text.ts';
+import type { LocalHandler } from '../handler.ts';
 
 const verdict = (name: string, flaw: string | false, detail: string): Check => ({
   name,

@@ -2,35 +2,35 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
-import { Client } from '../client/index.ts';
-import { stopEngine } from '../client/lifecycle.ts';
-import { SurfError } from '../base/errors.ts';
-import { shellWord } from '../base/shell-quote.ts';
-import type { RoundView } from '../contract/rounds/views.ts';
-import { ProcessFile, signal as signalProcess } from '../home/processes.ts';
-import { packageFolder } from '../home/own-command.ts';
-import { loadConfiguration } from '../home/settings.ts';
-import type { Simulator } from '../simulator/index.ts';
-import type { LocalHandler } from './context.ts';
+import { Client } from '../../client/index.ts';
+import { stopEngine } from '../../client/lifecycle.ts';
+import { SurfError } from '../../base/errors.ts';
+import { shellWord } from '../../base/shell-quote.ts';
+import type { RoundView } from '../../contract/rounds/views.ts';
+import { ProcessFile, signal as signalProcess } from '../../home/processes.ts';
+import { packageFolder } from '../../home/own-command.ts';
+import { loadConfiguration } from '../../home/settings.ts';
+import type { Simulator } from '../../simulator/index.ts';
+import type { LocalHandler } from '../handler.ts';
 import { simulate } from './simulator.ts';
 
 const COOLDOWN_SECONDS = 3;
 
-interface Stage {
+interface DemoRun {
   site: Simulator;
   client: Client;
   signal: AbortSignal;
   say: (text: string) => void;
 }
 
-async function ask({ client, signal, say }: Stage, prompt: string, parent?: RoundView): Promise<RoundView> {
+async function ask({ client, signal, say }: DemoRun, prompt: string, parent?: RoundView): Promise<RoundView> {
   say(`\n$ surf ${parent ? `follow ${parent.id}` : 'ask'} "${prompt}"`);
   return parent
     ? client.call('follow', { id: parent.id, prompt }, { signal })
     : client.call('ask', { prompt }, { signal });
 }
 
-async function collect({ client, signal, say }: Stage, { id }: RoundView): Promise<RoundView> {
+async function collect({ client, signal, say }: DemoRun, { id }: RoundView): Promise<RoundView> {
   const round = await client.call('result', { id, wait: true, timeout: '60s' }, { signal });
   if (round.error) throw new SurfError(round.error.code, round.error.message, { hint: 'See: surf doctor' });
   say(round.response!);
@@ -38,25 +38,25 @@ async function collect({ client, signal, say }: Stage, { id }: RoundView): Promi
 }
 
 /** Prints the steps that the round went through, from its journal. */
-async function retrace({ client, signal, say }: Stage, { id }: RoundView): Promise<void> {
+async function printSteps({ client, signal, say }: DemoRun, { id }: RoundView): Promise<void> {
   const { timeline } = await client.call('show', { id }, { signal });
   const steps = timeline.map(({ step }) => step).filter((step, index, all) => step !== all[index - 1]);
   say(`(${steps.join(' → ')})`);
 }
 
-async function conversation(stage: Stage): Promise<RoundView> {
+async function conversation(run: DemoRun): Promise<RoundView> {
   const [opening, followUp] = ['What is a Bloom filter?', 'Now as a table.'];
-  stage.site.script(opening, {
+  run.site.script(opening, {
     answer: 'A **Bloom filter** tests set membership in constant space.\nIt may say "maybe" wrongly, but never "no".',
   });
-  stage.site.script(followUp, {
+  run.site.script(followUp, {
     answer: '| It says | Meaning |\n| --- | --- |\n| no | certainly absent |\n| maybe | probably present |',
   });
-  const first = await collect(stage, await ask(stage, opening));
-  return collect(stage, await ask(stage, followUp, first));
+  const first = await collect(run, await ask(run, opening));
+  return collect(run, await ask(run, followUp, first));
 }
 
-async function sideBySide(stage: Stage): Promise<void> {
+async function sideBySide(run: DemoRun): Promise<void> {
   const answers = {
     'Name a prime.': '`7919`, the thousandth.',
     'Name a planet.': 'Neptune.',
@@ -64,33 +64,33 @@ async function sideBySide(stage: Stage): Promise<void> {
   };
   const rounds: RoundView[] = [];
   for (const [prompt, answer] of Object.entries(answers)) {
-    stage.site.script(prompt, { answer });
-    rounds.push(await stage.client.call('ask', { prompt }, { signal: stage.signal }));
-    stage.say(`\n$ surf ask --detach "${prompt}"\n${rounds.at(-1)?.id}`);
+    run.site.script(prompt, { answer });
+    rounds.push(await run.client.call('ask', { prompt }, { signal: run.signal }));
+    run.say(`\n$ surf ask --detach "${prompt}"\n${rounds.at(-1)?.id}`);
   }
   for (const round of rounds) {
-    stage.say(`\n$ surf result ${round.id} --wait`);
-    await collect(stage, round);
+    run.say(`\n$ surf result ${round.id} --wait`);
+    await collect(run, round);
   }
 }
 
-async function rateLimit(stage: Stage): Promise<void> {
+async function rateLimit(run: DemoRun): Promise<void> {
   const prompt = 'Name a river.';
-  stage.site.script(prompt, { answer: 'The Danube.', rejections: [{ status: 429, detail: 'Too many requests.' }] });
-  stage.say(`\nA rate limit: the site refuses the next send, and the account rests for ${COOLDOWN_SECONDS} s.`);
-  await retrace(stage, await collect(stage, await ask(stage, prompt)));
+  run.site.script(prompt, { answer: 'The Danube.', rejections: [{ status: 429, detail: 'Too many requests.' }] });
+  run.say(`\nA rate limit: the site refuses the next send, and the account rests for ${COOLDOWN_SECONDS} s.`);
+  await printSteps(run, await collect(run, await ask(run, prompt)));
 }
 
-async function rollover(stage: Stage, parent: RoundView): Promise<void> {
+async function rollover(run: DemoRun, parent: RoundView): Promise<void> {
   const prompt = 'Who invented the Bloom filter?';
-  stage.site.script(prompt, { answer: 'Burton Bloom, in 1970.' });
-  for (const chat of stage.site.conversations.values()) chat.isFull = true;
-  stage.say('\nA rollover: the first conversation is now full, so its follow-up moves to a new one.');
-  await retrace(stage, await collect(stage, await ask(stage, prompt, parent)));
+  run.site.script(prompt, { answer: 'Burton Bloom, in 1970.' });
+  for (const chat of run.site.conversations.values()) chat.isFull = true;
+  run.say('\nA rollover: the first conversation is now full, so its follow-up moves to a new one.');
+  await printSteps(run, await collect(run, await ask(run, prompt, parent)));
 }
 
-async function killedWorker(stage: Stage): Promise<void> {
-  const { site, client, signal, say } = stage;
+async function killedWorker(run: DemoRun): Promise<void> {
+  const { site, client, signal, say } = run;
   const prompt = 'Count to ten.';
   let goOn!: () => void;
   site.script(prompt, {
@@ -101,7 +101,7 @@ async function killedWorker(stage: Stage): Promise<void> {
     ],
   });
   say('\nA crash: the worker is killed in the middle of the next answer.');
-  const round = await ask(stage, prompt);
+  const round = await ask(run, prompt);
   let isKilled = false;
   const killMidAnswer = ({ step }: RoundView): void => {
     const worker = step === 'awaiting' && !isKilled && ProcessFile.of(client.paths, 'worker').living();
@@ -112,7 +112,7 @@ async function killedWorker(stage: Stage): Promise<void> {
     goOn();
   };
   await client.call('result', { id: round.id, timeout: '60s' }, { signal, onUpdate: killMidAnswer });
-  await retrace(stage, await collect(stage, round));
+  await printSteps(run, await collect(run, round));
 }
 
 const isCheckout = (): boolean => existsSync(join(packageFolder, 'src'));
@@ -139,15 +139,15 @@ export const demo: LocalHandler<'demo'> = async (_, { client: caller, signal, up
       SURF_DESKTOP_NOTIFICATIONS: '0',
     }),
   );
-  const stage = { site, client, signal, say };
+  const run = { site, client, signal, say };
   try {
     const dashboard = isatty(1) ? await client.call('dashboard', {}, { signal }) : undefined;
     if (dashboard) say(`\nWatch it live: ${dashboard.url}`);
-    const parent = await conversation(stage);
-    await sideBySide(stage);
-    await rateLimit(stage);
-    await rollover(stage, parent);
-    await killedWorker(stage);
+    const parent = await conversation(run);
+    await sideBySide(run);
+    await rateLimit(run);
+    await rollover(run, parent);
+    await killedWorker(run);
 
     const { counts } = await client.call('overview', {}, { signal });
     const tally = { rounds: counts.captured ?? 0, sends: site.ledger.length };

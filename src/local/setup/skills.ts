@@ -1,10 +1,10 @@
 import { lstat, mkdir, readFile, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SurfError } from '../base/errors.ts';
-import { shellWord } from '../base/shell-quote.ts';
-import { writeWhole, writing } from '../base/files.ts';
-import { packageFolder, surfCommand } from '../home/own-command.ts';
-import type { LocalHandler } from './context.ts';
+import { SurfError } from '../../base/errors.ts';
+import { shellWord } from '../../base/shell-quote.ts';
+import { writeWhole, writing } from '../../base/files.ts';
+import { packageFolder, surfCommand } from '../../home/own-command.ts';
+import type { LocalHandler } from '../handler.ts';
 
 const NAME = 'surf';
 const source = join(packageFolder, 'skills', NAME);

@@ -1,5 +1,5 @@
-import type { InputOf } from '../contract/index.ts';
-import type { LocalHandler } from './context.ts';
+import type { InputOf } from '../../contract/index.ts';
+import type { LocalHandler } from '../handler.ts';
 
 /** The completion script of each shell. It asks `surf` at every Tab, so a saved copy does not go out of date. */
 const scripts: Record<InputOf<'completion'>['shell'], string> = {
