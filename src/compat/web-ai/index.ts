@@ -4,8 +4,7 @@ import { code, codeExtract } from './code.ts';
 import { poll, sessions, status, stop, watch } from './poll.ts';
 import { projectSources } from './project-sources.ts';
 import { contextDryRun, contextRender, render } from './render.ts';
-import { query, send } from './send.ts';
-import { work } from './work.ts';
+import { query, send, work } from './send.ts';
 
 /** Adds the vendor to a command's errors, since every error of `web-ai` names it. */
 const withVendorInErrors = (command: CompatCommand): CompatCommand => ({

@@ -4,6 +4,7 @@ import { SurfError } from '../../base/errors.ts';
 import { parseDuration } from '../../contract/duration.ts';
 import { duration, ignoredToggle, inputFiles, text, toggle } from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
+import { modeFields } from '../../contract/rounds/modes.ts';
 import {
   defineCompatCommand,
   defineRoundCommand,
@@ -111,7 +112,7 @@ export const sessionOf = async ({ session }: SendFlags, round: QueuedRound, host
   session ?? firstRoundIdOf(round, host);
 
 /** Waits until the site has the prompt, and reports the session's id. */
-export async function reportSent(flags: SendFlags, queued: QueuedRound, host: Host): Promise<Report> {
+async function reportSent(flags: SendFlags, queued: QueuedRound, host: Host): Promise<Report> {
   const [sessionId, warnings] = [await sessionOf(flags, queued, host), packWarnings(flags)];
   const round = await host.wait({ id: queued.id, wait: true, timeout: SEND_WAIT }, ({ sent }) => sent === 'yes');
   if (round.error?.code !== 'not_finished') throwIfFailed(sessionId, round);
@@ -151,4 +152,14 @@ export const query = defineRoundCommand({
       return collectAnswer(sessionId, { id: round.id, timeout }, host, { warnings: packWarnings(flags) });
     },
   },
+});
+
+export const work = defineCompatCommand({
+  name: 'web-ai work send',
+  summary: "Start a task in Work, and print its session's id.",
+  example: 'surf web-ai work send --prompt "Analyze this repository" --power 4',
+  ...roundTraits.once,
+  input: sendFlags.omit({ session: true, model: true, family: true, effort: true }).extend({ power: modeFields.power }),
+  run: async ({ power, ...flags }, host) =>
+    reportSent(flags, await queueInSession(flags, timeoutMs(flags), host, { work: true, power }), host),
 });

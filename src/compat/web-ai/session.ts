@@ -34,10 +34,7 @@ export async function listRounds(filter: InputOf<'rounds'>, { client, signal }: 
 }
 
 /** The round that a session began with, which gives it its id. */
-export async function firstRoundIdOf(
-  { id, parent_id }: Pick<RoundView, 'id' | 'parent_id'>,
-  host: Host,
-): Promise<string> {
+export async function firstRoundIdOf({ id, parent_id }: RoundView, host: Host): Promise<string> {
   if (!parent_id) return id;
   return firstRoundIdOf((await host.client.call('show', { id: parent_id }, { signal: host.signal })).round, host);
 }

@@ -26,10 +26,9 @@ export class CheckRun {
     return new CheckRun(host, given);
   }
 
-  check(name: string, ok: unknown, detail: string, error?: Failure): boolean {
+  check(name: string, ok: unknown, detail: string, error?: Failure): void {
     this.checks.push({ name, ok: !!ok, detail });
     if (!ok) this.firstError ??= error;
-    return !!ok;
   }
 
   /** Whether every check in this subfolder has passed. */

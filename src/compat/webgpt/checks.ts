@@ -6,7 +6,7 @@ import { duration, outputPath, text } from '../../contract/fields.ts';
 import type { TabView } from '../../contract/tabs/views.ts';
 import type { CheckRun } from './check-run.ts';
 import type { Meta } from './meta.ts';
-import { runSubmit } from './submit.ts';
+import { collectSubmit, queueSubmit } from './submit.ts';
 import { tabChoiceOf, target, type Target } from './target.ts';
 
 export const checkFlags = z.strictObject({
@@ -57,27 +57,20 @@ export async function runTestRound(
   const input = await checkRun.saveEvidence(join(subfolder, 'request.md'), `${prompt}\n`);
   const file = (ending: string): string => join(checkRun.folder!, subfolder, `response${ending}`);
   const paths = { output: file('.md'), raw_output: file('.raw.md'), meta_output: file('.meta.json') };
-  const { value: meta, error } = await runSubmit(
-    { ...asked, ...paths, input, remember: false, stdin: false },
-    { ...checkRun.host, say },
-    provider,
-  );
+  const given = { ...asked, ...paths, input, remember: false, stdin: false };
+  const host = { ...checkRun.host, say };
+  const queued = await queueSubmit(given, host, provider);
+  const { value: meta, error } = 'id' in queued ? await collectSubmit(given, queued, host) : queued;
   await checkRun.saveEvidence(
     join(subfolder, 'submit.stderr.log'),
     [...notes, ...(error ? [`[${error.code}] ${error.message}`] : []), ''].join('\n'),
   );
 
-  const check = (name: string, ok: unknown, detail: string): boolean =>
+  const check = (name: string, ok: unknown, detail: string): void =>
     checkRun.check(join(subfolder, name), ok, detail, error);
   const isUnanswered = !!error && meta.sent === 'yes' && !meta.raw_contains_sentinel;
-  if (
-    !check(
-      isUnanswered ? 'missing_sentinel' : 'response_proven',
-      !error,
-      `${meta.proof_status}: ${meta.agent_diagnosis}`,
-    )
-  )
-    return { meta, answer: '' };
+  check(isUnanswered ? 'missing_sentinel' : 'response_proven', !error, `${meta.proof_status}: ${meta.agent_diagnosis}`);
+  if (error) return { meta, answer: '' };
   const answer = readFileSync(paths.output, 'utf8');
   check('controlled_tab', meta.controlled_tab_id === meta.requested_tab_id, `tab ${meta.controlled_tab_id} answered`);
   check(

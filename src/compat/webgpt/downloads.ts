@@ -8,7 +8,7 @@ import { duration, inputPath, outputPath, repeated, text } from '../../contract/
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { defineCompatCommand, delegate, roundTraits, type Host } from '../compat-command.ts';
 import type { GivenOptions, Options } from './options.ts';
-import { target } from './target.ts';
+import { openTabFlags, openTabOf } from './target.ts';
 import { runVerification } from './verification.ts';
 
 export const downloadFlags = z.object({
@@ -120,18 +120,8 @@ export const download = defineCompatCommand({
     output: outputPath('Write the file here').optional(),
     output_dir: outputPath('Write it to this folder, under its own name; by default the current one', 'DIR').optional(),
     timeout: duration('Stop waiting after this long').default(60),
-    ...target.omit({ project: true, browser_oracle_from: true }).shape,
+    ...openTabFlags,
   }),
-  run: ({ match, output, output_dir, timeout, tab_id, url, expect_url, expect_title, profile }) =>
-    delegate('download', {
-      match: [match],
-      output,
-      output_dir,
-      timeout,
-      tab_id,
-      tab_url: url,
-      expect_url,
-      expect_title,
-      profile,
-    }),
+  run: ({ match, output, output_dir, timeout, ...tab }) =>
+    delegate('download', { match: [match], output, output_dir, timeout, ...openTabOf(tab) }),
 });

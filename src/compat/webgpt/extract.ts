@@ -6,7 +6,7 @@ import { defineCompatCommand, roundTraits, type Host } from '../compat-command.t
 import { assertPathsAreFree, conclude, timeoutMsOf, type Conclusion } from './conclusion.ts';
 import { pathsFor, type GivenOptions } from './options.ts';
 import { answerFlags } from './submit.ts';
-import { target, targetOptions } from './target.ts';
+import { targetOptions, openTabFlags, openTabOf } from './target.ts';
 
 const WITHOUT_WAIT_SECONDS = 60;
 
@@ -33,15 +33,13 @@ export const extract = defineCompatCommand({
   input: z.strictObject({
     sentinel: sentinel("The round's sentinel"),
     ...answerFlags,
-    ...target.omit({ project: true, browser_oracle_from: true }).shape,
+    ...openTabFlags,
     wait: toggle('Wait as long as a submit would for an answer that is still being written'),
     timeout: duration(`Stop waiting after this long; without --wait, ${WITHOUT_WAIT_SECONDS} s`).optional(),
   }),
   async run(flags, host) {
-    const { tab_id, url, expect_url, expect_title, profile } = flags;
     const timeoutMs = timeoutMsOf(flags.timeout ?? (flags.wait ? undefined : WITHOUT_WAIT_SECONDS));
     const options = { ...pathsFor(flags), ...targetOptions(flags), receipt: null, submitted: null, replaces: false };
-    const asked = { sentinel: flags.sentinel, tab_id, tab_url: url, expect_url, expect_title, profile };
-    return runExtract(asked, timeoutMs, options, host);
+    return runExtract({ sentinel: flags.sentinel, ...openTabOf(flags) }, timeoutMs, options, host);
   },
 });

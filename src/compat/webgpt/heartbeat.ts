@@ -1,7 +1,6 @@
+import { iso } from '../../base/time.ts';
 import type { ProgressSample, StoredRound } from '../../contract/rounds/file-formats.ts';
 import type { Options } from './options.ts';
-
-const iso = (time: number): string => new Date(time).toISOString();
 
 function assistantIn(sample: ProgressSample | undefined) {
   const isHidden = sample?.isHidden ?? null;

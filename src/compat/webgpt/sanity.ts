@@ -22,9 +22,9 @@ const withTabChosen = (flags: CheckFlags): CheckFlags => ({
 async function probeTab(checkRun: CheckRun, input: InputOf<'tab.probe'>, subfolder = '') {
   const describe = (): string => `of tab ${input.tab_id}, by the method cdp`;
   const probe = await checkRun.call(join(subfolder, 'screenshot'), 'tab.probe', input, describe);
-  if (probe)
-    await checkRun.saveEvidence(join(subfolder, 'screenshot.png'), Buffer.from(probe.screenshot_png_base64, 'base64'));
-  if (probe) await checkRun.saveEvidence(join(subfolder, 'page.txt'), probe.text);
+  if (!probe) return undefined;
+  await checkRun.saveEvidence(join(subfolder, 'screenshot.png'), Buffer.from(probe.screenshot_png_base64, 'base64'));
+  await checkRun.saveEvidence(join(subfolder, 'page.txt'), probe.text);
   return probe;
 }
 
@@ -32,18 +32,10 @@ export async function checkFullRound(checkRun: CheckRun, flags: CheckFlags, subf
   const { meta, answer } = await runTestRound(checkRun, withTabChosen(flags), SECTIONED_PROMPT, subfolder);
   const tab = { tab_id: meta.controlled_tab_id!, profile: flags.profile, click: false };
   const probe = answer ? await probeTab(checkRun, tab, subfolder) : undefined;
-  if (answer)
-    checkRun.check(
-      join(subfolder, 'sections'),
-      new RegExp(SECTIONS.join('[^]*'), 'i').test(answer),
-      `it must have ${SECTIONS.join(', ')}`,
-    );
-  if (probe)
-    checkRun.check(
-      join(subfolder, 'same_tab'),
-      probe.text.includes(meta.sentinel!),
-      `${probe.url} must show this round's sentinel`,
-    );
+  const check = (name: string, ok: boolean, detail: string): void => checkRun.check(join(subfolder, name), ok, detail);
+  const hasSections = new RegExp(SECTIONS.join('[^]*'), 'i').test(answer);
+  if (answer) check('sections', hasSections, `it must have ${SECTIONS.join(', ')}`);
+  if (probe) check('same_tab', probe.text.includes(meta.sentinel!), `${probe.url} must show this round's sentinel`);
   return { proof_status: meta.proof_status, screenshot_method: probe ? 'cdp' : null, meta };
 }
 
@@ -116,10 +108,7 @@ export const e2eSanity = defineCompatCommand({
       scenarios.create_tab = (
         await ping(checkRun, { profile, activate, timeout, model, reasoning, create_tab: true }, 'create-tab')
       ).meta;
-    return checkRun.finish('e2e-sanity-result.json', {
-      scenarios,
-      warnings: [],
-    });
+    return checkRun.finish('e2e-sanity-result.json', { scenarios, warnings: [] });
   },
 });
 

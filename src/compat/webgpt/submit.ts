@@ -3,7 +3,16 @@ import { z } from 'zod';
 import { SurfError } from '../../base/errors.ts';
 import { readPrompt } from '../../client/prepare.ts';
 import type { JobOutcome } from '../../client/wait.ts';
-import { duration, inputFiles, inputPath, outputPath, stdinField, text, toggle } from '../../contract/fields.ts';
+import {
+  duration,
+  inputFiles,
+  inputPath,
+  outputPath,
+  stdinField,
+  text,
+  toggle,
+  wholeNumber,
+} from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { contextFields } from '../../contract/rounds/context.ts';
 import { sentinel } from '../../contract/rounds/fields.ts';
@@ -23,12 +32,7 @@ export const answerFlags = {
   output: outputPath('The answer, without the sentinel'),
   raw_output: outputPath('The answer with it; by default OUTPUT.raw.md').optional(),
   meta_output: outputPath('The proof; by default OUTPUT.meta.json').optional(),
-  stable_polls: z.coerce
-    .number<number | string>()
-    .int()
-    .min(0)
-    .default(3)
-    .meta({ value: 'N', description: 'Recorded only: proof needs no settling time' }),
+  stable_polls: wholeNumber('N', 'Recorded only: proof needs no settling time').default(3),
 };
 
 export const submitFlags = z.strictObject({
@@ -64,19 +68,12 @@ function tabOptionsOf(asked: Flags, provider: string, { client, folder }: Host):
     asked.remember
       ? { remember: resolve(folder, file || join(client.paths.home, `${oracleOf(provider)}-controlled-tab-id`)) }
       : {};
+  const named = tabChoiceOf(asked, folder);
   // In background mode WebGPT opens no tab unasked.
   if (provider === 'chatgpt')
-    return {
-      ...tabChoiceOf(asked, folder),
-      otherwise: asked.activate ? memory(process.env.SURF_WEBGPT_TAB_STATE) : undefined,
-    };
+    return { ...named, otherwise: asked.activate ? memory(process.env.SURF_WEBGPT_TAB_STATE) : undefined };
   // A folder's project is ChatGPT's, so it is not looked up. WebGPT trusts a bare tab id at the other sites.
-  return {
-    ...tabChoiceOf(asked, folder),
-    project_from: asked.browser_oracle_from,
-    distrust_id: false,
-    otherwise: memory(),
-  };
+  return { ...named, project_from: asked.browser_oracle_from, distrust_id: false, otherwise: memory() };
 }
 
 /** The effort to ask for. There is no default if the model's name implies one, as `thinking` does. */
@@ -190,15 +187,6 @@ export async function collectSubmit(
   const options = { ...optionsOf(asked, provider), localPaths: localPathsIn(sent) };
   const round = await awaitRound(id, timeoutMsOf(asked.timeout), host);
   return conclude(id, round, { ...options, ...(await saveAndVerifyDownloads(round, asked, options, host)) }, host);
-}
-
-export async function runSubmit(
-  given: z.input<typeof submitFlags>,
-  host: Host,
-  provider?: string,
-): Promise<Conclusion> {
-  const queued = await queueSubmit(given, host, provider);
-  return 'id' in queued ? collectSubmit(given, queued, host) : queued;
 }
 
 export const submit = defineRoundCommand({

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { ignoredToggle, inputPath, text, toggle } from '../../contract/fields.ts';
 import type { InputOf } from '../../contract/index.ts';
 import { projectFields, tabFields } from '../../contract/tabs/fields.ts';
-import type { GivenOptions } from './options.ts';
 
 /** WebGPT's flags for saying which tab is meant. */
 export const target = z.object({
@@ -26,27 +25,24 @@ export const isOn = (variable: string): boolean => /^(1|true)$/i.test(process.en
 
 export const namesTab = ({ tab_id, url }: Partial<Target>): boolean => tab_id !== undefined || url !== undefined;
 
-/** Those flags as surf's own fields. */
+/** The flags of a command that needs an open tab, and looks up no project. */
+export const openTabFlags = target.omit({ project: true, browser_oracle_from: true }).shape;
+
+/** The flags that name an open tab, as surf's own fields. */
+export function openTabOf({ tab_id, url, expect_url, expect_title, profile }: Partial<Target>) {
+  return { tab_id, tab_url: url, expect_url, expect_title, profile };
+}
+
+/** All the flags for a tab, as surf's own fields. */
 export function tabChoiceOf(flags: Partial<Target>, folder: string): InputOf<'tab.check'> {
-  const { tab_id, url, expect_url, expect_title, project, profile } = flags;
   return {
-    tab_id,
-    tab_url: url,
-    expect_url,
-    expect_title,
-    project,
-    profile,
+    ...openTabOf(flags),
+    project: flags.project,
     distrust_id: !flags.allow_unverified_tab_id,
     project_from: namesTab(flags) ? undefined : (flags.browser_oracle_from ?? folder),
   };
 }
 
-export function targetOptions({
-  tab_id,
-  url,
-  expect_url,
-  expect_title,
-  project,
-}: Partial<Target>): Partial<GivenOptions> {
+export function targetOptions({ tab_id, url, expect_url, expect_title, project }: Partial<Target>) {
   return { tabId: tab_id, url, expectUrl: expect_url, expectTitle: expect_title, project };
 }
