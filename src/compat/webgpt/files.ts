@@ -9,50 +9,50 @@ import { verdictOn, type Verdict } from './verdict.ts';
 
 export const jsonText = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-function receiptOf(options: Options, dossier?: StoredRound) {
-  const common = commonFields(options, dossier);
+function receiptOf(options: Options, stored?: StoredRound) {
+  const common = commonFields(options, stored);
   return withSiteInFieldNames(options.provider, {
     schema: 'surf.webgpt_submit_receipt.v1',
     status: common.sent === 'yes' ? `submitted_to_${siteOf(options.provider)}` : 'prepared_prompt',
     ...common,
-    receipt_at: dossier?.view.accepted_at ?? dossier?.view.created_at ?? null,
+    receipt_at: stored?.view.accepted_at ?? stored?.view.created_at ?? null,
   });
 }
 
-function sidecars(options: Options, dossier: StoredRound, verdict: Verdict | undefined): FileSet {
+function sidecars(options: Options, stored: StoredRound, verdict: Verdict | undefined): FileSet {
   if (!options.receipt) return [];
   const { inflight, heartbeat, events } = sidecarsOf(options);
-  const receipt = receiptOf(options, dossier);
-  const status = (dossier.view.ended_at && verdict?.status) || receipt.status;
-  const lines = eventsOf(dossier).map((event) => `${JSON.stringify(event)}\n`);
+  const receipt = receiptOf(options, stored);
+  const status = (stored.view.ended_at && verdict?.status) || receipt.status;
+  const lines = eventsOf(stored).map((event) => `${JSON.stringify(event)}\n`);
   return [
     // A message that another program sent has no text here, and that program's copy of it stays.
-    ...(options.submitted && dossier.message ? ([[options.submitted, `${dossier.message}\n`]] satisfies FileSet) : []),
+    ...(options.submitted && stored.message ? ([[options.submitted, `${stored.message}\n`]] satisfies FileSet) : []),
     [options.receipt, jsonText(receipt)],
     [inflight, jsonText({ ...receipt, schema: 'surf.webgpt_inflight.v1', status })],
     [events, lines.join('')],
-    [heartbeat, jsonText(heartbeatOf(options, dossier))],
+    [heartbeat, jsonText(heartbeatOf(options, stored))],
   ];
 }
 
 /** A round's files, in order. The meta is removed first and written last, so the files beside a meta are its own. */
-function filesOf(options: Options, dossier: StoredRound): FileSet {
-  const verdict = verdictOn(options, dossier);
-  const { raw, clean } = verdict ? textsOf(dossier, verdict) : { raw: null, clean: null };
+function filesOf(options: Options, stored: StoredRound): FileSet {
+  const verdict = verdictOn(options, stored);
+  const { raw, clean } = verdict ? textsOf(stored, verdict) : { raw: null, clean: null };
   const answer: FileSet = [
     [options.raw, raw],
     [options.output, clean],
   ];
   const kept = options.replaces ? answer : answer.filter(([, text]) => text);
-  const beside = sidecars(options, dossier, verdict);
+  const beside = sidecars(options, stored, verdict);
   if (!verdict) return [[options.meta, null], ...kept, ...beside];
-  return [...kept, ...beside, [options.meta, jsonText(metaOf(options, verdict, dossier))]];
+  return [...kept, ...beside, [options.meta, jsonText(metaOf(options, verdict, stored))]];
 }
 
 export const webgptFiles: FileFormat = (given) => {
   const { data: options, error } = optionsSchema.safeParse(given);
   if (!options) throw new SurfError('bad_usage', `The files' option ${error.issues[0]?.path.join('.')} is not valid.`);
-  return (dossier) => filesOf(options, dossier);
+  return (stored) => filesOf(options, stored);
 };
 
 /** The files of a command that was refused before it had a round. Any earlier answer stays. */

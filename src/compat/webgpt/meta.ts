@@ -11,17 +11,17 @@ export function textsOf({ view, round }: StoredRound, verdict: Verdict): { raw: 
 }
 
 /** What the meta, the receipt and the in-flight marker all say. */
-export function commonFields(options: Options, dossier?: StoredRound) {
-  const request = dossier?.round.request;
+export function commonFields(options: Options, stored?: StoredRound) {
+  const request = stored?.round.request;
   return {
-    round_id: dossier?.round.id ?? null,
+    round_id: stored?.round.id ?? null,
     provider: options.provider,
     sentinel: request?.sentinel ?? null,
-    sent: dossier?.round.sent ?? 'no',
-    submitted_to_chatgpt: dossier?.round.sent === 'yes',
+    sent: stored?.round.sent ?? 'no',
+    submitted_to_chatgpt: stored?.round.sent === 'yes',
     requested_tab_id: options.tabId ?? request?.tab?.id ?? null,
     requested_url: options.url,
-    conversation_url: dossier?.view.conversation_url ?? null,
+    conversation_url: stored?.view.conversation_url ?? null,
     input: options.input,
     output: options.output,
     raw_output: options.raw,
@@ -31,13 +31,13 @@ export function commonFields(options: Options, dossier?: StoredRound) {
   };
 }
 
-function identityFields({ expectUrl, expectTitle, project, halt }: Options, dossier?: StoredRound) {
-  const request = dossier?.round.request;
-  const error = dossier ? dossier.view.error : halt;
-  const isRefused = !dossier || error?.code === 'tab_gone' || error?.code === 'tab_mismatch';
+function identityFields({ expectUrl, expectTitle, project, halt }: Options, stored?: StoredRound) {
+  const request = stored?.round.request;
+  const error = stored ? stored.view.error : halt;
+  const isRefused = !stored || error?.code === 'tab_gone' || error?.code === 'tab_mismatch';
   return {
     project,
-    controlled_tab_id: isRefused ? null : dossier.view.tab_id,
+    controlled_tab_id: isRefused ? null : stored.view.tab_id,
     tab_was_created: request?.tab?.isNew ?? false,
     tab_identity_preflight: {
       ok: !isRefused,
@@ -50,8 +50,8 @@ function identityFields({ expectUrl, expectTitle, project, halt }: Options, doss
 }
 
 /** The meta's fields about focus. They are null if the round never reached its tab, or could not see the focus. */
-function focusFields(dossier?: StoredRound) {
-  const focus = dossier?.round.focus;
+function focusFields(stored?: StoredRound) {
+  const focus = stored?.round.focus;
   const moved = focus?.hasMoved ?? null;
   return {
     no_activate: true,
@@ -59,7 +59,7 @@ function focusFields(dossier?: StoredRound) {
     focused_window_after: focus?.after.windowId ?? null,
     active_tab_before: focus?.before.tabId ?? null,
     active_tab_after: focus?.after.tabId ?? null,
-    foreground_controlled_user_visible: focus ? focus.before.tabId === dossier.view.tab_id : null,
+    foreground_controlled_user_visible: focus ? focus.before.tabId === stored.view.tab_id : null,
     focus_changed: moved,
     focus_stolen_mid_submit: moved,
     focus_invariant_ok: focus ? !moved : null,
@@ -69,8 +69,8 @@ function focusFields(dossier?: StoredRound) {
   };
 }
 
-function rateLimitFields(verdict: Verdict, dossier?: StoredRound) {
-  const timeline = dossier?.timeline ?? [];
+function rateLimitFields(verdict: Verdict, stored?: StoredRound) {
+  const timeline = stored?.timeline ?? [];
   const rest = timeline.findIndex(({ step, detail }) => step === 'coolingDown' && detail?.includes('rate_limited'));
   const isDetected = timeline.some(({ event, detail }) => event === 'limit.seen' || detail?.includes('rate_limited'));
   const isExhausted = verdict.proof_status === 'rate_limited';
@@ -78,7 +78,7 @@ function rateLimitFields(verdict: Verdict, dossier?: StoredRound) {
   return {
     chatgpt_too_many_requests_detected: isDetected,
     chatgpt_rate_limit: {
-      wait_seconds: dossier ? dossier.round.request.cooldownMs / 1000 : null,
+      wait_seconds: stored ? stored.round.request.cooldownMs / 1000 : null,
       retry_attempted: afterRest.some(({ event }) => event === 'admitted'),
       // surf reloads the page rather than dismiss the notice, so this says whether the notice had then gone.
       dismissed: afterRest.some(({ event }) => event === 'page.ready' || event === 'answer.captured'),
@@ -88,8 +88,8 @@ function rateLimitFields(verdict: Verdict, dossier?: StoredRound) {
   };
 }
 
-function rolloverFields(dossier?: StoredRound) {
-  const view = dossier?.view;
+function rolloverFields(stored?: StoredRound) {
+  const view = stored?.view;
   return {
     conversation_max_length_detected: !!view?.rollover || view?.error?.code === 'conversation_full',
     conversation_max_length_rollover: view?.rollover
@@ -106,24 +106,24 @@ function rolloverFields(dossier?: StoredRound) {
 }
 
 /** The meta's fields that only one site has. */
-function siteFields({ provider }: Options, dossier?: StoredRound) {
+function siteFields({ provider }: Options, stored?: StoredRound) {
   // surf has no content script to lose: each lease injects its own.
   if (provider === 'claude') return { content_script_recovery: { attempted: false } };
-  const isProven = dossier?.round.tabVerified && dossier.round.sent === 'yes';
+  const isProven = stored?.round.tabVerified && stored.round.sent === 'yes';
   return siteOf(provider) === 'grok'
     ? { tab_bound_control_proof: isProven ? 'exact_tab_prompt_verified_submit_observed' : null }
     : {};
 }
 
-export function metaOf(options: Options, verdict: Verdict, dossier?: StoredRound) {
-  const common = commonFields(options, dossier);
-  const { raw, clean } = dossier ? textsOf(dossier, verdict) : { raw: '', clean: null };
+export function metaOf(options: Options, verdict: Verdict, stored?: StoredRound) {
+  const common = commonFields(options, stored);
+  const { raw, clean } = stored ? textsOf(stored, verdict) : { raw: '', clean: null };
   const hasSentinel = (text: string | null): boolean => !!common.sentinel && !!text?.includes(common.sentinel);
-  const [view, sample] = [dossier?.view, dossier?.samples.at(-1)];
+  const [view, sample] = [stored?.view, stored?.samples.at(-1)];
   return withSiteInFieldNames(options.provider, {
     ...verdict,
     ...common,
-    ...identityFields(options, dossier),
+    ...identityFields(options, stored),
     raw_contains_sentinel: hasSentinel(raw),
     clean_contains_sentinel: hasSentinel(clean),
     raw_chars: raw.length,
@@ -137,14 +137,14 @@ export function metaOf(options: Options, verdict: Verdict, dossier?: StoredRound
     attachments: view?.attachments ?? [],
     timeout_s: options.timeoutSeconds,
     stable_polls: options.stablePolls,
-    ...focusFields(dossier),
+    ...focusFields(stored),
     transport_degraded: verdict.status === 'recovered_focus_changed',
     document_hidden_at_completion: sample?.isHidden ?? null,
     background_hidden_polls: sample?.hiddenCount ?? 0,
     notification_assisted_wait_requested: options.notificationAssisted,
     notification_assisted_wait_completion_proof: false,
-    ...rateLimitFields(verdict, dossier),
-    ...rolloverFields(dossier),
+    ...rateLimitFields(verdict, stored),
+    ...rolloverFields(stored),
     artifacts: view?.artifacts ?? [],
     auto_download: { requested: options.wantedFiles, ran: options.downloads !== null, files: options.downloads ?? [] },
     verification: options.verification,
@@ -152,7 +152,7 @@ export function metaOf(options: Options, verdict: Verdict, dossier?: StoredRound
     warnings: view?.warnings ?? [],
     started_at: view?.created_at ?? null,
     finished_at: view?.ended_at ?? null,
-    ...siteFields(options, dossier),
+    ...siteFields(options, stored),
   });
 }
 

@@ -38,9 +38,9 @@ function endedOnRateLimit({ view, timeline }: StoredRound): boolean {
   );
 }
 
-function unprovenStatusOf(dossier: StoredRound): ProofStatus {
-  const { view } = dossier;
-  if (endedOnRateLimit(dossier)) return 'rate_limited';
+function unprovenStatusOf(stored: StoredRound): ProofStatus {
+  const { view } = stored;
+  if (endedOnRateLimit(stored)) return 'rate_limited';
   if (view.sent === 'no') return 'not_submitted';
   if (view.proof_status === 'wrong_tab' || view.error?.code === 'sentinel_not_found') return 'wrong_tab';
   if (view.sent === 'unknown') return 'delivery_not_proven';
@@ -73,7 +73,7 @@ function shortfallOf({ requiredFiles, wantedFiles, downloads, verification }: Op
 }
 
 /** The meta's verdict, or undefined while the round is under way. A command that was refused has no round. */
-export function verdictOn(options: Options, dossier?: StoredRound): Verdict | undefined {
+export function verdictOn(options: Options, stored?: StoredRound): Verdict | undefined {
   const verdict = (
     status: Verdict['status'],
     failure: string | null,
@@ -88,9 +88,9 @@ export function verdictOn(options: Options, dossier?: StoredRound): Verdict | un
     agent_action: action ?? actions[proof].replace('DIR', () => dirname(options.meta)),
   });
   const { halt } = options;
-  if (!dossier) return verdict('failed', halt!.code, 'not_submitted', halt!.message, `Nothing was sent. ${halt!.hint}`);
+  if (!stored) return verdict('failed', halt!.code, 'not_submitted', halt!.message, `Nothing was sent. ${halt!.hint}`);
 
-  const { view, round } = dossier;
+  const { view, round } = stored;
   if (view.state === 'captured') {
     if (view.proof === 'stream_end') {
       const diagnosis = "The answer's stream ended normally, but the answer does not end in the sentinel.";
@@ -101,7 +101,7 @@ export function verdictOn(options: Options, dossier?: StoredRound): Verdict | un
       const diagnosis = "The round began on a project's home page, and its conversation never got an address.";
       return verdict('failed', 'project_conversation_url_unproven', 'project_session_unproven', diagnosis);
     }
-    const short = shortfallOf(options, dossier);
+    const short = shortfallOf(options, stored);
     if (short) return verdict('needs_attention', short.failure, 'response_proven', short.diagnosis, short.action);
     const diagnosis = `The answer to this round's own message ${view.proof === 'artifact' ? 'is an image, which has been checked and stored' : 'ends in its sentinel'}.`;
     return verdict(view.focus_changed ? 'recovered_focus_changed' : 'completed', null, 'response_proven', diagnosis);
@@ -109,7 +109,7 @@ export function verdictOn(options: Options, dossier?: StoredRound): Verdict | un
 
   const problem = view.error ?? halt;
   if (!problem) return undefined;
-  const proof = unprovenStatusOf(dossier);
+  const proof = unprovenStatusOf(stored);
   if (!view.ended_at) {
     const action = `Do not submit again: the round is still open, and these files will be completed. ${problem.hint}`;
     return verdict('needs_attention', problem.code, proof, problem.message, action);
