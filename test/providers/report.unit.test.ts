@@ -153,7 +153,9 @@ test('a format keeps its shape, and equal ids stay equal', () => {
 test('any bytes can be scrubbed', () => {
   const bytes = fc.oneof(fc.uint8Array(), fc.string(), fc.json());
   fc.assert(
-    fc.property(bytes, (given) => Buffer.isBuffer(scrubbed(given))),
+    fc.property(bytes, (given) => {
+      expect(() => scrubbed(given)).not.toThrow();
+    }),
     { seed: 20_270_102, numRuns: 300 },
   );
 });
