@@ -53,7 +53,7 @@ function candidateOf({ id, reply, isDrifted }: Answer): Fields {
   };
 }
 
-export function readCandidate(candidate: Message): Partial<Reply> {
+function readCandidate(candidate: Message): Partial<Reply> {
   const text = (candidate.text(2, 1) || candidate.text(45, 1)).replaceAll(
     /\n\nhttp:\/\/googleusercontent\.com\/\w+\/\d+/g,
     '',

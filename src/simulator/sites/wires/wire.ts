@@ -35,7 +35,7 @@ export interface Server {
 }
 
 /** A message as the server read it from a send. */
-export interface Prompt extends Partial<Chosen> {
+interface Prompt extends Partial<Chosen> {
   text: string;
   id?: string;
   /** Left out where the server names a new conversation. */
@@ -45,7 +45,7 @@ export interface Prompt extends Partial<Chosen> {
 }
 
 /** A send that the site did not take. */
-export interface RejectedSend extends Failure {
+interface RejectedSend extends Failure {
   status: number;
 }
 
