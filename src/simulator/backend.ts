@@ -3,10 +3,17 @@ import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { CITED_WORD, sourcesIn } from './citations.ts';
 import { defaultConditions, type Conditions } from './conditions.ts';
-import { FULL_NOTICE, replyOf, type TurnUpdate, type Conversation, type SendModes, type Turn } from './conversation.ts';
-import { answeredBy } from './chatgpt/model-offers.ts';
+import {
+  type Chosen,
+  FULL_NOTICE,
+  replyOf,
+  type TurnUpdate,
+  type Conversation,
+  type SendModes,
+  type Turn,
+} from './conversation.ts';
+import { answeredBy } from './model-offers.ts';
 import { Products } from './products.ts';
-import type { Chosen } from './sites/skin.ts';
 import { Uploads, type Upload } from './uploads.ts';
 
 /** A pause that lasts until the promise settles, or for so many milliseconds. */

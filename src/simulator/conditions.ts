@@ -1,4 +1,4 @@
-import { defaultPicker, type PickerConditions } from './chatgpt/model-offers.ts';
+import { defaultPicker, type PickerConditions } from './model-offers.ts';
 
 /** How the site behaves now. A test changes these at will; a page reads them as it loads. */
 export interface Conditions extends PickerConditions {

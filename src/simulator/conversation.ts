@@ -113,3 +113,10 @@ export function replyOf({ id, updates }: Turn): Reply {
 
 export const FULL_NOTICE =
   "You've reached the maximum length for this conversation, but you can keep talking by starting a new chat.";
+
+/** What the account has chosen, by the labels of the site's own menus. */
+export interface Chosen {
+  model: string | null;
+  effort: string | null;
+  tool?: string | null;
+}

@@ -1,4 +1,4 @@
-import type { PageData } from './chatgpt/page-data.ts';
+import type { Conditions } from './conditions.ts';
 
 const style = `
 body { margin: 0; font: 15px/1.5 system-ui; display: flex; height: 100vh }
@@ -19,7 +19,7 @@ const page = (title: string, body: string, language = 'en'): string =>
   `<!doctype html><html lang="${language}"><head><meta charset="utf-8"><title>${title}</title><link rel="icon" href="data:,"><style>${style}</style></head><body>${body}</body></html>`;
 
 /** The app's document. It has Cloudflare's challenge script, as healthy real pages do. */
-export const appDocument = (title: string, boot: Pick<PageData, 'conditions'>): string =>
+export const appDocument = (title: string, boot: { conditions: Conditions }): string =>
   page(
     title,
     `<script id="boot" type="application/json">${JSON.stringify(boot).replaceAll('<', '\\u003c')}</script>

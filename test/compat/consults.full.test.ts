@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { askInputOf, questionFlags } from '../../src/compat/web-ai/question.ts';
 import { sha256 } from '../../src/base/files.ts';
-import { defaultPicker } from '../../src/simulator/chatgpt/model-offers.ts';
+import { defaultPicker } from '../../src/simulator/model-offers.ts';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { testAtDesk } from '../tabs/desk.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect } from 'vitest';
 import type { Conditions } from '../../src/simulator/conditions.ts';
-import { RESET_NOTE, defaultPicker, type Offer } from '../../src/simulator/chatgpt/model-offers.ts';
+import { RESET_NOTE, defaultPicker, type Offer } from '../../src/simulator/model-offers.ts';
 import { keys } from '../../src/store/keys.ts';
 import { isFullRun, test } from '../support/fixtures.ts';
 import type { World } from '../support/world.ts';

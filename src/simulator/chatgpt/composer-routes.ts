@@ -1,7 +1,7 @@
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { json } from 'node:stream/consumers';
 import type { Backend } from '../backend.ts';
-import type { Selected } from './model-offers.ts';
+import type { Selected } from '../model-offers.ts';
 
 type Body = Selected & { at: number; file_name: string; mime_type: string; file_id: string };
 

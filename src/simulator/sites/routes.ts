@@ -1,3 +1,4 @@
+import type { Chosen } from '../conversation.ts';
 import { readFileSync } from 'node:fs';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { json, text } from 'node:stream/consumers';
@@ -6,7 +7,7 @@ import { bundled } from '../../home/paths.ts';
 import type { Backend } from '../backend.ts';
 import { appDocument, challengeDocument, loginDocument } from '../documents.ts';
 import { streamUpdates } from '../play-turn.ts';
-import type { Chosen, NovelSend, SitePageData, SiteSkin } from './skin.ts';
+import type { NovelSend, SitePageData, SiteSkin } from './skin.ts';
 import { callOf, serverFor, socketOf } from './wire-server.ts';
 import { NOVEL_HEADER, wireOf } from './wires/novel.ts';
 

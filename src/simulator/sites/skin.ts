@@ -1,13 +1,6 @@
 import type { Conditions } from '../conditions.ts';
-import type { FileCard, Conversation, Reply } from '../conversation.ts';
+import type { Chosen, FileCard, Conversation, Reply } from '../conversation.ts';
 import type { Wire } from './wires/wire.ts';
-
-/** What the account has chosen, by the labels of the site's own menus. */
-export interface Chosen {
-  model: string | null;
-  effort: string | null;
-  tool?: string | null;
-}
 
 export interface ControlsView extends Chosen {
   tool: string | null;

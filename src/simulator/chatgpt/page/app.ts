@@ -1,6 +1,6 @@
 import { FULL_NOTICE, replyOf } from '../../conversation.ts';
 import type { PageData } from '../page-data.ts';
-import { answeredBy, requestFor } from '../model-offers.ts';
+import { answeredBy, requestFor } from '../../model-offers.ts';
 import { Attachments } from './attachments.ts';
 import { copyAnswer } from './copy-answer.ts';
 import { sidebar, sidebarLink } from './sidebar.ts';

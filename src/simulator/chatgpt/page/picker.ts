@@ -1,5 +1,5 @@
 import type { Conditions } from '../../conditions.ts';
-import { offerOf, RESET_NOTE, tierLabels, type Selected, type Tier } from '../model-offers.ts';
+import { offerOf, RESET_NOTE, tierLabels, type Selected, type Tier } from '../../model-offers.ts';
 import { escape } from '../../page/html.ts';
 import { workSlider } from './modes.ts';
 

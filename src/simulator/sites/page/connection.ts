@@ -1,5 +1,6 @@
+import type { Chosen } from '../../conversation.ts';
 import type { Conditions } from '../../conditions.ts';
-import type { Chosen, SitePageData, SiteSkin } from '../skin.ts';
+import type { SitePageData, SiteSkin } from '../skin.ts';
 import { request } from '../wires/requests.ts';
 import { novelClient, wireOf } from '../wires/novel.ts';
 import type { Chat, Client, Outgoing, PageTurn } from '../wires/wire.ts';

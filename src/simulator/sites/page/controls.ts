@@ -1,7 +1,7 @@
 import { OTHER_FILE, type Conditions } from '../../conditions.ts';
-import type { FileCard } from '../../conversation.ts';
+import type { Chosen, FileCard } from '../../conversation.ts';
 import { escape } from '../../page/html.ts';
-import type { Chosen, ControlsView, SiteSkin } from '../skin.ts';
+import type { ControlsView, SiteSkin } from '../skin.ts';
 import { actionAt, draw, slotNamed } from './draw.ts';
 import { Rows } from './rows.ts';
 

@@ -1,6 +1,5 @@
 import type { Conditions } from '../../conditions.ts';
-import type { FileCard, Conversation, Ending, Failure, Reply, Source, Turn } from '../../conversation.ts';
-import type { Chosen } from '../skin.ts';
+import type { Chosen, FileCard, Conversation, Ending, Failure, Reply, Source, Turn } from '../../conversation.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- Both ends of every wire are the simulator's own.
 export type Json = any;

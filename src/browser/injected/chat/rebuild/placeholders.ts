@@ -37,9 +37,10 @@ function mediaUrlOf(replica: Replica, part: Element): string | undefined {
   const { currentSrc } = (replica.styleOf(part)?.original ?? {}) as { currentSrc?: string };
   const source = part.querySelector('source') ?? part;
   const given = part.getAttribute('src') || currentSrc || source.getAttribute('src') || part.getAttribute('data');
-  const address = given && /^https?:/.test(given) ? given : URL.parse(given || 'about:blank', document.baseURI)?.href;
-  const isShortImage = address?.startsWith('data:image/') && address.length <= MAX_DATA_URL_CHARS;
-  return address?.startsWith('http') || (isShortImage && part.matches('img')) ? address : undefined;
+  if (!given || !URL.canParse(given, document.baseURI)) return undefined;
+  const address = /^https?:/.test(given) ? given : new URL(given, document.baseURI).href;
+  const isShortImage = address.startsWith('data:image/') && address.length <= MAX_DATA_URL_CHARS;
+  return address.startsWith('http') || (isShortImage && part.matches('img')) ? address : undefined;
 }
 
 function normalizeSvg(replica: Replica, svg: Element): void {
