@@ -9,7 +9,7 @@ import { appDocument, challengeDocument, loginDocument } from '../documents.ts';
 import { streamUpdates } from '../play-turn.ts';
 import type { NovelSend, SitePageData, SiteSkin } from './skin.ts';
 import { callOf, serverFor, socketOf } from './wire-server.ts';
-import { NOVEL_HEADER, wireOf } from './wires/novel.ts';
+import { NOVEL_HEADER, wireOf } from './novel-format.ts';
 
 export type Route = (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void>;
 

@@ -2,7 +2,7 @@ import type { Chosen } from '../../conversation.ts';
 import type { Conditions } from '../../conditions.ts';
 import type { SitePageData, SiteSkin } from '../skin.ts';
 import { request } from '../wires/requests.ts';
-import { novelClient, wireOf } from '../wires/novel.ts';
+import { novelClient, wireOf } from '../novel-format.ts';
 import type { Chat, Client, Outgoing, PageTurn } from '../wires/wire.ts';
 
 const POLL_MS = 250;

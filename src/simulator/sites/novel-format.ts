@@ -1,9 +1,9 @@
-import type { Conditions } from '../../conditions.ts';
-import { replyOf, type TurnUpdate, type Conversation } from '../../conversation.ts';
-import type { NovelSend, SiteSkin } from '../skin.ts';
-import { isRejected, pageTurn } from './page-turns.ts';
-import { readLines } from './framings.ts';
-import type { Chat, Client, PageTurn, Wire } from './wire.ts';
+import type { Conditions } from '../conditions.ts';
+import { replyOf, type TurnUpdate, type Conversation } from '../conversation.ts';
+import type { NovelSend, SiteSkin } from './skin.ts';
+import { isRejected, pageTurn } from './wires/page-turns.ts';
+import { readLines } from './wires/framings.ts';
+import type { Chat, Client, PageTurn, Wire } from './wires/wire.ts';
 
 /** Marks a send in the made-up format, which on some sites goes to the path of the real one. */
 export const NOVEL_HEADER = 'sim-novel';
