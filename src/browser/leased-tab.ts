@@ -4,7 +4,7 @@ import { bundled } from '../home/paths.ts';
 import { Wakeup, TimeoutError, within } from '../base/time.ts';
 import type { CdpEvent, Send } from './cdp-types.ts';
 import { poll } from '../base/poll.ts';
-import { CdpError } from './links/cdp.ts';
+import { CdpError } from './links/cdp-client.ts';
 import { connectPlaywright } from './sessions/connect.ts';
 import { connectToHub, type HubConnection } from './hub/client.ts';
 import { MORE_TRAFFIC } from './hub-protocol.ts';

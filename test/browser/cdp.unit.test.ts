@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { failureOf } from '../../src/base/errors.ts';
-import { CdpClient } from '../../src/browser/links/cdp.ts';
+import { CdpClient } from '../../src/browser/links/cdp-client.ts';
 
 test('a call whose link is cut has an unknown outcome', async () => {
   const cdp = new CdpClient(() => {}, 60_000);

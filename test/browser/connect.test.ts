@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { CdpClient } from '../../src/browser/links/cdp.ts';
+import { CdpClient } from '../../src/browser/links/cdp-client.ts';
 import { connectPlaywright } from '../../src/browser/sessions/connect.ts';
 import { openTab, test } from './support.ts';
 import { isFullRun } from '../support/fixtures.ts';

@@ -1,6 +1,6 @@
 import { createServer } from 'node:net';
 import { expect } from 'vitest';
-import type { CdpClient } from '../../src/browser/links/cdp.ts';
+import type { CdpClient } from '../../src/browser/links/cdp-client.ts';
 import { Extensions } from '../../src/browser/links/extension/extensions.ts';
 import { testWith } from '../support/fixtures.ts';
 import type { CdpEvent } from '../../src/browser/cdp-types.ts';

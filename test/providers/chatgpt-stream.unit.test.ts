@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CdpClient } from '../../src/browser/links/cdp.ts';
+import { CdpClient } from '../../src/browser/links/cdp-client.ts';
 import { Recorder } from '../../src/browser/hub/recorder.ts';
 import { TrafficLog } from '../../src/browser/hub/traffic-log.ts';
 import { DeltaDecoder, type Delta } from '../../src/providers/chatgpt/delta.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { CdpClient } from '../../src/browser/links/cdp.ts';
+import { CdpClient } from '../../src/browser/links/cdp-client.ts';
 import { Recorder } from '../../src/browser/hub/recorder.ts';
 import { TrafficLog } from '../../src/browser/hub/traffic-log.ts';
 

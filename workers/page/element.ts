@@ -2,7 +2,7 @@ import type { Frame } from 'playwright-core';
 import type { Query } from '../../src/browser/injected/tools/find.ts';
 import { SurfError } from '../../src/base/errors.ts';
 import type { ElementInput } from '../../src/contract/page/fields.ts';
-import type { PageCall } from './context.ts';
+import type { PageCall } from './page-call.ts';
 
 export interface Located {
   frame: Frame;

@@ -5,7 +5,7 @@ import { failureOf, SurfError, type ErrorCode } from '../../src/base/errors.ts';
 import { poll } from '../../src/base/poll.ts';
 import type { ElementInput } from '../../src/contract/page/fields.ts';
 import { unlessNavigated } from './run-action.ts';
-import type { PageCall } from './context.ts';
+import type { PageCall } from './page-call.ts';
 import { handleAt, locate, queryOf, type Located } from './element.ts';
 
 /** How long to retry, since an element may be about to appear, or an overlay to go. */

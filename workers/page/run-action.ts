@@ -4,7 +4,7 @@ import type { Changes } from '../../src/browser/injected/tools/changes.ts';
 import { messageOf } from '../../src/base/errors.ts';
 import type { ActionInput, ActionReport } from '../../src/contract/page/action.ts';
 import { TimeoutError, within } from '../../src/base/time.ts';
-import type { PageCall } from './context.ts';
+import type { PageCall } from './page-call.ts';
 
 const SETTLE_MS = 2000;
 /** Frameworks draw within the event's own task, so a page that has changed and asked for nothing is not waited for. */

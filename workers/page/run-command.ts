@@ -3,7 +3,7 @@ import type { CommandTab } from '../../src/browser/sessions/command-tab.ts';
 import { markerOf } from '../../src/browser/sessions/inspect/marker.ts';
 import { ONLY_READS_NOW, type PageTask } from '../../src/engine/tabs/page-task.ts';
 import { isBetweenDocuments } from './run-action.ts';
-import type { PageCall } from './context.ts';
+import type { PageCall } from './page-call.ts';
 import { pageHandlers } from './handlers/index.ts';
 import { failureOf, messageOf, SurfError } from '../../src/base/errors.ts';
 import { dialogText } from '../../src/contract/page/action.ts';

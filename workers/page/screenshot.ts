@@ -9,7 +9,7 @@ import { SurfError } from '../../src/base/errors.ts';
 import type { SavedPicture } from '../../src/contract/page/screenshots.ts';
 import { writeWhole, writing } from '../../src/base/files.ts';
 import { Lanes } from '../../src/base/lanes.ts';
-import type { PageCall } from './context.ts';
+import type { PageCall } from './page-call.ts';
 
 const lanesOf = perTab(() => new Lanes());
 

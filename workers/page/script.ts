@@ -5,7 +5,7 @@ import { messageOf, misuse, SurfError } from '../../src/base/errors.ts';
 import type { script } from '../../src/contract/page/act.ts';
 import { isBetweenDocuments } from './run-action.ts';
 import { truncate } from './truncate.ts';
-import type { PageCall } from './context.ts';
+import type { PageCall } from './page-call.ts';
 import { readTextFile } from './files.ts';
 
 type Declared = typeof script;

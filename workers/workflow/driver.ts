@@ -11,7 +11,7 @@ import { isStored } from '../../src/store/archive-read.ts';
 import { storeTime } from '../../src/store/connection.ts';
 import { RunFiles } from '../../src/store/run-files.ts';
 import { commitRun, controlRun, loadRun } from '../../src/store/runs.ts';
-import type { StepContext } from './context.ts';
+import type { StepContext } from './step-context.ts';
 import { matches } from './matches.ts';
 import { cancelRounds, idPrefixOf } from './rounds.ts';
 import { collectStep, takeStep } from './step.ts';

@@ -16,7 +16,7 @@ import { keys } from '../../src/store/keys.ts';
 import { findRound } from '../../src/store/records.ts';
 import { callEngine } from './call-engine.ts';
 import { compatValue } from './caller-commands.ts';
-import { callerOf, type StepContext } from './context.ts';
+import { callerOf, type StepContext } from './step-context.ts';
 
 const RETRY_MS = 250;
 const isOutage = (error: unknown): boolean => ['outcome_unknown', 'redis_unavailable'].includes(failureOf(error).code);

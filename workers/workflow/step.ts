@@ -32,7 +32,7 @@ import type { TabBrief } from '../../src/contract/tabs/views.ts';
 import { isTaken } from '../../src/home/outputs.ts';
 import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
-import { callerOf, type StepContext } from './context.ts';
+import { callerOf, type StepContext } from './step-context.ts';
 import { requestScriptFor, valueOfReply } from './page-request.ts';
 import { checkRound, queueRound, useResult } from './rounds.ts';
 import { TAB_FIELDS } from '../../src/contract/page/batch-input.ts';

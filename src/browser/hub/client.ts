@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { readLines, writeLine } from '../../base/json-lines.ts';
 import type { CdpMessage, Params, Result } from '../cdp-types.ts';
-import { CdpClient } from '../links/cdp.ts';
+import { CdpClient } from '../links/cdp-client.ts';
 import type { HubCalls } from '../hub-protocol.ts';
 
 /** The limit on the hub's own calls, which is longer than it needs to start a browser. */

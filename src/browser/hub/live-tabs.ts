@@ -1,7 +1,7 @@
 import type { Focus } from '../../../machines/round/record.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { Params, TargetInfo } from '../cdp-types.ts';
-import { CdpError } from '../links/cdp.ts';
+import { CdpError } from '../links/cdp-client.ts';
 import type { Link } from '../links/link.ts';
 
 /** An open tab, whoever opened it. Nothing in this file attaches to one. */

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { CdpClient } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp-client.ts';
 import type { TrafficEvent } from '../traffic.ts';
 import { classifyOutgoing, inflated, type OutgoingKind } from './outgoing.ts';
 import type { TrafficLog } from './traffic-log.ts';

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { UpdateOf } from '../../contract/index.ts';
 import type { Gesture } from '../../contract/tabs/live-view.ts';
-import type { CdpClient } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp-client.ts';
 import type { Send } from '../cdp-types.ts';
 
 /** The pause before a frame is acknowledged, which limits the frame rate. */

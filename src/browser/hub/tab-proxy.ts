@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { writeLine } from '../../base/json-lines.ts';
-import type { CdpClient } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp-client.ts';
 import type { CdpCall, CdpMessage, CdpReply, Method } from '../cdp-types.ts';
 
 /** The calls that would take the user's focus, or reach beyond the one tab. */

@@ -1,6 +1,6 @@
 import { messageOf } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
-import type { CdpClient } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp-client.ts';
 
 const RETRY_MS = 20;
 

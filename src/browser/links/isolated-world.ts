@@ -1,4 +1,4 @@
-import type { CdpClient } from './cdp.ts';
+import type { CdpClient } from './cdp-client.ts';
 import type { ChatApi } from '../injected/chat/api.ts';
 import { CHAT_GLOBAL } from '../injected/chat/types.ts';
 import type { Send } from '../cdp-types.ts';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { FreezeWatch, PULSE_MS } from '../../home/heartbeat.ts';
 import type { Settings } from '../../home/settings.ts';
-import { CdpClient } from './cdp.ts';
+import { CdpClient } from './cdp-client.ts';
 import type { CdpMessage } from '../cdp-types.ts';
 
 export const FROZEN = 'The browser stopped answering.';

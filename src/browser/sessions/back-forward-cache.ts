@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { CdpClient } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp-client.ts';
 import type { CdpEvent } from '../cdp-types.ts';
 
 /**

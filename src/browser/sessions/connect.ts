@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium, type ConnectOverCDPTransport, type Page } from 'playwright-core';
-import type { CdpClient } from '../links/cdp.ts';
+import type { CdpClient } from '../links/cdp-client.ts';
 import { announceRestoredFrames } from './back-forward-cache.ts';
 import type { CdpCall, CdpEvent } from '../cdp-types.ts';
 

@@ -1,6 +1,6 @@
 import { iso } from '../../base/time.ts';
 import type { Connected } from '../../browser/links/extension/extensions.ts';
-import { CdpError } from '../../browser/links/cdp.ts';
+import { CdpError } from '../../browser/links/cdp-client.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { VisitedPage } from '../../contract/extension-protocol.ts';
 import type { OutputOf, ParsedInputOf } from '../../contract/index.ts';

@@ -1,4 +1,4 @@
-import { CdpError } from '../../browser/links/cdp.ts';
+import { CdpError } from '../../browser/links/cdp-client.ts';
 import { SurfError } from '../../base/errors.ts';
 import type { TargetInput } from '../../contract/tabs/fields.ts';
 import { providerAt } from '../../providers/index.ts';

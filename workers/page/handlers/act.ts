@@ -4,7 +4,7 @@ import { scrollText, type actCommands } from '../../../src/contract/page/act.ts'
 import type { ActionInput, ActionReport } from '../../../src/contract/page/action.ts';
 import type { ElementInput } from '../../../src/contract/page/fields.ts';
 import { runAction, unlessNavigated, type Action } from '../run-action.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 import { locate, scopeOf } from '../element.ts';
 import { aimAt, clickOn, retryBriefly, pointerTargetOf, warnOfRaising } from '../pointer.ts';
 import { runScript } from '../script.ts';

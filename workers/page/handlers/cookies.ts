@@ -2,7 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { misuse, SurfError } from '../../../src/base/errors.ts';
 import type { Cookie, cookieCommands } from '../../../src/contract/page/cookies.ts';
 import { REDACTED } from '../../../src/base/secrets/redact.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 
 type CdpCookie = Protocol.Network.Cookie;
 

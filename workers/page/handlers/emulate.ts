@@ -2,7 +2,7 @@ import { devices } from 'playwright-core';
 import { emulationOf, NOTHING_EMULATED } from '../../../src/browser/sessions/inspect/emulation.ts';
 import { misuse, SurfError } from '../../../src/base/errors.ts';
 import type { emulateCommands, EmulationView } from '../../../src/contract/page/emulate.ts';
-import type { PageHandlers } from '../context.ts';
+import type { PageHandlers } from '../page-call.ts';
 
 const NO_DEVICE = { device: null, viewport: null, user_agent: null, touch: false };
 

@@ -4,7 +4,7 @@ import type { evidenceCommands } from '../../../src/contract/page/evidence.ts';
 import { messageLine } from '../../../src/contract/page/logs-text.ts';
 import { writePrivately } from '../../../src/base/files.ts';
 import { within } from '../../../src/base/time.ts';
-import type { PageHandlers } from '../context.ts';
+import type { PageHandlers } from '../page-call.ts';
 
 const MAX_MESSAGES = 10;
 

@@ -3,7 +3,7 @@ import type { Frame } from 'playwright-core';
 import { shownUrl } from '../../../src/browser/sessions/activity-tracker.ts';
 import { SurfError } from '../../../src/base/errors.ts';
 import type { frameCommands, FrameView } from '../../../src/contract/page/frames.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 import { handleAt, locate, queryOf } from '../element.ts';
 import { retryBriefly } from '../pointer.ts';
 import { runScript } from '../script.ts';

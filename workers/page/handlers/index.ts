@@ -1,6 +1,6 @@
 import type { onPageCommands } from '../../../src/contract/page/index.ts';
 import { actHandlers } from './act.ts';
-import type { PageHandlers } from '../context.ts';
+import type { PageHandlers } from '../page-call.ts';
 import { cookieHandlers } from './cookies.ts';
 import { emulateHandlers } from './emulate.ts';
 import { inputHandlers } from './input.ts';

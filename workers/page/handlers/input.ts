@@ -9,7 +9,7 @@ import type { ElementInput } from '../../../src/contract/page/fields.ts';
 import type { inputCommands, FieldValue } from '../../../src/contract/page/input.ts';
 import { assertNoSecrets } from '../../../src/base/secrets/check.ts';
 import { runAction, type Action, type ActionLog } from '../run-action.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 import { handleAt, locate, scopeOf, type Located } from '../element.ts';
 import { readBytes } from '../files.ts';
 import { chordOf } from '../keys.ts';

@@ -7,7 +7,7 @@ import type { LocateQuery } from '../../../src/contract/page/read-views.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
 import { actHandlers } from './act.ts';
 import { truncate } from '../truncate.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 import { inputHandlers } from './input.ts';
 
 type Locators = Pick<typeof readCommands, 'locate.role' | 'locate.text' | 'locate.label'>;

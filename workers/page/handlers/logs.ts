@@ -17,7 +17,7 @@ import { levels, type ListedRequest, type Message, type RequestDetail } from '..
 import type { logCommands } from '../../../src/contract/page/logs.ts';
 import { writePrivately } from '../../../src/base/files.ts';
 import { truncate } from '../truncate.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 
 type Watch = Omit<ParsedInputOf<'console'>, 'level'>;
 

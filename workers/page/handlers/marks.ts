@@ -1,7 +1,7 @@
 import { emulationOf, NOTHING_EMULATED } from '../../../src/browser/sessions/inspect/emulation.ts';
 import { markerOf } from '../../../src/browser/sessions/inspect/marker.ts';
 import type { markCommands } from '../../../src/contract/page/marks.ts';
-import type { PageHandlers } from '../context.ts';
+import type { PageHandlers } from '../page-call.ts';
 
 export const markHandlers: PageHandlers<typeof markCommands> = {
   grid: async (_, { tab, page }) => ({ grid: await tab.script(page.mainFrame(), 'toggleGrid') }),

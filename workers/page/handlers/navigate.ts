@@ -6,7 +6,7 @@ import type { ActionInput, ActionReport } from '../../../src/contract/page/actio
 import type { navigateCommands } from '../../../src/contract/page/navigate.ts';
 import { addressOf } from '../../../src/engine/tabs/url.ts';
 import { runAction, type Action } from '../run-action.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 
 /** A page that is still loading after this long is handed over as it is. */
 const LOAD_MS = 8000;

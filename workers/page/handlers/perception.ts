@@ -4,7 +4,7 @@ import { SurfError } from '../../../src/base/errors.ts';
 import type { perceptionCommands } from '../../../src/contract/page/perception.ts';
 import type { RankedElement, SceneFacts } from '../../../src/contract/page/perception-views.ts';
 import { savePicture, originOf, viewportOf, withScreenshotLock } from '../screenshot.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 import { deltaOf, notesOf, oneLinerOf, summaryOf } from '../perception-text.ts';
 
 const KEPT_STATES = 5;

@@ -4,7 +4,7 @@ import { messageOf, SurfError } from '../../../src/base/errors.ts';
 import { MAX_TRACE_BYTES } from '../../../src/contract/page/inspect-limits.ts';
 import type { performanceCommands } from '../../../src/contract/page/performance.ts';
 import { writePrivately } from '../../../src/base/files.ts';
-import type { PageHandlers } from '../context.ts';
+import type { PageHandlers } from '../page-call.ts';
 
 type Counters = Record<string, number>;
 type TraceEvent = { name?: string; dur?: number };

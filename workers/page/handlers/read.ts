@@ -8,7 +8,7 @@ import { redactTokens, redactUrl } from '../../../src/base/secrets/redact.ts';
 import { writeWhole, writing } from '../../../src/base/files.ts';
 import { unlessNavigated } from '../run-action.ts';
 import { truncate } from '../truncate.ts';
-import type { PageCall, PageHandler, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandler, PageHandlers } from '../page-call.ts';
 import { handleAt, locate, scopeOf } from '../element.ts';
 import { locateHandlers } from './locate.ts';
 

@@ -13,7 +13,7 @@ import {
   viewportOf,
   withScreenshotLock,
 } from '../screenshot.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 import { handleAt, locate, scopeOf } from '../element.ts';
 
 type ShotInput = z.output<typeof screenshotCommands.screenshot.input>;

@@ -4,7 +4,7 @@ import { failureOf, SurfError } from '../../../src/base/errors.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { WaitResult, waitCommands } from '../../../src/contract/page/waits.ts';
 import { runAction, unlessNavigated, type Action } from '../run-action.ts';
-import type { PageCall, PageHandlers } from '../context.ts';
+import type { PageCall, PageHandlers } from '../page-call.ts';
 import { locate } from '../element.ts';
 
 const POLL_MS = 50;

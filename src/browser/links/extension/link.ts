@@ -6,7 +6,7 @@ import {
   type ExtensionCalls,
   type Piece,
 } from '../../../contract/extension-protocol.ts';
-import { CdpClient } from '../cdp.ts';
+import { CdpClient } from '../cdp-client.ts';
 import { endWhenFrozen, type Link, type LinkTimes } from '../link.ts';
 import { frame, readFrames } from './native-messaging.ts';
 import { shareSessions } from './sharing.ts';

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { UNTHROTTLED, type CdpClient } from '../cdp.ts';
+import { UNTHROTTLED, type CdpClient } from '../cdp-client.ts';
 import type { CdpCall, CdpEvent, CdpReply } from '../../cdp-types.ts';
 
 export type Reply = (reply: CdpReply) => void;

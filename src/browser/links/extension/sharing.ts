@@ -1,7 +1,7 @@
 import { failure } from '../../../base/errors.ts';
 import type { CdpCall, CdpMessage, CdpReply } from '../../cdp-types.ts';
 import { TAKEN_BACK } from '../../../contract/extension-protocol.ts';
-import { CdpClient } from '../cdp.ts';
+import { CdpClient } from '../cdp-client.ts';
 import { SharedSession, type Reply, type VirtualSession, type Sharing } from './shared-session.ts';
 
 const NO_SESSION = { error: { code: -32_001, message: 'Session with given id not found.' } };

@@ -1,6 +1,6 @@
 import type { EmulationView } from '../../../contract/page/emulate.ts';
 import { perTab, type CommandTab } from '../command-tab.ts';
-import { UNTHROTTLED } from '../../links/cdp.ts';
+import { UNTHROTTLED } from '../../links/cdp-client.ts';
 
 type Viewport = NonNullable<EmulationView['viewport']>;
 
