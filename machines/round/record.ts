@@ -3,7 +3,7 @@ import { artifactSchema, modesSchema } from './modes.ts';
 import { problems, type ProblemCode } from './problems.ts';
 import { storedFileSchema } from './stored-files.ts';
 
-export const RECORD_VERSION = 3;
+export const RECORD_VERSION = 4;
 
 export const stepSchema = z.enum([
   'queued',

@@ -7,7 +7,10 @@ import { runSchema, type Run } from '../../machines/workflow/record.ts';
 import { SurfError } from '../base/errors.ts';
 import { parseJson } from '../base/json-lines.ts';
 
-const roundMigrations: Migrations = {};
+const roundMigrations: Migrations = {
+  // Version 4 adds an answer's optional `citations`.
+  3: (record) => record,
+};
 
 export type Parsed = { round: Round } | Flaw;
 

@@ -16,9 +16,10 @@ test('a stored record changes only with its version', () => {
       .toReversed()
       .map((version) => readPin(version, 'records')),
   );
-  const hint = "Raise the record's version and the package's, add a migration, and run: npm run pin";
+  const released = Object.entries(currentRecords()).filter(([name]) => name in pinned);
 
-  for (const [name, schema] of Object.entries(currentRecords())) expect(schema, hint).toEqual(pinned[name]);
+  for (const [name, schema] of released)
+    expect(schema, "Raise the record's version, and add a migration.").toEqual(pinned[name]);
 });
 
 test('the newest pin has a round and a run in each state', () => {

@@ -69,12 +69,12 @@ async function checkSite(checkRun: CheckRun, provider: string, given: Flags) {
   const asked = { activate: given.activate, profile: given.profile, timeout: given.timeout, provider };
   const where = { ...asked, tab_id, create_tab: tab_id === undefined, allow_unverified_tab_id: true };
   const { meta, answer } = await ping(checkRun, where, oracle);
-  // A test prompt must not go out days later, when somebody signs in.
-  if (meta.round_id && !meta.finished_at) await host.client.call('cancel', { id: meta.round_id }).catch(() => {});
   if (answer && given.full_webgpt && provider === 'chatgpt')
     await checkFullRound(checkRun, where, join(oracle, 'full'));
   const ok = checkRun.hasPassedIn(oracle);
   if (!ok) await checkRun.saveEvidence(join(oracle, 'debug-bundle.txt'), await debugBundle(host, provider, asked));
+  // A test prompt must not go out days later, when somebody signs in. Cancelling closes the tab that the bundle lists.
+  if (meta.round_id && !meta.finished_at) await host.client.call('cancel', { id: meta.round_id }).catch(() => {});
   const { proof_status, failure, round_id, meta_output } = meta;
   return { oracle, ok, proof_status, failure, round_id, meta_output };
 }
