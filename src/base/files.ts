@@ -34,6 +34,7 @@ export async function writeWhole(file: string, content: string | Buffer, mode?: 
 export async function writing(path: string, id: string | undefined, write: () => Promise<unknown>): Promise<void> {
   await write().catch((error: unknown) => {
     throw new SurfError('output_unwritable', `${path} cannot be written: ${messageOf(error)}`, {
+      cause: error,
       details: { id },
       hint: id && `Nothing is lost: surf result ${id}`,
     });

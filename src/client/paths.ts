@@ -63,6 +63,7 @@ export function assertWritable(path: string, kind: 'file' | 'folder'): void {
     else checkFolder(path);
   } catch (error) {
     throw new SurfError('output_unwritable', `${path} cannot be written: ${causeOf(error)}.`, {
+      cause: error,
       hint: `Name a ${kind} that you can write, then run the command again.`,
     });
   }

@@ -39,7 +39,7 @@ export async function readAll(
     return Buffer.concat(chunks);
   } catch (error) {
     if (error instanceof SurfError) throw error;
-    throw new SurfError('input_unreadable', `${name} cannot be read: ${causeOf(error)}.`);
+    throw new SurfError('input_unreadable', `${name} cannot be read: ${causeOf(error)}.`, { cause: error });
   }
 }
 

@@ -101,6 +101,7 @@ function checkSchedule({ cron, timezone, key }: DoInput): void {
     CronExpressionParser.parse(cron, { tz: timezone }).next();
   } catch (error) {
     throw new SurfError('bad_usage', `--cron: ${messageOf(error)}.`, {
+      cause: error,
       hint: 'Give minute, hour, day, month and weekday, as in "0 9 * * 1-5", and a zone such as Europe/Paris.',
     });
   }

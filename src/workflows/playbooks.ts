@@ -50,6 +50,7 @@ export function copyPlaybook(file: string, folder: string, force: boolean): stri
     writeFileAtomic.sync(target, content);
   } catch (error) {
     throw new SurfError('output_unwritable', `${target} cannot be written: ${causeOf(error)}.`, {
+      cause: error,
       hint: 'Name a folder that you can write.',
     });
   }

@@ -136,7 +136,7 @@ function readText(file: string): string {
       if (fd !== 0) closeSync(fd);
     }
   } catch (error) {
-    throw new SurfError('input_unreadable', `${file} cannot be read: ${causeOf(error)}.`);
+    throw new SurfError('input_unreadable', `${file} cannot be read: ${causeOf(error)}.`, { cause: error });
   }
   if (length > MAX_DEFINITION_BYTES)
     throw new SurfError('bad_workflow', `${file} is larger than the limit of ${inMegabytes(MAX_DEFINITION_BYTES)}.`, {

@@ -10,7 +10,10 @@ export async function readBytes(file: string): Promise<Buffer> {
     if (found.size > MAX_FILE_BYTES) throw new Error(`it is larger than ${inMegabytes(MAX_FILE_BYTES)}`);
     return await readFile(file);
   } catch (error) {
-    throw new SurfError('input_unreadable', `${file} cannot be read: ${causeOf(error)}.`, { hint: 'Check the path.' });
+    throw new SurfError('input_unreadable', `${file} cannot be read: ${causeOf(error)}.`, {
+      cause: error,
+      hint: 'Check the path.',
+    });
   }
 }
 

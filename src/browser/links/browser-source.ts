@@ -54,7 +54,9 @@ export class BrowserSource {
 
   private openGiven(cdpUrl: string): Promise<Link> {
     return openLink(cdpUrl, this.times).catch((error: unknown) => {
-      throw new SurfError('browser_unreachable', `No browser answers at ${cdpUrl}: ${messageOf(error)}.`);
+      throw new SurfError('browser_unreachable', `No browser answers at ${cdpUrl}: ${messageOf(error)}.`, {
+        cause: error,
+      });
     });
   }
 

@@ -110,6 +110,6 @@ export async function packContext(options: ContextOptions, { piped = [], page, s
 
 export async function copyToClipboard(text: string): Promise<void> {
   await (await import('tinyclip')).writeText(text).catch((error: Error) => {
-    throw new SurfError('clipboard_unavailable', `Nothing was copied: ${error.message}.`);
+    throw new SurfError('clipboard_unavailable', `Nothing was copied: ${error.message}.`, { cause: error });
   });
 }

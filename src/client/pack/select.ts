@@ -105,7 +105,7 @@ function realRoot(folder: string): string {
     readdirSync(folder);
     return realpathSync(folder);
   } catch (error) {
-    throw new SurfError('input_unreadable', unreadable(error, folder));
+    throw new SurfError('input_unreadable', unreadable(error, folder), { cause: error });
   }
 }
 

@@ -77,6 +77,7 @@ const backup: Handler<'backup'> = async ({ file }, call) => {
   } catch (error) {
     if (existsSync(draft)) await rm(draft);
     throw new SurfError('output_unwritable', `${file} cannot be written: ${messageOf(error)}`, {
+      cause: error,
       hint: 'Name a file in a folder that you can write.',
     });
   }

@@ -11,7 +11,11 @@ const stash: Handler<'stash'> = async ({ draft, offset, base64 }, { paths }) => 
     return { stored };
   } catch (error) {
     const code = errnoOf(error) === 'ENOSPC' ? 'disk_full' : 'engine_unavailable';
-    throw new SurfError(code, `The file could not be copied to ${paths.blobs}: ${causeOf(error)}. Nothing was queued.`);
+    throw new SurfError(
+      code,
+      `The file could not be copied to ${paths.blobs}: ${causeOf(error)}. Nothing was queued.`,
+      { cause: error },
+    );
   }
 };
 

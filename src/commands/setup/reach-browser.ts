@@ -24,6 +24,7 @@ async function runScriptInNewTab(link: Link): Promise<void> {
     await cdp.call('Runtime.evaluate', { expression: '0' }, sessionId);
   } catch (error) {
     throw new SurfError('browser_unreachable', `The browser would not run a script in a new tab: ${messageOf(error)}`, {
+      cause: error,
       hint: 'See whether DeveloperToolsAvailability, in chrome://policy, forbids it.',
     });
   } finally {

@@ -71,7 +71,7 @@ const models: Handler<'models'> = async ({ provider: name = DEFAULT_PROVIDER, pr
   }).catch((error: unknown) => {
     if (!(error instanceof PickerError)) throw error;
     const hint = "Look at the site's picker. A round that names no model does not need it.";
-    throw new SurfError('layout_changed', `The models cannot be listed: ${error.message}.`, { hint });
+    throw new SurfError('layout_changed', `The models cannot be listed: ${error.message}.`, { cause: error, hint });
   });
 };
 

@@ -17,6 +17,7 @@ async function extract(zip: string, folder: string): Promise<void> {
     await cp(unpacked, folder, { recursive: true });
   } catch (error) {
     throw new SurfError('output_unwritable', `The app cannot be extracted to ${folder}: ${messageOf(error)}`, {
+      cause: error,
       hint: `Its zip is whole: ${zip}`,
     });
   } finally {

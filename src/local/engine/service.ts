@@ -121,6 +121,7 @@ export const service: LocalHandler<'service'> = async ({ action }, { client }) =
     else await Promise.all([file, ...links].map((path) => rm(path, { force: true })));
   } catch (error) {
     throw new SurfError('output_unwritable', `${file} cannot be changed: ${messageOf(error)}`, {
+      cause: error,
       hint: "Check its folder's permissions, then run the command again.",
     });
   }

@@ -129,6 +129,7 @@ export const inputHandlers: PageHandlers<typeof inputCommands> = {
       input.text ??
       (await readText().catch((error: unknown) => {
         throw new SurfError('clipboard_unavailable', `The clipboard cannot be read: ${messageOf(error)}.`, {
+          cause: error,
           hint: 'Give the text: surf paste ELEMENT -- TEXT',
         });
       }));

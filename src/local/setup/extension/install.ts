@@ -27,6 +27,7 @@ function reportingWriteErrors(write: () => void): void {
   } catch (error) {
     if (!errnoOf(error)) throw error;
     throw new SurfError('output_unwritable', `Could not set up the extension: ${messageOf(error)}`, {
+      cause: error,
       hint: 'Make that path a folder that you can write, then run the command again.',
     });
   }
