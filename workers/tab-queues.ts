@@ -1,6 +1,6 @@
 import type { Worker } from 'bullmq';
 import type { Services } from '../src/engine/services.ts';
-import { identify } from '../src/home/processes.ts';
+import { processIdOf } from '../src/home/processes.ts';
 import { lockOf, reclaimJobs, serveQueue, tabQueueName, withQueue, type RoundJob } from '../src/store/queues.ts';
 import type { Connections } from './page/connections.ts';
 import { runRoundJob } from './round/job.ts';
@@ -39,7 +39,7 @@ export class TabQueues {
 
   /** Takes over a tab's jobs from a worker that has died. */
   async inherit(tabId: number): Promise<void> {
-    await reclaimJobs(this.services.store, tabQueueName(tabId), (pid) => !identify(pid));
+    await reclaimJobs(this.services.store, tabQueueName(tabId), (pid) => !processIdOf(pid));
     this.serve(tabId);
   }
 

@@ -22,7 +22,7 @@ export async function extensionOf(bytes: Buffer): Promise<string> {
 }
 
 /** A download's real type, or what is wrong with it. A download with no name must be an image. */
-export async function inspect(bytes: Buffer, name: string | null): Promise<Inspection> {
+export async function inspectDownload(bytes: Buffer, name: string | null): Promise<Inspection> {
   const { mime = null, ext } = (await fileTypeFromBuffer(bytes).catch(() => undefined)) ?? {};
   const found = { type: mime, extension: ext };
   if (extname(name ?? '').toLowerCase() === '.zip' || ext === 'zip') {

@@ -9,7 +9,7 @@ export function sha256(content: string | Uint8Array): string {
 }
 
 /** Turns a name that a site chose into a safe file name on any system: no folders, and not hidden. */
-export function safeName(name: string): string {
+export function safeFileName(name: string): string {
   const plain = name
     .toWellFormed()
     .replaceAll(/[\p{C}/\\:*?"<>|]/gu, '_')
@@ -19,19 +19,23 @@ export function safeName(name: string): string {
 }
 
 /** The path of a file that a receipt names. Whatever the name, it is in the receipt's folder or in its `artifacts`. */
-export function inReceiptFolder(folder: string, name: string): string {
+export function receiptFilePath(folder: string, name: string): string {
   return join(folder, name.startsWith('artifacts/') ? 'artifacts' : '', basename(name));
 }
 
 /** Writes a file atomically. A device or pipe, such as /dev/null, is written to rather than replaced. */
-export async function writeWhole(file: string, content: string | Buffer, mode?: number): Promise<void> {
+export async function writeAtomically(file: string, content: string | Buffer, mode?: number): Promise<void> {
   const existing = await stat(file).catch(() => undefined);
   if (existing && !existing.isFile()) return writeFile(file, content);
   await mkdir(dirname(file), { recursive: true });
   await writeFileAtomic(file, content, { mode });
 }
 
-export async function writing(path: string, id: string | undefined, write: () => Promise<unknown>): Promise<void> {
+export async function reportingWriteErrors(
+  path: string,
+  id: string | undefined,
+  write: () => Promise<unknown>,
+): Promise<void> {
   await write().catch((error: unknown) => {
     throw new SurfError('output_unwritable', `${path} cannot be written: ${messageOf(error)}`, {
       cause: error,
@@ -43,7 +47,7 @@ export async function writing(path: string, id: string | undefined, write: () =>
 
 /** Writes a file that only the user can read, since what a page showed may be private. */
 export const writePrivately = (file: string, content: string | Buffer): Promise<void> =>
-  writing(file, undefined, () => writeWhole(file, content, 0o600));
+  reportingWriteErrors(file, undefined, () => writeAtomically(file, content, 0o600));
 
 /** Files in the order of writing. A null text means that the file must not exist. */
 export type FileSet = [path: string, text: string | null][];
@@ -58,13 +62,13 @@ export async function writeFileSet(files: FileSet, id?: string, each = everyFile
     const isFile = (await stat(path).catch(() => undefined))?.isFile();
     const write = async (): Promise<unknown> => {
       if (text === null) return isFile && rm(path, { force: true });
-      if (!isFile || (await readFile(path, 'utf8').catch(() => null)) !== text) await writeWhole(path, text);
+      if (!isFile || (await readFile(path, 'utf8').catch(() => null)) !== text) await writeAtomically(path, text);
     };
-    await each(path, () => writing(path, id, write));
+    await each(path, () => reportingWriteErrors(path, id, write));
   }
   return files.flatMap(([path, text]) => (text === null ? [] : path));
 }
 
 export function writeOutput(file: string, id: string | undefined, text: string): Promise<void> {
-  return writing(file, id, () => writeWhole(file, `${text}\n`));
+  return reportingWriteErrors(file, id, () => writeAtomically(file, `${text}\n`));
 }

@@ -5,7 +5,7 @@ import { causeOf, errnoOf, SurfError } from './errors.ts';
 import { readJsonc } from './jsonc.ts';
 import { decodeText } from './text.ts';
 
-export function damaged(file: string, flaw: string): SurfError {
+export function damagedFileError(file: string, flaw: string): SurfError {
   return new SurfError('file_damaged', `${file} is damaged: ${flaw.replace(/\.$/, '')}.`, { details: { file } });
 }
 
@@ -39,7 +39,7 @@ export function readJsonObject(file: string): Record<string, unknown> {
 }
 
 /** Reads and validates a small file that people and other tools also write. Undefined if there is no such file. */
-export function readChecked<Value>(
+export function readValidated<Value>(
   file: string,
   schema: z.ZodType<Value>,
   parse: (text: string) => unknown = parsePlainJson,
@@ -49,10 +49,10 @@ export function readChecked<Value>(
     content = parse(readText(file));
   } catch (error) {
     if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
-    throw damaged(file, causeOf(error));
+    throw damagedFileError(file, causeOf(error));
   }
   const parsed = schema.safeParse(content);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  throw damaged(file, [issue?.path.join('.'), issue?.message].filter(Boolean).join(': '));
+  throw damagedFileError(file, [issue?.path.join('.'), issue?.message].filter(Boolean).join(': '));
 }

@@ -40,14 +40,14 @@ function repeatedName({ type, children = [] }: Node): Node | undefined {
 type Refusal = (offset: number, what: string, hint: string) => Error;
 
 /** Refuses text in a Markdown code fence, as it often is when copied from a chat. */
-export function assertNoFence(text: string, refusal: Refusal): void {
+export function assertNoCodeFence(text: string, refusal: Refusal): void {
   if (/^\s*```/.test(text))
     throw refusal(text.indexOf('`'), 'It is in a Markdown code fence.', 'Remove the lines that start with ```.');
 }
 
 /** Parses JSON as people write it, with comments and trailing commas. */
 export function readJsonc(text: string, refusal: Refusal): Located {
-  assertNoFence(text, refusal);
+  assertNoCodeFence(text, refusal);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true })!;
   if (errors[0]) {

@@ -6,7 +6,7 @@ export const iso = (time: number): string => new Date(time).toISOString();
 export class TimeoutError extends Error {}
 
 /** Waits for `work` for at most `ms`. This does not stop the work: what it started may still happen. */
-export async function within<Value>(ms: number, what: string, work: Promise<Value>): Promise<Value> {
+export async function withTimeout<Value>(ms: number, what: string, work: Promise<Value>): Promise<Value> {
   let timer: NodeJS.Timeout | undefined;
   const expiry = new Promise<never>((_, reject) => {
     timer = setTimeout(() => reject(new TimeoutError(`${what} took more than ${ms / 1000} s.`)), ms);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
-import { bundled } from '../home/paths.ts';
-import { Wakeup, TimeoutError, within } from '../base/time.ts';
+import { distPath } from '../home/paths.ts';
+import { Wakeup, TimeoutError, withTimeout } from '../base/time.ts';
 import type { CdpEvent, Send } from './cdp-types.ts';
 import { poll } from '../base/poll.ts';
 import { CdpError } from './links/cdp-client.ts';
@@ -14,7 +14,7 @@ import type { Point } from './injected/dom/hit-test.ts';
 import { chatScriptCall, evaluateIsolated } from './links/isolated-world.ts';
 
 const WORLD = 'surf';
-const chatScriptSource = readFileSync(bundled('chat-script.js'), 'utf8');
+const chatScriptSource = readFileSync(distPath('chat-script.js'), 'utf8');
 
 export interface TabLease {
   hubSocket: string;
@@ -99,7 +99,7 @@ export class LeasedTab implements Disposable {
 
   /** Runs a script in the page's main world, where the site's scripts run. */
   inPage<Arg, Result>(script: (arg: Arg) => Promise<Result>, arg: Arg): Promise<Result> {
-    return within(
+    return withTimeout(
       this.pageMs,
       'A script in the page',
       this.page.evaluate(script as (arg: unknown) => Promise<Result>, arg),
@@ -119,11 +119,11 @@ export class LeasedTab implements Disposable {
   }
 
   click({ x, y }: Point): Promise<void> {
-    return within(this.pageMs, 'The click', this.page.mouse.click(x, y));
+    return withTimeout(this.pageMs, 'The click', this.page.mouse.click(x, y));
   }
 
   pressEnter(): Promise<void> {
-    return within(this.pageMs, 'The key', this.page.keyboard.press('Enter'));
+    return withTimeout(this.pageMs, 'The key', this.page.keyboard.press('Enter'));
   }
 
   [Symbol.dispose](): void {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { ManifestEntry } from '../contract/describe.ts';
-import { bundled } from '../home/paths.ts';
+import { distPath } from '../home/paths.ts';
 
 export interface CatalogueEntry extends ManifestEntry {
   /** False for a compat command. */
@@ -26,7 +26,7 @@ export function catalogueOf(entries: CatalogueEntry[]): [file: string, text: str
 const known = new Map<string, CatalogueEntry[]>();
 
 function read(word: string): CatalogueEntry[] {
-  const file = bundled(`${CATALOGUE}/${word}.json`);
+  const file = distPath(`${CATALOGUE}/${word}.json`);
   if (!known.has(word))
     known.set(word, existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as CatalogueEntry[]) : []);
   return known.get(word)!;

@@ -36,7 +36,7 @@ export async function attachBytes<Input extends WithFiles>(
 /** Replaces `file` by stored attachments. The caller sends the bytes, since in a sandbox the engine sees other files. */
 export async function attachFiles<Input extends WithFiles>(input: Input, caller: CallerContext): Promise<Input> {
   if (!input.file?.length) return input;
-  const { takeFiles } = await import('../home/input-files.ts');
-  const stored = await takeFiles(input.file, (chunks) => store(chunks, input, caller));
+  const { readInputFiles } = await import('../home/input-files.ts');
+  const stored = await readInputFiles(input.file, (chunks) => store(chunks, input, caller));
   return { ...input, file: undefined, attachments: [...(input.attachments ?? []), ...stored] };
 }

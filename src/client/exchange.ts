@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import { errnoOf, SurfError } from '../base/errors.ts';
 import { readLines, writeLine } from '../base/json-lines.ts';
 import type { Reply, Request } from '../contract/protocol.ts';
-import { assertOurs } from '../home/paths.ts';
+import { assertOwnedByUser } from '../home/paths.ts';
 
 /** `absent`: nobody listens. `cut`: the daemon went away after it may have had the request. */
 export type Ending = Extract<Reply, { result: unknown } | { error: unknown }> | 'absent' | 'cut';
@@ -21,7 +21,7 @@ export function exchange(
 ): Promise<Ending> {
   return new Promise<Ending>((resolve, reject) => {
     signal?.throwIfAborted();
-    assertOurs(path);
+    assertOwnedByUser(path);
     let ending: Ending = 'absent';
     const socket = connect(path, () => {
       ending = 'cut';

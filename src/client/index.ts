@@ -3,7 +3,7 @@ import { SurfError, type Failure } from '../base/errors.ts';
 import type { CommandName, InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 import { build, type Reply } from '../contract/protocol.ts';
 import { pathsOf, type Paths } from '../home/paths.ts';
-import type { Configuration, Given } from '../home/settings.ts';
+import type { Configuration, GivenSettings } from '../home/settings.ts';
 import { requestWithRetry } from './retry.ts';
 
 const START_TIMEOUT_MS = 30_000;
@@ -61,7 +61,7 @@ export class Client {
     };
     const onAbsent = async (): Promise<void> => {
       if (this.isInEngine) return;
-      if (waitsOn() && (await import('../home/stop-request.ts')).isStopOrdered(this.paths)) {
+      if (waitsOn() && (await import('../home/stop-request.ts')).isStopRequested(this.paths)) {
         this.warn('The engine has been stopped. This goes on waiting for: surf up');
         await sleep(STOPPED_POLL_MS);
       } else if (Date.now() - startedAt > RESTART_EVERY_MS) {
@@ -81,7 +81,7 @@ export class Client {
       if (code === 'engine_outdated' && !wasUpgraded && !this.isInEngine) {
         wasUpgraded = true;
         this.warn(`${message} Restarting it; its rounds go on.`);
-        configuration = { ...configuration, given: { ...(details.given as Given), ...configuration.given } };
+        configuration = { ...configuration, given: { ...(details.given as GivenSettings), ...configuration.given } };
         await (await import('./lifecycle.ts')).stopEngine(this.paths, { isRestart: true });
       } else if (code === 'redis_unavailable' && persist) {
         arrivedAt ??= Date.now();

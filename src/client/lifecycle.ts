@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from 'node:fs';
 import { engineEnvironment } from '../home/engine-environment.ts';
-import { launchPart } from '../home/launch.ts';
+import { launchEngineProcess } from '../home/launch.ts';
 import { makeHome, pathsOf, type Paths } from '../home/paths.ts';
 import { ProcessFile, terminate, type ProcessId } from '../home/processes.ts';
 import { findRedis } from '../home/programs.ts';
 import type { Configuration } from '../home/settings.ts';
-import { orderStop } from '../home/stop-request.ts';
+import { requestStop } from '../home/stop-request.ts';
 import { assertSameStore } from '../home/store-address.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
 import { asSandboxed } from './exchange.ts';
@@ -21,7 +21,7 @@ export function startEngine(configuration: Configuration): void {
     if (!configuration.settings.redisUrl) findRedis();
     makeHome(paths);
     for (const file of [paths.stopped, paths.redisFailure]) rmSync(file, { force: true });
-    launchPart(paths, 'supervisor', engineEnvironment(configuration));
+    launchEngineProcess(paths, 'supervisor', engineEnvironment(configuration));
   } catch (error) {
     throw asSandboxed(error, paths.home);
   }
@@ -31,7 +31,7 @@ export function startEngine(configuration: Configuration): void {
 export async function stopEngine(paths: Paths, { isRestart = false } = {}): Promise<string[]> {
   if (!existsSync(paths.run)) return [];
   try {
-    orderStop(paths, isRestart);
+    requestStop(paths, isRestart);
     if (!isRestart) rmSync(paths.draining, { force: true });
   } catch (error) {
     throw asSandboxed(error, paths.home);

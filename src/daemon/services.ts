@@ -4,7 +4,7 @@ import { formats } from '../compat/file-formats.ts';
 import { engineConfiguration } from '../home/engine-environment.ts';
 import { openLog } from '../home/log.ts';
 import { pathsOf } from '../home/paths.ts';
-import { keepPulse } from '../home/heartbeat.ts';
+import { keepHeartbeat } from '../home/heartbeat.ts';
 import { openStore } from '../store/connection.ts';
 import { EventBus } from '../store/event-bus.ts';
 
@@ -16,7 +16,7 @@ export function startServices(role: 'daemon' | 'worker'): Services {
   const log = openLog(paths, role);
   process.on('unhandledRejection', (err) => log.error({ err }, 'A failure that nothing handled.'));
   process.on('uncaughtExceptionMonitor', (err) => log.fatal({ err }, 'Crashed.'));
-  const { exitIfRemoved } = keepPulse(paths, role, settings.freezeSeconds);
+  const { exitIfRemoved } = keepHeartbeat(paths, role, settings.freezeSeconds);
   useSitesOf(paths);
   const store = openStore(settings, paths, log, { writer: role, exitIfRemoved });
   log.info('Started.');

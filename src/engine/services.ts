@@ -5,14 +5,14 @@ import type { CommandName, EngineCommandName, InputOf, OutputOf, ParsedInputOf, 
 import type { Identity } from '../contract/protocol.ts';
 import type { Logger } from '../home/log.ts';
 import type { Paths } from '../home/paths.ts';
-import type { Given, Settings } from '../home/settings.ts';
+import type { GivenSettings, Settings } from '../home/settings.ts';
 import type { Store } from '../store/connection.ts';
 import type { EventBus } from '../store/event-bus.ts';
 
 /** What the daemon and the worker open once, and share among all their work. */
 export interface Services {
   settings: Settings;
-  given: Given;
+  given: GivenSettings;
   paths: Paths;
   /** This home's name in Redis, and that of its browser profile. */
   machine: string;

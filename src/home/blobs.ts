@@ -24,7 +24,7 @@ const PIECE_BYTES = 384 * 1024;
  * Reads a file in pieces that share one buffer, so each is valid only until the next. A stream's buffers would pile up
  * until garbage collection.
  */
-export async function* piecesOf(path: string): AsyncGenerator<Buffer> {
+export async function* readPieces(path: string): AsyncGenerator<Buffer> {
   const file = await open(path);
   try {
     const buffer = Buffer.allocUnsafe(PIECE_BYTES);
@@ -66,7 +66,7 @@ export async function writeDraft(home: Home, draft: string, offset: number, part
 /** Turns a draft into a blob. It is flushed to disk before any round can refer to it. */
 export async function finishDraft(home: Home, draft: string): Promise<Digest> {
   const path = draftPath(home, draft);
-  const digest = await digestOf(piecesOf(path));
+  const digest = await digestOf(readPieces(path));
   await flush(path);
   await rename(path, blobPath(home, digest.hash));
   await flush(home.blobs);

@@ -3,7 +3,7 @@ import { basename, isAbsolute } from 'node:path';
 import type { StoredFile } from '../../machines/round/stored-files.ts';
 import { assertAttachable, assertFewEnough } from '../contract/rounds/attachments.ts';
 import { causeOf, SurfError } from '../base/errors.ts';
-import { piecesOf, type Digest } from './blobs.ts';
+import { readPieces, type Digest } from './blobs.ts';
 
 const unreadable = (path: string, error: unknown): SurfError =>
   new SurfError('input_unreadable', `${path} cannot be attached: ${causeOf(error)}.`);
@@ -24,7 +24,7 @@ function sizeOf(path: string): number {
 async function* chunksOf(path: string): AsyncGenerator<Buffer> {
   let bytes = 0;
   try {
-    for await (const chunk of piecesOf(path)) {
+    for await (const chunk of readPieces(path)) {
       // The size is checked again, since the file may still be growing.
       assertAttachable(path, (bytes += chunk.length));
       yield chunk;
@@ -35,7 +35,7 @@ async function* chunksOf(path: string): AsyncGenerator<Buffer> {
 }
 
 /** Checks every file, and only then streams each to `keep`. A path that is given twice counts once. */
-export async function takeFiles(
+export async function readInputFiles(
   given: string[],
   keep: (chunks: AsyncIterable<Buffer>) => Promise<Digest>,
 ): Promise<StoredFile[]> {

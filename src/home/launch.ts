@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundled, type Paths } from './paths.ts';
+import { distPath, type Paths } from './paths.ts';
 
 export const stderrLogOf = (paths: Paths): string => join(paths.logs, 'stderr.txt');
 
@@ -17,7 +17,11 @@ export function launch(paths: Paths, program: string, args: string[], env = proc
   return child;
 }
 
-export function launchPart(paths: Paths, part: 'supervisor' | 'daemon' | 'worker', env = process.env): ChildProcess {
+export function launchEngineProcess(
+  paths: Paths,
+  part: 'supervisor' | 'daemon' | 'worker',
+  env = process.env,
+): ChildProcess {
   // These processes mostly wait: a small young generation saves tens of megabytes in each.
-  return launch(paths, process.execPath, ['--max-semi-space-size=4', bundled(`${part}.cjs`)], env);
+  return launch(paths, process.execPath, ['--max-semi-space-size=4', distPath(`${part}.cjs`)], env);
 }

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** Whether writing to `path` could replace a file, a link or a folder's entry that was last changed before `before`. */
-export function isTaken(path: string, before = Infinity): boolean {
+export function wouldReplace(path: string, before = Infinity): boolean {
   const isOld = (entry: string): boolean => (lstatSync(entry, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) < before;
   if (existsSync(path) && statSync(path).isDirectory())
     return readdirSync(path).some((name) => isOld(join(path, name)));

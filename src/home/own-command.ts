@@ -1,6 +1,6 @@
-import { bundled } from './paths.ts';
+import { distPath } from './paths.ts';
 
-export const packageFolder = bundled('..');
+export const packageFolder = distPath('..');
 
 /** The `surf` command by its absolute paths, for a program that does not have the user's PATH. */
-export const surfCommand = [process.execPath, bundled('cli.cjs')] as const;
+export const surfCommand = [process.execPath, distPath('cli.cjs')] as const;

@@ -97,7 +97,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
 }
 
 /** Refuses a socket or folder that another user owns, as one in a shared place may be. */
-export function assertOurs(path: string): void {
+export function assertOwnedByUser(path: string): void {
   const owner = lstatSync(path, { throwIfNoEntry: false })?.uid;
   if (owner === undefined || owner === process.getuid?.()) return;
   throw new SurfError('engine_unavailable', `${path} belongs to another user.`, {
@@ -112,10 +112,10 @@ export function makeHome(paths: Paths): void {
   for (const folder of [paths.run, paths.logs, paths.receipts, paths.redisData, ...socketFolders]) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
   }
-  if (socketFolders.includes(privateFolder())) assertOurs(privateFolder());
+  if (socketFolders.includes(privateFolder())) assertOwnedByUser(privateFolder());
 }
 
 /** A file of the package's `dist` folder, at the top of which the build puts this module. */
-export function bundled(file: string): string {
+export function distPath(file: string): string {
   return join(import.meta.dirname, file);
 }

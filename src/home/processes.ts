@@ -31,7 +31,7 @@ function startTimeOf(pid: number): string | undefined {
   }
 }
 
-export function identify(pid: number): ProcessId | undefined {
+export function processIdOf(pid: number): ProcessId | undefined {
   const started = startTimeOf(pid);
   return started === undefined ? undefined : { pid, started };
 }

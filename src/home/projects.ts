@@ -5,8 +5,8 @@ import { parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { SurfError } from '../base/errors.ts';
 import { PROJECT_NAME } from '../contract/tabs/fields.ts';
-import { readChecked, readText } from '../base/json-file.ts';
-import { writeWhole } from '../base/files.ts';
+import { readValidated, readText } from '../base/json-file.ts';
+import { writeAtomically } from '../base/files.ts';
 import type { Paths } from './paths.ts';
 
 /**
@@ -46,13 +46,16 @@ export function projectNames(paths: Paths): string[] {
 }
 
 export function readBinding(file: string): Binding | undefined {
-  const stored = readChecked(file, bindingSchema);
+  const stored = readValidated(file, bindingSchema);
   return stored && { tabId: Number(stored.tab_id), url: stored.conversation_url || null };
 }
 
 export async function writeBinding(file: string, { tabId, url }: Binding): Promise<void> {
-  const stored = readChecked(file, z.looseObject({})) ?? { name: basename(file, '.json'), backend: 'webgpt' };
-  await writeWhole(file, `${JSON.stringify({ ...stored, tab_id: String(tabId), conversation_url: url }, null, 2)}\n`);
+  const stored = readValidated(file, z.looseObject({})) ?? { name: basename(file, '.json'), backend: 'webgpt' };
+  await writeAtomically(
+    file,
+    `${JSON.stringify({ ...stored, tab_id: String(tabId), conversation_url: url }, null, 2)}\n`,
+  );
 }
 
 /** Parses YAML with every scalar as text, so that a project called 2024 or `no` keeps its name. */
@@ -62,7 +65,7 @@ function parseYaml(text: string): Document {
   return document;
 }
 
-const readFolderMap = (file: string) => readChecked(file, folderMapSchema, (text) => parseYaml(text).toJS() ?? {});
+const readFolderMap = (file: string) => readValidated(file, folderMapSchema, (text) => parseYaml(text).toJS() ?? {});
 
 function realFolder(folder: string): string {
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(folder);
@@ -93,5 +96,5 @@ export function planMapping(folder: string, project: string): () => Promise<void
   const document = parseYaml(map ? readText(file) : 'version: 1\n');
   if (map?.webgpt) document.setIn(['webgpt', 'default'], project);
   else document.set('webgpt', { default: project });
-  return () => writeWhole(file, String(document));
+  return () => writeAtomically(file, String(document));
 }

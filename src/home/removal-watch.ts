@@ -5,7 +5,7 @@ import { ProcessFile, signal, type ProcessId } from './processes.ts';
 import { managedBrowsers } from './profiles.ts';
 
 /** Ends the engine once its home has been removed, with the Redis and the browsers that ran there. */
-export class HomeWatch {
+export class RemovalWatch {
   /**
    * The inode of the home's `run` folder. The folder is held open, so that a new one in its place gets another inode.
    */
@@ -29,7 +29,7 @@ export class HomeWatch {
   }
 
   /** Notes the home's processes, and exits if the home is gone. Call it at each heartbeat. */
-  look(): void {
+  check(): void {
     const { paths } = this;
     const files = [
       ...(['redis', 'daemon', 'worker'] as const).map((role) => ProcessFile.of(paths, role)),

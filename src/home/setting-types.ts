@@ -22,7 +22,7 @@ export class Secret {
 }
 
 /** A setting's type: its default, and how its text is parsed. */
-export interface Kind<Value> {
+export interface SettingType<Value> {
   fallback: Value;
   expected: string;
   parse: (text: string) => Value | undefined;
@@ -35,42 +35,42 @@ export interface Kind<Value> {
 /** Resolves a path, with `~` as the user's home: no shell expands it in config.json or in an agent's variables. */
 export const absolute = (path: string, folder: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
 
-export const path: Kind<string | null> = {
+export const path: SettingType<string | null> = {
   fallback: null,
   expected: 'a path',
   parse: (text) => text,
   anchor: absolute,
 };
 
-export const word: Kind<string | null> = { fallback: null, expected: 'a name', parse: (text) => text };
+export const word: SettingType<string | null> = { fallback: null, expected: 'a name', parse: (text) => text };
 
 /** A program: a path, or a bare name that is looked for on PATH. */
-export const program: Kind<string | null> = {
+export const program: SettingType<string | null> = {
   ...path,
   anchor: (text, folder) => (text.includes('/') ? absolute(text, folder) : text),
 };
 
-export const address = (scheme: RegExp, expected: string): Kind<string | null> => ({
+export const address = (scheme: RegExp, expected: string): SettingType<string | null> => ({
   fallback: null,
   expected,
   parse: (text) => (scheme.test(text) && URL.canParse(text) ? text : undefined),
 });
 
-export const amount = (fallback: number, least = 0, shape = /^\d{1,6}(\.\d+)?$/): Kind<number> => ({
+export const amount = (fallback: number, least = 0, shape = /^\d{1,6}(\.\d+)?$/): SettingType<number> => ({
   fallback,
   expected: `a ${shape.test('1.5') ? '' : 'whole '}number from ${least} to 999999`,
   parse: (text) => (shape.test(text) && Number(text) >= least ? Number(text) : undefined),
 });
 
-export const count = (fallback: number, least = 0): Kind<number> => amount(fallback, least, /^\d{1,6}$/);
+export const count = (fallback: number, least = 0): SettingType<number> => amount(fallback, least, /^\d{1,6}$/);
 
-export const port: Kind<number> = {
+export const port: SettingType<number> = {
   fallback: 0,
   expected: 'a port from 0 to 65535',
   parse: (text) => (/^\d+$/.test(text) && Number(text) <= 65_535 ? Number(text) : undefined),
 };
 
-export const secret: Kind<Secret | null> = {
+export const secret: SettingType<Secret | null> = {
   fallback: null,
   expected: 'text',
   parse: (text) => Secret.of(text),
@@ -78,14 +78,14 @@ export const secret: Kind<Secret | null> = {
 };
 
 /** A URL that is kept secret, since many receivers put a key in the path. `fetch` takes no user or password. */
-export const secretAddress: Kind<Secret | null> = {
+export const secretAddress: SettingType<Secret | null> = {
   ...secret,
   expected: 'an http:// or https:// address with no user or password',
   parse: (text) => (/^https?:\/\/[^/@]+(\/|$)/.test(text) && URL.canParse(text) ? Secret.of(text) : undefined),
 };
 
 const switches = new Map(Object.entries({ 1: true, true: true, 0: false, false: false }));
-export const flag: Kind<boolean> = {
+export const flag: SettingType<boolean> = {
   fallback: false,
   expected: '1 or 0',
   parse: (text) => switches.get(text.toLowerCase()),

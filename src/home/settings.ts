@@ -14,11 +14,11 @@ import {
   secret,
   secretAddress,
   word,
-  type Kind,
+  type SettingType,
 } from './setting-types.ts';
 import type { Identity } from '../contract/protocol.ts';
 
-interface Setting<Value> extends Kind<Value> {
+interface Setting<Value> extends SettingType<Value> {
   variable: string;
   /** Another spelling of the variable. */
   alias?: string;
@@ -203,12 +203,12 @@ export const settingTable: Record<keyof Settings, Setting<Settings[keyof Setting
 
 export type Environment = Record<string, string | undefined>;
 /** The values that somebody set, as text, by variable name. */
-export type Given = Record<string, string>;
+export type GivenSettings = Record<string, string>;
 
 export interface Configuration {
   home: string;
   settings: Settings;
-  given: Given;
+  given: GivenSettings;
   sources: Record<string, 'environment' | 'config.json'>;
   /** SURF_SESSION. It is no setting: an engine must not inherit it from the shell that happened to start it. */
   session?: string;
@@ -257,7 +257,7 @@ async function readConfigFile(home: string): Promise<Environment> {
   return Object.fromEntries(entries);
 }
 
-export function parseSettings(given: Given): Settings {
+export function parseSettings(given: GivenSettings): Settings {
   const entries = Object.entries(settingTable).map(([name, { variable, fallback, expected, parse, isSecret }]) => {
     const text = given[variable];
     const value = text === undefined ? fallback : parse(text);
@@ -284,7 +284,7 @@ export async function loadConfiguration(environment: Environment = process.env):
     ['config.json', await readConfigFile(home), home],
     ['environment', environment, '.'],
   ] as const;
-  const given: Given = {};
+  const given: GivenSettings = {};
   const sources: Configuration['sources'] = {};
   for (const [source, values, folder] of layers) {
     for (const { variable, alias = variable, anchor } of Object.values(settingTable)) {

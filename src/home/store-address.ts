@@ -44,7 +44,7 @@ function hasUsedExternal(paths: Paths): boolean {
 /**
  * The round of the latest receipt, in a home with no recorded address (as from 0.1.0). The right Redis has that round.
  */
-export function latestRoundIfUnnoted(paths: Paths): string | undefined {
+export function latestRoundIfNoAddress(paths: Paths): string | undefined {
   if (existsSync(fileOf(paths)) || !existsSync(paths.receipts)) return undefined;
   const receipts = readdirSync(paths.receipts).flatMap((id) => {
     const file = join(paths.receipts, id, 'receipt.json');

@@ -7,7 +7,7 @@ import { assertOutputs } from '../client/paths.ts';
 import { prepare, type RoundInput } from '../client/prepare.ts';
 import { awaitJob } from '../client/wait.ts';
 import { commands, type InputOf } from '../contract/index.ts';
-import { isTaken } from '../home/outputs.ts';
+import { wouldReplace } from '../home/outputs.ts';
 import { defineTool, existingOutput, type Tool, type ToolCall, type ToolResult } from './tool.ts';
 import { workflowTools } from './workflow-tools.ts';
 
@@ -70,8 +70,8 @@ function holdsAnswer(path: string, answer: string): boolean {
 async function collectTo(input: InputOf<'result'>, call: ToolCall): Promise<ToolResult> {
   const { output, output_dir } = input;
   assertOutputs(input);
-  if (output_dir && isTaken(output_dir)) throw alreadyExists(output_dir);
-  if (!output || !isTaken(output)) return collect(input, call);
+  if (output_dir && wouldReplace(output_dir)) throw alreadyExists(output_dir);
+  if (!output || !wouldReplace(output)) return collect(input, call);
   const outcome = await collect({ ...input, output: undefined }, call);
   const { response } = outcome.value;
   if (outcome.isError || typeof response !== 'string' || holdsAnswer(output, response)) return outcome;

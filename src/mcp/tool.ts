@@ -7,7 +7,7 @@ import { withAbsolutePaths } from '../client/paths.ts';
 import type { FlagMeta } from '../contract/fields.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
-import { isTaken } from '../home/outputs.ts';
+import { wouldReplace } from '../home/outputs.ts';
 
 export type Fields = Record<string, unknown>;
 
@@ -51,7 +51,7 @@ export const outputFieldsOf = (tool: Pick<Tool, 'input'>): string[] =>
 export const existingOutput = (tool: Pick<Tool, 'input'>, input: Fields): string | undefined =>
   outputFieldsOf(tool)
     .flatMap((field) => (input[field] as string | undefined) ?? [])
-    .find((path) => isTaken(path));
+    .find((path) => wouldReplace(path));
 
 /** Rewrites `--some-flag` as `some_flag`, since the declarations speak of flags and a tool has fields. */
 const withFieldNames = (text: string): string =>

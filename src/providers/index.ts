@@ -1,6 +1,6 @@
 import { SurfError } from '../base/errors.ts';
 import { DEFAULT_PROVIDER } from '../base/limits.ts';
-import { damaged } from '../base/json-file.ts';
+import { damagedFileError } from '../base/json-file.ts';
 import { aistudio, appBuilder } from './aistudio/index.ts';
 import { chatgpt } from './chatgpt/index.ts';
 import { claude } from './claude/index.ts';
@@ -39,7 +39,7 @@ export const providerNames = (): string[] => allProviders().map(({ name }) => na
 /** The site with this name. It throws if the site's file is faulty, since the user did not want the built-in one. */
 export function providerNamed(name: string): Provider {
   const { file, flaw } = siteFiles().find((one) => one.name === name && one.flaw) ?? {};
-  if (flaw) throw damaged(file!, flaw);
+  if (flaw) throw damagedFileError(file!, flaw);
   const provider = allProviders().find((one) => one.name === name);
   if (provider) return provider;
   const known = providerNames().join(', ');

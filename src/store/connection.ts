@@ -8,7 +8,7 @@ import type { Paths } from '../home/paths.ts';
 import { redisFailure } from '../home/redis-errors.ts';
 import type { Settings } from '../home/settings.ts';
 import { rememberStore } from '../home/store-address.ts';
-import { within } from '../base/time.ts';
+import { withTimeout } from '../base/time.ts';
 import { WriteCount, type Writer } from '../home/write-count.ts';
 import { keys } from './keys.ts';
 import { countedScripts, plainScripts, type ScriptName } from './scripts.ts';
@@ -130,7 +130,7 @@ export async function storeTime(store: Store): Promise<number> {
 }
 
 export async function reachStore(store: Store, timeoutMs = REACH_TIMEOUT_MS): Promise<void> {
-  await within(timeoutMs, 'Redis', store.ping()).catch(() => {
+  await withTimeout(timeoutMs, 'Redis', store.ping()).catch(() => {
     const why = lastErrors.has(store) ? ` (${lastErrors.get(store)})` : '';
     const message = `Redis did not answer within ${timeoutMs / 1000} s${why}.`;
     if (store.home.isShared) throw new SurfError('redis_unavailable', message);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { SurfError } from '../base/errors.ts';
-import { shellWord } from '../base/shell-quote.ts';
+import { shellQuote } from '../base/shell-quote.ts';
 import { stepCommandNamed } from './step-commands.ts';
 import { trustIn } from './trust.ts';
 
@@ -86,7 +86,7 @@ export function partitionByTrust(kind: LibraryKind, roots: SearchRoots): { usabl
     const why = hasChanged
       ? ', or a file that it calls, has changed since you trusted it'
       : ' is not trusted, so it is not used';
-    const command = `surf ${kind === 'workflows' ? 'workflow' : 'playbook'}.trust ${shellWord(name)}`;
+    const command = `surf ${kind === 'workflows' ? 'workflow' : 'playbook'}.trust ${shellQuote(name)}`;
     return { ...one, hasChanged, reason: `${path}${why}. Read it, and to use it run: ${command}` };
   });
   const isBlocked = ({ name, scope }: LibraryFile): boolean =>

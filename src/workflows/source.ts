@@ -4,7 +4,7 @@ import { visit } from 'jsonc-parser';
 import { isMap, isNode, isScalar, parseDocument, visit as visitYaml } from 'yaml';
 import { MAX_DEFINITION_BYTES } from '../../machines/workflow/limits.ts';
 import { causeOf, messageOf, SurfError } from '../base/errors.ts';
-import { assertNoFence, readJsonc, type Located, type Path } from '../base/jsonc.ts';
+import { assertNoCodeFence, readJsonc, type Located, type Path } from '../base/jsonc.ts';
 import { inMegabytes } from '../base/limits.ts';
 import { decodeText } from '../base/text.ts';
 
@@ -72,7 +72,7 @@ function parseJson(file: SourceText): Source {
 
 function parseYaml(file: SourceText): Source {
   const { text } = file;
-  assertNoFence(text, (...args) => errorAtOffset(file, ...args));
+  assertNoCodeFence(text, (...args) => errorAtOffset(file, ...args));
   const document = parseDocument(text, { prettyErrors: false, merge: true });
   const [error] = document.errors;
   const hardSpace = error ? /^ *(-|(- )?\w+:)?(?=\u00A0)/m.exec(text) : null;

@@ -1,14 +1,14 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { within } from '../../src/base/time.ts';
+import { withTimeout } from '../../src/base/time.ts';
 import { gate, isFullRun, MARKED, say, test } from '../support/fixtures.ts';
 
 const SHELL_LIMIT_MS = 120_000;
 
 test.runIf(isFullRun)("an agent's day, by the skill and the hints alone", { timeout: 180_000 }, async ({ world }) => {
   const { site } = world;
-  const surf = (...args: string[]) => within(SHELL_LIMIT_MS, `surf ${args[0]}`, world.surf(args));
+  const surf = (...args: string[]) => withTimeout(SHELL_LIMIT_MS, `surf ${args[0]}`, world.surf(args));
   const detached = async (...args: string[]) => (await surf(...args, '--detach')).stdout.trim();
   const collect = (id: string) => surf('result', id, '--wait', '--timeout', '90s');
   /** The command with which a failure's hint ends. */

@@ -8,8 +8,8 @@ import { matches } from '../../machines/round/modes.ts';
 import { modesOf } from '../../src/engine/rounds/modes.ts';
 import { MAX_UNPACKED_BYTES } from '../../src/base/limits.ts';
 import { auditSources } from '../../src/contract/rounds/source-audit.ts';
-import { safeName } from '../../src/base/files.ts';
-import { inspect } from '../../src/base/file-type.ts';
+import { safeFileName } from '../../src/base/files.ts';
+import { inspectDownload } from '../../src/base/file-type.ts';
 import { unpackZip } from '../../src/base/zip.ts';
 import { products } from '../../src/providers/chatgpt/products.ts';
 import { PIXEL } from '../../src/simulator/products.ts';
@@ -43,7 +43,7 @@ test.for<[string, Buffer, string | null, RegExp]>([
   ['a page in place of an image', Buffer.from('<html>Forbidden</html>'), null, /not a PNG/],
   ['a page in place of a PDF', Buffer.from('<html>Forbidden</html>'), 'a.pdf', /not what its name says/],
 ])('%s is refused', async ([, bytes, name, why]) => {
-  expect(await inspect(bytes, name)).toEqual({ flaw: expect.stringMatching(why) });
+  expect(await inspectDownload(bytes, name)).toEqual({ flaw: expect.stringMatching(why) });
 });
 
 test('a sound zip unpacks as it is, and one that escapes writes nothing', async () => {
@@ -64,8 +64,8 @@ test('any name becomes one visible file name, and stays so', () => {
   );
   fc.assert(
     fc.property(names, (name) => {
-      const safe = safeName(name);
-      expect([basename(safe), safeName(safe)]).toEqual([safe, safe]);
+      const safe = safeFileName(name);
+      expect([basename(safe), safeFileName(safe)]).toEqual([safe, safe]);
       expect(safe).toMatch(/^[^.-]/);
       expect(Buffer.byteLength(safe)).toBeLessThanOrEqual(200);
     }),

@@ -144,7 +144,7 @@ test("a latch stops our click that misses, and none of the person's elsewhere", 
 async function lookAt(world: World, { id: tabId, targetId: target }: Tab) {
   const [{ name: profile }] = (await world.call('profiles')).profiles;
   await world.redis().hset(keys.tab(tabId), { profile, run: world.person.link!.run, target });
-  vi.doMock('../../src/home/paths.ts', () => ({ bundled: (file: string) => `dist/${file}` }));
+  vi.doMock('../../src/home/paths.ts', () => ({ distPath: (file: string) => `dist/${file}` }));
   const { LeasedTab } = await import('../../src/browser/leased-tab.ts');
   return LeasedTab.open({
     hubSocket: pathsOf(await loadConfiguration(world.env)).hubSocket,

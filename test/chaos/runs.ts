@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { exchange } from '../../src/client/exchange.ts';
 import { build } from '../../src/contract/protocol.ts';
 import type { RunResult } from '../../src/contract/workflows/views.ts';
-import { within } from '../../src/base/time.ts';
+import { withTimeout } from '../../src/base/time.ts';
 import { startWeb } from '../browser/web.ts';
 import { shortTimes, startWorld, type World } from '../support/world.ts';
 import { saveFile, settledRun, startRun } from '../workflows/support.ts';
@@ -106,7 +106,7 @@ export async function runStorm({ runs, seed, onProgress }: RunStormOptions) {
       const ending = startRun(world, stepsOf(trial.name, page, trial.hasRound, isSpelt), { tab_id }).then((id) =>
         seeThrough(id, tab_id),
       );
-      trial.run = await within(LOST_AFTER_MS, trial.name, ending).catch((error: unknown) => {
+      trial.run = await withTimeout(LOST_AFTER_MS, trial.name, ending).catch((error: unknown) => {
         console.log(error);
         return undefined;
       });

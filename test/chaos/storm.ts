@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RoundView } from '../../src/contract/rounds/views.ts';
-import { within } from '../../src/base/time.ts';
+import { withTimeout } from '../../src/base/time.ts';
 import { shortTimes, startWorld, type World } from '../support/world.ts';
 import { strike } from './faults.ts';
 import { Dice } from './model/dice.ts';
@@ -115,7 +115,7 @@ export async function storm({ rounds, seed, link = 'cdp', dist, fault, onProgres
         await last;
       }
       const settled = ask(world, trial, dice, parent?.id).then(world.settled);
-      previous = trial.round = await within(LOST_AFTER_MS, trial.prompt, settled).catch(() => undefined);
+      previous = trial.round = await withTimeout(LOST_AFTER_MS, trial.prompt, settled).catch(() => undefined);
       onProgress?.(number);
     }
   }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { shellWord } from '../../src/base/shell-quote.ts';
+import { shellQuote } from '../../src/base/shell-quote.ts';
 import { findProgram } from '../../src/home/programs.ts';
 import { onTerminal, start, SURF, test } from './shell.ts';
 
@@ -36,7 +36,7 @@ describe('completion', () => {
       skip(!findProgram(shell) && !process.env.CI, `${shell} is not installed.`);
       mkdirSync(join(folder, 'bin'));
       writeFileSync(join(folder, 'my notes.md'), '');
-      const surf = `case $1 in ask) printf '<%s>' "$@"; echo ;; *) exec ${SURF.map(shellWord).join(' ')} "$@" ;; esac`;
+      const surf = `case $1 in ask) printf '<%s>' "$@"; echo ;; *) exec ${SURF.map(shellQuote).join(' ')} "$@" ;; esac`;
       writeFileSync(join(folder, 'bin/surf'), `#!/bin/sh\n${surf}\n`, { mode: 0o755 });
       const PATH = join(folder, 'bin') + delimiter + process.env.PATH;
       const env = { PATH, HOME: folder, SURF_HOME: home, TERM: 'dumb' };

@@ -10,7 +10,7 @@ import { isFullRun } from '../support/fixtures.ts';
 
 vi.mock('../../src/home/paths.ts', async (original) => ({
   ...(await original<object>()),
-  bundled: (name: string) => join(import.meta.dirname, '../../dist', name),
+  distPath: (name: string) => join(import.meta.dirname, '../../dist', name),
   // Completion must not find a real home's engine.
   pathsOf: () => ({ socket: '/dev/null/none', home: '/dev/null' }),
 }));

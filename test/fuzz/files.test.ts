@@ -8,7 +8,7 @@ import { zipSync } from 'fflate';
 import { afterAll, expect, test } from 'vitest';
 import { parseDuration } from '../../machines/duration.ts';
 import { readLines } from '../../src/base/json-lines.ts';
-import { inspect } from '../../src/base/file-type.ts';
+import { inspectDownload } from '../../src/base/file-type.ts';
 import { readBinding } from '../../src/home/projects.ts';
 import { loadConfiguration, parseSettings, settingTable } from '../../src/home/settings.ts';
 import { decodeText } from '../../src/base/text.ts';
@@ -102,7 +102,7 @@ test('a zip with any byte changed is inspected to the end, and has a flaw if tha
   );
   const content = Buffer.from(zip).indexOf('kept');
   const property = fc.asyncProperty(fc.nat(zip.length - 1), fc.nat(255), async (index, byte) => {
-    const found = await inspect(Buffer.from(zip).fill(byte, index, index + 1), 'a.zip');
+    const found = await inspectDownload(Buffer.from(zip).fill(byte, index, index + 1), 'a.zip');
     const isInFile = index >= content && index < content + 4;
     const possible = byte === zip[index] ? ['whole'] : isInFile ? ['flawed'] : ['whole', 'flawed'];
     expect(possible).toContain('flaw' in found ? 'flawed' : 'whole');

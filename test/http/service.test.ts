@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { shellWord } from '../../src/base/shell-quote.ts';
+import { shellQuote } from '../../src/base/shell-quote.ts';
 import { findProgram } from '../../src/home/programs.ts';
 import { start, test as base } from '../cli/shell.ts';
 import { DIST, startSurf } from '../support/cli.ts';
@@ -87,5 +87,5 @@ test('a launchd agent escapes its paths and leaves the engine running', async ({
   expect(dirname(file)).toBe(join(folder, 'Library/LaunchAgents'));
   expect(agent).toContain('my 100% &amp; $pecial/cli.cjs</string><string>up</string>');
   expect(agent).toContain('<key>AbandonProcessGroup</key><true/>');
-  expect(next).toEqual([`launchctl bootstrap gui/${process.getuid!()} ${shellWord(file)}`]);
+  expect(next).toEqual([`launchctl bootstrap gui/${process.getuid!()} ${shellQuote(file)}`]);
 });

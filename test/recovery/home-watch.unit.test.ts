@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { HomeWatch } from '../../src/home/removal-watch.ts';
+import { RemovalWatch } from '../../src/home/removal-watch.ts';
 import { pathsOf } from '../../src/home/paths.ts';
 import { parseSettings } from '../../src/home/settings.ts';
 
@@ -12,7 +12,7 @@ test('a home that cannot be read for a while is not taken for removed', () => {
   const paths = pathsOf({ home, settings: parseSettings({}), given: {}, sources: {} });
   const aside = join(home, 'aside');
   mkdirSync(paths.run);
-  const watch = new HomeWatch(paths);
+  const watch = new RemovalWatch(paths);
 
   // A link to itself gives an error even to root.
   renameSync(paths.run, aside);

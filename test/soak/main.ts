@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { table } from '../../src/contract/text.ts';
 import type { RoundView } from '../../src/contract/rounds/views.ts';
-import { within } from '../../src/base/time.ts';
+import { withTimeout } from '../../src/base/time.ts';
 import { benchWorld } from '../bench/measure.ts';
 import type { World } from '../support/world.ts';
 import { gauges, WITH_SCALES, processIds } from './gauges.ts';
@@ -46,7 +46,7 @@ async function soak(rounds: number, link: World['link']): Promise<boolean> {
     const until = Math.min(rounds, asked + Math.ceil(rounds / READINGS));
     const caller = async () => {
       let previous: RoundView | undefined;
-      while (asked < until) previous = await within(ROUND_LIMIT_MS, 'A round', round(++asked, previous));
+      while (asked < until) previous = await withTimeout(ROUND_LIMIT_MS, 'A round', round(++asked, previous));
     };
     await Promise.all(Array.from({ length: CALLERS }, caller));
     await sleep(REST_MS).then(() => world.call('reap'));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { EXTENSION_ID } from '../../src/contract/extension-protocol.ts';
 import { extensionFiles } from '../../src/home/extension.ts';
 import type { Paths } from '../../src/home/paths.ts';
-import { identify, signal } from '../../src/home/processes.ts';
+import { processIdOf, signal } from '../../src/home/processes.ts';
 import type { Person } from './browser.ts';
 import { startSurf, type RunOptions } from './cli.ts';
 
@@ -27,7 +27,7 @@ export async function installExtension(profileDir: string, paths: Paths, options
 
 /** Ends the host that the world's browser started last. */
 export function killHost(paths: Paths) {
-  const host = identify(Number(readFileSync(pidFile(paths), 'utf8')));
+  const host = processIdOf(Number(readFileSync(pidFile(paths), 'utf8')));
   if (host) signal(host, 'SIGKILL');
 }
 

@@ -7,7 +7,7 @@ import { emulationOf, NOTHING_EMULATED } from '../../src/browser/sessions/inspec
 import type { Services } from '../../src/engine/services.ts';
 import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 import { requestsOf } from './handlers/waits.ts';
-import { within } from '../../src/base/time.ts';
+import { withTimeout } from '../../src/base/time.ts';
 import { readTabMemory, writeTabMemory } from '../../src/store/sessions.ts';
 import { tabRegistry } from '../../src/store/tabs.ts';
 
@@ -56,7 +56,7 @@ export class Connections {
     const targetId = this.byTarget.size > 0 && (await tabRegistry(this.services.store).borrowedBy(tabId));
     const connection = targetId ? this.byTarget.get(targetId) : undefined;
     if (connection)
-      await within(HAND_OVER_MS, 'Handing the tab over', connection.opening.then(resetForRound)).catch(() => {});
+      await withTimeout(HAND_OVER_MS, 'Handing the tab over', connection.opening.then(resetForRound)).catch(() => {});
   }
 
   private connect(task: PageTask): Connection {

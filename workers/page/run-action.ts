@@ -3,7 +3,7 @@ import { ActivityTracker, shownUrl } from '../../src/browser/sessions/activity-t
 import type { Changes } from '../../src/browser/injected/tools/changes.ts';
 import { messageOf } from '../../src/base/errors.ts';
 import type { ActionInput, ActionReport } from '../../src/contract/page/action.ts';
-import { TimeoutError, within } from '../../src/base/time.ts';
+import { TimeoutError, withTimeout } from '../../src/base/time.ts';
 import type { PageCall } from './page-call.ts';
 
 const SETTLE_MS = 2000;
@@ -37,7 +37,7 @@ async function settle(
     const patienceMs = hasSeenChange ? quietMs : (input.settle ?? PATIENCE_MS);
     const settled = unlessNavigated(tab.script(frame, 'waitForChanges', { quietMs, patienceMs, maxMs }));
     // The action has been done, so a page that is slow to answer must not make it fail.
-    const changes = await within(maxMs + LAST_READ_MS, 'Reading the changes', settled).catch((error: unknown) =>
+    const changes = await withTimeout(maxMs + LAST_READ_MS, 'Reading the changes', settled).catch((error: unknown) =>
       error instanceof TimeoutError ? undefined : Promise.reject(error),
     );
     if ((changes && activity.begun === begun) || Date.now() >= until || frame.isDetached()) return changes;

@@ -7,7 +7,7 @@ import { perTab } from '../../src/browser/sessions/command-tab.ts';
 import type { Picture } from '../../src/browser/injected/tools/read/images.ts';
 import { SurfError } from '../../src/base/errors.ts';
 import type { SavedPicture } from '../../src/contract/page/screenshots.ts';
-import { writeWhole, writing } from '../../src/base/files.ts';
+import { writeAtomically, reportingWriteErrors } from '../../src/base/files.ts';
 import { Lanes } from '../../src/base/lanes.ts';
 import type { PageCall } from './page-call.ts';
 
@@ -64,6 +64,8 @@ export async function savePicture(
   assertNameFits(output, format);
   if (!save && !output) return { base64, format, width, height };
   const path = output ?? join(tmpdir(), `surf-snap-${Date.now()}-${randomBytes(4).toString('hex')}.${format}`);
-  await writing(path, undefined, () => writeWhole(path, Buffer.from(base64, 'base64'), output ? undefined : 0o600));
+  await reportingWriteErrors(path, undefined, () =>
+    writeAtomically(path, Buffer.from(base64, 'base64'), output ? undefined : 0o600),
+  );
   return { path, format, width, height };
 }

@@ -1,5 +1,5 @@
 import type { Problem } from '../../machines/round/problems.ts';
-import { within } from '../../src/base/time.ts';
+import { withTimeout } from '../../src/base/time.ts';
 import { hasLeftItsPage, saveUserDraft } from './named-tab.ts';
 import { redactEvidence, redactUrl } from '../../src/base/secrets/redact.ts';
 import type { EffectContext } from './effect-context.ts';
@@ -13,7 +13,7 @@ async function savePage(context: EffectContext): Promise<void> {
 
 /** Saves a page on which a selector missed, so that an override can be tried on it later. A failure is ignored. */
 export function keepChangedPage(context: EffectContext): Promise<void> {
-  return within(EVIDENCE_TIMEOUT_MS, 'Saving the page', savePage(context)).catch(() => {});
+  return withTimeout(EVIDENCE_TIMEOUT_MS, 'Saving the page', savePage(context)).catch(() => {});
 }
 
 async function saveEvidence(context: EffectContext): Promise<void> {
@@ -41,7 +41,7 @@ export async function cleanUpPage(context: EffectContext, problem?: Problem): Pr
   if (!tab.showsSite || problem?.code === 'tab_mismatch') return;
   // The round's outcome does not depend on whether its evidence could be saved.
   if (problem && !hasLeftItsPage(context))
-    await within(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(context)).catch(() => {});
+    await withTimeout(EVIDENCE_TIMEOUT_MS, 'Saving evidence', saveEvidence(context)).catch(() => {});
   await saveUserDraft(context, await tab.script('withdrawDraft'));
   releaseLatch(context);
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeWhole } from '../../src/base/files.ts';
+import { writeAtomically } from '../../src/base/files.ts';
 import type { EffectContext } from './effect-context.ts';
 
 /** If the composer has to be cleared more often than this, somebody is typing. */
@@ -15,7 +15,7 @@ export async function keepDraft(context: EffectContext, found: string, ours = ''
   const file = join(context.folder, 'draft.txt');
   const earlier = await readFile(file, 'utf8').catch(() => '');
   if (!earlier.includes(draft))
-    await writeWhole(file, draft.includes(earlier) ? draft : `${earlier}\n\n${draft}`, 0o600);
+    await writeAtomically(file, draft.includes(earlier) ? draft : `${earlier}\n\n${draft}`, 0o600);
   const warning = `An unsent draft was in the composer. It was cleared, and saved as ${file}.`;
   if (!context.round.warnings.includes(warning)) await context.report({ type: 'draft.saved', warnings: [warning] });
 }

@@ -8,7 +8,7 @@ import { shareFile } from '../../src/engine/blobs.ts';
 import type { Services } from '../../src/engine/services.ts';
 import { putBlob } from '../../src/home/blobs.ts';
 import { crashWindow } from '../../src/base/crash-window.ts';
-import { writeWhole } from '../../src/base/files.ts';
+import { writeAtomically } from '../../src/base/files.ts';
 import { Wakeup } from '../../src/base/time.ts';
 import { providerNamed } from '../../src/providers/index.ts';
 import type { Provider } from '../../src/providers/provider.ts';
@@ -146,7 +146,7 @@ export class RoundRunner implements EffectContext, Disposable {
     const { store, machine } = this.services;
     const { id, request } = this.round;
     return request.machine === machine
-      ? writeWhole(join(this.folder, name), content, 0o600)
+      ? writeAtomically(join(this.folder, name), content, 0o600)
       : shareEvidence(store, id, name, content);
   }
 

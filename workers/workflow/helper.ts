@@ -1,7 +1,7 @@
 import { fork } from 'node:child_process';
 import { errnoOf, SurfError } from '../../src/base/errors.ts';
 import type { HelperReply, HelperRequest, LocalCommands, Packer } from '../../src/client/caller.ts';
-import { bundled } from '../../src/home/paths.ts';
+import { distPath } from '../../src/home/paths.ts';
 import type { Configuration } from '../../src/home/settings.ts';
 
 /**
@@ -15,7 +15,7 @@ export function inHelperProcess(
 ): { packer: Packer; local: LocalCommands } {
   const call = (task: HelperRequest['task'], args: unknown[], onUpdate?: (update: unknown) => void) =>
     new Promise<never>((resolve, reject) => {
-      const helper = fork(bundled('helper.cjs'), { cwd: folder, signal, execArgv: [], serialization: 'advanced' });
+      const helper = fork(distPath('helper.cjs'), { cwd: folder, signal, execArgv: [], serialization: 'advanced' });
       helper.on('message', (reply: HelperReply) => {
         if ('update' in reply) onUpdate?.(reply.update);
         else if ('result' in reply) resolve(reply.result as never);

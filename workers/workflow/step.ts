@@ -29,7 +29,7 @@ import { pathFieldsOf, textForPrograms } from '../../src/contract/browser-comman
 import type { Command } from '../../src/contract/define.ts';
 import { commands } from '../../src/contract/index.ts';
 import type { TabBrief } from '../../src/contract/tabs/views.ts';
-import { isTaken } from '../../src/home/outputs.ts';
+import { wouldReplace } from '../../src/home/outputs.ts';
 import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
 import { callerOf, type StepContext } from './step-context.ts';
@@ -104,7 +104,7 @@ async function withPageTab(
 /** Refuses an output that is older than the run, which may replace only what it wrote itself, as in a loop. */
 function assertReplacesNothing({ sources: { plan } }: StepContext, { tool }: Step, run: Run, input: Fields): void {
   const paths = plan.signatures[tool]!.outputs?.flatMap((field) => (input[field] as string | undefined) ?? []);
-  const taken = paths?.find((path) => isTaken(path, run.createdAt));
+  const taken = paths?.find((path) => wouldReplace(path, run.createdAt));
   if (taken) throw alreadyExists(taken);
 }
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { SurfError } from '../errors.ts';
 import { MAX_FILE_BYTES } from '../limits.ts';
 import { isSecretPath } from './names.ts';
-import { shellWord } from '../shell-quote.ts';
+import { shellQuote } from '../shell-quote.ts';
 import { mayHoldSecret } from './prefilter.ts';
 
 /** The flags that let a secret be sent. */
@@ -55,6 +55,6 @@ export async function assertNoSecretText(text: string, name: string, path: strin
   const found = !isAllowed(path, consent) && (await findSecret(text));
   if (found)
     throw new SurfError('sensitive_blocked', `${name} holds ${found}.`, {
-      hint: `Take it out, or read it through and add: --allow-file ${shellWord(path)}`,
+      hint: `Take it out, or read it through and add: --allow-file ${shellQuote(path)}`,
     });
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { bundled } from '../../home/paths.ts';
+import { distPath } from '../../home/paths.ts';
 import { TimeoutError } from '../../base/time.ts';
 import { poll } from '../../base/poll.ts';
 import type { Link } from '../links/link.ts';
@@ -25,7 +25,7 @@ export async function injectChatScript(
   const sessionId = await cdp.attach(targetId);
   const send = cdp.sender(sessionId, ms);
   await wake(cdp, sessionId, ms);
-  const source = readFileSync(bundled('chat-script.js'), 'utf8');
+  const source = readFileSync(distPath('chat-script.js'), 'utf8');
   const setUp = `if (!globalThis.${CHAT_GLOBAL}) {${source};${CHAT_GLOBAL}.brief(${JSON.stringify(config)})}`;
 
   return async (name, ...args) => {

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { failure, type Failure } from '../../base/errors.ts';
 import type { Args, CdpCall, CdpEvent, CdpMessage, CdpReply, Method, Result, Send } from '../cdp-types.ts';
-import { within } from '../../base/time.ts';
+import { withTimeout } from '../../base/time.ts';
 
 /** The network conditions that end all throttling. */
 export const UNTHROTTLED = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
@@ -64,7 +64,7 @@ export class CdpClient {
         error ? reject(new CdpError(error)) : resolve(result!),
       );
     });
-    return within(timeoutMs, method, reply);
+    return withTimeout(timeoutMs, method, reply);
   }
 
   /** Makes a call and ignores its reply, even an error. */

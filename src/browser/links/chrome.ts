@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SurfError } from '../../base/errors.ts';
 import { poll } from '../../base/poll.ts';
-import { identify, isAlive, type ProcessId } from '../../home/processes.ts';
+import { processIdOf, isAlive, type ProcessId } from '../../home/processes.ts';
 import type { Display } from '../../home/programs.ts';
 import { debuggerUrl } from './link.ts';
 
@@ -50,7 +50,7 @@ export async function launchChrome({ program, profileDir, display, flags = [], p
   const child = spawn(command[0]!, command.slice(1), { detached: true, stdio: 'ignore' });
   child.unref();
   await once(child, 'spawn');
-  return identify(child.pid!) ?? { pid: child.pid!, started: 'never' };
+  return processIdOf(child.pid!) ?? { pid: child.pid!, started: 'never' };
 }
 
 /** The browser's debugging address, once it has one. */

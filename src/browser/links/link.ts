@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
-import { FreezeWatch, PULSE_MS } from '../../home/heartbeat.ts';
+import { FreezeDetector, HEARTBEAT_INTERVAL_MS } from '../../home/heartbeat.ts';
 import type { Settings } from '../../home/settings.ts';
 import { CdpClient } from './cdp-client.ts';
 import type { CdpMessage } from '../cdp-types.ts';
@@ -24,12 +24,12 @@ export interface LinkTimes {
 
 /** Ends the connection if the browser freezes. It pings the browser, since a hung page delays only its own calls. */
 export function endWhenFrozen(cdp: CdpClient, freezeSeconds: number): void {
-  const watch = new FreezeWatch(freezeSeconds);
+  const watch = new FreezeDetector(freezeSeconds);
   const pulse = setInterval(() => {
     if (!cdp.busy) return;
     if (watch.isFrozen(cdp.received)) cdp.end(FROZEN);
     else cdp.tell('Browser.getVersion');
-  }, PULSE_MS).unref();
+  }, HEARTBEAT_INTERVAL_MS).unref();
   cdp.ended.addEventListener('abort', () => clearInterval(pulse));
 }
 

@@ -1,6 +1,6 @@
 import { isAlive, terminate } from '../../home/processes.ts';
 import type { LocalProfile } from '../../home/profiles.ts';
-import { within } from '../../base/time.ts';
+import { withTimeout } from '../../base/time.ts';
 import { poll } from '../../base/poll.ts';
 import { chromeAddress } from './chrome.ts';
 import { openLink } from './link.ts';
@@ -20,7 +20,7 @@ export async function quitBrowser(profile: Pick<LocalProfile, 'folder' | 'proces
     cdp.tell('Browser.close');
     return poll(() => !isAlive(running), { timeoutMs: QUIT_TIMEOUT_MS, intervalMs: 20 });
   };
-  const hasQuit = await within(QUIT_TIMEOUT_MS, 'Closing the browser', askToQuit()).catch(() => false);
+  const hasQuit = await withTimeout(QUIT_TIMEOUT_MS, 'Closing the browser', askToQuit()).catch(() => false);
   if (!hasQuit) await terminate(running, 0, true);
   return true;
 }

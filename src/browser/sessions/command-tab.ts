@@ -7,7 +7,7 @@ import { poll } from '../../base/poll.ts';
 import type { DialogView } from '../../contract/page/action.ts';
 import { redactTokens } from '../../base/secrets/redact.ts';
 import { build } from '../../contract/protocol.ts';
-import { bundled } from '../../home/paths.ts';
+import { distPath } from '../../home/paths.ts';
 import { connectToHub, type HubConnection } from '../hub/client.ts';
 import { onceActive } from '../hub/wake.ts';
 import type { ToolsApi, ToolReply } from '../injected/tools/main.ts';
@@ -16,7 +16,7 @@ import { connectPlaywright } from './connect.ts';
 /** The key of the tools script. It names the build, so that a page that outlives an upgrade gets the new script. */
 const TOOLS_KEY = `Symbol.for('surf ${build.builtAt}')`;
 const TOOLS = `globalThis[${TOOLS_KEY}]`;
-const toolsSource = `{const SURF_TOOLS_KEY = ${TOOLS_KEY};${readFileSync(bundled('tools-script.js'), 'utf8')}}`;
+const toolsSource = `{const SURF_TOOLS_KEY = ${TOOLS_KEY};${readFileSync(distPath('tools-script.js'), 'utf8')}}`;
 /** Ref numbers are set aside in blocks, so that few reads wait for a write. */
 const REF_BLOCK = 1000;
 /** Each frame numbers its refs from its own multiple of this, since frames are read concurrently. */

@@ -1,11 +1,11 @@
-import { TimeoutError, within } from '../../base/time.ts';
+import { TimeoutError, withTimeout } from '../../base/time.ts';
 import type { CommandTab } from './command-tab.ts';
 
 const HUNG_MS = 1000;
 const STOPPING_MS = 3000;
 
 function isHung(tab: CommandTab, ms: number): Promise<boolean> {
-  return within(ms, 'The page', tab.send('Runtime.evaluate', { expression: '0' })).then(
+  return withTimeout(ms, 'The page', tab.send('Runtime.evaluate', { expression: '0' })).then(
     () => false,
     (error: unknown) => error instanceof TimeoutError,
   );

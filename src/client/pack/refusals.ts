@@ -1,6 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { SurfError, type ErrorCode } from '../../base/errors.ts';
-import { shellWord } from '../../base/shell-quote.ts';
+import { shellQuote } from '../../base/shell-quote.ts';
 
 const MAX_NAMED = 10;
 
@@ -20,9 +20,9 @@ export class Refusals {
     if (!first) return;
     const lines = [first, ...this.all.filter((one) => one !== first)].slice(0, MAX_NAMED).map(({ message }) => message);
     if (this.all.length > MAX_NAMED) lines.push(`And ${this.all.length - MAX_NAMED} more.`);
-    const leaveOut = `Leave it out with --files ${shellWord(`!${first.path}`)}`;
+    const leaveOut = `Leave it out with --files ${shellQuote(`!${first.path}`)}`;
     const hints: Partial<Record<ErrorCode, string>> = {
-      sensitive_blocked: `${leaveOut}, or read it through and add --allow-file ${shellWord(relative('', resolve(this.root, first.path)))}`,
+      sensitive_blocked: `${leaveOut}, or read it through and add --allow-file ${shellQuote(relative('', resolve(this.root, first.path)))}`,
       symlink_escapes: `${leaveOut}, or name its target.`,
       input_not_text: `${leaveOut}, save it as UTF-8, or upload it with --file.`,
       context_too_large: `${leaveOut}, raise --max-file-size, or upload it with --file.`,

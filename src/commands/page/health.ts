@@ -6,7 +6,7 @@ import type { ParsedInputOf } from '../../contract/index.ts';
 import { smokeText, type SmokeResult } from '../../contract/page/health.ts';
 import { messageLine } from '../../contract/page/logs-text.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
-import { safeName } from '../../base/files.ts';
+import { safeFileName } from '../../base/files.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import type { Call, Handler } from '../../engine/services.ts';
 import { openNewTab } from '../../engine/tabs/open-tabs.ts';
@@ -73,7 +73,8 @@ const smoke: Handler<'smoke'> = async ({ urls, screenshot: folder, fail_fast, pr
     const { id, link, targetId } = await openNewTab(call, profile);
     const [tab, started] = [{ tab_id: id, timeout, reveal }, Date.now()];
     const url = reveal ? address : redactUrl(address);
-    const screenshot = folder && join(folder, safeName(`${index + 1}-${url.replaceAll(/^\w+:\/\/|[?#].*/g, '')}.png`));
+    const screenshot =
+      folder && join(folder, safeFileName(`${index + 1}-${url.replaceAll(/^\w+:\/\/|[?#].*/g, '')}.png`));
     const result: SmokeResult = { url, ok: false, problems: [], ms: 0, screenshot: null };
     try {
       result.problems = await problemsAt(address, call, tab);

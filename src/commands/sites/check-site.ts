@@ -7,7 +7,7 @@ import type { ChatScriptCaller } from '../../browser/hub/chat-script.ts';
 import type { SelectorReport, PageSnapshot } from '../../browser/injected/chat/types.ts';
 import type { Check } from '../../contract/views/checks.ts';
 import { SurfError } from '../../base/errors.ts';
-import { writeWhole } from '../../base/files.ts';
+import { writeAtomically } from '../../base/files.ts';
 import { decodeLoosely } from '../../base/text.ts';
 import { onlyProfile } from '../../engine/profile-choice.ts';
 import { providerNamed } from '../../providers/index.ts';
@@ -35,7 +35,7 @@ function arrive(
 async function save({ call, provider }: SiteVisit, script: ChatScriptCaller, name: string): Promise<string> {
   const file = join(call.paths.reports, `${provider.name}-${name}.html`);
   await mkdir(call.paths.reports, { recursive: true, mode: 0o700 });
-  await writeWhole(file, await script('savedPage', false), 0o600);
+  await writeAtomically(file, await script('savedPage', false), 0o600);
   return file;
 }
 

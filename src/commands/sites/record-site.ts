@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nonceOf, withSentinel } from '../../../machines/round/sentinel.ts';
 import { SurfError } from '../../base/errors.ts';
-import { writeWhole } from '../../base/files.ts';
+import { writeAtomically } from '../../base/files.ts';
 import { redactEvidence } from '../../base/secrets/redact.ts';
 import { injectChatScript } from '../../browser/hub/chat-script.ts';
 import { build } from '../../contract/protocol.ts';
@@ -86,7 +86,7 @@ export const recordSite: Handler<'record-site'> = async ({ provider: name, profi
   };
   const file = join(call.paths.reports, `${name}-${id}.json`);
   await mkdir(call.paths.reports, { recursive: true, mode: 0o700 });
-  await writeWhole(file, reportText(report), 0o600);
+  await writeAtomically(file, reportText(report), 0o600);
 
   const { error } = round;
   const asked = error

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { failure, failureOf, type Failure } from '../../base/errors.ts';
-import { writeWhole } from '../../base/files.ts';
+import { writeAtomically } from '../../base/files.ts';
 import { assertWritable } from '../../client/paths.ts';
 import type { CommandName, InputOf, OutputOf } from '../../contract/index.ts';
 import type { Check } from '../../contract/views/checks.ts';
@@ -57,7 +57,7 @@ export class CheckRun {
 
   async saveEvidence(name: string, content: string | Buffer | object): Promise<string> {
     const file = join(this.folder!, name);
-    await writeWhole(file, typeof content === 'string' || Buffer.isBuffer(content) ? content : jsonText(content));
+    await writeAtomically(file, typeof content === 'string' || Buffer.isBuffer(content) ? content : jsonText(content));
     return file;
   }
 

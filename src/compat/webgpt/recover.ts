@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { z } from 'zod';
 import { failure, SurfError } from '../../base/errors.ts';
-import { readChecked } from '../../base/json-file.ts';
+import { readValidated } from '../../base/json-file.ts';
 import { duration, outputPath, toggle } from '../../contract/fields.ts';
 import { sentinel } from '../../contract/rounds/fields.ts';
 import { defineCompatCommand, report, roundTraits } from '../compat-command.ts';
@@ -41,7 +41,7 @@ function markerIn(folder: string): { file: string; marker: Marker } {
   const names = readdirSync(folder);
   const found = names.includes(INFLIGHT) ? [INFLIGHT] : names.filter((name) => name.endsWith('.receipt.json'));
   const file = join(folder, found[0] ?? INFLIGHT);
-  const marker = found.length === 1 ? readChecked(file, markerSchema) : undefined;
+  const marker = found.length === 1 ? readValidated(file, markerSchema) : undefined;
   if (marker) return { file, marker };
   const what =
     found.length > 1 ? `no ${INFLIGHT}, and several receipts: ${found.join(', ')}` : `no ${INFLIGHT} and no receipt`;
@@ -81,7 +81,7 @@ export const recover = defineCompatCommand({
   async run({ artifact_dir: folder, finalize, timeout }, host) {
     const { file, marker } = markerIn(folder);
     const paths = pathsIn(folder, marker);
-    const meta = readChecked(paths.meta, z.looseObject({ sentinel: optionalText, proof_status: optionalText }));
+    const meta = readValidated(paths.meta, z.looseObject({ sentinel: optionalText, proof_status: optionalText }));
     const isProven = meta?.sentinel === marker.sentinel && meta.proof_status === 'response_proven';
     const isComplete = isProven && existsSync(paths.raw) && existsSync(paths.output);
     const { provider } = marker;

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { writeWhole } from '../../base/files.ts';
+import { writeAtomically } from '../../base/files.ts';
 import type { Paths } from '../../home/paths.ts';
 
 const addressSchema = z.object({ port: z.int().min(1).max(65_535), token: z.string().regex(/^[\w-]{32,}$/) });
@@ -24,5 +24,5 @@ export function lastAddress(paths: Paths): Address | undefined {
 }
 
 export function saveAddress(paths: Paths, address: Address): Promise<void> {
-  return writeWhole(fileOf(paths), `${JSON.stringify(address)}\n`, 0o600);
+  return writeAtomically(fileOf(paths), `${JSON.stringify(address)}\n`, 0o600);
 }

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { bundled } from '../../home/paths.ts';
+import { distPath } from '../../home/paths.ts';
 
 const assets = {
   'dashboard.js': 'text/javascript',
@@ -33,7 +33,7 @@ export function dashboardRoutes(token: string): Hono {
   );
   for (const [file, type] of Object.entries(assets)) {
     page.get(`/${file}`, async (context) =>
-      context.body(await readFile(bundled(file), 'utf8'), 200, { 'Content-Type': `${type}; charset=utf-8` }),
+      context.body(await readFile(distPath(file), 'utf8'), 200, { 'Content-Type': `${type}; charset=utf-8` }),
     );
   }
   return page;

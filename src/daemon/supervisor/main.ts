@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { engineConfiguration } from '../../home/engine-environment.ts';
-import { HomeWatch } from '../../home/removal-watch.ts';
-import { launchPart } from '../../home/launch.ts';
+import { RemovalWatch } from '../../home/removal-watch.ts';
+import { launchEngineProcess } from '../../home/launch.ts';
 import { openLog } from '../../home/log.ts';
 import { machineName } from '../../home/machine.ts';
 import { pathsOf } from '../../home/paths.ts';
-import { identify, ProcessFile } from '../../home/processes.ts';
-import { PULSE_MS } from '../../home/heartbeat.ts';
-import { isStopOrdered } from '../../home/stop-request.ts';
+import { processIdOf, ProcessFile } from '../../home/processes.ts';
+import { HEARTBEAT_INTERVAL_MS } from '../../home/heartbeat.ts';
+import { isStopRequested } from '../../home/stop-request.ts';
 import { takeSupervisorLock } from '../../home/supervisor-lock.ts';
 import { RedisStarter } from './redis-starter.ts';
 import { redisPulse } from './redis.ts';
@@ -16,11 +16,11 @@ import { SupervisedProcess } from './supervised-process.ts';
 const configuration = engineConfiguration();
 const { freezeSeconds, redisUrl } = configuration.settings;
 const paths = pathsOf(configuration);
-const lock = takeSupervisorLock(paths, identify(process.pid)!) ?? process.exit(0);
+const lock = takeSupervisorLock(paths, processIdOf(process.pid)!) ?? process.exit(0);
 
 const log = openLog(paths, 'supervisor');
-const home = new HomeWatch(paths);
-const mayStart = (): boolean => !home.isRemoved && !isStopOrdered(paths);
+const home = new RemovalWatch(paths);
+const mayStart = (): boolean => !home.isRemoved && !isStopRequested(paths);
 const common = { freezeSeconds, mayStart, log };
 log.info(`Supervising ${machineName(paths)}.`);
 
@@ -30,7 +30,7 @@ const processes = (['daemon', 'worker'] as const).map((name) => {
     ...common,
     name,
     file,
-    launch: () => launchPart(paths, name),
+    launch: () => launchEngineProcess(paths, name),
     pulse: () => file.lastBeat(),
   });
 });
@@ -49,11 +49,11 @@ if (!redisUrl) {
 }
 
 function check(): void {
-  home.look();
-  if (isStopOrdered(paths)) process.exit(0);
+  home.check();
+  if (isStopRequested(paths)) process.exit(0);
   lock.beat();
   for (const supervised of processes) supervised.check();
 }
 check();
-home.look();
-setInterval(check, PULSE_MS);
+home.check();
+setInterval(check, HEARTBEAT_INTERVAL_MS);

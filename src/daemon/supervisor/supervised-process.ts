@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { messageOf } from '../../base/errors.ts';
 import type { Logger } from '../../home/log.ts';
-import { identify, isAlive, signal, type ProcessFile, type ProcessId } from '../../home/processes.ts';
-import { FreezeWatch, PULSE_MS } from '../../home/heartbeat.ts';
+import { processIdOf, isAlive, signal, type ProcessFile, type ProcessId } from '../../home/processes.ts';
+import { FreezeDetector, HEARTBEAT_INTERVAL_MS } from '../../home/heartbeat.ts';
 
 const START_UP_CHECKS = 15;
 
@@ -22,16 +22,16 @@ interface SupervisedOptions {
  */
 export class SupervisedProcess {
   private process: ProcessId | undefined;
-  private watch: FreezeWatch;
+  private watch: FreezeDetector;
   /** The checks to skip while the process loads: on a busy machine it would be killed before its first heartbeat. */
   private startUp: { pulse: unknown; checksLeft: number } | undefined;
 
   constructor(private readonly options: SupervisedOptions) {
     this.process = options.file.living();
-    this.watch = new FreezeWatch(options.freezeSeconds);
+    this.watch = new FreezeDetector(options.freezeSeconds);
   }
 
-  /** Starts the process if it is dead, and kills it if it is frozen. Call it every `PULSE_MS`. */
+  /** Starts the process if it is dead, and kills it if it is frozen. Call it every `HEARTBEAT_INTERVAL_MS`. */
   check(): void {
     const { name, pulse, log } = this.options;
     if (!this.process || !isAlive(this.process)) return this.start();
@@ -50,14 +50,14 @@ export class SupervisedProcess {
     let child: ChildProcess | undefined;
     try {
       child = launch().on('error', ({ message }) => log.error(`Cannot start the ${name}: ${message}`));
-      const started = (this.process = identify(child.pid ?? -1));
+      const started = (this.process = processIdOf(child.pid ?? -1));
       if (started) file.write(started);
-      this.watch = new FreezeWatch(freezeSeconds);
+      this.watch = new FreezeDetector(freezeSeconds);
       this.startUp = { pulse: pulse(), checksLeft: START_UP_CHECKS };
       child.on('exit', (code, cause) => {
         log.warn(`The ${name} (${started?.pid}) ended: ${cause ?? `exit code ${code}`}.`);
         // A process that dies as it starts is started again only at the next check.
-        if (this.process === started && Date.now() - startedAt > PULSE_MS) this.start();
+        if (this.process === started && Date.now() - startedAt > HEARTBEAT_INTERVAL_MS) this.start();
       });
     } catch (error) {
       log.error(`Cannot start the ${name}: ${messageOf(error)}`);

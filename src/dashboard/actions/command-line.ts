@@ -1,9 +1,9 @@
-import { shellWord } from '../../base/shell-quote.ts';
+import { shellQuote } from '../../base/shell-quote.ts';
 
 type Flags = Record<string, string | boolean | undefined>;
 
 /** Quotes a word for a shell, since the line is for pasting and a prompt or label can be any text. */
-const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : shellWord(word));
+const quoted = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : shellQuote(word));
 
 function flag(name: string, value: Flags[string]): string[] {
   if (typeof value !== 'string') return value ? [`--${name}`] : [];

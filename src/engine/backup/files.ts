@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { storedFilesOf } from '../../../machines/round/state.ts';
 import { hashSchema } from '../../../machines/round/stored-files.ts';
-import { digestOf, finishDraft, piecesOf, writeDraft } from '../../home/blobs.ts';
+import { digestOf, finishDraft, readPieces, writeDraft } from '../../home/blobs.ts';
 import type { Paths } from '../../home/paths.ts';
 import { parseRecord } from '../../store/migrate.ts';
 import { locateFile } from '../blobs.ts';
@@ -29,11 +29,11 @@ export async function* fileLinesOf(
     written.add(file.hash);
     const path = await locateFile(services, file);
     // A damaged file would make the whole backup one that cannot be restored.
-    if (!path || (await digestOf(piecesOf(path))).hash !== file.hash) {
+    if (!path || (await digestOf(readPieces(path))).hash !== file.hash) {
       onMissing(file.name);
       continue;
     }
-    for await (const piece of piecesOf(path)) yield { file: file.hash, base64: piece.toString('base64') };
+    for await (const piece of readPieces(path)) yield { file: file.hash, base64: piece.toString('base64') };
     yield { file: file.hash, base64: '' };
   }
 }

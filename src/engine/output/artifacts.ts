@@ -3,12 +3,19 @@ import { extname, join } from 'node:path';
 import { matches, type Artifact, type Saves } from '../../../machines/round/modes.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { SurfError } from '../../base/errors.ts';
-import { everyFile, safeName, sha256, writeWhole, writing, type EachFile } from '../../base/files.ts';
+import {
+  everyFile,
+  safeFileName,
+  sha256,
+  writeAtomically,
+  reportingWriteErrors,
+  type EachFile,
+} from '../../base/files.ts';
 import { locateFile } from '../blobs.ts';
 import type { Services } from '../services.ts';
 
 /** An artifact's path within a receipt's folder. */
-export const receiptNameOf = ({ name }: Artifact): string => `artifacts/${safeName(name)}`;
+export const receiptNameOf = ({ name }: Artifact): string => `artifacts/${safeFileName(name)}`;
 
 /** Reads an artifact. Null if its bytes are not here, or are no longer what was captured. */
 async function bytesOf(services: Services, artifact: Artifact): Promise<Buffer | null> {
@@ -27,7 +34,7 @@ export async function writeArtifacts(
   const gone: Artifact[] = [];
   for (const [path, artifact] of destinations) {
     const bytes = await bytesOf(services, artifact);
-    if (bytes) await each(path, () => writing(path, id, () => writeWhole(path, bytes)));
+    if (bytes) await each(path, () => reportingWriteErrors(path, id, () => writeAtomically(path, bytes)));
     else gone.push(artifact);
   }
   return gone;
@@ -54,7 +61,7 @@ function destinationsOf({ id, answer }: Round, { image, file, folder, matching }
   return [
     ...(image ? images.map((one, index): [string, Artifact] => [numbered(image, index), one]) : []),
     ...(file ? [[file, first!] as [string, Artifact]] : []),
-    ...(folder ? all.map((one): [string, Artifact] => [join(folder, safeName(one.name)), one]) : []),
+    ...(folder ? all.map((one): [string, Artifact] => [join(folder, safeFileName(one.name)), one]) : []),
   ];
 }
 

@@ -4,7 +4,7 @@ import type { Artifact } from '../../../machines/round/modes.ts';
 import type { Round } from '../../../machines/round/record.ts';
 import { parseJson } from '../../base/json-lines.ts';
 import { receiptView, type Receipt } from '../../contract/rounds/views.ts';
-import { inReceiptFolder, sha256, writeWhole, writing } from '../../base/files.ts';
+import { receiptFilePath, sha256, writeAtomically, reportingWriteErrors } from '../../base/files.ts';
 import { EVIDENCE_FILES, readSharedEvidence, type EvidenceFile } from '../../store/evidence.ts';
 import { readJournal } from '../../store/journal.ts';
 import { readText } from '../../store/records.ts';
@@ -65,17 +65,17 @@ export async function writeReceipt(services: Services, round: Round, folder: str
     one,
   ]);
   let gone: Artifact[] = [];
-  await writing(folder, round.id, async () => {
+  await reportingWriteErrors(folder, round.id, async () => {
     await mkdir(folder, { recursive: true, mode: 0o700 });
     // The files of an earlier receipt in this folder are removed, or they would pass for this round's.
     const earlier = receiptView.safeParse(
       parseJson(await readFile(join(folder, 'receipt.json'), 'utf8').catch(() => '')),
     ).data;
     for (const name of Object.keys(earlier?.files ?? {}))
-      if (!(name in receipt.files)) await rm(inReceiptFolder(folder, name), { force: true });
+      if (!(name in receipt.files)) await rm(receiptFilePath(folder, name), { force: true });
     gone = await writeArtifacts(services, round.id, destinations);
-    await Promise.all(Object.entries(files).map(([name, content]) => writeWhole(join(folder, name), content)));
-    await writeWhole(join(folder, 'receipt.json'), `${JSON.stringify(receipt, null, 2)}\n`);
+    await Promise.all(Object.entries(files).map(([name, content]) => writeAtomically(join(folder, name), content)));
+    await writeAtomically(join(folder, 'receipt.json'), `${JSON.stringify(receipt, null, 2)}\n`);
   });
   return gone;
 }

@@ -1,7 +1,7 @@
 import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { SurfError } from '../../base/errors.ts';
 import { hasBlob, putBlob } from '../../home/blobs.ts';
-import { takeFiles } from '../../home/input-files.ts';
+import { readInputFiles } from '../../home/input-files.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { assertNoSecrets } from '../../base/secrets/check.ts';
 import { shareFile } from '../blobs.ts';
@@ -13,7 +13,7 @@ export async function withFilesCopied({ paths }: Call, { file, ...rest }: AskInp
   await assertNoSecrets({ ...rest, file });
   const asked = { ...rest, allow_sensitive: false, allow_file: undefined };
   if (!file?.length) return asked;
-  const copied = await takeFiles(file, (chunks) => putBlob(paths, chunks));
+  const copied = await readInputFiles(file, (chunks) => putBlob(paths, chunks));
   return { ...asked, attachments: [...(asked.attachments ?? []), ...copied] };
 }
 

@@ -4,7 +4,7 @@ import { alreadyExists, SurfError } from '../../base/errors.ts';
 import { contextFlagsIn } from '../../contract/rounds/prompt.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { findBrowser, findDisplay, HEADLESS_WARNING } from '../../home/programs.ts';
-import { within } from '../../base/time.ts';
+import { withTimeout } from '../../base/time.ts';
 import { providerNamed } from '../../providers/index.ts';
 import { assertNotOutOfMemory, storeTime } from '../../store/connection.ts';
 import { createRound, findDuplicate, type Creation, type PanelDuplicate } from '../../store/create.ts';
@@ -123,7 +123,7 @@ export async function queueRound(
     })),
     panelDuplicate: options.panelDuplicate,
   });
-  const outcome = await within(CONFIRM_TIMEOUT_MS, 'Redis', creating).catch((error: unknown) => {
+  const outcome = await withTimeout(CONFIRM_TIMEOUT_MS, 'Redis', creating).catch((error: unknown) => {
     if (error instanceof SurfError) throw error;
     assertNotOutOfMemory(error);
     if (error instanceof Error && error.name === 'ReplyError')

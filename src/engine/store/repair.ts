@@ -1,8 +1,8 @@
 import { SurfError } from '../../base/errors.ts';
-import { writeWhole } from '../../base/files.ts';
+import { writeAtomically } from '../../base/files.ts';
 import { localProfileNames } from '../../home/profiles.ts';
 import { damagedCopies } from '../../home/redis-errors.ts';
-import { latestRoundIfUnnoted } from '../../home/store-address.ts';
+import { latestRoundIfNoAddress } from '../../home/store-address.ts';
 import { isStored } from '../../store/archive-read.ts';
 import { openStore } from '../../store/connection.ts';
 import { publish } from '../../store/event-bus.ts';
@@ -32,7 +32,7 @@ async function repair(services: Services): Promise<void> {
     .filter(Boolean)
     .join(' ');
   log.warn(unreportedRepair);
-  await writeWhole(paths.lastRepair, `${new Date().toISOString()}: ${unreportedRepair}`);
+  await writeAtomically(paths.lastRepair, `${new Date().toISOString()}: ${unreportedRepair}`);
   await publish(store, { kind: 'resync' });
 }
 
@@ -40,7 +40,7 @@ async function repair(services: Services): Promise<void> {
  * Refuses another home's Redis. With no note of its store and no write count, a home can tell only by its latest round.
  */
 async function assertStoreIsOwn({ paths, store }: Services): Promise<void> {
-  const id = latestRoundIfUnnoted(paths);
+  const id = latestRoundIfNoAddress(paths);
   if (id === undefined || store.home.writeCount?.read()) return;
   if (await isStored(store, id)) return store.home.remember();
   throw new SurfError('store_changed', `This home keeps its rounds in another Redis: this one lacks round ${id}.`, {

@@ -4,8 +4,8 @@ import type { NamedTab, Round } from '../../../machines/round/record.ts';
 import { SurfError } from '../../base/errors.ts';
 import { redactUrl } from '../../base/secrets/redact.ts';
 import type { TabChoice } from '../../contract/tabs/fields.ts';
-import { readChecked } from '../../base/json-file.ts';
-import { writeWhole } from '../../base/files.ts';
+import { readValidated } from '../../base/json-file.ts';
+import { writeAtomically } from '../../base/files.ts';
 import { bindingFile, projectOf, readBinding, writeBinding } from '../../home/projects.ts';
 import { providerAt } from '../../providers/index.ts';
 import { isSamePlace, startingPlace } from '../../providers/place.ts';
@@ -67,7 +67,7 @@ async function createdTab(
   const tab = await open.openNewTab(call, choice.profile, url, binding?.kind === 'project');
   if (binding?.kind === 'project') await writeBinding(binding.file, { tabId: tab.id, url });
   else await keepTab(call.store, tab.profile, tab.targetId, await storeTime(call.store));
-  if (binding?.kind === 'memory') await writeWhole(binding.file, `${tab.id}\n`);
+  if (binding?.kind === 'memory') await writeAtomically(binding.file, `${tab.id}\n`);
   return toChosenTab(tab, provider, true, binding);
 }
 
@@ -100,7 +100,7 @@ async function projectTab(call: Call, provider: Provider, choice: TabRequest, pr
 
 async function rememberedTab(call: Call, provider: Provider, choice: TabRequest, file: string): Promise<ChosenTab> {
   const binding = { kind: 'memory', file } as const;
-  const id = readChecked(file, memorySchema, (text) => text.trim());
+  const id = readValidated(file, memorySchema, (text) => text.trim());
   const tab = id ? open.tabWithId(await open.openTabs(call, choice.profile), Number(id)) : undefined;
   const isUsable = tab && !tab.owner && startingPlace(provider, tab.url);
   return isUsable ? toChosenTab(tab, provider, false, binding) : createdTab(call, provider, choice, binding);

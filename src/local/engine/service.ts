@@ -2,8 +2,8 @@ import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf, SurfError } from '../../base/errors.ts';
-import { shellWord } from '../../base/shell-quote.ts';
-import { sha256, writeWhole } from '../../base/files.ts';
+import { shellQuote } from '../../base/shell-quote.ts';
+import { sha256, writeAtomically } from '../../base/files.ts';
 import { findDisplay } from '../../home/programs.ts';
 import { surfCommand } from '../../home/own-command.ts';
 import { defaultHome, type Configuration } from '../../home/settings.ts';
@@ -93,7 +93,7 @@ ${variables.map(([variable, value]) => `    <key>${variable}</key>${string(value
     file,
     text,
     links: [],
-    start: [`launchctl bootstrap ${domain} ${shellWord(file)}`],
+    start: [`launchctl bootstrap ${domain} ${shellQuote(file)}`],
     stop: [`launchctl bootout ${domain}/${label}`, 'surf down'],
   };
 }
@@ -117,7 +117,7 @@ export const service: LocalHandler<'service'> = async ({ action }, { client }) =
   const { file, text, links, start, stop } = serviceFor(client.configuration);
   try {
     // The file is private, since the settings may hold a password.
-    if (action === 'install') await writeWhole(file, text, 0o600);
+    if (action === 'install') await writeAtomically(file, text, 0o600);
     else await Promise.all([file, ...links].map((path) => rm(path, { force: true })));
   } catch (error) {
     throw new SurfError('output_unwritable', `${file} cannot be changed: ${messageOf(error)}`, {

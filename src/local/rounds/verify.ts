@@ -4,9 +4,9 @@ import type { z } from 'zod';
 import type { Check } from '../../contract/views/checks.ts';
 import { failure, SurfError } from '../../base/errors.ts';
 import { parseJson } from '../../base/json-lines.ts';
-import { shellWord } from '../../base/shell-quote.ts';
+import { shellQuote } from '../../base/shell-quote.ts';
 import { receiptView, type Receipt } from '../../contract/rounds/views.ts';
-import { inReceiptFolder, sha256 } from '../../base/files.ts';
+import { receiptFilePath, sha256 } from '../../base/files.ts';
 import { decodeText } from '../../base/text.ts';
 import type { LocalHandler } from '../handler.ts';
 
@@ -98,7 +98,7 @@ export const verify: LocalHandler<'verify'> = async ({ target }, { client: { pat
     ...round.artifacts.map(({ name }) => `artifacts/${name}`),
   ]);
   const checks = [
-    ...[...names].map((name) => checkFile(name, inReceiptFolder(folder, name), files[name], textHashes[name])),
+    ...[...names].map((name) => checkFile(name, receiptFilePath(folder, name), files[name], textHashes[name])),
     ...(folder === stored && round.state === 'captured' && round.output && round.output !== '/dev/null'
       ? [checkFile('output', round.output, files['answer.md'])]
       : []),
@@ -108,8 +108,8 @@ export const verify: LocalHandler<'verify'> = async ({ target }, { client: { pat
   ];
   const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
   const repairs = [
-    ...(failed.includes('output') ? [`--output ${shellWord(round.output!)}`] : []),
-    ...(failed.some((name) => name !== 'output') ? [`--output-dir ${shellWord(folder)}`] : []),
+    ...(failed.includes('output') ? [`--output ${shellQuote(round.output!)}`] : []),
+    ...(failed.some((name) => name !== 'output') ? [`--output-dir ${shellQuote(folder)}`] : []),
   ];
   const error = failure('verification_failed', `Round ${round.id} fails on: ${failed.join(', ')}.`, {
     details: { id: round.id },

@@ -5,7 +5,7 @@ import { isatty } from 'node:tty';
 import { Client } from '../../client/index.ts';
 import { stopEngine } from '../../client/lifecycle.ts';
 import { SurfError } from '../../base/errors.ts';
-import { shellWord } from '../../base/shell-quote.ts';
+import { shellQuote } from '../../base/shell-quote.ts';
 import type { RoundView } from '../../contract/rounds/views.ts';
 import { ProcessFile, signal as signalProcess } from '../../home/processes.ts';
 import { packageFolder } from '../../home/own-command.ts';
@@ -119,7 +119,7 @@ const isCheckout = (): boolean => existsSync(join(packageFolder, 'src'));
 
 const nextSteps = (): string => `
 To use your own account:
-${isCheckout() ? `\n  (cd ${shellWord(packageFolder)} && npm link)   # puts surf on PATH` : ''}
+${isCheckout() ? `\n  (cd ${shellQuote(packageFolder)} && npm link)   # puts surf on PATH` : ''}
   surf login chatgpt   # sign in, once, in the window that opens
   surf ask "Your question"
 

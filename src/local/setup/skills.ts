@@ -1,8 +1,8 @@
 import { lstat, mkdir, readFile, rm, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SurfError } from '../../base/errors.ts';
-import { shellWord } from '../../base/shell-quote.ts';
-import { writeWhole, writing } from '../../base/files.ts';
+import { shellQuote } from '../../base/shell-quote.ts';
+import { writeAtomically, reportingWriteErrors } from '../../base/files.ts';
 import { packageFolder, surfCommand } from '../../home/own-command.ts';
 import type { LocalHandler } from '../handler.ts';
 
@@ -16,7 +16,7 @@ const pages = ['agents.md', 'context.md'];
  * Node may remove them.
  */
 function runScript(): string {
-  const [node, cli] = surfCommand.map(shellWord);
+  const [node, cli] = surfCommand.map(shellQuote);
   return `#!/bin/sh\n[ -x ${node} ] && [ -f ${cli} ] && exec ${node} ${cli} "$@"\nexec surf "$@"\n`;
 }
 
@@ -25,10 +25,10 @@ async function install(folder: string, links: boolean): Promise<void> {
   if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) await rm(folder, { force: true });
   await mkdir(folder, { recursive: true });
   for (const name of [...Object.keys(modes), 'run.sh']) await rm(join(folder, name), { force: true });
-  await writeWhole(join(folder, 'run.sh'), runScript(), 0o755);
+  await writeAtomically(join(folder, 'run.sh'), runScript(), 0o755);
   for (const [name, mode] of Object.entries(modes)) {
     if (links) await symlink(join(source, name), join(folder, name));
-    else await writeWhole(join(folder, name), await readFile(join(source, name)), mode);
+    else await writeAtomically(join(folder, name), await readFile(join(source, name)), mode);
   }
 }
 
@@ -47,6 +47,6 @@ export const skills: LocalHandler<'skills'> = async ({ action, target, link, for
   const folder = join(target, NAME);
   if (folder === source) throw refuse(`${folder} is the package's own copy.`);
   if (!force && (await lstat(folder).catch(() => undefined))) return { name: NAME, folder, status: 'kept' };
-  await writing(folder, undefined, () => install(folder, link));
+  await reportingWriteErrors(folder, undefined, () => install(folder, link));
   return { name: NAME, folder, status: 'installed' };
 };

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { z } from 'zod';
 import { SENTINEL_FORM } from '../../../machines/round/sentinel.ts';
 import { SurfError } from '../../base/errors.ts';
-import { readChecked } from '../../base/json-file.ts';
+import { readValidated } from '../../base/json-file.ts';
 import { CONTROL_CHARACTER } from '../../browser/hub/outgoing.ts';
 import type { TrafficEvent } from '../../browser/traffic.ts';
 
@@ -60,7 +60,7 @@ export function readReport(file: string): SiteReport {
   if (stats.size > MAX_FILE_MB * 2 ** 20)
     throw new SurfError('bad_usage', `${file} is larger than a report can be (${MAX_FILE_MB} MB).`, { hint });
   try {
-    return readChecked(file, reportSchema) as SiteReport;
+    return readValidated(file, reportSchema) as SiteReport;
   } catch (error) {
     throw error instanceof SurfError ? new SurfError(error.code, error.message, { hint, details: { file } }) : error;
   }

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { json } from 'node:stream/consumers';
 import type { WebSocketServer } from 'ws';
-import { bundled } from '../../home/paths.ts';
+import { distPath } from '../../home/paths.ts';
 import type { Backend, Message } from '../backend.ts';
 import type { Conditions } from '../conditions.ts';
 import { replyOf, type Conversation } from '../conversation.ts';
@@ -43,7 +43,7 @@ export function chatgptRoutes(
   backend: Backend,
   sockets: WebSocketServer,
 ): (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void> {
-  const app = readFileSync(bundled('simulator-page.js'));
+  const app = readFileSync(distPath('simulator-page.js'));
   let loginCookie: string | undefined;
 
   return async (request, response) => {

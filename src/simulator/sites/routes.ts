@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { json, text } from 'node:stream/consumers';
 import type { WebSocket } from 'ws';
-import { bundled } from '../../home/paths.ts';
+import { distPath } from '../../home/paths.ts';
 import type { Backend } from '../backend.ts';
 import { appDocument, challengeDocument, loginDocument } from '../documents.ts';
 import { streamUpdates } from '../play-turn.ts';
@@ -113,7 +113,7 @@ export function siteRoutes(backend: Backend, skin: SiteSkin): Route {
         return replyJson({});
       }
       case '/cdn/assets/app.js':
-        app ??= readFileSync(bundled(`simulator-${skin.editor.kind}.js`));
+        app ??= readFileSync(distPath(`simulator-${skin.editor.kind}.js`));
         return reply(200, 'text/javascript', app, { 'cache-control': 'max-age=3600' });
       default:
         // The browser itself asks Google who is signed in.

@@ -5,7 +5,7 @@ import type { ElementInput } from '../../../src/contract/page/fields.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
 import { redactTokens, redactUrl } from '../../../src/base/secrets/redact.ts';
-import { writeWhole, writing } from '../../../src/base/files.ts';
+import { writeAtomically, reportingWriteErrors } from '../../../src/base/files.ts';
 import { unlessNavigated } from '../run-action.ts';
 import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandler, PageHandlers } from '../page-call.ts';
@@ -30,7 +30,8 @@ async function readScopeOf(call: PageCall, input: ElementInput) {
   return inner ? { frame: inner, query: null } : { frame, query };
 }
 
-const saveFile = (path: string, content: Buffer) => writing(path, undefined, () => writeWhole(path, content));
+const saveFile = (path: string, content: Buffer) =>
+  reportingWriteErrors(path, undefined, () => writeAtomically(path, content));
 
 async function markup(input: ParsedInputOf<'page.save' | 'page.html'>, call: PageCall): Promise<string> {
   const { frame, query } = await scopeOf(call, input);

@@ -4,7 +4,7 @@ import type { Problem } from '../../../machines/round/problems.ts';
 import { interceptDownload } from '../../../src/browser/injected/chat/download.ts';
 import { failureOf } from '../../../src/base/errors.ts';
 import { MAX_ARTIFACTS } from '../../../src/base/limits.ts';
-import { safeName } from '../../../src/base/files.ts';
+import { safeFileName } from '../../../src/base/files.ts';
 import type { Api, FileLink } from '../../../src/providers/products.ts';
 import { download } from './download.ts';
 import type { EffectContext } from '../effect-context.ts';
@@ -60,7 +60,7 @@ export class ArtifactCollector {
       Number(!!context.round.request.modes?.needsFiles?.some((pattern) => matches(pattern, link)));
     for (const link of links.toSorted((one, other) => isNeeded(other) - isNeeded(one))) {
       await this.take(
-        { kind: 'file', name: safeName(link.name), label: link.label.slice(0, 200).toWellFormed() },
+        { kind: 'file', name: safeFileName(link.name), label: link.label.slice(0, 200).toWellFormed() },
         async () =>
           conversationId ? context.provider.products.downloadUrl(apiOf(context), conversationId, link) : undefined,
       );
@@ -112,8 +112,8 @@ export class ArtifactCollector {
       return lose('artifact_refused', `a round fetches at most ${MAX_ARTIFACTS} files`);
     const bytes = await download(this.context, address);
     if (!Buffer.isBuffer(bytes)) return lose(bytes.isFinal ? 'artifact_refused' : 'download_failed', bytes.flaw);
-    const { inspect } = await import('../../../src/base/file-type.ts');
-    const found = await inspect(bytes, wanted.kind === 'image' ? null : wanted.name);
+    const { inspectDownload } = await import('../../../src/base/file-type.ts');
+    const found = await inspectDownload(bytes, wanted.kind === 'image' ? null : wanted.name);
     if ('flaw' in found) return lose('artifact_refused', found.flaw);
     if (found.entries && !found.entries.some((entry) => PLAN_FILES.includes(entry)))
       this.zipsWithoutPlan.push(wanted.name);

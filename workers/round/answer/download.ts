@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { newDownload, nextChunk, type Download } from '../../../src/browser/injected/chat/download.ts';
 import { inMegabytes, MAX_ARTIFACT_BYTES } from '../../../src/base/limits.ts';
 import { crashWindow } from '../../../src/base/crash-window.ts';
-import { Stopwatch, within } from '../../../src/base/time.ts';
+import { Stopwatch, withTimeout } from '../../../src/base/time.ts';
 import type { EffectContext } from '../effect-context.ts';
 
 const ATTEMPTS = 3;
@@ -12,7 +12,7 @@ const LONGEST_MS = 600_000;
 type Fetched = Buffer | { flaw: string; isFinal?: boolean };
 
 async function fetchOnce({ tab, pageMs }: EffectContext, url: string): Promise<Fetched> {
-  const handle = await within(pageMs, 'A script in the page', tab.page.evaluateHandle(newDownload));
+  const handle = await withTimeout(pageMs, 'A script in the page', tab.page.evaluateHandle(newDownload));
   const download = handle as unknown as Download;
   const pieces: Buffer[] = [];
   try {

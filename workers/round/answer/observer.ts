@@ -1,6 +1,6 @@
 import type { Observed } from '../../../machines/round/events.ts';
 import { nonceOf } from '../../../machines/round/sentinel.ts';
-import { Stopwatch, within } from '../../../src/base/time.ts';
+import { Stopwatch, withTimeout } from '../../../src/base/time.ts';
 import type { PageSnapshot } from '../../../src/browser/injected/chat/types.ts';
 import type { EffectContext } from '../effect-context.ts';
 import { conversationIn } from '../navigation.ts';
@@ -48,7 +48,7 @@ export class Observer {
     const { network, tab } = this.context;
     const { reading } = await network.update();
     if (reading.status === 'finished') {
-      this.snapshot = await within(CROSS_CHECK_MS, 'A snapshot', tab.script('look')).catch(() => undefined);
+      this.snapshot = await withTimeout(CROSS_CHECK_MS, 'A snapshot', tab.script('look')).catch(() => undefined);
     } else if (!isStreaming(reading) || this.sinceSnapshot.ms >= PAGE_PACE_BESIDE_STREAM_MS) {
       this.snapshot = await tab.script('look');
       this.sinceSnapshot.restart();

@@ -3,7 +3,7 @@ import type { Frame } from 'playwright-core';
 import { isOverdue } from '../../../machines/round/policy.ts';
 import type { Problem } from '../../../machines/round/problems.ts';
 import { beforeSentinel, nonceOf, withoutSentinelLine } from '../../../machines/round/sentinel.ts';
-import { Stopwatch, within } from '../../../src/base/time.ts';
+import { Stopwatch, withTimeout } from '../../../src/base/time.ts';
 import type { StoredTurn } from '../../../src/providers/products.ts';
 import { apiOf, conversationIdOf, ArtifactCollector } from './artifacts.ts';
 import { finish } from './finish.ts';
@@ -50,7 +50,7 @@ async function startAndCheckWidget({ tab, provider }: EffectContext): Promise<bo
   // A widget comes and goes as its turn is redrawn, and is only ever a hint.
   const frames = widget ? withDescendants(widget) : [];
   return (
-    await Promise.all(frames.map((frame) => within(FRAME_MS, 'A widget', check(frame)).catch(() => false)))
+    await Promise.all(frames.map((frame) => withTimeout(FRAME_MS, 'A widget', check(frame)).catch(() => false)))
   ).includes(true);
 }
 

@@ -6,7 +6,7 @@ import type { StoredFile } from '../../../machines/round/stored-files.ts';
 import { filesWithoutCard } from '../../../src/browser/injected/chat/file-cards.ts';
 import type { FileCard, NamedFile } from '../../../src/browser/injected/chat/types.ts';
 import { locateFile } from '../../../src/engine/blobs.ts';
-import { piecesOf } from '../../../src/home/blobs.ts';
+import { readPieces } from '../../../src/home/blobs.ts';
 import { crashWindow } from '../../../src/base/crash-window.ts';
 import { Stopwatch } from '../../../src/base/time.ts';
 import type { Provider } from '../../../src/providers/provider.ts';
@@ -74,7 +74,7 @@ export async function streamToPage(
   if (!path) return 'the copy that was made of it has gone';
   const hash = createHash('sha256');
   let isFirst = true;
-  for await (const piece of piecesOf(path)) {
+  for await (const piece of readPieces(path)) {
     signal.throwIfAborted();
     hash.update(piece);
     await tab.script('addFilePiece', piece.toString('base64'), isFirst);

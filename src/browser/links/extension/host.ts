@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
-import { assertOurs } from '../../../home/paths.ts';
-import { identify } from '../../../home/processes.ts';
+import { assertOwnedByUser } from '../../../home/paths.ts';
+import { processIdOf } from '../../../home/processes.ts';
 import { frame } from './native-messaging.ts';
 
 const RETRY_MS = 200;
@@ -10,14 +10,14 @@ const RETRY_MS = 200;
  * either side, so that no connection begins in the middle of a message, and the extension starts another.
  */
 function relay(socketPath: string): void {
-  assertOurs(socketPath);
+  assertOwnedByUser(socketPath);
   const socket = connect(socketPath);
   const retry = (): void => void setTimeout(relay, RETRY_MS, socketPath);
   socket.on('error', () => {}).on('close', retry);
   socket.on('connect', () => {
     socket.off('close', retry).on('close', () => process.exit());
     // Our parent is the browser. Nothing inside an extension both outlasts its reload and ends with the browser.
-    socket.write(frame({ run: `${process.ppid}:${identify(process.ppid)?.started}` }));
+    socket.write(frame({ run: `${process.ppid}:${processIdOf(process.ppid)?.started}` }));
     process.stdin.pipe(socket).pipe(process.stdout);
   });
 }

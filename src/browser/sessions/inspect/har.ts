@@ -1,5 +1,5 @@
 import type { RequestDetail } from '../../../contract/page/logs-views.ts';
-import { shellWord } from '../../../base/shell-quote.ts';
+import { shellQuote } from '../../../base/shell-quote.ts';
 import { build } from '../../../contract/protocol.ts';
 import type { HeaderMap } from './redactor.ts';
 
@@ -59,8 +59,8 @@ const DERIVED_HEADER = /^(:|host$|content-length$|connection$|accept-encoding$)/
 export function curlOf({ method, url, request_headers, request_body }: RequestDetail): string {
   const headers = pairsOf(request_headers).filter(({ name }) => !DERIVED_HEADER.test(name));
   return [
-    `curl --globoff --compressed ${method === 'HEAD' ? '--head' : `-X ${shellWord(method)}`} ${shellWord(url)}`,
-    ...headers.map(({ name, value }) => `-H ${shellWord(`${name}: ${value}`)}`),
-    ...(request_body === null ? [] : [`--data-raw ${shellWord(request_body)}`]),
+    `curl --globoff --compressed ${method === 'HEAD' ? '--head' : `-X ${shellQuote(method)}`} ${shellQuote(url)}`,
+    ...headers.map(({ name, value }) => `-H ${shellQuote(`${name}: ${value}`)}`),
+    ...(request_body === null ? [] : [`--data-raw ${shellQuote(request_body)}`]),
   ].join(' \\\n  ');
 }
