@@ -5,10 +5,10 @@ import { contextSummary } from '../client/context-summary.ts';
 import { enqueue, type Verb } from '../client/enqueue.ts';
 import { prepare, type RoundInput } from '../client/prepare.ts';
 import type { JobObserver, JobOutcome } from '../client/wait.ts';
-import type { Command } from '../contract/define.ts';
+import { type Command, presets } from '../contract/define.ts';
 import type { CommandName, InputOf, OutputOf } from '../contract/index.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
-import { presets, type Traits } from '../contract/traits.ts';
+import type { Traits } from '../contract/traits.ts';
 
 /** Whoever runs a compat command: the CLI, an MCP tool or a workflow step. */
 export interface Host extends CommandContext {

@@ -76,3 +76,15 @@ export const internal = {
   step: { refused: "It is for surf's own use." },
   text: asJson,
 } as const;
+
+/** The usual pairs of `effect` and `repeat`, each joined to the traits that a group of commands shares. */
+export const presets = <const Shared extends Partial<Traits> & { needsStore?: boolean }>(shared: Shared) =>
+  ({
+    reads: { ...shared, effect: 'reads', repeat: 'safe' },
+    idempotent: { ...shared, effect: 'changes', repeat: 'safe' },
+    deduplicated: { ...shared, effect: 'changes', repeat: 'deduplicated' },
+    once: { ...shared, effect: 'changes', repeat: 'never' },
+  }) as const;
+
+export const STOPS_ENGINE = { refused: 'It would stop the engine that runs the workflow.' };
+export const SERVES = { refused: 'It serves until it is stopped. Start it beside the workflow.' };

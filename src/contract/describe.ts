@@ -27,11 +27,8 @@ export interface Parameter extends Pick<
 
 /** A command in the manifest. */
 export interface ManifestEntry<Name extends string = string>
-  extends Traits, Pick<Command, 'ignoresSettings' | 'startsBrowser'> {
-  runsIn: Command['runsIn'];
+  extends Traits, Pick<Command, 'aliases' | 'summary' | 'runsIn' | 'ignoresSettings' | 'startsBrowser'> {
   name: Name;
-  aliases?: readonly string[];
-  summary: string;
   example: string;
   positionals: Parameter[];
   flags: Parameter[];

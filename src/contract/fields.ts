@@ -43,6 +43,13 @@ export const text = <Word extends string>(value: ValueWord<Word>, description: s
 export const plainText = <Word extends string>(value: ValueWord<Word>, description: string) =>
   text(value, description).meta({ isPlain: true });
 export const toggle = (description: string) => z.boolean().default(false).describe(description);
+/** One of a few words. Help shows them all as `a|b`, unless `value` gives a shorter word. */
+export const choice = <const Words extends readonly string[]>(
+  words: Words,
+  description: string,
+  value = words.join('|'),
+) => z.enum(words).meta({ value, description });
+
 /** A flag that does nothing. `why` says why it need not. */
 export const ignored = <Schema extends z.ZodType>(schema: Schema, why: string): Schema =>
   schema.meta({ isIgnored: true, description: `Has no effect: ${why}` });
@@ -69,9 +76,20 @@ export const duration = (description: string) =>
 
 export const wholeNumber = (value: string, description: string) =>
   z.coerce.number<number | string>().int().min(0).meta({ value, description });
+export const positiveNumber = (value: string, description: string) =>
+  z.coerce.number<number | string>().int().min(1).meta({ value, description });
+export const between = (least: number, most: number, value: string, description: string) =>
+  z.coerce
+    .number<number | string>({ error: `expected a number from ${least} to ${most}` })
+    .min(least)
+    .max(most)
+    .meta({ value, description });
 export const ms = (description: string) => wholeNumber('MS', description).max(MAX_DURATION_SECONDS * 1000);
 
 export const stdinField = z.boolean().default(true).describe('Leave stdin unread, rather than send it as context');
+/** An id that the caller makes, so that the engine knows the request if it comes again. */
+export const callersId = z.string().regex(/^[a-z0-9]{8,40}$/);
+
 /** The input of a command that takes nothing. */
 export const noInput = z.strictObject({});
 

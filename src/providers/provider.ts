@@ -1,7 +1,7 @@
 import type { Tool } from '../../machines/round/modes.ts';
 import type { Choice, Conversation } from '../../machines/round/record.ts';
 import type { PageMap } from '../browser/injected/chat/types.ts';
-import type { Ability } from '../contract/sites/providers.ts';
+import type { Ability } from '../contract/sites/abilities.ts';
 import type { Products } from './products.ts';
 import type { Served, Wire } from './wire/types.ts';
 

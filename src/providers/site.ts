@@ -1,4 +1,4 @@
-import type { Ability } from '../contract/sites/providers.ts';
+import type { Ability } from '../contract/sites/abilities.ts';
 import type { FilesMap, Layout, ModeMap, PickerMap, NoticeRule } from '../browser/injected/chat/types.ts';
 import type { Products } from './products.ts';
 import type { Models, Provider } from './provider.ts';

@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { EXTENSION_ID } from '../../src/contract/extension-protocol.ts';
-import { browserNames } from '../../src/contract/setup/extension.ts';
+import { browserNames } from '../../src/contract/setup/browser.ts';
 import { dataFolderOf, manifestUnder } from '../../src/local/setup/extension/registrations.ts';
 import { start, SURF, test } from '../cli/shell.ts';
 import { test as testInWorld } from '../support/fixtures.ts';

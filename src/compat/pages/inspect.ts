@@ -4,7 +4,7 @@ import { ms, outputPath, text } from '../../contract/fields.ts';
 import { commands } from '../../contract/index.ts';
 import { MAX_WATCH_MS } from '../../contract/page/inspect-limits.ts';
 import { withTarget } from '../../contract/tabs/fields.ts';
-import { STOPS_ENGINE } from '../../contract/traits.ts';
+import { STOPS_ENGINE } from '../../contract/define.ts';
 import { defineCompatCommand, delegate, report, traitsOf, type CompatCommand } from '../compat-command.ts';
 
 const { filter, body, ws } = commands.network.input.shape;

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
+import { defineCommand, presets } from '../define.ts';
 import { outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { MAX_ACTIVITY } from '../page/inspect-limits.ts';
-import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'inspect', step: 'engine', needsStore: false });
 
@@ -31,10 +30,7 @@ export const activityCommands = {
     input: z.strictObject({
       match: text('MATCH', "Only those whose tab's address or title had this, or id:N").optional(),
       tab: text('MATCH', 'The same, as a flag').optional(),
-      limit: wholeNumber('N', 'List at most this many of the newest')
-        .min(1)
-        .default(MAX_ACTIVITY)
-        .meta({ value: 'N', description: 'List at most this many of the newest', short: 'n' }),
+      limit: wholeNumber('N', 'List at most this many of the newest').min(1).default(MAX_ACTIVITY).meta({ short: 'n' }),
       follow: toggle('Print each as it ends, until interrupted').meta({ isTerminalOnly: true }),
       batch: outputPath('Also write them here, as a script for `surf batch`').optional(),
     }),

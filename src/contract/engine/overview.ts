@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { defineCommand, internal } from '../define.ts';
+import { defineCommand, internal, presets } from '../define.ts';
 import { noInput } from '../fields.ts';
 import { roundView } from '../rounds/views.ts';
-import { presets } from '../traits.ts';
 import { accountView, machineView, profileView } from '../views/engine.ts';
 import { runView } from '../workflows/views.ts';
 

@@ -1,11 +1,8 @@
 import { z } from 'zod';
-import { ignored, inputFile, plainText, text, toggle, wholeNumber } from '../fields.ts';
-import { capFields, cutNote, elementFields, trusted } from './fields.ts';
+import { choice, ignored, inputFile, plainText, text, toggle, wholeNumber } from '../fields.ts';
 import { defineAction, dialogText, dialogView } from './action.ts';
-import { presets } from '../traits.ts';
-import { definePageCommand } from './define.ts';
-
-const traits = presets({ topic: 'act' });
+import { actTraits, definePageCommand } from './define.ts';
+import { capFields, cutNote, elementFields, trusted } from './fields.ts';
 
 const pixels = (description: string) =>
   z.coerce.number<number | string>().min(0).meta({ value: 'PX', description }).optional();
@@ -18,7 +15,7 @@ export const script = definePageCommand({
   example: 'surf js "return document.title"',
   printsContent: true,
   positionals: ['code'],
-  ...traits.once,
+  ...actTraits.once,
   fields: {
     code: text('CODE', 'An expression, or statements that may `await` and `return`; - reads stdin')
       .meta({ fromStdin: true })
@@ -71,10 +68,7 @@ export const actCommands = {
       ...elementFields,
       ...pointFields,
       dbl: toggle('Double-click'),
-      button: z
-        .enum(['left', 'middle', 'right'])
-        .meta({ value: 'left|middle|right', description: 'The button' })
-        .default('left'),
+      button: choice(['left', 'middle', 'right'], 'The button').default('left'),
       trusted: toggle("Press the mouse even in a window's front tab, which raises that window"),
     },
   }),
@@ -124,7 +118,7 @@ export const actCommands = {
   'scroll.info': definePageCommand({
     summary: 'Show how far the page is scrolled.',
     example: 'surf scroll.info',
-    ...traits.reads,
+    ...actTraits.reads,
     fields: panelFields,
     output: scrollView,
     text: scrollText,
@@ -132,9 +126,8 @@ export const actCommands = {
   'dialog.info': definePageCommand({
     summary: 'Show the alert, confirm or prompt that is open.',
     example: 'surf dialog.info',
-    ...traits.reads,
+    ...actTraits.reads,
     despiteDialog: true,
-    fields: {},
     output: z.object({ dialog: dialogView.nullable() }),
     text: ({ dialog }) => (dialog ? dialogText(dialog) : 'No dialog is open.'),
   }),
@@ -150,14 +143,13 @@ export const actCommands = {
     example: 'surf dialog.dismiss',
     effect: 'answers',
     despiteDialog: true,
-    fields: {},
   }),
   js: script,
   'element.ref': definePageCommand({
     summary: 'Give the ref of the one element that matches.',
     example: 'surf element.ref "text=Sign in"',
     positionals: ['target'],
-    ...traits.reads,
+    ...actTraits.reads,
     topic: 'look',
     fields: elementFields,
     output: z.object({ ref: z.string() }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Declaration } from '../define.ts';
 import { ms } from '../fields.ts';
 import { withTarget, type WithTarget } from '../tabs/fields.ts';
-import { onPage, type PageDeclaration, type PageOptions } from './define.ts';
+import { onPage, type NoFields, type PageDeclaration, type PageOptions } from './define.ts';
 
 export const dialogView = z.object({ type: z.string(), message: z.string(), default_value: z.string() });
 export type DialogView = z.infer<typeof dialogView>;
@@ -40,13 +40,13 @@ export function reportText({ did, verdict, reason, changes, more_changes, dialog
 }
 
 /** Declares a page command that acts, and then reports what changed. Unless it says otherwise, it is never repeated. */
-export function defineAction<Fields extends z.ZodRawShape>({
-  fields,
+export function defineAction<Fields extends z.ZodRawShape = NoFields>({
+  fields = {} as Fields,
   ...command
 }: Pick<Declaration, 'aliases' | 'summary' | 'example' | 'positionals'> &
   Partial<Pick<Declaration, 'topic' | 'effect'>> & { repeat?: 'asStep' } & Partial<
     PageOptions<z.output<z.ZodObject<NoInfer<Fields>>>>
-  > & { fields: Fields }): PageDeclaration<WithTarget<Fields & typeof actionFields>, ActionReport, never> {
+  > & { fields?: Fields }): PageDeclaration<WithTarget<Fields & typeof actionFields>, ActionReport, never> {
   const input = withTarget({ ...fields, ...actionFields });
   return {
     ...onPage,

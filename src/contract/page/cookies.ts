@@ -1,9 +1,6 @@
 import { z } from 'zod';
 import { plainText, text, toggle, wholeNumber } from '../fields.ts';
-import { presets } from '../traits.ts';
-import { definePageCommand } from './define.ts';
-
-const traits = presets({ topic: 'inspect' });
+import { definePageCommand, inspectTraits } from './define.ts';
 
 const cookie = z.object({
   name: z.string(),
@@ -25,7 +22,7 @@ export const cookieCommands = {
   'cookie.list': definePageCommand({
     summary: "List a page's cookies, with their values.",
     example: 'surf cookie.list --domain .example.com',
-    ...traits.reads,
+    ...inspectTraits.reads,
     despiteDialog: true,
     fields: { domain },
     output: z.object({ cookies: z.array(cookie) }),
@@ -36,7 +33,7 @@ export const cookieCommands = {
     summary: "Print one cookie's value.",
     example: 'surf cookie.get token',
     positionals: ['name'],
-    ...traits.reads,
+    ...inspectTraits.reads,
     despiteDialog: true,
     fields: { name: cookieName, domain },
     output: cookie,
@@ -46,7 +43,7 @@ export const cookieCommands = {
     summary: "Set a cookie for a page's site.",
     example: 'surf cookie.set --name token --value abc123',
     positionals: ['name'],
-    ...traits.idempotent,
+    ...inspectTraits.idempotent,
     despiteDialog: true,
     fields: {
       name: cookieName,
@@ -65,7 +62,7 @@ export const cookieCommands = {
     summary: "Delete one of a page's cookies, or all of them.",
     example: 'surf cookie.clear token',
     positionals: ['name'],
-    ...traits.once,
+    ...inspectTraits.once,
     despiteDialog: true,
     fields: { name: cookieName.optional(), all: toggle("All of the page's; other sites' stay"), domain },
     output: z.object({ deleted: z.array(z.string()) }),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Declaration } from '../define.ts';
+import { presets, type Declaration } from '../define.ts';
 import { withTarget, type WithTarget } from '../tabs/fields.ts';
 
 /** What a command that runs on a page declares beside its traits. */
@@ -32,14 +32,22 @@ export type PageCommand = PageDeclaration & { name: string };
 export const effectOf = (command: PageCommand, input: object): PageCommand['effect'] =>
   command.onlyReads?.(input as never) ? 'reads' : command.effect;
 
+/** The presets of the topics that most page commands are in. */
+export const lookTraits = presets({ topic: 'look' });
+export const actTraits = presets({ topic: 'act' });
+export const inspectTraits = presets({ topic: 'inspect' });
+
+/** The fields of a command that takes only the flags that name a tab. */
+export type NoFields = Record<never, never>;
+
 export const onPage = { runsIn: 'page', step: 'page', needsStore: false } as const;
 
 /** Declares a command that the worker handles on a page, in `workers/page`. It gets the flags that name a tab. */
-export function definePageCommand<Fields extends z.ZodRawShape, Output, Update = never>({
-  fields,
+export function definePageCommand<Output, Fields extends z.ZodRawShape = NoFields, Update = never>({
+  fields = {} as Fields,
   ...command
 }: Omit<PageDeclaration<WithTarget<NoInfer<Fields>>, Output, Update>, 'input' | keyof typeof onPage> & {
-  fields: Fields;
+  fields?: Fields;
 }): PageDeclaration<WithTarget<Fields>, Output, Update> {
   return { ...onPage, ...command, input: withTarget(fields) };
 }

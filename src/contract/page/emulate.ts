@@ -1,9 +1,6 @@
 import { z } from 'zod';
-import { plainText, toggle, wholeNumber } from '../fields.ts';
-import { presets } from '../traits.ts';
-import { definePageCommand } from './define.ts';
-
-const traits = presets({ topic: 'inspect' });
+import { between, plainText, toggle, wholeNumber } from '../fields.ts';
+import { definePageCommand, inspectTraits } from './define.ts';
 
 const networks = ['offline', 'slow-3g', 'fast-3g', '4g'] as const;
 
@@ -35,16 +32,9 @@ function emulatedText({ device, viewport, touch, zoom, network, cpu, geo }: Emul
   return `Emulating ${parts.filter(Boolean).join(', ') || 'nothing'}.`;
 }
 
-const between = (least: number, most: number, value: string, description: string) =>
-  z.coerce
-    .number<number | string>({ error: `expected a number from ${least} to ${most}` })
-    .min(least)
-    .max(most)
-    .meta({ value, description });
-
 const pixels = (description: string) => wholeNumber('PX', description).min(1).max(10_000);
 
-const setting = { ...traits.idempotent, ignoresFrame: true } as const;
+const setting = { ...inspectTraits.idempotent, ignoresFrame: true } as const;
 const emulating = { ...setting, output: emulated, text: emulatedText };
 
 export const emulateCommands = {
@@ -109,7 +99,6 @@ export const emulateCommands = {
     summary: "End all of a tab's emulation, and its zoom.",
     example: 'surf emulate.reset',
     ...emulating,
-    fields: {},
   }),
   zoom: definePageCommand({
     summary: "Show or set a tab's zoom.",

@@ -1,15 +1,12 @@
 import { z } from 'zod';
 import { internal } from '../define.ts';
 import { outputPath } from '../fields.ts';
-import { definePageCommand } from './define.ts';
-import { presets } from '../traits.ts';
-
-const traits = presets({ topic: 'look' });
+import { definePageCommand, lookTraits } from './define.ts';
 
 export const evidenceCommands = {
   'page.evidence': definePageCommand({
     summary: "Save a tab's picture, and give its latest warnings and errors.",
-    ...traits.reads,
+    ...lookTraits.reads,
     ...internal,
     despiteDialog: true,
     fields: { output: outputPath('Where the picture goes') },

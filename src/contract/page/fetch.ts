@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { defineCommand, internal } from '../define.ts';
-import { cutNote } from './fields.ts';
+import { defineCommand, internal, presets } from '../define.ts';
 import { text, toggle } from '../fields.ts';
 import { tabId, withTarget } from '../tabs/fields.ts';
-import { presets } from '../traits.ts';
+import { cutNote } from './fields.ts';
 import { fetched, fetchFields } from './read.ts';
 
 const traits = presets({ topic: 'look', step: 'page', needsStore: false });

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { presets } from '../define.ts';
 import { plainText, wholeNumber } from '../fields.ts';
-import { elementFields } from './fields.ts';
-import { presets } from '../traits.ts';
 import { script } from './act.ts';
 import { definePageCommand } from './define.ts';
+import { elementFields } from './fields.ts';
 
 const traits = presets({ topic: 'tabs' });
 
@@ -41,7 +41,6 @@ export const frameCommands = {
     example: 'surf frame.list',
     ...traits.reads,
     ...ofTab,
-    fields: {},
     output: z.object({ frames: z.array(frameView) }),
     text: (output) => output.frames.map(frameLine).join('\n'),
   }),
@@ -62,7 +61,6 @@ export const frameCommands = {
     summary: "Send the tab's commands to the main page again.",
     example: 'surf frame.main',
     ...chosen,
-    fields: {},
   }),
   'frame.js': {
     ...script,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
+import { defineCommand, presets } from '../define.ts';
 import { ms, outputPath, plainText, toggle, wholeNumber } from '../fields.ts';
 import { targetFields } from '../tabs/fields.ts';
-import { presets } from '../traits.ts';
+import { asJson } from '../text.ts';
 import { MAX_SMOKE_URLS } from './inspect-limits.ts';
 
 const traits = presets({ topic: 'inspect', step: 'engine', needsStore: false });
@@ -43,7 +43,7 @@ export const healthCommands = {
       status: z.number().optional(),
       ms: z.number().optional(),
     }),
-    text: (output) => JSON.stringify(output),
+    text: asJson,
   }),
   smoke: defineCommand({
     summary: 'Load pages in a tab of their own, and fail on a bad status or a console error.',

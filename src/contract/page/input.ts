@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_ATTACHMENTS } from '../../base/limits.ts';
-import { plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { choice, plainText, text, toggle, wholeNumber } from '../fields.ts';
 import { defineAction } from './action.ts';
 import { elementFields, jsonList, trusted } from './fields.ts';
 
@@ -27,10 +27,7 @@ export const inputCommands = {
       into: plainText('CSS', 'The same as --selector').optional(),
       clear: toggle('Replace what the field has'),
       submit: toggle('Press Enter afterwards'),
-      method: z
-        .enum(['cdp', 'js'])
-        .meta({ value: 'cdp|js', description: 'With js, the text goes in at once and no key is pressed' })
-        .default('cdp'),
+      method: choice(['cdp', 'js'], 'With js, the text goes in at once and no key is pressed').default('cdp'),
       trusted,
     },
   }),
@@ -85,10 +82,7 @@ export const inputCommands = {
         .array(z.coerce.string<string | number>())
         .min(1)
         .meta({ value: 'OPTION', description: 'The options', mayBeEmpty: true }),
-      by: z
-        .enum(['value', 'label', 'index'])
-        .meta({ value: 'value|label|index', description: 'How they are named (default: by value, else by label)' })
-        .optional(),
+      by: choice(['value', 'label', 'index'], 'How they are named (default: by value, else by label)').optional(),
     },
   }),
   'form.fill': defineAction({

@@ -1,10 +1,4 @@
-import type { ListedRequest, Message, SocketFrame } from './logs-views.ts';
-
-interface Paging {
-  earlier: number;
-  next_skip: number | null;
-  dropped: number;
-}
+import type { ListedRequest, Message, Paging, SocketFrame } from './logs-views.ts';
 
 export const sizeText = (bytes: number): string => (bytes < 1000 ? `${bytes}B` : `${Math.round(bytes / 1000)}kB`);
 

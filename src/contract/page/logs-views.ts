@@ -61,6 +61,7 @@ export const paging = {
   dropped: z.number().describe('How many are no longer kept'),
 };
 
+export type Paging = z.output<z.ZodObject<typeof paging>>;
 export type Message = z.output<typeof message>;
 export type RequestDetail = z.output<typeof requestDetail>;
 export type ListedRequest = z.output<typeof listedRequest>;

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { ms, outputPath, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { choice, ms, outputPath, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { definePageCommand, inspectTraits } from './define.ts';
 import { capFields, cappedText, cutNote } from './fields.ts';
-import { presets } from '../traits.ts';
-import { definePageCommand } from './define.ts';
 import { BODY_BYTES, MAX_BODY_BYTES, MAX_TAB_BODY_BYTES, MAX_WATCH_MS, TAB_BODY_BYTES } from './inspect-limits.ts';
 import { figuresText, messageLine, messagesText, requestsText, requestText, sizeText } from './logs-text.ts';
 import {
@@ -16,8 +15,6 @@ import {
   socketFrame,
 } from './logs-views.ts';
 
-const traits = presets({ topic: 'inspect' });
-
 const watchFields = {
   limit: wholeNumber('N', 'Show at most this many of the newest').min(1).default(100),
   skip: wholeNumber('N', 'Leave out this many of the newest').default(0),
@@ -28,12 +25,12 @@ const watchFields = {
   clear: toggle('Forget what has been kept: after showing it, or else before the watch'),
 };
 
-const fromLog = { ...traits.reads, despiteDialog: true } as const;
+const fromLog = { ...inspectTraits.reads, despiteDialog: true } as const;
 const watching = {
   despiteDialog: true,
   printsContent: true,
   // A new worker has none of the old one's logs, so a second try would report a quiet page.
-  ...traits.once,
+  ...inspectTraits.once,
   onlyReads: ({ reload }: { reload: boolean }) => !reload,
   lasts: ({ stream, duration }: { stream: boolean; duration?: number }) => duration ?? (stream ? Infinity : 0),
 };
@@ -57,9 +54,7 @@ const networkFields = {
   body: text('TEXT', 'Only addresses that contain this, with the start of each body').optional(),
   ws: toggle('Add WebSocket frames'),
   har: outputPath('Also write the requests to this HAR file').optional(),
-  body_mode: bodyModes
-    .meta({ value: 'none|text|all', description: 'Which bodies to keep from now on; at first, text' })
-    .optional(),
+  body_mode: choice(bodyModes.options, 'Which bodies to keep from now on; at first, text').optional(),
   per_body_bytes: wholeNumber('N', `Keep this much of each body from now on; at first, ${BODY_BYTES}`)
     .min(1)
     .max(MAX_BODY_BYTES)
@@ -76,10 +71,7 @@ export const logCommands = {
     example: 'surf console --level error',
     ...watching,
     fields: {
-      level: z
-        .enum(levels)
-        .meta({ value: 'LEVEL', description: `At least this: ${levels.join(', ')}` })
-        .optional(),
+      level: choice(levels, `At least this: ${levels.join(', ')}`, 'LEVEL').optional(),
       ...watchFields,
     },
     output: z.object({ messages: z.array(message), ...paging }),
@@ -138,7 +130,6 @@ export const logCommands = {
     summary: "Count a tab's requests by origin.",
     example: 'surf network.origins',
     ...fromLog,
-    fields: {},
     output: z.object({
       origins: z.array(z.object({ origin: z.string(), requests: z.number(), failed: z.number(), bytes: z.number() })),
     }),
@@ -151,7 +142,6 @@ export const logCommands = {
     summary: "Say how much of a tab's traffic is kept.",
     example: 'surf network.stats',
     ...fromLog,
-    fields: {},
     output: z.object({
       since: z.string(),
       requests: z.number(),
@@ -178,7 +168,6 @@ export const logCommands = {
     summary: "Forget a tab's requests.",
     example: 'surf network.clear',
     ...fromLog,
-    fields: {},
     output: z.object({ cleared: z.number() }),
     text: ({ cleared }) => `Forgot ${cleared} requests.`,
   }),

@@ -1,12 +1,9 @@
 import { z } from 'zod';
-import { definePageCommand } from './define.ts';
-import { presets } from '../traits.ts';
-
-const traits = presets({ topic: 'inspect' });
+import { definePageCommand, inspectTraits } from './define.ts';
 
 const MAX_NOTE_CHARS = 300;
 const marking = {
-  ...traits.idempotent,
+  ...inspectTraits.idempotent,
   ignoresFrame: true,
   output: z.object({ marked: z.boolean() }),
 } as const;
@@ -15,9 +12,8 @@ export const markCommands = {
   grid: definePageCommand({
     summary: 'Lay an 8 px grid over a page, or take it away.',
     example: 'surf grid',
-    ...traits.once,
+    ...inspectTraits.once,
     ignoresFrame: true,
-    fields: {},
     output: z.object({ grid: z.boolean() }),
     text: ({ grid }) => `The grid is ${grid ? 'on' : 'off'}.`,
   }),
@@ -25,7 +21,6 @@ export const markCommands = {
     summary: "Show in a page's corner that an agent is at work, and on what.",
     example: 'surf mark --tab github',
     ...marking,
-    fields: {},
     text: () => 'Marked.',
   }),
   note: definePageCommand({
@@ -46,7 +41,6 @@ export const markCommands = {
     summary: 'Let go of a tab: remove its marker and grid, end its emulation and forget its records.',
     example: 'surf release --tab github',
     ...marking,
-    fields: {},
     text: () => 'Released.',
   }),
 };

@@ -18,13 +18,11 @@ export const navigateCommands = {
     summary: "Go back in the tab's history.",
     example: 'surf back',
     ...leavesPage,
-    fields: {},
   }),
   forward: defineAction({
     summary: "Go forward in the tab's history.",
     example: 'surf forward',
     ...leavesPage,
-    fields: {},
   }),
   'tab.reload': defineAction({
     aliases: ['reload'],
@@ -32,6 +30,5 @@ export const navigateCommands = {
     example: 'surf tab.reload',
     topic: 'tabs',
     ...leavesPage,
-    fields: {},
   }),
 };

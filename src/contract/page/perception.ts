@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { presets } from '../define.ts';
 import { text, toggle, wholeNumber } from '../fields.ts';
 import { definePageCommand } from './define.ts';
-import { pictureFields } from './screenshots.ts';
 import { annotation, delta, perception, type Annotation } from './perception-views.ts';
-import { presets } from '../traits.ts';
+import { pictureFields } from './screenshots.ts';
 
 const traits = presets({ topic: 'perception' });
 

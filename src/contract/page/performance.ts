@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { ms, outputPath, plainText, text, wholeNumber } from '../fields.ts';
+import { asJson } from '../text.ts';
+import { definePageCommand, inspectTraits } from './define.ts';
 import { capFields } from './fields.ts';
-import { presets } from '../traits.ts';
-import { definePageCommand } from './define.ts';
 import { MAX_WATCH_MS } from './inspect-limits.ts';
 import { figuresText } from './logs-text.ts';
-
-const traits = presets({ topic: 'inspect' });
+import { box } from './read-views.ts';
 
 const figures = z.record(z.string(), z.number().nullable());
 
@@ -16,7 +15,7 @@ const animationSample = z.object({
   elements: z.array(
     z.object({
       index: z.number(),
-      rect: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }),
+      rect: box,
       opacity: z.string(),
       transform: z.string(),
       visibility: z.string(),
@@ -44,24 +43,22 @@ export type AnimationSample = z.output<typeof animationSample>;
 export type Audit = z.output<typeof audit>;
 
 const duration = (initial: number) => ms('How long to watch').min(1).max(MAX_WATCH_MS).default(initial);
-const watching = { ...traits.reads, lasts: (input: { duration: number }) => input.duration } as const;
-const asJson = (output: object): string => JSON.stringify(output);
+const watching = { ...inspectTraits.reads, lasts: (input: { duration: number }) => input.duration } as const;
 
 export const performanceCommands = {
   'perf.metrics': definePageCommand({
     summary: "Show a page's load times, size and memory.",
     example: 'surf perf.metrics',
     printsContent: true,
-    ...traits.reads,
+    ...inspectTraits.reads,
     ignoresFrame: true,
-    fields: {},
     output: z.object({ metrics: figures }),
     text: ({ metrics }) => figuresText(metrics),
   }),
   'perf.start': definePageCommand({
     summary: 'Start a performance trace. A browser takes one at a time.',
     example: 'surf perf.start',
-    ...traits.once,
+    ...inspectTraits.once,
     ignoresFrame: true,
     fields: { categories: text('LIST', "Chrome's trace categories; else those of DevTools' timeline").optional() },
     output: z.object({}),
@@ -70,7 +67,7 @@ export const performanceCommands = {
   'perf.stop': definePageCommand({
     summary: 'End the trace, and say where the time went.',
     example: 'surf perf.stop --output trace.json',
-    ...traits.once,
+    ...inspectTraits.once,
     ignoresFrame: true,
     fields: { output: outputPath('Write the trace here, for DevTools or Perfetto').optional() },
     output: z.object({ metrics: figures, complete: z.boolean(), path: z.string().nullable() }),

@@ -5,23 +5,6 @@ export type Box = z.infer<typeof box>;
 
 const place = { url: z.string(), title: z.string() };
 
-export interface ReadOptions {
-  all: boolean;
-  include_hidden: boolean;
-  filter: 'interactive' | 'all';
-  text: boolean;
-  depth?: number | undefined;
-  compact: boolean;
-  href: boolean;
-  diff: boolean;
-  skeleton: boolean;
-  summary: boolean;
-  max_bytes: number;
-  max_nodes?: number | undefined;
-  offset: number;
-  reveal: boolean;
-}
-
 export const reading = z.object({
   ...place,
   text: z.string(),
@@ -70,13 +53,6 @@ export const pageState = z.object({
   scroll,
 });
 export type PageState = z.infer<typeof pageState>;
-
-export interface ReadinessCriteria {
-  selector?: string | undefined;
-  text?: string | undefined;
-  url_prefix?: string | undefined;
-  empty_text?: string | undefined;
-}
 
 export const WALLS = ['login', 'challenge', 'not-found', 'error'] as const;
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { MAX_OUTPUT_BYTES } from '../../base/limits.ts';
 import { internal } from '../define.ts';
+import { choice, outputPath, plainText, repeated, text, toggle, wholeNumber } from '../fields.ts';
+import { asJson } from '../text.ts';
 import { actionFields, actionReport, reportText } from './action.ts';
+import { definePageCommand, lookTraits } from './define.ts';
 import { capFields, cappedText, cutNote, elementFields } from './fields.ts';
-import { outputPath, plainText, repeated, text, toggle, wholeNumber } from '../fields.ts';
-import { presets } from '../traits.ts';
-import { definePageCommand } from './define.ts';
 import {
   found,
   match,
@@ -18,14 +18,31 @@ import {
   type Reading,
 } from './read-views.ts';
 
-const traits = presets({ topic: 'look' });
-
 const limit = (initial: number) => wholeNumber('N', 'List at most this many').min(1).max(1000).default(initial);
 const lines = (...given: (string | false | null | undefined)[]): string => given.filter(Boolean).join('\n');
 const moreOf = (shown: unknown[], total: number, how: string): string | false =>
   total > shown.length && `… ${total - shown.length} more: ${how}.`;
 
-function readingText(page: Reading, { diff, summary }: { diff: boolean; summary: boolean }): string {
+const readFields = {
+  all: toggle('Also what is outside the viewport'),
+  include_hidden: toggle('Also what is hidden'),
+  filter: choice(['interactive', 'all'], 'With all, also lists, rows and paragraphs, on the whole page').default(
+    'interactive',
+  ),
+  text: z.boolean().default(true).describe('Leave out the text between the elements'),
+  depth: wholeNumber('N', 'Show this many levels').min(1).optional(),
+  compact: toggle('Leave out indentation, addresses and unnamed regions'),
+  href: toggle("With --compact, keep the links' addresses"),
+  diff: toggle('Show only what has changed since the last read'),
+  skeleton: toggle('Map the whole page in a few lines; read a ref to go deeper'),
+  summary: toggle('Show headings, counts of controls and dialogs, with no refs'),
+  max_bytes: wholeNumber('N', 'Print at most this many bytes of the tree').min(1).max(MAX_OUTPUT_BYTES).default(20_000),
+  max_nodes: wholeNumber('N', 'Print at most this many lines of the tree').min(1).optional(),
+  offset: wholeNumber('N', 'Skip this many lines').min(0).default(0),
+};
+export type ReadOptions = z.output<z.ZodObject<typeof readFields>> & { reveal: boolean };
+
+function readingText(page: Reading, { diff, summary }: ReadOptions): string {
   const { text: tree, url, title, next_offset, total_lines, offscreen } = page;
   return lines(
     !page.diff && `${title ? `${title} · ` : ''}${url}`,
@@ -47,16 +64,14 @@ const expectations = {
   url_prefix: plainText('URL', 'An address that starts otherwise counts as a bounce to a login').optional(),
   empty_text: plainText('TEXT', 'What the page says when it has no results').optional(),
 };
+export type ReadinessCriteria = z.output<z.ZodObject<typeof expectations>>;
 const readinessText = ({ state, evidence }: Readiness): string => `${state}: ${evidence.join('; ')}`;
 
 const locateFields = {
   exact: toggle('Match the whole text, in its case'),
   all: toggle('List every match'),
   limit: limit(100),
-  action: z
-    .enum(['click', 'fill', 'hover', 'text'])
-    .meta({ value: 'click|fill|hover|text', description: 'Do this to the one match' })
-    .optional(),
+  action: choice(['click', 'fill', 'hover', 'text'], 'Do this to the one match').optional(),
   value: z.string().meta({ value: 'TEXT', description: 'What to fill in', mayBeEmpty: true }).optional(),
   ...actionFields,
 };
@@ -68,7 +83,7 @@ const located = z.object({
   action: actionReport.optional(),
 });
 const locating = {
-  ...traits.once,
+  ...lookTraits.once,
   presses: true,
   printsContent: ({ action }: { action?: unknown }) => action === 'text',
   onlyReads: ({ action = 'text' }: { action?: string | undefined }) => action === 'text',
@@ -83,7 +98,7 @@ const locating = {
 } as const;
 
 const styling = {
-  ...traits.reads,
+  ...lookTraits.reads,
   positionals: ['target'],
   fields: { ...elementFields, limit: limit(10) },
   output: z.object({ elements: z.array(styled), total: z.int() }),
@@ -109,30 +124,9 @@ export const readCommands = {
     summary: "Show a page's text and elements as a tree, with a ref for each element.",
     example: 'surf read --all',
     printsContent: true,
-    ...traits.reads,
+    ...lookTraits.reads,
     positionals: ['target'],
-    fields: {
-      ...elementFields,
-      all: toggle('Also what is outside the viewport'),
-      include_hidden: toggle('Also what is hidden'),
-      filter: z
-        .enum(['interactive', 'all'])
-        .meta({ value: 'interactive|all', description: 'With all, also lists, rows and paragraphs, on the whole page' })
-        .default('interactive'),
-      text: z.boolean().default(true).describe('Leave out the text between the elements'),
-      depth: wholeNumber('N', 'Show this many levels').min(1).optional(),
-      compact: toggle('Leave out indentation, addresses and unnamed regions'),
-      href: toggle("With --compact, keep the links' addresses"),
-      diff: toggle('Show only what has changed since the last read'),
-      skeleton: toggle('Map the whole page in a few lines; read a ref to go deeper'),
-      summary: toggle('Show headings, counts of controls and dialogs, with no refs'),
-      max_bytes: wholeNumber('N', 'Print at most this many bytes of the tree')
-        .min(1)
-        .max(MAX_OUTPUT_BYTES)
-        .default(20_000),
-      max_nodes: wholeNumber('N', 'Print at most this many lines of the tree').min(1).optional(),
-      offset: wholeNumber('N', 'Skip this many lines').min(0).default(0),
-    },
+    fields: { ...elementFields, ...readFields },
     output: reading.extend({ tab_id: z.int() }),
     text: readingText,
   }),
@@ -140,7 +134,7 @@ export const readCommands = {
     summary: "Print a page's visible text, shadow roots included.",
     example: 'surf page.text main',
     printsContent: true,
-    ...traits.reads,
+    ...lookTraits.reads,
     positionals: ['target'],
     fields: { ...elementFields, ...capFields },
     output: cappedText,
@@ -150,7 +144,7 @@ export const readCommands = {
     summary: "Print a page's markup as it is now. Redirected to a file, it is cut only at 8 MB.",
     example: 'surf page.html --selector "#artifact" --strip-scripts',
     printsContent: true,
-    ...traits.reads,
+    ...lookTraits.reads,
     positionals: ['target'],
     fields: { ...markupFields, ...capFields },
     output: cappedText,
@@ -159,7 +153,7 @@ export const readCommands = {
   'page.save': definePageCommand({
     summary: "Save a page's markup as it is now.",
     example: 'surf page.save --output page.html',
-    ...traits.reads,
+    ...lookTraits.reads,
     positionals: ['target'],
     fields: { ...markupFields, output: outputPath('Where to save it') },
     output: saved,
@@ -169,8 +163,7 @@ export const readCommands = {
     summary: 'Show whether a page is loading, its open dialogs, its focus and how far it is scrolled.',
     example: 'surf page.state',
     printsContent: true,
-    ...traits.reads,
-    fields: {},
+    ...lookTraits.reads,
     output: pageState,
     text: ({ url, title, loading, modals, focused, viewport, scroll }) =>
       lines(
@@ -184,7 +177,7 @@ export const readCommands = {
   'page.readiness': definePageCommand({
     summary: 'Say whether a page is ready, empty, loading, a login, a challenge, not found or an error, and why.',
     example: 'surf page.readiness --json',
-    ...traits.reads,
+    ...lookTraits.reads,
     fields: expectations,
     output: readiness,
     text: readinessText,
@@ -192,7 +185,7 @@ export const readCommands = {
   'wait.ready': definePageCommand({
     summary: 'Wait until a page is ready, or fail at once on a login, challenge, missing page or error.',
     example: 'surf wait.ready --selector ".results" --empty-text "No results"',
-    ...traits.reads,
+    ...lookTraits.reads,
     topic: 'act',
     fields: {
       ...expectations,
@@ -210,7 +203,7 @@ export const readCommands = {
   }),
   'tab.fetch': definePageCommand({
     summary: 'Fetch an address from inside an open tab.',
-    ...traits.reads,
+    ...lookTraits.reads,
     ...internal,
     fields: fetchFields,
     output: fetched,
@@ -220,7 +213,7 @@ export const readCommands = {
     summary: 'Find text in a page, with a ref for each place.',
     example: 'surf search "login" --limit 5',
     printsContent: true,
-    ...traits.reads,
+    ...lookTraits.reads,
     positionals: ['term'],
     fields: {
       term: plainText('TEXT', 'The text to find').regex(/\S/, 'expected a value'),
@@ -277,6 +270,6 @@ export const readCommands = {
     summary: 'Print the box and the computed styles of each match, as JSON.',
     example: 'surf measure "nav a"',
     ...styling,
-    text: (output) => JSON.stringify(output),
+    text: asJson,
   }),
 };

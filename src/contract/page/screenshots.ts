@@ -1,11 +1,8 @@
 import { z } from 'zod';
-import { ms, outputPath, text, toggle, wholeNumber } from '../fields.ts';
+import { choice, ms, outputPath, text, toggle, wholeNumber } from '../fields.ts';
+import { definePageCommand, lookTraits } from './define.ts';
 import { elementFields } from './fields.ts';
-import { definePageCommand } from './define.ts';
 import { box } from './read-views.ts';
-import { presets } from '../traits.ts';
-
-const traits = presets({ topic: 'look' });
 
 /** The longest edge that Chrome can draw. */
 export const MAX_PICTURE_PIXELS = 16_384;
@@ -36,7 +33,7 @@ export const screenshotCommands = {
     summary: 'Picture the viewport, the whole page, one element, or what has changed.',
     example: 'surf screenshot --full-page --output /tmp/shot.png',
     // The whole page is drawn by resizing the tab, and an element is scrolled to.
-    ...traits.idempotent,
+    ...lookTraits.idempotent,
     onlyReads: ({ full, full_page, ref, selector }) => !(full || full_page || ref || selector),
     positionals: ['file'],
     fields: {
@@ -58,10 +55,7 @@ export const screenshotCommands = {
         .max(4)
         .meta({ value: 'N', description: 'Resize it by this factor' })
         .optional(),
-      format: z
-        .enum(['png', 'jpeg'])
-        .meta({ value: 'png|jpeg', description: "By default, as the file's name says, or png" })
-        .optional(),
+      format: choice(['png', 'jpeg'], "By default, as the file's name says, or png").optional(),
       quality: wholeNumber('N', 'Of a JPEG, from 1 to 100').min(1).max(100).default(80),
     },
     output: picture.partial().extend({
@@ -85,7 +79,7 @@ export const screenshotCommands = {
   'snap-container': definePageCommand({
     summary: 'Picture all of a pane that scrolls, by scrolling it and joining the parts.',
     example: 'surf snap-container "#results" --output /tmp/pane.png',
-    ...traits.idempotent,
+    ...lookTraits.idempotent,
     positionals: ['target'],
     fields: { target, ...elementFlags, ...pictureFields },
     output: picture.extend({
@@ -110,7 +104,7 @@ export const screenshotCommands = {
   record: definePageCommand({
     summary: 'Record the viewport as an animated GIF.',
     example: 'surf record --duration 2000 --fps 10 --output /tmp/anim.gif',
-    ...traits.reads,
+    ...lookTraits.reads,
     fields: {
       duration: ms('How long to record, up to 10000').min(100).max(10_000).default(2000),
       fps: wholeNumber('N', 'Frames a second, up to 30').min(1).max(30).default(10),

@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
-import { actionReport, reportText } from './action.ts';
-import { jsonList } from './fields.ts';
+import { defineCommand, presets } from '../define.ts';
 import { ms, plainText, toggle } from '../fields.ts';
 import { withTarget } from '../tabs/fields.ts';
-import { presets } from '../traits.ts';
+import { actionReport, reportText } from './action.ts';
+import { jsonList } from './fields.ts';
 import { waited, waitedText } from './waits.ts';
 
 const traits = presets({ topic: 'act', step: 'page', needsStore: false });

@@ -1,20 +1,17 @@
 import { z } from 'zod';
 import type { Command } from '../define.ts';
-import { defineAction } from './action.ts';
-import { elementFields } from './fields.ts';
 import { ms, plainText, toggle } from '../fields.ts';
-import { presets } from '../traits.ts';
-import { definePageCommand } from './define.ts';
-
-const traits = presets({ topic: 'act' });
+import { defineAction } from './action.ts';
+import { actTraits, definePageCommand, type NoFields } from './define.ts';
+import { elementFields } from './fields.ts';
 
 export const waited = z.object({ saw: z.string(), waited_ms: z.int() });
 export type WaitResult = z.infer<typeof waited>;
 export const waitedText = ({ saw, waited_ms }: WaitResult): string => `${saw} (${waited_ms} ms)`;
 
-const defineWait = <Fields extends z.ZodRawShape>(
-  wait: Pick<Command, 'summary' | 'example' | 'positionals'> & { fields: Fields },
-) => definePageCommand({ ...wait, ...traits.reads, output: waited, text: waitedText });
+const defineWait = <Fields extends z.ZodRawShape = NoFields>(
+  wait: Pick<Command, 'summary' | 'example' | 'positionals'> & { fields?: Fields },
+) => definePageCommand({ ...wait, ...actTraits.reads, output: waited, text: waitedText });
 
 const gone = toggle('Until it is no longer shown');
 
@@ -40,7 +37,6 @@ export const waitCommands = {
   'wait.load': defineWait({
     summary: 'Wait until the page has loaded.',
     example: 'surf wait.load',
-    fields: {},
   }),
   'wait.network': defineWait({
     summary: 'Wait until the page has no request under way.',
@@ -55,7 +51,6 @@ export const waitCommands = {
   'wait.pixels': defineWait({
     summary: 'Wait until the viewport looks different, as when a canvas is drawn on.',
     example: 'surf wait.pixels',
-    fields: {},
   }),
   'wait.human': defineAction({
     summary: 'Hand the tab to the person, for a login or a check, and report what they did.',

@@ -1,10 +1,19 @@
 import { z } from 'zod';
 import { storedFileSchema } from '../../../machines/round/stored-files.ts';
-import { defineCommand } from '../define.ts';
-import { duration, inputFiles, inputPath, outputPath, stdinField, text, toggle } from '../fields.ts';
-import { providerField } from '../sites/providers.ts';
+import { defineCommand, presets } from '../define.ts';
+import {
+  callersId,
+  duration,
+  inputFiles,
+  inputPath,
+  outputPath,
+  positiveNumber,
+  stdinField,
+  text,
+  toggle,
+} from '../fields.ts';
+import { providerField } from '../sites/fields.ts';
 import { tabChoice } from '../tabs/fields.ts';
-import { presets } from '../traits.ts';
 import { contextFields, contextManifest } from './context.ts';
 import { answerFile, fileSet, roundId, sentinel, waitTimeout } from './fields.ts';
 import { modeFields } from './modes.ts';
@@ -45,11 +54,7 @@ const askFields = {
   dry_run: toggle('Show what would be sent, and queue nothing').meta(runWaits),
   ...contextFields,
   context: contextManifest.meta({ internal: true }).optional(),
-  request_id: z
-    .string()
-    .regex(/^[a-z0-9]{8,40}$/)
-    .meta({ internal: true })
-    .optional(),
+  request_id: callersId.meta({ internal: true }).optional(),
   /** An output that exists and must stay. The request may then only attach to its round, and writes nothing. */
   taken_output: z.string().meta({ internal: true }).optional(),
   expires_at: z.number().meta({ internal: true }).optional(),
@@ -70,12 +75,10 @@ export const askCommands = {
     input: z.strictObject({
       ...askFields,
       provider: text('NAME[,NAME]', 'The site, as `surf providers` lists it, or several for a panel').optional(),
-      quorum: z.coerce
-        .number<number | string>()
-        .int()
-        .min(1)
-        .meta({ value: 'N', description: 'End a panel once this many sites have answered; by default, wait for all' })
-        .optional(),
+      quorum: positiveNumber(
+        'N',
+        'End a panel once this many sites have answered; by default, wait for all',
+      ).optional(),
       judge: text('NAME', "Then have this site compare a panel's answers").optional(),
       url: text('URL', 'Go on in this conversation, in a tab of ours').optional(),
       ...tabChoice.shape,

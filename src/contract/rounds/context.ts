@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { MAX_CONTEXT_FILE_BYTES, MAX_INLINE_CONTEXT_CHARS } from '../../base/limits.ts';
-import { inputPath, inputPaths, repeated, text, toggle } from '../fields.ts';
+import { choice, inputPath, inputPaths, positiveNumber, repeated, text, toggle } from '../fields.ts';
 import { tabId } from '../tabs/fields.ts';
 
 const disposition = z.enum(['inline', 'bundle']);
@@ -46,19 +46,14 @@ export const contextFields = {
   context_text: text('TEXT', 'Send this text as context; - is stdin').optional(),
   allow_file: inputPaths('Send this one file although it is a secret or git ignores it; - is piped text').optional(),
   allow_sensitive: toggle('Send every file that is a secret, or is named although git ignores it'),
-  max_file_size: z.coerce
-    .number<number | string>()
-    .int()
-    .min(1)
-    .meta({ value: 'BYTES', description: `The limit for each of --files; by default ${MAX_CONTEXT_FILE_BYTES}` })
-    .optional(),
-  transport: z
-    .enum(['inline', 'upload'])
-    .meta({
-      value: 'inline|upload',
-      description: `How the context goes; by default inline up to ${MAX_INLINE_CONTEXT_CHARS} characters`,
-    })
-    .optional(),
+  max_file_size: positiveNumber(
+    'BYTES',
+    `The limit for each of --files; by default ${MAX_CONTEXT_FILE_BYTES}`,
+  ).optional(),
+  transport: choice(
+    ['inline', 'upload'],
+    `How the context goes; by default inline up to ${MAX_INLINE_CONTEXT_CHARS} characters`,
+  ).optional(),
   repomix: toggle('Pack the files with your own Repomix, which runs its configuration'),
   with_page: toggle('Send the text of the tab that a browser command would use'),
   session: text('NAME', "With --with-page, this session's tab (default: SURF_SESSION)").optional(),

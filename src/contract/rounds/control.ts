@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
-import { text, toggle } from '../fields.ts';
+import { defineCommand, presets } from '../define.ts';
 import { DURATION_FORMS, parseDuration } from '../duration.ts';
+import { text, toggle } from '../fields.ts';
 import { oneLine } from '../text.ts';
-import { presets } from '../traits.ts';
 import { runView } from '../workflows/views.ts';
 import { anyId, filter, roundId } from './fields.ts';
 import { roundTable, roundText } from './text.ts';

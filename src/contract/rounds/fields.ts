@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { problems, type ProblemCode } from '../../../machines/round/problems.ts';
 import { SENTINEL_FORM } from '../../../machines/round/sentinel.ts';
 import { states } from '../../../machines/round/state.ts';
-import { duration, outputPath, text } from '../fields.ts';
 import { DURATION_FORMS, parseDuration } from '../duration.ts';
-import { providerField } from '../sites/providers.ts';
+import { choice, duration, outputPath, text } from '../fields.ts';
+import { providerField } from '../sites/fields.ts';
 
 export const roundId = text('ID', "The round's id");
 export const anyId = text('ID', 'The id of a round or a panel');
@@ -20,19 +20,13 @@ export const sentinel = (description: string) =>
 export const fileSet = z.object({ format: z.string(), options: z.record(z.string(), z.unknown()) });
 
 export const filter = z.object({
-  state: z
-    .enum(states)
-    .meta({ value: 'STATE', description: `Only these: ${states.join(', ')}` })
-    .optional(),
+  state: choice(states, `Only these: ${states.join(', ')}`, 'STATE').optional(),
   provider: providerField.optional(),
   profile: text('NAME', 'Only rounds in this profile').optional(),
   label: text('LABEL', 'Only rounds with this label').optional(),
   panel: text('ID', 'Only the rounds of this panel').optional(),
   text: text('TEXT', 'Only rounds with this in their id, label, prompt or answer').optional(),
-  code: z
-    .enum(Object.keys(problems) as ProblemCode[])
-    .meta({ value: 'CODE', description: 'Only rounds with this error code' })
-    .optional(),
+  code: choice(Object.keys(problems) as ProblemCode[], 'Only rounds with this error code', 'CODE').optional(),
   since: text('TIME', 'Only rounds made within this time (2h) or since this date')
     .refine(
       (given) => parseDuration(given) >= 0 || (/^\d{4}-/.test(given) && Date.parse(given) >= 0),

@@ -1,5 +1,5 @@
-import type { FileSet } from '../../base/files.ts';
 import type { Round } from '../../../machines/round/record.ts';
+import type { FileSet } from '../../base/files.ts';
 import type { ChangeView, RoundView } from './views.ts';
 
 /** The answer at one moment of its writing. It is for watching, and proves nothing. */

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { hashSchema } from '../../../machines/round/stored-files.ts';
 import { MAX_FILE_BYTES } from '../../base/limits.ts';
-import { defineCommand, defineLocalCommand, internal } from '../define.ts';
-import { text } from '../fields.ts';
-import { presets } from '../traits.ts';
+import { defineCommand, defineLocalCommand, internal, presets } from '../define.ts';
+import { callersId, text } from '../fields.ts';
 import { checksText, checkView } from '../views/checks.ts';
 import { fileSet, roundId } from './fields.ts';
 
@@ -36,7 +35,7 @@ export const fileCommands = {
     needsStore: false,
     ...internal,
     input: z.strictObject({
-      draft: z.string().regex(/^[a-z0-9]{8,40}$/),
+      draft: callersId,
       offset: z.int().min(0).max(MAX_FILE_BYTES),
       base64: z.string().optional(),
     }),

@@ -1,10 +1,9 @@
 import { withNames } from '../define.ts';
 import { askCommands } from './ask.ts';
 import { controlCommands } from './control.ts';
-import { downloadCommands } from './download-and-sources.ts';
-import { extractCommands } from './extract.ts';
 import { fileCommands } from './files.ts';
 import { listCommands } from './list.ts';
+import { promptlessCommands } from './promptless.ts';
 import { resultCommands } from './result.ts';
 
 export const roundCommands = withNames({
@@ -12,7 +11,6 @@ export const roundCommands = withNames({
   ...resultCommands,
   ...listCommands,
   ...controlCommands,
-  ...extractCommands,
-  ...downloadCommands,
+  ...promptlessCommands,
   ...fileCommands,
 });

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { cursor, outputPath, toggle } from '../fields.ts';
-import { defineCommand, internal } from '../define.ts';
-import { presets } from '../traits.ts';
+import { defineCommand, internal, presets } from '../define.ts';
+import { cursor, outputPath, positiveNumber, toggle } from '../fields.ts';
 import { filter } from './fields.ts';
 import { roundTable, summaryText } from './text.ts';
 import { roundSummary, roundView } from './views.ts';
@@ -15,13 +14,7 @@ export const listCommands = {
     ...traits.reads,
     input: z.strictObject({
       ...filter.shape,
-      limit: z.coerce
-        .number<number | string>()
-        .int()
-        .min(1)
-        .max(10_000)
-        .default(50)
-        .meta({ value: 'N', description: 'List at most this many' }),
+      limit: positiveNumber('N', 'List at most this many').max(10_000).default(50),
       before: cursor(),
       summary: toggle('Count the rounds by state and code instead'),
       output_dir: outputPath('Write the answers and an index to this folder, in the order asked', 'DIR').optional(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { outputPath, repeated, text } from '../fields.ts';
+import { between, choice, outputPath, positiveNumber, repeated, text } from '../fields.ts';
 
 export const MAX_FOLLOW_UPS = 20;
 export const MAX_CONTINUATIONS = 3;
@@ -15,12 +15,7 @@ export const saveFields = {
 
 export const auditFields = {
   require_source_audit: flag('Ask for a source beside each claim, and fail if claims have none'),
-  source_audit_ratio: z.coerce
-    .number<number | string>({ error: 'expected a number from 0 to 1' })
-    .min(0)
-    .max(1)
-    .meta({ value: 'SHARE', description: 'The share of claims that must have a source; by default 1' })
-    .optional(),
+  source_audit_ratio: between(0, 1, 'SHARE', 'The share of claims that must have a source; by default 1').optional(),
   source_audit_scope: text('TEXT', 'What was searched, for claims that nothing was found').optional(),
   source_audit_date: text('DATE', 'When it was searched').optional(),
 };
@@ -31,10 +26,7 @@ export const modeFields = {
   require_attachment: repeated('PATTERN', 'Fail unless the answer has a file that matches this').optional(),
   code: flag('Ask for a project as a zip with a plan file, and fail without one'),
   multi_zip: flag('With --code, ask for one zip for each deliverable'),
-  research: z
-    .enum(['deep'])
-    .meta({ value: 'deep', description: 'Run Deep Research; the answer is its report' })
-    .optional(),
+  research: choice(['deep'], 'Run Deep Research; the answer is its report').optional(),
   web_search: flag('Choose the web search tool, and keep its citations as links'),
   github: flag('Choose the GitHub tool, which must be connected'),
   aspect_ratio: z
@@ -44,12 +36,8 @@ export const modeFields = {
     .optional(),
   youtube: text('URL', 'Ask about this YouTube video').optional(),
   work: flag('Start the chat in Work rather than Chat'),
-  power: z.coerce
-    .number<number | string>()
-    .int()
-    .min(1)
+  power: positiveNumber('N', `With --work, the stop of its slider, from 1 to ${POWER_STOPS}`)
     .max(POWER_STOPS)
-    .meta({ value: 'N', description: `With --work, the stop of its slider, from 1 to ${POWER_STOPS}` })
     .optional(),
   temporary: flag('Use a temporary chat, which cannot be followed or recovered'),
   archive: flag('Archive the conversation once the answer is captured'),

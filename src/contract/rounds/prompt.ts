@@ -1,6 +1,6 @@
-import type { ContextOptions } from './context.ts';
 import { SurfError } from '../../base/errors.ts';
 import { MAX_PROMPT_BYTES } from '../../base/limits.ts';
+import type { ContextOptions } from './context.ts';
 
 export function promptTooLarge(): SurfError {
   return new SurfError(

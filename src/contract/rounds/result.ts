@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { defineCommand, internal } from '../define.ts';
+import { defineCommand, internal, presets } from '../define.ts';
 import { outputPath, repeated, toggle } from '../fields.ts';
 import { fields, inert, noText } from '../text.ts';
-import { presets } from '../traits.ts';
 import { engineText, engineView } from '../views/engine.ts';
 import { runStateChange } from '../workflows/views.ts';
 import { contextManifest } from './context.ts';

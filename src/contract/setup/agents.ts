@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { defineLocalCommand } from '../define.ts';
+import { defineLocalCommand, presets, SERVES } from '../define.ts';
 import { duration, outputPath, text, toggle } from '../fields.ts';
 import { browserTopics } from '../help-topics.ts';
 import { noText } from '../text.ts';
-import { presets, SERVES } from '../traits.ts';
 
 const local = presets({ topic: 'setup', step: 'caller' });
 

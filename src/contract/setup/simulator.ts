@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { defineLocalCommand } from '../define.ts';
-import { noInput, toggle } from '../fields.ts';
+import { defineLocalCommand, presets, SERVES } from '../define.ts';
+import { choice, noInput, toggle } from '../fields.ts';
 import { noText, oneLine } from '../text.ts';
-import { presets, SERVES } from '../traits.ts';
 
 const simulating = { ...presets({ topic: 'setup', step: SERVES }).once, startsBrowser: true };
 
@@ -22,10 +21,7 @@ export const simulatorCommands = {
     example: 'surf sim --skin classic',
     ...simulating,
     input: z.strictObject({
-      skin: z
-        .enum(['shell', 'classic'])
-        .default('shell')
-        .meta({ value: 'NAME', description: 'The front end: shell or classic' }),
+      skin: choice(['shell', 'classic'], 'The front end: shell or classic', 'NAME').default('shell'),
       headed: toggle("Show the browser's window"),
     }),
     output: z.object({}),

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
+import { defineCommand, presets } from '../define.ts';
 import { inputPath, text, toggle } from '../fields.ts';
 import { table } from '../text.ts';
-import { presets } from '../traits.ts';
 import { createTab, projectName, tabFields } from './fields.ts';
 
 const traits = presets({ topic: 'engine', step: 'engine', needsStore: false });

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
+import { defineCommand, presets } from '../define.ts';
 import { plainText, text, wholeNumber } from '../fields.ts';
-import { presets } from '../traits.ts';
 import { targetFields, withTarget } from './fields.ts';
 
 const traits = presets({ topic: 'inspect', step: 'engine', needsStore: false });

@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { inputPath, ms, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { inputPath, ms, plainText, positiveNumber, text, toggle, wholeNumber } from '../fields.ts';
 
 export const PROJECT_NAME = /^\w[\w.-]{0,99}$/;
 
-export const tabId = (description: string) =>
-  z.coerce.number<number | string>().int().min(1).meta({ value: 'N', description });
+export const tabId = (description: string) => positiveNumber('N', description);
 
 export const projectName = (description: string) =>
   text('NAME', description).regex(PROJECT_NAME, 'expected up to 100 letters, digits, _, . and -');

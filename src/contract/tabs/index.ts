@@ -3,12 +3,10 @@ import { bindCommands } from './bind.ts';
 import { bookmarkCommands } from './bookmarks-and-history.ts';
 import { liveViewCommands } from './live-view.ts';
 import { sessionCommands } from './sessions.ts';
-import { siteTabCommands } from './site-tabs.ts';
 import { tabActionCommands } from './tabs.ts';
 import { windowCommands } from './windows.ts';
 
 export const tabCommands = withNames({
-  ...siteTabCommands,
   ...tabActionCommands,
   ...liveViewCommands,
   ...sessionCommands,

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { defineCommand, internal } from '../define.ts';
+import { defineCommand, internal, presets } from '../define.ts';
 import { plainText } from '../fields.ts';
-import { presets } from '../traits.ts';
 
 const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
 

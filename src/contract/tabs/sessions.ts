@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
+import { defineCommand, presets } from '../define.ts';
 import { ignoredToggle, plainText, toggle } from '../fields.ts';
-import { presets, type Repeat } from '../traits.ts';
+import type { Repeat } from '../traits.ts';
 import { bindingName, targetFields } from './fields.ts';
 import { bindingCells, bindingView, oneBinding, tabSeparated } from './views.ts';
 

@@ -1,14 +1,16 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
-import { noInput, plainText, toggle, wholeNumber } from '../fields.ts';
-import { presets } from '../traits.ts';
-import { bindingName, targetFields, withTarget } from './fields.ts';
-import { bindingCells, bindingView, oneBinding, tabView, tabBrief, tabSeparated } from './views.ts';
+import { defineCommand, internal, presets } from '../define.ts';
+import { choice, noInput, plainText, text, toggle, wholeNumber } from '../fields.ts';
+import { oneLine, table } from '../text.ts';
+import { bindingName, projectFields, tabFields, tabId, targetFields, withTarget } from './fields.ts';
+import { bindingCells, bindingView, oneBinding, tabBrief, tabSeparated, tabView, type TabView } from './views.ts';
 
 const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
 /** For the commands that take the flags which name a tab. */
 const targeted = presets({ topic: 'tabs', step: 'page', needsStore: false });
 const { profile, soft_fail } = targetFields;
+const onlyProfile = text('NAME', 'Only in this profile').optional();
+const tabLine = ({ id, title, url }: TabView): string => [String(id), title, url].map(oneLine).join('\t');
 
 const which = z.coerce
   .string<string | number>()
@@ -37,6 +39,91 @@ const colors = ['grey', 'blue', 'red', 'yellow', 'green', 'pink', 'purple', 'cya
 const tabName = bindingName('The name');
 
 export const tabActionCommands = {
+  'tab.list': defineCommand({
+    summary: 'List the open tabs, without touching any.',
+    aliases: ['tabs'],
+    example: 'surf tab.list --json',
+    positionals: ['match'],
+    ...traits.reads,
+    isUnlisted: true,
+    printsContent: true,
+    prefersJson: true,
+    input: z.strictObject({
+      match: text('MATCH', 'Only those with this in their address or title').optional(),
+      profile: onlyProfile,
+    }),
+    output: z.array(tabView),
+    text: (tabs) => tabs.map(tabLine).join('\n'),
+  }),
+  'tab.new': defineCommand({
+    aliases: ['new-tab'],
+    summary: 'Open a tab in the background.',
+    example: 'surf tab.new https://chatgpt.com/',
+    positionals: ['url'],
+    ...traits.once,
+    step: 'page',
+    choosesTab: true,
+    input: z.strictObject({
+      url: plainText('URL', 'An http or https address').default('about:blank'),
+      window: toggle('In a window of its own, which takes no focus'),
+      profile: text('NAME', 'In this profile').optional(),
+    }),
+    output: tabView.extend({ tab_id: z.int() }),
+    text: ({ id, url }) => `Created tab ${id}: ${url}`,
+  }),
+  'tab.check': defineCommand({
+    summary: 'Show the tab that a round with these flags would use, or why it would be refused.',
+    example: 'surf tab.check --tab-id 837343233 --expect-title review',
+    ...traits.reads,
+    prefersJson: true,
+    input: z.strictObject({
+      ...tabFields,
+      ...projectFields,
+      provider: text('NAME', 'The site that the tab must be on').optional(),
+      profile: onlyProfile,
+    }),
+    output: tabView,
+    text: tabLine,
+  }),
+  'tab.probe': defineCommand({
+    summary: 'Show that a tab can be read, clicked and pictured where it stands.',
+    ...traits.reads,
+    ...internal,
+    input: z.strictObject({ tab_id: tabId('The tab'), click: z.boolean().default(false), profile: onlyProfile }),
+    output: z.object({
+      url: z.string(),
+      text: z.string(),
+      /** Whether a trusted click reached an element that was put there for it. */
+      clicked: z.boolean(),
+      screenshot_png_base64: z.string(),
+    }),
+  }),
+  'focus.state': defineCommand({
+    summary: 'Show the window and tab that are in front.',
+    example: 'surf focus.state --json',
+    ...traits.reads,
+    isUnlisted: true,
+    prefersJson: true,
+    input: z.strictObject({ profile: onlyProfile }),
+    /** The first three fields are null where a debugging port has several windows, and does not say which is in front. */
+    output: z.object({
+      focusedWindowId: z.int().nullable(),
+      activeTabId: z.int().nullable(),
+      activeTabUrl: z.string().nullable(),
+      /** Each window's front tab. */
+      activeTabs: z.array(tabView),
+    }),
+    text: ({ focusedWindowId, activeTabs }) =>
+      table([
+        ['WINDOW', 'TAB', 'TITLE', 'URL'],
+        ...activeTabs.map(({ windowId, id, title, url }) => [
+          `${windowId}${windowId === focusedWindowId ? ' (in front)' : ''}`,
+          String(id),
+          title,
+          url,
+        ]),
+      ]),
+  }),
   'tab.current': {
     ...onTab('tab.current', 'Show the tab that a browser command would use.', '', 'would be used', {}),
     ...targeted.reads,
@@ -108,10 +195,7 @@ export const tabActionCommands = {
     'is in the group',
     {
       name: plainText('TITLE', "The group's title").optional(),
-      color: z
-        .enum(colors)
-        .meta({ value: 'COLOR', description: colors.join(', ') })
-        .optional(),
+      color: choice(colors, colors.join(', '), 'COLOR').optional(),
     },
   ),
   'tab.ungroup': onTab('tab.ungroup', 'Take a tab out of its group. It needs the extension.', '', 'is in no group', {}),

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { defineCommand } from '../define.ts';
-import { ignoredToggle, plainText, toggle, wholeNumber } from '../fields.ts';
-import { presets, type Repeat } from '../traits.ts';
+import { defineCommand, presets } from '../define.ts';
+import { choice, ignoredToggle, plainText, toggle, wholeNumber } from '../fields.ts';
+import type { Repeat } from '../traits.ts';
 import { targetFields, withTarget } from './fields.ts';
-import { tabView, tabSeparated } from './views.ts';
+import { tabSeparated, tabView } from './views.ts';
 
 const traits = presets({ topic: 'tabs', step: 'engine', needsStore: false });
 const { profile, soft_fail } = targetFields;
@@ -89,10 +89,7 @@ export const windowCommands = {
       id: wholeNumber('N', "The window's id (default: that of the tab)").optional(),
       width: size('Its width'),
       height: size('Its height'),
-      state: z
-        .enum(states)
-        .meta({ value: 'STATE', description: states.join(', ') })
-        .optional(),
+      state: choice(states, states.join(', '), 'STATE').optional(),
     }),
     output: windowView,
     text: (view) => tabSeparated([windowCells(view)], ''),

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { defineLocalCommand } from '../define.ts';
+import { defineLocalCommand, presets } from '../define.ts';
 import { inputPath, noInput, outputPath, text, toggle } from '../fields.ts';
 import { fields, indented, paragraphs, table } from '../text.ts';
-import { presets } from '../traits.ts';
 import { stepsText } from './text.ts';
 
 const local = presets({ topic: 'workflows', step: 'caller' });

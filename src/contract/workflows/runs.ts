@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { MAX_ANSWER_CHARS } from '../../../machines/workflow/limits.ts';
 import { runStates } from '../../../machines/workflow/state.ts';
-import { cursor, outputPath, text, toggle, wholeNumber } from '../fields.ts';
-import { defineCommand, internal } from '../define.ts';
+import { defineCommand, internal, presets } from '../define.ts';
+import { choice, cursor, noInput, outputPath, text, toggle, wholeNumber } from '../fields.ts';
 import { noText, paragraphs, table } from '../text.ts';
-import { presets } from '../traits.ts';
 import { runTimeout } from './start.ts';
-import { changeText, runText, stepLine } from './text.ts';
-import { nodeView, runChange, runResult, runView, stepView } from './views.ts';
+import { changeText, runText, scheduleTable, stepLine } from './text.ts';
+import { nodeView, runChange, runResult, runView, scheduleView, stepView } from './views.ts';
 
 const traits = presets({ topic: 'workflows', step: 'engine', needsStore: true });
 
@@ -25,10 +24,7 @@ export const runCommands = {
     example: 'surf runs --state needs_human',
     ...traits.reads,
     input: z.strictObject({
-      state: z
-        .enum(runStates)
-        .meta({ value: 'STATE', description: `Only these: ${runStates.join(', ')}` })
-        .optional(),
+      state: choice(runStates, `Only these: ${runStates.join(', ')}`, 'STATE').optional(),
       label: text('LABEL', 'Only runs with this label').optional(),
       limit: wholeNumber('N', 'List at most this many').min(1).max(10_000).default(50),
       before: cursor(),
@@ -125,5 +121,22 @@ export const runCommands = {
     input: z.strictObject({ id, dry_run: z.boolean().default(false) }),
     output: runView,
     text: runText,
+  }),
+  'workflow.schedules': defineCommand({
+    summary: 'List the workflows that `do --cron` has scheduled.',
+    example: 'surf workflow.schedules',
+    ...traits.reads,
+    input: noInput,
+    output: z.object({ schedules: z.array(scheduleView) }),
+    text: (output) => (output.schedules.length > 0 ? scheduleTable(output.schedules) : 'No schedules.'),
+  }),
+  'workflow.unschedule': defineCommand({
+    summary: 'Remove a schedule. The runs that it has started go on.',
+    example: 'surf workflow.unschedule nightly',
+    positionals: ['name'],
+    ...traits.once,
+    input: z.strictObject({ name: text('NAME', 'A name from workflow.schedules') }),
+    output: z.object({ name: z.string() }),
+    text: ({ name }) => `Removed the schedule ${name}.`,
   }),
 };

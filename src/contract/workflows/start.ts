@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import type { Plan } from '../../../machines/workflow/plan.ts';
 import type { Secrets } from '../../../machines/workflow/secrets.ts';
-import { defineCommand } from '../define.ts';
-import { duration, inputPath, ms, stdinField, text, toggle } from '../fields.ts';
+import { defineCommand, presets } from '../define.ts';
+import { callersId, choice, duration, inputPath, ms, stdinField, text, toggle } from '../fields.ts';
 import { targetFields } from '../tabs/fields.ts';
-import { presets } from '../traits.ts';
 import { startText } from './text.ts';
 import { runView, scheduleView } from './views.ts';
 
@@ -38,10 +37,7 @@ const runFields = {
     .meta({ ...internalField, description: 'The arguments, by name' })
     .optional(),
   dry_run: toggle('Check it and list its steps, and run nothing'),
-  on_error: z
-    .enum(['stop', 'continue'])
-    .meta({ value: 'stop|continue', description: 'What a failed step does to the run' })
-    .default('stop'),
+  on_error: choice(['stop', 'continue'], 'What a failed step does to the run').default('stop'),
   step_delay: ms('Rest this long between browser commands').default(100),
   auto_wait: z.boolean().default(true).describe('Do not wait for the page to settle after an action'),
   detach: toggle("Print the run's id and return at once"),
@@ -53,11 +49,7 @@ const runFields = {
   /** Where relative paths and the project's workflows are looked for. */
   folder: inputPath("The caller's folder", 'DIR').meta(internalField).optional(),
   prepared: z.unknown().meta(internalField).optional(),
-  request_id: z
-    .string()
-    .regex(/^[a-z0-9]{8,40}$/)
-    .meta(internalField)
-    .optional(),
+  request_id: callersId.meta(internalField).optional(),
 };
 
 const started = runView.extend({ attached: z.boolean() });

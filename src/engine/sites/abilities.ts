@@ -1,6 +1,6 @@
 import { SurfError } from '../../base/errors.ts';
 import type { ParsedInputOf } from '../../contract/index.ts';
-import { abilities, type Ability } from '../../contract/sites/providers.ts';
+import { abilities, type Ability } from '../../contract/sites/abilities.ts';
 import type { Paths } from '../../home/paths.ts';
 import { allProviders, useSiteFiles } from '../../providers/index.ts';
 import type { Provider } from '../../providers/provider.ts';

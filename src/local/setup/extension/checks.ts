@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { SurfError } from '../../../base/errors.ts';
 import { EXTENSION_ID } from '../../../contract/extension-protocol.ts';
-import type { BrowserName } from '../../../contract/setup/extension.ts';
+import type { BrowserName } from '../../../contract/setup/browser.ts';
 import { extensionFiles } from '../../../home/extension.ts';
 import type { Paths } from '../../../home/paths.ts';
 import { manifestIn, packaged } from './package.ts';

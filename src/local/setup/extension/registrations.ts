@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { SurfError } from '../../../base/errors.ts';
 import { HOST_NAME } from '../../../contract/extension-protocol.ts';
-import { browserNames, type BrowserName } from '../../../contract/setup/extension.ts';
+import { browserNames, type BrowserName } from '../../../contract/setup/browser.ts';
 import { extensionFiles, isInstalled } from '../../../home/extension.ts';
 import type { Paths } from '../../../home/paths.ts';
 import { readJson } from './package.ts';
+import writeFileAtomic from 'write-file-atomic';
 
 const dataFolders: Record<BrowserName, { linux: string; darwin: string }> = {
   chrome: { linux: 'google-chrome', darwin: 'Google/Chrome' },

@@ -1,4 +1,5 @@
-import type { Reading, ReadOptions } from '../../../../contract/page/read-views.ts';
+import type { Reading } from '../../../../contract/page/read-views.ts';
+import type { ReadOptions } from '../../../../contract/page/read.ts';
 import { pageRoot } from '../../dom/flat-tree.ts';
 import { isInViewport } from '../../dom/visibility.ts';
 import { findOne, type Query } from '../find.ts';

@@ -1,4 +1,5 @@
-import type { ReadinessCriteria, Readiness } from '../../../../contract/page/read-views.ts';
+import type { ReadinessCriteria } from '../../../../contract/page/read.ts';
+import type { Readiness } from '../../../../contract/page/read-views.ts';
 import { pageRoot } from '../../dom/flat-tree.ts';
 import { collapseSpaces, includesWords } from '../../dom/text.ts';
 import { isRendered } from '../../dom/visibility.ts';

@@ -1,23 +1,42 @@
 import { z } from 'zod';
 import { storedFileSchema } from '../../../machines/round/stored-files.ts';
-import { defineCommand } from '../define.ts';
+import { defineCommand, presets } from '../define.ts';
 import { duration, inputFiles, outputPath, repeated, text, toggle } from '../fields.ts';
+import { providerField } from '../sites/fields.ts';
 import { tabFields } from '../tabs/fields.ts';
-import { presets } from '../traits.ts';
+import { answerFile, sentinel, waitTimeout } from './fields.ts';
 import { roundText } from './text.ts';
 import { roundView } from './views.ts';
 
-/** Each call queues a new round, so neither may be sent twice. */
 const traits = presets({ topic: 'rounds', step: 'caller', needsStore: true });
 
 const profile = text('NAME', 'The browser profile').optional();
 const timeout = duration('Stop waiting after this long; the work goes on').optional();
 
-export const downloadCommands = {
+/** The commands that queue a round which sends no prompt. */
+export const promptlessCommands = {
+  extract: defineCommand({
+    summary: 'Collect the answer that ends in a sentinel, from the store or from an open tab; never sends.',
+    example: "surf extract '<<<WEBGPT_DONE:20260510T123456Z:8f41c2ab>>>' --tab-id 837343233",
+    positionals: ['sentinel'],
+    ...traits.deduplicated,
+    input: z.strictObject({
+      sentinel: sentinel('The line that the message asked its answer to end with'),
+      ...tabFields,
+      provider: providerField.optional(),
+      profile: text('NAME', 'Look for the tab only in this profile').optional(),
+      output: answerFile,
+      timeout: waitTimeout,
+      deadline: duration('Give up on an answer that is still being written after this long').default('90m'),
+    }),
+    output: roundView,
+    text: roundText,
+  }),
   download: defineCommand({
     summary: "Fetch the files that a conversation's answers link to; never sends.",
     example:
       'surf download --url https://chatgpt.com/c/6a0097ff-e7e0-83ea-93c2-3a6b88e2a67f --match .zip --output-dir .',
+    // Each call queues a new round, so it may not be sent twice. The same holds for `sources`.
     ...traits.once,
     input: z.strictObject({
       url: text('URL', 'The conversation, which is opened in a tab of ours').optional(),

@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { DEFAULT_PROVIDER } from '../../base/limits.ts';
+import { text } from '../fields.ts';
+
+export const providerField = text(
+  'NAME',
+  `The site, such as ${DEFAULT_PROVIDER}, claude or gemini: see surf providers`,
+);
+
+export const siteCheck = {
+  provider: text('NAME', "Instead, try this site's hooks on its page, without sending").optional(),
+  round: text('ID', "Try the site's hooks, with your site file, offline on this round's saved page").optional(),
+  profile: text('NAME', 'With --provider or --round, the browser profile to use').optional(),
+};
+
+export const savedPages = z.array(z.string()).describe('The redacted pages that were saved, for a bug report');
+export const savedReport = z.string().describe('The scrubbed report that was saved, for `--replay`');
