@@ -13,8 +13,7 @@ import { summaryText } from '../contract/rounds/text.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import type { Invocation } from './invocation.ts';
 import { readText } from './piped-input.ts';
-import { reportFailure } from './report-failure.ts';
-import { isTerminal, print, printJson, printResult, say, showStatus } from './terminal.ts';
+import { reportFailure, isTerminal, print, printJson, printResult, say, showStatus } from './terminal.ts';
 
 type BatchInput = InputOf<'ask'> & { batch: string };
 

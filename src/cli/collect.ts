@@ -4,8 +4,7 @@ import { awaitJob, type JobObserver, type JobOutcome } from '../client/wait.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './progress.ts';
-import { reportFailure } from './report-failure.ts';
-import { isTerminal, printExact, printJson, say } from './terminal.ts';
+import { reportFailure, isTerminal, printExact, printJson, say } from './terminal.ts';
 
 /** Waits for a round, and shows its progress on stderr. */
 export async function awaitRound(

@@ -4,11 +4,10 @@ import type { ManifestEntry, Parameter } from '../contract/describe.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { build } from '../contract/protocol.ts';
 import { allEntries, entryNamed } from './catalogue.ts';
-import { declareFlag } from './flags.ts';
+import { declareFlag, gatherUnknownFlags } from './flags.ts';
 import { normalizeArguments } from './normalize-arguments.ts';
 import { asFlags, assignPositionals, syntaxOf, withFileFlagsRepeated } from './positionals.ts';
 import { print } from './terminal.ts';
-import { gatherUnknownFlags } from './unknown-flags.ts';
 import { assertNoCommonMistake, usageErrorOf } from './usage-errors.ts';
 
 export interface Parsed {

@@ -3,9 +3,8 @@ import type { Host } from '../compat/compat-command.ts';
 import { inert } from '../contract/text.ts';
 import { awaitRound, exitFor } from './collect.ts';
 import type { Invocation } from './invocation.ts';
-import { reportFailure } from './report-failure.ts';
+import { reportFailure, print, printJson, say, setSilence } from './terminal.ts';
 import { isOurs, run } from './run.ts';
-import { print, printJson, say, setSilence } from './terminal.ts';
 
 /** Runs a compat command, prints what it gives, and returns the exit code. */
 export async function runCompat(name: string, input: unknown, invocation: Invocation): Promise<number> {

@@ -15,8 +15,7 @@ import { collect } from './collect.ts';
 import { dashboard, login } from './dashboard-and-login.ts';
 import type { Invocation } from './invocation.ts';
 import { readText } from './piped-input.ts';
-import { reportFailure } from './report-failure.ts';
-import { print, printJson, printResult, say } from './terminal.ts';
+import { reportFailure, print, printJson, printResult, say } from './terminal.ts';
 
 type Input = Record<string, unknown>;
 type Runner = (name: CommandName, input: Input, invocation: Invocation) => Promise<number>;

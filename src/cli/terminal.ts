@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { errnoOf, exitCodes, messageOf } from '../base/errors.ts';
+import { errnoOf, errors, exitCodes, messageOf, type Failure } from '../base/errors.ts';
 import { CONTROLS, inert, oneLine } from '../contract/text.ts';
 
 /** Handles a closed stdout. A reader that stops early, such as `head`, is no failure, but a full disk is. */
@@ -72,4 +72,12 @@ export function printResult(json: boolean, value: unknown, text: string): number
   if (json) printJson(value);
   else if (text) print(inert(text));
   return exitCodes.ok;
+}
+
+/** Prints a failure, beside the fields of whatever it concerns, and returns the exit code. */
+export function reportFailure(error: Failure, json: boolean, beside: object = {}): number {
+  if (json) printJson({ ...beside, error });
+  if (!json || error.code === 'interrupted') say(`[${error.code}] ${error.message}\n${error.hint}`);
+  // A newer engine may know codes that this command does not.
+  return exitCodes[errors[error.code]?.exit ?? 'failure'];
 }

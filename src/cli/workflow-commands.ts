@@ -6,8 +6,7 @@ import { waitingText } from '../contract/text.ts';
 import { runText, startText, stepLine } from '../contract/workflows/text.ts';
 import type { Invocation } from './invocation.ts';
 import { readText } from './piped-input.ts';
-import { reportFailure } from './report-failure.ts';
-import { isTerminal, printExact, printJson, printResult, say, showStatus } from './terminal.ts';
+import { reportFailure, isTerminal, printExact, printJson, printResult, say, showStatus } from './terminal.ts';
 import { withStdinAsContext } from './workflow-stdin.ts';
 
 /** Prints each step as it ends, and whatever holds the run up, to stderr. */

@@ -9,6 +9,7 @@ import type { SavedPicture } from '../contract/page/screenshots.ts';
 import { targetFields } from '../contract/tabs/fields.ts';
 import { mayRepeatAsStep } from '../contract/traits.ts';
 import { withSurfJson } from '../home/surf-json.ts';
+import { perceptionTools } from './perception-tools.ts';
 import {
   defineTool,
   existingOutput,
@@ -117,8 +118,8 @@ const anyCommand: Tool[] = [
   }),
 ];
 
-/** The tools of one group. A `handWritten` one takes the place of the one of its name that the contract gives. */
-export function browserTools(group: string, handWritten: Tool[]): Tool[] {
+/** The tools of one group. One of `perceptionTools` takes the place of the one of its name that the contract gives. */
+export function browserTools(group: string): Tool[] {
   if (group === 'browser')
     return [
       ...browserCommands.filter(({ name }) => CORE.includes(name)).map((one) => toolOf(one, isRare)),
@@ -126,7 +127,7 @@ export function browserTools(group: string, handWritten: Tool[]): Tool[] {
     ];
   if (!browserTopics.some((area) => area === group)) throw misuse('mcp', `--tools: there is no group "${group}".`);
   const derived = browserCommands.filter(({ topic }) => topic === group).map((one) => toolOf(one, isRare));
-  return [...derived, ...(group === 'perception' ? handWritten : [])].map(
-    (tool) => handWritten.find(({ name }) => name === tool.name) ?? tool,
+  return [...derived, ...(group === 'perception' ? perceptionTools : [])].map(
+    (tool) => perceptionTools.find(({ name }) => name === tool.name) ?? tool,
   );
 }

@@ -6,7 +6,6 @@ import { commands } from '../contract/index.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './client-entry.ts';
-import { perceptionTools } from './perception-tools.ts';
 import { roundTools } from './round-tools.ts';
 import { serve } from './server.ts';
 import type { Tool } from './tool.ts';
@@ -16,7 +15,7 @@ export function toolsIn(groups: string): Tool[] {
   const names = groups
     .split(',')
     .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', ...browserTopics] : name.trim()));
-  const tools = names.flatMap((name) => (name === 'rounds' ? roundTools : browserTools(name, perceptionTools)));
+  const tools = names.flatMap((name) => (name === 'rounds' ? roundTools : browserTools(name)));
   return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
 }
 

@@ -10,7 +10,7 @@ export interface Channel {
   warn?: (warning: string) => void;
 }
 
-/** What the HTTP server is given. It is a bundle of its own: a handler that it imported would be a second copy. */
+/** What the HTTP server is given of the daemon. */
 export interface Engine {
   services: Services;
   commandNames: CommandName[];
