@@ -16,7 +16,7 @@ const RESTART_EVERY_MS = 1500;
 export interface CallOptions<Name extends CommandName> {
   onUpdate?: (update: UpdateOf<Name>) => void;
   signal?: AbortSignal;
-  /** Wait out any outage, and `surf down` too, instead of failing. */
+  /** Wait out any outage, and `surf down` too, instead of failing. A command that may not be repeated still fails. */
   persist?: boolean;
   /** The result and updates come as text. */
   asText?: boolean;
@@ -83,7 +83,7 @@ export class Client {
         this.warn(`${message} Restarting it; its rounds go on.`);
         configuration = { ...configuration, given: { ...(details.given as GivenSettings), ...configuration.given } };
         await (await import('./lifecycle.ts')).stopEngine(this.paths, { isRestart: true });
-      } else if (code === 'redis_unavailable' && persist) {
+      } else if (code === 'redis_unavailable' && persist && !isOnce) {
         arrivedAt ??= Date.now();
         this.warn(`${message} Still waiting.`);
       } else {

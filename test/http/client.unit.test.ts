@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { connect } from '../../src/client/public.ts';
+import { connect, type SurfError } from '../../src/client/public.ts';
 import { failure } from '../../src/base/errors.ts';
 import { readLines, writeLine } from '../../src/base/json-lines.ts';
 import type { Request } from '../../src/contract/protocol.ts';
@@ -25,3 +25,31 @@ test("a continued answer is marked under its last part's id, and kept if that fa
   expect((await surf.answer('r1')).response).toBe('Whole.');
   expect(marked).toEqual([{ id: 'r1c' }]);
 });
+
+test.for([
+  { repeat: 'never', requests: 1, outcome: 'redis_unavailable' },
+  { repeat: 'safe', requests: 2, outcome: 'done' },
+])(
+  'with `persist`, an outage of Redis leads to $requests request(s) for a command whose `repeat` is $repeat',
+  async ({ repeat, requests, outcome }, { folder, home }) => {
+    const socket = join(folder, 'surf.sock');
+    let count = 0;
+    const engine = createServer((link) =>
+      readLines(link, () => {
+        if (repeat === 'never') writeLine(link, { once: true });
+        writeLine(link, ++count === 1 ? { error: failure('redis_unavailable', 'Redis is down.') } : { result: {} });
+        link.end();
+      }),
+    ).listen(socket);
+    onTestFinished(() => void engine.close());
+    await once(engine, 'listening');
+    const surf = await connect({ env: { SURF_HOME: home, SURF_SOCKET: socket } });
+
+    const ended = await surf.call(repeat === 'never' ? 'click' : 'read', {}, { persist: true }).then(
+      () => 'done',
+      (error: SurfError) => error.code,
+    );
+
+    expect([ended, count]).toEqual([outcome, requests]);
+  },
+);
