@@ -4,7 +4,7 @@ import { parseInput } from './parse-input.ts';
 import type { Command } from './define.ts';
 import { fieldsOf } from './describe.ts';
 import { SurfError } from '../base/errors.ts';
-import { allCommands } from './index.ts';
+import { allCommands, commands } from './index.ts';
 
 export const isBrowserCommand = ({ topic, example }: Command): boolean => example !== null && isBrowserTopic(topic);
 
@@ -36,6 +36,18 @@ export function asFields({ input: { shape } }: Command, given: Record<string, un
 
 export const pathFieldsOf = (command: Pick<Command, 'input'>): { field: string; hasCommas?: boolean }[] =>
   Object.entries(fieldsOf(command)).flatMap(([field, { path, hasCommas }]) => (path ? { field, hasCommas } : []));
+
+/** The paths that the `actions` of a batch would write, those of any batch among them included. */
+export function batchOutputsOf(actions: unknown): string[] {
+  return (commands.batch.input.shape.actions.safeParse(actions).data ?? []).flatMap(({ type, ...own }) => {
+    const command = browserCommandNamed(type, 'See: surf --help-full');
+    const input = asFields(command, own);
+    if (command.name === 'batch') return batchOutputsOf(input.actions);
+    return Object.entries(fieldsOf(command)).flatMap(([field, { path }]) =>
+      path === 'out' && typeof input[field] === 'string' ? input[field] : [],
+    );
+  });
+}
 
 /** Refuses a relative path, for an interface that has no folder from which to resolve one. */
 export function assertAbsolutePaths(command: Command, input: Record<string, unknown>): void {

@@ -1,18 +1,24 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { alreadyExists, misuse } from '../base/errors.ts';
-import { asFields, browserCommandNamed, isBrowserCommand, textForPrograms } from '../contract/browser-commands.ts';
+import {
+  asFields,
+  batchOutputsOf,
+  browserCommandNamed,
+  isBrowserCommand,
+  textForPrograms,
+} from '../contract/browser-commands.ts';
 import type { Command } from '../contract/define.ts';
 import { browserTopics, helpTopics } from '../contract/help-topics.ts';
 import { allCommands, type CommandName } from '../contract/index.ts';
 import type { SavedPicture } from '../contract/page/screenshots.ts';
 import { targetFields } from '../contract/tabs/fields.ts';
 import { mayRepeatAsStep } from '../contract/traits.ts';
+import { wouldReplace } from '../home/outputs.ts';
 import { withSurfJson } from '../home/surf-json.ts';
 import { perceptionTools } from './perception-tools.ts';
 import {
   defineTool,
-  existingOutput,
   inputFor,
   listingOf,
   outputFieldsOf,
@@ -42,16 +48,13 @@ async function withImage({ base64, ...value }: Partial<SavedPicture>): Promise<T
 }
 
 /** Refuses a batch in which any action would replace a file, before the first is done. */
-function assertBatchReplacesNothing(actions: Fields[] = []): void {
-  for (const { type, ...own } of actions) {
-    const command = commandNamed(type as string);
-    const existing = existingOutput(toolOf(command), asFields(command, own));
-    if (existing) throw alreadyExists(existing);
-  }
+function assertBatchReplacesNothing(actions: unknown): void {
+  const existing = batchOutputsOf(actions).find((path) => wouldReplace(path));
+  if (existing) throw alreadyExists(existing);
 }
 
 async function runBrowserCommand(command: Command, given: Fields, { caller }: ToolCall): Promise<ToolResult> {
-  if (command.name === 'batch') assertBatchReplacesNothing(given.actions as Fields[] | undefined);
+  if (command.name === 'batch') assertBatchReplacesNothing(given.actions);
   const input = await withSurfJson(Object.keys(command.input.shape), given);
   const output = await caller.client.call(command.name as CommandName, input, { signal: caller.signal });
   const value = Array.isArray(output) ? { items: output } : (output as Fields);

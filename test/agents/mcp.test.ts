@@ -50,6 +50,28 @@ describe('surf mcp', () => {
     expect(followed).toMatchObject({ response: 'You said: -', conversation_url: collected.conversation_url });
   });
 
+  test('a batch replaces no file, inside another batch or as a step', async ({ world, desk }) => {
+    desk.write('mine.txt', 'Mine.');
+    const actions = [
+      { type: 'go', url: 'https://chatgpt.com/' },
+      { type: 'page.save', output: join(desk.folder, 'mine.txt') },
+    ];
+    const { call } = await connectMcp(world);
+    const session = 'batches';
+
+    const nested = await call('surf_browser', {
+      command: 'batch',
+      input: { session, actions: [{ type: 'batch', actions: JSON.stringify(actions) }] },
+    });
+    const step = await call('surf_do', { session, definition: { steps: [{ tool: 'batch', args: { actions } }] } });
+
+    expect([nested, step].map(({ error }) => error?.message)).toEqual([
+      expect.stringContaining('mine.txt already exists'),
+      expect.stringContaining('mine.txt already exists'),
+    ]);
+    expect(desk.read('mine.txt')).toBe('Mine.');
+  });
+
   test('a cancelled call leaves its round, and bad input gets a code', async ({ world, prompt }) => {
     world.site.script(prompt, { steps: [say('So far'), gate().pause] });
     const { client, call } = await connectMcp(world);

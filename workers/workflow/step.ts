@@ -25,7 +25,7 @@ import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/bas
 import { MAX_OUTPUT_BYTES } from '../../src/base/limits.ts';
 import { withAbsolutePaths } from '../../src/client/paths.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
-import { pathFieldsOf, textForPrograms } from '../../src/contract/browser-commands.ts';
+import { batchOutputsOf, pathFieldsOf, textForPrograms } from '../../src/contract/browser-commands.ts';
 import type { Command } from '../../src/contract/define.ts';
 import { commands } from '../../src/contract/index.ts';
 import type { TabBrief } from '../../src/contract/tabs/views.ts';
@@ -103,7 +103,10 @@ async function withPageTab(
 
 /** Refuses an output that is older than the run, which may replace only what it wrote itself, as in a loop. */
 function assertReplacesNothing({ sources: { plan } }: StepContext, { tool }: Step, run: Run, input: Fields): void {
-  const paths = plan.signatures[tool]!.outputs?.flatMap((field) => (input[field] as string | undefined) ?? []);
+  const paths =
+    tool === 'batch'
+      ? batchOutputsOf(input.actions)
+      : plan.signatures[tool]!.outputs?.flatMap((field) => (input[field] as string | undefined) ?? []);
   const taken = paths?.find((path) => wouldReplace(path, run.createdAt));
   if (taken) throw alreadyExists(taken);
 }
