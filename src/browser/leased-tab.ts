@@ -27,6 +27,7 @@ export interface TabLease {
   config: ChatConfig;
 }
 
+/** Whether an event is surf's own signal that the page or its traffic has changed. */
 const isOurs = ({ method, params }: CdpEvent): boolean =>
   method === MORE_TRAFFIC || (method === 'Runtime.bindingCalled' && params.name === CHANGE_BINDING);
 

@@ -53,7 +53,8 @@ export async function ask(verb: Verb, given: RoundInput, invocation: Invocation)
   if (round.earlier_ids) say(`It follows: ${round.earlier_ids.join(', ')}`);
   if (asked.detach) return printResult(invocation.json, round, id);
 
-  // A key cannot be used again with other content, a series may have begun, and a `<(…)` can be read only once.
+  // If stdin gets input late, the round is cancelled and asked again with it, where that is possible. A key cannot be
+  // used again with other content, a series may have begun, and a `<(…)` can be read only once.
   const mayAskAgain =
     !attached &&
     !asked.key &&
@@ -62,7 +63,7 @@ export async function ask(verb: Verb, given: RoundInput, invocation: Invocation)
     !given.files?.some(isStream) &&
     !isStream(given.input ?? '');
   const lateCancel = mayAskAgain ? cancelOnLateInput(round, invocation) : undefined;
-  // A round's own file is written on the machine that queued it, which for an attached round may be another.
+  // A round writes its output on the machine that queued it. That may be another for an attached round, so ask here too.
   const output = attached ? asked.output : undefined;
   const outcome = await awaitRound({ id, wait: true, timeout: asked.timeout, output }, invocation);
   if (!(await lateCancel?.wasCancelled())) return reportOutcome(outcome, invocation);

@@ -50,8 +50,8 @@ async function main(args: string[]): Promise<number> {
     const client = new Client({ ...configuration, via: 'cli' }, (warning) => say(`Warning: ${warning}`));
     const { signal } = interruption;
     const invocation = { client, json, signal, folder: process.cwd(), streams, local: localCommands(client, signal) };
-    const isLines = name === 'batch' && parsed.input.actions === undefined;
-    const exit = await (isLines
+    const readsCommandsFromStdin = name === 'batch' && parsed.input.actions === undefined;
+    const exit = await (readsCommandsFromStdin
       ? runStdinCommands(parsed.input, invocation, runParsed)
       : runParsed(parsed, invocation));
     return exit === exitCodes.ok && lateInput.aborted && !isStdinRead() ? reportUnsentInput() : exit;

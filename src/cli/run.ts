@@ -71,7 +71,7 @@ const watch: Runner = async (name, input, { client, json, signal }) => {
   return exitCodes.ok;
 };
 
-const withOutput: Runner = (name, input, invocation) => {
+const withOutputsChecked: Runner = (name, input, invocation) => {
   assertOutputs({ output: input.file as string, output_dir: input.output_dir as string });
   return inEngine(name, input, invocation);
 };
@@ -97,13 +97,14 @@ const mcp: Runner = async (_, input, invocation) => {
   return exitCodes.ok;
 };
 
-/** `surf page.html > page.html` must not save half a page. */
+/** Raises the limit on output when stdout is a file, so that `surf page.html > page.html` does not save half a page. */
 const html: Runner = (name, input, invocation) =>
   inEngine(name, fstatSync(1).isFile() ? { max_bytes: MAX_OUTPUT_BYTES, ...input } : input, invocation);
 
-const onRun: Runner = async (name, input, invocation) =>
+const workflowCommand: Runner = async (name, input, invocation) =>
   (await import('./workflow-commands.ts')).runWorkflowCommand(name, input, invocation);
 
+/** The commands that take more than one call, or work of the CLI's own. The rest use `inEngine` or `inThisProcess`. */
 const runners: { [Name in CommandName]?: Runner } = {
   ask: (_, input, invocation) => ask('ask', input as never, invocation),
   follow: (_, input, invocation) => ask('follow', input as never, invocation),
@@ -116,16 +117,17 @@ const runners: { [Name in CommandName]?: Runner } = {
   extract,
   sources,
   watch,
-  rounds: withOutput,
-  backup: withOutput,
-  do: onRun,
-  use: onRun,
-  resume: onRun,
-  'workflow.result': onRun,
+  rounds: withOutputsChecked,
+  backup: withOutputsChecked,
+  do: workflowCommand,
+  use: workflowCommand,
+  resume: workflowCommand,
+  'workflow.result': workflowCommand,
   'workflow.watch': watch,
 };
 
 const entryOf = (name: string) => entriesCalled(name).find((entry) => entry.isOurs && entry.name === name);
+/** Whether this is one of surf's own commands, and not a compat command. */
 export const isOurs = (name: string): name is CommandName => entryOf(name) !== undefined;
 
 /** Runs one command, prints what it gives, and returns the exit code. */

@@ -10,6 +10,7 @@ import { scanAttachments, type RoundInput } from './prepare.ts';
 /** A request that is held up for longer than this is dropped, since its caller will have given up on it. */
 const EXPIRY_MS = 60_000;
 
+/** The two commands that send a prompt. */
 export type Verb = 'ask' | 'follow';
 
 /** Queues a round or a run. The caller chooses its `id`, so that the job can be named even when no reply comes. */

@@ -115,8 +115,8 @@ export class Client {
   }
 
   /**
-   * The last stage of asking: notes that the answer has reached its reader, so that the same prompt asks anew. It never
-   * fails, since the answer is in hand: if the note is lost, the same prompt only attaches for a while longer.
+   * The last stage of asking: notes that the answer has reached its reader, so that the same prompt starts a new
+   * round. It never fails: if the note is lost, the same prompt only attaches to this round for a while longer.
    */
   async markCollected(id: string): Promise<void> {
     await this.call('collected', { id }, { signal: AbortSignal.timeout(COLLECT_TIMEOUT_MS) }).catch(() => {});

@@ -21,7 +21,7 @@ const RETRY_MS = 1000;
 /** Gives an account's waiting rounds a slot and a tab, in order, skipping those that something else holds up. */
 export class Admission {
   readonly changed = new Wakeup();
-  /** The accounts that shared its login at the last pass. */
+  /** Other profiles' accounts that had the same login as this one at the last pass. */
   sameLoginAccounts: string[] = [];
 
   constructor(
@@ -51,21 +51,23 @@ export class Admission {
     const isHeldElsewhere =
       state.holders.length === 0 && state.sameLoginAccounts.some(({ holders }) => holders.length > 0);
     const mayAdmit = state.queued > 0 && free > 0 && !state.paused && !isHeldElsewhere && !existsSync(paths.draining);
-    const wasTroubled = !!state.machine?.profiles.find(({ name }) => name === this.profile)?.trouble;
-    if ((mayAdmit || wasTroubled) && !(await this.reachBrowser(wasTroubled))) return mayAdmit ? RETRY_MS : Infinity;
+    const wasUnreachable = !!state.machine?.profiles.find(({ name }) => name === this.profile)?.trouble;
+    if ((mayAdmit || wasUnreachable) && !(await this.reachBrowser(wasUnreachable)))
+      return mayAdmit ? RETRY_MS : Infinity;
     if (mayAdmit) await this.fill(state, free);
     return Infinity;
   }
 
   /** Whether the browser can be reached. While it is away a round stays queued, where another profile that it names can take it. */
-  private async reachBrowser(wasTroubled: boolean): Promise<boolean> {
+  private async reachBrowser(wasUnreachable: boolean): Promise<boolean> {
     const browser = this.hub.browserOf(this.profile);
-    const isThere = await browser.link().then(
+    const isReachable = await browser.link().then(
       () => true,
       () => false,
     );
-    if (isThere === wasTroubled) await announcePresence(this.services, this.hub);
-    return isThere;
+    // The fleet is told only of a change.
+    if (isReachable === wasUnreachable) await announcePresence(this.services, this.hub);
+    return isReachable;
   }
 
   private async fill({ holders, budgets }: AccountState, free: number): Promise<void> {
@@ -81,19 +83,22 @@ export class Admission {
       if (ids.length === 0) return;
       for (const id of ids) {
         const loaded = await findRound(store, id);
-        const spends = loaded?.round.sent === 'no';
+        const needsBudget = loaded?.round.sent === 'no';
         // Resumed rounds come first, and one that has been sent needs no budget.
-        if (spends && budget <= 0 && !loaded.round.resumed) return;
-        const isEligible = loaded && awaitsAdmission(loaded.round) && (!spends || budget > 0);
+        if (needsBudget && budget <= 0 && !loaded.round.resumed) return;
+        const isEligible = loaded && awaitsAdmission(loaded.round) && (!needsBudget || budget > 0);
         const outcome = isEligible ? await this.admit(loaded, busy) : 'ignored';
         if (outcome === 'no_slot' || outcome === 'account_held' || (outcome === 'committed' && --free === 0)) return;
-        if (outcome === 'committed' && spends) budget--;
+        if (outcome === 'committed' && needsBudget) budget--;
         if (outcome !== 'committed' || holders.length > 0) skipped++;
       }
     }
   }
 
-  /** Where a round is to go: undefined while its parent runs or is elsewhere, or once it has failed with its parent. */
+  /**
+   * The conversation that a round is to use, or null for a new chat. Undefined if it cannot be admitted: its parent is
+   * still running, is in another profile, or has no answer to follow, in which case this also fails the round.
+   */
   private async destinationOf(round: Round, busy: Set<string>): Promise<Conversation | null | undefined> {
     const { store } = this.services;
     const { parentId } = round.request;

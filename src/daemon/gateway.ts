@@ -40,6 +40,7 @@ async function answer(
   const { command: name, input, caller, asText } = request;
   const command = (commands as Record<string, Command | undefined>)[commandFor(name as CommandName, input)];
   const update = (value: unknown): void => send({ update: asText ? (command?.updateText?.(value) ?? '') : value });
+  // Tells the client, before anything is done, not to send this request again if its outcome is lost.
   if (command && !mayResend(command)) send({ once: true });
   const result = await execute(name, input, { ...daemon, caller, settings, signal, warn, update });
   return asText ? command!.text(result, parseInput(command!, input)) : result;

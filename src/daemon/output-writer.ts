@@ -9,7 +9,7 @@ import { findRound } from '../store/records.ts';
 /** Writes the output files of this machine's rounds as they progress, whether or not anybody is waiting. */
 export function startOutputWriter(services: Services): void {
   const { store, eventBus, machine, settings, log } = services;
-  /** The rounds that are being written, and whether more has happened since. */
+  /** For each round whose files are being written: whether it has changed since that write began. */
   const isBehind = new Map<string, boolean>();
 
   async function writeProgress(id: string): Promise<void> {

@@ -195,7 +195,7 @@ describe('a panel', () => {
   });
 
   fullRun('is judged and written once, wherever the daemon dies, with nobody waiting', async ({ world, prompt }) => {
-    const deaths = ['after:dispatched', 'before:judge', 'after:judge', 'before:deliver', 'after:deliver'].map(
+    const deaths = ['after:dispatched', 'before:judge', 'after:judge', 'before:writeFiles', 'after:writeFiles'].map(
       (window) => world.sabotage(window),
     );
     const output = join(world.folder, 'crashed.md');

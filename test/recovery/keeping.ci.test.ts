@@ -140,7 +140,7 @@ test('an owed file does not replace one that has come since', async ({ world, pr
   goOn();
   await world.ended(id);
 
-  await expect.poll(world.sabotage('before:deliver', 'SIGSTOP')).toBe(true);
+  await expect.poll(world.sabotage('before:writeFiles', 'SIGSTOP')).toBe(true);
   rmSync(output, { recursive: true });
   writeFileSync(output, 'Newer.');
   world.signal('daemon', 'SIGCONT');

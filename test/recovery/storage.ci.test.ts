@@ -236,7 +236,7 @@ test('a file that could not be written is tried again unasked, and by the daemon
   expect(await world.ended(stuck.id)).toMatchObject({ error: { code: 'output_unwritable' } });
 
   const [daemon, worker] = [world.processOf('daemon')!.pid, world.processOf('worker')!.pid];
-  await expect.poll(world.sabotage('before:deliver')).toBe(true);
+  await expect.poll(world.sabotage('before:writeFiles')).toBe(true);
   rmSync(blocked);
 
   await expect.poll(() => existsSync(output) && readFileSync(output, 'utf8')).toBe('You said: Stuck.\n');

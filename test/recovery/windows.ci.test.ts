@@ -38,7 +38,7 @@ const stories: Record<string, Story> = {
   'a plain round': {
     windows: [
       ...around('dispatched', 'admitted', 'claim', 'leased', 'open', 'page.ready', 'compose', 'latch.armed', 'click'),
-      ...around('delivery.proven', 'watch', 'answer.finished', 'capture', 'answer.captured', 'deliver'),
+      ...around('delivery.proven', 'watch', 'answer.finished', 'capture', 'answer.captured', 'writeFiles'),
       'after:enqueue',
       'after:mouse',
     ],

@@ -20,7 +20,7 @@ const MAX_ATTACH_PAUSE_MS = 2000;
 const TRANSIENT_FAILURES = 8;
 /** The errors that a retry will not cure: the browser is away, or the site's file is damaged or gone. */
 const PERSISTENT_ERROR = /^(browser_|file_damaged|unknown_provider)/;
-/** After this many of the reaper's checks, a parked round's unused page is loaded again. */
+/** A parked round's page that nobody uses is reloaded once in this many of the reaper's intervals. */
 const STALE_PAGE_CHECKS = 10;
 
 async function leaseTab({ paths, settings }: Services, { tabId, epoch }: Lease, { request, step }: Round) {
@@ -60,7 +60,7 @@ export async function runRoundJob(services: Services, lock: JobLock, lockLost: A
     const round = (await findRound(store, lock.roundId))?.round;
     if (!round) return;
     const isParked = round.step === 'needsHuman';
-    using _turn = isParked ? undefined : await isolateIfSuspect(round);
+    using _isolation = isParked ? undefined : await isolateIfSuspect(round);
     crashWindow('before', 'claim');
     const lease = await claimLease(store, lock);
     if (!lease) return;

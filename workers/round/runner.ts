@@ -57,7 +57,7 @@ function effectHandlersFor({ request: { modes } }: Round, { products }: Provider
 }
 
 const endings: Outcome['type'][] = ['answer.captured', 'blocked', 'withdrawn'];
-const afterChoice: Effect[] = ['compose', 'click', 'settle', 'withdraw'];
+const effectsAfterModelChoice: Effect[] = ['compose', 'click', 'settle', 'withdraw'];
 const HEARTBEAT_MS = { growing: 250, still: 2000 };
 const MAX_TURN_WAIT_MS = 2000;
 const neverAborts = new AbortController().signal;
@@ -101,8 +101,8 @@ export class RoundRunner implements EffectContext, Disposable {
 
   async run(first: RoundEvent): Promise<void> {
     for (let effect = await this.commit(first); effect;) effect = await this.commit(await this.perform(effect));
-    // The user may use the tab now. The recording goes on only for an answer that may yet come in a tab of ours, for
-    // `recover`.
+    // The round has left the tab, which the user may now use, so its traffic is no longer recorded. The exception is a
+    // tab of ours in which an answer may yet come, since `recover` reads that answer from the recording.
     const { sent, step } = this.round;
     if (sent === 'no' || step === 'captured' || isBorrowed(this)) await this.network.stopRecording();
   }
@@ -155,7 +155,7 @@ export class RoundRunner implements EffectContext, Disposable {
   }
 
   private async perform(effect: Effect): Promise<Outcome> {
-    // An answer that is already whole is not thrown away.
+    // A cancel interrupts neither `withdraw`, which carries it out, nor `capture`, whose answer is already whole.
     this.signal = effect === 'withdraw' || effect === 'capture' ? neverAborts : this.cancellation.signal;
     if (effect === 'click') this.network = new NetworkWitness(this.tab.hub, this.provider, this.round);
     try {
@@ -170,7 +170,7 @@ export class RoundRunner implements EffectContext, Disposable {
       }
       if (outcome.type === 'answer.captured' && [...this.round.fallback, ...(outcome.fallback ?? [])].length > 0)
         await keepChangedPage(this);
-      if (afterChoice.includes(effect) && outcome.type !== 'latch.armed') {
+      if (effectsAfterModelChoice.includes(effect) && outcome.type !== 'latch.armed') {
         await putToolsBack(this);
         await putChoiceBack(this, effect === 'settle' || effect === 'withdraw');
       }

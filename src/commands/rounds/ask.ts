@@ -63,7 +63,7 @@ const followOne: Handler<'follow'> = async (input, call) => {
 };
 
 /** The flags that concern a series' result, and so go to its last round. */
-const closingFields = [
+const lastRoundFields = [
   'output',
   'require_attachment',
   'archive',
@@ -72,8 +72,8 @@ const closingFields = [
 ];
 
 /**
- * `--follow-up`: queues every round now, under derived ids, and returns the last. The same command run again attaches by
- * the last, since the first may have ended hours before it.
+ * Queues a round and each of its `--follow-up` rounds, under ids derived from the first, and returns the last. A repeat
+ * of the command attaches for as long as the last round allows, since the first may have ended hours before it.
  */
 async function withFollowUps<Input extends AskInput>(
   call: Call,
@@ -83,14 +83,14 @@ async function withFollowUps<Input extends AskInput>(
   const { store } = call;
   const { follow_up: prompts = [], label, deadline, rollover, web_search, github } = asked;
   if (prompts.length === 0) return queueFirst(asked, call);
-  // The first round has only some of the flags, and must not go if the last could not.
+  // All the flags are checked now, so that the first round is not sent if the last would be refused.
   const parent = asked.id === undefined ? undefined : (await loadRound(store, asked.id)).round;
   const provider = providerNamed(parent?.request.provider ?? providerNameOf(asked));
   assertSupported(provider, asked);
   modesOf(asked, provider);
-  const closing = Object.fromEntries(Object.entries(asked).filter(([field]) => closingFields.includes(field)));
-  const unset = Object.fromEntries(closingFields.map((field) => [field, undefined]));
-  const series = sha256(JSON.stringify([prompts, closing]));
+  const forLastRound = Object.fromEntries(Object.entries(asked).filter(([field]) => lastRoundFields.includes(field)));
+  const unset = Object.fromEntries(lastRoundFields.map((field) => [field, undefined]));
+  const series = sha256(JSON.stringify([prompts, forLastRound]));
   const head = await queueFirst({ ...asked, ...unset, follow_up: undefined, series }, call);
   const { round } = await loadRound(store, head.id);
   const first_id = round.request.modes?.firstId ?? head.id;
@@ -100,7 +100,7 @@ async function withFollowUps<Input extends AskInput>(
   for (const [index, prompt] of prompts.entries()) {
     earlier.push(last.id);
     const request_id = followUpId(first_id, index + 1);
-    const next = { ...shared, ...(index === prompts.length - 1 && closing), id: last.id, prompt, request_id };
+    const next = { ...shared, ...(index === prompts.length - 1 && forLastRound), id: last.id, prompt, request_id };
     last = await followOne(parseInput(commands.follow, next), call);
   }
   if (first_id === head.id) await redirectDuplicates(store, round, last.id);

@@ -12,8 +12,8 @@ import { profilesForRound } from '../../engine/profile-choice.ts';
 import { planSources, planPromptless, type AskInput, type RoundPlan } from '../../engine/rounds/plan.ts';
 import { viewRound } from '../../engine/rounds/view.ts';
 
-/** Queues a round that sends no prompt. As a round, the work waits its turn, survives a crash and leaves a receipt. */
-async function queuePromptless(call: Call, plan: RoundPlan, modes: Modes): Promise<RoundView> {
+/** Queues a file task: a round that sends no prompt. As a round, the work waits its turn, survives a crash and leaves a receipt. */
+async function queueFileTask(call: Call, plan: RoundPlan, modes: Modes): Promise<RoundView> {
   const id = mintRoundId();
   const request = { ...plan.request, fingerprint: sha256(id), modes };
   const profiles = (await profilesForRound(call, request.profiles)).slice(0, 1);
@@ -30,13 +30,13 @@ const download: Handler<'download'> = async ({ match, output, output_dir, ...sou
   if (!plan.conversation)
     throw misuse('download', 'Name a conversation with --url, or a tab that shows one with --tab-id.');
   const saves = { file: output, folder: output_dir, matching: patterns };
-  return queuePromptless(call, plan, { errand: 'download', needsFiles: patterns, saves });
+  return queueFileTask(call, plan, { errand: 'download', needsFiles: patterns, saves });
 };
 
 const sources: Handler<'sources'> = async (input, call) => {
   if (input.dry_run) throw new SurfError('bad_usage', '--dry-run is for the command line.');
   const plan = planSources(await withFilesCopied(call, input as AskInput), call.settings);
-  return queuePromptless(call, await withChosenTab(call, plan, {}), { errand: 'sources' });
+  return queueFileTask(call, await withChosenTab(call, plan, {}), { errand: 'sources' });
 };
 
 export const downloadHandlers = { download, sources };

@@ -68,7 +68,7 @@ async function attemptWrite(services: Services, id: string): Promise<boolean> {
   if (!loaded || loaded.round.endedAt === null || (await owesNoFiles(store, machine, id))) return false;
   const earlier = await readPartialWrite(store, id);
   const written = new Set(earlier?.written);
-  crashWindow('before', 'deliver');
+  crashWindow('before', 'writeFiles');
   // Only the first attempt updates the binding. A damaged one is reported by the next round that needs it.
   if (!earlier)
     await updateProjectBinding(loaded.round).catch((error: unknown) => log.warn({ round: id }, messageOf(error)));
@@ -85,13 +85,13 @@ async function attemptWrite(services: Services, id: string): Promise<boolean> {
       });
     throw failures[0];
   }
-  crashWindow('after', 'deliver');
+  crashWindow('after', 'writeFiles');
   await writeHomeCopy(store, id, loaded.revision);
   await markFilesWritten(store, loaded);
   return true;
 }
 
-/** Does all that an ended round owes, once, and again after a crash or a failure. False if it owed nothing. */
+/** Writes an ended round's receipt and output files, unless they are all written. Returns whether any were owed. */
 export function writeOwedFiles(services: Services, id: string): Promise<boolean> {
   const attempt = underWay.get(id) ?? attemptWrite(services, id).finally(() => underWay.delete(id));
   underWay.set(id, attempt);

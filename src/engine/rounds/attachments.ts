@@ -8,7 +8,7 @@ import { shareFile } from '../blobs.ts';
 import type { Call } from '../services.ts';
 import type { AskInput } from './plan.ts';
 
-/** Copies to the home the files that a caller named by path. The command line has sent its own with `stash`. */
+/** Copies to the home the files that a caller named by path. surf's own clients upload theirs with `stash` instead. */
 export async function withFilesCopied({ paths }: Call, { file, ...rest }: AskInput): Promise<AskInput> {
   await assertNoSecrets({ ...rest, file });
   const asked = { ...rest, allow_sensitive: false, allow_file: undefined };

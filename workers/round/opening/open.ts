@@ -7,8 +7,9 @@ import { conversationIn, pageProblem, problemFrom, startUrl, loadPage } from '..
 import { pollTab, type Outcome, type EffectContext } from '../effect-context.ts';
 import { upload } from './upload.ts';
 
-/** A page has finished starting once its scripts have asked for nothing for this long. One that polls gets the longer time. */
+/** A page has finished starting once its scripts have made no request for this long. */
 const QUIET_MS = 500;
+/** The limit of that wait, since a page that polls is never quiet. */
 const MAX_START_MS = 4000;
 
 const reused: Problem = {
@@ -56,24 +57,24 @@ async function awaitStart(context: EffectContext): Promise<void> {
 
 /** Brings the tab to where the prompt is to be typed. A resumed round looks for its own message first. */
 export async function open(context: EffectContext): Promise<Outcome> {
-  const delivered = (snapshot: PageSnapshot): Outcome =>
+  const alreadySent = (snapshot: PageSnapshot): Outcome =>
     context.round.request.sentinelFrom === 'caller' && !context.round.pinned
       ? { type: 'blocked', problem: reused }
       : { type: 'delivery.proven', conversation: conversationIn(context, snapshot) };
   if (context.tab.showsSite) {
     const snapshot = await context.tab.script('revokeAndLook');
-    if (snapshot.turn) return delivered(snapshot);
+    if (snapshot.turn) return alreadySent(snapshot);
   }
 
   const unusable = await verifyNamedTab(context);
   if (unusable) return { type: 'blocked', problem: unusable };
 
-  const isSettled = (snapshot: PageSnapshot): boolean =>
+  const hasLoaded = (snapshot: PageSnapshot): boolean =>
     !!snapshot.turn || [undefined, 'conversation_mismatch'].includes(notReadyProblem(context, snapshot)?.code);
-  const loaded = await loadPage(context, startUrl(context), isSettled);
+  const loaded = await loadPage(context, startUrl(context), hasLoaded);
   if (loaded.problem) return { type: 'blocked', problem: loaded.problem };
   const { snapshot } = loaded;
-  if (snapshot.turn) return delivered(snapshot);
+  if (snapshot.turn) return alreadySent(snapshot);
   context.readyAt = snapshot.url;
   // On a known site the selector says when the composer is the real one.
   if (snapshot.fallback.includes('composer')) await awaitStart(context);

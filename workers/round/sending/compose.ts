@@ -13,7 +13,7 @@ import { PromptPaster } from './paste.ts';
 
 const TYPING_ATTEMPTS = 3;
 const LATCH_MS = 60_000;
-/** The hub stops letting clicks through well before the latch lapses. */
+/** How long the hub lets clicks through. It ends well before the latch expires, so no click can come after that. */
 const INPUT_MS = LATCH_MS / 2;
 
 const obstacles: Record<Exclude<ArmResult, 'armed'>, Problem> = {
@@ -45,8 +45,8 @@ export async function compose(context: EffectContext): Promise<Outcome> {
   const text = withSentinel(await context.prompt(), sentinel);
   const latchId = randomUUID();
   let problem = obstacles.text_differs;
-  const strayed = await movedSinceReady(context);
-  if (strayed) return { type: 'blocked', problem: strayed };
+  const movedProblem = await movedSinceReady(context);
+  if (movedProblem) return { type: 'blocked', problem: movedProblem };
   context.unblockSends ??= await tab.guardNewDocuments(LATCH_MS);
   const chosen = await chooseModel(context);
   if ('problem' in chosen) return { type: 'blocked', ...chosen };

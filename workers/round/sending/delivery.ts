@@ -22,7 +22,7 @@ function wasTaken({ network, round }: EffectContext, { turn, latch }: PageSnapsh
   );
 }
 
-/** Whether a refused request may be another, such as one for a title, while the send went by a way unseen. */
+/** Whether the refused request may not be the send, but one for a title or the like, while the send went unrecorded. */
 function isRefusalInDoubt(context: EffectContext, snapshot: PageSnapshot): boolean {
   return (
     !context.network.sends.requests.some(({ isSure }) => isSure) &&
@@ -31,21 +31,25 @@ function isRefusalInDoubt(context: EffectContext, snapshot: PageSnapshot): boole
   );
 }
 
-/** Weaker signs of delivery, for after the wait. A search would leave the page, and to assume a send is safe. */
+/**
+ * Whether there are weaker signs of delivery, once the wait for proof is over. They are accepted because a search of the
+ * account would leave the page, and because wrongly assuming delivery cannot send a prompt twice.
+ */
 function seemsTaken(context: EffectContext, snapshot: PageSnapshot): boolean {
   const { showsNoDelivery } = context.network;
   const { requests: sends, accepted } = context.network.sends;
   const { turn } = snapshot;
   if (sends.length > 0 && showsNoDelivery)
     return isRefusalInDoubt(context, snapshot) && !!(turn?.generating || turn?.answer?.tail);
-  // A site may hold its reply's head back until the first word. Where no address could be searched, this page is all there is.
+  // A site may hold back its reply's headers until the first word. And on a site whose conversations have no addresses,
+  // there is nothing to search, so this page is the only evidence.
   const isPending = sends.some(({ isSure, status, ended }) => !isSure && status === null && !ended);
   if (turn && (isPending || (!context.provider.hasAddresses && sends.length === 0 && !showsNoDelivery))) return true;
-  // What leaves by a way that we cannot see may be thought over for minutes.
+  // After a send that was not recorded, the model may think for minutes before it shows any text.
   return sends.length === 0 ? !!turn?.generating : !!accepted && hasTurnedUnreadable(context, snapshot);
 }
 
-async function acceptance(context: EffectContext, snapshot: PageSnapshot): Promise<Observed> {
+async function deliveryDetails(context: EffectContext, snapshot: PageSnapshot): Promise<Observed> {
   const { network, provider, round } = context;
   const { conversationId } = network.reading;
   const sent = network.sentMessage?.text;
@@ -103,7 +107,7 @@ async function ruleOut(context: EffectContext, snapshot: PageSnapshot, latchId: 
   };
 }
 
-/** A message that somebody else sent is looked for where the caller said, and nowhere else. */
+/** Finds a message that somebody else sent, for `extract`. It looks only in the tab that the caller named. */
 async function findMessage(context: EffectContext): Promise<Outcome> {
   const snapshot = await waitForSnapshot(context, context.pageMs / 10, ({ turn }) => turn);
   if (snapshot.turn) return { type: 'delivery.proven', conversation: conversationIn(context, snapshot) };
@@ -135,7 +139,7 @@ export async function settle(context: EffectContext): Promise<Outcome> {
   });
   if (taken ?? seemsTaken(context, snapshot)) {
     releaseLatch(context);
-    return { type: 'delivery.proven', ...(await acceptance(context, snapshot)) };
+    return { type: 'delivery.proven', ...(await deliveryDetails(context, snapshot)) };
   }
   return (latchId !== null && (await ruleOut(context, snapshot, latchId))) || searchForDelivery(context);
 }
@@ -148,7 +152,7 @@ async function searchForDelivery(context: EffectContext): Promise<Outcome> {
   return { type: 'blocked', problem: found.problem ?? { code: 'delivery_not_proven', message } };
 }
 
-/** The one click. It is named only by the commit that enters `sending`, and only that committer runs it. */
+/** Clicks Send, and settles the delivery. Only the worker whose commit entered `sending` is given this effect. */
 export async function click(context: EffectContext): Promise<Outcome> {
   const { tab } = context;
   const point = await tab.script('sendPoint');

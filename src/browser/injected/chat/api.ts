@@ -137,8 +137,10 @@ export function createChatApi(notify: () => void) {
   }
 
   return {
+    /** Sets the site's selectors and the round's nonce. */
     brief: (given: ChatConfig): void => void (config = given),
     guard: (forMs: number): void => latch.guard(forMs),
+    /** Takes a snapshot. */
     look,
     ...modeControls(() => config.page.modes),
 
