@@ -22,7 +22,8 @@ const say = (v: string) => edit({ p: 'response/fragments/-1/content', o: 'APPEND
 const status = (v: string) => edit({ p: 'response/status', o: 'SET', v });
 const hint = (finish_reason: string) => named('hint', { type: 'error', content: 'No.', finish_reason });
 const READY = named('ready', { request_message_id: 1, response_message_id: 2, model_type: 'expert' });
-const BEGUN = READY + snapshot([{ id: 8, type: 'THINK', content: 'Hm' }, answer('Grüße')]);
+const THOUGHT = { id: 8, type: 'THINK', content: 'Hm' };
+const BEGUN = READY + snapshot([THOUGHT, answer('Grüße')]);
 const FINISHED = status('FINISHED');
 
 testReaderLaws('DeepSeek', parser, reply(BEGUN, say(', '), edit({ v: '世界' }), FINISHED));
@@ -101,11 +102,32 @@ test('each mark is paired with the source that came with it', () => {
 });
 
 test("a resumed stream is the same reply, and another message's is not", () => {
-  const resumed = (id: number) =>
-    otherReply('POST', `${CHAT}/resume_stream`, snapshot([answer('Grüße, ')], id), say('all'), FINISHED);
+  const resumed = (id: number, text = 'Grüße, ') =>
+    otherReply('POST', `${CHAT}/resume_stream`, snapshot([THOUGHT, answer(text)], id), say('all'), FINISHED);
 
   expect(readStreams(parser, reply(BEGUN), resumed(2))).toMatchObject({ status: 'finished', text: 'Grüße, all' });
   expect(readStreams(parser, reply(BEGUN), resumed(4))).toMatchObject({ status: 'streaming', text: 'Grüße' });
+  // Another conversation has a message 2 as well.
+  expect(readStreams(parser, reply(BEGUN), resumed(2, 'Theirs'))).toMatchObject({ status: 'streaming', text: 'Grüße' });
+});
+
+test('results may follow a batch with no operation, and a whole list of references is indexed', () => {
+  const batch = (p: string, ...v: object[]) => edit({ p, o: 'BATCH', v });
+  const add = (fragment: object) => batch('response', { p: 'fragments', o: 'APPEND', v: [fragment] });
+  const page = { url: 'https://a.example/', title: 'A' };
+  const search = add({ id: 3, type: 'TOOL_SEARCH' }) + edit({ p: 'response/fragments/-1/results', v: [page] });
+  const cite = batch(
+    'response/fragments/-1',
+    { p: 'content', o: 'APPEND', v: '[reference:0]' },
+    { p: 'references', o: 'SET', v: [{ id: 4 }, { id: 3 }] },
+  );
+  const opened = add({ id: 4, type: 'TOOL_OPEN', result: page });
+
+  expect(read(READY, snapshot([THOUGHT]), search, opened, add(answer('Yes')), cite, FINISHED)).toMatchObject({
+    status: 'finished',
+    text: 'Yes',
+    citations: [{ ...page, at: 3 }],
+  });
 });
 
 describe.skipIf(!existsSync(RECORDINGS))('real recordings (skipped where they are absent)', () => {

@@ -7,6 +7,8 @@ const editSchema = z.object({
   v: z.unknown().refine((value) => value !== undefined),
 });
 
+const isBatch = (value: unknown): boolean => Array.isArray(value) && value.some((item) => isTree(item) && 'v' in item);
+
 /** In a list, a negative index counts from the end. An index outside the list would leave a hole in the answer. */
 function keyIn(node: unknown, step: string): string {
   if (!isTree(node) || step === '__proto__') throw new Error('No such place');
@@ -41,7 +43,9 @@ export function editor(
 ): (edit: unknown) => void {
   let [lastPath, lastOperation] = ['', 'SET'];
   return (edit) => {
-    const { p = lastPath, o = lastOperation, v } = editSchema.parse(edit);
+    const { p = lastPath, o: named, v } = editSchema.parse(edit);
+    // A plain value has been recorded straight after a batch, with no operation of its own.
+    const o = named ?? (lastOperation === 'BATCH' && !isBatch(v) ? 'SET' : lastOperation);
     [lastPath, lastOperation] = [p, o];
     const path = [...base, ...p.split('/').filter(Boolean)];
     if (o === 'BATCH')

@@ -45,7 +45,14 @@ const historySchema = z.object({
 });
 
 /** One stream's document, before it has been checked. */
-type Draft = { document?: { response?: { fragments?: { id?: unknown; references?: { id?: unknown }[] }[] } } };
+type Draft = { document?: { response?: { fragments?: Fragment[] } } };
+type Fragment = { id?: unknown; type?: unknown; content?: unknown; references?: { id?: unknown }[] };
+
+/** The thinking and the answer so far. */
+const writtenIn = ({ document }: Draft): string =>
+  (document?.response?.fragments ?? [])
+    .map(({ type, content }) => (type === 'THINK' || type === 'RESPONSE' ? content : ''))
+    .join('');
 
 /** Reads the reply to a send: events that edit one document, or else a refusal in plain JSON. */
 class ReplyParser implements Parser {
@@ -96,12 +103,18 @@ class ReplyParser implements Parser {
       if (event !== undefined && !Object.hasOwn(value ?? {}, 'v')) return;
       const isFirst = !draft.document;
       edit(value);
-      if (isFirst)
-        isOurs ||= messageSchema.parse(draft.document?.response).message_id === this.ready?.response_message_id;
+      if (isFirst) isOurs ||= this.isContinuedBy(draft);
       if (isOurs) this.draft = draft;
       if (isOurs && numbers.length > 0) this.noteReferences(numbers);
       numbers = [];
     });
+  }
+
+  /** Each conversation numbers its messages from 1, so the same id proves little: the text must be the same too. */
+  private isContinuedBy(next: Draft): boolean {
+    const [ours, theirs] = [writtenIn(this.draft), writtenIn(next)];
+    const hasOurId = messageSchema.parse(next.document?.response).message_id === this.ready?.response_message_id;
+    return hasOurId && (theirs.startsWith(ours) || (!!theirs && ours.startsWith(theirs)));
   }
 
   /** The batch that appends a marker also names its source, and a later batch may overwrite that. */
@@ -109,7 +122,10 @@ class ReplyParser implements Parser {
     const { id, references = [] } = this.draft.document?.response?.fragments?.at(-1) ?? {};
     const latest = references.slice(-numbers.length);
     if (latest.length < numbers.length) return;
-    for (const [index, number] of numbers.entries()) this.references.set(referenceKey(id, number), latest[index]!.id);
+    // A longer list is the whole one, in which a marker's number is its index.
+    const whole = references.length > numbers.length ? references : [];
+    for (const [index, number] of numbers.entries())
+      this.references.set(referenceKey(id, number), (whole[number] ?? latest[index]!).id);
   }
 
   private takeHint({ type, content, finish_reason, clear_response }: z.infer<typeof hintSchema>): void {
