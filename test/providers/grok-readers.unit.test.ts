@@ -39,6 +39,29 @@ describe("Grok's socket", () => {
     });
   });
 
+  test.each(['Step one.\n\nStep two.', 'Word. '.repeat(99)])(
+    'more than a remark is never dropped: case %#',
+    (first) => {
+      expect(readFrames(said(first), chunk({ tool_usage_card: {} }), said('Done.'), done()).status).toBe(
+        'unrecognised',
+      );
+    },
+  );
+
+  test("another session's end, error and conversation are not ours", () => {
+    const theirs = [
+      frame('session.ended'),
+      frame('error', { error: { message: 'Oops' } }),
+      frame('conversation.attached', { conversation: { id: 'theirs' } }),
+    ].map((one) => one.replace('"s1"', '"s0"'));
+
+    expect(readFrames(said('Ye'), ...theirs, said('s'), done())).toMatchObject({
+      status: 'finished',
+      text: 'Yes',
+      conversationId: GROK_ID,
+    });
+  });
+
   test('only a finished image counts', () => {
     const image = (imageUrl: string, progress: number) =>
       output({ card_attachment: { image_chunk: { imageUrl, progress } } });
@@ -186,6 +209,19 @@ describe('Grok on X', () => {
     ['unrecognised', { result: { message: 's', messageTag: 'answer' } }],
   ])('is %s after %j', (status, line) => {
     expect(readLines(x.text('Ye'), lines(line)).status).toBe(status);
+  });
+
+  test.each(['oldest', 'newest'])('the stored conversation may have its %s item first', (first) => {
+    const items = ['Earlier', 'No', 'Ours', 'Yes', 'Later', 'No'].map((message, at) => ({
+      message,
+      sender_type: at % 2 ? 'Agent' : 'User',
+      created_at_ms: 1000 + at,
+    }));
+    const data = { grok_conversation_items_by_rest_id: { items: first === 'oldest' ? items : items.toReversed() } };
+    const reply = otherReply('GET', 'https://x.com/i/api/graphql/h4sh/GrokConversationItemsByRestId', lines({ data }));
+
+    expect(readStreams(storedParser('grok-x', 'Ours'), reply).text).toBe('Yes');
+    expect(readStreams(storedParser('grok-x', 'Absent'), reply).status).toBe('waiting');
   });
 
   test('the stored conversation gives our answer, unless that is partial', () => {

@@ -20,6 +20,9 @@ const ENDINGS = new Map<unknown, ReplyStatus>([
 /** The kinds of chunk. Any other may be answer text under a new name. */
 const KNOWN_CHUNK = /^(metadata|text|phase_marker|ui_layout|follow_up_suggestions|card_attachment|(tool|render)_\w+)$/;
 
+/** One short paragraph. Anything longer before a tool call may be the first part of the answer, so the page must say. */
+const REMARK = /^.{0,500}$/;
+
 const page = z.object({ url: z.string(), title: z.string().nullish() });
 const chunkSchema = z.object({
   text: z
@@ -47,7 +50,7 @@ const responseSchema = z.object({
   x_grok: z.object({ model: z.string().optional() }).optional(),
 });
 const outputSchema = z.object({ stream_error: errorSchema.nullish(), card_attachment: z.unknown().optional() });
-const frameSchema = z.object({ event: z.looseObject({ type: z.string() }) });
+const frameSchema = z.object({ session_id: z.string().nullish(), event: z.looseObject({ type: z.string() }) });
 
 type Item = z.infer<typeof itemSchema>;
 
@@ -77,6 +80,7 @@ class Chunks {
     this.isAfterTool ||= !!toolCall;
     if (text?.channel !== ANSWER_CHANNEL || !('text' in text) || !text.text) return;
     // What the model said before a tool call was a remark, although it came on the answer's channel.
+    if (this.isAfterTool && !REMARK.test(this.text.trim())) throw new Error('More than a remark before a tool call');
     if (this.isAfterTool) [this.text, this.citations, this.isAfterTool] = ['', [], false];
     this.text += text.text;
   }
@@ -90,6 +94,8 @@ interface Turn {
   chunks: Chunks;
   cards: Cards;
   isAccepted?: boolean;
+  /** The session that took the prompt. One socket may carry several. */
+  sessionId?: string | null;
   response?: z.infer<typeof responseSchema>;
   ending?: PartialReading | Failure;
   /** The text when the socket was lost. A replay that does not begin with it did not start from the beginning. */
@@ -108,7 +114,7 @@ export class SocketParser implements Parser {
     return {
       write: (frame) => {
         isFollowed ||= this.beginsReplay(frame);
-        if (isFollowed) this.take(eventIn(frame));
+        if (isFollowed) this.takeFrame(frameSchema.parse(jsonOf(frame)));
       },
       end: () => (isFollowed ? this.loseSocket() : undefined),
     };
@@ -146,8 +152,18 @@ export class SocketParser implements Parser {
     const { turn } = this;
     const isReplay =
       frame.includes('"response.created"') && responseSchema.parse(eventIn(frame).response).id === turn.response?.id;
-    if (isReplay && !turn.ending) turn.chunks = new Chunks();
+    if (isReplay && !turn.ending) [turn.chunks, turn.sessionId] = [new Chunks(), undefined];
     return isReplay;
+  }
+
+  private takeFrame({ session_id: sessionId, event }: z.infer<typeof frameSchema>): void {
+    const { turn } = this;
+    // An event that names our response is ours, in whichever session.
+    const isNamed =
+      !!turn.response && turn.response.id === (isTree(event.response) ? event.response.id : event.response_id);
+    if (sessionId && turn.sessionId && sessionId !== turn.sessionId && !isNamed) return;
+    this.take(event);
+    if (turn.isAccepted || turn.response) turn.sessionId ||= sessionId;
   }
 
   private take(event: Tree & { type: string }): void {

@@ -34,6 +34,7 @@ const lineSchema = z.object({
 });
 const itemSchema = z.object({
   chat_item_id: z.string().optional(),
+  created_at_ms: z.coerce.number().optional(),
   sender_type: z.string(),
   message: z.string().nullish(),
   is_partial: z.boolean().nullish(),
@@ -95,9 +96,10 @@ function parseStored(isOurPrompt: (prompt: string) => boolean): Parser {
 
   function take(reply: unknown): void {
     const { items } = storedSchema.parse(reply).data.grok_conversation_items_by_rest_id;
-    // The newest item comes first, by the one source that says. So here too only the sentinel proves an answer.
-    const ours = items.findLastIndex((item) => item.sender_type === 'User' && isOurPrompt(item.message ?? ''));
-    const answer = items[ours - 1];
+    // Samples differ in their order, so here too only the sentinel proves an answer. Without times, the newest is first.
+    const inOrder = items.toReversed().toSorted((one, other) => (one.created_at_ms ?? 0) - (other.created_at_ms ?? 0));
+    const ours = inOrder.findIndex((item) => item.sender_type === 'User' && isOurPrompt(item.message ?? ''));
+    const answer = ours < 0 ? undefined : inOrder[ours + 1];
     if (answer?.sender_type !== 'Agent') return;
     const cards = new Cards();
     for (const card of answer.card_attachments ?? []) cards.add(card);
