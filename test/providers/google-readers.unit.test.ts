@@ -50,6 +50,7 @@ describe("Gemini's StreamGenerate", () => {
       text: 'A cat.\nDone.',
       images: ['https://lh3.example/a'],
     });
+    expect(readCandidate(`See: ${placeholder('youtube_content')}\n# Next`, 2).text).toBe('See: \n\n# Next');
     expect(readCandidate(placeholder('card_content'), 2, { 22: ['Sunny'] }).text).toBe('Sunny');
     expect(readCandidate(placeholder('immersive_entry_chip'), 2).status).toBe('no_text');
   });
@@ -111,6 +112,14 @@ describe("Gemini's channel", () => {
     expect(reader.reading).toMatchObject({ status: 'waiting', text: '' });
     receive(snapshot('New', 2, { 0: 'rc_2' }));
     expect(reader.reading).toMatchObject({ status: 'finished', text: 'New' });
+  });
+
+  test("a later turn's answer does not replace ours", () => {
+    const later = body(candidate('Theirs', 2, { 0: 'rc_2' })).with(1, [`c_${GEMINI_ID}`, 'r_2']);
+    const after = (state: number) => readStreams(parser, gemini.receiving([snapshot('Ours', state), [content(later)]]));
+
+    expect(after(1)).toMatchObject({ status: 'streaming', text: 'Ours' });
+    expect(after(2)).toMatchObject({ status: 'finished', text: 'Ours' });
   });
 
   test('an image is read from protobuf too', () => {

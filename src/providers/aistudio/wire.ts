@@ -1,9 +1,10 @@
 import type { Site } from '../site.ts';
 import { ArrayMessage } from '../wire/array-message.ts';
-import { jsonScanner, utf8Text, wholeBody } from '../wire/framings.ts';
+import { jsonScanner, utf8Text } from '../wire/framings.ts';
 import { failedCall } from '../wire/grpc.ts';
 import type { CitedSource } from '../wire/markers.ts';
 import { sentMessage } from '../wire/reader.ts';
+import { storedReplies } from '../wire/stored.ts';
 import type { Citation, Outgoing, Parser, PartialReading, ReplyStatus, SentMessage, Sink } from '../wire/types.ts';
 import { jsonOf, pathOf } from '../wire/values.ts';
 
@@ -133,15 +134,10 @@ function readStored(prompt: ArrayMessage, isOurPrompt: (prompt: string) => boole
   return { ...endingFor(reason), text: answer.map((turn) => turn.text(STORED_TURN.text)).join('') };
 }
 
-function parseStored(isOurPrompt: (prompt: string) => boolean): Parser {
-  let found: PartialReading = { status: 'waiting' };
-  const take = (body: Buffer): void => {
-    found = readStored(new ArrayMessage(jsonOf(body)).message(1), isOurPrompt) ?? found;
-  };
-  return {
-    open: (source) => (source.via === 'http' && pathOf(source).endsWith(LOAD_PROMPT) ? wholeBody(take) : null),
-    read: () => found,
-  };
-}
+const parseStored = (isOurPrompt: (prompt: string) => boolean): Parser =>
+  storedReplies(
+    (source) => pathOf(source).endsWith(LOAD_PROMPT),
+    (body) => readStored(new ArrayMessage(jsonOf(body)).message(1), isOurPrompt),
+  );
 
 export const wire: Site['wire'] = { sendPath: `${GENERATE}$`, readSend, parseReply, parseStored };

@@ -9,8 +9,8 @@ const BODY = { ids: 2, candidates: 5, quota: 28, modelLabel: 43 };
 const CANDIDATE = { id: 1, text: 2, state: 9, media: 13, card: 23 };
 const [RUNNING, FINISHED] = [1, 2];
 
-/** Stands where the page draws an image or a card. */
-const PLACEHOLDER = /http:\/\/googleusercontent\.com\/\w+\/\d+\n*/;
+/** Stands where the page draws an image or a card. One that has a line to itself goes with its line breaks. */
+const PLACEHOLDER = /^http:\/\/googleusercontent\.com\/\w+\/\d+\n+|http:\/\/googleusercontent\.com\/\w+\/\d+/;
 const CARD_PLACEHOLDER = /^http:\/\/googleusercontent\.com\/card_content\/\d+/;
 
 export const candidateId = (candidate: Message): string => candidate.text(CANDIDATE.id);
@@ -47,6 +47,8 @@ export function readCandidate(candidate: Message): PartialReading {
 /** What the reply messages of one turn add up to. */
 export class GeminiTurn {
   private candidate: Message | undefined;
+  /** The id of the reply that brought the first candidate. The channel may carry a later turn's too. */
+  private replyId = '';
   private conversationId: string | null = null;
   private model: string | null = null;
   private resetsAt: number | undefined;
@@ -67,7 +69,10 @@ export class GeminiTurn {
   take(body: Message): string[] {
     const candidates = body.messages(BODY.candidates);
     const ids = candidates.map(candidateId);
-    if (ids.some((id) => this.earlier.has(id))) return ids;
+    const replyId = body.message(BODY.ids).text(2);
+    const isAnotherReply = !!replyId && !!this.replyId && replyId !== this.replyId;
+    if (isAnotherReply || ids.some((id) => this.earlier.has(id))) return ids;
+    if (candidates.length > 0) this.replyId ||= replyId;
     this.conversationId = conversationIdIn(body.message(BODY.ids)) ?? this.conversationId;
     this.model = body.text(BODY.modelLabel) || this.model;
     this.resetsAt = unconfirmed(() => resetIn(body)) ?? this.resetsAt;
