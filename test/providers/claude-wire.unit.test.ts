@@ -169,6 +169,7 @@ describe('the timeline', () => {
     ],
     ['a refused send', [event(5, [[3, fields({ 1: limit, 2: 'asked' })]])], { status: 'limited' }],
     ['another refused action', [event(5, [[3, fields({ 1: limit, 2: 'other' })]])], { status: 'streaming' }],
+    ['a refusal that names no message', [begun, event(5, [[3, [[1, [[3, 'No']]]]]])], { status: 'streaming' }],
     ['a good answer beyond the limit', [begun, exceeded, closing()], { status: 'finished' }],
     ['an unknown reason', [begun, closing(99)], { status: 'unrecognised', text: '' }],
     ['an unknown kind of group', [begun, update(group('h', 'ours', { 4: 7 })), closing()], { status: 'unrecognised' }],
@@ -176,6 +177,12 @@ describe('the timeline', () => {
     ['text for an unknown block', [begun, append('lost', { 2: 'x' }), closing()], { status: 'unrecognised' }],
   ])('with %s', ([, frames, reading]) => {
     expect(read(...frames)).toMatchObject(reading);
+  });
+
+  test('before our prompt, a refusal that names no message counts only if it is a limit', () => {
+    const refused = (error: Fields) => readStreams(parser, timeline(opening[0]!, event(5, [[3, [[1, error]]]]))).status;
+
+    expect([refused(limit), refused([[3, 'No']])]).toEqual(['limited', 'waiting']);
   });
 
   test('a page that loads later gives the answer to our prompt', () => {
@@ -252,6 +259,8 @@ describe('a completion', () => {
       event('error', { error: { type: 'overloaded_error', message: 'Busy' } }),
       { status: 'failed', error: 'Busy' },
     ],
+    ['a notice', event('notice', { message: 'Wait', index: null }) + stop('end_turn'), { status: 'finished' }],
+    ['a delta under another name', event('more', { delta: {} }) + stop('end_turn'), { status: 'unrecognised' }],
     ['no reason', event('message_stop'), { status: 'unrecognised' }],
     ['an unknown delta', delta(0, 'rich_delta', { rich: 'x' }) + stop('end_turn'), { status: 'unrecognised' }],
     ['a missing block', start(2, 'text') + stop('end_turn'), { status: 'unrecognised' }],

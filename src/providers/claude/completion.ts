@@ -4,7 +4,7 @@ import { serverSentEvents } from '../wire/framings.ts';
 import { sentMessage } from '../wire/reader.ts';
 import { branchTo, storedReplies } from '../wire/stored.ts';
 import type { Citation, Parser, PartialReading, ReplyStatus, SentMessage, Sink, Source } from '../wire/types.ts';
-import { jsonOf, pathOf } from '../wire/values.ts';
+import { jsonOf, pathOf, type Tree } from '../wire/values.ts';
 import { joinBlocks, type TextBlock } from './answer.ts';
 
 // Claude's older transport: a JSON request, server-sent events in reply, and the stored conversation as JSON.
@@ -12,6 +12,8 @@ import { joinBlocks, type TextBlock } from './answer.ts';
 const CONVERSATION = String.raw`^/api/organizations/[^/]+/chat_conversations/([^/]+)`;
 const SEND_PATH = new RegExp(`${CONVERSATION}/completion$`);
 const STORED_PATH = new RegExp(`${CONVERSATION}$`);
+
+const READ_EVENTS = /^(message_(start|delta|stop)|content_block_(start|delta)|error)$/;
 
 const endings = new Map<string, ReplyStatus>([
   ['end_turn', 'finished'],
@@ -119,7 +121,12 @@ export class CompletionParser implements Parser {
 
   open({ via, isSend }: Source): Sink | null {
     if (via !== 'http' || !isSend) return null;
-    return serverSentEvents(({ event, data }) => this.take({ type: event, ...eventSchema.parse(JSON.parse(data)) }));
+    return serverSentEvents(({ event, data }) => {
+      const given: Tree = { type: event, ...JSON.parse(data) };
+      // Any other event is a notice, whose fields may have the same names as these and other types.
+      if (READ_EVENTS.test(String(given.type)) || given.delta || given.content_block)
+        this.take(eventSchema.parse(given));
+    });
   }
 
   read(): PartialReading {

@@ -148,6 +148,7 @@ export class TimelineState {
     // The unit of a listed citation's offset is not known, whereas one that was streamed has its exact place.
     const streamed = this.blocks.get(id)?.citations ?? [];
     const isSame = listed.every(({ url }, index) => url === streamed[index]?.url && streamed[index].at !== null);
+    const imagePaths = block.messages(BLOCK.images).flatMap((image) => image.text(1) || []);
     this.blocks.set(id, {
       groupId: block.text(BLOCK.groupId),
       index: block.number(BLOCK.index),
@@ -156,7 +157,7 @@ export class TimelineState {
       hasHole: false,
       isFolded: block.number(BLOCK.fold) === FOLDED,
       citations: isSame ? streamed : listed,
-      images: block.messages(BLOCK.images).map((image) => new URL(image.text(1), 'https://claude.ai').href),
+      images: imagePaths.map((path) => new URL(path, 'https://claude.ai').href),
     });
   }
 }

@@ -168,12 +168,13 @@ export class TimelineParser implements Parser {
     this.noteFailure(isLimit ? { status: 'limited', resetsAt } : { status: 'failed' });
   }
 
-  /** An acknowledgement with an error refuses an action: ours, if it names our message. */
+  /** An acknowledgement with an error refuses an action. One that names no message may be `warm_turn`'s, or any other's. */
   private takeAck(ack: ProtoMessage): void {
     if (!ack.has(3) || typeof this.turn === 'function') return;
     const refusal = ack.message(3);
-    const id = refusal.text(2);
-    if (['', this.turn.messageId, this.turn.answerId].includes(id)) this.noteFailure(failureIn(refusal.message(1)));
+    const [id, failure] = [refusal.text(2), failureIn(refusal.message(1))];
+    const isLimitOnSending = failure.status === 'limited' && !this.state.messages.has(this.promptId());
+    if (id ? [this.turn.messageId, this.turn.answerId].includes(id) : isLimitOnSending) this.noteFailure(failure);
   }
 
   /** Several events may tell of one failure, each with a part of what is known. */
