@@ -90,3 +90,11 @@ test('the stored conversation gives the child of our message', () => {
     text: 'Yes',
   });
 });
+
+test('an edit of another field of a text does not wipe its first words', () => {
+  const [first, second] = kimi.texts(['Ye', 's']);
+  const other = { op: 'set', mask: 'block.text.tips', block: { id: '2', text: {} } };
+  const turn = kimi.turn('Hi', [first!, other, second!, kimi.status('COMPLETED'), { done: {} }]);
+
+  expect(readStreams(parserOf(turn), ...turn.streams).status).toBe('unrecognised');
+});

@@ -9,8 +9,8 @@ import { Answer, blockSchema, messageSchema, promptIn } from './message.ts';
 
 const SEND_PATH = /kimi\.gateway\.chat\.v1\.ChatService\/Chat$/;
 const STORED_PATH = /kimi\.gateway\.chat\.v1\.ChatService\/ListMessages$/;
-/** A block of a kind that is not listed may be answer text under a new name. */
-const UNKNOWN_BLOCK = /^block\.(?!(text|think|search|tool|stage|multiStage|exception)\b)/;
+/** A block of a kind that is not listed, or another field of a text, may be answer text under a new name. */
+const UNKNOWN_BLOCK = /^block\.(?!text(\.content)?(,|$)|(think|search|tool|stage|multiStage|exception)\b)/;
 
 const options = z.object({ model: z.string().optional() }).optional();
 const sendSchema = z.object({
