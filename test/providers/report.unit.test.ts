@@ -150,6 +150,10 @@ test('a format keeps its shape, and equal ids stay equal', () => {
   });
 });
 
+test('an IP address or a telephone number is no name', () => {
+  expect(scrubbed(json({ '203.0.113.77': { channel: '555-867-530' } })).toString()).not.toMatch(/203|113|555|867/);
+});
+
 test('any bytes can be scrubbed', () => {
   const bytes = fc.oneof(fc.uint8Array(), fc.string(), fc.json());
   fc.assert(

@@ -1,6 +1,8 @@
 const TOKEN = /[\p{L}\p{N}\p{M}]+/gu;
 /** A word in camel or snake case, such as a field's name or an event's type, or a field's number. */
 const NAME = /^(?:[a-z_]{1,24}(?:[A-Z][a-z]{1,20}){0,5}|[A-Z_]{1,40}|\d{1,3})$/;
+/** An IP address, a telephone number or a coordinate. */
+const DIGIT_GROUPS = /\d[.-]\d/;
 const MAX_PLAIN_NUMBER = 999;
 
 const lettersOf = (text: string): string => text.match(TOKEN)?.join('') ?? '';
@@ -46,7 +48,8 @@ export class Masker {
 
   /** A key, or a value that names a kind of thing. It is kept if it looks like a programmer's name. */
   name(name: string): string {
-    return name.split(/[./-]/).every((part) => !part || NAME.test(part)) ? name : this.text(name);
+    const isName = name.split(/[./-]/).every((part) => !part || NAME.test(part)) && !DIGIT_GROUPS.test(name);
+    return isName ? name : this.text(name);
   }
 
   /** Small whole numbers are flags and indexes. Others may be ids, times or coordinates. */
