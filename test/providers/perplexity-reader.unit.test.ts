@@ -33,6 +33,20 @@ test("the last event's citation numbers count, and one in code or with no source
   });
 });
 
+test.each([
+  [String.raw`$\sqrt[1]{x}$ and \(a[1]\)`, 0],
+  ['$$\na[1]\n$$\n\n\\[\nb[1]\n\\]', 0],
+  ['$2 x[1]^2$', 0],
+  ['The result: {"n": [1]}', 0],
+  ['[1]: https://b.example/', 0],
+  ['It costs $5[1] or $6.[1]', 2],
+  ['From $5[1] to US$ 6[1], and $x$.[1]', 3],
+])('maths and JSON are not cited, and prices are: %j', (answer, count) => {
+  const sources = { intended_usage: 'web_results', web_result_block: { web_results: [{ url: 'https://a.example/' }] } };
+
+  expect(read(last([asked({ answer }), sources])).citations).toHaveLength(count);
+});
+
 test("Deep Research's answer is its report, not the covering note", () => {
   const assets = [{}, { research_report: { source_content: '# Report' } }];
 
@@ -64,6 +78,11 @@ test('a patch that does not fit loses the partial text only, and changes nothing
   expect(read(...patches(['Ye']), ...astray).text).toBe('');
   expect(read(...astray, last([workflow('Yes')]))).toMatchObject({ status: 'finished', text: 'Yes' });
   expect(Object.getOwnPropertyDescriptor(Object.prototype, 'toString')!.value).not.toHaveProperty('planted');
+});
+
+test('neither a half-built block nor one with no name ends the reading', () => {
+  expect(read(patch('replace', '', { steps: [null] }))).toMatchObject({ status: 'streaming', text: '' });
+  expect(read(last([{ advert_block: {} }, workflow('Yes')]))).toMatchObject({ status: 'finished', text: 'Yes' });
 });
 
 test('a dropped stream goes on where it is reopened, and only for our turn', () => {

@@ -2,10 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { mintSentinel, withSentinel } from '../../machines/round/sentinel.ts';
+import { providerNamed } from '../../src/providers/index.ts';
+import { replayTraffic } from '../../src/providers/report/replay.ts';
 import { withoutMarkers } from '../../src/providers/wire/markers.ts';
 import { Reader } from '../../src/providers/wire/reader.ts';
 import { otherReply, readStreams, RECORDINGS, testReaderLaws } from './reader-laws.ts';
 import {
+  eventsOf,
   gemini,
   grok,
   parserOf,
@@ -55,6 +59,29 @@ describe.each(Object.entries(wholeTurns))('%s', (name, turnOf) => {
   testReaderLaws(name, parserOf(turn), ...turn.streams);
 });
 
+test("a person's next message is not the send, although its history has our prompt", () => {
+  const sentinel = mintSentinel(0, '8f41c2ab');
+  const ours = wholeTurns['AI Studio']!(withSentinel('Hi', sentinel), ['Ours']);
+  const theirs = eventsOf(wholeTurns['AI Studio']!('And then?', ['Theirs']))
+    .slice(1)
+    .map((event) => ({ ...event, id: 'later' }));
+
+  expect(replayTraffic(providerNamed('aistudio'), sentinel, [...eventsOf(ours), ...theirs]).reading.text).toBe('Ours');
+});
+
+test.each([
+  [429, true],
+  [408, false],
+  [499, false],
+  [503, false],
+])('whether HTTP %d proves that a send was refused', (status, isProof) => {
+  const events = eventsOf(wholeTurns.Kimi!(PROMPT, PIECES)).map((event) =>
+    event.kind === 'response' ? { ...event, status } : event,
+  );
+
+  expect(replayTraffic(providerNamed('kimi'), mintSentinel(0, '8f41c2ab'), events).sends.wereAllRejected).toBe(isProof);
+});
+
 test('a long answer is not read again for each batch, and its end is seen at the next pause', () => {
   const turn = grok.socketTurn(PROMPT, [grok.chunk(grok.text('a'.repeat(200_000)))]);
   const reader = new Reader(parserOf(turn));
@@ -76,6 +103,10 @@ test.each([
   ['```js\na@1\n```\nb@2', '```js\na@1\n```\nb'],
   ['````\n```\na@1\n````\nb@2', '````\n```\na@1\n````\nb'],
   ['~~~\na@1', '~~~\na@1'],
+  ['> ```\n> a@1\n> ```\n\nb@2', '> ```\n> a@1\n> ```\n\nb'],
+  ['1. ```js\n   a@1\n   ```\n2. b@2', '1. ```js\n   a@1\n   ```\n2. b'],
+  ['```\n```js\na@1\n```@2', '```\n```js\na@1\n```'],
+  ['``a`b@1`` ```c@1``` d@2', '``a`b@1`` ```c@1``` d'],
   ['one ` tick@1\nand ` another', 'one ` tick\nand ` another'],
 ])('a marker in code is text: %j', (marked, text) => {
   expect(withoutMarkers(marked, /@\d/, () => null).text).toBe(text);

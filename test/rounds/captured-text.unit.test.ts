@@ -17,6 +17,8 @@ function citing(marked: string, source: object = {}) {
 test.for([
   ['after a sentence', 'One.^ Two. ^', `One. ${LINK} Two. ${LINK}`],
   ['after a paragraph', 'One.\n\n^Two.', `One. ${LINK}\n\nTwo.`],
+  ['after CRLF', 'One.\r\n^Two.', `One. ${LINK}\r\nTwo.`],
+  ['inside a word', 'A café^s day', `A cafés ${LINK} day`],
   ['after the sentinel', `${closed('One.')}^`, closed(`One. ${LINK}`)],
   ['in or after code', '`a^b`^\n\n```\nx^\n```^', `\`ab\` ${LINK}\n\n\`\`\`\nx\n\`\`\``],
   ['in JSON', closed('{"a": "b"^}'), closed('{"a": "b"}')],

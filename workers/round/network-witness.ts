@@ -52,7 +52,7 @@ export class NetworkWitness {
     this.filter = { nonce: nonceOf(sentinel), ignoredPaths, sendPath };
     this.latchId = latchId;
     this.sentinel = sentinel;
-    this.sends = new Sends(provider.wire);
+    this.sends = new Sends(provider.wire, this.filter.nonce);
     this.stored = this.followStored();
     this.generalWitness = new GeneralWitness(sentinel);
   }

@@ -11,12 +11,16 @@ const FIELDS = new Map([
   ['unified_assets', 'unified_assets_block'],
   ['web_results', 'web_result_block'],
 ]);
-const CITATION = /\[(?<number>\d{1,4})\](?!\()/;
+/** TeX, in which `[3]` is an index or a root. A lone `$` must touch its formula, which prices do not. */
+const FORMULA =
+  /\$\$[^]{1,5000}?\$\$|\\\[[^]{1,5000}?\\\]|\\\(.{1,1000}?\\\)|\$(?!\s|[\d,.]+\[)[^$\n]{1,1000}(?<!\s)\$(?!\d)/;
+/** `[n]`, unless it is a link, a link's definition or a JSON value. A formula matches with no `number`, to be skipped. */
+const CITATION = new RegExp(String.raw`${FORMULA.source}|(?<!": ?)(?!^\[\d+\]: )\[(?<number>\d{1,4})\](?!\()`);
 /** No other operation has been recorded, and `copy` could double the document with each line. */
 const OPERATIONS = ['add', 'replace', 'remove'];
 
 export const blockSchema = z.looseObject({
-  intended_usage: z.string(),
+  intended_usage: z.string().default(''),
   diff_block: z
     .object({ field: z.string(), patches: z.array(z.looseObject({ op: z.string(), path: z.string() })) })
     .nullish(),
@@ -99,7 +103,8 @@ export class Blocks {
 
   /** `isLast`: these are the blocks of the last event, which has each whole. */
   read(isLast: boolean): Pick<Reading, 'text' | 'citations' | 'linkedText'> {
-    const document = documentSchema.parse(this.document);
+    // A half-built block that does not fit costs only the partial text.
+    const document = (isLast ? documentSchema : documentSchema.catch({})).parse(this.document);
     const text = answerIn(document, isLast);
     return { text, ...cited(text, document) };
   }

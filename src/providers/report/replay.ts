@@ -1,3 +1,4 @@
+import { nonceOf } from '../../../machines/round/sentinel.ts';
 import type { TrafficEvent } from '../../browser/traffic.ts';
 import { GeneralWitness } from '../general/witness.ts';
 import type { Provider } from '../provider.ts';
@@ -15,7 +16,7 @@ export interface Replay {
 
 /** Gives one round's recorded traffic to the readers that a round uses. */
 export function replayTraffic({ wire }: Provider, sentinel: string, events: readonly TrafficEvent[]): Replay {
-  const [sends, general] = [new Sends(wire), new GeneralWitness(sentinel)];
+  const [sends, general] = [new Sends(wire, nonceOf(sentinel)), new GeneralWitness(sentinel)];
   for (const event of events) for (const reader of [sends, general]) reader.take(event);
   const { known } = sends;
   if (!known) return { sends, general, reading: emptyReading };

@@ -2,9 +2,12 @@ import type { Citation, Reading } from './types.ts';
 
 export type CitedSource = Omit<Citation, 'at'>;
 
-/** A fenced block, which may be unclosed, or a code span. A marker in there is the model's own text. */
-export const CODE =
-  /^[ \t]*(?<fence>`{3,}(?!.*`)|~{3,})[^]*?(?:\n[ \t]*\k<fence>|(?![^]))|(?<!`)(?<ticks>`{1,2})[^`\n]+\k<ticks>/;
+/** A fence may open in a quotation or a list item, and may be unclosed. One that names a language closes nothing. */
+const FENCED_BLOCK =
+  /^[ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(?<fence>`{3,}(?!.*`)|~{3,})[^]*?(?:\n[ \t>]*\k<fence>[`~]*(?![\w`~])|(?![^]))/;
+const CODE_SPAN = /(?<!`)(?<ticks>`{1,9})(?!`).+?(?<!`)\k<ticks>(?!`)/;
+/** A marker in code is the model's own text. */
+export const CODE = new RegExp(`${FENCED_BLOCK.source}|${CODE_SPAN.source}`);
 
 /** Each match of `marker` that is not in code. Its groups must be named. */
 export function markersIn(text: string, marker: RegExp): RegExpExecArray[] {

@@ -4,6 +4,8 @@ import type { Outgoing, SentMessage, Wire } from './types.ts';
 import { isSuccess } from './stream-follower.ts';
 
 const MAX_REJECTION_BYTES = 4000;
+/** A time-out, and a call that was cancelled (gRPC and Connect). The site may have acted on either. */
+const INTERRUPTED = [408, 499];
 
 /** A send in the site's own format. `id` names its request or its socket. */
 export interface KnownSend {
@@ -26,15 +28,20 @@ export interface Send {
 }
 
 const isAccepted = ({ status }: Send): boolean => isSuccess(status);
-const isRejected = ({ status }: Send): boolean => status !== null && status >= 400 && status < 500 && status !== 408;
+const isRejected = ({ status }: Send): boolean =>
+  status !== null && status >= 400 && status < 500 && !INTERRUPTED.includes(status);
 
 /** Everything that carried the prompt after the click, and what the site's servers said to it. */
 export class Sends {
   private readonly byRequest = new Map<string, Send>();
   private readonly seen = new Set<TrafficEvent['kind']>();
   private knownFrame: KnownSend | undefined;
+  private hasSentOurPrompt = false;
 
-  constructor(private readonly wire: Wire) {}
+  constructor(
+    private readonly wire: Wire,
+    private readonly nonce: string,
+  ) {}
 
   get requests(): Send[] {
     return [...this.byRequest.values()];
@@ -93,7 +100,11 @@ export class Sends {
 
   private recognise(id: string, outgoing: Outgoing): KnownSend | null {
     const message = readSend(this.wire, outgoing);
-    return message && { id, message, outgoing };
+    const isOurPrompt = !!message?.text.includes(this.nonce);
+    // Some sites send the whole history each time, so a person's next message carries the nonce too.
+    if (!message || (this.hasSentOurPrompt && !isOurPrompt)) return null;
+    this.hasSentOurPrompt = isOurPrompt;
+    return { id, message, outgoing };
   }
 
   private begin({ id, method, url, body }: TrafficEvent & { kind: 'request' }): void {

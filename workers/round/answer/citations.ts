@@ -7,6 +7,8 @@ import type { Citation, Reading } from '../../../src/providers/wire/types.ts';
 const MAX_CITATIONS = 200;
 const MAX_URL_CHARS = 2000;
 const MAX_TITLE_CHARS = 200;
+/** Two letters or digits, in a script that has spaces between its words. */
+const INSIDE_WORD = /^[\d\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{2}$/u;
 
 /** The citations with a web address, with the address and the title made safe to print. */
 function webCitations(citations: Citation[]): Citation[] {
@@ -46,8 +48,9 @@ export function withCitationLinks({ text, citations, linkedText }: Reading, sent
   let [linked, done] = ['', 0];
   for (const citation of placed.toSorted((one, other) => one.at! - other.at!)) {
     let at = Math.max(done, Math.min(citation.at!, body.length));
-    // A link belongs at the end of the cited line, and never between the halves of a character.
-    while (at > done && text[at - 1] === '\n') at--;
+    // A link belongs at the end of the cited line, and never inside a word or a character: a site may count otherwise.
+    while (at > done && /[\r\n]/.test(text[at - 1]!)) at--;
+    while (at > 0 && INSIDE_WORD.test(text.slice(at - 1, at + 1))) at++;
     if ((text.codePointAt(at - 1) ?? 0) > 0xffff) at++;
     while (span && span.index + span[0].length < at) span = code.next().value;
     if (span && at > span.index && (span.groups!.fence || at < span.index + span[0].length)) continue;
