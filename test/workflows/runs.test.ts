@@ -282,6 +282,28 @@ test('of two workflows under one request id, one runs, with its own steps', asyn
   await expect(start(refused)).rejects.toThrow('key_conflict');
 });
 
+test('a run leaves its tab when a step closes that tab, however it is named, and only then', async ({
+  world,
+  open,
+}) => {
+  const [first, chosen, other] = [
+    await open('<title>First</title>'),
+    await open('<title>Chosen one</title>'),
+    await open(''),
+  ];
+  const steps = [
+    { tool: 'tab.switch', args: { id: String(chosen.id), activate: false } },
+    { tool: 'tab.close', args: { id: String(other.id) } },
+    js('return document.title', { as: 'before' }),
+    { tool: 'tab.close', args: { id: 'Chosen one' } },
+    js('return document.title', { as: 'after' }),
+  ];
+
+  const run = await settledRun(world, await startRun(world, steps, { tab_id: first.id }));
+
+  expect(run).toMatchObject({ state: 'completed', variables: { before: 'Chosen one', after: 'First' } });
+});
+
 test('a secret reaches the page, and neither Redis, the logs nor any view', async ({ world, open }) => {
   const password = `hunter2 "&'é`;
   const tab = await open('<input type="password">');

@@ -157,11 +157,10 @@ function tabAfter(
   { value, details }: Bound,
   { tabId }: Branch,
 ): number | null | undefined {
-  const { tab_id, id } = { ...(isObject(details) ? details : isObject(value) && value) } as Fields;
+  const { tab_id, id, closed } = { ...(isObject(details) ? details : isObject(value) && value) } as Fields;
   const reported = [tab_id, tool.startsWith('tab.') && id].find((one) => typeof one === 'number');
   if (commandOf(tool)?.choosesTab) return reported ?? null;
-  if (tool === 'tab.close')
-    return Object.keys(given).length === 0 || JSON.stringify(given).includes(String(tabId)) ? null : undefined;
+  if (tool === 'tab.close') return (closed as Json[]).includes(tabId) ? null : undefined;
   return namesTab(given) || typeof tab_id !== 'number' ? undefined : tab_id;
 }
 
