@@ -12,6 +12,8 @@ const COLLECT_TIMEOUT_MS = 3000;
 const STOPPED_POLL_MS = 250;
 /** How long to wait before starting another supervisor. One needs about this long to take its lock. */
 const RESTART_EVERY_MS = 1500;
+/** A wait this long loads the code that restarts the engine, before an upgrade can replace its files. */
+const PRELOAD_AFTER_MS = 1000;
 
 export interface CallOptions<Name extends CommandName> {
   onUpdate?: (update: UpdateOf<Name>) => void;
@@ -54,6 +56,8 @@ export class Client {
       });
     };
 
+    if (persist) setTimeout(() => void import('./lifecycle.ts').catch(() => {}), PRELOAD_AFTER_MS).unref();
+
     const onNotice = (reply: Reply): void => {
       if ('once' in reply) isOnce = true;
       if ('warning' in reply) this.warn(reply.warning);
@@ -61,7 +65,7 @@ export class Client {
     };
     const onAbsent = async (): Promise<void> => {
       if (this.isInEngine) return;
-      if (waitsOn() && (await import('../home/stop-request.ts')).isStopRequested(this.paths)) {
+      if (waitsOn() && (await import('./lifecycle.ts')).isStopRequested(this.paths)) {
         this.warn('The engine has been stopped. This goes on waiting for: surf up');
         await sleep(STOPPED_POLL_MS);
       } else if (Date.now() - startedAt > RESTART_EVERY_MS) {

@@ -10,6 +10,8 @@ import { assertSameStore } from '../home/store-address.ts';
 import { supervisorFile } from '../home/supervisor-lock.ts';
 import { asSandboxed } from './exchange.ts';
 
+export { isStopRequested } from '../home/stop-request.ts';
+
 const STOP_GRACE_MS = 2500;
 
 /** Starts a supervisor unless there is one. Of several that start at once, one takes the lock and the rest exit. */

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
@@ -177,6 +177,35 @@ test('a newer command restarts the engine with its settings and its drain, and a
   expect(older.json.daemon).toEqual(upgraded.json.daemon);
   expect((await world.call('profiles')).machines).toMatchObject([{ version: '99.0.0', draining: true }]);
   expect(await world.settled(id)).toMatchObject(whole);
+  expect(world.sends(prompt)).toHaveLength(1);
+});
+
+test('a waiting command rides through a restart although an upgrade has removed its files', async ({
+  world,
+  prompt,
+}) => {
+  const { id, goOn } = await stalledRound(world, prompt);
+  const dist = join(DIST, '../node_modules/.cache', `replaced-${process.pid}`);
+  cpSync(DIST, dist, { recursive: true });
+  onTestFinished(() => rmSync(dist, { recursive: true }));
+  const [preload, loaded] = [join(dist, 'preload.cjs'), join(dist, 'loaded')];
+  const isLoaded = `Object.keys(require.cache).some((file) => file.endsWith('client/lifecycle.cjs'))`;
+  const note = `require('node:fs').writeFileSync(${JSON.stringify(loaded)}, '')`;
+  writeFileSync(
+    preload,
+    `const timer = setInterval(() => ${isLoaded} && (${note}, clearInterval(timer)), 50).unref();`,
+  );
+  const waiting = world.surf(['result', id, '--wait'], { dist, env: { NODE_OPTIONS: `--require ${preload}` } });
+  await expect.poll(() => existsSync(loaded)).toBe(true);
+
+  rmSync(join(dist, 'src'), { recursive: true });
+  const daemon = world.processOf('daemon');
+  world.signal('daemon', 'SIGKILL');
+  await isReplaced(world, 'daemon', daemon);
+  goOn();
+
+  const { code, stderr } = await waiting;
+  expect(code, stderr).toBe(0);
   expect(world.sends(prompt)).toHaveLength(1);
 });
 
