@@ -48,6 +48,15 @@ describe("Grok's socket", () => {
     },
   );
 
+  test("another agent's tool call takes nothing from the answer, and its text is never mixed in", () => {
+    const by = (rollout_id: string, content: object) => chunk({ metadata: { rollout_id }, ...content });
+    const around = (other: object) =>
+      readFrames(by('Grok', grok.text('Ye')), by('Agent 1', other), by('Grok', grok.text('s')), done());
+
+    expect(around({ tool_usage_card: {} })).toMatchObject({ status: 'finished', text: 'Yes' });
+    expect(around(grok.text('A draft')).status).toBe('unrecognised');
+  });
+
   test("another session's end, error and conversation are not ours", () => {
     const theirs = [
       frame('session.ended'),
@@ -75,6 +84,7 @@ describe("Grok's socket", () => {
   test.each([
     ['limited', frame('error', { error: { code: 'x', message: 'You have reached your usage limit' } })],
     ['limited', output({ stream_error: { kind: 'x', message: 'Out of usage quota' } })],
+    ['limited', output({ stream_error: { kind: 'usage_limit_reached' } })],
     ['failed', output({ stream_error: { kind: 'x', message: 'Oops' } })],
     ['failed', frame('session.ended')],
     ['stopped', done('cancelled')],
@@ -188,6 +198,12 @@ describe("Grok's REST", () => {
 
 describe('Grok on X', () => {
   const readLines = (...chunks: string[]) => read(x.turn('Hi', chunks));
+
+  test("grok.com's socket is read here too", () => {
+    const turn = { ...grok.socketTurn('Hi', [grok.chunk(grok.text('Yes')), grok.done()]), site: 'grok-x' };
+
+    expect(read(turn)).toMatchObject({ status: 'finished', text: 'Yes', conversationId: null });
+  });
 
   test('Stop is no send', () => {
     expect(sendOf({ site: 'grok-x', outgoing: post(x.url, '{"isCancel":true,"responses":[]}') })).toBeNull();

@@ -6,7 +6,7 @@ import type { Reading } from '../wire/types.ts';
 // What Grok's three transports share: cards, the tags that place them, and errors.
 
 const ASSETS = 'https://assets.grok.com/';
-const LIMIT_NOTICE = /usage (limit|quota)|rate.?limit|too many requests/i;
+const LIMIT_NOTICE = /usage.(limit|quota)|rate.?limit|too many requests/i;
 /** Stands where the page draws a card. Its arguments are tags too, and are never long. */
 const CARD_TAG = /<grok:render\b[^<>]*?\bcard_id="(?<id>[^"<>]*)"[^<>]*?(?:\/>|>[^]{0,2000}?<\/grok:render>)/;
 
@@ -31,7 +31,7 @@ export const errorSchema = z.object({
 
 export function failureFrom({ code, kind, message }: z.infer<typeof errorSchema>): Failure {
   const failure = failedCall(code ?? kind ?? 'with no message', message);
-  return LIMIT_NOTICE.test(`${message} ${String(code)}`) ? { ...failure, status: 'limited' } : failure;
+  return LIMIT_NOTICE.test(`${message} ${String(code ?? kind)}`) ? { ...failure, status: 'limited' } : failure;
 }
 
 export const imageAddress = (path: string): string => new URL(path, ASSETS).href;

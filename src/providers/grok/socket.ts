@@ -25,6 +25,8 @@ const REMARK = /^.{0,500}$/;
 
 const page = z.object({ url: z.string(), title: z.string().nullish() });
 const chunkSchema = z.object({
+  /** Some modes run several agents at once, and name the one that each chunk is from. */
+  metadata: z.object({ rollout_id: z.unknown().optional() }).nullish(),
   text: z
     .object({ text: z.string(), channel: z.string() })
     .or(z.strictObject({ channel: z.string() }))
@@ -70,15 +72,26 @@ class Chunks {
   private citations: Citation[] = [];
   private readonly titles = new Map<string | undefined, string | null | undefined>();
   private isAfterTool = false;
+  /** The agent that wrote `text`. */
+  private writer: unknown;
 
   add(given: unknown): void {
     if (!Object.keys(given as Tree).every((kind) => KNOWN_CHUNK.test(kind))) throw new Error('Unknown chunk');
-    const { text, tool_usage_card: toolCall, tool_result: result, render_citation: cited } = chunkSchema.parse(given);
+    const {
+      metadata,
+      text,
+      tool_usage_card: toolCall,
+      tool_result: result,
+      render_citation: cited,
+    } = chunkSchema.parse(given);
     for (const { url, title } of result?.web_search?.webpages ?? []) this.titles.set(url, title);
     if (cited?.url)
       this.citations.push({ url: cited.url, title: this.titles.get(cited.url) ?? null, at: this.text.length });
-    this.isAfterTool ||= !!toolCall;
+    const isWriter = !this.text || metadata?.rollout_id === this.writer;
+    this.isAfterTool ||= !!toolCall && isWriter;
     if (text?.channel !== ANSWER_CHANNEL || !('text' in text) || !text.text) return;
+    if (!isWriter) throw new Error('Several agents wrote on the channel of the answer');
+    this.writer = metadata?.rollout_id;
     // What the model said before a tool call was a remark, although it came on the answer's channel.
     if (this.isAfterTool && !REMARK.test(this.text.trim())) throw new Error('More than a remark before a tool call');
     if (this.isAfterTool) [this.text, this.citations, this.isAfterTool] = ['', [], false];

@@ -6,8 +6,10 @@ import { sentMessage } from '../wire/reader.ts';
 import type { Outgoing, Parser, PartialReading, SentMessage } from '../wire/types.ts';
 import { jsonOf, pathOf } from '../wire/values.ts';
 import { Cards, errorSchema, failureFrom } from './answer.ts';
+import { readSocketSend, SocketParser } from './socket.ts';
 
 // Grok on x.com: JSON lines in the reply to the send. No line marks the end, so the sentinel must.
+// Since 2026-11 the page has also been seen to use grok.com's socket.
 
 const SEND_PATH = /\/2\/grok\/add_response\.json$/;
 const STORED_PATH = /\/graphql\/[^/]+\/GrokConversationItemsByRestId$/;
@@ -47,7 +49,8 @@ const THINKING_TAGS = ['header', 'tool_usage_card'];
 
 /** The request has the whole history, with our message last. Stop uses the same path. */
 function readSend(outgoing: Outgoing): SentMessage | null {
-  if (outgoing.via !== 'http' || !SEND_PATH.test(pathOf(outgoing))) return null;
+  if (outgoing.via === 'socket') return readSocketSend(outgoing.body);
+  if (!SEND_PATH.test(pathOf(outgoing))) return null;
   const { conversationId, grokModelOptionId, isCancel, responses } = sendSchema.parse(jsonOf(outgoing.body));
   const last = responses.at(-1);
   if (isCancel || last?.sender !== USER) return null;
@@ -55,7 +58,7 @@ function readSend(outgoing: Outgoing): SentMessage | null {
   return sentMessage({ text: last.message, conversationId: conversationId || null, served });
 }
 
-function parseReply(): Parser {
+function parseLines(): Parser {
   const cards = new Cards();
   let [text, status]: [string, PartialReading['status']] = ['', 'waiting'];
   let [conversationId, answerId]: (string | undefined)[] = [];
@@ -91,6 +94,16 @@ function parseReply(): Parser {
   };
 }
 
+/** How the socket's conversation id relates to the one in x.com's address is not known, so the page must give that. */
+function parseSocket(): Parser {
+  const parser = new SocketParser();
+  return {
+    open: (source) => parser.open(source),
+    beginTurn: () => parser.beginTurn(),
+    read: () => ({ ...parser.read(), conversationId: null }),
+  };
+}
+
 function parseStored(isOurPrompt: (prompt: string) => boolean): Parser {
   let found: PartialReading = { status: 'waiting' };
 
@@ -113,4 +126,9 @@ function parseStored(isOurPrompt: (prompt: string) => boolean): Parser {
   };
 }
 
-export const wireOnX: Site['wire'] = { sendPath: SEND_PATH.source, readSend, parseReply, parseStored };
+export const wireOnX: Site['wire'] = {
+  sendPath: SEND_PATH.source,
+  readSend,
+  parseReply: (_send, { via }) => (via === 'socket' ? parseSocket() : parseLines()),
+  parseStored,
+};
