@@ -173,6 +173,7 @@ describe('the timeline', () => {
     ['a good answer beyond the limit', [begun, exceeded, closing()], { status: 'finished' }],
     ['an unknown reason', [begun, closing(99)], { status: 'unrecognised', text: '' }],
     ['an unknown kind of group', [begun, update(group('h', 'ours', { 4: 7 })), closing()], { status: 'unrecognised' }],
+    ['a summary of thinking', [begun, append('b', { 6: 'Hm' }), closing()], { status: 'finished', text: 'Grüße' }],
     ['text in an unknown field', [begun, append('b', { 52: 'x' }), closing()], { status: 'unrecognised' }],
     ['text for an unknown block', [begun, append('lost', { 2: 'x' }), closing()], { status: 'unrecognised' }],
   ])('with %s', ([, frames, reading]) => {

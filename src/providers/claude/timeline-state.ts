@@ -7,7 +7,7 @@ const UPDATE = { replacesAll: 1, messages: 3, groups: 4, blocks: 5, goneMessages
 const MESSAGE = { id: 1, role: 3, index: 4, isComplete: 6, stopReason: 7, parentId: 11 };
 const GROUP = { id: 1, messageId: 2, index: 3, style: 4 };
 const BLOCK = { id: 1, groupId: 2, index: 3, text: 9, format: 10, citations: 11, images: 20, fold: 24 };
-const APPEND = { blockId: 1, text: 2, citationStart: 4, citationEnd: 5 };
+const APPEND = { blockId: 1, text: 2, citationStart: 4, citationEnd: 5, thinkingSummary: 6 };
 const CITATION = { title: 2, url: 3, end: 5 };
 
 const ASSISTANT = 2;
@@ -77,7 +77,7 @@ export class TimelineState {
     const block = this.blocks.get(append.text(APPEND.blockId));
     if (!block && append.has(APPEND.text)) throw new Error('Text for a block that never began');
     if (!block) return;
-    const isKnown = [APPEND.text, APPEND.citationStart, APPEND.citationEnd].some((field) => append.has(field));
+    const isKnown = Object.values(APPEND).some((field) => field !== APPEND.blockId && append.has(field));
     block.hasHole ||= !isKnown;
     block.text += append.text(APPEND.text);
     if (append.has(APPEND.citationStart))
