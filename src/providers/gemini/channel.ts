@@ -5,7 +5,7 @@ import { ProtoMessage } from '../wire/protobuf.ts';
 import { sentMessage } from '../wire/reader.ts';
 import type { Parser, PartialReading, SentMessage, Sink, Source } from '../wire/types.ts';
 import { asText, isTree, pathOf } from '../wire/values.ts';
-import { conversationIdIn, GeminiTurn } from './body.ts';
+import { conversationIdIn, GeminiTurn } from './reply-message.ts';
 
 // Gemini's newer transport, a WebChannel: the page sends by form POSTs, and receives on a GET that it renews.
 

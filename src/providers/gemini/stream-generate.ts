@@ -4,7 +4,7 @@ import { failedCall } from '../wire/grpc.ts';
 import { sentMessage } from '../wire/reader.ts';
 import type { Parser, PartialReading, SentMessage, Sink } from '../wire/types.ts';
 import { pathOf } from '../wire/values.ts';
-import { candidateId, conversationIdIn, GeminiTurn, readCandidate } from './body.ts';
+import { candidateId, conversationIdIn, GeminiTurn, readCandidate } from './reply-message.ts';
 
 // Gemini's older transport, and its stored conversations: Google's `batchexecute` framing.
 
