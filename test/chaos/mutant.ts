@@ -3,11 +3,11 @@ import { root } from '../../scripts/build-output.ts';
 import { buildAll } from '../../scripts/build.ts';
 
 const RECKLESS = `
-import { startUrl, visit } from './navigation.ts';
-performers.settle = async (scene) => {
-  await visit(scene, startUrl(scene), ({ hasComposer }) => hasComposer);
-  await compose(scene);
-  return click(scene);
+import { loadPage, startUrl } from './navigation.ts';
+effectHandlers.settle = async (context) => {
+  await loadPage(context, startUrl(context), ({ hasComposer }) => hasComposer);
+  await compose(context);
+  return click(context);
 };`;
 
 /** Builds an engine whose recovery clicks again, to show that the storm would notice. */
