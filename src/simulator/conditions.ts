@@ -9,6 +9,8 @@ export interface Conditions extends PickerConditions {
   transport: 'newest' | 'older' | 'oldest';
   /** Part-way through a reply of such a site, the text moves to a field that only the page knows. The end is as usual. */
   drifts: boolean;
+  /** ChatGPT's page fetches the stored conversation as it loads. Otherwise it has only the copy in its document. */
+  fetchesStored: boolean;
   /** `guest` has a composer and a login button; `lapsed` looks signed in, and is not; `down` answers 503. */
   access: 'open' | 'guest' | 'lapsed' | 'login' | 'challenge' | 'blocked' | 'down';
   /** The too-many-requests dialog covers the page, and open pages get it too. */
@@ -79,6 +81,7 @@ export const defaultConditions: Conditions = {
   wire: 'delta',
   transport: 'newest',
   drifts: false,
+  fetchesStored: false,
   access: 'open',
   throttled: false,
   accountApi: 'ok',

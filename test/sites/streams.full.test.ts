@@ -73,7 +73,7 @@ describe.for(transports)('$provider, $transport', ({ provider, transport }) => {
       await expect.poll(() => world.person.busyTabs()).toEqual([]);
       const stall = gate();
       world.site.script(prompt, { steps: [say(FIRST_HALF), stall.pause, say(SECOND_HALF), MARKED] });
-      const id = await start(world, prompt);
+      const id = await start(world, prompt, { fetchesStored: true });
       await isUnderWay(world, id);
 
       await world.person.close(await world.person.siteTab());

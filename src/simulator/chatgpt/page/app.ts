@@ -9,7 +9,7 @@ import { mountEditor, type Editor } from './editor.ts';
 import { highlighter } from '../../page/highlighter.ts';
 import { translated } from '../../page/html.ts';
 import { addressOf, mountModes, noteTools } from './modes.ts';
-import { Network, post } from './network.ts';
+import { fetchStored, Network, post } from './network.ts';
 import { Picker } from './picker.ts';
 import type { Role, Skin } from './skin.ts';
 import { Thread, type ShownTurn } from './thread.ts';
@@ -58,7 +58,9 @@ export class App {
     mountModes(slotNamed('form'), this.editor, conditions, !boot.conversation);
     this.drawPrimary();
     showThrottle(conditions.throttled);
-    if (boot.conversation) this.show(boot.conversation);
+    const { conversation } = boot;
+    if (conversation && conditions.fetchesStored) void fetchStored(conversation.id).then(() => this.show(conversation));
+    else if (conversation) this.show(conversation);
 
     // Drafts are the account's: one that was left in any tab turns up in the next.
     const draft = conditions.draft || localStorage.getItem(DRAFT_KEY);

@@ -25,6 +25,13 @@ export const post = (path: string, body: object): Promise<Response> =>
     body: JSON.stringify(body),
   });
 
+/** Fetches a conversation as the site stores it, with the session's token. */
+export async function fetchStored(id: string): Promise<unknown> {
+  const { accessToken } = (await (await fetch('/api/auth/session')).json()) as { accessToken: string };
+  const headers = { authorization: `Bearer ${accessToken}` };
+  return (await fetch(`/backend-api/conversation/${id}`, { headers })).json();
+}
+
 function updateOf(frame: Frame): TurnUpdate | undefined {
   if (typeof frame.v === 'string') return { kind: 'text', text: frame.v };
   if (frame.error) return { kind: 'error', text: frame.error };
