@@ -4,7 +4,6 @@ import { failureOf } from '../../src/base/errors.ts';
 import { listenPrivately, serveRequest } from '../../src/daemon/sockets.ts';
 import type { PageTask } from '../../src/engine/tabs/page-task.ts';
 import type { Connections } from './connections.ts';
-import { runTask } from './run-command.ts';
 
 /** Takes browser commands from the daemon. Their arguments and results pass over this socket, and never enter Redis. */
 export function servePages({ paths, log }: Services, connections: Connections): void {
@@ -18,6 +17,7 @@ export function servePages({ paths, log }: Services, connections: Connections): 
       const update = (item: unknown): void => send({ update: item });
       const warn = (warning: string): void => send({ warning });
       try {
+        const { runTask } = await import('./run-command.ts');
         return await runTask(task, connections, { signal: over.signal, update, warn });
       } catch (error) {
         const { code, message: text } = failureOf(error);

@@ -6,7 +6,7 @@ import type { EngineEvent } from '../../src/store/event-bus.ts';
 import { serveQueue } from '../../src/store/queues.ts';
 import { enqueueRuns, runQueueName, type RunJob } from '../../src/store/run-queue.ts';
 import { awaitingRuns, dueRuns } from '../../src/store/runs.ts';
-import { Driver } from './driver.ts';
+import type { Driver } from './driver.ts';
 
 /** How many runs may work at once. Those that sleep or wait, in a step or between steps, are not counted. */
 const SLOTS = 32;
@@ -92,7 +92,8 @@ export class RunScheduler {
    * The job is the run's slot. It ends early if the run only waits in a step, and the driver goes on without it: after a
    * crash the run is due, and so gets another. A second job for a run that is being driven has nothing to do.
    */
-  private drive(id: string): Promise<void> {
+  private async drive(id: string): Promise<void> {
+    const { Driver } = await import('./driver.ts');
     this.queued.delete(id);
     return new Promise((endJob) => {
       if (this.drivers.has(id)) return endJob();
