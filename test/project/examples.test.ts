@@ -16,10 +16,10 @@ import { isFullRun, testWith } from '../support/fixtures.ts';
 import { shortTimes, type World } from '../support/world.ts';
 import { EXAMPLE_PAGE, examples, files, givenFiles, onlyParsed, stubbed, type Example } from './examples.ts';
 
-// The parser reads its catalogue from beside the bundle.
+// The parser reads its catalogue from the build.
 vi.mock(import('../../src/home/paths.ts'), async (original) => ({
   ...(await original()),
-  bundled: (file: string) => resolve('dist', file),
+  distPath: (file: string) => resolve('dist', file),
 }));
 
 const test = testWith({ times: { ...shortTimes, SURF_PAGE_TIMEOUT_SECONDS: '40' }, pristine: true });
