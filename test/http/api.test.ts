@@ -1,7 +1,8 @@
-import { once } from 'node:events';
+import { on, once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { chromium } from 'playwright-core';
 import { describe, expect } from 'vitest';
 import { z } from 'zod';
@@ -155,12 +156,20 @@ describe('the commands', () => {
   test('a stream opens at once, and a reader that falls far behind is cut off', async ({ world, http }) => {
     const [stream] = (await once(get(http.origin + http.streamPath('watch', {})), 'response')) as [IncomingMessage];
     expect(String(await once(stream, 'data'))).toBe(': open\n\n');
-    stream.pause();
+    const ending = once(stream.pause(), 'end').catch((error) => error.message);
 
+    // A second reader keeps up, and so shows when the daemon has passed each event on.
+    const [attentive] = (await once(get(http.origin + http.streamPath('watch', {})), 'response')) as [IncomingMessage];
+    const lines = on(createInterface(attentive), 'line');
     const bulky = JSON.stringify({ kind: 'change', id: 'bulky', change: { detail: 'x'.repeat(1024 * 1024) } });
-    for (let sent = 0; sent < 40; sent++) await world.redis().publish(keys.eventBus, bulky);
+    for (let sent = 0; sent < 40; sent++) {
+      await world.redis().publish(keys.eventBus, bulky);
+      while (!(await lines.next()).value[0].startsWith('data: {"detail":"xxx'));
+    }
+    attentive.destroy();
 
-    await expect(once(stream.resume(), 'end')).rejects.toThrow('aborted');
+    stream.resume();
+    expect(await ending).toBe('aborted');
   });
 
   test('the OpenAPI document describes what is served, and only reads are streamed', async ({ http }) => {
