@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
+import { nodePath } from './node-path.ts';
 import { distPath, type Paths } from './paths.ts';
 
 export const stderrLogOf = (paths: Paths): string => join(paths.logs, 'stderr.txt');
@@ -23,5 +24,5 @@ export function launchEngineProcess(
   env = process.env,
 ): ChildProcess {
   // These processes mostly wait: a small young generation saves tens of megabytes in each.
-  return launch(paths, process.execPath, ['--max-semi-space-size=4', distPath(`${part}.cjs`)], env);
+  return launch(paths, nodePath(), ['--max-semi-space-size=4', distPath(`${part}.cjs`)], env);
 }

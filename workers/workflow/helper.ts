@@ -1,6 +1,8 @@
 import { fork } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { errnoOf, SurfError } from '../../src/base/errors.ts';
 import type { HelperReply, HelperRequest, LocalCommands, Packer } from '../../src/client/caller.ts';
+import { nodePath } from '../../src/home/node-path.ts';
 import { distPath } from '../../src/home/paths.ts';
 import type { Configuration } from '../../src/home/settings.ts';
 
@@ -15,7 +17,13 @@ export function inHelperProcess(
 ): { packer: Packer; local: LocalCommands } {
   const call = (task: HelperRequest['task'], args: unknown[], onUpdate?: (update: unknown) => void) =>
     new Promise<never>((resolve, reject) => {
-      const helper = fork(distPath('helper.cjs'), { cwd: folder, signal, execArgv: [], serialization: 'advanced' });
+      const helper = fork(distPath('helper.cjs'), {
+        cwd: folder,
+        signal,
+        execPath: nodePath(),
+        execArgv: [],
+        serialization: 'advanced',
+      });
       helper.on('message', (reply: HelperReply) => {
         if ('update' in reply) onUpdate?.(reply.update);
         else if ('result' in reply) resolve(reply.result as never);
@@ -23,7 +31,7 @@ export function inHelperProcess(
       });
       helper.on('error', (error) =>
         reject(
-          errnoOf(error) === 'ENOENT'
+          errnoOf(error) === 'ENOENT' && !existsSync(folder)
             ? new SurfError('input_unreadable', `The run's folder, ${folder}, has gone.`)
             : error,
         ),

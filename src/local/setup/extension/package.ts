@@ -1,8 +1,8 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { shellQuote } from '../../../base/shell-quote.ts';
 import { extensionFiles } from '../../../home/extension.ts';
+import { nodeScript } from '../../../home/node-path.ts';
 import { distPath, type Paths } from '../../../home/paths.ts';
 import { decodeText } from '../../../base/text.ts';
 
@@ -22,12 +22,11 @@ export function manifestIn(folder: string): { version_name?: string; key?: strin
 /** The manifest of the extension in this package. */
 export const packaged = () => manifestIn(distPath('extension')) as { version_name: string; key: string };
 
-/** Copies the extension and its host into the home. Node is named by its path, since a browser's PATH may lack it. */
+/** Copies the extension and its host into the home. */
 export function unpack(paths: Paths): void {
   const { unpacked, host, launcher } = extensionFiles(paths);
   mkdirSync(unpacked, { recursive: true, mode: 0o700 });
   cpSync(distPath('extension'), unpacked, { recursive: true });
   writeFileAtomic.sync(host, readFileSync(distPath('host.cjs')));
-  const command = [process.execPath, host, paths.extensionSocket].map(shellQuote).join(' ');
-  writeFileAtomic.sync(launcher, `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o700 });
+  writeFileAtomic.sync(launcher, nodeScript([host, paths.extensionSocket]), { mode: 0o700 });
 }
