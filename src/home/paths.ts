@@ -41,6 +41,8 @@ export interface Paths {
   sites: string;
   /** The pages that `surf doctor` saves. */
   reports: string;
+  /** The texts that were too long for one MCP reply. */
+  replies: string;
   logs: string;
   receipts: string;
   /** The bytes of rounds' files, each under its SHA-256. */
@@ -88,6 +90,7 @@ export function pathsOf({ home, settings }: Configuration): Paths {
     projects: join(home, 'projects'),
     sites: join(home, 'sites'),
     reports: join(home, 'reports'),
+    replies: join(home, 'replies'),
     logs: join(home, 'logs'),
     receipts: join(home, 'receipts'),
     blobs: join(home, 'blobs'),

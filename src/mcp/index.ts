@@ -6,6 +6,7 @@ import { commands } from '../contract/index.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './client-entry.ts';
+import { moreTool } from './paging.ts';
 import { roundTools } from './round-tools.ts';
 import { serve } from './server.ts';
 import type { Tool } from './tool.ts';
@@ -16,7 +17,7 @@ export function toolsIn(groups: string): Tool[] {
     .split(',')
     .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', ...browserTopics] : name.trim()));
   const tools = names.flatMap((name) => (name === 'rounds' ? roundTools : browserTools(name)));
-  return [...new Map(tools.map((tool) => [tool.name, tool])).values()];
+  return [...new Map([...tools, moreTool].map((tool) => [tool.name, tool])).values()];
 }
 
 /** Serves until the client hangs up. With the action `config`, returns the entry for the client's file instead. */

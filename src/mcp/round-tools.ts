@@ -56,8 +56,7 @@ async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }:
   if (error?.code === 'not_finished')
     return { value: { ...round, next: stillRunning(input.id) }, answerIn: 'response' };
   if (error) return { value: { ...round, error }, isError: true, answerIn: 'response' };
-  if (!caller.signal.aborted) await caller.client.markCollected(round.id!);
-  return { value: round, answerIn: 'response' };
+  return { value: round, answerIn: 'response', collects: round.id };
 }
 
 function holdsAnswer(path: string, answer: string): boolean {

@@ -18,13 +18,16 @@ export interface ToolCall {
   onUpdate: (round: RoundView) => void;
 }
 
+/** What a tool returns, at any length: `reply.ts` pages every tool's result. */
 export interface ToolResult {
   value: Fields;
   isError?: boolean;
   /** The field of `value` that is also given as text of its own, unescaped. */
   answerIn?: string;
-  /** Given in place of `value`'s JSON. */
-  text?: string;
+  /** Given in place of `value`'s JSON. It must say nothing that `value` does not, since some clients show only that. */
+  text?: string | undefined;
+  /** The job whose answer this is. It is marked as collected once the agent has been given the last page. */
+  collects?: string | undefined;
   images?: { data: string; mimeType: string }[];
 }
 

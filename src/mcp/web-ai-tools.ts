@@ -38,8 +38,7 @@ function toolOf({ name, description, command, fields, required, fixed, waits }: 
       try {
         // With `json`, none of these commands delegates.
         const { value, collects } = (await runCompatCommand(command, { ...input, ...fixed }, host)) as Report;
-        if (collects) await caller.client.markCollected(collects);
-        return { value: value as Fields, answerIn: 'answerText' };
+        return { value: value as Fields, answerIn: 'answerText', collects };
       } catch (cause) {
         const error = failureOf(cause);
         if (error.code !== 'not_finished') return { value: envelopeOf(error), isError: true };

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Round } from '../../machines/round/record.ts';
 import type { Run } from '../../machines/workflow/record.ts';
 import { isRunId } from '../contract/ids.ts';
+import { sweepLongReplies } from '../home/long-replies.ts';
 import type { Row } from './archive-index.ts';
 import type { Store } from './connection.ts';
 import { dumpRecord, pointersTo, recordIn, removalOf, removeRecord, rowOf } from './record-dumps.ts';
@@ -83,6 +84,7 @@ export async function eraseDeleted(store: Store): Promise<number> {
     await archive.erase(ids, rows);
     const folderOf = (id: string): string => join(isRunId(id) ? paths.runs : paths.receipts, id);
     await Promise.all(ids.map((id) => rm(folderOf(id), { recursive: true, force: true })));
+    await sweepLongReplies(paths, ids);
     return store.srem(keys.deleted(machine), ...ids);
   };
   let total = 0;

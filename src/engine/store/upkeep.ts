@@ -1,6 +1,7 @@
 import { readdir, stat } from 'node:fs/promises';
 import { DAY_MS, HOUR_MS } from '../../base/time.ts';
 import { isRunId } from '../../contract/ids.ts';
+import { sweepLongReplies } from '../../home/long-replies.ts';
 import { RunFiles } from '../../store/run-files.ts';
 import { isStored } from '../../store/archive-read.ts';
 import { archiveOld, copyUncopied } from '../../store/archive-write.ts';
@@ -34,6 +35,7 @@ export async function maintainStore(services: Services, isThorough = false) {
   const expired = (await expireInRedis(store, keepMs)) + (sweeps ? await expireInArchive(store, keepMs) : 0);
   if ((await eraseDeleted(store)) > 0 || sweeps) await sweepFiles(services);
   if (sweeps) await sweepRunFolders(services);
+  if (sweeps) await sweepLongReplies(services.paths);
   const archived = await archiveOld(store, settings.archiveDays * DAY_MS);
   if (sweeps) await copyUncopied(store);
   return { expired, archived };

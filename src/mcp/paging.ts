@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { failureOf, SurfError } from '../base/errors.ts';
+import { longReplyFile, readLongReply, saveLongReply, type ReplySource } from '../home/long-replies.ts';
+import type { Paths } from '../home/paths.ts';
+import { defineTool } from './tool.ts';
+
+/**
+ * The largest reply, in bytes of UTF-8. Codex cuts at 10,000 tokens, and Claude Code at 25,000. Counting bytes holds in
+ * any script: this is about 6,000 tokens of English, or 8,000 characters of Chinese at a token each.
+ */
+export const MAX_REPLY_BYTES = 24_000;
+/** Claude Code cuts the middle out of an error of over 11,000 characters. */
+export const MAX_ERROR_BYTES = 10_000;
+/** The room that a page leaves for its `More`. */
+export const MORE_BYTES = 1000;
+
+/** Says that a text goes on, and how to get the rest. */
+export interface More {
+  cursor?: string;
+  file?: string;
+  hint: string;
+}
+
+/** The size of a value as JSON, which is the larger of the two forms in which a client may show it. */
+export const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+const graphemes = new Intl.Segmenter();
+
+/** The page of `text` that starts at `start`. It ends at a line's end if one is near, and never inside a character. */
+export function pageOf(text: string, start: number, maxBytes: number): string {
+  const rest = text.slice(start, start + maxBytes);
+  let [fits, tooLong] = [0, rest.length + 1];
+  while (tooLong - fits > 1) {
+    const length = (fits + tooLong) >> 1;
+    if (sizeOf(rest.slice(0, length)) <= maxBytes) fits = length;
+    else tooLong = length;
+  }
+  if (fits === rest.length) return rest;
+  const lineEnd = rest.lastIndexOf('\n', fits - 1) + 1;
+  if (lineEnd > fits * 0.8) return rest.slice(0, lineEnd);
+  // Only a letter with a whole page of accents on it is cut between code points.
+  const codePointEnd = rest.codePointAt(fits - 1)! > 0xffff ? fits - 1 : fits;
+  return rest.slice(0, graphemes.segment(rest).containing(fits)!.index || codePointEnd);
+}
+
+function moreOf(paths: Paths, name: string, shown: number, total: number): More {
+  const cursor = `${name}@${shown}`;
+  const hint = `${total - shown} of ${total} characters are still to come. Call surf_more with the cursor, or read the file, which has them all.`;
+  return { cursor, file: longReplyFile(paths, name), hint };
+}
+
+/** Saves a text of which the first `shown` characters are in the reply. If that fails, the reply still goes out. */
+export async function saveRest(paths: Paths, text: string, shown: number, source: ReplySource): Promise<More> {
+  try {
+    return moreOf(paths, await saveLongReply(paths, text, source), shown, text.length);
+  } catch (error) {
+    const cause = failureOf(error).message;
+    return {
+      hint: `${text.length - shown} of ${text.length} characters are missing, and could not be saved: ${cause}`,
+    };
+  }
+}
+
+export const moreTool = defineTool({
+  name: 'surf_more',
+  description: 'Get the next page of a reply that has `more`. Go on until a reply has none.',
+  input: z.strictObject({ cursor: z.string().describe('From the last reply') }),
+  annotations: { readOnlyHint: true, openWorldHint: false },
+  async run({ cursor }, { caller: { client } }) {
+    const [, name = '', offset] = /^(.+)@(\d+)$/.exec(cursor.trim()) ?? [];
+    const { text, collects } = await readLongReply(client.paths, name);
+    const start = Number(offset);
+    if (start >= text.length)
+      throw new SurfError('bad_usage', `That reply has only ${text.length} characters.`, {
+        hint: 'Give `cursor` exactly as the last reply had it.',
+      });
+    const page = pageOf(text, start, MAX_REPLY_BYTES - MORE_BYTES);
+    const end = start + page.length;
+    if (end === text.length) return { value: { text: page }, answerIn: 'text', collects };
+    return { value: { text: page, more: moreOf(client.paths, name, end, text.length) }, answerIn: 'text' };
+  },
+});
