@@ -148,6 +148,14 @@ export const errors = {
   unknown_state: entry('failure', 'Get a new token: surf perceive'),
   script_failed: entry('failure', 'Correct the script. What it did before it failed has not been undone.'),
   navigation_failed: entry('failure', 'Check the address and the network. See where the tab is: surf tab.list'),
+  bad_selector: entry('usage', 'Correct the selector, or leave it out to get the main content.'),
+  selector_unmatched: entry(
+    'failure',
+    'Leave out --selector to see the content, or use --selector body for all of it.',
+  ),
+  unsupported_content: entry('failure', 'Download it, and open it with a program for that type.'),
+  content_unreadable: entry('failure', 'Open the address in a browser: surf go ADDRESS'),
+
   bad_workflow: entry('usage', 'Correct it, then check with: surf workflow.validate FILE'),
   unknown_workflow: entry('usage', 'List them: surf workflow.list'),
   unknown_playbook: entry('usage', 'List them: surf playbook list'),

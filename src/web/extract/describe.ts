@@ -1,0 +1,36 @@
+import type { Content, Format, Link } from './content.ts';
+import { writeHtml } from './html.ts';
+import { writeMarkdown } from './markdown.ts';
+import { simplify } from './simplify.ts';
+import { recordsOf } from './tables.ts';
+import { writeText } from './text.ts';
+import { absoluteUrl, findAll, isHeading, lineOf, type Node } from './tree.ts';
+
+const withoutFragment = (url: string): string => url.split('#', 1)[0]!;
+
+/** The links to other pages, each once, with the first words that one of them has. */
+export function linksOf(root: Node, base: string): Link[] {
+  const texts = new Map<string, string>();
+  for (const link of findAll(root, ({ tag }) => tag === 'a')) {
+    const url = absoluteUrl(link.attributes.href, base);
+    if (!url?.startsWith('http') || withoutFragment(url) === withoutFragment(base) || texts.get(url)) continue;
+    texts.set(url, lineOf(link));
+  }
+  return Array.from(texts, ([url, text]) => ({ url, text }));
+}
+
+/** A tree in a format, as plain text and as records. All come from one simplified tree, so they hold the same. */
+export function describe(
+  root: Node,
+  base: string,
+  format: Format,
+): Pick<Content, 'content' | 'text' | 'headings' | 'tables'> {
+  const simple = simplify(root, base);
+  const text = writeText(simple);
+  return {
+    content: format === 'text' ? text : format === 'html' ? writeHtml(simple) : writeMarkdown(simple),
+    text,
+    headings: findAll(simple, isHeading).map((node) => ({ level: Number(node.tag[1]), text: lineOf(node) })),
+    tables: findAll(simple, ({ tag }) => tag === 'table').map(recordsOf),
+  };
+}

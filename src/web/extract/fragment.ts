@@ -1,0 +1,14 @@
+import { describe } from './describe.ts';
+import { elementsNamed, parseHtml } from './parse.ts';
+import { withinLimits } from './time-limit.ts';
+import { element, type Node } from './tree.ts';
+import { visibleTree } from './visible.ts';
+
+/** All that is visible of a piece of HTML. */
+export const fragmentTree = (html: string): Node =>
+  element('div', elementsNamed(parseHtml(`<body>${html}`), ['body']).map(visibleTree));
+
+/** Converts a whole piece of HTML, such as a field of an endpoint's JSON, without looking for main content. */
+export function htmlToMarkdown(html: string, url: string): string {
+  return withinLimits(() => describe(fragmentTree(html), url, 'markdown').content);
+}

@@ -1,0 +1,37 @@
+import type { Document } from 'domhandler';
+import type { Content, ExtractOptions } from './content.ts';
+import { describe, linksOf } from './describe.ts';
+import { mainContent } from './main-content.ts';
+import { readHead } from './metadata.ts';
+import { elementsNamed, parseHtml } from './parse.ts';
+import { select } from './select.ts';
+import { withinLimits } from './time-limit.ts';
+import { element, findAll, lineOf, type Node } from './tree.ts';
+import { visibleTree } from './visible.ts';
+
+function selected(document: Document, selector: string): Node {
+  return element(
+    'body',
+    select(document, selector).map((match) => element('div', [visibleTree(match)])),
+  );
+}
+
+/** The main content of an HTML page, or what the selector matches. */
+export function extractPage(html: string, { url, format, selector }: ExtractOptions): Content {
+  return withinLimits(() => {
+    const document = parseHtml(html);
+    const head = readHead(document, url);
+    const [body] = elementsNamed(document, ['body']);
+    const whole = selector === undefined ? (body ? visibleTree(body) : element('body')) : selected(document, selector);
+    const described = describe(selector === undefined ? mainContent(whole, head) : whole, head.base, format);
+    const source = selector === undefined ? 'The page' : `What "${selector}" matches`;
+    return {
+      kind: 'page',
+      title: head.title || (findAll(whole, ({ tag }) => tag === 'h1').map(lineOf)[0] ?? ''),
+      ...described,
+      metadata: head.metadata,
+      links: linksOf(whole, head.base),
+      warnings: described.text === '' ? [`${source} has no visible text.`] : [],
+    };
+  });
+}

@@ -1,0 +1,99 @@
+import { extractTextItems, getDocumentProxy, getMeta, type StructuredTextItem } from 'unpdf';
+import { messageOf, SurfError } from '../../base/errors.ts';
+import { noMetadata, type Content, type ExtractOptions } from './content.ts';
+import { describe } from './describe.ts';
+import { TIME_LIMIT_SECONDS, tooSlow } from './time-limit.ts';
+import { element, textNode, type Node } from './tree.ts';
+
+interface Line {
+  text: string;
+  y: number;
+  fontSize: number;
+}
+
+function linesOf(items: StructuredTextItem[]): Line[] {
+  const lines: StructuredTextItem[][] = [[]];
+  for (const item of items) {
+    lines.at(-1)!.push(item);
+    if (item.hasEOL) lines.push([]);
+  }
+  return lines.flatMap((parts) => {
+    const text = parts.map(({ str }) => str).join('');
+    if (!text.trim()) return [];
+    const { y, fontSize } = parts.reduce((longest, part) => (part.str.length > longest.str.length ? part : longest));
+    return { text, y, fontSize: Math.round(fontSize) };
+  });
+}
+
+/** The font size that most of the text has. */
+function bodySize(lines: Line[]): number {
+  const lengths = new Map<number, number>();
+  for (const { text, fontSize } of lines) lengths.set(fontSize, (lengths.get(fontSize) ?? 0) + text.length);
+  return [...lengths].reduce((most, entry) => (entry[1] > most[1] ? entry : most))[0];
+}
+
+/** A PDF has only placed text. A gap or another size starts a paragraph, and a short one in large type is a heading. */
+function blocksOf(lines: Line[], usualSize: number): Node[] {
+  const paragraphs: Line[][] = [];
+  for (const [at, line] of lines.entries()) {
+    const above = lines[at - 1];
+    const isNext = above?.fontSize === line.fontSize && Math.abs(above.y - line.y) < 1.6 * line.fontSize;
+    if (isNext) paragraphs.at(-1)!.push(line);
+    else paragraphs.push([line]);
+  }
+  return paragraphs.map((paragraph) => {
+    const scale = paragraph[0]!.fontSize / usualSize;
+    const tag = scale < 1.15 || paragraph.length > 2 ? 'p' : scale < 1.6 ? 'h2' : 'h1';
+    const gap = tag === 'p' ? element('br') : textNode(' ');
+    return element(tag, paragraph.flatMap(({ text }) => [gap, textNode(text)]).slice(1));
+  });
+}
+
+async function read(body: Uint8Array): Promise<{ title: unknown; pages: Line[][] }> {
+  const deadline = Date.now() + TIME_LIMIT_SECONDS * 1000;
+  // PDF.js takes over the bytes that it is given, and prints its warnings on stdout.
+  const pdf = await getDocumentProxy(new Uint8Array(body), { verbosity: 0 });
+  try {
+    const pages: Line[][] = [];
+    for (let page = 1; page <= pdf.numPages; page++) {
+      if (Date.now() > deadline) throw tooSlow();
+      pages.push(linesOf((await extractTextItems(pdf, { pages: [page] })).items.flat()));
+    }
+    return { title: (await getMeta(pdf)).info.Title, pages };
+  } finally {
+    await pdf.loadingTask.destroy();
+  }
+}
+
+function refusal(error: unknown): never {
+  if (error instanceof SurfError) throw error;
+  const isLocked = error instanceof Error && error.name === 'PasswordException';
+  const message = isLocked ? 'The PDF is encrypted, and needs a password.' : `The PDF is damaged: ${messageOf(error)}`;
+  throw new SurfError('content_unreadable', message, { cause: error });
+}
+
+export async function extractPdf(body: Uint8Array, { url, format }: ExtractOptions): Promise<Content> {
+  const { title, pages } = await read(body).catch(refusal);
+  const blank = pages.filter((lines) => lines.length === 0).length;
+  if (blank === pages.length)
+    throw new SurfError('content_unreadable', 'The PDF has no text. It is probably a scan.', {
+      hint: 'Download it, and run it through an OCR program.',
+    });
+  const usualSize = bodySize(pages.flat());
+  const described = describe(
+    element(
+      'body',
+      pages.flatMap((lines) => blocksOf(lines, usualSize)),
+    ),
+    url,
+    format,
+  );
+  return {
+    kind: 'pdf',
+    title: (typeof title === 'string' && title.trim()) || (described.headings[0]?.text ?? ''),
+    ...described,
+    metadata: noMetadata(),
+    links: [],
+    warnings: blank > 0 ? [`${blank} of the PDF's ${pages.length} pages have no text, and may be scans.`] : [],
+  };
+}

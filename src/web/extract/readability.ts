@@ -1,0 +1,59 @@
+import { Readability } from '@mozilla/readability';
+import JSDOMParser from '@mozilla/readability/JSDOMParser.js';
+import { isDataTable } from './tables.ts';
+import { isFormula, lineOf, type Node } from './tree.ts';
+
+/** Readability's time grows with the cube of the depth and the square of the siblings, so both are limited. */
+const MAX_DEPTH = 40;
+const MAX_NODES = 20_000;
+
+/** A part of the page that is kept or dropped whole. */
+export const isUnit = (node: Node): boolean =>
+  node.children.length === 0 || node.tag === 'pre' || isFormula(node) || (node.tag === 'table' && isDataTable(node));
+
+const count = (node: Node): number => node.children.reduce((sum, child) => sum + count(child), 1);
+
+/**
+ * The units that Mozilla's Readability takes for the article. It rewrites what it reads, and loses the languages of
+ * code and more, so it is given a copy of the page's outline and only its choice is used.
+ */
+export function articleUnits(body: Node, title: string): Set<Node> {
+  const kept = new Set<Node>();
+  if (body.size === 0 || count(body) > MAX_NODES) return kept;
+  const document = new JSDOMParser().parse('<html><head></head><body></body></html>');
+  document.title = title;
+  const originals = new Map<globalThis.Node, Node>();
+
+  function append<Twin extends globalThis.Node>(parent: Element, twin: Twin, original?: Node): Twin {
+    parent.appendChild(twin);
+    if (original) originals.set(twin, original);
+    return twin;
+  }
+
+  function copy(node: Node, parent: Element, depth: number): void {
+    if (node.tag === '#text') {
+      if (node.text) append(parent, document.createTextNode(node.text), node);
+      return;
+    }
+    let twin = parent;
+    if (depth < MAX_DEPTH || isUnit(node) || node.tag === 'p' || node.tag === 'a') {
+      const tag = node.tag === 'table' && isUnit(node) ? 'pre' : node.tag === 'noscript' ? 'div' : node.tag;
+      twin = append(parent, document.createElement(tag), isUnit(node) ? node : undefined);
+      for (const name of ['class', 'id', 'role', 'rel', 'itemprop'])
+        if (node.attributes[name]) twin.setAttribute(name, node.attributes[name]);
+      if (node.attributes.href?.startsWith('#')) twin.setAttribute('href', node.attributes.href);
+    }
+    if (!isUnit(node)) for (const child of node.children) copy(child, twin, depth + 1);
+    else if (node.size > 0) append(twin, document.createTextNode(lineOf(node)), node);
+  }
+  for (const child of body.children) copy(child, document.body, 0);
+
+  function collect(twin: globalThis.Node): void {
+    const original = originals.get(twin);
+    if (original) kept.add(original);
+    for (const child of twin.childNodes ?? []) collect(child);
+  }
+  // Below a threshold Readability would start again from markup, whose nodes are not those of the copy.
+  new Readability(document, { charThreshold: -1, disableJSONLD: true, keepClasses: true, serializer: collect }).parse();
+  return kept;
+}

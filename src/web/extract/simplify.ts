@@ -1,0 +1,182 @@
+import { isDataTable, rowsOf } from './tables.ts';
+import { absoluteUrl, contains, element, isBlock, isFormula, isHeading, lineOf, setOf, textNode } from './tree.ts';
+import type { Node } from './tree.ts';
+
+const SAME_AS = new Map(
+  Object.entries({ b: 'strong', i: 'em', s: 'del', strike: 'del', tt: 'code', kbd: 'code', samp: 'code', menu: 'ul' }),
+);
+const KEPT_BLOCKS = setOf('blockquote dd dl dt h1 h2 h3 h4 h5 h6');
+const KEPT_INLINE = setOf('del em strong sub sup');
+const MATHML = setOf(`mfrac mi mn mo mover mroot mrow msqrt msub msubsup msup mtable mtd mtext mtr munder munderover`);
+
+const isImage = (node: Node): boolean => node.tag === 'img';
+const isEmpty = (node: Node): boolean => node.size === 0 && !isImage(node) && !contains(node, isImage);
+
+const LANGUAGE =
+  /(?:^|\s)(?:lang(?:uage)?-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|hljs\s+(?!lang))([\w+#-]+)/;
+
+function languageOf({ attributes }: Node): string | undefined {
+  const name = attributes['data-language'] ?? attributes['data-lang'] ?? LANGUAGE.exec(attributes.class ?? '')?.[1];
+  return name && /^[\w+#-]+$/.test(name) && !/^(?:default|none|undefined)$/.test(name) ? name : undefined;
+}
+
+const GUTTER = /(?:^|[\s_-])(?:linenos?|line-?numbers?-rows|line-?number|gutter|lnt?|rouge-gutter)(?:\s|$)/;
+const isGutter = (node: Node): boolean => GUTTER.test(node.attributes.class ?? '') && /^[\d\s]*$/.test(lineOf(node));
+
+/** The source in a code block. Highlighters may make each line an element, and add line numbers and buttons. */
+function sourceOf(block: Node): string {
+  const parts: string[] = [];
+  const endLine = () => parts.length > 0 && !parts.at(-1)!.endsWith('\n') && parts.push('\n');
+  function add(node: Node): void {
+    if (node.tag === 'button' || isGutter(node)) return;
+    if (node.text || node.tag === 'br') parts.push(node.text || '\n');
+    if (isBlock(node) || /(?:^|\s)(?:code-)?line(?:\s|$)/.test(node.attributes.class ?? '')) endLine();
+    node.children.forEach(add);
+    if (isBlock(node)) endLine();
+  }
+  add(block);
+  return parts.join('').replaceAll('\u00A0', ' ').replace(/^\n+/, '').trimEnd();
+}
+
+function codeBlock(block: Node, around: string | undefined): Node {
+  const inner = block.children.find(({ tag }) => tag === 'code');
+  const language = (inner && languageOf(inner)) ?? languageOf(block) ?? around;
+  const attributes = { class: language && `language-${language}` };
+  return element('pre', [element('code', [textNode(sourceOf(block))], attributes)]);
+}
+
+function image({ attributes }: Node, base: string): Node[] {
+  const { src, srcset, alt, title, width, height } = attributes;
+  const addresses = [attributes['data-src'], attributes['data-lazy-src'], src, srcset?.trim().split(/,?\s/)[0]];
+  const url = addresses.map((address) => absoluteUrl(address, base)).find(Boolean);
+  const isPixel = [width, height].some((length) => length === '0' || length === '1');
+  return url && !isPixel ? [element('img', [], { src: url, alt: alt || title || '' })] : [];
+}
+
+/** A link beside a heading or definition to itself, such as ¶ or #. */
+const isPermalink = (link: Node): boolean =>
+  link.size <= 1 && !!link.attributes.href?.includes('#') && /^[#¶§\u200B\uE000-\uF8FF]?$/.test(lineOf(link));
+
+const mathOf = (node: Node): Node[] => {
+  if (node.tag === '#text') return [node];
+  const children = node.children.flatMap(mathOf);
+  return MATHML.has(node.tag) ? [element(node.tag, children)] : children;
+};
+
+/** Puts each run of text that stands between blocks in a paragraph. */
+function asBlocks(nodes: Node[]): Node[] {
+  const blocks: Node[] = [];
+  let run: Node[] = [];
+  function endRun(): void {
+    const paragraph = element('p', run);
+    if (!isEmpty(paragraph)) blocks.push(paragraph);
+    run = [];
+  }
+  for (const node of nodes) {
+    if (!isBlock(node)) run.push(node);
+    else {
+      endRun();
+      if (node.tag !== 'p' || node.children.length > 0) blocks.push(node);
+    }
+  }
+  endRun();
+  return blocks;
+}
+
+/** The content of an item or a cell. A lone paragraph is unwrapped, which keeps a list tight. */
+function asFlow(nodes: Node[]): Node[] {
+  const blocks = asBlocks(nodes);
+  const [first, ...rest] = blocks;
+  return first?.tag === 'p' && rest.every(({ tag }) => tag === 'ul' || tag === 'ol')
+    ? [...first.children, ...rest]
+    : blocks;
+}
+
+const asInline = (nodes: Node[]): Node[] =>
+  nodes.flatMap((node) => (isBlock(node) ? [textNode(' '), ...asInline(node.children), textNode(' ')] : node));
+
+/** Markdown's links and emphasis cannot hold blocks. A card's link goes on its heading, or else on its first line. */
+function linked(children: Node[], href: string): Node[] {
+  const link = (nodes: Node[]) => element('a', nodes, { href });
+  if (!children.some(isBlock)) return isEmpty(link(children)) ? children : [link(children)];
+  const blocks = asBlocks(children);
+  const label = blocks.find(isHeading) ?? blocks.find(({ tag, size }) => tag === 'p' && size > 0);
+  if (!label) return [element('p', [link(asInline(blocks))])];
+  return blocks.map((block) => (block === label ? element(block.tag, [link(block.children)]) : block));
+}
+
+const wholeNumber = (value: string | undefined) => (/^\d{1,9}$/.test(value?.trim() ?? '') ? value!.trim() : undefined);
+
+function list(tag: string, children: Node[], start: string | undefined): Node[] {
+  const items: Node[][] = [];
+  for (const child of children) {
+    if (child.tag === 'li') items.push([...child.children]);
+    else if (items.length > 0) items.at(-1)!.push(child);
+    else if (!isEmpty(child)) items.push([child]);
+  }
+  const filled = items.map((item) => element('li', asFlow(item))).filter((item) => !isEmpty(item));
+  return filled.length > 0 ? [element(tag, filled, { start: tag === 'ol' ? wholeNumber(start) : undefined })] : [];
+}
+
+interface Context {
+  base: string;
+  /** The language that a wrapper of a code block names. */
+  language?: string;
+  parent?: string;
+}
+
+function table(source: Node, context: Context): Node {
+  const inside = (node: Node) => node.children.flatMap((child) => simplifyNode(child, context));
+  const rows = rowsOf(source).map(({ cells, isHeader }) =>
+    element(
+      'tr',
+      cells.map((cell) =>
+        element(isHeader ? 'th' : cell.tag, asFlow(inside(cell)), {
+          colspan: wholeNumber(cell.attributes.colspan),
+          rowspan: wholeNumber(cell.attributes.rowspan),
+        }),
+      ),
+    ),
+  );
+  const captions = source.children.filter(({ tag, size }) => tag === 'caption' && size > 0);
+  return element('table', [...captions.map((caption) => element('caption', asInline(inside(caption)))), ...rows]);
+}
+
+function simplifyNode(node: Node, context: Context): Node[] {
+  const { attributes } = node;
+  const tag = SAME_AS.get(node.tag) ?? node.tag;
+  if (tag === '#text' || isFormula(node)) return [node];
+  if (tag === 'br' || tag === 'hr') return [element(tag)];
+  if (tag === 'img') return image(node, context.base);
+  if (tag === 'math') return [element('math', mathOf(node))];
+  if (tag === 'input' && attributes.type === 'checkbox' && context.parent === 'li')
+    return [textNode(attributes.checked === undefined ? '[ ] ' : '[x] ')];
+  if ((tag === 'a' && isPermalink(node)) || isGutter(node)) return [];
+  if (tag === 'pre' || (tag === 'code' && contains(node, isBlock)))
+    return node.size > 0 ? [codeBlock(node, context.language)] : [];
+  if (tag === 'code') return node.size > 0 ? [element('code', [textNode(sourceOf(node))])] : [textNode(' ')];
+  if (tag === 'table' && isDataTable(node)) return [table(node, context)];
+
+  const inner = { base: context.base, language: languageOf(node) ?? context.language, parent: tag };
+  const children = node.children.flatMap((child) => simplifyNode(child, inner));
+  if (tag === 'ul' || tag === 'ol') return list(tag, children, attributes.start);
+  if (tag === 'li' && (context.parent === 'ul' || context.parent === 'ol')) return [element(tag, children)];
+  if (KEPT_BLOCKS.has(tag)) {
+    const block = element(tag, isHeading(node) ? asInline(children) : asFlow(children));
+    return isEmpty(block) ? [] : [block];
+  }
+  // An empty paragraph still parts the text before it from the text after it.
+  if (isBlock(node)) return [element('p'), ...asBlocks(children)];
+  const href = tag === 'a' && absoluteUrl(attributes.href, context.base);
+  if (href) return linked(children, href);
+  if (tag === 'button' || tag === 'label') return [textNode(' '), ...children, textNode(' ')];
+  return KEPT_INLINE.has(tag) && node.size > 0 && !children.some(isBlock) ? [element(tag, children)] : children;
+}
+
+/**
+ * Rebuilds a tree from the few elements that Markdown has, with absolute addresses. Every element and attribute of
+ * the result is made here, so no script, handler or style of the page can be in it.
+ */
+export function simplify(root: Node, base: string): Node {
+  return element('body', asBlocks(simplifyNode(root, { base })));
+}

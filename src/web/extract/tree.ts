@@ -1,0 +1,69 @@
+/** An element of the small tree that extraction works on. A text is a node too, with the tag `#text`. */
+export interface Node {
+  tag: string;
+  attributes: Record<string, string | undefined>;
+  children: Node[];
+  text: string;
+  /** How many characters it holds, leaving out white space, and how many of those are in links. */
+  size: number;
+  linkSize: number;
+}
+
+const NONE = Object.freeze({});
+
+export function textNode(text: string): Node {
+  return { tag: '#text', attributes: NONE, children: [], text, size: text.replaceAll(/\s+/g, '').length, linkSize: 0 };
+}
+
+export function element(tag: string, children: Node[] = [], attributes: Node['attributes'] = NONE): Node {
+  let [size, linkSize] = [0, 0];
+  for (const child of children) {
+    size += child.size;
+    linkSize += child.linkSize;
+  }
+  return { tag, attributes, children, text: '', size, linkSize: tag === 'a' && attributes.href ? size : linkSize };
+}
+
+export const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
+
+const BLOCKS = setOf(`address article aside blockquote body caption center dd details dialog div dl dt fieldset
+  figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre search section
+  summary table tbody td tfoot th thead tr ul`);
+
+export const isBlock = (node: Node): boolean => BLOCKS.has(node.tag);
+export const isHeading = (node: Node): boolean => /^h[1-6]$/.test(node.tag);
+export const isFormula = (node: Node): boolean => node.attributes['data-tex'] !== undefined;
+export const oneLine = (text: string): string => text.replaceAll(/\s+/g, ' ').trim();
+
+/** The nodes that match, in page order, without looking inside those. */
+export function findAll(node: Node, matches: (node: Node) => boolean, found: Node[] = []): Node[] {
+  for (const child of node.children) {
+    if (matches(child)) found.push(child);
+    else findAll(child, matches, found);
+  }
+  return found;
+}
+
+export const contains = (node: Node, matches: (node: Node) => boolean): boolean =>
+  node.children.some((child) => matches(child) || contains(child, matches));
+
+/** A copy without the nodes that match. */
+export function without(node: Node, matches: (node: Node) => boolean): Node {
+  const children = node.children.filter((child) => !matches(child)).map((child) => without(child, matches));
+  const isSame = children.length === node.children.length && children.every((child, at) => child === node.children[at]);
+  return isSame ? node : element(node.tag, children, node.attributes);
+}
+
+function spacedText(node: Node): string {
+  const text = node.text + node.children.map(spacedText).join('');
+  return isBlock(node) || node.tag === 'br' ? ` ${text} ` : text;
+}
+
+/** A node's text on one line. */
+export const lineOf = (node: Node): string => oneLine(spacedText(node));
+
+/** An absolute address, if it is one for the web or for writing to a person. Scripts and data blobs are not. */
+export function absoluteUrl(address: string | undefined, base: string): string | undefined {
+  const url = address?.trim() ? URL.parse(address, URL.canParse(base) ? base : undefined) : null;
+  return url && /^(?:https?|ftp|mailto|tel):$/.test(url.protocol) ? url.href : undefined;
+}
