@@ -5,7 +5,7 @@ import { listGroups, moveTab, setGroup, setWindowBounds } from './tab-layout.ts'
 import { groupedTabs, leaveGroup } from './group.ts';
 import { bookmarkAndHistoryCalls } from './bookmarks-and-history.ts';
 import { messageOf, readLog } from './log.ts';
-import { beginRun, profileId } from './storage.ts';
+import { beginRun, keepRunIdForReload, ownRunId, profileId } from './storage.ts';
 import type { Call } from './port.ts';
 import type { Sessions } from './sessions.ts';
 import { activateTarget, cdpError, closeTarget, createTarget, findTarget, listTargets } from './targets.ts';
@@ -43,9 +43,11 @@ function errorOf(error: unknown): object {
 /** Answers the engine as a browser's own debugging port would, as far as the engine needs. */
 export function callHandler(sessions: Sessions, show: (engineState: EngineState) => void) {
   const own: OwnCalls = {
-    'Surf.identify': async ({ run, renew }) => {
+    'Surf.identify': async ({ run: named, renew }) => {
+      const run = named || (await ownRunId());
       await beginRun(run);
-      return { id: await profileId(renew), browser: browserName(), build: chrome.runtime.getManifest().version_name! };
+      const build = chrome.runtime.getManifest().version_name!;
+      return { id: await profileId(renew), browser: browserName(), build, run };
     },
     'Surf.show': async (engineState) => show(engineState),
     'Surf.idleTabs': async () => {
@@ -60,7 +62,10 @@ export function callHandler(sessions: Sessions, show: (engineState: EngineState)
     'Surf.moveTab': moveTab,
     ...bookmarkAndHistoryCalls,
     'Surf.logs': async () => ({ lines: await readLog() }),
-    'Surf.reload': async () => void setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
+    'Surf.reload': async () => {
+      await keepRunIdForReload();
+      setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS);
+    },
   };
   const browser: BrowserCalls = {
     'Browser.getVersion': async () => ({

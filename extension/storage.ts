@@ -28,6 +28,21 @@ export async function beginRun(run: string): Promise<void> {
   if (tabs.run !== run) await chrome.storage.local.set({ tabs: Object.assign(tabs, blank(run)) });
 }
 
+/** An id for this run of the browser, for when the host cannot give one. Only a reload by hand changes it early. */
+export async function ownRunId(): Promise<string> {
+  const { run } = await chrome.storage.session.get<{ run?: string }>('run');
+  if (run) return run;
+  const { keptRun = crypto.randomUUID() } = await chrome.storage.local.get<{ keptRun?: string }>('keptRun');
+  await Promise.all([chrome.storage.session.set({ run: keptRun }), chrome.storage.local.remove('keptRun')]);
+  return keptRun;
+}
+
+/** Saves that id, if there is one, since a reload wipes `storage.session`. */
+export async function keepRunIdForReload(): Promise<void> {
+  const { run } = await chrome.storage.session.get<{ run?: string }>('run');
+  if (run) await chrome.storage.local.set({ keptRun: run });
+}
+
 export async function profileId(renew: boolean): Promise<string> {
   const { id } = await chrome.storage.local.get<{ id?: string }>('id');
   if (id && !renew) return id;

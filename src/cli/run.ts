@@ -101,6 +101,9 @@ const mcp: Runner = async (_, input, invocation) => {
 const html: Runner = (name, input, invocation) =>
   inEngine(name, fstatSync(1).isFile() ? { max_bytes: MAX_OUTPUT_BYTES, ...input } : input, invocation);
 
+const setup: Runner = async (name, input, invocation) =>
+  inThisProcess(name, await (await import('./setup.ts')).withSiteChosen(input, invocation), invocation);
+
 const workflowCommand: Runner = async (name, input, invocation) =>
   (await import('./workflow-commands.ts')).runWorkflowCommand(name, input, invocation);
 
@@ -113,6 +116,7 @@ const runners: { [Name in CommandName]?: Runner } = {
   login: (_, input, invocation) => login(input as never, invocation),
   download: async (_, input, invocation) => collect(await queuePromptless.download(input, invocation), invocation),
   mcp,
+  setup,
   'page.html': html,
   extract,
   sources,

@@ -47,8 +47,16 @@ export interface VisitedPage {
 
 /** The extension speaks CDP, with one session a tab. These calls are its own. */
 export interface ExtensionCalls {
-  /** The engine speaks first. `id` is the browser profile's lasting name; `renew` is for a copy of another profile. */
-  'Surf.identify': (params: { run: string; renew: boolean }) => { id: string; browser: string; build: string };
+  /**
+   * The engine speaks first. `id` is the browser profile's lasting name; `renew` is for a copy of another profile.
+   * Where the host cannot name the browser's run, it is empty, and the extension names it.
+   */
+  'Surf.identify': (params: { run: string; renew: boolean }) => {
+    id: string;
+    browser: string;
+    build: string;
+    run: string;
+  };
   /** What the popup shows. */
   'Surf.show': (params: { profile: string; rounds: RunningRound[] }) => object;
   /** The tabs in our group that nothing is attached to. */

@@ -1,7 +1,7 @@
 import { RETURN_MS } from '../browser/links/extension/extensions.ts';
 import { misuse, SurfError } from '../base/errors.ts';
 import { EXTENSION_ID } from '../contract/extension-protocol.ts';
-import { extensionFiles, extensionProfiles } from '../home/extension.ts';
+import { extensionProfiles, folderToLoad } from '../home/extension.ts';
 import type { Paths } from '../home/paths.ts';
 import {
   addProfile,
@@ -25,7 +25,7 @@ export function soleProfile(names: string[]): string | undefined {
 
 export const neverConnected = (paths: Paths): SurfError =>
   new SurfError('extension_missing', 'The extension is missing: it has been set up, but no browser has loaded it.', {
-    hint: `In chrome://extensions, turn on Developer mode, choose Load unpacked and ${extensionFiles(paths).unpacked} (its id must be ${EXTENSION_ID}). For a managed browser instead: surf uninstall`,
+    hint: `In chrome://extensions, turn on Developer mode, choose Load unpacked and ${folderToLoad(paths)} (its id must be ${EXTENSION_ID}). For a managed browser instead: surf uninstall`,
   });
 
 export async function awaitFirstExtension(call: Call): Promise<void> {

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, win32 } from 'node:path';
 import type { Paths } from './paths.ts';
 
 /** The files that `surf install` keeps in the home. */
@@ -12,12 +12,40 @@ export function extensionFiles({ extension }: Paths) {
     host: join(extension, 'host.cjs'),
     /** Lists the host manifests that were written. */
     registrations: join(extension, 'registrations.json'),
+    /** Describes the set-up on Windows, in WSL2. */
+    windows: join(extension, 'windows.json'),
     /** A folder with an empty file for each browser profile that has connected. */
     profiles: join(extension, 'profiles'),
   };
 }
 
 export const isInstalled = (paths: Paths): boolean => existsSync(extensionFiles(paths).registrations);
+
+/** What `surf install` has set up on Windows, for its browsers. */
+export interface WindowsInstall {
+  /** The folder with the host's manifest, its batch file and a copy of the extension, as WSL spells it. */
+  folder: string;
+  windowsFolder: string;
+  /** The registry keys that name the manifest. */
+  keys: string[];
+}
+
+export function windowsInstall(paths: Paths): WindowsInstall | undefined {
+  const { windows } = extensionFiles(paths);
+  return existsSync(windows) ? (JSON.parse(readFileSync(windows, 'utf8')) as WindowsInstall) : undefined;
+}
+
+/** The folders that hold the unpacked extension. Windows has a copy, since WSL's files are there only while it runs. */
+export function unpackedFolders(paths: Paths): string[] {
+  const windows = windowsInstall(paths);
+  return [...(windows ? [join(windows.folder, 'extension')] : []), extensionFiles(paths).unpacked];
+}
+
+/** The folder that a person chooses in Load unpacked, as the browser's system spells it. */
+export function folderToLoad(paths: Paths): string {
+  const windows = windowsInstall(paths);
+  return windows ? win32.join(windows.windowsFolder, 'extension') : extensionFiles(paths).unpacked;
+}
 
 export const EXTENSION_PROFILE = /^[a-z]+-[0-9a-f]{6}$/;
 

@@ -1,14 +1,6 @@
 import which from 'which';
 import { SurfError } from '../base/errors.ts';
-
-const browsers = [
-  'google-chrome',
-  'google-chrome-stable',
-  'chromium',
-  'chromium-browser',
-  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-  '/Applications/Chromium.app/Contents/MacOS/Chromium',
-];
+import { browserPrograms, programOfApp } from './browsers.ts';
 
 export function findProgram(...names: string[]): string | undefined {
   for (const name of names) {
@@ -25,11 +17,13 @@ export function findRedis(): string {
 }
 
 export function findBrowser(configured: string | null): string {
-  const found = findProgram(...(configured ? [configured] : browsers));
+  const found = findProgram(...(configured ? [programOfApp(configured)] : browserPrograms()));
   if (found) return found;
   throw new SurfError(
     'browser_missing',
-    configured ? `SURF_CHROME names ${configured}, which is not a program.` : 'No Chrome or Chromium was found.',
+    configured
+      ? `SURF_CHROME names ${configured}, which is not a program.`
+      : 'No Chrome, Chromium, Brave, Edge or Vivaldi was found.',
   );
 }
 

@@ -21,7 +21,7 @@ const handlers: { [Name in Exclude<LocalCommandName, LibraryCommand | 'mcp'>]: (
   sim: async () => (await import('./setup/simulator.ts')).sim,
   skills: async () => (await import('./setup/skills.ts')).skills,
   install: async () => (await import('./setup/extension/install.ts')).install,
-  setup: async () => (await import('./setup/extension/install.ts')).setup,
+  setup: async () => (await import('./setup/guided-setup.ts')).setup,
   uninstall: async () => (await import('./setup/extension/install.ts')).uninstall,
   'extension.build': async () => (await import('./setup/extension/install.ts')).buildExtension,
   'extension.fresh': async () => (await import('./setup/extension/install.ts')).isExtensionFresh,

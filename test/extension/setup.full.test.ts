@@ -1,16 +1,15 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { EXTENSION_ID } from '../../src/contract/extension-protocol.ts';
-import { browserNames } from '../../src/contract/setup/browser.ts';
-import { dataFolderOf, manifestUnder } from '../../src/local/setup/extension/registrations.ts';
+import { isWsl } from '../../src/home/wsl.ts';
+import { manifestUnder } from '../../src/local/setup/extension/registrations.ts';
 import { start, SURF, test } from '../cli/shell.ts';
 import { test as testInWorld } from '../support/fixtures.ts';
 
-const onLinux = test.runIf(process.platform === 'linux');
+const onLinux = test.runIf(process.platform === 'linux' && !isWsl());
 const userIn = (folder: string, more = {}) => ({ env: { HOME: folder, XDG_CONFIG_HOME: '', ...more } });
 const readJson = (file: string) => JSON.parse(readFileSync(file, 'utf8'));
 
@@ -33,14 +32,6 @@ onLinux('install tells each browser that has been used, and uninstall undoes tha
   expect((await surf(['uninstall'], userIn(folder))).stdout).toContain('The default browser has changed');
   expect([...used.map(manifestUnder), join(home, 'extension')].filter(existsSync)).toEqual([]);
   expect((await surf(['uninstall'], userIn(folder))).stdout).toBe('The extension was not set up.\n');
-});
-
-test("the browsers' folders on macOS", () => {
-  expect(browserNames.map((name) => dataFolderOf(name, 'darwin'))).toEqual(
-    ['Google/Chrome', 'Chromium', 'BraveSoftware/Brave-Browser', 'Microsoft Edge'].map((name) =>
-      join(homedir(), 'Library/Application Support', name),
-    ),
-  );
 });
 
 test('a second home says that it takes a browser over, and the first then leaves it be', async ({ surf, folder }) => {

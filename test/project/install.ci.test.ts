@@ -130,7 +130,8 @@ describe.for(ways)('installed from $from, on Node $major', ({ source, major }) =
         expect(stderr).toContain('older build');
         expect(await world.settled(id)).toMatchObject({ response: 'Before, after.' });
         expect(world.sends('Upgrade.')).toHaveLength(1);
-        expect(readFileSync(service, 'utf8')).toContain(join(dist, 'cli.cjs'));
+        const launcher = /^ExecStart=\S+ "(.+)"/m.exec(readFileSync(service, 'utf8'))![1]!;
+        expect(readFileSync(launcher, 'utf8')).toContain(join(dist, 'cli.cjs'));
         const { checks } = (await world.surf(['doctor', '--json'])).json;
         expect(checks).toContainEqual(expect.objectContaining({ name: 'host', ok: true }));
         expect(checks.filter(({ ok }: { ok: boolean }) => !ok)).toEqual([]);

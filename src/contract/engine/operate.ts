@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineCommand, defineLocalCommand, presets, STOPS_ENGINE } from '../define.ts';
 import { duration, inputFile, noInput, outputPath, positiveNumber, text, toggle } from '../fields.ts';
-import { browserChoice } from '../setup/browser.ts';
+import { browserChoice } from '../setup/install.ts';
 import { savedPages, savedReport, siteCheck } from '../sites/fields.ts';
 import { counts, noText, oneLine, table } from '../text.ts';
 import { checksText, checkView } from '../views/checks.ts';
@@ -53,11 +53,12 @@ export const operateCommands = {
     ...local.idempotent,
     input: z.strictObject({ action: z.enum(['install', 'uninstall']).describe('install or uninstall') }),
     /** `next` lists the commands that are left for the person to run. */
-    output: z.object({ action: z.string(), file: z.string(), next: z.array(z.string()) }),
-    text: ({ action, file, next }) =>
+    output: z.object({ action: z.string(), file: z.string(), next: z.array(z.string()), notes: z.array(z.string()) }),
+    text: ({ action, file, next, notes }) =>
       [
         `${action === 'install' ? 'Wrote' : 'Removed'} ${file}.`,
         ...(next.length > 0 ? ['Now run:', ...next.map((line) => `  ${line}`)] : []),
+        ...notes,
       ].join('\n'),
   }),
   doctor: defineLocalCommand({

@@ -1,87 +1,19 @@
 import { z } from 'zod';
-import { defineCommand, defineLocalCommand, internal, presets, STOPS_ENGINE } from '../define.ts';
-import { choice, ignored, noInput, outputPath, text, toggle } from '../fields.ts';
+import { defineCommand, defineLocalCommand, internal, presets } from '../define.ts';
+import { choice, noInput, text, toggle } from '../fields.ts';
 import { fields, table } from '../text.ts';
 import { profileKind } from '../views/engine.ts';
 
 const traits = presets({ topic: 'setup', step: 'engine', needsStore: false });
 const local = presets({ topic: 'setup', step: 'caller' });
 
-export const browserNames = ['chrome', 'chromium', 'brave', 'edge'] as const;
-export type BrowserName = (typeof browserNames)[number];
-
-export const browserChoice = choice(
-  [...browserNames, 'all'],
-  `${browserNames.join(', ')}, or all that have been used on this machine`,
-  'NAME',
-);
-
 const profile = text('NAME', 'The browser profile, where there are several').optional();
 const loadedBuild = z.object({ profile: z.string(), build: z.string() });
 
-const installation = z.object({
-  extension_id: z.string(),
-  /** The folder to load as an unpacked extension. */
-  folder: z.string(),
-  manifests: z.array(z.string()),
-  /** Whether rounds that went to a managed browser now go to the extension. */
-  default_changed: z.boolean(),
-  notes: z.array(z.string()),
-});
-
-const installText = ({ manifests, folder, default_changed, notes }: z.output<typeof installation>): string =>
-  [
-    ...manifests.map((file) => `Wrote ${file}`),
-    ...(default_changed
-      ? ['The default browser has changed: rounds now run in yours, not in a managed Chrome. To undo: surf uninstall']
-      : []),
-    ...notes,
-    '',
-    'Once, in each browser profile that surf may use:',
-    '  1. Open chrome://extensions and turn on Developer mode.',
-    `  2. Choose Load unpacked, and ${folder}`,
-    'Then check with: surf doctor',
-  ].join('\n');
-
-const install = defineLocalCommand({
-  summary: 'Set up the extension, so that rounds run in your own browser.',
-  example: 'surf install --browser chrome',
-  positionals: ['extension_id'],
-  ...local.idempotent,
-  input: z.strictObject({
-    extension_id: z
-      .string()
-      .regex(/^[a-p]{32}$/, 'expected 32 letters from a to p')
-      .describe("Another id to let in; not needed, since the extension's own is fixed")
-      .optional(),
-    browser: browserChoice.optional(),
-    user_data_dir: outputPath('For a browser that is started with this flag', 'DIR').optional(),
-    target: ignored(z.enum(['linux']).meta({ value: 'linux' }).optional(), 'it is the default'),
-  }),
-  output: installation,
-  text: installText,
-});
-
 export const debuggingPort = z.coerce.number<number | string>().int().min(1).max(65_535);
 
-/** The commands that connect a browser: the user's own through the extension, or a managed one. */
+/** The commands that look after a browser's link: the extension, or a managed browser. */
 export const browserCommands = {
-  install,
-  setup: { ...install, summary: 'The same as install.', example: 'surf setup' },
-  uninstall: defineLocalCommand({
-    summary: 'Undo install. Stored rounds stay.',
-    example: 'surf uninstall',
-    ...local.idempotent,
-    step: STOPS_ENGINE,
-    input: noInput,
-    output: z.object({ removed: z.array(z.string()), default_changed: z.boolean() }),
-    text: ({ removed, default_changed }) =>
-      [
-        ...removed.map((path) => `Removed ${path}`),
-        removed.length > 0 ? 'Now remove surf in chrome://extensions.' : 'The extension was not set up.',
-        ...(default_changed ? ['The default browser has changed: new rounds run in a managed Chrome.'] : []),
-      ].join('\n'),
-  }),
   'extension.build': defineLocalCommand({
     summary: "Write this version's extension to the folder that browsers load.",
     example: 'surf extension.build',

@@ -1,6 +1,12 @@
 import { withNames } from '../define.ts';
 import { agentCommands } from './agents.ts';
 import { browserCommands } from './browser.ts';
+import { installCommands } from './install.ts';
 import { simulatorCommands } from './simulator.ts';
 
-export const setupCommands = withNames({ ...browserCommands, ...agentCommands, ...simulatorCommands });
+export const setupCommands = withNames({
+  ...installCommands,
+  ...browserCommands,
+  ...agentCommands,
+  ...simulatorCommands,
+});

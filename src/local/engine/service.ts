@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -5,8 +6,9 @@ import { messageOf, SurfError } from '../../base/errors.ts';
 import { shellQuote } from '../../base/shell-quote.ts';
 import { sha256, writeAtomically } from '../../base/files.ts';
 import { findDisplay } from '../../home/programs.ts';
-import { surfCommand } from '../../home/own-command.ts';
+import { installSurfLauncher } from '../../home/node-path.ts';
 import { defaultHome, type Configuration } from '../../home/settings.ts';
+import { isWsl } from '../../home/wsl.ts';
 import type { LocalHandler } from '../handler.ts';
 
 /*
@@ -25,18 +27,25 @@ interface Service {
 
 type Variables = [name: string, value: string][];
 
-const surf = (command: string): string[] => [...surfCommand, command];
+const WSL_NOTE =
+  'WSL stops, and the engine with it, when its last terminal closes. Rounds go on when WSL starts again. The service needs systemd=true in /etc/wsl.conf.';
 
-function systemdUnit(name: string, variables: Variables): Service {
+/** Whether systemd will announce a desktop. WSL, `ssh -X` and some window managers have a screen but never do. */
+function hasDesktopSession(): boolean {
+  if (findDisplay() !== 'screen' || isWsl()) return false;
+  const { stdout } = spawnSync('systemctl', ['--user', 'is-active', 'graphical-session.target'], { encoding: 'utf8' });
+  return stdout !== 'inactive\n';
+}
+
+function systemdUnit(name: string, launcher: string, variables: Variables): Service {
   const folder = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user');
   const unit = `${name}.service`;
   // systemd reads JSON's escapes, and `%` is special to it.
   const quote = (word: string): string => JSON.stringify(word).replaceAll('%', '%%');
-  // systemd also expands variables in a command's arguments, but not in its program.
-  const commandLine = ([program, ...args]: string[]): string =>
-    [program!, ...args.map((arg) => arg.split('$').join('$$'))].map(quote).join(' ');
+  // The launcher is an argument, since systemd refuses some characters in a program's path. It expands variables there.
+  const surf = (command: string): string => `/bin/sh ${quote(launcher.split('$').join('$$'))} ${command}`;
   // A browser that starts before the desktop would have no window.
-  const hasDesktop = findDisplay() === 'screen';
+  const hasDesktop = hasDesktopSession();
   const text = `[Unit]
 Description=surf engine
 ${hasDesktop ? 'After=graphical-session.target\n' : ''}
@@ -44,8 +53,8 @@ ${hasDesktop ? 'After=graphical-session.target\n' : ''}
 Type=oneshot
 RemainAfterExit=yes
 KillMode=process
-ExecStart=${commandLine(surf('up'))}
-ExecStop=${commandLine(surf('down'))}
+ExecStart=${surf('up')}
+ExecStop=${surf('down')}
 Restart=on-failure
 RestartSec=10
 ${variables.map(([variable, value]) => `Environment=${quote(`${variable}=${value}`)}`).join('\n')}
@@ -67,7 +76,7 @@ WantedBy=${hasDesktop ? 'graphical-session.target' : 'default.target'}
   };
 }
 
-function launchdAgent(name: string, variables: Variables): Service {
+function launchdAgent(name: string, launcher: string, variables: Variables): Service {
   const label = `local.${name}`;
   const file = join(homedir(), 'Library', 'LaunchAgents', `${label}.plist`);
   const domain = `gui/${process.getuid?.()}`;
@@ -78,7 +87,7 @@ function launchdAgent(name: string, variables: Variables): Service {
 <plist version="1.0">
 <dict>
   <key>Label</key>${string(label)}
-  <key>ProgramArguments</key><array>${surf('up').map(string).join('')}</array>
+  <key>ProgramArguments</key><array>${string(launcher)}${string('up')}</array>
   <key>RunAtLoad</key><true/>
   <key>AbandonProcessGroup</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
@@ -98,7 +107,7 @@ ${variables.map(([variable, value]) => `    <key>${variable}</key>${string(value
   };
 }
 
-function serviceFor({ home, given, sources }: Configuration): Service {
+function serviceFor({ home, given, sources }: Configuration, launcher: string): Service {
   const name = home === defaultHome() ? 'surf' : `surf-${sha256(home).slice(0, 8)}`;
   const authority = process.env.NODE_EXTRA_CA_CERTS;
   const variables: Variables = [
@@ -107,14 +116,17 @@ function serviceFor({ home, given, sources }: Configuration): Service {
     ['PATH', process.env.PATH ?? ''],
     // A private certificate authority, for Redis or the webhook.
     ...(authority ? [['NODE_EXTRA_CA_CERTS', resolve(authority)] satisfies Variables[0]] : []),
+    // WSL's screen is always there, but systemd is not told of it.
+    ...(isWsl() && process.env.DISPLAY ? [['DISPLAY', process.env.DISPLAY] satisfies Variables[0]] : []),
     // Only settings from the environment are copied. config.json is read at each start, so it can still be changed.
     ...Object.entries(given).filter(([variable]) => sources[variable] === 'environment'),
   ];
-  return (process.platform === 'darwin' ? launchdAgent : systemdUnit)(name, variables);
+  return (process.platform === 'darwin' ? launchdAgent : systemdUnit)(name, launcher, variables);
 }
 
 export const service: LocalHandler<'service'> = async ({ action }, { client }) => {
-  const { file, text, links, start, stop } = serviceFor(client.configuration);
+  const launcher = action === 'install' ? installSurfLauncher(client.paths) : '';
+  const { file, text, links, start, stop } = serviceFor(client.configuration, launcher);
   try {
     // The file is private, since the settings may hold a password.
     if (action === 'install') await writeAtomically(file, text, 0o600);
@@ -125,5 +137,6 @@ export const service: LocalHandler<'service'> = async ({ action }, { client }) =
       hint: "Check its folder's permissions, then run the command again.",
     });
   }
-  return { action, file, next: action === 'install' ? start : stop };
+  if (action === 'uninstall') return { action, file, next: stop, notes: [] };
+  return { action, file, next: start, notes: isWsl() ? [WSL_NOTE] : [] };
 };

@@ -120,7 +120,7 @@ const isCheckout = (): boolean => existsSync(join(packageFolder, 'src'));
 const nextSteps = (): string => `
 To use your own account:
 ${isCheckout() ? `\n  (cd ${shellQuote(packageFolder)} && npm link)   # puts surf on PATH` : ''}
-  surf login chatgpt   # sign in, once, in the window that opens
+  surf setup   # connects your own Chrome, step by step
   surf ask "Your question"
 
 The live site is untested, and automating it may break its terms: that is at the account holder's risk.`;

@@ -53,7 +53,7 @@ export class Extensions extends EventEmitter<{ connected: [Connected]; lost: [Co
   }
 
   private async register(link: ExtensionLink, renew = false): Promise<void> {
-    const { id, browser, build } = await link.ask('Surf.identify', { run: link.run, renew });
+    const { id, browser, build, run } = await link.ask('Surf.identify', { run: link.run, renew });
     const profile = extensionProfileName(browser, id);
     // If both answer, one profile's folder is a copy of the other's.
     const earlier = this.links.get(profile);
@@ -62,7 +62,7 @@ export class Extensions extends EventEmitter<{ connected: [Connected]; lost: [Co
     if (link.cdp.ended.aborted || !isInstalled(this.paths)) return link.close();
 
     addExtensionProfile(this.paths, profile);
-    const connected = { ...link, profile, build };
+    const connected = { ...link, run: link.run || run, profile, build };
     this.links.set(profile, connected);
     link.cdp.ended.addEventListener('abort', () => {
       this.links.delete(profile);

@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { SurfError } from '../../../base/errors.ts';
 import { EXTENSION_ID } from '../../../contract/extension-protocol.ts';
-import type { BrowserName } from '../../../contract/setup/browser.ts';
-import { extensionFiles } from '../../../home/extension.ts';
+import type { BrowserName } from '../../../contract/setup/browser-names.ts';
+import { extensionFiles, folderToLoad, unpackedFolders, windowsInstall } from '../../../home/extension.ts';
 import type { Paths } from '../../../home/paths.ts';
 import { manifestIn, packaged } from './package.ts';
 import { manifestsFor, originOf, readHostManifest, registered } from './registrations.ts';
+import { planWindowsInstall, troubleInWindows } from './windows.ts';
 
 const HOST_TIMEOUT_MS = 10_000;
 
@@ -14,9 +15,14 @@ const broken = (message: string, hint = 'Run: surf install'): SurfError =>
 
 /** Checks the host manifests, which a browser reads before it starts the native host. */
 export function checkRegistration(paths: Paths, browser?: BrowserName | 'all'): string {
-  const files = [...new Set([...registered(paths), ...(browser ? manifestsFor(browser) : [])])];
+  const windows = windowsInstall(paths);
+  const files = [...new Set([...registered(paths), ...(browser && !windows ? manifestsFor(browser) : [])])];
   const hint = `Run: surf install${browser && browser !== 'all' ? ` --browser ${browser}` : ''}`;
-  if (files.length === 0) throw broken('No browser has been told of the native host.', hint);
+  if (windows) {
+    const keys = [...windows.keys, ...((browser && planWindowsInstall(browser)?.keys) ?? [])];
+    const trouble = troubleInWindows(paths, { ...windows, keys });
+    if (trouble) throw broken(trouble, hint);
+  } else if (files.length === 0) throw broken('No browser has been told of the native host.', hint);
   for (const file of files) {
     const manifest = readHostManifest(file);
     if (!manifest) throw broken(`${file} is missing or damaged.`, hint);
@@ -25,7 +31,7 @@ export function checkRegistration(paths: Paths, browser?: BrowserName | 'all'): 
     if (manifest.path !== extensionFiles(paths).launcher)
       throw broken(`${file} starts ${manifest.path}, which is not this home's host.`, hint);
   }
-  return files.join(', ');
+  return [...(windows?.keys ?? []), ...files].join(', ');
 }
 
 export function checkHost(paths: Paths): string {
@@ -42,8 +48,8 @@ export function checkHost(paths: Paths): string {
 
 /** Checks the unpacked extension. Its key decides its id, and the host lets no other id in. */
 export function checkFolder(paths: Paths): string {
-  const { unpacked } = extensionFiles(paths);
-  const { key, version_name } = manifestIn(unpacked);
+  const unpacked = folderToLoad(paths);
+  const { key, version_name } = manifestIn(unpackedFolders(paths)[0]!);
   if (key === packaged().key) return unpacked;
   throw broken(
     version_name ? `The extension in ${unpacked} has the wrong id.` : `The extension is missing from ${unpacked}.`,

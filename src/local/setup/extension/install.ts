@@ -1,24 +1,52 @@
 import { existsSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { errnoOf, failure, messageOf, SurfError } from '../../../base/errors.ts';
+import { errnoOf, failure, messageOf, misuse, SurfError } from '../../../base/errors.ts';
 import { EXTENSION_ID } from '../../../contract/extension-protocol.ts';
 import type { ParsedInputOf } from '../../../contract/index.ts';
-import { extensionFiles, isInstalled } from '../../../home/extension.ts';
+import {
+  extensionFiles,
+  folderToLoad,
+  isInstalled,
+  unpackedFolders,
+  type WindowsInstall,
+} from '../../../home/extension.ts';
 import { makeHome, type Paths } from '../../../home/paths.ts';
+import { isWsl } from '../../../home/wsl.ts';
 import type { LocalHandler } from '../../handler.ts';
 import { reviewLinks } from './linked.ts';
 import { manifestIn, packaged, unpack } from './package.ts';
 import { manifestsFor, manifestUnder, readHostManifest, register, registered } from './registrations.ts';
+import { hostStartedFromWindows, planWindowsInstall, registerInWindows, unregisterInWindows } from './windows.ts';
 
-/** The host manifests to write. With no browser named, those of earlier installs are repaired too. */
-function manifestsToWrite({ browser, user_data_dir }: ParsedInputOf<'install'>, paths: Paths): string[] {
+type Input = ParsedInputOf<'install'>;
+
+/** The host manifests to write on this system. With no browser named, those of earlier installs are repaired too. */
+function manifestsToWrite({ browser, user_data_dir }: Input, paths: Paths): string[] {
   const named = [...(browser ? manifestsFor(browser) : []), ...(user_data_dir ? [manifestUnder(user_data_dir)] : [])];
   const earlier = registered(paths).filter((file) => existsSync(dirname(dirname(file))));
-  const files = browser || user_data_dir ? named : [...manifestsFor('all'), ...earlier];
-  if (files.length > 0) return [...new Set(files)];
-  throw new SurfError('browser_missing', 'No Chrome, Chromium, Brave or Edge has been used on this machine.', {
-    hint: 'Name one: surf install --browser chrome (or --user-data-dir DIR)',
-  });
+  return [...new Set(browser || user_data_dir ? named : [...manifestsFor('all'), ...earlier])];
+}
+
+/** The browsers to set up: this system's, by their manifests, and in WSL2 those of Windows. */
+function browsersToSetUp(input: Input, paths: Paths): { manifests: string[]; windows: WindowsInstall | undefined } {
+  const { target, browser = 'all', user_data_dir } = input;
+  if (target === 'windows' && !isWsl()) throw misuse('install', '--target windows works only inside WSL2.');
+  if (target === 'windows' && user_data_dir)
+    throw misuse('install', 'On Windows a browser finds the host through the registry: leave out --user-data-dir.');
+  const hasWindows = target === 'windows' || (target === 'auto' && !user_data_dir && isWsl());
+  const windows = hasWindows ? planWindowsInstall(browser) : undefined;
+  // Beside a browser on Windows, one on Linux is set up only if it has been used.
+  const manifests = (target === 'windows' ? [] : manifestsToWrite(input, paths)).filter(
+    (file) => !windows || existsSync(dirname(dirname(file))),
+  );
+  if (windows || manifests.length > 0) return { manifests, windows };
+  throw new SurfError(
+    'browser_missing',
+    browser === 'all'
+      ? 'No Chrome, or browser like it, has been used on this machine.'
+      : `There is no ${browser} for this system.`,
+    { hint: 'Name one: surf install --browser chrome (or --user-data-dir DIR)' },
+  );
 }
 
 function reportingWriteErrors(write: () => void): void {
@@ -36,12 +64,19 @@ function reportingWriteErrors(write: () => void): void {
 export const install: LocalHandler<'install'> = async (input, { client }) => {
   const { paths, configuration } = client;
   const { unpacked, launcher } = extensionFiles(paths);
-  const manifests = manifestsToWrite(input, paths);
+  const { manifests, windows } = browsersToSetUp(input, paths);
   const ids = [...new Set([EXTENSION_ID, input.extension_id ?? EXTENSION_ID])];
-  const others = manifests.flatMap((file) => readHostManifest(file)?.path ?? []).filter((path) => path !== launcher);
+  const hosts = [...manifests.map((file) => readHostManifest(file)?.path), windows && hostStartedFromWindows(windows)];
+  const others = hosts.filter((path) => path && path !== launcher);
   const wasInstalled = isInstalled(paths);
+  const written = [...manifests];
   reportingWriteErrors(() => {
     makeHome(paths);
+    if (windows) {
+      // The host must be there to be tried. The second `unpack` adds the copy on Windows.
+      unpack(paths);
+      written.unshift(registerInWindows(paths, windows, ids));
+    }
     unpack(paths);
     register(paths, manifests, ids);
   });
@@ -51,31 +86,32 @@ export const install: LocalHandler<'install'> = async (input, { client }) => {
     ...(cdpUrl ? ['SURF_CDP_URL is set, so rounds stay in that browser unless --profile names another.'] : []),
     ...(ids.length > 1 ? [`${ids[1]} is let in too, but surf's own extension has the id ${EXTENSION_ID}.`] : []),
     ...[...new Set(others)].map((path) => `A browser serves one home: it no longer starts ${path}.`),
+    ...(windows && manifests.length > 0 ? [`A Linux browser loads the extension from ${unpacked} instead.`] : []),
   ];
-  return { extension_id: EXTENSION_ID, folder: unpacked, manifests, default_changed: !wasInstalled && !cdpUrl, notes };
+  const folder = windows ? folderToLoad(paths) : unpacked;
+  return { extension_id: EXTENSION_ID, folder, manifests: written, default_changed: !wasInstalled && !cdpUrl, notes };
 };
-
-export const setup: LocalHandler<'setup'> = (input, call) => install(input, call);
 
 export const uninstall: LocalHandler<'uninstall'> = async (_, { client }) => {
   const { paths, configuration } = client;
   const wasInstalled = isInstalled(paths);
   // A manifest that another home has since replaced is left alone.
   const ours = registered(paths).filter((file) => readHostManifest(file)?.path === extensionFiles(paths).launcher);
-  const removed = [...ours, ...(existsSync(paths.extension) ? [paths.extension] : [])];
-  for (const path of removed) rmSync(path, { recursive: true });
+  const files = [...ours, ...(existsSync(paths.extension) ? [paths.extension] : [])];
+  const removed = [...unregisterInWindows(paths), ...files];
+  for (const path of files) rmSync(path, { recursive: true });
   await reviewLinks(client);
   return { removed, default_changed: wasInstalled && !configuration.settings.cdpUrl };
 };
 
 export const buildExtension: LocalHandler<'extension.build'> = async (_, { client: { paths } }) => {
   reportingWriteErrors(() => unpack(paths));
-  return { folder: extensionFiles(paths).unpacked, build: packaged().version_name };
+  return { folder: folderToLoad(paths), build: packaged().version_name };
 };
 
 export const isExtensionFresh: LocalHandler<'extension.fresh'> = async (_, { client }) => {
   const build = packaged().version_name;
-  const unpacked = manifestIn(extensionFiles(client.paths).unpacked).version_name ?? null;
+  const unpacked = manifestIn(unpackedFolders(client.paths)[0]!).version_name ?? null;
   const loaded = await reviewLinks(client);
   const fresh = unpacked === build && loaded.every((one) => one.build === build);
   const error =
@@ -90,6 +126,6 @@ export const reloadExtension: LocalHandler<'extension.reload'> = async (input, {
   const reloaded = await client.call('restart-extension', input, { signal });
   if (reloaded.build === packaged().version_name) return reloaded;
   throw new SurfError('extension_outdated', `The browser loads ${reloaded.build}, from some other folder.`, {
-    hint: `In chrome://extensions, choose Load unpacked and ${extensionFiles(client.paths).unpacked}`,
+    hint: `In chrome://extensions, choose Load unpacked and ${folderToLoad(client.paths)}`,
   });
 };

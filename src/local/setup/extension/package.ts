@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { extensionFiles } from '../../../home/extension.ts';
+import { extensionFiles, unpackedFolders } from '../../../home/extension.ts';
 import { nodeScript } from '../../../home/node-path.ts';
 import { distPath, type Paths } from '../../../home/paths.ts';
 import { decodeText } from '../../../base/text.ts';
@@ -24,9 +24,11 @@ export const packaged = () => manifestIn(distPath('extension')) as { version_nam
 
 /** Copies the extension and its host into the home. */
 export function unpack(paths: Paths): void {
-  const { unpacked, host, launcher } = extensionFiles(paths);
-  mkdirSync(unpacked, { recursive: true, mode: 0o700 });
-  cpSync(distPath('extension'), unpacked, { recursive: true });
+  const { host, launcher } = extensionFiles(paths);
+  for (const folder of unpackedFolders(paths)) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    cpSync(distPath('extension'), folder, { recursive: true });
+  }
   writeFileAtomic.sync(host, readFileSync(distPath('host.cjs')));
   writeFileAtomic.sync(launcher, nodeScript([host, paths.extensionSocket]), { mode: 0o700 });
 }
