@@ -25,3 +25,10 @@ export const inMegabytes = (bytes: number): string => `${bytes / 1024 / 1024} MB
 
 /** The most that one browser command prints. */
 export const MAX_OUTPUT_BYTES = 8_000_000;
+
+/** The most that a fetch reads of a page, and of a PDF, once it is decompressed. */
+export const MAX_PAGE_BYTES = 25 * 1024 * 1024;
+export const MAX_DOCUMENT_BYTES = 100 * 1024 * 1024;
+export const DEFAULT_FETCH_TIMEOUT_MS = 30_000;
+/** Where `surf fetch --json` cuts a page's content. */
+export const DEFAULT_JSON_CONTENT_BYTES = 64 * 1024;

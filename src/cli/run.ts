@@ -115,6 +115,7 @@ const runners: { [Name in CommandName]?: Runner } = {
   dashboard: (_name, _input, invocation) => dashboard(invocation),
   login: (_, input, invocation) => login(input as never, invocation),
   download: async (_, input, invocation) => collect(await queuePromptless.download(input, invocation), invocation),
+  fetch: async (_, input, invocation) => (await import('./fetch.ts')).fetchCommand(input, invocation),
   mcp,
   setup,
   'page.html': html,

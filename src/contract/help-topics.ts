@@ -32,6 +32,10 @@ export const helpTopics = {
     title: 'Perception',
     summary: 'Sum up a page, and say what has changed on it.',
   },
+  web: {
+    title: 'Web',
+    summary: 'Read any address as Markdown, and search the web.',
+  },
   workflows: {
     title: 'Workflows',
     summary: 'Run many steps as one durable job.',

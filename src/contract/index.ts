@@ -7,6 +7,7 @@ import { roundCommands } from './rounds/index.ts';
 import { setupCommands } from './setup/index.ts';
 import { siteCommands } from './sites/index.ts';
 import { tabCommands } from './tabs/index.ts';
+import { webCommands } from './web/index.ts';
 import { workflowCommands } from './workflows/index.ts';
 
 /** Every command, in the order that help lists them within a topic. */
@@ -18,6 +19,7 @@ export const commands = {
   ...setupCommands,
   ...tabCommands,
   ...pageCommands,
+  ...webCommands,
   ...engineCommands,
 };
 

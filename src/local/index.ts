@@ -10,6 +10,7 @@ import type { LocalCall, LocalHandler } from './handler.ts';
  */
 const handlers: { [Name in Exclude<LocalCommandName, LibraryCommand | 'mcp'>]: () => Promise<LocalHandler<Name>> } = {
   verify: async () => (await import('./rounds/verify.ts')).verify,
+  fetch: async () => (await import('./web/fetch.ts')).fetchAddresses,
   config: async () => (await import('./engine/operate.ts')).config,
   logs: async () => (await import('./engine/operate.ts')).logs,
   down: async () => (await import('./engine/operate.ts')).down,

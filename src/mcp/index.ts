@@ -11,12 +11,18 @@ import { roundTools } from './round-tools.ts';
 import { serve } from './server.ts';
 import type { Tool } from './tool.ts';
 import { webAiTools } from './web-ai-tools.ts';
+import { webTools } from './web-tools.ts';
+
+const groupTools = new Map([
+  ['rounds', roundTools],
+  ['web', webTools],
+]);
 
 export function toolsIn(groups: string): Tool[] {
   const names = groups
     .split(',')
-    .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', ...browserTopics] : name.trim()));
-  const tools = names.flatMap((name) => (name === 'rounds' ? roundTools : browserTools(name)));
+    .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', 'web', ...browserTopics] : name.trim()));
+  const tools = names.flatMap((name) => groupTools.get(name) ?? browserTools(name));
   return [...new Map([...tools, moreTool].map((tool) => [tool.name, tool])).values()];
 }
 

@@ -4,6 +4,7 @@ import { prepareSources, queuePromptless } from '../../src/client/enqueue.ts';
 import { withImpliedWait } from '../../src/client/wait.ts';
 import type { CompatResult, Host } from '../../src/compat/compat-command.ts';
 import { runCompatCommand } from '../../src/compat/index.ts';
+import type { Command } from '../../src/contract/define.ts';
 import { commands, type CommandName, type InputOf } from '../../src/contract/index.ts';
 
 /** An output as a run stores it. An `error` beside it fails the step. */
@@ -22,7 +23,11 @@ async function collect(job: InputOf<'result'>, host: Host): Promise<Json> {
 async function runLocal(name: CommandName, input: object, { local }: Host): Promise<Json> {
   let lines = '';
   const output = await local.run(name, input, (update) => void (lines += `${JSON.stringify(update)}\n`));
-  return Object.keys(output).length === 0 ? lines : valueOf(output, output.error);
+  if (Object.keys(output).length === 0) return lines;
+  // What such a command prints is the step's value, and its fields are the value's details.
+  const command: Command = commands[name];
+  const printed = command.printsContent === true && !output.error && { text: command.text(output, input as never) };
+  return valueOf({ ...output, ...printed }, output.error);
 }
 
 async function runOwn(name: CommandName, input: object, host: Host): Promise<Json> {

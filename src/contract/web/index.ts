@@ -1,0 +1,4 @@
+import { withNames } from '../define.ts';
+import { fetchCommands } from './fetch.ts';
+
+export const webCommands = withNames({ ...fetchCommands });
