@@ -1,12 +1,9 @@
 import type { Content, Format, Link } from './content.ts';
 import { writeHtml } from './html.ts';
 import { writeMarkdown } from './markdown.ts';
-import { simplify } from './simplify.ts';
 import { recordsOf } from './tables.ts';
 import { writeText } from './text.ts';
-import { absoluteUrl, findAll, isHeading, lineOf, type Node } from './tree.ts';
-
-const withoutFragment = (url: string): string => url.split('#', 1)[0]!;
+import { absoluteUrl, findAll, isHeading, lineOf, withoutFragment, type Node } from './tree.ts';
 
 /** The links to other pages, each once, with the first words that one of them has. */
 export function linksOf(root: Node, base: string): Link[] {
@@ -19,13 +16,8 @@ export function linksOf(root: Node, base: string): Link[] {
   return Array.from(texts, ([url, text]) => ({ url, text }));
 }
 
-/** A tree in a format, as plain text and as records. All come from one simplified tree, so they hold the same. */
-export function describe(
-  root: Node,
-  base: string,
-  format: Format,
-): Pick<Content, 'content' | 'text' | 'headings' | 'tables'> {
-  const simple = simplify(root, base);
+/** A simplified tree in a format, as plain text and as records. */
+export function describe(simple: Node, format: Format): Pick<Content, 'content' | 'text' | 'headings' | 'tables'> {
   const text = writeText(simple);
   return {
     content: format === 'text' ? text : format === 'html' ? writeHtml(simple) : writeMarkdown(simple),

@@ -2,6 +2,7 @@ import { parseFeed, type AnyFeed } from 'feedsmith';
 import { noMetadata, type Content, type ExtractOptions } from './content.ts';
 import { describe, linksOf } from './describe.ts';
 import { fragmentTree } from './fragment.ts';
+import { simplify } from './simplify.ts';
 import { withinLimits } from './time-limit.ts';
 import { element, lineOf, textNode, type Node } from './tree.ts';
 
@@ -92,6 +93,13 @@ export function extractFeed(source: string, { url, format }: ExtractOptions): Co
     const { title = '', body } = entries[0]!;
     const tree = element('body', entries.map(sectionOf));
     const metadata = { ...noMetadata(), description: body ? lineOf(body) : null };
-    return { kind: 'feed', title, ...describe(tree, url, format), metadata, links: linksOf(tree, url), warnings: [] };
+    return {
+      kind: 'feed',
+      title,
+      ...describe(simplify(tree, url), format),
+      metadata,
+      links: linksOf(tree, url),
+      warnings: [],
+    };
   });
 }

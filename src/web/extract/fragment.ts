@@ -1,5 +1,6 @@
 import { describe } from './describe.ts';
 import { elementsNamed, parseHtml } from './parse.ts';
+import { simplify } from './simplify.ts';
 import { withinLimits } from './time-limit.ts';
 import { element, type Node } from './tree.ts';
 import { visibleTree } from './visible.ts';
@@ -10,5 +11,5 @@ export const fragmentTree = (html: string): Node =>
 
 /** Converts a whole piece of HTML, such as a field of an endpoint's JSON, without looking for main content. */
 export function htmlToMarkdown(html: string, url: string): string {
-  return withinLimits(() => describe(fragmentTree(html), url, 'markdown').content);
+  return withinLimits(() => describe(simplify(fragmentTree(html), url), 'markdown').content);
 }

@@ -1,9 +1,62 @@
+import { findArticle } from './article.ts';
+import { withoutAsides, withoutCaptions, withoutComments } from './asides.ts';
+import { mainRegion, withoutFrame } from './frame.ts';
+import { declaredGenre, isInThread, isManual } from './genre.ts';
 import type { Head } from './metadata.ts';
-import { articleUnits, isUnit } from './readability.ts';
-import { without, type Node } from './tree.ts';
+import { simplify } from './simplify.ts';
+import { trimStory } from './story.ts';
+import { contains, element, findAll, isHeading, lineOf, proseOf, type Node } from './tree.ts';
 
+/** Fewer characters than this are no article. More are needed on a page without a publisher's metadata. */
+const [MIN_ARTICLE_SIZE, MIN_PLAIN_SIZE] = [200, 800];
+/** Below a shorter text than this, comments are the content, as under a question or a link. */
+const MIN_COMMENTED_SIZE = 1000;
+
+/** Whether an article is what the page is for. A page that calls itself one is given more trust. */
+function isMostOf(region: Node, text: Node, isDeclared: boolean): boolean {
+  const rest = isDeclared || text.size > MIN_COMMENTED_SIZE ? withoutComments(region) : region;
+  if (isDeclared) return text.size > proseOf(rest) / 5;
+  return text.size > 0.6 * proseOf(rest) && text.size > rest.size / 4 && text.linkSize < text.size / 3;
+}
+
+/** A story under the heading that the page's title repeats. */
+function underHeading(story: Node, region: Node, { title, base }: Head): Node {
+  const heading = findAll(region, isHeading).find((node) => node.size > 0 && title.startsWith(lineOf(node)));
+  if (!heading || story.children.some((block) => isHeading(block) && lineOf(block) === lineOf(heading))) return story;
+  return element('body', [...simplify(heading, base).children, ...story.children]);
+}
+
+/**
+ * A page's main content, simplified. A story is what Readability chooses. A manual is the whole element around that
+ * choice, since its lists of links and short lines are content. Any other page is all but the site's frame.
+ */
 export function mainContent(body: Node, head: Head): Node {
-  const kept = articleUnits(body, head.title);
-  const article = without(body, (node) => node.size > 0 && node.tag === '#text' && isUnit(node) && !kept.has(node));
-  return article.size > 200 ? article : body;
+  const { base, title, metadata } = head;
+  const page = withoutFrame(body);
+  const region = mainRegion(page);
+  const genre = declaredGenre(body, metadata);
+  const isDeclared = genre === 'article';
+  const hasArticle = isDeclared || contains(region, ({ tag }) => tag === 'article');
+  if (genre === 'collection' || (!hasArticle && isManual(region, body))) return simplify(region, base);
+
+  const { text, containers } = findArticle(page, title);
+  const isPublished = isDeclared || Object.keys(metadata.openGraph).length > 0;
+  if (
+    text.size < (isPublished ? MIN_ARTICLE_SIZE : MIN_PLAIN_SIZE) ||
+    isInThread(containers) ||
+    !isMostOf(region, text, isDeclared)
+  )
+    return simplify(region, base);
+
+  const article = containers.findLast(({ tag }) => tag === 'article');
+  if (isManual(isDeclared ? containers.at(-1)! : (article ?? region), body)) {
+    if (!isDeclared) return simplify(article ?? region, base);
+    const titled = containers.findLast((one) => contains(one, ({ tag }) => tag === 'h1'));
+    return simplify(
+      withoutAsides(article ?? (titled && titled.size < 2 * text.size ? titled : containers.at(-1)!)),
+      base,
+    );
+  }
+  const story = trimStory(simplify(withoutCaptions(withoutAsides(text)), base), base);
+  return isDeclared ? story : underHeading(story, region, head);
 }

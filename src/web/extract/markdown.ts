@@ -2,7 +2,7 @@ import { markdownConverter } from '../../base/markdown.ts';
 import { writeHtml } from './html.ts';
 import { rectangleOf } from './tables.ts';
 import { markerOf } from './text.ts';
-import { element, isBlock, textNode, type Node } from './tree.ts';
+import { element, isBlock, oneLine, textNode, type Node } from './tree.ts';
 
 /** Turndown copies all its output so far for each child that it adds, so many children are nested in groups. */
 const GROUP_SIZE = 32;
@@ -29,9 +29,19 @@ const converter = markdownConverter().addRule('part', {
   replacement: writePart,
 });
 
-// A page's words about a tag or an entity must not become one.
 const escapeMarkdown = converter.escape.bind(converter);
-converter.escape = (text) => escapeMarkdown(text).replaceAll(/<(?=[a-z/!?][^<>]*>)|&(?=#?\w+;)/gi, '\\$&');
+converter.escape = (text) =>
+  escapeMarkdown(text)
+    // `--flag` and `-1` start no list.
+    .replace(/^\\(?=-+\w)/, '')
+    // A page's words about a tag or an entity must not become one.
+    .replaceAll(/<(?=[a-z/!?][^<>]*>)|&(?=#?\w+;)/gi, '\\$&');
+
+converter.addRule('heading', {
+  filter: ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'],
+  replacement: (content, { nodeName }) =>
+    `\n\n${'#'.repeat(Number(nodeName[1]))} ${oneLine(content).replace(/^(\d+)\\\./, '$1.')}\n\n`,
+});
 
 /** Stands in an empty cell, which turndown would leave out. */
 const FILLER = '\uFDD0';

@@ -1,19 +1,22 @@
-import type { Document } from 'domhandler';
+import { isTag, type Document } from 'domhandler';
 import type { Content, ExtractOptions } from './content.ts';
 import { describe, linksOf } from './describe.ts';
 import { mainContent } from './main-content.ts';
 import { readHead } from './metadata.ts';
 import { elementsNamed, parseHtml } from './parse.ts';
 import { select } from './select.ts';
+import { simplify } from './simplify.ts';
 import { withinLimits } from './time-limit.ts';
 import { element, findAll, lineOf, type Node } from './tree.ts';
 import { visibleTree } from './visible.ts';
 
+/** What a selector matches. The inside of a code block or a table stays one. */
 function selected(document: Document, selector: string): Node {
-  return element(
-    'body',
-    select(document, selector).map((match) => element('div', [visibleTree(match)])),
-  );
+  const parts = select(document, selector).map((match) => {
+    const parent = match.parent && isTag(match.parent) ? match.parent.name : '';
+    return element(parent === 'pre' || parent === 'table' ? parent : 'div', [visibleTree(match)]);
+  });
+  return element('body', parts);
 }
 
 /** The main content of an HTML page, or what the selector matches. */
@@ -23,7 +26,7 @@ export function extractPage(html: string, { url, format, selector }: ExtractOpti
     const head = readHead(document, url);
     const [body] = elementsNamed(document, ['body']);
     const whole = selector === undefined ? (body ? visibleTree(body) : element('body')) : selected(document, selector);
-    const described = describe(selector === undefined ? mainContent(whole, head) : whole, head.base, format);
+    const described = describe(selector === undefined ? mainContent(whole, head) : simplify(whole, head.base), format);
     const source = selector === undefined ? 'The page' : `What "${selector}" matches`;
     return {
       kind: 'page',

@@ -2,6 +2,7 @@ import { extractTextItems, getDocumentProxy, getMeta, type StructuredTextItem } 
 import { messageOf, SurfError } from '../../base/errors.ts';
 import { noMetadata, type Content, type ExtractOptions } from './content.ts';
 import { describe } from './describe.ts';
+import { simplify } from './simplify.ts';
 import { TIME_LIMIT_SECONDS, tooSlow } from './time-limit.ts';
 import { element, textNode, type Node } from './tree.ts';
 
@@ -80,14 +81,8 @@ export async function extractPdf(body: Uint8Array, { url, format }: ExtractOptio
       hint: 'Download it, and run it through an OCR program.',
     });
   const usualSize = bodySize(pages.flat());
-  const described = describe(
-    element(
-      'body',
-      pages.flatMap((lines) => blocksOf(lines, usualSize)),
-    ),
-    url,
-    format,
-  );
+  const blocks = pages.flatMap((lines) => blocksOf(lines, usualSize));
+  const described = describe(simplify(element('body', blocks), url), format);
   return {
     kind: 'pdf',
     title: (typeof title === 'string' && title.trim()) || (described.headings[0]?.text ?? ''),

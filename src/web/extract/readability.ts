@@ -1,15 +1,11 @@
 import { Readability } from '@mozilla/readability';
 import JSDOMParser from '@mozilla/readability/JSDOMParser.js';
-import { isDataTable } from './tables.ts';
-import { isFormula, lineOf, type Node } from './tree.ts';
+import { isUnit } from './prune.ts';
+import { lineOf, type Node } from './tree.ts';
 
 /** Readability's time grows with the cube of the depth and the square of the siblings, so both are limited. */
 const MAX_DEPTH = 40;
 const MAX_NODES = 20_000;
-
-/** A part of the page that is kept or dropped whole. */
-export const isUnit = (node: Node): boolean =>
-  node.children.length === 0 || node.tag === 'pre' || isFormula(node) || (node.tag === 'table' && isDataTable(node));
 
 const count = (node: Node): number => node.children.reduce((sum, child) => sum + count(child), 1);
 
@@ -17,7 +13,7 @@ const count = (node: Node): number => node.children.reduce((sum, child) => sum +
  * The units that Mozilla's Readability takes for the article. It rewrites what it reads, and loses the languages of
  * code and more, so it is given a copy of the page's outline and only its choice is used.
  */
-export function articleUnits(body: Node, title: string): Set<Node> {
+export function articleUnits(body: Node, title: string, readsNames: boolean): Set<Node> {
   const kept = new Set<Node>();
   if (body.size === 0 || count(body) > MAX_NODES) return kept;
   const document = new JSDOMParser().parse('<html><head></head><body></body></html>');
@@ -39,7 +35,7 @@ export function articleUnits(body: Node, title: string): Set<Node> {
     if (depth < MAX_DEPTH || isUnit(node) || node.tag === 'p' || node.tag === 'a') {
       const tag = node.tag === 'table' && isUnit(node) ? 'pre' : node.tag === 'noscript' ? 'div' : node.tag;
       twin = append(parent, document.createElement(tag), isUnit(node) ? node : undefined);
-      for (const name of ['class', 'id', 'role', 'rel', 'itemprop'])
+      for (const name of readsNames ? ['class', 'id', 'role', 'rel', 'itemprop'] : [])
         if (node.attributes[name]) twin.setAttribute(name, node.attributes[name]);
       if (node.attributes.href?.startsWith('#')) twin.setAttribute('href', node.attributes.href);
     }

@@ -1,5 +1,17 @@
 import { isDataTable, rowsOf } from './tables.ts';
-import { absoluteUrl, contains, element, isBlock, isFormula, isHeading, lineOf, setOf, textNode } from './tree.ts';
+import {
+  absoluteUrl,
+  contains,
+  element,
+  isBlock,
+  isFormula,
+  isHeading,
+  isImage,
+  lineOf,
+  setOf,
+  textNode,
+  withoutFragment,
+} from './tree.ts';
 import type { Node } from './tree.ts';
 
 const SAME_AS = new Map(
@@ -9,7 +21,6 @@ const KEPT_BLOCKS = setOf('blockquote dd dl dt h1 h2 h3 h4 h5 h6');
 const KEPT_INLINE = setOf('del em strong sub sup');
 const MATHML = setOf(`mfrac mi mn mo mover mroot mrow msqrt msub msubsup msup mtable mtd mtext mtr munder munderover`);
 
-const isImage = (node: Node): boolean => node.tag === 'img';
 const isEmpty = (node: Node): boolean => node.size === 0 && !isImage(node) && !contains(node, isImage);
 
 const LANGUAGE =
@@ -56,6 +67,8 @@ function image({ attributes }: Node, base: string): Node[] {
 /** A link beside a heading or definition to itself, such as ¶ or #. */
 const isPermalink = (link: Node): boolean =>
   link.size <= 1 && !!link.attributes.href?.includes('#') && /^[#¶§\u200B\uE000-\uF8FF]?$/.test(lineOf(link));
+
+const isCopyButton = (node: Node): boolean => node.tag === 'button' && /^copy\b/i.test(lineOf(node));
 
 const mathOf = (node: Node): Node[] => {
   if (node.tag === '#text') return [node];
@@ -151,7 +164,7 @@ function simplifyNode(node: Node, context: Context): Node[] {
   if (tag === 'math') return [element('math', mathOf(node))];
   if (tag === 'input' && attributes.type === 'checkbox' && context.parent === 'li')
     return [textNode(attributes.checked === undefined ? '[ ] ' : '[x] ')];
-  if ((tag === 'a' && isPermalink(node)) || isGutter(node)) return [];
+  if ((tag === 'a' && isPermalink(node)) || isCopyButton(node) || isGutter(node)) return [];
   if (tag === 'pre' || (tag === 'code' && contains(node, isBlock)))
     return node.size > 0 ? [codeBlock(node, context.language)] : [];
   if (tag === 'code') return node.size > 0 ? [element('code', [textNode(sourceOf(node))])] : [textNode(' ')];
@@ -168,7 +181,9 @@ function simplifyNode(node: Node, context: Context): Node[] {
   // An empty paragraph still parts the text before it from the text after it.
   if (isBlock(node)) return [element('p'), ...asBlocks(children)];
   const href = tag === 'a' && absoluteUrl(attributes.href, context.base);
-  if (href) return linked(children, href);
+  const isOwnAnchor =
+    href && /^h\d$/.test(context.parent ?? '') && withoutFragment(href) === withoutFragment(context.base);
+  if (href && !isOwnAnchor) return linked(children, href);
   if (tag === 'button' || tag === 'label') return [textNode(' '), ...children, textNode(' ')];
   return KEPT_INLINE.has(tag) && node.size > 0 && !children.some(isBlock) ? [element(tag, children)] : children;
 }

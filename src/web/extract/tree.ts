@@ -33,6 +33,9 @@ const BLOCKS = setOf(`address article aside blockquote body caption center dd de
 export const isBlock = (node: Node): boolean => BLOCKS.has(node.tag);
 export const isHeading = (node: Node): boolean => /^h[1-6]$/.test(node.tag);
 export const isFormula = (node: Node): boolean => node.attributes['data-tex'] !== undefined;
+export const isImage = (node: Node): boolean => node.tag === 'img';
+/** How many of its characters are outside links. */
+export const proseOf = (node: Node): number => node.size - node.linkSize;
 export const oneLine = (text: string): string => text.replaceAll(/\s+/g, ' ').trim();
 
 /** The nodes that match, in page order, without looking inside those. */
@@ -47,13 +50,6 @@ export function findAll(node: Node, matches: (node: Node) => boolean, found: Nod
 export const contains = (node: Node, matches: (node: Node) => boolean): boolean =>
   node.children.some((child) => matches(child) || contains(child, matches));
 
-/** A copy without the nodes that match. */
-export function without(node: Node, matches: (node: Node) => boolean): Node {
-  const children = node.children.filter((child) => !matches(child)).map((child) => without(child, matches));
-  const isSame = children.length === node.children.length && children.every((child, at) => child === node.children[at]);
-  return isSame ? node : element(node.tag, children, node.attributes);
-}
-
 function spacedText(node: Node): string {
   const text = node.text + node.children.map(spacedText).join('');
   return isBlock(node) || node.tag === 'br' ? ` ${text} ` : text;
@@ -61,6 +57,8 @@ function spacedText(node: Node): string {
 
 /** A node's text on one line. */
 export const lineOf = (node: Node): string => oneLine(spacedText(node));
+
+export const withoutFragment = (url: string): string => url.split('#', 1)[0]!;
 
 /** An absolute address, if it is one for the web or for writing to a person. Scripts and data blobs are not. */
 export function absoluteUrl(address: string | undefined, base: string): string | undefined {

@@ -1,29 +1,13 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
+import { isDecoration, isHidden } from './hidden.ts';
 import { elementsNamed, ownText } from './parse.ts';
 import { element, setOf, textNode, type Node } from './tree.ts';
 
 const NEVER_READ =
   setOf(`annotation annotation-xml audio canvas datalist embed head iframe link map meta noembed noframes
   object rp script select style svg textarea title video`);
-const HIDING_STYLE =
-  /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4})/i;
-const HIDING_CLASS =
-  /(?:^|\s)(?:hidden|d-none|is-hidden|sr-only|visually-?hidden|screen-reader-(?:text|only)|MathJax_Preview)(?:\s|$)/;
-/** Classes that show an element again on a wide screen. */
-const SHOWING_CLASS = /\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents)/;
-const NO_SIZE = /(?:^|;)\s*font-size\s*:\s*0[a-z%]*\s*(?:[;!]|$)/i;
 /** The size below which text for browsers without scripts, or text hidden from screen readers, is no content. */
 const NOTICE_SIZE = 200;
-
-function isHidden({ name, attribs, children }: Element): boolean {
-  const { hidden, style = '', class: classes = '', id = '' } = attribs;
-  // React sends the late parts of a page hidden, with such an id, and then moves them into place.
-  if (hidden !== undefined && hidden !== 'until-found' && !/^S:\w+$/.test(id)) return true;
-  if (name === 'dialog') return attribs.open === undefined;
-  if (name === 'template') return attribs.shadowrootmode === undefined;
-  if (HIDING_STYLE.test(style) || (NO_SIZE.test(style) && children.every(isText))) return true;
-  return HIDING_CLASS.test(classes) && !SHOWING_CLASS.test(classes);
-}
 
 const FORMULA_CLASS = /(?:^|\s)(?:katex|katex-display|mwe-math-element)(?:\s|$)/;
 
@@ -47,13 +31,18 @@ function formulaOf(source: Element): Node | undefined {
   return formula(tex, name === 'div');
 }
 
+/** Some generators write a code block as a `div` with one `div` a line. */
+const LISTING_CLASS = /\b(?:code|fragment|highlight)\b/;
+const isCodeLine = ({ tag, attributes }: Node): boolean =>
+  tag === 'div' && /^(?:code-)?line(?: |$)/.test(attributes.class ?? '');
+
 function visibleChildren(children: AnyNode[], nodes: Node[] = []): Node[] {
   for (const child of children) {
     if (isText(child)) nodes.push(textNode(child.data));
     else if (!isTag(child)) visibleChildren('children' in child ? child.children : [], nodes);
     else if (!isHidden(child)) {
       const node = visibleTree(child);
-      const isNotice = child.name === 'noscript' || child.attribs['aria-hidden'] === 'true';
+      const isNotice = child.name === 'noscript' || isDecoration(child);
       if (!isNotice || node.size >= NOTICE_SIZE) nodes.push(node);
     }
   }
@@ -65,5 +54,10 @@ export function visibleTree(source: Element): Node {
   const formula = formulaOf(source);
   if (formula) return formula;
   if (NEVER_READ.has(source.name)) return textNode('');
-  return element(source.name, visibleChildren(source.children), source.attribs);
+  const children = visibleChildren(source.children);
+  const isListing =
+    source.name === 'div' && LISTING_CLASS.test(source.attribs.class ?? '') && children.some(isCodeLine);
+  return isListing
+    ? element('pre', children.filter(isCodeLine), source.attribs)
+    : element(source.name, children, source.attribs);
 }

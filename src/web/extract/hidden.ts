@@ -1,0 +1,29 @@
+import { isTag, isText, type Element } from 'domhandler';
+
+const HIDING_STYLE =
+  /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4})/i;
+/** Styles that hide text. On a wrapper they are a trick of layout, or the start of an animation. */
+const TEXT_HIDING_STYLE =
+  /(?:^|;)\s*(?:font-size|opacity)\s*:\s*0[a-z%]*\s*(?:!important\s*)?;?\s*$|(?:^|;)\s*font-size\s*:\s*0[a-z%]*\s*;/i;
+const HIDING_CLASS = /(?:^|\s)(?:hidden|d-none|is-hidden|MathJax_Preview)(?:\s|$)/;
+const SCREEN_READER_CLASS = /(?:^|\s)(?:sr-only|visually-?hidden|screen-reader-(?:text|only))(?:\s|$)/;
+/** Classes that show an element again on a wide screen. */
+const SHOWING_CLASS = /\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table|contents)/;
+
+export function isHidden({ name, attribs, children }: Element): boolean {
+  const { hidden, style, class: classes, id = '' } = attribs;
+  // React sends the late parts of a page hidden, with such an id, and then moves them into place.
+  if (hidden !== undefined && hidden !== 'until-found' && !/^S:\w+$/.test(id)) return true;
+  if (name === 'dialog') return attribs.open === undefined;
+  if (name === 'template') return attribs.shadowrootmode === undefined;
+  if (style && (HIDING_STYLE.test(style) || (TEXT_HIDING_STYLE.test(style) && children.every(isText)))) return true;
+  return !!classes && (HIDING_CLASS.test(classes) || SCREEN_READER_CLASS.test(classes)) && !SHOWING_CLASS.test(classes);
+}
+
+/** Whether it is hidden from screen readers as an icon is, and not because a sibling says the same to them. */
+export function isDecoration({ attribs, prev, next }: Element): boolean {
+  const siblings = attribs['aria-hidden'] === 'true' && [prev, prev?.prev, next, next?.next];
+  return (
+    siblings && !siblings.some((other) => other && isTag(other) && SCREEN_READER_CLASS.test(other.attribs.class ?? ''))
+  );
+}
