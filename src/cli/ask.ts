@@ -1,4 +1,5 @@
 import { exitCodes, SurfError } from '../base/errors.ts';
+import { checkNeedsAnswer } from '../client/check-sources.ts';
 import { contextSummary } from '../client/context-summary.ts';
 import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
 import { prepare, type RoundInput } from '../client/prepare.ts';
@@ -36,6 +37,7 @@ async function printDryRun(verb: Verb, asked: RoundInput, copies: boolean, invoc
 /** `ask` and `follow`: queue the round, say its id and, unless detached, collect it. */
 export async function ask(verb: Verb, given: RoundInput, invocation: Invocation): Promise<number> {
   const { batch, output_dir } = given;
+  if (batch !== undefined && given.check_sources) throw checkNeedsAnswer('--batch');
   if (batch !== undefined) return askBatch({ ...given, batch }, invocation);
   if (output_dir)
     throw new SurfError('bad_usage', '--output-dir goes with --batch.', { hint: 'For one round, use --output FILE.' });
@@ -66,7 +68,7 @@ export async function ask(verb: Verb, given: RoundInput, invocation: Invocation)
   // A round writes its output on the machine that queued it. That may be another for an attached round, so ask here too.
   const output = attached ? asked.output : undefined;
   const outcome = await awaitRound({ id, wait: true, timeout: asked.timeout, output }, invocation);
-  if (!(await lateCancel?.wasCancelled())) return reportOutcome(outcome, invocation);
+  if (!(await lateCancel?.wasCancelled())) return reportOutcome(outcome, invocation, asked);
   say(`stdin had input after all, so ${id} was cancelled unsent.`);
   return ask(verb, given, invocation);
 }

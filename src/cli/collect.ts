@@ -1,10 +1,11 @@
 import { exitCodes, type Failure } from '../base/errors.ts';
+import { withSourcesChecked, type SourceCheckFlags } from '../client/check-sources.ts';
 import { assertOutputs } from '../client/paths.ts';
 import { awaitJob, type JobObserver, type JobOutcome } from '../client/wait.ts';
 import type { InputOf } from '../contract/index.ts';
 import type { Invocation } from './invocation.ts';
 import { Progress } from './progress.ts';
-import { reportFailure, isTerminal, printExact, printJson, say } from './terminal.ts';
+import { reportFailure, isTerminal, printExact, printJson, say, showStatus } from './terminal.ts';
 
 /** Waits for a round, and shows its progress on stderr. */
 export async function awaitRound(
@@ -38,18 +39,26 @@ export function exitFor(round: JobOutcome, usualExit: number): number {
 /** `result`, and the wait of `ask` and `follow`: print the answer, or why there is none. */
 export async function collect(input: InputOf<'result'>, invocation: Invocation): Promise<number> {
   assertOutputs(input);
-  return reportOutcome(await awaitRound(input, invocation), invocation);
+  return reportOutcome(await awaitRound(input, invocation), invocation, input);
 }
 
-export async function reportOutcome(round: JobOutcome, invocation: Invocation): Promise<number> {
+/** Checks the sources of an answer that has been printed, and reports on stderr. */
+async function reportSources(round: JobOutcome, flags: SourceCheckFlags, invocation: Invocation): Promise<void> {
+  if (isTerminal(2)) showStatus('Checking its sources…');
+  const { source_check: check, warnings } = await withSourcesChecked(round, flags, invocation);
+  say(check ? (await import('../contract/web/source-check-text.ts')).sourceCheckText(check) : `Warning: ${warnings!.at(-1)}`);
+}
+
+export async function reportOutcome(round: JobOutcome, invocation: Invocation, flags: SourceCheckFlags = {}): Promise<number> {
   const { json } = invocation;
   for (const warning of round.warnings ?? []) say(`Warning: ${warning}`);
   if (round.error) return reportUnanswered(round, round.error, json);
 
-  if (json) printJson(round);
+  if (json) printJson(await withSourcesChecked(round, flags, invocation));
   else printExact(round.response!);
   const names = round.artifacts?.map(({ name }) => name) ?? [];
   if (names.length > 0 && !json) say(`Stored with round ${round.id}: ${names.join(', ')}`);
   await invocation.client.markCollected(round.id!);
+  if (flags.check_sources && !json) await reportSources(round, flags, invocation);
   return exitCodes.ok;
 }

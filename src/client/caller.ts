@@ -2,6 +2,7 @@ import type { Failure } from '../base/errors.ts';
 import { assertNoSecrets, type Consent } from '../base/secrets/check.ts';
 import type { CommandName, InputOf, OutputOf } from '../contract/index.ts';
 import type { ContextManifest } from '../contract/rounds/context.ts';
+import type { checkSources } from '../web/search/check-sources.ts';
 import type { Client } from './index.ts';
 import type { packContext, Piped } from './pack/index.ts';
 
@@ -38,15 +39,17 @@ export interface Streams {
   readContext(sources: ContextSources): Promise<ContextSources & { piped: Piped[] }>;
 }
 
-/** The work on files that blocks its process while it runs. */
+/** The work on files and pages that blocks its process while it runs. */
 export interface Packer {
   assertNoSecrets: typeof assertNoSecrets;
   packContext: typeof packContext;
+  checkSources: typeof checkSources;
 }
 
 export const inProcessPacker: Packer = {
   assertNoSecrets,
   packContext: async (options, extras) => (await import('./pack/index.ts')).packContext(options, extras),
+  checkSources: async (...args) => (await import('../web/search/check-sources.ts')).checkSources(...args),
 };
 
 /** What `ask` or `follow` would send. */

@@ -5,6 +5,7 @@ import type { ContextOptions } from '../contract/rounds/context.ts';
 import { contextFlagsIn, normalizePrompt } from '../contract/rounds/prompt.ts';
 import { attachBytes } from './attachments.ts';
 import { inProcessPacker, type CallerContext, type PromptSource } from './caller.ts';
+import { checkNeedsAnswer } from './check-sources.ts';
 import type { Piped } from './pack/index.ts';
 import { assertOutputs, STANDARD_STREAM } from './paths.ts';
 import { readPromptFile, sourceLimit } from './read-text.ts';
@@ -82,6 +83,7 @@ async function withContext(given: RoundInput, caller: CallerContext): Promise<Ro
 /** The first stage of asking: refuses what needs no engine to refuse, reads the prompt, and packs its context. */
 export async function prepare({ input, ...given }: RoundInput, caller: CallerContext): Promise<RoundInput> {
   assertOutputs(given);
+  if (given.check_sources && given.detach) throw checkNeedsAnswer('--detach');
   const prompt = normalizePrompt(await readPrompt({ ...given, input }, caller));
   // Beside a prompt, `input` can only be stdin, which is then context.
   const isContext = input !== undefined && given.prompt !== undefined && given.prompt !== STANDARD_STREAM;

@@ -4,6 +4,8 @@ import { mintRoundId } from '../contract/ids.ts';
 import { manifest } from '../contract/manifest.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
 import { loadConfiguration, type Environment } from '../home/settings.ts';
+import type { SourceCheck } from '../contract/web/source-check.ts';
+import { checkNeedsAnswer, withSourcesChecked, type SourceCheckFlags } from './check-sources.ts';
 import { enqueue } from './enqueue.ts';
 import { Client, type CallOptions } from './index.ts';
 import { withAbsolutePaths } from './paths.ts';
@@ -15,17 +17,17 @@ export type { InputOf, OutputOf, UpdateOf } from '../contract/index.ts';
 export type { ChangeView, RoundView } from '../contract/rounds/views.ts';
 export type { AccountView, EngineView } from '../contract/views/engine.ts';
 export type { PanelView } from '../contract/panels/views.ts';
-export type { CallOptions };
+export type { CallOptions, SourceCheck };
 
 /** The commands that the engine runs. The others run only in the command line's own process. */
 export type EngineCommand = Exclude<CommandName, LocalCommandName>;
 
-export type AnsweredRound = RoundView & { response: string };
+export type AnsweredRound = RoundView & { response: string; source_check?: SourceCheck };
 export type AskOptions = Omit<
   InputOf<'ask'>,
   'prompt' | 'input' | 'detach' | 'dry_run' | 'batch' | 'output_dir' | 'copy'
 >;
-export type WaitOptions = Pick<CallOptions<'result'>, 'signal' | 'onUpdate'> & Pick<InputOf<'result'>, 'timeout'>;
+export type WaitOptions = Pick<CallOptions<'result'>, 'signal' | 'onUpdate'> & Pick<InputOf<'result'>, 'timeout' | keyof SourceCheckFlags>;
 
 export interface ConnectOptions {
   /** Settings by variable name, such as `SURF_HOME`, over those of the process. */
@@ -53,6 +55,7 @@ async function call(client: Client, command: EngineCommand, given: object, optio
   const { flags = [], positionals = [], internalFields = [] } = manifest.find(({ name }) => name === command) ?? {};
   const paths = [...flags, ...positionals].filter(({ isPath }) => isPath);
   const input = withAbsolutePaths(given as Record<string, unknown>, paths, caller.folder);
+  if (input.check_sources && command !== 'result') throw checkNeedsAnswer(`call('${command}')`);
   if (command === 'ask' || command === 'follow')
     return enqueue(command, await prepare(input as RoundInput, caller), caller, options).catch((error: unknown) => {
       options.signal?.throwIfAborted();
@@ -61,7 +64,8 @@ async function call(client: Client, command: EngineCommand, given: object, optio
   // The id makes it harmless to send the request again.
   if (internalFields.includes('request_id')) input.request_id ??= mintRoundId();
   if (internalFields.includes('folder')) input.folder ??= caller.folder;
-  return client.call(command, input, options as CallOptions<EngineCommand>);
+  const output = await client.call(command, input, options as CallOptions<EngineCommand>);
+  return command === 'result' ? withSourcesChecked(output as RoundView, input, caller) : output;
 }
 
 /** Reads the settings as `surf` does. It holds no connection, so there is nothing to close. */
@@ -70,20 +74,21 @@ export async function connect({ env, onWarning }: ConnectOptions = {}): Promise<
   const surf: Surf = {
     call: (command, input, options) => call(client, command, input, options) as Promise<never>,
 
-    async ask(prompt, { signal, onUpdate, timeout, ...options } = {}) {
+    async ask(prompt, { signal, onUpdate, timeout, check_sources, allow_private_sources, ...options } = {}) {
       const { id } = await surf.call('ask', { ...options, prompt }, { signal });
-      return surf.answer(id, { signal, onUpdate, timeout });
+      return surf.answer(id, { signal, onUpdate, timeout, check_sources, allow_private_sources });
     },
 
-    async answer(id, { timeout, signal, onUpdate } = {}) {
+    async answer(id, { timeout, signal, onUpdate, ...flags } = {}) {
       const caller = { client, signal, folder: process.cwd() };
       const round = await awaitJob('result', { id, wait: true, timeout }, caller, (update) => {
         onUpdate?.(update);
       });
       if (round.error) signal?.throwIfAborted();
       if (round.error) throw new SurfError(round.error.code, round.error.message, round.error);
+      const checked = await withSourcesChecked(round, flags, caller);
       await client.markCollected(round.id!);
-      return round as AnsweredRound;
+      return checked as AnsweredRound;
     },
 
     async down() {

@@ -33,6 +33,8 @@ export interface Declaration<
   choosesTab?: boolean;
   /** It is run for what it prints, so `do 'COMMAND | ask …'` sends that as the round's context. */
   printsContent?: boolean | ((input: Record<string, unknown>) => boolean);
+  /** It may queue a round, under its `key`. A workflow gives it the step's, so that a repeat finds the same round. */
+  mayQueueRound?: boolean;
   /** It must work although a setting is wrong, so the command line reads only SURF_HOME for it. */
   ignoresSettings?: boolean;
   /** It starts a browser that would outlive it, so the command line gives it time to clean up. */

@@ -51,6 +51,13 @@ const hideSecrets: Middleware = async (request, next) => {
   return next(request);
 };
 
+/** Refuses over HTTP what only surf's own clients do, so that it is not taken and then ignored. */
+const refuseSourceCheck: Middleware = async (request, next) => {
+  if (request.call.caller.via === 'http' && request.input.check_sources)
+    throw new SurfError('bad_usage', 'The engine checks no sources.', { hint: 'Run: surf result ID --check-sources' });
+  return next(request);
+};
+
 /** Gives Redis's own refusals a code, and logs any failure that has none, since that is a bug. */
 const logErrors: Middleware = (request, next) =>
   next(request).catch((err: unknown) => {
@@ -85,4 +92,4 @@ const repairStore: Middleware = async (request, next) => {
 };
 
 /** The chain, outermost first. The repair waits for Redis, so it stands inside the watch for an outage. */
-export const middleware: Middleware[] = [recordActivity, hideSecrets, logErrors, watchForOutage, repairStore];
+export const middleware: Middleware[] = [recordActivity, hideSecrets, refuseSourceCheck, logErrors, watchForOutage, repairStore];

@@ -136,6 +136,13 @@ const table = {
     unset: 'none',
     ...secret,
   },
+  searxngUrl: {
+    variable: 'SURF_SEARXNG_URL',
+    scope: 'round',
+    meaning: 'The SearXNG instance that `web.search` asks; it may be a private address',
+    unset: 'none',
+    ...address(/^https?:\/\/[^/@]+(\/|$)/, 'an http:// or https:// address with no user or password'),
+  },
   uploadSeconds: {
     variable: 'SURF_UPLOAD_TIMEOUT_SECONDS',
     scope: 'round',

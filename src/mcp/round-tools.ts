@@ -1,16 +1,19 @@
 import { readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import { alreadyExists, failureOf } from '../base/errors.ts';
+import { withSourcesChecked } from '../client/check-sources.ts';
 import { contextSummary } from '../client/context-summary.ts';
 import { dryRun, enqueue, type Verb } from '../client/enqueue.ts';
 import { assertOutputs } from '../client/paths.ts';
 import { prepare, type RoundInput } from '../client/prepare.ts';
 import { awaitJob } from '../client/wait.ts';
+import { parseDuration } from '../contract/duration.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { wouldReplace } from '../home/outputs.ts';
 import { defineTool, existingOutput, type Tool, type ToolCall, type ToolResult } from './tool.ts';
 import { workflowTools } from './workflow-tools.ts';
 
+const LEAST_CHECK_MS = 5000;
 const READS = { readOnlyHint: true, openWorldHint: false };
 const SENDS = { destructiveHint: false, openWorldHint: true };
 
@@ -34,6 +37,7 @@ const askFields = {
   require_attachment: true,
   research: true,
   web_search: true,
+  check_sources: true,
   github: true,
   code: true,
   key: true,
@@ -46,17 +50,19 @@ const askFields = {
 } as const;
 const prompt = z.string().describe('What to ask. The site knows nothing of your task, and cannot open local paths');
 
-const stillRunning = (id: string): string =>
-  `The round goes on. Call surf_result with the id ${id} until it has ended, and do not ask again.`;
+const stillRunning = (id: string, checksSources = false): string =>
+  `The round goes on. Call surf_result with the id ${id}${checksSources ? ' and check_sources' : ''} until it has ended, and do not ask again.`;
 
 /** Waits for a round. An unfinished one is no error, since an agent that met an error would ask again. */
 async function collect(input: InputOf<'result'>, { caller, timeLeft, onUpdate }: ToolCall): Promise<ToolResult> {
   const awaited = { ...input, wait: true, timeout: timeLeft(input.timeout) };
   const { error, ...round } = await awaitJob('result', awaited, caller, onUpdate);
   if (error?.code === 'not_finished')
-    return { value: { ...round, next: stillRunning(input.id) }, answerIn: 'response' };
+    return { value: { ...round, next: stillRunning(input.id, input.check_sources) }, answerIn: 'response' };
   if (error) return { value: { ...round, error }, isError: true, answerIn: 'response' };
-  return { value: round, answerIn: 'response', collects: round.id };
+  // Sources that are not fetched in the time that is left are reported as unchecked.
+  const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(Math.max(LEAST_CHECK_MS, parseDuration(timeLeft())))]);
+  return { value: await withSourcesChecked(round, input, { signal }), answerIn: 'response', collects: round.id };
 }
 
 function holdsAnswer(path: string, answer: string): boolean {
@@ -89,7 +95,7 @@ async function ask(verb: Verb, given: RoundInput, call: ToolCall): Promise<ToolR
   const round = await enqueue(verb, { ...asked, taken_output }, caller);
   const context_summary = asked.context && contextSummary(asked.context);
   if (asked.detach) return { value: { ...round, context_summary, next: stillRunning(round.id) } };
-  const outcome = await collect({ id: round.id, timeout: asked.timeout }, call);
+  const outcome = await collect({ id: round.id, timeout: asked.timeout, check_sources: asked.check_sources }, call);
   return { ...outcome, value: { ...outcome.value, attached: round.attached, context_summary } };
 }
 
@@ -120,7 +126,7 @@ export const roundTools: Tool[] = [
   defineTool({
     name: 'surf_result',
     description: "Wait for a round's answer. If the reply has `next`, the round is still running: call this again.",
-    input: commands.result.input.pick({ id: true, timeout: true, output: true, output_dir: true }),
+    input: commands.result.input.pick({ id: true, timeout: true, output: true, output_dir: true, check_sources: true }),
     annotations: { destructiveHint: false, idempotentHint: true, openWorldHint: false },
     checksOwnOutputs: true,
     run: collectTo,

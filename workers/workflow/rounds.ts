@@ -28,6 +28,9 @@ const throughOutages = <Result>(work: () => Promise<Result>, signal?: AbortSigna
 /** The key of a step's round. Each attempt has one, so however often that is cut off there is one round. */
 const keyOf = ({ id }: Run, { number, attempt }: Task): string => `${id}/${number}/${attempt}`;
 
+/** The key of the round that a command may queue on its way. Every attempt shares it: any may have sent the prompt. */
+export const sharedKeyOf = ({ id }: Run, { number }: Task): string => `${id}/${number}`;
+
 /** The start that a job's id shares with the ids of its panel's rounds and of its continuations. */
 export const idPrefixOf = (child: string): string => child.replace(/^\w_/, '');
 
@@ -104,7 +107,7 @@ export async function checkRound(context: StepContext, { number, child }: Task):
 
 export async function cancelRounds(services: Services, run: Run): Promise<void> {
   for (const task of tasksOf(run)) {
-    const id = task.child ?? (await roundWithKey(services, keyOf(run, task)));
+    const id = task.child ?? (await roundWithKey(services, keyOf(run, task))) ?? (await roundWithKey(services, sharedKeyOf(run, task)));
     // A round that has ended meanwhile cannot be cancelled.
     if (id) await throughOutages(() => callEngine(services, 'cancel', { id })).catch(() => {});
   }

@@ -23,6 +23,7 @@ import { renderFields, type Bound, type Lookup } from '../../machines/workflow/t
 import { crashWindow } from '../../src/base/crash-window.ts';
 import { alreadyExists, failureOf, SurfError, type Failure } from '../../src/base/errors.ts';
 import { MAX_OUTPUT_BYTES } from '../../src/base/limits.ts';
+import { withSourcesChecked } from '../../src/client/check-sources.ts';
 import { withAbsolutePaths } from '../../src/client/paths.ts';
 import { compatCommandNamed } from '../../src/compat/index.ts';
 import { batchOutputsOf, pathFieldsOf, textForPrograms } from '../../src/contract/browser-commands.ts';
@@ -34,7 +35,7 @@ import { callEngine } from './call-engine.ts';
 import { runCallerCommand } from './caller-commands.ts';
 import { callerOf, type StepContext } from './step-context.ts';
 import { requestScriptFor, valueOfReply } from './page-request.ts';
-import { checkRound, queueRound, useResult } from './rounds.ts';
+import { checkRound, queueRound, sharedKeyOf, useResult } from './rounds.ts';
 import { TAB_FIELDS } from '../../src/contract/page/batch-input.ts';
 
 type Step = Node & CommandStep;
@@ -144,6 +145,7 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
     );
   const { error } = output as { error?: Failure };
   if (tool === 'result' && error) throw new SurfError(error.code, error.message);
+  if (tool === 'result') return stepValueOf(tool, await withSourcesChecked(output, input, callerOf(context)) as Json, input);
   return tool === 'request' ? valueOfReply(input, output.value ?? null, repeatable) : stepValueOf(tool, output, input);
 }
 
@@ -186,10 +188,15 @@ export async function collectStep(
   const task = branch.task!;
   const step = context.sources.plan.nodes[task.node] as Step;
   const event = await checkRound(context, task);
-  if (event?.type !== 'step.finished' || isOwnVerb(step.tool)) return event;
+  if (event?.type !== 'step.finished' || (isOwnVerb(step.tool) && !('check_sources' in step.args))) return event;
   try {
     const given = argumentsOf(context, step, run, branch);
     const input = { ...defaultsOf(context, step, branch, given), ...given };
+    if (isOwnVerb(step.tool)) {
+      const round = { ...(event.details as Fields), response: event.value as string };
+      const { response: _, ...details } = await withSourcesChecked(round, input, callerOf(context));
+      return { ...event, details: details as Json };
+    }
     const output = await useResult(context, step.tool, input, task.child!);
     return { ...event, details: undefined, ...stepValueOf('', output, input) };
   } catch (error) {
@@ -213,6 +220,7 @@ export async function takeStep(context: StepContext, run: Run, branch: Branch): 
       const asked = await withPageTab(context, branch, input);
       return { type: 'step.queued', number, child: await queueRound(context, run, task, step.tool, asked) };
     }
+    if (commandOf(step.tool)?.mayQueueRound) input.key = sharedKeyOf(run, task);
     const bound = await perform(context, step, input, branch.parent !== null);
     const tabId = tabAfter(step, given, bound, branch);
     const [value, details, text] = concealSecrets([bound.value, bound.details, bound.text] as Json[], context.secrets);

@@ -210,7 +210,7 @@ export const readCommands = {
   }),
   search: definePageCommand({
     aliases: ['find'],
-    summary: 'Find text in a page, with a ref for each place.',
+    summary: 'Find text in a page, with a ref for each place. For the web, see web.search.',
     example: 'surf search "login" --limit 5',
     printsContent: true,
     ...lookTraits.reads,

@@ -14,6 +14,7 @@ import {
 } from '../fields.ts';
 import { providerField } from '../sites/fields.ts';
 import { tabChoice } from '../tabs/fields.ts';
+import { sourceCheckFields } from '../web/source-check.ts';
 import { contextFields, contextManifest } from './context.ts';
 import { answerFile, fileSet, roundId, sentinel, waitTimeout } from './fields.ts';
 import { modeFields } from './modes.ts';
@@ -51,6 +52,7 @@ const askFields = {
   label: text('LABEL', 'A name to find the round by').max(200).optional(),
   rollover: z.boolean().default(true).describe('Fail, rather than move to a new chat, if the conversation is full'),
   ...modeFields,
+  ...sourceCheckFields,
   dry_run: toggle('Show what would be sent, and queue nothing').meta(runWaits),
   ...contextFields,
   context: contextManifest.meta({ internal: true }).optional(),

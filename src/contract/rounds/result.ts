@@ -3,6 +3,7 @@ import { defineCommand, internal, presets } from '../define.ts';
 import { outputPath, repeated, toggle } from '../fields.ts';
 import { fields, inert, noText } from '../text.ts';
 import { engineText, engineView } from '../views/engine.ts';
+import { sourceCheckFields, withSourceCheck } from '../web/source-check.ts';
 import { runStateChange } from '../workflows/views.ts';
 import { contextManifest } from './context.ts';
 import { answerFile, anyId, roundId, waitTimeout } from './fields.ts';
@@ -27,10 +28,11 @@ export const resultCommands = {
       output_dir: outputPath('Write the answer, prompt, artifacts and receipt to this folder', 'DIR').optional(),
       ...saveFields,
       match: repeated('PATTERN', 'With --download-dir, only the files that match this').optional(),
+      ...sourceCheckFields,
       /** Go on waiting while the round needs a person. The command line sets it in a terminal. */
       patient: z.boolean().meta({ internal: true }).optional(),
     }),
-    output: roundView,
+    output: roundView.extend(withSourceCheck),
     /** `draft` is the end of the answer as it is being written. It is only for display, and proves nothing. */
     update: roundView.extend({ draft: z.string().optional() }),
     text: (round) => round.response ?? roundText(round),

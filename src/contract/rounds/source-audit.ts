@@ -1,4 +1,5 @@
 import type { Audit } from '../../../machines/round/modes.ts';
+import { sentencesIn } from '../../base/sentences.ts';
 
 const SOURCE = /https?:\/\/\S/;
 const ABSENCE =
@@ -6,9 +7,6 @@ const ABSENCE =
 /** The fewest words of a claim: a shorter sentence is a label. Scripts without spaces are counted by their letters. */
 const LEAST_WORDS = 4;
 const words = new Intl.Segmenter('en', { granularity: 'word' });
-/** The gap between two sentences. A citation that follows a sentence's full stop belongs to that sentence. */
-const SENTENCE_END =
-  /(?=\s)(?<=[.!?]["”’)]*|[.!?] \((?:\[[^[\]]*\]\([^)]{0,2000}\)[, ]*)+\))\s+(?=\p{Lu})|(?<=[。！？])(?![(（[])/u;
 
 export interface AuditFindings {
   claims: number;
@@ -17,7 +15,8 @@ export interface AuditFindings {
   flaw: string | null;
 }
 
-function isClaim(sentence: string): boolean {
+/** Whether a sentence states something, and is no label or question. */
+export function isClaim(sentence: string): boolean {
   const prose = sentence.slice(0, 10_000).replaceAll(/\[[^[\]]*\]\([^)]{0,2000}\)|https?:\S+/g, ' link ');
   const count = [...words.segment(prose.slice(0, 200))].filter(({ isWordLike }) => isWordLike).length;
   return count >= LEAST_WORDS && !/[?:？：][*_]*$/.test(sentence);
@@ -29,7 +28,7 @@ function claimsIn(markdown: string): string[] {
   const isTableHead = (index: number): boolean => /^ *\|[ :|-]+$/.test(lines[index + 1] ?? '');
   return lines
     .filter((line, index) => line !== '' && !/^ *#/.test(line) && !isTableHead(index))
-    .flatMap((line) => (/^ *\|/.test(line) ? line : line.replace(/^ *(\d+\.|[-*+>]) /, '').split(SENTENCE_END)))
+    .flatMap((line) => (/^ *\|/.test(line) ? line : sentencesIn(line.replace(/^ *(\d+\.|[-*+>]) /, ''))))
     .map((sentence) => sentence.trim())
     .filter(isClaim);
 }

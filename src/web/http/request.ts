@@ -18,6 +18,8 @@ export interface RequestOptions extends Guard {
   /** For all of it: names, redirects, waits after a 429, and the body. */
   timeoutMs: number;
   accept?: string;
+  /** If false, a redirect is the reply. */
+  followsRedirects?: boolean;
   signal?: AbortSignal;
   /** Shared by requests that should all slow down when one gets a 429. */
   pacing?: Pacing;
@@ -114,7 +116,7 @@ export async function request(address: string, options: RequestOptions): Promise
     for (url = checkUrl(address); ;) {
       response = await sendPatiently(url, options, deadline, signal);
       const { statusCode: status = 0, headers, headersDistinct } = response;
-      if (!REDIRECTS.includes(status) || !headers.location) {
+      if (!REDIRECTS.includes(status) || !headers.location || options.followsRedirects === false) {
         const limit = typeof maxBytes === 'number' ? maxBytes : maxBytes(headers['content-type'] ?? '');
         const lines = Object.entries(headersDistinct).map(([name, values]) => [name, values!.join('\n')] as const);
         const joined = { ...Object.fromEntries(lines), 'content-type': headers['content-type'] ?? '' };
