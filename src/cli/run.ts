@@ -116,6 +116,9 @@ const runners: { [Name in CommandName]?: Runner } = {
   login: (_, input, invocation) => login(input as never, invocation),
   download: async (_, input, invocation) => collect(await queuePromptless.download(input, invocation), invocation),
   fetch: async (_, input, invocation) => (await import('./fetch.ts')).fetchCommand(input, invocation),
+  'web.search': async (_, input, invocation) => (await import('./web-search.ts')).webSearch(input, invocation),
+  'research.enrich-fetch': async (_, input, invocation) =>
+    (await import('./web-search.ts')).enrichFetch(input as never, invocation),
   mcp,
   setup,
   'page.html': html,

@@ -11,6 +11,11 @@ import type { LocalCall, LocalHandler } from './handler.ts';
 const handlers: { [Name in Exclude<LocalCommandName, LibraryCommand | 'mcp'>]: () => Promise<LocalHandler<Name>> } = {
   verify: async () => (await import('./rounds/verify.ts')).verify,
   fetch: async () => (await import('./web/fetch.ts')).fetchAddresses,
+  'web.search': async () => (await import('./web/search.ts')).search,
+  'research.plan': async () => (await import('./web/research.ts')).plan,
+  'research.normalize-results': async () => (await import('./web/research.ts')).normalize,
+  'research.enrich-fetch': async () => (await import('./web/research.ts')).enrichFetch,
+  'research.browse-plan': async () => (await import('./web/research.ts')).browsePlan,
   config: async () => (await import('./engine/operate.ts')).config,
   logs: async () => (await import('./engine/operate.ts')).logs,
   down: async () => (await import('./engine/operate.ts')).down,

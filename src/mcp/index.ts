@@ -8,6 +8,7 @@ import { browserTools } from './browser-tools.ts';
 import { clientEntry } from './client-entry.ts';
 import { moreTool } from './paging.ts';
 import { roundTools } from './round-tools.ts';
+import { researchTools, searchTools } from './search-tools.ts';
 import { serve } from './server.ts';
 import type { Tool } from './tool.ts';
 import { webAiTools } from './web-ai-tools.ts';
@@ -15,13 +16,14 @@ import { webTools } from './web-tools.ts';
 
 const groupTools = new Map([
   ['rounds', roundTools],
-  ['web', webTools],
+  ['web', [...webTools, ...searchTools]],
+  ['research', researchTools],
 ]);
 
 export function toolsIn(groups: string): Tool[] {
   const names = groups
     .split(',')
-    .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', 'web', ...browserTopics] : name.trim()));
+    .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', 'web', 'research', ...browserTopics] : name.trim()));
   const tools = names.flatMap((name) => groupTools.get(name) ?? browserTools(name));
   return [...new Map([...tools, moreTool].map((tool) => [tool.name, tool])).values()];
 }

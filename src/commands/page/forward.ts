@@ -1,7 +1,7 @@
 import { mayBeOnScreen } from '../../browser/hub/live-tabs.ts';
 import { withSession } from '../../browser/links/isolated-world.ts';
 import { requestWithRetry } from '../../client/retry.ts';
-import { SurfError, type Failure } from '../../base/errors.ts';
+import { failureOf, SurfError, type Failure } from '../../base/errors.ts';
 import { effectOf, type PageCommand } from '../../contract/page/define.ts';
 import type { TargetInput } from '../../contract/tabs/fields.ts';
 import { onPageCommands, type OnPageCommandName } from '../../contract/page/index.ts';
@@ -119,9 +119,21 @@ async function inTurn<Result>(
   return outcome;
 }
 
+/** Whoever runs `search` with no page to search has most likely meant the web. */
+async function pointingToWebSearch(found: Promise<Target>, call: Call<unknown>): Promise<Target> {
+  const advice = '`search` looks in the current page. For the web: surf web.search QUERY';
+  const tab = await found.catch((error: unknown) => {
+    const { code, message, hint, details } = failureOf(error);
+    throw code === 'internal' ? error : new SurfError(code, message, { details, hint: `${hint}\n${advice}` });
+  });
+  if (tab.url === 'about:blank') call.warn(`The tab is blank. ${advice}`);
+  return tab;
+}
+
 /** Runs a page command: finds its tab, waits for that tab's turn if the command changes it, and calls the worker. */
 async function runOnPage(command: PageCommand, input: TargetInput, call: Call<unknown>): Promise<unknown> {
-  const tab = await findTarget(call, input, command.opensTab);
+  const found = findTarget(call, input, command.opensTab);
+  const tab = await (command.name === 'search' ? pointingToWebSearch(found, call) : found);
   call.noteTab?.(tab);
   const run = (endTurn?: () => void): Promise<unknown> =>
     inWorker(call, command, input, tab, endTurn).catch(async (error: unknown) => {

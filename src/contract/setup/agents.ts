@@ -24,7 +24,7 @@ export const agentCommands = {
       max_wait: duration("Return from every call within this time; keep it under the client's limit").default('45s'),
       tools: text(
         'GROUP[,GROUP]',
-        `Which to offer, of rounds, browser (a few, which reach the rest), web, ${browserTopics.join(', ')} and all`,
+        `Which to offer, of rounds, browser (a few, which reach the rest), web, research, ${browserTopics.join(', ')} and all`,
       ).default(DEFAULT_TOOLS),
       reveal: toggle("Let the agent read HttpOnly cookies, and use a command's --reveal"),
       web_ai: toggle("Offer agbrowse's web_ai_* tools too"),

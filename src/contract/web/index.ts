@@ -1,4 +1,5 @@
 import { withNames } from '../define.ts';
 import { fetchCommands } from './fetch.ts';
+import { searchCommands } from './search.ts';
 
-export const webCommands = withNames({ ...fetchCommands });
+export const webCommands = withNames({ ...fetchCommands, ...searchCommands });
