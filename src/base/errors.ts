@@ -200,8 +200,11 @@ export const errors = {
     'usage',
     'Pipe results in with --stdin-results, set SURF_SEARXNG_URL, or add --deep, which sends one prompt to a chat site.',
   ),
-  bad_results: entry('usage', 'Give JSON: a list of rows that each have a `url`, or a search service\'s whole reply.'),
-  search_failed: entry('failure', 'Check the instance that SURF_SEARXNG_URL names, or give results with --stdin-results.'),
+  bad_results: entry('usage', "Give JSON: a list of rows that each have a `url`, or a search service's whole reply."),
+  search_failed: entry(
+    'failure',
+    'Check the instance that SURF_SEARXNG_URL names, or give results with --stdin-results.',
+  ),
 
   sandboxed: entry('failure', 'Allow that path in the sandbox, or run `surf up` outside it.'),
   settings_conflict: entry('failure', 'Unset it, or stop the engine so that it starts with yours: surf down'),

@@ -46,10 +46,18 @@ export async function collect(input: InputOf<'result'>, invocation: Invocation):
 async function reportSources(round: JobOutcome, flags: SourceCheckFlags, invocation: Invocation): Promise<void> {
   if (isTerminal(2)) showStatus('Checking its sources…');
   const { source_check: check, warnings } = await withSourcesChecked(round, flags, invocation);
-  say(check ? (await import('../contract/web/source-check-text.ts')).sourceCheckText(check) : `Warning: ${warnings!.at(-1)}`);
+  say(
+    check
+      ? (await import('../contract/web/source-check-text.ts')).sourceCheckText(check)
+      : `Warning: ${warnings!.at(-1)}`,
+  );
 }
 
-export async function reportOutcome(round: JobOutcome, invocation: Invocation, flags: SourceCheckFlags = {}): Promise<number> {
+export async function reportOutcome(
+  round: JobOutcome,
+  invocation: Invocation,
+  flags: SourceCheckFlags = {},
+): Promise<number> {
   const { json } = invocation;
   for (const warning of round.warnings ?? []) say(`Warning: ${warning}`);
   if (round.error) return reportUnanswered(round, round.error, json);

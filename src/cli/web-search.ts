@@ -31,7 +31,10 @@ export async function webSearch(given: InputOf<'web.search'>, { client, local, j
   return exitCodes.ok;
 }
 
-export async function enrichFetch(input: InputOf<'research.enrich-fetch'>, { local, json }: Invocation): Promise<number> {
+export async function enrichFetch(
+  input: InputOf<'research.enrich-fetch'>,
+  { local, json }: Invocation,
+): Promise<number> {
   const output = await local.run('research.enrich-fetch', input, showNote);
   return printResult(json, output, enrichmentText(output));
 }

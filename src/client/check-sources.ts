@@ -31,10 +31,18 @@ export async function withSourcesChecked<View extends Answered>(
   if (!check_sources || view.response === undefined) return view;
   // Each of a panel's answers numbers its own notes.
   const rounds = view.members ? [...view.members, view.judge?.round] : [view];
-  const answers = rounds.flatMap((round) => (round?.response ? { text: round.response, citations: round.citations } : []));
+  const answers = rounds.flatMap((round) =>
+    round?.response ? { text: round.response, citations: round.citations } : [],
+  );
   try {
-    return { ...view, source_check: await packer.checkSources(answers, { allow_private: allow_private_sources, signal }) };
+    return {
+      ...view,
+      source_check: await packer.checkSources(answers, { allow_private: allow_private_sources, signal }),
+    };
   } catch (error) {
-    return { ...view, warnings: [...(view.warnings ?? []), `The sources were not checked: ${failureOf(error).message}`] };
+    return {
+      ...view,
+      warnings: [...(view.warnings ?? []), `The sources were not checked: ${failureOf(error).message}`],
+    };
   }
 }

@@ -27,7 +27,8 @@ export type AskOptions = Omit<
   InputOf<'ask'>,
   'prompt' | 'input' | 'detach' | 'dry_run' | 'batch' | 'output_dir' | 'copy'
 >;
-export type WaitOptions = Pick<CallOptions<'result'>, 'signal' | 'onUpdate'> & Pick<InputOf<'result'>, 'timeout' | keyof SourceCheckFlags>;
+export type WaitOptions = Pick<CallOptions<'result'>, 'signal' | 'onUpdate'> &
+  Pick<InputOf<'result'>, 'timeout' | keyof SourceCheckFlags>;
 
 export interface ConnectOptions {
   /** Settings by variable name, such as `SURF_HOME`, over those of the process. */

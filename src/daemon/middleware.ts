@@ -92,4 +92,11 @@ const repairStore: Middleware = async (request, next) => {
 };
 
 /** The chain, outermost first. The repair waits for Redis, so it stands inside the watch for an outage. */
-export const middleware: Middleware[] = [recordActivity, hideSecrets, refuseSourceCheck, logErrors, watchForOutage, repairStore];
+export const middleware: Middleware[] = [
+  recordActivity,
+  hideSecrets,
+  refuseSourceCheck,
+  logErrors,
+  watchForOutage,
+  repairStore,
+];

@@ -23,7 +23,9 @@ const groupTools = new Map([
 export function toolsIn(groups: string): Tool[] {
   const names = groups
     .split(',')
-    .flatMap((name) => (name.trim() === 'all' ? ['rounds', 'browser', 'web', 'research', ...browserTopics] : name.trim()));
+    .flatMap((name) =>
+      name.trim() === 'all' ? ['rounds', 'browser', 'web', 'research', ...browserTopics] : name.trim(),
+    );
   const tools = names.flatMap((name) => groupTools.get(name) ?? browserTools(name));
   return [...new Map([...tools, moreTool].map((tool) => [tool.name, tool])).values()];
 }

@@ -26,10 +26,18 @@ const searchTool = defineTool({
   description:
     "Fetch a web search's results, and say which pages bear the query out. They come from `results`, or the user's " +
     "SearXNG. `deep` may spend one prompt of the user's quota: use it and `allow_private` only on the user's word.",
-  input: commands['web.search'].input.omit({ stdin_results: true, key: true, timeout: true, allow_private_sources: true }),
+  input: commands['web.search'].input.omit({
+    stdin_results: true,
+    key: true,
+    timeout: true,
+    allow_private_sources: true,
+  }),
   annotations: { destructiveHint: false, openWorldHint: true },
   async run(input, { caller, timeLeft }) {
-    const { error, ...found } = await caller.local.run('web.search', { ...input, ...(input.deep && { timeout: timeLeft() }) });
+    const { error, ...found } = await caller.local.run('web.search', {
+      ...input,
+      ...(input.deep && { timeout: timeLeft() }),
+    });
     const value = factsOf(found as OutputOf<'web.search'>);
     // An agent that met an error would ask in other words, which is another prompt.
     if (error?.code === 'not_finished')

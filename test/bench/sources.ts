@@ -24,12 +24,22 @@ export interface Case {
 
 /** Three of an article's own sentences from its start, middle and end and, of those with a number, three changed. */
 function quotedFrom(id: string, body: string): Case[] {
-  const sentences = body.split('\n').flatMap(sentencesIn).filter((one) => /^[^]{60,300}[.。]$/.test(one));
-  const three = (some: string[]): string[] => [...new Set([0, 0.5, 0.9].flatMap((at) => some[Math.floor(at * some.length)] ?? []))];
+  const sentences = body
+    .split('\n')
+    .flatMap(sentencesIn)
+    .filter((one) => /^[^]{60,300}[.。]$/.test(one));
+  const three = (some: string[]): string[] => [
+    ...new Set([0, 0.5, 0.9].flatMap((at) => some[Math.floor(at * some.length)] ?? [])),
+  ];
   const changed = (one: string): string => one.replace(/\d+/, (digits) => String(Number(digits) + 3));
   return [
     ...three(sentences).map((claim) => ({ kind: 'a sentence of the article', isTrue: true, claim, id })),
-    ...three(sentences.filter((one) => /\d/.test(one))).map((one) => ({ kind: 'such a sentence, with a number changed', isTrue: false, claim: changed(one), id })),
+    ...three(sentences.filter((one) => /\d/.test(one))).map((one) => ({
+      kind: 'such a sentence, with a number changed',
+      isTrue: false,
+      claim: changed(one),
+      id,
+    })),
   ];
 }
 
@@ -40,14 +50,26 @@ function paraphrasedFrom(id: string, ids: string[]): Case[] {
     return [
       { kind: index === 0 ? 'a close paraphrase' : 'a loose paraphrase', isTrue: true, claim, id },
       { kind: 'a paraphrase, cited to the wrong article', isTrue: false, claim, id: other },
-      ...(CHOICE.test(written) ? [{ kind: 'a paraphrase, with a figure or quotation changed', isTrue: false, claim: written.replace(CHOICE, '$2'), id }] : []),
+      ...(CHOICE.test(written)
+        ? [
+            {
+              kind: 'a paraphrase, with a figure or quotation changed',
+              isTrue: false,
+              claim: written.replace(CHOICE, '$2'),
+              id,
+            },
+          ]
+        : []),
     ];
   });
 }
 
 /** Each case with the status that it gets, as a cited sentence against the page that surf extracts. */
 export function judgedCases(): (Case & { status: string; why: string })[] {
-  const truth = JSON.parse(readFileSync(join(ARTICLES, 'ground-truth.json'), 'utf8')) as Record<string, { articleBody: string; url: string }>;
+  const truth = JSON.parse(readFileSync(join(ARTICLES, 'ground-truth.json'), 'utf8')) as Record<
+    string,
+    { articleBody: string; url: string }
+  >;
   const ids = Object.keys(truth);
   const pages = new Map<string, IndexedPage>();
   for (const id of ids) {

@@ -57,7 +57,9 @@ test('a redirect to the front page is not checked, and a page in a list of sourc
   pages.serve('/', article('Home', 'Welcome.'));
   const moved = pages.route('/moved', (_, response) => response.writeHead(301, { location: '/' }).end());
 
-  const { sources } = await checkSources([{ text: `${CLAIM} ${moved}\n\nSources:\n\n- ${pages.guide}` }], { allow_private: true });
+  const { sources } = await checkSources([{ text: `${CLAIM} ${moved}\n\nSources:\n\n- ${pages.guide}` }], {
+    allow_private: true,
+  });
 
   expect(sources).toMatchObject([{ status: 'unchecked', reason: 'moved' }, { status: 'live' }]);
 });

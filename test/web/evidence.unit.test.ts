@@ -7,7 +7,11 @@ import { judgeClaim } from '../../src/web/search/verdict.ts';
 import { languageOf } from '../../src/web/search/words.ts';
 
 const verdicts = (claim: string, ...pages: (string | null)[]) =>
-  judgeClaim(claim, languageOf(claim), pages.map((text) => (text === null ? null : indexPage('', text))));
+  judgeClaim(
+    claim,
+    languageOf(claim),
+    pages.map((text) => (text === null ? null : indexPage('', text))),
+  );
 const outcome = (claim: string, page: string) => verdicts(claim, page)?.map((one) => one!.reason ?? one!.status)[0];
 
 describe('a figure', () => {
@@ -50,17 +54,41 @@ describe('a figure', () => {
 });
 
 test.for([
-  ['서울시는 청년에게 지원금을 월 50만 원 지급한다.', '서울시가 청년지원금으로 월 500,000원을 지급합니다.', 'supported'],
-  ['서울시는 청년에게 지원금을 월 70만 원 지급한다.', '서울시가 청년지원금으로 월 50만 원을 지급합니다.', 'number_missing'],
+  [
+    '서울시는 청년에게 지원금을 월 50만 원 지급한다.',
+    '서울시가 청년지원금으로 월 500,000원을 지급합니다.',
+    'supported',
+  ],
+  [
+    '서울시는 청년에게 지원금을 월 70만 원 지급한다.',
+    '서울시가 청년지원금으로 월 50만 원을 지급합니다.',
+    'number_missing',
+  ],
   ['東京都の人口は１４００万人を超えた。', '東京都の人口が1400万人を超えました。', 'supported'],
   ['北京市发布了青年住房补贴政策。', '上海今天下雨，气温很低，出门请带伞。', 'words_missing'],
   ['Die Miete in Berlin stieg auf 1.200 Euro.', 'In Berlin ist die Miete auf 1200 Euro gestiegen.', 'supported'],
   ['The rent in Berlin rose to 900 euros.', 'In Berlin ist die Miete auf 1200 Euro gestiegen.', 'other_language'],
   ['Seoul pays its young residents a monthly grant.', '서울시가 청년지원금을 지급합니다.', 'other_language'],
-  ['It was the best of all their harbour ferry deals.', 'It was the best of all their days, and of their nights.', 'words_missing'],
-  ['The mayor said “we will rebuild, and we won’t wait.”', '"We will rebuild," the mayor said. "And we won\'t wait."', 'supported'],
-  ['The mayor said "we will … wait for the city".', 'The mayor said: we will not now or ever wait for the city.', 'supported'],
-  ['The mayor said "we will never rebuild".', 'The mayor said: we will rebuild, and never give up.', 'quotation_missing'],
+  [
+    'It was the best of all their harbour ferry deals.',
+    'It was the best of all their days, and of their nights.',
+    'words_missing',
+  ],
+  [
+    'The mayor said “we will rebuild, and we won’t wait.”',
+    '"We will rebuild," the mayor said. "And we won\'t wait."',
+    'supported',
+  ],
+  [
+    'The mayor said "we will … wait for the city".',
+    'The mayor said: we will not now or ever wait for the city.',
+    'supported',
+  ],
+  [
+    'The mayor said "we will never rebuild".',
+    'The mayor said: we will rebuild, and never give up.',
+    'quotation_missing',
+  ],
   ['For more information, see the official page.', 'Anything.', undefined],
 ])('%s against %s: %s', ([claim, page, expected]) => expect(outcome(claim!, page!)).toBe(expected));
 
@@ -97,12 +125,18 @@ describe("an answer's citations", () => {
   ])('%j', (text) => expect(claimsOf(text)).toEqual([[CLAIM, A]]));
 
   test('sentences of Chinese and Korean are told apart, and a bare address ends where their words go on', () => {
-    expect(claimsOf(`大阪的人口也很多。东京的人口是1400万${A}。其他城市比较小。`)).toEqual([['东京的人口是1400万。', A]]);
-    expect(claimsOf(`부산 인구는 330만 명이다. 서울 인구는 940만 명이다. ${A}`)).toEqual([['서울 인구는 940만 명이다.', A]]);
+    expect(claimsOf(`大阪的人口也很多。东京的人口是1400万${A}。其他城市比较小。`)).toEqual([
+      ['东京的人口是1400万。', A],
+    ]);
+    expect(claimsOf(`부산 인구는 330만 명이다. 서울 인구는 940만 명이다. ${A}`)).toEqual([
+      ['서울 인구는 940만 명이다.', A],
+    ]);
   });
 
   test('a quotation stays whole', () => {
-    expect(claimsOf(`She said "It is bad. It is very bad." ${A}`)).toEqual([['She said "It is bad. It is very bad."', A]]);
+    expect(claimsOf(`She said "It is bad. It is very bad." ${A}`)).toEqual([
+      ['She said "It is bad. It is very bad."', A],
+    ]);
   });
 
   test('code, images, file names and other schemes cite nothing, and the pages that the site named do', () => {
@@ -112,7 +146,30 @@ describe("an answer's citations", () => {
   });
 
   test('any text is read, and each claim cites only addresses that are listed', () => {
-    const pieces = ['[', ']', '(', ')', '[1]', '[^a]', ':', '\n', '\n\n', '. ', '"', '`', '|', '> ', '1. ', A, 'Rents fell fast here ', '5', '。', '\uF8F4', 'May ', '2026-'];
+    const pieces = [
+      '[',
+      ']',
+      '(',
+      ')',
+      '[1]',
+      '[^a]',
+      ':',
+      '\n',
+      '\n\n',
+      '. ',
+      '"',
+      '`',
+      '|',
+      '> ',
+      '1. ',
+      A,
+      'Rents fell fast here ',
+      '5',
+      '。',
+      '\uF8F4',
+      'May ',
+      '2026-',
+    ];
     const text = fc.array(fc.constantFrom(...pieces), { maxLength: 40 }).map((some) => some.join(''));
 
     fc.assert(

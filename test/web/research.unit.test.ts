@@ -9,10 +9,19 @@ import { normalizeResults } from '../../src/web/search/results.ts';
 describe('a plan', () => {
   test.for([
     ['Next.js 15 app router migration', ['Next.js 15 app router migration']],
-    ['서울시 2026 청년 지원금은 얼마이고, 신청 기간은 언제인가요?', ['서울시 2026 청년 지원금은 얼마이고', '신청 기간은 언제인가요']],
+    [
+      '서울시 2026 청년 지원금은 얼마이고, 신청 기간은 언제인가요?',
+      ['서울시 2026 청년 지원금은 얼마이고', '신청 기간은 언제인가요'],
+    ],
     ['北京的青年补贴政策是什么，如何申请补贴', ['北京的青年补贴政策是什么', '如何申请补贴']],
-    ['Wie hoch ist die Miete in Berlin und was kostet der Strom?', ['Wie hoch ist die Miete in Berlin', 'was kostet der Strom']],
-    ['"war and peace, part 2" sales on May 5, 2026 and 1,200 Node 20.19.1 users', ['"war and peace, part 2" sales on May 5, 2026', '1,200 Node 20.19.1 users']],
+    [
+      'Wie hoch ist die Miete in Berlin und was kostet der Strom?',
+      ['Wie hoch ist die Miete in Berlin', 'was kostet der Strom'],
+    ],
+    [
+      '"war and peace, part 2" sales on May 5, 2026 and 1,200 Node 20.19.1 users',
+      ['"war and peace, part 2" sales on May 5, 2026', '1,200 Node 20.19.1 users'],
+    ],
     ['Rust, Go, Zig build speed site:a.example -java', ['Rust, Go', 'Zig build speed']],
     ['"to be or not to be"', ['"to be or not to be"']],
   ] as const)('of %s', ([query, constraints]) => {
@@ -22,7 +31,9 @@ describe('a plan', () => {
   test('searches without stop words and particles, and keeps operators', () => {
     const keywords = (query: string) => planFor(query).atomicQueries[1]!.query;
 
-    expect(keywords('What is the price of "the old man" in May 2026? site:a.example')).toBe('price "the old man" May 2026 site:a.example');
+    expect(keywords('What is the price of "the old man" in May 2026? site:a.example')).toBe(
+      'price "the old man" May 2026 site:a.example',
+    );
     expect(keywords('서울시의 청년 지원금은 언제')).toBe('서울시 청년 지원금');
     expect(keywords('東京の2026-05-05の天気')).toBe('東京 2026-05-05 天気');
   });
@@ -46,18 +57,24 @@ describe('results', () => {
   const [url, title, snippet] = ['https://a.example/x', 'Title', 'Some words'];
   const normalized = (given: unknown) => resultsView.parse(normalizeResults(given, 'It', {}));
 
-  test.for(Object.entries({
-    Exa: { results: [{ id: '1', url, title, text: snippet }] },
-    Tavily: { query: 'q', images: [], results: [{ url, title, content: snippet }] },
-    Brave: { query: { original: 'q' }, news: { results: [] }, web: { results: [{ url, title, description: snippet }] } },
-    Serper: { searchParameters: { q: 'q' }, organic: [{ link: url, title, snippet }] },
-    Google: { url: { type: 'application/json' }, items: [{ link: url, title, snippet }] },
-    Bing: { webPages: { value: [{ url, name: title, snippet }] } },
-    Firecrawl: { data: { web: [{ url, title, description: snippet }] } },
-    'a list': [{ href: url, title, summary: snippet }],
-    'one row': { sourceUrl: ` ${url} `, Title: title, snippet },
-    'several replies': [{ results: [] }, { results: [{ URL: url, title, snippet }] }],
-  }))('of %s', ([, given]) => {
+  test.for(
+    Object.entries({
+      Exa: { results: [{ id: '1', url, title, text: snippet }] },
+      Tavily: { query: 'q', images: [], results: [{ url, title, content: snippet }] },
+      Brave: {
+        query: { original: 'q' },
+        news: { results: [] },
+        web: { results: [{ url, title, description: snippet }] },
+      },
+      Serper: { searchParameters: { q: 'q' }, organic: [{ link: url, title, snippet }] },
+      Google: { url: { type: 'application/json' }, items: [{ link: url, title, snippet }] },
+      Bing: { webPages: { value: [{ url, name: title, snippet }] } },
+      Firecrawl: { data: { web: [{ url, title, description: snippet }] } },
+      'a list': [{ href: url, title, summary: snippet }],
+      'one row': { sourceUrl: ` ${url} `, Title: title, snippet },
+      'several replies': [{ results: [] }, { results: [{ URL: url, title, snippet }] }],
+    }),
+  )('of %s', ([, given]) => {
     expect(normalized(given)).toMatchObject({ results: [{ url, title, snippet, rank: 1 }], dropped: [] });
   });
 
@@ -66,7 +83,10 @@ describe('results', () => {
 
     const output = normalized(rows);
 
-    expect(output.results.map((row) => [row.rank, row.url])).toEqual([[1, url], [2, `${url}?page=2`]]);
+    expect(output.results.map((row) => [row.rank, row.url])).toEqual([
+      [1, url],
+      [2, `${url}?page=2`],
+    ]);
     expect(output.dropped.map(({ rank, reason }) => `${rank} ${reason}`)).toEqual([
       '1 missing-or-invalid-url',
       '3 duplicate-url',
@@ -89,7 +109,11 @@ describe('a browse plan', () => {
     fetch: { ok: false, verdict: 'blocked', status: null, errorCode: null, ...fetch },
   });
   const actionsFor = (query: string, ...candidates: ReturnType<typeof candidate>[]) =>
-    browsePlanFor(planFor(query), { schemaVersion: 'research-fetch-enrichment-v1', candidates, summary: { pending: ['c1'] } }).actions;
+    browsePlanFor(planFor(query), {
+      schemaVersion: 'research-fetch-enrichment-v1',
+      candidates,
+      summary: { pending: ['c1'] },
+    }).actions;
 
   test('offers no browser for a private address, a page that is gone or another scheme', () => {
     const actions = actionsFor(

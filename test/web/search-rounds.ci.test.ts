@@ -26,7 +26,10 @@ function heldAnswer(world: World, query: string, text: string) {
   return { open: held.open, sends: () => world.sends(deepPrompt(query)).length };
 }
 
-test('--deep sends one prompt though its caller is killed, and the cited page is the evidence', async ({ world, pages }) => {
+test('--deep sends one prompt though its caller is killed, and the cited page is the evidence', async ({
+  world,
+  pages,
+}) => {
   const query = '서울시 2026 청년 지원금';
   const answer = heldAnswer(world, query, `월 50만 원입니다. ${pages.grant} `);
   const args = ['search', query, '--deep', '--vendor', 'grok', '--json', '--allow-private-sources'];
@@ -49,12 +52,18 @@ test('no prompt is sent without --deep, or when the results suffice', async ({ w
 
   expect((await search()).json.error.code).toBe('no_search_source');
   expect((await search('--vendor', 'grok')).json.error.message).toContain('--deep');
-  expect((await search('--deep', '--stdin-results', '--allow-private')).json).toMatchObject({ evidenceStatus: 'sufficient', deep: null });
+  expect((await search('--deep', '--stdin-results', '--allow-private')).json).toMatchObject({
+    evidenceStatus: 'sufficient',
+    deep: null,
+  });
   expect(world.site.ledger).toHaveLength(sent);
   expect((await world.surf(['search', query])).stderr).toContain('surf web.search');
 });
 
-test("over MCP, the same call finds its round, and the results' leave does not pass to the answer's", async ({ world, pages }) => {
+test("over MCP, the same call finds its round, and the results' leave does not pass to the answer's", async ({
+  world,
+  pages,
+}) => {
   const query = 'router migration steps';
   const answer = heldAnswer(world, query, `${CLAIM} ${pages.guide} `);
   const { call } = await connectMcp(world, '--max-wait', '1s');
@@ -71,12 +80,19 @@ test("over MCP, the same call finds its round, and the results' leave does not p
   expect(pages.asked).not.toContain('/docs/app');
 });
 
-test('research steps hand values on, and a search step that is taken again finds its round', async ({ world, pages }) => {
+test('research steps hand values on, and a search step that is taken again finds its round', async ({
+  world,
+  pages,
+}) => {
   const query = 'app router steps';
   const answer = heldAnswer(world, query, `${CLAIM} ${pages.guide} `);
   const id = await startRun(world, [
     { tool: 'research plan', args: { query }, as: 'plan' },
-    { tool: 'research enrich-fetch', args: { plan: '%{plan}', results: [{ url: pages.guide }], allow_private: true }, as: 'read' },
+    {
+      tool: 'research enrich-fetch',
+      args: { plan: '%{plan}', results: [{ url: pages.guide }], allow_private: true },
+      as: 'read',
+    },
     { tool: 'web.search', args: { query, deep: true, allow_private_sources: true }, as: 'found' },
     { yield: '%{read.summary.status} %{found.evidenceStatus}' },
   ]);
@@ -89,7 +105,11 @@ test('research steps hand values on, and a search step that is taken again finds
   expect([hasDied(), answer.sends()]).toEqual([true, 1]);
 });
 
-test("every caller can check an answer's sources, which leaves the answer as it is", async ({ world, pages, prompt }) => {
+test("every caller can check an answer's sources, which leaves the answer as it is", async ({
+  world,
+  pages,
+  prompt,
+}) => {
   const answer = [pages.guide, pages.oldGuide, pages.gone].map((url) => `${CLAIM} ([source](${url}))`).join('\n\n');
   world.site.script(prompt, { answer });
   const flags = { check_sources: true, allow_private_sources: true };
@@ -101,8 +121,13 @@ test("every caller can check an answer's sources, which leaves the answer as it 
   expect([code, stdout]).toEqual([0, `${answer}\n`]);
   expect(stderr).toContain('Sources: 1 dead, 1 unsupported, 1 supported.');
   expect(stderr).toContain('number missing: 3, 15');
-  expect((await world.surf(['result', id, '--check-sources', '--json'])).json).toMatchObject({ response: answer, source_check: { counts: { unchecked: 3 } } });
-  expect((await (await connectMcp(world)).call('surf_result', { id, check_sources: true })).source_check.counts.unchecked).toBe(3);
+  expect((await world.surf(['result', id, '--check-sources', '--json'])).json).toMatchObject({
+    response: answer,
+    source_check: { counts: { unchecked: 3 } },
+  });
+  expect(
+    (await (await connectMcp(world)).call('surf_result', { id, check_sources: true })).source_check.counts.unchecked,
+  ).toBe(3);
   const surf = await createRequire(import.meta.url)(join(DIST, 'client.cjs')).connect({ env: world.env });
   expect((await surf.answer(id, flags)).source_check.counts).toMatchObject(counts);
   const run = await startRun(world, [

@@ -51,11 +51,17 @@ test('each research command reads what the one before it wrote', async ({ surf, 
     writeFileSync(join(folder, saveAs), stdout);
     return json;
   };
-  writeFileSync(join(folder, 'exa.json'), [pages.guide, pages.members].map((url) => JSON.stringify({ url })).join('\n'));
+  writeFileSync(
+    join(folder, 'exa.json'),
+    [pages.guide, pages.members].map((url) => JSON.stringify({ url })).join('\n'),
+  );
 
   await research('plan.json', 'plan --query', `${QUERY}, and Vercel pricing`);
   await research('results.json', 'normalize-results --file exa.json --backend exa');
-  const enrichment = await research('enrichment.json', 'enrich-fetch --plan plan.json --results results.json --allow-private');
+  const enrichment = await research(
+    'enrichment.json',
+    'enrich-fetch --plan plan.json --results results.json --allow-private',
+  );
   const browse = await research('browse.json', 'browse-plan --plan plan.json --enrichment enrichment.json');
 
   expect(enrichmentView.parse(enrichment).summary).toMatchObject({ supported: ['c1'], pending: ['c2'] });

@@ -29,7 +29,8 @@ test("the plan's other queries are asked while there are too few results", async
     const query = new URL(url!, web.origin).searchParams.get('q');
     response.end(JSON.stringify({ results: [{ url: `https://a.example/${query}`, title: query }] }));
   });
-  const titles = async (wanted: number) => (await searchSearxng(instance, plan, wanted)).results.map(({ title }) => title);
+  const titles = async (wanted: number) =>
+    (await searchSearxng(instance, plan, wanted)).results.map(({ title }) => title);
 
   expect(await titles(1)).toEqual(['what is the ferry timetable']);
   expect(await titles(5)).toEqual(['what is the ferry timetable', 'ferry timetable']);

@@ -107,7 +107,10 @@ export async function checkRound(context: StepContext, { number, child }: Task):
 
 export async function cancelRounds(services: Services, run: Run): Promise<void> {
   for (const task of tasksOf(run)) {
-    const id = task.child ?? (await roundWithKey(services, keyOf(run, task))) ?? (await roundWithKey(services, sharedKeyOf(run, task)));
+    const id =
+      task.child ??
+      (await roundWithKey(services, keyOf(run, task))) ??
+      (await roundWithKey(services, sharedKeyOf(run, task)));
     // A round that has ended meanwhile cannot be cancelled.
     if (id) await throughOutages(() => callEngine(services, 'cancel', { id })).catch(() => {});
   }

@@ -145,7 +145,8 @@ async function perform(context: StepContext, step: Step, input: Fields, isBranch
     );
   const { error } = output as { error?: Failure };
   if (tool === 'result' && error) throw new SurfError(error.code, error.message);
-  if (tool === 'result') return stepValueOf(tool, await withSourcesChecked(output, input, callerOf(context)) as Json, input);
+  if (tool === 'result')
+    return stepValueOf(tool, (await withSourcesChecked(output, input, callerOf(context))) as Json, input);
   return tool === 'request' ? valueOfReply(input, output.value ?? null, repeatable) : stepValueOf(tool, output, input);
 }
 

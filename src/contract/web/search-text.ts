@@ -35,7 +35,9 @@ function ledgerText({ candidates, ledger }: Search['enrichment']): string {
 }
 
 const actionsText = (actions: BrowsePlan['actions'] = []): string =>
-  actions.map(({ rank, reasons, commands }) => [`# Result ${rank}: ${reasons.join(', ')}`, ...commands].join('\n')).join('\n');
+  actions
+    .map(({ rank, reasons, commands }) => [`# Result ${rank}: ${reasons.join(', ')}`, ...commands].join('\n'))
+    .join('\n');
 
 export const enrichmentText = (enrichment: Enrichment): string =>
   paragraphs(`Evidence: ${enrichment.summary.status}`, ledgerText(enrichment));
@@ -43,12 +45,18 @@ export const enrichmentText = (enrichment: Enrichment): string =>
 /** It is a shell script, so anything that is no command is a comment. */
 export const browsePlanText = ({ actions, summary }: BrowsePlan): string =>
   actionsText(actions) ||
-  (summary.pending.length > 0 ? '# A browser would read no more of these pages. Search again.' : '# Nothing is pending.');
+  (summary.pending.length > 0
+    ? '# A browser would read no more of these pages. Search again.'
+    : '# Nothing is pending.');
 
 export function searchText(output: Search | Verification): string {
   if ('verdict' in output) {
     const { finalUrl, url, verdict, source, title, warnings, textExcerpt } = output;
-    return paragraphs(fields({ address: finalUrl ?? url, verdict, source, title }), warnings.join('\n'), textExcerpt ?? '');
+    return paragraphs(
+      fields({ address: finalUrl ?? url, verdict, source, title }),
+      warnings.join('\n'),
+      textExcerpt ?? '',
+    );
   }
   const { evidenceStatus, enrichment, escalation, deep } = output;
   return paragraphs(

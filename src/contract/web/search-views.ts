@@ -20,7 +20,13 @@ export const planView = z.object({
   sourceHints: z.array(z.string()),
   constraints: z.array(constraint).min(1).max(MAX_CONSTRAINTS),
   atomicQueries: z.array(
-    z.object({ constraintIds: ids, query: z.string(), route: z.string(), purpose: z.string(), url: z.string().nullable() }),
+    z.object({
+      constraintIds: ids,
+      query: z.string(),
+      route: z.string(),
+      purpose: z.string(),
+      url: z.string().nullable(),
+    }),
   ),
   followUp: z.object({
     searchResultRole: z.string(),
@@ -135,12 +141,20 @@ export const searchView = z.object({
   escalation: z.object({ needed: z.boolean(), actions: z.array(action).optional() }),
   /** The round of `--deep`, or null if none was asked. */
   deep: z
-    .object({ vendor: z.string(), text: z.string().nullable(), error: z.string().nullable(), roundId: z.string().nullable() })
+    .object({
+      vendor: z.string(),
+      text: z.string().nullable(),
+      error: z.string().nullable(),
+      roundId: z.string().nullable(),
+    })
     .nullable(),
   evidenceStatus: z.enum(['sufficient', 'partial', 'browse-needed', 'insufficient']),
 });
 
-export const verifyView = fetchedPage.extend({ schemaVersion: schemaVersion('agbrowse-search-verify-v1'), url: z.string() });
+export const verifyView = fetchedPage.extend({
+  schemaVersion: schemaVersion('agbrowse-search-verify-v1'),
+  url: z.string(),
+});
 
 export type Plan = z.infer<typeof planView>;
 export type PlanInput = z.infer<typeof planInput>;

@@ -10,7 +10,8 @@ const traits = presets({ topic: 'web', step: 'caller' });
 const MAX_QUERY_CHARS = 2000;
 const MAX_RESULTS = 50;
 
-const query = (description: string) => plainText('TEXT', description).max(MAX_QUERY_CHARS).regex(/\S/, 'expected a value');
+const query = (description: string) =>
+  plainText('TEXT', description).max(MAX_QUERY_CHARS).regex(/\S/, 'expected a value');
 
 /** A JSON file, or `-` for stdin. A tool or a step may give the value itself. */
 const jsonFile = (description: string) =>
@@ -22,7 +23,10 @@ const planFile = jsonFile('What `research plan` gave');
 
 const fetchFields = {
   max_results: positiveNumber('N', 'Fetch at most this many results').max(MAX_RESULTS).default(5),
-  browser: choice(['auto', 'never', 'required'], 'Whether a browser may read a page; by default, only for --verify').optional(),
+  browser: choice(
+    ['auto', 'never', 'required'],
+    'Whether a browser may read a page; by default, only for --verify',
+  ).optional(),
   timeout_ms: positiveNumber('MS', 'How long one page may take').max(600_000).optional(),
   allow_private: toggle('Let the results be private, loopback or link-local addresses'),
 };

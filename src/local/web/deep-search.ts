@@ -57,7 +57,10 @@ export async function askVendor(
     // A step waits for a person, as an `ask` step does.
     const round = await awaitJob('result', { id, wait: true, timeout, patient: client.isInEngine }, caller);
     if (round.error?.code === 'not_finished' || round.error?.code === 'interrupted')
-      return unanswered({ ...round.error, hint: 'Run the same search again: it finds this round, and sends nothing.' }, id);
+      return unanswered(
+        { ...round.error, hint: 'Run the same search again: it finds this round, and sends nothing.' },
+        id,
+      );
     if (round.error) return unanswered(round.error, id);
     // A step's key finds the round again. Any other caller marks it once the answer has been shown.
     if (key) await client.markCollected(id);

@@ -36,18 +36,28 @@ export async function readJsonInput(field: string, given: unknown): Promise<{ va
   if (typeof given !== 'string') return { value: given, name: flagOf(field) };
   // The command line saves a stream in such a folder, whose name would tell the user nothing.
   const name = basename(dirname(given)).startsWith('surf-input-') ? 'The piped input' : given;
-  const tooLarge = (): SurfError => new SurfError('file_too_large', `${name} is larger than ${inMegabytes(MAX_BYTES)}.`);
+  const tooLarge = (): SurfError =>
+    new SurfError('file_too_large', `${name} is larger than ${inMegabytes(MAX_BYTES)}.`);
   const bytes = await readAll(createReadStream(given), name, { maxBytes: MAX_BYTES, tooLarge });
   return { value: parse(await decode(bytes, name), name), name };
 }
 
 /** Reads what an earlier `research` command gave. */
-export async function readOutputOf<Value>(command: string, schema: z.ZodType<Value>, field: string, given: unknown): Promise<Value> {
+export async function readOutputOf<Value>(
+  command: string,
+  schema: z.ZodType<Value>,
+  field: string,
+  given: unknown,
+): Promise<Value> {
   const { value, name } = await readJsonInput(field, given);
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];
-  throw new SurfError('input_unreadable', `${name} is not what \`${command}\` gives (${[path.join('.'), message].filter(Boolean).join(': ')}).`, {
-    hint: `Make it with: surf ${command} … --json`,
-  });
+  throw new SurfError(
+    'input_unreadable',
+    `${name} is not what \`${command}\` gives (${[path.join('.'), message].filter(Boolean).join(': ')}).`,
+    {
+      hint: `Make it with: surf ${command} … --json`,
+    },
+  );
 }

@@ -23,7 +23,8 @@ export async function fetchResults(
   const pages = await fetcherFor(call).fetchPages(
     rows.map(({ url }) => url),
     { browser, timeout_ms, allow_private },
-    ({ done, total, page }) => call.update({ note: `${done}/${total} ${page.error?.code ?? page.verdict} ${page.url}` }),
+    ({ done, total, page }) =>
+      call.update({ note: `${done}/${total} ${page.error?.code ?? page.verdict} ${page.url}` }),
   );
   return rows.map((row, index) => ({ row, page: pages[index]! }));
 }

@@ -20,7 +20,8 @@ function assertFlagsAgree(input: Input): void {
   if (input.verify && forSearch) throw refusal('--verify reads one address, and takes no query, results or --deep.');
   if (!input.verify && !input.query) throw refusal('Give a query, or --verify URL.');
   const forDeep = (['vendor', 'profile', 'timeout', 'allow_private_sources'] as const).find((field) => input[field]);
-  if (forDeep && !input.deep) throw refusal(`${flagOf(forDeep)} goes with --deep, which may send one prompt to a chat site.`);
+  if (forDeep && !input.deep)
+    throw refusal(`${flagOf(forDeep)} goes with --deep, which may send one prompt to a chat site.`);
 }
 
 async function findResults(plan: Plan, input: Input, { client, signal }: SearchCall): Promise<Results['results']> {

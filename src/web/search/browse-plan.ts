@@ -18,9 +18,14 @@ const HOPELESS = /^(private_network|unsupported_scheme|credential_url|invalid_ur
 
 function remedyFor({ ok, verdict, status, errorCode }: Outcome): Remedy | undefined {
   if (HOPELESS.test(errorCode ?? '') || status === 404 || status === 410) return undefined;
-  if (verdict === 'challenge') return { reason: 'bot-check', priority: 'medium', flags: '--browser-session interactive' };
+  if (verdict === 'challenge')
+    return { reason: 'bot-check', priority: 'medium', flags: '--browser-session interactive' };
   if (verdict === 'auth_required' || verdict === 'paywall')
-    return { reason: verdict === 'paywall' ? 'paywall' : 'sign-in', priority: 'medium', flags: '--browser-session user' };
+    return {
+      reason: verdict === 'paywall' ? 'paywall' : 'sign-in',
+      priority: 'medium',
+      flags: '--browser-session user',
+    };
   const flags = '--browser required';
   if (!ok) return { reason: 'not-read', priority: 'high', flags };
   return verdict === 'weak_ok'

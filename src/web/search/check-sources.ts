@@ -26,7 +26,10 @@ const reasonsByCode: Record<string, string> = {
 const unchecked = (reason: string, message: string): Obstacle => ({ status: 'unchecked', reason, message });
 
 /** Fetches with no browser and no login. If it is stopped, it keeps the pages that it has. */
-async function fetchAll(urls: string[], options: FetchOptions): Promise<{ pages: Map<string, Fetched>; stop?: string }> {
+async function fetchAll(
+  urls: string[],
+  options: FetchOptions,
+): Promise<{ pages: Map<string, Fetched>; stop?: string }> {
   const pages = new Map<string, Fetched>();
   try {
     await fetchPages(urls, { ...options, browser: 'never' }, ({ page }) => pages.set(page.url, page));
@@ -54,8 +57,13 @@ function obstacleOf({ error, status, url, finalUrl }: Fetched, isOnline: boolean
 function judgeAll(claims: Claim[], pages: Map<string, IndexedPage>): Map<string, CheckedClaim[]> {
   const byUrl = new Map<string, CheckedClaim[]>([...pages.keys()].map((url) => [url, []]));
   for (const { text, urls, language } of claims) {
-    const verdicts = judgeClaim(text, language, urls.map((url) => pages.get(url) ?? null));
-    for (const [index, verdict] of verdicts?.entries() ?? []) if (verdict) byUrl.get(urls[index]!)!.push({ text, ...verdict });
+    const verdicts = judgeClaim(
+      text,
+      language,
+      urls.map((url) => pages.get(url) ?? null),
+    );
+    for (const [index, verdict] of verdicts?.entries() ?? [])
+      if (verdict) byUrl.get(urls[index]!)!.push({ text, ...verdict });
   }
   return byUrl;
 }
@@ -65,15 +73,24 @@ const isPart = ({ verdict, warnings, text }: Fetched): boolean =>
   (verdict === 'weak_ok' && warnings.length > 0) || text.length > MAX_INDEXED_CHARS;
 
 /** The claims' verdicts. Before a page is said to lack one, it is read again whole: tables and asides hold facts too. */
-async function verdictsFor(claims: Claim[], pages: Fetched[], options: CheckOptions): Promise<Map<string, CheckedClaim[]>> {
+async function verdictsFor(
+  claims: Claim[],
+  pages: Fetched[],
+  options: CheckOptions,
+): Promise<Map<string, CheckedClaim[]>> {
   const indexed = new Map(pages.map((page) => [page.url, indexFetched(page)]));
   const verdicts = judgeAll(claims, indexed);
   const isFaulted = ({ url }: Fetched): boolean => verdicts.get(url)!.some(({ status }) => status === 'unsupported');
   const faulted = pages.filter(isFaulted);
-  const again = faulted.filter(({ kind, source }) => kind === 'page' || source === 'public_endpoint').map(({ url }) => url);
+  const again = faulted
+    .filter(({ kind, source }) => kind === 'page' || source === 'public_endpoint')
+    .map(({ url }) => url);
   const { pages: bodies } = await fetchAll(again, { ...options, selector: 'body' });
   for (const [url, body] of bodies) if (body.ok) indexed.set(url, indexFetched(body));
-  const second = judgeAll(claims.filter(({ urls }) => urls.some((url) => bodies.has(url))), indexed);
+  const second = judgeAll(
+    claims.filter(({ urls }) => urls.some((url) => bodies.has(url))),
+    indexed,
+  );
   for (const page of faulted) {
     const revised = verdicts.get(page.url)!.map((claim): CheckedClaim => {
       if (claim.status !== 'unsupported') return claim;
@@ -109,7 +126,11 @@ export async function checkSources(answers: Answer[], options: CheckOptions = {}
     const obstacle = obstacles.get(url);
     if (obstacle) {
       const unread = { status: 'unchecked' as const, reason: obstacle.reason, missing: [], passage: null };
-      return { url, ...obstacle, claims: claims.filter((one) => one.urls.includes(url)).map(({ text }) => ({ text, ...unread })) };
+      return {
+        url,
+        ...obstacle,
+        claims: claims.filter((one) => one.urls.includes(url)).map(({ text }) => ({ text, ...unread })),
+      };
     }
     const own = verdicts.get(url)!;
     const [worst] = WORST_FIRST.flatMap((status) => own.filter((claim) => claim.status === status));

@@ -91,12 +91,18 @@ function blocksOf(text: string): Block[] {
     // A list of sources lasts until the next heading, or the next paragraph that is none of them.
     if (isHeading || (token.level === 1 && !marked.includes('\uF8F0'))) isInSources = namesSources;
     for (const line of marked.split(/\n(?=\uF8F3[^\n]*\uF8F0)/))
-      blocks.push({ text: line, number, isQuoted: quoteDepth > 0, claimsNothing: isHeading || isInSources || namesSources });
+      blocks.push({
+        text: line,
+        number,
+        isQuoted: quoteDepth > 0,
+        claimsNothing: isHeading || isInSources || namesSources,
+      });
   }
   return blocks;
 }
 
-const linksIn = (marked: string): string[] => [...marked.matchAll(LINK)].flatMap(([, href]) => pageAddress(href!) ?? []);
+const linksIn = (marked: string): string[] =>
+  [...marked.matchAll(LINK)].flatMap(([, href]) => pageAddress(href!) ?? []);
 
 /** Sentences, but a quotation stays whole. */
 function wholeSentences(text: string): string[] {
@@ -125,7 +131,8 @@ export function citationsIn({ text, citations = [] }: Answer): { urls: string[];
   const blocks = blocksOf(text);
   const titles = new Set(citations.flatMap(({ title }) => title ?? []));
   const notes = new Map<string, string[]>();
-  for (const block of blocks) if (block.number && block.text.includes('\uF8F0')) notes.set(block.number, linksIn(block.text));
+  for (const block of blocks)
+    if (block.number && block.text.includes('\uF8F0')) notes.set(block.number, linksIn(block.text));
   for (const block of blocks) {
     const [, label, definition = ''] = NOTE_DEFINITION.exec(block.text) ?? [];
     if (!label || linksIn(definition).length === 0) continue;
@@ -145,7 +152,9 @@ export function citationsIn({ text, citations = [] }: Answer): { urls: string[];
       .replaceAll(NOTE, (_, label: string) => cite(notes.get(label)))
       .replaceAll('\n', ' ')
       .replaceAll(TRAILING_CITES, '$2$1');
-    let previous = blocks[index - 1]?.isQuoted ? blocks[index - 1]!.text.replaceAll(LINK, '$2').replaceAll(NOTE, '') : '';
+    let previous = blocks[index - 1]?.isQuoted
+      ? blocks[index - 1]!.text.replaceAll(LINK, '$2').replaceAll(NOTE, '')
+      : '';
     return wholeSentences(prose).flatMap((sentence) => {
       const urls = [...new Set([...sentence.matchAll(CITE)].flatMap(([, number]) => cited[Number(number)]!))];
       // "Source: …", or the name under a block quotation, cites what stands before it.

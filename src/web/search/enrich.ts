@@ -43,7 +43,11 @@ export const verificationOf = (page: Fetched): Verification => ({
 });
 
 /** The passage with which a page supports a constraint: it needs each quotation and figure, and most words. */
-function supportIn(page: IndexedPage, constraint: string, language: string): { weak: boolean; passage: string } | undefined {
+function supportIn(
+  page: IndexedPage,
+  constraint: string,
+  language: string,
+): { weak: boolean; passage: string } | undefined {
   // A query may be too short to show its language, so the page's stop words are left out as well.
   const [terms, inPageLanguage] = [termsOf(constraint, language), termsOf(constraint, page.language)];
   const words = [...terms.words].filter(([stem]) => inPageLanguage.words.has(stem));

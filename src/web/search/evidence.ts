@@ -100,7 +100,9 @@ export function findEvidence(page: IndexedPage, { words, figures, quotations }: 
   const isRestated = hasOtherFigure && shareOf(hits[closest]!.length) >= RESTATED_SHARE;
   const standsBy = (index: number): boolean => {
     if (!isRestated) return new Set(around(index)).size >= Math.ceil(stems.length / 4);
-    return hits[index]!.length >= hits[closest]!.length - 1 || hits[index]!.some((stem) => !hits[closest]!.includes(stem));
+    return (
+      hits[index]!.length >= hits[closest]!.length - 1 || hits[index]!.some((stem) => !hits[closest]!.includes(stem))
+    );
   };
   const isBeside = (figure: Figure): boolean =>
     has(title.figures, figure) || sentences.some((sentence, index) => has(sentence.figures, figure) && standsBy(index));

@@ -22,13 +22,17 @@ interface Vocabulary {
   pattern: RegExp;
 }
 
-const UNITS = 'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(' ');
+const UNITS =
+  'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(
+    ' ',
+  );
 const TENS = 'twenty thirty forty fifty sixty seventy eighty ninety'.split(' ');
 const ORDINALS = 'first second third fourth fifth sixth seventh eighth ninth tenth'.split(' ');
 const SPELT = String.raw`\b(?:(?:${TENS.join('|')})(?:[- ](?:${UNITS.slice(1, 10).join('|')}))?|${[...UNITS, ...ORDINALS].join('|')})\b`;
 /** Spelt numbers that are as often only a manner of speaking. A page may hold them, but a claim does not state them. */
 const LOOSE = new RegExp(`^(?:zero|one|two|${ORDINALS.join('|')})$`);
-const HEDGE = /(?:about|around|roughly|nearly|almost|approximately|over|under|than|some|etwa|rund|environ|cerca de|около|약|約|约|[~≈]) ?\p{Sc}?$/u;
+const HEDGE =
+  /(?:about|around|roughly|nearly|almost|approximately|over|under|than|some|etwa|rund|environ|cerca de|около|약|約|约|[~≈]) ?\p{Sc}?$/u;
 const HEDGED_SHARE = 0.1;
 const SHORT_SCALES = { k: 1e3, m: 1e6, mn: 1e6, b: 1e9, bn: 1e9, tn: 1e12, hundred: 100, 천: 1e3, 千: 1e3 };
 
@@ -54,7 +58,10 @@ function scalesOf(locale: string): [string, number][] {
     const samples = [1e3, 1e4, 1e6, 1e8, 1e9, 1e12].flatMap((scale) => [scale, 2 * scale, 5 * scale]);
     return samples.map((sample): [string, number] => {
       const written = format.format(sample);
-      return [written.trim().split(/\s/).length > 2 ? '' : lettersOf(written), sample / Number(written.replaceAll(/\D/g, ''))];
+      return [
+        written.trim().split(/\s/).length > 2 ? '' : lettersOf(written),
+        sample / Number(written.replaceAll(/\D/g, '')),
+      ];
     });
   });
 }
@@ -84,7 +91,9 @@ const vocabularies = new Map<string, Vocabulary>();
 
 function speltValue(words: string): number {
   const valueOf = (word: string): number =>
-    TENS.includes(word) ? 20 + 10 * TENS.indexOf(word) : Math.max(UNITS.indexOf(word), ORDINALS.indexOf(word) + 1 || -1);
+    TENS.includes(word)
+      ? 20 + 10 * TENS.indexOf(word)
+      : Math.max(UNITS.indexOf(word), ORDINALS.indexOf(word) + 1 || -1);
   return words.split(/[- ]/).reduce((sum, word) => sum + valueOf(word), 0);
 }
 

@@ -61,7 +61,11 @@ function keywordsOf(condition: string, language: string): string {
   const kept = splitOutsideQuotations(condition, /\s+/g).flatMap((piece) => {
     if (piece.match(QUOTATION)) return piece;
     if (language === 'jpn' || language === 'zho')
-      return piece.replaceAll(/\P{ASCII}+/gu, (run) => wordsIn(run).map((word) => (isKept(word) ? word : ' ')).join(''));
+      return piece.replaceAll(/\P{ASCII}+/gu, (run) =>
+        wordsIn(run)
+          .map((word) => (isKept(word) ? word : ' '))
+          .join(''),
+      );
     return /\d/.test(piece) || wordsIn(piece).some(isKept) ? bareWord(piece.replace(/,$/, '')) : [];
   });
   return kept.join(' ').replaceAll(/ +/g, ' ').trim();
@@ -107,6 +111,11 @@ export function planFor(query: string): Plan {
     atomicQueries: queries
       .filter((one, index) => one.query && queries.findIndex((other) => other.query === one.query) === index)
       .slice(0, MAX_QUERIES),
-    followUp: { searchResultRole: 'url-candidates', fetchOriginalPages: true, browseRequired: false, browseReasons: [] },
+    followUp: {
+      searchResultRole: 'url-candidates',
+      fetchOriginalPages: true,
+      browseRequired: false,
+      browseReasons: [],
+    },
   };
 }

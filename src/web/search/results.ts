@@ -4,7 +4,19 @@ import type { Results } from '../../contract/web/search-views.ts';
 import { withoutCredentials } from '../http/guard.ts';
 
 /** Where search services keep their rows, and a row its parts. The first that is there counts. */
-const LISTS = ['results', 'data', 'items', 'web', 'organic', 'organic_results', 'search_results', 'webPages', 'value', 'news', 'citations'];
+const LISTS = [
+  'results',
+  'data',
+  'items',
+  'web',
+  'organic',
+  'organic_results',
+  'search_results',
+  'webPages',
+  'value',
+  'news',
+  'citations',
+];
 const ADDRESSES = ['url', 'link', 'href', 'sourceUrl', 'uri'];
 const TITLES = ['title', 'name'];
 const SNIPPETS = ['snippet', 'text', 'content', 'description', 'summary', 'body', 'highlights'];

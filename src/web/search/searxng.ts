@@ -27,7 +27,10 @@ function refusalOf({ status, headers }: Reply, host: string): SurfError {
   const refusal = (why: string, hint?: string): SurfError =>
     new SurfError('search_failed', `SearXNG at ${host} ${why}.`, { hint, details: { status } });
   if (status === 403)
-    return refusal('refuses to answer in JSON (403)', 'Add `json` to `search.formats` in its settings.yml, and restart it.');
+    return refusal(
+      'refuses to answer in JSON (403)',
+      'Add `json` to `search.formats` in its settings.yml, and restart it.',
+    );
   if (headers.location && status >= 300 && status < 400)
     return refusal(`redirects to ${headers.location.split('?')[0]}`, 'Set SURF_SEARXNG_URL to its final address.');
   return refusal(status === 200 ? 'did not answer with its JSON' : `answered ${status}`);
@@ -47,12 +50,20 @@ async function searchOnce(instance: string, query: string, signal?: AbortSignal)
   if (!Array.isArray(parsed?.results)) throw refusalOf(reply, url.host);
   // It answers 200 even when every engine has failed.
   if (parsed.results.length === 0 && parsed.unresponsive_engines?.length)
-    throw new SurfError('search_failed', `SearXNG's engines failed: ${JSON.stringify(parsed.unresponsive_engines).slice(0, 300)}`);
+    throw new SurfError(
+      'search_failed',
+      `SearXNG's engines failed: ${JSON.stringify(parsed.unresponsive_engines).slice(0, 300)}`,
+    );
   return parsed;
 }
 
 /** Asks a SearXNG instance the plan's queries in turn, until it has given `wanted` results. */
-export async function searchSearxng(instance: string, plan: Plan, wanted: number, signal?: AbortSignal): Promise<Results> {
+export async function searchSearxng(
+  instance: string,
+  plan: Plan,
+  wanted: number,
+  signal?: AbortSignal,
+): Promise<Results> {
   const rows: unknown[] = [];
   const results = (): Results => normalizeResults(rows, 'SearXNG', { backend: 'searxng', query: plan.problem });
   for (const { query } of plan.atomicQueries) {

@@ -2,7 +2,8 @@ import { isStated, splitFigures, type Figure } from './figures.ts';
 import { bareWord, fold, isContentWord, stemOf, wordsIn } from './words.ts';
 
 /** A quotation, in the marks of any language. A straight mark after a digit is inches. */
-export const QUOTATION = /(?<![\p{sc=Latin}\d])"[^"]{1,2000}"|“[^“”]{1,2000}”|„[^„“”]{1,2000}[“”]|«[^«»]{1,2000}»|「[^「」]{1,2000}」|『[^『』]{1,2000}』|(?<![\p{L}\d])‘[^‘]{1,2000}?’(?!\p{sc=Latin})/gu;
+export const QUOTATION =
+  /(?<![\p{sc=Latin}\d])"[^"]{1,2000}"|“[^“”]{1,2000}”|„[^„“”]{1,2000}[“”]|«[^«»]{1,2000}»|「[^「」]{1,2000}」|『[^『』]{1,2000}』|(?<![\p{L}\d])‘[^‘]{1,2000}?’(?!\p{sc=Latin})/gu;
 
 /** What a page must hold to bear out a sentence or a query. */
 export interface Terms {

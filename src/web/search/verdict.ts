@@ -22,7 +22,10 @@ function isForeign(claim: string, answerLanguage: string, page: IndexedPage): bo
   const words = wordsIn(fold(claim));
   const countIn = (language: string): number => stopWordCount(words, language);
   if (countIn(languageOf(claim)) > countIn(page.language) + 1) return true;
-  return answerLanguage !== page.language && (countIn(page.language) === 0 || countIn(answerLanguage) > countIn(page.language));
+  return (
+    answerLanguage !== page.language &&
+    (countIn(page.language) === 0 || countIn(answerLanguage) > countIn(page.language))
+  );
 }
 
 /** Only English numbers are read from words, so another language's page may have a small one spelt out. */
@@ -34,7 +37,11 @@ const mayBeSpelt = (figure: Figure, page: IndexedPage, { hasOtherFigure }: Evide
  * several may rest on each for a part, so a page lacks a number or a quotation only if all of them do. Undefined if the
  * sentence says too little to be checked.
  */
-export function judgeClaim(claim: string, answerLanguage: string, pages: (IndexedPage | null)[]): (Verdict | null)[] | undefined {
+export function judgeClaim(
+  claim: string,
+  answerLanguage: string,
+  pages: (IndexedPage | null)[],
+): (Verdict | null)[] | undefined {
   const findings = pages.map((page) => {
     if (!page) return null;
     const foreign = isForeign(claim, answerLanguage, page);
@@ -64,7 +71,8 @@ export function judgeClaim(claim: string, answerLanguage: string, pages: (Indexe
     if (isHeld && lackedByAll.length === 0) return verdict('supported', null);
     if (found.pageShare < ABSENT_SHARE / Math.min(pages.length, 2))
       return verdict('unsupported', 'words_missing', found.missingWords);
-    if (lackedByAll.length === 0 || readable.length < pages.length) return verdict('unchecked', 'partly_found', [...lackedByAll, ...found.missingWords]);
+    if (lackedByAll.length === 0 || readable.length < pages.length)
+      return verdict('unchecked', 'partly_found', [...lackedByAll, ...found.missingWords]);
     const isQuotation = found.missingQuotations.includes(lackedByAll[0]!);
     return verdict('unsupported', isQuotation ? 'quotation_missing' : 'number_missing', lackedByAll);
   });
