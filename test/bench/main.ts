@@ -5,6 +5,7 @@ import { browser } from './browser.ts';
 import { modelChoice, uploadMemory } from './consults.ts';
 import { twoEngines } from './fleet.ts';
 import { dashboard } from './dashboard.ts';
+import { fetching } from './fetch.ts';
 import { footprint } from './footprint.ts';
 import { packing } from './packing.ts';
 import { panel } from './panel.ts';
@@ -23,6 +24,7 @@ const parts = {
   footprint,
   packing,
   readers,
+  fetch: fetching,
   recovery,
   scale,
   archive,

@@ -33,7 +33,7 @@ export const bounded = (measure: string, value: number, unit: string, most: numb
 });
 
 /** The wall time of a whole process. */
-async function timeNode(args: string[], env = {}) {
+export async function timeNode(args: string[], env = {}) {
   const start = performance.now();
   const [code] = await once(spawn(process.execPath, args, { env: { ...cleanEnv, ...env }, stdio: 'ignore' }), 'exit');
   if (code !== 0) throw new Error(`node ${args.join(' ')} exited with ${code}`);

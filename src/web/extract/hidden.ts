@@ -1,4 +1,5 @@
-import { isTag, isText, type Element } from 'domhandler';
+import { isTag, isText, type Document, type Element } from 'domhandler';
+import { elementsNamed, ownText } from './parse.ts';
 
 const HIDING_STYLE =
   /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4})/i;
@@ -27,3 +28,26 @@ export function isDecoration({ attribs, prev, next }: Element): boolean {
     siblings && !siblings.some((other) => other && isTag(other) && SCREEN_READER_CLASS.test(other.attribs.class ?? ''))
   );
 }
+
+/**
+ * The classes and ids, as `.name` and `#name`, that the page's own style sheets hide outright and never show.
+ * A rule with a condition or a longer selector is not evaluated.
+ */
+export function hiddenByStyle(document: Document): Set<string> {
+  const [hidden, shown] = [new Set<string>(), new Set<string>()];
+  for (const sheet of elementsNamed(document, ['style'])) {
+    const parts = ownText(sheet).split(/([{}])/);
+    let depth = sheet.attribs.media || (sheet.parent as Element).name === 'noscript' ? 1 : 0;
+    for (let at = 1; at < parts.length; at += 2) {
+      depth += parts[at] === '{' ? 1 : -1;
+      const [selectors, rule] = [parts[at - 1]!, parts[at + 1]!];
+      if (parts[at] !== '{' || !/display|visibility/.test(rule)) continue;
+      if (!HIDING_STYLE.test(rule)) for (const name of selectors.match(/[.#][\w-]+/g) ?? []) shown.add(name);
+      else if (depth === 1) for (const selector of selectors.split(',')) hidden.add(selector.trim());
+    }
+  }
+  return new Set([...hidden].filter((name) => !shown.has(name)));
+}
+
+export const isNamedIn = (names: Set<string>, { attribs }: Element): boolean =>
+  names.size > 0 && (names.has(`#${attribs.id}`) || !!attribs.class?.split(' ').some((name) => names.has(`.${name}`)));

@@ -57,6 +57,7 @@ export function mainContent(body: Node, head: Head): Node {
       base,
     );
   }
-  const story = trimStory(simplify(withoutCaptions(withoutAsides(text)), base), base);
+  const addresses = [base, metadata.canonicalUrl ?? metadata.openGraph.url ?? base];
+  const story = trimStory(simplify(withoutCaptions(withoutAsides(text)), base), addresses);
   return isDeclared ? story : underHeading(story, region, head);
 }

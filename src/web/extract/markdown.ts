@@ -29,6 +29,8 @@ const converter = markdownConverter().addRule('part', {
   replacement: writePart,
 });
 
+converter.options.preformattedCode = true;
+
 const escapeMarkdown = converter.escape.bind(converter);
 converter.escape = (text) =>
   escapeMarkdown(text)

@@ -1,3 +1,4 @@
+import { codeBlock, inlineCode, isCodeBlock, isGutter, languageOf } from './code.ts';
 import { isDataTable, rowsOf } from './tables.ts';
 import {
   absoluteUrl,
@@ -23,39 +24,6 @@ const MATHML = setOf(`mfrac mi mn mo mover mroot mrow msqrt msub msubsup msup mt
 
 const isEmpty = (node: Node): boolean => node.size === 0 && !isImage(node) && !contains(node, isImage);
 
-const LANGUAGE =
-  /(?:^|\s)(?:lang(?:uage)?-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|hljs\s+(?!lang))([\w+#-]+)/;
-
-function languageOf({ attributes }: Node): string | undefined {
-  const name = attributes['data-language'] ?? attributes['data-lang'] ?? LANGUAGE.exec(attributes.class ?? '')?.[1];
-  return name && /^[\w+#-]+$/.test(name) && !/^(?:default|none|undefined)$/.test(name) ? name : undefined;
-}
-
-const GUTTER = /(?:^|[\s_-])(?:linenos?|line-?numbers?-rows|line-?number|gutter|lnt?|rouge-gutter)(?:\s|$)/;
-const isGutter = (node: Node): boolean => GUTTER.test(node.attributes.class ?? '') && /^[\d\s]*$/.test(lineOf(node));
-
-/** The source in a code block. Highlighters may make each line an element, and add line numbers and buttons. */
-function sourceOf(block: Node): string {
-  const parts: string[] = [];
-  const endLine = () => parts.length > 0 && !parts.at(-1)!.endsWith('\n') && parts.push('\n');
-  function add(node: Node): void {
-    if (node.tag === 'button' || isGutter(node)) return;
-    if (node.text || node.tag === 'br') parts.push(node.text || '\n');
-    if (isBlock(node) || /(?:^|\s)(?:code-)?line(?:\s|$)/.test(node.attributes.class ?? '')) endLine();
-    node.children.forEach(add);
-    if (isBlock(node)) endLine();
-  }
-  add(block);
-  return parts.join('').replaceAll('\u00A0', ' ').replace(/^\n+/, '').trimEnd();
-}
-
-function codeBlock(block: Node, around: string | undefined): Node {
-  const inner = block.children.find(({ tag }) => tag === 'code');
-  const language = (inner && languageOf(inner)) ?? languageOf(block) ?? around;
-  const attributes = { class: language && `language-${language}` };
-  return element('pre', [element('code', [textNode(sourceOf(block))], attributes)]);
-}
-
 function image({ attributes }: Node, base: string): Node[] {
   const { src, srcset, alt, title, width, height } = attributes;
   const addresses = [attributes['data-src'], attributes['data-lazy-src'], src, srcset?.trim().split(/,?\s/)[0]];
@@ -76,20 +44,26 @@ const mathOf = (node: Node): Node[] => {
   return MATHML.has(node.tag) ? [element(node.tag, children)] : children;
 };
 
-/** Puts each run of text that stands between blocks in a paragraph. */
+/** Puts each run of text in a paragraph. A block, or two line breaks in a row, end a run. */
 function asBlocks(nodes: Node[]): Node[] {
   const blocks: Node[] = [];
   let run: Node[] = [];
+  let breaks = 0;
   function endRun(): void {
     const paragraph = element('p', run);
     if (!isEmpty(paragraph)) blocks.push(paragraph);
     run = [];
   }
   for (const node of nodes) {
-    if (!isBlock(node)) run.push(node);
-    else {
+    if (node.tag === 'br') breaks++;
+    else if (isBlock(node)) {
       endRun();
       if (node.tag !== 'p' || node.children.length > 0) blocks.push(node);
+    } else if (!isEmpty(node) || (run.length > 0 && breaks === 0)) {
+      if (breaks > 1) endRun();
+      if (breaks === 1 && run.length > 0) run.push(element('br'));
+      run.push(node);
+      breaks = 0;
     }
   }
   endRun();
@@ -158,16 +132,16 @@ function table(source: Node, context: Context): Node {
 function simplifyNode(node: Node, context: Context): Node[] {
   const { attributes } = node;
   const tag = SAME_AS.get(node.tag) ?? node.tag;
-  if (tag === '#text' || isFormula(node)) return [node];
+  if (tag === '#text') return [{ ...node, text: node.text.replaceAll(/\s+/g, ' ') }];
+  if (isFormula(node)) return [node];
   if (tag === 'br' || tag === 'hr') return [element(tag)];
   if (tag === 'img') return image(node, context.base);
   if (tag === 'math') return [element('math', mathOf(node))];
   if (tag === 'input' && attributes.type === 'checkbox' && context.parent === 'li')
     return [textNode(attributes.checked === undefined ? '[ ] ' : '[x] ')];
   if ((tag === 'a' && isPermalink(node)) || isCopyButton(node) || isGutter(node)) return [];
-  if (tag === 'pre' || (tag === 'code' && contains(node, isBlock)))
-    return node.size > 0 ? [codeBlock(node, context.language)] : [];
-  if (tag === 'code') return node.size > 0 ? [element('code', [textNode(sourceOf(node))])] : [textNode(' ')];
+  if (isCodeBlock(node)) return node.size > 0 ? [codeBlock(node, context.language)] : [];
+  if (tag === 'code') return inlineCode(node);
   if (tag === 'table' && isDataTable(node)) return [table(node, context)];
 
   const inner = { base: context.base, language: languageOf(node) ?? context.language, parent: tag };

@@ -19,14 +19,15 @@ function isBody(block: Node): boolean {
 const siteOf = (url = ''): string | undefined => URL.parse(url)?.hostname.split('.').slice(-2).join('.');
 
 /** A block that only leads to other pages of the site, as "Read more: …" does, or asks the reader to subscribe. */
-function isTeaser(block: Node, base: string): boolean {
+function isTeaser(block: Node, addresses: string[]): boolean {
   if (block.size === 0 || !/^(?:p|ul|ol|h[2-6])$/.test(block.tag)) return false;
   const line = lineOf(block);
   if (block.size < 2 * PROSE_SIZE && APPEAL.test(line)) return true;
   if (block.linkSize > 0.9 * block.size && /\p{Lu} \p{Lu}/u.test(line) && line === line.toUpperCase()) return true;
   const isLabelled = block.linkSize > block.size / 2 && proseOf(block) < 25 && /^[^:]{3,25}:/.test(line);
   if (!isLabelled && (isHeading(block) || block.linkSize < 0.8 * block.size)) return false;
-  return findAll(block, ({ tag }) => tag === 'a').every(({ attributes }) => siteOf(attributes.href) === siteOf(base));
+  const sites = addresses.map(siteOf);
+  return findAll(block, ({ tag }) => tag === 'a').every(({ attributes }) => sites.includes(siteOf(attributes.href)));
 }
 
 /** A short line that names what follows it. */
@@ -35,10 +36,11 @@ const isLabel = (block: Node): boolean =>
 
 /**
  * The running text of a simplified news story or blog post: without teasers and their labels, and without the loose
- * lines before its first sentence and after its last, which are dates, names and buttons.
+ * lines before its first sentence and after its last, which are dates, names and buttons. The addresses
+ * are the page's own.
  */
-export function trimStory(story: Node, base: string): Node {
-  const teasers = new Set<Node | undefined>(story.children.filter((block) => isTeaser(block, base)));
+export function trimStory(story: Node, addresses: string[]): Node {
+  const teasers = new Set<Node | undefined>(story.children.filter((block) => isTeaser(block, addresses)));
   const blocks = story.children.filter((block, at, all) => {
     const startsTeasers = teasers.has(all[at + 1]) && (all[at + 1]!.tag !== 'p' || teasers.has(all[at + 2]));
     return !teasers.has(block) && !(startsTeasers && isLabel(block));

@@ -2,7 +2,7 @@ import { isBlock, isFormula, lineOf, type Node } from './tree.ts';
 
 function inlineText(node: Node): string {
   if (node.tag === 'br') return '\n';
-  const text = node.text.replaceAll(/\s+/g, ' ') + node.children.map(inlineText).join('');
+  const text = node.text + node.children.map(inlineText).join('');
   // Without a mark, 10<sup>3</sup> would read as 103.
   return node.tag === 'sup' && /^[-−+]?\d+$/.test(text) ? `^${text}` : text;
 }

@@ -50,7 +50,8 @@ export function findAll(node: Node, matches: (node: Node) => boolean, found: Nod
 export const contains = (node: Node, matches: (node: Node) => boolean): boolean =>
   node.children.some((child) => matches(child) || contains(child, matches));
 
-function spacedText(node: Node): string {
+/** A node's text, with spaces around each block. */
+export function spacedText(node: Node): string {
   const text = node.text + node.children.map(spacedText).join('');
   return isBlock(node) || node.tag === 'br' ? ` ${text} ` : text;
 }

@@ -1,5 +1,5 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
-import { isDecoration, isHidden } from './hidden.ts';
+import { isDecoration, isHidden, isNamedIn } from './hidden.ts';
 import { elementsNamed, ownText } from './parse.ts';
 import { element, setOf, textNode, type Node } from './tree.ts';
 
@@ -8,6 +8,8 @@ const NEVER_READ =
   object rp script select style svg textarea title video`);
 /** The size below which text for browsers without scripts, or text hidden from screen readers, is no content. */
 const NOTICE_SIZE = 200;
+/** From this size, what a style sheet hides is taken for content that a script reveals, as under "Read more". */
+const REVEALED_SIZE = 1000;
 
 const FORMULA_CLASS = /(?:^|\s)(?:katex|katex-display|mwe-math-element)(?:\s|$)/;
 
@@ -36,25 +38,26 @@ const LISTING_CLASS = /\b(?:code|fragment|highlight)\b/;
 const isCodeLine = ({ tag, attributes }: Node): boolean =>
   tag === 'div' && /^(?:code-)?line(?: |$)/.test(attributes.class ?? '');
 
-function visibleChildren(children: AnyNode[], nodes: Node[] = []): Node[] {
+function visibleChildren(children: AnyNode[], hiddenNames: Set<string>, nodes: Node[] = []): Node[] {
   for (const child of children) {
     if (isText(child)) nodes.push(textNode(child.data));
-    else if (!isTag(child)) visibleChildren('children' in child ? child.children : [], nodes);
+    else if (!isTag(child)) visibleChildren('children' in child ? child.children : [], hiddenNames, nodes);
     else if (!isHidden(child)) {
-      const node = visibleTree(child);
+      const node = visibleTree(child, hiddenNames);
       const isNotice = child.name === 'noscript' || isDecoration(child);
-      if (!isNotice || node.size >= NOTICE_SIZE) nodes.push(node);
+      const least = isNamedIn(hiddenNames, child) ? REVEALED_SIZE : isNotice ? NOTICE_SIZE : 0;
+      if (node.size >= least) nodes.push(node);
     }
   }
   return nodes;
 }
 
 /** What a reader would see of an element: no scripts, controls' insides or hidden parts, and formulas as TeX. */
-export function visibleTree(source: Element): Node {
+export function visibleTree(source: Element, hiddenNames = new Set<string>()): Node {
   const formula = formulaOf(source);
   if (formula) return formula;
   if (NEVER_READ.has(source.name)) return textNode('');
-  const children = visibleChildren(source.children);
+  const children = visibleChildren(source.children, hiddenNames);
   const isListing =
     source.name === 'div' && LISTING_CLASS.test(source.attribs.class ?? '') && children.some(isCodeLine);
   return isListing
