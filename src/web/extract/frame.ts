@@ -3,9 +3,9 @@ import { pruned } from './prune.ts';
 import { contains, element, findAll, isHeading, lineOf, proseOf, setOf, type Node } from './tree.ts';
 
 const FRAME_ROLES = setOf('alertdialog banner contentinfo dialog menu menubar navigation search toolbar tooltip');
-const isNamedBanner =
-  namedAs(`ad advert advertisement advertising bread_crumb consent cookie_banner cookie_bar cookie_notice
-  edit_section gdpr masthead news_letter share_bar share_button share_link sharing site_footer site_header social_share`);
+const isNamedAdvertisement = namedAs('ad advert advertisement advertising news_letter');
+const isNamedBanner = namedAs(`bread_crumb consent cookie_banner cookie_bar cookie_notice edit_section gdpr masthead
+  share_bar share_button share_link sharing site_footer site_header social_share`);
 const isNamedNavigation = namedAs('nav nav_bar nav_footer nav_header navigation');
 const isNamedMargin = namedAs('footer header menu side_bar top_bar');
 const isNamedContents = namedAs('toc table_of_content');
@@ -27,24 +27,26 @@ function isNamedFrame(node: Node): boolean {
   );
 }
 
-/** The page's own header, footer and sidebars. Where there are many of one kind, they belong to posts or cards. */
-function marginsOf(body: Node): Set<Node> {
-  const outermost = findAll(body, (node) => isMain(node) || /^(?:article|aside|footer|header|section)$/.test(node.tag));
-  const kinds = ['header', 'footer', 'aside'].map((kind) => outermost.filter(({ tag }) => tag === kind));
-  return new Set(kinds.flatMap((nodes) => (nodes.length > 2 ? [] : nodes.filter((node) => !isTitled(node)))));
+/** The page's own header, footer and sidebars. Several of one kind at one depth belong to posts or cards instead. */
+function marginsOf(level: Node[]): Node[] {
+  const inner = level.flatMap(({ children }) => children.filter((child) => child.size > 0));
+  const kinds = ['header', 'footer', 'aside'].map((kind) => inner.filter(({ tag }) => tag === kind));
+  const margins = kinds.flatMap((nodes) => (nodes.length > 2 ? [] : nodes.filter((node) => !isTitled(node))));
+  const wrappers = inner.filter((node) => !isMain(node) && !/^(?:article|aside|footer|header|section)$/.test(node.tag));
+  return wrappers.length > 0 ? [...margins, ...marginsOf(wrappers)] : margins;
 }
 
 /** A page without what a site puts around every page: menus, banners, advertisements and its footer. */
 export function withoutFrame(body: Node): Node {
-  const margins = marginsOf(body);
+  const margins = new Set(marginsOf([body]));
   const isMarked = (node: Node) =>
     node.tag === 'nav' || node.tag === 'dialog' || FRAME_ROLES.has(node.attributes.role ?? '') || margins.has(node);
-  const isMinor = (node: Node) => proseOf(node) < proseOf(body) / 2 && !isContent(node) && !contains(node, isContent);
-  const marked = pruned(body, (node) => isMarked(node) && isMinor(node));
-  const named = pruned(marked, (node) => isNamedFrame(node) && isMinor(node));
-  // Names can mislead: on a page of classifieds, the ads are the content.
-  if (proseOf(named) > proseOf(marked) / 3) return named;
-  return marked.size > 0 ? marked : body;
+  const isMinor = (node: Node) => proseOf(node) <= proseOf(body) / 2 && !isContent(node) && !contains(node, isContent);
+  const framed = pruned(body, (node) => (isMarked(node) || isNamedFrame(node)) && isMinor(node));
+  const plain = pruned(framed, (node) => isNamedAdvertisement(node) && isMinor(node));
+  // On a page of classifieds, the advertisements are the content.
+  if (proseOf(plain) > proseOf(framed) / 3) return plain;
+  return framed.size > 0 ? framed : body;
 }
 
 /** Drops the lists of links that stand beside the column which has nearly all the text. */

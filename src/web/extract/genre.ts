@@ -1,5 +1,5 @@
 import type { Metadata } from './content.ts';
-import { contains, findAll, isHeading, lineOf, proseOf, type Node } from './tree.ts';
+import { contains, findAll, isFormula, isHeading, lineOf, proseOf, type Node } from './tree.ts';
 
 /** The schema.org types of a page's own subjects, not of what those refer to. */
 function typesOf(body: Node, { jsonLd }: Metadata): string {
@@ -30,8 +30,7 @@ export function declaredGenre(body: Node, metadata: Metadata): 'article' | 'coll
 
 /** Whether it reads as a manual: it has code or formulas, or the page links to its sections. */
 export function isManual(content: Node, body: Node): boolean {
-  if (contains(content, ({ tag, attributes }) => tag === 'pre' || tag === 'math' || 'data-tex' in attributes))
-    return true;
+  if (contains(content, (node) => node.tag === 'pre' || node.tag === 'math' || isFormula(node))) return true;
   if (findAll(content, ({ tag }) => tag === 'code').length > 2) return true;
   const targets = new Set(findAll(body, ({ tag }) => tag === 'a').map(({ attributes }) => attributes.href));
   const isTarget = ({ attributes: { id } }: Node) => !!id && targets.has(`#${id}`);

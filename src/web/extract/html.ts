@@ -7,7 +7,7 @@ function markupOf(node: Node): string {
   const { tag, attributes, children } = node;
   if (tag === '#text') return escape(node.text, /[&<>]/g);
   const written = Object.entries(attributes).map(([name, value]) =>
-    value === undefined ? '' : ` ${name}="${escape(value, /[&<>"]/g)}"`,
+    value === undefined ? '' : ` ${name.toLowerCase()}="${escape(value, /[&<>"]/g)}"`,
   );
   const rest = /^(?:br|hr|img)$/.test(tag) ? '' : `${children.map(markupOf).join('')}</${tag}>`;
   return `<${tag}${written.join('')}>${rest}${isBlock(node) && tag !== 'td' && tag !== 'th' ? '\n' : ''}`;

@@ -27,7 +27,7 @@ function mimeTypeOf(contentType: string | null): MIMEType {
 function kindOf(type: string, start: string, url: string): Kind | undefined {
   if (/^\s*%PDF-/.test(start)) return 'PDF';
   if (type.endsWith('pdf')) return HTML_START.test(start) ? 'HTML' : 'PDF';
-  if (start.includes('\0') && !type.includes('html')) return undefined;
+  if (start.includes('\0') && !(type.includes('html') && /^\s*</.test(start))) return undefined;
   if (/html(?:\+xml)?$/.test(type)) return /^\s*(?:<\?xml[^>]*>\s*)?<(?:rss|feed)\s/.test(start) ? 'XML' : 'HTML';
   if (type.endsWith('markdown')) return 'Markdown';
   if (/[/+]json$/.test(type)) return 'JSON';

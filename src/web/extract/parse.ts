@@ -4,7 +4,7 @@ import { adapter, type Htmlparser2TreeAdapterMap } from 'parse5-htmlparser2-tree
 import { SurfError } from '../../base/errors.ts';
 
 const MAX_DEPTH = 128;
-export const MAX_ELEMENTS = 1_000_000;
+const MAX_ELEMENTS = 1_000_000;
 
 /**
  * The HTML standard's parser with a limit on depth, as browsers have: a deeper element becomes its parent's sibling.

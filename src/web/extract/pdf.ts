@@ -1,9 +1,9 @@
-import { extractTextItems, getDocumentProxy, getMeta, type StructuredTextItem } from 'unpdf';
-import { messageOf, SurfError } from '../../base/errors.ts';
+import type { StructuredTextItem } from 'unpdf';
+import { SurfError } from '../../base/errors.ts';
 import { noMetadata, type Content, type ExtractOptions } from './content.ts';
 import { describe } from './describe.ts';
 import { simplify } from './simplify.ts';
-import { TIME_LIMIT_SECONDS, tooSlow } from './time-limit.ts';
+import { readPdf } from './pdf-reader.ts';
 import { element, textNode, type Node } from './tree.ts';
 
 interface Line {
@@ -50,31 +50,9 @@ function blocksOf(lines: Line[], usualSize: number): Node[] {
   });
 }
 
-async function read(body: Uint8Array): Promise<{ title: unknown; pages: Line[][] }> {
-  const deadline = Date.now() + TIME_LIMIT_SECONDS * 1000;
-  // PDF.js takes over the bytes that it is given, and prints its warnings on stdout.
-  const pdf = await getDocumentProxy(new Uint8Array(body), { verbosity: 0 });
-  try {
-    const pages: Line[][] = [];
-    for (let page = 1; page <= pdf.numPages; page++) {
-      if (Date.now() > deadline) throw tooSlow();
-      pages.push(linesOf((await extractTextItems(pdf, { pages: [page] })).items.flat()));
-    }
-    return { title: (await getMeta(pdf)).info.Title, pages };
-  } finally {
-    await pdf.loadingTask.destroy();
-  }
-}
-
-function refusal(error: unknown): never {
-  if (error instanceof SurfError) throw error;
-  const isLocked = error instanceof Error && error.name === 'PasswordException';
-  const message = isLocked ? 'The PDF is encrypted, and needs a password.' : `The PDF is damaged: ${messageOf(error)}`;
-  throw new SurfError('content_unreadable', message, { cause: error });
-}
-
 export async function extractPdf(body: Uint8Array, { url, format }: ExtractOptions): Promise<Content> {
-  const { title, pages } = await read(body).catch(refusal);
+  const { title, items } = await readPdf(body);
+  const pages = items.map(linesOf);
   const blank = pages.filter((lines) => lines.length === 0).length;
   if (blank === pages.length)
     throw new SurfError('content_unreadable', 'The PDF has no text. It is probably a scan.', {

@@ -3,11 +3,13 @@ import JSDOMParser from '@mozilla/readability/JSDOMParser.js';
 import { isUnit } from './prune.ts';
 import { lineOf, type Node } from './tree.ts';
 
-/** Readability's time grows with the cube of the depth and the square of the siblings, so both are limited. */
-const MAX_DEPTH = 40;
-const MAX_NODES = 20_000;
+/** Readability's time grows with the cube of the depth, so it is shown deeper elements as siblings. */
+const SHOWN_DEPTH = 40;
+/** A page beyond these is a whole book or has unclosed tags, and is not searched for an article. */
+const [MAX_NODES, MAX_DEPTH] = [20_000, 100];
 
-const count = (node: Node): number => node.children.reduce((sum, child) => sum + count(child), 1);
+const countOf = (node: Node): number => node.children.reduce((sum, child) => sum + countOf(child), 1);
+const depthOf = (node: Node): number => node.children.reduce((most, child) => Math.max(most, depthOf(child) + 1), 0);
 
 /**
  * The units that Mozilla's Readability takes for the article. It rewrites what it reads, and loses the languages of
@@ -15,7 +17,7 @@ const count = (node: Node): number => node.children.reduce((sum, child) => sum +
  */
 export function articleUnits(body: Node, title: string, readsNames: boolean): Set<Node> {
   const kept = new Set<Node>();
-  if (body.size === 0 || count(body) > MAX_NODES) return kept;
+  if (body.size === 0 || countOf(body) > MAX_NODES || depthOf(body) > MAX_DEPTH) return kept;
   const document = new JSDOMParser().parse('<html><head></head><body></body></html>');
   document.title = title;
   const originals = new Map<globalThis.Node, Node>();
@@ -32,7 +34,7 @@ export function articleUnits(body: Node, title: string, readsNames: boolean): Se
       return;
     }
     let twin = parent;
-    if (depth < MAX_DEPTH || isUnit(node) || node.tag === 'p' || node.tag === 'a') {
+    if (depth < SHOWN_DEPTH || isUnit(node) || node.tag === 'p' || node.tag === 'a') {
       const tag = node.tag === 'table' && isUnit(node) ? 'pre' : node.tag === 'noscript' ? 'div' : node.tag;
       twin = append(parent, document.createElement(tag), isUnit(node) ? node : undefined);
       for (const name of readsNames ? ['class', 'id', 'role', 'rel', 'itemprop'] : [])

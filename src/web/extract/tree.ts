@@ -24,6 +24,12 @@ export function element(tag: string, children: Node[] = [], attributes: Node['at
   return { tag, attributes, children, text: '', size, linkSize: tag === 'a' && attributes.href ? size : linkSize };
 }
 
+/** The attribute that marks a formula. The parser gives names in lower case, so no page can set this one. */
+const TEX = 'data-TeX';
+
+export const formula = (tex: string, isDisplayed: boolean): Node =>
+  element(isDisplayed ? 'div' : 'var', [textNode(tex)], { [TEX]: tex });
+
 export const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
 const BLOCKS = setOf(`address article aside blockquote body caption center dd details dialog div dl dt fieldset
@@ -32,7 +38,7 @@ const BLOCKS = setOf(`address article aside blockquote body caption center dd de
 
 export const isBlock = (node: Node): boolean => BLOCKS.has(node.tag);
 export const isHeading = (node: Node): boolean => /^h[1-6]$/.test(node.tag);
-export const isFormula = (node: Node): boolean => node.attributes['data-tex'] !== undefined;
+export const isFormula = (node: Node): boolean => node.attributes[TEX] !== undefined;
 export const isImage = (node: Node): boolean => node.tag === 'img';
 /** How many of its characters are outside links. */
 export const proseOf = (node: Node): number => node.size - node.linkSize;

@@ -1,7 +1,7 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
 import { isDecoration, isHidden, isNamedIn } from './hidden.ts';
 import { elementsNamed, ownText } from './parse.ts';
-import { element, setOf, textNode, type Node } from './tree.ts';
+import { element, formula, setOf, textNode, type Node } from './tree.ts';
 
 const NEVER_READ =
   setOf(`annotation annotation-xml audio canvas datalist embed head iframe link map meta noembed noframes
@@ -16,21 +16,22 @@ const FORMULA_CLASS = /(?:^|\s)(?:katex|katex-display|mwe-math-element)(?:\s|$)/
 /** A formula's TeX source, from where KaTeX, MathJax, MediaWiki and MathML keep it. */
 function formulaOf(source: Element): Node | undefined {
   const { name, attribs } = source;
-  const formula = (tex: string | undefined, isDisplayed: boolean) =>
-    tex?.trim() ? element(isDisplayed ? 'div' : 'var', [textNode(tex.trim())], { 'data-tex': tex.trim() }) : undefined;
+  const fromTex = (tex: string | undefined, isDisplayed: boolean) =>
+    tex?.trim() ? formula(tex.trim(), isDisplayed) : undefined;
 
   if (name === 'script' && attribs.type?.startsWith('math/tex'))
-    return formula(ownText(source), attribs.type.includes('display'));
+    return fromTex(ownText(source), attribs.type.includes('display'));
   if (name === 'math') {
     const annotation = elementsNamed(source, ['annotation']).find((one) => one.attribs.encoding?.endsWith('tex'));
-    return formula(annotation ? ownText(annotation) : attribs.alttext, attribs.display === 'block');
+    return fromTex(annotation ? ownText(annotation) : attribs.alttext, attribs.display === 'block');
   }
   if (name === 'mjx-container' || FORMULA_CLASS.test(attribs.class ?? '')) {
     const [math] = elementsNamed(source, ['math']);
     if (math) return visibleTree(math);
   }
   const tex = attribs['data-tex'] ?? attribs['data-latex'] ?? attribs['data-math'];
-  return formula(tex, name === 'div');
+  // On a wrapper of paragraphs, such an attribute is a setting.
+  return tex && elementsNamed(source, ['p']).length === 0 ? fromTex(tex, name === 'div') : undefined;
 }
 
 /** Some generators write a code block as a `div` with one `div` a line. */
@@ -54,8 +55,8 @@ function visibleChildren(children: AnyNode[], hiddenNames: Set<string>, nodes: N
 
 /** What a reader would see of an element: no scripts, controls' insides or hidden parts, and formulas as TeX. */
 export function visibleTree(source: Element, hiddenNames = new Set<string>()): Node {
-  const formula = formulaOf(source);
-  if (formula) return formula;
+  const asFormula = formulaOf(source);
+  if (asFormula) return asFormula;
   if (NEVER_READ.has(source.name)) return textNode('');
   const children = visibleChildren(source.children, hiddenNames);
   const isListing =
