@@ -234,7 +234,9 @@ export function defaultHome(): string {
  */
 function hasConfigFile(home: string): boolean {
   try {
-    return statSync(join(home, 'config.json'), { throwIfNoEntry: false }) !== undefined;
+    // With `throwIfNoEntry: false`, Node 26 would hide ENOTDIR too.
+    statSync(join(home, 'config.json'));
+    return true;
   } catch (error) {
     if (errnoOf(error) !== 'ENOTDIR') return false;
     throw new SurfError('bad_setting', `SURF_HOME must be a folder, but ${home} is a file, or lies under one.`);
