@@ -24,8 +24,10 @@ function parsePlainJson(text: string): unknown {
 /**
  * Reads a settings file, which may have comments or be empty. Its error messages are made to follow the file's name.
  */
-export function readJsonObject(file: string): Record<string, unknown> {
-  const text = readText(file);
+export const readJsonObject = (file: string): Record<string, unknown> => parseJsonObject(readText(file));
+
+/** `readJsonObject`, for the file's text. */
+export function parseJsonObject(text: string): Record<string, unknown> {
   const refusal = (offset: number, what: string, hint: string): Error => {
     const lines = text.slice(0, offset).split('\n');
     // What the parser quotes may be a password.

@@ -91,10 +91,12 @@ const sources: Runner = async (_, given, invocation) => {
 };
 
 const mcp: Runner = async (_, input, invocation) => {
-  const entry = await (await import('../mcp/index.ts')).serveOrConfigure(input, invocation);
-  if (entry) printResult(invocation.json, entry.json, entry.text);
-  for (const note of entry?.notes ?? []) say(note);
-  return exitCodes.ok;
+  const report = await (await import('../mcp/index.ts')).runMcp(input, invocation);
+  if (!report) return exitCodes.ok;
+  const { json, text, notes, error } = report;
+  if (!error || !invocation.json) printResult(invocation.json, json, text);
+  for (const note of notes) say(note);
+  return error ? reportFailure(error, invocation.json, json) : exitCodes.ok;
 };
 
 /** Raises the limit on output when stdout is a file, so that `surf page.html > page.html` does not save half a page. */

@@ -50,7 +50,7 @@ export function batchOutputsOf(actions: unknown): string[] {
 }
 
 /** Refuses a relative path, for an interface that has no folder from which to resolve one. */
-export function assertAbsolutePaths(command: Command, input: Record<string, unknown>): void {
+export function assertAbsolutePaths(command: Pick<Command, 'input'>, input: Record<string, unknown>): void {
   const isRelative = (path: unknown): boolean => typeof path === 'string' && !isAbsolute(path);
   for (const { field, hasCommas } of pathFieldsOf(command)) {
     const given = input[field];

@@ -105,7 +105,7 @@ const anyCommand: Tool[] = [
     run({ command: name, input }, call) {
       const command = commandNamed(name);
       const tool = toolOf(command);
-      return tool.run(inputFor(tool, asFields(command, input)), call);
+      return tool.run(inputFor(tool, asFields(command, input), call), call);
     },
   }),
   defineTool({

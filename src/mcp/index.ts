@@ -1,15 +1,16 @@
-import { SurfError } from '../base/errors.ts';
+import { misuse } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { browserTopics } from '../contract/help-topics.ts';
 import { commands } from '../contract/index.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import { browserTools } from './browser-tools.ts';
-import { clientEntry } from './client-entry.ts';
+import type { McpInput, McpReport } from './config/entry.ts';
 import { moreTool } from './paging.ts';
 import { roundTools } from './round-tools.ts';
 import { researchTools, searchTools } from './search-tools.ts';
-import { serve } from './server.ts';
+import type { ServerOptions } from './server.ts';
+import { serveStdio } from './stdio.ts';
 import type { Tool } from './tool.ts';
 import { webAiTools } from './web-ai-tools.ts';
 import { webTools } from './web-tools.ts';
@@ -30,16 +31,22 @@ export function toolsIn(groups: string): Tool[] {
   return [...new Map([...tools, moreTool].map((tool) => [tool.name, tool])).values()];
 }
 
-/** Serves until the client hangs up. With the action `config`, returns the entry for the client's file instead. */
-export async function serveOrConfigure(
-  given: unknown,
-  { client, signal, folder, local }: CommandContext,
-): Promise<ReturnType<typeof clientEntry> | undefined> {
+export const serverOptionsOf = ({ tools, web_ai, max_wait, reveal, whole_replies }: McpInput): ServerOptions => ({
+  tools: [...toolsIn(tools), ...(web_ai ? webAiTools() : [])],
+  maxWaitMs: parseDuration(max_wait),
+  revealsSecrets: reveal,
+  hasWholeReplies: whole_replies,
+});
+
+/** Runs `surf mcp`. To serve, it returns nothing, once the client has hung up. */
+export async function runMcp(given: unknown, context: CommandContext): Promise<McpReport | undefined> {
   const input = parseInput(commands.mcp, given);
-  const tools = [...toolsIn(input.tools), ...(input.web_ai ? webAiTools() : [])];
-  if (input.action === 'config') return clientEntry(input, client.paths.home);
-  if (input.client) throw new SurfError('bad_usage', 'A client is named only for: surf mcp config CLIENT');
-  const configuration = { ...client.configuration, via: 'mcp' as const, hidesSecrets: !input.reveal || undefined };
-  await serve(tools, parseDuration(input.max_wait), configuration, { signal, folder, local });
+  const options = serverOptionsOf(input);
+  if (input.http && input.reveal) throw misuse('mcp', '--reveal works only on stdio.');
+  if (input.action === 'config') return (await import('./config/entry.ts')).printableEntry(input, context);
+  if (input.action !== 'serve') return (await import('./config/install.ts')).installOrUninstall(input, context);
+  if (input.client) throw misuse('mcp', 'A client is named only for config, install and uninstall.');
+  if (input.http) throw misuse('mcp', 'The engine serves HTTP itself. For its address, run: surf mcp config --http');
+  await serveStdio(options, context);
   return undefined;
 }

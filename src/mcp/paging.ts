@@ -4,18 +4,11 @@ import { longReplyFile, readLongReply, saveLongReply, type ReplySource } from '.
 import type { Paths } from '../home/paths.ts';
 import { defineTool } from './tool.ts';
 
-/**
- * The largest reply, in bytes of UTF-8. Codex cuts at 10,000 tokens, and Claude Code at 25,000. Counting bytes holds in
- * any script: this is about 6,000 tokens of English, or 8,000 characters of Chinese at a token each.
- */
-export const MAX_REPLY_BYTES = 24_000;
-/** Claude Code cuts the middle out of an error of over 11,000 characters. */
-export const MAX_ERROR_BYTES = 10_000;
-/** The room that a page leaves for its `More`. */
-export const MORE_BYTES = 1000;
+/** The room that a page leaves for its `NextPage`. */
+export const NEXT_PAGE_BYTES = 1000;
 
 /** Says that a text goes on, and how to get the rest. */
-export interface More {
+export interface NextPage {
   cursor?: string;
   file?: string;
   hint: string;
@@ -43,16 +36,16 @@ export function pageOf(text: string, start: number, maxBytes: number): string {
   return rest.slice(0, graphemes.segment(rest).containing(fits)!.index || codePointEnd);
 }
 
-function moreOf(paths: Paths, name: string, shown: number, total: number): More {
+function nextPageOf(paths: Paths, name: string, shown: number, total: number): NextPage {
   const cursor = `${name}@${shown}`;
   const hint = `${total - shown} of ${total} characters are still to come. Call surf_more with the cursor, or read the file, which has them all.`;
   return { cursor, file: longReplyFile(paths, name), hint };
 }
 
 /** Saves a text of which the first `shown` characters are in the reply. If that fails, the reply still goes out. */
-export async function saveRest(paths: Paths, text: string, shown: number, source: ReplySource): Promise<More> {
+export async function saveRest(paths: Paths, text: string, shown: number, source: ReplySource): Promise<NextPage> {
   try {
-    return moreOf(paths, await saveLongReply(paths, text, source), shown, text.length);
+    return nextPageOf(paths, await saveLongReply(paths, text, source), shown, text.length);
   } catch (error) {
     const cause = failureOf(error).message;
     return {
@@ -63,10 +56,10 @@ export async function saveRest(paths: Paths, text: string, shown: number, source
 
 export const moreTool = defineTool({
   name: 'surf_more',
-  description: 'Get the next page of a reply that has `more`. Go on until a reply has none.',
+  description: 'Get the next page of a reply that has `next_page`. Go on until a reply has none.',
   input: z.strictObject({ cursor: z.string().describe('From the last reply') }),
   annotations: { readOnlyHint: true, openWorldHint: false },
-  async run({ cursor }, { caller: { client } }) {
+  async run({ cursor }, { caller: { client }, maxBytes }) {
     const [, name = '', offset] = /^(.+)@(\d+)$/.exec(cursor.trim()) ?? [];
     const { text, collects } = await readLongReply(client.paths, name);
     const start = Number(offset);
@@ -74,9 +67,9 @@ export const moreTool = defineTool({
       throw new SurfError('bad_usage', `That reply has only ${text.length} characters.`, {
         hint: 'Give `cursor` exactly as the last reply had it.',
       });
-    const page = pageOf(text, start, MAX_REPLY_BYTES - MORE_BYTES);
+    const page = pageOf(text, start, maxBytes - NEXT_PAGE_BYTES);
     const end = start + page.length;
-    if (end === text.length) return { value: { text: page }, answerIn: 'text', collects };
-    return { value: { text: page, more: moreOf(client.paths, name, end, text.length) }, answerIn: 'text' };
+    if (end === text.length) return { value: { text: page, is_last_page: true }, answerIn: 'text', collects };
+    return { value: { text: page, next_page: nextPageOf(client.paths, name, end, text.length) }, answerIn: 'text' };
   },
 });

@@ -10,6 +10,7 @@ import { awaitJob } from '../client/wait.ts';
 import { parseDuration } from '../contract/duration.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { wouldReplace } from '../home/outputs.ts';
+import { leanJob } from './lean.ts';
 import { defineTool, existingOutput, type Tool, type ToolCall, type ToolResult } from './tool.ts';
 import { workflowTools } from './workflow-tools.ts';
 
@@ -115,7 +116,7 @@ function inEngine(name: 'status' | 'rounds' | 'cancel' | 'recover', fields: Pick
 
 const oneRound = commands.resend.input;
 
-export const roundTools: Tool[] = [
+const jobTools: Tool[] = [
   defineTool({
     name: 'surf_ask',
     description:
@@ -136,7 +137,8 @@ export const roundTools: Tool[] = [
   }),
   defineTool({
     name: 'surf_follow',
-    description: `${commands.follow.summary} It returns as surf_ask does.`,
+    description: `${commands.follow.summary} Its other fields and its reply are those of surf_ask.`,
+    undescribed: Object.keys(askFields),
     input: commands.follow.input.pick({ id: true, ...askFields }).extend({ prompt }),
     annotations: SENDS,
     checksOwnOutputs: true,
@@ -153,3 +155,20 @@ export const roundTools: Tool[] = [
   inEngine('recover', { input: oneRound, annotations: SENDS }),
   ...workflowTools(collect),
 ];
+
+const sitesTool = defineTool({
+  name: 'surf_sites',
+  description:
+    "List the chat sites and what each can do. Given `provider`, list the models and efforts of the user's account " +
+    'there instead, which opens the site and sends nothing.',
+  input: commands.models.input,
+  annotations: { readOnlyHint: true, openWorldHint: true },
+  async run(input, { caller: { client, signal } }) {
+    const value = await (input.provider
+      ? client.call('models', input, { signal })
+      : client.call('providers', {}, { signal }));
+    return { value };
+  },
+});
+
+export const roundTools: Tool[] = [...jobTools.map((tool) => ({ ...tool, lean: leanJob })), sitesTool];

@@ -1,9 +1,10 @@
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { alreadyExists, failureOf, SurfError } from '../base/errors.ts';
 import type { CommandContext } from '../client/caller.ts';
 import { withAbsolutePaths } from '../client/paths.ts';
+import { assertAbsolutePaths } from '../contract/browser-commands.ts';
 import type { FlagMeta } from '../contract/fields.ts';
 import { parseInput } from '../contract/parse-input.ts';
 import type { RoundView } from '../contract/rounds/views.ts';
@@ -13,6 +14,10 @@ export type Fields = Record<string, unknown>;
 
 export interface ToolCall {
   caller: CommandContext;
+  /** Whether the call came over HTTP, from a client whose folder is unknown. */
+  isRemote: boolean;
+  /** The largest reply that this client takes. */
+  maxBytes: number;
   /** What a wait may still take, or `wanted` if that is less. */
   timeLeft: (wanted?: string | number) => string;
   onUpdate: (round: RoundView) => void;
@@ -36,8 +41,12 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   description: string;
   input: Input;
   annotations: Listing['annotations'];
+  /** The fields that are listed with no description, since the tool's own says where to find them. */
+  undescribed?: string[];
   /** The tool decides what to do about an output that exists. For any other tool, that is refused. */
   checksOwnOutputs?: boolean;
+  /** Shortens the value of a result, unless the server gives whole replies. */
+  lean?: (value: Fields) => Fields;
   run(input: z.output<Input>, call: ToolCall): Promise<ToolResult>;
 }
 
@@ -63,29 +72,31 @@ const withFieldNames = (text: string): string =>
 /** The keywords that every client's dialect of JSON Schema has. The others are checked when the tool is called. */
 const PORTABLE = ['type', 'enum', 'default', 'items', 'anyOf', 'minimum', 'maximum', 'minItems', 'maxItems'];
 
+/** Whether a keyword tells a model nothing: a switch that is off by default, or a maximum that nobody would pass. */
+const isNoise = (key: string, value: unknown): boolean =>
+  (key === 'default' && value === false) || (key === 'maximum' && (value as number) > 1e9);
+
 /** A field's schema for a model, which sees no `--no-` before a switch and no `<MS>` after a number. */
-function fieldListing(field: string, schema: FlagMeta & Fields): Fields {
-  const description = withFieldNames((schema.description as string | undefined) ?? field).replace(
-    '; may be repeated',
-    '',
-  );
-  const kept = Object.entries(schema).filter(
-    ([key, value]) => PORTABLE.includes(key) && value !== Number.MAX_SAFE_INTEGER,
-  );
+function fieldListing(field: string, schema: FlagMeta & Fields, isDescribed: boolean): Fields {
+  const description = withFieldNames((schema.description as string | undefined) ?? field)
+    .replaceAll(/; (may be repeated|- is (stdin|piped text))| \(default: SURF_\w+\)/g, '')
+    .replace(/`?surf (providers|models)`?/, 'surf_sites')
+    .replace(/^Print (the \w+'s id) and return/, 'Return $1');
+  const kept = Object.entries(schema).filter(([key, value]) => PORTABLE.includes(key) && !isNoise(key, value));
   const unit = { MS: ', in milliseconds', TIME: ', as in 30s or 5m' }[schema.value as string] ?? '';
   return {
     ...Object.fromEntries(kept),
     // Some clients refuse a list of types. Each such field takes a string.
     ...(Array.isArray(schema.type) && { type: 'string' }),
-    description: schema.default === true ? `If false: ${description}` : description + unit,
+    ...(isDescribed && { description: schema.default === true ? `If false: ${description}` : description + unit }),
   };
 }
 
 export function listingOf(tool: Tool): Listing {
-  const { name, description, annotations } = tool;
+  const { name, description, annotations, undescribed = [] } = tool;
   const properties = Object.fromEntries(
     fieldsOf(tool).flatMap(([field, schema]) =>
-      schema.internal || schema.isIgnored ? [] : [[field, fieldListing(field, schema)]],
+      schema.internal || schema.isIgnored ? [] : [[field, fieldListing(field, schema, !undescribed.includes(field))]],
     ),
   );
   return {
@@ -96,8 +107,16 @@ export function listingOf(tool: Tool): Listing {
   };
 }
 
+/** Refuses a relative path, or `files`, with no absolute `files_root` to start from. */
+function assertNeedsNoFolder(tool: Tool, input: Fields): void {
+  const { files_root: root, files } = input;
+  if (typeof root === 'string' && isAbsolute(root)) return;
+  assertAbsolutePaths(tool, input);
+  if (files) throw new SurfError('bad_usage', '`files` needs `files_root`: the engine does not share your folder.');
+}
+
 /** Parses a tool's input, and makes its paths absolute. */
-export function inputFor(tool: Tool, given: Fields = {}): Fields {
+export function inputFor(tool: Tool, given: Fields = {}, { isRemote }: Pick<ToolCall, 'isRemote'>): Fields {
   let input: Fields;
   try {
     // Some models write null for each field that they leave out.
@@ -106,6 +125,7 @@ export function inputFor(tool: Tool, given: Fields = {}): Fields {
     const hint = `The fields are: ${Object.keys(tool.input.shape).join(', ')}.`;
     throw new SurfError('bad_usage', withFieldNames(failureOf(error).message), { hint });
   }
+  if (isRemote) assertNeedsNoFolder(tool, input);
   const root = resolve((input.files_root as string | undefined) ?? '');
   const paths = fieldsOf(tool).flatMap(([field, { path, hasCommas }]) => (path ? { field, hasCommas } : []));
   input = withAbsolutePaths(input.files_root ? { ...input, files_root: root } : input, paths, root);

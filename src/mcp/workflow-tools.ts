@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { misuse } from '../base/errors.ts';
 import { commands, type InputOf } from '../contract/index.ts';
 import { defineTool, type Fields, type Tool, type ToolCall, type ToolResult } from './tool.ts';
 
@@ -13,6 +14,8 @@ async function startAndCollect(
   call: ToolCall,
   collect: Collect,
 ): Promise<ToolResult> {
+  // Over stdio, stdin is the client's connection.
+  if (input.workflow === '-') throw misuse('do', 'A tool has no stdin: give the workflow itself.');
   const { startRun } = await import('../workflows/index.ts');
   const started = await startRun(name, input, call.caller, async (plan) => ({ ...plan, keepsFiles: true }));
   return 'id' in started && !input.detach

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { gate, isFullRun, MARKED, say } from '../support/fixtures.ts';
 import { testAtDesk } from '../tabs/desk.ts';
-import { connectMcp } from './client.ts';
+import { connectMcp, connectMcpAs } from './client.ts';
 
 const test = testAtDesk();
 
@@ -50,6 +50,40 @@ describe('surf mcp', () => {
     expect(followed).toMatchObject({ response: 'You said: -', conversation_url: collected.conversation_url });
   });
 
+  test('a long answer is paged, and is collected only by its last page', async ({ world, prompt }) => {
+    const answer = '这是一个很长的回答。'.repeat(1500);
+    world.site.script(prompt, { steps: [say(answer), MARKED] });
+    const [{ call }, program] = await Promise.all([connectMcp(world), connectMcp(world, '--whole-replies')]);
+
+    const first = await call('surf_ask', { prompt });
+    const repeated = await call('surf_ask', { prompt, detach: true });
+    const last = await call('surf_more', { cursor: first.next_page.cursor });
+
+    expect([first.response + last.text, last.next_page]).toEqual([answer, undefined]);
+    expect(readFileSync(first.next_page.file, 'utf8')).toBe(answer);
+    expect(repeated).toMatchObject({ id: first.id, attached: true });
+    expect((await call('surf_ask', { prompt, detach: true })).attached).toBe(false);
+    expect(await program.call('surf_status', { id: first.id })).toMatchObject({ response: answer, label: null });
+    await world.call('delete', { id: first.id });
+    await expect.poll(() => existsSync(first.next_page.file)).toBe(false);
+  });
+
+  test('sites and models are listed, and Codex gets only the text', async ({ world, prompt }) => {
+    const { client, call } = await connectMcpAs('codex-mcp-client', world);
+    const json = async (tool: string, input = {}) => JSON.parse((await call(tool, input)).texts[0]);
+
+    const { providers } = await json('surf_sites');
+    const { models } = await json('surf_sites', { provider: 'chatgpt' });
+    const asked = await call('surf_ask', { prompt });
+
+    expect(providers.length).toBeGreaterThan(1);
+    for (const { name, title } of providers) expect(client.getInstructions()).toContain(`${name} (${title})`);
+    expect(models).toEqual((await world.call('models')).models);
+    expect(asked).toEqual({ isError: false, texts: [expect.not.stringMatching(/null|\[]/), `You said: ${prompt}`] });
+    const [row] = (await json('surf_rounds', { text: prompt })).rounds;
+    expect(Object.keys(row)).toEqual(['id', 'provider', 'state', 'title', 'created_at', 'chars']);
+  });
+
   test('a batch replaces no file, inside another batch or as a step', async ({ world, desk }) => {
     desk.write('mine.txt', 'Mine.');
     const actions = [
@@ -90,6 +124,7 @@ describe('surf mcp', () => {
       ['surf_ask', { prompt, batch: 'x' }, 'bad_usage'],
       ['surf_ask', { prompt, files: ['*.none'] }, 'no_files_matched'],
       ['surf_cancel', {}, 'bad_usage'],
+      ['surf_do', { workflow: '-' }, 'bad_usage'],
     ] as const)
       expect(await call(tool, input)).toMatchObject({ isError: true, error: { code } });
     const { tools } = await client.listTools();
@@ -103,6 +138,8 @@ describe('surf mcp', () => {
     const fieldsOf = (name: string) => tools.find((tool) => tool.name === name)!.inputSchema.properties;
 
     expect(tools.filter(({ name }) => !/^\w{1,40}$/.test(name))).toEqual([]);
+    // Codex strips every description from a larger schema.
+    expect(tools.filter(({ inputSchema }) => JSON.stringify(inputSchema).length > 5000)).toEqual([]);
     expect(fields.filter(({ type, anyOf }) => typeof type !== 'string' && !anyOf)).toEqual([]);
     expect(JSON.stringify(tools)).not.toMatch(/"(\$ref|\$schema|allOf|propertyNames|internal|hasCommas)"/);
     expect(fieldsOf('surf_click')).toMatchObject({
@@ -160,7 +197,9 @@ describe('surf mcp', () => {
       ['codex', 'vscode'].map((name) => world.surf(['mcp', 'config', name], { env })),
     );
 
-    expect(codex!.stdout).toMatch(/^\[mcp_servers.surf]\ncommand = ".+"\nargs = \[.+]\n\n\[mcp_servers.surf.env]\n/);
+    expect(codex!.stdout).toMatch(
+      /^\[mcp_servers.surf]\ncommand = ".+"\nargs = \[.+]\ntool_timeout_sec = 120\n\n\[mcp_servers.surf.env]\n/,
+    );
     expect(vscode!.json.servers.surf).toMatchObject({ type: 'stdio', env: { SURF_HOME: world.paths.home } });
     expect(codex!.stdout + codex!.stderr).not.toContain('hunter2');
     expect(codex!.stderr).toContain('SURF_REDIS_URL');

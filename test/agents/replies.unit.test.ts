@@ -5,7 +5,8 @@ import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { sweepLongReplies } from '../../src/home/long-replies.ts';
 import type { Paths } from '../../src/home/paths.ts';
-import { MAX_ERROR_BYTES, MAX_REPLY_BYTES, moreTool, pageOf, sizeOf } from '../../src/mcp/paging.ts';
+import { MAX_ERROR_BYTES, MAX_REPLY_BYTES } from '../../src/mcp/client-limits.ts';
+import { moreTool, pageOf, sizeOf } from '../../src/mcp/paging.ts';
 import { replyOf, withinLimit, withNotes } from '../../src/mcp/reply.ts';
 import type { ToolCall, ToolResult } from '../../src/mcp/tool.ts';
 
@@ -16,14 +17,15 @@ const ID = 'rabcdefgh12345678';
 
 /** A reply, once both of the forms in which a client may show it are known to be within the limit. */
 async function reply(result: ToolResult, where = paths) {
-  const { content, structuredContent, isError } = replyOf(await withinLimit(result, where));
+  const { content, structuredContent, isError } = replyOf(await withinLimit(result, MAX_REPLY_BYTES, where));
   const texts = content.flatMap((block) => (block.type === 'text' ? block.text : []));
   for (const form of [texts.join('\n'), JSON.stringify(structuredContent ?? '')])
     expect(Buffer.byteLength(form)).toBeLessThanOrEqual(isError ? MAX_ERROR_BYTES : MAX_REPLY_BYTES);
   return { texts, content, value: structuredContent as any };
 }
 
-const more = (cursor: string) => moreTool.run({ cursor }, { caller: { client: { paths } } } as ToolCall);
+const more = (cursor: string) =>
+  moreTool.run({ cursor }, { caller: { client: { paths } }, maxBytes: MAX_REPLY_BYTES } as ToolCall);
 
 /** The text from a cursor to the end, and what each page collected. */
 async function readOn(cursor: string | undefined) {
@@ -34,7 +36,7 @@ async function readOn(cursor: string | undefined) {
     expect(value).toEqual(result.value);
     rest.text += value.text;
     rest.collects.push(result.collects);
-    cursor = value.more?.cursor;
+    cursor = value.next_page?.cursor;
   }
   return rest;
 }
@@ -63,12 +65,15 @@ describe('a long reply', () => {
     ['Chinese', '没有换行的长回答。'.repeat(4000)],
   ])('in %s is paged, names its file, and is collected by its last page', async (_, response) => {
     const { value, texts } = await reply({ value: { id: ID, response }, answerIn: 'response', collects: ID });
-    const rest = await readOn(value.more.cursor);
+    const rest = await readOn(value.next_page.cursor);
 
     expect(value.response + rest.text).toBe(response);
-    expect(texts).toEqual([JSON.stringify({ id: ID, more: value.more }), value.response]);
+    expect(texts).toEqual([JSON.stringify({ id: ID, next_page: value.next_page }), value.response]);
     expect(rest.collects).toEqual([...Array(rest.collects.length - 1), ID]);
-    expect([readFileSync(value.more.file, 'utf8'), statSync(value.more.file).mode & 0o777]).toEqual([response, 0o600]);
+    expect([readFileSync(value.next_page.file, 'utf8'), statSync(value.next_page.file).mode & 0o777]).toEqual([
+      response,
+      0o600,
+    ]);
   });
 
   test('that is a text is given only as text, with its notes at the end', async () => {
@@ -77,7 +82,7 @@ describe('a long reply', () => {
     const [, page, json] = /^([^]*)\n\n(.*)$/.exec(texts[0]!)!;
 
     expect(value).toBeUndefined();
-    expect(page + (await readOn(JSON.parse(json!).more.cursor)).text).toBe(`${text}\n\nNote.`);
+    expect(page + (await readOn(JSON.parse(json!).next_page.cursor)).text).toBe(`${text}\n\nNote.`);
   });
 
   test('that has no one long text is paged as JSON', async () => {
@@ -85,7 +90,7 @@ describe('a long reply', () => {
     const { value } = await reply({ value: whole });
 
     expect(value.total).toBe(9000);
-    expect(JSON.parse(value.json + (await readOn(value.more.cursor)).text)).toEqual(whole);
+    expect(JSON.parse(value.json + (await readOn(value.next_page.cursor)).text)).toEqual(whole);
   });
 
   test('keeps a short answer whole, and names the fields that did not fit', async () => {
@@ -102,7 +107,7 @@ describe('a long reply', () => {
     const { value } = await reply({ value: { error, partial_response }, answerIn: 'response', isError: true });
 
     expect(value.error).toMatchObject({ code: 'failed', hint: 'Try.' });
-    expect(value.partial_response + (await readOn(value.more.cursor)).text).toBe(partial_response);
+    expect(value.partial_response + (await readOn(value.next_page.cursor)).text).toBe(partial_response);
   });
 
   test('that cannot be saved says what is missing, and is not collected', async () => {
@@ -110,12 +115,12 @@ describe('a long reply', () => {
     const unwritable = { replies: join(folder, 'file/replies') } as Paths;
     const result = { value: { response: 'x'.repeat(50_000) }, answerIn: 'response', collects: ID };
 
-    expect((await reply(result, unwritable)).value.more).toEqual({ hint: expect.stringContaining('are missing') });
-    expect((await withinLimit(result, unwritable)).isPartial).toBe(true);
+    expect((await reply(result, unwritable)).value.next_page).toEqual({ hint: expect.stringContaining('are missing') });
+    expect((await withinLimit(result, MAX_REPLY_BYTES, unwritable)).collects).toBeUndefined();
   });
 
   test('is removed with its round or panel, or after a day', async () => {
-    const saved = async (id: string) => (await reply({ value: { id, text: 'x'.repeat(50_000) } })).value.more;
+    const saved = async (id: string) => (await reply({ value: { id, text: 'x'.repeat(50_000) } })).value.next_page;
     const all = await Promise.all(['rdeleted1', 'p_rdeleted1', 'rold00001', 'rkept0001'].map(saved));
     utimesSync(all[2].file, 0, 0);
 

@@ -27,6 +27,8 @@ export const onlyParsed = [
   // A person's own browser, account or clipboard, or the machine's services.
   /^(login|install|uninstall|setup|service|cdp|demo|sim)\b/,
   /--copy/,
+  // A person's own agents, and the token that their settings would hold.
+  /^(mcp|skills) (un)?install( --http)?$/,
   // Profiles that only a login makes.
   /--profile /,
   // A page that a round in trouble has saved: see test/redesign/repair.full.test.ts.

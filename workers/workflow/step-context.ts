@@ -1,11 +1,11 @@
 import type { Sources } from '../../machines/workflow/events.ts';
 import type { Secrets } from '../../machines/workflow/secrets.ts';
+import { inHelperProcess } from '../../src/client/helper-process.ts';
 import { Client } from '../../src/client/index.ts';
 import { awaitJob } from '../../src/client/wait.ts';
 import type { Host } from '../../src/compat/compat-command.ts';
 import type { Services } from '../../src/engine/services.ts';
 import { parseSettings } from '../../src/home/settings.ts';
-import { inHelperProcess } from './helper.ts';
 
 /** What every step of one run is taken with. */
 export interface StepContext {

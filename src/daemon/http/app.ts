@@ -3,6 +3,7 @@ import type { Command } from '../../contract/define.ts';
 import { failure, failureOf } from '../../base/errors.ts';
 import { commands } from '../../contract/index.ts';
 import { surfagentRouteInput, surfagentRoutes } from '../../compat/surfagent.ts';
+import { engineConfiguration } from '../../home/engine-environment.ts';
 import { apiRoutes, bodyOf } from './api.ts';
 import { viewEngine, type Engine } from './engine.ts';
 import { fail, refuse } from './failures.ts';
@@ -21,6 +22,14 @@ export function createApp(engine: Engine, token: string): Hono {
     app.post(path, async ({ req, json }) =>
       json(await engine.execute(name, surfagentRouteInput(await bodyOf(req.raw)), { signal: req.raw.signal })),
     );
+
+  app.post('/mcp', async ({ req: { raw } }) =>
+    (await import('../../mcp/http.ts')).answerMcp(raw, await bodyOf(raw), engineConfiguration()),
+  );
+  app.all('/mcp', (context) => {
+    context.header('Allow', 'POST');
+    return refuse(context, 405, 'MCP takes only POSTs here.', 'See: surf mcp config --http');
+  });
 
   app.get('/openapi.json', (context) =>
     context.json(openApiDocument(engine.commandNames.map((name) => commands[name] as Command))),

@@ -3,7 +3,7 @@ import { inProcessPacker, type HelperReply, type HelperRequest } from '../../cli
 import { Client } from '../../client/index.ts';
 import { localCommands } from '../commands.ts';
 
-/* The entry of a process that does one blocking task for a workflow step. See `workers/workflow/helper.ts`. */
+/* The entry of a process that does one blocking task for a workflow step. See `src/client/helper-process.ts`. */
 
 async function perform({ task, args, configuration }: HelperRequest): Promise<unknown> {
   const local = localCommands(new Client(configuration, undefined, true), new AbortController().signal);

@@ -1,10 +1,10 @@
 import { fork } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { errnoOf, SurfError } from '../../src/base/errors.ts';
-import type { HelperReply, HelperRequest, LocalCommands, Packer } from '../../src/client/caller.ts';
-import { nodePath } from '../../src/home/node-path.ts';
-import { distPath } from '../../src/home/paths.ts';
-import type { Configuration } from '../../src/home/settings.ts';
+import { errnoOf, SurfError } from '../base/errors.ts';
+import type { HelperReply, HelperRequest, LocalCommands, Packer } from './caller.ts';
+import { nodePath } from '../home/node-path.ts';
+import { distPath } from '../home/paths.ts';
+import type { Configuration } from '../home/settings.ts';
 
 /**
  * Packing and local commands, each call in a short-lived process (`src/local/helper/main.ts`) in the run's folder.
