@@ -4,7 +4,7 @@ args:
   urls: { required: true, type: list, description: The pages; may be repeated }
   prompt: { default: 'Summarize these pages, and say where they differ.', description: What to ask about them }
   provider: { description: The site }
-  bytes: { default: 20000, description: The most text to take from each page }
+  bytes: { default: 20000, description: The most content to take from each page }
 steps:
   - each: '%{urls}'
     as: url
@@ -14,7 +14,7 @@ steps:
       - { tool: tab.new, as: tab }
       - try:
           - { tool: go, args: { url: '%{url}' }, retry: 1 }
-          - { tool: page.text, args: { max_bytes: '%{bytes}' }, as: text }
+          - { tool: page.markdown, args: { max_bytes: '%{bytes}' }, as: text }
         catch:
           - { tool: tab.close, args: { id: '%{tab.id}' }, onError: continue }
           - fail: '%{url} could not be read: %{error.message}'

@@ -52,3 +52,11 @@ export async function handleAt({ tab, signal }: PageCall, { frame, query }: Loca
   signal.addEventListener('abort', () => void handle.dispose().catch(() => {}));
   return handle;
 }
+
+/** As `scopeOf`, but an iframe stands for the page in it. */
+export async function readScopeOf(call: PageCall, input: ElementInput) {
+  const { frame, query } = await scopeOf(call, input);
+  const inner =
+    query && frame.childFrames().length > 0 && (await (await handleAt(call, { frame, query })).contentFrame());
+  return inner ? { frame: inner, query: null } : { frame, query };
+}

@@ -140,6 +140,22 @@ export const readCommands = {
     output: cappedText,
     text: (output) => output.text + cutNote(output),
   }),
+  'page.markdown': definePageCommand({
+    summary: "Print a page's main content as Markdown, as `fetch` does for an address.",
+    example: 'surf page.markdown --query "refund policy"',
+    printsContent: true,
+    ...lookTraits.reads,
+    positionals: ['target'],
+    fields: {
+      ...elementFields,
+      selector: plainText('CSS', 'Take all that this matches, instead of the main content').optional(),
+      format: choice(['markdown', 'text', 'html'], 'The form of the content').default('markdown'),
+      query: plainText('WORDS', 'Keep only the passages that match these words best').optional(),
+      ...capFields,
+    },
+    output: cappedText.extend({ url: z.string(), title: z.string() }),
+    text: (output) => output.text + cutNote(output),
+  }),
   'page.html': definePageCommand({
     summary: "Print a page's markup as it is now. Redirected to a file, it is cut only at 8 MB.",
     example: 'surf page.html --selector "#artifact" --strip-scripts',

@@ -1,7 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SurfError, type ErrorCode } from '../../../src/base/errors.ts';
 import type { ParsedInputOf } from '../../../src/contract/index.ts';
-import type { ElementInput } from '../../../src/contract/page/fields.ts';
 import { poll } from '../../../src/base/poll.ts';
 import type { readCommands } from '../../../src/contract/page/read.ts';
 import { redactTokens, redactUrl } from '../../../src/base/secrets/redact.ts';
@@ -9,7 +8,7 @@ import { writeAtomically, reportingWriteErrors } from '../../../src/base/files.t
 import { unlessNavigated } from '../run-action.ts';
 import { truncate } from '../truncate.ts';
 import type { PageCall, PageHandler, PageHandlers } from '../page-call.ts';
-import { handleAt, locate, scopeOf } from '../element.ts';
+import { locate, readScopeOf, scopeOf } from '../element.ts';
 import { locateHandlers } from './locate.ts';
 
 const POLL_MS = 100;
@@ -21,14 +20,6 @@ const wallCodes: Partial<Record<string, ErrorCode>> = {
   'not-found': 'page_not_found',
   error: 'page_error',
 };
-
-/** As `scopeOf`, but an iframe stands for the page in it. */
-async function readScopeOf(call: PageCall, input: ElementInput) {
-  const { frame, query } = await scopeOf(call, input);
-  const inner =
-    query && frame.childFrames().length > 0 && (await (await handleAt(call, { frame, query })).contentFrame());
-  return inner ? { frame: inner, query: null } : { frame, query };
-}
 
 const saveFile = (path: string, content: Buffer) =>
   reportingWriteErrors(path, undefined, () => writeAtomically(path, content));
@@ -69,6 +60,7 @@ export const readHandlers: PageHandlers<typeof readCommands> = {
     const { frame, query } = await readScopeOf(call, input);
     return truncate(await call.tab.script(frame, 'readText', query, input.reveal), input);
   },
+  'page.markdown': async (input, call) => (await import('./markdown.ts')).pageMarkdown(input, call),
   'page.html': async (input, call) => truncate(await markup(input, call), input),
   async 'page.save'(input, call) {
     // Without a byte order mark, a browser would read the file in the page's original encoding, or guess one.

@@ -10,12 +10,14 @@ export { removeOverlays, showBanner, showMarker, toggleGrid } from './overlays.t
 export { annotate } from './perception/annotate.ts';
 export { perceive } from './perception/perceive.ts';
 export { encodeGif, changedRegion, cropAndScale, stitch } from './read/images.ts';
+export { drawing } from './read/drawing.ts';
 export { fetchAsPage } from './read/fetch.ts';
 export { readHtml } from './read/html.ts';
 export { assertVisible, closePane, openPane, showPaneFrom } from './read/pane.ts';
 export { read, readText } from './read/read.ts';
 export { readiness } from './read/readiness.ts';
 export { locate, search } from './read/search.ts';
+export { readShownHtml } from './read/shown-html.ts';
 export { pageState } from './read/state.ts';
 export { styles } from './read/styles.ts';
 export { hasRef } from './refs.ts';

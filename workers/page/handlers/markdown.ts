@@ -1,0 +1,23 @@
+import { misuse, SurfError } from '../../../src/base/errors.ts';
+import type { readCommands } from '../../../src/contract/page/read.ts';
+import { extractPage } from '../../../src/web/extract/page.ts';
+import { bestPassages } from '../../../src/web/extract/passages.ts';
+import { queryOf, readScopeOf } from '../element.ts';
+import type { PageHandler } from '../page-call.ts';
+import { truncate } from '../truncate.ts';
+
+export const pageMarkdown: PageHandler<(typeof readCommands)['page.markdown']> = async (input, call) => {
+  const { format, query: words } = input;
+  if (words && format === 'html') throw misuse('page.markdown', '--query goes with Markdown or text.');
+  // The extractor applies a selector, since one may match several elements. Only the page knows a ref.
+  const isSelected = queryOf(input) && input.selector !== undefined;
+  const { frame, query: element } = await readScopeOf(call, isSelected ? {} : input);
+  const { url, html } = await call.tab.script(frame, 'readShownHtml', element, input.reveal);
+  const { title, content } = extractPage(html, { url, format, selector: element ? 'body' : input.selector });
+  const text = words ? bestPassages(content, words) : content;
+  if (words && !text)
+    throw new SurfError('no_content', `No passage of the page has any of the words "${words}".`, {
+      hint: 'Try other words, or leave out --query.',
+    });
+  return { ...truncate(text, input), url, title };
+};
