@@ -26,8 +26,9 @@ const overBothLinks = process.env.SURF_TEST_FULL
       'test/dashboard/tab.*',
       'test/browser/{actions,targets,seeing}.*',
       'test/inspect/{records,page}.*',
+      'test/web/user-browser.*',
     ]
-  : ['test/rounds/send.*', 'test/consults/files.*'];
+  : ['test/rounds/send.*', 'test/consults/files.*', 'test/web/user-browser.*'];
 
 /** A test's tier is its file's suffix. docs/architecture.md says which command runs which. */
 export default defineConfig({

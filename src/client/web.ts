@@ -1,5 +1,6 @@
 import { fetchPage, fetchPages, type FetchOptions } from '../web/fetch/index.ts';
 import type { CallerContext } from './caller.ts';
+import { withBrowsers } from './render.ts';
 
 export interface Fetcher {
   fetchPage: typeof fetchPage;
@@ -7,10 +8,11 @@ export interface Fetcher {
 }
 
 /** Fetching for any caller: the command line, an MCP tool or a workflow step. It stops when the caller's signal aborts. */
-export function fetcherFor({ signal }: Pick<CallerContext, 'client' | 'signal'>): Fetcher {
-  const supplied: FetchOptions = { signal };
+export function fetcherFor({ client, signal }: Pick<CallerContext, 'client' | 'signal'>): Fetcher {
+  const withSupplied = <Result>(options: FetchOptions | undefined, use: (all: FetchOptions) => Promise<Result>) =>
+    withBrowsers(client, options?.profile, (render) => use({ signal, render, ...options }));
   return {
-    fetchPage: (url, options) => fetchPage(url, { ...supplied, ...options }),
-    fetchPages: (urls, options, onProgress) => fetchPages(urls, { ...supplied, ...options }, onProgress),
+    fetchPage: (url, options) => withSupplied(options, (all) => fetchPage(url, all)),
+    fetchPages: (urls, options, onProgress) => withSupplied(options, (all) => fetchPages(urls, all, onProgress)),
   };
 }

@@ -42,6 +42,8 @@ export interface WorldOptions {
   env?: Record<string, string | undefined>;
   /** How the engine reaches the browser that it is given. */
   link?: 'cdp' | 'extension';
+  /** More rules for that browser's resolver, such as `MAP news.example 127.0.0.1:8080`. */
+  hostRule?: string;
   /** An X display for that browser, which otherwise has no window. */
   xDisplay?: string;
   /** The engine starts the browser, rather than being given one. */
@@ -64,6 +66,7 @@ export async function startWorld({
   times = shortTimes,
   env: extra,
   link = usualLink,
+  hostRule,
   xDisplay,
   managed,
   relayed,
@@ -78,7 +81,8 @@ export async function startWorld({
   const site = await simulator().startSimulator(conditions);
   const home = { SURF_HOME: extra?.SURF_HOME ?? join(folder, 'home') };
   // A second site on loopback, for frames from another origin.
-  const flags = site.browserFlags.map((flag: string) => flag.replace('MAP *', 'MAP elsewhere.test 127.0.0.1, MAP *'));
+  const rules = ['MAP elsewhere.test 127.0.0.1', hostRule ?? [], 'MAP *'].flat().join(', ');
+  const flags = site.browserFlags.map((flag: string) => flag.replace('MAP *', rules));
   if (link === 'extension')
     flags.push(
       await installExtension(join(folder, 'profile'), pathsOf(await loadConfiguration(home)), {

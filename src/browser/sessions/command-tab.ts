@@ -1,22 +1,16 @@
 import type { EventEmitter } from 'node:events';
-import { readFileSync } from 'node:fs';
 import type { Dialog, ElementHandle, Frame, Page } from 'playwright-core';
 import { SurfError } from '../../base/errors.ts';
 import type { Args, CdpEvent, Method, Result } from '../cdp-types.ts';
 import { poll } from '../../base/poll.ts';
 import type { DialogView } from '../../contract/page/action.ts';
 import { redactTokens } from '../../base/secrets/redact.ts';
-import { build } from '../../contract/protocol.ts';
-import { distPath } from '../../home/paths.ts';
 import { connectToHub, type HubConnection } from '../hub/client.ts';
 import { onceActive } from '../hub/wake.ts';
 import type { ToolsApi, ToolReply } from '../injected/tools/main.ts';
+import { TOOLS, toolsCall, toolsSource } from '../tools-script.ts';
 import { connectPlaywright } from './connect.ts';
 
-/** The key of the tools script. It names the build, so that a page that outlives an upgrade gets the new script. */
-const TOOLS_KEY = `Symbol.for('surf ${build.builtAt}')`;
-const TOOLS = `globalThis[${TOOLS_KEY}]`;
-const toolsSource = `{const SURF_TOOLS_KEY = ${TOOLS_KEY};${readFileSync(distPath('tools-script.js'), 'utf8')}}`;
 /** Ref numbers are set aside in blocks, so that few reads wait for a write. */
 const REF_BLOCK = 1000;
 /** Each frame numbers its refs from its own multiple of this, since frames are read concurrently. */
@@ -144,7 +138,7 @@ export class CommandTab {
     ...args: Parameters<ToolsApi[Name]>
   ): Promise<Awaited<ReturnType<ToolsApi[Name]>>> {
     const numbering = await this.numberingOf(frame);
-    const call = `${TOOLS}?.call('${name}', ${JSON.stringify(args)}, ${numbering.next})`;
+    const call = toolsCall(name, args, numbering.next);
     const text =
       (await frame.evaluate<string | undefined>(call)) ?? (await frame.evaluate<string>(`${toolsSource};${call}`));
     const { value, failure, nextRef } = JSON.parse(text) as ToolReply;

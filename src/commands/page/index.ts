@@ -3,6 +3,7 @@ import type { HandlersOf } from '../../engine/services.ts';
 import { fetchHandlers } from './fetch.ts';
 import { forwarders } from './forward.ts';
 import { healthHandlers } from './health.ts';
+import { loadHandlers } from './load.ts';
 import { sequenceHandlers } from './sequences.ts';
 import { textHandlers } from './text.ts';
 
@@ -10,6 +11,7 @@ export const pageHandlers: HandlersOf<typeof pageCommands> = {
   ...fetchHandlers,
   ...forwarders,
   ...healthHandlers,
+  ...loadHandlers,
   ...sequenceHandlers,
   ...textHandlers,
 };

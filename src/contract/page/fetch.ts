@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { MAX_DURATION_SECONDS } from '../../base/limits.ts';
 import { defineCommand, internal, presets } from '../define.ts';
-import { text, toggle } from '../fields.ts';
+import { positiveNumber, text, toggle } from '../fields.ts';
 import { tabId, withTarget } from '../tabs/fields.ts';
 import { cutNote } from './fields.ts';
 import { fetched, fetchFields } from './read.ts';
@@ -34,5 +35,25 @@ export const fetchCommands = {
       profile: text('NAME', 'In this profile').optional(),
     }),
     output: pageText,
+  }),
+  'page.load': defineCommand({
+    summary: "Load an address in a background tab of the user's browser, and give its markup once it is drawn.",
+    ...traits.reads,
+    ...internal,
+    input: z.strictObject({
+      url: text('URL', 'The address'),
+      interactive: toggle('Hand a check or a sign-in to the person'),
+      allow_private: toggle('Allow private addresses'),
+      timeout_ms: positiveNumber('MS', 'For each load of the page').max(MAX_DURATION_SECONDS * 1000),
+      max_bytes: positiveNumber('N', 'For its markup'),
+      profile: text('NAME', 'In this profile').optional(),
+    }),
+    output: z.object({
+      final_url: z.string(),
+      status: z.int().nullable(),
+      headers: z.record(z.string(), z.string()),
+      html: z.string(),
+      human_acted: z.boolean(),
+    }),
   }),
 };

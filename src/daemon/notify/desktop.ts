@@ -1,21 +1,13 @@
-import { execFile } from 'node:child_process';
+import { desktopOf, type DesktopText } from '../../engine/desktop.ts';
 import type { Services } from '../../engine/services.ts';
-import { findDisplay, findProgram } from '../../home/programs.ts';
 import { kindOf, type Notice, type Notifier } from './notice.ts';
 
 /** Notices that come within this time of the first are shown with it. */
 const GATHER_MS = 1000;
 /** The least time between two notifications, however many rounds end. */
 const SPACING_MS = 10_000;
-const SHOW_TIMEOUT_MS = 5000;
 /** A run that ends sooner than this is not announced, since whoever started it is still looking. */
 const UNWATCHED_MS = 30_000;
-const MAX_BODY_CHARS = 300;
-
-interface Text {
-  title: string;
-  body: string;
-}
 
 const outcomes = { needs_human: 'waiting for you', failed: 'failed', captured: 'answered', completed: 'completed' };
 
@@ -29,7 +21,7 @@ function isWorthShowing(notice: Notice): boolean {
     : state === 'failed';
 }
 
-function describeOne(notice: Notice): Text {
+function describeOne(notice: Notice): DesktopText {
   const { id, state } = notice.change;
   const [view, title] = 'run' in notice ? [notice.run, notice.run?.name] : [notice.round, notice.round?.title];
   const lines = [view?.label ?? title ?? id, view?.error?.message, view?.error?.hint];
@@ -39,7 +31,7 @@ function describeOne(notice: Notice): Text {
   };
 }
 
-function describe(notices: Notice[]): Text {
+function describe(notices: Notice[]): DesktopText {
   if (notices.length === 1) return describeOne(notices[0]!);
   const counts = Object.entries(outcomes).flatMap(([state, words]) => {
     const count = notices.filter(({ change }) => change.state === state).length;
@@ -49,23 +41,10 @@ function describe(notices: Notice[]): Text {
   return { title: `surf: ${notices.length} ${kinds}`, body: `${counts.join(', ')}\nSee: surf dashboard` };
 }
 
-/** The notifier's arguments. The text is always an argument of its own, and never part of a script. */
-function argumentsFor({ title, body }: Text): string[] {
-  const plain = body.slice(0, MAX_BODY_CHARS).replaceAll(/(?!\n)\p{Cc}/gu, ' ');
-  if (process.platform === 'darwin') {
-    const script = ['on run argv', 'display notification (item 2 of argv) with title (item 1 of argv)', 'end run'];
-    return [...script.flatMap((line) => ['-e', line]), title, plain];
-  }
-  // notify-send reads backslash escapes in a body, and the desktop then reads markup.
-  const escapes: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '\\': '\\\\' };
-  return ['--app-name=surf', '--', title, plain.replaceAll(/[&<>\\]/g, (mark) => escapes[mark]!)];
-}
-
-/** Shows notices on the desktop. Undefined where notifications are off, or there is nowhere to show them. A crash may lose one. */
-export function desktopNotifier({ settings, log }: Services): Notifier | undefined {
-  if (!settings.desktopNotifications || findDisplay() !== 'screen') return undefined;
-  const program = findProgram(process.platform === 'darwin' ? 'osascript' : 'notify-send');
-  if (!program) return undefined;
+/** Shows notices on the desktop, if there is one. A crash may lose one. */
+export function desktopNotifier(services: Services): Notifier | undefined {
+  const notify = desktopOf(services);
+  if (!notify) return undefined;
   const gathered: Notice[] = [];
   let timer: NodeJS.Timeout | undefined;
   let shownAt = -Infinity;
@@ -73,9 +52,7 @@ export function desktopNotifier({ settings, log }: Services): Notifier | undefin
   const show = (): void => {
     timer = undefined;
     shownAt = performance.now();
-    execFile(program, argumentsFor(describe(gathered.splice(0))), { timeout: SHOW_TIMEOUT_MS }, (error, _, stderr) => {
-      if (error) log.warn(`A desktop notification failed: ${stderr.trim() || error.code}`);
-    });
+    notify(describe(gathered.splice(0)));
   };
   return async (notices) => {
     gathered.push(...notices.filter(isWorthShowing));

@@ -21,7 +21,6 @@ export async function readInBrowser(
   const guard = requestOptionsOf(options);
   // The browser has its own guard. This one spares starting it for an address that is refused.
   if (!guard.allowPrivate) await resolveChecked(url.hostname, guard);
-  if (session === 'interactive') options.onWait?.(`If ${url.host} shows a check or a login, pass it in the browser.`);
   const { finalUrl, status, headers, html, jsonCalls, humanActed } = await options.render(url.href, {
     session,
     allowPrivate: guard.allowPrivate,

@@ -67,7 +67,7 @@ export async function fetchPage(address: string, options: FetchOptions = {}): Pr
     score,
     ...(waf && { waf }),
     browserMode: plan.mode,
-    browserSession: options.browser_session ?? (plan.mode === 'never' ? 'none' : 'isolated'),
+    browserSession: options.browser_session ?? plan.sessions.at(-1) ?? 'none',
     identity: options.identity ?? 'auto',
     chromeUsed: sessionsUsed.length > 0,
     chromeRequired: plan.mode === 'required' || verdict === 'browser_required' || (!error && sessionsUsed.length > 0),

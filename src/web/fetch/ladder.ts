@@ -40,7 +40,8 @@ export class Ladder {
       // A browser that did not load the page says nothing about it, and one that drew nothing must not lose a part.
       const isNews = this.sessionsUsed.includes(session) && (page.error || drawn.error?.code !== 'no_content');
       if (isNews) page = drawn;
-      else if (page.verdict === 'browser_required') page = { ...page, error: drawn.error };
+      else if (page.verdict === 'browser_required' || (page.error && session !== 'isolated'))
+        page = { ...page, error: drawn.error };
       else this.warnings.push(`The browser did not help: ${drawn.reason}`);
     }
     return page;

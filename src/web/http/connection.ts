@@ -5,26 +5,30 @@ import { failureOf, SurfError } from '../../base/errors.ts';
 import { bareHost, resolveChecked, type Guard } from './guard.ts';
 
 /** Real sites send long policies and many cookies, beyond Node's own limit of 16 KB. */
-const MAX_HEADER_BYTES = 256 * 1024;
+export const MAX_HEADER_BYTES = 256 * 1024;
 
 /** Pools of open connections. Those that may be private are kept apart, so that no guarded request reuses one. */
 const pools = new Map<string, Agent>();
 
 /** A resolver that gives only the addresses that were checked. */
-const pinnedTo =
+export const pinnedTo =
   (addresses: LookupAddress[]): LookupFunction =>
   (_hostname, { all }, answer) =>
     process.nextTick(() => (all ? answer(null, addresses) : answer(null, addresses[0]!.address, addresses[0]!.family)));
 
 /** The proxy that the environment names for this address, if any. Loopback never goes through one. */
-async function proxyFor(url: URL): Promise<string> {
+export async function proxyFor(url: URL): Promise<string> {
   const isNamed = Object.keys(process.env).some((name) => /^(https?|all)_proxy$/i.test(name));
   if (!isNamed || /(^|\.)localhost$|^127\.[\d.]+$|^\[::1]$/.test(url.hostname)) return '';
   return (await import('proxy-from-env')).getProxyForUrl(url.href);
 }
 
 /** A tunnel through a proxy to the checked address. The proxy resolves the name only if any address is allowed. */
-async function throughProxy(url: URL, proxy: string, guard: Guard): Promise<RequestOptions & { servername?: string }> {
+export async function throughProxy(
+  url: URL,
+  proxy: string,
+  guard: Guard,
+): Promise<RequestOptions & { servername?: string }> {
   if (!/^https?:$/.test(URL.parse(proxy)?.protocol ?? ''))
     throw new SurfError('bad_setting', 'The proxy in the environment is not an http or https address.', {
       hint: 'Correct HTTPS_PROXY, HTTP_PROXY or ALL_PROXY, or name the host in NO_PROXY.',

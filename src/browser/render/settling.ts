@@ -1,0 +1,70 @@
+import type { Drawing } from '../injected/tools/read/drawing.ts';
+import type { PageRequests } from './page-requests.ts';
+
+/** A page with this much text has content. One with less may be a shell that has yet to be filled. */
+const CONTENT_CHARS = 400;
+/** A timer counts only if it is due this soon after its document's start. Later ones poll, or keep a session alive. */
+const TIMERS_MS = 6000;
+
+const TIMERS = `globalThis[Symbol.for('surf timers')]`;
+/** A script for each document, which notes the timers that are set. CDP has no way to list them. */
+export const NOTE_TIMERS = `{
+  const due = (${TIMERS} = new Map());
+  const after = (name, note) => (globalThis[name] = new Proxy(globalThis[name], {
+    apply(call, self, args) { const id = Reflect.apply(call, self, args); note(id, ...args); return id; },
+  }));
+  const noteSet = (id, _, ms) => ms > 0 && performance.now() + +ms < ${TIMERS_MS} && due.set(id, performance.now() + +ms);
+  for (const kind of ['Timeout', 'Interval']) after('set' + kind, noteSet), after('clear' + kind, (_, id) => due.delete(id));
+}`;
+/** An expression for whether such a timer is yet to run, or has only just run. */
+export const HAS_TIMER = `[...${TIMERS}.values()].some((at) => at + 100 > performance.now())`;
+
+interface Patience {
+  /** How long the page must have been quiet. */
+  quietMs: number;
+  /** How long one request can hold it up. One that takes longer may be a long poll. */
+  requestMs: number;
+  /** How long it may keep on changing. */
+  mostMs: number;
+  awaitsTimers?: boolean;
+}
+
+/** The less a page shows, the longer it is given. */
+function patienceFor({ chars, hasPlaceholder, hasScripts }: Drawing): Patience {
+  const hasContent = chars >= CONTENT_CHARS;
+  if (!hasScripts) return { quietMs: 0, requestMs: 2000, mostMs: 2000 };
+  if (hasContent && !hasPlaceholder) return { quietMs: 250, requestMs: 2500, mostMs: 5000 };
+  if (!hasContent && (hasPlaceholder || chars === 0))
+    return { quietMs: 3000, requestMs: Infinity, mostMs: Infinity, awaitsTimers: true };
+  return { quietMs: 700, requestMs: 8000, mostMs: 10_000, awaitsTimers: true };
+}
+
+/** Decides, from repeated looks at one document, when it has drawn its content. */
+export class Settling {
+  private last: Drawing | undefined;
+  private grewAt = 0;
+  /** When the page was parsed, or its placeholder came or went. */
+  private phaseAt = 0;
+
+  constructor(
+    private readonly requests: PageRequests,
+    private readonly hasTimer: () => Promise<boolean>,
+  ) {}
+
+  async isDrawn(page: Drawing): Promise<boolean> {
+    const { last, requests } = this;
+    const now = performance.now();
+    const isNewPhase = last?.isParsed !== page.isParsed || last.hasPlaceholder !== page.hasPlaceholder;
+    if (isNewPhase) this.phaseAt = now;
+    if (isNewPhase || page.chars > last.chars) this.grewAt = now;
+    this.last = page;
+    if (!page.isParsed) return false;
+    const { quietMs, requestMs, mostMs, awaitsTimers } = patienceFor(page);
+    if (now - this.phaseAt > mostMs) return true;
+    const isQuiet = (): boolean =>
+      now - Math.max(this.grewAt, requests.changedAt) >= quietMs && !requests.hasPending(requestMs);
+    if (!isQuiet() || !awaitsTimers) return isQuiet();
+    // A timer may have begun a request while the page was being asked.
+    return !(await this.hasTimer()) && isQuiet();
+  }
+}
