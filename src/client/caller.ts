@@ -5,6 +5,7 @@ import type { ContextManifest } from '../contract/rounds/context.ts';
 import type { checkSources } from '../web/search/check-sources.ts';
 import type { Client } from './index.ts';
 import type { packContext, Piped } from './pack/index.ts';
+import type { fetchContext } from './url-context.ts';
 
 /** What the pipeline needs from whoever calls the engine: the CLI, an MCP tool, the typed client or a workflow step. */
 export interface CallerContext {
@@ -43,12 +44,14 @@ export interface Streams {
 export interface Packer {
   assertNoSecrets: typeof assertNoSecrets;
   packContext: typeof packContext;
+  fetchContext: typeof fetchContext;
   checkSources: typeof checkSources;
 }
 
 export const inProcessPacker: Packer = {
   assertNoSecrets,
   packContext: async (options, extras) => (await import('./pack/index.ts')).packContext(options, extras),
+  fetchContext: async (...args) => (await import('./url-context.ts')).fetchContext(...args),
   checkSources: async (...args) => (await import('../web/search/check-sources.ts')).checkSources(...args),
 };
 

@@ -9,7 +9,7 @@ function pathList(title: string, paths: string[]): string | false {
 
 /** A few lines that tell the user what was packed. */
 export function contextSummary(manifest: ContextManifest): string {
-  const { files, tokens, attachment, transform, skipped = [], piped_bytes, page } = manifest;
+  const { files, tokens, attachment, transform, skipped = [], piped_bytes, page, urls = [] } = manifest;
   const sensitive = files.filter((file) => file.sensitive).map(({ path }) => path);
   const parts = [
     `${files.length} ${files.length === 1 ? 'source' : 'sources'}${transform === 'repomix' ? ' through Repomix' : ''}`,
@@ -19,7 +19,7 @@ export function contextSummary(manifest: ContextManifest): string {
   return [
     `Context: ${parts.join(', ')}.`,
     piped_bytes && `Piped in: ${piped_bytes} bytes`,
-    page && `Page: ${page.title} (${page.url})`,
+    ...[page ?? [], urls].flat().map(({ title, url }) => `Page: ${title} (${url})`),
     pathList('Sensitive', sensitive),
     pathList(
       'Passed over',

@@ -43,6 +43,7 @@ export function inHelperProcess(
     packer: {
       assertNoSecrets: (...args) => call('assertNoSecrets', args),
       packContext: (options, extras) => call('packContext', [options, { ...extras, signal: undefined }]),
+      fetchContext: (options) => call('fetchContext', [options]),
       checkSources: (answers, options) => call('checkSources', [answers, { ...options, signal: undefined }]),
     },
     local: {

@@ -54,13 +54,16 @@ async function pack(
   const { with_page, page_tab: tab_id, session, files_root = folder } = options;
   const target = { tab_id, session, profile: input.profile?.includes(',') ? undefined : input.profile };
   const page = with_page || tab_id ? await client.call('tab.text', target, { signal }) : undefined;
-  const { addition, bundle, manifest } = await packer.packContext({ ...options, files_root }, { piped, page, signal });
+  const fetched = options.with_url?.length ? await packer.fetchContext(options, caller) : undefined;
+  const extras = { piped, page, fetched, signal };
+  const { addition, bundle, manifest } = await packer.packContext({ ...options, files_root }, extras);
   const prompt = `${input.prompt}\n\n${addition}`;
   if (Buffer.byteLength(prompt) > MAX_PROMPT_BYTES)
     throw new SurfError('context_too_large', `As one message this passes ${inMegabytes(MAX_PROMPT_BYTES)}.`, {
       hint: 'Name fewer files, or let them go as an attachment.',
     });
-  const packed = { ...input, prompt: normalizePrompt(prompt), context: manifest };
+  const stable_hash = fetched && (await import('./pack/index.ts')).stableHashOf(input.prompt!, options, manifest);
+  const packed = { ...input, prompt: normalizePrompt(prompt), context: manifest, ...(stable_hash && { stable_hash }) };
   return bundle ? attachBytes(packed, bundle.name, bundle.content, caller) : packed;
 }
 
@@ -74,7 +77,8 @@ async function withContext(given: RoundInput, caller: CallerContext): Promise<Ro
   if (options.copy && (!input.dry_run || options.transport === 'upload'))
     throw misuse('ask', '--copy goes with --dry-run, and puts everything in the message.');
   if (options.session && !options.with_page) throw misuse('ask', '--session goes with --with-page.');
-  if (files?.length || piped.length > 0 || options.repomix || options.with_page || options.page_tab)
+  const hasPage = options.with_page || options.page_tab || options.with_url?.length;
+  if (files?.length || piped.length > 0 || options.repomix || hasPage)
     return pack(input, options.copy ? { ...options, transport: 'inline' } : options, piped, caller);
   if (options.transport || options.max_file_size) throw misuse('ask', 'There is no context: name some with --files.');
   return input;

@@ -32,6 +32,8 @@ const askFields = {
   with_page: true,
   session: true,
   page_tab: true,
+  with_url: true,
+  allow_private: true,
   output: true,
   output_image: true,
   download_dir: true,

@@ -37,6 +37,8 @@ export interface Piped {
 interface Extras {
   piped?: Piped[];
   page?: PageText;
+  /** The pages of `--with-url`. */
+  fetched?: PageText[];
   signal?: AbortSignal;
 }
 
@@ -67,18 +69,22 @@ async function filesFor(options: ContextOptions, root: string): Promise<{ source
 }
 
 /** Packs a prompt's context. The same files give the same bytes, so that a repeated command finds its round. */
-export async function packContext(options: ContextOptions, { piped = [], page, signal }: Extras = {}): Promise<Packed> {
+export async function packContext(options: ContextOptions, extras: Extras = {}): Promise<Packed> {
+  const { piped = [], page, fetched = [], signal } = extras;
   const root = options.files_root ?? process.cwd();
   const { sources: files, skipped } = await filesFor(options, root);
   for (const { text, name, path } of piped) await assertNoSecretText(text, name, path, options);
-  if (page) await assertNoSecretText(page.text, `The page ${page.url}`, '-', options);
+  // A page that anyone can fetch holds no secret of the user's, and manuals are full of sample keys.
+  for (const { text, url } of [page ?? [], options.allow_private ? fetched : []].flat())
+    await assertNoSecretText(text, `The page ${url}`, '-', options);
 
   const repomixed = options.repomix ? `${await packWithRepomix(root, files, signal)}\n\n` : undefined;
   const parts = repomixed ? [Buffer.from(repomixed)] : files.flatMap(({ path, utf8 }) => section('File', path, utf8));
   const inputs = piped.map(({ name, text }) => sourceOf(name, Buffer.from(text)));
   parts.push(...inputs.flatMap(({ path, utf8 }) => section('Input', path, utf8)));
-  const pages = page ? [sourceOf(page.url, Buffer.from(page.text))] : [];
-  if (page) parts.push(...section('Page', `${page.title} (${page.url})`, pages[0]!.utf8));
+  const pageTexts = page ? [page, ...fetched] : fetched;
+  const pages = pageTexts.map(({ url, text }) => sourceOf(url, Buffer.from(text)));
+  parts.push(...pageTexts.flatMap(({ title, url }, at) => section('Page', `${title} (${url})`, pages[at]!.utf8)));
   const content = Buffer.concat(parts);
 
   const sources = [...files, ...inputs, ...pages];
@@ -103,9 +109,17 @@ export async function packContext(options: ContextOptions, { piped = [], page, s
     ...(skipped.length > 0 && { skipped }),
     ...(inputs.length > 0 && { piped_bytes: inputs.reduce((sum, one) => sum + one.bytes, 0) }),
     ...(page && { page: { title: page.title, url: page.url } }),
+    ...(fetched.length > 0 && { urls: fetched.map(({ title, url }) => ({ title, url })) }),
   };
   if (isInline) return { addition: `${contextOpenings.inline}${PREFACE}\n\n${content.toString().trimEnd()}`, manifest };
   return { addition: `${contextOpenings.attached}${name}. ${PREFACE}`, bundle: { name, content }, manifest };
+}
+
+/** A hash of what was asked, which stays the same when a fetched page changes. */
+export function stableHashOf(prompt: string, options: ContextOptions, { files, urls = [] }: ContextManifest): string {
+  // The fetched pages are the last entries.
+  const others = files.slice(0, -urls.length).map(({ path, sha256: hash }) => [path, hash]);
+  return sha256(JSON.stringify([prompt, others, options.with_url, options.transport, options.repomix]));
 }
 
 export async function copyToClipboard(text: string): Promise<void> {

@@ -56,6 +56,8 @@ const askFields = {
   dry_run: toggle('Show what would be sent, and queue nothing').meta(runWaits),
   ...contextFields,
   context: contextManifest.meta({ internal: true }).optional(),
+  /** With `--with-url`: a hash of the prompt and its context, in which a page counts by its address and not its text. */
+  stable_hash: z.string().max(64).meta({ internal: true }).optional(),
   request_id: callersId.meta({ internal: true }).optional(),
   /** An output that exists and must stay. The request may then only attach to its round, and writes nothing. */
   taken_output: z.string().meta({ internal: true }).optional(),

@@ -33,6 +33,8 @@ export const contextManifest = z.object({
   /** How much came from stdin, a `<(…)` or `--context-text`. */
   piped_bytes: z.int().optional(),
   page: z.object({ title: z.string(), url: z.string() }).optional(),
+  /** The pages of `--with-url`, each at the address that answered. */
+  urls: z.array(z.object({ title: z.string(), url: z.string() })).optional(),
 });
 export type ContextManifest = z.infer<typeof contextManifest>;
 
@@ -58,6 +60,8 @@ export const contextFields = {
   with_page: toggle('Send the text of the tab that a browser command would use'),
   session: text('NAME', "With --with-page, this session's tab (default: SURF_SESSION)").optional(),
   page_tab: tabId('Send the text of this tab, from `surf tab.list`').optional(),
+  with_url: repeated('URL', 'Fetch this address, and send its content').optional(),
+  allow_private: toggle('Let --with-url reach loopback and private addresses'),
   copy: toggle('With --dry-run, put the message and its context on the clipboard').meta({ notInStep: 'runWaits' }),
 };
 export type ContextOptions = Partial<z.output<z.ZodObject<typeof contextFields>>>;

@@ -31,6 +31,8 @@ const contextFlags: Record<keyof ContextOptions, null> = {
   with_page: null,
   session: null,
   page_tab: null,
+  with_url: null,
+  allow_private: null,
   copy: null,
 };
 

@@ -86,6 +86,15 @@ export function extraIdentityOf(asked: AskInput): Record<string, unknown> {
   return Object.fromEntries(fields.flatMap((field) => (asked[field] ? [[field, asked[field]]] : [])));
 }
 
+/** What tells a request from another. A fetched page may differ at each fetch, so its text does not count. */
+function fingerprintOf(asked: AskInput, identity: object, options: Parameters<typeof messageOptions>[0]): string {
+  const { stable_hash, context } = asked;
+  const stable = stable_hash && { promptHash: sha256(withInstructions(stable_hash, asked)) };
+  const attachments = options.attachments.filter(({ name }) => !stable || name !== context?.attachment);
+  const parts = messageOptions({ ...options, attachments }).map((part) => JSON.stringify(part));
+  return sha256(JSON.stringify({ ...identity, ...stable, ...extraIdentityOf(asked) }) + parts.join());
+}
+
 /** The provider that the flags name, or else the one that their address is on. */
 export function providerNameOf({ provider, url, tab_url, expect_url }: Partial<AskInput>): string {
   return provider ?? providerAt(url ?? tab_url ?? expect_url).name;
@@ -154,12 +163,7 @@ export function planRound(asked: AskInput, settings: Settings): RoundPlan {
     cooldownMs: settings.cooldownSeconds * 1000,
     rateLimitRetries: settings.rateLimitRetries,
     spacingMs: settings.spacingSeconds * 1000,
-    fingerprint: sha256(
-      JSON.stringify({ ...identity, ...extraIdentityOf(asked) }) +
-        messageOptions(options)
-          .map((part) => JSON.stringify(part))
-          .join(),
-    ),
+    fingerprint: fingerprintOf(asked, identity, options),
     key: asked.key ?? null,
     sentinel: asked.sentinel ?? newSentinel(Date.now()),
     sentinelFrom: asked.sentinel ? 'caller' : 'us',

@@ -6,9 +6,11 @@ import { localCommands } from '../commands.ts';
 /* The entry of a process that does one blocking task for a workflow step. See `src/client/helper-process.ts`. */
 
 async function perform({ task, args, configuration }: HelperRequest): Promise<unknown> {
-  const local = localCommands(new Client(configuration, undefined, true), new AbortController().signal);
+  const client = new Client(configuration, undefined, true);
+  const local = localCommands(client, new AbortController().signal);
   const onUpdate = (update: unknown): void => void process.send!({ update } satisfies HelperReply);
   const run = { ...inProcessPacker, ...local }[task] as (...args: unknown[]) => Promise<unknown>;
+  if (task === 'fetchContext') return run(...args, { client });
   return task === 'run' ? run(...args, onUpdate) : run(...args);
 }
 
