@@ -26,11 +26,19 @@ test('a story is its text, without bylines, teasers and comments', () => {
     `<article><h1>Boats</h1><p class="byline">By NOISE</p><p>2 May, NOISE</p>${paragraphs('Ann', 'Bea')}
       <figure><img src="a.jpg"><figcaption>The quay</figcaption></figure><p>Read more: <a href="/x">NOISE about other boats</a></p>
       <h2>Later</h2><div class="table-scroll"><table><tr><th>Day<th>Boats<tr><td>Monday<td>4</table></div>${paragraphs('Cy', 'Di')}
-      <h3>More NOISE</h3><ul>${links('NOISE')}</ul></article><div id="comments">${paragraphs('NOISE', 'NOISE', 'NOISE')}</div>`,
+      <p><a href="/count.pdf">The count</a></p><p>Open 9 to 5</p><h3>More NOISE</h3><ul>${links('NOISE')}</ul></article><div id="comments">${paragraphs('NOISE', 'NOISE', 'NOISE')}</div>`,
     ARTICLE,
   );
   expect(content).not.toContain('NOISE');
-  expectAll(content, ['Ann', 'Di went', '## Later', '| Monday | 4 |', '![The quay](https://site.example/a.jpg)']);
+  expectAll(content, [
+    'Ann',
+    'Di went',
+    '## Later',
+    '[The count]',
+    'Open 9 to 5',
+    '| Monday | 4 |',
+    '![The quay](https://site.example/a.jpg)',
+  ]);
   expect(text).not.toContain('The quay');
 });
 

@@ -35,6 +35,11 @@ describe('Markdown', () => {
       '```\n{\n  a*b;\n```',
     ],
     ['a fence in code', '<pre>```\nx\n```</pre>', '````\n```\nx\n```\n````'],
+    [
+      'code on a page that names its own language',
+      `<div class="lang-en">${'a'.repeat(60)}<pre>b</pre></div>`,
+      `${'a'.repeat(60)}\n\n\`\`\`\nb\n\`\`\``,
+    ],
     ['inline code', '<p>Run <tt>a_b </tt>or --all</p>', 'Run `a_b` or --all'],
     [
       'nested lists',

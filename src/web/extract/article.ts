@@ -1,7 +1,7 @@
 import { withoutComments } from './asides.ts';
 import { isUnit } from './prune.ts';
 import { articleUnits } from './readability.ts';
-import { element, findAll, isHeading, proseOf, type Node } from './tree.ts';
+import { element, findAll, isBlock, isHeading, proseOf, type Node } from './tree.ts';
 
 /** For each node, how many of its characters Readability kept. */
 type Shares = Map<Node, number>;
@@ -44,9 +44,9 @@ function keptPart(node: Node, shares: Shares): Node {
   const children = node.children.flatMap((child, at) => {
     if (shares.has(child)) return keptPart(child, shares);
     if (child.size === 0 && child.children.length === 0) return child;
-    if (at < first || at > last) return [];
-    if (child.size === 0 || (isHeading(child) && child.linkSize === 0) || isTableOfValues(child)) return child;
-    return element(child.tag, findAll(child, isTableOfValues));
+    const isPictureOrHeading = child.size === 0 || (isHeading(child) && child.linkSize === 0);
+    if ((at > first && at < last && isPictureOrHeading) || isTableOfValues(child)) return child;
+    return isBlock(child) ? element('div', findAll(child, isTableOfValues)) : [];
   });
   return element(node.tag, children, node.attributes);
 }

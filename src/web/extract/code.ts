@@ -1,12 +1,18 @@
-import { contains, element, isBlock, lineOf, oneLine, spacedText, textNode, type Node } from './tree.ts';
+import { contains, element, findAll, isBlock, lineOf, oneLine, spacedText, textNode, type Node } from './tree.ts';
 
 const LANGUAGE =
   /(?:^|\s)(?:lang(?:uage)?-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+|hljs\s+(?!lang))([\w+#-]+)/;
 
 /** The language that an element names, in the ways of the common highlighters. */
-export function languageOf({ attributes }: Node): string | undefined {
+function languageOf({ attributes }: Node): string | undefined {
   const name = attributes['data-language'] ?? attributes['data-lang'] ?? LANGUAGE.exec(attributes.class ?? '')?.[1];
   return name && /^[\w+#-]+$/.test(name) && !/^(?:default|none|undefined)$/.test(name) ? name : undefined;
+}
+
+/** The language that the wrapper of a code block names. On a wider element, such a name is that of the prose. */
+export function wrapperLanguage(node: Node): string | undefined {
+  const language = languageOf(node);
+  return language && node.size - element('div', findAll(node, isCodeBlock)).size < 50 ? language : undefined;
 }
 
 const GUTTER = /(?:^|[\s_-])(?:linenos?|line-?numbers?-rows|line-?number|gutter|lnt?|rouge-gutter)(?:\s|$)/;
@@ -37,7 +43,9 @@ export function codeBlock(block: Node, around: string | undefined): Node {
 }
 
 export const isCodeBlock = (node: Node): boolean =>
-  node.tag === 'pre' || (node.tag === 'code' && contains(node, (part) => isBlock(part) || part.tag === 'br'));
+  node.tag === 'pre' ||
+  (node.tag === 'code' &&
+    contains(node, (part) => isBlock(part) || part.tag === 'br' || /\n.*\n/.test(part.text.trim())));
 
 /** Code within a line, with the spaces at its edges moved outside it. */
 export function inlineCode(node: Node): Node[] {

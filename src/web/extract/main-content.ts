@@ -41,22 +41,15 @@ export function mainContent(body: Node, head: Head): Node {
 
   const { text, containers } = findArticle(page, title);
   const isPublished = isDeclared || Object.keys(metadata.openGraph).length > 0;
-  if (
-    text.size < (isPublished ? MIN_ARTICLE_SIZE : MIN_PLAIN_SIZE) ||
-    isInThread(containers) ||
-    !isMostOf(region, text, isDeclared)
-  )
-    return simplify(region, base);
+  const isLongEnough = text.size >= (isPublished ? MIN_ARTICLE_SIZE : MIN_PLAIN_SIZE);
+  if (!isLongEnough || isInThread(containers) || !isMostOf(region, text, isDeclared)) return simplify(region, base);
 
   const article = containers.findLast(({ tag }) => tag === 'article');
   if (isManual(isDeclared ? containers.at(-1)! : (article ?? region), body)) {
-    if (!isDeclared) return simplify(article ?? region, base);
-    const titled = containers.findLast((one) => contains(one, ({ tag }) => tag === 'h1'));
-    return simplify(
-      withoutAsides(article ?? (titled && titled.size < 2 * text.size ? titled : containers.at(-1)!)),
-      base,
-    );
+    const titled = containers.findLast((one) => one.size < 2 * text.size && contains(one, ({ tag }) => tag === 'h1'));
+    return simplify(isDeclared ? withoutAsides(article ?? titled ?? containers.at(-1)!) : (article ?? region), base);
   }
+  if (!isPublished) return underHeading(simplify(withoutAsides(text), base), region, head);
   const addresses = [base, metadata.canonicalUrl ?? metadata.openGraph.url ?? base];
   const story = trimStory(simplify(withoutCaptions(withoutAsides(text)), base), addresses);
   return isDeclared ? story : underHeading(story, region, head);

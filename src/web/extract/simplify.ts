@@ -1,4 +1,4 @@
-import { codeBlock, inlineCode, isCodeBlock, isGutter, languageOf } from './code.ts';
+import { codeBlock, inlineCode, isCodeBlock, isGutter, wrapperLanguage } from './code.ts';
 import { isDataTable, rowsOf } from './tables.ts';
 import {
   absoluteUrl,
@@ -37,6 +37,10 @@ const isPermalink = (link: Node): boolean =>
   link.size <= 1 && !!link.attributes.href?.includes('#') && /^[#¶§\u200B\uE000-\uF8FF]?$/.test(lineOf(link));
 
 const isCopyButton = (node: Node): boolean => node.tag === 'button' && /^copy\b/i.test(lineOf(node));
+
+/** Markdown does not read `**.**` as emphasis, so punctuation alone is left plain. */
+const isMarkable = (tag: string, node: Node): boolean =>
+  node.size > 0 && (node.size > 2 || tag.startsWith('su') || /[\p{L}\p{N}]/u.test(lineOf(node)));
 
 const mathOf = (node: Node): Node[] => {
   if (node.tag === '#text') return [node];
@@ -144,7 +148,7 @@ function simplifyNode(node: Node, context: Context): Node[] {
   if (tag === 'code') return inlineCode(node);
   if (tag === 'table' && isDataTable(node)) return [table(node, context)];
 
-  const inner = { base: context.base, language: languageOf(node) ?? context.language, parent: tag };
+  const inner = { base: context.base, language: wrapperLanguage(node) ?? context.language, parent: tag };
   const children = node.children.flatMap((child) => simplifyNode(child, inner));
   if (tag === 'ul' || tag === 'ol') return list(tag, children, attributes.start);
   if (tag === 'li' && (context.parent === 'ul' || context.parent === 'ol')) return [element(tag, children)];
@@ -159,7 +163,7 @@ function simplifyNode(node: Node, context: Context): Node[] {
     href && /^h\d$/.test(context.parent ?? '') && withoutFragment(href) === withoutFragment(context.base);
   if (href && !isOwnAnchor) return linked(children, href);
   if (tag === 'button' || tag === 'label') return [textNode(' '), ...children, textNode(' ')];
-  return KEPT_INLINE.has(tag) && node.size > 0 && !children.some(isBlock) ? [element(tag, children)] : children;
+  return KEPT_INLINE.has(tag) && !children.some(isBlock) && isMarkable(tag, node) ? [element(tag, children)] : children;
 }
 
 /**

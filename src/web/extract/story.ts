@@ -9,13 +9,14 @@ const MAX_LOOSE_LINES = 5;
 const APPEAL =
   /^(?:advertisement|loading\b.{0,12}\.\.\.)$|^(?:copyright ?[©@(\d]|©)|all rights reserved\.?$|^(?:click here to )?(?:subscribe|sign up)\b.*\b(?:newsletters?|channel|inbox|our)\b/i;
 
-const isPicture = (block: Node | undefined): boolean => block?.tag === 'p' && block.size === 0;
+const isPicture = (block: Node): boolean => block.tag === 'p' && block.size === 0;
 
 function isBody(block: Node): boolean {
   if (block.size === 0 || isHeading(block)) return false;
   return block.tag !== 'p' || block.size >= PROSE_SIZE || SENTENCE_END.test(lineOf(block));
 }
 
+const FILE = /\.(?:pdf|zip|gz|csv|json|xlsx?|docx?|pptx?)(?:$|[?#])/i;
 const siteOf = (url = ''): string | undefined => URL.parse(url)?.hostname.split('.').slice(-2).join('.');
 
 /** A block that only leads to other pages of the site, as "Read more: …" does, or asks the reader to subscribe. */
@@ -27,33 +28,32 @@ function isTeaser(block: Node, addresses: string[]): boolean {
   const isLabelled = block.linkSize > block.size / 2 && proseOf(block) < 25 && /^[^:]{3,25}:/.test(line);
   if (!isLabelled && (isHeading(block) || block.linkSize < 0.8 * block.size)) return false;
   const sites = addresses.map(siteOf);
-  return findAll(block, ({ tag }) => tag === 'a').every(({ attributes }) => sites.includes(siteOf(attributes.href)));
+  const isToSite = (url = '') => sites.includes(siteOf(url)) && !FILE.test(url);
+  return findAll(block, ({ tag }) => tag === 'a').every(({ attributes }) => isToSite(attributes.href));
 }
 
 /** A short line that names what follows it. */
 const isLabel = (block: Node): boolean =>
   isHeading(block) || (block.tag === 'p' && block.size > 0 && block.size < 30 && !/[.!?。]["”]?$/.test(lineOf(block)));
 
-/**
- * The running text of a simplified news story or blog post: without teasers and their labels, and without the loose
- * lines before its first sentence and after its last, which are dates, names and buttons. The addresses
- * are the page's own.
- */
+/** Drops the loose lines before the first sentence, which are the headline, dates and names. Pictures stay. */
+function withoutPreamble(blocks: Node[]): Node[] {
+  const first = blocks.findIndex(isBody);
+  const [before, body] = [blocks.slice(0, first), blocks.slice(first)];
+  if (first < 0 || before.filter(({ tag, size }) => tag === 'p' && size > 0).length > MAX_LOOSE_LINES) return blocks;
+  const isSection = (block: Node) =>
+    block === before.at(-1) && isHeading(block) && body.some(({ tag }) => tag === block.tag);
+  return [...before.filter((block) => isPicture(block) || isSection(block)), ...body];
+}
+
+/** The running text of a simplified news story or blog post. The addresses are the page's own. */
 export function trimStory(story: Node, addresses: string[]): Node {
   const teasers = new Set<Node | undefined>(story.children.filter((block) => isTeaser(block, addresses)));
   const blocks = story.children.filter((block, at, all) => {
     const startsTeasers = teasers.has(all[at + 1]) && (all[at + 1]!.tag !== 'p' || teasers.has(all[at + 2]));
     return !teasers.has(block) && !(startsTeasers && isLabel(block));
   });
-  const [first, last] = [blocks.findIndex(isBody), blocks.findLastIndex(isBody)];
-  if (first < 0) return story;
-  const [before, body, after] = [blocks.slice(0, first), blocks.slice(first, last + 1), blocks.slice(last + 1)];
-  const isSection = (block: Node) =>
-    block === before.at(-1) && isHeading(block) && body.some(({ tag }) => tag === block.tag);
-  const trimmed = (edge: Node[]) =>
-    edge.filter(({ tag, size }) => tag === 'p' && size > 0).length > MAX_LOOSE_LINES
-      ? edge
-      : edge.filter((block) => isPicture(block) || isSection(block));
-  const result = element('body', [...trimmed(before), ...body, ...trimmed(after)]);
-  return result.size > 0.6 * story.size ? result : story;
+  const end = blocks.findLastIndex((block) => !isHeading(block)) + 1;
+  const trimmed = element('body', withoutPreamble(blocks.slice(0, end)));
+  return trimmed.size > 0.6 * story.size ? trimmed : story;
 }
