@@ -17,9 +17,7 @@ function read(body: string, head = '') {
   return page;
 }
 
-function expectAll(content: string, parts: string[]) {
-  for (const part of parts) expect(content).toContain(part);
-}
+const missing = (content: string, parts: string[]) => parts.filter((part) => !content.includes(part));
 
 test('a story is its text, without bylines, teasers and comments', () => {
   const { content, text } = read(
@@ -30,15 +28,17 @@ test('a story is its text, without bylines, teasers and comments', () => {
     ARTICLE,
   );
   expect(content).not.toContain('NOISE');
-  expectAll(content, [
-    'Ann',
-    'Di went',
-    '## Later',
-    '[The count]',
-    'Open 9 to 5',
-    '| Monday | 4 |',
-    '![The quay](https://site.example/a.jpg)',
-  ]);
+  expect(
+    missing(content, [
+      'Ann',
+      'Di went',
+      '## Later',
+      '[The count]',
+      'Open 9 to 5',
+      '| Monday | 4 |',
+      '![The quay](https://site.example/a.jpg)',
+    ]),
+  ).toEqual([]);
   expect(text).not.toContain('The quay');
 });
 
@@ -60,13 +60,15 @@ test.each([
       <section id="related"><h2>See also</h2><ul>${links('Topic')}</ul></section></main>`,
     head,
   );
-  expectAll(content, [
-    '# Boats',
-    'Mind the tide',
-    '## Comments',
-    '```js\ngo(); // now\n```',
-    '[Topic number 4](https://site.example/4)',
-  ]);
+  expect(
+    missing(content, [
+      '# Boats',
+      'Mind the tide',
+      '## Comments',
+      '```js\ngo(); // now\n```',
+      '[Topic number 4](https://site.example/4)',
+    ]),
+  ).toEqual([]);
 });
 
 test("a README is taken from among its repository's page", () => {
@@ -87,30 +89,34 @@ test.each([
     post('bea', 'Have you tried counting at noon?'),
     post('cy', 'Thanks'),
   ];
-  expectAll(read(`<h1>Boats</h1><div>${posts.join('')}</div>`, head).content, [
-    '[ann]',
-    'F went',
-    '[bea]',
-    'at noon?',
-    '[cy]',
-    'Thanks',
-  ]);
+  expect(
+    missing(read(`<h1>Boats</h1><div>${posts.join('')}</div>`, head).content, [
+      '[ann]',
+      'F went',
+      '[bea]',
+      'at noon?',
+      '[cy]',
+      'Thanks',
+    ]),
+  ).toEqual([]);
 });
 
 test('a question keeps its answers and their comments', () => {
   const { content } =
     read(`<div itemscope itemtype="https://schema.org/QAPage"><h1>Boats?</h1><div class="question">${paragraphs('A', 'B', 'C', 'D', 'E', 'F')}</div>
     <div id="answers"><div class="answer"><div>42</div><p>Use a list.</p><ul class="comments"><li>It works.</ul></div></div></div>`);
-  expectAll(content, ['# Boats?', 'F went', '42', 'Use a list.', '- It works.']);
+  expect(missing(content, ['# Boats?', 'F went', '42', 'Use a list.', '- It works.'])).toEqual([]);
 });
 
 test('comments under a bare link are the content', () => {
   const comments = ['Ann', 'Bea', 'Cy'].map((name) => `<div class="comment">${paragraphs(name)}</div>`);
-  expectAll(read(`<h1><a href="https://other.example/">Boats</a></h1>${comments.join('')}`).content, [
-    'other.example',
-    'Ann',
-    'Cy',
-  ]);
+  expect(
+    missing(read(`<h1><a href="https://other.example/">Boats</a></h1>${comments.join('')}`).content, [
+      'other.example',
+      'Ann',
+      'Cy',
+    ]),
+  ).toEqual([]);
 });
 
 test.each(['card', 'ad'])('a listing keeps every %s', (name) => {
@@ -120,7 +126,7 @@ test.each(['card', 'ad'])('a listing keeps every %s', (name) => {
   );
   const { content, headings } = read(`<h1>Boats</h1>${paragraphs('Ann')}<div>${cards.join('')}</div>`);
   expect(headings).toHaveLength(31);
-  expectAll(content, ['[Boat 29](https://site.example/29)', '£2900']);
+  expect(missing(content, ['[Boat 29](https://site.example/29)', '£2900'])).toEqual([]);
 });
 
 test('a product keeps its price and its details', () => {
@@ -129,7 +135,7 @@ test('a product keeps its price and its details', () => {
       <dl class="meta"><dt>Length<dd>3 m</dl></main>`,
     '<script type="application/ld+json">{"@graph":[{"@type":"Product"}]}</script>',
   );
-  expectAll(content, ['# Dinghy', '£900 Sold out', 'C went', 'Length\n\n3 m']);
+  expect(missing(content, ['# Dinghy', '£900 Sold out', 'C went', 'Length\n\n3 m'])).toEqual([]);
 });
 
 test('a page with no article is its body', () =>

@@ -217,10 +217,9 @@ describe('any markup', () => {
 
   test('gives HTML without scripts, handlers or blobs', () =>
     fc.assert(
-      fc.property(
-        pages,
-        (page) => void expect(unsafeParts(parseFragment(read(page, { format: 'html' }).content))).toEqual([]),
-      ),
+      fc.property(pages, (page) => {
+        expect(unsafeParts(parseFragment(read(page, { format: 'html' }).content))).toEqual([]);
+      }),
       runs,
     ));
 

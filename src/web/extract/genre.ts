@@ -7,7 +7,7 @@ function typesOf(body: Node, { jsonLd }: Metadata): string {
   const items = (jsonLd as Item[]).flatMap((item) => [item, item?.['@graph'] as Item].flat());
   const marked = findAll(
     body,
-    ({ attributes, size }) => !!attributes.itemtype && size > body.size / 5 && !/WebPage$/.test(attributes.itemtype),
+    ({ attributes, size }) => !!attributes.itemtype && size > body.size / 5 && !attributes.itemtype.endsWith('WebPage'),
   );
   const types = [
     ...items.flatMap((item) => item?.['@type']),
