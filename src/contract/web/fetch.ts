@@ -39,7 +39,6 @@ export type FetchFields = Partial<z.output<z.ZodObject<typeof fetchFields>>>;
 const source = z.enum([
   'public_endpoint',
   'fetch',
-  'metadata',
   'third_party_reader',
   'archive',
   'browser',

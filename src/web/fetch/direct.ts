@@ -1,6 +1,6 @@
 import { failureOf, SurfError } from '../../base/errors.ts';
 import { request, type Reply, type RequestOptions } from '../http/request.ts';
-import { maxBytesOf, requestOptionsOf, type FetchOptions } from './options.ts';
+import { maxBytesOf, requestOptionsOf, suppliedBy, type FetchOptions } from './options.ts';
 import { refreshTarget } from './page-signs.ts';
 import { readReply } from './read-reply.ts';
 import type { Reading } from './reading.ts';
@@ -13,12 +13,6 @@ const MAX_REFRESH_NOTICE_CHARS = 500;
 
 const wantsMarkdown = ({ format, selector, public_endpoints }: FetchOptions): boolean =>
   format !== 'html' && !selector && public_endpoints !== false;
-
-/** Options for an address that a page supplied. The leave to be private holds only on the page's own host. */
-function suppliedBy(page: string, address: string, options: RequestOptions): RequestOptions {
-  const isSameHost = URL.parse(address)?.hostname === new URL(page).hostname;
-  return { ...options, allowPrivate: options.allowPrivate && isSameHost };
-}
 
 function pageOptionsOf(options: FetchOptions): RequestOptions {
   const maxBytes = (contentType: string): number => {

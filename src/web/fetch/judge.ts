@@ -16,7 +16,6 @@ const sourcePoints: Record<Source, number> = {
   fetch: 12,
   browser_user: 11,
   browser: 10,
-  metadata: 6,
   third_party_reader: 5,
   archive: 5,
   validation: 0,

@@ -1,6 +1,8 @@
 import type { Source } from '../../contract/web/fetch.ts';
 import { offeredMarkdown, readDirectly, readOffered } from './direct.ts';
+import { endpointFor, type Match } from './endpoints/rows.ts';
 import type { BrowserPlan, FetchOptions } from './options.ts';
+import { isVideoPage } from './page-signs.ts';
 import { failedReading, type Obstacle, type Reading } from './reading.ts';
 import type { RenderOptions } from './render.ts';
 
@@ -12,6 +14,10 @@ const passes: Record<RenderOptions['session'] | 'reader' | 'archive', Obstacle[]
   user: ['scripts', 'refusal', 'wall', 'missing'],
   interactive: ['scripts', 'refusal', 'wall'],
 };
+
+/** Whether an endpoint's reading ends the fetch: it is the whole page, or a 429, which no other rung may get round. */
+const isLast = ({ obstacle, status }: Reading): boolean => !obstacle || status === 429;
+const isReadable = ({ content, obstacle }: Reading): boolean => !!content && (!obstacle || obstacle === 'scripts');
 
 /** One address's way up the rungs, from the cheapest, until one gives the whole page. */
 export class Ladder {
@@ -29,7 +35,30 @@ export class Ladder {
   /** The whole page if a rung gave it, or else a part, or else the reason why there is neither. */
   async climb(): Promise<Reading> {
     if (this.plan.mode === 'required') return this.inBrowser(this.plan.sessions[0]!);
-    let page = await this.directly();
+    const { public_endpoints, selector } = this.options;
+    const usesEndpoints = public_endpoints !== false && !selector;
+    const match = usesEndpoints ? endpointFor(this.url) : undefined;
+    const { isSummary, mark } = match?.endpoint ?? {};
+
+    let data = match && !isSummary && !mark ? await this.fromEndpoint(match) : undefined;
+    if (data && isLast(data)) return data;
+    const direct = await this.directly();
+    if (match && mark?.test(direct.markup ?? '')) data = await this.fromEndpoint(match);
+    else if (usesEndpoints && isReadable(direct) && isVideoPage(direct.content!, direct.markup ?? ''))
+      data = await this.asVideo(direct);
+    if (data && isLast(data)) return data;
+
+    const page = await this.pastObstacle(direct);
+    if (!page.error || page.obstacle === 'limit') return page;
+    if (match && isSummary && page.obstacle !== 'missing') data = await this.fromEndpoint(match);
+    if (!data || data.error) return page;
+    this.warnings.push(`This is only a part, since the page itself could not be read: ${page.reason}`);
+    return { ...data, verdict: 'weak_ok' };
+  }
+
+  /** Tries the rungs that are allowed, and that can get past what stopped the direct request. */
+  private async pastObstacle(direct: Reading): Promise<Reading> {
+    let page = direct;
     for (const party of ['reader', 'archive'] as const) {
       const copy = page.obstacle && passes[party].includes(page.obstacle) && (await this.fromThirdParty(party));
       if (copy) return copy;
@@ -55,6 +84,21 @@ export class Ladder {
     });
     this.attempts.push(...[readings].flat().map((reading) => ({ ...reading, at })));
     return this.attempts.at(-1)!;
+  }
+
+  private async fromEndpoint(match: Match): Promise<Reading> {
+    const video = match.endpoint.isVideo ? await this.asVideo() : undefined;
+    if (video && isLast(video)) return video;
+    if (video) this.warnings.push(video.reason);
+    const { readEndpoint } = await import('./read-endpoint.ts');
+    const data = await this.attempt('public_endpoint', match.url, () => readEndpoint(this.url, match, this.options));
+    return { ...data, url: this.url.href };
+  }
+
+  private async asVideo(page?: Reading): Promise<Reading> {
+    const url = page ? new URL(page.url) : this.url;
+    const { readVideo } = await import('./video.ts');
+    return this.attempt('public_endpoint', url.href, () => readVideo(url, this.options, page?.content));
   }
 
   private async directly(): Promise<Reading> {

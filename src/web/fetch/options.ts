@@ -32,6 +32,12 @@ export const requestOptionsOf = (options: FetchOptions): RequestOptions => ({
   maxBytes: (contentType) => maxBytesOf(options, contentType),
 });
 
+/** Options for an address that a page supplied. The leave to be private holds only on the page's own host. */
+export function suppliedBy(page: string, address: string, options: RequestOptions): RequestOptions {
+  const isSameHost = URL.parse(address)?.hostname === new URL(page).hostname;
+  return { ...options, allowPrivate: options.allowPrivate && isSameHost };
+}
+
 export interface BrowserPlan {
   mode: 'auto' | 'never' | 'required';
   /** The browsers to try, in order. */

@@ -1,3 +1,4 @@
+import type { Content } from '../extract/content.ts';
 import type { Shown } from './bot-checks.ts';
 
 /* Signs that a reply with a good status is still not the page that was wanted. Each needs the text to be short. */
@@ -35,16 +36,20 @@ const EMPTY_ELEMENT = /<(div|main|section|article|ul|ol|tbody|table|p|pre)\b[^<>
 const PLACEHOLDER =
   /\b(enable|turn on|requires?|needs?|without) javascript|javascript (is |must be )?(required|disabled|enabled|not available)|(^|\s)(loading|please wait|redirecting)[\w ]{0,20}(\.\.\.|…)|^(loading|please wait)\W*$/im;
 
-export const hasScripts = (markup: string): boolean => SCRIPT.test(markup);
-
 /** Whether a page's content is still to be drawn by its scripts: surely, or perhaps. */
 export function shellSign({ title, text, markup }: Shown): 'surely' | 'perhaps' | undefined {
-  if (text.length > MAX_WALL_CHARS || !hasScripts(markup)) return undefined;
+  if (text.length > MAX_WALL_CHARS || !SCRIPT.test(markup)) return undefined;
   const own = text.replace(title, '').trim();
   if (own === '' && (text === '' || EMPTY_ELEMENT.test(markup))) return 'surely';
   if (own.length < MAX_NOTICE_CHARS / 2 && PLACEHOLDER.test(own)) return 'surely';
   if (EMPTY_MOUNT.test(markup)) return own.length < 80 ? 'surely' : 'perhaps';
   return own.length < 80 && EMPTY_ELEMENT.test(markup) ? 'perhaps' : undefined;
+}
+
+/** A page that is there for its video: it says so, or has one with captions, and has little text of its own. */
+export function isVideoPage({ text, metadata }: Content, markup: string): boolean {
+  if (text.length > MAX_WALL_CHARS) return false;
+  return !!metadata.openGraph.type?.startsWith('video') || (/<video\b/i.test(markup) && /<track\b/i.test(markup));
 }
 
 /** The address to which a page sends its visitor by `<meta http-equiv="refresh">`, as it is written there. */
